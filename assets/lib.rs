@@ -1,0 +1,47 @@
+//! The sample projects that are built into Prowl.
+
+use include_dir::{Dir, include_dir};
+
+/// A whole project, held in the program.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    /// What `--sample` calls it.
+    pub name: &'static str,
+    /// What it shows, in a sentence.
+    pub description: &'static str,
+    folder: &'static Dir<'static>,
+}
+
+/// The sample that the editor opens when it is given nothing else.
+pub static GUARD: Sample = Sample {
+    name: "guard",
+    description: "Two guards who patrol and give chase, and a dog that weighs what to do.",
+    folder: &include_dir!("$CARGO_MANIFEST_DIR/guard"),
+};
+
+/// What a new project starts as.
+pub static STARTER: Sample = Sample {
+    name: "starter",
+    description: "A floor, a player, and one agent that wanders.",
+    folder: &include_dir!("$CARGO_MANIFEST_DIR/starter"),
+};
+
+/// Every sample.
+pub static ALL: [&Sample; 2] = [&GUARD, &STARTER];
+
+impl Sample {
+    /// The sample with this name, in any letter case.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        ALL.into_iter().find(|sample| sample.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Each file's path within the project, and its contents.
+    pub fn files(&self) -> Vec<(&'static str, &'static [u8])> {
+        let (mut files, mut folders) = (Vec::new(), vec![self.folder]);
+        while let Some(folder) = folders.pop() {
+            files.extend(folder.files().filter_map(|file| Some((file.path().to_str()?, file.contents()))));
+            folders.extend(folder.dirs());
+        }
+        files
+    }
+}

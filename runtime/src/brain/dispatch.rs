@@ -1,0 +1,76 @@
+//! Passes a tick or an abort to whichever kind of program a handle names.
+
+use super::Library;
+use super::library::Program;
+use crate::logic::{AssetPath, Children, Context, Host, LogicId, Status};
+use crate::machine::MachineState;
+use crate::tree::TreeState;
+use crate::utility::ArchetypeState;
+
+#[derive(Clone, Debug)]
+pub(super) enum RunState {
+    Tree(TreeState),
+    Machine(MachineState),
+    Archetype(ArchetypeState),
+}
+
+/// One agent's state for one program. Programs form no cycles, so none is ever running twice at once.
+#[derive(Clone, Debug)]
+pub(super) struct Run {
+    pub logic: LogicId,
+    pub state: RunState,
+}
+
+impl Run {
+    /// Fresh state for an asset and all that can run under it. It is all made now, so that thinking allocates nothing.
+    pub fn all_under<H: Host>(library: &Library<H>, logic: Option<&AssetPath>) -> Option<Vec<Self>> {
+        let Some(logic) = logic else { return Some(Vec::new()) };
+        let root = library.runnable(logic)?;
+        let run = |logic: LogicId| {
+            let state = match library.program(logic)? {
+                Program::Tree(tree) => RunState::Tree(tree.new_state()),
+                Program::Machine(_) => RunState::Machine(MachineState::default()),
+                Program::Archetype(archetype) => RunState::Archetype(archetype.new_state()),
+                Program::Behavior(_) => return None,
+            };
+            Some(Self { logic, state })
+        };
+        Some(library.reachable_from(root).into_iter().filter_map(run).collect())
+    }
+}
+
+pub(super) struct Runner<'l, 'r, H: Host> {
+    pub library: &'l Library<H>,
+    pub runs: &'r mut [Run],
+}
+
+impl<'l, H: Host> Runner<'l, '_, H> {
+    /// A child's program and state, and a runner for its own children, which all come after it.
+    fn descend(&mut self, child: LogicId) -> Option<(&'l Program<H>, &mut RunState, Runner<'l, '_, H>)> {
+        let place = self.runs.iter().position(|run| run.logic == child)?;
+        let (run, runs) = self.runs[place..].split_first_mut()?;
+        Some((self.library.program(child)?, &mut run.state, Runner { library: self.library, runs }))
+    }
+}
+
+impl<H: Host> Children<H> for Runner<'_, '_, H> {
+    fn tick(&mut self, child: LogicId, cx: &mut Context<H>) -> Status {
+        match self.descend(child) {
+            Some((Program::Tree(tree), RunState::Tree(state), _)) => tree.tick(state, cx),
+            Some((Program::Machine(machine), RunState::Machine(state), mut rest)) => machine.tick(state, cx, &mut rest),
+            Some((Program::Archetype(set), RunState::Archetype(state), mut rest)) => set.tick(state, cx, &mut rest),
+            _ => Status::Failed,
+        }
+    }
+
+    fn abort(&mut self, child: LogicId, cx: &mut Context<H>) {
+        match self.descend(child) {
+            Some((Program::Tree(tree), RunState::Tree(state), _)) => tree.abort(state, cx),
+            Some((Program::Machine(machine), RunState::Machine(state), mut rest)) => {
+                machine.abort(state, cx, &mut rest)
+            }
+            Some((Program::Archetype(set), RunState::Archetype(state), mut rest)) => set.abort(state, cx, &mut rest),
+            _ => {}
+        }
+    }
+}

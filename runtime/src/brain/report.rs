@@ -1,0 +1,181 @@
+//! A brain's state in terms of assets, node ids and names: for those who watch it, and for the world's hash.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::dispatch::RunState;
+use super::library::Program;
+use super::{Brain, Library};
+use crate::logic::{AssetPath, Ending, EntityId, Host, Names};
+use crate::tree::NodeId;
+
+/// What a brain is doing, at every level.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BrainReport {
+    /// Every tree that it can run.
+    pub trees: Vec<TreeReport>,
+    /// The machines that are running, outermost first.
+    pub machines: Vec<MachineReport>,
+    /// The archetypes that it can run, outermost first.
+    pub archetypes: Vec<ArchetypeReport>,
+}
+
+/// One tree of a brain.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TreeReport {
+    /// Its file.
+    pub asset: AssetPath,
+    /// From the root down. Empty if the tree is not running.
+    pub running: Vec<NodeId>,
+}
+
+/// One running machine of a brain.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MachineReport {
+    /// Its file.
+    pub asset: AssetPath,
+    /// The active state.
+    pub state: Arc<str>,
+    /// The tick on which that was entered.
+    pub entered_at: u64,
+    /// The place in the list of the transition that led there.
+    pub last_transition: Option<usize>,
+}
+
+/// One archetype of a brain.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ArchetypeReport {
+    /// Its file.
+    pub asset: AssetPath,
+    /// In the order of its list.
+    pub behaviors: Vec<BehaviorReport>,
+}
+
+/// One behaviour, as the last think scored it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BehaviorReport {
+    /// Its file.
+    pub asset: AssetPath,
+    /// Its name.
+    pub name: Arc<str>,
+    /// Whether it is the one that runs.
+    pub running: bool,
+    /// Whether its cooldown kept it from being picked.
+    pub cooling_down: bool,
+    /// The archetype's scale for it.
+    pub scale: f32,
+    /// From 0 to 1.
+    pub utility: f32,
+    /// The target that it scored best against.
+    pub target: Option<EntityId>,
+    /// Each consideration's raw input. Empty if it needs a target and had none.
+    pub inputs: Vec<f32>,
+}
+
+/// A node of a watched brain was entered, or ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct NodeChange {
+    /// The tree's file.
+    pub tree: AssetPath,
+    /// The node.
+    pub node: NodeId,
+    /// `None` when it was entered.
+    pub ending: Option<Ending>,
+}
+
+impl BrainReport {
+    /// The running behaviours and states, outermost first within each kind: "Follow", or "Alert › Chase".
+    pub fn activity(&self) -> String {
+        let behaviors = self.archetypes.iter().flat_map(|archetype| &archetype.behaviors).filter(|b| b.running);
+        let names =
+            behaviors.map(|behavior| &*behavior.name).chain(self.machines.iter().map(|machine| &*machine.state));
+        names.collect::<Vec<_>>().join(" › ")
+    }
+}
+
+impl Brain {
+    /// What it is doing.
+    pub fn report<H: Host>(&self, library: &Library<H>) -> BrainReport {
+        let mut report = BrainReport::default();
+        for run in &self.runs {
+            let asset = library.path(run.logic).clone();
+            match (library.program(run.logic), &run.state) {
+                (Some(Program::Tree(tree)), RunState::Tree(state)) => {
+                    let running = tree.running_nodes(state).into_iter().map(|(node, _)| node).collect();
+                    report.trees.push(TreeReport { asset, running });
+                }
+                (Some(Program::Machine(machine)), RunState::Machine(state)) => {
+                    let (entered_at, last_transition) = (state.entered_at, state.last_transition);
+                    let active = machine.active(state).cloned();
+                    report.machines.extend(active.map(|state| MachineReport {
+                        asset,
+                        state,
+                        entered_at,
+                        last_transition,
+                    }));
+                }
+                (Some(Program::Archetype(archetype)), RunState::Archetype(state)) => {
+                    let pairs = archetype.behaviors.iter().zip(&state.behaviors).enumerate();
+                    let behaviors = pairs.map(|(index, ((behavior, scale), own))| BehaviorReport {
+                        asset: behavior.path.clone(),
+                        name: behavior.name.clone(),
+                        running: state.running == Some(index),
+                        cooling_down: own.cooling_down,
+                        scale: *scale,
+                        utility: own.utility,
+                        target: own.target,
+                        inputs: own.inputs.clone(),
+                    });
+                    report.archetypes.push(ArchetypeReport { asset, behaviors: behaviors.collect() });
+                }
+                _ => {}
+            }
+        }
+        report
+    }
+
+    /// Starts or stops noting each node that is entered or ends. This never changes what the brain does.
+    pub fn watch(&mut self, on: bool) {
+        self.thought.trace = on.then(|| self.thought.trace.take().unwrap_or_default());
+    }
+
+    /// The changes noted since this was last called, in order.
+    pub fn take_node_changes<H: Host>(&mut self, library: &Library<H>) -> Vec<NodeChange> {
+        let named = self.thought.trace.iter_mut().flat_map(|trace| trace.drain(..)).filter_map(|change| {
+            let Program::Tree(tree) = library.program(change.tree)? else { return None };
+            let node = *tree.node_ids.get(change.node as usize)?;
+            Some(NodeChange { tree: library.path(change.tree).clone(), node, ending: change.ending })
+        });
+        named.collect()
+    }
+
+    /// Everything that decides what it will do next, with no number in it that depends on how logic was compiled.
+    pub(crate) fn saved<'a, H: Host>(&'a self, library: &'a Library<H>, names: &'a Names) -> impl Serialize + 'a {
+        #[derive(Serialize)]
+        enum Saved<'a> {
+            Tree(Vec<(NodeId, Vec<u8>)>),
+            Machine(Option<&'a Arc<str>>, &'a crate::machine::MachineState),
+            Archetype(&'a crate::utility::ArchetypeState),
+        }
+        let runs = self.runs.iter().filter_map(|run| {
+            let saved = match (library.program(run.logic)?, &run.state) {
+                (Program::Tree(tree), RunState::Tree(state)) => Saved::Tree(tree.running_nodes(state)),
+                (Program::Machine(machine), RunState::Machine(state)) => Saved::Machine(machine.active(state), state),
+                (_, RunState::Archetype(state)) => Saved::Archetype(state),
+                _ => return None,
+            };
+            Some((library.path(run.logic), saved))
+        });
+        let keys: std::collections::BTreeMap<_, _> =
+            self.blackboard.iter().map(|(k, v)| (names.key_name(k), v)).collect();
+        let events: Vec<_> = self.thought.fired.iter().map(|&event| names.event_name(event)).collect();
+        (keys, events, &self.random, self.last_think, runs.collect::<Vec<_>>())
+    }
+}

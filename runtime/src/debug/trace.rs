@@ -1,0 +1,89 @@
+//! Events as lines that name things, for people and for other tools.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::logic::{Ending, EntityId, Signal};
+use crate::nav::NavEvent;
+use crate::sim::EventKind;
+use crate::world::World;
+
+/// The kind of a [`TraceLine`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TraceEvent {
+    /// It entered the named state.
+    State,
+    /// It started the named behaviour.
+    Behavior,
+    /// The named behaviour failed.
+    BehaviorFailed,
+    /// The named entity became a target.
+    TargetPerceived,
+    /// The named target was forgotten.
+    TargetLost,
+    /// It arrived.
+    DestinationReached,
+    /// It found no way to its goal.
+    PathFailed,
+    /// It lacks something that its logic needs. The name is the message.
+    Warning,
+}
+
+/// One thing that an agent did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TraceLine {
+    /// Seconds since the world began.
+    pub time: f64,
+    /// The agent's name.
+    pub agent: String,
+    /// What happened.
+    pub event: TraceEvent,
+    /// The state, behaviour or entity concerned. May be empty.
+    pub name: String,
+}
+
+/// What the agent did, without its name or the time: "enters Chase".
+impl fmt::Display for TraceLine {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let name = &self.name;
+        match self.event {
+            TraceEvent::State => write!(f, "enters {name}"),
+            TraceEvent::Behavior => write!(f, "starts {name}"),
+            TraceEvent::BehaviorFailed => write!(f, "fails at {name}"),
+            TraceEvent::TargetPerceived => write!(f, "notices {name}"),
+            TraceEvent::TargetLost => write!(f, "loses {name}"),
+            TraceEvent::DestinationReached => f.write_str("arrives"),
+            TraceEvent::PathFailed => f.write_str("finds no way to its goal"),
+            TraceEvent::Warning => write!(f, "warns: {name}"),
+        }
+    }
+}
+
+impl World {
+    /// The events of the last step that are worth a line.
+    pub fn trace(&self) -> impl Iterator<Item = TraceLine> + '_ {
+        let name_of =
+            |id: EntityId| self.entity(id).map_or("someone who has left".to_owned(), |e| e.name().to_string());
+        self.events().iter().filter_map(move |happened| {
+            let (event, name) = match &happened.kind {
+                EventKind::Brain(Signal::StateEntered(name)) => (TraceEvent::State, name.to_string()),
+                EventKind::Brain(Signal::BehaviorStarted(name)) => (TraceEvent::Behavior, name.to_string()),
+                EventKind::Brain(Signal::BehaviorEnded(name, Ending::Failed)) => {
+                    (TraceEvent::BehaviorFailed, name.to_string())
+                }
+                EventKind::Brain(_) | EventKind::Spawned => return None,
+                EventKind::TargetPerceived(target) => (TraceEvent::TargetPerceived, name_of(*target)),
+                EventKind::TargetLost(target) => (TraceEvent::TargetLost, name_of(*target)),
+                EventKind::Nav(NavEvent::DestinationReached) => (TraceEvent::DestinationReached, String::new()),
+                EventKind::Nav(NavEvent::PathFailed) => (TraceEvent::PathFailed, String::new()),
+                EventKind::Warning(message) => (TraceEvent::Warning, message.clone()),
+            };
+            let time = happened.tick as f64 / f64::from(self.clock().rate);
+            Some(TraceLine { time, agent: name_of(happened.agent), event, name })
+        })
+    }
+}

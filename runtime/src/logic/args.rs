@@ -1,0 +1,171 @@
+//! A call's parameters, checked against its declaration and with keys resolved.
+
+use super::{Arg, Blackboard, Call, Compiler, Declaration, FromValue, Key, Param, ParamKind, Value, ValueType};
+use super::{did_you_mean, words};
+
+/// A parameter that is either a literal or bound to a key.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bound<T> {
+    key: Option<Key>,
+    /// The literal, or with a key the parameter's default.
+    fixed: Option<T>,
+}
+
+impl<T: FromValue + Clone> Bound<T> {
+    /// Its value now. A key that is unset or of the wrong type gives the parameter's default, if it has one.
+    pub fn read(&self, blackboard: &Blackboard) -> Option<T> {
+        self.key.and_then(|key| blackboard.get(key)).or_else(|| self.fixed.clone())
+    }
+
+    /// The same, or else false or zero.
+    pub fn get(&self, blackboard: &Blackboard) -> T
+    where
+        T: Default,
+    {
+        self.read(blackboard).unwrap_or_default()
+    }
+}
+
+#[derive(Default)]
+struct Resolved {
+    key: Option<Key>,
+    literal: Option<Value>,
+    choice: usize,
+}
+
+/// What a node is built from. It is only handed out for a call with no errors.
+///
+/// # Panics
+///
+/// Each method panics on a name that the declaration does not have, which is a mistake in code and not in a file.
+pub struct Args<'a> {
+    declaration: &'a Declaration,
+    resolved: Vec<Resolved>,
+}
+
+impl<'a> Args<'a> {
+    /// A literal or bound parameter.
+    pub fn bound<T: FromValue>(&self, name: &str) -> Bound<T> {
+        let Resolved { key, literal, .. } = self.find(name);
+        Bound { key: *key, fixed: literal.as_ref().and_then(T::from_value) }
+    }
+
+    /// The key in a parameter that is not optional.
+    pub fn key(&self, name: &str) -> Key {
+        self.find(name).key.unwrap_or_else(|| panic!("`{name}` is not a key that `{}` requires", self.declaration.name))
+    }
+
+    /// The place in its list of a choice parameter's word.
+    pub fn choice(&self, name: &str) -> usize {
+        self.find(name).choice
+    }
+
+    pub(crate) fn optional_key(&self, name: &str) -> Option<Key> {
+        self.find(name).key
+    }
+
+    pub(crate) fn literal(&self, name: &str) -> Option<&Value> {
+        self.find(name).literal.as_ref()
+    }
+
+    fn find(&self, name: &str) -> &Resolved {
+        let index = self.declaration.params.iter().position(|param| param.name == name);
+        &self.resolved[index.unwrap_or_else(|| panic!("`{}` declares no `{name}`", self.declaration.name))]
+    }
+
+    /// Reports every fault in a call. `None` if there was any.
+    pub(crate) fn resolve(declaration: &'a Declaration, call: &Call, compiler: &mut Compiler) -> Option<Self> {
+        let errors_before = compiler.error_count();
+        let declared = || declaration.params.iter().map(|param| param.name.as_str());
+        for name in call.args.keys().filter(|name| !declared().any(|known| known == *name)) {
+            let hint = did_you_mean(name, declared()).unwrap_or_else(|| " Remove it.".to_owned());
+            compiler.error(format!("{} has no parameter `{name}`.{hint}", declaration.title()));
+        }
+        let resolve = |param: &Param| match declaration.uses(call, param) {
+            true => resolve_one(declaration, call, param, compiler).unwrap_or_else(|fault| {
+                compiler.error(format!("{}: “{}” {fault}", declaration.title(), words(&param.name)));
+                Resolved::default()
+            }),
+            false => Resolved::default(),
+        };
+        let resolved = declaration.params.iter().map(resolve).collect();
+        (compiler.error_count() == errors_before).then_some(Self { declaration, resolved })
+    }
+}
+
+/// An error is the end of a sentence about the parameter.
+fn resolve_one(
+    declaration: &Declaration,
+    call: &Call,
+    param: &Param,
+    compiler: &mut Compiler,
+) -> Result<Resolved, String> {
+    let Some(arg) = declaration.arg(call, &param.name) else {
+        let wanted = if matches!(param.kind, ParamKind::Key { .. }) { "Pick a key" } else { "Give it a value" };
+        return if param.optional { Ok(Resolved::default()) } else { Err(format!("is empty. {wanted}.")) };
+    };
+    let literal = |value: Value| Ok(Resolved { literal: Some(value), ..Resolved::default() });
+    let title = declaration.title();
+    // A value is compared with a key that is read, and stored in one that is written.
+    let partner = |name: &str| {
+        let is_read =
+            declaration.params.iter().any(|p| p.name == name && matches!(p.kind, ParamKind::Key { writes: false, .. }));
+        if let Some(Arg::Key(key)) = declaration.arg(call, name) { Some((key, is_read)) } else { None }
+    };
+
+    match (&param.kind, arg) {
+        (ParamKind::Key { types, writes }, Arg::Key(name)) => {
+            let key =
+                if *writes { compiler.write_key(&title, name, types) } else { compiler.read_key(&title, name, types) };
+            Ok(Resolved { key: Some(key), ..Resolved::default() })
+        }
+        (ParamKind::Key { .. }, _) => Err("must be a key, written as Key(\"name\").".to_owned()),
+        (ParamKind::Choice(choices), arg) => {
+            let chosen = choices.iter().position(|choice| matches!(arg, Arg::Choice(word) if *word == choice.name));
+            let names = || choices.iter().map(|choice| choice.name.as_str()).collect::<Vec<_>>().join(", ");
+            chosen
+                .map(|choice| Resolved { choice, ..Resolved::default() })
+                .ok_or_else(|| format!("must be one of {}.", names()))
+        }
+        (_, Arg::Key(_)) if !param.bindable => Err("cannot be bound to a key.".to_owned()),
+        (kind, Arg::Key(name)) => {
+            let types = match kind {
+                ParamKind::Flag => vec![ValueType::Bool],
+                ParamKind::ValueFor(other) => {
+                    let wanted = partner(other).and_then(|(key, is_read)| Some((compiler.type_of(key)?, is_read)));
+                    let fits = |have: &ValueType| {
+                        wanted.is_none_or(|(want, is_read)| {
+                            want == *have || (is_read && want.is_number() && have.is_number())
+                        })
+                    };
+                    ValueType::ALL.into_iter().filter(fits).collect()
+                }
+                _ => vec![ValueType::Float],
+            };
+            let literal = if let Some(Arg::Literal(default)) = &param.default { Some(default.clone()) } else { None };
+            Ok(Resolved { key: Some(compiler.read_key(&title, name, &types)), literal, choice: 0 })
+        }
+        (ParamKind::Flag, Arg::Literal(flag @ Value::Bool(_))) => literal(flag.clone()),
+        (ParamKind::Flag, _) => Err("must be true or false.".to_owned()),
+        (&ParamKind::Number { min, max }, arg) => {
+            let number =
+                if let Arg::Literal(value) = arg { value.as_number().map(|number| number as f32) } else { None };
+            let number = number.filter(|number| (min..=max).contains(number));
+            literal(number.ok_or_else(|| format!("must be a number from {min} to {max}."))?.into())
+        }
+        (ParamKind::ValueFor(other), Arg::Literal(value)) => match partner(other) {
+            Some((key, true))
+                if value.as_number().is_some() && compiler.type_of(key).is_some_and(ValueType::is_number) =>
+            {
+                literal(value.clone())
+            }
+            Some((key, _)) => {
+                literal(compiler.value_for(key, value).map_err(|fault| format!("does not fit: {fault}"))?)
+            }
+            None => literal(value.clone()),
+        },
+        (ParamKind::ValueFor(_), _) => {
+            Err("must be a number, true, false, text in quotes, (x, y, z) or a key.".to_owned())
+        }
+    }
+}

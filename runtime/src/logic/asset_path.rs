@@ -1,0 +1,113 @@
+//! How one asset names another.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// What a file of a project holds. The end of its name says which.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum AssetKind {
+    /// A level.
+    Level,
+    /// A behaviour tree.
+    Tree,
+    /// A state machine.
+    Machine,
+    /// A utility behaviour.
+    Behavior,
+    /// A set of utility behaviours.
+    Archetype,
+    /// `prowl.ron`.
+    Settings,
+}
+
+impl AssetKind {
+    /// The kinds that a project can hold any number of.
+    pub const CREATABLE: [Self; 5] = [Self::Level, Self::Tree, Self::Machine, Self::Behavior, Self::Archetype];
+    /// The kinds that a brain or a state can run.
+    pub const RUNNABLE: [Self; 3] = [Self::Tree, Self::Machine, Self::Archetype];
+
+    /// How a file of this kind ends.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Level => ".level.ron",
+            Self::Tree => ".tree.ron",
+            Self::Machine => ".machine.ron",
+            Self::Behavior => ".behavior.ron",
+            Self::Archetype => ".archetype.ron",
+            Self::Settings => "prowl.ron",
+        }
+    }
+
+    /// The kind of a file with this name, in any letter case.
+    pub fn of_file(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase();
+        let settings = (name == Self::Settings.suffix()).then_some(Self::Settings);
+        settings.or(Self::CREATABLE.into_iter().find(|kind| name.ends_with(kind.suffix())))
+    }
+}
+
+impl fmt::Display for AssetKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Level => "level",
+            Self::Tree => "behaviour tree",
+            Self::Machine => "state machine",
+            Self::Behavior => "utility behaviour",
+            Self::Archetype => "archetype",
+            Self::Settings => "project settings",
+        })
+    }
+}
+
+/// A file's path from the project's folder, with forward slashes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct AssetPath(Arc<str>);
+
+impl AssetPath {
+    /// Takes a path as people type it, with either kind of slash and with or without a leading `./`.
+    pub fn new(path: &str) -> Self {
+        Self(path.replace('\\', "/").trim_start_matches("./").into())
+    }
+
+    /// The path.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The kind of asset that the name promises, if any.
+    pub fn kind(&self) -> Option<AssetKind> {
+        AssetKind::of_file(&self.0)
+    }
+
+    /// The path without the suffix of its kind: `guard/chase` for `guard/chase.tree.ron`.
+    pub fn stem(&self) -> &str {
+        let suffix = self.kind().filter(|&kind| kind != AssetKind::Settings).map_or("", AssetKind::suffix);
+        &self.0[..self.0.len() - suffix.len()]
+    }
+
+    /// The stem without its folders: `chase` for `guard/chase.tree.ron`.
+    pub fn name(&self) -> &str {
+        self.stem().rsplit('/').next().unwrap_or_default()
+    }
+}
+
+impl From<String> for AssetPath {
+    fn from(path: String) -> Self {
+        Self::new(&path)
+    }
+}
+
+impl From<AssetPath> for String {
+    fn from(path: AssetPath) -> Self {
+        path.0.to_string()
+    }
+}
+
+impl fmt::Display for AssetPath {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

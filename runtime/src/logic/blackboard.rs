@@ -1,0 +1,77 @@
+//! An agent's memory.
+
+use super::{EntityId, FromValue, Key, Value};
+
+/// Values by key. Reading or writing one is a single index.
+#[derive(Clone, Debug, Default)]
+pub struct Blackboard {
+    values: Vec<Option<Value>>,
+}
+
+impl Blackboard {
+    /// Writes a key. NaN and infinite numbers are refused: the key keeps its value and the result is false.
+    pub fn set(&mut self, key: Key, value: impl Into<Value>) -> bool {
+        let (index, value) = (key.0 as usize, value.into());
+        if !value.is_finite() {
+            return false;
+        }
+        if index >= self.values.len() {
+            self.values.resize(index + 1, None);
+        }
+        self.values[index] = Some(value);
+        true
+    }
+
+    /// A key's value, whatever its type.
+    #[inline]
+    pub fn value(&self, key: Key) -> Option<&Value> {
+        self.values.get(key.0 as usize)?.as_ref()
+    }
+
+    /// A key's value, if it is set and of this type.
+    pub fn get<T: FromValue>(&self, key: Key) -> Option<T> {
+        T::from_value(self.value(key)?)
+    }
+
+    /// A key's value, or `fallback` if it is unset or of another type.
+    pub fn get_or<T: FromValue>(&self, key: Key, fallback: T) -> T {
+        self.get(key).unwrap_or(fallback)
+    }
+
+    /// Whether a key holds a value.
+    pub fn has(&self, key: Key) -> bool {
+        self.value(key).is_some()
+    }
+
+    /// Unsets a key, and returns what it held.
+    pub fn remove(&mut self, key: Key) -> Option<Value> {
+        self.values.get_mut(key.0 as usize)?.take()
+    }
+
+    /// Unsets every key.
+    pub fn clear(&mut self) {
+        self.values.fill(None);
+    }
+
+    /// How many keys are set.
+    pub fn len(&self) -> usize {
+        self.iter().count()
+    }
+
+    /// Whether no key is set.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Every key that is set, with its value.
+    pub fn iter(&self) -> impl Iterator<Item = (Key, &Value)> {
+        self.values.iter().enumerate().filter_map(|(index, value)| Some((Key(index as u32), value.as_ref()?)))
+    }
+
+    /// Unsets every key that holds this entity.
+    pub fn forget(&mut self, entity: EntityId) {
+        for value in &mut self.values {
+            value.take_if(|value| *value == Value::Entity(entity));
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! What every kind of asset needs while it is compiled: names, other assets, and somewhere to report faults.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use super::{AssetKind, AssetPath, Key, KeyDeclaration, LogicId, Names, Value, ValueType};
+
+/// How deeply nodes, and assets within assets, may nest.
+pub const MAX_NESTING: usize = 256;
+
+/// How bad a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// The asset cannot run.
+    Error,
+    /// It runs, but probably not as meant.
+    Warning,
+}
+
+/// One step into an asset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// Into a field, named as the file has it.
+    Field(&'static str),
+    /// Into an item of a list.
+    Item(usize),
+}
+
+/// The way from the top of an asset to a node, a state or a value.
+pub type Place = Vec<Step>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Problem {
+    pub severity: Severity,
+    pub file: AssetPath,
+    pub place: Place,
+    pub message: String,
+}
+
+/// One place that reads a key.
+#[derive(Clone, Debug)]
+pub(crate) struct KeyUse {
+    pub key: Key,
+    pub reader: String,
+    pub file: AssetPath,
+    pub place: Place,
+}
+
+/// " Did you mean `x`?", if one of the names is close enough to be a typo.
+pub(crate) fn did_you_mean<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+    let name: String = name.to_lowercase().chars().take(100).collect();
+    let distances = known.map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other));
+    let (_, nearest) = distances.filter(|(distance, _)| *distance <= (name.len() / 3).clamp(1, 3)).min()?;
+    Some(format!(" Did you mean `{nearest}`?"))
+}
+
+pub(crate) struct Compiler {
+    pub names: Names,
+    /// Every asset that logic can refer to.
+    pub ids: BTreeMap<AssetPath, LogicId>,
+    pub problems: Vec<Problem>,
+    pub reads: Vec<KeyUse>,
+    pub writes: Vec<Key>,
+    /// Keys that are read from another entity's blackboard.
+    pub shared_keys: Vec<Key>,
+    /// The assets that the present one refers to.
+    pub references: Vec<(LogicId, Place)>,
+    types: BTreeMap<String, ValueType>,
+    errors: usize,
+    file: AssetPath,
+    place: Place,
+}
+
+impl Compiler {
+    pub fn new(names: Names, declared: &[KeyDeclaration]) -> Self {
+        let all = declared.iter().cloned().chain(KeyDeclaration::built_in());
+        let types = all.map(|key| (key.name, key.holds)).collect();
+        let (ids, problems, reads, writes, shared_keys, references, file, place) = Default::default();
+        Self { names, ids, problems, reads, writes, shared_keys, references, types, errors: 0, file, place }
+    }
+
+    /// Starts on another file.
+    pub fn begin(&mut self, file: &AssetPath) {
+        self.file = file.clone();
+        self.references.clear();
+    }
+
+    /// Runs `work` with findings placed in a field.
+    pub fn in_field<T>(&mut self, field: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.within(Step::Field(field), work)
+    }
+
+    /// Maps a list in a field, with findings placed on each item.
+    pub fn each<I, T>(&mut self, field: &'static str, items: &[I], mut work: impl FnMut(&mut Self, &I) -> T) -> Vec<T> {
+        self.in_field(field, |compiler| {
+            items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| compiler.within(Step::Item(index), |c| work(c, item)))
+                .collect()
+        })
+    }
+
+    fn within<T>(&mut self, step: Step, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.place.push(step);
+        let result = work(self);
+        self.place.pop();
+        result
+    }
+
+    pub fn error(&mut self, message: String) {
+        self.errors += 1;
+        self.report(Severity::Error, message);
+    }
+
+    pub fn report(&mut self, severity: Severity, message: String) {
+        self.problems.push(Problem { severity, file: self.file.clone(), place: self.place.clone(), message });
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    /// Reports a field whose number is out of range, or not a number.
+    pub fn require(&mut self, field: &'static str, value: f32, range: RangeInclusive<f32>) {
+        if !range.contains(&value) {
+            let message =
+                format!("“{}” is {value}, but must be from {} to {}.", super::words(field), range.start(), range.end());
+            self.in_field(field, |compiler| compiler.error(message));
+        }
+    }
+
+    /// Reports each item of a list that has no name, or the name of an earlier one.
+    pub fn require_unique<I>(&mut self, field: &'static str, what: &str, items: &[I], name: impl Fn(&I) -> &str) {
+        let mut seen = std::collections::BTreeSet::new();
+        self.each(field, items, |compiler, item| match name(item) {
+            "" => compiler.error(format!("This {what} has no name. Give it one.")),
+            name if !seen.insert(name.to_owned()) => {
+                compiler.error(format!("Another {what} is named `{name}` too. Rename one."))
+            }
+            _ => {}
+        });
+    }
+
+    pub fn type_of(&self, key: &str) -> Option<ValueType> {
+        self.types.get(key).copied()
+    }
+
+    pub fn read_key(&mut self, reader: &str, name: &str, types: &[ValueType]) -> Key {
+        let key = self.key(reader, name, types);
+        if !name.is_empty() {
+            self.reads.push(KeyUse {
+                key,
+                reader: reader.to_owned(),
+                file: self.file.clone(),
+                place: self.place.clone(),
+            });
+        }
+        key
+    }
+
+    pub fn write_key(&mut self, writer: &str, name: &str, types: &[ValueType]) -> Key {
+        let key = self.key(writer, name, types);
+        self.writes.push(key);
+        key
+    }
+
+    fn key(&mut self, user: &str, name: &str, types: &[ValueType]) -> Key {
+        if name.is_empty() {
+            self.error(format!("{user} has no key. Pick one."));
+        } else if let Some(held) = self.type_of(name).filter(|held| !types.contains(held)) {
+            let wanted = types.iter().map(ValueType::to_string).collect::<Vec<_>>().join(" or ");
+            self.error(format!(
+                "{user} needs a key of type {wanted}, but `{name}` is of type {held}. Pick another key."
+            ));
+        }
+        self.names.key(name)
+    }
+
+    /// A literal as the type of the key that it is meant for. People write `2` for a Float.
+    pub fn value_for(&self, key: &str, value: &Value) -> Result<Value, String> {
+        match (self.type_of(key), value) {
+            (Some(ValueType::Float), &Value::Int(whole)) => Ok(Value::Float(whole as f32)),
+            (Some(held), _) if held != value.value_type() => {
+                Err(format!("`{key}` is of type {held}, but {value} is of type {}.", value.value_type()))
+            }
+            _ => Ok(value.clone()),
+        }
+    }
+
+    /// Compiles a field that gives values to keys.
+    pub fn assignments(&mut self, field: &'static str, values: &BTreeMap<String, Value>) -> Vec<(Key, Value)> {
+        self.in_field(field, |compiler| {
+            let assign = |(name, value): (&String, &Value)| {
+                let key = compiler.write_key("A value", name, &ValueType::ALL);
+                compiler.value_for(name, value).map_err(|fault| compiler.error(fault)).ok().map(|value| (key, value))
+            };
+            values.iter().filter_map(assign).collect()
+        })
+    }
+
+    /// The handle of an asset of one of these kinds.
+    pub fn refer_to(&mut self, path: &AssetPath, kinds: &[AssetKind]) -> Option<LogicId> {
+        let Some(&id) = self.ids.get(path) else {
+            let hint = did_you_mean(path.as_str(), self.ids.keys().map(AssetPath::as_str));
+            let hint = hint.unwrap_or_else(|| " Pick another, or put the file back.".to_owned());
+            self.error(format!("The project has no `{path}`.{hint}"));
+            return None;
+        };
+        if !path.kind().is_some_and(|kind| kinds.contains(&kind)) {
+            let wanted = kinds.iter().map(AssetKind::to_string).collect::<Vec<_>>().join(" or ");
+            self.error(format!("`{path}` is the wrong kind of asset here. Pick a {wanted}."));
+            return None;
+        }
+        self.references.push((id, self.place.clone()));
+        Some(id)
+    }
+}

@@ -1,0 +1,171 @@
+//! A test of one key, as trees and transitions use it.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Arg, Args, Call, Compiler, Context, Declaration, Host, Key, Param, Value, ValueType};
+use crate::sparse::sparse_struct;
+
+/// How a key is tested. Int and Float compare as numbers, and an unset key compares as 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Comparison {
+    /// It holds anything but a false Bool.
+    IsSet,
+    /// It is unset, or a false Bool.
+    IsNotSet,
+    /// `==`
+    Equal,
+    /// `!=`
+    NotEqual,
+    /// `>`
+    Greater,
+    /// `<`
+    Less,
+    /// `>=`
+    AtLeast,
+    /// `<=`
+    AtMost,
+}
+
+/// Each comparison, its name in files, and its label.
+const COMPARISONS: [(Comparison, &str, &str); 8] = [
+    (Comparison::IsSet, "IsSet", "is set"),
+    (Comparison::IsNotSet, "IsNotSet", "is not set"),
+    (Comparison::Equal, "Equal", "is"),
+    (Comparison::NotEqual, "NotEqual", "is not"),
+    (Comparison::Greater, "Greater", "is more than"),
+    (Comparison::Less, "Less", "is less than"),
+    (Comparison::AtLeast, "AtLeast", "is at least"),
+    (Comparison::AtMost, "AtMost", "is at most"),
+];
+
+sparse_struct! {
+    /// One thing that a transition asks for.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Condition {
+        /// The key to test.
+        pub key: String = String::new() => always,
+        /// A key that holds an entity, whose blackboard is read in place of the agent's own.
+        pub of: Option<String> = None,
+        /// How to test it.
+        pub test: Comparison = Comparison::IsSet => always,
+        /// What to compare it with: a literal or another key.
+        pub value: Option<Arg> = None,
+    }
+}
+
+impl Condition {
+    /// The parameters of a test, which the Condition node shares.
+    pub fn declaration() -> &'static Declaration {
+        static DECLARATION: LazyLock<Declaration> = LazyLock::new(|| {
+            let value = Param::value_for("value", "key", "What to compare the key with: a value, or another key.");
+            let of = "A key that holds an entity, to test that entity's blackboard in place of the agent's own.";
+            Declaration::new("Condition", "Tests a key. With a child it gates that child; alone it is a check.")
+                .summary("{key}[ of {of}] {test}[ {value}]")
+                .param(Param::key("key", &ValueType::ALL, "The key to test."))
+                .param(Param::choice(
+                    "test",
+                    &COMPARISONS.map(|c| (c.1, c.2)),
+                    "An unset key compares as 0, and a false Bool counts as not set.",
+                ))
+                .param(value.unused_when("test", &["IsSet", "IsNotSet"]))
+                .param(Param::key("of", &[ValueType::Entity], of).optional())
+        });
+        &DECLARATION
+    }
+
+    /// The same test as a call of [`declaration`](Self::declaration).
+    pub fn to_call(&self) -> Call {
+        let args = [
+            ("key", (!self.key.is_empty()).then(|| Arg::Key(self.key.clone()))),
+            ("of", self.of.clone().map(Arg::Key)),
+            ("test", Some(Arg::Choice(COMPARISONS[self.test as usize].1.to_owned()))),
+            ("value", self.value.clone()),
+        ];
+        args.into_iter()
+            .filter_map(|(name, arg)| Some((name, arg?)))
+            .fold(Call::new("Condition"), |call, (name, arg)| call.with(name, arg))
+    }
+
+    /// The reverse of [`to_call`](Self::to_call).
+    pub fn from_call(call: &Call) -> Self {
+        let key = |name: &str| if let Some(Arg::Key(key)) = call.args.get(name) { Some(key.clone()) } else { None };
+        let test = COMPARISONS.iter().find(|c| matches!(call.args.get("test"), Some(Arg::Choice(word)) if word == c.1));
+        let test = test.map_or(Comparison::IsSet, |found| found.0);
+        Self { key: key("key").unwrap_or_default(), of: key("of"), test, value: call.args.get("value").cloned() }
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&Self::declaration().summarize(&self.to_call()))
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Operand {
+    Literal(Value),
+    Key(Key),
+}
+
+/// A compiled condition.
+#[derive(Clone, Debug)]
+pub(crate) struct Test {
+    key: Key,
+    of: Option<Key>,
+    comparison: Comparison,
+    operand: Operand,
+}
+
+impl Test {
+    pub fn compile(condition: &Condition, compiler: &mut Compiler) -> Option<Self> {
+        Args::resolve(Condition::declaration(), &condition.to_call(), compiler)
+            .map(|args| Self::from_args(&args, compiler))
+    }
+
+    pub fn from_args(args: &Args, compiler: &mut Compiler) -> Self {
+        let (key, of) = (args.key("key"), args.optional_key("of"));
+        compiler.shared_keys.extend(of.map(|_| key));
+        let literal = || Operand::Literal(args.literal("value").cloned().unwrap_or(Value::Int(0)));
+        let operand = args.optional_key("value").map_or_else(literal, Operand::Key);
+        Self { key, of, comparison: COMPARISONS[args.choice("test")].0, operand }
+    }
+
+    #[inline]
+    pub fn holds<H: Host>(&self, cx: &Context<H>) -> bool {
+        let value = match self.of {
+            None => cx.blackboard.value(self.key),
+            Some(owner) => cx.blackboard.get(owner).and_then(|entity| H::key_of(&cx.agent, entity, self.key)),
+        };
+        let order = || match &self.operand {
+            Operand::Literal(literal) => compare(value, Some(literal)),
+            Operand::Key(key) => compare(value, cx.blackboard.value(*key)),
+        };
+        match self.comparison {
+            Comparison::IsSet => !matches!(value, None | Some(Value::Bool(false))),
+            Comparison::IsNotSet => matches!(value, None | Some(Value::Bool(false))),
+            Comparison::Equal => order() == Some(Ordering::Equal),
+            Comparison::NotEqual => order() != Some(Ordering::Equal),
+            Comparison::Greater => order() == Some(Ordering::Greater),
+            Comparison::Less => order() == Some(Ordering::Less),
+            Comparison::AtLeast => order().is_some_and(Ordering::is_ge),
+            Comparison::AtMost => order().is_some_and(Ordering::is_le),
+        }
+    }
+}
+
+/// `None` for values that differ and have no order.
+#[inline]
+fn compare(a: Option<&Value>, b: Option<&Value>) -> Option<Ordering> {
+    match (a, b) {
+        (Some(Value::Float(a)), Some(Value::Float(b))) => a.partial_cmp(b),
+        (Some(Value::Int(a)), Some(Value::Int(b))) => Some(a.cmp(b)),
+        (Some(Value::Bool(a)), None) => Some(a.cmp(&false)),
+        (None, Some(Value::Bool(b))) => Some(false.cmp(b)),
+        _ if a == b => Some(Ordering::Equal),
+        _ => a.map_or(Some(0.0), Value::as_number)?.partial_cmp(&b.map_or(Some(0.0), Value::as_number)?),
+    }
+}

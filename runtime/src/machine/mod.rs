@@ -1,0 +1,7 @@
+//! State machines: states that each run some logic, and one ordered list of transitions.
+
+mod definition;
+mod program;
+
+pub use definition::{BodyResult, Machine, Source, State, Transition};
+pub(crate) use program::{MachineProgram, MachineState};

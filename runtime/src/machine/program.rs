@@ -1,0 +1,204 @@
+//! Compiles and runs a state machine.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{BodyResult, Machine, Source, State, Transition};
+use crate::logic::{
+    AssetKind, Children, Compiler, Context, EventId, Host, Key, LogicId, Signal, Status, Test, Value, ValueType,
+    did_you_mean,
+};
+
+struct CompiledState {
+    name: Arc<str>,
+    body: Option<LogicId>,
+    on_enter: Vec<(Key, Value)>,
+    on_exit: Vec<(Key, Value)>,
+    result_key: Option<Key>,
+    ends_behavior: bool,
+}
+
+struct CompiledTransition {
+    /// `None` is Any State.
+    from: Option<Vec<usize>>,
+    to: usize,
+    when: Vec<Test>,
+    event: Option<EventId>,
+    min_time: f32,
+    body: Option<BodyResult>,
+    once: bool,
+}
+
+/// A machine that all its agents share.
+pub(crate) struct MachineProgram {
+    start: usize,
+    states: Vec<CompiledState>,
+    transitions: Vec<CompiledTransition>,
+    /// The same for two programs if one's state fits the other.
+    pub shape: u64,
+}
+
+/// One agent's run of a machine.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct MachineState {
+    // Saved by name.
+    #[serde(skip)]
+    active: Option<usize>,
+    pub entered_at: u64,
+    /// How the body last ended in this state.
+    result: Option<Status>,
+    pub last_transition: Option<usize>,
+    /// The transitions that fire only once, and have.
+    spent: Vec<usize>,
+}
+
+impl MachineProgram {
+    /// The result may be run only if the compiler was told of no error.
+    pub fn compile(machine: &Machine, compiler: &mut Compiler) -> Self {
+        if machine.states.is_empty() {
+            compiler.error("The machine has no states. Add one.".to_owned());
+        }
+        compiler.require_unique("states", "state", &machine.states, |state| &state.name);
+        let indices: BTreeMap<&str, usize> = machine.states.iter().map(|state| state.name.as_str()).zip(0..).collect();
+        let find = |compiler: &mut Compiler, name: &str| {
+            indices.get(name).copied().unwrap_or_else(|| {
+                let hint = did_you_mean(name, indices.keys().copied()).unwrap_or_else(|| " Pick another.".to_owned());
+                compiler.error(format!("The machine has no state named `{name}`.{hint}"));
+                0
+            })
+        };
+        let bodies: Vec<_> = machine.states.iter().map(|state| (&state.name, &state.body)).collect();
+        Self {
+            start: machine.start.as_ref().map_or(0, |name| compiler.in_field("start", |compiler| find(compiler, name))),
+            states: compiler.each("states", &machine.states, compile_state),
+            transitions: compiler.each("transitions", &machine.transitions, |c, t| compile_transition(c, t, find)),
+            shape: crate::hash::of(&(bodies, machine.transitions.len())),
+        }
+    }
+
+    /// The name of the active state.
+    pub fn active(&self, state: &MachineState) -> Option<&Arc<str>> {
+        Some(&self.states[state.active?].name)
+    }
+
+    pub fn tick<H: Host>(
+        &self,
+        state: &mut MachineState,
+        cx: &mut Context<H>,
+        children: &mut impl Children<H>,
+    ) -> Status {
+        let mut active = state.active.unwrap_or_else(|| self.enter(self.start, state, cx));
+        if !cx.thought.has_changed_state
+            && let Some(fired) = (0..self.transitions.len()).find(|&index| self.fires(index, active, state, cx))
+        {
+            cx.thought.has_changed_state = true;
+            state.last_transition = Some(fired);
+            state.spent.extend(self.transitions[fired].once.then_some(fired));
+            self.exit(active, cx, children);
+            active = self.enter(self.transitions[fired].to, state, cx);
+        }
+
+        let active = &self.states[active];
+        cx.thought.signals.push(Signal::StateUpdated(active.name.clone()));
+        let status = active.body.map_or(Status::Running, |body| children.tick(body, cx));
+        if status != Status::Running {
+            state.result = Some(status);
+            let (code, end) =
+                if status == Status::Succeeded { (1, Key::BEHAVIOR_DONE) } else { (2, Key::BEHAVIOR_FAILED) };
+            if let Some(key) = active.result_key {
+                cx.blackboard.set(key, Value::Int(code));
+            }
+            if active.ends_behavior {
+                cx.blackboard.set(end, true);
+            }
+        }
+        Status::Running
+    }
+
+    pub fn abort<H: Host>(&self, state: &mut MachineState, cx: &mut Context<H>, children: &mut impl Children<H>) {
+        if let Some(active) = state.active.take() {
+            self.exit(active, cx, children);
+            state.last_transition = None;
+            state.spent.clear();
+        }
+    }
+
+    fn fires<H: Host>(&self, index: usize, active: usize, state: &MachineState, cx: &Context<H>) -> bool {
+        let transition = &self.transitions[index];
+        transition.from.as_ref().map_or(transition.to != active, |from| from.contains(&active))
+            && !(transition.once && state.spent.contains(&index))
+            && transition.event.is_none_or(|event| cx.thought.events.contains(&event))
+            && transition.body.is_none_or(|wanted| match wanted {
+                BodyResult::Succeeded => state.result == Some(Status::Succeeded),
+                BodyResult::Failed => state.result == Some(Status::Failed),
+                BodyResult::Finished => state.result.is_some(),
+            })
+            && transition.when.iter().all(|test| test.holds(cx))
+            && cx.clock.has_passed(transition.min_time, state.entered_at)
+    }
+
+    fn enter<H: Host>(&self, index: usize, state: &mut MachineState, cx: &mut Context<H>) -> usize {
+        (state.active, state.entered_at, state.result) = (Some(index), cx.clock.tick, None);
+        let entered = &self.states[index];
+        cx.blackboard.set(Key::STATE, entered.name.clone());
+        for (key, value) in entered.result_key.map(|key| (key, Value::Int(0))).iter().chain(&entered.on_enter) {
+            cx.blackboard.set(*key, value.clone());
+        }
+        cx.thought.signals.push(Signal::StateEntered(entered.name.clone()));
+        index
+    }
+
+    fn exit<H: Host>(&self, index: usize, cx: &mut Context<H>, children: &mut impl Children<H>) {
+        let left = &self.states[index];
+        if let Some(body) = left.body {
+            children.abort(body, cx);
+        }
+        H::stop_moving(&mut cx.agent);
+        for (key, value) in &left.on_exit {
+            cx.blackboard.set(*key, value.clone());
+        }
+        cx.thought.signals.push(Signal::StateExited(left.name.clone()));
+    }
+}
+
+fn compile_state(compiler: &mut Compiler, state: &State) -> CompiledState {
+    CompiledState {
+        name: state.name.as_str().into(),
+        body: state
+            .body
+            .as_ref()
+            .and_then(|body| compiler.in_field("body", |c| c.refer_to(body, &AssetKind::RUNNABLE))),
+        on_enter: compiler.assignments("on_enter", &state.on_enter),
+        on_exit: compiler.assignments("on_exit", &state.on_exit),
+        result_key: state.result_key.as_ref().map(|key| compiler.write_key("A state's result", key, &[ValueType::Int])),
+        ends_behavior: state.ends_behavior,
+    }
+}
+
+fn compile_transition(
+    compiler: &mut Compiler,
+    transition: &Transition,
+    find: impl Fn(&mut Compiler, &str) -> usize,
+) -> CompiledTransition {
+    compiler.require("min_time", transition.min_time, 0.0..=1e6);
+    let from = compiler.in_field("from", |compiler| match &transition.from {
+        Source::Any => None,
+        Source::States(names) => {
+            if names.is_empty() {
+                compiler.error("The transition leads from no state. Pick one, or Any State.".to_owned());
+            }
+            Some(names.iter().map(|name| find(compiler, name)).collect())
+        }
+    });
+    CompiledTransition {
+        from,
+        to: compiler.in_field("to", |compiler| find(compiler, &transition.to)),
+        when: compiler.each("when", &transition.when, |c, test| Test::compile(test, c)).into_iter().flatten().collect(),
+        event: transition.event.as_ref().map(|event| compiler.names.event(event)),
+        min_time: transition.min_time,
+        body: transition.body,
+        once: transition.once,
+    }
+}

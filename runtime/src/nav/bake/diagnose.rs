@@ -1,0 +1,44 @@
+//! Says why a bake left nothing walkable.
+
+use super::BakeSettings;
+use super::settings::Rules;
+use crate::nav::Geometry;
+
+/// `had_floor` says that there were polygons until small islands were dropped.
+pub(super) fn likely_cause(geometry: &Geometry, settings: &BakeSettings, rules: &Rules, had_floor: bool) -> String {
+    let Some(bounds) = geometry.bounds() else {
+        return "The level has no geometry. Add a mesh or a box.".to_owned();
+    };
+    if settings.bounds.is_some_and(|baked| baked.min.cmpgt(bounds.max).any() || baked.max.cmplt(bounds.min).any()) {
+        return "The bake's bounds do not touch the level. Move them or remove them.".to_owned();
+    }
+    let size = bounds.size();
+    if size.max_element() < 4.0 * (settings.agent_radius + rules.grid.cell_size) {
+        let across = size.max_element();
+        return format!("The whole level is only {across} m across. Check its unit scale: Prowl works in metres.");
+    }
+
+    let (mut up, mut down, mut along_z) = (0.0, 0.0, 0.0);
+    for [a, b, c] in geometry.triangles() {
+        let normal = (b - a).as_dvec3().cross((c - a).as_dvec3());
+        let area = normal.length();
+        let facing = |component: f64| if component >= area * rules.min_normal_y { area } else { 0.0 };
+        (up, down, along_z) = (up + facing(normal.y), down + facing(-normal.y), along_z + facing(normal.z));
+    }
+    if down > 2.0 * up && down >= along_z {
+        "The floors face down. Flip the faces (their normals) in the modelling tool.".to_owned()
+    } else if along_z > 2.0 * up {
+        "Most faces point along Z, so the up axis looks to be Z. Import the level as Z-up.".to_owned()
+    } else if up == 0.0 {
+        format!("Every face is steeper than the max slope of {}°. Check the up axis.", settings.max_slope)
+    } else if had_floor {
+        format!("Every patch is under the min island area of {} m². Check the unit scale.", settings.min_island_area)
+    } else {
+        format!(
+            "No floor{} has room for an agent {} m in radius and {} m tall. Check the unit scale.",
+            if settings.bounds.is_some() { " inside the bounds" } else { "" },
+            settings.agent_radius,
+            settings.agent_height,
+        )
+    }
+}

@@ -1,0 +1,145 @@
+//! Reads the triangles of a glTF or GLB scene.
+
+use std::path::Path;
+
+use glam::{DAffine3, DMat4, Mat4, Vec3};
+use gltf::accessor::{DataType, Dimensions};
+use gltf::mesh::Mode;
+use gltf::{Accessor, Document, Gltf, Primitive, Semantic, buffer};
+
+use super::{MAX_TRIANGLES, MeshError, TriangleMesh, append_transformed};
+
+/// Required extensions with these prefixes change only how the scene looks.
+const COSMETIC_EXTENSIONS: [&str; 4] = ["KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_"];
+
+pub(super) fn read_triangles(bytes: &[u8], folder: Option<&Path>) -> Result<TriangleMesh, MeshError> {
+    let (document, buffers) = open(bytes, folder)?;
+    let instances = instances(&document)?;
+    let declared_triangles = |primitive: Primitive| {
+        let corners = primitive.indices().or(primitive.get(&Semantic::Positions)).map_or(0, |list| list.count());
+        if primitive.mode() == Mode::Triangles { corners / 3 } else { corners }
+    };
+    let primitives = instances.iter().flat_map(|(mesh, _)| mesh.primitives());
+    if primitives.map(declared_triangles).fold(0, usize::saturating_add) > MAX_TRIANGLES {
+        return Err(MeshError::too_many_triangles());
+    }
+
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    for (mesh, matrix) in instances {
+        for primitive in mesh.primitives() {
+            let name = mesh.name().map_or_else(|| (mesh.index() + 1).to_string(), |name| format!("`{name}`"));
+            let part = read_primitive(&primitive, &buffers).map_err(|e| MeshError::new(format!("Mesh {name}: {e}")))?;
+            append_transformed(&mut vertices, &mut triangles, &part, matrix);
+        }
+    }
+    TriangleMesh::new(vertices, triangles)
+}
+
+fn open(bytes: &[u8], folder: Option<&Path>) -> Result<(Document, Vec<buffer::Data>), MeshError> {
+    let broken = |error: gltf::Error| MeshError::new(format!("This is not a whole, valid glTF file: {error}."));
+    let parsed = if bytes.starts_with(b"glTF") {
+        // The library trusts this field enough to subtract from it.
+        if bytes.get(8..12).is_none_or(|length| length < &[20, 0, 0, 0][..] && length[1..] == [0, 0, 0]) {
+            return Err(MeshError::new("The GLB header is cut short. Export the file again."));
+        }
+        Gltf::from_slice_without_validation(bytes)
+    } else {
+        Gltf::from_slice_without_validation(encoding_rs::UTF_8.decode(bytes).0.as_bytes())
+    };
+    let Gltf { document, mut blob } = parsed.map_err(broken)?;
+
+    let mut json = document.into_json();
+    let needed = |name: &&String| !COSMETIC_EXTENSIONS.iter().any(|prefix| name.starts_with(prefix));
+    if let Some(name) = json.extensions_required.iter().find(needed) {
+        return Err(MeshError::new(format!("The extension {name} cannot be decoded. Export again without it.")));
+    }
+    // Nothing about appearance is read, so a fault there must not refuse the level.
+    json.extensions_required.clear();
+    (json.materials, json.textures, json.images, json.animations) = Default::default();
+    for primitive in json.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
+        primitive.material = None;
+        // The library's validation indexes with these before it checks them.
+        if primitive.attributes.values().any(|accessor| accessor.value() >= json.accessors.len()) {
+            return Err(MeshError::new("A mesh uses an accessor that is not in the file. Export the file again."));
+        }
+    }
+    let document = Document::from_json(json).map_err(broken)?;
+
+    let buffers = document.buffers().map(|buffer| {
+        let name = match buffer.source() {
+            buffer::Source::Uri(uri) if !uri.starts_with("data:") => format!("`{uri}`"),
+            _ => (buffer.index() + 1).to_string(),
+        };
+        buffer::Data::from_source_and_blob(buffer.source(), folder, &mut blob)
+            .map_err(|error| MeshError::new(format!("Cannot read buffer {name}: {error}.")))
+    });
+    let buffers = buffers.collect::<Result<_, _>>()?;
+    Ok((document, buffers))
+}
+
+/// Every mesh of the default scene, with its place in the world.
+fn instances(document: &Document) -> Result<Vec<(gltf::Mesh<'_>, DAffine3)>, MeshError> {
+    let Some(scene) = document.default_scene().or(document.scenes().next()) else {
+        return Ok(document.meshes().map(|mesh| (mesh, DAffine3::IDENTITY)).collect());
+    };
+    let mut found = Vec::new();
+    let mut visited = vec![false; document.nodes().len()];
+    let mut pending: Vec<_> = scene.nodes().map(|node| (node, DAffine3::IDENTITY)).collect();
+    while let Some((node, parent)) = pending.pop() {
+        if std::mem::replace(&mut visited[node.index()], true) {
+            return Err(MeshError::new(format!("Node {} has two parents or is its own ancestor.", node.index() + 1)));
+        }
+        let local: DMat4 = Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
+        let matrix = parent * DAffine3::from_mat4(local);
+        found.extend(node.mesh().map(|mesh| (mesh, matrix)));
+        pending.extend(node.children().map(|child| (child, matrix)));
+    }
+    Ok(found)
+}
+
+fn read_primitive(primitive: &Primitive, buffers: &[buffer::Data]) -> Result<TriangleMesh, MeshError> {
+    if !matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
+        return Ok(TriangleMesh::default());
+    }
+    let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(|data| &data[..]));
+    let damaged = |what: &str| MeshError::new(format!("Its {what} are damaged or lie outside their buffer."));
+
+    let positions = primitive.get(&Semantic::Positions);
+    let positions = positions.filter(|list| is_readable(list, Dimensions::Vec3, &[DataType::F32]));
+    let positions = positions.and_then(|_| reader.read_positions()).ok_or_else(|| damaged("positions"))?;
+    let vertices: Vec<Vec3> = positions.map(Vec3::from).collect();
+    let indices: Vec<u32> = match primitive.indices() {
+        None => (0..vertices.len() as u32).collect(),
+        Some(list) => is_readable(&list, Dimensions::Scalar, &[DataType::U8, DataType::U16, DataType::U32])
+            .then(|| reader.read_indices())
+            .flatten()
+            .ok_or_else(|| damaged("indices"))?
+            .into_u32()
+            .collect(),
+    };
+
+    let runs = indices.windows(3).enumerate();
+    let triangles = match primitive.mode() {
+        Mode::TriangleStrip => runs.map(|(n, run)| [run[0], run[1 + n % 2], run[2 - n % 2]]).collect(),
+        Mode::TriangleFan => runs.map(|(_, run)| [indices[0], run[1], run[2]]).collect(),
+        _ => runs.step_by(3).map(|(_, run)| [run[0], run[1], run[2]]).collect(),
+    };
+    TriangleMesh::new(vertices, triangles)
+}
+
+/// The library's reader panics on an accessor of the wrong type, an empty one, or sizes that overflow.
+fn is_readable(accessor: &Accessor, dimensions: Dimensions, types: &[DataType]) -> bool {
+    let is_sane = |count: usize, offset: usize, view: Option<buffer::View>| {
+        let sizes = view.as_ref().map_or([0, 0], |view| [view.offset(), view.length()]);
+        (1..=3 * MAX_TRIANGLES).contains(&count)
+            && [offset, sizes[0], sizes[1]].iter().all(|&size| size <= u32::MAX as usize)
+            && view.and_then(|view| view.stride()).is_none_or(|stride| stride >= accessor.size())
+    };
+    accessor.dimensions() == dimensions
+        && types.contains(&accessor.data_type())
+        && is_sane(accessor.count(), accessor.offset(), accessor.view())
+        && accessor.sparse().is_none_or(|sparse| {
+            is_sane(sparse.count(), sparse.indices().offset(), Some(sparse.indices().view()))
+                && is_sane(sparse.count(), sparse.values().offset(), Some(sparse.values().view()))
+        })
+}

@@ -1,0 +1,63 @@
+//! Reads Wavefront OBJ files.
+
+use glam::Vec3;
+use obj::{LoadConfig, ObjData, ObjError};
+
+use super::{MeshError, TriangleMesh, check_finite};
+
+/// The vertices and the faces of a file, with every index in range.
+pub(crate) fn read_faces(bytes: &[u8]) -> Result<(Vec<Vec3>, Vec<Vec<u32>>), MeshError> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let data = ObjData::load_buf_with_config(text.as_bytes(), LoadConfig { strict: false })
+        .map_err(|error| explain(&error, &text))?;
+    let vertices: Vec<Vec3> = data.position.into_iter().map(Vec3::from).collect();
+    check_finite(&vertices)?;
+
+    let polygons = data.objects.into_iter().flat_map(|object| object.groups).flat_map(|group| group.polys);
+    let faces = polygons.enumerate().map(|(number, polygon)| {
+        if polygon.0.len() < 3 {
+            return Err(MeshError::new(format!("Face {} has fewer than three corners.", number + 1)));
+        }
+        if polygon.0.iter().any(|corner| corner.0 >= vertices.len()) {
+            let message =
+                format!("Face {} uses a vertex that is not there: the file has {}.", number + 1, vertices.len());
+            return Err(MeshError::new(message));
+        }
+        Ok(polygon.0.iter().map(|corner| corner.0 as u32).collect())
+    });
+    let faces = faces.collect::<Result<_, _>>()?;
+    Ok((vertices, faces))
+}
+
+pub(super) fn read_triangles(bytes: &[u8]) -> Result<TriangleMesh, MeshError> {
+    let (vertices, faces) = read_faces(bytes)?;
+    let mut triangles = Vec::with_capacity(faces.len());
+    let (mut earcut, mut flat, mut cut) = (earcut::Earcut::new(), Vec::new(), Vec::<usize>::new());
+    for face in faces {
+        if let [a, b, c] = face[..] {
+            triangles.push([a, b, c]);
+            continue;
+        }
+        // A fan would cover the notch of an L-shaped floor.
+        let corners: Vec<[f64; 3]> = face.iter().map(|&index| vertices[index as usize].as_dvec3().into()).collect();
+        if earcut::utils3d::project3d_to_2d(&corners, corners.len(), &mut flat) {
+            earcut.earcut(flat.iter().copied(), &[], &mut cut);
+            triangles.extend(cut.chunks_exact(3).map(|ear| [face[ear[0]], face[ear[1]], face[ear[2]]]));
+        }
+    }
+    TriangleMesh::new(vertices, triangles)
+}
+
+fn explain(error: &ObjError, text: &str) -> MeshError {
+    let (index, advice) = match *error {
+        ObjError::MalformedFaceGroup { line_number, .. } => (line_number, "A face is a list of vertex numbers."),
+        ObjError::ZeroVertexNumber { line_number } => (line_number, "Vertex numbers start at 1."),
+        ObjError::MissingMTLName { line_number } => (line_number, "It needs a file name."),
+        ObjError::ArgumentListFailure { line_number, .. } => {
+            (line_number, "It needs a number for each axis, with a point for decimals.")
+        }
+        _ => return MeshError::new(error.to_string()),
+    };
+    let line: String = text.lines().nth(index).unwrap_or_default().trim().chars().take(60).collect();
+    MeshError { line: Some(index + 1), message: format!("Cannot read `{line}`. {advice}") }
+}

@@ -1,0 +1,55 @@
+//! Ray casts against a level's triangles, for sight and for picking.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::query::{Ray, RayCast};
+use parry3d::shape::Triangle;
+
+use super::Geometry;
+
+/// Where a ray met the level.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit {
+    /// The point that was hit.
+    pub position: Vec3,
+    /// The triangle's place in [`Geometry::triangles`].
+    pub triangle: usize,
+}
+
+/// A level's geometry, indexed for ray casts.
+pub struct RayCaster {
+    geometry: Arc<Geometry>,
+    tree: Bvh,
+}
+
+impl RayCaster {
+    /// Builds the index.
+    pub fn new(geometry: Arc<Geometry>) -> Self {
+        let boxes: Vec<_> = geometry.triangles().map(|[a, b, c]| Triangle::new(a, b, c).local_aabb()).collect();
+        Self { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), geometry }
+    }
+
+    /// The geometry that rays are cast against.
+    pub fn geometry(&self) -> &Arc<Geometry> {
+        &self.geometry
+    }
+
+    /// Whether nothing lies between two points. Both sides of a triangle block.
+    pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        self.first_hit(from, to, |_| true).is_none()
+    }
+
+    /// The nearest hit between two points, of those that `accept` lets count.
+    pub fn first_hit(&self, from: Vec3, to: Vec3, accept: impl Fn(&RayHit) -> bool) -> Option<RayHit> {
+        let ray = Ray::new(from, to - from);
+        let hit = |triangle: u32, time: f32| RayHit { position: ray.point_at(time), triangle: triangle as usize };
+        let nearest = self.tree.cast_ray(&ray, 1.0, |triangle, limit| {
+            let [a, b, c] = self.geometry.triangle(triangle as usize);
+            Triangle::new(a, b, c).cast_local_ray(&ray, limit, true).filter(|&time| accept(&hit(triangle, time)))
+        });
+        nearest.map(|(triangle, time)| hit(triangle, time))
+    }
+}

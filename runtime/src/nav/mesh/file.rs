@@ -1,0 +1,85 @@
+//! The `.navmesh` file: a signature, a format version, a checksum, and the tiles.
+
+use glam::IVec2;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::NavMesh;
+use super::tile::{Side, Tile, TileSet};
+
+const SIGNATURE: &[u8; 8] = b"PROWLNAV";
+const VERSION: u32 = 1;
+
+/// Why a `.navmesh` file cannot be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NavMeshError {
+    /// It is some other kind of file.
+    #[error("This is not a Prowl navmesh. Make one with `prowl bake`.")]
+    NotANavMesh,
+    /// A later release wrote it.
+    #[error(
+        "This navmesh has format version {0}, but this Prowl reads version {VERSION}. Update Prowl, or bake again."
+    )]
+    Newer(u32),
+    /// It is cut short or corrupt.
+    #[error("This navmesh is cut short or corrupt. Bake it again.")]
+    Damaged,
+}
+
+impl NavMesh {
+    /// The contents of a `.navmesh` file, or `None` for a mesh that was given as ready polygons and not baked.
+    pub fn to_bytes(&self) -> Option<Vec<u8>> {
+        let body = crate::hash::bytes_of(self.tiles()?);
+        Some([&SIGNATURE[..], &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat())
+    }
+
+    /// Reads and checks the contents of a `.navmesh` file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, NavMeshError> {
+        let rest = bytes.strip_prefix(SIGNATURE).ok_or(NavMeshError::NotANavMesh)?;
+        let (version, rest) = rest.split_first_chunk().ok_or(NavMeshError::Damaged)?;
+        if u32::from_le_bytes(*version) > VERSION {
+            return Err(NavMeshError::Newer(u32::from_le_bytes(*version)));
+        }
+        let (checksum, body) = rest.split_first_chunk().ok_or(NavMeshError::Damaged)?;
+        let intact = u32::from_le_bytes(*version) == VERSION && u64::from_le_bytes(*checksum) == xxh3_64(body);
+        let tiles = intact.then(|| postcard::from_bytes::<TileSet>(body).ok()).flatten();
+        tiles.filter(is_sound).map(Self::from_tiles).ok_or(NavMeshError::Damaged)
+    }
+}
+
+/// Everything that linking and queries rely on.
+fn is_sound(set: &TileSet) -> bool {
+    let grid = set.grid;
+    [grid.cell_size, grid.cell_height].iter().all(|size| (0.001..=1000.0).contains(size))
+        && (8..=1024).contains(&grid.tile_size)
+        && set.tiles.iter().all(|tile| is_sound_tile(tile, grid.tile_size))
+}
+
+fn is_sound_tile(tile: &Tile, size: i32) -> bool {
+    let reach = (1 << 24) / size;
+    let in_range = tile.at.cmpge(IVec2::splat(-reach)).all()
+        && tile.at.cmple(IVec2::splat(reach)).all()
+        && tile.floors.iter().all(|floor| floor.is_sound())
+        && tile.corners.iter().all(|corner| i32::from(corner.at.max_element()) <= size)
+        && tile.polygons.iter().all(|polygon| polygon.corners >= 3 && (polygon.floor as usize) < tile.floors.len())
+        && tile.polygons.iter().map(|polygon| u64::from(polygon.corners)).sum::<u64>() == tile.corners.len() as u64;
+    if !in_range {
+        return false;
+    }
+
+    let next: Vec<usize> = tile.rings().flat_map(|(_, ring)| (ring.start + 1..ring.end).chain([ring.start])).collect();
+    let at = |corner: usize| tile.corners[corner].at.as_ivec2();
+    (0..tile.corners.len()).all(|corner| {
+        let (side, following) = (at(next[corner]) - at(corner), at(next[next[corner]]) - at(next[corner]));
+        let is_convex = side.perp_dot(following) > 0 || (side.perp_dot(following) == 0 && side.dot(following) > 0);
+        is_convex
+            && match tile.corners[corner].side {
+                Side::Wall => true,
+                Side::Seam => side.x == 0 || side.y == 0,
+                Side::Inner(twin) => {
+                    tile.corners.get(twin as usize).is_some_and(|other| other.side == Side::Inner(corner as u32))
+                        && at(twin as usize) == at(next[corner])
+                }
+            }
+    })
+}

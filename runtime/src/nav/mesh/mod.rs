@@ -1,0 +1,184 @@
+//! The navmesh: convex polygons joined by portals.
+//!
+//! Tiles are what is baked and saved. Linking lays them out as flat arrays in `f64` world coordinates, where a whole
+//! number of cells times the cell size is exact, so points that are in line in a tile are exactly in line here.
+
+mod file;
+mod floor;
+mod index;
+mod link;
+mod ready;
+mod stitch;
+mod surface;
+mod tile;
+mod triangulate;
+
+use std::ops::Range;
+
+use glam::{DVec2, Vec3};
+
+use super::Bounds;
+pub use file::NavMeshError;
+pub(crate) use floor::Floor;
+pub use surface::Surface;
+pub(crate) use tile::{Side, Tile, TileCorner, TilePolygon, TileSet};
+pub(crate) use triangulate::Triangulation;
+
+/// No edge, vertex or polygon.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// The floor that an agent's centre can stand on. Every value of this type has been checked and can be queried.
+#[derive(Clone, Debug)]
+pub struct NavMesh {
+    /// `None` for a mesh that was given as ready polygons.
+    tiles: Option<TileSet>,
+    /// Island after island.
+    pub(crate) polygons: Vec<Polygon>,
+    pub(crate) edges: Vec<Edge>,
+    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) islands: Vec<Range<usize>>,
+    pub(crate) index: index::PolygonIndex,
+    /// Differs between meshes whose polygons do.
+    pub(crate) revision: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Polygon {
+    /// Counter-clockwise in (x, z).
+    pub edges: Range<u32>,
+    pub island: u32,
+    heights: Heights,
+    /// Derived from its tile's contents, so that a reference to a replaced polygon is known to be stale.
+    pub generation: u32,
+    pub bounds: Bounds,
+    /// The area of this polygon and all before it.
+    pub area_up_to: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Heights {
+    Floor {
+        tile: u32,
+        floor: u32,
+    },
+    /// Flat triangles between its own corners.
+    Corners,
+}
+
+/// One side of a polygon, which has the polygon on its left.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    /// Where it starts.
+    pub at: DVec2,
+    pub vertex: u32,
+    /// The neighbour's edge that runs the other way, or [`NONE`] at a wall.
+    pub twin: u32,
+    pub next: u32,
+    pub polygon: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vertex {
+    pub at: DVec2,
+    /// Along `wall_out`, and back along `wall_in`. The floor lies counter-clockwise from the first to the second.
+    pub walls: [DVec2; 2],
+    pub height: f32,
+    /// The wall that starts here, if any does.
+    pub wall_out: u32,
+    /// The wall that ends here, if any does.
+    pub wall_in: u32,
+    /// The walls jut into the floor here. Shortest paths turn nowhere else.
+    pub is_corner: bool,
+}
+
+impl Vertex {
+    pub fn position(&self) -> Vec3 {
+        Vec3::new(self.at.x as f32, self.height, self.at.y as f32)
+    }
+}
+
+impl NavMesh {
+    fn empty() -> Self {
+        let (polygons, edges, vertices, islands, index) = Default::default();
+        Self { tiles: None, polygons, edges, vertices, islands, index, revision: 0 }
+    }
+
+    pub(crate) fn from_tiles(tiles: TileSet) -> Self {
+        stitch::stitch(&tiles).link(Some(tiles))
+    }
+
+    pub(crate) fn tiles(&self) -> Option<&TileSet> {
+        self.tiles.as_ref()
+    }
+
+    /// How many convex polygons there are.
+    pub fn polygon_count(&self) -> usize {
+        self.polygons.len()
+    }
+
+    /// How many parts there are that cannot be walked between.
+    pub fn island_count(&self) -> usize {
+        self.islands.len()
+    }
+
+    /// Square metres as seen from above, each storey counted.
+    pub fn area(&self) -> f64 {
+        self.polygons.last().map_or(0.0, |polygon| polygon.area_up_to)
+    }
+
+    #[inline]
+    pub(crate) fn edge(&self, edge: u32) -> &Edge {
+        &self.edges[edge as usize]
+    }
+
+    #[inline]
+    pub(crate) fn polygon(&self, polygon: u32) -> &Polygon {
+        &self.polygons[polygon as usize]
+    }
+
+    #[inline]
+    pub(crate) fn ring(&self, polygon: u32) -> &[Edge] {
+        let edges = &self.polygon(polygon).edges;
+        &self.edges[edges.start as usize..edges.end as usize]
+    }
+
+    /// The edge that ends where this one starts.
+    #[inline]
+    pub(crate) fn previous(&self, edge: u32) -> u32 {
+        let edges = &self.polygon(self.edge(edge).polygon).edges;
+        if edge == edges.start { edges.end - 1 } else { edge - 1 }
+    }
+
+    fn floor_height(&self, heights: Heights, at: DVec2) -> Option<f32> {
+        let (Heights::Floor { tile, floor }, Some(set)) = (heights, &self.tiles) else { return None };
+        let tile = &set.tiles[tile as usize];
+        let local = at / f64::from(set.grid.cell_size) - (tile.at * set.grid.tile_size).as_dvec2();
+        Some(tile.floors[floor as usize].at(local) as f32 * set.grid.cell_height)
+    }
+
+    /// The point of a polygon that lies at `at` as seen from above.
+    pub(crate) fn lift(&self, polygon: u32, at: DVec2) -> Vec3 {
+        let height =
+            self.floor_height(self.polygon(polygon).heights, at).unwrap_or_else(|| self.fan_height(polygon, at));
+        Vec3::new(at.x as f32, height, at.y as f32)
+    }
+
+    fn fan_height(&self, polygon: u32, at: DVec2) -> f32 {
+        let Bounds { min, max } = self.polygon(polygon).bounds;
+        let ring = self.ring(polygon);
+        let height = |edge: &Edge| f64::from(self.vertices[edge.vertex as usize].height);
+        let mut blended = f64::from(min.y);
+        for side in ring[1..].windows(2).take_while(|_| min.y < max.y) {
+            let [b, c, point] = [side[0].at, side[1].at, at].map(|point| point - ring[0].at);
+            let area = b.perp_dot(c);
+            if area > 0.0 {
+                let (to_b, to_c) = (point.perp_dot(c) / area, b.perp_dot(point) / area);
+                blended = height(&ring[0]) * (1.0 - to_b - to_c) + height(&side[0]) * to_b + height(&side[1]) * to_c;
+                if to_b >= 0.0 {
+                    break;
+                }
+            }
+        }
+        (blended as f32).clamp(min.y, max.y)
+    }
+}

@@ -1,0 +1,138 @@
+//! Joins tiles and layers along their seams, adding corners so that no T-junction is left.
+
+use glam::{DVec2, IVec2};
+
+use super::link::{Draft, DraftCorner, DraftPolygon};
+use super::tile::{Side, TileSet};
+use super::{Heights, NONE};
+
+/// A polygon's side that lies on a seam.
+struct Seam {
+    /// The axis that it runs along, and its place on the other, in cells from the world's origin.
+    line: (usize, i32),
+    from: i32,
+    to: i32,
+    rising: bool,
+    tile: usize,
+    floor: usize,
+    /// Counted through all tiles.
+    corner: usize,
+}
+
+/// The stretch that two seam sides share, as one of them sees it.
+struct Overlap {
+    corner: usize,
+    /// In the order in which that side runs.
+    ends: [IVec2; 2],
+    /// The same for both sides.
+    id: usize,
+}
+
+pub(super) fn stitch(set: &TileSet) -> Draft {
+    let overlaps = find_overlaps(set);
+    let mut pending = overlaps.iter().peekable();
+    let mut first_halves = vec![NONE; overlaps.len() / 2];
+    let mut draft = Draft::default();
+    let metres = |cell: IVec2| -> DVec2 { cell.as_dvec2() * f64::from(set.grid.cell_size) };
+
+    let mut corners_before = 0;
+    for (tile_index, tile) in set.tiles.iter().enumerate() {
+        let origin = tile.at * set.grid.tile_size;
+        let generation = crate::hash::of(&(tile.at, &tile.corners)) as u32;
+        let mut drafted = vec![NONE; tile.corners.len()];
+        for (polygon, ring) in tile.rings() {
+            let first = draft.corners.len();
+            for index in ring.clone() {
+                let at = |index: usize| origin + tile.corners[index].at.as_ivec2();
+                let end = at(if index + 1 == ring.end { ring.start } else { index + 1 });
+                let mut reached = at(index);
+                drafted[index] = draft.corners.len() as u32;
+                while let Some(overlap) = pending.next_if(|overlap| overlap.corner == corners_before + index) {
+                    if overlap.ends[0] != reached {
+                        draft.corners.push(DraftCorner::at(metres(reached)));
+                    }
+                    let added = draft.corners.len() as u32;
+                    draft.corners.push(DraftCorner::at(metres(overlap.ends[0])));
+                    draft.join(added, std::mem::replace(&mut first_halves[overlap.id], added));
+                    reached = overlap.ends[1];
+                }
+                if reached != end {
+                    draft.corners.push(DraftCorner::at(metres(reached)));
+                }
+                if let Side::Inner(twin) = tile.corners[index].side {
+                    draft.join(drafted[index], drafted[twin as usize]);
+                }
+            }
+            draft.polygons.push(DraftPolygon {
+                corners: first..draft.corners.len(),
+                heights: Heights::Floor { tile: tile_index as u32, floor: polygon.floor },
+                generation: generation.wrapping_add(ring.start as u32),
+            });
+        }
+        corners_before += tile.corners.len();
+    }
+    draft
+}
+
+fn collect_seams(set: &TileSet) -> Vec<Seam> {
+    let mut seams = Vec::new();
+    let mut corners_before = 0;
+    for (tile_index, tile) in set.tiles.iter().enumerate() {
+        let at = |index: usize| tile.at * set.grid.tile_size + tile.corners[index].at.as_ivec2();
+        for (polygon, ring) in tile.rings() {
+            for index in ring.clone().filter(|&index| tile.corners[index].side == Side::Seam) {
+                let (a, b) = (at(index), at(if index + 1 == ring.end { ring.start } else { index + 1 }));
+                let axis = usize::from(a.x == b.x);
+                seams.push(Seam {
+                    line: (axis, a[1 - axis]),
+                    from: a[axis].min(b[axis]),
+                    to: a[axis].max(b[axis]),
+                    rising: a[axis] < b[axis],
+                    tile: tile_index,
+                    floor: polygon.floor as usize,
+                    corner: corners_before + index,
+                });
+            }
+        }
+        corners_before += tile.corners.len();
+    }
+    seams.sort_unstable_by_key(|seam| (seam.line, seam.from, seam.corner));
+    seams
+}
+
+/// Both views of every overlap, sorted by side and then along it.
+fn find_overlaps(set: &TileSet) -> Vec<Overlap> {
+    let seams = collect_seams(set);
+    let point = |(axis, across): (usize, i32), along: i32| {
+        if axis == 0 { IVec2::new(along, across) } else { IVec2::new(across, along) }
+    };
+    let height_inside = |seam: &Seam, along: i32| {
+        let floor_is_before_line = seam.rising == (seam.line.0 == 1);
+        let cell = point((seam.line.0, seam.line.1 - i32::from(floor_is_before_line)), along);
+        let tile = &set.tiles[seam.tile];
+        tile.floors[seam.floor].at_cell(cell - tile.at * set.grid.tile_size)
+    };
+
+    let mut overlaps = Vec::new();
+    let mut joined_up_to: Vec<i32> = seams.iter().map(|seam| seam.from).collect();
+    for (later, b) in seams.iter().enumerate() {
+        let reaches = |(_, a): &(usize, &Seam)| a.line == b.line && a.from + set.grid.tile_size > b.from;
+        let mut candidates: Vec<_> = seams[..later].iter().enumerate().rev().take_while(reaches).collect();
+        candidates.retain(|(_, a)| a.to > b.from && a.rising != b.rising);
+        for (earlier, a) in candidates {
+            let (from, to) = (b.from, a.to.min(b.to));
+            let is_free = joined_up_to[earlier].max(joined_up_to[later]) <= from;
+            if is_free && (height_inside(a, from) - height_inside(b, from)).abs() <= set.grid.step {
+                (joined_up_to[earlier], joined_up_to[later]) = (to, to);
+                let id = overlaps.len() / 2;
+                for seam in [a, b] {
+                    let ends = if seam.rising { [from, to] } else { [to, from] };
+                    let order = if seam.rising { from } else { -from };
+                    overlaps.push((order, Overlap { corner: seam.corner, ends: ends.map(|at| point(b.line, at)), id }));
+                }
+            }
+        }
+    }
+    overlaps.sort_unstable_by_key(|(order, overlap)| (overlap.corner, *order));
+    overlaps.into_iter().map(|(_, overlap)| overlap).collect()
+}

@@ -1,0 +1,63 @@
+//! What a bake makes and a file holds: immutable tiles in integer coordinates of their own.
+
+use glam::{IVec2, U16Vec2};
+use serde::{Deserialize, Serialize};
+
+use super::Floor;
+use crate::nav::bake::Grid;
+
+/// A whole bake.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct TileSet {
+    /// A hash of the geometry and the settings.
+    pub inputs: u64,
+    pub grid: Grid,
+    /// Tiles keep their small islands, since a change to a neighbour can join one to the rest.
+    pub min_island: f32,
+    pub tiles: Vec<Tile>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Tile {
+    /// Counted in tiles from the world's origin.
+    pub at: IVec2,
+    pub polygons: Vec<TilePolygon>,
+    /// Polygon after polygon, each counter-clockwise in (x, z).
+    pub corners: Vec<TileCorner>,
+    pub floors: Vec<Floor>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct TilePolygon {
+    /// How many of the tile's corners are its own.
+    pub corners: u32,
+    pub floor: u32,
+}
+
+/// A corner of a polygon, and what lies beyond the side that starts at it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct TileCorner {
+    /// Cells from the tile's corner.
+    pub at: U16Vec2,
+    pub side: Side,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Side {
+    Wall,
+    /// Another layer or tile. Always along x or z.
+    Seam,
+    /// A polygon of the same layer, whose matching side starts at this corner of the tile.
+    Inner(u32),
+}
+
+impl Tile {
+    /// Each polygon, with the range of its corners.
+    pub fn rings(&self) -> impl Iterator<Item = (&TilePolygon, std::ops::Range<usize>)> {
+        self.polygons.iter().scan(0, |end, polygon| {
+            let start = *end;
+            *end += polygon.corners as usize;
+            Some((polygon, start..*end))
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! The nearest point of the mesh.
+
+use glam::Vec3;
+
+use super::{Location, NotFinite, flat, require_finite};
+use crate::math::ground;
+use crate::nav::NavMesh;
+
+impl NavMesh {
+    /// The nearest point of the mesh within `range` metres. Height counts, so it is on the right storey.
+    pub fn closest_point(&self, point: Vec3, range: f32) -> Result<Option<Location>, NotFinite> {
+        require_finite(&[point], range)?;
+        Ok(self.closest(point, range, None))
+    }
+
+    /// Whether the mesh comes within `tolerance` metres of a point.
+    pub fn is_on_mesh(&self, point: Vec3, tolerance: f32) -> Result<bool, NotFinite> {
+        Ok(self.closest_point(point, tolerance)?.is_some())
+    }
+
+    /// Whether there is any way to walk from one location to the other. This takes no search.
+    pub fn are_connected(&self, a: &Location, b: &Location) -> bool {
+        self.holds(a) && self.holds(b) && self.polygon(a.polygon).island == self.polygon(b.polygon).island
+    }
+
+    /// `range` may be infinite. With an `island`, only that one is looked at.
+    pub(crate) fn closest(&self, point: Vec3, range: f32, island: Option<u32>) -> Option<Location> {
+        let mut best: Option<Location> = None;
+        // In `f64`, so that the square of a distance to any finite point is finite too.
+        let mut limit = f64::from(range.max(0.0)) * f64::from(range);
+        let distance_squared = |other: Vec3| other.as_dvec3().distance_squared(point.as_dvec3());
+        let mut consider = |id: u32| {
+            let polygon = self.polygon(id);
+            let is_wanted = island.is_none_or(|island| island == polygon.island);
+            if is_wanted && distance_squared(point.clamp(polygon.bounds.min, polygon.bounds.max)) <= limit {
+                let found = self.location(id, self.clamp_into(id, flat(point)));
+                let distance = distance_squared(found.position);
+                if distance < limit || (distance == limit && best.is_none()) {
+                    (best, limit) = (Some(found), distance);
+                }
+            }
+            limit
+        };
+
+        // Look ever wider, until the best so far is nearer than anything unseen could be.
+        let candidates = island.map_or(0..self.polygons.len(), |island| self.islands[island as usize].clone());
+        let (mut radius, mut needed) = (0.0, range);
+        loop {
+            let squares_across = 2.0 * radius / self.index.spacing();
+            if squares_across * squares_across >= candidates.len() as f32 {
+                candidates.for_each(|id| _ = consider(id as u32));
+                return best;
+            }
+            needed =
+                self.index.near(ground(point), radius).map(&mut consider).last().map_or(needed, |l| l.sqrt() as f32);
+            if needed <= radius {
+                return best;
+            }
+            radius = needed.min((2.0 * radius).max(self.index.spacing()));
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The Move To task.
+
+use super::order::{Order, pace_param, position_of};
+use crate::logic::{Arg, Bound, Context, Declaration, Ending, EntityId, Key, Param, Registry, Status, Task, ValueType};
+use crate::sim::Sim;
+
+pub(super) fn register(registry: &mut Registry<Sim>) {
+    let description = "Walks to a position or an entity. Fails if the key is unset or there is no way there.";
+    let target = Param::key("target", &[ValueType::Entity, ValueType::Vec3], "Where to go. A position is read once.");
+    let declaration = Declaration::new("MoveTo", description)
+        .listed_under("Movement", "footprints")
+        .summary("Move to {target}, within {within}[, at {pace}]")
+        .param(target.or(Arg::Key("target".to_owned())))
+        .param(Param::number("within", 1.0, "m", "How near counts as arriving."))
+        .param(Param::flag("follow", true, "Keeps after an entity that moves. Off, it walks to where the entity was."))
+        .param(pace_param());
+    registry.add_task(declaration, |args| MoveTo {
+        target: args.key("target"),
+        within: args.bound("within"),
+        follow: args.bound("follow"),
+        pace: args.bound("pace"),
+    });
+}
+
+struct MoveTo {
+    target: Key,
+    within: Bound<f32>,
+    follow: Bound<bool>,
+    pace: Bound<f32>,
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Trip {
+    order: Order,
+    is_following: u32,
+}
+
+impl Task<Sim> for MoveTo {
+    type State = Trip;
+
+    fn enter(&self, cx: &mut Context<Sim>) -> Trip {
+        let is_following = self.follow.get(cx.blackboard) && cx.blackboard.get::<EntityId>(self.target).is_some();
+        let order = Order::give(position_of(self.target, cx), self.within.get(cx.blackboard), &self.pace, cx);
+        Trip { order, is_following: is_following.into() }
+    }
+
+    fn tick(&self, trip: &mut Trip, cx: &mut Context<Sim>) -> Status {
+        let status = trip.order.status(cx);
+        if status == Status::Running && trip.is_following != 0 {
+            let Some((goal, nav)) = position_of(self.target, cx).zip(trip.order.follower(cx)) else {
+                return Status::Failed;
+            };
+            nav.move_goal(goal);
+        }
+        status
+    }
+
+    fn exit(&self, trip: Trip, cx: &mut Context<Sim>, _: Ending) {
+        trip.order.withdraw(cx);
+    }
+}

@@ -1,0 +1,41 @@
+//! The Wander task.
+
+use super::order::{Order, pace_param};
+use crate::logic::{Bound, Context, Declaration, Ending, Key, Param, Registry, Status, Task};
+use crate::sim::Sim;
+
+pub(super) fn register(registry: &mut Registry<Sim>) {
+    let declaration = Declaration::new("Wander", "Walks to one random reachable point around `home`.")
+        .listed_under("Movement", "shuffle")
+        .summary("Wander within {radius} of home[, at {pace}]")
+        .param(Param::number("radius", 6.0, "m", "How far from `home` the point may be."))
+        .param(pace_param());
+    registry.add_task(declaration, |args| Wander { radius: args.bound("radius"), pace: args.bound("pace") });
+}
+
+struct Wander {
+    radius: Bound<f32>,
+    pace: Bound<f32>,
+}
+
+impl Task<Sim> for Wander {
+    type State = Order;
+
+    fn enter(&self, cx: &mut Context<Sim>) -> Order {
+        let (home, radius) =
+            (cx.blackboard.get_or(Key::HOME, cx.agent.pose().position), self.radius.get(cx.blackboard));
+        let goal = match cx.agent.mesh() {
+            Some(mesh) => mesh.random_point_near(home, radius, cx.random).ok().flatten().map(|found| found.position),
+            None => Some(home + cx.random.in_disc(radius)),
+        };
+        Order::give(goal, 0.0, &self.pace, cx)
+    }
+
+    fn tick(&self, order: &mut Order, cx: &mut Context<Sim>) -> Status {
+        order.status(cx)
+    }
+
+    fn exit(&self, order: Order, cx: &mut Context<Sim>, _: Ending) {
+        order.withdraw(cx);
+    }
+}

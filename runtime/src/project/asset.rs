@@ -1,0 +1,156 @@
+//! One text asset, and its RON form.
+
+use ron::error::SpannedError;
+use ron::extensions::Extensions;
+use serde::Deserialize;
+
+use super::{Finding, Level, Settings};
+use crate::logic::{AssetKind, AssetPath, FormatVersion, MAX_NESTING, did_you_mean};
+use crate::machine::Machine;
+use crate::tree::Tree;
+use crate::utility::{Archetype, Behavior};
+
+/// The contents of one of a project's RON files.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Asset {
+    /// `prowl.ron`.
+    Settings(Settings),
+    /// A `.level.ron`.
+    Level(Level),
+    /// A `.tree.ron`.
+    Tree(Tree),
+    /// A `.machine.ron`.
+    Machine(Machine),
+    /// A `.behavior.ron`.
+    Behavior(Behavior),
+    /// An `.archetype.ron`.
+    Archetype(Archetype),
+}
+
+pub(super) fn ron_options() -> ron::Options {
+    // The parser counts several levels for each node.
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).with_recursion_limit(6 * MAX_NESTING + 64)
+}
+
+impl Asset {
+    /// An asset with nothing in it.
+    pub fn empty(kind: AssetKind) -> Self {
+        match kind {
+            AssetKind::Settings => Self::Settings(Settings::default()),
+            AssetKind::Level => Self::Level(Level::default()),
+            AssetKind::Tree => Self::Tree(Tree::default()),
+            AssetKind::Machine => Self::Machine(Machine::default()),
+            AssetKind::Behavior => Self::Behavior(Behavior::default()),
+            AssetKind::Archetype => Self::Archetype(Archetype::default()),
+        }
+    }
+
+    /// Reads the text of the file at `path`, whose name gives the kind.
+    pub fn parse(path: &AssetPath, text: &str) -> Result<Self, Finding> {
+        let kind = path.kind().ok_or_else(|| {
+            let suffixes = AssetKind::CREATABLE.map(AssetKind::suffix).join(", ");
+            Finding::error(path, format!("The name of an asset must end in one of {suffixes}."))
+        })?;
+        let ron = ron_options();
+        let parsed = match kind {
+            AssetKind::Settings => ron.from_str(text).map(Self::Settings),
+            AssetKind::Level => ron.from_str(text).map(Self::Level),
+            AssetKind::Machine => ron.from_str(text).map(Self::Machine),
+            AssetKind::Behavior => ron.from_str(text).map(Self::Behavior),
+            AssetKind::Archetype => ron.from_str(text).map(Self::Archetype),
+            AssetKind::Tree => ron.from_str(text).map(|mut tree: Tree| {
+                tree.repair_ids();
+                Self::Tree(tree)
+            }),
+        };
+        parsed.map_err(|error| explain(path, text, error))
+    }
+
+    /// The text to save: defaults left out, a value a line, always in the same order.
+    pub fn to_ron(&self) -> Result<String, ron::Error> {
+        let (ron, style) = (ron_options(), ron::ser::PrettyConfig::new().new_line("\n"));
+        let text = match self {
+            Self::Settings(settings) => ron.to_string_pretty(settings, style),
+            Self::Level(level) => ron.to_string_pretty(level, style),
+            Self::Tree(tree) => ron.to_string_pretty(tree, style),
+            Self::Machine(machine) => ron.to_string_pretty(machine, style),
+            Self::Behavior(behavior) => ron.to_string_pretty(behavior, style),
+            Self::Archetype(archetype) => ron.to_string_pretty(archetype, style),
+        };
+        Ok(text? + "\n")
+    }
+
+    /// Calls `visit` on each path of another asset or a mesh that this one holds.
+    pub fn for_each_reference(&mut self, mut visit: impl FnMut(&mut AssetPath)) {
+        match self {
+            Self::Settings(settings) => settings.start_level.iter_mut().for_each(visit),
+            Self::Tree(_) => {}
+            Self::Machine(machine) => machine.states.iter_mut().filter_map(|state| state.body.as_mut()).for_each(visit),
+            Self::Behavior(behavior) => behavior.logic.iter_mut().for_each(visit),
+            Self::Archetype(archetype) => {
+                archetype
+                    .behaviors
+                    .iter_mut()
+                    .map(|listed| &mut listed.behavior)
+                    .chain(&mut archetype.extends)
+                    .for_each(visit);
+            }
+            Self::Level(level) => {
+                level
+                    .entities
+                    .iter_mut()
+                    .filter_map(|entity| entity.brain.as_mut()?.logic.as_mut())
+                    .for_each(&mut visit);
+                for piece in &mut level.geometry {
+                    if let super::Shape::Mesh(mesh) = &mut piece.shape {
+                        visit(mesh);
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn explain(path: &AssetPath, text: &str, error: SpannedError) -> Finding {
+    let at = |line, column, message: String| Finding { line: Some(line), column, ..Finding::error(path, message) };
+    if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<<")) {
+        return at(
+            line + 1,
+            None,
+            "The file has merge conflict markers. Resolve the conflict in a text editor.".to_owned(),
+        );
+    }
+    if text.trim().is_empty() {
+        return Finding::error(path, "The file is empty. The least that an asset can hold is `(version: 1)`.");
+    }
+
+    // A newer file may have broken the parse before its version was reached.
+    #[derive(Deserialize)]
+    struct Header {
+        #[serde(default, rename = "version")]
+        _version: FormatVersion,
+    }
+    let newer =
+        ron_options().from_str::<Header>(text).err().filter(|error| matches!(error.code, ron::Error::Message(_)));
+    let SpannedError { code, span } = newer.unwrap_or(error);
+
+    let hint = match &code {
+        ron::Error::NoSuchStructField { expected, found, .. }
+        | ron::Error::NoSuchEnumVariant { expected, found, .. } => did_you_mean(found, expected.iter().copied()),
+        _ => None,
+    };
+    let message = match (code, hint) {
+        (ron::Error::NoSuchStructField { found, .. }, Some(hint)) => format!("There is no field `{found}` here.{hint}"),
+        (ron::Error::NoSuchEnumVariant { found, .. }, Some(hint)) => {
+            format!("There is no choice `{found}` here.{hint}")
+        }
+        (ron::Error::ExceededRecursionLimit, _) => {
+            format!("Nesting goes deeper than {MAX_NESTING}, which is the limit.")
+        }
+        (ron::Error::ExpectedStructLike, _) => {
+            "Expected an opening `(`. A node or an input always has brackets.".to_owned()
+        }
+        (code, _) => format!("{code}."),
+    };
+    at(span.start.line, Some(span.start.col), message)
+}

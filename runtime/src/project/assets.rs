@@ -1,0 +1,132 @@
+//! All the text assets of a project.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+use super::{Asset, Finding, Level, ProjectError, Settings, Storage};
+use crate::brain::Library;
+use crate::logic::{AssetKind, AssetPath, Host, Names, Registry, Severity};
+use crate::machine::Machine;
+use crate::tree::Tree;
+use crate::utility::{Archetype, Behavior};
+
+/// Assets by path. A clone shares their contents, so keeping one for every undo step is cheap.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Assets {
+    files: BTreeMap<AssetPath, Arc<Asset>>,
+    unreadable: BTreeMap<AssetPath, Finding>,
+}
+
+macro_rules! typed_access {
+    ($($name:ident: $kind:ident),*) => {$(
+        #[doc = concat!("The ", stringify!($name), " at this path.")]
+        pub fn $name(&self, path: &AssetPath) -> Option<&$kind> {
+            if let Asset::$kind(found) = &**self.files.get(path)? { Some(found) } else { None }
+        }
+    )*};
+}
+
+impl Assets {
+    /// Reads every asset. One that cannot be read is noted, and becomes an error when the project is checked.
+    pub fn read(storage: &Storage) -> Result<Self, ProjectError> {
+        let mut assets = Self::default();
+        for path in storage.list()? {
+            match storage.read_text(&path).and_then(|text| Asset::parse(&path, &text)) {
+                Ok(asset) => assets.insert(path, asset),
+                Err(finding) => assets.mark_unreadable(finding),
+            }
+        }
+        Ok(assets)
+    }
+
+    /// Adds or replaces an asset.
+    pub fn insert(&mut self, path: AssetPath, asset: impl Into<Arc<Asset>>) {
+        self.unreadable.remove(&path);
+        self.files.insert(path, asset.into());
+    }
+
+    /// Notes that a file is there but cannot be read, so that what refers to it is not blamed.
+    pub fn mark_unreadable(&mut self, finding: Finding) {
+        self.files.remove(&finding.file);
+        self.unreadable.insert(finding.file.clone(), finding);
+    }
+
+    /// Takes an asset out.
+    pub fn remove(&mut self, path: &AssetPath) -> Option<Arc<Asset>> {
+        self.unreadable.remove(path);
+        self.files.remove(path)
+    }
+
+    /// The asset at this path.
+    pub fn get(&self, path: &AssetPath) -> Option<&Arc<Asset>> {
+        self.files.get(path)
+    }
+
+    /// Every asset that could be read, in the order of their paths.
+    pub fn iter(&self) -> impl Iterator<Item = (&AssetPath, &Arc<Asset>)> {
+        self.files.iter()
+    }
+
+    /// The path of every asset, readable or not.
+    pub fn paths(&self) -> impl Iterator<Item = &AssetPath> {
+        self.files.keys().chain(self.unreadable.keys())
+    }
+
+    pub(super) fn unreadable(&self) -> impl Iterator<Item = &Finding> {
+        self.unreadable.values()
+    }
+
+    typed_access!(level: Level, tree: Tree, machine: Machine, behavior: Behavior, archetype: Archetype);
+
+    /// The path of the settings, in whatever letter case their file has.
+    pub fn settings_path(&self) -> AssetPath {
+        self.paths().find(|path| path.kind() == Some(AssetKind::Settings)).cloned().unwrap_or_else(Settings::path)
+    }
+
+    /// The project's settings, or the defaults.
+    pub fn settings(&self) -> Cow<'_, Settings> {
+        match self.get(&self.settings_path()).map(|asset| &**asset) {
+            Some(Asset::Settings(settings)) => Cow::Borrowed(settings),
+            _ => Cow::Owned(Settings::default()),
+        }
+    }
+
+    /// The archetype at this path, with all that it inherits.
+    pub fn whole_archetype(&self, path: &AssetPath) -> Option<Archetype> {
+        Some(self.archetype(path)?.with_inherited(|parent| self.archetype(parent)))
+    }
+
+    /// Compiles the logic for a game's own host, to be run by [`Brain`](crate::brain::Brain)s with no world.
+    pub fn compile<H: Host>(&self, registry: &Registry<H>) -> Result<Library<H>, ProjectError> {
+        let checked = super::check::check(self, registry, Names::default());
+        ProjectError::unless_empty(checked.findings.iter().filter(|finding| finding.severity == Severity::Error))?;
+        Ok(checked.library)
+    }
+}
+
+impl FromIterator<(AssetPath, Asset)> for Assets {
+    fn from_iter<I: IntoIterator<Item = (AssetPath, Asset)>>(assets: I) -> Self {
+        Self { files: assets.into_iter().map(|(path, asset)| (path, Arc::new(asset))).collect(), ..Self::default() }
+    }
+}
+
+/// In any format, each asset travels as the text of its file.
+impl Serialize for Assets {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let texts = self.iter().map(|(path, asset)| Ok((path, asset.to_ron()?)));
+        texts.collect::<Result<BTreeMap<_, _>, ron::Error>>().map_err(ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Assets {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let texts = BTreeMap::<AssetPath, String>::deserialize(deserializer)?;
+        texts
+            .into_iter()
+            .map(|(path, text)| Asset::parse(&path, &text).map(|asset| (path, asset)).map_err(de::Error::custom))
+            .collect()
+    }
+}

@@ -1,0 +1,66 @@
+//! Finds the line and column of a place in an asset's text.
+
+use std::fmt;
+
+use ron::value::RawValue;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::asset::ron_options;
+use super::{Finding, Storage};
+use crate::logic::{Name, Step};
+
+/// Each place is found by parsing down to it, so this many bytes are parsed at most. Findings beyond have no line.
+const BUDGET: usize = 32 << 20;
+
+pub(super) fn add_positions(findings: &mut [Finding], storage: &Storage) {
+    let mut budget = BUDGET;
+    for in_file in findings.chunk_by_mut(|a, b| a.file == b.file) {
+        let Ok(text) = storage.read_text(&in_file[0].file) else { continue };
+        for finding in in_file.iter_mut().filter(|finding| !finding.place.is_empty()) {
+            let mut part = text.as_str();
+            for step in &finding.place {
+                let Some(left) = budget.checked_sub(part.len()) else { return };
+                budget = left;
+                // A value left at its default is not in the text, and then what holds it will do.
+                let Some(inner) = step_into(part, *step) else { break };
+                part = inner;
+            }
+            let before = &text[..part.as_ptr().addr() - text.as_ptr().addr()];
+            let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
+            (finding.line, finding.column) = (Some(before.matches('\n').count() + 1), Some(column));
+        }
+    }
+}
+
+fn step_into(part: &str, step: Step) -> Option<&str> {
+    let ron = ron_options();
+    let inner = match step {
+        Step::Item(index) => *ron.from_str::<Vec<&RawValue>>(part).ok()?.get(index)?,
+        Step::Field(field) => {
+            let unnamed = part.trim_start_matches(|letter: char| letter.is_alphanumeric() || "_#.-".contains(letter));
+            ron.from_str::<Fields>(unnamed).ok()?.0.into_iter().find(|(name, _)| name.0 == field)?.1
+        }
+    };
+    Some(inner.trim().get_ron())
+}
+
+struct Fields<'a>(Vec<(Name, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Fields<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_struct("", &[], Self(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Fields<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("fields in brackets")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Self, A::Error> {
+        std::iter::from_fn(|| fields.next_entry().transpose()).collect::<Result<_, _>>().map(Self)
+    }
+}

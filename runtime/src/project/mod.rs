@@ -1,0 +1,115 @@
+//! A project: a folder with `prowl.ron` and one RON file an asset.
+
+mod asset;
+mod assets;
+mod check;
+mod finding;
+mod level;
+mod locate;
+mod settings;
+mod staging;
+mod storage;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use asset::Asset;
+pub use assets::Assets;
+pub(crate) use check::{Checked, MAX_AGENTS, check};
+pub use finding::{Finding, ProjectError};
+pub use level::{Controller, Entity, Level, Piece, Shape};
+pub use settings::Settings;
+pub use storage::Storage;
+
+use crate::logic::{AssetKind, AssetPath, Names, Registry, Severity, Step, did_you_mean};
+use crate::sim::Sim;
+
+/// A project's assets, checked and compiled. Any number of worlds can be made from one.
+#[derive(Clone)]
+pub struct Project {
+    pub(crate) assets: Assets,
+    pub(crate) registry: Arc<Registry<Sim>>,
+    pub(crate) checked: Arc<Checked<Sim>>,
+    storage: Storage,
+}
+
+impl Project {
+    /// Loads the project in a folder, with the built-in kinds of node. Any error in it is an error here.
+    pub fn load(folder: impl AsRef<Path>) -> Result<Self, ProjectError> {
+        let project = Self::open(Storage::folder(folder), Arc::new(Registry::standard()))?;
+        project.require_sound(|_| true)?;
+        Ok(project)
+    }
+
+    /// Loads all that can be loaded, and lists the rest under [`findings`](Self::findings). It fails only if there is
+    /// no project there.
+    pub fn open(storage: Storage, registry: Arc<Registry<Sim>>) -> Result<Self, ProjectError> {
+        let assets = Assets::read(&storage)?;
+        let mut checked = check(&assets, &registry, Names::default());
+        locate::add_positions(&mut checked.findings, &storage);
+        Ok(Self { assets, registry, checked: Arc::new(checked), storage })
+    }
+
+    /// Checks and compiles assets that are already in memory. Meshes are still read from `storage`.
+    pub fn from_assets(assets: Assets, storage: Storage, registry: Arc<Registry<Sim>>) -> Self {
+        Self { checked: Arc::new(check(&assets, &registry, Names::default())), assets, registry, storage }
+    }
+
+    /// Its assets, as their files define them.
+    pub fn assets(&self) -> &Assets {
+        &self.assets
+    }
+
+    /// Where its files are.
+    pub fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    /// Everything that is wrong in its text assets, errors first.
+    pub fn findings(&self) -> &[Finding] {
+        &self.checked.findings
+    }
+
+    /// The level with this path or this name. With no name, the project's start level, or else its first.
+    pub fn find_level(&self, name: Option<&str>) -> Result<AssetPath, ProjectError> {
+        let levels = || self.assets.paths().filter(|path| path.kind() == Some(AssetKind::Level));
+        let settings = self.assets.settings();
+        let name = name.or(settings.start_level.as_ref().map(AssetPath::as_str));
+        let found = name.map_or(levels().next(), |name| {
+            let exact = levels().find(|path| **path == AssetPath::new(name) || path.stem() == name);
+            exact.or_else(|| levels().find(|path| path.name() == name))
+        });
+        found.cloned().ok_or_else(|| {
+            let message = name.map_or("The project has no level. Add one in the editor.".to_owned(), |name| {
+                let hint = did_you_mean(name, levels().map(AssetPath::stem)).unwrap_or_default();
+                format!("The project has no level named `{name}`.{hint}")
+            });
+            Finding::error(&Settings::path(), message).into()
+        })
+    }
+
+    /// The errors that keep a level from playing: its own, and those of the logic that its agents run.
+    pub fn require_playable(&self, level: &AssetPath) -> Result<&Level, ProjectError> {
+        let entities = self.assets.level(level).into_iter().flat_map(|level| &level.entities);
+        let logic: std::collections::BTreeSet<_> = entities.filter_map(Entity::logic).collect();
+        let needed: Vec<_> = logic.into_iter().flat_map(|logic| self.checked.library.files_under(logic)).collect();
+        self.require_sound(|file| file == level || file.kind() == Some(AssetKind::Settings) || needed.contains(&file))?;
+        self.require_geometry(level)
+    }
+
+    /// The errors that keep a level from being baked. What is wrong with its entities does not.
+    pub fn require_geometry(&self, level: &AssetPath) -> Result<&Level, ProjectError> {
+        let is_in_the_way = |finding: &&Finding| {
+            finding.severity == Severity::Error
+                && finding.file == *level
+                && finding.place.first() != Some(&Step::Field("entities"))
+        };
+        ProjectError::unless_empty(self.findings().iter().filter(is_in_the_way))?;
+        self.assets.level(level).ok_or_else(|| Finding::error(level, "The project has no such level.").into())
+    }
+
+    /// The errors in those files that `matters` picks.
+    fn require_sound(&self, matters: impl Fn(&AssetPath) -> bool) -> Result<(), ProjectError> {
+        ProjectError::unless_empty(self.findings().iter().filter(|f| f.severity == Severity::Error && matters(&f.file)))
+    }
+}

@@ -1,0 +1,97 @@
+//! What a node can reach in Prowl's own world: its agent's body, a frozen view of everyone else, and an outbox.
+
+mod body;
+mod event;
+mod stage;
+mod view;
+
+pub use body::Waypoint;
+pub(crate) use body::{Body, Eyes, Tag};
+pub use event::{Event, EventKind};
+pub use stage::Stage;
+pub(crate) use view::View;
+
+use crate::logic::{Context, EntityId, Host, Key, Target, Value};
+use crate::math::Pose;
+use crate::nav::{NavAgent, NavMesh};
+
+/// The [`Host`] that a [`World`](crate::World) gives to its logic.
+#[derive(Clone, Copy, Debug)]
+pub struct Sim;
+
+/// One agent during the brains phase. It can change only itself, so agents can think in any order or all at once.
+pub struct Agent<'a> {
+    pub(crate) body: &'a mut Body,
+    pub(crate) view: &'a View,
+}
+
+impl Agent<'_> {
+    /// Which entity it is.
+    pub fn id(&self) -> EntityId {
+        self.body.id
+    }
+
+    /// Where it stands.
+    pub fn pose(&self) -> Pose {
+        self.body.pose
+    }
+
+    /// Where another entity stood when this phase began.
+    pub fn pose_of(&self, entity: EntityId) -> Option<Pose> {
+        self.view.pose_of(entity)
+    }
+
+    /// The level's navmesh.
+    pub fn mesh(&self) -> Option<&NavMesh> {
+        self.view.stage.mesh()
+    }
+
+    /// Its nav agent. If it has none, that is reported once as a warning event.
+    pub fn nav(&mut self) -> Option<&mut NavAgent> {
+        if self.body.nav.is_none() {
+            self.warn_once("It was told to move, but has no movement. Turn on Movement for it in the level.");
+        }
+        self.body.nav.as_mut()
+    }
+
+    /// Its route. If it has none, that is reported once as a warning event.
+    pub fn route(&mut self) -> &[Waypoint] {
+        if self.body.route.is_empty() {
+            self.warn_once("It was told to patrol, but has no route. Add waypoints for it in the level.");
+        }
+        &self.body.route
+    }
+
+    /// Raises a warning event, unless this agent has raised the same one before.
+    pub fn warn_once(&mut self, message: &'static str) {
+        if !self.body.warnings.contains(&message) {
+            self.body.warnings.push(message);
+            self.body.outbox.push(EventKind::Warning(message.to_owned()));
+        }
+    }
+}
+
+impl Host for Sim {
+    type Agent<'a> = Agent<'a>;
+
+    fn stop_moving(agent: &mut Agent) {
+        if let Some(nav) = &mut agent.body.nav {
+            nav.stop();
+        }
+    }
+
+    fn targets<'b>(agent: &'b Agent) -> &'b [Target] {
+        agent.body.eyes.as_ref().map_or(&[], |eyes| eyes.awareness.targets())
+    }
+
+    fn choose_target(cx: &mut Context<Self>, target: Option<EntityId>) {
+        if let Some(eyes) = &mut cx.agent.body.eyes {
+            eyes.awareness.choose(target);
+            eyes.awareness.write_keys(cx.blackboard, cx.clock);
+        }
+    }
+
+    fn key_of<'b>(agent: &'b Agent, entity: EntityId, key: Key) -> Option<&'b Value> {
+        agent.view.key_of(entity, key)
+    }
+}

@@ -1,0 +1,77 @@
+//! A tree as the editor edits it.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::logic::{Call, FormatVersion};
+use crate::sparse::sparse_struct;
+
+/// Names a node for as long as it exists, wherever it is moved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct NodeId(pub u32);
+
+impl NodeId {
+    /// A node that has yet to be given an id.
+    pub const UNSET: Self = Self(0);
+}
+
+/// A node and everything under it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Node {
+    /// Unique within the tree.
+    pub id: NodeId,
+    /// Its kind and parameters.
+    pub call: Call,
+    /// A designer's remark.
+    pub note: String,
+    /// They run from first to last.
+    pub children: Vec<Node>,
+}
+
+impl Node {
+    /// A node with no id yet.
+    pub fn new(call: Call, children: Vec<Node>) -> Self {
+        Self { call, children, ..Self::default() }
+    }
+
+    /// This node and all under it, each before its children.
+    pub fn descendants(&self) -> impl Iterator<Item = &Node> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|node| pending.extend(node.children.iter().rev())))
+    }
+
+    /// Calls `visit` on this node and all under it, each before its children.
+    pub fn for_each_mut(&mut self, visit: &mut impl FnMut(&mut Node)) {
+        visit(self);
+        self.children.iter_mut().for_each(|child| child.for_each_mut(visit));
+    }
+}
+
+sparse_struct! {
+    /// A `.tree.ron` file.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Tree {
+        /// The format version.
+        pub version: FormatVersion = FormatVersion => always,
+        /// The top node. A tree with none fails.
+        pub root: Option<Node> = None,
+    }
+}
+
+impl Tree {
+    /// Gives an id to each node that has none or has an earlier node's. The same tree always gets the same ids.
+    pub fn repair_ids(&mut self) {
+        let Some(root) = &mut self.root else { return };
+        let mut taken: BTreeSet<NodeId> = root.descendants().map(|node| node.id).chain([NodeId::UNSET]).collect();
+        let mut seen = BTreeSet::from([NodeId::UNSET]);
+        let mut attempt = 0_u64;
+        root.for_each_mut(&mut |node| {
+            while !seen.insert(node.id) {
+                attempt += 1;
+                let fresh = NodeId(crate::hash::of(&(attempt, &node.call.kind)) as u32);
+                node.id = if taken.insert(fresh) { fresh } else { NodeId::UNSET };
+            }
+        });
+    }
+}

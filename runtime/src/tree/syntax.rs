@@ -1,0 +1,115 @@
+//! A node in RON: a call that may also hold `id`, `note` and `children`.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Node, NodeId};
+use crate::logic::{CallReader, MAX_NESTING, Name, write_call};
+
+/// Writes a line a value, so that a diff shows just what changed and edits to neighbouring nodes merge.
+fn write(node: &Node, depth: usize, text: &mut String) -> Result<(), ron::Error> {
+    let indent = |depth: usize| "    ".repeat(depth);
+    let id = (node.id != NodeId::UNSET).then(|| format!("id: \"{:08x}\"", node.id.0));
+    let note = if node.note.is_empty() { None } else { Some(format!("note: {}", ron::to_string(&node.note)?)) };
+    *text += &format!("{}(\n", node.call.head());
+    for field in id.into_iter().chain(note).chain(node.call.fields()?) {
+        *text += &format!("{}{field},\n", indent(depth + 1));
+    }
+    if !node.children.is_empty() {
+        *text += &format!("{}children: [\n", indent(depth + 1));
+        for child in &node.children {
+            *text += &indent(depth + 2);
+            write(child, depth + 2, text)?;
+            *text += ",\n";
+        }
+        *text += &format!("{}],\n", indent(depth + 1));
+    }
+    *text += &format!("{})", indent(depth));
+    Ok(())
+}
+
+impl Serialize for Node {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut text = String::new();
+        write_call(write(self, 1, &mut text).map(|()| text), serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Node {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        NodeAt { depth: 1 }.deserialize(deserializer)
+    }
+}
+
+struct NodeAt {
+    depth: usize,
+}
+
+impl<'de> DeserializeSeed<'de> for NodeAt {
+    type Value = Node;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
+        let fields = |call| Fields { node: Node::new(call, Vec::new()), depth: self.depth };
+        deserializer.deserialize_enum("Node", &[], CallReader(fields))
+    }
+}
+
+struct Fields {
+    node: Node,
+    depth: usize,
+}
+
+impl<'de> Visitor<'de> for Fields {
+    type Value = Node;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a node's parameters in brackets")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Node, A::Error> {
+        let Self { mut node, depth } = self;
+        if depth > MAX_NESTING {
+            return Err(de::Error::custom(format!("Nodes are nested deeper than {MAX_NESTING}, which is the limit")));
+        }
+        while let Some(Name(name)) = fields.next_key()? {
+            match name.as_str() {
+                "id" => {
+                    let id = u32::from_str_radix(&fields.next_value::<String>()?, 16);
+                    let advice = "An id is up to eight hexadecimal digits. Leave it out to have one made";
+                    node.id = NodeId(id.map_err(|_| de::Error::custom(advice))?);
+                }
+                "note" if node.note.is_empty() => node.note = fields.next_value()?,
+                "children" if node.children.is_empty() => node.children = fields.next_value_seed(Children { depth })?,
+                "note" | "children" => return Err(de::Error::custom(format!("`{name}` is given twice. Remove one"))),
+                _ => node.call.read_arg(name, &mut fields)?,
+            }
+        }
+        Ok(node)
+    }
+}
+
+struct Children {
+    depth: usize,
+}
+
+impl<'de> DeserializeSeed<'de> for Children {
+    type Value = Vec<Node>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Vec<Node>, D::Error> {
+        deserializer.deserialize_seq(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Children {
+    type Value = Vec<Node>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of nodes")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<Node>, A::Error> {
+        std::iter::from_fn(|| items.next_element_seed(NodeAt { depth: self.depth + 1 }).transpose()).collect()
+    }
+}

@@ -1,0 +1,15 @@
+//! Utility: behaviours that score themselves through curves, and archetypes that pick among them.
+
+mod curve;
+mod definition;
+mod inputs;
+mod program;
+mod score;
+mod selector;
+
+pub use curve::{Curve, CurvePoint, Family, Segment};
+pub use definition::{Archetype, Behavior, Category, Consideration, Listed};
+pub(crate) use inputs::register;
+pub(crate) use program::{ArchetypeProgram, BehaviorProgram};
+pub use score::Score;
+pub(crate) use selector::ArchetypeState;

@@ -1,0 +1,44 @@
+//! The one scoring function, shared by running agents, the editor's preview and `prowl score`.
+
+use super::curve::unit_range;
+use super::{Behavior, Consideration};
+
+/// A behaviour's score, step by step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Score {
+    /// The considerations' outputs, multiplied.
+    pub product: f32,
+    /// The product, raised so that having many considerations is no handicap.
+    pub compensated: f32,
+    /// With weight and scale, from 0 to 1. At 0 the behaviour cannot run.
+    pub utility: f32,
+}
+
+impl Consideration {
+    /// Where a raw input lies in the range, from 0 to 1.
+    pub fn normalize(&self, raw: f32) -> f32 {
+        unit_range((raw - self.min) / (self.max - self.min))
+    }
+
+    /// The output for a raw input.
+    pub fn output(&self, raw: f32) -> f32 {
+        let x = self.normalize(raw);
+        self.curve.as_ref().map_or(x, |curve| curve.at(x))
+    }
+
+    /// The raw input that previews start with.
+    pub fn middle(&self) -> f32 {
+        self.min.midpoint(self.max)
+    }
+}
+
+impl Behavior {
+    /// The score for one raw input a consideration, and an archetype's scale.
+    pub fn score(&self, raw_inputs: impl IntoIterator<Item = f32>, scale: f32) -> Score {
+        let product: f32 = self.considerations.iter().zip(raw_inputs).map(|(c, raw)| c.output(raw)).product();
+        let count = self.considerations.len().max(1) as f32;
+        let compensated = product + (1.0 - product) * (1.0 - 1.0 / count) * product;
+        Score { product, compensated, utility: unit_range(compensated * self.weight * scale) }
+    }
+}

@@ -1,0 +1,125 @@
+//! The only way in which anything outside changes a world.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::World;
+use crate::logic::{EntityId, Value};
+use crate::math::Pose;
+use crate::project::{Assets, Entity, MAX_AGENTS};
+use crate::sim::Sim;
+
+/// A change to a world. One that names an entity which has gone does nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Input {
+    /// Adds an entity. Its id comes with an [`EventKind::Spawned`](crate::EventKind::Spawned).
+    Spawn(Box<Entity>),
+    /// Removes an entity.
+    Despawn(EntityId),
+    /// Puts an entity somewhere, as a game does for those that it moves itself.
+    Place(EntityId, Pose),
+    /// Orders an entity's nav agent to a point.
+    GoTo(EntityId, Vec3),
+    /// Moves an entity along the mesh at this velocity, until told otherwise. Zero hands it back to its nav agent.
+    Drive(EntityId, Vec3),
+    /// Writes one of an entity's keys, or with `None` unsets it.
+    SetKey(EntityId, String, Option<Value>),
+    /// Fires a state machine event on an entity.
+    FireEvent(EntityId, String),
+    /// Lets an entity's brain think, or aborts what it is doing and stops it.
+    EnableBrain(EntityId, bool),
+    /// Replaces the project's assets. Agents keep their blackboards, and carry on where they are if only parameters
+    /// changed. If the level or any running logic has errors, the world keeps its old assets.
+    Reload(Assets),
+}
+
+/// Why an input was not accepted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InputError {
+    /// It holds NaN or an infinite number.
+    #[error("The input holds a number that is not finite.")]
+    NotFinite,
+    /// Its tick has already run.
+    #[error("The input is stamped with a tick that has already run.")]
+    InThePast,
+    /// The entity to spawn makes no sense, or there is no room for it.
+    #[error("{0}")]
+    CannotSpawn(String),
+}
+
+impl World {
+    /// Sends an input for the next step.
+    pub fn send(&mut self, input: Input) -> Result<(), InputError> {
+        self.send_at(self.clock.tick, input)
+    }
+
+    /// Sends an input for the step with this tick. Those of one tick are applied in the order they were sent.
+    pub fn send_at(&mut self, tick: u64, input: Input) -> Result<(), InputError> {
+        let is_finite = match &input {
+            Input::Place(_, pose) => pose.position.is_finite() && pose.yaw.is_finite(),
+            Input::GoTo(_, point) | Input::Drive(_, point) => point.length_squared().is_finite(),
+            Input::SetKey(_, _, value) => value.as_ref().is_none_or(Value::is_finite),
+            Input::Spawn(entity) => self.check_spawn(entity).map(|()| true).map_err(InputError::CannotSpawn)?,
+            _ => true,
+        };
+        if !is_finite {
+            return Err(InputError::NotFinite);
+        }
+        if tick < self.clock.tick {
+            return Err(InputError::InThePast);
+        }
+        self.inputs.entry(tick).or_default().push(input);
+        Ok(())
+    }
+
+    fn check_spawn(&self, entity: &Entity) -> Result<(), String> {
+        if self.slots.len() - self.free.len() >= MAX_AGENTS {
+            return Err("The world has 1,000,000 agents, which is the limit.".to_owned());
+        }
+        if let Some(logic) = entity.logic().filter(|l| self.logic.library.runnable(l).is_none()) {
+            return Err(format!("`{logic}` is not a tree, machine or archetype that can run."));
+        }
+        let mut compiler = self.compiler();
+        entity.check_numbers(&mut compiler);
+        compiler.problems.pop().map_or(Ok(()), |problem| Err(problem.message))
+    }
+
+    pub(super) fn apply(&mut self, input: Input) -> Option<()> {
+        let slots = &mut self.slots;
+        match input {
+            Input::Spawn(entity) => _ = self.spawn(&entity, &self.compiler()),
+            Input::Despawn(id) => self.despawn(id),
+            Input::Reload(assets) => self.reload(assets),
+            Input::Place(id, pose) => Self::resident_mut(slots, id)?.body.pose = pose,
+            Input::Drive(id, velocity) => {
+                Self::resident_mut(slots, id)?.body.driven = (velocity != Vec3::ZERO).then_some(velocity);
+            }
+            Input::GoTo(id, goal) => {
+                let body = &mut Self::resident_mut(slots, id)?.body;
+                body.nav.as_mut()?.go_to(goal, 0.0);
+                body.driven = None;
+            }
+            Input::SetKey(id, name, value) => {
+                let blackboard = &mut Self::resident_mut(slots, id)?.mind.as_mut()?.brain.blackboard;
+                match value {
+                    Some(value) => _ = blackboard.set(self.names.key(&name), value),
+                    None => _ = blackboard.remove(self.names.find_key(&name)?),
+                }
+            }
+            Input::FireEvent(id, name) => {
+                let mind = Self::resident_mut(slots, id)?.mind.as_mut().filter(|mind| mind.enabled)?;
+                mind.brain.fire(self.names.find_event(&name)?);
+            }
+            Input::EnableBrain(id, enabled) => {
+                let resident = Self::resident_mut(slots, id)?;
+                let mind = resident.mind.as_mut().filter(|mind| mind.enabled != enabled)?;
+                (mind.enabled, mind.is_new) = (enabled, true);
+                resident
+                    .with_brain(&self.view, |brain, agent| brain.abort::<Sim>(&self.logic.library, agent, self.clock));
+            }
+        }
+        Some(())
+    }
+}

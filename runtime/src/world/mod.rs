@@ -1,0 +1,108 @@
+//! A small deterministic world: the same project, seed and inputs give the same state, bit for bit.
+
+mod entities;
+mod input;
+mod reload;
+mod schedule;
+mod snapshot;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use entities::EntityRef;
+use entities::Slot;
+pub use input::{Input, InputError};
+
+use crate::brain::NodeChange;
+use crate::logic::{AssetPath, Clock, EntityId, Interner, Names, Registry};
+use crate::project::{Assets, Checked, Project, ProjectError};
+use crate::sim::{Event, Sim, Stage, View};
+
+/// Decides every random choice in a world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Seed(pub u64);
+
+/// Entities on a level, stepped at a fixed rate. Nothing changes it but [`step`](Self::step) and the inputs sent to it.
+pub struct World {
+    assets: Assets,
+    registry: Arc<Registry<Sim>>,
+    logic: Arc<Checked<Sim>>,
+    level: AssetPath,
+    seed: Seed,
+    /// Its tick is the next one to run.
+    clock: Clock,
+    /// The library's names, and any that inputs have brought since.
+    names: Names,
+    tags: Interner,
+    slots: Vec<Slot>,
+    /// Empty slots, the next to be used last.
+    free: Vec<u32>,
+    view: View,
+    inputs: BTreeMap<u64, Vec<Input>>,
+    events: Vec<Event>,
+    watched: Vec<EntityId>,
+    node_changes: Vec<(EntityId, NodeChange)>,
+}
+
+impl World {
+    /// Loads a level by its name or path, baking it if it must.
+    pub fn new(project: &Project, level: &str, seed: Seed) -> Result<Self, ProjectError> {
+        let level = project.find_level(Some(level))?;
+        Self::on_stage(project, &level, project.load_stage(&level)?.0, seed)
+    }
+
+    /// Puts a level's entities on geometry that is already loaded.
+    pub fn on_stage(project: &Project, level: &AssetPath, stage: Stage, seed: Seed) -> Result<Self, ProjectError> {
+        let definition = project.require_playable(level)?;
+        let mut world = Self {
+            assets: project.assets.clone(),
+            registry: project.registry.clone(),
+            logic: project.checked.clone(),
+            level: level.clone(),
+            seed,
+            clock: Clock { tick: 0, rate: project.assets.settings().tick_rate },
+            names: project.checked.library.names.clone(),
+            tags: Interner::default(),
+            slots: Vec::new(),
+            free: Vec::new(),
+            view: View::new(stage),
+            inputs: BTreeMap::new(),
+            events: Vec::new(),
+            watched: Vec::new(),
+            node_changes: Vec::new(),
+        };
+        let compiler = world.compiler();
+        definition.entities.iter().for_each(|entity| _ = world.spawn(entity, &compiler));
+        Ok(world)
+    }
+
+    /// The time. Its tick is the number of steps so far.
+    pub fn clock(&self) -> Clock {
+        self.clock
+    }
+
+    /// The level's geometry and navmesh.
+    pub fn stage(&self) -> &Stage {
+        &self.view.stage
+    }
+
+    /// What happened in the last step: phase by phase, and within a phase in the order of the agents' ids.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// Picks the agents whose nodes are traced. This never changes a run.
+    pub fn watch(&mut self, agents: &[EntityId]) {
+        self.watched = agents.to_vec();
+        for resident in self.slots.iter_mut().filter_map(|slot| slot.resident.as_mut()) {
+            if let Some(mind) = &mut resident.mind {
+                mind.brain.watch(agents.contains(&resident.body.id));
+            }
+        }
+    }
+
+    /// The nodes of watched agents that were entered or ended in the last step.
+    pub fn node_changes(&self) -> &[(EntityId, NodeChange)] {
+        &self.node_changes
+    }
+}

@@ -1,0 +1,49 @@
+//! Takes edited assets into a running world.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::World;
+use crate::logic::{AssetKind, Severity};
+use crate::project::{Assets, Entity, check};
+use crate::sim::Sim;
+
+impl World {
+    /// Entities are matched to the level's by name, and take their new parts and settings but stay where they are.
+    /// Geometry, the tick rate, and entities added to or removed from the level wait for a new world.
+    pub(super) fn reload(&mut self, assets: Assets) {
+        let fresh = Arc::new(check(&assets, &self.registry, self.names.clone()));
+        let Some(level) = assets.level(&self.level) else { return };
+        let definitions: BTreeMap<&str, &Entity> =
+            level.entities.iter().map(|entity| (entity.name.as_str(), entity)).collect();
+        let logic_of = |resident: &super::entities::Resident| match definitions.get(&*resident.body.name) {
+            Some(entity) => entity.logic().cloned(),
+            None => resident.mind.as_ref()?.brain.logic(&self.logic.library).cloned(),
+        };
+        let wanted: Vec<_> = self.slots.iter().map(|slot| slot.resident.as_ref().and_then(logic_of)).collect();
+        let mut errors = fresh.findings.iter().filter(|finding| finding.severity == Severity::Error);
+        if errors.any(|error| error.file == self.level || error.file.kind() == Some(AssetKind::Settings))
+            || wanted.iter().flatten().any(|logic| fresh.library.runnable(logic).is_none())
+        {
+            return;
+        }
+
+        let old = std::mem::replace(&mut self.logic, fresh.clone());
+        (self.assets, self.names) = (assets.clone(), fresh.library.names.clone());
+        let compiler = self.compiler();
+        for (index, logic) in wanted.into_iter().enumerate() {
+            let Some(mut resident) = self.slots[index].resident.take() else { continue };
+            resident.with_brain(&self.view, |brain, agent| {
+                brain.reload::<Sim>((&old.library, &fresh.library), logic.as_ref(), agent, self.clock);
+            });
+            if let Some(entity) = definitions.get(&*resident.body.name) {
+                self.equip(&mut resident, entity);
+                match &mut resident.mind {
+                    Some(mind) => mind.interval = self.think_interval(entity),
+                    None => resident.mind = self.new_mind(&resident.body, entity, &compiler),
+                }
+            }
+            self.slots[index].resident = Some(resident);
+        }
+    }
+}

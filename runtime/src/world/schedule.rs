@@ -1,0 +1,94 @@
+//! One tick, phase by phase.
+//!
+//! Inputs change the world one by one. In the other phases an agent reads a frozen view and writes only its own slot
+//! and outbox, and outboxes are merged in the order of ids, so any number of threads gives one result.
+
+use super::World;
+use super::entities::{Resident, Slot, is_turn_of};
+use crate::logic::Clock;
+use crate::sim::{Event, EventKind, Sim, View};
+
+impl World {
+    /// Runs one tick: inputs, perception, brains, movement. An order given in a tick is acted on in that tick.
+    pub fn step(&mut self) {
+        self.events.clear();
+        self.node_changes.clear();
+        for input in self.inputs.remove(&self.clock.tick).unwrap_or_default() {
+            self.apply(input);
+        }
+        self.collect_outboxes();
+
+        self.view.freeze_bodies(self.slots.iter().map(|slot| Some(&slot.resident.as_ref()?.body)));
+        self.in_parallel(perceive);
+
+        let residents = self.slots.iter().filter_map(|slot| slot.resident.as_ref());
+        let blackboards =
+            residents.filter_map(|resident| Some((resident.body.id, &resident.mind.as_ref()?.brain.blackboard)));
+        let logic = self.logic.clone();
+        self.view.freeze_keys(&logic.library.shared_keys, blackboards);
+        self.in_parallel(|resident, view, clock| {
+            let Some(mind) = resident.mind.as_mut().filter(|mind| mind.enabled) else { return };
+            if std::mem::take(&mut mind.is_new) || is_turn_of(resident.body.id, mind.interval, clock) {
+                resident.with_brain(view, |brain, agent| _ = brain.think::<Sim>(&logic.library, agent, clock));
+            }
+        });
+        for &id in &self.watched {
+            if let Some(mind) = Self::resident_mut(&mut self.slots, id).and_then(|resident| resident.mind.as_mut()) {
+                self.node_changes
+                    .extend(mind.brain.take_node_changes(&logic.library).into_iter().map(|change| (id, change)));
+            }
+        }
+
+        self.in_parallel(walk);
+        self.clock.tick += 1;
+    }
+
+    fn in_parallel(&mut self, phase: impl Fn(&mut Resident, &View, Clock) + Sync + Send) {
+        let (view, clock) = (&self.view, self.clock);
+        crate::parallel::for_each(&mut self.slots, |slot: &mut Slot| {
+            if let Some(resident) = &mut slot.resident {
+                phase(resident, view, clock);
+            }
+        });
+        self.collect_outboxes();
+    }
+
+    pub(super) fn collect_outboxes(&mut self) {
+        for body in self.slots.iter_mut().filter_map(|slot| Some(&mut slot.resident.as_mut()?.body)) {
+            self.events.extend(body.outbox.drain(..).map(|kind| Event { tick: self.clock.tick, agent: body.id, kind }));
+        }
+    }
+}
+
+fn perceive(Resident { body, mind, .. }: &mut Resident, view: &View, clock: Clock) {
+    let Some(eyes) = &mut body.eyes else { return };
+    if is_turn_of(body.id, clock.ticks_in(eyes.sight.interval), clock) {
+        // One that has lost its tag is checked by nobody below, and must not stay visible for ever.
+        let is_wanted = |entity| eyes.target_tags.iter().any(|&tag| view.tagged(tag).binary_search(&entity).is_ok());
+        while let Some(untagged) = eyes.awareness.targets().iter().find(|t| t.visible && !is_wanted(t.entity)) {
+            eyes.awareness.observe(untagged.entity, None, clock);
+        }
+        for &other in eyes.target_tags.iter().flat_map(|&tag| view.tagged(tag)).filter(|&&other| other != body.id) {
+            let seen_before = eyes.awareness.of(other).is_some_and(|target| target.visible);
+            let is_clear = |from, to| view.stage.rays().is_clear(from, to);
+            let position = view.pose_of(other).map(|pose| pose.position);
+            let seen_at = position.filter(|&position| eyes.sight.sees(&body.pose, position, seen_before, is_clear));
+            if eyes.awareness.observe(other, seen_at, clock) {
+                body.outbox.push(EventKind::TargetPerceived(other));
+            }
+        }
+    }
+    eyes.awareness.update(&body.pose, eyes.sight.memory, clock, |lost| body.outbox.push(EventKind::TargetLost(lost)));
+    if let Some(mind) = mind {
+        eyes.awareness.write_keys(&mut mind.brain.blackboard, clock);
+    }
+}
+
+fn walk(Resident { body, .. }: &mut Resident, view: &View, clock: Clock) {
+    let (mesh, dt) = (view.stage.mesh(), 1.0 / clock.rate as f32);
+    match (&mut body.nav, body.driven) {
+        (Some(nav), Some(velocity)) => nav.drive(mesh, &mut body.pose, velocity, dt),
+        (Some(nav), None) => body.outbox.extend(nav.update(mesh, &mut body.pose, dt).map(EventKind::Nav)),
+        (None, _) => {}
+    }
+}

@@ -1,0 +1,26 @@
+//! The one serialisation of a world's state.
+
+use serde::Serialize;
+
+use super::World;
+
+impl World {
+    /// A hash of everything that decides what happens next, apart from inputs still to come. Two runs that agree on
+    /// it are in the same state.
+    pub fn hash(&self) -> u64 {
+        crate::hash::of(&self.state())
+    }
+
+    fn state(&self) -> impl Serialize + '_ {
+        let slots = self.slots.iter().map(|slot| {
+            let resident = slot.resident.as_ref().map(|resident| {
+                let mind = resident.mind.as_ref().map(|mind| {
+                    (mind.enabled, mind.interval, mind.is_new, mind.brain.saved(&self.logic.library, &self.names))
+                });
+                (&resident.body, mind)
+            });
+            (slot.generation, resident)
+        });
+        (self.clock, self.seed.0, &self.free, slots.collect::<Vec<_>>())
+    }
+}
