@@ -114,6 +114,7 @@ pub(crate) struct Piece {
     pub name: String,
     pub first_vertex: usize,
     pub triangles: Range<usize>,
+    pub bounds: Option<Bounds>,
     /// Convex and filled, where other pieces are only surfaces.
     pub solid: bool,
 }
@@ -148,7 +149,8 @@ impl Geometry {
         let (first_vertex, first_triangle) = (self.vertices.len(), self.indices.len());
         append_transformed(&mut self.vertices, &mut self.indices, mesh, matrix);
         let triangles = first_triangle..self.indices.len();
-        self.pieces.push(Piece { name: name.to_owned(), first_vertex, triangles, solid });
+        let bounds = Bounds::around(triangles.clone().flat_map(|index| self.triangle(index)));
+        self.pieces.push(Piece { name: name.to_owned(), first_vertex, triangles, bounds, solid });
     }
 
     /// The corners of every triangle, in the order in which the pieces were added.
@@ -165,9 +167,14 @@ impl Geometry {
         self.pieces.partition_point(|piece| piece.triangles.end <= triangle)
     }
 
+    /// The box around one piece.
+    pub fn bounds_of(&self, piece: usize) -> Option<Bounds> {
+        self.pieces.get(piece)?.bounds
+    }
+
     /// The box around all triangles.
     pub fn bounds(&self) -> Option<Bounds> {
-        Bounds::around(self.triangles().flatten())
+        Bounds::around(self.pieces.iter().filter_map(|piece| piece.bounds).flat_map(|bounds| [bounds.min, bounds.max]))
     }
 
     /// A sentence for the user if the level is so large in every direction that it is probably in centimetres.

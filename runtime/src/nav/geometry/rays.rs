@@ -15,6 +15,8 @@ use super::Geometry;
 pub struct RayHit {
     /// The point that was hit.
     pub position: Vec3,
+    /// The unit normal of the triangle's front, whichever side was hit.
+    pub normal: Vec3,
     /// The triangle's place in [`Geometry::triangles`].
     pub triangle: usize,
 }
@@ -45,7 +47,14 @@ impl RayCaster {
     /// The nearest hit between two points, of those that `accept` lets count.
     pub fn first_hit(&self, from: Vec3, to: Vec3, accept: impl Fn(&RayHit) -> bool) -> Option<RayHit> {
         let ray = Ray::new(from, to - from);
-        let hit = |triangle: u32, time: f32| RayHit { position: ray.point_at(time), triangle: triangle as usize };
+        let hit = |triangle: u32, time: f32| {
+            let [a, b, c] = self.geometry.triangle(triangle as usize);
+            RayHit {
+                position: ray.point_at(time),
+                normal: (b - a).cross(c - a).normalize_or_zero(),
+                triangle: triangle as usize,
+            }
+        };
         let nearest = self.tree.cast_ray(&ray, 1.0, |triangle, limit| {
             let [a, b, c] = self.geometry.triangle(triangle as usize);
             Triangle::new(a, b, c).cast_local_ray(&ray, limit, true).filter(|&time| accept(&hit(triangle, time)))

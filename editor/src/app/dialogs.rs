@@ -1,0 +1,269 @@
+//! The questions that the editor asks, in modals of its own.
+
+use eframe::egui::{self, Align, Button, Id, Key, Modal, Modifiers, TextEdit, Ui};
+use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_runtime::nav::Transform;
+use prowl_runtime::project::Asset;
+
+use super::Editor;
+use super::actions::Leave;
+use super::layout::Tab;
+use super::path_field::PathField;
+use crate::session::Selection;
+use crate::source::Source;
+use crate::theme::palette;
+use crate::viewport::Framing;
+use crate::widgets::Form;
+
+pub enum Dialog {
+    NewProject(PathField),
+    OpenProject(PathField),
+    SaveAs(PathField, Option<Leave>),
+    Import {
+        file: PathField,
+        unit_scale: f32,
+        z_up: bool,
+        into_open_level: bool,
+    },
+    /// Names a new asset, or renames one.
+    Name {
+        kind: AssetKind,
+        name: String,
+        renaming: Option<AssetPath>,
+        error: Option<String>,
+    },
+    DeleteAsset(AssetPath),
+    Unsaved(Leave),
+    DropComments(Vec<AssetPath>, Option<Leave>),
+    Message(&'static str, String),
+}
+
+impl Dialog {
+    pub fn import(path: &str) -> Self {
+        Self::Import { file: PathField::with(path), unit_scale: 1.0, z_up: false, into_open_level: false }
+    }
+
+    pub fn name(kind: AssetKind, name: String, renaming: Option<AssetPath>) -> Self {
+        Self::Name { kind, name, renaming, error: None }
+    }
+}
+
+/// The row of buttons. Enter presses the first, and Escape the last. Returns the place of the one that was pressed.
+fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
+    ui.add_space(8.0);
+    let mut pressed = None;
+    ui.with_layout(egui::Layout::right_to_left(Align::Min), |ui| {
+        for (index, label) in labels.iter().enumerate() {
+            let face = Button::new(*label).min_size(egui::vec2(76.0, 26.0));
+            pressed = pressed
+                .or(ui.add(if index == 0 { face.fill(palette(ui).selected) } else { face }).clicked().then_some(index));
+        }
+    });
+    let key = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+    pressed.or(key(Key::Enter).then_some(0)).or(key(Key::Escape).then_some(labels.len() - 1))
+}
+
+/// The end of a dialog whose action can fail, and then stays open to say why. Returns whether it is over.
+fn attempt(ui: &mut Ui, verb: &str, error: &mut Option<String>, action: impl FnOnce() -> Result<(), String>) -> bool {
+    if let Some(error) = error {
+        ui.colored_label(palette(ui).bad, &*error);
+    }
+    match buttons(ui, &[verb, "Cancel"]) {
+        Some(0) => action().map_err(|why| *error = Some(why)).is_ok(),
+        other => other.is_some(),
+    }
+}
+
+fn listed<'a>(paths: impl IntoIterator<Item = &'a AssetPath>) -> String {
+    let paths: Vec<_> = paths.into_iter().map(AssetPath::as_str).collect();
+    let more = if paths.len() > 6 { format!(" and {} more", paths.len() - 6) } else { String::new() };
+    paths[..paths.len().min(6)].join(", ") + &more
+}
+
+impl Editor {
+    pub(super) fn show_dialog(&mut self) {
+        let conflict = self.session.docs.next_conflict().map(|(path, exists)| (path.clone(), exists));
+        let Some(mut dialog) = self.dialog.take() else {
+            return conflict
+                .into_iter()
+                .for_each(|(path, exists)| self.modal(|editor, ui| editor.conflict(ui, &path, exists)));
+        };
+        if self.modal(|editor, ui| editor.dialog_contents(ui, &mut dialog)) {
+            self.ctx.request_repaint();
+        } else {
+            self.dialog = Some(dialog);
+        }
+    }
+
+    fn modal<T>(&mut self, contents: impl FnOnce(&mut Self, &mut Ui) -> T) -> T {
+        let ctx = self.ctx.clone();
+        let frame = egui::Frame::popup(&ctx.global_style()).inner_margin(16);
+        Modal::new(Id::new("dialog"))
+            .frame(frame)
+            .show(&ctx, |ui| {
+                ui.set_width(440.0);
+                ui.spacing_mut().item_spacing.y = 7.0;
+                contents(self, ui)
+            })
+            .inner
+    }
+
+    fn conflict(&mut self, ui: &mut Ui, path: &AssetPath, exists: bool) {
+        ui.heading("A file changed underneath your edits");
+        let happened = if exists { "was changed" } else { "was deleted" };
+        ui.label(format!("{path} {happened} outside Prowl, and you have unsaved edits to it. Taking the disk's version can be undone."));
+        // Keys are for answers that the user came to give, and this question arrives unasked.
+        ui.input_mut(|input| [Key::Enter, Key::Escape].map(|key| input.consume_key(Modifiers::NONE, key)));
+        if let Some(answer) = buttons(ui, &["Keep my edits", "Take the disk's version"]) {
+            self.session.docs.resolve(path, answer == 0);
+        }
+    }
+
+    /// Returns whether the dialog is over.
+    fn dialog_contents(&mut self, ui: &mut Ui, dialog: &mut Dialog) -> bool {
+        match dialog {
+            Dialog::NewProject(folder) => {
+                ui.heading("New project");
+                ui.label("It starts with a floor, a player, and one agent that wanders.");
+                folder.show(ui, "A new or empty folder", &[]);
+                let path = folder.path();
+                attempt(ui, "Create", &mut folder.error, || {
+                    let path = path?;
+                    crate::files::write_sample(&prowl_samples::STARTER, &path).map_err(|error| error.to_string())?;
+                    self.switch_to(Source::at(&path).map_err(|fault| fault.to_string())?)
+                })
+            }
+            Dialog::OpenProject(folder) => {
+                ui.heading("Open project");
+                folder.show(ui, "The project's folder, or a file in it", &[]);
+                let path = folder.path();
+                attempt(ui, "Open", &mut folder.error, || {
+                    self.switch_to(Source::at(&path?).map_err(|fault| fault.to_string())?)
+                })
+            }
+            Dialog::SaveAs(folder, then) => {
+                ui.heading("Save the project to a folder");
+                folder.show(ui, "A new or empty folder", &[]);
+                let path = folder.path();
+                attempt(ui, "Save here", &mut folder.error, || {
+                    self.session.docs.save_as(&path?).map_err(|error| error.to_string())?;
+                    self.session.notices.clear();
+                    self.session.watch_files();
+                    then.take().into_iter().for_each(|leave| self.leave_now(leave));
+                    Ok(())
+                })
+            }
+            Dialog::Import { file, unit_scale, z_up, into_open_level } => {
+                self.import_dialog(ui, file, unit_scale, z_up, into_open_level)
+            }
+            Dialog::Name { kind, name, renaming, error } => self.name_dialog(ui, *kind, name, renaming.as_ref(), error),
+            Dialog::DeleteAsset(path) => {
+                ui.heading(format!("Delete {}?", path.name()));
+                let users = self.session.docs.users_of(path);
+                let used = if users.is_empty() {
+                    "Nothing uses it.".to_owned()
+                } else {
+                    format!("It is used by {}.", listed(&users))
+                };
+                ui.label(format!("{used} The file goes when you save, and Undo brings it back."));
+                attempt(ui, "Delete it", &mut None, || {
+                    self.session.docs.edit(&format!("Delete {}", path.name()), |assets| drop(assets.remove(path)));
+                    Ok(())
+                })
+            }
+            Dialog::Unsaved(leave) => {
+                ui.heading("Save your edits first?");
+                ui.label(format!("Not saved yet: {}.", listed(self.session.docs.edited())));
+                let answer = buttons(ui, &["Save them", "Discard them", "Cancel"]);
+                match answer {
+                    Some(0) => self.save(Some(leave.clone()), false),
+                    Some(1) => self.leave_now(leave.clone()),
+                    _ => {}
+                }
+                answer.is_some()
+            }
+            Dialog::DropComments(paths, then) => {
+                ui.heading("Saving drops comments");
+                ui.label(format!("There are comments in {}, and Prowl cannot write them back. Move what you want to keep into Note fields first.", listed(&*paths)));
+                attempt(ui, "Save without them", &mut None, || {
+                    self.save(then.take(), true);
+                    Ok(())
+                })
+            }
+            Dialog::Message(title, text) => {
+                ui.heading(*title);
+                ui.label(&*text);
+                buttons(ui, &["OK"]).is_some()
+            }
+        }
+    }
+
+    fn import_dialog(
+        &mut self,
+        ui: &mut Ui,
+        file: &mut PathField,
+        unit_scale: &mut f32,
+        z_up: &mut bool,
+        into_open_level: &mut bool,
+    ) -> bool {
+        ui.heading("Import level");
+        ui.label("The file is linked, not copied. Export it again, and Prowl reloads it.");
+        file.show(ui, "An OBJ, glTF or GLB file", &["obj", "gltf", "glb"]);
+        Form::show(ui, |form| {
+            form.number(
+                "Unit scale",
+                "Metres in one unit of the file: 0.01 for centimetres.",
+                unit_scale,
+                "m",
+                0.0001..=1000.0,
+            );
+            form.flag("Z is up", "For files from tools whose up axis is Z.", z_up);
+            if let Some((level, _)) = self.session.level() {
+                form.flag(
+                    "Add to this level",
+                    &format!("Adds it to {}. Otherwise it becomes a level of its own.", level.name()),
+                    into_open_level,
+                );
+            }
+        });
+        let path = file.path();
+        attempt(ui, "Import file", &mut file.error, || {
+            self.session.import(&path?, Transform::for_import(*unit_scale, *z_up), !*into_open_level)?;
+            self.session.select(Selection::Nothing);
+            self.viewport.framing = Some(Framing::Level);
+            [Tab::Viewport, Tab::Navigation].into_iter().for_each(|tab| self.layout.focus(tab));
+            Ok(())
+        })
+    }
+
+    fn name_dialog(
+        &mut self,
+        ui: &mut Ui,
+        kind: AssetKind,
+        name: &mut String,
+        renaming: Option<&AssetPath>,
+        error: &mut Option<String>,
+    ) -> bool {
+        ui.heading(renaming.map_or(format!("New {kind}"), |old| format!("Rename {}", old.name())));
+        let caption = ui.weak("Name, with a folder before it if you like");
+        ui.add(TextEdit::singleline(name).hint_text("guard/chase").desired_width(f32::INFINITY))
+            .labelled_by(caption.id)
+            .request_focus();
+        attempt(ui, if renaming.is_some() { "Rename" } else { "Create" }, error, || {
+            if renaming.is_some_and(|old| old.stem() == name.trim()) {
+                return Ok(());
+            }
+            let path = self.session.docs.path_for(name, kind)?;
+            self.session.docs.end_gesture();
+            match renaming {
+                Some(old) => {
+                    self.session.docs.rename(old, &path);
+                    self.layout.replace(&Tab::Document(old.clone()), Tab::Document(path.clone()));
+                }
+                None => self.session.docs.set(&format!("New {kind}"), &path, Asset::empty(kind)),
+            }
+            self.open(&path);
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! The editor's window: the toolbar, the docked panels and the dialogs around one session.
+
+mod actions;
+mod dialogs;
+mod layout;
+mod path_field;
+mod window;
+
+use std::sync::Arc;
+
+use eframe::egui::{self, Context, Event, Id, Margin, Ui};
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::project::{Assets, ProjectError, Storage};
+
+use crate::commands;
+use crate::panels::{Desk, Request, toolbar};
+use crate::sandbox::Pacing;
+use crate::session::{Selection, Session};
+use crate::theme::{self, palette};
+use crate::viewport::{Scene, Viewport};
+use dialogs::Dialog;
+use layout::Layout;
+pub use window::{Launch, launch};
+
+/// Whether keys are the window's, and not those of a text field, a popup or a dialog.
+pub fn are_keys_free(ctx: &Context) -> bool {
+    !ctx.text_edit_focused() && !ctx.any_popup_open() && ctx.memory(|memory| memory.top_modal_layer().is_none())
+}
+
+/// The whole editor. It needs only an egui context, so tests drive it with no window.
+pub struct Editor {
+    ctx: Context,
+    session: Session,
+    desk: Desk,
+    layout: Layout,
+    viewport: Viewport,
+    dialog: Option<Dialog>,
+    pacing: Pacing,
+    last_focus: Option<Id>,
+    /// The user has answered for any unsaved work, so the window may close.
+    may_close: bool,
+}
+
+impl Editor {
+    /// Opens a project. This fails only if there is none there.
+    pub fn new(ctx: &Context, storage: Storage, pacing: Pacing) -> Result<Self, ProjectError> {
+        theme::install(ctx);
+        let mut editor = Self {
+            ctx: ctx.clone(),
+            session: open_session(ctx, storage, pacing)?,
+            desk: Desk::default(),
+            layout: Layout::default(),
+            viewport: Viewport::default(),
+            dialog: None,
+            pacing,
+            last_focus: None,
+            may_close: false,
+        };
+        editor.show_first_agent();
+        Ok(editor)
+    }
+
+    fn set_scene(&mut self, scene: Scene) {
+        self.viewport = Viewport::new(Some(scene));
+    }
+
+    /// The project's assets, with any unsaved edits.
+    pub fn assets(&self) -> &Assets {
+        self.session.docs.assets()
+    }
+
+    /// Waits for the bake in hand, lets a playing world run for some seconds, and waits for that too.
+    pub fn pump(&mut self, seconds: f32) {
+        self.session.update(true);
+        self.session.play.iter().for_each(|play| play.elapse(seconds));
+        self.session.update(true);
+    }
+
+    /// Draws one frame, and acts on its input.
+    pub fn ui(&mut self, ui: &mut Ui) {
+        self.end_gesture_on_new_input();
+        self.session.update(false);
+        self.read_shortcuts();
+        self.follow_agent();
+
+        let frame = egui::Frame::NONE.fill(palette(ui).frame);
+        let bar =
+            egui::Panel::top("toolbar").frame(frame.inner_margin(Margin::symmetric(10, 7))).show_separator_line(false);
+        bar.show(ui, |ui| toolbar::show(ui, &mut self.session, &mut self.desk));
+        egui::CentralPanel::no_frame()
+            .frame(frame)
+            .show(ui, |ui| self.layout.show(ui, &mut self.session, &mut self.desk, &mut self.viewport));
+        self.show_dialog();
+        self.take_window_events();
+
+        let requests = std::mem::take(&mut self.desk.requests);
+        if !requests.is_empty() || self.session.has_pending_edits() {
+            self.ctx.request_repaint();
+        }
+        requests.into_iter().for_each(|request| self.handle(request));
+    }
+
+    /// A drag, or all that is typed into one field, is one undo step.
+    fn end_gesture_on_new_input(&mut self) {
+        let (focus, is_typing) = (self.ctx.memory(|memory| memory.focused()), self.ctx.text_edit_focused());
+        let starts_gesture = |event: &Event| match event {
+            Event::PointerButton { pressed, .. } => *pressed,
+            Event::Key { pressed, repeat, .. } => *pressed && !repeat && !is_typing,
+            _ => false,
+        };
+        let focus_moved = std::mem::replace(&mut self.last_focus, focus) != focus;
+        if self.ctx.input(|input| input.events.iter().any(starts_gesture) || (focus_moved && !input.pointer.any_down()))
+        {
+            self.session.docs.end_gesture();
+        }
+    }
+
+    fn read_shortcuts(&mut self) {
+        let is_free = are_keys_free(&self.ctx);
+        let mut entries = commands::table();
+        entries.retain(|entry| self.dialog.is_none() && (is_free || entry.command.works_while_typing()));
+        // Ctrl+S also matches Ctrl+Shift+S, so the longer shortcut is tried first.
+        entries.sort_by_key(|entry| entry.shortcut.is_some_and(|keys| !keys.modifiers.shift));
+        for entry in entries {
+            if entry.shortcut.is_some_and(|keys| self.ctx.input_mut(|input| input.consume_shortcut(&keys))) {
+                self.desk.request(Request::Run(entry.command));
+            }
+        }
+    }
+
+    /// Brings the innermost thing that the selected agent runs to the front. An archetype stays, for its scores.
+    fn follow_agent(&mut self) {
+        let Some(brain) = self.session.live().map(|agent| &agent.brain).filter(|_| self.desk.follows_agent) else {
+            return;
+        };
+        let archetype = brain.archetypes.first().map(|report| &report.asset);
+        let tree = brain
+            .trees
+            .iter()
+            .find(|report| !report.running.is_empty() || brain.machines.is_empty())
+            .map(|report| &report.asset);
+        if let Some(path) = archetype.or(tree).filter(|path| self.desk.front.as_ref() != Some(path)) {
+            self.layout.open(path);
+        }
+    }
+
+    /// So that a project never opens on empty panels.
+    fn show_first_agent(&mut self) {
+        let entities = self.session.level().map_or(&[][..], |(_, level)| &level.entities);
+        let first = entities
+            .iter()
+            .enumerate()
+            .filter_map(|(index, entity)| Some((entity.player, index, entity.logic()?.clone())))
+            .min();
+        if let Some((_, index, logic)) = first {
+            self.layout.open(&logic);
+            self.session.select(Selection::Entity(index));
+        }
+        self.desk.follows_agent = true;
+    }
+
+    /// Shows an asset: a level in the viewport, and any other in a tab.
+    fn open(&mut self, path: &AssetPath) {
+        if self.session.docs.assets().level(path).is_some() {
+            self.session.show_level(Some(path.clone()), true);
+            self.layout.focus(layout::Tab::Viewport);
+        } else {
+            self.layout.open(path);
+            self.desk.follows_agent = false;
+        }
+        self.session.select(Selection::Asset(path.clone()));
+    }
+}
+
+fn open_session(ctx: &Context, storage: Storage, pacing: Pacing) -> Result<Session, ProjectError> {
+    let ctx = ctx.clone();
+    Session::open(storage, pacing, Arc::new(move || ctx.request_repaint()))
+}

@@ -1,0 +1,177 @@
+//! Runs the editor in a real window.
+
+use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use eframe::egui::{self, ColorImage, Event, Ui, ViewportCommand};
+use prowl_runtime::logic::AssetPath;
+
+use super::Editor;
+use crate::sandbox::Pacing;
+use crate::session::Selection;
+use crate::source::Source;
+use crate::viewport::Scene;
+
+/// Frames for the panels to find their sizes before a screenshot.
+const SETTLING_FRAMES: u32 = 4;
+
+const NO_WINDOW_ADVICE: &str = "The editor needs a display and OpenGL 3.3. On Debian or Ubuntu, install libgl1 libegl1 \
+    libxcursor1 libxi6 libxkbcommon-x11-0; with no screen, also install xvfb and xauth and start Prowl with `xvfb-run`. \
+    These commands work without: prowl new, check, bake, path, run and score.";
+
+/// How the editor starts.
+pub struct Launch {
+    pub source: Source,
+    /// A mesh file to offer for import.
+    pub import: Option<PathBuf>,
+    /// The name of the agent to select.
+    pub agent: Option<String>,
+    pub level: Option<AssetPath>,
+    pub play: bool,
+    pub size: [f32; 2],
+    /// Where to save a picture of the window before exiting, and how many seconds to play first.
+    pub screenshot: Option<(PathBuf, Option<f32>)>,
+}
+
+/// Returns when the window closes.
+pub fn launch(launch: Launch) -> Result<(), String> {
+    let options = eframe::NativeOptions {
+        viewport: egui::ViewportBuilder::default()
+            .with_title("Prowl")
+            .with_app_id("prowl")
+            .with_inner_size(launch.size),
+        // With no depth buffer the scene draws inside out, and more samples fail on Mesa's software renderer.
+        depth_buffer: 24,
+        multisampling: 4,
+        ..eframe::NativeOptions::default()
+    };
+    // Without some of its libraries, winit panics where it should fail. Until the window is up, that is no bug of ours.
+    let is_up = Arc::new(AtomicBool::new(false));
+    let (usual_hook, hook_is_up) = (panic::take_hook(), is_up.clone());
+    panic::set_hook(Box::new(move |info| {
+        if hook_is_up.load(Ordering::Relaxed) {
+            usual_hook(info);
+        }
+    }));
+
+    let outcome = RefCell::new(Ok(()));
+    let create = |context: &eframe::CreationContext| -> Result<Box<dyn eframe::App + '_>, _> {
+        let scene = Scene::new(context.gl.clone().ok_or("there is no OpenGL context")?)?;
+        is_up.store(true, Ordering::Relaxed);
+        Ok(Box::new(Window::new(&context.egui_ctx, scene, launch, &outcome)?))
+    };
+    match panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("Prowl", options, Box::new(create)))) {
+        Ok(Ok(())) => outcome.into_inner(),
+        Ok(Err(error)) if is_up.load(Ordering::Relaxed) => Err(error.to_string()),
+        Err(bug) if is_up.load(Ordering::Relaxed) => panic::resume_unwind(bug),
+        _ => Err(format!("Prowl cannot open a window. {NO_WINDOW_ADVICE}")),
+    }
+}
+
+struct Screenshot {
+    file: PathBuf,
+    /// Seconds still to be played.
+    seconds: Option<f32>,
+    frames: u32,
+}
+
+struct Window<'a> {
+    editor: Editor,
+    title: String,
+    screenshot: Option<Screenshot>,
+    outcome: &'a RefCell<Result<(), String>>,
+}
+
+impl<'a> Window<'a> {
+    fn new(
+        ctx: &egui::Context,
+        scene: Scene,
+        launch: Launch,
+        outcome: &'a RefCell<Result<(), String>>,
+    ) -> Result<Self, String> {
+        let pacing = if launch.screenshot.is_some() { Pacing::Pumped } else { Pacing::RealTime };
+        let mut editor = Editor::new(ctx, launch.source.storage, pacing).map_err(|error| error.to_string())?;
+        editor.set_scene(scene);
+        launch.level.iter().chain(&launch.source.asset).for_each(|asset| editor.open(asset));
+        let entities = editor.session.level().map_or(&[][..], |(_, level)| &level.entities);
+        if let Some(index) = entities.iter().position(|entity| Some(&entity.name) == launch.agent.as_ref()) {
+            if let Some(logic) = entities[index].logic().filter(|_| editor.desk.follows_agent) {
+                editor.layout.documents().iter().for_each(|other| editor.layout.close(other));
+                editor.layout.open(logic);
+            }
+            editor.session.select(Selection::Entity(index));
+        }
+        launch.import.iter().for_each(|file| editor.take_file(file));
+        let screenshot = launch.screenshot.map(|(file, seconds)| Screenshot { file, seconds, frames: 0 });
+        if launch.play || screenshot.as_ref().is_some_and(|screenshot| screenshot.seconds.is_some()) {
+            editor.session.play(false);
+        }
+        Ok(Self { editor, title: String::new(), screenshot, outcome })
+    }
+
+    /// Returns how it went, once it is over.
+    fn work_on_screenshot(&mut self, ctx: &egui::Context) -> Option<Result<(), String>> {
+        let screenshot = self.screenshot.as_mut()?;
+        self.editor.pump(screenshot.seconds.take().unwrap_or(0.0));
+        if let Some(why) = self.editor.session.refusal.take() {
+            return Some(Err(why));
+        }
+        screenshot.frames += 1;
+        if screenshot.frames == SETTLING_FRAMES {
+            ctx.send_viewport_cmd(ViewportCommand::Screenshot(egui::UserData::default()));
+        }
+        ctx.request_repaint();
+        let picture =
+            |event: &Event| if let Event::Screenshot { image, .. } = event { Some(image.clone()) } else { None };
+        let picture = ctx.input(|input| input.events.iter().find_map(picture))?;
+        Some(save_png(&picture, &screenshot.file).map_err(|error| error.to_string()))
+    }
+}
+
+fn save_png(picture: &ColorImage, file: &std::path::Path) -> Result<(), Box<dyn std::error::Error>> {
+    let opaque: Vec<u8> = picture.pixels.iter().flat_map(|pixel| [pixel.r(), pixel.g(), pixel.b()]).collect();
+    let mut png = std::io::Cursor::new(Vec::new());
+    image::write_buffer_with_format(
+        &mut png,
+        &opaque,
+        picture.width() as u32,
+        picture.height() as u32,
+        image::ColorType::Rgb8,
+        image::ImageFormat::Png,
+    )?;
+    Ok(crate::files::write_atomically(file, png.get_ref())?)
+}
+
+impl eframe::App for Window<'_> {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        if let Some(outcome) = self.work_on_screenshot(ui.ctx()) {
+            self.outcome.replace(outcome).ok();
+            self.screenshot = None;
+            ui.ctx().send_viewport_cmd(ViewportCommand::Close);
+        }
+        self.editor.ui(ui);
+
+        let docs = &self.editor.session.docs;
+        let folder = docs.storage().root().and_then(|root| root.file_name()).map(|name| name.to_string_lossy());
+        let title = format!(
+            "{}{} - Prowl",
+            folder.as_deref().unwrap_or("Sample"),
+            if docs.edited().is_empty() { "" } else { " (unsaved)" }
+        );
+        if self.title != title {
+            self.title.clone_from(&title);
+            ui.ctx().send_viewport_cmd(ViewportCommand::Title(title));
+        }
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.editor.viewport.release_scene();
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.extreme_bg_color.to_normalized_gamma_f32()
+    }
+}

@@ -1,0 +1,217 @@
+//! `prowl bake`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use indicatif::ProgressBar;
+use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_runtime::nav::{BakeProgress, BakeSettings, Geometry, MeshFormat, NavMesh, Transform};
+use prowl_runtime::project::{Finding, Level};
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Failure, Output, ProjectArgs, ThreadArgs, finite, output};
+use crate::source::{loose_files, loose_path};
+use crate::text::count;
+
+/// Bake a project, a level, or an OBJ, glTF or GLB file to a navmesh
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+#[command(mut_arg("project", |input| input.value_name("INPUT").help("A project, a level, or an OBJ, glTF or GLB file")))]
+pub(super) struct Bake {
+    #[command(flatten)]
+    input: ProjectArgs,
+    /// The .navmesh to write, or an .obj for other tools [default: beside the input]
+    #[arg(short, long = "output", value_name = "FILE")]
+    output_file: Option<PathBuf>,
+    /// The width of a voxel [default: half the radius]
+    #[arg(long, value_name = "METRES", value_parser = finite)]
+    cell_size: Option<f32>,
+    /// The height of a voxel [default: 0.1]
+    #[arg(long, value_name = "METRES", value_parser = finite)]
+    cell_height: Option<f32>,
+    /// The agent's radius [default: 0.4]
+    #[arg(long, value_name = "METRES", value_parser = finite)]
+    radius: Option<f32>,
+    /// The agent's height [default: 1.8]
+    #[arg(long, value_name = "METRES", value_parser = finite)]
+    height: Option<f32>,
+    /// The highest step [default: 0.5]
+    #[arg(long, value_name = "METRES", value_parser = finite)]
+    step: Option<f32>,
+    /// The steepest floor [default: 45]
+    #[arg(long, value_name = "DEGREES", value_parser = finite)]
+    slope: Option<f32>,
+    /// Smaller disconnected patches are dropped [default: 2]
+    #[arg(long, value_name = "M²", value_parser = finite)]
+    min_island: Option<f32>,
+    /// The side of a tile [default: 96]
+    #[arg(long, value_name = "CELLS")]
+    tile_size: Option<u32>,
+    /// Metres in one unit of a mesh file: 0.01 for centimetres [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = finite, conflicts_with = "sample")]
+    scale: Option<f32>,
+    /// The mesh file's up axis is Z
+    #[arg(long, conflicts_with = "sample")]
+    z_up: bool,
+    #[command(flatten)]
+    threads: ThreadArgs,
+    #[command(flatten)]
+    output: Output,
+}
+
+/// What one bake made.
+#[derive(Serialize)]
+struct Baked {
+    input: AssetPath,
+    output: Option<String>,
+    polygons: usize,
+    area: f64,
+    islands: usize,
+    bake_ms: f64,
+}
+
+impl Bake {
+    pub fn run(self) -> Result<(), Failure> {
+        self.threads.start()?;
+        let is_mesh =
+            |path: &&Path| !path.is_dir() && (MeshFormat::of(path).is_some() || path.is_file() && !is_ron(path));
+        let baked = match self.input.project.as_deref().filter(is_mesh) {
+            Some(file) => vec![self.bake_mesh_file(file)?],
+            None => self.bake_levels()?,
+        };
+        let result = json!({
+            "polygons": baked.iter().map(|one| one.polygons).sum::<usize>(),
+            "area": baked.iter().map(|one| one.area).sum::<f64>(),
+            "islands": baked.iter().map(|one| one.islands).sum::<usize>(),
+            "bake_ms": baked.iter().map(|one| one.bake_ms).sum::<f64>(),
+            "levels": baked,
+        });
+        self.output.print(&result, |_| baked.iter().map(describe).collect::<Vec<_>>().join("\n"))
+    }
+
+    fn bake_mesh_file(&self, file: &Path) -> Result<Baked, Failure> {
+        if self
+            .output_file
+            .as_ref()
+            .is_some_and(|output| output.canonicalize().is_ok_and(|o| file.canonicalize().is_ok_and(|f| f == o)))
+        {
+            return Err(Finding::error(&loose_path(file), "The output would overwrite the input. Name another.").into());
+        }
+        let (name, mut geometry) = (loose_path(file), Geometry::default());
+        let transform = Transform::for_import(self.scale.unwrap_or(1.0), self.z_up);
+        geometry.add_mesh(name.as_str(), &loose_files().read_mesh(&name)?, &transform);
+        self.bake(&name, &geometry, &self.applied_to(BakeSettings::default()), Some(file.with_extension("navmesh")))
+    }
+
+    fn bake_levels(&self) -> Result<Vec<Baked>, Failure> {
+        let (project, named) = self.input.open()?;
+        if self.scale.is_some() || self.z_up {
+            return Err(
+                "--scale and --z-up are for mesh files. A level holds the scale and rotation of each mesh.".into()
+            );
+        }
+        let mut paths: Vec<_> =
+            project.assets().paths().filter(|path| path.kind() == Some(AssetKind::Level)).cloned().collect();
+        if named.is_some() || paths.is_empty() {
+            paths = vec![project.find_level(named.as_ref().map(AssetPath::as_str))?];
+        }
+        if paths.len() > 1 && self.output_file.is_some() {
+            return Err(
+                format!("The project has {} levels, but -o names one file. Name one level.", paths.len()).into()
+            );
+        }
+        let bake_level = |path: &AssetPath| {
+            let level = project.require_geometry(path)?;
+            let geometry = level.build_geometry(|mesh| project.storage().read_mesh(mesh).map(Arc::new))?;
+            let settings = self.applied_to(level.bake);
+            if settings != level.bake && self.output_file.is_none() {
+                output::message(format!(
+                    "{path}: These flags differ from the level's settings, so it will count this bake as stale."
+                ));
+            }
+            self.bake(path, &geometry, &settings, project.storage().disk_path(&Level::navmesh_path(path)))
+        };
+        paths.iter().map(bake_level).collect()
+    }
+
+    fn applied_to(&self, mut settings: BakeSettings) -> BakeSettings {
+        settings.cell_size = self.cell_size.or(settings.cell_size);
+        settings.tile_size = self.tile_size.unwrap_or(settings.tile_size);
+        for (flag, setting) in [
+            (self.cell_height, &mut settings.cell_height),
+            (self.radius, &mut settings.agent_radius),
+            (self.height, &mut settings.agent_height),
+            (self.step, &mut settings.max_step),
+            (self.slope, &mut settings.max_slope),
+            (self.min_island, &mut settings.min_island_area),
+        ] {
+            *setting = flag.unwrap_or(*setting);
+        }
+        settings
+    }
+
+    fn bake(
+        &self,
+        input: &AssetPath,
+        geometry: &Geometry,
+        settings: &BakeSettings,
+        beside: Option<PathBuf>,
+    ) -> Result<Baked, Failure> {
+        if let Some(hint) = geometry.unit_hint() {
+            output::message(format!("{input}: {hint}"));
+        }
+        let (mesh, bake_ms) = with_progress_bar(|progress| {
+            let started = Instant::now();
+            (NavMesh::bake_with_progress(geometry, settings, progress), started.elapsed().as_secs_f64() * 1e3)
+        });
+        let mesh = mesh.map_err(|error| Finding::error(input, error))?;
+
+        let file = self.output_file.clone().or(beside);
+        if let Some(file) = &file {
+            let is_obj = MeshFormat::of(file) == Some(MeshFormat::Obj);
+            let bytes = if is_obj { mesh.surface().to_obj().into_bytes() } else { mesh.to_bytes().unwrap_or_default() };
+            crate::files::write_atomically(file, &bytes)?;
+        }
+        let output = file.map(|file| file.to_string_lossy().into_owned());
+        Ok(Baked {
+            input: input.clone(),
+            output,
+            polygons: mesh.polygon_count(),
+            area: mesh.area(),
+            islands: mesh.island_count(),
+            bake_ms,
+        })
+    }
+}
+
+fn is_ron(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+}
+
+/// The bar shows only on a terminal, and only for a bake that takes a while.
+fn with_progress_bar<T>(work: impl FnOnce(&BakeProgress) -> T) -> T {
+    let (progress, (finished, wait)) = (&BakeProgress::default(), channel::<()>());
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let bar = ProgressBar::new(100);
+            while wait.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
+                bar.set_position((progress.fraction() * 100.0) as u64);
+            }
+            bar.finish_and_clear();
+        });
+        let result = work(progress);
+        drop(finished);
+        result
+    })
+}
+
+fn describe(baked: &Baked) -> String {
+    let saved =
+        baked.output.as_ref().map_or("Not saved: name a file with -o.".to_owned(), |file| format!("Wrote {file}"));
+    let (polygons, islands) = (count(baked.polygons, "polygon"), count(baked.islands, "island"));
+    format!("{}: {polygons}, {:.1} m², {islands}, baked in {:.1} ms. {saved}", baked.input, baked.area, baked.bake_ms)
+}

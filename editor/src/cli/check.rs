@@ -1,0 +1,69 @@
+//! `prowl check`.
+
+use std::sync::Arc;
+
+use clap::Args;
+use prowl_runtime::Project;
+use prowl_runtime::logic::{AssetPath, Severity};
+use prowl_runtime::project::{Finding, Level};
+use serde_json::{Value, json};
+
+use super::{Failure, Output, ProjectArgs};
+use crate::text::count;
+
+/// Load every file of a project, and list what is wrong
+#[derive(Args)]
+pub(super) struct Check {
+    #[command(flatten)]
+    project: ProjectArgs,
+    /// Fail on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Check {
+    pub fn run(self) -> Result<(), Failure> {
+        let (project, _) = self.project.open()?;
+        let mut findings = project.findings().to_vec();
+        findings.extend(project.assets().paths().filter_map(|path| check_stage(&project, path)));
+        findings.dedup();
+        let (errors, warnings): (Vec<_>, Vec<_>) =
+            findings.iter().partition(|finding| finding.severity == Severity::Error);
+
+        let list = |findings: &[&Finding]| -> Vec<Value> {
+            findings
+                .iter()
+                .map(|f| json!({ "file": f.file, "line": f.line, "column": f.column, "message": f.message }))
+                .collect()
+        };
+        self.output.print(&json!({ "errors": list(&errors), "warnings": list(&warnings) }), |_| {
+            let lines =
+                errors.iter().map(|f| format!("error: {f}")).chain(warnings.iter().map(|f| format!("warning: {f}")));
+            let checked = count(project.assets().paths().count(), "file");
+            if findings.is_empty() {
+                format!("No problems in {checked}.")
+            } else {
+                lines.collect::<Vec<_>>().join("\n")
+            }
+        })?;
+        if errors.is_empty() && (warnings.is_empty() || !self.deny_warnings) {
+            return Ok(());
+        }
+        Err(format!("The check failed with {} and {}.", count(errors.len(), "error"), count(warnings.len(), "warning"))
+            .into())
+    }
+}
+
+/// A level's first unreadable mesh, or else what is wrong with its saved navmesh.
+fn check_stage(project: &Project, path: &AssetPath) -> Option<Finding> {
+    let (level, storage) = (project.assets().level(path)?, project.storage());
+    let geometry = match level.build_geometry(|mesh| storage.read_mesh(mesh).map(Arc::new)) {
+        Ok(geometry) => geometry,
+        Err(fault) => return Some(fault),
+    };
+    let fault = storage.read_navmesh(path, level, &geometry).err().filter(|_| !level.geometry.is_empty())?;
+    let is_saved = storage.disk_path(&Level::navmesh_path(path)).is_some_and(|file| file.exists());
+    if level.bake_on_load { is_saved.then(|| Finding::warning(&fault.file, fault.message)) } else { Some(fault) }
+}

@@ -1,0 +1,96 @@
+//! `prowl` with no subcommand.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use prowl_runtime::Project;
+use prowl_runtime::logic::{AssetKind, AssetPath, Registry};
+use prowl_runtime::nav::MeshFormat;
+use prowl_samples::Sample;
+
+use super::{Failure, sample_parser, seconds};
+use crate::app::{Launch, launch};
+use crate::source::Source;
+
+#[derive(Args)]
+pub(super) struct Edit {
+    /// A project's folder, a file in it, or a mesh to import [default: the guard sample]
+    #[arg(value_name = "PROJECT or FILE")]
+    path: Option<PathBuf>,
+    /// A built-in sample, in place of a project
+    #[arg(long, value_name = "NAME", value_parser = sample_parser(), ignore_case = true, conflicts_with = "path")]
+    sample: Option<&'static Sample>,
+    /// An asset to show, by its path in the project or its name
+    #[arg(long, value_name = "ASSET")]
+    open: Option<String>,
+    /// Start playing at once
+    #[arg(long)]
+    play: bool,
+    /// The agent to select
+    #[arg(long, value_name = "AGENT")]
+    select: Option<String>,
+    /// The window's size
+    #[arg(long, value_name = "WxH", value_parser = size, default_value = "1600x900")]
+    size: (u16, u16),
+    /// Save a picture of the window, and exit
+    #[arg(long, value_name = "FILE.png")]
+    screenshot: Option<PathBuf>,
+    /// Play to this time before the screenshot
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "screenshot")]
+    at: Option<f32>,
+}
+
+fn size(text: &str) -> Result<(u16, u16), String> {
+    let side = |text: &str| text.parse().ok().filter(|points| (200..=8192).contains(points));
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| side(width).zip(side(height)));
+    sides.ok_or_else(|| "give a width and a height from 200 to 8192, such as 1280x720".to_owned())
+}
+
+impl Edit {
+    pub fn run(self) -> Result<(), Failure> {
+        let import = self.path.clone().filter(|path| path.is_file() && MeshFormat::of(path).is_some());
+        let mut source = match self.path.as_ref().filter(|_| import.is_none()) {
+            Some(path) => Source::at(path)?,
+            None => Source::sample(self.sample.unwrap_or(&prowl_samples::GUARD)),
+        };
+        // Wrong names are refused before a window opens.
+        let project = Project::open(source.storage.clone(), Arc::new(Registry::standard()))?;
+        let named = self.open.as_deref().map(|name| find_asset(&project, name)).transpose()?;
+        let (levels, documents): (Vec<_>, Vec<_>) =
+            source.asset.into_iter().chain(named).partition(|path| path.kind() == Some(AssetKind::Level));
+        let level = levels.into_iter().next_back();
+        source.asset = documents.into_iter().next_back();
+        let agent = self.select.as_deref().map(|name| find_agent(&project, level.as_ref(), name)).transpose()?;
+
+        let (size, screenshot) =
+            ([self.size.0.into(), self.size.1.into()], self.screenshot.map(|file| (file, self.at)));
+        Ok(launch(Launch { source, import, agent, level, play: self.play, size, screenshot })?)
+    }
+}
+
+fn find_asset(project: &Project, name: &str) -> Result<AssetPath, String> {
+    let (wanted, paths) = (AssetPath::new(name), || project.assets().paths());
+    let is_called = |path: &&AssetPath| {
+        let file = path.as_str().rsplit('/').next().unwrap_or_default();
+        [path.stem(), path.name(), file].iter().any(|known| known.eq_ignore_ascii_case(wanted.as_str()))
+    };
+    let list = |paths: Vec<&AssetPath>| paths.iter().take(20).map(|path| path.as_str()).collect::<Vec<_>>().join(", ");
+    match paths().find(|path| **path == wanted).map_or_else(|| paths().filter(is_called).collect(), |exact| vec![exact])
+        [..]
+    {
+        [only] => Ok(only.clone()),
+        [] => Err(format!("The project has no asset `{name}`. It has: {}.", list(paths().collect()))),
+        ref several => Err(format!("`{name}` could be any of {}. Give the whole path.", list(several.to_vec()))),
+    }
+}
+
+fn find_agent(project: &Project, level: Option<&AssetPath>, name: &str) -> Result<String, Failure> {
+    let level = project.find_level(level.map(AssetPath::as_str))?;
+    let names: Vec<&str> =
+        project.require_geometry(&level)?.entities.iter().map(|entity| entity.name.as_str()).collect();
+    let found =
+        names.iter().find(|known| **known == name).or(names.iter().find(|known| known.eq_ignore_ascii_case(name)));
+    let missing = || format!("{level} has no agent `{name}`. It has: {}.", names[..names.len().min(20)].join(", "));
+    Ok((*found.ok_or_else(missing)?).to_owned())
+}

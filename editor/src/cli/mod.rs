@@ -1,0 +1,126 @@
+//! The command line. Every subcommand works with no display.
+
+mod bake;
+mod check;
+mod edit;
+mod new;
+mod output;
+mod path;
+mod run;
+mod score;
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use prowl_runtime::Project;
+use prowl_runtime::logic::{AssetPath, Registry};
+use prowl_samples::Sample;
+
+use crate::source::Source;
+use output::Output;
+
+/// Whatever stops a command. Its text is the whole message.
+type Failure = Box<dyn std::error::Error>;
+
+/// An editor for game AI. With no subcommand, it opens the editor.
+#[derive(Parser)]
+#[command(name = "prowl", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    edit: edit::Edit,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    New(new::New),
+    Check(check::Check),
+    Bake(bake::Bake),
+    Path(path::FindPaths),
+    Run(run::Run),
+    Score(score::Score),
+}
+
+/// Runs the command that the program was started with.
+pub fn main() -> ExitCode {
+    let Cli { command, edit } = Cli::parse();
+    let result = match command {
+        None => edit.run(),
+        Some(Command::New(new)) => new.run(),
+        Some(Command::Check(check)) => check.run(),
+        Some(Command::Bake(bake)) => bake.run(),
+        Some(Command::Path(path)) => path.run(),
+        Some(Command::Run(run)) => run.run(),
+        Some(Command::Score(score)) => score.run(),
+    };
+    result.map_or_else(
+        |failure| {
+            output::message(failure);
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn sample_parser() -> impl TypedValueParser<Value = &'static Sample> {
+    let names = prowl_samples::ALL.map(|sample| PossibleValue::new(sample.name).help(sample.description));
+    PossibleValuesParser::new(names).try_map(|name| Sample::named(&name).ok_or("no such sample"))
+}
+
+/// A number that is neither NaN nor infinite.
+fn finite(text: &str) -> Result<f32, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f32| number.is_finite())
+        .ok_or_else(|| format!("`{text}` is not a finite number"))
+}
+
+/// From zero to a little over eleven days.
+fn seconds(text: &str) -> Result<f32, String> {
+    finite(text)
+        .ok()
+        .filter(|seconds| (0.0..=1e6).contains(seconds))
+        .ok_or_else(|| "give 0 to 1000000 seconds".to_owned())
+}
+
+/// A project on the disk, or a sample.
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+struct ProjectArgs {
+    /// A project's folder, or a file in it
+    project: Option<PathBuf>,
+    /// A built-in sample, in place of a project
+    #[arg(long, value_name = "NAME", value_parser = sample_parser(), ignore_case = true)]
+    sample: Option<&'static Sample>,
+}
+
+impl ProjectArgs {
+    /// The project with whatever faults it has, and the asset in it that was named.
+    fn open(&self) -> Result<(Project, Option<AssetPath>), Failure> {
+        let source = match (&self.project, self.sample) {
+            (Some(path), _) => Source::at(path)?,
+            (None, sample) => Source::sample(sample.unwrap_or(&prowl_samples::GUARD)),
+        };
+        Ok((Project::open(source.storage, Arc::new(Registry::standard()))?, source.asset))
+    }
+}
+
+#[derive(Args)]
+struct ThreadArgs {
+    /// Threads to work on. The result is the same with any number [default: one a core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroU16>,
+}
+
+impl ThreadArgs {
+    fn start(&self) -> Result<(), Failure> {
+        let threads = self.threads.map_or(0, |threads| usize::from(threads.get()).min(256));
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?)
+    }
+}

@@ -1,0 +1,118 @@
+//! `prowl run`.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+use prowl_runtime::debug::{TraceEvent, TraceLine};
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::{Seed, World};
+use serde::Serialize;
+
+use super::{Failure, Output, ProjectArgs, ThreadArgs, output, seconds};
+use crate::files::WriteError;
+use crate::text::count;
+
+/// Longer timelines are cut here. The trace has everything.
+const TIMELINE_LINES: usize = 60;
+
+/// Simulate a level, and print what the agents did
+#[derive(Args)]
+pub(super) struct Run {
+    #[command(flatten)]
+    project: ProjectArgs,
+    /// How long to simulate
+    #[arg(long, default_value_t = 60.0, value_parser = seconds)]
+    seconds: f32,
+    /// Decides every random choice
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Write every event as a line of JSON. With no file, they go to standard output in place of the timeline
+    #[arg(long, value_name = "FILE.jsonl", num_args = 0..=1, default_missing_value = "-")]
+    trace: Option<PathBuf>,
+    #[command(flatten)]
+    threads: ThreadArgs,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Serialize)]
+struct Report {
+    ticks: u64,
+    agents: usize,
+    hash: String,
+    mean_tick_ms: f64,
+    p99_tick_ms: f64,
+}
+
+impl Run {
+    pub fn run(self) -> Result<(), Failure> {
+        self.threads.start()?;
+        let mut world = self.load()?;
+        let traces_to_output = self.trace.as_deref() == Some(Path::new("-"));
+        let unwritable = |error| WriteError::Io(self.trace.clone().unwrap_or_default(), error);
+        let file =
+            self.trace.as_ref().filter(|_| !traces_to_output).map(File::create).transpose().map_err(unwritable)?;
+        let mut file = file.map(BufWriter::new);
+
+        let (mut tick_ms, mut timeline, mut left_out) = (Vec::new(), Vec::new(), 0);
+        for _ in 0..world.clock().ticks_in(self.seconds) {
+            let started = Instant::now();
+            world.step();
+            tick_ms.push(started.elapsed().as_secs_f32() * 1e3);
+            for line in world.trace() {
+                if let Some(file) = &mut file {
+                    writeln!(file, "{}", serde_json::to_string(&line)?).map_err(unwritable)?;
+                } else if traces_to_output {
+                    output::line(serde_json::to_string(&line)?)?;
+                }
+                match line.event {
+                    TraceEvent::Warning => output::message(format!("{}: {}", line.agent, line.name)),
+                    TraceEvent::DestinationReached => {}
+                    _ if timeline.len() < TIMELINE_LINES => timeline.push(line),
+                    _ => left_out += 1,
+                }
+            }
+        }
+        file.as_mut().map(Write::flush).transpose().map_err(unwritable)?;
+
+        tick_ms.sort_by(f32::total_cmp);
+        let report = Report {
+            ticks: world.clock().tick,
+            agents: world.entities().count(),
+            hash: format!("{:016x}", world.hash()),
+            mean_tick_ms: tick_ms.iter().fold(0.0, |sum, &ms| sum + f64::from(ms)) / tick_ms.len().max(1) as f64,
+            p99_tick_ms: tick_ms.get(tick_ms.len() * 99 / 100).map_or(0.0, |&ms| ms.into()),
+        };
+        if traces_to_output && !self.output.json {
+            output::message(summary(&report));
+            return Ok(());
+        }
+        self.output.print(&report, |report| describe(&timeline, left_out) + &summary(report))
+    }
+
+    fn load(&self) -> Result<World, Failure> {
+        let (project, named) = self.project.open()?;
+        let level = project.find_level(named.as_ref().map(AssetPath::as_str))?;
+        let started = Instant::now();
+        let (stage, baked) = project.load_stage(&level)?;
+        if baked {
+            output::message(format!("Loaded and baked {level} in {:.0} ms.", started.elapsed().as_secs_f64() * 1e3));
+        }
+        Ok(World::on_stage(&project, &level, stage, Seed(self.seed))?)
+    }
+}
+
+fn describe(timeline: &[TraceLine], left_out: usize) -> String {
+    let width = timeline.iter().map(|line| line.agent.chars().count().min(40)).max().unwrap_or(0);
+    let lines = timeline.iter().map(|line| format!("{:6.2} s  {:width$}  {line}\n", line.time, line.agent));
+    let more = (left_out > 0).then(|| format!("…and {left_out} more. Use --trace for all of them.\n"));
+    lines.chain(more).collect()
+}
+
+fn summary(report: &Report) -> String {
+    let (ticks, agents) = (count(report.ticks as usize, "tick"), count(report.agents, "agent"));
+    format!("{ticks}, {agents}, {:.4} ms a tick, hash {}", report.mean_tick_ms, report.hash)
+}

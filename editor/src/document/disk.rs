@@ -1,0 +1,187 @@
+//! Keeps documents and their files in step, without ever losing either side's work.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::project::{Asset, Finding, ProjectError, Storage};
+
+use super::{Documents, repoint};
+use crate::files::{WriteError, prepare_project_folder, write_atomically};
+use crate::source::loose_path;
+
+/// A file as it was last seen.
+#[derive(Default)]
+pub(super) struct OnDisk {
+    text: Option<String>,
+    pub last_good: Option<Arc<Asset>>,
+    pub fault: Option<Finding>,
+}
+
+/// Why a save stopped. What was not written is still marked as edited.
+#[derive(Debug, thiserror::Error)]
+pub enum SaveError {
+    #[error("{0} has changed on the disk. Choose which version to keep, and save again.")]
+    Conflict(AssetPath),
+    #[error("{0} cannot be read, so saving would overwrite what is in it. Mend, move or delete that file first.")]
+    Unreadable(AssetPath),
+    #[error("{0} cannot be saved: {1}.")]
+    Refused(AssetPath, String),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+}
+
+impl Documents {
+    /// Takes in what has changed on the disk, as one undo step, and returns those files.
+    pub fn rescan(&mut self) -> Result<Vec<AssetPath>, ProjectError> {
+        let present: BTreeSet<AssetPath> = self.storage.list()?.into_iter().collect();
+        let known: BTreeSet<AssetPath> = self.on_disk.keys().cloned().collect();
+        let mut reloaded = Vec::new();
+        for path in present.union(&known) {
+            let text = present.contains(path).then(|| self.storage.read_text(path));
+            let was_edited = self.is_edited(path);
+            let file = self.on_disk.entry(path.clone()).or_default();
+            if matches!(&text, Some(Ok(text)) if file.text.as_ref() == Some(text)) {
+                continue;
+            }
+            file.text = text.clone().and_then(Result::ok);
+            self.revision += 1;
+            match text.map(|text| Asset::parse(path, &text?)).transpose() {
+                Err(fault) => file.fault = Some(fault),
+                Ok(asset) if asset.as_ref() == file.last_good.as_deref() => file.fault = None,
+                Ok(asset) => {
+                    (file.last_good, file.fault) = (asset.map(Arc::new), None);
+                    match (was_edited, self.is_edited(path)) {
+                        (false, _) => reloaded.push(path.clone()),
+                        (true, true) => _ = self.conflicts.insert(path.clone()),
+                        (true, false) => _ = self.conflicts.remove(path),
+                    }
+                }
+            }
+        }
+        self.on_disk.retain(|path, _| present.contains(path));
+        self.take_from_disk(&reloaded);
+        Ok(reloaded)
+    }
+
+    fn take_from_disk(&mut self, paths: &[AssetPath]) {
+        let name = match paths {
+            [] => return,
+            [only] => format!("Reload {only}"),
+            many => format!("Reload {} files", many.len()),
+        };
+        let versions: Vec<_> =
+            paths.iter().map(|path| self.on_disk.get(path).and_then(|file| file.last_good.clone())).collect();
+        self.end_gesture();
+        self.edit(&name, |assets| {
+            for (path, version) in paths.iter().zip(versions) {
+                match version {
+                    Some(asset) => assets.insert(path.clone(), asset),
+                    None => drop(assets.remove(path)),
+                }
+            }
+        });
+        self.end_gesture();
+    }
+
+    /// A file that changed on the disk while it had unsaved edits, and whether it is still there.
+    pub fn next_conflict(&self) -> Option<(&AssetPath, bool)> {
+        self.conflicts.first().map(|path| (path, self.on_disk.contains_key(path)))
+    }
+
+    /// Settles a conflict. Taking the disk's version can be undone.
+    pub fn resolve(&mut self, path: &AssetPath, keep_mine: bool) {
+        if self.conflicts.remove(path) && !keep_mine {
+            self.take_from_disk(std::slice::from_ref(path));
+        }
+    }
+
+    /// The files whose comments a save would drop.
+    pub fn comments_at_risk(&self) -> Vec<AssetPath> {
+        let has_comments =
+            |path: &&AssetPath| self.on_disk.get(*path).and_then(|file| file.text.as_deref()).is_some_and(has_comment);
+        self.edited().into_iter().filter(has_comments).cloned().collect()
+    }
+
+    /// Writes every edited file that can be written, and no other. The error is the first that was met.
+    pub fn save(&mut self) -> Result<(), SaveError> {
+        // A project whose folder has gone is written afresh.
+        if self.rescan().is_err() && self.storage.root().is_some_and(|root| !root.exists()) {
+            self.on_disk.clear();
+        }
+        let (written, deleted): (Vec<_>, Vec<_>) =
+            self.edited().into_iter().cloned().partition(|path| self.assets.get(path).is_some());
+        let results: Vec<_> = written.iter().map(|path| self.save_one(path)).collect();
+        results.into_iter().collect::<Result<(), _>>()?;
+        // Only now, so that a renamed file is never gone before its new copy is safe.
+        deleted.iter().try_for_each(|path| self.save_one(path))
+    }
+
+    fn save_one(&mut self, path: &AssetPath) -> Result<(), SaveError> {
+        if self.conflicts.contains(path) {
+            return Err(SaveError::Conflict(path.clone()));
+        }
+        if self.on_disk.get(path).is_some_and(|file| file.fault.is_some()) {
+            return Err(SaveError::Unreadable(path.clone()));
+        }
+        let refused = |why: String| SaveError::Refused(path.clone(), why);
+        let file = self.storage.disk_path(path).ok_or_else(|| refused("the project has no folder".to_owned()))?;
+        let Some(asset) = self.assets.get(path) else {
+            std::fs::remove_file(&file).map_err(|error| WriteError::Io(file, error))?;
+            self.on_disk.remove(path);
+            return Ok(());
+        };
+        let text = asset.to_ron().map_err(|error| refused(error.to_string()))?;
+        write_atomically(&file, text.as_bytes())?;
+        self.on_disk.insert(path.clone(), OnDisk { text: Some(text), last_good: Some(asset.clone()), fault: None });
+        Ok(())
+    }
+
+    /// Writes the whole project to a new or empty folder, which becomes its home. Meshes stay where they are.
+    pub fn save_as(&mut self, folder: &Path) -> Result<(), SaveError> {
+        prepare_project_folder(folder)?;
+        let home = Storage::folder(folder.canonicalize().map_err(|error| WriteError::Io(folder.to_owned(), error))?);
+        let mut assets = self.assets.clone();
+        repoint(&mut assets, |path| {
+            Some(link_to(&home, &self.storage.disk_path(path).filter(|_| path.kind().is_none())?))
+        });
+        for (path, asset) in assets.iter() {
+            // An untouched file keeps its comments and its layout.
+            let saved =
+                self.on_disk.get(path).filter(|file| file.fault.is_none() && file.last_good.as_ref() == Some(asset));
+            let text = saved.and_then(|file| file.text.clone()).map_or_else(|| asset.to_ron(), Ok);
+            let text = text.map_err(|error| SaveError::Refused(path.clone(), error.to_string()))?;
+            write_atomically(&folder.join(path.as_str()), text.as_bytes())?;
+        }
+        let moved = Self::open(home).map_err(|error| SaveError::Refused(loose_path(folder), error.to_string()))?;
+        *self = Self { revision: self.revision + 1, history: std::mem::take(&mut self.history), ..moved };
+        Ok(())
+    }
+
+    /// How a level of this project refers to a mesh file.
+    pub fn link_to(&self, file: &Path) -> AssetPath {
+        link_to(&self.storage, file)
+    }
+}
+
+/// A path from the project's folder, or an absolute one while it has none.
+fn link_to(storage: &Storage, file: &Path) -> AssetPath {
+    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let root = storage.root().and_then(|root| root.canonicalize().ok());
+    loose_path(&root.and_then(|root| pathdiff::diff_paths(&file, root)).unwrap_or(file))
+}
+
+/// Whether RON text has `//` or `/*` outside its strings.
+fn has_comment(text: &str) -> bool {
+    let (mut letters, mut in_string) = (text.chars(), false);
+    while let Some(letter) = letters.next() {
+        match letter {
+            '\\' => drop(letters.next()),
+            '"' => in_string = !in_string,
+            '/' if !in_string => return true,
+            _ => {}
+        }
+    }
+    false
+}

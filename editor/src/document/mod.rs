@@ -1,0 +1,179 @@
+//! A project's assets while they are being edited. Nothing here knows of the window.
+
+mod disk;
+pub mod machine;
+pub mod tree;
+mod watch;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_runtime::project::{Asset, Assets, Finding, ProjectError, Storage};
+
+use crate::history::History;
+use disk::OnDisk;
+pub use watch::Watcher;
+
+/// The assets as the user has them, what the disk holds, and the way back through every edit.
+pub struct Documents {
+    storage: Storage,
+    assets: Assets,
+    on_disk: BTreeMap<AssetPath, OnDisk>,
+    /// Files that changed on the disk while they had unsaved edits.
+    conflicts: BTreeSet<AssetPath>,
+    history: History<Assets>,
+    revision: u64,
+}
+
+impl Documents {
+    /// Fails only if there is no project there. Files that cannot be read become [`faults`](Self::faults).
+    pub fn open(storage: Storage) -> Result<Self, ProjectError> {
+        let (assets, on_disk, conflicts, history) = Default::default();
+        let mut documents = Self { storage, assets, on_disk, conflicts, history, revision: 0 };
+        documents.rescan()?;
+        documents.history = History::default();
+        Ok(documents)
+    }
+
+    pub fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    pub fn assets(&self) -> &Assets {
+        &self.assets
+    }
+
+    /// The assets, with each file that has never been readable marked as such.
+    pub fn for_checking(&self) -> Assets {
+        let mut assets = self.assets.clone();
+        self.faults()
+            .filter(|fault| self.assets.get(&fault.file).is_none())
+            .for_each(|fault| assets.mark_unreadable(fault.clone()));
+        assets
+    }
+
+    /// Changes whenever the assets or the faults do.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Why each unreadable file cannot be read. Its last good version, if it had one, is still among the assets.
+    pub fn faults(&self) -> impl Iterator<Item = &Finding> {
+        self.on_disk.values().filter_map(|file| file.fault.as_ref())
+    }
+
+    pub fn history(&self) -> &History<Assets> {
+        &self.history
+    }
+
+    /// Makes a named, undoable change. One that changes nothing leaves no step.
+    pub fn edit(&mut self, name: &str, change: impl FnOnce(&mut Assets)) {
+        let before = self.assets.clone();
+        change(&mut self.assets);
+        if !self.assets.iter().map(Shared).eq(before.iter().map(Shared)) {
+            self.history.record(name, before);
+            self.revision += 1;
+        }
+    }
+
+    /// Replaces or adds one asset.
+    pub fn set(&mut self, name: &str, path: &AssetPath, asset: Asset) {
+        self.edit(name, |assets| assets.insert(path.clone(), asset));
+    }
+
+    /// The next edit starts a new undo step.
+    pub fn end_gesture(&mut self) {
+        self.history.end_gesture();
+    }
+
+    pub fn undo(&mut self) {
+        self.history.undo(&mut self.assets);
+        self.revision += 1;
+    }
+
+    pub fn redo(&mut self) {
+        self.history.redo(&mut self.assets);
+        self.revision += 1;
+    }
+
+    /// Whether saving would write or delete this file.
+    pub fn is_edited(&self, path: &AssetPath) -> bool {
+        let saved = self.on_disk.get(path).and_then(|file| file.last_good.as_ref());
+        self.assets.get(path).map(|asset| Shared((path, asset))) != saved.map(|asset| Shared((path, asset)))
+    }
+
+    /// Every file that saving would write or delete.
+    pub fn edited(&self) -> BTreeSet<&AssetPath> {
+        self.assets.paths().chain(self.on_disk.keys()).filter(|path| self.is_edited(path)).collect()
+    }
+
+    /// The path for a new asset that the user calls `name`, or why that name will not do.
+    pub fn path_for(&self, name: &str, kind: AssetKind) -> Result<AssetPath, String> {
+        let typed = AssetPath::new(name.trim());
+        let stem = if typed.kind() == Some(kind) { typed.stem() } else { typed.as_str() };
+        let is_unfit = |part: &str| {
+            part.is_empty()
+                || part.starts_with('.')
+                || part.contains(|c: char| c.is_control() || "<>:\"|?*".contains(c))
+        };
+        if stem.split('/').any(is_unfit) {
+            return Err(
+                "Give a name such as chase, or guard/chase to put it in a folder. It cannot start with a dot, \
+                        or hold any of < > : \" | ? *"
+                    .to_owned(),
+            );
+        }
+        let path = AssetPath::new(&format!("{stem}{}", kind.suffix()));
+        // Names that differ only in case are one file on Windows and macOS.
+        let mut taken = self.assets.paths().chain(self.faults().map(|fault| &fault.file));
+        match taken.find(|other| other.as_str().to_lowercase() == path.as_str().to_lowercase()) {
+            Some(other) => Err(format!("The project already has {other}.")),
+            None => Ok(path),
+        }
+    }
+
+    /// The assets that refer to this one.
+    pub fn users_of(&self, path: &AssetPath) -> Vec<AssetPath> {
+        let uses = |asset: &Asset| {
+            let mut found = false;
+            // Trees refer to nothing, and are the only assets that are costly to copy.
+            if !matches!(asset, Asset::Tree(_)) {
+                asset.clone().for_each_reference(|reference| found |= reference == path);
+            }
+            found
+        };
+        self.assets.iter().filter(|(_, asset)| uses(asset)).map(|(user, _)| user.clone()).collect()
+    }
+
+    /// Moves an asset, and updates everything that refers to it.
+    pub fn rename(&mut self, from: &AssetPath, to: &AssetPath) {
+        self.edit(&format!("Rename {}", from.name()), |assets| {
+            if let Some(asset) = assets.remove(from) {
+                assets.insert(to.clone(), asset);
+            }
+            repoint(assets, |reference| (reference == from).then(|| to.clone()));
+        });
+    }
+}
+
+/// Changes each reference for which `new_path` gives a new one.
+fn repoint(assets: &mut Assets, new_path: impl Fn(&AssetPath) -> Option<AssetPath>) {
+    for (path, original) in assets.clone().iter() {
+        let mut asset = Asset::clone(original);
+        asset.for_each_reference(|reference| *reference = new_path(reference).unwrap_or_else(|| reference.clone()));
+        if asset != **original {
+            assets.insert(path.clone(), asset);
+        }
+    }
+}
+
+/// Compares by identity first, which is quick, and which keeps a file that holds NaN equal to itself.
+struct Shared<'a>((&'a AssetPath, &'a Arc<Asset>));
+
+impl PartialEq for Shared<'_> {
+    fn eq(&self, Self((other_path, other)): &Self) -> bool {
+        let (path, asset) = self.0;
+        path == *other_path && (Arc::ptr_eq(asset, other) || asset == *other)
+    }
+}

@@ -1,0 +1,51 @@
+//! Undo and redo, as named snapshots.
+
+/// Older steps are forgotten.
+const MAX_STEPS: usize = 1000;
+
+/// The states before and after the present one, each with the name of the edit that lies between.
+pub struct History<T> {
+    past: Vec<(String, T)>,
+    future: Vec<(String, T)>,
+    /// The last step belongs to a gesture that is still going on.
+    is_open: bool,
+}
+
+impl<T> Default for History<T> {
+    fn default() -> Self {
+        Self { past: Vec::new(), future: Vec::new(), is_open: false }
+    }
+}
+
+impl<T> History<T> {
+    /// Notes the state from before an edit. All edits up to [`end_gesture`](Self::end_gesture) are one step.
+    pub fn record(&mut self, name: &str, before: T) {
+        self.future.clear();
+        if !std::mem::replace(&mut self.is_open, true) {
+            self.past.drain(..self.past.len().saturating_sub(MAX_STEPS - 1));
+            self.past.push((name.to_owned(), before));
+        }
+    }
+
+    pub fn end_gesture(&mut self) {
+        self.is_open = false;
+    }
+
+    pub fn undo_name(&self) -> Option<&str> {
+        self.past.last().map(|(name, _)| name.as_str())
+    }
+
+    pub fn redo_name(&self) -> Option<&str> {
+        self.future.last().map(|(name, _)| name.as_str())
+    }
+
+    pub fn undo(&mut self, present: &mut T) {
+        self.is_open = false;
+        self.future.extend(self.past.pop().map(|(name, state)| (name, std::mem::replace(present, state))));
+    }
+
+    pub fn redo(&mut self, present: &mut T) {
+        self.is_open = false;
+        self.past.extend(self.future.pop().map(|(name, state)| (name, std::mem::replace(present, state))));
+    }
+}

@@ -1,0 +1,24 @@
+//! The Prowl editor and command line. The program `prowl` is [`cli::main`]; [`Editor`] is the same editor with no
+//! window of its own, for tests.
+
+mod app;
+mod baker;
+pub mod cli;
+mod commands;
+mod document;
+mod files;
+mod history;
+mod panels;
+mod sandbox;
+mod session;
+mod source;
+mod text;
+mod theme;
+mod viewport;
+mod widgets;
+
+pub use app::Editor;
+pub use sandbox::Pacing;
+
+/// Asks the window to draw again, from any thread.
+type Waker = std::sync::Arc<dyn Fn() + Send + Sync>;

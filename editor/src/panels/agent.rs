@@ -1,0 +1,132 @@
+//! The selected agent, live: its state, running nodes, scores and blackboard.
+
+use eframe::egui::{Id, Label, RichText, Sides, Ui};
+use prowl_runtime::debug::AgentDetail;
+use prowl_runtime::logic::{AssetPath, Clock, Value};
+use prowl_runtime::nav::NavStatus;
+
+use super::{Desk, Request};
+use crate::document::tree;
+use crate::session::Session;
+use crate::text::{number, point};
+use crate::theme::{asset_icon, icon, named_icon, palette};
+use crate::widgets::{Row, bar, heading, hint, scrolling, title};
+
+/// Seconds for which a value that changed is marked.
+const CHANGE_SHOWS: f32 = 0.6;
+
+pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
+    scrolling(ui, |ui| {
+        let Some((agent, play)) = session.live().zip(session.play.as_ref()) else {
+            let advice = if session.play.is_some() { "Click an agent" } else { "Press Play and click an agent" };
+            return hint(ui, &format!("{advice} to watch it think: its state, running nodes and scores show here."));
+        };
+        let follow = |ui: &mut Ui| {
+            ui.checkbox(&mut desk.follows_agent, "Follow")
+                .on_hover_text("Brings whatever this agent is running to the front.")
+        };
+        Sides::new().shrink_left().show(ui, |ui| title(ui, icon::PERSON, session.name_of(agent.id)), follow);
+        ui.spacing_mut().item_spacing.y = 1.0;
+        activity(ui, session, desk, agent, play.frame.clock);
+        scores(ui, session, desk, agent);
+    });
+}
+
+fn link(ui: &mut Ui, desk: &mut Desk, row: Row, asset: &AssetPath) {
+    if row.show(ui, Id::new(("live", asset))).on_hover_text(format!("Open {asset}")).clicked() {
+        desk.request(Request::Open(asset.clone()));
+    }
+}
+
+fn activity(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail, clock: Clock) {
+    let icon_color = Some(palette(ui).running);
+    for machine in &agent.brain.machines {
+        let (text, detail) =
+            (format!("State {}", machine.state), format!("for {:.1} s", clock.seconds_since(machine.entered_at)));
+        link(
+            ui,
+            desk,
+            Row { icon: asset_icon(machine.asset.kind()), icon_color, text: &text, detail: &detail, ..Row::default() },
+            &machine.asset,
+        );
+    }
+    for report in &agent.brain.trees {
+        let node = report.running.last().and_then(|&id| tree::find(session.docs.assets().tree(&report.asset)?, id));
+        if let Some((node, kind)) = node.and_then(|node| Some((node, session.registry.declaration(&node.call.kind)?))) {
+            let row =
+                Row { icon: named_icon(&kind.icon), icon_color, text: &kind.summarize(&node.call), ..Row::default() };
+            link(ui, desk, row, &report.asset);
+        }
+    }
+    let walking = match agent.nav {
+        None => "Cannot move".to_owned(),
+        Some((NavStatus::Moving, left)) => format!("Walking, {left:.1} m to go"),
+        Some((NavStatus::Pending, _)) => "Waiting for a path".to_owned(),
+        Some((NavStatus::Arrived, _)) => "Arrived".to_owned(),
+        Some((NavStatus::Failed, _)) => "Found no way to its goal".to_owned(),
+        Some((NavStatus::Idle, _)) => "Has nowhere to go".to_owned(),
+    };
+    Row { icon: icon::NAVIGATION_ARROW, text: &walking, ..Row::default() }.show(ui, Id::new("live walking"));
+}
+
+fn scores(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail) {
+    for archetype in &agent.brain.archetypes {
+        heading(ui, &format!("Scores in {}", archetype.asset.name()));
+        for behavior in &archetype.behaviors {
+            let color = if behavior.running { palette(ui).running } else { palette(ui).accent };
+            let target = behavior.target.map(|target| format!("for {}", session.name_of(target)));
+            let row = Row {
+                icon: if behavior.running { icon::PLAY } else { asset_icon(behavior.asset.kind()) },
+                icon_color: behavior.running.then_some(color),
+                text: &behavior.name,
+                detail: if behavior.cooling_down { "on cooldown" } else { target.as_deref().unwrap_or_default() },
+                status: Some((format!("{:.2}", behavior.utility), color)),
+                ..Row::default()
+            };
+            link(ui, desk, row, &behavior.asset);
+            bar(ui, behavior.utility, None, color);
+        }
+    }
+}
+
+/// The selected agent's keys, with recent changes marked.
+pub fn blackboard(ui: &mut Ui, session: &Session) {
+    scrolling(ui, |ui| {
+        let Some((agent, play)) =
+            session.live().zip(session.play.as_ref()).filter(|(agent, _)| !agent.blackboard.is_empty())
+        else {
+            return hint(ui, "While the level plays, the selected agent's keys and their values show here.");
+        };
+        let keys: Vec<_> = agent.blackboard.iter().collect();
+        let columns = ((ui.available_width() / 240.0) as usize).max(1);
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) =
+            (18.0, 1.0, 18.0);
+        ui.columns(columns, |uis| {
+            for (ui, column) in uis.iter_mut().zip(keys.chunks(keys.len().div_ceil(columns))) {
+                for (name, (value, changed_at)) in column {
+                    let is_new = changed_at.is_some_and(|tick| play.frame.clock.seconds_since(tick) < CHANGE_SHOWS);
+                    let text = describe(value, session);
+                    let value = if is_new {
+                        RichText::new(format!("• {text}")).color(palette(ui).running)
+                    } else {
+                        RichText::new(text)
+                    };
+                    Sides::new().shrink_right().truncate().show(
+                        ui,
+                        |ui| ui.weak(*name),
+                        |ui| ui.add(Label::new(value).truncate()),
+                    );
+                }
+            }
+        });
+    });
+}
+
+fn describe(value: &Value, session: &Session) -> String {
+    match value {
+        Value::Float(value) => number(*value),
+        Value::Vec3(at) => point(*at),
+        Value::Entity(entity) => session.name_of(*entity).to_owned(),
+        plain => plain.to_string(),
+    }
+}

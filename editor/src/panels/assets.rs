@@ -1,0 +1,90 @@
+//! The project's files, by folder.
+
+use eframe::egui::{Id, Ui};
+use prowl_runtime::logic::{AssetKind, AssetPath};
+
+use super::{Desk, Request};
+use crate::commands::Command;
+use crate::session::Session;
+use crate::theme::{asset_icon, icon, palette};
+use crate::widgets::{Row, button, named, scrolling};
+
+pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
+    scrolling(ui, |ui| {
+        ui.horizontal_wrapped(|ui| {
+            let menu = ui.menu_button(format!("{}  New", icon::PLUS), |ui| {
+                AssetKind::CREATABLE.into_iter().for_each(|kind| desk.menu_item(ui, session, Command::NewAsset(kind)));
+            });
+            named(menu.response, "New asset");
+            let import =
+                button(ui, icon::DOWNLOAD_SIMPLE, "Import").on_hover_text(Command::Import.entry(session).description);
+            desk.run_on_click(import, Command::Import);
+        });
+
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let mut paths: Vec<&AssetPath> = session.project.assets().paths().collect();
+        paths.sort_by_key(|path| (folder_of(path), path.kind(), path.name()));
+        for in_folder in paths.chunk_by(|a, b| folder_of(a) == folder_of(b)) {
+            let folder = folder_of(in_folder[0]);
+            if folder.is_empty() || folder_row(ui, folder) {
+                in_folder.iter().for_each(|path| asset_row(ui, session, desk, path));
+            }
+        }
+    });
+}
+
+fn folder_of(path: &AssetPath) -> &str {
+    path.as_str().rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// Returns whether the folder is open.
+fn folder_row(ui: &mut Ui, folder: &str) -> bool {
+    let id = Id::new(("folder", folder));
+    let is_open = ui.data(|data| data.get_temp(id)).unwrap_or(true);
+    let icon = if is_open { icon::FOLDER_OPEN } else { icon::FOLDER };
+    if (Row { icon, text: folder, ..Row::default() }).show(ui, id).clicked() {
+        ui.data_mut(|data| data.insert_temp(id, !is_open));
+    }
+    is_open
+}
+
+/// What lists and tabs call an asset.
+pub fn display_name(path: &AssetPath) -> &str {
+    if path.kind() == Some(AssetKind::Settings) { "Project settings" } else { path.name() }
+}
+
+fn asset_row(ui: &mut Ui, session: &Session, desk: &mut Desk, path: &AssetPath) {
+    let detail = match path.kind() {
+        Some(AssetKind::Level) => "level",
+        Some(AssetKind::Tree) => "tree",
+        Some(AssetKind::Machine) => "machine",
+        Some(AssetKind::Behavior) => "behaviour",
+        Some(AssetKind::Archetype) => "archetype",
+        Some(AssetKind::Settings) | None => "",
+    };
+    let row = Row {
+        depth: usize::from(!folder_of(path).is_empty()),
+        icon: asset_icon(path.kind()),
+        icon_color: Some(palette(ui).accent),
+        text: display_name(path),
+        detail,
+        is_selected: desk.front.as_ref() == Some(path),
+        status: session.docs.is_edited(path).then(|| (icon::PENCIL_SIMPLE.to_owned(), palette(ui).weak)),
+        problem: session.worst_in(path),
+        ..Row::default()
+    };
+    let response = row.show(ui, Id::new(("asset", path)));
+    if response.clicked() {
+        desk.request(Request::Open(path.clone()));
+    }
+    if path.kind() != Some(AssetKind::Settings) && session.docs.assets().get(path).is_some() {
+        response.context_menu(|ui| {
+            if button(ui, icon::TEXTBOX, "Rename…").clicked() {
+                desk.request(Request::Rename(path.clone()));
+            }
+            if button(ui, icon::TRASH, "Delete file…").clicked() {
+                desk.request(Request::DeleteAsset(path.clone()));
+            }
+        });
+    }
+}

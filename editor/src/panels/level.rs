@@ -1,0 +1,98 @@
+//! The outline of the level that is in the viewport.
+
+use eframe::egui::{Id, Response, Ui};
+use glam::Vec3;
+use prowl_runtime::logic::AssetKind;
+use prowl_runtime::project::Shape;
+
+use super::{Desk, Request, is_picked, worst_at};
+use crate::commands::Command;
+use crate::session::{Placeable, Selection, Session};
+use crate::theme::{icon, palette};
+use crate::viewport::team_color;
+use crate::widgets::{Row, button, heading, hint, named, scrolling};
+
+pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+    scrolling(ui, |ui| {
+        let Some((path, level)) = session.level().map(|(path, level)| (path.clone(), level.clone())) else {
+            hint(ui, "The project has no level yet. Import one, or start an empty one.");
+            return desk.run_on_click(button(ui, icon::PLUS, "Empty level"), Command::NewAsset(AssetKind::Level));
+        };
+        let menu = ui.add_enabled_ui(session.play.is_none(), |ui| {
+            ui.menu_button(format!("{}  Add to level", icon::PLUS), |ui| add_menu(ui, session, desk))
+        });
+        named(menu.inner.response, "Add to level").on_disabled_hover_text("Stop playing to add things.");
+
+        ui.spacing_mut().item_spacing.y = 0.0;
+        heading(ui, "Agents");
+        for (index, entity) in level.entities.iter().enumerate() {
+            let playing =
+                session.play.iter().flat_map(|play| &play.frame.agents).find(|agent| *agent.name == entity.name);
+            let is_watched = session.play.is_some() && session.agent.as_ref() == Some(&entity.name);
+            let row = Row {
+                icon: if entity.player { icon::GAME_CONTROLLER } else { icon::PERSON },
+                icon_color: Some(team_color(entity.team, entity.player)).filter(|_| ui.visuals().dark_mode),
+                text: &entity.name,
+                is_selected: session.selection.entity() == Some(index) || is_watched,
+                status: playing
+                    .and_then(|agent| agent.activity.clone())
+                    .map(|activity| (activity, palette(ui).running)),
+                problem: worst_at(session, &path, "entities", index),
+                ..Row::default()
+            };
+            let response = row.show(ui, Id::new(("entity", index)));
+            desk.follows_agent |= response.clicked();
+            respond(&response, Selection::Entity(index), session, desk);
+        }
+        if level.entities.is_empty() {
+            hint(ui, "Add an agent, and a player for it to see.");
+        }
+
+        heading(ui, "Geometry");
+        for (index, piece) in level.geometry.iter().enumerate() {
+            let row = Row {
+                icon: if matches!(piece.shape, Shape::Mesh(_)) { icon::MOUNTAINS } else { icon::CUBE },
+                text: &piece.name,
+                is_selected: session.selection == Selection::Piece(index),
+                problem: worst_at(session, &path, "geometry", index),
+                ..Row::default()
+            };
+            respond(&row.show(ui, Id::new(("piece", index))), Selection::Piece(index), session, desk);
+        }
+        if level.geometry.is_empty() {
+            hint(ui, "Add a floor, or import a mesh.");
+        }
+    });
+}
+
+fn respond(response: &Response, selection: Selection, session: &mut Session, desk: &mut Desk) {
+    if is_picked(response) {
+        session.select(selection);
+    }
+    if response.double_clicked() {
+        desk.request(Request::Run(Command::FrameSelection));
+    }
+    response.context_menu(|ui| desk.selection_menu(ui, session));
+}
+
+fn add_menu(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+    for (what, icon, name, tip) in [
+        (Placeable::Agent, icon::PERSON, "Place agent", "An agent that can move and see. Give it a brain afterwards."),
+        (
+            Placeable::Player,
+            icon::GAME_CONTROLLER,
+            "Place player",
+            "A target for agents, which you move while playing.",
+        ),
+        (Placeable::Box, icon::CUBE, "Place box", "A solid box: a wall, a crate, or when tilted a ramp."),
+    ] {
+        if button(ui, icon, name).on_hover_text(tip).clicked() {
+            desk.request(Request::Place(what));
+        }
+    }
+    if button(ui, icon::SQUARE, "Add floor").on_hover_text("A 24 m square to stand on.").clicked() {
+        session.place(Placeable::Floor, Vec3::ZERO);
+        desk.request(Request::Run(Command::FrameLevel));
+    }
+    desk.menu_item(ui, session, Command::Import);
+}

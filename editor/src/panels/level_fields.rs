@@ -1,0 +1,108 @@
+//! The inspector's fields for what a level holds.
+
+use glam::Vec3;
+use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_runtime::project::{Controller, Level, Piece, Shape};
+use prowl_runtime::sim::Waypoint;
+
+use super::{Desk, Request, body_fields};
+use crate::session::{Placeable, Session};
+use crate::text::count;
+use crate::theme::icon;
+use crate::widgets::{Form, Keys, button, hint, title};
+
+pub fn piece(form: &mut Form, piece: &mut Piece) {
+    title(form.ui, if matches!(piece.shape, Shape::Mesh(_)) { icon::MOUNTAINS } else { icon::CUBE }, &piece.name);
+    form.text("Name", "What the outline calls it.", &mut piece.name);
+    match &mut piece.shape {
+        Shape::Box(x, y, z) => {
+            let mut size = Vec3::new(*x, *y, *z);
+            form.vec3("Size", "The length of each side.", &mut size, "m");
+            (*x, *y, *z) = size.into();
+        }
+        Shape::Mesh(path) => {
+            let tip = format!("{path}\nThe linked file, from the project's folder. It reloads when it changes.");
+            form.text_with("File", &tip, &path.to_string(), |typed| {
+                *path = AssetPath::new(typed);
+                true
+            });
+        }
+    }
+    form.vec3("Position", "Where its centre or origin is.", &mut piece.position, "m");
+    form.vec3("Rotation", "Its turn about each axis. X = -90 makes a Z-up mesh Y-up.", &mut piece.rotation, "°");
+    form.vec3("Scale", "A factor for each axis. 0.01 turns centimetres into metres.", &mut piece.scale, "");
+}
+
+pub fn waypoint(form: &mut Form, waypoint: &mut Waypoint, number: usize, owner: &str) {
+    title(form.ui, icon::MAP_PIN, &format!("Waypoint {number} of {owner}"));
+    form.vec3("Position", "Where it is.", &mut waypoint.position, "m");
+    form.number("Wait", "How long a patrol stands here.", &mut waypoint.wait, "s", 0.0..=1e6);
+}
+
+pub fn entity(form: &mut Form, level: &mut Level, index: usize, session: &Session, desk: &mut Desk, keys: &Keys) {
+    let name = level.entities[index].name.clone();
+    title(form.ui, if level.entities[index].player { icon::GAME_CONTROLLER } else { icon::PERSON }, &name);
+    form.text_with("Name", "What labels and the log call it. No two can be the same.", &name, |typed| {
+        let is_free = !typed.is_empty() && level.entities.iter().all(|other| other.name != typed);
+        if is_free {
+            typed.clone_into(&mut level.entities[index].name);
+        }
+        is_free
+    });
+
+    let entity = &mut level.entities[index];
+    let mut logic = entity.logic().cloned();
+    let runnable = session.assets_of(&AssetKind::RUNNABLE);
+    form.asset("Brain", "The tree, state machine or archetype that it runs.", &mut logic, runnable, "None");
+    if logic.as_ref() != entity.logic() {
+        entity.brain.get_or_insert_default().logic.clone_from(&logic);
+    }
+    form.vec3("Position", "Where its feet start.", &mut entity.position, "m");
+    form.number("Facing", "Which way it starts out looking. 0° is along -Z.", &mut entity.yaw, "°", -360.0..=360.0);
+    form.words("Tags", "What others' sight looks for.", &mut entity.tags);
+    form.whole("Team", "Which side it is on. This picks its colour.", &mut entity.team, "", 0..=999);
+    form.flag(
+        "Is the player",
+        "You can take it over while playing, with W, A, S and D or by clicking.",
+        &mut entity.player,
+    );
+
+    form.heading(&format!("Route: {}", count(entity.route.len(), "waypoint")));
+    let mut clear = false;
+    form.ui.add_enabled_ui(session.play.is_none(), |ui| {
+        ui.horizontal_wrapped(|ui| {
+            if button(ui, icon::MAP_PIN, "Add waypoints")
+                .on_hover_text("Click in the viewport to add the points that Patrol walks.")
+                .clicked()
+            {
+                desk.request(Request::Place(Placeable::Waypoint));
+            }
+            clear = !entity.route.is_empty() && button(ui, icon::TRASH, "Clear route").clicked();
+        });
+    });
+    if clear {
+        entity.route.clear();
+        form.did("Clear route");
+    }
+
+    let archetype = logic.as_ref().and_then(|logic| session.docs.assets().whole_archetype(logic));
+    let inherited = archetype.map(|archetype| (archetype.movement, archetype.sight)).unwrap_or_default();
+    body_fields::show(form, &mut entity.movement, &mut entity.sight, inherited, "its archetype");
+
+    let usual_interval = session.docs.assets().settings().think_interval;
+    form.part(
+        "Thinking",
+        "Gives it a blackboard, and lets it run a brain.",
+        &mut entity.brain,
+        Controller::default,
+        |form, brain| {
+            form.flag("Enabled", "It thinks from the start.", &mut brain.enabled);
+            let tip = "The time between thinks, if not the project's. 0 is every tick.";
+            form.number_or("Think every", tip, &mut brain.think_interval, usual_interval, "s", 0.0..=1000.0);
+            form.assignments("Starts with", "Values that its blackboard starts with.", &mut brain.blackboard, keys);
+        },
+    );
+    if session.play.is_some() {
+        hint(form.ui, "Its brain, movement, sight and route change at once. The rest applies from the next Play.");
+    }
+}

@@ -1,0 +1,100 @@
+//! The menus, and the buttons for baking and playing.
+
+use eframe::egui::{self, Align, Button, Layout, ProgressBar, RichText, Ui};
+use prowl_runtime::logic::Severity;
+
+use super::Desk;
+use crate::baker::Goal;
+use crate::commands::{self, Command};
+use crate::session::Session;
+use crate::text::count;
+use crate::theme::{self, icon, palette};
+use crate::widgets::{Item, button, chip, named, picker};
+
+const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0];
+
+pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(icon::PAW_PRINT).heading().color(palette(ui).accent));
+        ui.scope(|ui| {
+            egui::containers::menu::menu_style(ui.style_mut());
+            ui.spacing_mut().button_padding.x = 6.0;
+            for menu in commands::MENUS {
+                ui.menu_button(menu, |ui| {
+                    commands::table()
+                        .iter()
+                        .filter(|entry| entry.menu == menu)
+                        .for_each(|entry| desk.menu_item(ui, session, entry.command));
+                });
+            }
+        });
+        ui.separator();
+        [Command::Save, Command::Undo, Command::Redo]
+            .into_iter()
+            .for_each(|command| tool(ui, session, desk, command, false));
+        ui.separator();
+        tool(ui, session, desk, Command::Bake, true);
+        ui.separator();
+        [Command::PlayOrPause, Command::Step, Command::Stop]
+            .into_iter()
+            .for_each(|command| tool(ui, session, desk, command, true));
+        ui.allocate_ui(egui::vec2(68.0, 22.0), |ui| {
+            let speeds = || SPEEDS.map(|speed| Item::new(speed, format!("{speed}×"))).into();
+            let (response, speed) = picker(ui, &format!("{}×", session.speed), speeds, None);
+            named(response, "Playback speed").on_hover_text("How fast the level plays.");
+            session.speed = speed.unwrap_or(session.speed);
+        });
+        if let Some(play) = &session.play {
+            let (word, color) =
+                if play.is_paused { ("Paused", palette(ui).weak) } else { ("Playing", palette(ui).good) };
+            chip(ui, word, color);
+            ui.monospace(format!("{:.2} s", play.frame.clock.seconds()))
+                .on_hover_text(format!("Tick {}", play.frame.clock.tick));
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| status(ui, session));
+    });
+}
+
+fn tool(ui: &mut Ui, session: &Session, desk: &mut Desk, command: Command, with_name: bool) {
+    let entry = command.entry(session);
+    let mut face = if with_name {
+        Button::new(format!("{}  {}", entry.icon, entry.name))
+    } else {
+        Button::new(entry.icon).frame_when_inactive(false)
+    };
+    if command == Command::PlayOrPause {
+        face = face.fill(palette(ui).selected).min_size(egui::vec2(76.0, 0.0));
+    }
+    let keys = entry.shortcut.map(|keys| format!(" ({})", ui.ctx().format_shortcut(&keys))).unwrap_or_default();
+    let tip = format!("{}{keys}\n{}", entry.name, command.subject(session).unwrap_or(entry.description));
+    let response = named(ui.add_enabled(command.is_enabled(session), face), entry.name);
+    desk.run_on_click(response.on_hover_text(&tip).on_disabled_hover_text(tip), command);
+}
+
+/// From right to left: problems, unsaved work, and the job in hand.
+fn status(ui: &mut Ui, session: &Session) {
+    let problems = session.problems();
+    for (severity, noun) in [(Severity::Warning, "warning"), (Severity::Error, "error")] {
+        let number = problems.iter().filter(|finding| finding.severity == severity).count();
+        let (icon, color) = theme::severity_look(ui, severity);
+        if number > 0 {
+            ui.colored_label(color, format!("{icon} {}", count(number, noun)));
+        }
+    }
+    let edited = session.docs.edited();
+    if !edited.is_empty() {
+        let files: Vec<_> = edited.iter().map(|path| path.as_str()).collect();
+        ui.weak(count(edited.len(), "unsaved file")).on_hover_text(files.join("\n"));
+    }
+    if let Some((goal, fraction)) = session.baker.progress() {
+        if goal > Goal::Look || fraction > 0.0 {
+            if button(ui, icon::X, "Cancel bake").clicked() {
+                session.baker.cancel();
+            }
+            ui.add(ProgressBar::new(fraction).desired_width(110.0).text("Baking"));
+        } else if session.baker.staged.stage.is_none() {
+            ui.weak("Loading the level…");
+        }
+        ui.ctx().request_repaint_after_secs(0.1);
+    }
+}

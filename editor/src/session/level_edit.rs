@@ -1,0 +1,139 @@
+//! Adding things to a level.
+
+use std::path::Path;
+
+use glam::Vec3;
+use prowl_runtime::logic::AssetKind;
+use prowl_runtime::nav::{MeshFormat, NavSettings, Transform};
+use prowl_runtime::perception::Sight;
+use prowl_runtime::project::{Asset, Controller, Entity, Level, Piece, Shape};
+use prowl_runtime::sim::Waypoint;
+
+use super::{Selection, Session};
+use crate::text::unused_name;
+
+/// What a click in the viewport can put down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placeable {
+    Agent,
+    Player,
+    Box,
+    Floor,
+    /// The next point of the selected entity's route.
+    Waypoint,
+}
+
+/// Centimetres are fine enough for placing things, and keep the files readable.
+fn tidy(point: Vec3) -> Vec3 {
+    (point * 100.0).round() / 100.0 + 0.0
+}
+
+fn add_piece(level: &mut Level, piece: Piece) -> Selection {
+    let name = unused_name(&piece.name, |name| level.geometry.iter().any(|other| other.name == name));
+    level.geometry.push(Piece { name, ..piece });
+    Selection::Piece(level.geometry.len() - 1)
+}
+
+fn add_entity(level: &mut Level, entity: Entity) -> Selection {
+    let name = unused_name(&entity.name, |name| level.entities.iter().any(|other| other.name == name));
+    level.entities.push(Entity { name, ..entity });
+    Selection::Entity(level.entities.len() - 1)
+}
+
+impl Session {
+    /// Puts something down on a point of the floor, and selects it.
+    pub fn place(&mut self, what: Placeable, at: Vec3) {
+        let (position, owner) = (tidy(at), self.selection.entity());
+        let entity = |name: &str| Entity {
+            name: name.to_owned(),
+            position,
+            movement: Some(NavSettings::default()),
+            ..Entity::default()
+        };
+        let piece = |name: &str, shape, lift: f32| Piece {
+            name: name.to_owned(),
+            shape,
+            position: tidy(at + Vec3::Y * lift),
+            ..Piece::default()
+        };
+        let placed = match what {
+            Placeable::Agent => self.edit_level("Place agent", |level| {
+                add_entity(
+                    level,
+                    Entity {
+                        team: 1,
+                        brain: Some(Controller::default()),
+                        sight: Some(Sight::default()),
+                        ..entity("Agent")
+                    },
+                )
+            }),
+            Placeable::Player => self.edit_level("Place player", |level| {
+                let movement = Some(NavSettings { speed: 4.5, ..NavSettings::default() });
+                add_entity(
+                    level,
+                    Entity { player: true, tags: Sight::default().target_tags, movement, ..entity("Player") },
+                )
+            }),
+            Placeable::Box => {
+                self.edit_level("Place box", |level| add_piece(level, piece("Box", Shape::Box(2.0, 2.0, 2.0), 1.0)))
+            }
+            Placeable::Floor => self
+                .edit_level("Add floor", |level| add_piece(level, piece("Floor", Shape::Box(24.0, 1.0, 24.0), -0.5))),
+            Placeable::Waypoint => owner.and_then(|owner| {
+                self.edit_level("Place waypoint", |level| {
+                    level.entities[owner].route.push(Waypoint { position, wait: 0.0 });
+                    Selection::Entity(owner)
+                })
+            }),
+        };
+        self.select(placed.unwrap_or(Selection::Nothing));
+    }
+
+    /// Where the selected piece, entity or waypoint is.
+    pub fn selected_position(&self) -> Option<Vec3> {
+        let (_, level) = self.level()?;
+        match self.selection {
+            Selection::Piece(index) => Some(level.geometry.get(index)?.position),
+            Selection::Entity(index) => Some(level.entities.get(index)?.position),
+            Selection::Waypoint(entity, index) => Some(level.entities.get(entity)?.route.get(index)?.position),
+            _ => None,
+        }
+    }
+
+    /// Moves the selected piece, entity or waypoint.
+    pub fn move_selected_to(&mut self, position: Vec3) {
+        let selection = self.selected_position().map(|_| self.selection.clone());
+        self.edit_level("Move in the level", |level| match selection {
+            Some(Selection::Piece(index)) => level.geometry[index].position = tidy(position),
+            Some(Selection::Entity(index)) => level.entities[index].position = tidy(position),
+            Some(Selection::Waypoint(entity, index)) => level.entities[entity].route[index].position = tidy(position),
+            _ => {}
+        });
+    }
+
+    /// Links a mesh file into the level that is shown, or into a new one named after it.
+    pub fn import(&mut self, file: &Path, transform: Transform, as_new_level: bool) -> Result<(), String> {
+        if !file.is_file() {
+            return Err(format!("There is no file at {}.", file.display()));
+        }
+        if MeshFormat::of(file).is_none() {
+            return Err(format!("{} is not an OBJ, glTF or GLB file.", file.display()));
+        }
+        let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let Transform { position, rotation, scale } = transform;
+        let piece =
+            Piece { name: name.clone(), shape: Shape::Mesh(self.docs.link_to(file)), position, rotation, scale };
+        if as_new_level || self.level().is_none() {
+            let base = if self.docs.path_for(&format!("{name} 0"), AssetKind::Level).is_ok() { &name } else { "level" };
+            let path = self.docs.path_for(
+                &unused_name(base, |name| self.docs.path_for(name, AssetKind::Level).is_err()),
+                AssetKind::Level,
+            )?;
+            self.docs.set(&format!("Import {name}"), &path, Asset::Level(Level::default()));
+            self.show_level(Some(path), false);
+        }
+        self.edit_level(&format!("Import {name}"), |level| add_piece(level, piece));
+        Ok(())
+    }
+}

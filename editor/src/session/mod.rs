@@ -1,0 +1,252 @@
+//! One open project: its documents, their findings, the level that is shown, what is selected, and what is playing.
+//! Panels read and change this, and it knows nothing of them.
+
+mod level_edit;
+mod play;
+mod selection;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use prowl_runtime::Project;
+use prowl_runtime::logic::{AssetKind, AssetPath, KeyDeclaration, Registry, Severity};
+use prowl_runtime::project::{Asset, Finding, Level, ProjectError, Storage};
+use prowl_runtime::sim::Sim;
+
+use crate::Waker;
+use crate::baker::{Baked, Baker, Goal};
+use crate::document::{Documents, Watcher};
+use crate::sandbox::Pacing;
+use crate::text::count;
+pub use level_edit::Placeable;
+pub use play::Play;
+pub use selection::Selection;
+
+/// Older lines scroll away.
+const MAX_LOG_LINES: usize = 10_000;
+
+/// Something that an agent or the editor did.
+pub struct LogLine {
+    /// Simulated seconds and the agent's name, for what an agent did.
+    pub source: Option<(f64, String)>,
+    pub text: String,
+    pub is_warning: bool,
+}
+
+pub struct Session {
+    pub docs: Documents,
+    pub registry: Arc<Registry<Sim>>,
+    /// The documents, checked and compiled.
+    pub project: Project,
+    pub baker: Baker,
+    pub rebake_on_edit: bool,
+    pub selection: Selection,
+    /// The name of the agent that panels show live. It stays while nodes and states are selected.
+    pub agent: Option<String>,
+    pub play: Option<Play>,
+    pub speed: f32,
+    pub log: VecDeque<LogLine>,
+    /// What went wrong that no check would find again, such as a failed save.
+    pub notices: Vec<Finding>,
+    /// Why Play did not start, until the user has been told.
+    pub refusal: Option<String>,
+    level: Option<AssetPath>,
+    /// The level as it was last handed to the baker.
+    staged_level: Option<Level>,
+    logged_bake: Option<Arc<Baked>>,
+    /// Play was asked for, paused or not, and waits for the navmesh.
+    awaited_play: Option<bool>,
+    compiled_revision: u64,
+    watcher: Option<Watcher>,
+    pacing: Pacing,
+    wake: Waker,
+}
+
+impl Session {
+    pub fn open(storage: Storage, pacing: Pacing, wake: Waker) -> Result<Self, ProjectError> {
+        let (docs, registry) = (Documents::open(storage)?, Arc::new(Registry::standard()));
+        let mut session = Self {
+            project: Project::from_assets(docs.for_checking(), docs.storage().clone(), registry.clone()),
+            compiled_revision: docs.revision(),
+            docs,
+            registry,
+            baker: Baker::new(wake.clone()),
+            rebake_on_edit: false,
+            selection: Selection::Nothing,
+            agent: None,
+            play: None,
+            speed: 1.0,
+            log: VecDeque::new(),
+            notices: Vec::new(),
+            refusal: None,
+            level: None,
+            staged_level: None,
+            logged_bake: None,
+            awaited_play: None,
+            watcher: None,
+            pacing,
+            wake,
+        };
+        session.watch_files();
+        session.update(false);
+        Ok(session)
+    }
+
+    /// Starts watching the project's folder, as it must again when that moves.
+    pub fn watch_files(&mut self) {
+        let watcher = Watcher::new(self.docs.storage().root(), self.wake.clone());
+        self.watcher = watcher.map_err(|error| self.warn(format!("Files will not reload by themselves: {error}"))).ok();
+        self.staged_level = None;
+    }
+
+    /// Catches up with edits, the disk and the workers. With `block`, it waits for the workers to finish.
+    pub fn update(&mut self, block: bool) {
+        let disk_changed = self.watcher.as_ref().is_some_and(Watcher::take_change);
+        if disk_changed {
+            match self.docs.rescan() {
+                Ok(reloaded) => reloaded.iter().for_each(|path| self.note(format!("Reloaded {path}."))),
+                Err(error) => self.warn(error.to_string()),
+            }
+        }
+        if self.has_pending_edits() {
+            self.compiled_revision = self.docs.revision();
+            self.project =
+                Project::from_assets(self.docs.for_checking(), self.docs.storage().clone(), self.registry.clone());
+            self.reload_playing_world();
+        }
+        if self.level().is_none() {
+            let first = self.project.find_level(None).ok().filter(|path| self.docs.assets().level(path).is_some());
+            self.show_level(first, true);
+        }
+        self.forget_stale_selection();
+        self.restage(disk_changed);
+        self.baker.poll(block);
+        self.log_new_bake();
+        self.update_play(block);
+    }
+
+    /// Whether there are edits that [`update`](Self::update) has yet to check.
+    pub fn has_pending_edits(&self) -> bool {
+        self.compiled_revision != self.docs.revision()
+    }
+
+    /// Puts a level in the viewport. With `bake`, it gets a navmesh if its settings allow.
+    pub fn show_level(&mut self, path: Option<AssetPath>, bake: bool) {
+        if self.level != path {
+            self.stop();
+            (self.level, self.staged_level, self.agent) = (path, None, None);
+            self.baker = Baker::new(self.wake.clone());
+            if self.selection.is_in_level() {
+                self.selection = Selection::Nothing;
+            }
+            if bake && self.level().is_some_and(|(_, level)| level.bake_on_load) {
+                self.stage(Goal::Ready);
+            }
+        }
+    }
+
+    /// The level that is in the viewport.
+    pub fn level(&self) -> Option<(&AssetPath, &Level)> {
+        self.level.as_ref().and_then(|path| Some((path, self.docs.assets().level(path)?)))
+    }
+
+    /// Makes an undoable change to that level.
+    pub fn edit_level<T>(&mut self, name: &str, change: impl FnOnce(&mut Level) -> T) -> Option<T> {
+        let (path, mut level) = self.level().map(|(path, level)| (path.clone(), level.clone()))?;
+        let result = change(&mut level);
+        self.docs.set(name, &path, Asset::Level(level));
+        Some(result)
+    }
+
+    fn restage(&mut self, disk_changed: bool) {
+        let Some((_, level)) = self.level() else { return };
+        let has_changed = self
+            .staged_level
+            .as_ref()
+            .is_none_or(|staged| staged.geometry != level.geometry || staged.bake != level.bake);
+        if has_changed || (disk_changed && level.mesh_files().next().is_some()) {
+            self.stage(if self.rebake_on_edit || self.awaited_play.is_some() { Goal::Ready } else { Goal::Look });
+        }
+    }
+
+    /// Hands the level to the baker, unless its numbers make no sense, which the checker reports.
+    pub fn stage(&mut self, goal: Goal) {
+        let Some((path, level)) = self.level().map(|(path, level)| (path.clone(), level.clone())) else { return };
+        let checked = Project::from_assets(
+            [(path.clone(), Asset::Level(level.clone()))].into_iter().collect(),
+            self.docs.storage().clone(),
+            self.registry.clone(),
+        );
+        if checked.require_geometry(&path).is_ok() {
+            self.baker.start(&path, &level, self.docs.storage(), goal);
+        }
+        for file in level.mesh_files().filter_map(|mesh| self.docs.storage().disk_path(mesh)) {
+            self.watcher.iter_mut().for_each(|watcher| watcher.include(&file));
+        }
+        self.staged_level = Some(level);
+    }
+
+    fn log_new_bake(&mut self) {
+        let Some(baked) = self.baker.staged.baked.clone() else { return };
+        if self.logged_bake.replace(baked.clone()).is_none_or(|logged| !Arc::ptr_eq(&logged, &baked))
+            && let Some((took, (path, _))) = baked.took.zip(self.level())
+        {
+            let polygons = count(baked.mesh.polygon_count(), "polygon");
+            self.note(format!("Baked {}: {polygons} in {:.0} ms.", path.name(), took.as_secs_f64() * 1e3));
+        }
+    }
+
+    /// Everything that is wrong, errors first.
+    pub fn problems(&self) -> Vec<&Finding> {
+        let superseded = self.docs.faults().filter(|fault| self.docs.assets().get(&fault.file).is_some());
+        let mut all: Vec<_> = self
+            .notices
+            .iter()
+            .chain(superseded)
+            .chain(self.project.findings())
+            .chain(&self.baker.staged.findings)
+            .collect();
+        all.sort_by_key(|finding| finding.severity);
+        all
+    }
+
+    /// The worst of the problems in a file.
+    pub fn worst_in(&self, file: &AssetPath) -> Option<Severity> {
+        self.docs
+            .faults()
+            .chain(self.project.findings())
+            .filter(|finding| finding.file == *file)
+            .map(|finding| finding.severity)
+            .min()
+    }
+
+    /// The keys that pickers offer: the project's own, and then the built-in ones.
+    pub fn keys(&self) -> Vec<KeyDeclaration> {
+        self.docs.assets().settings().keys.iter().cloned().chain(KeyDeclaration::built_in()).collect()
+    }
+
+    /// The assets of these kinds.
+    pub fn assets_of(&self, kinds: &[AssetKind]) -> Vec<AssetPath> {
+        self.docs
+            .assets()
+            .paths()
+            .filter(|path| path.kind().is_some_and(|kind| kinds.contains(&kind)))
+            .cloned()
+            .collect()
+    }
+
+    pub fn note(&mut self, text: String) {
+        self.write_log(LogLine { source: None, text, is_warning: false });
+    }
+
+    pub fn warn(&mut self, text: String) {
+        self.write_log(LogLine { source: None, text, is_warning: true });
+    }
+
+    fn write_log(&mut self, line: LogLine) {
+        if self.log.len() == MAX_LOG_LINES {
+            self.log.pop_front();
+        }
+        self.log.push_back(line);
+    }
+}

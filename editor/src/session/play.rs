@@ -1,0 +1,166 @@
+//! Playing the level: starting, pausing, and driving the player.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use prowl_runtime::debug::{AgentDetail, AgentSummary, Frame, TraceEvent};
+use prowl_runtime::logic::{EntityId, Severity};
+use prowl_runtime::project::Finding;
+use prowl_runtime::{Input, Seed, World};
+
+use super::{LogLine, Session};
+use crate::baker::Goal;
+use crate::sandbox::{Order, Sandbox};
+
+/// A run of the level.
+pub struct Play {
+    sandbox: Sandbox,
+    pub frame: Arc<Frame>,
+    pub is_paused: bool,
+    watched: Option<EntityId>,
+    sent_speed: f32,
+    sent_velocity: Vec3,
+}
+
+impl Play {
+    /// The entity that the user drives.
+    pub fn player(&self) -> Option<&AgentSummary> {
+        self.frame.agents.iter().find(|agent| agent.is_player && agent.speed.is_some())
+    }
+
+    fn take_over(&self, order: impl FnOnce(EntityId) -> Input) {
+        if let Some(player) = self.player() {
+            self.sandbox.order(Order::Send(Input::EnableBrain(player.id, false)));
+            self.sandbox.order(Order::Send(order(player.id)));
+        }
+    }
+
+    /// Walks the player to a point.
+    pub fn send_player_to(&self, point: Vec3) {
+        self.take_over(|player| Input::GoTo(player, point));
+    }
+
+    /// Moves the player along a direction, whose length is a share of its speed.
+    pub fn steer_player(&mut self, direction: Vec3) {
+        let velocity = direction * self.player().and_then(|player| player.speed).unwrap_or(0.0);
+        if std::mem::replace(&mut self.sent_velocity, velocity) != velocity {
+            self.take_over(|player| Input::Drive(player, velocity));
+        }
+    }
+
+    /// Runs some ticks, paused or not.
+    pub fn step(&self, ticks: u64) {
+        self.sandbox.order(Order::Step(ticks));
+    }
+
+    /// Lets time pass, for a sandbox that does not follow the clock.
+    pub fn elapse(&self, seconds: f32) {
+        self.sandbox.order(Order::Elapse(seconds));
+    }
+}
+
+impl Session {
+    /// Plays, or resumes. A stale navmesh is baked again first.
+    pub fn play(&mut self, paused: bool) {
+        if let Some(play) = &mut self.play {
+            play.is_paused = paused;
+        } else if self.awaited_play.replace(paused).is_none() {
+            self.stage(Goal::Ready);
+        }
+    }
+
+    /// Ends the run. The level is as it was, since playing never changes a document.
+    pub fn stop(&mut self) {
+        (self.play, self.awaited_play) = (None, None);
+    }
+
+    /// Whether Play was pressed and waits for a bake.
+    pub fn is_about_to_play(&self) -> bool {
+        self.awaited_play.is_some()
+    }
+
+    /// All about the selected agent, while playing.
+    pub fn live(&self) -> Option<&AgentDetail> {
+        self.play.as_ref()?.frame.detail.as_ref()
+    }
+
+    /// What an entity of the playing world is called.
+    pub fn name_of(&self, entity: EntityId) -> &str {
+        let agents = self.play.iter().flat_map(|play| &play.frame.agents);
+        agents.into_iter().find(|agent| agent.id == entity).map_or("someone who has left", |agent| &agent.name)
+    }
+
+    pub(super) fn reload_playing_world(&self) {
+        if let Some(play) = &self.play {
+            play.sandbox.order(Order::Send(Input::Reload(self.project.assets().clone())));
+        }
+    }
+
+    pub(super) fn update_play(&mut self, block: bool) {
+        if self.baker.progress().is_none()
+            && let Some(is_paused) = self.awaited_play.take()
+        {
+            match self.new_world() {
+                Ok(world) => self.begin(world, is_paused),
+                Err(why) => self.refusal = Some(why),
+            }
+        }
+        let Some(play) = &mut self.play else { return };
+        let wanted =
+            play.frame.agents.iter().find(|agent| Some(&*agent.name) == self.agent.as_deref()).map(|agent| agent.id);
+        if std::mem::replace(&mut play.watched, wanted) != wanted {
+            play.sandbox.order(Order::Watch(wanted));
+        }
+        let speed = if play.is_paused { 0.0 } else { self.speed };
+        if std::mem::replace(&mut play.sent_speed, speed) != speed {
+            play.sandbox.order(Order::SetSpeed(speed));
+        }
+        if block {
+            play.sandbox.wait();
+        }
+        play.frame = play.sandbox.frame();
+
+        let lines: Vec<_> =
+            play.sandbox.new_trace().filter(|line| line.event != TraceEvent::DestinationReached).collect();
+        for line in lines {
+            let is_warning = matches!(line.event, TraceEvent::Warning | TraceEvent::PathFailed);
+            self.write_log(LogLine { text: line.to_string(), source: Some((line.time, line.agent)), is_warning });
+        }
+    }
+
+    fn new_world(&self) -> Result<World, String> {
+        let (path, level) = self.level().ok_or("The project has no level.")?;
+        self.project.require_playable(path).map_err(|error| error.findings()[0].to_string())?;
+        let staged = &self.baker.staged;
+        let stage = match (&staged.stage, staged.baked.as_ref().filter(|_| staged.is_fresh)) {
+            (Some(stage), Some(baked)) => stage.with_mesh(baked.mesh.clone()),
+            (Some(stage), None) if level.geometry.is_empty() => stage.clone(),
+            _ => {
+                let cause = staged.findings.iter().find(|finding| finding.severity == Severity::Error);
+                return Err(cause.map_or("The level has not been baked.".to_owned(), Finding::to_string));
+            }
+        };
+        World::on_stage(&self.project, path, stage, Seed(0)).map_err(|error| error.to_string())
+    }
+
+    fn begin(&mut self, world: World, is_paused: bool) {
+        // With nobody to watch, or only a player with no brain, the panels would stay dark.
+        let thinkers = || {
+            self.level().into_iter().flat_map(|(_, level)| &level.entities).filter(|entity| entity.logic().is_some())
+        };
+        if !thinkers().any(|entity| Some(&entity.name) == self.agent.as_ref()) {
+            self.agent =
+                thinkers().min_by_key(|entity| entity.player).map(|entity| entity.name.clone()).or(self.agent.clone());
+        }
+        self.log.retain(|line| line.source.is_none());
+        let sandbox = Sandbox::start(world, self.pacing, self.wake.clone());
+        self.play = Some(Play {
+            frame: sandbox.frame(),
+            sandbox,
+            is_paused,
+            watched: None,
+            sent_speed: 0.0,
+            sent_velocity: Vec3::ZERO,
+        });
+    }
+}

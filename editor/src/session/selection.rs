@@ -1,0 +1,231 @@
+//! What is selected, and the edits that apply to whatever that is.
+
+use prowl_runtime::logic::{AssetPath, Step};
+use prowl_runtime::project::{Asset, Finding};
+use prowl_runtime::tree::NodeId;
+
+use super::Session;
+use crate::document::{machine, tree};
+use crate::text::unused_name;
+
+/// What the inspector shows. Pieces, entities and waypoints are those of the level in the viewport.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Selection {
+    Nothing,
+    Asset(AssetPath),
+    Node(AssetPath, NodeId),
+    State(AssetPath, usize),
+    Transition(AssetPath, usize),
+    Piece(usize),
+    Entity(usize),
+    /// An entity, and a point of its route.
+    Waypoint(usize, usize),
+}
+
+impl Selection {
+    pub fn is_in_level(&self) -> bool {
+        matches!(self, Self::Piece(_) | Self::Entity(_) | Self::Waypoint(..))
+    }
+
+    /// Whether it is a part of an asset, which can be deleted, copied and reordered.
+    pub fn is_part(&self) -> bool {
+        !matches!(self, Self::Nothing | Self::Asset(_))
+    }
+
+    /// The entity that is selected, or whose waypoint is.
+    pub fn entity(&self) -> Option<usize> {
+        if let Self::Entity(index) | Self::Waypoint(index, _) = self { Some(*index) } else { None }
+    }
+
+    /// The same kind of thing, at another place in its list.
+    pub fn at(&self, place: usize) -> Self {
+        let mut other = self.clone();
+        if let Self::State(_, index)
+        | Self::Transition(_, index)
+        | Self::Piece(index)
+        | Self::Entity(index)
+        | Self::Waypoint(_, index) = &mut other
+        {
+            *index = place;
+        }
+        other
+    }
+}
+
+/// Moves an item of a list to another place, and returns that place.
+fn shift<T>(list: &mut Vec<T>, from: usize, to: usize) -> usize {
+    let item = list.remove(from);
+    list.insert(to.min(list.len()), item);
+    to.min(list.len() - 1)
+}
+
+fn copy_after<T: Clone>(list: &mut Vec<T>, index: usize) -> &mut T {
+    list.insert(index + 1, list[index].clone());
+    &mut list[index + 1]
+}
+
+impl Session {
+    /// Selects something. An entity also becomes the agent that panels show live.
+    pub fn select(&mut self, selection: Selection) {
+        let entity = selection.entity().and_then(|index| self.level()?.1.entities.get(index));
+        self.agent = entity.map(|entity| entity.name.clone()).or(self.agent.take());
+        self.selection = selection;
+    }
+
+    /// The selection that shows what a finding is about, given that its level is the one in the viewport.
+    pub fn subject_of(&self, finding: &Finding) -> Selection {
+        let file = finding.file.clone();
+        if let Some(node) = self.docs.assets().tree(&file).and_then(|found| tree::at_place(found, &finding.place)) {
+            return Selection::Node(file, node.id);
+        }
+        let is_shown = self.level.as_ref() == Some(&file);
+        match finding.place[..] {
+            [Step::Field("states"), Step::Item(index), ..] => Selection::State(file, index),
+            [Step::Field("transitions"), Step::Item(index), ..] => Selection::Transition(file, index),
+            [Step::Field("geometry"), Step::Item(index), ..] if is_shown => Selection::Piece(index),
+            [Step::Field("entities"), Step::Item(index), ..] if is_shown => Selection::Entity(index),
+            _ => Selection::Asset(file),
+        }
+    }
+
+    /// The file that holds what is selected, if that still exists.
+    pub fn selected_file(&self) -> Option<&AssetPath> {
+        let (assets, level) = (self.docs.assets(), self.level());
+        match &self.selection {
+            Selection::Nothing => None,
+            Selection::Asset(path) => assets.get(path).map(|_| path),
+            Selection::Node(path, id) => tree::find(assets.tree(path)?, *id).map(|_| path),
+            Selection::State(path, index) => assets.machine(path)?.states.get(*index).map(|_| path),
+            Selection::Transition(path, index) => assets.machine(path)?.transitions.get(*index).map(|_| path),
+            Selection::Piece(index) => level?.1.geometry.get(*index).and(self.level.as_ref()),
+            Selection::Entity(index) => level?.1.entities.get(*index).and(self.level.as_ref()),
+            Selection::Waypoint(entity, index) => {
+                level?.1.entities.get(*entity)?.route.get(*index).and(self.level.as_ref())
+            }
+        }
+    }
+
+    pub(super) fn forget_stale_selection(&mut self) {
+        if self.selected_file().is_none() {
+            self.selection = Selection::Nothing;
+        }
+    }
+
+    /// Changes the asset that holds the selection, and selects what `change` returns.
+    fn edit_selected(&mut self, verb: &str, change: impl FnOnce(&mut Asset, &Selection) -> Option<Selection>) {
+        let Some(path) = self.selected_file().cloned() else { return };
+        let Some(mut asset) = self.docs.assets().get(&path).map(|asset| Asset::clone(asset)) else { return };
+        let noun = match self.selection {
+            Selection::Nothing | Selection::Asset(_) => return,
+            Selection::Node(..) => "node",
+            Selection::State(..) => "state",
+            Selection::Transition(..) => "transition",
+            Selection::Piece(_) => "geometry",
+            Selection::Entity(_) => "agent",
+            Selection::Waypoint(..) => "waypoint",
+        };
+        if let Some(next) = change(&mut asset, &self.selection) {
+            self.docs.set(&format!("{verb} {noun}"), &path, asset);
+            self.select(next);
+        }
+    }
+
+    pub fn delete_selected(&mut self) {
+        self.edit_selected("Delete", |asset, selection| {
+            match (asset, selection) {
+                (Asset::Tree(edited), Selection::Node(path, id)) => {
+                    let parent = tree::parent_of(edited, *id).map(|(parent, _)| parent.id);
+                    tree::remove(edited, *id);
+                    return Some(
+                        parent.map_or(Selection::Asset(path.clone()), |parent| Selection::Node(path.clone(), parent)),
+                    );
+                }
+                (Asset::Machine(edited), Selection::State(_, index)) => machine::remove_state(edited, *index),
+                (Asset::Machine(edited), Selection::Transition(_, index)) => drop(edited.transitions.remove(*index)),
+                (Asset::Level(level), Selection::Piece(index)) => drop(level.geometry.remove(*index)),
+                (Asset::Level(level), Selection::Entity(index)) => drop(level.entities.remove(*index)),
+                (Asset::Level(level), Selection::Waypoint(entity, index)) => {
+                    level.entities[*entity].route.remove(*index);
+                    return Some(Selection::Entity(*entity));
+                }
+                _ => return None,
+            }
+            Some(Selection::Nothing)
+        });
+    }
+
+    pub fn duplicate_selected(&mut self) {
+        let registry = self.registry.clone();
+        self.edit_selected("Duplicate", |asset, selection| {
+            let copy = match (asset, selection) {
+                (Asset::Tree(edited), Selection::Node(path, id)) => {
+                    return Some(Selection::Node(path.clone(), tree::duplicate(edited, *id, &registry)?));
+                }
+                (Asset::Machine(edited), &Selection::State(_, index)) => {
+                    machine::add_state(edited, edited.states[index].clone())
+                }
+                (Asset::Machine(edited), &Selection::Transition(_, index)) => {
+                    copy_after(&mut edited.transitions, index);
+                    index + 1
+                }
+                (Asset::Level(level), &Selection::Piece(index)) => {
+                    let name = unused_name(&level.geometry[index].name, |name| {
+                        level.geometry.iter().any(|piece| piece.name == name)
+                    });
+                    let copy = copy_after(&mut level.geometry, index);
+                    (copy.name, copy.position.x) = (name, copy.position.x + 1.0);
+                    index + 1
+                }
+                (Asset::Level(level), &Selection::Entity(index)) => {
+                    let name = unused_name(&level.entities[index].name, |name| {
+                        level.entities.iter().any(|other| other.name == name)
+                    });
+                    let copy = copy_after(&mut level.entities, index);
+                    (copy.name, copy.position.x) = (name, copy.position.x + 1.0);
+                    index + 1
+                }
+                (Asset::Level(level), &Selection::Waypoint(entity, index)) => {
+                    copy_after(&mut level.entities[entity].route, index).position.x += 1.0;
+                    index + 1
+                }
+                _ => return None,
+            };
+            Some(selection.at(copy))
+        });
+    }
+
+    /// Moves the selection one place among its siblings.
+    pub fn nudge_selected(&mut self, later: bool) {
+        let registry = self.registry.clone();
+        if let Selection::Node(..) = self.selection {
+            return self.edit_selected("Move", |asset, selection| {
+                let (Asset::Tree(edited), Selection::Node(_, id)) = (asset, selection) else { return None };
+                tree::move_to(edited, *id, tree::neighbouring_spot(edited, *id, later)?, &registry);
+                Some(selection.clone())
+            });
+        }
+        self.reorder_selected(|place| if later { place + 1 } else { place.saturating_sub(1) });
+    }
+
+    /// Moves the selection to another place in its list.
+    pub fn reorder_selected(&mut self, to: impl FnOnce(usize) -> usize) {
+        self.edit_selected("Move", |asset, selection| {
+            Some(selection.at(match (asset, selection) {
+                (Asset::Machine(edited), &Selection::State(_, index)) => {
+                    // With no start named, the first state is the start, and reordering must not change that.
+                    edited.start = Some(edited.states[machine::start_index(edited)].name.clone());
+                    shift(&mut edited.states, index, to(index))
+                }
+                (Asset::Machine(edited), &Selection::Transition(_, index)) => {
+                    shift(&mut edited.transitions, index, to(index))
+                }
+                (Asset::Level(level), &Selection::Piece(index)) => shift(&mut level.geometry, index, to(index)),
+                (Asset::Level(level), &Selection::Entity(index)) => shift(&mut level.entities, index, to(index)),
+                (Asset::Level(level), &Selection::Waypoint(entity, index)) => {
+                    shift(&mut level.entities[entity].route, index, to(index))
+                }
+                _ => return None,
+            }))
+        });
+    }
+}

@@ -1,0 +1,38 @@
+//! Numbers and lists in words, for the editor and the command line alike.
+
+/// "1 file", "12 files", "1,200 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(number as u64), if number == 1 { "" } else { "s" })
+}
+
+/// A number to at most two decimals. The largest Float stands for "none" and is shown as infinity.
+pub fn number(value: f32) -> String {
+    if value.abs() >= f32::MAX {
+        "∞".to_owned()
+    } else {
+        ((f64::from(value) * 100.0).round() / 100.0 + 0.0).to_string()
+    }
+}
+
+/// A number with its unit, if it has one.
+pub fn measure(value: f32, unit: &str) -> String {
+    format!("{} {unit}", number(value)).trim_end().to_owned()
+}
+
+/// A position, to a tenth of a metre.
+pub fn point(point: glam::Vec3) -> String {
+    let [x, y, z] = point.to_array().map(|part| (part * 10.0).round() / 10.0 + 0.0);
+    format!("({x:.1}, {y:.1}, {z:.1})")
+}
+
+/// `base`, or if that is taken `base 2`, `base 3` and so on.
+pub fn unused_name(base: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{base} {number}"));
+    std::iter::once(base.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// The first letter in upper case.
+pub fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

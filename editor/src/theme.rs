@@ -1,0 +1,188 @@
+//! Every colour, size and icon, in one place.
+
+use eframe::egui::{
+    self, Color32, CornerRadius, FontFamily, FontId, Margin, Stroke, TextStyle, Theme, Ui, Visuals, vec2,
+};
+pub use egui_phosphor::regular as icon;
+use prowl_runtime::logic::{AssetKind, Severity};
+
+pub const ROW_HEIGHT: f32 = 24.0;
+pub const INDENT: f32 = 16.0;
+pub const RADIUS: u8 = 4;
+pub const BODY: FontId = FontId::proportional(13.0);
+pub const SMALL: FontId = FontId::proportional(11.5);
+pub const ICON: FontId = FontId::proportional(15.0);
+
+const fn rgb(hex: u32) -> Color32 {
+    Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
+}
+
+/// The colours of panels, by what they are for.
+pub struct Palette {
+    pub frame: Color32,
+    pub panel: Color32,
+    pub card: Color32,
+    pub control: Color32,
+    pub hover: Color32,
+    pub line: Color32,
+    pub text: Color32,
+    pub weak: Color32,
+    pub accent: Color32,
+    pub selected: Color32,
+    pub running: Color32,
+    pub good: Color32,
+    pub bad: Color32,
+    pub caution: Color32,
+}
+
+const DARK: Palette = Palette {
+    frame: rgb(0x101216),
+    panel: rgb(0x191c22),
+    card: rgb(0x21252d),
+    control: rgb(0x2c313b),
+    hover: rgb(0x394050),
+    line: rgb(0x30353f),
+    text: rgb(0xdfe3ea),
+    weak: rgb(0x929aa8),
+    accent: rgb(0x6aa9ff),
+    selected: rgb(0x27446e),
+    running: rgb(0xffc24b),
+    good: rgb(0x62cf8e),
+    bad: rgb(0xff7a7a),
+    caution: rgb(0xf2a65a),
+};
+
+const LIGHT: Palette = Palette {
+    frame: rgb(0xe1e4ea),
+    panel: rgb(0xfafbfc),
+    card: rgb(0xeff1f5),
+    control: rgb(0xdfe3ea),
+    hover: rgb(0xcdd3de),
+    line: rgb(0xd0d5de),
+    text: rgb(0x1c2129),
+    weak: rgb(0x5b6472),
+    accent: rgb(0x1c62c9),
+    selected: rgb(0xc3dafc),
+    running: rgb(0xa06400),
+    good: rgb(0x177a43),
+    bad: rgb(0xc22f2f),
+    caution: rgb(0xa85410),
+};
+
+/// The colours of the 3D scene, which is dark in both themes.
+pub mod scene {
+    use super::{Color32, rgb};
+
+    pub const SKY: Color32 = rgb(0x14171d);
+    pub const GRID: Color32 = rgb(0x3a414f);
+    pub const LEVEL: Color32 = rgb(0x9aa0ab);
+    pub const NAVMESH: Color32 = rgb(0x1f9fb8);
+    pub const STALE_NAVMESH: Color32 = rgb(0x8a7a66);
+    pub const NAVMESH_EDGE: Color32 = rgb(0x9be8f5);
+    pub const SIGHT: Color32 = rgb(0xfff1b0);
+    pub const ALERT: Color32 = rgb(0xff5d52);
+    pub const PATH: Color32 = rgb(0xffffff);
+    pub const MEMORY: Color32 = rgb(0xffc24b);
+    pub const SELECTION: Color32 = rgb(0xffd76a);
+    pub const LABEL: Color32 = rgb(0xf2f4f8);
+    pub const LABEL_BACK: Color32 = Color32::from_rgba_premultiplied(12, 14, 18, 215);
+    pub const PLAYER: Color32 = rgb(0x5fe08d);
+    pub const TEAMS: [Color32; 5] = [rgb(0xc9ced8), rgb(0xf2734f), rgb(0xd9a55b), rgb(0xb48cf2), rgb(0x5b8ff2)];
+}
+
+pub fn palette(ui: &Ui) -> &'static Palette {
+    if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+}
+
+pub fn install(ctx: &egui::Context) {
+    let mut fonts = egui::FontDefinitions::default();
+    fonts
+        .font_data
+        .insert("Inter".to_owned(), egui::FontData::from_static(include_bytes!("../fonts/Inter-Regular.otf")).into());
+    fonts.families.entry(FontFamily::Proportional).or_default().insert(0, "Inter".to_owned());
+    egui_phosphor::add_to_fonts(&mut fonts, egui_phosphor::Variant::Regular);
+    ctx.set_fonts(fonts);
+
+    ctx.set_visuals_of(Theme::Dark, visuals(Visuals::dark(), &DARK));
+    ctx.set_visuals_of(Theme::Light, visuals(Visuals::light(), &LIGHT));
+    ctx.set_theme(Theme::Dark);
+    ctx.all_styles_mut(|style| {
+        let sizes =
+            [(TextStyle::Body, BODY), (TextStyle::Button, BODY), (TextStyle::Small, SMALL), (TextStyle::Heading, ICON)];
+        style.text_styles.extend(sizes);
+        style.spacing.item_spacing = vec2(6.0, 5.0);
+        style.spacing.button_padding = vec2(7.0, 3.0);
+        style.spacing.interact_size = vec2(28.0, 22.0);
+        style.spacing.combo_height = 340.0;
+        style.spacing.tooltip_width = 340.0;
+        style.interaction.selectable_labels = false;
+    });
+}
+
+fn visuals(mut visuals: Visuals, palette: &Palette) -> Visuals {
+    (visuals.panel_fill, visuals.window_fill, visuals.faint_bg_color) = (palette.panel, palette.panel, palette.card);
+    (visuals.extreme_bg_color, visuals.weak_text_color) = (palette.frame, Some(palette.weak));
+    (visuals.hyperlink_color, visuals.warn_fg_color, visuals.error_fg_color) =
+        (palette.accent, palette.caution, palette.bad);
+    visuals.window_stroke = Stroke::new(1.0, palette.hover);
+    (visuals.selection.bg_fill, visuals.selection.stroke) = (palette.selected, Stroke::new(1.0, palette.text));
+    visuals.slider_trailing_fill = true;
+    let widgets = &mut visuals.widgets;
+    for (state, fill, outline) in [
+        (&mut widgets.noninteractive, palette.panel, palette.line),
+        (&mut widgets.inactive, palette.control, Color32::TRANSPARENT),
+        (&mut widgets.hovered, palette.hover, Color32::TRANSPARENT),
+        (&mut widgets.active, palette.hover, palette.accent),
+        (&mut widgets.open, palette.hover, Color32::TRANSPARENT),
+    ] {
+        (state.bg_fill, state.weak_bg_fill, state.bg_stroke) = (fill, fill, Stroke::new(1.0, outline));
+        (state.fg_stroke.color, state.corner_radius, state.expansion) = (palette.text, RADIUS.into(), 0.0);
+    }
+    visuals
+}
+
+pub fn dock_style(ui: &Ui) -> egui_dock::Style {
+    let (palette, mut style) = (palette(ui), egui_dock::Style::from_egui(ui.style()));
+    style.main_surface_border_stroke = Stroke::NONE;
+    (style.separator.width, style.separator.color_idle, style.separator.extra) = (3.0, palette.frame, 90.0);
+    (style.tab_bar.bg_fill, style.tab_bar.hline_color) = (palette.frame, palette.frame);
+    (style.tab_bar.height, style.tab_bar.corner_radius) = (26.0, CornerRadius::ZERO);
+    let tab = &mut style.tab;
+    (tab.tab_body.stroke, tab.tab_body.inner_margin, tab.tab_body.bg_fill) =
+        (Stroke::NONE, Margin::ZERO, palette.panel);
+    for (state, fill, text) in [
+        (&mut tab.active, palette.panel, palette.text),
+        (&mut tab.focused, palette.panel, palette.text),
+        (&mut tab.hovered, palette.card, palette.text),
+        (&mut tab.inactive, palette.frame, palette.weak),
+    ] {
+        (state.bg_fill, state.text_color, state.outline_color) = (fill, text, Color32::TRANSPARENT);
+        state.corner_radius = CornerRadius { nw: RADIUS, ne: RADIUS, sw: 0, se: 0 };
+    }
+    style
+}
+
+pub fn asset_icon(kind: Option<AssetKind>) -> &'static str {
+    match kind {
+        Some(AssetKind::Level) => icon::MAP_TRIFOLD,
+        Some(AssetKind::Tree) => icon::TREE_STRUCTURE,
+        Some(AssetKind::Machine) => icon::FLOW_ARROW,
+        Some(AssetKind::Behavior) => icon::CHART_LINE_UP,
+        Some(AssetKind::Archetype) => icon::RANKING,
+        Some(AssetKind::Settings) => icon::GEAR,
+        None => icon::FILE,
+    }
+}
+
+/// The icon that a declaration names, as Phosphor spells it: `git-fork`.
+pub fn named_icon(name: &str) -> &'static str {
+    let constant = name.to_uppercase().replace('-', "_");
+    icon::ICONS.iter().find(|(known, _)| *known == constant).map_or(icon::PUZZLE_PIECE, |(_, glyph)| glyph)
+}
+
+pub fn severity_look(ui: &Ui, severity: Severity) -> (&'static str, Color32) {
+    match severity {
+        Severity::Error => (icon::X_CIRCLE, palette(ui).bad),
+        Severity::Warning => (icon::WARNING, palette(ui).caution),
+    }
+}

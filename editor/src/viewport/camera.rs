@@ -1,0 +1,128 @@
+//! A camera that orbits a point.
+
+use std::f32::consts::FRAC_PI_2;
+
+use eframe::egui::{Pos2, Rect, Vec2, pos2};
+use glam::{Mat4, Vec3};
+use prowl_runtime::math::Pose;
+use prowl_runtime::nav::Bounds;
+
+/// The tangent of half the vertical field of view, which is 40°.
+const HALF_HEIGHT: f32 = 0.364;
+/// Straight down, "up" on the screen would have no direction.
+const STEEPEST: f32 = FRAC_PI_2 - 0.001;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Camera {
+    pub target: Vec3,
+    pub distance: f32,
+    yaw: f32,
+    /// Radians below the horizon.
+    pitch: f32,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { target: Vec3::ZERO, distance: 30.0, yaw: 0.12, pitch: 1.0 }
+    }
+}
+
+impl Camera {
+    /// Away from the viewer, on the ground plane.
+    pub fn ahead(&self) -> Vec3 {
+        Pose { position: Vec3::ZERO, yaw: self.yaw }.forward()
+    }
+
+    pub fn right(&self) -> Vec3 {
+        self.ahead().cross(Vec3::Y)
+    }
+
+    fn forward(&self) -> Vec3 {
+        self.ahead() * self.pitch.cos() - Vec3::Y * self.pitch.sin()
+    }
+
+    fn up(&self) -> Vec3 {
+        self.right().cross(self.forward())
+    }
+
+    pub fn eye(&self) -> Vec3 {
+        self.target - self.forward() * self.distance
+    }
+
+    pub fn near(&self) -> f32 {
+        self.distance * 0.02
+    }
+
+    pub fn far(&self) -> f32 {
+        self.distance * 30.0 + 300.0
+    }
+
+    /// From offsets from the eye to clip space. Leaving the eye out keeps levels far from the origin steady.
+    pub fn matrix(&self, aspect: f32) -> Mat4 {
+        Mat4::perspective_rh_gl(2.0 * HALF_HEIGHT.atan(), aspect, self.near(), self.far())
+            * Mat4::look_to_rh(Vec3::ZERO, self.forward(), self.up())
+    }
+
+    /// The metres that one point on the screen covers, a metre away.
+    pub fn metres_per_point(rect: Rect) -> f32 {
+        2.0 * HALF_HEIGHT / rect.height()
+    }
+
+    /// How far in front of the eye a point is.
+    pub fn depth(&self, point: Vec3) -> f32 {
+        (point - self.eye()).dot(self.forward())
+    }
+
+    /// Where a point is on the screen, unless it is behind the camera.
+    pub fn project(&self, point: Vec3, rect: Rect) -> Option<Pos2> {
+        let (offset, scale) = (point - self.eye(), self.depth(point) * Self::metres_per_point(rect));
+        let at =
+            pos2(rect.center().x + offset.dot(self.right()) / scale, rect.center().y - offset.dot(self.up()) / scale);
+        (self.depth(point) >= self.near() * 0.5 && at.is_finite()).then_some(at)
+    }
+
+    /// The direction from the eye through a point of the screen.
+    pub fn ray(&self, at: Pos2, rect: Rect) -> Vec3 {
+        let offset = (at - rect.center()) * Self::metres_per_point(rect);
+        (self.forward() + self.right() * offset.x - self.up() * offset.y).normalize()
+    }
+
+    /// Where the ray through a point of the screen meets a level plane.
+    pub fn on_plane(&self, at: Pos2, rect: Rect, height: f32) -> Option<Vec3> {
+        let ray = self.ray(at, rect);
+        let along = (height - self.eye().y) / ray.y;
+        (0.0..self.far()).contains(&along).then(|| (self.eye() + ray * along).with_y(height))
+    }
+
+    pub fn orbit(&mut self, drag: Vec2) {
+        self.yaw -= drag.x * 0.007;
+        self.pitch = (self.pitch + drag.y * 0.007).clamp(-0.4, STEEPEST);
+    }
+
+    pub fn pan(&mut self, drag: Vec2, rect: Rect) {
+        self.target += (self.up() * drag.y - self.right() * drag.x) * self.distance * Self::metres_per_point(rect);
+    }
+
+    /// Scales the distance, keeping `pivot` where it is on the screen.
+    pub fn zoom(&mut self, factor: f32, pivot: Vec3) {
+        let distance = (self.distance * factor).clamp(1.0, 1e6);
+        self.target = pivot + (self.target - pivot) * (distance / self.distance);
+        self.distance = distance;
+    }
+
+    pub fn look_down(&mut self) {
+        (self.yaw, self.pitch) = (0.0, STEEPEST);
+    }
+
+    /// Comes as close as it can with all of a box in view.
+    pub fn frame(&mut self, bounds: Bounds, aspect: f32) {
+        self.target = bounds.center();
+        let needed = (0..8).map(|corner: u32| {
+            let offset =
+                (Vec3::new((corner & 1) as f32, (corner >> 1 & 1) as f32, (corner >> 2) as f32) - 0.5) * bounds.size();
+            let across = (offset.dot(self.right()).abs() / aspect).max(offset.dot(self.up()).abs());
+            across / HALF_HEIGHT - offset.dot(self.forward())
+        });
+        self.distance = needed.fold(6.0, f32::max).min(1e6) * 1.03;
+    }
+}

@@ -1,0 +1,199 @@
+//! The 3D view of the level. Everything but the drawing of the scene works with no OpenGL, as it does in tests.
+
+mod camera;
+mod cast;
+mod figure;
+mod input;
+mod overlay;
+mod scene;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use eframe::egui::{self, Color32, Rect, Sense, Slider, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
+use eframe::egui_glow::CallbackFn;
+use glam::Vec3;
+use prowl_runtime::debug::{Ink, Shape};
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::nav::Bounds;
+
+use crate::commands::Command;
+use crate::panels::{Desk, Request};
+use crate::session::{Placeable, Selection, Session};
+use crate::theme::{icon, palette, scene as colors};
+use crate::widgets::{icon_button, named};
+use camera::Camera;
+use cast::Cast;
+pub use cast::team_color;
+use scene::Picture;
+pub use scene::Scene;
+
+/// What the camera is to be brought to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Framing {
+    Level,
+    Selection,
+}
+
+#[derive(Default)]
+pub struct Viewport {
+    scene: Option<Arc<Mutex<Scene>>>,
+    camera: Camera,
+    /// Waits until the viewport's size and the level's bounds are known.
+    pub framing: Option<Framing>,
+    /// What the next click puts down.
+    pub placing: Option<Placeable>,
+    hides_navmesh: bool,
+    hides_intentions: bool,
+    /// Nothing above this height is drawn or picked.
+    cut_off: Option<f32>,
+    grab: Option<input::Grab>,
+    shown_level: Option<AssetPath>,
+}
+
+impl Viewport {
+    pub fn new(scene: Option<Scene>) -> Self {
+        Self { scene: scene.map(|scene| Arc::new(Mutex::new(scene))), ..Self::default() }
+    }
+
+    /// Forgets the camera and the tools, for another project.
+    pub fn reset(&mut self) {
+        *self = Self { scene: self.scene.take(), ..Self::default() };
+    }
+
+    /// Frees the GPU's buffers, which must happen while its context is still there.
+    pub fn release_scene(&mut self) {
+        self.scene = None;
+    }
+
+    pub fn look_down(&mut self) {
+        self.camera.look_down();
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+        let (rect, response) =
+            ui.allocate_exact_size(ui.available_size().max(vec2(1.0, 1.0)), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "3D view"));
+        let level = session.level().map(|(path, _)| path.clone());
+        if self.shown_level != level {
+            (self.shown_level, self.framing, self.cut_off, self.placing) = (level, Some(Framing::Level), None, None);
+        }
+        self.apply_framing(session, rect);
+        self.handle_input(ui, &response, session, desk);
+
+        let cast = Cast::of(session);
+        match &self.scene {
+            None => drop(ui.painter().rect_filled(rect, 0, colors::SKY)),
+            Some(scene) => {
+                let (scene, picture) = (Arc::downgrade(scene), self.picture(session, &cast));
+                let paint = CallbackFn::new(move |info, _| {
+                    scene
+                        .upgrade()
+                        .inspect(|scene| scene.lock().unwrap_or_else(PoisonError::into_inner).paint(&picture, &info));
+                });
+                ui.painter().add(egui::PaintCallback { rect, callback: Arc::new(paint) });
+            }
+        }
+        self.draw_overlay(ui, rect, session, &cast);
+        ui.scope_builder(UiBuilder::new().max_rect(rect.shrink(6.0)), |ui| self.controls(ui, session, desk));
+    }
+
+    fn apply_framing(&mut self, session: &Session, rect: Rect) {
+        let Some(framing) = self.framing.filter(|_| session.baker.progress().is_none_or(|(_, done)| done > 0.0)) else {
+            return;
+        };
+        let around = |point: Vec3| Bounds { min: point - 5.0, max: point + 5.0 };
+        let selected = match session.selection {
+            Selection::Piece(index) => piece_bounds(session, index),
+            Selection::Waypoint(..) => session.selected_position().map(around),
+            _ => Cast::of(session)
+                .members
+                .iter()
+                .find(|member| member.is_selected)
+                .map(|member| around(member.pose.position)),
+        };
+        let everything = || {
+            session
+                .baker
+                .staged
+                .bounds
+                .or(Bounds::around(Cast::of(session).members.iter().map(|member| member.pose.position)))
+        };
+        let bounds = selected.filter(|_| framing == Framing::Selection).or_else(everything);
+        self.camera.frame(bounds.unwrap_or(around(Vec3::ZERO)), rect.aspect_ratio());
+        self.framing = None;
+    }
+
+    fn picture(&self, session: &Session, cast: &Cast) -> Picture {
+        let staged = &session.baker.staged;
+        let tint = if staged.is_fresh { colors::NAVMESH } else { colors::STALE_NAVMESH };
+        let cut_off = self.cut_off.unwrap_or(f32::MAX);
+        let members = || cast.members.iter().filter(|member| member.pose.position.y <= cut_off);
+        let cones = |wanted: Ink| {
+            let fans = cast.shapes.iter().filter(|(_, ink)| *ink == wanted && !self.hides_intentions);
+            let fans =
+                fans.filter_map(|(shape, _)| if let Shape::Fan(points) = shape { points.split_first() } else { None });
+            fans.flat_map(|(&centre, rim)| rim.windows(2).flat_map(move |side| [centre, side[0], side[1]])).collect()
+        };
+        let shadows = members().flat_map(|member| {
+            let rim = cast::circle(member.pose.position, member.radius * 1.35);
+            (1..rim.len()).flat_map(move |index| [member.pose.position, rim[index - 1], rim[index]])
+        });
+        Picture {
+            camera: self.camera,
+            geometry: staged.stage.as_ref().map(|stage| stage.geometry().clone()),
+            navmesh: staged.baked.clone().filter(|_| !self.hides_navmesh).map(|baked| (baked, tint)),
+            cut_off,
+            ground_height: staged.bounds.map_or(0.0, |bounds| bounds.min.y - 0.05),
+            figures: members()
+                .map(|member| scene::Figure {
+                    feet: member.pose.position,
+                    yaw: member.pose.yaw,
+                    radius: member.radius,
+                    color: member.color,
+                })
+                .collect(),
+            decals: vec![
+                (cones(Ink::Sight), colors::SIGHT.gamma_multiply(0.24)),
+                (cones(Ink::Alert), colors::ALERT.gamma_multiply(0.42)),
+                (shadows.collect(), Color32::from_black_alpha(80)),
+            ],
+        }
+    }
+
+    fn controls(&mut self, ui: &mut Ui, session: &Session, desk: &mut Desk) {
+        egui::Frame::NONE.fill(palette(ui).panel.gamma_multiply(0.92)).corner_radius(6).inner_margin(3).show(
+            ui,
+            |ui| {
+                ui.horizontal(|ui| {
+                    ui.spacing_mut().item_spacing.x = 2.0;
+                    for command in [Command::FrameLevel, Command::FrameSelection, Command::TopView] {
+                        let entry = command.entry(session);
+                        if icon_button(ui, entry.icon, entry.name).clicked() {
+                            desk.request(Request::Run(command));
+                        }
+                    }
+                    ui.separator();
+                    let mut switch = |icon: &str, name: &str, is_on: bool| {
+                        named(ui.add(egui::Button::selectable(is_on, icon)), name).on_hover_text(name).clicked()
+                    };
+                    self.hides_navmesh ^= switch(icon::POLYGON, "Show the navmesh", !self.hides_navmesh);
+                    self.hides_intentions ^= switch(icon::EYE, "Show view cones and paths", !self.hides_intentions);
+                    let Some(Bounds { min, max }) = session.baker.staged.bounds else { return };
+                    if switch(icon::SCISSORS, "Cut off the top, to look under roofs", self.cut_off.is_some()) {
+                        self.cut_off = self.cut_off.is_none().then(|| min.y.midpoint(max.y));
+                    }
+                    if let Some(height) = &mut self.cut_off {
+                        ui.add_space(6.0);
+                        ui.add(Slider::new(height, min.y..=max.y + 0.1).suffix(" m").fixed_decimals(1))
+                            .on_hover_text("Nothing above this height is shown.");
+                    }
+                });
+            },
+        );
+    }
+}
+
+/// The box around one piece of the level, as far as it has been loaded.
+fn piece_bounds(session: &Session, piece: usize) -> Option<Bounds> {
+    session.baker.staged.stage.as_ref()?.geometry().bounds_of(piece)
+}

@@ -1,0 +1,260 @@
+//! Draws the 3D scene with three-d. Level geometry and the navmesh are uploaded once, and agents are instanced.
+
+use std::sync::Arc;
+
+use eframe::egui::{Color32, PaintCallbackInfo};
+use glam::Vec3;
+use prowl_runtime::nav::Geometry;
+use three_d::core::{
+    Blend, ClearState, Context, Cull, InstanceBuffer, Program, RenderStates, RenderTarget, ScissorBox, VertexBuffer,
+    Viewport, WriteMask,
+};
+
+use super::camera::Camera;
+use super::figure;
+use crate::baker::Baked;
+use crate::theme::scene as colors;
+
+type GpuVec3 = three_d::Vec3;
+type GpuVec4 = three_d::Vec4;
+
+/// One agent to draw.
+pub struct Figure {
+    pub feet: Vec3,
+    pub yaw: f32,
+    pub radius: f32,
+    pub color: Color32,
+}
+
+/// All that one frame shows.
+pub struct Picture {
+    pub camera: Camera,
+    pub geometry: Option<Arc<Geometry>>,
+    pub navmesh: Option<(Arc<Baked>, Color32)>,
+    /// Nothing above this height is drawn.
+    pub cut_off: f32,
+    pub ground_height: f32,
+    pub figures: Vec<Figure>,
+    /// Translucent triangles that lie on the floor.
+    pub decals: Vec<(Vec<Vec3>, Color32)>,
+}
+
+struct Lines {
+    from: InstanceBuffer<GpuVec3>,
+    to: InstanceBuffer<GpuVec3>,
+}
+
+struct NavmeshBuffers {
+    source: Arc<Baked>,
+    faces: VertexBuffer<GpuVec3>,
+    walls: Lines,
+    portals: Lines,
+}
+
+pub struct Scene {
+    context: Context,
+    level_program: Program,
+    ground_program: Program,
+    decal_program: Program,
+    line_program: Program,
+    figure_program: Program,
+    /// Two triangles over x from 0 to 1 and y from -1 to 1.
+    quad: VertexBuffer<GpuVec3>,
+    figure: (VertexBuffer<GpuVec3>, VertexBuffer<GpuVec4>),
+    level: Option<(Arc<Geometry>, VertexBuffer<GpuVec3>)>,
+    navmesh: Option<NavmeshBuffers>,
+}
+
+fn gpu(point: Vec3) -> GpuVec3 {
+    point.to_array().into()
+}
+
+fn gpu_color(color: Color32, alpha: f32) -> GpuVec4 {
+    let [red, green, blue, _] = color.to_normalized_gamma_f32();
+    [red, green, blue, alpha].into()
+}
+
+impl Scene {
+    pub fn new(gl: Arc<eframe::glow::Context>) -> Result<Self, three_d::CoreError> {
+        let context = Context::from_gl_context(gl)?;
+        let program = |source: &str| {
+            let stage = |name: &str| format!("#define {name}\n{}\n{source}", include_str!("shaders/common.glsl"));
+            Program::from_source(&context, &stage("VERTEX"), &stage("FRAGMENT"))
+        };
+        let corners = [(0.0, -1.0), (1.0, -1.0), (1.0, 1.0), (0.0, -1.0), (1.0, 1.0), (0.0, 1.0)]
+            .map(|(x, y)| GpuVec3::new(x, y, 0.0));
+        let (positions, normals): (Vec<_>, Vec<_>) =
+            figure::vertices().into_iter().map(|(at, normal)| (gpu(at), GpuVec4::from(normal.to_array()))).unzip();
+        Ok(Self {
+            level_program: program(include_str!("shaders/level.glsl"))?,
+            ground_program: program(include_str!("shaders/ground.glsl"))?,
+            decal_program: program(include_str!("shaders/decal.glsl"))?,
+            line_program: program(include_str!("shaders/line.glsl"))?,
+            figure_program: program(include_str!("shaders/figure.glsl"))?,
+            quad: VertexBuffer::new_with_data(&context, &corners),
+            figure: (
+                VertexBuffer::new_with_data(&context, &positions),
+                VertexBuffer::new_with_data(&context, &normals),
+            ),
+            level: None,
+            navmesh: None,
+            context,
+        })
+    }
+
+    fn upload(&self, points: impl Iterator<Item = Vec3>) -> VertexBuffer<GpuVec3> {
+        VertexBuffer::new_with_data(&self.context, &points.map(gpu).collect::<Vec<_>>())
+    }
+
+    fn upload_what_changed(&mut self, picture: &Picture) {
+        if let Some(geometry) = &picture.geometry
+            && self.level.as_ref().is_none_or(|(known, _)| !Arc::ptr_eq(known, geometry))
+        {
+            self.level = Some((geometry.clone(), self.upload(geometry.triangles().flatten())));
+        }
+        if let Some((baked, _)) = &picture.navmesh
+            && self.navmesh.as_ref().is_none_or(|known| !Arc::ptr_eq(&known.source, baked))
+        {
+            let (surface, at) = (&baked.surface, |vertex: u32| baked.surface.vertices[vertex as usize]);
+            let ends = |lines: &[[u32; 2]], end: usize| {
+                InstanceBuffer::new_with_data(
+                    &self.context,
+                    &lines.iter().map(|line| gpu(at(line[end]))).collect::<Vec<_>>(),
+                )
+            };
+            let [walls, portals] =
+                [&surface.walls, &surface.portals].map(|lines| Lines { from: ends(lines, 0), to: ends(lines, 1) });
+            let fans =
+                surface.faces.iter().flat_map(|face| face[1..].windows(2).flat_map(|side| [face[0], side[0], side[1]]));
+            self.navmesh =
+                Some(NavmeshBuffers { source: baked.clone(), faces: self.upload(fans.map(at)), walls, portals });
+        }
+    }
+
+    pub fn paint(&mut self, picture: &Picture, info: &PaintCallbackInfo) {
+        let (area, clip) = (info.viewport_in_pixels(), info.clip_rect_in_pixels());
+        let viewport = Viewport {
+            x: area.left_px,
+            y: area.from_bottom_px,
+            width: area.width_px as u32,
+            height: area.height_px as u32,
+        };
+        let clip = ScissorBox {
+            x: clip.left_px,
+            y: clip.from_bottom_px,
+            width: clip.width_px as u32,
+            height: clip.height_px as u32,
+        };
+        let scissor = clip.intersection(viewport);
+        // An empty scissor box would turn the scissor off, and the scene would cover the window.
+        if scissor.width == 0 || scissor.height == 0 {
+            return;
+        }
+        self.upload_what_changed(picture);
+        let sky = gpu_color(colors::SKY, 1.0);
+        let screen = RenderTarget::screen(&self.context, info.screen_size_px[0], info.screen_size_px[1]);
+        screen.clear_partially(scissor, ClearState::color_and_depth(sky.x, sky.y, sky.z, 1.0, 1.0));
+        let pass = Pass { scene: self, picture, viewport, metres_per_point: Camera::metres_per_point(info.viewport) };
+        let Ok(_) = screen.write_partially(scissor, || {
+            pass.draw();
+            Ok::<_, std::convert::Infallible>(())
+        });
+    }
+}
+
+struct Pass<'a> {
+    scene: &'a Scene,
+    picture: &'a Picture,
+    viewport: Viewport,
+    metres_per_point: f32,
+}
+
+impl Pass<'_> {
+    fn draw(&self) {
+        let (scene, picture) = (self.scene, self.picture);
+        let solid = RenderStates { cull: Cull::Back, ..RenderStates::default() };
+        // Culling lets the camera see into closed rooms, as it would in a game.
+        if let Some((_, triangles)) =
+            scene.level.as_ref().filter(|(_, buffer)| picture.geometry.is_some() && buffer.count() > 0)
+        {
+            self.triangles(&scene.level_program, triangles, gpu_color(colors::LEVEL, 1.0), solid);
+        }
+        if !picture.figures.is_empty() {
+            self.figures(solid);
+        }
+
+        scene.ground_program.use_uniform(
+            "ground",
+            GpuVec4::new(
+                picture.camera.target.x,
+                picture.ground_height,
+                picture.camera.target.z,
+                picture.camera.distance * 1.5,
+            ),
+        );
+        self.triangles(&scene.ground_program, &scene.quad, gpu_color(colors::GRID, 1.0), translucent());
+        if let Some(((_, color), buffers)) = picture.navmesh.as_ref().zip(scene.navmesh.as_ref()) {
+            self.triangles(&scene.decal_program, &buffers.faces, gpu_color(*color, 0.5), translucent());
+            self.lines(&buffers.portals, gpu_color(colors::NAVMESH_EDGE, 0.22), 1.0);
+            self.lines(&buffers.walls, gpu_color(colors::NAVMESH_EDGE, 0.8), 1.3);
+        }
+        for (corners, color) in picture.decals.iter().filter(|(corners, _)| !corners.is_empty()) {
+            let [red, green, blue, alpha] = color.to_srgba_unmultiplied();
+            let color = gpu_color(Color32::from_rgb(red, green, blue), f32::from(alpha) / 255.0);
+            self.triangles(&scene.decal_program, &scene.upload(corners.iter().copied()), color, translucent());
+        }
+    }
+
+    fn prepare(&self, program: &Program) {
+        let camera = &self.picture.camera;
+        program.use_uniform("view", three_d::Mat4::from(camera.matrix(self.viewport.aspect()).to_cols_array_2d()));
+        program.use_uniform("eye", gpu(camera.eye()));
+        program.use_uniform_if_required("cut_off", self.picture.cut_off);
+    }
+
+    fn triangles(&self, program: &Program, corners: &VertexBuffer<GpuVec3>, color: GpuVec4, states: RenderStates) {
+        self.prepare(program);
+        program.use_uniform("color", color);
+        program.use_vertex_attribute("position", corners);
+        program.draw_arrays(states, self.viewport, corners.vertex_count());
+    }
+
+    fn lines(&self, lines: &Lines, color: GpuVec4, width: f32) {
+        let program = &self.scene.line_program;
+        if lines.from.instance_count() > 0 {
+            self.prepare(program);
+            program.use_uniform("color", color);
+            program.use_uniform("half_width", width / 2.0 * self.metres_per_point);
+            program.use_vertex_attribute("position", &self.scene.quad);
+            program.use_instance_attribute("from", &lines.from);
+            program.use_instance_attribute("to", &lines.to);
+            program.draw_arrays_instanced(translucent(), self.viewport, 6, lines.from.instance_count());
+        }
+    }
+
+    fn figures(&self, states: RenderStates) {
+        let (program, figures) = (&self.scene.figure_program, &self.picture.figures);
+        let instances = |read: fn(&Figure) -> GpuVec4| {
+            InstanceBuffer::new_with_data(&self.scene.context, &figures.iter().map(read).collect::<Vec<_>>())
+        };
+        let (poses, looks) = (
+            instances(|figure| gpu(figure.feet).extend(figure.yaw)),
+            instances(|figure| gpu_color(figure.color, figure.radius)),
+        );
+        self.prepare(program);
+        program.use_vertex_attribute("position", &self.scene.figure.0);
+        program.use_vertex_attribute("normal_and_shade", &self.scene.figure.1);
+        program.use_instance_attribute("feet_and_yaw", &poses);
+        program.use_instance_attribute("color_and_radius", &looks);
+        program.draw_arrays_instanced(states, self.viewport, self.scene.figure.0.vertex_count(), figures.len() as u32);
+    }
+}
+
+/// The window's alpha is left alone, or the desktop could show through.
+fn translucent() -> RenderStates {
+    RenderStates {
+        write_mask: WriteMask { alpha: false, ..WriteMask::COLOR },
+        blend: Blend::TRANSPARENCY,
+        ..RenderStates::default()
+    }
+}

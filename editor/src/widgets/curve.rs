@@ -1,0 +1,231 @@
+//! Draws and edits a consideration's curve.
+
+use eframe::egui::emath::RectTransform;
+use eframe::egui::{Align2, CursorIcon, Rect, Response, Sense, Shape, Slider, Ui, Vec2, pos2, vec2};
+use prowl_runtime::logic::words;
+use prowl_runtime::utility::{Consideration, Curve, CurvePoint, Family, Segment};
+
+use super::{Form, Item, button, named, picker};
+use crate::text::measure;
+use crate::theme::{self, icon, palette};
+
+/// Maps (input, output), each from 0 to 1, onto a rectangle.
+fn plot_transform(rect: Rect) -> RectTransform {
+    RectTransform::from_to(Rect::from_min_max(pos2(0.0, 1.0), pos2(1.0, 0.0)), rect)
+}
+
+fn paint(ui: &Ui, rect: Rect, consideration: &Consideration, raw: Option<f32>) {
+    let (palette, to_screen) = (palette(ui), plot_transform(rect));
+    let at = |x: f32| to_screen * pos2(x, consideration.curve.as_ref().map_or(x, |curve| curve.at(x)));
+    let steps = rect.width().max(2.0) as u32;
+    ui.painter()
+        .add(Shape::line((0..=steps).map(|step| at(step as f32 / steps as f32)).collect(), (1.8, palette.accent)));
+    if let Some(marker) = raw.map(|raw| at(consideration.normalize(raw))) {
+        ui.painter().vline(marker.x, rect.y_range(), (1.0, palette.running.gamma_multiply(0.6)));
+        ui.painter().circle_filled(marker, 3.5, palette.running);
+    }
+}
+
+/// A small picture of the curve, with a marker at the raw input. It can be clicked.
+pub fn curve_thumbnail(ui: &mut Ui, consideration: &Consideration, raw: Option<f32>, is_open: bool) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(78.0, 50.0), Sense::click());
+    let outline = if is_open || response.hovered() { palette(ui).accent } else { palette(ui).line };
+    ui.painter().rect(rect, theme::RADIUS, palette(ui).frame, (1.0, outline), eframe::egui::StrokeKind::Inside);
+    paint(ui, rect.shrink(6.0), consideration, raw);
+    response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text("Click to edit the curve and its range.")
+}
+
+/// The plot, its presets, and exact values for the selected point or the formula.
+pub fn curve_editor(form: &mut Form, consideration: &mut Consideration, unit: &str, raw: Option<f32>) {
+    let selection_id = form.ui.id().with("selected point");
+    let mut selected = form.ui.data(|data| data.get_temp::<usize>(selection_id)).unwrap_or(0);
+    if let Some(edit) = plot(form.ui, consideration, unit, raw, &mut selected) {
+        form.did(edit);
+    }
+    form.row("Preset", "Replaces the curve with a common one.", |ui| {
+        let presets = Curve::presets();
+        let current =
+            presets.iter().find(|(_, preset)| Some(preset) == consideration.curve.as_ref()).map(|(name, _)| *name);
+        let current = current.unwrap_or(if consideration.curve.is_none() { "No curve" } else { "Custom" });
+        let items = || {
+            presets
+                .into_iter()
+                .map(|(name, curve)| Item::new(Some(curve), name))
+                .chain([Item::new(None, "No curve")])
+                .collect()
+        };
+        let (response, chosen) = picker(ui, current, items, None);
+        (response, chosen.map(|chosen| consideration.curve = chosen).is_some())
+    });
+    shape_field(form, consideration);
+    let range = (consideration.min, consideration.max);
+    match &mut consideration.curve {
+        Some(Curve::Points(points)) => point_fields(form, points, selected, range, unit),
+        Some(Curve::Formula { family, falling, floor }) => {
+            for (name, value, range) in family.settings() {
+                slider(form, &words(name), "Shapes the formula.", value, range);
+            }
+            slider(form, "Floor", "The lowest output. Above 0, this consideration never vetoes.", floor, 0.0..=1.0);
+            form.flag("Falling", "Mirrors the formula left to right.", falling);
+        }
+        None => {}
+    }
+    form.ui.data_mut(|data| data.insert_temp(selection_id, selected));
+}
+
+fn slider(form: &mut Form, label: &str, tip: &str, value: &mut f32, range: std::ops::RangeInclusive<f32>) {
+    form.row(label, tip, |ui| {
+        ui.spacing_mut().slider_width = (ui.available_width() - 64.0).max(30.0);
+        let is_wide = *range.end() > 1.0;
+        let response =
+            ui.add(Slider::new(value, range).logarithmic(is_wide).clamping(eframe::egui::SliderClamping::Edits));
+        (response.clone(), response.changed())
+    });
+}
+
+fn shape_field(form: &mut Form, consideration: &mut Consideration) {
+    let family_of = |curve: &Curve| {
+        if let Curve::Formula { family, .. } = curve { Some(std::mem::discriminant(family)) } else { None }
+    };
+    let before = Family::ALL.iter().position(|(_, family)| {
+        consideration.curve.as_ref().and_then(family_of) == Some(std::mem::discriminant(family))
+    });
+    let formulas =
+        Family::ALL.iter().enumerate().map(|(index, (name, _))| Item::new(Some(index), format!("{name} formula")));
+    let mut chosen = before;
+    form.pick(
+        "Shape",
+        "Control points, or a formula with sliders.",
+        &mut chosen,
+        std::iter::once(Item::new(None, "Points")).chain(formulas).collect(),
+        "",
+    );
+    if chosen != before {
+        let at = |x: f32| consideration.curve.as_ref().map_or(x, |curve| curve.at(x));
+        let sample = |x: f32| CurvePoint { x, y: rounded(at(x)), segment: Segment::Smooth };
+        consideration.curve = Some(match chosen {
+            Some(index) => Curve::Formula { family: Family::ALL[index].1, falling: at(0.0) > at(1.0), floor: 0.0 },
+            None => Curve::Points([0.0, 0.25, 0.5, 0.75, 1.0].map(sample).into()),
+        });
+    }
+}
+
+/// Thousandths are finer than a pixel, and keep the files readable.
+fn rounded(value: f32) -> f32 {
+    (value.clamp(0.0, 1.0) * 1000.0).round() / 1000.0
+}
+
+/// Keeps a point's input between its neighbours', so that the points stay in order.
+fn set_input(points: &mut [CurvePoint], index: usize, x: f32) {
+    let (low, high) = (
+        index.checked_sub(1).map_or(0.0, |before| points[before].x),
+        points.get(index + 1).map_or(1.0, |after| after.x),
+    );
+    points[index].x = x.min(high).max(low);
+}
+
+fn point_fields(form: &mut Form, points: &mut Vec<CurvePoint>, selected: usize, (min, max): (f32, f32), unit: &str) {
+    let Some(point) = points.get(selected) else { return };
+    let before = min + point.x * (max - min);
+    let mut raw = before;
+    form.number("Point input", "The raw input at the selected point.", &mut raw, unit, -1e9..=1e9);
+    if raw != before {
+        set_input(points, selected, (raw - min) / (max - min));
+    }
+    form.number(
+        "Point output",
+        "The output at the selected point, from 0 to 1.",
+        &mut points[selected].y,
+        "",
+        0.0..=1.0,
+    );
+    let segments = [(Segment::Linear, "Linear"), (Segment::Smooth, "Smooth"), (Segment::Step, "Stepped")];
+    let segments = segments.map(|(segment, name)| Item::new(segment, name)).into();
+    form.pick(
+        "Segment",
+        "How the curve runs from the selected point to the next.",
+        &mut points[selected].segment,
+        segments,
+        "",
+    );
+    if points.len() > 1 && button(form.ui, icon::TRASH, "Delete point").clicked() {
+        points.remove(selected);
+        form.did("Delete curve point");
+    }
+}
+
+/// Returns the name of an edit, if one was made.
+fn plot(
+    ui: &mut Ui,
+    consideration: &mut Consideration,
+    unit: &str,
+    raw: Option<f32>,
+    selected: &mut usize,
+) -> Option<&'static str> {
+    let palette = palette(ui);
+    let (outer, response) = ui.allocate_exact_size(vec2(ui.available_width(), 170.0), Sense::click());
+    let rect = Rect::from_min_max(outer.min + vec2(26.0, 10.0), outer.max - vec2(12.0, 22.0));
+    let to_screen = plot_transform(rect);
+    ui.painter().rect_filled(outer, theme::RADIUS, palette.frame);
+    for part in [0.0, 0.25, 0.5, 0.75, 1.0] {
+        let crossing = to_screen * pos2(part, part);
+        ui.painter().hline(rect.x_range(), crossing.y, (1.0, palette.line));
+        ui.painter().vline(crossing.x, rect.y_range(), (1.0, palette.line));
+    }
+    for (part, align) in [(0.0, Align2::LEFT_TOP), (0.5, Align2::CENTER_TOP), (1.0, Align2::RIGHT_TOP)] {
+        let (crossing, input) =
+            (to_screen * pos2(part, part), consideration.min + part * (consideration.max - consideration.min));
+        ui.painter().text(
+            pos2(crossing.x, rect.bottom() + 6.0),
+            align,
+            measure(input, unit),
+            theme::SMALL,
+            palette.weak,
+        );
+        ui.painter().text(pos2(rect.left() - 6.0, crossing.y), Align2::RIGHT_CENTER, part, theme::SMALL, palette.weak);
+    }
+    paint(ui, rect, consideration, raw);
+
+    let mut points = match &consideration.curve {
+        Some(Curve::Formula { .. }) => return None,
+        Some(Curve::Points(points)) => points.clone(),
+        None => [0.0, 1.0].map(|x| CurvePoint { x, y: x, ..CurvePoint::default() }).into(),
+    };
+    let pointed = |response: &Response| {
+        response.interact_pointer_pos().map(|at| to_screen.inverse() * at).map(|at| (rounded(at.x), rounded(at.y)))
+    };
+    let (mut edit, mut deleted) = (None, None);
+    for index in 0..points.len() {
+        let centre = to_screen * pos2(points[index].x, points[index].y);
+        let handle = ui.interact(
+            Rect::from_center_size(centre, Vec2::splat(16.0)),
+            response.id.with(index),
+            Sense::CLICK | Sense::DRAG,
+        );
+        let handle = named(handle, &format!("Curve point {}", index + 1)).on_hover_cursor(CursorIcon::Grab);
+        if handle.is_pointer_button_down_on() {
+            *selected = index;
+        }
+        if let Some((x, y)) = pointed(&handle).filter(|_| handle.dragged()) {
+            points[index].y = y;
+            set_input(&mut points, index, x);
+            edit = Some("Move curve point");
+        }
+        deleted = deleted.or((handle.secondary_clicked() && points.len() > 1).then_some(index));
+        let fill = if *selected == index { palette.text } else { palette.frame };
+        ui.painter().circle(centre, if handle.hovered() { 6.0 } else { 4.5 }, fill, (1.8, palette.accent));
+    }
+    if let Some(index) = deleted {
+        points.remove(index);
+        edit = Some("Delete curve point");
+    } else if let Some((x, y)) = pointed(&response).filter(|_| response.clicked()) {
+        *selected = points.partition_point(|point| point.x <= x);
+        let segment = selected.checked_sub(1).map_or(Segment::Linear, |before| points[before].segment);
+        points.insert(*selected, CurvePoint { x, y, segment });
+        edit = Some("Add curve point");
+    }
+    *selected = (*selected).min(points.len().saturating_sub(1));
+    named(response, "Curve plot")
+        .on_hover_text("Click to add a point. Drag one to move it, and right-click it to delete it.");
+    edit.inspect(|_| consideration.curve = Some(Curve::Points(points)))
+}

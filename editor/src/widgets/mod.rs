@@ -1,0 +1,93 @@
+//! The parts that panels are built from.
+
+mod call_form;
+mod curve;
+mod form;
+mod picker;
+mod row;
+
+use eframe::egui::{
+    self, Button, Color32, Frame, Margin, Response, RichText, ScrollArea, Sense, Ui, WidgetInfo, WidgetType, vec2,
+};
+
+use crate::theme::{self, palette};
+pub use call_form::Keys;
+pub use curve::{curve_editor, curve_thumbnail};
+pub use form::{Form, drag_number};
+pub use picker::{Item, picker, search_list};
+pub use row::{Row, drop_marker};
+
+/// A button with an icon before its name. Assistive tools and tests know it by the name alone.
+pub fn button(ui: &mut Ui, icon: &str, name: &str) -> Response {
+    named(ui.button(format!("{icon}  {name}")), name)
+}
+
+/// A button that is only an icon, with its name as the tooltip.
+pub fn icon_button(ui: &mut Ui, icon: &str, name: &str) -> Response {
+    named(ui.add(Button::new(icon).frame_when_inactive(false)), name).on_hover_text(name)
+}
+
+/// Gives a button a name that differs from what is written on it.
+pub fn named(response: Response, name: &str) -> Response {
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, response.enabled(), name));
+    response
+}
+
+/// What an empty panel says.
+pub fn hint(ui: &mut Ui, text: &str) {
+    Frame::NONE
+        .inner_margin(Margin::symmetric(4, 6))
+        .show(ui, |ui| ui.add(egui::Label::new(RichText::new(text).weak()).wrap()));
+}
+
+pub fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(4.0);
+    ui.label(RichText::new(text.to_uppercase()).font(theme::SMALL).weak().extra_letter_spacing(0.6));
+}
+
+/// The name of what a panel is about.
+pub fn title(ui: &mut Ui, icon: &str, text: &str) {
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(icon).heading().color(palette(ui).accent));
+        ui.add(egui::Label::new(RichText::new(text).heading()).truncate());
+    });
+}
+
+/// The usual margin inside a panel.
+pub fn padded<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    Frame::NONE.inner_margin(8).show(ui, contents).inner
+}
+
+/// The rest of a panel, padded and scrolling.
+pub fn scrolling(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| padded(ui, contents));
+}
+
+pub fn card<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    let frame = Frame::NONE.fill(palette(ui).card).corner_radius(theme::RADIUS).inner_margin(8);
+    frame
+        .show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            contents(ui)
+        })
+        .inner
+}
+
+/// A small coloured word.
+pub fn chip(ui: &mut Ui, text: &str, color: Color32) -> Response {
+    let frame =
+        Frame::NONE.fill(color.gamma_multiply(0.16)).corner_radius(theme::RADIUS).inner_margin(Margin::symmetric(5, 1));
+    frame.show(ui, |ui| ui.label(RichText::new(text).font(theme::SMALL).color(color))).inner
+}
+
+/// A bar as wide as the panel for a value from 0 to 1, with a tick at `mark`.
+pub fn bar(ui: &mut Ui, value: f32, mark: Option<f32>, color: Color32) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 8.0), Sense::hover());
+    let x_at = |value: f32| egui::lerp(rect.x_range(), value.clamp(0.0, 1.0));
+    ui.painter().rect_filled(rect, 3, palette(ui).control);
+    ui.painter().rect_filled(rect.with_max_x(x_at(value)), 3, color);
+    if let Some(mark) = mark {
+        ui.painter().vline(x_at(mark), rect.y_range().expand(3.0), (2.0, palette(ui).text));
+    }
+    response
+}

@@ -1,0 +1,121 @@
+//! Choosing one of many things by typing part of its name.
+
+use eframe::egui::{
+    Atom, Button, Key, Modifiers, Popup, PopupCloseBehavior, Response, ScrollArea, TextEdit, Ui, WidgetInfo,
+    WidgetType, vec2,
+};
+
+use super::{Row, heading, hint};
+use crate::theme::{icon, palette};
+
+/// Shorter lists are quicker to read than to search.
+const SEARCH_FROM: usize = 9;
+
+/// One thing to choose.
+pub struct Item<T> {
+    pub value: T,
+    pub label: String,
+    pub icon: &'static str,
+    /// Follows the label, fainter.
+    pub detail: String,
+    pub group: String,
+    pub description: String,
+}
+
+impl<T> Item<T> {
+    pub fn new(value: T, label: impl ToString) -> Self {
+        Self {
+            value,
+            label: label.to_string(),
+            icon: "",
+            detail: String::new(),
+            group: String::new(),
+            description: String::new(),
+        }
+    }
+}
+
+/// A button that shows `current`, and opens a list. See [`search_list`] for `create`.
+pub fn picker<T>(
+    ui: &mut Ui,
+    current: &str,
+    items: impl FnOnce() -> Vec<Item<T>>,
+    create: Option<&dyn Fn(&str) -> Vec<Item<T>>>,
+) -> (Response, Option<T>) {
+    let face =
+        Button::new((current, Atom::grow(), icon::CARET_DOWN)).truncate().min_size(vec2(ui.available_width(), 0.0));
+    let response = ui.add(face);
+    response.widget_info(|| WidgetInfo {
+        current_text_value: Some(current.to_owned()),
+        ..WidgetInfo::new(WidgetType::ComboBox)
+    });
+    let popup = Popup::menu(&response)
+        .width(response.rect.width().max(230.0))
+        .close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    let chosen = popup.show(|ui| search_list(ui, items(), create)).and_then(|shown| shown.inner);
+    (response, chosen)
+}
+
+/// The contents of a popup, which closes on a choice. `create` offers further items for a name that is not listed.
+pub fn search_list<T>(
+    ui: &mut Ui,
+    mut items: Vec<Item<T>>,
+    create: Option<&dyn Fn(&str) -> Vec<Item<T>>>,
+) -> Option<T> {
+    // What was typed lasts only for as long as the list is shown on every pass.
+    let (id, pass) = (ui.id().with("search"), ui.ctx().cumulative_pass_nr());
+    let kept = ui.data(|data| data.get_temp::<(u64, String, usize)>(id)).filter(|(seen, ..)| seen + 1 >= pass);
+    let (_, mut query, mut cursor) = kept.unwrap_or_default();
+    let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+    let (down, up, enter) = (pressed(Key::ArrowDown), pressed(Key::ArrowUp), pressed(Key::Enter));
+
+    let is_searchable = items.len() >= SEARCH_FROM || create.is_some();
+    if is_searchable {
+        let prompt = if create.is_some() { "Search, or type a new name" } else { "Search" };
+        let field = ui.add(TextEdit::singleline(&mut query).hint_text(prompt).desired_width(f32::INFINITY));
+        field.request_focus();
+        cursor = if field.changed() { 0 } else { cursor };
+    }
+    let (typed, wanted) = (query.trim(), query.trim().to_lowercase());
+    let is_new = !typed.is_empty() && !items.iter().any(|item| item.label == typed);
+    items.retain(|item| item.label.to_lowercase().contains(&wanted));
+    items.sort_by_key(|item| item.label.to_lowercase() != wanted);
+    items.extend(create.filter(|_| is_new).into_iter().flat_map(|create| create(typed)));
+    cursor = (cursor + usize::from(down)).saturating_sub(usize::from(up)).min(items.len().saturating_sub(1));
+
+    let mut chosen = (enter && !items.is_empty()).then_some(cursor);
+    ScrollArea::vertical().max_height(360.0).min_scrolled_height(360.0).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for (index, item) in items.iter().enumerate() {
+            if !item.group.is_empty() && (index == 0 || items[index - 1].group != item.group) {
+                heading(ui, &item.group);
+            }
+            let is_selected = index == cursor && (is_searchable || cursor > 0);
+            let icon_color = Some(palette(ui).accent);
+            let row = Row {
+                icon: item.icon,
+                icon_color,
+                text: &item.label,
+                detail: &item.detail,
+                is_selected,
+                ..Row::default()
+            };
+            let mut response = row.show(ui, id.with(index));
+            if !item.description.is_empty() {
+                response = response.on_hover_text(&item.description);
+            }
+            if is_selected && (down || up) {
+                response.scroll_to_me(None);
+            }
+            chosen = chosen.or(response.clicked().then_some(index));
+        }
+        if items.is_empty() {
+            hint(ui, if typed.is_empty() { "There is nothing to pick yet." } else { "Nothing matches." });
+        }
+    });
+    ui.data_mut(|data| data.insert_temp(id, (pass, query, cursor)));
+    chosen.map(|index| {
+        ui.close();
+        items.swap_remove(index).value
+    })
+}

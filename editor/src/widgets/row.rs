@@ -1,0 +1,97 @@
+//! A row of a list or an outline.
+
+use eframe::egui::text::{LayoutJob, TextWrapping};
+use eframe::egui::{
+    Align2, Color32, Id, Rect, Response, Sense, StrokeKind, TextFormat, Ui, WidgetInfo, WidgetType, pos2, vec2,
+};
+use prowl_runtime::logic::Severity;
+
+use crate::theme::{self, INDENT, RADIUS, ROW_HEIGHT, palette};
+
+/// An icon, a text, and at the right a word on how it stands.
+#[derive(Default)]
+pub struct Row<'a> {
+    pub depth: usize,
+    pub icon: &'a str,
+    pub icon_color: Option<Color32>,
+    pub text: &'a str,
+    /// Follows the text, fainter.
+    pub detail: &'a str,
+    pub is_selected: bool,
+    /// Tints the whole row.
+    pub glow: Option<Color32>,
+    /// An icon or a word, or both, in a colour.
+    pub status: Option<(String, Color32)>,
+    pub problem: Option<Severity>,
+    /// Lets the text run on to further lines.
+    pub wraps: bool,
+}
+
+impl Row<'_> {
+    pub fn show(self, ui: &mut Ui, id: Id) -> Response {
+        let (palette, width) = (palette(ui), ui.available_width());
+        let problem = self
+            .problem
+            .map(|severity| theme::severity_look(ui, severity))
+            .map(|(icon, color)| (icon.to_owned(), color));
+        let badges: Vec<_> = problem
+            .iter()
+            .chain(&self.status)
+            .map(|(text, color)| ui.painter().layout_no_wrap(text.clone(), theme::SMALL, *color))
+            .collect();
+        let text_start = (self.depth as f32 * INDENT).min(width / 2.0) + 26.0;
+        let room = width - text_start - badges.iter().map(|badge| badge.size().x + 6.0).sum::<f32>() - 4.0;
+
+        let mut job = LayoutJob::single_section(self.text.to_owned(), TextFormat::simple(theme::BODY, palette.text));
+        job.append(self.detail, 6.0, TextFormat::simple(theme::BODY, palette.weak));
+        job.wrap = if self.wraps { TextWrapping::wrap_at_width(room) } else { TextWrapping::truncate_at_width(room) };
+        job.break_on_newline = self.wraps;
+        let text = ui.painter().layout_job(job);
+
+        let height = if self.wraps { (text.size().y + 8.0).max(ROW_HEIGHT) } else { ROW_HEIGHT };
+        let (_, rect) = ui.allocate_space(vec2(width, height));
+        let response = ui.interact(rect, id, Sense::CLICK | Sense::DRAG);
+        let whole_text = || format!("{} {}", self.text, self.detail).trim_end().to_owned();
+        response.widget_info(|| WidgetInfo {
+            current_text_value: self.status.as_ref().map(|(status, _)| status.clone()),
+            ..WidgetInfo::selected(WidgetType::SelectableLabel, true, self.is_selected, whole_text())
+        });
+
+        let painter = ui.painter();
+        if self.is_selected || response.hovered() {
+            painter.rect_filled(rect, RADIUS, if self.is_selected { palette.selected } else { palette.control });
+        }
+        if let Some(glow) = self.glow {
+            painter.rect_filled(rect.shrink2(vec2(0.0, 0.5)), RADIUS, glow.gamma_multiply(0.15));
+            painter.rect_filled(rect.with_max_x(rect.left() + 3.0), 1, glow);
+        }
+        let first_line = rect.top() + ROW_HEIGHT / 2.0;
+        let icon_color = self.glow.or(self.icon_color).unwrap_or(palette.weak);
+        painter.text(
+            pos2(rect.left() + text_start - 12.0, first_line),
+            Align2::CENTER_CENTER,
+            self.icon,
+            theme::ICON,
+            icon_color,
+        );
+        let was_cut = text.elided;
+        painter.galley(pos2(rect.left() + text_start, rect.center().y - text.size().y / 2.0), text, palette.text);
+        let mut right = rect.right();
+        for badge in badges {
+            right -= badge.size().x + 6.0;
+            painter.galley(pos2(right, first_line - badge.size().y / 2.0), badge, palette.text);
+        }
+        if was_cut { response.on_hover_text(whole_text()) } else { response }
+    }
+}
+
+/// Shows where a dragged row would land: on a line if `rect` has no height, and otherwise inside that row.
+pub fn drop_marker(ui: &Ui, rect: Rect) {
+    let accent = palette(ui).accent;
+    if rect.height() == 0.0 {
+        ui.painter().hline(rect.x_range(), rect.top(), (2.0, accent));
+        ui.painter().circle_filled(rect.left_top(), 3.5, accent);
+    } else {
+        ui.painter().rect_stroke(rect, RADIUS, (2.0, accent), StrokeKind::Inside);
+    }
+}
