@@ -1,1 +1,10 @@
-//! x
+//! Tests of the whole product: the command line, and the editor by clicks and keys.
+
+mod command_line;
+mod driver;
+mod editing;
+mod formats;
+mod program;
+mod public_data;
+mod real_window;
+mod saving;

@@ -12,10 +12,18 @@ const GITIGNORE: &str = "*.navmesh\n";
 /// A file or folder that could not be written.
 #[derive(Debug, thiserror::Error)]
 pub enum WriteError {
-    #[error("{}: Cannot write it: {}.", .0.display(), .1.kind())]
+    #[error("{}: Cannot write it: {}.", .0.display(), cause(.1))]
     Io(PathBuf, io::Error),
     #[error("{}: This folder already holds files. Pick a new or an empty one.", .0.display())]
     NotEmpty(PathBuf),
+}
+
+fn cause(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => "its folder does not exist".to_owned(),
+        io::ErrorKind::AlreadyExists => "a file is in the way".to_owned(),
+        other => other.to_string(),
+    }
 }
 
 /// Replaces a file whole, or leaves it as it was. Missing folders are made.

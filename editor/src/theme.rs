@@ -116,6 +116,16 @@ pub fn install(ctx: &egui::Context) {
         style.spacing.combo_height = 340.0;
         style.spacing.tooltip_width = 340.0;
         style.interaction.selectable_labels = false;
+        // A bar that always shows is what tells that a panel holds more.
+        style.spacing.scroll = egui::style::ScrollStyle {
+            floating_allocated_width: 0.0,
+            floating_width: 4.0,
+            bar_width: 8.0,
+            dormant_handle_opacity: 0.25,
+            dormant_background_opacity: 0.0,
+            foreground_color: true,
+            ..egui::style::ScrollStyle::thin()
+        };
     });
 }
 

@@ -47,7 +47,7 @@ macro_rules! sparse_struct {
 
 pub(crate) use sparse_struct;
 
-/// RON spells out `Some(…)` around a node or an argument, so optional fields are unwrapped before it sees them.
+/// RON spells out `Some(…)` around an argument, so optional fields are unwrapped before it sees them.
 pub(crate) struct Field<'a, T>(pub &'a T);
 
 /// Method lookup tries the first implementation, for options, before it borrows again and finds the second.

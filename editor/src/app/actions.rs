@@ -5,7 +5,7 @@ use std::path::Path;
 use eframe::egui::{Theme, ViewportCommand};
 use prowl_runtime::logic::{AssetKind, Step};
 use prowl_runtime::nav::MeshFormat;
-use prowl_runtime::project::{Finding, Settings};
+use prowl_runtime::project::Finding;
 
 use super::dialogs::Dialog;
 use super::layout::{Layout, Tab};
@@ -106,15 +106,11 @@ impl Editor {
         } else if !commented.is_empty() && !may_drop_comments {
             self.dialog = Some(Dialog::DropComments(commented, then));
         } else {
-            self.session.notices.clear();
-            match self.session.docs.save() {
-                Ok(()) => then.into_iter().for_each(|leave| self.leave_now(leave)),
-                Err(error) => {
-                    self.session
-                        .notices
-                        .push(Finding::error(&Settings::path(), format!("Not everything was saved. {error}")));
-                    self.layout.focus(Tab::Problems);
-                }
+            self.session.save_failures = self.session.docs.save();
+            if self.session.save_failures.is_empty() {
+                then.into_iter().for_each(|leave| self.leave_now(leave));
+            } else {
+                self.layout.focus(Tab::Problems);
             }
         }
     }
@@ -172,7 +168,7 @@ impl Editor {
     }
 
     /// Imports a mesh, or opens a project.
-    pub(super) fn take_file(&mut self, file: &Path) {
+    fn take_file(&mut self, file: &Path) {
         match MeshFormat::of(file).ok_or_else(|| Source::at(file)) {
             Ok(_) => self.dialog = Some(Dialog::import(&file.to_string_lossy())),
             Err(Ok(source)) => self.leave(Leave::Open(source)),

@@ -147,7 +147,7 @@ impl Editor {
                 let path = folder.path();
                 attempt(ui, "Save here", &mut folder.error, || {
                     self.session.docs.save_as(&path?).map_err(|error| error.to_string())?;
-                    self.session.notices.clear();
+
                     self.session.watch_files();
                     then.take().into_iter().for_each(|leave| self.leave_now(leave));
                     Ok(())

@@ -133,9 +133,13 @@ impl Tabs<'_> {
     fn document(&mut self, ui: &mut Ui, path: &AssetPath) {
         let Self { session, desk, .. } = self;
         desk.front = Some(path.clone());
-        // Whoever is working in a document does not want it swapped for another.
-        desk.follows_agent &=
-            !(ui.rect_contains_pointer(ui.max_rect()) && ui.input(|input| input.pointer.any_pressed()));
+        // Whoever is working in a document does not want it swapped for another, or Delete to act elsewhere.
+        if ui.rect_contains_pointer(ui.max_rect()) && ui.input(|input| input.pointer.any_pressed()) {
+            desk.follows_agent = false;
+            if session.selected_file() != Some(path) {
+                session.select(Selection::Asset(path.clone()));
+            }
+        }
         let asset = session.docs.assets().get(path).cloned();
         if let Some(fault) = session.docs.faults().find(|fault| fault.file == *path) {
             padded(ui, |ui| {

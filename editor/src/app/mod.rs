@@ -18,14 +18,10 @@ use crate::sandbox::Pacing;
 use crate::session::{Selection, Session};
 use crate::theme::{self, palette};
 use crate::viewport::{Scene, Viewport};
+use crate::widgets::are_keys_free;
 use dialogs::Dialog;
 use layout::Layout;
 pub use window::{Launch, launch};
-
-/// Whether keys are the window's, and not those of a text field, a popup or a dialog.
-pub fn are_keys_free(ctx: &Context) -> bool {
-    !ctx.text_edit_focused() && !ctx.any_popup_open() && ctx.memory(|memory| memory.top_modal_layer().is_none())
-}
 
 /// The whole editor. It needs only an egui context, so tests drive it with no window.
 pub struct Editor {
@@ -37,6 +33,7 @@ pub struct Editor {
     dialog: Option<Dialog>,
     pacing: Pacing,
     last_focus: Option<Id>,
+    was_live: bool,
     /// The user has answered for any unsaved work, so the window may close.
     may_close: bool,
 }
@@ -54,6 +51,7 @@ impl Editor {
             dialog: None,
             pacing,
             last_focus: None,
+            was_live: false,
             may_close: false,
         };
         editor.show_first_agent();
@@ -118,7 +116,10 @@ impl Editor {
     fn read_shortcuts(&mut self) {
         let is_free = are_keys_free(&self.ctx);
         let mut entries = commands::table();
-        entries.retain(|entry| self.dialog.is_none() && (is_free || entry.command.works_while_typing()));
+        let is_asking = self.dialog.is_some() || self.session.docs.next_conflict().is_some();
+        entries.retain(|entry| {
+            !is_asking && (is_free || entry.command.works_while_typing()) && entry.command.is_enabled(&self.session)
+        });
         // Ctrl+S also matches Ctrl+Shift+S, so the longer shortcut is tried first.
         entries.sort_by_key(|entry| entry.shortcut.is_some_and(|keys| !keys.modifiers.shift));
         for entry in entries {
@@ -130,6 +131,12 @@ impl Editor {
 
     /// Brings the innermost thing that the selected agent runs to the front. An archetype stays, for its scores.
     fn follow_agent(&mut self) {
+        // On Play, a document that has nothing to do with the agent would only stay dark.
+        if !std::mem::replace(&mut self.was_live, self.session.live().is_some())
+            && let Some(agent) = self.session.live()
+        {
+            self.desk.follows_agent |= !self.desk.front.as_ref().is_some_and(|front| agent.brain.involves(front));
+        }
         let Some(brain) = self.session.live().map(|agent| &agent.brain).filter(|_| self.desk.follows_agent) else {
             return;
         };

@@ -7,9 +7,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use eframe::egui::{self, ColorImage, Event, Ui, ViewportCommand};
-use prowl_runtime::logic::AssetPath;
+use prowl_runtime::logic::{AssetPath, Severity};
+
+use prowl_runtime::nav::Transform;
 
 use super::Editor;
+use super::layout::Tab;
+use crate::baker::Goal;
 use crate::sandbox::Pacing;
 use crate::session::Selection;
 use crate::source::Source;
@@ -25,7 +29,7 @@ const NO_WINDOW_ADVICE: &str = "The editor needs a display and OpenGL 3.3. On De
 /// How the editor starts.
 pub struct Launch {
     pub source: Source,
-    /// A mesh file to offer for import.
+    /// A mesh file to import as a new level, and bake.
     pub import: Option<PathBuf>,
     /// The name of the agent to select.
     pub agent: Option<String>,
@@ -104,7 +108,11 @@ impl<'a> Window<'a> {
             }
             editor.session.select(Selection::Entity(index));
         }
-        launch.import.iter().for_each(|file| editor.take_file(file));
+        if let Some(file) = &launch.import {
+            editor.session.import(file, Transform::default(), true)?;
+            editor.session.stage(Goal::Ready);
+            editor.layout.focus(Tab::Navigation);
+        }
         let screenshot = launch.screenshot.map(|(file, seconds)| Screenshot { file, seconds, frames: 0 });
         if launch.play || screenshot.as_ref().is_some_and(|screenshot| screenshot.seconds.is_some()) {
             editor.session.play(false);
@@ -127,7 +135,10 @@ impl<'a> Window<'a> {
         let picture =
             |event: &Event| if let Event::Screenshot { image, .. } = event { Some(image.clone()) } else { None };
         let picture = ctx.input(|input| input.events.iter().find_map(picture))?;
-        Some(save_png(&picture, &screenshot.file).map_err(|error| error.to_string()))
+        // The picture of a broken project is still worth having, but whoever asked for it must be told.
+        let error = self.editor.session.problems().into_iter().find(|finding| finding.severity == Severity::Error);
+        let saved = save_png(&picture, &screenshot.file).map_err(|error| error.to_string());
+        Some(saved.and(error.map_or(Ok(()), |error| Err(error.to_string()))))
     }
 }
 
@@ -149,7 +160,7 @@ impl eframe::App for Window<'_> {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         if let Some(outcome) = self.work_on_screenshot(ui.ctx()) {
             self.outcome.replace(outcome).ok();
-            self.screenshot = None;
+            (self.screenshot, self.editor.may_close) = (None, true);
             ui.ctx().send_viewport_cmd(ViewportCommand::Close);
         }
         self.editor.ui(ui);

@@ -13,7 +13,7 @@ use prowl_runtime::project::{Finding, Level};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Failure, Output, ProjectArgs, ThreadArgs, finite, output};
+use super::{Failure, Output, ProjectArgs, ThreadArgs, finite, guard_output, linked_meshes, output};
 use crate::source::{loose_files, loose_path};
 use crate::text::count;
 
@@ -94,13 +94,7 @@ impl Bake {
     }
 
     fn bake_mesh_file(&self, file: &Path) -> Result<Baked, Failure> {
-        if self
-            .output_file
-            .as_ref()
-            .is_some_and(|output| output.canonicalize().is_ok_and(|o| file.canonicalize().is_ok_and(|f| f == o)))
-        {
-            return Err(Finding::error(&loose_path(file), "The output would overwrite the input. Name another.").into());
-        }
+        guard_output(self.output_file.as_deref(), [file.to_owned()])?;
         let (name, mut geometry) = (loose_path(file), Geometry::default());
         let transform = Transform::for_import(self.scale.unwrap_or(1.0), self.z_up);
         geometry.add_mesh(name.as_str(), &loose_files().read_mesh(&name)?, &transform);
@@ -109,6 +103,7 @@ impl Bake {
 
     fn bake_levels(&self) -> Result<Vec<Baked>, Failure> {
         let (project, named) = self.input.open()?;
+        guard_output(self.output_file.as_deref(), linked_meshes(&project))?;
         if self.scale.is_some() || self.z_up {
             return Err(
                 "--scale and --z-up are for mesh files. A level holds the scale and rotation of each mesh.".into()

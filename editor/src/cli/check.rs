@@ -5,6 +5,7 @@ use std::sync::Arc;
 use clap::Args;
 use prowl_runtime::Project;
 use prowl_runtime::logic::{AssetPath, Severity};
+use prowl_runtime::nav::NavMesh;
 use prowl_runtime::project::{Finding, Level};
 use serde_json::{Value, json};
 
@@ -25,9 +26,16 @@ pub(super) struct Check {
 
 impl Check {
     pub fn run(self) -> Result<(), Failure> {
-        let (project, _) = self.project.open()?;
-        let mut findings = project.findings().to_vec();
-        findings.extend(project.assets().paths().filter_map(|path| check_stage(&project, path)));
+        let (mut findings, mut files) = (Vec::new(), 0);
+        match self.project.open() {
+            Ok((project, _)) => {
+                findings.extend_from_slice(project.findings());
+                findings.extend(project.assets().paths().filter_map(|path| check_stage(&project, path)));
+                files = project.assets().paths().count();
+            }
+            Err(error) if self.output.json => findings.extend_from_slice(error.findings()),
+            Err(error) => return Err(error.into()),
+        }
         findings.dedup();
         let (errors, warnings): (Vec<_>, Vec<_>) =
             findings.iter().partition(|finding| finding.severity == Severity::Error);
@@ -41,7 +49,7 @@ impl Check {
         self.output.print(&json!({ "errors": list(&errors), "warnings": list(&warnings) }), |_| {
             let lines =
                 errors.iter().map(|f| format!("error: {f}")).chain(warnings.iter().map(|f| format!("warning: {f}")));
-            let checked = count(project.assets().paths().count(), "file");
+            let checked = count(files, "file");
             if findings.is_empty() {
                 format!("No problems in {checked}.")
             } else {
@@ -56,14 +64,18 @@ impl Check {
     }
 }
 
-/// A level's first unreadable mesh, or else what is wrong with its saved navmesh.
+/// What would keep a level's geometry and navmesh from loading, or else that its saved navmesh is of no use.
 fn check_stage(project: &Project, path: &AssetPath) -> Option<Finding> {
-    let (level, storage) = (project.assets().level(path)?, project.storage());
+    let (level, storage) = (project.require_geometry(path).ok()?, project.storage());
     let geometry = match level.build_geometry(|mesh| storage.read_mesh(mesh).map(Arc::new)) {
         Ok(geometry) => geometry,
         Err(fault) => return Some(fault),
     };
     let fault = storage.read_navmesh(path, level, &geometry).err().filter(|_| !level.geometry.is_empty())?;
+    if !level.bake_on_load {
+        return Some(fault);
+    }
     let is_saved = storage.disk_path(&Level::navmesh_path(path)).is_some_and(|file| file.exists());
-    if level.bake_on_load { is_saved.then(|| Finding::warning(&fault.file, fault.message)) } else { Some(fault) }
+    let failure = NavMesh::bake(&geometry, &level.bake).err().map(|error| Finding::error(path, error));
+    failure.or(is_saved.then(|| Finding::warning(&fault.file, fault.message)))
 }

@@ -9,13 +9,13 @@ use prowl_runtime::logic::{AssetKind, AssetPath, Registry};
 use prowl_runtime::nav::MeshFormat;
 use prowl_samples::Sample;
 
-use super::{Failure, sample_parser, seconds};
+use super::{Failure, guard_output, linked_meshes, sample_parser, seconds};
 use crate::app::{Launch, launch};
-use crate::source::Source;
+use crate::source::{Source, loose_files, loose_path};
 
 #[derive(Args)]
 pub(super) struct Edit {
-    /// A project's folder, a file in it, or a mesh to import [default: the guard sample]
+    /// A project's folder, a file in it, or a mesh to add to the guard sample as a level [default: the guard sample]
     #[arg(value_name = "PROJECT or FILE")]
     path: Option<PathBuf>,
     /// A built-in sample, in place of a project
@@ -56,6 +56,8 @@ impl Edit {
         };
         // Wrong names are refused before a window opens.
         let project = Project::open(source.storage.clone(), Arc::new(Registry::standard()))?;
+        guard_output(self.screenshot.as_deref(), linked_meshes(&project).chain(import.clone()))?;
+        import.iter().try_for_each(|file| loose_files().read_mesh(&loose_path(file)).map(drop))?;
         let named = self.open.as_deref().map(|name| find_asset(&project, name)).transpose()?;
         let (levels, documents): (Vec<_>, Vec<_>) =
             source.asset.into_iter().chain(named).partition(|path| path.kind() == Some(AssetKind::Level));

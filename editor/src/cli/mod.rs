@@ -9,8 +9,10 @@ mod path;
 mod run;
 mod score;
 
+use prowl_runtime::project::{Level, ProjectError};
+use std::ffi::OsStr;
 use std::num::NonZeroU16;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -89,6 +91,29 @@ fn seconds(text: &str) -> Result<f32, String> {
         .ok_or_else(|| "give 0 to 1000000 seconds".to_owned())
 }
 
+/// Refuses an output file that would take the place of someone's source file.
+fn guard_output(output: Option<&Path>, inputs: impl IntoIterator<Item = PathBuf>) -> Result<(), Failure> {
+    let Some(output) = output else { return Ok(()) };
+    let is_source =
+        |extension: &OsStr| ["ron", "gltf", "glb"].iter().any(|source| extension.eq_ignore_ascii_case(source));
+    let is_input =
+        |real: PathBuf| inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real));
+    if output.extension().is_some_and(is_source) || output.canonicalize().is_ok_and(is_input) {
+        return Err(format!(
+            "{}: The output would overwrite an input, or pass for one. Name another file.",
+            output.display()
+        )
+        .into());
+    }
+    Ok(())
+}
+
+/// Every mesh file that a project's levels link.
+fn linked_meshes(project: &Project) -> impl Iterator<Item = PathBuf> {
+    let levels = project.assets().paths().filter_map(|path| project.assets().level(path));
+    levels.flat_map(Level::mesh_files).filter_map(|mesh| project.storage().disk_path(mesh))
+}
+
 /// A project on the disk, or a sample.
 #[derive(Args)]
 #[group(required = true, multiple = false)]
@@ -102,7 +127,7 @@ struct ProjectArgs {
 
 impl ProjectArgs {
     /// The project with whatever faults it has, and the asset in it that was named.
-    fn open(&self) -> Result<(Project, Option<AssetPath>), Failure> {
+    fn open(&self) -> Result<(Project, Option<AssetPath>), ProjectError> {
         let source = match (&self.project, self.sample) {
             (Some(path), _) => Source::at(path)?,
             (None, sample) => Source::sample(sample.unwrap_or(&prowl_samples::GUARD)),

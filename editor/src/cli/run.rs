@@ -11,7 +11,7 @@ use prowl_runtime::logic::AssetPath;
 use prowl_runtime::{Seed, World};
 use serde::Serialize;
 
-use super::{Failure, Output, ProjectArgs, ThreadArgs, output, seconds};
+use super::{Failure, Output, ProjectArgs, ThreadArgs, guard_output, linked_meshes, output, seconds};
 use crate::files::WriteError;
 use crate::text::count;
 
@@ -50,8 +50,11 @@ struct Report {
 impl Run {
     pub fn run(self) -> Result<(), Failure> {
         self.threads.start()?;
-        let mut world = self.load()?;
         let traces_to_output = self.trace.as_deref() == Some(Path::new("-"));
+        if traces_to_output && self.output.json {
+            return Err("With --json, standard output holds one object. Give --trace a file.".into());
+        }
+        let mut world = self.load()?;
         let unwritable = |error| WriteError::Io(self.trace.clone().unwrap_or_default(), error);
         let file =
             self.trace.as_ref().filter(|_| !traces_to_output).map(File::create).transpose().map_err(unwritable)?;
@@ -86,7 +89,7 @@ impl Run {
             mean_tick_ms: tick_ms.iter().fold(0.0, |sum, &ms| sum + f64::from(ms)) / tick_ms.len().max(1) as f64,
             p99_tick_ms: tick_ms.get(tick_ms.len() * 99 / 100).map_or(0.0, |&ms| ms.into()),
         };
-        if traces_to_output && !self.output.json {
+        if traces_to_output {
             output::message(summary(&report));
             return Ok(());
         }
@@ -95,6 +98,7 @@ impl Run {
 
     fn load(&self) -> Result<World, Failure> {
         let (project, named) = self.project.open()?;
+        guard_output(self.trace.as_deref(), linked_meshes(&project))?;
         let level = project.find_level(named.as_ref().map(AssetPath::as_str))?;
         let started = Instant::now();
         let (stage, baked) = project.load_stage(&level)?;

@@ -1,6 +1,7 @@
 //! Keeps documents and their files in step, without ever losing either side's work.
 
 use std::collections::BTreeSet;
+use std::error::Error;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,17 +20,8 @@ pub(super) struct OnDisk {
     pub fault: Option<Finding>,
 }
 
-/// Why a save stopped. What was not written is still marked as edited.
-#[derive(Debug, thiserror::Error)]
-pub enum SaveError {
-    #[error("{0} has changed on the disk. Choose which version to keep, and save again.")]
-    Conflict(AssetPath),
-    #[error("{0} cannot be read, so saving would overwrite what is in it. Mend, move or delete that file first.")]
-    Unreadable(AssetPath),
-    #[error("{0} cannot be saved: {1}.")]
-    Refused(AssetPath, String),
-    #[error(transparent)]
-    Write(#[from] WriteError),
+fn not_saved(path: &AssetPath, why: impl std::fmt::Display) -> Finding {
+    Finding::error(path, format!("This file was not saved. {why}"))
 }
 
 impl Documents {
@@ -104,42 +96,44 @@ impl Documents {
         self.edited().into_iter().filter(has_comments).cloned().collect()
     }
 
-    /// Writes every edited file that can be written, and no other. The error is the first that was met.
-    pub fn save(&mut self) -> Result<(), SaveError> {
+    /// Writes every edited file that can be written, and no other. Returns why each of the rest could not be; those
+    /// are still marked as edited.
+    pub fn save(&mut self) -> Vec<Finding> {
         // A project whose folder has gone is written afresh.
         if self.rescan().is_err() && self.storage.root().is_some_and(|root| !root.exists()) {
             self.on_disk.clear();
         }
         let (written, deleted): (Vec<_>, Vec<_>) =
             self.edited().into_iter().cloned().partition(|path| self.assets.get(path).is_some());
-        let results: Vec<_> = written.iter().map(|path| self.save_one(path)).collect();
-        results.into_iter().collect::<Result<(), _>>()?;
+        let mut save_all = |paths: &[AssetPath]| -> Vec<Finding> {
+            paths.iter().filter_map(|path| self.save_one(path).err().map(|why| not_saved(path, why))).collect()
+        };
+        let failures = save_all(&written);
         // Only now, so that a renamed file is never gone before its new copy is safe.
-        deleted.iter().try_for_each(|path| self.save_one(path))
+        if failures.is_empty() { save_all(&deleted) } else { failures }
     }
 
-    fn save_one(&mut self, path: &AssetPath) -> Result<(), SaveError> {
+    fn save_one(&mut self, path: &AssetPath) -> Result<(), Box<dyn Error>> {
         if self.conflicts.contains(path) {
-            return Err(SaveError::Conflict(path.clone()));
+            return Err("It has changed on the disk. Choose which version to keep, and save again.".into());
         }
         if self.on_disk.get(path).is_some_and(|file| file.fault.is_some()) {
-            return Err(SaveError::Unreadable(path.clone()));
+            return Err("What is on the disk cannot be read, and would be lost. Mend, move or delete it first.".into());
         }
-        let refused = |why: String| SaveError::Refused(path.clone(), why);
-        let file = self.storage.disk_path(path).ok_or_else(|| refused("the project has no folder".to_owned()))?;
+        let file = self.storage.disk_path(path).ok_or("The project has no folder.")?;
         let Some(asset) = self.assets.get(path) else {
             std::fs::remove_file(&file).map_err(|error| WriteError::Io(file, error))?;
             self.on_disk.remove(path);
             return Ok(());
         };
-        let text = asset.to_ron().map_err(|error| refused(error.to_string()))?;
+        let text = asset.to_ron()?;
         write_atomically(&file, text.as_bytes())?;
         self.on_disk.insert(path.clone(), OnDisk { text: Some(text), last_good: Some(asset.clone()), fault: None });
         Ok(())
     }
 
     /// Writes the whole project to a new or empty folder, which becomes its home. Meshes stay where they are.
-    pub fn save_as(&mut self, folder: &Path) -> Result<(), SaveError> {
+    pub fn save_as(&mut self, folder: &Path) -> Result<(), Box<dyn Error>> {
         prepare_project_folder(folder)?;
         let home = Storage::folder(folder.canonicalize().map_err(|error| WriteError::Io(folder.to_owned(), error))?);
         let mut assets = self.assets.clone();
@@ -151,10 +145,9 @@ impl Documents {
             let saved =
                 self.on_disk.get(path).filter(|file| file.fault.is_none() && file.last_good.as_ref() == Some(asset));
             let text = saved.and_then(|file| file.text.clone()).map_or_else(|| asset.to_ron(), Ok);
-            let text = text.map_err(|error| SaveError::Refused(path.clone(), error.to_string()))?;
-            write_atomically(&folder.join(path.as_str()), text.as_bytes())?;
+            write_atomically(&folder.join(path.as_str()), text?.as_bytes())?;
         }
-        let moved = Self::open(home).map_err(|error| SaveError::Refused(loose_path(folder), error.to_string()))?;
+        let moved = Self::open(home)?;
         *self = Self { revision: self.revision + 1, history: std::mem::take(&mut self.history), ..moved };
         Ok(())
     }

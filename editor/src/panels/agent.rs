@@ -98,7 +98,7 @@ pub fn blackboard(ui: &mut Ui, session: &Session) {
             return hint(ui, "While the level plays, the selected agent's keys and their values show here.");
         };
         let keys: Vec<_> = agent.blackboard.iter().collect();
-        let columns = ((ui.available_width() / 240.0) as usize).max(1);
+        let columns = ((ui.available_width() / 215.0) as usize).max(1);
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) =
             (18.0, 1.0, 18.0);
         ui.columns(columns, |uis| {

@@ -1,6 +1,6 @@
 //! A utility behaviour: its score preview, a card for each consideration, and its settings.
 
-use eframe::egui::{CollapsingHeader, RichText, Sides, Slider, SliderClamping, Ui};
+use eframe::egui::{CollapsingHeader, Label, RichText, Sides, Slider, SliderClamping, Ui};
 use prowl_runtime::brain::BehaviorReport;
 use prowl_runtime::logic::{AssetKind, AssetPath, Call, Declaration, Role};
 use prowl_runtime::project::Asset;
@@ -112,27 +112,23 @@ fn score(
     let threshold = is_running.then_some(utility + behavior.commit);
     bar(ui, utility, threshold, color);
 
-    if let Some(score) = score {
-        let steps = format!(
-            "Product {:.3} → compensated {:.3} → × weight {} × scale {}",
+    // Always two lines, so that a curve below stays under the pointer as the agent changes its mind.
+    let steps = score.map_or("It needs a target, and has none.".to_owned(), |score| {
+        format!(
+            "Product {:.3}, compensated {:.3}, weighted × {}",
             score.product,
             score.compensated,
-            number(behavior.weight),
-            number(scale)
-        );
-        ui.label(RichText::new(steps).small().weak())
-            .on_hover_text("The outputs are multiplied, and then raised so that having many is no handicap.");
-    }
-    if let Some(threshold) = threshold {
-        ui.label(
-            RichText::new(format!(
-                "To take over, another {} behaviour needs more than {threshold:.3}.",
-                behavior.category
-            ))
-            .small()
-            .weak(),
-        );
-    }
+            number(behavior.weight * scale)
+        )
+    });
+    let commit = threshold
+        .map_or(format!("Once it runs, a rival must beat it by {}.", number(behavior.commit)), |threshold| {
+            format!("A rival in its category must beat {threshold:.3}.")
+        });
+    let line = |text: String| Label::new(RichText::new(text).small().weak()).truncate();
+    ui.add(line(steps))
+        .on_hover_text("The outputs are multiplied, and then raised so that having many is no handicap.");
+    ui.add(line(commit));
     if live.is_none() {
         ui.horizontal_wrapped(|ui| {
             ui.checkbox(&mut preview.is_running, "Running")

@@ -30,10 +30,15 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
                 session.play.iter().flat_map(|play| &play.frame.agents).find(|agent| *agent.name == entity.name);
             let is_watched = session.play.is_some() && session.agent.as_ref() == Some(&entity.name);
             let row = Row {
-                icon: if entity.player { icon::GAME_CONTROLLER } else { icon::PERSON },
+                icon: match (is_watched, entity.player) {
+                    (true, _) => icon::EYE,
+                    (_, true) => icon::GAME_CONTROLLER,
+                    _ => icon::PERSON,
+                },
                 icon_color: Some(team_color(entity.team, entity.player)).filter(|_| ui.visuals().dark_mode),
                 text: &entity.name,
-                is_selected: session.selection.entity() == Some(index) || is_watched,
+
+                is_selected: session.selection.entity() == Some(index),
                 status: playing
                     .and_then(|agent| agent.activity.clone())
                     .map(|activity| (activity, palette(ui).running)),

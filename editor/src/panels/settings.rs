@@ -16,7 +16,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
             let levels = session.assets_of(&[AssetKind::Level]);
             form.asset(
                 "Start level",
-                "The level that opens first, and that `prowl run` plays.",
+                "The level that opens first, and that the command line plays.",
                 &mut settings.start_level,
                 levels,
                 "The first by name",

@@ -131,7 +131,7 @@ impl<'a> Outline<'a> {
     /// Arrow keys walk and fold the outline. Returns the row that they moved to.
     fn move_by_keys(&mut self, ui: &Ui, rows: &[(usize, &Node)]) -> Option<usize> {
         let selected =
-            self.selected().filter(|_| crate::app::are_keys_free(ui.ctx()) && self.session.play.is_none())?;
+            self.selected().filter(|_| crate::widgets::are_keys_free(ui.ctx()) && self.session.play.is_none())?;
         let pressed = |key| ui.input(|input| input.key_pressed(key) && input.modifiers.is_none());
         if pressed(Key::ArrowLeft) || pressed(Key::ArrowRight) {
             self.set_collapsed(selected, pressed(Key::ArrowLeft));
@@ -154,7 +154,7 @@ impl<'a> Outline<'a> {
     }
 
     fn add_list(&mut self, ui: &mut Ui) {
-        let Some(call) = search_list(ui, self.kinds(|role| role != Role::Input), Some(&|_| Vec::new())) else { return };
+        let Some(call) = search_list(ui, self.kinds(|role| role != Role::Input), None) else { return };
         let (name, node, selected) = (format!("Add {}", words(&call.kind)), edit::new_node(call), self.selected());
         self.change(&name, node.id, |tree, session| {
             edit::insert(tree, node, edit::spot_for_new(tree, selected, &session.registry), &session.registry)

@@ -46,8 +46,8 @@ pub struct Session {
     pub play: Option<Play>,
     pub speed: f32,
     pub log: VecDeque<LogLine>,
-    /// What went wrong that no check would find again, such as a failed save.
-    pub notices: Vec<Finding>,
+    /// Why files were not saved, for as long as they stay unsaved.
+    pub save_failures: Vec<Finding>,
     /// Why Play did not start, until the user has been told.
     pub refusal: Option<String>,
     level: Option<AssetPath>,
@@ -77,7 +77,7 @@ impl Session {
             play: None,
             speed: 1.0,
             log: VecDeque::new(),
-            notices: Vec::new(),
+            save_failures: Vec::new(),
             refusal: None,
             level: None,
             staged_level: None,
@@ -118,6 +118,7 @@ impl Session {
             let first = self.project.find_level(None).ok().filter(|path| self.docs.assets().level(path).is_some());
             self.show_level(first, true);
         }
+        self.save_failures.retain(|failure| self.docs.is_edited(&failure.file));
         self.forget_stale_selection();
         self.restage(disk_changed);
         self.baker.poll(block);
@@ -200,7 +201,7 @@ impl Session {
     pub fn problems(&self) -> Vec<&Finding> {
         let superseded = self.docs.faults().filter(|fault| self.docs.assets().get(&fault.file).is_some());
         let mut all: Vec<_> = self
-            .notices
+            .save_failures
             .iter()
             .chain(superseded)
             .chain(self.project.findings())

@@ -165,7 +165,7 @@ impl Viewport {
 
     fn drive_player(&self, ui: &Ui, session: &mut Session) {
         let Some(play) = &mut session.play else { return };
-        let is_free = crate::app::are_keys_free(ui.ctx());
+        let is_free = crate::widgets::are_keys_free(ui.ctx());
         let held = |keys: [Key; 2]| {
             f32::from(
                 is_free

@@ -51,11 +51,17 @@ impl Canvas {
         bottom.into_iter().zip(top).take(4).for_each(|ends| self.line(&<[Vec3; 2]>::from(ends), (1.2, color)));
     }
 
-    fn label(&self, at: Pos2, align: Align2, text: String, color: Color32) {
+    /// A label rises until it is clear of those that are `taken`, and returns where it ended up.
+    fn label(&self, at: Pos2, align: Align2, text: String, color: Color32, taken: &[Rect]) -> Rect {
         let text = self.painter.layout(text, theme::SMALL, color, self.rect.width() - 28.0);
-        let area = align.anchor_size(at, text.size() + vec2(10.0, 4.0));
+        let mut area = align.anchor_size(at, text.size() + vec2(10.0, 4.0));
+        for _ in 0..3 {
+            let Some(other) = taken.iter().find(|other| other.intersects(area)) else { break };
+            area = area.translate(vec2(0.0, other.top() - area.bottom() - 2.0));
+        }
         self.painter.rect_filled(area, theme::RADIUS, colors::LABEL_BACK);
         self.painter.galley(area.min + vec2(5.0, 2.0), text, color);
+        area
     }
 
     fn intentions(&self, shapes: &[(Shape, Ink)]) {
@@ -120,21 +126,24 @@ impl Viewport {
             .iter()
             .filter_map(|member| Some((member, member.activity.as_ref()?, canvas.project(member.top())?)))
             .collect();
-        labelled.sort_by_key(|(member, ..)| member.is_selected);
+        labelled.sort_by(|a, b| b.2.y.total_cmp(&a.2.y));
+        let mut taken = Vec::new();
         for (member, activity, top) in labelled {
             if member.is_selected {
                 canvas.line(&circle(member.pose.position, member.radius * 1.7), (2.0, colors::SELECTION));
             }
             let text = if activity.is_empty() { member.name.clone() } else { format!("{} · {activity}", member.name) };
-            canvas.label(
-                top - vec2(0.0, 7.0),
-                Align2::CENTER_BOTTOM,
-                text,
-                if member.is_selected { colors::SELECTION } else { colors::LABEL },
-            );
+            let color = if member.is_selected { colors::SELECTION } else { colors::LABEL };
+            taken.push(canvas.label(top - vec2(0.0, 7.0), Align2::CENTER_BOTTOM, text, color, &taken));
         }
         let color = if self.placing.is_some() { colors::SELECTION } else { colors::LABEL.gamma_multiply(0.75) };
-        canvas.label(rect.left_bottom() + vec2(8.0, -8.0), Align2::LEFT_BOTTOM, self.advice(session).to_owned(), color);
+        canvas.label(
+            rect.left_bottom() + vec2(8.0, -8.0),
+            Align2::LEFT_BOTTOM,
+            self.advice(session).to_owned(),
+            color,
+            &[],
+        );
     }
 
     /// What can be done here just now.

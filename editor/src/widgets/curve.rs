@@ -1,7 +1,7 @@
 //! Draws and edits a consideration's curve.
 
 use eframe::egui::emath::RectTransform;
-use eframe::egui::{Align2, CursorIcon, Rect, Response, Sense, Shape, Slider, Ui, Vec2, pos2, vec2};
+use eframe::egui::{Align2, CursorIcon, Key, Rect, Response, Sense, Shape, Slider, Ui, Vec2, pos2, vec2};
 use prowl_runtime::logic::words;
 use prowl_runtime::utility::{Consideration, Curve, CurvePoint, Family, Segment};
 
@@ -187,7 +187,10 @@ fn plot(
     paint(ui, rect, consideration, raw);
 
     let mut points = match &consideration.curve {
-        Some(Curve::Formula { .. }) => return None,
+        Some(Curve::Formula { .. }) => {
+            response.on_hover_text("Shape a formula with the sliders below, or change Shape to Points to drag it.");
+            return None;
+        }
         Some(Curve::Points(points)) => points.clone(),
         None => [0.0, 1.0].map(|x| CurvePoint { x, y: x, ..CurvePoint::default() }).into(),
     };
@@ -199,7 +202,7 @@ fn plot(
         let centre = to_screen * pos2(points[index].x, points[index].y);
         let handle = ui.interact(
             Rect::from_center_size(centre, Vec2::splat(16.0)),
-            response.id.with(index),
+            response.id.with(("point", index)),
             Sense::CLICK | Sense::DRAG,
         );
         let handle = named(handle, &format!("Curve point {}", index + 1)).on_hover_cursor(CursorIcon::Grab);
@@ -214,6 +217,13 @@ fn plot(
         deleted = deleted.or((handle.secondary_clicked() && points.len() > 1).then_some(index));
         let fill = if *selected == index { palette.text } else { palette.frame };
         ui.painter().circle(centre, if handle.hovered() { 6.0 } else { 4.5 }, fill, (1.8, palette.accent));
+    }
+    if points.len() > 1
+        && ui.rect_contains_pointer(ui.clip_rect())
+        && super::are_keys_free(ui.ctx())
+        && ui.input(|input| input.key_pressed(Key::Delete))
+    {
+        deleted = Some((*selected).min(points.len() - 1));
     }
     if let Some(index) = deleted {
         points.remove(index);

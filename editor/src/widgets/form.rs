@@ -143,7 +143,8 @@ impl<'u> Form<'u> {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 1.0);
         let size = vec2((ui.available_width() - 6.0) / 3.0, ui.spacing().interact_size.y);
         let [x, y, z] = value.as_mut().each_mut().map(|part| {
-            let field = drag_number(part, "", -1e7..=1e7).speed(if unit == "°" { 0.5 } else { 0.02 })
+            let field = drag_number(part, "", -1e7..=1e7)
+                .speed(if unit == "°" { 0.5 } else { 0.02 })
                 .custom_formatter(|number, _| crate::text::number(number as f32));
             ui.add_sized(size, field)
         });

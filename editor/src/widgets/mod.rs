@@ -91,3 +91,8 @@ pub fn bar(ui: &mut Ui, value: f32, mark: Option<f32>, color: Color32) -> Respon
     }
     response
 }
+
+/// Whether keys are the window's, and not those of a text field, a popup or a dialog.
+pub fn are_keys_free(ctx: &egui::Context) -> bool {
+    !ctx.text_edit_focused() && !ctx.any_popup_open() && ctx.memory(|memory| memory.top_modal_layer().is_none())
+}

@@ -9,7 +9,7 @@ use super::{Row, heading, hint};
 use crate::theme::{icon, palette};
 
 /// Shorter lists are quicker to read than to search.
-const SEARCH_FROM: usize = 9;
+const SEARCH_FROM: usize = 8;
 
 /// One thing to choose.
 pub struct Item<T> {
@@ -49,6 +49,8 @@ pub fn picker<T>(
         current_text_value: Some(current.to_owned()),
         ..WidgetInfo::new(WidgetType::ComboBox)
     });
+    // Its name is that of its field. What is written on it is its value.
+    ui.ctx().accesskit_node_builder(response.id, |node| node.clear_label());
     let popup = Popup::menu(&response)
         .width(response.rect.width().max(230.0))
         .close_behavior(PopupCloseBehavior::CloseOnClickOutside);

@@ -91,6 +91,14 @@ pub struct NodeChange {
 }
 
 impl BrainReport {
+    /// Whether an asset is one of those that are reported on.
+    pub fn involves(&self, asset: &AssetPath) -> bool {
+        let lists = |archetype: &ArchetypeReport| archetype.behaviors.iter().any(|behavior| behavior.asset == *asset);
+        self.trees.iter().any(|tree| tree.asset == *asset)
+            || self.machines.iter().any(|machine| machine.asset == *asset)
+            || self.archetypes.iter().any(|archetype| archetype.asset == *asset || lists(archetype))
+    }
+
     /// The running behaviours and states, outermost first within each kind: "Follow", or "Alert › Chase".
     pub fn activity(&self) -> String {
         let behaviors = self.archetypes.iter().flat_map(|archetype| &archetype.behaviors).filter(|b| b.running);

@@ -44,7 +44,7 @@ impl Arg {
 
 impl Serialize for Arg {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        write_raw(&self.to_ron().map_err(ser::Error::custom)?, serializer)
+        write_raw(self.to_ron(), serializer)
     }
 }
 
@@ -113,18 +113,13 @@ fn identifier(name: &str) -> String {
     if is_plain { name.to_owned() } else { format!("r#{name}") }
 }
 
-fn write_raw<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
-    RawValue::from_ron(text).map_err(ser::Error::custom)?.serialize(serializer)
-}
-
-/// Hands text that was built from [`Call::head`] and [`Call::fields`] to the RON writer.
-pub(crate) fn write_call<S: Serializer>(text: Result<String, ron::Error>, serializer: S) -> Result<S::Ok, S::Error> {
-    write_raw(&text.map_err(ser::Error::custom)?, serializer)
+fn write_raw<S: Serializer>(text: Result<String, ron::Error>, serializer: S) -> Result<S::Ok, S::Error> {
+    RawValue::from_ron(&text.map_err(ser::Error::custom)?).map_err(ser::Error::custom)?.serialize(serializer)
 }
 
 impl Serialize for Call {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        write_call(self.fields().map(|fields| format!("{}({})", self.head(), fields.join(", "))), serializer)
+        write_raw(self.fields().map(|fields| format!("{}({})", self.head(), fields.join(", "))), serializer)
     }
 }
 

@@ -17,7 +17,7 @@ pub use args::{Args, Bound};
 pub use asset_path::{AssetKind, AssetPath};
 pub use blackboard::Blackboard;
 pub use call::{Arg, Call};
-pub(crate) use call::{CallReader, Name, write_call};
+pub(crate) use call::{CallReader, Name};
 pub(crate) use compiler::{Compiler, KeyUse, Problem, did_you_mean};
 pub use compiler::{MAX_NESTING, Place, Severity, Step};
 pub(crate) use condition::Test;

@@ -5,10 +5,10 @@ use crate::logic::{Bound, Context, Declaration, Ending, Key, Param, Registry, St
 use crate::sim::Sim;
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
-    let declaration = Declaration::new("Wander", "Walks to one random reachable point around `home`.")
+    let declaration = Declaration::new("Wander", "Walks to one random reachable point around its home.")
         .listed_under("Movement", "shuffle")
         .summary("Wander within {radius} of home[, at {pace}]")
-        .param(Param::number("radius", 6.0, "m", "How far from `home` the point may be."))
+        .param(Param::number("radius", 6.0, "m", "How far from its home the point may be."))
         .param(pace_param());
     registry.add_task(declaration, |args| Wander { radius: args.bound("radius"), pace: args.bound("pace") });
 }

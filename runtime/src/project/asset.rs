@@ -72,7 +72,7 @@ impl Asset {
         let text = match self {
             Self::Settings(settings) => ron.to_string_pretty(settings, style),
             Self::Level(level) => ron.to_string_pretty(level, style),
-            Self::Tree(tree) => ron.to_string_pretty(tree, style),
+            Self::Tree(tree) => tree.to_ron(),
             Self::Machine(machine) => ron.to_string_pretty(machine, style),
             Self::Behavior(behavior) => ron.to_string_pretty(behavior, style),
             Self::Archetype(archetype) => ron.to_string_pretty(archetype, style),

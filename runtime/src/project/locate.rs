@@ -42,7 +42,8 @@ fn step_into(part: &str, step: Step) -> Option<&str> {
             ron.from_str::<Fields>(unnamed).ok()?.0.into_iter().find(|(name, _)| name.0 == field)?.1
         }
     };
-    Some(inner.trim().get_ron())
+    // An optional value may be written inside `Some(…)`.
+    Some(ron.from_str::<Option<&RawValue>>(inner.get_ron()).ok()??.trim().get_ron())
 }
 
 struct Fields<'a>(Vec<(Name, &'a RawValue)>);

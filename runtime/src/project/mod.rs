@@ -80,6 +80,11 @@ impl Project {
             exact.or_else(|| levels().find(|path| path.name() == name))
         });
         found.cloned().ok_or_else(|| {
+            let other = self.assets.paths().find(|path| Some(path.as_str()) == name);
+            if let Some((other, kind)) = other.and_then(|other| Some((other, other.kind()?))) {
+                return Finding::error(other, format!("This is a {kind}, where a level or a project is needed."))
+                    .into();
+            }
             let message = name.map_or("The project has no level. Add one in the editor.".to_owned(), |name| {
                 let hint = did_you_mean(name, levels().map(AssetPath::stem)).unwrap_or_default();
                 format!("The project has no level named `{name}`.{hint}")

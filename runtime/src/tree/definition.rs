@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::logic::{Call, FormatVersion};
-use crate::sparse::sparse_struct;
 
 /// Names a node for as long as it exists, wherever it is moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -48,15 +47,14 @@ impl Node {
     }
 }
 
-sparse_struct! {
-    /// A `.tree.ron` file.
-    #[derive(Clone, Debug, PartialEq)]
-    pub struct Tree {
-        /// The format version.
-        pub version: FormatVersion = FormatVersion => always,
-        /// The top node. A tree with none fails.
-        pub root: Option<Node> = None,
-    }
+/// A `.tree.ron` file.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tree {
+    /// The format version.
+    pub version: FormatVersion,
+    /// The top node. A tree with none fails.
+    pub root: Option<Node>,
 }
 
 impl Tree {

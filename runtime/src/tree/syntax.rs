@@ -3,10 +3,10 @@
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer};
 
-use super::{Node, NodeId};
-use crate::logic::{CallReader, MAX_NESTING, Name, write_call};
+use super::{Node, NodeId, Tree};
+use crate::logic::{CallReader, FormatVersion, MAX_NESTING, Name};
 
 /// Writes a line a value, so that a diff shows just what changed and edits to neighbouring nodes merge.
 fn write(node: &Node, depth: usize, text: &mut String) -> Result<(), ron::Error> {
@@ -30,10 +30,16 @@ fn write(node: &Node, depth: usize, text: &mut String) -> Result<(), ron::Error>
     Ok(())
 }
 
-impl Serialize for Node {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut text = String::new();
-        write_call(write(self, 1, &mut text).map(|()| text), serializer)
+impl Tree {
+    /// The text of its file. The RON writer would check nested text against a depth limit far below ours.
+    pub(crate) fn to_ron(&self) -> Result<String, ron::Error> {
+        let mut text = format!("(\n    version: {},\n", FormatVersion::CURRENT);
+        if let Some(root) = &self.root {
+            text += "    root: ";
+            write(root, 1, &mut text)?;
+            text += ",\n";
+        }
+        Ok(text + ")")
     }
 }
 

@@ -1,0 +1,175 @@
+use prowl_runtime::Vec3;
+use prowl_runtime::nav::{
+    BakeError, BakeProgress, BakeSettings, Bounds, Geometry, NavMesh, NavMeshError, PathStatus, Transform, TriangleMesh,
+};
+
+use crate::levels::{add, at, bake, floor, path, scattered, two_storeys};
+
+fn quad(side: f32, transform: &Transform) -> Geometry {
+    let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)].map(|(x, z)| at(x, 0.0, z) * side / 2.0);
+    let mut level = Geometry::default();
+    level.add_mesh("quad", &TriangleMesh::new(corners.into(), vec![[0, 1, 2], [0, 2, 3]]).unwrap(), transform);
+    level
+}
+
+fn refusal(level: &Geometry, settings: BakeSettings) -> String {
+    NavMesh::bake(level, &settings).unwrap_err().to_string()
+}
+
+#[test]
+fn a_floor_is_shrunk_by_the_radius_and_one_ledge_cell_whatever_the_tiling() {
+    for tile_size in [8, 17, 96, 500] {
+        let mesh = bake(&floor(20.0), tile_size);
+        assert!((mesh.area() - 18.8 * 18.8).abs() < 0.01, "{} with tiles of {tile_size}", mesh.area());
+        assert_eq!(mesh.island_count(), 1);
+    }
+}
+
+#[test]
+fn there_is_no_floor_inside_a_box() {
+    let mut level = floor(20.0);
+    add(&mut level, at(6.0, 5.0, 6.0), at(0.0, 2.5, 0.0), Vec3::ZERO);
+    let mesh = bake(&level, 96);
+    assert!(!mesh.is_on_mesh(Vec3::ZERO, 2.0).unwrap());
+    assert!(mesh.is_on_mesh(at(0.0, 5.0, 0.0), 0.01).unwrap(), "its top is a floor");
+    assert!(mesh.is_on_mesh(at(3.4, 0.0, 0.0), 0.01).unwrap() && !mesh.is_on_mesh(at(3.3, 0.0, 0.0), 0.05).unwrap());
+}
+
+#[test]
+fn steps_slopes_and_ceilings_follow_their_settings() {
+    let can_reach = |size: Vec3, position: Vec3, tilt: f32, goal: Vec3| {
+        let mut level = floor(30.0);
+        add(&mut level, size, position, at(0.0, 0.0, tilt));
+        let found = path(&bake(&level, 96), at(-12.0, 0.0, 0.0), goal);
+        found.status() == PathStatus::Complete && found.corners().last().unwrap().distance(goal) < 0.4
+    };
+    for (height, expected) in [(0.5, true), (0.7, false)] {
+        assert_eq!(
+            can_reach(at(4.0, height, 4.0), at(0.0, height / 2.0, 0.0), 0.0, at(0.0, height, 0.0)),
+            expected,
+            "step {height}"
+        );
+    }
+    for (tilt, top, expected) in [(40.0, 2.517, true), (50.0, 3.575, false)] {
+        assert_eq!(can_reach(at(16.0, 0.01, 6.0), Vec3::ZERO, tilt, at(3.0, top, 0.0)), expected, "slope {tilt}");
+    }
+    for (headroom, expected) in [(1.8, true), (1.6, false)] {
+        assert_eq!(
+            can_reach(at(8.0, 3.0, 8.0), at(0.0, headroom + 1.5, 0.0), 0.0, Vec3::ZERO),
+            expected,
+            "headroom {headroom}"
+        );
+    }
+}
+
+#[test]
+fn storeys_stay_apart_and_join_by_the_ramp() {
+    // With tiles of 20 cells, the deck's edges lie exactly on tile borders.
+    for tile_size in [20, 33, 96] {
+        let mesh = bake(&two_storeys(), tile_size);
+        for height in [0.0, 3.0] {
+            let found = mesh.closest_point(at(4.0, height + 0.7, 0.0), 2.0).unwrap().unwrap();
+            assert!(found.position.distance(at(4.0, height, 0.0)) < 0.01);
+        }
+        let climb = path(&mesh, at(4.0, 0.0, 0.0), at(4.0, 3.0, 0.0));
+        assert_eq!(climb.status(), PathStatus::Complete);
+        assert!(climb.corners().any(|corner| corner.x < -6.0), "it goes to the foot of the ramp: {climb:?}");
+    }
+}
+
+#[test]
+fn a_diagonal_wall_is_a_straight_edge() {
+    for degrees in [7.0, 30.0, 45.0] {
+        let mut level = Geometry::default();
+        add(&mut level, at(30.0, 1.0, 10.0), at(40.0, -0.5, 40.0), at(0.0, degrees, 0.0));
+        let surface = bake(&level, 512).surface();
+        let length = |&[a, b]: &[u32; 2]| surface.vertices[a as usize].distance(surface.vertices[b as usize]);
+        let lengths: Vec<f32> = surface.walls.iter().map(length).collect();
+        let straight: f32 = lengths.iter().filter(|&&length| length > 3.0).sum();
+        assert!(lengths.len() <= 16 && straight > 0.85 * lengths.iter().sum::<f32>(), "{lengths:?} at {degrees}°");
+    }
+}
+
+#[test]
+fn an_island_is_judged_whole_and_not_by_tile() {
+    let mut level = floor(6.0);
+    add(&mut level, at(3.0, 1.0, 3.0), at(20.0, -0.5, 0.0), Vec3::ZERO);
+    let mesh = NavMesh::bake(&level, &BakeSettings { tile_size: 8, min_island_area: 10.0, ..BakeSettings::default() })
+        .unwrap();
+    assert_eq!(mesh.island_count(), 1);
+    assert!((mesh.area() - 4.8 * 4.8).abs() < 0.01);
+}
+
+#[test]
+fn bounds_limit_the_bake() {
+    let bounds = Some(Bounds { min: at(0.0, -1.0, 0.0), max: at(8.0, 1.0, 8.0) });
+    let mesh = NavMesh::bake(&two_storeys(), &BakeSettings { bounds, ..BakeSettings::default() }).unwrap();
+    assert!(mesh.is_on_mesh(at(4.0, 0.0, 3.0), 0.1).unwrap());
+    assert!(!mesh.is_on_mesh(at(4.0, 3.0, 3.0), 1.0).unwrap() && !mesh.is_on_mesh(at(-2.0, 0.0, 6.0), 1.0).unwrap());
+}
+
+#[test]
+fn a_mirrored_floor_is_still_a_floor() {
+    let mirrored = quad(10.0, &Transform { scale: at(-1.0, 1.0, 1.0), ..Transform::default() });
+    assert_eq!(bake(&mirrored, 96).area(), bake(&quad(10.0, &Transform::default()), 96).area());
+}
+
+#[test]
+fn a_bake_with_nothing_walkable_names_the_likely_cause() {
+    let turned = |x: f32| quad(10.0, &Transform { rotation: at(x, 0.0, 0.0), ..Transform::default() });
+    let usual = BakeSettings::default();
+    assert!(refusal(&turned(180.0), usual).contains("Flip the faces"));
+    assert!(refusal(&turned(90.0), usual).contains("Z-up"));
+    assert!(refusal(&quad(0.1, &Transform::default()), usual).contains("unit scale"));
+    let elsewhere = Some(Bounds { min: Vec3::splat(50.0), max: Vec3::splat(60.0) });
+    assert!(refusal(&turned(0.0), BakeSettings { bounds: elsewhere, ..usual }).contains("bounds"));
+    assert!(refusal(&Geometry::default(), usual).contains("no geometry"));
+}
+
+#[test]
+fn limits_and_senseless_settings_are_refused_by_name() {
+    let usual = BakeSettings::default();
+    assert!(refusal(&floor(20_000.0), usual).contains("2,000,000,000"));
+    assert!(refusal(&quad(1e9, &Transform::default()), usual).contains("Vertex 1 of `quad`"));
+    assert!(refusal(&floor(5.0), BakeSettings { cell_size: Some(f32::NAN), ..usual }).contains("cell size"));
+    assert!(refusal(&floor(5.0), BakeSettings { max_step: 2.0, ..usual }).contains("less than the agent height"));
+}
+
+#[test]
+fn a_cancelled_bake_says_so() {
+    let progress = BakeProgress::default();
+    progress.cancel();
+    assert_eq!(
+        NavMesh::bake_with_progress(&floor(20.0), &BakeSettings::default(), &progress).unwrap_err(),
+        BakeError::Cancelled
+    );
+}
+
+#[test]
+fn a_saved_mesh_comes_back_the_same_and_knows_when_it_is_stale() {
+    let (level, settings) = (scattered(1), BakeSettings::default());
+    let mesh = NavMesh::bake(&level, &settings).unwrap();
+    let loaded = NavMesh::from_bytes(&mesh.to_bytes().unwrap()).unwrap();
+    assert_eq!(loaded.surface().to_obj(), mesh.surface().to_obj());
+    assert!(loaded.is_bake_of(&level, &settings));
+    assert!(
+        !loaded.is_bake_of(&scattered(2), &settings)
+            && !loaded.is_bake_of(&level, &BakeSettings { max_step: 0.3, ..settings })
+    );
+}
+
+#[test]
+fn a_damaged_or_newer_file_is_an_error() {
+    let bytes = bake(&two_storeys(), 96).to_bytes().unwrap();
+    for place in (0..bytes.len()).step_by(37) {
+        let mut flipped = bytes.clone();
+        flipped[place] ^= 0x10;
+        assert!(
+            NavMesh::from_bytes(&flipped).is_err() && NavMesh::from_bytes(&bytes[..place]).is_err(),
+            "at byte {place}"
+        );
+    }
+    let mut newer = bytes;
+    newer[8] = 9;
+    assert_eq!(NavMesh::from_bytes(&newer).unwrap_err(), NavMeshError::Newer(9));
+}

@@ -1,0 +1,105 @@
+use std::path::Path;
+
+use prowl_runtime::Vec3;
+use prowl_runtime::nav::{Geometry, MeshError, Transform, TriangleMesh};
+
+fn decode(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<[Vec3; 3]>, MeshError> {
+    let mut level = Geometry::default();
+    level.add_mesh(name, &TriangleMesh::decode(Path::new(name), bytes.as_ref())?, &Transform::default());
+    Ok(level.triangles().collect())
+}
+
+/// The area that faces up, less that which faces down.
+fn upward_area(triangles: &[[Vec3; 3]]) -> f32 {
+    triangles.iter().map(|&[a, b, c]| (b - a).cross(c - a).y / 2.0).sum()
+}
+
+const SQUARE: &str = "v 0 0 0\nv 0 0 2\nv 2 0 2\nv 2 0 0\nf 1 2 3 4\n";
+
+#[test]
+fn obj_reads_the_same_however_it_was_exported() {
+    let clean = decode("a.obj", SQUARE).unwrap();
+    assert_eq!(upward_area(&clean), 4.0);
+    let dressed = "# x\nmtllib not here.mtl\no a\nv 0 0 0 1 0 0\nv 0 0 2 1 0 0\n\nv 2 0 2 1 0 0\nv\t2 0 0 1 0 0\nvt 0 0\nvn 0 1 0\n\
+                   usemtl m\ns off\nf -4/1/1 -3/1/1 -2//1 -1/1\nl 1 2";
+    for variant in [format!("\u{feff}{SQUARE}"), SQUARE.replace('\n', "\r\n"), dressed.to_owned()] {
+        assert_eq!(decode("A Level.OBJ", variant).unwrap(), clean);
+    }
+}
+
+#[test]
+fn a_concave_face_keeps_its_notch() {
+    let shape = decode("l.obj", "v 2 0 1\nv 2 0 0\nv 0 0 0\nv 0 0 2\nv 1 0 2\nv 1 0 1\nf 1 2 3 4 5 6").unwrap();
+    assert!(shape.iter().all(|triangle| upward_area(&[*triangle]) >= 0.0) && upward_area(&shape) == 3.0);
+}
+
+#[test]
+fn a_broken_obj_names_the_place() {
+    let fault = |text: String| decode("a.obj", text).unwrap_err();
+    assert_eq!(fault(SQUARE.replace("v 2 0 2", "v 2,5 0 2")).line, Some(3));
+    assert!(fault(SQUARE.replace("v 2 0 2", "v 2 nan 2")).message.contains("Vertex 3"));
+    assert!(fault(SQUARE.replace("3 4", "3 9")).message.contains("Face 1"));
+    assert!(fault(SQUARE.replace("3 4", "3 -9")).message.contains("Face 1"));
+    assert!(fault("hello".to_owned()).message.contains("no faces"));
+}
+
+/// A unit square in the order that a strip wants, under a moved parent and a child with this scale.
+fn gltf(buffer: &str, mode: u32, scale: &str) -> (String, Vec<u8>) {
+    let corners: [f32; 12] = if mode == 5 {
+        [0., 0., 0., 0., 0., 1., 1., 0., 0., 1., 0., 1.]
+    } else {
+        [0., 0., 0., 0., 0., 1., 1., 0., 1., 1., 0., 0.]
+    };
+    let json = format!(
+        r#"{{"asset":{{"version":"2.0"}},"scenes":[{{"nodes":[0]}}],
+        "nodes":[{{"translation":[0,5,0],"children":[1]}},{{"scale":{scale},"mesh":0}}],
+        "meshes":[{{"primitives":[{{"attributes":{{"POSITION":0}},"mode":{mode}}}]}}],"images":[{{"uri":"missing.png"}}],
+        "accessors":[{{"bufferView":0,"componentType":5126,"count":4,"type":"VEC3","min":[0,0,0],"max":[1,0,1]}}],
+        "bufferViews":[{{"buffer":0,"byteLength":48}}],"buffers":[{{{buffer}"byteLength":48}}]}}"#
+    );
+    (json, corners.iter().flat_map(|number| number.to_le_bytes()).collect())
+}
+
+fn glb((json, data): (String, Vec<u8>)) -> Vec<u8> {
+    let json = format!("{json:width$}", width = json.len().next_multiple_of(4));
+    let word = |number: usize| (number as u32).to_le_bytes();
+    let total = word(28 + json.len() + data.len());
+    [b"glTF", &word(2)[..], &total, &word(json.len()), b"JSON", json.as_bytes(), &word(data.len()), b"BIN\0", &data]
+        .concat()
+}
+
+#[test]
+fn gltf_applies_its_hierarchy_to_strips_and_fans() {
+    for (mode, scale) in [(5, "[2,1,3]"), (6, "[2,1,3]"), (6, "[-2,1,3]")] {
+        let triangles = decode("a.glb", glb(gltf("", mode, scale))).unwrap();
+        assert_eq!(upward_area(&triangles), 6.0, "mode {mode}, scale {scale}");
+        assert!(triangles.iter().flatten().all(|corner| corner.y == 5.0));
+    }
+}
+
+#[test]
+fn gltf_finds_an_external_buffer_or_names_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (json, data) = gltf(r#""uri":"the%20data.bin","#, 5, "[1,1,1]");
+    let file = folder.path().join("a.gltf");
+    assert!(decode(file.to_str().unwrap(), &json).unwrap_err().message.contains("the%20data.bin"));
+    std::fs::write(folder.path().join("the data.bin"), data).unwrap();
+    assert_eq!(upward_area(&decode(file.to_str().unwrap(), format!("\u{feff}{json}")).unwrap()), 1.0);
+}
+
+#[test]
+fn a_compressed_gltf_is_refused_by_the_name_of_its_extension() {
+    let (json, data) = gltf("", 5, "[1,1,1]");
+    let json = json.replacen('{', r#"{"extensionsRequired":["KHR_draco_mesh_compression"],"#, 1);
+    assert!(decode("a.glb", glb((json, data))).unwrap_err().message.contains("KHR_draco_mesh_compression"));
+}
+
+#[test]
+fn a_damaged_glb_never_panics() {
+    let whole = glb(gltf("", 5, "[1,1,1]"));
+    assert!((0..whole.len()).all(|length| decode("a.glb", &whole[..length]).is_err()));
+    let damaged = (0..whole.len()).flat_map(|place| {
+        [0, b'0', b'1', b'9', 255].map(|byte| [&whole[..place], &[byte], &whole[place + 1..]].concat())
+    });
+    assert!(damaged.filter(|bytes| decode("a.glb", bytes).is_err()).count() > whole.len());
+}

@@ -1,0 +1,172 @@
+use glam::DVec2;
+use prowl_runtime::Vec3;
+use prowl_runtime::math::Random;
+use prowl_runtime::nav::{NavMesh, NotFinite, Path, PathStatus};
+
+use crate::levels::{add, at, bake, floor, path, scattered, two_storeys};
+
+fn flat(point: Vec3) -> DVec2 {
+    DVec2::new(point.x.into(), point.z.into())
+}
+
+/// The slow, obvious way: the walls on the ground floor, and a graph of which of their corners see each other.
+struct Reference {
+    walls: Vec<[DVec2; 2]>,
+    corners: Vec<DVec2>,
+}
+
+impl Reference {
+    fn of(mesh: &NavMesh) -> Self {
+        let surface = mesh.surface();
+        let ends = surface.walls.iter().map(|wall| wall.map(|vertex| surface.vertices[vertex as usize]));
+        let walls: Vec<_> = ends.filter(|ends| ends[0].y < 1.0).map(|ends| ends.map(flat)).collect();
+        Self { corners: walls.iter().map(|wall| wall[0]).collect(), walls }
+    }
+
+    fn distance_to_wall(&self, point: DVec2) -> f64 {
+        let distance = |&[a, b]: &[DVec2; 2]| {
+            point.distance(a.lerp(b, ((point - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0)))
+        };
+        self.walls.iter().map(distance).fold(f64::MAX, f64::min)
+    }
+
+    fn holds(&self, point: DVec2) -> bool {
+        let crosses = |[a, b]: &&[DVec2; 2]| {
+            (a.y > point.y) != (b.y > point.y) && a.x + (point.y - a.y) / (b.y - a.y) * (b.x - a.x) > point.x
+        };
+        self.walls.iter().filter(crosses).count() % 2 == 1 || self.distance_to_wall(point) < 1e-4
+    }
+
+    /// Cuts the line wherever it meets a wall, and asks whether every piece is on the floor.
+    fn sees(&self, from: DVec2, to: DVec2) -> bool {
+        let meeting = |&[a, b]: &[DVec2; 2]| {
+            let across = (to - from).perp_dot(b - a);
+            let (along_line, along_wall) =
+                ((a - from).perp_dot(b - a) / across, (a - from).perp_dot(to - from) / across);
+            ((0.0..=1.0).contains(&along_line) && (-1e-6..=1.0 + 1e-6).contains(&along_wall)).then_some(along_line)
+        };
+        let mut cuts: Vec<f64> = self.walls.iter().filter_map(meeting).chain([0.0, 1.0]).collect();
+        cuts.sort_by(f64::total_cmp);
+        cuts.windows(2).all(|piece| self.holds(from.lerp(to, piece[0].midpoint(piece[1]))))
+    }
+
+    /// Dijkstra's search, with no queue.
+    fn shortest(&self, start: DVec2, goal: DVec2) -> Option<f64> {
+        let mut open: Vec<(f64, DVec2)> =
+            self.corners.iter().chain([&goal]).map(|&point| (f64::INFINITY, point)).chain([(0.0, start)]).collect();
+        loop {
+            open.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let (distance, here) = open.pop().filter(|(distance, _)| distance.is_finite())?;
+            if here == goal {
+                return Some(distance);
+            }
+            for (best, other) in &mut open {
+                if distance + here.distance(*other) < *best && self.sees(here, *other) {
+                    *best = distance + here.distance(*other);
+                }
+            }
+        }
+    }
+}
+
+fn ground_point(mesh: &NavMesh, random: &mut Random) -> Vec3 {
+    std::iter::repeat_with(|| mesh.random_point(random).unwrap().position).find(|point| point.y < 1.0).unwrap()
+}
+
+#[test]
+fn paths_match_a_visibility_graph_on_random_levels() {
+    let mut bends = 0;
+    for seed in 0..12 {
+        let mesh = bake(&scattered(seed), [16, 40, 96][seed as usize % 3]);
+        let (reference, mut random) = (Reference::of(&mesh), Random::new(seed, 1));
+        for pair in 0..6 {
+            // Starting exactly on a corner is where searches tend to go wrong.
+            let corner = reference.corners[random.below(reference.corners.len())];
+            let start = if pair % 2 == 0 {
+                at(corner.x as f32, 0.0, corner.y as f32)
+            } else {
+                ground_point(&mesh, &mut random)
+            };
+            let goal = ground_point(&mesh, &mut random);
+            let (found, expected) = (path(&mesh, start, goal), reference.shortest(flat(start), flat(goal)));
+            assert_eq!(found.status() == PathStatus::Complete, expected.is_some(), "seed {seed}, {start} to {goal}");
+            assert!(
+                expected.is_none_or(|length| (f64::from(found.length()) - length).abs() < 1e-3),
+                "seed {seed}: {found:?}, not {expected:?}"
+            );
+            bends += found.corners().len().saturating_sub(2);
+        }
+    }
+    assert!(bends > 50, "the levels must make paths bend");
+}
+
+#[test]
+fn raycasts_and_closest_points_match_the_walls() {
+    for seed in 0..6 {
+        let mesh = bake(&scattered(seed), 32);
+        let (reference, mut random) = (Reference::of(&mesh), Random::new(seed, 2));
+        for _ in 0..100 {
+            let (from, to) =
+                (ground_point(&mesh, &mut random), at(random.between(-14.0, 14.0), 0.0, random.between(-14.0, 14.0)));
+            let cast = mesh.raycast(from, to).unwrap().unwrap();
+            assert_eq!(cast.wall_normal.is_none(), reference.sees(flat(from), flat(to)), "seed {seed}, {from} to {to}");
+            if let Some(normal) = cast.wall_normal {
+                assert!(reference.distance_to_wall(flat(cast.end.position)) < 1e-4 && normal.dot(to - from) < 0.0);
+                assert!(reference.sees(flat(from), flat(cast.end.position)));
+            }
+            let expected = if reference.holds(flat(to)) { 0.0 } else { reference.distance_to_wall(flat(to)) };
+            let found = mesh.closest_point(to, 2.5).unwrap().map(|found| f64::from(found.position.distance(to)));
+            assert!(
+                found.map_or(expected > 2.5, |found| (found - expected).abs() < 1e-4),
+                "seed {seed}, {to}: {found:?}, not {expected}"
+            );
+        }
+    }
+}
+
+#[test]
+fn open_floor_is_crossed_in_one_line_whatever_the_tiling() {
+    let mesh = bake(&floor(40.0), 10);
+    for goal in [at(18.0, 0.0, 18.0), at(18.0, 0.0, -18.0), at(17.3, 0.0, 4.1)] {
+        assert_eq!(path(&mesh, at(-18.0, 0.0, -18.0), goal).corners().len(), 2);
+    }
+}
+
+#[test]
+fn far_ends_give_no_path_or_a_partial_one() {
+    let mut level = floor(10.0);
+    add(&mut level, at(6.0, 1.0, 6.0), at(12.0, -0.5, 0.0), Vec3::ZERO);
+    let mesh = bake(&level, 96);
+    assert_eq!(path(&mesh, at(0.0, 5.0, 0.0), Vec3::ZERO).status(), PathStatus::None);
+    for goal in [at(12.0, 0.0, 0.0), at(500.0, 0.0, 0.0)] {
+        let partial = path(&mesh, Vec3::ZERO, goal);
+        assert_eq!(partial.status(), PathStatus::Partial);
+        assert!(partial.corners().last().unwrap().distance(at(4.4, 0.0, 0.0)) < 1e-3);
+    }
+    assert_eq!(path(&mesh, Vec3::ZERO, Vec3::splat(f32::MAX)).status(), PathStatus::Partial);
+    assert_eq!(mesh.find_path(Vec3::NAN, Vec3::ZERO, &mut Path::default()), Err(NotFinite));
+}
+
+#[test]
+fn random_points_are_uniform_and_near_ones_reachable() {
+    let mut level = floor(20.0);
+    add(&mut level, at(0.4, 6.0, 20.0), at(2.0, 0.0, 0.0), Vec3::ZERO);
+    let (mesh, mut random) = (bake(&level, 37), Random::new(3, 0));
+    let on_right = (0..4000).filter(|_| mesh.random_point(&mut random).unwrap().position.x > 2.0).count();
+    assert!((on_right as f32 / 4000.0 - 6.8 / 17.6).abs() < 0.03, "{on_right} of 4000");
+
+    let mut near = |centre, radius| mesh.random_point_near(centre, radius, &mut random).unwrap().unwrap().position;
+    assert!((0..500).map(|_| near(Vec3::ZERO, 5.0)).all(|point| point.length() <= 5.0 && point.x < 2.0));
+    let centre = at(-4.0, 0.0, 0.0);
+    let inner = (0..4000).filter(|_| near(centre, 4.0).distance(centre) < 2.0).count();
+    assert!((inner as f32 / 4000.0 - 0.25).abs() < 0.03, "{inner} of 4000");
+}
+
+#[test]
+fn an_exported_surface_is_the_same_navmesh() {
+    let mesh = bake(&two_storeys(), 33);
+    let again = NavMesh::from_obj(mesh.surface().to_obj().as_bytes()).unwrap();
+    assert_eq!(again.island_count(), mesh.island_count());
+    let lengths = [&mesh, &again].map(|mesh| path(mesh, at(4.0, 0.0, 1.0), at(4.0, 3.0, 0.0)).length());
+    assert!((lengths[0] - lengths[1]).abs() < 0.01 && (mesh.area() - again.area()).abs() < 0.01);
+}

@@ -1,0 +1,15 @@
+//! What users have saved must always open. The files under `formats/` are never changed.
+
+use std::path::Path;
+
+use crate::program::{json, number};
+
+#[test]
+fn version_1_opens_and_means_what_it_meant() {
+    let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/formats/v1");
+    json(&project, &["check", ".", "--deny-warnings"], 0);
+    assert_eq!(json(&project, &["run", ".", "--seconds", "2"], 0)["ticks"], 60);
+    assert!((number(&json(&project, &["score", "every.behavior.ron"], 0)["utility"]) - 0.03230).abs() < 1e-5);
+    let path = &json(&project, &["path", "yard.navmesh", "--from", "-4,0,0", "--to", "-4,0,5"], 0)["paths"][0];
+    assert!(path["status"] == "complete" && number(&path["length"]) == 5.0);
+}

@@ -1,0 +1,31 @@
+//! Runs the built `prowl`.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+/// The program, to run in a folder with these words as its arguments.
+pub fn command(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_prowl"));
+    command.current_dir(folder).args(arguments);
+    command
+}
+
+fn run(folder: &Path, arguments: &[&str], status: i32) -> Output {
+    let output = command(folder, arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    assert_eq!(output.status.code(), Some(status), "prowl {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+    output
+}
+
+/// Runs with no display, and returns what `--json` printed.
+pub fn json(folder: &Path, arguments: &[&str], status: i32) -> serde_json::Value {
+    serde_json::from_slice(&run(folder, &[arguments, &["--json"]].concat(), status).stdout).unwrap()
+}
+
+/// Runs with no display, and returns the message of a command that fails.
+pub fn refusal(folder: &Path, arguments: &[&str], status: i32) -> String {
+    String::from_utf8(run(folder, arguments, status).stderr).unwrap()
+}
+
+pub fn number(value: &serde_json::Value) -> f64 {
+    value.as_f64().unwrap()
+}

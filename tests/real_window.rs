@@ -1,0 +1,70 @@
+//! The editor in a real window, with OpenGL. These need an X display, and the second needs `xdotool`.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use crate::driver::guard_project;
+use crate::program::command;
+
+#[test]
+#[ignore = "needs a display"]
+fn a_screenshot_shows_the_navmesh_and_a_guard_in_pursuit() {
+    let folder = tempfile::tempdir().unwrap();
+    let count_at = |seconds: &str| {
+        let arguments = ["--sample", "guard", "--size", "1280x720", "--screenshot", "shot.png", "--at", seconds];
+        assert!(command(folder.path(), &arguments).status().unwrap().success());
+        let picture = image::open(folder.path().join("shot.png")).unwrap().into_rgb8();
+        assert_eq!(picture.dimensions(), (1280, 720));
+        let count = |is: fn([i32; 3]) -> bool| picture.pixels().filter(|pixel| is(pixel.0.map(i32::from))).count();
+        (
+            count(|[r, g, b]| g > r + 50 && b > r + 60 && b < g + 40),
+            count(|[r, g, b]| r > g + 20 && r > b + 10 && b + 10 > g),
+        )
+    };
+    let ((navmesh, calm_red), (_, alert_red)) = (count_at("1"), count_at("6.5"));
+    assert!(navmesh > 20_000, "{navmesh} pixels of navmesh");
+    assert!(alert_red > calm_red + 1000, "the view cone turns red: {calm_red} pixels, and then {alert_red}");
+}
+
+fn xdotool(arguments: &[&str]) -> String {
+    String::from_utf8(Command::new("xdotool").args(arguments).output().unwrap().stdout).unwrap().trim().to_owned()
+}
+
+fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(90);
+    while !holds() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(300));
+    }
+}
+
+/// Ends the program if the test does not get that far.
+struct Running(std::process::Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn real_keys_edit_save_and_quit() {
+    let folder = guard_project();
+    let mut editor = Running(command(folder.path(), &[".", "--select", "Sentry"]).spawn().unwrap());
+    let window = || xdotool(&["search", "--all", "--pid", &editor.0.id().to_string(), "--name", " - Prowl"]);
+    eventually("the window opens", || !window().is_empty());
+    let window = window();
+    let press = |keys: &str| xdotool(&["windowfocus", "--sync", &window, "key", keys]);
+
+    eventually("the sentry is deleted", || {
+        (press("Delete"), xdotool(&["getwindowname", &window])).1.contains("unsaved")
+    });
+    press("ctrl+s");
+    eventually("the level is saved", || {
+        !std::fs::read_to_string(folder.path().join("courtyard.level.ron")).unwrap().contains("Sentry")
+    });
+    press("ctrl+q");
+    eventually("it quits", || editor.0.try_wait().unwrap().is_some());
+    assert!(editor.0.wait().unwrap().success());
+}
