@@ -126,7 +126,7 @@ fn bad_input_gets_one_message_that_names_the_file_and_the_cause() {
         ("bad.glb", "glTF and then nothing of use"),
         ("flipped.obj", &FLOOR.replace("1 2 3 4", "4 3 2 1")),
         ("floor.obj", FLOOR),
-        ("bad.csv", "sx,sy,sz,gx,gy,gz\n0,0,0,1,oops,1\n"),
+        ("bad.csv", "sx,sy,sz,gx,gy,gz\r\n\r\n0,0,0,1,oops,1\r\n"),
     ] {
         fs::write(folder.path().join(name), text).unwrap();
     }
@@ -144,7 +144,7 @@ fn bad_input_gets_one_message_that_names_the_file_and_the_cause() {
         ("run p/wander.tree.ron", "wander.tree.ron: This is a behaviour tree"),
         ("bad.glb --screenshot a.png", "bad.glb: This is not a whole"),
         ("path bad.glb --from 0,0,0 --to 1,0,1", "not a Prowl navmesh"),
-        ("path floor.obj --pairs bad.csv", "bad.csv:2: In column `gy`, `oops`"),
+        ("path floor.obj --pairs bad.csv", "bad.csv:3: In column `gy`, `oops`"),
         ("--sample guard", "These commands work without"),
     ] {
         let message = refusal(folder.path(), &arguments.split(' ').collect::<Vec<_>>(), 1);

@@ -124,6 +124,9 @@ pub fn install(ctx: &egui::Context) {
             dormant_handle_opacity: 0.25,
             dormant_background_opacity: 0.0,
             foreground_color: true,
+            active_handle_opacity: 0.35,
+            active_background_opacity: 0.0,
+            interact_handle_opacity: 0.6,
             ..egui::style::ScrollStyle::thin()
         };
     });

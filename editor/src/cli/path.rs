@@ -105,11 +105,14 @@ fn read_navmesh(file: &FilePath) -> Result<NavMesh, Finding> {
 /// There is at least one pair.
 fn read_pairs(file: &FilePath) -> Result<Vec<(Vec3, Vec3)>, Finding> {
     let (name, files) = (loose_path(file), loose_files());
-    let fault = |row: &csv::StringRecord, message: String| {
-        Finding::error(&name, message).on_line(row.position().map(|position| position.line() as usize))
-    };
     let bytes = files.read(&name)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let fault = |row: &csv::StringRecord, message: String| {
+        // The reader places a row where the last one ended, before any blank lines and the LF of a CRLF.
+        let rest = row.position().and_then(|position| text.get(position.byte() as usize..));
+        let start = rest.map(|rest| text.len() - rest.trim_start_matches(['\r', '\n']).len());
+        Finding::error(&name, message).on_line(start.map(|start| text[..start].matches('\n').count() + 1))
+    };
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
     let rows: Vec<_> = reader.records().collect::<Result<_, _>>().map_err(|error| Finding::error(&name, error))?;

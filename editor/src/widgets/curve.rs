@@ -164,7 +164,7 @@ fn plot(
 ) -> Option<&'static str> {
     let palette = palette(ui);
     let (outer, response) = ui.allocate_exact_size(vec2(ui.available_width(), 170.0), Sense::click());
-    let rect = Rect::from_min_max(outer.min + vec2(26.0, 10.0), outer.max - vec2(12.0, 22.0));
+    let rect = Rect::from_min_max(outer.min + vec2(30.0, 10.0), outer.max - vec2(12.0, 22.0));
     let to_screen = plot_transform(rect);
     ui.painter().rect_filled(outer, theme::RADIUS, palette.frame);
     for part in [0.0, 0.25, 0.5, 0.75, 1.0] {
@@ -182,7 +182,7 @@ fn plot(
             theme::SMALL,
             palette.weak,
         );
-        ui.painter().text(pos2(rect.left() - 6.0, crossing.y), Align2::RIGHT_CENTER, part, theme::SMALL, palette.weak);
+        ui.painter().text(pos2(rect.left() - 8.0, crossing.y), Align2::RIGHT_CENTER, part, theme::SMALL, palette.weak);
     }
     paint(ui, rect, consideration, raw);
 

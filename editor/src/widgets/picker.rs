@@ -11,6 +11,9 @@ use crate::theme::{icon, palette};
 /// Shorter lists are quicker to read than to search.
 const SEARCH_FROM: usize = 8;
 
+/// Offers further items for a name that is not listed.
+type Create<'a, T> = Option<&'a dyn Fn(&str) -> Vec<Item<T>>>;
+
 /// One thing to choose.
 pub struct Item<T> {
     pub value: T,
@@ -35,12 +38,12 @@ impl<T> Item<T> {
     }
 }
 
-/// A button that shows `current`, and opens a list. See [`search_list`] for `create`.
+/// A button that shows `current`, and opens a list.
 pub fn picker<T>(
     ui: &mut Ui,
     current: &str,
     items: impl FnOnce() -> Vec<Item<T>>,
-    create: Option<&dyn Fn(&str) -> Vec<Item<T>>>,
+    create: Create<T>,
 ) -> (Response, Option<T>) {
     let face =
         Button::new((current, Atom::grow(), icon::CARET_DOWN)).truncate().min_size(vec2(ui.available_width(), 0.0));
@@ -58,12 +61,8 @@ pub fn picker<T>(
     (response, chosen)
 }
 
-/// The contents of a popup, which closes on a choice. `create` offers further items for a name that is not listed.
-pub fn search_list<T>(
-    ui: &mut Ui,
-    mut items: Vec<Item<T>>,
-    create: Option<&dyn Fn(&str) -> Vec<Item<T>>>,
-) -> Option<T> {
+/// The contents of a popup, which closes on a choice.
+pub fn search_list<T>(ui: &mut Ui, mut items: Vec<Item<T>>, create: Create<T>) -> Option<T> {
     // What was typed lasts only for as long as the list is shown on every pass.
     let (id, pass) = (ui.id().with("search"), ui.ctx().cumulative_pass_nr());
     let kept = ui.data(|data| data.get_temp::<(u64, String, usize)>(id)).filter(|(seen, ..)| seen + 1 >= pass);

@@ -7,7 +7,7 @@ use crate::nav::{NavStatus, OrderId};
 use crate::sim::Sim;
 
 pub(super) fn pace_param() -> Param {
-    Param::number("pace", 1.0, "×", "A factor on the agent's speed: 0.5 strolls, and 1.5 hurries.")
+    Param::number("pace", 1.0, "× speed", "A factor on the agent's speed: 0.5 strolls, and 1.5 hurries.")
 }
 
 /// Where a key points: a position, or wherever an entity is.

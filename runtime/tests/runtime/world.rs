@@ -169,7 +169,7 @@ fn a_patrol_starts_at_the_nearest_point_and_follows_its_mode() {
     let route = "movement: (), route: [(position: (-6, 0, 0)), (position: (1, 0, 1), wait: 1), (position: (6, 0, 0))]";
     for (mode, expected) in [("Loop", [1, 6, -6, 1]), ("PingPong", [1, 6, 1, -6]), ("Forward", [1, 6, 0, 0])] {
         let mut run = Run::new(route, &format!("Sequence(children: [Patrol(mode: {mode}), Wait(seconds: 99)])"));
-        let arrivals = (0..900).filter_map(|_| (!run.run(0.017).is_empty()).then(|| run.position().x.round() as i32));
+        let arrivals = (0..900).filter_map(|_| run.run(0.017).first().map(|_| run.position().x.round() as i32));
         assert_eq!(arrivals.chain([0; 4]).take(4).collect::<Vec<_>>(), expected, "{mode}");
     }
 }

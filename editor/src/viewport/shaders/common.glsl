@@ -15,12 +15,18 @@ vec4 in_front(vec3 point, float metres) {
 #else
 in vec3 offset;
 layout (location = 0) out vec4 pixel;
+uniform vec4 color;
 
-vec3 lit(vec3 color, vec3 normal) {
+void paint(vec4 shade) {
+    if (offset.y + eye.y > cut_off) discard;
+    pixel = shade;
+}
+
+vec3 lit(vec3 base, vec3 normal) {
     vec3 sky = mix(vec3(0.20, 0.20, 0.24), vec3(0.44, 0.46, 0.52), normal.y * 0.5 + 0.5);
     float sun = max(dot(normal, normalize(vec3(0.45, 0.75, 0.5))), 0.0);
     float headlight = max(dot(normal, -normalize(offset)), 0.0);
-    return color * (sky + vec3(0.36, 0.34, 0.30) * sun + 0.10 * headlight);
+    return base * (sky + vec3(0.36, 0.34, 0.30) * sun + 0.10 * headlight);
 }
 
 // 1 on the lines of a grid and 0 between them, fading out before the lines crowd together.

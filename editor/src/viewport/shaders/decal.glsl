@@ -5,10 +5,7 @@ void main() {
     gl_Position = in_front(offset, 0.3);
 }
 #else
-uniform vec4 color;
-
 void main() {
-    if (offset.y + eye.y > cut_off) discard;
-    pixel = color;
+    paint(color);
 }
 #endif

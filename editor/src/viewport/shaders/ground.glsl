@@ -8,8 +8,6 @@ void main() {
     gl_Position = view * vec4(offset, 1.0);
 }
 #else
-uniform vec4 color;
-
 void main() {
     float fade = 1.0 - smoothstep(0.2, 1.0, length(offset + eye - ground.xyz) / ground.w);
     pixel = vec4(color.rgb, max(0.35 * grid(1.0), max(0.8 * grid(10.0), grid(100.0))) * fade);

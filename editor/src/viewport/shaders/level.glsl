@@ -5,12 +5,9 @@ void main() {
     gl_Position = view * vec4(offset, 1.0);
 }
 #else
-uniform vec4 color;
-
 void main() {
     vec3 normal = normalize(cross(dFdx(offset), dFdy(offset)));
     float lines = max(grid(1.0), grid(10.0)) * smoothstep(0.6, 0.8, normal.y);
-    if (offset.y + eye.y > cut_off) discard;
-    pixel = vec4(lit(color.rgb, normal) * (1.0 - 0.12 * lines), 1.0);
+    paint(vec4(lit(color.rgb, normal) * (1.0 - 0.12 * lines), 1.0));
 }
 #endif

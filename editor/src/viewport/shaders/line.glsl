@@ -10,10 +10,7 @@ void main() {
     gl_Position = in_front(offset + across * position.y * half_width * length(offset), 0.32);
 }
 #else
-uniform vec4 color;
-
 void main() {
-    if (offset.y + eye.y > cut_off) discard;
-    pixel = color;
+    paint(color);
 }
 #endif

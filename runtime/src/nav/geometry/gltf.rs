@@ -39,7 +39,7 @@ fn open(bytes: &[u8], folder: Option<&Path>) -> Result<(Document, Vec<buffer::Da
     let broken = |error: gltf::Error| MeshError::new(format!("This is not a whole, valid glTF file: {error}."));
     let parsed = if bytes.starts_with(b"glTF") {
         // The library trusts this field enough to subtract from it.
-        if bytes.get(8..12).is_none_or(|length| length < &[20, 0, 0, 0][..] && length[1..] == [0, 0, 0]) {
+        if bytes.get(8..).and_then(<[u8]>::first_chunk).is_none_or(|length| u32::from_le_bytes(*length) < 20) {
             return Err(MeshError::new("The GLB header is cut short. Export the file again."));
         }
         Gltf::from_slice_without_validation(bytes)
@@ -118,11 +118,11 @@ fn read_primitive(primitive: &Primitive, buffers: &[buffer::Data]) -> Result<Tri
             .collect(),
     };
 
-    let runs = indices.windows(3).enumerate();
+    let runs = indices.windows(3);
     let triangles = match primitive.mode() {
-        Mode::TriangleStrip => runs.map(|(n, run)| [run[0], run[1 + n % 2], run[2 - n % 2]]).collect(),
-        Mode::TriangleFan => runs.map(|(_, run)| [indices[0], run[1], run[2]]).collect(),
-        _ => runs.step_by(3).map(|(_, run)| [run[0], run[1], run[2]]).collect(),
+        Mode::TriangleStrip => runs.enumerate().map(|(n, run)| [run[0], run[1 + n % 2], run[2 - n % 2]]).collect(),
+        Mode::TriangleFan => runs.map(|run| [indices[0], run[1], run[2]]).collect(),
+        _ => runs.step_by(3).map(|run| [run[0], run[1], run[2]]).collect(),
     };
     TriangleMesh::new(vertices, triangles)
 }
