@@ -1,0 +1,75 @@
+//! Path queries, snapping included, beside Detour's and the crate polyanya's.
+
+use std::collections::BTreeMap;
+
+use prowl_runtime::Vec3;
+use prowl_runtime::nav::{NavMesh, Path, PathStatus};
+
+use crate::{data, race, recast, seconds_of};
+
+fn heading(peer: &str) {
+    println!("| Level | {peer} | Prowl | Same reachability | Mean length, Prowl ÷ {peer} |\n|{}", " --- |".repeat(5));
+}
+
+fn row(name: &str, pairs: &[(Vec3, Vec3)], mesh: &NavMesh, peer: impl Fn(Vec3, Vec3) -> Option<f32>) {
+    let mut path = Path::default();
+    let mut ours = |start, goal| {
+        mesh.find_path(start, goal, &mut path).unwrap();
+        (path.status() == PathStatus::Complete).then(|| path.length())
+    };
+    let lengths: Vec<_> = pairs.iter().map(|&(start, goal)| (ours(start, goal), peer(start, goal))).collect();
+    let agreed = lengths.iter().filter(|(ours, theirs)| ours.is_some() == theirs.is_some()).count();
+    let ratios: Vec<f32> = lengths.iter().filter_map(|(ours, theirs)| Some((*ours)? / (*theirs)?)).collect();
+
+    let time_all = |find: &mut dyn FnMut(Vec3, Vec3) -> Option<f32>| {
+        seconds_of(|| pairs.iter().filter_map(|&(start, goal)| find(start, goal)).sum::<f32>()) * 1e6
+            / pairs.len() as f64
+    };
+    let [theirs, ours] = race([&mut || time_all(&mut |start, goal| peer(start, goal)), &mut || time_all(&mut ours)]);
+    let mean = ratios.iter().sum::<f32>() / ratios.len() as f32;
+    println!(
+        "| {name} | {theirs:.1} µs | {ours:.1} µs, {:.1}× | {agreed} of {} | {mean:.4} |",
+        theirs / ours,
+        pairs.len()
+    );
+}
+
+pub fn beside_detour() {
+    heading("Detour");
+    for name in ["dungeon", "nav_test", "undulating"] {
+        let level = data::level(&format!("recast/{name}.obj"));
+        let (ours, theirs) =
+            (NavMesh::bake(&level, &data::settings()).unwrap(), recast::Baked::new(&level, &data::settings()));
+        row(name, &data::pairs(&format!("recast/{name}.paths.csv")), &ours, |start, goal| {
+            theirs.path_length(start, goal)
+        });
+    }
+    println!();
+}
+
+pub fn beside_polyanya() {
+    heading("polyanya");
+    let flat = |point: Vec3| glam::Vec2::new(point.x, point.z);
+    for name in ["iron_harvest_2p_01", "aurora"] {
+        let file = format!("optimal/{name}.obj");
+        let (mut vertices, mut numbers) = (Vec::new(), BTreeMap::new());
+        let mut number = |corner: Vec3| {
+            *numbers.entry(corner.to_array().map(f32::to_bits)).or_insert_with(|| {
+                vertices.push(flat(corner));
+                vertices.len() - 1
+            })
+        };
+        // Counter-clockwise from above is clockwise in (x, z).
+        let triangles = data::level(&file).triangles().map(|[a, b, c]| [a, c, b].map(&mut number)).collect();
+        let mut theirs = polyanya::Mesh::try_from(polyanya::Trimesh { vertices, triangles }).unwrap();
+        // Its documentation's way to a quick mesh.
+        while theirs.merge_polygons() {}
+        theirs.bake();
+
+        let ours = NavMesh::from_obj(&std::fs::read(data::file(&file)).unwrap()).unwrap();
+        row(name, &data::pairs(&format!("optimal/{name}.csv")), &ours, |start, goal| {
+            Some(theirs.path(flat(start), flat(goal))?.length)
+        });
+    }
+    println!();
+}
