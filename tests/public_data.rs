@@ -1,7 +1,11 @@
 //! Real levels, and others' results on them. `PROWL_TEST_DATA` names their folder.
 
+use std::f32::consts::TAU;
 use std::path::PathBuf;
 
+use prowl_runtime::Vec3;
+use prowl_runtime::math::{Pose, Random};
+use prowl_runtime::nav::{BakeSettings, Geometry, NavAgent, NavMesh, RayCaster, Transform, TriangleMesh};
 use serde_json::Value;
 use tempfile::tempdir;
 
@@ -60,12 +64,58 @@ fn paths_on_ready_meshes_are_optimal() {
     }
 }
 
+/// Asks only the source triangles whether an agent can stand somewhere, allowing a cell of error.
+struct Judge {
+    rays: RayCaster,
+    settings: BakeSettings,
+}
+
+impl Judge {
+    /// Anything lower than this may be a step.
+    fn knee(&self) -> Vec3 {
+        Vec3::Y * (self.settings.max_step + 2.0 * self.settings.cell_height)
+    }
+
+    fn fault_at(&self, feet: Vec3) -> Option<&'static str> {
+        let (BakeSettings { agent_radius, agent_height, cell_height, .. }, knee) = (self.settings, self.knee());
+        let cell = self.settings.effective_cell_size();
+        let around = |reach: f32| {
+            (0..8).map(move |step| Pose { position: feet, yaw: step as f32 * TAU / 8.0 }.forward() * reach)
+        };
+        let head = Vec3::Y * (agent_height - 3.0 * cell_height);
+        if around(cell).chain([Vec3::ZERO]).all(|offset| self.rays.is_clear(feet + offset + knee, feet + offset - knee))
+        {
+            Some("no floor")
+        } else if !self.rays.is_clear(feet + knee, feet + head) {
+            Some("no headroom")
+        } else {
+            let is_hemmed_in = |height: Vec3| {
+                around(agent_radius - cell).any(|offset| !self.rays.is_clear(feet + height, feet + height + offset))
+            };
+            is_hemmed_in(knee.midpoint(head)).then_some("too near a wall")
+        }
+    }
+
+    fn fault_between(&self, from: Vec3, to: Vec3) -> Option<&'static str> {
+        if (to.y - from.y).abs() > self.knee().y {
+            Some("a jump between storeys")
+        } else {
+            (!self.rays.is_clear(from + self.knee(), to + self.knee())).then_some("through a wall")
+        }
+    }
+}
+
 #[test]
 #[ignore = "needs PROWL_TEST_DATA"]
-fn every_level_bakes_to_a_mesh_that_lies_on_its_floors() {
-    use prowl_runtime::nav::{BakeSettings, Geometry, NavMesh, RayCaster, Transform, TriangleMesh};
-    use prowl_runtime::{Vec3, math::Random};
-
+fn the_source_triangles_bear_out_every_mesh_and_the_walks_on_it() {
+    let recast = BakeSettings {
+        cell_size: Some(0.3),
+        cell_height: 0.2,
+        agent_height: 2.0,
+        agent_radius: 0.6,
+        max_step: 0.9,
+        ..BakeSettings::default()
+    };
     let levels = [
         "levels/dutility.obj",
         "levels/institute.obj",
@@ -74,29 +124,34 @@ fn every_level_bakes_to_a_mesh_that_lies_on_its_floors() {
         "recast/nav_test.obj",
         "recast/undulating.obj",
     ];
-    for file in levels.map(data) {
-        let mut level = Geometry::default();
+    let mut faults = Vec::new();
+    for (name, settings) in levels.into_iter().flat_map(|name| [(name, recast), (name, BakeSettings::default())]) {
+        let (file, mut level) = (data(name), Geometry::default());
         level.add_mesh(
-            &file,
+            name,
             &TriangleMesh::decode(file.as_ref(), &std::fs::read(&file).unwrap()).unwrap(),
             &Transform::default(),
         );
-        let settings = BakeSettings::default();
-        let mesh = NavMesh::bake(&level, &settings).unwrap();
-        assert!(mesh.area() > 1000.0, "{file}");
-        assert!(NavMesh::from_bytes(&mesh.to_bytes().unwrap()).is_ok(), "{file}");
-
-        let (rays, mut random) = (RayCaster::new(level.into()), Random::new(0, 0));
-        let step = Vec3::Y * (settings.max_step + 2.0 * settings.cell_height);
-        let is_sound = |feet: &Vec3| {
-            !rays.is_clear(feet + step, feet - step)
-                && rays.is_clear(feet + step, feet + Vec3::Y * (settings.agent_height - 0.3))
+        let mesh = NavMesh::from_bytes(&NavMesh::bake(&level, &settings).unwrap().to_bytes().unwrap()).unwrap();
+        assert!(mesh.area() > 1000.0, "{name}");
+        let (judge, mut random) = (Judge { rays: RayCaster::new(level.into()), settings }, Random::new(0, 0));
+        let mut note = |fault: Option<&str>, at: Vec3| {
+            faults.extend(fault.map(|fault| format!("{name}, radius {}: {fault} at {at}", settings.agent_radius)))
         };
-        let unsound: Vec<_> = (0..1000)
-            .map(|_| mesh.random_point(&mut random).unwrap().position)
-            .filter(|feet| !is_sound(feet))
-            .collect();
-        // A crack narrower than a voxel is walked over, and a ray can fall through it.
-        assert!(unsound.len() <= 3, "{file}: no floor or no headroom at {unsound:?}");
+
+        let points: Vec<Vec3> = (0..600).map(|_| mesh.random_point(&mut random).unwrap().position).collect();
+        points.iter().for_each(|&feet| note(judge.fault_at(feet), feet));
+        for ends in points.chunks(2).take(25) {
+            let (mut agent, mut pose) = (NavAgent::default(), Pose { position: ends[0], yaw: 0.0 });
+            agent.go_to(ends[1], 0.0);
+            let has_ended = |_| {
+                let before = pose.position;
+                let ending = agent.update(Some(&mesh), &mut pose, 0.05);
+                note(judge.fault_between(before, pose.position), before);
+                ending.is_some()
+            };
+            assert!((0..20_000).any(has_ended), "{name}: stuck at {}", pose.position);
+        }
     }
+    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
 }

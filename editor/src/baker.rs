@@ -17,7 +17,7 @@ use crate::Waker;
 pub enum Goal {
     /// Uses a navmesh only if a fresh one is at hand.
     Look,
-    /// Bakes if none is.
+    /// Bakes the tiles that have changed, if none is.
     Ready,
     /// Bakes in any case, and saves the result beside the level.
     Bake,
@@ -209,7 +209,12 @@ impl Worker {
             return;
         }
         let started = Instant::now();
-        match NavMesh::bake_with_progress(stage.geometry(), &job.level.bake, &job.progress) {
+        let (geometry, settings) = (stage.geometry(), &job.level.bake);
+        let result = match &self.staged.baked {
+            Some(earlier) if job.goal != Goal::Bake => earlier.mesh.rebake(geometry, settings, &job.progress),
+            _ => NavMesh::bake_with_progress(geometry, settings, &job.progress),
+        };
+        match result {
             Err(BakeError::Cancelled) => {}
             Err(error) => self.failure = Some((job.level.bake, Finding::error(&job.path, error))),
             Ok(mesh) => {

@@ -136,6 +136,33 @@ fn limits_and_senseless_settings_are_refused_by_name() {
 }
 
 #[test]
+fn a_partial_rebake_equals_a_full_one() {
+    for seed in 0..10 {
+        let mut random = prowl_runtime::math::Random::new(seed, 3);
+        let mut settings = BakeSettings { tile_size: 12 + random.below(30) as u32, ..BakeSettings::default() };
+        let base = if seed % 2 == 0 { scattered(seed) } else { two_storeys() };
+        let mut mesh = NavMesh::bake(&base, &settings).unwrap();
+        for edit in 0..6 {
+            // Each edit takes the last crate away and puts a new one elsewhere.
+            let mut level = base.clone();
+            let [x, z, side, turn] =
+                [(-14.0, 14.0), (-14.0, 14.0), (0.2, 4.0), (0.0, 90.0)].map(|(low, high)| random.between(low, high));
+            add(&mut level, Vec3::splat(side), at(x, random.between(-0.5, 3.0), z), at(0.0, turn, 0.0));
+            match edit {
+                2 => settings.min_island_area = 9.0,
+                4 => settings.max_step = 0.3,
+                _ => {}
+            }
+            mesh = mesh.rebake(&level, &settings, &BakeProgress::default()).unwrap();
+            assert!(
+                mesh.to_bytes() == NavMesh::bake(&level, &settings).unwrap().to_bytes(),
+                "seed {seed}, edit {edit}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_cancelled_bake_says_so() {
     let progress = BakeProgress::default();
     progress.cancel();

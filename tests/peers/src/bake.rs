@@ -1,6 +1,7 @@
 //! The bake, beside Recast's.
 
-use prowl_runtime::nav::NavMesh;
+use prowl_runtime::math::Random;
+use prowl_runtime::nav::{BakeProgress, NavMesh, Transform};
 
 use crate::{MEMORY, data, race, recast, seconds_of};
 
@@ -49,4 +50,29 @@ pub fn compare() {
     }
     let [one, two] = products.map(|product: f64| product.powf(1.0 / LEVELS.len() as f64));
     println!("| Geometric mean | | {one:.2}× | {two:.2}× | | | |\n");
+}
+
+/// Moves a crate to each of some random places on the floor, on one thread.
+pub fn move_a_crate() {
+    let (level, settings) = (data::level("levels/institute.obj"), data::settings());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let (bare, mut random) = (NavMesh::bake(&level, &settings).unwrap(), Random::new(0, 0));
+    let with_crate = |position| {
+        let mut level = level.clone();
+        level.add_box("crate", prowl_runtime::Vec3::splat(1.5), &Transform::at(position));
+        level
+    };
+    let move_once = |_| {
+        let from = bare.random_point(&mut random).unwrap().position;
+        let before = bare.rebake(&with_crate(from), &settings, &BakeProgress::default()).unwrap();
+        (before, with_crate(from + prowl_runtime::Vec3::X * 2.0))
+    };
+    let moves: Vec<_> = (0..30).map(move_once).collect();
+    let rebake_all =
+        || moves.iter().for_each(|(before, after)| drop(before.rebake(after, &settings, &BakeProgress::default())));
+    let [full, partial] = race([&mut || seconds_of(|| pool.install(|| NavMesh::bake(&level, &settings))), &mut || {
+        seconds_of(|| pool.install(rebake_all)) / moves.len() as f64
+    }]);
+    println!("| Level | Full bake | After moving a crate 2 m |\n| --- | --- | --- |");
+    println!("| institute.obj | {:.1} ms | {:.1} ms, 1/{:.0} |\n", full * 1e3, partial * 1e3, full / partial);
 }

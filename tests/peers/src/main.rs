@@ -1,4 +1,4 @@
-//! Measures Prowl beside its peers, and prints Markdown tables. An argument picks one: `bake`, `paths` or `optimal`.
+//! Measures Prowl beside its peers, and prints Markdown tables. An argument picks one of them by name.
 
 mod bake;
 mod data;
@@ -12,8 +12,12 @@ static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let wanted = std::env::args().nth(1);
-    let tables: [(&str, fn()); 3] =
-        [("bake", bake::compare), ("paths", paths::beside_detour), ("optimal", paths::beside_polyanya)];
+    let tables: [(&str, fn()); 4] = [
+        ("bake", bake::compare),
+        ("rebake", bake::move_a_crate),
+        ("paths", paths::beside_detour),
+        ("optimal", paths::beside_polyanya),
+    ];
     tables
         .iter()
         .filter(|(name, _)| wanted.as_deref().is_none_or(|wanted| wanted == *name))

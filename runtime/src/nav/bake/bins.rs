@@ -5,7 +5,7 @@ use glam::{IVec2, Vec3};
 use super::BakeError;
 use super::settings::Rules;
 use super::voxels::floor;
-use crate::nav::geometry::MAX_TRIANGLES;
+use crate::nav::geometry::{MAX_TRIANGLES, Piece};
 use crate::nav::{Bounds, Geometry, MeshError};
 
 const MAX_COLUMNS: f64 = 2e9;
@@ -18,6 +18,30 @@ pub(super) struct Bin {
     pub triangles: Vec<u32>,
 }
 
+impl Bin {
+    /// Each piece that has triangles here, with those triangles.
+    pub fn pieces<'a>(&'a self, geometry: &'a Geometry) -> impl Iterator<Item = (&'a Piece, &'a [u32])> {
+        let mut rest = &self.triangles[..];
+        std::iter::from_fn(move || {
+            let piece = &geometry.pieces[geometry.piece_of(*rest.first()? as usize)];
+            Some((
+                piece,
+                rest.split_off(..rest.partition_point(|&triangle| (triangle as usize) < piece.triangles.end))?,
+            ))
+        })
+    }
+
+    /// Hashes positions and not numbers, so that adding a piece elsewhere changes nothing here.
+    pub fn hash(&self, geometry: &Geometry, seed: u64) -> u64 {
+        self.pieces(geometry).fold(seed, |hash, (piece, triangles)| {
+            let corners: Vec<[Vec3; 3]> =
+                triangles.iter().map(|&triangle| geometry.triangle(triangle as usize)).collect();
+            xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::cast_slice(&corners), hash ^ u64::from(piece.solid))
+        })
+    }
+}
+
+/// By row and then column.
 pub(super) fn sort_into_tiles(geometry: &Geometry, rules: &Rules) -> Result<Vec<Bin>, BakeError> {
     if geometry.indices.len() > MAX_TRIANGLES {
         return Err(BakeError::TooLarge(MeshError::too_many_triangles().message));

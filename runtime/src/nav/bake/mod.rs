@@ -14,6 +14,7 @@ mod simplify;
 mod spans;
 mod voxels;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use glam::IVec2;
@@ -75,23 +76,49 @@ impl NavMesh {
         settings: &BakeSettings,
         progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
+        Self::bake_reusing(&[], geometry, settings, progress)
+    }
+
+    /// Bakes a level that has changed since this mesh was baked. Only the tiles that the change touches are baked
+    /// again, and the result is the same as that of a full bake.
+    pub fn rebake(
+        &self,
+        geometry: &Geometry,
+        settings: &BakeSettings,
+        progress: &BakeProgress,
+    ) -> Result<Self, BakeError> {
+        Self::bake_reusing(self.tiles().map_or(&[], |set| &set.tiles), geometry, settings, progress)
+    }
+
+    fn bake_reusing(
+        earlier: &[Arc<Tile>],
+        geometry: &Geometry,
+        settings: &BakeSettings,
+        progress: &BakeProgress,
+    ) -> Result<Self, BakeError> {
         settings.validate()?;
         let rules = Rules::new(settings);
         let bins = bins::sort_into_tiles(geometry, &rules)?;
         progress.done.store(0, Relaxed);
         progress.total.store(bins.len(), Relaxed);
 
+        // Islands are judged after the tiles are baked, so that setting spoils none of them.
+        let settings_hash = crate::hash::of(&BakeSettings { min_island_area: 0.0, ..*settings });
         let bake_one = |scratch: &mut Scratch, bin: &Bin| {
-            let tile = (!progress.cancelled.load(Relaxed)).then(|| bake_tile(geometry, bin, &rules, scratch));
+            let inputs = (!progress.cancelled.load(Relaxed)).then(|| bin.hash(geometry, settings_hash))?;
+            let place = earlier.binary_search_by_key(&(bin.tile.y, bin.tile.x), |tile| (tile.at.y, tile.at.x));
+            let unchanged = place.ok().map(|place| earlier[place].clone()).filter(|tile| tile.inputs == inputs);
+            let tile =
+                unchanged.unwrap_or_else(|| Arc::new(Tile { inputs, ..bake_tile(geometry, bin, &rules, scratch) }));
             progress.done.fetch_add(1, Relaxed);
-            tile.filter(|tile| !tile.polygons.is_empty())
+            Some(tile)
         };
-        let tiles: Vec<Tile> = crate::parallel::map_with_scratch(&bins, bake_one).into_iter().flatten().collect();
+        let tiles: Vec<_> = crate::parallel::map_with_scratch(&bins, bake_one).into_iter().flatten().collect();
         if progress.cancelled.load(Relaxed) {
             return Err(BakeError::Cancelled);
         }
 
-        let had_floor = !tiles.is_empty();
+        let had_floor = tiles.iter().any(|tile| !tile.polygons.is_empty());
         let inputs = input_hash(geometry, settings);
         let mesh = Self::from_tiles(TileSet { inputs, grid: rules.grid, min_island: settings.min_island_area, tiles });
         if mesh.polygon_count() == 0 {
@@ -125,7 +152,7 @@ struct Scratch {
 
 fn bake_tile(geometry: &Geometry, bin: &Bin, rules: &Rules, scratch: &mut Scratch) -> Tile {
     let origin = bin.tile * rules.grid.tile_size - IVec2::splat(rules.padding);
-    let spans = scratch.voxelizer.voxelize(geometry, &bin.triangles, origin, rules);
+    let spans = scratch.voxelizer.voxelize(geometry, bin, origin, rules);
     scratch.floors.rebuild(spans, origin, rules);
 
     let mut tile = Tile { at: bin.tile, ..Tile::default() };

@@ -4,6 +4,7 @@
 
 use glam::{DVec2, DVec3, IVec2, Vec3};
 
+use super::bins::Bin;
 use super::settings::Rules;
 use super::spans::{NO_FLOOR, Span, Spans};
 use crate::nav::Geometry;
@@ -72,17 +73,13 @@ pub(super) struct Voxelizer {
 
 impl Voxelizer {
     /// Voxelizes the padded tile whose first cell is `origin`.
-    pub fn voxelize(&mut self, geometry: &Geometry, triangles: &[u32], origin: IVec2, rules: &Rules) -> &Spans {
+    pub fn voxelize(&mut self, geometry: &Geometry, bin: &Bin, origin: IVec2, rules: &Rules) -> &Spans {
         let Self { spans, scanner, solid, touched } = self;
         let columns = rules.width() * rules.width();
         spans.reset(columns);
         scanner.aim(origin, rules);
 
-        let mut rest = triangles;
-        while let Some(&first) = rest.first() {
-            let piece = &geometry.pieces[geometry.piece_of(first as usize)];
-            let (of_piece, later) = rest.split_at(rest.partition_point(|&t| (t as usize) < piece.triangles.end));
-            rest = later;
+        for (piece, of_piece) in bin.pieces(geometry) {
             let corners = of_piece.iter().map(|&triangle| geometry.triangle(triangle as usize));
             if !piece.solid {
                 corners.for_each(|corners| scanner.triangle(corners, rules, |column, span| spans.add(column, span)));

@@ -109,6 +109,7 @@ impl Draft {
             edge.twin = edge_of[edge.twin as usize];
         }
         mesh.number_vertices(&heights);
+        mesh.sightlines.resize_with(mesh.vertices.len(), Default::default);
         mesh.revision = crate::hash::of(&mesh.polygons.iter().map(|polygon| polygon.generation).collect::<Vec<_>>());
         mesh.index = PolygonIndex::new(&mesh.polygons);
         mesh

@@ -14,6 +14,7 @@ mod tile;
 mod triangulate;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::{DVec2, Vec3};
 
@@ -36,6 +37,8 @@ pub struct NavMesh {
     pub(crate) polygons: Vec<Polygon>,
     pub(crate) edges: Vec<Edge>,
     pub(crate) vertices: Vec<Vertex>,
+    /// By vertex, for a left turn and a right one. Searches fill these in.
+    pub(crate) sightlines: Vec<[OnceLock<Box<[Sightline]>>; 2]>,
     pub(crate) islands: Vec<Range<usize>>,
     pub(crate) index: index::PolygonIndex,
     /// Differs between meshes whose polygons do.
@@ -91,6 +94,15 @@ pub(crate) struct Vertex {
     pub is_corner: bool,
 }
 
+/// A straight walk from one corner to another, at both of which a shortest path can turn.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sightline {
+    pub corner: u32,
+    /// Where that corner is, so that a search need not fetch it.
+    pub at: DVec2,
+    pub length: f64,
+}
+
 impl Vertex {
     pub fn position(&self) -> Vec3 {
         Vec3::new(self.at.x as f32, self.height, self.at.y as f32)
@@ -99,8 +111,8 @@ impl Vertex {
 
 impl NavMesh {
     fn empty() -> Self {
-        let (polygons, edges, vertices, islands, index) = Default::default();
-        Self { tiles: None, polygons, edges, vertices, islands, index, revision: 0 }
+        let (polygons, edges, vertices, sightlines, islands, index) = Default::default();
+        Self { tiles: None, polygons, edges, vertices, sightlines, islands, index, revision: 0 }
     }
 
     pub(crate) fn from_tiles(tiles: TileSet) -> Self {

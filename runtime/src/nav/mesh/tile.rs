@@ -1,5 +1,7 @@
 //! What a bake makes and a file holds: immutable tiles in integer coordinates of their own.
 
+use std::sync::Arc;
+
 use glam::{IVec2, U16Vec2};
 use serde::{Deserialize, Serialize};
 
@@ -14,13 +16,16 @@ pub(crate) struct TileSet {
     pub grid: Grid,
     /// Tiles keep their small islands, since a change to a neighbour can join one to the rest.
     pub min_island: f32,
-    pub tiles: Vec<Tile>,
+    /// By row and then column. Those with geometry but no floor are kept, so that a re-bake can skip them too.
+    pub tiles: Vec<Arc<Tile>>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tile {
     /// Counted in tiles from the world's origin.
     pub at: IVec2,
+    /// A hash of the settings and of the triangles that can affect it.
+    pub inputs: u64,
     pub polygons: Vec<TilePolygon>,
     /// Polygon after polygon, each counter-clockwise in (x, z).
     pub corners: Vec<TileCorner>,

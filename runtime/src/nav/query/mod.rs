@@ -1,6 +1,7 @@
 //! Questions put to a navmesh. All take `&self` and may run on many threads at once.
 
 mod closest;
+mod cones;
 mod path;
 mod random;
 mod search;
