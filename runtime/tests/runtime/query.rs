@@ -47,7 +47,13 @@ impl Reference {
         };
         let mut cuts: Vec<f64> = self.walls.iter().filter_map(meeting).chain([0.0, 1.0]).collect();
         cuts.sort_by(f64::total_cmp);
-        cuts.windows(2).all(|piece| self.holds(from.lerp(to, piece[0].midpoint(piece[1]))))
+        // Not the middle of a piece, which on a grid is too often exactly a corner.
+        cuts.windows(2).all(|piece| self.holds(from.lerp(to, piece[0] + (piece[1] - piece[0]) * 0.4137)))
+    }
+
+    /// Whether two walls touch at a point. This reference would slip through there, and no agent can.
+    fn has_pinch(&self) -> bool {
+        self.corners.iter().enumerate().any(|(index, corner)| self.corners[..index].contains(corner))
     }
 
     /// Dijkstra's search, with no queue.
@@ -76,10 +82,10 @@ fn ground_point(mesh: &NavMesh, random: &mut Random) -> Vec3 {
 #[test]
 fn paths_match_a_visibility_graph_on_random_levels() {
     let mut bends = 0;
-    for seed in 0..12 {
+    for seed in 0..24 {
         let mesh = bake(&scattered(seed), [16, 40, 96][seed as usize % 3]);
         let (reference, mut random) = (Reference::of(&mesh), Random::new(seed, 1));
-        for pair in 0..6 {
+        for pair in (0..6).filter(|_| !reference.has_pinch()) {
             // Starting exactly on a corner is where searches tend to go wrong.
             let corner = reference.corners[random.below(reference.corners.len())];
             let start = if pair % 2 == 0 {
