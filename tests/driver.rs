@@ -154,6 +154,7 @@ impl Driver {
             assert!(Instant::now() < deadline, "the editor never noticed");
             std::thread::sleep(Duration::from_millis(30));
         }
-        self
+        // It may have come in the very last frame, and a dialog spends its first finding its size and place.
+        self.play_for(0.0)
     }
 }
