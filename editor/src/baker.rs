@@ -35,11 +35,17 @@ pub struct Baked {
 #[derive(Clone, Default)]
 pub struct Staged {
     pub stage: Option<Stage>,
-    pub bounds: Option<Bounds>,
     pub baked: Option<Arc<Baked>>,
     /// The navmesh was baked from this very geometry, with the present settings.
     pub is_fresh: bool,
     pub findings: Vec<Finding>,
+}
+
+impl Staged {
+    /// The box around the level's geometry.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.stage.as_ref()?.geometry().bounds()
+    }
 }
 
 struct Job {
@@ -196,7 +202,6 @@ impl Worker {
                 .level
                 .build_geometry(|path| Ok(self.meshes.get(path).map(|(_, mesh)| mesh.clone()).unwrap_or_default()));
             let geometry = geometry.map_err(|fault| self.staged.findings.push(fault)).ok();
-            self.staged.bounds = geometry.as_ref().and_then(|geometry| geometry.bounds());
             (self.staged.stage, self.built_from, self.failure) =
                 (geometry.map(Stage::new), job.level.geometry.clone(), None);
         }

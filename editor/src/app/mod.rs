@@ -153,7 +153,7 @@ impl Editor {
 
     /// So that a project never opens on empty panels.
     fn show_first_agent(&mut self) {
-        let entities = self.session.level().map_or(&[][..], |(_, level)| &level.entities);
+        let entities = self.session.entities();
         let first = entities
             .iter()
             .enumerate()

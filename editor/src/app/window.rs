@@ -100,7 +100,7 @@ impl<'a> Window<'a> {
         let mut editor = Editor::new(ctx, launch.source.storage, pacing).map_err(|error| error.to_string())?;
         editor.set_scene(scene);
         launch.level.iter().chain(&launch.source.asset).for_each(|asset| editor.open(asset));
-        let entities = editor.session.level().map_or(&[][..], |(_, level)| &level.entities);
+        let entities = editor.session.entities();
         if let Some(index) = entities.iter().position(|entity| Some(&entity.name) == launch.agent.as_ref()) {
             if let Some(logic) = entities[index].logic().filter(|_| editor.desk.follows_agent) {
                 editor.layout.documents().iter().for_each(|other| editor.layout.close(other));

@@ -31,7 +31,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         let whole = session
             .baker
             .staged
-            .bounds
+            .bounds()
             .unwrap_or(Bounds { min: glam::Vec3::splat(-10.0), max: glam::Vec3::splat(10.0) });
         let edit = Form::show(ui, |form| {
             let bake = &mut level.bake;

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use prowl_runtime::Project;
 use prowl_runtime::logic::{AssetKind, AssetPath, KeyDeclaration, Registry, Severity};
-use prowl_runtime::project::{Asset, Finding, Level, ProjectError, Storage};
+use prowl_runtime::project::{Asset, Entity, Finding, Level, ProjectError, Storage};
 use prowl_runtime::sim::Sim;
 
 use crate::Waker;
@@ -108,12 +108,7 @@ impl Session {
                 Err(error) => self.warn(error.to_string()),
             }
         }
-        if self.has_pending_edits() {
-            self.compiled_revision = self.docs.revision();
-            self.project =
-                Project::from_assets(self.docs.for_checking(), self.docs.storage().clone(), self.registry.clone());
-            self.reload_playing_world();
-        }
+        self.check_pending_edits();
         if self.level().is_none() {
             let first = self.project.find_level(None).ok().filter(|path| self.docs.assets().level(path).is_some());
             self.show_level(first, true);
@@ -129,6 +124,15 @@ impl Session {
     /// Whether there are edits that [`update`](Self::update) has yet to check.
     pub fn has_pending_edits(&self) -> bool {
         self.compiled_revision != self.docs.revision()
+    }
+
+    fn check_pending_edits(&mut self) {
+        if self.has_pending_edits() {
+            self.compiled_revision = self.docs.revision();
+            self.project =
+                Project::from_assets(self.docs.for_checking(), self.docs.storage().clone(), self.registry.clone());
+            self.reload_playing_world();
+        }
     }
 
     /// Puts a level in the viewport. With `bake`, it gets a navmesh if its settings allow.
@@ -149,6 +153,11 @@ impl Session {
     /// The level that is in the viewport.
     pub fn level(&self) -> Option<(&AssetPath, &Level)> {
         self.level.as_ref().and_then(|path| Some((path, self.docs.assets().level(path)?)))
+    }
+
+    /// The entities that that level starts with.
+    pub fn entities(&self) -> &[Entity] {
+        self.level().map_or(&[], |(_, level)| &level.entities)
     }
 
     /// Makes an undoable change to that level.
@@ -173,12 +182,8 @@ impl Session {
     /// Hands the level to the baker, unless its numbers make no sense, which the checker reports.
     pub fn stage(&mut self, goal: Goal) {
         let Some((path, level)) = self.level().map(|(path, level)| (path.clone(), level.clone())) else { return };
-        let checked = Project::from_assets(
-            [(path.clone(), Asset::Level(level.clone()))].into_iter().collect(),
-            self.docs.storage().clone(),
-            self.registry.clone(),
-        );
-        if checked.require_geometry(&path).is_ok() {
+        self.check_pending_edits();
+        if self.project.require_geometry(&path).is_ok() {
             self.baker.start(&path, &level, self.docs.storage(), goal);
         }
         for file in level.mesh_files().filter_map(|mesh| self.docs.storage().disk_path(mesh)) {

@@ -145,9 +145,7 @@ impl Session {
 
     fn begin(&mut self, world: World, is_paused: bool) {
         // With nobody to watch, or only a player with no brain, the panels would stay dark.
-        let thinkers = || {
-            self.level().into_iter().flat_map(|(_, level)| &level.entities).filter(|entity| entity.logic().is_some())
-        };
+        let thinkers = || self.entities().iter().filter(|entity| entity.logic().is_some());
         if !thinkers().any(|entity| Some(&entity.name) == self.agent.as_ref()) {
             self.agent =
                 thinkers().min_by_key(|entity| entity.player).map(|entity| entity.name.clone()).or(self.agent.clone());

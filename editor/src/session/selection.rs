@@ -67,7 +67,7 @@ fn copy_after<T: Clone>(list: &mut Vec<T>, index: usize) -> &mut T {
 impl Session {
     /// Selects something. An entity also becomes the agent that panels show live.
     pub fn select(&mut self, selection: Selection) {
-        let entity = selection.entity().and_then(|index| self.level()?.1.entities.get(index));
+        let entity = selection.entity().and_then(|index| self.entities().get(index));
         self.agent = entity.map(|entity| entity.name.clone()).or(self.agent.take());
         self.selection = selection;
     }

@@ -59,7 +59,7 @@ impl Cast {
     }
 
     fn of_level(session: &Session) -> Self {
-        let entities = session.level().map_or(&[][..], |(_, level)| &level.entities);
+        let entities = session.entities();
         let mut shapes = Vec::new();
         let members = entities.iter().enumerate().map(|(index, entity)| {
             let is_selected = session.selection.entity() == Some(index);

@@ -48,7 +48,7 @@ impl Viewport {
 
     /// The surface under a point of the screen, or in an empty level the ground plane.
     fn floor_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Vec3> {
-        let plane = || self.camera.on_plane(at, rect, 0.0).filter(|_| session.baker.staged.bounds.is_none());
+        let plane = || self.camera.on_plane(at, rect, 0.0).filter(|_| session.baker.staged.bounds().is_none());
         self.hit(at, rect, session).map(|hit| hit.position).or_else(plane)
     }
 

@@ -115,7 +115,7 @@ impl Viewport {
             session
                 .baker
                 .staged
-                .bounds
+                .bounds()
                 .or(Bounds::around(Cast::of(session).members.iter().map(|member| member.pose.position)))
         };
         let bounds = selected.filter(|_| framing == Framing::Selection).or_else(everything);
@@ -143,7 +143,7 @@ impl Viewport {
             geometry: staged.stage.as_ref().map(|stage| stage.geometry().clone()),
             navmesh: staged.baked.clone().filter(|_| !self.hides_navmesh).map(|baked| (baked, tint)),
             cut_off,
-            ground_height: staged.bounds.map_or(0.0, |bounds| bounds.min.y - 0.05),
+            ground_height: staged.bounds().map_or(0.0, |bounds| bounds.min.y - 0.05),
             figures: members()
                 .map(|member| scene::Figure {
                     feet: member.pose.position,
@@ -178,7 +178,7 @@ impl Viewport {
                     };
                     self.hides_navmesh ^= switch(icon::POLYGON, "Show the navmesh", !self.hides_navmesh);
                     self.hides_intentions ^= switch(icon::EYE, "Show view cones and paths", !self.hides_intentions);
-                    let Some(Bounds { min, max }) = session.baker.staged.bounds else { return };
+                    let Some(Bounds { min, max }) = session.baker.staged.bounds() else { return };
                     if switch(icon::SCISSORS, "Cut off the top, to look under roofs", self.cut_off.is_some()) {
                         self.cut_off = self.cut_off.is_none().then(|| min.y.midpoint(max.y));
                     }

@@ -15,8 +15,8 @@ pub(super) fn likely_cause(geometry: &Geometry, settings: &BakeSettings, rules: 
     let size = bounds.size();
     if size.max_element() < 4.0 * (settings.agent_radius + rules.grid.cell_size) {
         return format!(
-            "The whole level is only {:.3} m across, for an agent radius of {} m and cells of {} m. Check those, and the \
-level's unit scale: Prowl works in metres.",
+            "The whole level is only {:.3} m across, for an agent radius of {} m and cells of {} m. Check those, \
+             and the level's unit scale: Prowl works in metres.",
             size.max_element(),
             settings.agent_radius,
             rules.grid.cell_size
