@@ -19,6 +19,13 @@ pub static GUARD: Sample = Sample {
     folder: &include_dir!("$CARGO_MANIFEST_DIR/guard"),
 };
 
+/// Shows navigation.
+pub static CROSSINGS: Sample = Sample {
+    name: "crossings",
+    description: "A river, a road, a ladder and a gate, and agents of two sizes who each find their own way.",
+    folder: &include_dir!("$CARGO_MANIFEST_DIR/crossings"),
+};
+
 /// What a new project starts as.
 pub static STARTER: Sample = Sample {
     name: "starter",
@@ -27,7 +34,7 @@ pub static STARTER: Sample = Sample {
 };
 
 /// Every sample.
-pub static ALL: [&Sample; 2] = [&GUARD, &STARTER];
+pub static ALL: [&Sample; 3] = [&GUARD, &CROSSINGS, &STARTER];
 
 impl Sample {
     /// The sample with this name, in any letter case.

@@ -71,26 +71,29 @@ struct Judge {
 }
 
 impl Judge {
+    fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        self.rays.first_hit(from, to, |_| true).is_none()
+    }
+
     /// Anything lower than this may be a step.
     fn knee(&self) -> Vec3 {
         Vec3::Y * (self.settings.max_step + 2.0 * self.settings.cell_height)
     }
 
     fn fault_at(&self, feet: Vec3) -> Option<&'static str> {
-        let (BakeSettings { agent_radius, agent_height, cell_height, .. }, knee) = (self.settings, self.knee());
+        let (BakeSettings { agent_radius, agent_height, cell_height, .. }, knee) = (self.settings.clone(), self.knee());
         let cell = self.settings.effective_cell_size();
         let around = |reach: f32| {
             (0..8).map(move |step| Pose { position: feet, yaw: step as f32 * TAU / 8.0 }.forward() * reach)
         };
         let head = Vec3::Y * (agent_height - 3.0 * cell_height);
-        if around(cell).chain([Vec3::ZERO]).all(|offset| self.rays.is_clear(feet + offset + knee, feet + offset - knee))
-        {
+        if around(cell).chain([Vec3::ZERO]).all(|offset| self.is_clear(feet + offset + knee, feet + offset - knee)) {
             Some("no floor")
-        } else if !self.rays.is_clear(feet + knee, feet + head) {
+        } else if !self.is_clear(feet + knee, feet + head) {
             Some("no headroom")
         } else {
             let is_hemmed_in = |height: Vec3| {
-                around(agent_radius - cell).any(|offset| !self.rays.is_clear(feet + height, feet + height + offset))
+                around(agent_radius - cell).any(|offset| !self.is_clear(feet + height, feet + height + offset))
             };
             is_hemmed_in(knee.midpoint(head)).then_some("too near a wall")
         }
@@ -100,7 +103,7 @@ impl Judge {
         if (to.y - from.y).abs() > self.knee().y {
             Some("a jump between storeys")
         } else {
-            (!self.rays.is_clear(from + self.knee(), to + self.knee())).then_some("through a wall")
+            (!self.is_clear(from + self.knee(), to + self.knee())).then_some("through a wall")
         }
     }
 }
@@ -125,7 +128,9 @@ fn the_source_triangles_bear_out_every_mesh_and_the_walks_on_it() {
         "recast/undulating.obj",
     ];
     let mut faults = Vec::new();
-    for (name, settings) in levels.into_iter().flat_map(|name| [(name, recast), (name, BakeSettings::default())]) {
+    for (name, settings) in
+        levels.into_iter().flat_map(|name| [(name, recast.clone()), (name, BakeSettings::default())])
+    {
         let (file, mut level) = (data(name), Geometry::default());
         level.add_mesh(
             name,
@@ -134,7 +139,8 @@ fn the_source_triangles_bear_out_every_mesh_and_the_walks_on_it() {
         );
         let mesh = NavMesh::from_bytes(&NavMesh::bake(&level, &settings).unwrap().to_bytes().unwrap()).unwrap();
         assert!(mesh.area() > 1000.0, "{name}");
-        let (judge, mut random) = (Judge { rays: RayCaster::new(level.into()), settings }, Random::new(0, 0));
+        let (judge, mut random) =
+            (Judge { rays: RayCaster::new(level.into()), settings: settings.clone() }, Random::new(0, 0));
         let mut note = |fault: Option<&str>, at: Vec3| {
             faults.extend(fault.map(|fault| format!("{name}, radius {}: {fault} at {at}", settings.agent_radius)))
         };

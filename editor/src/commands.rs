@@ -2,6 +2,7 @@
 
 use eframe::egui::{Key, KeyboardShortcut, Modifiers};
 use prowl_runtime::logic::AssetKind;
+use prowl_samples::Sample;
 
 use crate::session::Session;
 use crate::theme::{asset_icon, icon};
@@ -10,7 +11,8 @@ use crate::theme::{asset_icon, icon};
 pub enum Command {
     NewProject,
     OpenProject,
-    OpenSample,
+    /// By its name.
+    OpenSample(&'static str),
     NewAsset(AssetKind),
     Import,
     Save,
@@ -53,10 +55,12 @@ pub fn table() -> Vec<Entry> {
     let (plain, ctrl, shift, alt) = (Modifiers::NONE, Modifiers::COMMAND, Modifiers::SHIFT, Modifiers::ALT);
     let entry = |menu, command, name, icon, shortcut, description| Entry { command, menu, name, icon, shortcut, description };
     let new = |kind, name, description| entry("File", NewAsset(kind), name, asset_icon(Some(kind)), None, description);
+    let sample = |sample: &Sample, name, icon| entry("File", OpenSample(sample.name), name, icon, None, sample.description);
     vec![
         entry("File", NewProject, "New project…", icon::FOLDER_PLUS, keys(ctrl, Key::N), "Start a project in a new folder."),
         entry("File", OpenProject, "Open project…", icon::FOLDER_OPEN, keys(ctrl, Key::O), "Open a folder with a prowl.ron."),
-        entry("File", OpenSample, "Open the guard sample", icon::SHIELD, None, prowl_samples::GUARD.description),
+        sample(&prowl_samples::GUARD, "Open the guard sample", icon::SHIELD),
+        sample(&prowl_samples::CROSSINGS, "Open the crossings sample", icon::PATH),
         new(Kind::Tree, "New behaviour tree…", "Tasks, run in order or by priority."),
         new(Kind::Machine, "New state machine…", "States that each run some logic, and transitions between them."),
         new(Kind::Behavior, "New utility behaviour…", "Something to do, with a score for how much it is worth doing."),

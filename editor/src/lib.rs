@@ -2,6 +2,7 @@
 //! window of its own, for tests.
 
 mod app;
+mod background;
 mod baker;
 pub mod cli;
 mod commands;
@@ -12,6 +13,7 @@ mod panels;
 mod sandbox;
 mod session;
 mod source;
+mod survey;
 mod text;
 mod theme;
 mod viewport;

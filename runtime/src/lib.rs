@@ -28,6 +28,7 @@ mod sparse;
 
 pub mod logic;
 pub mod nav;
+pub mod steering;
 
 pub mod perception;
 
@@ -50,4 +51,4 @@ pub mod debug;
 pub use glam::Vec3;
 pub use project::Project;
 pub use sim::{Event, EventKind};
-pub use world::{Input, Seed, World};
+pub use world::{Input, NavOrder, Seed, World};

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::logic::{Blackboard, Clock, Compiler, EntityId, Key, Target};
 use crate::math::Pose;
-use crate::nav::NavSettings;
+use crate::nav::{AreaRule, DEFAULT_SIGHT_LAYER, Filter, NavSettings};
 use crate::sparse::sparse_struct;
 
 sparse_struct! {
@@ -24,7 +24,9 @@ sparse_struct! {
         pub eye_height: f32 = 1.6,
         /// Metres from a target's feet to the point that must be in view.
         pub target_height: f32 = 1.2,
-        /// Seconds between checks.
+        /// The sight layers that it cannot see through.
+ pub blocked_by: Vec<String> = vec![DEFAULT_SIGHT_LAYER.to_owned()],
+ /// Seconds between checks.
         pub interval: f32 = 0.1,
         /// Seconds for which a target that is out of sight is remembered.
         pub memory: f32 = 4.0,
@@ -41,6 +43,17 @@ impl Sight {
     }
 }
 
+/// Reports costs that make no sense.
+pub(crate) fn check_filter(filter: &Filter, compiler: &mut Compiler) {
+    compiler.in_field("filter", |compiler| {
+        for rule in filter.areas.values() {
+            if let &AreaRule::Cost(cost) = rule {
+                compiler.require("areas", cost, AreaRule::COSTS);
+            }
+        }
+    });
+}
+
 /// Reports settings that make no sense, for an entity or an archetype.
 pub(crate) fn check_body(movement: Option<&NavSettings>, sight: Option<&Sight>, compiler: &mut Compiler) {
     if let Some(movement) = movement {
@@ -50,6 +63,10 @@ pub(crate) fn check_body(movement: Option<&NavSettings>, sight: Option<&Sight>, 
             compiler.require("turn_speed", movement.turn_speed, 0.0..=1e6);
             compiler.require("stopping_distance", movement.stopping_distance, 0.0..=1000.0);
             compiler.require("radius", movement.radius, 0.0..=1000.0);
+            compiler.require("capsule_height", movement.height(), 0.01..=1000.0);
+            compiler.require("feet_offset", movement.feet_offset.unwrap_or(0.0), -1000.0..=1000.0);
+            compiler.require("avoidance_weight", movement.avoidance_weight, 0.01..=1000.0);
+            check_filter(&movement.filter, compiler);
             compiler.require("repath_interval", movement.repath_interval, 0.0..=1000.0);
         });
     }

@@ -50,7 +50,9 @@ impl Editor {
         match command {
             Command::NewProject => self.leave(Leave::NewProject),
             Command::OpenProject => self.leave(Leave::OpenProject),
-            Command::OpenSample => self.leave(Leave::Open(Source::sample(&prowl_samples::GUARD))),
+            Command::OpenSample(name) => prowl_samples::Sample::named(name)
+                .into_iter()
+                .for_each(|sample| self.leave(Leave::Open(Source::sample(sample)))),
             Command::Quit => self.leave(Leave::Quit),
             Command::NewAsset(kind) => self.dialog = Some(Dialog::name(kind, String::new(), None)),
             Command::Import => self.dialog = Some(Dialog::import("")),

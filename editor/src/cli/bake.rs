@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::ProgressBar;
+use prowl_runtime::Project;
 use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::nav::{BakeProgress, BakeSettings, Geometry, MeshFormat, NavMesh, Transform};
 use prowl_runtime::project::{Finding, Level};
@@ -15,6 +16,7 @@ use serde_json::json;
 
 use super::{Failure, Output, ProjectArgs, ThreadArgs, finite, guard_output, linked_meshes, output};
 use crate::source::{loose_files, loose_path};
+use crate::text::choices;
 use crate::text::count;
 
 /// Bake a project, a level, or an OBJ, glTF or GLB file to a navmesh
@@ -27,6 +29,9 @@ pub(super) struct Bake {
     /// The .navmesh to write, or an .obj for other tools [default: beside the input]
     #[arg(short, long = "output", value_name = "FILE")]
     output_file: Option<PathBuf>,
+    /// Bake only this profile of a level [default: the main navmesh, and without -o or settings every profile too]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
     /// The width of a voxel [default: half the radius]
     #[arg(long, value_name = "METRES", value_parser = finite)]
     cell_size: Option<f32>,
@@ -48,6 +53,12 @@ pub(super) struct Bake {
     /// Smaller disconnected patches are dropped [default: 2]
     #[arg(long, value_name = "M²", value_parser = finite)]
     min_island: Option<f32>,
+    /// Generate drop links from ledges up to this high [default: 0, none]
+    #[arg(long, value_name = "METRES", value_parser = finite)]
+    max_drop: Option<f32>,
+    /// Generate jump links over gaps up to this wide [default: 0, none]
+    #[arg(long, value_name = "METRES", value_parser = finite)]
+    max_jump: Option<f32>,
     /// The side of a tile [default: 96]
     #[arg(long, value_name = "CELLS")]
     tile_size: Option<u32>,
@@ -67,10 +78,12 @@ pub(super) struct Bake {
 #[derive(Serialize)]
 struct Baked {
     input: AssetPath,
+    profile: Option<String>,
     output: Option<String>,
     polygons: usize,
     area: f64,
     islands: usize,
+    links: usize,
     bake_ms: f64,
 }
 
@@ -95,10 +108,19 @@ impl Bake {
 
     fn bake_mesh_file(&self, file: &Path) -> Result<Baked, Failure> {
         guard_output(self.output_file.as_deref(), [file.to_owned()])?;
+        if self.profile.is_some() {
+            return Err("--profile is for levels. A mesh file has no profiles.".into());
+        }
         let (name, mut geometry) = (loose_path(file), Geometry::default());
         let transform = Transform::for_import(self.scale.unwrap_or(1.0), self.z_up);
         geometry.add_mesh(name.as_str(), &loose_files().read_mesh(&name)?, &transform);
-        self.bake(&name, &geometry, &self.applied_to(BakeSettings::default()), Some(file.with_extension("navmesh")))
+        self.bake(
+            &name,
+            None,
+            &geometry,
+            &self.applied_to(BakeSettings::default()),
+            Some(file.with_extension("navmesh")),
+        )
     }
 
     fn bake_levels(&self) -> Result<Vec<Baked>, Failure> {
@@ -119,18 +141,32 @@ impl Bake {
                 format!("The project has {} levels, but -o names one file. Name one level.", paths.len()).into()
             );
         }
-        let bake_level = |path: &AssetPath| {
-            let level = project.require_geometry(path)?;
-            let geometry = level.build_geometry(|mesh| project.storage().read_mesh(mesh).map(Arc::new))?;
-            let settings = self.applied_to(level.bake);
-            if settings != level.bake && self.output_file.is_none() {
+        let levels: Vec<_> = paths.iter().map(|path| self.bake_level(&project, path)).collect::<Result<_, _>>()?;
+        Ok(levels.into_iter().flatten().collect())
+    }
+
+    fn bake_level(&self, project: &Project, path: &AssetPath) -> Result<Vec<Baked>, Failure> {
+        let level = project.require_geometry(path)?;
+        let is_for_one =
+            self.profile.is_some() || self.output_file.is_some() || self.applied_to(level.bake.clone()) != level.bake;
+        let wanted: Vec<_> =
+            level.bakes().filter(|(profile, _)| !is_for_one || *profile == self.profile.as_deref()).collect();
+        if let (Some(name), []) = (&self.profile, &wanted[..]) {
+            let hint = choices(level.bakes().filter_map(|(profile, _)| profile));
+            return Err(Finding::error(path, format!("There is no profile `{name}`. The level has {hint}.")).into());
+        }
+        let geometry = level.build_geometry(|mesh| project.storage().read_mesh(mesh).map(Arc::new))?;
+        let bake_profile = |(profile, own): (Option<&str>, &BakeSettings)| {
+            let settings = self.applied_to(own.clone());
+            if settings != *own && self.output_file.is_none() {
                 output::message(format!(
                     "{path}: These flags differ from the level's settings, so it will count this bake as stale."
                 ));
             }
-            self.bake(path, &geometry, &settings, project.storage().disk_path(&Level::navmesh_path(path)))
+            let beside = project.storage().disk_path(&Level::navmesh_path(path, profile));
+            self.bake(path, profile, &geometry, &settings, beside)
         };
-        paths.iter().map(bake_level).collect()
+        wanted.into_iter().map(bake_profile).collect()
     }
 
     fn applied_to(&self, mut settings: BakeSettings) -> BakeSettings {
@@ -143,6 +179,8 @@ impl Bake {
             (self.step, &mut settings.max_step),
             (self.slope, &mut settings.max_slope),
             (self.min_island, &mut settings.min_island_area),
+            (self.max_drop, &mut settings.max_drop),
+            (self.max_jump, &mut settings.max_jump),
         ] {
             *setting = flag.unwrap_or(*setting);
         }
@@ -152,6 +190,7 @@ impl Bake {
     fn bake(
         &self,
         input: &AssetPath,
+        profile: Option<&str>,
         geometry: &Geometry,
         settings: &BakeSettings,
         beside: Option<PathBuf>,
@@ -163,7 +202,7 @@ impl Bake {
             let started = Instant::now();
             (NavMesh::bake_with_progress(geometry, settings, progress), started.elapsed().as_secs_f64() * 1e3)
         });
-        let mesh = mesh.map_err(|error| Finding::error(input, error))?;
+        let mesh = mesh.map_err(|error| Level::bake_fault(input, profile, &error))?;
 
         let file = self.output_file.clone().or(beside);
         if let Some(file) = &file {
@@ -174,10 +213,12 @@ impl Bake {
         let output = file.map(|file| file.to_string_lossy().into_owned());
         Ok(Baked {
             input: input.clone(),
+            profile: profile.map(str::to_owned),
             output,
             polygons: mesh.polygon_count(),
             area: mesh.area(),
             islands: mesh.island_count(),
+            links: mesh.links().len(),
             bake_ms,
         })
     }
@@ -208,5 +249,8 @@ fn describe(baked: &Baked) -> String {
     let saved =
         baked.output.as_ref().map_or("Not saved: name a file with -o.".to_owned(), |file| format!("Wrote {file}"));
     let (polygons, islands) = (count(baked.polygons, "polygon"), count(baked.islands, "island"));
-    format!("{}: {polygons}, {:.1} m², {islands}, baked in {:.1} ms. {saved}", baked.input, baked.area, baked.bake_ms)
+    let profile = baked.profile.as_ref().map(|name| format!(" for {name}")).unwrap_or_default();
+    let links = if baked.links > 0 { format!(", {}", count(baked.links, "link")) } else { String::new() };
+    let Baked { input, area, bake_ms, .. } = baked;
+    format!("{input}{profile}: {polygons}, {area:.1} m², {islands}{links}, baked in {bake_ms:.1} ms. {saved}")
 }

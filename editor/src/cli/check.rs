@@ -7,9 +7,11 @@ use prowl_runtime::Project;
 use prowl_runtime::logic::{AssetPath, Severity};
 use prowl_runtime::nav::NavMesh;
 use prowl_runtime::project::{Finding, Level};
+use prowl_runtime::sim::Stage;
 use serde_json::{Value, json};
 
 use super::{Failure, Output, ProjectArgs};
+use crate::baker::loose_links;
 use crate::text::count;
 
 /// Load every file of a project, and list what is wrong
@@ -30,7 +32,7 @@ impl Check {
         match self.project.open() {
             Ok((project, _)) => {
                 findings.extend_from_slice(project.findings());
-                findings.extend(project.assets().paths().filter_map(|path| check_stage(&project, path)));
+                findings.extend(project.assets().paths().flat_map(|path| check_stage(&project, path)));
                 files = project.assets().paths().count();
             }
             Err(error) if self.output.json => findings.extend_from_slice(error.findings()),
@@ -64,18 +66,35 @@ impl Check {
     }
 }
 
-/// What would keep a level's geometry and navmesh from loading, or else that its saved navmesh is of no use.
-fn check_stage(project: &Project, path: &AssetPath) -> Option<Finding> {
-    let (level, storage) = (project.require_geometry(path).ok()?, project.storage());
-    let geometry = match level.build_geometry(|mesh| storage.read_mesh(mesh).map(Arc::new)) {
-        Ok(geometry) => geometry,
-        Err(fault) => return Some(fault),
+/// What would keep a level's geometry and navmeshes from loading, saved navmeshes that are of no use, and loose links.
+fn check_stage(project: &Project, path: &AssetPath) -> Vec<Finding> {
+    let (storage, mut findings) = (project.storage(), Vec::new());
+    let Some(level) = project.require_geometry(path).ok().filter(|level| !level.geometry.is_empty()) else {
+        return findings;
     };
-    let fault = storage.read_navmesh(path, level, &geometry).err().filter(|_| !level.geometry.is_empty())?;
-    if !level.bake_on_load {
-        return Some(fault);
+    let mut stage = match level.build_geometry(|mesh| storage.read_mesh(mesh).map(Arc::new)) {
+        Ok(geometry) => Stage::new(geometry),
+        Err(fault) => return vec![fault],
+    };
+    for (profile, settings) in level.bakes() {
+        let file = Level::navmesh_path(path, profile);
+        let mesh = storage.read_navmesh(&file, stage.geometry(), settings).or_else(|fault| {
+            if !level.bake_on_load {
+                return Err(fault);
+            }
+            let mesh =
+                NavMesh::bake(stage.geometry(), settings).map_err(|error| Level::bake_fault(path, profile, &error))?;
+            let is_saved = storage.disk_path(&file).is_some_and(|file| file.exists());
+            findings.extend(is_saved.then(|| Finding::warning(&file, fault.message)));
+            Ok(mesh)
+        });
+        match mesh {
+            Ok(mesh) => stage = stage.with_mesh(profile, Arc::new(mesh)),
+            Err(fault) => findings.push(fault),
+        }
     }
-    let is_saved = storage.disk_path(&Level::navmesh_path(path)).is_some_and(|file| file.exists());
-    let failure = NavMesh::bake(&geometry, &level.bake).err().map(|error| Finding::error(path, error));
-    failure.or(is_saved.then(|| Finding::warning(&fault.file, fault.message)))
+    if findings.iter().all(|finding| finding.severity != Severity::Error) {
+        findings.extend(loose_links(path, level, &stage));
+    }
+    findings
 }

@@ -3,9 +3,10 @@
 use std::path::{Path as FilePath, PathBuf};
 use std::time::{Duration, Instant};
 
+use crate::text::choices;
 use clap::Args;
 use glam::Vec3;
-use prowl_runtime::nav::{MeshFormat, NavMesh, Path, PathStatus};
+use prowl_runtime::nav::{AreaRule, Filter, MeshFormat, NavMesh, Path, PathStatus};
 use prowl_runtime::project::Finding;
 use serde::Serialize;
 
@@ -31,6 +32,12 @@ pub(super) struct FindPaths {
     /// A CSV file with the columns sx,sy,sz,gx,gy,gz, a path a row
     #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["from", "to"])]
     pairs: Option<PathBuf>,
+    /// What a metre of an area type is worth, in metres of plain floor. May be given several times
+    #[arg(long, value_name = "AREA=COST", value_parser = area_cost)]
+    cost: Vec<(String, f32)>,
+    /// An area type that paths never enter. May be given several times
+    #[arg(long, value_name = "AREA")]
+    forbid: Vec<String>,
     #[command(flatten)]
     output: Output,
 }
@@ -40,6 +47,14 @@ struct Found {
     status: &'static str,
     corners: Vec<Vec3>,
     length: f32,
+    links: Vec<TakenLink>,
+}
+
+#[derive(Serialize)]
+struct TakenLink {
+    /// The place in the corners at which it is entered.
+    corner: usize,
+    kind: String,
 }
 
 #[derive(Serialize)]
@@ -56,23 +71,47 @@ impl FindPaths {
             None => self.from.zip(self.to).into_iter().collect(),
         };
 
+        let query = mesh.query(&self.filter(&mesh)?);
         let mut path = Path::default();
         let mut paths = Vec::new();
         for &(start, goal) in &pairs {
-            mesh.find_path(start, goal, &mut path)?;
+            query.find_path(start, goal, &mut path)?;
             let status = match path.status() {
                 PathStatus::Complete => "complete",
                 PathStatus::Partial => "partial",
                 PathStatus::None => "none",
             };
-            paths.push(Found { status, corners: path.corners().collect(), length: path.length() });
+            let links =
+                path.crossings().iter().map(|&(corner, link)| TakenLink { corner, kind: link.kind.to_string() });
+            paths.push(Found {
+                status,
+                corners: path.corners().collect(),
+                length: path.length(),
+                links: links.collect(),
+            });
         }
         let (started, mut searches) = (Instant::now(), 0);
         while searches == 0 || started.elapsed() < TIMING {
-            pairs.iter().try_for_each(|&(start, goal)| mesh.find_path(start, goal, std::hint::black_box(&mut path)))?;
+            pairs
+                .iter()
+                .try_for_each(|&(start, goal)| query.find_path(start, goal, std::hint::black_box(&mut path)))?;
             searches += pairs.len();
         }
         self.output.print(&Report { paths, mean_us: started.elapsed().as_secs_f64() * 1e6 / searches as f64 }, describe)
+    }
+
+    fn filter(&self, mesh: &NavMesh) -> Result<Filter, Finding> {
+        let costs = self.cost.iter().map(|(area, cost)| (area.clone(), AreaRule::Cost(*cost)));
+        let areas = costs.chain(self.forbid.iter().map(|area| (area.clone(), AreaRule::Forbidden))).collect();
+        let filter = Filter { areas, ..Filter::default() };
+        if let Some(unknown) = filter.areas.keys().find(|area| !mesh.area_names().contains(area)) {
+            let hint = choices(mesh.area_names().iter().map(String::as_str));
+            return Err(Finding::error(
+                &loose_path(&self.navmesh),
+                format!("There is no area type `{unknown}`. The navmesh has {hint}."),
+            ));
+        }
+        Ok(filter)
     }
 }
 
@@ -80,7 +119,11 @@ fn describe(report: &Report) -> String {
     let lines = report.paths.iter().map(|found| match &found.corners[..] {
         [] => "none: the start is not within 2 m of the navmesh".to_owned(),
         corners => {
-            let corners: Vec<_> = corners.iter().map(|&corner| crate::text::point(corner)).collect();
+            let describe = |(index, &corner)| match found.links.iter().find(|link| link.corner == index) {
+                Some(link) => format!("{} → {}", crate::text::point(corner), link.kind),
+                None => crate::text::point(corner),
+            };
+            let corners: Vec<_> = corners.iter().enumerate().map(describe).collect();
             format!("{}, {:.2} m: {}", found.status, found.length, corners.join(" → "))
         }
     });
@@ -91,6 +134,13 @@ fn describe(report: &Report) -> String {
 fn point(text: &str) -> Result<Vec3, String> {
     let numbers: Vec<f32> = text.split(',').map(finite).collect::<Result<_, _>>()?;
     <[f32; 3]>::try_from(numbers).map(Vec3::from).map_err(|_| "a point is three numbers, x,y,z".to_owned())
+}
+
+fn area_cost(text: &str) -> Result<(String, f32), String> {
+    let (area, cost) = text.rsplit_once('=').ok_or("give an area type and its cost, such as mud=4")?;
+    let (cost, range) = (finite(cost)?, AreaRule::COSTS);
+    let why_not = || format!("a cost is from {} to {}", range.start(), range.end());
+    range.contains(&cost).then(|| (area.to_owned(), cost)).ok_or_else(why_not)
 }
 
 fn read_navmesh(file: &FilePath) -> Result<NavMesh, Finding> {

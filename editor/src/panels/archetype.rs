@@ -53,8 +53,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPat
                 form,
                 &mut edited.movement,
                 &mut edited.sight,
-                (inherited.movement, inherited.sight.clone()),
+                (inherited.movement.clone(), inherited.sight.clone()),
                 "the archetype that it extends",
+                session,
             );
         });
     });

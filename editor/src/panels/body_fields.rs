@@ -3,7 +3,9 @@
 use prowl_runtime::nav::NavSettings;
 use prowl_runtime::perception::Sight;
 
-use crate::widgets::{Form, hint};
+use super::filter_fields;
+use crate::session::Session;
+use crate::widgets::{Form, Item, hint};
 
 /// `inherited` is what applies while a part is switched off, and comes from `giver`.
 pub fn show(
@@ -12,8 +14,9 @@ pub fn show(
     sight: &mut Option<Sight>,
     inherited: (Option<NavSettings>, Option<Sight>),
     giver: &str,
+    session: &Session,
 ) {
-    let start = || inherited.0.unwrap_or_default();
+    let start = || inherited.0.clone().unwrap_or_default();
     form.part("Movement", "Lets it find paths and walk them.", movement, start, |form, movement| {
         form.number("Speed", "Its full speed.", &mut movement.speed, "m/s", 0.0..=1000.0);
         form.number(
@@ -46,6 +49,37 @@ pub fn show(
             0.0..=1000.0,
         );
         form.flag("Face forward", "It turns to face the way it walks.", &mut movement.face_movement);
+        form.flag(
+            "Avoids others",
+            "It steps round other agents. They step round it either way.",
+            &mut movement.avoidance,
+        );
+        form.number(
+            "Weight",
+            "Of two that meet, the heavier gives way less.",
+            &mut movement.avoidance_weight,
+            "",
+            0.01..=1000.0,
+        );
+        let tip = "For a game that moves it by a capsule, centred on its position.";
+        form.number_or("Capsule height", tip, &mut movement.capsule_height, 1.8, "m", 0.01..=1000.0);
+        let (tip, usual) =
+            ("From its feet up to its position, if not half its capsule.", movement.effective_feet_offset());
+        form.number_or("Feet offset", tip, &mut movement.feet_offset, usual, "m", -1000.0..=1000.0);
+        let profiles = session.level().into_iter().flat_map(|(_, level)| &level.profiles);
+        let named = profiles.map(|profile| Item::new(Some(profile.name.clone()), &profile.name));
+        let (items, missing) = (
+            std::iter::once(Item::new(None, "Main")).chain(named).collect(),
+            format!("{} (missing)", movement.profile.as_deref().unwrap_or_default()),
+        );
+        form.pick(
+            "Navmesh",
+            "The profile of the level whose navmesh it walks.",
+            &mut movement.profile,
+            items,
+            &missing,
+        );
+        filter_fields::show(form, &mut movement.filter, &session.area_names(), "As the level says");
     });
     if movement.is_none() && inherited.0.is_some() {
         hint(form.ui, &format!("It moves as {giver} says. Tick this to differ."));
@@ -76,6 +110,7 @@ pub fn show(
             "s",
             0.0..=1e6,
         );
+        form.words("Blocked by", "The sight layers of the geometry that it cannot see through.", &mut sight.blocked_by);
         form.number("Eye height", "From its feet to its eyes.", &mut sight.eye_height, "m", 0.0..=1000.0);
         form.number(
             "Target height",

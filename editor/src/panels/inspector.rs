@@ -6,7 +6,7 @@ use prowl_runtime::project::Asset;
 use prowl_runtime::tree::Node;
 
 use super::assets::display_name;
-use super::{Desk, Request, level_fields, machine_fields};
+use super::{Desk, Request, fixture_fields, level_fields, machine_fields, piece_fields};
 use crate::document::tree;
 use crate::session::{Selection, Session};
 use crate::text::capitalized;
@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
                 describe_asset(ui, session, desk, &path);
             }
             for finding in
-                session.project.findings().iter().filter(|f| f.file == path && session.subject_of(f) == selection)
+                session.problems().into_iter().filter(|f| f.file == path && session.subject_of(f) == selection)
             {
                 let (icon, color) = theme::severity_look(ui, finding.severity);
                 ui.colored_label(color, format!("{icon} {}", finding.message));
@@ -49,7 +49,14 @@ fn edit_part(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPa
         (Asset::Machine(machine), &Selection::Transition(_, index)) => {
             machine_fields::transition(form, machine, index, session, &keys)
         }
-        (Asset::Level(level), &Selection::Piece(index)) => level_fields::piece(form, &mut level.geometry[index]),
+        (Asset::Level(level), &Selection::Piece(index)) => {
+            piece_fields::show(form, &mut level.geometry[index], session)
+        }
+        (Asset::Level(level), &Selection::Area(index)) => fixture_fields::area(form, &mut level.areas[index], session),
+        (Asset::Level(level), &Selection::Link(index)) => fixture_fields::link(form, &mut level.links[index], session),
+        (Asset::Level(level), &Selection::Obstacle(index)) => {
+            fixture_fields::obstacle(form, &mut level.obstacles[index], session)
+        }
         (Asset::Level(level), &Selection::Entity(index)) => {
             level_fields::entity(form, level, index, session, desk, &keys)
         }

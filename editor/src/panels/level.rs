@@ -2,14 +2,14 @@
 
 use eframe::egui::{Id, Response, Ui};
 use glam::Vec3;
-use prowl_runtime::logic::AssetKind;
-use prowl_runtime::project::Shape;
+use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_runtime::project::Level;
 
-use super::{Desk, Request, is_picked, worst_at};
+use super::{Desk, Request, is_picked, piece_fields, worst_at};
 use crate::commands::Command;
 use crate::session::{Placeable, Selection, Session};
 use crate::theme::{icon, palette};
-use crate::viewport::team_color;
+use crate::viewport::{area_color, team_color};
 use crate::widgets::{Row, button, heading, hint, named, scrolling};
 
 pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
@@ -53,10 +53,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             hint(ui, "Add an agent, and a player for it to see.");
         }
 
+        fixtures(ui, &path, &level, session, desk);
+
         heading(ui, "Geometry");
         for (index, piece) in level.geometry.iter().enumerate() {
             let row = Row {
-                icon: if matches!(piece.shape, Shape::Mesh(_)) { icon::MOUNTAINS } else { icon::CUBE },
+                icon: piece_fields::icon_of(&piece.shape),
                 text: &piece.name,
                 is_selected: session.selection == Selection::Piece(index),
                 problem: worst_at(session, &path, "geometry", index),
@@ -68,6 +70,44 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             hint(ui, "Add a floor, or import a mesh.");
         }
     });
+}
+
+/// The rows for obstacles, links and areas.
+fn fixtures(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut Session, desk: &mut Desk) {
+    let off = |is_on: bool| (!is_on).then(|| ("off".to_owned(), palette(ui).weak));
+    let kinds: Vec<_> = level.links.iter().map(|link| link.kind.to_string()).collect();
+    let obstacles = level.obstacles.iter().enumerate().map(|(index, obstacle)| {
+        let row = Row {
+            icon: icon::DOOR,
+            text: &obstacle.name,
+            status: off(session.is_blocking(obstacle)),
+            ..Row::default()
+        };
+        ("obstacles", index, Selection::Obstacle(index), row)
+    });
+    let links = level.links.iter().enumerate().map(|(index, link)| {
+        let row = Row {
+            icon: icon::ARROW_ARC_RIGHT,
+            text: &link.name,
+            detail: &kinds[index],
+            status: off(session.is_open(link)),
+            ..Row::default()
+        };
+        ("links", index, Selection::Link(index), row)
+    });
+    let areas = level.areas.iter().enumerate().map(|(index, area)| {
+        let row =
+            Row { icon: icon::WAVES, icon_color: Some(area_color(&area.area)), text: &area.area, ..Row::default() };
+        ("areas", index, Selection::Area(index), row)
+    });
+    for (list, index, selection, row) in obstacles.chain(links).chain(areas).collect::<Vec<_>>() {
+        if index == 0 {
+            heading(ui, list);
+        }
+        let row =
+            Row { is_selected: session.selection == selection, problem: worst_at(session, path, list, index), ..row };
+        respond(&row.show(ui, Id::new((list, index))), selection, session, desk);
+    }
 }
 
 fn respond(response: &Response, selection: Selection, session: &mut Session, desk: &mut Desk) {
@@ -90,6 +130,21 @@ fn add_menu(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             "A target for agents, which you move while playing.",
         ),
         (Placeable::Box, icon::CUBE, "Place box", "A solid box: a wall, a crate, or when tilted a ramp."),
+        (Placeable::Sphere, icon::SPHERE, "Place sphere", "A solid ball."),
+        (Placeable::Capsule, icon::PILL, "Place capsule", "A solid pillar with round ends."),
+        (
+            Placeable::Obstacle,
+            icon::DOOR,
+            "Place obstacle",
+            "A door or a crate, which can come, go and move while playing.",
+        ),
+        (
+            Placeable::Link(None),
+            icon::ARROW_ARC_RIGHT,
+            "Place link",
+            "A jump, a drop, a ladder or a teleport between two points.",
+        ),
+        (Placeable::Area, icon::WAVES, "Place area", "Mud, water or a road, which paths can avoid or prefer."),
     ] {
         if button(ui, icon, name).on_hover_text(tip).clicked() {
             desk.request(Request::Place(what));

@@ -1,8 +1,7 @@
-//! The inspector's fields for what a level holds.
+//! The inspector's fields for entities and their waypoints.
 
-use glam::Vec3;
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Controller, Level, Piece, Shape};
+use prowl_runtime::logic::AssetKind;
+use prowl_runtime::project::{Controller, Level};
 use prowl_runtime::sim::Waypoint;
 
 use super::{Desk, Request, body_fields};
@@ -10,28 +9,6 @@ use crate::session::{Placeable, Session};
 use crate::text::count;
 use crate::theme::icon;
 use crate::widgets::{Form, Keys, button, hint, title};
-
-pub fn piece(form: &mut Form, piece: &mut Piece) {
-    title(form.ui, if matches!(piece.shape, Shape::Mesh(_)) { icon::MOUNTAINS } else { icon::CUBE }, &piece.name);
-    form.text("Name", "What the outline calls it.", &mut piece.name);
-    match &mut piece.shape {
-        Shape::Box(x, y, z) => {
-            let mut size = Vec3::new(*x, *y, *z);
-            form.vec3("Size", "The length of each side.", &mut size, "m");
-            (*x, *y, *z) = size.into();
-        }
-        Shape::Mesh(path) => {
-            let tip = format!("{path}\nThe linked file, from the project's folder. It reloads when it changes.");
-            form.text_with("File", &tip, &path.to_string(), |typed| {
-                *path = AssetPath::new(typed);
-                true
-            });
-        }
-    }
-    form.vec3("Position", "Where its centre or origin is.", &mut piece.position, "m");
-    form.vec3("Rotation", "Its turn about each axis. X = -90 makes a Z-up mesh Y-up.", &mut piece.rotation, "°");
-    form.vec3("Scale", "A factor for each axis. 0.01 turns centimetres into metres.", &mut piece.scale, "");
-}
 
 pub fn waypoint(form: &mut Form, waypoint: &mut Waypoint, number: usize, owner: &str) {
     title(form.ui, icon::MAP_PIN, &format!("Waypoint {number} of {owner}"));
@@ -87,7 +64,7 @@ pub fn entity(form: &mut Form, level: &mut Level, index: usize, session: &Sessio
 
     let archetype = logic.as_ref().and_then(|logic| session.docs.assets().whole_archetype(logic));
     let inherited = archetype.map(|archetype| (archetype.movement, archetype.sight)).unwrap_or_default();
-    body_fields::show(form, &mut entity.movement, &mut entity.sight, inherited, "its archetype");
+    body_fields::show(form, &mut entity.movement, &mut entity.sight, inherited, "its archetype", session);
 
     let usual_interval = session.docs.assets().settings().think_interval;
     form.part(

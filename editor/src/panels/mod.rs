@@ -3,8 +3,11 @@
 pub mod agent;
 pub mod archetype;
 pub mod assets;
+mod bake_fields;
 pub mod behavior;
 mod body_fields;
+mod filter_fields;
+mod fixture_fields;
 pub mod inspector;
 pub mod level;
 mod level_fields;
@@ -12,6 +15,7 @@ pub mod log;
 pub mod machine;
 mod machine_fields;
 pub mod navigation;
+mod piece_fields;
 pub mod problems;
 pub mod settings;
 pub mod toolbar;
@@ -91,5 +95,12 @@ fn worst_at(session: &Session, file: &AssetPath, list: &'static str, index: usiz
     let here = |finding: &&Finding| {
         finding.file == *file && finding.place.starts_with(&[Step::Field(list), Step::Item(index)])
     };
-    session.project.findings().iter().filter(here).map(|finding| finding.severity).min()
+    session
+        .project
+        .findings()
+        .iter()
+        .chain(&session.baker.staged.findings)
+        .filter(here)
+        .map(|finding| finding.severity)
+        .min()
 }

@@ -1,15 +1,16 @@
-//! The level's bake settings, and how its last bake went.
+//! The level's navmeshes: their profiles and settings, and how its last bake went.
 
 use eframe::egui::Ui;
-use prowl_runtime::nav::Bounds;
+use prowl_runtime::nav::{BakeSettings, Bounds};
+use prowl_runtime::project::{Level, Profile};
 
-use super::Desk;
+use super::{Desk, bake_fields, filter_fields};
 use crate::baker::Goal;
 use crate::commands::Command;
-use crate::session::Session;
-use crate::text::count;
+use crate::session::{Session, bake_mut};
+use crate::text::{count, unused_name};
 use crate::theme::{self, icon, palette};
-use crate::widgets::{Form, button, card, hint, scrolling};
+use crate::widgets::{Form, Item, button, card, hint, scrolling};
 
 pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
     scrolling(ui, |ui| {
@@ -34,65 +35,16 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             .bounds()
             .unwrap_or(Bounds { min: glam::Vec3::splat(-10.0), max: glam::Vec3::splat(10.0) });
         let edit = Form::show(ui, |form| {
-            let bake = &mut level.bake;
-            form.heading("Agent");
-            form.number(
-                "Agent radius",
-                "The floor is shrunk by this, so that an agent's centre may stand anywhere on the mesh.",
-                &mut bake.agent_radius,
-                "m",
-                0.0..=1000.0,
-            );
-            form.number("Agent height", "The headroom that a floor needs.", &mut bake.agent_height, "m", 0.01..=1000.0);
-            form.number(
-                "Max step",
-                "The highest ledge that can be stepped onto.",
-                &mut bake.max_step,
-                "m",
-                0.0..=1000.0,
-            );
-            form.number("Max slope", "The steepest floor that can be walked.", &mut bake.max_slope, "°", 0.0..=89.0);
-            form.heading("Voxels");
-            let usual = bake.effective_cell_size();
-            form.number_or(
-                "Cell size",
-                "The width of a voxel, if not half the radius. Smaller is more exact, and slower.",
-                &mut bake.cell_size,
-                usual,
-                "m",
-                0.01..=10.0,
-            );
-            form.number("Cell height", "The height of a voxel.", &mut bake.cell_height, "m", 0.01..=10.0);
-            form.whole(
-                "Tile size",
-                "The side of the squares that are baked in parallel.",
-                &mut bake.tile_size,
-                "cells",
-                8..=1024,
-            );
-            form.heading("Result");
-            form.number(
-                "Min island",
-                "Smaller patches that are cut off from the rest are dropped.",
-                &mut bake.min_island_area,
-                "m²",
-                0.0..=1e9,
-            );
+            profiles(form, &mut level, &mut session.profile);
+            bake_fields::show(form, bake_mut(&mut level, session.profile), whole);
+            form.ui.separator();
+            form.heading("For the whole level");
             form.flag(
                 "Bake on load",
                 "With no fresh navmesh saved, one is baked when the level loads. Otherwise that is an error.",
                 &mut level.bake_on_load,
             );
-            form.part(
-                "Bake only inside a box",
-                "Leaves out everything beyond these bounds.",
-                &mut bake.bounds,
-                || Bounds { min: whole.min.floor(), max: whole.max.ceil() },
-                |form, bounds| {
-                    form.vec3("From", "The lowest corner.", &mut bounds.min, "m");
-                    form.vec3("To", "The highest corner.", &mut bounds.max, "m");
-                },
-            );
+            filter_fields::show(form, &mut level.filter, &session.area_names(), "Like plain floor");
         });
         if let Some(name) = edit {
             session.edit_level(&name, |edited| *edited = level);
@@ -102,10 +54,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
 
 fn summary(ui: &mut Ui, session: &Session) {
     let (staged, palette) = (&session.baker.staged, palette(ui));
-    match &staged.baked {
+    match session.shown_bake().and_then(|(profile, _)| staged.bake_of(profile)) {
         None => drop(ui.label("Not baked yet. Set the agent's size below, and bake.")),
         Some(baked) => {
-            let (icon, color, words) = if staged.is_fresh {
+            let (icon, color, words) = if staged.ready.is_some() {
                 (icon::CHECK_CIRCLE, palette.good, "The navmesh is up to date")
             } else {
                 (icon::WARNING, palette.caution, "The level has changed: bake again")
@@ -116,8 +68,12 @@ fn summary(ui: &mut Ui, session: &Session) {
             let origin = baked
                 .took
                 .map_or("read from its file".to_owned(), |took| format!("baked in {:.0} ms", took.as_secs_f64() * 1e3));
+            let links = Some(baked.mesh.links().len())
+                .filter(|&links| links > 0)
+                .map(|links| count(links, "link") + ", ")
+                .unwrap_or_default();
             ui.weak(format!(
-                "{polygons}, {islands}, {} m², {origin}",
+                "{polygons}, {islands}, {links}{} m², {origin}",
                 indicatif::HumanCount(baked.mesh.area().round() as u64)
             ));
         }
@@ -125,5 +81,45 @@ fn summary(ui: &mut Ui, session: &Session) {
     for finding in &staged.findings {
         let (icon, color) = theme::severity_look(ui, finding.severity);
         ui.colored_label(color, format!("{icon} {}", finding.message));
+    }
+}
+
+/// Chooses the navmesh that is shown and edited, and adds, renames and removes profiles.
+fn profiles(form: &mut Form, level: &mut Level, shown: &mut Option<usize>) {
+    let named = level.profiles.iter().enumerate().map(|(index, profile)| Item::new(Some(index), &profile.name));
+    let items = std::iter::once(Item::new(None, "Main")).chain(named).collect();
+    form.pick("Profile", "Agents of each size walk a navmesh of their own. This one is shown.", shown, items, "");
+    if let Some(index) = *shown {
+        let name = level.profiles[index].name.clone();
+        form.text_with("Profile name", "What an agent's movement refers to it by.", &name, |typed| {
+            let is_free = !typed.is_empty() && level.profiles.iter().all(|other| other.name != typed);
+            if is_free {
+                typed.clone_into(&mut level.profiles[index].name);
+                let movements = level.entities.iter_mut().filter_map(|entity| entity.movement.as_mut());
+                movements
+                    .filter(|movement| movement.profile.as_ref() == Some(&name))
+                    .for_each(|movement| movement.profile = Some(typed.to_owned()));
+            }
+            is_free
+        });
+    }
+    let (add, remove) = form
+        .ui
+        .horizontal_wrapped(|ui| {
+            let add =
+                button(ui, icon::PLUS, "Add profile").on_hover_text("A further navmesh, for agents of another size.");
+            (add.clicked(), shown.filter(|_| button(ui, icon::TRASH, "Remove profile").clicked()))
+        })
+        .inner;
+    if add {
+        let name = unused_name("large", |name| level.profiles.iter().any(|other| other.name == name));
+        let bake = BakeSettings { agent_radius: level.bake.agent_radius * 2.0, ..level.bake.clone() };
+        *shown = Some(level.profiles.len());
+        level.profiles.push(Profile { name, bake });
+        form.did("Add profile");
+    } else if let Some(index) = remove {
+        level.profiles.remove(index);
+        *shown = None;
+        form.did("Remove profile");
     }
 }

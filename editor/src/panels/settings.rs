@@ -36,6 +36,14 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
                 0.0..=1000.0,
             );
 
+            form.whole(
+                "Path budget",
+                "The most paths that are searched in a tick. The rest wait, oldest first. 0 is no limit.",
+                &mut settings.path_budget,
+                "a tick",
+                0..=100_000,
+            );
+
             form.heading("Blackboard keys");
             hint(
                 form.ui,

@@ -4,27 +4,33 @@ use std::path::Path;
 
 use glam::Vec3;
 use prowl_runtime::logic::AssetKind;
-use prowl_runtime::nav::{MeshFormat, NavSettings, Transform};
+use prowl_runtime::nav::{Link, MeshFormat, NavSettings, Transform, Volume, VolumeShape};
 use prowl_runtime::perception::Sight;
-use prowl_runtime::project::{Asset, Controller, Entity, Level, Piece, Shape};
+use prowl_runtime::project::{AreaVolume, Asset, Controller, Entity, Level, Obstacle, Piece, Shape};
 use prowl_runtime::sim::Waypoint;
 
 use super::{Selection, Session};
 use crate::text::unused_name;
 
 /// What a click in the viewport can put down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Placeable {
     Agent,
     Player,
     Box,
+    Sphere,
+    Capsule,
     Floor,
+    Area,
+    Obstacle,
+    /// A link, and its start once that has been clicked.
+    Link(Option<Vec3>),
     /// The next point of the selected entity's route.
     Waypoint,
 }
 
 /// Centimetres are fine enough for placing things, and keep the files readable.
-fn tidy(point: Vec3) -> Vec3 {
+pub fn tidy(point: Vec3) -> Vec3 {
     (point * 100.0).round() / 100.0 + 0.0
 }
 
@@ -78,6 +84,31 @@ impl Session {
             Placeable::Box => {
                 self.edit_level("Place box", |level| add_piece(level, piece("Box", Shape::Box(2.0, 2.0, 2.0), 1.0)))
             }
+            Placeable::Sphere => {
+                self.edit_level("Place sphere", |level| add_piece(level, piece("Sphere", Shape::Sphere(1.0), 1.0)))
+            }
+            Placeable::Capsule => self
+                .edit_level("Place capsule", |level| add_piece(level, piece("Capsule", Shape::Capsule(0.5, 2.0), 1.0))),
+            Placeable::Area => self.edit_level("Place area", |level| {
+                let area = level.areas.last().map_or("mud", |last| &last.area).to_owned();
+                let volume = Volume { shape: VolumeShape::Box(4.0, 1.0, 4.0), position, yaw: 0.0 };
+                level.areas.push(AreaVolume { area, volume });
+                Selection::Area(level.areas.len() - 1)
+            }),
+            Placeable::Obstacle => self.edit_level("Place obstacle", |level| {
+                let name = unused_name("Obstacle", |name| level.obstacles.iter().any(|other| other.name == name));
+                level.obstacles.push(Obstacle {
+                    name,
+                    volume: Volume { position, ..Volume::default() },
+                    enabled: true,
+                });
+                Selection::Obstacle(level.obstacles.len() - 1)
+            }),
+            Placeable::Link(start) => self.edit_level("Place link", |level| {
+                let name = unused_name("Link", |name| level.links.iter().any(|other| other.name == name));
+                level.links.push(Link { name, start: tidy(start.unwrap_or(at)), end: position, ..Link::default() });
+                Selection::Link(level.links.len() - 1)
+            }),
             Placeable::Floor => self
                 .edit_level("Add floor", |level| add_piece(level, piece("Floor", Shape::Box(24.0, 1.0, 24.0), -0.5))),
             Placeable::Waypoint => owner.and_then(|owner| {
@@ -90,24 +121,51 @@ impl Session {
         self.select(placed.unwrap_or(Selection::Nothing));
     }
 
-    /// Where the selected piece, entity or waypoint is.
+    /// The volume of the selected area or obstacle.
+    pub fn selected_volume(&self) -> Option<Volume> {
+        let (_, level) = self.level()?;
+        match self.selection {
+            Selection::Area(index) => Some(level.areas.get(index)?.volume),
+            Selection::Obstacle(index) => Some(level.obstacles.get(index)?.volume),
+            _ => None,
+        }
+    }
+
+    /// Changes that volume.
+    pub fn edit_selected_volume(&mut self, name: &str, change: impl FnOnce(&mut Volume)) {
+        let selection = self.selected_volume().map(|_| self.selection.clone());
+        self.edit_level(name, |level| match selection {
+            Some(Selection::Area(index)) => change(&mut level.areas[index].volume),
+            Some(Selection::Obstacle(index)) => change(&mut level.obstacles[index].volume),
+            _ => {}
+        });
+    }
+
+    /// Where the selected part of the level is. For a link, that is its start.
     pub fn selected_position(&self) -> Option<Vec3> {
         let (_, level) = self.level()?;
         match self.selection {
             Selection::Piece(index) => Some(level.geometry.get(index)?.position),
             Selection::Entity(index) => Some(level.entities.get(index)?.position),
             Selection::Waypoint(entity, index) => Some(level.entities.get(entity)?.route.get(index)?.position),
-            _ => None,
+            Selection::Link(index) => Some(level.links.get(index)?.start),
+            _ => Some(self.selected_volume()?.position),
         }
     }
 
-    /// Moves the selected piece, entity or waypoint.
+    /// Moves the selected part of the level.
     pub fn move_selected_to(&mut self, position: Vec3) {
         let selection = self.selected_position().map(|_| self.selection.clone());
         self.edit_level("Move in the level", |level| match selection {
             Some(Selection::Piece(index)) => level.geometry[index].position = tidy(position),
             Some(Selection::Entity(index)) => level.entities[index].position = tidy(position),
             Some(Selection::Waypoint(entity, index)) => level.entities[entity].route[index].position = tidy(position),
+            Some(Selection::Area(index)) => level.areas[index].volume.position = tidy(position),
+            Some(Selection::Obstacle(index)) => level.obstacles[index].volume.position = tidy(position),
+            Some(Selection::Link(index)) => {
+                let link = &mut level.links[index];
+                (link.start, link.end) = (tidy(position), tidy(link.end + position - link.start));
+            }
             _ => {}
         });
     }
@@ -122,8 +180,14 @@ impl Session {
         }
         let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let Transform { position, rotation, scale } = transform;
-        let piece =
-            Piece { name: name.clone(), shape: Shape::Mesh(self.docs.link_to(file)), position, rotation, scale };
+        let piece = Piece {
+            name: name.clone(),
+            shape: Shape::Mesh(self.docs.link_to(file)),
+            position,
+            rotation,
+            scale,
+            ..Piece::default()
+        };
         if as_new_level || self.level().is_none() {
             let base = if self.docs.path_for(&format!("{name} 0"), AssetKind::Level).is_ok() { &name } else { "level" };
             let path = self.docs.path_for(

@@ -2,6 +2,7 @@
 //! Panels read and change this, and it knows nothing of them.
 
 mod level_edit;
+mod navigation;
 mod play;
 mod selection;
 
@@ -14,11 +15,13 @@ use prowl_runtime::project::{Asset, Entity, Finding, Level, ProjectError, Storag
 use prowl_runtime::sim::Sim;
 
 use crate::Waker;
-use crate::baker::{Baked, Baker, Goal};
+use crate::baker::{Baked, Baker, Goal, bake_alike};
 use crate::document::{Documents, Watcher};
 use crate::sandbox::Pacing;
+use crate::survey::Surveyor;
 use crate::text::count;
-pub use level_edit::Placeable;
+pub use level_edit::{Placeable, tidy};
+pub use navigation::bake_mut;
 pub use play::Play;
 pub use selection::Selection;
 
@@ -39,7 +42,10 @@ pub struct Session {
     /// The documents, checked and compiled.
     pub project: Project,
     pub baker: Baker,
+    pub surveyor: Surveyor,
     pub rebake_on_edit: bool,
+    /// The place in the level's profiles of the one that is shown, unless that is the main navmesh.
+    pub profile: Option<usize>,
     pub selection: Selection,
     /// The name of the agent that panels show live. It stays while nodes and states are selected.
     pub agent: Option<String>,
@@ -53,7 +59,7 @@ pub struct Session {
     level: Option<AssetPath>,
     /// The level as it was last handed to the baker.
     staged_level: Option<Level>,
-    logged_bake: Option<Arc<Baked>>,
+    logged_bakes: Vec<Arc<Baked>>,
     /// Play was asked for, paused or not, and waits for the navmesh.
     awaited_play: Option<bool>,
     compiled_revision: u64,
@@ -71,7 +77,9 @@ impl Session {
             docs,
             registry,
             baker: Baker::new(wake.clone()),
+            surveyor: Surveyor::new(wake.clone()),
             rebake_on_edit: false,
+            profile: None,
             selection: Selection::Nothing,
             agent: None,
             play: None,
@@ -81,7 +89,7 @@ impl Session {
             refusal: None,
             level: None,
             staged_level: None,
-            logged_bake: None,
+            logged_bakes: Vec::new(),
             awaited_play: None,
             watcher: None,
             pacing,
@@ -117,8 +125,9 @@ impl Session {
         self.forget_stale_selection();
         self.restage(disk_changed);
         self.baker.poll(block);
-        self.log_new_bake();
+        self.log_new_bakes();
         self.update_play(block);
+        self.update_survey(block);
     }
 
     /// Whether there are edits that [`update`](Self::update) has yet to check.
@@ -139,7 +148,7 @@ impl Session {
     pub fn show_level(&mut self, path: Option<AssetPath>, bake: bool) {
         if self.level != path {
             self.stop();
-            (self.level, self.staged_level, self.agent) = (path, None, None);
+            (self.level, self.staged_level, self.agent, self.profile) = (path, None, None, None);
             self.baker = Baker::new(self.wake.clone());
             if self.selection.is_in_level() {
                 self.selection = Selection::Nothing;
@@ -170,12 +179,10 @@ impl Session {
 
     fn restage(&mut self, disk_changed: bool) {
         let Some((_, level)) = self.level() else { return };
-        let has_changed = self
-            .staged_level
-            .as_ref()
-            .is_none_or(|staged| staged.geometry != level.geometry || staged.bake != level.bake);
+        let has_changed = self.staged_level.as_ref().is_none_or(|staged| !bake_alike(staged, level));
         if has_changed || (disk_changed && level.mesh_files().next().is_some()) {
-            self.stage(if self.rebake_on_edit || self.awaited_play.is_some() { Goal::Ready } else { Goal::Look });
+            let must_be_fresh = self.rebake_on_edit || self.awaited_play.is_some() || self.play.is_some();
+            self.stage(if must_be_fresh { Goal::Ready } else { Goal::Look });
         }
     }
 
@@ -192,13 +199,15 @@ impl Session {
         self.staged_level = Some(level);
     }
 
-    fn log_new_bake(&mut self) {
-        let Some(baked) = self.baker.staged.baked.clone() else { return };
-        if self.logged_bake.replace(baked.clone()).is_none_or(|logged| !Arc::ptr_eq(&logged, &baked))
-            && let Some((took, (path, _))) = baked.took.zip(self.level())
+    fn log_new_bakes(&mut self) {
+        let bakes = self.baker.staged.bakes.clone();
+        let logged = std::mem::replace(&mut self.logged_bakes, bakes.values().cloned().collect());
+        for (profile, baked) in bakes.iter().filter(|(_, baked)| !logged.iter().any(|known| Arc::ptr_eq(known, baked)))
         {
-            let polygons = count(baked.mesh.polygon_count(), "polygon");
-            self.note(format!("Baked {}: {polygons} in {:.0} ms.", path.name(), took.as_secs_f64() * 1e3));
+            let Some((took, (path, _))) = baked.took.zip(self.level()) else { continue };
+            let (name, polygons) = (path.name(), count(baked.mesh.polygon_count(), "polygon"));
+            let profile = profile.as_ref().map(|profile| format!(" for {profile}")).unwrap_or_default();
+            self.note(format!("Baked {name}{profile}: {polygons} in {:.0} ms.", took.as_secs_f64() * 1e3));
         }
     }
 

@@ -6,7 +6,8 @@ use glam::Vec3;
 use prowl_runtime::debug::{AgentDetail, AgentSummary, Frame, TraceEvent};
 use prowl_runtime::logic::{EntityId, Severity};
 use prowl_runtime::project::Finding;
-use prowl_runtime::{Input, Seed, World};
+use prowl_runtime::sim::Stage;
+use prowl_runtime::{Input, NavOrder, Seed, World};
 
 use super::{LogLine, Session};
 use crate::baker::Goal;
@@ -15,6 +16,8 @@ use crate::sandbox::{Order, Sandbox};
 /// A run of the level.
 pub struct Play {
     sandbox: Sandbox,
+    /// The last that the world was given.
+    stage: Arc<Stage>,
     pub frame: Arc<Frame>,
     pub is_paused: bool,
     watched: Option<EntityId>,
@@ -28,16 +31,20 @@ impl Play {
         self.frame.agents.iter().find(|agent| agent.is_player && agent.speed.is_some())
     }
 
+    pub(super) fn send(&self, input: Input) {
+        self.sandbox.order(Order::Send(input));
+    }
+
     fn take_over(&self, order: impl FnOnce(EntityId) -> Input) {
         if let Some(player) = self.player() {
-            self.sandbox.order(Order::Send(Input::EnableBrain(player.id, false)));
-            self.sandbox.order(Order::Send(order(player.id)));
+            self.send(Input::EnableBrain(player.id, false));
+            self.send(order(player.id));
         }
     }
 
     /// Walks the player to a point.
     pub fn send_player_to(&self, point: Vec3) {
-        self.take_over(|player| Input::GoTo(player, point));
+        self.take_over(|player| Input::Order(player, NavOrder::GoTo(point)));
     }
 
     /// Moves the player along a direction, whose length is a share of its speed.
@@ -92,7 +99,7 @@ impl Session {
 
     pub(super) fn reload_playing_world(&self) {
         if let Some(play) = &self.play {
-            play.sandbox.order(Order::Send(Input::Reload(self.project.assets().clone())));
+            play.send(Input::Reload(self.project.assets().clone()));
         }
     }
 
@@ -101,11 +108,15 @@ impl Session {
             && let Some(is_paused) = self.awaited_play.take()
         {
             match self.new_world() {
-                Ok(world) => self.begin(world, is_paused),
+                Ok((world, stage)) => self.begin(world, stage, is_paused),
                 Err(why) => self.refusal = Some(why),
             }
         }
         let Some(play) = &mut self.play else { return };
+        if let Some(stage) = self.baker.staged.ready.clone().filter(|ready| !Arc::ptr_eq(ready, &play.stage)) {
+            play.send(Input::SetStage(Stage::clone(&stage)));
+            play.stage = stage;
+        }
         let wanted =
             play.frame.agents.iter().find(|agent| Some(&*agent.name) == self.agent.as_deref()).map(|agent| agent.id);
         if std::mem::replace(&mut play.watched, wanted) != wanted {
@@ -128,22 +139,19 @@ impl Session {
         }
     }
 
-    fn new_world(&self) -> Result<World, String> {
-        let (path, level) = self.level().ok_or("The project has no level.")?;
+    fn new_world(&self) -> Result<(World, Arc<Stage>), String> {
+        let (path, _) = self.level().ok_or("The project has no level.")?;
         self.project.require_playable(path).map_err(|error| error.findings()[0].to_string())?;
         let staged = &self.baker.staged;
-        let stage = match (&staged.stage, staged.baked.as_ref().filter(|_| staged.is_fresh)) {
-            (Some(stage), Some(baked)) => stage.with_mesh(baked.mesh.clone()),
-            (Some(stage), None) if level.geometry.is_empty() => stage.clone(),
-            _ => {
-                let cause = staged.findings.iter().find(|finding| finding.severity == Severity::Error);
-                return Err(cause.map_or("The level has not been baked.".to_owned(), Finding::to_string));
-            }
-        };
-        World::on_stage(&self.project, path, stage, Seed(0)).map_err(|error| error.to_string())
+        let stage = staged.ready.clone().ok_or_else(|| {
+            let cause = staged.findings.iter().find(|finding| finding.severity == Severity::Error);
+            cause.map_or("The level has not been baked.".to_owned(), Finding::to_string)
+        })?;
+        let world = World::on_stage(&self.project, path, Stage::clone(&stage), Seed(0));
+        Ok((world.map_err(|error| error.to_string())?, stage))
     }
 
-    fn begin(&mut self, world: World, is_paused: bool) {
+    fn begin(&mut self, world: World, stage: Arc<Stage>, is_paused: bool) {
         // With nobody to watch, or only a player with no brain, the panels would stay dark.
         let thinkers = || self.entities().iter().filter(|entity| entity.logic().is_some());
         if !thinkers().any(|entity| Some(&entity.name) == self.agent.as_ref()) {
@@ -155,6 +163,7 @@ impl Session {
         self.play = Some(Play {
             frame: sandbox.frame(),
             sandbox,
+            stage,
             is_paused,
             watched: None,
             sent_speed: 0.0,

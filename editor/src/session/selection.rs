@@ -8,7 +8,7 @@ use super::Session;
 use crate::document::{machine, tree};
 use crate::text::unused_name;
 
-/// What the inspector shows. Pieces, entities and waypoints are those of the level in the viewport.
+/// What the inspector shows. Parts of a level are those of the one in the viewport.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Selection {
     Nothing,
@@ -17,6 +17,9 @@ pub enum Selection {
     State(AssetPath, usize),
     Transition(AssetPath, usize),
     Piece(usize),
+    Area(usize),
+    Link(usize),
+    Obstacle(usize),
     Entity(usize),
     /// An entity, and a point of its route.
     Waypoint(usize, usize),
@@ -24,7 +27,7 @@ pub enum Selection {
 
 impl Selection {
     pub fn is_in_level(&self) -> bool {
-        matches!(self, Self::Piece(_) | Self::Entity(_) | Self::Waypoint(..))
+        self.is_part() && !matches!(self, Self::Node(..) | Self::State(..) | Self::Transition(..))
     }
 
     /// Whether it is a part of an asset, which can be deleted, copied and reordered.
@@ -43,6 +46,9 @@ impl Selection {
         if let Self::State(_, index)
         | Self::Transition(_, index)
         | Self::Piece(index)
+        | Self::Area(index)
+        | Self::Link(index)
+        | Self::Obstacle(index)
         | Self::Entity(index)
         | Self::Waypoint(_, index) = &mut other
         {
@@ -62,6 +68,14 @@ fn shift<T>(list: &mut Vec<T>, from: usize, to: usize) -> usize {
 fn copy_after<T: Clone>(list: &mut Vec<T>, index: usize) -> &mut T {
     list.insert(index + 1, list[index].clone());
     &mut list[index + 1]
+}
+
+/// Puts a copy after an item, and gives it a name of its own.
+fn copy_and_rename<T: Clone>(list: &mut Vec<T>, index: usize, name_of: fn(&mut T) -> &mut String) -> &mut T {
+    let taken: Vec<String> = list.iter_mut().map(|item| name_of(item).clone()).collect();
+    let copy = copy_after(list, index);
+    *name_of(copy) = unused_name(&taken[index], |name| taken.iter().any(|other| other == name));
+    copy
 }
 
 impl Session {
@@ -84,24 +98,23 @@ impl Session {
             [Step::Field("transitions"), Step::Item(index), ..] => Selection::Transition(file, index),
             [Step::Field("geometry"), Step::Item(index), ..] if is_shown => Selection::Piece(index),
             [Step::Field("entities"), Step::Item(index), ..] if is_shown => Selection::Entity(index),
+            [Step::Field("areas"), Step::Item(index), ..] if is_shown => Selection::Area(index),
+            [Step::Field("links"), Step::Item(index), ..] if is_shown => Selection::Link(index),
+            [Step::Field("obstacles"), Step::Item(index), ..] if is_shown => Selection::Obstacle(index),
             _ => Selection::Asset(file),
         }
     }
 
     /// The file that holds what is selected, if that still exists.
     pub fn selected_file(&self) -> Option<&AssetPath> {
-        let (assets, level) = (self.docs.assets(), self.level());
+        let assets = self.docs.assets();
         match &self.selection {
             Selection::Nothing => None,
             Selection::Asset(path) => assets.get(path).map(|_| path),
             Selection::Node(path, id) => tree::find(assets.tree(path)?, *id).map(|_| path),
             Selection::State(path, index) => assets.machine(path)?.states.get(*index).map(|_| path),
             Selection::Transition(path, index) => assets.machine(path)?.transitions.get(*index).map(|_| path),
-            Selection::Piece(index) => level?.1.geometry.get(*index).and(self.level.as_ref()),
-            Selection::Entity(index) => level?.1.entities.get(*index).and(self.level.as_ref()),
-            Selection::Waypoint(entity, index) => {
-                level?.1.entities.get(*entity)?.route.get(*index).and(self.level.as_ref())
-            }
+            _ => self.selected_position().and(self.level.as_ref()),
         }
     }
 
@@ -121,6 +134,9 @@ impl Session {
             Selection::State(..) => "state",
             Selection::Transition(..) => "transition",
             Selection::Piece(_) => "geometry",
+            Selection::Area(_) => "area",
+            Selection::Link(_) => "link",
+            Selection::Obstacle(_) => "obstacle",
             Selection::Entity(_) => "agent",
             Selection::Waypoint(..) => "waypoint",
         };
@@ -143,6 +159,9 @@ impl Session {
                 (Asset::Machine(edited), Selection::State(_, index)) => machine::remove_state(edited, *index),
                 (Asset::Machine(edited), Selection::Transition(_, index)) => drop(edited.transitions.remove(*index)),
                 (Asset::Level(level), Selection::Piece(index)) => drop(level.geometry.remove(*index)),
+                (Asset::Level(level), Selection::Area(index)) => drop(level.areas.remove(*index)),
+                (Asset::Level(level), Selection::Link(index)) => drop(level.links.remove(*index)),
+                (Asset::Level(level), Selection::Obstacle(index)) => drop(level.obstacles.remove(*index)),
                 (Asset::Level(level), Selection::Entity(index)) => drop(level.entities.remove(*index)),
                 (Asset::Level(level), Selection::Waypoint(entity, index)) => {
                     level.entities[*entity].route.remove(*index);
@@ -169,19 +188,25 @@ impl Session {
                     index + 1
                 }
                 (Asset::Level(level), &Selection::Piece(index)) => {
-                    let name = unused_name(&level.geometry[index].name, |name| {
-                        level.geometry.iter().any(|piece| piece.name == name)
-                    });
-                    let copy = copy_after(&mut level.geometry, index);
-                    (copy.name, copy.position.x) = (name, copy.position.x + 1.0);
+                    copy_and_rename(&mut level.geometry, index, |piece| &mut piece.name).position.x += 1.0;
+                    index + 1
+                }
+                (Asset::Level(level), &Selection::Area(index)) => {
+                    copy_after(&mut level.areas, index).volume.position.x += 1.0;
+                    index + 1
+                }
+                (Asset::Level(level), &Selection::Link(index)) => {
+                    let copy = copy_and_rename(&mut level.links, index, |link| &mut link.name);
+                    (copy.start.x, copy.end.x) = (copy.start.x + 1.0, copy.end.x + 1.0);
+                    index + 1
+                }
+                (Asset::Level(level), &Selection::Obstacle(index)) => {
+                    copy_and_rename(&mut level.obstacles, index, |obstacle| &mut obstacle.name).volume.position.x +=
+                        1.0;
                     index + 1
                 }
                 (Asset::Level(level), &Selection::Entity(index)) => {
-                    let name = unused_name(&level.entities[index].name, |name| {
-                        level.entities.iter().any(|other| other.name == name)
-                    });
-                    let copy = copy_after(&mut level.entities, index);
-                    (copy.name, copy.position.x) = (name, copy.position.x + 1.0);
+                    copy_and_rename(&mut level.entities, index, |entity| &mut entity.name).position.x += 1.0;
                     index + 1
                 }
                 (Asset::Level(level), &Selection::Waypoint(entity, index)) => {
@@ -220,6 +245,9 @@ impl Session {
                     shift(&mut edited.transitions, index, to(index))
                 }
                 (Asset::Level(level), &Selection::Piece(index)) => shift(&mut level.geometry, index, to(index)),
+                (Asset::Level(level), &Selection::Area(index)) => shift(&mut level.areas, index, to(index)),
+                (Asset::Level(level), &Selection::Link(index)) => shift(&mut level.links, index, to(index)),
+                (Asset::Level(level), &Selection::Obstacle(index)) => shift(&mut level.obstacles, index, to(index)),
                 (Asset::Level(level), &Selection::Entity(index)) => shift(&mut level.entities, index, to(index)),
                 (Asset::Level(level), &Selection::Waypoint(entity, index)) => {
                     shift(&mut level.entities[entity].route, index, to(index))

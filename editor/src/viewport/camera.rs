@@ -94,6 +94,14 @@ impl Camera {
         (0.0..self.far()).contains(&along).then(|| (self.eye() + ray * along).with_y(height))
     }
 
+    /// How far along a line the point is that lies nearest to the ray through a point of the screen.
+    pub fn along_axis(&self, at: Pos2, rect: Rect, origin: Vec3, direction: Vec3) -> Option<f32> {
+        let (ray, offset) = (self.ray(at, rect), self.eye() - origin);
+        let alike = ray.dot(direction);
+        // Seen end on, the least move of the pointer would be a leap.
+        (alike.abs() < 0.995).then(|| (offset.dot(direction) - alike * offset.dot(ray)) / (1.0 - alike * alike))
+    }
+
     pub fn orbit(&mut self, drag: Vec2) {
         self.yaw -= drag.x * 0.007;
         self.pitch = (self.pitch + drag.y * 0.007).clamp(-0.4, STEEPEST);

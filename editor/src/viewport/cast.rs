@@ -77,7 +77,8 @@ impl Cast {
                 pose: entity.pose(),
                 radius: entity
                     .movement
-                    .or(archetype.movement)
+                    .as_ref()
+                    .or(archetype.movement.as_ref())
                     .map_or(USUAL_RADIUS, |movement| movement.radius)
                     .max(0.1),
                 color: team_color(entity.team, entity.player),

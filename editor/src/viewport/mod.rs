@@ -1,29 +1,37 @@
 //! The 3D view of the level. Everything but the drawing of the scene works with no OpenGL, as it does in tests.
 
 mod camera;
+mod canvas;
 mod cast;
+mod controls;
 mod figure;
+mod handles;
 mod input;
+mod nav_overlay;
 mod overlay;
+mod paints;
+mod picking;
+mod probe;
 mod scene;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use eframe::egui::{self, Color32, Rect, Sense, Slider, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
+use eframe::egui::{self, Color32, Rect, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
 use eframe::egui_glow::CallbackFn;
 use glam::Vec3;
 use prowl_runtime::debug::{Ink, Shape};
 use prowl_runtime::logic::AssetPath;
 use prowl_runtime::nav::Bounds;
 
-use crate::commands::Command;
-use crate::panels::{Desk, Request};
+use crate::panels::Desk;
 use crate::session::{Placeable, Selection, Session};
-use crate::theme::{icon, palette, scene as colors};
-use crate::widgets::{icon_button, named};
+use crate::survey::Paint;
+use crate::theme::scene as colors;
 use camera::Camera;
 use cast::Cast;
 pub use cast::team_color;
+pub use paints::area_color;
+use probe::Probe;
 use scene::Picture;
 pub use scene::Scene;
 
@@ -42,8 +50,10 @@ pub struct Viewport {
     pub framing: Option<Framing>,
     /// What the next click puts down.
     pub placing: Option<Placeable>,
-    hides_navmesh: bool,
-    hides_intentions: bool,
+    probe: Option<Probe>,
+    /// The floor under the pointer, while something is being placed or probed.
+    hovered_floor: Option<Vec3>,
+    layers: controls::Layers,
     /// Nothing above this height is drawn or picked.
     cut_off: Option<f32>,
     grab: Option<input::Grab>,
@@ -75,10 +85,12 @@ impl Viewport {
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "3D view"));
         let level = session.level().map(|(path, _)| path.clone());
         if self.shown_level != level {
-            (self.shown_level, self.framing, self.cut_off, self.placing) = (level, Some(Framing::Level), None, None);
+            (self.shown_level, self.framing, self.cut_off) = (level, Some(Framing::Level), None);
+            (self.placing, self.probe) = (None, None);
         }
         self.apply_framing(session, rect);
         self.handle_input(ui, &response, session, desk);
+        self.ask_surveyor(ui, session);
 
         let cast = Cast::of(session);
         match &self.scene {
@@ -97,6 +109,22 @@ impl Viewport {
         ui.scope_builder(UiBuilder::new().max_rect(rect.shrink(6.0)), |ui| self.controls(ui, session, desk));
     }
 
+    fn ask_surveyor(&mut self, ui: &Ui, session: &mut Session) {
+        let interest = &mut session.surveyor.interest;
+        let before = *interest;
+        (interest.around, interest.asked_about) =
+            (self.camera.target, self.probe.as_ref().and_then(Probe::asked_about));
+        if *interest != before {
+            ui.ctx().request_repaint();
+        }
+        self.probe.iter_mut().for_each(|probe| probe.update(session, self.hovered_floor));
+    }
+
+    /// Whether a height is below the cut-off.
+    fn shows_height(&self, height: f32) -> bool {
+        self.cut_off.is_none_or(|limit| height <= limit)
+    }
+
     fn apply_framing(&mut self, session: &Session, rect: Rect) {
         let Some(framing) = self.framing.filter(|_| session.baker.progress().is_none_or(|(_, done)| done > 0.0)) else {
             return;
@@ -104,7 +132,9 @@ impl Viewport {
         let around = |point: Vec3| Bounds { min: point - 5.0, max: point + 5.0 };
         let selected = match session.selection {
             Selection::Piece(index) => piece_bounds(session, index),
-            Selection::Waypoint(..) => session.selected_position().map(around),
+            Selection::Waypoint(..) | Selection::Area(_) | Selection::Link(_) | Selection::Obstacle(_) => {
+                session.selected_position().map(around)
+            }
             _ => Cast::of(session)
                 .members
                 .iter()
@@ -125,11 +155,11 @@ impl Viewport {
 
     fn picture(&self, session: &Session, cast: &Cast) -> Picture {
         let staged = &session.baker.staged;
-        let tint = if staged.is_fresh { colors::NAVMESH } else { colors::STALE_NAVMESH };
+        let hidden = [(Paint::Portal, self.layers.edges), (Paint::Tile, self.layers.tiles)];
         let cut_off = self.cut_off.unwrap_or(f32::MAX);
         let members = || cast.members.iter().filter(|member| member.pose.position.y <= cut_off);
         let cones = |wanted: Ink| {
-            let fans = cast.shapes.iter().filter(|(_, ink)| *ink == wanted && !self.hides_intentions);
+            let fans = cast.shapes.iter().filter(|(_, ink)| *ink == wanted && self.layers.intentions);
             let fans =
                 fans.filter_map(|(shape, _)| if let Shape::Fan(points) = shape { points.split_first() } else { None });
             fans.flat_map(|(&centre, rim)| rim.windows(2).flat_map(move |side| [centre, side[0], side[1]])).collect()
@@ -141,7 +171,9 @@ impl Viewport {
         Picture {
             camera: self.camera,
             geometry: staged.stage.as_ref().map(|stage| stage.geometry().clone()),
-            navmesh: staged.baked.clone().filter(|_| !self.hides_navmesh).map(|baked| (baked, tint)),
+            survey: session.surveyor.survey.clone().filter(|_| self.layers.navmesh),
+            is_stale: staged.ready.is_none(),
+            hidden: hidden.into_iter().filter(|(_, is_shown)| !is_shown).map(|(paint, _)| paint).collect(),
             cut_off,
             ground_height: staged.bounds().map_or(0.0, |bounds| bounds.min.y - 0.05),
             figures: members()
@@ -158,38 +190,6 @@ impl Viewport {
                 (shadows.collect(), Color32::from_black_alpha(80)),
             ],
         }
-    }
-
-    fn controls(&mut self, ui: &mut Ui, session: &Session, desk: &mut Desk) {
-        egui::Frame::NONE.fill(palette(ui).panel.gamma_multiply(0.92)).corner_radius(6).inner_margin(3).show(
-            ui,
-            |ui| {
-                ui.horizontal(|ui| {
-                    ui.spacing_mut().item_spacing.x = 2.0;
-                    for command in [Command::FrameLevel, Command::FrameSelection, Command::TopView] {
-                        let entry = command.entry(session);
-                        if icon_button(ui, entry.icon, entry.name).clicked() {
-                            desk.request(Request::Run(command));
-                        }
-                    }
-                    ui.separator();
-                    let mut switch = |icon: &str, name: &str, is_on: bool| {
-                        named(ui.add(egui::Button::selectable(is_on, icon)), name).on_hover_text(name).clicked()
-                    };
-                    self.hides_navmesh ^= switch(icon::POLYGON, "Show the navmesh", !self.hides_navmesh);
-                    self.hides_intentions ^= switch(icon::EYE, "Show view cones and paths", !self.hides_intentions);
-                    let Some(Bounds { min, max }) = session.baker.staged.bounds() else { return };
-                    if switch(icon::SCISSORS, "Cut off the top, to look under roofs", self.cut_off.is_some()) {
-                        self.cut_off = self.cut_off.is_none().then(|| min.y.midpoint(max.y));
-                    }
-                    if let Some(height) = &mut self.cut_off {
-                        ui.add_space(6.0);
-                        ui.add(Slider::new(height, min.y..=max.y + 0.1).suffix(" m").fixed_decimals(1))
-                            .on_hover_text("Nothing above this height is shown.");
-                    }
-                });
-            },
-        );
     }
 }
 

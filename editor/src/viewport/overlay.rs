@@ -1,75 +1,23 @@
-//! What is drawn flat over the scene, and so shows through walls: paths, routes, labels and advice.
+//! What is drawn over the scene for agents: paths, routes and labels. Also the advice at the bottom.
 
-use eframe::egui::{self, Align2, Color32, Painter, Pos2, Rect, Stroke, Ui, vec2};
+use eframe::egui::{Align2, Rect, Ui, vec2};
 use glam::Vec3;
 use prowl_runtime::debug::{Ink, Shape};
-use prowl_runtime::nav::Bounds;
 
+use super::canvas::Canvas;
 use super::cast::{Cast, circle};
-use super::{Camera, Viewport, piece_bounds};
+use super::{Viewport, piece_bounds};
 use crate::session::{Placeable, Selection, Session};
 use crate::theme::{self, scene as colors};
 
-struct Canvas {
-    painter: Painter,
-    camera: Camera,
-    rect: Rect,
-}
-
 impl Canvas {
-    fn project(&self, point: Vec3) -> Option<Pos2> {
-        self.camera.project(point, self.rect)
-    }
-
-    /// Each piece is cut where it passes behind the camera.
-    fn line(&self, points: &[Vec3], stroke: impl Into<Stroke>) {
-        let stroke = stroke.into();
-        let in_front = |point: Vec3, other: Vec3| {
-            let (depth, near) = (self.camera.depth(point), self.camera.near());
-            self.project(if depth >= near {
-                point
-            } else {
-                point.lerp(other, (near - depth) / (self.camera.depth(other) - depth))
-            })
-        };
-        for pair in
-            points.windows(2).filter(|pair| pair.iter().any(|&point| self.camera.depth(point) > self.camera.near()))
-        {
-            if let Some(ends) = in_front(pair[0], pair[1]).zip(in_front(pair[1], pair[0])) {
-                self.painter.line_segment(ends.into(), stroke);
-            }
-        }
-    }
-
-    fn outline_box(&self, Bounds { min, max }: Bounds, color: Color32) {
-        let ring = |y: f32| {
-            [(min.x, min.z), (max.x, min.z), (max.x, max.z), (min.x, max.z), (min.x, min.z)]
-                .map(|(x, z)| Vec3::new(x, y, z))
-        };
-        let (bottom, top) = (ring(min.y), ring(max.y));
-        [bottom, top].iter().for_each(|ring| self.line(ring, (1.2, color)));
-        bottom.into_iter().zip(top).take(4).for_each(|ends| self.line(&<[Vec3; 2]>::from(ends), (1.2, color)));
-    }
-
-    /// A label rises until it is clear of those that are `taken`, and returns where it ended up.
-    fn label(&self, at: Pos2, align: Align2, text: String, color: Color32, taken: &[Rect]) -> Rect {
-        let text = self.painter.layout(text, theme::SMALL, color, self.rect.width() - 28.0);
-        let mut area = align.anchor_size(at, text.size() + vec2(10.0, 4.0));
-        for _ in 0..3 {
-            let Some(other) = taken.iter().find(|other| other.intersects(area)) else { break };
-            area = area.translate(vec2(0.0, other.top() - area.bottom() - 2.0));
-        }
-        self.painter.rect_filled(area, theme::RADIUS, colors::LABEL_BACK);
-        self.painter.galley(area.min + vec2(5.0, 2.0), text, color);
-        area
-    }
-
     fn intentions(&self, shapes: &[(Shape, Ink)]) {
         for (shape, ink) in shapes {
             let color = match ink {
                 Ink::Alert => colors::ALERT,
                 Ink::Sight => colors::SIGHT.gamma_multiply(0.5),
                 Ink::Memory => colors::MEMORY,
+                Ink::Velocity => colors::VELOCITY,
                 _ => colors::PATH.gamma_multiply(0.85),
             };
             match shape {
@@ -104,22 +52,18 @@ impl Canvas {
 impl Viewport {
     pub(super) fn draw_overlay(&self, ui: &Ui, rect: Rect, session: &Session, cast: &Cast) {
         let canvas = Canvas { painter: ui.painter_at(rect), camera: self.camera, rect };
-        if let Some(bounds) = session.level().and_then(|(_, level)| level.bake.bounds) {
-            canvas.outline_box(bounds, colors::NAVMESH_EDGE);
-        }
+        let mut taken = Vec::new();
+        self.draw_navigation(&canvas, session, &mut taken);
         if let Selection::Piece(index) = session.selection {
             piece_bounds(session, index).into_iter().for_each(|bounds| canvas.outline_box(bounds, colors::SELECTION));
         }
-        if !self.hides_intentions {
+        if self.layers.intentions {
             canvas.intentions(&cast.shapes);
         }
         if session.play.is_none() {
             canvas.route(session);
         }
-        if let Some((handle, feet)) = self.facing_handle(rect, session).zip(session.selected_position()) {
-            canvas.line(&[feet, handle], (1.4, colors::SELECTION));
-            canvas.project(handle).map(|at| canvas.painter.add(egui::Shape::circle_filled(at, 5.0, colors::SELECTION)));
-        }
+        self.draw_handles(&canvas, session);
 
         let mut labelled: Vec<_> = cast
             .members
@@ -127,16 +71,19 @@ impl Viewport {
             .filter_map(|member| Some((member, member.activity.as_ref()?, canvas.project(member.top())?)))
             .collect();
         labelled.sort_by(|a, b| b.2.y.total_cmp(&a.2.y));
-        let mut taken = Vec::new();
-        for (member, activity, top) in labelled {
+        for (member, activity, _) in labelled {
             if member.is_selected {
                 canvas.line(&circle(member.pose.position, member.radius * 1.7), (2.0, colors::SELECTION));
             }
             let text = if activity.is_empty() { member.name.clone() } else { format!("{} · {activity}", member.name) };
             let color = if member.is_selected { colors::SELECTION } else { colors::LABEL };
-            taken.push(canvas.label(top - vec2(0.0, 7.0), Align2::CENTER_BOTTOM, text, color, &taken));
+            canvas.label_over(member.top(), text, color, &mut taken);
         }
-        let color = if self.placing.is_some() { colors::SELECTION } else { colors::LABEL.gamma_multiply(0.75) };
+        let color = if self.placing.is_some() || self.probe.is_some() {
+            colors::SELECTION
+        } else {
+            colors::LABEL.gamma_multiply(0.75)
+        };
         canvas.label(
             rect.left_bottom() + vec2(8.0, -8.0),
             Align2::LEFT_BOTTOM,
@@ -148,9 +95,17 @@ impl Viewport {
 
     /// What can be done here just now.
     fn advice(&self, session: &Session) -> &'static str {
+        if let Some(probe) = &self.probe {
+            return probe.advice();
+        }
         match (self.placing, &session.play, session.level()) {
+            (Some(Placeable::Link(None)), ..) => "Click where the link starts. Esc cancels.",
+            (Some(Placeable::Link(Some(_))), ..) => "Click where the link ends. Esc cancels.",
             (Some(Placeable::Waypoint), ..) => "Click the floor to add each waypoint. Esc ends it.",
             (Some(_), ..) => "Click the floor to put it there. Esc cancels.",
+            (_, Some(_), Some((_, level))) if !level.obstacles.is_empty() => {
+                "Click an agent to watch it, or an obstacle or a link to switch it."
+            }
             (_, Some(play), _) if play.player().is_some() => {
                 "Move the player with W A S D, or click the floor. Click an agent to watch it."
             }

@@ -12,7 +12,8 @@ use three_d::core::{
 
 use super::camera::Camera;
 use super::figure;
-use crate::baker::Baked;
+use super::paints::color_of;
+use crate::survey::{Paint, Survey};
 use crate::theme::scene as colors;
 
 type GpuVec3 = three_d::Vec3;
@@ -30,7 +31,11 @@ pub struct Figure {
 pub struct Picture {
     pub camera: Camera,
     pub geometry: Option<Arc<Geometry>>,
-    pub navmesh: Option<(Arc<Baked>, Color32)>,
+    pub survey: Option<Arc<Survey>>,
+    /// The level has changed since the navmesh was baked.
+    pub is_stale: bool,
+    /// The lines of the survey that are left out.
+    pub hidden: Vec<Paint>,
     /// Nothing above this height is drawn.
     pub cut_off: f32,
     pub ground_height: f32,
@@ -45,10 +50,9 @@ struct Lines {
 }
 
 struct NavmeshBuffers {
-    source: Arc<Baked>,
-    faces: VertexBuffer<GpuVec3>,
-    walls: Lines,
-    portals: Lines,
+    source: Arc<Survey>,
+    faces: Vec<(Paint, VertexBuffer<GpuVec3>)>,
+    lines: Vec<(Paint, Lines)>,
 }
 
 pub struct Scene {
@@ -112,22 +116,23 @@ impl Scene {
         {
             self.level = Some((geometry.clone(), self.upload(geometry.triangles().flatten())));
         }
-        if let Some((baked, _)) = &picture.navmesh
-            && self.navmesh.as_ref().is_none_or(|known| !Arc::ptr_eq(&known.source, baked))
+        if let Some(survey) = &picture.survey
+            && self.navmesh.as_ref().is_none_or(|known| !Arc::ptr_eq(&known.source, survey))
         {
-            let (surface, at) = (&baked.surface, |vertex: u32| baked.surface.vertices[vertex as usize]);
-            let ends = |lines: &[[u32; 2]], end: usize| {
+            let ends = |lines: &[[Vec3; 2]], end: usize| {
                 InstanceBuffer::new_with_data(
                     &self.context,
-                    &lines.iter().map(|line| gpu(at(line[end]))).collect::<Vec<_>>(),
+                    &lines.iter().map(|line| gpu(line[end])).collect::<Vec<_>>(),
                 )
             };
-            let [walls, portals] =
-                [&surface.walls, &surface.portals].map(|lines| Lines { from: ends(lines, 0), to: ends(lines, 1) });
-            let fans =
-                surface.faces.iter().flat_map(|face| face[1..].windows(2).flat_map(|side| [face[0], side[0], side[1]]));
+            let faces =
+                survey.faces.iter().map(|(paint, corners)| (paint.clone(), self.upload(corners.iter().copied())));
+            let lines = survey
+                .lines
+                .iter()
+                .map(|(paint, lines)| (paint.clone(), Lines { from: ends(lines, 0), to: ends(lines, 1) }));
             self.navmesh =
-                Some(NavmeshBuffers { source: baked.clone(), faces: self.upload(fans.map(at)), walls, portals });
+                Some(NavmeshBuffers { source: survey.clone(), faces: faces.collect(), lines: lines.collect() });
         }
     }
 
@@ -173,8 +178,12 @@ impl Pass<'_> {
     fn draw(&self) {
         let (scene, picture) = (self.scene, self.picture);
         let solid = RenderStates { cull: Cull::Back, ..RenderStates::default() };
+        let navmesh = scene.navmesh.as_ref().filter(|_| picture.survey.is_some());
+        let faces = || navmesh.iter().flat_map(|buffers| &buffers.faces);
         // Culling lets the camera see into closed rooms, as it would in a game.
-        if let Some((_, triangles)) =
+        if let Some((_, voxels)) = faces().find(|(paint, _)| *paint == Paint::Voxel) {
+            self.triangles(&scene.level_program, voxels, gpu_color(colors::VOXEL, 1.0), solid);
+        } else if let Some((_, triangles)) =
             scene.level.as_ref().filter(|(_, buffer)| picture.geometry.is_some() && buffer.count() > 0)
         {
             self.triangles(&scene.level_program, triangles, gpu_color(colors::LEVEL, 1.0), solid);
@@ -193,10 +202,15 @@ impl Pass<'_> {
             ),
         );
         self.triangles(&scene.ground_program, &scene.quad, gpu_color(colors::GRID, 1.0), translucent());
-        if let Some(((_, color), buffers)) = picture.navmesh.as_ref().zip(scene.navmesh.as_ref()) {
-            self.triangles(&scene.decal_program, &buffers.faces, gpu_color(*color, 0.5), translucent());
-            self.lines(&buffers.portals, gpu_color(colors::NAVMESH_EDGE, 0.22), 1.0);
-            self.lines(&buffers.walls, gpu_color(colors::NAVMESH_EDGE, 0.8), 1.3);
+        for (paint, corners) in faces().filter(|(paint, _)| *paint != Paint::Voxel) {
+            let (color, alpha) = if picture.is_stale { (colors::STALE_NAVMESH, 0.5) } else { color_of(paint) };
+            self.triangles(&scene.decal_program, corners, gpu_color(color, alpha), translucent());
+        }
+        for (paint, lines) in
+            navmesh.iter().flat_map(|buffers| &buffers.lines).filter(|(paint, _)| !picture.hidden.contains(paint))
+        {
+            let (color, alpha) = color_of(paint);
+            self.lines(lines, gpu_color(color, alpha), if *paint == Paint::Portal { 1.0 } else { 1.3 });
         }
         for (corners, color) in picture.decals.iter().filter(|(corners, _)| !corners.is_empty()) {
             let [red, green, blue, alpha] = color.to_srgba_unmultiplied();

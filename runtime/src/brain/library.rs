@@ -26,7 +26,7 @@ pub(super) enum Program<H: Host> {
     Tree(TreeProgram<H>),
     Machine(MachineProgram),
     Behavior(Arc<BehaviorProgram<H>>),
-    Archetype(ArchetypeProgram<H>),
+    Archetype(Box<ArchetypeProgram<H>>),
 }
 
 struct Entry<H: Host> {
@@ -76,7 +76,9 @@ impl<H: Host> Library<H> {
                 Definition::Behavior(b) => {
                     Program::Behavior(Arc::new(BehaviorProgram::compile(path, b, registry, compiler)))
                 }
-                Definition::Archetype(own) => Program::Archetype(library.compile_archetype(own, definitions, compiler)),
+                Definition::Archetype(own) => {
+                    Program::Archetype(library.compile_archetype(own, definitions, compiler).into())
+                }
                 Definition::Nothing => continue,
             };
             library.entries[index].program = (compiler.error_count() == errors_before).then_some(program);

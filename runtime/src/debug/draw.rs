@@ -14,6 +14,8 @@ use crate::world::{EntityRef, World};
 pub enum Ink {
     /// The way that an agent is going.
     Path,
+    /// Where an agent will be in half a second.
+    Velocity,
     /// A view cone with no target in it.
     Sight,
     /// The view cone of an agent that sees a target.
@@ -51,15 +53,15 @@ pub fn draw_sight(pose: &Pose, sight: &Sight, rays: &RayCaster, ink: Ink, canvas
     let rim = (0..=steps).map(|step| {
         let yaw = pose.yaw + sight.angle.to_radians() * (step as f32 / steps as f32 - 0.5);
         let end = eye + Pose { yaw, ..*pose }.forward() * sight.range;
-        rays.first_hit(eye, end, |_| true).map_or(end, |hit| hit.position).with_y(pose.position.y)
+        rays.first_hit_on(eye, end, &sight.blocked_by).map_or(end, |hit| hit.position).with_y(pose.position.y)
     });
     canvas.draw(Shape::Fan(std::iter::once(pose.position).chain(rim).collect()), ink);
 }
 
 impl World {
-    /// Draws one agent's path, its view cone, and where it remembers targets to be.
+    /// Draws one agent's path and velocity, its view cone, and where it remembers targets to be.
     pub fn draw_agent(&self, agent: EntityRef, canvas: &mut impl Draw) {
-        let pose = agent.pose();
+        let pose = agent.feet();
         if let Some((sight, awareness)) = agent.perception() {
             let sees_any = awareness.targets().iter().any(|target| target.visible);
             draw_sight(&pose, sight, self.stage().rays(), if sees_any { Ink::Alert } else { Ink::Sight }, canvas);
@@ -72,6 +74,9 @@ impl World {
         {
             canvas.draw(Shape::Line(std::iter::once(pose.position).chain(corners).collect()), Ink::Path);
             canvas.draw(Shape::Marker(end), Ink::Path);
+        }
+        if let Some(velocity) = agent.nav().map(|nav| nav.velocity()).filter(|&velocity| velocity != Vec3::ZERO) {
+            canvas.draw(Shape::Line(vec![pose.position, pose.position + velocity / 2.0]), Ink::Velocity);
         }
     }
 }

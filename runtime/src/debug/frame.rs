@@ -9,7 +9,7 @@ use super::{Ink, Shape};
 use crate::brain::BrainReport;
 use crate::logic::{AssetPath, Clock, Ending, EntityId, Value};
 use crate::math::Pose;
-use crate::nav::NavStatus;
+use crate::nav::{NavStatus, Volume};
 use crate::tree::NodeId;
 use crate::world::{EntityRef, World};
 
@@ -26,6 +26,10 @@ pub struct Frame {
     pub agents: Vec<AgentSummary>,
     /// Paths, view cones and remembered positions.
     pub shapes: Vec<(Shape, Ink)>,
+    /// Each obstacle by name, with whether it blocks the way.
+    pub obstacles: BTreeMap<String, (Volume, bool)>,
+    /// The named links that are switched off.
+    pub closed_links: Vec<String>,
     /// All about the watched agent.
     pub detail: Option<AgentDetail>,
 }
@@ -128,7 +132,7 @@ impl Observer {
             AgentSummary {
                 id: agent.id(),
                 name: agent.name().clone(),
-                pose: agent.pose(),
+                pose: agent.feet(),
                 radius: agent.nav().map(|nav| nav.settings.radius),
                 speed: agent.nav().map(|nav| nav.settings.speed),
                 team: agent.team(),
@@ -145,6 +149,9 @@ impl Observer {
             blackboard: self.blackboard.clone(),
             nav: agent.nav().map(|nav| (nav.status(), nav.remaining_distance(agent.pose().position))),
         });
-        Frame { clock: world.clock(), agents, shapes, detail }
+        let obstacles = world.obstacles().map(|(name, volume, enabled)| (name.to_owned(), (volume, enabled))).collect();
+        let links = world.stage().mesh(None).into_iter().flat_map(|mesh| mesh.links());
+        let closed_links = links.filter(|(link, _)| !link.enabled).map(|(link, _)| link.name.clone()).collect();
+        Frame { clock: world.clock(), agents, shapes, obstacles, closed_links, detail }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::logic::{Ending, EntityId, Signal};
-use crate::nav::NavEvent;
+use crate::nav::{Crossing, NavEvent};
 use crate::sim::EventKind;
 use crate::world::World;
 
@@ -28,6 +28,10 @@ pub enum TraceEvent {
     DestinationReached,
     /// It found no way to its goal.
     PathFailed,
+    /// It stepped onto the named link. A generated link goes by its kind.
+    LinkEntered,
+    /// It stepped off the named link.
+    LinkLeft,
     /// It lacks something that its logic needs. The name is the message.
     Warning,
 }
@@ -58,6 +62,8 @@ impl fmt::Display for TraceLine {
             TraceEvent::TargetLost => write!(f, "loses {name}"),
             TraceEvent::DestinationReached => f.write_str("arrives"),
             TraceEvent::PathFailed => f.write_str("finds no way to its goal"),
+            TraceEvent::LinkEntered => write!(f, "takes {name}"),
+            TraceEvent::LinkLeft => write!(f, "is across {name}"),
             TraceEvent::Warning => write!(f, "warns: {name}"),
         }
     }
@@ -68,6 +74,11 @@ impl World {
     pub fn trace(&self) -> impl Iterator<Item = TraceLine> + '_ {
         let name_of =
             |id: EntityId| self.entity(id).map_or("someone who has left".to_owned(), |e| e.name().to_string());
+        let link_name = |agent: EntityId, crossing: &Crossing| {
+            let profile = self.entity(agent).and_then(|agent| agent.nav()?.settings.profile.as_deref());
+            let link = self.stage().mesh(profile).and_then(|mesh| mesh.link(crossing.link));
+            link.map(|link| link.name.clone()).filter(|name| !name.is_empty()).unwrap_or(format!("a {}", crossing.kind))
+        };
         self.events().iter().filter_map(move |happened| {
             let (event, name) = match &happened.kind {
                 EventKind::Brain(Signal::StateEntered(name)) => (TraceEvent::State, name.to_string()),
@@ -80,6 +91,12 @@ impl World {
                 EventKind::TargetLost(target) => (TraceEvent::TargetLost, name_of(*target)),
                 EventKind::Nav(NavEvent::DestinationReached) => (TraceEvent::DestinationReached, String::new()),
                 EventKind::Nav(NavEvent::PathFailed) => (TraceEvent::PathFailed, String::new()),
+                EventKind::Nav(NavEvent::LinkEntered(crossing)) => {
+                    (TraceEvent::LinkEntered, link_name(happened.agent, crossing))
+                }
+                EventKind::Nav(NavEvent::LinkLeft(crossing)) => {
+                    (TraceEvent::LinkLeft, link_name(happened.agent, crossing))
+                }
                 EventKind::Warning(message) => (TraceEvent::Warning, message.clone()),
             };
             let time = happened.tick as f64 / f64::from(self.clock().rate);

@@ -17,15 +17,23 @@
 //! ```
 
 mod agent;
+mod avoid;
 mod bake;
+mod crowd;
 pub(crate) mod geometry;
 mod mesh;
 mod query;
 
-pub use agent::{NavAgent, NavEvent, NavSettings, NavStatus, OrderId};
-pub use bake::{BakeError, BakeProgress, BakeSettings};
+pub use agent::{Mover, NavAgent, NavEvent, NavSettings, NavStatus, OrderId};
+pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource, BakeStages, FloorPatch, Verdict};
+pub use crowd::Crowd;
 #[cfg(feature = "import")]
 pub use geometry::MeshFormat;
-pub use geometry::{Bounds, Geometry, MeshError, RayCaster, RayHit, Transform, TriangleMesh};
-pub use mesh::{NavMesh, NavMeshError, Surface};
-pub use query::{DEFAULT_SNAP_RANGE, Location, NotFinite, Path, PathStatus, Raycast};
+pub use geometry::{
+    Bounds, Collider, DEFAULT_SIGHT_LAYER, Geometry, Link, LinkKind, MeshError, Motion, RayCaster, RayHit, Traits,
+    Transform, TriangleMesh, Volume, VolumeShape,
+};
+pub use mesh::{Face, LinkId, NavMesh, NavMeshError, Surface};
+pub use query::{
+    AreaRule, Crossing, DEFAULT_SNAP_RANGE, Filter, Location, NotFinite, Path, PathStatus, PathTest, Query, Raycast,
+};

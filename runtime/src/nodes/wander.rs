@@ -24,8 +24,8 @@ impl Task<Sim> for Wander {
     fn enter(&self, cx: &mut Context<Sim>) -> Order {
         let (home, radius) =
             (cx.blackboard.get_or(Key::HOME, cx.agent.pose().position), self.radius.get(cx.blackboard));
-        let goal = match cx.agent.mesh() {
-            Some(mesh) => mesh.random_point_near(home, radius, cx.random).ok().flatten().map(|found| found.position),
+        let goal = match cx.agent.query() {
+            Some(query) => query.random_point_near(home, radius, cx.random).ok().flatten().map(|found| found.position),
             None => Some(home + cx.random.in_disc(radius)),
         };
         Order::give(goal, 0.0, &self.pace, cx)

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::Vec3;
-
-use super::{Asset, Assets, Entity, Finding, Level, Settings, Shape};
+use super::check_level::check_level;
+use super::{Asset, Assets, Finding, Settings};
 use crate::brain::{Definition, Library};
 use crate::logic::{
     AssetKind, Compiler, Host, KeyDeclaration, KeyUse, Names, Problem, Registry, Severity, did_you_mean,
@@ -29,7 +28,7 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
         compiler.begin(path);
         match &**asset {
             Asset::Settings(settings) => check_settings(settings, &mut compiler),
-            Asset::Level(level) => check_level(level, &mut compiler),
+            Asset::Level(level) => check_level(level, assets, &mut compiler),
             _ => {}
         }
     }
@@ -71,56 +70,6 @@ fn check_settings(settings: &Settings, compiler: &mut Compiler) {
             compiler.error(format!("The default does not fit: {fault}"));
         }
     });
-}
-
-fn require_point(compiler: &mut Compiler, field: &'static str, point: Vec3) {
-    let worst = point.to_array().into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()));
-    compiler.require(field, worst.unwrap_or_default(), -1e7..=1e7);
-}
-
-fn check_level(level: &Level, compiler: &mut Compiler) {
-    if let Err(fault) = level.bake.validate() {
-        compiler.in_field("bake", |compiler| compiler.error(fault.to_string()));
-    }
-    compiler.each("geometry", &level.geometry, |compiler, piece| {
-        if let Shape::Box(x, y, z) = piece.shape {
-            require_point(compiler, "shape", Vec3::new(x, y, z));
-        }
-        require_point(compiler, "position", piece.position);
-        require_point(compiler, "rotation", piece.rotation);
-        require_point(compiler, "scale", piece.scale);
-    });
-    if level.entities.len() > MAX_AGENTS {
-        return compiler
-            .error("The level has more than 1,000,000 entities, which is the limit for a world.".to_owned());
-    }
-    compiler.require_unique("entities", "entity", &level.entities, |entity| &entity.name);
-    compiler.each("entities", &level.entities, |compiler, entity| {
-        entity.check_numbers(compiler);
-        let Some(brain) = &entity.brain else { return };
-        compiler.in_field("brain", |compiler| {
-            compiler.assignments("blackboard", &brain.blackboard);
-            if let Some(logic) = &brain.logic {
-                compiler.in_field("logic", |compiler| compiler.refer_to(logic, &AssetKind::RUNNABLE));
-            }
-        });
-    });
-}
-
-impl Entity {
-    /// Reports every number that makes no sense.
-    pub(crate) fn check_numbers(&self, compiler: &mut Compiler) {
-        require_point(compiler, "position", self.position);
-        compiler.require("yaw", self.yaw, -1e6..=1e6);
-        crate::perception::check_body(self.movement.as_ref(), self.sight.as_ref(), compiler);
-        compiler.each("route", &self.route, |compiler, waypoint| {
-            require_point(compiler, "position", waypoint.position);
-            compiler.require("wait", waypoint.wait, 0.0..=1e6);
-        });
-        let interval = self.brain.as_ref().and_then(|brain| brain.think_interval);
-        compiler
-            .in_field("brain", |compiler| compiler.require("think_interval", interval.unwrap_or(0.0), 0.0..=1000.0));
-    }
 }
 
 fn warn_of_unwritten_keys(settings: &Settings, compiler: &mut Compiler) {

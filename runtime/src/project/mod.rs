@@ -3,6 +3,7 @@
 mod asset;
 mod assets;
 mod check;
+mod check_level;
 mod finding;
 mod level;
 mod locate;
@@ -17,7 +18,7 @@ pub use asset::Asset;
 pub use assets::Assets;
 pub(crate) use check::{Checked, MAX_AGENTS, check};
 pub use finding::{Finding, ProjectError};
-pub use level::{Controller, Entity, Level, Piece, Shape};
+pub use level::{AreaVolume, Controller, Entity, Level, Obstacle, Piece, Profile, Shape};
 pub use settings::Settings;
 pub use storage::Storage;
 

@@ -15,7 +15,9 @@ sparse_struct! {
         pub tick_rate: u32 = 60,
         /// Seconds between an agent's thinks, unless it has an interval of its own. 0 is every tick.
         pub think_interval: f32 = 0.1,
-        /// Its blackboard keys, beside the built-in ones.
+        /// The most path searches in a tick, or 0 for no limit.
+ pub path_budget: u32 = 8,
+ /// Its blackboard keys, beside the built-in ones.
         pub keys: Vec<KeyDeclaration> = Vec::new(),
         /// Its state machine events.
         pub events: Vec<EventDeclaration> = Vec::new(),

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::EventKind;
 use crate::logic::EntityId;
 use crate::math::Pose;
-use crate::nav::NavAgent;
+use crate::nav::{NavAgent, OrderId};
 use crate::perception::{Awareness, Sight};
 use crate::sparse::sparse_struct;
 
@@ -44,10 +44,23 @@ pub(crate) struct Body {
     pub nav: Option<NavAgent>,
     /// The velocity that it is being driven at by hand, in place of following paths.
     pub driven: Option<Vec3>,
+    /// The entity that an order follows or flees.
+    pub tracking: Option<(OrderId, EntityId)>,
     pub eyes: Option<Eyes>,
     pub route: Vec<Waypoint>,
     pub warnings: Vec<&'static str>,
     /// What it has to tell the world. Emptied at the end of each phase.
     #[serde(skip)]
     pub outbox: Vec<EventKind>,
+}
+
+impl Body {
+    /// Its pose, less any feet offset. Brains and senses know no other.
+    pub fn feet(&self) -> Pose {
+        Pose { position: self.nav.as_ref().map_or(self.pose.position, |nav| nav.feet_of(&self.pose)), ..self.pose }
+    }
+
+    pub fn profile(&self) -> Option<&str> {
+        self.nav.as_ref()?.settings.profile.as_deref()
+    }
 }

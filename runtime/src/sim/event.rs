@@ -29,7 +29,7 @@ pub enum EventKind {
     TargetPerceived(EntityId),
     /// This target was forgotten, or left the world.
     TargetLost(EntityId),
-    /// An order to move ended.
+    /// An order to move ended, or a link was entered or left.
     Nav(NavEvent),
     /// It lacks something that its logic needs.
     Warning(String),

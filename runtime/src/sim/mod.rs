@@ -13,7 +13,7 @@ pub(crate) use view::View;
 
 use crate::logic::{Context, EntityId, Host, Key, Target, Value};
 use crate::math::Pose;
-use crate::nav::{NavAgent, NavMesh};
+use crate::nav::{Filter, NavAgent, Query, RayCaster};
 
 /// The [`Host`] that a [`World`](crate::World) gives to its logic.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +33,7 @@ impl Agent<'_> {
 
     /// Where it stands.
     pub fn pose(&self) -> Pose {
-        self.body.pose
+        self.body.feet()
     }
 
     /// Where another entity stood when this phase began.
@@ -41,9 +41,21 @@ impl Agent<'_> {
         self.view.pose_of(entity)
     }
 
-    /// The level's navmesh.
-    pub fn mesh(&self) -> Option<&NavMesh> {
-        self.view.stage.mesh()
+    /// Each entity with a tag, and where it stood when this phase began.
+    pub fn tagged(&self, tag: &str) -> impl Iterator<Item = (EntityId, Pose)> + '_ {
+        let tagged = self.view.tags.find(tag).map_or(&[][..], |number| self.view.tagged(Tag(number)));
+        tagged.iter().filter_map(|&entity| Some((entity, self.pose_of(entity)?)))
+    }
+
+    /// Ray casts against the level.
+    pub fn rays(&self) -> &RayCaster {
+        self.view.stage.rays()
+    }
+
+    /// The navmesh of its profile, as seen through its filter.
+    pub fn query(&self) -> Option<Query<'_>> {
+        let mesh = self.view.stage.mesh(self.body.profile())?;
+        Some(mesh.query(self.body.nav.as_ref().map_or(&Filter::default(), |nav| &nav.settings.filter)))
     }
 
     /// Its nav agent. If it has none, that is reported once as a warning event.

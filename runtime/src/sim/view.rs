@@ -1,11 +1,12 @@
 //! The world as it stood when a tick's parallel phases began.
 
 use super::{Body, Stage, Tag};
-use crate::logic::{Blackboard, EntityId, Key, Value};
+use crate::logic::{Blackboard, EntityId, Interner, Key, Value};
 use crate::math::Pose;
 
 pub(crate) struct View {
     pub stage: Stage,
+    pub tags: Interner,
     /// By slot.
     poses: Vec<Option<(EntityId, Pose)>>,
     /// By tag, each in the order of ids.
@@ -16,7 +17,7 @@ pub(crate) struct View {
 
 impl View {
     pub fn new(stage: Stage) -> Self {
-        Self { stage, poses: Vec::new(), tagged: Vec::new(), shared: Vec::new() }
+        Self { stage, tags: Interner::default(), poses: Vec::new(), tagged: Vec::new(), shared: Vec::new() }
     }
 
     /// Takes in every slot of the world, in order.
@@ -24,7 +25,7 @@ impl View {
         self.poses.clear();
         self.tagged.iter_mut().for_each(Vec::clear);
         for body in slots {
-            self.poses.push(body.map(|body| (body.id, body.pose)));
+            self.poses.push(body.map(|body| (body.id, body.feet())));
             for (id, &Tag(tag)) in body.into_iter().flat_map(|body| body.tags.iter().map(|tag| (body.id, tag))) {
                 self.tagged.resize_with(self.tagged.len().max(tag as usize + 1), Vec::new);
                 self.tagged[tag as usize].push(id);

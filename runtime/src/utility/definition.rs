@@ -140,7 +140,7 @@ impl Archetype {
             Self {
                 lock_timeout: child.lock_timeout.or(all.lock_timeout),
                 commit_across_categories: child.commit_across_categories.or(all.commit_across_categories),
-                movement: child.movement.or(all.movement),
+                movement: child.movement.clone().or(all.movement),
                 sight: child.sight.clone().or(all.sight.take()),
                 ..all
             }

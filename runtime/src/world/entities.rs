@@ -6,7 +6,7 @@ use super::World;
 use crate::brain::{Brain, BrainReport};
 use crate::logic::{Clock, Compiler, EntityId, Key, Value};
 use crate::math::{Pose, Random};
-use crate::nav::{DEFAULT_SNAP_RANGE, NavAgent};
+use crate::nav::NavAgent;
 use crate::perception::{Awareness, Sight};
 use crate::project::{Entity, MAX_AGENTS};
 use crate::sim::{Agent, Body, EventKind, Eyes, Sim, Tag, View};
@@ -69,6 +69,7 @@ impl World {
             team: 0,
             nav: None,
             driven: None,
+            tracking: None,
             eyes: None,
             route: Vec::new(),
             warnings: Vec::new(),
@@ -76,9 +77,10 @@ impl World {
         };
         let mut resident = Resident { body, mind: None, is_player: false };
         self.equip(&mut resident, entity);
-        if let Some(mesh) = self.view.stage.mesh().filter(|_| resident.body.nav.is_some()) {
-            let feet = mesh.closest(entity.position, DEFAULT_SNAP_RANGE, None);
-            resident.body.pose.position = feet.map_or(entity.position, |feet| feet.position);
+        if let Some(nav) = &mut resident.body.nav {
+            let mesh = self.view.stage.mesh(nav.settings.profile.as_deref());
+            _ = nav.warp(mesh, &mut resident.body.pose, entity.position)
+                || nav.warp(None, &mut resident.body.pose, entity.position);
         }
         if entity.brain.is_some() {
             resident.mind = Some(self.new_mind(&resident.body, entity, compiler)?);
@@ -96,7 +98,7 @@ impl World {
         let random = Random::new(self.seed.0, u64::from(body.id.generation) << 32 | u64::from(body.id.index));
         let mut brain = Brain::new(&self.logic.library, entity.logic(), random)?;
         brain.blackboard.set(Key::SELF, body.id);
-        brain.blackboard.set(Key::HOME, body.pose.position);
+        brain.blackboard.set(Key::HOME, body.feet().position);
         for (name, value) in &controller.blackboard {
             brain
                 .blackboard
@@ -114,16 +116,19 @@ impl World {
     /// Gives a body the parts and settings of a definition, keeping what it is doing and what it knows.
     pub(super) fn equip(&mut self, resident: &mut Resident, entity: &Entity) {
         let shared = entity.logic().and_then(|logic| self.logic.library.archetype(logic));
-        let movement = entity.movement.or(shared.and_then(|archetype| archetype.movement));
+        let movement = entity.movement.as_ref().or(shared.and_then(|archetype| archetype.movement.as_ref()));
         let sight = entity.sight.as_ref().or(shared.and_then(|archetype| archetype.sight.as_ref()));
-        let mut tags = |names: &[String]| names.iter().map(|name| Tag(self.tags.number(name))).collect();
+        let mut tags = |names: &[String]| names.iter().map(|name| Tag(self.view.tags.number(name))).collect();
 
         let body = &mut resident.body;
         (resident.is_player, body.team, body.tags, body.route) =
             (entity.player, entity.team, tags(&entity.tags), entity.route.clone());
         body.nav = movement.map(|settings| {
             let mut nav = body.nav.take().unwrap_or_default();
-            nav.settings = settings;
+            nav.settings = settings.clone();
+            if let Some(level) = self.assets.level(&self.level) {
+                nav.settings.filter = settings.filter.over(&level.filter);
+            }
             nav
         });
         body.eyes = sight.map(|sight| Eyes {
@@ -185,9 +190,14 @@ impl<'a> EntityRef<'a> {
         &self.resident.body.name
     }
 
-    /// Where it stands.
+    /// Where it is. That is above its feet if its nav agent has a feet offset.
     pub fn pose(self) -> Pose {
         self.resident.body.pose
+    }
+
+    /// Where its feet are.
+    pub fn feet(self) -> Pose {
+        self.resident.body.feet()
     }
 
     /// Which side it is on.

@@ -3,11 +3,12 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::World;
+use super::{NavOrder, World};
 use crate::logic::{EntityId, Value};
 use crate::math::Pose;
+use crate::nav::{Mover, Volume};
 use crate::project::{Assets, Entity, MAX_AGENTS};
-use crate::sim::Sim;
+use crate::sim::{Sim, Stage};
 
 /// A change to a world. One that names an entity which has gone does nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,8 +20,10 @@ pub enum Input {
     Despawn(EntityId),
     /// Puts an entity somewhere, as a game does for those that it moves itself.
     Place(EntityId, Pose),
-    /// Orders an entity's nav agent to a point.
-    GoTo(EntityId, Vec3),
+    /// Gives an order to an entity's nav agent.
+    Order(EntityId, NavOrder),
+    /// Says who moves an entity. A game that does so reads its desired velocity, and answers with [`Input::Place`].
+    SetMover(EntityId, Mover),
     /// Moves an entity along the mesh at this velocity, until told otherwise. Zero hands it back to its nav agent.
     Drive(EntityId, Vec3),
     /// Writes one of an entity's keys, or with `None` unsets it.
@@ -29,6 +32,16 @@ pub enum Input {
     FireEvent(EntityId, String),
     /// Lets an entity's brain think, or aborts what it is doing and stops it.
     EnableBrain(EntityId, bool),
+    /// Adds or moves the obstacle with this name, or with `None` removes it.
+    SetObstacle(String, Option<Volume>),
+    /// Makes the obstacle with this name block the way or not, as a door shuts or opens.
+    EnableObstacle(String, bool),
+    /// Switches the link with this name on or off.
+    EnableLink(String, bool),
+    /// Sets the most path searches in a tick, or with 0 lifts the limit.
+    SetPathBudget(u32),
+    /// Replaces the geometry and the navmeshes, as after a bake at run time. Obstacles and switched links carry over.
+    SetStage(Stage),
     /// Replaces the project's assets. Agents keep their blackboards, and carry on where they are if only parameters
     /// changed. If the level or any running logic has errors, the world keeps its old assets.
     Reload(Assets),
@@ -44,6 +57,9 @@ pub enum InputError {
     /// Its tick has already run.
     #[error("The input is stamped with a tick that has already run.")]
     InThePast,
+    /// The obstacle has no size, or is too far away.
+    #[error("An obstacle needs a size above 0, and numbers within ten million.")]
+    UnsoundObstacle,
     /// The entity to spawn makes no sense, or there is no room for it.
     #[error("{0}")]
     CannotSpawn(String),
@@ -59,7 +75,9 @@ impl World {
     pub fn send_at(&mut self, tick: u64, input: Input) -> Result<(), InputError> {
         let is_finite = match &input {
             Input::Place(_, pose) => pose.position.is_finite() && pose.yaw.is_finite(),
-            Input::GoTo(_, point) | Input::Drive(_, point) => point.length_squared().is_finite(),
+            Input::Order(_, order) => order.is_finite(),
+            Input::SetObstacle(_, Some(volume)) if !volume.is_sound() => return Err(InputError::UnsoundObstacle),
+            Input::Drive(_, point) => point.length_squared().is_finite(),
             Input::SetKey(_, _, value) => value.as_ref().is_none_or(Value::is_finite),
             Input::Spawn(entity) => self.check_spawn(entity).map(|()| true).map_err(InputError::CannotSpawn)?,
             _ => true,
@@ -96,11 +114,15 @@ impl World {
             Input::Drive(id, velocity) => {
                 Self::resident_mut(slots, id)?.body.driven = (velocity != Vec3::ZERO).then_some(velocity);
             }
-            Input::GoTo(id, goal) => {
-                let body = &mut Self::resident_mut(slots, id)?.body;
-                body.nav.as_mut()?.go_to(goal, 0.0);
-                body.driven = None;
+            Input::Order(id, order) => self.give_order(id, order)?,
+            Input::SetMover(id, mover) => Self::resident_mut(slots, id)?.body.nav.as_mut()?.mover = mover,
+            Input::SetObstacle(name, volume) => self.terrain.set_obstacle(&name, volume.map(|volume| (volume, true))),
+            Input::EnableObstacle(name, enabled) => {
+                self.terrain.set_obstacle(&name, Some((self.terrain.obstacles.get(&name)?.0, enabled)));
             }
+            Input::EnableLink(name, enabled) => self.terrain.switch_link(name, enabled),
+            Input::SetPathBudget(budget) => self.crowd.path_budget = budget as usize,
+            Input::SetStage(stage) => self.terrain.replace_stage(stage),
             Input::SetKey(id, name, value) => {
                 let blackboard = &mut Self::resident_mut(slots, id)?.mind.as_mut()?.brain.blackboard;
                 match value {

@@ -2,9 +2,11 @@
 
 mod entities;
 mod input;
+mod orders;
 mod reload;
 mod schedule;
 mod snapshot;
+mod terrain;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,9 +14,12 @@ use std::sync::Arc;
 pub use entities::EntityRef;
 use entities::Slot;
 pub use input::{Input, InputError};
+pub use orders::NavOrder;
+use terrain::Terrain;
 
 use crate::brain::NodeChange;
-use crate::logic::{AssetPath, Clock, EntityId, Interner, Names, Registry};
+use crate::logic::{AssetPath, Clock, EntityId, Names, Registry};
+use crate::nav::Crowd;
 use crate::project::{Assets, Checked, Project, ProjectError};
 use crate::sim::{Event, Sim, Stage, View};
 
@@ -33,11 +38,13 @@ pub struct World {
     clock: Clock,
     /// The library's names, and any that inputs have brought since.
     names: Names,
-    tags: Interner,
+
     slots: Vec<Slot>,
     /// Empty slots, the next to be used last.
     free: Vec<u32>,
     view: View,
+    terrain: Terrain,
+    crowd: Crowd,
     inputs: BTreeMap<u64, Vec<Input>>,
     events: Vec<Event>,
     watched: Vec<EntityId>,
@@ -62,15 +69,19 @@ impl World {
             seed,
             clock: Clock { tick: 0, rate: project.assets.settings().tick_rate },
             names: project.checked.library.names.clone(),
-            tags: Interner::default(),
+
             slots: Vec::new(),
             free: Vec::new(),
+            terrain: Terrain::new(stage.clone(), definition),
             view: View::new(stage),
+            crowd: Crowd::default(),
             inputs: BTreeMap::new(),
             events: Vec::new(),
             watched: Vec::new(),
             node_changes: Vec::new(),
         };
+        world.crowd.path_budget = project.assets.settings().path_budget as usize;
+        world.terrain.apply_to(&mut world.view.stage);
         let compiler = world.compiler();
         definition.entities.iter().for_each(|entity| _ = world.spawn(entity, &compiler));
         Ok(world)
@@ -81,7 +92,7 @@ impl World {
         self.clock
     }
 
-    /// The level's geometry and navmesh.
+    /// The level's geometry, and its navmeshes as obstacles and switched links have left them.
     pub fn stage(&self) -> &Stage {
         &self.view.stage
     }

@@ -10,7 +10,8 @@ use crate::sim::Sim;
 
 impl World {
     /// Entities are matched to the level's by name, and take their new parts and settings but stay where they are.
-    /// Geometry, the tick rate, and entities added to or removed from the level wait for a new world.
+    /// Geometry comes with a new stage.
+    /// The tick rate, and entities added to or removed from the level wait for a new world.
     pub(super) fn reload(&mut self, assets: Assets) {
         let fresh = Arc::new(check(&assets, &self.registry, self.names.clone()));
         let Some(level) = assets.level(&self.level) else { return };
@@ -28,6 +29,10 @@ impl World {
             return;
         }
 
+        self.terrain.follow_edit(self.assets.level(&self.level).unwrap_or(level), level);
+        if assets.settings().path_budget != self.assets.settings().path_budget {
+            self.crowd.path_budget = assets.settings().path_budget as usize;
+        }
         let old = std::mem::replace(&mut self.logic, fresh.clone());
         (self.assets, self.names) = (assets.clone(), fresh.library.names.clone());
         let compiler = self.compiler();

@@ -6,7 +6,8 @@
 use super::World;
 use super::entities::{Resident, Slot, is_turn_of};
 use crate::logic::Clock;
-use crate::sim::{Event, EventKind, Sim, View};
+use crate::nav::Crowd;
+use crate::sim::{Body, Event, EventKind, Sim, View};
 
 impl World {
     /// Runs one tick: inputs, perception, brains, movement. An order given in a tick is acted on in that tick.
@@ -16,6 +17,7 @@ impl World {
         for input in self.inputs.remove(&self.clock.tick).unwrap_or_default() {
             self.apply(input);
         }
+        self.terrain.apply_to(&mut self.view.stage);
         self.collect_outboxes();
 
         self.view.freeze_bodies(self.slots.iter().map(|slot| Some(&slot.resident.as_ref()?.body)));
@@ -39,7 +41,11 @@ impl World {
             }
         }
 
-        self.in_parallel(walk);
+        let mut crowd = std::mem::take(&mut self.crowd);
+        let bodies = self.slots.iter_mut().filter_map(|slot| Some(&mut slot.resident.as_mut()?.body));
+        crowd.gather(bodies.filter_map(|body| Some((body.nav.as_mut()?, &body.pose))));
+        self.in_parallel(|resident, view, clock| walk(&mut resident.body, &crowd, view, clock));
+        self.crowd = crowd;
         self.clock.tick += 1;
     }
 
@@ -61,6 +67,7 @@ impl World {
 }
 
 fn perceive(Resident { body, mind, .. }: &mut Resident, view: &View, clock: Clock) {
+    let feet = body.feet();
     let Some(eyes) = &mut body.eyes else { return };
     if is_turn_of(body.id, clock.ticks_in(eyes.sight.interval), clock) {
         // One that has lost its tag is checked by nobody below, and must not stay visible for ever.
@@ -70,25 +77,26 @@ fn perceive(Resident { body, mind, .. }: &mut Resident, view: &View, clock: Cloc
         }
         for &other in eyes.target_tags.iter().flat_map(|&tag| view.tagged(tag)).filter(|&&other| other != body.id) {
             let seen_before = eyes.awareness.of(other).is_some_and(|target| target.visible);
-            let is_clear = |from, to| view.stage.rays().is_clear(from, to);
+            let is_clear = |from, to| view.stage.rays().is_clear(from, to, &eyes.sight.blocked_by);
             let position = view.pose_of(other).map(|pose| pose.position);
-            let seen_at = position.filter(|&position| eyes.sight.sees(&body.pose, position, seen_before, is_clear));
+            let seen_at = position.filter(|&position| eyes.sight.sees(&feet, position, seen_before, is_clear));
             if eyes.awareness.observe(other, seen_at, clock) {
                 body.outbox.push(EventKind::TargetPerceived(other));
             }
         }
     }
-    eyes.awareness.update(&body.pose, eyes.sight.memory, clock, |lost| body.outbox.push(EventKind::TargetLost(lost)));
+    eyes.awareness.update(&feet, eyes.sight.memory, clock, |lost| body.outbox.push(EventKind::TargetLost(lost)));
     if let Some(mind) = mind {
         eyes.awareness.write_keys(&mut mind.brain.blackboard, clock);
     }
 }
 
-fn walk(Resident { body, .. }: &mut Resident, view: &View, clock: Clock) {
-    let (mesh, dt) = (view.stage.mesh(), 1.0 / clock.rate as f32);
+fn walk(body: &mut Body, crowd: &Crowd, view: &View, clock: Clock) {
+    super::orders::track(body, view);
+    let (mesh, dt) = (view.stage.mesh(body.profile()), 1.0 / clock.rate as f32);
     match (&mut body.nav, body.driven) {
         (Some(nav), Some(velocity)) => nav.drive(mesh, &mut body.pose, velocity, dt),
-        (Some(nav), None) => body.outbox.extend(nav.update(mesh, &mut body.pose, dt).map(EventKind::Nav)),
+        (Some(nav), None) => body.outbox.extend(crowd.advance(nav, mesh, &mut body.pose, dt).map(EventKind::Nav)),
         (None, _) => {}
     }
 }

@@ -21,6 +21,7 @@ impl World {
             });
             (slot.generation, resident)
         });
-        (self.clock, self.seed.0, &self.free, slots.collect::<Vec<_>>())
+        let level = (&self.terrain, self.view.stage.revisions().collect::<Vec<_>>(), self.crowd.path_budget);
+        (self.clock, self.seed.0, level, &self.free, slots.collect::<Vec<_>>())
     }
 }

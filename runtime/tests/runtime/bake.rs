@@ -1,9 +1,10 @@
 use prowl_runtime::Vec3;
 use prowl_runtime::nav::{
-    BakeError, BakeProgress, BakeSettings, Bounds, Geometry, NavMesh, NavMeshError, PathStatus, Transform, TriangleMesh,
+    BakeError, BakeProgress, BakeSettings, BakeSource, Bounds, Collider, Geometry, Motion, NavMesh, NavMeshError,
+    PathStatus, Traits, Transform, TriangleMesh, Verdict,
 };
 
-use crate::levels::{add, at, bake, floor, path, scattered, two_storeys};
+use crate::levels::{add, at, bake, floor, path, scattered, two_storeys, volume};
 
 fn quad(side: f32, transform: &Transform) -> Geometry {
     let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)].map(|(x, z)| at(x, 0.0, z) * side / 2.0);
@@ -117,22 +118,22 @@ fn a_mirrored_floor_is_still_a_floor() {
 #[test]
 fn a_bake_with_nothing_walkable_names_the_likely_cause() {
     let turned = |x: f32| quad(10.0, &Transform { rotation: at(x, 0.0, 0.0), ..Transform::default() });
-    let usual = BakeSettings::default();
-    assert!(refusal(&turned(180.0), usual).contains("Flip the faces"));
-    assert!(refusal(&turned(90.0), usual).contains("Z-up"));
-    assert!(refusal(&quad(0.1, &Transform::default()), usual).contains("unit scale"));
+    let usual = BakeSettings::default;
+    assert!(refusal(&turned(180.0), usual()).contains("Flip the faces"));
+    assert!(refusal(&turned(90.0), usual()).contains("Z-up"));
+    assert!(refusal(&quad(0.1, &Transform::default()), usual()).contains("unit scale"));
     let elsewhere = Some(Bounds { min: Vec3::splat(50.0), max: Vec3::splat(60.0) });
-    assert!(refusal(&turned(0.0), BakeSettings { bounds: elsewhere, ..usual }).contains("bounds"));
-    assert!(refusal(&Geometry::default(), usual).contains("no geometry"));
+    assert!(refusal(&turned(0.0), BakeSettings { bounds: elsewhere, ..usual() }).contains("bounds"));
+    assert!(refusal(&Geometry::default(), usual()).contains("no geometry"));
 }
 
 #[test]
 fn limits_and_senseless_settings_are_refused_by_name() {
-    let usual = BakeSettings::default();
-    assert!(refusal(&floor(20_000.0), usual).contains("2,000,000,000"));
-    assert!(refusal(&quad(1e9, &Transform::default()), usual).contains("Vertex 1 of `quad`"));
-    assert!(refusal(&floor(5.0), BakeSettings { cell_size: Some(f32::NAN), ..usual }).contains("cell size"));
-    assert!(refusal(&floor(5.0), BakeSettings { max_step: 2.0, ..usual }).contains("less than the agent height"));
+    let usual = BakeSettings::default;
+    assert!(refusal(&floor(20_000.0), usual()).contains("2,000,000,000"));
+    assert!(refusal(&quad(1e9, &Transform::default()), usual()).contains("Vertex 1 of `quad`"));
+    assert!(refusal(&floor(5.0), BakeSettings { cell_size: Some(f32::NAN), ..usual() }).contains("cell size"));
+    assert!(refusal(&floor(5.0), BakeSettings { max_step: 2.0, ..usual() }).contains("less than the agent height"));
 }
 
 #[test]
@@ -148,7 +149,9 @@ fn a_partial_rebake_equals_a_full_one() {
             let [x, z, side, turn] =
                 [(-14.0, 14.0), (-14.0, 14.0), (0.2, 4.0), (0.0, 90.0)].map(|(low, high)| random.between(low, high));
             add(&mut level, Vec3::splat(side), at(x, random.between(-0.5, 3.0), z), at(0.0, turn, 0.0));
+            level.add_area(["mud", "ice"][edit % 2], volume(at(z, 0.0, x), at(side, 1.0, 5.0), turn));
             match edit {
+                1 => settings.max_drop = 4.0,
                 2 => settings.min_island_area = 9.0,
                 4 => settings.max_step = 0.3,
                 _ => {}
@@ -160,6 +163,83 @@ fn a_partial_rebake_equals_a_full_one() {
             );
         }
     }
+}
+
+#[test]
+fn the_bytes_are_the_same_at_any_thread_count() {
+    for seed in 0..4 {
+        let mut level = scattered(seed);
+        level.add_area("mud", volume(Vec3::ZERO, at(9.0, 1.0, 5.0), 30.0));
+        let settings = BakeSettings { tile_size: 16, max_drop: 4.0, max_jump: 2.0, ..BakeSettings::default() };
+        let [one, others @ ..] = [1, 2, 7].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| NavMesh::bake(&level, &settings).unwrap().to_bytes())
+        });
+        assert!(others.iter().all(|bytes| *bytes == one), "seed {seed}");
+    }
+}
+
+#[test]
+fn round_colliders_are_solid() {
+    for collider in [Collider::Sphere(3.0), Collider::Capsule { radius: 3.0, height: 12.0 }] {
+        let mut level = floor(20.0);
+        level.add_collider("round", collider, &Transform::default(), &Traits::default());
+        let nearest = bake(&level, 96).closest_point(at(0.0, -5.0, 0.0), 7.0).unwrap().unwrap().position;
+        assert!(nearest.y == 0.0 && (3.2..3.7).contains(&nearest.length()), "{nearest} for {collider:?}");
+    }
+}
+
+#[test]
+fn what_is_baked_follows_motion_tags_and_source() {
+    let is_baked = |traits: Traits, change: fn(&mut BakeSettings)| {
+        let (mut level, mut settings) = (quad(20.0, &Transform::default()), BakeSettings::default());
+        level.add_collider("crate", Collider::Box(Vec3::splat(4.0)), &Transform::default(), &traits);
+        change(&mut settings);
+        let mesh = NavMesh::bake(&level, &settings).unwrap();
+        let is_baked = mesh.is_on_mesh(at(0.0, 2.0, 0.0), 0.1).unwrap();
+        assert_eq!(
+            mesh.is_bake_of(&quad(20.0, &Transform::default()), &settings),
+            !is_baked,
+            "only what counts stales it"
+        );
+        (is_baked, mesh.is_on_mesh(at(8.0, 0.0, 8.0), 0.1).unwrap())
+    };
+    let moving = |motion| Traits { motion: Some(motion), ..Traits::default() };
+    let tagged = || Traits { tags: Some(vec!["nav_ignore".to_owned()]), ..Traits::default() };
+    assert_eq!(is_baked(Traits::default(), |_| {}), (true, true));
+    assert_eq!(is_baked(moving(Motion::Kinematic), |_| {}), (false, true));
+    assert_eq!(is_baked(moving(Motion::Kinematic), |bake| bake.include_kinematic = true), (true, true));
+    assert_eq!(is_baked(moving(Motion::Dynamic), |bake| bake.include_kinematic = true), (false, true));
+    assert_eq!(is_baked(tagged(), |_| {}), (false, true));
+    assert_eq!(is_baked(tagged(), |bake| bake.ignore_tag = "bush".to_owned()), (true, true));
+    assert_eq!(is_baked(Traits::default(), |bake| bake.source = BakeSource::Meshes), (false, true));
+    assert_eq!(is_baked(Traits::default(), |bake| bake.source = BakeSource::Colliders), (true, false));
+    assert!(
+        refusal(&floor(9.0), BakeSettings { source: BakeSource::Meshes, ..BakeSettings::default() }).contains("source")
+    );
+}
+
+#[test]
+fn the_kept_stages_say_why_a_floor_is_not_walkable() {
+    let mut level = floor(40.0);
+    add(&mut level, at(4.0, 0.2, 4.0), at(-10.0, 1.0, 0.0), Vec3::ZERO);
+    add(&mut level, at(8.0, 0.1, 4.0), at(0.0, 0.0, 0.0), at(0.0, 0.0, 60.0));
+    add(&mut level, at(2.0, 2.0, 2.0), at(10.0, 1.0, 0.0), Vec3::ZERO);
+    let (whole, bounds) =
+        (level.bounds().unwrap(), Some(Bounds { min: Vec3::splat(-30.0), max: at(30.0, 30.0, 15.0) }));
+    let settings = BakeSettings { bounds, ..BakeSettings::default() };
+    let stages = NavMesh::bake(&level, &settings).unwrap().bake_stages(&level, &settings, whole).unwrap();
+    for (point, expected) in [
+        (at(0.1, 0.0, 10.1), Verdict::Walkable),
+        (at(-10.1, 0.0, 0.1), Verdict::CeilingTooLow),
+        (at(1.1, 1.9, 0.1), Verdict::TooSteep),
+        (at(10.1, 0.0, 1.1), Verdict::TooNearAnEdge),
+        (at(10.1, 2.0, 0.1), Verdict::IslandTooSmall),
+        (at(0.1, 0.0, 17.1), Verdict::OutOfBounds),
+    ] {
+        assert_eq!(stages.verdict_at(point), Some(expected), "at {point}");
+    }
+    assert!(stages.outlines.len() >= stages.straightened.len() && !stages.straightened.is_empty());
 }
 
 #[test]

@@ -1,7 +1,9 @@
 use std::path::Path;
 
 use prowl_runtime::Vec3;
-use prowl_runtime::nav::{Geometry, MeshError, Transform, TriangleMesh};
+use prowl_runtime::nav::{Geometry, MeshError, Motion, RayCaster, Traits, Transform, TriangleMesh};
+
+use crate::levels::{at, bake, floor};
 
 fn decode(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<[Vec3; 3]>, MeshError> {
     let mut level = Geometry::default();
@@ -102,4 +104,56 @@ fn a_damaged_glb_never_panics() {
         [0, b'0', b'1', b'9', 255].map(|byte| [&whole[..place], &[byte], &whole[place + 1..]].concat())
     });
     assert!(damaged.filter(|bytes| decode("a.glb", bytes).is_err()).count() > whole.len());
+}
+
+#[test]
+fn a_node_takes_its_traits_from_extras_its_parent_and_overrides() {
+    // A 4 m square, 5 m up.
+    let level_with = |extras: &str, overrides: &[(&str, Traits)]| {
+        let (json, data) = gltf("", 5, "[4,1,4]");
+        let json = json.replace(r#""children""#, &format!(r#""name":"Deck","extras":{extras},"children""#));
+        let mesh = TriangleMesh::decode(Path::new("a.glb"), &glb((json, data))).unwrap();
+        let overrides = overrides.iter().map(|(name, traits)| (name.to_string(), traits.clone())).collect();
+        let mut level = floor(20.0);
+        level.add_mesh_with("a", &mesh, &Transform::default(), &Traits::default(), &overrides);
+        level
+    };
+    let area_on_deck = |level: Geometry| {
+        let mesh = bake(&level, 96);
+        mesh.closest_point(at(2.0, 5.0, 2.0), 0.5)
+            .unwrap()
+            .map(|deck| mesh.area_at(&deck).unwrap_or("plain").to_owned())
+    };
+    for extras in [r#"{"motion":"Dynamic"}"#, r#"{"tags":"bush, nav_ignore"}"#, r#"{"tags":["nav_ignore"]}"#] {
+        assert_eq!(area_on_deck(level_with(extras, &[])), None, "{extras}");
+    }
+    for extras in ["7", r#"{"area":12.5,"motion":"loop","tags":{}}"#] {
+        assert_eq!(area_on_deck(level_with(extras, &[])).unwrap(), "plain", "{extras}");
+    }
+    let fixed = Traits { motion: Some(Motion::Static), ..Traits::default() };
+    assert_eq!(area_on_deck(level_with(r#"{"motion":"dynamic","area":"road"}"#, &[("Deck", fixed)])).unwrap(), "road");
+
+    let rays = RayCaster::new(level_with(r#"{"sight_layers":"foliage"}"#, &[]).into());
+    let is_clear = |layer: &str| rays.is_clear(at(1.0, 4.0, 2.0), at(1.0, 6.0, 2.0), &[layer.to_owned()]);
+    assert!(is_clear("default") && !is_clear("foliage"));
+}
+
+#[test]
+fn an_obj_object_or_group_is_overridden_by_its_name() {
+    let square = |y: u32| format!("v 0 {y} 0\nv 0 {y} 4\nv 4 {y} 4\nv 4 {y} 0\nf -4 -3 -2 -1\n");
+    let text = format!("{}o Tall bush\n{}g Leaves\n{}", square(0), square(3), square(6));
+    let file = TriangleMesh::decode(Path::new("a.obj"), text.as_bytes()).unwrap();
+    assert!(file.parts().map(|(name, _)| name).eq(["Tall bush", "Leaves"]));
+    for (name, storeys) in [("Nothing", 3), ("Leaves", 2), ("Tall bush", 1)] {
+        let ignored = Traits { tags: Some(vec!["nav_ignore".to_owned()]), ..Traits::default() };
+        let mut level = Geometry::default();
+        level.add_mesh_with(
+            "a",
+            &file,
+            &Transform::default(),
+            &Traits::default(),
+            &[(name.to_owned(), ignored)].into(),
+        );
+        assert_eq!(bake(&level, 96).island_count(), storeys, "without {name}");
+    }
 }

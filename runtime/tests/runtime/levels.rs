@@ -2,7 +2,7 @@
 
 use prowl_runtime::Vec3;
 use prowl_runtime::math::Random;
-use prowl_runtime::nav::{BakeSettings, Geometry, NavMesh, Path, Transform};
+use prowl_runtime::nav::{BakeSettings, Geometry, NavMesh, Path, Transform, Volume, VolumeShape};
 
 pub fn at(x: f32, y: f32, z: f32) -> Vec3 {
     Vec3::new(x, y, z)
@@ -46,4 +46,8 @@ pub fn path(mesh: &NavMesh, start: Vec3, goal: Vec3) -> Path {
     let mut path = Path::default();
     mesh.find_path(start, goal, &mut path).unwrap();
     path
+}
+
+pub fn volume(position: Vec3, size: Vec3, yaw: f32) -> Volume {
+    Volume { shape: VolumeShape::Box(size.x, size.y, size.z), position, yaw }
 }

@@ -1,8 +1,8 @@
 use prowl_runtime::Vec3;
 use prowl_runtime::math::Pose;
-use prowl_runtime::nav::{NavAgent, NavEvent, NavMesh, NavSettings, NavStatus};
+use prowl_runtime::nav::{Mover, NavAgent, NavEvent, NavMesh, NavSettings, NavStatus};
 
-use crate::levels::{add, at, bake, floor, path, scattered, two_storeys};
+use crate::levels::{add, at, bake, floor, path, scattered, two_storeys, volume};
 
 const DT: f32 = 1.0 / 60.0;
 
@@ -92,4 +92,103 @@ fn a_driven_agent_slides_along_a_wall() {
     let (mesh, mut agent, mut pose) = (bake(&floor(20.0), 16), NavAgent::default(), Pose::default());
     (0..240).for_each(|_| agent.drive(Some(&mesh), &mut pose, at(6.0, 0.0, 1.0), DT));
     assert!(pose.position.distance(at(9.4, 0.0, 4.0)) < 0.05, "{pose:?}");
+}
+
+/// The events of some seconds.
+fn run(agent: &mut NavAgent, mesh: &NavMesh, pose: &mut Pose, seconds: f32) -> Vec<NavEvent> {
+    (0..(seconds / DT) as u32).filter_map(|_| agent.update(Some(mesh), pose, DT)).collect()
+}
+
+#[test]
+fn only_a_change_to_a_tile_on_its_path_makes_it_plan_again() {
+    let mut level = floor(40.0);
+    add(&mut level, at(1.0, 6.0, 20.0), Vec3::ZERO, Vec3::ZERO);
+    let (base, mut pose) = (bake(&level, 16), Pose { position: at(-8.0, 0.0, 1.0), yaw: 0.0 });
+    let (mut agent, mut crowd) =
+        (sent_to(at(8.0, 0.0, 1.0), NavSettings::default()), prowl_runtime::nav::Crowd::default());
+    run(&mut agent, &base, &mut pose, 0.5);
+    // A plan shows by its picking up a goal that has moved too little to be planned for by itself.
+    agent.move_goal(at(8.04, 0.0, 1.0));
+    for (place, expected) in [(at(-15.0, 0.0, -15.0), 8.0), (at(4.0, 0.0, 6.0), 8.04)] {
+        let carved = base.carve([volume(place, Vec3::ONE, 0.0)]);
+        for _ in 0..3 {
+            crowd.gather([(&mut agent, &pose)]);
+            crowd.advance(&mut agent, Some(&carved), &mut pose, DT);
+        }
+        assert_eq!(agent.remaining_corners().last().unwrap().x, expected);
+    }
+}
+
+#[test]
+fn an_obstacle_put_on_a_walking_agent_moves_it_aside_and_it_goes_on() {
+    let (base, mut pose) = (bake(&floor(30.0), 32), Pose { position: at(-8.0, 0.0, 0.0), yaw: 0.0 });
+    let mut agent = sent_to(at(12.0, 0.0, 0.0), NavSettings::default());
+    run(&mut agent, &base, &mut pose, 1.0);
+    let carved = base.carve([volume(pose.position + Vec3::X, at(6.0, 2.0, 6.0), 10.0)]);
+    let (trail, ending) = walk(&mut agent, Some(&carved), pose.position);
+    assert_eq!(ending, NavEvent::DestinationReached);
+    assert!(trail[1..].iter().all(|&feet| carved.is_on_mesh(feet, 0.01).unwrap()));
+}
+
+#[test]
+fn a_game_can_move_it_by_its_desired_velocity() {
+    let mesh = bake(&two_storeys(), 40);
+    let settings = NavSettings { capsule_height: Some(2.0), ..NavSettings::default() };
+    let (mut agent, mut pose) = (sent_to(at(4.0, 3.0, 3.0), settings), Pose { position: at(4.0, 1.0, 0.0), yaw: 0.0 });
+    agent.mover = Mover::Game;
+    let mut velocity = Vec3::ZERO;
+    let ending = (0..1200).find_map(|_| {
+        // A controller that is slow to answer, and keeps to the floor.
+        velocity = velocity.lerp(agent.desired_velocity(), 0.3);
+        let feet = pose.position - Vec3::Y;
+        pose.position = mesh.raycast(feet, feet + velocity * DT).unwrap().unwrap().end.position + Vec3::Y;
+        let placed = pose.position;
+        agent.update(Some(&mesh), &mut pose, DT).inspect(|_| assert_eq!(pose.position, placed))
+    });
+    assert_eq!((ending, agent.desired_velocity()), (Some(NavEvent::DestinationReached), Vec3::ZERO));
+    assert!(pose.position.distance(at(4.0, 4.0, 3.0)) < 0.2, "{pose:?}");
+}
+
+#[test]
+fn with_no_headway_it_fails_after_a_few_tries() {
+    let (mesh, mut agent, mut pose) =
+        (bake(&floor(20.0), 96), sent_to(at(8.0, 0.0, 0.0), NavSettings::default()), Pose::default());
+    agent.mover = Mover::Game;
+    assert_eq!(run(&mut agent, &mesh, &mut pose, 5.0), []);
+    assert!(agent.has_path() && agent.desired_velocity().x > 3.0);
+    assert_eq!(run(&mut agent, &mesh, &mut pose, 5.0), [NavEvent::PathFailed]);
+    assert_eq!((agent.status(), agent.has_path(), agent.desired_velocity()), (NavStatus::Failed, false, Vec3::ZERO));
+}
+
+#[test]
+fn a_wanderer_keeps_to_its_circle_and_pauses() {
+    let (mesh, mut agent, mut pose) = (bake(&floor(30.0), 96), NavAgent::default(), Pose::default());
+    agent.wander(Vec3::ZERO, 4.0, 1.0, 7);
+    let (mut arrivals, mut resting) = (0, 0);
+    for _ in 0..3600 {
+        arrivals += agent.update(Some(&mesh), &mut pose, DT).iter().count();
+        resting += usize::from(agent.status() == NavStatus::Arrived);
+        assert!(pose.position.length() <= 4.0);
+    }
+    assert!(arrivals > 15 && (45..75).contains(&(resting / arrivals)), "{arrivals} arrivals, {resting} ticks at rest");
+}
+
+#[test]
+fn it_flees_along_a_wall_and_fails_when_cornered() {
+    let (mesh, mut agent) = (bake(&floor(20.0), 96), NavAgent::default());
+    let (mut pose, threat) = (Pose { position: at(8.0, 0.0, 0.0), yaw: 0.0 }, at(6.0, 0.0, 0.0));
+    agent.flee(threat, 8.0);
+    assert_eq!(run(&mut agent, &mesh, &mut pose, 5.0), [NavEvent::DestinationReached]);
+    assert!((8.0..8.2).contains(&pose.position.distance(threat)) && pose.position.x > 6.0);
+    agent.flee(threat, 50.0);
+    assert_eq!(run(&mut agent, &mesh, &mut pose, 20.0), [NavEvent::PathFailed]);
+}
+
+#[test]
+fn a_warp_snaps_to_the_mesh_and_ends_the_order() {
+    let (mesh, mut pose) = (bake(&two_storeys(), 96), Pose::default());
+    let mut agent = sent_to(Vec3::X, NavSettings { feet_offset: Some(0.5), ..NavSettings::default() });
+    assert!(!agent.warp(Some(&mesh), &mut pose, at(99.0, 0.0, 0.0)) && agent.status() == NavStatus::Pending);
+    assert!(agent.warp(Some(&mesh), &mut pose, at(4.0, 3.8, 0.0)));
+    assert_eq!((pose.position, agent.status()), (at(4.0, 3.5, 0.0), NavStatus::Idle));
 }

@@ -1,9 +1,9 @@
 use glam::DVec2;
 use prowl_runtime::Vec3;
 use prowl_runtime::math::Random;
-use prowl_runtime::nav::{NavMesh, NotFinite, Path, PathStatus};
+use prowl_runtime::nav::{AreaRule, Filter, NavMesh, NotFinite, Path, PathStatus, PathTest, Volume, VolumeShape};
 
-use crate::levels::{add, at, bake, floor, path, scattered, two_storeys};
+use crate::levels::{add, at, bake, floor, path, scattered, two_storeys, volume};
 
 fn flat(point: Vec3) -> DVec2 {
     DVec2::new(point.x.into(), point.z.into())
@@ -43,7 +43,7 @@ impl Reference {
             let across = (to - from).perp_dot(b - a);
             let (along_line, along_wall) =
                 ((a - from).perp_dot(b - a) / across, (a - from).perp_dot(to - from) / across);
-            ((0.0..=1.0).contains(&along_line) && (-1e-6..=1.0 + 1e-6).contains(&along_wall)).then_some(along_line)
+            ((0.0..=1.0).contains(&along_line) && (-1e-3..=1.0 + 1e-3).contains(&along_wall)).then_some(along_line)
         };
         let mut cuts: Vec<f64> = self.walls.iter().filter_map(meeting).chain([0.0, 1.0]).collect();
         cuts.sort_by(f64::total_cmp);
@@ -79,12 +79,102 @@ fn ground_point(mesh: &NavMesh, random: &mut Random) -> Vec3 {
     std::iter::repeat_with(|| mesh.random_point(random).unwrap().position).find(|point| point.y < 1.0).unwrap()
 }
 
+fn random_volume(random: &mut Random) -> Volume {
+    let [x, z, width, depth, yaw] = [(-11.0, 11.0), (-11.0, 11.0), (0.1, 6.0), (0.1, 3.0), (0.0, 180.0)]
+        .map(|(low, high)| random.between(low, high));
+    match random.below(3) {
+        0 => Volume { shape: VolumeShape::Cylinder(depth, 2.0), position: at(x, 0.0, z), yaw },
+        1 => volume(at(x, 0.0, z).round(), at(width.ceil(), 2.0, depth.ceil()), 0.0),
+        _ => volume(at(x, 0.0, z), at(width, 2.0, depth), yaw),
+    }
+}
+
+/// How far a point is from a volume as seen from above.
+fn clearance(volume: &Volume, point: Vec3) -> f32 {
+    let (sin, cos) = libm::sincosf(volume.yaw.to_radians());
+    let offset = point - volume.position;
+    let local = at(offset.x * cos - offset.z * sin, 0.0, offset.x * sin + offset.z * cos);
+    match volume.shape {
+        VolumeShape::Box(..) => (local.abs() - volume.size() / 2.0).max(Vec3::ZERO).length(),
+        VolumeShape::Cylinder(radius, _) => (local.length() - radius).max(0.0),
+    }
+}
+
+#[test]
+fn obstacles_take_just_the_floor_within_a_radius_of_them_in_any_order() {
+    for seed in 0..40 {
+        let (base, mut random) = (bake(&scattered(seed), 24), Random::new(seed, 4));
+        let obstacles: Vec<Volume> = (0..8).map(|_| random_volume(&mut random)).collect();
+        let carved = base.carve(obstacles.iter().copied());
+        assert_eq!(carved.surface().to_obj(), base.carve(obstacles.iter().rev().copied()).surface().to_obj());
+        for point in (0..300).map(|_| base.random_point(&mut random).unwrap().position) {
+            let nearest = obstacles.iter().map(|obstacle| clearance(obstacle, point)).fold(f32::MAX, f32::min);
+            let is_left = carved.is_on_mesh(point, 1e-4).unwrap();
+            assert!(
+                if is_left { nearest > 0.39 || point.y > 2.0 } else { nearest < 0.53 && point.y < 2.0 },
+                "seed {seed}, {point}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_obstacle_carves_only_its_own_storey() {
+    let base = bake(&two_storeys(), 96);
+    for (storey, other) in [(0.0, 3.0), (3.0, 0.0)] {
+        let carved = base.carve([volume(at(4.0, storey, 0.0), at(2.0, 3.0, 2.0), 0.0)]);
+        assert!(
+            !carved.is_on_mesh(at(4.0, storey, 0.0), 1.0).unwrap()
+                && carved.is_on_mesh(at(4.0, other, 0.0), 0.01).unwrap()
+        );
+    }
+}
+
+#[test]
+fn the_three_path_tests_never_wrongly_say_yes() {
+    let mut answers = std::collections::BTreeSet::new();
+    for seed in 0..8 {
+        let (mut level, mut random) = (scattered(seed), Random::new(seed, 5));
+        ["mud", "water", "mud", "water"].iter().for_each(|area| level.add_area(area, random_volume(&mut random)));
+        let mesh = bake(&level, 32);
+        let query =
+            mesh.query(&Filter { areas: [("water".to_owned(), AreaRule::Forbidden)].into(), ..Filter::default() });
+        for _ in 0..60 {
+            let [start, goal] = [(); 2].map(|()| mesh.random_point(&mut random).unwrap().position);
+            let tests = [PathTest::Straight, PathTest::Within(1), PathTest::Exact];
+            let [straight, brief, exact] = tests.map(|test| query.path_exists(start, goal, test).unwrap());
+            assert!(exact == query.path_length(start, goal).unwrap().is_some() && (exact || !(straight || brief)));
+            answers.insert([straight, brief, exact]);
+        }
+    }
+    assert_eq!(answers.len(), 5, "each test must sometimes differ from the others");
+}
+
+#[test]
+fn an_empty_mesh_answers_with_nothing() {
+    let (mesh, mut random) = (NavMesh::default().carve([Volume::default()]), Random::new(0, 0));
+    let query = mesh.query(&Filter::default());
+    assert_eq!(path(&mesh, Vec3::ZERO, Vec3::X).status(), PathStatus::None);
+    assert_eq!((query.closest_point(Vec3::ZERO), query.raycast(Vec3::ZERO, Vec3::X)), (Ok(None), Ok(None)));
+    assert_eq!(
+        (mesh.random_point(&mut random), query.random_point_near(Vec3::ZERO, 1.0, &mut random)),
+        (None, Ok(None))
+    );
+    assert_eq!(query.path_length(Vec3::ZERO, Vec3::X), Ok(None));
+    assert_eq!(query.path_exists(Vec3::ZERO, Vec3::X, PathTest::Exact), Ok(false));
+    assert_eq!(query.path_exists(Vec3::NAN, Vec3::X, PathTest::Exact), Err(NotFinite));
+}
+
 #[test]
 fn paths_match_a_visibility_graph_on_random_levels() {
     let mut bends = 0;
     for seed in 0..24 {
-        let mesh = bake(&scattered(seed), [16, 40, 96][seed as usize % 3]);
-        let (reference, mut random) = (Reference::of(&mesh), Random::new(seed, 1));
+        let (mut level, mut random) = (scattered(seed), Random::new(seed, 1));
+        // Areas that cost nothing extra must not bend a path.
+        level.add_area("grass", random_volume(&mut random));
+        let obstacles = (0..seed % 4).map(|_| random_volume(&mut random));
+        let mesh = bake(&level, [16, 40, 96][seed as usize % 3]).carve(obstacles);
+        let reference = Reference::of(&mesh);
         for pair in (0..6).filter(|_| !reference.has_pinch()) {
             // Starting exactly on a corner is where searches tend to go wrong.
             let corner = reference.corners[random.below(reference.corners.len())];

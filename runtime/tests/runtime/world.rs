@@ -5,7 +5,7 @@ use prowl_runtime::logic::{EntityId, Registry, Value};
 use prowl_runtime::math::Pose;
 use prowl_runtime::project::{Entity, Storage};
 use prowl_runtime::world::InputError;
-use prowl_runtime::{Input, Project, Seed, Vec3, World};
+use prowl_runtime::{Input, NavOrder, Project, Seed, Vec3, World};
 
 use crate::levels::at;
 use crate::probe::assets;
@@ -202,7 +202,7 @@ fn an_input_acts_on_its_own_tick_and_bad_ones_are_refused() {
     run.world.send_at(30, Input::Place(run.agent, Pose { position: Vec3::X, yaw: 0.0 })).unwrap();
     assert_eq!([(run.run(0.5), run.position()).1, (run.run(0.017), run.position()).1], [Vec3::ZERO, Vec3::X]);
     assert_eq!(run.world.send_at(3, Input::Despawn(run.agent)), Err(InputError::InThePast));
-    assert_eq!(run.world.send(Input::GoTo(run.agent, Vec3::NAN)), Err(InputError::NotFinite));
+    assert_eq!(run.world.send(Input::Order(run.agent, NavOrder::GoTo(Vec3::NAN))), Err(InputError::NotFinite));
 }
 
 #[test]

@@ -4,9 +4,11 @@ use glam::{IVec2, Vec3};
 
 use super::BakeError;
 use super::settings::Rules;
+use super::source::Source;
 use super::voxels::floor;
-use crate::nav::geometry::{MAX_TRIANGLES, Piece};
-use crate::nav::{Bounds, Geometry, MeshError};
+use crate::nav::geometry::{MAX_TRIANGLES, Part};
+use crate::nav::mesh::Area;
+use crate::nav::{Bounds, MeshError};
 
 const MAX_COLUMNS: f64 = 2e9;
 /// Beyond this many voxels from the origin, an `f32` no longer tells one voxel from the next.
@@ -16,38 +18,43 @@ pub(crate) const MAX_VOXEL: f32 = (1 << 23) as f32;
 pub(super) struct Bin {
     pub tile: IVec2,
     pub triangles: Vec<u32>,
+    /// Places in [`Source::patches`].
+    pub patches: Vec<usize>,
 }
 
 impl Bin {
-    /// Each piece that has triangles here, with those triangles.
-    pub fn pieces<'a>(&'a self, geometry: &'a Geometry) -> impl Iterator<Item = (&'a Piece, &'a [u32])> {
+    /// Each part that has triangles here, with those triangles.
+    pub fn parts<'a>(&'a self, source: &'a Source) -> impl Iterator<Item = (&'a Part, Area, &'a [u32])> {
         let mut rest = &self.triangles[..];
         std::iter::from_fn(move || {
-            let piece = &geometry.pieces[geometry.piece_of(*rest.first()? as usize)];
-            Some((
-                piece,
-                rest.split_off(..rest.partition_point(|&triangle| (triangle as usize) < piece.triangles.end))?,
-            ))
+            let first = *rest.first()? as usize;
+            let (part, area) = source.parts[source.parts.partition_point(|(part, _)| part.triangles.end <= first)];
+            Some((part, area, rest.split_off(..rest.partition_point(|&index| (index as usize) < part.triangles.end))?))
         })
     }
 
-    /// Hashes positions and not numbers, so that adding a piece elsewhere changes nothing here.
-    pub fn hash(&self, geometry: &Geometry, seed: u64) -> u64 {
-        self.pieces(geometry).fold(seed, |hash, (piece, triangles)| {
+    /// Hashes positions and not numbers or files, so that neither a piece added elsewhere nor a change of line endings
+    /// changes anything here.
+    pub fn hash(&self, source: &Source, rules: &Rules) -> u64 {
+        let patches = self.patches.iter().map(|&patch| &source.patches[patch]);
+        let patches: Vec<_> = patches.map(|patch| (patch.area, &patch.footprint, patch.bounds)).collect();
+        self.parts(source).fold(crate::hash::of(&(self.tile, rules, patches)), |hash, (part, area, triangles)| {
             let corners: Vec<[Vec3; 3]> =
-                triangles.iter().map(|&triangle| geometry.triangle(triangle as usize)).collect();
-            xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::cast_slice(&corners), hash ^ u64::from(piece.solid))
+                triangles.iter().map(|&index| source.geometry.triangle(index as usize)).collect();
+            let seed = hash ^ u64::from(area.0) << 1 ^ u64::from(part.is_collider);
+            xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::cast_slice(&corners), seed)
         })
     }
 }
 
 /// By row and then column.
-pub(super) fn sort_into_tiles(geometry: &Geometry, rules: &Rules) -> Result<Vec<Bin>, BakeError> {
+pub(super) fn sort_into_tiles(source: &Source, rules: &Rules) -> Result<Vec<Bin>, BakeError> {
+    let geometry = source.geometry;
     if geometry.indices.len() > MAX_TRIANGLES {
         return Err(BakeError::TooLarge(MeshError::too_many_triangles().message));
     }
-    check_reach(geometry, rules)?;
-    let Some(bounds) = geometry.bounds() else { return Ok(Vec::new()) };
+    check_reach(source, rules)?;
+    let Some(bounds) = source.bounds() else { return Ok(Vec::new()) };
 
     let per_metre = 1.0 / f64::from(rules.grid.cell_size);
     let cell = |point: Vec3| IVec2::new(floor(f64::from(point.x) * per_metre), floor(f64::from(point.z) * per_metre));
@@ -62,26 +69,35 @@ pub(super) fn sort_into_tiles(geometry: &Geometry, rules: &Rules) -> Result<Vec<
     let (first, last) = (tile_of(low), tile_of(high));
     let across = last.x - first.x + 1;
     let tiles = (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| IVec2::new(x, z)));
-    let mut bins: Vec<Bin> = tiles.map(|tile| Bin { tile, triangles: Vec::new() }).collect();
+    let mut bins: Vec<Bin> = tiles.map(|tile| Bin { tile, triangles: Vec::new(), patches: Vec::new() }).collect();
     let reach = rules.padding + 1;
-    for (index, [a, b, c]) in geometry.triangles().enumerate() {
-        let from = tile_of(cell(a.min(b).min(c)) - reach).max(first) - first;
-        let to = tile_of(cell(a.max(b).max(c)) + reach).min(last) - first;
-        for z in from.y..=to.y {
-            for x in from.x..=to.x {
-                bins[(z * across + x) as usize].triangles.push(index as u32);
-            }
-        }
+    let touched = |min: Vec3, max: Vec3| {
+        let from = tile_of(cell(min).saturating_sub(IVec2::splat(reach))).max(first) - first;
+        let to = tile_of(cell(max).saturating_add(IVec2::splat(reach))).min(last) - first;
+        (from.y..to.y + 1).flat_map(move |z| (from.x..to.x + 1).map(move |x| (z * across + x) as usize))
+    };
+    source.triangles().for_each(|index| {
+        let [a, b, c] = geometry.triangle(index);
+        touched(a.min(b).min(c), a.max(b).max(c)).for_each(|bin| bins[bin].triangles.push(index as u32));
+    });
+    for (index, patch) in source.patches.iter().enumerate() {
+        touched(patch.bounds.min.clamp(bounds.min, bounds.max), patch.bounds.max.clamp(bounds.min, bounds.max))
+            .for_each(|bin| bins[bin].patches.push(index));
     }
     bins.retain(|bin| !bin.triangles.is_empty());
     Ok(bins)
 }
 
-fn check_reach(geometry: &Geometry, rules: &Rules) -> Result<(), BakeError> {
+fn check_reach(source: &Source, rules: &Rules) -> Result<(), BakeError> {
+    let geometry = source.geometry;
     let reach = Vec3::new(rules.grid.cell_size, rules.grid.cell_height, rules.grid.cell_size) * MAX_VOXEL;
-    let Some(far) = geometry.vertices.iter().position(|vertex| !vertex.abs().cmple(reach).all()) else {
+    let is_far = |&vertex: &usize| !geometry.vertices[vertex].abs().cmple(reach).all();
+    // Looking at each vertex once is quicker, and nearly always enough.
+    if !(0..geometry.vertices.len()).any(|vertex| is_far(&vertex)) {
         return Ok(());
-    };
+    }
+    let used = source.triangles().flat_map(|index| geometry.indices[index]).map(|vertex| vertex as usize);
+    let Some(far) = used.filter(is_far).min() else { return Ok(()) };
     let piece = &geometry.pieces[geometry.pieces.partition_point(|piece| piece.first_vertex <= far) - 1];
     Err(BakeError::TooLarge(format!(
         "Vertex {} of `{}` is at {:?}, too far away for the voxel grid, which ends {:.0} m from the origin.",

@@ -2,12 +2,16 @@
 
 use super::BakeSettings;
 use super::settings::Rules;
-use crate::nav::Geometry;
+use super::source::Source;
 
 /// `had_floor` says that there were polygons until small islands were dropped.
-pub(super) fn likely_cause(geometry: &Geometry, settings: &BakeSettings, rules: &Rules, had_floor: bool) -> String {
-    let Some(bounds) = geometry.bounds() else {
+pub(super) fn likely_cause(source: &Source, settings: &BakeSettings, rules: &Rules, had_floor: bool) -> String {
+    if source.geometry.parts.is_empty() {
         return "The level has no geometry. Add a mesh or a box.".to_owned();
+    }
+    let Some(bounds) = source.bounds() else {
+        let tag = &settings.ignore_tag;
+        return format!("Every piece is left out: by the source setting, for moving, or for having the tag `{tag}`.");
     };
     if settings.bounds.is_some_and(|baked| baked.min.cmpgt(bounds.max).any() || baked.max.cmplt(bounds.min).any()) {
         return "The bake's bounds do not touch the level. Move them or remove them.".to_owned();
@@ -24,7 +28,7 @@ pub(super) fn likely_cause(geometry: &Geometry, settings: &BakeSettings, rules: 
     }
 
     let (mut up, mut down, mut along_z) = (0.0, 0.0, 0.0);
-    for [a, b, c] in geometry.triangles() {
+    for [a, b, c] in source.triangles().map(|index| source.geometry.triangle(index)) {
         let normal = (b - a).as_dvec3().cross((c - a).as_dvec3());
         let area = normal.length();
         let facing = |component: f64| if component >= area * rules.min_normal_y { area } else { 0.0 };

@@ -1,9 +1,13 @@
 //! The second stage: the tops of spans that an agent fits on, joined to their neighbours and shrunk by its radius.
 
-use glam::IVec2;
+use glam::{DVec2, IVec2};
 
 use super::settings::Rules;
-use super::spans::{NO_FLOOR, NONE, Spans};
+use super::source::Patch;
+use super::spans::{NONE, Spans, Tread};
+use super::voxels::floor;
+use crate::math::ground;
+use crate::nav::mesh::Area;
 
 /// The four ways out of a cell, counter-clockwise in (x, z).
 pub(super) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
@@ -23,6 +27,7 @@ pub(super) struct Cell {
     ceiling: i32,
     /// The cell that can be stepped to on each of [`SIDES`].
     pub links: [u32; 4],
+    pub area: Area,
 }
 
 /// The cells of a padded tile, column after column.
@@ -68,13 +73,14 @@ impl Floors {
                 let column = z * width + x;
                 if in_bounds(0, origin.x + x as i32) && in_bounds(2, origin.y + z as i32) {
                     // A kerb or a low pipe counts as floor if real floor lies within a step below it.
-                    let mut floor = NO_FLOOR;
+                    let mut floor = Tread::NONE;
                     for (span, ceiling) in spans.column(column) {
                         floor = floor.max(span.floor);
-                        let fits = span.top - floor <= rules.grid.step && ceiling - span.top >= rules.height;
+                        let fits = span.top - floor.height() <= rules.grid.step && ceiling - span.top >= rules.height;
                         if fits && in_bounds(1, span.top) {
                             let west = (x > 0).then(|| column - 1);
-                            self.add(span.top, ceiling, west, column.checked_sub(width), rules);
+                            let cell = Cell { height: span.top, ceiling, links: [NONE; 4], area: floor.area() };
+                            self.add(cell, west, column.checked_sub(width), rules);
                         }
                     }
                 }
@@ -84,20 +90,41 @@ impl Floors {
     }
 
     #[inline]
-    fn add(&mut self, height: i32, ceiling: i32, west: Option<usize>, north: Option<usize>, rules: &Rules) {
-        let (index, mut links) = (self.cells.len() as u32, [NONE; 4]);
+    fn add(&mut self, mut cell: Cell, west: Option<usize>, north: Option<usize>, rules: &Rules) {
+        let (index, Cell { height, ceiling, .. }) = (self.cells.len() as u32, cell);
         for (column, side, back) in [(west, WEST, EAST), (north, NORTH, SOUTH)] {
             for other in column.map_or(0..0, |column| self.column(column)) {
                 let neighbour = &mut self.cells[other];
                 if (neighbour.height - height).abs() <= rules.grid.step
                     && neighbour.ceiling.min(ceiling) - neighbour.height.max(height) >= rules.height
                 {
-                    (links[side], neighbour.links[back]) = (other as u32, index);
+                    (cell.links[side], neighbour.links[back]) = (other as u32, index);
                     break;
                 }
             }
         }
-        self.cells.push(Cell { height, ceiling, links });
+        self.cells.push(cell);
+    }
+
+    /// Gives a volume's area to the cells whose middles are in it.
+    pub fn paint(&mut self, patch: &Patch, origin: IVec2, rules: &Rules) {
+        let (size, last) = (f64::from(rules.grid.cell_size), rules.width() as i32 - 1);
+        let [from, to] = [patch.bounds.min, patch.bounds.max].map(|corner| {
+            let cells = ground(corner).as_dvec2() / size - origin.as_dvec2();
+            IVec2::from(cells.to_array().map(|cell| floor(cell.clamp(0.0, last.into()))))
+        });
+        let sides = || patch.footprint.iter().zip(patch.footprint.iter().cycle().skip(1));
+        let holds = |point: DVec2| sides().all(|(&a, &b)| (b - a).perp_dot(point - a) >= 0.0);
+        let heights = patch.bounds.min.y..=patch.bounds.max.y + rules.grid.cell_height;
+        for at in (from.y..=to.y).flat_map(|z| (from.x..=to.x).map(move |x| IVec2::new(x, z))) {
+            if holds(((origin + at).as_dvec2() + 0.5) * size) {
+                let column = self.column(at.y as usize * rules.width() + at.x as usize);
+                let inside = self.cells[column]
+                    .iter_mut()
+                    .filter(|cell| heights.contains(&(cell.height as f32 * rules.grid.cell_height)));
+                inside.for_each(|cell| cell.area = patch.area);
+            }
+        }
     }
 
     /// Seeds the clearances: none on a ledge or on rubble, one step beside a wall.
@@ -161,7 +188,7 @@ impl Floors {
 /// Whether an agent could walk off `cell` into `column` and fall more than a step.
 fn is_drop(cell: &Cell, spans: &Spans, column: usize, rules: &Rules) -> bool {
     let mut beside = spans.column(column).peekable();
-    let underneath = (NO_FLOOR, beside.peek().map_or(i32::MAX / 2, |(span, _)| span.bottom));
+    let underneath = (i32::MIN, beside.peek().map_or(i32::MAX / 2, |(span, _)| span.bottom));
     let mut gaps = std::iter::once(underneath).chain(beside.map(|(span, ceiling)| (span.top, ceiling)));
     gaps.any(|(floor, ceiling)| {
         floor < cell.height - rules.grid.step && ceiling.min(cell.ceiling) - cell.height >= rules.height

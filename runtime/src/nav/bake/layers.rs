@@ -8,7 +8,7 @@ use glam::IVec2;
 use super::floors::{EAST, Floors, NORTH, SIDES, WEST};
 use super::settings::Rules;
 use super::spans::NONE;
-use crate::nav::mesh::Floor;
+use crate::nav::mesh::{AreaSet, Floor};
 
 /// Each layer keeps heights one cell past its edge, so parts of it that come this near would share those cells.
 const NEAR: i32 = 2;
@@ -19,6 +19,7 @@ struct Run {
     length: i32,
     /// Where its cells begin in [`Runs::cells`].
     offset: usize,
+    areas: AreaSet,
     low: i32,
     high: i32,
 }
@@ -31,6 +32,7 @@ pub(super) struct Layer {
     pub cells: Vec<u32>,
     /// The first cell of each run, relative to `origin`. Every outline passes one of them.
     pub run_starts: Vec<IVec2>,
+    pub areas: AreaSet,
     low: i32,
     high: i32,
 }
@@ -99,11 +101,13 @@ impl Runs {
     }
 
     fn follow(&mut self, mut index: u32, start: IVec2, size: i32, floors: &Floors, run_of: &mut [u32]) {
-        let mut run = Run { start, length: 0, offset: self.cells.len(), low: i32::MAX, high: i32::MIN };
+        let mut run =
+            Run { start, length: 0, offset: self.cells.len(), areas: AreaSet::EMPTY, low: i32::MAX, high: i32::MIN };
         let mut last_touched = NONE;
         while start.x + run.length < size && floors.is_walkable(index) {
             let cell = &floors.cells[index as usize];
             (run.length, run.low, run.high) = (run.length + 1, run.low.min(cell.height), run.high.max(cell.height));
+            run.areas |= AreaSet::of(cell.area);
             run_of[index as usize] = self.runs.len() as u32;
             self.cells.push(index);
             let north = run_of.get(cell.links[NORTH] as usize).copied().unwrap_or(NONE);
@@ -155,11 +159,13 @@ impl Runs {
         let end = runs.clone().fold(IVec2::MIN, |max, run| max.max(run.start + IVec2::new(run.length, 1))) + 1;
         let size = end - origin;
         let cells = vec![NONE; size.element_product() as usize];
-        let mut layer = Layer { origin, size, cells, run_starts: Vec::new(), low: i32::MAX, high: i32::MIN };
+        let mut layer =
+            Layer { origin, size, cells, run_starts: Vec::new(), areas: AreaSet::EMPTY, low: i32::MAX, high: i32::MIN };
         for run in runs {
             let (start, length) = (layer.index(run.start - origin), run.length as usize);
             layer.cells[start..][..length].copy_from_slice(&self.cells[run.offset..][..length]);
             layer.run_starts.push(run.start - origin);
+            layer.areas |= run.areas;
             (layer.low, layer.high) = (layer.low.min(run.low), layer.high.max(run.high));
         }
         layer

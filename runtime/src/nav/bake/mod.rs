@@ -7,11 +7,14 @@ mod bins;
 mod diagnose;
 mod floors;
 mod layers;
+mod ledges;
 mod outline;
 mod polygons;
 mod settings;
 mod simplify;
+mod source;
 mod spans;
+mod stages;
 mod voxels;
 
 use std::sync::Arc;
@@ -19,12 +22,14 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use glam::IVec2;
 
-use super::mesh::{Tile, TileSet};
+use super::mesh::{Build, Tile, TileSet};
 use super::{Geometry, NavMesh};
 use bins::Bin;
-pub use settings::BakeSettings;
 pub(crate) use settings::Grid;
 use settings::Rules;
+pub use settings::{BakeSettings, BakeSource};
+use source::Source;
+pub use stages::{BakeStages, FloorPatch, Verdict};
 
 /// Why a bake gave no mesh.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -96,20 +101,18 @@ impl NavMesh {
         settings: &BakeSettings,
         progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
-        settings.validate()?;
+        let source = Source::select(geometry, settings)?;
         let rules = Rules::new(settings);
-        let bins = bins::sort_into_tiles(geometry, &rules)?;
+        let bins = bins::sort_into_tiles(&source, &rules)?;
         progress.done.store(0, Relaxed);
         progress.total.store(bins.len(), Relaxed);
 
-        // Islands are judged after the tiles are baked, so that setting spoils none of them.
-        let settings_hash = crate::hash::of(&BakeSettings { min_island_area: 0.0, ..*settings });
         let bake_one = |scratch: &mut Scratch, bin: &Bin| {
-            let inputs = (!progress.cancelled.load(Relaxed)).then(|| bin.hash(geometry, settings_hash))?;
+            let inputs = (!progress.cancelled.load(Relaxed)).then(|| bin.hash(&source, &rules))?;
             let place = earlier.binary_search_by_key(&(bin.tile.y, bin.tile.x), |tile| (tile.at.y, tile.at.x));
             let unchanged = place.ok().map(|place| earlier[place].clone()).filter(|tile| tile.inputs == inputs);
             let tile =
-                unchanged.unwrap_or_else(|| Arc::new(Tile { inputs, ..bake_tile(geometry, bin, &rules, scratch) }));
+                unchanged.unwrap_or_else(|| Arc::new(Tile { inputs, ..bake_tile(&source, bin, &rules, scratch) }));
             progress.done.fetch_add(1, Relaxed);
             Some(tile)
         };
@@ -119,28 +122,35 @@ impl NavMesh {
         }
 
         let had_floor = tiles.iter().any(|tile| !tile.polygons.is_empty());
-        let inputs = input_hash(geometry, settings);
-        let mesh = Self::from_tiles(TileSet { inputs, grid: rules.grid, min_island: settings.min_island_area, tiles });
+        let mut mesh = Self::from_tiles(TileSet {
+            inputs: input_hash(&source, settings, tiles.iter().map(|tile| tile.inputs)),
+            grid: rules.grid,
+            build: Build { radius: settings.agent_radius, height: settings.agent_height, step: settings.max_step },
+            min_island: settings.min_island_area,
+            tiles,
+        });
         if mesh.polygon_count() == 0 {
-            return Err(BakeError::NothingWalkable(diagnose::likely_cause(geometry, settings, &rules, had_floor)));
+            return Err(BakeError::NothingWalkable(diagnose::likely_cause(&source, settings, &rules, had_floor)));
         }
+        let generated = ledges::find_links(&mesh, geometry, settings, progress).ok_or(BakeError::Cancelled)?;
+        mesh.area_names = source.area_names;
+        mesh.attach_links([&geometry.links[..], &generated].concat());
         Ok(mesh)
     }
 
     /// Whether baking this geometry with these settings would give this mesh. If not, the mesh is stale.
     pub fn is_bake_of(&self, geometry: &Geometry, settings: &BakeSettings) -> bool {
-        self.tiles().is_some_and(|tiles| tiles.inputs == input_hash(geometry, settings))
+        let wanted = Source::select(geometry, settings).and_then(|source| {
+            let rules = Rules::new(settings);
+            let bins = bins::sort_into_tiles(&source, &rules)?;
+            Ok(input_hash(&source, settings, bins.iter().map(|bin| bin.hash(&source, &rules))))
+        });
+        self.tiles().is_some_and(|tiles| wanted == Ok(tiles.inputs))
     }
 }
 
-/// Hashes triangles and not files, so that line endings and comments never make a bake stale.
-fn input_hash(geometry: &Geometry, settings: &BakeSettings) -> u64 {
-    let solids: Vec<_> = geometry.pieces.iter().filter(|piece| piece.solid).map(|piece| &piece.triangles).collect();
-    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-    hasher.update(&crate::hash::of(&(settings, solids)).to_le_bytes());
-    hasher.update(bytemuck::cast_slice(&geometry.vertices));
-    hasher.update(bytemuck::cast_slice(&geometry.indices));
-    hasher.digest()
+fn input_hash(source: &Source, settings: &BakeSettings, tiles: impl Iterator<Item = u64>) -> u64 {
+    crate::hash::of(&(settings, &source.area_names, &source.geometry.links, tiles.collect::<Vec<_>>()))
 }
 
 /// Buffers that one thread uses for tile after tile.
@@ -150,16 +160,24 @@ struct Scratch {
     floors: floors::Floors,
 }
 
-fn bake_tile(geometry: &Geometry, bin: &Bin, rules: &Rules, scratch: &mut Scratch) -> Tile {
-    let origin = bin.tile * rules.grid.tile_size - IVec2::splat(rules.padding);
-    let spans = scratch.voxelizer.voxelize(geometry, bin, origin, rules);
-    scratch.floors.rebuild(spans, origin, rules);
+impl Scratch {
+    /// Runs the stages that work on cells. Returns the first cell of the padded tile too.
+    fn find_floors(&mut self, source: &Source, bin: &Bin, rules: &Rules) -> (IVec2, &spans::Spans, &floors::Floors) {
+        let origin = bin.tile * rules.grid.tile_size - IVec2::splat(rules.padding);
+        let spans = self.voxelizer.voxelize(source, bin, origin, rules);
+        self.floors.rebuild(spans, origin, rules);
+        bin.patches.iter().for_each(|&patch| self.floors.paint(&source.patches[patch], origin, rules));
+        (origin, spans, &self.floors)
+    }
+}
 
+fn bake_tile(source: &Source, bin: &Bin, rules: &Rules, scratch: &mut Scratch) -> Tile {
+    let (.., floors) = scratch.find_floors(source, bin, rules);
     let mut tile = Tile { at: bin.tile, ..Tile::default() };
-    for layer in layers::split(&scratch.floors, rules) {
-        let outlines = outline::trace(&layer, &scratch.floors);
+    for layer in layers::split(floors, rules) {
+        let outlines = outline::trace(&layer, floors);
         polygons::add_to_tile(&outlines, &mut tile);
-        tile.floors.push(layer.heights(&scratch.floors));
+        tile.floors.push(layer.heights(floors));
     }
     tile
 }

@@ -1,21 +1,18 @@
 //! The last stage: a layer's outlines are triangulated, and the triangles merged into few convex polygons.
 
+use std::collections::BTreeMap;
+
 use glam::IVec2;
 use spade::handles::FixedDirectedEdgeHandle;
 
-use super::outline::Outline;
+use super::outline::{Beyond, Outline};
 use super::simplify::simplify;
-use crate::nav::mesh::{Side, Tile, TileCorner, TilePolygon, Triangulation};
+use crate::nav::mesh::{Area, Side, Tile, TileCorner, TilePolygon, Triangulation};
 
 /// Adds the polygons of one layer. They take their heights from the tile's next floor.
 pub(super) fn add_to_tile(outlines: &[Outline], tile: &mut Tile) {
-    let simple = simplify(outlines);
     // Straightening can jump over a small hole without touching it. The outlines as traced are always sound.
-    let Some(mut edges) = convex_as_it_is(&simple).or_else(|| triangulate(&simple)).or_else(|| triangulate(outlines))
-    else {
-        return;
-    };
-    merge(&mut edges);
+    let Some(edges) = cut_layer(&simplify(outlines)).or_else(|| cut_layer(outlines)) else { return };
 
     let mut corner_of = vec![None; edges.len()];
     let mut order = Vec::new();
@@ -28,14 +25,43 @@ pub(super) fn add_to_tile(outlines: &[Outline], tile: &mut Tile) {
             edge = edges[edge].next;
         }
         if order.len() > before {
-            tile.polygons.push(TilePolygon { corners: (order.len() - before) as u32, floor: tile.floors.len() as u32 });
+            let (corners, floor) = ((order.len() - before) as u32, tile.floors.len() as u32);
+            tile.polygons.push(TilePolygon { corners, floor, area: edges[first].area });
         }
     }
     tile.corners.extend(order.into_iter().map(|edge| {
-        let HalfEdge { from, twin, seam, .. } = edges[edge];
-        let outer = if seam { Side::Seam } else { Side::Wall };
+        let HalfEdge { from, twin, beyond, .. } = edges[edge];
+        let outer = if beyond == Some(Beyond::Seam) { Side::Seam } else { Side::Wall };
         TileCorner { at: from.as_u16vec2(), side: twin.and_then(|twin| corner_of[twin]).map_or(outer, Side::Inner) }
     }));
+}
+
+/// Cuts each area into convex polygons, and joins them across their borders.
+fn cut_layer(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
+    let mut edges = Vec::new();
+    for of_area in outlines.chunk_by(|a, b| a.area == b.area) {
+        let mut cut = convex_as_it_is(of_area).or_else(|| triangulate(of_area))?;
+        merge(&mut cut);
+        let first = edges.len();
+        edges.extend(cut.into_iter().map(|edge| HalfEdge {
+            next: first + edge.next,
+            previous: first + edge.previous,
+            twin: edge.twin.map(|twin| first + twin),
+            area: of_area[0].area,
+            ..edge
+        }));
+    }
+    let mut unmatched = BTreeMap::new();
+    for edge in 0..edges.len() {
+        if let Some(Beyond::Border(_)) = edges[edge].beyond {
+            let [from, to] = [edge, edges[edge].next].map(|edge| edges[edge].from.to_array());
+            match unmatched.remove(&(to, from)) {
+                Some(twin) => (edges[edge].twin, edges[twin].twin) = (Some(twin), Some(edge)),
+                None => _ = unmatched.insert((from, to), edge),
+            }
+        }
+    }
+    unmatched.is_empty().then_some(edges)
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +70,9 @@ struct HalfEdge {
     next: usize,
     previous: usize,
     twin: Option<usize>,
-    seam: bool,
+    /// `None` for a diagonal.
+    beyond: Option<Beyond>,
+    area: Area,
     alive: bool,
 }
 
@@ -52,7 +80,7 @@ impl HalfEdge {
     /// Edge `index` of a ring of `count` that starts at `first`.
     fn in_ring(from: IVec2, first: usize, index: usize, count: usize) -> Self {
         let (next, previous) = (first + (index + 1) % count, first + (index + count - 1) % count);
-        Self { from, next, previous, twin: None, seam: false, alive: true }
+        Self { from, next, previous, twin: None, beyond: None, area: Area::PLAIN, alive: true }
     }
 }
 
@@ -63,15 +91,18 @@ fn is_convex(a: IVec2, b: IVec2, c: IVec2) -> bool {
 }
 
 fn convex_as_it_is(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
-    let [ring] = outlines else { return None };
-    let edge =
-        |index: usize| HalfEdge { seam: ring[index].seam, ..HalfEdge::in_ring(ring[index].at, 0, index, ring.len()) };
+    let [Outline { turns: ring, .. }] = outlines else { return None };
+    let edge = |index: usize| HalfEdge {
+        beyond: Some(ring[index].beyond),
+        ..HalfEdge::in_ring(ring[index].at, 0, index, ring.len())
+    };
     let edges: Vec<HalfEdge> = (0..ring.len()).map(edge).collect();
     edges.iter().all(|edge| is_convex(ring[edge.previous].at, edge.from, ring[edge.next].at)).then_some(edges)
 }
 
 fn triangulate(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
-    let triangulation = Triangulation::of(outlines.iter().map(|ring| ring.iter().map(|turn| turn.at.as_dvec2())))?;
+    let triangulation =
+        Triangulation::of(outlines.iter().map(|ring| ring.turns.iter().map(|turn| turn.at.as_dvec2())))?;
     let triangles = triangulation.inner_triangles()?;
 
     let mut edges = Vec::with_capacity(3 * triangles.len());
@@ -88,8 +119,8 @@ fn triangulate(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
             }
         }
     }
-    for (turn, side) in outlines.iter().flatten().zip(triangulation.boundary()) {
-        edges[made_from[side.index()]?].seam = turn.seam;
+    for (turn, side) in outlines.iter().flat_map(|outline| &outline.turns).zip(triangulation.boundary()) {
+        edges[made_from[side.index()]?].beyond = Some(turn.beyond);
     }
     Some(edges)
 }

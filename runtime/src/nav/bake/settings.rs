@@ -6,9 +6,20 @@ use super::BakeError;
 use crate::nav::Bounds;
 use crate::sparse::sparse_struct;
 
+/// Which kinds of piece a bake reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BakeSource {
+    /// Colliders and meshes.
+    Both,
+    /// Boxes, spheres and capsules.
+    Colliders,
+    /// Triangle meshes.
+    Meshes,
+}
+
 sparse_struct! {
     /// The agent that a mesh is baked for, and the size of the voxels.
-    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[derive(Clone, Debug, PartialEq)]
     pub struct BakeSettings {
         /// Metres by which the floor is shrunk, so that an agent's centre may stand anywhere on the mesh.
         pub agent_radius: f32 = 0.4,
@@ -28,6 +39,18 @@ sparse_struct! {
         pub tile_size: u32 = 96,
         /// The part of the level to bake. `None` is all of it.
         pub bounds: Option<Bounds> = None,
+        /// Which kinds of piece are baked.
+        pub source: BakeSource = BakeSource::Both,
+        /// Whether kinematic bodies are baked, where they now stand.
+        pub include_kinematic: bool = false,
+        /// Whatever has this tag is left out.
+        pub ignore_tag: String = "nav_ignore".to_owned(),
+        /// Drop links are generated from ledges up to this many metres high. 0 generates none.
+        pub max_drop: f32 = 0.0,
+        /// Jump links are generated over gaps up to this many metres wide. 0 generates none.
+        pub max_jump: f32 = 0.0,
+        /// Metres between generated links along a ledge.
+        pub link_spacing: f32 = 2.0,
     }
 }
 
@@ -52,6 +75,9 @@ impl BakeSettings {
             ("cell height", self.cell_height, 0.001, 1000.0),
             ("min island area", self.min_island_area, 0.0, 1e9),
             ("tile size", self.tile_size as f32, 8.0, 1024.0),
+            ("max drop", self.max_drop, 0.0, 100.0),
+            ("max jump", self.max_jump, 0.0, 100.0),
+            ("link spacing", self.link_spacing, 0.25, 1000.0),
         ];
         let complaint = if let Some((name, value, low, high)) = ranges.iter().find(|r| !(r.2..=r.3).contains(&r.1)) {
             format!("The {name} is {value}, but must be from {low} to {high}.")
@@ -79,7 +105,7 @@ pub(crate) struct Grid {
 }
 
 /// Valid settings, in voxels.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub(super) struct Rules {
     pub grid: Grid,
     pub radius: i32,

@@ -2,14 +2,17 @@
 
 use glam::IVec2;
 
-use super::outline::{Outline, Turn};
+use super::outline::{Beyond, Outline, Turn};
 
 /// Cells by which a straightened wall may add floor. Small, for this eats into the agent's radius.
 const MAY_GAIN: f32 = 0.6;
 /// Cells by which it may lose floor: just over √2, the depth of the deepest staircase.
 const MAY_LOSE: f32 = 1.45;
 
-/// A straight wall that stands in for an outline's turns from `from` to `to`.
+/// Cells by which the border between two areas may shift, either way.
+const MAY_SHIFT: f32 = 1.0;
+
+/// A straight line that stands in for an outline's turns from `from` to `to`.
 #[derive(Clone, Copy)]
 struct Chord {
     outline: usize,
@@ -18,33 +21,37 @@ struct Chord {
     ends: [IVec2; 2],
 }
 
-/// Seams are left exactly as they are, so that both of their sides still meet.
+/// Seams are left exactly as they are, and both sides of a border are treated alike, so that they still meet.
 pub(super) fn simplify(outlines: &[Outline]) -> Vec<Outline> {
-    let mut kept: Vec<Vec<bool>> = outlines.iter().map(|outline| choose_turns(outline)).collect();
+    let mut kept: Vec<Vec<bool>> = outlines.iter().map(|outline| choose_turns(&outline.turns)).collect();
     loop {
         let mut chords: Vec<Chord> = kept
             .iter()
             .enumerate()
             .flat_map(|(outline, kept)| {
-                let ends = move |from: usize, to: usize| [outlines[outline][from].at, outlines[outline][to].at];
+                let ends = move |from: usize, to: usize| [from, to].map(|turn| outlines[outline].turns[turn].at);
                 stretches(kept).map(move |(from, to)| Chord { outline, from, to, ends: ends(from, to) })
             })
             .collect();
         chords.sort_by_key(|chord| chord.ends[0].y.min(chord.ends[1].y));
 
+        let faces =
+            |a: &Chord, b: &Chord| outlines[a.outline].turns[a.from].beyond == Beyond::Border(outlines[b.outline].area);
+        let are_twins = |a: &Chord, b: &Chord| a.ends == [b.ends[1], b.ends[0]] && faces(a, b) && faces(b, a);
         let mut restored = false;
         for (index, a) in chords.iter().enumerate() {
             let last_row = a.ends[0].y.max(a.ends[1].y);
             let level = chords[index + 1..].iter().take_while(|b| b.ends[0].y.min(b.ends[1].y) <= last_row);
-            for chord in level.filter(|b| collide(a.ends, b.ends)).flat_map(|b| [a, b]) {
-                if let Some((worst, _)) = worst_turn(&outlines[chord.outline], chord.from, chord.to) {
+            for chord in level.filter(|b| collide(a.ends, b.ends) && !are_twins(a, b)).flat_map(|b| [a, b]) {
+                if let Some((worst, _)) = worst_turn(&outlines[chord.outline].turns, chord.from, chord.to) {
                     (kept[chord.outline][worst], restored) = (true, true);
                 }
             }
         }
         if !restored {
             let keep = |(outline, kept): (&Outline, &Vec<bool>)| {
-                outline.iter().zip(kept).filter_map(|(turn, kept)| kept.then_some(*turn)).collect()
+                let turns = outline.turns.iter().zip(kept).filter_map(|(turn, kept)| kept.then_some(*turn));
+                Outline { area: outline.area, turns: turns.collect() }
             };
             return outlines.iter().zip(&kept).map(keep).collect();
         }
@@ -59,8 +66,11 @@ fn stretches(kept: &[bool]) -> impl Iterator<Item = (usize, usize)> + '_ {
 
 fn choose_turns(outline: &[Turn]) -> Vec<bool> {
     let count = outline.len();
-    let ends_a_seam = |index: usize| outline[index].seam || outline[(index + count - 1) % count].seam;
-    let mut kept: Vec<bool> = (0..count).map(ends_a_seam).collect();
+    let is_fixed = |index: usize| {
+        let stretches = [outline[index].beyond, outline[(index + count - 1) % count].beyond];
+        outline[index].is_junction || stretches.contains(&Beyond::Seam)
+    };
+    let mut kept: Vec<bool> = (0..count).map(is_fixed).collect();
     if !kept.contains(&true) {
         let key = |index: &usize| outline[*index].at.to_array();
         for extreme in (0..count).min_by_key(key).into_iter().chain((0..count).max_by_key(key)) {
@@ -82,7 +92,8 @@ fn choose_turns(outline: &[Turn]) -> Vec<bool> {
     let mut previous = turns[turns.len() - 1].0;
     let mut left = turns.len();
     for (turn, next) in turns {
-        if left > 3 && kept[next] && !ends_a_seam(turn) && strays(previous, next).is_none() {
+        let is_within_a_wall = outline[turn].beyond == Beyond::Wall && !is_fixed(turn);
+        if left > 3 && kept[next] && is_within_a_wall && strays(previous, next).is_none() {
             (kept[turn], left) = (false, left - 1);
         } else {
             previous = turn;
@@ -93,17 +104,24 @@ fn choose_turns(outline: &[Turn]) -> Vec<bool> {
 
 /// Of the turns between two, the one that a chord would miss by most, with the miss as a share of what is allowed.
 fn worst_turn(outline: &[Turn], from: usize, to: usize) -> Option<(usize, f32)> {
-    let start = outline[from].at;
-    let chord = (outline[to].at - start).as_vec2();
+    let (mut start, mut end) = (outline[from].at, outline[to].at);
+    let is_border = matches!(outline[from].beyond, Beyond::Border(_));
+    // The two sides of a border must round alike, and break ties alike.
+    if is_border && end.to_array() < start.to_array() {
+        (start, end) = (end, start);
+    }
+    let [may_gain, may_lose] = if is_border { [MAY_SHIFT; 2] } else { [MAY_GAIN, MAY_LOSE] };
+    let chord = (end - start).as_vec2();
     let inverse_length_squared = chord.length_squared().max(1.0).recip();
     let between = (from + 1..outline.len()).chain(0..from).take_while(|&index| index != to);
     let errors = between.map(|index| {
         let offset = (outline[index].at - start).as_vec2();
         let along = (offset.dot(chord) * inverse_length_squared).clamp(0.0, 1.0);
-        let allowed = if chord.perp_dot(offset) > 0.0 { MAY_GAIN } else { MAY_LOSE };
+        let allowed = if chord.perp_dot(offset) > 0.0 { may_gain } else { may_lose };
         (index, offset.distance_squared(chord * along) / (allowed * allowed))
     });
-    errors.reduce(|worst, other| if other.1 > worst.1 { other } else { worst })
+    let rank = |(index, error): (usize, f32)| (error, is_border.then(|| outline[index].at.to_array()));
+    errors.reduce(|worst, other| if rank(other) > rank(worst) { other } else { worst })
 }
 
 /// Whether two segments share more than an end.

@@ -1,9 +1,32 @@
 //! Columns of solid voxels.
 
+use crate::nav::mesh::{Area, MAX_AREAS};
+
 /// No span, cell or floor.
 pub(super) const NONE: u32 = u32::MAX;
-/// The `floor` of a span that nothing walkable touches.
-pub(super) const NO_FLOOR: i32 = i32::MIN / 2;
+/// The height and the area of a walkable surface. The greater of two is the higher, or else the one with an area type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Tread(i32);
+
+impl Tread {
+    /// Far below any level.
+    pub const NONE: Self = Self(i32::MIN);
+
+    #[inline]
+    pub fn new(height: i32, area: Area) -> Self {
+        Self(height * MAX_AREAS as i32 + i32::from(area.0))
+    }
+
+    #[inline]
+    pub fn height(self) -> i32 {
+        self.0.div_euclid(MAX_AREAS as i32)
+    }
+
+    #[inline]
+    pub fn area(self) -> Area {
+        Area(self.0.rem_euclid(MAX_AREAS as i32) as u8)
+    }
+}
 
 /// A solid stretch of a column, in cell heights.
 #[derive(Clone, Copy, Debug)]
@@ -11,11 +34,11 @@ pub(super) struct Span {
     pub bottom: i32,
     pub top: i32,
     /// The highest walkable surface in it. Unlike a flag, this merges alike in any order.
-    pub floor: i32,
+    pub floor: Tread,
 }
 
 impl Span {
-    pub const EMPTY: Self = Self { bottom: i32::MAX, top: i32::MIN, floor: NO_FLOOR };
+    pub const EMPTY: Self = Self { bottom: i32::MAX, top: i32::MIN, floor: Tread::NONE };
 
     pub fn union(self, other: Self) -> Self {
         Self { bottom: self.bottom.min(other.bottom), top: self.top.max(other.top), floor: self.floor.max(other.floor) }

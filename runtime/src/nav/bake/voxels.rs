@@ -6,8 +6,9 @@ use glam::{DVec2, DVec3, IVec2, Vec3};
 
 use super::bins::Bin;
 use super::settings::Rules;
-use super::spans::{NO_FLOOR, Span, Spans};
-use crate::nav::Geometry;
+use super::source::Source;
+use super::spans::{Span, Spans, Tread};
+use crate::nav::mesh::Area;
 
 /// A face that reaches less than this share of a voxel into the next does not fill it.
 const GRAZE: f64 = 2e-3;
@@ -56,9 +57,13 @@ impl Extent {
     }
 
     #[inline]
-    fn span(self, walkable: bool) -> Span {
+    fn span(self, walkable: Option<Area>) -> Span {
         let top = ceil(self.high - GRAZE);
-        Span { bottom: floor(self.low + GRAZE).min(top), top, floor: if walkable { top } else { NO_FLOOR } }
+        Span {
+            bottom: floor(self.low + GRAZE).min(top),
+            top,
+            floor: walkable.map_or(Tread::NONE, |area| Tread::new(top, area)),
+        }
     }
 }
 
@@ -73,22 +78,23 @@ pub(super) struct Voxelizer {
 
 impl Voxelizer {
     /// Voxelizes the padded tile whose first cell is `origin`.
-    pub fn voxelize(&mut self, geometry: &Geometry, bin: &Bin, origin: IVec2, rules: &Rules) -> &Spans {
+    pub fn voxelize(&mut self, source: &Source, bin: &Bin, origin: IVec2, rules: &Rules) -> &Spans {
         let Self { spans, scanner, solid, touched } = self;
         let columns = rules.width() * rules.width();
         spans.reset(columns);
         scanner.aim(origin, rules);
 
-        for (piece, of_piece) in bin.pieces(geometry) {
-            let corners = of_piece.iter().map(|&triangle| geometry.triangle(triangle as usize));
-            if !piece.solid {
-                corners.for_each(|corners| scanner.triangle(corners, rules, |column, span| spans.add(column, span)));
+        for (part, area, of_part) in bin.parts(source) {
+            let corners = of_part.iter().map(|&triangle| source.geometry.triangle(triangle as usize));
+            if !part.is_collider {
+                corners
+                    .for_each(|corners| scanner.triangle(corners, area, rules, |column, span| spans.add(column, span)));
                 continue;
             }
             // A convex solid fills each column from its lowest face to its highest.
             solid.resize(columns, Span::EMPTY);
             for corners in corners {
-                scanner.triangle(corners, rules, |column, span| {
+                scanner.triangle(corners, area, rules, |column, span| {
                     if solid[column].top == Span::EMPTY.top {
                         touched.push(column);
                     }
@@ -121,14 +127,14 @@ impl Scanner {
         self.heights.resize(2 * self.width + 1, Extent::EMPTY);
     }
 
-    fn triangle(&mut self, corners: [Vec3; 3], rules: &Rules, mut emit: impl FnMut(usize, Span)) {
+    fn triangle(&mut self, corners: [Vec3; 3], area_type: Area, rules: &Rules, mut emit: impl FnMut(usize, Span)) {
         let corners = corners.map(|corner| corner.as_dvec3());
         let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
         let area = normal.length();
         if area == 0.0 {
             return;
         }
-        let walkable = normal.y >= area * rules.min_normal_y;
+        let walkable = (normal.y >= area * rules.min_normal_y).then_some(area_type);
         // A wall that lies exactly between two cells belongs to the one behind it.
         let behind = if normal.y.abs() < area * 1e-4 { normal * (-2.0 * GRAZE / area) } else { DVec3::ZERO };
         let [mut a, mut b, mut c] = corners.map(|corner| corner * self.voxels_per_metre + behind);
@@ -182,7 +188,7 @@ impl Scanner {
 
     /// `outline` is the part of a triangle in one row, seen from the side as (x, height).
     #[inline]
-    fn row(&mut self, row: i32, outline: &[DVec2], walkable: bool, emit: &mut impl FnMut(usize, Span)) {
+    fn row(&mut self, row: i32, outline: &[DVec2], walkable: Option<Area>, emit: &mut impl FnMut(usize, Span)) {
         let across = outline.iter().fold(Extent::EMPTY, |extent, point| extent.with(point.x));
         let (first, last) = cells(across.low, across.high);
         let (from, to) = (first.max(self.first.x), last.min(self.last.x));

@@ -4,10 +4,12 @@ use std::path::Path;
 
 use glam::{DAffine3, DMat4, Mat4, Vec3};
 use gltf::accessor::{DataType, Dimensions};
+use gltf::json::{Extras, Value};
 use gltf::mesh::Mode;
 use gltf::{Accessor, Document, Gltf, Primitive, Semantic, buffer};
 
-use super::{MAX_TRIANGLES, MeshError, TriangleMesh, append_transformed};
+use super::triangles::Node;
+use super::{MAX_TRIANGLES, MeshError, Motion, Traits, TriangleMesh, append_transformed};
 
 /// Required extensions with these prefixes change only how the scene looks.
 const COSMETIC_EXTENSIONS: [&str; 4] = ["KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_"];
@@ -19,20 +21,23 @@ pub(super) fn read_triangles(bytes: &[u8], folder: Option<&Path>) -> Result<Tria
         let corners = primitive.indices().or(primitive.get(&Semantic::Positions)).map_or(0, |list| list.count());
         if primitive.mode() == Mode::Triangles { corners / 3 } else { corners }
     };
-    let primitives = instances.iter().flat_map(|(mesh, _)| mesh.primitives());
+    let primitives = instances.iter().flat_map(|instance| &instance.mesh).flat_map(gltf::Mesh::primitives);
     if primitives.map(declared_triangles).fold(0, usize::saturating_add) > MAX_TRIANGLES {
         return Err(MeshError::too_many_triangles());
     }
 
-    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
-    for (mesh, matrix) in instances {
-        for primitive in mesh.primitives() {
+    let (mut vertices, mut triangles, mut nodes) = (Vec::new(), Vec::new(), Vec::new());
+    for Instance { node, mesh, matrix } in instances {
+        let first = triangles.len();
+        for (mesh, primitive) in mesh.iter().flat_map(|mesh| mesh.primitives().map(move |primitive| (mesh, primitive)))
+        {
             let name = mesh.name().map_or_else(|| (mesh.index() + 1).to_string(), |name| format!("`{name}`"));
             let part = read_primitive(&primitive, &buffers).map_err(|e| MeshError::new(format!("Mesh {name}: {e}")))?;
             append_transformed(&mut vertices, &mut triangles, &part, matrix);
         }
+        nodes.push(Node { triangles: first..triangles.len(), ..node });
     }
-    TriangleMesh::new(vertices, triangles)
+    Ok(TriangleMesh { nodes, ..TriangleMesh::new(vertices, triangles)? })
 }
 
 fn open(bytes: &[u8], folder: Option<&Path>) -> Result<(Document, Vec<buffer::Data>), MeshError> {
@@ -77,24 +82,62 @@ fn open(bytes: &[u8], folder: Option<&Path>) -> Result<(Document, Vec<buffer::Da
     Ok((document, buffers))
 }
 
-/// Every mesh of the default scene, with its place in the world.
-fn instances(document: &Document) -> Result<Vec<(gltf::Mesh<'_>, DAffine3)>, MeshError> {
-    let Some(scene) = document.default_scene().or(document.scenes().next()) else {
-        return Ok(document.meshes().map(|mesh| (mesh, DAffine3::IDENTITY)).collect());
+/// A node, with its place in the world.
+struct Instance<'a> {
+    node: Node,
+    mesh: Option<gltf::Mesh<'a>>,
+    matrix: DAffine3,
+}
+
+/// Every node of the default scene, each after its parent.
+fn instances(document: &Document) -> Result<Vec<Instance<'_>>, MeshError> {
+    let node_of = |name: Option<&str>, extras: &Extras, parent| Node {
+        name: name.unwrap_or_default().to_owned(),
+        parent,
+        traits: read_traits(extras),
+        triangles: 0..0,
     };
-    let mut found = Vec::new();
+    let Some(scene) = document.default_scene().or(document.scenes().next()) else {
+        let alone = document.meshes().map(|mesh| Instance {
+            node: node_of(mesh.name(), mesh.extras(), None),
+            mesh: Some(mesh),
+            matrix: DAffine3::IDENTITY,
+        });
+        return Ok(alone.collect());
+    };
+    let mut found: Vec<Instance> = Vec::new();
     let mut visited = vec![false; document.nodes().len()];
-    let mut pending: Vec<_> = scene.nodes().map(|node| (node, DAffine3::IDENTITY)).collect();
+    let mut pending: Vec<_> = scene.nodes().map(|node| (node, None::<usize>)).collect();
     while let Some((node, parent)) = pending.pop() {
         if std::mem::replace(&mut visited[node.index()], true) {
             return Err(MeshError::new(format!("Node {} has two parents or is its own ancestor.", node.index() + 1)));
         }
         let local: DMat4 = Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
-        let matrix = parent * DAffine3::from_mat4(local);
-        found.extend(node.mesh().map(|mesh| (mesh, matrix)));
-        pending.extend(node.children().map(|child| (child, matrix)));
+        let matrix = parent.map_or(DAffine3::IDENTITY, |parent| found[parent].matrix) * DAffine3::from_mat4(local);
+        pending.extend(node.children().map(|child| (child, Some(found.len()))));
+        found.push(Instance { node: node_of(node.name(), node.extras(), parent), mesh: node.mesh(), matrix });
     }
     Ok(found)
+}
+
+/// Other tools keep their own data in `extras`, so whatever does not read as a trait is passed over.
+fn read_traits(extras: &Extras) -> Traits {
+    let extras: Value = extras.as_ref().and_then(|raw| raw.get().parse().ok()).unwrap_or_default();
+    let text = |key: &str| extras[key].as_str().map(str::trim);
+    // Blender's custom properties cannot be lists of text, so commas may stand in for one.
+    let list = |key: &str| {
+        let listed = extras[key].as_array().map(|items| items.iter().filter_map(Value::as_str).collect());
+        let names: Vec<&str> = listed.or_else(|| Some(text(key)?.split(',').map(str::trim).collect()))?;
+        Some(names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect())
+    };
+    let motion = text("motion").and_then(|motion| match motion.to_ascii_lowercase().as_str() {
+        "static" => Some(Motion::Static),
+        "kinematic" => Some(Motion::Kinematic),
+        "dynamic" => Some(Motion::Dynamic),
+        _ => None,
+    });
+    let area = text("area").filter(|area| !area.is_empty()).map(str::to_owned);
+    Traits { motion, tags: list("tags"), sight_layers: list("sight_layers"), area }
 }
 
 fn read_primitive(primitive: &Primitive, buffers: &[buffer::Data]) -> Result<TriangleMesh, MeshError> {

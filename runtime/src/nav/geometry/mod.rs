@@ -1,26 +1,38 @@
 //! The triangles and solids that a level is made of.
 
+mod collider;
 #[cfg(feature = "import")]
 mod format;
 #[cfg(feature = "import")]
 mod gltf;
+mod link;
 #[cfg(feature = "import")]
 pub(super) mod obj;
 mod rays;
+mod saved;
+mod traits;
 mod transform;
+mod triangles;
+mod volume;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::{DAffine3, Vec3};
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+pub use collider::Collider;
 #[cfg(feature = "import")]
 pub use format::MeshFormat;
+pub use link::{Link, LinkKind};
+pub(crate) use rays::TriangleTree;
 pub use rays::{RayCaster, RayHit};
+pub use traits::{DEFAULT_SIGHT_LAYER, Motion, Traits};
 pub use transform::Transform;
-
-/// The most triangles that a level may hold.
-pub(crate) const MAX_TRIANGLES: usize = 50_000_000;
+pub(crate) use triangles::MAX_TRIANGLES;
+use triangles::append_transformed;
+pub use triangles::{MeshError, TriangleMesh};
+pub use volume::{Volume, VolumeShape};
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,7 +47,10 @@ pub struct Bounds {
 impl Bounds {
     /// The smallest box that holds all the points, if there are any.
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
-        let boxes = points.into_iter().map(|point| Self { min: point, max: point });
+        Self::union(points.into_iter().map(|point| Self { min: point, max: point }))
+    }
+
+    pub(crate) fn union(boxes: impl Iterator<Item = Self>) -> Option<Self> {
         boxes.reduce(|all, one| Self { min: all.min.min(one.min), max: all.max.max(one.max) })
     }
 
@@ -50,107 +65,102 @@ impl Bounds {
     }
 }
 
-/// Why a mesh cannot be used. The caller knows the file's name and adds it.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{message}")]
-#[non_exhaustive]
-pub struct MeshError {
-    /// The line of a text file, from 1.
-    pub line: Option<usize>,
-    /// The place and the cause.
-    pub message: String,
-}
-
-impl MeshError {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { line: None, message: message.into() }
-    }
-
-    pub(crate) fn too_many_triangles() -> Self {
-        Self::new("There are more than 50,000,000 triangles, the limit for a level. Export a simpler collision mesh.")
-    }
-}
-
-/// Triangles whose indices are in range and whose vertices are finite.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct TriangleMesh {
-    vertices: Vec<Vec3>,
-    triangles: Vec<[u32; 3]>,
-}
-
-impl TriangleMesh {
-    /// Checks plain vertex and index lists. A floor's triangles run counter-clockwise as seen from above.
-    pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, MeshError> {
-        if triangles.len() > MAX_TRIANGLES {
-            return Err(MeshError::too_many_triangles());
-        }
-        check_finite(&vertices)?;
-        match triangles.iter().position(|corners| corners.iter().any(|&index| index as usize >= vertices.len())) {
-            Some(bad) => Err(MeshError::new(format!(
-                "Triangle {} uses a vertex that is not there: the mesh has {}.",
-                bad + 1,
-                vertices.len()
-            ))),
-            None => Ok(Self { vertices, triangles }),
-        }
-    }
-
-    /// How many triangles there are.
-    pub fn triangle_count(&self) -> usize {
-        self.triangles.len()
-    }
-}
-
-fn check_finite(vertices: &[Vec3]) -> Result<(), MeshError> {
-    match vertices.iter().position(|vertex| !vertex.is_finite()) {
-        Some(bad) => Err(MeshError::new(format!("Vertex {} is not a finite number: {}.", bad + 1, vertices[bad]))),
-        None => Ok(()),
-    }
-}
-
 /// One mesh or collider of a level.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Piece {
     pub name: String,
     pub first_vertex: usize,
     pub triangles: Range<usize>,
-    pub bounds: Option<Bounds>,
-    /// Convex and filled, where other pieces are only surfaces.
-    pub solid: bool,
+    bounds: Option<Bounds>,
 }
 
-/// Everything in a level that blocks walking and sight, in world space.
-#[derive(Clone, Debug, Default)]
+/// Triangles of one piece that have the same traits.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Part {
+    pub triangles: Range<usize>,
+    pub bounds: Bounds,
+    /// A collider is convex and filled, where a mesh is only surfaces.
+    pub is_collider: bool,
+    pub traits: Traits,
+}
+
+/// Everything in a level that a navmesh is baked from or that blocks sight, in world space.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Geometry {
     pub(crate) vertices: Vec<Vec3>,
     pub(crate) indices: Vec<[u32; 3]>,
     pub(crate) pieces: Vec<Piece>,
+    pub(crate) parts: Vec<Part>,
+    pub(crate) areas: Vec<(String, Volume)>,
+    pub(crate) links: Vec<Link>,
 }
 
 impl Geometry {
     /// Adds a mesh's triangles as surfaces. Errors about them will use `name`.
     pub fn add_mesh(&mut self, name: &str, mesh: &TriangleMesh, transform: &Transform) {
-        self.add(name, mesh, transform.matrix(), false);
+        self.add_mesh_with(name, mesh, transform, &Traits::default(), &BTreeMap::new());
     }
 
-    /// Adds a solid box, centred on the transform's position. There is never a floor inside it.
+    /// Adds a mesh with `traits` for the whole, and `overrides` of what its file says of the parts with these names.
+    pub fn add_mesh_with(
+        &mut self,
+        name: &str,
+        mesh: &TriangleMesh,
+        transform: &Transform,
+        traits: &Traits,
+        overrides: &BTreeMap<String, Traits>,
+    ) {
+        let mut parts: Vec<(Range<usize>, Traits)> = Vec::new();
+        for node in &mesh.nodes {
+            let own = overrides.get(&node.name).unwrap_or(&node.traits).or(&node.traits);
+            parts.push((node.triangles.clone(), own.inside(node.parent.map_or(traits, |parent| &parts[parent].1))));
+        }
+        parts.extend(mesh.nodes.is_empty().then(|| (0..mesh.triangles.len(), traits.clone())));
+        self.add(name, mesh, transform, parts, false);
+    }
+
+    /// Adds a static box collider.
     pub fn add_box(&mut self, name: &str, size: Vec3, transform: &Transform) {
-        const FACES: [[u32; 4]; 6] =
-            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-        let corner = |bits: u32| Vec3::new((bits & 1) as f32, (bits >> 1 & 1) as f32, (bits >> 2) as f32) - 0.5;
-        let mesh = TriangleMesh {
-            vertices: (0..8).map(|bits| corner(bits) * size.abs()).collect(),
-            triangles: FACES.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect(),
-        };
-        self.add(name, &mesh, transform.matrix(), true);
+        self.add_collider(name, Collider::Box(size), transform, &Traits::default());
     }
 
-    fn add(&mut self, name: &str, mesh: &TriangleMesh, matrix: DAffine3, solid: bool) {
-        let (first_vertex, first_triangle) = (self.vertices.len(), self.indices.len());
-        append_transformed(&mut self.vertices, &mut self.indices, mesh, matrix);
-        let triangles = first_triangle..self.indices.len();
-        let bounds = Bounds::around(triangles.clone().flat_map(|index| self.triangle(index)));
-        self.pieces.push(Piece { name: name.to_owned(), first_vertex, triangles, bounds, solid });
+    /// Adds a solid.
+    pub fn add_collider(&mut self, name: &str, collider: Collider, transform: &Transform, traits: &Traits) {
+        let mesh = collider.mesh();
+        self.add(name, &mesh, transform, vec![(0..mesh.triangles.len(), traits.clone())], true);
+    }
+
+    /// Gives the floor inside a volume an area type. Where volumes overlap, the last one counts.
+    pub fn add_area(&mut self, area: &str, volume: Volume) {
+        self.areas.push((area.to_owned(), volume));
+    }
+
+    /// Adds an off-mesh link.
+    pub fn add_link(&mut self, link: Link) {
+        self.links.push(link);
+    }
+
+    fn add(
+        &mut self,
+        name: &str,
+        mesh: &TriangleMesh,
+        transform: &Transform,
+        parts: Vec<(Range<usize>, Traits)>,
+        is_collider: bool,
+    ) {
+        let (first_vertex, first, first_part) = (self.vertices.len(), self.indices.len(), self.parts.len());
+        append_transformed(&mut self.vertices, &mut self.indices, mesh, transform.matrix());
+        for (within, traits) in parts {
+            let triangles = first + within.start..first + within.end;
+            let bounds = Bounds::around(triangles.clone().flat_map(|index| self.triangle(index)));
+            self.parts.extend(bounds.map(|bounds| Part { triangles, bounds, is_collider, traits }));
+        }
+        let bounds = Bounds::union(self.parts[first_part..].iter().map(|part| part.bounds));
+        self.pieces.push(Piece { name: name.to_owned(), first_vertex, triangles: first..self.indices.len(), bounds });
+    }
+
+    pub(crate) fn part_of(&self, triangle: usize) -> &Part {
+        &self.parts[self.parts.partition_point(|part| part.triangles.end <= triangle)]
     }
 
     /// The corners of every triangle, in the order in which the pieces were added.
@@ -162,7 +172,7 @@ impl Geometry {
         self.indices[index].map(|vertex| self.vertices[vertex as usize])
     }
 
-    /// The number of the piece that holds a triangle, counting meshes and boxes in the order they were added.
+    /// The number of the piece that holds a triangle, counting meshes and colliders in the order they were added.
     pub fn piece_of(&self, triangle: usize) -> usize {
         self.pieces.partition_point(|piece| piece.triangles.end <= triangle)
     }
@@ -174,7 +184,7 @@ impl Geometry {
 
     /// The box around all triangles.
     pub fn bounds(&self) -> Option<Bounds> {
-        Bounds::around(self.pieces.iter().filter_map(|piece| piece.bounds).flat_map(|bounds| [bounds.min, bounds.max]))
+        Bounds::union(self.parts.iter().map(|part| part.bounds))
     }
 
     /// A sentence for the user if the level is so large in every direction that it is probably in centimetres.
@@ -188,12 +198,4 @@ impl Geometry {
             )
         })
     }
-}
-
-fn append_transformed(vertices: &mut Vec<Vec3>, triangles: &mut Vec<[u32; 3]>, mesh: &TriangleMesh, matrix: DAffine3) {
-    let first = vertices.len() as u32;
-    // A mirror reverses the winding, which would turn floors into ceilings.
-    let order = if matrix.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-    vertices.extend(mesh.vertices.iter().map(|vertex| matrix.transform_point3(vertex.as_dvec3()).as_vec3()));
-    triangles.extend(mesh.triangles.iter().map(|corners| order.map(|corner| first + corners[corner])));
 }

@@ -3,15 +3,42 @@
 use glam::Vec3;
 use obj::{LoadConfig, ObjData, ObjError};
 
-use super::{MeshError, TriangleMesh, check_finite};
+use super::triangles::{Node, check_finite};
+use super::{MeshError, TriangleMesh};
 
-/// The vertices and the faces of a file, with every index in range.
-pub(crate) fn read_faces(bytes: &[u8]) -> Result<(Vec<Vec3>, Vec<Vec<u32>>), MeshError> {
+/// What the library calls an object or a group that has no name.
+const UNNAMED: &str = "default";
+
+/// The contents of a file, with every index in range.
+pub(crate) struct Faces {
+    pub vertices: Vec<Vec3>,
+    pub faces: Vec<Vec<u32>>,
+    /// Their ranges count faces.
+    nodes: Vec<Node>,
+}
+
+pub(crate) fn read_faces(bytes: &[u8]) -> Result<Faces, MeshError> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let data = ObjData::load_buf_with_config(text.as_bytes(), LoadConfig { strict: false })
         .map_err(|error| explain(&error, &text))?;
     let vertices: Vec<Vec3> = data.position.into_iter().map(Vec3::from).collect();
     check_finite(&vertices)?;
+
+    let (mut nodes, mut count) = (Vec::new(), 0);
+    let name = |name: &str| if name == UNNAMED { String::new() } else { name.to_owned() };
+    for object in &data.objects {
+        let parent = Some(nodes.len());
+        nodes.push(Node { name: name(&object.name), triangles: count..count, ..Node::default() });
+        for group in &object.groups {
+            nodes.push(Node {
+                name: name(&group.name),
+                parent,
+                triangles: count..count + group.polys.len(),
+                ..Node::default()
+            });
+            count += group.polys.len();
+        }
+    }
 
     let polygons = data.objects.into_iter().flat_map(|object| object.groups).flat_map(|group| group.polys);
     let faces = polygons.enumerate().map(|(number, polygon)| {
@@ -26,14 +53,16 @@ pub(crate) fn read_faces(bytes: &[u8]) -> Result<(Vec<Vec3>, Vec<Vec<u32>>), Mes
         Ok(polygon.0.iter().map(|corner| corner.0 as u32).collect())
     });
     let faces = faces.collect::<Result<_, _>>()?;
-    Ok((vertices, faces))
+    Ok(Faces { vertices, faces, nodes })
 }
 
 pub(super) fn read_triangles(bytes: &[u8]) -> Result<TriangleMesh, MeshError> {
-    let (vertices, faces) = read_faces(bytes)?;
+    let Faces { vertices, faces, mut nodes } = read_faces(bytes)?;
+    let mut triangles_before = Vec::with_capacity(faces.len() + 1);
     let mut triangles = Vec::with_capacity(faces.len());
     let (mut earcut, mut flat, mut cut) = (earcut::Earcut::new(), Vec::new(), Vec::<usize>::new());
     for face in faces {
+        triangles_before.push(triangles.len());
         if let [a, b, c] = face[..] {
             triangles.push([a, b, c]);
             continue;
@@ -45,7 +74,11 @@ pub(super) fn read_triangles(bytes: &[u8]) -> Result<TriangleMesh, MeshError> {
             triangles.extend(cut.chunks_exact(3).map(|ear| [face[ear[0]], face[ear[1]], face[ear[2]]]));
         }
     }
-    TriangleMesh::new(vertices, triangles)
+    triangles_before.push(triangles.len());
+    for node in &mut nodes {
+        node.triangles = triangles_before[node.triangles.start]..triangles_before[node.triangles.end];
+    }
+    Ok(TriangleMesh { nodes, ..TriangleMesh::new(vertices, triangles)? })
 }
 
 fn explain(error: &ObjError, text: &str) -> MeshError {

@@ -24,14 +24,13 @@ pub struct RayHit {
 /// A level's geometry, indexed for ray casts.
 pub struct RayCaster {
     geometry: Arc<Geometry>,
-    tree: Bvh,
+    tree: TriangleTree,
 }
 
 impl RayCaster {
     /// Builds the index.
     pub fn new(geometry: Arc<Geometry>) -> Self {
-        let boxes: Vec<_> = geometry.triangles().map(|[a, b, c]| Triangle::new(a, b, c).local_aabb()).collect();
-        Self { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), geometry }
+        Self { tree: TriangleTree::new(&geometry), geometry }
     }
 
     /// The geometry that rays are cast against.
@@ -39,24 +38,49 @@ impl RayCaster {
         &self.geometry
     }
 
-    /// Whether nothing lies between two points. Both sides of a triangle block.
-    pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
-        self.first_hit(from, to, |_| true).is_none()
+    /// Whether nothing on any of these sight layers lies between two points. Both sides of a triangle block.
+    pub fn is_clear(&self, from: Vec3, to: Vec3, layers: &[String]) -> bool {
+        self.first_hit_on(from, to, layers).is_none()
+    }
+
+    /// The nearest hit between two points on anything that is on one of these sight layers.
+    pub fn first_hit_on(&self, from: Vec3, to: Vec3, layers: &[String]) -> Option<RayHit> {
+        self.first_hit(from, to, |hit| self.geometry.part_of(hit.triangle).traits.is_on_any(layers))
     }
 
     /// The nearest hit between two points, of those that `accept` lets count.
     pub fn first_hit(&self, from: Vec3, to: Vec3, accept: impl Fn(&RayHit) -> bool) -> Option<RayHit> {
+        self.tree.first_hit(&self.geometry, from, to, accept)
+    }
+}
+
+/// The index alone, for those who only borrow the geometry.
+pub(crate) struct TriangleTree(Bvh);
+
+impl TriangleTree {
+    pub fn new(geometry: &Geometry) -> Self {
+        let boxes: Vec<_> = geometry.triangles().map(|[a, b, c]| Triangle::new(a, b, c).local_aabb()).collect();
+        Self(Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes))
+    }
+
+    pub fn first_hit(
+        &self,
+        geometry: &Geometry,
+        from: Vec3,
+        to: Vec3,
+        accept: impl Fn(&RayHit) -> bool,
+    ) -> Option<RayHit> {
         let ray = Ray::new(from, to - from);
         let hit = |triangle: u32, time: f32| {
-            let [a, b, c] = self.geometry.triangle(triangle as usize);
+            let [a, b, c] = geometry.triangle(triangle as usize);
             RayHit {
                 position: ray.point_at(time),
                 normal: (b - a).cross(c - a).normalize_or_zero(),
                 triangle: triangle as usize,
             }
         };
-        let nearest = self.tree.cast_ray(&ray, 1.0, |triangle, limit| {
-            let [a, b, c] = self.geometry.triangle(triangle as usize);
+        let nearest = self.0.cast_ray(&ray, 1.0, |triangle, limit| {
+            let [a, b, c] = geometry.triangle(triangle as usize);
             Triangle::new(a, b, c).cast_local_ray(&ray, limit, true).filter(|&time| accept(&hit(triangle, time)))
         });
         nearest.map(|(triangle, time)| hit(triangle, time))

@@ -1,10 +1,11 @@
-//! The `.navmesh` file: a signature, a format version, a checksum, and the tiles.
+//! The `.navmesh` file: a signature, a format version, a checksum, the tiles, the area types and the links.
 
 use glam::IVec2;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::NavMesh;
 use super::tile::{Side, Tile, TileSet};
+use super::{MAX_AREAS, NavMesh};
+use crate::nav::Link;
 
 const SIGNATURE: &[u8; 8] = b"PROWLNAV";
 const VERSION: u32 = 1;
@@ -28,8 +29,10 @@ pub enum NavMeshError {
 
 impl NavMesh {
     /// The contents of a `.navmesh` file, or `None` for a mesh that was given as ready polygons and not baked.
+    /// What obstacles have carved is not saved.
     pub fn to_bytes(&self) -> Option<Vec<u8>> {
-        let body = crate::hash::bytes_of(self.tiles()?);
+        let links: Vec<&Link> = self.links().map(|(link, _)| link).collect();
+        let body = crate::hash::bytes_of(&(self.tiles()?, &self.area_names, links));
         Some([&SIGNATURE[..], &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat())
     }
 
@@ -42,15 +45,29 @@ impl NavMesh {
         }
         let (checksum, body) = rest.split_first_chunk().ok_or(NavMeshError::Damaged)?;
         let intact = u32::from_le_bytes(*version) == VERSION && u64::from_le_bytes(*checksum) == xxh3_64(body);
-        let tiles = intact.then(|| postcard::from_bytes::<TileSet>(body).ok()).flatten();
-        tiles.filter(is_sound).map(Self::from_tiles).ok_or(NavMeshError::Damaged)
+        let contents = intact.then(|| postcard::from_bytes::<Contents>(body).ok()).flatten();
+        let (tiles, area_names, links) = contents.filter(is_sound).ok_or(NavMeshError::Damaged)?;
+        let mut mesh = Self { area_names, ..Self::from_tiles(tiles) };
+        mesh.attach_links(links);
+        Ok(mesh)
     }
 }
 
-/// Everything that linking and queries rely on.
-fn is_sound(set: &TileSet) -> bool {
+type Contents = (TileSet, Vec<String>, Vec<Link>);
+
+/// Everything that queries rely on.
+fn is_sound((set, area_names, links): &Contents) -> bool {
     let grid = set.grid;
     [grid.cell_size, grid.cell_height].iter().all(|size| (0.001..=1000.0).contains(size))
+        && [set.build.radius, set.build.height, set.build.step].iter().all(|size| (0.0..=1000.0).contains(size))
+        && area_names.len() < MAX_AREAS
+        && area_names.is_sorted()
+        && links.iter().all(Link::is_sound)
+        && set
+            .tiles
+            .iter()
+            .flat_map(|tile| &tile.polygons)
+            .all(|polygon| usize::from(polygon.area.0) <= area_names.len())
         && (8..=1024).contains(&grid.tile_size)
         && set.tiles.iter().all(|tile| is_sound_tile(tile, grid.tile_size))
 }

@@ -1,17 +1,21 @@
 //! The navmesh: convex polygons joined by portals.
 //!
-//! Tiles are what is baked and saved. Linking lays them out as flat arrays in `f64` world coordinates, where a whole
+//! Tiles are what is baked and saved. They are laid out as flat arrays in `f64` world coordinates, where a whole
 //! number of cells times the cell size is exact, so points that are in line in a tile are exactly in line here.
 
+mod area;
+mod carve;
 mod file;
 mod floor;
 mod index;
-mod link;
+mod layout;
+mod links;
 mod ready;
 mod stitch;
 mod surface;
 mod tile;
 mod triangulate;
+mod versions;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -19,30 +23,49 @@ use std::sync::OnceLock;
 use glam::{DVec2, Vec3};
 
 use super::Bounds;
+pub(crate) use area::{Area, AreaSet, MAX_AREAS};
 pub use file::NavMeshError;
 pub(crate) use floor::Floor;
-pub use surface::Surface;
-pub(crate) use tile::{Side, Tile, TileCorner, TilePolygon, TileSet};
+pub(crate) use links::Hop;
+pub use links::LinkId;
+pub use surface::{Face, Surface};
+pub(crate) use tile::{Build, Side, Tile, TileCorner, TilePolygon, TileSet};
 pub(crate) use triangulate::Triangulation;
 
 /// No edge, vertex or polygon.
 pub(crate) const NONE: u32 = u32::MAX;
 
 /// The floor that an agent's centre can stand on. Every value of this type has been checked and can be queried.
-#[derive(Clone, Debug)]
+///
+/// The default is empty, and answers every query with nothing.
+#[derive(Clone, Debug, Default)]
 pub struct NavMesh {
     /// `None` for a mesh that was given as ready polygons.
     tiles: Option<TileSet>,
-    /// Island after island.
+    /// Island after island, and region after region.
     pub(crate) polygons: Vec<Polygon>,
     pub(crate) edges: Vec<Edge>,
     pub(crate) vertices: Vec<Vertex>,
     /// By vertex, for a left turn and a right one. Searches fill these in.
     pub(crate) sightlines: Vec<[OnceLock<Box<[Sightline]>>; 2]>,
-    pub(crate) islands: Vec<Range<usize>>,
+    pub(crate) regions: Vec<Region>,
+    /// Sorted.
+    pub(crate) area_names: Vec<String>,
+    links: Vec<links::Anchored>,
+    /// By the polygon that they start in.
+    pub(crate) hops: Vec<Hop>,
+    tile_versions: Vec<([i32; 2], u64)>,
     pub(crate) index: index::PolygonIndex,
-    /// Differs between meshes whose polygons do.
+    /// Differs between meshes whose polygons or links do.
     pub(crate) revision: u64,
+}
+
+/// Joined polygons of one area type.
+#[derive(Clone, Debug)]
+pub(crate) struct Region {
+    pub polygons: Range<u32>,
+    pub area: Area,
+    pub neighbours: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +73,8 @@ pub(crate) struct Polygon {
     /// Counter-clockwise in (x, z).
     pub edges: Range<u32>,
     pub island: u32,
+    pub region: u32,
+    pub area: Area,
     heights: Heights,
     /// Derived from its tile's contents, so that a reference to a replaced polygon is known to be stale.
     pub generation: u32,
@@ -58,7 +83,7 @@ pub(crate) struct Polygon {
     pub area_up_to: f64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Heights {
     Floor {
         tile: u32,
@@ -110,17 +135,37 @@ impl Vertex {
 }
 
 impl NavMesh {
-    fn empty() -> Self {
-        let (polygons, edges, vertices, sightlines, islands, index) = Default::default();
-        Self { tiles: None, polygons, edges, vertices, sightlines, islands, index, revision: 0 }
-    }
-
     pub(crate) fn from_tiles(tiles: TileSet) -> Self {
-        stitch::stitch(&tiles).link(Some(tiles))
+        let min_island = tiles.min_island;
+        stitch::stitch(&tiles).lay_out(Some(tiles), min_island)
     }
 
     pub(crate) fn tiles(&self) -> Option<&TileSet> {
         self.tiles.as_ref()
+    }
+
+    /// Ready polygons are taken to be shrunk for their agent already.
+    pub(crate) fn build(&self) -> Build {
+        self.tiles().map_or(Build { radius: 0.0, height: 1.8, step: 0.5 }, |set| set.build)
+    }
+
+    /// Whether a layer of a tile is still there, now that small islands are dropped.
+    pub(crate) fn has_layer(&self, at: glam::IVec2, layer: u32) -> bool {
+        let tile = self.tiles().and_then(|set| set.tiles.iter().position(|tile| tile.at == at));
+        tile.is_some_and(|tile| {
+            self.polygons.iter().any(|polygon| polygon.heights == Heights::Floor { tile: tile as u32, floor: layer })
+        })
+    }
+
+    /// The area types that it has, in order.
+    pub fn area_names(&self) -> &[String] {
+        &self.area_names
+    }
+
+    /// The area type of the floor at a location, unless that is plain.
+    pub fn area_at(&self, location: &super::Location) -> Option<&str> {
+        let Area(number) = self.holds(location).then(|| self.polygon(location.polygon).area)?;
+        self.area_names.get(usize::from(number).checked_sub(1)?).map(String::as_str)
     }
 
     /// How many convex polygons there are.
@@ -130,7 +175,7 @@ impl NavMesh {
 
     /// How many parts there are that cannot be walked between.
     pub fn island_count(&self) -> usize {
-        self.islands.len()
+        self.polygons.last().map_or(0, |polygon| polygon.island as usize + 1)
     }
 
     /// Square metres as seen from above, each storey counted.
@@ -152,6 +197,15 @@ impl NavMesh {
     pub(crate) fn ring(&self, polygon: u32) -> &[Edge] {
         let edges = &self.polygon(polygon).edges;
         &self.edges[edges.start as usize..edges.end as usize]
+    }
+
+    /// An edge's twin, unless it is a wall or leads into a forbidden area.
+    #[inline]
+    pub(crate) fn open_twin(&self, edge: &Edge, forbidden: AreaSet) -> Option<u32> {
+        let area_of = |edge: &Edge| self.polygon(edge.polygon).area;
+        (edge.twin != NONE
+            && (forbidden == AreaSet::EMPTY || forbidden.lets_step(area_of(edge), area_of(self.edge(edge.twin)))))
+        .then_some(edge.twin)
     }
 
     /// The edge that ends where this one starts.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, Vec3};
 
-use super::link::{Draft, DraftCorner, DraftPolygon};
-use super::{Heights, NONE, NavMesh};
+use super::layout::{Draft, DraftCorner, DraftPolygon};
+use super::{Area, Heights, NONE, NavMesh};
 use crate::math::ground;
 use crate::nav::MeshError;
 
@@ -18,8 +18,8 @@ impl NavMesh {
     /// Reads an OBJ file whose convex faces are the walkable surface itself. Faces that share a side are joined.
     #[cfg(feature = "import")]
     pub fn from_obj(bytes: &[u8]) -> Result<Self, MeshError> {
-        let (vertices, faces) = crate::nav::geometry::obj::read_faces(bytes)?;
-        Self::from_polygons(&vertices, &faces)
+        let file = crate::nav::geometry::obj::read_faces(bytes)?;
+        Self::from_polygons(&file.vertices, &file.faces)
     }
 
     /// Takes convex faces, wound either way, as the walkable surface itself. Faces that share a side are joined.
@@ -50,12 +50,12 @@ impl NavMesh {
                 }
             }
             let (corners, generation) = (first..draft.corners.len(), crate::hash::of(&ring) as u32);
-            draft.polygons.push(DraftPolygon { corners, heights: Heights::Corners, generation });
+            draft.polygons.push(DraftPolygon { corners, heights: Heights::Corners, area: Area::PLAIN, generation });
         }
         if draft.polygons.is_empty() {
             return Err(MeshError::new("No face has any area as seen from above. A navmesh has Y up."));
         }
-        Ok(draft.link(None))
+        Ok(draft.lay_out(None, 0.0))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2};
 
-use super::link::{Draft, DraftCorner, DraftPolygon};
+use super::layout::{Draft, DraftCorner, DraftPolygon};
 use super::tile::{Side, TileSet};
 use super::{Heights, NONE};
 
@@ -38,7 +38,7 @@ pub(super) fn stitch(set: &TileSet) -> Draft {
     let mut corners_before = 0;
     for (tile_index, tile) in set.tiles.iter().enumerate() {
         let origin = tile.at * set.grid.tile_size;
-        let generation = crate::hash::of(&(tile.at, &tile.corners)) as u32;
+
         let mut drafted = vec![NONE; tile.corners.len()];
         for (polygon, ring) in tile.rings() {
             let first = draft.corners.len();
@@ -66,7 +66,8 @@ pub(super) fn stitch(set: &TileSet) -> Draft {
             draft.polygons.push(DraftPolygon {
                 corners: first..draft.corners.len(),
                 heights: Heights::Floor { tile: tile_index as u32, floor: polygon.floor },
-                generation: generation.wrapping_add(ring.start as u32),
+                area: polygon.area,
+                generation: (tile.inputs as u32).wrapping_add(ring.start as u32),
             });
         }
         corners_before += tile.corners.len();

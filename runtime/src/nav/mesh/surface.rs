@@ -11,14 +11,28 @@ use crate::math::ground;
 /// Each round at most splits every triangle, so this bounds the work for one polygon.
 const REFINEMENT_ROUNDS: usize = 12;
 
+/// A flat polygon whole, or a triangle of any other.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Face {
+    /// Places in [`Surface::vertices`]. Convex, and counter-clockwise from above.
+    pub corners: Vec<u32>,
+    /// The number of the polygon that it is part of.
+    pub polygon: u32,
+    /// The number of its island.
+    pub island: u32,
+    /// A place in [`NavMesh::area_names`], unless the floor is plain.
+    pub area: Option<usize>,
+}
+
 /// A navmesh draped over its floor. Neighbouring faces share their vertices.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Surface {
     /// Points on the floor.
     pub vertices: Vec<Vec3>,
-    /// Convex, and counter-clockwise from above: a flat polygon whole, any other as triangles.
-    pub faces: Vec<Vec<u32>>,
+    /// What lies between them.
+    pub faces: Vec<Face>,
     /// The pieces of the mesh's outer edge.
     pub walls: Vec<[u32; 2]>,
     /// The pieces of the edges between polygons.
@@ -33,7 +47,7 @@ impl Surface {
             let _ = writeln!(text, "v {} {} {}", vertex.x, vertex.y, vertex.z);
         }
         for face in &self.faces {
-            let corners: Vec<String> = face.iter().map(|corner| (corner + 1).to_string()).collect();
+            let corners: Vec<String> = face.corners.iter().map(|corner| (corner + 1).to_string()).collect();
             let _ = writeln!(text, "f {}", corners.join(" "));
         }
         text
@@ -68,7 +82,13 @@ impl NavMesh {
             let ring = points_along[polygon.edges.start as usize..polygon.edges.end as usize].concat();
             let is_flat = polygon.bounds.size().y <= draper.tolerance && ring.len() == polygon.edges.len();
             let faces = if is_flat { None } else { draper.triangles(id as u32, &ring) };
-            let upward = |face: Vec<u32>| face.into_iter().rev().collect();
+            let area = usize::from(polygon.area.0).checked_sub(1);
+            let upward = |ring: Vec<u32>| Face {
+                corners: ring.into_iter().rev().collect(),
+                polygon: id as u32,
+                island: polygon.island,
+                area,
+            };
             draper.surface.faces.extend(faces.unwrap_or_else(|| vec![ring]).into_iter().map(upward));
         }
         draper.surface

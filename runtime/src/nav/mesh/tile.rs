@@ -5,8 +5,16 @@ use std::sync::Arc;
 use glam::{IVec2, U16Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::Floor;
+use super::{Area, Floor};
 use crate::nav::bake::Grid;
+
+/// The agent that a mesh is for, in metres.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Build {
+    pub radius: f32,
+    pub height: f32,
+    pub step: f32,
+}
 
 /// A whole bake.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,6 +22,7 @@ pub(crate) struct TileSet {
     /// A hash of the geometry and the settings.
     pub inputs: u64,
     pub grid: Grid,
+    pub build: Build,
     /// Tiles keep their small islands, since a change to a neighbour can join one to the rest.
     pub min_island: f32,
     /// By row and then column. Those with geometry but no floor are kept, so that a re-bake can skip them too.
@@ -37,6 +46,7 @@ pub(crate) struct TilePolygon {
     /// How many of the tile's corners are its own.
     pub corners: u32,
     pub floor: u32,
+    pub area: Area,
 }
 
 /// A corner of a polygon, and what lies beyond the side that starts at it.

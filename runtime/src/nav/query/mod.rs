@@ -2,17 +2,25 @@
 
 mod closest;
 mod cones;
+mod corridor;
+mod filter;
+mod frontier;
 mod path;
 mod random;
+mod reach;
 mod search;
+mod straighten;
 mod walk;
 
 use glam::{DVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::NavMesh;
+use super::mesh::Edge;
 use crate::math::ground;
-pub use path::{Path, PathStatus};
+pub use filter::{AreaRule, Filter, Query};
+pub use path::{Crossing, Path, PathStatus};
+pub use reach::PathTest;
 pub use walk::Raycast;
 
 /// Metres within which the ends of a path or a raycast are snapped to the mesh.
@@ -32,7 +40,7 @@ fn require_finite(points: &[Vec3], distance: f32) -> Result<(), NotFinite> {
 pub struct Location {
     /// The point, on the floor.
     pub position: Vec3,
-    polygon: u32,
+    pub(crate) polygon: u32,
     generation: u32,
 }
 
@@ -48,7 +56,7 @@ fn nearest_on_segment(from: DVec2, to: DVec2, point: DVec2) -> DVec2 {
 }
 
 impl NavMesh {
-    fn location(&self, polygon: u32, at: DVec2) -> Location {
+    pub(crate) fn location(&self, polygon: u32, at: DVec2) -> Location {
         Location { position: self.lift(polygon, at), polygon, generation: self.polygon(polygon).generation }
     }
 
@@ -57,10 +65,10 @@ impl NavMesh {
         self.polygons.get(location.polygon as usize).is_some_and(|polygon| polygon.generation == location.generation)
     }
 
-    /// The two ends of each side of a polygon, with the edge's twin.
+    /// The two ends of each side of a polygon, with the edge.
     #[inline]
-    fn sides(&self, polygon: u32) -> impl Iterator<Item = (DVec2, DVec2, u32)> + '_ {
-        self.ring(polygon).iter().map(|edge| (edge.at, self.edge(edge.next).at, edge.twin))
+    fn sides(&self, polygon: u32) -> impl Iterator<Item = (DVec2, DVec2, &Edge)> + '_ {
+        self.ring(polygon).iter().map(|edge| (edge.at, self.edge(edge.next).at, edge))
     }
 
     /// The point of a polygon that is nearest to `point`, as seen from above.
@@ -77,12 +85,15 @@ impl NavMesh {
 
     /// A location moved a hair into its polygon, where it lies on no edge and in line with no two vertices.
     fn strictly_inside(&self, location: &Location) -> DVec2 {
-        let at = self.clamp_into(location.polygon, flat(location.position));
+        self.nudge_into(location.polygon, self.clamp_into(location.polygon, flat(location.position)))
+    }
+
+    fn nudge_into(&self, polygon: u32, at: DVec2) -> DVec2 {
         // Uneven weights, so that the nudge does not follow the symmetry of a block-out level.
         let (mut pull, mut weight) = (DVec2::ZERO, 1.0);
-        for edge in self.ring(location.polygon) {
+        for edge in self.ring(polygon) {
             (pull, weight) = (pull + (edge.at - at) * weight, 0.4 + (weight * 0.737));
         }
-        at + pull * (1e-7 / self.ring(location.polygon).len() as f64)
+        at + pull * (1e-7 / self.ring(polygon).len() as f64)
     }
 }

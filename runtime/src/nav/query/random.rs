@@ -2,12 +2,29 @@
 
 use glam::{DVec2, Vec3};
 
-use super::{DEFAULT_SNAP_RANGE, Location, NotFinite, flat, require_finite};
+use super::{Filter, Location, NotFinite, Query, flat, require_finite};
 use crate::math::Random;
 use crate::nav::NavMesh;
+use crate::nav::mesh::AreaSet;
 
 /// Only a sliver of mesh inside the radius can use up this many tries.
 const TRIES: usize = 256;
+
+impl Query<'_> {
+    /// A point within `radius` of `centre` as seen from above, uniform by area, that can be walked to from `centre`
+    /// without leaving that circle's polygons. `None` if `centre` is not near the mesh.
+    pub fn random_point_near(
+        &self,
+        centre: Vec3,
+        radius: f32,
+        random: &mut Random,
+    ) -> Result<Option<Location>, NotFinite> {
+        require_finite(&[], radius)?;
+        Ok(self
+            .closest_point(centre)?
+            .and_then(|start| self.mesh.point_around(start, centre, radius, self.forbidden, random)))
+    }
+}
 
 impl NavMesh {
     /// A point anywhere on the mesh, uniform by area.
@@ -17,26 +34,34 @@ impl NavMesh {
         (polygon < self.polygons.len()).then(|| self.location(polygon as u32, self.point_in(polygon as u32, random)))
     }
 
-    /// A point within `radius` of `centre` as seen from above, uniform by area, that can be walked to from `centre`
-    /// without leaving that circle's polygons. `None` if `centre` is not near the mesh.
+    /// [`Query::random_point_near`] with no filter.
     pub fn random_point_near(
         &self,
         centre: Vec3,
         radius: f32,
         random: &mut Random,
     ) -> Result<Option<Location>, NotFinite> {
-        require_finite(&[centre], radius)?;
-        let Some(start) = self.closest(centre, DEFAULT_SNAP_RANGE, None) else { return Ok(None) };
+        self.query(&Filter::default()).random_point_near(centre, radius, random)
+    }
+
+    fn point_around(
+        &self,
+        start: Location,
+        centre: Vec3,
+        radius: f32,
+        forbidden: AreaSet,
+        random: &mut Random,
+    ) -> Option<Location> {
         let (middle, radius) = (flat(centre), f64::from(radius));
         if flat(start.position).distance(middle) > radius {
-            return Ok(None);
+            return None;
         }
 
         // Each polygon offers the smaller of two shapes that cover its part of the circle: itself, or the circle.
         // Picking by their areas and rejecting misses is uniform, and quick whichever is larger.
         let disc = std::f64::consts::PI * radius * radius;
         let offered = |polygon: u32| self.area_of(polygon).min(disc);
-        Ok(Some(self.flood(start.polygon, middle, radius, |polygons| {
+        Some(self.flood(start.polygon, middle, radius, forbidden, |polygons| {
             let total: f64 = polygons.iter().map(|&polygon| offered(polygon)).sum();
             let attempt = |_| {
                 let polygon = pick_weighted(polygons.iter().map(|&p| (p, offered(p))), total, random)?;
@@ -49,7 +74,7 @@ impl NavMesh {
                     .then(|| self.location(polygon, at))
             };
             (0..TRIES).find_map(attempt).unwrap_or(start)
-        })))
+        }))
     }
 
     fn area_of(&self, polygon: u32) -> f64 {

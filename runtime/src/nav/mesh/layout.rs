@@ -1,4 +1,4 @@
-//! Turns joined polygons into the arrays that queries run on: islands, edges and vertices.
+//! Turns joined polygons into the arrays that queries run on: islands, regions, edges and vertices.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use glam::{DVec2, Vec3};
 
 use super::index::PolygonIndex;
 use super::tile::TileSet;
-use super::{Edge, Heights, NONE, NavMesh, Polygon, Vertex};
+use super::{Area, Edge, Heights, NONE, NavMesh, Polygon, Region, Vertex};
 use crate::nav::Bounds;
 
 /// Convex polygons, counter-clockwise in (x, z), that know their neighbours and nothing more.
@@ -19,6 +19,7 @@ pub(super) struct Draft {
 pub(super) struct DraftPolygon {
     pub corners: Range<usize>,
     pub heights: Heights,
+    pub area: Area,
     pub generation: u32,
 }
 
@@ -49,41 +50,53 @@ impl Draft {
         ring.windows(2).map(|side| (side[0].at - ring[0].at).perp_dot(side[1].at - ring[0].at) / 2.0).sum()
     }
 
-    /// The polygons of each island of at least `min_area`.
-    fn islands(&self, min_area: f32) -> Vec<Vec<usize>> {
+    /// For each polygon, the first of those that it is connected to through portals which `joins` allows.
+    fn components(&self, joins: impl Fn(&DraftPolygon, &DraftPolygon) -> bool) -> Vec<usize> {
         let owners =
             self.polygons.iter().enumerate().flat_map(|(index, polygon)| polygon.corners.clone().map(move |_| index));
         let owners: Vec<usize> = owners.collect();
-        let mut seen = vec![false; self.polygons.len()];
-        let mut islands = Vec::new();
+        let (mut labels, mut pending) = (vec![usize::MAX; self.polygons.len()], Vec::new());
         for first in 0..self.polygons.len() {
-            let (mut island, mut pending) = (Vec::new(), vec![first]);
-            while let Some(polygon) = pending.pop() {
-                if !std::mem::replace(&mut seen[polygon], true) {
-                    island.push(polygon);
-                    let ring = &self.corners[self.polygons[polygon].corners.clone()];
-                    pending.extend(ring.iter().filter_map(|corner| owners.get(corner.twin as usize)));
+            pending.push(first);
+            while let Some(index) = pending.pop() {
+                if labels[index] == usize::MAX {
+                    labels[index] = first;
+                    let polygon = &self.polygons[index];
+                    let beyond = self.corners[polygon.corners.clone()]
+                        .iter()
+                        .filter_map(|corner| owners.get(corner.twin as usize));
+                    pending.extend(beyond.filter(|&&other| joins(polygon, &self.polygons[other])));
                 }
             }
-            if !island.is_empty() && island.iter().map(|&polygon| self.area_of(polygon)).sum::<f64>() >= min_area.into()
-            {
-                island.sort_unstable();
-                islands.push(island);
-            }
         }
-        islands
+        labels
     }
 
-    pub fn link(self, tiles: Option<TileSet>) -> NavMesh {
-        let islands = self.islands(tiles.as_ref().map_or(0.0, |tiles| tiles.min_island));
-        let mut mesh = NavMesh { tiles, ..NavMesh::empty() };
+    /// The island, region and number of each polygon on an island of at least `min_area`, in that order.
+    fn sorted(&self, min_area: f32) -> Vec<[usize; 3]> {
+        let (islands, regions) = (self.components(|_, _| true), self.components(|a, b| a.area == b.area));
+        let mut sizes = vec![0.0; self.polygons.len()];
+        islands.iter().enumerate().for_each(|(polygon, &island)| sizes[island] += self.area_of(polygon));
+        let all = (0..self.polygons.len()).map(|polygon| [islands[polygon], regions[polygon], polygon]);
+        let mut kept: Vec<_> = all.filter(|&[island, ..]| sizes[island] >= min_area.into()).collect();
+        kept.sort_unstable();
+        kept
+    }
+
+    pub fn lay_out(self, tiles: Option<TileSet>, min_island: f32) -> NavMesh {
+        let mut mesh = NavMesh { tiles, ..NavMesh::default() };
         let mut edge_of = vec![NONE; self.corners.len()];
         let mut heights = Vec::new();
-        let mut area_up_to = 0.0;
-        for (island, members) in islands.iter().enumerate() {
-            mesh.islands.push(mesh.polygons.len()..mesh.polygons.len() + members.len());
-            for &member in members {
-                let DraftPolygon { ref corners, heights: source, generation } = self.polygons[member];
+        let sorted = self.sorted(min_island);
+        let islands = sorted.chunk_by(|a, b| a[0] == b[0]).zip(0..);
+        for (members, island) in
+            islands.flat_map(|(all, island)| all.chunk_by(|a, b| a[1] == b[1]).map(move |part| (part, island)))
+        {
+            let (region, area) = (mesh.regions.len() as u32, self.polygons[members[0][2]].area);
+            let polygons = mesh.polygons.len() as u32..(mesh.polygons.len() + members.len()) as u32;
+            mesh.regions.push(Region { polygons, area, neighbours: Vec::new() });
+            for &[.., member] in members {
+                let DraftPolygon { ref corners, heights: source, generation, .. } = self.polygons[member];
                 let (first, polygon) = (mesh.edges.len() as u32, mesh.polygons.len() as u32);
                 for corner in corners.clone() {
                     let DraftCorner { at, height, twin } = self.corners[corner];
@@ -92,12 +105,13 @@ impl Draft {
                     mesh.edges.push(Edge { at, vertex: NONE, twin, next, polygon });
                     heights.push(mesh.floor_height(source, at).unwrap_or(height));
                 }
-                area_up_to += self.area_of(member);
-                let edges = first..mesh.edges.len() as u32;
+                let (edges, area_up_to) = (first..mesh.edges.len() as u32, mesh.area() + self.area_of(member));
                 let bounds = mesh.bounds_of(first as usize, source, &heights);
                 mesh.polygons.push(Polygon {
                     edges,
-                    island: island as u32,
+                    island,
+                    region,
+                    area,
                     heights: source,
                     generation,
                     bounds,
@@ -109,14 +123,26 @@ impl Draft {
             edge.twin = edge_of[edge.twin as usize];
         }
         mesh.number_vertices(&heights);
+        mesh.join_regions();
         mesh.sightlines.resize_with(mesh.vertices.len(), Default::default);
-        mesh.revision = crate::hash::of(&mesh.polygons.iter().map(|polygon| polygon.generation).collect::<Vec<_>>());
         mesh.index = PolygonIndex::new(&mesh.polygons);
+        mesh.tile_versions = mesh.version_tiles();
+        mesh.list_hops();
         mesh
     }
 }
 
 impl NavMesh {
+    fn join_regions(&mut self) {
+        let region_of = |edge: &Edge| self.polygon(edge.polygon).region;
+        let portals = self
+            .edges
+            .iter()
+            .filter_map(|edge| Some((region_of(edge), region_of(self.edges.get(edge.twin as usize)?))));
+        let borders: std::collections::BTreeSet<(u32, u32)> = portals.filter(|(from, to)| from != to).collect();
+        borders.into_iter().for_each(|(from, to)| self.regions[from as usize].neighbours.push(to));
+    }
+
     /// The box around the polygon that the edges from `first` on belong to.
     fn bounds_of(&self, first: usize, source: Heights, heights: &[f32]) -> Bounds {
         let corners = self.edges[first..].iter().zip(&heights[first..]);

@@ -1,0 +1,54 @@
+//! A thread for work of which only the latest request matters.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use crate::Waker;
+
+/// With the number of its job, and whether it is that job's last.
+type Reply<R> = (u64, R, bool);
+
+pub struct Background<J, R> {
+    jobs: Sender<(u64, J)>,
+    replies: Receiver<Reply<R>>,
+    latest_job: u64,
+    is_busy: bool,
+}
+
+impl<J: Send + 'static, R: Send + 'static> Background<J, R> {
+    /// `work` returns its result, and may hand over earlier ones on the way.
+    pub fn new(wake: Waker, mut work: impl FnMut(J, &dyn Fn(R)) -> R + Send + 'static) -> Self {
+        let ((jobs, inbox), (outbox, replies)) = (channel(), channel());
+        std::thread::spawn(move || {
+            while let Ok(job) = inbox.recv() {
+                let (number, job) = inbox.try_iter().last().unwrap_or(job);
+                let reply = |result, is_last| {
+                    let _ = outbox.send((number, result, is_last));
+                    wake();
+                };
+                reply(work(job, &|early| reply(early, false)), true);
+            }
+        });
+        Self { jobs, replies, latest_job: 0, is_busy: false }
+    }
+
+    /// Replaces any job that has not begun.
+    pub fn start(&mut self, job: J) {
+        (self.latest_job, self.is_busy) = (self.latest_job + 1, true);
+        let _ = self.jobs.send((self.latest_job, job));
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.is_busy
+    }
+
+    /// The newest result that has come in. With `block`, it waits for the last.
+    pub fn poll(&mut self, block: bool) -> Option<R> {
+        let mut newest = None;
+        while self.is_busy {
+            let reply = if block { self.replies.recv().ok() } else { self.replies.try_recv().ok() };
+            let Some((number, result, is_last)) = reply else { break };
+            (newest, self.is_busy) = (Some(result), !is_last || number != self.latest_job);
+        }
+        newest
+    }
+}

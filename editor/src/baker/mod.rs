@@ -1,0 +1,134 @@
+//! Loads a level's meshes and bakes it, on a thread of its own.
+
+mod worker;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use prowl_runtime::logic::{AssetPath, Step};
+use prowl_runtime::nav::{BakeProgress, BakeSettings, Bounds, DEFAULT_SNAP_RANGE, NavMesh, TriangleMesh};
+use prowl_runtime::project::{Finding, Level, Storage};
+use prowl_runtime::sim::Stage;
+
+use crate::Waker;
+use crate::background::Background;
+use worker::{Job, Worker};
+
+/// How far a job goes after loading the geometry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Goal {
+    /// Uses a navmesh only if a fresh one is at hand.
+    Look,
+    /// Bakes the tiles that have changed, if none is.
+    Ready,
+    /// Bakes in any case, and saves the result beside the level.
+    Bake,
+}
+
+/// The navmesh of one profile.
+pub struct Baked {
+    pub mesh: Arc<NavMesh>,
+    pub settings: BakeSettings,
+    /// `None` if it was read from its file.
+    pub took: Option<Duration>,
+}
+
+/// All that is known of the level's geometry and navmeshes.
+#[derive(Clone, Default)]
+pub struct Staged {
+    /// The geometry alone.
+    pub stage: Option<Stage>,
+    /// By profile. The main one has no name.
+    pub bakes: BTreeMap<Option<String>, Arc<Baked>>,
+    /// The geometry with its navmeshes, if each was baked from it with the present settings.
+    pub ready: Option<Arc<Stage>>,
+    /// The last good version of each mesh file.
+    pub meshes: BTreeMap<AssetPath, Arc<TriangleMesh>>,
+    pub findings: Vec<Finding>,
+}
+
+impl Staged {
+    /// The box around the level's geometry.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.stage.as_ref()?.geometry().bounds()
+    }
+
+    pub fn bake_of(&self, profile: Option<&str>) -> Option<&Arc<Baked>> {
+        self.bakes.get(&profile.map(str::to_owned))
+    }
+}
+
+/// Whether two levels make the same geometry.
+fn have_same_geometry(a: &Level, b: &Level) -> bool {
+    (&a.geometry, &a.areas, &a.links) == (&b.geometry, &b.areas, &b.links)
+}
+
+/// Whether two levels make the same navmeshes.
+pub fn bake_alike(a: &Level, b: &Level) -> bool {
+    have_same_geometry(a, b) && a.bakes().eq(b.bakes())
+}
+
+/// A warning for each link of a level that none of its navmeshes has a place for.
+pub fn loose_links(path: &AssetPath, level: &Level, stage: &Stage) -> Vec<Finding> {
+    let mut is_held = vec![false; level.links.len()];
+    for mesh in level.bakes().filter_map(|(profile, _)| stage.mesh(profile)) {
+        is_held.iter_mut().zip(mesh.links()).for_each(|(is_held, (_, ends))| *is_held |= ends.is_some());
+    }
+    let loose = level.links.iter().enumerate().filter(|(index, _)| !is_held[*index]);
+    let warn = |(index, link): (usize, &prowl_runtime::nav::Link)| {
+        let name = &link.name;
+        let message = format!("An end of the link `{name}` is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it.");
+        let mut finding = Finding::warning(path, message);
+        finding.place.extend([Step::Field("links"), Step::Item(index)]);
+        finding
+    };
+    loose.map(warn).collect()
+}
+
+pub struct Baker {
+    thread: Background<Job, Staged>,
+    running: Option<(Goal, Arc<[BakeProgress]>)>,
+    pub staged: Staged,
+}
+
+impl Baker {
+    pub fn new(wake: Waker) -> Self {
+        let mut worker = Worker::default();
+        let thread = Background::new(wake, move |job, early| worker.work(&job, early));
+        Self { thread, running: None, staged: Staged::default() }
+    }
+
+    /// Replaces the job in hand, and takes over its goal if that went further.
+    pub fn start(&mut self, path: &AssetPath, level: &Level, storage: &Storage, goal: Goal) {
+        let goal = self.running.as_ref().map_or(goal, |(earlier, _)| goal.max(*earlier));
+        self.cancel();
+        let progress: Arc<[_]> = level.bakes().map(|_| BakeProgress::default()).collect();
+        self.running = Some((goal, progress.clone()));
+        self.thread.start(Job { path: path.clone(), level: level.clone(), storage: storage.clone(), goal, progress });
+    }
+
+    pub fn cancel(&self) {
+        self.running.iter().flat_map(|(_, progress)| progress.iter()).for_each(BakeProgress::cancel);
+    }
+
+    /// The goal of the job in hand, and how much of its baking is done.
+    pub fn progress(&self) -> Option<(Goal, f32)> {
+        let (goal, progress) = self.running.as_ref()?;
+        Some((*goal, progress.iter().map(BakeProgress::fraction).sum::<f32>() / progress.len() as f32))
+    }
+
+    /// Takes in the worker's replies. With `block`, that includes the last.
+    pub fn poll(&mut self, block: bool) {
+        if let Some(staged) = self.thread.poll(block) {
+            self.staged = staged;
+        }
+        self.running.take_if(|_| !self.thread.is_busy());
+    }
+}
+
+impl Drop for Baker {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}

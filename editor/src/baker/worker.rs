@@ -1,0 +1,159 @@
+//! What the baker's thread does with a job.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh};
+use prowl_runtime::project::{Finding, Level, Storage};
+use prowl_runtime::sim::Stage;
+
+use super::{Baked, Goal, Staged, bake_alike, have_same_geometry, loose_links};
+
+pub struct Job {
+    pub path: AssetPath,
+    pub level: Level,
+    pub storage: Storage,
+    pub goal: Goal,
+    /// One for each of the level's bakes.
+    pub progress: Arc<[BakeProgress]>,
+}
+
+/// A file's size and time, which change when it is exported again.
+type Stamp = Option<(u64, SystemTime)>;
+
+fn stamp(storage: &Storage, path: &AssetPath) -> Stamp {
+    let metadata = storage.disk_path(path)?.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+#[derive(Default)]
+pub struct Worker {
+    staged: Staged,
+    stamps: BTreeMap<AssetPath, Stamp>,
+    /// That of the last job.
+    level: Level,
+    /// Why the last bakes failed, until the level changes.
+    failures: Vec<Finding>,
+}
+
+impl Worker {
+    /// `early` gets the geometry, before any bake begins.
+    pub fn work(&mut self, job: &Job, early: &dyn Fn(Staged)) -> Staged {
+        self.staged.findings.clear();
+        let (has_new_mesh, was_exported_again) = self.read_meshes(job);
+        if has_new_mesh || self.staged.stage.is_none() || !have_same_geometry(&self.level, &job.level) {
+            let geometry =
+                job.level.build_geometry(|path| Ok(self.staged.meshes.get(path).cloned().unwrap_or_default()));
+            self.staged.stage = geometry.map_err(|fault| self.staged.findings.push(fault)).ok().map(Stage::new);
+        }
+        if has_new_mesh || job.goal == Goal::Bake || !bake_alike(&self.level, &job.level) {
+            (self.staged.ready, self.failures) = (None, Vec::new());
+        }
+        self.level = job.level.clone();
+        self.staged.bakes.retain(|known, _| job.level.bakes().any(|(profile, _)| profile == known.as_deref()));
+
+        let stage = self.staged.stage.clone();
+        let Some(stage) = stage.clone().filter(|_| !job.level.geometry.is_empty() || job.goal == Goal::Bake) else {
+            (self.staged.bakes, self.staged.ready) = (BTreeMap::new(), stage.map(Arc::new));
+            return self.staged.clone();
+        };
+        self.staged.findings.extend(stage.geometry().unit_hint().map(|hint| Finding::warning(&job.path, hint)));
+        if self.staged.ready.is_none() {
+            self.get_ready(job, &stage, job.goal > Goal::Look || was_exported_again, early);
+        }
+        self.staged
+            .findings
+            .extend(self.staged.ready.iter().flat_map(|ready| loose_links(&job.path, &job.level, ready)));
+        self.staged.findings.extend_from_slice(&self.failures);
+        self.staged.clone()
+    }
+
+    /// Whether any mesh was read, and whether one of those had been read before.
+    fn read_meshes(&mut self, job: &Job) -> (bool, bool) {
+        let (mut has_new_mesh, mut was_exported_again) = (false, false);
+        let paths: BTreeSet<_> = job.level.mesh_files().collect();
+        self.staged.meshes.retain(|path, _| paths.contains(path));
+        self.stamps.retain(|path, _| paths.contains(path));
+        for path in paths {
+            let stamp = stamp(&job.storage, path);
+            if self.stamps.get(path) != Some(&stamp) {
+                match job.storage.read_mesh(path) {
+                    Ok(mesh) => {
+                        self.stamps.insert(path.clone(), stamp);
+                        was_exported_again |= self.staged.meshes.insert(path.clone(), Arc::new(mesh)).is_some();
+                        has_new_mesh = true;
+                    }
+                    Err(fault) => self.staged.findings.push(fault),
+                }
+            }
+        }
+        (has_new_mesh, was_exported_again)
+    }
+
+    fn get_ready(&mut self, job: &Job, stage: &Stage, may_bake: bool, early: &dyn Fn(Staged)) {
+        // A bake with a mesh left out would only add a misleading error to the one about that mesh.
+        let may_bake = may_bake && job.level.mesh_files().all(|path| self.staged.meshes.contains_key(path));
+        self.failures.retain(|_| !may_bake);
+        let mut ready = Some(stage.clone());
+        for ((profile, settings), progress) in job.level.bakes().zip(job.progress.iter()) {
+            let bake = Bake { job, profile, settings, geometry: stage.geometry() };
+            let mut mesh = if job.goal == Goal::Bake { None } else { self.find_fresh(&bake) };
+            if mesh.is_none() && may_bake {
+                early(self.staged.clone());
+                mesh = self.bake(&bake, progress);
+            }
+            ready = ready.zip(mesh).map(|(stage, mesh)| stage.with_mesh(profile, mesh));
+        }
+        self.staged.ready = ready.map(Arc::new);
+    }
+
+    fn find_fresh(&mut self, bake: &Bake) -> Option<Arc<NavMesh>> {
+        let known =
+            self.staged.bake_of(bake.profile).filter(|known| known.mesh.is_bake_of(bake.geometry, bake.settings));
+        known.map(|known| known.mesh.clone()).or_else(|| {
+            let saved = bake.job.storage.read_navmesh(&bake.file(), bake.geometry, bake.settings).ok()?;
+            Some(self.adopt(bake, saved, None))
+        })
+    }
+
+    fn bake(&mut self, bake: &Bake, progress: &BakeProgress) -> Option<Arc<NavMesh>> {
+        let (job, started) = (bake.job, Instant::now());
+        let result = match self.staged.bake_of(bake.profile) {
+            Some(earlier) if job.goal != Goal::Bake => earlier.mesh.rebake(bake.geometry, bake.settings, progress),
+            _ => NavMesh::bake_with_progress(bake.geometry, bake.settings, progress),
+        };
+        let took = started.elapsed();
+        let failure = result.as_ref().err().filter(|error| !matches!(error, BakeError::Cancelled));
+        self.failures.extend(failure.map(|error| Level::bake_fault(&job.path, bake.profile, error)));
+        let mesh = result.ok()?;
+        if let Some(disk) = job.storage.disk_path(&bake.file()).filter(|_| job.goal == Goal::Bake)
+            && let Err(error) = crate::files::write_atomically(&disk, &mesh.to_bytes()?)
+        {
+            self.staged.findings.push(Finding::warning(&bake.file(), error));
+        }
+        Some(self.adopt(bake, mesh, Some(took)))
+    }
+
+    fn adopt(&mut self, bake: &Bake, mesh: NavMesh, took: Option<Duration>) -> Arc<NavMesh> {
+        let mesh = Arc::new(mesh);
+        let baked = Baked { mesh: mesh.clone(), settings: bake.settings.clone(), took };
+        self.staged.bakes.insert(bake.profile.map(str::to_owned), Arc::new(baked));
+        mesh
+    }
+}
+
+/// One profile's part of a job.
+struct Bake<'a> {
+    job: &'a Job,
+    profile: Option<&'a str>,
+    settings: &'a BakeSettings,
+    geometry: &'a Geometry,
+}
+
+impl Bake<'_> {
+    fn file(&self) -> AssetPath {
+        Level::navmesh_path(&self.job.path, self.profile)
+    }
+}

@@ -1,0 +1,77 @@
+//! The level's navigation as it now stands: the profile that is shown, and which obstacles and links are switched on.
+
+use std::collections::BTreeSet;
+
+use prowl_runtime::Input;
+use prowl_runtime::nav::{BakeSettings, Link};
+use prowl_runtime::project::{Level, Obstacle};
+
+use super::{Selection, Session};
+use crate::survey::Subject;
+
+impl Session {
+    /// The name and the settings of the navmesh that is shown.
+    pub fn shown_bake(&self) -> Option<(Option<&str>, &BakeSettings)> {
+        self.level()?.1.bakes().nth(self.profile.map_or(0, |index| index + 1))
+    }
+
+    /// Every area type that the level or its mesh files name.
+    pub fn area_names(&self) -> BTreeSet<&str> {
+        let Some((_, level)) = self.level() else { return BTreeSet::new() };
+        let of_pieces = level.geometry.iter().flat_map(|piece| piece.parts.values().chain([&piece.traits]));
+        let baked = self.baker.staged.bakes.values().flat_map(|baked| baked.mesh.area_names());
+        let names = of_pieces.filter_map(|traits| traits.area.as_ref()).chain(baked);
+        names.chain(level.areas.iter().map(|volume| &volume.area)).map(String::as_str).collect()
+    }
+
+    /// Whether an obstacle blocks the way: in the run if there is one, and otherwise at the start.
+    pub fn is_blocking(&self, obstacle: &Obstacle) -> bool {
+        let live = self.play.as_ref().and_then(|play| play.frame.obstacles.get(&obstacle.name));
+        live.map_or(obstacle.enabled, |&(_, enabled)| enabled)
+    }
+
+    /// The same for whether a link can be taken.
+    pub fn is_open(&self, link: &Link) -> bool {
+        self.play.as_ref().map_or(link.enabled, |play| !play.frame.closed_links.contains(&link.name))
+    }
+
+    /// Switches an obstacle or a link of the run over, leaving the level as it is.
+    pub fn switch(&self, what: &Selection) -> Option<()> {
+        let (play, (_, level)) = self.play.as_ref().zip(self.level())?;
+        play.send(match *what {
+            Selection::Obstacle(index) => {
+                let obstacle = level.obstacles.get(index)?;
+                Input::EnableObstacle(obstacle.name.clone(), !self.is_blocking(obstacle))
+            }
+            Selection::Link(index) => {
+                let link = level.links.get(index)?;
+                Input::EnableLink(link.name.clone(), !self.is_open(link))
+            }
+            _ => return None,
+        });
+        Some(())
+    }
+
+    pub(super) fn update_survey(&mut self, block: bool) {
+        self.profile = self.profile.filter(|_| self.shown_bake().is_some());
+        self.surveyor.update(self.subject_of_survey(), block);
+    }
+
+    fn subject_of_survey(&self) -> Option<Subject> {
+        let ((_, level), staged) = (self.level()?, &self.baker.staged);
+        let blocking =
+            level.obstacles.iter().filter(|obstacle| obstacle.volume.is_sound() && self.is_blocking(obstacle));
+        let switched = level.links.iter().filter(|link| self.is_open(link) != link.enabled);
+        Some(Subject {
+            baked: staged.bake_of(self.shown_bake()?.0)?.clone(),
+            geometry: staged.ready.as_ref().map(|stage| stage.geometry().clone()),
+            obstacles: blocking.map(|obstacle| obstacle.volume).collect(),
+            switched_links: switched.map(|link| (link.name.clone(), !link.enabled)).collect(),
+        })
+    }
+}
+
+/// The settings of one of a level's profiles, or else of its main navmesh.
+pub fn bake_mut(level: &mut Level, profile: Option<usize>) -> &mut BakeSettings {
+    profile.and_then(|index| level.profiles.get_mut(index)).map_or(&mut level.bake, |profile| &mut profile.bake)
+}

@@ -1,0 +1,97 @@
+//! What is drawn over the scene for navigation: the bake's bounds, area volumes, obstacles, links and the probe.
+
+use eframe::egui::{Color32, Rect, Stroke};
+use glam::Vec3;
+use prowl_runtime::nav::LinkKind;
+
+use super::Viewport;
+use super::canvas::Canvas;
+use super::cast::circle;
+use super::paints::area_color;
+use crate::session::{Placeable, Selection, Session};
+use crate::theme::scene as colors;
+
+/// Points along the way that a link is crossed.
+pub fn arc(kind: LinkKind, from: Vec3, to: Vec3) -> [Vec3; 17] {
+    std::array::from_fn(|step| kind.point_along(from, to, step as f32 / 16.0))
+}
+
+impl Canvas {
+    fn link(&self, arc: &[Vec3; 17], two_way: bool, stroke: Stroke) {
+        self.line(arc, stroke);
+        self.arrowhead(arc[14], arc[16], stroke.color);
+        if two_way {
+            self.arrowhead(arc[2], arc[0], stroke.color);
+        }
+    }
+}
+
+impl Viewport {
+    pub(super) fn draw_navigation(&self, canvas: &Canvas, session: &Session, taken: &mut Vec<Rect>) {
+        if let Some(bounds) = session.shown_bake().and_then(|(_, bake)| bake.bounds).filter(|_| self.layers.bounds) {
+            canvas.outline_box(bounds, colors::NAVMESH_EDGE);
+        }
+        self.draw_volumes(canvas, session, taken);
+        self.draw_links(canvas, session, taken);
+        if let Some((Placeable::Link(Some(start)), end)) = self.placing.zip(self.hovered_floor) {
+            canvas.link(&arc(LinkKind::Jump, start, end), true, Stroke::new(2.0, colors::SELECTION));
+        }
+        if let Some(probe) = &self.probe {
+            probe.draw(canvas);
+        }
+    }
+
+    fn draw_volumes(&self, canvas: &Canvas, session: &Session, taken: &mut Vec<Rect>) {
+        let Some((_, level)) = session.level() else { return };
+        let areas = level.areas.iter().enumerate().map(|(index, area)| {
+            (
+                Selection::Area(index),
+                area.volume,
+                &area.area,
+                area_color(&area.area).lerp_to_gamma(Color32::WHITE, 0.3),
+                0.0,
+            )
+        });
+        let obstacles = level.obstacles.iter().enumerate().map(|(index, obstacle)| {
+            let (color, fill) =
+                if session.is_blocking(obstacle) { (colors::OBSTACLE, 0.2) } else { (colors::SWITCHED_OFF, 0.0) };
+            (Selection::Obstacle(index), obstacle.volume, &obstacle.name, color, fill)
+        });
+        for (which, volume, name, color, fill) in areas.chain(obstacles).filter(|(_, volume, ..)| volume.is_sound()) {
+            if session.selection == which {
+                canvas.volume(&volume, Stroke::new(1.8, colors::SELECTION), color.gamma_multiply(fill));
+                canvas.label_over(volume.position + Vec3::Y * volume.size().y, name.clone(), colors::SELECTION, taken);
+            } else if self.layers.volumes {
+                canvas.volume(&volume, Stroke::new(1.0, color.gamma_multiply(0.8)), color.gamma_multiply(fill));
+            }
+        }
+    }
+
+    fn draw_links(&self, canvas: &Canvas, session: &Session, taken: &mut Vec<Rect>) {
+        let Some((_, level)) = session.level() else { return };
+        let baked = session.surveyor.survey.iter().filter(|_| self.layers.links).flat_map(|survey| survey.mesh.links());
+        for (link, ends) in baked.filter(|(link, _)| link.name.is_empty()) {
+            if let Some([from, to]) = ends.filter(|ends| ends.iter().all(|end| self.shows_height(end.position.y))) {
+                let stroke = Stroke::new(1.0, colors::LINK.gamma_multiply(0.7));
+                canvas.link(&arc(link.kind, from.position, to.position), link.two_way, stroke);
+            }
+        }
+        for (index, link) in level.links.iter().enumerate() {
+            let (is_selected, arc) =
+                (session.selection == Selection::Link(index), arc(link.kind, link.start, link.end));
+            let color = match (is_selected, session.is_open(link)) {
+                (true, _) => colors::SELECTION,
+                _ if !self.layers.links => continue,
+                (_, true) => colors::LINK,
+                (_, false) => colors::SWITCHED_OFF,
+            };
+            // Nobody is ever seen on the way of a teleport, which may cross the whole level.
+            let width = if link.kind == LinkKind::Teleport && !is_selected { 0.4 } else { 2.0 };
+            canvas.link(&arc, link.two_way, Stroke::new(width, color));
+            [link.start, link.end].into_iter().for_each(|end| canvas.line(&circle(end, 0.35), (1.2, color)));
+            if is_selected {
+                canvas.label_over(arc[8], link.name.clone(), color, taken);
+            }
+        }
+    }
+}

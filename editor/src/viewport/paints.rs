@@ -1,0 +1,57 @@
+//! The colours and names of what a survey shows.
+
+use eframe::egui::Color32;
+use prowl_runtime::nav::Verdict;
+
+use crate::survey::{NUMBERED_PAINTS, Paint};
+use crate::theme::scene::*;
+
+const NUMBERED: [Color32; NUMBERED_PAINTS as usize] = [NAVMESH, ORANGE, VIOLET, GREEN, PINK, YELLOW, BLUE, RED];
+
+/// Common area types look like what they are. Any other keeps its colour for as long as it keeps its name.
+pub fn area_color(name: &str) -> Color32 {
+    match name.to_lowercase().as_str() {
+        "water" => BLUE,
+        "mud" => BROWN,
+        "road" => YELLOW,
+        "grass" => GREEN,
+        "lava" => RED,
+        other => NUMBERED[1 + other.bytes().map(usize::from).sum::<usize>() % (NUMBERED.len() - 1)],
+    }
+}
+
+/// A verdict's colour, its name, and what to do about it.
+pub fn verdict_look(verdict: Verdict) -> (Color32, &'static str, &'static str) {
+    match verdict {
+        Verdict::OutOfBounds => (SWITCHED_OFF, "Out of bounds", "It lies outside the box that is baked."),
+        Verdict::TooSteep => (RED, "Too steep", "It is steeper than the max slope, or faces down."),
+        Verdict::CeilingTooLow => (VIOLET, "Ceiling too low", "There is less headroom than the agent height."),
+        Verdict::TooNearAnEdge => (ORANGE, "Too near an edge", "A wall or a ledge is within the agent radius."),
+        Verdict::IslandTooSmall => (YELLOW, "Island too small", "It is cut off, and smaller than the min island."),
+        _ => (NAVMESH, "Walkable", "It is part of the navmesh."),
+    }
+}
+
+/// A paint's colour, with its opacity.
+pub fn color_of(paint: &Paint) -> (Color32, f32) {
+    match paint {
+        Paint::Floor => (NAVMESH, 0.5),
+        Paint::Area(name) => (area_color(name), 0.65),
+        Paint::Numbered(number) => (NUMBERED[*number as usize], 0.6),
+        Paint::Verdict(verdict) => (verdict_look(*verdict).0, 0.7),
+        Paint::Voxel => (VOXEL, 1.0),
+        Paint::Portal => (NAVMESH_EDGE, 0.22),
+        Paint::Wall => (NAVMESH_EDGE, 0.8),
+        Paint::Outline => (PATH, 1.0),
+        Paint::Tile => (TILE, 0.5),
+    }
+}
+
+/// What the legend calls a paint, if it needs explaining.
+pub fn name_of(paint: &Paint) -> Option<&str> {
+    match paint {
+        Paint::Area(name) => Some(name),
+        Paint::Verdict(verdict) => Some(verdict_look(*verdict).1),
+        _ => None,
+    }
+}

@@ -1,0 +1,97 @@
+//! What lies under a point of the screen.
+
+use eframe::egui::{Pos2, Rect};
+use glam::Vec3;
+use prowl_runtime::nav::{RayHit, Volume};
+
+use super::Viewport;
+use super::canvas::faces_of;
+use super::cast::Cast;
+use super::nav_overlay::arc;
+use crate::session::{Selection, Session};
+
+/// Points on the screen within which a click hits something small.
+const REACH: f32 = 11.0;
+
+fn distance_to_segment(at: Pos2, from: Pos2, to: Pos2) -> f32 {
+    at.distance(from.lerp(to, ((at - from).dot(to - from) / (to - from).length_sq().max(1.0)).clamp(0.0, 1.0)))
+}
+
+impl Viewport {
+    /// The nearest surface that is shown under a point of the screen.
+    pub(super) fn hit(&self, at: Pos2, rect: Rect, session: &Session) -> Option<RayHit> {
+        let stage = session.baker.staged.stage.as_ref()?;
+        let (eye, ray) = (self.camera.eye(), self.camera.ray(at, rect));
+        stage.rays().first_hit(eye, eye + ray * self.camera.far(), |hit| {
+            hit.normal.dot(ray) < 0.0 && self.shows_height(hit.position.y)
+        })
+    }
+
+    /// The surface under a point of the screen, or in an empty level the ground plane.
+    pub(super) fn floor_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Vec3> {
+        let plane = || self.camera.on_plane(at, rect, 0.0).filter(|_| session.baker.staged.bounds().is_none());
+        self.hit(at, rect, session).map(|hit| hit.position).or_else(plane)
+    }
+
+    pub(super) fn is_near(&self, point: Vec3, at: Pos2, rect: Rect) -> bool {
+        self.camera.project(point, rect).is_some_and(|shown| shown.distance(at) <= REACH)
+    }
+
+    /// The agent or waypoint under a point of the screen.
+    pub(super) fn marker_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Selection> {
+        let (_, level) = session.level()?;
+        let cast = Cast::of(session);
+        let distances = cast.members.iter().filter_map(|member| {
+            let (feet, top) =
+                (self.camera.project(member.pose.position, rect)?, self.camera.project(member.top(), rect)?);
+
+            let width =
+                member.radius / (self.camera.depth(member.pose.position) * super::Camera::metres_per_point(rect));
+            Some((distance_to_segment(at, feet, top), member)).filter(|(distance, _)| *distance <= width.max(REACH))
+        });
+        let agent = distances.min_by(|a, b| a.0.total_cmp(&b.0));
+        let agent = agent
+            .and_then(|(_, member)| level.entities.iter().position(|entity| entity.name == member.name))
+            .map(Selection::Entity);
+        agent.or_else(|| {
+            let owner = session.selection.entity().filter(|_| session.play.is_none())?;
+            let index = level
+                .entities
+                .get(owner)?
+                .route
+                .iter()
+                .position(|waypoint| self.is_near(waypoint.position, at, rect))?;
+            Some(Selection::Waypoint(owner, index))
+        })
+    }
+
+    pub(super) fn piece_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Selection> {
+        let geometry = session.baker.staged.stage.as_ref()?.geometry();
+        Some(Selection::Piece(geometry.piece_of(self.hit(at, rect, session)?.triangle)))
+    }
+
+    /// The link, obstacle or area under a point of the screen. While playing, areas are only floor.
+    pub(super) fn fixture_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Selection> {
+        let (_, level) = session.level()?;
+        let on_screen =
+            |points: &[Vec3]| points.iter().map(|&point| self.camera.project(point, rect)).collect::<Option<Vec<_>>>();
+        let touches =
+            |line: Vec<Pos2>| line.windows(2).any(|ends| distance_to_segment(at, ends[0], ends[1]) <= REACH / 2.0);
+        let encloses = |ring: Vec<Pos2>| {
+            let sides = || ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&a, &b)| (b - a).rot90().dot(at - a));
+            sides().all(|side| side > 0.0) || sides().all(|side| side < 0.0)
+        };
+        let covers = |volume: &Volume| {
+            self.layers.volumes
+                && volume.is_sound()
+                && faces_of(volume).iter().any(|face| on_screen(face).is_some_and(encloses))
+        };
+        let mut arcs = level.links.iter().map(|link| on_screen(&arc(link.kind, link.start, link.end)));
+        let link = arcs.position(|arc| self.layers.links && arc.is_some_and(touches)).map(Selection::Link);
+        let obstacle =
+            || level.obstacles.iter().rposition(|obstacle| covers(&obstacle.volume)).map(Selection::Obstacle);
+        let area =
+            || level.areas.iter().rposition(|area| session.play.is_none() && covers(&area.volume)).map(Selection::Area);
+        link.or_else(obstacle).or_else(area)
+    }
+}

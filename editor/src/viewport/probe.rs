@@ -1,0 +1,133 @@
+//! Questions that are put to the navmesh by clicking on the level.
+
+use glam::Vec3;
+use prowl_runtime::nav::{Path, PathStatus, Query, Verdict};
+
+use super::canvas::Canvas;
+use super::nav_overlay::arc;
+use super::paints::verdict_look;
+use crate::session::Session;
+use crate::text::count;
+use crate::theme::scene as colors;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Question {
+    Path,
+    Raycast,
+    WhyNotWalkable,
+}
+
+/// What the navmesh says.
+#[derive(Default)]
+pub struct Answer {
+    pub words: String,
+    pub is_yes: bool,
+    lines: Vec<Vec<Vec3>>,
+}
+
+impl Answer {
+    fn no(words: &str) -> Self {
+        Self { words: words.to_owned(), ..Self::default() }
+    }
+}
+
+pub struct Probe {
+    pub question: Question,
+    clicks: Vec<Vec3>,
+    pub answer: Option<Answer>,
+}
+
+impl Probe {
+    pub fn new(question: Question) -> Self {
+        Self { question, clicks: Vec::new(), answer: None }
+    }
+
+    pub fn click(&mut self, floor: Vec3) {
+        if self.clicks.len() == 2 || self.question == Question::WhyNotWalkable {
+            self.clicks.clear();
+        }
+        self.clicks.push(floor);
+    }
+
+    /// The point whose fate in the bake is asked for.
+    pub fn asked_about(&self) -> Option<Vec3> {
+        self.clicks.first().copied().filter(|_| self.question == Question::WhyNotWalkable)
+    }
+
+    pub fn advice(&self) -> &'static str {
+        match (self.question, self.clicks.len()) {
+            (Question::WhyNotWalkable, _) => "Click any floor to learn why it is walkable or not. Esc ends it.",
+            (_, 1) => "Click the goal. Esc ends it.",
+            _ => "Click the start, and then the goal. Esc ends it.",
+        }
+    }
+
+    /// Asks again, for the mesh may have changed. Until the second click, the floor that is `hovered` is the goal.
+    pub fn update(&mut self, session: &Session, hovered: Option<Vec3>) {
+        self.answer = self.ask(session, hovered);
+    }
+
+    fn ask(&self, session: &Session, hovered: Option<Vec3>) -> Option<Answer> {
+        let Some(survey) = &session.surveyor.survey else { return Some(Answer::no("Bake a navmesh first.")) };
+        let (start, goal) = (*self.clicks.first()?, self.clicks.get(1).copied().or(hovered));
+        let query = survey.mesh.query(&session.level()?.1.filter);
+        match self.question {
+            Question::Path => path(&query, start, goal?),
+            Question::Raycast => raycast(&query, start, goal?),
+            Question::WhyNotWalkable if session.baker.staged.ready.is_none() => {
+                Some(Answer::no("The level has changed: bake again."))
+            }
+            Question::WhyNotWalkable => Some(explain(session, start, survey.verdict.filter(|(at, _)| *at == start)?.1)),
+        }
+    }
+
+    pub fn draw(&self, canvas: &Canvas) {
+        let color =
+            if self.answer.as_ref().is_none_or(|answer| answer.is_yes) { colors::SELECTION } else { colors::ALERT };
+        self.answer.iter().flat_map(|answer| &answer.lines).for_each(|line| canvas.line(line, (2.4, color)));
+        self.clicks.iter().for_each(|&click| canvas.dot(click, 5.0, color));
+    }
+}
+
+const OFF_THE_MESH: &str = "The start is too far from the navmesh.";
+
+fn path(query: &Query, start: Vec3, goal: Vec3) -> Option<Answer> {
+    let mut path = Path::default();
+    query.find_path(start, goal, &mut path).ok()?;
+    let mut line = Vec::new();
+    for (number, corner) in path.corners().enumerate() {
+        line.push(corner);
+        let entered = path.crossings().iter().filter(|(entry, _)| *entry == number);
+        line.extend(entered.flat_map(|(_, crossing)| arc(crossing.kind, crossing.from, crossing.to)));
+    }
+    let mut words = match path.status() {
+        PathStatus::Complete => format!("Path: {:.1} m", path.length()),
+        PathStatus::Partial => format!("The goal cannot be reached. Partial path: {:.1} m", path.length()),
+        _ => return Some(Answer::no(OFF_THE_MESH)),
+    };
+    words += &format!(", {}", count(path.corners().len(), "corner"));
+    if !path.crossings().is_empty() {
+        words += &format!(", {}", count(path.crossings().len(), "link"));
+    }
+    Some(Answer { words, is_yes: path.status() == PathStatus::Complete, lines: vec![line] })
+}
+
+fn raycast(query: &Query, start: Vec3, goal: Vec3) -> Option<Answer> {
+    let Some(cast) = query.raycast(start, goal).ok()? else { return Some(Answer::no(OFF_THE_MESH)) };
+    let (end, is_clear) = (cast.end.position, cast.wall_normal.is_none());
+    let words = format!("{} {:.1} m", if is_clear { "Clear for all" } else { "Blocked after" }, start.distance(end));
+    let normal = cast.wall_normal.map(|normal| vec![end, end + normal]);
+    Some(Answer { words, is_yes: is_clear, lines: normal.into_iter().chain([vec![start, end]]).collect() })
+}
+
+fn explain(session: &Session, at: Vec3, verdict: Option<Verdict>) -> Answer {
+    let Some(verdict) = verdict else {
+        return Answer::no("Not baked. It moves, has the ignore tag, or lies outside the bake's source or bounds.");
+    };
+    let is_carved = session.surveyor.survey.as_ref().is_some_and(|survey| survey.mesh.is_on_mesh(at, 0.4) == Ok(false));
+    if verdict == Verdict::Walkable && is_carved {
+        return Answer::no("Carved out. An obstacle is within the agent radius.");
+    }
+    let (_, name, reason) = verdict_look(verdict);
+    Answer { words: format!("{name}. {reason}"), is_yes: verdict == Verdict::Walkable, lines: Vec::new() }
+}

@@ -1,0 +1,99 @@
+//! The contents of one mesh file.
+
+use std::ops::Range;
+
+use glam::{DAffine3, Vec3};
+
+use super::Traits;
+
+/// The most triangles that a level may hold.
+pub(crate) const MAX_TRIANGLES: usize = 50_000_000;
+
+/// Why a mesh cannot be used. The caller knows the file's name and adds it.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct MeshError {
+    /// The line of a text file, from 1.
+    pub line: Option<usize>,
+    /// The place and the cause.
+    pub message: String,
+}
+
+impl MeshError {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { line: None, message: message.into() }
+    }
+
+    pub(crate) fn too_many_triangles() -> Self {
+        Self::new("There are more than 50,000,000 triangles, the limit for a level. Export a simpler collision mesh.")
+    }
+}
+
+/// A node of a glTF scene, or an object or a group of an OBJ file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Node {
+    pub name: String,
+    /// It comes earlier in the list.
+    pub parent: Option<usize>,
+    /// What the file says of it.
+    pub traits: Traits,
+    pub triangles: Range<usize>,
+}
+
+/// Triangles whose indices are in range and whose vertices are finite.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TriangleMesh {
+    pub(super) vertices: Vec<Vec3>,
+    pub(super) triangles: Vec<[u32; 3]>,
+    /// If there are any, they share out all the triangles, in order.
+    pub(super) nodes: Vec<Node>,
+}
+
+impl TriangleMesh {
+    /// Checks plain vertex and index lists. A floor's triangles run counter-clockwise as seen from above.
+    pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, MeshError> {
+        if triangles.len() > MAX_TRIANGLES {
+            return Err(MeshError::too_many_triangles());
+        }
+        check_finite(&vertices)?;
+        match triangles.iter().position(|corners| corners.iter().any(|&index| index as usize >= vertices.len())) {
+            Some(bad) => Err(MeshError::new(format!(
+                "Triangle {} uses a vertex that is not there: the mesh has {}.",
+                bad + 1,
+                vertices.len()
+            ))),
+            None => Ok(Self { vertices, triangles, nodes: Vec::new() }),
+        }
+    }
+
+    /// How many triangles there are.
+    pub fn triangle_count(&self) -> usize {
+        self.triangles.len()
+    }
+
+    /// The name of each node, object or group in the file, with what the file says of it.
+    pub fn parts(&self) -> impl Iterator<Item = (&str, &Traits)> {
+        self.nodes.iter().filter(|node| !node.name.is_empty()).map(|node| (node.name.as_str(), &node.traits))
+    }
+}
+
+pub(super) fn check_finite(vertices: &[Vec3]) -> Result<(), MeshError> {
+    match vertices.iter().position(|vertex| !vertex.is_finite()) {
+        Some(bad) => Err(MeshError::new(format!("Vertex {} is not a finite number: {}.", bad + 1, vertices[bad]))),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn append_transformed(
+    vertices: &mut Vec<Vec3>,
+    triangles: &mut Vec<[u32; 3]>,
+    mesh: &TriangleMesh,
+    matrix: DAffine3,
+) {
+    let first = vertices.len() as u32;
+    // A mirror reverses the winding, which would turn floors into ceilings.
+    let order = if matrix.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+    vertices.extend(mesh.vertices.iter().map(|vertex| matrix.transform_point3(vertex.as_dvec3()).as_vec3()));
+    triangles.extend(mesh.triangles.iter().map(|corners| order.map(|corner| first + corners[corner])));
+}

@@ -1,0 +1,48 @@
+//! Area types, by their numbers in one mesh.
+
+use serde::{Deserialize, Serialize};
+
+/// Plain floor included.
+pub(crate) const MAX_AREAS: usize = 64;
+
+/// One more than the place of its name among the mesh's, or 0 for plain floor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Area(pub u8);
+
+impl Area {
+    pub const PLAIN: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct AreaSet(u64);
+
+impl AreaSet {
+    pub const EMPTY: Self = Self(0);
+
+    #[inline]
+    pub fn of(area: Area) -> Self {
+        Self(1 << area.0)
+    }
+
+    #[inline]
+    pub fn has(self, area: Area) -> bool {
+        self.0 >> area.0 & 1 == 1
+    }
+
+    pub fn len(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    /// Taking this as the forbidden areas: whether a step is allowed. Whoever is inside already may walk out.
+    #[inline]
+    pub fn lets_step(self, from: Area, to: Area) -> bool {
+        from == to || !self.has(to)
+    }
+}
+
+impl std::ops::BitOrAssign for AreaSet {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}

@@ -1,0 +1,117 @@
+//! Checks a level.
+
+use glam::Vec3;
+
+use super::{Asset, Assets, Entity, Level, MAX_AGENTS, Profile, Shape};
+use crate::logic::{AssetKind, Compiler, Severity, did_you_mean};
+use crate::nav::{BakeSettings, Volume};
+
+fn require_point(compiler: &mut Compiler, field: &'static str, point: Vec3) {
+    let worst = point.to_array().into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()));
+    compiler.require(field, worst.unwrap_or_default(), -1e7..=1e7);
+}
+
+fn check_bake(settings: &BakeSettings, compiler: &mut Compiler) {
+    if let Err(fault) = settings.validate() {
+        compiler.in_field("bake", |compiler| compiler.error(fault.to_string()));
+    }
+}
+
+fn check_volume(volume: &Volume, compiler: &mut Compiler) {
+    if !volume.is_sound() {
+        let message = "A volume needs a size above 0, and numbers within ten million.";
+        compiler.in_field("volume", |compiler| compiler.error(message.to_owned()));
+    }
+}
+
+fn check_navigation(level: &Level, compiler: &mut Compiler) {
+    check_bake(&level.bake, compiler);
+    // Some file systems take names that differ only in case for one.
+    let names: Vec<String> = level.profiles.iter().map(|profile| profile.name.to_lowercase()).collect();
+    compiler.require_unique("profiles", "profile", &names, |name| name);
+    compiler.each("profiles", &level.profiles, |compiler, profile| {
+        if !profile.name.chars().all(Profile::allows) {
+            compiler.error(
+                "A profile's name goes into a file name, so use only letters, digits, spaces, - and _.".to_owned(),
+            );
+        }
+        check_bake(&profile.bake, compiler);
+    });
+    compiler.each("areas", &level.areas, |compiler, area| {
+        if area.area.trim().is_empty() {
+            compiler.error("This volume needs an area type, such as `mud`.".to_owned());
+        }
+        check_volume(&area.volume, compiler);
+    });
+    crate::perception::check_filter(&level.filter, compiler);
+    compiler.require_unique("links", "link", &level.links, |link| &link.name);
+    compiler.each("links", &level.links, |compiler, link| {
+        require_point(compiler, "start", link.start);
+        require_point(compiler, "end", link.end);
+        compiler.require("cost", link.cost, 0.0..=1e7);
+    });
+    compiler.require_unique("obstacles", "obstacle", &level.obstacles, |obstacle| &obstacle.name);
+    compiler.each("obstacles", &level.obstacles, |compiler, obstacle| check_volume(&obstacle.volume, compiler));
+}
+
+/// An archetype may serve levels with other profiles, so a missing one is no error.
+fn check_profile(entity: &Entity, level: &Level, assets: &Assets, compiler: &mut Compiler) {
+    let shared = entity.logic().and_then(|logic| assets.get(logic)).and_then(|asset| match &**asset {
+        Asset::Archetype(archetype) => archetype.movement.as_ref(),
+        _ => None,
+    });
+    let names = level.profiles.iter().map(|profile| profile.name.as_str());
+    let wanted = entity.movement.as_ref().or(shared).and_then(|movement| movement.profile.as_deref());
+    if let Some(wanted) = wanted.filter(|&wanted| !names.clone().any(|name| name == wanted)) {
+        let (name, hint) = (&entity.name, did_you_mean(wanted, names).unwrap_or_default());
+        let message = format!("The level has no profile `{wanted}`, so {name} walks the main navmesh.{hint}");
+        compiler.report(Severity::Warning, message);
+    }
+}
+
+pub(super) fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
+    check_navigation(level, compiler);
+    compiler.each("geometry", &level.geometry, |compiler, piece| {
+        match piece.shape {
+            Shape::Box(x, y, z) => require_point(compiler, "shape", Vec3::new(x, y, z)),
+            Shape::Sphere(radius) => require_point(compiler, "shape", Vec3::splat(radius)),
+            Shape::Capsule(radius, height) => require_point(compiler, "shape", Vec3::new(radius, height, radius)),
+            Shape::Mesh(_) => {}
+        }
+        require_point(compiler, "position", piece.position);
+        require_point(compiler, "rotation", piece.rotation);
+        require_point(compiler, "scale", piece.scale);
+    });
+    if level.entities.len() > MAX_AGENTS {
+        return compiler
+            .error("The level has more than 1,000,000 entities, which is the limit for a world.".to_owned());
+    }
+    compiler.require_unique("entities", "entity", &level.entities, |entity| &entity.name);
+    compiler.each("entities", &level.entities, |compiler, entity| {
+        entity.check_numbers(compiler);
+        check_profile(entity, level, assets, compiler);
+        let Some(brain) = &entity.brain else { return };
+        compiler.in_field("brain", |compiler| {
+            compiler.assignments("blackboard", &brain.blackboard);
+            if let Some(logic) = &brain.logic {
+                compiler.in_field("logic", |compiler| compiler.refer_to(logic, &AssetKind::RUNNABLE));
+            }
+        });
+    });
+}
+
+impl Entity {
+    /// Reports every number that makes no sense.
+    pub(crate) fn check_numbers(&self, compiler: &mut Compiler) {
+        require_point(compiler, "position", self.position);
+        compiler.require("yaw", self.yaw, -1e6..=1e6);
+        crate::perception::check_body(self.movement.as_ref(), self.sight.as_ref(), compiler);
+        compiler.each("route", &self.route, |compiler, waypoint| {
+            require_point(compiler, "position", waypoint.position);
+            compiler.require("wait", waypoint.wait, 0.0..=1e6);
+        });
+        let interval = self.brain.as_ref().and_then(|brain| brain.think_interval);
+        compiler
+            .in_field("brain", |compiler| compiler.require("think_interval", interval.unwrap_or(0.0), 0.0..=1000.0));
+    }
+}

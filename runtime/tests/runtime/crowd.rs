@@ -1,0 +1,231 @@
+use std::collections::BTreeMap;
+use std::f32::consts::TAU;
+
+use prowl_runtime::Vec3;
+use prowl_runtime::math::{Pose, Random};
+use prowl_runtime::nav::{Crowd, Geometry, NavAgent, NavEvent, NavMesh, NavSettings, NavStatus};
+
+use crate::levels::{add, at, bake, floor, two_storeys};
+
+const DT: f32 = 1.0 / 60.0;
+const RADIUS: f32 = 0.4;
+
+struct Throng<'a> {
+    mesh: &'a NavMesh,
+    crowd: Crowd,
+    members: Vec<(NavAgent, Pose)>,
+    /// For each pair that overlaps by over a quarter of a radius, the ticks for which it has.
+    overlaps: BTreeMap<(usize, usize), u32>,
+    /// The furthest from its goal that anyone was when it said that it had arrived.
+    worst_miss: f32,
+}
+
+impl<'a> Throng<'a> {
+    fn new(mesh: &'a NavMesh, trips: impl IntoIterator<Item = (Vec3, Vec3)>) -> Self {
+        let member = |(position, goal)| {
+            let mut agent = NavAgent::new(NavSettings { radius: RADIUS, speed: 3.5, ..NavSettings::default() });
+            agent.go_to(goal, 0.0);
+            (agent, Pose { position, yaw: 0.0 })
+        };
+        Self {
+            mesh,
+            crowd: Crowd::default(),
+            members: trips.into_iter().map(member).collect(),
+            overlaps: BTreeMap::new(),
+            worst_miss: 0.0,
+        }
+    }
+
+    fn step(&mut self) {
+        self.crowd.gather(self.members.iter_mut().map(|(agent, pose)| (agent, &*pose)));
+        for (agent, pose) in &mut self.members {
+            let goal = agent.destination();
+            if self.crowd.advance(agent, Some(self.mesh), pose, DT) == Some(NavEvent::DestinationReached) {
+                self.worst_miss = self.worst_miss.max(pose.position.distance(goal.unwrap()));
+            }
+            assert!(self.mesh.is_on_mesh(pose.position, 0.01).unwrap(), "off the mesh at {}", pose.position);
+            assert_ne!(agent.status(), NavStatus::Failed, "gave up at {}", pose.position);
+        }
+        let mut by_x: Vec<([f32; 3], usize)> = self.positions().map(Into::into).zip(0..).collect();
+        by_x.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]));
+        let before = std::mem::take(&mut self.overlaps);
+        for (index, &(a, first)) in by_x.iter().enumerate() {
+            for &(b, second) in by_x[index + 1..].iter().take_while(|(b, _)| b[0] - a[0] < 2.0 * RADIUS) {
+                if Vec3::from(a).distance(b.into()) < 1.75 * RADIUS {
+                    let pair = (first.min(second), first.max(second));
+                    let ticks = before.get(&pair).unwrap_or(&0) + 1;
+                    assert!(ticks <= 60, "two have overlapped for a second at {a:?}");
+                    self.overlaps.insert(pair, ticks);
+                }
+            }
+        }
+    }
+
+    fn positions(&self) -> impl Iterator<Item = Vec3> + '_ {
+        self.members.iter().map(|(_, pose)| pose.position)
+    }
+
+    fn count(&self, status: NavStatus) -> usize {
+        self.members.iter().filter(|(agent, _)| agent.status() == status).count()
+    }
+
+    /// The seconds until all have arrived, which must be within `limit`.
+    fn run(&mut self, limit: f32) -> f32 {
+        let ticks = (1..=(limit / DT) as u32).find(|_| {
+            self.step();
+            self.count(NavStatus::Arrived) == self.members.len()
+        });
+        let late: Vec<Vec3> =
+            self.members.iter().filter_map(|(agent, pose)| agent.destination().map(|_| pose.position)).collect();
+        ticks.unwrap_or_else(|| panic!("still on their way: {late:.1?}")) as f32 * DT
+    }
+}
+
+fn wall(level: &mut Geometry, from: [f32; 2], to: [f32; 2]) {
+    let (from, to) = (at(from[0], -1.0, from[1]), at(to[0], 3.0, to[1]));
+    add(level, (to - from).abs(), from.midpoint(to), Vec3::ZERO);
+}
+
+/// Rooms on both sides of a corridor 20 m long.
+fn two_rooms(width: f32) -> NavMesh {
+    let mut level = Geometry::default();
+    add(&mut level, at(56.0, 1.0, 18.0), at(0.0, -0.5, 0.0), Vec3::ZERO);
+    [-1.0, 1.0].into_iter().for_each(|side| wall(&mut level, [-10.0, side * width / 2.0], [10.0, side * 9.0]));
+    bake(&level, 96)
+}
+
+/// Each starts on a grid in one room, and heads for someone's place in the other.
+fn swap(each_side: usize, random: &mut Random) -> Vec<(Vec3, Vec3)> {
+    let mut places = |side: f32| {
+        let grid = (0..each_side)
+            .map(|index| at(side * (14.0 + 1.3 * (index / 10) as f32), 0.0, 1.3 * (index % 10) as f32 - 5.85));
+        let mut places: Vec<_> = grid
+            .map(|place| (random.unit(), place + at(random.between(-0.2, 0.2), 0.0, random.between(-0.2, 0.2))))
+            .collect();
+        places.sort_by(|a, b| a.0.total_cmp(&b.0));
+        places.into_iter().map(|(_, place)| place)
+    };
+    let eastward = places(-1.0).zip(places(1.0));
+    eastward.chain(places(1.0).zip(places(-1.0))).collect()
+}
+
+/// Those who come early may be nudged aside afterwards by those who come late.
+fn assert_arrived_within(throng: &Throng, metres: f32) {
+    assert!(throng.worst_miss < metres, "one arrived {} m from its goal", throng.worst_miss);
+}
+
+#[test]
+fn two_groups_of_fifty_swap_rooms_through_a_corridor() {
+    let mesh = two_rooms(4.0);
+    for seed in 0..10 {
+        let trips = swap(50, &mut Random::new(seed, 0));
+        let mut throng = Throng::new(&mesh, trips);
+        println!("seed {seed}: {:.0} s", throng.run(180.0));
+        assert_arrived_within(&throng, 0.15);
+    }
+}
+
+#[test]
+fn two_hundred_on_a_circle_cross_to_the_far_side() {
+    let mesh = bake(&floor(80.0), 96);
+    for seed in 0..10 {
+        let mut random = Random::new(seed, 0);
+        // The first seed is perfectly symmetric, which is the hardest case.
+        let trips = (0..200).map(|index| {
+            let start = Pose { position: Vec3::ZERO, yaw: TAU * index as f32 / 200.0 }.forward() * 32.0;
+            (start * (1.0 + random.between(-0.002, 0.002) * seed as f32), -start)
+        });
+        let mut throng = Throng::new(&mesh, trips);
+        println!("seed {seed}: {:.0} s", throng.run(180.0));
+        assert_arrived_within(&throng, 0.15);
+    }
+}
+
+#[test]
+fn small_groups_pass_in_a_corridor_two_abreast() {
+    let mesh = two_rooms(2.0);
+    for seed in 0..10 {
+        println!("seed {seed}: {:.0} s", Throng::new(&mesh, swap(10, &mut Random::new(seed, 0))).run(180.0));
+    }
+}
+
+#[test]
+fn two_pass_in_an_l_shaped_corridor_and_stay_on_the_mesh() {
+    let mut level = floor(20.0);
+    wall(&mut level, [-10.0, -10.0], [7.0, 7.0]);
+    let (mesh, ends) = (bake(&level, 32), [at(-8.0, 0.0, 8.0), at(8.0, 0.0, -8.0)]);
+    let trips = [(ends[0], ends[1]), (ends[1], ends[0])];
+    let mut throng = Throng::new(&mesh, trips);
+    assert!(throng.run(12.0) > 8.0);
+    assert_arrived_within(&throng, 0.15);
+}
+
+#[test]
+fn many_sent_to_one_point_settle() {
+    let (mesh, mut random) = (bake(&floor(60.0), 96), Random::new(1, 0));
+    let trips: Vec<_> = swap(40, &mut random).into_iter().map(|(start, _)| (start, Vec3::ZERO)).collect();
+    let mut throng = Throng::new(&mesh, trips);
+    throng.run(20.0);
+    assert_arrived_within(&throng, 7.0);
+    (0..60).for_each(|_| throng.step());
+    let settled: Vec<Vec3> = throng.positions().collect();
+    (0..60).for_each(|_| throng.step());
+    assert!(throng.positions().eq(settled), "they still shove");
+}
+
+#[test]
+fn agents_on_another_storey_are_ignored() {
+    let mesh = bake(&two_storeys(), 96);
+    let mut throng =
+        Throng::new(&mesh, [(at(1.0, 0.0, 3.0), at(7.0, 0.0, 3.0)), (at(7.0, 3.0, 3.0), at(1.0, 3.0, 3.0))]);
+    throng.run(3.0);
+    assert!(throng.positions().all(|position| position.z == 3.0));
+}
+
+#[test]
+fn the_lighter_gives_way_and_one_with_no_avoidance_does_not() {
+    let (mesh, ends) = (bake(&floor(30.0), 96), [at(-6.0, 0.0, 0.0), at(6.0, 0.0, 0.0)]);
+    let swerves = |change: fn(&mut NavSettings)| {
+        let (mut throng, mut widest) = (Throng::new(&mesh, [(ends[0], ends[1]), (ends[1], ends[0])]), [0.0f32; 2]);
+        change(&mut throng.members[0].0.settings);
+        for _ in 0..300 {
+            throng.step();
+            throng.positions().zip(&mut widest).for_each(|(position, widest)| *widest = widest.max(position.z.abs()));
+        }
+        assert_eq!(throng.count(NavStatus::Arrived), 2);
+        widest
+    };
+    let ([heavy, light], [blind, other]) =
+        (swerves(|one| one.avoidance_weight = 10.0), swerves(|one| one.avoidance = false));
+    assert!(light > 2.0 * heavy && blind == 0.0 && other > 0.7, "{heavy} {light} {blind} {other}");
+}
+
+#[test]
+fn one_who_stands_in_a_doorway_makes_way() {
+    let mut level = floor(20.0);
+    [-1.0, 1.0].into_iter().for_each(|side| wall(&mut level, [-0.2, side * 0.6], [0.2, side * 10.0]));
+    let mesh = bake(&level, 96);
+    Throng::new(&mesh, [(at(-5.0, 0.0, 0.0), at(5.0, 0.0, 0.0)), (Vec3::ZERO, Vec3::ZERO)]).run(10.0);
+}
+
+#[test]
+fn agents_that_start_on_one_spot_come_apart() {
+    let mesh = bake(&floor(40.0), 96);
+    Throng::new(&mesh, (0..6).map(|index| (Vec3::ZERO, at(15.0, 0.0, index as f32)))).run(15.0);
+}
+
+#[test]
+fn searches_past_the_budget_wait_oldest_first() {
+    let mesh = bake(&floor(60.0), 96);
+    let mut throng = Throng::new(&mesh, swap(10, &mut Random::new(0, 0)));
+    throng.step();
+    assert_eq!((throng.count(NavStatus::Moving), throng.count(NavStatus::Pending)), (8, 12));
+    // These come first in the list, but have now waited least.
+    throng.members[..8].iter_mut().for_each(|(agent, _)| _ = agent.go_to(Vec3::ZERO, 0.0));
+    throng.step();
+    let moving = throng.members.iter().enumerate().filter(|(_, (agent, _))| agent.has_path()).map(|(index, _)| index);
+    assert!(moving.eq(8..16));
+    throng.crowd.path_budget = 0;
+    throng.step();
+    assert_eq!(throng.count(NavStatus::Pending), 0);
+}
