@@ -1,4 +1,4 @@
-//! Compiles Recast and Detour 1.6 at -O3, with the small C interface in `src/recast.cpp`.
+//! Compiles Recast, Detour and dtCrowd 1.6 at -O3, with the small C interface in `src/recast.cpp`.
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let metadata = cargo_metadata::MetadataCommand::new().exec()?;
@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     build.cpp(true).std("c++17").define("NDEBUG", None).warnings(false).file("src/recast.cpp");
     // Lints need it to compile, but not to be quick.
     build.opt_level(if std::env::var("PROFILE")? == "release" { 3 } else { 0 });
-    for library in ["Recast", "Detour"] {
+    for library in ["Recast", "Detour", "DetourCrowd"] {
         build.include(root.join(library).join("Include"));
         for source in root.join(library).join("Source").read_dir()? {
             build.file(source?.path());

@@ -19,6 +19,9 @@ const COLUMNS: [&str; 6] = ["sx", "sy", "sz", "gx", "gy", "gz"];
 const TIMING: Duration = Duration::from_millis(30);
 
 /// Find shortest paths on a navmesh
+/// From this many searches on, preparing the mesh costs about what it saves.
+const MANY_PAIRS: usize = 200;
+
 #[derive(Args)]
 pub(super) struct FindPaths {
     /// A .navmesh, or an .obj whose faces are the walkable surface itself
@@ -65,12 +68,15 @@ struct Report {
 
 impl FindPaths {
     pub fn run(self) -> Result<(), Failure> {
-        let mesh = read_navmesh(&self.navmesh)?;
+        let mut mesh = read_navmesh(&self.navmesh)?;
         let pairs = match &self.pairs {
             Some(file) => read_pairs(file)?,
             None => self.from.zip(self.to).into_iter().collect(),
         };
 
+        if pairs.len() >= MANY_PAIRS {
+            mesh.prepare_for_long_paths();
+        }
         let query = mesh.query(&self.filter(&mesh)?);
         let mut path = Path::default();
         let mut paths = Vec::new();

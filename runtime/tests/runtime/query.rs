@@ -174,7 +174,8 @@ fn paths_match_a_visibility_graph_on_random_levels() {
         level.add_area("grass", random_volume(&mut random));
         let obstacles = (0..seed % 4).map(|_| random_volume(&mut random));
         let mesh = bake(&level, [16, 40, 96][seed as usize % 3]).carve(obstacles);
-        let reference = Reference::of(&mesh);
+        let (reference, mut prepared) = (Reference::of(&mesh), mesh.clone());
+        prepared.prepare_for_long_paths();
         for pair in (0..6).filter(|_| !reference.has_pinch()) {
             // Starting exactly on a corner is where searches tend to go wrong.
             let corner = reference.corners[random.below(reference.corners.len())];
@@ -190,6 +191,7 @@ fn paths_match_a_visibility_graph_on_random_levels() {
                 expected.is_none_or(|length| (f64::from(found.length()) - length).abs() < 1e-3),
                 "seed {seed}: {found:?}, not {expected:?}"
             );
+            assert!((path(&prepared, start, goal).length() - found.length()).abs() < 1e-3, "seed {seed}, prepared");
             bends += found.corners().len().saturating_sub(2);
         }
     }

@@ -1,9 +1,11 @@
 //! Measures Prowl beside its peers, and prints Markdown tables. An argument picks one of them by name.
 
 mod bake;
+mod crowd;
 mod data;
 mod paths;
 mod recast;
+mod scaling;
 
 use std::time::{Duration, Instant};
 
@@ -12,11 +14,14 @@ static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let wanted = std::env::args().nth(1);
-    let tables: [(&str, fn()); 4] = [
+    let tables: [(&str, fn()); 7] = [
         ("bake", bake::compare),
         ("rebake", bake::move_a_crate),
+        ("scaling", scaling::bake),
         ("paths", paths::beside_detour),
         ("optimal", paths::beside_polyanya),
+        ("partial", scaling::partial_paths),
+        ("crowd", crowd::compare),
     ];
     tables
         .iter()

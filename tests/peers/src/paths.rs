@@ -67,9 +67,12 @@ pub fn beside_polyanya() {
         theirs.bake();
 
         let ours = NavMesh::from_obj(&std::fs::read(data::file(&file)).unwrap()).unwrap();
-        row(name, &data::pairs(&format!("optimal/{name}.csv")), &ours, |start, goal| {
-            Some(theirs.path(flat(start), flat(goal))?.length)
-        });
+        let pairs = data::pairs(&format!("optimal/{name}.csv"));
+        let peer = |start, goal| Some(theirs.path(flat(start), flat(goal))?.length);
+        let mut prepared = ours.clone();
+        let seconds = seconds_of(|| prepared.prepare_for_long_paths());
+        row(&format!("{name}, prepared in {:.0} ms", seconds * 1e3), &pairs, &prepared, peer);
+        row(&format!("{name}, unprepared"), &pairs, &ours, peer);
     }
     println!();
 }

@@ -1,4 +1,4 @@
-// Recast's solo watershed bake and Detour's path query, behind a C interface.
+// Recast's solo watershed bake, Detour's path query and dtCrowd, behind a C interface.
 
 #include <algorithm>
 #include <chrono>
@@ -7,6 +7,7 @@
 #include <malloc.h>
 #include <vector>
 
+#include "DetourCrowd.h"
 #include "DetourNavMesh.h"
 #include "DetourNavMeshBuilder.h"
 #include "DetourNavMeshQuery.h"
@@ -141,3 +142,32 @@ extern "C" float detour_path(const Baked* baked, const float* start, const float
     for (int corner = 1; corner < corner_count; corner++) length += rcVdist(corners + 3 * corner - 3, corners + 3 * corner);
     return corridor[corridor_length - 1] == last ? length : -1;
 }
+
+// A crowd set up as RecastDemo does, at its high quality. `trips` holds a start and a goal for each agent.
+extern "C" dtCrowd* crowd_new(const Baked* baked, const float* trips, int count, float radius, float speed,
+                              float acceleration) {
+    dtCrowd* crowd = dtAllocCrowd();
+    crowd->init(count, radius, baked->mesh);
+    dtObstacleAvoidanceParams high = *crowd->getObstacleAvoidanceParams(0);
+    high.velBias = 0.5f, high.adaptiveDivs = 7, high.adaptiveRings = 3, high.adaptiveDepth = 3;
+    crowd->setObstacleAvoidanceParams(0, &high);
+
+    dtCrowdAgentParams agent = {};
+    agent.radius = radius, agent.height = 2, agent.maxSpeed = speed, agent.maxAcceleration = acceleration;
+    agent.collisionQueryRange = 12 * radius, agent.pathOptimizationRange = 30 * radius;
+    agent.updateFlags =
+        DT_CROWD_ANTICIPATE_TURNS | DT_CROWD_OPTIMIZE_VIS | DT_CROWD_OPTIMIZE_TOPO | DT_CROWD_OBSTACLE_AVOIDANCE;
+    for (const float* trip = trips; trip < trips + 6 * count; trip += 6) {
+        dtPolyRef polygon = 0;
+        float goal[3];
+        baked->query->findNearestPoly(trip + 3, crowd->getQueryExtents(), crowd->getFilter(0), &polygon, goal);
+        crowd->requestMoveTarget(crowd->addAgent(trip, &agent), polygon, goal);
+    }
+    return crowd;
+}
+
+extern "C" void crowd_step(dtCrowd* crowd, float seconds) { crowd->update(seconds, nullptr); }
+
+extern "C" void crowd_position(dtCrowd* crowd, int agent, float* out) { rcVcopy(out, crowd->getAgent(agent)->npos); }
+
+extern "C" void crowd_free(dtCrowd* crowd) { dtFreeCrowd(crowd); }

@@ -1,10 +1,11 @@
-//! Recast and Detour. They are C++, so measuring them takes `unsafe`.
+//! Recast, Detour and dtCrowd. They are C++, so measuring them takes `unsafe`.
 
 use std::ffi::c_void;
+use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use prowl_runtime::Vec3;
-use prowl_runtime::nav::{BakeSettings, Geometry};
+use prowl_runtime::nav::{BakeSettings, Geometry, NavSettings};
 
 #[repr(C)]
 struct Settings {
@@ -39,6 +40,17 @@ unsafe extern "C" {
     ) -> bool;
     fn recast_free(baked: &mut Baked);
     fn detour_path(baked: &Baked, start: &[f32; 3], goal: &[f32; 3]) -> f32;
+    fn crowd_new(
+        baked: &Baked,
+        trips: *const f32,
+        count: i32,
+        radius: f32,
+        speed: f32,
+        acceleration: f32,
+    ) -> *mut c_void;
+    fn crowd_step(crowd: *mut c_void, seconds: f32);
+    fn crowd_position(crowd: *mut c_void, agent: i32, out: &mut [f32; 3]);
+    fn crowd_free(crowd: *mut c_void);
 }
 
 impl Baked {
@@ -74,5 +86,43 @@ impl Drop for Baked {
     fn drop(&mut self) {
         // SAFETY: nothing else frees these pointers, and nothing uses them after this.
         unsafe { recast_free(self) }
+    }
+}
+
+/// dtCrowd, on a mesh that outlives it.
+pub struct Crowd<'a> {
+    crowd: *mut c_void,
+    count: i32,
+    mesh: PhantomData<&'a Baked>,
+}
+
+impl<'a> Crowd<'a> {
+    pub fn new(mesh: &'a Baked, trips: &[[Vec3; 2]], agent: &NavSettings) -> Self {
+        let (numbers, count): (Vec<f32>, _) =
+            (trips.iter().flatten().flat_map(Vec3::to_array).collect(), trips.len() as i32);
+        // SAFETY: `numbers` holds six for each of `count`.
+        let crowd = unsafe { crowd_new(mesh, numbers.as_ptr(), count, agent.radius, agent.speed, agent.acceleration) };
+        Self { crowd, count, mesh: PhantomData }
+    }
+
+    pub fn step(&mut self, seconds: f32) {
+        // SAFETY: the crowd and its mesh are live.
+        unsafe { crowd_step(self.crowd, seconds) }
+    }
+
+    pub fn positions(&self) -> impl Iterator<Item = Vec3> + '_ {
+        (0..self.count).map(|agent| {
+            let mut position = [0.0; 3];
+            // SAFETY: the crowd is live, and has this many agents.
+            unsafe { crowd_position(self.crowd, agent, &mut position) };
+            position.into()
+        })
+    }
+}
+
+impl Drop for Crowd<'_> {
+    fn drop(&mut self) {
+        // SAFETY: nothing else frees it, and nothing uses it after this.
+        unsafe { crowd_free(self.crowd) }
     }
 }

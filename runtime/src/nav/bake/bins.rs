@@ -1,11 +1,12 @@
 //! Sorts triangles into the tiles that they can affect, after checking the limits.
 
-use glam::{IVec2, Vec3};
+use glam::{IVec2, Vec2, Vec3};
 
 use super::BakeError;
 use super::settings::Rules;
 use super::source::Source;
 use super::voxels::floor;
+use crate::math::ground;
 use crate::nav::geometry::{MAX_TRIANGLES, Part};
 use crate::nav::mesh::Area;
 use crate::nav::{Bounds, MeshError};
@@ -38,9 +39,10 @@ impl Bin {
     pub fn hash(&self, source: &Source, rules: &Rules) -> u64 {
         let patches = self.patches.iter().map(|&patch| &source.patches[patch]);
         let patches: Vec<_> = patches.map(|patch| (patch.area, &patch.footprint, patch.bounds)).collect();
+        let mut corners: Vec<[Vec3; 3]> = Vec::with_capacity(self.triangles.len());
         self.parts(source).fold(crate::hash::of(&(self.tile, rules, patches)), |hash, (part, area, triangles)| {
-            let corners: Vec<[Vec3; 3]> =
-                triangles.iter().map(|&index| source.geometry.triangle(index as usize)).collect();
+            corners.clear();
+            corners.extend(triangles.iter().map(|&index| source.geometry.triangle(index as usize)));
             let seed = hash ^ u64::from(area.0) << 1 ^ u64::from(part.is_collider);
             xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::cast_slice(&corners), seed)
         })
@@ -65,7 +67,9 @@ pub(super) fn sort_into_tiles(source: &Source, rules: &Rules) -> Result<Vec<Bin>
     }
     check_columns(high - low + 1, bounds, rules)?;
 
-    let tile_of = |cell: IVec2| cell.div_euclid(IVec2::splat(rules.grid.tile_size));
+    // The middle of a cell is never near a border, so this is exact, and several times quicker than dividing.
+    let per_cell = 1.0 / f64::from(rules.grid.tile_size);
+    let tile_of = |cell: IVec2| cell.map(|cell| floor((f64::from(cell) + 0.5) * per_cell));
     let (first, last) = (tile_of(low), tile_of(high));
     let across = last.x - first.x + 1;
     let tiles = (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| IVec2::new(x, z)));
@@ -76,9 +80,21 @@ pub(super) fn sort_into_tiles(source: &Source, rules: &Rules) -> Result<Vec<Bin>
         let to = tile_of(cell(max).saturating_add(IVec2::splat(reach))).min(last) - first;
         (from.y..to.y + 1).flat_map(move |z| (from.x..to.x + 1).map(move |x| (z * across + x) as usize))
     };
+    // A triangle mostly lies beside the one before, so the part of that one's tile which no other tile reaches is tried first.
+    let (mut latest, mut inside) = (0, [Vec2::INFINITY, Vec2::NEG_INFINITY]);
     source.triangles().for_each(|index| {
         let [a, b, c] = geometry.triangle(index);
-        touched(a.min(b).min(c), a.max(b).max(c)).for_each(|bin| bins[bin].triangles.push(index as u32));
+        let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+        if ground(min).cmpgt(inside[0]).all() && ground(max).cmplt(inside[1]).all() {
+            return bins[latest].triangles.push(index as u32);
+        }
+        touched(min, max).for_each(|bin| {
+            bins[bin].triangles.push(index as u32);
+            latest = bin;
+        });
+        let first_cell = bins[latest].tile * rules.grid.tile_size;
+        inside = [reach + 2, rules.grid.tile_size - reach - 2]
+            .map(|cells| (first_cell + cells).as_vec2() * rules.grid.cell_size);
     });
     for (index, patch) in source.patches.iter().enumerate() {
         touched(patch.bounds.min.clamp(bounds.min, bounds.max), patch.bounds.max.clamp(bounds.min, bounds.max))

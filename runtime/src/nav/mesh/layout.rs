@@ -72,6 +72,13 @@ impl Draft {
         labels
     }
 
+    /// Ready polygons come in any order. Along a Z-order curve, neighbours lie together in memory, as they do in tiles.
+    fn place_on_curve(&self, polygon: usize) -> u64 {
+        let DraftPolygon { ref corners, heights: Heights::Corners, .. } = self.polygons[polygon] else { return 0 };
+        let metres = (self.corners[corners.start].at + f64::from(1 << 24)).as_u64vec2();
+        (0..25).map(|bit| ((metres.x >> bit & 1) | (metres.y >> bit & 1) << 1) << (2 * bit)).sum()
+    }
+
     /// The island, region and number of each polygon on an island of at least `min_area`, in that order.
     fn sorted(&self, min_area: f32) -> Vec<[usize; 3]> {
         let (islands, regions) = (self.components(|_, _| true), self.components(|a, b| a.area == b.area));
@@ -79,7 +86,7 @@ impl Draft {
         islands.iter().enumerate().for_each(|(polygon, &island)| sizes[island] += self.area_of(polygon));
         let all = (0..self.polygons.len()).map(|polygon| [islands[polygon], regions[polygon], polygon]);
         let mut kept: Vec<_> = all.filter(|&[island, ..]| sizes[island] >= min_area.into()).collect();
-        kept.sort_unstable();
+        kept.sort_by_cached_key(|&[island, region, polygon]| (island, region, self.place_on_curve(polygon), polygon));
         kept
     }
 

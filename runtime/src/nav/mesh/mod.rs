@@ -35,6 +35,10 @@ pub(crate) use triangulate::Triangulation;
 /// No edge, vertex or polygon.
 pub(crate) const NONE: u32 = u32::MAX;
 
+pub(crate) const LANDMARKS: usize = 16;
+/// From a corner to each landmark of its group of corners. NaN if that has none.
+pub(crate) type LandmarkDistances = [f32; LANDMARKS];
+
 /// The floor that an agent's centre can stand on. Every value of this type has been checked and can be queried.
 ///
 /// The default is empty, and answers every query with nothing.
@@ -48,6 +52,8 @@ pub struct NavMesh {
     pub(crate) vertices: Vec<Vertex>,
     /// By vertex, for a left turn and a right one. Searches fill these in.
     pub(crate) sightlines: Vec<[OnceLock<Box<[Sightline]>>; 2]>,
+    /// By vertex, once the mesh has been prepared for long paths.
+    pub(crate) landmark_distances: Vec<LandmarkDistances>,
     pub(crate) regions: Vec<Region>,
     /// Sorted.
     pub(crate) area_names: Vec<String>,

@@ -5,6 +5,7 @@ mod cones;
 mod corridor;
 mod filter;
 mod frontier;
+mod landmarks;
 mod path;
 mod random;
 mod reach;

@@ -12,6 +12,7 @@ use glam::DVec2;
 
 use super::Location;
 use super::cones::{Cone, Sighting, Turn};
+use super::landmarks::GoalBounds;
 use crate::nav::NavMesh;
 use crate::nav::mesh::{NONE, Vertex};
 
@@ -65,7 +66,14 @@ pub(super) fn shortest_path(mesh: &NavMesh, start: &Location, goal: &Location, m
         scratch.visits.resize(scratch.visits.len().max(mesh.vertices.len()), UNVISITED);
 
         let ends = [mesh.strictly_inside(start), mesh.strictly_inside(goal)];
-        let mut search = Search { mesh, scratch, ends, goal_polygon: goal.polygon, best: (f64::INFINITY, START) };
+        let mut search = Search {
+            mesh,
+            scratch,
+            ends,
+            goal_polygon: goal.polygon,
+            best: (f64::INFINITY, START),
+            goal_bounds: GoalBounds::UNSEEN,
+        };
         search.run([start.polygon, goal.polygon]);
         let (length, mut corner) = search.best;
         while corner != START {
@@ -84,6 +92,7 @@ struct Search<'a> {
     goal_polygon: u32,
     /// The length of the best whole path so far, and its last corner.
     best: (f64, u32),
+    goal_bounds: GoalBounds,
 }
 
 impl Search<'_> {
@@ -93,6 +102,11 @@ impl Search<'_> {
                 Sighting::Vertex(id) => self.see(end, id),
                 Sighting::Portal(cone) => self.queue_cone(end, cone),
             });
+            while self.looks_at_once(end)
+                && let Some(cone) = self.scratch.cones.pop()
+            {
+                self.spread(cone);
+            }
         }
         while let Some(Reverse(key)) = self.scratch.open.pop() {
             if self.best.0 as f32 <= f32::from_bits((key >> 32) as u32) {
@@ -112,9 +126,17 @@ impl Search<'_> {
         }
     }
 
+    /// Landmarks say nothing until all that the goal sees is known, so then its cones do not wait their turn.
+    fn looks_at_once(&self, end: End) -> bool {
+        end == End::Goal && !self.mesh.landmark_distances.is_empty()
+    }
+
+    #[inline]
     fn queue_cone(&mut self, end: End, cone: Cone) {
-        let estimate = cone.least_length(self.mesh, self.ends[end as usize], self.ends[1 - end as usize]);
-        self.queue(estimate, CONE | self.scratch.cones.len() as u32);
+        if !self.looks_at_once(end) {
+            let estimate = cone.least_length(self.mesh, self.ends[end as usize], self.ends[1 - end as usize]);
+            self.queue(estimate, CONE | self.scratch.cones.len() as u32);
+        }
         self.scratch.cones.push((end, cone));
     }
 
@@ -165,6 +187,9 @@ impl Search<'_> {
         if end == End::Start {
             return self.arrive(id, vertex.at, heading.length(), START);
         }
+        if let Some(distances) = self.mesh.landmark_distances.get(id as usize) {
+            self.goal_bounds.see(distances, heading.length() as f32);
+        }
         let visit = self.visit(id);
         visit.sees_goal = true;
         let length = visit.distance + heading.length();
@@ -184,7 +209,12 @@ impl Search<'_> {
         if visit.sees_goal && estimate < self.best.0 {
             self.best = (estimate, corner);
         }
-        self.queue(estimate, corner);
+        let by_landmarks = self
+            .mesh
+            .landmark_distances
+            .get(corner as usize)
+            .map_or(0.0, |distances| self.goal_bounds.least_from(distances));
+        self.queue(estimate.max(distance + by_landmarks), corner);
     }
 
     /// Goes on from a corner into its shadow: between the way that the path came and the wall that hides the rest.
