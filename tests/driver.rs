@@ -90,6 +90,12 @@ impl Driver {
         self.click_with(at, PointerButton::Primary)
     }
 
+    /// Scrolls a control into view.
+    pub fn reveal(&mut self, label: &str) -> &mut Self {
+        self.harness.get_all(by().label(label).include_labels()).next_back().unwrap().scroll_to_me();
+        self.play_for(0.0)
+    }
+
     pub fn click(&mut self, label: &str) -> &mut Self {
         self.click_at(self.rect_of(label).center())
     }

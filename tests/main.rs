@@ -4,6 +4,7 @@ mod command_line;
 mod driver;
 mod editing;
 mod formats;
+mod navigation;
 mod program;
 mod public_data;
 mod real_window;

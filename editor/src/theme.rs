@@ -88,6 +88,7 @@ pub mod scene {
     pub const BLUE: Color32 = rgb(0x2f5fe8);
     pub const BROWN: Color32 = rgb(0x9a5a1e);
     pub const YELLOW: Color32 = rgb(0xf0d24a);
+    pub const STONE: Color32 = rgb(0xd6cdb8);
     pub const GREEN: Color32 = rgb(0x49b83c);
     pub const RED: Color32 = rgb(0xe8402f);
     pub const VIOLET: Color32 = rgb(0x9455e8);

@@ -193,6 +193,13 @@ impl TabViewer for Tabs<'_> {
         }
     }
 
+    fn on_tab_button(&mut self, tab: &mut Tab, response: &eframe::egui::Response) {
+        self.desk.follows_agent &= !(tab.is_document() && response.clicked());
+        let title = self.title(tab);
+        let name = title.text().trim_start_matches(|letter: char| !letter.is_alphanumeric());
+        crate::widgets::named(response.clone(), &format!("{name} tab"));
+    }
+
     fn ui(&mut self, ui: &mut Ui, tab: &mut Tab) {
         let Self { session, desk, viewport } = self;
         match tab {
@@ -210,10 +217,6 @@ impl TabViewer for Tabs<'_> {
                 hint(ui, "Click a tree, a machine or a behaviour under Assets to edit it here, or make one with New.")
             }),
         }
-    }
-
-    fn on_tab_button(&mut self, tab: &mut Tab, response: &eframe::egui::Response) {
-        self.desk.follows_agent &= !(tab.is_document() && response.clicked());
     }
 
     fn is_closeable(&self, tab: &Tab) -> bool {

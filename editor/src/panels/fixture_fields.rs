@@ -1,9 +1,10 @@
 //! The inspector's fields for area volumes, obstacles and links.
 
 use glam::Vec3;
-use prowl_runtime::nav::{Link, LinkKind, Volume, VolumeShape};
+use prowl_runtime::nav::{Filter, Link, LinkKind, Volume, VolumeShape};
 use prowl_runtime::project::{AreaVolume, Obstacle};
 
+use super::filter_fields;
 use crate::session::Session;
 use crate::text::capitalized;
 use crate::theme::icon;
@@ -57,13 +58,15 @@ fn live_switch(form: &mut Form, session: &Session, is_on: bool) {
     }
 }
 
-pub fn area(form: &mut Form, area: &mut AreaVolume, session: &Session) {
+pub fn area(form: &mut Form, area: &mut AreaVolume, filter: &mut Filter, session: &Session) {
     title(form.ui, icon::WAVES, &format!("Area of {}", area.area));
     let mut name = Some(area.area.clone());
     area_type(form, &mut name, None, session);
     area.area = name.unwrap_or_default();
     volume(form, &mut area.volume);
     hint(form.ui, "The floor inside it gets this type when it is baked. Where areas overlap, the later one counts.");
+    form.heading("For all of this type");
+    filter_fields::area_rule(form, filter, area.area.clone(), filter_fields::PLAIN);
 }
 
 pub fn obstacle(form: &mut Form, obstacle: &mut Obstacle, session: &Session) {

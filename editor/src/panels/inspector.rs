@@ -52,7 +52,9 @@ fn edit_part(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPa
         (Asset::Level(level), &Selection::Piece(index)) => {
             piece_fields::show(form, &mut level.geometry[index], session)
         }
-        (Asset::Level(level), &Selection::Area(index)) => fixture_fields::area(form, &mut level.areas[index], session),
+        (Asset::Level(level), &Selection::Area(index)) => {
+            fixture_fields::area(form, &mut level.areas[index], &mut level.filter, session)
+        }
         (Asset::Level(level), &Selection::Link(index)) => fixture_fields::link(form, &mut level.links[index], session),
         (Asset::Level(level), &Selection::Obstacle(index)) => {
             fixture_fields::obstacle(form, &mut level.obstacles[index], session)

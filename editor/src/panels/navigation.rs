@@ -44,7 +44,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
                 "With no fresh navmesh saved, one is baked when the level loads. Otherwise that is an error.",
                 &mut level.bake_on_load,
             );
-            filter_fields::show(form, &mut level.filter, &session.area_names(), "Like plain floor");
+            filter_fields::show(form, &mut level.filter, &session.area_names(), filter_fields::PLAIN);
         });
         if let Some(name) = edit {
             session.edit_level(&name, |edited| *edited = level);

@@ -52,7 +52,7 @@ impl Canvas {
     pub fn label(&self, at: Pos2, align: Align2, text: String, color: Color32, taken: &[Rect]) -> Rect {
         let text = self.painter.layout(text, theme::SMALL, color, self.rect.width() - 28.0);
         let mut area = align.anchor_size(at, text.size() + vec2(10.0, 4.0));
-        for _ in 0..3 {
+        for _ in 0..6 {
             let Some(other) = taken.iter().find(|other| other.intersects(area)) else { break };
             area = area.translate(vec2(0.0, other.top() - area.bottom() - 2.0));
         }

@@ -71,6 +71,8 @@ impl Viewport {
             .filter_map(|member| Some((member, member.activity.as_ref()?, canvas.project(member.top())?)))
             .collect();
         labelled.sort_by(|a, b| b.2.y.total_cmp(&a.2.y));
+        // A label keeps clear of the heads of others too.
+        taken.extend(labelled.iter().map(|(.., top)| Rect::from_min_size(*top - vec2(5.0, 2.0), vec2(10.0, 14.0))));
         for (member, activity, _) in labelled {
             if member.is_selected {
                 canvas.line(&circle(member.pose.position, member.radius * 1.7), (2.0, colors::SELECTION));

@@ -13,7 +13,7 @@ pub fn area_color(name: &str) -> Color32 {
     match name.to_lowercase().as_str() {
         "water" => BLUE,
         "mud" => BROWN,
-        "road" => YELLOW,
+        "road" => STONE,
         "grass" => GREEN,
         "lava" => RED,
         other => NUMBERED[1 + other.bytes().map(usize::from).sum::<usize>() % (NUMBERED.len() - 1)],

@@ -84,7 +84,9 @@ impl Probe {
     pub fn draw(&self, canvas: &Canvas) {
         let color =
             if self.answer.as_ref().is_none_or(|answer| answer.is_yes) { colors::SELECTION } else { colors::ALERT };
-        self.answer.iter().flat_map(|answer| &answer.lines).for_each(|line| canvas.line(line, (2.4, color)));
+        for stroke in [(4.4, colors::LABEL_BACK), (2.4, color)] {
+            self.answer.iter().flat_map(|answer| &answer.lines).for_each(|line| canvas.line(line, stroke));
+        }
         self.clicks.iter().for_each(|&click| canvas.dot(click, 5.0, color));
     }
 }
