@@ -26,6 +26,13 @@ pub static CROSSINGS: Sample = Sample {
     folder: &include_dir!("$CARGO_MANIFEST_DIR/crossings"),
 };
 
+/// Shows scripts, subtrees and a game's own nodes.
+pub static GATEHOUSE: Sample = Sample {
+    name: "gatehouse",
+    description: "A scripted gatekeeper, a courier and a smith who share a subtree, and a hare that keeps its distance.",
+    folder: &include_dir!("$CARGO_MANIFEST_DIR/gatehouse"),
+};
+
 /// What a new project starts as.
 pub static STARTER: Sample = Sample {
     name: "starter",
@@ -34,7 +41,7 @@ pub static STARTER: Sample = Sample {
 };
 
 /// Every sample.
-pub static ALL: [&Sample; 3] = [&GUARD, &CROSSINGS, &STARTER];
+pub static ALL: [&Sample; 4] = [&GUARD, &CROSSINGS, &GATEHOUSE, &STARTER];
 
 impl Sample {
     /// The sample with this name, in any letter case.

@@ -144,6 +144,12 @@ impl Driver {
         self.press(Modifiers::NONE, Key::Enter)
     }
 
+    /// Replaces the text of the script that is open.
+    pub fn write_script(&mut self, text: &str) -> &mut Self {
+        self.click("Script text").press(Modifiers::COMMAND, Key::A).harness.event(Event::Paste(text.to_owned()));
+        self.play_for(0.0)
+    }
+
     /// Replaces what is in a text or number field.
     pub fn fill(&mut self, label: &str, text: &str) -> &mut Self {
         self.click(label).press(Modifiers::COMMAND, Key::A).enter(text)

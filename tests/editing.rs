@@ -27,7 +27,7 @@ fn from_an_empty_project_to_a_guard_that_chases() {
         .click("Add node")
         .enter("wait")
         .fill("Seconds", "30");
-    editor.click("Add node").click("Wander");
+    editor.click("Add node").enter("wander");
     editor
         .pick("New asset", "New behaviour tree…")
         .enter("chase")

@@ -11,6 +11,7 @@ pub const INDENT: f32 = 16.0;
 pub const RADIUS: u8 = 4;
 pub const BODY: FontId = FontId::proportional(13.0);
 pub const SMALL: FontId = FontId::proportional(11.5);
+pub const CODE: FontId = FontId::monospace(12.5);
 pub const ICON: FontId = FontId::proportional(15.0);
 
 const fn rgb(hex: u32) -> Color32 {
@@ -33,6 +34,7 @@ pub struct Palette {
     pub good: Color32,
     pub bad: Color32,
     pub caution: Color32,
+    pub keyword: Color32,
 }
 
 const DARK: Palette = Palette {
@@ -50,6 +52,7 @@ const DARK: Palette = Palette {
     good: rgb(0x62cf8e),
     bad: rgb(0xff7a7a),
     caution: rgb(0xf2a65a),
+    keyword: rgb(0xc79bff),
 };
 
 const LIGHT: Palette = Palette {
@@ -67,6 +70,7 @@ const LIGHT: Palette = Palette {
     good: rgb(0x177a43),
     bad: rgb(0xc22f2f),
     caution: rgb(0xa85410),
+    keyword: rgb(0x7a36c9),
 };
 
 /// The colours of the 3D scene, which is dark in both themes.
@@ -77,7 +81,7 @@ pub mod scene {
     pub const GRID: Color32 = rgb(0x3a414f);
     pub const LEVEL: Color32 = rgb(0x9aa0ab);
     pub const NAVMESH: Color32 = rgb(0x1f9fb8);
-    pub const STALE_NAVMESH: Color32 = rgb(0x8a7a66);
+    pub const STALE_NAVMESH: Color32 = rgb(0xb0662a);
     pub const NAVMESH_EDGE: Color32 = rgb(0x9be8f5);
     pub const VOXEL: Color32 = rgb(0xb9a98c);
     pub const TILE: Color32 = rgb(0xd8dde6);
@@ -106,7 +110,11 @@ pub mod scene {
 }
 
 pub fn palette(ui: &Ui) -> &'static Palette {
-    if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+    palette_of(ui.visuals().dark_mode)
+}
+
+pub fn palette_of(is_dark: bool) -> &'static Palette {
+    if is_dark { &DARK } else { &LIGHT }
 }
 
 pub fn install(ctx: &egui::Context) {
@@ -197,6 +205,8 @@ pub fn asset_icon(kind: Option<AssetKind>) -> &'static str {
         Some(AssetKind::Machine) => icon::FLOW_ARROW,
         Some(AssetKind::Behavior) => icon::CHART_LINE_UP,
         Some(AssetKind::Archetype) => icon::RANKING,
+        Some(AssetKind::Script) => icon::CODE,
+        Some(AssetKind::Kinds) => icon::PUZZLE_PIECE,
         Some(AssetKind::Settings) => icon::GEAR,
         None => icon::FILE,
     }

@@ -33,14 +33,17 @@ pub mod steering;
 pub mod perception;
 
 pub mod machine;
-pub mod tree;
 pub mod utility;
+
+pub mod tree;
 
 pub mod brain;
 
 pub mod sim;
 
 mod nodes;
+#[cfg(feature = "scripts")]
+mod script;
 
 pub mod project;
 

@@ -25,8 +25,8 @@ sparse_struct! {
         /// Metres from a target's feet to the point that must be in view.
         pub target_height: f32 = 1.2,
         /// The sight layers that it cannot see through.
- pub blocked_by: Vec<String> = vec![DEFAULT_SIGHT_LAYER.to_owned()],
- /// Seconds between checks.
+        pub blocked_by: Vec<String> = vec![DEFAULT_SIGHT_LAYER.to_owned()],
+        /// Seconds between checks.
         pub interval: f32 = 0.1,
         /// Seconds for which a target that is out of sight is remembered.
         pub memory: f32 = 4.0,
@@ -46,9 +46,12 @@ impl Sight {
 /// Reports costs that make no sense.
 pub(crate) fn check_filter(filter: &Filter, compiler: &mut Compiler) {
     compiler.in_field("filter", |compiler| {
-        for rule in filter.areas.values() {
-            if let &AreaRule::Cost(cost) = rule {
-                compiler.require("areas", cost, AreaRule::COSTS);
+        for (area, rule) in &filter.areas {
+            if let AreaRule::Cost(cost) = rule
+                && !AreaRule::COSTS.contains(cost)
+            {
+                let (least, most) = AreaRule::COSTS.into_inner();
+                compiler.error(format!("The cost of `{area}` is {cost}, but must be from {least} to {most}."));
             }
         }
     });

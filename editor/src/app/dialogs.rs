@@ -77,7 +77,7 @@ fn attempt(ui: &mut Ui, verb: &str, error: &mut Option<String>, action: impl FnO
 fn listed<'a>(paths: impl IntoIterator<Item = &'a AssetPath>) -> String {
     let paths: Vec<_> = paths.into_iter().map(AssetPath::as_str).collect();
     let more = if paths.len() > 6 { format!(" and {} more", paths.len() - 6) } else { String::new() };
-    paths[..paths.len().min(6)].join(", ") + &more
+    paths[..paths.len().min(6)].join(", ") + more.as_str()
 }
 
 impl Editor {

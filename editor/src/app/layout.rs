@@ -153,6 +153,8 @@ impl Tabs<'_> {
             Some(Asset::Machine(machine)) => panels::machine::show(ui, session, desk, path, machine),
             Some(Asset::Behavior(behavior)) => panels::behavior::show(ui, session, desk, path, behavior),
             Some(Asset::Archetype(archetype)) => panels::archetype::show(ui, session, desk, path, archetype),
+            Some(Asset::Script(text)) => panels::script::show(ui, session, path, text),
+            Some(Asset::Kinds(kinds)) => panels::kinds::show(ui, session, path, kinds),
             Some(Asset::Settings(settings)) => panels::settings::show(ui, session, path, settings),
             Some(Asset::Level(_)) => desk.requests.extend([Request::Close(path.clone()), Request::Open(path.clone())]),
             None => {}

@@ -144,7 +144,10 @@ impl Editor {
         let tree = brain
             .trees
             .iter()
-            .find(|report| !report.running.is_empty() || brain.machines.is_empty())
+            .find(|report| {
+                report.asset.kind() == Some(prowl_runtime::logic::AssetKind::Tree)
+                    && (!report.running.is_empty() || brain.machines.is_empty())
+            })
             .map(|report| &report.asset);
         if let Some(path) = archetype.or(tree).filter(|path| self.desk.front.as_ref() != Some(path)) {
             self.layout.open(path);

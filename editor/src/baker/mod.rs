@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use prowl_runtime::logic::{AssetPath, Step};
-use prowl_runtime::nav::{BakeProgress, BakeSettings, Bounds, DEFAULT_SNAP_RANGE, NavMesh, TriangleMesh};
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::nav::{BakeProgress, BakeSettings, Bounds, NavMesh, TriangleMesh};
 use prowl_runtime::project::{Finding, Level, Storage};
 use prowl_runtime::sim::Stage;
 
@@ -67,23 +67,6 @@ fn have_same_geometry(a: &Level, b: &Level) -> bool {
 /// Whether two levels make the same navmeshes.
 pub fn bake_alike(a: &Level, b: &Level) -> bool {
     have_same_geometry(a, b) && a.bakes().eq(b.bakes())
-}
-
-/// A warning for each link of a level that none of its navmeshes has a place for.
-pub fn loose_links(path: &AssetPath, level: &Level, stage: &Stage) -> Vec<Finding> {
-    let mut is_held = vec![false; level.links.len()];
-    for mesh in level.bakes().filter_map(|(profile, _)| stage.mesh(profile)) {
-        is_held.iter_mut().zip(mesh.links()).for_each(|(is_held, (_, ends))| *is_held |= ends.is_some());
-    }
-    let loose = level.links.iter().enumerate().filter(|(index, _)| !is_held[*index]);
-    let warn = |(index, link): (usize, &prowl_runtime::nav::Link)| {
-        let name = &link.name;
-        let message = format!("An end of the link `{name}` is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it.");
-        let mut finding = Finding::warning(path, message);
-        finding.place.extend([Step::Field("links"), Step::Item(index)]);
-        finding
-    };
-    loose.map(warn).collect()
 }
 
 pub struct Baker {

@@ -9,7 +9,7 @@ use prowl_runtime::nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMes
 use prowl_runtime::project::{Finding, Level, Storage};
 use prowl_runtime::sim::Stage;
 
-use super::{Baked, Goal, Staged, bake_alike, have_same_geometry, loose_links};
+use super::{Baked, Goal, Staged, bake_alike, have_same_geometry};
 
 pub struct Job {
     pub path: AssetPath,
@@ -63,9 +63,7 @@ impl Worker {
         if self.staged.ready.is_none() {
             self.get_ready(job, &stage, job.goal > Goal::Look || was_exported_again, early);
         }
-        self.staged
-            .findings
-            .extend(self.staged.ready.iter().flat_map(|ready| loose_links(&job.path, &job.level, ready)));
+
         self.staged.findings.extend_from_slice(&self.failures);
         self.staged.clone()
     }

@@ -11,7 +11,6 @@ use prowl_runtime::sim::Stage;
 use serde_json::{Value, json};
 
 use super::{Failure, Output, ProjectArgs};
-use crate::baker::loose_links;
 use crate::text::count;
 
 /// Load every file of a project, and list what is wrong
@@ -32,7 +31,10 @@ impl Check {
         match self.project.open() {
             Ok((project, _)) => {
                 findings.extend_from_slice(project.findings());
-                findings.extend(project.assets().paths().flat_map(|path| check_stage(&project, path)));
+                let mut on_stage: Vec<_> =
+                    project.assets().paths().flat_map(|path| check_stage(&project, path)).collect();
+                project.storage().locate(&mut on_stage);
+                findings.extend(on_stage);
                 files = project.assets().paths().count();
             }
             Err(error) if self.output.json => findings.extend_from_slice(error.findings()),
@@ -66,7 +68,7 @@ impl Check {
     }
 }
 
-/// What would keep a level's geometry and navmeshes from loading, saved navmeshes that are of no use, and loose links.
+/// What would keep a level's geometry and navmeshes from loading, saved navmeshes that are of no use, and what is off them.
 fn check_stage(project: &Project, path: &AssetPath) -> Vec<Finding> {
     let (storage, mut findings) = (project.storage(), Vec::new());
     let Some(level) = project.require_geometry(path).ok().filter(|level| !level.geometry.is_empty()) else {
@@ -94,7 +96,8 @@ fn check_stage(project: &Project, path: &AssetPath) -> Vec<Finding> {
         }
     }
     if findings.iter().all(|finding| finding.severity != Severity::Error) {
-        findings.extend(loose_links(path, level, &stage));
+        findings.extend(project.assets().check_on_stage(path, &stage));
+        findings.extend(stage.geometry().unit_hint().map(|hint| Finding::warning(path, hint)));
     }
     findings
 }

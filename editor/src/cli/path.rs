@@ -18,10 +18,10 @@ const COLUMNS: [&str; 6] = ["sx", "sy", "sz", "gx", "gy", "gz"];
 /// The pairs are searched again and again for this long, to time them warm.
 const TIMING: Duration = Duration::from_millis(30);
 
-/// Find shortest paths on a navmesh
 /// From this many searches on, preparing the mesh costs about what it saves.
 const MANY_PAIRS: usize = 200;
 
+/// Find shortest paths on a navmesh
 #[derive(Args)]
 pub(super) struct FindPaths {
     /// A .navmesh, or an .obj whose faces are the walkable surface itself

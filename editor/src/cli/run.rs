@@ -93,7 +93,7 @@ impl Run {
             output::message(summary(&report));
             return Ok(());
         }
-        self.output.print(&report, |report| describe(&timeline, left_out) + &summary(report))
+        self.output.print(&report, |report| describe(&timeline, left_out) + summary(report).as_str())
     }
 
     fn load(&self) -> Result<World, Failure> {

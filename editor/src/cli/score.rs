@@ -57,7 +57,7 @@ impl Score {
             [Step::Field("considerations"), Step::Item(index)] => {
                 is_known(index) && finding.severity == prowl_runtime::logic::Severity::Error
             }
-            [Step::Field(field), ..] => field != "logic",
+            [Step::Field(field), ..] => !["logic", "task"].contains(&field),
             _ => false,
         };
         if let Some(fault) = alone.findings().iter().find(spoils_score) {

@@ -5,7 +5,7 @@ use std::error::Error;
 use std::path::Path;
 use std::sync::Arc;
 
-use prowl_runtime::logic::AssetPath;
+use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::{Asset, Finding, ProjectError, Storage};
 
 use super::{Documents, repoint};
@@ -93,7 +93,13 @@ impl Documents {
     pub fn comments_at_risk(&self) -> Vec<AssetPath> {
         let has_comments =
             |path: &&AssetPath| self.on_disk.get(*path).and_then(|file| file.text.as_deref()).is_some_and(has_comment);
-        self.edited().into_iter().filter(has_comments).cloned().collect()
+        // A script is saved as it is written.
+        self.edited()
+            .into_iter()
+            .filter(|path| path.kind() != Some(AssetKind::Script))
+            .filter(has_comments)
+            .cloned()
+            .collect()
     }
 
     /// Writes every edited file that can be written, and no other. Returns why each of the rest could not be; those

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::{Asset, Assets, Finding, ProjectError, Storage};
+use prowl_runtime::tree::Node;
 
 use crate::history::History;
 use disk::OnDisk;
@@ -136,11 +137,16 @@ impl Documents {
     /// The assets that refer to this one.
     pub fn users_of(&self, path: &AssetPath) -> Vec<AssetPath> {
         let uses = |asset: &Asset| {
-            let mut found = false;
-            // Trees refer to nothing, and are the only assets that are costly to copy.
-            if !matches!(asset, Asset::Tree(_)) {
-                asset.clone().for_each_reference(|reference| found |= reference == path);
+            if let Asset::Tree(tree) = asset {
+                // Only trees are costly to copy.
+                return tree
+                    .root
+                    .iter()
+                    .flat_map(Node::descendants)
+                    .any(|node| node.call.references().any(|other| other == *path));
             }
+            let mut found = false;
+            asset.clone().for_each_reference(|reference| found |= reference == path);
             found
         };
         self.assets.iter().filter(|(_, asset)| uses(asset)).map(|(user, _)| user.clone()).collect()

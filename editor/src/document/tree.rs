@@ -1,6 +1,6 @@
 //! Edits to a tree's shape. Each either leaves a sound tree or does nothing.
 
-use prowl_runtime::logic::{Call, MAX_NESTING, Registry, Step};
+use prowl_runtime::logic::{Call, MAX_NESTING, Registry};
 use prowl_runtime::sim::Sim;
 use prowl_runtime::tree::{Node, NodeId, Tree};
 
@@ -39,14 +39,6 @@ pub fn parent_of(tree: &Tree, id: NodeId) -> Option<(&Node, usize)> {
         .as_ref()?
         .descendants()
         .find_map(|node| Some((node, node.children.iter().position(|child| child.id == id)?)))
-}
-
-/// The node that a finding is about.
-pub fn at_place<'a>(tree: &'a Tree, place: &[Step]) -> Option<&'a Node> {
-    let root = tree.root.as_ref().filter(|_| !place.is_empty())?;
-    place
-        .iter()
-        .try_fold(root, |node, step| if let Step::Item(index) = step { node.children.get(*index) } else { Some(node) })
 }
 
 /// Whether a node can take another child. A kind that is unknown is given the benefit of the doubt.

@@ -33,7 +33,7 @@ pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
 }
 
 fn link(ui: &mut Ui, desk: &mut Desk, row: Row, asset: &AssetPath) {
-    if row.show(ui, Id::new(("live", asset))).on_hover_text(format!("Open {asset}")).clicked() {
+    if row.show(ui, ui.next_auto_id().with("live")).on_hover_text(format!("Open {asset}")).clicked() {
         desk.request(Request::Open(asset.clone()));
     }
 }
@@ -52,11 +52,21 @@ fn activity(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail
     }
     for report in &agent.brain.trees {
         let node = report.running.last().and_then(|&id| tree::find(session.docs.assets().tree(&report.asset)?, id));
-        if let Some((node, kind)) = node.and_then(|node| Some((node, session.registry.declaration(&node.call.kind)?))) {
+        if let Some((node, kind)) = node.and_then(|node| Some((node, session.registry().declaration(&node.call.kind)?)))
+        {
             let row =
                 Row { icon: named_icon(&kind.icon), icon_color, text: &kind.summarize(&node.call), ..Row::default() };
             link(ui, desk, row, &report.asset);
         }
+    }
+    let runs_no_tree = agent
+        .brain
+        .trees
+        .iter()
+        .all(|report| report.running.is_empty() || session.docs.assets().tree(&report.asset).is_none());
+    if let Some(task) = agent.brain.last_task.as_ref().filter(|_| runs_no_tree) {
+        Row { icon: icon::CLOCK_COUNTER_CLOCKWISE, text: task, detail: "ran last", ..Row::default() }
+            .show(ui, Id::new("live task"));
     }
     let walking = match agent.nav {
         None => "Cannot move".to_owned(),
@@ -97,7 +107,8 @@ pub fn blackboard(ui: &mut Ui, session: &Session) {
         else {
             return hint(ui, "While the level plays, the selected agent's keys and their values show here.");
         };
-        let keys: Vec<_> = agent.blackboard.iter().collect();
+        let fields = agent.fields.iter().map(|(name, value)| (format!("this.{name}"), (value.clone(), None)));
+        let keys: Vec<_> = agent.blackboard.clone().into_iter().chain(fields).collect();
         let columns = ((ui.available_width() / 215.0) as usize).max(1);
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) =
             (18.0, 1.0, 18.0);
@@ -113,7 +124,7 @@ pub fn blackboard(ui: &mut Ui, session: &Session) {
                     };
                     Sides::new().shrink_right().truncate().show(
                         ui,
-                        |ui| ui.weak(*name),
+                        |ui| ui.weak(name),
                         |ui| ui.add(Label::new(value).truncate()),
                     );
                 }

@@ -68,9 +68,11 @@ fn standing(listed: &Listed, session: &Session, desk: &Desk, archetype: &AssetPa
     let behavior = session.docs.assets().behavior(&listed.behavior);
     let live = session.live().and_then(|agent| agent.brain.archetypes.iter().find(|report| report.asset == *archetype));
     let live = live.and_then(|report| report.behaviors.iter().find(|report| report.asset == listed.behavior));
-    let preview = desk.previews.get(&listed.behavior).cloned().unwrap_or_default();
-    let previewed =
-        || behavior.map_or(0.0, |behavior| behavior.score(preview.raw_inputs(behavior), listed.scale).utility);
+    let preview = desk.previews.get(&(listed.behavior.clone(), None)).cloned().unwrap_or_default();
+    let previewed = || {
+        behavior
+            .map_or(0.0, |behavior| behavior.score(preview.raw_inputs(&behavior.considerations), listed.scale).utility)
+    };
     Standing {
         name: behavior.map_or_else(
             || format!("{} (missing)", listed.behavior),
@@ -137,6 +139,9 @@ fn behaviors(form: &mut Form, edited: &mut Archetype, session: &Session, desk: &
                 Some(own) if removed => drop(edited.behaviors.remove(own)),
                 Some(own) => edited.behaviors[own].scale = scale,
                 None => edited.behaviors.extend(scaled.then(|| Listed { scale, ..listed.clone() })),
+            }
+            if let Some((own, listed)) = own.filter(|_| !removed).map(|own| (own, &mut edited.behaviors[own])) {
+                form.quiet(&mut listed.quiet, super::worst_at(session, path, "behaviors", own).is_some());
             }
             if removed || scaled {
                 form.did(if removed { "Remove behaviour" } else { "Change scale" });

@@ -21,7 +21,7 @@ pub fn show(form: &mut Form, bake: &mut BakeSettings, whole: Bounds) {
     let usual = bake.effective_cell_size();
     form.number_or(
         "Cell size",
-        "The width of a voxel, if not half the radius. Smaller is more exact, and slower.",
+        "The width of a voxel, if not about half the radius. Smaller is more exact, and slower.",
         &mut bake.cell_size,
         usual,
         "m",

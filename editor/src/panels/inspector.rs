@@ -1,11 +1,13 @@
 //! The details of whatever is selected.
 
 use eframe::egui::{Id, Ui};
-use prowl_runtime::logic::AssetPath;
+use prowl_runtime::logic::{AssetPath, GAME_NAMESPACE, Role};
 use prowl_runtime::project::Asset;
 use prowl_runtime::tree::Node;
+use prowl_runtime::utility::Score;
 
 use super::assets::display_name;
+use super::considerations::{self, Preview};
 use super::{Desk, Request, fixture_fields, level_fields, machine_fields, piece_fields};
 use crate::document::tree;
 use crate::session::{Selection, Session};
@@ -30,7 +32,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
                 session.problems().into_iter().filter(|f| f.file == path && session.subject_of(f) == selection)
             {
                 let (icon, color) = theme::severity_look(ui, finding.severity);
-                ui.colored_label(color, format!("{icon} {}", finding.message));
+                ui.colored_label(color, format!("{icon} {}", crate::text::with_quotes(&finding.message)));
             }
         });
     });
@@ -39,34 +41,52 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
 fn edit_part(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath, selection: &Selection) {
     let Some(mut asset) = session.docs.assets().get(path).map(|asset| Asset::clone(asset)) else { return };
     let keys = Keys::of(session);
-    let edit = Form::show(ui, |form| match (&mut asset, selection) {
-        (Asset::Tree(edited), &Selection::Node(_, id)) => {
-            tree::find_mut(edited, id).into_iter().for_each(|node| node_fields(form, node, session, &keys))
+    let has_findings = session.problems().into_iter().any(|f| f.file == *path && session.subject_of(f) == *selection);
+    let edit = Form::show(ui, |form| {
+        match (&mut asset, selection) {
+            (Asset::Tree(edited), &Selection::Node(_, id)) => {
+                let parent =
+                    tree::parent_of(edited, id).map(|(parent, _)| parent.call.kind.clone()).unwrap_or_default();
+                if let Some(node) = tree::find_mut(edited, id) {
+                    node_fields(form, node, session, &keys);
+                    branch_fields(
+                        form,
+                        node,
+                        &parent,
+                        desk.previews.entry((path.clone(), Some(id))).or_default(),
+                        session,
+                        &keys,
+                    );
+                }
+            }
+            (Asset::Machine(machine), &Selection::State(_, index)) => {
+                machine_fields::state(form, machine, index, path, session, &keys)
+            }
+            (Asset::Machine(machine), &Selection::Transition(_, index)) => {
+                machine_fields::transition(form, machine, index, &keys)
+            }
+            (Asset::Level(level), &Selection::Piece(index)) => {
+                piece_fields::show(form, &mut level.geometry[index], session)
+            }
+            (Asset::Level(level), &Selection::Area(index)) => {
+                fixture_fields::area(form, &mut level.areas[index], &mut level.filter, session)
+            }
+            (Asset::Level(level), &Selection::Link(index)) => {
+                fixture_fields::link(form, &mut level.links[index], session)
+            }
+            (Asset::Level(level), &Selection::Obstacle(index)) => {
+                fixture_fields::obstacle(form, &mut level.obstacles[index], session)
+            }
+            (Asset::Level(level), &Selection::Entity(index)) => {
+                level_fields::entity(form, level, index, session, desk, &keys)
+            }
+            (Asset::Level(level), &Selection::Waypoint(owner, index)) => {
+                let owner = &mut level.entities[owner];
+                level_fields::waypoint(form, &mut owner.route[index], index + 1, &owner.name);
+            }
+            _ => {}
         }
-        (Asset::Machine(machine), &Selection::State(_, index)) => {
-            machine_fields::state(form, machine, index, path, session, &keys)
-        }
-        (Asset::Machine(machine), &Selection::Transition(_, index)) => {
-            machine_fields::transition(form, machine, index, session, &keys)
-        }
-        (Asset::Level(level), &Selection::Piece(index)) => {
-            piece_fields::show(form, &mut level.geometry[index], session)
-        }
-        (Asset::Level(level), &Selection::Area(index)) => {
-            fixture_fields::area(form, &mut level.areas[index], &mut level.filter, session)
-        }
-        (Asset::Level(level), &Selection::Link(index)) => fixture_fields::link(form, &mut level.links[index], session),
-        (Asset::Level(level), &Selection::Obstacle(index)) => {
-            fixture_fields::obstacle(form, &mut level.obstacles[index], session)
-        }
-        (Asset::Level(level), &Selection::Entity(index)) => {
-            level_fields::entity(form, level, index, session, desk, &keys)
-        }
-        (Asset::Level(level), &Selection::Waypoint(owner, index)) => {
-            let owner = &mut level.entities[owner];
-            level_fields::waypoint(form, &mut owner.route[index], index + 1, &owner.name);
-        }
-        _ => {}
+        quiet_of(&mut asset, selection).into_iter().for_each(|quiet| form.quiet(quiet, has_findings));
     });
     if let Some(name) = edit {
         session.docs.set(&name, path, asset);
@@ -77,7 +97,7 @@ fn edit_part(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPa
 }
 
 fn node_fields(form: &mut Form, node: &mut Node, session: &Session, keys: &Keys) {
-    match session.registry.declaration(&node.call.kind) {
+    match session.registry().declaration(&node.call.kind) {
         Some(kind) => {
             title(form.ui, named_icon(&kind.icon), &kind.title());
             form.ui.weak(&kind.description);
@@ -91,9 +111,54 @@ fn node_fields(form: &mut Form, node: &mut Node, session: &Session, keys: &Keys)
     form.note(&mut node.note);
 }
 
+/// What a node's parent chooses it by. A game's own composite may use either.
+fn branch_fields(
+    form: &mut Form,
+    node: &mut Node,
+    parent: &str,
+    preview: &mut Preview,
+    session: &Session,
+    keys: &Keys,
+) {
+    let is_of_game = parent.starts_with(GAME_NAMESPACE)
+        && session.registry().declaration(parent).is_some_and(|kind| kind.role == Role::Composite);
+    if parent == "RandomSelector" || is_of_game || node.odds.is_some() {
+        let mut odds = node.odds.unwrap_or(1.0);
+        form.number(
+            "Odds",
+            "How likely it is to be tried first, against its siblings' odds.",
+            &mut odds,
+            "",
+            0.0..=1000.0,
+        );
+        node.odds = Some(odds).filter(|&odds| odds != 1.0);
+    }
+    if parent == "UtilitySelector" || is_of_game || !node.considerations.is_empty() {
+        let inputs: Vec<f32> = preview.raw_inputs(&node.considerations).collect();
+        form.heading(&format!(
+            "Score {:.3}",
+            Score::of(&node.considerations, inputs.iter().copied(), 1.0, 1.0).utility
+        ));
+        considerations::show(form, &mut node.considerations, &inputs, preview, false, session, keys);
+    }
+}
+
+fn quiet_of<'a>(asset: &'a mut Asset, selection: &Selection) -> Option<&'a mut bool> {
+    Some(match (asset, selection) {
+        (Asset::Tree(edited), &Selection::Node(_, id)) => &mut tree::find_mut(edited, id)?.quiet,
+        (Asset::Machine(machine), &Selection::State(_, index)) => &mut machine.states[index].quiet,
+        (Asset::Machine(machine), &Selection::Transition(_, index)) => &mut machine.transitions[index].quiet,
+        (Asset::Level(level), &Selection::Entity(index)) => &mut level.entities[index].quiet,
+        _ => return None,
+    })
+}
+
 fn describe_asset(ui: &mut Ui, session: &Session, desk: &mut Desk, path: &AssetPath) {
     title(ui, asset_icon(path.kind()), display_name(path));
     ui.weak(format!("{}, in {path}", path.kind().map(|kind| capitalized(&kind.to_string())).unwrap_or_default()));
+    if path.kind() == Some(prowl_runtime::logic::AssetKind::Script) {
+        super::script::outline(ui, session, path);
+    }
     let users = session.docs.users_of(path);
     if !users.is_empty() {
         heading(ui, "Used by");

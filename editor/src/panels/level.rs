@@ -18,10 +18,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             hint(ui, "The project has no level yet. Import one, or start an empty one.");
             return desk.run_on_click(button(ui, icon::PLUS, "Empty level"), Command::NewAsset(AssetKind::Level));
         };
-        let menu = ui.add_enabled_ui(session.play.is_none(), |ui| {
-            ui.menu_button(format!("{}  Add to level", icon::PLUS), |ui| add_menu(ui, session, desk))
-        });
-        named(menu.inner.response, "Add to level").on_disabled_hover_text("Stop playing to add things.");
+        named(
+            ui.menu_button(format!("{}  Add to level", icon::PLUS), |ui| add_menu(ui, session, desk)).response,
+            "Add to level",
+        );
 
         ui.spacing_mut().item_spacing.y = 0.0;
         heading(ui, "Agents");
@@ -146,7 +146,9 @@ fn add_menu(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         ),
         (Placeable::Area, icon::WAVES, "Place area", "Mud, water or a road, which paths can avoid or prefer."),
     ] {
-        if button(ui, icon, name).on_hover_text(tip).clicked() {
+        let offered =
+            ui.add_enabled_ui(session.play.is_none() || !what.waits_for_next_play(), |ui| button(ui, icon, name)).inner;
+        if offered.on_hover_text(tip).on_disabled_hover_text("Stop playing to add an agent.").clicked() {
             desk.request(Request::Place(what));
         }
     }

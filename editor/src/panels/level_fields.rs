@@ -1,14 +1,14 @@
 //! The inspector's fields for entities and their waypoints.
 
 use prowl_runtime::logic::AssetKind;
-use prowl_runtime::project::{Controller, Level};
+use prowl_runtime::project::{Controller, Level, ScriptUse};
 use prowl_runtime::sim::Waypoint;
 
 use super::{Desk, Request, body_fields};
 use crate::session::{Placeable, Session};
 use crate::text::count;
 use crate::theme::icon;
-use crate::widgets::{Form, Keys, button, hint, title};
+use crate::widgets::{Form, Keys, button, hint, icon_button, title};
 
 pub fn waypoint(form: &mut Form, waypoint: &mut Waypoint, number: usize, owner: &str) {
     title(form.ui, icon::MAP_PIN, &format!("Waypoint {number} of {owner}"));
@@ -34,6 +34,7 @@ pub fn entity(form: &mut Form, level: &mut Level, index: usize, session: &Sessio
     if logic.as_ref() != entity.logic() {
         entity.brain.get_or_insert_default().logic.clone_from(&logic);
     }
+    script(form, &mut entity.script, session);
     form.vec3("Position", "Where its feet start.", &mut entity.position, "m");
     form.number("Facing", "Which way it starts out looking. 0° is along -Z.", &mut entity.yaw, "°", -360.0..=360.0);
     form.words("Tags", "What others' sight looks for.", &mut entity.tags);
@@ -81,5 +82,44 @@ pub fn entity(form: &mut Form, level: &mut Level, index: usize, session: &Sessio
     );
     if session.play.is_some() {
         hint(form.ui, "Its brain, movement, sight and route change at once. The rest applies from the next Play.");
+    }
+}
+
+/// The script, and a row for each of its fields. One that is changed here is overridden for this entity.
+fn script(form: &mut Form, script: &mut Option<ScriptUse>, session: &Session) {
+    let mut file = script.as_ref().map(|used| used.file.clone());
+    form.asset(
+        "Script",
+        "Its own functions, callbacks and fields.",
+        &mut file,
+        session.assets_of(&[AssetKind::Script]),
+        "None",
+    );
+    if file.as_ref() != script.as_ref().map(|used| &used.file) {
+        *script = file.map(|file| ScriptUse { file, ..ScriptUse::default() });
+    }
+    let Some(used) = script else { return };
+    let mut shown = session.project.script(&used.file).unwrap_or_default().fields;
+    shown.extend(used.fields.clone());
+    for (name, mut value) in shown {
+        form.row(&format!("    {name}"), "What this field of the script starts as, for this entity.", |ui| {
+            let is_own = used.fields.contains_key(&name);
+            let mut was_reset = false;
+            let reset = |ui: &mut eframe::egui::Ui| {
+                was_reset = ui
+                    .add_enabled_ui(is_own, |ui| {
+                        icon_button(ui, icon::ARROW_COUNTER_CLOCKWISE, &format!("Reset {name}"))
+                    })
+                    .inner
+                    .clicked()
+            };
+            let (response, changed) = crate::widgets::beside(ui, reset, |ui| Form::value_field(ui, &mut value));
+            if was_reset {
+                used.fields.remove(&name);
+            } else if changed {
+                used.fields.insert(name.clone(), value);
+            }
+            (response, changed || was_reset)
+        });
     }
 }

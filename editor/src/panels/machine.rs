@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPat
                 icon: if is_start { icon::FLAG } else { icon::CIRCLE },
                 icon_color: Some(palette(ui).accent),
                 text: &state.name,
-                detail: &state.body.as_ref().map_or("does nothing".to_owned(), |body| format!("runs {}", body.name())),
+                detail: &what_it_does(state, session),
                 is_selected: session.selection == Selection::State(path.clone(), index),
                 glow: active.map(|_| palette(ui).running),
                 status: match active {
@@ -71,6 +71,17 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPat
             hint(ui, "Select a state, and add a transition to say when the agent leaves it.");
         }
     });
+}
+
+fn what_it_does(state: &State, session: &Session) -> String {
+    let summarize = |task: &prowl_runtime::logic::Call| {
+        session.registry().declaration(&task.kind).map_or(task.kind.clone(), |kind| kind.summarize(task))
+    };
+    match &state.body {
+        Some(body) => format!("runs {}", body.name()),
+        None if state.tasks.is_empty() => "does nothing".to_owned(),
+        None => state.tasks.iter().map(summarize).collect::<Vec<_>>().join("; "),
+    }
 }
 
 fn add_buttons(ui: &mut Ui, session: &mut Session, path: &AssetPath, machine: &Machine) {

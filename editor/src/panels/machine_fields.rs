@@ -33,6 +33,9 @@ pub fn state(form: &mut Form, machine: &mut Machine, index: usize, path: &AssetP
         bodies,
         "Nothing",
     );
+    if state.body.is_none() || !state.tasks.is_empty() {
+        super::task_fields::show(form, &mut state.tasks, usize::MAX, session, keys);
+    }
     form.note(&mut state.note);
     form.heading("Blackboard");
     form.assignments("On entry", "Values that are written as the state is entered.", &mut state.on_enter, keys);
@@ -51,7 +54,7 @@ pub fn state(form: &mut Form, machine: &mut Machine, index: usize, path: &AssetP
     );
 }
 
-pub fn transition(form: &mut Form, machine: &mut Machine, index: usize, session: &Session, keys: &Keys) {
+pub fn transition(form: &mut Form, machine: &mut Machine, index: usize, keys: &Keys) {
     let names: Vec<String> = machine.states.iter().map(|state| state.name.clone()).collect();
     let transition = &mut machine.transitions[index];
     title(form.ui, icon::FLOW_ARROW, &format!("{} → {}", transition.from, transition.to));
@@ -92,16 +95,7 @@ pub fn transition(form: &mut Form, machine: &mut Machine, index: usize, session:
     }
 
     form.row("Event", "An event that must have been fired since the last think.", |ui| {
-        let declared = session.docs.assets().settings();
-        let events = declared.events.iter().map(|event| Item {
-            description: event.description.clone(),
-            ..Item::new(Some(event.name.clone()), &event.name)
-        });
-        let create = |name: &str| {
-            vec![Item { icon: icon::PLUS, ..Item::new(Some(name.to_owned()), format!("Use “{name}”")) }]
-        };
-        let items = || std::iter::once(Item::new(None, "None")).chain(events).collect();
-        let (response, chosen) = picker(ui, transition.event.as_deref().unwrap_or("None"), items, Some(&create));
+        let (response, chosen) = keys.event_picker(ui, transition.event.as_deref(), Some("None"));
         (response, chosen.map(|chosen| transition.event = chosen).is_some())
     });
     form.number("Minimum time", "How long the state must have lasted.", &mut transition.min_time, "s", 0.0..=1e6);

@@ -6,9 +6,11 @@ pub mod assets;
 mod bake_fields;
 pub mod behavior;
 mod body_fields;
+mod considerations;
 mod filter_fields;
 mod fixture_fields;
 pub mod inspector;
+pub mod kinds;
 pub mod level;
 mod level_fields;
 pub mod log;
@@ -17,7 +19,9 @@ mod machine_fields;
 pub mod navigation;
 mod piece_fields;
 pub mod problems;
+pub mod script;
 pub mod settings;
+mod task_fields;
 pub mod toolbar;
 pub mod tree;
 
@@ -53,7 +57,8 @@ pub struct Desk {
     /// The document that is in front, as of the last frame.
     pub front: Option<AssetPath>,
     collapsed: BTreeSet<(AssetPath, NodeId)>,
-    previews: BTreeMap<AssetPath, behavior::Preview>,
+    /// For a behaviour, or for a node of a tree.
+    previews: BTreeMap<(AssetPath, Option<NodeId>), considerations::Preview>,
 }
 
 impl Desk {
@@ -95,12 +100,5 @@ fn worst_at(session: &Session, file: &AssetPath, list: &'static str, index: usiz
     let here = |finding: &&Finding| {
         finding.file == *file && finding.place.starts_with(&[Step::Field(list), Step::Item(index)])
     };
-    session
-        .project
-        .findings()
-        .iter()
-        .chain(&session.baker.staged.findings)
-        .filter(here)
-        .map(|finding| finding.severity)
-        .min()
+    session.problems().into_iter().filter(here).map(|finding| finding.severity).min()
 }

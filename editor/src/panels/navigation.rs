@@ -80,7 +80,7 @@ fn summary(ui: &mut Ui, session: &Session) {
     }
     for finding in &staged.findings {
         let (icon, color) = theme::severity_look(ui, finding.severity);
-        ui.colored_label(color, format!("{icon} {}", finding.message));
+        ui.colored_label(color, format!("{icon} {}", crate::text::with_quotes(&finding.message)));
     }
 }
 

@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
             let row = Row {
                 icon,
                 icon_color: Some(color),
-                text: &finding.message,
+                text: &crate::text::with_quotes(&finding.message),
                 detail: &finding.location(),
                 wraps: true,
                 ..Row::default()

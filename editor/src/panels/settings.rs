@@ -6,8 +6,7 @@ use prowl_runtime::project::{Asset, Settings};
 
 use crate::session::Session;
 use crate::text::unused_name;
-use crate::theme::icon;
-use crate::widgets::{Form, Item, button, hint, scrolling};
+use crate::widgets::{Form, Item, hint, scrolling};
 
 pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Settings) {
     let mut settings = settings.clone();
@@ -49,14 +48,14 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
                 form.ui,
                 "Your own keys, beside built-in ones such as target and home. Any key field can make one too.",
             );
-            list(form, "key", &mut settings.keys, key_fields, |keys| KeyDeclaration {
+            form.list("key", &mut settings.keys, key_fields, |keys| KeyDeclaration {
                 name: new_name("key", keys.iter().map(|key| &key.name)),
                 ..KeyDeclaration::default()
             });
 
             form.heading("Events");
             hint(form.ui, "What state machine transitions can wait for.");
-            list(form, "event", &mut settings.events, event_fields, |events| EventDeclaration {
+            form.list("event", &mut settings.events, event_fields, |events| EventDeclaration {
                 name: new_name("event", events.iter().map(|event| &event.name)),
                 ..EventDeclaration::default()
             });
@@ -69,37 +68,6 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
 
 fn new_name<'a>(base: &str, taken: impl Iterator<Item = &'a String> + Clone) -> String {
     unused_name(base, |name| taken.clone().any(|other| *other == name.replace(' ', "_"))).replace(' ', "_")
-}
-
-/// A card for each item, and a button to add one.
-fn list<T>(
-    form: &mut Form,
-    noun: &str,
-    items: &mut Vec<T>,
-    fields: fn(&mut Form, &mut T),
-    new: impl FnOnce(&[T]) -> T,
-) {
-    let mut removed = None;
-    form.nested(
-        |ui, contents| ui.push_id(noun, contents).inner,
-        |form| {
-            for (index, item) in items.iter_mut().enumerate() {
-                form.card(index, |form| {
-                    fields(form, item);
-                    removed =
-                        removed.or(button(form.ui, icon::TRASH, &format!("Remove {noun}")).clicked().then_some(index));
-                });
-            }
-        },
-    );
-    if let Some(index) = removed {
-        items.remove(index);
-        form.did(&format!("Remove {noun}"));
-    }
-    if button(form.ui, icon::PLUS, &format!("Add {noun}")).clicked() {
-        items.push(new(items));
-        form.did(&format!("Add {noun}"));
-    }
 }
 
 fn key_fields(form: &mut Form, key: &mut KeyDeclaration) {

@@ -6,15 +6,17 @@ use eframe::egui::{
     Align2, Color32, Id, Key, Popup, PopupCloseBehavior, Rect, Response, ScrollArea, Sense, Ui, pos2, vec2,
 };
 use prowl_runtime::debug::NodeMark;
-use prowl_runtime::logic::{AssetPath, Call, Ending, Role, Severity, words};
+use prowl_runtime::logic::{AssetPath, Ending, Role, Severity};
 use prowl_runtime::project::Asset;
 use prowl_runtime::tree::{Node, NodeId, Tree};
 
-use super::{Desk, is_picked};
+use super::task_fields::kinds;
+use super::{Desk, Request, is_picked};
 use crate::document::tree::{self as edit, Spot};
 use crate::session::{Selection, Session};
+use crate::text::count;
 use crate::theme::{self, INDENT, ROW_HEIGHT, icon, named_icon, palette};
-use crate::widgets::{Item, Row, button, drop_marker, hint, named, padded, search_list};
+use crate::widgets::{Row, button, drop_marker, hint, named, padded, search_list};
 
 /// Seconds for which a node's result stays at full strength.
 const RECENT: f32 = 1.5;
@@ -51,8 +53,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPat
     });
     // Errors come first and must win, so they go in last.
     let findings = session.project.findings().iter().rev().filter(|finding| finding.file == *path);
-    let problems =
-        findings.filter_map(|finding| Some((edit::at_place(tree, &finding.place)?.id, finding.severity))).collect();
+    let problems = findings.filter_map(|finding| Some((tree.node_at(&finding.place)?.id, finding.severity))).collect();
     padded(ui, |ui| Outline { session, desk, path, tree, live, problems }.show(ui));
 }
 
@@ -143,21 +144,12 @@ impl<'a> Outline<'a> {
         Some(row)
     }
 
-    fn kinds(&self, wanted: impl Fn(Role) -> bool) -> Vec<Item<Call>> {
-        let kinds = self.session.registry.declarations().filter(|kind| wanted(kind.role)).map(|kind| Item {
-            icon: named_icon(&kind.icon),
-            group: kind.group.clone(),
-            description: kind.description.clone(),
-            ..Item::new(Call::new(&kind.name), kind.title())
-        });
-        kinds.collect()
-    }
-
     fn add_list(&mut self, ui: &mut Ui) {
-        let Some(call) = search_list(ui, self.kinds(|role| role != Role::Input), None) else { return };
-        let (name, node, selected) = (format!("Add {}", words(&call.kind)), edit::new_node(call), self.selected());
+        let Some(call) = search_list(ui, kinds(self.session, |role| role != Role::Input), None) else { return };
+        let title = self.session.registry().declaration(&call.kind).map(|kind| kind.title()).unwrap_or_default();
+        let (name, node, selected) = (format!("Add {title}"), edit::new_node(call), self.selected());
         self.change(&name, node.id, |tree, session| {
-            edit::insert(tree, node, edit::spot_for_new(tree, selected, &session.registry), &session.registry)
+            edit::insert(tree, node, edit::spot_for_new(tree, selected, session.registry()), session.registry())
         });
     }
 
@@ -185,17 +177,21 @@ impl<'a> Outline<'a> {
     }
 
     fn row(&mut self, ui: &mut Ui, depth: usize, node: &Node) {
-        let registry = self.session.registry.clone();
+        let registry = self.session.registry().clone();
         let kind = registry.declaration(&node.call.kind);
         let summary =
             kind.map_or_else(|| format!("{} (unknown kind)", node.call.kind), |kind| kind.summarize(&node.call));
+        let odds = node.odds.map(|odds| format!("odds {odds}"));
+        let scored = (!node.considerations.is_empty()).then(|| count(node.considerations.len(), "consideration"));
+        let detail: Vec<_> =
+            [odds, scored, (!node.note.is_empty()).then(|| icon::CHAT_TEXT.to_owned())].into_iter().flatten().collect();
         let (glow, status) = self.status_of(ui, node.id);
         let row = Row {
             depth: depth + 1,
             icon: kind.map_or(icon::PUZZLE_PIECE, |kind| named_icon(&kind.icon)),
             icon_color: kind.filter(|kind| kind.role != Role::Task).map(|_| palette(ui).accent),
             text: &summary,
-            detail: if node.note.is_empty() { "" } else { icon::CHAT_TEXT },
+            detail: &detail.join("  "),
             is_selected: self.selected() == Some(node.id),
             glow,
             status,
@@ -208,6 +204,9 @@ impl<'a> Outline<'a> {
         }
         if is_picked(&response) {
             self.select(node.id);
+        }
+        if let Some(subtree) = node.call.references().next().filter(|_| response.double_clicked()) {
+            self.desk.request(Request::Open(subtree));
         }
         self.guides_and_fold(ui, &response, depth, node);
         self.drag_and_drop(ui, &response, depth, node);
@@ -248,7 +247,7 @@ impl<'a> Outline<'a> {
         };
         let first_shown = node.children.first().filter(|_| !self.is_collapsed(node.id));
         let (spot, marker) =
-            if edit::has_room(node, &self.session.registry) && (depth == 0 || (0.25..0.75).contains(&part)) {
+            if edit::has_room(node, self.session.registry()) && (depth == 0 || (0.25..0.75).contains(&part)) {
                 (Spot::Inside(node.id), row.rect)
             } else if part < 0.5 {
                 (Spot::Before(node.id), line(row.rect.top(), depth))
@@ -260,7 +259,7 @@ impl<'a> Outline<'a> {
         drop_marker(ui, marker);
         if row.dnd_release_payload::<Dragged>().is_some() {
             self.change("Move node", moved.id, |tree, session| {
-                edit::move_to(tree, moved.id, spot, &session.registry);
+                edit::move_to(tree, moved.id, spot, session.registry());
                 true
             });
         }
@@ -272,8 +271,9 @@ impl<'a> Outline<'a> {
             self.add_list(ui);
         });
         ui.menu_button(format!("{}  Wrap in", icon::BRACKETS_SQUARE), |ui| {
-            ui.set_width(180.0);
-            if let Some(parent) = search_list(ui, self.kinds(|role| role.max_children() > 0), None).map(edit::new_node)
+            ui.set_width(220.0);
+            if let Some(parent) =
+                search_list(ui, kinds(self.session, |role| role.max_children() > 0), None).map(edit::new_node)
             {
                 self.change("Wrap node", parent.id, |tree, _| edit::wrap(tree, id, parent));
             }

@@ -29,6 +29,13 @@ pub enum Placeable {
     Waypoint,
 }
 
+impl Placeable {
+    /// Whether a world that is running would not take it in.
+    pub fn waits_for_next_play(self) -> bool {
+        matches!(self, Self::Agent | Self::Player | Self::Waypoint)
+    }
+}
+
 /// Centimetres are fine enough for placing things, and keep the files readable.
 pub fn tidy(point: Vec3) -> Vec3 {
     (point * 100.0).round() / 100.0 + 0.0

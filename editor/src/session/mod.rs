@@ -12,7 +12,7 @@ use std::sync::Arc;
 use prowl_runtime::Project;
 use prowl_runtime::logic::{AssetKind, AssetPath, KeyDeclaration, Registry, Severity};
 use prowl_runtime::project::{Asset, Entity, Finding, Level, ProjectError, Storage};
-use prowl_runtime::sim::Sim;
+use prowl_runtime::sim::{Sim, Stage};
 
 use crate::Waker;
 use crate::baker::{Baked, Baker, Goal, bake_alike};
@@ -38,7 +38,7 @@ pub struct LogLine {
 
 pub struct Session {
     pub docs: Documents,
-    pub registry: Arc<Registry<Sim>>,
+    built_in: Arc<Registry<Sim>>,
     /// The documents, checked and compiled.
     pub project: Project,
     pub baker: Baker,
@@ -57,6 +57,9 @@ pub struct Session {
     /// Why Play did not start, until the user has been told.
     pub refusal: Option<String>,
     level: Option<AssetPath>,
+    /// The warnings that need a bake, and the bake and the revision that they are for.
+    stage_findings: Vec<Finding>,
+    checked_stage: Option<(Arc<Stage>, u64)>,
     /// The level as it was last handed to the baker.
     staged_level: Option<Level>,
     logged_bakes: Vec<Arc<Baked>>,
@@ -75,7 +78,9 @@ impl Session {
             project: Project::from_assets(docs.for_checking(), docs.storage().clone(), registry.clone()),
             compiled_revision: docs.revision(),
             docs,
-            registry,
+            built_in: registry,
+            stage_findings: Vec::new(),
+            checked_stage: None,
             baker: Baker::new(wake.clone()),
             surveyor: Surveyor::new(wake.clone()),
             rebake_on_edit: false,
@@ -126,6 +131,7 @@ impl Session {
         self.restage(disk_changed);
         self.baker.poll(block);
         self.log_new_bakes();
+        self.check_on_stage();
         self.update_play(block);
         self.update_survey(block);
     }
@@ -139,9 +145,26 @@ impl Session {
         if self.has_pending_edits() {
             self.compiled_revision = self.docs.revision();
             self.project =
-                Project::from_assets(self.docs.for_checking(), self.docs.storage().clone(), self.registry.clone());
+                Project::from_assets(self.docs.for_checking(), self.docs.storage().clone(), self.built_in.clone());
             self.reload_playing_world();
         }
+    }
+
+    fn check_on_stage(&mut self) {
+        let wanted = self.baker.staged.ready.clone().map(|stage| (stage, self.compiled_revision));
+        let key = |(stage, revision): &(Arc<Stage>, u64)| (Arc::as_ptr(stage), *revision);
+        if wanted.as_ref().map(key) != self.checked_stage.as_ref().map(key) {
+            let found = wanted
+                .as_ref()
+                .zip(self.level.as_ref())
+                .map(|((stage, _), path)| self.docs.assets().check_on_stage(path, stage));
+            (self.stage_findings, self.checked_stage) = (found.unwrap_or_default(), wanted);
+        }
+    }
+
+    /// The built-in kinds of node, and those that the project declares.
+    pub fn registry(&self) -> &Arc<Registry<Sim>> {
+        self.project.registry()
     }
 
     /// Puts a level in the viewport. With `bake`, it gets a navmesh if its settings allow.
@@ -220,6 +243,7 @@ impl Session {
             .chain(superseded)
             .chain(self.project.findings())
             .chain(&self.baker.staged.findings)
+            .chain(&self.stage_findings)
             .collect();
         all.sort_by_key(|finding| finding.severity);
         all

@@ -20,6 +20,8 @@ pub struct Play {
     stage: Arc<Stage>,
     pub frame: Arc<Frame>,
     pub is_paused: bool,
+    /// Since the last edit, each as "file:line: cause".
+    pub script_errors: Vec<String>,
     watched: Option<EntityId>,
     sent_speed: f32,
     sent_velocity: Vec3,
@@ -97,8 +99,9 @@ impl Session {
         agents.into_iter().find(|agent| agent.id == entity).map_or("someone who has left", |agent| &agent.name)
     }
 
-    pub(super) fn reload_playing_world(&self) {
-        if let Some(play) = &self.play {
+    pub(super) fn reload_playing_world(&mut self) {
+        if let Some(play) = &mut self.play {
+            play.script_errors.clear();
             play.send(Input::Reload(self.project.assets().clone()));
         }
     }
@@ -134,7 +137,13 @@ impl Session {
         let lines: Vec<_> =
             play.sandbox.new_trace().filter(|line| line.event != TraceEvent::DestinationReached).collect();
         for line in lines {
-            let is_warning = matches!(line.event, TraceEvent::Warning | TraceEvent::PathFailed);
+            let is_warning =
+                matches!(line.event, TraceEvent::Warning | TraceEvent::ScriptError | TraceEvent::PathFailed);
+            if line.event == TraceEvent::ScriptError
+                && let Some(play) = &mut self.play
+            {
+                play.script_errors.push(line.name.clone());
+            }
             self.write_log(LogLine { text: line.to_string(), source: Some((line.time, line.agent)), is_warning });
         }
     }
@@ -165,6 +174,7 @@ impl Session {
             sandbox,
             stage,
             is_paused,
+            script_errors: Vec::new(),
             watched: None,
             sent_speed: 0.0,
             sent_velocity: Vec3::ZERO,

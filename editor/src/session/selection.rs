@@ -89,7 +89,7 @@ impl Session {
     /// The selection that shows what a finding is about, given that its level is the one in the viewport.
     pub fn subject_of(&self, finding: &Finding) -> Selection {
         let file = finding.file.clone();
-        if let Some(node) = self.docs.assets().tree(&file).and_then(|found| tree::at_place(found, &finding.place)) {
+        if let Some(node) = self.docs.assets().tree(&file).and_then(|found| found.node_at(&finding.place)) {
             return Selection::Node(file, node.id);
         }
         let is_shown = self.level.as_ref() == Some(&file);
@@ -174,7 +174,7 @@ impl Session {
     }
 
     pub fn duplicate_selected(&mut self) {
-        let registry = self.registry.clone();
+        let registry = self.registry().clone();
         self.edit_selected("Duplicate", |asset, selection| {
             let copy = match (asset, selection) {
                 (Asset::Tree(edited), Selection::Node(path, id)) => {
@@ -221,7 +221,7 @@ impl Session {
 
     /// Moves the selection one place among its siblings.
     pub fn nudge_selected(&mut self, later: bool) {
-        let registry = self.registry.clone();
+        let registry = self.registry().clone();
         if let Selection::Node(..) = self.selection {
             return self.edit_selected("Move", |asset, selection| {
                 let (Asset::Tree(edited), Selection::Node(_, id)) = (asset, selection) else { return None };

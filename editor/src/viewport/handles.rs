@@ -60,7 +60,7 @@ impl Viewport {
             let handle = |axis| (Handle::VolumeFace(axis), volume.position + axis_of(&volume, axis) * reach[axis]);
             return (0..3).map(handle).collect();
         }
-        match session.selection {
+        let mut handles = match session.selection {
             Selection::Entity(index) => Vec::from_iter(level.entities.get(index).map(|entity| {
                 let reach = (self.camera.depth(entity.position) * Camera::metres_per_point(rect) * 38.0).max(1.2);
                 (Handle::Facing(index), entity.position + entity.pose().forward() * reach)
@@ -70,19 +70,16 @@ impl Viewport {
                 link.flat_map(|link| [(Handle::LinkStart(index), link.start), (Handle::LinkEnd(index), link.end)])
                     .collect()
             }
-            _ => {
-                let bounds = session.shown_bake().and_then(|(_, bake)| bake.bounds).filter(|_| self.layers.bounds);
-                let faces =
-                    bounds.into_iter().flat_map(|bounds| (0..6).map(move |face| (bounds, face / 2, face % 2 == 1)));
-                faces
-                    .map(|(bounds, axis, is_upper)| {
-                        let mut at = bounds.center();
-                        at[axis] = if is_upper { bounds.max[axis] } else { bounds.min[axis] };
-                        (Handle::BoundsFace { axis, is_upper }, at)
-                    })
-                    .collect()
-            }
-        }
+            _ => Vec::new(),
+        };
+        let bounds = session.shown_bake().and_then(|(_, bake)| bake.bounds).filter(|_| self.layers.bounds);
+        let faces = bounds.into_iter().flat_map(|bounds| (0..6).map(move |face| (bounds, face / 2, face % 2 == 1)));
+        handles.extend(faces.map(|(bounds, axis, is_upper)| {
+            let mut at = bounds.center();
+            at[axis] = if is_upper { bounds.max[axis] } else { bounds.min[axis] };
+            (Handle::BoundsFace { axis, is_upper }, at)
+        }));
+        handles
     }
 
     pub(super) fn draw_handles(&self, canvas: &Canvas, session: &Session) {

@@ -15,7 +15,7 @@ impl Viewport {
         if response.secondary_clicked() || ui.input(|input| input.key_pressed(Key::Escape)) {
             (self.placing, self.probe) = (None, None);
         }
-        self.placing.take_if(|_| session.play.is_some());
+        self.placing.take_if(|what| session.play.is_some() && what.waits_for_next_play());
         self.probe.take_if(|_| self.placing.is_some());
         let is_aiming = self.placing.is_some() || self.probe.is_some();
         self.hovered_floor =

@@ -79,9 +79,16 @@ impl Viewport {
         for (index, link) in level.links.iter().enumerate() {
             let (is_selected, arc) =
                 (session.selection == Selection::Link(index), arc(link.kind, link.start, link.end));
+            let is_loose = session
+                .surveyor
+                .survey
+                .as_ref()
+                .and_then(|survey| survey.mesh.links().nth(index))
+                .is_some_and(|(baked, ends)| baked.start == link.start && ends.is_none());
             let color = match (is_selected, session.is_open(link)) {
                 (true, _) => colors::SELECTION,
                 _ if !self.layers.links => continue,
+                (_, true) if is_loose => colors::ALERT,
                 (_, true) => colors::LINK,
                 (_, false) => colors::SWITCHED_OFF,
             };

@@ -10,6 +10,8 @@ use super::{Viewport, piece_bounds};
 use crate::session::{Placeable, Selection, Session};
 use crate::theme::{self, scene as colors};
 
+const MOST_LABELS: usize = 16;
+
 impl Canvas {
     fn intentions(&self, shapes: &[(Shape, Ink)]) {
         for (shape, ink) in shapes {
@@ -70,6 +72,9 @@ impl Viewport {
             .iter()
             .filter_map(|member| Some((member, member.activity.as_ref()?, canvas.project(member.top())?)))
             .collect();
+        // In a crowd, labels would hide the agents.
+        let is_crowd = labelled.len() > MOST_LABELS;
+        labelled.retain(|(member, ..)| member.is_selected || !is_crowd);
         labelled.sort_by(|a, b| b.2.y.total_cmp(&a.2.y));
         // A label keeps clear of the heads of others too.
         taken.extend(labelled.iter().map(|(.., top)| Rect::from_min_size(*top - vec2(5.0, 2.0), vec2(10.0, 14.0))));
@@ -115,6 +120,9 @@ impl Viewport {
             (_, _, None) => "No level yet. Use File → Import level, or drop an OBJ or glTF file here.",
             (_, _, Some((_, level))) if level.geometry.is_empty() => {
                 "The level is empty. Use Add to level for a floor, or import a mesh."
+            }
+            _ if session.baker.staged.ready.is_none() && session.surveyor.survey.is_some() => {
+                "The level has changed, so the navmesh is out of date. Press Bake."
             }
             _ => "Drag to orbit, Shift-drag to pan, scroll to zoom. Drag an agent to move it.",
         }

@@ -26,7 +26,11 @@ pub fn verdict_look(verdict: Verdict) -> (Color32, &'static str, &'static str) {
         Verdict::OutOfBounds => (SWITCHED_OFF, "Out of bounds", "It lies outside the box that is baked."),
         Verdict::TooSteep => (RED, "Too steep", "It is steeper than the max slope, or faces down."),
         Verdict::CeilingTooLow => (VIOLET, "Ceiling too low", "There is less headroom than the agent height."),
-        Verdict::TooNearAnEdge => (ORANGE, "Too near an edge", "A wall or a ledge is within the agent radius."),
+        Verdict::TooNearAnEdge => (
+            ORANGE,
+            "Too near an edge",
+            "Within the agent radius is a wall, a ledge, or a rise of more than the max step in one cell.",
+        ),
         Verdict::IslandTooSmall => (YELLOW, "Island too small", "It is cut off, and smaller than the min island."),
         _ => (NAVMESH, "Walkable", "It is part of the navmesh."),
     }

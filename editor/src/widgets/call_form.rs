@@ -1,75 +1,12 @@
 //! Fields for keys and values, and for any kind of node or input, made from its declaration.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use eframe::egui::{Align, Button, DragValue, Layout, Response, TextEdit, Ui};
-use prowl_runtime::logic::{Arg, Call, Declaration, KeyDeclaration, Param, ParamKind, Value, ValueType, words};
-use prowl_runtime::project::Asset;
+use eframe::egui::{Align, DragValue, Layout, Response, TextEdit, Ui};
+use prowl_runtime::logic::{Arg, Call, Declaration, Param, ParamKind, Value, ValueType, words};
 
-use super::{Form, Item, button, drag_number, icon_button, named, picker};
-use crate::session::Session;
+use super::{Form, Item, Keys, button, drag_number, icon_button, param_field, picker};
 use crate::theme::icon;
-
-/// The keys that fields offer, and any that the user has just made with one.
-pub struct Keys {
-    known: Vec<KeyDeclaration>,
-    created: RefCell<Vec<KeyDeclaration>>,
-}
-
-impl Keys {
-    pub fn of(session: &Session) -> Self {
-        Self { known: session.keys(), created: RefCell::default() }
-    }
-
-    /// Declares the new keys in the project, as part of the edit that used them.
-    pub fn declare_created(self, session: &mut Session) {
-        for key in self.created.into_inner() {
-            let (path, mut settings) =
-                (session.docs.assets().settings_path(), session.docs.assets().settings().into_owned());
-            // In order, so that two people who each add a key seldom touch the same lines.
-            settings.keys.insert(settings.keys.partition_point(|other| other.name < key.name), key);
-            session.docs.set("Add key", &path, Asset::Settings(settings));
-        }
-    }
-
-    fn type_of(&self, name: &str) -> Option<ValueType> {
-        self.known.iter().chain(&*self.created.borrow()).find(|key| key.name == name).map(|key| key.holds)
-    }
-
-    /// Offers the keys of these types, and `none` if there may be none. The inner `None` is that choice.
-    fn picker(
-        &self,
-        ui: &mut Ui,
-        current: Option<&str>,
-        types: &[ValueType],
-        none: Option<&str>,
-    ) -> (Response, Option<Option<String>>) {
-        let items = || {
-            let keys = self.known.iter().filter(|key| types.contains(&key.holds)).map(|key| Item {
-                icon: icon::KEY,
-                detail: key.holds.to_string(),
-                description: key.description.clone(),
-                ..Item::new(Some((key.name.clone(), key.holds)), &key.name)
-            });
-            none.map(|label| Item::new(None, label)).into_iter().chain(keys).collect()
-        };
-        let create = |name: &str| {
-            let item = |&holds| Item {
-                icon: icon::PLUS,
-                ..Item::new(Some((name.to_owned(), holds)), format!("New {holds} key “{name}”"))
-            };
-            types.iter().filter(|_| self.type_of(name).is_none()).map(item).collect()
-        };
-        let (response, chosen) = picker(ui, current.or(none).unwrap_or("Pick a key"), items, Some(&create));
-        if let Some(Some((name, holds))) =
-            chosen.clone().filter(|key| key.as_ref().is_some_and(|key| self.type_of(&key.0).is_none()))
-        {
-            self.created.borrow_mut().push(KeyDeclaration { name, holds, ..KeyDeclaration::default() });
-        }
-        (response, chosen.map(|key| key.map(|(name, _)| name)))
-    }
-}
 
 impl Form<'_> {
     /// A field for a value of whatever type it has.
@@ -135,9 +72,24 @@ impl Form<'_> {
     pub fn call(&mut self, declaration: &Declaration, call: &mut Call, keys: &Keys) {
         for param in &declaration.params {
             let mut chosen = None;
-            if declaration.uses(call, param) {
+            if param.kind == ParamKind::Mapping {
+                let before = if let Some(Arg::Map(mapping)) = call.args.get(&param.name) {
+                    mapping.clone()
+                } else {
+                    BTreeMap::new()
+                };
+                let mut mapping = before.clone();
+                self.mapping(&param.description, &mut mapping, &call.references().next().unwrap_or_default(), keys);
+                chosen = (mapping != before).then(|| (!mapping.is_empty()).then_some(Arg::Map(mapping)));
+            } else if declaration.uses(call, param) {
                 self.row(&words(&param.name), &param.description, |ui| {
-                    let (response, arg) = param_field(ui, declaration, call, param, keys);
+                    let (response, arg) = param_field(
+                        ui,
+                        param,
+                        declaration.arg(call, &param.name),
+                        partner_type(declaration, call, param, keys),
+                        keys,
+                    );
                     chosen = arg;
                     (response, chosen.is_some())
                 });
@@ -161,7 +113,7 @@ impl Form<'_> {
 }
 
 /// Puts a small button at the right of a row, and a field in what is left.
-fn beside<T>(ui: &mut Ui, small: impl FnOnce(&mut Ui), field: impl FnOnce(&mut Ui) -> T) -> T {
+pub fn beside<T>(ui: &mut Ui, small: impl FnOnce(&mut Ui), field: impl FnOnce(&mut Ui) -> T) -> T {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         small(ui);
@@ -193,70 +145,4 @@ fn refit_values(declaration: &Declaration, call: &mut Call, keys: &Keys) {
             }
         }
     }
-}
-
-/// The outer `Some` is a change, and the inner `None` leaves the parameter out.
-fn param_field(
-    ui: &mut Ui,
-    declaration: &Declaration,
-    call: &Call,
-    param: &Param,
-    keys: &Keys,
-) -> (Response, Option<Option<Arg>>) {
-    let arg = declaration.arg(call, &param.name);
-    let bound = if let Some(Arg::Key(name)) = arg { Some(name.as_str()) } else { None };
-    let key_field = |ui: &mut Ui, types: &[ValueType]| {
-        let (response, chosen) =
-            keys.picker(ui, bound.filter(|name| !name.is_empty()), types, param.optional.then_some("None"));
-        (response, chosen.map(|name| name.map(Arg::Key)))
-    };
-    let holds = match &param.kind {
-        ParamKind::Key { types, .. } => return key_field(ui, types),
-        ParamKind::Choice(choices) => {
-            let items = || {
-                choices.iter().map(|choice| Item::new(Some(Arg::Choice(choice.name.clone())), &choice.label)).collect()
-            };
-            return picker(ui, &arg.map(|arg| param.describe(arg)).unwrap_or_default(), items, None);
-        }
-        ParamKind::Flag => ValueType::Bool,
-        ParamKind::Number { .. } => ValueType::Float,
-        ParamKind::ValueFor(_) => {
-            let written = if let Some(Arg::Literal(value)) = arg { Some(value.value_type()) } else { None };
-            partner_type(declaration, call, param, keys).or(written).unwrap_or(ValueType::Float)
-        }
-    };
-
-    let mut switched = None;
-    let switch = |ui: &mut Ui| {
-        if param.bindable {
-            let toggle = ui.add(Button::selectable(bound.is_some(), icon::KEY));
-            if named(toggle, &format!("Bind {}", param.name))
-                .on_hover_text("Read this from a blackboard key.")
-                .clicked()
-            {
-                let literal = param.default.clone().or(holds.zero().map(Arg::Literal));
-                switched = Some(if bound.is_some() { literal } else { Some(Arg::Key(String::new())) });
-            }
-        }
-    };
-    let (response, changed) = beside(ui, switch, |ui| {
-        let written = match arg {
-            Some(Arg::Literal(Value::Int(whole))) if holds == ValueType::Float => Some(Value::Float(*whole as f32)),
-            Some(Arg::Literal(value)) if value.value_type() == holds => Some(value.clone()),
-            _ => holds.zero(),
-        };
-        let Some(mut value) = written.filter(|_| bound.is_none()) else { return key_field(ui, &[holds]) };
-        let (response, changed) = match (&param.kind, &mut value) {
-            (&ParamKind::Number { min, max }, Value::Float(number)) => {
-                Form::fill(ui, drag_number(number, &param.unit, min..=max))
-            }
-            (ParamKind::Flag, Value::Bool(flag)) => {
-                let response = ui.add(eframe::egui::Checkbox::without_text(flag));
-                (response.clone(), response.changed())
-            }
-            (_, value) => Form::value_field(ui, value),
-        };
-        (response, changed.then_some(Some(Arg::Literal(value))))
-    });
-    (response, changed.or(switched))
 }

@@ -6,8 +6,8 @@ use eframe::egui::{Align, DragValue, Label, Layout, Response, RichText, TextEdit
 use glam::Vec3;
 use prowl_runtime::logic::AssetPath;
 
-use super::{Item, heading, picker};
-use crate::theme::asset_icon;
+use super::{Item, button, heading, picker};
+use crate::theme::{asset_icon, icon};
 
 /// A number that can be dragged or typed. A value from a file is shown as it is, even if out of range.
 pub fn drag_number<'a>(value: &'a mut f32, unit: &str, range: RangeInclusive<f32>) -> DragValue<'a> {
@@ -191,6 +191,48 @@ impl<'u> Form<'u> {
         self.row("Note", "A remark for whoever reads this next. It is saved with the file.", |ui| {
             Self::fill(ui, field)
         });
+    }
+
+    /// The switch that silences warnings, which shows only where it matters.
+    pub fn quiet(&mut self, value: &mut bool, has_findings: bool) {
+        if *value || has_findings {
+            self.flag(
+                "No warnings",
+                "It is meant to be this way, so the checker keeps quiet about it. Errors still show.",
+                value,
+            );
+        }
+    }
+
+    /// A card for each item, and a button to add one.
+    pub fn list<T>(
+        &mut self,
+        noun: &str,
+        items: &mut Vec<T>,
+        mut fields: impl FnMut(&mut Form, &mut T),
+        new: impl FnOnce(&[T]) -> T,
+    ) {
+        let mut removed = None;
+        self.nested(
+            |ui, contents| ui.push_id(noun, contents).inner,
+            |form| {
+                for (index, item) in items.iter_mut().enumerate() {
+                    form.card(index, |form| {
+                        fields(form, item);
+                        removed = removed
+                            .or(button(form.ui, icon::TRASH, &format!("Remove {noun}")).clicked().then_some(index));
+                    });
+                }
+            },
+        );
+        if let Some(index) = removed {
+            items.remove(index);
+            self.did(&format!("Remove {noun}"));
+        }
+        if button(self.ui, icon::PLUS, &format!("Add {noun}")).clicked() {
+            items.push(new(items));
+            self.did(&format!("Add {noun}"));
+        }
     }
 
     /// One of a list.

@@ -3,6 +3,8 @@
 mod call_form;
 mod curve;
 mod form;
+mod keys;
+mod param_field;
 mod picker;
 mod row;
 
@@ -11,9 +13,11 @@ use eframe::egui::{
 };
 
 use crate::theme::{self, palette};
-pub use call_form::Keys;
+pub use call_form::beside;
 pub use curve::{curve_editor, curve_thumbnail};
 pub use form::{Form, drag_number};
+pub use keys::Keys;
+pub use param_field::{param_field, type_picker};
 pub use picker::{Item, picker, search_list};
 pub use row::{Row, drop_marker};
 

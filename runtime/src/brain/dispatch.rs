@@ -35,7 +35,7 @@ impl Run {
             };
             Some(Self { logic, state })
         };
-        Some(library.reachable_from(root).into_iter().filter_map(run).collect())
+        Some(library.reachable_from(root, false).into_iter().filter_map(run).collect())
     }
 }
 
@@ -46,6 +46,7 @@ pub(super) struct Runner<'l, 'r, H: Host> {
 
 impl<'l, H: Host> Runner<'l, '_, H> {
     /// A child's program and state, and a runner for its own children, which all come after it.
+    #[inline]
     fn descend(&mut self, child: LogicId) -> Option<(&'l Program<H>, &mut RunState, Runner<'l, '_, H>)> {
         let place = self.runs.iter().position(|run| run.logic == child)?;
         let (run, runs) = self.runs[place..].split_first_mut()?;
@@ -54,6 +55,7 @@ impl<'l, H: Host> Runner<'l, '_, H> {
 }
 
 impl<H: Host> Children<H> for Runner<'_, '_, H> {
+    #[inline]
     fn tick(&mut self, child: LogicId, cx: &mut Context<H>) -> Status {
         match self.descend(child) {
             Some((Program::Tree(tree), RunState::Tree(state), _)) => tree.tick(state, cx),

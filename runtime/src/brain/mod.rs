@@ -22,14 +22,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod compile;
 mod dispatch;
 mod library;
 mod report;
 
-use crate::logic::{AssetPath, Blackboard, Children, Clock, Context, EventId, Host, Key, Signal, Status, Thought};
+use crate::logic::{
+    AssetPath, Blackboard, Children, Clock, Context, EventId, Forced, Host, Key, Signal, Status, Thought,
+};
 use crate::math::Random;
-use dispatch::{Run, Runner};
-pub(crate) use library::Definition;
+pub(crate) use compile::Definition;
+use dispatch::{Run, RunState, Runner};
 pub use library::Library;
 pub use report::{ArchetypeReport, BehaviorReport, BrainReport, MachineReport, NodeChange, TreeReport};
 
@@ -49,7 +52,7 @@ pub struct Brain {
 impl Brain {
     /// A brain that runs `logic`, or with none is only a blackboard. `None` if the library cannot run that asset.
     pub fn new<H: Host>(library: &Library<H>, logic: Option<&AssetPath>, random: Random) -> Option<Self> {
-        let mut blackboard = Blackboard::default();
+        let mut blackboard = Blackboard::with_room(library.names.key_count());
         // As with no target, so that "nearer than" is false for an agent that cannot see, too.
         blackboard.set(Key::TARGET_DISTANCE, f32::MAX);
         blackboard.set(Key::TARGET_AGE, f32::MAX);
@@ -65,13 +68,16 @@ impl Brain {
 
     /// Thinks once. A tree gives its result, and starts again next time; machines and archetypes always run on.
     pub fn think<'a, H: Host>(&'a mut self, library: &Library<H>, agent: H::Agent<'a>, clock: Clock) -> Status {
-        self.thought.events.clear();
-        std::mem::swap(&mut self.thought.events, &mut self.thought.fired);
+        if !(self.thought.events.is_empty() && self.thought.fired.is_empty()) {
+            self.thought.events = std::mem::take(&mut self.thought.fired);
+        }
         self.thought.has_changed_state = false;
         let dt = self.last_think.replace(clock.tick).map_or(0.0, |last| clock.seconds_since(last));
         let root = self.runs.first().map(|run| run.logic);
         let (mut runner, mut cx) = self.split(library, agent, clock, dt);
-        root.map_or(Status::Running, |root| runner.tick(root, &mut cx))
+        let status = root.map_or(Status::Running, |root| runner.tick(root, &mut cx));
+        cx.thought.forced = None;
+        status
     }
 
     /// Aborts whatever is running, innermost first. The next think starts from the beginning.
@@ -84,6 +90,41 @@ impl Brain {
     /// Fires an event for its state machines. If none is waiting for it in the next think, it is forgotten.
     pub fn fire(&mut self, event: EventId) {
         self.thought.fire(event);
+    }
+
+    /// Makes the outermost running machine that has a state of this name change to it in the next think, whatever its
+    /// transitions say, and even if it is in that state already.
+    pub fn force_state(&mut self, name: &str) {
+        self.thought.forced = Some(Forced::State(name.into()));
+    }
+
+    /// Makes the behaviour of this name start in the next think, and stay whatever the scores until it ends. `None` lets
+    /// the scores decide again.
+    pub fn force_behavior(&mut self, name: Option<&str>) {
+        self.thought.forced = Some(Forced::Behavior(name.map(Into::into)));
+    }
+
+    /// Aborts what is running and moves to other logic, keeping the blackboard. False, and nothing changes, if the library
+    /// cannot run that asset.
+    pub fn set_logic<'a, H: Host>(
+        &'a mut self,
+        library: &Library<H>,
+        logic: Option<&AssetPath>,
+        agent: H::Agent<'a>,
+        clock: Clock,
+    ) -> bool {
+        let Some(fresh) = Run::all_under(library, logic) else { return false };
+        self.replace_runs(library, fresh, agent, clock);
+        true
+    }
+
+    /// The bytes of state that it keeps for its trees.
+    pub fn tree_state_size(&self) -> usize {
+        self.runs.iter().map(|run| if let RunState::Tree(state) = &run.state { state.size() } else { 0 }).sum()
+    }
+
+    pub(crate) fn parts_for_script(&mut self) -> (&mut Blackboard, &mut Random) {
+        (&mut self.blackboard, &mut self.random)
     }
 
     /// The asset that it runs.
@@ -110,18 +151,31 @@ impl Brain {
         let fits = self.runs.iter().map(|run| layout(old, run)).eq(fresh.iter().map(|run| layout(new, run)));
         if fits {
             self.thought.signals.clear();
+            self.thought.last_task = None;
             self.runs.iter_mut().zip(fresh).for_each(|(run, fresh)| run.logic = fresh.logic);
         } else {
-            let mut ended = std::mem::replace(&mut self.runs, fresh);
-            let root = ended.first().map(|run| run.logic);
-            // These nodes are numbered as the old library has them, so they are not traced.
-            let was_watched = self.thought.trace.is_some();
-            let (_, mut cx) = self.split(old, agent, clock, 0.0);
-            root.inspect(|&root| Runner { library: old, runs: &mut ended }.abort(root, &mut cx));
-            cx.thought.trace = was_watched.then(Vec::new);
+            self.replace_runs(old, fresh, agent, clock);
         }
     }
 
+    /// Aborts the present runs, which are those of `library`.
+    fn replace_runs<'a, H: Host>(
+        &'a mut self,
+        library: &Library<H>,
+        fresh: Vec<Run>,
+        agent: H::Agent<'a>,
+        clock: Clock,
+    ) {
+        let mut ended = std::mem::replace(&mut self.runs, fresh);
+        let root = ended.first().map(|run| run.logic);
+        // These nodes may be numbered as an old library has them, so they are not traced.
+        let was_watched = self.thought.trace.is_some();
+        let (_, mut cx) = self.split(library, agent, clock, 0.0);
+        root.inspect(|&root| Runner { library, runs: &mut ended }.abort(root, &mut cx));
+        (cx.thought.trace, cx.thought.last_task) = (was_watched.then(Vec::new), None);
+    }
+
+    #[inline]
     fn split<'a, 'l, H: Host>(
         &'a mut self,
         library: &'l Library<H>,

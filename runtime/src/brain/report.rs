@@ -20,6 +20,8 @@ pub struct BrainReport {
     pub machines: Vec<MachineReport>,
     /// The archetypes that it can run, outermost first.
     pub archetypes: Vec<ArchetypeReport>,
+    /// The kind of the task that was ticked last, in words.
+    pub last_task: Option<Arc<str>>,
 }
 
 /// One tree of a brain.
@@ -28,7 +30,7 @@ pub struct BrainReport {
 pub struct TreeReport {
     /// Its file.
     pub asset: AssetPath,
-    /// From the root down. Empty if the tree is not running.
+    /// Each before its children. Empty if the tree is not running.
     pub running: Vec<NodeId>,
 }
 
@@ -111,13 +113,21 @@ impl BrainReport {
 impl Brain {
     /// What it is doing.
     pub fn report<H: Host>(&self, library: &Library<H>) -> BrainReport {
-        let mut report = BrainReport::default();
+        let last_task = self.thought.last_task.and_then(|(tree, node)| {
+            let Program::Tree(tree) = library.program(tree)? else { return None };
+            Some(tree.origins.get(node as usize)?.title.clone())
+        });
+        let mut report = BrainReport { last_task, ..BrainReport::default() };
         for run in &self.runs {
             let asset = library.path(run.logic).clone();
             match (library.program(run.logic), &run.state) {
                 (Some(Program::Tree(tree)), RunState::Tree(state)) => {
-                    let running = tree.running_nodes(state).into_iter().map(|(node, _)| node).collect();
-                    report.trees.push(TreeReport { asset, running });
+                    let running = tree.running_nodes(state);
+                    for subtree in library.reachable_from(run.logic, true) {
+                        let own =
+                            running.iter().filter(|(origin, _)| origin.tree == subtree).map(|(origin, _)| origin.id);
+                        report.trees.push(TreeReport { asset: library.path(subtree).clone(), running: own.collect() });
+                    }
                 }
                 (Some(Program::Machine(machine)), RunState::Machine(state)) => {
                     let (entered_at, last_transition) = (state.entered_at, state.last_transition);
@@ -158,8 +168,8 @@ impl Brain {
     pub fn take_node_changes<H: Host>(&mut self, library: &Library<H>) -> Vec<NodeChange> {
         let named = self.thought.trace.iter_mut().flat_map(|trace| trace.drain(..)).filter_map(|change| {
             let Program::Tree(tree) = library.program(change.tree)? else { return None };
-            let node = *tree.node_ids.get(change.node as usize)?;
-            Some(NodeChange { tree: library.path(change.tree).clone(), node, ending: change.ending })
+            let origin = tree.origins.get(change.node as usize)?;
+            Some(NodeChange { tree: library.path(origin.tree).clone(), node: origin.id, ending: change.ending })
         });
         named.collect()
     }
@@ -168,13 +178,16 @@ impl Brain {
     pub(crate) fn saved<'a, H: Host>(&'a self, library: &'a Library<H>, names: &'a Names) -> impl Serialize + 'a {
         #[derive(Serialize)]
         enum Saved<'a> {
-            Tree(Vec<(NodeId, Vec<u8>)>),
+            Tree(Vec<(NodeId, Vec<u8>)>, Vec<&'a [u8]>),
             Machine(Option<&'a Arc<str>>, &'a crate::machine::MachineState),
             Archetype(&'a crate::utility::ArchetypeState),
         }
         let runs = self.runs.iter().filter_map(|run| {
             let saved = match (library.program(run.logic)?, &run.state) {
-                (Program::Tree(tree), RunState::Tree(state)) => Saved::Tree(tree.running_nodes(state)),
+                (Program::Tree(tree), RunState::Tree(state)) => {
+                    let running = tree.running_nodes(state).into_iter().map(|(origin, memory)| (origin.id, memory));
+                    Saved::Tree(running.collect(), tree.remembered_answers(state))
+                }
                 (Program::Machine(machine), RunState::Machine(state)) => Saved::Machine(machine.active(state), state),
                 (_, RunState::Archetype(state)) => Saved::Archetype(state),
                 _ => return None,
@@ -184,6 +197,14 @@ impl Brain {
         let keys: std::collections::BTreeMap<_, _> =
             self.blackboard.iter().map(|(k, v)| (names.key_name(k), v)).collect();
         let events: Vec<_> = self.thought.fired.iter().map(|&event| names.event_name(event)).collect();
-        (keys, events, &self.random, self.last_think, runs.collect::<Vec<_>>())
+        (
+            keys,
+            events,
+            &self.thought.cooldowns,
+            &self.thought.forced,
+            &self.random,
+            self.last_think,
+            runs.collect::<Vec<_>>(),
+        )
     }
 }

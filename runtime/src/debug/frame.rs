@@ -80,6 +80,8 @@ pub struct AgentDetail {
     pub marks: BTreeMap<AssetPath, BTreeMap<NodeId, NodeMark>>,
     /// Each key that is set, with its value and the tick on which that was seen to change.
     pub blackboard: BTreeMap<String, (Value, Option<u64>)>,
+    /// The fields of its script that hold plain values.
+    pub fields: Vec<(String, Value)>,
     /// Its nav agent's status, and the metres still to go.
     pub nav: Option<(NavStatus, f32)>,
 }
@@ -147,6 +149,7 @@ impl Observer {
             brain: agent.report(),
             marks: self.marks.clone(),
             blackboard: self.blackboard.clone(),
+            fields: agent.fields().map(|(name, value)| (name.to_owned(), value)).collect(),
             nav: agent.nav().map(|nav| (nav.status(), nav.remaining_distance(agent.pose().position))),
         });
         let obstacles = world.obstacles().map(|(name, volume, enabled)| (name.to_owned(), (volume, enabled))).collect();

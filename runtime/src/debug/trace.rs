@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::logic::{Ending, EntityId, Signal};
 use crate::nav::{Crossing, NavEvent};
-use crate::sim::EventKind;
+use crate::project::Finding;
+use crate::sim::{EventKind, RequestKind};
 use crate::world::World;
 
 /// The kind of a [`TraceLine`].
@@ -32,6 +33,18 @@ pub enum TraceEvent {
     LinkEntered,
     /// It stepped off the named link.
     LinkLeft,
+    /// Its logic or its script wrote the name to the log.
+    Log,
+    /// It asked the game for the named animation.
+    Animation,
+    /// It asked the game to set the named animation trigger.
+    Trigger,
+    /// It asked the game for the named sound.
+    Sound,
+    /// It sent the named message.
+    Message,
+    /// Its script went wrong. The name gives the file, the line and the cause.
+    ScriptError,
     /// It lacks something that its logic needs. The name is the message.
     Warning,
 }
@@ -64,6 +77,12 @@ impl fmt::Display for TraceLine {
             TraceEvent::PathFailed => f.write_str("finds no way to its goal"),
             TraceEvent::LinkEntered => write!(f, "takes {name}"),
             TraceEvent::LinkLeft => write!(f, "is across {name}"),
+            TraceEvent::Log => write!(f, "logs: {name}"),
+            TraceEvent::Animation => write!(f, "plays {name}"),
+            TraceEvent::Trigger => write!(f, "triggers {name}"),
+            TraceEvent::Sound => write!(f, "makes the sound {name}"),
+            TraceEvent::Message => write!(f, "sends {name}"),
+            TraceEvent::ScriptError => write!(f, "has a script error: {name}"),
             TraceEvent::Warning => write!(f, "warns: {name}"),
         }
     }
@@ -86,7 +105,15 @@ impl World {
                 EventKind::Brain(Signal::BehaviorEnded(name, Ending::Failed)) => {
                     (TraceEvent::BehaviorFailed, name.to_string())
                 }
-                EventKind::Brain(_) | EventKind::Spawned => return None,
+                EventKind::Brain(Signal::Logged(text)) => (TraceEvent::Log, text.to_string()),
+                EventKind::Brain(_) | EventKind::Spawned | EventKind::RequestCancelled(_) => return None,
+                EventKind::Request(_, RequestKind::Animation, name) => (TraceEvent::Animation, name.to_string()),
+                EventKind::Request(_, RequestKind::Trigger, name) => (TraceEvent::Trigger, name.to_string()),
+                EventKind::Request(_, RequestKind::Sound, name) => (TraceEvent::Sound, name.to_string()),
+                EventKind::Message { name, .. } => (TraceEvent::Message, name.to_string()),
+                EventKind::ScriptError { file, line, message } => {
+                    (TraceEvent::ScriptError, Finding::error(file, message).on_line(*line).to_string())
+                }
                 EventKind::TargetPerceived(target) => (TraceEvent::TargetPerceived, name_of(*target)),
                 EventKind::TargetLost(target) => (TraceEvent::TargetLost, name_of(*target)),
                 EventKind::Nav(NavEvent::DestinationReached) => (TraceEvent::DestinationReached, String::new()),

@@ -1,6 +1,9 @@
 //! A call's parameters, checked against its declaration and with keys resolved.
 
+use std::sync::Arc;
+
 use super::{Arg, Blackboard, Call, Compiler, Declaration, FromValue, Key, Param, ParamKind, Value, ValueType};
+use super::{AssetPath, Context, EventId, Host, Role, StandIn};
 use super::{did_you_mean, words};
 
 /// A parameter that is either a literal or bound to a key.
@@ -26,8 +29,43 @@ impl<T: FromValue + Clone> Bound<T> {
     }
 }
 
+/// Text that quotes keys.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Template(Vec<(String, Option<Key>)>);
+
+impl Template {
+    /// The text, with the value that each key now has.
+    pub fn fill<H: Host>(&self, cx: &Context<H>) -> String {
+        let quote = |key| match cx.blackboard.value(key) {
+            None => "unset".to_owned(),
+            Some(Value::Text(text)) => text.to_string(),
+            Some(value @ &Value::Entity(entity)) => {
+                H::name_of(&cx.agent, entity).map_or(value.to_string(), |name| name.to_string())
+            }
+            Some(value) => value.to_string(),
+        };
+        self.0.iter().map(|(text, key)| format!("{text}{}", key.map(quote).unwrap_or_default())).collect()
+    }
+
+    fn compile(reader: &str, mut rest: &str, compiler: &mut Compiler) -> Self {
+        let mut pieces = Vec::new();
+        while let Some((before, (name, after))) =
+            rest.split_once('{').and_then(|(before, open)| Some((before, open.split_once('}')?)))
+        {
+            pieces.push((before.to_owned(), Some(compiler.read_key(reader, name.trim(), &ValueType::ALL))));
+            rest = after;
+        }
+        pieces.push((rest.to_owned(), None));
+        Self(pieces)
+    }
+}
+
 #[derive(Default)]
 struct Resolved {
+    /// That of `key`, if it is declared.
+    holds: Option<ValueType>,
+    event: Option<EventId>,
+    template: Template,
     key: Option<Key>,
     literal: Option<Value>,
     choice: usize,
@@ -41,6 +79,8 @@ struct Resolved {
 pub struct Args<'a> {
     declaration: &'a Declaration,
     resolved: Vec<Resolved>,
+    /// Tells this node from all others, and is the same after a reload.
+    pub(crate) identity: u64,
 }
 
 impl<'a> Args<'a> {
@@ -60,7 +100,41 @@ impl<'a> Args<'a> {
         self.find(name).choice
     }
 
-    pub(crate) fn optional_key(&self, name: &str) -> Option<Key> {
+    /// The event in an event parameter that is not optional.
+    pub fn event(&self, name: &str) -> EventId {
+        self.find(name)
+            .event
+            .unwrap_or_else(|| panic!("`{name}` is not an event that `{}` requires", self.declaration.name))
+    }
+
+    /// The text in a template parameter.
+    pub fn template(&self, name: &str) -> Template {
+        self.find(name).template.clone()
+    }
+
+    /// A parameter's value if that is known before it runs, as it is for one that cannot be bound.
+    pub fn fixed<T: FromValue>(&self, name: &str) -> Option<T> {
+        let Resolved { key, literal, .. } = self.find(name);
+        literal.as_ref().filter(|_| key.is_none()).and_then(T::from_value)
+    }
+
+    pub(crate) fn declaration(&self) -> &Declaration {
+        self.declaration
+    }
+
+    pub(crate) fn key_type(&self, name: &str) -> Option<ValueType> {
+        self.find(name).holds
+    }
+
+    /// Any parameter as a script is given it. A choice is its word, and an output key is its name.
+    pub(super) fn as_value(&self, param: &Param) -> Bound<Value> {
+        let is_output = matches!(param.kind, ParamKind::Key { writes: true, .. });
+        let bound = self.bound(&param.name);
+        Bound { key: bound.key.filter(|_| !is_output), ..bound }
+    }
+
+    /// The key in a parameter, if it has one.
+    pub fn optional_key(&self, name: &str) -> Option<Key> {
         self.find(name).key
     }
 
@@ -89,7 +163,12 @@ impl<'a> Args<'a> {
             false => Resolved::default(),
         };
         let resolved = declaration.params.iter().map(resolve).collect();
-        (compiler.error_count() == errors_before).then_some(Self { declaration, resolved })
+        if let StandIn::Script(function) = &declaration.stand_in
+            && declaration.role != Role::Input
+        {
+            compiler.calls_script(&declaration.title(), function);
+        }
+        (compiler.error_count() == errors_before).then_some(Self { declaration, resolved, identity: 0 })
     }
 }
 
@@ -117,20 +196,28 @@ fn resolve_one(
         (ParamKind::Key { types, writes }, Arg::Key(name)) => {
             let key =
                 if *writes { compiler.write_key(&title, name, types) } else { compiler.read_key(&title, name, types) };
-            Ok(Resolved { key: Some(key), ..Resolved::default() })
+            let literal = writes.then(|| compiler.names.key_name(key).into());
+            Ok(Resolved { key: Some(key), holds: compiler.type_of(name), literal, ..Resolved::default() })
         }
         (ParamKind::Key { .. }, _) => Err("must be a key, written as Key(\"name\").".to_owned()),
         (ParamKind::Choice(choices), arg) => {
             let chosen = choices.iter().position(|choice| matches!(arg, Arg::Choice(word) if *word == choice.name));
             let names = || choices.iter().map(|choice| choice.name.as_str()).collect::<Vec<_>>().join(", ");
             chosen
-                .map(|choice| Resolved { choice, ..Resolved::default() })
+                .map(|choice| Resolved {
+                    choice,
+                    literal: Some(choices[choice].name.as_str().into()),
+                    ..Resolved::default()
+                })
                 .ok_or_else(|| format!("must be one of {}.", names()))
         }
-        (_, Arg::Key(_)) if !param.bindable => Err("cannot be bound to a key.".to_owned()),
+        (_, Arg::Key(_)) if !param.can_be_bound() => Err("cannot be bound to a key.".to_owned()),
         (kind, Arg::Key(name)) => {
             let types = match kind {
                 ParamKind::Flag => vec![ValueType::Bool],
+                ParamKind::Count => vec![ValueType::Int],
+                ParamKind::Text => vec![ValueType::Text],
+                ParamKind::Value => ValueType::ALL.into(),
                 ParamKind::ValueFor(other) => {
                     let wanted = partner(other).and_then(|(key, is_read)| Some((compiler.type_of(key)?, is_read)));
                     let fits = |have: &ValueType| {
@@ -142,9 +229,33 @@ fn resolve_one(
                 }
                 _ => vec![ValueType::Float],
             };
-            let literal = if let Some(Arg::Literal(default)) = &param.default { Some(default.clone()) } else { None };
-            Ok(Resolved { key: Some(compiler.read_key(&title, name, &types)), literal, choice: 0 })
+            let literal = match (&param.default, kind) {
+                (Some(Arg::Literal(default)), ParamKind::Number { .. }) => {
+                    default.as_number().map(|number| (number as f32).into())
+                }
+                (Some(Arg::Literal(default)), _) => Some(default.clone()),
+                _ => None,
+            };
+            Ok(Resolved { key: Some(compiler.read_key(&title, name, &types)), literal, ..Resolved::default() })
         }
+        (ParamKind::Count, Arg::Literal(count @ Value::Int(0..))) => literal(count.clone()),
+        (ParamKind::Count, _) => Err("must be a whole number, 0 or more.".to_owned()),
+        (ParamKind::Mapping, Arg::Map(_)) => Ok(Resolved::default()),
+        (ParamKind::Mapping, _) => {
+            Err("must be written as {\"its key\": Key(\"our key\"), \"another\": 2.0}.".to_owned())
+        }
+        (ParamKind::Value, Arg::Literal(value)) => literal(value.clone()),
+        (
+            kind @ (ParamKind::Text
+            | ParamKind::Template
+            | ParamKind::Event
+            | ParamKind::Function
+            | ParamKind::Asset(_)),
+            arg,
+        ) => match arg {
+            Arg::Literal(Value::Text(text)) => resolve_text(&title, kind, text, compiler),
+            _ => Err("must be text in quotes.".to_owned()),
+        },
         (ParamKind::Flag, Arg::Literal(flag @ Value::Bool(_))) => literal(flag.clone()),
         (ParamKind::Flag, _) => Err("must be true or false.".to_owned()),
         (&ParamKind::Number { min, max }, arg) => {
@@ -164,8 +275,22 @@ fn resolve_one(
             }
             None => literal(value.clone()),
         },
-        (ParamKind::ValueFor(_), _) => {
+        (ParamKind::ValueFor(_) | ParamKind::Value, _) => {
             Err("must be a number, true, false, text in quotes, (x, y, z) or a key.".to_owned())
         }
     }
+}
+
+fn resolve_text(user: &str, kind: &ParamKind, text: &Arc<str>, compiler: &mut Compiler) -> Result<Resolved, String> {
+    let mut resolved = Resolved { literal: Some(text.clone().into()), ..Resolved::default() };
+    match *kind {
+        ParamKind::Text => {}
+        ParamKind::Template => resolved.template = Template::compile(user, text, compiler),
+        _ if text.is_empty() => return Err("is empty. Pick one.".to_owned()),
+        ParamKind::Event => resolved.event = Some(compiler.fires(text)),
+        ParamKind::Function => compiler.calls_script(user, text),
+        ParamKind::Asset(kind) => _ = compiler.refer_to(&AssetPath::new(text), &[kind]),
+        _ => {}
+    }
+    Ok(resolved)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 /// What a file of a project holds. The end of its name says which.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum AssetKind {
     /// A level.
     Level,
@@ -18,13 +18,18 @@ pub enum AssetKind {
     Behavior,
     /// A set of utility behaviours.
     Archetype,
+    /// A Rhai script.
+    Script,
+    /// The declarations of a game's own kinds of node.
+    Kinds,
     /// `prowl.ron`.
     Settings,
 }
 
 impl AssetKind {
     /// The kinds that a project can hold any number of.
-    pub const CREATABLE: [Self; 5] = [Self::Level, Self::Tree, Self::Machine, Self::Behavior, Self::Archetype];
+    pub const CREATABLE: [Self; 7] =
+        [Self::Level, Self::Tree, Self::Machine, Self::Behavior, Self::Archetype, Self::Script, Self::Kinds];
     /// The kinds that a brain or a state can run.
     pub const RUNNABLE: [Self; 3] = [Self::Tree, Self::Machine, Self::Archetype];
 
@@ -36,6 +41,8 @@ impl AssetKind {
             Self::Machine => ".machine.ron",
             Self::Behavior => ".behavior.ron",
             Self::Archetype => ".archetype.ron",
+            Self::Script => ".rhai",
+            Self::Kinds => ".kinds.ron",
             Self::Settings => "prowl.ron",
         }
     }
@@ -56,6 +63,8 @@ impl fmt::Display for AssetKind {
             Self::Machine => "state machine",
             Self::Behavior => "utility behaviour",
             Self::Archetype => "archetype",
+            Self::Script => "script",
+            Self::Kinds => "list of game nodes",
             Self::Settings => "project settings",
         })
     }

@@ -6,9 +6,16 @@ use super::{EntityId, FromValue, Key, Value};
 #[derive(Clone, Debug, Default)]
 pub struct Blackboard {
     values: Vec<Option<Value>>,
+    /// Goes up with every change, so that those who watch keys need not look while it stands still.
+    revision: u64,
 }
 
 impl Blackboard {
+    /// With room for this many keys, so that writing them allocates nothing.
+    pub(crate) fn with_room(keys: usize) -> Self {
+        Self { values: Vec::with_capacity(keys), revision: 0 }
+    }
+
     /// Writes a key. NaN and infinite numbers are refused: the key keeps its value and the result is false.
     pub fn set(&mut self, key: Key, value: impl Into<Value>) -> bool {
         let (index, value) = (key.0 as usize, value.into());
@@ -18,7 +25,10 @@ impl Blackboard {
         if index >= self.values.len() {
             self.values.resize(index + 1, None);
         }
-        self.values[index] = Some(value);
+        if self.values[index].as_ref() != Some(&value) {
+            self.values[index] = Some(value);
+            self.revision += 1;
+        }
         true
     }
 
@@ -29,6 +39,7 @@ impl Blackboard {
     }
 
     /// A key's value, if it is set and of this type.
+    #[inline]
     pub fn get<T: FromValue>(&self, key: Key) -> Option<T> {
         T::from_value(self.value(key)?)
     }
@@ -45,12 +56,13 @@ impl Blackboard {
 
     /// Unsets a key, and returns what it held.
     pub fn remove(&mut self, key: Key) -> Option<Value> {
-        self.values.get_mut(key.0 as usize)?.take()
+        self.values.get_mut(key.0 as usize)?.take().inspect(|_| self.revision += 1)
     }
 
     /// Unsets every key.
     pub fn clear(&mut self) {
         self.values.fill(None);
+        self.revision += 1;
     }
 
     /// How many keys are set.
@@ -71,7 +83,12 @@ impl Blackboard {
     /// Unsets every key that holds this entity.
     pub fn forget(&mut self, entity: EntityId) {
         for value in &mut self.values {
-            value.take_if(|value| *value == Value::Entity(entity));
+            self.revision += u64::from(value.take_if(|value| *value == Value::Entity(entity)).is_some());
         }
+    }
+
+    #[inline]
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
     }
 }

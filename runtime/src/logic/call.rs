@@ -10,7 +10,7 @@ use ron::value::RawValue;
 use serde::de::{self, EnumAccess, MapAccess, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-use super::Value;
+use super::{AssetPath, Value};
 
 /// What a file gives for one parameter.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,8 @@ pub enum Arg {
     Key(String),
     /// A bare word: one of the parameter's choices.
     Choice(String),
+    /// `{"name": …}`: what a subtree's keys stand for.
+    Map(BTreeMap<String, Arg>),
     /// Any other RON, kept as it was written.
     Other(String),
 }
@@ -31,12 +33,23 @@ enum Tagged {
 }
 
 impl Arg {
+    /// The asset that it names, if it is such text.
+    pub fn as_asset(&self) -> Option<AssetPath> {
+        let Self::Literal(Value::Text(text)) = self else { return None };
+        Some(AssetPath::new(text)).filter(|path| path.kind().is_some())
+    }
+
     fn to_ron(&self) -> Result<String, ron::Error> {
         let spaced = ron::ser::PrettyConfig::new();
         match self {
             Self::Literal(value) => ron::ser::to_string_pretty(value, spaced.escape_strings(true)),
             Self::Key(name) => ron::to_string(&Tagged::Key(name.clone())),
             Self::Choice(word) => Ok(identifier(word)),
+            Self::Map(entries) => {
+                let entries =
+                    entries.iter().map(|(name, arg)| Ok(format!("{}: {}", ron::to_string(name)?, arg.to_ron()?)));
+                Ok(format!("{{{}}}", entries.collect::<Result<Vec<_>, ron::Error>>()?.join(", ")))
+            }
             Self::Other(text) => Ok(text.clone()),
         }
     }
@@ -58,11 +71,26 @@ impl<'de> Deserialize<'de> for Arg {
         } else if let Some(value) = (!text.starts_with(char::is_uppercase)).then(|| ron::from_str(text).ok()).flatten()
         {
             Self::Literal(value)
+        } else if let Some(entries) = text.starts_with('{').then(|| read_flat_map(text)).flatten() {
+            Self::Map(entries)
         } else if word.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
             Self::Choice(word.to_owned())
         } else {
             Self::Other(text.to_owned())
         })
+    }
+}
+
+/// `None` if it holds a further map, which could otherwise be nested without end.
+fn read_flat_map(text: &str) -> Option<BTreeMap<String, Arg>> {
+    let entries: BTreeMap<String, &RawValue> = ron::from_str(text).ok()?;
+    let read = |raw: &RawValue| (!raw.trim().get_ron().starts_with('{')).then(|| raw.into_rust().ok()).flatten();
+    entries.into_iter().map(|(name, raw)| Some((name, read(raw)?))).collect()
+}
+
+impl<T: Into<Value>> From<T> for Arg {
+    fn from(value: T) -> Self {
+        Self::Literal(value.into())
     }
 }
 
@@ -82,9 +110,25 @@ impl Call {
     }
 
     /// The same with one parameter set.
-    pub fn with(mut self, name: &str, arg: Arg) -> Self {
-        self.args.insert(name.to_owned(), arg);
+    pub fn with(mut self, name: &str, arg: impl Into<Arg>) -> Self {
+        self.args.insert(name.to_owned(), arg.into());
         self
+    }
+
+    /// The assets that its parameters name: any text that ends as an asset's file does.
+    pub fn references(&self) -> impl Iterator<Item = AssetPath> + '_ {
+        self.args.values().filter_map(Arg::as_asset)
+    }
+
+    /// Lets `visit` change each of those.
+    pub(crate) fn for_each_reference(&mut self, visit: &mut impl FnMut(&mut AssetPath)) {
+        for (before, arg) in self.args.values_mut().filter_map(|arg| Some((arg.as_asset()?, arg))) {
+            let mut path = before.clone();
+            visit(&mut path);
+            if path != before {
+                *arg = path.as_str().into();
+            }
+        }
     }
 
     /// Each parameter as `name: value`.

@@ -1,9 +1,9 @@
 //! What every kind of asset needs while it is compiled: names, other assets, and somewhere to report faults.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use super::{AssetKind, AssetPath, Key, KeyDeclaration, LogicId, Names, Value, ValueType};
+use super::{AssetKind, AssetPath, Call, EventId, Key, KeyDeclaration, LogicId, Names, Value, ValueType};
 
 /// How deeply nodes, and assets within assets, may nest.
 pub const MAX_NESTING: usize = 256;
@@ -37,13 +37,19 @@ pub(crate) struct Problem {
     pub message: String,
 }
 
-/// One place that reads a key.
+/// One place that needs a key, an event or a script function to be there.
 #[derive(Clone, Debug)]
-pub(crate) struct KeyUse {
-    pub key: Key,
-    pub reader: String,
+pub(crate) struct Use {
+    pub name: String,
+    pub user: String,
     pub file: AssetPath,
     pub place: Place,
+}
+
+impl Use {
+    pub fn problem(&self, severity: Severity, message: String) -> Problem {
+        Problem { severity, file: self.file.clone(), place: self.place.clone(), message }
+    }
 }
 
 /// " Did you mean `x`?", if one of the names is close enough to be a typo.
@@ -54,13 +60,23 @@ pub(crate) fn did_you_mean<'a>(name: &str, known: impl Iterator<Item = &'a str>)
     Some(format!(" Did you mean `{nearest}`?"))
 }
 
+#[derive(Default)]
 pub(crate) struct Compiler {
     pub names: Names,
     /// Every asset that logic can refer to.
     pub ids: BTreeMap<AssetPath, LogicId>,
     pub problems: Vec<Problem>,
-    pub reads: Vec<KeyUse>,
+    pub reads: Vec<Use>,
     pub writes: Vec<Key>,
+    pub awaited_events: Vec<Use>,
+    pub fired_events: BTreeSet<String>,
+    pub script_calls: Vec<Use>,
+    /// The lists of tasks that states and behaviours hold. They take the handles that follow the assets' own.
+    pub task_lists: Vec<(AssetPath, Place, Vec<Call>)>,
+    /// Inside a subtree: the caller's name for each of its mapped keys, and whether that has been used.
+    pub aliases: BTreeMap<String, (String, bool)>,
+    /// While what is compiled is not in the present file, findings stay at this many steps of the place.
+    pinned_at: Option<usize>,
     /// Keys that are read from another entity's blackboard.
     pub shared_keys: Vec<Key>,
     /// The assets that the present one refers to.
@@ -75,14 +91,74 @@ impl Compiler {
     pub fn new(names: Names, declared: &[KeyDeclaration]) -> Self {
         let all = declared.iter().cloned().chain(KeyDeclaration::built_in());
         let types = all.map(|key| (key.name, key.holds)).collect();
-        let (ids, problems, reads, writes, shared_keys, references, file, place) = Default::default();
-        Self { names, ids, problems, reads, writes, shared_keys, references, types, errors: 0, file, place }
+        Self { names, types, ..Self::default() }
     }
 
     /// Starts on another file.
     pub fn begin(&mut self, file: &AssetPath) {
         self.file = file.clone();
         self.references.clear();
+    }
+
+    /// Runs `work` with all its findings placed at the present place and then `further`, however deep it goes.
+    pub fn pinned<T>(&mut self, further: &[Step], work: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, depth) = (self.pinned_at, self.place.len());
+        self.place.extend(further);
+        self.pinned_at = outer.or(Some(self.place.len()));
+        let result = work(self);
+        self.place.truncate(depth);
+        self.pinned_at = outer;
+        result
+    }
+
+    fn here(&self) -> Place {
+        self.place[..self.pinned_at.unwrap_or(self.place.len())].to_vec()
+    }
+
+    fn use_here(&self, user: &str, name: &str) -> Use {
+        Use { name: name.to_owned(), user: user.to_owned(), file: self.file.clone(), place: self.here() }
+    }
+
+    pub fn fires(&mut self, event: &str) -> EventId {
+        self.fired_events.insert(event.to_owned());
+        self.names.event(event)
+    }
+
+    pub fn awaits(&mut self, event: &str) -> EventId {
+        self.awaited_events.push(self.use_here("This transition", event));
+        self.names.event(event)
+    }
+
+    pub fn calls_script(&mut self, user: &str, function: &str) {
+        self.script_calls.push(self.use_here(user, function));
+    }
+
+    /// The handle of logic that runs these tasks in order.
+    pub fn run_tasks(&mut self, tasks: &[Call]) -> LogicId {
+        let id = LogicId((self.ids.len() + self.task_lists.len()) as u32);
+        self.task_lists.push((self.file.clone(), self.here(), tasks.to_vec()));
+        self.references.push((id, self.here()));
+        id
+    }
+
+    /// Gives a type to a key that no project declares.
+    pub fn declare(&mut self, key: &str, holds: ValueType) {
+        self.types.insert(key.to_owned(), holds);
+    }
+
+    /// The key that a name stands for here, which inside a subtree may be another.
+    pub fn true_name(&mut self, name: &str) -> String {
+        self.aliases
+            .get_mut(name)
+            .map_or(name, |(outer, is_used)| {
+                *is_used = true;
+                outer
+            })
+            .to_owned()
+    }
+
+    pub fn warn(&mut self, message: String) {
+        self.report(Severity::Warning, message);
     }
 
     /// Runs `work` with findings placed in a field.
@@ -114,7 +190,7 @@ impl Compiler {
     }
 
     pub fn report(&mut self, severity: Severity, message: String) {
-        self.problems.push(Problem { severity, file: self.file.clone(), place: self.place.clone(), message });
+        self.problems.push(Problem { severity, file: self.file.clone(), place: self.here(), message });
     }
 
     pub fn error_count(&self) -> usize {
@@ -143,18 +219,13 @@ impl Compiler {
     }
 
     pub fn type_of(&self, key: &str) -> Option<ValueType> {
-        self.types.get(key).copied()
+        self.types.get(self.aliases.get(key).map_or(key, |(outer, _)| outer)).copied()
     }
 
     pub fn read_key(&mut self, reader: &str, name: &str, types: &[ValueType]) -> Key {
         let key = self.key(reader, name, types);
         if !name.is_empty() {
-            self.reads.push(KeyUse {
-                key,
-                reader: reader.to_owned(),
-                file: self.file.clone(),
-                place: self.place.clone(),
-            });
+            self.reads.push(self.use_here(reader, name));
         }
         key
     }
@@ -166,15 +237,16 @@ impl Compiler {
     }
 
     fn key(&mut self, user: &str, name: &str, types: &[ValueType]) -> Key {
+        let true_name = self.true_name(name);
         if name.is_empty() {
             self.error(format!("{user} has no key. Pick one."));
         } else if let Some(held) = self.type_of(name).filter(|held| !types.contains(held)) {
             let wanted = types.iter().map(ValueType::to_string).collect::<Vec<_>>().join(" or ");
             self.error(format!(
-                "{user} needs a key of type {wanted}, but `{name}` is of type {held}. Pick another key."
+                "{user} needs a key of type {wanted}, but `{true_name}` is of type {held}. Pick another key."
             ));
         }
-        self.names.key(name)
+        self.names.key(&true_name)
     }
 
     /// A literal as the type of the key that it is meant for. People write `2` for a Float.
@@ -212,7 +284,7 @@ impl Compiler {
             self.error(format!("`{path}` is the wrong kind of asset here. Pick a {wanted}."));
             return None;
         }
-        self.references.push((id, self.place.clone()));
+        self.references.push((id, self.here()));
         Some(id)
     }
 }

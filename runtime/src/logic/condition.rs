@@ -90,6 +90,25 @@ impl Condition {
             .fold(Call::new("Condition"), |call, (name, arg)| call.with(name, arg))
     }
 
+    /// Whether `other` is sure to hold whenever this does.
+    pub(crate) fn implies(&self, other: &Self) -> bool {
+        let range = |condition: &Self| {
+            let Some(Arg::Literal(value)) = &condition.value else { return None };
+            let (number, huge) = (value.as_number()?, f64::INFINITY);
+            Some(match condition.test {
+                Comparison::Equal => (number, number),
+                Comparison::Greater => (number.next_up(), huge),
+                Comparison::AtLeast => (number, huge),
+                Comparison::Less => (-huge, number.next_down()),
+                Comparison::AtMost => (-huge, number),
+                _ => return None,
+            })
+        };
+        let is_within =
+            range(self).zip(range(other)).is_some_and(|(own, theirs)| theirs.0 <= own.0 && own.1 <= theirs.1);
+        self == other || ((&self.key, &self.of) == (&other.key, &other.of) && is_within)
+    }
+
     /// The reverse of [`to_call`](Self::to_call).
     pub fn from_call(call: &Call) -> Self {
         let key = |name: &str| if let Some(Arg::Key(key)) = call.args.get(name) { Some(key.clone()) } else { None };
@@ -117,6 +136,8 @@ pub(crate) struct Test {
     key: Key,
     of: Option<Key>,
     comparison: Comparison,
+    /// A bit for each of less, equal, greater and unordered that passes.
+    passes: u8,
     operand: Operand,
 }
 
@@ -131,30 +152,45 @@ impl Test {
         compiler.shared_keys.extend(of.map(|_| key));
         let literal = || Operand::Literal(args.literal("value").cloned().unwrap_or(Value::Int(0)));
         let operand = args.optional_key("value").map_or_else(literal, Operand::Key);
-        Self { key, of, comparison: COMPARISONS[args.choice("test")].0, operand }
+        let comparison = COMPARISONS[args.choice("test")].0;
+        let passes = match comparison {
+            Comparison::Less => 0b0001,
+            Comparison::Equal => 0b0010,
+            Comparison::AtMost => 0b0011,
+            Comparison::Greater => 0b0100,
+            Comparison::AtLeast => 0b0110,
+            Comparison::NotEqual => 0b1101,
+            Comparison::IsSet | Comparison::IsNotSet => 0,
+        };
+        Self { key, of, comparison, passes, operand }
     }
 
-    #[inline]
+    /// Whether it can change only when the agent's own blackboard does.
+    pub fn reads_only_own_keys(&self) -> bool {
+        self.of.is_none()
+    }
+
+    #[inline(always)]
     pub fn holds<H: Host>(&self, cx: &Context<H>) -> bool {
         let value = match self.of {
             None => cx.blackboard.value(self.key),
             Some(owner) => cx.blackboard.get(owner).and_then(|entity| H::key_of(&cx.agent, entity, self.key)),
         };
-        let order = || match &self.operand {
-            Operand::Literal(literal) => compare(value, Some(literal)),
-            Operand::Key(key) => compare(value, cx.blackboard.value(*key)),
-        };
-        match self.comparison {
-            Comparison::IsSet => !matches!(value, None | Some(Value::Bool(false))),
-            Comparison::IsNotSet => matches!(value, None | Some(Value::Bool(false))),
-            Comparison::Equal => order() == Some(Ordering::Equal),
-            Comparison::NotEqual => order() != Some(Ordering::Equal),
-            Comparison::Greater => order() == Some(Ordering::Greater),
-            Comparison::Less => order() == Some(Ordering::Less),
-            Comparison::AtLeast => order().is_some_and(Ordering::is_ge),
-            Comparison::AtMost => order().is_some_and(Ordering::is_le),
+        if self.passes == 0 {
+            return matches!(value, None | Some(Value::Bool(false))) == (self.comparison == Comparison::IsNotSet);
         }
+        let outcome = match (value, &self.operand) {
+            // Neither a blackboard nor a file can hold NaN.
+            (Some(Value::Float(a)), Operand::Literal(Value::Float(b))) => u8::from(a >= b) + u8::from(a > b),
+            (_, Operand::Literal(literal)) => outcome_of(value, Some(literal)),
+            (_, Operand::Key(key)) => outcome_of(value, cx.blackboard.value(*key)),
+        };
+        self.passes >> outcome & 1 != 0
     }
+}
+
+fn outcome_of(a: Option<&Value>, b: Option<&Value>) -> u8 {
+    compare(a, b).map_or(3, |order| (order as i8 + 1) as u8)
 }
 
 /// `None` for values that differ and have no order.

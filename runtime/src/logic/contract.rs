@@ -33,7 +33,15 @@ pub enum Ending {
     Aborted,
 }
 
+/// True is success, and false is failure.
+impl From<bool> for Status {
+    fn from(has_succeeded: bool) -> Self {
+        if has_succeeded { Self::Succeeded } else { Self::Failed }
+    }
+}
+
 impl Status {
+    #[inline]
     pub(crate) fn ending(self) -> Option<Ending> {
         match self {
             Self::Running => None,
@@ -59,7 +67,13 @@ impl Clock {
         (f64::from(seconds) * f64::from(self.rate) * (1.0 - 1e-7)).ceil() as u64
     }
 
+    /// The first tick by which this many more seconds have passed.
+    pub fn after(&self, seconds: f32) -> u64 {
+        self.tick.saturating_add(self.ticks_in(seconds))
+    }
+
     /// Seconds since an earlier tick.
+    #[inline]
     pub fn seconds_since(&self, tick: u64) -> f32 {
         (self.tick.saturating_sub(tick) as f64 / f64::from(self.rate)) as f32
     }
@@ -122,6 +136,28 @@ pub trait Host: Sized + 'static {
     fn key_of<'b>(_agent: &'b Self::Agent<'_>, _entity: EntityId, _key: Key) -> Option<&'b Value> {
         None
     }
+
+    /// What an entity is called in a log.
+    fn name_of(_agent: &Self::Agent<'_>, _entity: EntityId) -> Option<Arc<str>> {
+        None
+    }
+
+    /// Calls a function of the agent's script.
+    fn call_script(_cx: &mut Context<Self>, _call: ScriptCall) -> Status {
+        Status::Failed
+    }
+}
+
+/// A node's call of a script function.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ScriptCall<'a> {
+    /// The function's name.
+    pub function: &'a str,
+    /// It must give true or false.
+    pub is_condition: bool,
+    /// For a function that stands in for one of the game's nodes: that node's parameters.
+    pub params: Option<&'a [(Arc<str>, Value)]>,
 }
 
 impl Host for () {
@@ -142,6 +178,8 @@ pub enum Signal {
     BehaviorStarted(Arc<str>),
     /// This utility behaviour ended.
     BehaviorEnded(Arc<str>, Ending),
+    /// Logic wrote this to the log.
+    Logged(Arc<str>),
 }
 
 /// A compiled asset's place in its library.
@@ -156,6 +194,14 @@ pub(crate) struct NodeTrace {
     pub ending: Option<Ending>,
 }
 
+/// What the next think is told to do, whatever the logic says.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) enum Forced {
+    State(Arc<str>),
+    /// `None` lets the archetype choose again.
+    Behavior(Option<Arc<str>>),
+}
+
 /// What all levels of a brain share during a think.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Thought {
@@ -164,6 +210,13 @@ pub(crate) struct Thought {
     /// Fired since, and so for the next one.
     pub fired: SmallVec<[EventId; 4]>,
     pub has_changed_state: bool,
+    pub forced: Option<Forced>,
+    /// How many Uninterruptible nodes are running.
+    pub shields: u32,
+    /// Each cooldown that has been started, with the tick on which it is over.
+    pub cooldowns: Vec<(u64, u64)>,
+    /// The tree and the node.
+    pub last_task: Option<(LogicId, u32)>,
     pub signals: Vec<Signal>,
     pub trace: Option<Vec<NodeTrace>>,
 }
@@ -195,6 +248,11 @@ impl<H: Host> Context<'_, H> {
     /// Fires an event, which every state machine of this agent sees in the next think.
     pub fn fire(&mut self, event: EventId) {
         self.thought.fire(event);
+    }
+
+    /// Writes a line to the log.
+    pub fn log(&mut self, text: &str) {
+        self.thought.signals.push(Signal::Logged(text.into()));
     }
 }
 

@@ -1,13 +1,23 @@
 //! How a kind of node or input describes itself. Loading, checking and the editor all work from this.
 
-use super::{Arg, Call, Value, ValueType};
+use serde::{Deserialize, Serialize};
+
+use super::{Arg, Call, FormatVersion, Param, Value};
+use crate::sparse::sparse_struct;
+
+/// What the name of each of a game's own kinds starts with, where a tree or a consideration uses it.
+pub const GAME_NAMESPACE: &str = "game.";
 
 /// Where a kind can stand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Role {
     /// A tree node with any number of children.
     Composite,
+    /// A tree node with one child.
+    Decorator,
+    /// A tree node with one child, that works at an interval while that child runs.
+    Service,
     /// A tree node that gates one child, or alone is a check.
     Condition,
     /// A tree node with no children.
@@ -17,182 +27,98 @@ pub enum Role {
 }
 
 impl Role {
+    /// Every role.
+    pub const ALL: [Self; 6] =
+        [Self::Task, Self::Condition, Self::Decorator, Self::Composite, Self::Service, Self::Input];
+
     /// The most children that a node of this role can have.
     pub fn max_children(self) -> usize {
         match self {
             Self::Composite => usize::MAX,
-            Self::Condition => 1,
+            Self::Decorator | Self::Service | Self::Condition => 1,
             Self::Task | Self::Input => 0,
         }
     }
 }
 
-/// One of the words that a parameter offers.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Choice {
-    /// As files have it.
-    pub name: String,
-    /// As the editor shows it.
-    pub label: String,
+impl std::fmt::Display for Role {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        std::fmt::Debug::fmt(self, f)
+    }
 }
 
-/// What a parameter takes.
-#[derive(Clone, Debug, PartialEq)]
-pub enum ParamKind {
-    /// On or off.
-    Flag,
-    /// A number from `min` to `max`.
-    Number {
-        /// The least.
-        min: f32,
-        /// The most.
-        max: f32,
-    },
-    /// One of a few words.
-    Choice(Vec<Choice>),
-    /// A blackboard key itself, not its value.
-    Key {
-        /// The types that the key may hold.
-        types: Vec<ValueType>,
-        /// The node writes the key, where others read it.
-        writes: bool,
-    },
-    /// A value to go with the key in another parameter, and so of that key's type.
-    ValueFor(String),
+/// What one of a game's own kinds does where the game's code is not there, as in the editor.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum StandIn {
+    /// A task succeeds, a condition holds, an input gives its maximum, and a node with children runs them in order.
+    Succeed,
+    /// It fails at once. An input gives its minimum.
+    Fail,
+    /// A task succeeds after this many seconds.
+    RunFor(f32),
+    /// A task or a service writes this to its output keys, and an input gives it.
+    Value(Value),
+    /// A task, a condition or a service calls this function of the agent's script, with a map of its parameters.
+    Script(String),
 }
 
-/// One parameter of a kind.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Param {
-    /// As files have it.
-    pub name: String,
-    /// What it takes.
-    pub kind: ParamKind,
-    /// What it is when a file leaves it out.
-    pub default: Option<Arg>,
-    /// It may be left with no value at all.
-    pub optional: bool,
-    /// It may be bound to a key in place of a literal.
-    pub bindable: bool,
-    /// Such as `m` or `s`. May be empty.
-    pub unit: String,
-    /// One or two sentences for a designer.
-    pub description: String,
-    /// A choice parameter, and those of its choices with which this one has no meaning.
-    pub unused_when: Option<(String, Vec<String>)>,
-}
-
-impl Param {
-    fn new(name: &str, kind: ParamKind, default: Option<Arg>, description: &str) -> Self {
-        let bindable = matches!(kind, ParamKind::Flag | ParamKind::Number { .. } | ParamKind::ValueFor(_));
-        let (name, description) = (name.to_owned(), description.to_owned());
-        Self { name, kind, default, optional: false, bindable, unit: String::new(), description, unused_when: None }
-    }
-
-    /// A switch.
-    pub fn flag(name: &str, default: bool, description: &str) -> Self {
-        Self::new(name, ParamKind::Flag, Some(Arg::Literal(default.into())), description)
-    }
-
-    /// A number that cannot be negative, with its unit.
-    pub fn number(name: &str, default: f32, unit: &str, description: &str) -> Self {
-        let kind = ParamKind::Number { min: 0.0, max: 1e6 };
-        Self { unit: unit.to_owned(), ..Self::new(name, kind, Some(Arg::Literal(default.into())), description) }
-    }
-
-    /// One of some `(name, label)` pairs. The first is the default.
-    pub fn choice(name: &str, choices: &[(&str, &str)], description: &str) -> Self {
-        let default = choices.first().map(|(name, _)| Arg::Choice((*name).to_owned()));
-        let choices = choices.iter().map(|&(name, label)| Choice { name: name.to_owned(), label: label.to_owned() });
-        Self::new(name, ParamKind::Choice(choices.collect()), default, description)
-    }
-
-    /// A key to read.
-    pub fn key(name: &str, types: &[ValueType], description: &str) -> Self {
-        Self::new(name, ParamKind::Key { types: types.to_vec(), writes: false }, None, description)
-    }
-
-    /// A key to write.
-    pub fn output(name: &str, types: &[ValueType], description: &str) -> Self {
-        Self::new(name, ParamKind::Key { types: types.to_vec(), writes: true }, None, description)
-    }
-
-    /// A value of the type of the key in the parameter `key_param`.
-    pub fn value_for(name: &str, key_param: &str, description: &str) -> Self {
-        Self::new(name, ParamKind::ValueFor(key_param.to_owned()), None, description)
-    }
-
-    /// Gives it a default.
-    pub fn or(self, default: Arg) -> Self {
-        Self { default: Some(default), ..self }
-    }
-
-    /// Lets it be left with no value.
-    pub fn optional(self) -> Self {
-        Self { optional: true, ..self }
-    }
-
-    /// Forbids binding it to a key.
-    pub fn fixed(self) -> Self {
-        Self { bindable: false, ..self }
-    }
-
-    /// Hides it while the choice parameter `param` is one of `choices`.
-    pub fn unused_when(self, param: &str, choices: &[&str]) -> Self {
-        Self { unused_when: Some((param.to_owned(), choices.iter().map(|&name| name.to_owned()).collect())), ..self }
-    }
-
-    /// An argument in words, with its unit.
-    pub fn describe(&self, arg: &Arg) -> String {
-        match (arg, &self.kind) {
-            (Arg::Choice(name), ParamKind::Choice(choices)) => {
-                choices.iter().find(|choice| choice.name == *name).map_or(name, |choice| &choice.label).clone()
+impl StandIn {
+    /// Whether it has a meaning for a kind in this role.
+    pub fn suits(&self, role: Role) -> bool {
+        match self {
+            Self::Succeed | Self::Fail => true,
+            Self::RunFor(_) => role == Role::Task,
+            Self::Value(value) => {
+                matches!(role, Role::Task | Role::Service) || (role == Role::Input && value.as_number().is_some())
             }
-            (Arg::Literal(value), _) => format!("{value} {}", self.unit).trim_end().to_owned(),
-            (Arg::Key(text) | Arg::Choice(text) | Arg::Other(text), _) => text.clone(),
+            Self::Script(_) => matches!(role, Role::Task | Role::Service | Role::Condition),
         }
     }
 }
 
-/// A kind of node or input.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Declaration {
-    /// As files have it, such as `MoveTo`.
-    pub name: String,
-    /// Where it can stand. The registry sets this.
-    pub role: Role,
-    /// The heading that the editor lists it under.
-    pub group: String,
-    /// The name of a Phosphor icon, such as `footprints`.
-    pub icon: String,
-    /// One or two sentences for a designer.
-    pub description: String,
-    /// Its parameters, in the order in which the editor shows them.
-    pub params: Vec<Param>,
-    /// An input that is read once for each perceived target.
-    pub needs_target: bool,
-    /// An input's unit, and the range that a new consideration starts with.
-    pub measure: (String, f32, f32),
-    summary: String,
+sparse_struct! {
+    /// A `.kinds.ron` file: a game's own kinds, exported from its code or declared by a designer ahead of it.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Kinds {
+        /// The format version.
+        pub version: FormatVersion = FormatVersion => always,
+        /// Each by its name within the game's namespace.
+        pub kinds: Vec<Declaration> = Vec::new(),
+    }
+}
+
+sparse_struct! {
+    /// A kind of node or input.
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Declaration {
+        /// As files have it, such as `MoveTo`.
+        pub name: String = String::new() => always,
+        /// Where it can stand. The registry sets this.
+        pub role: Role = Role::Task => always,
+        /// One or two sentences for a designer.
+        pub description: String = String::new(),
+        /// The heading that the editor lists it under.
+        pub group: String = "Game".to_owned(),
+        /// The name of a Phosphor icon, such as `footprints`.
+        pub icon: String = "puzzle-piece".to_owned(),
+        /// How a row reads: see [`summary`](Self::summary()). Left empty, it is its name and its parameters.
+        pub summary: String = String::new(),
+        /// Its parameters, in the order in which the editor shows them.
+        pub params: Vec<Param> = Vec::new(),
+        /// An input that is read once for each perceived target.
+        pub needs_target: bool = false,
+        /// An input's unit, and the range that a new consideration starts with.
+        pub measure: (String, f32, f32) = (String::new(), 0.0, 1.0),
+        /// What it does where the game's code is not there.
+        pub stand_in: StandIn = StandIn::Succeed,
+    }
 }
 
 impl Declaration {
     /// A kind with no parameters yet.
     pub fn new(name: &str, description: &str) -> Self {
-        Self {
-            name: name.to_owned(),
-            role: Role::Task,
-            group: "Game".to_owned(),
-            icon: "puzzle-piece".to_owned(),
-            description: description.to_owned(),
-            params: Vec::new(),
-            needs_target: false,
-            measure: (String::new(), 0.0, 1.0),
-            summary: words(name),
-        }
+        Self { name: name.to_owned(), description: description.to_owned(), ..Self::default() }
     }
 
     /// Sets its heading and its icon.
@@ -201,7 +127,7 @@ impl Declaration {
     }
 
     /// Sets how a row reads. `{name}` stands for a parameter. Text in `[…]` shows only when the parameters in it are
-    /// in use and not at their defaults, and there `{name?}` counts as a parameter but shows nothing.
+    /// in use and not at their defaults, and there `{name?}` counts as a parameter but shows nothing, and `{name!}` shows even at its default.
     pub fn summary(self, template: &str) -> Self {
         Self { summary: template.to_owned(), ..self }
     }
@@ -224,7 +150,15 @@ impl Declaration {
 
     /// Its name in words, such as "Move To".
     pub fn title(&self) -> String {
-        words(&self.name)
+        words(self.name.strip_prefix(GAME_NAMESPACE).unwrap_or(&self.name))
+    }
+
+    pub(super) fn summary_or_title(&self) -> String {
+        if !self.summary.is_empty() {
+            return self.summary.clone();
+        }
+        let params = self.params.iter().map(|param| format!("[, {} {{{}}}]", param.name.replace('_', " "), param.name));
+        std::iter::once(self.title()).chain(params).collect()
     }
 
     /// What a call gives for a parameter, or else the default.
@@ -247,7 +181,8 @@ impl Declaration {
 
     fn fill(&self, template: &str, call: &Call, only_if_set: bool) -> Option<String> {
         let pieces = template.split(['{', '}']).enumerate().map(|(index, piece)| {
-            let Some(param) = self.params.iter().find(|p| index % 2 == 1 && p.name == piece.trim_end_matches('?'))
+            let Some(param) =
+                self.params.iter().find(|p| index % 2 == 1 && p.name == piece.trim_end_matches(['?', '!']))
             else {
                 return Some(piece.to_owned());
             };
@@ -256,7 +191,7 @@ impl Declaration {
                 |arg: Option<&Arg>| if let Some(Arg::Literal(value)) = arg { Value::as_number(value) } else { None };
             let is_default = arg == param.default.as_ref()
                 || as_number(arg).is_some_and(|number| Some(number) == as_number(param.default.as_ref()));
-            if only_if_set && (is_default || !self.uses(call, param)) {
+            if only_if_set && ((is_default && !piece.ends_with('!')) || !self.uses(call, param)) {
                 return None;
             }
             Some(if piece.ends_with('?') {

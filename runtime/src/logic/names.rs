@@ -141,6 +141,10 @@ impl Names {
         self.keys.find(name).map(Key)
     }
 
+    pub(crate) fn key_count(&self) -> usize {
+        self.keys.names.len()
+    }
+
     /// What a key is called.
     pub fn key_name(&self, key: Key) -> &str {
         self.keys.name(key.0)

@@ -1,64 +1,86 @@
 //! Every kind of node and input that a host offers.
 
-use super::{Args, Call, Compiler, Context, Declaration, Ending, Host, InputContext, Role, Status, Task, did_you_mean};
+use std::sync::Arc;
 
-/// A task with its state as bytes, so that an agent's whole tree is one small buffer.
-pub(crate) trait ErasedTask<H: Host>: Send + Sync {
-    fn state_size(&self) -> usize;
-    /// `state` starts at the task's own bytes.
-    fn run(&self, state: &mut [u8], resume: bool, cx: &mut Context<H>) -> Status;
-    fn abort(&self, state: &[u8], cx: &mut Context<H>);
-}
-
-impl<H: Host, T: Task<H>> ErasedTask<H> for T {
-    fn state_size(&self) -> usize {
-        size_of::<T::State>()
-    }
-
-    fn run(&self, bytes: &mut [u8], resume: bool, cx: &mut Context<H>) -> Status {
-        let bytes = &mut bytes[..size_of::<T::State>()];
-        let mut state = if resume { bytemuck::pod_read_unaligned(bytes) } else { self.enter(cx) };
-        let status = self.tick(&mut state, cx);
-        match status.ending() {
-            None => bytes.copy_from_slice(bytemuck::bytes_of(&state)),
-            Some(ending) => self.exit(state, cx, ending),
-        }
-        status
-    }
-
-    fn abort(&self, bytes: &[u8], cx: &mut Context<H>) {
-        self.exit(bytemuck::pod_read_unaligned(&bytes[..size_of::<T::State>()]), cx, Ending::Aborted);
-    }
-}
+use super::erased::{Serving, Steering};
+use super::{
+    Args, Call, Compiler, Composite, Context, Declaration, ErasedComposite, ErasedTask, GAME_NAMESPACE, Host,
+    InputContext, Key, Kinds, Names, Param, Role, Task, did_you_mean,
+};
 
 pub(crate) type InputFn<H> = Box<dyn Fn(&InputContext<H>) -> f32 + Send + Sync>;
+pub(crate) type ConditionFn<H> = Box<dyn Fn(&mut Context<H>) -> bool + Send + Sync>;
 type Build<T> = Box<dyn Fn(&Args) -> T + Send + Sync>;
 
-/// The nodes that steer a tree, which its interpreter runs itself.
+/// The choices of every condition's `aborts`. The first bit of a place is its own child, and the second later branches.
+const ABORTS: [(&str, &str); 4] =
+    [("None", "nothing"), ("Own", "its child"), ("LowerPriority", "later branches"), ("Both", "both")];
+
+/// The nodes that a tree's interpreter runs itself.
 #[derive(Clone, Copy)]
 pub(crate) enum Flow {
     Selector,
     Sequence,
     Condition,
+    Uninterruptible,
+    Subtree,
 }
 
 pub(crate) enum Builder<H: Host> {
     Flow(Flow),
     Task(Build<Box<dyn ErasedTask<H>>>),
+    Condition(Build<ConditionFn<H>>),
+    Composite(Build<Box<dyn ErasedComposite<H>>>),
     Input(Build<InputFn<H>>),
 }
 
+/// The ways in which a node can end, for the checker.
+#[derive(Clone, Copy)]
+pub(crate) struct Outcomes {
+    pub can_succeed: bool,
+    pub can_fail: bool,
+}
+
+impl Outcomes {
+    pub const ANY: Self = Self { can_succeed: true, can_fail: true };
+}
+
+pub(crate) struct Entry<H: Host> {
+    pub declaration: Declaration,
+    pub title: Arc<str>,
+    pub builder: Builder<H>,
+    /// How it can end, given how its first child can.
+    pub foresee: fn(&Args, Outcomes) -> Outcomes,
+    /// For a condition that is dear: the key parameter that must change before it is watched afresh.
+    pub depends_on: Option<&'static str>,
+    /// As the game declared it. `None` for a built-in kind.
+    declared: Option<Declaration>,
+}
+
 /// The one list of kinds. Files are loaded and checked against it, and the editor's menus and forms are made from it.
+///
+/// A game's own kinds have a namespace, so that no later built-in kind can clash with them: files call a kind that was
+/// declared as `Attack` by the name `game.Attack`. In each `add_` method, `build` runs once for each node of that kind
+/// when its asset is compiled, and a kind replaces an earlier one of the same name.
 pub struct Registry<H: Host> {
-    entries: Vec<(Declaration, Builder<H>)>,
+    entries: Vec<Arc<Entry<H>>>,
+    /// What is added from now on is the game's.
+    pub(crate) is_open_to_game: bool,
+    pub(crate) names: Names,
+}
+
+impl<H: Host> Clone for Registry<H> {
+    fn clone(&self) -> Self {
+        Self { entries: self.entries.clone(), is_open_to_game: self.is_open_to_game, names: self.names.clone() }
+    }
 }
 
 impl<H: Host> Registry<H> {
     pub(crate) fn empty() -> Self {
-        Self { entries: Vec::new() }
+        Self { entries: Vec::new(), is_open_to_game: false, names: Names::default() }
     }
 
-    /// Adds a kind of task. `build` runs once for each node of this kind when its tree is compiled.
+    /// Adds a kind of task. It can also be a state's body, or a utility behaviour's logic.
     pub fn add_task<T: Task<H>>(
         &mut self,
         declaration: Declaration,
@@ -67,7 +89,52 @@ impl<H: Host> Registry<H> {
         self.add(declaration, Role::Task, Builder::Task(Box::new(move |args| Box::new(build(args)))));
     }
 
-    /// Adds a kind of utility input. `build` runs once for each consideration that reads it.
+    /// Adds a kind of condition, which also gets the parameter `aborts`. While it watches, it is asked on every tick.
+    pub fn add_condition<F>(&mut self, declaration: Declaration, build: impl Fn(&Args) -> F + Send + Sync + 'static)
+    where
+        F: Fn(&mut Context<H>) -> bool + Send + Sync + 'static,
+    {
+        self.add(declaration, Role::Condition, Builder::Condition(Box::new(move |args| Box::new(build(args)))));
+    }
+
+    /// Adds a kind of node with exactly one child.
+    pub fn add_decorator<T: Composite<H>>(
+        &mut self,
+        declaration: Declaration,
+        build: impl Fn(&Args) -> T + Send + Sync + 'static,
+    ) {
+        self.add(
+            declaration,
+            Role::Decorator,
+            Builder::Composite(Box::new(move |args| Box::new(Steering(build(args))))),
+        );
+    }
+
+    /// Adds a kind of node with any number of children.
+    pub fn add_composite<T: Composite<H>>(
+        &mut self,
+        declaration: Declaration,
+        build: impl Fn(&Args) -> T + Send + Sync + 'static,
+    ) {
+        self.add(
+            declaration,
+            Role::Composite,
+            Builder::Composite(Box::new(move |args| Box::new(Steering(build(args))))),
+        );
+    }
+
+    /// Adds a kind of service, which also gets the parameter `interval`. Its task is entered before the service's child,
+    /// ticked then and at that interval, and ended after the child. What the task's tick gives is ignored.
+    pub fn add_service<T: Task<H>>(
+        &mut self,
+        declaration: Declaration,
+        build: impl Fn(&Args) -> T + Send + Sync + 'static,
+    ) {
+        let build = move |args: &Args| Box::new(Serving { task: build(args), interval: args.bound("interval") }) as _;
+        self.add(declaration, Role::Service, Builder::Composite(Box::new(build)));
+    }
+
+    /// Adds a kind of utility input.
     pub fn add_input<F>(&mut self, declaration: Declaration, build: impl Fn(&Args) -> F + Send + Sync + 'static)
     where
         F: Fn(&InputContext<H>) -> f32 + Send + Sync + 'static,
@@ -75,16 +142,58 @@ impl<H: Host> Registry<H> {
         self.add(declaration, Role::Input, Builder::Input(Box::new(move |args| Box::new(build(args)))));
     }
 
-    /// A kind replaces an earlier one of the same name.
+    /// A key for the game's own code. It is the same key in all logic that is compiled with this registry from now on.
+    pub fn key(&mut self, name: &str) -> Key {
+        self.names.key(name)
+    }
+
     pub(crate) fn add(&mut self, mut declaration: Declaration, role: Role, builder: Builder<H>) {
         declaration.role = role;
-        self.entries.retain(|(earlier, _)| earlier.name != declaration.name);
-        self.entries.push((declaration, builder));
+        let declared = self.is_open_to_game.then(|| declaration.clone());
+        declaration.summary = declaration.summary_or_title();
+        if self.is_open_to_game {
+            declaration.name.insert_str(0, GAME_NAMESPACE);
+        }
+        if role == Role::Condition {
+            let tip = "Keeps watching. It can abort its child when the test turns false, and take over from the later \
+                       branches of the nearest Selector when the test turns true.";
+            declaration.params.push(Param::choice("aborts", &ABORTS, tip));
+            declaration.summary += "[, aborts {aborts}]";
+        } else if role == Role::Service {
+            declaration.params.push(Param::number(
+                "interval",
+                0.25,
+                "s",
+                "The time between its runs. 0 is every think.",
+            ));
+            declaration.summary += ", every {interval}";
+        }
+        let foresee: fn(&Args, Outcomes) -> Outcomes =
+            if role == Role::Service { |_, child| child } else { |_, _| Outcomes::ANY };
+        self.entries.retain(|earlier| earlier.declaration.name != declaration.name);
+        self.entries.push(Arc::new(Entry {
+            title: declaration.title().into(),
+            declaration,
+            builder,
+            foresee,
+            depends_on: None,
+            declared,
+        }));
+    }
+
+    /// For saying more of the built-in kind that was just added.
+    pub(crate) fn latest(&mut self) -> &mut Entry<H> {
+        self.entries.last_mut().and_then(Arc::get_mut).expect("a kind has just been added")
+    }
+
+    /// Tells the checker so of the built-in kind that was just added.
+    pub(crate) fn never_fails(&mut self) {
+        self.latest().foresee = |_, _| Outcomes { can_succeed: true, can_fail: false };
     }
 
     /// Every kind, in the order in which they were added.
     pub fn declarations(&self) -> impl Iterator<Item = &Declaration> {
-        self.entries.iter().map(|(declaration, _)| declaration)
+        self.entries.iter().map(|entry| &entry.declaration)
     }
 
     /// The kind with this name.
@@ -92,24 +201,33 @@ impl<H: Host> Registry<H> {
         self.declarations().find(|declaration| declaration.name == kind)
     }
 
+    /// Brings a project's list up to date with the game's kinds. Stand-ins, and kinds that only the list has, are kept.
+    pub fn export(&self, list: &mut Kinds) {
+        for declared in self.entries.iter().filter_map(|entry| entry.declared.clone()) {
+            match list.kinds.iter_mut().find(|listed| listed.name == declared.name) {
+                Some(listed) => *listed = Declaration { stand_in: listed.stand_in.clone(), ..declared },
+                None => list.kinds.push(declared),
+            }
+        }
+    }
+
     /// The entry for a call that is to be an input, or else a node. Reports it if there is none.
-    pub(crate) fn look_up(
-        &self,
-        call: &Call,
-        as_input: bool,
-        compiler: &mut Compiler,
-    ) -> Option<&(Declaration, Builder<H>)> {
-        let fitting = || self.entries.iter().filter(|(declaration, _)| (declaration.role == Role::Input) == as_input);
-        let found = fitting().find(|(declaration, _)| declaration.name == call.kind);
+    pub(crate) fn look_up(&self, call: &Call, as_input: bool, compiler: &mut Compiler) -> Option<&Entry<H>> {
+        let fitting = || self.entries.iter().filter(|entry| (entry.declaration.role == Role::Input) == as_input);
+        let found = fitting().find(|entry| entry.declaration.name == call.kind);
         if found.is_none() {
-            let hint = did_you_mean(&call.kind, fitting().map(|(declaration, _)| declaration.name.as_str()));
-            let hint = hint.unwrap_or_else(|| " Replace it, or register it in the game.".to_owned());
+            let names = || fitting().map(|entry| entry.declaration.name.as_str());
+            let of_game = names().find(|name| name.strip_prefix(GAME_NAMESPACE) == Some(&call.kind));
+            let hint = of_game
+                .map(|name| format!(" The game's is written `r#{name}`."))
+                .or_else(|| did_you_mean(&call.kind, names()));
+            let hint = hint.unwrap_or_else(|| " Replace it, or declare it among the game's nodes.".to_owned());
             compiler.error(format!(
                 "There is no kind of {} named `{}`.{hint}",
                 if as_input { "input" } else { "node" },
                 call.kind
             ));
         }
-        found
+        found.map(|entry| &**entry)
     }
 }

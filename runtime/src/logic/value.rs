@@ -103,6 +103,19 @@ impl Value {
         }
     }
 
+    /// Differs between values that do, and takes no allocation.
+    pub(crate) fn stamp(&self) -> u64 {
+        let hash = |bytes: &[u8]| xxhash_rust::xxh3::xxh3_64_with_seed(bytes, self.value_type() as u64);
+        match self {
+            Self::Bool(flag) => hash(&[u8::from(*flag)]),
+            Self::Int(number) => hash(&number.to_le_bytes()),
+            Self::Float(number) => hash(&number.to_le_bytes()),
+            Self::Text(text) => hash(text.as_bytes()),
+            Self::Vec3(point) => hash(bytemuck::bytes_of(point)),
+            Self::Entity(entity) => hash(bytemuck::bytes_of(entity)),
+        }
+    }
+
     pub(crate) fn is_finite(&self) -> bool {
         match self {
             Self::Float(number) => number.is_finite(),

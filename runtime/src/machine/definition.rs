@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::logic::{AssetPath, Condition, FormatVersion, Value};
+use crate::logic::{AssetPath, Call, Condition, FormatVersion, Value};
 use crate::sparse::sparse_struct;
 
 sparse_struct! {
@@ -33,6 +33,8 @@ sparse_struct! {
         pub note: String = String::new(),
         /// The tree, machine or archetype that runs while it is active.
         pub body: Option<AssetPath> = None,
+        /// Tasks that run in order, in place of `body`.
+        pub tasks: Vec<Call> = Vec::new(),
         /// Keys to write on entry.
         pub on_enter: BTreeMap<String, Value> = BTreeMap::new(),
         /// Keys to write on exit.
@@ -41,6 +43,8 @@ sparse_struct! {
         pub result_key: Option<String> = None,
         /// When the body finishes, the utility behaviour that runs this machine ends.
         pub ends_behavior: bool = false,
+        /// The checker gives no warning about it.
+        pub quiet: bool = false,
     }
 }
 
@@ -82,6 +86,8 @@ sparse_struct! {
         pub body: Option<BodyResult> = None,
         /// It fires at most once, until the machine starts afresh.
         pub once: bool = false,
+        /// The checker gives no warning about it.
+        pub quiet: bool = false,
     }
 }
 

@@ -1,6 +1,7 @@
 //! State machines: states that each run some logic, and one ordered list of transitions.
 
 mod definition;
+mod lint;
 mod program;
 
 pub use definition::{BodyResult, Machine, Source, State, Transition};

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::{BodyResult, Machine, Source, State, Transition};
 use crate::logic::{
-    AssetKind, Children, Compiler, Context, EventId, Host, Key, LogicId, Signal, Status, Test, Value, ValueType,
-    did_you_mean,
+    AssetKind, Children, Compiler, Context, EventId, Forced, Host, Key, LogicId, Signal, Status, Test, Value,
+    ValueType, did_you_mean,
 };
 
 struct CompiledState {
@@ -69,7 +69,8 @@ impl MachineProgram {
                 0
             })
         };
-        let bodies: Vec<_> = machine.states.iter().map(|state| (&state.name, &state.body)).collect();
+        let bodies: Vec<_> = machine.states.iter().map(|state| (&state.name, &state.body, state.tasks.len())).collect();
+        super::lint::warn(machine, compiler);
         Self {
             start: machine.start.as_ref().map_or(0, |name| compiler.in_field("start", |compiler| find(compiler, name))),
             states: compiler.each("states", &machine.states, compile_state),
@@ -90,14 +91,12 @@ impl MachineProgram {
         children: &mut impl Children<H>,
     ) -> Status {
         let mut active = state.active.unwrap_or_else(|| self.enter(self.start, state, cx));
-        if !cx.thought.has_changed_state
-            && let Some(fired) = (0..self.transitions.len()).find(|&index| self.fires(index, active, state, cx))
-        {
+        if let Some((next, transition)) = self.next_state(active, state, cx) {
             cx.thought.has_changed_state = true;
-            state.last_transition = Some(fired);
-            state.spent.extend(self.transitions[fired].once.then_some(fired));
+            state.last_transition = transition;
+            state.spent.extend(transition.filter(|&fired| self.transitions[fired].once));
             self.exit(active, cx, children);
-            active = self.enter(self.transitions[fired].to, state, cx);
+            active = self.enter(next, state, cx);
         }
 
         let active = &self.states[active];
@@ -123,6 +122,29 @@ impl MachineProgram {
             state.last_transition = None;
             state.spent.clear();
         }
+    }
+
+    /// The state to change to, and the transition that leads there unless it was forced.
+    fn next_state<H: Host>(
+        &self,
+        active: usize,
+        state: &MachineState,
+        cx: &mut Context<H>,
+    ) -> Option<(usize, Option<usize>)> {
+        if let Some(Forced::State(name)) = &cx.thought.forced {
+            // A machine further in may be the one that has it, so no transition may leave that one first.
+            let forced = self.states.iter().position(|other| other.name == *name)?;
+            cx.thought.forced = None;
+            return Some((forced, None));
+        }
+        let mut candidates = (0..self.transitions.len()).filter(|_| !cx.thought.has_changed_state);
+        let fired = candidates.find(|&index| self.fires(index, active, state, cx))?;
+        if cx.thought.shields > 0 {
+            // It waits for what is uninterruptible, and so must its event.
+            self.transitions[fired].event.into_iter().for_each(|event| cx.fire(event));
+            return None;
+        }
+        Some((self.transitions[fired].to, Some(fired)))
     }
 
     fn fires<H: Host>(&self, index: usize, active: usize, state: &MachineState, cx: &Context<H>) -> bool {
@@ -164,12 +186,18 @@ impl MachineProgram {
 }
 
 fn compile_state(compiler: &mut Compiler, state: &State) -> CompiledState {
+    if state.body.is_some() && !state.tasks.is_empty() {
+        compiler.error("This state has both a body and tasks to run. Keep one.".to_owned());
+    }
+    let tasks =
+        (!state.tasks.is_empty()).then(|| compiler.in_field("tasks", |compiler| compiler.run_tasks(&state.tasks)));
     CompiledState {
         name: state.name.as_str().into(),
         body: state
             .body
             .as_ref()
-            .and_then(|body| compiler.in_field("body", |c| c.refer_to(body, &AssetKind::RUNNABLE))),
+            .and_then(|body| compiler.in_field("body", |c| c.refer_to(body, &AssetKind::RUNNABLE)))
+            .or(tasks),
         on_enter: compiler.assignments("on_enter", &state.on_enter),
         on_exit: compiler.assignments("on_exit", &state.on_exit),
         result_key: state.result_key.as_ref().map(|key| compiler.write_key("A state's result", key, &[ValueType::Int])),
@@ -196,7 +224,7 @@ fn compile_transition(
         from,
         to: compiler.in_field("to", |compiler| find(compiler, &transition.to)),
         when: compiler.each("when", &transition.when, |c, test| Test::compile(test, c)).into_iter().flatten().collect(),
-        event: transition.event.as_ref().map(|event| compiler.names.event(event)),
+        event: transition.event.as_ref().map(|event| compiler.awaits(event)),
         min_time: transition.min_time,
         body: transition.body,
         once: transition.once,

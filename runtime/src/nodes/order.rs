@@ -2,9 +2,18 @@
 
 use glam::Vec3;
 
-use crate::logic::{Bound, Context, Key, Param, Status, Value};
-use crate::nav::{NavStatus, OrderId};
+use crate::logic::{Bound, Context, Declaration, Key, Param, Registry, Status, ValueType};
+use crate::nav::{NavAgent, NavStatus, OrderId};
 use crate::sim::Sim;
+
+/// What a key that points somewhere may hold.
+pub(super) const PLACE: [ValueType; 2] = [ValueType::Entity, ValueType::Vec3];
+
+pub(super) fn register(registry: &mut Registry<Sim>) {
+    let stop =
+        Declaration::new("Stop", "Stops the agent, whoever set it moving.").listed_under("Movement", "hand-palm");
+    registry.add_simple_task(stop, |_| |cx: &mut Context<Sim>| cx.agent.nav().map(NavAgent::stop).is_some().into());
+}
 
 pub(super) fn pace_param() -> Param {
     Param::number("pace", 1.0, "× speed", "A factor on the agent's speed: 0.5 strolls, and 1.5 hurries.")
@@ -12,11 +21,7 @@ pub(super) fn pace_param() -> Param {
 
 /// Where a key points: a position, or wherever an entity is.
 pub(super) fn position_of(key: Key, cx: &Context<Sim>) -> Option<Vec3> {
-    match *cx.blackboard.value(key)? {
-        Value::Vec3(point) => Some(point),
-        Value::Entity(entity) => Some(cx.agent.pose_of(entity)?.position),
-        _ => None,
-    }
+    cx.agent.view.position_of(cx.blackboard.value(key)?)
 }
 
 /// An order that was given, or could not be.
@@ -29,9 +34,18 @@ pub(super) struct Order {
 
 impl Order {
     pub fn give(goal: Option<Vec3>, within: f32, pace: &Bound<f32>, cx: &mut Context<Sim>) -> Self {
+        Self::give_any(goal, pace, cx, |nav, goal| nav.go_to(goal, within))
+    }
+
+    pub fn give_any(
+        point: Option<Vec3>,
+        pace: &Bound<f32>,
+        cx: &mut Context<Sim>,
+        order: impl FnOnce(&mut NavAgent, Vec3) -> OrderId,
+    ) -> Self {
         let pace = pace.get(cx.blackboard);
-        let id = cx.agent.nav().zip(goal).map(|(nav, goal)| {
-            let id = nav.go_to(goal, within);
+        let id = cx.agent.nav().zip(point).map(|(nav, point)| {
+            let id = order(nav, point);
             nav.set_pace(pace);
             id
         });
@@ -39,7 +53,7 @@ impl Order {
     }
 
     /// The nav agent, while this is still the order that it follows.
-    pub fn follower<'a>(self, cx: &'a mut Context<Sim>) -> Option<&'a mut crate::nav::NavAgent> {
+    pub fn follower<'a>(self, cx: &'a mut Context<Sim>) -> Option<&'a mut NavAgent> {
         cx.agent.body.nav.as_mut().filter(|nav| self.was_given != 0 && nav.order() == self.id)
     }
 

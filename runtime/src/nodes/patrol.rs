@@ -1,7 +1,7 @@
 //! The Patrol task.
 
 use super::order::{Order, pace_param};
-use crate::logic::{Bound, Context, Declaration, Ending, Param, Registry, Status, Task};
+use crate::logic::{Bound, Context, Declaration, Ending, Outcomes, Param, Registry, Status, Task};
 use crate::sim::Sim;
 
 #[derive(Clone, Copy)]
@@ -24,6 +24,8 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         mode: [Mode::Loop, Mode::PingPong, Mode::Forward][args.choice("mode")],
         pace: args.bound("pace"),
     });
+    registry.latest().foresee =
+        |args, _| Outcomes { can_succeed: args.choice("mode") == Mode::Forward as usize, can_fail: true };
 }
 
 struct Patrol {

@@ -9,6 +9,7 @@ pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
         .param(Param::number("seconds", 1.0, "s", "How long to wait."))
         .param(Param::number("random", 0.0, "s", "Up to this much is added or taken away, afresh each time."));
     registry.add_task(declaration, |args| Wait { seconds: args.bound("seconds"), random: args.bound("random") });
+    registry.never_fails();
 }
 
 struct Wait {
@@ -23,7 +24,7 @@ impl<H: Host> Task<H> for Wait {
     fn enter(&self, cx: &mut Context<H>) -> u64 {
         let spread = self.random.get(cx.blackboard);
         let extra = if spread == 0.0 { 0.0 } else { cx.random.between(-spread, spread) };
-        cx.clock.tick.saturating_add(cx.clock.ticks_in(self.seconds.get(cx.blackboard) + extra))
+        cx.clock.after(self.seconds.get(cx.blackboard) + extra)
     }
 
     fn tick(&self, end: &mut u64, cx: &mut Context<H>) -> Status {

@@ -1,7 +1,7 @@
 //! The Wander task.
 
 use super::order::{Order, pace_param};
-use crate::logic::{Bound, Context, Declaration, Ending, Key, Param, Registry, Status, Task};
+use crate::logic::{Bound, Context, Declaration, Ending, Param, Registry, Status, Task};
 use crate::sim::Sim;
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
@@ -22,12 +22,7 @@ impl Task<Sim> for Wander {
     type State = Order;
 
     fn enter(&self, cx: &mut Context<Sim>) -> Order {
-        let (home, radius) =
-            (cx.blackboard.get_or(Key::HOME, cx.agent.pose().position), self.radius.get(cx.blackboard));
-        let goal = match cx.agent.query() {
-            Some(query) => query.random_point_near(home, radius, cx.random).ok().flatten().map(|found| found.position),
-            None => Some(home + cx.random.in_disc(radius)),
-        };
+        let goal = super::patrol_point::near_home(self.radius.get(cx.blackboard), cx);
         Order::give(goal, 0.0, &self.pace, cx)
     }
 

@@ -5,12 +5,12 @@ use ron::extensions::Extensions;
 use serde::Deserialize;
 
 use super::{Finding, Level, Settings};
-use crate::logic::{AssetKind, AssetPath, FormatVersion, MAX_NESTING, did_you_mean};
+use crate::logic::{AssetKind, AssetPath, FormatVersion, Kinds, MAX_NESTING, Step, did_you_mean};
 use crate::machine::Machine;
 use crate::tree::Tree;
 use crate::utility::{Archetype, Behavior};
 
-/// The contents of one of a project's RON files.
+/// The contents of one of a project's text files.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Asset {
     /// `prowl.ron`.
@@ -25,6 +25,10 @@ pub enum Asset {
     Behavior(Behavior),
     /// An `.archetype.ron`.
     Archetype(Archetype),
+    /// The text of a `.rhai`.
+    Script(String),
+    /// A `.kinds.ron`.
+    Kinds(Kinds),
 }
 
 pub(super) fn ron_options() -> ron::Options {
@@ -42,6 +46,8 @@ impl Asset {
             AssetKind::Machine => Self::Machine(Machine::default()),
             AssetKind::Behavior => Self::Behavior(Behavior::default()),
             AssetKind::Archetype => Self::Archetype(Archetype::default()),
+            AssetKind::Script => Self::Script(String::new()),
+            AssetKind::Kinds => Self::Kinds(Kinds::default()),
         }
     }
 
@@ -58,6 +64,8 @@ impl Asset {
             AssetKind::Machine => ron.from_str(text).map(Self::Machine),
             AssetKind::Behavior => ron.from_str(text).map(Self::Behavior),
             AssetKind::Archetype => ron.from_str(text).map(Self::Archetype),
+            AssetKind::Script => Ok(Self::Script(text.replace("\r\n", "\n"))),
+            AssetKind::Kinds => ron.from_str(text).map(Self::Kinds),
             AssetKind::Tree => ron.from_str(text).map(|mut tree: Tree| {
                 tree.repair_ids();
                 Self::Tree(tree)
@@ -73,6 +81,8 @@ impl Asset {
             Self::Settings(settings) => ron.to_string_pretty(settings, style),
             Self::Level(level) => ron.to_string_pretty(level, style),
             Self::Tree(tree) => tree.to_ron(),
+            Self::Script(text) => return Ok(text.clone()),
+            Self::Kinds(kinds) => ron.to_string_pretty(kinds, style),
             Self::Machine(machine) => ron.to_string_pretty(machine, style),
             Self::Behavior(behavior) => ron.to_string_pretty(behavior, style),
             Self::Archetype(archetype) => ron.to_string_pretty(archetype, style),
@@ -80,13 +90,47 @@ impl Asset {
         Ok(text? + "\n")
     }
 
+    /// Whether warnings about a place have been silenced there.
+    pub(super) fn is_quiet_at(&self, place: &[Step]) -> bool {
+        let quiet = match (self, place) {
+            (Self::Tree(tree), _) => tree.node_at(place).map(|node| node.quiet),
+            (Self::Behavior(behavior), _) => Some(behavior.quiet),
+            (Self::Machine(machine), &[Step::Field("states"), Step::Item(index), ..]) => {
+                machine.states.get(index).map(|state| state.quiet)
+            }
+            (Self::Machine(machine), &[_, Step::Item(index), ..]) => {
+                machine.transitions.get(index).map(|transition| transition.quiet)
+            }
+            (Self::Archetype(archetype), &[_, Step::Item(index), ..]) => {
+                archetype.behaviors.get(index).map(|listed| listed.quiet)
+            }
+            (Self::Level(level), &[Step::Field("entities"), Step::Item(index), ..]) => {
+                level.entities.get(index).map(|entity| entity.quiet)
+            }
+            _ => None,
+        };
+        quiet == Some(true)
+    }
+
     /// Calls `visit` on each path of another asset or a mesh that this one holds.
     pub fn for_each_reference(&mut self, mut visit: impl FnMut(&mut AssetPath)) {
         match self {
             Self::Settings(settings) => settings.start_level.iter_mut().for_each(visit),
-            Self::Tree(_) => {}
-            Self::Machine(machine) => machine.states.iter_mut().filter_map(|state| state.body.as_mut()).for_each(visit),
-            Self::Behavior(behavior) => behavior.logic.iter_mut().for_each(visit),
+            Self::Script(_) | Self::Kinds(_) => {}
+            Self::Tree(tree) => tree
+                .root
+                .iter_mut()
+                .for_each(|root| root.for_each_mut(&mut |node| node.call.for_each_reference(&mut visit))),
+            Self::Machine(machine) => {
+                for state in &mut machine.states {
+                    state.body.iter_mut().for_each(&mut visit);
+                    state.tasks.iter_mut().for_each(|task| task.for_each_reference(&mut visit));
+                }
+            }
+            Self::Behavior(behavior) => {
+                behavior.task.iter_mut().for_each(|task| task.for_each_reference(&mut visit));
+                behavior.logic.iter_mut().for_each(visit);
+            }
             Self::Archetype(archetype) => {
                 archetype
                     .behaviors
@@ -100,6 +144,11 @@ impl Asset {
                     .entities
                     .iter_mut()
                     .filter_map(|entity| entity.brain.as_mut()?.logic.as_mut())
+                    .for_each(&mut visit);
+                level
+                    .entities
+                    .iter_mut()
+                    .filter_map(|entity| Some(&mut entity.script.as_mut()?.file))
                     .for_each(&mut visit);
                 for piece in &mut level.geometry {
                     if let super::Shape::Mesh(mesh) = &mut piece.shape {

@@ -8,9 +8,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::{Asset, Finding, Level, ProjectError, Settings, Storage};
 use crate::brain::Library;
-use crate::logic::{AssetKind, AssetPath, Host, Names, Registry, Severity};
+use crate::logic::{AssetKind, AssetPath, Host, Kinds, Registry, Severity};
 use crate::machine::Machine;
-use crate::tree::Tree;
+use crate::tree::{Node, Tree};
 use crate::utility::{Archetype, Behavior};
 
 /// Assets by path. A clone shares their contents, so keeping one for every undo step is cheap.
@@ -79,7 +79,7 @@ impl Assets {
         self.unreadable.values()
     }
 
-    typed_access!(level: Level, tree: Tree, machine: Machine, behavior: Behavior, archetype: Archetype);
+    typed_access!(level: Level, tree: Tree, machine: Machine, behavior: Behavior, archetype: Archetype, kinds: Kinds);
 
     /// The path of the settings, in whatever letter case their file has.
     pub fn settings_path(&self) -> AssetPath {
@@ -101,9 +101,44 @@ impl Assets {
 
     /// Compiles the logic for a game's own host, to be run by [`Brain`](crate::brain::Brain)s with no world.
     pub fn compile<H: Host>(&self, registry: &Registry<H>) -> Result<Library<H>, ProjectError> {
-        let checked = super::check::check(self, registry, Names::default());
+        let checked = super::check::check(self, registry, registry.names.clone());
         ProjectError::unless_empty(checked.findings.iter().filter(|finding| finding.severity == Severity::Error))?;
         Ok(checked.library)
+    }
+}
+
+impl<H: Host> Library<H> {
+    /// Compiles one tree that was built in Rust.
+    pub fn of_tree(root: Node, registry: &Registry<H>) -> Result<Self, ProjectError> {
+        let mut tree = Tree { root: Some(root), ..Tree::default() };
+        tree.repair_ids();
+        Assets::from_iter([(AssetPath::new("main.tree.ron"), Asset::Tree(tree))]).compile(registry)
+    }
+}
+
+impl<H: Host> Registry<H> {
+    /// Writes the game's kinds to a `.kinds.ron` file in a project, as [`export`](Self::export) does. The file is left
+    /// alone if it is up to date, or cannot be read.
+    pub fn export_to(&self, file: impl AsRef<std::path::Path>) -> Result<(), Finding> {
+        let (file, path) = (file.as_ref(), AssetPath::new(&file.as_ref().to_string_lossy()));
+        let before = if file.exists() {
+            Asset::parse(&path, &Storage::folder("").read_text(&path)?)?
+        } else {
+            Asset::empty(AssetKind::Kinds)
+        };
+        let (Asset::Kinds(mut list), Some(AssetKind::Kinds)) = (before.clone(), path.kind()) else {
+            return Err(Finding::error(&path, "The name of a list of game nodes must end in .kinds.ron."));
+        };
+        self.export(&mut list);
+        let after = Asset::Kinds(list);
+        let text = after.to_ron().map_err(|error| Finding::error(&path, error))?;
+        if before.to_ron().as_ref() == Ok(&text) && file.exists() {
+            return Ok(());
+        }
+        // By way of another name, so that a crash never leaves half of the designer's list.
+        let draft = file.with_extension("tmp");
+        let written = std::fs::write(&draft, text).and_then(|()| std::fs::rename(&draft, file));
+        written.map_err(|error| Finding::error(&path, format!("Cannot write the file: {}.", error.kind())))
     }
 }
 

@@ -1,19 +1,22 @@
 //! Compiles a project's logic and checks its settings and levels.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
+use super::check_kinds::with_stand_ins;
 use super::check_level::check_level;
+use super::check_scripts::{Scripts, check_script_uses, compile_scripts};
 use super::{Asset, Assets, Finding, Settings};
 use crate::brain::{Definition, Library};
-use crate::logic::{
-    AssetKind, Compiler, Host, KeyDeclaration, KeyUse, Names, Problem, Registry, Severity, did_you_mean,
-};
+use crate::logic::{AssetKind, Compiler, Host, KeyDeclaration, Names, Registry, Severity, did_you_mean};
 
 /// The most agents that a world may hold.
 pub(crate) const MAX_AGENTS: usize = 1_000_000;
 
 pub(crate) struct Checked<H: Host> {
     pub library: Library<H>,
+    pub registry: Arc<Registry<H>>,
+    pub scripts: Scripts,
     pub findings: Vec<Finding>,
 }
 
@@ -23,25 +26,37 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
     let mut compiler = Compiler::new(names, &settings.keys);
     let definitions: BTreeMap<_, _> =
         assets.paths().map(|path| (path.clone(), definition(assets.get(path).map(|a| &**a)))).collect();
-    let mut library = Library::compile(&definitions, &settings.keys, registry, &mut compiler);
+    let registry = with_stand_ins(registry, assets, &mut compiler);
+    let mut library = Library::compile(&definitions, &settings.keys, &registry, &mut compiler);
+    let (scripts, script_faults) = compile_scripts(assets, &mut compiler);
     for (path, asset) in assets.iter() {
         compiler.begin(path);
         match &**asset {
             Asset::Settings(settings) => check_settings(settings, &mut compiler),
-            Asset::Level(level) => check_level(level, assets, &mut compiler),
+            Asset::Level(level) => {
+                check_level(level, assets, &mut compiler);
+                check_script_uses(level, &scripts, &library, &mut compiler);
+            }
             _ => {}
         }
     }
     // A file that cannot be read may be the very one that writes a key.
     if assets.unreadable().next().is_none() {
         warn_of_unwritten_keys(&settings, &mut compiler);
+        warn_of_unfired_events(&settings, &mut compiler);
     }
+    library.shared_keys = compiler.shared_keys.iter().copied().collect::<BTreeSet<_>>().into_iter().collect();
     library.names = compiler.names;
 
-    let mut findings: Vec<Finding> =
-        assets.unreadable().cloned().chain(compiler.problems.into_iter().map(Finding::from)).collect();
+    let mut findings: Vec<Finding> = assets
+        .unreadable()
+        .cloned()
+        .chain(compiler.problems.into_iter().map(Finding::from))
+        .chain(script_faults)
+        .collect();
+    findings.retain(|finding| !assets.silences(finding));
     findings.sort_by(|a, b| (a.severity, &a.file).cmp(&(b.severity, &b.file)));
-    Checked { library, findings }
+    Checked { library, registry: Arc::new(registry), scripts, findings }
 }
 
 fn definition(asset: Option<&Asset>) -> Definition<'_> {
@@ -50,7 +65,7 @@ fn definition(asset: Option<&Asset>) -> Definition<'_> {
         Some(Asset::Machine(machine)) => Definition::Machine(machine),
         Some(Asset::Behavior(behavior)) => Definition::Behavior(behavior),
         Some(Asset::Archetype(archetype)) => Definition::Archetype(archetype),
-        Some(Asset::Level(_) | Asset::Settings(_)) | None => Definition::Nothing,
+        _ => Definition::Nothing,
     }
 }
 
@@ -76,13 +91,28 @@ fn warn_of_unwritten_keys(settings: &Settings, compiler: &mut Compiler) {
     let supplied = settings.keys.iter().filter(|key| key.from_game || key.default.is_some()).cloned();
     let mut written: BTreeSet<String> = supplied.chain(KeyDeclaration::built_in()).map(|key| key.name).collect();
     written.extend(compiler.writes.iter().map(|&key| compiler.names.key_name(key).to_owned()));
-    for KeyUse { key, reader, file, place } in std::mem::take(&mut compiler.reads) {
-        let name = compiler.names.key_name(key);
-        if !written.contains(name) {
-            let hint = did_you_mean(name, written.iter().map(String::as_str));
-            let hint = hint.unwrap_or_else(|| " Give it a default, or declare that the game supplies it.".to_owned());
-            let message = format!("{reader} reads the key `{name}`, which nothing writes.{hint}");
-            compiler.problems.push(Problem { severity: Severity::Warning, file, place, message });
-        }
+    for read in compiler.reads.iter().filter(|read| !written.contains(&read.name)) {
+        let hint = did_you_mean(&read.name, written.iter().map(String::as_str));
+        let hint = hint.unwrap_or_else(|| " Give it a default, or declare that the game supplies it.".to_owned());
+        let message = format!("{} reads the key `{}`, which nothing writes.{hint}", read.user, read.name);
+        compiler.problems.push(read.problem(Severity::Warning, message));
+    }
+}
+
+fn warn_of_unfired_events(settings: &Settings, compiler: &mut Compiler) {
+    let mut fired = std::mem::take(&mut compiler.fired_events);
+    fired.extend(settings.events.iter().filter(|event| event.from_game).map(|event| event.name.clone()));
+    for wait in compiler.awaited_events.iter().filter(|wait| !fired.contains(&wait.name)) {
+        let hint = did_you_mean(&wait.name, fired.iter().map(String::as_str));
+        let hint = hint.unwrap_or_else(|| " Fire it, or declare that the game does.".to_owned());
+        let message = format!("{} waits for the event `{}`, which nothing fires.{hint}", wait.user, wait.name);
+        compiler.problems.push(wait.problem(Severity::Warning, message));
+    }
+}
+
+impl Assets {
+    pub(super) fn silences(&self, finding: &Finding) -> bool {
+        finding.severity == Severity::Warning
+            && self.get(&finding.file).is_some_and(|asset| asset.is_quiet_at(&finding.place))
     }
 }

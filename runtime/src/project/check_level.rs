@@ -14,6 +14,9 @@ fn require_point(compiler: &mut Compiler, field: &'static str, point: Vec3) {
 fn check_bake(settings: &BakeSettings, compiler: &mut Compiler) {
     if let Err(fault) = settings.validate() {
         compiler.in_field("bake", |compiler| compiler.error(fault.to_string()));
+    } else if settings.max_step > 0.0 && settings.effective_cell_size() > 1.5 * settings.widest_cell_for_slope() {
+        let message = "Steep ramps will not be walkable, for they rise by more than the max step in one cell. Use a smaller cell size, a higher step or a lower max slope.";
+        compiler.in_field("bake", |compiler| compiler.warn(message.to_owned()));
     }
 }
 
@@ -72,11 +75,15 @@ fn check_profile(entity: &Entity, level: &Level, assets: &Assets, compiler: &mut
 pub(super) fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
     check_navigation(level, compiler);
     compiler.each("geometry", &level.geometry, |compiler, piece| {
-        match piece.shape {
-            Shape::Box(x, y, z) => require_point(compiler, "shape", Vec3::new(x, y, z)),
-            Shape::Sphere(radius) => require_point(compiler, "shape", Vec3::splat(radius)),
-            Shape::Capsule(radius, height) => require_point(compiler, "shape", Vec3::new(radius, height, radius)),
-            Shape::Mesh(_) => {}
+        let size = match piece.shape {
+            Shape::Box(x, y, z) => Vec3::new(x, y, z),
+            Shape::Sphere(radius) => Vec3::splat(radius),
+            Shape::Capsule(radius, height) => Vec3::new(radius, height, radius),
+            Shape::Mesh(_) => Vec3::ONE,
+        };
+        require_point(compiler, "shape", size);
+        if size.min_element() <= 0.0 || piece.scale.abs().min_element() == 0.0 {
+            compiler.warn(format!("`{}` has a size of 0 or less, or a scale of 0. Give it some bulk.", piece.name));
         }
         require_point(compiler, "position", piece.position);
         require_point(compiler, "rotation", piece.rotation);

@@ -170,6 +170,17 @@ sparse_struct! {
 }
 
 sparse_struct! {
+    /// An entity's use of a script.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct ScriptUse {
+        /// The `.rhai` file.
+        pub file: AssetPath = AssetPath::default() => always,
+        /// What some of its fields start as, for this entity.
+        pub fields: BTreeMap<String, Value> = BTreeMap::new(),
+    }
+}
+
+sparse_struct! {
     /// An agent, or anything else with a position.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Entity {
@@ -187,12 +198,16 @@ sparse_struct! {
         pub player: bool = false,
         /// How it thinks.
         pub brain: Option<Controller> = None,
+        /// Its script. With one it has a blackboard, even if it has no brain.
+        pub script: Option<ScriptUse> = None,
         /// How it moves. `None` is its archetype's, or else not at all.
         pub movement: Option<NavSettings> = None,
         /// How it sees. `None` is its archetype's, or else not at all.
         pub sight: Option<Sight> = None,
         /// What Patrol walks.
         pub route: Vec<Waypoint> = Vec::new(),
+        /// The checker gives no warning about it.
+        pub quiet: bool = false,
     }
 }
 
@@ -200,6 +215,10 @@ impl Entity {
     /// Where it starts.
     pub fn pose(&self) -> Pose {
         Pose { position: self.position, yaw: self.yaw.to_radians() }
+    }
+
+    pub(crate) fn has_mind(&self) -> bool {
+        self.brain.is_some() || self.script.is_some()
     }
 
     /// The asset that its brain runs.

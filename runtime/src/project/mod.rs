@@ -3,7 +3,10 @@
 mod asset;
 mod assets;
 mod check;
+mod check_kinds;
 mod check_level;
+mod check_scripts;
+mod check_stage;
 mod finding;
 mod level;
 mod locate;
@@ -17,12 +20,13 @@ use std::sync::Arc;
 pub use asset::Asset;
 pub use assets::Assets;
 pub(crate) use check::{Checked, MAX_AGENTS, check};
+pub use check_scripts::{ScriptOutline, script_functions};
 pub use finding::{Finding, ProjectError};
-pub use level::{AreaVolume, Controller, Entity, Level, Obstacle, Piece, Profile, Shape};
+pub use level::{AreaVolume, Controller, Entity, Level, Obstacle, Piece, Profile, ScriptUse, Shape};
 pub use settings::Settings;
 pub use storage::Storage;
 
-use crate::logic::{AssetKind, AssetPath, Names, Registry, Severity, Step, did_you_mean};
+use crate::logic::{AssetKind, AssetPath, Registry, Severity, Step, did_you_mean};
 use crate::sim::Sim;
 
 /// A project's assets, checked and compiled. Any number of worlds can be made from one.
@@ -46,19 +50,24 @@ impl Project {
     /// no project there.
     pub fn open(storage: Storage, registry: Arc<Registry<Sim>>) -> Result<Self, ProjectError> {
         let assets = Assets::read(&storage)?;
-        let mut checked = check(&assets, &registry, Names::default());
-        locate::add_positions(&mut checked.findings, &storage);
+        let mut checked = check(&assets, &registry, registry.names.clone());
+        storage.locate(&mut checked.findings);
         Ok(Self { assets, registry, checked: Arc::new(checked), storage })
     }
 
     /// Checks and compiles assets that are already in memory. Meshes are still read from `storage`.
     pub fn from_assets(assets: Assets, storage: Storage, registry: Arc<Registry<Sim>>) -> Self {
-        Self { checked: Arc::new(check(&assets, &registry, Names::default())), assets, registry, storage }
+        Self { checked: Arc::new(check(&assets, &registry, registry.names.clone())), assets, registry, storage }
     }
 
     /// Its assets, as their files define them.
     pub fn assets(&self) -> &Assets {
         &self.assets
+    }
+
+    /// The kinds that it was opened with, and a stand-in for each further one that it declares.
+    pub fn registry(&self) -> &Arc<Registry<Sim>> {
+        &self.checked.registry
     }
 
     /// Where its files are.
@@ -97,9 +106,18 @@ impl Project {
     /// The errors that keep a level from playing: its own, and those of the logic that its agents run.
     pub fn require_playable(&self, level: &AssetPath) -> Result<&Level, ProjectError> {
         let entities = self.assets.level(level).into_iter().flat_map(|level| &level.entities);
-        let logic: std::collections::BTreeSet<_> = entities.filter_map(Entity::logic).collect();
-        let needed: Vec<_> = logic.into_iter().flat_map(|logic| self.checked.library.files_under(logic)).collect();
-        self.require_sound(|file| file == level || file.kind() == Some(AssetKind::Settings) || needed.contains(&file))?;
+        let logic: std::collections::BTreeSet<_> = entities.clone().filter_map(Entity::logic).collect();
+        let mut needed: Vec<_> = logic.into_iter().flat_map(|logic| self.checked.library.files_under(logic)).collect();
+        needed.extend(
+            entities
+                .filter_map(|entity| Some(&entity.script.as_ref()?.file))
+                .collect::<std::collections::BTreeSet<_>>(),
+        );
+        self.require_sound(|file| {
+            file == level
+                || matches!(file.kind(), Some(AssetKind::Settings | AssetKind::Kinds))
+                || needed.contains(&file)
+        })?;
         self.require_geometry(level)
     }
 

@@ -16,8 +16,8 @@ sparse_struct! {
         /// Seconds between an agent's thinks, unless it has an interval of its own. 0 is every tick.
         pub think_interval: f32 = 0.1,
         /// The most path searches in a tick, or 0 for no limit.
- pub path_budget: u32 = 8,
- /// Its blackboard keys, beside the built-in ones.
+        pub path_budget: u32 = 8,
+        /// Its blackboard keys, beside the built-in ones.
         pub keys: Vec<KeyDeclaration> = Vec::new(),
         /// Its state machine events.
         pub events: Vec<EventDeclaration> = Vec::new(),

@@ -29,7 +29,9 @@ impl Storage {
         geometry: &Geometry,
         settings: &BakeSettings,
     ) -> Result<NavMesh, Finding> {
-        let mesh = NavMesh::from_bytes(&self.read(file)?).map_err(|error| Finding::error(file, error))?;
+        let bytes =
+            self.read(file).map_err(|fault| Finding::error(file, format!("{} Bake the level.", fault.message)))?;
+        let mesh = NavMesh::from_bytes(&bytes).map_err(|error| Finding::error(file, error))?;
         if !mesh.is_bake_of(geometry, settings) {
             return Err(Finding::error(file, "The level has changed since this was baked. Bake it again."));
         }

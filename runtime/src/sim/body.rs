@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::Serialize;
 
-use super::EventKind;
-use crate::logic::EntityId;
+use super::{Command, EventKind, RequestId, RequestKind, Scripted};
+use crate::logic::{EntityId, Signal, Value};
 use crate::math::Pose;
 use crate::nav::{NavAgent, OrderId};
 use crate::perception::{Awareness, Sight};
@@ -48,13 +48,99 @@ pub(crate) struct Body {
     pub tracking: Option<(OrderId, EntityId)>,
     pub eyes: Option<Eyes>,
     pub route: Vec<Waypoint>,
-    pub warnings: Vec<&'static str>,
+    /// How far round its route Pick Patrol Point has got, in waypoints.
+    pub route_progress: Option<f32>,
+    /// The entity or the position that it looks at, and the one that it turns to for now in spite of that.
+    pub focus: Option<Value>,
+    pub turning_to: Option<Value>,
+    /// The yaw that a script's wandering has drifted to.
+    pub wander_heading: Option<f32>,
+    pub requests_made: u64,
+    /// The requests that nodes wait for, each with the game's answer.
+    pub awaited: Vec<(RequestId, Option<bool>)>,
+    /// What its brain last signalled, for its script to read.
+    pub entered_state_at: Option<u64>,
+    pub behavior: Option<Arc<str>>,
+    pub script: Option<Box<Scripted>>,
+    /// What its script wants changed outside it.
+    pub commands: Vec<Command>,
+    /// A hash of each fault that it has reported.
+    pub warnings: Vec<u64>,
     /// What it has to tell the world. Emptied at the end of each phase.
     #[serde(skip)]
     pub outbox: Vec<EventKind>,
 }
 
 impl Body {
+    pub fn new(id: EntityId, name: Arc<str>, pose: Pose) -> Self {
+        let (tags, route, awaited, commands, warnings, outbox) = Default::default();
+        let (nav, driven, tracking, eyes, route_progress, focus, turning_to, entered_state_at, behavior, script) =
+            Default::default();
+        Self {
+            id,
+            name,
+            pose,
+            tags,
+            team: 0,
+            nav,
+            driven,
+            tracking,
+            eyes,
+            route,
+            route_progress,
+            focus,
+            turning_to,
+            wander_heading: None,
+            requests_made: 0,
+            awaited,
+            entered_state_at,
+            behavior,
+            script,
+            commands,
+            warnings,
+            outbox,
+        }
+    }
+
+    /// Takes note of one of its own events.
+    pub fn note(&mut self, event: &EventKind, tick: u64) {
+        let Some(script) = &mut self.script else { return };
+        match event {
+            EventKind::Brain(Signal::StateEntered(_)) => self.entered_state_at = Some(tick),
+            EventKind::Brain(Signal::BehaviorStarted(name)) => self.behavior = Some(name.clone()),
+            EventKind::Brain(Signal::BehaviorEnded(..)) => self.behavior = None,
+            // That is for its receiver.
+            EventKind::Message { .. } => return,
+            _ => {}
+        }
+        script.hear(self.id, event);
+    }
+
+    pub fn request(&mut self, kind: RequestKind, name: Arc<str>) -> RequestId {
+        self.requests_made += 1;
+        self.outbox.push(EventKind::Request(RequestId(self.requests_made), kind, name));
+        RequestId(self.requests_made)
+    }
+
+    /// Raises an event, unless it has already done so for the fault that `about` stands for.
+    pub fn report_once(&mut self, about: &str, event: impl FnOnce() -> EventKind) {
+        let fault = xxhash_rust::xxh3::xxh3_64(about.as_bytes());
+        if !self.warnings.contains(&fault) {
+            self.warnings.push(fault);
+            self.outbox.push(event());
+        }
+    }
+
+    /// Drops all that it holds of an entity which has left the world.
+    pub fn forget(&mut self, entity: EntityId) {
+        for held in [&mut self.focus, &mut self.turning_to] {
+            held.take_if(|value| *value == Value::Entity(entity));
+        }
+        if self.eyes.as_mut().is_some_and(|eyes| eyes.awareness.forget(entity)) {
+            self.outbox.push(EventKind::TargetLost(entity));
+        }
+    }
+
     /// Its pose, less any feet offset. Brains and senses know no other.
     pub fn feet(&self) -> Pose {
         Pose { position: self.nav.as_ref().map_or(self.pose.position, |nav| nav.feet_of(&self.pose)), ..self.pose }

@@ -2,16 +2,20 @@
 
 mod body;
 mod event;
+mod scripted;
 mod stage;
 mod view;
 
+use std::sync::Arc;
+
 pub use body::Waypoint;
 pub(crate) use body::{Body, Eyes, Tag};
-pub use event::{Event, EventKind};
+pub use event::{Event, EventKind, RequestId, RequestKind};
+pub(crate) use scripted::{Command, Expect, Field, Fields, Loan, Script, Scripted};
 pub use stage::Stage;
 pub(crate) use view::View;
 
-use crate::logic::{Context, EntityId, Host, Key, Target, Value};
+use crate::logic::{Context, EntityId, Host, Key, ScriptCall, Status, Target, Value};
 use crate::math::Pose;
 use crate::nav::{Filter, NavAgent, Query, RayCaster};
 
@@ -22,7 +26,7 @@ pub struct Sim;
 /// One agent during the brains phase. It can change only itself, so agents can think in any order or all at once.
 pub struct Agent<'a> {
     pub(crate) body: &'a mut Body,
-    pub(crate) view: &'a View,
+    pub(crate) view: &'a Arc<View>,
 }
 
 impl Agent<'_> {
@@ -75,11 +79,18 @@ impl Agent<'_> {
     }
 
     /// Raises a warning event, unless this agent has raised the same one before.
-    pub fn warn_once(&mut self, message: &'static str) {
-        if !self.body.warnings.contains(&message) {
-            self.body.warnings.push(message);
-            self.body.outbox.push(EventKind::Warning(message.to_owned()));
-        }
+    pub fn warn_once(&mut self, message: &str) {
+        self.body.report_once(message, || EventKind::Warning(message.to_owned()));
+    }
+
+    /// Asks the game for something, with no wait for an answer.
+    pub fn request(&mut self, kind: RequestKind, name: &str) {
+        self.body.request(kind, name.into());
+    }
+
+    /// The entity or the position that it looks at.
+    pub fn focus(&mut self) -> &mut Option<Value> {
+        &mut self.body.focus
     }
 }
 
@@ -105,5 +116,22 @@ impl Host for Sim {
 
     fn key_of<'b>(agent: &'b Agent, entity: EntityId, key: Key) -> Option<&'b Value> {
         agent.view.key_of(entity, key)
+    }
+
+    fn name_of(agent: &Agent, entity: EntityId) -> Option<Arc<str>> {
+        Some(agent.view.member(entity)?.name.clone())
+    }
+
+    fn call_script(cx: &mut Context<Self>, call: ScriptCall) -> Status {
+        let Some(script) = cx.agent.body.script.as_ref().map(|scripted| scripted.script.clone()) else {
+            cx.agent.warn_once("Its logic calls a script function, but it has no script. Give it one in the level.");
+            return Status::Failed;
+        };
+        let params = call.params.map(|params| {
+            Field::Map(params.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect::<Fields>())
+        });
+        let arguments: Vec<Field> = params.into_iter().chain([Field::Number(cx.dt.into())]).collect();
+        let loan = Loan { agent: &mut cx.agent, blackboard: cx.blackboard, random: cx.random, clock: cx.clock };
+        script.call(loan, call.function, &arguments, if call.is_condition { Expect::Bool } else { Expect::Status })
     }
 }

@@ -1,127 +1,256 @@
 //! Flattens a tree into a program.
 
-use super::flow::Aborts;
-use super::program::{CURSOR_SIZE, Op, ProgramNode, TreeProgram, WatchedBranch};
+use super::program::{Branch, CURSOR_SIZE, Guard, Op, Origin, ProgramNode, STAMP_SIZE, TreeProgram, WatchedBranch};
 use super::{Node, Tree};
-use crate::logic::{Args, Builder, Compiler, Flow, Host, LogicId, MAX_NESTING, Registry, Severity, Test, Value};
+use crate::logic::{
+    Args, AssetPath, Builder, Compiler, Entry, Flow, Host, LogicId, MAX_NESTING, Outcomes, Registry, Role, Status, Test,
+};
+use crate::utility::Scorer;
 
-const MAX_NODES: usize = 1_000_000;
+/// Such a node may look at all its children for each one that it tries.
+const MAX_BRANCHES: usize = 1000;
+
+type FindTree<'a> = &'a dyn Fn(&AssetPath) -> Option<(LogicId, &'a Tree)>;
+
+/// What a tree is compiled against.
+pub(crate) struct Sources<'a, H: Host> {
+    pub registry: &'a Registry<H>,
+    /// Finds subtrees, once they are known to be sound and to form no cycle. Without it they are left empty.
+    pub subtrees: Option<FindTree<'a>>,
+    /// Some tree runs this one, so its root may lead a branch there.
+    pub is_subtree: bool,
+}
 
 impl<H: Host> TreeProgram<H> {
-    /// The result may be run only if the compiler was told of no error.
-    pub fn compile(id: LogicId, tree: &Tree, registry: &Registry<H>, compiler: &mut Compiler) -> Self {
-        let program = Self { id, nodes: Vec::new(), node_ids: Vec::new(), state_size: 0, shape: 0 };
-        let mut flattener = Flattener { program, registry, layout: Vec::new() };
+    /// The result may be run only if the compiler was told of no error. `identity` is the same after a reload.
+    pub fn compile(id: LogicId, identity: u64, tree: &Tree, sources: &Sources<H>, compiler: &mut Compiler) -> Self {
+        let (nodes, shields, origins) = Default::default();
+        let program = Self { id, nodes, shields, origins, state_size: 0, shape: 0 };
+        let mut flattener = Flattener { program, sources, layout: Vec::new(), subtrees_so_far: 0 };
+        let spot = Spot { tree: id, identity, depth: 1, leads_a_branch: sources.is_subtree };
         match &tree.root {
-            None => compiler.report(Severity::Warning, "The tree is empty, so it always fails. Add a node.".to_owned()),
-            Some(root) if root.descendants().nth(MAX_NODES).is_some() => {
-                compiler.error("The tree has more than 1,000,000 nodes, which is the limit.".to_owned());
-            }
-            Some(root) => drop(compiler.in_field("root", |compiler| flattener.add(root, 1, false, compiler))),
+            None => compiler.warn("The tree is empty, so it always fails. Add a node.".to_owned()),
+            Some(root) => drop(compiler.in_field("root", |compiler| flattener.add(root, spot, compiler))),
         }
         Self { shape: crate::hash::of(&flattener.layout), ..flattener.program }
     }
 }
 
-/// The conditions that must hold before a branch does anything.
-#[derive(Default)]
-struct Gates {
-    /// Those that abort lower priorities.
-    watched: Vec<Test>,
-    others: Vec<Test>,
-    /// The branch is nothing but these conditions.
-    is_only_checks: bool,
+/// Where a node stands.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    /// The asset that it is in.
+    pub tree: LogicId,
+    /// Of the program, and of each Subtree node on the way here.
+    pub identity: u64,
+    pub depth: usize,
+    /// Only conditions stand between it and the nearest Selector.
+    pub leads_a_branch: bool,
 }
 
-struct Flattener<'a, H: Host> {
+/// What a parent needs to know of a child.
+pub(super) struct Facts {
+    /// The conditions that must hold before it does anything: those that abort lower priorities, and the others.
+    watched: Vec<u32>,
+    others: Vec<u32>,
+    /// It is nothing but these conditions.
+    is_only_checks: bool,
+    outcomes: Outcomes,
+}
+
+impl Facts {
+    pub const UNKNOWN: Self =
+        Self { watched: Vec::new(), others: Vec::new(), is_only_checks: false, outcomes: Outcomes::ANY };
+}
+
+pub(super) struct Flattener<'a, 's, H: Host> {
     program: TreeProgram<H>,
-    registry: &'a Registry<H>,
+    pub sources: &'a Sources<'s, H>,
     /// A hash of each node's id, kind and place. While these are unchanged, a running state fits a reloaded tree.
     layout: Vec<u64>,
+    pub subtrees_so_far: usize,
 }
 
-impl<H: Host> Flattener<'_, H> {
+impl<H: Host> Flattener<'_, '_, H> {
     fn reserve(&mut self, bytes: usize) -> u32 {
         self.program.state_size += bytes;
         (self.program.state_size - bytes) as u32
     }
 
-    /// `leads_a_branch` says that only conditions stand between this node and the nearest Selector.
-    fn add(&mut self, node: &Node, depth: usize, leads_a_branch: bool, compiler: &mut Compiler) -> Gates {
-        if depth > MAX_NESTING {
+    pub fn add(&mut self, node: &Node, spot: Spot, compiler: &mut Compiler) -> Facts {
+        if spot.depth > MAX_NESTING {
             compiler.error(format!("Nodes are nested deeper than {MAX_NESTING}, which is the limit."));
-            return Gates::default();
+            return Facts::UNKNOWN;
         }
         let index = self.program.nodes.len();
-        let (op, aborts) =
-            self.build(node, leads_a_branch, compiler).unwrap_or((Op::Sequence { reactive: false }, Aborts::default()));
+        let entry = self.sources.registry.look_up(&node.call, false, compiler);
+        let args = entry.and_then(|entry| resolve(entry, node, spot, compiler));
+        let (op, aborts_later) = entry
+            .zip(args.as_ref())
+            .and_then(|(entry, args)| build(entry, args, node, spot, compiler))
+            .unwrap_or((Op::Uninterruptible, false));
         let state = self.reserve(match &op {
-            Op::Selector { .. } | Op::Sequence { .. } => CURSOR_SIZE,
-            Op::Check(_) | Op::Gate { .. } => 0,
+            Op::Chain { go_on: Status::Failed, .. } => CURSOR_SIZE + STAMP_SIZE,
+            Op::Chain { .. } => CURSOR_SIZE,
+            Op::Check(Guard::Custom(_, Some(_))) | Op::Gate { guard: Guard::Custom(_, Some(_)), .. } => STAMP_SIZE + 1,
+            Op::Check(_) | Op::Gate { .. } | Op::Subtree(_) => 0,
             Op::Task(task) => task.state_size(),
+            Op::Uninterruptible => 1,
+            Op::Custom(composite, _) => node.children.len() + composite.state_size(),
         });
-        let mut gates = Gates { is_only_checks: !matches!(op, Op::Task(_) | Op::Selector { .. }), ..Gates::default() };
-        if let Op::Check(test) | Op::Gate { test, .. } = &op {
-            if aborts.lower_priority { &mut gates.watched } else { &mut gates.others }.push(test.clone());
-        }
-        let is_selector = matches!(op, Op::Selector { .. });
+        self.program.shields.extend(matches!(op, Op::Uninterruptible).then_some(index as u32));
         self.program.nodes.push(ProgramNode { op, end: 0, state });
-        self.program.node_ids.push(node.id);
-
-        let mut branches = Vec::new();
-        compiler.each("children", &node.children, |compiler, child| {
-            let first = self.program.nodes.len() as u32;
-            let inner = self.add(child, depth + 1, is_selector || (leads_a_branch && gates.is_only_checks), compiler);
-            if is_selector && !inner.watched.is_empty() {
-                let (watched, others) = (inner.watched.into(), inner.others.into());
-                branches.push(WatchedBranch { node: first, state: self.reserve(1), watched, others });
-            } else if gates.is_only_checks {
-                gates.watched.extend(inner.watched);
-                gates.others.extend(inner.others);
-                gates.is_only_checks = inner.is_only_checks;
-            }
+        self.program.origins.push(Origin {
+            tree: spot.tree,
+            id: node.id,
+            title: entry.map(|entry| entry.title.clone()).unwrap_or_default(),
         });
 
+        let role = entry.map(|entry| entry.declaration.role);
+        let mut facts = if let Op::Subtree(_) = self.program.nodes[index].op {
+            let (values, facts) = self.add_subtree(node, spot, compiler);
+            self.program.nodes[index].op = Op::Subtree(values.into());
+            facts
+        } else {
+            self.add_children(index, node, (role, aborts_later), spot, compiler)
+        };
+        if let Some((entry, args)) =
+            entry.zip(args).filter(|_| !matches!(self.program.nodes[index].op, Op::Chain { .. }))
+        {
+            facts.outcomes = (entry.foresee)(&args, facts.outcomes);
+        }
         let end = self.program.nodes.len() as u32;
         self.layout.push(crate::hash::of(&(node.id, &node.call.kind, end, self.program.state_size)));
         self.program.nodes[index].end = end;
-        if let Op::Selector { watched, .. } = &mut self.program.nodes[index].op {
-            *watched = branches.into();
-        }
-        gates
+        facts
     }
 
-    fn build(&self, node: &Node, leads_a_branch: bool, compiler: &mut Compiler) -> Option<(Op<H>, Aborts)> {
-        let (declaration, builder) = self.registry.look_up(&node.call, false, compiler)?;
-        if node.children.len() > declaration.role.max_children() {
-            let allowed = if declaration.role.max_children() == 0 { "no children" } else { "one child" };
-            let (title, count) = (declaration.title(), node.children.len());
-            compiler.error(format!("{title} takes {allowed}, but has {count}. Put them in a Sequence."));
+    fn add_children(
+        &mut self,
+        index: usize,
+        node: &Node,
+        (role, aborts_later): (Option<Role>, bool),
+        spot: Spot,
+        compiler: &mut Compiler,
+    ) -> Facts {
+        let go_on = if let Op::Chain { go_on, .. } = self.program.nodes[index].op { Some(go_on) } else { None };
+        let is_selector = go_on == Some(Status::Failed);
+        // A kind that is unknown is given the benefit of the doubt.
+        let passes_lead_on =
+            go_on == Some(Status::Succeeded) || matches!(role, Some(Role::Condition | Role::Service) | None);
+        let mut facts = Facts { is_only_checks: passes_lead_on, ..Facts::UNKNOWN };
+        if role == Some(Role::Condition) {
+            if aborts_later { &mut facts.watched } else { &mut facts.others }.push(index as u32);
         }
-        let args = Args::resolve(declaration, &node.call, compiler)?;
-        let reactive = || args.literal("reactive") == Some(&Value::Bool(true));
-        let op = match builder {
-            Builder::Task(build) => Op::Task(build(&args)),
-            Builder::Flow(Flow::Selector) => Op::Selector { reactive: reactive(), watched: Box::default() },
-            Builder::Flow(Flow::Sequence) => Op::Sequence { reactive: reactive() },
-            Builder::Flow(Flow::Condition) => return Some(condition(node, &args, leads_a_branch, compiler)),
-            Builder::Input(_) => return None,
-        };
-        Some((op, Aborts::default()))
+
+        let (mut branches, mut watched_branches) = (Vec::new(), Vec::new());
+        let (mut can_go_on, mut can_stop, mut has_warned) = (true, false, false);
+        compiler.each("children", &node.children, |compiler, child| {
+            if !can_go_on && !std::mem::replace(&mut has_warned, true) {
+                let verb = if is_selector { "fails" } else { "succeeds" };
+                compiler.warn(format!(
+                    "This branch can never run, for the one before it never {verb}. Reorder or remove them."
+                ));
+            }
+            let first = self.program.nodes.len() as u32;
+            let leads_a_branch = is_selector || (spot.leads_a_branch && facts.is_only_checks);
+            let inner = self.add(child, Spot { depth: spot.depth + 1, leads_a_branch, ..spot }, compiler);
+            let Outcomes { can_succeed, can_fail } = inner.outcomes;
+            if go_on.is_some() {
+                can_stop |= can_go_on && if is_selector { can_succeed } else { can_fail };
+                can_go_on &= if is_selector { can_fail } else { can_succeed };
+            } else {
+                facts.outcomes = inner.outcomes;
+            }
+            if matches!(self.program.nodes[index].op, Op::Custom(..)) {
+                compiler.require("odds", child.odds.unwrap_or(1.0), 0.0..=1e6);
+                let scorer = Scorer::compile(&child.considerations, self.sources.registry, compiler);
+                if child.odds == Some(0.0) || scorer.is_always_vetoed() {
+                    compiler.warn(
+                        "This branch can never be picked, for its odds or its score are always 0. Raise them."
+                            .to_owned(),
+                    );
+                }
+                branches.push(Branch { node: first, odds: child.odds.unwrap_or(1.0), scorer });
+            }
+            if is_selector && !inner.watched.is_empty() {
+                let (watched, others) = (inner.watched.into(), inner.others.into());
+                watched_branches.push(WatchedBranch { node: first, state: self.reserve(1), watched, others });
+            } else if facts.is_only_checks {
+                facts.watched.extend(inner.watched);
+                facts.others.extend(inner.others);
+                facts.is_only_checks = inner.is_only_checks;
+            }
+        });
+
+        let reads_only_keys = |&condition: &u32| matches!(&self.program.nodes[condition as usize].op, Op::Check(Guard::Test(test)) | Op::Gate { guard: Guard::Test(test), .. } if test.reads_only_own_keys());
+        let only_keys = !watched_branches.is_empty()
+            && watched_branches.iter().flat_map(|branch| &branch.watched).all(reads_only_keys);
+        match &mut self.program.nodes[index].op {
+            Op::Chain { watched, watches_only_keys, .. } => {
+                (*watched, *watches_only_keys) = (watched_branches.into(), only_keys);
+                let (can_succeed, can_fail) = if is_selector { (can_stop, can_go_on) } else { (can_go_on, can_stop) };
+                facts.outcomes = Outcomes { can_succeed, can_fail };
+            }
+            Op::Custom(_, own) => *own = branches.into(),
+            _ => {}
+        }
+        facts
     }
 }
 
-fn condition<H: Host>(node: &Node, args: &Args, leads_a_branch: bool, compiler: &mut Compiler) -> (Op<H>, Aborts) {
-    let (test, aborts) = (Test::from_args(args, compiler), Aborts::from_args(args));
-    let (can_abort_child, can_take_over) =
-        (aborts.own && !node.children.is_empty(), aborts.lower_priority && leads_a_branch);
-    if (aborts.own || aborts.lower_priority) && !can_abort_child && !can_take_over {
-        compiler.error(if aborts.lower_priority {
-            "This Condition cannot abort later branches: it does not lead a branch of a Selector. Move it to the start \
-             of one, or change what it aborts."
-        } else {
-            "This Condition is set to abort its child, but has none. Give it one, or change what it aborts."
-        }.to_owned());
+fn resolve<'a, H: Host>(entry: &'a Entry<H>, node: &Node, spot: Spot, compiler: &mut Compiler) -> Option<Args<'a>> {
+    let (role, title, count) = (entry.declaration.role, &entry.title, node.children.len());
+    if count > role.max_children() {
+        let allowed = if role.max_children() == 0 { "no children" } else { "one child" };
+        compiler.error(format!("{title} takes {allowed}, but has {count}. Put them in a Sequence."));
+    } else if count == 0 && matches!(role, Role::Decorator | Role::Service) {
+        compiler.error(format!("{title} needs a child. Put a node inside it."));
+    } else if count > MAX_BRANCHES && matches!(entry.builder, Builder::Composite(_)) {
+        compiler.error(format!("{title} has {count} children, and the limit is {MAX_BRANCHES}. Group them."));
     }
-    (if node.children.is_empty() { Op::Check(test) } else { Op::Gate { test, keeps_watching: aborts.own } }, aborts)
+    let mut args = Args::resolve(&entry.declaration, &node.call, compiler)?;
+    args.identity = crate::hash::of(&(spot.identity, node.id));
+    Some(args)
+}
+
+/// The operation, and whether it is a condition that aborts later branches.
+fn build<H: Host>(
+    entry: &Entry<H>,
+    args: &Args,
+    node: &Node,
+    spot: Spot,
+    compiler: &mut Compiler,
+) -> Option<(Op<H>, bool)> {
+    let chain = |go_on| Op::Chain {
+        go_on,
+        reactive: args.fixed("reactive") == Some(true),
+        watched: Box::default(),
+        watches_only_keys: false,
+    };
+    let guard = match &entry.builder {
+        Builder::Flow(Flow::Condition) => Guard::Test(Test::from_args(args, compiler)),
+        Builder::Condition(build) => Guard::Custom(build(args), entry.depends_on.map(|param| args.key(param))),
+        Builder::Task(build) => return Some((Op::Task(build(args)), false)),
+        Builder::Composite(build) => return Some((Op::Custom(build(args), Box::default()), false)),
+        Builder::Flow(Flow::Selector) => return Some((chain(Status::Failed), false)),
+        Builder::Flow(Flow::Sequence) => return Some((chain(Status::Succeeded), false)),
+        Builder::Flow(Flow::Uninterruptible) => return Some((Op::Uninterruptible, false)),
+        Builder::Flow(Flow::Subtree) => return Some((Op::Subtree(Box::default()), false)),
+        Builder::Input(_) => return None,
+    };
+    let [aborts_own, aborts_later] = [1, 2].map(|bit| args.choice("aborts") & bit != 0);
+    let has_effect = (aborts_own && !node.children.is_empty()) || (aborts_later && spot.leads_a_branch);
+    if aborts_later && !has_effect {
+        compiler.error(format!("This {} cannot abort later branches: it does not lead a branch of a Selector. Move it to the start of one, or change what it aborts.", entry.title));
+    } else if aborts_own && !has_effect {
+        compiler.error(format!(
+            "This {} is set to abort its child, but has none. Give it one, or change what it aborts.",
+            entry.title
+        ));
+    }
+    Some((
+        if node.children.is_empty() { Op::Check(guard) } else { Op::Gate { guard, keeps_watching: aborts_own } },
+        aborts_later,
+    ))
 }

@@ -5,6 +5,10 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::logic::{Call, FormatVersion};
+use crate::utility::Consideration;
+
+/// What any node may hold in a file, and so what no parameter can be called.
+pub const RESERVED_NAMES: [&str; 6] = ["id", "note", "quiet", "odds", "considerations", "children"];
 
 /// Names a node for as long as it exists, wherever it is moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -24,6 +28,12 @@ pub struct Node {
     pub call: Call,
     /// A designer's remark.
     pub note: String,
+    /// The checker gives no warning about it.
+    pub quiet: bool,
+    /// Its weight under a Random Selector. `None` is 1.
+    pub odds: Option<f32>,
+    /// What scores it under a Utility Selector.
+    pub considerations: Vec<Consideration>,
     /// They run from first to last.
     pub children: Vec<Node>,
 }
@@ -58,6 +68,16 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// The node that a place is in.
+    pub fn node_at(&self, place: &[crate::logic::Step]) -> Option<&Node> {
+        use crate::logic::Step::{Field, Item};
+        let (mut node, mut rest) = (self.root.as_ref()?, place.get(1..)?);
+        while let [Field("children"), Item(index), deeper @ ..] = rest {
+            (node, rest) = (node.children.get(*index)?, deeper);
+        }
+        Some(node)
+    }
+
     /// Gives an id to each node that has none or has an earlier node's. The same tree always gets the same ids.
     pub fn repair_ids(&mut self) {
         let Some(root) = &mut self.root else { return };

@@ -1,23 +1,6 @@
-//! The declarations of the nodes that steer a tree.
+//! The declarations of the nodes that the interpreter runs itself.
 
-use crate::logic::{Args, Builder, Condition, Declaration, Flow, Host, Param, Registry, Role};
-
-/// What a condition goes on watching for once it has been passed.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Aborts {
-    pub own: bool,
-    pub lower_priority: bool,
-}
-
-impl Aborts {
-    const CHOICES: [(&str, &str); 4] =
-        [("None", "nothing"), ("Own", "its child"), ("LowerPriority", "later branches"), ("Both", "both")];
-
-    pub fn from_args(args: &Args) -> Self {
-        let choice = args.choice("aborts");
-        Self { own: matches!(choice, 1 | 3), lower_priority: matches!(choice, 2 | 3) }
-    }
-}
+use crate::logic::{AssetKind, Builder, Condition, Declaration, Flow, Host, Param, ParamKind, Registry, Role};
 
 pub(crate) fn register<H: Host>(registry: &mut Registry<H>) {
     let reactive = |description| Param::flag("reactive", false, description).fixed();
@@ -36,12 +19,31 @@ pub(crate) fn register<H: Host>(registry: &mut Registry<H>) {
         ));
     registry.add(sequence, Role::Composite, Builder::Flow(Flow::Sequence));
 
-    let aborts = "Keeps watching the key. It can abort its child when the test turns false, and take over from the \
-                  later branches of the nearest Selector when the test turns true.";
     let condition = Condition::declaration()
         .clone()
         .listed_under("Flow", "question")
-        .summary("If {key}[ of {of}] {test}[ {value}][, aborts {aborts}]")
-        .param(Param::choice("aborts", &Aborts::CHOICES, aborts));
+        .summary("If {key}[ of {of}] {test}[ {value}]");
     registry.add(condition, Role::Condition, Builder::Flow(Flow::Condition));
+
+    let subtree =
+        Declaration::new("Subtree", "Runs another tree. Its keys are the caller's, apart from those that are mapped.")
+            .listed_under("Flow", "tree-structure")
+            .summary("Run {tree}[, with {keys}]")
+            .param(Param::new("tree", ParamKind::Asset(AssetKind::Tree), None, "The tree to run."))
+            .param(
+                Param::new(
+                    "keys",
+                    ParamKind::Mapping,
+                    None,
+                    "What some of its keys stand for: a key of this tree, or a value.",
+                )
+                .optional(),
+            );
+    registry.add(subtree, Role::Task, Builder::Flow(Flow::Subtree));
+    registry.latest().foresee = |_, child| child;
+
+    let description = "While its child runs, aborts by conditions, takeovers, transitions and changes of behaviour wait for it. A Time Limit, the end of a Parallel and a restart do not.";
+    let shield = Declaration::new("Uninterruptible", description).listed_under("Decorators", "shield");
+    registry.add(shield, Role::Decorator, Builder::Flow(Flow::Uninterruptible));
+    registry.latest().foresee = |_, child| child;
 }

@@ -1,4 +1,4 @@
-//! A node in RON: a call that may also hold `id`, `note` and `children`.
+//! A node in RON: a call that may also hold its id, its children and the other reserved names.
 
 use std::fmt;
 
@@ -14,7 +14,14 @@ fn write(node: &Node, depth: usize, text: &mut String) -> Result<(), ron::Error>
     let id = (node.id != NodeId::UNSET).then(|| format!("id: \"{:08x}\"", node.id.0));
     let note = if node.note.is_empty() { None } else { Some(format!("note: {}", ron::to_string(&node.note)?)) };
     *text += &format!("{}(\n", node.call.head());
-    for field in id.into_iter().chain(note).chain(node.call.fields()?) {
+    let quiet = node.quiet.then(|| "quiet: true".to_owned());
+    let odds = node.odds.map(|odds| format!("odds: {odds:?}"));
+    let considerations = (!node.considerations.is_empty()).then(|| {
+        let list = ron::ser::to_string_pretty(&node.considerations, ron::ser::PrettyConfig::new().new_line("\n"));
+        list.map(|list| format!("considerations: {}", list.replace('\n', &format!("\n{}", indent(depth + 1)))))
+    });
+    let own = [id, note, quiet, odds].into_iter().flatten();
+    for field in own.chain(node.call.fields()?).chain(considerations.transpose()?) {
         *text += &format!("{}{field},\n", indent(depth + 1));
     }
     if !node.children.is_empty() {
@@ -88,7 +95,12 @@ impl<'de> Visitor<'de> for Fields {
                 }
                 "note" if node.note.is_empty() => node.note = fields.next_value()?,
                 "children" if node.children.is_empty() => node.children = fields.next_value_seed(Children { depth })?,
-                "note" | "children" => return Err(de::Error::custom(format!("`{name}` is given twice. Remove one"))),
+                "quiet" => node.quiet = fields.next_value()?,
+                "odds" if node.odds.is_none() => node.odds = fields.next_value()?,
+                "considerations" if node.considerations.is_empty() => node.considerations = fields.next_value()?,
+                "note" | "children" | "odds" | "considerations" => {
+                    return Err(de::Error::custom(format!("`{name}` is given twice. Remove one")));
+                }
                 _ => node.call.read_arg(name, &mut fields)?,
             }
         }

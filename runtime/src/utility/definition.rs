@@ -64,10 +64,14 @@ sparse_struct! {
         pub name: String = String::new(),
         /// A designer's remark.
         pub note: String = String::new(),
+        /// The checker gives no warning about it.
+        pub quiet: bool = false,
         /// Its rank among other behaviours.
         pub category: Category = Category::Idle => always,
         /// The tree or machine that it runs.
         pub logic: Option<AssetPath> = None,
+        /// One task that it runs in place of `logic`, such as one of the game's own.
+        pub task: Option<Call> = None,
         /// Its tree starts again when it finishes, and does not end the behaviour.
         pub looping: bool = false,
         /// Multiplies its score.
@@ -96,6 +100,8 @@ sparse_struct! {
         pub behavior: AssetPath = AssetPath::default() => always,
         /// Multiplies its score for agents of this archetype.
         pub scale: f32 = 1.0,
+        /// The checker gives no warning about its place in this list.
+        pub quiet: bool = false,
     }
 }
 

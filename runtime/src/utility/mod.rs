@@ -5,6 +5,7 @@ mod definition;
 mod inputs;
 mod program;
 mod score;
+mod scorer;
 mod selector;
 
 pub use curve::{Curve, CurvePoint, Family, Segment};
@@ -12,4 +13,5 @@ pub use definition::{Archetype, Behavior, Category, Consideration, Listed};
 pub(crate) use inputs::register;
 pub(crate) use program::{ArchetypeProgram, BehaviorProgram};
 pub use score::Score;
+pub(crate) use scorer::Scorer;
 pub(crate) use selector::ArchetypeState;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Archetype, Behavior, Consideration, Curve};
-use crate::logic::{Args, AssetKind, AssetPath, Builder, Compiler, Host, InputFn, LogicId, Registry};
+use super::{Archetype, Behavior, Scorer};
+use crate::logic::{AssetKind, AssetPath, Compiler, Host, LogicId, Registry};
 
 /// A behaviour that all archetypes that list it share.
 pub(crate) struct BehaviorProgram<H: Host> {
@@ -11,8 +11,7 @@ pub(crate) struct BehaviorProgram<H: Host> {
     pub name: Arc<str>,
     /// Kept whole, so that agents score with the very function that the preview does.
     pub(super) definition: Behavior,
-    pub(super) inputs: Vec<InputFn<H>>,
-    pub(super) needs_target: bool,
+    pub(super) scorer: Scorer<H>,
     pub(super) logic: Option<LogicId>,
 }
 
@@ -22,46 +21,33 @@ impl<H: Host> BehaviorProgram<H> {
         compiler.require("weight", behavior.weight, 0.0..=1000.0);
         compiler.require("commit", behavior.commit, 0.0..=10.0);
         compiler.require("cooldown", behavior.cooldown, 0.0..=1e6);
-        let mut needs_target = false;
-        let inputs = compiler.each("considerations", &behavior.considerations, |compiler, consideration| {
-            check_mapping(consideration, compiler);
-            let (declaration, Builder::Input(build)) = registry.look_up(&consideration.input, true, compiler)? else {
-                return None;
-            };
-            needs_target |= declaration.needs_target;
-            Some(build(&Args::resolve(declaration, &consideration.input, compiler)?))
-        });
+        let scorer = Scorer::compile(&behavior.considerations, registry, compiler);
+        if behavior.weight == 0.0 || scorer.is_always_vetoed() {
+            compiler.warn(
+                "This behaviour is always vetoed, for its weight or one of its curves is always 0. Raise it."
+                    .to_owned(),
+            );
+        }
+        if behavior.logic.is_some() && behavior.task.is_some() {
+            compiler.error("This behaviour has both logic and a task to run. Keep one.".to_owned());
+        }
+        let task = behavior
+            .task
+            .as_ref()
+            .map(|task| compiler.in_field("task", |compiler| compiler.run_tasks(std::slice::from_ref(task))));
         let kinds = [AssetKind::Tree, AssetKind::Machine];
         Self {
             path: path.clone(),
             name: behavior.name_or(path).into(),
             definition: behavior.clone(),
-            inputs: inputs.into_iter().flatten().collect(),
-            needs_target,
-            logic: behavior.logic.as_ref().and_then(|logic| compiler.in_field("logic", |c| c.refer_to(logic, &kinds))),
+            scorer,
+            logic: behavior
+                .logic
+                .as_ref()
+                .and_then(|logic| compiler.in_field("logic", |c| c.refer_to(logic, &kinds)))
+                .or(task),
         }
     }
-}
-
-fn check_mapping(consideration: &Consideration, compiler: &mut Compiler) {
-    let Consideration { min, max, .. } = *consideration;
-    if !(min < max && (max - min).is_finite()) {
-        compiler.error(format!("The input range {min} to {max} is empty. Make the maximum larger than the minimum."));
-    }
-    compiler.in_field("curve", |compiler| match consideration.curve.clone() {
-        None => {}
-        Some(Curve::Formula { mut family, floor, .. }) => {
-            compiler.require("floor", floor, 0.0..=1.0);
-            family.settings().into_iter().for_each(|(name, value, range)| compiler.require(name, *value, range));
-        }
-        Some(Curve::Points(points)) => {
-            if !points.iter().flat_map(|point| [point.x, point.y]).all(|value| (0.0..=1.0).contains(&value)) {
-                compiler.error("A point of the curve lies outside 0 to 1. Move it inside.".to_owned());
-            } else if !points.is_sorted_by(|a, b| a.x <= b.x) {
-                compiler.error("The points of the curve are out of order. List them by rising x.".to_owned());
-            }
-        }
-    });
 }
 
 /// An archetype that all its agents share.
@@ -96,7 +82,42 @@ impl<H: Host> ArchetypeProgram<H> {
 
         let behaviors: Vec<_> =
             whole.behaviors.iter().filter_map(|l| Some((behavior(&l.behavior)?, l.scale))).collect();
-        let layout: Vec<_> = behaviors.iter().map(|(b, _)| (&b.path, &b.definition.logic, b.inputs.len())).collect();
+        compiler.each("behaviors", &own.behaviors, |compiler, listed| {
+            let place = behaviors.iter().position(|(behavior, _)| behavior.path == listed.behavior);
+            place.and_then(|place| never_wins(&behaviors, place, own)).into_iter().for_each(|why| compiler.warn(why));
+        });
+        let layout: Vec<_> =
+            behaviors.iter().map(|(b, _)| (&b.path, &b.definition.logic, b.scorer.inputs.len())).collect();
         Self { shape: crate::hash::of(&layout), behaviors, definition: whole }
     }
+}
+
+/// Why a behaviour of an archetype can never win, if it cannot.
+fn never_wins<H: Host>(
+    behaviors: &[(Arc<BehaviorProgram<H>>, f32)],
+    place: usize,
+    archetype: &Archetype,
+) -> Option<String> {
+    let (own, scale) = &behaviors[place];
+    if *scale == 0.0 {
+        // That is how an archetype drops a behaviour which it inherits.
+        return archetype
+            .extends
+            .is_none()
+            .then(|| format!("{} is always vetoed, for its scale is 0. Raise it, or take it off the list.", own.name));
+    }
+    let best = |(behavior, scale): &(Arc<BehaviorProgram<H>>, f32)| {
+        (behavior.definition.category, (behavior.definition.weight * scale).min(1.0))
+    };
+    let always_beats = |&(index, other): &(usize, &(Arc<BehaviorProgram<H>>, f32))| {
+        let is_always_eligible =
+            other.0.definition.considerations.is_empty() && other.0.definition.cooldown == 0.0 && best(other).1 > 0.0;
+        is_always_eligible
+            && (best(other) > best(&behaviors[place]) || (best(other) == best(&behaviors[place]) && index < place))
+    };
+    let (_, (winner, _)) = behaviors.iter().enumerate().find(always_beats)?;
+    Some(format!(
+        "{} can never win, for {} always beats it. Give that one a consideration or a cooldown.",
+        own.name, winner.name
+    ))
 }

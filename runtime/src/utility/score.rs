@@ -36,9 +36,21 @@ impl Consideration {
 impl Behavior {
     /// The score for one raw input a consideration, and an archetype's scale.
     pub fn score(&self, raw_inputs: impl IntoIterator<Item = f32>, scale: f32) -> Score {
-        let product: f32 = self.considerations.iter().zip(raw_inputs).map(|(c, raw)| c.output(raw)).product();
-        let count = self.considerations.len().max(1) as f32;
+        Score::of(&self.considerations, raw_inputs, self.weight, scale)
+    }
+}
+
+impl Score {
+    /// The score of some considerations, for one raw input each.
+    pub fn of(
+        considerations: &[Consideration],
+        raw_inputs: impl IntoIterator<Item = f32>,
+        weight: f32,
+        scale: f32,
+    ) -> Self {
+        let product: f32 = considerations.iter().zip(raw_inputs).map(|(c, raw)| c.output(raw)).product();
+        let count = considerations.len().max(1) as f32;
         let compensated = product + (1.0 - product) * (1.0 - 1.0 / count) * product;
-        Score { product, compensated, utility: unit_range(compensated * self.weight * scale) }
+        Self { product, compensated, utility: unit_range(compensated * weight * scale) }
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{ArchetypeProgram, Category};
-use crate::logic::{Children, Context, Ending, EntityId, Host, InputContext, Key, Signal, Status, Target};
+use crate::logic::{Children, Context, Ending, EntityId, Forced, Host, InputContext, Key, Signal, Status, Target};
 
 /// What an agent remembers about one behaviour.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -25,13 +25,15 @@ pub(crate) struct ArchetypeState {
     /// The target that the running behaviour chose.
     target: Option<EntityId>,
     locked_at: Option<u64>,
+    /// The running behaviour was forced, and stays until it ends or is let go.
+    is_forced: bool,
     pub behaviors: Vec<BehaviorState>,
 }
 
 impl<H: Host> ArchetypeProgram<H> {
     pub fn new_state(&self) -> ArchetypeState {
         let behaviors = vec![BehaviorState::default(); self.behaviors.len()];
-        ArchetypeState { running: None, target: None, locked_at: None, behaviors }
+        ArchetypeState { running: None, target: None, locked_at: None, is_forced: false, behaviors }
     }
 
     pub fn tick(&self, state: &mut ArchetypeState, cx: &mut Context<H>, children: &mut impl Children<H>) -> Status {
@@ -42,7 +44,8 @@ impl<H: Host> ArchetypeProgram<H> {
             }
         }
         (0..self.behaviors.len()).for_each(|index| self.score(index, state, cx));
-        if !self.is_locked(state, cx) {
+        self.obey(state, cx, children);
+        if !self.is_locked(state, cx) && !state.is_forced && cx.thought.shields == 0 {
             self.choose(state, cx, children);
         }
 
@@ -70,13 +73,13 @@ impl<H: Host> ArchetypeProgram<H> {
         let (activated_at, deactivated_at) = (own.activated_at, own.deactivated_at);
         let read = |target| {
             let input = InputContext { cx, target, activated_at, deactivated_at };
-            behavior.inputs.iter().map(move |read| read(&input))
+            behavior.scorer.inputs.iter().map(move |read| read(&input))
         };
         own.cooling_down = state.running != Some(index)
             && deactivated_at.is_some_and(|ended| !cx.clock.has_passed(behavior.definition.cooldown, ended));
 
         let mut best: Option<(f32, &Target)> = None;
-        for target in H::targets(&cx.agent).iter().filter(|_| behavior.needs_target) {
+        for target in H::targets(&cx.agent).iter().filter(|_| behavior.scorer.needs_target) {
             let utility = behavior.definition.score(read(Some(target)), *scale).utility;
             let is_held = utility > 0.0 && held_target == Some(target.entity);
             let claim = if is_held { (utility + behavior.definition.commit).next_up() } else { utility };
@@ -87,9 +90,20 @@ impl<H: Host> ArchetypeProgram<H> {
         own.target = best.map(|(_, target)| target.entity);
         own.inputs.clear();
         own.utility = 0.0;
-        if best.is_some() || !behavior.needs_target {
+        if best.is_some() || !behavior.scorer.needs_target {
             own.inputs.extend(read(best.map(|(_, target)| target)));
             own.utility = behavior.definition.score(own.inputs.iter().copied(), *scale).utility;
+        }
+    }
+
+    fn obey(&self, state: &mut ArchetypeState, cx: &mut Context<H>, children: &mut impl Children<H>) {
+        let Some(Forced::Behavior(name)) = &cx.thought.forced else { return };
+        let named = self.behaviors.iter().position(|(behavior, _)| Some(&behavior.name) == name.as_ref());
+        state.is_forced &= name.is_some();
+        if named.is_some() {
+            cx.thought.forced = None;
+            self.switch_to(named, state, cx, children);
+            state.is_forced = true;
         }
     }
 
@@ -126,6 +140,16 @@ impl<H: Host> ArchetypeProgram<H> {
             })
         };
         let chosen = state.running.filter(is_eligible).filter(holds_on).or(best);
+        self.switch_to(chosen, state, cx, children);
+    }
+
+    fn switch_to(
+        &self,
+        chosen: Option<usize>,
+        state: &mut ArchetypeState,
+        cx: &mut Context<H>,
+        children: &mut impl Children<H>,
+    ) {
         if chosen != state.running {
             self.end(state, Ending::Aborted, cx, children);
             if let Some(index) = chosen {
@@ -148,7 +172,7 @@ impl<H: Host> ArchetypeProgram<H> {
         if let Some(logic) = behavior.logic {
             children.abort(logic, cx);
         }
-        (state.behaviors[index].deactivated_at, state.locked_at) = (Some(cx.clock.tick), None);
+        (state.behaviors[index].deactivated_at, state.locked_at, state.is_forced) = (Some(cx.clock.tick), None, false);
         // Whatever this behaviour left in them must not end or lock the next.
         for key in [Key::BEHAVIOR_DONE, Key::BEHAVIOR_FAILED, Key::BEHAVIOR_LOCK] {
             cx.blackboard.set(key, false);

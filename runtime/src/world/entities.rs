@@ -9,7 +9,7 @@ use crate::math::{Pose, Random};
 use crate::nav::NavAgent;
 use crate::perception::{Awareness, Sight};
 use crate::project::{Entity, MAX_AGENTS};
-use crate::sim::{Agent, Body, EventKind, Eyes, Sim, Tag, View};
+use crate::sim::{Agent, Body, EventKind, Eyes, Scripted, Sim, Tag, View};
 
 #[derive(Default)]
 pub(super) struct Slot {
@@ -34,7 +34,7 @@ pub(super) struct Mind {
 
 impl Resident {
     /// Lends the brain its agent, and passes on what the brain signals.
-    pub fn with_brain(&mut self, view: &View, work: impl for<'a> FnOnce(&'a mut Brain, Agent<'a>)) {
+    pub fn with_brain(&mut self, view: &Arc<View>, work: impl for<'a> FnOnce(&'a mut Brain, Agent<'a>)) {
         if let Some(mind) = &mut self.mind {
             work(&mut mind.brain, Agent { body: &mut self.body, view });
             self.body.outbox.extend(mind.brain.signals().iter().cloned().map(EventKind::Brain));
@@ -61,20 +61,8 @@ impl World {
     pub(super) fn spawn(&mut self, entity: &Entity, compiler: &Compiler) -> Option<EntityId> {
         let index = self.free.last().copied().unwrap_or(self.slots.len() as u32);
         let id = EntityId { index, generation: self.slots.get(index as usize).map_or(0, |slot| slot.generation) };
-        let body = Body {
-            id,
-            name: entity.name.as_str().into(),
-            pose: entity.pose(),
-            tags: Vec::new(),
-            team: 0,
-            nav: None,
-            driven: None,
-            tracking: None,
-            eyes: None,
-            route: Vec::new(),
-            warnings: Vec::new(),
-            outbox: vec![EventKind::Spawned],
-        };
+        let body =
+            Body { outbox: vec![EventKind::Spawned], ..Body::new(id, entity.name.as_str().into(), entity.pose()) };
         let mut resident = Resident { body, mind: None, is_player: false };
         self.equip(&mut resident, entity);
         if let Some(nav) = &mut resident.body.nav {
@@ -82,7 +70,7 @@ impl World {
             _ = nav.warp(mesh, &mut resident.body.pose, entity.position)
                 || nav.warp(None, &mut resident.body.pose, entity.position);
         }
-        if entity.brain.is_some() {
+        if entity.has_mind() {
             resident.mind = Some(self.new_mind(&resident.body, entity, compiler)?);
         }
 
@@ -94,15 +82,16 @@ impl World {
     }
 
     pub(super) fn new_mind(&mut self, body: &Body, entity: &Entity, compiler: &Compiler) -> Option<Mind> {
-        let controller = entity.brain.as_ref()?;
+        let controller = entity.has_mind().then(|| entity.brain.clone().unwrap_or_default())?;
         let random = Random::new(self.seed.0, u64::from(body.id.generation) << 32 | u64::from(body.id.index));
         let mut brain = Brain::new(&self.logic.library, entity.logic(), random)?;
         brain.blackboard.set(Key::SELF, body.id);
         brain.blackboard.set(Key::HOME, body.feet().position);
         for (name, value) in &controller.blackboard {
-            brain
-                .blackboard
-                .set(self.names.key(name), compiler.value_for(name, value).unwrap_or_else(|_| value.clone()));
+            brain.blackboard.set(
+                Arc::make_mut(&mut self.view).names.key(name),
+                compiler.value_for(name, value).unwrap_or_else(|_| value.clone()),
+            );
         }
         brain.watch(self.watched.contains(&body.id));
         Some(Mind { brain, enabled: controller.enabled, interval: self.think_interval(entity), is_new: true })
@@ -118,7 +107,8 @@ impl World {
         let shared = entity.logic().and_then(|logic| self.logic.library.archetype(logic));
         let movement = entity.movement.as_ref().or(shared.and_then(|archetype| archetype.movement.as_ref()));
         let sight = entity.sight.as_ref().or(shared.and_then(|archetype| archetype.sight.as_ref()));
-        let mut tags = |names: &[String]| names.iter().map(|name| Tag(self.view.tags.number(name))).collect();
+        let mut tags =
+            |names: &[String]| names.iter().map(|name| Tag(Arc::make_mut(&mut self.view).tags.number(name))).collect();
 
         let body = &mut resident.body;
         (resident.is_player, body.team, body.tags, body.route) =
@@ -130,6 +120,10 @@ impl World {
                 nav.settings.filter = settings.filter.over(&level.filter);
             }
             nav
+        });
+        body.script = entity.script.as_ref().and_then(|used| {
+            let before = body.script.take().map(|scripted| *scripted);
+            Some(Box::new(Scripted::new(self.logic.scripts.get(&used.file)?.clone(), &used.fields, before)))
         });
         body.eyes = sight.map(|sight| Eyes {
             sight: sight.clone(),
@@ -149,9 +143,7 @@ impl World {
             if let Some(mind) = &mut other.mind {
                 mind.brain.blackboard.forget(id);
             }
-            if other.body.eyes.as_mut().is_some_and(|eyes| eyes.awareness.forget(id)) {
-                other.body.outbox.push(EventKind::TargetLost(id));
-            }
+            other.body.forget(id);
         }
     }
 
@@ -227,16 +219,27 @@ impl<'a> EntityRef<'a> {
 
     /// The value of one of its keys.
     pub fn key(self, name: &str) -> Option<&'a Value> {
-        self.resident.mind.as_ref()?.brain.blackboard.value(self.world.names.find_key(name)?)
+        self.resident.mind.as_ref()?.brain.blackboard.value(self.world.view.names.find_key(name)?)
     }
 
     /// Each of its keys that is set, with its value.
     pub fn keys(self) -> impl Iterator<Item = (&'a str, &'a Value)> {
         let values = self.resident.mind.iter().flat_map(|mind| mind.brain.blackboard.iter());
-        values.map(|(key, value)| (self.world.names.key_name(key), value))
+        values.map(|(key, value)| (self.world.view.names.key_name(key), value))
     }
 
-    /// What its brain is doing.
+    /// The entity or the position that it looks at.
+    pub fn focus(self) -> Option<&'a Value> {
+        self.resident.body.focus.as_ref()
+    }
+
+    /// The fields of its script that hold plain values.
+    pub fn fields(self) -> impl Iterator<Item = (&'a str, Value)> {
+        let fields = self.resident.body.script.iter().flat_map(|scripted| &scripted.fields);
+        fields.filter_map(|(name, field)| Some((&**name, field.to_value()?)))
+    }
+
+    /// What its brain is doing: its states and since when, its behaviours, and the task that ran last.
     pub fn report(self) -> BrainReport {
         self.resident.mind.as_ref().map(|mind| mind.brain.report(&self.world.logic.library)).unwrap_or_default()
     }

@@ -1,13 +1,17 @@
 //! The only way in which anything outside changes a world.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{NavOrder, World};
-use crate::logic::{EntityId, Value};
+use crate::brain::{Brain, Library};
+use crate::logic::{AssetPath, Clock, EntityId, Value};
 use crate::math::Pose;
 use crate::nav::{Mover, Volume};
 use crate::project::{Assets, Entity, MAX_AGENTS};
+use crate::sim::{Agent, EventKind, RequestId};
 use crate::sim::{Sim, Stage};
 
 /// A change to a world. One that names an entity which has gone does nothing.
@@ -32,6 +36,20 @@ pub enum Input {
     FireEvent(EntityId, String),
     /// Lets an entity's brain think, or aborts what it is doing and stops it.
     EnableBrain(EntityId, bool),
+    /// Aborts what an entity's brain is doing, so that it starts afresh. Its blackboard and its cooldowns stay.
+    RestartBrain(EntityId),
+    /// Aborts what an entity's brain is doing, and gives it other logic or none.
+    SetLogic(EntityId, Option<AssetPath>),
+    /// Makes an entity change to the state with this name in its next think.
+    ForceState(EntityId, String),
+    /// Makes an entity start the behaviour with this name and hold it until it ends, or with `None` let it go.
+    ForceBehavior(EntityId, Option<String>),
+    /// Sends a message to an entity's script, as if from itself.
+    Message(EntityId, String, Option<Value>),
+    /// Says whether the game answers requests. Until it says so, an animation takes the time that its node gives.
+    ExpectAnswers(bool),
+    /// Reports that what an entity asked for is over, and whether it went well.
+    Answer(EntityId, RequestId, bool),
     /// Adds or moves the obstacle with this name, or with `None` removes it.
     SetObstacle(String, Option<Volume>),
     /// Makes the obstacle with this name block the way or not, as a door shuts or opens.
@@ -78,7 +96,7 @@ impl World {
             Input::Order(_, order) => order.is_finite(),
             Input::SetObstacle(_, Some(volume)) if !volume.is_sound() => return Err(InputError::UnsoundObstacle),
             Input::Drive(_, point) => point.length_squared().is_finite(),
-            Input::SetKey(_, _, value) => value.as_ref().is_none_or(Value::is_finite),
+            Input::SetKey(_, _, value) | Input::Message(_, _, value) => value.as_ref().is_none_or(Value::is_finite),
             Input::Spawn(entity) => self.check_spawn(entity).map(|()| true).map_err(InputError::CannotSpawn)?,
             _ => true,
         };
@@ -98,6 +116,9 @@ impl World {
         }
         if let Some(logic) = entity.logic().filter(|l| self.logic.library.runnable(l).is_none()) {
             return Err(format!("`{logic}` is not a tree, machine or archetype that can run."));
+        }
+        if let Some(used) = entity.script.as_ref().filter(|used| !self.logic.scripts.contains_key(&used.file)) {
+            return Err(format!("`{}` is not a script that can run.", used.file));
         }
         let mut compiler = self.compiler();
         entity.check_numbers(&mut compiler);
@@ -122,26 +143,66 @@ impl World {
             }
             Input::EnableLink(name, enabled) => self.terrain.switch_link(name, enabled),
             Input::SetPathBudget(budget) => self.crowd.path_budget = budget as usize,
-            Input::SetStage(stage) => self.terrain.replace_stage(stage),
+            Input::SetStage(stage) => {
+                self.terrain.plain = stage.geometry().clone();
+                self.terrain.replace_stage(stage);
+            }
+            Input::RestartBrain(id) => {
+                self.change_brain(id, |brain, library, agent, clock| brain.abort::<Sim>(library, agent, clock))?
+            }
+            Input::SetLogic(id, Some(logic)) if self.logic.library.runnable(&logic).is_none() => {
+                let message =
+                    format!("It cannot run `{logic}`, for that is no tree, machine or archetype without errors.");
+                Self::resident_mut(slots, id)?.body.report_once(&message, || EventKind::Warning(message.clone()));
+            }
+            Input::SetLogic(id, logic) => self.change_brain(id, |brain, library, agent, clock| {
+                _ = brain.set_logic::<Sim>(library, logic.as_ref(), agent, clock)
+            })?,
+            Input::ForceState(id, name) => Self::resident_mut(slots, id)?.mind.as_mut()?.brain.force_state(&name),
+            Input::ForceBehavior(id, name) => {
+                Self::resident_mut(slots, id)?.mind.as_mut()?.brain.force_behavior(name.as_deref())
+            }
+            Input::Message(to, name, value) => {
+                Self::resident_mut(slots, to)?.body.outbox.push(EventKind::Message { to, name: name.into(), value })
+            }
+            Input::ExpectAnswers(does) => Arc::make_mut(&mut self.view).game_answers = does,
+            Input::Answer(id, request, went_well) => {
+                Self::resident_mut(slots, id)?
+                    .body
+                    .awaited
+                    .iter_mut()
+                    .find(|(awaited, _)| *awaited == request)?
+                    .1
+                    .get_or_insert(went_well);
+            }
             Input::SetKey(id, name, value) => {
                 let blackboard = &mut Self::resident_mut(slots, id)?.mind.as_mut()?.brain.blackboard;
                 match value {
-                    Some(value) => _ = blackboard.set(self.names.key(&name), value),
-                    None => _ = blackboard.remove(self.names.find_key(&name)?),
+                    Some(value) => _ = blackboard.set(Arc::make_mut(&mut self.view).names.key(&name), value),
+                    None => _ = blackboard.remove(self.view.names.find_key(&name)?),
                 }
             }
             Input::FireEvent(id, name) => {
                 let mind = Self::resident_mut(slots, id)?.mind.as_mut().filter(|mind| mind.enabled)?;
-                mind.brain.fire(self.names.find_event(&name)?);
+                mind.brain.fire(self.view.names.find_event(&name)?);
             }
             Input::EnableBrain(id, enabled) => {
-                let resident = Self::resident_mut(slots, id)?;
-                let mind = resident.mind.as_mut().filter(|mind| mind.enabled != enabled)?;
-                (mind.enabled, mind.is_new) = (enabled, true);
-                resident
-                    .with_brain(&self.view, |brain, agent| brain.abort::<Sim>(&self.logic.library, agent, self.clock));
+                Self::resident_mut(slots, id)?.mind.as_mut().filter(|mind| mind.enabled != enabled)?.enabled = enabled;
+                self.apply(Input::RestartBrain(id));
             }
         }
+        Some(())
+    }
+
+    /// The brain then thinks on the next tick, whatever its turn.
+    fn change_brain(
+        &mut self,
+        id: EntityId,
+        change: impl for<'a> FnOnce(&'a mut Brain, &Library<Sim>, Agent<'a>, Clock),
+    ) -> Option<()> {
+        let resident = Self::resident_mut(&mut self.slots, id)?;
+        resident.mind.as_mut()?.is_new = true;
+        resident.with_brain(&self.view, |brain, agent| change(brain, &self.logic.library, agent, self.clock));
         Some(())
     }
 }

@@ -5,6 +5,7 @@ mod input;
 mod orders;
 mod reload;
 mod schedule;
+mod scripts;
 mod snapshot;
 mod terrain;
 
@@ -18,7 +19,7 @@ pub use orders::NavOrder;
 use terrain::Terrain;
 
 use crate::brain::NodeChange;
-use crate::logic::{AssetPath, Clock, EntityId, Names, Registry};
+use crate::logic::{AssetPath, Clock, EntityId, Registry};
 use crate::nav::Crowd;
 use crate::project::{Assets, Checked, Project, ProjectError};
 use crate::sim::{Event, Sim, Stage, View};
@@ -36,13 +37,12 @@ pub struct World {
     seed: Seed,
     /// Its tick is the next one to run.
     clock: Clock,
-    /// The library's names, and any that inputs have brought since.
-    names: Names,
 
     slots: Vec<Slot>,
     /// Empty slots, the next to be used last.
     free: Vec<u32>,
-    view: View,
+    /// Shared only with a script, for the length of a call.
+    view: Arc<View>,
     terrain: Terrain,
     crowd: Crowd,
     inputs: BTreeMap<u64, Vec<Input>>,
@@ -68,12 +68,11 @@ impl World {
             level: level.clone(),
             seed,
             clock: Clock { tick: 0, rate: project.assets.settings().tick_rate },
-            names: project.checked.library.names.clone(),
 
             slots: Vec::new(),
             free: Vec::new(),
             terrain: Terrain::new(stage.clone(), definition),
-            view: View::new(stage),
+            view: Arc::new(View::new(stage, project.checked.library.names.clone())),
             crowd: Crowd::default(),
             inputs: BTreeMap::new(),
             events: Vec::new(),
@@ -81,7 +80,7 @@ impl World {
             node_changes: Vec::new(),
         };
         world.crowd.path_budget = project.assets.settings().path_budget as usize;
-        world.terrain.apply_to(&mut world.view.stage);
+        world.terrain.apply_to(&mut Arc::make_mut(&mut world.view).stage);
         let compiler = world.compiler();
         definition.entities.iter().for_each(|entity| _ = world.spawn(entity, &compiler));
         Ok(world)

@@ -15,13 +15,18 @@ impl World {
         let slots = self.slots.iter().map(|slot| {
             let resident = slot.resident.as_ref().map(|resident| {
                 let mind = resident.mind.as_ref().map(|mind| {
-                    (mind.enabled, mind.interval, mind.is_new, mind.brain.saved(&self.logic.library, &self.names))
+                    (mind.enabled, mind.interval, mind.is_new, mind.brain.saved(&self.logic.library, &self.view.names))
                 });
                 (&resident.body, mind)
             });
             (slot.generation, resident)
         });
-        let level = (&self.terrain, self.view.stage.revisions().collect::<Vec<_>>(), self.crowd.path_budget);
+        let level = (
+            &self.terrain,
+            self.view.stage.revisions().collect::<Vec<_>>(),
+            self.crowd.path_budget,
+            self.view.game_answers,
+        );
         (self.clock, self.seed.0, level, &self.free, slots.collect::<Vec<_>>())
     }
 }

@@ -6,14 +6,17 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::World;
-use crate::nav::Volume;
+use crate::nav::{Geometry, Volume};
 use crate::project::Level;
 use crate::sim::Stage;
 
 #[derive(Serialize)]
 pub(super) struct Terrain {
     #[serde(skip)]
-    baked: Stage,
+    pub baked: Stage,
+    /// The geometry that scripts' triangles are added to.
+    #[serde(skip)]
+    pub plain: Arc<Geometry>,
     /// By name, each with whether it is switched on.
     pub obstacles: BTreeMap<String, (Volume, bool)>,
     /// Only those that an input has switched.
@@ -27,6 +30,7 @@ pub(super) struct Terrain {
 impl Terrain {
     pub fn new(baked: Stage, level: &Level) -> Self {
         let mut terrain = Self {
+            plain: baked.geometry().clone(),
             baked,
             obstacles: BTreeMap::new(),
             links: BTreeMap::new(),

@@ -280,3 +280,11 @@ fn a_damaged_or_newer_file_is_an_error() {
     newer[8] = 9;
     assert_eq!(NavMesh::from_bytes(&newer).unwrap_err(), NavMeshError::Newer(9));
 }
+
+#[test]
+fn a_wide_agents_default_cells_keep_a_steep_ramp_walkable() {
+    let mut level = Geometry::default();
+    add(&mut level, at(30.0, 1.0, 12.0), Vec3::ZERO, at(0.0, 0.0, 42.0));
+    let mesh = NavMesh::bake(&level, &BakeSettings { agent_radius: 1.5, ..BakeSettings::default() }).unwrap();
+    assert!(mesh.island_count() == 1 && mesh.area() > 120.0, "{}", mesh.area());
+}

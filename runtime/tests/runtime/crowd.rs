@@ -174,6 +174,20 @@ fn many_sent_to_one_point_settle() {
 }
 
 #[test]
+fn the_last_to_a_tight_formation_push_their_way_in() {
+    let mesh = bake(&floor(60.0), 96);
+    let place = |index: usize| at((index / 10) as f32, 0.0, (index % 10) as f32);
+    for seed in 0..5 {
+        let mut throng = Throng::new(
+            &mesh,
+            (0..60).map(|index| (place((index * 7 + seed) % 60) - Vec3::X * 25.0, place(59 - index))),
+        );
+        println!("formation {seed}: {:.0} s", throng.run(90.0));
+        assert_arrived_within(&throng, 2.0);
+    }
+}
+
+#[test]
 fn agents_on_another_storey_are_ignored() {
     let mesh = bake(&two_storeys(), 96);
     let mut throng =
@@ -211,7 +225,13 @@ fn one_who_stands_in_a_doorway_makes_way() {
 #[test]
 fn agents_that_start_on_one_spot_come_apart() {
     let mesh = bake(&floor(40.0), 96);
-    Throng::new(&mesh, (0..6).map(|index| (Vec3::ZERO, at(15.0, 0.0, index as f32)))).run(15.0);
+    let mut throng = Throng::new(&mesh, (0..30).map(|index| (Vec3::ZERO, at(15.0, 0.0, index as f32 - 15.0))));
+    // So many cannot be clear of each other within a second.
+    for _ in 0..240 {
+        throng.step();
+        throng.overlaps.clear();
+    }
+    throng.run(20.0);
 }
 
 #[test]

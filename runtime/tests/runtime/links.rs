@@ -1,7 +1,8 @@
 use prowl_runtime::Vec3;
 use prowl_runtime::math::Pose;
 use prowl_runtime::nav::{
-    BakeSettings, Crowd, Filter, Geometry, Link, LinkKind, NavAgent, NavEvent, NavMesh, NavStatus, PathStatus,
+    BakeSettings, Crowd, Filter, Geometry, Link, LinkKind, NavAgent, NavEvent, NavMesh, NavStatus, PathStatus, Volume,
+    VolumeShape,
 };
 
 use crate::levels::{add, at, bake, floor, path, two_storeys, volume};
@@ -148,4 +149,20 @@ fn drops_are_generated_from_open_ledges_that_are_low_enough() {
         "one is over the rail"
     );
     assert_eq!(generate(&level, 2.5, 0.0), []);
+}
+
+#[test]
+fn an_obstacle_bars_a_generated_link_that_would_pass_through_it() {
+    let mut level = Geometry::default();
+    [-3.5, 3.5].into_iter().for_each(|x| add(&mut level, at(6.0, 1.0, 6.0), at(x, -0.5, 0.0), Vec3::ZERO));
+    let mesh = NavMesh::bake(&level, &BakeSettings { max_jump: 3.0, ..BakeSettings::default() }).unwrap();
+    let can_cross = |base: f32| {
+        let door = Volume { shape: VolumeShape::Box(0.1, 2.0, 9.0), position: Vec3::Y * base, yaw: 0.0 };
+        mesh.carve([door])
+            .query(&Filter::default())
+            .path_length(at(-4.0, 0.0, 0.0), at(4.0, 0.0, 0.0))
+            .unwrap()
+            .is_some()
+    };
+    assert_eq!([-3.0, 0.0, 3.0].map(can_cross), [true, false, true]);
 }

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use prowl_runtime::brain::{Brain, Library};
 use prowl_runtime::logic::{
-    AssetPath, Clock, Context, Declaration, Ending, EntityId, Host, Param, Registry, Signal, Status, Target, Task,
-    Value, ValueType,
+    Args, AssetPath, Clock, Context, Declaration, Ending, EntityId, Host, Param, Registry, Signal, Status, Target,
+    Task, Value,
 };
 use prowl_runtime::math::Random;
 use prowl_runtime::project::{Asset, Assets};
 
 #[derive(Default)]
 pub struct Bench {
-    log: Vec<String>,
+    pub log: Vec<String>,
     pub targets: Vec<Target>,
     pub chosen: Option<EntityId>,
 }
@@ -71,7 +71,7 @@ pub fn assets(files: &[(&str, &str)]) -> Assets {
 
 pub struct Rig {
     library: Library<Bench>,
-    brain: Brain,
+    pub brain: Brain,
     pub bench: Bench,
     /// Ten a second, and a think on each.
     tick: u64,
@@ -80,21 +80,30 @@ pub struct Rig {
 impl Rig {
     /// Runs the first of the files.
     pub fn new(files: &[(&str, &str)]) -> Self {
+        Self::with_kinds(files, |_| {})
+    }
+
+    pub fn with_kinds(files: &[(&str, &str)], more: impl FnOnce(&mut Registry<Bench>)) -> Self {
         let mut registry = Registry::without_world();
         let declaration = Declaration::new("Probe", "Logs.")
-            .param(Param::key("unused", &ValueType::ALL, "").optional())
-            .param(Param::value_for("name", "unused", ""))
-            .param(Param::number("ticks", 0.0, "", ""))
+            .param(Param::text("name", ""))
+            .param(Param::count("ticks", 0, ""))
             .param(Param::flag("fails", false, ""));
-        registry.add_task(declaration, |args| {
-            let none = Default::default();
-            Probe {
-                name: args.bound("name").get(&none),
-                ticks: args.bound::<f32>("ticks").get(&none) as u32,
-                fails: args.bound("fails").get(&none),
-            }
+        let build = |args: &Args| Probe {
+            name: args.fixed("name").unwrap(),
+            ticks: args.fixed::<i64>("ticks").unwrap() as u32,
+            fails: args.fixed("fails").unwrap(),
+        };
+        registry.add_task(declaration, build);
+        registry.add_service(Declaration::new("Service", "Logs.").param(Param::text("name", "")), |args| Probe {
+            name: args.fixed("name").unwrap(),
+            ticks: 0,
+            fails: false,
         });
-        let library = assets(files).compile(&registry).unwrap();
+        more(&mut registry);
+        let files: Vec<_> = files.iter().map(|&(path, text)| (path, text.replace("Probe(", "r#game.Probe("))).collect();
+        let files: Vec<_> = files.iter().map(|(path, text)| (*path, text.as_str())).collect();
+        let library = assets(&files).compile(&registry).unwrap();
         let brain = Brain::new(&library, Some(&AssetPath::new(files[0].0)), Random::new(1, 0)).unwrap();
         Self { library, brain, bench: Bench::default(), tick: 0 }
     }
@@ -133,6 +142,22 @@ impl Rig {
     pub fn after(&mut self, thinks: usize) -> String {
         (0..thinks).for_each(|_| _ = self.status());
         self.brain.report(&self.library).activity()
+    }
+
+    /// Aborts all that runs, and returns what the probes logged.
+    pub fn abort(&mut self) -> String {
+        self.bench.log.clear();
+        self.brain.abort(&self.library, &mut self.bench, Clock { tick: self.tick, rate: 10 });
+        self.bench.log.join(" ")
+    }
+
+    /// What the probes logged in each of some thinks, with `|` between them.
+    pub fn thinks(&mut self, count: usize) -> String {
+        (0..count).map(|_| self.think()).collect::<Vec<_>>().join(" | ")
+    }
+
+    pub fn report(&self) -> prowl_runtime::brain::BrainReport {
+        self.brain.report(&self.library)
     }
 
     pub fn signals(&self) -> &[Signal] {

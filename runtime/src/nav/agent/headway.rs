@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 const PATIENCE: f32 = 2.0;
 /// Among others who are on their way it waits this many times as long, for the queue will move.
 const IN_A_QUEUE: f32 = 10.0;
+/// Seconds without getting nearer, after which it pushes past those who stand about.
+const POLITENESS: f32 = 1.0;
 const RETRIES: u32 = 3;
 /// Seconds over which its recent pace is averaged.
 const RECENT: f32 = 0.3;
@@ -15,6 +17,8 @@ pub(super) struct Headway {
     /// The least distance that it has had still to go.
     nearest: Option<f32>,
     seconds_without: f32,
+    /// The same, with time in a queue counted in full.
+    seconds_waited: f32,
     retries: u32,
     /// The share of the wished-for progress that it has lately failed to make.
     shortfall: f32,
@@ -35,6 +39,10 @@ impl Headway {
         self.retries > 0
     }
 
+    pub fn is_impatient(&self) -> bool {
+        self.seconds_waited > POLITENESS
+    }
+
     /// From 0 while it gets on, to 1 when it is held up.
     pub fn frustration(&self) -> f32 {
         (2.0 * self.shortfall - 0.8).clamp(0.0, 1.0)
@@ -50,7 +58,9 @@ impl Headway {
         self.shortfall += (1.0 - made.clamp(0.0, 1.0) - self.shortfall) * (dt / RECENT).min(1.0);
         if self.nearest.is_none_or(|nearest| remaining <= nearest - 0.1 * PATIENCE * speed) {
             (self.nearest, self.seconds_without, self.retries) = (Some(remaining), 0.0, 0);
+            self.seconds_waited = 0.0;
         }
+        self.seconds_waited += dt;
         self.seconds_without += if is_queueing { dt / IN_A_QUEUE } else { dt };
         if self.seconds_without < PATIENCE {
             return Advice::GoOn;

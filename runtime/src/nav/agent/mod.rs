@@ -252,6 +252,7 @@ impl NavAgent {
             wish: self.wish,
             weight: (is_walking && self.settings.avoidance).then_some(self.settings.avoidance_weight.max(1e-3)),
             lean: self.strain.lean,
+            is_impatient: self.headway.is_impatient(),
             press: self.strain.pushed + if is_walking { self.wish * self.headway.frustration() } else { Vec2::ZERO },
             settled_for: (self.status == NavStatus::Arrived).then_some(ground(self.goal)),
         }

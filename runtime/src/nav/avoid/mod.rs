@@ -68,6 +68,7 @@ pub(super) struct Body {
     /// How it presses on others, because it is held up or is pressed itself. In metres a second.
     pub press: Vec2,
     pub lean: f32,
+    pub is_impatient: bool,
     /// The goal that it has arrived for.
     pub settled_for: Option<Vec2>,
 }
@@ -105,11 +106,9 @@ impl<'a> Avoidance<'a> {
         let neighbours = nearest.into_iter().take_while(|&key| key != u64::MAX).map(|key| {
             let body = &crowd.bodies[key as u32 as usize];
             let distance = own.at.distance(body.at);
-            // Two on one spot part along a line that both work out alike.
-            let parting = || {
-                let (sin, cos) = libm::sincosf((key as u32 + seat.number) as f32);
-                Vec2::new(cos, sin) * if key as u32 > seat.number { 1.0 } else { -1.0 }
-            };
+            // Those on one spot part as if they stood round a tiny circle, so that each has a way out.
+            let seat_of = |number: u32| Vec2::from(libm::sincosf(number as f32));
+            let parting = || (seat_of(key as u32) - seat_of(seat.number)).normalize_or(Vec2::X);
             let direction = if distance > 1e-6 { (body.at - own.at) / distance } else { parting() };
             Neighbour { body, direction, distance, radii: own.radius + body.radius }
         });
@@ -198,8 +197,10 @@ impl<'a> Avoidance<'a> {
             return None;
         }
         let horizon = (to_go / speed).clamp(self.dt, HORIZON.max(self.dt));
-        let limits: SmallVec<[Limit; NEIGHBOURS]> =
-            self.neighbours.iter().map(|other| self.orca(other, horizon)).collect();
+        // One that has found no way round those who have arrived walks up to them, so that they make way.
+        let avoided =
+            self.neighbours.iter().filter(|other| !(self.own.is_impatient && other.body.settled_for.is_some()));
+        let limits: SmallVec<[Limit; NEIGHBOURS]> = avoided.map(|other| self.orca(other, horizon)).collect();
         if pushed == Vec2::ZERO
             && lean < LEAN_THAT_COUNTS
             && self.contact_limits().chain(limits.iter().copied()).all(|limit| limit.allows(self.wish))

@@ -29,7 +29,7 @@ sparse_struct! {
         pub max_step: f32 = 0.5,
         /// The steepest floor that can be walked, in degrees.
         pub max_slope: f32 = 45.0,
-        /// The width of a voxel in metres. `None` is half the agent's radius.
+        /// The width of a voxel in metres. `None` is half the agent's radius, or less if steep ramps need that.
         pub cell_size: Option<f32> = None,
         /// The height of a voxel in metres.
         pub cell_height: f32 = 0.1,
@@ -60,7 +60,13 @@ const MAX_RADIUS_IN_CELLS: f32 = 100.0;
 impl BakeSettings {
     /// The width of a voxel, chosen or derived.
     pub fn effective_cell_size(&self) -> f32 {
-        self.cell_size.unwrap_or((self.agent_radius / 2.0).max(0.05))
+        let usual = (self.agent_radius / 2.0).min(self.widest_cell_for_slope()).max(self.agent_radius / 8.0);
+        self.cell_size.unwrap_or(usual.max(0.05))
+    }
+
+    /// In a wider cell, the steepest floor rises by more than a step, and so is not walkable.
+    pub(crate) fn widest_cell_for_slope(&self) -> f32 {
+        (self.max_step - self.cell_height).max(0.0) / libm::tanf(self.max_slope.to_radians()).max(1e-3)
     }
 
     /// Refuses values that make no sense.

@@ -91,11 +91,15 @@ struct Instance<'a> {
 
 /// Every node of the default scene, each after its parent.
 fn instances(document: &Document) -> Result<Vec<Instance<'_>>, MeshError> {
-    let node_of = |name: Option<&str>, extras: &Extras, parent| Node {
-        name: name.unwrap_or_default().to_owned(),
-        parent,
-        traits: read_traits(extras),
-        triangles: 0..0,
+    let node_of = |name: Option<&str>, extras: &Extras, parent| {
+        let (name, extras): (_, Value) =
+            (name.unwrap_or_default(), extras.as_ref().and_then(|raw| raw.get().parse().ok()).unwrap_or_default());
+        let traits = read_traits(&extras);
+        let unknown = extras["motion"].as_str().filter(|_| traits.motion.is_none());
+        let doubt = unknown.map(|motion| {
+            format!("The part `{name}` has the motion `{motion}`. Make it static, kinematic or dynamic.")
+        });
+        Node { name: name.to_owned(), parent, traits, doubt, triangles: 0..0 }
     };
     let Some(scene) = document.default_scene().or(document.scenes().next()) else {
         let alone = document.meshes().map(|mesh| Instance {
@@ -121,8 +125,7 @@ fn instances(document: &Document) -> Result<Vec<Instance<'_>>, MeshError> {
 }
 
 /// Other tools keep their own data in `extras`, so whatever does not read as a trait is passed over.
-fn read_traits(extras: &Extras) -> Traits {
-    let extras: Value = extras.as_ref().and_then(|raw| raw.get().parse().ok()).unwrap_or_default();
+fn read_traits(extras: &Value) -> Traits {
     let text = |key: &str| extras[key].as_str().map(str::trim);
     // Blender's custom properties cannot be lists of text, so commas may stand in for one.
     let list = |key: &str| {

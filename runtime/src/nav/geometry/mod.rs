@@ -93,6 +93,8 @@ pub struct Geometry {
     pub(crate) parts: Vec<Part>,
     pub(crate) areas: Vec<(String, Volume)>,
     pub(crate) links: Vec<Link>,
+    /// What looks like a mistake, with the number of its piece.
+    pub(crate) doubts: Vec<(usize, String)>,
 }
 
 impl Geometry {
@@ -116,6 +118,11 @@ impl Geometry {
             parts.push((node.triangles.clone(), own.inside(node.parent.map_or(traits, |parent| &parts[parent].1))));
         }
         parts.extend(mesh.nodes.is_empty().then(|| (0..mesh.triangles.len(), traits.clone())));
+        let unmatched = overrides.keys().filter(|part| mesh.nodes.iter().all(|node| node.name != **part));
+        let unmatched = unmatched
+            .map(|part| format!("`{name}` has no part named `{part}`, so its override does nothing. Remove it."));
+        let doubts = unmatched.chain(mesh.nodes.iter().filter_map(|node| node.doubt.clone()));
+        self.doubts.extend(doubts.map(|doubt| (self.pieces.len(), doubt)));
         self.add(name, mesh, transform, parts, false);
     }
 
@@ -190,7 +197,10 @@ impl Geometry {
     /// A sentence for the user if the level is so large in every direction that it is probably in centimetres.
     pub fn unit_hint(&self) -> Option<String> {
         let size = self.bounds()?.size();
-        (size.x.max(size.z) >= 1000.0 && size.y >= 150.0).then(|| {
+        // A landscape that is really so wide has more than one triangle to a hectare.
+        let is_bare =
+            size.x * size.z > 1e4 * self.indices.len() as f32 && self.parts.iter().any(|part| !part.is_collider);
+        (size.x.max(size.z) >= 1000.0 && (size.y >= 150.0 || is_bare)).then(|| {
             format!(
                 "The level is {:.0} × {:.0} m and {:.0} m tall, so it looks to be in centimetres. \
                  If it is, use a unit scale of 0.01.",

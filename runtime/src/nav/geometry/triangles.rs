@@ -38,6 +38,8 @@ pub(super) struct Node {
     pub parent: Option<usize>,
     /// What the file says of it.
     pub traits: Traits,
+    /// What looks like a mistake in what the file says of it.
+    pub doubt: Option<String>,
     pub triangles: Range<usize>,
 }
 

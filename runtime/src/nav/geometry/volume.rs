@@ -47,6 +47,24 @@ impl Volume {
         self.size().cmpgt(Vec3::ZERO).all() && is_near(self.size()) && is_near(self.position) && self.yaw.abs() <= 1e7
     }
 
+    /// Whether it is in the way of a body this tall that goes straight from one point to another, at the height of either.
+    pub(crate) fn bars(&self, from: Vec3, to: Vec3, height: f32) -> bool {
+        let (ring, [start, end]) = (self.footprint(0.0), [from, to].map(|point| ground(point).as_dvec2()));
+        let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
+        for (&a, &b) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+            let [first, last] = [start, end].map(|at| (b - a).perp_dot(at - a));
+            match (first > 0.0, last > 0.0) {
+                (false, false) => return false,
+                (false, true) => enters = enters.max(first / (first - last)),
+                (true, false) => leaves = leaves.min(first / (first - last)),
+                (true, true) => {}
+            }
+        }
+        enters < leaves
+            && from.y.min(to.y) < self.position.y + self.size().y
+            && self.position.y < from.y.max(to.y) + height
+    }
+
     /// The corners of its base.
     pub fn base(&self) -> impl Iterator<Item = Vec3> + '_ {
         self.footprint(0.0).into_iter().map(|at| Vec3::new(at.x as f32, self.position.y, at.y as f32))

@@ -10,7 +10,7 @@ use glam::DVec2;
 use super::layout::{Draft, DraftCorner, DraftPolygon};
 use super::{NONE, NavMesh};
 use crate::math::ground;
-use crate::nav::{Location, Volume};
+use crate::nav::{Link, Location, Volume};
 
 /// Metres within which a corner counts as lying on a cut, so that no sliver is thinner than an `f32` can tell.
 const ON_THE_CUT: f64 = 2e-3;
@@ -30,7 +30,14 @@ impl NavMesh {
         // A link's end is not snapped afresh, which could take it to the far side of a door.
         let find_again = |end: Location| mesh.closest(end.position, 10.0 * ON_THE_CUT as f32);
         let ends_of = |[start, end]: [Location; 2]| Some([find_again(start)?, find_again(end)?]);
-        mesh.links = self.links.iter().map(|(link, ends)| (link.clone(), ends.and_then(ends_of))).collect();
+        // A designer may mean a link to lead over an obstacle. The bake never does.
+        let is_barred = |[start, end]: &[Location; 2]| {
+            obstacles.iter().any(|obstacle| obstacle.bars(start.position, end.position, self.build().height))
+        };
+        let carve_link = |(link, ends): &(Link, Option<[Location; 2]>)| {
+            (link.clone(), ends.filter(|ends| !(link.name.is_empty() && is_barred(ends))).and_then(ends_of))
+        };
+        mesh.links = self.links.iter().map(carve_link).collect();
         mesh.area_names = self.area_names.clone();
         mesh.list_hops();
         mesh

@@ -1,0 +1,191 @@
+//! A card for each consideration, with its curve and a slider to preview it by.
+
+use eframe::egui::{Sides, Slider, SliderClamping, Ui};
+use prowl_runtime::logic::{Call, Declaration, Role};
+use prowl_runtime::utility::Consideration;
+
+use crate::session::Session;
+use crate::text::measure;
+use crate::theme::{icon, named_icon, palette};
+use crate::widgets::{Form, Item, Keys, button, chip, curve_editor, curve_thumbnail, hint, icon_button, named, picker};
+
+/// The sliders and switches of one behaviour's preview.
+#[derive(Clone)]
+pub struct Preview {
+    /// For each consideration, where its slider was put.
+    pub inputs: Vec<Option<f32>>,
+    pub scale: f32,
+    pub is_running: bool,
+    pub is_cooling_down: bool,
+    /// While playing, it shows the selected agent's values in place of the sliders'.
+    pub is_live: bool,
+    /// The card whose curve is being edited.
+    open: Option<usize>,
+}
+
+impl Default for Preview {
+    fn default() -> Self {
+        Self { inputs: Vec::new(), scale: 1.0, is_running: false, is_cooling_down: false, is_live: true, open: None }
+    }
+}
+
+impl Preview {
+    /// The raw input that each slider stands at.
+    pub fn raw_inputs<'a>(&'a self, list: &'a [Consideration]) -> impl Iterator<Item = f32> + 'a {
+        let slider = |index: usize| self.inputs.get(index).copied().flatten();
+        list.iter().enumerate().map(move |(index, c)| slider(index).unwrap_or(c.middle()))
+    }
+}
+
+fn input_items(session: &Session) -> Vec<Item<Consideration>> {
+    let inputs = session.registry().declarations().filter(|kind| kind.role == Role::Input).map(|kind| Item {
+        icon: named_icon(&kind.icon),
+        group: kind.group.clone(),
+        description: kind.description.clone(),
+        ..Item::new(
+            Consideration { input: Call::new(&kind.name), min: kind.measure.1, max: kind.measure.2, curve: None },
+            kind.title(),
+        )
+    });
+    inputs.collect()
+}
+
+pub fn show(
+    form: &mut Form,
+    list: &mut Vec<Consideration>,
+    inputs: &[f32],
+    preview: &mut Preview,
+    is_live: bool,
+    session: &Session,
+    keys: &Keys,
+) {
+    preview.inputs.resize(list.len(), None);
+    let mut removed = None;
+    for (index, consideration) in list.iter_mut().enumerate() {
+        let (kind, raw) = (session.registry().declaration(&consideration.input.kind), inputs.get(index).copied());
+        form.card(index, |form| {
+            removed =
+                removed.or(card_face(form.ui, consideration, kind, raw, is_live, preview, index).then_some(index));
+            if preview.open == Some(index) {
+                let unit = kind.map_or("", |kind| &kind.measure.0);
+                curve_editor(form, consideration, unit, raw);
+                form.row("Input", "What this consideration reads.", |ui| {
+                    let (response, chosen) = picker(
+                        ui,
+                        &kind.map_or(consideration.input.kind.clone(), Declaration::title),
+                        || input_items(session),
+                        None,
+                    );
+                    (
+                        response,
+                        chosen
+                            .map(|chosen| {
+                                *consideration = Consideration { curve: consideration.curve.take(), ..chosen }
+                            })
+                            .is_some(),
+                    )
+                });
+                if let Some(kind) = kind.filter(|kind| kind.name == consideration.input.kind) {
+                    form.call(kind, &mut consideration.input, keys);
+                }
+                form.number(
+                    "Range from",
+                    "The raw input at the left of the curve.",
+                    &mut consideration.min,
+                    unit,
+                    -1e9..=1e9,
+                );
+                form.number(
+                    "Range to",
+                    "The raw input at the right of the curve.",
+                    &mut consideration.max,
+                    unit,
+                    -1e9..=1e9,
+                );
+            }
+        });
+    }
+    if let Some(index) = removed {
+        list.remove(index);
+        preview.inputs.remove(index);
+        preview.open = None;
+        form.did("Remove consideration");
+    }
+    if list.is_empty() {
+        hint(
+            form.ui,
+            "With nothing to consider, its score never changes. Add a consideration to make it depend on the moment.",
+        );
+    }
+    let add = button(form.ui, icon::PLUS, "Add consideration");
+    let menu = eframe::egui::Popup::menu(&add)
+        .width(240.0)
+        .show(|ui| crate::widgets::search_list(ui, input_items(session), None));
+    if let Some(added) = menu.and_then(|menu| menu.inner) {
+        preview.open = Some(list.len());
+        list.push(added);
+        form.did("Add consideration");
+    }
+}
+
+/// The part of a card that always shows. Returns whether it is to be removed.
+fn card_face(
+    ui: &mut Ui,
+    consideration: &Consideration,
+    kind: Option<&Declaration>,
+    raw: Option<f32>,
+    is_live: bool,
+    preview: &mut Preview,
+    index: usize,
+) -> bool {
+    let (palette, unit) = (palette(ui), kind.map_or("", |kind| &kind.measure.0));
+    let name = kind.map_or(consideration.input.kind.clone(), |kind| kind.summarize(&consideration.input));
+    let output = raw.map(|raw| consideration.output(raw));
+    let mut remove = false;
+    ui.horizontal_top(|ui| {
+        let is_open = preview.open == Some(index);
+        if named(curve_thumbnail(ui, consideration, raw, is_open), &format!("Edit curve of {name}")).clicked() {
+            preview.open = (!is_open).then_some(index);
+        }
+        ui.vertical(|ui| {
+            let chips = |ui: &mut Ui| {
+                remove = icon_button(ui, icon::X, "Remove consideration").clicked();
+                if output == Some(0.0) {
+                    chip(ui, "VETO", palette.bad).on_hover_text("An output of 0 rules the whole behaviour out.");
+                }
+                if kind.is_some_and(|kind| kind.needs_target) {
+                    chip(ui, "TARGET", palette.accent)
+                        .on_hover_text("It is scored for each perceived target, and cannot compete without one.");
+                }
+            };
+            Sides::new().shrink_left().truncate().show(
+                ui,
+                |ui| ui.label(&name).on_hover_text(kind.map_or("", |kind| &kind.description)),
+                chips,
+            );
+            ui.horizontal(|ui| {
+                let (min, max) = (consideration.min, consideration.max);
+                if min < max && (max - min).is_finite() {
+                    let mut value = raw.unwrap_or(min).clamp(min, max);
+                    ui.spacing_mut().slider_width = (ui.available_width() - 112.0).max(30.0);
+                    let slider = ui.add_enabled(
+                        !is_live,
+                        Slider::new(&mut value, min..=max).show_value(false).clamping(SliderClamping::Edits),
+                    );
+                    slider.widget_info(|| {
+                        eframe::egui::WidgetInfo::slider(!is_live, value.into(), format!("Preview {name}"))
+                    });
+                    if slider.changed() {
+                        preview.inputs[index] = Some(value);
+                    }
+                }
+                match raw.zip(output) {
+                    Some((f32::MAX, output)) => ui.label(format!("max → {output:.2}")),
+                    Some((raw, output)) => ui.label(format!("{} → {output:.2}", measure(raw, unit))),
+                    None => ui.weak("no target"),
+                };
+            });
+        });
+    });
+    remove
+}

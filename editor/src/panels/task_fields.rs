@@ -1,0 +1,63 @@
+//! The tasks that a state or a behaviour runs in place of a tree.
+
+use eframe::egui::{Popup, PopupCloseBehavior, Sides};
+use prowl_runtime::logic::{Call, Role};
+
+use crate::session::Session;
+use crate::theme::{icon, named_icon};
+use crate::widgets::{Form, Item, Keys, button, icon_button, search_list};
+
+/// The kinds of node with these roles, group after group.
+pub fn kinds(session: &Session, wanted: impl Fn(Role) -> bool) -> Vec<Item<Call>> {
+    let all = || session.registry().declarations().filter(|kind| wanted(kind.role));
+    let item = |kind: &prowl_runtime::logic::Declaration| Item {
+        icon: named_icon(&kind.icon),
+        group: kind.group.clone(),
+        description: kind.description.clone(),
+        ..Item::new(Call::new(&kind.name), kind.title())
+    };
+    let mut items: Vec<_> = all().map(item).collect();
+    items.sort_by_cached_key(|item| all().position(|kind| kind.group == item.group));
+    items
+}
+
+pub fn show(form: &mut Form, tasks: &mut Vec<Call>, most: usize, session: &Session, keys: &Keys) {
+    let (mut removed, mut raised) = (None, None);
+    for (place, task) in tasks.iter_mut().enumerate() {
+        let kind = session.registry().declaration(&task.kind);
+        form.card(place, |form| {
+            let summary = kind.map_or(format!("{} (unknown kind)", task.kind), |kind| kind.summarize(task));
+            Sides::new().shrink_left().truncate().show(
+                form.ui,
+                |ui| ui.label(summary),
+                |ui| {
+                    removed = removed.or(icon_button(ui, icon::X, "Remove task").clicked().then_some(place));
+                    raised =
+                        raised
+                            .or((place > 0 && icon_button(ui, icon::ARROW_UP, "Run it earlier").clicked())
+                                .then_some(place));
+                },
+            );
+            kind.into_iter().for_each(|kind| form.call(kind, task, keys));
+        });
+    }
+    if let Some(place) = removed {
+        tasks.remove(place);
+        form.did("Remove task");
+    } else if let Some(place) = raised {
+        tasks.swap(place - 1, place);
+        form.did("Move task");
+    }
+    if tasks.len() < most {
+        let add = button(form.ui, icon::PLUS, "Add task")
+            .on_hover_text("For something simple, a task will do in place of a tree.");
+        let menu = Popup::menu(&add).width(240.0).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        if let Some(task) = menu
+            .show(|ui| search_list(ui, kinds(session, |role| role == Role::Task), None))
+            .and_then(|shown| shown.inner)
+        {
+            tasks.push(task);
+            form.did("Add task");
+        }
+    }
+}

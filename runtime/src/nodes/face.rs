@@ -1,0 +1,72 @@
+//! The Face task and the Keep Focus service.
+
+use super::order::PLACE;
+use crate::logic::{Arg, Bound, Context, Declaration, Ending, Key, Param, Registry, Status, Task, Value};
+use crate::sim::Sim;
+
+pub(super) fn register(registry: &mut Registry<Sim>) {
+    let face = Declaration::new("Face", "Turns toward an entity or a position. Fails if there is none.")
+        .listed_under("Movement", "arrow-u-up-right")
+        .summary("Face[ {target}]")
+        .param(Param::key("target", &PLACE, "What to turn toward. With none, it is the agent's focus.").optional())
+        .param(Param::number("within", 5.0, "°", "How near counts as facing it.").between(0.1, 180.0));
+    registry.add_task(face, |args| Face { target: args.optional_key("target"), within: args.bound("within") });
+
+    let description =
+        "While its child runs, the agent looks at what a key holds, even as it walks. An unset key clears the focus.";
+    let keep = Declaration::new("KeepFocus", description)
+        .listed_under("Movement", "crosshair")
+        .summary("Keep focus on {target}")
+        .param(Param::key("target", &PLACE, "What to look at.").or(Arg::Key("target".to_owned())));
+    registry.add_service(keep, |args| KeepFocus(args.key("target")));
+}
+
+struct Face {
+    target: Option<Key>,
+    within: Bound<f32>,
+}
+
+/// Unsets what a node has set, unless one that took over from it has set that since.
+fn take_back(set: &mut Option<Value>, stamp: u64) {
+    set.take_if(|value| value.stamp() == stamp);
+}
+
+impl Task<Sim> for Face {
+    /// The stamp of what it last turned toward.
+    type State = u64;
+
+    fn tick(&self, stamp: &mut u64, cx: &mut Context<Sim>) -> Status {
+        let wanted = self.target.map_or(cx.agent.body.focus.as_ref(), |key| cx.blackboard.value(key)).cloned();
+        let Some(point) = wanted.as_ref().and_then(|wanted| cx.agent.view.position_of(wanted)) else {
+            return Status::Failed;
+        };
+        *stamp = wanted.as_ref().map_or(0, Value::stamp);
+        cx.agent.body.turning_to = wanted;
+        if cx.agent.pose().degrees_to(point) <= self.within.get(cx.blackboard) {
+            Status::Succeeded
+        } else {
+            Status::Running
+        }
+    }
+
+    fn exit(&self, stamp: u64, cx: &mut Context<Sim>, _: Ending) {
+        take_back(&mut cx.agent.body.turning_to, stamp);
+    }
+}
+
+struct KeepFocus(Key);
+
+impl Task<Sim> for KeepFocus {
+    /// The stamp of what it last focused on.
+    type State = u64;
+
+    fn tick(&self, stamp: &mut u64, cx: &mut Context<Sim>) -> Status {
+        cx.agent.body.focus = cx.blackboard.value(self.0).cloned();
+        *stamp = cx.agent.body.focus.as_ref().map_or(0, Value::stamp);
+        Status::Running
+    }
+
+    fn exit(&self, stamp: u64, cx: &mut Context<Sim>, _: Ending) {
+        take_back(&mut cx.agent.body.focus, stamp);
+    }
+}

@@ -1,0 +1,75 @@
+//! The Pick Patrol Point task.
+
+use glam::Vec3;
+
+use crate::logic::{Context, Declaration, Key, Param, Registry, ValueType};
+use crate::sim::{Sim, Waypoint};
+
+pub(super) fn register(registry: &mut Registry<Sim>) {
+    let modes =
+        [("Waypoint", "the next waypoint"), ("Random", "a point near home"), ("Spline", "the next point on the curve")];
+    let declaration = Declaration::new(
+        "PickPatrolPoint",
+        "Writes the next place to patrol to. It starts at the nearest waypoint, and goes round and round.",
+    )
+    .listed_under("Movement", "map-pin-plus")
+    .summary("Pick {mode} as {key}")
+    .param(Param::output("key", &[ValueType::Vec3], "The key to write."))
+    .param(Param::choice("mode", &modes, "The curve is a smooth loop through the agent's route."))
+    .param(
+        Param::number("radius", 6.0, "m", "How far from home the point may be.")
+            .unused_when("mode", &["Waypoint", "Spline"]),
+    )
+    .param(
+        Param::number("step", 2.0, "m", "About how far along the curve each point is from the last.")
+            .unused_when("mode", &["Waypoint", "Random"]),
+    );
+    registry.add_simple_task(declaration, |args| {
+        let (key, mode, radius, step) =
+            (args.key("key"), args.choice("mode"), args.bound("radius"), args.bound("step"));
+        move |cx: &mut Context<Sim>| {
+            let point = match mode {
+                0 => along_route(None, cx),
+                1 => near_home(radius.get(cx.blackboard), cx),
+                _ => along_route(Some(step.get(cx.blackboard)), cx),
+            };
+            point.is_some_and(|point| cx.blackboard.set(key, point)).into()
+        }
+    });
+}
+
+/// A random point that can be reached.
+pub(super) fn near_home(radius: f32, cx: &mut Context<Sim>) -> Option<Vec3> {
+    let home = cx.blackboard.get_or(Key::HOME, cx.agent.pose().position);
+    match cx.agent.query() {
+        Some(query) => query.random_point_near(home, radius, cx.random).ok().flatten().map(|found| found.position),
+        None => Some(home + cx.random.in_disc(radius)),
+    }
+}
+
+/// Moves on by `step` metres, or with none to the next waypoint.
+fn along_route(step: Option<f32>, cx: &mut Context<Sim>) -> Option<Vec3> {
+    let (here, before) = (cx.agent.pose().position, cx.agent.body.route_progress);
+    let route = cx.agent.route();
+    let distances = route.iter().map(|point| point.position.distance_squared(here));
+    let (_, nearest) = distances.zip(0..).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let progress = match (before, step) {
+        (None, _) => nearest as f32,
+        (Some(before), None) => before.floor() + 1.0,
+        (Some(before), Some(step)) => {
+            let leg = on_curve(route, before.floor()).distance(on_curve(route, before.floor() + 1.0));
+            before + (step / leg).clamp(0.0, 1.0).max(1e-3)
+        }
+    } % route.len() as f32;
+    let point = on_curve(route, progress);
+    cx.agent.body.route_progress = Some(progress);
+    Some(cx.agent.query().and_then(|query| query.closest_point(point).ok()?).map_or(point, |on_mesh| on_mesh.position))
+}
+
+/// A closed Catmull-Rom spline, which is at each waypoint at that point's number.
+fn on_curve(route: &[Waypoint], progress: f32) -> Vec3 {
+    let [a, b, c, d] =
+        [0, 1, 2, 3].map(|offset| route[(progress as usize + route.len() + offset - 1) % route.len()].position);
+    let t = progress.fract();
+    b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
+}

@@ -1,0 +1,61 @@
+//! The nodes that call a function of the agent's script.
+
+use std::sync::Arc;
+
+use crate::logic::{Args, Context, Declaration, Ending, Host, Param, ParamKind, Registry, ScriptCall, Status, Task};
+
+pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
+    let function = |name, tip| Param::new(name, ParamKind::Function, None, tip);
+    let declare = |name, description, summary| {
+        Declaration::new(name, description)
+            .listed_under("Scripts", "code")
+            .summary(summary)
+            .param(function("function", "A function of the agent's script."))
+    };
+    let task = declare(
+        "ScriptTask",
+        "Calls a script function on every think, until that stops returning Running.",
+        "Call {function}",
+    );
+    registry.add_task(task.param(function("on_abort", "A function to call if it is aborted.").optional()), |args| {
+        Caller { on_abort: args.fixed("on_abort"), ..Caller::new(args) }
+    });
+    registry.add_condition(
+        declare("ScriptCondition", "Asks a script function, which returns true or false.", "If {function}"),
+        |args| {
+            let caller = Caller::new(args);
+            move |cx: &mut Context<H>| call(&caller.function, true, cx) == Status::Succeeded
+        },
+    );
+    let service = "Calls a script function on entry, and then at an interval while its child runs.";
+    registry.add_service(declare("ScriptService", service, "Call {function}"), Caller::new);
+}
+
+fn call<H: Host>(function: &str, is_condition: bool, cx: &mut Context<H>) -> Status {
+    H::call_script(cx, ScriptCall { function, is_condition, params: None })
+}
+
+struct Caller {
+    function: Arc<str>,
+    on_abort: Option<Arc<str>>,
+}
+
+impl Caller {
+    fn new(args: &Args) -> Self {
+        Self { function: args.fixed("function").unwrap_or_default(), on_abort: None }
+    }
+}
+
+impl<H: Host> Task<H> for Caller {
+    type State = ();
+
+    fn tick(&self, (): &mut (), cx: &mut Context<H>) -> Status {
+        call(&self.function, false, cx)
+    }
+
+    fn exit(&self, (): (), cx: &mut Context<H>, ending: Ending) {
+        if let (Some(function), Ending::Aborted) = (&self.on_abort, ending) {
+            call(function, false, cx);
+        }
+    }
+}

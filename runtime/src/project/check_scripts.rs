@@ -1,0 +1,125 @@
+//! Compiles a project's scripts, and checks that they have what levels and logic ask of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Asset, Assets, Entity, Finding, Level, Project};
+use crate::brain::Library;
+use crate::logic::{AssetKind, AssetPath, Compiler, Host, Severity, Value, did_you_mean};
+use crate::sim::Script;
+
+/// Those that have no errors.
+pub(crate) type Scripts = BTreeMap<AssetPath, Arc<dyn Script>>;
+
+/// What a script offers.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ScriptOutline {
+    /// The names of its functions.
+    pub functions: Vec<String>,
+    /// The fields that a level can override, with what they start as.
+    pub fields: BTreeMap<String, Value>,
+}
+
+impl Project {
+    /// What a script offers, unless it has errors.
+    pub fn script(&self, path: &AssetPath) -> Option<ScriptOutline> {
+        let script = self.checked.scripts.get(path)?;
+        let fields = script.fields().iter().filter_map(|(name, field)| Some((name.to_string(), field.to_value()?)));
+        Some(ScriptOutline {
+            functions: script.functions().into_iter().map(str::to_owned).collect(),
+            fields: fields.collect(),
+        })
+    }
+}
+
+/// The group, the signature and the description of each function that scripts reach the world by.
+pub fn script_functions() -> impl Iterator<Item = [&'static str; 3]> {
+    #[cfg(feature = "scripts")]
+    return crate::script::signatures();
+    #[cfg(not(feature = "scripts"))]
+    std::iter::empty()
+}
+
+#[cfg(feature = "scripts")]
+fn compile(path: &AssetPath, text: &str, compiler: &mut Compiler) -> Result<Arc<dyn Script>, Finding> {
+    let script = crate::script::Rhai::compile(path, text, compiler);
+    Ok(Arc::new(script.map_err(|fault| Finding::error(path, fault.message).on_line(fault.line))?))
+}
+
+#[cfg(not(feature = "scripts"))]
+fn compile(path: &AssetPath, _: &str, _: &mut Compiler) -> Result<Arc<dyn Script>, Finding> {
+    Err(Finding::error(path, "This build runs no scripts. Turn on the `scripts` feature of prowl-runtime."))
+}
+
+pub(super) fn compile_scripts(assets: &Assets, compiler: &mut Compiler) -> (Scripts, Vec<Finding>) {
+    let (mut scripts, mut faults) = (Scripts::new(), Vec::new());
+    for (path, asset) in assets.iter() {
+        match if let Asset::Script(text) = &**asset { compile(path, text, compiler) } else { continue } {
+            Ok(script) => drop(scripts.insert(path.clone(), script)),
+            Err(fault) => faults.push(fault),
+        }
+    }
+    (scripts, faults)
+}
+
+pub(super) fn check_script_uses<H: Host>(
+    level: &Level,
+    scripts: &Scripts,
+    library: &Library<H>,
+    compiler: &mut Compiler,
+) {
+    let mut pairings = BTreeSet::new();
+    compiler.each("entities", &level.entities, |compiler, entity| {
+        compiler.in_field("script", |compiler| check_fields(entity, scripts, compiler));
+        let file = entity.script.as_ref().map(|script| &script.file);
+        if let Some(logic) = entity.logic().filter(|&logic| pairings.insert((logic.clone(), file.cloned()))) {
+            check_calls(entity, &library.files_under(logic), scripts, compiler);
+        }
+    });
+}
+
+fn check_fields(entity: &Entity, scripts: &Scripts, compiler: &mut Compiler) -> Option<()> {
+    let used = entity.script.as_ref()?;
+    compiler.refer_to(&used.file, &[AssetKind::Script])?;
+    let fields = scripts.get(&used.file)?.fields();
+    for (name, value) in &used.fields {
+        match fields.get(name.as_str()) {
+            None => {
+                let hint = did_you_mean(name, fields.keys().map(|name| &**name))
+                    .unwrap_or_else(|| " Remove its value.".to_owned());
+                compiler.error(format!("`{}` has no field `{name}`.{hint}", used.file));
+            }
+            Some(field) if field.overridden_by(value).is_none() => {
+                compiler.error(format!(
+                    "The field `{name}` starts as another type than {}. Change or remove its value.",
+                    value.value_type()
+                ));
+            }
+            Some(_) => {}
+        }
+    }
+    Some(())
+}
+
+fn check_calls(entity: &Entity, logic: &[&AssetPath], scripts: &Scripts, compiler: &mut Compiler) {
+    let file = entity.script.as_ref().map(|script| &script.file);
+    for call in compiler.script_calls.iter().filter(|call| logic.contains(&&call.file)) {
+        let fault = match file.map(|file| (file, scripts.get(file))) {
+            None => format!("{} has no script. Give it one", entity.name),
+            Some((file, Some(script))) if !script.has(&call.name) => {
+                let hint = did_you_mean(&call.name, script.functions().into_iter());
+                format!(
+                    "{}'s script `{file}` has no such function.{}",
+                    entity.name,
+                    hint.unwrap_or_else(|| " Write it".to_owned())
+                )
+            }
+            Some(_) => continue,
+        };
+        let end = if fault.ends_with('?') { "" } else { "." };
+        compiler
+            .problems
+            .push(call.problem(Severity::Error, format!("{} calls `{}`, but {fault}{end}", call.user, call.name)));
+    }
+}

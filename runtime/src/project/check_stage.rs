@@ -1,0 +1,102 @@
+//! The warnings that need a level's geometry and navmeshes.
+
+use glam::Vec3;
+
+use super::{Assets, Entity, Finding, Level};
+use crate::logic::{AssetPath, Step, did_you_mean};
+use crate::nav::{DEFAULT_SNAP_RANGE, Filter, NavMesh, NavSettings, PathTest};
+use crate::sim::Stage;
+
+/// How many times wider than its navmesh was baked for an agent may be, before it is seen to walk through walls.
+const MOST_OVERSIZE: f32 = 1.5;
+
+impl Assets {
+    /// What is wrong with a level now that it is baked: links, agents and waypoints that are off the navmesh, routes that
+    /// are cut off, and costs for areas that it does not have.
+    pub fn check_on_stage(&self, path: &AssetPath, stage: &Stage) -> Vec<Finding> {
+        let Some(level) = self.level(path) else { return Vec::new() };
+        let mut warnings: Vec<(Vec<Step>, String)> = Vec::new();
+        let item = |list, index| vec![Step::Field(list), Step::Item(index)];
+        for (profile, mesh) in level.bakes().filter_map(|(profile, _)| Some((profile, stage.mesh(profile)?))) {
+            let whose = profile.map_or("the navmesh".to_owned(), |name| format!("the navmesh of `{name}`"));
+            for (index, link) in level.links.iter().enumerate() {
+                if let Some((end, _)) =
+                    [("start", link.start), ("end", link.end)].into_iter().find(|(_, at)| !is_near(mesh, *at))
+                {
+                    warnings.push((
+                        item("links", index),
+                        format!(
+                            "The {end} of the link `{}` is over {DEFAULT_SNAP_RANGE} m from {whose}. Move it.",
+                            link.name
+                        ),
+                    ));
+                }
+            }
+        }
+        warnings.extend(stage.geometry().doubts.iter().map(|(piece, doubt)| (item("geometry", *piece), doubt.clone())));
+        warnings.extend(unknown_area(&level.filter, stage).map(|message| (vec![Step::Field("filter")], message)));
+        for (index, entity) in level.entities.iter().enumerate() {
+            let shared = || self.whole_archetype(entity.logic()?)?.movement;
+            if let Some(movement) = entity.movement.clone().or_else(shared) {
+                let unknown = entity.movement.as_ref().and_then(|own| unknown_area(&own.filter, stage));
+                warnings.extend(
+                    unknown
+                        .into_iter()
+                        .chain(misplaced(entity, &movement, level, stage))
+                        .map(|message| (item("entities", index), message)),
+                );
+            }
+        }
+        let findings =
+            warnings.into_iter().map(|(place, message)| Finding { place, ..Finding::warning(path, message) });
+        findings.filter(|finding| !self.silences(finding)).collect()
+    }
+}
+
+fn is_near(mesh: &NavMesh, point: Vec3) -> bool {
+    mesh.is_on_mesh(point, DEFAULT_SNAP_RANGE) == Ok(true)
+}
+
+fn unknown_area(filter: &Filter, stage: &Stage) -> Option<String> {
+    let known = stage.mesh(None)?.area_names();
+    let name = filter.areas.keys().find(|name| !known.contains(name))?;
+    let hint = did_you_mean(name, known.iter().map(String::as_str)).unwrap_or_else(|| " Remove its rule.".to_owned());
+    Some(format!("No floor of this level has the area type `{name}`.{hint}"))
+}
+
+/// Doors and links may open, so a route counts as cut off only if it is with all of them open.
+fn misplaced(entity: &Entity, movement: &NavSettings, level: &Level, stage: &Stage) -> Option<String> {
+    let (name, mesh) = (&entity.name, stage.mesh(movement.profile.as_deref())?);
+    if !is_near(mesh, entity.position) {
+        return Some(format!(
+            "{name} is over {DEFAULT_SNAP_RANGE} m from the navmesh, so it cannot move. Put it on the floor."
+        ));
+    }
+    if let Some(obstacle) = level
+        .obstacles
+        .iter()
+        .find(|obstacle| obstacle.enabled && obstacle.volume.bars(entity.position, entity.position, movement.height()))
+    {
+        return Some(format!("{name} starts inside the obstacle `{}`. Move one of them.", obstacle.name));
+    }
+    let baked_for = mesh.build().radius;
+    if movement.radius > MOST_OVERSIZE * baked_for && baked_for > 0.0 {
+        return Some(format!(
+            "{name} has a radius of {} m, but its navmesh is baked for {baked_for} m. Add a profile for it.",
+            movement.radius
+        ));
+    }
+    let query = mesh.query(&movement.filter.over(&level.filter));
+    let may_open = level.links.iter().any(|link| !link.enabled);
+    let mut from = entity.position;
+    entity.route.iter().zip(1..).find_map(|(waypoint, number)| {
+        let start = std::mem::replace(&mut from, waypoint.position);
+        if !is_near(mesh, waypoint.position) {
+            return Some(format!(
+                "Waypoint {number} of {name} is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it."
+            ));
+        }
+        let is_cut_off = !may_open && query.path_exists(start, waypoint.position, PathTest::Exact) == Ok(false);
+        is_cut_off.then(|| format!("{name} cannot get to waypoint {number} of its route. Move that, or add a link."))
+    })
+}

@@ -1,0 +1,65 @@
+//! Vectors, and maths that gives the same result on every machine.
+
+use glam::Vec3;
+use rhai::{Dynamic, Engine, EvalAltResult};
+
+use super::convert::number;
+
+type OfOne = fn(f64) -> f64;
+type Fallible<T> = Result<T, Box<EvalAltResult>>;
+
+pub fn register(engine: &mut Engine) {
+    let of_one: [(&str, OfOne); 16] = [
+        ("sin", libm::sin),
+        ("cos", libm::cos),
+        ("tan", libm::tan),
+        ("asin", libm::asin),
+        ("acos", libm::acos),
+        ("atan", libm::atan),
+        ("sinh", libm::sinh),
+        ("cosh", libm::cosh),
+        ("tanh", libm::tanh),
+        ("asinh", libm::asinh),
+        ("acosh", libm::acosh),
+        ("atanh", libm::atanh),
+        ("exp", libm::exp),
+        ("ln", libm::log),
+        ("log", libm::log10),
+        ("log10", libm::log10),
+    ];
+    of_one.into_iter().for_each(|(name, function)| _ = engine.register_fn(name, function));
+    engine.register_fn("atan", libm::atan2).register_fn("hypot", libm::hypot);
+    engine.register_fn("log", |x: f64, base: f64| libm::log(x) / libm::log(base));
+    engine.register_fn("pow", |x: Dynamic, power: Dynamic| -> Fallible<f64> {
+        Ok(libm::pow(number(&x)?, number(&power)?))
+    });
+
+    let single = |value: &Dynamic| number(value).map(|number| number as f32);
+    engine.register_type_with_name::<Vec3>("Vec3");
+    engine.register_fn("vec3", move |x: Dynamic, y: Dynamic, z: Dynamic| -> Fallible<Vec3> {
+        Ok(Vec3::new(single(&x)?, single(&y)?, single(&z)?))
+    });
+    for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+        engine.register_get(name, move |vector: &mut Vec3| f64::from(vector[axis]));
+        engine.register_set(name, move |vector: &mut Vec3, to: Dynamic| -> Fallible<()> {
+            vector[axis] = single(&to)?;
+            Ok(())
+        });
+    }
+    engine
+        .register_fn("+", |a: Vec3, b: Vec3| a + b)
+        .register_fn("-", |a: Vec3, b: Vec3| a - b)
+        .register_fn("-", |a: Vec3| -a)
+        .register_fn("*", move |a: Vec3, by: Dynamic| -> Fallible<Vec3> { Ok(a * single(&by)?) })
+        .register_fn("*", move |by: Dynamic, a: Vec3| -> Fallible<Vec3> { Ok(a * single(&by)?) })
+        .register_fn("/", move |a: Vec3, by: Dynamic| -> Fallible<Vec3> { Ok(a / single(&by)?) })
+        .register_fn("==", |a: Vec3, b: Vec3| a == b)
+        .register_fn("!=", |a: Vec3, b: Vec3| a != b)
+        .register_fn("length", |a: Vec3| f64::from(a.length()))
+        .register_fn("dot", |a: Vec3, b: Vec3| f64::from(a.dot(b)))
+        .register_fn("cross", Vec3::cross)
+        .register_fn("normalized", Vec3::normalize_or_zero);
+    for name in ["to_string", "to_debug"] {
+        engine.register_fn(name, |a: Vec3| crate::logic::Value::Vec3(a).to_string());
+    }
+}

@@ -1,0 +1,177 @@
+//! Rhai scripts, in a sandbox.
+
+mod api;
+mod convert;
+mod engine;
+mod maths;
+mod visit;
+
+use std::collections::BTreeMap;
+
+use rhai::{AST, CallFnOptions, Dynamic, EvalAltResult, Scope};
+
+use crate::logic::{AssetPath, Compiler, Status, did_you_mean};
+use crate::sim::{EventKind, Expect, Field, Fields, Loan, Script};
+pub(crate) use api::signatures;
+use engine::ENGINE;
+
+/// What is wrong, and on which line.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+impl From<String> for Fault {
+    fn from(message: String) -> Self {
+        Self { line: None, message }
+    }
+}
+
+impl From<Box<EvalAltResult>> for Fault {
+    fn from(mut error: Box<EvalAltResult>) -> Self {
+        let mut line = None;
+        loop {
+            line = error.take_position().line().or(line);
+            let message = match *error {
+                EvalAltResult::ErrorInFunctionCall(_, _, inner, _) => {
+                    error = inner;
+                    continue;
+                }
+                EvalAltResult::ErrorTooManyOperations(_) => {
+                    format!("It took over {} steps in one call. Is there an endless loop?", engine::MAX_STEPS)
+                }
+                EvalAltResult::ErrorStackOverflow(_) => format!(
+                    "Functions call each other over {} deep. Is there an endless recursion?",
+                    engine::MAX_CALL_DEPTH
+                ),
+                EvalAltResult::ErrorDataTooLarge(what, _) => {
+                    format!("{what} is over the limit. Does it grow without end?")
+                }
+                EvalAltResult::ErrorVariableNotFound(name, _) => {
+                    format!("There is no variable `{name}`. A field is written `this.{name}`.")
+                }
+                EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
+                other => format!("{other}."),
+            };
+            return Self { line, message };
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Rhai {
+    path: AssetPath,
+    text: String,
+    ast: AST,
+    /// Each with the number of its parameters.
+    functions: BTreeMap<String, usize>,
+    fields: Fields,
+}
+
+impl Rhai {
+    /// Compiles a script, and runs its top level to find its fields. The compiler is told of the keys and events that it names.
+    pub fn compile(path: &AssetPath, text: &str, compiler: &mut Compiler) -> Result<Self, Fault> {
+        for key in quoted_after(text, "set(").chain(quoted_after(text, "set_key_of(")) {
+            compiler.writes.push(compiler.names.key(key));
+        }
+        for key in quoted_after(text, "key_of(") {
+            compiler.shared_keys.push(compiler.names.key(key));
+        }
+        quoted_after(text, "fire(").for_each(|event| _ = compiler.fires(event));
+
+        let ast = ENGINE
+            .compile(text)
+            .map_err(|error| Fault { line: error.position().line(), message: format!("{}.", error.err_type()) })?;
+        let mut scope = Scope::new();
+        engine::guarded(|| ENGINE.run_ast_with_scope(&mut scope, &ast))?;
+        // From the first to the last, so that a later `let` of the same name counts.
+        let variables: Vec<_> = scope.iter().map(|(name, _, value)| (name.into(), value)).collect();
+        let fields =
+            convert::fields_of(variables.iter().map(|(name, value): &(std::sync::Arc<str>, _)| (&**name, value)), 0)?;
+        let functions =
+            ast.iter_functions().map(|function| (function.name.to_owned(), function.params.len())).collect();
+        Ok(Self { path: path.clone(), text: text.to_owned(), ast, functions, fields })
+    }
+
+    /// Rhai does not say where a budget ran out, so then the function's own line must do.
+    fn line_of(&self, function: &str) -> Option<usize> {
+        self.text.lines().position(|line| line.contains(&format!("fn {function}("))).map(|line| line + 1)
+    }
+
+    /// The fields change only if the call goes well.
+    fn run(&self, fields: &mut Fields, function: &str, arguments: &[Field], expect: Expect) -> Result<Status, Fault> {
+        let Some(&wanted) = self.functions.get(function) else {
+            let hint = did_you_mean(function, self.functions().into_iter()).unwrap_or_default();
+            return Err(format!("There is no function `{function}`.{hint}").into());
+        };
+        let given = arguments
+            .get(..wanted)
+            .ok_or_else(|| format!("`{function}` takes {wanted} parameters, but is given {}.", arguments.len()))?;
+        let given: Vec<Dynamic> = given.iter().map(convert::to_dynamic).collect();
+        let mut this = convert::map_of(fields);
+        let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(&mut this);
+        let result: Dynamic =
+            engine::guarded(|| ENGINE.call_fn_with_options(options, &mut Scope::new(), &self.ast, function, given))?;
+        let Field::Map(changed) = convert::to_field(&this, 0)? else {
+            return Err("`this` must stay a map.".to_owned().into());
+        };
+        *fields = changed;
+
+        let unfit = |wanted| {
+            format!(
+                "`{function}` returned a value of type {}, but must return {wanted}.",
+                ENGINE.map_type_name(result.type_name())
+            )
+        };
+        match (expect, result.as_bool()) {
+            (Expect::Anything, _) => Ok(Status::Succeeded),
+            (_, Ok(flag)) => Ok(flag.into()),
+            (Expect::Bool, _) => Err(unfit("true or false").into()),
+            _ if result.is_unit() => Ok(Status::Succeeded),
+            _ => result
+                .clone()
+                .try_cast()
+                .ok_or_else(|| unfit("Running, Succeeded, Failed, true, false or nothing").into()),
+        }
+    }
+}
+
+impl Script for Rhai {
+    fn functions(&self) -> Vec<&str> {
+        self.functions.keys().map(String::as_str).collect()
+    }
+
+    fn has(&self, function: &str) -> bool {
+        self.functions.contains_key(function)
+    }
+
+    fn fields(&self) -> &Fields {
+        &self.fields
+    }
+
+    fn call(&self, mut loan: Loan, function: &str, arguments: &[Field], expect: Expect) -> Status {
+        let Some(mut scripted) = loan.agent.body.script.take() else { return Status::Failed };
+        let result = visit::lend(&mut loan, || self.run(&mut scripted.fields, function, arguments, expect));
+        loan.agent.body.script = Some(scripted);
+        result.unwrap_or_else(|Fault { line, message }| {
+            // By function and not by line, for a budget can run out on any line of a loop.
+            loan.agent.body.report_once(&format!("{} {function}", self.path), || EventKind::ScriptError {
+                file: self.path.clone(),
+                line: line.or_else(|| self.line_of(function)),
+                message,
+            });
+            Status::Failed
+        })
+    }
+}
+
+/// The first text in quotes on the same line after each `call`.
+fn quoted_after<'a>(text: &'a str, call: &'a str) -> impl Iterator<Item = &'a str> {
+    let starts_a_word =
+        move |&(at, _): &(usize, &str)| !text[..at].ends_with(|letter: char| letter.is_alphanumeric() || letter == '_');
+    text.match_indices(call).filter(starts_a_word).filter_map(|(at, _)| {
+        let line = text[at..].split(['\n', ';']).next()?;
+        line.split('"').nth(1).filter(|name| !name.is_empty())
+    })
+}

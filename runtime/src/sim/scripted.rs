@@ -1,0 +1,160 @@
+//! What an entity keeps for its script. The language itself is behind [`Script`].
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::Serialize;
+
+use super::{Agent, EventKind};
+use crate::logic::{AssetPath, Blackboard, Clock, EntityId, Signal, Status, Value};
+use crate::math::Random;
+use crate::nav::{NavEvent, Volume};
+
+/// What a script's field can hold. Being our own, it can be saved and hashed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) enum Field {
+    Nothing,
+    /// Scripts reckon with more digits than a Float has.
+    Number(f64),
+    Value(Value),
+    #[cfg_attr(not(feature = "scripts"), expect(dead_code, reason = "only a script makes one"))]
+    List(Vec<Field>),
+    Map(Fields),
+}
+
+pub(crate) type Fields = BTreeMap<Arc<str>, Field>;
+
+impl From<Value> for Field {
+    fn from(value: Value) -> Self {
+        match value {
+            // By way of its shortest digits, so that 0.1 stays 0.1.
+            Value::Float(number) => Self::Number(number.to_string().parse().unwrap_or_default()),
+            other => Self::Value(other),
+        }
+    }
+}
+
+impl Field {
+    /// What it holds, if a level could give it that.
+    pub fn to_value(&self) -> Option<Value> {
+        match self {
+            Self::Number(number) => Some(Value::Float(*number as f32)),
+            Self::Value(value) => Some(value.clone()),
+            _ => None,
+        }
+    }
+
+    /// A level's value for this field, unless it is of another type. People write `2` for a number.
+    pub fn overridden_by(&self, value: &Value) -> Option<Self> {
+        match (self, value) {
+            (Self::Number(_), &Value::Int(whole)) => Some(Self::Number(whole as f64)),
+            (Self::Nothing, _) => Some(value.clone().into()),
+            _ => self.to_value().filter(|own| own.value_type() == value.value_type()).map(|_| value.clone().into()),
+        }
+    }
+}
+
+/// What a call must return.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Expect {
+    Anything,
+    Status,
+    Bool,
+}
+
+/// All that a script is lent for a call.
+#[cfg_attr(not(feature = "scripts"), expect(dead_code, reason = "only a script reads these"))]
+pub(crate) struct Loan<'a, 'b> {
+    pub agent: &'a mut Agent<'b>,
+    pub blackboard: &'a mut Blackboard,
+    pub random: &'a mut Random,
+    pub clock: Clock,
+}
+
+/// A compiled script, which all its entities share.
+pub(crate) trait Script: Send + Sync + std::fmt::Debug {
+    fn functions(&self) -> Vec<&str>;
+    fn has(&self, function: &str) -> bool;
+    /// What its fields start as.
+    fn fields(&self) -> &Fields;
+    /// Passes as many of the arguments as the function takes. A fault is reported, and is a failure.
+    fn call(&self, loan: Loan, function: &str, arguments: &[Field], expect: Expect) -> Status;
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Scripted {
+    #[serde(skip)]
+    pub script: Arc<dyn Script>,
+    /// What the script and the level last said that the fields start as.
+    #[serde(skip)]
+    pub initial: Fields,
+    pub fields: Fields,
+    /// The callbacks that are due, with their arguments.
+    pub inbox: Vec<(&'static str, Vec<Field>)>,
+}
+
+impl Scripted {
+    /// A field keeps the value that it had `before`, unless what it starts as has been edited.
+    pub fn new(script: Arc<dyn Script>, overrides: &BTreeMap<String, Value>, before: Option<Self>) -> Self {
+        let mut initial = script.fields().clone();
+        for (name, field) in &mut initial {
+            *field = overrides.get(&**name).and_then(|value| field.overridden_by(value)).unwrap_or(field.clone());
+        }
+        let mut scripted = Self { script, fields: initial.clone(), initial, inbox: Vec::new() };
+        if let Some(before) = before {
+            let kept =
+                before.fields.into_iter().filter(|(name, _)| before.initial.get(name) == scripted.initial.get(name));
+            scripted.fields.extend(kept);
+            scripted.inbox = before.inbox.into_iter().filter(|(function, _)| scripted.script.has(function)).collect();
+        }
+        scripted
+    }
+
+    /// Notes the callback for an event of `sender`, if there is one and the script has it.
+    pub fn hear(&mut self, sender: EntityId, event: &EventKind) {
+        let (function, argument): (_, Option<Value>) = match event {
+            EventKind::Spawned => ("on_start", None),
+            EventKind::Brain(Signal::StateEntered(state)) => ("on_state_enter", Some(state.clone().into())),
+            EventKind::Brain(Signal::StateUpdated(state)) => ("on_state_update", Some(state.clone().into())),
+            EventKind::Brain(Signal::StateExited(state)) => ("on_state_exit", Some(state.clone().into())),
+            &EventKind::TargetPerceived(target) => ("on_target_perceived", Some(target.into())),
+            &EventKind::TargetLost(target) => ("on_target_lost", Some(target.into())),
+            EventKind::Nav(NavEvent::DestinationReached) => ("on_destination_reached", None),
+            EventKind::Nav(NavEvent::PathFailed) => ("on_path_failed", None),
+            EventKind::Nav(NavEvent::LinkEntered(link)) => {
+                ("on_link_entered", Some(link.kind.to_string().as_str().into()))
+            }
+            EventKind::Nav(NavEvent::LinkLeft(link)) => ("on_link_left", Some(link.kind.to_string().as_str().into())),
+            EventKind::Message { name, .. } => ("on_message", Some(name.clone().into())),
+            _ => return,
+        };
+        if self.script.has(function) {
+            let mut arguments = Vec::from_iter(argument.map(Field::from));
+            if let EventKind::Message { value, .. } = event {
+                arguments.extend([value.clone().map_or(Field::Nothing, Field::from), Field::Value(sender.into())]);
+            }
+            self.inbox.push((function, arguments));
+        }
+    }
+}
+
+/// A change that a script asks of the world. Each is like the [`Input`](crate::Input) of the same name.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(not(feature = "scripts"), expect(dead_code, reason = "only a script makes these"))]
+pub(crate) enum Command {
+    SetKey(EntityId, String, Option<Value>),
+    FireEvent(EntityId, String),
+    EnableBrain(EntityId, bool),
+    RestartBrain(EntityId),
+    SetLogic(EntityId, Option<AssetPath>),
+    ForceState(EntityId, String),
+    ForceBehavior(EntityId, Option<String>),
+    Despawn(EntityId),
+    SetObstacle(String, Option<Volume>),
+    EnableObstacle(String, bool),
+    EnableLink(String, bool),
+    SetPathBudget(u32),
+    /// Bakes the level with these triangles added, in place of any that were added before.
+    Bake(Vec<Vec3>, Vec<[u32; 3]>),
+}

@@ -1,0 +1,75 @@
+//! Lends a node its children, and sees to it that each one that is entered is ended.
+
+use smallvec::SmallVec;
+
+use super::program::{Branch, CHILD_RUNNING, CHILD_STATUSES, TreeProgram};
+use crate::logic::{Branches, Context, Ending, ErasedComposite, Host, Status};
+
+pub(super) struct Family<'a, H: Host> {
+    pub tree: &'a TreeProgram<H>,
+    pub branches: &'a [Branch<H>],
+    /// Where the parent's bytes start.
+    pub state: usize,
+    pub bytes: &'a mut [u8],
+}
+
+impl<H: Host> Family<'_, H> {
+    fn own_bytes(&mut self, parent: &dyn ErasedComposite<H>) -> &mut [u8] {
+        &mut self.bytes[self.state + self.branches.len()..][..parent.state_size()]
+    }
+
+    pub fn run(mut self, parent: &dyn ErasedComposite<H>, resume: bool, cx: &mut Context<H>) -> Status {
+        if !resume {
+            self.bytes[self.state..][..self.branches.len()].fill(0);
+        }
+        // A copy, since its children need the same buffer.
+        let mut own = SmallVec::<[u8; 64]>::from_slice(self.own_bytes(parent));
+        let status = parent.run(&mut own, resume, &mut self, cx);
+        self.own_bytes(parent).copy_from_slice(&own);
+        if let Some(ending) = status.ending() {
+            self.end(parent, ending, cx);
+        }
+        status
+    }
+
+    pub fn end(mut self, parent: &dyn ErasedComposite<H>, ending: Ending, cx: &mut Context<H>) {
+        (0..self.count()).for_each(|child| self.abort(child, cx));
+        parent.end(self.own_bytes(parent), ending, cx);
+    }
+}
+
+impl<H: Host> Branches<H> for Family<'_, H> {
+    fn count(&self) -> usize {
+        self.branches.len()
+    }
+
+    fn tick(&mut self, child: usize, cx: &mut Context<H>) -> Status {
+        let Some(branch) = self.branches.get(child) else { return Status::Failed };
+        let status = self.tree.run(branch.node, self.bytes[self.state + child] == CHILD_RUNNING, self.bytes, cx);
+        self.bytes[self.state + child] = 1 + status as u8;
+        status
+    }
+
+    fn abort(&mut self, child: usize, cx: &mut Context<H>) {
+        if self.last(child) == Some(Status::Running) {
+            self.bytes[self.state + child] = 0;
+            self.tree.abort_node(self.branches[child].node, self.bytes, cx);
+        }
+    }
+
+    fn last(&self, child: usize) -> Option<Status> {
+        self.branches.get(child).and_then(|_| CHILD_STATUSES[usize::from(self.bytes[self.state + child])])
+    }
+
+    fn is_uninterruptible(&self, child: usize) -> bool {
+        self.branches.get(child).is_some_and(|branch| self.tree.is_shielded(branch.node, self.bytes))
+    }
+
+    fn odds(&self, child: usize) -> f32 {
+        self.branches.get(child).map_or(0.0, |branch| branch.odds)
+    }
+
+    fn utility(&self, child: usize, cx: &Context<H>) -> f32 {
+        self.branches.get(child).map_or(0.0, |branch| branch.scorer.for_current_target(cx))
+    }
+}

@@ -1,0 +1,189 @@
+//! Runs a compiled tree.
+
+use bytemuck::{bytes_of, pod_read_unaligned};
+
+use super::branches::Family;
+use super::program::{CURSOR_SIZE, Guard, Op, STAMP_SIZE, TreeProgram, TreeState, WatchedBranch};
+use crate::logic::{Context, Ending, Host, NodeTrace, Status};
+
+impl<H: Host> TreeProgram<H> {
+    #[inline]
+    pub fn tick(&self, state: &mut TreeState, cx: &mut Context<H>) -> Status {
+        let status =
+            if self.nodes.is_empty() { Status::Failed } else { self.run(0, state.running, &mut state.bytes, cx) };
+        state.running = status == Status::Running;
+        status
+    }
+
+    pub fn abort(&self, state: &mut TreeState, cx: &mut Context<H>) {
+        if std::mem::take(&mut state.running) {
+            self.abort_node(0, &mut state.bytes, cx);
+        }
+    }
+
+    #[inline]
+    fn trace(&self, node: u32, ending: Option<Ending>, cx: &mut Context<H>) {
+        if let Some(trace) = &mut cx.thought.trace {
+            trace.push(NodeTrace { tree: self.id, node, ending });
+        }
+    }
+
+    /// Enters a node unless it is to `resume`, and ticks it. The commonest kinds are run with no further call.
+    #[inline(always)]
+    pub(super) fn run(&self, index: u32, resume: bool, bytes: &mut [u8], cx: &mut Context<H>) -> Status {
+        if !resume {
+            self.trace(index, None, cx);
+        }
+        let node = &self.nodes[index as usize];
+        let status = match &node.op {
+            Op::Check(Guard::Test(test)) => test.holds(cx).into(),
+            Op::Task(task) => {
+                cx.thought.last_task = Some((self.id, index));
+                task.run(&mut bytes[node.state as usize..], resume, cx)
+            }
+            Op::Chain { .. } => self.run_chain(index, resume, bytes, cx),
+            _ => self.run_other(index, resume, bytes, cx),
+        };
+        if let Some(ending) = status.ending() {
+            self.trace(index, Some(ending), cx);
+        }
+        status
+    }
+
+    #[inline(never)]
+    fn run_other(&self, index: u32, resume: bool, bytes: &mut [u8], cx: &mut Context<H>) -> Status {
+        let node = &self.nodes[index as usize];
+        match &node.op {
+            Op::Gate { .. } if !resume && !self.holds(index, true, bytes, cx) => return Status::Failed,
+            Op::Gate { keeps_watching: true, .. }
+                if resume && !self.must_wait_for(index, bytes, cx) && !self.holds(index, false, bytes, cx) =>
+            {
+                self.abort_node(index + 1, bytes, cx);
+                return Status::Failed;
+            }
+            Op::Subtree(values) if !resume => {
+                values.iter().for_each(|(key, value)| _ = cx.blackboard.set(*key, value.clone()))
+            }
+            Op::Gate { .. } | Op::Subtree(_) | Op::Uninterruptible => {}
+            Op::Custom(composite, branches) => {
+                return Family { tree: self, branches, state: node.state as usize, bytes }.run(
+                    &**composite,
+                    resume,
+                    cx,
+                );
+            }
+            _ => return self.holds(index, true, bytes, cx).into(),
+        }
+        let status = if index + 1 < node.end { self.run(index + 1, resume, bytes, cx) } else { Status::Failed };
+        self.set_shield(index, status == Status::Running, bytes, cx);
+        status
+    }
+
+    fn set_shield(&self, index: u32, is_up: bool, bytes: &mut [u8], cx: &mut Context<H>) {
+        let node = &self.nodes[index as usize];
+        if matches!(node.op, Op::Uninterruptible) {
+            let was_up = std::mem::replace(&mut bytes[node.state as usize], is_up.into());
+            cx.thought.shields = cx.thought.shields + u32::from(is_up) - u32::from(was_up);
+        }
+    }
+
+    #[inline]
+    fn must_wait_for(&self, index: u32, bytes: &[u8], cx: &Context<H>) -> bool {
+        cx.thought.shields != 0 && self.is_shielded(index, bytes)
+    }
+
+    /// Whether a condition holds. Unless asked `afresh`, one that depends on a key may answer from memory.
+    fn holds(&self, index: u32, afresh: bool, bytes: &mut [u8], cx: &mut Context<H>) -> bool {
+        let node = &self.nodes[index as usize];
+        let (Op::Check(guard) | Op::Gate { guard, .. }) = &node.op else { return false };
+        match guard {
+            Guard::Test(test) => test.holds(cx),
+            Guard::Custom(ask, None) => ask(cx),
+            Guard::Custom(ask, Some(key)) => {
+                let (asked_for, answer) = bytes[node.state as usize..].split_at_mut(STAMP_SIZE);
+                let stamp = cx.blackboard.value(*key).map_or(1, |value| value.stamp());
+                if afresh || stamp != pod_read_unaligned::<u64>(asked_for) {
+                    asked_for.copy_from_slice(bytes_of(&stamp));
+                    answer[0] = ask(cx).into();
+                }
+                answer[0] != 0
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn run_chain(&self, index: u32, resume: bool, bytes: &mut [u8], cx: &mut Context<H>) -> Status {
+        let node = &self.nodes[index as usize];
+        let Op::Chain { go_on, reactive, ref watched, watches_only_keys } = node.op else { return Status::Failed };
+        let (cursor, seen) =
+            (node.state as usize..node.state as usize + CURSOR_SIZE, node.state as usize + CURSOR_SIZE);
+        let (mut running, mut child) = (None, index + 1);
+        if resume {
+            let current: u32 = pod_read_unaligned(&bytes[cursor.clone()]);
+            let may_change = !self.must_wait_for(current, bytes, cx);
+            (running, child) = (Some(current), if reactive && may_change { child } else { current });
+            let revision = cx.blackboard.revision();
+            let is_as_seen = watches_only_keys && revision == pod_read_unaligned::<u64>(&bytes[seen..][..STAMP_SIZE]);
+            if may_change && !watched.is_empty() && !is_as_seen {
+                if let Some(earlier) = self.takeover(watched, current, bytes, cx) {
+                    self.abort_node(current, bytes, cx);
+                    (running, child) = (None, child.min(earlier));
+                } else if watches_only_keys {
+                    bytes[seen..][..STAMP_SIZE].copy_from_slice(bytes_of(&revision));
+                }
+            }
+        } else if watches_only_keys {
+            bytes[seen..][..STAMP_SIZE].fill(u8::MAX);
+        }
+
+        while child < node.end {
+            let status = self.run(child, running.take_if(|running| *running == child).is_some(), bytes, cx);
+            if status != go_on {
+                if let Some(overtaken) = running {
+                    self.abort_node(overtaken, bytes, cx);
+                }
+                bytes[cursor].copy_from_slice(bytes_of(&child));
+                return status;
+            }
+            if !watched.is_empty()
+                && let Ok(place) = watched.binary_search_by_key(&child, |branch| branch.node)
+            {
+                self.look_at(&watched[place], bytes, cx);
+            }
+            child = self.nodes[child as usize].end;
+        }
+        go_on
+    }
+
+    /// Whether a branch's watched conditions have turned true since they were last looked at.
+    fn look_at(&self, branch: &WatchedBranch, bytes: &mut [u8], cx: &mut Context<H>) -> bool {
+        let holds = branch.watched.iter().all(|&condition| self.holds(condition, false, bytes, cx));
+        std::mem::replace(&mut bytes[branch.state as usize], holds.into()) == 0 && holds
+    }
+
+    /// The first branch before `running` that has just opened.
+    fn takeover(&self, branches: &[WatchedBranch], running: u32, bytes: &mut [u8], cx: &mut Context<H>) -> Option<u32> {
+        let mut earlier = branches.iter().take_while(|branch| branch.node < running);
+        let opened = earlier.find(|branch| {
+            self.look_at(branch, bytes, cx) && branch.others.iter().all(|&other| self.holds(other, true, bytes, cx))
+        });
+        opened.map(|branch| branch.node)
+    }
+
+    pub(super) fn abort_node(&self, index: u32, bytes: &mut [u8], cx: &mut Context<H>) {
+        if let Some(child) = self.only_running_child(index, bytes) {
+            self.abort_node(child, bytes, cx);
+        }
+        let node = &self.nodes[index as usize];
+        match &node.op {
+            Op::Task(task) => task.abort(&bytes[node.state as usize..], cx),
+            Op::Custom(composite, branches) => Family { tree: self, branches, state: node.state as usize, bytes }.end(
+                &**composite,
+                Ending::Aborted,
+                cx,
+            ),
+            _ => self.set_shield(index, false, bytes, cx),
+        }
+        self.trace(index, Some(Ending::Aborted), cx);
+    }
+}

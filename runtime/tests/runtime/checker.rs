@@ -1,0 +1,285 @@
+//! Each finding of the checker about logic and levels, with what sets it off.
+
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::logic::Severity::{self, Error, Warning};
+
+use crate::sandbox::project;
+
+type Files<'a> = &'a [(&'a str, &'a str)];
+
+fn findings(level: &str, files: Files) -> Vec<(Severity, String)> {
+    let (project, path) = (project(level, files), AssetPath::new("a.level.ron"));
+    let on_stage = project.load_stage(&path).map(|(stage, _)| project.assets().check_on_stage(&path, &stage));
+    project
+        .findings()
+        .iter()
+        .chain(&on_stage.unwrap_or_default())
+        .map(|finding| (finding.severity, finding.to_string()))
+        .collect()
+}
+
+#[track_caller]
+fn finds(severity: Severity, words: &str, level: &str, files: Files) {
+    let found = findings(level, files);
+    assert!(
+        matches!(&found[..], [(only, text)] if *only == severity && text.contains(words)),
+        "not just `{words}`: {found:#?}"
+    );
+}
+
+#[test]
+fn faults_in_trees() {
+    let other = (
+        "b.tree.ron",
+        r#"(root: Condition(key: Key("has_target"), aborts: LowerPriority, children: [Wait(seconds: Key("time"))]))"#,
+    );
+    let calls = |keys: &str| format!(r#"Selector(children: [Subtree(tree: "b.tree.ron", keys: {{{keys}}})])"#);
+    for (severity, words, root) in [
+        (Error, "`b` does not use the key `tiem`", calls(r#""time": 1.0, "tiem": 1.0"#)),
+        (
+            Error,
+            "a.tree.ron: Wait needs a key of type Float, but `home` is of type Vec3",
+            calls(r#""time": Key("home")"#),
+        ),
+        (Error, "must be mapped to a key or a value", calls(r#""time": Soon"#)),
+        (
+            Error,
+            "a.tree.ron: This Condition cannot abort later branches",
+            r#"Subtree(tree: "b.tree.ron", keys: {"time": 1.0})"#.into(),
+        ),
+        (
+            Warning,
+            "Subtree reads the key `tiem`, which nothing writes. Did you mean `time`?",
+            calls(r#""time": Key("tiem")"#),
+        ),
+    ] {
+        finds(severity, words, "", &[("a.tree.ron", &format!("(root: {root})")), other]);
+    }
+    for (severity, words, root) in [
+        (Error, "The project has no `c.tree.ron`", r#"Subtree(tree: "c.tree.ron")"#),
+        (Error, "cycle: a.tree.ron → a.tree.ron", r#"Subtree(tree: "a.tree.ron")"#),
+        (Error, "Inverter needs a child", "Inverter()"),
+        (Error, "Keep Focus needs a child", "KeepFocus()"),
+        (Error, "Repeat takes one child, but has 2", "Repeat(children: [Stop(), Stop()])"),
+        (Error, "“Times” must be a whole number", "Repeat(times: 1.5, children: [Stop()])"),
+        (Error, "“Event” is empty", "FireEvent()"),
+        (Error, "“Text” must be text in quotes", "Log(text: 3)"),
+        (Error, "“Odds” is -1", "RandomSelector(children: [Stop(odds: -1)])"),
+        (Error, "Path Exists is set to abort its child, but has none", "PathExists(aborts: Own)"),
+        (Error, "cannot abort later branches", "RandomSelector(children: [PathExists(aborts: LowerPriority)])"),
+        (Error, "input range 1 to 1 is empty", "UtilitySelector(children: [Stop(considerations: [(min: 1)])])"),
+        (Error, "no kind of node named `game.Fly`", "r#game.Fly()"),
+        (Warning, "Log reads the key `hom`, which nothing writes. Did you mean `home`?", r#"Log(text: "at {hom}")"#),
+        (
+            Warning,
+            "never run, for the one before it never fails",
+            "Selector(children: [Succeeder(children: [Stop()]), Stop(), Stop()])",
+        ),
+        (
+            Warning,
+            "never run, for the one before it never fails",
+            "Selector(children: [Sequence(children: [Wait()]), Stop()])",
+        ),
+        (Warning, "never run, for the one before it never succeeds", "Sequence(children: [Patrol(), Stop()])"),
+        (
+            Warning,
+            "never run, for the one before it never succeeds",
+            "Sequence(children: [Repeat(children: [Stop()]), Stop()])",
+        ),
+        (Warning, "can never be picked", "RandomSelector(children: [Stop(odds: 0)])"),
+    ] {
+        finds(severity, words, "", &[("a.tree.ron", &format!("(root: {root})"))]);
+    }
+    finds(
+        Error,
+        "the limit is 1000",
+        "",
+        &[("a.tree.ron", &format!("(root: Parallel(children: [{}]))", "Stop(),".repeat(1001)))],
+    );
+    let ring = [
+        ("a.tree.ron", r#"(root: Subtree(tree: "b.tree.ron"))"#),
+        ("b.tree.ron", r#"(root: Subtree(tree: "a.tree.ron"))"#),
+    ];
+    finds(Error, "a.tree.ron → b.tree.ron → a.tree.ron", "", &ring);
+}
+
+#[test]
+fn subtrees_count_toward_the_limits() {
+    let chain = |count: usize, text: &dyn Fn(String) -> String| {
+        let link = |index: usize| {
+            (
+                format!("{index}.tree.ron"),
+                format!(
+                    "(root: {})",
+                    text(if index == 0 {
+                        "Stop()".into()
+                    } else {
+                        format!(r#"Subtree(tree: "{}.tree.ron")"#, index - 1)
+                    })
+                ),
+            )
+        };
+        let files: Vec<_> = (0..count).map(link).collect();
+        findings("", &Vec::from_iter(files.iter().map(|(path, text)| (path.as_str(), text.as_str()))))
+    };
+    let deep = chain(4, &|inner| format!("{}{inner}{}", "Inverter(children: [".repeat(63), "])".repeat(63)));
+    let deeper = chain(4, &|inner| format!("{}{inner}{}", "Inverter(children: [".repeat(64), "])".repeat(64)));
+    assert!(
+        deep.is_empty() && deeper[0].1.starts_with("3.tree.ron: Nodes are nested deeper than 256"),
+        "{deep:?} {deeper:?}"
+    );
+    let wide = chain(9, &|inner| format!("Sequence(children: [{}])", format!("{inner},").repeat(120)));
+    assert!(wide.len() == 1 && wide[0].1.starts_with("2.tree.ron: The tree has more than 1,000,000 nodes"), "{wide:?}");
+}
+
+#[test]
+fn faults_in_machines() {
+    let machine = |transitions: &str| {
+        format!(
+            r#"(states: [(name: "A", on_enter: {{"health": 9}}), (name: "B"), (name: "C")], transitions: [{transitions}])"#
+        )
+    };
+    let below = |from: &str, to: &str, limit: u32, more: &str| {
+        format!(r#"(from: {from}, to: "{to}", when: [(key: "health", test: Less, value: {limit})], {more}),"#)
+    };
+    let (a, any) = (r#"States(["A"])"#, "Any");
+    for (words, transitions) in [
+        ("`C` cannot be reached", below(a, "B", 5, "")),
+        ("never fires, for A → B comes first", below(a, "B", 66, "") + below(a, "C", 33, "min_time: 2").as_str()),
+        ("`C` and `B` alternate", below(any, "C", 33, "") + below(any, "B", 66, "").as_str()),
+        (
+            "waits for the event `hit`, which nothing fires",
+            below(a, "B", 5, r#"event: "hit""#) + below(a, "C", 5, "").as_str(),
+        ),
+    ] {
+        finds(Warning, words, "", &[("a.machine.ron", &machine(&transitions))]);
+    }
+    for sound in [
+        below(a, "C", 33, "") + below(a, "B", 66, "").as_str(),
+        below(any, "C", 33, "once: true") + below(any, "B", 66, "once: true").as_str(),
+    ] {
+        assert_eq!(findings("", &[("a.machine.ron", &machine(&sound))]), []);
+    }
+    finds(
+        Error,
+        "a.machine.ron: There is no kind of node named `Wiat`",
+        "",
+        &[("a.machine.ron", r#"(states: [(name: "A", tasks: [Wiat()])])"#)],
+    );
+    finds(
+        Error,
+        "both a body and tasks",
+        "",
+        &[
+            ("a.machine.ron", r#"(states: [(name: "A", body: "a.tree.ron", tasks: [Stop()])])"#),
+            ("a.tree.ron", "(root: Stop())"),
+        ],
+    );
+}
+
+#[test]
+fn faults_in_behaviours() {
+    let listed = r#"(behaviors: [(behavior: "a.behavior.ron"), (behavior: "b.behavior.ron")])"#;
+    let pair = |a, b| [("a.archetype.ron", listed), ("a.behavior.ron", a), ("b.behavior.ron", b)];
+    finds(
+        Warning,
+        "b can never win, for a always beats it",
+        "",
+        &pair("(category: Combat, weight: 0.1)", "(considerations: [()])"),
+    );
+    finds(Warning, "b can never win", "", &pair("()", "()"));
+    assert_eq!(findings("", &pair("(category: Combat, cooldown: 1)", "()")), []);
+    finds(Warning, "always vetoed", "", &[("a.behavior.ron", "(weight: 0)")]);
+    finds(
+        Warning,
+        "always vetoed",
+        "",
+        &[("a.behavior.ron", "(considerations: [(curve: Points([(x: 0, y: 0), (x: 1, y: 0)]))])")],
+    );
+    finds(
+        Warning,
+        "its scale is 0",
+        "",
+        &[("a.archetype.ron", r#"(behaviors: [(behavior: "a.behavior.ron", scale: 0)])"#), ("a.behavior.ron", "()")],
+    );
+    finds(
+        Error,
+        "both logic and a task",
+        "",
+        &[("a.behavior.ron", r#"(logic: "a.tree.ron", task: Stop())"#), ("a.tree.ron", "(root: Stop())")],
+    );
+}
+
+#[test]
+fn faults_in_scripts_and_game_nodes() {
+    let files =
+        [("a.tree.ron", r#"(root: ScriptTask(function: "atack"))"#), ("a.rhai", "let range = 2.0; fn attack() {}")];
+    let entity = |fields: &str| format!(r#"entities: [(name: "A", {fields})]"#);
+    for (words, fields) in [
+        ("a.tree.ron: Script Task calls `atack`, but A has no script", r#"brain: (logic: "a.tree.ron")"#),
+        ("has no such function. Did you mean `attack`?", r#"brain: (logic: "a.tree.ron"), script: (file: "a.rhai")"#),
+        ("no field `rang`. Did you mean `range`?", r#"script: (file: "a.rhai", fields: {"rang": 1})"#),
+        ("starts as another type than Text", r#"script: (file: "a.rhai", fields: {"range": "far"})"#),
+        ("The project has no `other.rhai`", r#"script: (file: "other.rhai")"#),
+    ] {
+        finds(Error, words, &entity(fields), &files);
+    }
+    for (words, kinds) in [
+        ("Another kind is named `A` too", r#"(name: "A"), (name: "A")"#),
+        ("`a b` will not do as a name", r#"(name: "a b")"#),
+        ("means nothing for the role Input", r#"(name: "A", role: Input, stand_in: RunFor(1))"#),
+        ("has `children` already", r#"(name: "A", params: [(name: "children")])"#),
+        ("has no choices", r#"(name: "A", params: [(name: "b", kind: Choice([]))])"#),
+        ("keys of no type", r#"(name: "A", params: [(name: "b", kind: Key(types: [], writes: false))])"#),
+        ("The range of `b` is empty", r#"(name: "A", params: [(name: "b", kind: Number(min: 2, max: 1))])"#),
+    ] {
+        finds(Error, words, "", &[("a.kinds.ron", &format!("(kinds: [{kinds}])"))]);
+    }
+}
+
+#[test]
+fn faults_on_the_navmesh() {
+    let walker = |fields: &str| format!(r#"entities: [(name: "A", {fields})]"#);
+    let moat = r#"areas: [(area: "water", volume: (shape: Box(2, 1, 50), position: (5, 0, 0)))], filter: (areas: {"water": Forbidden}),"#;
+    for (words, level) in [
+        ("A is over 2 m from the navmesh", walker("position: (0, 9, 0), movement: ()")),
+        ("Waypoint 2 of A is over 2 m", walker("movement: (), route: [(), (position: (50, 0, 0))]")),
+        (
+            "A cannot get to waypoint 1",
+            moat.to_owned() + walker("movement: (), route: [(position: (9, 0, 0))]").as_str(),
+        ),
+        (
+            "A starts inside the obstacle `Crate`",
+            format!(r#"obstacles: [(name: "Crate")], {}"#, walker("movement: ()")),
+        ),
+        ("its navmesh is baked for 0.4 m", walker("movement: (radius: 2)")),
+        ("no profile `big`", walker(r#"movement: (profile: "big")"#)),
+        ("area type `watre`. Did you mean `water`?", moat.replace(r#"{"water""#, r#"{"watre""#)),
+        ("Steep ramps will not be walkable", "bake: (cell_size: 1.0)".to_owned()),
+        (
+            "The end of the link `L` is over 2 m from the navmesh of `big`",
+            r#"profiles: [(name: "big", bake: (agent_radius: 3))], links: [(name: "L", end: (19.5, 0, 0))]"#.to_owned(),
+        ),
+    ] {
+        finds(Warning, words, &level, &[]);
+    }
+}
+
+#[test]
+fn a_warning_is_silenced_where_it_stands_and_an_error_is_not() {
+    let files = [
+        ("a.tree.ron", r#"(root: Selector(children: [Wait(), Stop(quiet: true)]))"#),
+        (
+            "a.machine.ron",
+            r#"(states: [(name: "A"), (name: "B", quiet: true)], transitions: [(to: "A", event: "hit", quiet: true)])"#,
+        ),
+        ("a.behavior.ron", "(weight: 0, quiet: true)"),
+        ("b.tree.ron", "(root: Inverter(quiet: true))"),
+    ];
+    finds(
+        Error,
+        "b.tree.ron: Inverter needs a child",
+        r#"entities: [(name: "A", position: (0, 9, 0), movement: (), quiet: true)]"#,
+        &files,
+    );
+}
