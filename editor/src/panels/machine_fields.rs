@@ -26,13 +26,17 @@ pub fn state(form: &mut Form, machine: &mut Machine, index: usize, path: &AssetP
     let state = &mut machine.states[index];
     let mut bodies = session.assets_of(&AssetKind::RUNNABLE);
     bodies.retain(|body| body != path);
-    form.asset(
-        "Runs",
-        "The tree, machine or archetype that runs while the state is active.",
-        &mut state.body,
-        bodies,
-        "Nothing",
-    );
+    if state.tasks.is_empty() || state.body.is_some() {
+        form.asset(
+            "Runs",
+            "The tree, machine or archetype that runs while the state is active.",
+            &mut state.body,
+            bodies,
+            "Nothing",
+        );
+    } else {
+        form.heading("Runs these tasks in order");
+    }
     if state.body.is_none() || !state.tasks.is_empty() {
         super::task_fields::show(form, &mut state.tasks, usize::MAX, session, keys);
     }

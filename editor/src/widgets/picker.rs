@@ -79,7 +79,8 @@ pub fn search_list<T>(ui: &mut Ui, mut items: Vec<Item<T>>, create: Create<T>) -
     }
     let (typed, wanted) = (query.trim(), query.trim().to_lowercase());
     let is_new = !typed.is_empty() && !items.iter().any(|item| item.label == typed);
-    items.retain(|item| item.label.to_lowercase().contains(&wanted));
+    // Without spaces, so that MoveTo finds Move To.
+    items.retain(|item| item.label.to_lowercase().replace(' ', "").contains(&wanted.replace(' ', "")));
     items.sort_by_key(|item| item.label.to_lowercase() != wanted);
     items.extend(create.filter(|_| is_new).into_iter().flat_map(|create| create(typed)));
     cursor = (cursor + usize::from(down)).saturating_sub(usize::from(up)).min(items.len().saturating_sub(1));

@@ -34,6 +34,7 @@ use crate::math::Random;
 pub(crate) use compile::Definition;
 use dispatch::{Run, RunState, Runner};
 pub use library::Library;
+use library::Program;
 pub use report::{ArchetypeReport, BehaviorReport, BrainReport, MachineReport, NodeChange, TreeReport};
 
 /// One agent's mind. It holds only state: the programs are in the [`Library`] that it was made with, and every call
@@ -121,6 +122,17 @@ impl Brain {
     /// The bytes of state that it keeps for its trees.
     pub fn tree_state_size(&self) -> usize {
         self.runs.iter().map(|run| if let RunState::Tree(state) = &run.state { state.size() } else { 0 }).sum()
+    }
+
+    /// Whether any of its machines has a state of this name, or any of its archetypes such a behaviour.
+    pub(crate) fn knows<H: Host>(&self, library: &Library<H>, name: &str) -> bool {
+        self.runs.iter().any(|run| match library.program(run.logic) {
+            Some(Program::Machine(machine)) => machine.has_state(name),
+            Some(Program::Archetype(archetype)) => {
+                archetype.behaviors.iter().any(|(behavior, _)| *behavior.name == *name)
+            }
+            _ => false,
+        })
     }
 
     pub(crate) fn parts_for_script(&mut self) -> (&mut Blackboard, &mut Random) {

@@ -194,8 +194,14 @@ fn resolve_one(
 
     match (&param.kind, arg) {
         (ParamKind::Key { types, writes }, Arg::Key(name)) => {
-            let key =
-                if *writes { compiler.write_key(&title, name, types) } else { compiler.read_key(&title, name, types) };
+            let given = declaration.params.iter().find(|other| other.kind == ParamKind::ValueFor(param.name.clone()));
+            let key = match given.and_then(|given| declaration.arg(call, &given.name)) {
+                _ if !*writes => compiler.read_key(&title, name, types),
+                Some(Arg::Literal(value)) if types.len() == ValueType::ALL.len() => {
+                    compiler.write_value(&title, name, value)
+                }
+                _ => compiler.write_key(&title, name, types),
+            };
             let literal = writes.then(|| compiler.names.key_name(key).into());
             Ok(Resolved { key: Some(key), holds: compiler.type_of(name), literal, ..Resolved::default() })
         }

@@ -42,6 +42,8 @@ pub(crate) struct Problem {
 pub(crate) struct Use {
     pub name: String,
     pub user: String,
+    /// For a key that is not declared, the types that will do.
+    pub types: Vec<ValueType>,
     pub file: AssetPath,
     pub place: Place,
 }
@@ -67,7 +69,8 @@ pub(crate) struct Compiler {
     pub ids: BTreeMap<AssetPath, LogicId>,
     pub problems: Vec<Problem>,
     pub reads: Vec<Use>,
-    pub writes: Vec<Key>,
+    /// Each key that is written, with the types that may be written to it.
+    pub writes: BTreeMap<Key, Vec<ValueType>>,
     pub awaited_events: Vec<Use>,
     pub fired_events: BTreeSet<String>,
     pub script_calls: Vec<Use>,
@@ -88,9 +91,12 @@ pub(crate) struct Compiler {
 }
 
 impl Compiler {
-    pub fn new(names: Names, declared: &[KeyDeclaration]) -> Self {
+    pub fn new(mut names: Names, declared: &[KeyDeclaration]) -> Self {
         let all = declared.iter().cloned().chain(KeyDeclaration::built_in());
-        let types = all.map(|key| (key.name, key.holds)).collect();
+        let types: BTreeMap<_, _> = all.map(|key| (key.name, key.holds)).collect();
+        names.declare_floats(
+            types.iter().filter(|(_, holds)| **holds == ValueType::Float).map(|(name, _)| name.as_str()),
+        );
         Self { names, types, ..Self::default() }
     }
 
@@ -116,7 +122,13 @@ impl Compiler {
     }
 
     fn use_here(&self, user: &str, name: &str) -> Use {
-        Use { name: name.to_owned(), user: user.to_owned(), file: self.file.clone(), place: self.here() }
+        Use {
+            types: Vec::new(),
+            name: name.to_owned(),
+            user: user.to_owned(),
+            file: self.file.clone(),
+            place: self.here(),
+        }
     }
 
     pub fn fires(&mut self, event: &str) -> EventId {
@@ -225,15 +237,28 @@ impl Compiler {
     pub fn read_key(&mut self, reader: &str, name: &str, types: &[ValueType]) -> Key {
         let key = self.key(reader, name, types);
         if !name.is_empty() {
-            self.reads.push(self.use_here(reader, name));
+            let types = if self.type_of(name).is_none() { types.to_vec() } else { Vec::new() };
+            self.reads.push(Use { types, ..self.use_here(reader, name) });
         }
         key
     }
 
     pub fn write_key(&mut self, writer: &str, name: &str, types: &[ValueType]) -> Key {
         let key = self.key(writer, name, types);
-        self.writes.push(key);
+        self.may_write(key, types);
         key
+    }
+
+    /// For a key that is given this very value.
+    pub fn write_value(&mut self, writer: &str, name: &str, value: &Value) -> Key {
+        let key = self.key(writer, name, &ValueType::ALL);
+        self.may_write(key, &[value.value_type()]);
+        key
+    }
+
+    fn may_write(&mut self, key: Key, types: &[ValueType]) {
+        let known = self.writes.entry(key).or_default();
+        *known = ValueType::ALL.into_iter().filter(|holds| known.contains(holds) || types.contains(holds)).collect();
     }
 
     fn key(&mut self, user: &str, name: &str, types: &[ValueType]) -> Key {
@@ -243,7 +268,8 @@ impl Compiler {
         } else if let Some(held) = self.type_of(name).filter(|held| !types.contains(held)) {
             let wanted = types.iter().map(ValueType::to_string).collect::<Vec<_>>().join(" or ");
             self.error(format!(
-                "{user} needs a key of type {wanted}, but `{true_name}` is of type {held}. Pick another key."
+                "{user} needs a key of type {wanted}, but `{name}` is {}of type {held}. Pick another.",
+                if true_name == name { "" } else { "mapped to something " }
             ));
         }
         self.names.key(&true_name)
@@ -264,7 +290,7 @@ impl Compiler {
     pub fn assignments(&mut self, field: &'static str, values: &BTreeMap<String, Value>) -> Vec<(Key, Value)> {
         self.in_field(field, |compiler| {
             let assign = |(name, value): (&String, &Value)| {
-                let key = compiler.write_key("A value", name, &ValueType::ALL);
+                let key = compiler.write_value("A value", name, value);
                 compiler.value_for(name, value).map_err(|fault| compiler.error(fault)).ok().map(|value| (key, value))
             };
             values.iter().filter_map(assign).collect()

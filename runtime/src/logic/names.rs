@@ -120,13 +120,15 @@ impl Interner {
 pub struct Names {
     keys: Interner,
     events: Interner,
+    /// The keys that are declared as Floats.
+    floats: Vec<Key>,
 }
 
 impl Default for Names {
     fn default() -> Self {
         let mut keys = Interner::default();
         BUILT_IN.iter().for_each(|(name, ..)| _ = keys.number(name));
-        Self { keys, events: Interner::default() }
+        Self { keys, events: Interner::default(), floats: Vec::new() }
     }
 }
 
@@ -139,6 +141,18 @@ impl Names {
     /// The key with this name, if anything uses it.
     pub fn find_key(&self, name: &str) -> Option<Key> {
         self.keys.find(name).map(Key)
+    }
+
+    pub(super) fn declare_floats<'a>(&mut self, names: impl Iterator<Item = &'a str>) {
+        self.floats = names.map(|name| self.key(name)).collect();
+    }
+
+    /// A value as the type of its key, for people write `2` for a Float.
+    pub(crate) fn typed_for(&self, key: Key, value: Value) -> Value {
+        match value {
+            Value::Int(whole) if self.floats.contains(&key) => Value::Float(whole as f32),
+            other => other,
+        }
     }
 
     pub(crate) fn key_count(&self) -> usize {

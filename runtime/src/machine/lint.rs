@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{BodyResult, Machine, Source, Transition};
-use crate::logic::Compiler;
+use super::{BodyResult, Machine, Source, State, Transition};
+use crate::logic::{AssetKind, Compiler};
 
 /// Each transition is compared with this many from the top, which keeps a huge machine quick to check.
 const MOST_COMPARED: usize = 500;
@@ -18,16 +18,33 @@ pub(super) fn warn(machine: &Machine, compiler: &mut Compiler) {
             ));
         }
     });
+    let names: BTreeSet<&String> = machine.states.iter().map(|state| &state.name).collect();
+    let has_sound_ends = |transition: &Transition| names.contains(&transition.to);
     let mut place = 0;
     compiler.each("transitions", &machine.transitions, |compiler, later| {
         let earlier = || machine.transitions[..place.min(MOST_COMPARED)].iter();
-        if let Some(first) = earlier().find(|earlier| hides(earlier, later)) {
+        if !has_sound_ends(later) {
+// That is an error already.
+} else if later.body.is_some() && !machine.states.iter().any(|state| leads_from(later, state) && can_finish(state)) {
+compiler.warn("This transition waits for a body to end, but only a tree or tasks can. Give its state one of those.".to_owned());
+} else if let Some(first) = earlier().find(|earlier| hides(earlier, later)) {
             compiler.warn(format!("This transition never fires, for {} → {} comes first whenever it could. Move it above that one.", first.from, first.to));
-        } else if let Some(first) = earlier().find(|earlier| alternate(earlier, later)) {
+        } else if let Some(first) = earlier().find(|earlier| has_sound_ends(earlier) && alternate(earlier, later)) {
             compiler.warn(format!("While both transitions from Any State hold, `{}` and `{}` alternate for ever. Set them to fire only once.", first.to, later.to));
         }
         place += 1;
     });
+}
+
+fn leads_from(transition: &Transition, state: &State) -> bool {
+    match &transition.from {
+        Source::Any => true,
+        Source::States(names) => names.contains(&state.name),
+    }
+}
+
+fn can_finish(state: &State) -> bool {
+    !state.tasks.is_empty() || state.body.as_ref().is_some_and(|body| body.kind() == Some(AssetKind::Tree))
 }
 
 fn reachable(machine: &Machine) -> BTreeSet<&str> {

@@ -79,6 +79,10 @@ impl MachineProgram {
         }
     }
 
+    pub fn has_state(&self, name: &str) -> bool {
+        self.states.iter().any(|state| *state.name == *name)
+    }
+
     /// The name of the active state.
     pub fn active(&self, state: &MachineState) -> Option<&Arc<str>> {
         Some(&self.states[state.active?].name)

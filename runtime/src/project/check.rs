@@ -44,6 +44,7 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
     if assets.unreadable().next().is_none() {
         warn_of_unwritten_keys(&settings, &mut compiler);
         warn_of_unfired_events(&settings, &mut compiler);
+        report_mistyped_keys(&mut compiler);
     }
     library.shared_keys = compiler.shared_keys.iter().copied().collect::<BTreeSet<_>>().into_iter().collect();
     library.names = compiler.names;
@@ -90,12 +91,26 @@ fn check_settings(settings: &Settings, compiler: &mut Compiler) {
 fn warn_of_unwritten_keys(settings: &Settings, compiler: &mut Compiler) {
     let supplied = settings.keys.iter().filter(|key| key.from_game || key.default.is_some()).cloned();
     let mut written: BTreeSet<String> = supplied.chain(KeyDeclaration::built_in()).map(|key| key.name).collect();
-    written.extend(compiler.writes.iter().map(|&key| compiler.names.key_name(key).to_owned()));
+    written.extend(compiler.writes.keys().map(|&key| compiler.names.key_name(key).to_owned()));
     for read in compiler.reads.iter().filter(|read| !written.contains(&read.name)) {
         let hint = did_you_mean(&read.name, written.iter().map(String::as_str));
         let hint = hint.unwrap_or_else(|| " Give it a default, or declare that the game supplies it.".to_owned());
         let message = format!("{} reads the key `{}`, which nothing writes.{hint}", read.user, read.name);
         compiler.problems.push(read.problem(Severity::Warning, message));
+    }
+}
+
+/// A key that is not declared has the types that are written to it.
+fn report_mistyped_keys(compiler: &mut Compiler) {
+    for read in compiler.reads.iter().filter(|read| !read.types.is_empty()) {
+        let written = compiler.names.find_key(&read.name).and_then(|key| compiler.writes.get(&key));
+        if let Some(written) = written.filter(|written| !written.iter().any(|holds| read.types.contains(holds))) {
+            let (user, name, wanted, held) = (&read.user, &read.name, read.types[0], written[0]);
+            let message = format!(
+                "{user} needs a key of type {wanted}, but `{name}` is written as {held}. Declare its type in the project's settings."
+            );
+            compiler.problems.push(read.problem(Severity::Error, message));
+        }
     }
 }
 

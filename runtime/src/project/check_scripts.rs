@@ -42,20 +42,27 @@ pub fn script_functions() -> impl Iterator<Item = [&'static str; 3]> {
 }
 
 #[cfg(feature = "scripts")]
-fn compile(path: &AssetPath, text: &str, compiler: &mut Compiler) -> Result<Arc<dyn Script>, Finding> {
-    let script = crate::script::Rhai::compile(path, text, compiler);
-    Ok(Arc::new(script.map_err(|fault| Finding::error(path, fault.message).on_line(fault.line))?))
+fn compile(
+    path: &AssetPath,
+    text: &str,
+    compiler: &mut Compiler,
+    findings: &mut Vec<Finding>,
+) -> Result<Arc<dyn Script>, Finding> {
+    let script = crate::script::Rhai::compile(path, text, compiler)
+        .map_err(|fault| Finding::error(path, fault.message).on_line(fault.line))?;
+    findings.extend(script.doubts().map(|doubt| Finding::warning(path, doubt.message).on_line(doubt.line)));
+    Ok(Arc::new(script))
 }
 
 #[cfg(not(feature = "scripts"))]
-fn compile(path: &AssetPath, _: &str, _: &mut Compiler) -> Result<Arc<dyn Script>, Finding> {
+fn compile(path: &AssetPath, _: &str, _: &mut Compiler, _: &mut Vec<Finding>) -> Result<Arc<dyn Script>, Finding> {
     Err(Finding::error(path, "This build runs no scripts. Turn on the `scripts` feature of prowl-runtime."))
 }
 
 pub(super) fn compile_scripts(assets: &Assets, compiler: &mut Compiler) -> (Scripts, Vec<Finding>) {
     let (mut scripts, mut faults) = (Scripts::new(), Vec::new());
     for (path, asset) in assets.iter() {
-        match if let Asset::Script(text) = &**asset { compile(path, text, compiler) } else { continue } {
+        match if let Asset::Script(text) = &**asset { compile(path, text, compiler, &mut faults) } else { continue } {
             Ok(script) => drop(scripts.insert(path.clone(), script)),
             Err(fault) => faults.push(fault),
         }

@@ -9,7 +9,8 @@ type OfOne = fn(f64) -> f64;
 type Fallible<T> = Result<T, Box<EvalAltResult>>;
 
 pub fn register(engine: &mut Engine) {
-    let of_one: [(&str, OfOne); 16] = [
+    let of_one: [(&str, OfOne); 17] = [
+        ("sqrt", libm::sqrt),
         ("sin", libm::sin),
         ("cos", libm::cos),
         ("tan", libm::tan),
@@ -27,7 +28,9 @@ pub fn register(engine: &mut Engine) {
         ("log", libm::log10),
         ("log10", libm::log10),
     ];
-    of_one.into_iter().for_each(|(name, function)| _ = engine.register_fn(name, function));
+    of_one.into_iter().for_each(|(name, function)| {
+        _ = engine.register_fn(name, function).register_fn(name, move |whole: i64| function(whole as f64))
+    });
     engine.register_fn("atan", libm::atan2).register_fn("hypot", libm::hypot);
     engine.register_fn("log", |x: f64, base: f64| libm::log(x) / libm::log(base));
     engine.register_fn("pow", |x: Dynamic, power: Dynamic| -> Fallible<f64> {

@@ -10,10 +10,26 @@ use std::collections::BTreeMap;
 
 use rhai::{AST, CallFnOptions, Dynamic, EvalAltResult, Scope};
 
-use crate::logic::{AssetPath, Compiler, Status, did_you_mean};
+use crate::logic::{AssetPath, Compiler, Status, ValueType, did_you_mean};
 use crate::sim::{EventKind, Expect, Field, Fields, Loan, Script};
 pub(crate) use api::signatures;
 use engine::ENGINE;
+
+/// Each with the number of values that it is given.
+const CALLBACKS: [(&str, usize); 12] = [
+    ("on_start", 0),
+    ("on_update", 1),
+    ("on_state_enter", 1),
+    ("on_state_exit", 1),
+    ("on_state_update", 1),
+    ("on_target_perceived", 1),
+    ("on_target_lost", 1),
+    ("on_destination_reached", 0),
+    ("on_path_failed", 0),
+    ("on_link_entered", 1),
+    ("on_link_left", 1),
+    ("on_message", 3),
+];
 
 /// What is wrong, and on which line.
 #[derive(Debug)]
@@ -38,7 +54,7 @@ impl From<Box<EvalAltResult>> for Fault {
                     error = inner;
                     continue;
                 }
-                EvalAltResult::ErrorTooManyOperations(_) => {
+                EvalAltResult::ErrorTerminated(..) => {
                     format!("It took over {} steps in one call. Is there an endless loop?", engine::MAX_STEPS)
                 }
                 EvalAltResult::ErrorStackOverflow(_) => format!(
@@ -49,7 +65,12 @@ impl From<Box<EvalAltResult>> for Fault {
                     format!("{what} is over the limit. Does it grow without end?")
                 }
                 EvalAltResult::ErrorVariableNotFound(name, _) => {
-                    format!("There is no variable `{name}`. A field is written `this.{name}`.")
+                    format!(
+                        "There is no variable `{name}` here. A field is written `this.{name}`, and a function sees no outer variable."
+                    )
+                }
+                EvalAltResult::ErrorUnboundThis(_) => {
+                    "There is no `this` here. Call this function as `this.name(…)`.".to_owned()
                 }
                 EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
                 other => format!("{other}."),
@@ -73,7 +94,7 @@ impl Rhai {
     /// Compiles a script, and runs its top level to find its fields. The compiler is told of the keys and events that it names.
     pub fn compile(path: &AssetPath, text: &str, compiler: &mut Compiler) -> Result<Self, Fault> {
         for key in quoted_after(text, "set(").chain(quoted_after(text, "set_key_of(")) {
-            compiler.writes.push(compiler.names.key(key));
+            compiler.write_key("A script", key, &ValueType::ALL);
         }
         for key in quoted_after(text, "key_of(") {
             compiler.shared_keys.push(compiler.names.key(key));
@@ -92,6 +113,21 @@ impl Rhai {
         let functions =
             ast.iter_functions().map(|function| (function.name.to_owned(), function.params.len())).collect();
         Ok(Self { path: path.clone(), text: text.to_owned(), ast, functions, fields })
+    }
+
+    /// Callbacks that will never be called, or can only fail.
+    pub fn doubts(&self) -> impl Iterator<Item = Fault> + '_ {
+        self.functions.iter().filter(|(name, _)| name.starts_with("on_")).filter_map(|(name, &wanted)| {
+            let message = match CALLBACKS.iter().find(|(known, _)| known == name) {
+                Some(&(_, given)) => (wanted > given)
+                    .then(|| format!("`{name}` takes {wanted} parameters, but is given {given}. Remove the rest."))?,
+                None => format!(
+                    "No callback is named `{name}`.{}",
+                    did_you_mean(name, CALLBACKS.into_iter().map(|(known, _)| known))?
+                ),
+            };
+            Some(Fault { line: self.line_of(name), message })
+        })
     }
 
     /// Rhai does not say where a budget ran out, so then the function's own line must do.
@@ -116,6 +152,11 @@ impl Rhai {
         let Field::Map(changed) = convert::to_field(&this, 0)? else {
             return Err("`this` must stay a map.".to_owned().into());
         };
+        if let Some(new) = changed.keys().find(|&name| !self.fields.contains_key(name)) {
+            let hint = did_you_mean(new, self.fields.keys().map(|name| &**name))
+                .unwrap_or_else(|| " Declare it with a `let` at the top.".to_owned());
+            return Err(format!("There is no field `{new}`.{hint}").into());
+        }
         *fields = changed;
 
         let unfit = |wanted| {
@@ -139,7 +180,8 @@ impl Rhai {
 
 impl Script for Rhai {
     fn functions(&self) -> Vec<&str> {
-        self.functions.keys().map(String::as_str).collect()
+        // Anonymous functions are given names with this sign in them.
+        self.functions.keys().map(String::as_str).filter(|name| !name.contains('$')).collect()
     }
 
     fn has(&self, function: &str) -> bool {

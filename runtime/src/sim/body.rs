@@ -23,6 +23,9 @@ sparse_struct! {
     }
 }
 
+/// A script can make up new faults for ever.
+const MAX_WARNINGS: usize = 100;
+
 /// A tag's number in its world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Tag(pub u32);
@@ -125,7 +128,7 @@ impl Body {
     /// Raises an event, unless it has already done so for the fault that `about` stands for.
     pub fn report_once(&mut self, about: &str, event: impl FnOnce() -> EventKind) {
         let fault = xxhash_rust::xxh3::xxh3_64(about.as_bytes());
-        if !self.warnings.contains(&fault) {
+        if !self.warnings.contains(&fault) && self.warnings.len() < MAX_WARNINGS {
             self.warnings.push(fault);
             self.outbox.push(event());
         }

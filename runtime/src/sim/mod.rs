@@ -131,6 +131,8 @@ impl Host for Sim {
             Field::Map(params.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect::<Fields>())
         });
         let arguments: Vec<Field> = params.into_iter().chain([Field::Number(cx.dt.into())]).collect();
+        // What the brain has done so far is told before what the script does.
+        cx.agent.body.outbox.extend(cx.thought.signals.drain(..).map(EventKind::Brain));
         let loan = Loan { agent: &mut cx.agent, blackboard: cx.blackboard, random: cx.random, clock: cx.clock };
         script.call(loan, call.function, &arguments, if call.is_condition { Expect::Bool } else { Expect::Status })
     }

@@ -186,8 +186,16 @@ impl<H: Host> Flattener<'_, '_, H> {
         let reads_only_keys = |&condition: &u32| matches!(&self.program.nodes[condition as usize].op, Op::Check(Guard::Test(test)) | Op::Gate { guard: Guard::Test(test), .. } if test.reads_only_own_keys());
         let only_keys = !watched_branches.is_empty()
             && watched_branches.iter().flat_map(|branch| &branch.watched).all(reads_only_keys);
+        let as_test =
+            |node: &ProgramNode<H>| if let Op::Check(Guard::Test(test)) = &node.op { Some(test.clone()) } else { None };
+        let tests = self.program.nodes[index + 1..]
+            .iter()
+            .map_while(as_test)
+            .take_while(|_| go_on == Some(Status::Succeeded))
+            .collect();
         match &mut self.program.nodes[index].op {
-            Op::Chain { watched, watches_only_keys, .. } => {
+            Op::Chain { lead, watched, watches_only_keys, .. } => {
+                *lead = tests;
                 (*watched, *watches_only_keys) = (watched_branches.into(), only_keys);
                 let (can_succeed, can_fail) = if is_selector { (can_stop, can_go_on) } else { (can_go_on, can_stop) };
                 facts.outcomes = Outcomes { can_succeed, can_fail };
@@ -225,6 +233,7 @@ fn build<H: Host>(
     let chain = |go_on| Op::Chain {
         go_on,
         reactive: args.fixed("reactive") == Some(true),
+        lead: Box::default(),
         watched: Box::default(),
         watches_only_keys: false,
     };

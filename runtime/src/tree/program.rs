@@ -25,6 +25,8 @@ pub(super) enum Op<H: Host> {
         /// The result on which it goes on to the next child.
         go_on: Status,
         reactive: bool,
+        /// Of a Sequence, the tests that are its first children. They can be tried without entering it.
+        lead: Box<[Test]>,
         watched: Box<[WatchedBranch]>,
         /// Then its cursor is followed by the revision of the blackboard at which it last found nothing to do.
         watches_only_keys: bool,

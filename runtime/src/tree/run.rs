@@ -41,7 +41,16 @@ impl<H: Host> TreeProgram<H> {
                 cx.thought.last_task = Some((self.id, index));
                 task.run(&mut bytes[node.state as usize..], resume, cx)
             }
-            Op::Chain { .. } => self.run_chain(index, resume, bytes, cx),
+            // Tests change nothing, so unless someone watches them, a branch that they rule out need not be entered.
+            Op::Chain { lead, reactive, .. } if (!resume || *reactive) && cx.thought.trace.is_none() => {
+                match lead.iter().all(|test| test.holds(cx)) {
+                    false if !resume => return Status::Failed,
+                    have_passed => {
+                        self.run_chain(index, if have_passed { lead.len() as u32 } else { 0 }, resume, bytes, cx)
+                    }
+                }
+            }
+            Op::Chain { .. } => self.run_chain(index, 0, resume, bytes, cx),
             _ => self.run_other(index, resume, bytes, cx),
         };
         if let Some(ending) = status.ending() {
@@ -111,13 +120,14 @@ impl<H: Host> TreeProgram<H> {
         }
     }
 
+    /// Its first children, as many as have `passed`, are tests that are known to hold.
     #[inline(never)]
-    fn run_chain(&self, index: u32, resume: bool, bytes: &mut [u8], cx: &mut Context<H>) -> Status {
+    fn run_chain(&self, index: u32, passed: u32, resume: bool, bytes: &mut [u8], cx: &mut Context<H>) -> Status {
         let node = &self.nodes[index as usize];
-        let Op::Chain { go_on, reactive, ref watched, watches_only_keys } = node.op else { return Status::Failed };
+        let Op::Chain { go_on, reactive, ref watched, watches_only_keys, .. } = node.op else { return Status::Failed };
         let (cursor, seen) =
             (node.state as usize..node.state as usize + CURSOR_SIZE, node.state as usize + CURSOR_SIZE);
-        let (mut running, mut child) = (None, index + 1);
+        let (mut running, mut child) = (None, index + 1 + passed);
         if resume {
             let current: u32 = pod_read_unaligned(&bytes[cursor.clone()]);
             let may_change = !self.must_wait_for(current, bytes, cx);

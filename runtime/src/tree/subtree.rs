@@ -23,7 +23,7 @@ impl<H: Host> Flattener<'_, '_, H> {
             let outer = match arg {
                 Arg::Literal(value) => {
                     // A key of this call's own, so that the subtree may write to it too.
-                    let own = format!("{name} in {} {}", path.name(), self.subtrees_so_far);
+                    let own = format!("{name} (in {}, call {})", path.name(), self.subtrees_so_far);
                     let value = compiler.value_for(name, value).unwrap_or_else(|_| value.clone());
                     compiler.declare(&own, value.value_type());
                     values.push((compiler.names.key(&own), value));
@@ -55,6 +55,9 @@ fn check_mapping(mapping: &BTreeMap<String, Arg>, compiler: &mut Compiler) {
     for (name, arg) in mapping {
         compiler.write_key("Subtree", name, &ValueType::ALL);
         match arg {
+            Arg::Key(outer) if outer.is_empty() => {
+                compiler.error(format!("The subtree's key `{name}` is mapped to nothing. Pick a key or a value."))
+            }
             Arg::Key(outer) => _ = compiler.read_key("Subtree", outer, &ValueType::ALL),
             Arg::Literal(value) => _ = compiler.value_for(name, value).map_err(|fault| compiler.error(fault)),
             _ => compiler.error(format!("The subtree's key `{name}` must be mapped to a key or a value.")),

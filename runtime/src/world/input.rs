@@ -151,13 +151,19 @@ impl World {
                 self.change_brain(id, |brain, library, agent, clock| brain.abort::<Sim>(library, agent, clock))?
             }
             Input::SetLogic(id, Some(logic)) if self.logic.library.runnable(&logic).is_none() => {
-                let message =
-                    format!("It cannot run `{logic}`, for that is no tree, machine or archetype without errors.");
-                Self::resident_mut(slots, id)?.body.report_once(&message, || EventKind::Warning(message.clone()));
+                self.warn_once(
+                    id,
+                    &format!("It cannot run `{logic}`, for that is no tree, machine or archetype without errors."),
+                );
             }
             Input::SetLogic(id, logic) => self.change_brain(id, |brain, library, agent, clock| {
                 _ = brain.set_logic::<Sim>(library, logic.as_ref(), agent, clock)
             })?,
+            Input::ForceState(id, name) | Input::ForceBehavior(id, Some(name))
+                if !Self::resident_mut(slots, id)?.mind.as_ref()?.brain.knows(&self.logic.library, &name) =>
+            {
+                self.warn_once(id, &format!("It has no state or behaviour named `{name}` to be forced into."));
+            }
             Input::ForceState(id, name) => Self::resident_mut(slots, id)?.mind.as_mut()?.brain.force_state(&name),
             Input::ForceBehavior(id, name) => {
                 Self::resident_mut(slots, id)?.mind.as_mut()?.brain.force_behavior(name.as_deref())
@@ -178,7 +184,10 @@ impl World {
             Input::SetKey(id, name, value) => {
                 let blackboard = &mut Self::resident_mut(slots, id)?.mind.as_mut()?.brain.blackboard;
                 match value {
-                    Some(value) => _ = blackboard.set(Arc::make_mut(&mut self.view).names.key(&name), value),
+                    Some(value) => {
+                        let key = Arc::make_mut(&mut self.view).names.key(&name);
+                        blackboard.set(key, self.view.names.typed_for(key, value));
+                    }
                     None => _ = blackboard.remove(self.view.names.find_key(&name)?),
                 }
             }
@@ -192,6 +201,12 @@ impl World {
             }
         }
         Some(())
+    }
+
+    pub(super) fn warn_once(&mut self, id: EntityId, message: &str) {
+        if let Some(resident) = Self::resident_mut(&mut self.slots, id) {
+            Agent { body: &mut resident.body, view: &self.view }.warn_once(message);
+        }
     }
 
     /// The brain then thinks on the next tick, whatever its turn.

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::{Input, World};
 use crate::logic::EntityId;
 use crate::nav::{BakeProgress, Geometry, NavMesh, Transform, TriangleMesh};
-use crate::sim::{Agent, Command, EventKind, Expect, Field, Loan, Stage};
+use crate::sim::{Agent, Command, Expect, Field, Loan, Stage};
 
 /// An entity gets no more callbacks than this in a tick, so messages that breed more messages cannot swamp the world.
 const MAX_CALLBACKS: usize = 64;
@@ -74,7 +74,20 @@ impl World {
                     continue;
                 }
             };
-            self.apply(input);
+            let unknown = match &input {
+                Input::EnableObstacle(name, _) => {
+                    Some(("obstacle", name)).filter(|_| !self.terrain.obstacles.contains_key(name))
+                }
+                Input::EnableLink(name, _) => Some(("link", name))
+                    .filter(|_| self.view.stage.geometry().links.iter().all(|link| link.name != *name)),
+                _ => None,
+            };
+            match unknown {
+                Some((what, name)) => {
+                    self.warn_once(asker, &format!("Its script switched the {what} `{name}`, but there is none."))
+                }
+                None => _ = self.apply(input),
+            }
         }
     }
 
@@ -98,12 +111,9 @@ impl World {
             }
             Ok(stage)
         };
-        match (bake(), Self::resident_mut(&mut self.slots, asker)) {
-            (Ok(stage), _) => self.terrain.replace_stage(stage),
-            (Err(fault), Some(resident)) => {
-                resident.body.report_once("bake", || EventKind::Warning(format!("Its script's bake failed. {fault}")))
-            }
-            (Err(_), None) => {}
+        match bake() {
+            Ok(stage) => self.terrain.replace_stage(stage),
+            Err(fault) => self.warn_once(asker, &format!("Its script's bake failed. {fault}")),
         }
     }
 }

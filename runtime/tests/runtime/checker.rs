@@ -38,7 +38,7 @@ fn faults_in_trees() {
         (Error, "`b` does not use the key `tiem`", calls(r#""time": 1.0, "tiem": 1.0"#)),
         (
             Error,
-            "a.tree.ron: Wait needs a key of type Float, but `home` is of type Vec3",
+            "a.tree.ron: Wait needs a key of type Float, but `time` is mapped to something of type Vec3",
             calls(r#""time": Key("home")"#),
         ),
         (Error, "must be mapped to a key or a value", calls(r#""time": Soon"#)),
@@ -58,6 +58,11 @@ fn faults_in_trees() {
     for (severity, words, root) in [
         (Error, "The project has no `c.tree.ron`", r#"Subtree(tree: "c.tree.ron")"#),
         (Error, "cycle: a.tree.ron → a.tree.ron", r#"Subtree(tree: "a.tree.ron")"#),
+        (
+            Error,
+            "`x` is written as Int",
+            r#"Sequence(children: [SetValue(key: Key("x"), value: 3), Wait(seconds: Key("x"))])"#,
+        ),
         (Error, "Inverter needs a child", "Inverter()"),
         (Error, "Keep Focus needs a child", "KeepFocus()"),
         (Error, "Repeat takes one child, but has 2", "Repeat(children: [Stop(), Stop()])"),
@@ -144,6 +149,7 @@ fn faults_in_machines() {
     };
     let (a, any) = (r#"States(["A"])"#, "Any");
     for (words, transitions) in [
+        ("only a tree or tasks can", below(a, "B", 5, "body: Failed") + below(a, "C", 5, "").as_str()),
         ("`C` cannot be reached", below(a, "B", 5, "")),
         ("never fires, for A → B comes first", below(a, "B", 66, "") + below(a, "C", 33, "min_time: 2").as_str()),
         ("`C` and `B` alternate", below(any, "C", 33, "") + below(any, "B", 66, "").as_str()),
@@ -224,6 +230,13 @@ fn faults_in_scripts_and_game_nodes() {
     ] {
         finds(Error, words, &entity(fields), &files);
     }
+    finds(
+        Warning,
+        "a.rhai:2: No callback is named `on_mesage`",
+        "",
+        &[("a.rhai", "fn on_hit() {}\nfn on_mesage() {}")],
+    );
+    finds(Warning, "takes 2 parameters, but is given 1", "", &[("a.rhai", "fn on_update(a, b) {}")]);
     for (words, kinds) in [
         ("Another kind is named `A` too", r#"(name: "A"), (name: "A")"#),
         ("`a b` will not do as a name", r#"(name: "a b")"#),

@@ -32,6 +32,12 @@ fn a_script_that_goes_wrong_fails_its_node_with_a_message_and_the_world_goes_on(
         ("let a = []; a.pad(1000000000, 0);", "over the limit"),
         ("for i in 0..40 { this.n = [this.n]; }", "nested over 16 deep"),
         ("loop { find_path(me(), find(\"B\")); }", "over 256 searches"),
+        ("let m = #{}; let i = 0; loop { m[`${i}`] = i; i += 1; }", "over the limit"),
+        ("let m = #{}; let i = 0; loop { m[`${i}`] = m; i += 1; }", "over the limit"),
+        ("this.n = #{}; let i = 0; loop { this.n[`${i}`] = i; i += 1; }", "over the limit"),
+        ("let a = []; a.pad(2000, 0); a.map(|x| { let n = 0; while n < 9000 { n += 1; } n });", "steps in one call"),
+        ("let s = \"\"; s.pad(9, \"\"); s.pad(9000, \"a\"); let t = s; s.replace(\"a\", t);", "over the limit"),
+        ("this.m = sqrt(4);", "no field `m`. Did you mean `n`?"),
         ("sleep(100)", "cannot sleep"),
         ("timestamp()", "timestamp"),
         ("n += 1", "A field is written `this.n`"),
@@ -54,10 +60,21 @@ fn an_error_is_logged_once_and_leaves_the_fields_as_they_were() {
 }
 
 #[test]
+fn a_name_that_a_script_gets_wrong_is_reported_once() {
+    let script = r#"fn on_update() { force_state("Nope"); enable_obstacle("Gat", true); enable_link("Lader", true); }"#;
+    let lines = Sandbox::of("Wait()", "", script).run(9);
+    assert!(
+        lines.len() == 3 && lines.iter().zip(["`Nope`", "`Gat`", "`Lader`"]).all(|(line, name)| line.contains(name)),
+        "{lines:?}"
+    );
+}
+
+#[test]
 fn a_script_reaches_no_file_and_not_the_platforms_maths() {
     for text in [
         "import \"prowl\" as p;",
         "eval(\"1\");",
+        "let p = Fn(\"f\"); p.curry(p);",
         "let x = 2.0 ** 0.5;",
         "loop {}",
         "go_to(vec3(0, 0, 0));",

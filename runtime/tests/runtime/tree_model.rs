@@ -309,6 +309,8 @@ fn random_trees_enter_tick_exit_and_abort_as_the_obvious_interpreter_does() {
             &[("a.tree.ron", root.as_str()), ("prowl.ron", keys)].into_iter().chain(subtrees).collect::<Vec<_>>(),
         );
 
+        // Watching turns short cuts off.
+        rig.brain.watch(seed % 3 == 0);
         let (mut scene, mut whole) = (Scene::default(), String::new());
         for tick in 0..=40 {
             (scene.tick, scene.log) = (tick, Vec::new());

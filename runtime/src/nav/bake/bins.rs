@@ -21,6 +21,8 @@ pub(super) struct Bin {
     pub triangles: Vec<u32>,
     /// Places in [`Source::patches`].
     pub patches: Vec<usize>,
+    /// A hash of its triangles, in order.
+    contents: u64,
 }
 
 impl Bin {
@@ -34,18 +36,18 @@ impl Bin {
         })
     }
 
+    #[inline]
+    fn add(&mut self, triangle: usize, hash: u64) {
+        self.triangles.push(triangle as u32);
+        self.contents = (self.contents.rotate_left(23) ^ hash).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+
     /// Hashes positions and not numbers or files, so that neither a piece added elsewhere nor a change of line endings
     /// changes anything here.
     pub fn hash(&self, source: &Source, rules: &Rules) -> u64 {
         let patches = self.patches.iter().map(|&patch| &source.patches[patch]);
         let patches: Vec<_> = patches.map(|patch| (patch.area, &patch.footprint, patch.bounds)).collect();
-        let mut corners: Vec<[Vec3; 3]> = Vec::with_capacity(self.triangles.len());
-        self.parts(source).fold(crate::hash::of(&(self.tile, rules, patches)), |hash, (part, area, triangles)| {
-            corners.clear();
-            corners.extend(triangles.iter().map(|&index| source.geometry.triangle(index as usize)));
-            let seed = hash ^ u64::from(area.0) << 1 ^ u64::from(part.is_collider);
-            xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::cast_slice(&corners), seed)
-        })
+        crate::hash::of(&(self.tile, rules, patches, self.contents))
     }
 }
 
@@ -73,7 +75,8 @@ pub(super) fn sort_into_tiles(source: &Source, rules: &Rules) -> Result<Vec<Bin>
     let (first, last) = (tile_of(low), tile_of(high));
     let across = last.x - first.x + 1;
     let tiles = (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| IVec2::new(x, z)));
-    let mut bins: Vec<Bin> = tiles.map(|tile| Bin { tile, triangles: Vec::new(), patches: Vec::new() }).collect();
+    let mut bins: Vec<Bin> =
+        tiles.map(|tile| Bin { tile, triangles: Vec::new(), patches: Vec::new(), contents: 0 }).collect();
     let reach = rules.padding + 1;
     let touched = |min: Vec3, max: Vec3| {
         let from = tile_of(cell(min).saturating_sub(IVec2::splat(reach))).max(first) - first;
@@ -82,20 +85,24 @@ pub(super) fn sort_into_tiles(source: &Source, rules: &Rules) -> Result<Vec<Bin>
     };
     // A triangle mostly lies beside the one before, so the part of that one's tile which no other tile reaches is tried first.
     let (mut latest, mut inside) = (0, [Vec2::INFINITY, Vec2::NEG_INFINITY]);
-    source.triangles().for_each(|index| {
-        let [a, b, c] = geometry.triangle(index);
+    let mut sort = |index: usize, seed: u64| {
+        let corners @ [a, b, c] = geometry.triangle(index);
+        let hash = xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&corners)) ^ seed;
         let (min, max) = (a.min(b).min(c), a.max(b).max(c));
         if ground(min).cmpgt(inside[0]).all() && ground(max).cmplt(inside[1]).all() {
-            return bins[latest].triangles.push(index as u32);
+            return bins[latest].add(index, hash);
         }
         touched(min, max).for_each(|bin| {
-            bins[bin].triangles.push(index as u32);
+            bins[bin].add(index, hash);
             latest = bin;
         });
         let first_cell = bins[latest].tile * rules.grid.tile_size;
         inside = [reach + 2, rules.grid.tile_size - reach - 2]
             .map(|cells| (first_cell + cells).as_vec2() * rules.grid.cell_size);
-    });
+    };
+    for (part, area) in &source.parts {
+        part.triangles.clone().for_each(|index| sort(index, u64::from(area.0) << 1 | u64::from(part.is_collider)));
+    }
     for (index, patch) in source.patches.iter().enumerate() {
         touched(patch.bounds.min.clamp(bounds.min, bounds.max), patch.bounds.max.clamp(bounds.min, bounds.max))
             .for_each(|bin| bins[bin].patches.push(index));

@@ -36,8 +36,10 @@ pub(crate) use triangulate::Triangulation;
 pub(crate) const NONE: u32 = u32::MAX;
 
 pub(crate) const LANDMARKS: usize = 16;
-/// From a corner to each landmark of its group of corners. NaN if that has none.
-pub(crate) type LandmarkDistances = [f32; LANDMARKS];
+/// From a corner to each landmark of its group of corners. They fill one cache line.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(crate) struct LandmarkDistances(pub [glam::Vec4; LANDMARKS / 4]);
 
 /// The floor that an agent's centre can stand on. Every value of this type has been checked and can be queried.
 ///
@@ -129,9 +131,9 @@ pub(crate) struct Vertex {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sightline {
     pub corner: u32,
-    /// Where that corner is, so that a search need not fetch it.
-    pub at: DVec2,
-    pub length: f64,
+    /// From here to that corner, so that a search need not fetch it. Single precision halves what a search reads.
+    pub offset: glam::Vec2,
+    pub length: f32,
 }
 
 impl Vertex {

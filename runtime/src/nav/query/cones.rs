@@ -136,14 +136,14 @@ impl NavMesh {
                 let other = &self.vertices[id as usize];
                 Turn::at(other, other.at - vertex.at).map(|_| Sightline {
                     corner: id,
-                    at: other.at,
-                    length: other.at.distance(vertex.at),
+                    offset: (other.at - vertex.at).as_vec2(),
+                    length: other.at.distance(vertex.at) as f32,
                 })
             };
             let mut lines: Box<[Sightline]> = seen.into_iter().filter_map(line).collect();
             // All lie within half a turn of the wall, where the cosine orders them.
             let wall = vertex.walls[1 - turn as usize];
-            let cosine = |line: &Sightline| wall.dot(line.at - vertex.at) / line.length;
+            let cosine = |line: &Sightline| wall.dot((self.vertices[line.corner as usize].at - vertex.at).normalize());
             lines.sort_by(|a, b| cosine(b).total_cmp(&cosine(a)));
             lines
         })

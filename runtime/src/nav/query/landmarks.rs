@@ -6,6 +6,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use glam::Vec4;
+
 use super::cones::Turn;
 use crate::nav::NavMesh;
 use crate::nav::mesh::{LANDMARKS, LandmarkDistances};
@@ -14,6 +16,8 @@ use crate::nav::mesh::{LANDMARKS, LandmarkDistances};
 const SMALLEST_GROUP: usize = 8;
 /// Keeps a bound below the truth although its distances are rounded.
 const CAUTION: f32 = 0.9999;
+
+const NO_LANDMARKS: LandmarkDistances = LandmarkDistances([Vec4::NEG_ONE; LANDMARKS / 4]);
 
 impl NavMesh {
     /// Works out now what searches would otherwise work out as they go, and some landmarks to guide them. Long paths on
@@ -24,8 +28,8 @@ impl NavMesh {
         for corner in (0..self.vertices.len() as u32).filter(|&id| self.vertices[id as usize].is_corner) {
             for line in [Turn::Left, Turn::Right].into_iter().flat_map(|turn| self.sightlines(corner, turn)) {
                 // The bounds hold only if every line runs both ways, which rounding does not promise.
-                graph[corner as usize].push((line.corner, line.length));
-                graph[line.corner as usize].push((corner, line.length));
+                graph[corner as usize].push((line.corner, f64::from(line.length)));
+                graph[line.corner as usize].push((corner, f64::from(line.length)));
             }
         }
         for lines in &mut graph {
@@ -33,7 +37,7 @@ impl NavMesh {
             lines.dedup_by_key(|line| line.0);
         }
 
-        self.landmark_distances = vec![[f32::NAN; LANDMARKS]; graph.len()];
+        self.landmark_distances = vec![NO_LANDMARKS; graph.len()];
         let (mut distances, mut nearest) = (vec![f64::INFINITY; graph.len()], vec![f64::INFINITY; graph.len()]);
         for first in 0..graph.len() {
             if distances[first].is_finite() {
@@ -45,7 +49,7 @@ impl NavMesh {
             for slot in (0..LANDMARKS).filter(|_| group.len() >= SMALLEST_GROUP) {
                 group.iter().for_each(|&corner| distances[corner] = f64::INFINITY);
                 for corner in spread(&graph, landmark, &mut distances) {
-                    self.landmark_distances[corner][slot] = distances[corner] as f32;
+                    self.landmark_distances[corner].0[slot / 4][slot % 4] = distances[corner] as f32;
                     nearest[corner] = nearest[corner].min(distances[corner]);
                 }
                 landmark = group.iter().copied().max_by(|&a, &b| nearest[a].total_cmp(&nearest[b])).unwrap_or(first);
@@ -77,17 +81,18 @@ fn spread(graph: &[Vec<(u32, f64)>], from: usize, distances: &mut [f64]) -> Vec<
 /// How far a goal is from each landmark, as far as the corners that it sees can tell.
 pub(super) struct GoalBounds {
     /// By the best of those corners.
-    at_most: LandmarkDistances,
-    at_least: LandmarkDistances,
+    at_most: [Vec4; LANDMARKS / 4],
+    at_least: [Vec4; LANDMARKS / 4],
 }
 
 impl GoalBounds {
-    pub const UNSEEN: Self = Self { at_most: [f32::INFINITY; LANDMARKS], at_least: [f32::NEG_INFINITY; LANDMARKS] };
+    pub const UNSEEN: Self =
+        Self { at_most: [Vec4::INFINITY; LANDMARKS / 4], at_least: [Vec4::NEG_INFINITY; LANDMARKS / 4] };
 
     /// Takes in a corner that is `length` from the goal. One with no landmarks changes nothing.
     #[inline]
     pub fn see(&mut self, corner: &LandmarkDistances, length: f32) {
-        for (slot, distance) in corner.iter().enumerate() {
+        for (slot, distance) in corner.0.into_iter().enumerate().filter(|_| corner.0[0].x >= 0.0) {
             self.at_most[slot] = self.at_most[slot].min(distance + length);
             self.at_least[slot] = self.at_least[slot].max(distance - length);
         }
@@ -96,13 +101,8 @@ impl GoalBounds {
     /// No walk from a corner to the goal is shorter, once every corner that sees the goal has been taken in.
     #[inline]
     pub fn least_from(&self, corner: &LandmarkDistances) -> f64 {
-        // Unlike `max`, this is one instruction for four numbers.
-        let larger = |a: f32, b: f32| if b > a { b } else { a };
-        let mut lanes = [0.0; 4];
-        for (slot, distance) in corner.iter().enumerate() {
-            lanes[slot % 4] =
-                larger(larger(lanes[slot % 4], self.at_most[slot] - distance), distance - self.at_least[slot]);
-        }
-        f64::from(lanes.into_iter().fold(0.0, larger) * CAUTION)
+        let bound = |slot: usize| (self.at_most[slot] - corner.0[slot]).max(corner.0[slot] - self.at_least[slot]);
+        let most = (0..LANDMARKS / 4).map(bound).fold(Vec4::ZERO, Vec4::max).max_element();
+        if corner.0[0].x < 0.0 { 0.0 } else { f64::from(most * CAUTION) }
     }
 }

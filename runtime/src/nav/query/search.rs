@@ -102,7 +102,7 @@ impl Search<'_> {
                 Sighting::Vertex(id) => self.see(end, id),
                 Sighting::Portal(cone) => self.queue_cone(end, cone),
             });
-            while self.looks_at_once(end)
+            while self.looks_at_once()
                 && let Some(cone) = self.scratch.cones.pop()
             {
                 self.spread(cone);
@@ -126,14 +126,15 @@ impl Search<'_> {
         }
     }
 
-    /// Landmarks say nothing until all that the goal sees is known, so then its cones do not wait their turn.
-    fn looks_at_once(&self, end: End) -> bool {
-        end == End::Goal && !self.mesh.landmark_distances.is_empty()
+    /// With landmarks, cones do not wait their turn: all that the goal sees must be known, and the straight-line estimate
+    /// of a cone from the start would come before nearly every corner anyway.
+    fn looks_at_once(&self) -> bool {
+        !self.mesh.landmark_distances.is_empty()
     }
 
     #[inline]
     fn queue_cone(&mut self, end: End, cone: Cone) {
-        if !self.looks_at_once(end) {
+        if !self.looks_at_once() {
             let estimate = cone.least_length(self.mesh, self.ends[end as usize], self.ends[1 - end as usize]);
             self.queue(estimate, CONE | self.scratch.cones.len() as u32);
         }
@@ -147,6 +148,7 @@ impl Search<'_> {
         for _ in 0..mesh.polygons.len() {
             if end == End::Start && mesh.edge(cone.edge).polygon == self.goal_polygon && cone.holds(goal - start) {
                 self.best = (start.distance(goal), START);
+                self.scratch.cones.clear();
                 return self.scratch.open.clear();
             }
             let (mut latest, mut has_forked) = (None, false);
@@ -230,14 +232,13 @@ impl Search<'_> {
         let Some(turn) = Turn::at(vertex, heading) else { return };
         // Beyond the heading, a path would bend away from the corner. The slack covers the rounding in their order.
         let outward = if turn == Turn::Left { -heading.perp() } else { heading.perp() };
-        let slack = 1e-6 * heading.abs().element_sum();
-        for line in mesh
-            .sightlines(corner, turn)
-            .iter()
-            .take_while(|line| outward.dot(line.at - vertex.at) <= slack * line.length)
+        let (outward, slack) = (outward.as_vec2(), 2e-6 * heading.abs().element_sum() as f32);
+        for line in
+            mesh.sightlines(corner, turn).iter().take_while(|line| outward.dot(line.offset) <= slack * line.length)
         {
-            if distance + line.length < self.scratch.visits[line.corner as usize].distance {
-                self.arrive(line.corner, line.at, distance + line.length, corner);
+            let further = distance + f64::from(line.length);
+            if further < self.scratch.visits[line.corner as usize].distance {
+                self.arrive(line.corner, vertex.at + line.offset.as_dvec2(), further, corner);
             }
         }
     }

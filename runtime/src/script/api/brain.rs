@@ -23,7 +23,9 @@ fn read(visit: &Visit, name: &str) -> Option<Value> {
 
 fn write(visit: &mut Visit, entity: crate::logic::EntityId, name: String, value: Option<Value>) -> Reply {
     match (visit.view.names.find_key(&name), value) {
-        (Some(key), Some(value)) if entity == visit.body.id => done(visit.blackboard.set(key, value)),
+        (Some(key), Some(value)) if entity == visit.body.id => {
+            done(visit.blackboard.set(key, visit.view.names.typed_for(key, value)))
+        }
         (Some(key), None) if entity == visit.body.id => done(visit.blackboard.remove(key)),
         (None, _) if visit.view.names.key_count() >= MAX_KEYS => {
             Err(format!("The world has {MAX_KEYS} keys, which is the limit for scripts."))
