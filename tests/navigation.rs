@@ -55,8 +55,9 @@ fn a_placed_link_opens_a_way_that_the_probe_finds() {
     let link = &level(&editor).links[0];
     assert!(link.kind == LinkKind::Ladder && link.start == before.start && link.end.z > before.end.z + 1.0);
 
+    assert!(editor.shows("has changed since it was baked"));
     editor.click("Bake").click("Test a path").click_in_view(WEST).click_in_view(EAST);
-    assert!(editor.shows("4 corners, 1 link"));
+    assert!(editor.shows("4 corners, 1 link") && !editor.shows("has changed since it was baked"));
     editor.click("Navigation tab").reveal("Ladders").click("Ladders");
     assert!(editor.shows("The goal cannot be reached"));
 }

@@ -64,6 +64,10 @@ impl Worker {
             self.get_ready(job, &stage, job.goal > Goal::Look || was_exported_again, early);
         }
 
+        if self.staged.ready.is_none() && !self.staged.bakes.is_empty() && self.failures.is_empty() {
+            let stale = Finding::warning(&job.path, "The level has changed since it was baked. Press Bake.");
+            self.staged.findings.push(stale);
+        }
         self.staged.findings.extend_from_slice(&self.failures);
         self.staged.clone()
     }

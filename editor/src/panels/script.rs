@@ -9,12 +9,12 @@ use eframe::egui::{
     Ui, pos2,
 };
 use egui_code_editor::{Syntax, Token, TokenType};
-use prowl_runtime::logic::AssetPath;
+use prowl_runtime::logic::{AssetPath, Severity};
 use prowl_runtime::project::{Asset, script_functions};
 
 use crate::session::Session;
 use crate::text::with_quotes;
-use crate::theme::{self, icon, palette, palette_of};
+use crate::theme::{self, palette, palette_of};
 use crate::widgets::{heading, hint, padded};
 
 const GUTTER: i8 = 38;
@@ -57,29 +57,31 @@ impl ComputerMut<(&str, bool), LayoutJob> for Highlighter {
     }
 }
 
-/// What the checker and the run have found, each with its line from 1.
-fn errors(session: &Session, path: &AssetPath) -> Vec<(Option<usize>, String)> {
+/// What the checker and the run have found, errors first, each with its line from 1.
+fn problems(session: &Session, path: &AssetPath) -> Vec<(Severity, Option<usize>, String)> {
     let checked = session.project.findings().iter().filter(|finding| finding.file == *path);
     let played = session.play.iter().flat_map(|play| &play.script_errors).filter_map(|error| {
         let (line, message) = error.strip_prefix(path.as_str())?.split_once(": ")?;
-        Some((line.trim_start_matches(':').parse().ok(), message.to_owned()))
+        Some((Severity::Error, line.trim_start_matches(':').parse().ok(), message.to_owned()))
     });
-    let mut errors: Vec<_> = checked.map(|finding| (finding.line, finding.message.clone())).chain(played).collect();
-    errors.sort();
-    errors.dedup();
-    errors
+    let checked = checked.map(|finding| (finding.severity, finding.line, finding.message.clone()));
+    let mut problems: Vec<_> = checked.chain(played).collect();
+    problems.sort();
+    problems.dedup();
+    problems
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, text: &str) {
-    let (errors, mut edited) = (errors(session, path), text.to_owned());
+    let (problems, mut edited) = (problems(session, path), text.to_owned());
     // At the bottom, so that the text stays still as errors come and go.
     eframe::egui::Panel::bottom(Id::new((path, "errors"))).frame(Frame::NONE).show(ui, |ui| {
         padded(ui, |ui| {
-            for (line, message) in errors.iter().take(3) {
+            for (severity, line, message) in problems.iter().take(3) {
+                let (icon, color) = theme::severity_look(ui, *severity);
                 let place = line.map(|line| format!("Line {line}: ")).unwrap_or_default();
-                ui.colored_label(palette(ui).bad, format!("{} {place}{}", icon::X_CIRCLE, with_quotes(message)));
+                ui.colored_label(color, format!("{icon} {place}{}", with_quotes(message)));
             }
-            if errors.is_empty() {
+            if problems.is_empty() {
                 ui.weak("No errors. Edits apply while playing.");
             }
         });
@@ -110,12 +112,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, text: &str) {
                 row.rect().translate(field.galley_pos.to_vec2()).y_range(),
             );
             if ui.is_rect_visible(band) {
-                let is_wrong = errors.iter().any(|(line, _)| *line == Some(number));
-                let (color, tint) = if is_wrong {
-                    (palette(ui).bad, palette(ui).bad.gamma_multiply(0.14))
-                } else {
-                    (palette(ui).weak, Color32::TRANSPARENT)
-                };
+                let worst = problems.iter().find(|(_, line, _)| *line == Some(number));
+                let (color, tint) = worst.map_or((palette(ui).weak, Color32::TRANSPARENT), |(severity, ..)| {
+                    let (_, color) = theme::severity_look(ui, *severity);
+                    (color, color.gamma_multiply(0.14))
+                });
                 ui.painter().rect_filled(band, 0, tint);
                 ui.painter().text(
                     pos2(field.galley_pos.x - 10.0, band.top()),
