@@ -46,6 +46,8 @@ pub struct Staged {
     /// The last good version of each mesh file.
     pub meshes: BTreeMap<AssetPath, Arc<TriangleMesh>>,
     pub findings: Vec<Finding>,
+    /// That a bake is out of date. It is kept apart, for the Navigation panel has its own line for that.
+    pub staleness: Option<Finding>,
 }
 
 impl Staged {

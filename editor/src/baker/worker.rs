@@ -41,7 +41,7 @@ pub struct Worker {
 impl Worker {
     /// `early` gets the geometry, before any bake begins.
     pub fn work(&mut self, job: &Job, early: &dyn Fn(Staged)) -> Staged {
-        self.staged.findings.clear();
+        (self.staged.findings, self.staged.staleness) = (Vec::new(), None);
         let (has_new_mesh, was_exported_again) = self.read_meshes(job);
         if has_new_mesh || self.staged.stage.is_none() || !have_same_geometry(&self.level, &job.level) {
             let geometry =
@@ -65,8 +65,8 @@ impl Worker {
         }
 
         if self.staged.ready.is_none() && !self.staged.bakes.is_empty() && self.failures.is_empty() {
-            let stale = Finding::warning(&job.path, "The level has changed since it was baked. Press Bake.");
-            self.staged.findings.push(stale);
+            self.staged.staleness =
+                Some(Finding::warning(&job.path, "The level has changed since it was baked. Press Bake."));
         }
         self.staged.findings.extend_from_slice(&self.failures);
         self.staged.clone()

@@ -243,6 +243,7 @@ impl Session {
             .chain(superseded)
             .chain(self.project.findings())
             .chain(&self.baker.staged.findings)
+            .chain(&self.baker.staged.staleness)
             .chain(&self.stage_findings)
             .collect();
         all.sort_by_key(|finding| finding.severity);
