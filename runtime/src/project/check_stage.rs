@@ -1,14 +1,54 @@
 //! The warnings that need a level's geometry and navmeshes.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
-use super::{Assets, Entity, Finding, Level};
-use crate::logic::{AssetPath, Step, did_you_mean};
+use super::locate::add_positions;
+use super::{Assets, Entity, Finding, Level, Project};
+use crate::logic::{AssetPath, Severity, Step, did_you_mean};
 use crate::nav::{DEFAULT_SNAP_RANGE, Filter, NavMesh, NavSettings, PathTest};
 use crate::sim::Stage;
 
 /// How many times wider than its navmesh was baked for an agent may be, before it is seen to walk through walls.
 const MOST_OVERSIZE: f32 = 1.5;
+
+impl Project {
+    /// Loads each level's geometry and navmeshes, baking in memory where the level would on load. Gives what would keep
+    /// them from loading, saved navmeshes that are of no use, and what is off them.
+    pub fn check_stages(&self) -> Vec<Finding> {
+        let mut findings: Vec<_> = self.assets.paths().flat_map(|path| self.check_stage(path)).collect();
+        add_positions(&mut findings, &self.storage);
+        findings
+    }
+
+    fn check_stage(&self, path: &AssetPath) -> Vec<Finding> {
+        let (storage, mut findings) = (&self.storage, Vec::new());
+        let Some(level) = self.require_geometry(path).ok().filter(|level| !level.geometry.is_empty()) else {
+            return findings;
+        };
+        let mut stage = match level.build_geometry(|mesh| storage.read_mesh(mesh).map(Arc::new)) {
+            Ok(geometry) => Stage::new(geometry),
+            Err(fault) => return vec![fault],
+        };
+        let is_saved = |fault: &Finding| storage.disk_path(&fault.file).is_some_and(|file| file.exists());
+        for (profile, settings) in level.bakes() {
+            match self.load_navmesh(path, level, (profile, settings), stage.geometry()) {
+                Ok((mesh, why_baked)) => {
+                    findings
+                        .extend(why_baked.filter(is_saved).map(|fault| Finding::warning(&fault.file, fault.message)));
+                    stage = stage.with_mesh(profile, Arc::new(mesh));
+                }
+                Err(fault) => findings.push(fault),
+            }
+        }
+        if findings.iter().all(|finding| finding.severity != Severity::Error) {
+            findings.extend(self.assets.check_on_stage(path, &stage));
+            findings.extend(stage.geometry().unit_hint().map(|hint| Finding::warning(path, hint)));
+        }
+        findings
+    }
+}
 
 impl Assets {
     /// What is wrong with a level now that it is baked: links, agents and waypoints that are off the navmesh, routes that

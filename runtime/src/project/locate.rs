@@ -13,14 +13,8 @@ use crate::logic::{Name, Step};
 /// Each place is found by parsing down to it, so this many bytes are parsed at most. Findings beyond have no line.
 const BUDGET: usize = 32 << 20;
 
-impl Storage {
-    /// Gives findings the line and the column of their place, as their files now have it.
-    pub fn locate(&self, findings: &mut [Finding]) {
-        add_positions(findings, self);
-    }
-}
-
-fn add_positions(findings: &mut [Finding], storage: &Storage) {
+/// Gives findings the line and the column of their place, as their files now have it.
+pub(super) fn add_positions(findings: &mut [Finding], storage: &Storage) {
     let mut budget = BUDGET;
     for in_file in findings.chunk_by_mut(|a, b| a.file == b.file) {
         let Ok(text) = storage.read_text(&in_file[0].file) else { continue };

@@ -51,7 +51,7 @@ impl Project {
     pub fn open(storage: Storage, registry: Arc<Registry<Sim>>) -> Result<Self, ProjectError> {
         let assets = Assets::read(&storage)?;
         let mut checked = check(&assets, &registry, registry.names.clone());
-        storage.locate(&mut checked.findings);
+        locate::add_positions(&mut checked.findings, &storage);
         Ok(Self { assets, registry, checked: Arc::new(checked), storage })
     }
 

@@ -83,18 +83,29 @@ impl Project {
         }
         let mut baked = false;
         for (profile, settings) in level.bakes() {
-            let mesh = match self.storage.read_navmesh(&Level::navmesh_path(path, profile), stage.geometry(), settings)
-            {
-                Ok(saved) => saved,
-                Err(fault) if !level.bake_on_load => return Err(fault.into()),
-                Err(_) => {
-                    baked = true;
-                    NavMesh::bake(stage.geometry(), settings)
-                        .map_err(|error| Level::bake_fault(path, profile, &error))?
-                }
-            };
+            let (mesh, why_baked) = self.load_navmesh(path, level, (profile, settings), stage.geometry())?;
+            baked |= why_baked.is_some();
             stage = stage.with_mesh(profile, Arc::new(mesh));
         }
         Ok((stage, baked))
+    }
+
+    /// One of a level's navmeshes: the saved one if it is fresh, or else a new bake and why the saved one would not do.
+    pub(super) fn load_navmesh(
+        &self,
+        path: &AssetPath,
+        level: &Level,
+        (profile, settings): (Option<&str>, &BakeSettings),
+        geometry: &Geometry,
+    ) -> Result<(NavMesh, Option<Finding>), Finding> {
+        match self.storage.read_navmesh(&Level::navmesh_path(path, profile), geometry, settings) {
+            Ok(saved) => Ok((saved, None)),
+            Err(fault) if !level.bake_on_load => Err(fault),
+            Err(fault) => {
+                let mesh =
+                    NavMesh::bake(geometry, settings).map_err(|error| Level::bake_fault(path, profile, &error))?;
+                Ok((mesh, Some(fault)))
+            }
+        }
     }
 }
