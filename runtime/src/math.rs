@@ -48,6 +48,18 @@ pub(crate) fn ground(point: Vec3) -> Vec2 {
     Vec2::new(point.x, point.z)
 }
 
+/// The reverse of [`ground`], at a height of 0.
+#[inline]
+pub(crate) fn from_ground(point: Vec2) -> Vec3 {
+    Vec3::new(point.x, 0.0, point.y)
+}
+
+/// Each corner of a ring with the next, and the last with the first.
+#[inline]
+pub(crate) fn sides_of<T>(ring: &[T]) -> impl Iterator<Item = (&T, &T)> {
+    ring.iter().zip(ring.iter().cycle().skip(1))
+}
+
 /// A seeded generator of random numbers. Every agent has its own.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Random(Pcg32);

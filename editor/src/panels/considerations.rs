@@ -6,7 +6,7 @@ use prowl_runtime::utility::Consideration;
 
 use crate::session::Session;
 use crate::text::measure;
-use crate::theme::{icon, named_icon, palette};
+use crate::theme::{icon, palette};
 use crate::widgets::{Form, Item, Keys, button, chip, curve_editor, curve_thumbnail, hint, icon_button, named, picker};
 
 /// The sliders and switches of one behaviour's preview.
@@ -38,14 +38,9 @@ impl Preview {
 }
 
 fn input_items(session: &Session) -> Vec<Item<Consideration>> {
-    let inputs = session.registry().declarations().filter(|kind| kind.role == Role::Input).map(|kind| Item {
-        icon: named_icon(&kind.icon),
-        group: kind.group.clone(),
-        description: kind.description.clone(),
-        ..Item::new(
-            Consideration { input: Call::new(&kind.name), min: kind.measure.1, max: kind.measure.2, curve: None },
-            kind.title(),
-        )
+    let inputs = session.registry().declarations().filter(|kind| kind.role == Role::Input).map(|kind| {
+        let (_, min, max) = kind.measure;
+        Item::of_kind(Consideration { input: Call::new(&kind.name), min, max, curve: None }, kind)
     });
     inputs.collect()
 }

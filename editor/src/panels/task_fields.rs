@@ -4,19 +4,13 @@ use eframe::egui::{Popup, PopupCloseBehavior, Sides};
 use prowl_runtime::logic::{Call, Role};
 
 use crate::session::Session;
-use crate::theme::{icon, named_icon};
+use crate::theme::icon;
 use crate::widgets::{Form, Item, Keys, button, icon_button, search_list};
 
 /// The kinds of node with these roles, group after group.
 pub fn kinds(session: &Session, wanted: impl Fn(Role) -> bool) -> Vec<Item<Call>> {
     let all = || session.registry().declarations().filter(|kind| wanted(kind.role));
-    let item = |kind: &prowl_runtime::logic::Declaration| Item {
-        icon: named_icon(&kind.icon),
-        group: kind.group.clone(),
-        description: kind.description.clone(),
-        ..Item::new(Call::new(&kind.name), kind.title())
-    };
-    let mut items: Vec<_> = all().map(item).collect();
+    let mut items: Vec<_> = all().map(|kind| Item::of_kind(Call::new(&kind.name), kind)).collect();
     items.sort_by_cached_key(|item| all().position(|kind| kind.group == item.group));
     items
 }

@@ -4,9 +4,10 @@ use eframe::egui::{
     Atom, Button, Key, Modifiers, Popup, PopupCloseBehavior, Response, ScrollArea, TextEdit, Ui, WidgetInfo,
     WidgetType, vec2,
 };
+use prowl_runtime::logic::Declaration;
 
 use super::{Row, heading, hint};
-use crate::theme::{icon, palette};
+use crate::theme::{icon, named_icon, palette};
 
 /// Shorter lists are quicker to read than to search.
 const SEARCH_FROM: usize = 8;
@@ -34,6 +35,16 @@ impl<T> Item<T> {
             detail: String::new(),
             group: String::new(),
             description: String::new(),
+        }
+    }
+
+    /// One that stands for a kind of node or input.
+    pub fn of_kind(value: T, kind: &Declaration) -> Self {
+        Self {
+            icon: named_icon(&kind.icon),
+            group: kind.group.clone(),
+            description: kind.description.clone(),
+            ..Self::new(value, kind.title())
         }
     }
 }

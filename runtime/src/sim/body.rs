@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::Serialize;
 
-use super::{Command, EventKind, RequestId, RequestKind, Scripted};
+use super::{Command, EventKind, RequestId, RequestKind, Scripted, Stage};
 use crate::logic::{EntityId, Signal, Value};
 use crate::math::Pose;
-use crate::nav::{NavAgent, OrderId};
+use crate::nav::{Filter, NavAgent, OrderId, Query};
 use crate::perception::{Awareness, Sight};
 use crate::sparse::sparse_struct;
 
@@ -151,5 +151,11 @@ impl Body {
 
     pub fn profile(&self) -> Option<&str> {
         self.nav.as_ref()?.settings.profile.as_deref()
+    }
+
+    /// The navmesh of its profile, as seen through its filter.
+    pub fn query<'a>(&self, stage: &'a Stage) -> Option<Query<'a>> {
+        let mesh = stage.mesh(self.profile())?;
+        Some(mesh.query(self.nav.as_ref().map_or(&Filter::default(), |nav| &nav.settings.filter)))
     }
 }

@@ -17,7 +17,7 @@ pub(crate) use view::View;
 
 use crate::logic::{Context, EntityId, Host, Key, ScriptCall, Status, Target, Value};
 use crate::math::Pose;
-use crate::nav::{Filter, NavAgent, Query, RayCaster};
+use crate::nav::{NavAgent, Query, RayCaster};
 
 /// The [`Host`] that a [`World`](crate::World) gives to its logic.
 #[derive(Clone, Copy, Debug)]
@@ -58,8 +58,7 @@ impl Agent<'_> {
 
     /// The navmesh of its profile, as seen through its filter.
     pub fn query(&self) -> Option<Query<'_>> {
-        let mesh = self.view.stage.mesh(self.body.profile())?;
-        Some(mesh.query(self.body.nav.as_ref().map_or(&Filter::default(), |nav| &nav.settings.filter)))
+        self.body.query(&self.view.stage)
     }
 
     /// Its nav agent. If it has none, that is reported once as a warning event.

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use super::headway::Advice;
 use super::intent::Intent;
 use super::{Mover, NavAgent, NavEvent, NavStatus};
-use crate::math::{Pose, ground, turn_toward, yaw_of};
+use crate::math::{Pose, from_ground, ground, turn_toward, yaw_of};
 use crate::nav::avoid::{Avoidance, Strain};
 use crate::nav::{Crowd, DEFAULT_SNAP_RANGE, Location, NavMesh};
 
@@ -83,7 +83,7 @@ impl NavAgent {
         self.position = Some(pose.position);
         if self.status == NavStatus::Moving || self.crossing.is_some() {
             // Leaning on the wish keeps one that shuffles in a throng from spinning.
-            self.face(self.desired + 0.2 * Vec3::new(self.wish.x, 0.0, self.wish.y), pose, dt);
+            self.face(self.desired + 0.2 * from_ground(self.wish), pose, dt);
         }
         event
     }
@@ -244,7 +244,7 @@ impl NavAgent {
         });
         let (detour, is_queueing, has_settled) = outlook.unwrap_or((None, false, false));
         let velocity = detour.unwrap_or(self.wish);
-        self.desired = Vec3::new(velocity.x, 0.0, velocity.y);
+        self.desired = from_ground(velocity);
         self.route.has_strayed |= detour.is_some();
         let feet = match (self.mover, detour, footing) {
             (Mover::Game, ..) => here,
@@ -312,7 +312,7 @@ impl NavAgent {
 
     /// Moves the feet, sliding along walls.
     fn shift(&mut self, footing: Footing, by: Vec2) -> Vec3 {
-        let goal = footing.position() + Vec3::new(by.x, 0.0, by.y);
+        let goal = footing.position() + from_ground(by);
         match footing {
             Footing::Open(_) => goal,
             Footing::Mesh(mesh, feet) => self.feet.insert(mesh.slide(&feet, goal, self.route.forbidden)).position,

@@ -6,7 +6,7 @@ use super::settings::Rules;
 use super::source::Patch;
 use super::spans::{NONE, Spans, Tread};
 use super::voxels::floor;
-use crate::math::ground;
+use crate::math::{ground, sides_of};
 use crate::nav::mesh::Area;
 
 /// The four ways out of a cell, counter-clockwise in (x, z).
@@ -113,8 +113,7 @@ impl Floors {
             let cells = ground(corner).as_dvec2() / size - origin.as_dvec2();
             IVec2::from(cells.to_array().map(|cell| floor(cell.clamp(0.0, last.into()))))
         });
-        let sides = || patch.footprint.iter().zip(patch.footprint.iter().cycle().skip(1));
-        let holds = |point: DVec2| sides().all(|(&a, &b)| (b - a).perp_dot(point - a) >= 0.0);
+        let holds = |point: DVec2| sides_of(&patch.footprint).all(|(&a, &b)| (b - a).perp_dot(point - a) >= 0.0);
         let heights = patch.bounds.min.y..=patch.bounds.max.y + rules.grid.cell_height;
         for at in (from.y..=to.y).flat_map(|z| (from.x..=to.x).map(move |x| IVec2::new(x, z))) {
             if holds(((origin + at).as_dvec2() + 0.5) * size) {

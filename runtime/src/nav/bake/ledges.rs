@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::Vec3;
 
 use super::{BakeProgress, BakeSettings};
-use crate::math::ground;
+use crate::math::{from_ground, ground};
 use crate::nav::geometry::TriangleTree;
 use crate::nav::mesh::NONE;
 use crate::nav::{Geometry, Link, LinkKind, Location, NavMesh, Path, PathStatus};
@@ -42,7 +42,7 @@ fn take_offs(mesh: &NavMesh, spacing: f32) -> Vec<(Location, Vec3)> {
         // A wall much shorter than the spacing is the bevel of a corner.
         let count = (side.length() / f64::from(spacing) + 0.6) as u32;
         let points = (0..count).map(|index| edge.at + side * ((f64::from(index) + 0.5) / f64::from(count)));
-        found.extend(points.map(|at| (mesh.location(edge.polygon, at), Vec3::new(outward.x, 0.0, outward.y))));
+        found.extend(points.map(|at| (mesh.location(edge.polygon, at), from_ground(outward))));
     }
     found
 }

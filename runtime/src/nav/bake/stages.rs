@@ -6,6 +6,7 @@ use super::floors::Floors;
 use super::outline::{Beyond, Outline};
 use super::spans::Spans;
 use super::{BakeError, BakeSettings, Rules, Scratch, Source, bins, layers, outline, simplify};
+use crate::math::{ground, sides_of};
 use crate::nav::{Bounds, Geometry, NavMesh};
 
 /// What became of the top of some voxels.
@@ -70,8 +71,7 @@ impl NavMesh {
         let source = Source::select(geometry, settings)?;
         let rules = Rules::new(settings);
         let side = rules.grid.cell_size * rules.grid.tile_size as f32;
-        let [first, last] =
-            [region.min, region.max].map(|corner| (crate::math::ground(corner) / side).floor().as_ivec2());
+        let [first, last] = [region.min, region.max].map(|corner| (ground(corner) / side).floor().as_ivec2());
         let mut bins = bins::sort_into_tiles(&source, &rules)?;
         bins.retain(|bin| bin.tile.cmpge(first).all() && bin.tile.cmple(last).all());
 
@@ -106,8 +106,7 @@ impl Recorder<'_> {
         for (index, layer) in layers::split(floors, &self.rules).into_iter().enumerate() {
             let (heights, traced) = (layer.heights(floors), outline::trace(&layer, floors));
             let lines = |outlines: &[Outline]| {
-                let stretches =
-                    outlines.iter().flat_map(|ring| ring.turns.iter().zip(ring.turns.iter().cycle().skip(1)));
+                let stretches = outlines.iter().flat_map(|ring| sides_of(&ring.turns));
                 let ends = stretches.filter(|(from, _)| from.beyond != Beyond::Seam).map(|(from, to)| [from.at, to.at]);
                 ends.map(|ends| ends.map(|at| self.point(corner + at, heights.at(at.as_dvec2())))).collect::<Vec<_>>()
             };

@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_8, PI, TAU};
 use glam::{DVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::math::ground;
+use crate::math::{ground, sides_of};
 use crate::sparse::sparse_struct;
 
 const CYLINDER_SIDES: u32 = 12;
@@ -51,7 +51,7 @@ impl Volume {
     pub(crate) fn bars(&self, from: Vec3, to: Vec3, height: f32) -> bool {
         let (ring, [start, end]) = (self.footprint(0.0), [from, to].map(|point| ground(point).as_dvec2()));
         let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
-        for (&a, &b) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+        for (&a, &b) in sides_of(&ring) {
             let [first, last] = [start, end].map(|at| (b - a).perp_dot(at - a));
             match (first > 0.0, last > 0.0) {
                 (false, false) => return false,

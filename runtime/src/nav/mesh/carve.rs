@@ -9,7 +9,7 @@ use glam::DVec2;
 
 use super::layout::{Draft, DraftCorner, DraftPolygon};
 use super::{NONE, NavMesh};
-use crate::math::ground;
+use crate::math::{ground, sides_of};
 use crate::nav::{Link, Location, Volume};
 
 /// Metres within which a corner counts as lying on a cut, so that no sliver is thinner than an `f32` can tell.
@@ -101,9 +101,9 @@ impl<'a> Carver<'a> {
     fn remove(&mut self, obstacle: &Volume) {
         let build = self.base.build();
         let footprint = obstacle.footprint(build.radius);
-        let sides = footprint.iter().zip(footprint.iter().cycle().skip(1));
-        let cuts: Vec<Cut> =
-            sides.filter_map(|(&a, &b)| Some(Cut { through: a, direction: (b - a).try_normalize()? })).collect();
+        let cuts: Vec<Cut> = sides_of(&footprint)
+            .filter_map(|(&a, &b)| Some(Cut { through: a, direction: (b - a).try_normalize()? }))
+            .collect();
         // A floor that is flush with the top of a door is not blocked by it.
         let bottom = obstacle.position.y;
         let blocked = (bottom - build.height, bottom + (obstacle.size().y - build.step).max(build.step));
@@ -132,7 +132,7 @@ impl<'a> Carver<'a> {
                 let [from, to] = [a, b].map(|point| cut.clearance(point) + ON_THE_CUT);
                 [(from <= 0.0).then_some(a), (from * to < 0.0).then(|| a.lerp(b, from / (from - to)))]
             };
-            inside = inside.iter().zip(inside.iter().cycle().skip(1)).flat_map(clip).flatten().collect();
+            inside = sides_of(&inside).flat_map(clip).flatten().collect();
         }
         let heights = inside.iter().map(|&at| self.base.lift(polygon, at).y);
         heights.map(|height| (height, height)).reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)))

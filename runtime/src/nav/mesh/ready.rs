@@ -6,7 +6,7 @@ use glam::{DVec2, Vec3};
 
 use super::layout::{Draft, DraftCorner, DraftPolygon};
 use super::{Area, Heights, NONE, NavMesh};
-use crate::math::ground;
+use crate::math::{ground, sides_of};
 use crate::nav::MeshError;
 
 /// The sine of the inward turn that is put down to rounding in a text file.
@@ -41,7 +41,7 @@ impl NavMesh {
             // Exporters split vertices where normals or textures change, so sides are matched by position.
             let key = |point: Vec3| (point + 0.0).to_array().map(f32::to_bits);
             let first = draft.corners.len();
-            for (&from, &to) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+            for (&from, &to) in sides_of(&ring) {
                 let side = draft.corners.len() as u32;
                 draft.corners.push(DraftCorner { at: flat(from), height: from.y, twin: NONE });
                 match open_sides.remove(&(key(to), key(from))) {

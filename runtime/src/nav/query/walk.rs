@@ -6,6 +6,7 @@ use glam::{DVec2, Vec3};
 
 use super::frontier::Frontier;
 use super::{Filter, Location, NotFinite, Query, flat, nearest_on_segment, require_finite};
+use crate::math::from_ground;
 use crate::nav::NavMesh;
 use crate::nav::mesh::{AreaSet, Edge};
 
@@ -78,7 +79,7 @@ impl NavMesh {
             }
             let hit = nearest_on_segment(a, b, from + ray * share);
             let normal = inward.normalize().as_vec2();
-            return Raycast { end: self.location(polygon, hit), wall_normal: Some(Vec3::new(normal.x, 0.0, normal.y)) };
+            return Raycast { end: self.location(polygon, hit), wall_normal: Some(from_ground(normal)) };
         }
         cross(polygon, 1.0 - done);
         Raycast { end: self.location(polygon, self.clamp_into(polygon, goal)), wall_normal: None }

@@ -6,7 +6,7 @@ use rhai::{Dynamic, Map};
 use super::{Function, Given, Reply, done, list, maybe, reply};
 use crate::logic::Value;
 use crate::math::{self, Random};
-use crate::nav::{DEFAULT_SNAP_RANGE, Filter, NavAgent, NotFinite, OrderId, Path, PathStatus, PathTest, Query};
+use crate::nav::{DEFAULT_SNAP_RANGE, NavAgent, NotFinite, OrderId, Path, PathStatus, PathTest, Query};
 use crate::script::visit::Visit;
 use crate::steering;
 
@@ -44,8 +44,7 @@ fn ask<T>(
     question: impl FnOnce(Query, &mut Random) -> Result<Option<T>, NotFinite>,
 ) -> Result<Option<T>, String> {
     visit.spend(1)?;
-    let Some(mesh) = visit.view.stage.mesh(visit.body.profile()) else { return Ok(None) };
-    let query = mesh.query(visit.body.nav.as_ref().map_or(&Filter::default(), |nav| &nav.settings.filter));
+    let Some(query) = visit.body.query(&visit.view.stage) else { return Ok(None) };
     question(query, &mut visit.random).map_err(|fault| fault.to_string())
 }
 
