@@ -1,7 +1,11 @@
 //! Each finding of the checker about logic and levels, with what sets it off.
 
-use prowl_runtime::logic::AssetPath;
+use std::sync::Arc;
+
+use prowl_runtime::Project;
 use prowl_runtime::logic::Severity::{self, Error, Warning};
+use prowl_runtime::logic::{AssetPath, Registry};
+use prowl_runtime::project::{Asset, Assets, Entity, Level, Storage};
 
 use crate::sandbox::project;
 
@@ -42,6 +46,8 @@ fn faults_in_trees() {
             calls(r#""time": Key("home")"#),
         ),
         (Error, "must be mapped to a key or a value", calls(r#""time": Soon"#)),
+        (Error, "`time` is mapped to nothing", calls(r#""time": Key("")"#)),
+        (Error, "`has_target` is of type Bool, but", calls(r#""time": 1.0, "has_target": "yes""#)),
         (
             Error,
             "a.tree.ron: This Condition cannot abort later branches",
@@ -64,6 +70,7 @@ fn faults_in_trees() {
             r#"Sequence(children: [SetValue(key: Key("x"), value: 3), Wait(seconds: Key("x"))])"#,
         ),
         (Error, "Inverter needs a child", "Inverter()"),
+        (Error, "Wait has no key", r#"Wait(seconds: Key(""))"#),
         (Error, "Keep Focus needs a child", "KeepFocus()"),
         (Error, "Repeat takes one child, but has 2", "Repeat(children: [Stop(), Stop()])"),
         (Error, "“Times” must be a whole number", "Repeat(times: 1.5, children: [Stop()])"),
@@ -184,6 +191,56 @@ fn faults_in_machines() {
 }
 
 #[test]
+fn faults_in_states_and_transitions() {
+    for (words, fields) in [
+        ("leads from no state", r#"states: [(name: "A")], transitions: [(from: States([]), to: "A")]"#),
+        ("This state has no name", r#"states: [(name: "")]"#),
+        ("`has_target` is of type Bool, but", r#"states: [(name: "A", on_enter: {"has_target": "yes"})]"#),
+    ] {
+        finds(Error, words, "", &[("a.machine.ron", &format!("({fields})"))]);
+    }
+    let machine =
+        [("a.machine.ron", r#"(states: [(name: "A")])"#), ("a.tree.ron", r#"(root: Subtree(tree: "a.machine.ron"))"#)];
+    finds(Error, "`a.machine.ron` is the wrong kind of asset here", "", &machine);
+}
+
+#[test]
+fn machines_within_machines_count_toward_the_nesting_limit() {
+    let chain = |count: usize| {
+        let link = |index: usize| {
+            let body = index.checked_sub(1).map(|inner| format!(r#"body: "{inner}.machine.ron""#)).unwrap_or_default();
+            (format!("{index}.machine.ron"), format!(r#"(states: [(name: "A", {body})])"#))
+        };
+        let files: Vec<_> = (0..count).map(link).collect();
+        findings("", &Vec::from_iter(files.iter().map(|(path, text)| (path.as_str(), text.as_str()))))
+    };
+    assert_eq!(chain(256), []);
+    assert_eq!(
+        chain(257),
+        [(Error, "256.machine.ron: Logic is nested deeper than 256, which is the limit.".to_owned())]
+    );
+}
+
+#[test]
+fn faults_in_declared_keys() {
+    for (words, key) in [
+        ("`home` is a built-in key", r#"(name: "home", holds: Vec3)"#),
+        ("The default does not fit", r#"(name: "ammo", holds: Int, default: "full")"#),
+    ] {
+        finds(Error, words, "", &[("prowl.ron", &format!("(keys: [{key}])"))]);
+    }
+}
+
+#[test]
+fn faults_in_curves() {
+    for (words, points) in
+        [("lies outside 0 to 1", "(x: 0, y: 0), (x: 1, y: 2)"), ("out of order", "(x: 1, y: 1), (x: 0, y: 0.5)")]
+    {
+        finds(Error, words, "", &[("a.behavior.ron", &format!("(considerations: [(curve: Points([{points}]))])"))]);
+    }
+}
+
+#[test]
 fn faults_in_behaviours() {
     let listed = r#"(behaviors: [(behavior: "a.behavior.ron"), (behavior: "b.behavior.ron")])"#;
     let pair = |a, b| [("a.archetype.ron", listed), ("a.behavior.ron", a), ("b.behavior.ron", b)];
@@ -247,6 +304,52 @@ fn faults_in_scripts_and_game_nodes() {
         ("The range of `b` is empty", r#"(name: "A", params: [(name: "b", kind: Number(min: 2, max: 1))])"#),
     ] {
         finds(Error, words, "", &[("a.kinds.ron", &format!("(kinds: [{kinds}])"))]);
+    }
+}
+
+#[test]
+fn faults_in_levels() {
+    for (severity, words, fields) in [
+        (Error, "The max slope is 95", "bake: (max_slope: 95)"),
+        (Error, "The cost of `mud` is -1", r#"filter: (areas: {"mud": Cost(-1)})"#),
+        (Error, "A volume needs a size above 0", r#"obstacles: [(name: "Crate", volume: (shape: Box(0, 1, 1)))]"#),
+        (Error, "This volume needs an area type", r#"areas: [(area: " ")]"#),
+        (Warning, "`Wall` has a size of 0 or less", r#"geometry: [(name: "Wall", shape: Box(4, 0, 1))]"#),
+    ] {
+        finds(severity, words, "", &[("b.level.ron", &format!("({fields})"))]);
+    }
+    let crowded = Level { entities: vec![Entity::default(); 1_000_001], ..Level::default() };
+    let assets = Assets::from_iter([(AssetPath::new("a.level.ron"), Asset::Level(crowded))]);
+    let project = Project::from_assets(assets, Storage::folder("nowhere"), Arc::new(Registry::standard()));
+    assert!(matches!(project.findings(), [only] if only.message.contains("more than 1,000,000 entities")));
+}
+
+#[test]
+fn faults_in_mesh_files() {
+    let (gltf, corners) = crate::import::gltf(r#""uri":"corners.bin","#, 5, "[1,1,1]");
+    let looping = gltf.replace(r#""children""#, r#""name":"Deck","extras":{"motion":"loop"},"children""#);
+    for (words, gltf, piece) in [
+        ("The part `Deck` has the motion `loop`", &looping, "scale: (12, 1, 12)"),
+        ("`a.gltf` has no part named `Roof`", &gltf, r#"scale: (12, 1, 12), parts: {"Roof": ()}"#),
+        ("looks to be in centimetres", &gltf, "scale: (1200, 1, 1200)"),
+    ] {
+        let level = format!(
+            r#"(bake: (cell_size: 2, max_slope: 5), geometry: [(name: "Floor", shape: Mesh("a.gltf"), {piece})])"#
+        );
+        let folder = tempfile::tempdir().unwrap();
+        for (name, bytes) in [
+            ("prowl.ron", b"()".as_slice()),
+            ("a.level.ron", level.as_bytes()),
+            ("a.gltf", gltf.as_bytes()),
+            ("corners.bin", &corners),
+        ] {
+            std::fs::write(folder.path().join(name), bytes).unwrap();
+        }
+        let found = Project::load(&folder).unwrap().check_stages();
+        assert!(
+            matches!(&found[..], [only] if only.severity == Warning && only.message.contains(words)),
+            "not just `{words}`: {found:#?}"
+        );
     }
 }
 

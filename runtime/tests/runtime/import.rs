@@ -46,7 +46,7 @@ fn a_broken_obj_names_the_place() {
 }
 
 /// A unit square in the order that a strip wants, under a moved parent and a child with this scale.
-fn gltf(buffer: &str, mode: u32, scale: &str) -> (String, Vec<u8>) {
+pub fn gltf(buffer: &str, mode: u32, scale: &str) -> (String, Vec<u8>) {
     let corners: [f32; 12] = if mode == 5 {
         [0., 0., 0., 0., 0., 1., 1., 0., 0., 1., 0., 1.]
     } else {
