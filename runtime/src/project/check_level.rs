@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Asset, Assets, Entity, Level, MAX_AGENTS, Profile, Shape};
+use super::{Assets, Entity, Level, MAX_AGENTS, Profile, Shape};
 use crate::logic::{AssetKind, Compiler, Severity, did_you_mean};
 use crate::nav::{BakeSettings, Volume};
 
@@ -59,12 +59,9 @@ fn check_navigation(level: &Level, compiler: &mut Compiler) {
 
 /// An archetype may serve levels with other profiles, so a missing one is no error.
 fn check_profile(entity: &Entity, level: &Level, assets: &Assets, compiler: &mut Compiler) {
-    let shared = entity.logic().and_then(|logic| assets.get(logic)).and_then(|asset| match &**asset {
-        Asset::Archetype(archetype) => archetype.movement.as_ref(),
-        _ => None,
-    });
+    let shared = entity.logic().and_then(|logic| assets.whole_archetype(logic)?.movement);
     let names = level.profiles.iter().map(|profile| profile.name.as_str());
-    let wanted = entity.movement.as_ref().or(shared).and_then(|movement| movement.profile.as_deref());
+    let wanted = entity.movement.as_ref().or(shared.as_ref()).and_then(|movement| movement.profile.as_deref());
     if let Some(wanted) = wanted.filter(|&wanted| !names.clone().any(|name| name == wanted)) {
         let (name, hint) = (&entity.name, did_you_mean(wanted, names).unwrap_or_default());
         let message = format!("The level has no profile `{wanted}`, so {name} walks the main navmesh.{hint}");

@@ -379,6 +379,12 @@ fn faults_on_the_navmesh() {
     ] {
         finds(Warning, words, &level, &[]);
     }
+    let family = [
+        ("a.archetype.ron", r#"(extends: "b.archetype.ron")"#),
+        ("b.archetype.ron", r#"(behaviors: [(behavior: "a.behavior.ron")], movement: (profile: "big"))"#),
+        ("a.behavior.ron", "()"),
+    ];
+    finds(Warning, "no profile `big`", &walker(r#"brain: (logic: "a.archetype.ron")"#), &family);
 }
 
 #[test]
