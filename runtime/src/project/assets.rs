@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::{Asset, Finding, Level, ProjectError, Settings, Storage};
+use super::{Asset, Entity, Finding, Level, ProjectError, Settings, Storage};
 use crate::brain::Library;
 use crate::logic::{AssetKind, AssetPath, Host, Kinds, Registry, Severity};
 use crate::machine::Machine;
+use crate::nav::NavSettings;
 use crate::tree::{Node, Tree};
 use crate::utility::{Archetype, Behavior};
 
@@ -97,6 +98,11 @@ impl Assets {
     /// The archetype at this path, with all that it inherits.
     pub fn whole_archetype(&self, path: &AssetPath) -> Option<Archetype> {
         Some(self.archetype(path)?.with_inherited(|parent| self.archetype(parent)))
+    }
+
+    /// An entity's own movement, or else its archetype's.
+    pub(super) fn movement_of(&self, entity: &Entity) -> Option<NavSettings> {
+        entity.movement.clone().or_else(|| self.whole_archetype(entity.logic()?)?.movement)
     }
 
     /// Compiles the logic for a game's own host, to be run by [`Brain`](crate::brain::Brain)s with no world.

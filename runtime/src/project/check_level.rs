@@ -59,10 +59,9 @@ fn check_navigation(level: &Level, compiler: &mut Compiler) {
 
 /// An archetype may serve levels with other profiles, so a missing one is no error.
 fn check_profile(entity: &Entity, level: &Level, assets: &Assets, compiler: &mut Compiler) {
-    let shared = entity.logic().and_then(|logic| assets.whole_archetype(logic)?.movement);
     let names = level.profiles.iter().map(|profile| profile.name.as_str());
-    let wanted = entity.movement.as_ref().or(shared.as_ref()).and_then(|movement| movement.profile.as_deref());
-    if let Some(wanted) = wanted.filter(|&wanted| !names.clone().any(|name| name == wanted)) {
+    let wanted = assets.movement_of(entity).and_then(|movement| movement.profile);
+    if let Some(wanted) = wanted.as_deref().filter(|&wanted| !names.clone().any(|name| name == wanted)) {
         let (name, hint) = (&entity.name, did_you_mean(wanted, names).unwrap_or_default());
         let message = format!("The level has no profile `{wanted}`, so {name} walks the main navmesh.{hint}");
         compiler.report(Severity::Warning, message);

@@ -76,8 +76,7 @@ impl Assets {
         warnings.extend(stage.geometry().doubts.iter().map(|(piece, doubt)| (item("geometry", *piece), doubt.clone())));
         warnings.extend(unknown_area(&level.filter, stage).map(|message| (vec![Step::Field("filter")], message)));
         for (index, entity) in level.entities.iter().enumerate() {
-            let shared = || self.whole_archetype(entity.logic()?)?.movement;
-            if let Some(movement) = entity.movement.clone().or_else(shared) {
+            if let Some(movement) = self.movement_of(entity) {
                 let unknown = entity.movement.as_ref().and_then(|own| unknown_area(&own.filter, stage));
                 warnings.extend(
                     unknown
