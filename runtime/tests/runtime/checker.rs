@@ -115,24 +115,20 @@ fn faults_in_trees() {
     finds(Error, "a.tree.ron → b.tree.ron → a.tree.ron", "", &ring);
 }
 
+/// The findings about files named `0`, `1` and so on. `text` is given the path of the one before.
+fn chain_findings(kind: &str, count: usize, text: impl Fn(Option<String>) -> String) -> Vec<(Severity, String)> {
+    let path = |index: usize| format!("{index}.{kind}.ron");
+    let files: Vec<_> = (0..count).map(|index| (path(index), text(index.checked_sub(1).map(path)))).collect();
+    findings("", &Vec::from_iter(files.iter().map(|(path, text)| (path.as_str(), text.as_str()))))
+}
+
 #[test]
 fn subtrees_count_toward_the_limits() {
     let chain = |count: usize, text: &dyn Fn(String) -> String| {
-        let link = |index: usize| {
-            (
-                format!("{index}.tree.ron"),
-                format!(
-                    "(root: {})",
-                    text(if index == 0 {
-                        "Stop()".into()
-                    } else {
-                        format!(r#"Subtree(tree: "{}.tree.ron")"#, index - 1)
-                    })
-                ),
-            )
-        };
-        let files: Vec<_> = (0..count).map(link).collect();
-        findings("", &Vec::from_iter(files.iter().map(|(path, text)| (path.as_str(), text.as_str()))))
+        chain_findings("tree", count, |inner| {
+            let leaf = inner.map_or("Stop()".into(), |inner| format!(r#"Subtree(tree: "{inner}")"#));
+            format!("(root: {})", text(leaf))
+        })
     };
     let deep = chain(4, &|inner| format!("{}{inner}{}", "Inverter(children: [".repeat(63), "])".repeat(63)));
     let deeper = chain(4, &|inner| format!("{}{inner}{}", "Inverter(children: [".repeat(64), "])".repeat(64)));
@@ -207,12 +203,10 @@ fn faults_in_states_and_transitions() {
 #[test]
 fn machines_within_machines_count_toward_the_nesting_limit() {
     let chain = |count: usize| {
-        let link = |index: usize| {
-            let body = index.checked_sub(1).map(|inner| format!(r#"body: "{inner}.machine.ron""#)).unwrap_or_default();
-            (format!("{index}.machine.ron"), format!(r#"(states: [(name: "A", {body})])"#))
-        };
-        let files: Vec<_> = (0..count).map(link).collect();
-        findings("", &Vec::from_iter(files.iter().map(|(path, text)| (path.as_str(), text.as_str()))))
+        chain_findings("machine", count, |inner| {
+            let body = inner.map(|inner| format!(r#"body: "{inner}""#)).unwrap_or_default();
+            format!(r#"(states: [(name: "A", {body})])"#)
+        })
     };
     assert_eq!(chain(256), []);
     assert_eq!(
