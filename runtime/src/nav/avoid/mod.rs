@@ -210,11 +210,23 @@ impl<'a> Avoidance<'a> {
 
         let heading = self.wish / speed;
         let lean = lean + 0.02;
-        let wish = ((heading + heading.perp() * lean).normalize() * speed + pushed).clamp_length_max(speed);
+        let way = self.way_out_of_wedge(to_go).unwrap_or_else(|| (heading + heading.perp() * lean).normalize());
+        let wish = (way * speed + pushed).clamp_length_max(speed);
         add_walls(self);
         let mut solver = self.solver_for(wish);
         limits.into_iter().for_each(|limit| _ = solver.add(limit));
         Some(solver.best)
+    }
+
+    /// One that is a step from its goal circles that, and never clears the way. If it faces one other, who has a wall on
+    /// its right, they would stand for ever, so it steps off the other's line. In a throng, pushes do this job.
+    fn way_out_of_wedge(&self, to_go: f32) -> Option<Vec2> {
+        let mut close = self.neighbours.iter().filter(|other| other.distance < 2.0 * other.radii);
+        let other = close.next().filter(|other| self.own.is_impatient && other.body.is_impatient)?;
+        let is_opposed = other.body.weight.is_some() && other.body.wish.dot(self.wish) < 0.0;
+        let is_wedged = is_opposed && to_go.max(other.distance) < TOUCH * other.radii && close.next().is_none();
+        let side = other.body.wish.perp().try_normalize().filter(|_| is_wedged)?;
+        Some(side * -side.dot(other.direction).signum())
     }
 
     /// For one that stands: the velocity with which it makes way.
