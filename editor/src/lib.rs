@@ -11,6 +11,7 @@ mod files;
 mod history;
 mod panels;
 mod sandbox;
+mod scout;
 mod session;
 mod source;
 mod survey;

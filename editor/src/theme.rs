@@ -4,6 +4,7 @@ use eframe::egui::{
     self, Color32, CornerRadius, FontFamily, FontId, Margin, Stroke, TextStyle, Theme, Ui, Visuals, vec2,
 };
 pub use egui_phosphor::regular as icon;
+use prowl_runtime::debug::Part;
 use prowl_runtime::logic::{AssetKind, Severity};
 
 pub const ROW_HEIGHT: f32 = 24.0;
@@ -102,6 +103,14 @@ pub mod scene {
     pub const ALERT: Color32 = rgb(0xff5d52);
     pub const PATH: Color32 = rgb(0xffffff);
     pub const MEMORY: Color32 = rgb(0xffc24b);
+    pub const SEARCHING: Color32 = rgb(0xffb020);
+    pub const GAVE_UP: Color32 = rgb(0x44609c);
+    pub const HEARING: Color32 = rgb(0xb9c8ff);
+    pub const NOISE: Color32 = rgb(0xe8f0ff);
+    pub const PLACE: Color32 = rgb(0xdff7e8);
+    pub const CLAIM: Color32 = rgb(0x8dff6a);
+    pub const AGGRO: Color32 = rgb(0xff7ad9);
+    pub const SPAWNER: Color32 = rgb(0xd9a8ff);
     pub const SELECTION: Color32 = rgb(0xffd76a);
     pub const LABEL: Color32 = rgb(0xf2f4f8);
     pub const LABEL_BACK: Color32 = Color32::from_rgba_premultiplied(12, 14, 18, 215);
@@ -205,10 +214,25 @@ pub fn asset_icon(kind: Option<AssetKind>) -> &'static str {
         Some(AssetKind::Machine) => icon::FLOW_ARROW,
         Some(AssetKind::Behavior) => icon::CHART_LINE_UP,
         Some(AssetKind::Archetype) => icon::RANKING,
+        Some(AssetKind::Query) => icon::DOTS_NINE,
+        Some(AssetKind::Prefab) => icon::PACKAGE,
         Some(AssetKind::Script) => icon::CODE,
         Some(AssetKind::Kinds) => icon::PUZZLE_PIECE,
         Some(AssetKind::Settings) => icon::GEAR,
         None => icon::FILE,
+    }
+}
+
+/// The icon of an entity.
+pub fn entity_icon(part: Option<Part>, is_player: bool) -> &'static str {
+    match part {
+        None if is_player => icon::GAME_CONTROLLER,
+        None => icon::PERSON,
+        Some(Part::Spawner) => icon::SPARKLE,
+        Some(Part::Director) => icon::WAVE_SINE,
+        Some(Part::Cover) => icon::SHIELD,
+        Some(Part::Script) => icon::CODE,
+        Some(_) => icon::ARMCHAIR,
     }
 }
 

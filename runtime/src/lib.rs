@@ -29,12 +29,15 @@ mod sparse;
 pub mod logic;
 pub mod nav;
 pub mod steering;
+pub mod tactics;
 
 pub mod perception;
 
 pub mod machine;
 pub mod utility;
 
+pub mod places;
+pub mod spawn;
 pub mod tree;
 
 pub mod brain;

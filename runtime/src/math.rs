@@ -39,7 +39,7 @@ pub fn turn_toward(yaw: f32, goal: f32, step: f32) -> f32 {
     wrap_angle(yaw + wrap_angle(goal - yaw).min(step).max(-step))
 }
 
-fn wrap_angle(angle: f32) -> f32 {
+pub(crate) fn wrap_angle(angle: f32) -> f32 {
     angle - TAU * libm::floorf((angle + PI) / TAU)
 }
 

@@ -23,6 +23,29 @@ macro_rules! sparse_struct {
             }
         }
 
+        impl crate::sparse::Layered for $name {
+            fn usual_fields(&self) -> Vec<&'static str> {
+                let usual = Self::default();
+                [$((self.$field == usual.$field).then_some(stringify!($field))),*].into_iter().flatten().collect()
+            }
+
+            fn fill_from(&mut self, base: &Self, is_reset: &dyn Fn(&str) -> bool) {
+                let usual = Self::default();
+                $(if self.$field == usual.$field && !is_reset(stringify!($field)) {
+                    self.$field.clone_from(&base.$field);
+                })*
+            }
+
+            fn drop_shared(&mut self, base: &Self, reset: &mut dyn FnMut(&'static str)) {
+                let usual = Self::default();
+                $(if self.$field == base.$field {
+                    self.$field = usual.$field;
+                } else if self.$field == usual.$field {
+                    reset(stringify!($field));
+                })*
+            }
+        }
+
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 use crate::sparse::Bare;
@@ -46,6 +69,18 @@ macro_rules! sparse_struct {
 }
 
 pub(crate) use sparse_struct;
+
+/// A struct that can be laid over another, where a field that is at its default lets the other's show through.
+pub(crate) trait Layered: Default + Clone + PartialEq {
+    /// The fields that are at their defaults.
+    fn usual_fields(&self) -> Vec<&'static str>;
+
+    /// Gives each of those the value of `base`, unless it is meant to be at its default.
+    fn fill_from(&mut self, base: &Self, is_reset: &dyn Fn(&str) -> bool);
+
+    /// The reverse: keeps only what differs from `base`, and names the fields that differ by being at their defaults.
+    fn drop_shared(&mut self, base: &Self, reset: &mut dyn FnMut(&'static str));
+}
 
 /// RON spells out `Some(…)` around an argument, so optional fields are unwrapped before it sees them.
 pub(crate) struct Field<'a, T>(pub &'a T);

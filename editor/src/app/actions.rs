@@ -38,6 +38,9 @@ impl Editor {
                 self.dialog = path.kind().map(|kind| Dialog::name(kind, path.stem().to_owned(), Some(path.clone())))
             }
             Request::DeleteAsset(path) => self.dialog = Some(Dialog::DeleteAsset(path)),
+            Request::MakePrefab(entity) => {
+                self.session.make_prefab(entity).iter().for_each(|path| self.layout.open(path))
+            }
             Request::Place(what) => {
                 self.viewport.placing = Some(what);
                 self.layout.focus(Tab::Viewport);

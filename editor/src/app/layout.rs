@@ -21,6 +21,7 @@ pub enum Tab {
     Navigation,
     Agent,
     Blackboard,
+    World,
     Problems,
     Log,
     Document(AssetPath),
@@ -38,6 +39,7 @@ pub struct Layout {
     dock: DockState<Tab>,
     last_selection: Selection,
     had_problems: bool,
+    had_tension: bool,
 }
 
 impl Default for Layout {
@@ -49,9 +51,9 @@ impl Default for Layout {
         let [middle, inspector] = tree.split_right(rest, 0.765, vec![Tab::Inspector, Tab::Navigation]);
         tree.split_below(inspector, 0.6, vec![Tab::Agent]);
         let [documents, problems] = tree.split_below(middle, 0.76, vec![Tab::Log, Tab::Problems]);
-        tree.split_right(problems, 0.43, vec![Tab::Blackboard]);
+        tree.split_right(problems, 0.43, vec![Tab::Blackboard, Tab::World]);
         tree.split_right(documents, 0.43, vec![Tab::Viewport]);
-        Self { dock, last_selection: Selection::Nothing, had_problems: false }
+        Self { dock, last_selection: Selection::Nothing, had_problems: false, had_tension: false }
     }
 }
 
@@ -105,13 +107,17 @@ impl Layout {
         };
         self.documents().iter().filter(|path| !exists(path)).for_each(|path| self.close(path));
         if std::mem::replace(&mut self.last_selection, session.selection.clone()) != session.selection
-            && session.selection.is_part()
+            && (session.selection.is_part() || session.selected_file() == session.level().map(|(path, _)| path))
         {
             self.focus(Tab::Inspector);
         }
         let has_problems = !session.problems().is_empty();
         if std::mem::replace(&mut self.had_problems, has_problems) != has_problems {
             self.focus(if has_problems { Tab::Problems } else { Tab::Log });
+        }
+        let has_tension = session.play.as_ref().is_some_and(|play| !play.frame.tension.is_empty());
+        if !std::mem::replace(&mut self.had_tension, has_tension) && has_tension {
+            self.focus(Tab::World);
         }
         desk.front = None;
         DockArea::new(&mut self.dock)
@@ -153,6 +159,8 @@ impl Tabs<'_> {
             Some(Asset::Machine(machine)) => panels::machine::show(ui, session, desk, path, machine),
             Some(Asset::Behavior(behavior)) => panels::behavior::show(ui, session, desk, path, behavior),
             Some(Asset::Archetype(archetype)) => panels::archetype::show(ui, session, desk, path, archetype),
+            Some(Asset::Query(query)) => panels::query::show(ui, session, path, query),
+            Some(Asset::Prefab(prefab)) => panels::prefab::show(ui, session, desk, path, prefab),
             Some(Asset::Script(text)) => panels::script::show(ui, session, path, text),
             Some(Asset::Kinds(kinds)) => panels::kinds::show(ui, session, path, kinds),
             Some(Asset::Settings(settings)) => panels::settings::show(ui, session, path, settings),
@@ -185,6 +193,7 @@ impl TabViewer for Tabs<'_> {
             Tab::Navigation => title(icon::POLYGON, "Navigation"),
             Tab::Agent => title(icon::BRAIN, "Agent"),
             Tab::Blackboard => title(icon::CHALKBOARD_SIMPLE, "Blackboard"),
+            Tab::World => title(icon::WAVE_SINE, "World"),
             Tab::Log => title(icon::SCROLL, "Log"),
             Tab::Problems => match self.session.problems().len() {
                 0 => title(icon::CHECK_CIRCLE, "Problems"),
@@ -212,6 +221,7 @@ impl TabViewer for Tabs<'_> {
             Tab::Navigation => panels::navigation::show(ui, session, desk),
             Tab::Agent => panels::agent::show(ui, session, desk),
             Tab::Blackboard => panels::agent::blackboard(ui, session),
+            Tab::World => panels::world::show(ui, session),
             Tab::Problems => panels::problems::show(ui, session, desk),
             Tab::Log => panels::log::show(ui, session),
             Tab::Document(path) => self.document(ui, path),

@@ -9,7 +9,7 @@ mod window;
 use std::sync::Arc;
 
 use eframe::egui::{self, Context, Event, Id, Margin, Ui};
-use prowl_runtime::logic::AssetPath;
+use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::{Assets, ProjectError, Storage};
 
 use crate::commands;
@@ -88,6 +88,10 @@ impl Editor {
         egui::CentralPanel::no_frame()
             .frame(frame)
             .show(ui, |ui| self.layout.show(ui, &mut self.session, &mut self.desk, &mut self.viewport));
+        let query = self.desk.front.clone().filter(|front| front.kind() == Some(AssetKind::Query));
+        if std::mem::replace(&mut self.session.scout.query, query.clone()) != query {
+            self.ctx.request_repaint();
+        }
         self.show_dialog();
         self.take_window_events();
 
@@ -145,7 +149,7 @@ impl Editor {
             .trees
             .iter()
             .find(|report| {
-                report.asset.kind() == Some(prowl_runtime::logic::AssetKind::Tree)
+                report.asset.kind() == Some(AssetKind::Tree)
                     && (!report.running.is_empty() || brain.machines.is_empty())
             })
             .map(|report| &report.asset);
@@ -156,13 +160,7 @@ impl Editor {
 
     /// So that a project never opens on empty panels.
     fn show_first_agent(&mut self) {
-        let entities = self.session.entities();
-        let first = entities
-            .iter()
-            .enumerate()
-            .filter_map(|(index, entity)| Some((entity.player, index, entity.logic()?.clone())))
-            .min();
-        if let Some((_, index, logic)) = first {
+        if let Some((index, logic)) = self.session.first_thinker() {
             self.layout.open(&logic);
             self.session.select(Selection::Entity(index));
         }

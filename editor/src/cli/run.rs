@@ -73,7 +73,7 @@ impl Run {
                 }
                 match line.event {
                     TraceEvent::Warning => output::message(format!("{}: {}", line.agent, line.name)),
-                    TraceEvent::DestinationReached => {}
+                    _ if line.is_routine() => {}
                     _ if timeline.len() < TIMELINE_LINES => timeline.push(line),
                     _ => left_out += 1,
                 }
@@ -84,7 +84,7 @@ impl Run {
         tick_ms.sort_by(f32::total_cmp);
         let report = Report {
             ticks: world.clock().tick,
-            agents: world.entities().count(),
+            agents: world.agents().count(),
             hash: format!("{:016x}", world.hash()),
             mean_tick_ms: tick_ms.iter().fold(0.0, |sum, &ms| sum + f64::from(ms)) / tick_ms.len().max(1) as f64,
             p99_tick_ms: tick_ms.get(tick_ms.len() * 99 / 100).map_or(0.0, |&ms| ms.into()),

@@ -1,9 +1,10 @@
-//! The selected agent, live: its state, running nodes, scores and blackboard.
+//! The selected agent, live: its state, running nodes, scores, knowledge and blackboard.
 
 use eframe::egui::{Id, Label, RichText, Sides, Ui};
 use prowl_runtime::debug::AgentDetail;
-use prowl_runtime::logic::{AssetPath, Clock, Value};
+use prowl_runtime::logic::{AssetPath, Clock, Sense, Value};
 use prowl_runtime::nav::NavStatus;
+use prowl_runtime::places::Claim;
 
 use super::{Desk, Request};
 use crate::document::tree;
@@ -29,6 +30,7 @@ pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
         ui.spacing_mut().item_spacing.y = 1.0;
         activity(ui, session, desk, agent, play.frame.clock);
         scores(ui, session, desk, agent);
+        knowledge(ui, session, agent, play.frame.clock);
     });
 }
 
@@ -96,6 +98,61 @@ fn scores(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail) 
             link(ui, desk, row, &behavior.asset);
             bar(ui, behavior.utility, None, color);
         }
+    }
+}
+
+/// Whom it knows of, whom it is angry with, and what it holds.
+fn knowledge(ui: &mut Ui, session: &Session, agent: &AgentDetail, clock: Clock) {
+    let row = |ui: &mut Ui, row: Row| row.show(ui, ui.next_auto_id().with("known"));
+    if !agent.targets.is_empty() {
+        heading(ui, "Knows of");
+    }
+    for target in &agent.targets {
+        let (icon, how) = match target.sense {
+            Sense::Hearing => (icon::EAR, "heard"),
+            Sense::Damage => (icon::BANDAIDS, "felt"),
+            Sense::Squad => (icon::USERS_THREE, "reported"),
+            _ => (if target.visible { icon::EYE } else { icon::EYE_SLASH }, "seen"),
+        };
+        let detail = if target.visible {
+            "in sight".to_owned()
+        } else {
+            format!("{how} {:.1} s ago", clock.seconds_since(target.sensed_at))
+        };
+        let status = Some((format!("{:.1} m", target.distance), palette(ui).weak));
+        row(ui, Row { icon, text: session.name_of(target.entity), detail: &detail, status, ..Row::default() });
+    }
+
+    if !agent.aggro.is_empty() {
+        heading(ui, "Aggro");
+    }
+    let most = agent.aggro.iter().map(|(_, total)| *total).fold(1.0, f32::max);
+    for &(source, total) in &agent.aggro {
+        let is_focus = agent.aggro_focus == Some(source);
+        let color = if is_focus { palette(ui).running } else { palette(ui).accent };
+        let (text, detail, status) =
+            (session.name_of(source), if is_focus { "its focus" } else { "" }, Some((format!("{total:.0}"), color)));
+        row(
+            ui,
+            Row { icon: icon::FLAME, icon_color: is_focus.then_some(color), text, detail, status, ..Row::default() },
+        );
+        bar(ui, total / most, None, color);
+    }
+
+    if !agent.claims.is_empty() {
+        heading(ui, "Holds");
+    }
+    for &claim in &agent.claims {
+        let name = claim.entity().map(|entity| session.name_of(entity));
+        let (icon, text) = match claim {
+            Claim::Slot(_, number) => (icon::ARMCHAIR, format!("Slot {} of {}", number + 1, name.unwrap_or_default())),
+            Claim::Ring(_) => (icon::CIRCLE_DASHED, format!("A slot around {}", name.unwrap_or_default())),
+            Claim::Token(..) => {
+                (icon::TICKET, format!("An attack token of {}", agent.squad.as_deref().unwrap_or_default()))
+            }
+            _ => (icon::SHIELD, name.map_or("Cover by a wall".to_owned(), |name| format!("Cover at {name}"))),
+        };
+        row(ui, Row { icon, text: &text, ..Row::default() });
     }
 }
 

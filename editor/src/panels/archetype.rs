@@ -5,7 +5,8 @@ use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::Asset;
 use prowl_runtime::utility::{Archetype, Listed};
 
-use super::{Desk, Request, body_fields};
+use super::body_fields::{self, Body};
+use super::{Desk, Request};
 use crate::session::Session;
 use crate::theme::{asset_icon, icon, palette};
 use crate::widgets::{Form, Item, bar, chip, drag_number, hint, icon_button, picker, scrolling};
@@ -49,14 +50,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPat
             form.flag("Firm commit", "A higher category must beat the running behaviour's commit too, each category counting as 1 of utility.", &mut holds);
             edited.commit_across_categories =
                 (holds != usual || edited.commit_across_categories == Some(holds)).then_some(holds);
-            body_fields::show(
-                form,
-                &mut edited.movement,
-                &mut edited.sight,
-                (inherited.movement.clone(), inherited.sight.clone()),
-                "the archetype that it extends",
-                session,
-            );
+            let body = Body { movement: &mut edited.movement, sight: &mut edited.sight, hearing: &mut edited.hearing };
+            body_fields::show(form, body, &inherited, "the archetype that it extends", session);
         });
     });
     if let Some(name) = edit {

@@ -60,6 +60,8 @@ fn asset_row(ui: &mut Ui, session: &Session, desk: &mut Desk, path: &AssetPath) 
         Some(AssetKind::Machine) => "machine",
         Some(AssetKind::Behavior) => "behaviour",
         Some(AssetKind::Archetype) => "archetype",
+        Some(AssetKind::Query) => "query",
+        Some(AssetKind::Prefab) => "prefab",
         Some(AssetKind::Script) => "script",
         Some(AssetKind::Kinds) => "game nodes",
         Some(AssetKind::Settings) | None => "",

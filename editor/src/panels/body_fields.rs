@@ -1,22 +1,37 @@
-//! The fields for movement and sight, which entities and archetypes share.
+//! The fields for movement, sight and hearing, which entities and archetypes share.
 
 use prowl_runtime::nav::NavSettings;
-use prowl_runtime::perception::Sight;
+use prowl_runtime::perception::{Hearing, Sight};
+use prowl_runtime::utility::Archetype;
 
 use super::filter_fields;
 use crate::session::Session;
 use crate::widgets::{Form, Item, hint};
 
-/// `inherited` is what applies while a part is switched off, and comes from `giver`.
-pub fn show(
-    form: &mut Form,
-    movement: &mut Option<NavSettings>,
-    sight: &mut Option<Sight>,
-    inherited: (Option<NavSettings>, Option<Sight>),
-    giver: &str,
-    session: &Session,
-) {
-    let start = || inherited.0.clone().unwrap_or_default();
+/// An entity's or an archetype's own.
+pub struct Body<'a> {
+    pub movement: &'a mut Option<NavSettings>,
+    pub sight: &'a mut Option<Sight>,
+    pub hearing: &'a mut Option<Hearing>,
+}
+
+/// `inherited` has what applies while a part is switched off, and is called `giver`.
+pub fn show(form: &mut Form, body: Body, inherited: &Archetype, giver: &str, session: &Session) {
+    let inherits = |form: &mut Form, does: bool, verb: &str| {
+        if does {
+            hint(form.ui, &format!("It {verb} as {giver} says. Tick this to differ."));
+        }
+    };
+    movement(form, body.movement, inherited, session);
+    inherits(form, body.movement.is_none() && inherited.movement.is_some(), "moves");
+    sight(form, body.sight, inherited);
+    inherits(form, body.sight.is_none() && inherited.sight.is_some(), "sees");
+    hearing(form, body.hearing, inherited, body.sight.is_some() || inherited.sight.is_some());
+    inherits(form, body.hearing.is_none() && inherited.hearing.is_some(), "hears");
+}
+
+fn movement(form: &mut Form, movement: &mut Option<NavSettings>, inherited: &Archetype, session: &Session) {
+    let start = || inherited.movement.clone().unwrap_or_default();
     form.part("Movement", "Lets it find paths and walk them.", movement, start, |form, movement| {
         form.number("Speed", "Its full speed.", &mut movement.speed, "m/s", 0.0..=1000.0);
         form.number(
@@ -81,11 +96,10 @@ pub fn show(
         );
         filter_fields::show(form, &mut movement.filter, &session.area_names(), "As the level says");
     });
-    if movement.is_none() && inherited.0.is_some() {
-        hint(form.ui, &format!("It moves as {giver} says. Tick this to differ."));
-    }
+}
 
-    let start = || inherited.1.clone().unwrap_or_default();
+fn sight(form: &mut Form, sight: &mut Option<Sight>, inherited: &Archetype) {
+    let start = || inherited.sight.clone().unwrap_or_default();
     form.part("Sight", "Lets it notice targets, and remember them.", sight, start, |form, sight| {
         form.words("Looks for", "Entities with any of these tags are targets.", &mut sight.target_tags);
         form.number("Range", "How far away it notices a target.", &mut sight.range, "m", 0.0..=1e6);
@@ -105,11 +119,16 @@ pub fn show(
         );
         form.number(
             "Memory",
-            "How long it remembers a target that is out of sight.",
+            "How long it remembers a target that it no longer senses.",
             &mut sight.memory,
             "s",
             0.0..=1e6,
         );
+        let tip = "How long it takes to notice someone at the far edge of its cone. It is quicker for the near and the central. 0 is at once.";
+        form.number("Notice time", tip, &mut sight.notice_time, "s", 0.0..=1e6);
+        if sight.notice_time > 0.0 {
+            form.number("Calm time", "How long a nearly full suspicion takes to drain away.", &mut sight.calm_time, "s", 0.0..=1e6);
+        }
         form.words("Blocked by", "The sight layers of the geometry that it cannot see through.", &mut sight.blocked_by);
         form.number("Eye height", "From its feet to its eyes.", &mut sight.eye_height, "m", 0.0..=1000.0);
         form.number(
@@ -121,7 +140,23 @@ pub fn show(
         );
         form.number("Look every", "The time between sight checks.", &mut sight.interval, "s", 0.0..=1000.0);
     });
-    if sight.is_none() && inherited.1.is_some() {
-        hint(form.ui, &format!("It sees as {giver} says. Tick this to differ."));
-    }
+}
+
+fn hearing(form: &mut Form, hearing: &mut Option<Hearing>, inherited: &Archetype, has_sight: bool) {
+    let start = || inherited.hearing.clone().unwrap_or_default();
+    form.part("Hearing", "Lets it hear noises, and the targets that make them.", hearing, start, |form, hearing| {
+        form.number("Hears within", "Beyond this it hears nothing, however loud.", &mut hearing.range, "m", 0.0..=1e6);
+        form.number("Linger", "How long heard_noise and noise_position stay set.", &mut hearing.linger, "s", 0.0..=1e6);
+        form.words("Ignores", "The kinds of noise that it pays no heed to, such as footsteps.", &mut hearing.ignores);
+        if !has_sight {
+            form.words("Listens for", "Entities with any of these tags are targets.", &mut hearing.target_tags);
+            form.number(
+                "Memory",
+                "How long it remembers a target that it no longer hears.",
+                &mut hearing.memory,
+                "s",
+                0.0..=1e6,
+            );
+        }
+    });
 }

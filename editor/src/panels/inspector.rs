@@ -27,6 +27,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
                 edit_part(ui, session, desk, &path, &selection);
             } else {
                 describe_asset(ui, session, desk, &path);
+                if let Some(mut level) = session.docs.assets().level(&path).cloned()
+                    && let Some(name) = Form::show(ui, |form| level_fields::settings(form, &mut level, session))
+                {
+                    session.docs.set(&name, &path, Asset::Level(level));
+                }
             }
             for finding in
                 session.problems().into_iter().filter(|f| f.file == path && session.subject_of(f) == selection)

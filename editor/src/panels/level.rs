@@ -9,8 +9,11 @@ use super::{Desk, Request, is_picked, piece_fields, worst_at};
 use crate::commands::Command;
 use crate::session::{Placeable, Selection, Session};
 use crate::theme::{icon, palette};
-use crate::viewport::{area_color, team_color};
+use crate::viewport::{Cast, Member, area_color};
 use crate::widgets::{Row, button, heading, hint, named, scrolling};
+
+/// More spawned agents than this get no row, and are picked in the viewport.
+const MOST_SPAWNS: usize = 100;
 
 pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
     scrolling(ui, |ui| {
@@ -24,35 +27,17 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         );
 
         ui.spacing_mut().item_spacing.y = 0.0;
-        heading(ui, "Agents");
-        for (index, entity) in level.entities.iter().enumerate() {
-            let playing =
-                session.play.iter().flat_map(|play| &play.frame.agents).find(|agent| *agent.name == entity.name);
-            let is_watched = session.play.is_some() && session.agent.as_ref() == Some(&entity.name);
-            let row = Row {
-                icon: match (is_watched, entity.player) {
-                    (true, _) => icon::EYE,
-                    (_, true) => icon::GAME_CONTROLLER,
-                    _ => icon::PERSON,
-                },
-                icon_color: Some(team_color(entity.team, entity.player)).filter(|_| ui.visuals().dark_mode),
-                text: &entity.name,
-
-                is_selected: session.selection.entity() == Some(index),
-                status: playing
-                    .and_then(|agent| agent.activity.clone())
-                    .map(|activity| (activity, palette(ui).running)),
-                problem: worst_at(session, &path, "entities", index),
-                ..Row::default()
-            };
-            let response = row.show(ui, Id::new(("entity", index)));
-            desk.follows_agent |= response.clicked();
-            respond(&response, Selection::Entity(index), session, desk);
+        let settings = Row {
+            icon: icon::GEAR,
+            text: "Level settings",
+            is_selected: session.selection == Selection::Asset(path.clone()),
+            ..Row::default()
+        };
+        if settings.show(ui, Id::new("level settings")).on_hover_text("Generated cover, and level of detail.").clicked()
+        {
+            session.select(Selection::Asset(path.clone()));
         }
-        if level.entities.is_empty() {
-            hint(ui, "Add an agent, and a player for it to see.");
-        }
-
+        entities(ui, &path, session, desk);
         fixtures(ui, &path, &level, session, desk);
 
         heading(ui, "Geometry");
@@ -70,6 +55,55 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             hint(ui, "Add a floor, or import a mesh.");
         }
     });
+}
+
+/// The rows for agents, for those that were spawned, and for spawners and places.
+fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, desk: &mut Desk) {
+    let members = Cast::of(session).members;
+    let placed: Vec<_> = Cast::of_level(session).members.into_iter().enumerate().collect();
+    let row_of = |ui: &Ui, member: &Member, session: &Session| {
+        let is_watched = session.play.is_some() && session.agent.as_ref() == Some(&member.name);
+        let live = members.iter().find(|live| live.name == member.name);
+        let status = live.map_or(Some(("gone".to_owned(), palette(ui).weak)), |live| {
+            Some((live.activity.clone()?, palette(ui).running))
+        });
+        Row {
+            icon: if is_watched { icon::EYE } else { member.icon },
+            icon_color: Some(live.unwrap_or(member).color).filter(|_| ui.visuals().dark_mode),
+            status,
+            ..Row::default()
+        }
+    };
+    let mut placed_rows = |ui: &mut Ui, session: &mut Session, are_agents: bool| {
+        for (index, member) in placed.iter().filter(|(_, member)| member.is_figure == are_agents) {
+            let (is_selected, problem) =
+                (session.selection.entity() == Some(*index), worst_at(session, path, "entities", *index));
+            let row = Row { text: &member.name, is_selected, problem, ..row_of(ui, member, session) };
+            let response = row.show(ui, Id::new(("entity", index)));
+            desk.follows_agent |= response.clicked() && are_agents;
+            respond(&response, Selection::Entity(*index), session, desk);
+        }
+    };
+
+    heading(ui, "Agents");
+    placed_rows(ui, session, true);
+    if placed.is_empty() {
+        hint(ui, "Add an agent, and a player for it to see.");
+    }
+    let mut watched = None;
+    let spawns = members.iter().filter(|member| placed.iter().all(|(_, other)| other.name != member.name));
+    for spawn in spawns.take(MOST_SPAWNS) {
+        let row = Row { text: &spawn.name, is_selected: spawn.is_selected, ..row_of(ui, spawn, session) };
+        watched = watched.or(row.show(ui, Id::new(("spawn", &spawn.name))).clicked().then_some(&spawn.name));
+    }
+    if placed.iter().any(|(_, member)| !member.is_figure) {
+        heading(ui, "Spawners and places");
+        placed_rows(ui, session, false);
+    }
+    if let Some(name) = watched {
+        session.watch(name);
+        desk.follows_agent = true;
+    }
 }
 
 /// The rows for obstacles, links and areas.
@@ -129,6 +163,20 @@ fn add_menu(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             "Place player",
             "A target for agents, which you move while playing.",
         ),
+        (Placeable::Cover, icon::SHIELD, "Place cover", "A point to hide at. It turns to face the nearest wall."),
+        (
+            Placeable::SmartObject,
+            icon::ARMCHAIR,
+            "Place smart object",
+            "A bench, a bed or a well, with slots that say how it is used.",
+        ),
+        (Placeable::Spawner, icon::SPARKLE, "Place spawner", "Makes a prefab, in waves."),
+        (
+            Placeable::Director,
+            icon::WAVE_SINE,
+            "Place tension director",
+            "Paces spawners by how hard the player is pressed.",
+        ),
         (Placeable::Box, icon::CUBE, "Place box", "A solid box: a wall, a crate, or when tilted a ramp."),
         (Placeable::Sphere, icon::SPHERE, "Place sphere", "A solid ball."),
         (Placeable::Capsule, icon::PILL, "Place capsule", "A solid pillar with round ends."),
@@ -148,10 +196,21 @@ fn add_menu(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
     ] {
         let offered =
             ui.add_enabled_ui(session.play.is_none() || !what.waits_for_next_play(), |ui| button(ui, icon, name)).inner;
-        if offered.on_hover_text(tip).on_disabled_hover_text("Stop playing to add an agent.").clicked() {
+        if offered.on_hover_text(tip).on_disabled_hover_text("Stop playing to add this.").clicked() {
             desk.request(Request::Place(what));
         }
     }
+    let prefabs = session.assets_of(&[AssetKind::Prefab]);
+    ui.add_enabled_ui(session.play.is_none() && !prefabs.is_empty(), |ui| {
+        let menu = ui.menu_button(format!("{}  Place prefab", icon::PACKAGE), |ui| {
+            for (place, prefab) in prefabs.iter().enumerate() {
+                if named(ui.button(prefab.stem()), &format!("Place {}", prefab.stem())).clicked() {
+                    desk.request(Request::Place(Placeable::Prefab(place)));
+                }
+            }
+        });
+        named(menu.response, "Place prefab").on_disabled_hover_text("It needs a prefab, and the level to be stopped.");
+    });
     if button(ui, icon::SQUARE, "Add floor").on_hover_text("A 24 m square to stand on.").clicked() {
         session.place(Placeable::Floor, Vec3::ZERO);
         desk.request(Request::Run(Command::FrameLevel));

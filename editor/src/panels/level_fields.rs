@@ -1,14 +1,16 @@
-//! The inspector's fields for entities and their waypoints.
+//! The inspector's fields for a level, its entities and their waypoints.
 
+use prowl_runtime::debug::Part;
 use prowl_runtime::logic::AssetKind;
-use prowl_runtime::project::{Controller, Level, ScriptUse};
+use prowl_runtime::places::CoverSettings;
+use prowl_runtime::project::{Entity, Level};
 use prowl_runtime::sim::Waypoint;
 
-use super::{Desk, Request, body_fields};
+use super::{Desk, Request, entity_fields};
 use crate::session::{Placeable, Session};
 use crate::text::count;
-use crate::theme::icon;
-use crate::widgets::{Form, Keys, button, hint, icon_button, title};
+use crate::theme::{entity_icon, icon};
+use crate::widgets::{Form, Keys, button, hint, title};
 
 pub fn waypoint(form: &mut Form, waypoint: &mut Waypoint, number: usize, owner: &str) {
     title(form.ui, icon::MAP_PIN, &format!("Waypoint {number} of {owner}"));
@@ -18,7 +20,8 @@ pub fn waypoint(form: &mut Form, waypoint: &mut Waypoint, number: usize, owner: 
 
 pub fn entity(form: &mut Form, level: &mut Level, index: usize, session: &Session, desk: &mut Desk, keys: &Keys) {
     let name = level.entities[index].name.clone();
-    title(form.ui, if level.entities[index].player { icon::GAME_CONTROLLER } else { icon::PERSON }, &name);
+    let whole = session.docs.assets().equipped(&level.entities[index]).into_owned();
+    title(form.ui, entity_icon(Part::of(&whole), whole.player), &name);
     form.text_with("Name", "What labels and the log call it. No two can be the same.", &name, |typed| {
         let is_free = !typed.is_empty() && level.entities.iter().all(|other| other.name != typed);
         if is_free {
@@ -28,31 +31,52 @@ pub fn entity(form: &mut Form, level: &mut Level, index: usize, session: &Sessio
     });
 
     let entity = &mut level.entities[index];
-    let mut logic = entity.logic().cloned();
-    let runnable = session.assets_of(&AssetKind::RUNNABLE);
-    form.asset("Brain", "The tree, state machine or archetype that it runs.", &mut logic, runnable, "None");
-    if logic.as_ref() != entity.logic() {
-        entity.brain.get_or_insert_default().logic.clone_from(&logic);
+    let mut prefab = entity.prefab.clone();
+    let tip = "What it takes its parts from. Any value that you change here overrides the prefab's.";
+    form.asset("Prefab", tip, &mut prefab, session.assets_of(&[AssetKind::Prefab]), "None");
+    if prefab != entity.prefab {
+        // Without its prefab, it keeps what that gave it.
+        let kept =
+            if prefab.is_none() { session.docs.assets().whole_entity(entity).into_owned() } else { entity.clone() };
+        *entity = Entity { prefab, resets: Default::default(), ..kept };
     }
-    script(form, &mut entity.script, session);
-    form.vec3("Position", "Where its feet start.", &mut entity.position, "m");
-    form.number("Facing", "Which way it starts out looking. 0° is along -Z.", &mut entity.yaw, "°", -360.0..=360.0);
-    form.words("Tags", "What others' sight looks for.", &mut entity.tags);
-    form.whole("Team", "Which side it is on. This picks its colour.", &mut entity.team, "", 0..=999);
-    form.flag(
-        "Is the player",
-        "You can take it over while playing, with W, A, S and D or by clicking.",
-        &mut entity.player,
-    );
+    let base = entity.prefab.clone();
+    entity_fields::over_prefab(form, entity, base.as_ref(), session, desk, |form, entity, desk| {
+        entity_fields::show(form, entity, session, keys, |form, entity| {
+            form.vec3("Position", "Where its feet start.", &mut entity.position, "m");
+            form.number(
+                "Facing",
+                "Which way it starts out looking. 0° is along -Z.",
+                &mut entity.yaw,
+                "°",
+                -360.0..=360.0,
+            );
+            if entity.is_agent() || entity.spawner.is_some() || !entity.route.is_empty() {
+                route(form, entity, session, desk);
+            }
+        });
+    });
+    form.ui.separator();
+    let tip = "Moves its parts to a new prefab, so that more like it can be placed and spawned.";
+    if button(form.ui, icon::PACKAGE, "Save as prefab").on_hover_text(tip).clicked() {
+        desk.request(Request::MakePrefab(index));
+    }
+    if session.play.is_some() {
+        hint(
+            form.ui,
+            "Its parts change at once. Its place, and what its blackboard starts with, apply from the next Play.",
+        );
+    }
+}
 
-    form.heading(&format!("Route: {}", count(entity.route.len(), "waypoint")));
+fn route(form: &mut Form, entity: &mut Entity, session: &Session, desk: &mut Desk) {
+    let whose = if entity.is_agent() { "Route" } else { "Its spawns' route" };
+    form.heading(&format!("{whose}: {}", count(entity.route.len(), "waypoint")));
     let mut clear = false;
     form.ui.add_enabled_ui(session.play.is_none(), |ui| {
         ui.horizontal_wrapped(|ui| {
-            if button(ui, icon::MAP_PIN, "Add waypoints")
-                .on_hover_text("Click in the viewport to add the points that Patrol walks.")
-                .clicked()
-            {
+            let tip = "Click in the viewport to add the points that Patrol walks.";
+            if button(ui, icon::MAP_PIN, "Add waypoints").on_hover_text(tip).clicked() {
                 desk.request(Request::Place(Placeable::Waypoint));
             }
             clear = !entity.route.is_empty() && button(ui, icon::TRASH, "Clear route").clicked();
@@ -62,64 +86,32 @@ pub fn entity(form: &mut Form, level: &mut Level, index: usize, session: &Sessio
         entity.route.clear();
         form.did("Clear route");
     }
-
-    let archetype = logic.as_ref().and_then(|logic| session.docs.assets().whole_archetype(logic));
-    let inherited = archetype.map(|archetype| (archetype.movement, archetype.sight)).unwrap_or_default();
-    body_fields::show(form, &mut entity.movement, &mut entity.sight, inherited, "its archetype", session);
-
-    let usual_interval = session.docs.assets().settings().think_interval;
-    form.part(
-        "Thinking",
-        "Gives it a blackboard, and lets it run a brain.",
-        &mut entity.brain,
-        Controller::default,
-        |form, brain| {
-            form.flag("Enabled", "It thinks from the start.", &mut brain.enabled);
-            let tip = "The time between thinks, if not the project's. 0 is every tick.";
-            form.number_or("Think every", tip, &mut brain.think_interval, usual_interval, "s", 0.0..=1000.0);
-            form.assignments("Starts with", "Values that its blackboard starts with.", &mut brain.blackboard, keys);
-        },
-    );
-    if session.play.is_some() {
-        hint(form.ui, "Its brain, movement, sight and route change at once. The rest applies from the next Play.");
-    }
 }
 
-/// The script, and a row for each of its fields. One that is changed here is overridden for this entity.
-fn script(form: &mut Form, script: &mut Option<ScriptUse>, session: &Session) {
-    let mut file = script.as_ref().map(|used| used.file.clone());
-    form.asset(
-        "Script",
-        "Its own functions, callbacks and fields.",
-        &mut file,
-        session.assets_of(&[AssetKind::Script]),
-        "None",
-    );
-    if file.as_ref() != script.as_ref().map(|used| &used.file) {
-        *script = file.map(|file| ScriptUse { file, ..ScriptUse::default() });
-    }
-    let Some(used) = script else { return };
-    let mut shown = session.project.script(&used.file).unwrap_or_default().fields;
-    shown.extend(used.fields.clone());
-    for (name, mut value) in shown {
-        form.row(&format!("    {name}"), "What this field of the script starts as, for this entity.", |ui| {
-            let is_own = used.fields.contains_key(&name);
-            let mut was_reset = false;
-            let reset = |ui: &mut eframe::egui::Ui| {
-                was_reset = ui
-                    .add_enabled_ui(is_own, |ui| {
-                        icon_button(ui, icon::ARROW_COUNTER_CLOCKWISE, &format!("Reset {name}"))
-                    })
-                    .inner
-                    .clicked()
-            };
-            let (response, changed) = crate::widgets::beside(ui, reset, |ui| Form::value_field(ui, &mut value));
-            if was_reset {
-                used.fields.remove(&name);
-            } else if changed {
-                used.fields.insert(name.clone(), value);
-            }
-            (response, changed || was_reset)
-        });
-    }
+/// What holds for a whole level, apart from its bake.
+pub fn settings(form: &mut Form, level: &mut Level, session: &Session) {
+    let tip = "Puts cover points along the walls of the navmesh.";
+    form.part("Generate cover", tip, &mut level.cover, CoverSettings::default, |form, cover| {
+        let tip = "The most that lies between neighbours on one wall.";
+        form.number("Spacing", tip, &mut cover.spacing, "m", CoverSettings::CLOSEST..=1000.0);
+        form.number(
+            "Low from",
+            "How tall a wall must be to hide someone who crouches.",
+            &mut cover.low,
+            "m",
+            0.1..=100.0,
+        );
+        form.number("High from", "How tall it must be to hide someone who stands.", &mut cover.high, "m", 0.1..=100.0);
+        let made =
+            session.baker.staged.ready.as_ref().map(|_| count(session.scout.findings.cover.len(), "cover point"));
+        hint(form.ui, &made.unwrap_or_else(|| "Bake the level to see the points.".to_owned()));
+    });
+    form.ui.separator();
+    form.heading("Level of detail");
+    let detail = &mut level.detail;
+    let tip = "Beyond this distance from the player, a brain thinks less often. 0 is off.";
+    form.number("Far from", tip, &mut detail.far_distance, "m", 0.0..=1e6);
+    form.number("Far thinks every", "The time between its thinks then.", &mut detail.far_interval, "s", 0.0..=1e6);
+    let tip = "Beyond this distance from the player, a brain does not think at all. 0 is off.";
+    form.number("Asleep from", tip, &mut detail.sleep_distance, "m", 0.0..=1e6);
 }

@@ -7,6 +7,7 @@ mod bake_fields;
 pub mod behavior;
 mod body_fields;
 mod considerations;
+mod entity_fields;
 mod filter_fields;
 mod fixture_fields;
 pub mod inspector;
@@ -18,12 +19,17 @@ pub mod machine;
 mod machine_fields;
 pub mod navigation;
 mod piece_fields;
+mod place_fields;
+pub mod prefab;
 pub mod problems;
+pub mod query;
 pub mod script;
 pub mod settings;
+mod spawner_fields;
 mod task_fields;
 pub mod toolbar;
 pub mod tree;
+pub mod world;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -44,6 +50,8 @@ pub enum Request {
     Reveal(Finding),
     Rename(AssetPath),
     DeleteAsset(AssetPath),
+    /// Moves the parts of the entity at this place in the level to a new prefab.
+    MakePrefab(usize),
     /// Arms the viewport to put this down on the next click.
     Place(Placeable),
 }

@@ -1,8 +1,10 @@
-//! `prowl.ron`: timing, and the project's keys and events.
+//! `prowl.ron`: timing, damage, squads, rings, and the project's keys and events.
 
 use eframe::egui::Ui;
 use prowl_runtime::logic::{AssetKind, AssetPath, EventDeclaration, KeyDeclaration, ValueType};
+use prowl_runtime::places::Squad;
 use prowl_runtime::project::{Asset, Settings};
+use prowl_runtime::tactics::Ring;
 
 use crate::session::Session;
 use crate::text::unused_name;
@@ -43,6 +45,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
                 0..=100_000,
             );
 
+            let tip =
+                "The most tests that environment queries make in a tick. The rest wait, oldest first. 0 is no limit.";
+            form.whole("Query budget", tip, &mut settings.query_budget, "a tick", 0..=1_000_000);
+            fighting(form, &mut settings);
+
             form.heading("Blackboard keys");
             hint(
                 form.ui,
@@ -63,6 +70,40 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
         if let Some(name) = edit {
             session.docs.set(&name, path, Asset::Settings(settings));
         }
+    });
+}
+
+fn fighting(form: &mut Form, settings: &mut Settings) {
+    form.heading("Damage");
+    let tip = "The key that damage lowers, on those who have a number in it. Left empty, there is none.";
+    form.text("Damage lowers", tip, &mut settings.damage_key);
+    form.number(
+        "Pain memory",
+        "How long an agent remembers who hurt it last.",
+        &mut settings.pain_memory,
+        "s",
+        0.0..=1e6,
+    );
+
+    form.heading("Squads");
+    let squad_fields = |form: &mut Form, squad: &mut Squad| {
+        form.text("Name", "What agents join it by.", &mut squad.name);
+        form.whole("Attack tokens", "How many of its members can hold one at once.", &mut squad.tokens, "", 0..=1000);
+        form.flag("Shares sightings", "What one member sees, all know.", &mut squad.shares_sightings);
+    };
+    form.list("squad", &mut settings.squads, squad_fields, |squads| Squad {
+        name: new_name("squad", squads.iter().map(|squad| &squad.name)),
+        ..Squad::default()
+    });
+
+    form.heading("Surround rings");
+    let ring_fields = |form: &mut Form, ring: &mut Ring| {
+        form.number("Radius", "How far from the target it is.", &mut ring.radius, "m", 0.1..=1000.0);
+        form.whole("Slots", "How many can stand on it.", &mut ring.slots, "", 1..=64);
+    };
+    form.list("ring", &mut settings.rings, ring_fields, |rings| Ring {
+        radius: rings.iter().map(|ring| ring.radius).fold(0.0, f32::max) + 3.0,
+        slots: 12,
     });
 }
 
@@ -93,6 +134,7 @@ fn key_fields(form: &mut Form, key: &mut KeyDeclaration) {
         form.row("Default", "The value that it starts with.", |ui| Form::value_field(ui, default));
     }
     form.flag("From the game", "The game writes it, so no logic has to.", &mut key.from_game);
+    form.flag("Squad-wide", "What one member of a squad writes to it, all of them read.", &mut key.squad);
     form.text("Description", "Shown where the key is picked.", &mut key.description);
 }
 

@@ -4,19 +4,28 @@ use std::path::Path;
 
 use glam::Vec3;
 use prowl_runtime::logic::AssetKind;
+use prowl_runtime::math::{Pose, yaw_of};
 use prowl_runtime::nav::{Link, MeshFormat, NavSettings, Transform, Volume, VolumeShape};
 use prowl_runtime::perception::Sight;
+use prowl_runtime::places::{CoverHeight, Slot, SmartObject};
 use prowl_runtime::project::{AreaVolume, Asset, Controller, Entity, Level, Obstacle, Piece, Shape};
 use prowl_runtime::sim::Waypoint;
+use prowl_runtime::spawn::{Director, Spawner};
 
 use super::{Selection, Session};
-use crate::text::unused_name;
+use crate::text::{capitalized, unused_name};
 
 /// What a click in the viewport can put down.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Placeable {
     Agent,
     Player,
+    /// An instance of the prefab at this place among the project's.
+    Prefab(usize),
+    Cover,
+    SmartObject,
+    Spawner,
+    Director,
     Box,
     Sphere,
     Capsule,
@@ -32,7 +41,8 @@ pub enum Placeable {
 impl Placeable {
     /// Whether a world that is running would not take it in.
     pub fn waits_for_next_play(self) -> bool {
-        matches!(self, Self::Agent | Self::Player | Self::Waypoint)
+        let is_fixture = matches!(self, Self::Cover | Self::SmartObject | Self::Spawner | Self::Director);
+        is_fixture || matches!(self, Self::Agent | Self::Player | Self::Prefab(_) | Self::Waypoint)
     }
 }
 
@@ -57,12 +67,9 @@ impl Session {
     /// Puts something down on a point of the floor, and selects it.
     pub fn place(&mut self, what: Placeable, at: Vec3) {
         let (position, owner) = (tidy(at), self.selection.entity());
-        let entity = |name: &str| Entity {
-            name: name.to_owned(),
-            position,
-            movement: Some(NavSettings::default()),
-            ..Entity::default()
-        };
+        let prefabs = self.assets_of(&[AssetKind::Prefab]);
+        let fixture = |name: &str| Entity { name: name.to_owned(), position, ..Entity::default() };
+        let entity = |name: &str| Entity { movement: Some(NavSettings::default()), ..fixture(name) };
         let piece = |name: &str, shape, lift: f32| Piece {
             name: name.to_owned(),
             shape,
@@ -88,6 +95,27 @@ impl Session {
                     Entity { player: true, tags: Sight::default().target_tags, movement, ..entity("Player") },
                 )
             }),
+            Placeable::Prefab(place) => prefabs.get(place).and_then(|path| {
+                let given = self.docs.assets().prefab(path).map(|prefab| prefab.parts.name.clone());
+                let name = given.filter(|name| !name.is_empty()).unwrap_or_else(|| capitalized(path.name()));
+                self.place_entity("Place prefab", Entity { name, ..Entity::of_prefab(path.as_str(), position) })
+            }),
+            Placeable::Cover => {
+                let cover =
+                    Entity { cover: Some(CoverHeight::Low), yaw: self.yaw_to_wall(position), ..fixture("Cover") };
+                self.place_entity("Place cover", cover)
+            }
+            Placeable::SmartObject => {
+                let (tags, smart_object) =
+                    (vec!["seat".to_owned()], Some(SmartObject { slots: vec![Slot::default()] }));
+                self.place_entity("Place smart object", Entity { tags, smart_object, ..fixture("Smart object") })
+            }
+            Placeable::Spawner => {
+                let spawner = Some(Spawner { prefab: prefabs.first().cloned(), ..Spawner::default() });
+                self.place_entity("Place spawner", Entity { spawner, ..fixture("Spawner") })
+            }
+            Placeable::Director => self
+                .place_entity("Place director", Entity { director: Some(Director::default()), ..fixture("Director") }),
             Placeable::Box => {
                 self.edit_level("Place box", |level| add_piece(level, piece("Box", Shape::Box(2.0, 2.0, 2.0), 1.0)))
             }
@@ -126,6 +154,21 @@ impl Session {
             }),
         };
         self.select(placed.unwrap_or(Selection::Nothing));
+    }
+
+    fn place_entity(&mut self, edit: &str, entity: Entity) -> Option<Selection> {
+        self.edit_level(edit, |level| add_entity(level, entity))
+    }
+
+    /// The degrees that face the nearest wall within 3 m of a point, or else 0.
+    fn yaw_to_wall(&self, feet: Vec3) -> f32 {
+        let knee = feet + Vec3::Y * 0.6;
+        let hits = (0..16).filter_map(|step| {
+            let way = Pose { position: knee, yaw: step as f32 * std::f32::consts::TAU / 16.0 }.forward();
+            self.baker.staged.stage.as_ref()?.rays().first_hit(knee, knee + way * 3.0, |_| true)
+        });
+        let nearest = hits.min_by(|a, b| a.position.distance(knee).total_cmp(&b.position.distance(knee)));
+        nearest.map_or(0.0, |hit| yaw_of(-hit.normal, 0.0).to_degrees().round() + 0.0)
     }
 
     /// The volume of the selected area or obstacle.

@@ -1,6 +1,7 @@
 //! One open project: its documents, their findings, the level that is shown, what is selected, and what is playing.
 //! Panels read and change this, and it knows nothing of them.
 
+mod entities;
 mod level_edit;
 mod navigation;
 mod play;
@@ -18,6 +19,7 @@ use crate::Waker;
 use crate::baker::{Baked, Baker, Goal, bake_alike};
 use crate::document::{Documents, Watcher};
 use crate::sandbox::Pacing;
+use crate::scout::{Errand, Scout};
 use crate::survey::Surveyor;
 use crate::text::count;
 pub use level_edit::{Placeable, tidy};
@@ -43,6 +45,7 @@ pub struct Session {
     pub project: Project,
     pub baker: Baker,
     pub surveyor: Surveyor,
+    pub scout: Scout,
     pub rebake_on_edit: bool,
     /// The place in the level's profiles of the one that is shown, unless that is the main navmesh.
     pub profile: Option<usize>,
@@ -83,6 +86,7 @@ impl Session {
             checked_stage: None,
             baker: Baker::new(wake.clone()),
             surveyor: Surveyor::new(wake.clone()),
+            scout: Scout::new(wake.clone()),
             rebake_on_edit: false,
             profile: None,
             selection: Selection::Nothing,
@@ -134,6 +138,19 @@ impl Session {
         self.check_on_stage();
         self.update_play(block);
         self.update_survey(block);
+        self.update_scout(block);
+    }
+
+    fn update_scout(&mut self, block: bool) {
+        let errand = self.level.clone().zip(self.baker.staged.ready.clone()).map(|(level, stage)| Errand {
+            project: self.project.clone(),
+            revision: self.compiled_revision,
+            level,
+            stage,
+            agent: self.agent.clone(),
+        });
+        let has_cover = self.level().is_some_and(|(_, level)| level.cover.is_some());
+        self.scout.update(errand.filter(|_| has_cover || self.scout.query.is_some()), block);
     }
 
     /// Whether there are edits that [`update`](Self::update) has yet to check.

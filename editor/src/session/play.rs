@@ -6,7 +6,7 @@ use glam::Vec3;
 use prowl_runtime::debug::{AgentDetail, AgentSummary, Frame, TraceEvent};
 use prowl_runtime::logic::{EntityId, Severity};
 use prowl_runtime::project::Finding;
-use prowl_runtime::sim::Stage;
+use prowl_runtime::sim::{QueryReport, Stage};
 use prowl_runtime::{Input, NavOrder, Seed, World};
 
 use super::{LogLine, Session};
@@ -33,7 +33,7 @@ impl Play {
         self.frame.agents.iter().find(|agent| agent.is_player && agent.speed.is_some())
     }
 
-    pub(super) fn send(&self, input: Input) {
+    pub fn send(&self, input: Input) {
         self.sandbox.order(Order::Send(input));
     }
 
@@ -93,6 +93,13 @@ impl Session {
         self.play.as_ref()?.frame.detail.as_ref()
     }
 
+    /// The query whose points are shown: the watched agent's latest, or else a preview of the one that is being edited.
+    pub fn shown_query(&self) -> Option<&QueryReport> {
+        let is_wanted = |report: &&QueryReport| self.scout.query.as_ref().is_none_or(|edited| *edited == report.query);
+        let preview = || self.scout.findings.query.as_ref()?.as_ref().ok().filter(|_| self.scout.query.is_some());
+        self.live().and_then(|agent| agent.query.as_ref()).filter(is_wanted).or_else(preview)
+    }
+
     /// What an entity of the playing world is called.
     pub fn name_of(&self, entity: EntityId) -> &str {
         let agents = self.play.iter().flat_map(|play| &play.frame.agents);
@@ -134,8 +141,7 @@ impl Session {
         }
         play.frame = play.sandbox.frame();
 
-        let lines: Vec<_> =
-            play.sandbox.new_trace().filter(|line| line.event != TraceEvent::DestinationReached).collect();
+        let lines: Vec<_> = play.sandbox.new_trace().filter(|line| !line.is_routine()).collect();
         for line in lines {
             let is_warning =
                 matches!(line.event, TraceEvent::Warning | TraceEvent::ScriptError | TraceEvent::PathFailed);
@@ -162,10 +168,9 @@ impl Session {
 
     fn begin(&mut self, world: World, stage: Arc<Stage>, is_paused: bool) {
         // With nobody to watch, or only a player with no brain, the panels would stay dark.
-        let thinkers = || self.entities().iter().filter(|entity| entity.logic().is_some());
-        if !thinkers().any(|entity| Some(&entity.name) == self.agent.as_ref()) {
+        if !self.whole_entities().any(|entity| entity.logic().is_some() && Some(&entity.name) == self.agent.as_ref()) {
             self.agent =
-                thinkers().min_by_key(|entity| entity.player).map(|entity| entity.name.clone()).or(self.agent.clone());
+                self.first_thinker().map(|(index, _)| self.entities()[index].name.clone()).or(self.agent.clone());
         }
         self.log.retain(|line| line.source.is_none());
         let sandbox = Sandbox::start(world, self.pacing, self.wake.clone());

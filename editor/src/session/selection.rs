@@ -1,5 +1,6 @@
 //! What is selected, and the edits that apply to whatever that is.
 
+use prowl_runtime::debug::Part;
 use prowl_runtime::logic::{AssetPath, Step};
 use prowl_runtime::project::{Asset, Finding};
 use prowl_runtime::tree::NodeId;
@@ -79,10 +80,11 @@ fn copy_and_rename<T: Clone>(list: &mut Vec<T>, index: usize, name_of: fn(&mut T
 }
 
 impl Session {
-    /// Selects something. An entity also becomes the agent that panels show live.
+    /// Selects something. An agent also becomes the one that panels show live.
     pub fn select(&mut self, selection: Selection) {
         let entity = selection.entity().and_then(|index| self.entities().get(index));
-        self.agent = entity.map(|entity| entity.name.clone()).or(self.agent.take());
+        let agent = entity.filter(|entity| Part::of(&self.docs.assets().equipped(entity)).is_none());
+        self.agent = agent.map(|entity| entity.name.clone()).or(self.agent.take());
         self.selection = selection;
     }
 
@@ -137,7 +139,7 @@ impl Session {
             Selection::Area(_) => "area",
             Selection::Link(_) => "link",
             Selection::Obstacle(_) => "obstacle",
-            Selection::Entity(_) => "agent",
+            Selection::Entity(_) => "entity",
             Selection::Waypoint(..) => "waypoint",
         };
         if let Some(next) = change(&mut asset, &self.selection) {

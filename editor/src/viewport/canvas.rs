@@ -68,6 +68,26 @@ impl Canvas {
         }
     }
 
+    /// A label that touches a point of the screen: above it, or else to a side or below. With no room, there is none.
+    pub fn label_beside(&self, at: Pos2, text: String, color: Color32, taken: &mut Vec<Rect>) {
+        let size = self.painter.layout_no_wrap(text.clone(), theme::SMALL, color).size() + vec2(10.0, 4.0);
+        let places = [
+            (Align2::CENTER_BOTTOM, vec2(0.0, -7.0)),
+            (Align2::LEFT_CENTER, vec2(11.0, 4.0)),
+            (Align2::RIGHT_CENTER, vec2(-11.0, 4.0)),
+            (Align2::LEFT_BOTTOM, vec2(8.0, -6.0)),
+            (Align2::RIGHT_BOTTOM, vec2(-8.0, -6.0)),
+            (Align2::CENTER_TOP, vec2(0.0, 24.0)),
+        ];
+        let has_room = |(align, offset): &(Align2, _)| {
+            let area = align.anchor_size(at + *offset, size);
+            self.rect.contains_rect(area) && taken.iter().all(|other| !other.intersects(area))
+        };
+        if let Some((align, offset)) = places.into_iter().find(has_room) {
+            taken.push(self.label(at + offset, align, text, color, &[]));
+        }
+    }
+
     pub fn dot(&self, point: Vec3, radius: f32, color: Color32) {
         self.project(point).map(|at| self.painter.circle(at, radius, color, (1.0, colors::SKY)));
     }

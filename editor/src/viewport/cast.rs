@@ -4,12 +4,15 @@ use std::f32::consts::TAU;
 
 use eframe::egui::Color32;
 use glam::Vec3;
-use prowl_runtime::debug::{Ink, Shape, draw_sight};
+use prowl_runtime::debug::{AgentSummary, Ink, Part, Shape, draw_cover, draw_sight, draw_slots, draw_spawner};
 use prowl_runtime::math::Pose;
+use prowl_runtime::places::CoverPoint;
+use prowl_runtime::project::Entity;
+use prowl_runtime::tactics::TrackerState;
 
 use super::figure;
 use crate::session::Session;
-use crate::theme::scene as colors;
+use crate::theme::{entity_icon, scene as colors};
 
 /// The radius shown for an entity that does not move.
 const USUAL_RADIUS: f32 = 0.3;
@@ -18,9 +21,21 @@ pub fn team_color(team: u32, is_player: bool) -> Color32 {
     if is_player { colors::PLAYER } else { colors::TEAMS[team as usize % colors::TEAMS.len()] }
 }
 
+fn color_of(part: Option<Part>, own: Option<[u8; 3]>, team: u32, is_player: bool) -> Color32 {
+    match (own, part) {
+        (Some([red, green, blue]), _) => Color32::from_rgb(red, green, blue),
+        (_, Some(Part::Spawner | Part::Director)) => colors::SPAWNER,
+        (_, Some(_)) => colors::PLACE,
+        _ => team_color(team, is_player),
+    }
+}
+
 /// A closed ring of points on the floor.
-pub fn circle(centre: Vec3, radius: f32) -> [Vec3; 21] {
-    std::array::from_fn(|step| centre + Pose { position: centre, yaw: TAU * step as f32 / 20.0 }.forward() * radius)
+pub fn circle(centre: Vec3, radius: f32) -> Vec<Vec3> {
+    let steps = if radius > 1.0 { 64 } else { 20 };
+    (0..=steps)
+        .map(|step| centre + Pose { position: centre, yaw: TAU * step as f32 / steps as f32 }.forward() * radius)
+        .collect()
 }
 
 pub struct Member {
@@ -31,11 +46,14 @@ pub struct Member {
     pub radius: f32,
     pub color: Color32,
     pub is_selected: bool,
+    /// Otherwise it is a spawner or a place, and is drawn as its icon.
+    pub is_figure: bool,
+    pub icon: &'static str,
 }
 
 impl Member {
     pub fn top(&self) -> Vec3 {
-        self.pose.position + Vec3::Y * self.radius * figure::HEIGHT
+        self.pose.position + Vec3::Y * if self.is_figure { self.radius * figure::HEIGHT } else { 0.0 }
     }
 }
 
@@ -44,47 +62,74 @@ pub struct Cast {
     pub shapes: Vec<(Shape, Ink)>,
 }
 
+/// Its states and behaviours, and how its hunt or its suspicion stands.
+fn doing(agent: &AgentSummary) -> Option<String> {
+    let hunt =
+        agent.tracker.map(|state| if state == TrackerState::GaveUp { "Gave up" } else { state.name() }.to_owned());
+    let suspicion = agent.suspicion.map(|level| format!("suspects {:.0}%", level * 100.0));
+    let own = Some(agent.activity.clone()?).filter(|activity| !activity.is_empty());
+    Some(own.or(hunt).into_iter().chain(suspicion).collect::<Vec<_>>().join(", "))
+}
+
 impl Cast {
     pub fn of(session: &Session) -> Self {
         let Some(play) = &session.play else { return Self::of_level(session) };
         let members = play.frame.agents.iter().map(|agent| Member {
             name: agent.name.to_string(),
-            activity: agent.activity.clone(),
+            activity: doing(agent),
             pose: agent.pose,
             radius: agent.radius.unwrap_or(USUAL_RADIUS).max(0.1),
-            color: team_color(agent.team, agent.is_player),
+            color: match agent.tracker {
+                Some(TrackerState::Searching) => colors::SEARCHING,
+                Some(TrackerState::GaveUp) => colors::GAVE_UP,
+                _ => color_of(agent.part, agent.color, agent.team, agent.is_player),
+            },
             is_selected: session.agent.as_deref() == Some(&agent.name),
+            is_figure: agent.part.is_none(),
+            icon: entity_icon(agent.part, agent.is_player),
         });
         Self { members: members.collect(), shapes: play.frame.shapes.clone() }
     }
 
-    fn of_level(session: &Session) -> Self {
-        let entities = session.entities();
-        let mut shapes = Vec::new();
-        let members = entities.iter().enumerate().map(|(index, entity)| {
-            let is_selected = session.selection.entity() == Some(index);
-            let archetype =
-                entity.logic().and_then(|logic| session.docs.assets().whole_archetype(logic)).unwrap_or_default();
-            if let Some((sight, stage)) =
-                entity.sight.as_ref().or(archetype.sight.as_ref()).zip(session.baker.staged.stage.as_ref())
-                && is_selected
-            {
-                draw_sight(&entity.pose(), sight, stage.rays(), Ink::Sight, &mut shapes);
-            }
+    /// As the level has them, playing or not.
+    pub fn of_level(session: &Session) -> Self {
+        let (mut shapes, is_small) = (Vec::new(), session.entities().len() <= 64);
+        session.scout.findings.cover.iter().for_each(|point| draw_cover(point, Ink::Place, &mut shapes));
+        let members = session.whole_entities().enumerate().map(|(index, entity)| {
+            let (is_selected, part) = (session.selection.entity() == Some(index), Part::of(&entity));
+            draw_parts(&entity, is_selected, session, &mut shapes);
             Member {
                 name: entity.name.clone(),
-                activity: (is_selected || entities.len() <= 64).then(String::new),
+                activity: (is_selected || is_small).then(String::new),
                 pose: entity.pose(),
-                radius: entity
-                    .movement
-                    .as_ref()
-                    .or(archetype.movement.as_ref())
-                    .map_or(USUAL_RADIUS, |movement| movement.radius)
-                    .max(0.1),
-                color: team_color(entity.team, entity.player),
+                radius: entity.movement.as_ref().map_or(USUAL_RADIUS, |movement| movement.radius).max(0.1),
+                color: color_of(part, entity.color, entity.team, entity.player),
                 is_selected,
+                is_figure: part.is_none(),
+                icon: entity_icon(part, entity.player),
             }
         });
         Self { members: members.collect(), shapes }
+    }
+}
+
+/// Cones and ranges show for the selection alone.
+fn draw_parts(entity: &Entity, is_selected: bool, session: &Session, shapes: &mut Vec<(Shape, Ink)>) {
+    let pose = entity.pose();
+    let position = pose.position;
+    entity
+        .cover
+        .inspect(|&height| draw_cover(&CoverPoint { position, facing: pose.forward(), height }, Ink::Place, shapes));
+    entity.smart_object.as_ref().inspect(|object| draw_slots(object, &pose, shapes));
+    entity.spawner.as_ref().inspect(|spawner| draw_spawner(spawner, position, is_selected, shapes));
+    if is_selected {
+        let seeing = entity.sight.as_ref().zip(session.baker.staged.stage.as_ref());
+        seeing.inspect(|(sight, stage)| draw_sight(&pose, sight, stage.rays(), Ink::Sight, shapes));
+        let ranges = [
+            (entity.hearing.as_ref().map(|hearing| hearing.range), Ink::Hearing),
+            (entity.footsteps.map(|steps| steps.reach), Ink::Noise),
+            (Some(entity.scatter).filter(|&scatter| scatter > 0.0), Ink::Spawner),
+        ];
+        shapes.extend(ranges.into_iter().filter_map(|(range, ink)| Some((Shape::Circle(position, range?), ink))));
     }
 }

@@ -5,6 +5,7 @@ use eframe::egui::{Button, Frame, PopupCloseBehavior, Sense, Slider, Ui, vec2};
 use prowl_runtime::nav::Bounds;
 
 use super::probe::{Probe, Question};
+use super::prod::Prod;
 use super::{Viewport, paints};
 use crate::commands::Command;
 use crate::panels::{Desk, Request};
@@ -46,6 +47,9 @@ impl Viewport {
             let color = if answer.is_yes { palette(ui).good } else { palette(ui).caution };
             plate(ui, |ui| _ = Frame::NONE.inner_margin(3).show(ui, |ui| ui.colored_label(color, &answer.words)));
         }
+        if self.prodder.armed.is_some() {
+            plate(ui, |ui| _ = ui.horizontal(|ui| self.prodder.settings(ui)));
+        }
         if self.layers.navmesh {
             legend(ui, session);
         }
@@ -70,13 +74,21 @@ impl Viewport {
                 (self.probe, self.placing) = ((!is_on).then(|| Probe::new(question)), None);
             }
         }
+        for (prod, icon, name) in
+            [(Prod::Noise, icon::MEGAPHONE, "Make a noise"), (Prod::Damage, icon::SWORD, "Deal damage")]
+        {
+            let is_on = self.prodder.armed == Some(prod);
+            if session.play.is_some() && switch(ui, icon, name, is_on) {
+                (self.prodder.armed, self.probe, self.placing) = ((!is_on).then_some(prod), None, None);
+            }
+        }
         ui.separator();
         self.layers.navmesh ^= switch(ui, icon::POLYGON, "Show the navmesh", self.layers.navmesh);
         let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
         let menu = MenuButton::from_button(Button::new(icon::STACK).frame_when_inactive(false)).config(stays_open);
         named(menu.ui(ui, |ui| self.overlay_menu(ui, session)).0, "Overlays")
             .on_hover_text("Overlays, and the stages of the bake");
-        self.layers.intentions ^= switch(ui, icon::EYE, "Show view cones and paths", self.layers.intentions);
+        self.layers.intentions ^= switch(ui, icon::EYE, "Show senses, paths and places", self.layers.intentions);
         let Some(Bounds { min, max }) = session.baker.staged.bounds() else { return };
         if switch(ui, icon::SCISSORS, "Cut off the top, to look under roofs", self.cut_off.is_some()) {
             self.cut_off = self.cut_off.is_none().then(|| min.y.midpoint(max.y));

@@ -13,11 +13,12 @@ impl Viewport {
     pub(super) fn handle_input(&mut self, ui: &Ui, response: &Response, session: &mut Session, desk: &mut Desk) {
         let rect = response.rect;
         if response.secondary_clicked() || ui.input(|input| input.key_pressed(Key::Escape)) {
-            (self.placing, self.probe) = (None, None);
+            (self.placing, self.probe, self.prodder.armed) = (None, None, None);
         }
         self.placing.take_if(|what| session.play.is_some() && what.waits_for_next_play());
         self.probe.take_if(|_| self.placing.is_some());
-        let is_aiming = self.placing.is_some() || self.probe.is_some();
+        self.prodder.armed.take_if(|_| session.play.is_none() || self.placing.is_some() || self.probe.is_some());
+        let is_aiming = self.is_aiming();
         self.hovered_floor =
             response.hover_pos().filter(|_| is_aiming).and_then(|pointer| self.floor_at(pointer, rect, session));
         if let Some(pointer) = response.hover_pos() {
@@ -37,10 +38,17 @@ impl Viewport {
         self.drive_player(ui, session);
     }
 
+    /// Whether the next click puts down, tests or does something, and selects nothing.
+    pub(super) fn is_aiming(&self) -> bool {
+        self.placing.is_some() || self.probe.is_some() || self.prodder.armed.is_some()
+    }
+
     fn click(&mut self, at: Pos2, rect: Rect, session: &mut Session, desk: &mut Desk) {
         let floor = self.floor_at(at, rect, session);
         if let Some(probe) = &mut self.probe {
             floor.into_iter().for_each(|floor| probe.click(floor));
+        } else if let Some(play) = session.play.as_ref().filter(|_| self.prodder.armed.is_some()) {
+            self.prodder.click(floor, self.member_at(at, rect, session).as_deref(), play);
         } else if self.placing == Some(Placeable::Link(None)) {
             self.placing = Some(Placeable::Link(floor));
         } else if let Some(what) = self.placing {
@@ -49,6 +57,9 @@ impl Viewport {
             self.placing.take_if(|what| *what != Placeable::Waypoint);
         } else if let Some(marker) = self.marker_at(at, rect, session) {
             session.select(marker);
+            desk.follows_agent = true;
+        } else if let Some(spawn) = self.member_at(at, rect, session) {
+            session.watch(&spawn);
             desk.follows_agent = true;
         } else if let Some(fixture) = self.fixture_at(at, rect, session) {
             if session.switch(&fixture).is_none() {

@@ -12,6 +12,8 @@ mod overlay;
 mod paints;
 mod picking;
 mod probe;
+mod prod;
+mod query_points;
 mod scene;
 
 use std::sync::{Arc, Mutex, PoisonError};
@@ -28,8 +30,7 @@ use crate::session::{Placeable, Selection, Session};
 use crate::survey::Paint;
 use crate::theme::scene as colors;
 use camera::Camera;
-use cast::Cast;
-pub use cast::team_color;
+pub use cast::{Cast, Member, team_color};
 pub use paints::area_color;
 use probe::Probe;
 use scene::Picture;
@@ -51,6 +52,7 @@ pub struct Viewport {
     /// What the next click puts down.
     pub placing: Option<Placeable>,
     probe: Option<Probe>,
+    prodder: prod::Prodder,
     /// The floor under the pointer, while something is being placed or probed.
     hovered_floor: Option<Vec3>,
     layers: controls::Layers,
@@ -157,12 +159,16 @@ impl Viewport {
         let staged = &session.baker.staged;
         let hidden = [(Paint::Portal, self.layers.edges), (Paint::Tile, self.layers.tiles)];
         let cut_off = self.cut_off.unwrap_or(f32::MAX);
-        let members = || cast.members.iter().filter(|member| member.pose.position.y <= cut_off);
+        let members = || cast.members.iter().filter(|member| member.is_figure && member.pose.position.y <= cut_off);
+        let bounds = staged.bounds();
         let cones = |wanted: Ink| {
             let fans = cast.shapes.iter().filter(|(_, ink)| *ink == wanted && self.layers.intentions);
             let fans =
                 fans.filter_map(|(shape, _)| if let Shape::Fan(points) = shape { points.split_first() } else { None });
-            fans.flat_map(|(&centre, rim)| rim.windows(2).flat_map(move |side| [centre, side[0], side[1]])).collect()
+            let wedges = fans.flat_map(|(&centre, rim)| rim.windows(2).map(move |side| (centre, side)));
+            wedges
+                .flat_map(|(centre, side)| [centre, side[0], side[1]].map(|end| within(bounds, centre, end)))
+                .collect()
         };
         let shadows = members().flat_map(|member| {
             let rim = cast::circle(member.pose.position, member.radius * 1.35);
@@ -186,11 +192,19 @@ impl Viewport {
                 .collect(),
             decals: vec![
                 (cones(Ink::Sight), colors::SIGHT.gamma_multiply(0.24)),
+                (cones(Ink::Suspicion), colors::SEARCHING.gamma_multiply(0.4)),
                 (cones(Ink::Alert), colors::ALERT.gamma_multiply(0.42)),
                 (shadows.collect(), Color32::from_black_alpha(80)),
             ],
         }
     }
+}
+
+/// Cuts a line short where it leaves the level as seen from above, so that a view cone does not hang in the void.
+fn within(bounds: Option<Bounds>, from: Vec3, to: Vec3) -> Vec3 {
+    let Some(Bounds { min, max }) = bounds else { return to };
+    let shares = (to.clamp(min.min(from), max.max(from)) - from) / (to - from);
+    from.lerp(to, [shares.x, shares.z].into_iter().fold(1.0, f32::min))
 }
 
 /// The box around one piece of the level, as far as it has been loaded.

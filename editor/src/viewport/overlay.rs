@@ -5,33 +5,53 @@ use glam::Vec3;
 use prowl_runtime::debug::{Ink, Shape};
 
 use super::canvas::Canvas;
-use super::cast::{Cast, circle};
+use super::cast::{Cast, Member, circle};
 use super::{Viewport, piece_bounds};
 use crate::session::{Placeable, Selection, Session};
 use crate::theme::{self, scene as colors};
 
-const MOST_LABELS: usize = 16;
+const MOST_LABELS: usize = 24;
 
 impl Canvas {
     fn intentions(&self, shapes: &[(Shape, Ink)]) {
         for (shape, ink) in shapes {
-            let color = match ink {
-                Ink::Alert => colors::ALERT,
-                Ink::Sight => colors::SIGHT.gamma_multiply(0.5),
-                Ink::Memory => colors::MEMORY,
-                Ink::Velocity => colors::VELOCITY,
-                _ => colors::PATH.gamma_multiply(0.85),
+            let (width, color) = match ink {
+                Ink::Alert | Ink::Damage => (2.4, colors::ALERT),
+                Ink::Sight => (1.6, colors::SIGHT.gamma_multiply(0.5)),
+                Ink::Memory | Ink::Suspicion => (1.6, colors::MEMORY),
+                Ink::Velocity => (1.6, colors::VELOCITY),
+                Ink::Hearing => (1.4, colors::HEARING.gamma_multiply(0.8)),
+                Ink::Noise => (1.2, colors::NOISE.gamma_multiply(0.5)),
+                Ink::Place => (1.2, colors::PLACE.gamma_multiply(0.65)),
+                Ink::Claim => (1.2, colors::CLAIM),
+                Ink::Aggro => (2.0, colors::AGGRO),
+                Ink::Spawner => (1.6, colors::SPAWNER),
+                Ink::Reach => (1.0, colors::SPAWNER.gamma_multiply(0.45)),
+                _ => (1.6, colors::PATH.gamma_multiply(0.85)),
             };
-            match shape {
-                Shape::Line(points) => self.line(points, (1.6, color)),
-                Shape::Fan(_) => {}
-                Shape::Marker(at) if *ink == Ink::Memory => {
-                    self.line(&circle(*at, 0.5), (1.6, color));
-                    self.project(*at).map(|at| self.painter.text(at, Align2::CENTER_CENTER, "?", theme::BODY, color));
+            match (shape, ink) {
+                (Shape::Line(points), _) => self.line(points, (width, color)),
+                (Shape::Fan(_), _) => {}
+                (&Shape::Circle(centre, radius), Ink::Hearing | Ink::Reach) => {
+                    circle(centre, radius).chunks(2).for_each(|dash| self.line(dash, (width, color)))
                 }
-                Shape::Marker(at) => self.line(&circle(*at, 0.2), (1.6, color)),
+                (&Shape::Circle(centre, radius), _) => self.line(&circle(centre, radius), (width, color)),
+                (Shape::Marker(at), Ink::Memory | Ink::Suspicion) => {
+                    let sign = if *ink == Ink::Memory { "?" } else { "!" };
+                    self.line(&circle(*at, 0.5), (width, color));
+                    self.project(*at).map(|at| self.painter.text(at, Align2::CENTER_CENTER, sign, theme::BODY, color));
+                }
+                (Shape::Marker(at), _) => self.line(&circle(*at, 0.2), (width, color)),
             }
         }
+    }
+
+    /// A spawner or a place, as its icon on a disc.
+    fn badge(&self, member: &Member) -> Option<Rect> {
+        let (at, color) =
+            (self.project(member.pose.position)?, if member.is_selected { colors::SELECTION } else { member.color });
+        self.painter.circle(at, 8.5, colors::LABEL_BACK, (1.0, color));
+        Some(self.painter.text(at, Align2::CENTER_CENTER, member.icon, theme::SMALL, color))
     }
 
     /// The selected entity's route, with its points numbered.
@@ -61,7 +81,14 @@ impl Viewport {
         }
         if self.layers.intentions {
             canvas.intentions(&cast.shapes);
+            session.shown_query().inspect(|report| canvas.query(report, ui.ctx().pointer_hover_pos()));
         }
+        if let Some((floor, reach)) = self.hovered_floor.zip(self.prodder.noise_reach()) {
+            canvas.line(&circle(floor, reach), (1.4, colors::NOISE));
+        }
+        let fixtures =
+            cast.members.iter().filter(|member| !member.is_figure && self.shows_height(member.pose.position.y));
+        fixtures.for_each(|member| _ = canvas.badge(member));
         if session.play.is_none() {
             canvas.route(session);
         }
@@ -70,27 +97,27 @@ impl Viewport {
         let mut labelled: Vec<_> = cast
             .members
             .iter()
+            .filter(|member| member.is_figure || member.is_selected)
             .filter_map(|member| Some((member, member.activity.as_ref()?, canvas.project(member.top())?)))
             .collect();
         // In a crowd, labels would hide the agents.
         let is_crowd = labelled.len() > MOST_LABELS;
         labelled.retain(|(member, ..)| member.is_selected || !is_crowd);
-        labelled.sort_by(|a, b| b.2.y.total_cmp(&a.2.y));
+        labelled.sort_by_key(|(member, ..)| !member.is_selected);
         // A label keeps clear of the heads of others too.
         taken.extend(labelled.iter().map(|(.., top)| Rect::from_min_size(*top - vec2(5.0, 2.0), vec2(10.0, 14.0))));
-        for (member, activity, _) in labelled {
-            if member.is_selected {
+        for (member, activity, top) in labelled {
+            if member.is_selected && member.is_figure {
                 canvas.line(&circle(member.pose.position, member.radius * 1.7), (2.0, colors::SELECTION));
             }
             let text = if activity.is_empty() { member.name.clone() } else { format!("{} · {activity}", member.name) };
-            let color = if member.is_selected { colors::SELECTION } else { colors::LABEL };
-            canvas.label_over(member.top(), text, color, &mut taken);
+            if member.is_selected {
+                canvas.label_over(member.top(), text, colors::SELECTION, &mut taken);
+            } else {
+                canvas.label_beside(top, text, colors::LABEL, &mut taken);
+            }
         }
-        let color = if self.placing.is_some() || self.probe.is_some() {
-            colors::SELECTION
-        } else {
-            colors::LABEL.gamma_multiply(0.75)
-        };
+        let color = if self.is_aiming() { colors::SELECTION } else { colors::LABEL.gamma_multiply(0.75) };
         canvas.label(
             rect.left_bottom() + vec2(8.0, -8.0),
             Align2::LEFT_BOTTOM,
@@ -102,8 +129,8 @@ impl Viewport {
 
     /// What can be done here just now.
     fn advice(&self, session: &Session) -> &'static str {
-        if let Some(probe) = &self.probe {
-            return probe.advice();
+        if let Some(advice) = self.probe.as_ref().map(|probe| probe.advice()).or(self.prodder.advice()) {
+            return advice;
         }
         match (self.placing, &session.play, session.level()) {
             (Some(Placeable::Link(None)), ..) => "Click where the link starts. Esc cancels.",

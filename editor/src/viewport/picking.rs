@@ -37,9 +37,8 @@ impl Viewport {
         self.camera.project(point, rect).is_some_and(|shown| shown.distance(at) <= REACH)
     }
 
-    /// The agent or waypoint under a point of the screen.
-    pub(super) fn marker_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Selection> {
-        let (_, level) = session.level()?;
+    /// The name of the entity under a point of the screen, whether the level has it or it was spawned.
+    pub(super) fn member_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<String> {
         let cast = Cast::of(session);
         let distances = cast.members.iter().filter_map(|member| {
             let (feet, top) =
@@ -49,10 +48,13 @@ impl Viewport {
                 member.radius / (self.camera.depth(member.pose.position) * super::Camera::metres_per_point(rect));
             Some((distance_to_segment(at, feet, top), member)).filter(|(distance, _)| *distance <= width.max(REACH))
         });
-        let agent = distances.min_by(|a, b| a.0.total_cmp(&b.0));
-        let agent = agent
-            .and_then(|(_, member)| level.entities.iter().position(|entity| entity.name == member.name))
-            .map(Selection::Entity);
+        distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, member)| member.name.clone())
+    }
+
+    /// The level's entity or waypoint under a point of the screen.
+    pub(super) fn marker_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Selection> {
+        let ((_, level), name) = (session.level()?, self.member_at(at, rect, session));
+        let agent = level.entities.iter().position(|entity| Some(&entity.name) == name.as_ref()).map(Selection::Entity);
         agent.or_else(|| {
             let owner = session.selection.entity().filter(|_| session.play.is_none())?;
             let index = level

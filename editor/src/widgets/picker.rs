@@ -27,6 +27,18 @@ pub struct Item<T> {
 }
 
 impl<T> Item<T> {
+    /// One for each variant of an enum, as it starts out. The present variant keeps its values.
+    pub fn variants<'a>(present: &T, fresh: impl IntoIterator<Item = (T, &'a str)>) -> Vec<Self>
+    where
+        T: Clone,
+    {
+        let item = |(variant, label)| {
+            let is_present = std::mem::discriminant(&variant) == std::mem::discriminant(present);
+            Self::new(if is_present { present.clone() } else { variant }, label)
+        };
+        fresh.into_iter().map(item).collect()
+    }
+
     pub fn new(value: T, label: impl ToString) -> Self {
         Self {
             value,

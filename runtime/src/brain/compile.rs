@@ -22,6 +22,8 @@ pub(crate) enum Definition<'a> {
     Machine(&'a Machine),
     Behavior(&'a Behavior),
     Archetype(&'a Archetype),
+    /// A query or a prefab, which nodes name but do not run.
+    Data,
     /// A file that others may name, but that is no logic or could not be read.
     Nothing,
 }
@@ -59,7 +61,7 @@ impl<'a> TreeSource<'a> {
             return None;
         }
         let (id, identity) = (LogicId(index as u32), crate::hash::of(&(path, format!("{:?}", self.place))));
-        let sources = Sources { is_subtree: self.is_subtree, ..sources };
+        let sources = Sources { is_subtree: self.is_subtree, is_task_list: self.place.is_some(), ..sources };
         let compile = |compiler: &mut Compiler| TreeProgram::compile(id, identity, &self.tree, &sources, compiler);
         Some(Program::Tree(match &self.place {
             Some(place) => compiler.pinned(place, compile),
@@ -99,7 +101,7 @@ impl<H: Host> Library<H> {
         let mut trees: BTreeMap<usize, TreeSource> = files
             .map(|(index, tree)| (index, TreeSource::new(Cow::Borrowed(tree), None, subtrees.contains(&index))))
             .collect();
-        let alone = || Sources { registry, subtrees: None, is_subtree: false };
+        let alone = || Sources { registry, subtrees: None, is_subtree: false, is_task_list: false };
 
         // Archetypes hold their behaviours, so they go last.
         let mut order: Vec<_> = definitions.iter().enumerate().collect();
@@ -114,6 +116,7 @@ impl<H: Host> Library<H> {
                 Definition::Archetype(own) => {
                     Some(Program::Archetype(library.compile_archetype(own, definitions, compiler).into()))
                 }
+                Definition::Data => Some(Program::Data),
                 Definition::Nothing => None,
             });
         }
@@ -168,7 +171,12 @@ impl<H: Host> Library<H> {
             let Some(source) = trees.get_mut(&index).filter(|_| !references.is_empty()) else { continue };
             source.nodes += added;
 
-            let known = (compiler.problems.len(), compiler.reads.len(), compiler.script_calls.len());
+            let known = (
+                compiler.problems.len(),
+                compiler.reads.len(),
+                compiler.script_calls.len(),
+                compiler.route_walks.len(),
+            );
             self.fill(index, compiler, |library, compiler| {
                 let find = |path: &AssetPath| {
                     library.find(path).and_then(|id| Some((id, &*trees.get(&(id.0 as usize))?.tree)))
@@ -176,7 +184,7 @@ impl<H: Host> Library<H> {
                 trees[&index].compile(
                     index,
                     &path,
-                    Sources { registry, subtrees: Some(&find), is_subtree: false },
+                    Sources { registry, subtrees: Some(&find), is_subtree: false, is_task_list: false },
                     compiler,
                 )
             });
@@ -186,6 +194,7 @@ impl<H: Host> Library<H> {
             compiler.problems.extend(new);
             compiler.reads.truncate(known.1);
             compiler.script_calls.truncate(known.2);
+            compiler.route_walks.truncate(known.3);
             let entry = &mut self.entries[index];
             (entry.references, entry.height) = (references, entry.height.filter(|_| entry.program.is_some()));
         }

@@ -31,11 +31,20 @@ impl Run {
                 Program::Tree(tree) => RunState::Tree(tree.new_state()),
                 Program::Machine(_) => RunState::Machine(MachineState::default()),
                 Program::Archetype(archetype) => RunState::Archetype(archetype.new_state()),
-                Program::Behavior(_) => return None,
+                Program::Behavior(_) | Program::Data => return None,
             };
             Some(Self { logic, state })
         };
-        Some(library.reachable_from(root, false).into_iter().filter_map(run).collect())
+        // An archetype that is only extended has given its behaviours to the one that runs.
+        let under = library.reachable_from(root, false);
+        let is_archetype = |id: LogicId| matches!(library.program(id), Some(Program::Archetype(_)));
+        let runs = |id: &LogicId| {
+            let is_body_of = |user: &LogicId| {
+                !is_archetype(*user) && library.entries[user.0 as usize].references.iter().any(|it| it.0 == *id)
+            };
+            *id == root || !is_archetype(*id) || under.iter().any(is_body_of)
+        };
+        Some(under.iter().copied().filter(runs).filter_map(run).collect())
     }
 }
 

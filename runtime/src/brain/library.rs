@@ -13,6 +13,7 @@ pub(super) enum Program<H: Host> {
     Machine(MachineProgram),
     Behavior(Arc<BehaviorProgram<H>>),
     Archetype(Box<ArchetypeProgram<H>>),
+    Data,
 }
 
 pub(super) struct Entry<H: Host> {
@@ -101,7 +102,7 @@ impl<H: Host> Library<H> {
             Some(Program::Tree(tree)) => tree.shape,
             Some(Program::Machine(machine)) => machine.shape,
             Some(Program::Archetype(archetype)) => archetype.shape,
-            Some(Program::Behavior(_)) | None => 0,
+            Some(Program::Behavior(_) | Program::Data) | None => 0,
         }
     }
 }

@@ -24,15 +24,17 @@
 
 mod compile;
 mod dispatch;
+mod errand;
 mod library;
 mod report;
 
 use crate::logic::{
-    AssetPath, Blackboard, Children, Clock, Context, EventId, Forced, Host, Key, Signal, Status, Thought,
+    AssetPath, Blackboard, Children, Clock, Context, EntityId, EventId, Forced, Host, Key, Signal, Status, Thought,
 };
 use crate::math::Random;
 pub(crate) use compile::Definition;
 use dispatch::{Run, RunState, Runner};
+pub(crate) use errand::Errand;
 pub use library::Library;
 use library::Program;
 pub use report::{ArchetypeReport, BehaviorReport, BrainReport, MachineReport, NodeChange, TreeReport};
@@ -133,6 +135,16 @@ impl Brain {
             }
             _ => false,
         })
+    }
+
+    /// Drops all that it holds of an entity which has left the world.
+    pub(crate) fn forget(&mut self, entity: EntityId) {
+        self.blackboard.forget(entity);
+        for run in &mut self.runs {
+            if let RunState::Archetype(state) = &mut run.state {
+                state.forget(entity);
+            }
+        }
     }
 
     pub(crate) fn parts_for_script(&mut self) -> (&mut Blackboard, &mut Random) {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::dispatch::RunState;
 use super::library::Program;
 use super::{Brain, Library};
-use crate::logic::{AssetPath, Ending, EntityId, Host, Names};
-use crate::tree::NodeId;
+use crate::logic::{AssetPath, Ending, EntityId, Host, LogicId, Names};
+use crate::tree::{NodeId, TreeState};
 
 /// What a brain is doing, at every level.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -110,6 +110,20 @@ impl BrainReport {
     }
 }
 
+impl<H: Host> Library<H> {
+    /// One for a tree, and one for each of its subtrees.
+    pub(super) fn tree_reports(&self, logic: LogicId, state: &TreeState) -> Vec<TreeReport> {
+        let Some(Program::Tree(tree)) = self.program(logic) else { return Vec::new() };
+        let (running, mut trees) = (tree.running_nodes(state), self.reachable_from(logic, true));
+        trees.retain(|&id| matches!(self.program(id), Some(Program::Tree(_))));
+        let report = |subtree| {
+            let own = running.iter().filter(|(origin, _)| origin.tree == subtree).map(|(origin, _)| origin.id);
+            TreeReport { asset: self.path(subtree).clone(), running: own.collect() }
+        };
+        trees.into_iter().map(report).collect()
+    }
+}
+
 impl Brain {
     /// What it is doing.
     pub fn report<H: Host>(&self, library: &Library<H>) -> BrainReport {
@@ -121,14 +135,7 @@ impl Brain {
         for run in &self.runs {
             let asset = library.path(run.logic).clone();
             match (library.program(run.logic), &run.state) {
-                (Some(Program::Tree(tree)), RunState::Tree(state)) => {
-                    let running = tree.running_nodes(state);
-                    for subtree in library.reachable_from(run.logic, true) {
-                        let own =
-                            running.iter().filter(|(origin, _)| origin.tree == subtree).map(|(origin, _)| origin.id);
-                        report.trees.push(TreeReport { asset: library.path(subtree).clone(), running: own.collect() });
-                    }
-                }
+                (_, RunState::Tree(state)) => report.trees.extend(library.tree_reports(run.logic, state)),
                 (Some(Program::Machine(machine)), RunState::Machine(state)) => {
                     let (entered_at, last_transition) = (state.entered_at, state.last_transition);
                     let active = machine.active(state).cloned();

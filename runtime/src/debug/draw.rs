@@ -6,7 +6,13 @@ use serde::{Deserialize, Serialize};
 use crate::math::Pose;
 use crate::nav::RayCaster;
 use crate::perception::Sight;
+use crate::places::{CoverHeight, CoverPoint, SmartObject};
+use crate::spawn::Spawner;
+use crate::tactics::RingSlot;
 use crate::world::{EntityRef, World};
+
+/// No more cover points than this are drawn.
+const MAX_COVER: usize = 4000;
 
 /// What a shape means. Whoever draws it picks the colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +28,24 @@ pub enum Ink {
     Alert,
     /// Where a target that is out of sight was last sensed.
     Memory,
+    /// The view cone of an agent that suspects someone, and where it glimpsed that one or has to investigate.
+    Suspicion,
+    /// How far an agent hears.
+    Hearing,
+    /// A noise, spreading out to its reach.
+    Noise,
+    /// From an attacker to its victim.
+    Damage,
+    /// A cover point, a smart object's slot or a ring slot.
+    Place,
+    /// One of those that is held, and the line to it from its holder.
+    Claim,
+    /// From an agent to whom its aggro is focused on.
+    Aggro,
+    /// Where a spawner's spawns appear.
+    Spawner,
+    /// Where a spawner needs someone to be, or beyond which brains think less.
+    Reach,
 }
 
 /// One thing to draw, in world space.
@@ -33,6 +57,8 @@ pub enum Shape {
     Fan(Vec<Vec3>),
     /// A mark on the floor.
     Marker(Vec3),
+    /// A level circle, by its centre and its radius.
+    Circle(Vec3, f32),
 }
 
 /// Something that shapes can be drawn on: the editor's viewport, or a game's own debug renderer.
@@ -58,16 +84,80 @@ pub fn draw_sight(pose: &Pose, sight: &Sight, rays: &RayCaster, ink: Ink, canvas
     canvas.draw(Shape::Fan(std::iter::once(pose.position).chain(rim).collect()), ink);
 }
 
+/// Draws a cover point as a bracket toward what gives the cover, which is doubled for high cover.
+pub fn draw_cover(point: &CoverPoint, ink: Ink, canvas: &mut impl Draw) {
+    let (ahead, side) = (point.facing, point.facing.cross(Vec3::Y) * 0.35);
+    for depth in [0.3, 0.12].into_iter().take(if point.height == CoverHeight::High { 2 } else { 1 }) {
+        let front = point.position + ahead * depth;
+        canvas.draw(Shape::Line(vec![front - side - ahead * 0.25, front, front + side - ahead * 0.25]), ink);
+    }
+}
+
+/// Draws each slot of a smart object, with the way that it faces.
+pub fn draw_slots(object: &SmartObject, pose: &Pose, canvas: &mut impl Draw) {
+    for slot in object.slots.iter().map(|slot| slot.pose(pose)) {
+        canvas.draw(Shape::Circle(slot.position, 0.3), Ink::Place);
+        canvas.draw(Shape::Line(vec![slot.position, slot.position + slot.forward() * 0.55]), Ink::Place);
+    }
+}
+
+/// Draws where a spawner's spawns appear, and with `in_full` how near it needs someone to be.
+pub fn draw_spawner(spawner: &Spawner, position: Vec3, in_full: bool, canvas: &mut impl Draw) {
+    canvas.draw(Shape::Circle(position, spawner.radius), Ink::Spawner);
+    if let Some(needs) = spawner.needs.as_ref().filter(|_| in_full) {
+        canvas.draw(Shape::Circle(position, needs.within), Ink::Reach);
+    }
+}
+
 impl World {
-    /// Draws one agent's path and velocity, its view cone, and where it remembers targets to be.
+    /// Draws the cover points, the slots of smart objects and of rings, the spawners, and where brains think less.
+    pub fn draw_places(&self, canvas: &mut impl Draw) {
+        self.cover_points().take(MAX_COVER).for_each(|(_, point)| draw_cover(&point, Ink::Place, canvas));
+        for entity in self.entities() {
+            entity.smart_object().inspect(|object| draw_slots(object, &entity.feet(), canvas));
+            entity.spawner().inspect(|run| draw_spawner(run.settings(), entity.feet().position, false, canvas));
+        }
+        for (target, ring) in self.rings() {
+            let Some(centre) = self.entity(target).map(|target| target.feet().position) else { continue };
+            let is_in_use = |radius: f32| ring.holders().any(|(_, held)| held.radius == radius);
+            let is_free = |slot: &RingSlot| {
+                ring.holders().all(|(_, held)| (held.radius, held.bearing) != (slot.radius, slot.bearing))
+            };
+            let slots = ring.slots().filter(|slot| is_in_use(slot.radius) && is_free(slot));
+            slots.for_each(|slot| canvas.draw(Shape::Marker(slot.position(centre)), Ink::Place));
+        }
+        let limits = [self.level_of_detail().far_distance, self.level_of_detail().sleep_distance];
+        for (viewer, limit) in self.viewer().into_iter().cycle().zip(limits).filter(|(_, limit)| *limit > 0.0) {
+            canvas.draw(Shape::Circle(viewer, limit), Ink::Reach);
+        }
+    }
+
+    /// Draws an agent's view cone, the range of its hearing, and whom its aggro is focused on.
+    pub fn draw_senses(&self, agent: EntityRef, canvas: &mut impl Draw) {
+        let pose = agent.feet();
+        if let Some((sight, awareness)) = agent.sight().zip(agent.awareness()) {
+            let calm = if awareness.suspect().is_some() { Ink::Suspicion } else { Ink::Sight };
+            let ink = if awareness.targets().iter().any(|target| target.visible) { Ink::Alert } else { calm };
+            draw_sight(&pose, sight, self.stage().rays(), ink, canvas);
+        }
+        agent.hearing().inspect(|hearing| canvas.draw(Shape::Circle(pose.position, hearing.range), Ink::Hearing));
+        if let Some(foe) = agent.aggro().and_then(|table| self.entity(table.focus()?)) {
+            canvas.draw(Shape::Line(vec![pose.position + Vec3::Y, foe.feet().position + Vec3::Y]), Ink::Aggro);
+        }
+    }
+
+    /// Draws an agent's path and velocity, where it believes others to be, and what it holds.
     pub fn draw_agent(&self, agent: EntityRef, canvas: &mut impl Draw) {
         let pose = agent.feet();
-        if let Some((sight, awareness)) = agent.perception() {
-            let sees_any = awareness.targets().iter().any(|target| target.visible);
-            draw_sight(&pose, sight, self.stage().rays(), if sees_any { Ink::Alert } else { Ink::Sight }, canvas);
-            for unseen in awareness.targets().iter().filter(|target| !target.visible) {
-                canvas.draw(Shape::Marker(unseen.position), Ink::Memory);
-            }
+        for unseen in agent.awareness().iter().flat_map(|it| it.targets()).filter(|target| !target.visible) {
+            canvas.draw(Shape::Marker(unseen.position), Ink::Memory);
+        }
+        let suspected =
+            agent.awareness().iter().flat_map(|it| it.suspicions()).map(|it| it.position).collect::<Vec<_>>();
+        suspected.into_iter().chain(agent.alert()).for_each(|at| canvas.draw(Shape::Marker(at), Ink::Suspicion));
+        for at in agent.claims().filter_map(|(_, position)| position) {
+            canvas.draw(Shape::Circle(at, 0.6), Ink::Claim);
+            canvas.draw(Shape::Line(vec![pose.position, at]), Ink::Claim);
         }
         if let Some(corners) = agent.nav().map(|nav| nav.remaining_corners())
             && let Some(end) = corners.clone().last()

@@ -4,10 +4,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::logic::{Ending, EntityId, Signal};
+use crate::logic::{Ending, EntityId, Signal, words};
 use crate::nav::{Crossing, NavEvent};
+use crate::perception::Footsteps;
 use crate::project::Finding;
 use crate::sim::{EventKind, RequestKind};
+use crate::tactics::TrackerState;
 use crate::world::World;
 
 /// The kind of a [`TraceLine`].
@@ -25,6 +27,20 @@ pub enum TraceEvent {
     TargetPerceived,
     /// The named target was forgotten.
     TargetLost,
+    /// It heard a noise of the named kind, which may be empty.
+    NoiseHeard,
+    /// It was hurt. The name is the attacker, or empty.
+    Damaged,
+    /// Its lost-target tracker changed to the named state.
+    Tracker,
+    /// It is a spawner, and made the named entity.
+    Spawned,
+    /// It is a spawner, and its last spawn is gone.
+    SpawnerFinished,
+    /// It left the world.
+    Despawned,
+    /// It is a tension director, and moved to the named phase.
+    Tension,
     /// It arrived.
     DestinationReached,
     /// It found no way to its goal.
@@ -63,6 +79,14 @@ pub struct TraceLine {
     pub name: String,
 }
 
+impl TraceLine {
+    /// Whether it happens too often to be worth a line in a log: an arrival, or a footstep that was heard.
+    pub fn is_routine(&self) -> bool {
+        self.event == TraceEvent::DestinationReached
+            || (self.event == TraceEvent::NoiseHeard && self.name == Footsteps::KIND)
+    }
+}
+
 /// What the agent did, without its name or the time: "enters Chase".
 impl fmt::Display for TraceLine {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -73,6 +97,15 @@ impl fmt::Display for TraceLine {
             TraceEvent::BehaviorFailed => write!(f, "fails at {name}"),
             TraceEvent::TargetPerceived => write!(f, "notices {name}"),
             TraceEvent::TargetLost => write!(f, "loses {name}"),
+            TraceEvent::NoiseHeard => write!(f, "hears {}", if name.is_empty() { "a noise" } else { name }),
+            TraceEvent::Damaged if name.is_empty() => f.write_str("is hurt"),
+            TraceEvent::Damaged => write!(f, "is hurt by {name}"),
+            TraceEvent::Tracker if name == TrackerState::GaveUp.name() => f.write_str("gives up"),
+            TraceEvent::Tracker => write!(f, "is {}", name.to_lowercase()),
+            TraceEvent::Spawned => write!(f, "spawns {name}"),
+            TraceEvent::SpawnerFinished => f.write_str("has finished spawning"),
+            TraceEvent::Despawned => f.write_str("leaves the world"),
+            TraceEvent::Tension => write!(f, "moves to {}", words(name)),
             TraceEvent::DestinationReached => f.write_str("arrives"),
             TraceEvent::PathFailed => f.write_str("finds no way to its goal"),
             TraceEvent::LinkEntered => write!(f, "takes {name}"),
@@ -92,7 +125,7 @@ impl World {
     /// The events of the last step that are worth a line.
     pub fn trace(&self) -> impl Iterator<Item = TraceLine> + '_ {
         let name_of =
-            |id: EntityId| self.entity(id).map_or("someone who has left".to_owned(), |e| e.name().to_string());
+            |id: EntityId| self.name_of(id).map_or("someone who has left".to_owned(), |name| name.to_string());
         let link_name = |agent: EntityId, crossing: &Crossing| {
             let profile = self.entity(agent).and_then(|agent| agent.nav()?.settings.profile.as_deref());
             let link = self.stage().mesh(profile).and_then(|mesh| mesh.link(crossing.link));
@@ -116,6 +149,15 @@ impl World {
                 }
                 EventKind::TargetPerceived(target) => (TraceEvent::TargetPerceived, name_of(*target)),
                 EventKind::TargetLost(target) => (TraceEvent::TargetLost, name_of(*target)),
+                EventKind::NoiseHeard(noise) => {
+                    (TraceEvent::NoiseHeard, noise.kind.as_deref().unwrap_or_default().to_owned())
+                }
+                EventKind::Damaged { attacker, .. } => (TraceEvent::Damaged, attacker.map(name_of).unwrap_or_default()),
+                EventKind::TrackerChanged(state) => (TraceEvent::Tracker, state.name().to_owned()),
+                EventKind::SpawnerSpawned(spawn) => (TraceEvent::Spawned, name_of(*spawn)),
+                EventKind::SpawnerFinished => (TraceEvent::SpawnerFinished, String::new()),
+                EventKind::Despawned => (TraceEvent::Despawned, String::new()),
+                EventKind::TensionChanged(phase) => (TraceEvent::Tension, phase.name().to_owned()),
                 EventKind::Nav(NavEvent::DestinationReached) => (TraceEvent::DestinationReached, String::new()),
                 EventKind::Nav(NavEvent::PathFailed) => (TraceEvent::PathFailed, String::new()),
                 EventKind::Nav(NavEvent::LinkEntered(crossing)) => {

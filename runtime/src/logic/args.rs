@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Arg, Blackboard, Call, Compiler, Declaration, FromValue, Key, Param, ParamKind, Value, ValueType};
-use super::{AssetPath, Context, EventId, Host, Role, StandIn};
+use super::{AssetPath, Context, EventId, Host, Role, Scope, StandIn};
 use super::{did_you_mean, words};
 
 /// A parameter that is either a literal or bound to a key.
@@ -81,6 +81,8 @@ pub struct Args<'a> {
     resolved: Vec<Resolved>,
     /// Tells this node from all others, and is the same after a reload.
     pub(crate) identity: u64,
+    /// The branch that a claim of this node lasts for.
+    pub(crate) scope: Scope,
 }
 
 impl<'a> Args<'a> {
@@ -116,6 +118,11 @@ impl<'a> Args<'a> {
     pub fn fixed<T: FromValue>(&self, name: &str) -> Option<T> {
         let Resolved { key, literal, .. } = self.find(name);
         literal.as_ref().filter(|_| key.is_none()).and_then(T::from_value)
+    }
+
+    /// The asset in an asset parameter.
+    pub fn asset(&self, name: &str) -> AssetPath {
+        AssetPath::new(&self.fixed::<Arc<str>>(name).unwrap_or_default())
     }
 
     pub(crate) fn declaration(&self) -> &Declaration {
@@ -168,7 +175,12 @@ impl<'a> Args<'a> {
         {
             compiler.calls_script(&declaration.title(), function);
         }
-        (compiler.error_count() == errors_before).then_some(Self { declaration, resolved, identity: 0 })
+        (compiler.error_count() == errors_before).then_some(Self {
+            declaration,
+            resolved,
+            identity: 0,
+            scope: Scope::default(),
+        })
     }
 }
 

@@ -18,6 +18,10 @@ pub enum AssetKind {
     Behavior,
     /// A set of utility behaviours.
     Archetype,
+    /// An environment query.
+    Query,
+    /// A saved set of an entity's parts.
+    Prefab,
     /// A Rhai script.
     Script,
     /// The declarations of a game's own kinds of node.
@@ -28,8 +32,17 @@ pub enum AssetKind {
 
 impl AssetKind {
     /// The kinds that a project can hold any number of.
-    pub const CREATABLE: [Self; 7] =
-        [Self::Level, Self::Tree, Self::Machine, Self::Behavior, Self::Archetype, Self::Script, Self::Kinds];
+    pub const CREATABLE: [Self; 9] = [
+        Self::Level,
+        Self::Tree,
+        Self::Machine,
+        Self::Behavior,
+        Self::Archetype,
+        Self::Query,
+        Self::Prefab,
+        Self::Script,
+        Self::Kinds,
+    ];
     /// The kinds that a brain or a state can run.
     pub const RUNNABLE: [Self; 3] = [Self::Tree, Self::Machine, Self::Archetype];
 
@@ -41,6 +54,8 @@ impl AssetKind {
             Self::Machine => ".machine.ron",
             Self::Behavior => ".behavior.ron",
             Self::Archetype => ".archetype.ron",
+            Self::Query => ".query.ron",
+            Self::Prefab => ".prefab.ron",
             Self::Script => ".rhai",
             Self::Kinds => ".kinds.ron",
             Self::Settings => "prowl.ron",
@@ -63,6 +78,8 @@ impl fmt::Display for AssetKind {
             Self::Machine => "state machine",
             Self::Behavior => "utility behaviour",
             Self::Archetype => "archetype",
+            Self::Query => "environment query",
+            Self::Prefab => "prefab",
             Self::Script => "script",
             Self::Kinds => "list of game nodes",
             Self::Settings => "project settings",

@@ -32,6 +32,24 @@ impl Blackboard {
         true
     }
 
+    /// Writes text, and allocates only if it is new.
+    pub(crate) fn set_text(&mut self, key: Key, text: &str) {
+        if !matches!(self.value(key), Some(Value::Text(held)) if **held == *text) {
+            self.set(key, text);
+        }
+    }
+
+    /// Writes a key, or with `None` unsets it. Whether it now holds that value.
+    pub fn put(&mut self, key: Key, value: Option<impl Into<Value>>) -> bool {
+        match value {
+            Some(value) => self.set(key, value),
+            None => {
+                self.remove(key);
+                false
+            }
+        }
+    }
+
     /// A key's value, whatever its type.
     #[inline]
     pub fn value(&self, key: Key) -> Option<&Value> {

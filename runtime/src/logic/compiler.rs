@@ -74,6 +74,8 @@ pub(crate) struct Compiler {
     pub awaited_events: Vec<Use>,
     pub fired_events: BTreeSet<String>,
     pub script_calls: Vec<Use>,
+    /// The nodes that walk their agent's route.
+    pub route_walks: Vec<Use>,
     /// The lists of tasks that states and behaviours hold. They take the handles that follow the assets' own.
     pub task_lists: Vec<(AssetPath, Place, Vec<Call>)>,
     /// Inside a subtree: the caller's name for each of its mapped keys, and whether that has been used.
@@ -143,6 +145,10 @@ impl Compiler {
 
     pub fn calls_script(&mut self, user: &str, function: &str) {
         self.script_calls.push(self.use_here(user, function));
+    }
+
+    pub fn walks_route(&mut self, user: &str) {
+        self.route_walks.push(self.use_here(user, ""));
     }
 
     /// The handle of logic that runs these tasks in order.

@@ -89,6 +89,20 @@ impl Clock {
     }
 }
 
+/// How an agent came to know where a target is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Sense {
+    /// It saw it.
+    Sight,
+    /// It heard it.
+    Hearing,
+    /// It was hurt by it.
+    Damage,
+    /// One of its squad saw it.
+    Squad,
+}
+
 /// Someone whom an agent senses or remembers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -101,6 +115,8 @@ pub struct Target {
     pub visible: bool,
     /// The tick on which it was last sensed.
     pub sensed_at: u64,
+    /// How.
+    pub sense: Sense,
     /// Metres from the agent to `position`.
     pub distance: f32,
     /// Degrees between the agent's facing and `position`, 0 to 180.
@@ -112,9 +128,14 @@ pub struct Target {
 impl Target {
     /// A target that is in sight, with its distance and angle still to be filled in.
     pub fn seen(entity: EntityId, position: Vec3, tick: u64) -> Self {
-        Self { entity, position, visible: true, sensed_at: tick, distance: 0.0, angle: 0.0, confidence: 1.0 }
+        let (distance, angle) = (0.0, 0.0);
+        Self { entity, position, visible: true, sensed_at: tick, sense: Sense::Sight, distance, angle, confidence: 1.0 }
     }
 }
+
+/// Names a branch, a state or a behaviour, for as long as which a claim lasts. The default is none of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scope(pub(crate) u64);
 
 /// What logic runs inside: Prowl's world, or a game's own. `()` is a host with nothing to offer.
 pub trait Host: Sized + 'static {
@@ -123,6 +144,9 @@ pub trait Host: Sized + 'static {
 
     /// Called when a state machine changes state.
     fn stop_moving(_agent: &mut Self::Agent<'_>) {}
+
+    /// Called when a branch, state or behaviour in which something may have been claimed is left.
+    fn leave_scope(_agent: &mut Self::Agent<'_>, _scope: Scope) {}
 
     /// Those whom utility behaviours are scored against.
     fn targets<'b>(_agent: &'b Self::Agent<'_>) -> &'b [Target] {
@@ -158,6 +182,8 @@ pub struct ScriptCall<'a> {
     pub is_condition: bool,
     /// For a function that stands in for one of the game's nodes: that node's parameters.
     pub params: Option<&'a [(Arc<str>, Value)]>,
+    /// What it claims lasts until this is left.
+    pub scope: Scope,
 }
 
 impl Host for () {

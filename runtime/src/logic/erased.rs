@@ -62,6 +62,7 @@ impl<H: Host, T: Composite<H>> ErasedComposite<H> for Steering<T> {
 pub(super) struct Serving<T> {
     pub task: T,
     pub interval: Bound<f32>,
+    pub waits: bool,
 }
 
 const DUE_SIZE: usize = size_of::<u64>();
@@ -75,9 +76,13 @@ impl<H: Host, T: Task<H>> ErasedComposite<H> for Serving<T> {
         let (due, own) = bytes.split_at_mut(DUE_SIZE);
         if !resume || cx.clock.tick >= pod_read_unaligned(due) {
             let mut state = if resume { pod_read_unaligned(own) } else { self.task.enter(cx) };
-            self.task.tick(&mut state, cx);
+            let is_waiting = self.task.tick(&mut state, cx) == Status::Running && self.waits;
             own.copy_from_slice(bytes_of(&state));
-            due.copy_from_slice(bytes_of(&cx.clock.after(self.interval.get(cx.blackboard))));
+            let interval = if is_waiting { 0.0 } else { self.interval.get(cx.blackboard) };
+            due.copy_from_slice(bytes_of(&cx.clock.after(interval)));
+            if is_waiting && children.last(0).is_none() {
+                return Status::Running;
+            }
         }
         children.tick(0, cx)
     }

@@ -28,7 +28,9 @@ pub use composite::{Branches, Composite};
 pub(crate) use condition::Test;
 pub use condition::{Comparison, Condition};
 pub(crate) use contract::{Children, Forced, LogicId, NodeTrace, Thought};
-pub use contract::{Clock, Context, Ending, Host, InputContext, ScriptCall, Signal, Status, Target, Task};
+pub use contract::{
+    Clock, Context, Ending, Host, InputContext, Scope, ScriptCall, Sense, Signal, Status, Target, Task,
+};
 pub use declaration::{Declaration, GAME_NAMESPACE, Kinds, Role, StandIn, words};
 pub(crate) use erased::{ErasedComposite, ErasedTask};
 pub(crate) use names::Interner;

@@ -22,6 +22,8 @@ sparse_struct! {
         pub description: String = String::new(),
         /// The game writes it, so no logic has to.
         pub from_game: bool = false,
+        /// It is on the squad's blackboard: what one member writes to it, all read from the next tick.
+        pub squad: bool = false,
     }
 }
 
@@ -72,6 +74,9 @@ built_in_keys! {
     TARGET_DISTANCE "target_distance" Float "Metres to where the target was last sensed. Huge with no target."
     TARGET_CONFIDENCE "target_confidence" Float "1 while the target is sensed, falling to 0 as it is forgotten."
     TARGET_AGE "target_age" Float "Seconds since the target was sensed. Huge with no target."
+    TARGET_AWARENESS "target_awareness" Float "From 0 to 1 as it grows suspicious of someone. 1 with a target."
+    HEARD_NOISE "heard_noise" Bool "True for a while after it hears a noise."
+    NOISE_POSITION "noise_position" Vec3 "Where that noise was."
     BEHAVIOR_DONE "behavior_done" Bool "Set it to end the running utility behaviour."
     BEHAVIOR_FAILED "behavior_failed" Bool "Set it to end the running utility behaviour as a failure."
     BEHAVIOR_LOCK "behavior_lock" Bool "While it is set, no other utility behaviour can take over."

@@ -53,6 +53,10 @@ pub(crate) struct Entry<H: Host> {
     pub foresee: fn(&Args, Outcomes) -> Outcomes,
     /// For a condition that is dear: the key parameter that must change before it is watched afresh.
     pub depends_on: Option<&'static str>,
+    /// It may claim something, which must end with the branch that it is in.
+    pub claims: bool,
+    /// Reports what is wrong with its parameters together, and what it needs of its agent.
+    pub check: fn(&Args, &mut Compiler),
     /// As the game declared it. `None` for a built-in kind.
     declared: Option<Declaration>,
 }
@@ -130,7 +134,19 @@ impl<H: Host> Registry<H> {
         declaration: Declaration,
         build: impl Fn(&Args) -> T + Send + Sync + 'static,
     ) {
-        let build = move |args: &Args| Box::new(Serving { task: build(args), interval: args.bound("interval") }) as _;
+        self.add_any_service(declaration, false, build);
+    }
+
+    /// With `waits`, a task that gives Running has asked for something: it is ticked on every think until it has its
+    /// answer, and the child is not entered before the first.
+    pub(crate) fn add_any_service<T: Task<H>>(
+        &mut self,
+        declaration: Declaration,
+        waits: bool,
+        build: impl Fn(&Args) -> T + Send + Sync + 'static,
+    ) {
+        let build =
+            move |args: &Args| Box::new(Serving { task: build(args), interval: args.bound("interval"), waits }) as _;
         self.add(declaration, Role::Service, Builder::Composite(Box::new(build)));
     }
 
@@ -177,6 +193,8 @@ impl<H: Host> Registry<H> {
             builder,
             foresee,
             depends_on: None,
+            claims: false,
+            check: |_, _| {},
             declared,
         }));
     }

@@ -61,7 +61,10 @@ impl Actor {
                 let params =
                     self.params.iter().filter_map(|(name, value)| Some((name.clone(), value.read(cx.blackboard)?)));
                 let params: Vec<_> = params.collect();
-                H::call_script(cx, ScriptCall { function, is_condition, params: Some(&params) })
+                H::call_script(
+                    cx,
+                    ScriptCall { function, is_condition, params: Some(&params), scope: super::Scope::default() },
+                )
             }
         }
     }

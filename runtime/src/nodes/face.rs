@@ -27,7 +27,7 @@ struct Face {
 }
 
 /// Unsets what a node has set, unless one that took over from it has set that since.
-fn take_back(set: &mut Option<Value>, stamp: u64) {
+pub(super) fn take_back(set: &mut Option<Value>, stamp: u64) {
     set.take_if(|value| value.stamp() == stamp);
 }
 

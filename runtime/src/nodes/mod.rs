@@ -1,8 +1,13 @@
 //! The built-in nodes, and the registries that hold them.
 
+mod aggro;
+mod alert;
+mod claims;
+mod combat;
 mod cooldown;
 mod distance_to_key;
 mod face;
+mod fight_inputs;
 mod flee;
 mod move_to;
 mod order;
@@ -11,13 +16,20 @@ mod parallel;
 mod path_exists;
 mod patrol;
 mod patrol_point;
+mod queries;
 mod ranked;
 mod repeat;
 mod requests;
+mod ring;
 mod script_calls;
 mod signals;
+mod smart_object;
+mod spawning;
+mod tactic;
 mod time_limit;
+mod tracker;
 mod values;
+mod vision;
 mod wait;
 mod wander;
 
@@ -60,6 +72,18 @@ impl Registry<Sim> {
         path_exists::register(&mut registry);
         requests::register(&mut registry);
         distance_to_key::register(&mut registry);
+        vision::register(&mut registry);
+        combat::register(&mut registry);
+        alert::register(&mut registry);
+        tracker::register(&mut registry);
+        aggro::register(&mut registry);
+        tactic::register(&mut registry);
+        ring::register(&mut registry);
+        queries::register(&mut registry);
+        claims::register(&mut registry);
+        smart_object::register(&mut registry);
+        spawning::register(&mut registry);
+        fight_inputs::register(&mut registry);
         registry.is_open_to_game = true;
         registry
     }

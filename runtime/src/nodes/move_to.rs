@@ -6,18 +6,24 @@ use crate::sim::Sim;
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let description = "Walks to a position or an entity. Fails if the key is unset or there is no way there.";
-    let target = Param::key("target", &[ValueType::Entity, ValueType::Vec3], "Where to go. A position is read once.");
+    let target = Param::key(
+        "target",
+        &[ValueType::Entity, ValueType::Vec3],
+        "Where to go. A position is read once, unless it is tracked.",
+    );
     let declaration = Declaration::new("MoveTo", description)
         .listed_under("Movement", "footprints")
-        .summary("Move to {target}, within {within}[, at {pace}]")
+        .summary("Move to {target}, within {within}[, tracking it{track?}][, at {pace}]")
         .param(target.or(Arg::Key("target".to_owned())))
         .param(Param::number("within", 1.0, "m", "How near counts as arriving."))
         .param(Param::flag("follow", true, "Keeps after an entity that moves. Off, it walks to where the entity was."))
+        .param(Param::flag("track", false, "Reads a position again on every think, as for a ring slot that moves."))
         .param(pace_param());
     registry.add_task(declaration, |args| MoveTo {
         target: args.key("target"),
         within: args.bound("within"),
         follow: args.bound("follow"),
+        track: args.bound("track"),
         pace: args.bound("pace"),
     });
 }
@@ -26,6 +32,7 @@ struct MoveTo {
     target: Key,
     within: Bound<f32>,
     follow: Bound<bool>,
+    track: Bound<bool>,
     pace: Bound<f32>,
 }
 
@@ -40,7 +47,9 @@ impl Task<Sim> for MoveTo {
     type State = Trip;
 
     fn enter(&self, cx: &mut Context<Sim>) -> Trip {
-        let is_following = self.follow.get(cx.blackboard) && cx.blackboard.get::<EntityId>(self.target).is_some();
+        let is_following =
+            if cx.blackboard.get::<EntityId>(self.target).is_some() { &self.follow } else { &self.track }
+                .get(cx.blackboard);
         let order = Order::give(position_of(self.target, cx), self.within.get(cx.blackboard), &self.pace, cx);
         Trip { order, is_following: is_following.into() }
     }

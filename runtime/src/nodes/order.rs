@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::logic::{Bound, Context, Declaration, Key, Param, Registry, Status, ValueType};
+use crate::logic::{Arg, Bound, Context, Declaration, Key, Param, Registry, Status, Value, ValueType};
 use crate::nav::{NavAgent, NavStatus, OrderId};
 use crate::sim::Sim;
 
@@ -22,6 +22,21 @@ pub(super) fn pace_param() -> Param {
 /// Where a key points: a position, or wherever an entity is.
 pub(super) fn position_of(key: Key, cx: &Context<Sim>) -> Option<Vec3> {
     cx.agent.view.position_of(cx.blackboard.value(key)?)
+}
+
+/// The same as far as the agent knows: a target that is out of sight is where it was last sensed.
+pub(super) fn known_position_of(key: Key, cx: &Context<Sim>) -> Option<Vec3> {
+    cx.agent.body.known_position(cx.agent.view, cx.blackboard.value(key)?)
+}
+
+/// A key to read, which is the agent's target unless another is picked.
+pub(super) fn target_param(name: &str, types: &[ValueType], description: &str) -> Param {
+    Param::key(name, types, description).or(Arg::Key("target".to_owned()))
+}
+
+/// Writes or unsets an output key that may have been left out.
+pub(super) fn put(key: Option<Key>, value: Option<impl Into<Value>>, cx: &mut Context<Sim>) {
+    key.map(|key| cx.blackboard.put(key, value));
 }
 
 /// An order that was given, or could not be.

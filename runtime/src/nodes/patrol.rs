@@ -24,6 +24,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         mode: [Mode::Loop, Mode::PingPong, Mode::Forward][args.choice("mode")],
         pace: args.bound("pace"),
     });
+    registry.latest().check = |_, compiler| compiler.walks_route("Patrol");
     registry.latest().foresee =
         |args, _| Outcomes { can_succeed: args.choice("mode") == Mode::Forward as usize, can_fail: true };
 }

@@ -30,20 +30,25 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         move |cx: &mut Context<Sim>| {
             let point = match mode {
                 0 => along_route(None, cx),
-                1 => near_home(radius.get(cx.blackboard), cx),
+                1 => point_near(Key::HOME, radius.get(cx.blackboard), cx),
                 _ => along_route(Some(step.get(cx.blackboard)), cx),
             };
             point.is_some_and(|point| cx.blackboard.set(key, point)).into()
         }
     });
+    registry.latest().check = |args, compiler| {
+        if args.choice("mode") != 1 {
+            compiler.walks_route("Pick Patrol Point");
+        }
+    };
 }
 
-/// A random point that can be reached.
-pub(super) fn near_home(radius: f32, cx: &mut Context<Sim>) -> Option<Vec3> {
-    let home = cx.blackboard.get_or(Key::HOME, cx.agent.pose().position);
+/// A random point that can be reached from what a key holds, or while that is unset from the agent.
+pub(super) fn point_near(key: Key, radius: f32, cx: &mut Context<Sim>) -> Option<Vec3> {
+    let centre = super::order::known_position_of(key, cx).unwrap_or(cx.agent.pose().position);
     match cx.agent.query() {
-        Some(query) => query.random_point_near(home, radius, cx.random).ok().flatten().map(|found| found.position),
-        None => Some(home + cx.random.in_disc(radius)),
+        Some(query) => query.random_point_near(centre, radius, cx.random).ok().flatten().map(|found| found.position),
+        None => Some(centre + cx.random.in_disc(radius)),
     }
 }
 

@@ -67,11 +67,37 @@ struct Ask {
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Asked {
+pub(super) struct Asked {
     /// 0 if there was no name to ask for.
     id: RequestId,
     /// The tick on which it succeeds if there has been no answer.
     over_at: u64,
+}
+
+impl Asked {
+    /// With `waits`, it runs until the game answers, or for that many seconds if no game does.
+    pub fn new(kind: RequestKind, name: Option<Arc<str>>, waits: Option<f32>, cx: &mut Context<Sim>) -> Self {
+        let over_at =
+            waits.map_or(0, |seconds| if cx.agent.view.game_answers { u64::MAX } else { cx.clock.after(seconds) });
+        let id = name.map_or(RequestId(0), |name| cx.agent.body.request(kind, name));
+        cx.agent.body.awaited.extend(waits.map(|_| (id, None)));
+        Self { id, over_at }
+    }
+
+    pub fn status(self, cx: &Context<Sim>) -> Status {
+        let answer = cx.agent.body.awaited.iter().find(|(id, _)| *id == self.id).and_then(|(_, answer)| *answer);
+        match answer {
+            _ if self.id == RequestId(0) => Status::Failed,
+            Some(has_succeeded) => has_succeeded.into(),
+            None if cx.clock.tick >= self.over_at => Status::Succeeded,
+            None => Status::Running,
+        }
+    }
+
+    pub fn end(self, cx: &mut Context<Sim>, is_cancelled: bool) {
+        cx.agent.body.awaited.retain(|(id, _)| *id != self.id);
+        cx.agent.body.outbox.extend(is_cancelled.then_some(EventKind::RequestCancelled(self.id)));
+    }
 }
 
 impl Task<Sim> for Ask {
@@ -79,26 +105,14 @@ impl Task<Sim> for Ask {
 
     fn enter(&self, cx: &mut Context<Sim>) -> Asked {
         let waits = self.waits.as_ref().filter(|(waits, _)| waits.get(cx.blackboard));
-        let over_at = waits.map_or(0, |(_, seconds)| {
-            if cx.agent.view.game_answers { u64::MAX } else { cx.clock.after(seconds.get(cx.blackboard)) }
-        });
-        let id = self.name.read(cx.blackboard).map_or(RequestId(0), |name| cx.agent.body.request(self.kind, name));
-        cx.agent.body.awaited.extend(waits.map(|_| (id, None)));
-        Asked { id, over_at }
+        Asked::new(self.kind, self.name.read(cx.blackboard), waits.map(|(_, seconds)| seconds.get(cx.blackboard)), cx)
     }
 
     fn tick(&self, asked: &mut Asked, cx: &mut Context<Sim>) -> Status {
-        let answer = cx.agent.body.awaited.iter().find(|(id, _)| *id == asked.id).and_then(|(_, answer)| *answer);
-        match answer {
-            _ if asked.id == RequestId(0) => Status::Failed,
-            Some(has_succeeded) => has_succeeded.into(),
-            None if cx.clock.tick >= asked.over_at => Status::Succeeded,
-            None => Status::Running,
-        }
+        asked.status(cx)
     }
 
     fn exit(&self, asked: Asked, cx: &mut Context<Sim>, ending: Ending) {
-        cx.agent.body.awaited.retain(|(id, _)| *id != asked.id);
-        cx.agent.body.outbox.extend((ending == Ending::Aborted).then_some(EventKind::RequestCancelled(asked.id)));
+        asked.end(cx, ending == Ending::Aborted);
     }
 }

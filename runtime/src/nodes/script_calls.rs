@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::logic::{Args, Context, Declaration, Ending, Host, Param, ParamKind, Registry, ScriptCall, Status, Task};
+use crate::logic::{
+    Args, Context, Declaration, Ending, Host, Param, ParamKind, Registry, Scope, ScriptCall, Status, Task,
+};
 
 pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
     let function = |name, tip| Param::new(name, ParamKind::Function, None, tip);
@@ -20,29 +22,43 @@ pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
     registry.add_task(task.param(function("on_abort", "A function to call if it is aborted.").optional()), |args| {
         Caller { on_abort: args.fixed("on_abort"), ..Caller::new(args) }
     });
+    registry.latest().claims = true;
     registry.add_condition(
         declare("ScriptCondition", "Asks a script function, which returns true or false.", "If {function}"),
         |args| {
             let caller = Caller::new(args);
-            move |cx: &mut Context<H>| call(&caller.function, true, cx) == Status::Succeeded
+            move |cx: &mut Context<H>| caller.call(&caller.function, true, cx) == Status::Succeeded
         },
     );
+    registry.latest().claims = true;
     let service = "Calls a script function on entry, and then at an interval while its child runs.";
-    registry.add_service(declare("ScriptService", service, "Call {function}"), Caller::new);
-}
-
-fn call<H: Host>(function: &str, is_condition: bool, cx: &mut Context<H>) -> Status {
-    H::call_script(cx, ScriptCall { function, is_condition, params: None })
+    registry.add_service(declare("ScriptService", service, "Call {function}"), |args| Caller {
+        scope: Scope(args.identity),
+        is_service: true,
+        ..Caller::new(args)
+    });
 }
 
 struct Caller {
     function: Arc<str>,
     on_abort: Option<Arc<str>>,
+    /// What the function claims lasts for its branch, or for as long as a service runs.
+    scope: Scope,
+    is_service: bool,
 }
 
 impl Caller {
     fn new(args: &Args) -> Self {
-        Self { function: args.fixed("function").unwrap_or_default(), on_abort: None }
+        Self {
+            function: args.fixed("function").unwrap_or_default(),
+            on_abort: None,
+            scope: args.scope,
+            is_service: false,
+        }
+    }
+
+    fn call<H: Host>(&self, function: &str, is_condition: bool, cx: &mut Context<H>) -> Status {
+        H::call_script(cx, ScriptCall { function, is_condition, params: None, scope: self.scope })
     }
 }
 
@@ -50,12 +66,15 @@ impl<H: Host> Task<H> for Caller {
     type State = ();
 
     fn tick(&self, (): &mut (), cx: &mut Context<H>) -> Status {
-        call(&self.function, false, cx)
+        self.call(&self.function, false, cx)
     }
 
     fn exit(&self, (): (), cx: &mut Context<H>, ending: Ending) {
         if let (Some(function), Ending::Aborted) = (&self.on_abort, ending) {
-            call(function, false, cx);
+            self.call(function, false, cx);
+        }
+        if self.is_service {
+            H::leave_scope(&mut cx.agent, self.scope);
         }
     }
 }

@@ -1,19 +1,26 @@
 //! The Wander task.
 
-use super::order::{Order, pace_param};
-use crate::logic::{Bound, Context, Declaration, Ending, Param, Registry, Status, Task};
+use super::order::{Order, PLACE, pace_param};
+use crate::logic::{Arg, Bound, Context, Declaration, Ending, Key, Param, Registry, Status, Task};
 use crate::sim::Sim;
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
-    let declaration = Declaration::new("Wander", "Walks to one random reachable point around its home.")
-        .listed_under("Movement", "shuffle")
-        .summary("Wander within {radius} of home[, at {pace}]")
-        .param(Param::number("radius", 6.0, "m", "How far from its home the point may be."))
-        .param(pace_param());
-    registry.add_task(declaration, |args| Wander { radius: args.bound("radius"), pace: args.bound("pace") });
+    let declaration =
+        Declaration::new("Wander", "Walks to one random reachable point around its home, or around a key.")
+            .listed_under("Movement", "shuffle")
+            .summary("Wander within {radius} of {around}[, at {pace}]")
+            .param(Param::number("radius", 6.0, "m", "How far from there the point may be."))
+            .param(Param::key("around", &PLACE, "What it stays near.").or(Arg::Key("home".to_owned())))
+            .param(pace_param());
+    registry.add_task(declaration, |args| Wander {
+        around: args.key("around"),
+        radius: args.bound("radius"),
+        pace: args.bound("pace"),
+    });
 }
 
 struct Wander {
+    around: Key,
     radius: Bound<f32>,
     pace: Bound<f32>,
 }
@@ -22,7 +29,7 @@ impl Task<Sim> for Wander {
     type State = Order;
 
     fn enter(&self, cx: &mut Context<Sim>) -> Order {
-        let goal = super::patrol_point::near_home(self.radius.get(cx.blackboard), cx);
+        let goal = super::patrol_point::point_near(self.around, self.radius.get(cx.blackboard), cx);
         Order::give(goal, 0.0, &self.pace, cx)
     }
 

@@ -4,9 +4,11 @@ use ron::error::SpannedError;
 use ron::extensions::Extensions;
 use serde::Deserialize;
 
-use super::{Finding, Level, Settings};
+use super::locate::{items_in, step_into};
+use super::{Finding, Level, Prefab, Settings};
 use crate::logic::{AssetKind, AssetPath, FormatVersion, Kinds, MAX_NESTING, Step, did_you_mean};
 use crate::machine::Machine;
+use crate::places::EnvQuery;
 use crate::tree::Tree;
 use crate::utility::{Archetype, Behavior};
 
@@ -25,6 +27,10 @@ pub enum Asset {
     Behavior(Behavior),
     /// An `.archetype.ron`.
     Archetype(Archetype),
+    /// A `.query.ron`.
+    Query(EnvQuery),
+    /// A `.prefab.ron`.
+    Prefab(Box<Prefab>),
     /// The text of a `.rhai`.
     Script(String),
     /// A `.kinds.ron`.
@@ -46,6 +52,8 @@ impl Asset {
             AssetKind::Machine => Self::Machine(Machine::default()),
             AssetKind::Behavior => Self::Behavior(Behavior::default()),
             AssetKind::Archetype => Self::Archetype(Archetype::default()),
+            AssetKind::Query => Self::Query(EnvQuery::default()),
+            AssetKind::Prefab => Self::Prefab(Box::default()),
             AssetKind::Script => Self::Script(String::new()),
             AssetKind::Kinds => Self::Kinds(Kinds::default()),
         }
@@ -60,7 +68,21 @@ impl Asset {
         let ron = ron_options();
         let parsed = match kind {
             AssetKind::Settings => ron.from_str(text).map(Self::Settings),
-            AssetKind::Level => ron.from_str(text).map(Self::Level),
+            AssetKind::Level => ron.from_str(text).map(|mut level: Level| {
+                if level.entities.iter().any(|entity| entity.prefab.is_some()) {
+                    let texts = step_into(text, Step::Field("entities")).map(items_in).unwrap_or_default();
+                    let instances = level.entities.iter_mut().zip(texts).filter(|(entity, _)| entity.prefab.is_some());
+                    instances.for_each(|(entity, text)| entity.keep_spelled_defaults(text));
+                }
+                Self::Level(level)
+            }),
+            AssetKind::Prefab => ron.from_str(text).map(|mut prefab: Box<Prefab>| {
+                if let Some(parts) = prefab.extends.as_ref().and_then(|_| step_into(text, Step::Field("parts"))) {
+                    prefab.parts.keep_spelled_defaults(parts);
+                }
+                Self::Prefab(prefab)
+            }),
+            AssetKind::Query => ron.from_str(text).map(Self::Query),
             AssetKind::Machine => ron.from_str(text).map(Self::Machine),
             AssetKind::Behavior => ron.from_str(text).map(Self::Behavior),
             AssetKind::Archetype => ron.from_str(text).map(Self::Archetype),
@@ -80,6 +102,8 @@ impl Asset {
         let text = match self {
             Self::Settings(settings) => ron.to_string_pretty(settings, style),
             Self::Level(level) => ron.to_string_pretty(level, style),
+            Self::Query(query) => ron.to_string_pretty(query, style),
+            Self::Prefab(prefab) => ron.to_string_pretty(prefab, style),
             Self::Tree(tree) => tree.to_ron(),
             Self::Script(text) => return Ok(text.clone()),
             Self::Kinds(kinds) => ron.to_string_pretty(kinds, style),
@@ -95,6 +119,7 @@ impl Asset {
         let quiet = match (self, place) {
             (Self::Tree(tree), _) => tree.node_at(place).map(|node| node.quiet),
             (Self::Behavior(behavior), _) => Some(behavior.quiet),
+            (Self::Prefab(prefab), _) => Some(prefab.parts.quiet),
             (Self::Machine(machine), &[Step::Field("states"), Step::Item(index), ..]) => {
                 machine.states.get(index).map(|state| state.quiet)
             }
@@ -116,7 +141,11 @@ impl Asset {
     pub fn for_each_reference(&mut self, mut visit: impl FnMut(&mut AssetPath)) {
         match self {
             Self::Settings(settings) => settings.start_level.iter_mut().for_each(visit),
-            Self::Script(_) | Self::Kinds(_) => {}
+            Self::Script(_) | Self::Kinds(_) | Self::Query(_) => {}
+            Self::Prefab(prefab) => {
+                prefab.parts.for_each_reference(&mut visit);
+                prefab.extends.iter_mut().for_each(visit);
+            }
             Self::Tree(tree) => tree
                 .root
                 .iter_mut()
@@ -140,16 +169,7 @@ impl Asset {
                     .for_each(visit);
             }
             Self::Level(level) => {
-                level
-                    .entities
-                    .iter_mut()
-                    .filter_map(|entity| entity.brain.as_mut()?.logic.as_mut())
-                    .for_each(&mut visit);
-                level
-                    .entities
-                    .iter_mut()
-                    .filter_map(|entity| Some(&mut entity.script.as_mut()?.file))
-                    .for_each(&mut visit);
+                level.entities.iter_mut().for_each(|entity| entity.for_each_reference(&mut visit));
                 for piece in &mut level.geometry {
                     if let super::Shape::Mesh(mesh) = &mut piece.shape {
                         visit(mesh);

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::{Asset, Entity, Finding, Level, ProjectError, Settings, Storage};
+use super::{Asset, Finding, Level, Prefab, ProjectError, Settings, Storage};
 use crate::brain::Library;
 use crate::logic::{AssetKind, AssetPath, Host, Kinds, Registry, Severity};
 use crate::machine::Machine;
-use crate::nav::NavSettings;
+use crate::places::EnvQuery;
 use crate::tree::{Node, Tree};
 use crate::utility::{Archetype, Behavior};
 
@@ -80,7 +80,12 @@ impl Assets {
         self.unreadable.values()
     }
 
-    typed_access!(level: Level, tree: Tree, machine: Machine, behavior: Behavior, archetype: Archetype, kinds: Kinds);
+    typed_access!(level: Level, tree: Tree, machine: Machine, behavior: Behavior, archetype: Archetype, prefab: Prefab, kinds: Kinds);
+
+    /// The query at this path.
+    pub fn query(&self, path: &AssetPath) -> Option<&EnvQuery> {
+        if let Asset::Query(found) = &**self.files.get(path)? { Some(found) } else { None }
+    }
 
     /// The path of the settings, in whatever letter case their file has.
     pub fn settings_path(&self) -> AssetPath {
@@ -100,16 +105,11 @@ impl Assets {
         Some(self.archetype(path)?.with_inherited(|parent| self.archetype(parent)))
     }
 
-    /// An entity's own movement, or else its archetype's.
-    pub(super) fn movement_of(&self, entity: &Entity) -> Option<NavSettings> {
-        entity.movement.clone().or_else(|| self.whole_archetype(entity.logic()?)?.movement)
-    }
-
     /// Compiles the logic for a game's own host, to be run by [`Brain`](crate::brain::Brain)s with no world.
     pub fn compile<H: Host>(&self, registry: &Registry<H>) -> Result<Library<H>, ProjectError> {
         let checked = super::check::check(self, registry, registry.names.clone());
         ProjectError::unless_empty(checked.findings.iter().filter(|finding| finding.severity == Severity::Error))?;
-        Ok(checked.library)
+        Ok(Arc::into_inner(checked.library).expect("no world has been given the library"))
     }
 }
 

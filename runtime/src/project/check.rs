@@ -3,21 +3,42 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::check_entity::{check_prefab, check_routes};
 use super::check_kinds::with_stand_ins;
 use super::check_level::check_level;
-use super::check_scripts::{Scripts, check_script_uses, compile_scripts};
+use super::check_scripts::{Scripts, check_fields, check_script_uses, compile_scripts};
 use super::{Asset, Assets, Finding, Settings};
 use crate::brain::{Definition, Library};
-use crate::logic::{AssetKind, Compiler, Host, KeyDeclaration, Names, Registry, Severity, did_you_mean};
+use crate::logic::{
+    AssetKind, AssetPath, Compiler, Host, Key, KeyDeclaration, Names, Registry, Severity, did_you_mean,
+};
+use crate::places::QueryProgram;
 
 /// The most agents that a world may hold.
 pub(crate) const MAX_AGENTS: usize = 1_000_000;
 
 pub(crate) struct Checked<H: Host> {
-    pub library: Library<H>,
+    pub library: Arc<Library<H>>,
+    /// Those that have no errors.
+    pub queries: Arc<BTreeMap<AssetPath, Arc<QueryProgram>>>,
+    /// The keys that a squad shares.
+    pub squad_keys: Vec<Key>,
     pub registry: Arc<Registry<H>>,
     pub scripts: Scripts,
     pub findings: Vec<Finding>,
+}
+
+impl<H: Host> Checked<H> {
+    pub fn has_errors(&self, file: &AssetPath) -> bool {
+        self.findings.iter().take_while(|finding| finding.severity == Severity::Error).any(|error| error.file == *file)
+    }
+
+    /// Whether there is such a prefab, and neither it nor any that it extends has errors.
+    pub fn is_sound_prefab(&self, assets: &Assets, prefab: &AssetPath) -> bool {
+        let line = assets.line_of(prefab);
+        line.last().is_some_and(|(_, last)| last.extends.is_none())
+            && line.iter().all(|(path, _)| !self.has_errors(path))
+    }
 }
 
 /// Keys and events keep the numbers that they have in `names`.
@@ -29,13 +50,25 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
     let registry = with_stand_ins(registry, assets, &mut compiler);
     let mut library = Library::compile(&definitions, &settings.keys, &registry, &mut compiler);
     let (scripts, script_faults) = compile_scripts(assets, &mut compiler);
+    let mut queries = BTreeMap::new();
     for (path, asset) in assets.iter() {
         compiler.begin(path);
         match &**asset {
             Asset::Settings(settings) => check_settings(settings, &mut compiler),
             Asset::Level(level) => {
                 check_level(level, assets, &mut compiler);
-                check_script_uses(level, &scripts, &library, &mut compiler);
+                check_script_uses(path, assets, &scripts, &library, &mut compiler);
+                check_routes(level, assets, &library, &mut compiler);
+            }
+            Asset::Prefab(prefab) => {
+                check_prefab(path, prefab, assets, &mut compiler);
+                let whole = assets.whole_prefab(path).unwrap_or_default();
+                compiler.in_field("parts", |compiler| check_fields(&prefab.parts, &whole, &scripts, compiler));
+            }
+            Asset::Query(query) => {
+                let (errors_before, program) =
+                    (compiler.error_count(), QueryProgram::compile(path, query, &mut compiler));
+                queries.extend((compiler.error_count() == errors_before).then(|| (path.clone(), Arc::new(program))));
             }
             _ => {}
         }
@@ -47,6 +80,7 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
         report_mistyped_keys(&mut compiler);
     }
     library.shared_keys = compiler.shared_keys.iter().copied().collect::<BTreeSet<_>>().into_iter().collect();
+    let squad_keys = settings.keys.iter().filter(|key| key.squad).map(|key| compiler.names.key(&key.name)).collect();
     library.names = compiler.names;
 
     let mut findings: Vec<Finding> = assets
@@ -57,7 +91,14 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
         .collect();
     findings.retain(|finding| !assets.silences(finding));
     findings.sort_by(|a, b| (a.severity, &a.file).cmp(&(b.severity, &b.file)));
-    Checked { library, registry: Arc::new(registry), scripts, findings }
+    Checked {
+        library: Arc::new(library),
+        queries: Arc::new(queries),
+        squad_keys,
+        registry: Arc::new(registry),
+        scripts,
+        findings,
+    }
 }
 
 fn definition(asset: Option<&Asset>) -> Definition<'_> {
@@ -66,6 +107,7 @@ fn definition(asset: Option<&Asset>) -> Definition<'_> {
         Some(Asset::Machine(machine)) => Definition::Machine(machine),
         Some(Asset::Behavior(behavior)) => Definition::Behavior(behavior),
         Some(Asset::Archetype(archetype)) => Definition::Archetype(archetype),
+        Some(Asset::Query(_) | Asset::Prefab(_)) => Definition::Data,
         _ => Definition::Nothing,
     }
 }
@@ -76,6 +118,22 @@ fn check_settings(settings: &Settings, compiler: &mut Compiler) {
     if let Some(level) = &settings.start_level {
         compiler.in_field("start_level", |compiler| compiler.refer_to(level, &[AssetKind::Level]));
     }
+    compiler.require("pain_memory", settings.pain_memory, 0.0..=1e6);
+    if compiler.type_of(&settings.damage_key).is_some_and(|holds| !holds.is_number()) {
+        let message = format!("Damage lowers `{}`, which holds no number. Pick another key.", settings.damage_key);
+        compiler.in_field("damage_key", |compiler| compiler.error(message));
+    }
+    if !(1..=16).contains(&settings.rings.len()) {
+        compiler.in_field("rings", |compiler| compiler.error("There must be from 1 to 16 surround rings.".to_owned()));
+    }
+    compiler.each("rings", &settings.rings, |compiler, ring| {
+        compiler.require("radius", ring.radius, 0.1..=1000.0);
+        compiler.require("slots", ring.slots as f32, 1.0..=64.0);
+    });
+    compiler.require_unique("squads", "squad", &settings.squads, |squad| &squad.name);
+    compiler.each("squads", &settings.squads, |compiler, squad| {
+        compiler.require("tokens", squad.tokens as f32, 0.0..=1000.0)
+    });
     compiler.require_unique("keys", "key", &settings.keys, |key| &key.name);
     compiler.require_unique("events", "event", &settings.events, |event| &event.name);
     let built_in: Vec<_> = KeyDeclaration::built_in().collect();

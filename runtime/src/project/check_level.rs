@@ -2,11 +2,13 @@
 
 use glam::Vec3;
 
+use super::check_entity::{check_own_values, check_spawner};
 use super::{Assets, Entity, Level, MAX_AGENTS, Profile, Shape};
-use crate::logic::{AssetKind, Compiler, Severity, did_you_mean};
+use crate::logic::{Compiler, Severity, did_you_mean};
 use crate::nav::{BakeSettings, Volume};
+use crate::places::CoverSettings;
 
-fn require_point(compiler: &mut Compiler, field: &'static str, point: Vec3) {
+pub(super) fn require_point(compiler: &mut Compiler, field: &'static str, point: Vec3) {
     let worst = point.to_array().into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()));
     compiler.require(field, worst.unwrap_or_default(), -1e7..=1e7);
 }
@@ -58,10 +60,10 @@ fn check_navigation(level: &Level, compiler: &mut Compiler) {
 }
 
 /// An archetype may serve levels with other profiles, so a missing one is no error.
-fn check_profile(entity: &Entity, level: &Level, assets: &Assets, compiler: &mut Compiler) {
+fn check_profile(entity: &Entity, level: &Level, compiler: &mut Compiler) {
     let names = level.profiles.iter().map(|profile| profile.name.as_str());
-    let wanted = assets.movement_of(entity).and_then(|movement| movement.profile);
-    if let Some(wanted) = wanted.as_deref().filter(|&wanted| !names.clone().any(|name| name == wanted)) {
+    let wanted = entity.movement.as_ref().and_then(|movement| movement.profile.as_deref());
+    if let Some(wanted) = wanted.filter(|&wanted| !names.clone().any(|name| name == wanted)) {
         let (name, hint) = (&entity.name, did_you_mean(wanted, names).unwrap_or_default());
         let message = format!("The level has no profile `{wanted}`, so {name} walks the main navmesh.{hint}");
         compiler.report(Severity::Warning, message);
@@ -90,31 +92,28 @@ pub(super) fn check_level(level: &Level, assets: &Assets, compiler: &mut Compile
             .error("The level has more than 1,000,000 entities, which is the limit for a world.".to_owned());
     }
     compiler.require_unique("entities", "entity", &level.entities, |entity| &entity.name);
-    compiler.each("entities", &level.entities, |compiler, entity| {
-        entity.check_numbers(compiler);
-        check_profile(entity, level, assets, compiler);
-        let Some(brain) = &entity.brain else { return };
-        compiler.in_field("brain", |compiler| {
-            compiler.assignments("blackboard", &brain.blackboard);
-            if let Some(logic) = &brain.logic {
-                compiler.in_field("logic", |compiler| compiler.refer_to(logic, &AssetKind::RUNNABLE));
-            }
-        });
+    check_living(level, compiler);
+    let wholes: Vec<_> = level.entities.iter().map(|entity| (entity, assets.equipped(entity))).collect();
+    let directors = wholes.iter().filter(|(_, whole)| whole.director.is_some());
+    let directors: Vec<&str> = directors.map(|(entity, _)| entity.name.as_str()).collect();
+    compiler.each("entities", &wholes, |compiler, (entity, whole)| {
+        check_own_values(entity, assets, compiler);
+        check_profile(whole, level, compiler);
+        check_spawner(whole, &directors, compiler);
     });
 }
 
-impl Entity {
-    /// Reports every number that makes no sense.
-    pub(crate) fn check_numbers(&self, compiler: &mut Compiler) {
-        require_point(compiler, "position", self.position);
-        compiler.require("yaw", self.yaw, -1e6..=1e6);
-        crate::perception::check_body(self.movement.as_ref(), self.sight.as_ref(), compiler);
-        compiler.each("route", &self.route, |compiler, waypoint| {
-            require_point(compiler, "position", waypoint.position);
-            compiler.require("wait", waypoint.wait, 0.0..=1e6);
+fn check_living(level: &Level, compiler: &mut Compiler) {
+    if let Some(cover) = &level.cover {
+        compiler.in_field("cover", |compiler| {
+            compiler.require("spacing", cover.spacing, CoverSettings::CLOSEST..=1000.0);
+            compiler.require("low", cover.low, 0.1..=100.0);
+            compiler.require("high", cover.high, cover.low.clamp(0.1, 100.0)..=100.0);
         });
-        let interval = self.brain.as_ref().and_then(|brain| brain.think_interval);
-        compiler
-            .in_field("brain", |compiler| compiler.require("think_interval", interval.unwrap_or(0.0), 0.0..=1000.0));
     }
+    compiler.in_field("detail", |compiler| {
+        compiler.require("far_distance", level.detail.far_distance, 0.0..=1e6);
+        compiler.require("far_interval", level.detail.far_interval, 0.0..=1e6);
+        compiler.require("sleep_distance", level.detail.sleep_distance, 0.0..=1e6);
+    });
 }

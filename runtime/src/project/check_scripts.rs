@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Asset, Assets, Entity, Finding, Level, Project};
+use super::{Asset, Assets, Entity, Finding, Project, ScriptUse};
 use crate::brain::Library;
 use crate::logic::{AssetKind, AssetPath, Compiler, Host, Severity, Value, did_you_mean};
 use crate::sim::Script;
@@ -70,24 +70,41 @@ pub(super) fn compile_scripts(assets: &Assets, compiler: &mut Compiler) -> (Scri
     (scripts, faults)
 }
 
+/// Of the entities of a level, and of the prefabs that are spawned in it.
 pub(super) fn check_script_uses<H: Host>(
-    level: &Level,
+    level: &AssetPath,
+    assets: &Assets,
     scripts: &Scripts,
     library: &Library<H>,
     compiler: &mut Compiler,
 ) {
     let mut pairings = BTreeSet::new();
-    compiler.each("entities", &level.entities, |compiler, entity| {
-        compiler.in_field("script", |compiler| check_fields(entity, scripts, compiler));
-        let file = entity.script.as_ref().map(|script| &script.file);
-        if let Some(logic) = entity.logic().filter(|&logic| pairings.insert((logic.clone(), file.cloned()))) {
-            check_calls(entity, &library.files_under(logic), scripts, compiler);
+    let mut check_logic = |whole: &Entity, compiler: &mut Compiler| {
+        let file = whole.script.as_ref().map(|script| &script.file);
+        if let Some(logic) = whole.logic().filter(|&logic| pairings.insert((logic.clone(), file.cloned()))) {
+            check_calls(whole, &library.files_under(logic), scripts, compiler);
         }
+    };
+    compiler.each("entities", assets.level(level).map_or(&[][..], |level| &level.entities), |compiler, entity| {
+        let whole = assets.whole_entity(entity);
+        check_fields(entity, &whole, scripts, compiler);
+        check_logic(&whole, compiler);
     });
+    for prefab in assets.needs_of(level, library).spawned {
+        let whole = assets.whole_prefab(&prefab).unwrap_or_default();
+        check_logic(&Entity { name: format!("the prefab `{}`", prefab.stem()), ..whole }, compiler);
+    }
 }
 
-fn check_fields(entity: &Entity, scripts: &Scripts, compiler: &mut Compiler) -> Option<()> {
-    let used = entity.script.as_ref()?;
+/// `whole` is the same entity, with all that it inherits.
+pub(super) fn check_fields(own: &Entity, whole: &Entity, scripts: &Scripts, compiler: &mut Compiler) {
+    if let Some((own, whole)) = own.script.as_ref().zip(whole.script.as_ref()) {
+        let used = ScriptUse { file: whole.file.clone(), fields: own.fields.clone() };
+        compiler.in_field("script", |compiler| check_overrides(&used, scripts, compiler));
+    }
+}
+
+fn check_overrides(used: &ScriptUse, scripts: &Scripts, compiler: &mut Compiler) -> Option<()> {
     compiler.refer_to(&used.file, &[AssetKind::Script])?;
     let fields = scripts.get(&used.file)?.fields();
     for (name, value) in &used.fields {

@@ -76,19 +76,38 @@ impl Assets {
         warnings.extend(stage.geometry().doubts.iter().map(|(piece, doubt)| (item("geometry", *piece), doubt.clone())));
         warnings.extend(unknown_area(&level.filter, stage).map(|message| (vec![Step::Field("filter")], message)));
         for (index, entity) in level.entities.iter().enumerate() {
-            if let Some(movement) = self.movement_of(entity) {
-                let unknown = entity.movement.as_ref().and_then(|own| unknown_area(&own.filter, stage));
-                warnings.extend(
-                    unknown
-                        .into_iter()
-                        .chain(misplaced(entity, &movement, level, stage))
-                        .map(|message| (item("entities", index), message)),
-                );
-            }
+            let unknown = entity.movement.as_ref().and_then(|own| unknown_area(&own.filter, stage));
+            let whole = self.equipped(entity);
+            let astray = whole.movement.as_ref().and_then(|movement| misplaced(&whole, movement, level, stage));
+            let messages = [unknown, astray, self.misplaced_fixture(&whole, level, stage)].into_iter().flatten();
+            warnings.extend(messages.map(|message| (item("entities", index), message)));
         }
         let findings =
             warnings.into_iter().map(|(place, message)| Finding { place, ..Finding::warning(path, message) });
         findings.filter(|finding| !self.silences(finding)).collect()
+    }
+
+    /// A spawner, a cover point or a slot that is off the navmesh, or a spawner that is cut off from its route.
+    fn misplaced_fixture(&self, entity: &Entity, level: &Level, stage: &Stage) -> Option<String> {
+        let (name, mesh) = (&entity.name, stage.mesh(None)?);
+        let off = |what: String| Some(format!("{what} is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it."));
+        let mut slots = entity.smart_object.iter().flat_map(|object| &object.slots);
+        if (entity.spawner.is_some() || entity.cover.is_some()) && !is_near(mesh, entity.position) {
+            return off(format!("The {} {name}", if entity.spawner.is_some() { "spawner" } else { "cover point" }));
+        } else if let Some(slot) = slots.position(|slot| !is_near(mesh, slot.pose(&entity.pose()).position)) {
+            return off(format!("Slot {} of {name}", slot + 1));
+        }
+        let spawn = Entity {
+            name: format!("A spawn of {name}"),
+            prefab: entity.spawner.as_ref()?.prefab.clone(),
+            position: entity.position,
+            ..Entity::default()
+        };
+        let mut spawn = self.equipped(&spawn).into_owned();
+        if spawn.route.is_empty() {
+            spawn.route.clone_from(&entity.route);
+        }
+        misplaced(&spawn, spawn.movement.as_ref()?, level, stage)
     }
 }
 

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::logic::{AssetPath, FormatVersion, Value};
-use crate::math::Pose;
-use crate::nav::{BakeSettings, Collider, Filter, Link, NavSettings, Traits, Transform, Volume};
-use crate::perception::Sight;
-use crate::sim::Waypoint;
+use super::Entity;
+use crate::logic::{AssetPath, FormatVersion};
+use crate::nav::{BakeSettings, Collider, Filter, Link, Traits, Transform, Volume};
+use crate::places::CoverSettings;
 use crate::sparse::sparse_struct;
+use crate::spawn::LevelOfDetail;
 
 sparse_struct! {
     /// A `.level.ron` file.
@@ -34,6 +34,10 @@ sparse_struct! {
         pub links: Vec<Link> = Vec::new(),
         /// What is carved out of the navmeshes while the world runs.
         pub obstacles: Vec<Obstacle> = Vec::new(),
+        /// How cover points are generated along its walls. With none, it has only those that are placed.
+        pub cover: Option<CoverSettings> = None,
+        /// How often brains think when they are far from the viewer.
+        pub detail: LevelOfDetail = LevelOfDetail::default(),
         /// Who is in it at the start.
         pub entities: Vec<Entity> = Vec::new(),
     }
@@ -151,78 +155,5 @@ impl Piece {
     /// Its placement.
     pub fn transform(&self) -> Transform {
         Transform { position: self.position, rotation: self.rotation, scale: self.scale }
-    }
-}
-
-sparse_struct! {
-    /// How an entity thinks.
-    #[derive(Clone, Debug, PartialEq)]
-    pub struct Controller {
-        /// A tree, a machine or an archetype. With none, the entity has only a blackboard.
-        pub logic: Option<AssetPath> = None,
-        /// Seconds between thinks. `None` is the project's interval, and 0 is every tick.
-        pub think_interval: Option<f32> = None,
-        /// Whether it thinks from the start.
-        pub enabled: bool = true,
-        /// Values that its blackboard starts with.
-        pub blackboard: BTreeMap<String, Value> = BTreeMap::new(),
-    }
-}
-
-sparse_struct! {
-    /// An entity's use of a script.
-    #[derive(Clone, Debug, PartialEq)]
-    pub struct ScriptUse {
-        /// The `.rhai` file.
-        pub file: AssetPath = AssetPath::default() => always,
-        /// What some of its fields start as, for this entity.
-        pub fields: BTreeMap<String, Value> = BTreeMap::new(),
-    }
-}
-
-sparse_struct! {
-    /// An agent, or anything else with a position.
-    #[derive(Clone, Debug, PartialEq)]
-    pub struct Entity {
-        /// Unique within the level.
-        pub name: String = String::new() => always,
-        /// Where its feet are.
-        pub position: Vec3 = Vec3::ZERO => always,
-        /// Degrees about +Y. Zero faces -Z.
-        pub yaw: f32 = 0.0,
-        /// What others' sight looks for.
-        pub tags: Vec<String> = Vec::new(),
-        /// Which side it is on.
-        pub team: u32 = 0,
-        /// The user can take it over while playing in the editor.
-        pub player: bool = false,
-        /// How it thinks.
-        pub brain: Option<Controller> = None,
-        /// Its script. With one it has a blackboard, even if it has no brain.
-        pub script: Option<ScriptUse> = None,
-        /// How it moves. `None` is its archetype's, or else not at all.
-        pub movement: Option<NavSettings> = None,
-        /// How it sees. `None` is its archetype's, or else not at all.
-        pub sight: Option<Sight> = None,
-        /// What Patrol walks.
-        pub route: Vec<Waypoint> = Vec::new(),
-        /// The checker gives no warning about it.
-        pub quiet: bool = false,
-    }
-}
-
-impl Entity {
-    /// Where it starts.
-    pub fn pose(&self) -> Pose {
-        Pose { position: self.position, yaw: self.yaw.to_radians() }
-    }
-
-    pub(crate) fn has_mind(&self) -> bool {
-        self.brain.is_some() || self.script.is_some()
-    }
-
-    /// The asset that its brain runs.
-    pub fn logic(&self) -> Option<&AssetPath> {
-        self.brain.as_ref()?.logic.as_ref()
     }
 }

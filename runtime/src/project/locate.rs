@@ -34,17 +34,30 @@ pub(super) fn add_positions(findings: &mut [Finding], storage: &Storage) {
     }
 }
 
-fn step_into(part: &str, step: Step) -> Option<&str> {
-    let ron = ron_options();
-    let inner = match step {
-        Step::Item(index) => *ron.from_str::<Vec<&RawValue>>(part).ok()?.get(index)?,
-        Step::Field(field) => {
-            let unnamed = part.trim_start_matches(|letter: char| letter.is_alphanumeric() || "_#.-".contains(letter));
-            ron.from_str::<Fields>(unnamed).ok()?.0.into_iter().find(|(name, _)| name.0 == field)?.1
-        }
-    };
-    // An optional value may be written inside `Some(…)`.
-    Some(ron.from_str::<Option<&RawValue>>(inner.get_ron()).ok()??.trim().get_ron())
+pub(super) fn step_into(part: &str, step: Step) -> Option<&str> {
+    match step {
+        Step::Item(index) => items_in(part).get(index).copied(),
+        Step::Field(field) => fields_in(part).into_iter().find(|(name, _)| name == field).map(|(_, text)| text),
+    }
+}
+
+/// The text of each item of a list.
+pub(super) fn items_in(list: &str) -> Vec<&str> {
+    ron_options().from_str::<Vec<&RawValue>>(list).into_iter().flatten().map(unwrapped).collect()
+}
+
+/// The name and the text of each field of a struct.
+pub(super) fn fields_in(part: &str) -> Vec<(String, &str)> {
+    let unnamed = part.trim_start_matches(|letter: char| letter.is_alphanumeric() || "_#.-".contains(letter));
+    let fields = ron_options().from_str::<Fields>(unnamed).into_iter().flat_map(|fields| fields.0);
+    fields.map(|(name, value)| (name.0, unwrapped(value))).collect()
+}
+
+/// An optional value may be written inside `Some(…)`.
+fn unwrapped(value: &RawValue) -> &str {
+    let text = value.trim().get_ron();
+    let inner = text.starts_with("Some").then(|| ron_options().from_str::<Option<&RawValue>>(text).ok().flatten());
+    inner.flatten().map_or(text, |inner| inner.trim().get_ron())
 }
 
 struct Fields<'a>(Vec<(Name, &'a RawValue)>);

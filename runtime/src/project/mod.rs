@@ -3,13 +3,17 @@
 mod asset;
 mod assets;
 mod check;
+mod check_entity;
 mod check_kinds;
 mod check_level;
 mod check_scripts;
 mod check_stage;
+mod entity;
 mod finding;
 mod level;
 mod locate;
+mod needs;
+mod prefab;
 mod settings;
 mod staging;
 mod storage;
@@ -21,8 +25,10 @@ pub use asset::Asset;
 pub use assets::Assets;
 pub(crate) use check::{Checked, MAX_AGENTS, check};
 pub use check_scripts::{ScriptOutline, script_functions};
+pub use entity::{Controller, Entity, ScriptUse};
 pub use finding::{Finding, ProjectError};
-pub use level::{AreaVolume, Controller, Entity, Level, Obstacle, Piece, Profile, ScriptUse, Shape};
+pub use level::{AreaVolume, Level, Obstacle, Piece, Profile, Shape};
+pub use prefab::Prefab;
 pub use settings::Settings;
 pub use storage::Storage;
 
@@ -103,20 +109,13 @@ impl Project {
         })
     }
 
-    /// The errors that keep a level from playing: its own, and those of the logic that its agents run.
+    /// The errors that keep a level from playing: its own, and those of the prefabs and the logic that it uses.
     pub fn require_playable(&self, level: &AssetPath) -> Result<&Level, ProjectError> {
-        let entities = self.assets.level(level).into_iter().flat_map(|level| &level.entities);
-        let logic: std::collections::BTreeSet<_> = entities.clone().filter_map(Entity::logic).collect();
-        let mut needed: Vec<_> = logic.into_iter().flat_map(|logic| self.checked.library.files_under(logic)).collect();
-        needed.extend(
-            entities
-                .filter_map(|entity| Some(&entity.script.as_ref()?.file))
-                .collect::<std::collections::BTreeSet<_>>(),
-        );
+        let needed = self.assets.needs_of(level, &self.checked.library).files;
         self.require_sound(|file| {
             file == level
                 || matches!(file.kind(), Some(AssetKind::Settings | AssetKind::Kinds))
-                || needed.contains(&file)
+                || needed.contains(file)
         })?;
         self.require_geometry(level)
     }
@@ -126,7 +125,7 @@ impl Project {
         let is_in_the_way = |finding: &&Finding| {
             finding.severity == Severity::Error
                 && finding.file == *level
-                && finding.place.first() != Some(&Step::Field("entities"))
+                && !matches!(finding.place.first(), Some(Step::Field("entities" | "cover" | "detail")))
         };
         ProjectError::unless_empty(self.findings().iter().filter(is_in_the_way))?;
         self.assets.level(level).ok_or_else(|| Finding::error(level, "The project has no such level.").into())

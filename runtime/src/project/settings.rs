@@ -1,7 +1,9 @@
 //! `prowl.ron`.
 
 use crate::logic::{AssetKind, AssetPath, EventDeclaration, FormatVersion, KeyDeclaration};
+use crate::places::Squad;
 use crate::sparse::sparse_struct;
+use crate::tactics::Ring;
 
 sparse_struct! {
     /// What holds for a whole project.
@@ -17,6 +19,16 @@ sparse_struct! {
         pub think_interval: f32 = 0.1,
         /// The most path searches in a tick, or 0 for no limit.
         pub path_budget: u32 = 8,
+        /// The most candidates that environment queries test in a tick, or 0 for no limit. A path counts as four.
+        pub query_budget: u32 = 200,
+        /// The key that damage lowers, down to 0, on those who have a number in it. Left empty, there is none.
+        pub damage_key: String = "health".to_owned(),
+        /// Seconds for which an agent remembers who hurt it last.
+        pub pain_memory: f32 = 6.0,
+        /// The rings of slots around a target.
+        pub rings: Vec<Ring> = Ring::USUAL.into(),
+        /// The squads that entities can join.
+        pub squads: Vec<Squad> = Vec::new(),
         /// Its blackboard keys, beside the built-in ones.
         pub keys: Vec<KeyDeclaration> = Vec::new(),
         /// Its state machine events.

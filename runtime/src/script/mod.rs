@@ -16,7 +16,7 @@ pub(crate) use api::signatures;
 use engine::ENGINE;
 
 /// Each with the number of values that it is given.
-const CALLBACKS: [(&str, usize); 12] = [
+const CALLBACKS: [(&str, usize); 17] = [
     ("on_start", 0),
     ("on_update", 1),
     ("on_state_enter", 1),
@@ -24,6 +24,11 @@ const CALLBACKS: [(&str, usize); 12] = [
     ("on_state_update", 1),
     ("on_target_perceived", 1),
     ("on_target_lost", 1),
+    ("on_noise_heard", 3),
+    ("on_damaged", 2),
+    ("on_spawned", 1),
+    ("on_spawner_finished", 0),
+    ("on_tension_changed", 1),
     ("on_destination_reached", 0),
     ("on_path_failed", 0),
     ("on_link_entered", 1),

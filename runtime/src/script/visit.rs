@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::mem::{replace, take};
 use std::sync::Arc;
 
-use crate::logic::{Blackboard, Clock, EntityId, Signal};
+use crate::logic::{Blackboard, Clock, EntityId, Scope, Signal};
 use crate::math::Random;
 use crate::sim::{Agent, Body, EventKind, Loan, View};
 
@@ -20,6 +20,7 @@ pub struct Visit {
     pub random: Random,
     pub view: Arc<View>,
     pub clock: Clock,
+    pub scope: Scope,
     deeds: u32,
 }
 
@@ -44,7 +45,7 @@ impl Visit {
 }
 
 pub fn lend<T>(loan: &mut Loan, call: impl FnOnce() -> T) -> T {
-    let Loan { agent, blackboard, random, clock } = loan;
+    let Loan { agent, blackboard, random, clock, scope } = loan;
     let stand_in = Body::new(agent.body.id, Arc::default(), agent.body.pose);
     let (body, view) = (replace(agent.body, stand_in), agent.view.clone());
     VISIT.set(Some(Visit {
@@ -53,6 +54,7 @@ pub fn lend<T>(loan: &mut Loan, call: impl FnOnce() -> T) -> T {
         random: random.clone(),
         view,
         clock: *clock,
+        scope: *scope,
         deeds: 0,
     }));
     let result = call();

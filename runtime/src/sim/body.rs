@@ -5,12 +5,14 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::Serialize;
 
-use super::{Command, EventKind, RequestId, RequestKind, Scripted, Stage};
-use crate::logic::{EntityId, Signal, Value};
+use super::{Command, EventKind, RequestId, RequestKind, Scripted, Senses, Stage, Tools};
+use crate::logic::{EntityId, Signal, Target, Value};
 use crate::math::Pose;
 use crate::nav::{Filter, NavAgent, OrderId, Query};
-use crate::perception::{Awareness, Sight};
+use crate::perception::{Footsteps, Noise};
+use crate::places::{CoverHeight, Holdings, SmartObject};
 use crate::sparse::sparse_struct;
+use crate::spawn::{Directing, SpawnerRun};
 
 sparse_struct! {
     /// One point of a route.
@@ -30,26 +32,42 @@ const MAX_WARNINGS: usize = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Tag(pub u32);
 
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Eyes {
-    pub sight: Sight,
-    pub target_tags: Vec<Tag>,
-    pub awareness: Awareness,
+/// The parts that make an entity a place, a spawner or a director. Cloning one is cheap.
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct Fixture {
+    pub cover: Option<CoverHeight>,
+    pub object: Option<Arc<SmartObject>>,
+    pub spawner: Option<Arc<SpawnerRun>>,
+    pub director: Option<Arc<Directing>>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Body {
     pub id: EntityId,
     pub name: Arc<str>,
     pub pose: Pose,
     pub tags: Vec<Tag>,
     pub team: u32,
+    /// It has a brain or movement.
+    pub is_agent: bool,
+    /// By its number in the world.
+    pub squad: Option<u32>,
+    pub threat: f32,
+    pub visibility: f32,
+    /// What its definition gives for that.
+    pub usual_visibility: f32,
     pub nav: Option<NavAgent>,
+    /// With the metres walked since the last.
+    pub footsteps: Option<(Footsteps, f32)>,
+    pub fixture: Option<Box<Fixture>>,
+    /// Made on first use.
+    pub tools: Option<Box<Tools>>,
+    pub holdings: Holdings,
     /// The velocity that it is being driven at by hand, in place of following paths.
     pub driven: Option<Vec3>,
     /// The entity that an order follows or flees.
     pub tracking: Option<(OrderId, EntityId)>,
-    pub eyes: Option<Eyes>,
+    pub senses: Option<Senses>,
     pub route: Vec<Waypoint>,
     /// How far round its route Pick Patrol Point has got, in waypoints.
     pub route_progress: Option<f32>,
@@ -65,7 +83,7 @@ pub(crate) struct Body {
     pub entered_state_at: Option<u64>,
     pub behavior: Option<Arc<str>>,
     pub script: Option<Box<Scripted>>,
-    /// What its script wants changed outside it.
+    /// What its nodes and its script want changed outside it.
     pub commands: Vec<Command>,
     /// A hash of each fault that it has reported.
     pub warnings: Vec<u64>,
@@ -76,8 +94,9 @@ pub(crate) struct Body {
 
 impl Body {
     pub fn new(id: EntityId, name: Arc<str>, pose: Pose) -> Self {
-        let (tags, route, awaited, commands, warnings, outbox) = Default::default();
-        let (nav, driven, tracking, eyes, route_progress, focus, turning_to, entered_state_at, behavior, script) =
+        let (tags, route, awaited, commands, warnings, outbox, squad, footsteps, fixture, tools, holdings) =
+            Default::default();
+        let (nav, driven, tracking, senses, route_progress, focus, turning_to, entered_state_at, behavior, script) =
             Default::default();
         Self {
             id,
@@ -85,10 +104,19 @@ impl Body {
             pose,
             tags,
             team: 0,
+            is_agent: false,
+            squad,
+            threat: 1.0,
+            visibility: 1.0,
+            usual_visibility: 1.0,
+            footsteps,
+            fixture,
+            tools,
+            holdings,
             nav,
             driven,
             tracking,
-            eyes,
+            senses,
             route,
             route_progress,
             focus,
@@ -139,9 +167,34 @@ impl Body {
         for held in [&mut self.focus, &mut self.turning_to] {
             held.take_if(|value| *value == Value::Entity(entity));
         }
-        if self.eyes.as_mut().is_some_and(|eyes| eyes.awareness.forget(entity)) {
+        if self.senses.as_mut().is_some_and(|senses| senses.awareness.forget(entity)) {
             self.outbox.push(EventKind::TargetLost(entity));
         }
+        self.holdings.forget(entity);
+        self.tools.iter_mut().for_each(|tools| tools.forget(entity));
+        if let Some(spawner) = self.spawner_mut() {
+            spawner.forget(entity);
+        }
+    }
+
+    pub fn tools(&mut self) -> &mut Tools {
+        self.tools.get_or_insert_default()
+    }
+
+    pub fn targets(&self) -> &[Target] {
+        self.senses.as_ref().map_or(&[], |senses| senses.awareness.targets())
+    }
+
+    pub fn spawner_mut(&mut self) -> Option<&mut SpawnerRun> {
+        self.fixture.as_mut()?.spawner.as_mut().map(Arc::make_mut)
+    }
+
+    pub fn director_mut(&mut self) -> Option<&mut Directing> {
+        self.fixture.as_mut()?.director.as_mut().map(Arc::make_mut)
+    }
+
+    pub fn make_noise(&mut self, position: Vec3, reach: f32, kind: Option<Arc<str>>) {
+        self.commands.push(Command::MakeNoise(Noise { position, reach, instigator: Some(self.id), kind }));
     }
 
     /// Its pose, less any feet offset. Brains and senses know no other.

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::logic::{AssetPath, EntityId, Signal, Value};
 use crate::nav::NavEvent;
+use crate::perception::Noise;
+use crate::tactics::{TensionPhase, TrackerState};
 
 /// Something that happened to one agent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +44,25 @@ pub enum RequestKind {
 pub enum EventKind {
     /// It entered the world.
     Spawned,
+    /// It left the world.
+    Despawned,
+    /// It is a spawner, and made this entity, which is in the world with all its parts.
+    SpawnerSpawned(EntityId),
+    /// It is a spawner, and the last spawn that it will ever make is gone.
+    SpawnerFinished,
+    /// It is a tension director, and moved to this phase.
+    TensionChanged(TensionPhase),
+    /// Its lost-target tracker changed to this state.
+    TrackerChanged(TrackerState),
+    /// It heard this.
+    NoiseHeard(Noise),
+    /// It was hurt.
+    Damaged {
+        /// By whom, if by anyone who is still in the world.
+        attacker: Option<EntityId>,
+        /// How much.
+        amount: f32,
+    },
     /// Its brain changed state or behaviour.
     Brain(Signal),
     /// This entity became a target.

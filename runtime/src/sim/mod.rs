@@ -1,21 +1,37 @@
 //! What a node can reach in Prowl's own world: its agent's body, a frozen view of everyone else, and an outbox.
 
 mod body;
+mod claiming;
+mod command;
 mod event;
+mod ledger;
 mod scripted;
+mod search;
+mod senses;
+mod squad;
 mod stage;
+mod tools;
 mod view;
 
 use std::sync::Arc;
 
 pub use body::Waypoint;
-pub(crate) use body::{Body, Eyes, Tag};
+pub(crate) use body::{Body, Fixture, Tag};
+pub(crate) use claiming::CoverWish;
+pub(crate) use command::{Brood, Command};
 pub use event::{Event, EventKind, RequestId, RequestKind};
-pub(crate) use scripted::{Command, Expect, Field, Fields, Loan, Script, Scripted};
+use ledger::Ledger;
+pub(crate) use scripted::{Expect, Field, Fields, Loan, Script, Scripted};
+pub(crate) use search::Search;
+pub use search::{Candidate, QueryReport, Standing};
+pub(crate) use senses::{Senses, is_in_contact};
+pub(crate) use squad::SquadState;
 pub use stage::Stage;
-pub(crate) use view::View;
+pub(crate) use tools::Tools;
+pub use view::RayCast;
+pub(crate) use view::{Member, View};
 
-use crate::logic::{Context, EntityId, Host, Key, ScriptCall, Status, Target, Value};
+use crate::logic::{Context, EntityId, Host, Key, Scope, ScriptCall, Status, Target, Value};
 use crate::math::Pose;
 use crate::nav::{NavAgent, Query, RayCaster};
 
@@ -47,8 +63,7 @@ impl Agent<'_> {
 
     /// Each entity with a tag, and where it stood when this phase began.
     pub fn tagged(&self, tag: &str) -> impl Iterator<Item = (EntityId, Pose)> + '_ {
-        let tagged = self.view.tags.find(tag).map_or(&[][..], |number| self.view.tagged(Tag(number)));
-        tagged.iter().filter_map(|&entity| Some((entity, self.pose_of(entity)?)))
+        self.view.with_tag(tag).map(|member| (member.id, member.pose))
     }
 
     /// Ray casts against the level.
@@ -103,13 +118,17 @@ impl Host for Sim {
     }
 
     fn targets<'b>(agent: &'b Agent) -> &'b [Target] {
-        agent.body.eyes.as_ref().map_or(&[], |eyes| eyes.awareness.targets())
+        agent.targets()
+    }
+
+    fn leave_scope(agent: &mut Agent, scope: Scope) {
+        agent.body.holdings.release_where(|holding| holding.scope == scope);
     }
 
     fn choose_target(cx: &mut Context<Self>, target: Option<EntityId>) {
-        if let Some(eyes) = &mut cx.agent.body.eyes {
-            eyes.awareness.choose(target);
-            eyes.awareness.write_keys(cx.blackboard, cx.clock);
+        if let Some(senses) = &mut cx.agent.body.senses {
+            senses.awareness.choose(target);
+            senses.awareness.write_keys(cx.blackboard, cx.clock);
         }
     }
 
@@ -132,7 +151,13 @@ impl Host for Sim {
         let arguments: Vec<Field> = params.into_iter().chain([Field::Number(cx.dt.into())]).collect();
         // What the brain has done so far is told before what the script does.
         cx.agent.body.outbox.extend(cx.thought.signals.drain(..).map(EventKind::Brain));
-        let loan = Loan { agent: &mut cx.agent, blackboard: cx.blackboard, random: cx.random, clock: cx.clock };
+        let loan = Loan {
+            agent: &mut cx.agent,
+            blackboard: cx.blackboard,
+            random: cx.random,
+            clock: cx.clock,
+            scope: call.scope,
+        };
         script.call(loan, call.function, &arguments, if call.is_condition { Expect::Bool } else { Expect::Status })
     }
 }

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::Vec3;
 use serde::Serialize;
 
 use super::{Agent, EventKind};
-use crate::logic::{AssetPath, Blackboard, Clock, EntityId, Signal, Status, Value};
+use crate::logic::{Blackboard, Clock, EntityId, Scope, Signal, Status, Value};
 use crate::math::Random;
-use crate::nav::{NavEvent, Volume};
+use crate::nav::NavEvent;
 
 /// What a script's field can hold. Being our own, it can be saved and hashed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -70,6 +69,8 @@ pub(crate) struct Loan<'a, 'b> {
     pub blackboard: &'a mut Blackboard,
     pub random: &'a mut Random,
     pub clock: Clock,
+    /// What its claims last for.
+    pub scope: Scope,
 }
 
 /// A compiled script, which all its entities share.
@@ -120,6 +121,11 @@ impl Scripted {
             EventKind::Brain(Signal::StateExited(state)) => ("on_state_exit", Some(state.clone().into())),
             &EventKind::TargetPerceived(target) => ("on_target_perceived", Some(target.into())),
             &EventKind::TargetLost(target) => ("on_target_lost", Some(target.into())),
+            EventKind::NoiseHeard(noise) => ("on_noise_heard", Some(noise.position.into())),
+            &EventKind::Damaged { amount, .. } => ("on_damaged", Some(amount.into())),
+            &EventKind::SpawnerSpawned(spawn) => ("on_spawned", Some(spawn.into())),
+            EventKind::SpawnerFinished => ("on_spawner_finished", None),
+            EventKind::TensionChanged(phase) => ("on_tension_changed", Some(phase.name().into())),
             EventKind::Nav(NavEvent::DestinationReached) => ("on_destination_reached", None),
             EventKind::Nav(NavEvent::PathFailed) => ("on_path_failed", None),
             EventKind::Nav(NavEvent::LinkEntered(link)) => {
@@ -130,31 +136,17 @@ impl Scripted {
             _ => return,
         };
         if self.script.has(function) {
-            let mut arguments = Vec::from_iter(argument.map(Field::from));
-            if let EventKind::Message { value, .. } = event {
-                arguments.extend([value.clone().map_or(Field::Nothing, Field::from), Field::Value(sender.into())]);
-            }
+            let further: &[Option<Value>] = match event {
+                EventKind::Message { value, .. } => &[value.clone(), Some(sender.into())],
+                EventKind::NoiseHeard(noise) => {
+                    &[noise.instigator.map(Value::from), noise.kind.clone().map(Value::from)]
+                }
+                EventKind::Damaged { attacker, .. } => &[attacker.map(Value::from)],
+                _ => &[],
+            };
+            let further = further.iter().map(|value| value.clone().map_or(Field::Nothing, Field::from));
+            let arguments = argument.map(Field::from).into_iter().chain(further).collect();
             self.inbox.push((function, arguments));
         }
     }
-}
-
-/// A change that a script asks of the world. Each is like the [`Input`](crate::Input) of the same name.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(not(feature = "scripts"), expect(dead_code, reason = "only a script makes these"))]
-pub(crate) enum Command {
-    SetKey(EntityId, String, Option<Value>),
-    FireEvent(EntityId, String),
-    EnableBrain(EntityId, bool),
-    RestartBrain(EntityId),
-    SetLogic(EntityId, Option<AssetPath>),
-    ForceState(EntityId, String),
-    ForceBehavior(EntityId, Option<String>),
-    Despawn(EntityId),
-    SetObstacle(String, Option<Volume>),
-    EnableObstacle(String, bool),
-    EnableLink(String, bool),
-    SetPathBudget(u32),
-    /// Bakes the level with these triangles added, in place of any that were added before.
-    Bake(Vec<Vec3>, Vec<[u32; 3]>),
 }

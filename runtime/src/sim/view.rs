@@ -1,12 +1,20 @@
 //! The world as it stood when a tick's parallel phases began.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Body, Stage, Tag};
-use crate::logic::{Blackboard, EntityId, Interner, Key, Names, Value};
+use super::{Body, Fixture, Ledger, Sim, SquadState, Stage, Tag};
+use crate::brain::Library;
+use crate::logic::{AssetPath, Blackboard, EntityId, Interner, Key, Names, Value};
 use crate::math::Pose;
+use crate::places::QueryProgram;
+use crate::spawn::{Directing, SpawnerRun};
+use crate::tactics::{Threat, threat_score};
+
+/// A game's own test of whether nothing on some sight layers lies between two points.
+pub type RayCast = Arc<dyn Fn(Vec3, Vec3, &[String]) -> bool + Send + Sync>;
 
 /// What can be known of an entity from outside.
 #[derive(Clone)]
@@ -17,6 +25,12 @@ pub(crate) struct Member {
     pub pose: Pose,
     pub velocity: Vec3,
     pub team: u32,
+    pub is_agent: bool,
+    pub threat: f32,
+    pub visibility: f32,
+    /// The range of its hearing.
+    pub hearing: Option<f32>,
+    pub target: Option<EntityId>,
 }
 
 #[derive(Clone)]
@@ -25,7 +39,15 @@ pub(crate) struct View {
     pub names: Names,
     /// Whether a game answers requests.
     pub game_answers: bool,
+    pub library: Arc<Library<Sim>>,
+    pub queries: Arc<BTreeMap<AssetPath, Arc<QueryProgram>>>,
     pub stage: Stage,
+    pub ray_cast: Option<RayCast>,
+    pub ledger: Ledger,
+    /// By number. The list only grows.
+    pub squads: Vec<SquadState>,
+    /// In the order of their ids.
+    pub fixtures: Vec<(EntityId, Pose, Fixture)>,
     pub tags: Interner,
     /// By slot.
     pub members: Vec<Option<Member>>,
@@ -36,11 +58,17 @@ pub(crate) struct View {
 }
 
 impl View {
-    pub fn new(stage: Stage, names: Names) -> Self {
+    pub fn new(stage: Stage, library: Arc<Library<Sim>>) -> Self {
         Self {
             stage,
             tags: Interner::default(),
-            names,
+            names: library.names.clone(),
+            library,
+            queries: Arc::default(),
+            ray_cast: None,
+            ledger: Ledger::default(),
+            squads: Vec::new(),
+            fixtures: Vec::new(),
             game_answers: false,
             members: Vec::new(),
             tagged: Vec::new(),
@@ -52,6 +80,8 @@ impl View {
     pub fn freeze_bodies<'a>(&mut self, slots: impl ExactSizeIterator<Item = Option<&'a Body>>) {
         self.members.resize(slots.len(), None);
         self.tagged.iter_mut().for_each(Vec::clear);
+        self.fixtures.clear();
+        self.squads.iter_mut().for_each(|squad| _ = (squad.members.clear(), squad.sightings.clear()));
         for (body, member) in slots.zip(&mut self.members) {
             *member = body.map(|body| {
                 // Keeping the name spares a count of its references that all threads would contend for.
@@ -60,7 +90,14 @@ impl View {
                     .filter(|known| known.id == body.id)
                     .map_or_else(|| body.name.clone(), |known| known.name);
                 let velocity = body.nav.as_ref().map_or(Vec3::ZERO, |nav| nav.velocity());
-                Member { id: body.id, name, pose: body.feet(), velocity, team: body.team }
+                self.fixtures.extend(body.fixture.as_deref().map(|fixture| (body.id, body.feet(), fixture.clone())));
+                if let Some(squad) = body.squad.and_then(|squad| self.squads.get_mut(squad as usize)) {
+                    squad.enlist(body);
+                }
+                let (&Body { id, team, is_agent, threat, visibility, .. }, senses) = (body, body.senses.as_ref());
+                let hearing = senses.and_then(|senses| Some(senses.hearing.as_ref()?.range));
+                let target = senses.and_then(|senses| Some(senses.awareness.current()?.entity));
+                Member { id, name, pose: body.feet(), velocity, team, is_agent, threat, visibility, hearing, target }
             });
             for (id, &Tag(tag)) in body.into_iter().flat_map(|body| body.tags.iter().map(|tag| (body.id, tag))) {
                 self.tagged.resize_with(self.tagged.len().max(tag as usize + 1), Vec::new);
@@ -75,6 +112,13 @@ impl View {
         for (id, blackboard) in blackboards.take_while(|_| !keys.is_empty()) {
             self.shared.extend(keys.iter().filter_map(|&key| Some(((id, key), blackboard.value(key)?.clone()))));
         }
+    }
+
+    /// Drops an entity that has left since the view was frozen.
+    pub fn forget(&mut self, entity: EntityId) {
+        self.members.get_mut(entity.index as usize).and_then(|member| member.take_if(|member| member.id == entity));
+        self.fixtures.retain(|(id, ..)| *id != entity);
+        self.squads.iter_mut().for_each(|squad| squad.blackboard.forget(entity));
     }
 
     pub fn pose_of(&self, entity: EntityId) -> Option<Pose> {
@@ -96,6 +140,52 @@ impl View {
 
     pub fn tagged(&self, Tag(tag): Tag) -> &[EntityId] {
         self.tagged.get(tag as usize).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn with_tag(&self, tag: &str) -> impl Iterator<Item = &Member> + use<'_> {
+        let tagged = self.tags.find(tag).map_or(&[][..], |number| self.tagged(Tag(number)));
+        tagged.iter().filter_map(|&entity| self.member(entity))
+    }
+
+    pub fn agents(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().flatten().filter(|member| member.is_agent)
+    }
+
+    /// Of one team, or with `None` of all.
+    pub fn agents_of(&self, team: Option<u32>) -> impl Iterator<Item = &Member> {
+        self.agents().filter(move |agent| team.is_none_or(|team| agent.team == team))
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Member> {
+        self.members.iter().flatten().find(|member| *member.name == *name)
+    }
+
+    pub fn is_clear(&self, from: Vec3, to: Vec3, layers: &[String]) -> bool {
+        self.ray_cast
+            .as_ref()
+            .map_or_else(|| self.stage.rays().is_clear(from, to, layers), |cast| cast(from, to, layers))
+    }
+
+    pub fn spawner(&self, entity: EntityId) -> Option<&SpawnerRun> {
+        self.fixture(entity)?.2.spawner.as_deref()
+    }
+
+    /// The director with this name, or with none the first.
+    pub fn director(&self, name: Option<&str>) -> Option<(EntityId, &Directing)> {
+        let is_wanted = |id| name.is_none_or(|name| self.member(id).is_some_and(|member| *member.name == *name));
+        self.fixtures
+            .iter()
+            .find_map(|(id, _, fixture)| Some((*id, fixture.director.as_deref().filter(|_| is_wanted(*id))?)))
+    }
+
+    /// The threat score of the agents of other teams. Those whose target it is are engaged.
+    pub fn threat_to(&self, subject: &Member, range: f32) -> f32 {
+        let enemies = self.agents().filter(|other| other.team != subject.team).map(|enemy| Threat {
+            weight: enemy.threat,
+            distance: enemy.pose.position.distance(subject.pose.position),
+            is_engaged: enemy.target == Some(subject.id),
+        });
+        threat_score(enemies, range)
     }
 
     pub fn key_of(&self, entity: EntityId, key: Key) -> Option<&Value> {

@@ -3,7 +3,8 @@
 use super::program::{Branch, CURSOR_SIZE, Guard, Op, Origin, ProgramNode, STAMP_SIZE, TreeProgram, WatchedBranch};
 use super::{Node, Tree};
 use crate::logic::{
-    Args, AssetPath, Builder, Compiler, Entry, Flow, Host, LogicId, MAX_NESTING, Outcomes, Registry, Role, Status, Test,
+    Args, AssetPath, Builder, Compiler, Entry, Flow, Host, LogicId, MAX_NESTING, Outcomes, Registry, Role, Scope,
+    Status, Test,
 };
 use crate::utility::Scorer;
 
@@ -19,15 +20,33 @@ pub(crate) struct Sources<'a, H: Host> {
     pub subtrees: Option<FindTree<'a>>,
     /// Some tree runs this one, so its root may lead a branch there.
     pub is_subtree: bool,
+    /// It is the tasks of a state or a behaviour, whose claims last until that is left.
+    pub is_task_list: bool,
 }
 
 impl<H: Host> TreeProgram<H> {
     /// The result may be run only if the compiler was told of no error. `identity` is the same after a reload.
     pub fn compile(id: LogicId, identity: u64, tree: &Tree, sources: &Sources<H>, compiler: &mut Compiler) -> Self {
         let (nodes, shields, origins) = Default::default();
-        let program = Self { id, nodes, shields, origins, state_size: 0, shape: 0 };
+        let program = Self {
+            id,
+            nodes,
+            shields,
+            origins,
+            state_size: 0,
+            shape: 0,
+            scope: None,
+            is_task_list: sources.is_task_list,
+        };
         let mut flattener = Flattener { program, sources, layout: Vec::new(), subtrees_so_far: 0 };
-        let spot = Spot { tree: id, identity, depth: 1, leads_a_branch: sources.is_subtree };
+        let spot = Spot {
+            tree: id,
+            identity,
+            depth: 1,
+            leads_a_branch: sources.is_subtree,
+            branch: None,
+            scope: Scope(identity),
+        };
         match &tree.root {
             None => compiler.warn("The tree is empty, so it always fails. Add a node.".to_owned()),
             Some(root) => drop(compiler.in_field("root", |compiler| flattener.add(root, spot, compiler))),
@@ -46,6 +65,9 @@ pub(super) struct Spot {
     pub depth: usize,
     /// Only conditions stand between it and the nearest Selector.
     pub leads_a_branch: bool,
+    /// The nearest Sequence or Parallel above it, if there is one, and the scope of that or else of the whole tree.
+    pub branch: Option<usize>,
+    pub scope: Scope,
 }
 
 /// What a parent needs to know of a child.
@@ -99,12 +121,23 @@ impl<H: Host> Flattener<'_, '_, H> {
             Op::Custom(composite, _) => node.children.len() + composite.state_size(),
         });
         self.program.shields.extend(matches!(op, Op::Uninterruptible).then_some(index as u32));
-        self.program.nodes.push(ProgramNode { op, end: 0, state });
+        self.program.nodes.push(ProgramNode { op, end: 0, state, is_scope: false });
+        let own_scope = Scope(crate::hash::of(&(spot.identity, node.id)));
         self.program.origins.push(Origin {
             tree: spot.tree,
             id: node.id,
             title: entry.map(|entry| entry.title.clone()).unwrap_or_default(),
+            scope: own_scope,
         });
+        if entry.is_some_and(|entry| entry.claims) {
+            match spot.branch {
+                Some(branch) => self.program.nodes[branch].is_scope = true,
+                None => self.program.scope = Some(spot.scope),
+            }
+        }
+        let is_branch =
+            matches!(&*node.call.kind, "Sequence" | "Parallel") && !(index == 0 && self.sources.is_task_list);
+        let spot = if is_branch { Spot { branch: Some(index), scope: own_scope, ..spot } } else { spot };
 
         let role = entry.map(|entry| entry.declaration.role);
         let mut facts = if let Op::Subtree(_) = self.program.nodes[index].op {
@@ -218,7 +251,8 @@ fn resolve<'a, H: Host>(entry: &'a Entry<H>, node: &Node, spot: Spot, compiler: 
         compiler.error(format!("{title} has {count} children, and the limit is {MAX_BRANCHES}. Group them."));
     }
     let mut args = Args::resolve(&entry.declaration, &node.call, compiler)?;
-    args.identity = crate::hash::of(&(spot.identity, node.id));
+    (args.identity, args.scope) = (crate::hash::of(&(spot.identity, node.id)), spot.scope);
+    (entry.check)(&args, compiler);
     Some(args)
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytemuck::pod_read_unaligned;
 
 use super::NodeId;
-use crate::logic::{ConditionFn, ErasedComposite, ErasedTask, Host, Key, LogicId, Status, Test, Value};
+use crate::logic::{ConditionFn, ErasedComposite, ErasedTask, Host, Key, LogicId, Scope, Status, Test, Value};
 use crate::utility::Scorer;
 
 /// A Selector or a Sequence remembers which child is running.
@@ -70,6 +70,8 @@ pub(super) struct ProgramNode<H: Host> {
     pub end: u32,
     /// Where its bytes start in an agent's state.
     pub state: u32,
+    /// Something under it may be claimed for as long as it runs.
+    pub is_scope: bool,
 }
 
 /// Where a node of a program came from.
@@ -78,6 +80,7 @@ pub(crate) struct Origin {
     pub tree: LogicId,
     pub id: NodeId,
     pub title: Arc<str>,
+    pub scope: Scope,
 }
 
 /// A tree that all its agents share, with its subtrees copied in. Each node comes right before its first child.
@@ -87,6 +90,10 @@ pub(crate) struct TreeProgram<H: Host> {
     pub(super) state_size: usize,
     /// The Uninterruptible nodes, in order.
     pub(super) shields: Vec<u32>,
+    /// Of the claims that are in no branch, if there can be any.
+    pub(super) scope: Option<Scope>,
+    /// Then those outlast its finishing, and end only when it is aborted.
+    pub(super) is_task_list: bool,
     pub origins: Vec<Origin>,
     /// The same for two programs if one's state fits the other.
     pub shape: u64,

@@ -12,6 +12,9 @@ impl<H: Host> TreeProgram<H> {
         let status =
             if self.nodes.is_empty() { Status::Failed } else { self.run(0, state.running, &mut state.bytes, cx) };
         state.running = status == Status::Running;
+        if let Some(scope) = self.scope.filter(|_| !state.running && !self.is_task_list) {
+            H::leave_scope(&mut cx.agent, scope);
+        }
         status
     }
 
@@ -19,6 +22,16 @@ impl<H: Host> TreeProgram<H> {
         if std::mem::take(&mut state.running) {
             self.abort_node(0, &mut state.bytes, cx);
         }
+        self.scope.into_iter().for_each(|scope| H::leave_scope(&mut cx.agent, scope));
+    }
+
+    /// Ends the claims that were taken in a node, unless it runs on.
+    #[inline]
+    fn leave(&self, index: u32, status: Status, cx: &mut Context<H>) -> Status {
+        if self.nodes[index as usize].is_scope && status != Status::Running {
+            H::leave_scope(&mut cx.agent, self.origins[index as usize].scope);
+        }
+        status
     }
 
     #[inline]
@@ -75,11 +88,8 @@ impl<H: Host> TreeProgram<H> {
             }
             Op::Gate { .. } | Op::Subtree(_) | Op::Uninterruptible => {}
             Op::Custom(composite, branches) => {
-                return Family { tree: self, branches, state: node.state as usize, bytes }.run(
-                    &**composite,
-                    resume,
-                    cx,
-                );
+                let family = Family { tree: self, branches, state: node.state as usize, bytes };
+                return self.leave(index, family.run(&**composite, resume, cx), cx);
             }
             _ => return self.holds(index, true, bytes, cx).into(),
         }
@@ -153,7 +163,7 @@ impl<H: Host> TreeProgram<H> {
                     self.abort_node(overtaken, bytes, cx);
                 }
                 bytes[cursor].copy_from_slice(bytes_of(&child));
-                return status;
+                return self.leave(index, status, cx);
             }
             if !watched.is_empty()
                 && let Ok(place) = watched.binary_search_by_key(&child, |branch| branch.node)
@@ -162,7 +172,7 @@ impl<H: Host> TreeProgram<H> {
             }
             child = self.nodes[child as usize].end;
         }
-        go_on
+        self.leave(index, go_on, cx)
     }
 
     /// Whether a branch's watched conditions have turned true since they were last looked at.
@@ -194,6 +204,7 @@ impl<H: Host> TreeProgram<H> {
             ),
             _ => self.set_shield(index, false, bytes, cx),
         }
+        self.leave(index, Status::Failed, cx);
         self.trace(index, Some(Ending::Aborted), cx);
     }
 }

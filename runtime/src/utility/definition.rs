@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Curve;
 use crate::logic::{AssetPath, Call, FormatVersion};
 use crate::nav::NavSettings;
-use crate::perception::Sight;
+use crate::perception::{Hearing, Sight};
 use crate::sparse::sparse_struct;
 
 /// An eligible behaviour of a higher category beats any of a lower one, whatever their scores.
@@ -123,6 +123,8 @@ sparse_struct! {
         pub movement: Option<NavSettings> = None,
         /// How its agents see, unless they say otherwise.
         pub sight: Option<Sight> = None,
+        /// How its agents hear, unless they say otherwise.
+        pub hearing: Option<Hearing> = None,
     }
 }
 
@@ -148,6 +150,7 @@ impl Archetype {
                 commit_across_categories: child.commit_across_categories.or(all.commit_across_categories),
                 movement: child.movement.clone().or(all.movement),
                 sight: child.sight.clone().or(all.sight.take()),
+                hearing: child.hearing.clone().or(all.hearing.take()),
                 ..all
             }
         })

@@ -13,5 +13,5 @@ pub use definition::{Archetype, Behavior, Category, Consideration, Listed};
 pub(crate) use inputs::register;
 pub(crate) use program::{ArchetypeProgram, BehaviorProgram};
 pub use score::Score;
-pub(crate) use scorer::Scorer;
+pub(crate) use scorer::{Scorer, check_curve};
 pub(crate) use selector::ArchetypeState;

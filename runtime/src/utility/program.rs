@@ -78,7 +78,7 @@ impl<H: Host> ArchetypeProgram<H> {
             compiler.require("scale", listed.scale, 0.0..=1000.0);
         });
         compiler.require("lock_timeout", own.lock_timeout.unwrap_or(0.0), 0.0..=1e6);
-        crate::perception::check_body(own.movement.as_ref(), own.sight.as_ref(), compiler);
+        crate::perception::check_body(own.movement.as_ref(), own.sight.as_ref(), own.hearing.as_ref(), compiler);
 
         let behaviors: Vec<_> =
             whole.behaviors.iter().filter_map(|l| Some((behavior(&l.behavior)?, l.scale))).collect();

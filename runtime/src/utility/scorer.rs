@@ -45,7 +45,11 @@ fn check_mapping(consideration: &Consideration, compiler: &mut Compiler) {
     if !(min < max && (max - min).is_finite()) {
         compiler.error(format!("The input range {min} to {max} is empty. Make the maximum larger than the minimum."));
     }
-    compiler.in_field("curve", |compiler| match consideration.curve.clone() {
+    check_curve(consideration.curve.as_ref(), compiler);
+}
+
+pub(crate) fn check_curve(curve: Option<&Curve>, compiler: &mut Compiler) {
+    compiler.in_field("curve", |compiler| match curve.cloned() {
         None => {}
         Some(Curve::Formula { mut family, floor, .. }) => {
             compiler.require("floor", floor, 0.0..=1.0);

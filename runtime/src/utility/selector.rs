@@ -30,6 +30,13 @@ pub(crate) struct ArchetypeState {
     pub behaviors: Vec<BehaviorState>,
 }
 
+impl ArchetypeState {
+    pub fn forget(&mut self, entity: EntityId) {
+        let targets = self.behaviors.iter_mut().map(|behavior| &mut behavior.target).chain([&mut self.target]);
+        targets.for_each(|target| _ = target.take_if(|target| *target == entity));
+    }
+}
+
 impl<H: Host> ArchetypeProgram<H> {
     pub fn new_state(&self) -> ArchetypeState {
         let behaviors = vec![BehaviorState::default(); self.behaviors.len()];

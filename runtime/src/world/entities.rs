@@ -1,15 +1,14 @@
-//! The slots that entities live in, and what a game can read of one.
+//! The slots that entities live in, and how they come and go.
 
 use std::sync::Arc;
 
-use super::World;
-use crate::brain::{Brain, BrainReport};
-use crate::logic::{Clock, Compiler, EntityId, Key, Value};
-use crate::math::{Pose, Random};
-use crate::nav::NavAgent;
-use crate::perception::{Awareness, Sight};
+use super::spawning::point_near;
+use super::{EntityRef, World};
+use crate::brain::Brain;
+use crate::logic::{Clock, Compiler, EntityId, Key};
+use crate::math::Random;
 use crate::project::{Entity, MAX_AGENTS};
-use crate::sim::{Agent, Body, EventKind, Eyes, Scripted, Sim, Tag, View};
+use crate::sim::{Agent, Body, EventKind, Sim, View};
 
 #[derive(Default)]
 pub(super) struct Slot {
@@ -21,6 +20,9 @@ pub(super) struct Resident {
     pub body: Body,
     pub mind: Option<Mind>,
     pub is_player: bool,
+    pub color: Option<[u8; 3]>,
+    /// For a spawn of a prefab, what it was spawned as. A reload equips it from this again.
+    pub origin: Option<Box<Entity>>,
 }
 
 pub(super) struct Mind {
@@ -61,14 +63,17 @@ impl World {
     pub(super) fn spawn(&mut self, entity: &Entity, compiler: &Compiler) -> Option<EntityId> {
         let index = self.free.last().copied().unwrap_or(self.slots.len() as u32);
         let id = EntityId { index, generation: self.slots.get(index as usize).map_or(0, |slot| slot.generation) };
-        let body =
-            Body { outbox: vec![EventKind::Spawned], ..Body::new(id, entity.name.as_str().into(), entity.pose()) };
-        let mut resident = Resident { body, mind: None, is_player: false };
+        let (name, entity) = (self.name_for(entity), &*self.assets.whole_entity(entity));
+        let body = Body { outbox: vec![EventKind::Spawned], ..Body::new(id, name, entity.pose()) };
+        let mut resident = Resident { body, mind: None, is_player: false, color: None, origin: None };
         self.equip(&mut resident, entity);
+        let mesh = self.view.stage.mesh(resident.body.profile());
+        let scattered =
+            (entity.scatter > 0.0).then(|| point_near(mesh, entity.position, entity.scatter, &mut self.dice(id)));
+        let start = scattered.flatten().unwrap_or(entity.position);
+        resident.body.pose.position = start;
         if let Some(nav) = &mut resident.body.nav {
-            let mesh = self.view.stage.mesh(nav.settings.profile.as_deref());
-            _ = nav.warp(mesh, &mut resident.body.pose, entity.position)
-                || nav.warp(None, &mut resident.body.pose, entity.position);
+            _ = nav.warp(mesh, &mut resident.body.pose, start) || nav.warp(None, &mut resident.body.pose, start);
         }
         if entity.has_mind() {
             resident.mind = Some(self.new_mind(&resident.body, entity, compiler)?);
@@ -87,6 +92,12 @@ impl World {
         let mut brain = Brain::new(&self.logic.library, entity.logic(), random)?;
         brain.blackboard.set(Key::SELF, body.id);
         brain.blackboard.set(Key::HOME, body.feet().position);
+        if let Some(squad) = body.squad.and_then(|squad| self.view.squads.get(squad as usize)) {
+            self.logic
+                .squad_keys
+                .iter()
+                .for_each(|&key| _ = brain.blackboard.put(key, squad.blackboard.value(key).cloned()));
+        }
         for (name, value) in &controller.blackboard {
             brain.blackboard.set(
                 Arc::make_mut(&mut self.view).names.key(name),
@@ -102,49 +113,26 @@ impl World {
         self.clock.ticks_in(own.unwrap_or_else(|| self.assets.settings().think_interval))
     }
 
-    /// Gives a body the parts and settings of a definition, keeping what it is doing and what it knows.
-    pub(super) fn equip(&mut self, resident: &mut Resident, entity: &Entity) {
-        let shared = entity.logic().and_then(|logic| self.logic.library.archetype(logic));
-        let movement = entity.movement.as_ref().or(shared.and_then(|archetype| archetype.movement.as_ref()));
-        let sight = entity.sight.as_ref().or(shared.and_then(|archetype| archetype.sight.as_ref()));
-        let mut tags =
-            |names: &[String]| names.iter().map(|name| Tag(Arc::make_mut(&mut self.view).tags.number(name))).collect();
-
-        let body = &mut resident.body;
-        (resident.is_player, body.team, body.tags, body.route) =
-            (entity.player, entity.team, tags(&entity.tags), entity.route.clone());
-        body.nav = movement.map(|settings| {
-            let mut nav = body.nav.take().unwrap_or_default();
-            nav.settings = settings.clone();
-            if let Some(level) = self.assets.level(&self.level) {
-                nav.settings.filter = settings.filter.over(&level.filter);
-            }
-            nav
-        });
-        body.script = entity.script.as_ref().and_then(|used| {
-            let before = body.script.take().map(|scripted| *scripted);
-            Some(Box::new(Scripted::new(self.logic.scripts.get(&used.file)?.clone(), &used.fields, before)))
-        });
-        body.eyes = sight.map(|sight| Eyes {
-            sight: sight.clone(),
-            target_tags: tags(&sight.target_tags),
-            awareness: body.eyes.take().map(|eyes| eyes.awareness).unwrap_or_default(),
-        });
-    }
-
-    /// Aborts what the entity was doing, and drops it from every blackboard and memory.
+    /// Aborts what the entity was doing, and drops it from every blackboard, memory, claim and list.
     pub(super) fn despawn(&mut self, id: EntityId) {
         let Some(resident) = Self::resident_mut(&mut self.slots, id) else { return };
         resident.with_brain(&self.view, |brain, agent| brain.abort::<Sim>(&self.logic.library, agent, self.clock));
+        resident.body.outbox.push(EventKind::Despawned);
+        self.departed.push((id, resident.body.name.clone()));
         self.collect_outboxes();
         self.slots[id.index as usize] = Slot { generation: id.generation.wrapping_add(1), resident: None };
         self.free.push(id.index);
         for other in self.slots.iter_mut().filter_map(|slot| slot.resident.as_mut()) {
-            if let Some(mind) = &mut other.mind {
-                mind.brain.blackboard.forget(id);
-            }
             other.body.forget(id);
+            if let Some(mind) = &mut other.mind {
+                mind.brain.forget(id);
+                other.body.senses.iter().for_each(|senses| senses.write_keys(&mut mind.brain.blackboard, self.clock));
+            }
         }
+        Arc::make_mut(&mut self.view).forget(id);
+        self.stimuli.forget(id);
+        self.manager.forget(id);
+        self.owed.claims = true;
     }
 
     /// Every entity, in the order of their ids.
@@ -161,86 +149,5 @@ impl World {
     /// The first entity with this name.
     pub fn find(&self, name: &str) -> Option<EntityRef<'_>> {
         self.entities().find(|entity| **entity.name() == *name)
-    }
-}
-
-/// A look at one entity.
-#[derive(Clone, Copy)]
-pub struct EntityRef<'a> {
-    world: &'a World,
-    resident: &'a Resident,
-}
-
-impl<'a> EntityRef<'a> {
-    /// Its id.
-    pub fn id(self) -> EntityId {
-        self.resident.body.id
-    }
-
-    /// Its name.
-    pub fn name(self) -> &'a Arc<str> {
-        &self.resident.body.name
-    }
-
-    /// Where it is. That is above its feet if its nav agent has a feet offset.
-    pub fn pose(self) -> Pose {
-        self.resident.body.pose
-    }
-
-    /// Where its feet are.
-    pub fn feet(self) -> Pose {
-        self.resident.body.feet()
-    }
-
-    /// Which side it is on.
-    pub fn team(self) -> u32 {
-        self.resident.body.team
-    }
-
-    /// Whether the level marks it as the player.
-    pub fn is_player(self) -> bool {
-        self.resident.is_player
-    }
-
-    /// Whether it has a brain that is enabled.
-    pub fn is_thinking(self) -> bool {
-        self.resident.mind.as_ref().is_some_and(|mind| mind.enabled)
-    }
-
-    /// Its nav agent.
-    pub fn nav(self) -> Option<&'a NavAgent> {
-        self.resident.body.nav.as_ref()
-    }
-
-    /// How it sees, and whom.
-    pub fn perception(self) -> Option<(&'a Sight, &'a Awareness)> {
-        self.resident.body.eyes.as_ref().map(|eyes| (&eyes.sight, &eyes.awareness))
-    }
-
-    /// The value of one of its keys.
-    pub fn key(self, name: &str) -> Option<&'a Value> {
-        self.resident.mind.as_ref()?.brain.blackboard.value(self.world.view.names.find_key(name)?)
-    }
-
-    /// Each of its keys that is set, with its value.
-    pub fn keys(self) -> impl Iterator<Item = (&'a str, &'a Value)> {
-        let values = self.resident.mind.iter().flat_map(|mind| mind.brain.blackboard.iter());
-        values.map(|(key, value)| (self.world.view.names.key_name(key), value))
-    }
-
-    /// The entity or the position that it looks at.
-    pub fn focus(self) -> Option<&'a Value> {
-        self.resident.body.focus.as_ref()
-    }
-
-    /// The fields of its script that hold plain values.
-    pub fn fields(self) -> impl Iterator<Item = (&'a str, Value)> {
-        let fields = self.resident.body.script.iter().flat_map(|scripted| &scripted.fields);
-        fields.filter_map(|(name, field)| Some((&**name, field.to_value()?)))
-    }
-
-    /// What its brain is doing: its states and since when, its behaviours, and the task that ran last.
-    pub fn report(self) -> BrainReport {
-        self.resident.mind.as_ref().map(|mind| mind.brain.report(&self.world.logic.library)).unwrap_or_default()
     }
 }

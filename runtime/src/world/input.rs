@@ -1,24 +1,22 @@
 //! The only way in which anything outside changes a world.
 
-use std::sync::Arc;
-
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{NavOrder, World};
-use crate::brain::{Brain, Library};
-use crate::logic::{AssetPath, Clock, EntityId, Value};
+use crate::logic::{AssetPath, EntityId, Value};
 use crate::math::Pose;
 use crate::nav::{Mover, Volume};
+use crate::perception::Noise;
 use crate::project::{Assets, Entity, MAX_AGENTS};
-use crate::sim::{Agent, EventKind, RequestId};
-use crate::sim::{Sim, Stage};
+use crate::sim::{RequestId, Stage};
+use crate::spawn::{LevelOfDetail, SpawnerOrder};
 
 /// A change to a world. One that names an entity which has gone does nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Input {
-    /// Adds an entity. Its id comes with an [`EventKind::Spawned`](crate::EventKind::Spawned).
+    /// Adds an entity, such as [`Entity::of_prefab`]. Its id comes with an [`EventKind::Spawned`](crate::EventKind::Spawned).
     Spawn(Box<Entity>),
     /// Removes an entity.
     Despawn(EntityId),
@@ -46,6 +44,31 @@ pub enum Input {
     ForceBehavior(EntityId, Option<String>),
     /// Sends a message to an entity's script, as if from itself.
     Message(EntityId, String, Option<Value>),
+    /// Makes a noise, which is heard in that tick.
+    MakeNoise(Noise),
+    /// Hurts an entity in that tick.
+    Damage {
+        /// Who is hurt.
+        victim: EntityId,
+        /// Who did it. The victim is aware of this one at once.
+        attacker: Option<EntityId>,
+        /// It is added to the attacker's aggro, and taken from the project's damage key.
+        amount: f32,
+    },
+    /// Sets how quickly an entity is noticed by those who have a notice time. 1 is usual, and at 0 it never is.
+    SetVisibility(EntityId, f32),
+    /// Gives an order to a spawner.
+    OrderSpawner(EntityId, SpawnerOrder),
+    /// Feeds a threat from 0 to 1 to a tension director that watches nobody, until it is given another.
+    SetThreat(EntityId, f32),
+    /// Puts a tension director back to rest.
+    ResetTension(EntityId),
+    /// Keeps every brain from thinking, or lets them go on where they were. Nothing is aborted.
+    FreezeBrains(bool),
+    /// Replaces the level's level of detail.
+    SetLevelOfDetail(LevelOfDetail),
+    /// Names the entity or the position that level of detail measures from. With `None` it is the first player.
+    SetViewer(Option<Value>),
     /// Says whether the game answers requests. Until it says so, an animation takes the time that its node gives.
     ExpectAnswers(bool),
     /// Reports that what an entity asked for is over, and whether it went well.
@@ -72,6 +95,9 @@ pub enum InputError {
     /// It holds NaN or an infinite number.
     #[error("The input holds a number that is not finite.")]
     NotFinite,
+    /// It holds a reach, an amount, a distance or a time that is below 0.
+    #[error("The input holds a negative number where none makes sense.")]
+    Negative,
     /// Its tick has already run.
     #[error("The input is stamped with a tick that has already run.")]
     InThePast,
@@ -96,7 +122,28 @@ impl World {
             Input::Order(_, order) => order.is_finite(),
             Input::SetObstacle(_, Some(volume)) if !volume.is_sound() => return Err(InputError::UnsoundObstacle),
             Input::Drive(_, point) => point.length_squared().is_finite(),
-            Input::SetKey(_, _, value) | Input::Message(_, _, value) => value.as_ref().is_none_or(Value::is_finite),
+            &Input::MakeNoise(Noise { reach: number, .. })
+            | &Input::Damage { amount: number, .. }
+            | &Input::SetVisibility(_, number)
+            | &Input::SetThreat(_, number)
+                if number < 0.0 =>
+            {
+                return Err(InputError::Negative);
+            }
+            Input::MakeNoise(noise) => (noise.position.length_squared() + noise.reach).is_finite(),
+            Input::Damage { amount: number, .. } | Input::SetVisibility(_, number) | Input::SetThreat(_, number) => {
+                number.is_finite()
+            }
+            Input::SetLevelOfDetail(detail) if detail.numbers().iter().any(|number| *number < 0.0) => {
+                return Err(InputError::Negative);
+            }
+            Input::SetLevelOfDetail(detail) => detail.numbers().iter().all(|number| number.is_finite()),
+            Input::OrderSpawner(_, SpawnerOrder::SetPrefab(prefab)) => {
+                self.check_prefab(prefab).map(|()| true).map_err(InputError::CannotSpawn)?
+            }
+            Input::SetKey(_, _, value) | Input::Message(_, _, value) | Input::SetViewer(value) => {
+                value.as_ref().is_none_or(Value::is_finite)
+            }
             Input::Spawn(entity) => self.check_spawn(entity).map(|()| true).map_err(InputError::CannotSpawn)?,
             _ => true,
         };
@@ -110,9 +157,23 @@ impl World {
         Ok(())
     }
 
-    fn check_spawn(&self, entity: &Entity) -> Result<(), String> {
+    pub(super) fn check_prefab(&self, prefab: &AssetPath) -> Result<(), String> {
+        self.check_spawn(&Entity { prefab: Some(prefab.clone()), ..Entity::default() })
+    }
+
+    pub(super) fn check_spawn(&self, entity: &Entity) -> Result<(), String> {
         if self.slots.len() - self.free.len() >= MAX_AGENTS {
             return Err("The world has 1,000,000 agents, which is the limit.".to_owned());
+        }
+        if let Some(prefab) = entity.prefab.as_ref().filter(|prefab| !self.logic.is_sound_prefab(&self.assets, prefab))
+        {
+            return Err(format!("`{prefab}` is not a prefab without errors."));
+        }
+        let entity = self.assets.whole_entity(entity);
+        if let Some(squad) =
+            entity.squad.as_ref().filter(|&name| self.view.squads.iter().all(|it| it.settings.name != *name))
+        {
+            return Err(format!("The project has no squad `{squad}`."));
         }
         if let Some(logic) = entity.logic().filter(|l| self.logic.library.runnable(l).is_none()) {
             return Err(format!("`{logic}` is not a tree, machine or archetype that can run."));
@@ -123,101 +184,5 @@ impl World {
         let mut compiler = self.compiler();
         entity.check_numbers(&mut compiler);
         compiler.problems.pop().map_or(Ok(()), |problem| Err(problem.message))
-    }
-
-    pub(super) fn apply(&mut self, input: Input) -> Option<()> {
-        let slots = &mut self.slots;
-        match input {
-            Input::Spawn(entity) => _ = self.spawn(&entity, &self.compiler()),
-            Input::Despawn(id) => self.despawn(id),
-            Input::Reload(assets) => self.reload(assets),
-            Input::Place(id, pose) => Self::resident_mut(slots, id)?.body.pose = pose,
-            Input::Drive(id, velocity) => {
-                Self::resident_mut(slots, id)?.body.driven = (velocity != Vec3::ZERO).then_some(velocity);
-            }
-            Input::Order(id, order) => self.give_order(id, order)?,
-            Input::SetMover(id, mover) => Self::resident_mut(slots, id)?.body.nav.as_mut()?.mover = mover,
-            Input::SetObstacle(name, volume) => self.terrain.set_obstacle(&name, volume.map(|volume| (volume, true))),
-            Input::EnableObstacle(name, enabled) => {
-                self.terrain.set_obstacle(&name, Some((self.terrain.obstacles.get(&name)?.0, enabled)));
-            }
-            Input::EnableLink(name, enabled) => self.terrain.switch_link(name, enabled),
-            Input::SetPathBudget(budget) => self.crowd.path_budget = budget as usize,
-            Input::SetStage(stage) => {
-                self.terrain.plain = stage.geometry().clone();
-                self.terrain.replace_stage(stage);
-            }
-            Input::RestartBrain(id) => {
-                self.change_brain(id, |brain, library, agent, clock| brain.abort::<Sim>(library, agent, clock))?
-            }
-            Input::SetLogic(id, Some(logic)) if self.logic.library.runnable(&logic).is_none() => {
-                self.warn_once(
-                    id,
-                    &format!("It cannot run `{logic}`, for that is no tree, machine or archetype without errors."),
-                );
-            }
-            Input::SetLogic(id, logic) => self.change_brain(id, |brain, library, agent, clock| {
-                _ = brain.set_logic::<Sim>(library, logic.as_ref(), agent, clock)
-            })?,
-            Input::ForceState(id, name) | Input::ForceBehavior(id, Some(name))
-                if !Self::resident_mut(slots, id)?.mind.as_ref()?.brain.knows(&self.logic.library, &name) =>
-            {
-                self.warn_once(id, &format!("It has no state or behaviour named `{name}` to be forced into."));
-            }
-            Input::ForceState(id, name) => Self::resident_mut(slots, id)?.mind.as_mut()?.brain.force_state(&name),
-            Input::ForceBehavior(id, name) => {
-                Self::resident_mut(slots, id)?.mind.as_mut()?.brain.force_behavior(name.as_deref())
-            }
-            Input::Message(to, name, value) => {
-                Self::resident_mut(slots, to)?.body.outbox.push(EventKind::Message { to, name: name.into(), value })
-            }
-            Input::ExpectAnswers(does) => Arc::make_mut(&mut self.view).game_answers = does,
-            Input::Answer(id, request, went_well) => {
-                Self::resident_mut(slots, id)?
-                    .body
-                    .awaited
-                    .iter_mut()
-                    .find(|(awaited, _)| *awaited == request)?
-                    .1
-                    .get_or_insert(went_well);
-            }
-            Input::SetKey(id, name, value) => {
-                let blackboard = &mut Self::resident_mut(slots, id)?.mind.as_mut()?.brain.blackboard;
-                match value {
-                    Some(value) => {
-                        let key = Arc::make_mut(&mut self.view).names.key(&name);
-                        blackboard.set(key, self.view.names.typed_for(key, value));
-                    }
-                    None => _ = blackboard.remove(self.view.names.find_key(&name)?),
-                }
-            }
-            Input::FireEvent(id, name) => {
-                let mind = Self::resident_mut(slots, id)?.mind.as_mut().filter(|mind| mind.enabled)?;
-                mind.brain.fire(self.view.names.find_event(&name)?);
-            }
-            Input::EnableBrain(id, enabled) => {
-                Self::resident_mut(slots, id)?.mind.as_mut().filter(|mind| mind.enabled != enabled)?.enabled = enabled;
-                self.apply(Input::RestartBrain(id));
-            }
-        }
-        Some(())
-    }
-
-    pub(super) fn warn_once(&mut self, id: EntityId, message: &str) {
-        if let Some(resident) = Self::resident_mut(&mut self.slots, id) {
-            Agent { body: &mut resident.body, view: &self.view }.warn_once(message);
-        }
-    }
-
-    /// The brain then thinks on the next tick, whatever its turn.
-    fn change_brain(
-        &mut self,
-        id: EntityId,
-        change: impl for<'a> FnOnce(&'a mut Brain, &Library<Sim>, Agent<'a>, Clock),
-    ) -> Option<()> {
-        let resident = Self::resident_mut(&mut self.slots, id)?;
-        resident.mind.as_mut()?.is_new = true;
-        resident.with_brain(&self.view, |brain, agent| change(brain, &self.logic.library, agent, self.clock));
-        Some(())
     }
 }

@@ -1,28 +1,41 @@
 //! A small deterministic world: the same project, seed and inputs give the same state, bit for bit.
 
+mod apply;
+mod claims;
+mod commands;
 mod entities;
+mod entity_ref;
+mod equip;
 mod input;
+mod manager;
 mod orders;
+mod queries;
 mod reload;
 mod schedule;
 mod scripts;
 mod snapshot;
+mod spawning;
+mod squads;
+mod stimuli;
 mod terrain;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use entities::EntityRef;
 use entities::Slot;
+pub use entity_ref::EntityRef;
 pub use input::{Input, InputError};
+use manager::Manager;
 pub use orders::NavOrder;
+use schedule::Owed;
+use stimuli::Stimuli;
 use terrain::Terrain;
 
 use crate::brain::NodeChange;
 use crate::logic::{AssetPath, Clock, EntityId, Registry};
 use crate::nav::Crowd;
 use crate::project::{Assets, Checked, Project, ProjectError};
-use crate::sim::{Event, Sim, Stage, View};
+use crate::sim::{Event, RayCast, Sim, Stage, View};
 
 /// Decides every random choice in a world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +58,13 @@ pub struct World {
     view: Arc<View>,
     terrain: Terrain,
     crowd: Crowd,
+    stimuli: Stimuli,
+    manager: Manager,
+    owed: Owed,
+    /// How many spawns have been given each name, with a number after it.
+    names_given: BTreeMap<String, u64>,
+    /// Those who left in the last step, with their names.
+    departed: Vec<(EntityId, Arc<str>)>,
     inputs: BTreeMap<u64, Vec<Input>>,
     events: Vec<Event>,
     watched: Vec<EntityId>,
@@ -72,18 +92,37 @@ impl World {
             slots: Vec::new(),
             free: Vec::new(),
             terrain: Terrain::new(stage.clone(), definition),
-            view: Arc::new(View::new(stage, project.checked.library.names.clone())),
+            view: Arc::new(View::new(stage, project.checked.library.clone())),
             crowd: Crowd::default(),
+            stimuli: Stimuli::default(),
+            manager: Manager { detail: definition.detail, ..Manager::default() },
+            owed: Owed::default(),
+            names_given: BTreeMap::new(),
+            departed: Vec::new(),
             inputs: BTreeMap::new(),
             events: Vec::new(),
             watched: Vec::new(),
             node_changes: Vec::new(),
         };
         world.crowd.path_budget = project.assets.settings().path_budget as usize;
-        world.terrain.apply_to(&mut Arc::make_mut(&mut world.view).stage);
+        world.take_in_logic();
+        world.freeze();
         let compiler = world.compiler();
         definition.entities.iter().for_each(|entity| _ = world.spawn(entity, &compiler));
+        world.freeze();
         Ok(world)
+    }
+
+    /// Has sight, cover and queries ask the game whether a line is clear, in place of the level's geometry. `None` goes
+    /// back to that. It may be called from several threads at once, and a run is only as repeatable as its answers.
+    pub fn set_ray_cast(&mut self, cast: Option<RayCast>) {
+        Arc::make_mut(&mut self.view).ray_cast = cast;
+    }
+
+    /// What an entity is called, if it is in the world or left it in the last step.
+    pub fn name_of(&self, id: EntityId) -> Option<&Arc<str>> {
+        let departed = || self.departed.iter().find(|(gone, _)| *gone == id).map(|(_, name)| name);
+        self.entity(id).map(EntityRef::name).or_else(departed)
     }
 
     /// The time. Its tick is the number of steps so far.

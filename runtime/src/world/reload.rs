@@ -1,60 +1,74 @@
 //! Takes edited assets into a running world.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::World;
-use crate::logic::{AssetKind, Severity};
-use crate::project::{Assets, Entity, check};
+use super::entities::Resident;
+use crate::logic::{AssetKind, AssetPath};
+use crate::places::Claim;
+use crate::project::{Assets, Entity, Level, check};
 use crate::sim::Sim;
 
 impl World {
-    /// Entities are matched to the level's by name, and take their new parts and settings but stay where they are.
+    /// Entities are matched to the level's by name, or to their prefab, and take their new parts and settings but stay where they are.
     /// Geometry comes with a new stage.
     /// The tick rate, and entities added to or removed from the level wait for a new world.
     pub(super) fn reload(&mut self, assets: Assets) {
         let fresh = Arc::new(check(&assets, &self.registry, self.view.names.clone()));
         let Some(level) = assets.level(&self.level) else { return };
-        let definitions: BTreeMap<&str, &Entity> =
-            level.entities.iter().map(|entity| (entity.name.as_str(), entity)).collect();
-        let entities_before = self.assets.level(&self.level).into_iter().flat_map(|level| &level.entities);
-        let logic_before: BTreeMap<&str, _> =
-            entities_before.map(|entity| (entity.name.as_str(), entity.logic())).collect();
-        let logic_of = |resident: &super::entities::Resident| {
+        let (after, before) = (by_name(Some(level)), by_name(self.assets.level(&self.level)));
+        let logic_of = |resident: &Resident| {
             let running = resident.mind.as_ref().and_then(|mind| mind.brain.logic(&self.logic.library)).cloned();
-            // Logic that was swapped in at run time stays, unless the level now says something new.
-            let edited = definitions
-                .get(&*resident.body.name)
-                .filter(|entity| logic_before.get(entity.name.as_str()) != Some(&entity.logic()));
-            edited.map_or(running, |entity| entity.logic().cloned())
+            let logic_in =
+                |assets: &Assets, placed| resident.definition(assets, placed).map(|whole| whole.logic().cloned());
+            // Logic that was swapped in at run time stays, unless its definition now says something new.
+            logic_in(&assets, &after)
+                .filter(|new| logic_in(&self.assets, &before).as_ref() != Some(new))
+                .unwrap_or(running)
         };
         let wanted: Vec<_> = self.slots.iter().map(|slot| slot.resident.as_ref().and_then(logic_of)).collect();
-        let mut errors = fresh.findings.iter().filter(|finding| finding.severity == Severity::Error);
-        if errors.any(|error| {
-            error.file == self.level || matches!(error.file.kind(), Some(AssetKind::Settings | AssetKind::Kinds))
-        }) || level
-            .entities
-            .iter()
-            .filter_map(|entity| entity.script.as_ref())
-            .any(|used| !fresh.scripts.contains_key(&used.file))
+        let mut needed = assets.needs_of(&self.level, &fresh.library).files;
+        needed.extend(self.slots.iter().filter_map(|slot| slot.resident.as_ref()?.origin.as_ref()?.prefab.clone()));
+        let is_broken = |file: &AssetPath| match file.kind() {
+            Some(AssetKind::Script) => !fresh.scripts.contains_key(file),
+            Some(AssetKind::Query) => !fresh.queries.contains_key(file),
+            Some(AssetKind::Prefab) => !fresh.is_sound_prefab(&assets, file),
+            _ => false,
+        };
+        let mut for_all =
+            assets.paths().filter(|path| matches!(path.kind(), Some(AssetKind::Settings | AssetKind::Kinds)));
+        if fresh.has_errors(&self.level)
+            || for_all.any(|file| fresh.has_errors(file))
+            || needed.iter().any(is_broken)
             || wanted.iter().flatten().any(|logic| fresh.library.runnable(logic).is_none())
         {
             return;
         }
 
+        if self.assets.level(&self.level).is_some_and(|before| before.detail != level.detail) {
+            self.manager.detail = level.detail;
+        }
+        let have_rings_changed = assets.settings().rings != self.assets.settings().rings;
         self.terrain.follow_edit(self.assets.level(&self.level).unwrap_or(level), level);
         if assets.settings().path_budget != self.assets.settings().path_budget {
             self.crowd.path_budget = assets.settings().path_budget as usize;
         }
         let old = std::mem::replace(&mut self.logic, fresh.clone());
         (self.assets, Arc::make_mut(&mut self.view).names) = (assets.clone(), fresh.library.names.clone());
+        self.take_in_logic();
+        if have_rings_changed {
+            Arc::make_mut(&mut self.view).ledger.rings.clear();
+        }
+        self.revoke(|claim| have_rings_changed && matches!(claim, Claim::Ring(_)));
         let compiler = self.compiler();
         for (index, logic) in wanted.into_iter().enumerate() {
             let Some(mut resident) = self.slots[index].resident.take() else { continue };
             resident.with_brain(&self.view, |brain, agent| {
                 brain.reload::<Sim>((&old.library, &fresh.library), logic.as_ref(), agent, self.clock);
             });
-            if let Some(entity) = definitions.get(&*resident.body.name) {
+            if let Some(entity) = &resident.definition(&assets, &after).map(Cow::into_owned) {
                 self.equip(&mut resident, entity);
                 // A fault that was meant to be mended is worth hearing of again.
                 resident.body.warnings.clear();
@@ -65,5 +79,26 @@ impl World {
             }
             self.slots[index].resident = Some(resident);
         }
+    }
+
+    /// Lets agents reach what has just been compiled.
+    pub(super) fn take_in_logic(&mut self) {
+        let view = Arc::make_mut(&mut self.view);
+        (view.library, view.queries) = (self.logic.library.clone(), self.logic.queries.clone());
+        self.declare_squads();
+    }
+}
+
+fn by_name(level: Option<&Level>) -> BTreeMap<&str, &Entity> {
+    level.into_iter().flat_map(|level| &level.entities).map(|entity| (entity.name.as_str(), entity)).collect()
+}
+
+impl Resident {
+    /// What it was spawned as, or else the level's entity of its name, with all that its prefab gives it.
+    fn definition<'a>(&'a self, assets: &Assets, placed: &BTreeMap<&str, &'a Entity>) -> Option<Cow<'a, Entity>> {
+        self.origin
+            .as_deref()
+            .or_else(|| placed.get(&*self.body.name).copied())
+            .map(|entity| assets.whole_entity(entity))
     }
 }

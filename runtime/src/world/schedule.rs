@@ -7,51 +7,84 @@ use std::sync::Arc;
 
 use super::World;
 use super::entities::{Resident, Slot, is_turn_of};
-use crate::logic::Clock;
+use crate::logic::{Clock, Sense};
 use crate::math::{turn_toward, yaw_of};
 use crate::nav::{Crowd, NavSettings};
-use crate::sim::{Body, Event, EventKind, Sim, View};
+use crate::perception::{Footsteps, Noise};
+use crate::sim::{Body, Command, Event, EventKind, Sim, View};
+
+/// Which of the merges have anything to do, so that the others need not look at every entity.
+#[derive(Default)]
+pub(super) struct Owed {
+    pub commands: bool,
+    pub claims: bool,
+    pub queries: bool,
+}
 
 impl World {
-    /// Runs one tick: inputs, scripts, perception, brains, movement. An order given in a tick is acted on in that tick.
+    /// Runs one tick: inputs and scripts, noises and hits, perception, brains, spawners, movement. An order given in a
+    /// tick is acted on in that tick.
     pub fn step(&mut self) {
         self.events.clear();
         self.node_changes.clear();
+        self.departed.clear();
         for input in self.inputs.remove(&self.clock.tick).unwrap_or_default() {
             self.apply(input);
         }
         self.collect_outboxes();
         self.run_callbacks();
         self.freeze();
-        self.in_parallel(perceive);
+        self.settle_claims();
 
-        let logic = self.logic.clone();
-        self.freeze_keys();
-        self.in_parallel(|resident, view, clock| {
-            let Some(mind) = resident.mind.as_mut().filter(|mind| mind.enabled) else { return };
-            if std::mem::take(&mut mind.is_new) || is_turn_of(resident.body.id, mind.interval, clock) {
-                resident.with_brain(view, |brain, agent| _ = brain.think::<Sim>(&logic.library, agent, clock));
-            }
-        });
-        for &id in &self.watched {
-            if let Some(mind) = Self::resident_mut(&mut self.slots, id).and_then(|resident| resident.mind.as_mut()) {
-                self.node_changes
-                    .extend(mind.brain.take_node_changes(&logic.library).into_iter().map(|change| (id, change)));
-            }
-        }
+        let noises = self.deliver_stimuli();
+        self.in_parallel(|resident, view, clock| perceive(resident, &noises, view, clock));
+        self.stimuli.heard = noises;
 
-        self.obey_scripts();
+        self.think();
+        self.share_squad_keys();
+        self.obey_commands();
+        self.settle_claims();
+        self.advance_queries();
+        self.run_directors();
+        self.run_spawners();
 
         let mut crowd = std::mem::take(&mut self.crowd);
         let bodies = self.slots.iter_mut().filter_map(|slot| Some(&mut slot.resident.as_mut()?.body));
         crowd.gather(bodies.filter_map(|body| Some((body.nav.as_mut()?, &body.pose))));
         self.in_parallel(|resident, view, clock| walk(&mut resident.body, &crowd, view, clock));
         self.crowd = crowd;
+        self.obey_commands();
         self.clock.tick += 1;
+    }
+
+    fn think(&mut self) {
+        let (logic, detail, viewer) = (self.logic.clone(), self.manager.detail, self.viewer());
+        self.freeze_keys();
+        if !self.manager.is_frozen {
+            self.in_parallel(|resident, view, clock| {
+                let Some(mind) = resident.mind.as_mut().filter(|mind| mind.enabled) else { return };
+                let distance = viewer.map_or(0.0, |viewer| viewer.distance(resident.body.pose.position));
+                let Some(least) = detail.interval_at(distance) else { return };
+                let interval = if least > 0.0 { mind.interval.max(clock.ticks_in(least)) } else { mind.interval };
+                if std::mem::take(&mut mind.is_new) || is_turn_of(resident.body.id, interval, clock) {
+                    resident.with_brain(view, |brain, agent| _ = brain.think::<Sim>(&logic.library, agent, clock));
+                    resident.heed_gates();
+                }
+            });
+        }
+        for &id in &self.watched {
+            if let Some(mind) = Self::resident_mut(&mut self.slots, id).and_then(|resident| resident.mind.as_mut()) {
+                self.node_changes
+                    .extend(mind.brain.take_node_changes(&logic.library).into_iter().map(|change| (id, change)));
+            }
+        }
     }
 
     /// Brings the view of the level and of all bodies up to date.
     pub(super) fn freeze(&mut self) {
+        if std::mem::take(&mut self.terrain.needs_cover) {
+            self.generate_cover();
+        }
         let view = Arc::make_mut(&mut self.view);
         self.terrain.apply_to(&mut view.stage);
         view.freeze_bodies(self.slots.iter().map(|slot| Some(&slot.resident.as_ref()?.body)));
@@ -78,6 +111,9 @@ impl World {
         let (first, tick) = (self.events.len(), self.clock.tick);
         for body in self.slots.iter_mut().filter_map(|slot| Some(&mut slot.resident.as_mut()?.body)) {
             self.events.extend(body.outbox.drain(..).map(|kind| Event { tick, agent: body.id, kind }));
+            self.owed.commands |= !body.commands.is_empty();
+            self.owed.claims |= body.holdings.has_changed;
+            self.owed.queries |= body.tools.as_ref().is_some_and(|tools| tools.searches.iter().any(|it| !it.is_done));
         }
         for Event { agent, kind, .. } in &self.events[first..] {
             if let Some(resident) = Self::resident_mut(&mut self.slots, *agent) {
@@ -93,28 +129,52 @@ impl World {
     }
 }
 
-fn perceive(Resident { body, mind, .. }: &mut Resident, view: &Arc<View>, clock: Clock) {
-    let feet = body.feet();
-    let Some(eyes) = &mut body.eyes else { return };
-    if is_turn_of(body.id, clock.ticks_in(eyes.sight.interval), clock) {
-        // One that has lost its tag is checked by nobody below, and must not stay visible for ever.
-        let is_wanted = |entity| eyes.target_tags.iter().any(|&tag| view.tagged(tag).binary_search(&entity).is_ok());
-        while let Some(untagged) = eyes.awareness.targets().iter().find(|t| t.visible && !is_wanted(t.entity)) {
-            eyes.awareness.observe(untagged.entity, None, clock);
-        }
-        for &other in eyes.target_tags.iter().flat_map(|&tag| view.tagged(tag)).filter(|&&other| other != body.id) {
-            let seen_before = eyes.awareness.of(other).is_some_and(|target| target.visible);
-            let is_clear = |from, to| view.stage.rays().is_clear(from, to, &eyes.sight.blocked_by);
-            let position = view.pose_of(other).map(|pose| pose.position);
-            let seen_at = position.filter(|&position| eyes.sight.sees(&feet, position, seen_before, is_clear));
-            if eyes.awareness.observe(other, seen_at, clock) {
-                body.outbox.push(EventKind::TargetPerceived(other));
-            }
+impl Resident {
+    /// Only once it has thought are all its stat gates known, and whether one that forces a state wins.
+    fn heed_gates(&mut self) {
+        let Some(state) = self.body.tools.as_mut().and_then(|tools| tools.newly_forced_state()) else { return };
+        let present =
+            self.mind.as_ref().and_then(|mind| mind.brain.blackboard.get::<Arc<str>>(crate::logic::Key::STATE));
+        if present.as_ref() != Some(&state) {
+            self.body.commands.push(Command::ForceState(self.body.id, state.to_string()));
         }
     }
-    eyes.awareness.update(&feet, eyes.sight.memory, clock, |lost| body.outbox.push(EventKind::TargetLost(lost)));
+}
+
+fn perceive(Resident { body, mind, .. }: &mut Resident, noises: &[Noise], view: &View, clock: Clock) {
+    body.age_tools(clock);
+    let (id, feet) = (body.id, body.feet());
+    let Some(senses) = &mut body.senses else { return };
+    let interval = senses.sight.as_ref().map_or(1, |sight| clock.ticks_in(sight.interval).max(1));
+    if is_turn_of(id, interval, clock) {
+        senses.look((id, feet), interval as f32 / clock.rate as f32, view, clock, &mut body.outbox);
+    }
+    senses.listen((id, feet), noises, view, clock, &mut body.outbox);
+    let sightings =
+        body.squad.and_then(|squad| view.squads.get(squad as usize)).into_iter().flat_map(|it| &it.sightings);
+    for &(other, position, tick) in sightings.filter(|(other, ..)| *other != id) {
+        // Its own sighting comes back to it too, and must not count as news once it has lost sight.
+        let is_news = senses.awareness.of(other).is_none_or(|known| known.sensed_at < tick);
+        let is_remembered = !clock.has_passed(senses.memory(), tick);
+        if is_news && is_remembered && senses.awareness.sense(other, position, Sense::Squad, tick) {
+            body.outbox.push(EventKind::TargetPerceived(other));
+        }
+    }
+    let memory = senses.memory();
+    senses.awareness.update(&feet, memory, clock, |lost| body.outbox.push(EventKind::TargetLost(lost)));
     if let Some(mind) = mind {
-        eyes.awareness.write_keys(&mut mind.brain.blackboard, clock);
+        senses.write_keys(&mut mind.brain.blackboard, clock);
+    }
+}
+
+fn tread(body: &mut Body, dt: f32) {
+    let Some(((steps, walked), nav)) = body.footsteps.as_mut().zip(body.nav.as_ref()) else { return };
+    let speed = nav.velocity().length();
+    *walked += speed * dt;
+    if *walked >= steps.stride {
+        let reach = steps.reach * (speed / nav.settings.speed).min(1.0);
+        *walked = 0.0;
+        body.make_noise(body.feet().position, reach, Some(Footsteps::KIND.into()));
     }
 }
 
@@ -127,6 +187,7 @@ fn walk(body: &mut Body, crowd: &Crowd, view: &View, clock: Clock) {
         (Some(nav), None) => body.outbox.extend(crowd.advance(nav, mesh, &mut body.pose, dt).map(EventKind::Nav)),
         (None, _) => {}
     }
+    tread(body, dt);
     if let Some(point) = body.turning_to.as_ref().or(body.focus.as_ref()).and_then(|wanted| view.position_of(wanted)) {
         let speed = body.nav.as_ref().map_or(NavSettings::default().turn_speed, |nav| nav.settings.turn_speed);
         body.pose.yaw = turn_toward(yaw, yaw_of(point - body.pose.position, yaw), speed.to_radians() * dt);

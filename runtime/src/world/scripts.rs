@@ -1,13 +1,8 @@
-//! The scripts' phase of a tick, and the changes that scripts ask for.
+//! The scripts' phase of a tick.
 
-use std::sync::Arc;
-
-use glam::Vec3;
-
-use super::{Input, World};
-use crate::logic::EntityId;
-use crate::nav::{BakeProgress, Geometry, NavMesh, Transform, TriangleMesh};
-use crate::sim::{Agent, Command, Expect, Field, Loan, Stage};
+use super::World;
+use crate::logic::Scope;
+use crate::sim::{Agent, Expect, Field, Loan};
 
 /// An entity gets no more callbacks than this in a tick, so messages that breed more messages cannot swamp the world.
 const MAX_CALLBACKS: usize = 64;
@@ -33,7 +28,7 @@ impl World {
             for (function, arguments) in due.iter().take(MAX_CALLBACKS).chain(script.has(update.0).then_some(&update)) {
                 let (blackboard, random) = mind.brain.parts_for_script();
                 script.call(
-                    Loan { agent: &mut agent, blackboard, random, clock: self.clock },
+                    Loan { agent: &mut agent, blackboard, random, clock: self.clock, scope: Scope::default() },
                     function,
                     arguments,
                     Expect::Anything,
@@ -42,78 +37,5 @@ impl World {
             self.obey(index);
         }
         self.collect_outboxes();
-    }
-
-    /// Does what scripts asked for while the brains thought.
-    pub(super) fn obey_scripts(&mut self) {
-        if !self.logic.scripts.is_empty() {
-            (0..self.slots.len()).for_each(|index| self.obey(index));
-            self.terrain.apply_to(&mut Arc::make_mut(&mut self.view).stage);
-        }
-    }
-
-    fn obey(&mut self, index: usize) {
-        let Some(body) = self.slots[index].resident.as_mut().map(|resident| &mut resident.body) else { return };
-        let asker = body.id;
-        for command in std::mem::take(&mut body.commands) {
-            let input = match command {
-                Command::SetKey(id, name, value) => Input::SetKey(id, name, value),
-                Command::FireEvent(id, name) => Input::FireEvent(id, name),
-                Command::EnableBrain(id, enabled) => Input::EnableBrain(id, enabled),
-                Command::RestartBrain(id) => Input::RestartBrain(id),
-                Command::SetLogic(id, logic) => Input::SetLogic(id, logic),
-                Command::ForceState(id, name) => Input::ForceState(id, name),
-                Command::ForceBehavior(id, name) => Input::ForceBehavior(id, name),
-                Command::Despawn(id) => Input::Despawn(id),
-                Command::SetObstacle(name, volume) => Input::SetObstacle(name, volume),
-                Command::EnableObstacle(name, enabled) => Input::EnableObstacle(name, enabled),
-                Command::EnableLink(name, enabled) => Input::EnableLink(name, enabled),
-                Command::SetPathBudget(budget) => Input::SetPathBudget(budget),
-                Command::Bake(vertices, triangles) => {
-                    self.bake_for(asker, vertices, triangles);
-                    continue;
-                }
-            };
-            let unknown = match &input {
-                Input::EnableObstacle(name, _) => {
-                    Some(("obstacle", name)).filter(|_| !self.terrain.obstacles.contains_key(name))
-                }
-                Input::EnableLink(name, _) => Some(("link", name))
-                    .filter(|_| self.view.stage.geometry().links.iter().all(|link| link.name != *name)),
-                _ => None,
-            };
-            match unknown {
-                Some((what, name)) => {
-                    self.warn_once(asker, &format!("Its script switched the {what} `{name}`, but there is none."))
-                }
-                None => _ = self.apply(input),
-            }
-        }
-    }
-
-    fn bake_for(&mut self, asker: EntityId, vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) {
-        let bake = || -> Result<Stage, Box<dyn std::error::Error>> {
-            let mut geometry = Geometry::clone(&self.terrain.plain);
-            geometry.add_mesh(
-                "the script's triangles",
-                &TriangleMesh::new(vertices, triangles)?,
-                &Transform::default(),
-            );
-            let mut stage = Stage::new(geometry);
-            for (profile, settings) in self.assets.level(&self.level).into_iter().flat_map(|level| level.bakes()) {
-                let none = NavMesh::default();
-                let mesh = self.terrain.baked.mesh(profile).unwrap_or(&none).rebake(
-                    stage.geometry(),
-                    settings,
-                    &BakeProgress::default(),
-                )?;
-                stage = stage.with_mesh(profile, Arc::new(mesh));
-            }
-            Ok(stage)
-        };
-        match bake() {
-            Ok(stage) => self.terrain.replace_stage(stage),
-            Err(fault) => self.warn_once(asker, &format!("Its script's bake failed. {fault}")),
-        }
     }
 }

@@ -27,6 +27,13 @@ impl World {
             self.crowd.path_budget,
             self.view.game_answers,
         );
-        (self.clock, self.seed.0, level, &self.free, slots.collect::<Vec<_>>())
+        let squads = self.view.squads.iter().map(|squad| {
+            let keys =
+                self.logic.squad_keys.iter().map(|&key| (self.view.names.key_name(key), squad.blackboard.value(key)));
+            (&squad.settings.name, keys.collect::<Vec<_>>())
+        });
+        let shared =
+            (&self.stimuli, &self.manager, &self.names_given, &self.view.ledger.rings, squads.collect::<Vec<_>>());
+        (self.clock, self.seed.0, level, shared, &self.free, slots.collect::<Vec<_>>())
     }
 }

@@ -21,6 +21,9 @@ pub(super) struct Terrain {
     pub obstacles: BTreeMap<String, (Volume, bool)>,
     /// Only those that an input has switched.
     pub links: BTreeMap<String, bool>,
+    /// The cover points that were generated are of another stage, or by other settings.
+    #[serde(skip)]
+    pub needs_cover: bool,
     #[serde(skip)]
     needs_carving: bool,
     #[serde(skip)]
@@ -34,6 +37,7 @@ impl Terrain {
             baked,
             obstacles: BTreeMap::new(),
             links: BTreeMap::new(),
+            needs_cover: true,
             needs_carving: true,
             needs_switching: false,
         };
@@ -42,7 +46,7 @@ impl Terrain {
     }
 
     pub fn replace_stage(&mut self, baked: Stage) {
-        (self.baked, self.needs_carving) = (baked, true);
+        (self.baked, self.needs_carving, self.needs_cover) = (baked, true, true);
     }
 
     pub fn set_obstacle(&mut self, name: &str, obstacle: Option<(Volume, bool)>) {
@@ -59,6 +63,7 @@ impl Terrain {
 
     /// Takes on what an edit did to a level's obstacles. The others stay as the game has left them.
     pub fn follow_edit(&mut self, before: &Level, after: &Level) {
+        self.needs_cover |= before.cover != after.cover;
         for gone in before.obstacles.iter().filter(|obstacle| !after.obstacles.contains(obstacle)) {
             self.set_obstacle(&gone.name, None);
         }

@@ -16,6 +16,7 @@ mod surface;
 mod tile;
 mod triangulate;
 mod versions;
+mod walls;
 
 use std::ops::Range;
 use std::sync::OnceLock;

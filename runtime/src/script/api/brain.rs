@@ -22,6 +22,8 @@ fn read(visit: &Visit, name: &str) -> Option<Value> {
 }
 
 fn write(visit: &mut Visit, entity: crate::logic::EntityId, name: String, value: Option<Value>) -> Reply {
+    // A script's field may still name one who has left, and no blackboard must.
+    let value = value.filter(|value| !matches!(*value, Value::Entity(other) if visit.view.member(other).is_none()));
     match (visit.view.names.find_key(&name), value) {
         (Some(key), Some(value)) if entity == visit.body.id => {
             done(visit.blackboard.set(key, visit.view.names.typed_for(key, value)))

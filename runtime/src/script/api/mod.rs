@@ -2,6 +2,10 @@
 
 mod brain;
 mod movement;
+mod places;
+mod senses;
+mod spawning;
+mod tactics;
 mod world;
 
 use std::sync::Arc;
@@ -19,12 +23,17 @@ type Reply = Result<Dynamic, String>;
 /// Its signature, in which `?` marks what may be left out; what it does; and its code.
 type Function = (&'static str, &'static str, fn(&mut Visit, Given) -> Reply);
 
-const GROUPS: [(&str, &[Function]); 6] = [
+const GROUPS: [(&str, &[Function]); 11] = [
     ("Blackboard", brain::BLACKBOARD),
     ("Brain", brain::CONTROL),
-    ("Entities and senses", world::ENTITIES),
+    ("Entities", world::ENTITIES),
+    ("Senses", senses::SENSES),
     ("Orders and steering", movement::ORDERS),
     ("Navmesh", movement::QUERIES),
+    ("Tactics", tactics::TOOLS),
+    ("Places and squads", places::PLACES),
+    ("Spawners and tension", spawning::SPAWNERS),
+    ("The manager", spawning::MANAGER),
     ("World", world::WORLD),
 ];
 
@@ -77,6 +86,29 @@ impl<'a> Given<'a> {
         self.optional(place).map_or(Ok(usual), |_| self.number(place))
     }
 
+    /// A distance, a time or an amount.
+    fn size(self, place: usize) -> Result<f32, String> {
+        Some(self.number(place)?)
+            .filter(|number| *number >= 0.0)
+            .ok_or_else(|| "Expected a number that is not negative.".to_owned())
+    }
+
+    fn size_or(self, place: usize, usual: f32) -> Result<f32, String> {
+        self.optional(place).map_or(Ok(usual), |_| self.size(place))
+    }
+
+    fn items(self, place: usize) -> Result<Vec<Dynamic>, String> {
+        self.0[place].clone().into_array().map_err(|_| unexpected("an array", &self.0[place]))
+    }
+
+    /// One of some things that go by names.
+    fn one_of<T: Clone>(self, place: usize, all: &[(&str, T)]) -> Result<T, String> {
+        let text = self.text(place)?;
+        let names = || all.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+        let found = all.iter().find(|(name, _)| name.eq_ignore_ascii_case(&text));
+        found.map(|(_, thing)| thing.clone()).ok_or_else(|| format!("`{text}` is not one of {}.", names()))
+    }
+
     fn typed<T: crate::logic::FromValue>(self, place: usize, wanted: &str) -> Result<T, String> {
         self.value(place)
             .ok()
@@ -113,6 +145,12 @@ impl<'a> Given<'a> {
         point
             .filter(|point| point.length_squared().is_finite())
             .ok_or_else(|| unexpected("a position, or an entity that is in the world", &self.0[place]))
+    }
+
+    /// The same, but a target that is out of sight is where it was last sensed.
+    fn known_place(self, place: usize, visit: &Visit) -> Result<Vec3, String> {
+        let known = self.value(place)?.and_then(|value| visit.body.known_position(&visit.view, &value));
+        self.place(place, visit).map(|truth| known.unwrap_or(truth))
     }
 }
 

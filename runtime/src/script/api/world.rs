@@ -4,31 +4,21 @@ use glam::Vec3;
 use rhai::Dynamic;
 
 use super::{Function, Given, Reply, command, done, list, maybe, reply};
-use crate::logic::Target;
-use crate::nav::{Bounds, DEFAULT_SIGHT_LAYER, Volume, VolumeShape};
+use crate::nav::{Bounds, Volume, VolumeShape};
 use crate::script::visit::Visit;
 use crate::sim::{Command, RequestKind};
 
 /// Metres. It bounds the work of a bake that a script asks for.
 const WIDEST_BAKE: f32 = 500.0;
 
-fn known(visit: &Visit, given: Given) -> Result<Option<Target>, String> {
-    let entity = given.entity(0, visit)?;
-    Ok(visit.body.eyes.as_ref().and_then(|eyes| eyes.awareness.of(entity)).copied())
-}
-
 fn ask(visit: &mut Visit, given: Given, kind: RequestKind) -> Reply {
     visit.spend(1)?;
     done(visit.body.request(kind, given.text(0)?.into()))
 }
 
-fn items(given: Given, place: usize) -> Result<Vec<Dynamic>, String> {
-    given.0[place].clone().into_array().map_err(|_| super::unexpected("an array", &given.0[place]))
-}
-
 fn bake(visit: &mut Visit, given: Given) -> Reply {
     visit.spend(200)?;
-    let (vertices, indices) = (items(given, 0)?, items(given, 1)?);
+    let (vertices, indices) = (given.items(0)?, given.items(1)?);
     let vertices = (0..vertices.len()).map(|place| Given(&vertices).vector(place)).collect::<Result<Vec<Vec3>, _>>()?;
     let index = |value: &Dynamic| {
         value.as_int().ok().filter(|&index| (0..vertices.len() as i64).contains(&index)).map(|index| index as u32)
@@ -50,7 +40,7 @@ pub const ENTITIES: &[Function] = &[
     ("find(name)", "The first entity with this name, or `()`.", |v, a| {
         let name = a.text(0)?;
         v.spend(1)?;
-        maybe(v.view.members.iter().flatten().find(|member| *member.name == name).map(|member| member.id))
+        maybe(v.view.named(&name).map(|member| member.id))
     }),
     ("tagged(tag)", "The entities with this tag.", |v, a| {
         v.spend(1)?;
@@ -69,25 +59,6 @@ pub const ENTITIES: &[Function] = &[
     ("velocity(entity?)", "Its velocity.", |v, a| maybe(v.view.member(a.entity(0, v)?).map(|it| it.velocity))),
     ("distance(place, other?)", "Metres in a straight line, by default from the script's own entity.", |v, a| {
         reply(a.place(0, v)?.distance(a.0.get(1).map_or(Ok(v.body.feet().position), |_| a.place(1, v))?))
-    }),
-    ("targets()", "Those whom it senses or remembers.", |v, _| {
-        list(v.body.eyes.iter().flat_map(|eyes| eyes.awareness.targets()).map(|target| target.entity))
-    }),
-    ("can_see(entity)", "Whether a target is in sight.", |v, a| reply(known(v, a)?.is_some_and(|it| it.visible))),
-    ("is_aware_of(entity)", "Whether it is sensed or remembered.", |v, a| reply(known(v, a)?.is_some())),
-    ("last_known_position(entity)", "Where it was last sensed, or `()`.", |v, a| {
-        maybe(known(v, a)?.map(|target| target.position))
-    }),
-    ("line_of_sight(from, to)", "Whether nothing that blocks its sight lies between two points.", |v, a| {
-        v.spend(1)?;
-        let usual = [DEFAULT_SIGHT_LAYER.to_owned()];
-        let layers = v.body.eyes.as_ref().map_or(&usual[..], |eyes| &eyes.sight.blocked_by);
-        reply(v.view.stage.rays().is_clear(a.place(0, v)?, a.place(1, v)?, layers))
-    }),
-    ("focus()", "What it looks at, or `()`.", |v, _| maybe(v.body.focus.clone())),
-    ("set_focus(place)", "Makes it look at an entity or a position, or with `()` ahead.", |v, a| {
-        a.optional(0).map(|_| a.place(0, v)).transpose()?;
-        done(std::mem::replace(&mut v.body.focus, a.value(0)?))
     }),
 ];
 
@@ -112,8 +83,5 @@ pub const WORLD: &[Function] = &[
     }),
     ("remove_obstacle(name)", "Removes one.", |v, a| command(v, Command::SetObstacle(a.text(0)?, None))),
     ("enable_link(name, on)", "Switches a link.", |v, a| command(v, Command::EnableLink(a.text(0)?, a.flag(1)?))),
-    ("set_path_budget(searches)", "Sets the most path searches in a tick. 0 is no limit.", |v, a| {
-        command(v, Command::SetPathBudget(a.number(0)? as u32))
-    }),
     ("bake(vertices, indices)", "Bakes the level again with these triangles, in place of any given before.", bake),
 ];

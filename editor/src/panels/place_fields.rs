@@ -1,0 +1,85 @@
+//! The fields for cover points and smart objects.
+
+use glam::Vec3;
+use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_runtime::places::{CoverHeight, Slot, SmartObject, Use};
+
+use crate::session::Session;
+use crate::widgets::{Form, Item, hint};
+
+pub fn cover(form: &mut Form, cover: &mut Option<CoverHeight>) {
+    form.part(
+        "Cover point",
+        "An agent can hide here.",
+        cover,
+        || CoverHeight::Low,
+        |form, height| {
+            let heights = vec![
+                Item::new(CoverHeight::Low, "Low: look over it"),
+                Item::new(CoverHeight::High, "High: look round it"),
+            ];
+            form.pick(
+                "Height",
+                "Low cover hides someone who crouches, and high cover someone who stands.",
+                height,
+                heights,
+                "",
+            );
+            hint(
+                form.ui,
+                "Face it toward the wall. It shields from threats within 60° of that, which the wall hides it from.",
+            );
+        },
+    );
+}
+
+pub fn smart_object(form: &mut Form, object: &mut Option<SmartObject>, session: &Session) {
+    let start = || SmartObject { slots: vec![Slot::default()] };
+    form.part("Smart object", "Agents can find it by its tags, and use it.", object, start, |form, object| {
+        let beside_last =
+            |slots: &[Slot]| slots.last().map(|last| Slot { position: last.position + Vec3::X, ..last.clone() });
+        form.list(
+            "slot",
+            &mut object.slots,
+            |form, slot| self::slot(form, slot, session),
+            |slots| beside_last(slots).unwrap_or_default(),
+        );
+    });
+}
+
+fn slot(form: &mut Form, slot: &mut Slot, session: &Session) {
+    form.vec3(
+        "Offset",
+        "Where the agent stands. It turns with the object, whose front is -Z.",
+        &mut slot.position,
+        "m",
+    );
+    form.number("Turn", "From the object's facing to the agent's.", &mut slot.yaw, "°", -360.0..=360.0);
+    let trees = session.assets_of(&[AssetKind::Tree]);
+    let seconds = if let Use::Wait(seconds) | Use::Animation(_, seconds) = slot.action { seconds } else { 2.0 };
+    let kinds = [
+        (Use::Wait(seconds), "Wait"),
+        (Use::Animation("use".to_owned(), seconds), "Play an animation"),
+        (Use::Tree(trees.first().cloned().unwrap_or_default()), "Run a tree"),
+    ];
+    let items = Item::variants(&slot.action, kinds);
+    form.pick("Use", "What the agent does there.", &mut slot.action, items, "");
+    match &mut slot.action {
+        Use::Wait(seconds) => form.number("Takes", "How long it stands there.", seconds, "s", 0.0..=1e6),
+        Use::Animation(name, seconds) => {
+            form.text("Animation", "What the game knows it by.", name);
+            form.number(
+                "Takes",
+                "How long that takes where no game answers, as in the editor.",
+                seconds,
+                "s",
+                0.0..=1e6,
+            );
+        }
+        Use::Tree(tree) => {
+            let mut picked = Some(tree.clone()).filter(|tree| *tree != AssetPath::default());
+            form.asset("Tree", "The agent runs it to its end.", &mut picked, trees, "None");
+            *tree = picked.unwrap_or_default();
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The level's entities with what they inherit, and prefabs made from them.
+
+use std::borrow::Cow;
+
+use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_runtime::project::{Asset, Entity, Prefab};
+
+use super::{Selection, Session};
+use crate::text::unused_name;
+
+impl Session {
+    /// The entities that the level starts with, each with all that its prefab and its archetype give it.
+    pub fn whole_entities(&self) -> impl Iterator<Item = Cow<'_, Entity>> {
+        self.entities().iter().map(|entity| self.docs.assets().equipped(entity))
+    }
+
+    /// The entity whose logic is most worth showing, with that logic: the first that is not the player, if any is not.
+    pub fn first_thinker(&self) -> Option<(usize, AssetPath)> {
+        let thinkers =
+            self.whole_entities().enumerate().filter_map(|(index, it)| Some((it.player, index, it.logic()?.clone())));
+        thinkers.min().map(|(_, index, logic)| (index, logic))
+    }
+
+    /// Makes the agent with this name the one that panels show live, whether the level has it or it was spawned.
+    pub fn watch(&mut self, name: &str) {
+        let placed = self.entities().iter().position(|entity| entity.name == name);
+        self.select(placed.map_or(Selection::Nothing, Selection::Entity));
+        self.agent = Some(name.to_owned());
+    }
+
+    /// Moves an entity's parts to a new prefab, of which it is then an instance. Gives the prefab's path.
+    pub fn make_prefab(&mut self, index: usize) -> Option<AssetPath> {
+        let entity = self.entities().get(index)?.clone();
+        let wanted = entity.name.to_lowercase();
+        let base =
+            if self.docs.path_for(&format!("{wanted} 0"), AssetKind::Prefab).is_ok() { &wanted } else { "prefab" };
+        let name = unused_name(base, |name| self.docs.path_for(name, AssetKind::Prefab).is_err());
+        let path = self.docs.path_for(&name, AssetKind::Prefab).ok()?;
+
+        let Entity { position, yaw, quiet, .. } = entity;
+        let instance = Entity { name: entity.name.clone(), yaw, quiet, ..Entity::of_prefab(path.as_str(), position) };
+        let extends = entity.prefab.clone();
+        let parts = Entity { prefab: None, position: glam::Vec3::ZERO, yaw: 0.0, quiet: false, ..entity };
+        self.docs.set("Save as prefab", &path, Asset::Prefab(Box::new(Prefab { extends, parts, ..Prefab::default() })));
+        self.edit_level("Save as prefab", |level| level.entities[index] = instance);
+        Some(path)
+    }
+}

@@ -1,0 +1,65 @@
+//! The Find Place task and the Run Query service.
+
+use super::order::put;
+use crate::logic::{
+    Args, AssetKind, AssetPath, Context, Declaration, Ending, Key, Param, ParamKind, Registry, Status, Task, ValueType,
+};
+use crate::sim::Sim;
+
+pub(super) fn register(registry: &mut Registry<Sim>) {
+    let declare = |name, description, summary| {
+        Declaration::new(name, description)
+            .listed_under("Places", "dots-nine")
+            .summary(summary)
+            .param(Param::new("query", ParamKind::Asset(AssetKind::Query), None, "The environment query."))
+            .param(Param::output(
+                "key",
+                &[ValueType::Vec3],
+                "Gets the answer's position, and is unset if there is none.",
+            ))
+            .param(
+                Param::output("entity", &[ValueType::Entity], "Gets the entity that the answer is, or is a slot of.")
+                    .optional(),
+            )
+    };
+    let task = "Runs an environment query, and writes its answer. Fails if no candidate passes, or a key that it starts from is unset.";
+    registry.add_task(declare("FindPlace", task, "Find {key} by {query}"), Ask::new);
+    let service =
+        "Runs an environment query again and again while its child runs. The child waits for the first answer.";
+    registry.add_any_service(declare("RunQuery", service, "Keep {key} by {query}"), true, Ask::new);
+}
+
+struct Ask {
+    identity: u64,
+    query: AssetPath,
+    key: Key,
+    entity: Option<Key>,
+}
+
+impl Ask {
+    fn new(args: &Args) -> Self {
+        Self {
+            identity: args.identity,
+            query: args.asset("query"),
+            key: args.key("key"),
+            entity: args.optional_key("entity"),
+        }
+    }
+}
+
+impl Task<Sim> for Ask {
+    type State = ();
+
+    fn tick(&self, (): &mut (), cx: &mut Context<Sim>) -> Status {
+        let (status, answer) = cx.agent.search((self.identity, &self.query), cx.blackboard, cx.random, cx.clock);
+        if status != Status::Running {
+            cx.blackboard.put(self.key, answer.map(|answer| answer.position));
+            put(self.entity, answer.and_then(|answer| answer.entity), cx);
+        }
+        status
+    }
+
+    fn exit(&self, (): (), cx: &mut Context<Sim>, _: Ending) {
+        cx.agent.drop_search(self.identity);
+    }
+}

@@ -1,0 +1,69 @@
+//! The Hold Ring Slot service.
+
+use super::claims::weight_param;
+use super::order::{put, target_param};
+use crate::logic::{Bound, Context, Declaration, Ending, Host, Key, Param, Registry, Scope, Status, Task, ValueType};
+use crate::places::ClaimKind;
+use crate::sim::Sim;
+
+pub(super) fn register(registry: &mut Registry<Sim>) {
+    let description = "While its child runs, holds a slot on the rings around a target, and writes where that is. With no slot, the key is unset. The child waits for the first answer.";
+    let declaration = Declaration::new("HoldRingSlot", description)
+        .listed_under("Tactics", "circle-dashed")
+        .summary("Hold {key} around {target}[, at {range}]")
+        .param(Param::output(
+            "key",
+            &[ValueType::Vec3],
+            "Gets the slot's position. Walk to it with a Move To that tracks.",
+        ))
+        .param(target_param("target", &[ValueType::Entity], "Whom to surround."))
+        .param(Param::number("range", 0.0, "m", "It wants the ring nearest to this. 0 is melee: the inner ring."))
+        .param(weight_param("In a full ring, it takes the slot of the lightest holder that is lighter."))
+        .param(
+            Param::output("standby", &[ValueType::Bool], "Gets whether it is further out than it wants to be.")
+                .optional(),
+        );
+    registry.add_any_service(declaration, true, |args| HoldSlot {
+        scope: Scope(args.identity),
+        key: args.key("key"),
+        target: args.key("target"),
+        range: args.bound("range"),
+        weight: args.bound("weight"),
+        standby: args.optional_key("standby"),
+    });
+}
+
+struct HoldSlot {
+    scope: Scope,
+    key: Key,
+    target: Key,
+    range: Bound<f32>,
+    weight: Bound<f32>,
+    standby: Option<Key>,
+}
+
+impl Task<Sim> for HoldSlot {
+    type State = ();
+
+    fn tick(&self, (): &mut (), cx: &mut Context<Sim>) -> Status {
+        let (weight, range) = (self.weight.get(cx.blackboard), self.range.get(cx.blackboard));
+        let status = match cx.blackboard.get(self.target) {
+            Some(target) => cx.agent.hold_ring_slot(target, (weight, range, range <= 0.0), self.scope),
+            None => {
+                cx.agent.body.holdings.release(ClaimKind::Ring);
+                Status::Failed
+            }
+        };
+        let held = cx.agent.body.held_ring_slot(cx.agent.view);
+        // While it asks for another slot, it walks on to where the last one was.
+        if held.is_some() || status != Status::Running {
+            cx.blackboard.put(self.key, held.map(|(_, position)| position));
+            put(self.standby, Some(held.is_none_or(|(slot, _)| slot.standby)), cx);
+        }
+        status
+    }
+
+    fn exit(&self, (): (), cx: &mut Context<Sim>, _: Ending) {
+        Sim::leave_scope(&mut cx.agent, self.scope);
+    }
+}

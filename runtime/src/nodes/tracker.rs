@@ -1,0 +1,73 @@
+//! The Track Target service.
+
+use super::order::put;
+use crate::logic::{Bound, Context, Declaration, Key, Param, Registry, Status, Task, ValueType};
+use crate::sim::{Sim, is_in_contact};
+use crate::tactics::GiveUp;
+
+pub(super) fn register(registry: &mut Registry<Sim>) {
+    let description = "Is Engaged while a target is seen or just heard, Searching for a time after that, and then GaveUp. It starts as GaveUp.";
+    let endings = [("ReturnToSpawn", "go home"), ("WanderThere", "wander there")];
+    let declaration = Declaration::new("TrackTarget", description)
+        .listed_under("Tactics", "magnifying-glass")
+        .summary("Track the target as {state}: search {search_time}, then {then}")
+        .param(Param::output("state", &[ValueType::Text], "Gets Engaged, Searching or GaveUp."))
+        .param(
+            Param::output("goal", &[ValueType::Vec3], "Gets the last known position, or after giving up where to go.")
+                .optional(),
+        )
+        .param(Param::number("grace", 0.0, "s", "How long contact may lapse before it counts as lost."))
+        .param(Param::number("search_time", 6.0, "s", "How long it searches."))
+        .param(Param::choice("then", &endings, "After giving up, the goal is its home, or stays where it searched."))
+        .param(
+            Param::output("progress", &[ValueType::Float], "Gets how far the search has got, from 0 to 1.").optional(),
+        )
+        .param(
+            Param::output("just_lost", &[ValueType::Bool], "Is true after the one run in which contact was lost.")
+                .optional(),
+        );
+    registry.add_service(declaration, |args| Track {
+        state: args.key("state"),
+        outputs: ["goal", "progress", "just_lost"].map(|name| args.optional_key(name)),
+        grace: args.bound("grace"),
+        search_time: args.bound("search_time"),
+        then: [GiveUp::ReturnToSpawn, GiveUp::WanderThere][args.choice("then")],
+    });
+}
+
+struct Track {
+    state: Key,
+    outputs: [Option<Key>; 3],
+    grace: Bound<f32>,
+    search_time: Bound<f32>,
+    then: GiveUp,
+}
+
+impl Task<Sim> for Track {
+    type State = ();
+
+    fn tick(&self, (): &mut (), cx: &mut Context<Sim>) -> Status {
+        let (body, clock) = (&mut *cx.agent.body, cx.clock);
+        let dt = body.tools().tracked_at.replace(clock.tick).map_or(0.0, |last| clock.seconds_since(last));
+        let current = body.senses.as_ref().and_then(|senses| senses.awareness.current());
+        let contact =
+            current.into_iter().chain(body.targets()).find(|target| is_in_contact(target, dt, clock)).copied();
+        // Sight may have followed the target further than this service, which runs less often.
+        let last_known = contact.or(current.copied()).map(|target| target.position);
+        let state = body.track(|tracker| {
+            (tracker.grace, tracker.search_time) = (self.grace.get(cx.blackboard), self.search_time.get(cx.blackboard));
+            tracker.then = self.then;
+            tracker.update(dt, contact.is_some());
+        });
+
+        let home = cx.blackboard.get_or(Key::HOME, body.feet().position);
+        let tools = body.tools();
+        tools.last_contact = last_known.or(tools.last_contact);
+        let (tracker, [goal, progress, just_lost]) = (tools.tracker.clone(), self.outputs);
+        put(goal, Some(tracker.goal(tools.last_contact.unwrap_or(home), home)), cx);
+        put(progress, Some(tracker.search_progress()), cx);
+        put(just_lost, Some(tracker.has_just_lost()), cx);
+        cx.blackboard.set_text(self.state, state.name());
+        Status::Running
+    }
+}

@@ -1,0 +1,57 @@
+//! The nodes that look around, apart from an agent's sight.
+
+use std::sync::Arc;
+
+use super::order::{PLACE, position_of, target_param};
+use crate::logic::{Context, Declaration, Param, Registry, ValueType};
+use crate::sim::Sim;
+
+pub(super) fn register(registry: &mut Registry<Sim>) {
+    let angle = |default| {
+        Param::number("angle", default, "°", "The full angle of the cone. 360 is all round.").between(0.0, 360.0)
+    };
+    let in_view = Declaration::new(
+        "InFieldOfView",
+        "Whether something is in a cone around the agent's facing, as seen from above.",
+    )
+    .listed_under("Senses", "angle")
+    .summary("If {target} is in a {angle} cone")
+    .param(target_param("target", &PLACE, "What to look for."))
+    .param(angle(90.0));
+    registry.add_condition(in_view, |args| {
+        let (target, angle) = (args.key("target"), args.bound("angle"));
+        move |cx: &mut Context<Sim>| {
+            position_of(target, cx).is_some_and(|at| cx.agent.faces(at, angle.get(cx.blackboard)))
+        }
+    });
+
+    let line = Declaration::new(
+        "HasLineOfSight",
+        "Whether nothing hides something right now, whatever the range and the cone.",
+    )
+    .listed_under("Senses", "eye")
+    .summary("If it has a line of sight to {target}")
+    .param(target_param("target", &PLACE, "What to look at. A position is taken as someone's feet."));
+    registry.add_condition(line, |args| {
+        let target = args.key("target");
+        move |cx: &mut Context<Sim>| position_of(target, cx).is_some_and(|feet| cx.agent.has_line_of_sight(feet))
+    });
+
+    let description = "Writes the nearest entity with a tag that is in range, in the cone and not hidden. With none, it unsets the key and fails.";
+    let nearest = Declaration::new("FindNearestVisible", description)
+        .listed_under("Senses", "binoculars")
+        .summary("Find the nearest visible {tag} as {key}")
+        .param(Param::text("tag", "What it must be tagged.").or("player".into()))
+        .param(Param::output("key", &[ValueType::Entity], "The key to write."))
+        .param(Param::number("range", 12.0, "m", "How far away it may be."))
+        .param(angle(120.0));
+    registry.add_simple_task(nearest, |args| {
+        let (tag, key, range, angle) =
+            (args.bound::<Arc<str>>("tag"), args.key("key"), args.bound("range"), args.bound("angle"));
+        move |cx: &mut Context<Sim>| {
+            let found =
+                cx.agent.nearest_visible(&tag.get(cx.blackboard), range.get(cx.blackboard), angle.get(cx.blackboard));
+            cx.blackboard.put(key, found).into()
+        }
+    });
+}

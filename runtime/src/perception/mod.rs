@@ -1,0 +1,18 @@
+//! Sight, hearing, and the memory of what was sensed.
+
+mod awareness;
+mod check;
+mod hearing;
+mod sight;
+
+pub use awareness::{Awareness, Suspicion};
+pub(crate) use check::{check_body, check_filter};
+pub use hearing::{Footsteps, Hearing, Noise};
+pub use sight::Sight;
+
+/// Seconds for which a target is remembered, unless an agent's senses say otherwise.
+pub(crate) const USUAL_MEMORY: f32 = 4.0;
+
+fn usual_target_tags() -> Vec<String> {
+    vec!["player".to_owned()]
+}

@@ -1,0 +1,126 @@
+//! What an agent holds, or has asked for.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::CoverId;
+use crate::logic::{EntityId, Scope};
+use crate::tactics::RingRequest;
+
+/// Something that has one holder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Claim {
+    /// A cover point.
+    Cover(CoverId),
+    /// The slot of this smart object with this number.
+    Slot(EntityId, u32),
+    /// A slot of the ring around this target.
+    Ring(EntityId),
+    /// Of the squad with this number, the attack token with this one.
+    Token(u32, u32),
+}
+
+/// An agent holds at most one claim of each kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each is the variant of `Claim` with that name")]
+pub enum ClaimKind {
+    Cover,
+    Slot,
+    Ring,
+    Token,
+}
+
+impl Claim {
+    /// Its kind.
+    pub fn kind(self) -> ClaimKind {
+        match self {
+            Self::Cover(_) => ClaimKind::Cover,
+            Self::Slot(..) => ClaimKind::Slot,
+            Self::Ring(_) => ClaimKind::Ring,
+            Self::Token(..) => ClaimKind::Token,
+        }
+    }
+
+    /// The entity that it is on or around.
+    pub fn entity(self) -> Option<EntityId> {
+        match self {
+            Self::Cover(CoverId::Placed(entity)) | Self::Slot(entity, _) | Self::Ring(entity) => Some(entity),
+            _ => None,
+        }
+    }
+}
+
+/// A request, which the world answers when all agents have thought.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) enum Ask {
+    /// The first of these that is free. Those who ask with more weight go first.
+    FirstOf(Vec<Claim>, f32),
+    /// A slot around a target, which is believed to stand here.
+    Ring(EntityId, Vec3, RingRequest),
+}
+
+impl Ask {
+    pub fn weight(&self) -> f32 {
+        match self {
+            Self::FirstOf(_, weight) | Self::Ring(.., RingRequest { weight, .. }) => *weight,
+        }
+    }
+}
+
+/// With neither a claim nor a request, it was refused or taken away.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Holding {
+    pub kind: ClaimKind,
+    pub scope: Scope,
+    pub claim: Option<Claim>,
+    pub ask: Option<Ask>,
+}
+
+/// The one record of what an agent holds. The world's ledger is made from these, so it cannot outlive them.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Holdings {
+    pub list: Vec<Holding>,
+    /// The ledger does not yet show it.
+    pub has_changed: bool,
+}
+
+impl Holdings {
+    pub fn of(&self, kind: ClaimKind) -> Option<&Holding> {
+        self.list.iter().find(|holding| holding.kind == kind)
+    }
+
+    pub fn claim(&self, kind: ClaimKind) -> Option<Claim> {
+        self.of(kind)?.claim
+    }
+
+    /// What it holds of that kind stays until the answer.
+    pub fn ask(&mut self, kind: ClaimKind, scope: Scope, ask: Ask) {
+        let claim = self.claim(kind);
+        self.release(kind);
+        self.list.push(Holding { kind, scope, claim, ask: Some(ask) });
+        self.has_changed = true;
+    }
+
+    /// Makes what it holds last for another scope, as when a branch that takes over wants it too.
+    pub fn keep_for(&mut self, kind: ClaimKind, scope: Scope) {
+        self.list.iter_mut().filter(|holding| holding.kind == kind).for_each(|holding| holding.scope = scope);
+    }
+
+    pub fn release(&mut self, kind: ClaimKind) {
+        self.release_where(|holding| holding.kind == kind);
+    }
+
+    pub fn release_where(&mut self, ends: impl Fn(&Holding) -> bool) {
+        self.has_changed |= self.list.extract_if(.., |holding| ends(holding)).count() > 0;
+    }
+
+    /// Drops all that it holds of, and asks of, an entity which has left the world.
+    pub fn forget(&mut self, entity: EntityId) {
+        self.release_where(|holding| match &holding.ask {
+            Some(Ask::Ring(target, ..)) if *target == entity => true,
+            _ => holding.claim.and_then(Claim::entity) == Some(entity),
+        });
+    }
+}

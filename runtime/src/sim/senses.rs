@@ -1,0 +1,152 @@
+//! One agent's sight and hearing at work.
+
+use glam::Vec3;
+use serde::Serialize;
+
+use super::{Agent, Body, EventKind, Tag, View};
+use crate::logic::{Blackboard, Clock, EntityId, Key, Sense, Target, Value};
+use crate::math::Pose;
+use crate::nav::DEFAULT_SIGHT_LAYER;
+use crate::perception::{Awareness, Hearing, Noise, Sight, USUAL_MEMORY};
+use crate::places::{BODY_HEIGHT, EYE_HEIGHT};
+use crate::tactics::AlertMemory;
+
+/// Seconds for which a target that was heard, felt or reported still counts as in contact.
+const JUST_NOW: f32 = 0.5;
+
+static USUAL_LAYERS: std::sync::LazyLock<[String; 1]> = std::sync::LazyLock::new(|| [DEFAULT_SIGHT_LAYER.to_owned()]);
+
+/// One with neither sight nor hearing still learns of targets from damage and from its squad.
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct Senses {
+    pub sight: Option<Sight>,
+    pub hearing: Option<Hearing>,
+    pub target_tags: Vec<Tag>,
+    pub awareness: Awareness,
+    pub last_noise: AlertMemory,
+}
+
+impl Senses {
+    fn looks_for(tags: &[Tag], entity: EntityId, view: &View) -> bool {
+        tags.iter().any(|&tag| view.tagged(tag).binary_search(&entity).is_ok())
+    }
+
+    /// One check of sight, which stands for `dt` seconds of looking.
+    pub fn look(
+        &mut self,
+        (id, feet): (EntityId, Pose),
+        dt: f32,
+        view: &View,
+        clock: Clock,
+        outbox: &mut Vec<EventKind>,
+    ) {
+        let Self { sight, target_tags, awareness, .. } = self;
+        // One that has lost its tag is checked by nobody below, and must not stay visible for ever.
+        awareness.overlook(|entity| sight.is_some() && Self::looks_for(target_tags, entity, view));
+        let Some(sight) = sight else { return };
+        for (place, &tag) in target_tags.iter().enumerate() {
+            let is_new = |other: EntityId| other != id && !Self::looks_for(&target_tags[..place], other, view);
+            for other in view.tagged(tag).iter().filter_map(|&other| view.member(other).filter(|_| is_new(other))) {
+                let (known, at) = (awareness.of(other.id), other.pose.position);
+                let is_clear = |from, to| view.is_clear(from, to, &sight.blocked_by);
+                let sees = sight.sees(&feet, at, known.is_some_and(|target| target.visible), is_clear);
+                let gain =
+                    if sees && known.is_none() { sight.notice_rate(&feet, at, other.visibility) * dt } else { 0.0 };
+                let is_noticed = if gain > 0.0 {
+                    awareness.glimpse(other.id, at, gain, clock)
+                } else if known.is_some() {
+                    awareness.observe(other.id, sees.then_some(at), clock)
+                } else {
+                    awareness.calm(other.id, dt / sight.calm_time);
+                    false
+                };
+                outbox.extend(is_noticed.then_some(EventKind::TargetPerceived(other.id)));
+            }
+        }
+    }
+
+    pub fn listen(
+        &mut self,
+        (id, feet): (EntityId, Pose),
+        noises: &[Noise],
+        view: &View,
+        clock: Clock,
+        outbox: &mut Vec<EventKind>,
+    ) {
+        self.last_noise.update(1.0 / clock.rate as f32);
+        let Some(hearing) = &self.hearing else { return };
+        for noise in noises.iter().filter(|noise| noise.instigator != Some(id) && hearing.hears(feet.position, noise)) {
+            self.last_noise.raise(noise.position, hearing.linger);
+            outbox.push(EventKind::NoiseHeard(noise.clone()));
+            let maker = noise.instigator.filter(|&maker| Self::looks_for(&self.target_tags, maker, view));
+            let noticed =
+                maker.filter(|&maker| self.awareness.sense(maker, noise.position, Sense::Hearing, clock.tick));
+            outbox.extend(noticed.map(EventKind::TargetPerceived));
+        }
+    }
+
+    /// Seconds for which it remembers a target.
+    pub fn memory(&self) -> f32 {
+        self.sight
+            .as_ref()
+            .map(|sight| sight.memory)
+            .or(self.hearing.as_ref().map(|it| it.memory))
+            .unwrap_or(USUAL_MEMORY)
+    }
+
+    pub fn write_keys(&self, blackboard: &mut Blackboard, clock: Clock) {
+        self.awareness.write_keys(blackboard, clock);
+        if self.hearing.is_some() || blackboard.has(Key::HEARD_NOISE) {
+            blackboard.set(Key::HEARD_NOISE, self.last_noise.point().is_some());
+            blackboard.put(Key::NOISE_POSITION, self.last_noise.point());
+        }
+    }
+}
+
+/// Whether a target is seen, or has been heard, felt or reported just now or within `dt` seconds.
+pub(crate) fn is_in_contact(target: &Target, dt: f32, clock: Clock) -> bool {
+    target.visible || (target.sense != Sense::Sight && !clock.has_passed(dt.max(JUST_NOW), target.sensed_at))
+}
+
+impl Body {
+    /// Whether nothing that blocks its sight lies between two points.
+    pub fn is_clear(&self, view: &View, from: Vec3, to: Vec3) -> bool {
+        let sight = self.senses.as_ref().and_then(|senses| senses.sight.as_ref());
+        view.is_clear(from, to, sight.map_or(&USUAL_LAYERS[..], |sight| &sight.blocked_by))
+    }
+
+    /// Whether nothing hides someone whose feet are there, whatever the range and the cone.
+    pub fn has_line_of_sight(&self, view: &View, feet: Vec3) -> bool {
+        let sight = self.senses.as_ref().and_then(|senses| senses.sight.as_ref());
+        let (eye, target) = sight.map_or((EYE_HEIGHT, BODY_HEIGHT), |sight| (sight.eye_height, sight.target_height));
+        self.is_clear(view, self.feet().position + Vec3::Y * eye, feet + Vec3::Y * target)
+    }
+
+    /// Where a value points, as far as it knows: a target that is out of sight is where it was last sensed.
+    pub fn known_position(&self, view: &View, value: &Value) -> Option<Vec3> {
+        let hidden = self.targets().iter().find(|target| !target.visible && *value == Value::Entity(target.entity));
+        hidden.map(|target| target.position).or_else(|| view.position_of(value))
+    }
+}
+
+impl Agent<'_> {
+    /// Those whom it senses or remembers, in the order of their ids.
+    pub fn targets(&self) -> &[Target] {
+        self.body.targets()
+    }
+
+    /// Whether nothing hides someone whose feet are there right now, whatever the range and the cone of its sight.
+    pub fn has_line_of_sight(&self, feet: Vec3) -> bool {
+        self.body.has_line_of_sight(self.view, feet)
+    }
+
+    /// Makes a noise where it stands, which is heard in the next tick.
+    pub fn make_noise(&mut self, reach: f32, kind: Option<&str>) {
+        self.body.make_noise(self.pose().position, reach, kind.map(Into::into));
+    }
+
+    /// Hurts an entity in the next tick.
+    pub fn deal_damage(&mut self, victim: EntityId, amount: f32) {
+        self.body.commands.push(super::Command::Damage(victim, amount));
+    }
+}

@@ -1,0 +1,121 @@
+//! Whom an agent is angriest with.
+
+use serde::{Deserialize, Serialize};
+
+use super::Stopwatch;
+
+/// An amount for each source, and a focus that does not flit between them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AggroTable<Id> {
+    /// In the order of their ids.
+    entries: Vec<(Id, f32)>,
+    /// With how long it has been that.
+    focus: Option<(Id, Stopwatch)>,
+}
+
+impl<Id> Default for AggroTable<Id> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), focus: None }
+    }
+}
+
+impl<Id: Copy + Ord> AggroTable<Id> {
+    /// Adds to a source's total, or with a negative amount lowers it. It never goes below 0.
+    pub fn add(&mut self, source: Id, amount: f32) {
+        let total = (self.value(source) + amount).clamp(0.0, f32::MAX);
+        match self.entries.binary_search_by_key(&source, |(id, _)| *id) {
+            _ if total.is_nan() => {}
+            Ok(known) => self.entries[known].1 = total,
+            Err(place) => self.entries.insert(place, (source, total)),
+        }
+    }
+
+    /// Adds, but takes the source's total no higher than `cap`. A total that is above that already stays.
+    pub fn first_contact(&mut self, source: Id, amount: f32, cap: f32) {
+        self.add(source, amount.min((cap - self.value(source)).max(0.0)));
+    }
+
+    /// Lowers every total by `rate` a second, down to 0.
+    pub fn decay(&mut self, rate: f32, dt: f32) {
+        let loss = (rate * dt).max(0.0);
+        self.entries.iter_mut().for_each(|(_, total)| *total = (*total - loss).max(0.0));
+    }
+
+    /// Removes the sources that are at or below `floor`.
+    pub fn prune(&mut self, floor: f32) {
+        self.retain(|_, total| total > floor);
+    }
+
+    /// The source with the most. Ties go to the lowest id.
+    pub fn top(&self) -> Option<Id> {
+        self.top_among(|_| true)
+    }
+
+    /// A source's total, or 0.
+    pub fn value(&self, source: Id) -> f32 {
+        self.iter().find(|(id, _)| *id == source).map_or(0.0, |(_, total)| total)
+    }
+
+    /// Forgets a source.
+    pub fn remove(&mut self, source: Id) {
+        self.retain(|id, _| id != source);
+    }
+
+    /// Forgets everyone.
+    pub fn clear(&mut self) {
+        self.retain(|_, _| false);
+    }
+
+    /// How many sources there are.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Each source with its total, in the order of their ids.
+    pub fn iter(&self) -> impl Iterator<Item = (Id, f32)> + '_ {
+        self.entries.iter().copied()
+    }
+
+    /// The source that it is set on.
+    pub fn focus(&self) -> Option<Id> {
+        self.focus.map(|(id, _)| id)
+    }
+
+    /// Lets `dt` seconds pass, and gives the focus. It moves to the top source once it has stayed for `dwell` seconds
+    /// and that leads by more than `margin`. With no focus, the top source has it at once.
+    pub fn update_focus(&mut self, dt: f32, dwell: f32, margin: f32) -> Option<Id> {
+        self.update_focus_among(dt, dwell, margin, |_| true)
+    }
+
+    pub(crate) fn update_focus_among(
+        &mut self,
+        dt: f32,
+        dwell: f32,
+        margin: f32,
+        counts: impl Fn(Id) -> bool,
+    ) -> Option<Id> {
+        self.focus.iter_mut().for_each(|(_, held)| held.add(dt));
+        let top = self.top_among(&counts);
+        let stays = |&(focus, held): &(Id, Stopwatch)| {
+            let is_beaten = top.is_some_and(|top| top != focus && self.value(top) - self.value(focus) > margin);
+            counts(focus) && !(is_beaten && held.has_reached(dwell))
+        };
+        self.focus = self.focus.filter(stays).or(top.map(|top| (top, Stopwatch::default())));
+        self.focus()
+    }
+
+    fn top_among(&self, counts: impl Fn(Id) -> bool) -> Option<Id> {
+        let counted = self.iter().filter(|(id, _)| counts(*id));
+        counted.reduce(|top, other| if other.1 > top.1 { other } else { top }).map(|(id, _)| id)
+    }
+
+    fn retain(&mut self, keeps: impl Fn(Id, f32) -> bool) {
+        self.entries.retain(|&(id, total)| keeps(id, total));
+        self.focus = self.focus.filter(|(focus, _)| self.entries.iter().any(|(id, _)| id == focus));
+    }
+}

@@ -1,0 +1,96 @@
+//! One thing, held in mind for a time.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::Stopwatch;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Held<T> {
+    value: T,
+    age: Stopwatch,
+    seconds: f32,
+}
+
+impl<T> Held<T> {
+    fn new(value: T, seconds: f32) -> Option<Self> {
+        (seconds > 0.0).then_some(Self { value, age: Stopwatch::default(), seconds })
+    }
+
+    fn older(mut self, dt: f32) -> Option<Self> {
+        self.age.add(dt);
+        (!self.age.has_reached(self.seconds)).then_some(self)
+    }
+
+    fn time_left(self) -> f32 {
+        self.seconds - self.age.seconds()
+    }
+}
+
+/// A point to investigate.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AlertMemory(Option<Held<Vec3>>);
+
+impl AlertMemory {
+    /// Holds a point for some seconds. Raising it again moves it and restarts the time.
+    pub fn raise(&mut self, point: Vec3, seconds: f32) {
+        self.0 = Held::new(point, seconds);
+    }
+
+    /// Lets `dt` seconds pass.
+    pub fn update(&mut self, dt: f32) {
+        self.0 = self.0.and_then(|held| held.older(dt));
+    }
+
+    /// The point, until its time is up.
+    pub fn point(&self) -> Option<Vec3> {
+        self.0.map(|held| held.value)
+    }
+
+    /// Seconds until then, or 0.
+    pub fn time_left(&self) -> f32 {
+        self.0.map_or(0.0, Held::time_left)
+    }
+
+    /// Forgets it now.
+    pub fn clear(&mut self) {
+        self.0 = None;
+    }
+}
+
+/// The last attacker: whom to go for when sight and hearing find nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PainMemory<Id: Copy>(Option<Held<Id>>);
+
+impl<Id: Copy> Default for PainMemory<Id> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<Id: Copy> PainMemory<Id> {
+    /// Holds an attacker for some seconds, in place of any before.
+    pub fn record(&mut self, attacker: Id, seconds: f32) {
+        self.0 = Held::new(attacker, seconds);
+    }
+
+    /// Lets `dt` seconds pass.
+    pub fn update(&mut self, dt: f32) {
+        self.0 = self.0.and_then(|held| held.older(dt));
+    }
+
+    /// The attacker, until its time is up.
+    pub fn attacker(&self) -> Option<Id> {
+        self.0.map(|held| held.value)
+    }
+
+    /// Seconds until then, or 0.
+    pub fn time_left(&self) -> f32 {
+        self.0.map_or(0.0, Held::time_left)
+    }
+
+    /// Forgets it now.
+    pub fn clear(&mut self) {
+        self.0 = None;
+    }
+}

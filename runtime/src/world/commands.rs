@@ -1,0 +1,98 @@
+//! Carries out what nodes and scripts ask of the world.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Input, World};
+use crate::logic::EntityId;
+use crate::nav::{BakeProgress, Geometry, NavMesh, Transform, TriangleMesh};
+use crate::sim::{Command, Stage};
+
+impl World {
+    /// Does what agents have asked for since this was last done, in the order of their ids.
+    pub(super) fn obey_commands(&mut self) {
+        if std::mem::take(&mut self.owed.commands) {
+            (0..self.slots.len()).for_each(|index| self.obey(index));
+            self.terrain.apply_to(&mut Arc::make_mut(&mut self.view).stage);
+        }
+    }
+
+    pub(super) fn obey(&mut self, index: usize) {
+        let Some(body) = self.slots[index].resident.as_mut().map(|resident| &mut resident.body) else { return };
+        let asker = body.id;
+        for command in std::mem::take(&mut body.commands) {
+            let input = match command {
+                Command::SetKey(id, name, value) => Input::SetKey(id, name, value),
+                Command::FireEvent(id, name) => Input::FireEvent(id, name),
+                Command::EnableBrain(id, enabled) => Input::EnableBrain(id, enabled),
+                Command::RestartBrain(id) => Input::RestartBrain(id),
+                Command::SetLogic(id, logic) => Input::SetLogic(id, logic),
+                Command::ForceState(id, name) => Input::ForceState(id, name),
+                Command::ForceBehavior(id, name) => Input::ForceBehavior(id, name),
+                Command::Despawn(id) => Input::Despawn(id),
+                Command::SetObstacle(name, volume) => Input::SetObstacle(name, volume),
+                Command::EnableObstacle(name, enabled) => Input::EnableObstacle(name, enabled),
+                Command::EnableLink(name, enabled) => Input::EnableLink(name, enabled),
+                Command::SetPathBudget(budget) => Input::SetPathBudget(budget),
+                Command::MakeNoise(noise) => Input::MakeNoise(noise),
+                Command::Damage(victim, amount) => Input::Damage { victim, attacker: Some(asker), amount },
+                Command::SetVisibility(id, visibility) => Input::SetVisibility(id, visibility),
+                Command::OrderSpawner(id, order) => Input::OrderSpawner(id, order),
+                Command::SetThreat(id, threat) => Input::SetThreat(id, threat),
+                Command::ResetTension(id) => Input::ResetTension(id),
+                Command::FreezeBrains(is_frozen) => Input::FreezeBrains(is_frozen),
+                Command::SetLevelOfDetail(detail) => Input::SetLevelOfDetail(detail),
+                Command::SetViewer(viewer) => Input::SetViewer(viewer),
+                Command::Spawn(brood) => {
+                    self.spawn_brood(asker, &brood, &[]);
+                    continue;
+                }
+                Command::Bake(vertices, triangles) => {
+                    self.bake_for(asker, vertices, triangles);
+                    continue;
+                }
+            };
+            let unknown = match &input {
+                Input::EnableObstacle(name, _) => {
+                    Some(("obstacle", name)).filter(|_| !self.terrain.obstacles.contains_key(name))
+                }
+                Input::EnableLink(name, _) => Some(("link", name))
+                    .filter(|_| self.view.stage.geometry().links.iter().all(|link| link.name != *name)),
+                _ => None,
+            };
+            match unknown {
+                Some((what, name)) => {
+                    self.warn_once(asker, &format!("Its script switched the {what} `{name}`, but there is none."))
+                }
+                None => _ = self.apply(input),
+            }
+        }
+    }
+
+    fn bake_for(&mut self, asker: EntityId, vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) {
+        let bake = || -> Result<Stage, Box<dyn std::error::Error>> {
+            let mut geometry = Geometry::clone(&self.terrain.plain);
+            geometry.add_mesh(
+                "the script's triangles",
+                &TriangleMesh::new(vertices, triangles)?,
+                &Transform::default(),
+            );
+            let mut stage = Stage::new(geometry);
+            for (profile, settings) in self.assets.level(&self.level).into_iter().flat_map(|level| level.bakes()) {
+                let none = NavMesh::default();
+                let mesh = self.terrain.baked.mesh(profile).unwrap_or(&none).rebake(
+                    stage.geometry(),
+                    settings,
+                    &BakeProgress::default(),
+                )?;
+                stage = stage.with_mesh(profile, Arc::new(mesh));
+            }
+            Ok(stage)
+        };
+        match bake() {
+            Ok(stage) => self.terrain.replace_stage(stage),
+            Err(fault) => self.warn_once(asker, &format!("Its script's bake failed. {fault}")),
+        }
+    }
+}
