@@ -19,6 +19,27 @@ pub static GUARD: Sample = Sample {
     folder: &include_dir!("$CARGO_MANIFEST_DIR/guard"),
 };
 
+/// Shows senses, the surround ring, tactic bands and the lost-target tracker.
+pub static HUNTERS: Sample = Sample {
+    name: "hunters",
+    description: "Four hunters with one tree, who surround their quarry, search for it when it flees, and give up.",
+    folder: &include_dir!("$CARGO_MANIFEST_DIR/hunters"),
+};
+
+/// Shows squads, cover, aggro, queries, prefabs and spawners.
+pub static ARENA: Sample = Sample {
+    name: "arena",
+    description: "Waves of grunts, archers and chargers, and a boss, paced by a tension director.",
+    folder: &include_dir!("$CARGO_MANIFEST_DIR/arena"),
+};
+
+/// Shows utility, smart objects and suspicion.
+pub static VILLAGE: Sample = Sample {
+    name: "village",
+    description: "Villagers who eat, drink, work and sleep as they need to, and a watch that hunts a thief.",
+    folder: &include_dir!("$CARGO_MANIFEST_DIR/village"),
+};
+
 /// Shows navigation.
 pub static CROSSINGS: Sample = Sample {
     name: "crossings",
@@ -41,7 +62,7 @@ pub static STARTER: Sample = Sample {
 };
 
 /// Every sample.
-pub static ALL: [&Sample; 4] = [&GUARD, &CROSSINGS, &GATEHOUSE, &STARTER];
+pub static ALL: [&Sample; 7] = [&GUARD, &HUNTERS, &ARENA, &VILLAGE, &CROSSINGS, &GATEHOUSE, &STARTER];
 
 impl Sample {
     /// The sample with this name, in any letter case.
