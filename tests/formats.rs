@@ -13,3 +13,11 @@ fn version_1_opens_and_means_what_it_meant() {
     let path = &json(&project, &["path", "yard.navmesh", "--from", "-4,0,0", "--to", "-4,0,5"], 0)["paths"][0];
     assert!(path["status"] == "complete" && number(&path["length"]) == 5.0);
 }
+
+#[test]
+fn version_1_prefabs_queries_and_spawners_open_and_mean_what_they_meant() {
+    let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/formats/v1-fights");
+    json(&project, &["check", ".", "--deny-warnings"], 0);
+    let agents_after = |seconds| json(&project, &["run", ".", "--seconds", seconds], 0)["agents"].clone();
+    assert_eq!(["0.2", "0.5", "5"].map(agents_after), [2, 4, 5]);
+}

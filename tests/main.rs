@@ -4,6 +4,7 @@ mod brains;
 mod command_line;
 mod driver;
 mod editing;
+mod fights;
 mod formats;
 mod navigation;
 mod program;

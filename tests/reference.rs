@@ -3,8 +3,9 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use prowl_runtime::Project;
 use prowl_runtime::logic::{Arg, Declaration, Param, ParamKind, Registry, Role};
-use prowl_runtime::project::script_functions;
+use prowl_runtime::project::{Storage, script_functions};
 
 const NOTICE: &str =
     "<!-- Made by tests/reference.rs. To update it: PROWL_UPDATE_DOCS=1 cargo test --workspace reference -->";
@@ -79,4 +80,17 @@ fn the_script_reference_is_current() {
         text.extend(group.iter().map(|[_, signature, description]| format!("| `{signature}` | {description} |\n")));
     }
     assert_is_current("script-functions.md", &text);
+}
+
+#[test]
+fn the_tree_in_each_recipe_passes_the_checker() {
+    for page in ["perception", "tactics", "places"] {
+        let text =
+            std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../docs/{page}.md"))).unwrap();
+        let tree = text.split("```ron").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+        let files =
+            [("prowl.ron", "()"), ("recipe.tree.ron", tree)].map(|(path, text)| (path, text.as_bytes().to_vec()));
+        let project = Project::open(Storage::memory(files), Registry::standard().into()).unwrap();
+        assert_eq!(project.findings(), [], "{page}");
+    }
 }

@@ -399,3 +399,123 @@ fn a_warning_is_silenced_where_it_stands_and_an_error_is_not() {
         &files,
     );
 }
+
+#[test]
+fn settings_of_senses_places_and_spawners_that_make_no_sense() {
+    let imp = ("imp.prefab.ron", "()");
+    let spawner = |more: &str| format!(r#"spawner: (prefab: "imp.prefab.ron", {more})"#);
+    for (severity, words, parts) in [
+        (Error, "“Range” is -1", "hearing: (range: -1)".to_owned()),
+        (Error, "“Notice time” is -1", "sight: (notice_time: -1)".into()),
+        (Error, "“Stride” is 0", "footsteps: (stride: 0)".into()),
+        (Error, "“Scatter” is -2", "scatter: -2".into()),
+        (
+            Error,
+            "The project has no `ipm.prefab.ron`. Did you mean `imp.prefab.ron`?",
+            r#"prefab: "ipm.prefab.ron""#.into(),
+        ),
+        (
+            Error,
+            "no value `movement.sped` to reset. Did you mean `movement.speed`?",
+            r#"resets: ["movement.sped"]"#.into(),
+        ),
+        (Error, "The project has no squad `pack`", r#"squad: "pack""#.into()),
+        (Error, "has no slots", "smart_object: ()".into()),
+        (Error, "The animation has no name", r#"smart_object: (slots: [(action: Animation("", 1))])"#.into()),
+        (
+            Error,
+            "The project has no `sit.tree.ron`",
+            r#"smart_object: (slots: [(action: Tree("sit.tree.ron"))])"#.into(),
+        ),
+        (Error, "A has no prefab to spawn", "spawner: ()".into()),
+        (Error, "The project has no `no.prefab.ron`", r#"spawner: (prefab: "no.prefab.ron")"#.into()),
+        (Error, "“Wave” is 0", spawner("wave: 0")),
+        (Error, "“Interval” is -1", spawner("interval: -1")),
+        (Error, "the tag is empty", spawner(r#"needs: (tag: "")"#)),
+        (Error, "no tension director named `D`", spawner(r#"director: "D""#)),
+        (Error, "“Peak at” is 0.1", "director: (tension: (peak_at: 0.1))".into()),
+        (Warning, "The spawner A is over 2 m from the navmesh", format!("position: (30, 0, 0), {}", spawner(""))),
+        (Warning, "The cover point A is over 2 m", "position: (30, 0, 0), cover: Low".into()),
+        (Warning, "Slot 2 of A is over 2 m", "smart_object: (slots: [(), (position: (0, 5, 0))])".into()),
+    ] {
+        finds(severity, words, &format!(r#"entities: [(name: "A", {parts})]"#), &[imp]);
+    }
+    finds(Error, "“Spacing” is 0", "cover: (spacing: 0)", &[]);
+    finds(Error, "“Sleep distance” is -5", "detail: (sleep_distance: -5)", &[]);
+}
+
+#[test]
+fn an_empty_route_is_an_error_for_whoever_would_patrol_it() {
+    let files = [
+        ("a.tree.ron", "(root: Patrol())"),
+        ("imp.prefab.ron", r#"(parts: (movement: (), brain: (logic: "a.tree.ron")))"#),
+    ];
+    let level = |parts: &str| format!(r#"entities: [(name: "A", {parts})]"#);
+    let spawns = r#"spawner: (prefab: "imp.prefab.ron")"#;
+    finds(
+        Error,
+        "A has an empty route, but runs Patrol in `a.tree.ron`",
+        &level(r#"prefab: "imp.prefab.ron""#),
+        &files,
+    );
+    assert_eq!(findings(&level(r#"prefab: "imp.prefab.ron", quiet: true"#), &files), []);
+    finds(Error, "A spawn of A has an empty route", &level(spawns), &files);
+    finds(
+        Warning,
+        "Waypoint 1 of A spawn of A is over",
+        &level(&format!("{spawns}, route: [(position: (30, 0, 0))]")),
+        &files,
+    );
+    assert_eq!(findings(&level(&format!("{spawns}, route: [(position: (3, 0, 0))]")), &files), []);
+}
+
+#[test]
+fn faults_in_prefabs_queries_and_the_settings_for_fights() {
+    for (severity, words, file, text) in [
+        (Error, "cycle: a.prefab.ron → a.prefab.ron", "a.prefab.ron", r#"(extends: "a.prefab.ron")"#),
+        (Error, "Move that to `extends`", "a.prefab.ron", r#"(parts: (prefab: "a.prefab.ron"))"#),
+        (Error, "more of this prefab, without end", "a.prefab.ron", r#"(parts: (spawner: (prefab: "a.prefab.ron")))"#),
+        (Error, "The project has no `a.rhai`", "a.prefab.ron", r#"(parts: (script: (file: "a.rhai")))"#),
+        (Error, "“Radius” is -1", "a.query.ron", "(generator: Cover(radius: -1))"),
+        (Error, "“Spacing” is 0", "a.query.ron", "(generator: Grid(radius: 1, spacing: 0))"),
+        (Error, "over 10,000 points", "a.query.ron", "(generator: Grid(radius: 100, spacing: 1))"),
+        (Error, "“Count” is 0", "a.query.ron", "(generator: Ring(radius: 1, count: 0))"),
+        (Error, "The tag is empty", "a.query.ron", r#"(generator: Tagged(tag: "", radius: 1))"#),
+        (Error, "“Best of” is 0", "a.query.ron", "(best_of: 0)"),
+        (Error, "The range 5 to 5 is empty", "a.query.ron", "(tests: [(min: 5, max: 5)])"),
+        (Error, "needs a key of type Vec3 or Entity", "a.query.ron", r#"(around: Key("has_target"))"#),
+        (Warning, "The query reads the key `hoem`", "a.query.ron", r#"(around: Key("hoem"))"#),
+        (
+            Error,
+            "The project has no `a.query.ron`",
+            "a.tree.ron",
+            r#"(root: FindPlace(query: "a.query.ron", key: Key("x")))"#,
+        ),
+        (Error, "The project has no `a.prefab.ron`", "a.tree.ron", r#"(root: Spawn(prefab: "a.prefab.ron"))"#),
+        (Error, "Damage lowers `home`, which holds no number", "prowl.ron", r#"(damage_key: "home")"#),
+        (Error, "from 1 to 16 surround rings", "prowl.ron", "(rings: [])"),
+        (Error, "“Slots” is 0", "prowl.ron", "(rings: [(radius: 1, slots: 0)])"),
+        (Error, "Another squad is named `a`", "prowl.ron", r#"(squads: [(name: "a"), (name: "a")])"#),
+    ] {
+        finds(severity, words, "", &[(file, text)]);
+    }
+    let files = [
+        ("a.tree.ron", r#"(root: ScriptTask(function: "f"))"#),
+        ("imp.prefab.ron", r#"(parts: (brain: (logic: "a.tree.ron")))"#),
+    ];
+    finds(
+        Error,
+        "the prefab `imp` has no script",
+        r#"entities: [(name: "A", spawner: (prefab: "imp.prefab.ron"))]"#,
+        &files,
+    );
+
+    let link = |number: usize| (format!("p{number}.prefab.ron"), format!(r#"(extends: "p{}.prefab.ron")"#, number + 1));
+    let chain: Vec<_> = (0..256).map(link).chain([("p256.prefab.ron".to_owned(), "()".to_owned())]).collect();
+    finds(
+        Error,
+        "deeper than 256",
+        "",
+        &Vec::from_iter(chain.iter().map(|(path, text)| (path.as_str(), text.as_str()))),
+    );
+}

@@ -10,6 +10,7 @@ use prowl_runtime::{Input, NavOrder, Project, Seed, Vec3, World};
 
 use crate::levels::{add, at, floor, volume};
 use crate::probe::assets;
+use crate::sandbox::Sandbox;
 
 const EAST: Vec3 = Vec3::new(8.0, 0.0, 0.0);
 
@@ -137,4 +138,18 @@ fn a_game_that_moves_an_entity_reads_its_velocity_and_places_it() {
     }
     let agent = world.entity(a).unwrap();
     assert!(agent.nav().unwrap().status() == NavStatus::Arrived && agent.feet().position.distance(EAST) < 0.2);
+}
+
+#[test]
+fn two_who_swap_places_at_the_end_of_a_wall_both_get_there() {
+    let wall = r#"(name: "Wall", shape: Box(0.5, 2, 2.5), position: (-11.5, 1, 6))"#;
+    let level = r#"entities: [(name: "A", movement: (radius: 0.35)), (name: "B", movement: (radius: 0.35))]"#;
+    for (delay, goal) in (0..30).flat_map(|delay| [6.4, 6.8, 7.2].map(|goal| (2 * delay, goal))) {
+        let mut world = Sandbox::with(wall, level, &[]);
+        let go = |world: &Sandbox, name, z| Input::Order(world.id(name), NavOrder::GoTo(Vec3::new(-12.21, 0.0, z)));
+        world.put("A", -13.5, 8.3).put("B", -12.21, 4.9);
+        let mut lines = world.send(go(&world, "A", 5.2)).run(delay);
+        lines.extend(world.send(go(&world, "B", goal)).run(360));
+        assert_eq!(lines, ["arrives"; 2], "B sets off for {goal} after {delay} ticks");
+    }
 }
