@@ -1,18 +1,42 @@
 //! Drives the editor as a user does: by finding widgets by their labels, and clicking and typing.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use eframe::egui::accesskit::Role;
-use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2, vec2};
+use eframe::egui::{
+    Context, DroppedFile, Event, Key, Modifiers, MouseWheelUnit, OutputCommand, PointerButton, Pos2, Rect, TouchPhase,
+    Vec2, vec2,
+};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{By, NodeT, Queryable, by};
-use prowl_editor::{Editor, Pacing};
+use prowl_editor::{Editor, Pacing, Source};
 use prowl_runtime::logic::AssetPath;
-use prowl_runtime::project::{Assets, Storage};
+use prowl_runtime::project::Assets;
+use prowl_runtime::tree::Node;
+
+#[derive(Default)]
+struct Desktop {
+    editor: Option<Editor>,
+    clipboard: String,
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
 
 pub struct Driver {
-    harness: Harness<'static, Option<Editor>>,
+    harness: Harness<'static, Desktop>,
 }
 
 pub fn asset(path: &str) -> AssetPath {
@@ -26,31 +50,123 @@ pub fn guard_project() -> tempfile::TempDir {
     folder
 }
 
+/// Nothing but a `prowl.ron`.
+pub fn empty_project() -> tempfile::TempDir {
+    project_of(&[])
+}
+
+pub fn project_of(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (file, text) in [("prowl.ron", "(version: 1)")].iter().chain(files) {
+        std::fs::write(folder.path().join(file), text).unwrap();
+    }
+    folder
+}
+
 impl Driver {
     pub fn open(folder: &Path) -> Self {
-        Self::on(Storage::folder(folder))
+        Self::on(Source::at(folder).unwrap(), None)
     }
 
-    pub fn on(storage: Storage) -> Self {
-        let frame = move |ui: &mut eframe::egui::Ui, editor: &mut Option<Editor>| match editor {
-            Some(editor) => editor.ui(ui),
-            None => *editor = Some(Editor::new(ui.ctx(), storage.clone(), Pacing::Pumped).unwrap()),
+    /// `home` is the folder of a user who has preferences, and whose unsaved edits are kept.
+    pub fn on(source: Source, home: Option<&Path>) -> Self {
+        let home = home.map(Path::to_owned);
+        let frame = move |ui: &mut eframe::egui::Ui, desktop: &mut Desktop| {
+            match &mut desktop.editor {
+                Some(editor) => editor.ui(ui),
+                None => desktop.editor = Some(Editor::new(ui.ctx(), &source, Pacing::Pumped, home.as_deref()).unwrap()),
+            }
+            for command in ui.ctx().output(|output| output.commands.clone()) {
+                if let OutputCommand::CopyText(text) = command {
+                    desktop.clipboard = text;
+                }
+            }
         };
-        let mut driver = Self {
-            harness: Harness::builder().with_size(vec2(1600.0, 1100.0)).with_step_dt(0.25).build_ui_state(frame, None),
-        };
+        let harness = Harness::builder().with_size(vec2(1600.0, 1100.0)).with_step_dt(0.25);
+        let mut driver = Self { harness: harness.build_ui_state(frame, Desktop::default()) };
         driver.play_for(0.0);
         driver
     }
 
     pub fn assets(&self) -> &Assets {
-        self.harness.state().as_ref().unwrap().assets()
+        self.harness.state().editor.as_ref().unwrap().assets()
+    }
+
+    /// The kinds of a tree's nodes, each with its children in brackets, and a dash before one that is disabled.
+    pub fn shape(&self, tree: &str) -> String {
+        fn describe(node: &Node) -> String {
+            let (children, own) =
+                (Vec::from_iter(node.children.iter().map(describe)), if node.disabled { "-" } else { "" });
+            let children = if children.is_empty() { String::new() } else { format!("[{}]", children.join(" ")) };
+            format!("{own}{}{children}", node.call.kind)
+        }
+        self.assets().tree(&asset(tree)).unwrap().root.as_ref().map(describe).unwrap_or_default()
+    }
+
+    /// What was last cut or copied.
+    pub fn clipboard(&self) -> String {
+        self.harness.state().clipboard.clone()
+    }
+
+    pub fn paste(&mut self, text: &str) -> &mut Self {
+        self.harness.event(Event::Paste(text.to_owned()));
+        self.play_for(0.0)
+    }
+
+    /// Runs a command, or opens an asset, from the palette.
+    pub fn command(&mut self, name: &str) -> &mut Self {
+        self.press(Modifiers::COMMAND, Key::P).enter(name)
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.harness.ctx
+    }
+
+    /// Every control that can be used, with its role and its name.
+    pub fn controls(&self) -> Vec<(Role, String, Rect)> {
+        let nodes = self.harness.query_all(by().predicate(|node| !node.is_disabled() && node.bounding_box().is_some()));
+        nodes
+            .map(|node| (node.accesskit_node().role(), node.accesskit_node().label().unwrap_or_default(), node.rect()))
+            .collect()
+    }
+
+    pub fn drop_file(&mut self, file: &Path) -> &mut Self {
+        self.harness.input_mut().dropped_files.push(Arc::new(Dropped(file.to_owned())));
+        self.play_for(0.0)
+    }
+
+    /// Whether the editor asks for another frame once it has been left alone for a while.
+    pub fn repaints_when_idle(&mut self) -> bool {
+        self.harness.run_steps(60);
+        self.harness.ctx.has_requested_repaint()
+    }
+
+    /// Holds modifier keys down while something is done.
+    pub fn holding(&mut self, modifiers: Modifiers, act: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
+        self.harness.event(Event::ModifiersChanged(modifiers));
+        act(self).harness.event(Event::ModifiersChanged(Modifiers::NONE));
+        self.play_for(0.0)
+    }
+
+    pub fn scroll(&mut self, at: Pos2, points: f32) -> &mut Self {
+        let (unit, phase) = (MouseWheelUnit::Point, TouchPhase::Move);
+        self.harness.event(Event::PointerMoved(at));
+        self.harness.event(Event::MouseWheel { unit, delta: vec2(0.0, points), phase, modifiers: Modifiers::NONE });
+        self.play_for(0.0)
+    }
+
+    /// Holds the right button in the viewport, and a key with it.
+    pub fn fly(&mut self, key: Key) -> &mut Self {
+        let at = self.rect_of("3D view").center();
+        self.button(at, PointerButton::Secondary, true);
+        self.hold(key, 0.0).button(at, PointerButton::Secondary, false);
+        self.play_for(0.0)
     }
 
     /// Waits for any bake, lets a playing level run on, and draws the result.
     pub fn play_for(&mut self, seconds: f32) -> &mut Self {
         self.harness.run_steps(2);
-        self.harness.state_mut().as_mut().unwrap().pump(seconds);
+        self.harness.state_mut().editor.as_mut().unwrap().pump(seconds);
         self.harness.run_steps(2);
         self
     }
@@ -146,8 +262,7 @@ impl Driver {
 
     /// Replaces the text of the script that is open.
     pub fn write_script(&mut self, text: &str) -> &mut Self {
-        self.click("Script text").press(Modifiers::COMMAND, Key::A).harness.event(Event::Paste(text.to_owned()));
-        self.play_for(0.0)
+        self.click("Script text").press(Modifiers::COMMAND, Key::A).paste(text)
     }
 
     /// Replaces what is in a text or number field.

@@ -1,24 +1,12 @@
-use std::fs;
-
 use eframe::egui::{Key, Modifiers, vec2};
 use prowl_runtime::utility::Curve;
 
-use crate::driver::{Driver, asset, guard_project};
+use crate::driver::{Driver, asset, empty_project, guard_project};
 use crate::program::json;
-
-/// The kinds of a tree's nodes, each with its children in brackets.
-fn shape(editor: &Driver, path: &str) -> String {
-    fn describe(node: &prowl_runtime::tree::Node) -> String {
-        let children: Vec<_> = node.children.iter().map(describe).collect();
-        if children.is_empty() { node.call.kind.clone() } else { format!("{}[{}]", node.call.kind, children.join(" ")) }
-    }
-    editor.assets().tree(&asset(path)).unwrap().root.as_ref().map(describe).unwrap_or_default()
-}
 
 #[test]
 fn from_an_empty_project_to_a_guard_that_chases() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("prowl.ron"), "(version: 1)").unwrap();
+    let folder = empty_project();
     let mut editor = Driver::open(folder.path());
 
     editor
@@ -34,10 +22,7 @@ fn from_an_empty_project_to_a_guard_that_chases() {
         .click("Add node")
         .enter("move")
         .fill("Within", "1.5");
-    assert_eq!(
-        [shape(&editor, "patrol.tree.ron"), shape(&editor, "chase.tree.ron")],
-        ["Sequence[Wait Wander]", "MoveTo"]
-    );
+    assert_eq!([editor.shape("patrol.tree.ron"), editor.shape("chase.tree.ron")], ["Sequence[Wait Wander]", "MoveTo"]);
 
     editor.pick("New asset", "New state machine…").enter("guard");
     editor.click("Add state").fill("Name", "Patrol").pick("Runs", "patrol behaviour tree");
@@ -80,12 +65,12 @@ fn nodes_are_dragged_deleted_and_brought_back_one_step_a_gesture() {
     editor.click("chase tree");
 
     editor.drag(editor.rect_of(wait).center(), editor.rect_of(gate).center_top() + vec2(0.0, 2.0));
-    assert_eq!(shape(&editor, chase), "Selector[Wait Condition[Sequence[MoveTo Wait]] Sequence[MoveTo]]");
+    assert_eq!(editor.shape(chase), "Selector[Wait Condition[Sequence[MoveTo Wait]] Sequence[MoveTo]]");
     editor.drag(editor.rect_of(wait).center(), editor.rect_of("Sequence").center());
-    assert_eq!(shape(&editor, chase), "Selector[Condition[Sequence[MoveTo Wait Wait]] Sequence[MoveTo]]");
+    assert_eq!(editor.shape(chase), "Selector[Condition[Sequence[MoveTo Wait Wait]] Sequence[MoveTo]]");
     editor.drag(editor.rect_of(gate).center(), editor.rect_of("Sequence").center());
     assert_eq!(
-        shape(&editor, chase),
+        editor.shape(chase),
         "Selector[Condition[Sequence[MoveTo Wait Wait]] Sequence[MoveTo]]",
         "nothing goes under itself"
     );
@@ -98,7 +83,7 @@ fn nodes_are_dragged_deleted_and_brought_back_one_step_a_gesture() {
         .press(Modifiers::ALT, Key::ArrowDown)
         .press(Modifiers::NONE, Key::ArrowUp)
         .press(Modifiers::NONE, Key::Delete);
-    assert_eq!(shape(&editor, chase), "Selector[Sequence Condition[Sequence[MoveTo Wait Wait]]]");
+    assert_eq!(editor.shape(chase), "Selector[Sequence Condition[Sequence[MoveTo Wait Wait]]]");
 
     let last = editor.assets().clone();
     (0..5).for_each(|_| _ = editor.press(Modifiers::COMMAND, Key::Z));

@@ -1,10 +1,10 @@
 //! Senses, places and spawners, from the command line and in the editor.
 
 use eframe::egui::{Key, Modifiers, vec2};
+use prowl_editor::Source;
 use prowl_runtime::places::{Generator, Rule};
-use prowl_runtime::project::Storage;
 
-use crate::driver::{Driver, asset};
+use crate::driver::{Driver, asset, project_of};
 use crate::program::json;
 
 #[test]
@@ -30,7 +30,7 @@ fn each_sample_has_one_hash_at_1_2_and_8_threads() {
 }
 
 fn starter() -> Driver {
-    Driver::on(Storage::memory(prowl_samples::STARTER.files()))
+    Driver::on(Source::sample(&prowl_samples::STARTER), None)
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn an_agent_becomes_a_prefab_that_is_placed_overridden_and_spawned_under_a_direc
 
 #[test]
 fn cover_and_smart_objects_are_placed_and_cover_is_generated() {
-    let mut editor = Driver::on(Storage::memory(prowl_samples::GUARD.files()));
+    let mut editor = Driver::on(Source::sample(&prowl_samples::GUARD), None);
     editor
         .click("Add to level")
         .click("Place smart object")
@@ -111,7 +111,8 @@ fn while_playing_the_user_makes_a_noise_and_deals_damage() {
         ("a.level.ron", level),
         ("a.tree.ron", "(root: KeepAggro(decay: 0, children: [Wait(seconds: 99)]))"),
     ];
-    let mut editor = Driver::on(Storage::memory(files.map(|(path, text)| (path, text.as_bytes()))));
+    let folder = project_of(&files);
+    let mut editor = Driver::open(folder.path());
     editor.click("Play").click("Make a noise").click_in_view(vec2(60.0, 60.0)).play_for(0.3);
     assert!(editor.shows("hears a noise") && editor.shows("Player heard"));
     editor.click("Deal damage").click_in_view(vec2(0.0, -14.0)).play_for(0.3);

@@ -1,14 +1,21 @@
 //! Tests of the whole product: the command line, and the editor by clicks and keys.
 
+mod authoring;
 mod brains;
 mod command_line;
 mod driver;
 mod editing;
 mod fights;
 mod formats;
+mod level_editing;
 mod navigation;
 mod program;
 mod public_data;
+mod random_edits;
 mod real_window;
+mod recovery;
 mod reference;
+mod renaming;
 mod saving;
+mod tuning;
+mod window;

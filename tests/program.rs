@@ -6,7 +6,8 @@ use std::process::{Command, Output};
 /// The program, to run in a folder with these words as its arguments.
 pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_prowl"));
-    command.current_dir(folder).args(arguments);
+    // The preferences and the unsaved edits of whoever runs the tests are left alone.
+    command.current_dir(folder).args(arguments).env("PROWL_HOME", folder.join(".home"));
     command
 }
 

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use eframe::egui::{Key, Modifiers};
-use prowl_runtime::project::Storage;
+use prowl_editor::Source;
 
 use crate::driver::{Driver, asset, guard_project};
 use crate::program::json;
@@ -107,7 +107,7 @@ fn a_linked_mesh_is_imported_saved_with_a_sample_and_reloaded() {
     let folder = tempfile::tempdir().unwrap();
     let floor = "v -9 0 -9\nv -9 0 9\nv 9 0 9\nv 9 0 -9\nf 1 2 3 4\n";
     fs::write(folder.path().join("hall.obj"), floor).unwrap();
-    let mut editor = Driver::on(Storage::memory(prowl_samples::GUARD.files()));
+    let mut editor = Driver::on(Source::sample(&prowl_samples::GUARD), None);
     editor.click("Import").enter(folder.path().join("hall.obj").to_str().unwrap());
     assert!(editor.shows("Not baked yet"));
     assert!(editor.fill("Agent radius", "0.5").click("Bake now").shows("272 m²"));

@@ -31,6 +31,11 @@ impl<T> History<T> {
         self.is_open = false;
     }
 
+    /// Whether the next edit would join the last step.
+    pub fn is_in_gesture(&self) -> bool {
+        self.is_open
+    }
+
     pub fn undo_name(&self) -> Option<&str> {
         self.past.last().map(|(name, _)| name.as_str())
     }

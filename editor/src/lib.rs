@@ -8,6 +8,7 @@ pub mod cli;
 mod commands;
 mod document;
 mod files;
+mod fonts;
 mod history;
 mod panels;
 mod sandbox;
@@ -22,6 +23,7 @@ mod widgets;
 
 pub use app::Editor;
 pub use sandbox::Pacing;
+pub use source::Source;
 
 /// Asks the window to draw again, from any thread.
 type Waker = std::sync::Arc<dyn Fn() + Send + Sync>;

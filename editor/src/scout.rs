@@ -75,7 +75,7 @@ impl Errand {
 
     fn ask(&self, query: &AssetPath) -> Result<QueryReport, String> {
         let world = World::on_stage(&self.project, &self.level, Stage::clone(&self.stage), Seed(0))
-            .map_err(|_| "Mend the errors under Problems to see its points.")?;
+            .map_err(|_| "Its points are tried in the level, which has errors. Mend those under Problems.")?;
         let agent = self.agent.as_deref().and_then(|name| world.find(name));
         let agent = agent.ok_or("Place an agent and select it, to see this query's points around it.")?.id();
         let player = world.entities().find(|entity| entity.is_player()).map(|player| player.id());

@@ -48,3 +48,14 @@ pub fn with_quotes(message: &str) -> String {
     let pieces = message.split('`').enumerate();
     pieces.map(|(index, piece)| if index % 2 == 1 { format!("“{piece}”") } else { piece.to_owned() }).collect()
 }
+
+/// A path of the file system that fits a line, by losing its start.
+pub fn shortened(path: &std::path::Path, letters: usize) -> String {
+    let home =
+        std::env::home_dir().and_then(|home| Some(std::path::Path::new("~").join(path.strip_prefix(home).ok()?)));
+    let text = home.as_deref().unwrap_or(path).to_string_lossy().into_owned();
+    match text.chars().count().checked_sub(letters) {
+        Some(excess @ 1..) => std::iter::once('…').chain(text.chars().skip(excess + 1)).collect(),
+        _ => text,
+    }
+}

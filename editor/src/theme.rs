@@ -1,5 +1,8 @@
 //! Every colour, size and icon, in one place.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use eframe::egui::{
     self, Color32, CornerRadius, FontFamily, FontId, Margin, Stroke, TextStyle, Theme, Ui, Visuals, vec2,
 };
@@ -114,9 +117,22 @@ pub mod scene {
     pub const SELECTION: Color32 = rgb(0xffd76a);
     pub const LABEL: Color32 = rgb(0xf2f4f8);
     pub const LABEL_BACK: Color32 = Color32::from_rgba_premultiplied(12, 14, 18, 215);
+    pub const AXES: [Color32; 3] = [rgb(0xff6b6b), rgb(0x8be36b), rgb(0x6aa9ff)];
     pub const PLAYER: Color32 = rgb(0x5fe08d);
     pub const TEAMS: [Color32; 5] = [rgb(0xc9ced8), rgb(0xf2734f), rgb(0xd9a55b), rgb(0xb48cf2), rgb(0x5b8ff2)];
 }
+
+/// Colours that tell things of one kind apart, in both themes. Each goes with a name or a number too.
+pub const SERIES: [Color32; 8] = [
+    rgb(0x4c8fe8),
+    rgb(0xe8853c),
+    rgb(0x3fae72),
+    rgb(0xb072e0),
+    rgb(0xd6b22e),
+    rgb(0xe0608f),
+    rgb(0x35b0bd),
+    rgb(0x9a7b5c),
+];
 
 pub fn palette(ui: &Ui) -> &'static Palette {
     palette_of(ui.visuals().dark_mode)
@@ -126,18 +142,17 @@ pub fn palette_of(is_dark: bool) -> &'static Palette {
     if is_dark { &DARK } else { &LIGHT }
 }
 
+pub const TYPEFACE: &[u8] = include_bytes!("../fonts/Inter-Regular.otf");
+
 pub fn install(ctx: &egui::Context) {
     let mut fonts = egui::FontDefinitions::default();
-    fonts
-        .font_data
-        .insert("Inter".to_owned(), egui::FontData::from_static(include_bytes!("../fonts/Inter-Regular.otf")).into());
+    fonts.font_data.insert("Inter".to_owned(), egui::FontData::from_static(TYPEFACE).into());
     fonts.families.entry(FontFamily::Proportional).or_default().insert(0, "Inter".to_owned());
     egui_phosphor::add_to_fonts(&mut fonts, egui_phosphor::Variant::Regular);
     ctx.set_fonts(fonts);
 
     ctx.set_visuals_of(Theme::Dark, visuals(Visuals::dark(), &DARK));
     ctx.set_visuals_of(Theme::Light, visuals(Visuals::light(), &LIGHT));
-    ctx.set_theme(Theme::Dark);
     ctx.all_styles_mut(|style| {
         let sizes =
             [(TextStyle::Body, BODY), (TextStyle::Button, BODY), (TextStyle::Small, SMALL), (TextStyle::Heading, ICON)];
@@ -192,6 +207,7 @@ pub fn dock_style(ui: &Ui) -> egui_dock::Style {
     (style.separator.width, style.separator.color_idle, style.separator.extra) = (3.0, palette.frame, 90.0);
     (style.tab_bar.bg_fill, style.tab_bar.hline_color) = (palette.frame, palette.frame);
     (style.tab_bar.height, style.tab_bar.corner_radius) = (26.0, CornerRadius::ZERO);
+    style.tab_bar.show_scroll_bar_on_overflow = false;
     let tab = &mut style.tab;
     (tab.tab_body.stroke, tab.tab_body.inner_margin, tab.tab_body.bg_fill) =
         (Stroke::NONE, Margin::ZERO, palette.panel);
@@ -239,7 +255,8 @@ pub fn entity_icon(part: Option<Part>, is_player: bool) -> &'static str {
 /// The icon that a declaration names, as Phosphor spells it: `git-fork`.
 pub fn named_icon(name: &str) -> &'static str {
     let constant = name.to_uppercase().replace('-', "_");
-    icon::ICONS.iter().find(|(known, _)| *known == constant).map_or(icon::PUZZLE_PIECE, |(_, glyph)| glyph)
+    static GLYPHS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| icon::ICONS.iter().copied().collect());
+    GLYPHS.get(constant.as_str()).copied().unwrap_or(icon::PUZZLE_PIECE)
 }
 
 pub fn severity_look(ui: &Ui, severity: Severity) -> (&'static str, Color32) {

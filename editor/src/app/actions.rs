@@ -3,83 +3,164 @@
 use std::path::Path;
 
 use eframe::egui::{Theme, ViewportCommand};
+use glam::Vec3;
 use prowl_runtime::logic::{AssetKind, Step};
 use prowl_runtime::nav::MeshFormat;
 use prowl_runtime::project::Finding;
+use prowl_runtime::tree::Node;
 
-use super::dialogs::Dialog;
-use super::layout::{Layout, Tab};
+use super::Editor;
+use super::dialogs::{Dialog, Naming};
+use super::layout::Tab;
 use super::path_field::PathField;
-use super::{Editor, open_session};
+use super::projects::Leave;
 use crate::baker::Goal;
 use crate::commands::Command;
-use crate::panels::{Desk, Request};
+use crate::panels::{Choice, Panel, Request, ViewMode};
+use crate::session::{Name, Placeable, Selection, Sought};
 use crate::source::Source;
 use crate::viewport::Framing;
 
-/// A way out of the present project, which must wait until unsaved work is settled.
-#[derive(Clone)]
-pub enum Leave {
-    Quit,
-    Open(Source),
-    NewProject,
-    OpenProject,
-}
-
 impl Editor {
     pub(super) fn handle(&mut self, request: Request) {
+        self.ctx.request_repaint();
         match request {
-            Request::Run(command) if command.is_enabled(&self.session) => self.run(command),
+            Request::Run(command) if command.is_enabled(&self.session, &self.desk) => _ = self.run(command),
             Request::Run(_) => {}
+            Request::Paste(text) => self.session.paste(&text, self.desk.document(&self.session).as_ref()),
             Request::Open(path) => self.open(&path),
-            Request::Close(path) => self.layout.close(&path),
-            Request::Reveal(finding) => self.reveal(&finding),
-            Request::Rename(path) => {
-                self.dialog = path.kind().map(|kind| Dialog::name(kind, path.stem().to_owned(), Some(path.clone())))
+            Request::Close(path) => {
+                self.layout.close(&path);
+                if self.session.selected_file() == Some(&path) {
+                    self.session.select(Selection::Nothing);
+                }
             }
-            Request::DeleteAsset(path) => self.dialog = Some(Dialog::DeleteAsset(path)),
+            Request::CloseStartPage => self.layout.close_tab(&Tab::Start),
+            Request::OpenProject(origin) => match origin.source() {
+                Ok(source) => self.leave(Leave::Open(source)),
+                Err(why) => self.dialog = Some(Dialog::Message("Cannot open the project", why)),
+            },
+            Request::Reveal(finding) => self.reveal(&finding),
+            Request::Visit(hit) => {
+                self.open(&hit.file);
+                self.viewport.framing = hit.part.is_in_level().then_some(Framing::Selection);
+                self.session.select(hit.part);
+                self.desk.wanted_line = hit.line;
+            }
             Request::MakePrefab(entity) => {
                 self.session.make_prefab(entity).iter().for_each(|path| self.layout.open(path))
             }
             Request::Place(what) => {
                 self.viewport.placing = Some(what);
-                self.layout.focus(Tab::Viewport);
+                self.layout.focus(Panel::Viewport);
             }
         }
     }
 
-    fn run(&mut self, command: Command) {
-        let session = &mut self.session;
+    fn run(&mut self, command: Command) -> Option<()> {
+        let document = self.desk.document(&self.session);
+        let (session, desk) = (&mut self.session, &mut self.desk);
         match command {
+            Command::StartPage => self.layout.open_tab(Tab::Start),
             Command::NewProject => self.leave(Leave::NewProject),
             Command::OpenProject => self.leave(Leave::OpenProject),
-            Command::OpenSample(name) => prowl_samples::Sample::named(name)
-                .into_iter()
-                .for_each(|sample| self.leave(Leave::Open(Source::sample(sample)))),
-            Command::Quit => self.leave(Leave::Quit),
-            Command::NewAsset(kind) => self.dialog = Some(Dialog::name(kind, String::new(), None)),
+            Command::OpenSample(name) => self.leave(Leave::Open(Source::sample(prowl_samples::Sample::named(name)?))),
+            Command::NewAsset(kind) => self.dialog = Some(Dialog::name(Naming::New(kind), "")),
             Command::Import => self.dialog = Some(Dialog::import("")),
             Command::Save => self.save(None, false),
             Command::SaveAs => self.dialog = Some(Dialog::SaveAs(PathField::default(), None)),
-            Command::Undo => session.docs.undo(),
-            Command::Redo => session.docs.redo(),
+            Command::CloseDocument => {
+                desk.follows_agent = false;
+                desk.request(Request::Close(desk.front.clone()?));
+            }
+            Command::Quit => self.leave(Leave::Quit),
+
+            Command::Undo | Command::Redo => self.time_travel(command),
+            Command::Cut => self.ctx.copy_text(session.cut()?),
+            Command::Copy => self.ctx.copy_text(session.copy()?),
+            Command::Paste => self.ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
             Command::Duplicate => session.duplicate_selected(),
-            Command::MoveUp => session.nudge_selected(false),
-            Command::MoveDown => session.nudge_selected(true),
-            Command::Delete => session.delete_selected(),
-            Command::FrameSelection => self.viewport.framing = Some(Framing::Selection),
-            Command::FrameLevel => self.viewport.framing = Some(Framing::Level),
-            Command::TopView => self.viewport.look_down(),
+            Command::Delete => session.remove_selected("Delete"),
+            Command::SelectAll => {
+                let root = session.docs.assets().tree(document.as_ref()?)?.root.as_ref()?;
+                let (ids, main) = (root.descendants().map(|node| node.id).collect(), root.id);
+                session.select_nodes(&document?, ids, Some(main));
+            }
+            Command::MoveUp | Command::MoveDown => session.nudge_selected(command == Command::MoveDown),
+            Command::Rename if !session.selection.is_in_level() => {
+                self.dialog = Some(Dialog::rename(session.selected_name()?))
+            }
+            Command::EditFields | Command::Rename => {
+                desk.wants_fields = true;
+                self.layout.show_panel(Panel::Inspector);
+            }
+            Command::DeleteAsset => {
+                let path = session.selected_file()?.clone();
+                let uses = session.find(&Sought::Uses(Name::Asset(path.clone())));
+                self.dialog = Some(Dialog::DeleteAsset(path, uses.into_iter().map(|hit| hit.file).collect()));
+            }
+            Command::FindUsages => session.seek(Sought::Uses(session.selected_name()?)),
+            Command::RenameAny(kind) => {
+                (desk.choice, self.chooser_names) = (Some(Choice::ToRename(kind)), session.names_of(kind))
+            }
+            Command::FindAny(kind) => {
+                (desk.choice, self.chooser_names) = (Some(Choice::ToFind(kind)), session.names_of(kind))
+            }
+            Command::Search => {
+                let kept = Some(session.sought.clone()).filter(|sought| matches!(sought, Sought::Text(_)));
+                session.seek(kept.unwrap_or(Sought::Text(String::new())));
+                desk.search.wants_focus = true;
+            }
+
+            Command::AddNode => desk.choice = Some(Choice::NewNode),
+            Command::Wrap => desk.choice = Some(Choice::Wrapper),
+            Command::Unwrap => session.unwrap_node(),
+            Command::ChangeKind => desk.choice = Some(Choice::Kind),
+            Command::Disable => session.switch_nodes(),
+            Command::MoveIn | Command::MoveOut => session.indent_nodes(command == Command::MoveIn),
+            Command::Extract => self.dialog = Some(Dialog::name(Naming::Subtree, "")),
+            Command::OpenBody => desk.request(Request::Open(session.selected_body()?)),
+            Command::FoldAll => {
+                let root = session.docs.assets().tree(document.as_ref()?)?.root.as_ref()?;
+                let parents = root.children.iter().flat_map(Node::descendants).filter(|node| !node.children.is_empty());
+                desk.views.entry(document.clone()?).or_default().folded = parents.map(|node| node.id).collect();
+                session.select(Selection::Asset(document?));
+            }
+            Command::UnfoldAll => desk.views.get_mut(&document?)?.folded.clear(),
+            Command::AddState => session.add_state(&document?),
+            Command::AddTransition => session.add_next_transition(&document?)?,
+
+            Command::Bake => {
+                session.stage(Goal::Bake);
+                self.layout.focus(Panel::Navigation);
+            }
+            Command::Place(Placeable::Floor) => {
+                session.place(Placeable::Floor, Vec3::ZERO);
+                self.viewport.framing = Some(Framing::Level);
+            }
+            Command::Place(what) => desk.request(Request::Place(what)),
+            Command::Hide => session.hide_selected()?,
+            Command::ShowAll => session.hidden.clear(),
+
+            Command::Palette => desk.choice = Some(Choice::Command),
+            Command::ViewAs(mode) => desk.views.entry(document?).or_default().mode = mode,
+            Command::FitGraph => {
+                let view = desk.views.entry(document?).or_default();
+                (view.camera.wants_fit, view.mode) =
+                    (true, if view.mode == ViewMode::List { ViewMode::Graph } else { view.mode });
+            }
+            Command::ShowPanel(panel) => self.layout.show_panel(panel),
+            Command::NextDocument => {
+                let open = self.layout.documents();
+                let place = open.iter().position(|path| Some(path) == desk.front.as_ref())?;
+                self.open(&open[(place + 1) % open.len()]);
+            }
+            Command::Maximise => self.layout.maximise(desk.hovered),
             Command::SwitchTheme => {
                 self.ctx.set_theme(if self.ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark })
             }
-            Command::ResetLayout => {
-                std::mem::take(&mut self.layout).documents().iter().for_each(|path| self.layout.open(path))
-            }
-            Command::Bake => {
-                session.stage(Goal::Bake);
-                self.layout.focus(Tab::Navigation);
-            }
+            Command::ResetLayout => self.layout.reset(),
+
             Command::PlayOrPause => {
                 let is_running = session.play.as_ref().is_some_and(|play| !play.is_paused);
                 session.play(is_running);
@@ -89,69 +170,45 @@ impl Editor {
                 session.play.iter().for_each(|play| play.step(1));
             }
             Command::Stop => session.stop(),
+
+            Command::Gizmo(_)
+            | Command::Snap
+            | Command::Probe(_)
+            | Command::CutOff
+            | Command::FrameSelection
+            | Command::FrameLevel
+            | Command::TopView
+            | Command::FollowAgent
+            | Command::Layer(_)
+            | Command::NavmeshView(_)
+            | Command::Gait(_)
+            | Command::Prod(_) => self.viewport.obey(command, session),
         }
+        Some(())
+    }
+
+    /// Says which edit it was, for that may be in a document that is not in front.
+    fn time_travel(&mut self, command: Command) {
+        let edit = command.subject(&self.session).unwrap_or_default().to_owned();
+        let is_undo = command == Command::Undo;
+        if is_undo {
+            self.session.docs.undo()
+        } else {
+            self.session.docs.redo()
+        }
+        self.session.tell(format!("{}: {edit}", if is_undo { "Undone" } else { "Redone" }));
     }
 
     fn reveal(&mut self, finding: &Finding) {
         if finding.file.kind().is_some() {
             self.open(&finding.file);
             self.session.select(self.session.subject_of(finding));
+            self.desk.wanted_line = finding.line.filter(|_| finding.file.kind() == Some(AssetKind::Script));
         }
         let is_about_baking = matches!(finding.place.first(), None | Some(Step::Field("bake")));
         if is_about_baking && matches!(finding.file.kind(), None | Some(AssetKind::Level)) {
-            self.layout.focus(Tab::Navigation);
+            self.layout.focus(Panel::Navigation);
         }
-    }
-
-    /// Saves, first asking for a folder or about comments if it must, and then leaves if that is why.
-    pub(super) fn save(&mut self, then: Option<Leave>, may_drop_comments: bool) {
-        let commented = self.session.docs.comments_at_risk();
-        if self.session.docs.storage().root().is_none() {
-            self.dialog = Some(Dialog::SaveAs(PathField::default(), then));
-        } else if !commented.is_empty() && !may_drop_comments {
-            self.dialog = Some(Dialog::DropComments(commented, then));
-        } else {
-            self.session.save_failures = self.session.docs.save();
-            if self.session.save_failures.is_empty() {
-                then.into_iter().for_each(|leave| self.leave_now(leave));
-            } else {
-                self.layout.focus(Tab::Problems);
-            }
-        }
-    }
-
-    fn leave(&mut self, leave: Leave) {
-        if self.session.docs.edited().is_empty() {
-            self.leave_now(leave)
-        } else {
-            self.dialog = Some(Dialog::Unsaved(leave))
-        }
-    }
-
-    pub(super) fn leave_now(&mut self, leave: Leave) {
-        match leave {
-            Leave::Quit => {
-                self.may_close = true;
-                self.ctx.send_viewport_cmd(ViewportCommand::Close);
-            }
-            Leave::NewProject => self.dialog = Some(Dialog::NewProject(PathField::default())),
-            Leave::OpenProject => self.dialog = Some(Dialog::OpenProject(PathField::default())),
-            Leave::Open(source) => {
-                if let Err(why) = self.switch_to(source) {
-                    self.dialog = Some(Dialog::Message("Cannot open the project", why));
-                }
-            }
-        }
-    }
-
-    /// Replaces the session. If that fails, the present one stays as it is.
-    pub(super) fn switch_to(&mut self, source: Source) -> Result<(), String> {
-        self.session = open_session(&self.ctx, source.storage, self.pacing).map_err(|error| error.to_string())?;
-        (self.desk, self.layout) = (Desk::default(), Layout::default());
-        self.viewport.reset();
-        self.show_first_agent();
-        source.asset.iter().for_each(|asset| self.open(asset));
-        Ok(())
     }
 
     /// The window's close button, files dropped on it, and a Play that was refused.
@@ -165,6 +222,7 @@ impl Editor {
         }
         if let Some(file) = self.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
             self.take_file(&file);
+            self.ctx.request_repaint();
         }
         if let Some(why) = self.session.refusal.take() {
             self.dialog = Some(Dialog::Message("Cannot play", why));
@@ -172,10 +230,11 @@ impl Editor {
         }
     }
 
-    /// Imports a mesh, or opens a project.
+    /// Imports a mesh, shows one of this project's files, or opens another project.
     fn take_file(&mut self, file: &Path) {
         match MeshFormat::of(file).ok_or_else(|| Source::at(file)) {
             Ok(_) => self.dialog = Some(Dialog::import(&file.to_string_lossy())),
+            Err(Ok(source)) if source.origin == self.origin => source.asset.iter().for_each(|asset| self.open(asset)),
             Err(Ok(source)) => self.leave(Leave::Open(source)),
             Err(Err(fault)) => self.dialog = Some(Dialog::Message("Cannot open that", fault.to_string())),
         }

@@ -1,19 +1,31 @@
 //! The questions that the editor asks, in modals of its own.
 
+use std::collections::BTreeSet;
+
 use eframe::egui::{self, Align, Button, Id, Key, Modal, Modifiers, TextEdit, Ui};
 use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::nav::Transform;
 use prowl_runtime::project::Asset;
 
 use super::Editor;
-use super::actions::Leave;
 use super::layout::Tab;
 use super::path_field::PathField;
-use crate::session::Selection;
+use super::projects::Leave;
+use crate::document::Orphan;
+use crate::panels::Panel;
+use crate::session::{Name, Selection};
 use crate::source::Source;
 use crate::theme::palette;
 use crate::viewport::Framing;
-use crate::widgets::Form;
+use crate::widgets::{Form, select_all};
+
+/// What a name is being asked for.
+pub enum Naming {
+    New(AssetKind),
+    /// For the selected nodes.
+    Subtree,
+    Rename(Name),
+}
 
 pub enum Dialog {
     NewProject(PathField),
@@ -25,14 +37,15 @@ pub enum Dialog {
         z_up: bool,
         into_open_level: bool,
     },
-    /// Names a new asset, or renames one.
     Name {
-        kind: AssetKind,
+        naming: Naming,
         name: String,
-        renaming: Option<AssetPath>,
         error: Option<String>,
     },
-    DeleteAsset(AssetPath),
+    /// With the files that use it.
+    DeleteAsset(AssetPath, BTreeSet<AssetPath>),
+    /// With why the last attempt failed.
+    Recover(Orphan, Option<String>),
     Unsaved(Leave),
     DropComments(Vec<AssetPath>, Option<Leave>),
     Message(&'static str, String),
@@ -43,8 +56,12 @@ impl Dialog {
         Self::Import { file: PathField::with(path), unit_scale: 1.0, z_up: false, into_open_level: false }
     }
 
-    pub fn name(kind: AssetKind, name: String, renaming: Option<AssetPath>) -> Self {
-        Self::Name { kind, name, renaming, error: None }
+    pub fn name(naming: Naming, name: &str) -> Self {
+        Self::Name { naming, name: name.to_owned(), error: None }
+    }
+
+    pub fn rename(old: Name) -> Self {
+        Self::name(Naming::Rename(old.clone()), old.text())
     }
 }
 
@@ -146,9 +163,7 @@ impl Editor {
                 folder.show(ui, "A new or empty folder", &[]);
                 let path = folder.path();
                 attempt(ui, "Save here", &mut folder.error, || {
-                    self.session.docs.save_as(&path?).map_err(|error| error.to_string())?;
-
-                    self.session.watch_files();
+                    self.save_as(&path?)?;
                     then.take().into_iter().for_each(|leave| self.leave_now(leave));
                     Ok(())
                 })
@@ -156,14 +171,23 @@ impl Editor {
             Dialog::Import { file, unit_scale, z_up, into_open_level } => {
                 self.import_dialog(ui, file, unit_scale, z_up, into_open_level)
             }
-            Dialog::Name { kind, name, renaming, error } => self.name_dialog(ui, *kind, name, renaming.as_ref(), error),
-            Dialog::DeleteAsset(path) => {
+            Dialog::Name { naming, name, error } => self.name_dialog(ui, naming, name, error),
+            Dialog::Recover(orphan, error) => {
+                ui.heading("Bring back your unsaved edits?");
+                let (project, files) = (orphan.origin().name(), listed(orphan.files()));
+                ui.label(format!("Prowl ended before you had saved your edits to {files}, in {project}."));
+                error.iter().for_each(|error| _ = ui.colored_label(palette(ui).bad, error));
+                match buttons(ui, &["Bring them back", "Discard them", "Not now"]) {
+                    Some(0) => self.recover(orphan).map_err(|why| *error = Some(why)).is_ok(),
+                    answer => answer.inspect(|&answer| _ = (answer == 1).then(|| orphan.discard())).is_some(),
+                }
+            }
+            Dialog::DeleteAsset(path, users) => {
                 ui.heading(format!("Delete {}?", path.name()));
-                let users = self.session.docs.users_of(path);
                 let used = if users.is_empty() {
                     "Nothing uses it.".to_owned()
                 } else {
-                    format!("It is used by {}.", listed(&users))
+                    format!("It is used by {}.", listed(&*users))
                 };
                 ui.label(format!("{used} The file goes when you save, and Undo brings it back."));
                 attempt(ui, "Delete it", &mut None, || {
@@ -231,39 +255,51 @@ impl Editor {
             self.session.import(&path?, Transform::for_import(*unit_scale, *z_up), !*into_open_level)?;
             self.session.select(Selection::Nothing);
             self.viewport.framing = Some(Framing::Level);
-            [Tab::Viewport, Tab::Navigation].into_iter().for_each(|tab| self.layout.focus(tab));
+            [Panel::Viewport, Panel::Navigation].into_iter().for_each(|panel| self.layout.show_panel(panel));
             Ok(())
         })
     }
 
-    fn name_dialog(
-        &mut self,
-        ui: &mut Ui,
-        kind: AssetKind,
-        name: &mut String,
-        renaming: Option<&AssetPath>,
-        error: &mut Option<String>,
-    ) -> bool {
-        ui.heading(renaming.map_or(format!("New {kind}"), |old| format!("Rename {}", old.name())));
-        let caption = ui.weak("Name, with a folder before it if you like");
-        ui.add(TextEdit::singleline(name).hint_text("guard/chase").desired_width(f32::INFINITY))
-            .labelled_by(caption.id)
-            .request_focus();
-        attempt(ui, if renaming.is_some() { "Rename" } else { "Create" }, error, || {
-            if renaming.is_some_and(|old| old.stem() == name.trim()) {
-                return Ok(());
-            }
-            let path = self.session.docs.path_for(name, kind)?;
+    fn name_dialog(&mut self, ui: &mut Ui, naming: &Naming, name: &mut String, error: &mut Option<String>) -> bool {
+        let (title, verb) = match naming {
+            Naming::New(kind) => (format!("New {kind}"), "Create"),
+            Naming::Subtree => ("Extract to a subtree".to_owned(), "Extract"),
+            Naming::Rename(old) => (format!("Rename {old}"), "Rename"),
+        };
+        ui.heading(title);
+        let is_file = !matches!(naming, Naming::Rename(Name::Global(..) | Name::State(..)));
+        let (caption, id) =
+            (ui.weak(if is_file { "Name, with a folder before it if you like" } else { "Name" }), Id::new("name"));
+        if !ui.memory(|memory| memory.has_focus(id)) {
+            select_all(ui, id, name);
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        let field = TextEdit::singleline(name).id(id).hint_text(if is_file { "guard/chase" } else { "" });
+        ui.add(field.desired_width(f32::INFINITY)).labelled_by(caption.id);
+        attempt(ui, verb, error, || {
             self.session.docs.end_gesture();
-            match renaming {
-                Some(old) => {
-                    self.session.docs.rename(old, &path);
-                    self.layout.replace(&Tab::Document(old.clone()), Tab::Document(path.clone()));
+            match naming {
+                Naming::New(kind) => {
+                    let path = self.session.docs.path_for(name, *kind)?;
+                    self.session.docs.set(&format!("New {kind}"), &path, Asset::empty(*kind));
+                    self.open(&path);
                 }
-                None => self.session.docs.set(&format!("New {kind}"), &path, Asset::empty(kind)),
+                Naming::Subtree => self.session.extract_nodes(&self.session.docs.path_for(name, AssetKind::Tree)?),
+                Naming::Rename(old) => {
+                    if let (Name::Asset(old), Name::Asset(new)) = (old, self.session.rename(old, name)?) {
+                        self.follow_rename(old, &new);
+                    }
+                }
             }
-            self.open(&path);
             Ok(())
         })
+    }
+
+    fn follow_rename(&mut self, old: &AssetPath, new: &AssetPath) {
+        self.layout.replace(&Tab::Document(old.clone()), Tab::Document(new.clone()));
+        self.desk.views.remove(old).map(|view| self.desk.views.insert(new.clone(), view));
+        if self.session.selection == Selection::Asset(old.clone()) {
+            self.open(new);
+        }
     }
 }

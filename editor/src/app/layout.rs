@@ -1,91 +1,166 @@
-//! The docked panels and document tabs.
+//! Where the panels and the documents' tabs are docked.
 
-use eframe::egui::{Id, Ui, WidgetText};
-use egui_dock::tab_viewer::OnCloseResponse;
-use egui_dock::{DockArea, DockState, NodeIndex, TabViewer};
+use eframe::egui::{Rect, Ui};
+use egui_dock::{DockArea, DockState, NodeIndex};
 use prowl_runtime::logic::AssetPath;
-use prowl_runtime::project::Asset;
+use serde::{Deserialize, Serialize};
 
-use crate::panels::{self, Desk, Request};
+use super::tabs::Tabs;
+use crate::panels::{Pane, Panel};
 use crate::session::{Selection, Session};
-use crate::theme::{self, asset_icon, icon};
-use crate::viewport::Viewport;
-use crate::widgets::{hint, padded};
+use crate::theme;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Tab {
-    Assets,
-    Level,
-    Viewport,
-    Inspector,
-    Navigation,
-    Agent,
-    Blackboard,
-    World,
-    Problems,
-    Log,
+    Panel(Panel),
     Document(AssetPath),
+    Start,
     /// Keeps the documents' place while none is open.
     NoDocument,
 }
 
 impl Tab {
-    fn is_document(&self) -> bool {
-        matches!(self, Self::Document(_) | Self::NoDocument)
+    pub fn is_document(&self) -> bool {
+        !matches!(self, Self::Panel(_))
     }
 }
 
 pub struct Layout {
     dock: DockState<Tab>,
+    /// The usual arrangement, while a part of it has the whole window.
+    set_aside: Option<DockState<Tab>>,
+    /// A tab that has been brought to the front, and may be scrolled out of its bar.
+    to_reveal: Option<Tab>,
     last_selection: Selection,
     had_problems: bool,
     had_tension: bool,
 }
 
-impl Default for Layout {
-    fn default() -> Self {
-        let mut dock = DockState::new(vec![Tab::NoDocument]);
-        let tree = dock.main_surface_mut();
-        let [rest, assets] = tree.split_left(NodeIndex::root(), 0.15, vec![Tab::Assets]);
-        tree.split_below(assets, 0.56, vec![Tab::Level]);
-        let [middle, inspector] = tree.split_right(rest, 0.765, vec![Tab::Inspector, Tab::Navigation]);
-        tree.split_below(inspector, 0.6, vec![Tab::Agent]);
-        let [documents, problems] = tree.split_below(middle, 0.76, vec![Tab::Log, Tab::Problems]);
-        tree.split_right(problems, 0.43, vec![Tab::Blackboard, Tab::World]);
-        tree.split_right(documents, 0.43, vec![Tab::Viewport]);
-        Self { dock, last_selection: Selection::Nothing, had_problems: false, had_tension: false }
-    }
+fn usual_dock() -> DockState<Tab> {
+    use Panel::*;
+    let tabs = |panels: &[Panel]| panels.iter().copied().map(Tab::Panel).collect::<Vec<_>>();
+    let mut dock = DockState::new(vec![Tab::NoDocument]);
+    let tree = dock.main_surface_mut();
+    let [rest, assets] = tree.split_left(NodeIndex::root(), 0.15, tabs(&[Assets]));
+    tree.split_below(assets, 0.5, tabs(&[Level]));
+    let [middle, inspector] = tree.split_right(rest, 0.75, tabs(&[Inspector, Navigation]));
+    tree.split_below(inspector, 0.66, tabs(&[Agent]));
+    let [documents, problems] = tree.split_below(middle, 0.77, tabs(&[Log, Problems, Search]));
+    tree.split_right(problems, 0.46, tabs(&[Blackboard, World]));
+    tree.split_right(documents, 0.46, tabs(&[Viewport]));
+    dock
 }
 
 impl Layout {
-    /// Brings a tab to the front of its group.
-    pub fn focus(&mut self, tab: Tab) {
-        if let Some(found) = self.dock.find_tab(&tab) {
-            let _ = self.dock.set_active_tab(found);
+    /// As it was saved, unless that lacks a panel or has one twice.
+    pub fn new(saved: Option<DockState<Tab>>) -> Self {
+        let is_whole = |dock: &DockState<Tab>| {
+            let count = |wanted: Tab| dock.iter_all_tabs().filter(|(_, tab)| **tab == wanted).count();
+            Panel::ALL.into_iter().all(|panel| count(Tab::Panel(panel)) == 1)
+                && dock.iter_leaves().all(|(_, leaf)| leaf.active.0 < leaf.tabs.len())
+        };
+        let dock = saved.filter(is_whole).unwrap_or_else(usual_dock);
+        let last_selection = Selection::Nothing;
+        let mut layout =
+            Self { dock, set_aside: None, to_reveal: None, last_selection, had_problems: false, had_tension: false };
+        layout.close_documents();
+        layout
+    }
+
+    /// What is to be saved of it.
+    pub fn arrangement(&self) -> &DockState<Tab> {
+        self.set_aside.as_ref().unwrap_or(&self.dock)
+    }
+
+    pub fn reset(&mut self) {
+        self.rearrange(usual_dock());
+        self.set_aside = None;
+    }
+
+    /// Takes the open documents along.
+    fn rearrange(&mut self, dock: DockState<Tab>) -> DockState<Tab> {
+        let (open, front) = (self.document_tabs(), self.front_tab());
+        let old = std::mem::replace(&mut self.dock, dock);
+        open.iter().for_each(|tab| self.add(tab.clone()));
+        self.document_tabs().iter().filter(|tab| !open.contains(tab)).for_each(|tab| self.close_tab(tab));
+        front.into_iter().for_each(|tab| self.focus_tab(tab));
+        old
+    }
+
+    pub fn is_maximised(&self) -> bool {
+        self.set_aside.is_some()
+    }
+
+    /// Gives the window to the viewport or the documents, with the inspector beside them, or takes it back.
+    pub fn maximise(&mut self, pane: Pane) {
+        if let Some(usual) = self.set_aside.take() {
+            self.rearrange(usual);
+            return;
+        }
+        let mut dock = DockState::new(vec![Tab::Panel(Panel::Viewport), Tab::NoDocument]);
+        let side = [Panel::Inspector, Panel::Agent].map(Tab::Panel);
+        dock.main_surface_mut().split_right(NodeIndex::root(), 0.79, side.into());
+        self.set_aside = Some(self.rearrange(dock));
+        if pane == Pane::Viewport {
+            self.focus(Panel::Viewport);
         }
     }
 
-    /// Brings a document to the front, giving it a tab beside the others if it has none.
-    pub fn open(&mut self, path: &AssetPath) {
-        let tab = Tab::Document(path.clone());
+    /// Brings a panel to the front of its group, even if that ends a maximised view.
+    pub fn show_panel(&mut self, panel: Panel) {
+        if self.dock.find_tab(&Tab::Panel(panel)).is_none() {
+            self.maximise(Pane::Other);
+        }
+        self.focus(panel);
+    }
+
+    /// The same, if the panel is in the window.
+    pub fn focus(&mut self, panel: Panel) {
+        self.focus_tab(Tab::Panel(panel));
+    }
+
+    fn focus_tab(&mut self, tab: Tab) {
+        if let Some(found) = self.dock.find_tab(&tab) {
+            let _ = self.dock.set_active_tab(found);
+            self.to_reveal = Some(tab);
+        }
+    }
+
+    fn add(&mut self, tab: Tab) {
         if self.dock.find_tab(&tab).is_none() {
             let beside = self.dock.iter_leaves_mut().find(|(_, leaf)| leaf.tabs().iter().any(Tab::is_document));
             match beside {
-                Some((_, leaf)) => leaf.append_tab(tab.clone()),
-                None => self.dock.push_to_first_leaf(tab.clone()),
+                Some((_, leaf)) => leaf.append_tab(tab),
+                None => self.dock.push_to_first_leaf(tab),
             }
             self.dock.find_tab(&Tab::NoDocument).map(|placeholder| self.dock.remove_tab(placeholder));
         }
-        self.focus(tab);
+    }
+
+    /// Brings a document's tab to the front, making one beside the others if it has none.
+    pub fn open_tab(&mut self, tab: Tab) {
+        self.add(tab.clone());
+        self.focus_tab(tab);
+    }
+
+    pub fn open(&mut self, path: &AssetPath) {
+        self.open_tab(Tab::Document(path.clone()));
+    }
+
+    pub fn close_tab(&mut self, tab: &Tab) {
+        if self.document_tabs().len() == 1 {
+            self.replace(tab, Tab::NoDocument);
+        } else {
+            self.dock.find_tab(tab).map(|found| self.dock.remove_tab(found));
+        }
     }
 
     pub fn close(&mut self, path: &AssetPath) {
-        let tab = Tab::Document(path.clone());
-        if self.documents().len() == 1 {
-            self.replace(&tab, Tab::NoDocument);
-        } else {
-            self.dock.find_tab(&tab).map(|found| self.dock.remove_tab(found));
-        }
+        self.close_tab(&Tab::Document(path.clone()));
+    }
+
+    pub fn close_documents(&mut self) {
+        self.document_tabs().iter().for_each(|tab| self.close_tab(tab));
     }
 
     pub fn replace(&mut self, old: &Tab, new: Tab) {
@@ -94,156 +169,69 @@ impl Layout {
         }
     }
 
-    pub fn documents(&self) -> Vec<AssetPath> {
-        self.dock
-            .iter_all_tabs()
-            .filter_map(|(_, tab)| if let Tab::Document(path) = tab { Some(path.clone()) } else { None })
-            .collect()
+    fn document_tabs(&self) -> Vec<Tab> {
+        let tabs = self.dock.iter_all_tabs().map(|(_, tab)| tab.clone());
+        tabs.filter(|tab| matches!(tab, Tab::Document(_) | Tab::Start)).collect()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, desk: &mut Desk, viewport: &mut Viewport) {
+    fn front_tab(&self) -> Option<Tab> {
+        self.dock
+            .iter_leaves()
+            .filter_map(|(_, leaf)| leaf.tabs.get(leaf.active.0))
+            .find(|tab| tab.is_document())
+            .cloned()
+    }
+
+    pub fn documents(&self) -> Vec<AssetPath> {
+        let path = |tab| if let Tab::Document(path) = tab { Some(path) } else { None };
+        self.document_tabs().into_iter().filter_map(path).collect()
+    }
+
+    /// Brings panels to the front as they come to have something to say.
+    fn heed(&mut self, session: &mut Session) {
         let exists = |path: &AssetPath| {
             session.docs.assets().get(path).is_some() || session.docs.faults().any(|fault| fault.file == *path)
         };
         self.documents().iter().filter(|path| !exists(path)).for_each(|path| self.close(path));
+        let has_fields = session.selection.is_part() || matches!(session.selection, Selection::Listed(..));
         if std::mem::replace(&mut self.last_selection, session.selection.clone()) != session.selection
-            && (session.selection.is_part() || session.selected_file() == session.level().map(|(path, _)| path))
+            && (has_fields || session.selected_file() == session.level().map(|(path, _)| path))
         {
-            self.focus(Tab::Inspector);
+            self.focus(Panel::Inspector);
         }
         let has_problems = !session.problems().is_empty();
-        if std::mem::replace(&mut self.had_problems, has_problems) != has_problems {
-            self.focus(if has_problems { Tab::Problems } else { Tab::Log });
+        let is_in_front =
+            |panel| self.dock.iter_leaves().any(|(_, it)| it.tabs.get(it.active.0) == Some(&Tab::Panel(panel)));
+        let is_searching = is_in_front(Panel::Search);
+        if std::mem::replace(&mut self.had_problems, has_problems) != has_problems && !is_searching {
+            self.focus(if has_problems { Panel::Problems } else { Panel::Log });
+        }
+        if std::mem::take(&mut session.is_search_new) {
+            self.show_panel(Panel::Search);
         }
         let has_tension = session.play.as_ref().is_some_and(|play| !play.frame.tension.is_empty());
         if !std::mem::replace(&mut self.had_tension, has_tension) && has_tension {
-            self.focus(Tab::World);
+            self.focus(Panel::World);
         }
-        desk.front = None;
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, mut tabs: Tabs) {
+        self.heed(tabs.session);
+        tabs.to_reveal = self.to_reveal.take().map(|tab| (tab, Rect::NOTHING));
         DockArea::new(&mut self.dock)
             .style(theme::dock_style(ui))
             .show_leaf_collapse_buttons(false)
             .show_leaf_close_all_buttons(false)
             .tab_context_menus(false)
-            .show_inside(ui, &mut Tabs { session, desk, viewport });
-    }
-}
-
-struct Tabs<'a> {
-    session: &'a mut Session,
-    desk: &'a mut Desk,
-    viewport: &'a mut Viewport,
-}
-
-impl Tabs<'_> {
-    fn document(&mut self, ui: &mut Ui, path: &AssetPath) {
-        let Self { session, desk, .. } = self;
-        desk.front = Some(path.clone());
-        // Whoever is working in a document does not want it swapped for another, or Delete to act elsewhere.
-        if ui.rect_contains_pointer(ui.max_rect()) && ui.input(|input| input.pointer.any_pressed()) {
-            desk.follows_agent = false;
-            if session.selected_file() != Some(path) {
-                session.select(Selection::Asset(path.clone()));
+            .show_inside(ui, &mut tabs);
+        if let Some((tab, button)) = tabs.finish().filter(|(_, button)| button.is_positive())
+            && let Some((_, leaf)) = self.dock.iter_leaves_mut().find(|(_, leaf)| leaf.tabs.contains(&tab))
+        {
+            let excess = (button.right() - leaf.rect.right()).max(0.0) + (button.left() - leaf.rect.left()).min(0.0);
+            if excess != 0.0 {
+                leaf.scroll -= excess;
+                ui.ctx().request_repaint();
             }
         }
-        let asset = session.docs.assets().get(path).cloned();
-        if let Some(fault) = session.docs.faults().find(|fault| fault.file == *path) {
-            padded(ui, |ui| {
-                ui.colored_label(theme::palette(ui).bad, format!("{} {fault}", icon::X_CIRCLE));
-                let shown = if asset.is_some() { " Below is its last good version." } else { "" };
-                ui.weak(format!("Mend the file in a text editor, and it reloads by itself.{shown}"));
-            });
-        }
-        match asset.as_deref() {
-            Some(Asset::Tree(tree)) => panels::tree::show(ui, session, desk, path, tree),
-            Some(Asset::Machine(machine)) => panels::machine::show(ui, session, desk, path, machine),
-            Some(Asset::Behavior(behavior)) => panels::behavior::show(ui, session, desk, path, behavior),
-            Some(Asset::Archetype(archetype)) => panels::archetype::show(ui, session, desk, path, archetype),
-            Some(Asset::Query(query)) => panels::query::show(ui, session, path, query),
-            Some(Asset::Prefab(prefab)) => panels::prefab::show(ui, session, desk, path, prefab),
-            Some(Asset::Script(text)) => panels::script::show(ui, session, path, text),
-            Some(Asset::Kinds(kinds)) => panels::kinds::show(ui, session, path, kinds),
-            Some(Asset::Settings(settings)) => panels::settings::show(ui, session, path, settings),
-            Some(Asset::Level(_)) => desk.requests.extend([Request::Close(path.clone()), Request::Open(path.clone())]),
-            None => {}
-        }
-    }
-}
-
-impl TabViewer for Tabs<'_> {
-    type Tab = Tab;
-
-    fn id(&mut self, tab: &mut Tab) -> Id {
-        Id::new(&*tab)
-    }
-
-    fn title(&mut self, tab: &mut Tab) -> WidgetText {
-        let title = |icon: &str, name: &str| format!("{icon} {name}").into();
-        let edited = |path: &AssetPath, name: &str| {
-            if self.session.docs.is_edited(path) { format!("{name} •") } else { name.to_owned() }
-        };
-        match tab {
-            Tab::Assets => title(icon::FOLDER, "Assets"),
-            Tab::Level => title(icon::LIST_BULLETS, "Level"),
-            Tab::Viewport => title(
-                icon::CUBE,
-                &self.session.level().map_or("Viewport".to_owned(), |(path, _)| edited(path, path.name())),
-            ),
-            Tab::Inspector => title(icon::SLIDERS_HORIZONTAL, "Inspector"),
-            Tab::Navigation => title(icon::POLYGON, "Navigation"),
-            Tab::Agent => title(icon::BRAIN, "Agent"),
-            Tab::Blackboard => title(icon::CHALKBOARD_SIMPLE, "Blackboard"),
-            Tab::World => title(icon::WAVE_SINE, "World"),
-            Tab::Log => title(icon::SCROLL, "Log"),
-            Tab::Problems => match self.session.problems().len() {
-                0 => title(icon::CHECK_CIRCLE, "Problems"),
-                count => title(icon::WARNING, &format!("Problems ({count})")),
-            },
-            Tab::Document(path) => title(asset_icon(path.kind()), &edited(path, panels::assets::display_name(path))),
-            Tab::NoDocument => title(icon::FILE, "Documents"),
-        }
-    }
-
-    fn on_tab_button(&mut self, tab: &mut Tab, response: &eframe::egui::Response) {
-        self.desk.follows_agent &= !(tab.is_document() && response.clicked());
-        let title = self.title(tab);
-        let name = title.text().trim_start_matches(|letter: char| !letter.is_alphanumeric());
-        crate::widgets::named(response.clone(), &format!("{name} tab"));
-    }
-
-    fn ui(&mut self, ui: &mut Ui, tab: &mut Tab) {
-        let Self { session, desk, viewport } = self;
-        match tab {
-            Tab::Assets => panels::assets::show(ui, session, desk),
-            Tab::Level => panels::level::show(ui, session, desk),
-            Tab::Viewport => viewport.show(ui, session, desk),
-            Tab::Inspector => panels::inspector::show(ui, session, desk),
-            Tab::Navigation => panels::navigation::show(ui, session, desk),
-            Tab::Agent => panels::agent::show(ui, session, desk),
-            Tab::Blackboard => panels::agent::blackboard(ui, session),
-            Tab::World => panels::world::show(ui, session),
-            Tab::Problems => panels::problems::show(ui, session, desk),
-            Tab::Log => panels::log::show(ui, session),
-            Tab::Document(path) => self.document(ui, path),
-            Tab::NoDocument => padded(ui, |ui| {
-                hint(ui, "Click a tree, a machine or a behaviour under Assets to edit it here, or make one with New.")
-            }),
-        }
-    }
-
-    fn is_closeable(&self, tab: &Tab) -> bool {
-        matches!(tab, Tab::Document(_))
-    }
-
-    fn on_close(&mut self, tab: &mut Tab) -> OnCloseResponse {
-        if let Tab::Document(path) = tab {
-            self.desk.follows_agent = false;
-            self.desk.request(Request::Close(path.clone()));
-        }
-        OnCloseResponse::Ignore
-    }
-
-    fn scroll_bars(&self, _: &Tab) -> [bool; 2] {
-        [false, false]
     }
 }

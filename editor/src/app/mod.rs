@@ -1,36 +1,59 @@
 //! The editor's window: the toolbar, the docked panels and the dialogs around one session.
 
 mod actions;
+mod chooser;
 mod dialogs;
+mod keyboard;
 mod layout;
+mod notice;
 mod path_field;
+mod preferences;
+mod projects;
+mod tabs;
 mod window;
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-use eframe::egui::{self, Context, Event, Id, Margin, Ui};
+use eframe::egui::{self, Context, Event, Id, Margin, Theme, Ui};
 use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Assets, ProjectError, Storage};
+use prowl_runtime::project::{Assets, ProjectError};
 
-use crate::commands;
-use crate::panels::{Desk, Request, toolbar};
+use crate::commands::Command;
+use crate::document::Draft;
+use crate::fonts::Fonts;
+use crate::panels::{Desk, Panel, toolbar};
 use crate::sandbox::Pacing;
 use crate::session::{Selection, Session};
+use crate::source::{Origin, Source};
 use crate::theme::{self, palette};
-use crate::viewport::{Scene, Viewport};
-use crate::widgets::are_keys_free;
+use crate::viewport::Viewport;
 use dialogs::Dialog;
 use layout::Layout;
+use notice::Notice;
+use preferences::Preferences;
+use tabs::Tabs;
 pub use window::{Launch, launch};
 
 /// The whole editor. It needs only an egui context, so tests drive it with no window.
 pub struct Editor {
     ctx: Context,
     session: Session,
+    origin: Origin,
     desk: Desk,
     layout: Layout,
     viewport: Viewport,
     dialog: Option<Dialog>,
+    /// The keys or the events that the floating list offers.
+    chooser_names: BTreeSet<String>,
+    notice: Notice,
+    fonts: Fonts,
+    preferences: Preferences,
+    recent: Vec<Origin>,
+    /// The folder for copies of unsaved edits, and this editor's own.
+    drafts: Option<PathBuf>,
+    draft: Option<Draft>,
+    has_draft_failed: bool,
     pacing: Pacing,
     last_focus: Option<Id>,
     was_live: bool,
@@ -40,26 +63,35 @@ pub struct Editor {
 
 impl Editor {
     /// Opens a project. This fails only if there is none there.
-    pub fn new(ctx: &Context, storage: Storage, pacing: Pacing) -> Result<Self, ProjectError> {
+    ///
+    /// `home` is the folder for the user's preferences and for copies of unsaved edits. With none, neither is kept.
+    pub fn new(ctx: &Context, source: &Source, pacing: Pacing, home: Option<&Path>) -> Result<Self, ProjectError> {
         theme::install(ctx);
+        let mut preferences = Preferences::load(home);
+        ctx.set_theme(if preferences.is_light { Theme::Light } else { Theme::Dark });
         let mut editor = Self {
             ctx: ctx.clone(),
-            session: open_session(ctx, storage, pacing)?,
+            session: projects::open_session(ctx, source, pacing)?,
+            origin: source.origin.clone(),
             desk: Desk::default(),
-            layout: Layout::default(),
+            layout: Layout::new(preferences.dock.take()),
             viewport: Viewport::default(),
             dialog: None,
+            chooser_names: BTreeSet::new(),
+            notice: Notice::default(),
+            fonts: Fonts::new(ctx),
+            preferences,
+            recent: Vec::new(),
+            drafts: home.map(|home| home.join("unsaved")),
+            draft: None,
+            has_draft_failed: false,
             pacing,
             last_focus: None,
             was_live: false,
             may_close: false,
         };
-        editor.show_first_agent();
+        editor.settle_in(source);
         Ok(editor)
-    }
-
-    fn set_scene(&mut self, scene: Scene) {
-        self.viewport = Viewport::new(Some(scene));
     }
 
     /// The project's assets, with any unsaved edits.
@@ -74,63 +106,52 @@ impl Editor {
         self.session.update(true);
     }
 
+    /// Whether the checker has yet to answer for the latest edit.
+    pub fn is_checking(&self) -> bool {
+        self.session.has_pending_edits()
+    }
+
     /// Draws one frame, and acts on its input.
     pub fn ui(&mut self, ui: &mut Ui) {
         self.end_gesture_on_new_input();
-        self.session.update(false);
+        self.fonts.update(&self.ctx, self.session.docs.letters());
         self.read_shortcuts();
+        self.session.update(false);
         self.follow_agent();
+        self.note_switches();
 
         let frame = egui::Frame::NONE.fill(palette(ui).frame);
         let bar =
             egui::Panel::top("toolbar").frame(frame.inner_margin(Margin::symmetric(10, 7))).show_separator_line(false);
         bar.show(ui, |ui| toolbar::show(ui, &mut self.session, &mut self.desk));
-        egui::CentralPanel::no_frame()
-            .frame(frame)
-            .show(ui, |ui| self.layout.show(ui, &mut self.session, &mut self.desk, &mut self.viewport));
+        let tabs = Tabs::new(&mut self.session, &mut self.desk, &mut self.viewport, &self.recent);
+        egui::CentralPanel::no_frame().frame(frame).show(ui, |ui| self.layout.show(ui, tabs));
         let query = self.desk.front.clone().filter(|front| front.kind() == Some(AssetKind::Query));
         if std::mem::replace(&mut self.session.scout.query, query.clone()) != query {
             self.ctx.request_repaint();
         }
+        self.show_chooser();
         self.show_dialog();
         self.take_window_events();
 
-        let requests = std::mem::take(&mut self.desk.requests);
-        if !requests.is_empty() || self.session.has_pending_edits() {
-            self.ctx.request_repaint();
-        }
-        requests.into_iter().for_each(|request| self.handle(request));
-    }
-
-    /// A drag, or all that is typed into one field, is one undo step.
-    fn end_gesture_on_new_input(&mut self) {
-        let (focus, is_typing) = (self.ctx.memory(|memory| memory.focused()), self.ctx.text_edit_focused());
-        let starts_gesture = |event: &Event| match event {
-            Event::PointerButton { pressed, .. } => *pressed,
-            Event::Key { pressed, repeat, .. } => *pressed && !repeat && !is_typing,
-            _ => false,
+        std::mem::take(&mut self.desk.requests).into_iter().for_each(|request| self.handle(request));
+        self.session.begin_check();
+        self.keep_draft(false);
+        self.notice.show(&self.ctx, self.session.notice.take());
+        let ends_gesture = |event: &Event| {
+            matches!(event, Event::PointerButton { pressed: false, .. } | Event::Key { pressed: false, .. })
         };
-        let focus_moved = std::mem::replace(&mut self.last_focus, focus) != focus;
-        if self.ctx.input(|input| input.events.iter().any(starts_gesture) || (focus_moved && !input.pointer.any_down()))
-        {
-            self.session.docs.end_gesture();
+        if self.ctx.input(|input| input.events.iter().any(ends_gesture)) {
+            self.remember();
         }
     }
 
-    fn read_shortcuts(&mut self) {
-        let is_free = are_keys_free(&self.ctx);
-        let mut entries = commands::table();
-        let is_asking = self.dialog.is_some() || self.session.docs.next_conflict().is_some();
-        entries.retain(|entry| {
-            !is_asking && (is_free || entry.command.works_while_typing()) && entry.command.is_enabled(&self.session)
-        });
-        // Ctrl+S also matches Ctrl+Shift+S, so the longer shortcut is tried first.
-        entries.sort_by_key(|entry| entry.shortcut.is_some_and(|keys| !keys.modifiers.shift));
-        for entry in entries {
-            if entry.shortcut.is_some_and(|keys| self.ctx.input_mut(|input| input.consume_shortcut(&keys))) {
-                self.desk.request(Request::Run(entry.command));
-            }
-        }
+    fn note_switches(&mut self) {
+        let view = self.desk.document(&self.session).and_then(|path| self.desk.views.get(&path));
+        let mut switched_on = self.viewport.switched_on(&self.session);
+        switched_on.push(Command::ViewAs(view.map(|view| view.mode).unwrap_or_default()));
+        switched_on.extend(self.layout.is_maximised().then_some(Command::Maximise));
+        self.desk.switched_on = switched_on;
     }
 
     /// Brings the innermost thing that the selected agent runs to the front. An archetype stays, for its scores.
@@ -139,7 +160,9 @@ impl Editor {
         if !std::mem::replace(&mut self.was_live, self.session.live().is_some())
             && let Some(agent) = self.session.live()
         {
-            self.desk.follows_agent |= !self.desk.front.as_ref().is_some_and(|front| agent.brain.involves(front));
+            let shows_something =
+                |front: &AssetPath| agent.brain.involves(front) || front.kind() == Some(AssetKind::Query);
+            self.desk.follows_agent |= !self.desk.front.as_ref().is_some_and(shows_something);
         }
         let Some(brain) = self.session.live().map(|agent| &agent.brain).filter(|_| self.desk.follows_agent) else {
             return;
@@ -158,20 +181,11 @@ impl Editor {
         }
     }
 
-    /// So that a project never opens on empty panels.
-    fn show_first_agent(&mut self) {
-        if let Some((index, logic)) = self.session.first_thinker() {
-            self.layout.open(&logic);
-            self.session.select(Selection::Entity(index));
-        }
-        self.desk.follows_agent = true;
-    }
-
     /// Shows an asset: a level in the viewport, and any other in a tab.
     fn open(&mut self, path: &AssetPath) {
         if self.session.docs.assets().level(path).is_some() {
             self.session.show_level(Some(path.clone()), true);
-            self.layout.focus(layout::Tab::Viewport);
+            self.layout.focus(Panel::Viewport);
         } else {
             self.layout.open(path);
             self.desk.follows_agent = false;
@@ -180,7 +194,10 @@ impl Editor {
     }
 }
 
-fn open_session(ctx: &Context, storage: Storage, pacing: Pacing) -> Result<Session, ProjectError> {
-    let ctx = ctx.clone();
-    Session::open(storage, pacing, Arc::new(move || ctx.request_repaint()))
+impl Drop for Editor {
+    fn drop(&mut self) {
+        // The last frame may have made an edit, or a save.
+        self.keep_draft(false);
+        self.preferences.flush();
+    }
 }

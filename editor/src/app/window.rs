@@ -14,6 +14,7 @@ use prowl_runtime::nav::Transform;
 use super::Editor;
 use super::layout::Tab;
 use crate::baker::Goal;
+use crate::panels::Panel;
 use crate::sandbox::Pacing;
 use crate::session::Selection;
 use crate::source::Source;
@@ -29,6 +30,8 @@ const NO_WINDOW_ADVICE: &str = "The editor needs a display and OpenGL 3.3. On De
 /// How the editor starts.
 pub struct Launch {
     pub source: Source,
+    /// No project was asked for, so the start page shows, and unsaved edits to any project are offered back.
+    pub is_bare: bool,
     /// A mesh file to import as a new level, and bake.
     pub import: Option<PathBuf>,
     /// The name of the agent to select.
@@ -97,13 +100,22 @@ impl<'a> Window<'a> {
         outcome: &'a RefCell<Result<(), String>>,
     ) -> Result<Self, String> {
         let pacing = if launch.screenshot.is_some() { Pacing::Pumped } else { Pacing::RealTime };
-        let mut editor = Editor::new(ctx, launch.source.storage, pacing).map_err(|error| error.to_string())?;
-        editor.set_scene(scene);
+        // A picture is the same for every user.
+        let home =
+            std::env::var_os("PROWL_HOME").map(PathBuf::from).or(dirs::data_local_dir().map(|data| data.join("prowl")));
+        let home = home.filter(|_| launch.screenshot.is_none());
+        let mut editor =
+            Editor::new(ctx, &launch.source, pacing, home.as_deref()).map_err(|error| error.to_string())?;
+        editor.viewport.set_scene(scene);
         launch.level.iter().chain(&launch.source.asset).for_each(|asset| editor.open(asset));
+        if launch.is_bare {
+            editor.layout.open_tab(Tab::Start);
+            editor.offer_lost_edits(true);
+        }
         let entities = editor.session.entities();
         if let Some(index) = entities.iter().position(|entity| Some(&entity.name) == launch.agent.as_ref()) {
             if let Some(logic) = entities[index].logic().filter(|_| editor.desk.follows_agent) {
-                editor.layout.documents().iter().for_each(|other| editor.layout.close(other));
+                editor.layout.close_documents();
                 editor.layout.open(logic);
             }
             editor.session.select(Selection::Entity(index));
@@ -111,7 +123,7 @@ impl<'a> Window<'a> {
         if let Some(file) = &launch.import {
             editor.session.import(file, Transform::default(), true)?;
             editor.session.stage(Goal::Ready);
-            editor.layout.focus(Tab::Navigation);
+            editor.layout.focus(Panel::Navigation);
         }
         let screenshot = launch.screenshot.map(|(file, seconds)| Screenshot { file, seconds, frames: 0 });
         if launch.play || screenshot.as_ref().is_some_and(|screenshot| screenshot.seconds.is_some()) {
@@ -165,13 +177,8 @@ impl eframe::App for Window<'_> {
         }
         self.editor.ui(ui);
 
-        let docs = &self.editor.session.docs;
-        let folder = docs.storage().root().and_then(|root| root.file_name()).map(|name| name.to_string_lossy());
-        let title = format!(
-            "{}{} - Prowl",
-            folder.as_deref().unwrap_or("Sample"),
-            if docs.edited().is_empty() { "" } else { " (unsaved)" }
-        );
+        let mark = if self.editor.session.docs.edited().is_empty() { "" } else { " (unsaved)" };
+        let title = format!("{}{mark} - Prowl", self.editor.origin.name());
         if self.title != title {
             self.title.clone_from(&title);
             ui.ctx().send_viewport_cmd(ViewportCommand::Title(title));

@@ -15,7 +15,8 @@ use crate::source::{Source, loose_files, loose_path};
 
 #[derive(Args)]
 pub(super) struct Edit {
-    /// A project's folder, a file in it, or a mesh to add to the guard sample as a level [default: the guard sample]
+    /// A project's folder, a file in it, or a mesh to add to the guard sample as a level [default: the start page,
+    /// beside the guard sample]
     #[arg(value_name = "PROJECT or FILE")]
     path: Option<PathBuf>,
     /// A built-in sample, in place of a project
@@ -49,6 +50,7 @@ fn size(text: &str) -> Result<(u16, u16), String> {
 
 impl Edit {
     pub fn run(self) -> Result<(), Failure> {
+        let is_bare = self.path.is_none() && self.sample.is_none() && self.open.is_none() && self.select.is_none();
         let import = self.path.clone().filter(|path| path.is_file() && MeshFormat::of(path).is_some());
         let mut source = match self.path.as_ref().filter(|_| import.is_none()) {
             Some(path) => Source::at(path)?,
@@ -67,7 +69,7 @@ impl Edit {
 
         let (size, screenshot) =
             ([self.size.0.into(), self.size.1.into()], self.screenshot.map(|file| (file, self.at)));
-        Ok(launch(Launch { source, import, agent, level, play: self.play, size, screenshot })?)
+        Ok(launch(Launch { source, is_bare, import, agent, level, play: self.play, size, screenshot })?)
     }
 }
 

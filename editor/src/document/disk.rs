@@ -29,7 +29,7 @@ impl Documents {
     pub fn rescan(&mut self) -> Result<Vec<AssetPath>, ProjectError> {
         let present: BTreeSet<AssetPath> = self.storage.list()?.into_iter().collect();
         let known: BTreeSet<AssetPath> = self.on_disk.keys().cloned().collect();
-        let mut reloaded = Vec::new();
+        let (mut reloaded, mut has_changed) = (Vec::new(), false);
         for path in present.union(&known) {
             let text = present.contains(path).then(|| self.storage.read_text(path));
             let was_edited = self.is_edited(path);
@@ -38,13 +38,15 @@ impl Documents {
                 continue;
             }
             file.text = text.clone().and_then(Result::ok);
-            self.revision += 1;
+            let letters = path.as_str().chars().chain(file.text.iter().flat_map(|text| text.chars()));
+            self.letters.extend(letters.filter(|letter| !letter.is_ascii()));
+            has_changed = true;
             match text.map(|text| Asset::parse(path, &text?)).transpose() {
                 Err(fault) => file.fault = Some(fault),
                 Ok(asset) if asset.as_ref() == file.last_good.as_deref() => file.fault = None,
                 Ok(asset) => {
                     (file.last_good, file.fault) = (asset.map(Arc::new), None);
-                    match (was_edited, self.is_edited(path)) {
+                    match (was_edited, self.differs_from_disk(path)) {
                         (false, _) => reloaded.push(path.clone()),
                         (true, true) => _ = self.conflicts.insert(path.clone()),
                         (true, false) => _ = self.conflicts.remove(path),
@@ -54,6 +56,9 @@ impl Documents {
         }
         self.on_disk.retain(|path, _| present.contains(path));
         self.take_from_disk(&reloaded);
+        if has_changed {
+            self.note_change();
+        }
         Ok(reloaded)
     }
 
@@ -89,13 +94,16 @@ impl Documents {
         }
     }
 
+    pub(super) fn saved_text(&self, path: &AssetPath) -> Option<&str> {
+        self.on_disk.get(path)?.text.as_deref()
+    }
+
     /// The files whose comments a save would drop.
     pub fn comments_at_risk(&self) -> Vec<AssetPath> {
-        let has_comments =
-            |path: &&AssetPath| self.on_disk.get(*path).and_then(|file| file.text.as_deref()).is_some_and(has_comment);
+        let has_comments = |path: &&AssetPath| self.saved_text(path).is_some_and(has_comment);
         // A script is saved as it is written.
         self.edited()
-            .into_iter()
+            .iter()
             .filter(|path| path.kind() != Some(AssetKind::Script))
             .filter(has_comments)
             .cloned()
@@ -108,15 +116,18 @@ impl Documents {
         // A project whose folder has gone is written afresh.
         if self.rescan().is_err() && self.storage.root().is_some_and(|root| !root.exists()) {
             self.on_disk.clear();
+            self.note_change();
         }
         let (written, deleted): (Vec<_>, Vec<_>) =
-            self.edited().into_iter().cloned().partition(|path| self.assets.get(path).is_some());
+            self.edited().iter().cloned().partition(|path| self.assets.get(path).is_some());
         let mut save_all = |paths: &[AssetPath]| -> Vec<Finding> {
             paths.iter().filter_map(|path| self.save_one(path).err().map(|why| not_saved(path, why))).collect()
         };
         let failures = save_all(&written);
         // Only now, so that a renamed file is never gone before its new copy is safe.
-        if failures.is_empty() { save_all(&deleted) } else { failures }
+        let failures = if failures.is_empty() { save_all(&deleted) } else { failures };
+        self.note_change();
+        failures
     }
 
     fn save_one(&mut self, path: &AssetPath) -> Result<(), Box<dyn Error>> {

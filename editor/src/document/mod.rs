@@ -2,6 +2,7 @@
 
 mod disk;
 pub mod machine;
+mod recovery;
 pub mod tree;
 mod watch;
 
@@ -10,10 +11,10 @@ use std::sync::Arc;
 
 use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::{Asset, Assets, Finding, ProjectError, Storage};
-use prowl_runtime::tree::Node;
 
 use crate::history::History;
 use disk::OnDisk;
+pub use recovery::{Draft, Orphan};
 pub use watch::Watcher;
 
 /// The assets as the user has them, what the disk holds, and the way back through every edit.
@@ -25,13 +26,17 @@ pub struct Documents {
     conflicts: BTreeSet<AssetPath>,
     history: History<Assets>,
     revision: u64,
+    /// Every file that saving would write or delete.
+    edited: BTreeSet<AssetPath>,
+    /// The letters beyond ASCII in the files that have been read.
+    letters: BTreeSet<char>,
 }
 
 impl Documents {
     /// Fails only if there is no project there. Files that cannot be read become [`faults`](Self::faults).
     pub fn open(storage: Storage) -> Result<Self, ProjectError> {
-        let (assets, on_disk, conflicts, history) = Default::default();
-        let mut documents = Self { storage, assets, on_disk, conflicts, history, revision: 0 };
+        let (assets, on_disk, conflicts, history, edited, letters) = Default::default();
+        let mut documents = Self { storage, assets, on_disk, conflicts, history, revision: 0, edited, letters };
         documents.rescan()?;
         documents.history = History::default();
         Ok(documents)
@@ -54,7 +59,7 @@ impl Documents {
         assets
     }
 
-    /// Changes whenever the assets or the faults do.
+    /// Changes whenever the assets, the faults or the files on the disk do.
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -74,8 +79,14 @@ impl Documents {
         change(&mut self.assets);
         if !self.assets.iter().map(Shared).eq(before.iter().map(Shared)) {
             self.history.record(name, before);
-            self.revision += 1;
+            self.note_change();
         }
+    }
+
+    fn note_change(&mut self) {
+        self.revision += 1;
+        let paths = self.assets.paths().chain(self.on_disk.keys().filter(|path| self.assets.get(path).is_none()));
+        self.edited = paths.filter(|path| self.differs_from_disk(path)).cloned().collect();
     }
 
     /// Replaces or adds one asset.
@@ -90,23 +101,32 @@ impl Documents {
 
     pub fn undo(&mut self) {
         self.history.undo(&mut self.assets);
-        self.revision += 1;
+        self.note_change();
     }
 
     pub fn redo(&mut self) {
         self.history.redo(&mut self.assets);
-        self.revision += 1;
+        self.note_change();
     }
 
-    /// Whether saving would write or delete this file.
-    pub fn is_edited(&self, path: &AssetPath) -> bool {
+    fn differs_from_disk(&self, path: &AssetPath) -> bool {
         let saved = self.on_disk.get(path).and_then(|file| file.last_good.as_ref());
         self.assets.get(path).map(|asset| Shared((path, asset))) != saved.map(|asset| Shared((path, asset)))
     }
 
+    /// Whether saving would write or delete this file.
+    pub fn is_edited(&self, path: &AssetPath) -> bool {
+        self.edited.contains(path)
+    }
+
     /// Every file that saving would write or delete.
-    pub fn edited(&self) -> BTreeSet<&AssetPath> {
-        self.assets.paths().chain(self.on_disk.keys()).filter(|path| self.is_edited(path)).collect()
+    pub fn edited(&self) -> &BTreeSet<AssetPath> {
+        &self.edited
+    }
+
+    /// The letters beyond ASCII in the files that have been read.
+    pub fn letters(&self) -> &BTreeSet<char> {
+        &self.letters
     }
 
     /// The path for a new asset that the user calls `name`, or why that name will not do.
@@ -132,24 +152,6 @@ impl Documents {
             Some(other) => Err(format!("The project already has {other}.")),
             None => Ok(path),
         }
-    }
-
-    /// The assets that refer to this one.
-    pub fn users_of(&self, path: &AssetPath) -> Vec<AssetPath> {
-        let uses = |asset: &Asset| {
-            if let Asset::Tree(tree) = asset {
-                // Only trees are costly to copy.
-                return tree
-                    .root
-                    .iter()
-                    .flat_map(Node::descendants)
-                    .any(|node| node.call.references().any(|other| other == *path));
-            }
-            let mut found = false;
-            asset.clone().for_each_reference(|reference| found |= reference == path);
-            found
-        };
-        self.assets.iter().filter(|(_, asset)| uses(asset)).map(|(user, _)| user.clone()).collect()
     }
 
     /// Moves an asset, and updates everything that refers to it.

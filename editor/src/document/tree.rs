@@ -1,21 +1,39 @@
-//! Edits to a tree's shape. Each either leaves a sound tree or does nothing.
+//! Edits to a tree's shape. One that gives `None` could not be made, and may have left the tree half changed.
 
-use prowl_runtime::logic::{Call, MAX_NESTING, Registry};
+use std::collections::BTreeSet;
+
+use prowl_runtime::logic::{Call, Declaration, Registry};
 use prowl_runtime::sim::Sim;
 use prowl_runtime::tree::{Node, NodeId, Tree};
 
-/// Where a node goes, relative to another.
+pub type Ids = BTreeSet<NodeId>;
+
+/// Where nodes go, relative to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spot {
     Before(NodeId),
     After(NodeId),
-    /// As its last child.
+    /// As its last children.
     Inside(NodeId),
 }
 
-/// A node with a random id, so that two branches of a repository do not clash.
+/// Random, so that two branches of a repository do not clash.
+fn new_id() -> NodeId {
+    NodeId(fastrand::u32(1..))
+}
+
 pub fn new_node(call: Call) -> Node {
-    Node { id: NodeId(fastrand::u32(1..)), ..Node::new(call, Vec::new()) }
+    Node { id: new_id(), ..Node::new(call, Vec::new()) }
+}
+
+/// The same nodes with new ids.
+pub fn copies(mut nodes: Vec<Node>) -> Vec<Node> {
+    nodes.iter_mut().for_each(|node| node.for_each_mut(&mut |node| node.id = new_id()));
+    nodes
+}
+
+pub fn ids_of(nodes: &[Node]) -> Ids {
+    nodes.iter().map(|node| node.id).collect()
 }
 
 pub fn find(tree: &Tree, id: NodeId) -> Option<&Node> {
@@ -41,101 +59,131 @@ pub fn parent_of(tree: &Tree, id: NodeId) -> Option<(&Node, usize)> {
         .find_map(|node| Some((node, node.children.iter().position(|child| child.id == id)?)))
 }
 
-/// Whether a node can take another child. A kind that is unknown is given the benefit of the doubt.
-pub fn has_room(node: &Node, registry: &Registry<Sim>) -> bool {
-    registry.declaration(&node.call.kind).is_none_or(|kind| node.children.len() < kind.role.max_children())
+/// Those of some nodes that are under none of the others, from the top down.
+pub fn outermost<'a>(tree: &'a Tree, ids: &Ids) -> Vec<&'a Node> {
+    let (mut found, mut pending) = (Vec::new(), Vec::from_iter(&tree.root));
+    while let Some(node) = pending.pop() {
+        if ids.contains(&node.id) { found.push(node) } else { pending.extend(node.children.iter().rev()) }
+    }
+    found
 }
 
-fn depth(node: &Node) -> usize {
+/// A node without what is under it.
+pub fn alone(node: &Node) -> Node {
+    let Node { id, call, note, disabled, quiet, odds, considerations, children: _ } = node;
+    let (call, note, considerations) = (call.clone(), note.clone(), considerations.clone());
+    Node { id: *id, call, note, disabled: *disabled, quiet: *quiet, odds: *odds, considerations, children: Vec::new() }
+}
+
+pub fn depth(node: &Node) -> usize {
     1 + node.children.iter().map(depth).max().unwrap_or(0)
 }
 
-/// Where the add menu puts a node: inside the selected one if it has room, and otherwise after it.
+/// How many more children a node can take. A kind that is unknown is given the benefit of the doubt.
+pub fn room(node: &Node, registry: &Registry<Sim>) -> usize {
+    let most = registry.declaration(&node.call.kind).map_or(usize::MAX, |kind| kind.role.max_children());
+    most.saturating_sub(node.children.len())
+}
+
+/// Several nodes go in a new Sequence.
+pub fn as_one(mut nodes: Vec<Node>) -> Node {
+    if nodes.len() == 1 { nodes.remove(0) } else { Node { children: nodes, ..new_node(Call::new("Sequence")) } }
+}
+
+/// Where new nodes go: inside the selected one if it has room, and otherwise after it.
 pub fn spot_for_new(tree: &Tree, selected: Option<NodeId>, registry: &Registry<Sim>) -> Option<Spot> {
     let anchor = selected.and_then(|id| find(tree, id)).or(tree.root.as_ref())?;
-    Some(if has_room(anchor, registry) { Spot::Inside(anchor.id) } else { Spot::After(anchor.id) })
+    Some(if room(anchor, registry) > 0 { Spot::Inside(anchor.id) } else { Spot::After(anchor.id) })
 }
 
-/// Adds a node. Where there is room for only one, the two are put in a new Sequence. False if it cannot be done.
-pub fn insert(tree: &mut Tree, node: Node, spot: Option<Spot>, registry: &Registry<Sim>) -> bool {
-    let mut edited = tree.clone();
-    let placed = match spot {
-        None => edited.root.replace(node).is_none(),
-        Some(Spot::Inside(id)) => find_mut(&mut edited, id)
-            .filter(|parent| has_room(parent, registry))
-            .map(|parent| parent.children.push(node))
-            .is_some(),
-        Some(Spot::Before(id)) => insert_beside(&mut edited, node, id, 0, registry).is_some(),
-        Some(Spot::After(id)) => insert_beside(&mut edited, node, id, 1, registry).is_some(),
+/// Adds nodes, or with no spot makes them the root. Where there is room for only one, they share a new Sequence.
+pub fn insert(tree: &mut Tree, nodes: Vec<Node>, spot: Option<Spot>, registry: &Registry<Sim>) -> Option<()> {
+    let (anchor, offset) = match spot {
+        None => return tree.root.replace(as_one(nodes)).is_none().then_some(()),
+        Some(Spot::Before(id)) => (id, 0),
+        Some(Spot::After(id)) => (id, 1),
+        Some(Spot::Inside(id)) => {
+            let parent = find_mut(tree, id)?;
+            match room(parent, registry) {
+                0 => (parent.children.last()?.id, 1),
+                room => {
+                    parent.children.extend(if room < nodes.len() { vec![as_one(nodes)] } else { nodes });
+                    return Some(());
+                }
+            }
+        }
     };
-    // A deeper tree could be saved but never opened again.
-    let fits = placed && edited.root.as_ref().is_none_or(|root| depth(root) <= MAX_NESTING);
-    if fits {
-        *tree = edited;
-        tree.repair_ids();
-    }
-    fits
-}
-
-fn insert_beside(tree: &mut Tree, node: Node, id: NodeId, offset: usize, registry: &Registry<Sim>) -> Option<()> {
-    let roomy =
-        parent_of(tree, id).filter(|(parent, _)| has_room(parent, registry)).map(|(parent, place)| (parent.id, place));
-    let (parent, place) = match roomy {
+    let roomy = parent_of(tree, anchor).filter(|(parent, _)| room(parent, registry) >= nodes.len());
+    let (parent, place) = match roomy.map(|(parent, place)| (parent.id, place)) {
         Some((parent, place)) => (find_mut(tree, parent)?, place),
         None => {
-            let slot = find_mut(tree, id)?;
+            let slot = find_mut(tree, anchor)?;
             let sibling = std::mem::replace(slot, new_node(Call::new("Sequence")));
             slot.children.push(sibling);
             (slot, 0)
         }
     };
-    parent.children.insert(place + offset, node);
+    parent.children.splice(place + offset..place + offset, nodes);
     Some(())
 }
 
-/// Takes out a node with everything under it.
-pub fn remove(tree: &mut Tree, id: NodeId) -> Option<Node> {
-    match parent_of(tree, id).map(|(parent, place)| (parent.id, place)) {
-        Some((parent, place)) => Some(find_mut(tree, parent)?.children.remove(place)),
-        None => tree.root.take_if(|root| root.id == id),
+/// Takes out nodes with everything under them, from the top down.
+pub fn take(tree: &mut Tree, ids: &Ids) -> Vec<Node> {
+    fn take_under(node: &mut Node, ids: &Ids, taken: &mut Vec<Node>) {
+        for mut child in std::mem::take(&mut node.children) {
+            if ids.contains(&child.id) {
+                taken.push(child);
+            } else {
+                take_under(&mut child, ids, taken);
+                node.children.push(child);
+            }
+        }
     }
+    let mut taken = Vec::from_iter(tree.root.take_if(|root| ids.contains(&root.id)));
+    tree.root.iter_mut().for_each(|root| take_under(root, ids, &mut taken));
+    taken
 }
 
-/// Moves a node, unless that would put it under itself.
-pub fn move_to(tree: &mut Tree, id: NodeId, spot: Spot, registry: &Registry<Sim>) {
-    let mut edited = tree.clone();
-    if remove(&mut edited, id).is_some_and(|node| insert(&mut edited, node, Some(spot), registry)) {
-        *tree = edited;
-    }
+/// Moves nodes, unless that would put one under itself.
+pub fn move_to(tree: &mut Tree, ids: &Ids, spot: Spot, registry: &Registry<Sim>) -> Option<()> {
+    let nodes = take(tree, ids);
+    insert(tree, nodes, Some(spot), registry)
 }
 
-/// The spot one place earlier or later among a node's siblings.
-pub fn neighbouring_spot(tree: &Tree, id: NodeId, later: bool) -> Option<Spot> {
-    let (parent, place) = parent_of(tree, id)?;
-    Some(if later {
-        Spot::After(parent.children.get(place + 1)?.id)
-    } else {
-        Spot::Before(parent.children[place.checked_sub(1)?].id)
-    })
+/// Moves each of some nodes one place among its siblings.
+pub fn nudge(tree: &mut Tree, ids: &Ids, later: bool) {
+    let shift = |children: &mut Vec<Node>| {
+        for step in 1..children.len() {
+            let (from, to) = if later { (children.len() - step - 1, children.len() - step) } else { (step, step - 1) };
+            if ids.contains(&children[from].id) && !ids.contains(&children[to].id) {
+                children.swap(from, to);
+            }
+        }
+    };
+    tree.root.iter_mut().for_each(|root| root.for_each_mut(&mut |node| shift(&mut node.children)));
 }
 
-/// Puts a copy after a node, and returns the copy's id.
-pub fn duplicate(tree: &mut Tree, id: NodeId, registry: &Registry<Sim>) -> Option<NodeId> {
-    let mut copy = find(tree, id)?.clone();
-    copy.for_each_mut(&mut |node| node.id = new_node(Call::default()).id);
-    let copy_id = copy.id;
-    insert(tree, copy, Some(Spot::After(id)), registry).then_some(copy_id)
+/// Takes out nodes, and puts what `make` makes of them where the first was.
+pub fn replace(tree: &mut Tree, ids: &Ids, make: impl FnOnce(Vec<Node>) -> Node) -> Option<NodeId> {
+    let (first, marker) = (outermost(tree, ids).first()?.id, new_node(Call::default()));
+    let place = marker.id;
+    let first = std::mem::replace(find_mut(tree, first)?, marker);
+    let mut nodes: Vec<Node> = std::iter::once(first).chain(take(tree, ids)).collect();
+    // What its parent chooses a branch by belongs to whatever is now that branch.
+    let choice = (nodes[0].odds.take(), std::mem::take(&mut nodes[0].considerations));
+    let slot = find_mut(tree, place)?;
+    *slot = make(nodes);
+    (slot.odds, slot.considerations) = choice;
+    Some(slot.id)
 }
 
-/// Puts a node under a new parent. False if the tree would be too deep.
-pub fn wrap(tree: &mut Tree, id: NodeId, parent: Node) -> bool {
-    let mut edited = tree.clone();
-    let Some(slot) = find_mut(&mut edited, id) else { return false };
-    let child = std::mem::replace(slot, parent);
-    slot.children.push(child);
-    let fits = edited.root.as_ref().is_some_and(|root| depth(root) <= MAX_NESTING);
-    if fits {
-        *tree = edited;
-    }
-    fits
+/// Keeps the node's id, note and children, and each parameter that the new kind has too.
+pub fn change_kind(node: &mut Node, kind: &Declaration, registry: &Registry<Sim>) {
+    let old = registry.declaration(&node.call.kind);
+    node.call.args.retain(|name, _| {
+        let takes =
+            |kind: &'_ Declaration| kind.params.iter().find(|param| param.name == *name).map(|p| p.kind.clone());
+        takes(kind).is_some_and(|new| old.and_then(takes).is_none_or(|old| old == new))
+    });
+    node.call.kind.clone_from(&kind.name);
 }

@@ -1,162 +1,308 @@
-//! An archetype: its behaviours ranked, and what its agents share.
+//! An archetype: its behaviours ranked under one set of sliders, its decision map, and what its agents share.
 
-use eframe::egui::{RichText, Sides, Ui};
-use prowl_runtime::logic::{AssetKind, AssetPath};
+use eframe::egui::{Id, Slider, SliderClamping, Ui};
+use prowl_runtime::logic::{AssetKind, AssetPath, Call};
 use prowl_runtime::project::Asset;
-use prowl_runtime::utility::{Archetype, Listed};
+use prowl_runtime::utility::{Archetype, Behavior, Category, Listed};
 
 use super::body_fields::{self, Body};
-use super::{Desk, Request};
-use crate::session::Session;
+use super::{Desk, Request, decision_map};
+use crate::session::{Selection, Session};
+use crate::text::measure;
 use crate::theme::{asset_icon, icon, palette};
-use crate::widgets::{Form, Item, bar, chip, drag_number, hint, icon_button, picker, scrolling};
+use crate::widgets::{Form, Item, Row, bar, beside, button, hint, icon_button, padded, picker, scrolling, title};
 
-/// One behaviour as it stands now: live, or else at its preview's sliders.
-struct Standing {
-    name: String,
-    rank: (Option<prowl_runtime::utility::Category>, f32),
-    is_running: bool,
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Page {
+    #[default]
+    Ranking,
+    Map,
+    Settings,
+}
+
+#[derive(Default)]
+pub struct State {
+    page: Page,
+    has_no_target: bool,
+    /// While playing, the user has asked for the sliders in place of the agent's scores.
+    ignores_agent: bool,
+    /// The inputs across and up the decision map.
+    axes: [Option<Call>; 2],
+}
+
+/// An input that some of the behaviours read, over the range that any of them does.
+pub struct Dial {
+    pub input: Call,
+    pub name: String,
+    pub unit: String,
+    pub min: f32,
+    pub max: f32,
+    pub value: f32,
+}
+
+/// A behaviour, with the dial of each of its considerations.
+pub struct Contender<'a> {
+    pub name: &'a str,
+    listed: &'a Listed,
+    behavior: &'a Behavior,
+    dials: Vec<usize>,
+    lacks_target: bool,
+}
+
+impl Contender<'_> {
+    /// The higher wins, unless its utility is 0.
+    fn rank(&self, value_of: impl Fn(usize) -> f32) -> (Category, f32) {
+        let utility = self.behavior.score(self.dials.iter().map(|&dial| value_of(dial)), self.listed.scale).utility;
+        (self.behavior.category, if self.lacks_target { 0.0 } else { utility })
+    }
+}
+
+/// The place of the one that an idle agent would pick. A tie goes to the earlier.
+pub fn winner(contenders: &[Contender], value_of: impl Fn(usize) -> f32) -> Option<usize> {
+    let ranks = contenders.iter().map(|it| it.rank(&value_of)).enumerate().filter(|(_, rank)| rank.1 > 0.0);
+    ranks.reduce(|best, other| if other.1 > best.1 { other } else { best }).map(|(index, _)| index)
+}
+
+fn contest<'a>(all: &'a [Listed], session: &'a Session, has_target: bool) -> (Vec<Contender<'a>>, Vec<Dial>) {
+    let (mut contenders, mut dials) = (Vec::new(), Vec::<Dial>::new());
+    for (listed, behavior) in all.iter().filter_map(|it| Some((it, session.docs.assets().behavior(&it.behavior)?))) {
+        let name = behavior.name_or(&listed.behavior);
+        let mut contender = Contender { name, listed, behavior, dials: Vec::new(), lacks_target: false };
+        for it in &behavior.considerations {
+            let kind = session.registry().declaration(&it.input.kind);
+            let place = dials.iter().position(|dial| dial.input == it.input).unwrap_or_else(|| {
+                let name = kind.map_or(it.input.kind.clone(), |kind| kind.summarize(&it.input));
+                let unit = kind.map(|kind| kind.measure.0.clone()).unwrap_or_default();
+                dials.push(Dial { input: it.input.clone(), name, unit, min: it.min, max: it.max, value: 0.0 });
+                dials.len() - 1
+            });
+            let dial = &mut dials[place];
+            (dial.min, dial.max) = (dial.min.min(it.min).min(it.max), dial.max.max(it.min).max(it.max));
+            contender.dials.push(place);
+            contender.lacks_target |= !has_target && kind.is_some_and(|kind| kind.needs_target);
+        }
+        contenders.push(contender);
+    }
+    (contenders, dials)
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath, archetype: &Archetype) {
-    let (mut edited, mut edit) = (archetype.clone(), None);
-    let inherited =
-        archetype.extends.as_ref().and_then(|parent| session.docs.assets().whole_archetype(parent)).unwrap_or_default();
-    scrolling(ui, |ui| {
-        edit = Form::show(ui, |form| {
-            behaviors(form, &mut edited, session, desk, path);
-
-            form.heading("Settings");
-            let mut others = session.assets_of(&[AssetKind::Archetype]);
-            others.retain(|other| other != path);
-            form.asset(
-                "Extends",
-                "An archetype whose behaviours and settings this one starts from.",
-                &mut edited.extends,
-                others,
-                "Nothing",
-            );
-            let tip = "How long behavior_lock can hold a behaviour. 0 is for ever.";
-            form.number_or(
-                "Lock timeout",
-                tip,
-                &mut edited.lock_timeout,
-                inherited.lock_timeout.unwrap_or(0.0),
-                "s",
-                0.0..=1e6,
-            );
-            let usual = inherited.commit_across_categories.unwrap_or(false);
-            let mut holds = edited.commit_across_categories.unwrap_or(usual);
-            form.flag("Firm commit", "A higher category must beat the running behaviour's commit too, each category counting as 1 of utility.", &mut holds);
-            edited.commit_across_categories =
-                (holds != usual || edited.commit_across_categories == Some(holds)).then_some(holds);
-            let body = Body { movement: &mut edited.movement, sight: &mut edited.sight, hearing: &mut edited.hearing };
-            body_fields::show(form, body, &inherited, "the archetype that it extends", session);
+    let mut state = desk.rankings.remove(path).unwrap_or_default();
+    let agent = session.agent.clone().filter(|_| session.live().is_some_and(|it| it.brain.involves(path)));
+    padded(ui, |ui| {
+        ui.horizontal_wrapped(|ui| {
+            for (page, name) in [(Page::Ranking, "Ranking"), (Page::Map, "Decision map"), (Page::Settings, "Settings")]
+            {
+                ui.selectable_value(&mut state.page, page, name);
+            }
         });
     });
+    ui.add_space(-16.0);
+    let (mut edited, mut edit, mut picked) = (archetype.clone(), None, None);
+    scrolling(ui, |ui| {
+        edit = Form::show(ui, |form| {
+            if state.page == Page::Settings {
+                return settings(form, &mut edited, session, path);
+            }
+            let all = session.docs.assets().whole_archetype(path).unwrap_or_default().behaviors;
+            let (contenders, mut dials) = contest(&all, session, !state.has_no_target);
+            if let Some(agent) = agent.as_ref().filter(|_| state.page == Page::Ranking) {
+                let mut is_live = !state.ignores_agent;
+                form.ui
+                    .checkbox(&mut is_live, format!("Live: {agent}"))
+                    .on_hover_text("Shows this agent's real scores. Untick it to try your own inputs.");
+                state.ignores_agent = !is_live;
+            }
+            let is_live = agent.is_some() && !state.ignores_agent && state.page == Page::Ranking;
+            dials
+                .iter_mut()
+                .for_each(|dial| dial.value = desk.inputs.get(&dial.input).unwrap_or(dial.min.midpoint(dial.max)));
+            if state.page == Page::Map {
+                decision_map::show(form.ui, &contenders, &mut dials, &mut state.axes);
+            } else {
+                picked = ranking(form.ui, &contenders, &dials, (path, is_live), session, desk);
+                missing(form, &mut edited, session);
+                add_behavior(form, &mut edited, &all, session);
+            }
+            if !is_live {
+                sliders(form.ui, &mut dials, &mut state.has_no_target, session);
+                // So that each behaviour's own preview agrees with its rank.
+                dials.into_iter().for_each(|dial| desk.inputs.set(&dial.input, dial.value));
+            }
+        });
+    });
+    desk.rankings.insert(path.clone(), state);
+    picked.into_iter().for_each(|behavior| session.select(Selection::Listed(path.clone(), behavior)));
     if let Some(name) = edit {
         session.docs.set(&name, path, Asset::Archetype(edited));
     }
 }
 
-fn standing(listed: &Listed, session: &Session, desk: &Desk, archetype: &AssetPath) -> Standing {
-    let behavior = session.docs.assets().behavior(&listed.behavior);
-    let live = session.live().and_then(|agent| agent.brain.archetypes.iter().find(|report| report.asset == *archetype));
-    let live = live.and_then(|report| report.behaviors.iter().find(|report| report.asset == listed.behavior));
-    let preview = desk.previews.get(&(listed.behavior.clone(), None)).cloned().unwrap_or_default();
-    let previewed = || {
-        behavior
-            .map_or(0.0, |behavior| behavior.score(preview.raw_inputs(&behavior.considerations), listed.scale).utility)
-    };
-    Standing {
-        name: behavior.map_or_else(
-            || format!("{} (missing)", listed.behavior),
-            |behavior| behavior.name_or(&listed.behavior).to_owned(),
-        ),
-        rank: (behavior.map(|behavior| behavior.category), live.map_or_else(previewed, |live| live.utility)),
-        is_running: live.is_some_and(|live| live.running),
+/// These are no edits.
+fn sliders(ui: &mut Ui, dials: &mut [Dial], has_no_target: &mut bool, session: &Session) {
+    Form::show(ui, |form| {
+        if !dials.is_empty() {
+            form.heading("Try these inputs");
+        }
+        for dial in dials.iter_mut().filter(|dial| dial.min < dial.max && (dial.max - dial.min).is_finite()) {
+            let tip = format!("{}\nThe raw input, for every behaviour that reads it.", dial.name);
+            form.row(&dial.name, &tip, |ui| {
+                ui.spacing_mut().slider_width = (ui.available_width() - 62.0).max(30.0);
+                let slider =
+                    Slider::new(&mut dial.value, dial.min..=dial.max).show_value(false).clamping(SliderClamping::Edits);
+                let response = ui.add(slider);
+                ui.label(measure(dial.value, &dial.unit));
+                (response, false)
+            });
+        }
+        if dials.iter().any(|dial| session.registry().declaration(&dial.input.kind).is_some_and(|it| it.needs_target)) {
+            form.flag("No target", "Behaviours that weigh a target cannot compete without one.", has_no_target);
+        }
+    });
+}
+
+/// Gives the behaviour that was clicked. Live, the rows keep their order, so that they can be.
+fn ranking(
+    ui: &mut Ui,
+    contenders: &[Contender],
+    dials: &[Dial],
+    (path, is_live): (&AssetPath, bool),
+    session: &Session,
+    desk: &mut Desk,
+) -> Option<AssetPath> {
+    let reports =
+        session.live().into_iter().flat_map(|agent| &agent.brain.archetypes).filter(|it| it.asset == *path && is_live);
+    let reports: Vec<_> = reports.flat_map(|report| &report.behaviors).collect();
+    let mut ranked: Vec<_> = contenders.iter().map(|it| (it, it.rank(|dial| dials[dial].value))).collect();
+    if !is_live {
+        ranked.sort_by(|(_, a), (_, b)| (b.1 > 0.0, b.0).cmp(&(a.1 > 0.0, a.0)).then(b.1.total_cmp(&a.1)));
+    }
+    if contenders.is_empty() {
+        hint(ui, "Add the utility behaviours that its agents choose among.");
+    }
+    let (palette, mut picked) = (palette(ui), None);
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        for (place, (contender, (category, previewed))) in ranked.into_iter().enumerate() {
+            let (file, considerations) = (&contender.listed.behavior, &contender.behavior.considerations);
+            let live = reports.iter().find(|report| report.asset == *file);
+            let (utility, leads) =
+                live.map_or((previewed, !is_live && place == 0 && previewed > 0.0), |it| (it.utility, it.running));
+            let veto =
+                considerations.iter().zip(&contender.dials).find(|(it, dial)| it.output(dials[**dial].value) == 0.0);
+            let detail = match veto.filter(|_| !is_live) {
+                _ if contender.lacks_target && !is_live => format!("{category}, has no target"),
+                Some((_, &dial)) => format!("{category}, vetoed by {}", dials[dial].name),
+                None => category.to_string(),
+            };
+            let (color, word) =
+                (if leads { palette.running } else { palette.accent }, if is_live { "Running" } else { "Wins" });
+            let row = Row {
+                icon: if leads { icon::CROWN_SIMPLE } else { asset_icon(file.kind()) },
+                text: contender.name,
+                detail: &detail,
+                is_selected: session.selection == Selection::Listed(path.clone(), file.clone()),
+                glow: leads.then_some(color),
+                status: Some((if leads { format!("{word}, {utility:.2}") } else { format!("{utility:.2}") }, color)),
+                problem: session.worst_in(file),
+                ..Row::default()
+            };
+            let response = row
+                .show(ui, Id::new((path, file)))
+                .on_hover_text("Click to tune it in the inspector, or twice to open it.");
+            bar(ui, utility, None, color);
+            picked = picked.take().or(response.clicked().then(|| file.clone()));
+            desk.requests.extend(response.double_clicked().then(|| Request::Open(file.clone())));
+        }
+    });
+    picked
+}
+
+fn missing(form: &mut Form, edited: &mut Archetype, session: &Session) {
+    let before = edited.behaviors.len();
+    edited.behaviors.retain(|listed| {
+        let is_there = session.docs.assets().behavior(&listed.behavior).is_some();
+        is_there || !button(form.ui, icon::TRASH, &format!("Remove {} (missing)", listed.behavior)).clicked()
+    });
+    if edited.behaviors.len() < before {
+        form.did("Remove behaviour");
     }
 }
 
-fn behaviors(form: &mut Form, edited: &mut Archetype, session: &Session, desk: &mut Desk, path: &AssetPath) {
-    let all = session.docs.assets().whole_archetype(path).unwrap_or_default().behaviors;
-    let standings: Vec<Standing> = all.iter().map(|listed| standing(listed, session, desk, path)).collect();
-    let is_live = session.live().is_some_and(|agent| agent.brain.archetypes.iter().any(|report| report.asset == *path));
-    let eligible = (0..all.len()).filter(|&index| !is_live && standings[index].rank.1 > 0.0);
-    let winner = eligible.reduce(|best, other| if standings[other].rank > standings[best].rank { other } else { best });
-
-    form.heading(
-        &session
-            .agent
-            .as_ref()
-            .filter(|_| is_live)
-            .map_or("Behaviours, at their previews' inputs".to_owned(), |agent| {
-                format!("Behaviours, live for {agent}")
-            }),
-    );
-    for (index, (listed, standing)) in all.iter().zip(&standings).enumerate() {
-        form.card(index, |form| {
-            let palette = palette(form.ui);
-            let own = edited.behaviors.iter().position(|own| own.behavior == listed.behavior);
-            let mut scale = listed.scale;
-            let left = |ui: &mut Ui| {
-                let opened = ui.link(&standing.name).on_hover_text("Open this behaviour.").clicked();
-                ui.label(
-                    RichText::new(standing.rank.0.map(|category| category.to_string()).unwrap_or_default())
-                        .small()
-                        .weak(),
-                );
-                if standing.is_running || winner == Some(index) {
-                    chip(ui, if is_live { "Running" } else { "Wins" }, palette.running);
-                }
-                opened
-            };
-            let right = |ui: &mut Ui| {
-                let removed = own.is_some() && icon_button(ui, icon::X, "Remove from the archetype").clicked();
-                let scaled = ui
-                    .add(drag_number(&mut scale, "×", 0.0..=10.0))
-                    .on_hover_text("Multiplies its score for agents of this archetype.")
-                    .changed();
-                ui.monospace(format!("{:.2}", standing.rank.1));
-                (removed, scaled)
-            };
-            let (opened, (removed, scaled)) = Sides::new().shrink_left().truncate().show(form.ui, left, right);
-            bar(
-                form.ui,
-                standing.rank.1,
-                None,
-                if standing.is_running || winner == Some(index) { palette.running } else { palette.accent },
-            );
-            if opened {
-                desk.request(Request::Open(listed.behavior.clone()));
-            }
-            match own {
-                Some(own) if removed => drop(edited.behaviors.remove(own)),
-                Some(own) => edited.behaviors[own].scale = scale,
-                None => edited.behaviors.extend(scaled.then(|| Listed { scale, ..listed.clone() })),
-            }
-            if let Some((own, listed)) = own.filter(|_| !removed).map(|own| (own, &mut edited.behaviors[own])) {
-                form.quiet(&mut listed.quiet, super::worst_at(session, path, "behaviors", own).is_some());
-            }
-            if removed || scaled {
-                form.did(if removed { "Remove behaviour" } else { "Change scale" });
-            }
-        });
-    }
-    if all.is_empty() {
-        hint(form.ui, "Add the utility behaviours that its agents choose among.");
-    }
+fn add_behavior(form: &mut Form, edited: &mut Archetype, all: &[Listed], session: &Session) {
     form.row("Add", "Adds one of the project's utility behaviours.", |ui| {
-        let unlisted = session
-            .assets_of(&[AssetKind::Behavior])
-            .into_iter()
-            .filter(|other| all.iter().all(|listed| listed.behavior != *other));
         let items = || {
+            let mut unlisted = session.assets_of(&[AssetKind::Behavior]);
+            unlisted.retain(|other| all.iter().all(|listed| listed.behavior != *other));
             unlisted
+                .iter()
                 .map(|other| Item { icon: asset_icon(other.kind()), ..Item::new(other.clone(), other.stem()) })
                 .collect()
         };
         let (response, chosen) = picker(ui, "A behaviour", items, None);
         (response, chosen.map(|behavior| edited.behaviors.push(Listed { behavior, ..Listed::default() })).is_some())
     });
+}
+
+/// For the inspector: what an archetype says of one of its behaviours, and then that behaviour.
+pub fn listed(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath, file: &AssetPath) -> Option<()> {
+    let assets = session.docs.assets();
+    let (mut edited, behavior) = (assets.archetype(path)?.clone(), assets.behavior(file)?.clone());
+    let mut listed = assets.whole_archetype(path)?.behaviors.into_iter().find(|listed| listed.behavior == *file)?;
+    let (own, mut is_removed) = (edited.behaviors.iter().position(|own| own.behavior == *file), false);
+    let edit = padded(ui, |ui| {
+        Form::show(ui, |form| {
+            is_removed = form
+                .ui
+                .horizontal(|ui| {
+                    let mut clicked = false;
+                    let remove = |ui: &mut Ui| {
+                        clicked = own.is_some() && icon_button(ui, icon::X, "Remove from the archetype").clicked()
+                    };
+                    beside(ui, remove, |ui| title(ui, asset_icon(file.kind()), behavior.name_or(file)));
+                    clicked
+                })
+                .inner;
+            form.number(
+                "Scale",
+                "Multiplies its score for agents of this archetype.",
+                &mut listed.scale,
+                "×",
+                0.0..=10.0,
+            );
+            form.quiet(
+                &mut listed.quiet,
+                own.is_some_and(|own| super::worst_at(session, path, "behaviors", own).is_some()),
+            );
+        })
+    });
+    desk.previews.entry((file.clone(), None)).or_default().scale = listed.scale;
+    if let Some(name) = edit.or(is_removed.then(|| "Remove behaviour".to_owned())) {
+        let place = own.map_or(edited.behaviors.len()..edited.behaviors.len(), |own| own..own + 1);
+        edited.behaviors.splice(place, (!is_removed).then_some(listed));
+        session.docs.set(&name, path, Asset::Archetype(edited));
+    }
+    ui.add_space(-16.0);
+    super::behavior::show(ui, session, desk, file, &behavior);
+    Some(())
+}
+
+fn settings(form: &mut Form, edited: &mut Archetype, session: &Session, path: &AssetPath) {
+    let inherited =
+        edited.extends.as_ref().and_then(|parent| session.docs.assets().whole_archetype(parent)).unwrap_or_default();
+    let mut others = session.assets_of(&[AssetKind::Archetype]);
+    others.retain(|other| other != path);
+    let tip = "An archetype whose behaviours and settings this one starts from.";
+    form.asset("Extends", tip, &mut edited.extends, others, "Nothing");
+    let (tip, usual) =
+        ("How long behavior_lock can hold a behaviour. 0 is for ever.", inherited.lock_timeout.unwrap_or(0.0));
+    form.number_or("Lock timeout", tip, &mut edited.lock_timeout, usual, "s", 0.0..=1e6);
+    let usual = inherited.commit_across_categories.unwrap_or(false);
+    let mut holds = edited.commit_across_categories.unwrap_or(usual);
+    let tip = "A higher category must beat the running behaviour's commit too, each category counting as 1 of utility.";
+    form.flag("Firm commit", tip, &mut holds);
+    edited.commit_across_categories =
+        (holds != usual || edited.commit_across_categories == Some(holds)).then_some(holds);
+    let body = Body { movement: &mut edited.movement, sight: &mut edited.sight, hearing: &mut edited.hearing };
+    body_fields::show(form, body, &inherited, "the archetype that it extends", session);
 }

@@ -5,16 +5,14 @@ use prowl_runtime::logic::{AssetKind, AssetPath};
 
 use super::{Desk, Request};
 use crate::commands::Command;
-use crate::session::Session;
+use crate::session::{Selection, Session};
 use crate::theme::{asset_icon, icon, palette};
-use crate::widgets::{Row, button, named, scrolling};
+use crate::widgets::{Row, button, drag_label, named, scrolling};
 
-pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
     scrolling(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
-            let menu = ui.menu_button(format!("{}  New", icon::PLUS), |ui| {
-                AssetKind::CREATABLE.into_iter().for_each(|kind| desk.menu_item(ui, session, Command::NewAsset(kind)));
-            });
+            let menu = ui.menu_button(format!("{}  New", icon::PLUS), |ui| desk.submenu(ui, session, "New asset"));
             named(menu.response, "New asset");
             let import =
                 button(ui, icon::DOWNLOAD_SIMPLE, "Import").on_hover_text(Command::Import.entry(session).description);
@@ -22,8 +20,9 @@ pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
         });
 
         ui.spacing_mut().item_spacing.y = 0.0;
-        let mut paths: Vec<&AssetPath> = session.project.assets().paths().collect();
-        paths.sort_by_key(|path| (folder_of(path), path.kind(), path.name()));
+        let project = session.project.clone();
+        let mut paths: Vec<&AssetPath> = project.assets().paths().collect();
+        paths.sort_by_cached_key(|path| (folder_of(path), path.kind(), path.name()));
         for in_folder in paths.chunk_by(|a, b| folder_of(a) == folder_of(b)) {
             let folder = folder_of(in_folder[0]);
             if folder.is_empty() || folder_row(ui, folder) {
@@ -53,7 +52,7 @@ pub fn display_name(path: &AssetPath) -> &str {
     if path.kind() == Some(AssetKind::Settings) { "Project settings" } else { path.name() }
 }
 
-fn asset_row(ui: &mut Ui, session: &Session, desk: &mut Desk, path: &AssetPath) {
+fn asset_row(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath) {
     let detail = match path.kind() {
         Some(AssetKind::Level) => "level",
         Some(AssetKind::Tree) => "tree",
@@ -81,14 +80,13 @@ fn asset_row(ui: &mut Ui, session: &Session, desk: &mut Desk, path: &AssetPath) 
     if response.clicked() {
         desk.request(Request::Open(path.clone()));
     }
-    if path.kind() != Some(AssetKind::Settings) && session.docs.assets().get(path).is_some() {
-        response.context_menu(|ui| {
-            if button(ui, icon::TEXTBOX, "Rename…").clicked() {
-                desk.request(Request::Rename(path.clone()));
-            }
-            if button(ui, icon::TRASH, "Delete file…").clicked() {
-                desk.request(Request::DeleteAsset(path.clone()));
-            }
-        });
+    if response.secondary_clicked() {
+        session.select(Selection::Asset(path.clone()));
     }
+    response.dnd_set_drag_payload(path.clone());
+    if response.dragged() {
+        drag_label(ui, &format!("{} {}", asset_icon(path.kind()), display_name(path)));
+    }
+    response
+        .context_menu(|ui| desk.menu(ui, session, &[&[Command::Rename, Command::FindUsages, Command::DeleteAsset]]));
 }

@@ -6,7 +6,7 @@ use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::Asset;
 use prowl_runtime::utility::{Behavior, Category};
 
-use super::considerations::{self, Preview};
+use super::considerations::{self, Preview, Trial};
 use super::{Desk, task_fields};
 use crate::session::Session;
 use crate::text::number;
@@ -21,9 +21,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPat
     let agent = session.agent.clone().filter(|_| report.is_some());
     let live = report.filter(|_| preview.is_live);
     // A live agent with no target has no inputs at all.
-    let inputs: Vec<f32> = live
-        .as_ref()
-        .map_or_else(|| preview.raw_inputs(&behavior.considerations).collect(), |live| live.inputs.clone());
+    let inputs: Vec<f32> =
+        live.as_ref().map_or_else(|| desk.inputs.raw(&behavior.considerations), |live| live.inputs.clone());
 
     padded(ui, |ui| card(ui, |ui| score(ui, behavior, &inputs, preview, live.as_ref(), agent.as_deref())));
     ui.add_space(-16.0);
@@ -37,7 +36,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPat
                 |ui, contents| drop(header.show_unindented(ui, contents)),
                 |form| settings(form, &mut edited, path, session, &keys),
             );
-            considerations::show(form, &mut edited.considerations, &inputs, preview, live.is_some(), session, &keys);
+            let trial = Trial { preview, sliders: &mut desk.inputs, raw: &inputs, is_live: live.is_some() };
+            considerations::show(form, &mut edited.considerations, trial, session, &keys);
         });
     });
     if let Some(name) = edit {

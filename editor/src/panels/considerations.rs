@@ -9,11 +9,38 @@ use crate::text::measure;
 use crate::theme::{icon, palette};
 use crate::widgets::{Form, Item, Keys, button, chip, curve_editor, curve_thumbnail, hint, icon_button, named, picker};
 
-/// The sliders and switches of one behaviour's preview.
-#[derive(Clone)]
+/// Where the user has put the slider of each input. Every behaviour and archetype shares them.
+#[derive(Default)]
+pub struct Inputs(Vec<(Call, f32)>);
+
+impl Inputs {
+    pub fn get(&self, input: &Call) -> Option<f32> {
+        self.0.iter().find(|(known, _)| known == input).map(|(_, value)| *value)
+    }
+
+    pub fn set(&mut self, input: &Call, value: f32) {
+        self.0.retain(|(known, _)| known != input);
+        self.0.push((input.clone(), value));
+    }
+
+    /// For each consideration. One whose slider was never moved stands at the middle of its range.
+    pub fn raw(&self, list: &[Consideration]) -> Vec<f32> {
+        list.iter().map(|it| self.get(&it.input).unwrap_or(it.middle())).collect()
+    }
+}
+
+/// What the cards are shown at.
+pub struct Trial<'a> {
+    pub preview: &'a mut Preview,
+    pub sliders: &'a mut Inputs,
+    /// For each consideration.
+    pub raw: &'a [f32],
+    /// They are an agent's, and not the sliders'.
+    pub is_live: bool,
+}
+
+/// The switches of one behaviour's preview.
 pub struct Preview {
-    /// For each consideration, where its slider was put.
-    pub inputs: Vec<Option<f32>>,
     pub scale: f32,
     pub is_running: bool,
     pub is_cooling_down: bool,
@@ -25,15 +52,7 @@ pub struct Preview {
 
 impl Default for Preview {
     fn default() -> Self {
-        Self { inputs: Vec::new(), scale: 1.0, is_running: false, is_cooling_down: false, is_live: true, open: None }
-    }
-}
-
-impl Preview {
-    /// The raw input that each slider stands at.
-    pub fn raw_inputs<'a>(&'a self, list: &'a [Consideration]) -> impl Iterator<Item = f32> + 'a {
-        let slider = |index: usize| self.inputs.get(index).copied().flatten();
-        list.iter().enumerate().map(move |(index, c)| slider(index).unwrap_or(c.middle()))
+        Self { scale: 1.0, is_running: false, is_cooling_down: false, is_live: true, open: None }
     }
 }
 
@@ -45,23 +64,13 @@ fn input_items(session: &Session) -> Vec<Item<Consideration>> {
     inputs.collect()
 }
 
-pub fn show(
-    form: &mut Form,
-    list: &mut Vec<Consideration>,
-    inputs: &[f32],
-    preview: &mut Preview,
-    is_live: bool,
-    session: &Session,
-    keys: &Keys,
-) {
-    preview.inputs.resize(list.len(), None);
+pub fn show(form: &mut Form, list: &mut Vec<Consideration>, mut trial: Trial, session: &Session, keys: &Keys) {
     let mut removed = None;
     for (index, consideration) in list.iter_mut().enumerate() {
-        let (kind, raw) = (session.registry().declaration(&consideration.input.kind), inputs.get(index).copied());
+        let (kind, raw) = (session.registry().declaration(&consideration.input.kind), trial.raw.get(index).copied());
         form.card(index, |form| {
-            removed =
-                removed.or(card_face(form.ui, consideration, kind, raw, is_live, preview, index).then_some(index));
-            if preview.open == Some(index) {
+            removed = removed.or(card_face(form.ui, consideration, kind, &mut trial, index).then_some(index));
+            if trial.preview.open == Some(index) {
                 let unit = kind.map_or("", |kind| &kind.measure.0);
                 curve_editor(form, consideration, unit, raw);
                 form.row("Input", "What this consideration reads.", |ui| {
@@ -102,8 +111,7 @@ pub fn show(
     }
     if let Some(index) = removed {
         list.remove(index);
-        preview.inputs.remove(index);
-        preview.open = None;
+        trial.preview.open = None;
         form.did("Remove consideration");
     }
     if list.is_empty() {
@@ -117,7 +125,7 @@ pub fn show(
         .width(240.0)
         .show(|ui| crate::widgets::search_list(ui, input_items(session), None));
     if let Some(added) = menu.and_then(|menu| menu.inner) {
-        preview.open = Some(list.len());
+        trial.preview.open = Some(list.len());
         list.push(added);
         form.did("Add consideration");
     }
@@ -128,11 +136,10 @@ fn card_face(
     ui: &mut Ui,
     consideration: &Consideration,
     kind: Option<&Declaration>,
-    raw: Option<f32>,
-    is_live: bool,
-    preview: &mut Preview,
+    Trial { preview, sliders, raw, is_live }: &mut Trial,
     index: usize,
 ) -> bool {
+    let (raw, is_live) = (raw.get(index).copied(), *is_live);
     let (palette, unit) = (palette(ui), kind.map_or("", |kind| &kind.measure.0));
     let name = kind.map_or(consideration.input.kind.clone(), |kind| kind.summarize(&consideration.input));
     let output = raw.map(|raw| consideration.output(raw));
@@ -171,7 +178,7 @@ fn card_face(
                         eframe::egui::WidgetInfo::slider(!is_live, value.into(), format!("Preview {name}"))
                     });
                     if slider.changed() {
-                        preview.inputs[index] = Some(value);
+                        sliders.set(&consideration.input, value);
                     }
                 }
                 match raw.zip(output) {

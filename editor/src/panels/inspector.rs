@@ -1,30 +1,40 @@
 //! The details of whatever is selected.
 
-use eframe::egui::{Id, Ui};
-use prowl_runtime::logic::{AssetPath, GAME_NAMESPACE, Role};
+use eframe::egui::Ui;
+use prowl_runtime::logic::{AssetKind, AssetPath, GAME_NAMESPACE, Role};
 use prowl_runtime::project::Asset;
-use prowl_runtime::tree::Node;
+use prowl_runtime::tree::{Node, NodeId};
 use prowl_runtime::utility::Score;
 
 use super::assets::display_name;
-use super::considerations::{self, Preview};
-use super::{Desk, Request, fixture_fields, level_fields, machine_fields, piece_fields};
+use super::considerations::{self, Trial};
+use super::{Desk, fixture_fields, level_fields, machine_fields, piece_fields};
+use crate::commands::Command;
 use crate::document::tree;
 use crate::session::{Selection, Session};
-use crate::text::capitalized;
+use crate::text::{capitalized, count};
 use crate::theme::{self, asset_icon, icon, named_icon};
-use crate::widgets::{Form, Keys, Row, heading, hint, scrolling, title};
+use crate::widgets::{Form, Keys, hint, scrolling, title};
 
 pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
     let selection = session.selection.clone();
     // Each selection gets fields of its own, so that half-typed text never lands in the next.
     ui.push_id(&selection, |ui| {
+        if let Selection::Listed(archetype, behavior) = &selection
+            && super::archetype::listed(ui, session, desk, archetype, behavior).is_some()
+        {
+            return;
+        }
         scrolling(ui, |ui| {
             let Some(path) = session.selected_file().cloned() else {
                 return hint(ui, "Select a node, a state or something in the level to see its details here.");
             };
-            if selection.is_part() {
-                edit_part(ui, session, desk, &path, &selection);
+            let has_findings =
+                session.problems().into_iter().any(|f| f.file == path && session.subject_of(f) == selection);
+            if let Selection::Node(_, id) = selection {
+                edit_node(ui, session, desk, (&path, id), has_findings);
+            } else if selection.is_part() {
+                edit_part(ui, session, desk, &path, has_findings);
             } else {
                 describe_asset(ui, session, desk, &path);
                 if let Some(mut level) = session.docs.assets().level(&path).cloned()
@@ -43,29 +53,51 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
     });
 }
 
-fn edit_part(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath, selection: &Selection) {
+/// Only the node is copied, for its tree may be huge.
+fn edit_node(
+    ui: &mut Ui,
+    session: &mut Session,
+    desk: &mut Desk,
+    (path, id): (&AssetPath, NodeId),
+    has_findings: bool,
+) -> Option<()> {
+    let whole = session.docs.assets().tree(path)?;
+    let (mut node, keys) = (tree::alone(tree::find(whole, id)?), Keys::of(session));
+    let parent = tree::parent_of(whole, id).map_or("", |(parent, _)| &parent.call.kind);
+    if let Some(others @ 1..) = session.selected_nodes().map(|(_, ids)| ids.len() - 1) {
+        hint(ui, &format!("Selected with {}. These fields are for this one alone.", count(others, "other node")));
+    }
+    let name = Form::show(ui, |form| {
+        form.gives_focus = std::mem::take(&mut desk.wants_fields);
+        node_fields(form, &mut node, session, &keys);
+        let preview = desk.previews.entry((path.clone(), Some(id))).or_default();
+        let raw = desk.inputs.raw(&node.considerations);
+        branch_fields(
+            form,
+            &mut node,
+            parent,
+            Trial { preview, sliders: &mut desk.inputs, raw: &raw, is_live: false },
+            session,
+            &keys,
+        );
+        form.quiet(&mut node.quiet, has_findings);
+    })?;
+    let mut edited = whole.clone();
+    let slot = tree::find_mut(&mut edited, id)?;
+    *slot = Node { children: std::mem::take(&mut slot.children), ..node };
+    session.docs.set(&name, path, Asset::Tree(edited));
+    keys.declare_created(session);
+    Some(())
+}
+
+fn edit_part(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath, has_findings: bool) {
     let Some(mut asset) = session.docs.assets().get(path).map(|asset| Asset::clone(asset)) else { return };
-    let keys = Keys::of(session);
-    let has_findings = session.problems().into_iter().any(|f| f.file == *path && session.subject_of(f) == *selection);
+    let (keys, selection, mut new_name) = (Keys::of(session), &session.selection.clone(), None);
     let edit = Form::show(ui, |form| {
+        form.gives_focus = std::mem::take(&mut desk.wants_fields);
         match (&mut asset, selection) {
-            (Asset::Tree(edited), &Selection::Node(_, id)) => {
-                let parent =
-                    tree::parent_of(edited, id).map(|(parent, _)| parent.call.kind.clone()).unwrap_or_default();
-                if let Some(node) = tree::find_mut(edited, id) {
-                    node_fields(form, node, session, &keys);
-                    branch_fields(
-                        form,
-                        node,
-                        &parent,
-                        desk.previews.entry((path.clone(), Some(id))).or_default(),
-                        session,
-                        &keys,
-                    );
-                }
-            }
             (Asset::Machine(machine), &Selection::State(_, index)) => {
-                machine_fields::state(form, machine, index, path, session, &keys)
+                new_name = machine_fields::state(form, machine, index, path, session, &keys)
             }
             (Asset::Machine(machine), &Selection::Transition(_, index)) => {
                 machine_fields::transition(form, machine, index, &keys)
@@ -93,7 +125,10 @@ fn edit_part(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPa
         }
         quiet_of(&mut asset, selection).into_iter().for_each(|quiet| form.quiet(quiet, has_findings));
     });
-    if let Some(name) = edit {
+    if let Some((new, old)) = new_name.zip(session.selected_name()) {
+        // A name that is empty or taken may be on its way to one that is not.
+        let _ = session.rename(&old, &new);
+    } else if let Some(name) = edit {
         session.docs.set(&name, path, asset);
         keys.declare_created(session);
         // The agent that is watched goes by name, and that may just have changed.
@@ -114,17 +149,13 @@ fn node_fields(form: &mut Form, node: &mut Node, session: &Session, keys: &Keys)
         }
     }
     form.note(&mut node.note);
+    if node.disabled {
+        form.flag("Disabled", "The tree runs as if it were not there.", &mut node.disabled);
+    }
 }
 
 /// What a node's parent chooses it by. A game's own composite may use either.
-fn branch_fields(
-    form: &mut Form,
-    node: &mut Node,
-    parent: &str,
-    preview: &mut Preview,
-    session: &Session,
-    keys: &Keys,
-) {
+fn branch_fields(form: &mut Form, node: &mut Node, parent: &str, trial: Trial, session: &Session, keys: &Keys) {
     let is_of_game = parent.starts_with(GAME_NAMESPACE)
         && session.registry().declaration(parent).is_some_and(|kind| kind.role == Role::Composite);
     if parent == "RandomSelector" || is_of_game || node.odds.is_some() {
@@ -139,18 +170,16 @@ fn branch_fields(
         node.odds = Some(odds).filter(|&odds| odds != 1.0);
     }
     if parent == "UtilitySelector" || is_of_game || !node.considerations.is_empty() {
-        let inputs: Vec<f32> = preview.raw_inputs(&node.considerations).collect();
         form.heading(&format!(
             "Score {:.3}",
-            Score::of(&node.considerations, inputs.iter().copied(), 1.0, 1.0).utility
+            Score::of(&node.considerations, trial.raw.iter().copied(), 1.0, 1.0).utility
         ));
-        considerations::show(form, &mut node.considerations, &inputs, preview, false, session, keys);
+        considerations::show(form, &mut node.considerations, trial, session, keys);
     }
 }
 
 fn quiet_of<'a>(asset: &'a mut Asset, selection: &Selection) -> Option<&'a mut bool> {
     Some(match (asset, selection) {
-        (Asset::Tree(edited), &Selection::Node(_, id)) => &mut tree::find_mut(edited, id)?.quiet,
         (Asset::Machine(machine), &Selection::State(_, index)) => &mut machine.states[index].quiet,
         (Asset::Machine(machine), &Selection::Transition(_, index)) => &mut machine.transitions[index].quiet,
         (Asset::Level(level), &Selection::Entity(index)) => &mut level.entities[index].quiet,
@@ -161,17 +190,10 @@ fn quiet_of<'a>(asset: &'a mut Asset, selection: &Selection) -> Option<&'a mut b
 fn describe_asset(ui: &mut Ui, session: &Session, desk: &mut Desk, path: &AssetPath) {
     title(ui, asset_icon(path.kind()), display_name(path));
     ui.weak(format!("{}, in {path}", path.kind().map(|kind| capitalized(&kind.to_string())).unwrap_or_default()));
-    if path.kind() == Some(prowl_runtime::logic::AssetKind::Script) {
+    if path.kind() != Some(AssetKind::Settings) {
+        ui.horizontal_wrapped(|ui| [Command::Rename, Command::FindUsages].map(|it| desk.tool(ui, session, it, true)));
+    }
+    if path.kind() == Some(AssetKind::Script) {
         super::script::outline(ui, session, path);
-    }
-    let users = session.docs.users_of(path);
-    if !users.is_empty() {
-        heading(ui, "Used by");
-    }
-    for user in users {
-        let row = Row { icon: asset_icon(user.kind()), text: display_name(&user), ..Row::default() };
-        if row.show(ui, Id::new(("user", &user))).clicked() {
-            desk.request(Request::Open(user));
-        }
     }
 }

@@ -1,19 +1,22 @@
 //! The outline of the level that is in the viewport.
 
-use eframe::egui::{Id, Response, Ui};
-use glam::Vec3;
+use std::collections::BTreeSet;
+
+use eframe::egui::{Id, Response, Sense, Ui};
 use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::Level;
+use prowl_runtime::project::{Level, Piece, Shape};
 
 use super::{Desk, Request, is_picked, piece_fields, worst_at};
 use crate::commands::Command;
-use crate::session::{Placeable, Selection, Session};
+use crate::session::{Hidden, Placeable, Selection, Session};
 use crate::theme::{icon, palette};
 use crate::viewport::{Cast, Member, area_color};
-use crate::widgets::{Row, button, heading, hint, named, scrolling};
+use crate::widgets::{Row, button, drop_marker, heading, hint, named, scrolling};
 
 /// More spawned agents than this get no row, and are picked in the viewport.
 const MOST_SPAWNS: usize = 100;
+/// Of a mesh file. Beyond these, the height cut-off is the way to see in.
+const MOST_PARTS: usize = 500;
 
 pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
     scrolling(ui, |ui| {
@@ -42,14 +45,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
 
         heading(ui, "Geometry");
         for (index, piece) in level.geometry.iter().enumerate() {
-            let row = Row {
-                icon: piece_fields::icon_of(&piece.shape),
-                text: &piece.name,
-                is_selected: session.selection == Selection::Piece(index),
-                problem: worst_at(session, &path, "geometry", index),
-                ..Row::default()
-            };
-            respond(&row.show(ui, Id::new(("piece", index))), Selection::Piece(index), session, desk);
+            piece_rows(ui, (&path, index, piece), session, desk);
         }
         if level.geometry.is_empty() {
             hint(ui, "Add a floor, or import a mesh.");
@@ -82,6 +78,10 @@ fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, desk: &mut Des
             let response = row.show(ui, Id::new(("entity", index)));
             desk.follows_agent |= response.clicked() && are_agents;
             respond(&response, Selection::Entity(*index), session, desk);
+            if response.dnd_hover_payload::<AssetPath>().is_some_and(|asset| Session::can_assign(&asset)) {
+                drop_marker(ui, response.rect);
+                response.dnd_release_payload::<AssetPath>().and_then(|asset| session.assign(*index, &asset));
+            }
         }
     };
 
@@ -154,52 +154,57 @@ fn respond(response: &Response, selection: Selection, session: &mut Session, des
     response.context_menu(|ui| desk.selection_menu(ui, session));
 }
 
-fn add_menu(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
-    for (what, icon, name, tip) in [
-        (Placeable::Agent, icon::PERSON, "Place agent", "An agent that can move and see. Give it a brain afterwards."),
-        (
-            Placeable::Player,
-            icon::GAME_CONTROLLER,
-            "Place player",
-            "A target for agents, which you move while playing.",
-        ),
-        (Placeable::Cover, icon::SHIELD, "Place cover", "A point to hide at. It turns to face the nearest wall."),
-        (
-            Placeable::SmartObject,
-            icon::ARMCHAIR,
-            "Place smart object",
-            "A bench, a bed or a well, with slots that say how it is used.",
-        ),
-        (Placeable::Spawner, icon::SPARKLE, "Place spawner", "Makes a prefab, in waves."),
-        (
-            Placeable::Director,
-            icon::WAVE_SINE,
-            "Place tension director",
-            "Paces spawners by how hard the player is pressed.",
-        ),
-        (Placeable::Box, icon::CUBE, "Place box", "A solid box: a wall, a crate, or when tilted a ramp."),
-        (Placeable::Sphere, icon::SPHERE, "Place sphere", "A solid ball."),
-        (Placeable::Capsule, icon::PILL, "Place capsule", "A solid pillar with round ends."),
-        (
-            Placeable::Obstacle,
-            icon::DOOR,
-            "Place obstacle",
-            "A door or a crate, which can come, go and move while playing.",
-        ),
-        (
-            Placeable::Link(None),
-            icon::ARROW_ARC_RIGHT,
-            "Place link",
-            "A jump, a drop, a ladder or a teleport between two points.",
-        ),
-        (Placeable::Area, icon::WAVES, "Place area", "Mud, water or a road, which paths can avoid or prefer."),
-    ] {
-        let offered =
-            ui.add_enabled_ui(session.play.is_none() || !what.waits_for_next_play(), |ui| button(ui, icon, name)).inner;
-        if offered.on_hover_text(tip).on_disabled_hover_text("Stop playing to add this.").clicked() {
-            desk.request(Request::Place(what));
+/// A piece, and under a mesh that is selected each of its named parts.
+fn piece_rows(ui: &mut Ui, (path, index, piece): (&AssetPath, usize, &Piece), session: &mut Session, desk: &mut Desk) {
+    let (whole, is_selected) =
+        (Hidden { piece: piece.name.clone(), part: None }, session.selection == Selection::Piece(index));
+    let row = Row {
+        icon: piece_fields::icon_of(&piece.shape),
+        text: &piece.name,
+        is_selected,
+        problem: worst_at(session, path, "geometry", index),
+        ..Row::default()
+    };
+    respond(
+        &hideable(ui, row, Id::new(("piece", index)), whole.clone(), session),
+        Selection::Piece(index),
+        session,
+        desk,
+    );
+    if let Shape::Mesh(file) = &piece.shape
+        && let Some(mesh) = session.baker.staged.meshes.get(file).cloned().filter(|_| is_selected)
+    {
+        for part in BTreeSet::from_iter(mesh.parts().map(|(name, _)| name)).into_iter().take(MOST_PARTS) {
+            let row = Row { depth: 1, icon: icon::POLYGON, text: part, ..Row::default() };
+            hideable(
+                ui,
+                row,
+                Id::new(("part", part)),
+                Hidden { part: Some(part.to_owned()), ..whole.clone() },
+                session,
+            );
         }
     }
+}
+
+/// A row with an eye at its right, which shows under the pointer and while it is shut.
+fn hideable(ui: &mut Ui, row: Row, id: Id, what: Hidden, session: &mut Session) -> Response {
+    let is_hidden = session.hidden.contains(&what);
+    let (eye, verb) = if is_hidden { (icon::EYE_SLASH, "Show") } else { (icon::EYE, "Hide") };
+    let is_pointed_at = ui.ctx().read_response(id).is_some_and(|row| row.contains_pointer());
+    let status = (is_hidden || is_pointed_at).then(|| (eye.to_owned(), palette(ui).text));
+    let (name, has_problem) = (format!("{verb} {}", row.text), row.problem.is_some());
+    let response = Row { status, is_off: is_hidden, ..row }.show(ui, id);
+    let right = response.rect.right() - if has_problem { 18.0 } else { 0.0 };
+    let button = ui.interact(response.rect.with_min_x(right - 24.0).with_max_x(right), id.with("eye"), Sense::CLICK);
+    if named(button, &name).on_hover_text(name).clicked() {
+        session.switch_hidden(what);
+    }
+    response
+}
+
+fn add_menu(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+    desk.submenu(ui, session, "Add to level");
     let prefabs = session.assets_of(&[AssetKind::Prefab]);
     ui.add_enabled_ui(session.play.is_none() && !prefabs.is_empty(), |ui| {
         let menu = ui.menu_button(format!("{}  Place prefab", icon::PACKAGE), |ui| {
@@ -211,9 +216,5 @@ fn add_menu(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         });
         named(menu.response, "Place prefab").on_disabled_hover_text("It needs a prefab, and the level to be stopped.");
     });
-    if button(ui, icon::SQUARE, "Add floor").on_hover_text("A 24 m square to stand on.").clicked() {
-        session.place(Placeable::Floor, Vec3::ZERO);
-        desk.request(Request::Run(Command::FrameLevel));
-    }
     desk.menu_item(ui, session, Command::Import);
 }

@@ -26,6 +26,8 @@ pub fn entity(form: &mut Form, level: &mut Level, index: usize, session: &Sessio
         let is_free = !typed.is_empty() && level.entities.iter().all(|other| other.name != typed);
         if is_free {
             typed.clone_into(&mut level.entities[index].name);
+            let directors = level.entities.iter_mut().filter_map(|other| other.spawner.as_mut()?.director.as_mut());
+            directors.filter(|director| **director == name).for_each(|director| typed.clone_into(director));
         }
         is_free
     });

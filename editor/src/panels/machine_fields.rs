@@ -9,12 +9,20 @@ use crate::text::capitalized;
 use crate::theme::icon;
 use crate::widgets::{Form, Item, Keys, button, hint, icon_button, picker, title};
 
-pub fn state(form: &mut Form, machine: &mut Machine, index: usize, path: &AssetPath, session: &Session, keys: &Keys) {
-    let name = machine.states[index].name.clone();
+/// Gives a new name that was typed, for that is an edit to more than this machine.
+pub fn state(
+    form: &mut Form,
+    machine: &mut Machine,
+    index: usize,
+    path: &AssetPath,
+    session: &Session,
+    keys: &Keys,
+) -> Option<String> {
+    let (name, mut new_name) = (machine.states[index].name.clone(), None);
     title(form.ui, icon::CIRCLE, &name);
-    form.text_with("Name", "What the state is called. Transitions follow a new name.", &name, |typed| {
-        edit::rename_state(machine, index, typed);
-        true
+    form.text_with("Name", "What the state is called. Whatever uses it follows a new name.", &name, |typed| {
+        new_name = Some(typed.to_owned());
+        false
     });
     let mut is_start = index == edit::start_index(machine);
     let was_start = is_start;
@@ -56,6 +64,7 @@ pub fn state(form: &mut Form, machine: &mut Machine, index: usize, path: &AssetP
         "When the body finishes, the utility behaviour that runs this machine ends.",
         &mut state.ends_behavior,
     );
+    new_name
 }
 
 pub fn transition(form: &mut Form, machine: &mut Machine, index: usize, keys: &Keys) {

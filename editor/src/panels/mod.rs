@@ -7,6 +7,8 @@ mod bake_fields;
 pub mod behavior;
 mod body_fields;
 mod considerations;
+mod decision_map;
+mod desk;
 mod entity_fields;
 mod filter_fields;
 mod fixture_fields;
@@ -15,6 +17,7 @@ pub mod kinds;
 pub mod level;
 mod level_fields;
 pub mod log;
+mod logic_view;
 pub mod machine;
 mod machine_fields;
 pub mod navigation;
@@ -24,77 +27,73 @@ pub mod prefab;
 pub mod problems;
 pub mod query;
 pub mod script;
+pub mod search;
 pub mod settings;
 mod spawner_fields;
-mod task_fields;
+pub mod start;
+pub mod task_fields;
 pub mod toolbar;
 pub mod tree;
 pub mod world;
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use eframe::egui::{Button, Response, Ui};
+use eframe::egui::Response;
 use prowl_runtime::logic::{AssetPath, Severity, Step};
 use prowl_runtime::project::Finding;
-use prowl_runtime::tree::NodeId;
+use serde::{Deserialize, Serialize};
 
-use crate::commands::Command;
-use crate::session::{Placeable, Session};
-use crate::widgets::named;
+use crate::session::Session;
+use crate::theme::icon;
+pub use desk::{Choice, Desk, Pane, Request};
+pub use logic_view::{LogicView, ViewMode};
 
-/// What a panel wants from the window around it.
-pub enum Request {
-    Run(Command),
-    Open(AssetPath),
-    Close(AssetPath),
-    Reveal(Finding),
-    Rename(AssetPath),
-    DeleteAsset(AssetPath),
-    /// Moves the parts of the entity at this place in the level to a new prefab.
-    MakePrefab(usize),
-    /// Arms the viewport to put this down on the next click.
-    Place(Placeable),
+/// The panels that are always there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Panel {
+    Assets,
+    Level,
+    Viewport,
+    Inspector,
+    Navigation,
+    Agent,
+    Blackboard,
+    World,
+    Problems,
+    Log,
+    Search,
 }
 
-/// What panels remember that is no part of any document.
-#[derive(Default)]
-pub struct Desk {
-    pub requests: Vec<Request>,
-    /// The document in front follows what the selected agent is running.
-    pub follows_agent: bool,
-    /// The document that is in front, as of the last frame.
-    pub front: Option<AssetPath>,
-    collapsed: BTreeSet<(AssetPath, NodeId)>,
-    /// For a behaviour, or for a node of a tree.
-    previews: BTreeMap<(AssetPath, Option<NodeId>), considerations::Preview>,
-}
+impl Panel {
+    pub const ALL: [Self; 11] = {
+        use Panel::*;
+        [Assets, Level, Viewport, Inspector, Navigation, Agent, Blackboard, World, Problems, Log, Search]
+    };
 
-impl Desk {
-    pub fn request(&mut self, request: Request) {
-        self.requests.push(request);
-    }
-
-    /// A menu's row for a command.
-    pub fn menu_item(&mut self, ui: &mut Ui, session: &Session, command: Command) {
-        let entry = command.entry(session);
-        let subject = command.subject(session).map(|edit| format!(": {edit}")).unwrap_or_default();
-        let shortcut = entry.shortcut.map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default();
-        let button = Button::new(format!("{}  {}{subject}", entry.icon, entry.name)).shortcut_text(shortcut);
-        let response = named(ui.add_enabled(command.is_enabled(session), button), entry.name);
-        self.run_on_click(response.on_hover_text(entry.description), command);
-    }
-
-    /// The rows of a menu for whatever is selected.
-    pub fn selection_menu(&mut self, ui: &mut Ui, session: &Session) {
-        for command in [Command::Duplicate, Command::MoveUp, Command::MoveDown, Command::Delete] {
-            self.menu_item(ui, session, command);
+    fn look(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Assets => (icon::FOLDER, "Assets panel"),
+            Self::Level => (icon::LIST_BULLETS, "Level panel"),
+            Self::Viewport => (icon::CUBE, "Viewport panel"),
+            Self::Inspector => (icon::SLIDERS_HORIZONTAL, "Inspector panel"),
+            Self::Navigation => (icon::POLYGON, "Navigation panel"),
+            Self::Agent => (icon::BRAIN, "Agent panel"),
+            Self::Blackboard => (icon::CHALKBOARD_SIMPLE, "Blackboard panel"),
+            Self::World => (icon::WAVE_SINE, "World panel"),
+            Self::Problems => (icon::CHECK_CIRCLE, "Problems panel"),
+            Self::Log => (icon::SCROLL, "Log panel"),
+            Self::Search => (icon::MAGNIFYING_GLASS, "Search panel"),
         }
     }
 
-    fn run_on_click(&mut self, response: Response, command: Command) {
-        if response.clicked() {
-            self.request(Request::Run(command));
-        }
+    pub fn icon(self) -> &'static str {
+        self.look().0
+    }
+
+    pub fn command_name(self) -> &'static str {
+        self.look().1
+    }
+
+    pub fn name(self) -> &'static str {
+        self.command_name().trim_end_matches(" panel")
     }
 }
 

@@ -15,6 +15,7 @@ use crate::widgets::{Form, Item, button, hint, picker, title};
 pub fn icon_of(shape: &Shape) -> &'static str {
     match shape {
         Shape::Box(..) => icon::CUBE,
+        Shape::Ramp(..) => icon::TRIANGLE,
         Shape::Sphere(_) => icon::SPHERE,
         Shape::Capsule(..) => icon::PILL,
         Shape::Mesh(_) => icon::MOUNTAINS,
@@ -25,7 +26,7 @@ pub fn show(form: &mut Form, piece: &mut Piece, session: &Session) {
     title(form.ui, icon_of(&piece.shape), &piece.name);
     form.text("Name", "What the outline calls it.", &mut piece.name);
     match &mut piece.shape {
-        Shape::Box(x, y, z) => {
+        Shape::Box(x, y, z) | Shape::Ramp(x, y, z) => {
             let mut size = Vec3::new(*x, *y, *z);
             form.vec3("Size", "The length of each side.", &mut size, "m");
             (*x, *y, *z) = size.into();

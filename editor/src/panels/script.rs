@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use eframe::egui::cache::{ComputerMut, FrameCache};
-use eframe::egui::text::LayoutJob;
+use eframe::egui::text::{CCursor, CCursorRange, LayoutJob};
 use eframe::egui::{
     Align2, CollapsingHeader, Color32, Frame, Id, Margin, Rect, RichText, ScrollArea, TextBuffer, TextEdit, TextFormat,
     Ui, pos2,
@@ -71,7 +71,7 @@ fn problems(session: &Session, path: &AssetPath) -> Vec<(Severity, Option<usize>
     problems
 }
 
-pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, text: &str) {
+pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, text: &str, wanted_line: Option<usize>) {
     let (problems, mut edited) = (problems(session, path), text.to_owned());
     // At the bottom, so that the text stays still as errors come and go.
     eframe::egui::Panel::bottom(Id::new((path, "errors"))).frame(Frame::NONE).show(ui, |ui| {
@@ -111,6 +111,14 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, text: &str) {
                 ui.clip_rect().x_range(),
                 row.rect().translate(field.galley_pos.to_vec2()).y_range(),
             );
+            if wanted_line == Some(number) {
+                let start = text.split_inclusive('\n').take(number - 1).map(|line| line.chars().count()).sum::<usize>();
+                let (mut state, end) = (field.state.clone(), start + row.char_count_excluding_newline().0);
+                state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(start), CCursor::new(end))));
+                state.store(ui.ctx(), field.response.id);
+                field.response.request_focus();
+                ui.scroll_to_rect(band, Some(eframe::egui::Align::Center));
+            }
             if ui.is_rect_visible(band) {
                 let worst = problems.iter().find(|(_, line, _)| *line == Some(number));
                 let (color, tint) = worst.map_or((palette(ui).weak, Color32::TRANSPARENT), |(severity, ..)| {

@@ -1,17 +1,20 @@
 //! `prowl.ron`: timing, damage, squads, rings, and the project's keys and events.
 
+use std::cell::RefCell;
+
 use eframe::egui::Ui;
 use prowl_runtime::logic::{AssetKind, AssetPath, EventDeclaration, KeyDeclaration, ValueType};
 use prowl_runtime::places::Squad;
 use prowl_runtime::project::{Asset, Settings};
 use prowl_runtime::tactics::Ring;
 
-use crate::session::Session;
+use crate::session::{Name, NameKind, Session, Sought};
 use crate::text::unused_name;
-use crate::widgets::{Form, Item, hint, scrolling};
+use crate::theme::icon;
+use crate::widgets::{Form, Item, button, hint, named, scrolling};
 
 pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Settings) {
-    let mut settings = settings.clone();
+    let (before, mut settings, wish) = (settings, settings.clone(), RefCell::new(None));
     scrolling(ui, |ui| {
         let edit = Form::show(ui, |form| {
             let levels = session.assets_of(&[AssetKind::Level]);
@@ -48,32 +51,80 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
             let tip =
                 "The most tests that environment queries make in a tick. The rest wait, oldest first. 0 is no limit.";
             form.whole("Query budget", tip, &mut settings.query_budget, "a tick", 0..=1_000_000);
-            fighting(form, &mut settings);
+            fighting(form, &mut settings, &wish);
 
             form.heading("Blackboard keys");
             hint(
                 form.ui,
                 "Your own keys, beside built-in ones such as target and home. Any key field can make one too.",
             );
-            form.list("key", &mut settings.keys, key_fields, |keys| KeyDeclaration {
-                name: new_name("key", keys.iter().map(|key| &key.name)),
-                ..KeyDeclaration::default()
-            });
+            form.list(
+                "key",
+                &mut settings.keys,
+                |form, key| key_fields(form, key, &wish),
+                |keys| KeyDeclaration {
+                    name: new_name("key", keys.iter().map(|key| &key.name)),
+                    ..KeyDeclaration::default()
+                },
+            );
 
             form.heading("Events");
             hint(form.ui, "What state machine transitions can wait for.");
-            form.list("event", &mut settings.events, event_fields, |events| EventDeclaration {
-                name: new_name("event", events.iter().map(|event| &event.name)),
-                ..EventDeclaration::default()
-            });
+            form.list(
+                "event",
+                &mut settings.events,
+                |form, event| event_fields(form, event, &wish),
+                |events| EventDeclaration {
+                    name: new_name("event", events.iter().map(|event| &event.name)),
+                    ..EventDeclaration::default()
+                },
+            );
         });
         if let Some(name) = edit {
+            let kept = declared(&settings);
             session.docs.set(&name, path, Asset::Settings(settings));
+            for gone in declared(before).iter().filter(|name| !kept.contains(name)) {
+                session.list_leftovers(gone, "Change those, or undo");
+            }
         }
+    });
+    match wish.into_inner() {
+        // A name that is empty or taken may be on its way to one that is not.
+        Some(Wish::Rename(old, new)) => _ = session.rename(&old, &new),
+        Some(Wish::Find(name)) => session.seek(Sought::Uses(name)),
+        None => {}
+    }
+}
+
+/// What a name's field wants done beyond this file.
+enum Wish {
+    Rename(Name, String),
+    Find(Name),
+}
+
+type Wished = RefCell<Option<Wish>>;
+
+fn declared(settings: &Settings) -> Vec<Name> {
+    let keys = settings.keys.iter().map(|key| (NameKind::Key, &key.name));
+    let events = settings.events.iter().map(|event| (NameKind::Event, &event.name));
+    let squads = settings.squads.iter().map(|squad| (NameKind::Squad, &squad.name));
+    keys.chain(events).chain(squads).map(|(kind, name)| Name::Global(kind, name.clone())).collect()
+}
+
+fn name_field(form: &mut Form, kind: NameKind, text: &str, wish: &Wished) {
+    let name = || Name::Global(kind, text.to_owned());
+    form.text_with("Name", "What it is called. Whatever uses it follows a new name.", text, |typed| {
+        wish.replace(Some(Wish::Rename(name(), typed.to_owned())));
+        false
+    });
+    form.row("Used", "Lists where, under Search.", |ui| {
+        let response = named(button(ui, icon::LINK, "Find usages"), &format!("Find usages of {text}"));
+        response.clicked().then(|| wish.replace(Some(Wish::Find(name()))));
+        (response, false)
     });
 }
 
-fn fighting(form: &mut Form, settings: &mut Settings) {
+fn fighting(form: &mut Form, settings: &mut Settings, wish: &Wished) {
     form.heading("Damage");
     let tip = "The key that damage lowers, on those who have a number in it. Left empty, there is none.";
     form.text("Damage lowers", tip, &mut settings.damage_key);
@@ -87,7 +138,7 @@ fn fighting(form: &mut Form, settings: &mut Settings) {
 
     form.heading("Squads");
     let squad_fields = |form: &mut Form, squad: &mut Squad| {
-        form.text("Name", "What agents join it by.", &mut squad.name);
+        name_field(form, NameKind::Squad, &squad.name, wish);
         form.whole("Attack tokens", "How many of its members can hold one at once.", &mut squad.tokens, "", 0..=1000);
         form.flag("Shares sightings", "What one member sees, all know.", &mut squad.shares_sightings);
     };
@@ -111,12 +162,8 @@ fn new_name<'a>(base: &str, taken: impl Iterator<Item = &'a String> + Clone) -> 
     unused_name(base, |name| taken.clone().any(|other| *other == name.replace(' ', "_"))).replace(' ', "_")
 }
 
-fn key_fields(form: &mut Form, key: &mut KeyDeclaration) {
-    form.text(
-        "Name",
-        "What logic calls it. Logic that uses the old name is not changed, and is listed under Problems.",
-        &mut key.name,
-    );
+fn key_fields(form: &mut Form, key: &mut KeyDeclaration, wish: &Wished) {
+    name_field(form, NameKind::Key, &key.name, wish);
     let before = key.holds;
     form.pick("Type", "What it holds.", &mut key.holds, ValueType::ALL.map(|holds| Item::new(holds, holds)).into(), "");
     let mut has_default = key.default.is_some();
@@ -138,8 +185,8 @@ fn key_fields(form: &mut Form, key: &mut KeyDeclaration) {
     form.text("Description", "Shown where the key is picked.", &mut key.description);
 }
 
-fn event_fields(form: &mut Form, event: &mut EventDeclaration) {
-    form.text("Name", "What logic calls it.", &mut event.name);
+fn event_fields(form: &mut Form, event: &mut EventDeclaration, wish: &Wished) {
+    name_field(form, NameKind::Event, &event.name, wish);
     form.flag("From the game", "The game fires it, so no logic has to.", &mut event.from_game);
     form.text("Description", "Shown where the event is picked.", &mut event.description);
 }

@@ -3,7 +3,7 @@
 use eframe::egui::{self, Align, Button, Layout, ProgressBar, RichText, Ui};
 use prowl_runtime::logic::Severity;
 
-use super::Desk;
+use super::{Desk, Panel};
 use crate::baker::Goal;
 use crate::commands::{self, Command};
 use crate::session::Session;
@@ -20,24 +20,19 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             egui::containers::menu::menu_style(ui.style_mut());
             ui.spacing_mut().button_padding.x = 6.0;
             for menu in commands::MENUS {
-                ui.menu_button(menu, |ui| {
-                    commands::table()
-                        .iter()
-                        .filter(|entry| entry.menu == menu)
-                        .for_each(|entry| desk.menu_item(ui, session, entry.command));
-                });
+                ui.menu_button(menu, |ui| rows_of(ui, menu, session, desk));
             }
         });
         ui.separator();
         [Command::Save, Command::Undo, Command::Redo]
             .into_iter()
-            .for_each(|command| tool(ui, session, desk, command, false));
+            .for_each(|command| _ = desk.tool(ui, session, command, false));
         ui.separator();
-        tool(ui, session, desk, Command::Bake, true);
+        desk.tool(ui, session, Command::Bake, true);
         ui.separator();
         [Command::PlayOrPause, Command::Step, Command::Stop]
             .into_iter()
-            .for_each(|command| tool(ui, session, desk, command, true));
+            .for_each(|command| _ = desk.tool(ui, session, command, true));
         ui.allocate_ui(egui::vec2(68.0, 22.0), |ui| {
             let speeds = || SPEEDS.map(|speed| Item::new(speed, format!("{speed}×"))).into();
             let (response, speed) = picker(ui, &format!("{}×", session.speed), speeds, None);
@@ -51,34 +46,40 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             ui.monospace(format!("{:.2} s", play.frame.clock.seconds()))
                 .on_hover_text(format!("Tick {}", play.frame.clock.tick));
         }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| status(ui, session));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            desk.tool(ui, session, Command::Palette, false);
+            desk.tool(ui, session, Command::Maximise, false);
+            status(ui, session, desk);
+        });
     });
 }
 
-fn tool(ui: &mut Ui, session: &Session, desk: &mut Desk, command: Command, with_name: bool) {
-    let entry = command.entry(session);
-    let mut face = if with_name {
-        Button::new(format!("{}  {}", entry.icon, entry.name))
-    } else {
-        Button::new(entry.icon).frame_when_inactive(false)
-    };
-    if command == Command::PlayOrPause {
-        face = face.fill(palette(ui).selected).min_size(egui::vec2(76.0, 0.0));
+fn rows_of(ui: &mut Ui, menu: &str, session: &Session, desk: &mut Desk) {
+    let mut last_submenu = None;
+    for entry in commands::table().iter().filter(|entry| entry.menu == menu) {
+        if entry.starts_group {
+            ui.separator();
+        }
+        match entry.submenu {
+            None => desk.menu_item(ui, session, entry.command),
+            Some(name) if last_submenu.replace(name) != Some(name) => {
+                let face = format!("{}  {name}", icon::DOTS_THREE);
+                named(ui.menu_button(face, |ui| desk.submenu(ui, session, name)).response, &format!("{name} menu"));
+            }
+            Some(_) => {}
+        }
     }
-    let keys = entry.shortcut.map(|keys| format!(" ({})", ui.ctx().format_shortcut(&keys))).unwrap_or_default();
-    let tip = format!("{}{keys}\n{}", entry.name, command.subject(session).unwrap_or(entry.description));
-    let response = named(ui.add_enabled(command.is_enabled(session), face), entry.name);
-    desk.run_on_click(response.on_hover_text(&tip).on_disabled_hover_text(tip), command);
 }
 
 /// From right to left: problems, unsaved work, and the job in hand.
-fn status(ui: &mut Ui, session: &Session) {
+fn status(ui: &mut Ui, session: &Session, desk: &mut Desk) {
     let problems = session.problems();
     for (severity, noun) in [(Severity::Warning, "warning"), (Severity::Error, "error")] {
         let number = problems.iter().filter(|finding| finding.severity == severity).count();
         let (icon, color) = theme::severity_look(ui, severity);
         if number > 0 {
-            ui.colored_label(color, format!("{icon} {}", count(number, noun)));
+            let face = Button::new(RichText::new(format!("{icon} {}", count(number, noun))).color(color));
+            desk.run_on_click(ui.add(face.frame_when_inactive(false)), Command::ShowPanel(Panel::Problems));
         }
     }
     let edited = session.docs.edited();

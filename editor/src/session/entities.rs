@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Asset, Entity, Prefab};
+use prowl_runtime::project::{Asset, Controller, Entity, Prefab, ScriptUse};
 
 use super::{Selection, Session};
 use crate::text::unused_name;
@@ -26,6 +26,29 @@ impl Session {
         let placed = self.entities().iter().position(|entity| entity.name == name);
         self.select(placed.map_or(Selection::Nothing, Selection::Entity));
         self.agent = Some(name.to_owned());
+    }
+
+    /// Whether an asset can be given to an entity, as its brain or its script.
+    pub fn can_assign(asset: &AssetPath) -> bool {
+        asset.kind().is_some_and(|kind| kind == AssetKind::Script || AssetKind::RUNNABLE.contains(&kind))
+    }
+
+    /// Makes such an asset the brain or the script of the entity at this place.
+    pub fn assign(&mut self, index: usize, asset: &AssetPath) -> Option<()> {
+        let (own, assets) = (self.entities().get(index)?, self.docs.assets());
+        let (mut whole, is_script) = (assets.whole_entity(own).into_owned(), asset.kind() == Some(AssetKind::Script));
+        if is_script {
+            whole.script = Some(ScriptUse { file: asset.clone(), ..ScriptUse::default() });
+        } else {
+            whole.brain.get_or_insert_with(Controller::default).logic = Some(asset.clone());
+        }
+        let base = own.prefab.as_ref().and_then(|prefab| assets.whole_prefab(prefab));
+        let entity = base.map_or(whole.clone(), |base| whole.less(&base));
+        let part = if is_script { "script" } else { "brain" };
+        self.tell(format!("The {part} of {} is now {}.", entity.name, asset.name()));
+        self.edit_level(&format!("Assign {part}"), |level| level.entities[index] = entity);
+        self.select(Selection::Entity(index));
+        Some(())
     }
 
     /// Moves an entity's parts to a new prefab, of which it is then an instance. Gives the prefab's path.

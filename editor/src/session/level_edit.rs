@@ -27,6 +27,7 @@ pub enum Placeable {
     Spawner,
     Director,
     Box,
+    Ramp,
     Sphere,
     Capsule,
     Floor,
@@ -51,16 +52,20 @@ pub fn tidy(point: Vec3) -> Vec3 {
     (point * 100.0).round() / 100.0 + 0.0
 }
 
+/// Adds an item to a list, under a name that no other has. Gives its place.
+pub(super) fn add_named<T>(list: &mut Vec<T>, mut item: T, name_of: fn(&mut T) -> &mut String) -> usize {
+    let taken: Vec<String> = list.iter_mut().map(|other| name_of(other).clone()).collect();
+    *name_of(&mut item) = unused_name(name_of(&mut item), |name| taken.iter().any(|other| other == name));
+    list.push(item);
+    list.len() - 1
+}
+
 fn add_piece(level: &mut Level, piece: Piece) -> Selection {
-    let name = unused_name(&piece.name, |name| level.geometry.iter().any(|other| other.name == name));
-    level.geometry.push(Piece { name, ..piece });
-    Selection::Piece(level.geometry.len() - 1)
+    Selection::Piece(add_named(&mut level.geometry, piece, |piece| &mut piece.name))
 }
 
 fn add_entity(level: &mut Level, entity: Entity) -> Selection {
-    let name = unused_name(&entity.name, |name| level.entities.iter().any(|other| other.name == name));
-    level.entities.push(Entity { name, ..entity });
-    Selection::Entity(level.entities.len() - 1)
+    Selection::Entity(add_named(&mut level.entities, entity, |entity| &mut entity.name))
 }
 
 impl Session {
@@ -119,6 +124,9 @@ impl Session {
             Placeable::Box => {
                 self.edit_level("Place box", |level| add_piece(level, piece("Box", Shape::Box(2.0, 2.0, 2.0), 1.0)))
             }
+            Placeable::Ramp => {
+                self.edit_level("Place ramp", |level| add_piece(level, piece("Ramp", Shape::Ramp(2.0, 2.0, 5.0), 1.0)))
+            }
             Placeable::Sphere => {
                 self.edit_level("Place sphere", |level| add_piece(level, piece("Sphere", Shape::Sphere(1.0), 1.0)))
             }
@@ -131,18 +139,18 @@ impl Session {
                 Selection::Area(level.areas.len() - 1)
             }),
             Placeable::Obstacle => self.edit_level("Place obstacle", |level| {
-                let name = unused_name("Obstacle", |name| level.obstacles.iter().any(|other| other.name == name));
-                level.obstacles.push(Obstacle {
-                    name,
-                    volume: Volume { position, ..Volume::default() },
-                    enabled: true,
-                });
-                Selection::Obstacle(level.obstacles.len() - 1)
+                let (name, volume) = ("Obstacle".to_owned(), Volume { position, ..Volume::default() });
+                let obstacle = Obstacle { name, volume, enabled: true };
+                Selection::Obstacle(add_named(&mut level.obstacles, obstacle, |obstacle| &mut obstacle.name))
             }),
             Placeable::Link(start) => self.edit_level("Place link", |level| {
-                let name = unused_name("Link", |name| level.links.iter().any(|other| other.name == name));
-                level.links.push(Link { name, start: tidy(start.unwrap_or(at)), end: position, ..Link::default() });
-                Selection::Link(level.links.len() - 1)
+                let link = Link {
+                    name: "Link".to_owned(),
+                    start: tidy(start.unwrap_or(at)),
+                    end: position,
+                    ..Link::default()
+                };
+                Selection::Link(add_named(&mut level.links, link, |link| &mut link.name))
             }),
             Placeable::Floor => self
                 .edit_level("Add floor", |level| add_piece(level, piece("Floor", Shape::Box(24.0, 1.0, 24.0), -0.5))),

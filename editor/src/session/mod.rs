@@ -1,13 +1,22 @@
 //! One open project: its documents, their findings, the level that is shown, what is selected, and what is playing.
 //! Panels read and change this, and it knows nothing of them.
 
+mod checking;
+mod clipboard;
 mod entities;
+mod hiding;
 mod level_edit;
+mod machine_edit;
+mod names;
 mod navigation;
+mod placement;
 mod play;
+mod rename;
+mod search;
 mod selection;
+mod tree_edit;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use prowl_runtime::Project;
@@ -17,14 +26,20 @@ use prowl_runtime::sim::{Sim, Stage};
 
 use crate::Waker;
 use crate::baker::{Baked, Baker, Goal, bake_alike};
+use crate::document::tree::Ids;
 use crate::document::{Documents, Watcher};
 use crate::sandbox::Pacing;
 use crate::scout::{Errand, Scout};
 use crate::survey::Surveyor;
 use crate::text::count;
+use checking::Checker;
+pub use hiding::Hidden;
 pub use level_edit::{Placeable, tidy};
+pub use names::NameKind;
 pub use navigation::bake_mut;
+pub use placement::Placement;
 pub use play::Play;
+pub use search::{Hit, Name, Sought};
 pub use selection::Selection;
 
 /// Older lines scroll away.
@@ -40,8 +55,8 @@ pub struct LogLine {
 
 pub struct Session {
     pub docs: Documents,
-    built_in: Arc<Registry<Sim>>,
-    /// The documents, checked and compiled.
+    checker: Checker,
+    /// The documents, checked and compiled. It may be a frame or two behind them.
     pub project: Project,
     pub baker: Baker,
     pub surveyor: Surveyor,
@@ -50,6 +65,17 @@ pub struct Session {
     /// The place in the level's profiles of the one that is shown, unless that is the main navmesh.
     pub profile: Option<usize>,
     pub selection: Selection,
+    /// The nodes that are selected along with that, in the same tree.
+    other_nodes: Ids,
+    pub hidden: BTreeSet<Hidden>,
+    /// What the Search panel lists.
+    pub sought: Sought,
+    /// That has changed, and the panel has yet to be brought to the front.
+    pub is_search_new: bool,
+    /// What the latest rename began with, and what it has got to.
+    last_rename: Option<(Name, Name)>,
+    /// What the user is to be told in passing.
+    pub notice: Option<String>,
     /// The name of the agent that panels show live. It stays while nodes and states are selected.
     pub agent: Option<String>,
     pub play: Option<Play>,
@@ -68,7 +94,8 @@ pub struct Session {
     logged_bakes: Vec<Arc<Baked>>,
     /// Play was asked for, paused or not, and waits for the navmesh.
     awaited_play: Option<bool>,
-    compiled_revision: u64,
+    /// The level waits for the checker before it goes to the baker, with this goal.
+    awaited_goal: Option<Goal>,
     watcher: Option<Watcher>,
     pacing: Pacing,
     wake: Waker,
@@ -76,12 +103,19 @@ pub struct Session {
 
 impl Session {
     pub fn open(storage: Storage, pacing: Pacing, wake: Waker) -> Result<Self, ProjectError> {
-        let (docs, registry) = (Documents::open(storage)?, Arc::new(Registry::standard()));
+        let docs = Documents::open(storage)?;
+        let (checker, project) = Checker::new(&docs, wake.clone());
         let mut session = Self {
-            project: Project::from_assets(docs.for_checking(), docs.storage().clone(), registry.clone()),
-            compiled_revision: docs.revision(),
             docs,
-            built_in: registry,
+            checker,
+            project,
+            other_nodes: Ids::new(),
+            hidden: BTreeSet::new(),
+            sought: Sought::Text(String::new()),
+            is_search_new: false,
+            last_rename: None,
+            notice: None,
+            awaited_goal: None,
             stage_findings: Vec::new(),
             checked_stage: None,
             baker: Baker::new(wake.clone()),
@@ -125,7 +159,11 @@ impl Session {
                 Err(error) => self.warn(error.to_string()),
             }
         }
-        self.check_pending_edits();
+        self.begin_check();
+        if let Some(project) = self.checker.answer(block) {
+            self.project = project;
+            self.reload_playing_world();
+        }
         if self.level().is_none() {
             let first = self.project.find_level(None).ok().filter(|path| self.docs.assets().level(path).is_some());
             self.show_level(first, true);
@@ -133,6 +171,7 @@ impl Session {
         self.save_failures.retain(|failure| self.docs.is_edited(&failure.file));
         self.forget_stale_selection();
         self.restage(disk_changed);
+        self.start_awaited_bake();
         self.baker.poll(block);
         self.log_new_bakes();
         self.check_on_stage();
@@ -144,7 +183,7 @@ impl Session {
     fn update_scout(&mut self, block: bool) {
         let errand = self.level.clone().zip(self.baker.staged.ready.clone()).map(|(level, stage)| Errand {
             project: self.project.clone(),
-            revision: self.compiled_revision,
+            revision: self.checker.answered,
             level,
             stage,
             agent: self.agent.clone(),
@@ -153,22 +192,18 @@ impl Session {
         self.scout.update(errand.filter(|_| has_cover || self.scout.query.is_some()), block);
     }
 
-    /// Whether there are edits that [`update`](Self::update) has yet to check.
+    /// Whether there are edits that have yet to be checked.
     pub fn has_pending_edits(&self) -> bool {
-        self.compiled_revision != self.docs.revision()
+        self.checker.answered != self.docs.revision()
     }
 
-    fn check_pending_edits(&mut self) {
-        if self.has_pending_edits() {
-            self.compiled_revision = self.docs.revision();
-            self.project =
-                Project::from_assets(self.docs.for_checking(), self.docs.storage().clone(), self.built_in.clone());
-            self.reload_playing_world();
-        }
+    /// Hands any new edits to the checker.
+    pub fn begin_check(&mut self) {
+        self.checker.ask(&self.docs);
     }
 
     fn check_on_stage(&mut self) {
-        let wanted = self.baker.staged.ready.clone().map(|stage| (stage, self.compiled_revision));
+        let wanted = self.baker.staged.ready.clone().map(|stage| (stage, self.checker.answered));
         let key = |(stage, revision): &(Arc<Stage>, u64)| (Arc::as_ptr(stage), *revision);
         if wanted.as_ref().map(key) != self.checked_stage.as_ref().map(key) {
             let found = wanted
@@ -189,7 +224,8 @@ impl Session {
         if self.level != path {
             self.stop();
             (self.level, self.staged_level, self.agent, self.profile) = (path, None, None, None);
-            self.baker = Baker::new(self.wake.clone());
+            (self.baker, self.awaited_goal) = (Baker::new(self.wake.clone()), None);
+            self.hidden.clear();
             if self.selection.is_in_level() {
                 self.selection = Selection::Nothing;
             }
@@ -226,10 +262,17 @@ impl Session {
         }
     }
 
-    /// Hands the level to the baker, unless its numbers make no sense, which the checker reports.
+    /// Has the level baked, as soon as it is checked.
     pub fn stage(&mut self, goal: Goal) {
+        self.awaited_goal = self.awaited_goal.max(Some(goal));
+        self.start_awaited_bake();
+    }
+
+    /// Hands the level to the baker, unless its numbers make no sense, which the checker reports.
+    fn start_awaited_bake(&mut self) {
+        let is_checked = !self.has_pending_edits();
+        let Some(goal) = self.awaited_goal.take_if(|_| is_checked) else { return };
         let Some((path, level)) = self.level().map(|(path, level)| (path.clone(), level.clone())) else { return };
-        self.check_pending_edits();
         if self.project.require_geometry(&path).is_ok() {
             self.baker.start(&path, &level, self.docs.storage(), goal);
         }
@@ -290,6 +333,11 @@ impl Session {
             .filter(|path| path.kind().is_some_and(|kind| kinds.contains(&kind)))
             .cloned()
             .collect()
+    }
+
+    /// Says something in passing, over the window.
+    pub fn tell(&mut self, text: String) {
+        self.notice = Some(text);
     }
 
     pub fn note(&mut self, text: String) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use prowl_runtime::debug::{AgentDetail, AgentSummary, Frame, TraceEvent};
 use prowl_runtime::logic::{EntityId, Severity};
+use prowl_runtime::math::Pose;
 use prowl_runtime::project::Finding;
 use prowl_runtime::sim::{QueryReport, Stage};
 use prowl_runtime::{Input, NavOrder, Seed, World};
@@ -25,6 +26,7 @@ pub struct Play {
     watched: Option<EntityId>,
     sent_speed: f32,
     sent_velocity: Vec3,
+    sent_visibility: Option<f32>,
 }
 
 impl Play {
@@ -44,9 +46,21 @@ impl Play {
         }
     }
 
-    /// Walks the player to a point.
-    pub fn send_player_to(&self, point: Vec3) {
+    /// Walks the player to a point, at a share of its speed.
+    pub fn send_player_to(&self, point: Vec3, pace: f32) {
         self.take_over(|player| Input::Order(player, NavOrder::GoTo(point)));
+        self.player().inspect(|player| self.send(Input::SetPace(player.id, pace)));
+    }
+
+    /// Puts an entity of the run somewhere else. While paused, a tick passes so that it shows there.
+    pub fn put(&self, name: &str, position: Vec3) -> Option<()> {
+        let agent = self.frame.agents.iter().find(|agent| *agent.name == *name)?;
+        self.send(match agent.speed {
+            Some(_) => Input::Order(agent.id, NavOrder::Warp(position)),
+            None => Input::Place(agent.id, Pose { position, ..agent.pose }),
+        });
+        self.step(self.is_paused.into());
+        Some(())
     }
 
     /// Moves the player along a direction, whose length is a share of its speed.
@@ -54,6 +68,13 @@ impl Play {
         let velocity = direction * self.player().and_then(|player| player.speed).unwrap_or(0.0);
         if std::mem::replace(&mut self.sent_velocity, velocity) != velocity {
             self.take_over(|player| Input::Drive(player, velocity));
+        }
+    }
+
+    /// With none, it goes back to its `own`.
+    pub fn set_player_visibility(&mut self, visibility: Option<f32>, own: f32) {
+        if std::mem::replace(&mut self.sent_visibility, visibility) != visibility {
+            self.player().inspect(|player| self.send(Input::SetVisibility(player.id, visibility.unwrap_or(own))));
         }
     }
 
@@ -115,6 +136,7 @@ impl Session {
 
     pub(super) fn update_play(&mut self, block: bool) {
         if self.baker.progress().is_none()
+            && !self.has_pending_edits()
             && let Some(is_paused) = self.awaited_play.take()
         {
             match self.new_world() {
@@ -183,6 +205,7 @@ impl Session {
             watched: None,
             sent_speed: 0.0,
             sent_velocity: Vec3::ZERO,
+            sent_visibility: None,
         });
     }
 }

@@ -5,7 +5,7 @@ use prowl_runtime::logic::{AssetPath, Step};
 use prowl_runtime::project::{Asset, Finding};
 use prowl_runtime::tree::NodeId;
 
-use super::Session;
+use super::{Name, Session};
 use crate::document::{machine, tree};
 use crate::text::unused_name;
 
@@ -14,6 +14,8 @@ use crate::text::unused_name;
 pub enum Selection {
     Nothing,
     Asset(AssetPath),
+    /// An archetype, and one of the behaviours that it lists.
+    Listed(AssetPath, AssetPath),
     Node(AssetPath, NodeId),
     State(AssetPath, usize),
     Transition(AssetPath, usize),
@@ -33,7 +35,7 @@ impl Selection {
 
     /// Whether it is a part of an asset, which can be deleted, copied and reordered.
     pub fn is_part(&self) -> bool {
-        !matches!(self, Self::Nothing | Self::Asset(_))
+        !matches!(self, Self::Nothing | Self::Asset(_) | Self::Listed(..))
     }
 
     /// The entity that is selected, or whose waypoint is.
@@ -85,7 +87,19 @@ impl Session {
         let entity = selection.entity().and_then(|index| self.entities().get(index));
         let agent = entity.filter(|entity| Part::of(&self.docs.assets().equipped(entity)).is_none());
         self.agent = agent.map(|entity| entity.name.clone()).or(self.agent.take());
-        self.selection = selection;
+        (self.selection, self.other_nodes) = (selection, tree::Ids::new());
+    }
+
+    /// The asset that the selected node, state or agent runs.
+    pub fn selected_body(&self) -> Option<AssetPath> {
+        let assets = self.docs.assets();
+        match &self.selection {
+            Selection::Listed(_, behavior) => Some(behavior.clone()),
+            Selection::Node(path, id) => tree::find(assets.tree(path)?, *id)?.call.references().next(),
+            Selection::State(path, index) => assets.machine(path)?.states.get(*index)?.body.clone(),
+            Selection::Entity(index) => assets.whole_entity(self.entities().get(*index)?).logic().cloned(),
+            _ => None,
+        }
     }
 
     /// The selection that shows what a finding is about, given that its level is the one in the viewport.
@@ -113,6 +127,7 @@ impl Session {
         match &self.selection {
             Selection::Nothing => None,
             Selection::Asset(path) => assets.get(path).map(|_| path),
+            Selection::Listed(path, behavior) => assets.get(path).and(assets.behavior(behavior)).map(|_| path),
             Selection::Node(path, id) => tree::find(assets.tree(path)?, *id).map(|_| path),
             Selection::State(path, index) => assets.machine(path)?.states.get(*index).map(|_| path),
             Selection::Transition(path, index) => assets.machine(path)?.transitions.get(*index).map(|_| path),
@@ -122,7 +137,12 @@ impl Session {
 
     pub(super) fn forget_stale_selection(&mut self) {
         if self.selected_file().is_none() {
-            self.selection = Selection::Nothing;
+            let file = match &self.selection {
+                Selection::Node(path, _) | Selection::State(path, _) | Selection::Transition(path, _) => Some(path),
+                _ => None,
+            };
+            let file = file.filter(|path| self.docs.assets().get(path).is_some()).cloned();
+            self.select(file.map_or(Selection::Nothing, Selection::Asset));
         }
     }
 
@@ -131,8 +151,7 @@ impl Session {
         let Some(path) = self.selected_file().cloned() else { return };
         let Some(mut asset) = self.docs.assets().get(&path).map(|asset| Asset::clone(asset)) else { return };
         let noun = match self.selection {
-            Selection::Nothing | Selection::Asset(_) => return,
-            Selection::Node(..) => "node",
+            Selection::Nothing | Selection::Asset(_) | Selection::Listed(..) | Selection::Node(..) => return,
             Selection::State(..) => "state",
             Selection::Transition(..) => "transition",
             Selection::Piece(_) => "geometry",
@@ -148,17 +167,15 @@ impl Session {
         }
     }
 
-    pub fn delete_selected(&mut self) {
-        self.edit_selected("Delete", |asset, selection| {
+    /// `verb` names the edit.
+    pub fn remove_selected(&mut self, verb: &str) {
+        if let Selection::Node(..) = self.selection {
+            return self.delete_nodes(verb);
+        }
+        let (name, mut lost) = (self.selected_name(), Vec::new());
+        self.edit_selected(verb, |asset, selection| {
             match (asset, selection) {
-                (Asset::Tree(edited), Selection::Node(path, id)) => {
-                    let parent = tree::parent_of(edited, *id).map(|(parent, _)| parent.id);
-                    tree::remove(edited, *id);
-                    return Some(
-                        parent.map_or(Selection::Asset(path.clone()), |parent| Selection::Node(path.clone(), parent)),
-                    );
-                }
-                (Asset::Machine(edited), Selection::State(_, index)) => machine::remove_state(edited, *index),
+                (Asset::Machine(edited), Selection::State(_, index)) => lost = machine::remove_state(edited, *index),
                 (Asset::Machine(edited), Selection::Transition(_, index)) => drop(edited.transitions.remove(*index)),
                 (Asset::Level(level), Selection::Piece(index)) => drop(level.geometry.remove(*index)),
                 (Asset::Level(level), Selection::Area(index)) => drop(level.areas.remove(*index)),
@@ -171,17 +188,27 @@ impl Session {
                 }
                 _ => return None,
             }
-            Some(Selection::Nothing)
+            Some(match selection {
+                Selection::State(path, _) | Selection::Transition(path, _) => Selection::Asset(path.clone()),
+                _ => Selection::Nothing,
+            })
         });
+        if !lost.is_empty() {
+            let lost: Vec<_> =
+                lost.iter().map(|transition| format!("{} → {}", transition.from, transition.to)).collect();
+            self.tell(format!("The transitions that used the state went with it: {}.", lost.join(", ")));
+        }
+        if let Some(state @ Name::State(..)) = name {
+            self.list_leftovers(&state, "Change those, or undo");
+        }
     }
 
     pub fn duplicate_selected(&mut self) {
-        let registry = self.registry().clone();
+        if let Selection::Node(..) = self.selection {
+            return self.duplicate_nodes();
+        }
         self.edit_selected("Duplicate", |asset, selection| {
             let copy = match (asset, selection) {
-                (Asset::Tree(edited), Selection::Node(path, id)) => {
-                    return Some(Selection::Node(path.clone(), tree::duplicate(edited, *id, &registry)?));
-                }
                 (Asset::Machine(edited), &Selection::State(_, index)) => {
                     machine::add_state(edited, edited.states[index].clone())
                 }
@@ -223,13 +250,8 @@ impl Session {
 
     /// Moves the selection one place among its siblings.
     pub fn nudge_selected(&mut self, later: bool) {
-        let registry = self.registry().clone();
         if let Selection::Node(..) = self.selection {
-            return self.edit_selected("Move", |asset, selection| {
-                let (Asset::Tree(edited), Selection::Node(_, id)) = (asset, selection) else { return None };
-                tree::move_to(edited, *id, tree::neighbouring_spot(edited, *id, later)?, &registry);
-                Some(selection.clone())
-            });
+            return self.nudge_nodes(later);
         }
         self.reorder_selected(|place| if later { place + 1 } else { place.saturating_sub(1) });
     }

@@ -1,4 +1,4 @@
-//! A camera that orbits a point.
+//! A camera that orbits a point, or flies.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -89,9 +89,14 @@ impl Camera {
 
     /// Where the ray through a point of the screen meets a level plane.
     pub fn on_plane(&self, at: Pos2, rect: Rect, height: f32) -> Option<Vec3> {
+        self.on_any_plane(at, rect, Vec3::Y * height, Vec3::Y).map(|point| point.with_y(height))
+    }
+
+    /// The same for the plane through `origin`.
+    pub fn on_any_plane(&self, at: Pos2, rect: Rect, origin: Vec3, normal: Vec3) -> Option<Vec3> {
         let ray = self.ray(at, rect);
-        let along = (height - self.eye().y) / ray.y;
-        (0.0..self.far()).contains(&along).then(|| (self.eye() + ray * along).with_y(height))
+        let along = (origin - self.eye()).dot(normal) / ray.dot(normal);
+        (0.0..self.far()).contains(&along).then(|| self.eye() + ray * along)
     }
 
     /// How far along a line the point is that lies nearest to the ray through a point of the screen.
@@ -104,7 +109,20 @@ impl Camera {
 
     pub fn orbit(&mut self, drag: Vec2) {
         self.yaw -= drag.x * 0.007;
-        self.pitch = (self.pitch + drag.y * 0.007).clamp(-0.4, STEEPEST);
+        self.pitch = (self.pitch + drag.y * 0.007).clamp(self.pitch.min(-0.4), STEEPEST);
+    }
+
+    /// Turns where it stands.
+    pub fn look_around(&mut self, drag: Vec2) {
+        let eye = self.eye();
+        self.yaw -= drag.x * 0.004;
+        self.pitch = (self.pitch + drag.y * 0.004).clamp(-STEEPEST, STEEPEST);
+        self.target += eye - self.eye();
+    }
+
+    /// Right, up and ahead, in shares of the distance that it orbits at.
+    pub fn fly(&mut self, way: Vec3) {
+        self.target += (self.right() * way.x + Vec3::Y * way.y + self.forward() * way.z) * self.distance.max(6.0);
     }
 
     pub fn pan(&mut self, drag: Vec2, rect: Rect) {

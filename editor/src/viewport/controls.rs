@@ -1,18 +1,26 @@
 //! The buttons, the legend and the probe's answer, which float over the viewport.
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
-use eframe::egui::{Button, Frame, PopupCloseBehavior, Sense, Slider, Ui, vec2};
+use eframe::egui::{Button, Frame, Popup, PopupCloseBehavior, Sense, Slider, Ui, vec2};
 use prowl_runtime::nav::Bounds;
 
-use super::probe::{Probe, Question};
-use super::prod::Prod;
-use super::{Viewport, paints};
+use super::{Framing, Gait, GizmoMode, Probe, Prod, Question, Viewport, paints};
 use crate::commands::Command;
-use crate::panels::{Desk, Request};
+use crate::panels::Desk;
 use crate::session::Session;
-use crate::survey::View;
 use crate::theme::{self, icon, palette};
-use crate::widgets::{heading, icon_button, named};
+use crate::widgets::{Form, heading, named};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layer {
+    Navmesh,
+    Intentions,
+    Edges,
+    Tiles,
+    Links,
+    Volumes,
+    Bounds,
+}
 
 /// What can be shown or hidden.
 pub struct Layers {
@@ -35,12 +43,65 @@ fn plate(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     Frame::NONE.fill(palette(ui).panel.gamma_multiply(0.92)).corner_radius(6).inner_margin(3).show(ui, contents);
 }
 
-/// Returns whether it was clicked.
-fn switch(ui: &mut Ui, icon: &str, name: &str, is_on: bool) -> bool {
-    named(ui.add(Button::selectable(is_on, icon)), name).on_hover_text(name).clicked()
+impl Layers {
+    fn each(&mut self) -> [(Layer, &mut bool); 7] {
+        [
+            (Layer::Navmesh, &mut self.navmesh),
+            (Layer::Intentions, &mut self.intentions),
+            (Layer::Edges, &mut self.edges),
+            (Layer::Tiles, &mut self.tiles),
+            (Layer::Links, &mut self.links),
+            (Layer::Volumes, &mut self.volumes),
+            (Layer::Bounds, &mut self.bounds),
+        ]
+    }
 }
 
 impl Viewport {
+    /// Carries out a command that is about the viewport alone.
+    pub fn obey(&mut self, command: Command, session: &mut Session) {
+        match command {
+            Command::FrameSelection => self.framing = Some(Framing::Selection),
+            Command::FrameLevel => self.framing = Some(Framing::Level),
+            Command::TopView => self.camera.look_down(),
+            Command::FollowAgent => self.is_following ^= true,
+            Command::Gizmo(mode) => self.gizmo = mode,
+            Command::Snap => self.snapping.is_on ^= true,
+            Command::Gait(gait) => self.gait = gait,
+            Command::Probe(question) => {
+                let is_on = self.probe.as_ref().is_some_and(|probe| probe.question == question);
+                (self.probe, self.placing) = ((!is_on).then(|| Probe::new(question)), None);
+            }
+            Command::Prod(prod) => {
+                (self.prodder.armed, self.probe, self.placing) =
+                    ((self.prodder.armed != Some(prod)).then_some(prod), None, None)
+            }
+            Command::Layer(layer) => self.layers.each().into_iter().for_each(|(it, is_on)| *is_on ^= it == layer),
+            Command::NavmeshView(view) => (session.surveyor.interest.view, self.layers.navmesh) = (view, true),
+            Command::CutOff => {
+                let middle = session.baker.staged.bounds().map(|Bounds { min, max }| min.y.midpoint(max.y));
+                self.cut_off = middle.filter(|_| self.cut_off.is_none());
+            }
+            _ => {}
+        }
+    }
+
+    /// Those of its commands that are in force.
+    pub fn switched_on(&mut self, session: &Session) -> Vec<Command> {
+        let switches = [
+            Some(Command::Gizmo(self.gizmo)),
+            Some(Command::Gait(self.gait)),
+            Some(Command::NavmeshView(session.surveyor.interest.view)),
+            self.is_following.then_some(Command::FollowAgent),
+            self.snapping.is_on.then_some(Command::Snap),
+            self.cut_off.map(|_| Command::CutOff),
+            self.probe.as_ref().map(|probe| Command::Probe(probe.question)),
+            self.prodder.armed.map(Command::Prod),
+        ];
+        let layers = self.layers.each().map(|(layer, is_on)| is_on.then_some(Command::Layer(layer)));
+        switches.into_iter().chain(layers).flatten().collect()
+    }
+
     pub(super) fn controls(&mut self, ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         plate(ui, |ui| _ = ui.horizontal_wrapped(|ui| self.buttons(ui, session, desk)));
         if let Some(answer) = self.probe.as_ref().and_then(|probe| probe.answer.as_ref()) {
@@ -56,66 +117,50 @@ impl Viewport {
     }
 
     fn buttons(&mut self, ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
-        ui.spacing_mut().item_spacing.x = 2.0;
-        for command in [Command::FrameLevel, Command::FrameSelection, Command::TopView] {
-            let entry = command.entry(session);
-            if icon_button(ui, entry.icon, entry.name).clicked() {
-                desk.request(Request::Run(command));
-            }
+        (ui.spacing_mut().item_spacing, ui.spacing_mut().button_padding.x) = (vec2(1.0, 2.0), 5.0);
+        ui.spacing_mut().interact_size.x = 20.0;
+        let group = |ui: &mut Ui, desk: &mut Desk, commands: &[Command]| {
+            commands.iter().for_each(|&command| _ = desk.tool(ui, session, command, false))
+        };
+        if session.play.is_none() {
+            group(ui, desk, &[GizmoMode::Move, GizmoMode::Rotate, GizmoMode::Scale].map(Command::Gizmo));
+            let steps = Popup::context_menu(&desk.tool(ui, session, Command::Snap, false));
+            steps.close_behavior(PopupCloseBehavior::CloseOnClickOutside).width(200.0).show(|ui| {
+                Form::show(ui, |form| {
+                    form.number(
+                        "Grid",
+                        "The step of a move or a resize.",
+                        &mut self.snapping.metres,
+                        "m",
+                        0.01..=100.0,
+                    );
+                    form.number("Angle", "The step of a turn.", &mut self.snapping.degrees, "°", 1.0..=180.0);
+                })
+            });
+        } else {
+            group(ui, desk, &[Gait::Sneak, Gait::Walk, Gait::Run].map(Command::Gait));
+            group(ui, desk, &[Prod::Noise, Prod::Damage].map(Command::Prod));
         }
         ui.separator();
-        for (question, icon, name) in [
-            (Question::Path, icon::PATH, "Test a path"),
-            (Question::Raycast, icon::ARROW_LINE_RIGHT, "Test a raycast"),
-            (Question::WhyNotWalkable, icon::QUESTION, "Why is this not walkable?"),
-        ] {
-            let is_on = self.probe.as_ref().is_some_and(|probe| probe.question == question);
-            if switch(ui, icon, name, is_on) {
-                (self.probe, self.placing) = ((!is_on).then(|| Probe::new(question)), None);
-            }
-        }
-        for (prod, icon, name) in
-            [(Prod::Noise, icon::MEGAPHONE, "Make a noise"), (Prod::Damage, icon::SWORD, "Deal damage")]
-        {
-            let is_on = self.prodder.armed == Some(prod);
-            if session.play.is_some() && switch(ui, icon, name, is_on) {
-                (self.prodder.armed, self.probe, self.placing) = ((!is_on).then_some(prod), None, None);
-            }
-        }
+        group(ui, desk, &[Command::FrameLevel, Command::FrameSelection, Command::TopView, Command::FollowAgent]);
         ui.separator();
-        self.layers.navmesh ^= switch(ui, icon::POLYGON, "Show the navmesh", self.layers.navmesh);
+        group(ui, desk, &[Question::Path, Question::Raycast, Question::WhyNotWalkable].map(Command::Probe));
+        ui.separator();
         let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
         let menu = MenuButton::from_button(Button::new(icon::STACK).frame_when_inactive(false)).config(stays_open);
-        named(menu.ui(ui, |ui| self.overlay_menu(ui, session)).0, "Overlays")
-            .on_hover_text("Overlays, and the stages of the bake");
-        self.layers.intentions ^= switch(ui, icon::EYE, "Show senses, paths and places", self.layers.intentions);
-        let Some(Bounds { min, max }) = session.baker.staged.bounds() else { return };
-        if switch(ui, icon::SCISSORS, "Cut off the top, to look under roofs", self.cut_off.is_some()) {
-            self.cut_off = self.cut_off.is_none().then(|| min.y.midpoint(max.y));
-        }
-        if let Some(height) = &mut self.cut_off {
+        let rows = |ui: &mut Ui| {
+            for name in ["Overlays", "Navmesh view"] {
+                heading(ui, name);
+                desk.submenu(ui, session, name);
+            }
+        };
+        named(menu.ui(ui, rows).0, "Overlays").on_hover_text("Overlays, and the stages of the bake");
+        group(ui, desk, &[Command::CutOff]);
+        if let Some((height, Bounds { min, max })) = self.cut_off.as_mut().zip(session.baker.staged.bounds()) {
+            ui.end_row();
             ui.add_space(6.0);
             ui.add(Slider::new(height, min.y..=max.y + 0.1).suffix(" m").fixed_decimals(1))
                 .on_hover_text("Nothing above this height is shown.");
-        }
-    }
-
-    fn overlay_menu(&mut self, ui: &mut Ui, session: &mut Session) {
-        heading(ui, "Navmesh");
-        for (view, name, tip) in View::ALL {
-            self.layers.navmesh |=
-                ui.radio_value(&mut session.surveyor.interest.view, view, name).on_hover_text(tip).clicked();
-        }
-        heading(ui, "Also show");
-        let Layers { edges, tiles, links, volumes, bounds, .. } = &mut self.layers;
-        for (is_on, name) in [
-            (edges, "Polygon edges"),
-            (tiles, "Tiles"),
-            (links, "Links"),
-            (volumes, "Area and obstacle volumes"),
-            (bounds, "Bake bounds"),
-        ] {
-            ui.checkbox(is_on, name);
         }
     }
 }

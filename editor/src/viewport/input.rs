@@ -1,10 +1,12 @@
-//! The pointer and the keys in the viewport: the camera, selecting, placing, dragging, and driving the player.
+//! The pointer in the viewport: the camera, selecting, placing and dragging.
 
 use eframe::egui::{CursorIcon, Key, PointerButton, Pos2, Rect, Response, Ui};
 use glam::Vec3;
 use prowl_runtime::project::Shape;
 
 use super::Viewport;
+use super::driving::held_keys;
+use super::gizmo::Hold;
 use super::handles::Handle;
 use crate::panels::Desk;
 use crate::session::{Placeable, Selection, Session};
@@ -33,9 +35,10 @@ impl Viewport {
         }
         self.drag(ui, response, session);
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-            self.click(pointer, rect, session, desk);
+            self.click(ui, pointer, rect, session, desk);
         }
-        self.drive_player(ui, session);
+        self.fly(ui, response);
+        self.drive_player(ui, session, desk);
     }
 
     /// Whether the next click puts down, tests or does something, and selects nothing.
@@ -43,7 +46,7 @@ impl Viewport {
         self.placing.is_some() || self.probe.is_some() || self.prodder.armed.is_some()
     }
 
-    fn click(&mut self, at: Pos2, rect: Rect, session: &mut Session, desk: &mut Desk) {
+    fn click(&mut self, ui: &Ui, at: Pos2, rect: Rect, session: &mut Session, desk: &mut Desk) {
         let floor = self.floor_at(at, rect, session);
         if let Some(probe) = &mut self.probe {
             floor.into_iter().for_each(|floor| probe.click(floor));
@@ -53,7 +56,7 @@ impl Viewport {
             self.placing = Some(Placeable::Link(floor));
         } else if let Some(what) = self.placing {
             let Some(floor) = floor else { return };
-            session.place(what, floor);
+            session.place(what, self.snapping.now(ui).on_grid(floor));
             self.placing.take_if(|what| *what != Placeable::Waypoint);
         } else if let Some(marker) = self.marker_at(at, rect, session) {
             session.select(marker);
@@ -65,8 +68,8 @@ impl Viewport {
             if session.switch(&fixture).is_none() {
                 session.select(fixture);
             }
-        } else if let Some(play) = &session.play {
-            floor.into_iter().for_each(|floor| play.send_player_to(floor));
+        } else if session.play.is_some() {
+            floor.into_iter().for_each(|floor| self.send_player_to(floor, ui, session));
         } else {
             session.select(self.piece_at(at, rect, session).unwrap_or(Selection::Nothing));
         }
@@ -76,33 +79,58 @@ impl Viewport {
         let (rect, is_primary) = (response.rect, response.dragged_by(PointerButton::Primary));
         let (origin, shift) = ui.input(|input| (input.pointer.press_origin(), input.modifiers.shift));
         if response.drag_started() {
-            self.grab = origin
-                .filter(|_| is_primary && !shift && session.play.is_none() && self.probe.is_none())
-                .and_then(|origin| self.grab_at(origin, rect, session));
+            let origin = origin.filter(|_| is_primary && !shift && !self.is_aiming());
+            self.grab = origin.and_then(|origin| self.grab_at(origin, rect, session));
         }
-        let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) else { return };
-        let position = session.selected_position().unwrap_or_default();
-        match self.grab {
-            None if shift || response.dragged_by(PointerButton::Middle) => self.camera.pan(response.drag_delta(), rect),
+        let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) else {
+            // The world is told only where it is let go, for each warp is an event.
+            if let (Some(Grab::Live(name, Some(floor))), Some(play)) = (self.grab.take(), &session.play) {
+                play.put(&name, floor);
+            }
+            return;
+        };
+        let (position, snapping) = (session.selected_position().unwrap_or_default(), self.snapping.now(ui));
+        match self.grab.clone() {
+            None if response.dragged_by(PointerButton::Secondary) => self.camera.look_around(response.drag_delta()),
+            None if shift || response.dragged_by(PointerButton::Middle) => {
+                self.camera.pan(response.drag_delta(), rect);
+                self.is_following = false;
+            }
             None => self.camera.orbit(response.drag_delta()),
+            Some(Grab::Gizmo(hold)) => _ = self.drag_gizmo(hold, pointer, rect, snapping, session),
             Some(Grab::Handle(handle)) => _ = self.drag_handle(handle, pointer, rect, session),
-            Some(Grab::Feet(offset)) => self
-                .floor_at(pointer + offset, rect, session)
-                .into_iter()
-                .for_each(|floor| session.move_selected_to(floor)),
+            Some(Grab::Live(name, _)) => self.grab = Some(Grab::Live(name, self.floor_at(pointer, rect, session))),
+            Some(Grab::Feet(offset)) => {
+                let floor = self.floor_at(pointer + offset, rect, session);
+                floor.into_iter().for_each(|floor| session.move_selected_to(snapping.on_grid(floor)))
+            }
             Some(Grab::Body { height, offset }) => {
-                let moved =
-                    self.camera.on_plane(pointer, rect, height).map(|point| ((point + offset) * 10.0).round() / 10.0);
+                let moved = self.camera.on_plane(pointer, rect, height).map(|point| snapping.on_grid(point + offset));
                 moved.into_iter().for_each(|moved| session.move_selected_to(moved.with_y(position.y)));
             }
         }
     }
 
+    fn fly(&mut self, ui: &Ui, response: &Response) {
+        self.is_flying = response.is_pointer_button_down_on() && ui.input(|input| input.pointer.secondary_down());
+        self.is_following &= !self.is_flying;
+        let way = held_keys(ui);
+        if self.is_flying && way != Vec3::ZERO {
+            self.camera
+                .fly(way * ui.input(|input| input.stable_dt.min(0.1) * if input.modifiers.shift { 1.5 } else { 0.5 }));
+            ui.ctx().request_repaint();
+        }
+    }
+
     /// Agents and waypoints can be dragged at once. Anything bigger must be selected first, or the camera could never orbit.
     fn grab_at(&self, at: Pos2, rect: Rect, session: &mut Session) -> Option<Grab> {
-        if let Some((handle, _)) =
-            self.handles(rect, session).into_iter().find(|(_, point)| self.is_near(*point, at, rect))
-        {
+        if session.play.is_some() {
+            return self.member_at(at, rect, session).map(|name| Grab::Live(name, None));
+        }
+        if let Some(hold) = self.hold_at(at, rect, session) {
+            return Some(Grab::Gizmo(hold));
+        }
+        if let Some((handle, _)) = self.handles(session).into_iter().find(|(_, point)| self.is_near(*point, at, rect)) {
             return Some(Grab::Handle(handle));
         }
         if let Some(marker) = self.marker_at(at, rect, session) {
@@ -122,28 +150,14 @@ impl Viewport {
         (!matches!(piece.shape, Shape::Mesh(_)))
             .then_some(Grab::Body { height: point.y, offset: piece.position - point })
     }
-
-    fn drive_player(&self, ui: &Ui, session: &mut Session) {
-        let Some(play) = &mut session.play else { return };
-        let is_free = crate::widgets::are_keys_free(ui.ctx());
-        let held = |keys: [Key; 2]| {
-            f32::from(
-                is_free
-                    && ui.input(|input| {
-                        !input.modifiers.command && !input.modifiers.alt && keys.iter().any(|&key| input.key_down(key))
-                    }),
-            )
-        };
-        let ahead = held([Key::W, Key::ArrowUp]) - held([Key::S, Key::ArrowDown]);
-        let right = held([Key::D, Key::ArrowRight]) - held([Key::A, Key::ArrowLeft]);
-        let pace = if ui.input(|input| input.modifiers.shift) { 0.4 } else { 1.0 };
-        play.steer_player((self.camera.ahead() * ahead + self.camera.right() * right).normalize_or_zero() * pace);
-    }
 }
 
 /// What a drag has hold of, if not the camera.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) enum Grab {
+    Gizmo(Hold),
+    /// An entity of the run, by its name, and the floor that it is over.
+    Live(String, Option<Vec3>),
     Handle(Handle),
     /// The selected agent or waypoint, whose feet are this far from the pointer on the screen.
     Feet(eframe::egui::Vec2),

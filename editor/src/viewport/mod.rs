@@ -4,7 +4,10 @@ mod camera;
 mod canvas;
 mod cast;
 mod controls;
+mod driving;
+mod dropping;
 mod figure;
+mod gizmo;
 mod handles;
 mod input;
 mod nav_overlay;
@@ -31,8 +34,13 @@ use crate::survey::Paint;
 use crate::theme::scene as colors;
 use camera::Camera;
 pub use cast::{Cast, Member, team_color};
+pub use controls::Layer;
+pub use driving::Gait;
+pub use gizmo::GizmoMode;
 pub use paints::area_color;
 use probe::Probe;
+pub use probe::Question;
+pub use prod::Prod;
 use scene::Picture;
 pub use scene::Scene;
 
@@ -59,12 +67,19 @@ pub struct Viewport {
     /// Nothing above this height is drawn or picked.
     cut_off: Option<f32>,
     grab: Option<input::Grab>,
+    gizmo: GizmoMode,
+    snapping: gizmo::Snapping,
+    gait: Gait,
+    /// The camera stays on the selected agent.
+    is_following: bool,
+    /// The right button is held, so letters fly the camera.
+    pub is_flying: bool,
     shown_level: Option<AssetPath>,
 }
 
 impl Viewport {
-    pub fn new(scene: Option<Scene>) -> Self {
-        Self { scene: scene.map(|scene| Arc::new(Mutex::new(scene))), ..Self::default() }
+    pub fn set_scene(&mut self, scene: Scene) {
+        self.scene = Some(Arc::new(Mutex::new(scene)));
     }
 
     /// Forgets the camera and the tools, for another project.
@@ -75,10 +90,6 @@ impl Viewport {
     /// Frees the GPU's buffers, which must happen while its context is still there.
     pub fn release_scene(&mut self) {
         self.scene = None;
-    }
-
-    pub fn look_down(&mut self) {
-        self.camera.look_down();
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
@@ -92,9 +103,12 @@ impl Viewport {
         }
         self.apply_framing(session, rect);
         self.handle_input(ui, &response, session, desk);
-        self.ask_surveyor(ui, session);
 
         let cast = Cast::of(session);
+        if let Some(followed) = cast.members.iter().find(|member| member.is_selected && self.is_following) {
+            self.camera.target = followed.pose.position;
+        }
+        self.ask_surveyor(ui, session);
         match &self.scene {
             None => drop(ui.painter().rect_filled(rect, 0, colors::SKY)),
             Some(scene) => {
@@ -108,6 +122,7 @@ impl Viewport {
             }
         }
         self.draw_overlay(ui, rect, session, &cast);
+        self.take_drop(ui, &response, session);
         ui.scope_builder(UiBuilder::new().max_rect(rect.shrink(6.0)), |ui| self.controls(ui, session, desk));
     }
 
@@ -128,9 +143,9 @@ impl Viewport {
     }
 
     fn apply_framing(&mut self, session: &Session, rect: Rect) {
-        let Some(framing) = self.framing.filter(|_| session.baker.progress().is_none_or(|(_, done)| done > 0.0)) else {
-            return;
-        };
+        let is_loaded = !session.has_pending_edits() && session.baker.progress().is_none_or(|(_, done)| done > 0.0);
+        let Some(framing) = self.framing.filter(|_| is_loaded) else { return };
+        self.is_following &= framing == Framing::Selection;
         let around = |point: Vec3| Bounds { min: point - 5.0, max: point + 5.0 };
         let selected = match session.selection {
             Selection::Piece(index) => piece_bounds(session, index),
@@ -178,6 +193,7 @@ impl Viewport {
             camera: self.camera,
             geometry: staged.stage.as_ref().map(|stage| stage.geometry().clone()),
             survey: session.surveyor.survey.clone().filter(|_| self.layers.navmesh),
+            hidden_triangles: session.hidden_triangles(),
             is_stale: staged.ready.is_none(),
             hidden: hidden.into_iter().filter(|(_, is_shown)| !is_shown).map(|(paint, _)| paint).collect(),
             cut_off,

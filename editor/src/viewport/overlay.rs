@@ -3,9 +3,11 @@
 use eframe::egui::{Align2, Rect, Ui, vec2};
 use glam::Vec3;
 use prowl_runtime::debug::{Ink, Shape};
+use prowl_runtime::nav::Bounds;
 
 use super::canvas::Canvas;
 use super::cast::{Cast, Member, circle};
+use super::input::Grab;
 use super::{Viewport, piece_bounds};
 use crate::session::{Placeable, Selection, Session};
 use crate::theme::{self, scene as colors};
@@ -13,7 +15,9 @@ use crate::theme::{self, scene as colors};
 const MOST_LABELS: usize = 24;
 
 impl Canvas {
-    fn intentions(&self, shapes: &[(Shape, Ink)]) {
+    /// Ranges are not drawn beyond the `level`, where they would hang in the void.
+    fn intentions(&self, shapes: &[(Shape, Ink)], level: Option<Bounds>) {
+        let is_over_level = |at: &Vec3| level.is_none_or(|it| at.clamp(it.min, it.max).with_y(at.y) == *at);
         for (shape, ink) in shapes {
             let (width, color) = match ink {
                 Ink::Alert | Ink::Damage => (2.4, colors::ALERT),
@@ -32,9 +36,10 @@ impl Canvas {
             match (shape, ink) {
                 (Shape::Line(points), _) => self.line(points, (width, color)),
                 (Shape::Fan(_), _) => {}
-                (&Shape::Circle(centre, radius), Ink::Hearing | Ink::Reach) => {
-                    circle(centre, radius).chunks(2).for_each(|dash| self.line(dash, (width, color)))
-                }
+                (&Shape::Circle(centre, radius), Ink::Hearing | Ink::Reach) => circle(centre, radius)
+                    .chunks(2)
+                    .filter(|dash| dash.iter().any(is_over_level))
+                    .for_each(|dash| self.line(dash, (width, color))),
                 (&Shape::Circle(centre, radius), _) => self.line(&circle(centre, radius), (width, color)),
                 (Shape::Marker(at), Ink::Memory | Ink::Suspicion) => {
                     let sign = if *ink == Ink::Memory { "?" } else { "!" };
@@ -80,7 +85,7 @@ impl Viewport {
             piece_bounds(session, index).into_iter().for_each(|bounds| canvas.outline_box(bounds, colors::SELECTION));
         }
         if self.layers.intentions {
-            canvas.intentions(&cast.shapes);
+            canvas.intentions(&cast.shapes, session.baker.staged.bounds());
             session.shown_query().inspect(|report| canvas.query(report, ui.ctx().pointer_hover_pos()));
         }
         if let Some((floor, reach)) = self.hovered_floor.zip(self.prodder.noise_reach()) {
@@ -93,6 +98,10 @@ impl Viewport {
             canvas.route(session);
         }
         self.draw_handles(&canvas, session);
+        if let Some(Grab::Live(name, Some(floor))) = &self.grab {
+            canvas.line(&circle(*floor, 0.5), (2.0, colors::SELECTION));
+            canvas.label_over(*floor, format!("Put {name} here"), colors::SELECTION, &mut taken);
+        }
 
         let mut labelled: Vec<_> = cast
             .members
@@ -117,6 +126,7 @@ impl Viewport {
                 canvas.label_beside(top, text, colors::LABEL, &mut taken);
             }
         }
+        self.draw_gizmo(ui, &canvas, session);
         let color = if self.is_aiming() { colors::SELECTION } else { colors::LABEL.gamma_multiply(0.75) };
         canvas.label(
             rect.left_bottom() + vec2(8.0, -8.0),
@@ -133,6 +143,7 @@ impl Viewport {
             return advice;
         }
         match (self.placing, &session.play, session.level()) {
+            _ if self.is_flying => "W A S D flies, E and Q rise and sink, and Shift is faster.",
             (Some(Placeable::Link(None)), ..) => "Click where the link starts. Esc cancels.",
             (Some(Placeable::Link(Some(_))), ..) => "Click where the link ends. Esc cancels.",
             (Some(Placeable::Waypoint), ..) => "Click the floor to add each waypoint. Esc ends it.",
@@ -151,7 +162,7 @@ impl Viewport {
             _ if session.baker.staged.ready.is_none() && session.surveyor.survey.is_some() => {
                 "The level has changed, so the navmesh is out of date. Press Bake."
             }
-            _ => "Drag to orbit, Shift-drag to pan, scroll to zoom. Drag an agent to move it.",
+            _ => "Drag to orbit, Shift-drag to pan, scroll to zoom. Hold the right button to fly.",
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::session::{Selection, Session};
 /// Points on the screen within which a click hits something small.
 const REACH: f32 = 11.0;
 
-fn distance_to_segment(at: Pos2, from: Pos2, to: Pos2) -> f32 {
+pub(super) fn distance_to_segment(at: Pos2, from: Pos2, to: Pos2) -> f32 {
     at.distance(from.lerp(to, ((at - from).dot(to - from) / (to - from).length_sq().max(1.0)).clamp(0.0, 1.0)))
 }
 
@@ -22,9 +22,17 @@ impl Viewport {
     pub(super) fn hit(&self, at: Pos2, rect: Rect, session: &Session) -> Option<RayHit> {
         let stage = session.baker.staged.stage.as_ref()?;
         let (eye, ray) = (self.camera.eye(), self.camera.ray(at, rect));
+        let hidden = session.hidden_triangles();
         stage.rays().first_hit(eye, eye + ray * self.camera.far(), |hit| {
-            hit.normal.dot(ray) < 0.0 && self.shows_height(hit.position.y)
+            hit.normal.dot(ray) < 0.0
+                && self.shows_height(hit.position.y)
+                && hidden.iter().all(|triangles| !triangles.contains(&hit.triangle))
         })
+    }
+
+    pub(super) fn floor_below(&self, point: Vec3, session: &Session) -> Option<Vec3> {
+        let rays = session.baker.staged.stage.as_ref()?.rays();
+        rays.first_hit(point, point - Vec3::Y * 1e3, |hit| hit.normal.y > 0.0).map(|hit| hit.position)
     }
 
     /// The surface under a point of the screen, or in an empty level the ground plane.

@@ -10,7 +10,7 @@ use crate::session::Session;
 use crate::text::count;
 use crate::theme::scene as colors;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Question {
     Path,
     Raycast,

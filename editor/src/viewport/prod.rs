@@ -8,7 +8,7 @@ use prowl_runtime::perception::Noise;
 use crate::session::Play;
 use crate::widgets::drag_number;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prod {
     Noise,
     Damage,

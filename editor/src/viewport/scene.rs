@@ -1,5 +1,6 @@
 //! Draws the 3D scene with three-d. Level geometry and the navmesh are uploaded once, and agents are instanced.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use eframe::egui::{Color32, PaintCallbackInfo};
@@ -31,6 +32,8 @@ pub struct Figure {
 pub struct Picture {
     pub camera: Camera,
     pub geometry: Option<Arc<Geometry>>,
+    /// Those of the geometry that are left out.
+    pub hidden_triangles: Vec<Range<usize>>,
     pub survey: Option<Arc<Survey>>,
     /// The level has changed since the navmesh was baked.
     pub is_stale: bool,
@@ -66,6 +69,8 @@ pub struct Scene {
     quad: VertexBuffer<GpuVec3>,
     figure: (VertexBuffer<GpuVec3>, VertexBuffer<GpuVec4>),
     level: Option<(Arc<Geometry>, VertexBuffer<GpuVec3>)>,
+    /// What that buffer is without.
+    hidden_triangles: Vec<Range<usize>>,
     navmesh: Option<NavmeshBuffers>,
 }
 
@@ -101,6 +106,7 @@ impl Scene {
                 VertexBuffer::new_with_data(&context, &normals),
             ),
             level: None,
+            hidden_triangles: Vec::new(),
             navmesh: None,
             context,
         })
@@ -112,9 +118,13 @@ impl Scene {
 
     fn upload_what_changed(&mut self, picture: &Picture) {
         if let Some(geometry) = &picture.geometry
-            && self.level.as_ref().is_none_or(|(known, _)| !Arc::ptr_eq(known, geometry))
+            && (self.level.as_ref().is_none_or(|(known, _)| !Arc::ptr_eq(known, geometry))
+                || self.hidden_triangles != picture.hidden_triangles)
         {
-            self.level = Some((geometry.clone(), self.upload(geometry.triangles().flatten())));
+            let is_shown = |index: &usize| picture.hidden_triangles.iter().all(|hidden| !hidden.contains(index));
+            let shown = geometry.triangles().enumerate().filter(|(index, _)| is_shown(index));
+            self.level = Some((geometry.clone(), self.upload(shown.flat_map(|(_, corners)| corners))));
+            self.hidden_triangles.clone_from(&picture.hidden_triangles);
         }
         if let Some(survey) = &picture.survey
             && self.navmesh.as_ref().is_none_or(|known| !Arc::ptr_eq(&known.source, survey))

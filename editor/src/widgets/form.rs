@@ -2,7 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use eframe::egui::{Align, DragValue, Label, Layout, Response, RichText, TextEdit, Ui, WidgetInfo, WidgetType, vec2};
+use eframe::egui::text::{CCursor, CCursorRange};
+use eframe::egui::{
+    Align, DragValue, Id, Label, Layout, Response, RichText, TextEdit, Ui, WidgetInfo, WidgetType, vec2,
+};
 use glam::Vec3;
 use prowl_runtime::logic::AssetPath;
 
@@ -30,16 +33,25 @@ pub fn drag_number<'a>(value: &'a mut f32, unit: &str, range: RangeInclusive<f32
         .custom_parser(finite)
 }
 
+/// So that what is typed next replaces a field's text.
+pub fn select_all(ui: &Ui, field: Id, text: &str) {
+    let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
+    state.store(ui.ctx(), field);
+}
+
 pub struct Form<'u> {
     pub ui: &'u mut Ui,
     /// The label of a field that was changed.
     edited: Option<String>,
+    /// The next field takes the keyboard.
+    pub gives_focus: bool,
 }
 
 impl<'u> Form<'u> {
     /// Shows some fields. If one was changed, returns a name for that edit.
     pub fn show(ui: &'u mut Ui, fields: impl FnOnce(&mut Form)) -> Option<String> {
-        let mut form = Self { ui, edited: None };
+        let mut form = Self { ui, edited: None, gives_focus: false };
         fields(&mut form);
         form.edited
     }
@@ -71,6 +83,7 @@ impl<'u> Form<'u> {
     /// A label with its tooltip, and a field that says whether it changed anything.
     pub fn row(&mut self, label: &str, tip: &str, field: impl FnOnce(&mut Ui) -> (Response, bool)) {
         let size = vec2((self.ui.available_width() * 0.4).clamp(80.0, 130.0), self.ui.spacing().interact_size.y);
+        let takes_focus = std::mem::take(&mut self.gives_focus);
         let changed = self.ui.push_id(label, |ui| {
             ui.horizontal(|ui| {
                 let caption = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
@@ -78,6 +91,9 @@ impl<'u> Form<'u> {
                     ui.add(Label::new(RichText::new(label).weak()).truncate()).on_hover_text(tip)
                 });
                 let (response, changed) = field(ui);
+                if takes_focus {
+                    response.request_focus();
+                }
                 response.labelled_by(caption.inner.id).on_hover_text(tip);
                 changed
             })
@@ -163,8 +179,14 @@ impl<'u> Form<'u> {
             let typed =
                 ui.data(|data| data.get_temp::<String>(id)).filter(|_| ui.memory(|memory| memory.has_focus(id)));
             let mut typed = typed.unwrap_or_else(|| value.to_owned());
+            let is_by_keys = ui.input(|input| !input.pointer.any_down() && !input.pointer.any_released());
             let (response, changed) =
                 Self::fill(ui, TextEdit::singleline(&mut typed).id(id).vertical_align(Align::Center));
+            let has_focus = response.has_focus();
+            let had_focus = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(id), has_focus));
+            if has_focus && !had_focus && is_by_keys && !changed {
+                select_all(ui, id, &typed);
+            }
             let accepted = changed && accept(typed.trim());
             ui.data_mut(|data| data.insert_temp(id, typed));
             (response, accepted)

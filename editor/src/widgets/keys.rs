@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 use eframe::egui::{Response, Ui};
 use prowl_runtime::Project;
 use prowl_runtime::logic::{Arg, AssetKind, AssetPath, KeyDeclaration, ValueType};
-use prowl_runtime::project::Asset;
 use prowl_runtime::tree::Node;
 
 use super::{Item, picker};
@@ -27,13 +26,7 @@ impl Keys {
 
     /// Declares the new keys in the project, as part of the edit that used them.
     pub fn declare_created(self, session: &mut Session) {
-        for key in self.created.into_inner() {
-            let (path, mut settings) =
-                (session.docs.assets().settings_path(), session.docs.assets().settings().into_owned());
-            // In order, so that two people who each add a key seldom touch the same lines.
-            settings.keys.insert(settings.keys.partition_point(|other| other.name < key.name), key);
-            session.docs.set("Add key", &path, Asset::Settings(settings));
-        }
+        self.created.into_inner().into_iter().for_each(|key| session.declare_key(key));
     }
 
     pub(super) fn type_of(&self, name: &str) -> Option<ValueType> {

@@ -3,6 +3,8 @@
 mod call_form;
 mod curve;
 mod form;
+mod graph;
+mod graph_card;
 mod keys;
 mod param_field;
 mod picker;
@@ -15,11 +17,13 @@ use eframe::egui::{
 use crate::theme::{self, palette};
 pub use call_form::beside;
 pub use curve::{curve_editor, curve_thumbnail};
-pub use form::{Form, drag_number};
+pub use form::{Form, drag_number, select_all};
+pub use graph::{GraphCamera, Surface};
+pub use graph_card::{CARD, Card, Cards, Port};
 pub use keys::Keys;
 pub use param_field::{param_field, type_picker};
 pub use picker::{Item, picker, search_list};
-pub use row::{Row, drop_marker};
+pub use row::{Row, drag_label, drop_marker};
 
 /// A button with an icon before its name. Assistive tools and tests know it by the name alone.
 pub fn button(ui: &mut Ui, icon: &str, name: &str) -> Response {
@@ -99,4 +103,9 @@ pub fn bar(ui: &mut Ui, value: f32, mark: Option<f32>, color: Color32) -> Respon
 /// Whether keys are the window's, and not those of a text field, a popup or a dialog.
 pub fn are_keys_free(ctx: &egui::Context) -> bool {
     !ctx.text_edit_focused() && !ctx.any_popup_open() && ctx.memory(|memory| memory.top_modal_layer().is_none())
+}
+
+/// Whether no widget at all has the keys, so that arrows, Enter and letters can mean what they mean in a list.
+pub fn is_nothing_focused(ctx: &egui::Context) -> bool {
+    are_keys_free(ctx) && ctx.memory(|memory| memory.focused().is_none())
 }

@@ -1,7 +1,8 @@
 //! Choosing one of many things by typing part of its name.
 
+use eframe::egui::text_edit::TextEditState;
 use eframe::egui::{
-    Atom, Button, Key, Modifiers, Popup, PopupCloseBehavior, Response, ScrollArea, TextEdit, Ui, WidgetInfo,
+    Atom, Button, Event, Id, Key, Modifiers, Popup, PopupCloseBehavior, Response, ScrollArea, TextEdit, Ui, WidgetInfo,
     WidgetType, vec2,
 };
 use prowl_runtime::logic::Declaration;
@@ -22,6 +23,7 @@ pub struct Item<T> {
     pub icon: &'static str,
     /// Follows the label, fainter.
     pub detail: String,
+    pub shortcut: Option<String>,
     pub group: String,
     pub description: String,
 }
@@ -45,6 +47,7 @@ impl<T> Item<T> {
             label: label.to_string(),
             icon: "",
             detail: String::new(),
+            shortcut: None,
             group: String::new(),
             description: String::new(),
         }
@@ -96,23 +99,25 @@ pub fn search_list<T>(ui: &mut Ui, mut items: Vec<Item<T>>, create: Create<T>) -
     let is_searchable = items.len() >= SEARCH_FROM || create.is_some();
     if is_searchable {
         let prompt = if create.is_some() { "Search, or type a new name" } else { "Search" };
-        let field = ui.add(TextEdit::singleline(&mut query).hint_text(prompt).desired_width(f32::INFINITY));
-        field.request_focus();
-        cursor = if field.changed() { 0 } else { cursor };
+        cursor = if search_field(ui, id.with("field"), &mut query, prompt) { 0 } else { cursor };
     }
     let (typed, wanted) = (query.trim(), query.trim().to_lowercase());
     let is_new = !typed.is_empty() && !items.iter().any(|item| item.label == typed);
     // Without spaces, so that MoveTo finds Move To.
-    items.retain(|item| item.label.to_lowercase().replace(' ', "").contains(&wanted.replace(' ', "")));
-    items.sort_by_key(|item| item.label.to_lowercase() != wanted);
+    let has_every_word = |label: String| wanted.split(' ').all(|word| label.contains(word));
+    items.retain(|item| has_every_word(item.label.to_lowercase().replace(' ', "")));
+    items.sort_by_cached_key(|item| {
+        let label = item.label.to_lowercase();
+        (label != wanted, !label.starts_with(&wanted))
+    });
     items.extend(create.filter(|_| is_new).into_iter().flat_map(|create| create(typed)));
     cursor = (cursor + usize::from(down)).saturating_sub(usize::from(up)).min(items.len().saturating_sub(1));
 
     let mut chosen = (enter && !items.is_empty()).then_some(cursor);
-    ScrollArea::vertical().max_height(360.0).min_scrolled_height(360.0).show(ui, |ui| {
+    ScrollArea::vertical().max_height(340.0).min_scrolled_height(340.0).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         for (index, item) in items.iter().enumerate() {
-            if !item.group.is_empty() && (index == 0 || items[index - 1].group != item.group) {
+            if typed.is_empty() && !item.group.is_empty() && (index == 0 || items[index - 1].group != item.group) {
                 heading(ui, &item.group);
             }
             let is_selected = index == cursor && (is_searchable || cursor > 0);
@@ -122,6 +127,7 @@ pub fn search_list<T>(ui: &mut Ui, mut items: Vec<Item<T>>, create: Create<T>) -
                 icon_color,
                 text: &item.label,
                 detail: &item.detail,
+                status: item.shortcut.clone().map(|keys| (keys, palette(ui).weak)),
                 is_selected,
                 ..Row::default()
             };
@@ -143,4 +149,22 @@ pub fn search_list<T>(ui: &mut Ui, mut items: Vec<Item<T>>, create: Create<T>) -
         ui.close();
         items.swap_remove(index).value
     })
+}
+
+/// Keeps the focus, and takes what is typed before it has that too. Returns whether the text changed.
+fn search_field(ui: &mut Ui, id: Id, query: &mut String, prompt: &str) -> bool {
+    let before = query.clone();
+    if ui.is_sizing_pass() || !ui.memory(|memory| memory.has_focus(id)) {
+        ui.input_mut(|input| {
+            for event in input.events.extract_if(.., |event| matches!(event, Event::Text(_))) {
+                if let Event::Text(text) = event {
+                    *query += &text;
+                }
+            }
+        });
+        // With no state of its own, a field has its cursor at the end.
+        ui.data_mut(|data| data.remove::<TextEditState>(id));
+    }
+    ui.add(TextEdit::singleline(query).id(id).hint_text(prompt).desired_width(f32::INFINITY)).request_focus();
+    *query != before
 }

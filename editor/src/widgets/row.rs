@@ -2,7 +2,8 @@
 
 use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
-    Align2, Color32, Id, Rect, Response, Sense, StrokeKind, TextFormat, Ui, WidgetInfo, WidgetType, pos2, vec2,
+    Align2, Color32, Id, LayerId, Order, Rect, Response, Sense, StrokeKind, TextFormat, Ui, WidgetInfo, WidgetType,
+    pos2, vec2,
 };
 use prowl_runtime::logic::Severity;
 
@@ -18,6 +19,8 @@ pub struct Row<'a> {
     /// Follows the text, fainter.
     pub detail: &'a str,
     pub is_selected: bool,
+    /// It is faint, and struck through.
+    pub is_off: bool,
     /// Tints the whole row.
     pub glow: Option<Color32>,
     /// An icon or a word, or both, in a colour.
@@ -30,6 +33,9 @@ pub struct Row<'a> {
 impl Row<'_> {
     pub fn show(self, ui: &mut Ui, id: Id) -> Response {
         let (palette, width) = (palette(ui), ui.available_width());
+        if !self.wraps && !ui.is_rect_visible(Rect::from_min_size(ui.cursor().min, vec2(width, ROW_HEIGHT))) {
+            return self.allocate(ui, id, ROW_HEIGHT);
+        }
         let problem = self
             .problem
             .map(|severity| theme::severity_look(ui, severity))
@@ -42,20 +48,23 @@ impl Row<'_> {
         let text_start = (self.depth as f32 * INDENT).min(width / 2.0) + 26.0;
         let room = width - text_start - badges.iter().map(|badge| badge.size().x + 6.0).sum::<f32>() - 4.0;
 
-        let mut job = LayoutJob::single_section(self.text.to_owned(), TextFormat::simple(theme::BODY, palette.text));
-        job.append(self.detail, 6.0, TextFormat::simple(theme::BODY, palette.weak));
+        let mut format = TextFormat::simple(theme::BODY, palette.text);
+        if self.is_off {
+            (format.color, format.strikethrough) = (palette.weak, (1.0, palette.weak).into());
+        }
+        let mut job = LayoutJob::single_section(self.text.to_owned(), format);
+        job.append(
+            &if self.wraps { with_units_attached(self.detail) } else { self.detail.to_owned() },
+            6.0,
+            TextFormat::simple(theme::BODY, palette.weak),
+        );
         job.wrap = if self.wraps { TextWrapping::wrap_at_width(room) } else { TextWrapping::truncate_at_width(room) };
         job.break_on_newline = self.wraps;
         let text = ui.painter().layout_job(job);
 
         let height = if self.wraps { (text.size().y + 8.0).max(ROW_HEIGHT) } else { ROW_HEIGHT };
-        let (_, rect) = ui.allocate_space(vec2(width, height));
-        let response = ui.interact(rect, id, Sense::CLICK | Sense::DRAG);
-        let whole_text = || format!("{} {}", self.text, self.detail).trim_end().to_owned();
-        response.widget_info(|| WidgetInfo {
-            current_text_value: self.status.as_ref().map(|(status, _)| status.clone()),
-            ..WidgetInfo::selected(WidgetType::SelectableLabel, true, self.is_selected, whole_text())
-        });
+        let response = self.allocate(ui, id, height);
+        let rect = response.rect;
 
         let painter = ui.painter();
         if self.is_selected || response.hovered() {
@@ -66,7 +75,7 @@ impl Row<'_> {
             painter.rect_filled(rect.with_max_x(rect.left() + 3.0), 1, glow);
         }
         let first_line = rect.top() + ROW_HEIGHT / 2.0;
-        let icon_color = self.glow.or(self.icon_color).unwrap_or(palette.weak);
+        let icon_color = self.glow.or(self.icon_color).filter(|_| !self.is_off).unwrap_or(palette.weak);
         painter.text(
             pos2(rect.left() + text_start - 12.0, first_line),
             Align2::CENTER_CENTER,
@@ -81,8 +90,31 @@ impl Row<'_> {
             right -= badge.size().x + 6.0;
             painter.galley(pos2(right, first_line - badge.size().y / 2.0), badge, palette.text);
         }
-        if was_cut { response.on_hover_text(whole_text()) } else { response }
+        if was_cut { response.on_hover_text(self.whole_text()) } else { response }
     }
+
+    fn whole_text(&self) -> String {
+        format!("{} {}", self.text, self.detail).trim_end().to_owned()
+    }
+
+    fn allocate(&self, ui: &mut Ui, id: Id, height: f32) -> Response {
+        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
+        let response = ui.interact(rect, id, Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo {
+            current_text_value: self.status.as_ref().map(|(status, _)| status.clone()),
+            ..WidgetInfo::selected(WidgetType::SelectableLabel, true, self.is_selected, self.whole_text())
+        });
+        response
+    }
+}
+
+/// So that no line ends between a number and its unit.
+fn with_units_attached(text: &str) -> String {
+    let before = std::iter::once(' ').chain(text.chars());
+    before
+        .zip(text.chars())
+        .map(|(before, letter)| if letter == ' ' && before.is_ascii_digit() { '\u{a0}' } else { letter })
+        .collect()
 }
 
 /// Shows where a dragged row would land: on a line if `rect` has no height, and otherwise inside that row.
@@ -94,4 +126,14 @@ pub fn drop_marker(ui: &Ui, rect: Rect) {
     } else {
         ui.painter().rect_stroke(rect, RADIUS, (2.0, accent), StrokeKind::Inside);
     }
+}
+
+/// Says beside the pointer what is being dragged.
+pub fn drag_label(ui: &Ui, text: &str) {
+    let Some(pointer) = ui.ctx().pointer_interact_pos() else { return };
+    let (painter, palette) = (ui.ctx().layer_painter(LayerId::new(Order::Tooltip, Id::new("dragged"))), palette(ui));
+    let text = painter.layout_no_wrap(text.to_owned(), theme::SMALL, palette.text);
+    let rect = Rect::from_min_size(pointer + vec2(18.0, 14.0), text.size());
+    painter.rect(rect.expand2(vec2(6.0, 3.0)), RADIUS, palette.selected, (1.0, palette.accent), StrokeKind::Inside);
+    painter.galley(rect.min, text, palette.text);
 }

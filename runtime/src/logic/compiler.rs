@@ -62,6 +62,16 @@ pub(crate) fn did_you_mean<'a>(name: &str, known: impl Iterator<Item = &'a str>)
     Some(format!(" Did you mean `{nearest}`?"))
 }
 
+/// Something that a node needs a level or a machine to have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Expected {
+    Director,
+    Spawner,
+    State,
+    /// Its agent must be in one.
+    Squad,
+}
+
 #[derive(Default)]
 pub(crate) struct Compiler {
     pub names: Names,
@@ -76,6 +86,8 @@ pub(crate) struct Compiler {
     pub script_calls: Vec<Use>,
     /// The nodes that walk their agent's route.
     pub route_walks: Vec<Use>,
+    /// What nodes name or count on outside their own file.
+    pub expectations: Vec<(Expected, Use)>,
     /// The lists of tasks that states and behaviours hold. They take the handles that follow the assets' own.
     pub task_lists: Vec<(AssetPath, Place, Vec<Call>)>,
     /// Inside a subtree: the caller's name for each of its mapped keys, and whether that has been used.
@@ -145,6 +157,10 @@ impl Compiler {
 
     pub fn calls_script(&mut self, user: &str, function: &str) {
         self.script_calls.push(self.use_here(user, function));
+    }
+
+    pub fn expects(&mut self, user: &str, what: Expected, name: &str) {
+        self.expectations.push((what, self.use_here(user, name)));
     }
 
     pub fn walks_route(&mut self, user: &str) {

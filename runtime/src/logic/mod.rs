@@ -22,7 +22,7 @@ pub use asset_path::{AssetKind, AssetPath};
 pub use blackboard::Blackboard;
 pub use call::{Arg, Call};
 pub(crate) use call::{CallReader, Name};
-pub(crate) use compiler::{Compiler, Problem, did_you_mean};
+pub(crate) use compiler::{Compiler, Expected, Problem, did_you_mean};
 pub use compiler::{MAX_NESTING, Place, Severity, Step};
 pub use composite::{Branches, Composite};
 pub(crate) use condition::Test;

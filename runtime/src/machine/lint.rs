@@ -8,8 +8,9 @@ use crate::logic::{AssetKind, Compiler};
 /// Each transition is compared with this many from the top, which keeps a huge machine quick to check.
 const MOST_COMPARED: usize = 500;
 
-pub(super) fn warn(machine: &Machine, compiler: &mut Compiler) {
-    let reached = reachable(machine);
+/// `forced` are the states that something other than a transition leads to.
+pub(crate) fn warn_of_unreached_states(machine: &Machine, forced: &[&String], compiler: &mut Compiler) {
+    let reached = reachable(machine, forced);
     compiler.each("states", &machine.states, |compiler, state| {
         if !reached.contains(state.name.as_str()) {
             compiler.warn(format!(
@@ -18,16 +19,20 @@ pub(super) fn warn(machine: &Machine, compiler: &mut Compiler) {
             ));
         }
     });
+}
+
+pub(super) fn warn(machine: &Machine, compiler: &mut Compiler) {
     let names: BTreeSet<&String> = machine.states.iter().map(|state| &state.name).collect();
     let has_sound_ends = |transition: &Transition| names.contains(&transition.to);
     let mut place = 0;
     compiler.each("transitions", &machine.transitions, |compiler, later| {
         let earlier = || machine.transitions[..place.min(MOST_COMPARED)].iter();
+        let can_end = |state: &State| leads_from(later, state) && can_finish(state);
         if !has_sound_ends(later) {
-// That is an error already.
-} else if later.body.is_some() && !machine.states.iter().any(|state| leads_from(later, state) && can_finish(state)) {
-compiler.warn("This transition waits for a body to end, but only a tree or tasks can. Give its state one of those.".to_owned());
-} else if let Some(first) = earlier().find(|earlier| hides(earlier, later)) {
+            // That is an error already.
+        } else if later.body.is_some() && !machine.states.iter().any(can_end) {
+            compiler.warn("This transition waits for a body to end, but only a tree or tasks can. Give its state one of those.".to_owned());
+        } else if let Some(first) = earlier().find(|earlier| hides(earlier, later)) {
             compiler.warn(format!("This transition never fires, for {} → {} comes first whenever it could. Move it above that one.", first.from, first.to));
         } else if let Some(first) = earlier().find(|earlier| has_sound_ends(earlier) && alternate(earlier, later)) {
             compiler.warn(format!("While both transitions from Any State hold, `{}` and `{}` alternate for ever. Set them to fire only once.", first.to, later.to));
@@ -47,12 +52,13 @@ fn can_finish(state: &State) -> bool {
     !state.tasks.is_empty() || state.body.as_ref().is_some_and(|body| body.kind() == Some(AssetKind::Tree))
 }
 
-fn reachable(machine: &Machine) -> BTreeSet<&str> {
+fn reachable<'a>(machine: &'a Machine, forced: &[&'a String]) -> BTreeSet<&'a str> {
     let mut pending = Vec::from_iter(machine.start.as_ref().or(machine.states.first().map(|state| &state.name)));
     // With no such start there is an error already, and a warning about every state would bury it.
     if pending.iter().any(|&start| machine.states.iter().all(|state| state.name != *start)) {
         return machine.states.iter().map(|state| state.name.as_str()).collect();
     }
+    pending.extend(forced);
     let mut ways: BTreeMap<&String, Vec<&String>> = BTreeMap::new();
     for transition in &machine.transitions {
         match &transition.from {

@@ -5,4 +5,5 @@ mod lint;
 mod program;
 
 pub use definition::{BodyResult, Machine, Source, State, Transition};
+pub(crate) use lint::warn_of_unreached_states;
 pub(crate) use program::{MachineProgram, MachineState};

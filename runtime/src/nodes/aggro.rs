@@ -37,9 +37,10 @@ struct KeepAggro {
 }
 
 impl Task<Sim> for KeepAggro {
-    type State = ();
+    /// 1 once it has run since it was entered.
+    type State = u8;
 
-    fn tick(&self, (): &mut (), cx: &mut Context<Sim>) -> Status {
+    fn tick(&self, has_run: &mut u8, cx: &mut Context<Sim>) -> Status {
         let [decay, floor, on_contact, cap, dwell, margin] =
             self.numbers.each_ref().map(|number| number.get(cx.blackboard));
         let (body, clock) = (&mut *cx.agent.body, cx.clock);
@@ -47,7 +48,8 @@ impl Task<Sim> for KeepAggro {
             (body.tools.get_or_insert_default(), &mut body.senses.get_or_insert_default().awareness);
         let dt = tools.decayed_at.replace(clock.tick).map_or(0.0, |last| clock.seconds_since(last));
         tools.aggro.decay(decay, dt);
-        for target in awareness.targets().iter().filter(|target| is_in_contact(target, dt, clock)) {
+        let missed = if std::mem::replace(has_run, 1) == 1 { dt } else { 0.0 };
+        for target in awareness.targets().iter().filter(|target| is_in_contact(target, missed, clock)) {
             tools.aggro.first_contact(target.entity, on_contact, cap);
         }
         tools.aggro.prune(floor);
@@ -61,7 +63,7 @@ impl Task<Sim> for KeepAggro {
     }
 
     /// A tree that finishes enters it again in the next think, and the target must not flicker meanwhile.
-    fn exit(&self, (): (), cx: &mut Context<Sim>, _: Ending) {
+    fn exit(&self, _: u8, cx: &mut Context<Sim>, _: Ending) {
         if self.chooses_target.get(cx.blackboard) {
             cx.agent.body.tools().aggro_lapses_at = Some(cx.clock.after((2.0 * cx.dt).max(0.5)));
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::order::{PLACE, known_position_of, put, target_param};
-use crate::logic::{Args, Context, Declaration, Ending, Key, Param, Registry, Status, Task, ValueType};
+use crate::logic::{Args, Context, Declaration, Ending, Expected, Key, Param, Registry, Status, Task, ValueType};
 use crate::places::ClaimKind;
 use crate::sim::{CoverWish, Sim};
 
@@ -99,6 +99,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         let scope = args.scope;
         move |weight, cx: &mut Context<Sim>| cx.agent.take_token(weight, scope)
     });
+    registry.latest().check = |_, compiler| compiler.expects("Take Token", Expected::Squad, "");
 
     let kinds = [
         ("Cover", "its cover"),

@@ -3,13 +3,24 @@
 use std::sync::Arc;
 
 use super::order::{PLACE, position_of};
-use crate::logic::{AssetKind, Context, Declaration, InputContext, Param, ParamKind, Registry};
+use crate::logic::{
+    Args, AssetKind, Compiler, Context, Declaration, Expected, InputContext, Param, ParamKind, Registry,
+};
 use crate::sim::{Brood, Command, Sim};
 use crate::spawn::{Spawner, SpawnerOrder};
 use crate::tactics::TensionPhase;
 
 fn as_count(count: i64) -> u32 {
     count.clamp(0, Spawner::MAX_WAVE.into()) as u32
+}
+
+fn check_count(args: &Args, compiler: &mut Compiler) {
+    args.fixed::<i64>("count")
+        .inspect(|&count| compiler.require("count", count as f32, 0.0..=Spawner::MAX_WAVE as f32));
+}
+
+fn name_in(args: &Args) -> Option<Arc<str>> {
+    args.fixed::<Arc<str>>("director").filter(|name| !name.is_empty())
 }
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
@@ -40,6 +51,8 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         }
     });
 
+    registry.latest().check = check_count;
+
     let orders = [("Start", "start"), ("Stop", "stop"), ("Restart", "restart"), ("SpawnNow", "spawn now")];
     let order =
         Declaration::new("OrderSpawner", "Gives an order to a spawner. Fails if the level has none of that name.")
@@ -65,8 +78,12 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         }
     });
 
+    registry.latest().check = |args, compiler| {
+        args.fixed::<Arc<str>>("spawner").inspect(|name| compiler.expects("Order Spawner", Expected::Spawner, name));
+        check_count(args, compiler);
+    };
+
     let director = || Param::text("director", "Its name. With none, it is the level's first.").optional().fixed();
-    let name_in = |args: &crate::logic::Args| args.fixed::<Arc<str>>("director").filter(|name| !name.is_empty());
     let phases = [("Rest", "at rest"), ("BuildUp", "building up"), ("Peak", "at its peak"), ("Relax", "relaxing")];
     let phase =
         Declaration::new("TensionIs", "Whether a tension director is in a phase. With no director, it is at rest.")
@@ -80,6 +97,8 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
             cx.agent.view.director(name.as_deref()).map(|(_, it)| it.tension.phase()).unwrap_or_default() == phase
         }
     });
+    registry.latest().check =
+        |args, compiler| _ = name_in(args).inspect(|name| compiler.expects("Tension Is", Expected::Director, name));
     let level = Declaration::new("Tension", "A tension director's level, or 0 with no director.")
         .listed_under("Spawning", "wave-sine")
         .param(director());

@@ -1,7 +1,11 @@
 //! The Pick Tactic and Stat Gate services.
 
+use std::sync::Arc;
+
 use super::order::put;
-use crate::logic::{Arg, Bound, Context, Declaration, Ending, Key, Param, Registry, Status, Task, Value, ValueType};
+use crate::logic::{
+    Arg, Bound, Context, Declaration, Ending, Expected, Key, Param, Registry, Status, Task, Value, ValueType,
+};
 use crate::sim::Sim;
 use crate::tactics::{Band, GateEffect, StatGate, Tactic, Threshold};
 
@@ -80,6 +84,10 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         },
         holds: args.optional_key("holds"),
     });
+    registry.latest().check = |args, compiler| {
+        let forced = args.fixed::<Arc<str>>("state").filter(|_| args.choice("effect") == 1);
+        forced.inspect(|state| compiler.expects("Stat Gate", Expected::State, state));
+    };
 }
 
 fn number_in(key: Key, cx: &Context<Sim>) -> Option<f32> {

@@ -44,14 +44,16 @@ struct Track {
 }
 
 impl Task<Sim> for Track {
-    type State = ();
+    /// 1 once it has run since it was entered.
+    type State = u8;
 
-    fn tick(&self, (): &mut (), cx: &mut Context<Sim>) -> Status {
+    fn tick(&self, has_run: &mut u8, cx: &mut Context<Sim>) -> Status {
         let (body, clock) = (&mut *cx.agent.body, cx.clock);
         let dt = body.tools().tracked_at.replace(clock.tick).map_or(0.0, |last| clock.seconds_since(last));
+        let missed = if std::mem::replace(has_run, 1) == 1 { dt } else { 0.0 };
         let current = body.senses.as_ref().and_then(|senses| senses.awareness.current());
         let contact =
-            current.into_iter().chain(body.targets()).find(|target| is_in_contact(target, dt, clock)).copied();
+            current.into_iter().chain(body.targets()).find(|target| is_in_contact(target, missed, clock)).copied();
         // Sight may have followed the target further than this service, which runs less often.
         let last_known = contact.or(current.copied()).map(|target| target.position);
         let state = body.track(|tracker| {

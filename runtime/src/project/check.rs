@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::check_entity::{check_prefab, check_routes};
+use super::check_expectations::check_expectations;
 use super::check_kinds::with_stand_ins;
 use super::check_level::check_level;
 use super::check_scripts::{Scripts, check_fields, check_script_uses, compile_scripts};
@@ -73,6 +74,7 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
             _ => {}
         }
     }
+    check_expectations(assets, &library, &mut compiler);
     // A file that cannot be read may be the very one that writes a key.
     if assets.unreadable().next().is_none() {
         warn_of_unwritten_keys(&settings, &mut compiler);

@@ -74,7 +74,7 @@ pub(super) fn check_level(level: &Level, assets: &Assets, compiler: &mut Compile
     check_navigation(level, compiler);
     compiler.each("geometry", &level.geometry, |compiler, piece| {
         let size = match piece.shape {
-            Shape::Box(x, y, z) => Vec3::new(x, y, z),
+            Shape::Box(x, y, z) | Shape::Ramp(x, y, z) => Vec3::new(x, y, z),
             Shape::Sphere(radius) => Vec3::splat(radius),
             Shape::Capsule(radius, height) => Vec3::new(radius, height, radius),
             Shape::Mesh(_) => Vec3::ONE,

@@ -110,6 +110,8 @@ sparse_struct! {
 pub enum Shape {
     /// A solid box of this size in metres, centred on the piece's position.
     Box(f32, f32, f32),
+    /// A solid slope that fits a box of this size, and rises towards -Z.
+    Ramp(f32, f32, f32),
     /// A solid sphere of this radius.
     Sphere(f32),
     /// A solid upright capsule, by its radius and its height from tip to tip.
@@ -123,6 +125,7 @@ impl Shape {
     pub(super) fn collider(&self) -> Result<Collider, &AssetPath> {
         match *self {
             Self::Box(x, y, z) => Ok(Collider::Box(Vec3::new(x, y, z))),
+            Self::Ramp(x, y, z) => Ok(Collider::Ramp(Vec3::new(x, y, z))),
             Self::Sphere(radius) => Ok(Collider::Sphere(radius)),
             Self::Capsule(radius, height) => Ok(Collider::Capsule { radius, height }),
             Self::Mesh(ref path) => Err(path),

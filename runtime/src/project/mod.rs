@@ -4,6 +4,7 @@ mod asset;
 mod assets;
 mod check;
 mod check_entity;
+mod check_expectations;
 mod check_kinds;
 mod check_level;
 mod check_scripts;

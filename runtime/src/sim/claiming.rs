@@ -46,7 +46,8 @@ impl Agent<'_> {
         let status = match held {
             Some((true, _)) => Status::Running,
             Some((_, Some(claim))) if will_do(self, claim) => Status::Succeeded,
-            Some((_, None)) => Status::Failed,
+            // Others may have taken all its choices of cover or slot, and left further ones.
+            Some((_, None)) if matches!(kind, ClaimKind::Ring | ClaimKind::Token) => Status::Failed,
             _ => ask(self).map_or(Status::Failed, |ask| {
                 self.body.holdings.ask(kind, scope, ask);
                 Status::Running

@@ -40,8 +40,8 @@ pub(crate) struct Tools {
     pub pain: PainMemory<EntityId>,
     /// The stat gates that have their effect, in the order in which they began to.
     gates: Vec<ActiveGate>,
-    /// The state that they forced when last asked.
-    forced_state: Option<Arc<str>>,
+    /// The states that they forced when last asked.
+    forced_states: Vec<Arc<str>>,
     pub searches: Vec<Search>,
     pub last_query: Option<QueryReport>,
     /// Its run of a smart object's tree.
@@ -66,10 +66,19 @@ impl Tools {
 
     /// The state that its gates have begun to force in the think that has just ended.
     pub fn newly_forced_state(&mut self) -> Option<Arc<str>> {
-        let forced = GateVerdict::from_iter(self.gates.iter().map(|gate| &gate.effect)).state;
+        let before = std::mem::take(&mut self.forced_states);
+        if GateVerdict::from_iter(self.gates.iter().map(|gate| &gate.effect)).state.is_some() {
+            let state =
+                |gate: &ActiveGate| if let GateEffect::ForceState(it) = &gate.effect { Some(it.clone()) } else { None };
+            self.forced_states.extend(self.gates.iter().filter_map(state));
+        }
         self.gates.retain(|gate| !gate.has_ended);
-        let before = std::mem::replace(&mut self.forced_state, forced.clone());
-        forced.filter(|state| before.as_ref() != Some(state))
+        self.forced_states.iter().find(|state| !before.contains(state)).cloned()
+    }
+
+    #[cfg(feature = "scripts")]
+    pub fn gate_count(&self) -> usize {
+        self.gates.len()
     }
 
     pub fn forget(&mut self, entity: EntityId) {

@@ -49,6 +49,9 @@ impl<H: Host> TreeProgram<H> {
         };
         match &tree.root {
             None => compiler.warn("The tree is empty, so it always fails. Add a node.".to_owned()),
+            Some(root) if root.is_left_out() => {
+                compiler.warn("Every task of the tree is disabled, so it always fails. Enable one.".to_owned())
+            }
             Some(root) => drop(compiler.in_field("root", |compiler| flattener.add(root, spot, compiler))),
         }
         Self { shape: crate::hash::of(&flattener.layout), ..flattener.program }
@@ -118,7 +121,7 @@ impl<H: Host> Flattener<'_, '_, H> {
             Op::Check(_) | Op::Gate { .. } | Op::Subtree(_) => 0,
             Op::Task(task) => task.state_size(),
             Op::Uninterruptible => 1,
-            Op::Custom(composite, _) => node.children.len() + composite.state_size(),
+            Op::Custom(composite, _) => children_that_run(node) + composite.state_size(),
         });
         self.program.shields.extend(matches!(op, Op::Uninterruptible).then_some(index as u32));
         self.program.nodes.push(ProgramNode { op, end: 0, state, is_scope: false });
@@ -179,6 +182,9 @@ impl<H: Host> Flattener<'_, '_, H> {
         let (mut branches, mut watched_branches) = (Vec::new(), Vec::new());
         let (mut can_go_on, mut can_stop, mut has_warned) = (true, false, false);
         compiler.each("children", &node.children, |compiler, child| {
+            if child.is_left_out() {
+                return;
+            }
             if !can_go_on && !std::mem::replace(&mut has_warned, true) {
                 let verb = if is_selector { "fails" } else { "succeeds" };
                 compiler.warn(format!(
@@ -240,8 +246,12 @@ impl<H: Host> Flattener<'_, '_, H> {
     }
 }
 
+fn children_that_run(node: &Node) -> usize {
+    node.children.iter().filter(|child| !child.is_left_out()).count()
+}
+
 fn resolve<'a, H: Host>(entry: &'a Entry<H>, node: &Node, spot: Spot, compiler: &mut Compiler) -> Option<Args<'a>> {
-    let (role, title, count) = (entry.declaration.role, &entry.title, node.children.len());
+    let (role, title, count) = (entry.declaration.role, &entry.title, children_that_run(node));
     if count > role.max_children() {
         let allowed = if role.max_children() == 0 { "no children" } else { "one child" };
         compiler.error(format!("{title} takes {allowed}, but has {count}. Put them in a Sequence."));

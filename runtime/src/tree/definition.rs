@@ -8,7 +8,7 @@ use crate::logic::{Call, FormatVersion};
 use crate::utility::Consideration;
 
 /// What any node may hold in a file, and so what no parameter can be called.
-pub const RESERVED_NAMES: [&str; 6] = ["id", "note", "quiet", "odds", "considerations", "children"];
+pub const RESERVED_NAMES: [&str; 7] = ["id", "note", "disabled", "quiet", "odds", "considerations", "children"];
 
 /// Names a node for as long as it exists, wherever it is moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -28,6 +28,8 @@ pub struct Node {
     pub call: Call,
     /// A designer's remark.
     pub note: String,
+    /// The tree runs as if it were not there, nor anything under it.
+    pub disabled: bool,
     /// The checker gives no warning about it.
     pub quiet: bool,
     /// Its weight under a Random Selector. `None` is 1.
@@ -42,6 +44,11 @@ impl Node {
     /// A node with no id yet.
     pub fn new(call: Call, children: Vec<Node>) -> Self {
         Self { call, children, ..Self::default() }
+    }
+
+    /// Whether the tree runs without it: it is disabled, or has children and all of them are left out.
+    pub fn is_left_out(&self) -> bool {
+        self.disabled || (!self.children.is_empty() && self.children.iter().all(Self::is_left_out))
     }
 
     /// This node and all under it, each before its children.

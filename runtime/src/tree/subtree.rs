@@ -37,12 +37,13 @@ impl<H: Host> Flattener<'_, '_, H> {
         let mut inherited = compiler.aliases.clone();
         compiler.aliases.extend(mapped);
         let inside = Spot { tree, identity: crate::hash::of(&(spot.identity, node.id)), depth: spot.depth + 1, ..spot };
-        let facts = compiler.pinned(&[], |compiler| found.root.as_ref().map(|root| self.add(root, inside, compiler)));
+        let root = found.root.as_ref().filter(|root| !root.is_left_out());
+        let facts = compiler.pinned(&[], |compiler| root.map(|root| self.add(root, inside, compiler)));
 
         for (name, (_, is_used)) in std::mem::take(&mut compiler.aliases) {
             if !mapping.contains_key(&name) {
                 inherited.entry(name).and_modify(|alias| alias.1 |= is_used);
-            } else if !is_used {
+            } else if !is_used && !found.root.iter().flat_map(Node::descendants).any(|node| node.disabled) {
                 compiler.error(format!("`{}` does not use the key `{name}`. Take it out of the mapping.", path.stem()));
             }
         }

@@ -20,7 +20,7 @@ fn write(node: &Node, depth: usize, text: &mut String) -> Result<(), ron::Error>
         let list = ron::ser::to_string_pretty(&node.considerations, ron::ser::PrettyConfig::new().new_line("\n"));
         list.map(|list| format!("considerations: {}", list.replace('\n', &format!("\n{}", indent(depth + 1)))))
     });
-    let own = [id, note, quiet, odds].into_iter().flatten();
+    let own = [id, note, node.disabled.then(|| "disabled: true".to_owned()), quiet, odds].into_iter().flatten();
     for field in own.chain(node.call.fields()?).chain(considerations.transpose()?) {
         *text += &format!("{}{field},\n", indent(depth + 1));
     }
@@ -35,6 +35,14 @@ fn write(node: &Node, depth: usize, text: &mut String) -> Result<(), ron::Error>
     }
     *text += &format!("{})", indent(depth));
     Ok(())
+}
+
+impl Node {
+    /// It and all under it, as a file has them.
+    pub fn to_ron(&self) -> Result<String, ron::Error> {
+        let mut text = String::new();
+        write(self, 0, &mut text).map(|()| text)
+    }
 }
 
 impl Tree {
@@ -95,6 +103,7 @@ impl<'de> Visitor<'de> for Fields {
                 }
                 "note" if node.note.is_empty() => node.note = fields.next_value()?,
                 "children" if node.children.is_empty() => node.children = fields.next_value_seed(Children { depth })?,
+                "disabled" => node.disabled = fields.next_value()?,
                 "quiet" => node.quiet = fields.next_value()?,
                 "odds" if node.odds.is_none() => node.odds = fields.next_value()?,
                 "considerations" if node.considerations.is_empty() => node.considerations = fields.next_value()?,

@@ -23,6 +23,7 @@ impl World {
                 Self::resident_mut(slots, id)?.body.driven = (velocity != Vec3::ZERO).then_some(velocity);
             }
             Input::Order(id, order) => self.give_order(id, order)?,
+            Input::SetPace(id, factor) => Self::resident_mut(slots, id)?.body.nav.as_mut()?.set_pace(factor.min(100.0)),
             Input::SetMover(id, mover) => Self::resident_mut(slots, id)?.body.nav.as_mut()?.mover = mover,
             Input::SetObstacle(name, volume) => self.terrain.set_obstacle(&name, volume.map(|volume| (volume, true))),
             Input::EnableObstacle(name, enabled) => {

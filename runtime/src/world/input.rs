@@ -24,6 +24,8 @@ pub enum Input {
     Place(EntityId, Pose),
     /// Gives an order to an entity's nav agent.
     Order(EntityId, NavOrder),
+    /// Makes an entity's present order slower or faster than its speed, by a factor.
+    SetPace(EntityId, f32),
     /// Says who moves an entity. A game that does so reads its desired velocity, and answers with [`Input::Place`].
     SetMover(EntityId, Mover),
     /// Moves an entity along the mesh at this velocity, until told otherwise. Zero hands it back to its nav agent.
@@ -124,6 +126,7 @@ impl World {
             Input::Drive(_, point) => point.length_squared().is_finite(),
             &Input::MakeNoise(Noise { reach: number, .. })
             | &Input::Damage { amount: number, .. }
+            | &Input::SetPace(_, number)
             | &Input::SetVisibility(_, number)
             | &Input::SetThreat(_, number)
                 if number < 0.0 =>
@@ -131,9 +134,10 @@ impl World {
                 return Err(InputError::Negative);
             }
             Input::MakeNoise(noise) => (noise.position.length_squared() + noise.reach).is_finite(),
-            Input::Damage { amount: number, .. } | Input::SetVisibility(_, number) | Input::SetThreat(_, number) => {
-                number.is_finite()
-            }
+            Input::Damage { amount: number, .. }
+            | Input::SetPace(_, number)
+            | Input::SetVisibility(_, number)
+            | Input::SetThreat(_, number) => number.is_finite(),
             Input::SetLevelOfDetail(detail) if detail.numbers().iter().any(|number| *number < 0.0) => {
                 return Err(InputError::Negative);
             }

@@ -519,3 +519,30 @@ fn faults_in_prefabs_queries_and_the_settings_for_fights() {
         &Vec::from_iter(chain.iter().map(|(path, text)| (path.as_str(), text.as_str()))),
     );
 }
+
+#[test]
+fn what_a_node_counts_on_must_be_in_the_project() {
+    let level = r#"entities: [(name: "A", brain: (logic: "a.tree.ron")), (name: "Pacer", director: ())]"#;
+    let gate = r#"StatGate(stat: Key("target_age"), effect: ForceState, state: "Rage", children: [Wait()])"#;
+    for (severity, words, root) in [
+        (Warning, "Did you mean `Pacer`?", r#"TensionIs(director: "Paser")"#),
+        (Warning, "no level has a spawner of that name", r#"OrderSpawner(spawner: "Pacer")"#),
+        (Warning, "no machine has a state of that name", gate),
+        (Warning, "always fails for A, who is in no squad", "TakeToken()"),
+        (Error, "10000", r#"Spawn(prefab: "a.prefab.ron", count: 10001)"#),
+    ] {
+        finds(severity, words, level, &[("a.tree.ron", &format!("(root: {root})")), ("a.prefab.ron", "()")]);
+    }
+    let machine = r#"(states: [(name: "Fight", body: "a.tree.ron"), (name: "Rage")])"#;
+    assert_eq!(findings("", &[("a.tree.ron", &format!("(root: {gate})")), ("a.machine.ron", machine)]), []);
+}
+
+#[test]
+fn a_disabled_node_is_neither_checked_nor_run() {
+    let root = r#"Sequence(children: [Log(text: "one"), Subtree(tree: "gone.tree.ron", disabled: true),
+        Inverter(children: [Log(text: "two", disabled: true)]),
+        Parallel(children: [Log(text: "three", disabled: true), Log(text: "four")]), Wait(seconds: 9)])"#;
+    assert_eq!(findings("", &[("a.tree.ron", &format!("(root: {root})"))]), []);
+    assert_eq!(crate::sandbox::Sandbox::of(root, "", "").log(5), ["one", "four"]);
+    finds(Warning, "Every task of the tree is disabled", "", &[("a.tree.ron", "(root: Wait(disabled: true))")]);
+}

@@ -83,7 +83,7 @@ fn gates_limit_the_tactic_and_fleeing_beats_a_forced_state() {
         r#"threshold: 20, effect: ForceState, state: "Rage""#,
         &gate("threshold: 10", &gate("threshold: 50, effect: BlockMelee", &pick)),
     );
-    let machine = r#"(states: [(name: "Fight", body: "a.tree.ron"), (name: "Rage", quiet: true)])"#;
+    let machine = r#"(states: [(name: "Fight", body: "a.tree.ron"), (name: "Rage")])"#;
     let level = format!(
         r#"entities: [(name: "A", brain: (logic: "a.machine.ron", think_interval: 0, blackboard: {{"health": 50.0}}), {SEES_ALL}),
         (name: "B", position: (10, 0, 0), tags: ["player"])]"#
@@ -236,4 +236,55 @@ fn utility_reads_squad_and_tactical_facts() {
     for (read, (input, wanted)) in world.entity("A").report().archetypes[0].behaviors[0].inputs.iter().zip(inputs) {
         assert!((read - wanted).abs() < 1e-3, "{input} gave {read}");
     }
+}
+
+#[test]
+fn each_gate_forces_its_state_as_it_begins_to_hold_from_a_tree_or_a_script() {
+    let gate = |below: u32, state: &str, child: &str| {
+        format!(
+            r#"StatGate(stat: Key("health"), threshold: {below}, effect: ForceState, state: "{state}", children: [{child}])"#
+        )
+    };
+    let wait = "Wait(seconds: 999)";
+    let script = r#"fn on_update(dt) { stat_gate(get("health"), "below", 70, "ForceState Two"); stat_gate(get("health"), "below", 30, "ForceState Three"); }"#;
+    for (root, script) in [
+        (gate(70, "Two", &gate(30, "Three", wait)), ""),
+        (gate(30, "Three", &gate(70, "Two", wait)), ""),
+        (wait.to_owned(), script),
+    ] {
+        let states =
+            ["One", "Two", "Three"].map(|name| format!(r#"(name: "{name}", body: "a.tree.ron", quiet: true)"#));
+        let level = r#"entities: [(name: "A", brain: (logic: "a.machine.ron", blackboard: {"health": 100.0}), script: (file: "a.rhai"))]"#;
+        let (tree, machine) = (format!("(root: {root})"), format!("(states: [{}])", states.join(",")));
+        let mut world = Sandbox::new(level, &[("a.tree.ron", &tree), ("a.machine.ron", &machine), ("a.rhai", script)]);
+        let lines = [100.0, 60.0, 20.0].map(|health: f32| {
+            world.send(Input::SetKey(world.id("A"), "health".into(), Some(health.into()))).run(120).join(", ")
+        });
+        assert_eq!(lines, ["enters One", "enters Two", "enters Three"], "{root}");
+    }
+}
+
+#[test]
+fn a_tracker_that_is_entered_again_takes_no_old_memory_for_contact() {
+    let track = |seconds: u32| format!(r#"TrackTarget(state: Key("hunt"), children: [Wait(seconds: {seconds})])"#);
+    let mut world = Sandbox::of(
+        &format!("Sequence(children: [{}, Wait(seconds: 4), {}])", track(1), track(99)),
+        "sight: (range: 1, memory: 30)",
+        "",
+    );
+    world.run(90);
+    world.hurt("A", "B", 1.0).run(300);
+    assert_eq!((world.key("has_target"), text(&world, "hunt")), (Some(true.into()), "GaveUp".to_owned()));
+}
+
+#[test]
+fn all_who_ask_at_once_get_a_place_while_any_is_free() {
+    let beds = (0..19).map(|x| format!(r#"(name: "Bed {x}", position: ({x}, 0, 9), smart_object: (slots: [()]))"#));
+    let agents = (0..20)
+        .map(|z| format!(r#"(name: "{z}", position: (-9, 0, -{z}), brain: (logic: "a.tree.ron", think_interval: 0))"#));
+    let tree = r#"(root: Selector(children: [Sequence(children: [PickSmartObject(radius: 99), Wait(seconds: 99)]),
+        Sequence(children: [Log(text: "no bed"), Wait(seconds: 99)])]))"#;
+    let level = format!("entities: [{}]", Vec::from_iter(beds.chain(agents)).join(","));
+    let mut world = Sandbox::new(&level, &[("a.tree.ron", tree)]);
+    assert_eq!((world.log(120), world.0.claims().count()), (vec!["no bed".to_owned()], 19));
 }

@@ -16,6 +16,8 @@ const RINGS_TO_THE_POLE: u32 = 8;
 pub enum Collider {
     /// The length of each side.
     Box(Vec3),
+    /// The half of a box of this size that is left when it is cut into a slope, which rises towards -Z.
+    Ramp(Vec3),
     /// The radius.
     Sphere(f32),
     /// An upright capsule.
@@ -31,6 +33,7 @@ impl Collider {
     pub(super) fn mesh(self) -> TriangleMesh {
         match self {
             Self::Box(size) => cuboid(size.abs()),
+            Self::Ramp(size) => wedge(size.abs()),
             Self::Sphere(radius) => capsule(radius.abs(), 0.0),
             Self::Capsule { radius, height } => capsule(radius.abs(), (height / 2.0 - radius.abs()).max(0.0)),
         }
@@ -49,6 +52,14 @@ fn cuboid(size: Vec3) -> TriangleMesh {
     const FACES: [[u32; 4]; 6] = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
     let corner = |bits: u32| Vec3::new((bits & 1) as f32, (bits >> 1 & 1) as f32, (bits >> 2) as f32) - 0.5;
     from_quads((0..8).map(|bits| corner(bits) * size).collect(), FACES.into_iter())
+}
+
+fn wedge(size: Vec3) -> TriangleMesh {
+    // Of a box's corners, it has all but the last two.
+    let mut mesh = cuboid(size);
+    mesh.vertices.truncate(6);
+    mesh.triangles = vec![[0, 4, 2], [1, 3, 5], [0, 1, 5], [0, 5, 4], [0, 2, 3], [0, 3, 1], [2, 4, 5], [2, 5, 3]];
+    mesh
 }
 
 fn capsule(radius: f32, half_trunk: f32) -> TriangleMesh {

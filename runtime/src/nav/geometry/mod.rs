@@ -184,6 +184,11 @@ impl Geometry {
         self.pieces.partition_point(|piece| piece.triangles.end <= triangle)
     }
 
+    /// The numbers of one piece's triangles.
+    pub fn triangles_of(&self, piece: usize) -> Option<Range<usize>> {
+        Some(self.pieces.get(piece)?.triangles.clone())
+    }
+
     /// The box around one piece.
     pub fn bounds_of(&self, piece: usize) -> Option<Bounds> {
         self.pieces.get(piece)?.bounds

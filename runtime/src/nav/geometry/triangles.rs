@@ -78,6 +78,20 @@ impl TriangleMesh {
     pub fn parts(&self) -> impl Iterator<Item = (&str, &Traits)> {
         self.nodes.iter().filter(|node| !node.name.is_empty()).map(|node| (node.name.as_str(), &node.traits))
     }
+
+    /// The numbers of the triangles of each part with this name, and of the parts inside those.
+    pub fn triangles_of(&self, part: &str) -> Vec<Range<usize>> {
+        let mut is_inside = Vec::new();
+        for node in &self.nodes {
+            is_inside.push(node.name == part || node.parent.is_some_and(|parent| is_inside[parent]));
+        }
+        self.nodes
+            .iter()
+            .zip(is_inside)
+            .filter(|(_, is_inside)| *is_inside)
+            .map(|(node, _)| node.triangles.clone())
+            .collect()
+    }
 }
 
 pub(super) fn check_finite(vertices: &[Vec3]) -> Result<(), MeshError> {

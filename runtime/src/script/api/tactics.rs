@@ -22,6 +22,9 @@ fn pick_tactic(visit: &mut Visit, given: Given) -> Reply {
     reply(visit.body.tools().verdict().pick_tactic(bands?, given.number(0)?, fallback).name())
 }
 
+/// A script's gates go by their effect, and it could make up states without end.
+const MOST_GATES: usize = 256;
+
 fn stat_gate(visit: &mut Visit, given: Given) -> Reply {
     let when = given.one_of::<fn(f32) -> Threshold>(1, &[("below", Threshold::Below), ("above", Threshold::Above)])?;
     let name = given.text(3)?;
@@ -38,9 +41,13 @@ fn stat_gate(visit: &mut Visit, given: Given) -> Reply {
     let effect = StatGate { threshold: when(given.number(2)?), effect }.check(given.number(0)?).cloned();
     let holds = effect.is_some();
     visit.spend(1)?;
-    // A script's gates go by their effect, so there are few of them however often it calls.
-    let owner = crate::hash::of(&name.to_lowercase().split(' ').next());
-    visit.body.tools().set_gate(owner, effect);
+    let tools = visit.body.tools();
+    let owner = crate::hash::of(&name.to_lowercase());
+    tools.set_gate(owner, effect);
+    if tools.gate_count() > MOST_GATES {
+        tools.set_gate(owner, None);
+        return Err(format!("More than {MOST_GATES} stat gates would hold at once, which is the limit"));
+    }
     reply(holds)
 }
 

@@ -1,0 +1,33 @@
+//! A line that shows over the window for a few seconds.
+
+use eframe::egui::{Align2, Area, Context, Frame, Id, Order, vec2};
+
+use crate::theme::{icon, palette};
+
+/// Seconds for any notice, and for each of its letters.
+const LEAST: f64 = 1.5;
+const A_LETTER: f64 = 0.06;
+
+#[derive(Default)]
+pub struct Notice {
+    text: String,
+    until: f64,
+}
+
+impl Notice {
+    pub fn show(&mut self, ctx: &Context, new: Option<String>) {
+        let now = ctx.input(|input| input.time);
+        if let Some(text) = new {
+            *self = Self { until: now + LEAST + A_LETTER * text.len().min(150) as f64, text };
+        }
+        if now < self.until {
+            ctx.request_repaint_after_secs((self.until - now) as f32);
+            let area =
+                Area::new(Id::new(("notice", &self.text))).order(Order::Tooltip).interactable(false).fade_in(false);
+            area.anchor(Align2::CENTER_BOTTOM, vec2(0.0, -28.0)).default_width(520.0).show(ctx, |ui| {
+                let frame = Frame::popup(ui.style()).fill(palette(ui).selected).inner_margin(10);
+                frame.show(ui, |ui| ui.label(format!("{}  {}", icon::INFO, self.text)));
+            });
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Opening a project as it was left, and leaving one without losing work.
+
+use std::sync::Arc;
+
+use eframe::egui::{Context, Theme, ViewportCommand};
+use prowl_runtime::project::ProjectError;
+
+use super::Editor;
+use super::dialogs::Dialog;
+use super::path_field::PathField;
+use super::preferences::Workspace;
+use crate::Waker;
+use crate::document::{Draft, Orphan};
+use crate::panels::{Desk, Panel};
+use crate::sandbox::Pacing;
+use crate::session::{Selection, Session};
+use crate::source::{Origin, Source};
+
+/// A way out of the present project, which must wait until unsaved work is settled.
+#[derive(Clone)]
+pub enum Leave {
+    Quit,
+    Open(Source),
+    NewProject,
+    OpenProject,
+}
+
+fn waker(ctx: &Context) -> Waker {
+    let ctx = ctx.clone();
+    Arc::new(move || ctx.request_repaint())
+}
+
+pub(super) fn open_session(ctx: &Context, source: &Source, pacing: Pacing) -> Result<Session, ProjectError> {
+    Session::open(source.storage.clone(), pacing, waker(ctx))
+}
+
+impl Editor {
+    /// Shows the session's project as it was left, or else so that no panel is empty.
+    pub(super) fn settle_in(&mut self, source: &Source) {
+        (self.origin, self.desk) = (source.origin.clone(), Desk::default());
+        self.draft = self.drafts.as_ref().map(|folder| Draft::new(folder, waker(&self.ctx)));
+        self.viewport.reset();
+        self.layout.close_documents();
+
+        let Workspace { mut documents, front, views } = std::mem::take(self.preferences.workspace(&self.origin));
+        documents.retain(|path| self.session.docs.assets().get(path).is_some());
+        documents
+            .iter()
+            .chain(front.iter().filter(|front| documents.contains(front)))
+            .for_each(|path| self.layout.open(path));
+        if let Some((index, logic)) = self.session.first_thinker() {
+            documents.is_empty().then(|| self.layout.open(&logic));
+            self.session.select(Selection::Entity(index));
+        }
+        (self.desk.views, self.desk.front, self.desk.follows_agent) = (views, front, true);
+        self.recent = self.preferences.recent();
+        self.remember();
+        source.asset.iter().for_each(|asset| self.open(asset));
+        self.offer_lost_edits(false);
+    }
+
+    /// Keeps the theme, the layout, and how this project is shown.
+    pub(super) fn remember(&mut self) {
+        let views = self.desk.views.iter().filter_map(|(path, view)| Some((path.clone(), view.lasting()?)));
+        *self.preferences.workspace(&self.origin) =
+            Workspace { documents: self.layout.documents(), front: self.desk.front.clone(), views: views.collect() };
+        self.preferences.is_light = self.ctx.theme() == Theme::Light;
+        self.preferences.dock = Some(self.layout.arrangement().clone());
+        self.preferences.save();
+    }
+
+    /// Those of this project, or of `any`.
+    pub(super) fn offer_lost_edits(&mut self, any: bool) {
+        let is_wanted = |origin: &Origin| any || *origin == self.origin;
+        let found =
+            self.drafts.as_ref().filter(|_| self.dialog.is_none()).and_then(|folder| Orphan::find(folder, is_wanted));
+        self.dialog = self.dialog.take().or(found.map(|orphan| Dialog::Recover(orphan, None)));
+    }
+
+    pub(super) fn recover(&mut self, orphan: &Orphan) -> Result<(), String> {
+        if *orphan.origin() != self.origin {
+            self.switch_to(orphan.origin().source()?)?;
+        }
+        self.session.docs.restore(orphan).map_err(|fault| fault.to_string())?;
+        orphan
+            .files()
+            .filter(|file| self.session.docs.assets().get(file).is_some())
+            .last()
+            .cloned()
+            .inspect(|file| self.open(file));
+        // Not before this editor's own copy is safe.
+        if self.keep_draft(true) {
+            orphan.discard();
+        }
+        Ok(())
+    }
+
+    /// Keeps the copy of unsaved edits up to date. Returns whether the last one was written.
+    pub(super) fn keep_draft(&mut self, block: bool) -> bool {
+        match self.draft.as_mut().and_then(|draft| draft.update(&self.session.docs, &self.origin, block)) {
+            Some(Err(why)) if !std::mem::replace(&mut self.has_draft_failed, true) => {
+                let warning = format!("Your unsaved edits would not survive a crash, so save soon. {why}");
+                self.session.tell(warning.clone());
+                self.session.warn(warning);
+            }
+            Some(Ok(())) => self.has_draft_failed = false,
+            _ => {}
+        }
+        !self.has_draft_failed
+    }
+
+    /// Saves, first asking for a folder or about comments if it must, and then leaves if that is why.
+    pub(super) fn save(&mut self, then: Option<Leave>, may_drop_comments: bool) {
+        let commented = self.session.docs.comments_at_risk();
+        if self.session.docs.storage().root().is_none() {
+            self.dialog = Some(Dialog::SaveAs(PathField::default(), then));
+        } else if !commented.is_empty() && !may_drop_comments {
+            self.dialog = Some(Dialog::DropComments(commented, then));
+        } else {
+            self.session.save_failures = self.session.docs.save();
+            if self.session.save_failures.is_empty() {
+                then.into_iter().for_each(|leave| self.leave_now(leave));
+            } else {
+                self.session.tell(
+                    "Not all could be saved, as Problems says. Your edits are kept: try again, or use Save as."
+                        .to_owned(),
+                );
+                self.layout.show_panel(Panel::Problems);
+            }
+        }
+    }
+
+    pub(super) fn save_as(&mut self, folder: &std::path::Path) -> Result<(), String> {
+        self.session.docs.save_as(folder).map_err(|error| error.to_string())?;
+        self.session.watch_files();
+        self.origin = Origin::folder(folder);
+        self.remember();
+        self.recent = self.preferences.recent();
+        Ok(())
+    }
+
+    pub(super) fn leave(&mut self, leave: Leave) {
+        if self.session.docs.edited().is_empty() {
+            self.leave_now(leave)
+        } else {
+            self.dialog = Some(Dialog::Unsaved(leave))
+        }
+    }
+
+    pub(super) fn leave_now(&mut self, leave: Leave) {
+        match leave {
+            Leave::Quit => {
+                self.may_close = true;
+                self.draft.take().into_iter().for_each(Draft::discard);
+                self.ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+            Leave::NewProject => self.dialog = Some(Dialog::NewProject(PathField::default())),
+            Leave::OpenProject => self.dialog = Some(Dialog::OpenProject(PathField::default())),
+            Leave::Open(source) => {
+                if let Err(why) = self.switch_to(source) {
+                    self.dialog = Some(Dialog::Message("Cannot open the project", why));
+                }
+            }
+        }
+    }
+
+    /// Replaces the session, whose unsaved work the user has answered for. If that fails, it stays as it is.
+    pub(super) fn switch_to(&mut self, source: Source) -> Result<(), String> {
+        self.session = open_session(&self.ctx, &source, self.pacing).map_err(|error| error.to_string())?;
+        self.draft.take().into_iter().for_each(Draft::discard);
+        self.remember();
+        self.settle_in(&source);
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! What each tab is called, and which panel draws it.
+
+use eframe::egui::{Id, Rect, Response, Ui, WidgetText};
+use egui_dock::TabViewer;
+use egui_dock::tab_viewer::OnCloseResponse;
+use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_runtime::project::Asset;
+
+use super::layout::Tab;
+use crate::commands::Command;
+use crate::panels::{self, Desk, Pane, Panel, Request};
+use crate::session::{Selection, Session};
+use crate::source::Origin;
+use crate::theme::{self, asset_icon, icon};
+use crate::viewport::Viewport;
+use crate::widgets::{hint, named, padded};
+
+pub struct Tabs<'a> {
+    pub session: &'a mut Session,
+    desk: &'a mut Desk,
+    viewport: &'a mut Viewport,
+    recent: &'a [Origin],
+    /// A tab whose button is wanted, and where that was drawn.
+    pub to_reveal: Option<(Tab, Rect)>,
+    /// The documents that were drawn.
+    shown: Vec<AssetPath>,
+    hovered: Pane,
+}
+
+impl<'a> Tabs<'a> {
+    pub fn new(session: &'a mut Session, desk: &'a mut Desk, viewport: &'a mut Viewport, recent: &'a [Origin]) -> Self {
+        Self { session, desk, viewport, recent, to_reveal: None, shown: Vec::new(), hovered: Pane::Other }
+    }
+
+    /// Notes for the next frame what was in front and under the pointer.
+    pub fn finish(self) -> Option<(Tab, Rect)> {
+        let worked_in = self.shown.iter().find(|path| self.session.selected_file() == Some(path));
+        (self.desk.front, self.desk.hovered) = (worked_in.or(self.shown.first()).cloned(), self.hovered);
+        self.to_reveal
+    }
+
+    /// Whoever is working in a document does not want it swapped for another, or Delete to act elsewhere.
+    fn work_in(&mut self, path: &AssetPath) {
+        self.desk.follows_agent = false;
+        if self.session.selected_file() != Some(path) {
+            self.session.select(Selection::Asset(path.clone()));
+        }
+    }
+
+    fn document(&mut self, ui: &mut Ui, path: &AssetPath) {
+        self.shown.push(path.clone());
+        if ui.rect_contains_pointer(ui.max_rect()) && ui.input(|input| input.pointer.any_pressed()) {
+            self.work_in(path);
+        }
+        let Self { session, desk, .. } = self;
+        let asset = session.docs.assets().get(path).cloned();
+        if let Some(fault) = session.docs.faults().find(|fault| fault.file == *path) {
+            padded(ui, |ui| {
+                ui.colored_label(theme::palette(ui).bad, format!("{} {fault}", icon::X_CIRCLE));
+                let shown = if asset.is_some() { " Below is its last good version." } else { "" };
+                ui.weak(format!("Mend the file in a text editor, and it reloads by itself.{shown}"));
+            });
+        }
+        match asset.as_deref() {
+            Some(Asset::Tree(tree)) => panels::tree::show(ui, session, desk, path, tree),
+            Some(Asset::Machine(machine)) => panels::machine::show(ui, session, desk, path, machine),
+            Some(Asset::Behavior(behavior)) => panels::behavior::show(ui, session, desk, path, behavior),
+            Some(Asset::Archetype(archetype)) => panels::archetype::show(ui, session, desk, path, archetype),
+            Some(Asset::Query(query)) => panels::query::show(ui, session, path, query),
+            Some(Asset::Prefab(prefab)) => panels::prefab::show(ui, session, desk, path, prefab),
+            Some(Asset::Script(text)) => panels::script::show(ui, session, path, text, desk.wanted_line.take()),
+            Some(Asset::Kinds(kinds)) => panels::kinds::show(ui, session, path, kinds),
+            Some(Asset::Settings(settings)) => panels::settings::show(ui, session, path, settings),
+            Some(Asset::Level(_)) => desk.requests.extend([Request::Close(path.clone()), Request::Open(path.clone())]),
+            None => {}
+        }
+    }
+}
+
+impl TabViewer for Tabs<'_> {
+    type Tab = Tab;
+
+    fn id(&mut self, tab: &mut Tab) -> Id {
+        Id::new(&*tab)
+    }
+
+    fn title(&mut self, tab: &mut Tab) -> WidgetText {
+        let title = |icon: &str, name: &str| format!("{icon} {name}").into();
+        let edited = |path: &AssetPath| {
+            let name = panels::assets::display_name(path);
+            if self.session.docs.is_edited(path) { format!("{name} •") } else { name.to_owned() }
+        };
+        match (&*tab, self.session.level()) {
+            (Tab::Panel(Panel::Viewport), Some((path, _))) => title(icon::CUBE, &edited(path)),
+            (Tab::Panel(Panel::Problems), _) if !self.session.problems().is_empty() => {
+                title(icon::WARNING, &format!("Problems ({})", self.session.problems().len()))
+            }
+            (Tab::Panel(panel), _) => title(panel.icon(), panel.name()),
+            (Tab::Document(path), _) => title(asset_icon(path.kind()), &edited(path)),
+            (Tab::Start, _) => title(icon::HOUSE_LINE, "Start"),
+            (Tab::NoDocument, _) => title(icon::FILE, "Documents"),
+        }
+    }
+
+    fn on_tab_button(&mut self, tab: &mut Tab, response: &Response) {
+        self.desk.follows_agent &= !(tab.is_document() && response.clicked());
+        if let (Tab::Document(path), true) = (&*tab, response.clicked() && !self.session.selection.is_in_level()) {
+            self.work_in(path);
+        }
+        self.to_reveal.iter_mut().filter(|(wanted, _)| wanted == tab).for_each(|(_, rect)| *rect = response.rect);
+        let title = self.title(tab);
+        let name = title.text().trim_start_matches(|letter: char| !letter.is_alphanumeric());
+        named(response.clone(), &format!("{name} tab"));
+    }
+
+    fn ui(&mut self, ui: &mut Ui, tab: &mut Tab) {
+        if ui.rect_contains_pointer(ui.max_rect()) {
+            self.hovered = match tab {
+                Tab::Panel(Panel::Viewport) => Pane::Viewport,
+                Tab::Document(_) => Pane::Document,
+                _ => Pane::Other,
+            };
+        }
+        let Self { session, desk, viewport, recent, .. } = self;
+        match tab {
+            Tab::Panel(Panel::Assets) => panels::assets::show(ui, session, desk),
+            Tab::Panel(Panel::Level) => panels::level::show(ui, session, desk),
+            Tab::Panel(Panel::Viewport) => viewport.show(ui, session, desk),
+            Tab::Panel(Panel::Inspector) => panels::inspector::show(ui, session, desk),
+            Tab::Panel(Panel::Navigation) => panels::navigation::show(ui, session, desk),
+            Tab::Panel(Panel::Agent) => panels::agent::show(ui, session, desk),
+            Tab::Panel(Panel::Blackboard) => panels::agent::blackboard(ui, session),
+            Tab::Panel(Panel::World) => panels::world::show(ui, session),
+            Tab::Panel(Panel::Problems) => panels::problems::show(ui, session, desk),
+            Tab::Panel(Panel::Log) => panels::log::show(ui, session),
+            Tab::Panel(Panel::Search) => panels::search::show(ui, session, desk),
+            Tab::Document(path) => self.document(ui, path),
+            Tab::Start => panels::start::show(ui, session, desk, recent),
+            Tab::NoDocument => padded(ui, |ui| {
+                hint(ui, "Click a tree, a machine or a behaviour under Assets to edit it here, or make one.");
+                for kind in [AssetKind::Tree, AssetKind::Machine, AssetKind::Behavior] {
+                    desk.tool(ui, session, Command::NewAsset(kind), true);
+                }
+            }),
+        }
+    }
+
+    fn is_closeable(&self, tab: &Tab) -> bool {
+        matches!(tab, Tab::Document(_) | Tab::Start)
+    }
+
+    fn on_close(&mut self, tab: &mut Tab) -> OnCloseResponse {
+        match tab {
+            Tab::Document(path) => {
+                self.desk.follows_agent = false;
+                self.desk.request(Request::Close(path.clone()));
+            }
+            _ => self.desk.request(Request::CloseStartPage),
+        }
+        OnCloseResponse::Ignore
+    }
+
+    fn scroll_bars(&self, _: &Tab) -> [bool; 2] {
+        [false, false]
+    }
+}

@@ -1,0 +1,161 @@
+//! What panels remember that is no part of any document, and what they ask of the window around them.
+
+use std::collections::BTreeMap;
+
+use eframe::egui::{Atom, Button, Pos2, Response, Ui};
+use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_runtime::project::Finding;
+use prowl_runtime::tree::NodeId;
+
+use super::considerations::{Inputs, Preview};
+use super::{LogicView, archetype, search};
+use crate::commands::{self, Command, Entry};
+use crate::session::{Hit, NameKind, Placeable, Session};
+use crate::source::Origin;
+use crate::theme::icon;
+use crate::widgets::{Cards, named};
+
+pub enum Request {
+    Run(Command),
+    Paste(String),
+    Open(AssetPath),
+    Close(AssetPath),
+    CloseStartPage,
+    OpenProject(Origin),
+    Reveal(Finding),
+    Visit(Hit),
+    /// Moves the parts of the entity at this place in the level to a new prefab.
+    MakePrefab(usize),
+    /// Arms the viewport to put this down on the next click.
+    Place(Placeable),
+}
+
+/// What a list that floats over the window is to choose.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Choice {
+    Command,
+    NewNode,
+    /// The same, to go inside the selected node even if that is full.
+    NewChild,
+    Wrapper,
+    Kind,
+    ToRename(NameKind),
+    ToFind(NameKind),
+}
+
+/// What the pointer is on, where that decides who gets the keys.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Pane {
+    Viewport,
+    Document,
+    #[default]
+    Other,
+}
+
+#[derive(Default)]
+pub struct Desk {
+    pub requests: Vec<Request>,
+    /// The document in front follows what the selected agent is running.
+    pub follows_agent: bool,
+    /// The document that is in front, as of the last frame.
+    pub front: Option<AssetPath>,
+    pub hovered: Pane,
+    /// The commands that switch something on, where it is on.
+    pub switched_on: Vec<Command>,
+    pub choice: Option<Choice>,
+    /// Where that list opens: by the selected node, or where the user clicked.
+    pub anchor: Option<Pos2>,
+    /// The inspector's first field is to take the keyboard.
+    pub wants_fields: bool,
+    /// The line of the script in front to go to.
+    pub wanted_line: Option<usize>,
+    pub views: BTreeMap<AssetPath, LogicView>,
+    pub search: search::State,
+    pub(super) cards: Cards,
+    pub(super) inputs: Inputs,
+    pub(super) rankings: BTreeMap<AssetPath, archetype::State>,
+    /// For a behaviour, or for a node of a tree.
+    pub(super) previews: BTreeMap<(AssetPath, Option<NodeId>), Preview>,
+}
+
+impl Desk {
+    pub fn request(&mut self, request: Request) {
+        self.requests.push(request);
+    }
+
+    /// What commands work on: the tree or the machine that holds the selection, or else the document in front.
+    pub fn document(&self, session: &Session) -> Option<AssetPath> {
+        let is_logic = |path: &&AssetPath| matches!(path.kind(), Some(AssetKind::Tree | AssetKind::Machine));
+        session.selected_file().filter(is_logic).or(self.front.as_ref()).cloned()
+    }
+
+    /// Whether the arrow keys walk a document of this kind. While playing they move the player, unless the pointer is on it.
+    pub fn has_arrows(&self, session: &Session, kind: AssetKind) -> bool {
+        session.selected_file().is_some_and(|path| path.kind() == Some(kind))
+            && (session.play.is_none() || self.hovered == Pane::Document)
+    }
+
+    /// Whether a letter begins the name of a node to add, and is no shortcut.
+    pub fn has_letters(&self, session: &Session) -> bool {
+        self.has_arrows(session, AssetKind::Tree) && self.hovered != Pane::Viewport
+    }
+
+    /// A menu's row for a command.
+    pub fn menu_item(&mut self, ui: &mut Ui, session: &Session, command: Command) {
+        let entry = command.entry(session);
+        let subject = command.subject(session).map(|edit| format!(": {edit}")).unwrap_or_default();
+        let shortcut = entry.shortcut.map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default();
+        let tick = if self.switched_on.contains(&command) { icon::CHECK } else { "" };
+        let button = Button::new((format!("{}  {}{subject}", entry.icon, entry.name), tick, Atom::grow()));
+        let response = ui.add_enabled(command.is_enabled(session, self), button.shortcut_text(shortcut));
+        self.run_on_click(named(response, entry.name).on_hover_text(entry.description), command);
+    }
+
+    /// The rows of one of the table's submenus.
+    pub fn submenu(&mut self, ui: &mut Ui, session: &Session, name: &str) {
+        let entries = commands::table().iter().filter(|entry| entry.submenu == Some(name));
+        entries.for_each(|entry| self.menu_item(ui, session, entry.command));
+    }
+
+    /// Groups of rows, with a line between each and the next.
+    pub fn menu(&mut self, ui: &mut Ui, session: &Session, groups: &[&[Command]]) {
+        for (index, group) in groups.iter().enumerate() {
+            if index > 0 {
+                ui.separator();
+            }
+            group.iter().for_each(|&command| self.menu_item(ui, session, command));
+        }
+    }
+
+    /// The rows of a menu for whatever is selected.
+    pub fn selection_menu(&mut self, ui: &mut Ui, session: &Session) {
+        use Command::*;
+        self.menu(ui, session, &[&[Cut, Copy, Paste, Duplicate, Delete], &[MoveUp, MoveDown]]);
+    }
+
+    /// A button for a command, with its name or as its icon alone.
+    pub fn tool(&mut self, ui: &mut Ui, session: &Session, command: Command, with_name: bool) -> Response {
+        let Entry { icon, name, shortcut, description, .. } = command.entry(session);
+        let face = match command {
+            Command::PlayOrPause => Button::new(format!("{icon}  {name}"))
+                .fill(crate::theme::palette(ui).selected)
+                .min_size(eframe::egui::vec2(76.0, 0.0)),
+            _ if with_name => Button::new(format!("{icon}  {name}")),
+            _ => Button::selectable(self.switched_on.contains(&command), icon),
+        };
+        let tip = |ui: &mut Ui| {
+            let keys = shortcut.map(|keys| format!(" ({})", ui.ctx().format_shortcut(&keys))).unwrap_or_default();
+            ui.label(format!("{name}{keys}\n{}", command.subject(session).unwrap_or(description)));
+        };
+        let response = named(ui.add_enabled(command.is_enabled(session, self), face), name);
+        let response = response.on_hover_ui(tip).on_disabled_hover_ui(tip);
+        self.run_on_click(response.clone(), command);
+        response
+    }
+
+    pub(super) fn run_on_click(&mut self, response: Response, command: Command) {
+        if response.clicked() {
+            self.request(Request::Run(command));
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! A state machine: what its lists and its graph share.
+
+mod graph;
+mod list;
+
+use eframe::egui::{Key, Response, Ui};
+use prowl_runtime::brain::MachineReport;
+use prowl_runtime::logic::{AssetKind, AssetPath, Call};
+use prowl_runtime::machine::{Machine, State};
+
+use super::{Desk, Request, is_picked, logic_view};
+use crate::commands::Command;
+use crate::session::{Selection, Session};
+use crate::theme::icon;
+use crate::widgets::{is_nothing_focused, padded};
+
+struct MachineEditor<'a> {
+    session: &'a mut Session,
+    desk: &'a mut Desk,
+    path: &'a AssetPath,
+    machine: &'a Machine,
+    /// What the selected agent is doing in it.
+    live: Option<MachineReport>,
+}
+
+pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath, machine: &Machine) {
+    let mut view = desk.views.remove(path).unwrap_or_default();
+    let live = session.live().and_then(|agent| agent.brain.machines.iter().find(|it| it.asset == *path)).cloned();
+    padded(ui, |ui| {
+        logic_view::header(ui, session, desk, view.mode, |ui, desk| {
+            let is_narrow = ui.available_width() < 225.0;
+            for (command, short) in [(Command::AddState, "State"), (Command::AddTransition, "Transition")] {
+                if is_narrow {
+                    let entry = command.entry(session);
+                    let button = eframe::egui::Button::new(format!("{} {short}", icon::PLUS));
+                    let button = ui.add_enabled(command.is_enabled(session, desk), button);
+                    desk.run_on_click(
+                        crate::widgets::named(button, entry.name).on_hover_text(entry.description),
+                        command,
+                    );
+                } else {
+                    desk.tool(ui, session, command, true);
+                }
+            }
+        });
+        let mut editor = MachineEditor { session, desk, path, machine, live };
+        let [list, graph] = logic_view::split(ui, view.mode);
+        list.into_iter().for_each(|mut ui| editor.lists(&mut ui));
+        graph.into_iter().for_each(|mut ui| editor.graph(&mut ui, &mut view));
+        editor.read_keys(ui);
+    });
+    desk.views.insert(path.clone(), view);
+}
+
+impl MachineEditor<'_> {
+    fn state(&self, index: usize) -> Selection {
+        Selection::State(self.path.clone(), index)
+    }
+
+    fn transition(&self, index: usize) -> Selection {
+        Selection::Transition(self.path.clone(), index)
+    }
+
+    /// For the active state, how long it has been that.
+    fn activity(&self, state: &State) -> Option<String> {
+        let (live, play) =
+            self.live.as_ref().filter(|live| *live.state == state.name).zip(self.session.play.as_ref())?;
+        Some(format!("{} Active, {:.1} s", icon::PLAY, play.frame.clock.seconds_since(live.entered_at)))
+    }
+
+    fn has_fired_last(&self, index: usize) -> bool {
+        self.live.as_ref().is_some_and(|live| live.last_transition == Some(index))
+    }
+
+    fn what_it_does(&self, state: &State) -> String {
+        let summarize = |task: &Call| {
+            self.session.registry().declaration(&task.kind).map_or(task.kind.clone(), |kind| kind.summarize(task))
+        };
+        match &state.body {
+            Some(body) => format!("runs {}", body.name()),
+            None if state.tasks.is_empty() => "does nothing".to_owned(),
+            None => state.tasks.iter().map(summarize).collect::<Vec<_>>().join("; "),
+        }
+    }
+
+    /// What a row, a card and an arrow all do when they are clicked.
+    fn respond(&mut self, response: &Response, own: &Selection) {
+        if is_picked(response) {
+            self.session.select(own.clone());
+        }
+        if response.double_clicked() {
+            self.desk.request(Request::Run(Command::OpenBody));
+        }
+        response.context_menu(|ui| {
+            if let Selection::State(..) = own {
+                use Command::*;
+                self.desk.menu(ui, self.session, &[&[AddTransition, OpenBody, Rename, FindUsages], &[]]);
+            }
+            self.desk.selection_menu(ui, self.session);
+        });
+    }
+
+    /// The arrow keys walk the states, and then the transitions.
+    fn read_keys(&mut self, ui: &Ui) {
+        let has_arrows =
+            self.desk.has_arrows(self.session, AssetKind::Machine) && self.session.selected_file() == Some(self.path);
+        let pressed = |key| isize::from(ui.input(|input| input.key_pressed(key) && input.modifiers.is_none()));
+        let step = pressed(Key::ArrowDown) - pressed(Key::ArrowUp);
+        if step != 0 && has_arrows && is_nothing_focused(ui.ctx()) {
+            let states = (0..self.machine.states.len()).map(|index| self.state(index));
+            let rows: Vec<_> =
+                states.chain((0..self.machine.transitions.len()).map(|index| self.transition(index))).collect();
+            let next = rows
+                .iter()
+                .position(|row| *row == self.session.selection)
+                .map_or(0, |at| at.saturating_add_signed(step));
+            rows.into_iter().nth(next).into_iter().for_each(|row| self.session.select(row));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Text found all over the project, or the uses of a name. A click goes to the place.
+
+use eframe::egui::{Id, ScrollArea, TextEdit, Ui};
+
+use super::assets::display_name;
+use super::{Desk, Request};
+use crate::session::{Hit, Session, Sought};
+use crate::text::count;
+use crate::theme::{ROW_HEIGHT, asset_icon, icon, palette};
+use crate::widgets::{Row, beside, hint, icon_button, padded, select_all};
+
+#[derive(Default)]
+pub struct State {
+    /// The field is to take the keyboard.
+    pub wants_focus: bool,
+    /// What was sought, in which revision of the documents.
+    found_for: Option<(Sought, u64)>,
+    hits: Vec<Hit>,
+}
+
+pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+    padded(ui, |ui| {
+        let state = &mut desk.search;
+        let (mut is_cleared, number) = (false, count(state.hits.len(), "place"));
+        ui.horizontal(|ui| match &mut session.sought {
+            Sought::Text(text) => {
+                let id = Id::new("search");
+                let field =
+                    TextEdit::singleline(text).id(id).hint_text("Search the project").desired_width(f32::INFINITY);
+                let field = beside(ui, |ui| _ = (!state.hits.is_empty()).then(|| ui.weak(number)), |ui| ui.add(field));
+                ui.ctx().accesskit_node_builder(id, |node| node.set_label("Search text"));
+                if std::mem::take(&mut state.wants_focus) {
+                    field.request_focus();
+                    select_all(ui, id, text);
+                }
+            }
+            Sought::Uses(name) => {
+                let clear = |ui: &mut Ui| is_cleared = icon_button(ui, icon::X, "Search for text instead").clicked();
+                beside(ui, clear, |ui| {
+                    ui.add(eframe::egui::Label::new(format!("Uses of {name}: {number}")).truncate())
+                });
+            }
+        });
+        if is_cleared {
+            (session.sought, state.wants_focus) = (Sought::Text(String::new()), true);
+        }
+        let wanted = Some((session.sought.clone(), session.docs.revision()));
+        if state.found_for != wanted {
+            (state.hits, state.found_for) = (session.find(&session.sought), wanted);
+            ui.ctx().request_repaint();
+        }
+        match &session.sought {
+            _ if !state.hits.is_empty() => {}
+            Sought::Text(text) if text.trim().is_empty() => {
+                hint(ui, "Type to find nodes, states, notes, entities and lines of scripts.")
+            }
+            Sought::Text(_) => hint(ui, "Nothing matches."),
+            Sought::Uses(_) => hint(ui, "Nothing uses it."),
+        }
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, state.hits.len(), |ui, range| {
+            for (index, hit) in range.clone().zip(&state.hits[range]) {
+                let line = hit.line.map(|line| format!(", line {line}")).unwrap_or_default();
+                let row = Row {
+                    icon: asset_icon(hit.file.kind()),
+                    icon_color: Some(palette(ui).accent),
+                    text: &hit.words,
+                    status: Some((format!("{}{line}", display_name(&hit.file)), palette(ui).weak)),
+                    ..Row::default()
+                };
+                if row.show(ui, Id::new(("hit", index))).clicked() {
+                    desk.requests.push(Request::Visit(hit.clone()));
+                }
+            }
+        });
+    });
+}

@@ -1,0 +1,226 @@
+//! A tree as a graph. It flows from left to right, and children run from top to bottom, as in the outline.
+
+use eframe::egui::{Color32, Mesh, Pos2, Rect, Sense, Stroke, Ui, Vec2, pos2, vec2};
+use prowl_runtime::logic::Role;
+use prowl_runtime::tree::NodeId;
+
+use super::{Dragged, Shown, TreeEditor};
+use crate::document::tree::{self as edit, Spot};
+use crate::panels::Choice;
+use crate::text::count;
+use crate::theme::{Palette, icon, named_icon, palette};
+use crate::widgets::{CARD, Card, Port, Surface, drop_marker, named};
+
+/// From one column of cards to the next, and from one row.
+const PITCH: Vec2 = vec2(CARD.x + 62.0, CARD.y + 12.0);
+/// From a card's output to the line that its children hang on.
+const TRUNK: f32 = 26.0;
+
+const ADVICE: &str = "Drag from a dot to connect or add, or a card to move it.";
+
+/// Each leaf has a row of its own, and a parent stands level with the middle of its children.
+fn lay_out(shown: &[Shown]) -> Vec<Pos2> {
+    let mut places: Vec<_> = shown.iter().map(|it| pos2(it.depth as f32 * PITCH.x, 0.0)).collect();
+    let is_leaf = |index: usize| shown.get(index + 1).is_none_or(|next| next.parent != Some(index));
+    (0..shown.len())
+        .filter(|&index| is_leaf(index))
+        .zip(0..)
+        .for_each(|(index, row)| places[index].y = row as f32 * PITCH.y);
+    let mut lowest = vec![None; shown.len()];
+    for (index, it) in shown.iter().enumerate().rev() {
+        if let Some(parent) = it.parent {
+            places[parent].y = places[index].y.midpoint(*lowest[parent].get_or_insert(places[index].y));
+        }
+    }
+    places
+}
+
+fn tint_of(role: Option<Role>, palette: &Palette) -> Color32 {
+    match role {
+        Some(Role::Composite) => palette.accent,
+        Some(Role::Condition) => palette.good,
+        Some(Role::Decorator | Role::Service) => palette.keyword,
+        _ => palette.weak,
+    }
+}
+
+impl TreeEditor<'_> {
+    /// Gives where the selected node is.
+    pub(super) fn graph(&mut self, ui: &mut Ui, is_newly_selected: bool) -> Option<Pos2> {
+        let places = lay_out(&self.shown);
+        let bounds = places.iter().fold(Rect::NOTHING, |bounds, &at| bounds.union(Rect::from_min_size(at, CARD)));
+        let mut camera = std::mem::take(&mut self.view.camera);
+        let mut surface = Surface::begin(ui, &mut camera, bounds, places[0], ADVICE);
+        let selected_at = self.selected_index().map(|index| places[index]);
+        match (selected_at, self.view.last_selected.as_ref().and_then(|(_, at)| *at)) {
+            // An edit or a fold lays all out anew, and what the user is looking at must not jump.
+            (Some(now), Some(before)) if !is_newly_selected => surface.shift(now - before),
+            (Some(now), _) => surface.reveal(now),
+            _ => {}
+        }
+
+        let rects: Vec<Rect> = places.iter().map(|&at| surface.place(at)).collect();
+        self.wires(&surface, &rects);
+        let in_view = surface.background.rect.expand(24.0);
+        let visible: Vec<usize> = (0..rects.len()).filter(|&index| in_view.intersects(rects[index])).collect();
+        let under = |at: Pos2| visible.iter().copied().find(|&index| rects[index].expand(5.0).contains(at));
+        let clicked =
+            surface.background.interact_pointer_pos().filter(|_| surface.background.clicked()).and_then(under);
+        if surface.is_detailed() {
+            visible.iter().for_each(|&index| _ = self.card(&mut surface, index, places[index]));
+        } else {
+            self.boxes(&surface, &visible, &rects);
+        }
+        match clicked {
+            Some(index) => self.pick(index, ui.input(|input| input.modifiers)),
+            None => self.respond_to_background(&surface.background),
+        }
+        if let Some((wire, pointer, is_dropped)) = surface.loose_wire() {
+            self.connect(
+                &surface.ui,
+                (NodeId(wire.key), wire.port),
+                under(pointer).map(|it| (it, rects[it])),
+                is_dropped.then_some(pointer),
+            );
+        }
+        drop(surface);
+        self.view.camera = camera;
+        selected_at
+    }
+
+    fn wires(&self, surface: &Surface, rects: &[Rect]) {
+        let (palette, room) = (palette(&surface.ui), surface.background.rect);
+        let (mut mesh, mut lit) = (Mesh::default(), Mesh::default());
+        let width = if surface.is_detailed() { 1.5 } else { 1.0 };
+        let line = |mesh: &mut Mesh, from: Pos2, to: Pos2, width: f32, color| {
+            let rect = Rect::from_two_pos(from, to).expand(width / 2.0).intersect(room);
+            if rect.is_positive() {
+                mesh.add_colored_rect(rect, color);
+            }
+        };
+        for (index, shown) in self.shown.iter().enumerate() {
+            let Some(parent) = shown.parent else { continue };
+            let (from, to) = (surface.ports(rects[parent]).1, surface.ports(rects[index]).0);
+            let trunk = eframe::egui::lerp(from.x..=to.x, TRUNK / (PITCH.x - CARD.x));
+            let corners = [from, pos2(trunk, from.y), pos2(trunk, to.y), to];
+            // The first and the last child draw the trunk for all between them.
+            let is_outer = shown.order == 0 || shown.order + 1 == self.shown[parent].node.children.len();
+            let own = &corners[if is_outer { 0 } else { 2 }..];
+            own.windows(2).for_each(|ends| {
+                line(&mut mesh, ends[0], ends[1], width, palette.weak.lerp_to_gamma(palette.frame, 0.4))
+            });
+            if self.running.contains(&shown.node.id) {
+                corners.windows(2).for_each(|ends| line(&mut lit, ends[0], ends[1], 3.0, palette.running));
+            }
+        }
+        surface.ui.painter().extend([mesh.into(), lit.into()]);
+    }
+
+    /// From afar, each node is a box in the colour of its role.
+    fn boxes(&self, surface: &Surface, visible: &[usize], rects: &[Rect]) {
+        let (palette, mut mesh) = (palette(&surface.ui), Mesh::default());
+        for &index in visible {
+            let Shown { node, is_off, .. } = self.shown[index];
+            let role = self.session.registry().declaration(&node.call.kind).map(|kind| kind.role);
+            let color = match () {
+                () if self.is_selected(index) => palette.text,
+                () if self.running.contains(&node.id) => palette.running,
+                () if self.problems.contains_key(&node.id) => palette.bad,
+                () => palette.frame.lerp_to_gamma(tint_of(role, palette), if is_off { 0.2 } else { 0.6 }),
+            };
+            mesh.add_colored_rect(
+                Rect::from_min_size(rects[index].min, rects[index].size().max(Vec2::splat(1.0))),
+                color,
+            );
+        }
+        surface.ui.painter().add(mesh);
+    }
+
+    fn card(&mut self, surface: &mut Surface, index: usize, at: Pos2) -> Option<()> {
+        let Shown { node, parent, order, is_off, .. } = self.shown[index];
+        let (palette, kind) = (palette(&surface.ui), self.session.registry().declaration(&node.call.kind));
+        let ((summary, detail), (glow, status)) = (self.words_for(index), self.status_of(&surface.ui, node.id));
+        let title = kind.map_or(node.call.kind.clone(), |kind| kind.title());
+        let summary = match kind.filter(|_| summary == title) {
+            Some(kind) if kind.role == Role::Composite => format!("{} inside", count(node.children.len(), "node")),
+            Some(_) => String::new(),
+            None => summary,
+        };
+        let card = Card {
+            icon: kind.map_or(icon::PUZZLE_PIECE, |kind| named_icon(&kind.icon)),
+            title,
+            text: format!("{summary}  {detail}").trim().to_owned(),
+            tint: tint_of(kind.map(|kind| kind.role), palette),
+            is_selected: self.is_selected(index),
+            is_off,
+            glow,
+            status,
+            problem: self.problems.get(&node.id).copied(),
+            has_input: parent.is_some(),
+            has_output: kind.is_none_or(|kind| kind.role.max_children() > 0),
+        };
+        let (response, rect) = (surface.card(&mut self.desk.cards, node.id.0, at, card), surface.place(at));
+        self.respond(&response, index);
+
+        let (input, output) = surface.ports(rect);
+        if parent.is_some_and(|parent| self.shown[parent].node.children.len() > 1) {
+            surface.badge(input - Vec2::X * 19.0 * surface.zoom(), &(order + 1).to_string(), palette.text);
+        }
+        if !node.children.is_empty() {
+            let (sign, name) = if self.is_folded(index) { ("+", "Unfold card") } else { ("−", "Fold card") };
+            let button = surface.badge(pos2(output.x, rect.bottom() - 6.0 * surface.zoom()), sign, palette.weak);
+            if named(surface.ui.interact(button, response.id.with("fold"), Sense::CLICK), name).clicked() {
+                self.select(index);
+                self.switch_fold(index);
+            }
+        }
+
+        let is_over = response.contains_pointer() && self.is_dragging(&surface.ui) && !self.would_move(index);
+        let part = (surface.ui.ctx().pointer_interact_pos().filter(|_| is_over)?.y - rect.top()) / rect.height();
+        let line = |y: f32| Rect::from_x_y_ranges(rect.x_range(), y..=y);
+        let (spot, marker) = match () {
+            () if edit::room(node, self.session.registry()) > 0 && (parent.is_none() || (0.3..0.7).contains(&part)) => {
+                (Spot::Inside(node.id), rect.expand(4.0))
+            }
+            () if part < 0.5 => (Spot::Before(node.id), line(rect.top() - 5.0 * surface.zoom())),
+            () => (Spot::After(node.id), line(rect.bottom() + 5.0 * surface.zoom())),
+        };
+        drop_marker(&surface.ui, marker);
+        response.dnd_release_payload::<Dragged>().map(|_| self.session.move_nodes(spot))
+    }
+
+    /// A wire makes the node at its input a child of the one at its output. One that ends on nothing adds a child.
+    fn connect(
+        &mut self,
+        ui: &Ui,
+        (id, port): (NodeId, Port),
+        over: Option<(usize, Rect)>,
+        dropped_at: Option<Pos2>,
+    ) -> Option<()> {
+        let own = self.shown.iter().position(|shown| shown.node.id == id)?;
+        let Some((other, rect)) = over else {
+            (self.desk.anchor, self.desk.choice) =
+                (Some(dropped_at.filter(|_| port == Port::Output)?), Some(Choice::NewChild));
+            self.select(own);
+            return Some(());
+        };
+        let (parent, child) = if port == Port::Output { (own, other) } else { (other, own) };
+        let parent_node = self.shown[parent].node;
+        let takes_children = edit::room(parent_node, self.session.registry()) + parent_node.children.len() > 0;
+        let is_loop =
+            std::iter::successors(Some(parent), |&index| self.shown[index].parent).any(|index| index == child);
+        let fits = takes_children && !is_loop;
+        let color = if fits { palette(ui).accent } else { palette(ui).bad };
+        ui.painter().rect_stroke(rect.expand(3.0), 6, Stroke::new(2.0, color), eframe::egui::StrokeKind::Outside);
+        dropped_at.filter(|_| own != other)?;
+        if fits {
+            self.select(child);
+            self.session.move_nodes(Spot::Inside(parent_node.id));
+        } else {
+            self.session.tell(
+                if is_loop { "A node cannot go under itself." } else { "That node takes no children." }.to_owned(),
+            );
+        }
+        Some(())
+    }
+}

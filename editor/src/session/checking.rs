@@ -1,0 +1,43 @@
+//! Checks and compiles the documents on a thread of its own, so that a large project never holds up a frame.
+
+use std::sync::Arc;
+
+use prowl_runtime::Project;
+use prowl_runtime::logic::Registry;
+use prowl_runtime::project::{Assets, Storage};
+
+use crate::Waker;
+use crate::background::Background;
+use crate::document::Documents;
+
+pub struct Checker {
+    thread: Background<(u64, Assets, Storage), (u64, Project)>,
+    /// The revisions of the documents that it was last given, and that it last answered for.
+    asked: u64,
+    pub answered: u64,
+}
+
+impl Checker {
+    /// Also gives the project as it is now.
+    pub fn new(docs: &Documents, wake: Waker) -> (Self, Project) {
+        let registry = Arc::new(Registry::standard());
+        let check = move |assets, storage| Project::from_assets(assets, storage, registry.clone());
+        let project = check(docs.for_checking(), docs.storage().clone());
+        let thread = Background::new(wake, move |(revision, assets, storage), _| (revision, check(assets, storage)));
+        (Self { thread, asked: docs.revision(), answered: docs.revision() }, project)
+    }
+
+    /// Starts on any edits that it has not been given.
+    pub fn ask(&mut self, docs: &Documents) {
+        if std::mem::replace(&mut self.asked, docs.revision()) != docs.revision() {
+            self.thread.start((docs.revision(), docs.for_checking(), docs.storage().clone()));
+        }
+    }
+
+    /// A newer project, if one has come in. With `block`, it waits for the newest.
+    pub fn answer(&mut self, block: bool) -> Option<Project> {
+        let (revision, project) = self.thread.poll(block)?;
+        self.answered = revision;
+        Some(project)
+    }
+}

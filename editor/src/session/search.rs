@@ -1,0 +1,212 @@
+//! Finding text, and the uses of a name, all over the project.
+
+use std::collections::BTreeSet;
+
+use prowl_runtime::logic::{AssetKind, AssetPath, Call, Registry};
+use prowl_runtime::project::Asset;
+use prowl_runtime::sim::Sim;
+
+use super::names::{NameKind, Part, for_each_part};
+use super::{Selection, Session};
+
+/// Something that assets refer to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Name {
+    Asset(AssetPath),
+    /// A key, an event or a squad.
+    Global(NameKind, String),
+    /// A machine, and one of its states.
+    State(AssetPath, String),
+}
+
+impl Name {
+    /// As scripts and users write it.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Asset(path) => path.stem(),
+            Self::Global(_, name) | Self::State(_, name) => name,
+        }
+    }
+
+    pub(super) fn kind(&self) -> Option<NameKind> {
+        match self {
+            Self::Asset(_) => None,
+            Self::Global(kind, _) => Some(*kind),
+            Self::State(..) => Some(NameKind::State),
+        }
+    }
+}
+
+impl std::fmt::Display for Name {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.kind() {
+            Some(kind) => write!(f, "the {} “{}”", kind.noun(), self.text()),
+            None => write!(f, "“{}”", self.text()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Sought {
+    /// In any letter case.
+    Text(String),
+    Uses(Name),
+}
+
+/// A place that was found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    pub file: AssetPath,
+    /// What selects it, once its file is open.
+    pub part: Selection,
+    /// Of a script, from 1.
+    pub line: Option<usize>,
+    pub words: String,
+}
+
+fn summary(call: &Call, registry: &Registry<Sim>) -> String {
+    registry.declaration(&call.kind).map_or_else(|| call.kind.clone(), |kind| kind.summarize(call))
+}
+
+impl Part<'_> {
+    fn in_words(&self, file: &AssetPath, registry: &Registry<Sim>) -> String {
+        match self {
+            Self::Node(node) => summary(&node.call, registry),
+            Self::State(state) => format!("State {}", state.name),
+            Self::Transition(it) => format!("{} → {} {}", it.from, it.to, it.trigger()),
+            Self::Start(state) => format!("Starts in {state}"),
+            Self::Entity(entity) if !entity.name.is_empty() => entity.name.clone(),
+            Self::Behavior(behavior) => behavior.name_or(file).to_owned(),
+            Self::Settings(_) => "Project settings".to_owned(),
+            _ => file.name().to_owned(),
+        }
+    }
+
+    /// All that text is looked for in, beyond its words.
+    fn contents(&self, registry: &Registry<Sim>) -> Result<String, ron::Error> {
+        match self {
+            Self::Node(node) => {
+                let title = registry.declaration(&node.call.kind).map(|kind| kind.title());
+                ron::to_string(&(title, &node.call, &node.note, &node.considerations))
+            }
+            Self::State(state) => ron::to_string(state),
+            Self::Transition(_) | Self::Start(_) => Ok(String::new()),
+            Self::Entity(entity) => ron::to_string(entity),
+            Self::Behavior(behavior) => ron::to_string(behavior),
+            Self::Query(query) => ron::to_string(query),
+            Self::Kinds(kinds) => ron::to_string(kinds),
+            Self::Settings(settings) => ron::to_string(settings),
+        }
+    }
+
+    fn refers_to(&self, asset: &AssetPath) -> bool {
+        let names = |call: &Call| call.references().any(|other| other == *asset);
+        match self {
+            Self::Node(node) => names(&node.call),
+            Self::State(state) => state.body.as_ref() == Some(asset) || state.tasks.iter().any(names),
+            Self::Entity(entity) => {
+                let level = prowl_runtime::project::Level { entities: vec![(*entity).clone()], ..Default::default() };
+                references(&Asset::Level(level)).contains(asset)
+            }
+            _ => false,
+        }
+    }
+}
+
+fn references(asset: &Asset) -> BTreeSet<AssetPath> {
+    let mut found = BTreeSet::new();
+    asset.clone().for_each_reference(|reference| _ = found.insert(reference.clone()));
+    found
+}
+
+impl Session {
+    /// A machine, and all the logic that runs under it.
+    pub(super) fn logic_under(&self, machine: &AssetPath) -> BTreeSet<AssetPath> {
+        let (mut found, mut pending) = (BTreeSet::new(), vec![machine.clone()]);
+        while let Some(path) = pending.pop() {
+            // Another machine's states are its own.
+            let is_own = path == *machine || !matches!(path.kind(), Some(AssetKind::Machine | AssetKind::Prefab));
+            if is_own && found.insert(path.clone()) {
+                pending.extend(self.docs.assets().get(&path).into_iter().flat_map(|asset| references(asset)));
+            }
+        }
+        found
+    }
+
+    /// Every key, event or squad that the project declares or uses.
+    pub fn names_of(&self, wanted: NameKind) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for (path, asset) in self.docs.assets().iter() {
+            for_each_part(path, &mut Asset::clone(asset), &mut |_, mut part| {
+                part.for_each_name(self.registry(), &mut |kind, name| {
+                    names.extend((kind == wanted && !name.is_empty()).then(|| name.clone()))
+                })
+            });
+        }
+        names
+    }
+
+    /// File by file.
+    pub fn find(&self, sought: &Sought) -> Vec<Hit> {
+        let (registry, mut hits) = (&**self.registry(), Vec::new());
+        let scope =
+            if let Sought::Uses(Name::State(machine, _)) = sought { Some(self.logic_under(machine)) } else { None };
+        let needle = match sought {
+            Sought::Text(text) if text.trim().is_empty() => return hits,
+            Sought::Text(text) => text.trim().to_lowercase(),
+            Sought::Uses(_) => String::new(),
+        };
+        let holds = |text: &str| text.to_lowercase().contains(&needle);
+        for (file, asset) in self.docs.assets().iter() {
+            let before = hits.len();
+            let hit = |part, line, words| Hit { file: file.clone(), part, line, words };
+            if let Asset::Script(text) = &**asset {
+                let matches =
+                    |line: &str| if let Sought::Uses(name) = sought { quotes(line, name) } else { holds(line) };
+                let lines = text.lines().zip(1..).filter(|(line, _)| matches(line));
+                hits.extend(lines.map(|(line, at)| hit(Selection::Asset(file.clone()), Some(at), line.trim().into())));
+            } else if scope.as_ref().is_none_or(|scope| scope.contains(file)) {
+                for_each_part(file, &mut Asset::clone(asset), &mut |selection, mut part| {
+                    let mut is_hit = false;
+                    match sought {
+                        Sought::Text(_) => {
+                            is_hit = holds(&part.in_words(file, registry))
+                                || part.contents(registry).is_ok_and(|text| holds(&text))
+                        }
+                        Sought::Uses(Name::Asset(path)) => is_hit = part.refers_to(path),
+                        Sought::Uses(name) => part.for_each_name(registry, &mut |kind, text| {
+                            is_hit |= Some(kind) == name.kind() && text == name.text()
+                        }),
+                    }
+                    hits.extend(is_hit.then(|| hit(selection, None, part.in_words(file, registry))));
+                });
+            }
+            if let (Asset::Level(level), Sought::Text(_)) = (&**asset, sought) {
+                let pieces = level.geometry.iter().enumerate().map(|(at, it)| (Selection::Piece(at), &it.name));
+                let links = level.links.iter().enumerate().map(|(at, it)| (Selection::Link(at), &it.name));
+                let obstacles = level.obstacles.iter().enumerate().map(|(at, it)| (Selection::Obstacle(at), &it.name));
+                let areas = level.areas.iter().enumerate().map(|(at, it)| (Selection::Area(at), &it.area));
+                let named = pieces.chain(links).chain(obstacles).chain(areas).filter(|(_, name)| holds(name));
+                hits.extend(named.map(|(part, name)| hit(part, None, name.clone())));
+            }
+            let is_hit_as_a_whole = || match sought {
+                Sought::Text(_) => holds(file.stem()),
+                Sought::Uses(Name::Asset(path)) => references(asset).contains(path),
+                Sought::Uses(_) => false,
+            };
+            if hits.len() == before && is_hit_as_a_whole() {
+                hits.push(hit(Selection::Asset(file.clone()), None, file.name().to_owned()));
+            }
+        }
+        hits
+    }
+}
+
+/// Whether a line of a script has the name as a string.
+fn quotes(line: &str, name: &Name) -> bool {
+    let is_it = |text: &str| match name {
+        Name::Asset(path) => [path.as_str(), path.stem(), path.name()].contains(&text),
+        _ => text == name.text(),
+    };
+    line.split(['"', '`']).skip(1).step_by(2).any(is_it)
+}

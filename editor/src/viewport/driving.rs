@@ -1,0 +1,70 @@
+//! Driving the player with the keys or by clicking.
+
+use eframe::egui::{Key, Ui};
+use glam::Vec3;
+use prowl_runtime::logic::AssetKind;
+
+use super::Viewport;
+use crate::panels::Desk;
+use crate::session::Session;
+use crate::widgets::are_keys_free;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Gait {
+    Sneak,
+    #[default]
+    Walk,
+    Run,
+}
+
+impl Gait {
+    /// Factors on the player's speed, and on how quickly it is noticed.
+    fn factors(self) -> (f32, f32) {
+        match self {
+            Self::Sneak => (0.4, 0.4),
+            Self::Walk => (1.0, 1.0),
+            Self::Run => (1.6, 1.0),
+        }
+    }
+}
+
+/// Right, up and ahead, each from -1 to 1, by the keys that are held.
+pub(super) fn held_keys(ui: &Ui) -> Vec3 {
+    let is_free = are_keys_free(ui.ctx());
+    ui.input(|input| {
+        let held = |keys: &[Key]| {
+            f32::from(
+                is_free
+                    && !input.modifiers.command
+                    && !input.modifiers.alt
+                    && keys.iter().any(|&key| input.key_down(key)),
+            )
+        };
+        let (right, ahead) = (
+            held(&[Key::D, Key::ArrowRight]) - held(&[Key::A, Key::ArrowLeft]),
+            held(&[Key::W, Key::ArrowUp]) - held(&[Key::S, Key::ArrowDown]),
+        );
+        Vec3::new(right, held(&[Key::E]) - held(&[Key::Q]), ahead)
+    })
+}
+
+impl Viewport {
+    fn gait_now(&self, ui: &Ui) -> Gait {
+        if ui.input(|input| input.modifiers.shift) && are_keys_free(ui.ctx()) { Gait::Sneak } else { self.gait }
+    }
+
+    pub(super) fn send_player_to(&self, floor: Vec3, ui: &Ui, session: &Session) {
+        session.play.iter().for_each(|play| play.send_player_to(floor, self.gait_now(ui).factors().0));
+    }
+
+    pub(super) fn drive_player(&self, ui: &Ui, session: &mut Session, desk: &Desk) {
+        let is_taken = self.is_flying
+            || [AssetKind::Tree, AssetKind::Machine].into_iter().any(|kind| desk.has_arrows(session, kind));
+        let (keys, (pace, visibility)) =
+            (if is_taken { Vec3::ZERO } else { held_keys(ui) }, self.gait_now(ui).factors());
+        let own = session.whole_entities().find(|entity| entity.player).map_or(1.0, |player| player.visibility);
+        let Some(play) = &mut session.play else { return };
+        play.steer_player((self.camera.ahead() * keys.z + self.camera.right() * keys.x).normalize_or_zero() * pace);
+        play.set_player_visibility((visibility < 1.0).then_some(own * visibility), own);
+    }
+}

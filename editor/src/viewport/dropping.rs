@@ -1,0 +1,31 @@
+//! Assets that are dragged into the viewport: a brain or a script onto an agent, and a prefab onto the floor.
+
+use eframe::egui::{Response, Ui};
+use prowl_runtime::logic::{AssetKind, AssetPath};
+
+use super::Viewport;
+use super::canvas::Canvas;
+use super::cast::circle;
+use crate::session::{Placeable, Selection, Session};
+use crate::theme::scene as colors;
+
+impl Viewport {
+    pub(super) fn take_drop(&self, ui: &Ui, response: &Response, session: &mut Session) -> Option<()> {
+        let (asset, pointer, rect) =
+            (response.dnd_hover_payload::<AssetPath>()?, ui.ctx().pointer_interact_pos()?, response.rect);
+        let canvas = Canvas { painter: ui.painter_at(rect), camera: self.camera, rect };
+        let is_dropped = ui.input(|input| input.pointer.any_released());
+        let prefab = session.assets_of(&[AssetKind::Prefab]).iter().position(|prefab| *prefab == *asset);
+        match (prefab, self.floor_at(pointer, rect, session), self.marker_at(pointer, rect, session)) {
+            (Some(prefab), Some(floor), _) if session.play.is_none() => {
+                canvas.line(&circle(floor, 0.5), (2.0, colors::SELECTION));
+                is_dropped.then(|| session.place(Placeable::Prefab(prefab), self.snapping.now(ui).on_grid(floor)))
+            }
+            (_, _, Some(Selection::Entity(index))) if Session::can_assign(&asset) => {
+                canvas.painter.circle_stroke(pointer, 18.0, (2.0, colors::SELECTION));
+                is_dropped.then(|| session.assign(index, &asset))?
+            }
+            _ => is_dropped.then(|| session.tell("Drop a tree, a machine, an archetype or a script on an agent, or while stopped a prefab on the floor.".to_owned())),
+        }
+    }
+}

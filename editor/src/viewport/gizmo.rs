@@ -1,0 +1,242 @@
+//! The arrows, rings and squares that move, turn and resize what is selected.
+
+use std::f32::consts::TAU;
+
+use eframe::egui::{Align2, Color32, Pos2, Rect, Sense, Ui, Vec2, vec2};
+use glam::{EulerRot, Quat, Vec3};
+
+use super::canvas::Canvas;
+use super::picking::distance_to_segment;
+use super::{Camera, Viewport};
+use crate::session::{Placement, Session, tidy};
+use crate::text::{measure, number};
+use crate::theme::scene as colors;
+use crate::widgets::named;
+
+/// Points on the screen: its length, the part near the middle that is left for dragging the thing itself, and how near
+/// the pointer must come.
+const LENGTH: f32 = 62.0;
+const HUB: f32 = 20.0;
+const REACH: f32 = 7.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum GizmoMode {
+    #[default]
+    Move,
+    Rotate,
+    Scale,
+}
+
+#[derive(Clone, Copy)]
+pub struct Snapping {
+    pub is_on: bool,
+    pub metres: f32,
+    pub degrees: f32,
+}
+
+impl Default for Snapping {
+    fn default() -> Self {
+        Self { is_on: false, metres: 0.5, degrees: 15.0 }
+    }
+}
+
+fn stepped(value: f32, step: f32) -> f32 {
+    ((f64::from(value / step).round() * f64::from(step) * 1e3).round() / 1e3) as f32 + 0.0
+}
+
+impl Snapping {
+    /// As it is while Ctrl is held, or is not.
+    pub fn now(self, ui: &Ui) -> Self {
+        Self { is_on: self.is_on != ui.input(|input| input.modifiers.command), ..self }
+    }
+
+    fn length(self, metres: f32) -> f32 {
+        stepped(metres, if self.is_on { self.metres } else { 0.01 })
+    }
+
+    /// On the grid, as seen from above.
+    pub fn on_grid(self, point: Vec3) -> Vec3 {
+        Vec3::new(self.length(point.x), point.y, self.length(point.z))
+    }
+}
+
+/// One handle. With no axis, it scales along all three.
+struct Arm {
+    axis: Option<usize>,
+    direction: Vec3,
+    line: Vec<Vec3>,
+}
+
+/// A handle that is being dragged, and how things stood when it was taken.
+#[derive(Clone, Copy)]
+pub struct Hold {
+    axis: Option<usize>,
+    direction: Vec3,
+    from: Pos2,
+    before: Placement,
+}
+
+fn turn_of(degrees: Vec3) -> Quat {
+    Quat::from_euler(EulerRot::YXZ, degrees.y.to_radians(), degrees.x.to_radians(), degrees.z.to_radians())
+}
+
+impl Viewport {
+    fn arms(&self, rect: Rect, session: &Session) -> Vec<Arm> {
+        let Some(it) = session.selected_placement().filter(|_| session.play.is_none() && !self.is_aiming()) else {
+            return Vec::new();
+        };
+        let metre = self.camera.depth(it.position) * Camera::metres_per_point(rect);
+        let straight = |axis: Option<usize>, direction: Vec3| Arm {
+            axis,
+            direction,
+            line: [HUB, LENGTH].map(|points| it.position + direction * points * metre).into(),
+        };
+        let ring = |axis: usize| {
+            let (direction, spoke) = (Vec3::AXES[axis], Vec3::AXES[(axis + 1) % 3] * LENGTH * 0.85 * metre);
+            let line =
+                (0..=48).map(|step| it.position + Quat::from_axis_angle(direction, TAU * step as f32 / 48.0) * spoke);
+            Arm { axis: Some(axis), direction, line: line.collect() }
+        };
+        let mut arms: Vec<Arm> = match (self.gizmo, it.rotation) {
+            (GizmoMode::Rotate, Some(_)) => return (0..3).filter(|&axis| it.tilts || axis == 1).map(ring).collect(),
+            (GizmoMode::Scale, Some(rotation)) if it.size.is_some() => {
+                let own = (0..3).map(|axis| straight(Some(axis), turn_of(rotation) * Vec3::AXES[axis]));
+                own.chain([Arm { axis: None, direction: Vec3::ZERO, line: vec![it.position; 2] }]).collect()
+            }
+            (GizmoMode::Move, _) => (0..3)
+                .filter(|&axis| axis != 1 || !it.is_grounded)
+                .map(|axis| straight(Some(axis), Vec3::AXES[axis]))
+                .collect(),
+            _ => Vec::new(),
+        };
+        // Seen end on, it could not be dragged.
+        arms.retain(|arm| arm.direction.dot((it.position - self.camera.eye()).normalize()).abs() < 0.98);
+        arms
+    }
+
+    fn arm_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Arm> {
+        let distance = |arm: &Arm| {
+            let line: Vec<_> = arm.line.iter().filter_map(|&point| self.camera.project(point, rect)).collect();
+            line.windows(2).map(|ends| distance_to_segment(at, ends[0], ends[1])).fold(f32::MAX, f32::min)
+        };
+        let near = self
+            .arms(rect, session)
+            .into_iter()
+            .map(|arm| (distance(&arm), arm))
+            .filter(|(distance, _)| *distance <= REACH);
+        near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, arm)| arm)
+    }
+
+    pub(super) fn hold_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Hold> {
+        let Arm { axis, direction, .. } = self.arm_at(at, rect, session)?;
+        Some(Hold { axis, direction, from: at, before: session.selected_placement()? })
+    }
+
+    pub(super) fn drag_gizmo(
+        &self,
+        hold: Hold,
+        pointer: Pos2,
+        rect: Rect,
+        snapping: Snapping,
+        session: &mut Session,
+    ) -> Option<()> {
+        let Hold { axis, direction, from, before } = hold;
+        let along = |at: Pos2| self.camera.along_axis(at, rect, before.position, direction);
+        match self.gizmo {
+            GizmoMode::Move => {
+                let mut position = before.position;
+                position[axis?] = snapping.length(position[axis?] + along(pointer)? - along(from)?);
+                let floor = self.floor_below(position + Vec3::Y, session).filter(|_| before.is_grounded);
+                session.move_selected_to(floor.unwrap_or(position));
+            }
+            GizmoMode::Rotate => {
+                let centre = self.camera.project(before.position, rect)?;
+                let spoke =
+                    |at: Pos2| Some(self.camera.on_any_plane(at, rect, before.position, direction)? - before.position);
+                let on_plane = spoke(from).zip(spoke(pointer)).map(|(a, b)| direction.dot(a.cross(b)).atan2(a.dot(b)));
+                // A ring that is seen edge on goes by the angle on the screen.
+                let faces = (self.camera.eye() - before.position).normalize().dot(direction);
+                let on_screen = ((from - centre).angle() - (pointer - centre).angle()) * faces.signum();
+                let degrees = on_plane.filter(|_| faces.abs() > 0.15).unwrap_or(on_screen).to_degrees();
+                let (rotation, step) = (before.rotation?, if snapping.is_on { snapping.degrees } else { 1.0 });
+                session.turn_selected(if axis? == 1 {
+                    rotation.with_y(180.0 - (180.0 - stepped(rotation.y + degrees, step)).rem_euclid(360.0))
+                } else {
+                    let turned =
+                        Quat::from_axis_angle(direction, stepped(degrees, step).to_radians()) * turn_of(rotation);
+                    let (y, x, z) = turned.to_euler(EulerRot::YXZ);
+                    Vec3::new(x, y, z).map(f32::to_degrees)
+                });
+            }
+            GizmoMode::Scale => {
+                let drag = pointer - from;
+                let factor =
+                    if axis.is_some() { along(pointer)? / along(from)? } else { ((drag.x - drag.y) / 150.0).exp() };
+                let mut size = before.size?;
+                for part in (0..3).filter(|&part| axis.is_none_or(|axis| axis == part)) {
+                    size[part] = match before.is_mesh {
+                        true => size[part] * stepped(factor.clamp(0.1, 100.0), if snapping.is_on { 0.1 } else { 0.01 }),
+                        false => snapping.length(size[part] * factor).max(if snapping.is_on {
+                            snapping.metres
+                        } else {
+                            0.05
+                        }),
+                    };
+                }
+                size.is_finite().then(|| session.resize_selected(size))?;
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn draw_gizmo(&self, ui: &Ui, canvas: &Canvas, session: &Session) -> Option<()> {
+        let held = if let Some(super::input::Grab::Gizmo(hold)) = self.grab { Some(hold.axis) } else { None };
+        let hovered = ui.ctx().pointer_hover_pos().and_then(|pointer| self.arm_at(pointer, canvas.rect, session));
+        let verb = match self.gizmo {
+            GizmoMode::Move => "Move along",
+            GizmoMode::Rotate => "Rotate about",
+            GizmoMode::Scale => "Scale along",
+        };
+        for arm in self.arms(canvas.rect, session) {
+            let is_lit = held.or(hovered.as_ref().map(|arm| arm.axis)) == Some(arm.axis);
+            let color =
+                if is_lit { colors::SELECTION } else { arm.axis.map_or(Color32::WHITE, |axis| colors::AXES[axis]) };
+            let (letter, tip) =
+                (arm.axis.map_or("all", |axis| ["X", "Y", "Z"][axis]), arm.line[arm.line.len().min(6) - 1]);
+            [(4.5, colors::LABEL_BACK), (2.5, color)].into_iter().for_each(|stroke| canvas.line(&arm.line, stroke));
+            let Some((at, root)) = canvas.project(tip).zip(canvas.project(arm.line[0])) else { continue };
+            let grip = Rect::from_center_size(at, Vec2::splat(9.0));
+            match self.gizmo {
+                GizmoMode::Move => canvas.arrowhead(arm.line[0], tip + (tip - arm.line[0]) * 0.12, color),
+                GizmoMode::Scale => _ = canvas.painter.rect_filled(grip, 1, color),
+                GizmoMode::Rotate => {}
+            }
+            if arm.axis.is_some() {
+                canvas.label(
+                    at + (at - root).normalized() * 17.0,
+                    Align2::CENTER_CENTER,
+                    letter.to_owned(),
+                    color,
+                    &[],
+                );
+            }
+            named(ui.interact(grip, ui.id().with(("gizmo", arm.axis)), Sense::hover()), &format!("{verb} {letter}"));
+        }
+        let (now, axis) = (session.selected_placement()?, held?);
+        let reading = match (self.gizmo, axis) {
+            (GizmoMode::Move, axis) => measure(now.position[axis?], "m"),
+            (GizmoMode::Rotate, axis) => format!("{}°", number(now.rotation?[axis?])),
+            (GizmoMode::Scale, _) => {
+                tidy(now.size?).to_array().map(number).join(" × ") + if now.is_mesh { "" } else { " m" }
+            }
+        };
+        canvas.label(
+            ui.ctx().pointer_interact_pos()? + vec2(14.0, -10.0),
+            Align2::LEFT_BOTTOM,
+            reading,
+            colors::SELECTION,
+            &[],
+        );
+        Some(())
+    }
+}
