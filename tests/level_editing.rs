@@ -78,7 +78,7 @@ fn a_ramp_leads_up_onto_a_box() {
     editor.click("Snap").pick("Add to level", "Place box").click_in_view(Vec2::ZERO);
     editor.click("Bake").click("Test a path").click_in_view(vec2(0.0, 220.0)).click_in_view(Vec2::ZERO);
     assert!(!editor.shows("Path: "));
-    editor.pick("Add to level", "Place ramp").click_in_view(vec2(0.0, 54.0));
+    editor.pick("Add to level", "Place ramp").click_in_view(vec2(0.0, 49.0));
     assert_eq!(level(&editor).geometry[2].position.z, 3.5);
     editor.click("Bake").click("Test a path").click_in_view(vec2(0.0, 220.0)).click_in_view(Vec2::ZERO);
     assert!(editor.shows("Path: "));

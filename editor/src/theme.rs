@@ -60,11 +60,11 @@ const DARK: Palette = Palette {
 };
 
 const LIGHT: Palette = Palette {
-    frame: rgb(0xe1e4ea),
+    frame: rgb(0xe9ebf0),
     panel: rgb(0xfafbfc),
-    card: rgb(0xeff1f5),
-    control: rgb(0xdfe3ea),
-    hover: rgb(0xcdd3de),
+    card: rgb(0xf2f4f7),
+    control: rgb(0xd9dee7),
+    hover: rgb(0xc7ceda),
     line: rgb(0xd0d5de),
     text: rgb(0x1c2129),
     weak: rgb(0x5b6472),

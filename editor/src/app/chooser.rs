@@ -6,7 +6,6 @@ use prowl_runtime::logic::Role;
 use super::Editor;
 use super::dialogs::Dialog;
 use crate::commands::{self, Command};
-use crate::document::tree::Spot;
 use crate::panels::assets::display_name;
 use crate::panels::task_fields::kinds;
 use crate::panels::{Choice, Request};
@@ -19,7 +18,7 @@ impl Editor {
         let Some(choice) = self.desk.choice else { return };
         let (ctx, id) = (self.ctx.clone(), Id::new("chooser"));
         let area = Area::new(id).kind(UiKind::Modal).order(Order::Foreground).interactable(true);
-        let is_about_nodes = matches!(choice, Choice::NewNode | Choice::NewChild | Choice::Wrapper | Choice::Kind);
+        let is_about_nodes = matches!(choice, Choice::NewNode | Choice::Wrapper | Choice::Kind);
         let (area, width) = match self.desk.anchor.filter(|_| is_about_nodes) {
             Some(anchor) => (area.fixed_pos(anchor), 270.0),
             None => {
@@ -46,11 +45,9 @@ impl Editor {
                 let request = search_list(ui, self.commands_and_assets(), None)?;
                 self.desk.request(request);
             }
-            Choice::NewNode | Choice::NewChild => {
+            Choice::NewNode => {
                 let call = search_list(ui, kinds(session, |role| role != Role::Input), None)?;
-                let file = self.desk.document(session)?;
-                let inside = session.node_in(&file).filter(|_| choice == Choice::NewChild).map(Spot::Inside);
-                session.add_node(&file, call, inside);
+                session.add_node(&self.desk.document(session)?, call);
             }
             Choice::Wrapper => {
                 heading(ui, "Wrap in");

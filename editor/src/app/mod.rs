@@ -99,16 +99,11 @@ impl Editor {
         self.session.docs.assets()
     }
 
-    /// Waits for the bake in hand, lets a playing world run for some seconds, and waits for that too.
+    /// Waits for the checker and the bake in hand, lets a playing world run for some seconds, and waits for that too.
     pub fn pump(&mut self, seconds: f32) {
         self.session.update(true);
         self.session.play.iter().for_each(|play| play.elapse(seconds));
         self.session.update(true);
-    }
-
-    /// Whether the checker has yet to answer for the latest edit.
-    pub fn is_checking(&self) -> bool {
-        self.session.has_pending_edits()
     }
 
     /// Draws one frame, and acts on its input.

@@ -141,8 +141,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPat
 /// These are no edits.
 fn sliders(ui: &mut Ui, dials: &mut [Dial], has_no_target: &mut bool, session: &Session) {
     Form::show(ui, |form| {
+        form.widest_label = 180.0;
         if !dials.is_empty() {
             form.heading("Try these inputs");
+        }
+        if dials.iter().any(|dial| session.registry().declaration(&dial.input.kind).is_some_and(|it| it.needs_target)) {
+            form.flag("No target", "Behaviours that weigh a target cannot compete without one.", has_no_target);
         }
         for dial in dials.iter_mut().filter(|dial| dial.min < dial.max && (dial.max - dial.min).is_finite()) {
             let tip = format!("{}\nThe raw input, for every behaviour that reads it.", dial.name);
@@ -154,9 +158,6 @@ fn sliders(ui: &mut Ui, dials: &mut [Dial], has_no_target: &mut bool, session: &
                 ui.label(measure(dial.value, &dial.unit));
                 (response, false)
             });
-        }
-        if dials.iter().any(|dial| session.registry().declaration(&dial.input.kind).is_some_and(|it| it.needs_target)) {
-            form.flag("No target", "Behaviours that weigh a target cannot compete without one.", has_no_target);
         }
     });
 }

@@ -73,7 +73,7 @@ fn asset_row(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPa
         detail,
         is_selected: desk.front.as_ref() == Some(path),
         status: session.docs.is_edited(path).then(|| (icon::PENCIL_SIMPLE.to_owned(), palette(ui).weak)),
-        problem: session.worst_in(path),
+        problem: Row::is_next_in_view(ui).then(|| session.worst_in(path)).flatten(),
         ..Row::default()
     };
     let response = row.show(ui, Id::new(("asset", path)));

@@ -81,6 +81,9 @@ pub fn show(ui: &mut Ui, contenders: &[Contender], dials: &mut [Dial], chosen: &
     let painter = ui.painter_at(outer);
     painter.add(mesh);
 
+    let [across, up] = axes.map(|dial| &dials[dial]);
+    let share = |dial: &Dial| ((dial.value - dial.min) / (dial.max - dial.min)).clamp(0.0, 1.0);
+    let marker = to_screen * pos2(share(across), share(up));
     let mut shares = Vec::new();
     for region in (0..contenders.len()).map(Some).chain([None]) {
         let own: Vec<Pos2> = (0..winners.len()).filter(|&cell| winners[cell] == region).map(middle).collect();
@@ -94,11 +97,15 @@ pub fn show(ui: &mut Ui, contenders: &[Contender], dials: &mut [Dial], chosen: &
             rect.shrink2(text.size() / 2.0 + vec2(5.0, 3.0)).clamp(to_screen * inside),
             text.size(),
         );
+        let label = if label.expand(8.0).contains(marker) {
+            label.translate(Vec2::Y * (marker.y - 18.0 - label.center().y))
+        } else {
+            label
+        };
         painter.rect_filled(label.expand2(vec2(4.0, 1.0)), theme::RADIUS, palette.panel.gamma_multiply(0.8));
         painter.galley(label.min, text, palette.text);
         shares.push(format!("{} {:.0}%", name_of(region), own.len() as f32 * 100.0 / winners.len() as f32));
     }
-    let [across, up] = axes.map(|dial| &dials[dial]);
     for (share, along, beside) in [
         (0.0, Align2::LEFT_TOP, Align2::RIGHT_BOTTOM),
         (0.5, Align2::CENTER_TOP, Align2::RIGHT_CENTER),
@@ -110,8 +117,6 @@ pub fn show(ui: &mut Ui, contenders: &[Contender], dials: &mut [Dial], chosen: &
             painter.text(pos2(rect.left() - 5.0, at.y), beside, tick(up), theme::SMALL, palette.weak);
         }
     }
-    let share = |dial: &Dial| ((dial.value - dial.min) / (dial.max - dial.min)).clamp(0.0, 1.0);
-    let marker = to_screen * pos2(share(across), share(up));
     painter.circle(marker, 4.5, Color32::WHITE, (1.5, Color32::BLACK));
 
     response.widget_info(|| WidgetInfo {
@@ -123,8 +128,6 @@ pub fn show(ui: &mut Ui, contenders: &[Contender], dials: &mut [Dial], chosen: &
         let (x, y) = (measure(raw(across, at.x), &across.unit), measure(raw(up, at.y), &up.unit));
         response.on_hover_text_at_pointer(format!("{} wins at {x} across and {y} up.", name_of(winner_at(at))));
     }
-    ui.weak(format!(
-        "{} wins at the dot. Click or drag to move it.",
-        name_of(winner(contenders, |dial| dials[dial].value))
-    ));
+    let advice = if shares.len() == 1 { "Try other inputs to see it change." } else { "Click or drag to move it." };
+    ui.weak(format!("{} wins at the dot. {advice}", name_of(winner(contenders, |dial| dials[dial].value))));
 }

@@ -35,8 +35,6 @@ pub enum Request {
 pub enum Choice {
     Command,
     NewNode,
-    /// The same, to go inside the selected node even if that is full.
-    NewChild,
     Wrapper,
     Kind,
     ToRename(NameKind),

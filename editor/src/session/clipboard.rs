@@ -96,7 +96,7 @@ impl Session {
     }
 
     fn paste_nodes(&mut self, nodes: Vec<Node>, text: &str, file: &AssetPath) -> Option<()> {
-        self.add_nodes(&format!("Paste {}", nodes_in_words(nodes.len())), file, tree::copies(nodes), None)?;
+        self.add_nodes(&format!("Paste {}", nodes_in_words(nodes.len())), file, tree::copies(nodes))?;
         let keys = text.lines().find_map(|line| ron_options().from_str::<Vec<_>>(line.strip_prefix(KEYS)?).ok());
         keys.into_iter().flatten().for_each(|key| self.declare_key(key));
         Some(())

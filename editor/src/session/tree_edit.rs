@@ -75,23 +75,17 @@ impl Session {
         })
     }
 
-    /// With no `spot`, they go inside the selected one if it has room, and otherwise after it.
-    pub(super) fn add_nodes(
-        &mut self,
-        name: &str,
-        file: &AssetPath,
-        nodes: Vec<Node>,
-        spot: Option<Spot>,
-    ) -> Option<()> {
+    /// They go inside the selected one if it has room, and otherwise after it.
+    pub(super) fn add_nodes(&mut self, name: &str, file: &AssetPath, nodes: Vec<Node>) -> Option<()> {
         let (selected, ids) = (self.node_in(file), tree::ids_of(&nodes));
         self.edit_tree(name, file, |edited, registry| {
-            tree::insert(edited, nodes, spot.or(tree::spot_for_new(edited, selected, registry)), registry).map(|()| ids)
+            tree::insert(edited, nodes, tree::spot_for_new(edited, selected, registry), registry).map(|()| ids)
         })
     }
 
-    pub fn add_node(&mut self, file: &AssetPath, call: Call, spot: Option<Spot>) {
+    pub fn add_node(&mut self, file: &AssetPath, call: Call) {
         let title = self.registry().declaration(&call.kind).map(|kind| kind.title()).unwrap_or_default();
-        self.add_nodes(&format!("Add {title}"), file, vec![tree::new_node(call)], spot);
+        self.add_nodes(&format!("Add {title}"), file, vec![tree::new_node(call)]);
     }
 
     /// Selects the neighbour that the eye falls on next.

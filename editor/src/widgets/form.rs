@@ -46,12 +46,14 @@ pub struct Form<'u> {
     edited: Option<String>,
     /// The next field takes the keyboard.
     pub gives_focus: bool,
+    /// The most room that a label gets.
+    pub widest_label: f32,
 }
 
 impl<'u> Form<'u> {
     /// Shows some fields. If one was changed, returns a name for that edit.
     pub fn show(ui: &'u mut Ui, fields: impl FnOnce(&mut Form)) -> Option<String> {
-        let mut form = Self { ui, edited: None, gives_focus: false };
+        let mut form = Self { ui, edited: None, gives_focus: false, widest_label: 130.0 };
         fields(&mut form);
         form.edited
     }
@@ -82,7 +84,10 @@ impl<'u> Form<'u> {
 
     /// A label with its tooltip, and a field that says whether it changed anything.
     pub fn row(&mut self, label: &str, tip: &str, field: impl FnOnce(&mut Ui) -> (Response, bool)) {
-        let size = vec2((self.ui.available_width() * 0.4).clamp(80.0, 130.0), self.ui.spacing().interact_size.y);
+        let size = vec2(
+            (self.ui.available_width() * self.widest_label / 325.0).clamp(80.0, self.widest_label),
+            self.ui.spacing().interact_size.y,
+        );
         let takes_focus = std::mem::take(&mut self.gives_focus);
         let changed = self.ui.push_id(label, |ui| {
             ui.horizontal(|ui| {

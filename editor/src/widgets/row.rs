@@ -31,9 +31,13 @@ pub struct Row<'a> {
 }
 
 impl Row<'_> {
+    pub fn is_next_in_view(ui: &Ui) -> bool {
+        ui.is_rect_visible(Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), ROW_HEIGHT)))
+    }
+
     pub fn show(self, ui: &mut Ui, id: Id) -> Response {
         let (palette, width) = (palette(ui), ui.available_width());
-        if !self.wraps && !ui.is_rect_visible(Rect::from_min_size(ui.cursor().min, vec2(width, ROW_HEIGHT))) {
+        if !self.wraps && !Self::is_next_in_view(ui) {
             return self.allocate(ui, id, ROW_HEIGHT);
         }
         let problem = self

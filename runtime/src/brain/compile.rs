@@ -168,7 +168,8 @@ impl<H: Host> Library<H> {
                 continue;
             }
             let added: usize = below().filter_map(|other| Some(trees.get(&other)?.nodes)).sum();
-            let Some(source) = trees.get_mut(&index).filter(|_| !references.is_empty()) else { continue };
+            let has_subtrees = below().any(|other| trees.contains_key(&other));
+            let Some(source) = trees.get_mut(&index).filter(|_| has_subtrees) else { continue };
             source.nodes += added;
 
             let known = (

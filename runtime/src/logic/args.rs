@@ -162,9 +162,10 @@ impl<'a> Args<'a> {
             let hint = did_you_mean(name, declared()).unwrap_or_else(|| " Remove it.".to_owned());
             compiler.error(format!("{} has no parameter `{name}`.{hint}", declaration.title()));
         }
+        let title = declaration.title();
         let resolve = |param: &Param| match declaration.uses(call, param) {
-            true => resolve_one(declaration, call, param, compiler).unwrap_or_else(|fault| {
-                compiler.error(format!("{}: “{}” {fault}", declaration.title(), words(&param.name)));
+            true => resolve_one((declaration, &title), call, param, compiler).unwrap_or_else(|fault| {
+                compiler.error(format!("{title}: “{}” {fault}", words(&param.name)));
                 Resolved::default()
             }),
             false => Resolved::default(),
@@ -173,7 +174,7 @@ impl<'a> Args<'a> {
         if let StandIn::Script(function) = &declaration.stand_in
             && declaration.role != Role::Input
         {
-            compiler.calls_script(&declaration.title(), function);
+            compiler.calls_script(&title, function);
         }
         (compiler.error_count() == errors_before).then_some(Self {
             declaration,
@@ -186,7 +187,7 @@ impl<'a> Args<'a> {
 
 /// An error is the end of a sentence about the parameter.
 fn resolve_one(
-    declaration: &Declaration,
+    (declaration, title): (&Declaration, &str),
     call: &Call,
     param: &Param,
     compiler: &mut Compiler,
@@ -196,7 +197,6 @@ fn resolve_one(
         return if param.optional { Ok(Resolved::default()) } else { Err(format!("is empty. {wanted}.")) };
     };
     let literal = |value: Value| Ok(Resolved { literal: Some(value), ..Resolved::default() });
-    let title = declaration.title();
     // A value is compared with a key that is read, and stored in one that is written.
     let partner = |name: &str| {
         let is_read =
@@ -208,11 +208,11 @@ fn resolve_one(
         (ParamKind::Key { types, writes }, Arg::Key(name)) => {
             let given = declaration.params.iter().find(|other| other.kind == ParamKind::ValueFor(param.name.clone()));
             let key = match given.and_then(|given| declaration.arg(call, &given.name)) {
-                _ if !*writes => compiler.read_key(&title, name, types),
+                _ if !*writes => compiler.read_key(title, name, types),
                 Some(Arg::Literal(value)) if types.len() == ValueType::ALL.len() => {
-                    compiler.write_value(&title, name, value)
+                    compiler.write_value(title, name, value)
                 }
-                _ => compiler.write_key(&title, name, types),
+                _ => compiler.write_key(title, name, types),
             };
             let literal = writes.then(|| compiler.names.key_name(key).into());
             Ok(Resolved { key: Some(key), holds: compiler.type_of(name), literal, ..Resolved::default() })
@@ -254,7 +254,7 @@ fn resolve_one(
                 (Some(Arg::Literal(default)), _) => Some(default.clone()),
                 _ => None,
             };
-            Ok(Resolved { key: Some(compiler.read_key(&title, name, &types)), literal, ..Resolved::default() })
+            Ok(Resolved { key: Some(compiler.read_key(title, name, &types)), literal, ..Resolved::default() })
         }
         (ParamKind::Count, Arg::Literal(count @ Value::Int(0..))) => literal(count.clone()),
         (ParamKind::Count, _) => Err("must be a whole number, 0 or more.".to_owned()),
@@ -271,7 +271,7 @@ fn resolve_one(
             | ParamKind::Asset(_)),
             arg,
         ) => match arg {
-            Arg::Literal(Value::Text(text)) => resolve_text(&title, kind, text, compiler),
+            Arg::Literal(Value::Text(text)) => resolve_text(title, kind, text, compiler),
             _ => Err("must be text in quotes.".to_owned()),
         },
         (ParamKind::Flag, Arg::Literal(flag @ Value::Bool(_))) => literal(flag.clone()),

@@ -64,9 +64,10 @@ impl AssetKind {
 
     /// The kind of a file with this name, in any letter case.
     pub fn of_file(name: &str) -> Option<Self> {
-        let name = name.to_ascii_lowercase();
-        let settings = (name == Self::Settings.suffix()).then_some(Self::Settings);
-        settings.or(Self::CREATABLE.into_iter().find(|kind| name.ends_with(kind.suffix())))
+        let end = |length: usize| &name.as_bytes()[name.len().saturating_sub(length)..];
+        let settings = name.eq_ignore_ascii_case(Self::Settings.suffix()).then_some(Self::Settings);
+        let ends_as = |kind: &Self| end(kind.suffix().len()).eq_ignore_ascii_case(kind.suffix().as_bytes());
+        settings.or_else(|| Self::CREATABLE.into_iter().find(ends_as))
     }
 }
 

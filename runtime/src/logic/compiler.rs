@@ -57,8 +57,18 @@ impl Use {
 /// " Did you mean `x`?", if one of the names is close enough to be a typo.
 pub(crate) fn did_you_mean<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
     let name: String = name.to_lowercase().chars().take(100).collect();
-    let distances = known.map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other));
-    let (_, nearest) = distances.filter(|(distance, _)| *distance <= (name.len() / 3).clamp(1, 3)).min()?;
+    let (most, letters) = ((name.len() / 3).clamp(1, 3), name.chars().count());
+    // Paths share long starts and ends, which add nothing to a distance but its cost.
+    let distance = |other: &str| {
+        let (own, other) = (Vec::from_iter(name.chars()), Vec::from_iter(other.to_lowercase().chars()));
+        let start = own.iter().zip(&other).take_while(|(a, b)| a == b).count();
+        let end = own[start..].iter().rev().zip(other[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let middle = |letters: &[char]| String::from_iter(&letters[start..letters.len() - end]);
+        strsim::osa_distance(&middle(&own), &middle(&other))
+    };
+    let distances =
+        known.filter(|other| other.chars().count().abs_diff(letters) <= most).map(|other| (distance(other), other));
+    let (_, nearest) = distances.filter(|(distance, _)| *distance <= most).min()?;
     Some(format!(" Did you mean `{nearest}`?"))
 }
 
@@ -280,7 +290,10 @@ impl Compiler {
 
     fn may_write(&mut self, key: Key, types: &[ValueType]) {
         let known = self.writes.entry(key).or_default();
-        *known = ValueType::ALL.into_iter().filter(|holds| known.contains(holds) || types.contains(holds)).collect();
+        if !types.iter().all(|holds| known.contains(holds)) {
+            *known =
+                ValueType::ALL.into_iter().filter(|holds| known.contains(holds) || types.contains(holds)).collect();
+        }
     }
 
     fn key(&mut self, user: &str, name: &str, types: &[ValueType]) -> Key {

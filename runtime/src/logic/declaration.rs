@@ -206,7 +206,7 @@ impl Declaration {
 
 /// A name from a file as a label: `MoveTo` becomes "Move To", and `min_time` becomes "Min time".
 pub fn words(name: &str) -> String {
-    let mut label = String::new();
+    let mut label = String::with_capacity(name.len() + 4);
     for letter in name.chars() {
         if label.is_empty() {
             label.extend(letter.to_uppercase());

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
+use super::prefab::WholePrefabs;
 use super::{Asset, Finding, Level, Prefab, ProjectError, Settings, Storage};
 use crate::brain::Library;
 use crate::logic::{AssetKind, AssetPath, Host, Kinds, Registry, Severity};
@@ -19,6 +20,7 @@ use crate::utility::{Archetype, Behavior};
 pub struct Assets {
     files: BTreeMap<AssetPath, Arc<Asset>>,
     unreadable: BTreeMap<AssetPath, Finding>,
+    pub(super) whole_prefabs: WholePrefabs,
 }
 
 macro_rules! typed_access {
@@ -45,18 +47,25 @@ impl Assets {
 
     /// Adds or replaces an asset.
     pub fn insert(&mut self, path: AssetPath, asset: impl Into<Arc<Asset>>) {
-        self.unreadable.remove(&path);
-        self.files.insert(path, asset.into());
+        let asset = asset.into();
+        if matches!(*asset, Asset::Prefab(_)) {
+            self.whole_prefabs = WholePrefabs::default();
+        }
+        self.remove(&path);
+        self.files.insert(path, asset);
     }
 
     /// Notes that a file is there but cannot be read, so that what refers to it is not blamed.
     pub fn mark_unreadable(&mut self, finding: Finding) {
-        self.files.remove(&finding.file);
+        self.remove(&finding.file);
         self.unreadable.insert(finding.file.clone(), finding);
     }
 
     /// Takes an asset out.
     pub fn remove(&mut self, path: &AssetPath) -> Option<Arc<Asset>> {
+        if self.prefab(path).is_some() {
+            self.whole_prefabs = WholePrefabs::default();
+        }
         self.unreadable.remove(path);
         self.files.remove(path)
     }
@@ -89,7 +98,11 @@ impl Assets {
 
     /// The path of the settings, in whatever letter case their file has.
     pub fn settings_path(&self) -> AssetPath {
-        self.paths().find(|path| path.kind() == Some(AssetKind::Settings)).cloned().unwrap_or_else(Settings::path)
+        let usual = Settings::path();
+        if self.files.contains_key(&usual) {
+            return usual;
+        }
+        self.paths().find(|path| path.kind() == Some(AssetKind::Settings)).cloned().unwrap_or(usual)
     }
 
     /// The project's settings, or the defaults.

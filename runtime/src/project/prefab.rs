@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
 
 use super::locate::fields_in;
 use super::{Assets, Entity};
@@ -137,6 +138,17 @@ impl Entity {
     }
 }
 
+/// Each prefab with all that it inherits, worked out when it is first asked for. Clones share it until a prefab changes.
+#[derive(Clone, Debug, Default)]
+pub(super) struct WholePrefabs(Arc<OnceLock<BTreeMap<AssetPath, OnceLock<Entity>>>>);
+
+impl PartialEq for WholePrefabs {
+    /// It follows from the rest.
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
 impl Assets {
     /// A prefab and those that it extends, nearest first. A cycle is followed once round.
     pub(super) fn line_of<'a>(&'a self, path: &'a AssetPath) -> Vec<(&'a AssetPath, &'a Prefab)> {
@@ -153,14 +165,23 @@ impl Assets {
 
     /// A prefab's parts, with all that it inherits.
     pub fn whole_prefab(&self, path: &AssetPath) -> Option<Entity> {
-        let parts = self.line_of(path).into_iter().rev().map(|(_, prefab)| prefab.parts.clone());
-        parts.reduce(|base, own| own.over(&base))
+        self.kept_prefab(path).cloned()
+    }
+
+    fn kept_prefab(&self, path: &AssetPath) -> Option<&Entity> {
+        let prefabs =
+            || self.paths().filter(|path| self.prefab(path).is_some()).map(|path| (path.clone(), OnceLock::new()));
+        let whole = self.whole_prefabs.0.get_or_init(|| prefabs().collect()).get(path)?.get_or_init(|| {
+            let parts = self.line_of(path).into_iter().rev().map(|(_, prefab)| prefab.parts.clone());
+            parts.reduce(|base, own| own.over(&base)).unwrap_or_default()
+        });
+        Some(whole)
     }
 
     /// An entity with the values that its prefab gives it.
     pub fn whole_entity<'a>(&self, entity: &'a Entity) -> Cow<'a, Entity> {
-        let base = entity.prefab.as_ref().and_then(|prefab| self.whole_prefab(prefab));
-        base.map_or(Cow::Borrowed(entity), |base| Cow::Owned(entity.over(&base)))
+        let base = entity.prefab.as_ref().and_then(|prefab| self.kept_prefab(prefab));
+        base.map_or(Cow::Borrowed(entity), |base| Cow::Owned(entity.over(base)))
     }
 
     /// The same, with the movement and the senses that its archetype gives it too.

@@ -23,7 +23,7 @@ const ADVICE: &str = "Drag a state onto another to add a transition, or away to 
 /// On a ring, an arrow seldom passes behind a third state. The last place is that of Any State.
 fn lay_out(machine: &Machine, view: &LogicView) -> Vec<Pos2> {
     let count = machine.states.len();
-    let radius = vec2(CARD.x * 0.72, CARD.y * 1.65) * (count as f32 / 3.6).max(1.0);
+    let radius = vec2(CARD.x * 0.8, CARD.y * 1.65) * (count as f32 / 3.0).max(1.0);
     let on_ring = |index: usize| (Vec2::angled(TAU * (index as f32 / count as f32 - 0.25)) * radius).to_pos2();
     let names = machine.states.iter().map(|state| state.name.as_str()).chain([""]);
     let place = |(index, name): (usize, &str)| {

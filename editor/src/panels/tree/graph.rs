@@ -12,27 +12,43 @@ use crate::theme::{Palette, icon, named_icon, palette};
 use crate::widgets::{CARD, Card, Port, Surface, drop_marker, named};
 
 /// From one column of cards to the next, and from one row.
-const PITCH: Vec2 = vec2(CARD.x + 62.0, CARD.y + 12.0);
+const PITCH: Vec2 = vec2(CARD.x + 62.0, CARD.y + 14.0);
 /// From a card's output to the line that its children hang on.
 const TRUNK: f32 = 26.0;
 
 const ADVICE: &str = "Drag from a dot to connect or add, or a card to move it.";
 
-/// Each leaf has a row of its own, and a parent stands level with the middle of its children.
-fn lay_out(shown: &[Shown]) -> Vec<Pos2> {
-    let mut places: Vec<_> = shown.iter().map(|it| pos2(it.depth as f32 * PITCH.x, 0.0)).collect();
-    let is_leaf = |index: usize| shown.get(index + 1).is_none_or(|next| next.parent != Some(index));
-    (0..shown.len())
-        .filter(|&index| is_leaf(index))
-        .zip(0..)
-        .for_each(|(index, row)| places[index].y = row as f32 * PITCH.y);
-    let mut lowest = vec![None; shown.len()];
-    for (index, it) in shown.iter().enumerate().rev() {
-        if let Some(parent) = it.parent {
-            places[parent].y = places[index].y.midpoint(*lowest[parent].get_or_insert(places[index].y));
+/// A node that can take only one child has it just below, so that a chain of decorators is a stack and not a long row.
+/// A stack stands level with the middle of the children of its last node.
+fn lay_out(shown: &[Shown], is_stacked: &[bool]) -> Vec<Pos2> {
+    // For each node: the cards from it to the end of its stack, and the rows that the children of that need.
+    let (mut stack, mut beyond) = (vec![1.0_f32; shown.len()], vec![0.0_f32; shown.len()]);
+    for (index, parent) in shown.iter().enumerate().rev().filter_map(|(index, it)| Some((index, it.parent?))) {
+        if is_stacked[index] {
+            (stack[parent], beyond[parent]) = (stack[index] + 1.0, beyond[index]);
+        } else {
+            beyond[parent] += stack[index].max(beyond[index]);
         }
     }
-    places
+    // In columns and rows, with the row at which each node's next child begins.
+    let (mut places, mut next_row) = (vec![Pos2::ZERO; shown.len()], vec![0.0; shown.len()]);
+    for (index, it) in shown.iter().enumerate() {
+        let rows = stack[index].max(beyond[index]);
+        let (column, top) = match it.parent {
+            Some(parent) if is_stacked[index] => {
+                (places[index], next_row[index]) = (places[parent] + Vec2::Y, next_row[parent]);
+                continue;
+            }
+            Some(parent) => {
+                next_row[parent] += rows;
+                (places[parent].x + 1.0, next_row[parent] - rows)
+            }
+            None => (0.0, 0.0),
+        };
+        places[index] = pos2(column, top + (rows - stack[index]) / 2.0);
+        next_row[index] = top + (rows - beyond[index]) / 2.0;
+    }
+    places.into_iter().map(|at| (at.to_vec2() * PITCH).to_pos2()).collect()
 }
 
 fn tint_of(role: Option<Role>, palette: &Palette) -> Color32 {
@@ -47,7 +63,7 @@ fn tint_of(role: Option<Role>, palette: &Palette) -> Color32 {
 impl TreeEditor<'_> {
     /// Gives where the selected node is.
     pub(super) fn graph(&mut self, ui: &mut Ui, is_newly_selected: bool) -> Option<Pos2> {
-        let places = lay_out(&self.shown);
+        let places = lay_out(&self.shown, &Vec::from_iter((0..self.shown.len()).map(|index| self.is_stacked(index))));
         let bounds = places.iter().fold(Rect::NOTHING, |bounds, &at| bounds.union(Rect::from_min_size(at, CARD)));
         let mut camera = std::mem::take(&mut self.view.camera);
         let mut surface = Surface::begin(ui, &mut camera, bounds, places[0], ADVICE);
@@ -88,6 +104,11 @@ impl TreeEditor<'_> {
         selected_at
     }
 
+    fn is_stacked(&self, index: usize) -> bool {
+        let parent = self.shown[index].parent.map(|parent| self.shown[parent].node);
+        parent.is_some_and(|parent| parent.children.len() == 1 && edit::room(parent, self.session.registry()) == 0)
+    }
+
     fn wires(&self, surface: &Surface, rects: &[Rect]) {
         let (palette, room) = (palette(&surface.ui), surface.background.rect);
         let (mut mesh, mut lit) = (Mesh::default(), Mesh::default());
@@ -102,7 +123,13 @@ impl TreeEditor<'_> {
             let Some(parent) = shown.parent else { continue };
             let (from, to) = (surface.ports(rects[parent]).1, surface.ports(rects[index]).0);
             let trunk = eframe::egui::lerp(from.x..=to.x, TRUNK / (PITCH.x - CARD.x));
-            let corners = [from, pos2(trunk, from.y), pos2(trunk, to.y), to];
+            let (above, below) = (rects[parent].center_bottom(), rects[index].center_top());
+            let is_stacked = rects[parent].left() == rects[index].left();
+            let corners = if is_stacked {
+                [above, above, above, below]
+            } else {
+                [from, pos2(trunk, from.y), pos2(trunk, to.y), to]
+            };
             // The first and the last child draw the trunk for all between them.
             let is_outer = shown.order == 0 || shown.order + 1 == self.shown[parent].node.children.len();
             let own = &corners[if is_outer { 0 } else { 2 }..];
@@ -156,19 +183,19 @@ impl TreeEditor<'_> {
             glow,
             status,
             problem: self.problems.get(&node.id).copied(),
-            has_input: parent.is_some(),
-            has_output: kind.is_none_or(|kind| kind.role.max_children() > 0),
+            has_input: parent.is_some() && !self.is_stacked(index),
+            has_output: edit::room(node, self.session.registry()) > 0,
         };
         let (response, rect) = (surface.card(&mut self.desk.cards, node.id.0, at, card), surface.place(at));
         self.respond(&response, index);
 
-        let (input, output) = surface.ports(rect);
+        let (input, _) = surface.ports(rect);
         if parent.is_some_and(|parent| self.shown[parent].node.children.len() > 1) {
             surface.badge(input - Vec2::X * 19.0 * surface.zoom(), &(order + 1).to_string(), palette.text);
         }
         if !node.children.is_empty() {
             let (sign, name) = if self.is_folded(index) { ("+", "Unfold card") } else { ("−", "Fold card") };
-            let button = surface.badge(pos2(output.x, rect.bottom() - 6.0 * surface.zoom()), sign, palette.weak);
+            let button = surface.badge(rect.right_bottom() - vec2(0.0, 6.0) * surface.zoom(), sign, palette.weak);
             if named(surface.ui.interact(button, response.id.with("fold"), Sense::CLICK), name).clicked() {
                 self.select(index);
                 self.switch_fold(index);
@@ -200,7 +227,7 @@ impl TreeEditor<'_> {
         let own = self.shown.iter().position(|shown| shown.node.id == id)?;
         let Some((other, rect)) = over else {
             (self.desk.anchor, self.desk.choice) =
-                (Some(dropped_at.filter(|_| port == Port::Output)?), Some(Choice::NewChild));
+                (Some(dropped_at.filter(|_| port == Port::Output)?), Some(Choice::NewNode));
             self.select(own);
             return Some(());
         };

@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Remakes docs/images. The tutorial's are taken by following it in a real window, so this also proves that it works.
+# Needs xvfb, xauth, xdotool and imagemagick. PROWL names a program to use in place of a release build.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+if [ -z "${PROWL:-}" ]; then
+    cargo build --release
+    export PROWL=$PWD/target/release/prowl
+fi
+if [ -z "${IN_XVFB:-}" ]; then
+    IN_XVFB=1 exec env -u WAYLAND_DISPLAY xvfb-run -a -s "-screen 0 1600x900x24" bash docs/pictures.sh
+fi
+
+images=$PWD/docs/images
+scratch=$(mktemp -d)
+editor=
+trap '[ -z "$editor" ] || kill "$editor"; rm -rf "$scratch"' EXIT
+export PROWL_HOME=$scratch/home
+
+# The software renderer is slow, and egui takes a press and a release in one frame for no drag.
+rest() { sleep "${1:-0.8}"; }
+start() {
+    [ -z "$editor" ] || kill "$editor"
+    rm -rf "$PROWL_HOME"
+    "$PROWL" "$@" &
+    editor=$!
+    window=$(timeout 60 xdotool search --sync --onlyvisible --all --pid "$editor" --name ' - Prowl')
+    xdotool windowmove "$window" 0 0 windowfocus "$window"
+    rest 2
+}
+point() { xdotool mousemove "$1" "$2" && rest 0.3; }
+click() { point "$1" "$2" && xdotool click 1 && rest; }
+press() { xdotool key "$1" && rest; }
+enter() { xdotool type --delay 40 "$1" && rest && press Return; }
+command() { press ctrl+p && enter "$1"; }
+fill() { click "$1" "$2" && press ctrl+a && enter "$3"; }
+drag() {
+    point "$1" "$2" && xdotool mousedown 1 && rest 0.3
+    for step in 1 2 3 4; do point $(($1 + ($3 - $1) * step / 4)) $(($2 + ($4 - $2) * step / 4)); done
+    xdotool mouseup 1 && rest
+}
+# With the pointer out of the way, and the same bytes for the same picture.
+take() { point 900 18 && rest && import -window "$window" -strip "$images/$1.png"; }
+shoot() { "$PROWL" "${@:2}" --screenshot "$images/$1.png"; }
+
+tutorial() {
+    start --size 1280x720
+    take tutorial-start
+    click 262 154 && enter "$scratch/my guard"
+
+    click 60 425 && click 174 425 && click 785 385
+    press r && drag 835 384 990 400
+    click 452 18
+    take tutorial-wall
+
+    press w && click 52 495 && click 1080 428
+    click 690 240 && click 890 255 && click 885 335 && click 670 315 && press Escape
+    take tutorial-route
+
+    click 38 81 && click 100 110 && enter patrol && enter patrol
+    click 38 81 && click 100 110 && enter chase && enter sequence && enter "move to"
+    fill 1180 172 1.5 && click 300 133 && enter wait && fill 1180 130 0.3
+    click 545 81
+    take tutorial-tree
+
+    click 38 81 && click 100 137 && enter guard && click 545 81
+    click 250 81 && fill 1190 108 Patrol && click 1190 162 && click 1150 262
+    click 250 81 && fill 1190 108 Chase && click 1190 162 && click 1150 214
+    drag 380 335 380 485 && click 1075 190
+    drag 380 485 380 335 && click 1075 190 && click 1190 253 && enter "is not set"
+    take tutorial-machine
+
+    drag 70 205 788 302
+    click 540 18 && rest 1 && click 800 225 && rest 5 && click 540 18
+    take tutorial-chase
+    press ctrl+s
+    "$PROWL" check "$scratch/my guard" --deny-warnings
+}
+
+tutorial
