@@ -8,7 +8,7 @@ if [ -z "${PROWL:-}" ]; then
     export PROWL=$PWD/target/release/prowl
 fi
 if [ -z "${IN_XVFB:-}" ]; then
-    IN_XVFB=1 exec env -u WAYLAND_DISPLAY xvfb-run -a -s "-screen 0 1600x900x24" bash docs/pictures.sh
+    IN_XVFB=1 exec env -u WAYLAND_DISPLAY xvfb-run -a -s "-screen 0 1600x900x24" bash docs/pictures.sh "$@"
 fi
 
 images=$PWD/docs/images
@@ -64,17 +64,42 @@ tutorial() {
     take tutorial-tree
 
     click 38 81 && click 100 137 && enter guard && click 545 81
-    click 250 81 && fill 1190 108 Patrol && click 1190 162 && click 1150 262
+    click 250 81 && fill 1190 108 Patrol && click 1190 162 && click 1150 238
     click 250 81 && fill 1190 108 Chase && click 1190 162 && click 1150 214
     drag 380 335 380 485 && click 1075 190
     drag 380 485 380 335 && click 1075 190 && click 1190 253 && enter "is not set"
     take tutorial-machine
 
     drag 70 205 788 302
-    click 540 18 && rest 1 && click 800 225 && rest 5 && click 540 18
+    click 540 18 && rest 1 && click 830 225 && rest 14 && click 540 18
     take tutorial-chase
     press ctrl+s
     "$PROWL" check "$scratch/my guard" --deny-warnings
 }
 
-tutorial
+samples() {
+    shoot guard --sample guard --at 6.5
+    shoot script --sample gatehouse --open keeper.rhai --select Keeper --at 8
+    shoot query --sample arena --open hideout
+    shoot arena --sample arena --at 30
+    for moment in 13:encircle 23:search 30:give-up; do
+        shoot "hunters-${moment#*:}" --sample hunters --size 1920x1080 --at "${moment%:*}"
+        mogrify -crop 650x470+856+230 +repage -strip "$images/hunters-${moment#*:}.png"
+    done
+
+    start --sample crossings
+    command "test a path" && click 790 420 && click 1170 330
+    take navigation
+
+    start --sample arena --open surround.tree.ron --play
+    point 400 400 && press ctrl+m && press ctrl+3 && rest 6 && press F5 && press shift+Home
+    take graph
+
+    start --sample guard --open dog.archetype.ron
+    click 420 110 && click 1310 290 && click 365 81
+    take utility
+}
+
+# With no arguments, both.
+[ $# -gt 0 ] || set -- tutorial samples
+for part; do "$part"; done

@@ -21,3 +21,15 @@ fn version_1_prefabs_queries_and_spawners_open_and_mean_what_they_meant() {
     let agents_after = |seconds| json(&project, &["run", ".", "--seconds", seconds], 0)["agents"].clone();
     assert_eq!(["0.2", "0.5", "5"].map(agents_after), [2, 4, 5]);
 }
+
+#[test]
+fn version_1_disabled_nodes_and_ramps_open_and_mean_what_they_meant() {
+    let (project, scratch) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/formats/v1-editing"), tempfile::tempdir().unwrap());
+    let navmesh = scratch.path().join("slope.navmesh").to_string_lossy().into_owned();
+    json(&project, &["check", ".", "--deny-warnings"], 0);
+    json(&project, &["bake", "slope.level.ron", "-o", &navmesh], 0);
+    let corners =
+        &json(&project, &["path", &navmesh, "--from", "0,-0.5,3", "--to", "0,0.5,-3"], 0)["paths"][0]["corners"];
+    assert!((number(&corners[1][1]) - number(&corners[0][1]) - 1.2).abs() < 0.15, "{corners}");
+}

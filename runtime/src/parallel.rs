@@ -29,3 +29,19 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Sync + 
     }
     items.iter_mut().for_each(work);
 }
+
+/// Does two things that have nothing to do with each other.
+pub(crate) fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
+    #[cfg(feature = "threads")]
+    {
+        let mut other = None;
+        // The first stays on the caller's thread, whose stack may be the deeper.
+        let own = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| other = Some(second()));
+            first()
+        });
+        (own, other.expect("a scope waits for its work"))
+    }
+    #[cfg(not(feature = "threads"))]
+    (first(), second())
+}

@@ -31,6 +31,7 @@ pub struct Layout {
     set_aside: Option<DockState<Tab>>,
     /// A tab that has been brought to the front, and may be scrolled out of its bar.
     to_reveal: Option<Tab>,
+    tries_to_reveal: u8,
     last_selection: Selection,
     had_problems: bool,
     had_tension: bool,
@@ -61,8 +62,15 @@ impl Layout {
         };
         let dock = saved.filter(is_whole).unwrap_or_else(usual_dock);
         let last_selection = Selection::Nothing;
-        let mut layout =
-            Self { dock, set_aside: None, to_reveal: None, last_selection, had_problems: false, had_tension: false };
+        let mut layout = Self {
+            dock,
+            set_aside: None,
+            to_reveal: None,
+            tries_to_reveal: 0,
+            last_selection,
+            had_problems: false,
+            had_tension: false,
+        };
         layout.close_documents();
         layout
     }
@@ -122,7 +130,9 @@ impl Layout {
     fn focus_tab(&mut self, tab: Tab) {
         if let Some(found) = self.dock.find_tab(&tab) {
             let _ = self.dock.set_active_tab(found);
-            self.to_reveal = Some(tab);
+            if tab.is_document() {
+                (self.to_reveal, self.tries_to_reveal) = (Some(tab), 0);
+            }
         }
     }
 
@@ -228,8 +238,10 @@ impl Layout {
             && let Some((_, leaf)) = self.dock.iter_leaves_mut().find(|(_, leaf)| leaf.tabs.contains(&tab))
         {
             let excess = (button.right() - leaf.rect.right()).max(0.0) + (button.left() - leaf.rect.left()).min(0.0);
-            if excess != 0.0 {
+            // A bar limits its scrolling to the tabs that it had in the last frame, so a new one takes a second try.
+            if excess.abs() > 1.0 && button.width() < leaf.rect.width() && self.tries_to_reveal < 4 {
                 leaf.scroll -= excess;
+                (self.to_reveal, self.tries_to_reveal) = (Some(tab), self.tries_to_reveal + 1);
                 ui.ctx().request_repaint();
             }
         }

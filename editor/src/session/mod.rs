@@ -161,7 +161,9 @@ impl Session {
         }
         self.begin_check();
         if let Some(project) = self.checker.answer(block) {
-            self.project = project;
+            let old = std::mem::replace(&mut self.project, project);
+            // Freeing a large one would cost this frame a millisecond.
+            rayon::spawn(move || drop(old));
             self.reload_playing_world();
         }
         if self.level().is_none() {

@@ -81,6 +81,15 @@ fn turn_of(degrees: Vec3) -> Quat {
 }
 
 impl Viewport {
+    /// What cannot be turned or resized can still be moved.
+    fn mode_for(&self, it: &Placement) -> GizmoMode {
+        match self.gizmo {
+            GizmoMode::Rotate if it.rotation.is_some() => GizmoMode::Rotate,
+            GizmoMode::Scale if it.size.is_some() => GizmoMode::Scale,
+            _ => GizmoMode::Move,
+        }
+    }
+
     fn arms(&self, rect: Rect, session: &Session) -> Vec<Arm> {
         let Some(it) = session.selected_placement().filter(|_| session.play.is_none() && !self.is_aiming()) else {
             return Vec::new();
@@ -97,17 +106,17 @@ impl Viewport {
                 (0..=48).map(|step| it.position + Quat::from_axis_angle(direction, TAU * step as f32 / 48.0) * spoke);
             Arm { axis: Some(axis), direction, line: line.collect() }
         };
-        let mut arms: Vec<Arm> = match (self.gizmo, it.rotation) {
-            (GizmoMode::Rotate, Some(_)) => return (0..3).filter(|&axis| it.tilts || axis == 1).map(ring).collect(),
-            (GizmoMode::Scale, Some(rotation)) if it.size.is_some() => {
-                let own = (0..3).map(|axis| straight(Some(axis), turn_of(rotation) * Vec3::AXES[axis]));
+        let mut arms: Vec<Arm> = match self.mode_for(&it) {
+            GizmoMode::Rotate => return (0..3).filter(|&axis| it.tilts || axis == 1).map(ring).collect(),
+            GizmoMode::Scale => {
+                let own = (0..3)
+                    .map(|axis| straight(Some(axis), turn_of(it.rotation.unwrap_or_default()) * Vec3::AXES[axis]));
                 own.chain([Arm { axis: None, direction: Vec3::ZERO, line: vec![it.position; 2] }]).collect()
             }
-            (GizmoMode::Move, _) => (0..3)
+            GizmoMode::Move => (0..3)
                 .filter(|&axis| axis != 1 || !it.is_grounded)
                 .map(|axis| straight(Some(axis), Vec3::AXES[axis]))
                 .collect(),
-            _ => Vec::new(),
         };
         // Seen end on, it could not be dragged.
         arms.retain(|arm| arm.direction.dot((it.position - self.camera.eye()).normalize()).abs() < 0.98);
@@ -142,7 +151,7 @@ impl Viewport {
     ) -> Option<()> {
         let Hold { axis, direction, from, before } = hold;
         let along = |at: Pos2| self.camera.along_axis(at, rect, before.position, direction);
-        match self.gizmo {
+        match self.mode_for(&before) {
             GizmoMode::Move => {
                 let mut position = before.position;
                 position[axis?] = snapping.length(position[axis?] + along(pointer)? - along(from)?);
@@ -192,7 +201,9 @@ impl Viewport {
     pub(super) fn draw_gizmo(&self, ui: &Ui, canvas: &Canvas, session: &Session) -> Option<()> {
         let held = if let Some(super::input::Grab::Gizmo(hold)) = self.grab { Some(hold.axis) } else { None };
         let hovered = ui.ctx().pointer_hover_pos().and_then(|pointer| self.arm_at(pointer, canvas.rect, session));
-        let verb = match self.gizmo {
+        let now = session.selected_placement()?;
+        let mode = self.mode_for(&now);
+        let verb = match mode {
             GizmoMode::Move => "Move along",
             GizmoMode::Rotate => "Rotate about",
             GizmoMode::Scale => "Scale along",
@@ -206,7 +217,7 @@ impl Viewport {
             [(4.5, colors::LABEL_BACK), (2.5, color)].into_iter().for_each(|stroke| canvas.line(&arm.line, stroke));
             let Some((at, root)) = canvas.project(tip).zip(canvas.project(arm.line[0])) else { continue };
             let grip = Rect::from_center_size(at, Vec2::splat(9.0));
-            match self.gizmo {
+            match mode {
                 GizmoMode::Move => canvas.arrowhead(arm.line[0], tip + (tip - arm.line[0]) * 0.12, color),
                 GizmoMode::Scale => _ = canvas.painter.rect_filled(grip, 1, color),
                 GizmoMode::Rotate => {}
@@ -222,8 +233,7 @@ impl Viewport {
             }
             named(ui.interact(grip, ui.id().with(("gizmo", arm.axis)), Sense::hover()), &format!("{verb} {letter}"));
         }
-        let (now, axis) = (session.selected_placement()?, held?);
-        let reading = match (self.gizmo, axis) {
+        let reading = match (mode, held?) {
             (GizmoMode::Move, axis) => measure(now.position[axis?], "m"),
             (GizmoMode::Rotate, axis) => format!("{}°", number(now.rotation?[axis?])),
             (GizmoMode::Scale, _) => {

@@ -127,7 +127,9 @@ impl<H: Host> Library<H> {
             trees.insert(index, source);
         }
         library.measure_nesting(compiler);
+        compiler.is_repeating = true;
         library.copy_in_subtrees(trees, registry, compiler);
+        compiler.is_repeating = false;
 
         let default =
             |key: &KeyDeclaration| Some((compiler.value_for(&key.name, key.default.as_ref()?).ok()?, key.name.clone()));
@@ -172,12 +174,7 @@ impl<H: Host> Library<H> {
             let Some(source) = trees.get_mut(&index).filter(|_| has_subtrees) else { continue };
             source.nodes += added;
 
-            let known = (
-                compiler.problems.len(),
-                compiler.reads.len(),
-                compiler.script_calls.len(),
-                compiler.route_walks.len(),
-            );
+            let known = (compiler.problems.len(), compiler.script_calls.len(), compiler.route_walks.len());
             self.fill(index, compiler, |library, compiler| {
                 let find = |path: &AssetPath| {
                     library.find(path).and_then(|id| Some((id, &*trees.get(&(id.0 as usize))?.tree)))
@@ -193,9 +190,8 @@ impl<H: Host> Library<H> {
             new.retain(|problem| problem.severity == Severity::Error);
             new.dedup_by(|a, b| (&a.place, &a.message) == (&b.place, &b.message));
             compiler.problems.extend(new);
-            compiler.reads.truncate(known.1);
-            compiler.script_calls.truncate(known.2);
-            compiler.route_walks.truncate(known.3);
+            compiler.script_calls.truncate(known.1);
+            compiler.route_walks.truncate(known.2);
             let entry = &mut self.entries[index];
             (entry.references, entry.height) = (references, entry.height.filter(|_| entry.program.is_some()));
         }

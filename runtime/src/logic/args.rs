@@ -155,16 +155,20 @@ impl<'a> Args<'a> {
     }
 
     /// Reports every fault in a call. `None` if there was any.
-    pub(crate) fn resolve(declaration: &'a Declaration, call: &Call, compiler: &mut Compiler) -> Option<Self> {
+    pub(crate) fn resolve(
+        declaration: &'a Declaration,
+        title: &str,
+        call: &Call,
+        compiler: &mut Compiler,
+    ) -> Option<Self> {
         let errors_before = compiler.error_count();
         let declared = || declaration.params.iter().map(|param| param.name.as_str());
         for name in call.args.keys().filter(|name| !declared().any(|known| known == *name)) {
             let hint = did_you_mean(name, declared()).unwrap_or_else(|| " Remove it.".to_owned());
-            compiler.error(format!("{} has no parameter `{name}`.{hint}", declaration.title()));
+            compiler.error(format!("{title} has no parameter `{name}`.{hint}"));
         }
-        let title = declaration.title();
         let resolve = |param: &Param| match declaration.uses(call, param) {
-            true => resolve_one((declaration, &title), call, param, compiler).unwrap_or_else(|fault| {
+            true => resolve_one((declaration, title), call, param, compiler).unwrap_or_else(|fault| {
                 compiler.error(format!("{title}: “{}” {fault}", words(&param.name)));
                 Resolved::default()
             }),
@@ -174,7 +178,7 @@ impl<'a> Args<'a> {
         if let StandIn::Script(function) = &declaration.stand_in
             && declaration.role != Role::Input
         {
-            compiler.calls_script(&title, function);
+            compiler.calls_script(title, function);
         }
         (compiler.error_count() == errors_before).then_some(Self {
             declaration,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use super::{AssetKind, AssetPath, Call, EventId, Key, KeyDeclaration, LogicId, Names, Value, ValueType};
+use crate::hash::ByName;
 
 /// How deeply nodes, and assets within assets, may nest.
 pub const MAX_NESTING: usize = 256;
@@ -108,7 +109,10 @@ pub(crate) struct Compiler {
     pub shared_keys: Vec<Key>,
     /// The assets that the present one refers to.
     pub references: Vec<(LogicId, Place)>,
-    types: BTreeMap<String, ValueType>,
+    /// What is compiled has been before, so what it reads and expects is known.
+    pub is_repeating: bool,
+    /// With whether the key gets a value even if no logic writes it.
+    types: ByName<(ValueType, bool)>,
     errors: usize,
     file: AssetPath,
     place: Place,
@@ -116,11 +120,12 @@ pub(crate) struct Compiler {
 
 impl Compiler {
     pub fn new(mut names: Names, declared: &[KeyDeclaration]) -> Self {
-        let all = declared.iter().cloned().chain(KeyDeclaration::built_in());
-        let types: BTreeMap<_, _> = all.map(|key| (key.name, key.holds)).collect();
-        names.declare_floats(
-            types.iter().filter(|(_, holds)| **holds == ValueType::Float).map(|(name, _)| name.as_str()),
-        );
+        let own = declared.iter().map(|key| (key.name.clone(), (key.holds, key.from_game || key.default.is_some())));
+        let all: BTreeMap<_, _> =
+            own.chain(KeyDeclaration::built_in().map(|key| (key.name, (key.holds, true)))).collect();
+        names.declare_floats(all.iter().filter(|(_, it)| it.0 == ValueType::Float).map(|(name, _)| name.as_str()));
+        let mut types = ByName::default();
+        all.into_iter().for_each(|(name, it)| types.insert(name, it));
         Self { names, types, ..Self::default() }
     }
 
@@ -170,7 +175,9 @@ impl Compiler {
     }
 
     pub fn expects(&mut self, user: &str, what: Expected, name: &str) {
-        self.expectations.push((what, self.use_here(user, name)));
+        if !self.is_repeating {
+            self.expectations.push((what, self.use_here(user, name)));
+        }
     }
 
     pub fn walks_route(&mut self, user: &str) {
@@ -187,7 +194,7 @@ impl Compiler {
 
     /// Gives a type to a key that no project declares.
     pub fn declare(&mut self, key: &str, holds: ValueType) {
-        self.types.insert(key.to_owned(), holds);
+        self.types.insert(key, (holds, false));
     }
 
     /// The key that a name stands for here, which inside a subtree may be another.
@@ -263,12 +270,13 @@ impl Compiler {
     }
 
     pub fn type_of(&self, key: &str) -> Option<ValueType> {
-        self.types.get(self.aliases.get(key).map_or(key, |(outer, _)| outer)).copied()
+        self.types.get(self.aliases.get(key).map_or(key, |(outer, _)| outer)).map(|&(holds, _)| holds)
     }
 
     pub fn read_key(&mut self, reader: &str, name: &str, types: &[ValueType]) -> Key {
         let key = self.key(reader, name, types);
-        if !name.is_empty() {
+        if !name.is_empty() && !self.is_repeating && !self.types.get(name).is_some_and(|&(_, is_supplied)| is_supplied)
+        {
             let types = if self.type_of(name).is_none() { types.to_vec() } else { Vec::new() };
             self.reads.push(Use { types, ..self.use_here(reader, name) });
         }

@@ -143,7 +143,7 @@ pub(crate) struct Test {
 
 impl Test {
     pub fn compile(condition: &Condition, compiler: &mut Compiler) -> Option<Self> {
-        Args::resolve(Condition::declaration(), &condition.to_call(), compiler)
+        Args::resolve(Condition::declaration(), "Condition", &condition.to_call(), compiler)
             .map(|args| Self::from_args(&args, compiler))
     }
 

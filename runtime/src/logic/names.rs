@@ -1,11 +1,11 @@
 //! Keys and events: how a project declares them, and the numbers that stand for their names at run time.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Value, ValueType};
+use crate::hash::ByName;
 use crate::sparse::sparse_struct;
 
 sparse_struct! {
@@ -98,7 +98,7 @@ impl KeyDeclaration {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Interner {
     names: Vec<Arc<str>>,
-    numbers: BTreeMap<Arc<str>, u32>,
+    numbers: ByName<u32>,
 }
 
 impl Interner {

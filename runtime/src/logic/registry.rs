@@ -7,6 +7,7 @@ use super::{
     Args, Call, Compiler, Composite, Context, Declaration, ErasedComposite, ErasedTask, GAME_NAMESPACE, Host,
     InputContext, Key, Kinds, Names, Param, Role, Task, did_you_mean,
 };
+use crate::hash::ByName;
 
 pub(crate) type InputFn<H> = Box<dyn Fn(&InputContext<H>) -> f32 + Send + Sync>;
 pub(crate) type ConditionFn<H> = Box<dyn Fn(&mut Context<H>) -> bool + Send + Sync>;
@@ -68,6 +69,8 @@ pub(crate) struct Entry<H: Host> {
 /// when its asset is compiled, and a kind replaces an earlier one of the same name.
 pub struct Registry<H: Host> {
     entries: Vec<Arc<Entry<H>>>,
+    /// Of each of those in the list.
+    places: ByName<usize>,
     /// What is added from now on is the game's.
     pub(crate) is_open_to_game: bool,
     pub(crate) names: Names,
@@ -75,13 +78,18 @@ pub struct Registry<H: Host> {
 
 impl<H: Host> Clone for Registry<H> {
     fn clone(&self) -> Self {
-        Self { entries: self.entries.clone(), is_open_to_game: self.is_open_to_game, names: self.names.clone() }
+        Self {
+            entries: self.entries.clone(),
+            places: self.places.clone(),
+            is_open_to_game: self.is_open_to_game,
+            names: self.names.clone(),
+        }
     }
 }
 
 impl<H: Host> Registry<H> {
     pub(crate) fn empty() -> Self {
-        Self { entries: Vec::new(), is_open_to_game: false, names: Names::default() }
+        Self { entries: Vec::new(), places: ByName::default(), is_open_to_game: false, names: Names::default() }
     }
 
     /// Adds a kind of task. It can also be a state's body, or a utility behaviour's logic.
@@ -186,7 +194,14 @@ impl<H: Host> Registry<H> {
         }
         let foresee: fn(&Args, Outcomes) -> Outcomes =
             if role == Role::Service { |_, child| child } else { |_, _| Outcomes::ANY };
-        self.entries.retain(|earlier| earlier.declaration.name != declaration.name);
+        if let Some(&place) = self.places.get(&declaration.name) {
+            self.entries.remove(place);
+            self.entries
+                .iter()
+                .enumerate()
+                .for_each(|(place, entry)| self.places.insert(&*entry.declaration.name, place));
+        }
+        self.places.insert(&*declaration.name, self.entries.len());
         self.entries.push(Arc::new(Entry {
             title: declaration.title().into(),
             declaration,
@@ -216,7 +231,7 @@ impl<H: Host> Registry<H> {
 
     /// The kind with this name.
     pub fn declaration(&self, kind: &str) -> Option<&Declaration> {
-        self.declarations().find(|declaration| declaration.name == kind)
+        Some(&self.entries[*self.places.get(kind)?].declaration)
     }
 
     /// Brings a project's list up to date with the game's kinds. Stand-ins, and kinds that only the list has, are kept.
@@ -232,7 +247,8 @@ impl<H: Host> Registry<H> {
     /// The entry for a call that is to be an input, or else a node. Reports it if there is none.
     pub(crate) fn look_up(&self, call: &Call, as_input: bool, compiler: &mut Compiler) -> Option<&Entry<H>> {
         let fitting = || self.entries.iter().filter(|entry| (entry.declaration.role == Role::Input) == as_input);
-        let found = fitting().find(|entry| entry.declaration.name == call.kind);
+        let found = self.places.get(&call.kind).map(|&place| &self.entries[place]);
+        let found = found.filter(|entry| (entry.declaration.role == Role::Input) == as_input);
         if found.is_none() {
             let names = || fitting().map(|entry| entry.declaration.name.as_str());
             let of_game = names().find(|name| name.strip_prefix(GAME_NAMESPACE) == Some(&call.kind));

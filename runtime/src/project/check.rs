@@ -49,8 +49,10 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
     let definitions: BTreeMap<_, _> =
         assets.paths().map(|path| (path.clone(), definition(assets.get(path).map(|a| &**a)))).collect();
     let registry = with_stand_ins(registry, assets, &mut compiler);
-    let mut library = Library::compile(&definitions, &settings.keys, &registry, &mut compiler);
-    let (scripts, script_faults) = compile_scripts(assets, &mut compiler);
+    let compile_logic = || Library::compile(&definitions, &settings.keys, &registry, &mut compiler);
+    let (mut library, (scripts, script_faults)) = crate::parallel::both(compile_logic, || compile_scripts(assets));
+    #[cfg(feature = "scripts")]
+    super::check_scripts::note_names_in_scripts(assets, &mut compiler);
     let mut queries = BTreeMap::new();
     for (path, asset) in assets.iter() {
         compiler.begin(path);

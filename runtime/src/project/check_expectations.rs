@@ -9,10 +9,7 @@ use crate::machine::warn_of_unreached_states;
 
 /// These are warnings, for a game may spawn what the project lacks.
 pub(super) fn check_expectations<H: Host>(assets: &Assets, library: &Library<H>, compiler: &mut Compiler) {
-    let mut expectations = std::mem::take(&mut compiler.expectations);
-    // A subtree's nodes are met again in each of its callers.
-    let mut seen = BTreeSet::new();
-    expectations.retain(|(_, it)| seen.insert((it.file.clone(), it.user.clone(), it.name.clone())));
+    let expectations = std::mem::take(&mut compiler.expectations);
     let expected = |wanted| expectations.iter().filter(move |(what, _)| *what == wanted).map(|(_, it)| it);
 
     let (mut directors, mut spawners, mut states) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());

@@ -42,27 +42,32 @@ pub fn script_functions() -> impl Iterator<Item = [&'static str; 3]> {
 }
 
 #[cfg(feature = "scripts")]
-fn compile(
-    path: &AssetPath,
-    text: &str,
-    compiler: &mut Compiler,
-    findings: &mut Vec<Finding>,
-) -> Result<Arc<dyn Script>, Finding> {
-    let script = crate::script::Rhai::compile(path, text, compiler)
+fn compile(path: &AssetPath, text: &str, findings: &mut Vec<Finding>) -> Result<Arc<dyn Script>, Finding> {
+    let script = crate::script::Rhai::compile(path, text)
         .map_err(|fault| Finding::error(path, fault.message).on_line(fault.line))?;
     findings.extend(script.doubts().map(|doubt| Finding::warning(path, doubt.message).on_line(doubt.line)));
     Ok(Arc::new(script))
 }
 
 #[cfg(not(feature = "scripts"))]
-fn compile(path: &AssetPath, _: &str, _: &mut Compiler, _: &mut Vec<Finding>) -> Result<Arc<dyn Script>, Finding> {
+fn compile(path: &AssetPath, _: &str, _: &mut Vec<Finding>) -> Result<Arc<dyn Script>, Finding> {
     Err(Finding::error(path, "This build runs no scripts. Turn on the `scripts` feature of prowl-runtime."))
 }
 
-pub(super) fn compile_scripts(assets: &Assets, compiler: &mut Compiler) -> (Scripts, Vec<Finding>) {
+/// Tells the compiler of the keys and events that scripts name.
+#[cfg(feature = "scripts")]
+pub(super) fn note_names_in_scripts(assets: &Assets, compiler: &mut Compiler) {
+    for (_, asset) in assets.iter() {
+        if let Asset::Script(text) = &**asset {
+            crate::script::Rhai::note_names(text, compiler);
+        }
+    }
+}
+
+pub(super) fn compile_scripts(assets: &Assets) -> (Scripts, Vec<Finding>) {
     let (mut scripts, mut faults) = (Scripts::new(), Vec::new());
     for (path, asset) in assets.iter() {
-        match if let Asset::Script(text) = &**asset { compile(path, text, compiler, &mut faults) } else { continue } {
+        match if let Asset::Script(text) = &**asset { compile(path, text, &mut faults) } else { continue } {
             Ok(script) => drop(scripts.insert(path.clone(), script)),
             Err(fault) => faults.push(fault),
         }

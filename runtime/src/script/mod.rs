@@ -96,8 +96,8 @@ pub(crate) struct Rhai {
 }
 
 impl Rhai {
-    /// Compiles a script, and runs its top level to find its fields. The compiler is told of the keys and events that it names.
-    pub fn compile(path: &AssetPath, text: &str, compiler: &mut Compiler) -> Result<Self, Fault> {
+    /// Tells the compiler of the keys and events that a script names.
+    pub fn note_names(text: &str, compiler: &mut Compiler) {
         for key in quoted_after(text, "set(").chain(quoted_after(text, "set_key_of(")) {
             compiler.write_key("A script", key, &ValueType::ALL);
         }
@@ -105,7 +105,10 @@ impl Rhai {
             compiler.shared_keys.push(compiler.names.key(key));
         }
         quoted_after(text, "fire(").for_each(|event| _ = compiler.fires(event));
+    }
 
+    /// Compiles a script, and runs its top level to find its fields.
+    pub fn compile(path: &AssetPath, text: &str) -> Result<Self, Fault> {
         let ast = ENGINE
             .compile(text)
             .map_err(|error| Fault { line: error.position().line(), message: format!("{}.", error.err_type()) })?;

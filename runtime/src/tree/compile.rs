@@ -260,7 +260,7 @@ fn resolve<'a, H: Host>(entry: &'a Entry<H>, node: &Node, spot: Spot, compiler: 
     } else if count > MAX_BRANCHES && matches!(entry.builder, Builder::Composite(_)) {
         compiler.error(format!("{title} has {count} children, and the limit is {MAX_BRANCHES}. Group them."));
     }
-    let mut args = Args::resolve(&entry.declaration, &node.call, compiler)?;
+    let mut args = Args::resolve(&entry.declaration, title, &node.call, compiler)?;
     (args.identity, args.scope) = (crate::hash::of(&(spot.identity, node.id)), spot.scope);
     (entry.check)(&args, compiler);
     Some(args)

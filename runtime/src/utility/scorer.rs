@@ -17,7 +17,7 @@ impl<H: Host> Scorer<H> {
             let entry = registry.look_up(&consideration.input, true, compiler)?;
             let Builder::Input(build) = &entry.builder else { return None };
             needs_target |= entry.declaration.needs_target;
-            Some(build(&Args::resolve(&entry.declaration, &consideration.input, compiler)?))
+            Some(build(&Args::resolve(&entry.declaration, &entry.title, &consideration.input, compiler)?))
         });
         Self { considerations: considerations.to_vec(), inputs: inputs.into_iter().flatten().collect(), needs_target }
     }
