@@ -40,7 +40,7 @@ drag() {
     xdotool mouseup 1 && rest
 }
 # With the pointer out of the way, and the same bytes for the same picture.
-take() { point 900 18 && rest && import -window "$window" -strip "$images/$1.png"; }
+take() { point 985 18 && rest && import -window "$window" -strip "$images/$1.png"; }
 shoot() { "$PROWL" "${@:2}" --screenshot "$images/$1.png"; }
 
 tutorial() {
@@ -83,8 +83,8 @@ samples() {
     shoot query --sample arena --open hideout
     shoot arena --sample arena --at 30
     for moment in 13:encircle 23:search 30:give-up; do
-        shoot "hunters-${moment#*:}" --sample hunters --size 1920x1080 --at "${moment%:*}"
-        mogrify -crop 650x470+856+230 +repage -strip "$images/hunters-${moment#*:}.png"
+        shoot "hunters-${moment#*:}" --sample hunters --at "${moment%:*}"
+        mogrify -crop 550x400+712+205 +repage -strip "$images/hunters-${moment#*:}.png"
     done
 
     start --sample crossings

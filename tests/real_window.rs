@@ -1,5 +1,6 @@
-//! The editor in a real window, with OpenGL. These need an X display, and the second needs `xdotool`.
+//! The editor in a real window, with OpenGL. These need an X display, and all but the first need `xdotool`.
 
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -47,23 +48,58 @@ impl Drop for Running {
     }
 }
 
+/// The program, and its window.
+fn start(folder: &Path, arguments: &[&str]) -> (Running, String) {
+    let editor = Running(command(folder, arguments).spawn().unwrap());
+    let window = || xdotool(&["search", "--all", "--pid", &editor.0.id().to_string(), "--name", " - Prowl"]);
+    eventually("the window opens", || !window().is_empty());
+    let window = window();
+    (editor, window)
+}
+
+fn press(window: &str, keys: &str) {
+    xdotool(&["windowfocus", "--sync", window, "key", keys]);
+}
+
+fn is_unsaved(window: &str) -> bool {
+    xdotool(&["getwindowname", window]).contains("unsaved")
+}
+
+fn with_the_sentry_deleted(folder: &Path) -> (Running, String) {
+    let (editor, window) = start(folder, &[".", "--select", "Sentry"]);
+    eventually("the sentry is deleted", || (press(&window, "Delete"), is_unsaved(&window)).1);
+    (editor, window)
+}
+
+fn has_sentry(folder: &Path) -> bool {
+    std::fs::read_to_string(folder.join("courtyard.level.ron")).unwrap().contains("Sentry")
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn an_editor_that_is_killed_offers_its_edits_back_even_with_no_project_named() {
+    let folder = guard_project();
+    let (editor, _) = with_the_sentry_deleted(folder.path());
+    eventually("the edit is copied aside", || {
+        let mut files = std::fs::read_dir(folder.path().join(".home/unsaved")).into_iter().flatten().flatten();
+        files.any(|file| file.path().extension().is_some_and(|extension| extension == "ron"))
+    });
+    drop(editor);
+    assert!(has_sentry(folder.path()));
+
+    let (_editor, window) = start(folder.path(), &[]);
+    eventually("the offer is taken", || (press(&window, "Return"), is_unsaved(&window)).1);
+    eventually("the level is saved", || (press(&window, "ctrl+s"), !has_sentry(folder.path())).1);
+}
+
 #[test]
 #[ignore = "needs a display"]
 fn real_keys_edit_save_and_quit() {
     let folder = guard_project();
-    let mut editor = Running(command(folder.path(), &[".", "--select", "Sentry"]).spawn().unwrap());
-    let window = || xdotool(&["search", "--all", "--pid", &editor.0.id().to_string(), "--name", " - Prowl"]);
-    eventually("the window opens", || !window().is_empty());
-    let window = window();
-    let press = |keys: &str| xdotool(&["windowfocus", "--sync", &window, "key", keys]);
-
-    eventually("the sentry is deleted", || {
-        (press("Delete"), xdotool(&["getwindowname", &window])).1.contains("unsaved")
-    });
+    let (mut editor, window) = with_the_sentry_deleted(folder.path());
+    let press = |keys: &str| press(&window, keys);
     press("ctrl+s");
-    eventually("the level is saved", || {
-        !std::fs::read_to_string(folder.path().join("courtyard.level.ron")).unwrap().contains("Sentry")
-    });
+    eventually("the level is saved", || !has_sentry(folder.path()));
     press("ctrl+q");
     eventually("it quits", || editor.0.try_wait().unwrap().is_some());
     assert!(editor.0.wait().unwrap().success());

@@ -175,7 +175,7 @@ impl Editor {
             Dialog::Recover(orphan, error) => {
                 ui.heading("Bring back your unsaved edits?");
                 let (project, files) = (orphan.origin().name(), listed(orphan.files()));
-                ui.label(format!("Prowl ended before you had saved your edits to {files}, in {project}."));
+                ui.label(format!("Prowl ended before you had saved “{project}”. You had edited {files}."));
                 error.iter().for_each(|error| _ = ui.colored_label(palette(ui).bad, error));
                 match buttons(ui, &["Bring them back", "Discard them", "Not now"]) {
                     Some(0) => self.recover(orphan).map_err(|why| *error = Some(why)).is_ok(),

@@ -126,8 +126,8 @@ impl Editor {
             self.ctx.request_repaint();
         }
         self.show_chooser();
-        self.show_dialog();
         self.take_window_events();
+        self.show_dialog();
 
         std::mem::take(&mut self.desk.requests).into_iter().for_each(|request| self.handle(request));
         self.session.begin_check();

@@ -24,7 +24,7 @@ impl Notice {
             ctx.request_repaint_after_secs((self.until - now) as f32);
             let area =
                 Area::new(Id::new(("notice", &self.text))).order(Order::Tooltip).interactable(false).fade_in(false);
-            area.anchor(Align2::CENTER_BOTTOM, vec2(0.0, -28.0)).default_width(520.0).show(ctx, |ui| {
+            area.anchor(Align2::RIGHT_BOTTOM, vec2(-20.0, -20.0)).default_width(520.0).show(ctx, |ui| {
                 let frame = Frame::popup(ui.style()).fill(palette(ui).selected).inner_margin(10);
                 frame.show(ui, |ui| ui.label(format!("{}  {}", icon::INFO, self.text)));
             });

@@ -166,7 +166,7 @@ pub fn blackboard(ui: &mut Ui, session: &Session) {
         };
         let fields = agent.fields.iter().map(|(name, value)| (format!("this.{name}"), (value.clone(), None)));
         let keys: Vec<_> = agent.blackboard.clone().into_iter().chain(fields).collect();
-        let columns = ((ui.available_width() / 215.0) as usize).max(1);
+        let columns = ((ui.available_width() / 205.0) as usize).max(1);
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) =
             (18.0, 1.0, 18.0);
         ui.columns(columns, |uis| {

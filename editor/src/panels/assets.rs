@@ -6,7 +6,7 @@ use prowl_runtime::logic::{AssetKind, AssetPath};
 use super::{Desk, Request};
 use crate::commands::Command;
 use crate::session::{Selection, Session};
-use crate::theme::{asset_icon, icon, palette};
+use crate::theme::{INDENT, asset_icon, icon, palette};
 use crate::widgets::{Row, button, drag_label, named, scrolling};
 
 pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
@@ -66,7 +66,7 @@ fn asset_row(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPa
         Some(AssetKind::Settings) | None => "",
     };
     let row = Row {
-        depth: usize::from(!folder_of(path).is_empty()),
+        indent: if folder_of(path).is_empty() { 0.0 } else { INDENT },
         icon: asset_icon(path.kind()),
         icon_color: Some(palette(ui).accent),
         text: display_name(path),

@@ -48,7 +48,7 @@ fn kind_fields(form: &mut Form, kind: &mut Declaration, keys: &Keys) {
         Role::ALL.map(|role| Item::new(role, role)).into(),
         "",
     );
-    form.text("Description", "Shown where it is picked.", &mut kind.description);
+    form.paragraph("Description", "Shown where it is picked.", &mut kind.description);
     if kind.role == Role::Input {
         form.text("Unit", "Such as m or s.", &mut kind.measure.0);
         form.number(

@@ -9,7 +9,7 @@ use prowl_runtime::project::{Level, Piece, Shape};
 use super::{Desk, Request, is_picked, piece_fields, worst_at};
 use crate::commands::Command;
 use crate::session::{Hidden, Placeable, Selection, Session};
-use crate::theme::{icon, palette};
+use crate::theme::{INDENT, icon, palette};
 use crate::viewport::{Cast, Member, area_color};
 use crate::widgets::{Row, button, drop_marker, heading, hint, named, scrolling};
 
@@ -175,7 +175,7 @@ fn piece_rows(ui: &mut Ui, (path, index, piece): (&AssetPath, usize, &Piece), se
         && let Some(mesh) = session.baker.staged.meshes.get(file).cloned().filter(|_| is_selected)
     {
         for part in BTreeSet::from_iter(mesh.parts().map(|(name, _)| name)).into_iter().take(MOST_PARTS) {
-            let row = Row { depth: 1, icon: icon::POLYGON, text: part, ..Row::default() };
+            let row = Row { indent: INDENT, icon: icon::POLYGON, text: part, ..Row::default() };
             hideable(
                 ui,
                 row,

@@ -32,6 +32,9 @@ pub struct LogicView {
     /// How many states it was last fitted to.
     #[serde(skip)]
     pub(super) fitted: usize,
+    /// Of the documents, when the graph was last drawn.
+    #[serde(skip)]
+    pub(super) last_revision: u64,
     /// The row of the outline that was last scrolled to.
     #[serde(skip)]
     pub(super) last_row: Option<usize>,

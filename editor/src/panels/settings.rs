@@ -182,11 +182,11 @@ fn key_fields(form: &mut Form, key: &mut KeyDeclaration, wish: &Wished) {
     }
     form.flag("From the game", "The game writes it, so no logic has to.", &mut key.from_game);
     form.flag("Squad-wide", "What one member of a squad writes to it, all of them read.", &mut key.squad);
-    form.text("Description", "Shown where the key is picked.", &mut key.description);
+    form.paragraph("Description", "Shown where the key is picked.", &mut key.description);
 }
 
 fn event_fields(form: &mut Form, event: &mut EventDeclaration, wish: &Wished) {
     name_field(form, NameKind::Event, &event.name, wish);
     form.flag("From the game", "The game fires it, so no logic has to.", &mut event.from_game);
-    form.text("Description", "Shown where the event is picked.", &mut event.description);
+    form.paragraph("Description", "Shown where the event is picked.", &mut event.description);
 }

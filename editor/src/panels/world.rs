@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, session: &Session) {
         };
         let plots =
             |ui: &mut Ui| play.frame.tension.iter().for_each(|(id, plot)| tension(ui, session.name_of(*id), plot));
-        if ui.available_width() > 480.0 && !play.frame.tension.is_empty() {
+        if ui.available_width() > 410.0 && !play.frame.tension.is_empty() {
             ui.columns(2, |columns| {
                 plots(&mut columns[0]);
                 manager(&mut columns[1], play, session);

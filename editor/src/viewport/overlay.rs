@@ -149,7 +149,7 @@ impl Viewport {
             (Some(Placeable::Waypoint), ..) => "Click the floor to add each waypoint. Esc ends it.",
             (Some(_), ..) => "Click the floor to put it there. Esc cancels.",
             (_, Some(_), Some((_, level))) if !level.obstacles.is_empty() => {
-                "Click an agent to watch it, or an obstacle or a link to switch it. W A S D moves a player."
+                "Click an agent to watch it, or a door or a link to switch it. W A S D moves."
             }
             (_, Some(play), _) if play.player().is_some() => {
                 "Move the player with W A S D, or click the floor. Click an agent to watch it."

@@ -213,6 +213,13 @@ impl<'u> Form<'u> {
         });
     }
 
+    /// Text that runs on to further lines.
+    pub fn paragraph(&mut self, label: &str, tip: &str, value: &mut String) {
+        self.row(label, tip, |ui| {
+            Self::fill(ui, TextEdit::multiline(value).desired_rows(1).return_key(None).margin(4))
+        });
+    }
+
     pub fn note(&mut self, value: &mut String) {
         let field = TextEdit::multiline(value).desired_rows(2).hint_text("Why it is this way");
         self.row("Note", "A remark for whoever reads this next. It is saved with the file.", |ui| {

@@ -71,7 +71,8 @@ impl Cards {
         (style.spacing.item_spacing, style.spacing.interact_size) = (Vec2::ZERO, Vec2::ZERO);
         style.text_styles.insert(TextStyle::Button, FontId::proportional(4.0));
 
-        let (mut face, mut position) = (Face { port_color: palette(ui).weak, card, rect, zoom }, rect.min);
+        let (mut face, mut position) =
+            (Face { port_color: palette(ui).weak, card, rect, zoom, is_cut: false }, rect.min);
         let widget = GraphNodeWidget {
             position: &mut position,
             graph: &mut self.graph,
@@ -97,7 +98,7 @@ impl Cards {
             current_text_value: status.as_ref().map(|(status, _)| status.clone()),
             ..WidgetInfo::selected(WidgetType::SelectableLabel, true, is_selected, format!("Card {title}"))
         });
-        (if text.is_empty() { response } else { response.on_hover_text(text) }, pulled)
+        (if face.is_cut { response.on_hover_text(format!("{title}\n{text}")) } else { response }, pulled)
     }
 }
 
@@ -112,10 +113,13 @@ pub struct Face {
     rect: Rect,
     zoom: f32,
     port_color: Color32,
+    /// Not all its text fitted.
+    is_cut: bool,
 }
 
 impl Face {
-    fn paint(&self, ui: &Ui) {
+    /// Returns whether any text was cut.
+    fn paint(&self, ui: &Ui) -> bool {
         let (Self { card, rect, zoom, .. }, palette, painter) = (self, palette(ui), ui.painter());
         let (radius, line) = ((4.0 * zoom) as u8, rect.top() + PORT_DROP * zoom / 2.0);
         // The library's colour for a card's body is not the theme's.
@@ -148,9 +152,10 @@ impl Face {
         };
         let left = rect.left() + 25.0 * zoom;
         let title = write(&card.title, 13.0, ink, right - left, 1);
-        painter.galley(pos2(left, line - title.size().y / 2.0), title, ink);
+        painter.galley(pos2(left, line - title.size().y / 2.0), title.clone(), ink);
         let text = write(&card.text, 11.5, palette.weak.lerp_to_gamma(ink, 0.5), rect.width() - 20.0 * zoom, 2);
-        painter.galley(pos2(rect.left() + 10.0 * zoom, body.center().y - text.size().y / 2.0), text, ink);
+        painter.galley(pos2(rect.left() + 10.0 * zoom, body.center().y - text.size().y / 2.0), text.clone(), ink);
+        title.elided || text.elided
     }
 }
 
@@ -202,7 +207,7 @@ impl NodeDataTrait for Plain {
         // The library paints a body this much longer than what is in it.
         let overhang = PORT_DROP / 2.0 - 4.0;
         ui.allocate_space(vec2(0.0, (CARD.y - PORT_DROP - MARGIN.y - overhang) * face.zoom));
-        face.paint(ui);
+        face.is_cut = face.paint(ui);
         Vec::new()
     }
 

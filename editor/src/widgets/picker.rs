@@ -135,9 +135,6 @@ pub fn search_list<T>(ui: &mut Ui, mut items: Vec<Item<T>>, create: Create<T>) -
             if !item.description.is_empty() {
                 response = response.on_hover_text(&item.description);
             }
-            if is_selected && (down || up) {
-                response.scroll_to_me(None);
-            }
             chosen = chosen.or(response.clicked().then_some(index));
         }
         if items.is_empty() {

@@ -7,12 +7,13 @@ use eframe::egui::{
 };
 use prowl_runtime::logic::Severity;
 
-use crate::theme::{self, INDENT, RADIUS, ROW_HEIGHT, palette};
+use crate::theme::{self, RADIUS, ROW_HEIGHT, palette};
 
 /// An icon, a text, and at the right a word on how it stands.
 #[derive(Default)]
 pub struct Row<'a> {
-    pub depth: usize,
+    /// Points from the left.
+    pub indent: f32,
     pub icon: &'a str,
     pub icon_color: Option<Color32>,
     pub text: &'a str,
@@ -49,7 +50,7 @@ impl Row<'_> {
             .chain(&self.status)
             .map(|(text, color)| ui.painter().layout_no_wrap(text.clone(), theme::SMALL, *color))
             .collect();
-        let text_start = (self.depth as f32 * INDENT).min(width / 2.0) + 26.0;
+        let text_start = self.indent + 26.0;
         let room = width - text_start - badges.iter().map(|badge| badge.size().x + 6.0).sum::<f32>() - 4.0;
 
         let mut format = TextFormat::simple(theme::BODY, palette.text);
@@ -108,6 +109,13 @@ impl Row<'_> {
             current_text_value: self.status.as_ref().map(|(status, _)| status.clone()),
             ..WidgetInfo::selected(WidgetType::SelectableLabel, true, self.is_selected, self.whole_text())
         });
+        if self.is_selected {
+            // It may have been selected elsewhere.
+            let pass = ui.ctx().cumulative_pass_nr();
+            if ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<u64>(id), pass)) + 1 < pass {
+                response.scroll_to_me(None);
+            }
+        }
         response
     }
 }

@@ -13,6 +13,8 @@ use crate::widgets::{CARD, Card, Port, Surface, drop_marker, named};
 
 /// From one column of cards to the next, and from one row.
 const PITCH: Vec2 = vec2(CARD.x + 62.0, CARD.y + 14.0);
+/// In a stack, cards all but touch.
+const STACKED_ROW: f32 = (CARD.y + 5.0) / PITCH.y;
 /// From a card's output to the line that its children hang on.
 const TRUNK: f32 = 26.0;
 
@@ -36,7 +38,7 @@ fn lay_out(shown: &[Shown], is_stacked: &[bool]) -> Vec<Pos2> {
         let rows = stack[index].max(beyond[index]);
         let (column, top) = match it.parent {
             Some(parent) if is_stacked[index] => {
-                (places[index], next_row[index]) = (places[parent] + Vec2::Y, next_row[parent]);
+                (places[index], next_row[index]) = (places[parent] + Vec2::Y * STACKED_ROW, next_row[parent]);
                 continue;
             }
             Some(parent) => {
@@ -68,10 +70,12 @@ impl TreeEditor<'_> {
         let mut camera = std::mem::take(&mut self.view.camera);
         let mut surface = Surface::begin(ui, &mut camera, bounds, places[0], ADVICE);
         let selected_at = self.selected_index().map(|index| places[index]);
+        let is_edited = std::mem::replace(&mut self.view.last_revision, self.session.docs.revision())
+            != self.session.docs.revision();
         match (selected_at, self.view.last_selected.as_ref().and_then(|(_, at)| *at)) {
-            // An edit or a fold lays all out anew, and what the user is looking at must not jump.
-            (Some(now), Some(before)) if !is_newly_selected => surface.shift(now - before),
-            (Some(now), _) => surface.reveal(now),
+            // A fold lays all out anew, and the node that was clicked must stay under the pointer.
+            (Some(now), Some(before)) if !is_newly_selected && !is_edited => surface.shift(now - before),
+            (Some(now), before) if is_newly_selected || before != Some(now) => surface.reveal(now),
             _ => {}
         }
 
@@ -166,7 +170,7 @@ impl TreeEditor<'_> {
     fn card(&mut self, surface: &mut Surface, index: usize, at: Pos2) -> Option<()> {
         let Shown { node, parent, order, is_off, .. } = self.shown[index];
         let (palette, kind) = (palette(&surface.ui), self.session.registry().declaration(&node.call.kind));
-        let ((summary, detail), (glow, status)) = (self.words_for(index), self.status_of(&surface.ui, node.id));
+        let ((summary, detail), (glow, status)) = (self.words_for(index), self.status_of(&surface.ui, node));
         let title = kind.map_or(node.call.kind.clone(), |kind| kind.title());
         let summary = match kind.filter(|_| summary == title) {
             Some(kind) if kind.role == Role::Composite => format!("{} inside", count(node.children.len(), "node")),

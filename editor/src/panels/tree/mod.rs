@@ -262,10 +262,12 @@ impl TreeEditor<'_> {
     }
 
     /// The look of a node that is running or has ended: its glow, and its status.
-    fn status_of(&self, ui: &Ui, id: NodeId) -> (Option<Color32>, Option<(String, Color32)>) {
-        let palette = palette(ui);
+    fn status_of(&self, ui: &Ui, node: &Node) -> (Option<Color32>, Option<(String, Color32)>) {
+        let (palette, id) = (palette(ui), node.id);
         if self.running.contains(&id) {
-            return (Some(palette.running), Some((format!("{} Running", icon::PLAY), palette.running)));
+            // Those above it only run because it does, and need the room for their own words.
+            let word = if node.children.iter().any(|child| self.running.contains(&child.id)) { "" } else { " Running" };
+            return (Some(palette.running), Some((format!("{}{word}", icon::PLAY), palette.running)));
         }
         let Some((mark, play)) = self.marks.get(&id).zip(self.session.play.as_ref()) else { return (None, None) };
         let (icon, word, color) = match mark.ending {

@@ -8,10 +8,28 @@ use crate::document::tree::{self as edit, Spot};
 use crate::theme::{self, INDENT, ROW_HEIGHT, icon, named_icon, palette};
 use crate::widgets::{Row, drop_marker, named};
 
+/// How far each level of a tree is indented. A deep tree in a narrow panel takes smaller steps, to leave room for words.
+#[derive(Clone, Copy)]
+struct Indents {
+    step: f32,
+    most: f32,
+}
+
+impl Indents {
+    fn of(self, depth: usize) -> f32 {
+        (depth as f32 * self.step).min(self.most)
+    }
+}
+
 impl TreeEditor<'_> {
     pub(super) fn outline(&mut self, ui: &mut Ui) {
         let room = ui.max_rect();
         self.respond_to_background(&ui.interact(room, ui.id().with("background"), Sense::CLICK));
+        let deepest = self.shown.iter().map(|shown| shown.depth).max().unwrap_or(0).max(1);
+        let indents = Indents {
+            step: (room.width() * 0.24 / deepest as f32).clamp(6.0, INDENT).round(),
+            most: room.width() * 0.45,
+        };
         let selected = self.selected_index();
         let revealed = selected.filter(|_| std::mem::replace(&mut self.view.last_row, selected) != selected);
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -34,17 +52,17 @@ impl TreeEditor<'_> {
                         ui.ctx().request_repaint();
                     }
                 }
-                range.for_each(|index| self.row(ui, index));
+                range.for_each(|index| self.row(ui, index, indents));
             },
         );
     }
 
-    fn row(&mut self, ui: &mut Ui, index: usize) {
+    fn row(&mut self, ui: &mut Ui, index: usize, indents: Indents) {
         let Shown { node, depth, is_off, .. } = self.shown[index];
         let kind = self.session.registry().declaration(&node.call.kind);
-        let ((summary, detail), (glow, status)) = (self.words_for(index), self.status_of(ui, node.id));
+        let ((summary, detail), (glow, status)) = (self.words_for(index), self.status_of(ui, node));
         let row = Row {
-            depth: depth + 1,
+            indent: indents.of(depth) + INDENT,
             icon: kind.map_or(icon::PUZZLE_PIECE, |kind| named_icon(&kind.icon)),
             icon_color: kind.filter(|kind| kind.role != Role::Task).map(|_| palette(ui).accent),
             text: &summary,
@@ -61,13 +79,13 @@ impl TreeEditor<'_> {
             response = response.on_hover_text(&node.note);
         }
         self.respond(&response, index);
-        self.guides_and_fold(ui, &response, index);
-        self.take_drop(ui, &response, index);
+        self.guides_and_fold(ui, &response, index, indents);
+        self.take_drop(ui, &response, index, indents);
     }
 
-    fn guides_and_fold(&mut self, ui: &Ui, row: &Response, index: usize) {
+    fn guides_and_fold(&mut self, ui: &Ui, row: &Response, index: usize, indents: Indents) {
         let Shown { node, depth, .. } = self.shown[index];
-        let x_at = |depth: usize| row.rect.left() + (depth as f32 * INDENT).min(row.rect.width() / 2.0 - INDENT) + 13.0;
+        let x_at = |depth: usize| row.rect.left() + indents.of(depth) + 13.0;
         for ancestor in (0..depth).take_while(|&ancestor| x_at(ancestor) < x_at(depth)) {
             ui.painter().vline(x_at(ancestor), row.rect.y_range(), (1.0, palette(ui).line));
         }
@@ -86,13 +104,13 @@ impl TreeEditor<'_> {
         }
     }
 
-    fn take_drop(&mut self, ui: &Ui, row: &Response, index: usize) {
+    fn take_drop(&mut self, ui: &Ui, row: &Response, index: usize, indents: Indents) {
         let is_over = row.contains_pointer() && self.is_dragging(ui) && !self.would_move(index);
         let Some(pointer) = ui.ctx().pointer_interact_pos().filter(|_| is_over) else { return };
         let Shown { node, depth, .. } = self.shown[index];
         let part = (pointer.y - row.rect.top()) / row.rect.height();
         let line = |y: f32, depth: usize| {
-            let indent = ((depth + 1) as f32 * INDENT).min(row.rect.width() / 2.0);
+            let indent = indents.of(depth) + INDENT;
             Rect::from_x_y_ranges(row.rect.left() + indent + 6.0..=row.rect.right(), y..=y)
         };
         let stays = |child: &&prowl_runtime::tree::Node| !self.session.is_node_selected(self.path, child.id);
