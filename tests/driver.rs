@@ -254,10 +254,15 @@ impl Driver {
         self.play_for(0.0)
     }
 
-    /// Types into whatever has the focus, a letter at a time, and presses Enter.
-    pub fn enter(&mut self, text: &str) -> &mut Self {
+    /// Types into whatever has the focus, a letter at a time.
+    pub fn write(&mut self, text: &str) -> &mut Self {
         text.chars().for_each(|letter| self.harness.event(Event::Text(letter.to_string())));
-        self.press(Modifiers::NONE, Key::Enter)
+        self.harness.run_steps(2);
+        self
+    }
+
+    pub fn enter(&mut self, text: &str) -> &mut Self {
+        self.write(text).press(Modifiers::NONE, Key::Enter)
     }
 
     /// Replaces the text of the script that is open.

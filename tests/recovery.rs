@@ -6,7 +6,7 @@ use std::path::Path;
 use eframe::egui::{Key, Modifiers};
 use prowl_editor::Source;
 
-use crate::driver::{Driver, guard_project};
+use crate::driver::{Driver, empty_project, guard_project};
 
 const CHASE: &str = "guard/chase.tree.ron";
 const OFFER: &str = "Bring back your unsaved edits?";
@@ -119,4 +119,55 @@ fn edits_outlive_their_file_and_their_whole_folder() {
     fs::remove_dir_all(folder.path()).unwrap();
     assert!(saved(&mut editor, folder.path()).contains("seconds: 5.0"));
     assert_eq!(Driver::open(folder.path()).assets(), editor.assets());
+}
+
+#[test]
+fn undo_takes_back_the_users_edit_and_nothing_that_came_from_the_disk() {
+    let folder = guard_project();
+    let (first, file) = (fs::read_to_string(folder.path().join(CHASE)).unwrap(), |name: &str| folder.path().join(name));
+    let mut editor = edit(Driver::open(folder.path()));
+    fs::write(file("sentry.tree.ron"), "(root: Wander())").unwrap();
+    fs::write(file("fox.tree.ron"), "(root: Wait())").unwrap();
+    editor.wait_until(|editor| editor.shows("fox tree") && editor.shape("sentry.tree.ron") == "Wander");
+    (0..3).for_each(|_| _ = editor.press(Modifiers::COMMAND, Key::Z));
+    assert_eq!(saved(&mut editor, folder.path()), first);
+    assert!(
+        file("fox.tree.ron").exists() && fs::read_to_string(file("sentry.tree.ron")).unwrap() == "(root: Wander())"
+    );
+    assert!(editor.click("Redo").shows("Wait 4 s") && editor.shows("fox tree"));
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_listed_after_a_rename_and_goes_along_to_a_new_folder() {
+    let (folder, other) = (guard_project(), tempfile::tempdir().unwrap());
+    let broken = "<<<<<<< HEAD\nbody: \"guard/patrol.tree.ron\",\n";
+    fs::write(folder.path().join("half.machine.ron"), broken).unwrap();
+    let mut editor = Driver::open(folder.path());
+    editor.right_click("patrol tree").click("Rename…").enter("walk");
+    assert_eq!(editor.status_of("body: \"guard/patrol.tree.ron\","), "half, line 2");
+    editor.command("save as").enter(other.path().to_str().unwrap());
+    assert_eq!(fs::read_to_string(other.path().join("half.machine.ron")).unwrap(), broken);
+}
+
+#[test]
+fn edits_are_offered_back_where_their_project_has_moved_to() {
+    let (folder, home) = (guard_project(), tempfile::tempdir().unwrap());
+    drop(edit(open(folder.path(), home.path())));
+    let moved = home.path().join("moved");
+    fs::rename(folder.path(), &moved).unwrap();
+    assert!(!open(empty_project().path(), home.path()).shows(OFFER));
+    assert!(open(&moved, home.path()).click("Bring them back").shows("Wait 4 s"));
+}
+
+#[test]
+fn a_read_only_file_is_not_removed_by_a_rename_and_a_renamed_level_has_its_navmesh() {
+    let folder = guard_project();
+    let mut locked = fs::metadata(folder.path().join(CHASE)).unwrap().permissions();
+    locked.set_readonly(true);
+    fs::set_permissions(folder.path().join(CHASE), locked).unwrap();
+    let mut editor = Driver::open(folder.path());
+    editor.click("Bake").right_click("courtyard level").click("Rename…").enter("yard");
+    editor.right_click("chase tree").click("Rename…").enter("hunt");
+    assert!(saved(&mut editor, folder.path()).contains("MoveTo") && editor.shows("was not saved"));
+    assert!(folder.path().join("yard.navmesh").exists());
 }

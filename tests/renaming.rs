@@ -105,3 +105,13 @@ fn deleting_something_in_use_says_where_it_is_used() {
     let first = editor.controls().into_iter().find(|(_, name, _)| name == "Remove key").unwrap().2;
     assert!(editor.click_at(first.center()).shows("where the key “fear” is still used"));
 }
+
+#[test]
+fn a_name_that_is_taken_leaves_the_old_one_and_no_part_of_itself() {
+    let folder = project_of(&FILES);
+    let mut editor = Driver::open(folder.path());
+    let before = editor.assets().clone();
+    editor.click("mind machine").click("Hide does nothing").click("Name").press(CTRL, Key::A).write("Roam");
+    assert!(editor.shows("so it stays Hide"));
+    assert_eq!(editor.press(Modifiers::NONE, Key::Enter).assets(), &before);
+}

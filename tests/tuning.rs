@@ -1,8 +1,8 @@
 //! Utility behaviours, tuned against each other.
 
-use eframe::egui::vec2;
+use eframe::egui::{Key, Modifiers, vec2};
 
-use crate::driver::{Driver, empty_project, project_of};
+use crate::driver::{Driver, asset, empty_project, project_of};
 
 #[test]
 fn from_an_empty_project_a_curve_is_tuned_until_another_behaviour_wins() {
@@ -58,4 +58,19 @@ fn the_decision_map_shows_who_wins_where_and_sets_the_sliders() {
         "by its category, with the lowest score"
     );
     assert_eq!(editor.click("Decision map").click("No target").status_of("Map of winners"), "far 50%, hungry 50%");
+    assert!(editor.click("Ranking").click("near Idle, has no target").shows("Utility 0.000") && editor.shows("VETO"));
+}
+
+#[test]
+fn delete_on_a_curve_in_a_tree_takes_the_point_and_leaves_the_node() {
+    let scored =
+        "considerations: [(input: TargetDistance(), curve: Points([(x: 0, y: 1), (x: 0.5, y: 0.2), (x: 1, y: 0)]))]";
+    let folder = project_of(&[("a.tree.ron", &format!("(root: UtilitySelector(children: [Wait({scored})]))"))]);
+    let mut editor = Driver::open(folder.path());
+    editor.click("a tree").click_containing("Wait 1 s").click("Edit curve of Target Distance");
+    editor.click("Curve point 2").press(Modifiers::NONE, Key::Delete);
+    let text = editor.assets().get(&asset("a.tree.ron")).unwrap().to_ron().unwrap();
+    assert!(
+        editor.shape("a.tree.ron") == "UtilitySelector[Wait]" && !text.contains("0.5") && editor.shows("Curve point 2")
+    );
 }

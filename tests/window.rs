@@ -50,7 +50,8 @@ fn the_palette_offers_only_what_can_be_done_and_the_menus_have_it_too() {
     editor.press(Modifiers::NONE, Key::Escape).command("play").command("noise make");
     assert!(editor.shows("By the player"));
     assert!(!editor.pick("Run", "Stop").shows("By the player"));
-    assert!(editor.command("sentry").shows("Add node"));
+    assert!(editor.command("sentry").shows("Add node") && editor.command("dog arch").shows("Decision map"));
+    assert_eq!(editor.command("light").context().theme(), Theme::Light);
 }
 
 #[test]

@@ -51,6 +51,13 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
     write().map_err(|error| WriteError::Io(path.to_owned(), error))
 }
 
+/// The file system would allow that, but version control marks what is not to be touched this way.
+pub fn remove_unless_read_only(path: &Path) -> Result<(), WriteError> {
+    let is_read_only = fs::metadata(path).is_ok_and(|about| about.permissions().readonly());
+    let removed = if is_read_only { Err(io::ErrorKind::PermissionDenied.into()) } else { fs::remove_file(path) };
+    removed.map_err(|error| WriteError::Io(path.to_owned(), error))
+}
+
 /// Makes a folder ready to hold a project. It must be new or empty.
 pub fn prepare_project_folder(folder: &Path) -> Result<(), WriteError> {
     let failed = |error| WriteError::Io(folder.to_owned(), error);

@@ -44,6 +44,19 @@ impl<T> History<T> {
         self.future.last().map(|(name, _)| name.as_str())
     }
 
+    /// Makes a change to every state, so that no undo or redo takes it back. Steps that then do nothing are dropped.
+    pub fn rewrite(&mut self, present: &mut T, change: impl Fn(&mut T), are_same: impl Fn(&T, &T) -> bool) {
+        change(present);
+        for steps in [&mut self.past, &mut self.future] {
+            steps.iter_mut().for_each(|(_, state)| change(state));
+            let nearer = steps.iter().skip(1).map(|(_, state)| state).chain([&*present]);
+            let mut does_something =
+                Vec::from_iter(steps.iter().zip(nearer).map(|((_, a), b)| !are_same(a, b))).into_iter();
+            steps.retain(|_| does_something.next() == Some(true));
+        }
+        self.is_open = false;
+    }
+
     pub fn undo(&mut self, present: &mut T) {
         self.is_open = false;
         self.future.extend(self.past.pop().map(|(name, state)| (name, std::mem::replace(present, state))));

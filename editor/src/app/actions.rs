@@ -10,8 +10,9 @@ use prowl_runtime::project::Finding;
 use prowl_runtime::tree::Node;
 
 use super::Editor;
-use super::dialogs::{Dialog, Naming};
+use super::dialogs::Dialog;
 use super::layout::Tab;
+use super::naming::Naming;
 use super::path_field::PathField;
 use super::projects::Leave;
 use crate::baker::Goal;
@@ -45,7 +46,7 @@ impl Editor {
                 self.open(&hit.file);
                 self.viewport.framing = hit.part.is_in_level().then_some(Framing::Selection);
                 self.session.select(hit.part);
-                self.desk.wanted_line = hit.line;
+                self.desk.wanted_line = hit.line.filter(|_| hit.file.kind() == Some(AssetKind::Script));
             }
             Request::MakePrefab(entity) => {
                 self.session.make_prefab(entity).iter().for_each(|path| self.layout.open(path))

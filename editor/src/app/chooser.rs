@@ -86,12 +86,14 @@ impl Editor {
             icon: entry.icon,
             detail: entry.command.subject(&self.session).unwrap_or(entry.description).to_owned(),
             shortcut: entry.shortcut.map(|keys| self.ctx.format_shortcut(&keys)),
+            keywords: entry.description.to_owned(),
             group: entry.menu.to_owned(),
             ..Item::new(Request::Run(entry.command), entry.name)
         });
         let assets = self.session.project.assets().paths().map(|path| Item {
             icon: asset_icon(path.kind()),
             detail: path.to_string(),
+            keywords: format!("{path} {}", path.kind().map(|kind| kind.to_string()).unwrap_or_default()),
             group: "Assets".to_owned(),
             ..Item::new(Request::Open(path.clone()), display_name(path))
         });

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use eframe::egui::{self, Align, Button, Id, Key, Modal, Modifiers, TextEdit, Ui};
-use prowl_runtime::logic::{AssetKind, AssetPath};
+use eframe::egui::{self, Align, Button, Id, Key, Modal, Modifiers, Ui};
+use prowl_runtime::logic::AssetPath;
 use prowl_runtime::nav::Transform;
-use prowl_runtime::project::Asset;
 
 use super::Editor;
-use super::layout::Tab;
+use super::naming::Naming;
 use super::path_field::PathField;
 use super::projects::Leave;
 use crate::document::Orphan;
@@ -17,15 +16,7 @@ use crate::session::{Name, Selection};
 use crate::source::Source;
 use crate::theme::palette;
 use crate::viewport::Framing;
-use crate::widgets::{Form, select_all};
-
-/// What a name is being asked for.
-pub enum Naming {
-    New(AssetKind),
-    /// For the selected nodes.
-    Subtree,
-    Rename(Name),
-}
+use crate::widgets::Form;
 
 pub enum Dialog {
     NewProject(PathField),
@@ -81,7 +72,12 @@ fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
 }
 
 /// The end of a dialog whose action can fail, and then stays open to say why. Returns whether it is over.
-fn attempt(ui: &mut Ui, verb: &str, error: &mut Option<String>, action: impl FnOnce() -> Result<(), String>) -> bool {
+pub(super) fn attempt(
+    ui: &mut Ui,
+    verb: &str,
+    error: &mut Option<String>,
+    action: impl FnOnce() -> Result<(), String>,
+) -> bool {
     if let Some(error) = error {
         ui.colored_label(palette(ui).bad, &*error);
     }
@@ -258,48 +254,5 @@ impl Editor {
             [Panel::Viewport, Panel::Navigation].into_iter().for_each(|panel| self.layout.show_panel(panel));
             Ok(())
         })
-    }
-
-    fn name_dialog(&mut self, ui: &mut Ui, naming: &Naming, name: &mut String, error: &mut Option<String>) -> bool {
-        let (title, verb) = match naming {
-            Naming::New(kind) => (format!("New {kind}"), "Create"),
-            Naming::Subtree => ("Extract to a subtree".to_owned(), "Extract"),
-            Naming::Rename(old) => (format!("Rename {old}"), "Rename"),
-        };
-        ui.heading(title);
-        let is_file = !matches!(naming, Naming::Rename(Name::Global(..) | Name::State(..)));
-        let (caption, id) =
-            (ui.weak(if is_file { "Name, with a folder before it if you like" } else { "Name" }), Id::new("name"));
-        if !ui.memory(|memory| memory.has_focus(id)) {
-            select_all(ui, id, name);
-            ui.memory_mut(|memory| memory.request_focus(id));
-        }
-        let field = TextEdit::singleline(name).id(id).hint_text(if is_file { "guard/chase" } else { "" });
-        ui.add(field.desired_width(f32::INFINITY)).labelled_by(caption.id);
-        attempt(ui, verb, error, || {
-            self.session.docs.end_gesture();
-            match naming {
-                Naming::New(kind) => {
-                    let path = self.session.docs.path_for(name, *kind)?;
-                    self.session.docs.set(&format!("New {kind}"), &path, Asset::empty(*kind));
-                    self.open(&path);
-                }
-                Naming::Subtree => self.session.extract_nodes(&self.session.docs.path_for(name, AssetKind::Tree)?),
-                Naming::Rename(old) => {
-                    if let (Name::Asset(old), Name::Asset(new)) = (old, self.session.rename(old, name)?) {
-                        self.follow_rename(old, &new);
-                    }
-                }
-            }
-            Ok(())
-        })
-    }
-
-    fn follow_rename(&mut self, old: &AssetPath, new: &AssetPath) {
-        self.layout.replace(&Tab::Document(old.clone()), Tab::Document(new.clone()));
-        self.desk.views.remove(old).map(|view| self.desk.views.insert(new.clone(), view));
-        if self.session.selection == Selection::Asset(old.clone()) {
-            self.open(new);
-        }
     }
 }

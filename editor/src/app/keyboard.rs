@@ -5,7 +5,7 @@ use eframe::egui::{Event, Key};
 use super::Editor;
 use crate::commands::{self, Command};
 use crate::panels::Request;
-use crate::widgets::{are_keys_free, is_nothing_focused};
+use crate::widgets::{are_keys_free, has_curve_the_delete_key, is_nothing_focused};
 
 impl Editor {
     /// A drag, or all that is typed into one field, is one undo step.
@@ -35,6 +35,7 @@ impl Editor {
         let events = self.ctx.input_mut(|input| std::mem::take(&mut input.events));
         let command_for = |event: &Event| match *event {
             _ if is_asking => None,
+            Event::Key { key: Key::Delete, .. } if has_curve_the_delete_key(&self.ctx) => None,
             // The desktop's keys for the clipboard come as events of their own.
             Event::Cut if is_free => Some(Command::Cut),
             Event::Copy if is_free => Some(Command::Copy),

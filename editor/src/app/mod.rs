@@ -5,6 +5,7 @@ mod chooser;
 mod dialogs;
 mod keyboard;
 mod layout;
+mod naming;
 mod notice;
 mod path_field;
 mod preferences;

@@ -71,15 +71,16 @@ impl Editor {
 
     /// Those of this project, or of `any`.
     pub(super) fn offer_lost_edits(&mut self, any: bool) {
-        let is_wanted = |origin: &Origin| any || *origin == self.origin;
+        let is_wanted = |orphan: &Orphan| any || orphan.is_of(&self.origin, &self.session.docs);
         let found =
             self.drafts.as_ref().filter(|_| self.dialog.is_none()).and_then(|folder| Orphan::find(folder, is_wanted));
         self.dialog = self.dialog.take().or(found.map(|orphan| Dialog::Recover(orphan, None)));
     }
 
     pub(super) fn recover(&mut self, orphan: &Orphan) -> Result<(), String> {
-        if *orphan.origin() != self.origin {
-            self.switch_to(orphan.origin().source()?)?;
+        if !orphan.is_of(&self.origin, &self.session.docs) {
+            let advise = |why| format!("{why} If the project has moved, open it where it is, and you are asked again.");
+            self.switch_to(orphan.origin().source().map_err(advise)?)?;
         }
         self.session.docs.restore(orphan).map_err(|fault| fault.to_string())?;
         orphan

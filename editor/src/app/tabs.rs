@@ -64,7 +64,7 @@ impl<'a> Tabs<'a> {
         match asset.as_deref() {
             Some(Asset::Tree(tree)) => panels::tree::show(ui, session, desk, path, tree),
             Some(Asset::Machine(machine)) => panels::machine::show(ui, session, desk, path, machine),
-            Some(Asset::Behavior(behavior)) => panels::behavior::show(ui, session, desk, path, behavior),
+            Some(Asset::Behavior(behavior)) => panels::behavior::show(ui, session, desk, path, behavior, None),
             Some(Asset::Archetype(archetype)) => panels::archetype::show(ui, session, desk, path, archetype),
             Some(Asset::Query(query)) => panels::query::show(ui, session, path, query),
             Some(Asset::Prefab(prefab)) => panels::prefab::show(ui, session, desk, path, prefab),

@@ -2,7 +2,7 @@
 
 mod table;
 
-use eframe::egui::{KeyboardShortcut, Modifiers};
+use eframe::egui::{Key, KeyboardShortcut, Modifiers};
 use prowl_runtime::logic::AssetKind;
 
 use crate::panels::{Desk, Panel, ViewMode};
@@ -109,7 +109,7 @@ impl Entry {
             .is_some_and(|keys| keys.logical_key.name().len() == 1 && !keys.modifiers.command && !keys.modifiers.alt)
     }
 
-    pub fn matches(&self, modifiers: Modifiers, key: eframe::egui::Key) -> bool {
+    pub fn matches(&self, modifiers: Modifiers, key: Key) -> bool {
         self.shortcut.is_some_and(|keys| keys.logical_key == key && modifiers.matches_exact(keys.modifiers))
     }
 }

@@ -1,15 +1,15 @@
 //! Keeps documents and their files in step, without ever losing either side's work.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::path::Path;
 use std::sync::Arc;
 
 use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Asset, Finding, ProjectError, Storage};
+use prowl_runtime::project::{Asset, Assets, Finding, ProjectError, Storage};
 
-use super::{Documents, repoint};
-use crate::files::{WriteError, prepare_project_folder, write_atomically};
+use super::{Documents, are_same, repoint};
+use crate::files::{WriteError, prepare_project_folder, remove_unless_read_only, write_atomically};
 use crate::source::loose_path;
 
 /// A file as it was last seen.
@@ -20,12 +20,19 @@ pub(super) struct OnDisk {
     pub fault: Option<Finding>,
 }
 
+fn as_on_disk(assets: &mut Assets, path: &AssetPath, on_disk: &BTreeMap<AssetPath, OnDisk>) {
+    match on_disk.get(path).and_then(|file| file.last_good.clone()) {
+        Some(asset) => assets.insert(path.clone(), asset),
+        None => drop(assets.remove(path)),
+    }
+}
+
 fn not_saved(path: &AssetPath, why: impl std::fmt::Display) -> Finding {
     Finding::error(path, format!("This file was not saved. {why}"))
 }
 
 impl Documents {
-    /// Takes in what has changed on the disk, as one undo step, and returns those files.
+    /// Takes in what has changed on the disk, and returns those files. That is no edit of the user's, so undo leaves it.
     pub fn rescan(&mut self) -> Result<Vec<AssetPath>, ProjectError> {
         let present: BTreeSet<AssetPath> = self.storage.list()?.into_iter().collect();
         let known: BTreeSet<AssetPath> = self.on_disk.keys().cloned().collect();
@@ -55,31 +62,14 @@ impl Documents {
             }
         }
         self.on_disk.retain(|path, _| present.contains(path));
-        self.take_from_disk(&reloaded);
+        if !reloaded.is_empty() {
+            let reload = |assets: &mut Assets| reloaded.iter().for_each(|path| as_on_disk(assets, path, &self.on_disk));
+            self.history.rewrite(&mut self.assets, reload, are_same);
+        }
         if has_changed {
             self.note_change();
         }
         Ok(reloaded)
-    }
-
-    fn take_from_disk(&mut self, paths: &[AssetPath]) {
-        let name = match paths {
-            [] => return,
-            [only] => format!("Reload {only}"),
-            many => format!("Reload {} files", many.len()),
-        };
-        let versions: Vec<_> =
-            paths.iter().map(|path| self.on_disk.get(path).and_then(|file| file.last_good.clone())).collect();
-        self.end_gesture();
-        self.edit(&name, |assets| {
-            for (path, version) in paths.iter().zip(versions) {
-                match version {
-                    Some(asset) => assets.insert(path.clone(), asset),
-                    None => drop(assets.remove(path)),
-                }
-            }
-        });
-        self.end_gesture();
     }
 
     /// A file that changed on the disk while it had unsaved edits, and whether it is still there.
@@ -90,11 +80,16 @@ impl Documents {
     /// Settles a conflict. Taking the disk's version can be undone.
     pub fn resolve(&mut self, path: &AssetPath, keep_mine: bool) {
         if self.conflicts.remove(path) && !keep_mine {
-            self.take_from_disk(std::slice::from_ref(path));
+            let mut assets = self.assets.clone();
+            as_on_disk(&mut assets, path, &self.on_disk);
+            self.end_gesture();
+            self.edit(&format!("Take the disk's version of {path}"), |all| *all = assets);
+            self.end_gesture();
         }
     }
 
-    pub(super) fn saved_text(&self, path: &AssetPath) -> Option<&str> {
+    /// What a file held when it was last read or written, whether or not that made sense.
+    pub fn saved_text(&self, path: &AssetPath) -> Option<&str> {
         self.on_disk.get(path)?.text.as_deref()
     }
 
@@ -139,7 +134,7 @@ impl Documents {
         }
         let file = self.storage.disk_path(path).ok_or("The project has no folder.")?;
         let Some(asset) = self.assets.get(path) else {
-            std::fs::remove_file(&file).map_err(|error| WriteError::Io(file, error))?;
+            remove_unless_read_only(&file)?;
             self.on_disk.remove(path);
             return Ok(());
         };
@@ -163,6 +158,10 @@ impl Documents {
                 self.on_disk.get(path).filter(|file| file.fault.is_none() && file.last_good.as_ref() == Some(asset));
             let text = saved.and_then(|file| file.text.clone()).map_or_else(|| asset.to_ron(), Ok);
             write_atomically(&folder.join(path.as_str()), text?.as_bytes())?;
+        }
+        // What cannot be read goes along as it is, unless the user has a newer version of their own.
+        for path in self.faults().map(|fault| &fault.file).filter(|path| !self.is_edited(path)) {
+            write_atomically(&folder.join(path.as_str()), &self.storage.read(path)?)?;
         }
         let moved = Self::open(home)?;
         *self = Self { revision: self.revision + 1, history: std::mem::take(&mut self.history), ..moved };

@@ -38,7 +38,6 @@ impl Documents {
         let (assets, on_disk, conflicts, history, edited, letters) = Default::default();
         let mut documents = Self { storage, assets, on_disk, conflicts, history, revision: 0, edited, letters };
         documents.rescan()?;
-        documents.history = History::default();
         Ok(documents)
     }
 
@@ -77,7 +76,7 @@ impl Documents {
     pub fn edit(&mut self, name: &str, change: impl FnOnce(&mut Assets)) {
         let before = self.assets.clone();
         change(&mut self.assets);
-        if !self.assets.iter().map(Shared).eq(before.iter().map(Shared)) {
+        if !are_same(&self.assets, &before) {
             self.history.record(name, before);
             self.note_change();
         }
@@ -174,6 +173,10 @@ fn repoint(assets: &mut Assets, new_path: impl Fn(&AssetPath) -> Option<AssetPat
             assets.insert(path.clone(), asset);
         }
     }
+}
+
+fn are_same(a: &Assets, b: &Assets) -> bool {
+    a.iter().map(Shared).eq(b.iter().map(Shared))
 }
 
 /// Compares by identity first, which is quick, and which keeps a file that holds NaN equal to itself.

@@ -50,20 +50,27 @@ pub struct Orphan {
 }
 
 impl Orphan {
-    /// The newest in a folder whose project `is_wanted`.
-    pub fn find(folder: &Path, is_wanted: impl Fn(&Origin) -> bool) -> Option<Self> {
+    /// The newest in a folder that `is_wanted`.
+    pub fn find(folder: &Path, is_wanted: impl Fn(&Self) -> bool) -> Option<Self> {
         let mut files: Vec<_> = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).collect();
         files.retain(|file| file.extension().is_some_and(|extension| extension == "ron"));
         files.sort_by_key(|file| std::cmp::Reverse(file.metadata().and_then(|about| about.modified()).ok()));
         files.into_iter().find_map(|file| {
             let record: Record<String> = ron::from_str(&fs::read_to_string(&file).ok()?).ok()?;
-            (record.version == 1 && is_wanted(&record.origin)).then_some(())?;
-            Some(Self { _lock: lock(&file)?, file, record })
+            Some(Self { _lock: lock(&file)?, file, record }).filter(|it| it.record.version == 1 && is_wanted(it))
         })
     }
 
     pub fn origin(&self) -> &Origin {
         &self.record.origin
+    }
+
+    /// Whether it is of this project, which may have been moved here since.
+    pub fn is_of(&self, origin: &Origin, docs: &Documents) -> bool {
+        let is_gone = matches!(self.origin(), Origin::Folder(folder) if !folder.exists());
+        let is_here = |(path, change): (_, &Change<_>)| docs.saved_text(path) == change.saved.as_deref();
+        let has_moved_here = is_gone && matches!(origin, Origin::Folder(_)) && self.record.files.iter().all(is_here);
+        self.origin() == origin || has_moved_here
     }
 
     pub fn files(&self) -> impl Iterator<Item = &AssetPath> {

@@ -3,9 +3,11 @@
 use eframe::egui::{Id, Slider, SliderClamping, Ui};
 use prowl_runtime::logic::{AssetKind, AssetPath, Call};
 use prowl_runtime::project::Asset;
-use prowl_runtime::utility::{Archetype, Behavior, Category, Listed};
+use prowl_runtime::utility::{Archetype, Listed};
 
+use super::behavior::Listing;
 use super::body_fields::{self, Body};
+use super::contest::{Contender, Dial, contest};
 use super::{Desk, Request, decision_map};
 use crate::session::{Selection, Session};
 use crate::text::measure;
@@ -28,62 +30,6 @@ pub struct State {
     ignores_agent: bool,
     /// The inputs across and up the decision map.
     axes: [Option<Call>; 2],
-}
-
-/// An input that some of the behaviours read, over the range that any of them does.
-pub struct Dial {
-    pub input: Call,
-    pub name: String,
-    pub unit: String,
-    pub min: f32,
-    pub max: f32,
-    pub value: f32,
-}
-
-/// A behaviour, with the dial of each of its considerations.
-pub struct Contender<'a> {
-    pub name: &'a str,
-    listed: &'a Listed,
-    behavior: &'a Behavior,
-    dials: Vec<usize>,
-    lacks_target: bool,
-}
-
-impl Contender<'_> {
-    /// The higher wins, unless its utility is 0.
-    fn rank(&self, value_of: impl Fn(usize) -> f32) -> (Category, f32) {
-        let utility = self.behavior.score(self.dials.iter().map(|&dial| value_of(dial)), self.listed.scale).utility;
-        (self.behavior.category, if self.lacks_target { 0.0 } else { utility })
-    }
-}
-
-/// The place of the one that an idle agent would pick. A tie goes to the earlier.
-pub fn winner(contenders: &[Contender], value_of: impl Fn(usize) -> f32) -> Option<usize> {
-    let ranks = contenders.iter().map(|it| it.rank(&value_of)).enumerate().filter(|(_, rank)| rank.1 > 0.0);
-    ranks.reduce(|best, other| if other.1 > best.1 { other } else { best }).map(|(index, _)| index)
-}
-
-fn contest<'a>(all: &'a [Listed], session: &'a Session, has_target: bool) -> (Vec<Contender<'a>>, Vec<Dial>) {
-    let (mut contenders, mut dials) = (Vec::new(), Vec::<Dial>::new());
-    for (listed, behavior) in all.iter().filter_map(|it| Some((it, session.docs.assets().behavior(&it.behavior)?))) {
-        let name = behavior.name_or(&listed.behavior);
-        let mut contender = Contender { name, listed, behavior, dials: Vec::new(), lacks_target: false };
-        for it in &behavior.considerations {
-            let kind = session.registry().declaration(&it.input.kind);
-            let place = dials.iter().position(|dial| dial.input == it.input).unwrap_or_else(|| {
-                let name = kind.map_or(it.input.kind.clone(), |kind| kind.summarize(&it.input));
-                let unit = kind.map(|kind| kind.measure.0.clone()).unwrap_or_default();
-                dials.push(Dial { input: it.input.clone(), name, unit, min: it.min, max: it.max, value: 0.0 });
-                dials.len() - 1
-            });
-            let dial = &mut dials[place];
-            (dial.min, dial.max) = (dial.min.min(it.min).min(it.max), dial.max.max(it.min).max(it.max));
-            contender.dials.push(place);
-            contender.lacks_target |= !has_target && kind.is_some_and(|kind| kind.needs_target);
-        }
-        contenders.push(contender);
-    }
-    (contenders, dials)
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath, archetype: &Archetype) {
@@ -277,14 +223,15 @@ pub fn listed(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetP
             );
         })
     });
-    desk.previews.entry((file.clone(), None)).or_default().scale = listed.scale;
+    let listing =
+        Listing { scale: listed.scale, has_no_target: desk.rankings.get(path).is_some_and(|it| it.has_no_target) };
     if let Some(name) = edit.or(is_removed.then(|| "Remove behaviour".to_owned())) {
         let place = own.map_or(edited.behaviors.len()..edited.behaviors.len(), |own| own..own + 1);
         edited.behaviors.splice(place, (!is_removed).then_some(listed));
         session.docs.set(&name, path, Asset::Archetype(edited));
     }
     ui.add_space(-16.0);
-    super::behavior::show(ui, session, desk, file, &behavior);
+    super::behavior::show(ui, session, desk, file, &behavior, Some(listing));
     Some(())
 }
 

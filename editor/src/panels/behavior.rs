@@ -4,7 +4,7 @@ use eframe::egui::{CollapsingHeader, Label, RichText, Sides, Ui};
 use prowl_runtime::brain::BehaviorReport;
 use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::Asset;
-use prowl_runtime::utility::{Behavior, Category};
+use prowl_runtime::utility::{Behavior, Category, Consideration};
 
 use super::considerations::{self, Preview, Trial};
 use super::{Desk, task_fields};
@@ -13,7 +13,21 @@ use crate::text::number;
 use crate::theme::palette;
 use crate::widgets::{Form, Item, Keys, bar, card, chip, drag_number, padded, scrolling};
 
-pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath, behavior: &Behavior) {
+/// How an archetype has a behaviour, where that is shown beside its ranking.
+#[derive(Clone, Copy)]
+pub struct Listing {
+    pub scale: f32,
+    pub has_no_target: bool,
+}
+
+pub fn show(
+    ui: &mut Ui,
+    session: &mut Session,
+    desk: &mut Desk,
+    path: &AssetPath,
+    behavior: &Behavior,
+    listing: Option<Listing>,
+) {
     let reports =
         session.live().into_iter().flat_map(|agent| &agent.brain.archetypes).flat_map(|archetype| &archetype.behaviors);
     let report = reports.into_iter().find(|report| report.asset == *path).cloned();
@@ -21,10 +35,18 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPat
     let agent = session.agent.clone().filter(|_| report.is_some());
     let live = report.filter(|_| preview.is_live);
     // A live agent with no target has no inputs at all.
-    let inputs: Vec<f32> =
-        live.as_ref().map_or_else(|| desk.inputs.raw(&behavior.considerations), |live| live.inputs.clone());
+    let needs_target =
+        |it: &Consideration| session.registry().declaration(&it.input.kind).is_some_and(|kind| kind.needs_target);
+    let inputs = match &live {
+        Some(live) => live.inputs.clone(),
+        None if listing.is_some_and(|it| it.has_no_target) && behavior.considerations.iter().any(needs_target) => {
+            Vec::new()
+        }
+        None => desk.inputs.raw(&behavior.considerations),
+    };
 
-    padded(ui, |ui| card(ui, |ui| score(ui, behavior, &inputs, preview, live.as_ref(), agent.as_deref())));
+    let scale = listing.map(|listing| listing.scale);
+    padded(ui, |ui| card(ui, |ui| score(ui, behavior, &inputs, (preview, scale), live.as_ref(), agent.as_deref())));
     ui.add_space(-16.0);
     let (mut edited, keys, mut edit) = (behavior.clone(), Keys::of(session), None);
     scrolling(ui, |ui| {
@@ -36,7 +58,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPat
                 |ui, contents| drop(header.show_unindented(ui, contents)),
                 |form| settings(form, &mut edited, path, session, &keys),
             );
-            let trial = Trial { preview, sliders: &mut desk.inputs, raw: &inputs, is_live: live.is_some() };
+            let trial = Trial {
+                preview,
+                sliders: &mut desk.inputs,
+                raw: &inputs,
+                is_live: live.is_some() || inputs.is_empty(),
+            };
             considerations::show(form, &mut edited.considerations, trial, session, &keys);
         });
     });
@@ -50,13 +77,13 @@ fn score(
     ui: &mut Ui,
     behavior: &Behavior,
     inputs: &[f32],
-    preview: &mut Preview,
+    (preview, listed_scale): (&mut Preview, Option<f32>),
     live: Option<&BehaviorReport>,
     agent: Option<&str>,
 ) {
     let palette = palette(ui);
     let (scale, is_running, is_cooling_down) = live
-        .map_or((preview.scale, preview.is_running, preview.is_cooling_down), |live| {
+        .map_or((listed_scale.unwrap_or(preview.scale), preview.is_running, preview.is_cooling_down), |live| {
             (live.scale, live.running, live.cooling_down)
         });
     let score = (inputs.len() == behavior.considerations.len()).then(|| behavior.score(inputs.iter().copied(), scale));
@@ -85,7 +112,7 @@ fn score(
     // Always two lines, so that a curve below stays under the pointer as the agent changes its mind.
     let steps = score.map_or("It needs a target, and has none.".to_owned(), |score| {
         format!(
-            "Product {:.3}, compensated {:.3}, weighted × {}",
+            "Product {:.3}, compensated {:.3}, × {}",
             score.product,
             score.compensated,
             number(behavior.weight * scale)
@@ -97,7 +124,7 @@ fn score(
         });
     let line = |text: String| Label::new(RichText::new(text).small().weak()).truncate();
     ui.add(line(steps))
-        .on_hover_text("The outputs are multiplied, and then raised so that having many is no handicap.");
+        .on_hover_text("The outputs are multiplied, raised so that having many is no handicap, and then weighted.");
     ui.add(line(commit));
     if live.is_none() {
         ui.horizontal_wrapped(|ui| {
@@ -105,8 +132,10 @@ fn score(
                 .on_hover_text("Shows what a challenger must score, given the commit.");
             ui.checkbox(&mut preview.is_cooling_down, "On cooldown")
                 .on_hover_text("It cannot be picked, whatever its score.");
-            ui.add(drag_number(&mut preview.scale, "", 0.0..=10.0).prefix("Scale "))
-                .on_hover_text("An archetype's scale for this behaviour.");
+            if listed_scale.is_none() {
+                ui.add(drag_number(&mut preview.scale, "", 0.0..=10.0).prefix("Scale "))
+                    .on_hover_text("An archetype's scale for this behaviour.");
+            }
         });
     }
 }

@@ -1,6 +1,6 @@
 //! A card for each consideration, with its curve and a slider to preview it by.
 
-use eframe::egui::{Sides, Slider, SliderClamping, Ui};
+use eframe::egui::{Popup, Sides, Slider, SliderClamping, Ui, WidgetInfo};
 use prowl_runtime::logic::{Call, Declaration, Role};
 use prowl_runtime::utility::Consideration;
 
@@ -121,9 +121,7 @@ pub fn show(form: &mut Form, list: &mut Vec<Consideration>, mut trial: Trial, se
         );
     }
     let add = button(form.ui, icon::PLUS, "Add consideration");
-    let menu = eframe::egui::Popup::menu(&add)
-        .width(240.0)
-        .show(|ui| crate::widgets::search_list(ui, input_items(session), None));
+    let menu = Popup::menu(&add).width(240.0).show(|ui| crate::widgets::search_list(ui, input_items(session), None));
     if let Some(added) = menu.and_then(|menu| menu.inner) {
         trial.preview.open = Some(list.len());
         list.push(added);
@@ -144,49 +142,58 @@ fn card_face(
     let name = kind.map_or(consideration.input.kind.clone(), |kind| kind.summarize(&consideration.input));
     let output = raw.map(|raw| consideration.output(raw));
     let mut remove = false;
+    let mut title = |ui: &mut Ui| {
+        let chips = |ui: &mut Ui| {
+            remove = icon_button(ui, icon::X, "Remove consideration").clicked();
+            let needs_target = kind.is_some_and(|kind| kind.needs_target);
+            if output == Some(0.0) || (needs_target && raw.is_none()) {
+                chip(ui, "VETO", palette.bad)
+                    .on_hover_text("An output of 0, or no target, rules the whole behaviour out.");
+            }
+            if needs_target {
+                chip(ui, "TARGET", palette.accent)
+                    .on_hover_text("It is scored for each perceived target, and cannot compete without one.");
+            }
+        };
+        let label = |ui: &mut Ui| ui.label(&name).on_hover_text(kind.map_or("", |kind| &kind.description));
+        Sides::new().shrink_left().truncate().show(ui, label, chips);
+    };
+    let reading = |ui: &mut Ui| match raw.zip(output) {
+        Some((f32::MAX, output)) => ui.label(format!("max → {output:.2}")),
+        Some((raw, output)) => ui.label(format!("{} → {output:.2}", measure(raw, unit))),
+        None => ui.weak("no target"),
+    };
+    let mut slider = |ui: &mut Ui, spare: f32| {
+        let (min, max) = (consideration.min, consideration.max);
+        if min < max && (max - min).is_finite() {
+            let mut value = raw.unwrap_or(min).clamp(min, max);
+            ui.spacing_mut().slider_width = (ui.available_width() - spare).max(30.0);
+            let slider = Slider::new(&mut value, min..=max).show_value(false).clamping(SliderClamping::Edits);
+            let slider = ui.add_enabled(!is_live, slider);
+            slider.widget_info(|| WidgetInfo::slider(!is_live, value.into(), format!("Preview {name}")));
+            if slider.changed() {
+                sliders.set(&consideration.input, value);
+            }
+        }
+    };
+    // In the inspector, the name needs a line of its own.
+    let is_narrow = ui.available_width() < 310.0;
+    if is_narrow {
+        title(ui);
+    }
     ui.horizontal_top(|ui| {
         let is_open = preview.open == Some(index);
         if named(curve_thumbnail(ui, consideration, raw, is_open), &format!("Edit curve of {name}")).clicked() {
             preview.open = (!is_open).then_some(index);
         }
         ui.vertical(|ui| {
-            let chips = |ui: &mut Ui| {
-                remove = icon_button(ui, icon::X, "Remove consideration").clicked();
-                if output == Some(0.0) {
-                    chip(ui, "VETO", palette.bad).on_hover_text("An output of 0 rules the whole behaviour out.");
-                }
-                if kind.is_some_and(|kind| kind.needs_target) {
-                    chip(ui, "TARGET", palette.accent)
-                        .on_hover_text("It is scored for each perceived target, and cannot compete without one.");
-                }
-            };
-            Sides::new().shrink_left().truncate().show(
-                ui,
-                |ui| ui.label(&name).on_hover_text(kind.map_or("", |kind| &kind.description)),
-                chips,
-            );
-            ui.horizontal(|ui| {
-                let (min, max) = (consideration.min, consideration.max);
-                if min < max && (max - min).is_finite() {
-                    let mut value = raw.unwrap_or(min).clamp(min, max);
-                    ui.spacing_mut().slider_width = (ui.available_width() - 112.0).max(30.0);
-                    let slider = ui.add_enabled(
-                        !is_live,
-                        Slider::new(&mut value, min..=max).show_value(false).clamping(SliderClamping::Edits),
-                    );
-                    slider.widget_info(|| {
-                        eframe::egui::WidgetInfo::slider(!is_live, value.into(), format!("Preview {name}"))
-                    });
-                    if slider.changed() {
-                        sliders.set(&consideration.input, value);
-                    }
-                }
-                match raw.zip(output) {
-                    Some((f32::MAX, output)) => ui.label(format!("max → {output:.2}")),
-                    Some((raw, output)) => ui.label(format!("{} → {output:.2}", measure(raw, unit))),
-                    None => ui.weak("no target"),
-                };
-            });
+            if is_narrow {
+                slider(ui, 0.0);
+                reading(ui);
+            } else {
+                title(ui);
+                ui.horizontal(|ui| (slider(ui, 112.0), reading(ui)));
+            }
         });
     });
     remove

@@ -1,10 +1,10 @@
 //! Which behaviour wins at each point, over two inputs.
 
 use eframe::egui::emath::RectTransform;
-use eframe::egui::{Align2, Color32, Mesh, Pos2, Rect, Sense, Ui, Vec2, WidgetInfo, WidgetType, pos2, vec2};
+use eframe::egui::{Align2, Color32, Mesh, Pos2, Rect, Sense, Ui, Vec2, WidgetInfo, WidgetType, lerp, pos2, vec2};
 use prowl_runtime::logic::Call;
 
-use super::archetype::{Contender, Dial, winner};
+use super::contest::{Contender, Dial, winner};
 use crate::text::measure;
 use crate::theme::{self, SERIES, palette};
 use crate::widgets::{Form, Item, hint};
@@ -52,7 +52,7 @@ pub fn show(ui: &mut Ui, contenders: &[Contender], dials: &mut [Dial], chosen: &
     let (outer, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK | Sense::DRAG);
     let rect = Rect::from_min_max(outer.min + vec2(44.0, 2.0), outer.max - vec2(1.0, 18.0));
     let to_screen = RectTransform::from_to(Rect::from_min_max(pos2(0.0, 1.0), pos2(1.0, 0.0)), rect);
-    let raw = |dial: &Dial, share: f32| eframe::egui::lerp(dial.min..=dial.max, share.clamp(0.0, 1.0));
+    let raw = |dial: &Dial, share: f32| lerp(dial.min..=dial.max, share.clamp(0.0, 1.0));
     if let Some(at) = response.interact_pointer_pos().map(|pointer| to_screen.inverse() * pointer) {
         for (dial, share) in [(axes[1], at.y), (axes[0], at.x)] {
             dials[dial].value = raw(&dials[dial], share);

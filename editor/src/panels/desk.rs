@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use eframe::egui::{Atom, Button, Pos2, Response, Ui};
+use eframe::egui::{Atom, Button, Pos2, Response, Ui, vec2};
 use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::Finding;
 use prowl_runtime::tree::NodeId;
@@ -12,7 +12,7 @@ use super::{LogicView, archetype, search};
 use crate::commands::{self, Command, Entry};
 use crate::session::{Hit, NameKind, Placeable, Session};
 use crate::source::Origin;
-use crate::theme::icon;
+use crate::theme::{icon, palette};
 use crate::widgets::{Cards, named};
 
 pub enum Request {
@@ -135,9 +135,9 @@ impl Desk {
     pub fn tool(&mut self, ui: &mut Ui, session: &Session, command: Command, with_name: bool) -> Response {
         let Entry { icon, name, shortcut, description, .. } = command.entry(session);
         let face = match command {
-            Command::PlayOrPause => Button::new(format!("{icon}  {name}"))
-                .fill(crate::theme::palette(ui).selected)
-                .min_size(eframe::egui::vec2(76.0, 0.0)),
+            Command::PlayOrPause => {
+                Button::new(format!("{icon}  {name}")).fill(palette(ui).selected).min_size(vec2(76.0, 0.0))
+            }
             _ if with_name => Button::new(format!("{icon}  {name}")),
             _ => Button::selectable(self.switched_on.contains(&command), icon),
         };

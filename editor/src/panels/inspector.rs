@@ -126,8 +126,7 @@ fn edit_part(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPa
         quiet_of(&mut asset, selection).into_iter().for_each(|quiet| form.quiet(quiet, has_findings));
     });
     if let Some((new, old)) = new_name.zip(session.selected_name()) {
-        // A name that is empty or taken may be on its way to one that is not.
-        let _ = session.rename(&old, &new);
+        session.rename(&old, &new).err().into_iter().for_each(|why| session.tell(why));
     } else if let Some(name) = edit {
         session.docs.set(&name, path, asset);
         keys.declare_created(session);

@@ -65,7 +65,11 @@ fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, desk: &mut Des
         });
         Row {
             icon: if is_watched { icon::EYE } else { member.icon },
-            icon_color: Some(live.unwrap_or(member).color).filter(|_| ui.visuals().dark_mode),
+            icon_color: Some(
+                live.unwrap_or(member)
+                    .color
+                    .lerp_to_gamma(palette(ui).text, if ui.visuals().dark_mode { 0.0 } else { 0.4 }),
+            ),
             status,
             ..Row::default()
         }

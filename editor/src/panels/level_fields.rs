@@ -22,15 +22,13 @@ pub fn entity(form: &mut Form, level: &mut Level, index: usize, session: &Sessio
     let name = level.entities[index].name.clone();
     let whole = session.docs.assets().equipped(&level.entities[index]).into_owned();
     title(form.ui, entity_icon(Part::of(&whole), whole.player), &name);
-    form.text_with("Name", "What labels and the log call it. No two can be the same.", &name, |typed| {
-        let is_free = !typed.is_empty() && level.entities.iter().all(|other| other.name != typed);
-        if is_free {
-            typed.clone_into(&mut level.entities[index].name);
-            let directors = level.entities.iter_mut().filter_map(|other| other.spawner.as_mut()?.director.as_mut());
-            directors.filter(|director| **director == name).for_each(|director| typed.clone_into(director));
-        }
-        is_free
-    });
+    let is_taken = |typed: &str| level.entities.iter().any(|other| other.name == typed);
+    if let Some(new) = form.name("What labels and the log call it. No two can be the same.", &name, is_taken) {
+        let directors = level.entities.iter_mut().filter_map(|other| other.spawner.as_mut()?.director.as_mut());
+        directors.filter(|director| **director == name).for_each(|director| director.clone_from(&new));
+        level.entities[index].name = new;
+        form.did("Change name");
+    }
 
     let entity = &mut level.entities[index];
     let mut prefab = entity.prefab.clone();

@@ -18,12 +18,10 @@ pub fn state(
     session: &Session,
     keys: &Keys,
 ) -> Option<String> {
-    let (name, mut new_name) = (machine.states[index].name.clone(), None);
+    let name = machine.states[index].name.clone();
     title(form.ui, icon::CIRCLE, &name);
-    form.text_with("Name", "What the state is called. Whatever uses it follows a new name.", &name, |typed| {
-        new_name = Some(typed.to_owned());
-        false
-    });
+    let is_taken = |typed: &str| machine.states.iter().any(|other| other.name == typed);
+    let new_name = form.name("What the state is called. Whatever uses it follows a new name.", &name, is_taken);
     let mut is_start = index == edit::start_index(machine);
     let was_start = is_start;
     form.flag("Start state", "The machine begins here.", &mut is_start);

@@ -7,6 +7,7 @@ mod bake_fields;
 pub mod behavior;
 mod body_fields;
 mod considerations;
+mod contest;
 mod decision_map;
 mod desk;
 mod entity_fields;

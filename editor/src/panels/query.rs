@@ -1,6 +1,6 @@
 //! An environment query: its generator, a card for each test, and how its points fare in the level.
 
-use eframe::egui::{Id, Label, RichText, Sides, Ui};
+use eframe::egui::{Button, Id, Label, RichText, Sides, Ui};
 use prowl_runtime::logic::{AssetPath, ValueType};
 use prowl_runtime::places::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
 use prowl_runtime::project::Asset;
@@ -153,8 +153,7 @@ fn tests(form: &mut Form, tests: &mut Vec<QueryTest>, report: Option<&QueryRepor
             let (is_open, words) = (open == Some(index), sentence(test));
             let head = |ui: &mut Ui| {
                 let caret = if is_open { icon::CARET_DOWN } else { icon::CARET_RIGHT };
-                let row =
-                    ui.add(eframe::egui::Button::new(format!("{caret} {words}")).frame_when_inactive(false).wrap());
+                let row = ui.add(Button::new(format!("{caret} {words}")).frame_when_inactive(false).wrap());
                 named(row, &words).clicked()
             };
             let tail = |ui: &mut Ui| {

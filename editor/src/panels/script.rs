@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use eframe::egui::cache::{ComputerMut, FrameCache};
 use eframe::egui::text::{CCursor, CCursorRange, LayoutJob};
 use eframe::egui::{
-    Align2, CollapsingHeader, Color32, Frame, Id, Margin, Rect, RichText, ScrollArea, TextBuffer, TextEdit, TextFormat,
-    Ui, pos2,
+    Align, Align2, CollapsingHeader, Color32, Frame, Id, Margin, Rect, RichText, ScrollArea, TextBuffer, TextEdit,
+    TextFormat, Ui, pos2,
 };
 use egui_code_editor::{Syntax, Token, TokenType};
 use prowl_runtime::logic::{AssetPath, Severity};
@@ -117,7 +117,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, text: &str, wa
                 state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(start), CCursor::new(end))));
                 state.store(ui.ctx(), field.response.id);
                 field.response.request_focus();
-                ui.scroll_to_rect(band, Some(eframe::egui::Align::Center));
+                ui.scroll_to_rect(band, Some(Align::Center));
             }
             if ui.is_rect_visible(band) {
                 let worst = problems.iter().find(|(_, line, _)| *line == Some(number));

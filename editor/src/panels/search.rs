@@ -1,6 +1,6 @@
 //! Text found all over the project, or the uses of a name. A click goes to the place.
 
-use eframe::egui::{Id, ScrollArea, TextEdit, Ui};
+use eframe::egui::{Id, Label, ScrollArea, TextEdit, Ui};
 
 use super::assets::display_name;
 use super::{Desk, Request};
@@ -36,9 +36,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             }
             Sought::Uses(name) => {
                 let clear = |ui: &mut Ui| is_cleared = icon_button(ui, icon::X, "Search for text instead").clicked();
-                beside(ui, clear, |ui| {
-                    ui.add(eframe::egui::Label::new(format!("Uses of {name}: {number}")).truncate())
-                });
+                beside(ui, clear, |ui| ui.add(Label::new(format!("Uses of {name}: {number}")).truncate()));
             }
         });
         if is_cleared {

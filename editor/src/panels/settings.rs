@@ -51,7 +51,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
             let tip =
                 "The most tests that environment queries make in a tick. The rest wait, oldest first. 0 is no limit.";
             form.whole("Query budget", tip, &mut settings.query_budget, "a tick", 0..=1_000_000);
-            fighting(form, &mut settings, &wish);
+            fighting(form, &mut settings, (&wish, session));
 
             form.heading("Blackboard keys");
             hint(
@@ -61,7 +61,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
             form.list(
                 "key",
                 &mut settings.keys,
-                |form, key| key_fields(form, key, &wish),
+                |form, key| key_fields(form, key, (&wish, session)),
                 |keys| KeyDeclaration {
                     name: new_name("key", keys.iter().map(|key| &key.name)),
                     ..KeyDeclaration::default()
@@ -73,7 +73,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
             form.list(
                 "event",
                 &mut settings.events,
-                |form, event| event_fields(form, event, &wish),
+                |form, event| event_fields(form, event, (&wish, session)),
                 |events| EventDeclaration {
                     name: new_name("event", events.iter().map(|event| &event.name)),
                     ..EventDeclaration::default()
@@ -89,8 +89,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
         }
     });
     match wish.into_inner() {
-        // A name that is empty or taken may be on its way to one that is not.
-        Some(Wish::Rename(old, new)) => _ = session.rename(&old, &new),
+        Some(Wish::Rename(old, new)) => session.rename(&old, &new).err().into_iter().for_each(|why| session.tell(why)),
         Some(Wish::Find(name)) => session.seek(Sought::Uses(name)),
         None => {}
     }
@@ -102,7 +101,7 @@ enum Wish {
     Find(Name),
 }
 
-type Wished = RefCell<Option<Wish>>;
+type Wished<'a> = (&'a RefCell<Option<Wish>>, &'a Session);
 
 fn declared(settings: &Settings) -> Vec<Name> {
     let keys = settings.keys.iter().map(|key| (NameKind::Key, &key.name));
@@ -111,12 +110,12 @@ fn declared(settings: &Settings) -> Vec<Name> {
     keys.chain(events).chain(squads).map(|(kind, name)| Name::Global(kind, name.clone())).collect()
 }
 
-fn name_field(form: &mut Form, kind: NameKind, text: &str, wish: &Wished) {
+fn name_field(form: &mut Form, kind: NameKind, text: &str, (wish, session): Wished) {
     let name = || Name::Global(kind, text.to_owned());
-    form.text_with("Name", "What it is called. Whatever uses it follows a new name.", text, |typed| {
-        wish.replace(Some(Wish::Rename(name(), typed.to_owned())));
-        false
-    });
+    let tip = "What it is called. Whatever uses it follows a new name.";
+    if let Some(new) = form.name(tip, text, |typed| session.is_taken(kind, typed)) {
+        wish.replace(Some(Wish::Rename(name(), new)));
+    }
     form.row("Used", "Lists where, under Search.", |ui| {
         let response = named(button(ui, icon::LINK, "Find usages"), &format!("Find usages of {text}"));
         response.clicked().then(|| wish.replace(Some(Wish::Find(name()))));
@@ -124,7 +123,7 @@ fn name_field(form: &mut Form, kind: NameKind, text: &str, wish: &Wished) {
     });
 }
 
-fn fighting(form: &mut Form, settings: &mut Settings, wish: &Wished) {
+fn fighting(form: &mut Form, settings: &mut Settings, wish: Wished) {
     form.heading("Damage");
     let tip = "The key that damage lowers, on those who have a number in it. Left empty, there is none.";
     form.text("Damage lowers", tip, &mut settings.damage_key);
@@ -162,7 +161,7 @@ fn new_name<'a>(base: &str, taken: impl Iterator<Item = &'a String> + Clone) -> 
     unused_name(base, |name| taken.clone().any(|other| *other == name.replace(' ', "_"))).replace(' ', "_")
 }
 
-fn key_fields(form: &mut Form, key: &mut KeyDeclaration, wish: &Wished) {
+fn key_fields(form: &mut Form, key: &mut KeyDeclaration, wish: Wished) {
     name_field(form, NameKind::Key, &key.name, wish);
     let before = key.holds;
     form.pick("Type", "What it holds.", &mut key.holds, ValueType::ALL.map(|holds| Item::new(holds, holds)).into(), "");
@@ -185,7 +184,7 @@ fn key_fields(form: &mut Form, key: &mut KeyDeclaration, wish: &Wished) {
     form.paragraph("Description", "Shown where the key is picked.", &mut key.description);
 }
 
-fn event_fields(form: &mut Form, event: &mut EventDeclaration, wish: &Wished) {
+fn event_fields(form: &mut Form, event: &mut EventDeclaration, wish: Wished) {
     name_field(form, NameKind::Event, &event.name, wish);
     form.flag("From the game", "The game fires it, so no logic has to.", &mut event.from_game);
     form.paragraph("Description", "Shown where the event is picked.", &mut event.description);

@@ -14,6 +14,7 @@ mod play;
 mod rename;
 mod search;
 mod selection;
+mod staging;
 mod tree_edit;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -25,13 +26,12 @@ use prowl_runtime::project::{Asset, Entity, Finding, Level, ProjectError, Storag
 use prowl_runtime::sim::{Sim, Stage};
 
 use crate::Waker;
-use crate::baker::{Baked, Baker, Goal, bake_alike};
+use crate::baker::{Baked, Baker, Goal};
 use crate::document::tree::Ids;
 use crate::document::{Documents, Watcher};
 use crate::sandbox::Pacing;
 use crate::scout::{Errand, Scout};
 use crate::survey::Surveyor;
-use crate::text::count;
 use checking::Checker;
 pub use hiding::Hidden;
 pub use level_edit::{Placeable, tidy};
@@ -204,18 +204,6 @@ impl Session {
         self.checker.ask(&self.docs);
     }
 
-    fn check_on_stage(&mut self) {
-        let wanted = self.baker.staged.ready.clone().map(|stage| (stage, self.checker.answered));
-        let key = |(stage, revision): &(Arc<Stage>, u64)| (Arc::as_ptr(stage), *revision);
-        if wanted.as_ref().map(key) != self.checked_stage.as_ref().map(key) {
-            let found = wanted
-                .as_ref()
-                .zip(self.level.as_ref())
-                .map(|((stage, _), path)| self.docs.assets().check_on_stage(path, stage));
-            (self.stage_findings, self.checked_stage) = (found.unwrap_or_default(), wanted);
-        }
-    }
-
     /// The built-in kinds of node, and those that the project declares.
     pub fn registry(&self) -> &Arc<Registry<Sim>> {
         self.project.registry()
@@ -253,47 +241,6 @@ impl Session {
         let result = change(&mut level);
         self.docs.set(name, &path, Asset::Level(level));
         Some(result)
-    }
-
-    fn restage(&mut self, disk_changed: bool) {
-        let Some((_, level)) = self.level() else { return };
-        let has_changed = self.staged_level.as_ref().is_none_or(|staged| !bake_alike(staged, level));
-        if has_changed || (disk_changed && level.mesh_files().next().is_some()) {
-            let must_be_fresh = self.rebake_on_edit || self.awaited_play.is_some() || self.play.is_some();
-            self.stage(if must_be_fresh { Goal::Ready } else { Goal::Look });
-        }
-    }
-
-    /// Has the level baked, as soon as it is checked.
-    pub fn stage(&mut self, goal: Goal) {
-        self.awaited_goal = self.awaited_goal.max(Some(goal));
-        self.start_awaited_bake();
-    }
-
-    /// Hands the level to the baker, unless its numbers make no sense, which the checker reports.
-    fn start_awaited_bake(&mut self) {
-        let is_checked = !self.has_pending_edits();
-        let Some(goal) = self.awaited_goal.take_if(|_| is_checked) else { return };
-        let Some((path, level)) = self.level().map(|(path, level)| (path.clone(), level.clone())) else { return };
-        if self.project.require_geometry(&path).is_ok() {
-            self.baker.start(&path, &level, self.docs.storage(), goal);
-        }
-        for file in level.mesh_files().filter_map(|mesh| self.docs.storage().disk_path(mesh)) {
-            self.watcher.iter_mut().for_each(|watcher| watcher.include(&file));
-        }
-        self.staged_level = Some(level);
-    }
-
-    fn log_new_bakes(&mut self) {
-        let bakes = self.baker.staged.bakes.clone();
-        let logged = std::mem::replace(&mut self.logged_bakes, bakes.values().cloned().collect());
-        for (profile, baked) in bakes.iter().filter(|(_, baked)| !logged.iter().any(|known| Arc::ptr_eq(known, baked)))
-        {
-            let Some((took, (path, _))) = baked.took.zip(self.level()) else { continue };
-            let (name, polygons) = (path.name(), count(baked.mesh.polygon_count(), "polygon"));
-            let profile = profile.as_ref().map(|profile| format!(" for {profile}")).unwrap_or_default();
-            self.note(format!("Baked {name}{profile}: {polygons} in {:.0} ms.", took.as_secs_f64() * 1e3));
-        }
     }
 
     /// Everything that is wrong, errors first.

@@ -8,7 +8,16 @@ use super::search::{Name, Sought};
 use super::{Selection, Session};
 use crate::text::count;
 
+fn is_built_in(key: &str) -> bool {
+    KeyDeclaration::built_in().any(|built_in| built_in.name == key)
+}
+
 impl Session {
+    /// Whether the project has a key, an event or a squad of this name, declared or only used.
+    pub fn is_taken(&self, kind: NameKind, name: &str) -> bool {
+        (kind == NameKind::Key && is_built_in(name)) || self.names_of(kind).contains(name)
+    }
+
     /// What Rename and Find usages are about.
     pub fn selected_name(&self) -> Option<Name> {
         match &self.selection {
@@ -21,7 +30,6 @@ impl Session {
     }
 
     fn renamed(&self, old: &Name, to: &str) -> Result<Name, String> {
-        let is_built_in = |name: &str| KeyDeclaration::built_in().any(|key| key.name == name);
         let (new, is_taken) = match old {
             Name::Asset(path) => {
                 return self.docs.path_for(to, path.kind().ok_or("That is no asset.")?).map(Name::Asset);
@@ -30,10 +38,7 @@ impl Session {
             Name::Global(NameKind::Key, name) if is_built_in(name) => {
                 return Err(format!("“{name}” is built in, so it keeps its name."));
             }
-            Name::Global(kind, _) => (
-                Name::Global(*kind, to.to_owned()),
-                (*kind == NameKind::Key && is_built_in(to)) || self.names_of(*kind).contains(to),
-            ),
+            Name::Global(kind, _) => (Name::Global(*kind, to.to_owned()), self.is_taken(*kind, to)),
             Name::State(machine, _) => (
                 Name::State(machine.clone(), to.to_owned()),
                 self.docs.assets().machine(machine).is_some_and(|it| it.states.iter().any(|state| state.name == to)),

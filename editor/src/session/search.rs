@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use prowl_runtime::logic::{AssetKind, AssetPath, Call, Registry};
-use prowl_runtime::project::Asset;
+use prowl_runtime::project::{Asset, Level};
 use prowl_runtime::sim::Sim;
 
 use super::names::{NameKind, Part, for_each_part};
@@ -59,7 +59,7 @@ pub struct Hit {
     pub file: AssetPath,
     /// What selects it, once its file is open.
     pub part: Selection,
-    /// Of a script, from 1.
+    /// Of a script or a file that cannot be read, from 1.
     pub line: Option<usize>,
     pub words: String,
 }
@@ -105,7 +105,7 @@ impl Part<'_> {
             Self::Node(node) => names(&node.call),
             Self::State(state) => state.body.as_ref() == Some(asset) || state.tasks.iter().any(names),
             Self::Entity(entity) => {
-                let level = prowl_runtime::project::Level { entities: vec![(*entity).clone()], ..Default::default() };
+                let level = Level { entities: vec![(*entity).clone()], ..Default::default() };
                 references(&Asset::Level(level)).contains(asset)
             }
             _ => false,
@@ -161,10 +161,7 @@ impl Session {
             let before = hits.len();
             let hit = |part, line, words| Hit { file: file.clone(), part, line, words };
             if let Asset::Script(text) = &**asset {
-                let matches =
-                    |line: &str| if let Sought::Uses(name) = sought { quotes(line, name) } else { holds(line) };
-                let lines = text.lines().zip(1..).filter(|(line, _)| matches(line));
-                hits.extend(lines.map(|(line, at)| hit(Selection::Asset(file.clone()), Some(at), line.trim().into())));
+                hits.extend(lines_with(sought, file, text));
             } else if scope.as_ref().is_none_or(|scope| scope.contains(file)) {
                 for_each_part(file, &mut Asset::clone(asset), &mut |selection, mut part| {
                     let mut is_hit = false;
@@ -198,11 +195,29 @@ impl Session {
                 hits.push(hit(Selection::Asset(file.clone()), None, file.name().to_owned()));
             }
         }
+        // A file that cannot be read is left to the user too, as a script is.
+        for file in self.docs.faults().map(|fault| &fault.file).filter(|file| self.docs.assets().get(file).is_none()) {
+            hits.extend(lines_with(sought, file, self.docs.saved_text(file).unwrap_or_default()));
+        }
         hits
     }
 }
 
-/// Whether a line of a script has the name as a string.
+fn lines_with(sought: &Sought, file: &AssetPath, text: &str) -> Vec<Hit> {
+    let matches = |line: &str| match sought {
+        Sought::Text(text) => line.to_lowercase().contains(&text.trim().to_lowercase()),
+        Sought::Uses(name) => quotes(line, name),
+    };
+    let hit = |(line, number): (&str, _)| Hit {
+        file: file.clone(),
+        part: Selection::Asset(file.clone()),
+        line: Some(number),
+        words: line.trim().to_owned(),
+    };
+    text.lines().zip(1..).filter(|(line, _)| matches(line)).map(hit).collect()
+}
+
+/// Whether a line has the name as a string.
 fn quotes(line: &str, name: &Name) -> bool {
     let is_it = |text: &str| match name {
         Name::Asset(path) => [path.as_str(), path.stem(), path.name()].contains(&text),

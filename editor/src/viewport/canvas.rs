@@ -1,6 +1,6 @@
 //! Draws lines and labels flat over the scene, so that they show through walls.
 
-use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, vec2};
+use eframe::egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Shape, Stroke, vec2};
 use glam::Vec3;
 use prowl_runtime::nav::{Bounds, Volume};
 
@@ -106,7 +106,7 @@ impl Canvas {
         for face in &faces {
             if let Some(corners) = face.iter().map(|&corner| self.project(corner)).collect::<Option<Vec<_>>>() {
                 // Feathered edges would grow spikes on a face that is seen edge on.
-                let mut mesh = eframe::egui::Mesh::default();
+                let mut mesh = Mesh::default();
                 corners.iter().for_each(|&corner| mesh.colored_vertex(corner, fill));
                 (2..corners.len() as u32).for_each(|last| mesh.add_triangle(0, last - 1, last));
                 self.painter.add(mesh);

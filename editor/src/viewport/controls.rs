@@ -1,7 +1,7 @@
 //! The buttons, the legend and the probe's answer, which float over the viewport.
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
-use eframe::egui::{Button, Frame, Popup, PopupCloseBehavior, Sense, Slider, Ui, vec2};
+use eframe::egui::{Button, Frame, Popup, PopupCloseBehavior, RichText, Sense, Slider, Ui, vec2};
 use prowl_runtime::nav::Bounds;
 
 use super::{Framing, Gait, GizmoMode, Probe, Prod, Question, Viewport, paints};
@@ -178,7 +178,7 @@ fn legend(ui: &mut Ui, session: &Session) {
             for (name, color) in entries {
                 let (swatch, _) = ui.allocate_exact_size(vec2(14.0, 16.0), Sense::hover());
                 ui.painter().circle_filled(swatch.center() + vec2(2.0, 0.0), 5.0, color);
-                ui.label(eframe::egui::RichText::new(format!("{name} ")).font(theme::SMALL));
+                ui.label(RichText::new(format!("{name} ")).font(theme::SMALL));
             }
         });
     });

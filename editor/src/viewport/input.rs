@@ -1,6 +1,6 @@
 //! The pointer in the viewport: the camera, selecting, placing and dragging.
 
-use eframe::egui::{CursorIcon, Key, PointerButton, Pos2, Rect, Response, Ui};
+use eframe::egui::{CursorIcon, Key, PointerButton, Pos2, Rect, Response, Ui, Vec2};
 use glam::Vec3;
 use prowl_runtime::project::Shape;
 
@@ -160,7 +160,7 @@ pub(super) enum Grab {
     Live(String, Option<Vec3>),
     Handle(Handle),
     /// The selected agent or waypoint, whose feet are this far from the pointer on the screen.
-    Feet(eframe::egui::Vec2),
+    Feet(Vec2),
     /// The selected collider, volume or link, taken at this height, with its position this far from there.
     Body {
         height: f32,

@@ -1,13 +1,24 @@
 //! Draws and edits a consideration's curve.
 
 use eframe::egui::emath::RectTransform;
-use eframe::egui::{Align2, CursorIcon, Key, Rect, Response, Sense, Shape, Slider, Ui, Vec2, pos2, vec2};
+use eframe::egui::{
+    Align2, Context, CursorIcon, Id, Key, Rect, Response, Sense, Shape, Slider, SliderClamping, StrokeKind, Ui, Vec2,
+    pos2, vec2,
+};
 use prowl_runtime::logic::words;
 use prowl_runtime::utility::{Consideration, Curve, CurvePoint, Family, Segment};
 
 use super::{Form, Item, button, named, picker};
 use crate::text::measure;
 use crate::theme::{self, icon, palette};
+
+const HAS_DELETE: &str = "the pass in which a curve had the Delete key";
+
+/// Whether Delete is for a curve's point, because the pointer is on a panel with a curve open.
+pub fn has_curve_the_delete_key(ctx: &Context) -> bool {
+    let pass = ctx.cumulative_pass_nr();
+    ctx.data(|data| data.get_temp::<u64>(Id::new(HAS_DELETE))).is_some_and(|last| last + 1 >= pass)
+}
 
 /// Maps (input, output), each from 0 to 1, onto a rectangle.
 fn plot_transform(rect: Rect) -> RectTransform {
@@ -30,7 +41,7 @@ fn paint(ui: &Ui, rect: Rect, consideration: &Consideration, raw: Option<f32>) {
 pub fn curve_thumbnail(ui: &mut Ui, consideration: &Consideration, raw: Option<f32>, is_open: bool) -> Response {
     let (rect, response) = ui.allocate_exact_size(vec2(78.0, 50.0), Sense::click());
     let outline = if is_open || response.hovered() { palette(ui).accent } else { palette(ui).line };
-    ui.painter().rect(rect, theme::RADIUS, palette(ui).frame, (1.0, outline), eframe::egui::StrokeKind::Inside);
+    ui.painter().rect(rect, theme::RADIUS, palette(ui).frame, (1.0, outline), StrokeKind::Inside);
     paint(ui, rect.shrink(6.0), consideration, raw);
     response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text("Click to edit the curve and its range.")
 }
@@ -77,8 +88,7 @@ fn slider(form: &mut Form, label: &str, tip: &str, value: &mut f32, range: std::
     form.row(label, tip, |ui| {
         ui.spacing_mut().slider_width = (ui.available_width() - 64.0).max(30.0);
         let is_wide = *range.end() > 1.0;
-        let response =
-            ui.add(Slider::new(value, range).logarithmic(is_wide).clamping(eframe::egui::SliderClamping::Edits));
+        let response = ui.add(Slider::new(value, range).logarithmic(is_wide).clamping(SliderClamping::Edits));
         (response.clone(), response.changed())
     });
 }
@@ -206,7 +216,7 @@ fn plot(
             Sense::CLICK | Sense::DRAG,
         );
         let handle = named(handle, &format!("Curve point {}", index + 1)).on_hover_cursor(CursorIcon::Grab);
-        if handle.is_pointer_button_down_on() {
+        if handle.is_pointer_button_down_on() || handle.clicked() {
             *selected = index;
         }
         if let Some((x, y)) = pointed(&handle).filter(|_| handle.dragged()) {
@@ -218,12 +228,12 @@ fn plot(
         let fill = if *selected == index { palette.text } else { palette.frame };
         ui.painter().circle(centre, if handle.hovered() { 6.0 } else { 4.5 }, fill, (1.8, palette.accent));
     }
-    if points.len() > 1
-        && ui.rect_contains_pointer(ui.clip_rect())
-        && super::are_keys_free(ui.ctx())
-        && ui.input(|input| input.key_pressed(Key::Delete))
-    {
-        deleted = Some((*selected).min(points.len() - 1));
+    if ui.rect_contains_pointer(ui.clip_rect()) && super::are_keys_free(ui.ctx()) {
+        let pass = ui.ctx().cumulative_pass_nr();
+        ui.data_mut(|data| data.insert_temp(Id::new(HAS_DELETE), pass));
+        if points.len() > 1 && ui.input(|input| input.key_pressed(Key::Delete)) {
+            deleted = Some((*selected).min(points.len() - 1));
+        }
     }
     if let Some(index) = deleted {
         points.remove(index);

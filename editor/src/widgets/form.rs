@@ -4,13 +4,14 @@ use std::ops::RangeInclusive;
 
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{
-    Align, DragValue, Id, Label, Layout, Response, RichText, TextEdit, Ui, WidgetInfo, WidgetType, vec2,
+    Align, Checkbox, DragValue, Id, Label, Layout, Response, RichText, TextEdit, Ui, Widget, WidgetInfo, WidgetType,
+    vec2,
 };
 use glam::Vec3;
 use prowl_runtime::logic::AssetPath;
 
 use super::{Item, button, heading, picker};
-use crate::theme::{asset_icon, icon};
+use crate::theme::{asset_icon, icon, palette};
 
 /// A number that can be dragged or typed. A value from a file is shown as it is, even if out of range.
 pub fn drag_number<'a>(value: &'a mut f32, unit: &str, range: RangeInclusive<f32>) -> DragValue<'a> {
@@ -110,7 +111,7 @@ impl<'u> Form<'u> {
     }
 
     /// A widget that fills the rest of its row.
-    pub fn fill(ui: &mut Ui, widget: impl eframe::egui::Widget) -> (Response, bool) {
+    pub fn fill(ui: &mut Ui, widget: impl Widget) -> (Response, bool) {
         let response = ui.add_sized(vec2(ui.available_width(), ui.spacing().interact_size.y), widget);
         let changed = response.changed();
         (response, changed)
@@ -147,7 +148,7 @@ impl<'u> Form<'u> {
     }
 
     fn tick_box(ui: &mut Ui, value: &mut bool, name: &str) -> Response {
-        let response = ui.add(eframe::egui::Checkbox::without_text(value));
+        let response = ui.add(Checkbox::without_text(value));
         response.widget_info(|| WidgetInfo::selected(WidgetType::Checkbox, true, *value, name));
         response
     }
@@ -196,6 +197,30 @@ impl<'u> Form<'u> {
             ui.data_mut(|data| data.insert_temp(id, typed));
             (response, accepted)
         });
+    }
+
+    /// A name that must not be empty or taken. While what is typed will not do, it is what it was at first. Gives
+    /// what it is to be now, if that has changed.
+    pub fn name(&mut self, tip: &str, value: &str, is_taken: impl FnOnce(&str) -> bool) -> Option<String> {
+        let (id, mut typed) = (self.ui.id().with("name at first"), None);
+        let kept = self.ui.data(|data| data.get_temp::<(String, String, bool)>(id));
+        // What it was at first, what it has been made since, and whether the last text was refused.
+        let (first, mut latest, mut is_refused) = kept
+            .filter(|(_, latest, _)| latest == value && self.ui.ctx().text_edit_focused())
+            .unwrap_or_else(|| (value.to_owned(), value.to_owned(), false));
+        self.text_with("Name", tip, value, |text| {
+            typed = Some(text.to_owned());
+            false
+        });
+        if let Some(typed) = typed {
+            is_refused = typed != first && typed != value && (typed.is_empty() || is_taken(&typed));
+            latest = if is_refused { first.clone() } else { typed };
+        }
+        if is_refused {
+            self.ui.colored_label(palette(self.ui).bad, format!("It needs a name of its own, so it stays {first}."));
+        }
+        self.ui.data_mut(|data| data.insert_temp(id, (first, latest.clone(), is_refused)));
+        (latest != value).then_some(latest)
     }
 
     pub fn text(&mut self, label: &str, tip: &str, value: &mut String) {

@@ -11,8 +11,9 @@ use crate::theme::{self, palette};
 /// Below this, text cannot be read, and cards are plain boxes.
 const DETAILED_FROM: f32 = 0.42;
 const ADVICE_HEIGHT: f32 = 19.0;
-/// A graph first shows whole only if that leaves it this large.
+/// What a graph first shows at, unless it fits whole at the second of these or more.
 const READABLE: f32 = 0.7;
+const LEAST_WHOLE: f32 = 0.5;
 
 /// A wire that is being dragged.
 #[derive(Clone, Copy)]
@@ -55,7 +56,7 @@ impl<'a> Surface<'a> {
         let (mut centre, mut zoom) = match camera.view {
             _ if std::mem::take(&mut camera.wants_fit) => (bounds.center(), fitting),
             Some(view) => view,
-            None if fitting >= READABLE => (bounds.center(), fitting),
+            None if fitting >= LEAST_WHOLE => (bounds.center(), fitting),
             None => (first + vec2((rect.width() / 2.0 - 16.0) / READABLE, CARD.y / 2.0), READABLE),
         };
         let (is_panning, drag) = ui.input(|input| (input.pointer.middle_down(), input.pointer.delta()));

@@ -16,7 +16,7 @@ use eframe::egui::{
 
 use crate::theme::{self, palette};
 pub use call_form::beside;
-pub use curve::{curve_editor, curve_thumbnail};
+pub use curve::{curve_editor, curve_thumbnail, has_curve_the_delete_key};
 pub use form::{Form, drag_number, select_all};
 pub use graph::{GraphCamera, Surface};
 pub use graph_card::{CARD, Card, Cards, Port};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use eframe::egui::{Button, DragValue, Response, Ui};
+use eframe::egui::{Button, Checkbox, DragValue, Response, Ui};
 use prowl_runtime::logic::{Arg, AssetPath, Param, ParamKind, Value, ValueType};
 
 use super::{Form, Item, Keys, beside, drag_number, icon_button, named, picker};
@@ -86,7 +86,7 @@ pub fn param_field(
                 Form::fill(ui, DragValue::new(count).range(0..=1_000_000).speed(0.1))
             }
             (ParamKind::Flag, Value::Bool(flag)) => {
-                let response = ui.add(eframe::egui::Checkbox::without_text(flag));
+                let response = ui.add(Checkbox::without_text(flag));
                 (response.clone(), response.changed())
             }
             (_, value) => Form::value_field(ui, value),

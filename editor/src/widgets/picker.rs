@@ -23,6 +23,8 @@ pub struct Item<T> {
     pub icon: &'static str,
     /// Follows the label, fainter.
     pub detail: String,
+    /// Further words that find it.
+    pub keywords: String,
     pub shortcut: Option<String>,
     pub group: String,
     pub description: String,
@@ -47,6 +49,7 @@ impl<T> Item<T> {
             label: label.to_string(),
             icon: "",
             detail: String::new(),
+            keywords: String::new(),
             shortcut: None,
             group: String::new(),
             description: String::new(),
@@ -104,11 +107,11 @@ pub fn search_list<T>(ui: &mut Ui, mut items: Vec<Item<T>>, create: Create<T>) -
     let (typed, wanted) = (query.trim(), query.trim().to_lowercase());
     let is_new = !typed.is_empty() && !items.iter().any(|item| item.label == typed);
     // Without spaces, so that MoveTo finds Move To.
-    let has_every_word = |label: String| wanted.split(' ').all(|word| label.contains(word));
-    items.retain(|item| has_every_word(item.label.to_lowercase().replace(' ', "")));
+    let has_every_word = |text: &str| wanted.split(' ').all(|word| text.to_lowercase().replace(' ', "").contains(word));
+    items.retain(|item| has_every_word(&format!("{}\n{}", item.label, item.keywords)));
     items.sort_by_cached_key(|item| {
         let label = item.label.to_lowercase();
-        (label != wanted, !label.starts_with(&wanted))
+        (label != wanted, !label.starts_with(&wanted), !has_every_word(&label))
     });
     items.extend(create.filter(|_| is_new).into_iter().flat_map(|create| create(typed)));
     cursor = (cursor + usize::from(down)).saturating_sub(usize::from(up)).min(items.len().saturating_sub(1));

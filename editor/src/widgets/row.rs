@@ -26,6 +26,8 @@ pub struct Row<'a> {
     pub glow: Option<Color32>,
     /// An icon or a word, or both, in a colour.
     pub status: Option<(String, Color32)>,
+    /// Only the icon of the status is drawn. A screen reader still gets the word.
+    pub hides_status_word: bool,
     pub problem: Option<Severity>,
     /// Lets the text run on to further lines.
     pub wraps: bool,
@@ -41,14 +43,15 @@ impl Row<'_> {
         if !self.wraps && !Self::is_next_in_view(ui) {
             return self.allocate(ui, id, ROW_HEIGHT);
         }
-        let problem = self
-            .problem
-            .map(|severity| theme::severity_look(ui, severity))
-            .map(|(icon, color)| (icon.to_owned(), color));
+        let problem = self.problem.map(|severity| theme::severity_look(ui, severity));
+        let status = self.status.as_ref().map(|(status, color)| match status.split_once(' ') {
+            Some((icon, _)) if self.hides_status_word => (icon, *color),
+            _ => (status.as_str(), *color),
+        });
         let badges: Vec<_> = problem
-            .iter()
-            .chain(&self.status)
-            .map(|(text, color)| ui.painter().layout_no_wrap(text.clone(), theme::SMALL, *color))
+            .into_iter()
+            .chain(status)
+            .map(|(text, color)| ui.painter().layout_no_wrap(text.to_owned(), theme::SMALL, color))
             .collect();
         let text_start = self.indent + 26.0;
         let room = width - text_start - badges.iter().map(|badge| badge.size().x + 6.0).sum::<f32>() - 4.0;

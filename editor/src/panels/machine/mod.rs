@@ -3,7 +3,7 @@
 mod graph;
 mod list;
 
-use eframe::egui::{Key, Response, Ui};
+use eframe::egui::{Button, Key, Response, Ui};
 use prowl_runtime::brain::MachineReport;
 use prowl_runtime::logic::{AssetKind, AssetPath, Call};
 use prowl_runtime::machine::{Machine, State};
@@ -12,7 +12,7 @@ use super::{Desk, Request, is_picked, logic_view};
 use crate::commands::Command;
 use crate::session::{Selection, Session};
 use crate::theme::icon;
-use crate::widgets::{is_nothing_focused, padded};
+use crate::widgets::{is_nothing_focused, named, padded};
 
 struct MachineEditor<'a> {
     session: &'a mut Session,
@@ -32,12 +32,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPat
             for (command, short) in [(Command::AddState, "State"), (Command::AddTransition, "Transition")] {
                 if is_narrow {
                     let entry = command.entry(session);
-                    let button = eframe::egui::Button::new(format!("{} {short}", icon::PLUS));
+                    let button = Button::new(format!("{} {short}", icon::PLUS));
                     let button = ui.add_enabled(command.is_enabled(session, desk), button);
-                    desk.run_on_click(
-                        crate::widgets::named(button, entry.name).on_hover_text(entry.description),
-                        command,
-                    );
+                    desk.run_on_click(named(button, entry.name).on_hover_text(entry.description), command);
                 } else {
                     desk.tool(ui, session, command, true);
                 }

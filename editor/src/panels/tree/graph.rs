@@ -1,6 +1,6 @@
 //! A tree as a graph. It flows from left to right, and children run from top to bottom, as in the outline.
 
-use eframe::egui::{Color32, Mesh, Pos2, Rect, Sense, Stroke, Ui, Vec2, pos2, vec2};
+use eframe::egui::{Color32, Mesh, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, lerp, pos2, vec2};
 use prowl_runtime::logic::Role;
 use prowl_runtime::tree::NodeId;
 
@@ -126,7 +126,7 @@ impl TreeEditor<'_> {
         for (index, shown) in self.shown.iter().enumerate() {
             let Some(parent) = shown.parent else { continue };
             let (from, to) = (surface.ports(rects[parent]).1, surface.ports(rects[index]).0);
-            let trunk = eframe::egui::lerp(from.x..=to.x, TRUNK / (PITCH.x - CARD.x));
+            let trunk = lerp(from.x..=to.x, TRUNK / (PITCH.x - CARD.x));
             let (above, below) = (rects[parent].center_bottom(), rects[index].center_top());
             let is_stacked = rects[parent].left() == rects[index].left();
             let corners = if is_stacked {
@@ -180,7 +180,7 @@ impl TreeEditor<'_> {
         let card = Card {
             icon: kind.map_or(icon::PUZZLE_PIECE, |kind| named_icon(&kind.icon)),
             title,
-            text: format!("{summary}  {detail}").trim().to_owned(),
+            text: format!("{summary}{}{detail}", if summary.len() < 24 { "\n" } else { "  " }).trim().to_owned(),
             tint: tint_of(kind.map(|kind| kind.role), palette),
             is_selected: self.is_selected(index),
             is_off,
@@ -242,7 +242,7 @@ impl TreeEditor<'_> {
             std::iter::successors(Some(parent), |&index| self.shown[index].parent).any(|index| index == child);
         let fits = takes_children && !is_loop;
         let color = if fits { palette(ui).accent } else { palette(ui).bad };
-        ui.painter().rect_stroke(rect.expand(3.0), 6, Stroke::new(2.0, color), eframe::egui::StrokeKind::Outside);
+        ui.painter().rect_stroke(rect.expand(3.0), 6, Stroke::new(2.0, color), StrokeKind::Outside);
         dropped_at.filter(|_| own != other)?;
         if fits {
             self.select(child);

@@ -5,7 +5,9 @@ mod outline;
 
 use std::collections::BTreeMap;
 
-use eframe::egui::{Color32, Event, Key, Label, Modifiers, Popup, Response, RichText, Ui};
+use eframe::egui::{
+    Color32, DragAndDrop, Event, Key, Label, Modifiers, PointerButton, Popup, Response, RichText, Ui, vec2,
+};
 use prowl_runtime::debug::NodeMark;
 use prowl_runtime::logic::{AssetKind, AssetPath, Ending, Severity};
 use prowl_runtime::tree::{Node, NodeId, Tree};
@@ -156,7 +158,7 @@ impl TreeEditor<'_> {
     }
 
     fn is_dragging(&self, ui: &Ui) -> bool {
-        eframe::egui::DragAndDrop::payload::<Dragged>(ui.ctx()).is_some_and(|dragged| dragged.0 == *self.path)
+        DragAndDrop::payload::<Dragged>(ui.ctx()).is_some_and(|dragged| dragged.0 == *self.path)
     }
 
     /// Whether it is selected or under what is, so that the selection cannot be dropped on it.
@@ -193,9 +195,9 @@ impl TreeEditor<'_> {
             }
         }
         if self.session.node_in(self.path) == Some(node.id) && self.desk.choice.is_none() {
-            self.desk.anchor = Some(response.rect.left_bottom() + eframe::egui::vec2(24.0, 2.0));
+            self.desk.anchor = Some(response.rect.left_bottom() + vec2(24.0, 2.0));
         }
-        if response.drag_started_by(eframe::egui::PointerButton::Primary) {
+        if response.drag_started_by(PointerButton::Primary) {
             response.dnd_set_drag_payload(Dragged(self.path.clone()));
         }
         Popup::context_menu(response).show(|ui| {
@@ -265,9 +267,7 @@ impl TreeEditor<'_> {
     fn status_of(&self, ui: &Ui, node: &Node) -> (Option<Color32>, Option<(String, Color32)>) {
         let (palette, id) = (palette(ui), node.id);
         if self.running.contains(&id) {
-            // Those above it only run because it does, and need the room for their own words.
-            let word = if node.children.iter().any(|child| self.running.contains(&child.id)) { "" } else { " Running" };
-            return (Some(palette.running), Some((format!("{}{word}", icon::PLAY), palette.running)));
+            return (Some(palette.running), Some((format!("{} Running", icon::PLAY), palette.running)));
         }
         let Some((mark, play)) = self.marks.get(&id).zip(self.session.play.as_ref()) else { return (None, None) };
         let (icon, word, color) = match mark.ending {

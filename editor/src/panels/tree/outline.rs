@@ -2,6 +2,7 @@
 
 use eframe::egui::{Align2, Id, Rect, Response, ScrollArea, Sense, Ui, Vec2, pos2, vec2};
 use prowl_runtime::logic::Role;
+use prowl_runtime::tree::Node;
 
 use super::{Dragged, Shown, TreeEditor};
 use crate::document::tree::{self as edit, Spot};
@@ -71,6 +72,8 @@ impl TreeEditor<'_> {
             is_off,
             glow,
             status,
+            // It only runs because its child does, and needs the room for its own words.
+            hides_status_word: node.children.iter().any(|child| self.running.contains(&child.id)),
             problem: self.problems.get(&node.id).copied(),
             ..Row::default()
         };
@@ -113,7 +116,7 @@ impl TreeEditor<'_> {
             let indent = indents.of(depth) + INDENT;
             Rect::from_x_y_ranges(row.rect.left() + indent + 6.0..=row.rect.right(), y..=y)
         };
-        let stays = |child: &&prowl_runtime::tree::Node| !self.session.is_node_selected(self.path, child.id);
+        let stays = |child: &&Node| !self.session.is_node_selected(self.path, child.id);
         let first_shown = node.children.iter().find(stays).filter(|_| !self.is_folded(index));
         let (spot, marker) =
             if edit::room(node, self.session.registry()) > 0 && (depth == 0 || (0.25..0.75).contains(&part)) {

@@ -1,0 +1,77 @@
+//! The dialog that asks for a name: of a new asset, or a new one for something that has one.
+
+use eframe::egui::{Id, TextEdit, Ui};
+use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_runtime::project::{Asset, Level};
+
+use super::Editor;
+use super::dialogs::attempt;
+use super::layout::Tab;
+use crate::baker::Goal;
+use crate::session::{Name, Selection};
+use crate::widgets::select_all;
+
+/// What a name is being asked for.
+pub enum Naming {
+    New(AssetKind),
+    /// For the selected nodes.
+    Subtree,
+    Rename(Name),
+}
+
+impl Editor {
+    /// Returns whether the dialog is over.
+    pub(super) fn name_dialog(
+        &mut self,
+        ui: &mut Ui,
+        naming: &Naming,
+        name: &mut String,
+        error: &mut Option<String>,
+    ) -> bool {
+        let (title, verb) = match naming {
+            Naming::New(kind) => (format!("New {kind}"), "Create"),
+            Naming::Subtree => ("Extract to a subtree".to_owned(), "Extract"),
+            Naming::Rename(old) => (format!("Rename {old}"), "Rename"),
+        };
+        ui.heading(title);
+        let is_file = !matches!(naming, Naming::Rename(Name::Global(..) | Name::State(..)));
+        let (caption, id) =
+            (ui.weak(if is_file { "Name, with a folder before it if you like" } else { "Name" }), Id::new("name"));
+        if !ui.memory(|memory| memory.has_focus(id)) {
+            select_all(ui, id, name);
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        let field = TextEdit::singleline(name).id(id).hint_text(if is_file { "guard/chase" } else { "" });
+        ui.add(field.desired_width(f32::INFINITY)).labelled_by(caption.id);
+        attempt(ui, verb, error, || {
+            self.session.docs.end_gesture();
+            match naming {
+                Naming::New(kind) => {
+                    let path = self.session.docs.path_for(name, *kind)?;
+                    self.session.docs.set(&format!("New {kind}"), &path, Asset::empty(*kind));
+                    self.open(&path);
+                }
+                Naming::Subtree => self.session.extract_nodes(&self.session.docs.path_for(name, AssetKind::Tree)?),
+                Naming::Rename(old) => {
+                    if let (Name::Asset(old), Name::Asset(new)) = (old, self.session.rename(old, name)?) {
+                        self.follow_rename(old, &new);
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn follow_rename(&mut self, old: &AssetPath, new: &AssetPath) {
+        self.layout.replace(&Tab::Document(old.clone()), Tab::Document(new.clone()));
+        self.desk.views.remove(old).map(|view| self.desk.views.insert(new.clone(), view));
+        if self.session.selection == Selection::Asset(old.clone()) {
+            self.open(new);
+        }
+        // A navmesh is saved under its level's name.
+        let navmesh = self.session.docs.storage().disk_path(&Level::navmesh_path(old, None));
+        if self.session.level().is_some_and(|(shown, _)| shown == new) && navmesh.is_some_and(|file| file.exists()) {
+            self.session.stage(Goal::Bake);
+        }
+    }
+}
