@@ -177,6 +177,10 @@ fn launch() {
     report("From launch to the first frame of the guard sample", (0..20).map(start_once).collect());
 }
 
+// As in the program itself.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() {
     fastrand::seed(1);
     big_tree();
