@@ -183,15 +183,16 @@ impl Session {
     }
 
     fn update_scout(&mut self, block: bool) {
-        let errand = self.level.clone().zip(self.baker.staged.ready.clone()).map(|(level, stage)| Errand {
+        let has_cover = self.level().is_some_and(|(_, level)| level.cover.is_some());
+        let stage = self.baker.staged.ready.clone().filter(|_| has_cover || self.scout.query.is_some());
+        let errand = self.level.clone().zip(stage).map(|(level, stage)| Errand {
             project: self.project.clone(),
             revision: self.checker.answered,
             level,
             stage,
             agent: self.agent.clone(),
         });
-        let has_cover = self.level().is_some_and(|(_, level)| level.cover.is_some());
-        self.scout.update(errand.filter(|_| has_cover || self.scout.query.is_some()), block);
+        self.scout.update(errand, block);
     }
 
     /// Whether there are edits that have yet to be checked.
