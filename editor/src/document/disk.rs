@@ -82,9 +82,7 @@ impl Documents {
         if self.conflicts.remove(path) && !keep_mine {
             let mut assets = self.assets.clone();
             as_on_disk(&mut assets, path, &self.on_disk);
-            self.end_gesture();
-            self.edit(&format!("Take the disk's version of {path}"), |all| *all = assets);
-            self.end_gesture();
+            self.replace_all(&format!("Take the disk's version of {path}"), assets);
         }
     }
 

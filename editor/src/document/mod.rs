@@ -82,6 +82,13 @@ impl Documents {
         }
     }
 
+    /// An undo step of its own, which joins no gesture.
+    fn replace_all(&mut self, name: &str, assets: Assets) {
+        self.end_gesture();
+        self.edit(name, |all| *all = assets);
+        self.end_gesture();
+    }
+
     fn note_change(&mut self) {
         self.revision += 1;
         let paths = self.assets.paths().chain(self.on_disk.keys().filter(|path| self.assets.get(path).is_none()));

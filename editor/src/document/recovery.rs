@@ -92,9 +92,7 @@ impl Documents {
                 None => drop(assets.remove(path)),
             }
         }
-        self.end_gesture();
-        self.edit("Bring back unsaved edits", |all| *all = assets);
-        self.end_gesture();
+        self.replace_all("Bring back unsaved edits", assets);
         for (path, change) in &orphan.record.files {
             if self.is_edited(path) && self.saved_text(path) != change.saved.as_deref() {
                 self.conflicts.insert(path.clone());
