@@ -24,6 +24,7 @@
 mod hash;
 pub mod math;
 mod parallel;
+mod sealed;
 mod sparse;
 
 pub mod logic;
@@ -53,6 +54,8 @@ pub mod project;
 pub mod world;
 
 pub mod debug;
+
+pub mod scenario;
 
 pub use glam::Vec3;
 pub use project::Project;

@@ -52,7 +52,7 @@ impl<'a> TreeSource<'a> {
     fn compile<H: Host>(
         &self,
         index: usize,
-        path: &AssetPath,
+        identity: u64,
         sources: Sources<H>,
         compiler: &mut Compiler,
     ) -> Option<Program<H>> {
@@ -60,7 +60,7 @@ impl<'a> TreeSource<'a> {
             compiler.error(TOO_MANY_NODES.to_owned());
             return None;
         }
-        let (id, identity) = (LogicId(index as u32), crate::hash::of(&(path, format!("{:?}", self.place))));
+        let id = LogicId(index as u32);
         let sources = Sources { is_subtree: self.is_subtree, is_task_list: self.place.is_some(), ..sources };
         let compile = |compiler: &mut Compiler| TreeProgram::compile(id, identity, &self.tree, &sources, compiler);
         Some(Program::Tree(match &self.place {
@@ -79,9 +79,11 @@ impl<H: Host> Library<H> {
         compiler: &mut Compiler,
     ) -> Self {
         compiler.ids = definitions.keys().cloned().zip((0..).map(LogicId)).collect();
-        let blank =
-            |path: &AssetPath| Entry { path: path.clone(), program: None, references: Vec::new(), height: None };
-        let entries = definitions.keys().map(blank).collect();
+        let blank = |path: &AssetPath, holder: Option<&str>| {
+            let identity = crate::hash::of(&(path, holder));
+            Entry { path: path.clone(), identity, program: None, references: Vec::new(), height: None }
+        };
+        let entries = definitions.keys().map(|path| blank(path, None)).collect();
         let mut library = Self {
             entries,
             asset_count: definitions.len(),
@@ -108,8 +110,10 @@ impl<H: Host> Library<H> {
         order.sort_by_key(|(_, (_, definition))| matches!(definition, Definition::Archetype(_)));
         for (index, (path, definition)) in order {
             library.fill(index, compiler, |library, compiler| match *definition {
-                Definition::Tree(_) => trees[&index].compile(index, path, alone(), compiler),
-                Definition::Machine(machine) => Some(Program::Machine(MachineProgram::compile(machine, compiler))),
+                Definition::Tree(_) => trees[&index].compile(index, library.entries[index].identity, alone(), compiler),
+                Definition::Machine(machine) => {
+                    Some(Program::Machine(MachineProgram::compile(path, machine, compiler)))
+                }
                 Definition::Behavior(behavior) => {
                     Some(Program::Behavior(Arc::new(BehaviorProgram::compile(path, behavior, registry, compiler))))
                 }
@@ -120,10 +124,12 @@ impl<H: Host> Library<H> {
                 Definition::Nothing => None,
             });
         }
-        for (path, place, tasks) in std::mem::take(&mut compiler.task_lists) {
+        for (path, holder, place, tasks) in std::mem::take(&mut compiler.task_lists) {
             let (index, source) = (library.entries.len(), TreeSource::of_tasks(tasks, place));
-            library.entries.push(blank(&path));
-            library.fill(index, compiler, |_, compiler| source.compile(index, &path, alone(), compiler));
+            library.entries.push(blank(&path, Some(&holder)));
+            library.fill(index, compiler, |library, compiler| {
+                source.compile(index, library.entries[index].identity, alone(), compiler)
+            });
             trees.insert(index, source);
         }
         library.measure_nesting(compiler);
@@ -163,7 +169,7 @@ impl<H: Host> Library<H> {
             (0..self.entries.len()).filter(|&index| self.entries[index].height.is_some()).collect();
         order.sort_by_key(|&index| self.entries[index].height);
         for index in order {
-            let (path, references) = (self.entries[index].path.clone(), self.entries[index].references.clone());
+            let (identity, references) = (self.entries[index].identity, self.entries[index].references.clone());
             let below = || references.iter().map(|(id, _)| id.0 as usize);
             if below().any(|other| self.entries[other].height.is_none()) {
                 self.entries[index].height = None;
@@ -181,7 +187,7 @@ impl<H: Host> Library<H> {
                 };
                 trees[&index].compile(
                     index,
-                    &path,
+                    identity,
                     Sources { registry, subtrees: Some(&find), is_subtree: false, is_task_list: false },
                     compiler,
                 )

@@ -8,7 +8,7 @@ use crate::tree::TreeState;
 use crate::utility::ArchetypeState;
 
 #[derive(Clone, Debug)]
-pub(super) enum RunState {
+pub(crate) enum RunState {
     Tree(TreeState),
     Machine(MachineState),
     Archetype(ArchetypeState),
@@ -16,7 +16,7 @@ pub(super) enum RunState {
 
 /// One agent's state for one program. Programs form no cycles, so none is ever running twice at once.
 #[derive(Clone, Debug)]
-pub(super) struct Run {
+pub(crate) struct Run {
     pub logic: LogicId,
     pub state: RunState,
 }
@@ -45,6 +45,20 @@ impl Run {
             *id == root || !is_archetype(*id) || under.iter().any(is_body_of)
         };
         Some(under.iter().copied().filter(runs).filter_map(run).collect())
+    }
+
+    /// For a machine or an archetype that is running: the name of its state or the file of its behaviour, and what that runs.
+    pub fn choice<'l, H: Host>(&self, library: &'l Library<H>) -> Option<(&'l str, Option<LogicId>)> {
+        match (library.program(self.logic)?, &self.state) {
+            (Program::Machine(machine), RunState::Machine(state)) => {
+                machine.active(state).map(|(name, body)| (&**name, body))
+            }
+            (Program::Archetype(archetype), RunState::Archetype(state)) => {
+                let (behavior, _) = &archetype.behaviors[state.running?];
+                Some((behavior.path.as_str(), behavior.logic))
+            }
+            _ => None,
+        }
     }
 }
 

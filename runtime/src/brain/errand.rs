@@ -2,14 +2,11 @@
 
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
-
-use super::library::Program;
 use super::{Library, TreeReport};
 use crate::logic::{AssetPath, Context, Host, LogicId, Status};
-use crate::tree::{TreeProgram, TreeState};
+use crate::tree::{SavedTree, TreeProgram, TreeState};
 
-/// It keeps the library that it began with, so a reload never pulls its program from under it.
+/// It keeps its library, so that it can still be aborted in the middle of a reload.
 #[derive(Clone)]
 pub(crate) struct Errand<H: Host> {
     library: Arc<Library<H>>,
@@ -17,34 +14,45 @@ pub(crate) struct Errand<H: Host> {
     state: TreeState,
 }
 
-fn tree_of<H: Host>(library: &Library<H>, logic: LogicId) -> Option<&TreeProgram<H>> {
-    if let Program::Tree(tree) = library.program(logic)? { Some(tree) } else { None }
-}
-
 impl<H: Host> Errand<H> {
     /// `None` unless that is a tree that can run.
     pub fn new(library: &Arc<Library<H>>, tree: &AssetPath) -> Option<Self> {
         let logic = library.runnable(tree)?;
-        Some(Self { state: tree_of(library, logic)?.new_state(), library: library.clone(), logic })
+        Some(Self { state: library.tree(logic)?.new_state(), library: library.clone(), logic })
     }
 
     pub fn tick(&mut self, cx: &mut Context<H>) -> Status {
-        tree_of(&self.library, self.logic).map_or(Status::Failed, |tree| tree.tick(&mut self.state, cx))
+        self.library.tree(self.logic).map_or(Status::Failed, |tree| tree.tick(&mut self.state, cx))
     }
 
     pub fn abort(&mut self, cx: &mut Context<H>) {
-        tree_of(&self.library, self.logic).inspect(|tree| tree.abort(&mut self.state, cx));
+        self.library.tree(self.logic).inspect(|tree| tree.abort(&mut self.state, cx));
+    }
+
+    pub fn run(&self) -> Option<(LogicId, &TreeProgram<H>, &TreeState)> {
+        Some((self.logic, self.library.tree(self.logic)?, &self.state))
+    }
+
+    pub fn save(&self) -> Option<(AssetPath, SavedTree)> {
+        Some((self.library.path(self.logic).clone(), self.library.tree(self.logic)?.save(&self.state)))
+    }
+
+    pub fn restore(library: &Arc<Library<H>>, (tree, saved): &(AssetPath, SavedTree)) -> Option<Self> {
+        let errand = Self::new(library, tree)?;
+        Some(Self { state: library.tree(errand.logic)?.restore(saved, true), ..errand })
+    }
+
+    /// The same run in a newer library, if that can run its tree.
+    pub fn reload(mut self, library: &Arc<Library<H>>, cx: &mut Context<H>) -> Option<Self> {
+        let Some(edited) = library.runnable(self.library.path(self.logic)).and_then(|logic| library.tree(logic)) else {
+            self.abort(cx);
+            return None;
+        };
+        self.library.tree(self.logic)?.abort_unmatched(&mut self.state, edited, cx);
+        Self::restore(library, &self.save()?)
     }
 
     pub fn reports(&self) -> Vec<TreeReport> {
         self.library.tree_reports(self.logic, &self.state)
-    }
-}
-
-impl<H: Host> Serialize for Errand<H> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let running = tree_of(&self.library, self.logic).into_iter().flat_map(|tree| tree.running_nodes(&self.state));
-        let running: Vec<_> = running.map(|(origin, memory)| (origin.id, memory)).collect();
-        (self.library.path(self.logic), running).serialize(serializer)
     }
 }

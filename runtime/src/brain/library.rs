@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::logic::{AssetKind, AssetPath, Host, Key, LogicId, Names, Place, Value};
+use crate::logic::{AssetKind, AssetPath, Host, Key, LogicId, Names, NodeRef, Place, Scope, Value};
 use crate::machine::MachineProgram;
-use crate::tree::TreeProgram;
+use crate::tree::{Origin, TreeProgram};
 use crate::utility::{Archetype, ArchetypeProgram, BehaviorProgram};
 
-pub(super) enum Program<H: Host> {
+pub(crate) enum Program<H: Host> {
     Tree(TreeProgram<H>),
     Machine(MachineProgram),
     Behavior(Arc<BehaviorProgram<H>>),
@@ -16,8 +16,23 @@ pub(super) enum Program<H: Host> {
     Data,
 }
 
+impl<H: Host> Program<H> {
+    /// Each state by its name, or each behaviour by its file, with what it runs.
+    pub fn choices(&self) -> Vec<(&str, Option<LogicId>)> {
+        match self {
+            Self::Machine(machine) => machine.bodies().map(|(name, body)| (&**name, body)).collect(),
+            Self::Archetype(archetype) => {
+                archetype.behaviors.iter().map(|(it, _)| (it.path.as_str(), it.logic)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
 pub(super) struct Entry<H: Host> {
     pub path: AssetPath,
+    /// The same after a reload.
+    pub identity: u64,
     /// `None` if it has errors.
     pub program: Option<Program<H>>,
     pub references: Vec<(LogicId, Place)>,
@@ -89,20 +104,31 @@ impl<H: Host> Library<H> {
     }
 
     #[inline]
-    pub(super) fn program(&self, id: LogicId) -> Option<&Program<H>> {
+    pub(crate) fn program(&self, id: LogicId) -> Option<&Program<H>> {
         self.entries.get(id.0 as usize)?.program.as_ref()
     }
 
-    pub(super) fn path(&self, id: LogicId) -> &AssetPath {
+    pub(crate) fn path(&self, id: LogicId) -> &AssetPath {
         &self.entries[id.0 as usize].path
     }
 
-    pub(super) fn shape(&self, id: LogicId) -> u64 {
-        match self.program(id) {
-            Some(Program::Tree(tree)) => tree.shape,
-            Some(Program::Machine(machine)) => machine.shape,
-            Some(Program::Archetype(archetype)) => archetype.shape,
-            Some(Program::Behavior(_) | Program::Data) | None => 0,
-        }
+    pub(super) fn identity(&self, id: LogicId) -> u64 {
+        self.entries[id.0 as usize].identity
+    }
+
+    pub(crate) fn tree(&self, id: LogicId) -> Option<&TreeProgram<H>> {
+        if let Program::Tree(tree) = self.program(id)? { Some(tree) } else { None }
+    }
+
+    /// By the identities of its program and of itself.
+    pub(super) fn find_node(&self, program: u64, node: Scope) -> Option<NodeRef> {
+        let tree = LogicId(self.entries.iter().position(|entry| entry.identity == program)? as u32);
+        Some((tree, self.tree(tree)?.origins.iter().position(|origin| origin.scope == node)? as u32))
+    }
+
+    /// Where a node came from, with that file.
+    pub(crate) fn origin(&self, (tree, node): NodeRef) -> Option<(&AssetPath, &Origin)> {
+        let origin = self.tree(tree)?.origins.get(node as usize)?;
+        Some((self.path(origin.tree), origin))
     }
 }

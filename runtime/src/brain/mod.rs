@@ -27,17 +27,20 @@ mod dispatch;
 mod errand;
 mod library;
 mod report;
+mod saved;
 
 use crate::logic::{
     AssetPath, Blackboard, Children, Clock, Context, EntityId, EventId, Forced, Host, Key, Signal, Status, Thought,
 };
 use crate::math::Random;
 pub(crate) use compile::Definition;
-use dispatch::{Run, RunState, Runner};
+use dispatch::Runner;
+pub(crate) use dispatch::{Run, RunState};
 pub(crate) use errand::Errand;
 pub use library::Library;
-use library::Program;
+pub(crate) use library::Program;
 pub use report::{ArchetypeReport, BehaviorReport, BrainReport, MachineReport, NodeChange, TreeReport};
+pub(crate) use saved::SavedBrain;
 
 /// One agent's mind. It holds only state: the programs are in the [`Library`] that it was made with, and every call
 /// must be given that same library.
@@ -74,7 +77,7 @@ impl Brain {
         if !(self.thought.events.is_empty() && self.thought.fired.is_empty()) {
             self.thought.events = std::mem::take(&mut self.thought.fired);
         }
-        self.thought.has_changed_state = false;
+        (self.thought.has_changed_state, self.thought.failed_tree) = (false, None);
         let dt = self.last_think.replace(clock.tick).map_or(0.0, |last| clock.seconds_since(last));
         let root = self.runs.first().map(|run| run.logic);
         let (mut runner, mut cx) = self.split(library, agent, clock, dt);
@@ -117,7 +120,11 @@ impl Brain {
         clock: Clock,
     ) -> bool {
         let Some(fresh) = Run::all_under(library, logic) else { return false };
-        self.replace_runs(library, fresh, agent, clock);
+        let mut ended = std::mem::replace(&mut self.runs, fresh);
+        let root = ended.first().map(|run| run.logic);
+        let (_, mut cx) = self.split(library, agent, clock, 0.0);
+        root.inspect(|&root| Runner { library, runs: &mut ended }.abort(root, &mut cx));
+        cx.thought.last_task = None;
         true
     }
 
@@ -129,7 +136,7 @@ impl Brain {
     /// Whether any of its machines has a state of this name, or any of its archetypes such a behaviour.
     pub(crate) fn knows<H: Host>(&self, library: &Library<H>, name: &str) -> bool {
         self.runs.iter().any(|run| match library.program(run.logic) {
-            Some(Program::Machine(machine)) => machine.has_state(name),
+            Some(Program::Machine(machine)) => machine.bodies().any(|(state, _)| **state == *name),
             Some(Program::Archetype(archetype)) => {
                 archetype.behaviors.iter().any(|(behavior, _)| *behavior.name == *name)
             }
@@ -159,44 +166,6 @@ impl Brain {
     /// What it did in its last think or abort.
     pub fn signals(&self) -> &[Signal] {
         &self.thought.signals
-    }
-
-    /// Moves to other logic, or to a newer library, and keeps the blackboard. If only parameters have changed, it
-    /// carries on where it is. `new` must be able to run that asset.
-    pub(crate) fn reload<'a, H: Host>(
-        &'a mut self,
-        (old, new): (&Library<H>, &Library<H>),
-        logic: Option<&AssetPath>,
-        agent: H::Agent<'a>,
-        clock: Clock,
-    ) {
-        let fresh = Run::all_under(new, logic).unwrap_or_default();
-        let layout = |library: &Library<H>, run: &Run| (library.path(run.logic).clone(), library.shape(run.logic));
-        let fits = self.runs.iter().map(|run| layout(old, run)).eq(fresh.iter().map(|run| layout(new, run)));
-        if fits {
-            self.thought.signals.clear();
-            self.thought.last_task = None;
-            self.runs.iter_mut().zip(fresh).for_each(|(run, fresh)| run.logic = fresh.logic);
-        } else {
-            self.replace_runs(old, fresh, agent, clock);
-        }
-    }
-
-    /// Aborts the present runs, which are those of `library`.
-    fn replace_runs<'a, H: Host>(
-        &'a mut self,
-        library: &Library<H>,
-        fresh: Vec<Run>,
-        agent: H::Agent<'a>,
-        clock: Clock,
-    ) {
-        let mut ended = std::mem::replace(&mut self.runs, fresh);
-        let root = ended.first().map(|run| run.logic);
-        // These nodes may be numbered as an old library has them, so they are not traced.
-        let was_watched = self.thought.trace.is_some();
-        let (_, mut cx) = self.split(library, agent, clock, 0.0);
-        root.inspect(|&root| Runner { library, runs: &mut ended }.abort(root, &mut cx));
-        (cx.thought.trace, cx.thought.last_task) = (was_watched.then(Vec::new), None);
     }
 
     #[inline]

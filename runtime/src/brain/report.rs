@@ -1,14 +1,12 @@
-//! A brain's state in terms of assets, node ids and names: for those who watch it, and for the world's hash.
+//! A brain's state in terms of assets, node ids and names, for those who watch it.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::dispatch::RunState;
-use super::library::Program;
-use super::{Brain, Library};
-use crate::logic::{AssetPath, Ending, EntityId, Host, LogicId, Names};
-use crate::tree::{NodeId, TreeState};
+use super::{Brain, Library, Program, Run, RunState};
+use crate::logic::{AssetPath, Ending, EntityId, Host, LogicId, Scrutiny, Thought, Traced};
+use crate::tree::{NodeId, TreeProgram, TreeState};
 
 /// What a brain is doing, at every level.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -117,20 +115,26 @@ impl<H: Host> Library<H> {
         let (running, mut trees) = (tree.running_nodes(state), self.reachable_from(logic, true));
         trees.retain(|&id| matches!(self.program(id), Some(Program::Tree(_))));
         let report = |subtree| {
-            let own = running.iter().filter(|(origin, _)| origin.tree == subtree).map(|(origin, _)| origin.id);
+            let own = running
+                .iter()
+                .map(|&index| &tree.origins[index as usize])
+                .filter(|origin| origin.tree == subtree)
+                .map(|origin| origin.id);
             TreeReport { asset: self.path(subtree).clone(), running: own.collect() }
         };
         trees.into_iter().map(report).collect()
+    }
+
+    pub(crate) fn node_change(&self, entry: &Traced) -> Option<NodeChange> {
+        let &Traced::Node(node, ending, _) = entry else { return None };
+        self.origin(node).map(|(tree, origin)| NodeChange { tree: tree.clone(), node: origin.id, ending })
     }
 }
 
 impl Brain {
     /// What it is doing.
     pub fn report<H: Host>(&self, library: &Library<H>) -> BrainReport {
-        let last_task = self.thought.last_task.and_then(|(tree, node)| {
-            let Program::Tree(tree) = library.program(tree)? else { return None };
-            Some(tree.origins.get(node as usize)?.title.clone())
-        });
+        let last_task = self.thought.last_task.and_then(|task| Some(library.origin(task)?.1.title.clone()));
         let mut report = BrainReport { last_task, ..BrainReport::default() };
         for run in &self.runs {
             let asset = library.path(run.logic).clone();
@@ -138,7 +142,7 @@ impl Brain {
                 (_, RunState::Tree(state)) => report.trees.extend(library.tree_reports(run.logic, state)),
                 (Some(Program::Machine(machine)), RunState::Machine(state)) => {
                     let (entered_at, last_transition) = (state.entered_at, state.last_transition);
-                    let active = machine.active(state).cloned();
+                    let active = machine.active(state).map(|(name, _)| name.clone());
                     report.machines.extend(active.map(|state| MachineReport {
                         asset,
                         state,
@@ -168,50 +172,68 @@ impl Brain {
 
     /// Starts or stops noting each node that is entered or ends. This never changes what the brain does.
     pub fn watch(&mut self, on: bool) {
-        self.thought.trace = on.then(|| self.thought.trace.take().unwrap_or_default());
+        self.scrutinize(on.then(Scrutiny::default));
+    }
+
+    pub(crate) fn scrutinize(&mut self, scrutiny: Option<Scrutiny>) {
+        match scrutiny {
+            Some(scrutiny) => self.thought.trace.get_or_insert_default().scrutiny = scrutiny,
+            None => self.thought.trace = None,
+        }
+    }
+
+    pub(crate) fn take_trace(&mut self) -> impl Iterator<Item = Traced> + '_ {
+        self.thought.trace.iter_mut().flat_map(|trace| trace.entries.drain(..))
     }
 
     /// The changes noted since this was last called, in order.
     pub fn take_node_changes<H: Host>(&mut self, library: &Library<H>) -> Vec<NodeChange> {
-        let named = self.thought.trace.iter_mut().flat_map(|trace| trace.drain(..)).filter_map(|change| {
-            let Program::Tree(tree) = library.program(change.tree)? else { return None };
-            let origin = tree.origins.get(change.node as usize)?;
-            Some(NodeChange { tree: library.path(origin.tree).clone(), node: origin.id, ending: change.ending })
-        });
-        named.collect()
+        self.take_trace().filter_map(|entry| library.node_change(&entry)).collect()
     }
 
-    /// Everything that decides what it will do next, with no number in it that depends on how logic was compiled.
-    pub(crate) fn saved<'a, H: Host>(&'a self, library: &'a Library<H>, names: &'a Names) -> impl Serialize + 'a {
-        #[derive(Serialize)]
-        enum Saved<'a> {
-            Tree(Vec<(NodeId, Vec<u8>)>, Vec<&'a [u8]>),
-            Machine(Option<&'a Arc<str>>, &'a crate::machine::MachineState),
-            Archetype(&'a crate::utility::ArchetypeState),
-        }
-        let runs = self.runs.iter().filter_map(|run| {
-            let saved = match (library.program(run.logic)?, &run.state) {
-                (Program::Tree(tree), RunState::Tree(state)) => {
-                    let running = tree.running_nodes(state).into_iter().map(|(origin, memory)| (origin.id, memory));
-                    Saved::Tree(running.collect(), tree.remembered_answers(state))
-                }
-                (Program::Machine(machine), RunState::Machine(state)) => Saved::Machine(machine.active(state), state),
-                (_, RunState::Archetype(state)) => Saved::Archetype(state),
-                _ => return None,
-            };
-            Some((library.path(run.logic), saved))
+    pub(crate) fn runs(&self) -> &[Run] {
+        &self.runs
+    }
+
+    pub(crate) fn thought(&self) -> &Thought {
+        &self.thought
+    }
+
+    pub(crate) fn last_think(&self) -> Option<u64> {
+        self.last_think
+    }
+
+    /// Its run of each tree that it can run.
+    pub(crate) fn trees<'a, H: Host>(
+        &'a self,
+        library: &'a Library<H>,
+    ) -> impl Iterator<Item = (LogicId, &'a TreeProgram<H>, &'a TreeState)> {
+        self.runs.iter().filter_map(|run| match &run.state {
+            RunState::Tree(state) => Some((run.logic, library.tree(run.logic)?, state)),
+            _ => None,
+        })
+    }
+
+    /// The active states, outermost first.
+    pub(crate) fn states<'a, H: Host>(&'a self, library: &'a Library<H>) -> impl Iterator<Item = &'a Arc<str>> {
+        self.runs.iter().filter_map(|run| match (library.program(run.logic)?, &run.state) {
+            (Program::Machine(machine), RunState::Machine(state)) => Some(machine.active(state)?.0),
+            _ => None,
+        })
+    }
+
+    /// Each behaviour that it can run, with its utility and whether it is running, outermost first.
+    pub(crate) fn behaviors<'a, H: Host>(
+        &'a self,
+        library: &'a Library<H>,
+    ) -> impl Iterator<Item = (&'a Arc<str>, f32, bool)> {
+        let archetypes = self.runs.iter().filter_map(|run| match (library.program(run.logic)?, &run.state) {
+            (Program::Archetype(archetype), RunState::Archetype(state)) => Some((archetype, state)),
+            _ => None,
         });
-        let keys: std::collections::BTreeMap<_, _> =
-            self.blackboard.iter().map(|(k, v)| (names.key_name(k), v)).collect();
-        let events: Vec<_> = self.thought.fired.iter().map(|&event| names.event_name(event)).collect();
-        (
-            keys,
-            events,
-            &self.thought.cooldowns,
-            &self.thought.forced,
-            &self.random,
-            self.last_think,
-            runs.collect::<Vec<_>>(),
-        )
+        archetypes.flat_map(|(archetype, state)| {
+            let pairs = archetype.behaviors.iter().zip(&state.behaviors).enumerate();
+            pairs.map(|(index, ((behavior, _), own))| (&behavior.name, own.utility, state.running == Some(index)))
+        })
     }
 }

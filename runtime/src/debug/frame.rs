@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::echoes::Echoes;
-use super::{Ink, Part, Shape};
+use super::{Ink, Part, Profile, Shape, Timeline};
 use crate::brain::BrainReport;
 use crate::logic::{AssetPath, Clock, Ending, EntityId, Target, Value};
 use crate::math::Pose;
@@ -15,15 +14,6 @@ use crate::places::Claim;
 use crate::sim::QueryReport;
 use crate::tactics::{TensionPhase, TrackerState};
 use crate::tree::NodeId;
-use crate::world::{EntityRef, World};
-
-/// In a world of more agents, only the watched one gets a label and overlays.
-const MAX_ANNOTATED: usize = 64;
-/// With more who can see, cones would hide the level, so only the watched one's senses are drawn.
-const MAX_CONES: usize = 3;
-/// Seconds between the samples of a tension plot, and how many of those it keeps.
-const PLOT_STEP: f32 = 0.25;
-const PLOT_SAMPLES: usize = 240;
 
 /// A world at one tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +37,12 @@ pub struct Frame {
     pub are_brains_frozen: bool,
     /// All about the watched agent.
     pub detail: Option<AgentDetail>,
+    /// What has been recorded.
+    pub timeline: Timeline,
+    /// In a what-if, the agents as the old run had them at this tick.
+    pub ghosts: Vec<AgentSummary>,
+    /// Where the time goes, while that is measured.
+    pub profile: Option<Profile>,
 }
 
 /// How a spawner stands.
@@ -103,6 +99,10 @@ pub struct AgentSummary {
     pub is_thinking: bool,
     /// Its behaviour and state. `None` where there are too many agents to label.
     pub activity: Option<String>,
+    /// Its states, its behaviours and its running task. Each is empty for none.
+    pub doing: [Arc<str>; 3],
+    /// What seems to be wrong with it: "is stuck".
+    pub symptom: Option<Arc<str>>,
 }
 
 /// How a node last ended.
@@ -143,128 +143,6 @@ pub struct AgentDetail {
     pub squad: Option<String>,
     /// What its latest environment query found.
     pub query: Option<QueryReport>,
-}
-
-/// Follows one agent from step to step, and makes frames.
-#[derive(Default)]
-pub struct Observer {
-    watched: Option<EntityId>,
-    marks: BTreeMap<AssetPath, BTreeMap<NodeId, NodeMark>>,
-    blackboard: BTreeMap<String, (Value, Option<u64>)>,
-    echoes: Echoes,
-    tension: BTreeMap<EntityId, TensionPlot>,
-}
-
-impl Observer {
-    /// Picks the agent that frames have detail for.
-    pub fn watch(&mut self, world: &mut World, agent: Option<EntityId>) {
-        if self.watched != agent {
-            let keys = agent.and_then(|id| world.entity(id)).into_iter().flat_map(EntityRef::keys);
-            let blackboard = keys.map(|(name, value)| (name.to_owned(), (value.clone(), None))).collect();
-            (self.watched, self.marks, self.blackboard) = (agent, BTreeMap::new(), blackboard);
-            world.watch(agent.as_slice());
-        }
-    }
-
-    /// Takes note of the step that has just run. Call it after each one.
-    pub fn after_step(&mut self, world: &World) {
-        let tick = world.clock().tick;
-        self.echoes.after_step(world);
-        if tick.saturating_sub(1).is_multiple_of(world.clock().ticks_in(PLOT_STEP)) {
-            self.sample_tension(world);
-        }
-        for (_, change) in world.node_changes() {
-            if let Some(ending) = change.ending {
-                self.marks.entry(change.tree.clone()).or_default().insert(change.node, NodeMark { ending, tick });
-            }
-        }
-        let Some(agent) = self.watched.and_then(|id| world.entity(id)) else { return };
-        self.blackboard.retain(|name, (value, _)| agent.key(name) == Some(value));
-        for (name, value) in agent.keys() {
-            if !self.blackboard.contains_key(name) {
-                self.blackboard.insert(name.to_owned(), (value.clone(), Some(tick)));
-            }
-        }
-    }
-
-    fn sample_tension(&mut self, world: &World) {
-        self.tension.retain(|id, _| world.entity(*id).is_some());
-        for (id, director) in world.entities().filter_map(|entity| Some((entity.id(), entity.tension()?))) {
-            let samples = &mut self.tension.entry(id).or_default().samples;
-            samples.push_back((world.clock().seconds() as f32, director.level(), director.phase()));
-            samples.drain(..samples.len().saturating_sub(PLOT_SAMPLES));
-        }
-    }
-
-    /// A picture of the world as it is now.
-    pub fn frame(&self, world: &World) -> Frame {
-        let is_small = world.agents().nth(MAX_ANNOTATED).is_none();
-        let has_few_cones = world.entities().filter(|entity| entity.sight().is_some()).nth(MAX_CONES).is_none();
-        let mut shapes = Vec::new();
-        world.draw_places(&mut shapes);
-        self.echoes.draw(world, &mut shapes);
-        let summarize = |agent: EntityRef| {
-            let is_annotated = is_small || self.watched == Some(agent.id());
-            if (is_small && has_few_cones) || self.watched == Some(agent.id()) {
-                world.draw_senses(agent, &mut shapes);
-            }
-            if is_annotated {
-                world.draw_agent(agent, &mut shapes);
-            }
-            AgentSummary {
-                id: agent.id(),
-                name: agent.name().clone(),
-                pose: agent.feet(),
-                radius: agent.nav().map(|nav| nav.settings.radius),
-                speed: agent.nav().map(|nav| nav.settings.speed),
-                team: agent.team(),
-                color: agent.color(),
-                part: Part::of_living(agent),
-                tracker: agent.tracker().map(|tracker| tracker.state()),
-                suspicion: agent
-                    .awareness()
-                    .filter(|it| it.targets().is_empty())
-                    .and_then(|it| Some(it.suspect()?.level)),
-                is_player: agent.is_player(),
-                is_thinking: agent.is_thinking(),
-                activity: is_annotated.then(|| agent.report().activity()),
-            }
-        };
-        let agents = world.entities().map(summarize).collect();
-        let detail = self.watched.and_then(|id| world.entity(id)).map(|agent| AgentDetail {
-            id: agent.id(),
-            brain: agent.report(),
-            marks: self.marks.clone(),
-            blackboard: self.blackboard.clone(),
-            fields: agent.fields().map(|(name, value)| (name.to_owned(), value)).collect(),
-            nav: agent.nav().map(|nav| (nav.status(), nav.remaining_distance(agent.pose().position))),
-            targets: agent.awareness().map_or(Vec::new(), |awareness| awareness.targets().to_vec()),
-            aggro: agent.aggro().into_iter().flat_map(|table| table.iter()).collect(),
-            aggro_focus: agent.aggro().and_then(|table| table.focus()),
-            claims: agent.claims().map(|(claim, _)| claim).collect(),
-            squad: agent.squad().map(str::to_owned),
-            query: agent.last_query().cloned(),
-        });
-        let obstacles = world.obstacles().map(|(name, volume, enabled)| (name.to_owned(), (volume, enabled))).collect();
-        let links = world.stage().mesh(None).into_iter().flat_map(|mesh| mesh.links());
-        let closed_links = links.filter(|(link, _)| !link.enabled).map(|(link, _)| link.name.clone()).collect();
-        let spawners = world.entities().filter_map(|entity| {
-            let (id, run) = (entity.id(), entity.spawner()?);
-            let (is_running, is_finished) = (run.is_running(), run.is_finished());
-            Some(SpawnerSummary { id, is_running, is_finished, living: run.living().len(), total: run.total() })
-        });
-        let (spawners, tension, are_brains_frozen) =
-            (spawners.collect(), self.tension.clone(), world.are_brains_frozen());
-        Frame {
-            clock: world.clock(),
-            agents,
-            shapes,
-            obstacles,
-            closed_links,
-            spawners,
-            tension,
-            are_brains_frozen,
-            detail,
-        }
-    }
+    /// The last seconds of its behaviours' utilities: each sample's time, and a value for each behaviour of `brain`.
+    pub scores: Vec<(f32, Vec<f32>)>,
 }

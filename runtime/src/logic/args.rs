@@ -129,6 +129,12 @@ impl<'a> Args<'a> {
         self.declaration
     }
 
+    /// The keys in its parameters, each with whether it is written.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = (Key, bool)> {
+        let pairs = self.declaration.params.iter().zip(&self.resolved);
+        pairs.filter_map(|(param, it)| Some((it.key?, matches!(param.kind, ParamKind::Key { writes: true, .. }))))
+    }
+
     pub(crate) fn key_type(&self, name: &str) -> Option<ValueType> {
         self.find(name).holds
     }

@@ -26,13 +26,15 @@ pub enum AssetKind {
     Script,
     /// The declarations of a game's own kinds of node.
     Kinds,
+    /// A test that a designer can write.
+    Scenario,
     /// `prowl.ron`.
     Settings,
 }
 
 impl AssetKind {
     /// The kinds that a project can hold any number of.
-    pub const CREATABLE: [Self; 9] = [
+    pub const CREATABLE: [Self; 10] = [
         Self::Level,
         Self::Tree,
         Self::Machine,
@@ -42,6 +44,7 @@ impl AssetKind {
         Self::Prefab,
         Self::Script,
         Self::Kinds,
+        Self::Scenario,
     ];
     /// The kinds that a brain or a state can run.
     pub const RUNNABLE: [Self; 3] = [Self::Tree, Self::Machine, Self::Archetype];
@@ -58,6 +61,7 @@ impl AssetKind {
             Self::Prefab => ".prefab.ron",
             Self::Script => ".rhai",
             Self::Kinds => ".kinds.ron",
+            Self::Scenario => ".scenario.ron",
             Self::Settings => "prowl.ron",
         }
     }
@@ -83,6 +87,7 @@ impl fmt::Display for AssetKind {
             Self::Prefab => "prefab",
             Self::Script => "script",
             Self::Kinds => "list of game nodes",
+            Self::Scenario => "scenario",
             Self::Settings => "project settings",
         })
     }

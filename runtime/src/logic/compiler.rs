@@ -99,8 +99,9 @@ pub(crate) struct Compiler {
     pub route_walks: Vec<Use>,
     /// What nodes name or count on outside their own file.
     pub expectations: Vec<(Expected, Use)>,
-    /// The lists of tasks that states and behaviours hold. They take the handles that follow the assets' own.
-    pub task_lists: Vec<(AssetPath, Place, Vec<Call>)>,
+    /// The lists of tasks that states and behaviours hold, each with its holder's name. They take the handles that
+    /// follow the assets' own.
+    pub task_lists: Vec<(AssetPath, String, Place, Vec<Call>)>,
     /// Inside a subtree: the caller's name for each of its mapped keys, and whether that has been used.
     pub aliases: BTreeMap<String, (String, bool)>,
     /// While what is compiled is not in the present file, findings stay at this many steps of the place.
@@ -185,9 +186,9 @@ impl Compiler {
     }
 
     /// The handle of logic that runs these tasks in order.
-    pub fn run_tasks(&mut self, tasks: &[Call]) -> LogicId {
+    pub fn run_tasks(&mut self, holder: &str, tasks: &[Call]) -> LogicId {
         let id = LogicId((self.ids.len() + self.task_lists.len()) as u32);
-        self.task_lists.push((self.file.clone(), self.here(), tasks.to_vec()));
+        self.task_lists.push((self.file.clone(), holder.to_owned(), self.here(), tasks.to_vec()));
         self.references.push((id, self.here()));
         id
     }

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Arg, Args, Call, Compiler, Context, Declaration, Host, Key, Param, Value, ValueType};
+use super::{
+    Arg, Args, Blackboard, Call, Compiler, Context, Declaration, EntityId, Host, Key, Param, Reading, Value, ValueType,
+};
 use crate::sparse::sparse_struct;
 
 /// How a key is tested. Int and Float compare as numbers, and an unset key compares as 0.
@@ -41,6 +43,45 @@ const COMPARISONS: [(Comparison, &str, &str); 8] = [
     (Comparison::AtLeast, "AtLeast", "is at least"),
     (Comparison::AtMost, "AtMost", "is at most"),
 ];
+
+impl Comparison {
+    /// Every comparison.
+    pub fn all() -> impl Iterator<Item = Self> {
+        COMPARISONS.into_iter().map(|(comparison, ..)| comparison)
+    }
+
+    /// Whether it compares a key with anything.
+    pub fn has_operand(self) -> bool {
+        self.passes() != 0
+    }
+
+    /// A bit for each of less, equal, greater and unordered that passes.
+    fn passes(self) -> u8 {
+        match self {
+            Self::Less => 0b0001,
+            Self::Equal => 0b0010,
+            Self::AtMost => 0b0011,
+            Self::Greater => 0b0100,
+            Self::AtLeast => 0b0110,
+            Self::NotEqual => 0b1101,
+            Self::IsSet | Self::IsNotSet => 0,
+        }
+    }
+
+    pub(crate) fn holds(self, value: Option<&Value>, operand: Option<&Value>) -> bool {
+        match self.passes() {
+            0 => matches!(value, None | Some(Value::Bool(false))) == (self == Self::IsNotSet),
+            passes => passes >> outcome_of(value, operand) & 1 != 0,
+        }
+    }
+}
+
+/// "is at least".
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(COMPARISONS[*self as usize].2)
+    }
+}
 
 sparse_struct! {
     /// One thing that a transition asks for.
@@ -136,7 +177,7 @@ pub(crate) struct Test {
     key: Key,
     of: Option<Key>,
     comparison: Comparison,
-    /// A bit for each of less, equal, greater and unordered that passes.
+    /// Those of the comparison.
     passes: u8,
     operand: Operand,
 }
@@ -153,16 +194,30 @@ impl Test {
         let literal = || Operand::Literal(args.literal("value").cloned().unwrap_or(Value::Int(0)));
         let operand = args.optional_key("value").map_or_else(literal, Operand::Key);
         let comparison = COMPARISONS[args.choice("test")].0;
-        let passes = match comparison {
-            Comparison::Less => 0b0001,
-            Comparison::Equal => 0b0010,
-            Comparison::AtMost => 0b0011,
-            Comparison::Greater => 0b0100,
-            Comparison::AtLeast => 0b0110,
-            Comparison::NotEqual => 0b1101,
-            Comparison::IsSet | Comparison::IsNotSet => 0,
+        Self { key, of, comparison, passes: comparison.passes(), operand }
+    }
+
+    /// `key_of` reads another entity's blackboard.
+    pub fn read(&self, blackboard: &Blackboard, key_of: impl Fn(EntityId, Key) -> Option<Value>) -> Reading {
+        let own = |key| blackboard.value(key).cloned();
+        let value = self.of.map_or(own(self.key), |owner| key_of(blackboard.get(owner)?, self.key));
+        let operand = match self.operand {
+            Operand::Literal(ref literal) => (Some(literal.clone()), None),
+            Operand::Key(key) => (own(key), Some(key)),
         };
-        Self { key, of, comparison, passes, operand }
+        let holds = self.comparison.holds(value.as_ref(), operand.0.as_ref());
+        Reading {
+            key: self.key,
+            of: self.of.map(|owner| (owner, own(owner))),
+            value,
+            comparison: self.comparison,
+            operand,
+            holds,
+        }
+    }
+
+    pub fn read_in<H: Host>(&self, cx: &Context<H>) -> Reading {
+        self.read(cx.blackboard, |entity, key| H::key_of(&cx.agent, entity, key).cloned())
     }
 
     /// Whether it can change only when the agent's own blackboard does.

@@ -8,7 +8,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Blackboard, EntityId, EventId, Key, Value};
+use super::{Blackboard, EntityId, EventId, Key, NodeRef, Trace, Traced, Value};
 use crate::math::Random;
 
 /// What a tick gives.
@@ -212,16 +212,8 @@ pub enum Signal {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct LogicId(pub u32);
 
-/// A tree node of a watched agent was entered, or ended.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct NodeTrace {
-    pub tree: LogicId,
-    pub node: u32,
-    pub ending: Option<Ending>,
-}
-
 /// What the next think is told to do, whatever the logic says.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Forced {
     State(Arc<str>),
     /// `None` lets the archetype choose again.
@@ -241,13 +233,25 @@ pub(crate) struct Thought {
     pub shields: u32,
     /// Each cooldown that has been started, with the tick on which it is over.
     pub cooldowns: Vec<(u64, u64)>,
-    /// The tree and the node.
-    pub last_task: Option<(LogicId, u32)>,
+    pub last_task: Option<NodeRef>,
+    /// A tree failed as a whole in this think.
+    pub failed_tree: Option<LogicId>,
     pub signals: Vec<Signal>,
-    pub trace: Option<Vec<NodeTrace>>,
+    pub trace: Option<Box<Trace>>,
 }
 
 impl Thought {
+    #[inline]
+    pub fn note(&mut self, entry: impl FnOnce() -> Traced) {
+        if let Some(trace) = &mut self.trace {
+            trace.entries.push(entry());
+        }
+    }
+
+    pub fn notes_values(&self) -> bool {
+        self.trace.as_ref().is_some_and(|trace| trace.scrutiny.of_values)
+    }
+
     pub fn fire(&mut self, event: EventId) {
         if !self.fired.contains(&event) {
             self.fired.push(event);

@@ -14,6 +14,7 @@ mod names;
 mod param;
 mod registry;
 mod stand_in;
+mod trace;
 mod value;
 mod version;
 
@@ -27,7 +28,7 @@ pub use compiler::{MAX_NESTING, Place, Severity, Step};
 pub use composite::{Branches, Composite};
 pub(crate) use condition::Test;
 pub use condition::{Comparison, Condition};
-pub(crate) use contract::{Children, Forced, LogicId, NodeTrace, Thought};
+pub(crate) use contract::{Children, Forced, LogicId, Thought};
 pub use contract::{
     Clock, Context, Ending, Host, InputContext, Scope, ScriptCall, Sense, Signal, Status, Target, Task,
 };
@@ -38,5 +39,6 @@ pub use names::{EventDeclaration, EventId, Key, KeyDeclaration, Names};
 pub use param::{Choice, Param, ParamKind};
 pub use registry::Registry;
 pub(crate) use registry::{Builder, ConditionFn, Entry, Flow, InputFn, Outcomes};
+pub(crate) use trace::{Decision, Demand, Evidence, NodeRef, Outcome, Reading, Scrutiny, Trace, Traced, Verdict};
 pub use value::{EntityId, FromValue, Value, ValueType};
 pub use version::FormatVersion;

@@ -115,6 +115,10 @@ impl Interner {
         self.numbers.get(name).copied()
     }
 
+    pub fn all(&self) -> &[Arc<str>] {
+        &self.names
+    }
+
     pub fn name(&self, number: u32) -> &str {
         self.names.get(number as usize).map_or("", |name| name)
     }

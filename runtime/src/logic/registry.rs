@@ -56,6 +56,8 @@ pub(crate) struct Entry<H: Host> {
     pub depends_on: Option<&'static str>,
     /// It may claim something, which must end with the branch that it is in.
     pub claims: bool,
+    /// Its results follow from what the agent senses, so "why" looks there.
+    pub perceives: bool,
     /// Reports what is wrong with its parameters together, and what it needs of its agent.
     pub check: fn(&Args, &mut Compiler),
     /// As the game declared it. `None` for a built-in kind.
@@ -209,6 +211,7 @@ impl<H: Host> Registry<H> {
             foresee,
             depends_on: None,
             claims: false,
+            perceives: false,
             check: |_, _| {},
             declared,
         }));

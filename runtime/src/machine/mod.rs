@@ -3,7 +3,11 @@
 mod definition;
 mod lint;
 mod program;
+mod saved;
+mod verdicts;
 
 pub use definition::{BodyResult, Machine, Source, State, Transition};
 pub(crate) use lint::warn_of_unreached_states;
 pub(crate) use program::{MachineProgram, MachineState};
+
+pub(crate) use saved::SavedMachine;

@@ -3,60 +3,73 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::{BodyResult, Machine, Source, State, Transition};
 use crate::logic::{
-    AssetKind, Children, Compiler, Context, EventId, Forced, Host, Key, LogicId, Signal, Status, Test, Value,
-    ValueType, did_you_mean,
+    AssetKind, AssetPath, Children, Compiler, Context, EventId, Forced, Host, Key, LogicId, Signal, Status, Test,
+    Traced, Value, ValueType, did_you_mean,
 };
 
-struct CompiledState {
-    name: Arc<str>,
-    body: Option<LogicId>,
+pub(super) struct CompiledState {
+    pub name: Arc<str>,
+    pub body: Option<LogicId>,
     on_enter: Vec<(Key, Value)>,
     on_exit: Vec<(Key, Value)>,
     result_key: Option<Key>,
     ends_behavior: bool,
 }
 
-struct CompiledTransition {
+pub(super) struct CompiledTransition {
+    /// The same after a reload, wherever it is in the list.
+    pub identity: u64,
     /// `None` is Any State.
     from: Option<Vec<usize>>,
-    to: usize,
-    when: Vec<Test>,
-    event: Option<EventId>,
-    min_time: f32,
-    body: Option<BodyResult>,
-    once: bool,
+    pub to: usize,
+    pub when: Vec<Test>,
+    pub event: Option<EventId>,
+    pub min_time: f32,
+    pub body: Option<BodyResult>,
+    pub once: bool,
+}
+
+impl CompiledTransition {
+    pub fn leads_from(&self, state: usize) -> bool {
+        self.from.as_ref().map_or(self.to != state, |from| from.contains(&state))
+    }
+}
+
+impl BodyResult {
+    pub(super) fn is_met_by(self, result: Option<Status>) -> bool {
+        match self {
+            Self::Succeeded => result == Some(Status::Succeeded),
+            Self::Failed => result == Some(Status::Failed),
+            Self::Finished => result.is_some(),
+        }
+    }
 }
 
 /// A machine that all its agents share.
 pub(crate) struct MachineProgram {
+    pub(super) path: AssetPath,
     start: usize,
-    states: Vec<CompiledState>,
-    transitions: Vec<CompiledTransition>,
-    /// The same for two programs if one's state fits the other.
-    pub shape: u64,
+    pub(super) states: Vec<CompiledState>,
+    pub(super) transitions: Vec<CompiledTransition>,
 }
 
 /// One agent's run of a machine.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct MachineState {
-    // Saved by name.
-    #[serde(skip)]
-    active: Option<usize>,
+    pub(super) active: Option<usize>,
     pub entered_at: u64,
     /// How the body last ended in this state.
-    result: Option<Status>,
+    pub(super) result: Option<Status>,
     pub last_transition: Option<usize>,
     /// The transitions that fire only once, and have.
-    spent: Vec<usize>,
+    pub(super) spent: Vec<usize>,
 }
 
 impl MachineProgram {
     /// The result may be run only if the compiler was told of no error.
-    pub fn compile(machine: &Machine, compiler: &mut Compiler) -> Self {
+    pub fn compile(path: &AssetPath, machine: &Machine, compiler: &mut Compiler) -> Self {
         if machine.states.is_empty() {
             compiler.error("The machine has no states. Add one.".to_owned());
         }
@@ -69,23 +82,33 @@ impl MachineProgram {
                 0
             })
         };
-        let bodies: Vec<_> = machine.states.iter().map(|state| (&state.name, &state.body, state.tasks.len())).collect();
+        let mut alike = BTreeMap::new();
+        let mut identity = |transition: &Transition| {
+            let ends = crate::hash::of(&(&transition.from, &transition.to));
+            crate::hash::of(&(ends, alike.entry(ends).and_modify(|count| *count += 1).or_insert(0_u32)))
+        };
         super::lint::warn(machine, compiler);
         Self {
             start: machine.start.as_ref().map_or(0, |name| compiler.in_field("start", |compiler| find(compiler, name))),
             states: compiler.each("states", &machine.states, compile_state),
-            transitions: compiler.each("transitions", &machine.transitions, |c, t| compile_transition(c, t, find)),
-            shape: crate::hash::of(&(bodies, machine.transitions.len())),
+            transitions: compiler
+                .each("transitions", &machine.transitions, |c, t| compile_transition(c, t, identity(t), find)),
+            path: path.clone(),
         }
     }
 
-    pub fn has_state(&self, name: &str) -> bool {
-        self.states.iter().any(|state| *state.name == *name)
+    /// Each state with what it runs.
+    pub fn bodies(&self) -> impl Iterator<Item = (&Arc<str>, Option<LogicId>)> {
+        self.states.iter().map(|state| (&state.name, state.body))
     }
 
-    /// The name of the active state.
-    pub fn active(&self, state: &MachineState) -> Option<&Arc<str>> {
-        Some(&self.states[state.active?].name)
+    pub fn transition_identity(&self, index: usize) -> Option<u64> {
+        Some(self.transitions.get(index)?.identity)
+    }
+
+    /// The active state, with what it runs.
+    pub fn active(&self, state: &MachineState) -> Option<(&Arc<str>, Option<LogicId>)> {
+        self.bodies().nth(state.active?)
     }
 
     pub fn tick<H: Host>(
@@ -95,7 +118,12 @@ impl MachineProgram {
         children: &mut impl Children<H>,
     ) -> Status {
         let mut active = state.active.unwrap_or_else(|| self.enter(self.start, state, cx));
+        if cx.thought.notes_values() {
+            let decision = self.decision(active, state, cx);
+            cx.thought.note(|| Traced::Decision(decision.into()));
+        }
         if let Some((next, transition)) = self.next_state(active, state, cx) {
+            transition.inspect(|&fired| cx.thought.note(|| Traced::Transition(self.path.clone(), fired)));
             cx.thought.has_changed_state = true;
             state.last_transition = transition;
             state.spent.extend(transition.filter(|&fired| self.transitions[fired].once));
@@ -153,14 +181,10 @@ impl MachineProgram {
 
     fn fires<H: Host>(&self, index: usize, active: usize, state: &MachineState, cx: &Context<H>) -> bool {
         let transition = &self.transitions[index];
-        transition.from.as_ref().map_or(transition.to != active, |from| from.contains(&active))
+        transition.leads_from(active)
             && !(transition.once && state.spent.contains(&index))
             && transition.event.is_none_or(|event| cx.thought.events.contains(&event))
-            && transition.body.is_none_or(|wanted| match wanted {
-                BodyResult::Succeeded => state.result == Some(Status::Succeeded),
-                BodyResult::Failed => state.result == Some(Status::Failed),
-                BodyResult::Finished => state.result.is_some(),
-            })
+            && transition.body.is_none_or(|wanted| wanted.is_met_by(state.result))
             && transition.when.iter().all(|test| test.holds(cx))
             && cx.clock.has_passed(transition.min_time, state.entered_at)
     }
@@ -193,8 +217,8 @@ fn compile_state(compiler: &mut Compiler, state: &State) -> CompiledState {
     if state.body.is_some() && !state.tasks.is_empty() {
         compiler.error("This state has both a body and tasks to run. Keep one.".to_owned());
     }
-    let tasks =
-        (!state.tasks.is_empty()).then(|| compiler.in_field("tasks", |compiler| compiler.run_tasks(&state.tasks)));
+    let tasks = (!state.tasks.is_empty())
+        .then(|| compiler.in_field("tasks", |compiler| compiler.run_tasks(&state.name, &state.tasks)));
     CompiledState {
         name: state.name.as_str().into(),
         body: state
@@ -212,6 +236,7 @@ fn compile_state(compiler: &mut Compiler, state: &State) -> CompiledState {
 fn compile_transition(
     compiler: &mut Compiler,
     transition: &Transition,
+    identity: u64,
     find: impl Fn(&mut Compiler, &str) -> usize,
 ) -> CompiledTransition {
     compiler.require("min_time", transition.min_time, 0.0..=1e6);
@@ -225,6 +250,7 @@ fn compile_transition(
         }
     });
     CompiledTransition {
+        identity,
         from,
         to: compiler.in_field("to", |compiler| find(compiler, &transition.to)),
         when: compiler.each("when", &transition.when, |c, test| Test::compile(test, c)).into_iter().flatten().collect(),

@@ -33,6 +33,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         search_time: args.bound("search_time"),
         then: [GiveUp::ReturnToSpawn, GiveUp::WanderThere][args.choice("then")],
     });
+    registry.latest().perceives = true;
 }
 
 struct Track {

@@ -1,13 +1,13 @@
 //! The memory of what was sensed.
 
 use glam::Vec3;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::logic::{Blackboard, Clock, EntityId, Key, Sense, Target};
 use crate::math::Pose;
 
 /// Someone who has been glimpsed, and is not yet a target.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Suspicion {
     /// Who it is.
@@ -19,7 +19,7 @@ pub struct Suspicion {
 }
 
 /// The targets that one agent senses or remembers.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Awareness {
     /// In the order of their ids.
     targets: Vec<Target>,

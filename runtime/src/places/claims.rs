@@ -53,7 +53,7 @@ impl Claim {
 }
 
 /// A request, which the world answers when all agents have thought.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Ask {
     /// The first of these that is free. Those who ask with more weight go first.
     FirstOf(Vec<Claim>, f32),
@@ -70,7 +70,7 @@ impl Ask {
 }
 
 /// With neither a claim nor a request, it was refused or taken away.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Holding {
     pub kind: ClaimKind,
     pub scope: Scope,
@@ -79,7 +79,7 @@ pub(crate) struct Holding {
 }
 
 /// The one record of what an agent holds. The world's ledger is made from these, so it cannot outlive them.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Holdings {
     pub list: Vec<Holding>,
     /// The ledger does not yet show it.

@@ -5,7 +5,7 @@ use ron::extensions::Extensions;
 use serde::Deserialize;
 
 use super::locate::{items_in, step_into};
-use super::{Finding, Level, Prefab, Settings};
+use super::{Finding, Level, Prefab, Scenario, Settings};
 use crate::logic::{AssetKind, AssetPath, FormatVersion, Kinds, MAX_NESTING, Step, did_you_mean};
 use crate::machine::Machine;
 use crate::places::EnvQuery;
@@ -35,6 +35,8 @@ pub enum Asset {
     Script(String),
     /// A `.kinds.ron`.
     Kinds(Kinds),
+    /// A `.scenario.ron`.
+    Scenario(Scenario),
 }
 
 pub(super) fn ron_options() -> ron::Options {
@@ -56,6 +58,7 @@ impl Asset {
             AssetKind::Prefab => Self::Prefab(Box::default()),
             AssetKind::Script => Self::Script(String::new()),
             AssetKind::Kinds => Self::Kinds(Kinds::default()),
+            AssetKind::Scenario => Self::Scenario(Scenario::default()),
         }
     }
 
@@ -88,6 +91,7 @@ impl Asset {
             AssetKind::Archetype => ron.from_str(text).map(Self::Archetype),
             AssetKind::Script => Ok(Self::Script(text.replace("\r\n", "\n"))),
             AssetKind::Kinds => ron.from_str(text).map(Self::Kinds),
+            AssetKind::Scenario => ron.from_str(text).map(Self::Scenario),
             AssetKind::Tree => ron.from_str(text).map(|mut tree: Tree| {
                 tree.repair_ids();
                 Self::Tree(tree)
@@ -107,6 +111,8 @@ impl Asset {
             Self::Tree(tree) => tree.to_ron(),
             Self::Script(text) => return Ok(text.clone()),
             Self::Kinds(kinds) => ron.to_string_pretty(kinds, style),
+            // A happening or an expectation reads best on one line.
+            Self::Scenario(scenario) => ron.to_string_pretty(scenario, style.depth_limit(2)),
             Self::Machine(machine) => ron.to_string_pretty(machine, style),
             Self::Behavior(behavior) => ron.to_string_pretty(behavior, style),
             Self::Archetype(archetype) => ron.to_string_pretty(archetype, style),
@@ -142,6 +148,7 @@ impl Asset {
         match self {
             Self::Settings(settings) => settings.start_level.iter_mut().for_each(visit),
             Self::Script(_) | Self::Kinds(_) | Self::Query(_) => {}
+            Self::Scenario(scenario) => scenario.for_each_reference(&mut visit),
             Self::Prefab(prefab) => {
                 prefab.parts.for_each_reference(&mut visit);
                 prefab.extends.iter_mut().for_each(visit);

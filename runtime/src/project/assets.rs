@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::prefab::WholePrefabs;
-use super::{Asset, Finding, Level, Prefab, ProjectError, Settings, Storage};
+use super::{Asset, Finding, Level, Prefab, ProjectError, Scenario, Settings, Storage};
 use crate::brain::Library;
 use crate::logic::{AssetKind, AssetPath, Host, Kinds, Registry, Severity};
 use crate::machine::Machine;
@@ -89,11 +89,18 @@ impl Assets {
         self.unreadable.values()
     }
 
-    typed_access!(level: Level, tree: Tree, machine: Machine, behavior: Behavior, archetype: Archetype, prefab: Prefab, kinds: Kinds);
+    typed_access!(level: Level, tree: Tree, machine: Machine, behavior: Behavior, archetype: Archetype, prefab: Prefab, kinds: Kinds, scenario: Scenario);
 
     /// The query at this path.
     pub fn query(&self, path: &AssetPath) -> Option<&EnvQuery> {
         if let Asset::Query(found) = &**self.files.get(path)? { Some(found) } else { None }
+    }
+
+    /// Those that a world runs on: all but the scenarios.
+    pub fn without_scenarios(&self) -> Self {
+        let mut rest = self.clone();
+        self.paths().filter(|path| path.kind() == Some(AssetKind::Scenario)).for_each(|path| _ = rest.remove(path));
+        rest
     }
 
     /// The path of the settings, in whatever letter case their file has.

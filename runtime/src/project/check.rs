@@ -1,12 +1,13 @@
 //! Compiles a project's logic and checks its settings and levels.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::check_entity::{check_prefab, check_routes};
 use super::check_expectations::check_expectations;
 use super::check_kinds::with_stand_ins;
 use super::check_level::check_level;
+use super::check_scenario::check_scenario;
 use super::check_scripts::{Scripts, check_fields, check_script_uses, compile_scripts};
 use super::{Asset, Assets, Finding, Settings};
 use crate::brain::{Definition, Library};
@@ -26,7 +27,11 @@ pub(crate) struct Checked<H: Host> {
     pub squad_keys: Vec<Key>,
     pub registry: Arc<Registry<H>>,
     pub scripts: Scripts,
+    /// The keys that any logic, script or level writes.
+    pub written: Vec<Key>,
     pub findings: Vec<Finding>,
+    /// A hash of the assets, worked out when it is first needed.
+    pub edition: OnceLock<u64>,
 }
 
 impl<H: Host> Checked<H> {
@@ -68,6 +73,7 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
                 let whole = assets.whole_prefab(path).unwrap_or_default();
                 compiler.in_field("parts", |compiler| check_fields(&prefab.parts, &whole, &scripts, compiler));
             }
+            Asset::Scenario(scenario) => check_scenario(scenario, assets, &registry, &mut compiler),
             Asset::Query(query) => {
                 let (errors_before, program) =
                     (compiler.error_count(), QueryProgram::compile(path, query, &mut compiler));
@@ -101,7 +107,9 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
         squad_keys,
         registry: Arc::new(registry),
         scripts,
+        written: compiler.writes.into_keys().collect(),
         findings,
+        edition: OnceLock::new(),
     }
 }
 

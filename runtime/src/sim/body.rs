@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Command, EventKind, RequestId, RequestKind, Scripted, Senses, Stage, Tools};
-use crate::logic::{EntityId, Signal, Target, Value};
+use crate::logic::{EntityId, Scope, Signal, Target, Value};
 use crate::math::Pose;
 use crate::nav::{Filter, NavAgent, OrderId, Query};
 use crate::perception::{Footsteps, Noise};
@@ -29,11 +29,11 @@ sparse_struct! {
 const MAX_WARNINGS: usize = 100;
 
 /// A tag's number in its world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Tag(pub u32);
 
 /// The parts that make an entity a place, a spawner or a director. Cloning one is cheap.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Fixture {
     pub cover: Option<CoverHeight>,
     pub object: Option<Arc<SmartObject>>,
@@ -41,7 +41,7 @@ pub(crate) struct Fixture {
     pub director: Option<Arc<Directing>>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Body {
     pub id: EntityId,
     pub name: Arc<str>,
@@ -88,7 +88,6 @@ pub(crate) struct Body {
     /// A hash of each fault that it has reported.
     pub warnings: Vec<u64>,
     /// What it has to tell the world. Emptied at the end of each phase.
-    #[serde(skip)]
     pub outbox: Vec<EventKind>,
 }
 
@@ -174,6 +173,16 @@ impl Body {
         self.tools.iter_mut().for_each(|tools| tools.forget(entity));
         if let Some(spawner) = self.spawner_mut() {
             spawner.forget(entity);
+        }
+    }
+
+    /// Ends what these nodes began, for they are gone and cannot end it themselves.
+    pub fn abandon_work_of(&mut self, nodes: &[Scope]) {
+        self.nav.iter_mut().for_each(NavAgent::stop);
+        (self.turning_to, self.awaited) = (None, Vec::new());
+        if let Some(tools) = &mut self.tools {
+            nodes.iter().for_each(|node| tools.set_gate(node.0, None));
+            tools.is_using_object = false;
         }
     }
 

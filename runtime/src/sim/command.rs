@@ -1,7 +1,7 @@
 //! What an agent wants changed outside itself.
 
 use glam::Vec3;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::logic::{AssetPath, EntityId, Value};
 use crate::nav::Volume;
@@ -9,7 +9,7 @@ use crate::perception::Noise;
 use crate::spawn::{LevelOfDetail, SpawnerOrder};
 
 /// Some instances of a prefab, to be put on the mesh around a point.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Brood {
     pub prefab: AssetPath,
     pub count: u32,
@@ -20,8 +20,7 @@ pub(crate) struct Brood {
 }
 
 /// A change that a node or a script asks of the world. Most are like the [`Input`](crate::Input) of the same name.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(not(feature = "scripts"), expect(dead_code, reason = "only a script makes some of these"))]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Command {
     SetKey(EntityId, String, Option<Value>),
     FireEvent(EntityId, String),

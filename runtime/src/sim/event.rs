@@ -96,3 +96,119 @@ pub enum EventKind {
     /// It lacks something that its logic needs.
     Warning(String),
 }
+
+/// The kinds of event that logs, traces and scenarios name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TraceEvent {
+    /// It entered the named state.
+    State,
+    /// It started the named behaviour.
+    Behavior,
+    /// The named behaviour failed.
+    BehaviorFailed,
+    /// The named entity became a target.
+    TargetPerceived,
+    /// The named target was forgotten.
+    TargetLost,
+    /// It heard a noise of the named kind, which may be empty.
+    NoiseHeard,
+    /// It was hurt. The name is the attacker, or empty.
+    Damaged,
+    /// Its lost-target tracker changed to the named state.
+    Tracker,
+    /// It is a spawner, and made the named entity.
+    Spawned,
+    /// It is a spawner, and its last spawn is gone.
+    SpawnerFinished,
+    /// It left the world.
+    Despawned,
+    /// It is a tension director, and moved to the named phase.
+    Tension,
+    /// It arrived.
+    DestinationReached,
+    /// It found no way to its goal.
+    PathFailed,
+    /// It stepped onto the named link. A generated link goes by its kind.
+    LinkEntered,
+    /// It stepped off the named link.
+    LinkLeft,
+    /// Its logic or its script wrote the name to the log.
+    Log,
+    /// It asked the game for the named animation.
+    Animation,
+    /// It asked the game to set the named animation trigger.
+    Trigger,
+    /// It asked the game for the named sound.
+    Sound,
+    /// It sent the named message.
+    Message,
+    /// Its script went wrong. The name gives the file, the line and the cause.
+    ScriptError,
+    /// It lacks something that its logic needs. The name is the message.
+    Warning,
+}
+
+impl TraceEvent {
+    /// Every kind.
+    pub const ALL: [Self; 23] = [
+        Self::State,
+        Self::Behavior,
+        Self::BehaviorFailed,
+        Self::TargetPerceived,
+        Self::TargetLost,
+        Self::NoiseHeard,
+        Self::Damaged,
+        Self::Tracker,
+        Self::Spawned,
+        Self::SpawnerFinished,
+        Self::Despawned,
+        Self::Tension,
+        Self::DestinationReached,
+        Self::PathFailed,
+        Self::LinkEntered,
+        Self::LinkLeft,
+        Self::Log,
+        Self::Animation,
+        Self::Trigger,
+        Self::Sound,
+        Self::Message,
+        Self::ScriptError,
+        Self::Warning,
+    ];
+
+    /// What an agent did, in words: "enters Chase".
+    pub fn phrase(self, name: &str) -> String {
+        let or = |unnamed| if name.is_empty() { unnamed } else { name };
+        match self {
+            Self::State => format!("enters {}", or("a state")),
+            Self::Behavior => format!("starts {}", or("a behaviour")),
+            Self::BehaviorFailed => format!("fails at {}", or("a behaviour")),
+            Self::TargetPerceived => format!("notices {}", or("a target")),
+            Self::TargetLost => format!("loses {}", or("a target")),
+            Self::NoiseHeard => format!("hears {}", or("a noise")),
+            Self::Damaged if name.is_empty() => "is hurt".to_owned(),
+            Self::Damaged => format!("is hurt by {name}"),
+            Self::Tracker if name.is_empty() => "changes its tracking".to_owned(),
+            Self::Tracker if name == TrackerState::GaveUp.name() => "gives up".to_owned(),
+            Self::Tracker => format!("is {}", name.to_lowercase()),
+            Self::Spawned => format!("spawns {}", or("someone")),
+            Self::SpawnerFinished => "has finished spawning".to_owned(),
+            Self::Despawned => "leaves the world".to_owned(),
+            Self::Tension if name.is_empty() => "moves to another phase".to_owned(),
+            Self::Tension => format!("moves to {}", crate::logic::words(name)),
+            Self::DestinationReached => "arrives".to_owned(),
+            Self::PathFailed => "finds no way to its goal".to_owned(),
+            Self::LinkEntered => format!("takes {}", or("a link")),
+            Self::LinkLeft => format!("is across {}", or("a link")),
+            Self::Log => format!("logs: {}", or("…")),
+            Self::Animation => format!("plays {}", or("an animation")),
+            Self::Trigger => format!("triggers {}", or("an animation")),
+            Self::Sound => format!("makes the sound {}", or("…")),
+            Self::Message => format!("sends {}", or("a message")),
+            Self::ScriptError => format!("has a script error: {}", or("…")),
+            Self::Warning => format!("warns: {}", or("…")),
+        }
+    }
+}

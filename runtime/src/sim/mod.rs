@@ -4,6 +4,7 @@ mod body;
 mod claiming;
 mod command;
 mod event;
+mod field;
 mod ledger;
 mod scripted;
 mod search;
@@ -19,9 +20,10 @@ pub use body::Waypoint;
 pub(crate) use body::{Body, Fixture, Tag};
 pub(crate) use claiming::CoverWish;
 pub(crate) use command::{Brood, Command};
-pub use event::{Event, EventKind, RequestId, RequestKind};
+pub use event::{Event, EventKind, RequestId, RequestKind, TraceEvent};
+pub(crate) use field::{Field, Fields};
 use ledger::Ledger;
-pub(crate) use scripted::{Expect, Field, Fields, Loan, Script, Scripted};
+pub(crate) use scripted::{Expect, Loan, Script, Scripted};
 pub(crate) use search::Search;
 pub use search::{Candidate, QueryReport, Standing};
 pub(crate) use senses::{Senses, is_in_contact};
@@ -141,7 +143,7 @@ impl Host for Sim {
     }
 
     fn call_script(cx: &mut Context<Self>, call: ScriptCall) -> Status {
-        let Some(script) = cx.agent.body.script.as_ref().map(|scripted| scripted.script.clone()) else {
+        let Some(script) = cx.agent.body.script.as_ref().and_then(|scripted| scripted.script.clone()) else {
             cx.agent.warn_once("Its logic calls a script function, but it has no script. Give it one in the level.");
             return Status::Failed;
         };

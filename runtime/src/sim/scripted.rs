@@ -1,58 +1,15 @@
 //! What an entity keeps for its script. The language itself is behind [`Script`].
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Agent, EventKind};
-use crate::logic::{Blackboard, Clock, EntityId, Scope, Signal, Status, Value};
+use super::{Agent, EventKind, Field, Fields};
+use crate::logic::{AssetPath, Blackboard, Clock, EntityId, Scope, Signal, Status, Value};
 use crate::math::Random;
 use crate::nav::NavEvent;
-
-/// What a script's field can hold. Being our own, it can be saved and hashed.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) enum Field {
-    Nothing,
-    /// Scripts reckon with more digits than a Float has.
-    Number(f64),
-    Value(Value),
-    #[cfg_attr(not(feature = "scripts"), expect(dead_code, reason = "only a script makes one"))]
-    List(Vec<Field>),
-    Map(Fields),
-}
-
-pub(crate) type Fields = BTreeMap<Arc<str>, Field>;
-
-impl From<Value> for Field {
-    fn from(value: Value) -> Self {
-        match value {
-            // By way of its shortest digits, so that 0.1 stays 0.1.
-            Value::Float(number) => Self::Number(number.to_string().parse().unwrap_or_default()),
-            other => Self::Value(other),
-        }
-    }
-}
-
-impl Field {
-    /// What it holds, if a level could give it that.
-    pub fn to_value(&self) -> Option<Value> {
-        match self {
-            Self::Number(number) => Some(Value::Float(*number as f32)),
-            Self::Value(value) => Some(value.clone()),
-            _ => None,
-        }
-    }
-
-    /// A level's value for this field, unless it is of another type. People write `2` for a number.
-    pub fn overridden_by(&self, value: &Value) -> Option<Self> {
-        match (self, value) {
-            (Self::Number(_), &Value::Int(whole)) => Some(Self::Number(whole as f64)),
-            (Self::Nothing, _) => Some(value.clone().into()),
-            _ => self.to_value().filter(|own| own.value_type() == value.value_type()).map(|_| value.clone().into()),
-        }
-    }
-}
 
 /// What a call must return.
 #[derive(Clone, Copy, PartialEq)]
@@ -83,31 +40,43 @@ pub(crate) trait Script: Send + Sync + std::fmt::Debug {
     fn call(&self, loan: Loan, function: &str, arguments: &[Field], expect: Expect) -> Status;
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Scripted {
+    pub file: AssetPath,
+    /// `None` only while it is being restored.
     #[serde(skip)]
-    pub script: Arc<dyn Script>,
+    pub script: Option<Arc<dyn Script>>,
     /// What the script and the level last said that the fields start as.
-    #[serde(skip)]
     pub initial: Fields,
     pub fields: Fields,
     /// The callbacks that are due, with their arguments.
-    pub inbox: Vec<(&'static str, Vec<Field>)>,
+    pub inbox: Vec<(Cow<'static, str>, Vec<Field>)>,
 }
 
 impl Scripted {
     /// A field keeps the value that it had `before`, unless what it starts as has been edited.
-    pub fn new(script: Arc<dyn Script>, overrides: &BTreeMap<String, Value>, before: Option<Self>) -> Self {
+    pub fn new(
+        file: &AssetPath,
+        script: &Arc<dyn Script>,
+        overrides: &BTreeMap<String, Value>,
+        before: Option<Self>,
+    ) -> Self {
         let mut initial = script.fields().clone();
         for (name, field) in &mut initial {
             *field = overrides.get(&**name).and_then(|value| field.overridden_by(value)).unwrap_or(field.clone());
         }
-        let mut scripted = Self { script, fields: initial.clone(), initial, inbox: Vec::new() };
+        let mut scripted = Self {
+            file: file.clone(),
+            script: Some(script.clone()),
+            fields: initial.clone(),
+            initial,
+            inbox: Vec::new(),
+        };
         if let Some(before) = before {
             let kept =
                 before.fields.into_iter().filter(|(name, _)| before.initial.get(name) == scripted.initial.get(name));
             scripted.fields.extend(kept);
-            scripted.inbox = before.inbox.into_iter().filter(|(function, _)| scripted.script.has(function)).collect();
+            scripted.inbox = before.inbox.into_iter().filter(|(function, _)| script.has(function)).collect();
         }
         scripted
     }
@@ -135,7 +104,7 @@ impl Scripted {
             EventKind::Message { name, .. } => ("on_message", Some(name.clone().into())),
             _ => return,
         };
-        if self.script.has(function) {
+        if self.script.as_ref().is_some_and(|script| script.has(function)) {
             let further: &[Option<Value>] = match event {
                 EventKind::Message { value, .. } => &[value.clone(), Some(sender.into())],
                 EventKind::NoiseHeard(noise) => {
@@ -146,7 +115,7 @@ impl Scripted {
             };
             let further = further.iter().map(|value| value.clone().map_or(Field::Nothing, Field::from));
             let arguments = argument.map(Field::from).into_iter().chain(further).collect();
-            self.inbox.push((function, arguments));
+            self.inbox.push((function.into(), arguments));
         }
     }
 }

@@ -1,7 +1,6 @@
 //! One run of an environment query, which may take several ticks.
 
 use std::f32::consts::TAU;
-use std::sync::Arc;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -62,20 +61,19 @@ impl QueryReport {
     }
 
     pub(super) fn forget(&mut self, entity: EntityId) {
-        self.chosen = self.chosen.filter(|&chosen| self.candidates[chosen].entity != Some(entity));
+        self.chosen = self.chosen.filter(|_| self.answer().is_some_and(|answer| answer.entity != Some(entity)));
         for gone in self.candidates.iter_mut().filter(|candidate| candidate.entity == Some(entity)) {
             (gone.entity, gone.standing) = (None, Standing::Unusable);
         }
     }
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Search {
     /// The identity of the node that asked, or 0 for the script.
     pub owner: u64,
     pub asked_at: u64,
-    #[serde(skip)]
-    program: Arc<QueryProgram>,
+
     /// For each test, as it was when the query was asked.
     origins: Vec<Pose>,
     /// From 0 to 1. It picks among the best.
@@ -88,7 +86,7 @@ pub(crate) struct Search {
 impl Search {
     /// `None` if a key that it starts from is unset.
     pub fn new(
-        program: &Arc<QueryProgram>,
+        program: &QueryProgram,
         (body, view): (&Body, &View),
         key: impl Fn(Key) -> Option<Value>,
         dice: f32,
@@ -107,35 +105,40 @@ impl Search {
             candidates: points.into_iter().map(candidate).collect(),
             chosen: None,
         };
-        Some(Self { owner: 0, asked_at: 0, program: program.clone(), origins, dice, next: 0, is_done: false, report })
+        Some(Self { owner: 0, asked_at: 0, origins, dice, next: 0, is_done: false, report })
     }
 
     /// Tests candidates, each to its end, for as long as there is any budget left.
     pub fn advance(&mut self, body: &Body, view: &View, budget: &mut u64) {
         let mesh = body.query(&view.stage);
+        let Some(program) = view.queries.get(&self.report.query).filter(|it| it.tests.len() == self.origins.len())
+        else {
+            self.is_done = true;
+            return;
+        };
         while *budget > 0 && self.next < self.report.candidates.len() {
             let mut candidate = self.report.candidates[self.next];
             *budget -= 1;
             if candidate.standing == Standing::Untested {
-                candidate.standing = self.judge(&mut candidate.position, (body, view, mesh.as_ref()), budget);
+                candidate.standing = self.judge(program, &mut candidate.position, (body, view, mesh.as_ref()), budget);
             }
             self.report.candidates[self.next] = candidate;
             self.next += 1;
         }
-        if self.next == self.report.candidates.len() {
+        if self.next >= self.report.candidates.len() {
             let scored = self.report.candidates.iter().enumerate().filter_map(|(place, candidate)| {
                 if let Standing::Scored(score) = candidate.standing { Some((place, score)) } else { None }
             });
             let mut best: Vec<_> = scored.collect();
             best.sort_by(|a, b| b.1.total_cmp(&a.1));
-            best.truncate(self.program.definition.best_of as usize);
+            best.truncate(program.definition.best_of as usize);
             self.report.chosen = best.get((self.dice * best.len() as f32) as usize).map(|(place, _)| *place);
             self.is_done = true;
         }
     }
 
-    fn judge(&self, point: &mut Vec3, scene: Scene, budget: &mut u64) -> Standing {
-        let definition = &self.program.definition;
+    fn judge(&self, program: &QueryProgram, point: &mut Vec3, scene: Scene, budget: &mut u64) -> Standing {
+        let definition = &program.definition;
         if let (Generator::Grid { .. } | Generator::Ring { .. }, Some(mesh)) = (&definition.generator, scene.2) {
             match mesh.closest_point(*point).ok().flatten().map(|found| found.position) {
                 Some(floor) if (floor - *point).with_y(0.0).length() <= NUDGE => *point = floor,
@@ -155,7 +158,7 @@ impl Search {
             return Standing::Rejected(place);
         }
         let (sum, weights) = tests(true).fold((0.0, 0.0), |(sum, weights), (place, test)| {
-            (sum + test.weight * self.program.tests[place].1.output(measure(place)), weights + test.weight)
+            (sum + test.weight * program.tests[place].1.output(measure(place)), weights + test.weight)
         });
         Standing::Scored(if weights > 0.0 { sum / weights } else { 1.0 })
     }

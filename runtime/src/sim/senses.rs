@@ -1,7 +1,7 @@
 //! One agent's sight and hearing at work.
 
 use glam::Vec3;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Agent, Body, EventKind, Tag, View};
 use crate::logic::{Blackboard, Clock, EntityId, Key, Sense, Target, Value};
@@ -17,7 +17,7 @@ const JUST_NOW: f32 = 0.5;
 static USUAL_LAYERS: std::sync::LazyLock<[String; 1]> = std::sync::LazyLock::new(|| [DEFAULT_SIGHT_LAYER.to_owned()]);
 
 /// One with neither sight nor hearing still learns of targets from damage and from its squad.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Senses {
     pub sight: Option<Sight>,
     pub hearing: Option<Hearing>,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Agent, Body, EventKind, QueryReport, Search, Sim, Tag};
 use crate::brain::Errand;
@@ -14,7 +14,7 @@ use crate::tactics::{
     nearest_visible,
 };
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct ActiveGate {
     /// The identity of its node.
     owner: u64,
@@ -23,7 +23,7 @@ struct ActiveGate {
     has_ended: bool,
 }
 
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Tools {
     pub tracker: LostTargetTracker,
     /// Whether the tracker has ever been engaged.
@@ -44,7 +44,8 @@ pub(crate) struct Tools {
     forced_states: Vec<Arc<str>>,
     pub searches: Vec<Search>,
     pub last_query: Option<QueryReport>,
-    /// Its run of a smart object's tree.
+    /// Its run of a smart object's tree. It is saved with the brain.
+    #[serde(skip)]
     pub errand: Option<Errand<Sim>>,
     pub is_using_object: bool,
 }

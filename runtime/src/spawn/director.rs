@@ -1,6 +1,6 @@
 //! The part that measures how hard the player is pressed.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::sparse::sparse_struct;
 use crate::tactics::{TensionDirector, TensionSettings};
@@ -20,7 +20,7 @@ sparse_struct! {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Directing {
     pub settings: Director,
     pub tension: TensionDirector,

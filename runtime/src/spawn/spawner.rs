@@ -68,7 +68,7 @@ pub enum SpawnerOrder {
 }
 
 /// A spawner at work.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SpawnerRun {
     pub(crate) settings: Spawner,
     /// Given by an order, over that of its settings.

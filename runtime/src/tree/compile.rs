@@ -28,21 +28,14 @@ impl<H: Host> TreeProgram<H> {
     /// The result may be run only if the compiler was told of no error. `identity` is the same after a reload.
     pub fn compile(id: LogicId, identity: u64, tree: &Tree, sources: &Sources<H>, compiler: &mut Compiler) -> Self {
         let (nodes, shields, origins) = Default::default();
-        let program = Self {
-            id,
-            nodes,
-            shields,
-            origins,
-            state_size: 0,
-            shape: 0,
-            scope: None,
-            is_task_list: sources.is_task_list,
-        };
-        let mut flattener = Flattener { program, sources, layout: Vec::new(), subtrees_so_far: 0 };
+        let program =
+            Self { id, nodes, shields, origins, state_size: 0, scope: None, is_task_list: sources.is_task_list };
+        let mut flattener = Flattener { program, sources, subtrees_so_far: 0 };
         let spot = Spot {
             tree: id,
             identity,
             depth: 1,
+            parent: None,
             leads_a_branch: sources.is_subtree,
             branch: None,
             scope: Scope(identity),
@@ -54,7 +47,7 @@ impl<H: Host> TreeProgram<H> {
             }
             Some(root) => drop(compiler.in_field("root", |compiler| flattener.add(root, spot, compiler))),
         }
-        Self { shape: crate::hash::of(&flattener.layout), ..flattener.program }
+        flattener.program
     }
 }
 
@@ -66,6 +59,7 @@ pub(super) struct Spot {
     /// Of the program, and of each Subtree node on the way here.
     pub identity: u64,
     pub depth: usize,
+    pub parent: Option<u32>,
     /// Only conditions stand between it and the nearest Selector.
     pub leads_a_branch: bool,
     /// The nearest Sequence or Parallel above it, if there is one, and the scope of that or else of the whole tree.
@@ -91,8 +85,7 @@ impl Facts {
 pub(super) struct Flattener<'a, 's, H: Host> {
     program: TreeProgram<H>,
     pub sources: &'a Sources<'s, H>,
-    /// A hash of each node's id, kind and place. While these are unchanged, a running state fits a reloaded tree.
-    layout: Vec<u64>,
+
     pub subtrees_so_far: usize,
 }
 
@@ -130,8 +123,13 @@ impl<H: Host> Flattener<'_, '_, H> {
             tree: spot.tree,
             id: node.id,
             title: entry.map(|entry| entry.title.clone()).unwrap_or_default(),
+            kind: crate::hash::of(&node.call.kind) as u32,
             scope: own_scope,
+            parent: spot.parent,
+            keys: args.iter().flat_map(Args::keys).collect(),
+            perceives: entry.is_some_and(|entry| entry.perceives),
         });
+        let spot = Spot { parent: Some(index as u32), ..spot };
         if entry.is_some_and(|entry| entry.claims) {
             match spot.branch {
                 Some(branch) => self.program.nodes[branch].is_scope = true,
@@ -155,9 +153,7 @@ impl<H: Host> Flattener<'_, '_, H> {
         {
             facts.outcomes = (entry.foresee)(&args, facts.outcomes);
         }
-        let end = self.program.nodes.len() as u32;
-        self.layout.push(crate::hash::of(&(node.id, &node.call.kind, end, self.program.state_size)));
-        self.program.nodes[index].end = end;
+        self.program.nodes[index].end = self.program.nodes.len() as u32;
         facts
     }
 

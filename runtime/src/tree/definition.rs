@@ -12,7 +12,25 @@ pub const RESERVED_NAMES: [&str; 7] = ["id", "note", "disabled", "quiet", "odds"
 
 /// Names a node for as long as it exists, wherever it is moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct NodeId(pub u32);
+
+/// As files have it: eight hexadecimal digits.
+impl From<NodeId> for String {
+    fn from(id: NodeId) -> Self {
+        format!("{:08x}", id.0)
+    }
+}
+
+impl TryFrom<String> for NodeId {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        u32::from_str_radix(&text, 16)
+            .map(Self)
+            .map_err(|_| "An id is up to eight hexadecimal digits. Leave a node's out to have one made")
+    }
+}
 
 impl NodeId {
     /// A node that has yet to be given an id.
@@ -75,6 +93,11 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// The node with this id.
+    pub fn node(&self, id: NodeId) -> Option<&Node> {
+        self.root.as_ref()?.descendants().find(|node| node.id == id)
+    }
+
     /// The node that a place is in.
     pub fn node_at(&self, place: &[crate::logic::Step]) -> Option<&Node> {
         use crate::logic::Step::{Field, Item};

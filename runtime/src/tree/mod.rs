@@ -28,10 +28,14 @@ mod definition;
 mod flow;
 mod program;
 mod run;
+mod saved;
 mod subtree;
 mod syntax;
+mod traced;
 
 pub(crate) use compile::Sources;
 pub use definition::{Node, NodeId, RESERVED_NAMES, Tree};
 pub(crate) use flow::register;
-pub(crate) use program::{TreeProgram, TreeState};
+pub(crate) use program::{Origin, TreeProgram, TreeState};
+pub(crate) use saved::SavedTree;
+pub(crate) use traced::Form;

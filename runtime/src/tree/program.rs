@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use bytemuck::pod_read_unaligned;
 
+use smallvec::SmallVec;
+
 use super::NodeId;
 use crate::logic::{ConditionFn, ErasedComposite, ErasedTask, Host, Key, LogicId, Scope, Status, Test, Value};
 use crate::utility::Scorer;
 
 /// A Selector or a Sequence remembers which child is running.
 pub(super) const CURSOR_SIZE: usize = size_of::<u32>();
+/// Set in a cursor whose child was edited away: the chain runs on, and enters the node that the rest points to.
+pub(super) const TO_ENTER: u32 = 1 << 31;
 /// A blackboard's revision, or the hash of a value.
 pub(super) const STAMP_SIZE: usize = size_of::<u64>();
 
@@ -80,7 +84,15 @@ pub(crate) struct Origin {
     pub tree: LogicId,
     pub id: NodeId,
     pub title: Arc<str>,
+    /// A hash of the name of its kind.
+    pub kind: u32,
+    /// Tells it from all other nodes of all programs, and is the same after a reload.
     pub scope: Scope,
+    pub parent: Option<u32>,
+    /// Each with whether it writes it.
+    pub keys: SmallVec<[(Key, bool); 2]>,
+    /// What it does depends on what the agent senses.
+    pub perceives: bool,
 }
 
 /// A tree that all its agents share, with its subtrees copied in. Each node comes right before its first child.
@@ -95,8 +107,6 @@ pub(crate) struct TreeProgram<H: Host> {
     /// Then those outlast its finishing, and end only when it is aborted.
     pub(super) is_task_list: bool,
     pub origins: Vec<Origin>,
-    /// The same for two programs if one's state fits the other.
-    pub shape: u64,
 }
 
 /// One agent's run of a tree.
@@ -107,6 +117,9 @@ pub(crate) struct TreeState {
 }
 
 impl TreeState {
+    pub fn is_running(&self) -> bool {
+        self.running
+    }
     pub fn size(&self) -> usize {
         size_of::<Self>() + self.bytes.len()
     }
@@ -122,42 +135,36 @@ impl<H: Host> TreeProgram<H> {
         TreeState { running: false, bytes: vec![0; self.state_size].into() }
     }
 
-    /// Each running node, before its children, with what it remembers.
-    pub fn running_nodes(&self, state: &TreeState) -> Vec<(&Origin, Vec<u8>)> {
+    /// Each running node, before its children.
+    pub fn running_nodes(&self, state: &TreeState) -> Vec<u32> {
         let (mut found, mut pending) = (Vec::new(), Vec::from_iter(state.running.then_some(0)));
         while let Some(index) = pending.pop() {
             let node = &self.nodes[index as usize];
-            let own = &state.bytes[node.state as usize..];
-            let memory = match &node.op {
-                Op::Task(task) => own[..task.state_size()].to_vec(),
-                Op::Chain { watched, .. } => watched.iter().map(|branch| state.bytes[branch.state as usize]).collect(),
-                Op::Custom(composite, branches) => {
-                    let running = branches.iter().zip(own).filter(|(_, byte)| **byte == CHILD_RUNNING);
-                    pending.extend(running.map(|(branch, _)| branch.node).rev());
-                    own[..branches.len() + composite.state_size()].to_vec()
-                }
-                _ => Vec::new(),
-            };
+            if let Op::Custom(_, branches) = &node.op {
+                let statuses = branches.iter().zip(&state.bytes[node.state as usize..]);
+                pending
+                    .extend(statuses.filter(|(_, byte)| **byte == CHILD_RUNNING).map(|(branch, _)| branch.node).rev());
+            }
             pending.extend(self.only_running_child(index, &state.bytes));
-            found.push((&self.origins[index as usize], memory));
+            found.push(index);
         }
         found
     }
 
-    /// What the conditions that are not asked afresh remember, which outlasts their runs.
-    pub fn remembered_answers<'a>(&self, state: &'a TreeState) -> Vec<&'a [u8]> {
-        let remembering = self.nodes.iter().filter(|node| {
-            matches!(node.op, Op::Check(Guard::Custom(_, Some(_))) | Op::Gate { guard: Guard::Custom(_, Some(_)), .. })
-        });
-        remembering.map(|node| &state.bytes[node.state as usize..][..=STAMP_SIZE]).collect()
+    pub fn children(&self, index: u32) -> impl Iterator<Item = u32> + '_ {
+        let within = move |child: u32| (child < self.nodes[index as usize].end).then_some(child);
+        std::iter::successors(within(index + 1), move |&child| within(self.nodes[child as usize].end))
+    }
+
+    pub(super) fn cursor(&self, chain: u32, bytes: &[u8]) -> u32 {
+        pod_read_unaligned(&bytes[self.nodes[chain as usize].state as usize..][..CURSOR_SIZE])
     }
 
     /// Only for a node that is running, and cannot have several children running.
     #[inline]
     pub(super) fn only_running_child(&self, index: u32, bytes: &[u8]) -> Option<u32> {
-        let node = &self.nodes[index as usize];
-        match node.op {
-            Op::Chain { .. } => Some(pod_read_unaligned(&bytes[node.state as usize..][..CURSOR_SIZE])),
+        match self.nodes[index as usize].op {
+            Op::Chain { .. } => Some(self.cursor(index, bytes)).filter(|cursor| cursor & TO_ENTER == 0),
             Op::Gate { .. } | Op::Uninterruptible | Op::Subtree(_) => Some(index + 1),
             Op::Check(_) | Op::Task(_) | Op::Custom(..) => None,
         }

@@ -3,8 +3,8 @@
 use bytemuck::{bytes_of, pod_read_unaligned};
 
 use super::branches::Family;
-use super::program::{CURSOR_SIZE, Guard, Op, STAMP_SIZE, TreeProgram, TreeState, WatchedBranch};
-use crate::logic::{Context, Ending, Host, NodeTrace, Status};
+use super::program::{CURSOR_SIZE, Guard, Op, STAMP_SIZE, TO_ENTER, TreeProgram, TreeState, WatchedBranch};
+use crate::logic::{Context, Ending, Host, Status};
 
 impl<H: Host> TreeProgram<H> {
     #[inline]
@@ -12,6 +12,9 @@ impl<H: Host> TreeProgram<H> {
         let status =
             if self.nodes.is_empty() { Status::Failed } else { self.run(0, state.running, &mut state.bytes, cx) };
         state.running = status == Status::Running;
+        if status == Status::Failed {
+            cx.thought.failed_tree = Some(self.id);
+        }
         if let Some(scope) = self.scope.filter(|_| !state.running && !self.is_task_list) {
             H::leave_scope(&mut cx.agent, scope);
         }
@@ -34,30 +37,35 @@ impl<H: Host> TreeProgram<H> {
         status
     }
 
-    #[inline]
-    fn trace(&self, node: u32, ending: Option<Ending>, cx: &mut Context<H>) {
-        if let Some(trace) = &mut cx.thought.trace {
-            trace.push(NodeTrace { tree: self.id, node, ending });
-        }
-    }
-
-    /// Enters a node unless it is to `resume`, and ticks it. The commonest kinds are run with no further call.
+    /// Enters a node unless it is to `resume`, and ticks it.
     #[inline(always)]
     pub(super) fn run(&self, index: u32, resume: bool, bytes: &mut [u8], cx: &mut Context<H>) -> Status {
-        if !resume {
-            self.trace(index, None, cx);
+        if cx.thought.trace.is_some() {
+            return self.run_traced(index, resume, bytes, cx);
         }
+        self.run_unwatched::<true>(index, resume, bytes, cx)
+    }
+
+    /// The commonest kinds are run with no further call.
+    #[inline(always)]
+    pub(super) fn run_unwatched<const MAY_SKIP: bool>(
+        &self,
+        index: u32,
+        resume: bool,
+        bytes: &mut [u8],
+        cx: &mut Context<H>,
+    ) -> Status {
         let node = &self.nodes[index as usize];
-        let status = match &node.op {
+        match &node.op {
             Op::Check(Guard::Test(test)) => test.holds(cx).into(),
             Op::Task(task) => {
                 cx.thought.last_task = Some((self.id, index));
                 task.run(&mut bytes[node.state as usize..], resume, cx)
             }
             // Tests change nothing, so unless someone watches them, a branch that they rule out need not be entered.
-            Op::Chain { lead, reactive, .. } if (!resume || *reactive) && cx.thought.trace.is_none() => {
+            Op::Chain { lead, reactive, .. } if (!resume || *reactive) && MAY_SKIP => {
                 match lead.iter().all(|test| test.holds(cx)) {
-                    false if !resume => return Status::Failed,
+                    false if !resume => Status::Failed,
                     have_passed => {
                         self.run_chain(index, if have_passed { lead.len() as u32 } else { 0 }, resume, bytes, cx)
                     }
@@ -65,11 +73,7 @@ impl<H: Host> TreeProgram<H> {
             }
             Op::Chain { .. } => self.run_chain(index, 0, resume, bytes, cx),
             _ => self.run_other(index, resume, bytes, cx),
-        };
-        if let Some(ending) = status.ending() {
-            self.trace(index, Some(ending), cx);
         }
-        status
     }
 
     #[inline(never)]
@@ -138,8 +142,10 @@ impl<H: Host> TreeProgram<H> {
         let (cursor, seen) =
             (node.state as usize..node.state as usize + CURSOR_SIZE, node.state as usize + CURSOR_SIZE);
         let (mut running, mut child) = (None, index + 1 + passed);
-        if resume {
-            let current: u32 = pod_read_unaligned(&bytes[cursor.clone()]);
+        let current: u32 = pod_read_unaligned(&bytes[cursor.clone()]);
+        if resume && current & TO_ENTER != 0 {
+            child = if reactive { child } else { current & !TO_ENTER };
+        } else if resume {
             let may_change = !self.must_wait_for(current, bytes, cx);
             (running, child) = (Some(current), if reactive && may_change { child } else { current });
             let revision = cx.blackboard.revision();
@@ -205,6 +211,6 @@ impl<H: Host> TreeProgram<H> {
             _ => self.set_shield(index, false, bytes, cx),
         }
         self.leave(index, Status::Failed, cx);
-        self.trace(index, Some(Ending::Aborted), cx);
+        self.trace_abort(index, cx);
     }
 }

@@ -11,7 +11,7 @@ use crate::logic::{CallReader, FormatVersion, MAX_NESTING, Name};
 /// Writes a line a value, so that a diff shows just what changed and edits to neighbouring nodes merge.
 fn write(node: &Node, depth: usize, text: &mut String) -> Result<(), ron::Error> {
     let indent = |depth: usize| "    ".repeat(depth);
-    let id = (node.id != NodeId::UNSET).then(|| format!("id: \"{:08x}\"", node.id.0));
+    let id = (node.id != NodeId::UNSET).then(|| format!("id: \"{}\"", String::from(node.id)));
     let note = if node.note.is_empty() { None } else { Some(format!("note: {}", ron::to_string(&node.note)?)) };
     *text += &format!("{}(\n", node.call.head());
     let quiet = node.quiet.then(|| "quiet: true".to_owned());
@@ -96,11 +96,7 @@ impl<'de> Visitor<'de> for Fields {
         }
         while let Some(Name(name)) = fields.next_key()? {
             match name.as_str() {
-                "id" => {
-                    let id = u32::from_str_radix(&fields.next_value::<String>()?, 16);
-                    let advice = "An id is up to eight hexadecimal digits. Leave it out to have one made";
-                    node.id = NodeId(id.map_err(|_| de::Error::custom(advice))?);
-                }
+                "id" => node.id = fields.next_value()?,
                 "note" if node.note.is_empty() => node.note = fields.next_value()?,
                 "children" if node.children.is_empty() => node.children = fields.next_value_seed(Children { depth })?,
                 "disabled" => node.disabled = fields.next_value()?,

@@ -14,4 +14,4 @@ pub(crate) use inputs::register;
 pub(crate) use program::{ArchetypeProgram, BehaviorProgram};
 pub use score::Score;
 pub(crate) use scorer::{Scorer, check_curve};
-pub(crate) use selector::ArchetypeState;
+pub(crate) use selector::{ArchetypeState, SavedArchetype};

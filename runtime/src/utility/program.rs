@@ -10,9 +10,9 @@ pub(crate) struct BehaviorProgram<H: Host> {
     pub path: AssetPath,
     pub name: Arc<str>,
     /// Kept whole, so that agents score with the very function that the preview does.
-    pub(super) definition: Behavior,
+    pub definition: Behavior,
     pub(super) scorer: Scorer<H>,
-    pub(super) logic: Option<LogicId>,
+    pub logic: Option<LogicId>,
 }
 
 impl<H: Host> BehaviorProgram<H> {
@@ -34,7 +34,7 @@ impl<H: Host> BehaviorProgram<H> {
         let task = behavior
             .task
             .as_ref()
-            .map(|task| compiler.in_field("task", |compiler| compiler.run_tasks(std::slice::from_ref(task))));
+            .map(|task| compiler.in_field("task", |compiler| compiler.run_tasks("task", std::slice::from_ref(task))));
         let kinds = [AssetKind::Tree, AssetKind::Machine];
         Self {
             path: path.clone(),
@@ -56,8 +56,6 @@ pub(crate) struct ArchetypeProgram<H: Host> {
     pub behaviors: Vec<(Arc<BehaviorProgram<H>>, f32)>,
     /// With all that it inherits.
     pub definition: Archetype,
-    /// The same for two programs if one's state fits the other.
-    pub shape: u64,
 }
 
 impl<H: Host> ArchetypeProgram<H> {
@@ -86,9 +84,7 @@ impl<H: Host> ArchetypeProgram<H> {
             let place = behaviors.iter().position(|(behavior, _)| behavior.path == listed.behavior);
             place.and_then(|place| never_wins(&behaviors, place, own)).into_iter().for_each(|why| compiler.warn(why));
         });
-        let layout: Vec<_> =
-            behaviors.iter().map(|(b, _)| (&b.path, &b.definition.logic, b.scorer.inputs.len())).collect();
-        Self { shape: crate::hash::of(&layout), behaviors, definition: whole }
+        Self { behaviors, definition: whole }
     }
 }
 

@@ -32,8 +32,8 @@ impl World {
             Input::EnableLink(name, enabled) => self.terrain.switch_link(name, enabled),
             Input::SetPathBudget(budget) => self.crowd.path_budget = budget as usize,
             Input::SetStage(stage) => {
-                self.terrain.plain = stage.geometry().clone();
-                self.terrain.replace_stage(stage);
+                self.terrain.plain = stage.clone();
+                self.terrain.replace_stage(stage, None);
             }
             Input::RestartBrain(id) => {
                 self.change_brain(id, |brain, library, agent, clock| brain.abort::<Sim>(library, agent, clock))?
@@ -44,9 +44,12 @@ impl World {
                     &format!("It cannot run `{logic}`, for that is no tree, machine or archetype without errors."),
                 );
             }
-            Input::SetLogic(id, logic) => self.change_brain(id, |brain, library, agent, clock| {
-                _ = brain.set_logic::<Sim>(library, logic.as_ref(), agent, clock)
-            })?,
+            Input::SetLogic(id, logic) => {
+                Self::resident_mut(slots, id)?.mind.as_mut()?.is_swapped = true;
+                self.change_brain(id, |brain, library, agent, clock| {
+                    _ = brain.set_logic::<Sim>(library, logic.as_ref(), agent, clock)
+                })?
+            }
             Input::ForceState(id, name) | Input::ForceBehavior(id, Some(name))
                 if !Self::resident_mut(slots, id)?.mind.as_ref()?.brain.knows(&self.logic.library, &name) =>
             {

@@ -2,12 +2,8 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
-
 use super::{Input, World};
-use crate::logic::EntityId;
-use crate::nav::{BakeProgress, Geometry, NavMesh, Transform, TriangleMesh};
-use crate::sim::{Command, Stage};
+use crate::sim::Command;
 
 impl World {
     /// Does what agents have asked for since this was last done, in the order of their ids.
@@ -49,7 +45,9 @@ impl World {
                     continue;
                 }
                 Command::Bake(vertices, triangles) => {
-                    self.bake_for(asker, vertices, triangles);
+                    if let Err(fault) = self.bake_with(Arc::new((vertices, triangles))) {
+                        self.warn_once(asker, &format!("Its script's bake failed. {fault}"));
+                    }
                     continue;
                 }
             };
@@ -67,32 +65,6 @@ impl World {
                 }
                 None => _ = self.apply(input),
             }
-        }
-    }
-
-    fn bake_for(&mut self, asker: EntityId, vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) {
-        let bake = || -> Result<Stage, Box<dyn std::error::Error>> {
-            let mut geometry = Geometry::clone(&self.terrain.plain);
-            geometry.add_mesh(
-                "the script's triangles",
-                &TriangleMesh::new(vertices, triangles)?,
-                &Transform::default(),
-            );
-            let mut stage = Stage::new(geometry);
-            for (profile, settings) in self.assets.level(&self.level).into_iter().flat_map(|level| level.bakes()) {
-                let none = NavMesh::default();
-                let mesh = self.terrain.baked.mesh(profile).unwrap_or(&none).rebake(
-                    stage.geometry(),
-                    settings,
-                    &BakeProgress::default(),
-                )?;
-                stage = stage.with_mesh(profile, Arc::new(mesh));
-            }
-            Ok(stage)
-        };
-        match bake() {
-            Ok(stage) => self.terrain.replace_stage(stage),
-            Err(fault) => self.warn_once(asker, &format!("Its script's bake failed. {fault}")),
         }
     }
 }

@@ -4,19 +4,21 @@ use std::sync::Arc;
 
 use super::spawning::point_near;
 use super::{EntityRef, World};
-use crate::brain::Brain;
-use crate::logic::{Clock, Compiler, EntityId, Key};
+use crate::brain::{Brain, Library};
+use crate::logic::{Clock, Compiler, EntityId, Key, LogicId};
 use crate::math::Random;
 use crate::project::{Entity, MAX_AGENTS};
 use crate::sim::{Agent, Body, EventKind, Sim, View};
+use crate::tree::{TreeProgram, TreeState};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Slot {
     pub generation: u32,
     pub resident: Option<Resident>,
 }
 
-pub(super) struct Resident {
+#[derive(Clone)]
+pub(crate) struct Resident {
     pub body: Body,
     pub mind: Option<Mind>,
     pub is_player: bool,
@@ -25,16 +27,27 @@ pub(super) struct Resident {
     pub origin: Option<Box<Entity>>,
 }
 
-pub(super) struct Mind {
+#[derive(Clone)]
+pub(crate) struct Mind {
     pub brain: Brain,
     pub enabled: bool,
     /// Ticks between thinks.
     pub interval: u64,
     /// It thinks on its first tick whatever its turn, so that it never stands idle after starting.
     pub is_new: bool,
+    /// Its logic was set at run time, and is not that of its definition.
+    pub is_swapped: bool,
 }
 
 impl Resident {
+    /// Its run of each tree, that of a smart object too.
+    pub fn trees<'a>(
+        &'a self,
+        library: &'a Library<Sim>,
+    ) -> impl Iterator<Item = (LogicId, &'a TreeProgram<Sim>, &'a TreeState)> {
+        let errand = self.body.tools.as_ref().and_then(|tools| tools.errand.as_ref()?.run());
+        self.mind.iter().flat_map(|mind| mind.brain.trees(library)).chain(errand)
+    }
     /// Lends the brain its agent, and passes on what the brain signals.
     pub fn with_brain(&mut self, view: &Arc<View>, work: impl for<'a> FnOnce(&'a mut Brain, Agent<'a>)) {
         if let Some(mind) = &mut self.mind {
@@ -104,8 +117,14 @@ impl World {
                 compiler.value_for(name, value).unwrap_or_else(|_| value.clone()),
             );
         }
-        brain.watch(self.watched.contains(&body.id));
-        Some(Mind { brain, enabled: controller.enabled, interval: self.think_interval(entity), is_new: true })
+        brain.scrutinize(self.watch.of(body.id));
+        Some(Mind {
+            brain,
+            enabled: controller.enabled,
+            interval: self.think_interval(entity),
+            is_new: true,
+            is_swapped: false,
+        })
     }
 
     pub(super) fn think_interval(&self, entity: &Entity) -> u64 {

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::World;
 use super::entities::Resident;
-use crate::brain::BrainReport;
+use crate::brain::{Brain, BrainReport};
 use crate::logic::{EntityId, Value};
 use crate::math::Pose;
 use crate::nav::NavAgent;
@@ -19,8 +19,8 @@ use crate::tactics::{AggroTable, LostTargetTracker, TensionDirector};
 /// A look at one entity.
 #[derive(Clone, Copy)]
 pub struct EntityRef<'a> {
-    pub(super) world: &'a World,
-    pub(super) resident: &'a Resident,
+    pub(crate) world: &'a World,
+    pub(crate) resident: &'a Resident,
 }
 
 impl<'a> EntityRef<'a> {
@@ -72,6 +72,10 @@ impl<'a> EntityRef<'a> {
     /// What others find it by.
     pub fn tags(self) -> impl Iterator<Item = &'a str> {
         self.resident.body.tags.iter().map(|tag| self.world.view.tags.name(tag.0))
+    }
+
+    pub(crate) fn brain(self) -> Option<&'a Brain> {
+        Some(&self.resident.mind.as_ref()?.brain)
     }
 
     pub(crate) fn has_script(self) -> bool {

@@ -37,7 +37,7 @@ impl World {
         });
         body.script = entity.script.as_ref().and_then(|used| {
             let before = body.script.take().map(|scripted| *scripted);
-            Some(Box::new(Scripted::new(self.logic.scripts.get(&used.file)?.clone(), &used.fields, before)))
+            Some(Box::new(Scripted::new(&used.file, self.logic.scripts.get(&used.file)?, &used.fields, before)))
         });
         if sight.is_some() || hearing.is_some() || entity.squad.is_some() || body.senses.is_some() {
             let looked_for = sight.map(|sight| &sight.target_tags).or(hearing.map(|hearing| &hearing.target_tags));

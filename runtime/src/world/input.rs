@@ -13,6 +13,7 @@ use crate::sim::{RequestId, Stage};
 use crate::spawn::{LevelOfDetail, SpawnerOrder};
 
 /// A change to a world. One that names an entity which has gone does nothing.
+// Recordings number the variants, so new ones go at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Input {
@@ -85,8 +86,8 @@ pub enum Input {
     SetPathBudget(u32),
     /// Replaces the geometry and the navmeshes, as after a bake at run time. Obstacles and switched links carry over.
     SetStage(Stage),
-    /// Replaces the project's assets. Agents keep their blackboards, and carry on where they are if only parameters
-    /// changed. If the level or any running logic has errors, the world keeps its old assets.
+    /// Replaces the project's assets. Agents keep their blackboards, timers and cooldowns, and abort only what was
+    /// removed, moved or changed in kind. If the level or any running logic has errors, the world keeps its old assets.
     Reload(Assets),
 }
 
@@ -119,7 +120,16 @@ impl World {
 
     /// Sends an input for the step with this tick. Those of one tick are applied in the order they were sent.
     pub fn send_at(&mut self, tick: u64, input: Input) -> Result<(), InputError> {
-        let is_finite = match &input {
+        self.check_input(&input)?;
+        if tick < self.clock.tick {
+            return Err(InputError::InThePast);
+        }
+        self.inputs.entry(tick).or_default().push(input);
+        Ok(())
+    }
+
+    pub(crate) fn check_input(&self, input: &Input) -> Result<(), InputError> {
+        let is_finite = match input {
             Input::Place(_, pose) => pose.position.is_finite() && pose.yaw.is_finite(),
             Input::Order(_, order) => order.is_finite(),
             Input::SetObstacle(_, Some(volume)) if !volume.is_sound() => return Err(InputError::UnsoundObstacle),
@@ -151,14 +161,7 @@ impl World {
             Input::Spawn(entity) => self.check_spawn(entity).map(|()| true).map_err(InputError::CannotSpawn)?,
             _ => true,
         };
-        if !is_finite {
-            return Err(InputError::NotFinite);
-        }
-        if tick < self.clock.tick {
-            return Err(InputError::InThePast);
-        }
-        self.inputs.entry(tick).or_default().push(input);
-        Ok(())
+        if is_finite { Ok(()) } else { Err(InputError::NotFinite) }
     }
 
     pub(super) fn check_prefab(&self, prefab: &AssetPath) -> Result<(), String> {

@@ -1,13 +1,13 @@
 //! Questions about all agents, and how often they think.
 
 use glam::Vec3;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{EntityRef, World};
 use crate::logic::{EntityId, Value};
 use crate::spawn::LevelOfDetail;
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Manager {
     pub is_frozen: bool,
     pub detail: LevelOfDetail,

@@ -18,6 +18,7 @@ mod spawning;
 mod squads;
 mod stimuli;
 mod terrain;
+mod watch;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -28,10 +29,14 @@ pub use input::{Input, InputError};
 use manager::Manager;
 pub use orders::NavOrder;
 use schedule::Owed;
+pub use snapshot::SnapshotError;
 use stimuli::Stimuli;
 use terrain::Terrain;
+pub use watch::Phase;
+use watch::Sightings;
+pub(crate) use watch::Watch;
 
-use crate::brain::NodeChange;
+use crate::brain::Library;
 use crate::logic::{AssetPath, Clock, EntityId, Registry};
 use crate::nav::Crowd;
 use crate::project::{Assets, Checked, Project, ProjectError};
@@ -42,11 +47,12 @@ use crate::sim::{Event, RayCast, Sim, Stage, View};
 pub struct Seed(pub u64);
 
 /// Entities on a level, stepped at a fixed rate. Nothing changes it but [`step`](Self::step) and the inputs sent to it.
+#[derive(Clone)]
 pub struct World {
-    assets: Assets,
-    registry: Arc<Registry<Sim>>,
-    logic: Arc<Checked<Sim>>,
-    level: AssetPath,
+    pub(crate) assets: Assets,
+    pub(crate) registry: Arc<Registry<Sim>>,
+    pub(crate) logic: Arc<Checked<Sim>>,
+    pub(crate) level: AssetPath,
     seed: Seed,
     /// Its tick is the next one to run.
     clock: Clock,
@@ -54,9 +60,9 @@ pub struct World {
     slots: Vec<Slot>,
     /// Empty slots, the next to be used last.
     free: Vec<u32>,
-    /// Shared only with a script, for the length of a call.
-    view: Arc<View>,
-    terrain: Terrain,
+    /// Shared with a script for the length of a call, and with a clone until either steps.
+    pub(crate) view: Arc<View>,
+    pub(crate) terrain: Terrain,
     crowd: Crowd,
     stimuli: Stimuli,
     manager: Manager,
@@ -65,10 +71,10 @@ pub struct World {
     names_given: BTreeMap<String, u64>,
     /// Those who left in the last step, with their names.
     departed: Vec<(EntityId, Arc<str>)>,
-    inputs: BTreeMap<u64, Vec<Input>>,
+    pub(crate) inputs: BTreeMap<u64, Vec<Input>>,
     events: Vec<Event>,
-    watched: Vec<EntityId>,
-    node_changes: Vec<(EntityId, NodeChange)>,
+    watch: Watch,
+    pub(crate) sightings: Sightings,
 }
 
 impl World {
@@ -101,8 +107,8 @@ impl World {
             departed: Vec::new(),
             inputs: BTreeMap::new(),
             events: Vec::new(),
-            watched: Vec::new(),
-            node_changes: Vec::new(),
+            watch: Watch::default(),
+            sightings: Sightings::default(),
         };
         world.crowd.path_budget = project.assets.settings().path_budget as usize;
         world.take_in_logic();
@@ -140,18 +146,12 @@ impl World {
         &self.events
     }
 
-    /// Picks the agents whose nodes are traced. This never changes a run.
-    pub fn watch(&mut self, agents: &[EntityId]) {
-        self.watched = agents.to_vec();
-        for resident in self.slots.iter_mut().filter_map(|slot| slot.resident.as_mut()) {
-            if let Some(mind) = &mut resident.mind {
-                mind.brain.watch(agents.contains(&resident.body.id));
-            }
-        }
+    /// What decides its random choices.
+    pub fn seed(&self) -> Seed {
+        self.seed
     }
 
-    /// The nodes of watched agents that were entered or ended in the last step.
-    pub fn node_changes(&self) -> &[(EntityId, NodeChange)] {
-        &self.node_changes
+    pub(crate) fn library(&self) -> &Library<Sim> {
+        &self.logic.library
     }
 }

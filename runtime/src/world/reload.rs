@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::World;
 use super::entities::Resident;
-use crate::logic::{AssetKind, AssetPath};
+use crate::logic::{AssetKind, AssetPath, Compiler, Context, Scope};
 use crate::places::Claim;
 use crate::project::{Assets, Entity, Level, check};
 use crate::sim::Sim;
@@ -65,19 +65,34 @@ impl World {
         let compiler = self.compiler();
         for (index, logic) in wanted.into_iter().enumerate() {
             let Some(mut resident) = self.slots[index].resident.take() else { continue };
-            resident.with_brain(&self.view, |brain, agent| {
-                brain.reload::<Sim>((&old.library, &fresh.library), logic.as_ref(), agent, self.clock);
-            });
-            if let Some(entity) = &resident.definition(&assets, &after).map(Cow::into_owned) {
-                self.equip(&mut resident, entity);
-                // A fault that was meant to be mended is worth hearing of again.
-                resident.body.warnings.clear();
-                match &mut resident.mind {
-                    Some(mind) => mind.interval = self.think_interval(entity),
-                    None => resident.mind = self.new_mind(&resident.body, entity, &compiler),
+            let reload_errand = |cx: &mut Context<Sim>| {
+                if let Some(errand) = cx.agent.body.tools.as_mut().and_then(|tools| tools.errand.take()) {
+                    cx.agent.body.tools().errand = errand.reload(&fresh.library, cx);
                 }
-            }
+            };
+            resident.with_brain(&self.view, |brain, agent| {
+                brain.reload::<Sim>((&old.library, &fresh.library), logic.as_ref(), agent, self.clock, reload_errand);
+            });
+            let is_unedited =
+                |query: &AssetPath| old.queries.get(query).map(|it| &it.definition) == assets.query(query);
+            resident.body.tools.iter_mut().for_each(|tools| tools.searches.retain(|it| is_unedited(&it.report.query)));
+            self.refit(&mut resident, &after, &compiler);
             self.slots[index].resident = Some(resident);
+        }
+    }
+
+    /// Gives an entity the parts that its definition now has.
+    pub(super) fn refit(&mut self, resident: &mut Resident, placed: &BTreeMap<&str, &Entity>, compiler: &Compiler) {
+        let open: Vec<Scope> =
+            resident.trees(self.library()).flat_map(|(_, tree, state)| tree.open_scopes(state)).collect();
+        resident.body.holdings.release_where(|held| held.scope != Scope::default() && !open.contains(&held.scope));
+        let Some(entity) = &resident.definition(&self.assets, placed).map(Cow::into_owned) else { return };
+        self.equip(resident, entity);
+        // A fault that was meant to be mended is worth hearing of again.
+        resident.body.warnings.clear();
+        match &mut resident.mind {
+            Some(mind) => mind.interval = self.think_interval(entity),
+            None => resident.mind = self.new_mind(&resident.body, entity, compiler),
         }
     }
 
@@ -89,13 +104,17 @@ impl World {
     }
 }
 
-fn by_name(level: Option<&Level>) -> BTreeMap<&str, &Entity> {
+pub(super) fn by_name(level: Option<&Level>) -> BTreeMap<&str, &Entity> {
     level.into_iter().flat_map(|level| &level.entities).map(|entity| (entity.name.as_str(), entity)).collect()
 }
 
 impl Resident {
     /// What it was spawned as, or else the level's entity of its name, with all that its prefab gives it.
-    fn definition<'a>(&'a self, assets: &Assets, placed: &BTreeMap<&str, &'a Entity>) -> Option<Cow<'a, Entity>> {
+    pub(super) fn definition<'a>(
+        &'a self,
+        assets: &Assets,
+        placed: &BTreeMap<&str, &'a Entity>,
+    ) -> Option<Cow<'a, Entity>> {
         self.origin
             .as_deref()
             .or_else(|| placed.get(&*self.body.name).copied())

@@ -5,8 +5,10 @@
 
 use std::sync::Arc;
 
-use super::World;
+use serde::{Deserialize, Serialize};
+
 use super::entities::{Resident, Slot, is_turn_of};
+use super::{Input, Phase, World};
 use crate::logic::{Clock, Sense};
 use crate::math::{turn_toward, yaw_of};
 use crate::nav::{Crowd, NavSettings};
@@ -14,7 +16,7 @@ use crate::perception::{Footsteps, Noise};
 use crate::sim::{Body, Command, Event, EventKind, Sim, View};
 
 /// Which of the merges have anything to do, so that the others need not look at every entity.
-#[derive(Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Owed {
     pub commands: bool,
     pub claims: bool,
@@ -26,13 +28,21 @@ impl World {
     /// tick is acted on in that tick.
     pub fn step(&mut self) {
         self.events.clear();
-        self.node_changes.clear();
+        self.sightings.begin(&self.watch);
         self.departed.clear();
-        for input in self.inputs.remove(&self.clock.tick).unwrap_or_default() {
+        let inputs = self.inputs.remove(&self.clock.tick).unwrap_or_default();
+        // The view is from the middle of the last tick, and no snapshot holds that.
+        if !inputs.iter().all(|input| matches!(input, Input::Place(..) | Input::Drive(..) | Input::SetKey(..))) {
+            self.freeze();
+            self.freeze_keys();
+        }
+        for input in inputs {
             self.apply(input);
         }
         self.collect_outboxes();
+        self.sightings.lap(Phase::Inputs);
         self.run_callbacks();
+        self.sightings.lap(Phase::Scripts);
         self.freeze();
         self.settle_claims();
 
@@ -40,20 +50,27 @@ impl World {
         self.in_parallel(|resident, view, clock| perceive(resident, &noises, view, clock));
         self.stimuli.heard = noises;
 
+        self.sightings.lap(Phase::Perception);
         self.think();
         self.share_squad_keys();
+        self.sightings.lap(Phase::Brains);
         self.obey_commands();
         self.settle_claims();
         self.advance_queries();
+        self.sightings.lap(Phase::Requests);
         self.run_directors();
         self.run_spawners();
+        self.sightings.lap(Phase::Spawners);
 
         let mut crowd = std::mem::take(&mut self.crowd);
         let bodies = self.slots.iter_mut().filter_map(|slot| Some(&mut slot.resident.as_mut()?.body));
         crowd.gather(bodies.filter_map(|body| Some((body.nav.as_mut()?, &body.pose))));
         self.in_parallel(|resident, view, clock| walk(&mut resident.body, &crowd, view, clock));
         self.crowd = crowd;
+        self.sightings.lap(Phase::Movement);
         self.obey_commands();
+        self.sightings.lap(Phase::Requests);
+        self.collect_traces();
         self.clock.tick += 1;
     }
 
@@ -71,12 +88,6 @@ impl World {
                     resident.heed_gates();
                 }
             });
-        }
-        for &id in &self.watched {
-            if let Some(mind) = Self::resident_mut(&mut self.slots, id).and_then(|resident| resident.mind.as_mut()) {
-                self.node_changes
-                    .extend(mind.brain.take_node_changes(&logic.library).into_iter().map(|change| (id, change)));
-            }
         }
     }
 

@@ -16,16 +16,18 @@ impl World {
         }
         self.freeze();
         self.freeze_keys();
-        let update = ("on_update", vec![Field::Number(1.0 / f64::from(self.clock.rate))]);
+        let update = ("on_update".into(), vec![Field::Number(1.0 / f64::from(self.clock.rate))]);
         for index in 0..self.slots.len() {
             let Some(resident) = &mut self.slots[index].resident else { continue };
             let Some((scripted, mind)) = resident.body.script.as_mut().zip(resident.mind.as_mut()) else { continue };
-            let (script, due) = (scripted.script.clone(), std::mem::take(&mut scripted.inbox));
+            let (Some(script), due) = (scripted.script.clone(), std::mem::take(&mut scripted.inbox)) else { continue };
             let mut agent = Agent { body: &mut resident.body, view: &self.view };
             if due.len() > MAX_CALLBACKS {
                 agent.warn_once("Its script had over 64 callbacks due in one tick. The rest were dropped.");
             }
-            for (function, arguments) in due.iter().take(MAX_CALLBACKS).chain(script.has(update.0).then_some(&update)) {
+            for (function, arguments) in
+                due.iter().take(MAX_CALLBACKS).chain(script.has("on_update").then_some(&update))
+            {
                 let (blackboard, random) = mind.brain.parts_for_script();
                 script.call(
                     Loan { agent: &mut agent, blackboard, random, clock: self.clock, scope: Scope::default() },

@@ -1,39 +1,274 @@
-//! The one serialisation of a world's state.
+//! The one serialisation of a world's state, which snapshots, saved games and the hash all use.
 
-use serde::Serialize;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use super::World;
+use serde::{Deserialize, Serialize};
+
+use super::entities::{Mind, Resident, Slot};
+use super::reload::by_name;
+use super::terrain::SavedTerrain;
+use super::{Manager, Owed, Seed, Stimuli, World};
+use crate::brain::{Brain, Errand, SavedBrain};
+use crate::logic::{AssetPath, Blackboard, Clock, EntityId, Interner, Scope, Value};
+use crate::places::{Claim, Squad};
+use crate::project::{Entity, MAX_AGENTS};
+use crate::sealed::{Flaw, Seal, pack, unpack};
+use crate::sim::{Body, SquadState};
+use crate::tactics::SurroundRing;
+use crate::tree::SavedTree;
+
+const VERSION: u32 = 1;
+const SEAL: Seal = Seal { signature: b"PROWLSAV", version: VERSION };
+
+/// Why a snapshot cannot be restored.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// It is some other kind of data.
+    #[error("This is not a snapshot of a Prowl world.")]
+    NotASnapshot,
+    /// A later release wrote it.
+    #[error("This snapshot has format version {0}, but this Prowl reads version {VERSION}. Update Prowl.")]
+    Newer(u32),
+    /// It is cut short or corrupt.
+    #[error("This snapshot is cut short or corrupt.")]
+    Damaged,
+    /// It is of a world on this other level.
+    #[error("This snapshot is of the level `{0}`. Restore it into a world on that level.")]
+    OtherLevel(AssetPath),
+}
+
+#[derive(Serialize, Deserialize)]
+struct State<'a> {
+    level: AssetPath,
+    clock: Clock,
+    seed: u64,
+    terrain: SavedTerrain,
+    path_budget: usize,
+    game_answers: bool,
+    stimuli: Cow<'a, Stimuli>,
+    manager: Cow<'a, Manager>,
+    owed: Owed,
+    names_given: Cow<'a, BTreeMap<String, u64>>,
+    tags: Cow<'a, [Arc<str>]>,
+    squads: Vec<(Squad, BTreeMap<String, Value>)>,
+    holders: Cow<'a, BTreeMap<Claim, EntityId>>,
+    rings: Cow<'a, BTreeMap<EntityId, SurroundRing<EntityId>>>,
+    free: Cow<'a, [u32]>,
+    /// Each with its generation.
+    slots: Vec<(u32, Option<Box<SavedResident<'a>>>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedResident<'a> {
+    body: Cow<'a, Body>,
+    mind: Option<SavedMind<'a>>,
+    errand: Option<(AssetPath, SavedTree)>,
+    is_player: bool,
+    color: Option<[u8; 3]>,
+    origin: Cow<'a, Option<Box<Entity>>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedMind<'a> {
+    brain: SavedBrain<'a>,
+    enabled: bool,
+    interval: u64,
+    is_new: bool,
+    is_swapped: bool,
+}
+
+impl State<'_> {
+    /// Whether each entity is where its id says, and each empty slot is free once.
+    fn is_sound(&self) -> bool {
+        let slots = || self.slots.iter().zip(0..);
+        let is_in_place = |((generation, resident), index): (&(u32, Option<Box<SavedResident>>), u32)| {
+            resident
+                .as_ref()
+                .is_none_or(|it| it.body.id == EntityId::new(index, *generation) && it.body.pose.position.is_finite())
+        };
+        let empty: BTreeSet<u32> =
+            slots().filter(|((_, resident), _)| resident.is_none()).map(|(_, index)| index).collect();
+        (1..=1000).contains(&self.clock.rate)
+            && self.clock.tick < 1 << 53
+            && self.slots.len() <= MAX_AGENTS
+            && slots().all(is_in_place)
+            && self.free.len() == empty.len()
+            && BTreeSet::from_iter(self.free.iter().copied()) == empty
+            && self
+                .slots
+                .iter()
+                .flat_map(|(_, it)| it)
+                .flat_map(|it| &it.body.tags)
+                .all(|tag| (tag.0 as usize) < self.tags.len())
+    }
+}
 
 impl World {
-    /// A hash of everything that decides what happens next, apart from inputs still to come. Two runs that agree on
-    /// it are in the same state.
+    /// A hash of everything that decides what happens next, apart from the assets and inputs still to come. Two runs
+    /// that agree on it are in the same state.
     pub fn hash(&self) -> u64 {
         crate::hash::of(&self.state())
     }
 
-    fn state(&self) -> impl Serialize + '_ {
+    /// All of its state, as for a saved game. Assets, geometry and inputs still to come are not part of it.
+    pub fn snapshot(&self) -> Vec<u8> {
+        SEAL.around(&pack(&(self.edition(), self.state())).expect("every list has a known length"))
+    }
+
+    /// Goes back or on to a snapshot of a world on the same level, and drops the inputs still to come. After an error
+    /// nothing has changed.
+    ///
+    /// If the assets have changed since, running nodes are matched by id and states by name, as in a reload.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), SnapshotError> {
+        let body = SEAL.open(snapshot).map_err(|flaw| match flaw {
+            Flaw::Foreign => SnapshotError::NotASnapshot,
+            Flaw::Newer(version) => SnapshotError::Newer(version),
+            Flaw::Damaged => SnapshotError::Damaged,
+        })?;
+        let (edition, state): (u64, State) =
+            unpack(body).filter(|it: &(_, State)| it.1.is_sound()).ok_or(SnapshotError::Damaged)?;
+        if state.level != self.level {
+            return Err(SnapshotError::OtherLevel(state.level));
+        }
+        let mut restored = self.emptied();
+        restored.take_in(state, edition != self.edition()).ok_or(SnapshotError::Damaged)?;
+        *self = restored;
+        Ok(())
+    }
+
+    /// Whether it is in the state that a snapshot holds.
+    pub(crate) fn matches(&self, snapshot: &[u8]) -> bool {
+        let saved = SEAL.open(snapshot).ok().and_then(unpack::<(u64, State)>);
+        saved.is_some_and(|(_, state)| crate::hash::of(&state) == self.hash())
+    }
+
+    /// The same assets and geometry, with nobody there.
+    pub(crate) fn emptied(&self) -> Self {
+        Self {
+            slots: Vec::new(),
+            free: Vec::new(),
+            inputs: BTreeMap::new(),
+            events: Vec::new(),
+            departed: Vec::new(),
+            sightings: Default::default(),
+            ..self.clone()
+        }
+    }
+
+    /// Assets that cannot be written as text, as trees built in Rust may be, count as one edition.
+    fn edition(&self) -> u64 {
+        *self.logic.edition.get_or_init(|| {
+            postcard::to_stdvec(&self.assets.without_scenarios()).map_or(0, |bytes| crate::hash::of(&bytes))
+        })
+    }
+
+    fn state(&self) -> State<'_> {
+        let (library, names) = (self.library(), &self.view.names);
         let slots = self.slots.iter().map(|slot| {
-            let resident = slot.resident.as_ref().map(|resident| {
-                let mind = resident.mind.as_ref().map(|mind| {
-                    (mind.enabled, mind.interval, mind.is_new, mind.brain.saved(&self.logic.library, &self.view.names))
+            let resident =
+                slot.resident.as_ref().map(|Resident { body, mind, is_player, color, origin }| {
+                    let mind = mind.as_ref().map(|&Mind { ref brain, enabled, interval, is_new, is_swapped }| {
+                        SavedMind { brain: brain.save(library, names), enabled, interval, is_new, is_swapped }
+                    });
+                    let errand = body.tools.as_ref().and_then(|tools| tools.errand.as_ref()?.save());
+                    Box::new(SavedResident {
+                        body: Cow::Borrowed(body),
+                        mind,
+                        errand,
+                        is_player: *is_player,
+                        color: *color,
+                        origin: Cow::Borrowed(origin),
+                    })
                 });
-                (&resident.body, mind)
-            });
             (slot.generation, resident)
         });
-        let level = (
-            &self.terrain,
-            self.view.stage.revisions().collect::<Vec<_>>(),
-            self.crowd.path_budget,
-            self.view.game_answers,
-        );
         let squads = self.view.squads.iter().map(|squad| {
-            let keys =
-                self.logic.squad_keys.iter().map(|&key| (self.view.names.key_name(key), squad.blackboard.value(key)));
-            (&squad.settings.name, keys.collect::<Vec<_>>())
+            let shared = |&key| Some((names.key_name(key).to_owned(), squad.blackboard.value(key)?.clone()));
+            (squad.settings.clone(), self.logic.squad_keys.iter().filter_map(shared).collect())
         });
-        let shared =
-            (&self.stimuli, &self.manager, &self.names_given, &self.view.ledger.rings, squads.collect::<Vec<_>>());
-        (self.clock, self.seed.0, level, shared, &self.free, slots.collect::<Vec<_>>())
+        State {
+            level: self.level.clone(),
+            clock: self.clock,
+            seed: self.seed.0,
+            terrain: self.terrain.save(),
+            path_budget: self.crowd.path_budget,
+            game_answers: self.view.game_answers,
+            stimuli: Cow::Borrowed(&self.stimuli),
+            manager: Cow::Borrowed(&self.manager),
+            owed: self.owed,
+            names_given: Cow::Borrowed(&self.names_given),
+            tags: self.view.tags.all().into(),
+            squads: squads.collect(),
+            holders: Cow::Borrowed(&self.view.ledger.holders),
+            rings: Cow::Borrowed(&self.view.ledger.rings),
+            free: self.free.as_slice().into(),
+            slots: slots.collect(),
+        }
+    }
+
+    fn take_in(&mut self, state: State, is_edited: bool) -> Option<()> {
+        self.restore_terrain(state.terrain)?;
+        (self.clock, self.seed, self.crowd.path_budget, self.owed) =
+            (state.clock, Seed(state.seed), state.path_budget, state.owed);
+        (self.stimuli, self.manager) = (state.stimuli.into_owned(), state.manager.into_owned());
+        (self.names_given, self.free) = (state.names_given.into_owned(), state.free.into_owned());
+        let view = Arc::make_mut(&mut self.view);
+        (view.game_answers, view.tags, view.members) = (state.game_answers, Interner::default(), Vec::new());
+        state.tags.iter().for_each(|tag| _ = view.tags.number(tag));
+        (view.ledger.holders, view.ledger.rings) = (state.holders.into_owned(), state.rings.into_owned());
+        let squads = state.squads.into_iter().map(|(settings, keys)| {
+            let mut blackboard = Blackboard::default();
+            keys.into_iter().for_each(|(name, value)| _ = blackboard.set(view.names.key(&name), value));
+            SquadState { settings, blackboard, members: Vec::new(), sightings: Vec::new() }
+        });
+        view.squads = squads.collect();
+        self.declare_squads();
+        let assets = self.assets.clone();
+        let edits = is_edited.then(|| (by_name(assets.level(&self.level)), self.compiler()));
+        for (generation, saved) in state.slots {
+            let resident = saved.map(|saved| {
+                let mut resident = self.revive(*saved, edits.as_ref().map(|(placed, _)| placed));
+                edits.as_ref().inspect(|(placed, compiler)| self.refit(&mut resident, placed, compiler));
+                resident
+            });
+            self.slots.push(Slot { generation, resident });
+        }
+        self.owed.claims |= is_edited;
+        Arc::make_mut(&mut self.view).freeze_bodies(self.slots.iter().map(|slot| Some(&slot.resident.as_ref()?.body)));
+        Some(())
+    }
+
+    /// `edited` has the level's entities, if the assets have changed since it was saved.
+    fn revive(&mut self, saved: SavedResident, edited: Option<&BTreeMap<&str, &Entity>>) -> Resident {
+        let SavedResident { body, mind, errand, is_player, color, origin } = saved;
+        let mut resident =
+            Resident { body: body.into_owned(), mind: None, is_player, color, origin: origin.into_owned() };
+        let library = &self.logic.library;
+        if let Some(scripted) = &mut resident.body.script {
+            scripted.script = self.logic.scripts.get(&scripted.file).cloned();
+        }
+        let Some(SavedMind { mut brain, enabled, interval, is_new, is_swapped }) = mind else { return resident };
+        let stays = is_swapped && brain.logic.as_ref().is_none_or(|logic| library.runnable(logic).is_some());
+        if let Some(entity) = edited.filter(|_| !stays).and_then(|placed| resident.definition(&self.assets, placed)) {
+            brain.logic = entity.logic().cloned();
+        }
+        let mut restored = Brain::restore(&brain, library, &mut Arc::make_mut(&mut self.view).names);
+        let running = restored.trees(library).flat_map(|(_, tree, state)| {
+            tree.running_nodes(state).into_iter().map(|index| tree.origins[index as usize].scope)
+        });
+        let running: Vec<Scope> = running.collect();
+        let gone: Vec<Scope> = brain.running_nodes().filter(|node| !running.contains(node)).collect();
+        if !gone.is_empty() {
+            resident.body.abandon_work_of(&gone);
+        } else if let Some(errand) = errand.and_then(|errand| Errand::restore(library, &errand)) {
+            restored.count_shields_of(&errand);
+            resident.body.tools().errand = Some(errand);
+        }
+        restored.scrutinize(self.watch.of(resident.body.id));
+        resident.mind = Some(Mind { brain: restored, enabled, interval, is_new, is_swapped });
+        resident
     }
 }

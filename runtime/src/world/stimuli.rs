@@ -1,20 +1,20 @@
 //! Noises and hits, which wait for their phase of a tick.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::World;
 use crate::logic::{EntityId, Sense, Value};
 use crate::perception::Noise;
 use crate::sim::EventKind;
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Hit {
     pub victim: EntityId,
     pub attacker: Option<EntityId>,
     pub amount: f32,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Stimuli {
     pub made: Vec<Noise>,
     pub hits: Vec<Hit>,

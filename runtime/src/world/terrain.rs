@@ -3,37 +3,47 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Serialize;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::World;
-use crate::nav::{Geometry, Volume};
+use crate::nav::{BakeProgress, Geometry, NavMesh, Transform, TriangleMesh, Volume};
 use crate::project::Level;
 use crate::sim::Stage;
 
-#[derive(Serialize)]
-pub(super) struct Terrain {
-    #[serde(skip)]
+/// The vertices and the triangles that a script has added.
+type Added = Arc<(Vec<Vec3>, Vec<[u32; 3]>)>;
+
+#[derive(Clone)]
+pub(crate) struct Terrain {
     pub baked: Stage,
-    /// The geometry that scripts' triangles are added to.
-    #[serde(skip)]
-    pub plain: Arc<Geometry>,
+    /// What scripts' triangles are added to.
+    pub plain: Stage,
+    added: Option<Added>,
     /// By name, each with whether it is switched on.
     pub obstacles: BTreeMap<String, (Volume, bool)>,
     /// Only those that an input has switched.
     pub links: BTreeMap<String, bool>,
     /// The cover points that were generated are of another stage, or by other settings.
-    #[serde(skip)]
     pub needs_cover: bool,
-    #[serde(skip)]
     needs_carving: bool,
-    #[serde(skip)]
     needs_switching: bool,
+}
+
+/// Carved tiles follow from this, so they are made again and not saved.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedTerrain {
+    added: Option<Added>,
+    obstacles: BTreeMap<String, (Volume, bool)>,
+    links: BTreeMap<String, bool>,
+    needs_cover: bool,
 }
 
 impl Terrain {
     pub fn new(baked: Stage, level: &Level) -> Self {
         let mut terrain = Self {
-            plain: baked.geometry().clone(),
+            plain: baked.clone(),
+            added: None,
             baked,
             obstacles: BTreeMap::new(),
             links: BTreeMap::new(),
@@ -45,8 +55,13 @@ impl Terrain {
         terrain
     }
 
-    pub fn replace_stage(&mut self, baked: Stage) {
-        (self.baked, self.needs_carving, self.needs_cover) = (baked, true, true);
+    pub fn replace_stage(&mut self, baked: Stage, added: Option<Added>) {
+        (self.baked, self.added, self.needs_carving, self.needs_cover) = (baked, added, true, true);
+    }
+
+    pub(super) fn save(&self) -> SavedTerrain {
+        let Self { added, obstacles, links, needs_cover, .. } = self.clone();
+        SavedTerrain { added, obstacles, links, needs_cover }
     }
 
     pub fn set_obstacle(&mut self, name: &str, obstacle: Option<(Volume, bool)>) {
@@ -90,6 +105,38 @@ impl Terrain {
 }
 
 impl World {
+    /// Bakes the level with these triangles, in place of any that were added before.
+    pub(super) fn bake_with(&mut self, added: Added) -> Result<(), Box<dyn std::error::Error>> {
+        let mut geometry = Geometry::clone(self.terrain.plain.geometry());
+        let mesh = TriangleMesh::new(added.0.clone(), added.1.clone())?;
+        geometry.add_mesh("the script's triangles", &mesh, &Transform::default());
+        let (mut stage, none) = (Stage::new(geometry), NavMesh::default());
+        for (profile, settings) in self.assets.level(&self.level).into_iter().flat_map(|level| level.bakes()) {
+            let before = self.terrain.baked.mesh(profile).unwrap_or(&none);
+            stage = stage
+                .with_mesh(profile, Arc::new(before.rebake(stage.geometry(), settings, &BakeProgress::default())?));
+        }
+        self.terrain.replace_stage(stage, Some(added));
+        Ok(())
+    }
+
+    /// `None` if it makes no sense.
+    pub(super) fn restore_terrain(&mut self, saved: SavedTerrain) -> Option<()> {
+        saved.obstacles.values().all(|(volume, _)| volume.is_sound()).then_some(())?;
+        match saved.added {
+            added if added == self.terrain.added => {}
+            Some(added) => self.bake_with(added).ok()?,
+            None => self.terrain.replace_stage(self.terrain.plain.clone(), None),
+        }
+        if self.terrain.needs_cover {
+            self.generate_cover();
+        }
+        let terrain = &mut self.terrain;
+        terrain.needs_carving |= terrain.obstacles != saved.obstacles || terrain.links != saved.links;
+        (terrain.obstacles, terrain.links, terrain.needs_cover) = (saved.obstacles, saved.links, saved.needs_cover);
+        terrain.apply_to(&mut Arc::make_mut(&mut self.view).stage);
+        Some(())
+    }
     /// Each obstacle by name, with whether it now blocks the way.
     pub fn obstacles(&self) -> impl Iterator<Item = (&str, Volume, bool)> {
         self.terrain.obstacles.iter().map(|(name, &(volume, enabled))| (name.as_str(), volume, enabled))

@@ -18,7 +18,7 @@ use prowl_samples::{ARENA, HUNTERS, Sample, VILLAGE};
 use crate::watchdog::{Watchdog, references};
 
 /// A sample, with some text replaced in one of its files.
-fn edited(sample: &Sample, (file, old, new): (&str, &str, &str)) -> Project {
+pub fn edited(sample: &Sample, (file, old, new): (&str, &str, &str)) -> Project {
     let files = sample.files().into_iter().map(|(path, bytes)| {
         let text = String::from_utf8_lossy(bytes);
         assert!(path != file || text.contains(old), "{file} has no `{old}`");
@@ -27,11 +27,11 @@ fn edited(sample: &Sample, (file, old, new): (&str, &str, &str)) -> Project {
     Project::open(Storage::memory(files), Arc::new(Registry::standard())).unwrap()
 }
 
-fn open(sample: &Sample) -> Project {
+pub fn open(sample: &Sample) -> Project {
     edited(sample, ("", "", ""))
 }
 
-fn start(project: &Project, seed: u64) -> World {
+pub fn start(project: &Project, seed: u64) -> World {
     World::new(project, project.find_level(None).unwrap().as_str(), Seed(seed)).unwrap()
 }
 

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use prowl_runtime::debug::Observer;
+use prowl_runtime::debug::Debugger;
 use prowl_runtime::logic::{EntityId, Registry, Value};
 use prowl_runtime::math::Pose;
 use prowl_runtime::project::{Entity, Storage};
@@ -209,16 +209,14 @@ fn an_input_acts_on_its_own_tick_and_bad_ones_are_refused() {
 fn the_hash_follows_the_seed_and_the_inputs_but_not_who_is_watching() {
     let project = Project::open(Storage::memory(prowl_samples::GUARD.files()), Arc::new(Registry::standard())).unwrap();
     let hash = |seed: u64, is_watched: bool, nudge: bool| {
-        let (mut world, mut observer) = (World::new(&project, "courtyard", Seed(seed)).unwrap(), Observer::default());
+        let mut world = World::new(&project, "courtyard", Seed(seed)).unwrap();
         let dog = world.find("Dog").unwrap().id();
-        observer.watch(&mut world, is_watched.then_some(dog));
         nudge.then(|| world.send_at(500, Input::SetKey(dog, "fleas".to_owned(), Some(true.into()))).unwrap());
-        for _ in 0..600 {
-            world.step();
-            observer.after_step(&world);
-        }
-        assert_eq!(observer.frame(&world).detail.is_some_and(|detail| !detail.marks.is_empty()), is_watched);
-        world.hash()
+        let mut debugger = Debugger::new(world);
+        debugger.watch(is_watched.then_some(dog));
+        (0..600).for_each(|_| _ = debugger.step());
+        assert_eq!(debugger.frame().detail.is_some_and(|detail| !detail.marks.is_empty()), is_watched);
+        debugger.world().hash()
     };
     assert_eq!(hash(1, false, false), hash(1, true, false));
     assert!(hash(1, false, false) != hash(2, false, false) && hash(1, false, false) != hash(1, false, true));

@@ -209,6 +209,15 @@ impl NavAgent {
         matches!(self.status, NavStatus::Pending | NavStatus::Moving).then_some(self.goal)
     }
 
+    /// Where its latest order led, even if that is over.
+    pub(crate) fn last_goal(&self) -> Vec3 {
+        self.goal
+    }
+
+    pub(crate) fn top_speed(&self) -> f32 {
+        self.settings.speed * self.pace
+    }
+
     /// Whether it has a path to walk.
     pub fn has_path(&self) -> bool {
         self.route.path.status() != PathStatus::None

@@ -189,6 +189,10 @@ impl Geometry {
         Some(self.pieces.get(piece)?.triangles.clone())
     }
 
+    pub(crate) fn name_at(&self, triangle: usize) -> &str {
+        &self.pieces[self.piece_of(triangle)].name
+    }
+
     /// The box around one piece.
     pub fn bounds_of(&self, piece: usize) -> Option<Bounds> {
         self.pieces.get(piece)?.bounds

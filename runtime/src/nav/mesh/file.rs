@@ -1,14 +1,14 @@
 //! The `.navmesh` file: a signature, a format version, a checksum, the tiles, the area types and the links.
 
 use glam::IVec2;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::tile::{Side, Tile, TileSet};
 use super::{MAX_AREAS, NavMesh};
 use crate::nav::Link;
+use crate::sealed::{Flaw, Seal};
 
-const SIGNATURE: &[u8; 8] = b"PROWLNAV";
 const VERSION: u32 = 1;
+const SEAL: Seal = Seal { signature: b"PROWLNAV", version: VERSION };
 
 /// Why a `.navmesh` file cannot be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,20 +32,17 @@ impl NavMesh {
     /// What obstacles have carved is not saved.
     pub fn to_bytes(&self) -> Option<Vec<u8>> {
         let links: Vec<&Link> = self.links().map(|(link, _)| link).collect();
-        let body = crate::hash::bytes_of(&(self.tiles()?, &self.area_names, links));
-        Some([&SIGNATURE[..], &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat())
+        Some(SEAL.around(&crate::hash::bytes_of(&(self.tiles()?, &self.area_names, links))))
     }
 
     /// Reads and checks the contents of a `.navmesh` file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, NavMeshError> {
-        let rest = bytes.strip_prefix(SIGNATURE).ok_or(NavMeshError::NotANavMesh)?;
-        let (version, rest) = rest.split_first_chunk().ok_or(NavMeshError::Damaged)?;
-        if u32::from_le_bytes(*version) > VERSION {
-            return Err(NavMeshError::Newer(u32::from_le_bytes(*version)));
-        }
-        let (checksum, body) = rest.split_first_chunk().ok_or(NavMeshError::Damaged)?;
-        let intact = u32::from_le_bytes(*version) == VERSION && u64::from_le_bytes(*checksum) == xxh3_64(body);
-        let contents = intact.then(|| postcard::from_bytes::<Contents>(body).ok()).flatten();
+        let body = SEAL.open(bytes).map_err(|flaw| match flaw {
+            Flaw::Foreign => NavMeshError::NotANavMesh,
+            Flaw::Newer(version) => NavMeshError::Newer(version),
+            Flaw::Damaged => NavMeshError::Damaged,
+        })?;
+        let contents = postcard::from_bytes::<Contents>(body).ok();
         let (tiles, area_names, links) = contents.filter(is_sound).ok_or(NavMeshError::Damaged)?;
         let mut mesh = Self { area_names, ..Self::from_tiles(tiles) };
         mesh.attach_links(links);

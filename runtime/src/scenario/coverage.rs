@@ -1,0 +1,44 @@
+//! Which nodes, transitions and behaviours have run.
+
+use std::collections::BTreeSet;
+
+use crate::debug::Subject;
+use crate::project::Assets;
+use crate::world::World;
+
+/// The nodes that were entered, the transitions that fired and the behaviours that started.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Coverage(BTreeSet<Subject>);
+
+/// All that counts. A state is covered by the transitions that lead to it.
+fn coverable(assets: &Assets) -> impl Iterator<Item = Subject> + '_ {
+    assets.iter().flat_map(|(file, asset)| Subject::all_in(file, asset)).filter(|it| !matches!(it, Subject::State(..)))
+}
+
+impl Coverage {
+    pub(super) fn after_step(&mut self, world: &World) {
+        let met = world.sightings.traced.iter().filter_map(|(_, entry)| Subject::of(entry, world));
+        self.0.extend(met.filter(|(_, ending)| ending.is_none()).map(|(subject, _)| subject));
+    }
+
+    /// Adds what another run covered.
+    pub fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// Whether something has run.
+    pub fn covers(&self, subject: &Subject) -> bool {
+        self.0.contains(subject)
+    }
+
+    /// All of a project's that has not, in the order of its files.
+    pub fn uncovered(&self, assets: &Assets) -> Vec<Subject> {
+        coverable(assets).filter(|subject| !self.covers(subject)).collect()
+    }
+
+    /// The share of a project's that has, from 0 to 1. With no logic it is 1.
+    pub fn share(&self, assets: &Assets) -> f64 {
+        let all = coverable(assets).count();
+        if all == 0 { 1.0 } else { (all - self.uncovered(assets).len()) as f64 / all as f64 }
+    }
+}

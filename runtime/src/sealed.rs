@@ -1,0 +1,53 @@
+//! What every binary file shares: a signature, a format version and a checksum, and compression for its contents.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// The most that LZ4 can shrink anything by.
+const BEST_RATIO: usize = 255;
+
+/// One kind of binary file.
+pub(crate) struct Seal {
+    pub signature: &'static [u8; 8],
+    pub version: u32,
+}
+
+/// Why bytes cannot be unsealed.
+pub(crate) enum Flaw {
+    Foreign,
+    Newer(u32),
+    Damaged,
+}
+
+impl Seal {
+    pub fn around(&self, body: &[u8]) -> Vec<u8> {
+        [&self.signature[..], &self.version.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body].concat()
+    }
+
+    /// The bytes that follow the signature and the version.
+    pub fn after_version<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], Flaw> {
+        let rest = bytes.strip_prefix(self.signature).ok_or(Flaw::Foreign)?;
+        let (version, rest) = rest.split_first_chunk().ok_or(Flaw::Damaged)?;
+        match u32::from_le_bytes(*version) {
+            version if version == self.version => Ok(rest),
+            version if version > self.version => Err(Flaw::Newer(version)),
+            _ => Err(Flaw::Damaged),
+        }
+    }
+
+    pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], Flaw> {
+        let (checksum, body) = self.after_version(bytes)?.split_first_chunk().ok_or(Flaw::Damaged)?;
+        if u64::from_le_bytes(*checksum) == xxh3_64(body) { Ok(body) } else { Err(Flaw::Damaged) }
+    }
+}
+
+pub(crate) fn pack(value: &impl Serialize) -> Result<Vec<u8>, postcard::Error> {
+    Ok(lz4_flex::block::compress_prepend_size(&postcard::to_stdvec(value)?))
+}
+
+pub(crate) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let (size, packed) = lz4_flex::block::uncompressed_size(bytes).ok()?;
+    let plain = (size / BEST_RATIO <= packed.len()).then(|| lz4_flex::block::decompress(packed, size).ok())??;
+    postcard::from_bytes(&plain).ok()
+}
