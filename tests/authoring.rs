@@ -162,7 +162,8 @@ fn ten_subtrees_are_a_row_each_with_its_status_and_the_view_follows_a_change() {
 
     editor.click("Sequence").click("Add node").enter("wait").fill("Seconds", "50").click("Wait 50 s");
     (0..10).for_each(|_| _ = editor.press(Modifiers::ALT, Key::ArrowUp));
-    assert!(editor.play_for(0.5).status_of("Wait 50 s").contains("Running"));
+    assert_eq!(statuses(editor.play_for(0.1)), ["Succeeded", "Running", ""]);
+    assert!(editor.play_for(8.0).status_of("Wait 50 s").contains("Running"));
 }
 
 #[test]

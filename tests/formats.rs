@@ -33,3 +33,16 @@ fn version_1_disabled_nodes_and_ramps_open_and_mean_what_they_meant() {
         &json(&project, &["path", &navmesh, "--from", "0,-0.5,3", "--to", "0,0.5,-3"], 0)["paths"][0]["corners"];
     assert!((number(&corners[1][1]) - number(&corners[0][1]) - 1.2).abs() < 0.15, "{corners}");
 }
+
+#[test]
+fn version_1_scenarios_and_recordings_open_and_mean_what_they_meant() {
+    let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/formats/v1-runs");
+    json(&project, &["check", ".", "--deny-warnings"], 0);
+    assert_eq!(json(&project, &["test", "."], 0)["passed"], 2);
+    let why = json(&project, &["why", "every.recording", "Awake"], 0);
+    let expected = "All brains are frozen. Awake started at 0.8 s, from Asleep: the event `wake` was fired.";
+    assert_eq!(
+        (&why["agent"], &why["tick"], &why["answers"][0]["answer"]),
+        (&"Cat".into(), &180.into(), &expected.into())
+    );
+}

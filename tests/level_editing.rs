@@ -132,8 +132,8 @@ fn the_player_sneaks_walks_and_runs_by_keys_and_by_clicks() {
 #[test]
 fn an_agent_is_dragged_while_playing_and_stop_puts_it_back() {
     let (_folder, mut editor) = with_floor(WATCHED, &[]);
-    let (before, middle) = (editor.assets().clone(), editor.rect_of("3D view").center());
-    editor.click("Watcher").click("Play").drag(middle, middle + vec2(0.0, 120.0)).play_for(0.5);
+    let (before, middle) = (editor.assets().clone(), editor.click("Watcher").click("Play").rect_of("3D view").center());
+    editor.drag(middle, middle + vec2(0.0, 120.0)).play_for(0.5);
     assert!(metres_away(&editor) < 7.0);
     assert_eq!((metres_away(editor.click("Stop").click("Play").play_for(0.5)), editor.assets()), (12.0, &before));
 }

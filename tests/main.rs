@@ -3,6 +3,7 @@
 mod authoring;
 mod brains;
 mod command_line;
+mod debugging;
 mod driver;
 mod editing;
 mod fights;
@@ -16,6 +17,7 @@ mod real_window;
 mod recovery;
 mod reference;
 mod renaming;
+mod replay_and_test;
 mod saving;
 mod tuning;
 mod window;

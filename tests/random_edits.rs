@@ -116,6 +116,7 @@ in_each_kind! {
     in_the_settings: "guard", "Project settings", "prowl.ron";
     in_a_prefab: "hunters", "hunter prefab", "hunter.prefab.ron";
     in_a_query: "arena", "hideout query", "queries/hideout.query.ron";
+    in_a_scenario: "guard", "chase scenario", "scenarios/chase.scenario.ron";
     in_a_script: "gatehouse", "keeper script", "keeper.rhai";
     in_a_list_of_game_nodes: "gatehouse", "game game nodes", "game.kinds.ron";
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use prowl_samples::Sample;
 
-/// Bakes can be made again, and would conflict in every merge.
-const GITIGNORE: &str = "*.navmesh\n";
+/// Bakes and the recordings of failed scenarios can be made again, and would conflict in every merge.
+const GITIGNORE: &str = "*.navmesh\n/failures/\n";
 
 /// A file or folder that could not be written.
 #[derive(Debug, thiserror::Error)]

@@ -1,11 +1,15 @@
 //! Finds the project that a path or a sample's name means.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Finding, Storage};
+use prowl_runtime::project::{Asset, Finding, Storage};
 use prowl_samples::Sample;
 use serde::{Deserialize, Serialize};
+
+use crate::recordings;
 
 /// Which project it is, in a form that lasts from one run of the editor to the next.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +17,8 @@ pub enum Origin {
     Folder(PathBuf),
     /// By its name.
     Sample(String),
+    /// The project that this file holds.
+    Recording(PathBuf),
 }
 
 impl Origin {
@@ -22,7 +28,7 @@ impl Origin {
 
     pub fn source(&self) -> Result<Source, String> {
         match self {
-            Self::Folder(folder) => Source::at(folder).map_err(|fault| fault.to_string()),
+            Self::Folder(path) | Self::Recording(path) => Source::at(path).map_err(|fault| fault.to_string()),
             Self::Sample(name) => Sample::named(name).map(Source::sample).ok_or(format!("There is no sample {name}.")),
         }
     }
@@ -30,7 +36,9 @@ impl Origin {
     /// What the window and the start page call it.
     pub fn name(&self) -> String {
         match self {
-            Self::Folder(folder) => folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy().into_owned(),
+            Self::Folder(path) | Self::Recording(path) => {
+                path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+            }
             Self::Sample(name) => format!("{name} sample"),
         }
     }
@@ -42,19 +50,34 @@ pub struct Source {
     pub(crate) storage: Storage,
     pub(crate) origin: Origin,
     pub(crate) asset: Option<AssetPath>,
+    /// A run to show, with whether its file was finished.
+    pub(crate) recording: Option<Arc<(Recording, bool)>>,
 }
 
 impl Source {
     /// A built-in sample.
     pub fn sample(sample: &Sample) -> Self {
-        Self { storage: Storage::memory(sample.files()), origin: Origin::Sample(sample.name.to_owned()), asset: None }
+        Self {
+            storage: Storage::memory(sample.files()),
+            origin: Origin::Sample(sample.name.to_owned()),
+            asset: None,
+            recording: None,
+        }
     }
 
-    /// A project's folder, or any asset in it. An asset belongs to the nearest folder above it with a `prowl.ron`.
+    /// A project's folder, any asset in it, or a recording. An asset belongs to the nearest folder above it with a `prowl.ron`.
     pub fn at(path: &Path) -> Result<Self, Finding> {
         let fault = |message: &str| Finding::error(&loose_path(path), message);
         if path.is_dir() {
-            return Ok(Self { storage: Storage::folder(path), origin: Origin::folder(path), asset: None });
+            return Ok(Self {
+                storage: Storage::folder(path),
+                origin: Origin::folder(path),
+                asset: None,
+                recording: None,
+            });
+        }
+        if recordings::is_recording(path) {
+            return Self::of_recording(path);
         }
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let file = folder.canonicalize().ok().zip(path.file_name()).map(|(folder, name)| folder.join(name));
@@ -64,7 +87,24 @@ impl Source {
         let root = file.ancestors().skip(1).find(|folder| Storage::is_project(folder));
         let root = root.ok_or_else(|| fault("This file is not in a project: no folder above it has a prowl.ron."))?;
         let asset = (kind != AssetKind::Settings).then(|| loose_path(file.strip_prefix(root).unwrap_or(&file)));
-        Ok(Self { storage: Storage::folder(root), origin: Origin::folder(root), asset })
+        Ok(Self { storage: Storage::folder(root), origin: Origin::folder(root), asset, recording: None })
+    }
+
+    /// In the project that its file lies in, if that still has its level. Otherwise in the project that it holds.
+    pub(crate) fn of_recording(path: &Path) -> Result<Self, Finding> {
+        let recording = Arc::new(recordings::read(path)?);
+        let file = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let still_fits = |root: &&Path| {
+            let level = recording.0.level();
+            let found = Storage::folder(root).read_text(level).and_then(|text| Asset::parse(level, &text));
+            matches!(found, Ok(Asset::Level(level)) if recordings::fits(&recording.0, Some(&level)))
+        };
+        let (storage, origin) =
+            match file.ancestors().skip(1).find(|folder| Storage::is_project(folder)).filter(still_fits) {
+                Some(root) => (Storage::folder(root), Origin::folder(root)),
+                None => (recordings::project_in(&recording.0), Origin::Recording(file)),
+            };
+        Ok(Self { storage, origin, asset: None, recording: Some(recording) })
     }
 }
 

@@ -114,6 +114,7 @@ pub mod scene {
     pub const CLAIM: Color32 = rgb(0x8dff6a);
     pub const AGGRO: Color32 = rgb(0xff7ad9);
     pub const SPAWNER: Color32 = rgb(0xd9a8ff);
+    pub const GHOST: Color32 = rgb(0xcfe6ff);
     pub const SELECTION: Color32 = rgb(0xffd76a);
     pub const LABEL: Color32 = rgb(0xf2f4f8);
     pub const LABEL_BACK: Color32 = Color32::from_rgba_premultiplied(12, 14, 18, 215);
@@ -234,6 +235,7 @@ pub fn asset_icon(kind: Option<AssetKind>) -> &'static str {
         Some(AssetKind::Prefab) => icon::PACKAGE,
         Some(AssetKind::Script) => icon::CODE,
         Some(AssetKind::Kinds) => icon::PUZZLE_PIECE,
+        Some(AssetKind::Scenario) => icon::FLASK,
         Some(AssetKind::Settings) => icon::GEAR,
         None => icon::FILE,
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use eframe::egui::{Theme, ViewportCommand};
 use glam::Vec3;
+use prowl_runtime::debug::Trigger;
 use prowl_runtime::logic::{AssetKind, Step};
 use prowl_runtime::nav::MeshFormat;
 use prowl_runtime::project::Finding;
@@ -18,6 +19,7 @@ use super::projects::Leave;
 use crate::baker::Goal;
 use crate::commands::Command;
 use crate::panels::{Choice, Panel, Request, ViewMode};
+use crate::recordings;
 use crate::session::{Name, Placeable, Selection, Sought};
 use crate::source::Source;
 use crate::viewport::Framing;
@@ -47,6 +49,10 @@ impl Editor {
                 self.viewport.framing = hit.part.is_in_level().then_some(Framing::Selection);
                 self.session.select(hit.part);
                 self.desk.wanted_line = hit.line.filter(|_| hit.file.kind() == Some(AssetKind::Script));
+            }
+            Request::Show(subject) => {
+                self.open(subject.file());
+                self.session.select(self.session.selection_of(&subject));
             }
             Request::MakePrefab(entity) => {
                 self.session.make_prefab(entity).iter().for_each(|path| self.layout.open(path))
@@ -171,6 +177,33 @@ impl Editor {
                 session.play.iter().for_each(|play| play.step(1));
             }
             Command::Stop => session.stop(),
+            Command::StepBack => session.play.as_mut()?.step_back(),
+            Command::GoToEnd => session.play.as_mut()?.seek(u64::MAX),
+            Command::Why => {
+                session.play.as_mut()?.pause_at_once();
+                self.layout.show_panel(Panel::Why);
+            }
+            Command::Break(moment) => {
+                session.switch_breakpoint(session.trigger_at_selection(moment)?, None);
+                self.layout.focus(Panel::Breakpoints);
+            }
+            Command::KeepWhatIf => session.play.as_ref()?.keep_what_if(),
+            Command::OpenRecording => self.dialog = Some(Dialog::OpenRecording(PathField::default())),
+            Command::SaveRecording => {
+                session.play.as_mut()?.pause_at_once();
+                let (folder, name) =
+                    (session.docs.storage().root().unwrap_or(Path::new("")), session.level()?.0.name());
+                let file = folder.join(format!("{name}.{}", recordings::EXTENSION));
+                self.dialog = Some(Dialog::SaveRecording(PathField::with(&file.to_string_lossy()), None));
+            }
+            Command::SaveAsScenario => {
+                session.play.as_mut()?.pause_at_once();
+                self.dialog = Some(Dialog::name(Naming::Run, ""));
+            }
+            Command::RunScenarios => {
+                session.tester.run(session.assets_of(&[AssetKind::Scenario]));
+                self.layout.show_panel(Panel::Scenarios);
+            }
 
             Command::Gizmo(_)
             | Command::Snap
@@ -212,7 +245,7 @@ impl Editor {
         }
     }
 
-    /// The window's close button, files dropped on it, and a Play that was refused.
+    /// The window's close button, files dropped on it, a breakpoint that was met, and a Play that was refused.
     pub(super) fn take_window_events(&mut self) {
         if self.ctx.input(|input| input.viewport().close_requested())
             && !self.may_close
@@ -225,6 +258,12 @@ impl Editor {
             self.take_file(&file);
             self.ctx.request_repaint();
         }
+        if std::mem::take(&mut self.session.is_hit_new)
+            && let Some(Trigger::Logic(subject, _)) =
+                self.session.play.as_ref().and_then(|play| Some(play.hit.as_ref()?.1.breakpoint.trigger.clone()))
+        {
+            self.handle(Request::Show(subject));
+        }
         if let Some(why) = self.session.refusal.take() {
             self.dialog = Some(Dialog::Message("Cannot play", why));
             self.ctx.request_repaint();
@@ -235,6 +274,7 @@ impl Editor {
     fn take_file(&mut self, file: &Path) {
         match MeshFormat::of(file).ok_or_else(|| Source::at(file)) {
             Ok(_) => self.dialog = Some(Dialog::import(&file.to_string_lossy())),
+            Err(Ok(source)) if source.recording.is_some() => self.take_recording(source),
             Err(Ok(source)) if source.origin == self.origin => source.asset.iter().for_each(|asset| self.open(asset)),
             Err(Ok(source)) => self.leave(Leave::Open(source)),
             Err(Err(fault)) => self.dialog = Some(Dialog::Message("Cannot open that", fault.to_string())),

@@ -22,6 +22,9 @@ pub enum Dialog {
     NewProject(PathField),
     OpenProject(PathField),
     SaveAs(PathField, Option<Leave>),
+    OpenRecording(PathField),
+    /// With the file that the user has been warned would be replaced.
+    SaveRecording(PathField, Option<std::path::PathBuf>),
     Import {
         file: PathField,
         unit_scale: f32,
@@ -167,6 +170,8 @@ impl Editor {
             Dialog::Import { file, unit_scale, z_up, into_open_level } => {
                 self.import_dialog(ui, file, unit_scale, z_up, into_open_level)
             }
+            Dialog::OpenRecording(file) => self.open_recording_dialog(ui, file),
+            Dialog::SaveRecording(file, warned_of) => self.save_recording_dialog(ui, file, warned_of),
             Dialog::Name { naming, name, error } => self.name_dialog(ui, naming, name, error),
             Dialog::Recover(orphan, error) => {
                 ui.heading("Bring back your unsaved edits?");

@@ -45,9 +45,9 @@ fn usual_dock() -> DockState<Tab> {
     let [rest, assets] = tree.split_left(NodeIndex::root(), 0.15, tabs(&[Assets]));
     tree.split_below(assets, 0.5, tabs(&[Level]));
     let [middle, inspector] = tree.split_right(rest, 0.75, tabs(&[Inspector, Navigation]));
-    tree.split_below(inspector, 0.66, tabs(&[Agent]));
-    let [documents, problems] = tree.split_below(middle, 0.77, tabs(&[Log, Problems, Search]));
-    tree.split_right(problems, 0.46, tabs(&[Blackboard, World]));
+    tree.split_below(inspector, 0.66, tabs(&[Agent, Why, Profiler]));
+    let [documents, problems] = tree.split_below(middle, 0.77, tabs(&[Log, Problems, Search, Scenarios]));
+    tree.split_right(problems, 0.46, tabs(&[Blackboard, World, Agents, Breakpoints]));
     tree.split_right(documents, 0.46, tabs(&[Viewport]));
     dock
 }
@@ -106,7 +106,7 @@ impl Layout {
             return;
         }
         let mut dock = DockState::new(vec![Tab::Panel(Panel::Viewport), Tab::NoDocument]);
-        let side = [Panel::Inspector, Panel::Agent].map(Tab::Panel);
+        let side = [Panel::Inspector, Panel::Agent, Panel::Why].map(Tab::Panel);
         dock.main_surface_mut().split_right(NodeIndex::root(), 0.79, side.into());
         self.set_aside = Some(self.rearrange(dock));
         if pane == Pane::Viewport {
@@ -212,7 +212,7 @@ impl Layout {
         let has_problems = !session.problems().is_empty();
         let is_in_front =
             |panel| self.dock.iter_leaves().any(|(_, it)| it.tabs.get(it.active.0) == Some(&Tab::Panel(panel)));
-        let is_searching = is_in_front(Panel::Search);
+        let is_searching = is_in_front(Panel::Search) || is_in_front(Panel::Scenarios);
         if std::mem::replace(&mut self.had_problems, has_problems) != has_problems && !is_searching {
             self.focus(if has_problems { Panel::Problems } else { Panel::Log });
         }

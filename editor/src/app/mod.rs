@@ -10,6 +10,7 @@ mod notice;
 mod path_field;
 mod preferences;
 mod projects;
+mod recording_dialogs;
 mod tabs;
 mod window;
 
@@ -17,13 +18,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, Context, Event, Id, Margin, Theme, Ui};
+use prowl_runtime::debug::Moment;
 use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::{Assets, ProjectError};
 
 use crate::commands::Command;
 use crate::document::Draft;
 use crate::fonts::Fonts;
-use crate::panels::{Desk, Panel, toolbar};
+use crate::panels::{Desk, Panel, timeline, toolbar};
 use crate::sandbox::Pacing;
 use crate::session::{Selection, Session};
 use crate::source::{Origin, Source};
@@ -120,10 +122,16 @@ impl Editor {
         let bar =
             egui::Panel::top("toolbar").frame(frame.inner_margin(Margin::symmetric(10, 7))).show_separator_line(false);
         bar.show(ui, |ui| toolbar::show(ui, &mut self.session, &mut self.desk));
+        if let Some(play) = &mut self.session.play {
+            play.wants_profile = false;
+            let strip = egui::Panel::bottom("timeline").frame(frame.inner_margin(Margin::symmetric(10, 5)));
+            strip.show_separator_line(false).show(ui, |ui| timeline::show(ui, &mut self.session, &mut self.desk));
+        }
+        let front = self.desk.front.clone();
         let tabs = Tabs::new(&mut self.session, &mut self.desk, &mut self.viewport, &self.recent);
         egui::CentralPanel::no_frame().frame(frame).show(ui, |ui| self.layout.show(ui, tabs));
         let query = self.desk.front.clone().filter(|front| front.kind() == Some(AssetKind::Query));
-        if std::mem::replace(&mut self.session.scout.query, query.clone()) != query {
+        if std::mem::replace(&mut self.session.scout.query, query.clone()) != query || self.desk.front != front {
             self.ctx.request_repaint();
         }
         self.show_chooser();
@@ -147,6 +155,11 @@ impl Editor {
         let mut switched_on = self.viewport.switched_on(&self.session);
         switched_on.push(Command::ViewAs(view.map(|view| view.mode).unwrap_or_default()));
         switched_on.extend(self.layout.is_maximised().then_some(Command::Maximise));
+        let is_set = |&moment: &Moment| {
+            self.session.trigger_at_selection(moment).is_some_and(|it| self.session.has_breakpoint(&it))
+        };
+        switched_on
+            .extend([Moment::Entry, Moment::Exit, Moment::Failure].into_iter().filter(is_set).map(Command::Break));
         self.desk.switched_on = switched_on;
     }
 

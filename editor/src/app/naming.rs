@@ -16,6 +16,8 @@ pub enum Naming {
     New(AssetKind),
     /// For the selected nodes.
     Subtree,
+    /// For the run, as a scenario.
+    Run,
     Rename(Name),
 }
 
@@ -31,6 +33,7 @@ impl Editor {
         let (title, verb) = match naming {
             Naming::New(kind) => (format!("New {kind}"), "Create"),
             Naming::Subtree => ("Extract to a subtree".to_owned(), "Extract"),
+            Naming::Run => ("Save this run as a scenario".to_owned(), "Create"),
             Naming::Rename(old) => (format!("Rename {old}"), "Rename"),
         };
         ui.heading(title);
@@ -52,6 +55,11 @@ impl Editor {
                     self.open(&path);
                 }
                 Naming::Subtree => self.session.extract_nodes(&self.session.docs.path_for(name, AssetKind::Tree)?),
+                Naming::Run => {
+                    let path = self.session.docs.path_for(name, AssetKind::Scenario)?;
+                    self.session.save_run_as_scenario(&path)?;
+                    self.open(&path);
+                }
                 Naming::Rename(old) => {
                     if let (Name::Asset(old), Name::Asset(new)) = (old, self.session.rename(old, name)?) {
                         self.follow_rename(old, &new);

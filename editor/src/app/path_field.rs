@@ -59,7 +59,7 @@ impl PathField {
                     let picked = if extensions.is_empty() {
                         dialog.pick_folder()
                     } else {
-                        dialog.add_filter("Levels", extensions).pick_file()
+                        dialog.add_filter(extensions.join(", "), extensions).pick_file()
                     };
                     let _ = sender.send((picked, started.elapsed()));
                     ctx.request_repaint();

@@ -56,6 +56,7 @@ impl Editor {
         self.recent = self.preferences.recent();
         self.remember();
         source.asset.iter().for_each(|asset| self.open(asset));
+        self.show_recording(source);
         self.offer_lost_edits(false);
     }
 

@@ -71,6 +71,7 @@ impl<'a> Tabs<'a> {
             Some(Asset::Script(text)) => panels::script::show(ui, session, path, text, desk.wanted_line.take()),
             Some(Asset::Kinds(kinds)) => panels::kinds::show(ui, session, path, kinds),
             Some(Asset::Settings(settings)) => panels::settings::show(ui, session, path, settings),
+            Some(Asset::Scenario(scenario)) => panels::scenario::show(ui, session, path, scenario),
             Some(Asset::Level(_)) => desk.requests.extend([Request::Close(path.clone()), Request::Open(path.clone())]),
             None => {}
         }
@@ -129,7 +130,12 @@ impl TabViewer for Tabs<'_> {
             Tab::Panel(Panel::Inspector) => panels::inspector::show(ui, session, desk),
             Tab::Panel(Panel::Navigation) => panels::navigation::show(ui, session, desk),
             Tab::Panel(Panel::Agent) => panels::agent::show(ui, session, desk),
-            Tab::Panel(Panel::Blackboard) => panels::agent::blackboard(ui, session),
+            Tab::Panel(Panel::Blackboard) => panels::blackboard::show(ui, session),
+            Tab::Panel(Panel::Why) => panels::why::show(ui, session),
+            Tab::Panel(Panel::Profiler) => panels::profiler::show(ui, session, desk),
+            Tab::Panel(Panel::Agents) => panels::agents::show(ui, session, desk),
+            Tab::Panel(Panel::Breakpoints) => panels::breakpoints::show(ui, session, desk),
+            Tab::Panel(Panel::Scenarios) => panels::scenarios::show(ui, session, desk),
             Tab::Panel(Panel::World) => panels::world::show(ui, session),
             Tab::Panel(Panel::Problems) => panels::problems::show(ui, session, desk),
             Tab::Panel(Panel::Log) => panels::log::show(ui, session),

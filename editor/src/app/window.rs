@@ -25,7 +25,7 @@ const SETTLING_FRAMES: u32 = 4;
 
 const NO_WINDOW_ADVICE: &str = "The editor needs a display and OpenGL 3.3. On Debian or Ubuntu, install libgl1 libegl1 \
     libxcursor1 libxi6 libxkbcommon-x11-0; with no screen, also install xvfb and xauth and start Prowl with `xvfb-run`. \
-    These commands work without: prowl new, check, bake, path, run and score.";
+    These commands work without: prowl new, check, bake, path, run, replay, why, test and score.";
 
 /// How the editor starts.
 pub struct Launch {

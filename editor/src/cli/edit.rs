@@ -15,7 +15,7 @@ use crate::source::{Source, loose_files, loose_path};
 
 #[derive(Args)]
 pub(super) struct Edit {
-    /// A project's folder, a file in it, or a mesh to add to the guard sample as a level [default: the start page,
+    /// A project's folder, a file in it, a recording, or a mesh to add to the guard sample as a level [default: the start page,
     /// beside the guard sample]
     #[arg(value_name = "PROJECT or FILE")]
     path: Option<PathBuf>,
@@ -53,7 +53,7 @@ impl Edit {
         let is_bare = self.path.is_none() && self.sample.is_none() && self.open.is_none() && self.select.is_none();
         let import = self.path.clone().filter(|path| path.is_file() && MeshFormat::of(path).is_some());
         let mut source = match self.path.as_ref().filter(|_| import.is_none()) {
-            Some(path) => Source::at(path)?,
+            Some(path) => Source::at(path).or_else(|fault| Source::of_recording(path).map_err(|_| fault))?,
             None => Source::sample(self.sample.unwrap_or(&prowl_samples::GUARD)),
         };
         // Wrong names are refused before a window opens.

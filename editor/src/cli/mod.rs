@@ -6,8 +6,11 @@ mod edit;
 mod new;
 mod output;
 mod path;
+mod replay;
 mod run;
 mod score;
+mod test;
+mod why;
 
 use prowl_runtime::project::{Level, ProjectError};
 use std::ffi::OsStr;
@@ -45,6 +48,9 @@ enum Command {
     Bake(bake::Bake),
     Path(path::FindPaths),
     Run(run::Run),
+    Replay(replay::Replay),
+    Why(why::Why),
+    Test(test::Test),
     Score(score::Score),
 }
 
@@ -58,6 +64,9 @@ pub fn main() -> ExitCode {
         Some(Command::Bake(bake)) => bake.run(),
         Some(Command::Path(path)) => path.run(),
         Some(Command::Run(run)) => run.run(),
+        Some(Command::Replay(replay)) => replay.run(),
+        Some(Command::Why(why)) => why.run(),
+        Some(Command::Test(test)) => test.run(),
         Some(Command::Score(score)) => score.run(),
     };
     result.map_or_else(
@@ -95,7 +104,7 @@ fn seconds(text: &str) -> Result<f32, String> {
 fn guard_output(output: Option<&Path>, inputs: impl IntoIterator<Item = PathBuf>) -> Result<(), Failure> {
     let Some(output) = output else { return Ok(()) };
     let is_source =
-        |extension: &OsStr| ["ron", "gltf", "glb"].iter().any(|source| extension.eq_ignore_ascii_case(source));
+        |extension: &OsStr| ["ron", "rhai", "gltf", "glb"].iter().any(|source| extension.eq_ignore_ascii_case(source));
     let is_input =
         |real: PathBuf| inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real));
     if output.extension().is_some_and(is_source) || output.canonicalize().is_ok_and(is_input) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
-use prowl_runtime::debug::{TraceEvent, TraceLine};
+use prowl_runtime::debug::{Recording, RecordingWriter, TraceEvent, TraceLine};
 use prowl_runtime::logic::AssetPath;
 use prowl_runtime::{Seed, World};
 use serde::Serialize;
@@ -32,6 +32,9 @@ pub(super) struct Run {
     /// Write every event as a line of JSON. With no file, they go to standard output in place of the timeline
     #[arg(long, value_name = "FILE.jsonl", num_args = 0..=1, default_missing_value = "-")]
     trace: Option<PathBuf>,
+    /// Write a recording, for `prowl replay`, `prowl why` and the editor
+    #[arg(long, value_name = "FILE.recording")]
+    record: Option<PathBuf>,
     #[command(flatten)]
     threads: ThreadArgs,
     #[command(flatten)]
@@ -60,11 +63,18 @@ impl Run {
             self.trace.as_ref().filter(|_| !traces_to_output).map(File::create).transpose().map_err(unwritable)?;
         let mut file = file.map(BufWriter::new);
 
+        let unrecordable = |error| WriteError::Io(self.record.clone().unwrap_or_default(), error);
+        let writer = self.record.as_ref().map(|file| RecordingWriter::new(File::create(file)?)).transpose();
+        let mut recorder = writer.map_err(unrecordable)?.map(|writer| (Recording::new(&world), writer));
         let (mut tick_ms, mut timeline, mut left_out) = (Vec::new(), Vec::new(), 0);
         for _ in 0..world.clock().ticks_in(self.seconds) {
             let started = Instant::now();
-            world.step();
+            match &mut recorder {
+                Some((recording, _)) => recording.step(&mut world),
+                None => world.step(),
+            }
             tick_ms.push(started.elapsed().as_secs_f32() * 1e3);
+            recorder.iter_mut().try_for_each(|(recording, writer)| writer.catch_up(recording)).map_err(unrecordable)?;
             for line in world.trace() {
                 if let Some(file) = &mut file {
                     writeln!(file, "{}", serde_json::to_string(&line)?).map_err(unwritable)?;
@@ -81,6 +91,7 @@ impl Run {
         }
         file.as_mut().map(Write::flush).transpose().map_err(unwritable)?;
 
+        recorder.map(|(recording, writer)| writer.finish(&recording, &world)).transpose().map_err(unrecordable)?;
         tick_ms.sort_by(f32::total_cmp);
         let report = Report {
             ticks: world.clock().tick,
@@ -99,6 +110,10 @@ impl Run {
     fn load(&self) -> Result<World, Failure> {
         let (project, named) = self.project.open()?;
         guard_output(self.trace.as_deref(), linked_meshes(&project))?;
+        guard_output(self.record.as_deref(), linked_meshes(&project))?;
+        if self.record.is_some() && self.record == self.trace {
+            return Err("The trace and the recording need a file each.".into());
+        }
         let level = project.find_level(named.as_ref().map(AssetPath::as_str))?;
         let started = Instant::now();
         let (stage, baked) = project.load_stage(&level)?;

@@ -3,6 +3,7 @@
 mod table;
 
 use eframe::egui::{Key, KeyboardShortcut, Modifiers};
+use prowl_runtime::debug::Moment;
 use prowl_runtime::logic::AssetKind;
 
 use crate::panels::{Desk, Panel, ViewMode};
@@ -84,7 +85,16 @@ pub enum Command {
 
     PlayOrPause,
     Step,
+    StepBack,
+    GoToEnd,
     Stop,
+    Why,
+    Break(Moment),
+    KeepWhatIf,
+    OpenRecording,
+    SaveRecording,
+    SaveAsScenario,
+    RunScenarios,
     Gait(Gait),
     Prod(Prod),
 }
@@ -167,7 +177,15 @@ impl Command {
             Self::CutOff => session.baker.staged.bounds().is_some(),
             Self::Bake | Self::PlayOrPause | Self::Step | Self::Probe(_) => session.level().is_some(),
             Self::Stop => is_playing || session.is_about_to_play(),
-            Self::Gait(_) | Self::Prod(_) => is_playing,
+            Self::Gait(_) | Self::Prod(_) | Self::SaveRecording | Self::SaveAsScenario => is_playing,
+            Self::StepBack => {
+                session.play.as_ref().is_some_and(|play| play.frame.clock.tick > play.frame.timeline.start)
+            }
+            Self::GoToEnd => session.play.as_ref().is_some_and(|play| play.is_in_past()),
+            Self::KeepWhatIf => session.play.as_ref().is_some_and(|play| play.frame.timeline.what_if.is_some()),
+            Self::Why => is_playing && session.selected_subject().is_some(),
+            Self::Break(moment) => session.trigger_at_selection(moment).is_some(),
+            Self::RunScenarios => crate::suite::scenarios_in(session.docs.assets()).next().is_some(),
             _ => true,
         }
     }
@@ -175,7 +193,20 @@ impl Command {
     /// While text is being typed, other shortcuts belong to the text.
     pub fn works_while_typing(self) -> bool {
         use Command::*;
-        matches!(self, Save | SaveAs | Quit | Bake | PlayOrPause | Step | Stop | Palette | Search | Maximise)
+        matches!(
+            self,
+            Save | SaveAs
+                | Quit
+                | Bake
+                | PlayOrPause
+                | Step
+                | StepBack
+                | Stop
+                | RunScenarios
+                | Palette
+                | Search
+                | Maximise
+        )
     }
 }
 

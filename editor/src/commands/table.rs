@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use eframe::egui::{Key, KeyboardShortcut, Modifiers};
+use prowl_runtime::debug::Moment;
 use prowl_runtime::logic::AssetKind as Kind;
 use prowl_samples::Sample;
 
@@ -98,6 +99,7 @@ fn file(t: &mut Table) {
     new(Kind::Prefab, "New prefab…", "A saved set of parts, for levels to place and spawners to make.");
     new(Kind::Script, "New script…", "Rhai functions that trees call, and callbacks for what happens to an entity.");
     new(Kind::Kinds, "New list of game nodes…", "Declare nodes that the game will implement, and what stands in for them here.");
+    new(Kind::Scenario, "New scenario…", "A test: what happens on a level, and what must come of it.");
     new(Kind::Level, "New level…", "Geometry, bake settings and agents.");
     t.submenu = None;
     t.add(Import, "Import level…", icon::DOWNLOAD_SIMPLE, "Link an OBJ, glTF or GLB file.").keys(CTRL, Key::I);
@@ -230,7 +232,20 @@ fn run(t: &mut Table) {
     use viewport::Prod::*;
     t.add(PlayOrPause, "Play", icon::PLAY, "Run the level, or pause it. A stale navmesh is baked first.").keys(PLAIN, Key::F5);
     t.add(Step, "Step", icon::SKIP_FORWARD, "Pause, and run one tick.").keys(PLAIN, Key::F10);
+    t.add(StepBack, "Step back", icon::SKIP_BACK, "Pause, and go back one tick.").keys(SHIFT, Key::F10);
+    t.add(GoToEnd, "Go to the end", icon::ARROW_LINE_RIGHT, "Leave the past, for the latest tick.").keys(CTRL, Key::F10);
     t.add(Stop, "Stop", icon::STOP, "End the run, and put the level back as it was.").keys(SHIFT, Key::F5);
+    t.line();
+    t.add(Why, "Why?", icon::QUESTION, "Say why the watched agent does or does not run what is selected.").keys(PLAIN, Key::F1);
+    t.add(Break(Moment::Entry), "Break on entry", icon::HAND_PALM, "Pause as what is selected starts.").keys(PLAIN, Key::F9);
+    t.add(Break(Moment::Exit), "Break on exit", icon::HAND_PALM, "Pause as what is selected ends, however it does.");
+    t.add(Break(Moment::Failure), "Break on failure", icon::HAND_PALM, "Pause as what is selected fails.");
+    t.add(KeepWhatIf, "Drop the ghosts", icon::GHOST, "Forget the run that your change in the past replaced.");
+    t.line();
+    t.add(OpenRecording, "Open recording…", icon::FILM_STRIP, "Show a saved run in the timeline.");
+    t.add(SaveRecording, "Save recording…", icon::FLOPPY_DISK, "Write this run to a file, with all that it needs to replay.");
+    t.add(SaveAsScenario, "Save this run as a scenario…", icon::FLASK, "Make a test that does what you did, up to the tick that is shown.");
+    t.add(RunScenarios, "Run all scenarios", icon::FLASK, "Run every scenario, and tint the logic by what they covered.").keys(PLAIN, Key::F6);
     t.line();
     t.add(Gait(Sneak), "Player sneaks", icon::SNEAKER, "Slow, quiet, and slower to be noticed. Shift does this for as long as it is held.").keys(PLAIN, Key::Num1);
     t.add(Gait(Walk), "Player walks", icon::PERSON_SIMPLE_WALK, "At the speed that the level gives it.").keys(PLAIN, Key::Num2);

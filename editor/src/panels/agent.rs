@@ -1,20 +1,17 @@
-//! The selected agent, live: its state, running nodes, scores, knowledge and blackboard.
+//! The selected agent, live: its state, running nodes, scores and knowledge.
 
-use eframe::egui::{Id, Label, RichText, Sides, Ui};
+use eframe::egui::{Id, Sides, Ui};
 use prowl_runtime::debug::AgentDetail;
-use prowl_runtime::logic::{AssetPath, Clock, Sense, Value};
+use prowl_runtime::logic::{AssetPath, Clock, Sense};
 use prowl_runtime::nav::NavStatus;
 use prowl_runtime::places::Claim;
 
-use super::{Desk, Request};
+use super::{Desk, Request, score_plot};
 use crate::document::tree;
 use crate::session::Session;
-use crate::text::{number, point};
+use crate::text::capitalized;
 use crate::theme::{asset_icon, icon, named_icon, palette};
 use crate::widgets::{Row, bar, heading, hint, scrolling, title};
-
-/// Seconds for which a value that changed is marked.
-const CHANGE_SHOWS: f32 = 0.6;
 
 pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
     scrolling(ui, |ui| {
@@ -28,6 +25,14 @@ pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
         };
         Sides::new().shrink_left().show(ui, |ui| title(ui, icon::PERSON, session.name_of(agent.id)), follow);
         ui.spacing_mut().item_spacing.y = 1.0;
+        if let Some(symptom) = play.frame.agents.iter().find(|it| it.id == agent.id).and_then(|it| it.symptom.as_ref())
+        {
+            Row { icon: icon::WARNING, glow: Some(palette(ui).caution), text: &capitalized(symptom), ..Row::default() }
+                .show(ui, Id::new("live symptom"));
+        }
+        if !agent.brain.archetypes.is_empty() {
+            score_plot::show(ui, agent, play.frame.clock.seconds() as f32);
+        }
         activity(ui, session, desk, agent, play.frame.clock);
         scores(ui, session, desk, agent);
         knowledge(ui, session, agent, play.frame.clock);
@@ -82,9 +87,10 @@ fn activity(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail
 }
 
 fn scores(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail) {
+    let mut colors = (0..).map(score_plot::color_of);
     for archetype in &agent.brain.archetypes {
         heading(ui, &format!("Scores in {}", archetype.asset.name()));
-        for behavior in &archetype.behaviors {
+        for (behavior, line_color) in archetype.behaviors.iter().zip(&mut colors) {
             let color = if behavior.running { palette(ui).running } else { palette(ui).accent };
             let target = behavior.target.map(|target| format!("for {}", session.name_of(target)));
             let row = Row {
@@ -96,7 +102,7 @@ fn scores(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail) 
                 ..Row::default()
             };
             link(ui, desk, row, &behavior.asset);
-            bar(ui, behavior.utility, None, color);
+            bar(ui, behavior.utility, None, line_color);
         }
     }
 }
@@ -153,48 +159,5 @@ fn knowledge(ui: &mut Ui, session: &Session, agent: &AgentDetail, clock: Clock) 
             _ => (icon::SHIELD, name.map_or("Cover by a wall".to_owned(), |name| format!("Cover at {name}"))),
         };
         row(ui, Row { icon, text: &text, ..Row::default() });
-    }
-}
-
-/// The selected agent's keys, with recent changes marked.
-pub fn blackboard(ui: &mut Ui, session: &Session) {
-    scrolling(ui, |ui| {
-        let Some((agent, play)) =
-            session.live().zip(session.play.as_ref()).filter(|(agent, _)| !agent.blackboard.is_empty())
-        else {
-            return hint(ui, "While the level plays, the selected agent's keys and their values show here.");
-        };
-        let fields = agent.fields.iter().map(|(name, value)| (format!("this.{name}"), (value.clone(), None)));
-        let keys: Vec<_> = agent.blackboard.clone().into_iter().chain(fields).collect();
-        let columns = ((ui.available_width() / 205.0) as usize).max(1);
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) =
-            (18.0, 1.0, 18.0);
-        ui.columns(columns, |uis| {
-            for (ui, column) in uis.iter_mut().zip(keys.chunks(keys.len().div_ceil(columns))) {
-                for (name, (value, changed_at)) in column {
-                    let is_new = changed_at.is_some_and(|tick| play.frame.clock.seconds_since(tick) < CHANGE_SHOWS);
-                    let text = describe(value, session);
-                    let value = if is_new {
-                        RichText::new(format!("• {text}")).color(palette(ui).running)
-                    } else {
-                        RichText::new(text)
-                    };
-                    Sides::new().shrink_right().truncate().show(
-                        ui,
-                        |ui| ui.weak(name),
-                        |ui| ui.add(Label::new(value).truncate()),
-                    );
-                }
-            }
-        });
-    });
-}
-
-fn describe(value: &Value, session: &Session) -> String {
-    match value {
-        Value::Float(value) => number(*value),
-        Value::Vec3(at) => point(*at),
-        Value::Entity(entity) => session.name_of(*entity).to_owned(),
-        plain => plain.to_string(),
     }
 }

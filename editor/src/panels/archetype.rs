@@ -158,7 +158,11 @@ fn ranking(
                 .show(ui, Id::new((path, file)))
                 .on_hover_text("Click to tune it in the inspector, or twice to open it.");
             bar(ui, utility, None, color);
-            picked = picked.take().or(response.clicked().then(|| file.clone()));
+            picked = picked.take().or((response.clicked() || response.secondary_clicked()).then(|| file.clone()));
+            response.context_menu(|ui| {
+                desk.debug_menu(ui, session);
+                desk.menu_item(ui, session, crate::commands::Command::OpenBody);
+            });
             desk.requests.extend(response.double_clicked().then(|| Request::Open(file.clone())));
         }
     });

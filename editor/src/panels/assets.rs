@@ -63,6 +63,7 @@ fn asset_row(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPa
         Some(AssetKind::Prefab) => "prefab",
         Some(AssetKind::Script) => "script",
         Some(AssetKind::Kinds) => "game nodes",
+        Some(AssetKind::Scenario) => "scenario",
         Some(AssetKind::Settings) | None => "",
     };
     let row = Row {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use eframe::egui::{Atom, Button, Pos2, Response, Ui, vec2};
+use prowl_runtime::debug::{Moment, Subject};
 use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::Finding;
 use prowl_runtime::tree::NodeId;
@@ -24,6 +25,8 @@ pub enum Request {
     OpenProject(Origin),
     Reveal(Finding),
     Visit(Hit),
+    /// Opens its file, and selects it.
+    Show(Subject),
     /// Moves the parts of the entity at this place in the level to a new prefab.
     MakePrefab(usize),
     /// Arms the viewport to put this down on the next click.
@@ -69,6 +72,10 @@ pub struct Desk {
     pub wanted_line: Option<usize>,
     pub views: BTreeMap<AssetPath, LogicView>,
     pub search: search::State,
+    /// What the table of agents is narrowed to.
+    pub(super) agent_filter: String,
+    /// The ticks that the timeline is zoomed to.
+    pub(super) zoom: Option<(f64, f64)>,
     pub(super) cards: Cards,
     pub(super) inputs: Inputs,
     pub(super) rankings: BTreeMap<AssetPath, archetype::State>,
@@ -129,6 +136,15 @@ impl Desk {
     pub fn selection_menu(&mut self, ui: &mut Ui, session: &Session) {
         use Command::*;
         self.menu(ui, session, &[&[Cut, Copy, Paste, Duplicate, Delete], &[MoveUp, MoveDown]]);
+    }
+
+    /// The rows for asking about the selected logic and for stopping at it, with a line below.
+    pub fn debug_menu(&mut self, ui: &mut Ui, session: &Session) {
+        let moments = [Moment::Entry, Moment::Exit, Moment::Failure]
+            .into_iter()
+            .filter(|&it| session.trigger_at_selection(it).is_some());
+        let rows = Vec::from_iter([Command::Why].into_iter().chain(moments.map(Command::Break)));
+        self.menu(ui, session, &[&rows, &[]]);
     }
 
     /// A button for a command, with its name or as its icon alone.

@@ -1,6 +1,6 @@
 //! An environment query: its generator, a card for each test, and how its points fare in the level.
 
-use eframe::egui::{Button, Id, Label, RichText, Sides, Ui};
+use eframe::egui::{Id, Label, RichText, Sides, Ui};
 use prowl_runtime::logic::{AssetPath, ValueType};
 use prowl_runtime::places::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
 use prowl_runtime::project::Asset;
@@ -10,7 +10,8 @@ use crate::session::Session;
 use crate::text::{count, measure};
 use crate::theme::{icon, palette};
 use crate::widgets::{
-    Form, Item, Keys, button, card, chip, curve_editor, curve_thumbnail, hint, icon_button, named, padded, scrolling,
+    Form, Item, Keys, button, card, chip, curve_editor, curve_thumbnail, disclosure, hint, icon_button, padded,
+    scrolling,
 };
 
 pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, query: &EnvQuery) {
@@ -151,11 +152,7 @@ fn tests(form: &mut Form, tests: &mut Vec<QueryTest>, report: Option<&QueryRepor
             report.iter().flat_map(|it| &it.candidates).filter(|it| it.standing == Standing::Rejected(index)).count();
         form.card(index, |form| {
             let (is_open, words) = (open == Some(index), sentence(test));
-            let head = |ui: &mut Ui| {
-                let caret = if is_open { icon::CARET_DOWN } else { icon::CARET_RIGHT };
-                let row = ui.add(Button::new(format!("{caret} {words}")).frame_when_inactive(false).wrap());
-                named(row, &words).clicked()
-            };
+            let head = |ui: &mut Ui| disclosure(ui, &words, is_open);
             let tail = |ui: &mut Ui| {
                 let is_removed = icon_button(ui, icon::X, "Remove test").clicked();
                 if ruled_out > 0 {

@@ -3,6 +3,7 @@
 
 mod checking;
 mod clipboard;
+mod debugging;
 mod entities;
 mod hiding;
 mod level_edit;
@@ -15,12 +16,14 @@ mod rename;
 mod search;
 mod selection;
 mod staging;
+mod testing;
 mod tree_edit;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use prowl_runtime::Project;
+use prowl_runtime::debug::Breakpoint;
 use prowl_runtime::logic::{AssetKind, AssetPath, KeyDeclaration, Registry, Severity};
 use prowl_runtime::project::{Asset, Entity, Finding, Level, ProjectError, Storage};
 use prowl_runtime::sim::{Sim, Stage};
@@ -41,6 +44,7 @@ pub use placement::Placement;
 pub use play::Play;
 pub use search::{Hit, Name, Sought};
 pub use selection::Selection;
+use testing::Tester;
 
 /// Older lines scroll away.
 const MAX_LOG_LINES: usize = 10_000;
@@ -80,6 +84,11 @@ pub struct Session {
     pub agent: Option<String>,
     pub play: Option<Play>,
     pub speed: f32,
+    /// Each with whether it is switched on.
+    pub breakpoints: Vec<(Breakpoint, bool)>,
+    /// One was met, and has yet to be shown.
+    pub is_hit_new: bool,
+    pub tester: Tester,
     pub log: VecDeque<LogLine>,
     /// Why files were not saved, for as long as they stay unsaved.
     pub save_failures: Vec<Finding>,
@@ -127,6 +136,9 @@ impl Session {
             agent: None,
             play: None,
             speed: 1.0,
+            breakpoints: Vec::new(),
+            is_hit_new: false,
+            tester: Tester::new(wake.clone()),
             log: VecDeque::new(),
             save_failures: Vec::new(),
             refusal: None,
@@ -177,6 +189,7 @@ impl Session {
         self.baker.poll(block);
         self.log_new_bakes();
         self.check_on_stage();
+        self.update_tests(block);
         self.update_play(block);
         self.update_survey(block);
         self.update_scout(block);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use prowl_runtime::logic::{Arg, AssetPath, Call, Condition, Kinds, ParamKind, Registry, Value};
 use prowl_runtime::machine::{Source, State, Transition};
 use prowl_runtime::places::{EnvQuery, Origin};
-use prowl_runtime::project::{Asset, Entity, Level, Settings};
+use prowl_runtime::project::{Action, Asset, Entity, Fact, Level, Scenario, Settings};
 use prowl_runtime::sim::Sim;
 use prowl_runtime::tree::Node;
 use prowl_runtime::utility::Behavior;
@@ -49,6 +49,7 @@ pub enum Part<'a> {
     Query(&'a mut EnvQuery),
     Kinds(&'a mut Kinds),
     Settings(&'a mut Settings),
+    Scenario(&'a mut Scenario),
 }
 
 /// Visits the parts of an asset, each with what selects it.
@@ -75,6 +76,7 @@ pub fn for_each_part(path: &AssetPath, asset: &mut Asset, visit: &mut impl FnMut
         Asset::Query(query) => visit(whole, Part::Query(query)),
         Asset::Kinds(kinds) => visit(whole, Part::Kinds(kinds)),
         Asset::Settings(settings) => visit(whole, Part::Settings(settings)),
+        Asset::Scenario(scenario) => visit(whole, Part::Scenario(scenario)),
         Asset::Archetype(_) | Asset::Script(_) => {}
     }
 }
@@ -119,12 +121,30 @@ impl Part<'_> {
                     param.default.iter_mut().for_each(|default| in_arg(default, Some(&param.kind), visit));
                 }
             }
+            Self::Scenario(scenario) => in_scenario(scenario, visit),
             Self::Settings(settings) => {
                 let keys = settings.keys.iter_mut().map(|key| &mut key.name);
                 keys.chain([&mut settings.damage_key]).for_each(|key| visit(NameKind::Key, key));
                 settings.events.iter_mut().for_each(|event| visit(NameKind::Event, &mut event.name));
                 settings.squads.iter_mut().for_each(|squad| visit(NameKind::Squad, &mut squad.name));
             }
+        }
+    }
+}
+
+fn in_scenario(scenario: &mut Scenario, visit: Visit) {
+    for happening in &mut scenario.happenings {
+        match &mut happening.action {
+            Action::SetKey { key, .. } | Action::SetEntity { key, .. } => visit(NameKind::Key, key),
+            Action::Fire { event, .. } => visit(NameKind::Event, event),
+            _ => {}
+        }
+    }
+    for fact in scenario.expect.iter_mut().flat_map(|expectation| &mut expectation.that) {
+        match fact {
+            Fact::Key { key, .. } => visit(NameKind::Key, key),
+            Fact::State { name, .. } => visit(NameKind::State, name),
+            _ => {}
         }
     }
 }

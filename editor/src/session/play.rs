@@ -3,22 +3,35 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use prowl_runtime::debug::{AgentDetail, AgentSummary, Frame, TraceEvent};
+use prowl_runtime::debug::{
+    AgentDetail, AgentSummary, Bookmark, Breakpoint, Debugger, Frame, Hit, Recording, TraceEvent, TraceLine,
+};
 use prowl_runtime::logic::{EntityId, Severity};
 use prowl_runtime::math::Pose;
-use prowl_runtime::project::Finding;
+use prowl_runtime::project::{Assets, Finding};
 use prowl_runtime::sim::{QueryReport, Stage};
 use prowl_runtime::{Input, NavOrder, Seed, World};
 
 use super::{LogLine, Session};
 use crate::baker::Goal;
-use crate::sandbox::{Order, Sandbox};
+use crate::sandbox::{Order, Question, Report, Sandbox};
 
 /// A run of the level.
 pub struct Play {
-    sandbox: Sandbox,
-    /// The last that the world was given.
-    stage: Arc<Stage>,
+    pub(super) sandbox: Sandbox,
+    /// The last that the world was given. A recording brings its own, and takes the first bake to be the same.
+    stage: Option<Arc<Stage>>,
+    assets: Assets,
+    /// The breakpoint that it is paused at.
+    pub hit: Option<(u64, Hit)>,
+    /// What a recording was opened to show.
+    pub bookmark: Option<Bookmark>,
+    pub(super) asked: Option<Question>,
+    pub(super) answer: Option<(Question, String)>,
+    /// The Profiler panel has been drawn since the last update.
+    pub wants_profile: bool,
+    is_profiling: bool,
+    sent_breakpoints: Vec<Breakpoint>,
     pub frame: Arc<Frame>,
     pub is_paused: bool,
     /// Since the last edit, each as "file:line: cause".
@@ -78,6 +91,14 @@ impl Play {
         }
     }
 
+    /// Without waiting for the next update, so that no tick runs after an order that follows.
+    pub fn pause_at_once(&mut self) {
+        self.is_paused = true;
+        if std::mem::take(&mut self.sent_speed) != 0.0 {
+            self.sandbox.order(Order::SetSpeed(0.0));
+        }
+    }
+
     /// Runs some ticks, paused or not.
     pub fn step(&self, ticks: u64) {
         self.sandbox.order(Order::Step(ticks));
@@ -128,9 +149,12 @@ impl Session {
     }
 
     pub(super) fn reload_playing_world(&mut self) {
-        if let Some(play) = &mut self.play {
+        let Some(play) = &mut self.play else { return };
+        let assets = self.project.assets().without_scenarios();
+        if play.assets != assets {
             play.script_errors.clear();
-            play.send(Input::Reload(self.project.assets().clone()));
+            play.send(Input::Reload(assets.clone()));
+            play.assets = assets;
         }
     }
 
@@ -140,14 +164,22 @@ impl Session {
             && let Some(is_paused) = self.awaited_play.take()
         {
             match self.new_world() {
-                Ok((world, stage)) => self.begin(world, stage, is_paused),
+                Ok((world, stage)) => self.begin(Debugger::new(world), Some(stage), is_paused),
                 Err(why) => self.refusal = Some(why),
             }
         }
         let Some(play) = &mut self.play else { return };
-        if let Some(stage) = self.baker.staged.ready.clone().filter(|ready| !Arc::ptr_eq(ready, &play.stage)) {
-            play.send(Input::SetStage(Stage::clone(&stage)));
-            play.stage = stage;
+        if let Some(ready) = &self.baker.staged.ready
+            && play.stage.replace(ready.clone()).is_some_and(|given| !Arc::ptr_eq(ready, &given))
+        {
+            play.send(Input::SetStage(Stage::clone(ready)));
+        }
+        let breakpoints = Vec::from_iter(self.breakpoints.iter().filter(|(_, is_on)| *is_on).map(|(it, _)| it.clone()));
+        if std::mem::replace(&mut play.sent_breakpoints, breakpoints.clone()) != breakpoints {
+            play.sandbox.order(Order::SetBreakpoints(breakpoints));
+        }
+        if std::mem::replace(&mut play.is_profiling, play.wants_profile) != play.wants_profile {
+            play.sandbox.order(Order::SetProfiling(play.wants_profile));
         }
         let wanted =
             play.frame.agents.iter().find(|agent| Some(&*agent.name) == self.agent.as_deref()).map(|agent| agent.id);
@@ -159,21 +191,58 @@ impl Session {
             play.sandbox.order(Order::SetSpeed(speed));
         }
         if block {
-            play.sandbox.wait();
+            play.sandbox.wait_for(Order::Confirm);
         }
+        // Frames come after their reports, so one that is read first is never ahead of them.
         play.frame = play.sandbox.frame();
+        play.sandbox.new_reports().into_iter().for_each(|report| _ = self.heed(report));
+    }
 
-        let lines: Vec<_> = play.sandbox.new_trace().filter(|line| !line.is_routine()).collect();
-        for line in lines {
-            let is_warning =
-                matches!(line.event, TraceEvent::Warning | TraceEvent::ScriptError | TraceEvent::PathFailed);
-            if line.event == TraceEvent::ScriptError
-                && let Some(play) = &mut self.play
-            {
-                play.script_errors.push(line.name.clone());
+    fn heed(&mut self, report: Report) -> Option<()> {
+        let play = self.play.as_mut()?;
+        match report {
+            Report::Line(line) => {
+                play.script_errors.extend((line.event == TraceEvent::ScriptError).then(|| line.name.clone()));
+                self.log_deed(line);
             }
-            self.write_log(LogLine { text: line.to_string(), source: Some((line.time, line.agent)), is_warning });
+            Report::Jumped(lines) => {
+                self.log.retain(|line| line.source.is_none());
+                lines.into_iter().for_each(|line| self.log_deed(line));
+            }
+            Report::Hit(tick, hit) => {
+                (play.is_paused, play.sent_speed, play.hit) = (true, 0.0, Some((tick, hit.clone())));
+                self.agent = Some(self.name_of(hit.agent).to_owned());
+                self.is_hit_new = true;
+            }
+            Report::Answer(question, answer) => play.answer = Some((question, answer)),
+            Report::Fault(why) => self.tell(why),
         }
+        Some(())
+    }
+
+    fn log_deed(&mut self, line: TraceLine) {
+        let is_warning = matches!(line.event, TraceEvent::Warning | TraceEvent::ScriptError | TraceEvent::PathFailed);
+        self.write_log(LogLine { text: line.to_string(), source: Some((line.time, line.agent)), is_warning });
+    }
+
+    /// Shows a recording in place of any run, paused at its bookmark.
+    pub fn open_recording(&mut self, recording: Recording) -> Result<(), String> {
+        let (level, bookmark) = (recording.level().clone(), recording.bookmark.clone());
+        let has_changed = recording.setting().0.without_scenarios() != self.project.assets().without_scenarios();
+        let debugger = Debugger::open(recording).map_err(|error| error.to_string())?;
+        let agent = bookmark.as_ref().and_then(|bookmark| Some(debugger.world().name_of(bookmark.agent?)?.to_string()));
+        self.stop();
+        self.show_level(Some(level), true);
+        self.begin(debugger, None, true);
+        self.agent = agent.or(self.agent.take());
+        self.play.iter_mut().for_each(|play| play.bookmark.clone_from(&bookmark));
+        if has_changed {
+            self.tell(
+                "The project has changed since this was recorded. It replays as it was, until you edit something."
+                    .to_owned(),
+            );
+        }
+        Ok(())
     }
 
     fn new_world(&self) -> Result<(World, Arc<Stage>), String> {
@@ -188,20 +257,27 @@ impl Session {
         Ok((world.map_err(|error| error.to_string())?, stage))
     }
 
-    fn begin(&mut self, world: World, stage: Arc<Stage>, is_paused: bool) {
+    fn begin(&mut self, debugger: Debugger, stage: Option<Arc<Stage>>, is_paused: bool) {
         // With nobody to watch, or only a player with no brain, the panels would stay dark.
         if !self.whole_entities().any(|entity| entity.logic().is_some() && Some(&entity.name) == self.agent.as_ref()) {
             self.agent =
                 self.first_thinker().map(|(index, _)| self.entities()[index].name.clone()).or(self.agent.clone());
         }
-        self.log.retain(|line| line.source.is_none());
-        let sandbox = Sandbox::start(world, self.pacing, self.wake.clone());
+        let sandbox = Sandbox::start(debugger, self.pacing, self.wake.clone());
         self.play = Some(Play {
             frame: sandbox.frame(),
             sandbox,
             stage,
             is_paused,
             script_errors: Vec::new(),
+            assets: self.project.assets().without_scenarios(),
+            hit: None,
+            bookmark: None,
+            asked: None,
+            answer: None,
+            wants_profile: false,
+            is_profiling: false,
+            sent_breakpoints: Vec::new(),
             watched: None,
             sent_speed: 0.0,
             sent_velocity: Vec3::ZERO,

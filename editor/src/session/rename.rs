@@ -75,8 +75,9 @@ impl Session {
             let has_state =
                 |other| self.docs.assets().machine(other).is_some_and(|it| it.states.iter().any(|s| s.name == *state));
             let rivals = files.iter().filter(|other| *other != machine && has_state(other));
-            let shared = rivals.flat_map(|other| self.logic_under(other)).collect();
+            let shared: std::collections::BTreeSet<_> = rivals.flat_map(|other| self.logic_under(other)).collect();
             files = self.logic_under(machine).difference(&shared).cloned().collect();
+            files.extend(self.assets_of(&[AssetKind::Scenario]).into_iter().filter(|_| shared.is_empty()));
         }
         let registry = self.registry().clone();
         self.docs.edit(&format!("Rename {}", old.text()), |assets| {

@@ -95,6 +95,7 @@ impl Part<'_> {
             Self::Behavior(behavior) => ron::to_string(behavior),
             Self::Query(query) => ron::to_string(query),
             Self::Kinds(kinds) => ron::to_string(kinds),
+            Self::Scenario(scenario) => ron::to_string(scenario),
             Self::Settings(settings) => ron::to_string(settings),
         }
     }
@@ -103,6 +104,7 @@ impl Part<'_> {
         let names = |call: &Call| call.references().any(|other| other == *asset);
         match self {
             Self::Node(node) => names(&node.call),
+            Self::Scenario(scenario) => references(&Asset::Scenario((*scenario).clone())).contains(asset),
             Self::State(state) => state.body.as_ref() == Some(asset) || state.tasks.iter().any(names),
             Self::Entity(entity) => {
                 let level = Level { entities: vec![(*entity).clone()], ..Default::default() };

@@ -68,7 +68,8 @@ fn doing(agent: &AgentSummary) -> Option<String> {
         agent.tracker.map(|state| if state == TrackerState::GaveUp { "Gave up" } else { state.name() }.to_owned());
     let suspicion = agent.suspicion.map(|level| format!("suspects {:.0}%", level * 100.0));
     let own = Some(agent.activity.clone()?).filter(|activity| !activity.is_empty());
-    Some(own.or(hunt).into_iter().chain(suspicion).collect::<Vec<_>>().join(", "))
+    let symptom = agent.symptom.as_ref().map(|symptom| format!("{} {symptom}", crate::theme::icon::WARNING));
+    Some(own.or(hunt).into_iter().chain(suspicion).chain(symptom).collect::<Vec<_>>().join(", "))
 }
 
 impl Cast {

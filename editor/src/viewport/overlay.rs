@@ -1,14 +1,14 @@
 //! What is drawn over the scene for agents: paths, routes and labels. Also the advice at the bottom.
 
-use eframe::egui::{Align2, Rect, Ui, vec2};
+use eframe::egui::{Align2, Pos2, Rect, StrokeKind, Ui, vec2};
 use glam::Vec3;
-use prowl_runtime::debug::{Ink, Shape};
+use prowl_runtime::debug::{AgentSummary, Ink, Shape};
 use prowl_runtime::nav::Bounds;
 
 use super::canvas::Canvas;
 use super::cast::{Cast, Member, circle};
 use super::input::Grab;
-use super::{Viewport, piece_bounds};
+use super::{Viewport, figure, piece_bounds};
 use crate::session::{Placeable, Selection, Session};
 use crate::theme::{self, scene as colors};
 
@@ -49,6 +49,29 @@ impl Canvas {
                 (Shape::Marker(at), _) => self.line(&circle(*at, 0.2), (width, color)),
             }
         }
+    }
+
+    /// An agent of the run that a what-if replaced, as an outline with a dashed line to where it now is.
+    /// Gives where its label goes, if it is far enough off to need one.
+    fn ghost(&self, old: &AgentSummary, new: Option<&AgentSummary>) -> Option<Pos2> {
+        let (feet, radius) = (old.pose.position, old.radius.unwrap_or(0.3).max(0.1));
+        let apart = Some(new.map_or(f32::MAX, |new| new.pose.position.distance(feet))).filter(|apart| *apart > 0.05)?;
+        let head = feet + Vec3::Y * radius * figure::HEIGHT;
+        let rim = circle(feet, radius).into_iter().filter_map(|at| self.project(at));
+        let (base, top) = (self.project(feet)?, self.project(head)?);
+        let width = rim.map(|at| at.distance(base)).fold(2.0, f32::max);
+        let body = Rect::from_two_pos(base, top).expand2(vec2(width, width * 0.4));
+        self.painter.rect(
+            body,
+            width.min(255.0) as u8,
+            colors::GHOST.gamma_multiply(0.35),
+            (1.5, colors::GHOST),
+            StrokeKind::Middle,
+        );
+        if let Some(there) = new.and_then(|new| self.project(new.pose.position)) {
+            self.painter.extend(eframe::egui::Shape::dashed_line(&[base, there], (1.2, colors::GHOST), 4.0, 5.0));
+        }
+        (apart > 1.5).then_some(top)
     }
 
     /// A spawner or a place, as its icon on a disc.
@@ -103,6 +126,11 @@ impl Viewport {
             canvas.label_over(*floor, format!("Put {name} here"), colors::SELECTION, &mut taken);
         }
 
+        let ghosts = Vec::from_iter(session.play.iter().map(|play| &play.frame).flat_map(|frame| {
+            let now =
+                |id| frame.agents.binary_search_by_key(&id, |agent| agent.id).ok().map(|place| &frame.agents[place]);
+            Vec::from_iter(frame.ghosts.iter().filter_map(|old| Some((&old.name, canvas.ghost(old, now(old.id))?))))
+        }));
         let mut labelled: Vec<_> = cast
             .members
             .iter()
@@ -125,6 +153,9 @@ impl Viewport {
             } else {
                 canvas.label_beside(top, text, colors::LABEL, &mut taken);
             }
+        }
+        for (name, top) in ghosts.into_iter().take(MOST_LABELS) {
+            canvas.label_beside(top, format!("{} {name}", theme::icon::GHOST), colors::GHOST, &mut taken);
         }
         self.draw_gizmo(ui, &canvas, session);
         let color = if self.is_aiming() { colors::SELECTION } else { colors::LABEL.gamma_multiply(0.75) };

@@ -71,7 +71,7 @@ impl Keys {
 type Picked = (Response, Option<Option<String>>);
 
 /// Offers some names, and takes any other that is typed.
-fn name_picker(
+pub fn name_picker(
     ui: &mut Ui,
     current: Option<&str>,
     none: Option<&str>,

@@ -20,7 +20,7 @@ pub use curve::{curve_editor, curve_thumbnail, has_curve_the_delete_key};
 pub use form::{Form, drag_number, select_all};
 pub use graph::{GraphCamera, Surface};
 pub use graph_card::{CARD, Card, Cards, Port};
-pub use keys::Keys;
+pub use keys::{Keys, name_picker};
 pub use param_field::{param_field, type_picker};
 pub use picker::{Item, picker, search_list};
 pub use row::{Row, drag_label, drop_marker};
@@ -33,6 +33,12 @@ pub fn button(ui: &mut Ui, icon: &str, name: &str) -> Response {
 /// A button that is only an icon, with its name as the tooltip.
 pub fn icon_button(ui: &mut Ui, icon: &str, name: &str) -> Response {
     named(ui.add(Button::new(icon).frame_when_inactive(false)), name).on_hover_text(name)
+}
+
+/// The words at the head of a card that opens. Returns whether they were clicked.
+pub fn disclosure(ui: &mut Ui, words: &str, is_open: bool) -> bool {
+    let caret = if is_open { theme::icon::CARET_DOWN } else { theme::icon::CARET_RIGHT };
+    named(ui.add(Button::new(format!("{caret} {words}")).frame_when_inactive(false).wrap()), words).clicked()
 }
 
 /// Gives a button a name that differs from what is written on it.

@@ -4,7 +4,7 @@ use eframe::egui::{Id, Rect, Response, ScrollArea, Ui};
 
 use super::MachineEditor;
 use crate::document::machine::start_index;
-use crate::panels::worst_at;
+use crate::panels::{breakpoint_look, coverage_look, worst_at};
 use crate::session::Selection;
 use crate::theme::{icon, palette};
 use crate::widgets::{Row, drop_marker, heading, hint};
@@ -24,9 +24,11 @@ impl MachineEditor<'_> {
         let start = start_index(self.machine);
         for (index, state) in self.machine.states.iter().enumerate() {
             let activity = self.activity(state).map(|words| (words, palette(ui).running));
+            let usual = (if index == start { icon::FLAG } else { icon::CIRCLE }, palette(ui).accent);
+            let (icon, color) = breakpoint_look(ui, self.session, &self.state(index)).unwrap_or(usual);
             let row = Row {
-                icon: if index == start { icon::FLAG } else { icon::CIRCLE },
-                icon_color: Some(palette(ui).accent),
+                icon,
+                icon_color: Some(color),
                 text: &state.name,
                 detail: &self.what_it_does(state),
                 is_selected: self.session.selection == self.state(index),
@@ -46,14 +48,18 @@ impl MachineEditor<'_> {
     fn transitions(&mut self, ui: &mut Ui) {
         heading(ui, "Transitions, tried from the top");
         for (index, transition) in self.machine.transitions.iter().enumerate() {
+            let (icon, icon_color) = breakpoint_look(ui, self.session, &self.transition(index)).unzip();
+            let (glow, never_ran) = coverage_look(ui, self.session, &self.transition(index)).unzip();
             let row = Row {
-                icon: icon::DOTS_SIX_VERTICAL,
+                icon: icon.unwrap_or(icon::DOTS_SIX_VERTICAL),
+                icon_color,
+                glow,
                 text: &format!("{} → {}", transition.from, transition.to),
                 detail: &transition.trigger(),
                 is_selected: self.session.selection == self.transition(index),
                 status: Some(match self.has_fired_last(index) {
                     true => (format!("{} Fired last", icon::LIGHTNING), palette(ui).running),
-                    false => ((index + 1).to_string(), palette(ui).weak),
+                    false => never_ran.flatten().unwrap_or(((index + 1).to_string(), palette(ui).weak)),
                 }),
                 problem: worst_at(self.session, self.path, "transitions", index),
                 wraps: true,

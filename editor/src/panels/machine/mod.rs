@@ -89,6 +89,7 @@ impl MachineEditor<'_> {
             self.desk.request(Request::Run(Command::OpenBody));
         }
         response.context_menu(|ui| {
+            self.desk.debug_menu(ui, self.session);
             if let Selection::State(..) = own {
                 use Command::*;
                 self.desk.menu(ui, self.session, &[&[AddTransition, OpenBody, Rename, FindUsages], &[]]);

@@ -8,7 +8,7 @@ use super::{Dragged, Shown, TreeEditor};
 use crate::document::tree::{self as edit, Spot};
 use crate::panels::Choice;
 use crate::text::count;
-use crate::theme::{Palette, icon, named_icon, palette};
+use crate::theme::{Palette, palette};
 use crate::widgets::{CARD, Card, Port, Surface, drop_marker, named};
 
 /// From one column of cards to the next, and from one row.
@@ -170,7 +170,7 @@ impl TreeEditor<'_> {
     fn card(&mut self, surface: &mut Surface, index: usize, at: Pos2) -> Option<()> {
         let Shown { node, parent, order, is_off, .. } = self.shown[index];
         let (palette, kind) = (palette(&surface.ui), self.session.registry().declaration(&node.call.kind));
-        let ((summary, detail), (glow, status)) = (self.words_for(index), self.status_of(&surface.ui, node));
+        let ((summary, detail), (glow, status)) = (self.words_for(index), self.status_of(&surface.ui, index));
         let title = kind.map_or(node.call.kind.clone(), |kind| kind.title());
         let summary = match kind.filter(|_| summary == title) {
             Some(kind) if kind.role == Role::Composite => format!("{} inside", count(node.children.len(), "node")),
@@ -178,7 +178,7 @@ impl TreeEditor<'_> {
             None => summary,
         };
         let card = Card {
-            icon: kind.map_or(icon::PUZZLE_PIECE, |kind| named_icon(&kind.icon)),
+            icon: self.icon_of(&surface.ui, index).0,
             title,
             text: format!("{summary}{}{detail}", if summary.len() < 24 { "\n" } else { "  " }).trim().to_owned(),
             tint: tint_of(kind.map(|kind| kind.role), palette),

@@ -9,7 +9,7 @@ use eframe::egui::{
     Color32, DragAndDrop, Event, Key, Label, Modifiers, PointerButton, Popup, Response, RichText, Ui, vec2,
 };
 use prowl_runtime::debug::NodeMark;
-use prowl_runtime::logic::{AssetKind, AssetPath, Ending, Severity};
+use prowl_runtime::logic::{AssetKind, AssetPath, Ending, Role, Severity};
 use prowl_runtime::tree::{Node, NodeId, Tree};
 
 use super::logic_view::{self, LogicView};
@@ -18,7 +18,7 @@ use crate::commands::Command;
 use crate::document::tree::{self as edit, Ids};
 use crate::session::{Selection, Session};
 use crate::text::count;
-use crate::theme::{icon, palette};
+use crate::theme::{icon, named_icon, palette};
 use crate::widgets::{drag_label, hint, is_nothing_focused, padded};
 
 /// Seconds for which a node's result stays at full strength.
@@ -137,8 +137,24 @@ impl TreeEditor<'_> {
         self.session.selected_nodes().filter(|(path, _)| path == self.path).map(|(_, ids)| ids).unwrap_or_default()
     }
 
+    fn part(&self, index: usize) -> Selection {
+        Selection::Node(self.path.clone(), self.shown[index].node.id)
+    }
+
     fn select(&mut self, index: usize) {
-        self.session.select(Selection::Node(self.path.clone(), self.shown[index].node.id));
+        self.session.select(self.part(index));
+    }
+
+    /// The icon of its kind, or of a breakpoint, with that one's colour.
+    fn icon_of(&self, ui: &Ui, index: usize) -> (&'static str, Option<Color32>) {
+        let kind = self.session.registry().declaration(&self.shown[index].node.call.kind);
+        match super::breakpoint_look(ui, self.session, &self.part(index)) {
+            Some((icon, color)) => (icon, Some(color)),
+            None => (
+                kind.map_or(icon::PUZZLE_PIECE, |kind| named_icon(&kind.icon)),
+                kind.filter(|kind| kind.role != Role::Task).map(|_| palette(ui).accent),
+            ),
+        }
     }
 
     fn is_folded(&self, index: usize) -> bool {
@@ -202,6 +218,7 @@ impl TreeEditor<'_> {
         }
         Popup::context_menu(response).show(|ui| {
             use Command::*;
+            self.desk.debug_menu(ui, self.session);
             self.desk.menu(
                 ui,
                 self.session,
@@ -264,10 +281,14 @@ impl TreeEditor<'_> {
     }
 
     /// The look of a node that is running or has ended: its glow, and its status.
-    fn status_of(&self, ui: &Ui, node: &Node) -> (Option<Color32>, Option<(String, Color32)>) {
-        let (palette, id) = (palette(ui), node.id);
+    fn status_of(&self, ui: &Ui, index: usize) -> (Option<Color32>, Option<(String, Color32)>) {
+        let (palette, id) = (palette(ui), self.shown[index].node.id);
         if self.running.contains(&id) {
             return (Some(palette.running), Some((format!("{} Running", icon::PLAY), palette.running)));
+        }
+        let is_counted = !self.shown[index].is_off;
+        if let Some((glow, status)) = super::coverage_look(ui, self.session, &self.part(index)).filter(|_| is_counted) {
+            return (Some(glow), status);
         }
         let Some((mark, play)) = self.marks.get(&id).zip(self.session.play.as_ref()) else { return (None, None) };
         let (icon, word, color) = match mark.ending {

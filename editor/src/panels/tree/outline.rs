@@ -1,12 +1,12 @@
 //! A tree as an outline: a row a node, lit while an agent runs it.
 
 use eframe::egui::{Align2, Id, Rect, Response, ScrollArea, Sense, Ui, Vec2, pos2, vec2};
-use prowl_runtime::logic::Role;
+
 use prowl_runtime::tree::Node;
 
 use super::{Dragged, Shown, TreeEditor};
 use crate::document::tree::{self as edit, Spot};
-use crate::theme::{self, INDENT, ROW_HEIGHT, icon, named_icon, palette};
+use crate::theme::{self, INDENT, ROW_HEIGHT, icon, palette};
 use crate::widgets::{Row, drop_marker, named};
 
 /// How far each level of a tree is indented. A deep tree in a narrow panel takes smaller steps, to leave room for words.
@@ -60,12 +60,12 @@ impl TreeEditor<'_> {
 
     fn row(&mut self, ui: &mut Ui, index: usize, indents: Indents) {
         let Shown { node, depth, is_off, .. } = self.shown[index];
-        let kind = self.session.registry().declaration(&node.call.kind);
-        let ((summary, detail), (glow, status)) = (self.words_for(index), self.status_of(ui, node));
+        let (icon, icon_color) = self.icon_of(ui, index);
+        let ((summary, detail), (glow, status)) = (self.words_for(index), self.status_of(ui, index));
         let row = Row {
             indent: indents.of(depth) + INDENT,
-            icon: kind.map_or(icon::PUZZLE_PIECE, |kind| named_icon(&kind.icon)),
-            icon_color: kind.filter(|kind| kind.role != Role::Task).map(|_| palette(ui).accent),
+            icon,
+            icon_color,
             text: &summary,
             detail: &detail,
             is_selected: self.is_selected(index),

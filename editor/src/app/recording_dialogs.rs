@@ -1,0 +1,73 @@
+//! Opening and saving recordings.
+
+use std::path::PathBuf;
+
+use eframe::egui::Ui;
+
+use super::Editor;
+use super::dialogs::{Dialog, attempt};
+use super::path_field::PathField;
+use super::projects::Leave;
+use crate::recordings::{self, CUT_OFF, EXTENSION};
+use crate::source::Source;
+
+impl Editor {
+    /// Shows a source's recording: in this project if that has its level, and otherwise in its own.
+    pub(super) fn take_recording(&mut self, source: Source) {
+        let assets = self.session.docs.assets();
+        if source.recording.as_ref().is_some_and(|it| recordings::fits(&it.0, assets.level(it.0.level()))) {
+            self.show_recording(&source);
+        } else {
+            self.leave(Leave::Open(source));
+        }
+    }
+
+    pub(super) fn show_recording(&mut self, source: &Source) {
+        let Some((recording, is_finished)) = source.recording.as_deref() else { return };
+        match self.session.open_recording(recording.clone()) {
+            Ok(()) if !is_finished => self.session.tell(CUT_OFF.to_owned()),
+            Ok(()) => {}
+            Err(why) => self.dialog = Some(Dialog::Message("Cannot open the recording", why)),
+        }
+    }
+
+    /// Returns whether the dialog is over.
+    pub(super) fn open_recording_dialog(&mut self, ui: &mut Ui, file: &mut PathField) -> bool {
+        ui.heading("Open recording");
+        file.show(ui, "A .recording file", &[EXTENSION]);
+        let path = file.path();
+        attempt(ui, "Open", &mut file.error, || {
+            self.take_recording(Source::of_recording(&path?).map_err(|fault| fault.to_string())?);
+            Ok(())
+        })
+    }
+
+    /// `warned_of` is a file that the user has been told is there already.
+    pub(super) fn save_recording_dialog(
+        &mut self,
+        ui: &mut Ui,
+        file: &mut PathField,
+        warned_of: &mut Option<PathBuf>,
+    ) -> bool {
+        ui.heading("Save recording");
+        ui.label("It holds the level and the logic too, so it replays whatever becomes of the project.");
+        file.show(ui, "A file, or a folder to put it in", &[]);
+        let path = file.path();
+        attempt(ui, "Save it", &mut file.error, || {
+            let mut path = path?;
+            if path.is_dir() {
+                path.push(self.session.level().map_or("run", |(level, _)| level.name()));
+            }
+            if !recordings::is_recording(&path) {
+                path.as_mut_os_string().push(format!(".{EXTENSION}"));
+            }
+            if path.exists() && warned_of.replace(path.clone()).as_ref() != Some(&path) {
+                return Err(format!("{} is there already. Save again to replace it.", path.display()));
+            }
+            let (recording, _) = self.session.play.as_ref().ok_or("Nothing is playing.")?.recording()?;
+            recordings::write(&recording, &path).map_err(|error| error.to_string())?;
+            self.session.tell(format!("Saved {}.", path.display()));
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! `prowl why`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use prowl_runtime::debug::Subject;
+use serde_json::json;
+
+use super::{Failure, Output, seconds};
+
+/// Of the things that a name could mean, no more than this are answered for.
+const MOST_ANSWERED: usize = 12;
+
+/// Say why an agent of a recording did or did not do something
+#[derive(Args)]
+pub(super) struct Why {
+    /// From `prowl run --record`, a failed scenario, or the editor
+    #[arg(value_name = "FILE")]
+    recording: PathBuf,
+    /// A state, a behaviour, a transition such as "Patrol -> Chase", a node's id, or some of a node's words [default:
+    /// list all that can be asked about]
+    about: Option<String>,
+    /// Whom to ask about [default: the one that a failed scenario names]
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// The time to ask about [default: that of the failure, or else the end]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    at: Option<f32>,
+    #[command(flatten)]
+    output: Output,
+}
+
+/// So that letter case, spaces and the kind of arrow do not matter.
+fn plain(text: &str) -> String {
+    text.to_lowercase().replace("->", "→").replace(' ', "")
+}
+
+fn kind_and_id(subject: &Subject) -> (&'static str, Option<String>) {
+    match subject {
+        Subject::Node(_, id) => ("node", Some(String::from(*id))),
+        Subject::State(..) => ("state", None),
+        Subject::Transition(..) => ("transition", None),
+        _ => ("behaviour", None),
+    }
+}
+
+impl Why {
+    pub fn run(self) -> Result<(), Failure> {
+        let (recording, _) = super::replay::open(&self.recording)?;
+        let (ticks, clock, bookmark) = (recording.ticks(), recording.world_at(0)?.clock(), recording.bookmark.as_ref());
+        // A trace stamps a step with the time at which it begins, and what it did is to count.
+        let after = |at: f32| (f64::from(at) * f64::from(clock.rate)).round() as u64;
+        let asked = self.at.map(after).map(|tick| tick + u64::from(tick != *ticks.end()));
+        let tick = asked.or(bookmark.map(|it| it.tick)).unwrap_or(*ticks.end());
+        let time = |tick: u64| tick as f64 / f64::from(clock.rate);
+        if !ticks.contains(&tick) {
+            return Err(format!(
+                "The recording goes from {:.2} s to {:.2} s. Ask about a time in that.",
+                time(*ticks.start()),
+                time(*ticks.end())
+            )
+            .into());
+        }
+        let world = recording.world_at(tick)?;
+        let found = match &self.agent {
+            Some(name) => world.find(name).or_else(|| world.entities().find(|it| plain(it.name()) == plain(name))),
+            None => bookmark.and_then(|bookmark| world.entity(bookmark.agent?)),
+        };
+        let agent = found.ok_or_else(|| {
+            let names = Vec::from_iter(world.agents().take(20).map(|agent| &**agent.name()));
+            format!("Name one of the agents at {:.2} s with --agent: {}.", time(tick), names.join(", "))
+        })?;
+        let (all, wanted) = (agent.subjects(), plain(self.about.as_deref().unwrap_or_default()));
+        let is_it = |(subject, label): &&(Subject, String)| {
+            plain(label) == wanted || kind_and_id(subject).1.as_ref() == Some(&wanted)
+        };
+        let mut asked = Vec::from_iter(all.iter().filter(is_it));
+        if asked.is_empty() {
+            asked.extend(all.iter().filter(|(_, label)| plain(label).contains(&wanted)));
+        }
+        if asked.is_empty() {
+            return Err(format!(
+                "{} runs nothing called `{}`. Leave the name out for a list.",
+                agent.name(),
+                self.about.unwrap_or_default()
+            )
+            .into());
+        }
+        let is_list = self.about.is_none() || asked.len() > MOST_ANSWERED;
+        let (mut lines, mut answers) = (Vec::new(), Vec::new());
+        for (subject, label) in &asked {
+            let ((kind, id), file) = (kind_and_id(subject), subject.file());
+            let answer = (!is_list).then(|| recording.why(tick, agent.id(), subject)).transpose()?;
+            let heading =
+                format!("{file}: {kind}{}: {label}", id.as_ref().map(|id| format!(" {id}")).unwrap_or_default());
+            lines.extend((asked.len() > 1 || is_list).then_some(heading));
+            lines.extend(
+                answer.as_ref().map(|answer| if asked.len() > 1 { format!("    {answer}") } else { answer.clone() }),
+            );
+            answers.push(json!({ "file": file, "kind": kind, "id": id, "name": label, "answer": answer }));
+        }
+        self.output.print(&json!({ "agent": agent.name(), "tick": tick, "answers": answers }), |_| lines.join("\n"))
+    }
+}

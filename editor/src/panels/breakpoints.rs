@@ -1,0 +1,68 @@
+//! The list of breakpoints.
+
+use eframe::egui::{Button, Checkbox, Sides, Ui, vec2};
+use prowl_runtime::debug::{Moment, Subject, Trigger};
+
+use super::{Desk, Request};
+use crate::session::Session;
+use crate::theme::icon;
+use crate::widgets::{Item, hint, icon_button, named, picker, scrolling};
+
+fn in_words(trigger: &Trigger, session: &Session) -> String {
+    let Trigger::Logic(subject, moment) = trigger else {
+        return if let Trigger::Key(key) = trigger { format!("“{key}” changes") } else { String::new() };
+    };
+    let verb = match (subject, moment) {
+        (Subject::Transition(..), _) => "fires",
+        (_, Moment::Entry) => "starts",
+        (_, Moment::Exit) => "ends",
+        (_, Moment::Failure) => "fails",
+    };
+    let (label, file) = (
+        session.label_of(subject).map_or("Something that is gone".to_owned(), |it| format!("“{it}”")),
+        subject.file().name(),
+    );
+    format!("{label} {verb}, in {file}")
+}
+
+pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+    scrolling(ui, |ui| {
+        if session.breakpoints.is_empty() {
+            hint(
+                ui,
+                "Right-click a node, a state, a transition or a behaviour to pause the run there, or click a key on the blackboard to pause when it changes.",
+            );
+        }
+        let (mut breakpoints, mut place) = (std::mem::take(&mut session.breakpoints), 0);
+        breakpoints.retain_mut(|(breakpoint, is_on)| {
+            let words = in_words(&breakpoint.trigger, session);
+            let what = |ui: &mut Ui| {
+                named(ui.add(Checkbox::without_text(is_on)), &format!("Stop when {words}"));
+                ui.add(Button::new(&words).frame_when_inactive(false).truncate()).clicked()
+            };
+            let whose = |ui: &mut Ui| {
+                let is_removed = icon_button(ui, icon::X, "Remove breakpoint").clicked();
+                let agents = || {
+                    let names = session.agent_names().into_iter().map(|name| Item::new(Some(name.clone()), name));
+                    std::iter::once(Item::new(None, "Any agent")).chain(names).collect()
+                };
+                let (response, chosen) = ui
+                    .allocate_ui(vec2(120.0, 20.0), |ui| {
+                        picker(ui, breakpoint.agent.as_deref().unwrap_or("Any agent"), agents, None)
+                    })
+                    .inner;
+                named(response, "Breakpoint for");
+                (is_removed, chosen)
+            };
+            place += 1;
+            let (is_clicked, (is_removed, chosen)) =
+                ui.push_id(place, |ui| Sides::new().shrink_left().truncate().show(ui, what, whose)).inner;
+            if let (true, Trigger::Logic(subject, _)) = (is_clicked, &breakpoint.trigger) {
+                desk.request(Request::Show(subject.clone()));
+            }
+            chosen.into_iter().for_each(|agent| breakpoint.agent = agent);
+            !is_removed
+        });
+        session.breakpoints = breakpoints;
+    });
+}

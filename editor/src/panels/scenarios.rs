@@ -1,0 +1,88 @@
+//! The project's scenarios, with how each went.
+
+use eframe::egui::{Id, Ui};
+use prowl_runtime::logic::{AssetKind, AssetPath};
+
+use super::{Desk, Request};
+use crate::commands::Command;
+use crate::session::Session;
+use crate::text::{count, with_quotes};
+use crate::theme::{INDENT, icon, palette};
+use crate::widgets::{Row, button, hint, scrolling};
+
+/// Of one scenario.
+const MOST_FAILURES: usize = 3;
+
+pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+    scrolling(ui, |ui| {
+        let files = session.assets_of(&[AssetKind::Scenario]);
+        if files.is_empty() {
+            hint(ui, "A scenario is a test that a designer can write. Make one, or play and save the run as one.");
+            desk.tool(ui, session, Command::NewAsset(AssetKind::Scenario), true);
+            return;
+        }
+        ui.horizontal(|ui| {
+            desk.tool(ui, session, Command::RunScenarios, true);
+            if session.tester.is_busy() {
+                ui.spinner();
+                if button(ui, icon::X, "Cancel").clicked() {
+                    session.tester.cancel();
+                }
+            } else if let Some(share) = session.tester.coverage.as_ref().map(|it| it.share(session.docs.assets())) {
+                let tip = "Of all nodes, transitions and behaviours. While nothing plays, it tints trees and machines.";
+                ui.checkbox(&mut session.tester.shows_coverage, format!("Coverage {:.0}%", (share * 100.0).floor()))
+                    .on_hover_text(tip);
+            }
+        });
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for file in &files {
+            let (icon, color, words) = verdict(ui, session, file);
+            let row = Row {
+                icon,
+                icon_color: Some(color),
+                text: file.name(),
+                status: Some((words, color)),
+                ..Row::default()
+            };
+            if row.show(ui, Id::new(("scenario", file))).clicked() {
+                desk.request(Request::Open(file.clone()));
+            }
+            failures(ui, session, file, INDENT);
+        }
+    });
+}
+
+pub(super) fn verdict(ui: &Ui, session: &Session, file: &AssetPath) -> (&'static str, eframe::egui::Color32, String) {
+    let Some((revision, cases)) = session.tester.cases.get(file) else {
+        return (icon::FLASK, palette(ui).weak, "Not run".to_owned());
+    };
+    let (icon, color, words) = match cases.iter().filter(|case| case.failure.is_some()).count() {
+        0 => (icon::CHECK_CIRCLE, palette(ui).good, format!("Passed, {}", count(cases.len(), "seed"))),
+        failed => (icon::X_CIRCLE, palette(ui).bad, format!("Failed, {failed} of {}", count(cases.len(), "seed"))),
+    };
+    if *revision == session.docs.revision() {
+        (icon, color, words)
+    } else {
+        (icon, palette(ui).weak, format!("{words}, before an edit"))
+    }
+}
+
+/// A click on one opens it at its tick.
+pub(super) fn failures(ui: &mut Ui, session: &mut Session, file: &AssetPath, indent: f32) {
+    let cases = session.tester.cases.get(file).into_iter().flat_map(|(_, cases)| cases);
+    let failed = cases.filter_map(|case| Some((case.seed, with_quotes(&case.failure.as_ref()?.message))));
+    for (seed, message) in Vec::from_iter(failed.take(MOST_FAILURES)) {
+        let row = Row {
+            indent,
+            icon: icon::FILM_STRIP,
+            text: &message,
+            detail: &format!("Seed {seed}"),
+            wraps: true,
+            ..Row::default()
+        };
+        if row.show(ui, ui.id().with((file, seed))).on_hover_text("Open this run at the tick where it fails.").clicked()
+        {
+            session.tester.watch(file, seed);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Why the watched agent does or does not run what is selected.
+
+use eframe::egui::{Label, RichText, Ui};
+use prowl_runtime::logic::Clock;
+
+use crate::session::Session;
+use crate::text::with_quotes;
+use crate::widgets::{card, hint, scrolling};
+
+pub fn show(ui: &mut Ui, session: &mut Session) {
+    scrolling(ui, |ui| {
+        let watching =
+            session.play.as_ref().zip(session.live()).map(|(play, agent)| (play.is_paused, play.frame.clock, agent.id));
+        let Some(((is_paused, clock, agent), subject)) = watching.zip(session.selected_subject()) else {
+            let first = if watching.is_some() { "Select" } else { "Press Play, click an agent, and select" };
+            return hint(
+                ui,
+                &format!("{first} a node, a state, a transition or a behaviour, to be told why it runs or why not."),
+            );
+        };
+        ui.add(Label::new(RichText::new(session.label_of(&subject).unwrap_or_default()).strong()).truncate());
+        let name = session.name_of(agent).to_owned();
+        // An answer runs the past again, which would hold up a run or a drag along the timeline.
+        match session.why(subject, is_paused && !ui.input(|input| input.pointer.any_down())) {
+            Some((tick, answer)) => {
+                ui.weak(format!("For {name}, at {:.2} s", Clock { tick, ..clock }.seconds()));
+                card(ui, |ui| ui.add(Label::new(with_quotes(answer)).wrap().selectable(true)));
+            }
+            None if is_paused => hint(ui, "Looking back…"),
+            None => hint(ui, "Pause, or press F1, for the answer."),
+        }
+    });
+}

@@ -1,0 +1,127 @@
+//! Runs scenarios in the background.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use prowl_runtime::debug::Recording;
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::project::Asset;
+use prowl_runtime::scenario::{Coverage, Trial};
+use prowl_runtime::{Project, Seed};
+
+use super::Session;
+use crate::Waker;
+use crate::background::Background;
+use crate::suite::{Case, Results, Suite};
+
+enum Job {
+    Run(Vec<AssetPath>),
+    Record(AssetPath, u64),
+}
+
+enum Reply {
+    Ran(Results),
+    Recorded(Result<Recording, String>),
+}
+
+pub struct Tester {
+    thread: Background<(u64, Project, Job), Reply>,
+    /// The number of the job that is wanted. Any other stops early.
+    wanted: Arc<AtomicU64>,
+    /// It waits for the checker.
+    awaited: Option<Job>,
+    /// The latest runs of each scenario, with the revision of the documents that they are of.
+    pub cases: BTreeMap<AssetPath, (u64, Vec<Case>)>,
+    /// Of the scenarios that were run last.
+    pub coverage: Option<Coverage>,
+    pub shows_coverage: bool,
+    revision: u64,
+}
+
+impl Tester {
+    pub fn new(wake: Waker) -> Self {
+        let wanted = Arc::new(AtomicU64::new(0));
+        let own = wanted.clone();
+        let thread = Background::new(wake, move |(number, project, job): (u64, Project, Job), _| match job {
+            Job::Run(files) => {
+                let suite = Suite::new(&project, &files);
+                // The checker and the bake share the usual pool, and must not wait behind scenarios.
+                let run = || suite.run(&Vec::from_iter(suite.cases(None)), || own.load(Ordering::Relaxed) == number);
+                Reply::Ran(rayon::ThreadPoolBuilder::new().build().map_or_else(|_| run(), |pool| pool.install(run)))
+            }
+            Job::Record(file, seed) => Reply::Recorded(
+                Trial::new(&project, &file).map(|trial| trial.record(Seed(seed))).map_err(|error| error.to_string()),
+            ),
+        });
+        Self {
+            thread,
+            wanted,
+            awaited: None,
+            cases: BTreeMap::new(),
+            coverage: None,
+            shows_coverage: true,
+            revision: 0,
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.awaited.is_some() || self.thread.is_busy()
+    }
+
+    pub fn run(&mut self, files: Vec<AssetPath>) {
+        self.awaited = Some(Job::Run(files));
+    }
+
+    /// Opens one run in the timeline, at its failure if it has one.
+    pub fn watch(&mut self, file: &AssetPath, seed: u64) {
+        self.awaited = Some(Job::Record(file.clone(), seed));
+    }
+
+    /// The runs that are under way still finish.
+    pub fn cancel(&self) {
+        self.wanted.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+impl Drop for Tester {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}
+
+impl Session {
+    pub(super) fn update_tests(&mut self, block: bool) {
+        let is_checked = !self.has_pending_edits();
+        if let Some(job) = self.tester.awaited.take_if(|_| is_checked) {
+            let number = self.tester.wanted.fetch_add(1, Ordering::Relaxed) + 1;
+            self.tester.revision = self.docs.revision();
+            self.tester.thread.start((number, self.project.clone(), job));
+        }
+        match self.tester.thread.poll(block) {
+            Some(Reply::Ran(Results { cases, coverage })) => {
+                let by_file = cases
+                    .chunk_by(|a, b| a.file == b.file)
+                    .map(|all| (all[0].file.clone(), (self.tester.revision, all.to_vec())));
+                self.tester.cases.extend(by_file);
+                self.tester.coverage = Some(coverage);
+            }
+            Some(Reply::Recorded(recording)) => self.refusal = recording.and_then(|it| self.open_recording(it)).err(),
+            None => {}
+        }
+    }
+
+    /// The coverage that tints trees and machines. A run has its own colours.
+    pub fn shown_coverage(&self) -> Option<&Coverage> {
+        self.tester.coverage.as_ref().filter(|_| self.tester.shows_coverage && self.play.is_none())
+    }
+
+    /// Makes a scenario of the run up to the tick that is shown.
+    pub fn save_run_as_scenario(&mut self, path: &AssetPath) -> Result<(), String> {
+        let (recording, tick) = self.play.as_ref().ok_or("Nothing is playing.")?.recording()?;
+        let scenario = recording.to_scenario(tick).map_err(|error| error.to_string())?;
+        let scenario = scenario.ok_or("The run is so long that its beginning has been forgotten.")?;
+        self.docs.set("Save the run as a scenario", path, Asset::Scenario(scenario));
+        Ok(())
+    }
+}

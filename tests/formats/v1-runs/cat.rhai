@@ -1,0 +1,5 @@
+let lives = 9;
+
+fn on_damaged() {
+    this.lives -= 1;
+}
