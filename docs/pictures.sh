@@ -100,6 +100,25 @@ samples() {
     take utility
 }
 
-# With no arguments, both.
-[ $# -gt 0 ] || set -- tutorial samples
+debugging() {
+    start --sample hunters --play
+    rest 33 && press F5 && click 539 887 && click 480 109 && fill 1485 242 30
+    press F5 && rest 13 && press F5 && click 480 157 && press F1
+    take what-if
+
+    start --sample guard --play
+    click 80 133 && rest 4 && press F5 && click 230 828 && click 400 225 && press F1 && click 925 631
+    take why
+
+    start --sample guard --open chase.scenario.ron
+    press F6 && rest 3 && click 420 530
+    take scenario
+
+    start --sample hunters --open "from afar"
+    click 290 81 && rest 3 && click 70 133
+    take coverage
+}
+
+# With no arguments, all.
+[ $# -gt 0 ] || set -- tutorial samples debugging
 for part; do "$part"; done
