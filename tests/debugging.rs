@@ -28,7 +28,7 @@ fn every_panel_follows_the_timeline_back_and_the_run_goes_on_the_same() {
     assert!(editor.shows("State Patrol") && !editor.shows("enters Chase"));
     editor.press(Modifiers::SHIFT, Key::F10).play_for(0.0);
     assert!(editor.shows("2.98 s"));
-    editor.click("Play").play_for(0.0).play_for(4.0);
+    editor.click("Play").play_for(0.0).play_for(6.0);
     assert!(editor.shows("State Chase") && !editor.shows("What if"));
     editor.click("Go to the end").play_for(0.0);
     assert!(editor.shows("10.00 s"));

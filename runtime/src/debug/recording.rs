@@ -147,7 +147,7 @@ impl Stretch {
 }
 
 fn is_snapshot_due(world: &World, last: u64) -> bool {
-    let (clock, entities) = (world.clock(), world.slots.len() - world.free.len());
+    let (clock, entities) = (world.clock(), world.population());
     clock.has_passed((STRETCH_WORK / entities as f32).clamp(*STRETCH.start(), *STRETCH.end()), last)
 }
 

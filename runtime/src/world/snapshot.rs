@@ -139,6 +139,11 @@ impl World {
         Ok(())
     }
 
+    /// How many entities a snapshot holds.
+    pub(crate) fn population(&self) -> usize {
+        self.slots.len() - self.free.len()
+    }
+
     /// Whether it is in the state that a snapshot holds.
     pub(crate) fn matches(&self, snapshot: &[u8]) -> bool {
         let saved = SEAL.open(snapshot).ok().and_then(unpack::<(u64, State)>);

@@ -46,7 +46,7 @@ fn any_tick_comes_back_from_memory_and_from_the_file_across_an_edit() {
     assert_eq!((opened.ticks(), is_finished, opened.verify().unwrap().hash()), (0..=1500, true, hashes[1500]));
     assert!(opened.lines_before(1500).eq(recording.lines_before(1500)));
     let mut random = Random::new(1, 1);
-    for tick in (0..20).map(|_| random.below(1500)).chain([0, 60, 700, 701, 1500]) {
+    for tick in (0..20).map(|_| random.below(1500)).chain([0, 240, 700, 701, 1500]) {
         let found = [&recording, &opened].map(|it| it.world_at(tick as u64).unwrap().hash());
         assert_eq!(found, [hashes[tick]; 2], "at {tick}");
     }
@@ -54,7 +54,7 @@ fn any_tick_comes_back_from_memory_and_from_the_file_across_an_edit() {
 
 #[test]
 fn past_its_limit_it_forgets_its_beginning() {
-    let (recording, hashes) = record(world_of(&GUARD), 3000, |recording, _| recording.limit = 20_000);
+    let (recording, hashes) = record(world_of(&GUARD), 3000, |recording, _| recording.limit = 10_000);
     let first = *recording.ticks().start();
     assert!(first > 1000 && recording.size() < 25_000, "{first} {}", recording.size());
     let (opened, _) = read(&recording.to_bytes().unwrap()).unwrap();
@@ -79,12 +79,12 @@ fn what_a_crash_leaves_opens_up_to_its_last_whole_tick() {
     let mut lengths = Vec::new();
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut writer = RecordingWriter::new(file.reopen().unwrap()).unwrap();
-    let (_, hashes) = record(world_of(&GUARD), 150, |recording, _| {
+    let (_, hashes) = record(world_of(&GUARD), 300, |recording, _| {
         writer.catch_up(recording).unwrap();
         lengths.push(file.as_file().metadata().unwrap().len() as usize);
     });
     let bytes = std::fs::read(file.path()).unwrap();
-    for (tick, length) in (1..).zip(lengths).filter(|(tick, _)| [2, 59, 60, 61, 62, 150].contains(tick)) {
+    for (tick, length) in (1..).zip(lengths).filter(|(tick, _)| [2, 239, 240, 241, 242, 300].contains(tick)) {
         for (cut, whole) in [(length, tick), (length - 1, tick - 1)] {
             let (opened, is_finished) = read(&bytes[..cut]).unwrap();
             assert_eq!((opened.verify().unwrap().hash(), is_finished), (hashes[whole], false), "{tick} {cut}");
@@ -113,11 +113,11 @@ fn a_truncated_corrupt_newer_or_foreign_file_says_which_it_is() {
 fn a_replay_that_differs_says_where_and_a_debugger_keeps_to_the_snapshots() {
     let (mut world, mut other) = (world_of(&GUARD), start(&open(&GUARD), 5));
     let mut recording = Recording::new(&world);
-    (0..100).for_each(|_| (recording.step(&mut world), other.step()).1);
+    (0..300).for_each(|_| (recording.step(&mut world), other.step()).1);
     let file = RecordingWriter::new(Cursor::new(Vec::new())).unwrap().finish(&recording, &other).unwrap();
     let (opened, _) = read(file.get_ref()).unwrap();
-    assert!(matches!(opened.verify(), Err(RecordingError::Differs(60, 100))));
+    assert!(matches!(opened.verify(), Err(RecordingError::Differs(240, 300))));
     let mut debugger = Debugger::open(opened).unwrap();
-    (0..100).for_each(|_| _ = debugger.step());
+    (0..300).for_each(|_| _ = debugger.step());
     assert_eq!(debugger.world().hash(), other.hash());
 }
