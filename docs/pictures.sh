@@ -8,7 +8,7 @@ if [ -z "${PROWL:-}" ]; then
     export PROWL=$PWD/target/release/prowl
 fi
 if [ -z "${IN_XVFB:-}" ]; then
-    IN_XVFB=1 exec env -u WAYLAND_DISPLAY xvfb-run -a -s "-screen 0 1600x900x24" bash docs/pictures.sh "$@"
+    IN_XVFB=1 exec env -u WAYLAND_DISPLAY xvfb-run -a -s "-screen 0 1600x900x24 -noreset" bash docs/pictures.sh "$@"
 fi
 
 images=$PWD/docs/images

@@ -28,8 +28,9 @@ fn every_panel_follows_the_timeline_back_and_the_run_goes_on_the_same() {
     assert!(editor.shows("State Patrol") && !editor.shows("enters Chase"));
     editor.press(Modifiers::SHIFT, Key::F10).play_for(0.0);
     assert!(editor.shows("2.98 s"));
-    editor.click("Play").play_for(0.0).play_for(6.0);
-    assert!(editor.shows("State Chase") && !editor.shows("What if"));
+    editor.click("Play").play_for(0.0).play_for(2.0);
+    assert!(editor.shows("In the past") && !editor.shows("What if"));
+    assert!(editor.shows("State Chase"));
     editor.click("Go to the end").play_for(0.0);
     assert!(editor.shows("10.00 s"));
 }
@@ -84,7 +85,7 @@ fn the_table_filters_agents_and_a_symptom_and_a_profile_show() {
     let mut editor = Driver::open(folder.path());
     editor.click("Play").play_for(0.0).command("Agents panel").command("Profiler panel").play_for(0.0).play_for(3.0);
     assert!(editor.shows("Fickle flaps between Down and Up") && editor.shows("Calm, 0"));
-    assert!(editor.status_of("Brains").ends_with("s") && editor.shows("Wait 5 a second"));
+    assert!(editor.status_of("Brains").ends_with("s") && editor.shows("Wait (5 calls a second)"));
     editor.click("Filter agents").write("flaps");
     assert!(editor.shows("1 of 2 agents") && !editor.shows("Calm, 0"));
 }

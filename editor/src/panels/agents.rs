@@ -13,7 +13,7 @@ use crate::widgets::{hint, padded};
 const LINE_HEIGHT: f32 = 19.0;
 /// Each with its share of the width.
 const COLUMNS: [(&str, f32); 6] =
-    [("Agent", 1.0), ("Team", 0.45), ("State", 1.0), ("Behaviour", 1.0), ("Task", 1.2), ("Symptom", 2.0)];
+    [("Agent", 1.0), ("Team", 0.62), ("State", 1.0), ("Behaviour", 1.0), ("Task", 1.2), ("Symptom", 2.0)];
 
 fn cells(agent: &AgentSummary) -> [String; 6] {
     let [state, behavior, task] = agent.doing.each_ref().map(|it| it.to_string());
@@ -90,6 +90,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
                     paint_row(ui, rect, cells.each_ref().map(String::as_str), is_used, |column| {
                         if column == 5 { palette.caution } else { palette.text }
                     });
+                    let response = if agent.symptom.is_some() { response.on_hover_text(&cells[5]) } else { response };
                     if response.clicked() {
                         session.switch_agent(&agent.name);
                     }

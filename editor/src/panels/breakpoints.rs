@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         if session.breakpoints.is_empty() {
             hint(
                 ui,
-                "Right-click a node, a state, a transition or a behaviour to pause the run there, or click a key on the blackboard to pause when it changes.",
+                "Right-click a node, a state, a transition or a behaviour to pause the run there, or click a value on the blackboard to pause when its key changes.",
             );
         }
         let (mut breakpoints, mut place) = (std::mem::take(&mut session.breakpoints), 0);

@@ -41,7 +41,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             bar(ui, time / whole, None, palette.accent);
         }
         ui.add_space(4.0);
-        heading(ui, "Trees, and their nodes without children");
+        heading(ui, "Trees, and each node's own time");
         let mut files = Vec::from_iter(
             profile.nodes.iter().map(|(file, nodes)| (nodes.values().map(|it| it.own).sum::<f32>(), file, nodes)),
         );
@@ -61,7 +61,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             nodes.sort_by(|a, b| b.1.own.total_cmp(&a.1.own));
             for (&id, NodeCost { title, calls, own, total, .. }) in nodes.into_iter().take(MOST_NODES) {
                 let node = Subject::Node(file.clone(), id);
-                let (label, detail) = (session.label_of(&node), format!("{calls:.0} a second"));
+                let (label, detail) = (session.label_of(&node), format!("({calls:.0} calls a second)"));
                 let row = Row {
                     indent: INDENT / 2.0,
                     text: label.as_ref().unwrap_or(title),

@@ -30,8 +30,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
                 }
             } else if let Some(share) = session.tester.coverage.as_ref().map(|it| it.share(session.docs.assets())) {
                 let tip = "Of all nodes, transitions and behaviours. While nothing plays, it tints trees and machines.";
-                ui.checkbox(&mut session.tester.shows_coverage, format!("Coverage {:.0}%", (share * 100.0).floor()))
-                    .on_hover_text(tip);
+                let mut words = format!("Coverage {:.0}%", (share * 100.0).floor());
+                if session.tester.covered_by < files.len() {
+                    words += &format!(", by {} of {}", session.tester.covered_by, count(files.len(), "scenario"));
+                }
+                ui.checkbox(&mut session.tester.shows_coverage, words).on_hover_text(tip);
             }
         });
         ui.spacing_mut().item_spacing.y = 0.0;

@@ -1,7 +1,5 @@
 //! The strip below the panels while a level plays: all that has been recorded, and the tick that is shown.
 
-use std::sync::Arc;
-
 use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
     Align, Align2, Color32, Label, Layout, Painter, Pos2, Rangef, Rect, Response, RichText, Sense, Shape, Ui,
@@ -74,7 +72,13 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         let pointer = response.hover_pos().filter(|at| row(place).contains(*at));
         under_pointer = under_pointer.or(match lane {
             Lane::Event => events(&painter, row(place), &marks, &scale, pointer, palette),
-            _ => spans(&painter, row(place), &marks, (&scale, frame.timeline.end), pointer, palette),
+            _ => {
+                // Behaviours have the colours of their bars and their plot.
+                let archetypes =
+                    frame.detail.iter().filter(|_| lane == Lane::Behavior).flat_map(|it| &it.brain.archetypes);
+                let names = archetypes.flat_map(|it| &it.behaviors).map(|it| &*it.name).collect();
+                spans(&painter, row(place), (&marks, names), (&scale, frame.timeline.end), pointer, palette)
+            }
         });
     }
     flags(&painter, area, &scale, play, palette);
@@ -210,16 +214,16 @@ fn ruler(painter: &Painter, rect: Rect, scale: &Scale, palette: &Palette) {
     }
 }
 
-/// Gives the one under the pointer.
+/// Gives the one under the pointer. `names` have the first colours.
 fn spans<'a>(
     painter: &Painter,
     rect: Rect,
-    marks: &[&'a Mark],
+    (marks, mut names): (&[&'a Mark], Vec<&'a str>),
     (scale, end): (&Scale, u64),
     pointer: Option<Pos2>,
     palette: &Palette,
 ) -> Option<&'a Mark> {
-    let (mut names, mut painted_to, mut found) = (Vec::<&Arc<str>>::new(), f32::MIN, None);
+    let (mut painted_to, mut found) = (f32::MIN, None);
     let runs = Vec::from_iter(marks.chunk_by(|a, b| a.text == b.text).map(|same| same[0]));
     for (mark, until) in runs
         .iter()
@@ -228,7 +232,7 @@ fn spans<'a>(
     {
         let place = names
             .iter()
-            .position(|name| **name == mark.text)
+            .position(|name| **name == *mark.text)
             .unwrap_or_else(|| (names.push(&mark.text), names.len() - 1).1);
         let (left, right) = (scale.x(mark.tick).max(rect.left()), scale.x(until).min(rect.right()));
         // Many may fall on one pixel.
@@ -244,16 +248,19 @@ fn spans<'a>(
     found
 }
 
-fn label(painter: &Painter, room: Rect, text: &str, color: Color32) {
-    if room.width() > 30.0 {
+/// Gives where its words end, if there is room for any.
+fn label(painter: &Painter, room: Rect, text: &str, color: Color32) -> Option<f32> {
+    (room.width() > 30.0).then(|| {
         let mut job = LayoutJob::simple_singleline(text.to_owned(), theme::SMALL, color);
         job.wrap = TextWrapping::truncate_at_width(room.width() - 6.0);
         let text = painter.layout_job(job);
-        painter.galley(pos2(room.left() + 4.0, room.center().y - text.size().y / 2.0), text, color);
-    }
+        let (left, size) = (room.left() + 4.0, text.size());
+        painter.galley(pos2(left, room.center().y - size.y / 2.0), text, color);
+        left + size.x
+    })
 }
 
-/// Gives the one under the pointer.
+/// Gives the one whose dot or words are under the pointer.
 fn events<'a>(
     painter: &Painter,
     rect: Rect,
@@ -263,6 +270,7 @@ fn events<'a>(
     palette: &Palette,
 ) -> Option<&'a Mark> {
     let nexts = marks.iter().skip(1).map(|next| scale.x(next.tick)).chain([rect.right()]);
+    let mut by_words = None;
     for (mark, next) in marks.iter().zip(nexts) {
         let (at, color) = (
             pos2(scale.x(mark.tick), rect.center().y),
@@ -270,16 +278,14 @@ fn events<'a>(
         );
         if rect.x_range().contains(at.x) && at.x.floor() != next.floor() {
             painter.circle_filled(at, 3.0, color);
-            label(
-                painter,
-                Rect::from_x_y_ranges(at.x + 2.0..=next.min(rect.right()) - 3.0, rect.y_range()),
-                &mark.text,
-                palette.weak,
-            );
+            let room = Rect::from_x_y_ranges(at.x + 2.0..=next.min(rect.right()) - 3.0, rect.y_range());
+            let words = label(painter, room, &mark.text, palette.weak).zip(pointer);
+            by_words = words.filter(|(end, pointer)| (at.x..=*end).contains(&pointer.x)).map(|_| *mark).or(by_words);
         }
     }
     let distance = |mark: &Mark| pointer.map_or(f32::MAX, |at| (at.x - scale.x(mark.tick)).abs());
-    marks.iter().copied().filter(|mark| distance(mark) <= REACH).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    let near = marks.iter().copied().filter(|mark| distance(mark) <= REACH);
+    near.min_by(|a, b| distance(a).total_cmp(&distance(b))).or(by_words)
 }
 
 /// Where a what-if began and parted, a failure, and the tick that is shown.

@@ -5,6 +5,7 @@ use prowl_runtime::logic::Clock;
 
 use crate::session::Session;
 use crate::text::with_quotes;
+use crate::theme::palette;
 use crate::widgets::{card, hint, scrolling};
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
@@ -25,6 +26,11 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
             Some((tick, answer)) => {
                 ui.weak(format!("For {name}, at {:.2} s", Clock { tick, ..clock }.seconds()));
                 card(ui, |ui| ui.add(Label::new(with_quotes(answer)).wrap().selectable(true)));
+                if session.play.as_ref().is_some_and(|play| play.is_of_older_project) {
+                    let warning =
+                        "The project has changed since this was recorded, so its logic may not be what you see.";
+                    ui.add(Label::new(RichText::new(warning).color(palette(ui).caution)).wrap());
+                }
             }
             None if is_paused => hint(ui, "Looking back…"),
             None => hint(ui, "Pause, or press F1, for the answer."),

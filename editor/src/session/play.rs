@@ -26,6 +26,8 @@ pub struct Play {
     pub hit: Option<(u64, Hit)>,
     /// What a recording was opened to show.
     pub bookmark: Option<Bookmark>,
+    /// It is a recording, made before the project was changed.
+    pub is_of_older_project: bool,
     pub(super) asked: Option<Question>,
     pub(super) answer: Option<(Question, String)>,
     /// The Profiler panel has been drawn since the last update.
@@ -235,7 +237,9 @@ impl Session {
         self.show_level(Some(level), true);
         self.begin(debugger, None, true);
         self.agent = agent.or(self.agent.take());
-        self.play.iter_mut().for_each(|play| play.bookmark.clone_from(&bookmark));
+        if let Some(play) = &mut self.play {
+            (play.bookmark, play.is_of_older_project) = (bookmark, has_changed);
+        }
         if has_changed {
             self.tell(
                 "The project has changed since this was recorded. It replays as it was, until you edit something."
@@ -273,6 +277,7 @@ impl Session {
             assets: self.project.assets().without_scenarios(),
             hit: None,
             bookmark: None,
+            is_of_older_project: false,
             asked: None,
             answer: None,
             wants_profile: false,

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::AssetPath;
-use prowl_runtime::project::Asset;
+use prowl_runtime::project::{Asset, Assets};
 use prowl_runtime::scenario::{Coverage, Trial};
 use prowl_runtime::{Project, Seed};
 
@@ -35,8 +35,14 @@ pub struct Tester {
     pub cases: BTreeMap<AssetPath, (u64, Vec<Case>)>,
     /// Of the scenarios that were run last.
     pub coverage: Option<Coverage>,
+    /// How many those were.
+    pub covered_by: usize,
     pub shows_coverage: bool,
+    /// What the last job was given, and the latest revision of the documents that is known to be the same.
+    assets: Assets,
     revision: u64,
+    /// The last that was compared with it.
+    compared: u64,
 }
 
 impl Tester {
@@ -61,7 +67,10 @@ impl Tester {
             cases: BTreeMap::new(),
             coverage: None,
             shows_coverage: true,
+            covered_by: 0,
+            assets: Assets::default(),
             revision: 0,
+            compared: 0,
         }
     }
 
@@ -84,6 +93,16 @@ impl Tester {
     }
 }
 
+impl Tester {
+    /// A save or an undo makes a new revision of what may be the very same assets.
+    fn follow(&mut self, revision: u64, assets: &Assets) {
+        if std::mem::replace(&mut self.compared, revision) != revision && self.assets == *assets {
+            let old = std::mem::replace(&mut self.revision, revision);
+            self.cases.values_mut().filter(|(of, _)| *of == old).for_each(|(of, _)| *of = revision);
+        }
+    }
+}
+
 impl Drop for Tester {
     fn drop(&mut self) {
         self.cancel();
@@ -92,10 +111,11 @@ impl Drop for Tester {
 
 impl Session {
     pub(super) fn update_tests(&mut self, block: bool) {
+        self.tester.follow(self.docs.revision(), self.docs.assets());
         let is_checked = !self.has_pending_edits();
         if let Some(job) = self.tester.awaited.take_if(|_| is_checked) {
             let number = self.tester.wanted.fetch_add(1, Ordering::Relaxed) + 1;
-            self.tester.revision = self.docs.revision();
+            (self.tester.revision, self.tester.assets) = (self.docs.revision(), self.docs.assets().clone());
             self.tester.thread.start((number, self.project.clone(), job));
         }
         match self.tester.thread.poll(block) {
@@ -103,6 +123,7 @@ impl Session {
                 let by_file = cases
                     .chunk_by(|a, b| a.file == b.file)
                     .map(|all| (all[0].file.clone(), (self.tester.revision, all.to_vec())));
+                self.tester.covered_by = cases.chunk_by(|a, b| a.file == b.file).count();
                 self.tester.cases.extend(by_file);
                 self.tester.coverage = Some(coverage);
             }

@@ -60,10 +60,14 @@ impl Viewport {
     pub(super) fn drive_player(&self, ui: &Ui, session: &mut Session, desk: &Desk) {
         let is_taken = self.is_flying
             || [AssetKind::Tree, AssetKind::Machine].into_iter().any(|kind| desk.has_arrows(session, kind));
-        let (keys, (pace, visibility)) =
-            (if is_taken { Vec3::ZERO } else { held_keys(ui) }, self.gait_now(ui).factors());
+        let keys = if is_taken { Vec3::ZERO } else { held_keys(ui) };
         let own = session.whole_entities().find(|entity| entity.player).map_or(1.0, |player| player.visibility);
         let Some(play) = &mut session.play else { return };
+        // Any input in the past begins a what-if, which a shortcut's Shift or a stray key must not.
+        if play.is_in_past() && (play.is_paused || keys == Vec3::ZERO) {
+            return;
+        }
+        let (pace, visibility) = if play.is_paused { self.gait } else { self.gait_now(ui) }.factors();
         play.steer_player((self.camera.ahead() * keys.z + self.camera.right() * keys.x).normalize_or_zero() * pace);
         play.set_player_visibility((visibility < 1.0).then_some(own * visibility), own);
     }

@@ -51,7 +51,11 @@ impl Row<'_> {
         let badges: Vec<_> = problem
             .into_iter()
             .chain(status)
-            .map(|(text, color)| ui.painter().layout_no_wrap(text.to_owned(), theme::SMALL, color))
+            .map(|(text, color)| {
+                let mut job = LayoutJob::simple_singleline(text.to_owned(), theme::SMALL, color);
+                job.wrap = TextWrapping::truncate_at_width(width * 0.55);
+                ui.painter().layout_job(job)
+            })
             .collect();
         let text_start = self.indent + 26.0;
         let room = width - text_start - badges.iter().map(|badge| badge.size().x + 6.0).sum::<f32>() - 4.0;

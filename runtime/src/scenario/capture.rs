@@ -55,13 +55,18 @@ impl Recording {
             return Ok(None);
         }
         let until = until.min(start.ticks_in(MAX_SCENARIO_SECONDS));
-        let time = |tick: u64| (tick as f64 / f64::from(start.rate)) as f32;
+        // Whole milliseconds, which round up to the same tick.
+        let time = |tick: u64| (tick * 1000 / u64::from(start.rate)) as f32 / 1000.0;
+        let mut thinking = BTreeMap::new();
         let mut happenings = Vec::<Happening>::new();
         for (tick, input) in self.inputs().take_while(|(tick, _)| *tick < until) {
             if let (Input::SetPace(_, factor), Some(Happening { action: Action::Walk { pace, .. }, .. })) =
                 (input, happenings.last_mut())
             {
                 *pace = *factor;
+            }
+            if matches!(*input, Input::EnableBrain(id, thinks) if thinking.insert(id, thinks) == Some(thinks)) {
+                continue;
             }
             // A spawn's name is known only once it is there.
             let action = action_of(input, &world).or_else(|| {

@@ -67,13 +67,16 @@ impl<'a> Judge<'a> {
         };
         let so_far = self.met_at.last().map(|&met| {
             let (last, next) = (self.expectation.that[self.met_at.len() - 1].describe(assets), fact.describe(assets));
-            format!(" It got as far as “{last}” at {}, and “{next}” never followed.", seconds(met, world))
+            format!(" It got as far as “{last}” at {}, and “{next}” never followed.", seconds(met - 1, world))
         });
         let expected = self.expectation.describe(assets);
+        // What has just changed is timed as in the log, by the start of its step.
+        let is_news = matches!(self.expectation.rule, Rule::Never | Rule::Always)
+            && (tick > *self.ticks.start() || self.expectation.after == 0.0);
         let message = format!(
             "Expected that {expected}.{} Instead, at {}, {instead}.",
             so_far.unwrap_or_default(),
-            seconds(tick, world)
+            seconds(tick - u64::from(is_news), world)
         );
         Bookmark { tick, agent: culprits.first().copied().map(EntityRef::id), message }
     }

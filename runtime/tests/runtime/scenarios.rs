@@ -64,7 +64,7 @@ fn each_rule_passes_and_fails_and_a_failure_says_what_happened_instead_and_when(
     assert_eq!(judge("Always, after: 2.5", &[state("*", "Two")]), None);
     assert!(judge("Always, after: 1.5", &[state("*", "Two")]).unwrap().ends_with("at 1.5 s, B is in One."));
     assert_eq!(judge("Never", &[state("A", "One"), state("B", "Two")]), None);
-    assert!(judge("Never", &[state("*", "Two")]).unwrap().ends_with("at 1.12 s, A is in Two."));
+    assert!(judge("Never", &[state("*", "Two")]).unwrap().ends_with("at 1.1 s, A is in Two."));
     assert_eq!(judge("InOrder", &[state("A", "Two"), state("B", "Two")]), None);
     assert!(
         judge("InOrder", &[state("B", "Two"), state("A", "One")]).unwrap().contains("as far as “B is in Two” at 2.")

@@ -1,6 +1,6 @@
 //! Why a utility behaviour runs or does not. Its last scores say all, so nothing is run again.
 
-use super::words::number;
+use super::words::{BOUNDLESS, number};
 use super::{Inquiry, Reason, causes};
 use crate::brain::{Program, RunState};
 use crate::logic::{Arg, AssetPath, Key};
@@ -33,7 +33,12 @@ impl Inquiry<'_> {
         let declaration = self.world().logic.registry.declaration(&consideration.input.kind);
         let label = declaration.map_or(consideration.input.kind.clone(), |it| it.summarize(&consideration.input));
         let unit = declaration.map_or("", |it| &it.measure.0);
-        let raw_text = format!("{}{}{unit}", number(raw), if matches!(unit, "" | "°") { "" } else { " " });
+        let label = label.replace('“', "‘").replace('”', "’");
+        let raw_text = match unit {
+            _ if raw >= BOUNDLESS => "as great as can be, for there is none".to_owned(),
+            "" | "°" => format!("{}{unit}", number(raw)),
+            _ => format!("{} {unit}", number(raw)),
+        };
         let keys = consideration
             .input
             .args
@@ -95,10 +100,9 @@ impl Inquiry<'_> {
             Self::inputs(archetype, state, place).filter(|(it, raw)| it.output(*raw) == 0.0).map(|(it, raw)| {
                 let mut reason = self.of_consideration(it, raw);
                 let curve = if it.curve.is_some() { " and a curve" } else { "" };
-                reason.causes.insert(
-                    0,
-                    format!("That consideration has a range of {} to {}{curve}.", number(it.min), number(it.max)),
-                );
+                let label = reason.clause.split_inclusive('”').next().unwrap_or_default();
+                let range = format!("{label} has a range of {} to {}{curve}.", number(it.min), number(it.max));
+                reason.causes.insert(0, range);
                 reason
             });
         if let Some(veto) = Reason::all(vetoes) {

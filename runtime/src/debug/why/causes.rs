@@ -7,6 +7,7 @@ use super::{Reason, shown};
 use crate::logic::{Comparison, Key, KeyDeclaration, Reading, Sense, Value, did_you_mean};
 use crate::nav::{DEFAULT_SNAP_RANGE, NavMesh, PathTest};
 use crate::perception::Sight;
+use crate::tactics::TrackerState;
 use crate::world::EntityRef;
 
 const TARGET_KEYS: [Key; 8] = [
@@ -59,7 +60,9 @@ pub(super) fn behind(key: Key, agent: EntityRef) -> Vec<String> {
     }
     let mut origins = agent.resident.trees(world.library()).flat_map(|(_, tree, _)| &tree.origins);
     if let Some(writer) = origins.find(|origin| origin.perceives && origin.keys.contains(&(key, true))) {
+        let search = agent.tracker().filter(|it| it.state() != TrackerState::Engaged);
         return std::iter::once(format!("{} writes that from what it senses.", writer.title))
+            .chain(search.map(|it| format!("Its search time is {} s.", number(it.search_time))))
             .chain(of_perception(agent))
             .collect();
     }

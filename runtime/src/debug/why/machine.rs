@@ -8,6 +8,7 @@ use super::{Inquiry, Reason, Step, Subject, causes, shown};
 use crate::brain::{Program, RunState};
 use crate::logic::{Arg, AssetPath, Decision, Demand, LogicId, Outcome, Status, Traced, Verdict};
 use crate::machine::{MachineProgram, MachineState};
+use crate::sim::TraceEvent;
 use crate::world::EntityRef;
 
 /// How one transition stood in one think.
@@ -98,7 +99,13 @@ impl Inquiry<'_> {
         let sentences = standings.iter().enumerate().map(|(place, standing)| {
             standing.reason.after(&match place {
                 0 if Some(standing.tick - 1) == self.brain.last_think() && *standing.from == *present => {
-                    format!("{to} did not start")
+                    let mut lines = self.recording.lines_before(standing.tick);
+                    match lines.find(|it| it.event == TraceEvent::State && it.agent == **name && it.name == to) {
+                        Some(last) => {
+                            format!("{to} last started at {} s, and did not start again", number(last.time as f32))
+                        }
+                        None => format!("{to} did not start"),
+                    }
                 }
                 0 => format!(
                     "{name} is in {present}. When it was last in {}, at {}, {to} did not start",

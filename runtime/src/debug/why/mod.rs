@@ -144,6 +144,14 @@ impl Inquiry<'_> {
         found
     }
 
+    /// A reason that was noted at a tick. Unless that was just now, it says that its values are old.
+    fn as_of(&self, tick: u64, mut reason: Reason) -> Reason {
+        if let Some(first) = reason.causes.first_mut().filter(|_| self.world().clock().has_passed(1.0, tick)) {
+            first.insert_str(0, "As of then: ");
+        }
+        reason
+    }
+
     /// Of the step that led to a tick, as the log has it.
     fn time(&self, tick: u64) -> String {
         seconds(tick.saturating_sub(1), self.world())

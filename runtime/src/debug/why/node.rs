@@ -174,8 +174,9 @@ impl Case<'_> {
             let failure = self.of_failed(earlier, &changes[..entered?])?;
             Some(Reason { clause: format!("the branch before it failed, for {}", failure.clause), ..failure })
         };
-        let mut reason =
+        let reason =
             held.or_else(passed_over).unwrap_or(Reason::new("its turn came, and no condition stands in its way"));
+        let mut reason = self.inquiry.as_of(entered.map_or(u64::MAX, |place| changes[place].tick), reason);
         let goal = self.inquiry.agent.nav().filter(|nav| nav.is_path_partial()).and_then(|nav| nav.destination());
         reason.causes.extend(goal.and_then(|goal| causes::of_way_to(goal, self.inquiry.agent)));
         reason.after(&entered.map_or(format!("{label} is running"), |place| {
@@ -201,6 +202,10 @@ impl Case<'_> {
                 Some(Ending::Aborted) => (format!("{label} was aborted at {time}"), Some(self.of_abort(end, visit))),
                 _ => (format!("{label} succeeded at {time}"), end.reason.clone()),
             };
+            let reason = reason.map(|reason| self.inquiry.as_of(end.tick, reason));
+            // Causes of two times side by side would read as if they disagreed.
+            let has_causes = reason.as_ref().is_some_and(|reason| !reason.causes.is_empty());
+            let blocker = blocker.map(|blocker| if has_causes { Reason::new(blocker.clause) } else { blocker });
             let now = blocker.map(|blocker| blocker.after(" It cannot start now")).unwrap_or_default();
             return reason.map_or(format!("{headline}."), |reason| reason.after(&headline)) + now.as_str();
         }

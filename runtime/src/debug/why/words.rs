@@ -5,11 +5,14 @@ use glam::Vec3;
 use crate::logic::{Clock, Value};
 use crate::world::World;
 
+/// From here up, a number stands for "there is none": the distance to no target, or the time since never.
+pub(super) const BOUNDLESS: f32 = 1e30;
+
 /// With no more digits than people want: "14.2", "0.35", "12".
 pub(super) fn number(value: f32) -> String {
     let text = format!("{value:.*}", if value.abs() < 10.0 { 2 } else { 1 });
     match text.trim_end_matches('0').trim_end_matches('.') {
-        _ if value >= 1e30 => "huge".to_owned(),
+        _ if value >= BOUNDLESS => "∞".to_owned(),
         "0" | "-0" if value.abs() > 1e-6 => format!("{value:.0e}"),
         "-0" => "0".to_owned(),
         short => short.to_owned(),
