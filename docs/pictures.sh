@@ -20,7 +20,7 @@ export PROWL_HOME=$scratch/home
 # The software renderer is slow, and egui takes a press and a release in one frame for no drag.
 rest() { sleep "${1:-0.8}"; }
 start() {
-    [ -z "$editor" ] || kill "$editor"
+    [ -z "$editor" ] || { kill "$editor" && wait "$editor" || true; }
     rm -rf "$PROWL_HOME"
     "$PROWL" "$@" &
     editor=$!
@@ -84,7 +84,7 @@ samples() {
     shoot arena --sample arena --at 30
     for moment in 13:encircle 23:search 30:give-up; do
         shoot "hunters-${moment#*:}" --sample hunters --at "${moment%:*}"
-        mogrify -crop 550x400+712+205 +repage -strip "$images/hunters-${moment#*:}.png"
+        mogrify -crop 548x400+712+155 +repage -strip "$images/hunters-${moment#*:}.png"
     done
 
     start --sample crossings
@@ -107,7 +107,7 @@ debugging() {
     take what-if
 
     start --sample guard --play
-    click 80 133 && rest 4 && press F5 && click 230 828 && click 400 225 && press F1 && click 925 631
+    rest 4 && press F5 && click 275 49 && click 230 828 && click 400 201 && press F1 && click 925 631
     take why
 
     start --sample guard --open chase.scenario.ron
