@@ -55,6 +55,8 @@ pub mod world;
 
 pub mod debug;
 
+#[cfg(feature = "link")]
+pub mod link;
 pub mod scenario;
 
 pub use glam::Vec3;

@@ -1,5 +1,7 @@
 //! What every binary file shares: a signature, a format version and a checksum, and compression for its contents.
 
+use std::io;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
@@ -40,6 +42,24 @@ impl Seal {
         let (checksum, body) = self.after_version(bytes)?.split_first_chunk().ok_or(Flaw::Damaged)?;
         if u64::from_le_bytes(*checksum) == xxh3_64(body) { Ok(body) } else { Err(Flaw::Damaged) }
     }
+}
+
+/// A length and a checksum come before each part of a stream.
+pub(crate) const FRAME_HEAD_SIZE: usize = 8;
+
+/// A value as one part of a stream.
+pub(crate) fn frame(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    let body = pack(value).map_err(io::Error::other)?;
+    let length = u32::try_from(body.len()).map_err(|_| io::Error::other("a part of it is over 4 GiB"))?;
+    Ok([&length.to_le_bytes()[..], &(xxh3_64(&body) as u32).to_le_bytes(), &body].concat())
+}
+
+/// The body of the first frame and what follows it, unless it is cut short or corrupt.
+pub(crate) fn split_frame(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    let (checksum, rest) = rest.split_first_chunk()?;
+    let (body, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+    (u32::from_le_bytes(*checksum) == xxh3_64(body) as u32).then_some((body, rest))
 }
 
 pub(crate) fn pack(value: &impl Serialize) -> Result<Vec<u8>, postcard::Error> {

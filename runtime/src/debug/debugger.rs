@@ -31,7 +31,7 @@ fn is_edit(input: &Input) -> bool {
 impl Debugger {
     /// Takes over a world as it is now.
     pub fn new(mut world: World) -> Self {
-        let planned = std::mem::take(&mut world.inputs);
+        let planned = world.take_inputs();
         Self::of(Run { recording: Recording::new(&world), world, planned })
     }
 
@@ -122,6 +122,20 @@ impl Debugger {
         }
         self.sent.push(input);
         Ok(())
+    }
+
+    /// Adds what a game has recorded. False if that began afresh, or pushed out the tick that was shown: then the
+    /// first tick is shown.
+    #[cfg(feature = "link")]
+    pub(crate) fn extend(&mut self, pieces: impl Iterator<Item = super::Piece>) -> Result<bool, RecordingError> {
+        let mut follows_on = true;
+        pieces.for_each(|piece| follows_on &= self.run.recording.add_piece(piece));
+        self.run.recording.keep_to_limit();
+        if follows_on && self.run.recording.ticks().contains(&self.run.tick()) {
+            return Ok(true);
+        }
+        self.chronicle = Chronicle::default();
+        self.wind_to(0, true).map(|()| false)
     }
 
     /// Drops the ghosts, and keeps the new run.

@@ -25,6 +25,7 @@ mod profile;
 mod recording;
 mod recording_file;
 mod run;
+mod stream;
 mod subject;
 mod symptoms;
 mod timeline;
@@ -41,6 +42,8 @@ pub use part::Part;
 pub use profile::{NodeCost, Profile};
 pub use recording::{Bookmark, Recording, RecordingError};
 pub use recording_file::RecordingWriter;
+#[cfg(feature = "link")]
+pub(crate) use stream::{Assembler, Chunk, Cursor, Piece};
 pub use subject::Subject;
 pub use timeline::{Mark, Timeline, WhatIf};
 pub use trace::TraceLine;

@@ -11,7 +11,7 @@ use super::TraceLine;
 use super::notes::{Note, Scribe, What};
 use crate::logic::{AssetPath, EntityId};
 use crate::project::{Assets, ProjectError};
-use crate::sim::{RayCast, Stage};
+use crate::sim::{Journal, OpenJournal, RayCast, Stage};
 use crate::world::{Input, SnapshotError, World};
 
 /// Seconds between snapshots. Seeking runs this much of the world at most, so the fewer live in it the longer it may be.
@@ -49,7 +49,7 @@ pub enum RecordingError {
     Project(#[from] ProjectError),
     /// A replay from the first tick did not arrive at the state that was recorded at the second.
     #[error(
-        "The replay differs from the recording between ticks {0} and {1}. It was made by a release that simulates otherwise, or by a game with nodes of its own."
+        "The replay differs from the recording between ticks {0} and {1}. It was made by a release that simulates otherwise."
     )]
     Differs(u64, u64),
 }
@@ -66,11 +66,14 @@ pub struct Bookmark {
 }
 
 /// All that came from outside in one step.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Given {
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Given {
     pub inputs: Vec<Input>,
     /// Sorted hashes of the rays that the game cast, each with its answer in the lowest bit.
     rays: Vec<u64>,
+    /// What the game's own nodes did. In a stream it is a chunk of its own.
+    #[serde(skip)]
+    pub journal: Option<Arc<Journal>>,
 }
 
 #[derive(Clone)]
@@ -106,10 +109,10 @@ impl std::fmt::Debug for Recording {
 }
 
 impl Stretch {
-    pub fn new(tick: u64, setting: Arc<World>, snapshot: Vec<u8>, before: Option<&Self>) -> Self {
+    pub fn new(tick: u64, setting: Arc<World>, snapshot: Arc<[u8]>, before: Option<&Self>) -> Self {
         let is_new = before.is_none_or(|before| !Arc::ptr_eq(&before.setting, &setting));
         let weight = size_of::<Self>() + snapshot.len() + usize::from(is_new) * SETTING_WEIGHT;
-        Self { tick, setting, snapshot: snapshot.into(), given: BTreeMap::new(), notes: Vec::new(), weight }
+        Self { tick, setting, snapshot, given: BTreeMap::new(), notes: Vec::new(), weight }
     }
 
     pub fn of(world: &World, before: Option<&Self>) -> Self {
@@ -124,11 +127,12 @@ impl Stretch {
             setting.watch(&[]);
             Arc::new(setting)
         });
-        Self::new(world.clock().tick, setting, world.snapshot(), before)
+        Self::new(world.clock().tick, setting, world.snapshot().into(), before)
     }
 
     pub fn add(&mut self, tick: u64, given: Given) {
-        if !(given.inputs.is_empty() && given.rays.is_empty()) {
+        if !(given.inputs.is_empty() && given.rays.is_empty() && given.journal.is_none()) {
+            self.weight += given.journal.as_deref().map_or(0, Journal::size);
             self.weight += 2 * size_of::<Given>() + size_of_val(&given.inputs[..]) + size_of_val(&given.rays[..]);
             self.given.insert(tick, given);
         }
@@ -175,25 +179,31 @@ impl Recording {
     /// recording ends, as after a restore, the recording starts afresh.
     pub fn step(&mut self, world: &mut World) {
         let clock = world.clock();
-        if clock.tick != self.end {
+        if clock.tick != self.end || world.level != self.last().setting.level {
             *self = Self { limit: self.limit, ..Self::new(world) };
         } else if is_snapshot_due(world, self.last().tick) {
             self.last_mut().notes.shrink_to_fit();
             self.stretches.push_back(Stretch::of(world, Some(self.last())));
-            let mut size = self.size();
-            while size > self.limit && self.stretches.len() > 1 {
-                size -= self.stretches.pop_front().map_or(0, |oldest| oldest.size());
-            }
+            self.keep_to_limit();
         }
         let inputs = world.inputs.get(&clock.tick).cloned().unwrap_or_default();
-        let rays = match world.view.ray_cast.clone() {
+        let open = world.registry.has_game_code().then(|| Arc::new(OpenJournal::Writing(Mutex::default())));
+        let rays = with_journal(world, open.clone(), |world| match world.view.ray_cast.clone() {
             Some(cast) => step_logging_rays(world, cast),
             None => (world.step(), Vec::new()).1,
-        };
+        });
+        let journal = open.map(|open| open.close()).filter(|journal| !journal.is_empty()).map(Arc::new);
         let last = self.stretches.back_mut().expect("there is always a stretch");
-        last.add(clock.tick, Given { inputs, rays });
+        last.add(clock.tick, Given { inputs, rays, journal });
         self.scribe.after_step(world, &mut last.notes);
         self.end += 1;
+    }
+
+    pub(super) fn keep_to_limit(&mut self) {
+        let mut size = self.size();
+        while size > self.limit && self.stretches.len() > 1 {
+            size -= self.stretches.pop_front().map_or(0, |oldest| oldest.size());
+        }
     }
 
     pub(super) fn last(&self) -> &Stretch {
@@ -245,16 +255,8 @@ impl Recording {
         let Some(given) = self.stretches[self.place_of(tick)].given.get(&tick) else { return world.step() };
         // A file may hold anything.
         given.inputs.iter().for_each(|input| _ = world.send(input.clone()));
-        if given.rays.is_empty() {
-            return world.step();
-        }
-        let (rays, stage) = (given.rays.clone(), world.stage().clone());
-        world.set_ray_cast(Some(Arc::new(move |from, to, layers| {
-            let logged = rays.binary_search_by_key(&ray_hash(from, to, layers), |ray| ray & !1);
-            logged.map_or_else(|_| stage.rays().is_clear(from, to, layers), |place| rays[place] & 1 == 1)
-        })));
-        world.step();
-        world.set_ray_cast(None);
+        let open = given.journal.clone().map(|journal| Arc::new(OpenJournal::Reading(journal, Mutex::default())));
+        with_journal(world, open, |world| step_with_logged_rays(world, &given.rays));
     }
 
     /// Replays all of it, and checks the state against each snapshot on the way. Gives the world at its end.
@@ -306,6 +308,29 @@ impl Recording {
             _ => None,
         })
     }
+}
+
+fn with_journal<T>(world: &mut World, journal: Option<Arc<OpenJournal>>, step: impl FnOnce(&mut World) -> T) -> T {
+    if journal.is_none() {
+        return step(world);
+    }
+    Arc::make_mut(&mut world.view).journal = journal;
+    let result = step(world);
+    Arc::make_mut(&mut world.view).journal = None;
+    result
+}
+
+fn step_with_logged_rays(world: &mut World, rays: &[u64]) {
+    if rays.is_empty() {
+        return world.step();
+    }
+    let (rays, stage) = (rays.to_vec(), world.stage().clone());
+    world.set_ray_cast(Some(Arc::new(move |from, to, layers| {
+        let logged = rays.binary_search_by_key(&ray_hash(from, to, layers), |ray| ray & !1);
+        logged.map_or_else(|_| stage.rays().is_clear(from, to, layers), |place| rays[place] & 1 == 1)
+    })));
+    world.step();
+    world.set_ray_cast(None);
 }
 
 fn step_logging_rays(world: &mut World, cast: RayCast) -> Vec<u64> {

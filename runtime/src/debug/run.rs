@@ -37,7 +37,7 @@ impl Run {
         self.recording.step(&mut self.world);
     }
 
-    /// A game's own nodes, or another release, may have done what a replay cannot. Each snapshot puts that right.
+    /// Another release may have done what a replay cannot. Each snapshot puts that right.
     fn keep_to_recording(&mut self) {
         let stretch = &self.recording.stretches[self.recording.place_of(self.tick())];
         if stretch.tick == self.tick() && !self.world.matches(&stretch.snapshot) {

@@ -92,6 +92,12 @@ impl<'a> Args<'a> {
         Bound { key: *key, fixed: literal.as_ref().and_then(T::from_value) }
     }
 
+    /// Tells it from other calls: a hash of all but its keys, whose numbers differ from world to world, and those.
+    pub(crate) fn fingerprint(&self) -> (u64, Vec<Key>) {
+        let given = Vec::from_iter(self.resolved.iter().map(|it| (&it.literal, it.choice, it.key.is_some())));
+        (crate::hash::of(&(&self.declaration.name, given)), self.resolved.iter().filter_map(|it| it.key).collect())
+    }
+
     /// The key in a parameter that is not optional.
     pub fn key(&self, name: &str) -> Key {
         self.find(name).key.unwrap_or_else(|| panic!("`{name}` is not a key that `{}` requires", self.declaration.name))

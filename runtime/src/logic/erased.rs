@@ -65,7 +65,7 @@ pub(super) struct Serving<T> {
     pub waits: bool,
 }
 
-const DUE_SIZE: usize = size_of::<u64>();
+pub(super) const DUE_SIZE: usize = size_of::<u64>();
 
 impl<H: Host, T: Task<H>> ErasedComposite<H> for Serving<T> {
     fn state_size(&self) -> usize {

@@ -10,6 +10,7 @@ mod condition;
 mod contract;
 mod declaration;
 mod erased;
+mod game_code;
 mod names;
 mod param;
 mod registry;
@@ -34,6 +35,7 @@ pub use contract::{
 };
 pub use declaration::{Declaration, GAME_NAMESPACE, Kinds, Role, StandIn, words};
 pub(crate) use erased::{ErasedComposite, ErasedTask};
+pub(crate) use game_code::{GameCode, GameState, Witness};
 pub(crate) use names::Interner;
 pub use names::{EventDeclaration, EventId, Key, KeyDeclaration, Names};
 pub use param::{Choice, Param, ParamKind};

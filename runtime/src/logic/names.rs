@@ -164,6 +164,10 @@ impl Names {
         }
     }
 
+    pub(super) fn all_keys(&self) -> &[Arc<str>] {
+        self.keys.all()
+    }
+
     pub(crate) fn key_count(&self) -> usize {
         self.keys.names.len()
     }

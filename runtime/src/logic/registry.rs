@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::erased::{Serving, Steering};
+use super::erased::{DUE_SIZE, Serving, Steering};
 use super::{
-    Args, Call, Compiler, Composite, Context, Declaration, ErasedComposite, ErasedTask, GAME_NAMESPACE, Host,
-    InputContext, Key, Kinds, Names, Param, Role, Task, did_you_mean,
+    Args, Call, Compiler, Composite, Context, Declaration, ErasedComposite, ErasedTask, GAME_NAMESPACE, GameState,
+    Host, InputContext, Key, Kinds, Names, Param, Role, Task, Witness, did_you_mean,
 };
 use crate::hash::ByName;
 
@@ -61,7 +61,9 @@ pub(crate) struct Entry<H: Host> {
     /// Reports what is wrong with its parameters together, and what it needs of its agent.
     pub check: fn(&Args, &mut Compiler),
     /// As the game declared it. `None` for a built-in kind.
-    declared: Option<Declaration>,
+    pub(super) declared: Option<Declaration>,
+    /// For a game's kind whose nodes are recorded.
+    pub(super) game_state: Option<GameState>,
 }
 
 /// The one list of kinds. Files are loaded and checked against it, and the editor's menus and forms are made from it.
@@ -70,12 +72,14 @@ pub(crate) struct Entry<H: Host> {
 /// declared as `Attack` by the name `game.Attack`. In each `add_` method, `build` runs once for each node of that kind
 /// when its asset is compiled, and a kind replaces an earlier one of the same name.
 pub struct Registry<H: Host> {
-    entries: Vec<Arc<Entry<H>>>,
+    pub(super) entries: Vec<Arc<Entry<H>>>,
     /// Of each of those in the list.
     places: ByName<usize>,
     /// What is added from now on is the game's.
     pub(crate) is_open_to_game: bool,
     pub(crate) names: Names,
+    /// What is added from now on is recorded through this.
+    pub(crate) witness: Option<Witness<H>>,
 }
 
 impl<H: Host> Clone for Registry<H> {
@@ -85,13 +89,20 @@ impl<H: Host> Clone for Registry<H> {
             places: self.places.clone(),
             is_open_to_game: self.is_open_to_game,
             names: self.names.clone(),
+            witness: self.witness,
         }
     }
 }
 
 impl<H: Host> Registry<H> {
     pub(crate) fn empty() -> Self {
-        Self { entries: Vec::new(), places: ByName::default(), is_open_to_game: false, names: Names::default() }
+        Self {
+            entries: Vec::new(),
+            places: ByName::default(),
+            is_open_to_game: false,
+            names: Names::default(),
+            witness: None,
+        }
     }
 
     /// Adds a kind of task. It can also be a state's body, or a utility behaviour's logic.
@@ -100,7 +111,8 @@ impl<H: Host> Registry<H> {
         declaration: Declaration,
         build: impl Fn(&Args) -> T + Send + Sync + 'static,
     ) {
-        self.add(declaration, Role::Task, Builder::Task(Box::new(move |args| Box::new(build(args)))));
+        let builder = Builder::Task(Box::new(move |args| Box::new(build(args))));
+        self.add_code(declaration, Role::Task, builder, size_of::<T::State>());
     }
 
     /// Adds a kind of condition, which also gets the parameter `aborts`. While it watches, it is asked on every tick.
@@ -108,7 +120,7 @@ impl<H: Host> Registry<H> {
     where
         F: Fn(&mut Context<H>) -> bool + Send + Sync + 'static,
     {
-        self.add(declaration, Role::Condition, Builder::Condition(Box::new(move |args| Box::new(build(args)))));
+        self.add_code(declaration, Role::Condition, Builder::Condition(Box::new(move |args| Box::new(build(args)))), 0);
     }
 
     /// Adds a kind of node with exactly one child.
@@ -117,11 +129,8 @@ impl<H: Host> Registry<H> {
         declaration: Declaration,
         build: impl Fn(&Args) -> T + Send + Sync + 'static,
     ) {
-        self.add(
-            declaration,
-            Role::Decorator,
-            Builder::Composite(Box::new(move |args| Box::new(Steering(build(args))))),
-        );
+        let builder = Builder::Composite(Box::new(move |args| Box::new(Steering(build(args)))));
+        self.add_code(declaration, Role::Decorator, builder, size_of::<T::State>());
     }
 
     /// Adds a kind of node with any number of children.
@@ -130,11 +139,8 @@ impl<H: Host> Registry<H> {
         declaration: Declaration,
         build: impl Fn(&Args) -> T + Send + Sync + 'static,
     ) {
-        self.add(
-            declaration,
-            Role::Composite,
-            Builder::Composite(Box::new(move |args| Box::new(Steering(build(args))))),
-        );
+        let builder = Builder::Composite(Box::new(move |args| Box::new(Steering(build(args)))));
+        self.add_code(declaration, Role::Composite, builder, size_of::<T::State>());
     }
 
     /// Adds a kind of service, which also gets the parameter `interval`. Its task is entered before the service's child,
@@ -157,7 +163,12 @@ impl<H: Host> Registry<H> {
     ) {
         let build =
             move |args: &Args| Box::new(Serving { task: build(args), interval: args.bound("interval"), waits }) as _;
-        self.add(declaration, Role::Service, Builder::Composite(Box::new(build)));
+        self.add_code(
+            declaration,
+            Role::Service,
+            Builder::Composite(Box::new(build)),
+            DUE_SIZE + size_of::<T::State>(),
+        );
     }
 
     /// Adds a kind of utility input.
@@ -165,12 +176,17 @@ impl<H: Host> Registry<H> {
     where
         F: Fn(&InputContext<H>) -> f32 + Send + Sync + 'static,
     {
-        self.add(declaration, Role::Input, Builder::Input(Box::new(move |args| Box::new(build(args)))));
+        self.add_code(declaration, Role::Input, Builder::Input(Box::new(move |args| Box::new(build(args)))), 0);
     }
 
     /// A key for the game's own code. It is the same key in all logic that is compiled with this registry from now on.
     pub fn key(&mut self, name: &str) -> Key {
         self.names.key(name)
+    }
+
+    fn add_code(&mut self, declaration: Declaration, role: Role, builder: Builder<H>, state_size: usize) {
+        self.add(declaration, role, builder);
+        self.witness_latest(GameState { size: state_size, has_code: true });
     }
 
     pub(crate) fn add(&mut self, mut declaration: Declaration, role: Role, builder: Builder<H>) {
@@ -214,6 +230,7 @@ impl<H: Host> Registry<H> {
             perceives: false,
             check: |_, _| {},
             declared,
+            game_state: None,
         }));
     }
 

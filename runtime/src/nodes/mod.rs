@@ -84,6 +84,7 @@ impl Registry<Sim> {
         smart_object::register(&mut registry);
         spawning::register(&mut registry);
         fight_inputs::register(&mut registry);
+        registry.witness = Some(crate::sim::witnessed);
         registry.is_open_to_game = true;
         registry
     }

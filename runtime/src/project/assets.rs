@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use super::prefab::WholePrefabs;
 use super::{Asset, Finding, Level, Prefab, ProjectError, Scenario, Settings, Storage};
 use crate::brain::Library;
-use crate::logic::{AssetKind, AssetPath, Host, Kinds, Registry, Severity};
+use crate::logic::{AssetKind, AssetPath, Declaration, Host, Kinds, Registry, Severity, did_you_mean};
 use crate::machine::Machine;
 use crate::places::EnvQuery;
 use crate::tree::{Node, Tree};
@@ -85,6 +85,16 @@ impl Assets {
         self.files.keys().chain(self.unreadable.keys())
     }
 
+    /// The asset of a kind that has this path or this name, or else a sentence that says there is none.
+    pub(crate) fn find(&self, kind: AssetKind, name: &str) -> Result<&AssetPath, String> {
+        let (wanted, all) = (AssetPath::new(name), || self.paths().filter(move |path| path.kind() == Some(kind)));
+        let exact = all().find(|path| **path == wanted || path.stem() == name);
+        exact.or_else(|| all().find(|path| path.name() == name)).ok_or_else(|| {
+            let hint = did_you_mean(name, all().map(AssetPath::stem)).unwrap_or_default();
+            format!("The project has no {kind} named `{name}`.{hint}")
+        })
+    }
+
     pub(super) fn unreadable(&self) -> impl Iterator<Item = &Finding> {
         self.unreadable.values()
     }
@@ -94,6 +104,11 @@ impl Assets {
     /// The query at this path.
     pub fn query(&self, path: &AssetPath) -> Option<&EnvQuery> {
         if let Asset::Query(found) = &**self.files.get(path)? { Some(found) } else { None }
+    }
+
+    /// The game's kinds that its lists declare.
+    pub fn declared_kinds(&self) -> impl Iterator<Item = &Declaration> {
+        self.files.keys().filter_map(|path| self.kinds(path)).flat_map(|list| &list.kinds)
     }
 
     /// Those that a world runs on: all but the scenarios.

@@ -53,7 +53,7 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
     let mut compiler = Compiler::new(names, &settings.keys);
     let definitions: BTreeMap<_, _> =
         assets.paths().map(|path| (path.clone(), definition(assets.get(path).map(|a| &**a)))).collect();
-    let registry = with_stand_ins(registry, assets, &mut compiler);
+    let registry = with_stand_ins(&registry.for_stand_ins(), assets, &mut compiler);
     let compile_logic = || Library::compile(&definitions, &settings.keys, &registry, &mut compiler);
     let (mut library, (scripts, script_faults)) = crate::parallel::both(compile_logic, || compile_scripts(assets));
     #[cfg(feature = "scripts")]

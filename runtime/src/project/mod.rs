@@ -37,7 +37,7 @@ pub use scenario::{Action, Expectation, Fact, Happening, MAX_SCENARIO_SECONDS, R
 pub use settings::Settings;
 pub use storage::Storage;
 
-use crate::logic::{AssetKind, AssetPath, Registry, Severity, Step, did_you_mean};
+use crate::logic::{AssetKind, AssetPath, Registry, Severity, Step};
 use crate::sim::Sim;
 
 /// A project's assets, checked and compiled. Any number of worlds can be made from one.
@@ -52,7 +52,12 @@ pub struct Project {
 impl Project {
     /// Loads the project in a folder, with the built-in kinds of node. Any error in it is an error here.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self, ProjectError> {
-        let project = Self::open(Storage::folder(folder), Arc::new(Registry::standard()))?;
+        Self::from_storage(Storage::folder(folder), Registry::standard())
+    }
+
+    /// The same from a folder or from bytes, and with a game's own kinds of node.
+    pub fn from_storage(storage: Storage, registry: Registry<Sim>) -> Result<Self, ProjectError> {
+        let project = Self::open(storage, Arc::new(registry))?;
         project.require_sound(|_| true)?;
         Ok(project)
     }
@@ -93,24 +98,20 @@ impl Project {
 
     /// The level with this path or this name. With no name, the project's start level, or else its first.
     pub fn find_level(&self, name: Option<&str>) -> Result<AssetPath, ProjectError> {
-        let levels = || self.assets.paths().filter(|path| path.kind() == Some(AssetKind::Level));
         let settings = self.assets.settings();
-        let name = name.or(settings.start_level.as_ref().map(AssetPath::as_str));
-        let found = name.map_or(levels().next(), |name| {
-            let exact = levels().find(|path| **path == AssetPath::new(name) || path.stem() == name);
-            exact.or_else(|| levels().find(|path| path.name() == name))
-        });
-        found.cloned().ok_or_else(|| {
-            let other = self.assets.paths().find(|path| Some(path.as_str()) == name);
-            if let Some((other, kind)) = other.and_then(|other| Some((other, other.kind()?))) {
-                return Finding::error(other, format!("This is a {kind}, where a level or a project is needed."))
-                    .into();
-            }
-            let message = name.map_or("The project has no level. Add one in the editor.".to_owned(), |name| {
-                let hint = did_you_mean(name, levels().map(AssetPath::stem)).unwrap_or_default();
-                format!("The project has no level named `{name}`.{hint}")
-            });
-            Finding::error(&Settings::path(), message).into()
+        let fault = |message: &str| ProjectError::from(Finding::error(&Settings::path(), message));
+        let Some(name) = name.or(settings.start_level.as_ref().map(AssetPath::as_str)) else {
+            let first = self.assets.paths().find(|path| path.kind() == Some(AssetKind::Level));
+            return first.cloned().ok_or_else(|| fault("The project has no level. Add one in the editor."));
+        };
+        self.assets.find(AssetKind::Level, name).cloned().map_err(|message| {
+            let other = self.assets.paths().find(|path| path.as_str() == name);
+            other.and_then(|other| Some((other, other.kind()?))).map_or_else(
+                || fault(&message),
+                |(other, kind)| {
+                    Finding::error(other, format!("This is a {kind}, where a level or a project is needed.")).into()
+                },
+            )
         })
     }
 

@@ -5,6 +5,7 @@ mod claiming;
 mod command;
 mod event;
 mod field;
+mod journal;
 mod ledger;
 mod scripted;
 mod search;
@@ -13,6 +14,7 @@ mod squad;
 mod stage;
 mod tools;
 mod view;
+mod witness;
 
 use std::sync::Arc;
 
@@ -22,6 +24,7 @@ pub(crate) use claiming::CoverWish;
 pub(crate) use command::{Brood, Command};
 pub use event::{Event, EventKind, RequestId, RequestKind, TraceEvent};
 pub(crate) use field::{Field, Fields};
+pub(crate) use journal::{Journal, OpenJournal};
 use ledger::Ledger;
 pub(crate) use scripted::{Expect, Loan, Script, Scripted};
 pub(crate) use search::Search;
@@ -32,6 +35,7 @@ pub use stage::Stage;
 pub(crate) use tools::Tools;
 pub use view::RayCast;
 pub(crate) use view::{Member, View};
+pub(crate) use witness::witnessed;
 
 use crate::logic::{Context, EntityId, Host, Key, Scope, ScriptCall, Status, Target, Value};
 use crate::math::Pose;

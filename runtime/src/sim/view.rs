@@ -43,6 +43,8 @@ pub(crate) struct View {
     pub queries: Arc<BTreeMap<AssetPath, Arc<QueryProgram>>>,
     pub stage: Stage,
     pub ray_cast: Option<RayCast>,
+    /// During a step that is recorded or replayed, if the game has nodes of its own.
+    pub journal: Option<Arc<super::OpenJournal>>,
     pub ledger: Ledger,
     /// By number. The list only grows.
     pub squads: Vec<SquadState>,
@@ -66,6 +68,7 @@ impl View {
             library,
             queries: Arc::default(),
             ray_cast: None,
+            journal: None,
             ledger: Ledger::default(),
             squads: Vec::new(),
             fixtures: Vec::new(),

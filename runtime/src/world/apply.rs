@@ -17,7 +17,7 @@ impl World {
         match input {
             Input::Spawn(entity) => _ = self.spawn_new(*entity, &self.compiler()),
             Input::Despawn(id) => self.despawn(id),
-            Input::Reload(assets) => self.reload(assets),
+            Input::Reload(assets) => self.take_in_edit(assets),
             Input::Place(id, pose) => Self::resident_mut(slots, id)?.body.pose = pose,
             Input::Drive(id, velocity) => {
                 Self::resident_mut(slots, id)?.body.driven = (velocity != Vec3::ZERO).then_some(velocity);

@@ -72,10 +72,16 @@ impl World {
         Compiler::new(crate::logic::Names::default(), &self.assets.settings().keys)
     }
 
+    /// The id that an entity gets, if so many others come before it and nobody leaves.
+    pub(super) fn coming_id(&self, others: usize) -> EntityId {
+        let reused = self.free.iter().rev().nth(others).copied();
+        let index = reused.unwrap_or_else(|| (self.slots.len() + others - self.free.len()) as u32);
+        EntityId { index, generation: self.slots.get(index as usize).map_or(0, |slot| slot.generation) }
+    }
+
     /// `None` if the world is full, or cannot run the entity's logic.
-    pub(super) fn spawn(&mut self, entity: &Entity, compiler: &Compiler) -> Option<EntityId> {
-        let index = self.free.last().copied().unwrap_or(self.slots.len() as u32);
-        let id = EntityId { index, generation: self.slots.get(index as usize).map_or(0, |slot| slot.generation) };
+    pub(super) fn admit(&mut self, entity: &Entity, compiler: &Compiler) -> Option<EntityId> {
+        let id @ EntityId { index, .. } = self.coming_id(0);
         let (name, entity) = (self.name_for(entity), &*self.assets.whole_entity(entity));
         let body = Body { outbox: vec![EventKind::Spawned], ..Body::new(id, name, entity.pose()) };
         let mut resident = Resident { body, mind: None, is_player: false, color: None, origin: None };

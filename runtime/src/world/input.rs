@@ -1,14 +1,16 @@
 //! The only way in which anything outside changes a world.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{NavOrder, World};
-use crate::logic::{AssetPath, EntityId, Value};
+use crate::logic::{AssetKind, AssetPath, EntityId, Value};
 use crate::math::Pose;
 use crate::nav::{Mover, Volume};
 use crate::perception::Noise;
-use crate::project::{Assets, Entity, MAX_AGENTS};
+use crate::project::{Assets, Entity, MAX_AGENTS, Project};
 use crate::sim::{RequestId, Stage};
 use crate::spawn::{LevelOfDetail, SpawnerOrder};
 
@@ -17,7 +19,8 @@ use crate::spawn::{LevelOfDetail, SpawnerOrder};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Input {
-    /// Adds an entity, such as [`Entity::of_prefab`]. Its id comes with an [`EventKind::Spawned`](crate::EventKind::Spawned).
+    /// Adds an entity. Its id comes with an [`EventKind::Spawned`](crate::EventKind::Spawned), where
+    /// [`World::spawn`] gives it at once.
     Spawn(Box<Entity>),
     /// Removes an entity.
     Despawn(EntityId),
@@ -128,6 +131,31 @@ impl World {
         Ok(())
     }
 
+    /// Spawns a prefab, by its name or its path, in the next step. Inputs for the new id can be sent at once.
+    pub fn spawn(&mut self, prefab: &str, position: Vec3) -> Result<EntityId, InputError> {
+        let prefab = self.assets.find(AssetKind::Prefab, prefab).map_err(InputError::CannotSpawn)?;
+        self.spawn_entity(Entity::of_prefab(prefab.as_str(), position))
+    }
+
+    /// The same for an entity with parts of its own.
+    pub fn spawn_entity(&mut self, entity: Entity) -> Result<EntityId, InputError> {
+        self.check_spawn(&entity).map_err(InputError::CannotSpawn)?;
+        let id = self.coming_id(self.promised);
+        self.inputs.entry(self.clock.tick).or_default().insert(self.promised, Input::Spawn(Box::new(entity)));
+        self.promised += 1;
+        Ok(id)
+    }
+
+    /// Takes on a project's assets in the next step, as [`Input::Reload`] says.
+    pub fn reload(&mut self, project: &Project) {
+        self.inputs.entry(self.clock.tick).or_default().push(Input::Reload(project.assets.clone()));
+    }
+
+    pub(crate) fn take_inputs(&mut self) -> BTreeMap<u64, Vec<Input>> {
+        self.promised = 0;
+        std::mem::take(&mut self.inputs)
+    }
+
     pub(crate) fn check_input(&self, input: &Input) -> Result<(), InputError> {
         let is_finite = match input {
             Input::Place(_, pose) => pose.position.is_finite() && pose.yaw.is_finite(),
@@ -169,7 +197,7 @@ impl World {
     }
 
     pub(super) fn check_spawn(&self, entity: &Entity) -> Result<(), String> {
-        if self.slots.len() - self.free.len() >= MAX_AGENTS {
+        if self.population() + self.promised >= MAX_AGENTS {
             return Err("The world has 1,000,000 agents, which is the limit.".to_owned());
         }
         if let Some(prefab) = entity.prefab.as_ref().filter(|prefab| !self.logic.is_sound_prefab(&self.assets, prefab))

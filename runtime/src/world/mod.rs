@@ -72,6 +72,8 @@ pub struct World {
     /// Those who left in the last step, with their names.
     departed: Vec<(EntityId, Arc<str>)>,
     pub(crate) inputs: BTreeMap<u64, Vec<Input>>,
+    /// How many of the next step's inputs are spawns whose ids have been given out. They come first.
+    promised: usize,
     events: Vec<Event>,
     watch: Watch,
     pub(crate) sightings: Sightings,
@@ -106,6 +108,7 @@ impl World {
             names_given: BTreeMap::new(),
             departed: Vec::new(),
             inputs: BTreeMap::new(),
+            promised: 0,
             events: Vec::new(),
             watch: Watch::default(),
             sightings: Sightings::default(),
@@ -114,7 +117,7 @@ impl World {
         world.take_in_logic();
         world.freeze();
         let compiler = world.compiler();
-        definition.entities.iter().for_each(|entity| _ = world.spawn(entity, &compiler));
+        definition.entities.iter().for_each(|entity| _ = world.admit(entity, &compiler));
         world.freeze();
         Ok(world)
     }

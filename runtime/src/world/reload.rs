@@ -15,7 +15,7 @@ impl World {
     /// Entities are matched to the level's by name, or to their prefab, and take their new parts and settings but stay where they are.
     /// Geometry comes with a new stage.
     /// The tick rate, and entities added to or removed from the level wait for a new world.
-    pub(super) fn reload(&mut self, assets: Assets) {
+    pub(super) fn take_in_edit(&mut self, assets: Assets) {
         let fresh = Arc::new(check(&assets, &self.registry, self.view.names.clone()));
         let Some(level) = assets.level(&self.level) else { return };
         let (after, before) = (by_name(Some(level)), by_name(self.assets.level(&self.level)));

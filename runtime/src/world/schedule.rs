@@ -30,6 +30,7 @@ impl World {
         self.events.clear();
         self.sightings.begin(&self.watch);
         self.departed.clear();
+        self.promised = 0;
         let inputs = self.inputs.remove(&self.clock.tick).unwrap_or_default();
         // The view is from the middle of the last tick, and no snapshot holds that.
         if !inputs.iter().all(|input| matches!(input, Input::Place(..) | Input::Drive(..) | Input::SetKey(..))) {

@@ -156,6 +156,7 @@ impl World {
             slots: Vec::new(),
             free: Vec::new(),
             inputs: BTreeMap::new(),
+            promised: 0,
             events: Vec::new(),
             departed: Vec::new(),
             sightings: Default::default(),

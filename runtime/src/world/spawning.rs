@@ -108,7 +108,7 @@ impl World {
 
     /// Spawns an entity that is not of the level.
     pub(super) fn spawn_new(&mut self, entity: Entity, compiler: &Compiler) -> Option<EntityId> {
-        let id = self.spawn(&entity, compiler)?;
+        let id = self.admit(&entity, compiler)?;
         Self::resident_mut(&mut self.slots, id)?.origin = entity.prefab.is_some().then(|| Box::new(entity));
         Some(id)
     }
