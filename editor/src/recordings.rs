@@ -14,6 +14,7 @@ use crate::source::{loose_files, loose_path};
 pub const EXTENSION: &str = "recording";
 /// What is said of one that was never finished.
 pub const CUT_OFF: &str = "The recording was never finished, as after a crash. It ends with its last whole tick.";
+const KINDS_FILE: &str = "game.kinds.ron";
 const GEOMETRY_FILE: &str = "recorded geometry.obj";
 
 pub fn is_recording(path: &Path) -> bool {
@@ -37,10 +38,19 @@ pub fn fits(recording: &Recording, level: Option<&prowl_runtime::project::Level>
     level.zip(recorded).is_some_and(|(level, recorded)| crate::baker::bake_alike(level, recorded))
 }
 
-/// The project that a recording holds. Linked meshes are not in it, so their triangles become one mesh.
+/// The project that a recording holds. Linked meshes are not in it, so their triangles become one mesh. Kinds that the
+/// game never exported are declared.
 pub fn project_in(recording: &Recording) -> Storage {
     let (mut assets, stage) = (recording.setting().0.clone(), recording.setting().1);
     let mut files = Vec::new();
+    let mut kinds = recording.game_kinds();
+    kinds.retain(|kind| assets.declared_kinds().all(|declared| declared.name != kind.name));
+    if !kinds.is_empty() {
+        let path = AssetPath::new(KINDS_FILE);
+        let mut list = assets.kinds(&path).cloned().unwrap_or_default();
+        list.kinds.extend(kinds);
+        assets.insert(path, Asset::Kinds(list));
+    }
     if let Some(mut level) = assets.level(recording.level()).filter(|it| it.mesh_files().next().is_some()).cloned() {
         let mut mesh = String::new();
         for triangle in stage.geometry().triangles() {

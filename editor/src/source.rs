@@ -1,9 +1,10 @@
 //! Finds the project that a path or a sample's name means.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use prowl_runtime::debug::Recording;
+use prowl_runtime::link::Attachment;
 use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::{Asset, Finding, Storage};
 use prowl_samples::Sample;
@@ -19,6 +20,8 @@ pub enum Origin {
     Sample(String),
     /// The project that this file holds.
     Recording(PathBuf),
+    /// The project that the game at this address runs.
+    Game(String),
 }
 
 impl Origin {
@@ -29,6 +32,7 @@ impl Origin {
     pub fn source(&self) -> Result<Source, String> {
         match self {
             Self::Folder(path) | Self::Recording(path) => Source::at(path).map_err(|fault| fault.to_string()),
+            Self::Game(address) => Source::of_game(address, ""),
             Self::Sample(name) => Sample::named(name).map(Source::sample).ok_or(format!("There is no sample {name}.")),
         }
     }
@@ -40,6 +44,7 @@ impl Origin {
                 path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
             }
             Self::Sample(name) => format!("{name} sample"),
+            Self::Game(address) => format!("Game at {address}"),
         }
     }
 }
@@ -52,29 +57,54 @@ pub struct Source {
     pub(crate) asset: Option<AssetPath>,
     /// A run to show, with whether its file was finished.
     pub(crate) recording: Option<Arc<(Recording, bool)>>,
+    /// The game whose run that is the beginning of.
+    pub(crate) game: Option<Game>,
+}
+
+/// A link to a game, until a session takes it.
+#[derive(Clone)]
+pub(crate) struct Game(Arc<Mutex<Option<Attachment>>>);
+
+impl Game {
+    pub fn take(&self) -> Option<Attachment> {
+        self.0.lock().ok()?.take()
+    }
+}
+
+impl std::fmt::Debug for Game {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("Game")
+    }
 }
 
 impl Source {
+    fn new(storage: Storage, origin: Origin) -> Self {
+        Self { storage, origin, asset: None, recording: None, game: None }
+    }
+
     /// A built-in sample.
     pub fn sample(sample: &Sample) -> Self {
-        Self {
-            storage: Storage::memory(sample.files()),
-            origin: Origin::Sample(sample.name.to_owned()),
-            asset: None,
-            recording: None,
-        }
+        Self::new(Storage::memory(sample.files()), Origin::Sample(sample.name.to_owned()))
+    }
+
+    /// Attaches to a running game, which may take some seconds. The project is the one that the game sends.
+    pub fn of_game(address: &str, token: &str) -> Result<Self, String> {
+        let (link, recording) = Attachment::connect(address, token).map_err(|error| error.to_string())?;
+        let project = Self::new(recordings::project_in(&recording), Origin::Game(link.address().to_string()));
+        let game = Some(Game(Arc::new(Mutex::new(Some(link)))));
+        Ok(Self { recording: Some(Arc::new((recording, true))), game, ..project })
+    }
+
+    /// The same game, with this project's files to edit.
+    pub(crate) fn in_project(self, project: Self) -> Self {
+        Self { recording: self.recording, game: self.game, ..project }
     }
 
     /// A project's folder, any asset in it, or a recording. An asset belongs to the nearest folder above it with a `prowl.ron`.
     pub fn at(path: &Path) -> Result<Self, Finding> {
         let fault = |message: &str| Finding::error(&loose_path(path), message);
         if path.is_dir() {
-            return Ok(Self {
-                storage: Storage::folder(path),
-                origin: Origin::folder(path),
-                asset: None,
-                recording: None,
-            });
+            return Ok(Self::new(Storage::folder(path), Origin::folder(path)));
         }
         if recordings::is_recording(path) {
             return Self::of_recording(path);
@@ -87,7 +117,7 @@ impl Source {
         let root = file.ancestors().skip(1).find(|folder| Storage::is_project(folder));
         let root = root.ok_or_else(|| fault("This file is not in a project: no folder above it has a prowl.ron."))?;
         let asset = (kind != AssetKind::Settings).then(|| loose_path(file.strip_prefix(root).unwrap_or(&file)));
-        Ok(Self { storage: Storage::folder(root), origin: Origin::folder(root), asset, recording: None })
+        Ok(Self { asset, ..Self::new(Storage::folder(root), Origin::folder(root)) })
     }
 
     /// In the project that its file lies in, if that still has its level. Otherwise in the project that it holds.
@@ -104,7 +134,7 @@ impl Source {
                 Some(root) => (Storage::folder(root), Origin::folder(root)),
                 None => (recordings::project_in(&recording.0), Origin::Recording(file)),
             };
-        Ok(Self { storage, origin, asset: None, recording: Some(recording) })
+        Ok(Self { recording: Some(recording), ..Self::new(storage, origin) })
     }
 }
 

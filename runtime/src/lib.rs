@@ -16,9 +16,43 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The parts work alone too: see [`nav`] for a navmesh with no brains, and [`brain`] for logic with no world.
+//! | To | See | Example |
+//! | --- | --- | --- |
+//! | Run a level's agents, and save them | [`Project`], [`World`], [`Input`], [`Event`] | `game` |
+//! | Add the game's own nodes | [`logic::Registry`], [`sim::Agent`] | `game` |
+//! | Find paths, with no brains | [`nav`] | `navmesh` |
+//! | Run logic, with no world | [`brain`], [`tree`] | `tree` |
+//! | Use single tools | [`perception`], [`steering`], [`tactics`] | |
+//! | Record a run | [`debug`] | |
+//! | Let the editor attach | `link` | `attachable` |
 //!
 //! Units are metres and seconds, Y is up, and forward is -Z.
+//!
+//! # Features
+//!
+//! | Feature | Default | Adds |
+//! | --- | --- | --- |
+//! | `import` | on | Reading OBJ, glTF and GLB files. |
+//! | `scripts` | on | Rhai scripts. |
+//! | `threads` | on | Baking and stepping on all cores, with the same results. |
+//! | `link` | off | A port for the editor to attach to. |
+//! | `editor` | off | The insides that Prowl's editor is built on. They may change in any release; nothing else does. |
+//!
+//! Settings will gain fields, so make one with `default()` and then set those that you need.
+
+#![cfg_attr(
+    not(feature = "editor"),
+    allow(dead_code, unused_imports, reason = "the editor uses them, and its build finds what nobody does")
+)]
+
+macro_rules! editor_only {
+    ($($module:ident),*) => {$(
+        #[cfg(feature = "editor")]
+        pub mod $module;
+        #[cfg(not(feature = "editor"))]
+        mod $module;
+    )*};
+}
 
 // Each group imports only from the groups above it.
 mod hash;
@@ -34,8 +68,7 @@ pub mod tactics;
 
 pub mod perception;
 
-pub mod machine;
-pub mod utility;
+editor_only!(machine, utility);
 
 pub mod places;
 pub mod spawn;
@@ -57,9 +90,14 @@ pub mod debug;
 
 #[cfg(feature = "link")]
 pub mod link;
+#[cfg(feature = "editor")]
 pub mod scenario;
 
 pub use glam::Vec3;
 pub use project::Project;
 pub use sim::{Event, EventKind};
 pub use world::{Input, NavOrder, Seed, World};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

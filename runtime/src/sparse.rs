@@ -13,6 +13,7 @@ macro_rules! sparse_struct {
         $(#[$meta])*
         #[derive(serde::Deserialize)]
         #[serde(default, deny_unknown_fields)]
+        #[cfg_attr(not(feature = "editor"), non_exhaustive)]
         pub struct $name {
             $($(#[$field_meta])* pub $field: $type,)*
         }

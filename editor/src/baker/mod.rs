@@ -75,13 +75,15 @@ pub struct Baker {
     thread: Background<Job, Staged>,
     running: Option<(Goal, Arc<[BakeProgress]>)>,
     pub staged: Staged,
+    /// The level's own, while `staged` is a game's.
+    set_aside: Option<Staged>,
 }
 
 impl Baker {
     pub fn new(wake: Waker) -> Self {
         let mut worker = Worker::default();
         let thread = Background::new(wake, move |job, early| worker.work(&job, early));
-        Self { thread, running: None, staged: Staged::default() }
+        Self { thread, running: None, staged: Staged::default(), set_aside: None }
     }
 
     /// Replaces the job in hand, and takes over its goal if that went further.
@@ -91,6 +93,31 @@ impl Baker {
         let progress: Arc<[_]> = level.bakes().map(|_| BakeProgress::default()).collect();
         self.running = Some((goal, progress.clone()));
         self.thread.start(Job { path: path.clone(), level: level.clone(), storage: storage.clone(), goal, progress });
+    }
+
+    /// Shows a game's geometry and navmeshes in place of the level's, for a game may make its own.
+    pub fn show_games(&mut self, stage: Stage, level: &Level) {
+        if self.is_games() && self.staged.stage.as_ref() == Some(&stage) {
+            return;
+        }
+        let bakes = level.bakes().filter_map(|(profile, settings)| {
+            let baked = Baked { mesh: Arc::new(stage.mesh(profile)?.clone()), settings: settings.clone(), took: None };
+            Some((profile.map(str::to_owned), Arc::new(baked)))
+        });
+        let (bakes, ready) = (bakes.collect(), Some(Arc::new(stage.clone())));
+        let before =
+            std::mem::replace(&mut self.staged, Staged { stage: Some(stage), bakes, ready, ..Staged::default() });
+        self.set_aside.get_or_insert(before);
+    }
+
+    pub fn is_games(&self) -> bool {
+        self.set_aside.is_some()
+    }
+
+    pub fn show_own(&mut self) {
+        if let Some(own) = self.set_aside.take() {
+            self.staged = own;
+        }
     }
 
     pub fn cancel(&self) {
@@ -106,7 +133,7 @@ impl Baker {
     /// Takes in the worker's replies. With `block`, that includes the last.
     pub fn poll(&mut self, block: bool) {
         if let Some(staged) = self.thread.poll(block) {
-            self.staged = staged;
+            *self.set_aside.as_mut().unwrap_or(&mut self.staged) = staged;
         }
         self.running.take_if(|_| !self.thread.is_busy());
     }

@@ -1,6 +1,5 @@
 //! A table of all agents.
 
-use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{Color32, Rect, ScrollArea, Sense, TextEdit, Ui, WidgetInfo, WidgetType, pos2, vec2};
 use prowl_runtime::debug::AgentSummary;
 
@@ -8,6 +7,7 @@ use super::Desk;
 use crate::session::Session;
 use crate::text::{capitalized, count};
 use crate::theme::{self, RADIUS, icon, palette};
+use crate::widgets::one_line;
 use crate::widgets::{hint, padded};
 
 const LINE_HEIGHT: f32 = 19.0;
@@ -28,9 +28,7 @@ fn paint_row(ui: &Ui, rect: Rect, texts: [&str; 6], is_used: [bool; 6], color_of
     let (whole, mut left) = (shown().map(|column| COLUMNS[column].1).sum::<f32>(), rect.left() + 5.0);
     for column in shown() {
         let width = (rect.width() - 5.0) * COLUMNS[column].1 / whole;
-        let mut job = LayoutJob::simple_singleline(texts[column].to_owned(), theme::BODY, color_of(column));
-        job.wrap = TextWrapping::truncate_at_width(width - 6.0);
-        let text = ui.painter().layout_job(job);
+        let text = one_line(ui.painter(), texts[column], (theme::BODY, color_of(column)), width - 6.0);
         ui.painter().galley(pos2(left, rect.center().y - text.size().y / 2.0), text, color_of(column));
         left += width;
     }

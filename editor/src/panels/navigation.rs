@@ -57,7 +57,9 @@ fn summary(ui: &mut Ui, session: &Session) {
     match session.shown_bake().and_then(|(profile, _)| staged.bake_of(profile)) {
         None => drop(ui.label("Not baked yet. Set the agent's size below, and bake.")),
         Some(baked) => {
-            let (icon, color, words) = if staged.ready.is_some() {
+            let (icon, color, words) = if session.baker.is_games() {
+                (icon::PLUGS_CONNECTED, palette.accent, "This is the game's navmesh")
+            } else if staged.ready.is_some() {
                 (icon::CHECK_CIRCLE, palette.good, "The navmesh is up to date")
             } else {
                 (icon::WARNING, palette.caution, "The level has changed: bake again")
@@ -65,9 +67,9 @@ fn summary(ui: &mut Ui, session: &Session) {
             ui.colored_label(color, format!("{icon} {words}"));
             let (polygons, islands) =
                 (count(baked.mesh.polygon_count(), "polygon"), count(baked.mesh.island_count(), "island"));
-            let origin = baked
-                .took
-                .map_or("read from its file".to_owned(), |took| format!("baked in {:.0} ms", took.as_secs_f64() * 1e3));
+            let source = if session.baker.is_games() { "sent by the game" } else { "read from its file" };
+            let origin =
+                baked.took.map_or(source.to_owned(), |took| format!("baked in {:.0} ms", took.as_secs_f64() * 1e3));
             let links = Some(baked.mesh.links().len())
                 .filter(|&links| links > 0)
                 .map(|links| count(links, "link") + ", ")

@@ -1,6 +1,5 @@
 //! The strip below the panels while a level plays: all that has been recorded, and the tick that is shown.
 
-use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
     Align, Align2, Color32, Label, Layout, Painter, Pos2, Rangef, Rect, Response, RichText, Sense, Shape, Ui,
     WidgetInfo, WidgetType, pos2, vec2,
@@ -12,7 +11,7 @@ use crate::commands::Command;
 use crate::session::{Play, Session};
 use crate::text::{capitalized, with_quotes};
 use crate::theme::{self, Palette, SERIES, icon, palette};
-use crate::widgets::{Item, named, picker};
+use crate::widgets::{Item, named, one_line, picker};
 
 const LANES: [(Lane, &str); 4] =
     [(Lane::State, "State"), (Lane::Behavior, "Behaviour"), (Lane::Task, "Task"), (Lane::Event, "Events")];
@@ -138,6 +137,12 @@ fn news(play: &Play, palette: &Palette) -> (String, Color32) {
             (format!("{} What if, from {:.2} s. {outcome}", icon::GHOST, time(what_if.since)), palette.keyword)
         }
         (.., Some(bookmark)) => (format!("{} {}", icon::X_CIRCLE, with_quotes(&bookmark.message)), palette.bad),
+        _ if let Some(game) = &play.game => match play.is_paused {
+            true => ("The game runs on. Play catches up with it.".to_owned(), palette.accent),
+            false => {
+                (format!("{} Attached to {}. Edits go to the game.", icon::PLUGS_CONNECTED, game.address), palette.good)
+            }
+        },
         _ if play.is_in_past() => {
             ("In the past. Change anything now, and play on, to see what if.".to_owned(), palette.accent)
         }
@@ -251,9 +256,7 @@ fn spans<'a>(
 /// Gives where its words end, if there is room for any.
 fn label(painter: &Painter, room: Rect, text: &str, color: Color32) -> Option<f32> {
     (room.width() > 30.0).then(|| {
-        let mut job = LayoutJob::simple_singleline(text.to_owned(), theme::SMALL, color);
-        job.wrap = TextWrapping::truncate_at_width(room.width() - 6.0);
-        let text = painter.layout_job(job);
+        let text = one_line(painter, text, (theme::SMALL, color), room.width() - 6.0);
         let (left, size) = (room.left() + 4.0, text.size());
         painter.galley(pos2(left, room.center().y - size.y / 2.0), text, color);
         left + size.x

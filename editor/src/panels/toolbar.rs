@@ -33,15 +33,22 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         [Command::PlayOrPause, Command::Step, Command::Stop]
             .into_iter()
             .for_each(|command| _ = desk.tool(ui, session, command, true));
+        let game = session.play.as_ref().and_then(|play| play.game.as_ref()).map(|game| game.address);
         ui.allocate_ui(egui::vec2(68.0, 22.0), |ui| {
+            if game.is_some() {
+                ui.disable();
+            }
             let speeds = || SPEEDS.map(|speed| Item::new(speed, format!("{speed}×"))).into();
             let (response, speed) = picker(ui, &format!("{}×", session.speed), speeds, None);
             named(response, "Playback speed").on_hover_text("How fast the level plays.");
             session.speed = speed.unwrap_or(session.speed);
         });
         if let Some(play) = &session.play {
-            let (word, color) =
-                if play.is_paused { ("Paused", palette(ui).weak) } else { ("Playing", palette(ui).good) };
+            let (word, color) = match (play.is_paused, game) {
+                (true, _) => ("Paused", palette(ui).weak),
+                (false, Some(_)) => ("Live", palette(ui).good),
+                (false, None) => ("Playing", palette(ui).good),
+            };
             chip(ui, word, color);
             ui.monospace(format!("{:.2} s", play.frame.clock.seconds()))
                 .on_hover_text(format!("Tick {}", play.frame.clock.tick));

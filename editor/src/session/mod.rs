@@ -1,6 +1,7 @@
 //! One open project: its documents, their findings, the level that is shown, what is selected, and what is playing.
 //! Panels read and change this, and it knows nothing of them.
 
+mod attachment;
 mod checking;
 mod clipboard;
 mod debugging;

@@ -6,12 +6,14 @@ use glam::Vec3;
 use prowl_runtime::debug::{
     AgentDetail, AgentSummary, Bookmark, Breakpoint, Debugger, Frame, Hit, Recording, TraceEvent, TraceLine,
 };
+use prowl_runtime::link::Attachment;
 use prowl_runtime::logic::{EntityId, Severity};
 use prowl_runtime::math::Pose;
 use prowl_runtime::project::{Assets, Finding};
 use prowl_runtime::sim::{QueryReport, Stage};
 use prowl_runtime::{Input, NavOrder, Seed, World};
 
+use super::attachment::Game;
 use super::{LogLine, Session};
 use crate::baker::Goal;
 use crate::sandbox::{Order, Question, Report, Sandbox};
@@ -21,7 +23,9 @@ pub struct Play {
     pub(super) sandbox: Sandbox,
     /// The last that the world was given. A recording brings its own, and takes the first bake to be the same.
     stage: Option<Arc<Stage>>,
-    assets: Assets,
+    pub(super) assets: Assets,
+    /// While it is a copy of a running game.
+    pub game: Option<Game>,
     /// The breakpoint that it is paused at.
     pub hit: Option<(u64, Hit)>,
     /// What a recording was opened to show.
@@ -125,6 +129,7 @@ impl Session {
     /// Ends the run. The level is as it was, since playing never changes a document.
     pub fn stop(&mut self) {
         (self.play, self.awaited_play) = (None, None);
+        self.baker.show_own();
     }
 
     /// Whether Play was pressed and waits for a bake.
@@ -156,6 +161,7 @@ impl Session {
         if play.assets != assets {
             play.script_errors.clear();
             play.send(Input::Reload(assets.clone()));
+            play.game.iter_mut().for_each(|game| game.note_sent(assets.clone()));
             play.assets = assets;
         }
     }
@@ -166,12 +172,12 @@ impl Session {
             && let Some(is_paused) = self.awaited_play.take()
         {
             match self.new_world() {
-                Ok((world, stage)) => self.begin(Debugger::new(world), Some(stage), is_paused),
+                Ok((world, stage)) => self.begin(Debugger::new(world), None, Some(stage), is_paused),
                 Err(why) => self.refusal = Some(why),
             }
         }
         let Some(play) = &mut self.play else { return };
-        if let Some(ready) = &self.baker.staged.ready
+        if let Some(ready) = self.baker.staged.ready.as_ref().filter(|_| !self.baker.is_games())
             && play.stage.replace(ready.clone()).is_some_and(|given| !Arc::ptr_eq(ready, &given))
         {
             play.send(Input::SetStage(Stage::clone(ready)));
@@ -182,6 +188,10 @@ impl Session {
         }
         if std::mem::replace(&mut play.is_profiling, play.wants_profile) != play.wants_profile {
             play.sandbox.order(Order::SetProfiling(play.wants_profile));
+        }
+        // A game spawns its own agents, so there may have been nobody to pick at the start.
+        if self.agent.is_none() && play.game.is_some() {
+            self.agent = play.frame.agents.iter().find(|agent| agent.is_thinking).map(|agent| agent.name.to_string());
         }
         let wanted =
             play.frame.agents.iter().find(|agent| Some(&*agent.name) == self.agent.as_deref()).map(|agent| agent.id);
@@ -218,6 +228,8 @@ impl Session {
             }
             Report::Answer(question, answer) => play.answer = Some((question, answer)),
             Report::Fault(why) => self.tell(why),
+            Report::Setting(setting) => self.follow_setting(*setting)?,
+            Report::Detached(why) => self.note_detached(&why),
         }
         Some(())
     }
@@ -235,7 +247,7 @@ impl Session {
         let agent = bookmark.as_ref().and_then(|bookmark| Some(debugger.world().name_of(bookmark.agent?)?.to_string()));
         self.stop();
         self.show_level(Some(level), true);
-        self.begin(debugger, None, true);
+        self.begin(debugger, None, None, true);
         self.agent = agent.or(self.agent.take());
         if let Some(play) = &mut self.play {
             (play.bookmark, play.is_of_older_project) = (bookmark, has_changed);
@@ -261,13 +273,19 @@ impl Session {
         Ok((world.map_err(|error| error.to_string())?, stage))
     }
 
-    fn begin(&mut self, debugger: Debugger, stage: Option<Arc<Stage>>, is_paused: bool) {
+    pub(super) fn begin(
+        &mut self,
+        debugger: Debugger,
+        game: Option<Attachment>,
+        stage: Option<Arc<Stage>>,
+        is_paused: bool,
+    ) {
         // With nobody to watch, or only a player with no brain, the panels would stay dark.
         if !self.whole_entities().any(|entity| entity.logic().is_some() && Some(&entity.name) == self.agent.as_ref()) {
             self.agent =
                 self.first_thinker().map(|(index, _)| self.entities()[index].name.clone()).or(self.agent.clone());
         }
-        let sandbox = Sandbox::start(debugger, self.pacing, self.wake.clone());
+        let sandbox = Sandbox::start(debugger, game, self.pacing, self.wake.clone());
         self.play = Some(Play {
             frame: sandbox.frame(),
             sandbox,
@@ -275,6 +293,7 @@ impl Session {
             is_paused,
             script_errors: Vec::new(),
             assets: self.project.assets().without_scenarios(),
+            game: None,
             hit: None,
             bookmark: None,
             is_of_older_project: false,

@@ -91,9 +91,7 @@ impl Tester {
     pub fn cancel(&self) {
         self.wanted.fetch_add(1, Ordering::Relaxed);
     }
-}
 
-impl Tester {
     /// A save or an undo makes a new revision of what may be the very same assets.
     fn follow(&mut self, revision: u64, assets: &Assets) {
         if std::mem::replace(&mut self.compared, revision) != revision && self.assets == *assets {
@@ -120,10 +118,9 @@ impl Session {
         }
         match self.tester.thread.poll(block) {
             Some(Reply::Ran(Results { cases, coverage })) => {
-                let by_file = cases
-                    .chunk_by(|a, b| a.file == b.file)
-                    .map(|all| (all[0].file.clone(), (self.tester.revision, all.to_vec())));
-                self.tester.covered_by = cases.chunk_by(|a, b| a.file == b.file).count();
+                let of_file = |all: &[Case]| (all[0].file.clone(), (self.tester.revision, all.to_vec()));
+                let by_file = Vec::from_iter(cases.chunk_by(|a, b| a.file == b.file).map(of_file));
+                self.tester.covered_by = by_file.len();
                 self.tester.cases.extend(by_file);
                 self.tester.coverage = Some(coverage);
             }

@@ -64,8 +64,7 @@ pub struct Cast {
 
 /// Its states and behaviours, and how its hunt or its suspicion stands.
 fn doing(agent: &AgentSummary) -> Option<String> {
-    let hunt =
-        agent.tracker.map(|state| if state == TrackerState::GaveUp { "Gave up" } else { state.name() }.to_owned());
+    let hunt = agent.tracker.map(|state| state.to_string());
     let suspicion = agent.suspicion.map(|level| format!("suspects {:.0}%", level * 100.0));
     let own = Some(agent.activity.clone()?).filter(|activity| !activity.is_empty());
     let symptom = agent.symptom.as_ref().map(|symptom| format!("{} {symptom}", crate::theme::icon::WARNING));

@@ -25,6 +25,18 @@ pub use param_field::{param_field, type_picker};
 pub use picker::{Item, picker, search_list};
 pub use row::{Row, drag_label, drop_marker};
 
+/// Text that is cut short to fit a width.
+pub fn one_line(
+    painter: &egui::Painter,
+    text: &str,
+    (font, color): (egui::FontId, Color32),
+    width: f32,
+) -> std::sync::Arc<egui::Galley> {
+    let mut job = egui::text::LayoutJob::simple_singleline(text.to_owned(), font, color);
+    job.wrap = egui::text::TextWrapping::truncate_at_width(width);
+    painter.layout_job(job)
+}
+
 /// A button with an icon before its name. Assistive tools and tests know it by the name alone.
 pub fn button(ui: &mut Ui, icon: &str, name: &str) -> Response {
     named(ui.button(format!("{icon}  {name}")), name)

@@ -51,11 +51,7 @@ impl Row<'_> {
         let badges: Vec<_> = problem
             .into_iter()
             .chain(status)
-            .map(|(text, color)| {
-                let mut job = LayoutJob::simple_singleline(text.to_owned(), theme::SMALL, color);
-                job.wrap = TextWrapping::truncate_at_width(width * 0.55);
-                ui.painter().layout_job(job)
-            })
+            .map(|(text, color)| super::one_line(ui.painter(), text, (theme::SMALL, color), width * 0.55))
             .collect();
         let text_start = self.indent + 26.0;
         let room = width - text_start - badges.iter().map(|badge| badge.size().x + 6.0).sum::<f32>() - 4.0;

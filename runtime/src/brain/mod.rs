@@ -6,12 +6,12 @@
 //! use prowl_runtime::brain::{Brain, Library};
 //! use prowl_runtime::logic::{AssetPath, Clock, Registry};
 //! use prowl_runtime::math::Random;
-//! use prowl_runtime::project::{Asset, Assets};
+//! use prowl_runtime::project::Storage;
 //!
 //! let path = AssetPath::new("alarm.tree.ron");
 //! let tree = r#"(root: Sequence(children: [Wait(seconds: 1), SetValue(key: Key("awake"), value: true)]))"#;
-//! let assets = Assets::from_iter([(path.clone(), Asset::parse(&path, tree)?)]);
-//! let library: Library<()> = assets.compile(&Registry::without_world())?;
+//! let files = Storage::memory([(path.as_str(), tree.as_bytes())]);
+//! let library: Library<()> = Library::load(&files, &Registry::without_world())?;
 //!
 //! let mut brain = Brain::new(&library, Some(&path), Random::new(7, 0)).unwrap();
 //! let awake = library.names().find_key("awake").unwrap();
@@ -39,7 +39,9 @@ pub(crate) use dispatch::{Run, RunState};
 pub(crate) use errand::Errand;
 pub use library::Library;
 pub(crate) use library::Program;
-pub use report::{ArchetypeReport, BehaviorReport, BrainReport, MachineReport, NodeChange, TreeReport};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use report::NodeChange;
+pub use report::{ArchetypeReport, BehaviorReport, BrainReport, MachineReport, TreeReport};
 pub(crate) use saved::SavedBrain;
 
 /// One agent's mind. It holds only state: the programs are in the [`Library`] that it was made with, and every call
@@ -129,7 +131,8 @@ impl Brain {
     }
 
     /// The bytes of state that it keeps for its trees.
-    pub fn tree_state_size(&self) -> usize {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn tree_state_size(&self) -> usize {
         self.runs.iter().map(|run| if let RunState::Tree(state) = &run.state { state.size() } else { 0 }).sum()
     }
 

@@ -92,7 +92,8 @@ pub struct NodeChange {
 
 impl BrainReport {
     /// Whether an asset is one of those that are reported on.
-    pub fn involves(&self, asset: &AssetPath) -> bool {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn involves(&self, asset: &AssetPath) -> bool {
         let lists = |archetype: &ArchetypeReport| archetype.behaviors.iter().any(|behavior| behavior.asset == *asset);
         self.trees.iter().any(|tree| tree.asset == *asset)
             || self.machines.iter().any(|machine| machine.asset == *asset)
@@ -171,7 +172,8 @@ impl Brain {
     }
 
     /// Starts or stops noting each node that is entered or ends. This never changes what the brain does.
-    pub fn watch(&mut self, on: bool) {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn watch(&mut self, on: bool) {
         self.scrutinize(on.then(Scrutiny::default));
     }
 
@@ -187,7 +189,8 @@ impl Brain {
     }
 
     /// The changes noted since this was last called, in order.
-    pub fn take_node_changes<H: Host>(&mut self, library: &Library<H>) -> Vec<NodeChange> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn take_node_changes<H: Host>(&mut self, library: &Library<H>) -> Vec<NodeChange> {
         self.take_trace().filter_map(|entry| library.node_change(&entry)).collect()
     }
 

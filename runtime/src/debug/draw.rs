@@ -50,6 +50,7 @@ pub enum Ink {
 
 /// One thing to draw, in world space.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum Shape {
     /// A line through these points.
     Line(Vec<Vec3>),

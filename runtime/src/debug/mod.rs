@@ -1,4 +1,4 @@
-//! Ways to watch a world without changing it, to record and rewind it, and to ask why.
+//! Ways to draw a world's thinking, and to record it for the editor to rewind.
 //!
 //! ```no_run
 //! use prowl_runtime::debug::Recording;
@@ -32,21 +32,35 @@ mod timeline;
 mod trace;
 mod why;
 
-pub use breakpoint::{Breakpoint, Hit, Moment, Trigger};
-pub use debugger::Debugger;
-pub use draw::{Draw, Ink, Shape, draw_cover, draw_sight, draw_slots, draw_spawner};
-pub use frame::{AgentDetail, AgentSummary, Frame, NodeMark, SpawnerSummary, TensionPlot};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use breakpoint::{Breakpoint, Hit, Moment, Trigger};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use debugger::Debugger;
+pub use draw::{Draw, Ink, Shape};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use draw::{draw_cover, draw_sight, draw_slots, draw_spawner};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use frame::{AgentDetail, AgentSummary, Frame, NodeMark, SpawnerSummary, TensionPlot};
 
-pub use notes::Lane;
-pub use part::Part;
-pub use profile::{NodeCost, Profile};
-pub use recording::{Bookmark, Recording, RecordingError};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use notes::Lane;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use part::Part;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use profile::{NodeCost, Profile};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use recording::Bookmark;
+pub use recording::{Recording, RecordingError};
 pub use recording_file::RecordingWriter;
 #[cfg(feature = "link")]
 pub(crate) use stream::{Assembler, Chunk, Cursor, Piece};
-pub use subject::Subject;
-pub use timeline::{Mark, Timeline, WhatIf};
-pub use trace::TraceLine;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use subject::Subject;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use timeline::{Mark, Timeline, WhatIf};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use trace::TraceLine;
 pub(crate) use why::{seconds, shown};
 
-pub use crate::sim::TraceEvent;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use crate::sim::TraceEvent;

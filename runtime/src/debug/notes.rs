@@ -10,7 +10,7 @@ use crate::logic::{Clock, Ending, EntityId, NodeRef, Signal};
 use crate::nav::NavEvent;
 use crate::perception::Footsteps;
 use crate::sim::{EventKind, TraceEvent};
-use crate::tactics::{TensionPhase, TrackerState};
+use crate::tactics::TensionPhase;
 use crate::world::{EntityRef, World};
 
 /// Seconds between the samples of scores and of tension.
@@ -79,10 +79,7 @@ impl EntityRef<'_> {
         };
         match &names[..] {
             // For one with no machine, its hunt is the nearest thing to a state.
-            [] if lane == Lane::State => {
-                let words = |state| if state == TrackerState::GaveUp { "Gave up" } else { TrackerState::name(state) };
-                self.tracker().map(|it| words(it.state()).into()).unwrap_or_default()
-            }
+            [] if lane == Lane::State => self.tracker().map(|it| it.state().to_string().into()).unwrap_or_default(),
             [] => Arc::default(),
             [only] => Arc::clone(only),
             several => Vec::from_iter(several.iter().map(|name| &***name)).join(" › ").into(),

@@ -96,6 +96,7 @@ pub struct Recording {
     pub(super) stretches: VecDeque<Stretch>,
     pub(super) end: u64,
     /// Where an editor opens it.
+    #[doc(hidden)]
     pub bookmark: Option<Bookmark>,
     /// The bytes that it may take. Past that, it forgets its beginning.
     pub limit: usize,
@@ -225,14 +226,22 @@ impl Recording {
     }
 
     /// The level that it is of.
-    pub fn level(&self) -> &AssetPath {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn level(&self) -> &AssetPath {
         &self.stretches[0].setting.level
     }
 
     /// The assets and the geometry that it starts with.
-    pub fn setting(&self) -> (&Assets, &Stage) {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn setting(&self) -> (&Assets, &Stage) {
         let setting = &self.stretches[0].setting;
         (&setting.assets, &setting.terrain.plain)
+    }
+
+    /// The kinds that the game had code for.
+    #[cfg(feature = "editor")]
+    pub fn game_kinds(&self) -> Vec<crate::logic::Declaration> {
+        self.stretches[0].setting.registry.game_code().kinds
     }
 
     /// The place of the stretch that holds the step from a tick.
@@ -260,7 +269,8 @@ impl Recording {
     }
 
     /// Replays all of it, and checks the state against each snapshot on the way. Gives the world at its end.
-    pub fn verify(&self) -> Result<World, RecordingError> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn verify(&self) -> Result<World, RecordingError> {
         let mut world = self.stretches[0].world()?;
         for (place, stretch) in self.stretches.iter().enumerate() {
             let next = self.stretches.get(place + 1);
@@ -296,7 +306,8 @@ impl Recording {
     }
 
     /// What agents did up to a tick, the latest first. Arrivals and footsteps are left out.
-    pub fn lines_before(&self, tick: u64) -> impl Iterator<Item = TraceLine> + '_ {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn lines_before(&self, tick: u64) -> impl Iterator<Item = TraceLine> + '_ {
         let rate = f64::from(self.stretches[0].setting.clock().rate);
         self.notes(0..=tick).rev().filter_map(move |note| match &note.what {
             What::Event(event, agent, name) => Some(TraceLine {

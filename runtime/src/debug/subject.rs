@@ -85,7 +85,8 @@ impl Subject {
 
 impl EntityRef<'_> {
     /// Every part of the logic that it can run, with its label.
-    pub fn subjects(self) -> Vec<(Subject, String)> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn subjects(self) -> Vec<(Subject, String)> {
         let (assets, library) = (&self.world.assets, self.world.library());
         let errand = self.resident.trees(library).map(|(tree, ..)| library.path(tree));
         let own = self

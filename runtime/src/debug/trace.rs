@@ -42,7 +42,8 @@ impl fmt::Display for TraceLine {
 
 impl World {
     /// The events of the last step that are worth a line.
-    pub fn trace(&self) -> impl Iterator<Item = TraceLine> + '_ {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn trace(&self) -> impl Iterator<Item = TraceLine> + '_ {
         self.events().iter().filter_map(|event| self.line_of(event))
     }
 

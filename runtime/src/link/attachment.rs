@@ -9,8 +9,10 @@ use super::line::{BACKLOG, Line};
 use super::wire::{self, GREETING_PATIENCE, MAX_GREETING, MAX_TO_EDITOR, Message, VERSION};
 use super::{DEFAULT_PORT, LinkError};
 use crate::debug::{Assembler, Chunk, Debugger, Piece, Recording, RecordingError};
-use crate::logic::Registry;
-use crate::world::Input;
+use crate::logic::{AssetPath, Registry};
+use crate::project::{Assets, Checked};
+use crate::sim::{Sim, Stage};
+use crate::world::{Input, World};
 
 const FIRST_STEP_PATIENCE: Duration = Duration::from_secs(20);
 
@@ -18,6 +20,18 @@ const FIRST_STEP_PATIENCE: Duration = Duration::from_secs(20);
 pub struct Attachment {
     line: Line<Input, Piece>,
     address: SocketAddr,
+    /// Of the world that was last looked at: its compiled logic, and its geometry.
+    seen: Option<(Arc<Checked<Sim>>, Stage)>,
+}
+
+/// What a game's world runs on.
+pub struct Setting {
+    /// Its level.
+    pub level: AssetPath,
+    /// Its assets, less the scenarios.
+    pub assets: Assets,
+    /// Its geometry and navmeshes, before any obstacle.
+    pub stage: Stage,
 }
 
 /// What a game has sent since it was last asked.
@@ -72,7 +86,7 @@ impl Attachment {
             _ => LinkError::Closed("The game answers, but does not step its world through the link.".to_owned()),
         })?;
         let recording = Recording::of_piece(first).ok_or_else(|| malformed(RecordingError::Empty))?;
-        Ok((Self { line, address }, recording))
+        Ok((Self { line, address, seen: None }, recording))
     }
 
     /// Where the game is.
@@ -89,6 +103,18 @@ impl Attachment {
             return end.map_or(Ok(Progress::None), Err);
         }
         Ok(if debugger.extend(pieces).map_err(malformed)? { Progress::Grown } else { Progress::Restarted })
+    }
+
+    /// What the debugger's world runs on, the first time and whenever that may have changed.
+    pub fn new_setting(&mut self, debugger: &Debugger) -> Option<Setting> {
+        let World { logic, terrain, level, assets, .. } = debugger.world();
+        let is_known =
+            |(known, stage): &(_, Stage)| Arc::ptr_eq(known, logic) && stage.revisions().eq(terrain.plain.revisions());
+        if self.seen.as_ref().is_some_and(is_known) {
+            return None;
+        }
+        self.seen = Some((logic.clone(), terrain.plain.clone()));
+        Some(Setting { level: level.clone(), assets: assets.without_scenarios(), stage: terrain.plain.clone() })
     }
 
     /// Sends an input for the game's next step, unless the debugger's world refuses it.

@@ -23,7 +23,8 @@ mod wire;
 use std::io;
 use std::net::SocketAddr;
 
-pub use attachment::{Attachment, Progress};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use attachment::{Attachment, Progress, Setting};
 pub use game::DebugLink;
 
 /// Where `prowl attach` looks for a game, unless it is told otherwise.

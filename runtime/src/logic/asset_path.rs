@@ -110,12 +110,14 @@ impl AssetPath {
     }
 
     /// The kind of asset that the name promises, if any.
-    pub fn kind(&self) -> Option<AssetKind> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn kind(&self) -> Option<AssetKind> {
         AssetKind::of_file(&self.0)
     }
 
     /// The path without the suffix of its kind: `guard/chase` for `guard/chase.tree.ron`.
-    pub fn stem(&self) -> &str {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn stem(&self) -> &str {
         let suffix = self.kind().filter(|&kind| kind != AssetKind::Settings).map_or("", AssetKind::suffix);
         &self.0[..self.0.len() - suffix.len()]
     }

@@ -20,27 +20,37 @@ mod value;
 mod version;
 
 pub use args::{Args, Bound, Template};
-pub use asset_path::{AssetKind, AssetPath};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use asset_path::AssetKind;
+pub use asset_path::AssetPath;
 pub use blackboard::Blackboard;
 pub use call::{Arg, Call};
 pub(crate) use call::{CallReader, Name};
+pub use compiler::Severity;
 pub(crate) use compiler::{Compiler, Expected, Problem, did_you_mean};
-pub use compiler::{MAX_NESTING, Place, Severity, Step};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use compiler::{MAX_NESTING, Place, Step};
 pub use composite::{Branches, Composite};
 pub(crate) use condition::Test;
-pub use condition::{Comparison, Condition};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use condition::{Comparison, Condition};
 pub(crate) use contract::{Children, Forced, LogicId, Thought};
 pub use contract::{
     Clock, Context, Ending, Host, InputContext, Scope, ScriptCall, Sense, Signal, Status, Target, Task,
 };
-pub use declaration::{Declaration, GAME_NAMESPACE, Kinds, Role, StandIn, words};
+pub use declaration::{Declaration, Role, StandIn};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use declaration::{GAME_NAMESPACE, Kinds, words};
 pub(crate) use erased::{ErasedComposite, ErasedTask};
 pub(crate) use game_code::{GameCode, GameState, Witness};
 pub(crate) use names::Interner;
-pub use names::{EventDeclaration, EventId, Key, KeyDeclaration, Names};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use names::{EventDeclaration, KeyDeclaration};
+pub use names::{EventId, Key, Names};
 pub use param::{Choice, Param, ParamKind};
 pub use registry::Registry;
 pub(crate) use registry::{Builder, ConditionFn, Entry, Flow, InputFn, Outcomes};
 pub(crate) use trace::{Decision, Demand, Evidence, NodeRef, Outcome, Reading, Scrutiny, Trace, Traced, Verdict};
 pub use value::{EntityId, FromValue, Value, ValueType};
-pub use version::FormatVersion;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use version::FormatVersion;

@@ -255,7 +255,8 @@ impl<H: Host> Registry<H> {
     }
 
     /// Brings a project's list up to date with the game's kinds. Stand-ins, and kinds that only the list has, are kept.
-    pub fn export(&self, list: &mut Kinds) {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn export(&self, list: &mut Kinds) {
         for declared in self.entries.iter().filter_map(|entry| entry.declared.clone()) {
             match list.kinds.iter_mut().find(|listed| listed.name == declared.name) {
                 Some(listed) => *listed = Declaration { stand_in: listed.stand_in.clone(), ..declared },

@@ -27,6 +27,7 @@ impl EntityId {
 /// The value of a key. Files write it plainly: `true`, `3`, `1.5`, `"text"` or `(1.0, 0.0, 2.0)`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self")]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum Value {
     /// True or false.
     Bool(bool),
@@ -45,6 +46,7 @@ pub enum Value {
 /// The type of a [`Value`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each is the variant of `Value` with that name")]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum ValueType {
     Bool,
     Int,
@@ -56,10 +58,12 @@ pub enum ValueType {
 
 impl ValueType {
     /// Every type.
-    pub const ALL: [Self; 6] = [Self::Bool, Self::Int, Self::Float, Self::Text, Self::Vec3, Self::Entity];
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) const ALL: [Self; 6] = [Self::Bool, Self::Int, Self::Float, Self::Text, Self::Vec3, Self::Entity];
 
     /// False, zero or empty. An entity has no such value.
-    pub fn zero(self) -> Option<Value> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn zero(self) -> Option<Value> {
         Some(match self {
             Self::Bool => Value::Bool(false),
             Self::Int => Value::Int(0),

@@ -25,10 +25,13 @@ mod mesh;
 mod query;
 
 pub use agent::{Mover, NavAgent, NavEvent, NavSettings, NavStatus, OrderId};
-pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource, BakeStages, FloorPatch, Verdict};
+pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use bake::{BakeStages, FloorPatch, Verdict};
 pub use crowd::Crowd;
 #[cfg(feature = "import")]
-pub use geometry::MeshFormat;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use geometry::MeshFormat;
 pub use geometry::{
     Bounds, Collider, DEFAULT_SIGHT_LAYER, Geometry, Link, LinkKind, MeshError, Motion, RayCaster, RayHit, Traits,
     Transform, TriangleMesh, Volume, VolumeShape,

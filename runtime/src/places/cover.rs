@@ -33,6 +33,7 @@ pub enum CoverHeight {
 
 /// Names a cover point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum CoverId {
     /// The entity that is one.
     Placed(EntityId),

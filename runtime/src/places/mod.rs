@@ -8,9 +8,13 @@ mod squad;
 
 pub(crate) use claims::{Ask, Holdings};
 pub use claims::{Claim, ClaimKind};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use cover::CoverSettings;
 pub(crate) use cover::{BODY_HEIGHT, EYE_HEIGHT};
-pub use cover::{CoverHeight, CoverId, CoverPoint, CoverSettings};
+pub use cover::{CoverHeight, CoverId, CoverPoint};
 pub(crate) use query::QueryProgram;
-pub use query::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use query::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
 pub use smart_object::{Slot, SmartObject, Use};
-pub use squad::Squad;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use squad::Squad;

@@ -9,6 +9,7 @@ use crate::sparse::sparse_struct;
 
 /// What an agent does in a slot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum Use {
     /// It stands there for this many seconds.
     Wait(f32),

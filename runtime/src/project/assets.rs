@@ -15,7 +15,7 @@ use crate::places::EnvQuery;
 use crate::tree::{Node, Tree};
 use crate::utility::{Archetype, Behavior};
 
-/// Assets by path. A clone shares their contents, so keeping one for every undo step is cheap.
+/// A project's text assets. A clone shares their contents, and so is cheap.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assets {
     files: BTreeMap<AssetPath, Arc<Asset>>,
@@ -26,7 +26,8 @@ pub struct Assets {
 macro_rules! typed_access {
     ($($name:ident: $kind:ident),*) => {$(
         #[doc = concat!("The ", stringify!($name), " at this path.")]
-        pub fn $name(&self, path: &AssetPath) -> Option<&$kind> {
+        #[cfg_attr(feature = "editor", visibility::make(pub))]
+        pub(crate) fn $name(&self, path: &AssetPath) -> Option<&$kind> {
             if let Asset::$kind(found) = &**self.files.get(path)? { Some(found) } else { None }
         }
     )*};
@@ -34,7 +35,8 @@ macro_rules! typed_access {
 
 impl Assets {
     /// Reads every asset. One that cannot be read is noted, and becomes an error when the project is checked.
-    pub fn read(storage: &Storage) -> Result<Self, ProjectError> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn read(storage: &Storage) -> Result<Self, ProjectError> {
         let mut assets = Self::default();
         for path in storage.list()? {
             match storage.read_text(&path).and_then(|text| Asset::parse(&path, &text)) {
@@ -46,7 +48,8 @@ impl Assets {
     }
 
     /// Adds or replaces an asset.
-    pub fn insert(&mut self, path: AssetPath, asset: impl Into<Arc<Asset>>) {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn insert(&mut self, path: AssetPath, asset: impl Into<Arc<Asset>>) {
         let asset = asset.into();
         if matches!(*asset, Asset::Prefab(_)) {
             self.whole_prefabs = WholePrefabs::default();
@@ -56,13 +59,15 @@ impl Assets {
     }
 
     /// Notes that a file is there but cannot be read, so that what refers to it is not blamed.
-    pub fn mark_unreadable(&mut self, finding: Finding) {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn mark_unreadable(&mut self, finding: Finding) {
         self.remove(&finding.file);
         self.unreadable.insert(finding.file.clone(), finding);
     }
 
     /// Takes an asset out.
-    pub fn remove(&mut self, path: &AssetPath) -> Option<Arc<Asset>> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn remove(&mut self, path: &AssetPath) -> Option<Arc<Asset>> {
         if self.prefab(path).is_some() {
             self.whole_prefabs = WholePrefabs::default();
         }
@@ -71,17 +76,20 @@ impl Assets {
     }
 
     /// The asset at this path.
-    pub fn get(&self, path: &AssetPath) -> Option<&Arc<Asset>> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn get(&self, path: &AssetPath) -> Option<&Arc<Asset>> {
         self.files.get(path)
     }
 
     /// Every asset that could be read, in the order of their paths.
-    pub fn iter(&self) -> impl Iterator<Item = (&AssetPath, &Arc<Asset>)> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&AssetPath, &Arc<Asset>)> {
         self.files.iter()
     }
 
     /// The path of every asset, readable or not.
-    pub fn paths(&self) -> impl Iterator<Item = &AssetPath> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &AssetPath> {
         self.files.keys().chain(self.unreadable.keys())
     }
 
@@ -102,24 +110,28 @@ impl Assets {
     typed_access!(level: Level, tree: Tree, machine: Machine, behavior: Behavior, archetype: Archetype, prefab: Prefab, kinds: Kinds, scenario: Scenario);
 
     /// The query at this path.
-    pub fn query(&self, path: &AssetPath) -> Option<&EnvQuery> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn query(&self, path: &AssetPath) -> Option<&EnvQuery> {
         if let Asset::Query(found) = &**self.files.get(path)? { Some(found) } else { None }
     }
 
     /// The game's kinds that its lists declare.
-    pub fn declared_kinds(&self) -> impl Iterator<Item = &Declaration> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn declared_kinds(&self) -> impl Iterator<Item = &Declaration> {
         self.files.keys().filter_map(|path| self.kinds(path)).flat_map(|list| &list.kinds)
     }
 
     /// Those that a world runs on: all but the scenarios.
-    pub fn without_scenarios(&self) -> Self {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn without_scenarios(&self) -> Self {
         let mut rest = self.clone();
         self.paths().filter(|path| path.kind() == Some(AssetKind::Scenario)).for_each(|path| _ = rest.remove(path));
         rest
     }
 
     /// The path of the settings, in whatever letter case their file has.
-    pub fn settings_path(&self) -> AssetPath {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn settings_path(&self) -> AssetPath {
         let usual = Settings::path();
         if self.files.contains_key(&usual) {
             return usual;
@@ -128,7 +140,8 @@ impl Assets {
     }
 
     /// The project's settings, or the defaults.
-    pub fn settings(&self) -> Cow<'_, Settings> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn settings(&self) -> Cow<'_, Settings> {
         match self.get(&self.settings_path()).map(|asset| &**asset) {
             Some(Asset::Settings(settings)) => Cow::Borrowed(settings),
             _ => Cow::Owned(Settings::default()),
@@ -136,12 +149,14 @@ impl Assets {
     }
 
     /// The archetype at this path, with all that it inherits.
-    pub fn whole_archetype(&self, path: &AssetPath) -> Option<Archetype> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn whole_archetype(&self, path: &AssetPath) -> Option<Archetype> {
         Some(self.archetype(path)?.with_inherited(|parent| self.archetype(parent)))
     }
 
     /// Compiles the logic for a game's own host, to be run by [`Brain`](crate::brain::Brain)s with no world.
-    pub fn compile<H: Host>(&self, registry: &Registry<H>) -> Result<Library<H>, ProjectError> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn compile<H: Host>(&self, registry: &Registry<H>) -> Result<Library<H>, ProjectError> {
         let checked = super::check::check(self, registry, registry.names.clone());
         ProjectError::unless_empty(checked.findings.iter().filter(|finding| finding.severity == Severity::Error))?;
         Ok(Arc::into_inner(checked.library).expect("no world has been given the library"))
@@ -149,6 +164,11 @@ impl Assets {
 }
 
 impl<H: Host> Library<H> {
+    /// Compiles a project's logic for a game's own host. Any error in it is an error here.
+    pub fn load(storage: &Storage, registry: &Registry<H>) -> Result<Self, ProjectError> {
+        Assets::read(storage)?.compile(registry)
+    }
+
     /// Compiles one tree that was built in Rust.
     pub fn of_tree(root: Node, registry: &Registry<H>) -> Result<Self, ProjectError> {
         let mut tree = Tree { root: Some(root), ..Tree::default() };
@@ -158,8 +178,8 @@ impl<H: Host> Library<H> {
 }
 
 impl<H: Host> Registry<H> {
-    /// Writes the game's kinds to a `.kinds.ron` file in a project, as [`export`](Self::export) does. The file is left
-    /// alone if it is up to date, or cannot be read.
+    /// Writes the game's kinds to a `.kinds.ron` file in a project, for the editor to offer. Stand-ins, and kinds that only
+    /// the file has, are kept. It is left alone if it is up to date, or cannot be read.
     pub fn export_to(&self, file: impl AsRef<std::path::Path>) -> Result<(), Finding> {
         let (file, path) = (file.as_ref(), AssetPath::new(&file.as_ref().to_string_lossy()));
         let before = if file.exists() {

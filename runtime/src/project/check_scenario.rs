@@ -48,24 +48,28 @@ pub(super) fn check_scenario<H: Host>(
 
 impl Assets {
     /// The level that a scenario plays on.
-    pub fn level_of(&self, scenario: &Scenario) -> Option<crate::logic::AssetPath> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn level_of(&self, scenario: &Scenario) -> Option<crate::logic::AssetPath> {
         let first = || self.paths().find(|path| path.kind() == Some(AssetKind::Level)).cloned();
         scenario.level.clone().or_else(|| self.settings().start_level.clone()).or_else(first)
     }
 
     /// The names of the states of all machines.
-    pub fn state_names(&self) -> BTreeSet<&str> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn state_names(&self) -> BTreeSet<&str> {
         let machines = self.paths().filter_map(|path| self.machine(path));
         machines.flat_map(|machine| &machine.states).map(|state| state.name.as_str()).collect()
     }
 
     /// The names of all utility behaviours.
-    pub fn behavior_names(&self) -> BTreeSet<&str> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn behavior_names(&self) -> BTreeSet<&str> {
         self.paths().filter_map(|path| Some(self.behavior(path)?.name_or(path))).collect()
     }
 
     /// What the spawns of each prefab are called, before their numbers.
-    pub fn spawn_names(&self) -> impl Iterator<Item = &str> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn spawn_names(&self) -> impl Iterator<Item = &str> {
         self.iter().filter_map(|(path, asset)| match &**asset {
             Asset::Prefab(prefab) if !prefab.parts.name.is_empty() => Some(prefab.parts.name.as_str()),
             Asset::Prefab(_) => Some(path.name()),

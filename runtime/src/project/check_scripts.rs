@@ -23,7 +23,8 @@ pub struct ScriptOutline {
 
 impl Project {
     /// What a script offers, unless it has errors.
-    pub fn script(&self, path: &AssetPath) -> Option<ScriptOutline> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn script(&self, path: &AssetPath) -> Option<ScriptOutline> {
         let script = self.checked.scripts.get(path)?;
         let fields = script.fields().iter().filter_map(|(name, field)| Some((name.to_string(), field.to_value()?)));
         Some(ScriptOutline {

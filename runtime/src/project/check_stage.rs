@@ -16,7 +16,8 @@ const MOST_OVERSIZE: f32 = 1.5;
 impl Project {
     /// Loads each level's geometry and navmeshes, baking in memory where the level would on load. Gives what would keep
     /// them from loading, saved navmeshes that are of no use, and what is off them.
-    pub fn check_stages(&self) -> Vec<Finding> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn check_stages(&self) -> Vec<Finding> {
         let mut findings: Vec<_> = self.assets.paths().flat_map(|path| self.check_stage(path)).collect();
         add_positions(&mut findings, &self.storage);
         findings
@@ -53,7 +54,8 @@ impl Project {
 impl Assets {
     /// What is wrong with a level now that it is baked: links, agents and waypoints that are off the navmesh, routes that
     /// are cut off, and costs for areas that it does not have.
-    pub fn check_on_stage(&self, path: &AssetPath, stage: &Stage) -> Vec<Finding> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn check_on_stage(&self, path: &AssetPath, stage: &Stage) -> Vec<Finding> {
         let Some(level) = self.level(path) else { return Vec::new() };
         let mut warnings: Vec<(Vec<Step>, String)> = Vec::new();
         let item = |list, index| vec![Step::Field(list), Step::Item(index)];

@@ -24,23 +24,27 @@ pub struct Finding {
 
 impl Finding {
     /// An error about a whole file.
-    pub fn error(file: &AssetPath, message: impl fmt::Display) -> Self {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn error(file: &AssetPath, message: impl fmt::Display) -> Self {
         Problem { severity: Severity::Error, file: file.clone(), place: Place::new(), message: message.to_string() }
             .into()
     }
 
     /// A warning about a whole file.
-    pub fn warning(file: &AssetPath, message: impl fmt::Display) -> Self {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn warning(file: &AssetPath, message: impl fmt::Display) -> Self {
         Self { severity: Severity::Warning, ..Self::error(file, message) }
     }
 
     /// An error in a mesh file.
-    pub fn in_mesh(file: &AssetPath, error: crate::nav::MeshError) -> Self {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn in_mesh(file: &AssetPath, error: crate::nav::MeshError) -> Self {
         Self::error(file, error.message).on_line(error.line)
     }
 
     /// The same, placed on a line of its file.
-    pub fn on_line(self, line: Option<usize>) -> Self {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn on_line(self, line: Option<usize>) -> Self {
         Self { line, ..self }
     }
 

@@ -24,17 +24,23 @@ mod storage;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use asset::Asset;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use asset::Asset;
 pub use assets::Assets;
 pub(crate) use check::{Checked, MAX_AGENTS, check};
-pub use check_scripts::{ScriptOutline, script_functions};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use check_scripts::{ScriptOutline, script_functions};
 pub use entity::{Controller, Entity, ScriptUse};
 pub use finding::{Finding, ProjectError};
-pub use level::{AreaVolume, Level, Obstacle, Piece, Profile, Shape};
-pub use prefab::Prefab;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use level::{AreaVolume, Level, Obstacle, Piece, Profile, Shape};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use prefab::Prefab;
 pub(crate) use scenario::is_named;
-pub use scenario::{Action, Expectation, Fact, Happening, MAX_SCENARIO_SECONDS, Rule, Scenario, Spot};
-pub use settings::Settings;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use scenario::{Action, Expectation, Fact, Happening, MAX_SCENARIO_SECONDS, Rule, Scenario, Spot};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use settings::Settings;
 pub use storage::Storage;
 
 use crate::logic::{AssetKind, AssetPath, Registry, Severity, Step};
@@ -72,7 +78,8 @@ impl Project {
     }
 
     /// Checks and compiles assets that are already in memory. Meshes are still read from `storage`.
-    pub fn from_assets(assets: Assets, storage: Storage, registry: Arc<Registry<Sim>>) -> Self {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn from_assets(assets: Assets, storage: Storage, registry: Arc<Registry<Sim>>) -> Self {
         Self { checked: Arc::new(check(&assets, &registry, registry.names.clone())), assets, registry, storage }
     }
 
@@ -82,12 +89,14 @@ impl Project {
     }
 
     /// The kinds that it was opened with, and a stand-in for each further one that it declares.
-    pub fn registry(&self) -> &Arc<Registry<Sim>> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn registry(&self) -> &Arc<Registry<Sim>> {
         &self.checked.registry
     }
 
     /// Where its files are.
-    pub fn storage(&self) -> &Storage {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn storage(&self) -> &Storage {
         &self.storage
     }
 
@@ -116,7 +125,8 @@ impl Project {
     }
 
     /// The errors that keep a level from playing: its own, and those of the prefabs and the logic that it uses.
-    pub fn require_playable(&self, level: &AssetPath) -> Result<&Level, ProjectError> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn require_playable(&self, level: &AssetPath) -> Result<&Level, ProjectError> {
         let needed = self.assets.needs_of(level, &self.checked.library).files;
         self.require_sound(|file| {
             file == level
@@ -127,7 +137,8 @@ impl Project {
     }
 
     /// The errors that keep a level from being baked. What is wrong with its entities does not.
-    pub fn require_geometry(&self, level: &AssetPath) -> Result<&Level, ProjectError> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn require_geometry(&self, level: &AssetPath) -> Result<&Level, ProjectError> {
         let is_in_the_way = |finding: &&Finding| {
             finding.severity == Severity::Error
                 && finding.file == *level

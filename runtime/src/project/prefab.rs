@@ -52,7 +52,8 @@ impl Entity {
     }
 
     /// This entity with the values of `base` wherever it has none of its own.
-    pub fn over(&self, base: &Self) -> Self {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn over(&self, base: &Self) -> Self {
         let (mut whole, mut base) = (self.clone(), base.as_base());
         let is_reset = |field: &str| self.resets.contains(field);
         for_each_part!(|name, part| {
@@ -72,7 +73,8 @@ impl Entity {
     }
 
     /// The reverse of [`over`](Self::over): only what differs from `base`.
-    pub fn less(&self, base: &Self) -> Self {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn less(&self, base: &Self) -> Self {
         let (mut own, mut base, mut resets) = (self.clone(), base.as_base(), BTreeSet::new());
         for ((own, given), name) in own.maps().into_iter().zip(base.maps()).zip(MAPS) {
             let Some((own, given)) = own.zip(given.map(std::mem::take)) else { continue };
@@ -94,7 +96,8 @@ impl Entity {
     }
 
     /// The values in which it differs from its prefab, named as `resets` names them.
-    pub fn overrides(&self) -> BTreeSet<String> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn overrides(&self) -> BTreeSet<String> {
         fn set_fields<T: Layered>(of: &T) -> impl Iterator<Item = &'static str> {
             let usual = of.usual_fields();
             T::default().usual_fields().into_iter().filter(move |field| !usual.contains(field))
@@ -164,7 +167,8 @@ impl Assets {
     }
 
     /// A prefab's parts, with all that it inherits.
-    pub fn whole_prefab(&self, path: &AssetPath) -> Option<Entity> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn whole_prefab(&self, path: &AssetPath) -> Option<Entity> {
         self.kept_prefab(path).cloned()
     }
 
@@ -179,13 +183,15 @@ impl Assets {
     }
 
     /// An entity with the values that its prefab gives it.
-    pub fn whole_entity<'a>(&self, entity: &'a Entity) -> Cow<'a, Entity> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn whole_entity<'a>(&self, entity: &'a Entity) -> Cow<'a, Entity> {
         let base = entity.prefab.as_ref().and_then(|prefab| self.kept_prefab(prefab));
         base.map_or(Cow::Borrowed(entity), |base| Cow::Owned(entity.over(base)))
     }
 
     /// The same, with the movement and the senses that its archetype gives it too.
-    pub fn equipped<'a>(&self, entity: &'a Entity) -> Cow<'a, Entity> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn equipped<'a>(&self, entity: &'a Entity) -> Cow<'a, Entity> {
         let mut whole = self.whole_entity(entity);
         if let Some(archetype) = whole.logic().and_then(|logic| self.whole_archetype(logic)) {
             let whole = whole.to_mut();

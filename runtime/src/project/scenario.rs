@@ -48,7 +48,7 @@ pub struct Happening {
 /// What a scenario can do. `who` is an entity's name, which may end in `*` for all whose names start so.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[expect(missing_docs, reason = "each variant explains its fields")]
+#[allow(missing_docs, reason = "each variant explains its fields")]
 pub enum Action {
     /// Puts someone at a point at once, facing so many degrees about +Y if that is given.
     Put {
@@ -155,7 +155,7 @@ pub enum Spot {
 /// Something that is true or false of someone on a tick. `who` is as in an [`Action`], and any of them will do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[expect(missing_docs, reason = "each variant explains its fields")]
+#[allow(missing_docs, reason = "each variant explains its fields")]
 pub enum Fact {
     /// One of its machines is in this state.
     State { who: String, name: String },

@@ -31,18 +31,21 @@ impl Storage {
     }
 
     /// The project's folder, unless it is in memory.
-    pub fn root(&self) -> Option<&Path> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn root(&self) -> Option<&Path> {
         self.folder.as_deref()
     }
 
     /// Where a file is on the disk, unless it is in memory.
-    pub fn disk_path(&self, path: &AssetPath) -> Option<PathBuf> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn disk_path(&self, path: &AssetPath) -> Option<PathBuf> {
         let path = Path::new(path.as_str());
         self.root().map(|root| root.join(path)).or_else(|| path.is_absolute().then(|| path.to_owned()))
     }
 
     /// The text assets, in order. Hidden files and folders, links to folders, and other projects are passed over.
-    pub fn list(&self) -> Result<Vec<AssetPath>, ProjectError> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn list(&self) -> Result<Vec<AssetPath>, ProjectError> {
         let Some(root) = self.root() else {
             return Ok(self.memory.keys().filter(|path| path.kind().is_some()).cloned().collect());
         };
@@ -70,18 +73,21 @@ impl Storage {
     }
 
     /// Whether a folder holds a `prowl.ron`, in any letter case.
-    pub fn is_project(folder: &Path) -> bool {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn is_project(folder: &Path) -> bool {
         let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
         entries.any(|entry| entry.file_name().eq_ignore_ascii_case(AssetKind::Settings.suffix()))
     }
 
     /// The contents of a file.
-    pub fn read(&self, path: &AssetPath) -> Result<Cow<'_, [u8]>, Finding> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn read(&self, path: &AssetPath) -> Result<Cow<'_, [u8]>, Finding> {
         self.read_up_to(path, u64::MAX)
     }
 
     /// The text of an asset: UTF-8, or whatever its byte order mark says.
-    pub fn read_text(&self, path: &AssetPath) -> Result<String, Finding> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn read_text(&self, path: &AssetPath) -> Result<String, Finding> {
         let bytes = self.read_up_to(path, MAX_TEXT_BYTES)?;
         let (text, _, had_errors) = encoding_rs::UTF_8.decode(&bytes);
         if had_errors {

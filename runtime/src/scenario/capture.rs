@@ -48,7 +48,8 @@ fn action_of(input: &Input, world: &World) -> Option<Action> {
 impl Recording {
     /// A scenario that does what was done up to a tick, and expects agents to act as they did. Edits to assets are no
     /// part of it. `None` if the recording has forgotten its beginning.
-    pub fn to_scenario(&self, until: u64) -> Result<Option<Scenario>, RecordingError> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn to_scenario(&self, until: u64) -> Result<Option<Scenario>, RecordingError> {
         let mut world = self.world_at(0)?;
         let start = world.clock();
         if start.tick != 0 {

@@ -22,13 +22,16 @@ pub use body::Waypoint;
 pub(crate) use body::{Body, Fixture, Tag};
 pub(crate) use claiming::CoverWish;
 pub(crate) use command::{Brood, Command};
-pub use event::{Event, EventKind, RequestId, RequestKind, TraceEvent};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use event::TraceEvent;
+pub use event::{Event, EventKind, RequestId, RequestKind};
 pub(crate) use field::{Field, Fields};
 pub(crate) use journal::{Journal, OpenJournal};
 use ledger::Ledger;
 pub(crate) use scripted::{Expect, Loan, Script, Scripted};
 pub(crate) use search::Search;
-pub use search::{Candidate, QueryReport, Standing};
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use search::{Candidate, QueryReport, Standing};
 pub(crate) use senses::{Senses, is_in_contact};
 pub(crate) use squad::SquadState;
 pub use stage::Stage;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// A way to deal with a target. What each means is up to the logic that reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum Tactic {
     /// Pay it no heed.
     Ignore,
@@ -27,7 +28,8 @@ pub enum Tactic {
 
 impl Tactic {
     /// Every tactic.
-    pub const ALL: [Self; 9] = [
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) const ALL: [Self; 9] = [
         Self::Ignore,
         Self::Approach,
         Self::Melee,

@@ -17,6 +17,7 @@ pub enum Threshold {
 
 /// What a gate does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum GateEffect {
     /// It must flee.
     ForceFlee,

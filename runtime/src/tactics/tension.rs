@@ -41,7 +41,8 @@ pub enum TensionPhase {
 
 impl TensionPhase {
     /// Every phase, in order.
-    pub const ALL: [Self; 4] = [Self::Rest, Self::BuildUp, Self::Peak, Self::Relax];
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) const ALL: [Self; 4] = [Self::Rest, Self::BuildUp, Self::Peak, Self::Relax];
 
     /// As scripts and traces have it.
     pub fn name(self) -> &'static str {

@@ -28,8 +28,15 @@ impl TrackerState {
     }
 }
 
+impl std::fmt::Display for TrackerState {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(if *self == Self::GaveUp { "Gave up" } else { self.name() })
+    }
+}
+
 /// Where one that has given up goes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum GiveUp {
     /// Back to where it started.
     #[default]

@@ -32,7 +32,8 @@ use schedule::Owed;
 pub use snapshot::SnapshotError;
 use stimuli::Stimuli;
 use terrain::Terrain;
-pub use watch::Phase;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use watch::Phase;
 use watch::Sightings;
 pub(crate) use watch::Watch;
 

@@ -29,7 +29,13 @@ impl World {
     /// Runs a query for an agent at once, and changes nothing. `stand_in` is taken for its target if it has none.
     ///
     /// `None` if there is no such agent, the query has errors, or a key that it starts from is unset.
-    pub fn try_query(&self, agent: EntityId, query: &AssetPath, stand_in: Option<EntityId>) -> Option<QueryReport> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn try_query(
+        &self,
+        agent: EntityId,
+        query: &AssetPath,
+        stand_in: Option<EntityId>,
+    ) -> Option<QueryReport> {
         let resident = self.entity(agent)?.resident;
         let key = |key: Key| {
             let own = resident.mind.as_ref().and_then(|mind| mind.brain.blackboard.value(key).cloned());

@@ -73,7 +73,8 @@ impl Sightings {
 
 impl World {
     /// Picks the agents whose nodes are traced. This never changes a run.
-    pub fn watch(&mut self, agents: &[EntityId]) {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn watch(&mut self, agents: &[EntityId]) {
         self.set_watch(Watch { agents: agents.to_vec(), ..Watch::default() });
     }
 
@@ -85,7 +86,8 @@ impl World {
     }
 
     /// The nodes of watched agents that were entered or ended in the last step.
-    pub fn node_changes(&self) -> impl Iterator<Item = (EntityId, NodeChange)> + '_ {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn node_changes(&self) -> impl Iterator<Item = (EntityId, NodeChange)> + '_ {
         self.sightings.traced.iter().filter_map(|(agent, entry)| Some((*agent, self.logic.library.node_change(entry)?)))
     }
 

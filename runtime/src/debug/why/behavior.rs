@@ -33,7 +33,7 @@ impl Inquiry<'_> {
         let declaration = self.world().logic.registry.declaration(&consideration.input.kind);
         let label = declaration.map_or(consideration.input.kind.clone(), |it| it.summarize(&consideration.input));
         let unit = declaration.map_or("", |it| &it.measure.0);
-        let label = label.replace('“', "‘").replace('”', "’");
+        let label = super::words::for_quoting(&label);
         let raw_text = match unit {
             _ if raw >= BOUNDLESS => "as great as can be, for there is none".to_owned(),
             "" | "°" => format!("{}{unit}", number(raw)),

@@ -60,7 +60,8 @@ struct Inquiry<'a> {
 
 impl Recording {
     /// Why, at a tick, an agent is or is not running a part of its logic, with the values of that moment.
-    pub fn why(&self, tick: u64, agent: EntityId, subject: &Subject) -> Result<String, RecordingError> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn why(&self, tick: u64, agent: EntityId, subject: &Subject) -> Result<String, RecordingError> {
         let world = self.world_at(tick)?;
         let Some(agent) = world.entity(agent) else {
             return Ok("That agent is not in the world at this time.".to_owned());

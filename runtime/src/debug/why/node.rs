@@ -122,7 +122,7 @@ impl Case<'_> {
             .label(&world.assets, &world.logic.registry);
         // What it aborts is of no interest here.
         let words = label.as_deref().unwrap_or(&origin.title).split(", aborts").next().unwrap_or_default();
-        format!("“{}”", words.replace('“', "‘").replace('”', "’"))
+        format!("“{}”", super::words::for_quoting(words))
     }
 
     fn is(&self, change: &Change, node: u32) -> bool {

@@ -19,6 +19,11 @@ pub(super) fn number(value: f32) -> String {
     }
 }
 
+/// With single quotation marks, so that it can stand within double ones.
+pub(super) fn for_quoting(text: &str) -> String {
+    text.replace('“', "‘").replace('”', "’")
+}
+
 pub(super) fn point(at: Vec3) -> String {
     let [x, y, z] = at.to_array().map(|part| number((part * 10.0).round() / 10.0));
     format!("({x}, {y}, {z})")

@@ -21,6 +21,7 @@ pub use settings::NavSettings;
 
 /// How the latest order stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum NavStatus {
     /// There is no order.
     #[default]
@@ -51,6 +52,7 @@ pub enum NavEvent {
 
 /// Who changes an agent's position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum Mover {
     /// The agent does, and keeps its feet on the mesh.
     #[default]

@@ -8,6 +8,7 @@ use crate::sparse::sparse_struct;
 
 /// Which kinds of piece a bake reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum BakeSource {
     /// Colliders and meshes.
     Both,
@@ -70,7 +71,8 @@ impl BakeSettings {
     }
 
     /// Refuses values that make no sense.
-    pub fn validate(&self) -> Result<(), BakeError> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn validate(&self) -> Result<(), BakeError> {
         let cell = self.effective_cell_size();
         let ranges = [
             ("agent radius", self.agent_radius, 0.0, 1000.0),

@@ -62,7 +62,8 @@ impl BakeStages {
 
 impl NavMesh {
     /// Runs this mesh's bake again, for the tiles that touch `region` as seen from above, and keeps every stage.
-    pub fn bake_stages(
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn bake_stages(
         &self,
         geometry: &Geometry,
         settings: &BakeSettings,

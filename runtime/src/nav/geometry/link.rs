@@ -9,6 +9,7 @@ use crate::sparse::sparse_struct;
 
 /// How a link is crossed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum LinkKind {
     /// In an arc.
     Jump,
@@ -22,7 +23,8 @@ pub enum LinkKind {
 
 impl LinkKind {
     /// Every kind.
-    pub const ALL: [Self; 4] = [Self::Jump, Self::Drop, Self::Ladder, Self::Teleport];
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) const ALL: [Self; 4] = [Self::Jump, Self::Drop, Self::Ladder, Self::Teleport];
 
     /// Where feet are when a `share`, from 0 to 1, of a crossing is done.
     pub fn point_along(self, from: Vec3, to: Vec3, share: f32) -> Vec3 {

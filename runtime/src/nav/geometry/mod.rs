@@ -180,12 +180,14 @@ impl Geometry {
     }
 
     /// The number of the piece that holds a triangle, counting meshes and colliders in the order they were added.
-    pub fn piece_of(&self, triangle: usize) -> usize {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn piece_of(&self, triangle: usize) -> usize {
         self.pieces.partition_point(|piece| piece.triangles.end <= triangle)
     }
 
     /// The numbers of one piece's triangles.
-    pub fn triangles_of(&self, piece: usize) -> Option<Range<usize>> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn triangles_of(&self, piece: usize) -> Option<Range<usize>> {
         Some(self.pieces.get(piece)?.triangles.clone())
     }
 
@@ -194,7 +196,8 @@ impl Geometry {
     }
 
     /// The box around one piece.
-    pub fn bounds_of(&self, piece: usize) -> Option<Bounds> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn bounds_of(&self, piece: usize) -> Option<Bounds> {
         self.pieces.get(piece)?.bounds
     }
 
@@ -204,7 +207,8 @@ impl Geometry {
     }
 
     /// A sentence for the user if the level is so large in every direction that it is probably in centimetres.
-    pub fn unit_hint(&self) -> Option<String> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn unit_hint(&self) -> Option<String> {
         let size = self.bounds()?.size();
         // A landscape that is really so wide has more than one triangle to a hectare.
         let is_bare =

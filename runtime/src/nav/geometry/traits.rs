@@ -9,6 +9,7 @@ pub const DEFAULT_SIGHT_LAYER: &str = "default";
 
 /// Whether a body moves, which decides whether it is baked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum Motion {
     /// It never moves.
     #[default]

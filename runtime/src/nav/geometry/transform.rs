@@ -27,7 +27,8 @@ impl Transform {
     }
 
     /// What brings a file into metres with Y up, given its metres a unit and whether its up axis is Z.
-    pub fn for_import(unit_scale: f32, z_up: bool) -> Self {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn for_import(unit_scale: f32, z_up: bool) -> Self {
         let rotation = if z_up { Vec3::new(-90.0, 0.0, 0.0) } else { Vec3::ZERO };
         Self { position: Vec3::ZERO, rotation, scale: Vec3::splat(unit_scale) }
     }

@@ -75,12 +75,14 @@ impl TriangleMesh {
     }
 
     /// The name of each node, object or group in the file, with what the file says of it.
-    pub fn parts(&self) -> impl Iterator<Item = (&str, &Traits)> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn parts(&self) -> impl Iterator<Item = (&str, &Traits)> {
         self.nodes.iter().filter(|node| !node.name.is_empty()).map(|node| (node.name.as_str(), &node.traits))
     }
 
     /// The numbers of the triangles of each part with this name, and of the parts inside those.
-    pub fn triangles_of(&self, part: &str) -> Vec<Range<usize>> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn triangles_of(&self, part: &str) -> Vec<Range<usize>> {
         let mut is_inside = Vec::new();
         for node in &self.nodes {
             is_inside.push(node.name == part || node.parent.is_some_and(|parent| is_inside[parent]));

@@ -12,6 +12,7 @@ const CYLINDER_SIDES: u32 = 12;
 
 /// The form of a [`Volume`], in metres.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum VolumeShape {
     /// Width, height and depth.
     Box(f32, f32, f32),
@@ -42,7 +43,8 @@ impl Volume {
     }
 
     /// Whether every size is positive, and no number is beyond ten million.
-    pub fn is_sound(&self) -> bool {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn is_sound(&self) -> bool {
         let is_near = |numbers: Vec3| numbers.abs().cmple(Vec3::splat(1e7)).all();
         self.size().cmpgt(Vec3::ZERO).all() && is_near(self.size()) && is_near(self.position) && self.yaw.abs() <= 1e7
     }
@@ -66,7 +68,8 @@ impl Volume {
     }
 
     /// The corners of its base.
-    pub fn base(&self) -> impl Iterator<Item = Vec3> + '_ {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn base(&self) -> impl Iterator<Item = Vec3> + '_ {
         self.footprint(0.0).into_iter().map(|at| Vec3::new(at.x as f32, self.position.y, at.y as f32))
     }
 

@@ -48,7 +48,8 @@ impl NavMesh {
     }
 
     /// The corners of each tile that has polygons, at the height of its lowest floor.
-    pub fn tile_outlines(&self) -> impl Iterator<Item = [Vec3; 4]> + '_ {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn tile_outlines(&self) -> impl Iterator<Item = [Vec3; 4]> + '_ {
         self.tiles().into_iter().flat_map(|set| {
             set.tiles.iter().filter_map(|tile| {
                 let height = tile.floors.iter().map(|floor| floor.low).min()? as f32 * set.grid.cell_height;

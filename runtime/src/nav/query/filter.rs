@@ -11,6 +11,7 @@ use crate::sparse::sparse_struct;
 
 /// What a [`Filter`] says of one area type.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum AreaRule {
     /// A metre of it is worth this many of plain floor, within [`AreaRule::COSTS`].
     Cost(f32),
@@ -20,7 +21,8 @@ pub enum AreaRule {
 
 impl AreaRule {
     /// The costs that can be given. Others are clamped.
-    pub const COSTS: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) const COSTS: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
 }
 
 sparse_struct! {
@@ -36,7 +38,8 @@ sparse_struct! {
 
 impl Filter {
     /// This, with the rules of `base` for whatever it does not mention.
-    pub fn over(&self, base: &Self) -> Self {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn over(&self, base: &Self) -> Self {
         let areas = base.areas.iter().chain(&self.areas).map(|(name, &rule)| (name.clone(), rule)).collect();
         let is_forbidden = |kind: &LinkKind| self.forbidden_links.contains(kind) || base.forbidden_links.contains(kind);
         Self { areas, forbidden_links: LinkKind::ALL.into_iter().filter(is_forbidden).collect() }

@@ -10,6 +10,7 @@ use crate::nav::mesh::AreaSet;
 
 /// How hard [`Query::path_exists`] looks. None ever wrongly says yes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum PathTest {
     /// Only a straight walk counts.
     Straight,
