@@ -4,9 +4,11 @@
 mod app;
 mod background;
 mod baker;
+mod btcpp;
 pub mod cli;
 mod commands;
 mod document;
+mod export;
 mod files;
 mod fonts;
 mod history;
@@ -18,10 +20,12 @@ mod session;
 mod source;
 mod suite;
 mod survey;
+mod svg;
 mod text;
 mod theme;
 mod viewport;
 mod widgets;
+mod xml;
 
 pub use app::Editor;
 pub use sandbox::Pacing;

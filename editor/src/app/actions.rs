@@ -74,6 +74,8 @@ impl Editor {
             Command::OpenSample(name) => self.leave(Leave::Open(Source::sample(prowl_samples::Sample::named(name)?))),
             Command::NewAsset(kind) => self.dialog = Some(Dialog::name(Naming::New(kind), "")),
             Command::Import => self.dialog = Some(Dialog::import("")),
+            Command::ImportTrees => self.ask_what_to_import(),
+            Command::ExportTree(format) => self.ask_where_to_export(document?, format),
             Command::Save => self.save(None, false),
             Command::SaveAs => self.dialog = Some(Dialog::SaveAs(PathField::default(), None)),
             Command::CloseDocument => {
@@ -270,8 +272,11 @@ impl Editor {
         }
     }
 
-    /// Imports a mesh, shows one of this project's files, or opens another project.
+    /// Imports a mesh or trees, shows one of this project's files, or opens another project.
     fn take_file(&mut self, file: &Path) {
+        if crate::btcpp::is_importable(file) {
+            return self.import_dropped(file);
+        }
         match MeshFormat::of(file).ok_or_else(|| Source::at(file)) {
             Ok(_) => self.dialog = Some(Dialog::import(&file.to_string_lossy())),
             Err(Ok(source)) if source.recording.is_some() => self.take_recording(source),

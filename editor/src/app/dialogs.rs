@@ -7,6 +7,7 @@ use prowl_runtime::logic::AssetPath;
 use prowl_runtime::nav::Transform;
 
 use super::Editor;
+use super::exchange_dialogs::Exchange;
 use super::naming::Naming;
 use super::path_field::PathField;
 use super::projects::Leave;
@@ -31,6 +32,7 @@ pub enum Dialog {
         z_up: bool,
         into_open_level: bool,
     },
+    Exchange(Exchange),
     Name {
         naming: Naming,
         name: String,
@@ -60,7 +62,7 @@ impl Dialog {
 }
 
 /// The row of buttons. Enter presses the first, and Escape the last. Returns the place of the one that was pressed.
-fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
+pub(super) fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
     ui.add_space(8.0);
     let mut pressed = None;
     ui.with_layout(egui::Layout::right_to_left(Align::Min), |ui| {
@@ -170,6 +172,7 @@ impl Editor {
             Dialog::Import { file, unit_scale, z_up, into_open_level } => {
                 self.import_dialog(ui, file, unit_scale, z_up, into_open_level)
             }
+            Dialog::Exchange(exchange) => self.exchange_dialog(ui, exchange),
             Dialog::OpenRecording(file) => self.open_recording_dialog(ui, file),
             Dialog::SaveRecording(file, warned_of) => self.save_recording_dialog(ui, file, warned_of),
             Dialog::Name { naming, name, error } => self.name_dialog(ui, naming, name, error),

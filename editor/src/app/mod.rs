@@ -3,6 +3,7 @@
 mod actions;
 mod chooser;
 mod dialogs;
+mod exchange_dialogs;
 mod keyboard;
 mod layout;
 mod naming;

@@ -3,6 +3,7 @@
 mod bake;
 mod check;
 mod edit;
+mod exchange;
 mod new;
 mod output;
 mod path;
@@ -52,6 +53,8 @@ enum Command {
     Why(why::Why),
     Test(test::Test),
     Score(score::Score),
+    Import(exchange::Import),
+    Export(exchange::Export),
 }
 
 /// Runs the command that the program was started with.
@@ -68,6 +71,8 @@ pub fn main() -> ExitCode {
         Some(Command::Why(why)) => why.run(),
         Some(Command::Test(test)) => test.run(),
         Some(Command::Score(score)) => score.run(),
+        Some(Command::Import(import)) => import.run(),
+        Some(Command::Export(export)) => export.run(),
     };
     result.map_or_else(
         |failure| {

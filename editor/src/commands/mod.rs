@@ -6,6 +6,7 @@ use eframe::egui::{Key, KeyboardShortcut, Modifiers};
 use prowl_runtime::debug::Moment;
 use prowl_runtime::logic::AssetKind;
 
+use crate::export::Format;
 use crate::panels::{Desk, Panel, ViewMode};
 use crate::session::{NameKind, Placeable, Selection, Session};
 use crate::survey::View;
@@ -22,6 +23,8 @@ pub enum Command {
     OpenSample(&'static str),
     NewAsset(AssetKind),
     Import,
+    ImportTrees,
+    ExportTree(Format),
     Save,
     SaveAs,
     CloseDocument,
@@ -164,6 +167,7 @@ impl Command {
             Self::Wrap | Self::ChangeKind | Self::Disable | Self::MoveIn | Self::MoveOut | Self::Extract => {
                 matches!(selection, Selection::Node(..))
             }
+            Self::ExportTree(_) => document_is(AssetKind::Tree),
             Self::Unwrap => matches!(session.selected_branches()[..], [only] if !only.children.is_empty()),
             Self::OpenBody => session.selected_body().is_some(),
             Self::AddState => machine().is_some(),

@@ -9,6 +9,7 @@ use prowl_samples::Sample;
 
 use super::Command::{self, *};
 use super::Entry;
+use crate::export::Format;
 use crate::panels::{Panel, ViewMode};
 use crate::session::{NameKind, Placeable};
 use crate::survey::View;
@@ -103,6 +104,11 @@ fn file(t: &mut Table) {
     new(Kind::Level, "New level…", "Geometry, bake settings and agents.");
     t.submenu = None;
     t.add(Import, "Import level…", icon::DOWNLOAD_SIMPLE, "Link an OBJ, glTF or GLB file.").keys(CTRL, Key::I);
+    t.add(ImportTrees, "Import BehaviorTree.CPP…", icon::TREE_STRUCTURE, "Add the trees and nodes of an XML file or a Groot2 project.");
+    t.submenu("Export");
+    t.add(ExportTree(Format::Xml), "Export tree as XML…", icon::EXPORT, "Write the open tree for BehaviorTree.CPP and Groot2.");
+    t.add(ExportTree(Format::Svg), "Export tree as SVG…", icon::IMAGE, "Write a picture of the open tree, for a document.");
+    t.submenu = None;
     t.add(DeleteAsset, "Delete file…", icon::TRASH, "Remove the selected asset from the project.");
     t.line();
     t.add(Save, "Save", icon::FLOPPY_DISK, "Write every file that was edited.").keys(CTRL, Key::S);

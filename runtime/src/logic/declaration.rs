@@ -112,6 +112,8 @@ sparse_struct! {
         pub measure: (String, f32, f32) = (String::new(), 0.0, 1.0),
         /// What it does where the game's code is not there.
         pub stand_in: StandIn = StandIn::Succeed,
+        /// Its ID in BehaviorTree.CPP files, where that would not do as its name.
+        pub xml_name: String = String::new(),
     }
 }
 

@@ -78,6 +78,12 @@ sparse_struct! {
         pub description: String = String::new(),
         /// A choice parameter, and those of its choices with which this one has no meaning.
         pub unused_when: Option<(String, Vec<String>)> = None,
+        /// Its port in BehaviorTree.CPP files, where that would not do as its name.
+        pub xml_name: String = String::new(),
+        /// The C++ type of that port, if it was imported with one.
+        pub xml_type: String = String::new(),
+        /// That port is read as well as written.
+        pub xml_inout: bool = false,
     }
 }
 

@@ -39,6 +39,7 @@ impl<H: Host> TreeProgram<H> {
             leads_a_branch: sources.is_subtree,
             branch: None,
             scope: Scope(identity),
+            private_call: None,
         };
         match &tree.root {
             None => compiler.warn("The tree is empty, so it always fails. Add a node.".to_owned()),
@@ -65,6 +66,8 @@ pub(super) struct Spot {
     /// The nearest Sequence or Parallel above it, if there is one, and the scope of that or else of the whole tree.
     pub branch: Option<usize>,
     pub scope: Scope,
+    /// The number of the nearest private Subtree above it, which owns the keys that are not mapped.
+    pub private_call: Option<usize>,
 }
 
 /// What a parent needs to know of a child.

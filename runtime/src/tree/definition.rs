@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::logic::{Call, FormatVersion};
+use crate::logic::{Call, FormatVersion, Param};
 use crate::utility::Consideration;
 
 /// What any node may hold in a file, and so what no parameter can be called.
@@ -88,6 +88,8 @@ impl Node {
 pub struct Tree {
     /// The format version.
     pub version: FormatVersion,
+    /// The keys that a BehaviorTree.CPP model says its callers map. They are kept for export, and change no run.
+    pub ports: Vec<Param>,
     /// The top node. A tree with none fails.
     pub root: Option<Node>,
 }

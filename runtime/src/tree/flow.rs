@@ -25,10 +25,12 @@ pub(crate) fn register<H: Host>(registry: &mut Registry<H>) {
         .summary("If {key}[ of {of}] {test}[ {value}]");
     registry.add(condition, Role::Condition, Builder::Flow(Flow::Condition));
 
+    let private =
+        "The keys that are not mapped are this call's own, apart from built-in ones and those that start with @.";
     let subtree =
         Declaration::new("Subtree", "Runs another tree. Its keys are the caller's, apart from those that are mapped.")
             .listed_under("Flow", "tree-structure")
-            .summary("Run {tree}[, with {keys}]")
+            .summary("Run {tree}[, with {keys}][, private{private?}]")
             .param(Param::new("tree", ParamKind::Asset(AssetKind::Tree), None, "The tree to run."))
             .param(
                 Param::new(
@@ -38,7 +40,8 @@ pub(crate) fn register<H: Host>(registry: &mut Registry<H>) {
                     "What some of its keys stand for: a key of this tree, or a value.",
                 )
                 .optional(),
-            );
+            )
+            .param(Param::flag("private", false, private).fixed());
     registry.add(subtree, Role::Task, Builder::Flow(Flow::Subtree));
     registry.latest().foresee = |_, child| child;
 

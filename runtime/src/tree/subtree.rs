@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Node;
 use super::compile::{Facts, Flattener, Spot};
-use crate::logic::{Arg, Compiler, Host, Key, Value, ValueType};
+use super::{Node, Tree};
+use crate::logic::{Arg, Call, Compiler, Host, Key, KeyDeclaration, ParamKind, Value, ValueType};
 
 impl<H: Host> Flattener<'_, '_, H> {
     /// Returns the values to write on entry.
@@ -35,12 +35,20 @@ impl<H: Host> Flattener<'_, '_, H> {
             mapped.insert(name.clone(), (outer, false));
         }
         let mut inherited = compiler.aliases.clone();
+        let is_private = node.call.args.get("private") == Some(&true.into());
+        if is_private {
+            compiler.aliases.clear();
+        }
         compiler.aliases.extend(mapped);
-        let inside = Spot { tree, identity: crate::hash::of(&(spot.identity, node.id)), depth: spot.depth + 1, ..spot };
+        let private_call = if is_private { Some(self.subtrees_so_far) } else { spot.private_call };
+        private_call.into_iter().for_each(|call| self.make_keys_private(found, call, compiler));
+        let identity = crate::hash::of(&(spot.identity, node.id));
+        let inside = Spot { tree, identity, depth: spot.depth + 1, private_call, ..spot };
         let root = found.root.as_ref().filter(|root| !root.is_left_out());
         let facts = compiler.pinned(&[], |compiler| root.map(|root| self.add(root, inside, compiler)));
 
-        for (name, (_, is_used)) in std::mem::take(&mut compiler.aliases) {
+        // A private call's mapping is its interface, which holds whether or not the subtree uses all of it yet.
+        for (name, (_, is_used)) in std::mem::take(&mut compiler.aliases).into_iter().filter(|_| !is_private) {
             if !mapping.contains_key(&name) {
                 inherited.entry(name).and_modify(|alias| alias.1 |= is_used);
             } else if !is_used && !found.root.iter().flat_map(Node::descendants).any(|node| node.disabled) {
@@ -49,6 +57,43 @@ impl<H: Host> Flattener<'_, '_, H> {
         }
         compiler.aliases = inherited;
         (values, facts.unwrap_or(Facts::UNKNOWN))
+    }
+
+    /// Gives each key of a tree that is not mapped a name that only this call has.
+    fn make_keys_private(&self, tree: &Tree, call: usize, compiler: &mut Compiler) {
+        let built_in: Vec<String> = KeyDeclaration::built_in().map(|key| key.name).collect();
+        let nodes = tree.root.iter().flat_map(Node::descendants);
+        let calls = nodes.flat_map(|node| node.considerations.iter().map(|it| &it.input).chain([&node.call]));
+        for name in calls.flat_map(|call| self.own_keys_in(call)) {
+            if name.starts_with('@') || built_in.iter().any(|key| key == name) || compiler.aliases.contains_key(name) {
+                continue;
+            }
+            let own = format!("{name} (private to call {call})");
+            compiler.type_of(name).into_iter().for_each(|holds| compiler.declare(&own, holds));
+            compiler.aliases.insert(name.to_owned(), (own, false));
+        }
+    }
+
+    /// The keys of the agent's own blackboard that a call names, by default too.
+    fn own_keys_in<'c>(&'c self, call: &'c Call) -> Vec<&'c str> {
+        let Some(declaration) = self.sources.registry.declaration(&call.kind) else { return Vec::new() };
+        let tests_another_entity = call.kind == "Condition" && call.args.contains_key("of");
+        let mut keys = Vec::new();
+        for param in declaration.params.iter().filter(|param| !(tests_another_entity && param.name == "key")) {
+            match declaration.arg(call, &param.name) {
+                Some(Arg::Key(name)) => keys.push(name.as_str()),
+                Some(Arg::Map(mapping)) => keys.extend(
+                    mapping
+                        .values()
+                        .filter_map(|arg| if let Arg::Key(name) = arg { Some(name.as_str()) } else { None }),
+                ),
+                Some(Arg::Literal(Value::Text(text))) if param.kind == ParamKind::Template => {
+                    keys.extend(text.split('{').skip(1).filter_map(|open| Some(open.split_once('}')?.0.trim())))
+                }
+                _ => {}
+            }
+        }
+        keys
     }
 }
 

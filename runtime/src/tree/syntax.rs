@@ -49,6 +49,10 @@ impl Tree {
     /// The text of its file. The RON writer would check nested text against a depth limit far below ours.
     pub(crate) fn to_ron(&self) -> Result<String, ron::Error> {
         let mut text = format!("(\n    version: {},\n", FormatVersion::CURRENT);
+        if !self.ports.is_empty() {
+            let ports = ron::ser::to_string_pretty(&self.ports, ron::ser::PrettyConfig::new().new_line("\n"))?;
+            text += &format!("    ports: {},\n", ports.replace('\n', "\n    "));
+        }
         if let Some(root) = &self.root {
             text += "    root: ";
             write(root, 1, &mut text)?;

@@ -1,0 +1,98 @@
+//! The names of trees, kinds, ports and keys, where the format allows some that Prowl does not, or the reverse.
+
+use percent_encoding::{percent_decode_str, percent_encode_byte};
+use prowl_runtime::logic::{AssetPath, Declaration, KeyDeclaration, Param};
+
+/// Leaves room for a number and the suffix within the 255 bytes that file systems allow.
+const MAX_FILE_NAME: usize = 200;
+/// Parts a file's own key from the built-in one of that name.
+const OWN_KEY_PREFIX: &str = "bt_";
+
+/// A tree's ID as a file's name that is safe on every system. What is not safe is written as in a URL.
+pub fn file_name(id: &str) -> String {
+    let stem = id.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let is_numbered_device = stem.len() == 4 && stem.ends_with(|last: char| last.is_ascii_digit());
+    let is_device = ["CON", "PRN", "AUX", "NUL"].contains(&stem.as_str())
+        || (is_numbered_device && (stem.starts_with("COM") || stem.starts_with("LPT")));
+    let mut name = String::new();
+    for (place, letter) in id.char_indices() {
+        let is_bad_start = place == 0 && (is_device || ". ".contains(letter));
+        if name.len() >= MAX_FILE_NAME {
+            break;
+        } else if is_bad_start || letter.is_control() || "<>:\"/\\|?*%".contains(letter) {
+            name.extend(letter.to_string().bytes().map(percent_encode_byte));
+        } else {
+            name.push(letter);
+        }
+    }
+    name
+}
+
+/// The reverse of [`file_name`].
+pub fn tree_id(path: &AssetPath) -> String {
+    percent_decode_str(path.name()).decode_utf8_lossy().into_owned()
+}
+
+/// Whether the checker takes it as the name of a kind or a parameter.
+pub fn is_identifier(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+}
+
+/// The nearest name to `wanted` that the checker takes, and that is not taken.
+pub fn identifier(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let parts = wanted.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
+    let mut name = if is_identifier(wanted) { wanted.to_owned() } else { Vec::from_iter(parts).join("_") };
+    if !is_identifier(&name) {
+        name.insert(0, 'x');
+    }
+    if !wanted.is_ascii() {
+        // Names in other scripts would all come out alike, and be told apart only by the order in which they are met.
+        let digest = wanted.bytes().fold(0_u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+        name += &format!("_{digest:x}");
+    }
+    let others = [name.clone(), format!("{name}_")].into_iter().chain((2..).map(|number| format!("{name}_{number}")));
+    others.into_iter().find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// What XML calls one of the game's kinds.
+pub fn id_of(kind: &Declaration) -> &str {
+    if kind.xml_name.is_empty() { &kind.name } else { &kind.xml_name }
+}
+
+/// What XML calls a parameter.
+pub fn port_of(param: &Param) -> &str {
+    match param.name.as_str() {
+        _ if !param.xml_name.is_empty() => &param.xml_name,
+        // Every element has these two already.
+        "name" => "name_",
+        "ID" => "ID_",
+        name => name,
+    }
+}
+
+fn is_built_in(key: &str) -> bool {
+    static NAMES: std::sync::LazyLock<Vec<String>> =
+        std::sync::LazyLock::new(|| KeyDeclaration::built_in().map(|key| key.name).collect());
+    NAMES.iter().any(|name| name == key)
+}
+
+/// Prowl's name for a key of a file. Built-in keys have fixed types, and the runtime writes them, so a file reaches
+/// one only by asking for the global key of that name.
+pub fn key_from_xml(key: &str) -> String {
+    match key.strip_prefix('@') {
+        Some(global) if is_built_in(global) => global.to_owned(),
+        _ if is_built_in(key) => format!("{OWN_KEY_PREFIX}{key}"),
+        _ => key.to_owned(),
+    }
+}
+
+/// The reverse of [`key_from_xml`].
+pub fn key_to_xml(key: &str) -> String {
+    if is_built_in(key) { format!("@{key}") } else { displaced_key(key).unwrap_or(key).to_owned() }
+}
+
+/// The built-in key that this one was renamed to keep clear of.
+pub fn displaced_key(key: &str) -> Option<&str> {
+    key.strip_prefix(OWN_KEY_PREFIX).filter(|name| is_built_in(name))
+}

@@ -1,0 +1,96 @@
+//! What one side has no place for. A node's note carries the file's names and stray attributes, and one attribute
+//! carries a node's odds, considerations and the like.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::project::Asset;
+use prowl_runtime::tree::Node;
+
+use crate::xml::{self, Element};
+
+/// BehaviorTree.CPP takes no attribute that starts with `_` for a port, and passes over those that it does not know.
+pub const EXTRAS: &str = "_prowl";
+pub const DESCRIPTION: &str = "_description";
+
+const NAME_LINE: &str = "Name: ";
+const ATTRIBUTE_LINE: &str = "XML ";
+
+/// A note in parts: a line for the name, a line for each other attribute, and then free text.
+#[derive(Default)]
+pub struct Note {
+    pub attributes: BTreeMap<String, String>,
+    pub text: String,
+}
+
+impl Note {
+    pub fn parse(mut rest: &str) -> Self {
+        let mut attributes = BTreeMap::new();
+        loop {
+            let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
+            let quoted = || {
+                let (name, value) = line.strip_prefix(ATTRIBUTE_LINE)?.split_once(": ")?;
+                Some((name, serde_json::from_str::<String>(value).ok()?))
+            };
+            match line.strip_prefix(NAME_LINE).map(|name| ("name", name.to_owned())).or_else(quoted) {
+                Some((name, value)) if xml::is_name(name) && !value.is_empty() && !attributes.contains_key(name) => {
+                    attributes.insert(name.to_owned(), value);
+                    rest = after;
+                }
+                _ => return Self { attributes, text: rest.to_owned() },
+            }
+        }
+    }
+
+    /// Keeps an attribute, unless it is empty.
+    pub fn keep(&mut self, name: &str, value: &str) {
+        if !value.is_empty() {
+            self.attributes.insert(name.to_owned(), value.to_owned());
+        }
+    }
+
+    /// Puts an element's comments and description before the text.
+    pub fn describe(&mut self, element: &Element) {
+        let parts = element.comments.iter().map(String::as_str).chain(element.get(DESCRIPTION));
+        let parts = parts.chain([element.text.trim(), &self.text]).filter(|part| !part.is_empty());
+        self.text = Vec::from_iter(parts).join("\n");
+    }
+
+    /// Gives an element the attributes that this stands for.
+    pub fn add_to(&self, element: &mut Element) {
+        self.attributes.iter().for_each(|(name, value)| element.add(name, value));
+        if !self.text.is_empty() {
+            element.add(DESCRIPTION, &self.text);
+        }
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let name = self.attributes.get("name").filter(|name| !name.contains('\n'));
+        let others = self.attributes.iter().filter(|(attribute, _)| *attribute != "name" || name.is_none());
+        let others = others.map(|(name, value)| format!("{ATTRIBUTE_LINE}{name}: {}", serde_json::json!(value)));
+        let lines = name.map(|name| format!("{NAME_LINE}{name}")).into_iter().chain(others);
+        f.write_str(&Vec::from_iter(lines.chain((!self.text.is_empty()).then(|| self.text.clone()))).join("\n"))
+    }
+}
+
+/// Gives an element the fields and arguments of `extras`, if there are any, as one line of RON.
+pub fn add_extras(element: &mut Element, mut extras: Node) -> Result<(), ron::Error> {
+    if extras != Node::default() {
+        extras.call.kind = "With".to_owned();
+        let text = Vec::from_iter(extras.to_ron()?.lines().map(str::trim)).join(" ");
+        element.add(EXTRAS, text);
+    }
+    Ok(())
+}
+
+/// The reverse of [`add_extras`]. The error says why the attribute cannot be read.
+pub fn extras_of(element: &Element) -> Result<Node, String> {
+    let Some(text) = element.get(EXTRAS) else { return Ok(Node::default()) };
+    match Asset::parse(&AssetPath::new("extras.tree.ron"), &format!("(root: {text})")).map_err(|it| it.message)? {
+        Asset::Tree(tree) => Ok(tree.root.unwrap_or_default()),
+        _ => Ok(Node::default()),
+    }
+}

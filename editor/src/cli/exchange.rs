@@ -1,0 +1,126 @@
+//! `prowl import` and `prowl export`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+use prowl_runtime::Project;
+use prowl_runtime::logic::{AssetKind, AssetPath, Registry, Severity};
+use prowl_runtime::project::{Asset, Assets, Finding, Settings, Storage};
+use prowl_samples::Sample;
+use serde_json::{Value, json};
+
+use super::{Failure, Output, output, sample_parser};
+use crate::btcpp::{self, OnClash};
+use crate::document::Documents;
+use crate::export::{self, Format};
+use crate::files::{prepare_project_folder, write_atomically};
+use crate::source::{Source, loose_path};
+use crate::text::{choices, count};
+
+/// Add the trees and nodes of a BehaviorTree.CPP or Groot2 file to a project
+#[derive(Args)]
+pub(super) struct Import {
+    /// An .xml file of format 3 or 4, or a .btproj
+    file: PathBuf,
+    /// A project's folder, or a new or empty one to make a project in
+    #[arg(long, value_name = "PROJECT")]
+    into: PathBuf,
+    /// Replace imported trees of the same name that differ [default: keep both]
+    #[arg(long)]
+    replace: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Import {
+    pub fn run(self) -> Result<(), Failure> {
+        let on_clash = if self.replace { OnClash::Replace } else { OnClash::KeepBoth };
+        let storage = if self.into.is_file() { Source::at(&self.into)?.storage } else { Storage::folder(&self.into) };
+        let folder = storage.root().unwrap_or(&self.into).to_owned();
+        let existing = Storage::is_project(&folder).then(|| Documents::open(storage.clone())).transpose()?;
+        let before = existing.as_ref().map_or_else(Assets::default, Documents::for_checking);
+        // Before anything is written, so that a file that is refused leaves no trace.
+        let import = btcpp::import(&self.file, &before, &storage, on_clash)?;
+
+        let mut documents = existing.map_or_else(|| new_project(&folder), Ok)?;
+        documents.edit("Import", |assets| import.apply_to(assets));
+        let is_list = |path: &&AssetPath| path.kind() == Some(AssetKind::Kinds);
+        if let Some(path) = documents.comments_at_risk().iter().find(is_list) {
+            let message = "The import would change this file, and drop the comments in it. Move them to descriptions.";
+            return Err(Finding::error(path, message).into());
+        }
+        if let Some(failure) = documents.save().into_iter().next() {
+            return Err(failure.into());
+        }
+        let result = json!({
+            "trees": import.trees,
+            "nodes": import.nodes,
+            "warnings": report(&import.warnings, &self.output),
+            "main": import.main,
+            "kinds": import.kinds,
+        });
+        self.output.print(&result, |_| {
+            let files = import.trees.iter().map(|path| format!("\n  {}", folder.join(path.as_str()).display()));
+            std::iter::once(import.summary()).chain(files).collect()
+        })
+    }
+}
+
+fn new_project(folder: &Path) -> Result<Documents, Failure> {
+    prepare_project_folder(folder)?;
+    let settings = Asset::Settings(Settings::default()).to_ron()?;
+    write_atomically(&folder.join(Settings::path().as_str()), settings.as_bytes())?;
+    Ok(Documents::open(Storage::folder(folder))?)
+}
+
+/// Write a tree and its subtrees as BehaviorTree.CPP XML, or as an SVG picture
+#[derive(Args)]
+pub(super) struct Export {
+    /// A .tree.ron file of a project. With --sample, its path or its name there
+    tree: PathBuf,
+    /// A built-in sample to take the tree from
+    #[arg(long, value_name = "NAME", value_parser = sample_parser(), ignore_case = true)]
+    sample: Option<&'static Sample>,
+    /// The file to write, ending in .xml or .svg
+    #[arg(short = 'o', long = "output", value_name = "FILE", value_parser = destination)]
+    destination: (PathBuf, Format),
+    #[command(flatten)]
+    output: Output,
+}
+
+fn destination(text: &str) -> Result<(PathBuf, Format), &'static str> {
+    Ok((text.into(), Format::of(Path::new(text)).ok_or("the name must end in .xml or .svg")?))
+}
+
+impl Export {
+    pub fn run(self) -> Result<(), Failure> {
+        let source = self.sample.map_or_else(|| Source::at(&self.tree), |sample| Ok(Source::sample(sample)))?;
+        let project = Project::open(source.storage, Arc::new(Registry::standard()))?;
+        let (named, assets) = (source.asset.unwrap_or_else(|| loose_path(&self.tree)), project.assets());
+        let trees = || assets.paths().filter(|path| path.kind() == Some(AssetKind::Tree));
+        let is_named =
+            |path: &&AssetPath| self.sample.is_some() && [path.stem(), path.name()].contains(&named.as_str());
+        let path = trees().find(|path| **path == named).or_else(|| trees().find(is_named)).ok_or_else(|| {
+            let known = choices(trees().take(20).map(AssetPath::as_str));
+            format!("{}: This is not a behaviour tree. The project has: {known}.", self.tree.display())
+        })?;
+        let is_why = |it: &&Finding| it.severity == Severity::Error && it.file == *path && assets.tree(path).is_none();
+        if let Some(unreadable) = project.findings().iter().find(is_why) {
+            return Err(unreadable.clone().into());
+        }
+
+        let (file, format) = &self.destination;
+        let export = export::Export::of(path, *format, assets, project.registry())?;
+        write_atomically(file, export.text.as_bytes())?;
+        let warnings = report(&export.warnings, &self.output);
+        let result = json!({ "trees": [file.to_string_lossy()], "nodes": export.nodes, "warnings": warnings });
+        self.output.print(&result, |_| format!("Wrote {} to {}.", count(export.nodes, "node"), file.display()))
+    }
+}
+
+/// Prints the warnings as messages unless the result is JSON, and returns them for that.
+fn report(warnings: &[Finding], output: &Output) -> Vec<Value> {
+    warnings.iter().filter(|_| !output.json).for_each(|warning| output::message(format!("warning: {warning}")));
+    warnings.iter().map(|it| json!({ "file": it.file, "line": it.line, "message": it.message })).collect()
+}

@@ -1,0 +1,193 @@
+//! Trees as a picture for a design document: laid out as the editor's graph is, left to right, on white.
+
+use prowl_runtime::logic::{AssetPath, Registry, Role};
+use prowl_runtime::sim::Sim;
+use prowl_runtime::tree::{Node, Tree};
+
+use crate::text::count;
+use crate::xml::Element;
+
+const MARGIN: f32 = 24.0;
+const PADDING: f32 = 9.0;
+/// Between a card and its children, and between cards in a column.
+const GAP: (f32, f32) = (40.0, 10.0);
+/// The widest that a line of a card is.
+const TEXT_WIDTH: f32 = 270.0;
+/// The coloured edge of a card.
+const STRIPE: f32 = 5.0;
+const LINE_COLOR: &str = "#8a93a3";
+
+/// How a line of text looks.
+#[derive(Clone, Copy)]
+struct Style {
+    size: f32,
+    color: &'static str,
+}
+
+const HEADING: Style = Style { size: 18.0, color: "#1c2129" };
+const WORDS: Style = Style { size: 13.0, color: "#1c2129" };
+const ASIDE: Style = Style { size: 11.0, color: "#5b6472" };
+
+impl Style {
+    fn height(self) -> f32 {
+        (self.size * 1.35).round()
+    }
+
+    /// On the generous side, since the font is whichever the viewer has.
+    fn width(self, text: &str) -> f32 {
+        let ems = |letter: char| match letter {
+            ' ' | ',' | '.' | ':' | ';' | '\'' | 'i' | 'j' | 'l' | 't' | 'f' | 'r' => 0.37,
+            'm' | 'w' | 'M' | 'W' | '@' | '%' | '\u{1100}'..='\u{1fff}' | '\u{2190}'.. => 1.0,
+            'a'..='z' | '0'..='9' | '_' | '“' | '”' => 0.6,
+            _ => 0.74,
+        };
+        text.chars().map(ems).sum::<f32>() * self.size
+    }
+
+    /// Breaks text at spaces, and inside a word only if that is longer than a line.
+    fn wrap(self, text: &str) -> Vec<(Self, String)> {
+        let mut lines = Vec::new();
+        for paragraph in text.lines() {
+            let mut line = String::new();
+            for letter in paragraph.chars() {
+                line.push(letter);
+                if self.width(line.trim_end()) > TEXT_WIDTH {
+                    let place = line.rfind(' ').map_or(line.len() - letter.len_utf8(), |space| space + 1);
+                    let rest = line.split_off(place);
+                    lines.push(std::mem::replace(&mut line, rest));
+                }
+            }
+            lines.push(line);
+        }
+        lines.into_iter().map(|line| (self, line.trim().to_owned())).collect()
+    }
+
+    fn text(self, text: &str, x: f32, top: f32) -> Element {
+        let element = Element::new("text").with("x", x).with("y", top + self.size).with("font-size", self.size);
+        element.with("fill", self.color).saying(text)
+    }
+}
+
+/// A node's box, with those of its children.
+struct Card {
+    lines: Vec<(Style, String)>,
+    /// All its words unbroken, for a tooltip and for searching.
+    title: String,
+    color: &'static str,
+    is_off: bool,
+    size: (f32, f32),
+    /// The height that it needs with all under it.
+    span: f32,
+    children: Vec<Card>,
+}
+
+impl Card {
+    fn of(node: &Node, is_off: bool, registry: &Registry<Sim>) -> Self {
+        let is_off = is_off || node.disabled;
+        let children = Vec::from_iter(node.children.iter().map(|child| Self::of(child, is_off, registry)));
+        let kind = registry.declaration(&node.call.kind);
+        let words =
+            kind.map_or_else(|| format!("{} (unknown kind)", node.call.kind), |kind| kind.summarize(&node.call));
+        let asides = [
+            node.disabled.then(|| "Disabled".to_owned()),
+            node.odds.map(|odds| format!("Odds {odds}")),
+            (!node.considerations.is_empty()).then(|| count(node.considerations.len(), "consideration")),
+            (!node.note.is_empty()).then(|| node.note.clone()),
+        ];
+        let aside = Vec::from_iter(asides.into_iter().flatten()).join("\n");
+        let lines = [WORDS.wrap(&words), ASIDE.wrap(&aside)].concat();
+        let width = lines.iter().map(|(style, text)| style.width(text)).fold(0.0, f32::max).ceil();
+        let height = lines.iter().map(|(style, _)| style.height()).sum::<f32>() + 2.0 * PADDING - 4.0;
+        Self {
+            lines,
+            title: format!("{words}\n{aside}").trim_end().to_owned(),
+            color: match kind.map(|kind| kind.role) {
+                Some(Role::Composite) => "#1c62c9",
+                Some(Role::Decorator | Role::Service) => "#7a36c9",
+                Some(Role::Condition) => "#a06400",
+                Some(_) => "#177a43",
+                None => "#c22f2f",
+            },
+            is_off,
+            size: (width + STRIPE + 2.0 * PADDING, height),
+            span: height.max(span_of(&children)),
+            children,
+        }
+    }
+
+    /// Draws it and all under it in the band that starts at `top`. Returns the height of its middle.
+    fn draw(&self, x: f32, top: f32, canvas: &mut Canvas) -> f32 {
+        let (right, mut child_top) = (x + self.size.0, top + (self.span - span_of(&self.children)) / 2.0);
+        let (slot, mut middles) = (canvas.cards.len(), Vec::new());
+        canvas.cards.push(Element::default());
+        for child in &self.children {
+            middles.push(child.draw(right + GAP.0, child_top, canvas));
+            child_top += child.span + GAP.1;
+        }
+        let half = self.size.1 / 2.0;
+        let between = middles.first().zip(middles.last()).map_or(top, |(first, last)| (first + last) / 2.0);
+        let middle = between.min(top + self.span - half).max(top + half);
+        for end in middles {
+            let path = format!("M{right} {middle}H{}V{end}H{}", right + GAP.0 / 2.0, right + GAP.0);
+            canvas.edges.push(Element::new("path").with("d", path));
+        }
+        canvas.cards[slot] = self.shapes(x, middle - half);
+        canvas.width = canvas.width.max(right);
+        middle
+    }
+
+    fn shapes(&self, x: f32, top: f32) -> Element {
+        let strip = |width: f32| {
+            Element::new("rect").with("x", x).with("y", top).with("width", width).with("height", self.size.1)
+        };
+        let mut frame = strip(self.size.0).with("rx", 3).with("fill", "#f7f8fa").with("stroke", LINE_COLOR);
+        if self.is_off {
+            frame.add("stroke-dasharray", "4 3");
+        }
+        let stripe = strip(STRIPE).with("fill", if self.is_off { LINE_COLOR } else { self.color });
+        let (mut parts, mut y) = (vec![Element::new("title").saying(&self.title), frame, stripe], top + PADDING - 2.0);
+        for (style, text) in &self.lines {
+            parts.push(style.text(text, x + STRIPE + PADDING, y));
+            y += style.height();
+        }
+        Element::new("g").around(parts)
+    }
+}
+
+fn span_of(cards: &[Card]) -> f32 {
+    (cards.iter().map(|card| card.span + GAP.1).sum::<f32>() - GAP.1).max(0.0)
+}
+
+#[derive(Default)]
+struct Canvas {
+    cards: Vec<Element>,
+    edges: Vec<Element>,
+    width: f32,
+}
+
+/// The `<svg>` of these trees, one under another, each with its name above it.
+pub fn draw(trees: &[(AssetPath, &Tree)], registry: &Registry<Sim>) -> Element {
+    let (mut canvas, mut y) = (Canvas::default(), MARGIN);
+    for (path, tree) in trees {
+        let name = crate::btcpp::tree_id(path);
+        canvas.cards.push(HEADING.text(&name, MARGIN, y));
+        canvas.width = canvas.width.max(MARGIN + HEADING.width(&name).ceil());
+        y += HEADING.height() + GAP.1;
+        if let Some(root) = &tree.root {
+            let card = Card::of(root, false, registry);
+            card.draw(MARGIN, y, &mut canvas);
+            y += card.span;
+        }
+        y += MARGIN;
+    }
+    let (width, height) = (canvas.width + MARGIN, y.ceil());
+    let paper = Element::new("rect").with("width", width).with("height", height).with("fill", "#ffffff");
+    let edges = Element::new("g").with("fill", "none").with("stroke", LINE_COLOR).with("stroke-width", 1.5);
+    Element::new("svg")
+        .with("xmlns", "http://www.w3.org/2000/svg")
+        .with("width", width)
+        .with("height", height)
+        .with("viewBox", format!("0 0 {width} {height}"))
+        .with("font-family", "Inter, Helvetica, Arial, sans-serif")
+        .around([paper, edges.around(canvas.edges)].into_iter().chain(canvas.cards).collect())
+}

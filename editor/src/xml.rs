@@ -1,0 +1,217 @@
+//! XML as a tree of elements: read as leniently as BehaviorTree.CPP reads it, and written strictly.
+
+use std::borrow::Cow;
+use std::io;
+
+use prowl_runtime::logic::{AssetPath, MAX_NESTING};
+use prowl_runtime::project::Finding;
+use quick_xml::escape::{escape, unescape};
+use quick_xml::events::{BytesDecl, BytesStart, BytesText, Event};
+use quick_xml::{Reader, Writer};
+
+/// Attributes are found by looking through them.
+pub const MAX_ATTRIBUTES: usize = 1000;
+/// The elements around a tree's nodes: `<root>` and `<BehaviorTree>`.
+const FRAME_DEPTH: usize = 2;
+
+/// An element and all that is in it.
+#[derive(Clone, Debug, Default)]
+pub struct Element {
+    pub tag: String,
+    pub attributes: Vec<(String, String)>,
+    pub children: Vec<Element>,
+    pub text: String,
+    /// The comments before it, on its line, or after it if it is its parent's last.
+    pub comments: Vec<String>,
+    file: AssetPath,
+    line: usize,
+}
+
+impl Element {
+    pub fn new(tag: &str) -> Self {
+        Self { tag: tag.to_owned(), ..Self::default() }
+    }
+
+    /// The value of an attribute.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Adds an attribute, unless it has one of that name.
+    pub fn add(&mut self, name: &str, value: impl ToString) {
+        if self.get(name).is_none() {
+            self.attributes.push((name.to_owned(), value.to_string()));
+        }
+    }
+
+    /// The same with an attribute added.
+    pub fn with(mut self, name: &str, value: impl ToString) -> Self {
+        self.add(name, value);
+        self
+    }
+
+    /// The same with this text in it.
+    pub fn saying(self, text: &str) -> Self {
+        Self { text: text.to_owned(), ..self }
+    }
+
+    /// The same with these elements in it.
+    pub fn around(self, children: Vec<Element>) -> Self {
+        Self { children, ..self }
+    }
+
+    /// An error at the place that it was read from.
+    pub fn error(&self, message: impl std::fmt::Display) -> Finding {
+        Finding::error(&self.file, message).on_line(Some(self.line))
+    }
+
+    /// A warning at that place.
+    pub fn warning(&self, message: impl std::fmt::Display) -> Finding {
+        Finding::warning(&self.file, message).on_line(Some(self.line))
+    }
+
+    /// Reads the one top element of a file's text.
+    pub fn parse(file: &AssetPath, text: &str) -> Result<Self, Finding> {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let mut reader = Reader::from_str(&text);
+        let config = reader.config_mut();
+        (config.allow_dangling_amp, config.expand_empty_elements) = (true, true);
+        let lines_in = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'\n').count();
+        let fault = |line, message: String| Finding::error(file, message).on_line(Some(line));
+
+        let (mut parent, mut above) = (Self::default(), Vec::new());
+        let (mut comments, mut line, mut counted) = (Vec::new(), 1, 0);
+        loop {
+            let position = (reader.buffer_position() as usize).clamp(counted, text.len());
+            line += lines_in(&text.as_bytes()[std::mem::replace(&mut counted, position)..position]);
+            match reader.read_event().map_err(|error| fault(line, format!("This is not valid XML: {error}.")))? {
+                Event::Start(_) if above.len() == MAX_NESTING + FRAME_DEPTH => {
+                    return Err(fault(
+                        line,
+                        format!("Nodes are nested deeper than {MAX_NESTING}, which is the limit."),
+                    ));
+                }
+                Event::Start(start) => {
+                    let element = Self::opened_by(&start).map_err(|why| fault(line, why))?;
+                    let element = Self { file: file.clone(), line, comments: std::mem::take(&mut comments), ..element };
+                    above.push(std::mem::replace(&mut parent, element));
+                }
+                Event::End(_) => {
+                    match parent.children.last_mut() {
+                        Some(last) => last.comments.append(&mut comments),
+                        None => parent.comments.append(&mut comments),
+                    }
+                    let closed = std::mem::replace(&mut parent, above.pop().unwrap_or_default());
+                    parent.children.push(closed);
+                }
+                Event::Comment(comment) => {
+                    let comment = String::from_utf8_lossy(&comment);
+                    let comment = Vec::from_iter(comment.trim().lines().map(str::trim)).join("\n");
+                    match parent.children.last_mut().filter(|last| last.line == line) {
+                        Some(last) => last.comments.push(comment),
+                        None => comments.push(comment),
+                    }
+                }
+                Event::Text(text) => parent.text += &String::from_utf8_lossy(&text),
+                Event::CData(text) => parent.text += &String::from_utf8_lossy(&text),
+                Event::GeneralRef(name) => parent.text += &unescaped(&format!("&{};", String::from_utf8_lossy(&name))),
+                Event::DocType(rules) if String::from_utf8_lossy(&rules).contains("<!ENTITY") => {
+                    return Err(fault(line, "Entities cannot be declared. Write their text where it is used.".into()));
+                }
+                Event::Eof => break,
+                _ => {}
+            }
+        }
+        if !above.is_empty() {
+            return Err(parent.error(format!("The file ends before this <{}> is closed.", parent.tag)));
+        }
+        let mut tops = parent.children.into_iter();
+        match (tops.next(), tops.next()) {
+            (Some(top), None) => Ok(top),
+            (_, Some(second)) => Err(second.error("XML has one top element, and this is a second. Move it inside.")),
+            (None, _) => Err(Finding::error(file, "There is no XML in this file.")),
+        }
+    }
+
+    fn opened_by(start: &BytesStart) -> Result<Self, String> {
+        let mut element = Self::new(&String::from_utf8_lossy(start.name().as_ref()));
+        for attribute in start.attributes().with_checks(false) {
+            let attribute = attribute.map_err(|_| {
+                format!("An attribute of <{}> is not written as name=\"value\". Look at its quotes.", element.tag)
+            })?;
+            let name = String::from_utf8_lossy(attribute.key.as_ref());
+            if element.get(&name).is_some() {
+                return Err(format!("`{name}` is given twice. Remove one."));
+            } else if element.attributes.len() == MAX_ATTRIBUTES {
+                return Err(format!(
+                    "<{}> has more than {MAX_ATTRIBUTES} attributes, which is the limit.",
+                    element.tag
+                ));
+            }
+            element.add(&name, unescaped(&String::from_utf8_lossy(&attribute.value)));
+        }
+        Ok(element)
+    }
+
+    /// The text of a file that has this as its top element.
+    pub fn to_document(&self) -> io::Result<String> {
+        let mut writer = Writer::new_with_indent(Vec::new(), b' ', 2);
+        writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+        self.write(&mut writer)?;
+        Ok(String::from_utf8_lossy(&writer.into_inner()).into_owned() + "\n")
+    }
+
+    fn write(&self, writer: &mut Writer<Vec<u8>>) -> io::Result<()> {
+        let mut start = BytesStart::new(&self.tag);
+        for (name, value) in &self.attributes {
+            // A strict reader turns these into spaces unless they are escaped.
+            let value = escaped(value).replace('\n', "&#10;").replace('\t', "&#9;");
+            start.push_attribute((name.as_bytes(), value.as_bytes()));
+        }
+        if self.children.is_empty() && self.text.is_empty() {
+            return writer.write_event(Event::Empty(start));
+        }
+        writer.write_event(Event::Start(start.borrow()))?;
+        if !self.text.is_empty() {
+            writer.write_event(Event::Text(BytesText::from_escaped(escaped(&self.text))))?;
+        }
+        self.children.iter().try_for_each(|child| child.write(writer))?;
+        writer.write_event(Event::End(start.to_end()))
+    }
+
+    /// Whether writing it would replace a character that XML has no way to hold.
+    pub fn has_forbidden_characters(&self) -> bool {
+        self.attributes.iter().map(|(_, value)| value).chain([&self.text]).any(|text| text.contains(is_forbidden))
+            || self.children.iter().any(Self::has_forbidden_characters)
+    }
+}
+
+/// Whether this can be a tag or an attribute's name in any reader.
+pub fn is_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_' || is_wide_letter(first))
+        && name.chars().all(|it| it.is_ascii_alphanumeric() || "_-.".contains(it) || is_wide_letter(it))
+}
+
+fn is_wide_letter(letter: char) -> bool {
+    letter >= 'À' && letter.is_alphabetic()
+}
+
+fn is_forbidden(letter: char) -> bool {
+    (letter < ' ' && !"\t\n\r".contains(letter)) || matches!(letter, '\u{fffe}' | '\u{ffff}')
+}
+
+fn escaped(text: &str) -> String {
+    escape(text.replace(is_forbidden, "\u{fffd}")).replace('\r', "&#13;")
+}
+
+/// An `&` that starts no known entity stands for itself: scripts are commonly written with a bare `&&`.
+fn unescaped(raw: &str) -> String {
+    let (mut text, mut rest) = (String::with_capacity(raw.len()), raw);
+    while !rest.is_empty() {
+        let end = rest.bytes().skip(1).position(|byte| byte == b'&').map_or(rest.len(), |place| place + 1);
+        let (piece, after) = rest.split_at(end);
+        text += &unescape(piece).unwrap_or(Cow::Borrowed(piece));
+        rest = after;
+    }
+    text
+}
