@@ -2,10 +2,13 @@
 
 mod authoring;
 mod brains;
+mod btcpp_files;
+mod btcpp_meaning;
 mod command_line;
 mod debugging;
 mod driver;
 mod editing;
+mod exporting;
 mod fights;
 mod formats;
 mod level_editing;

@@ -1,4 +1,4 @@
-//! Real levels, and others' results on them. `PROWL_TEST_DATA` names their folder.
+//! Real levels and trees, and others' results on them. `PROWL_TEST_DATA` names their folder.
 
 use std::f32::consts::TAU;
 use std::path::PathBuf;
@@ -9,6 +9,7 @@ use prowl_runtime::nav::{BakeSettings, Geometry, NavAgent, NavMesh, RayCaster, T
 use serde_json::Value;
 use tempfile::tempdir;
 
+use crate::btcpp_files::Workshop;
 use crate::program::{json, number};
 
 /// The settings that the reference paths were made with.
@@ -160,4 +161,27 @@ fn the_source_triangles_bear_out_every_mesh_and_the_walks_on_it() {
         }
     }
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
+}
+
+/// The files under a folder that can be imported.
+fn tree_files(folder: &std::path::Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let all = paths.flat_map(|path| if path.is_dir() { tree_files(&path) } else { vec![path] });
+    all.filter(|path| path.extension().is_some_and(|end| end == "xml" || end == "btproj")).collect()
+}
+
+#[test]
+#[ignore = "needs PROWL_TEST_DATA"]
+fn published_trees_import_with_no_errors_alone_and_together_and_come_back_from_xml() {
+    let (mut files, shop) = (tree_files(data("btcpp").as_ref()), Workshop::new());
+    files.sort();
+    assert!(files.len() >= 12);
+    for (index, file) in files.iter().enumerate() {
+        let (file, project) = (file.to_str().unwrap(), index.to_string());
+        let result = shop.import_file(file, &project);
+        assert!(number(&result["nodes"]) + number(&result["kinds"]) > 0.0, "{file}");
+        shop.round_trip(&project, &result);
+        shop.import_file(file, "together");
+    }
+    files.iter().rev().for_each(|file| _ = shop.import_file(file.to_str().unwrap(), "backwards"));
 }

@@ -1,9 +1,10 @@
 //! Trees as a picture for a design document: laid out as the editor's graph is, left to right, on white.
 
-use prowl_runtime::logic::{AssetPath, Registry, Role};
+use prowl_runtime::logic::{Arg, AssetPath, Call, Declaration, GAME_NAMESPACE, Registry, Role, words};
 use prowl_runtime::sim::Sim;
 use prowl_runtime::tree::{Node, Tree};
 
+use crate::btcpp::tree_id;
 use crate::text::count;
 use crate::xml::Element;
 
@@ -12,7 +13,7 @@ const PADDING: f32 = 9.0;
 /// Between a card and its children, and between cards in a column.
 const GAP: (f32, f32) = (40.0, 10.0);
 /// The widest that a line of a card is.
-const TEXT_WIDTH: f32 = 270.0;
+const TEXT_WIDTH: f32 = 300.0;
 /// The coloured edge of a card.
 const STRIPE: f32 = 5.0;
 const LINE_COLOR: &str = "#8a93a3";
@@ -26,6 +27,7 @@ struct Style {
 
 const HEADING: Style = Style { size: 18.0, color: "#1c2129" };
 const WORDS: Style = Style { size: 13.0, color: "#1c2129" };
+const PARAMS: Style = Style { size: 11.0, color: "#27446e" };
 const ASIDE: Style = Style { size: 11.0, color: "#5b6472" };
 
 impl Style {
@@ -86,8 +88,7 @@ impl Card {
         let is_off = is_off || node.disabled;
         let children = Vec::from_iter(node.children.iter().map(|child| Self::of(child, is_off, registry)));
         let kind = registry.declaration(&node.call.kind);
-        let words =
-            kind.map_or_else(|| format!("{} (unknown kind)", node.call.kind), |kind| kind.summarize(&node.call));
+        let (words, params) = words_for(&node.call, kind);
         let asides = [
             node.disabled.then(|| "Disabled".to_owned()),
             node.odds.map(|odds| format!("Odds {odds}")),
@@ -95,12 +96,12 @@ impl Card {
             (!node.note.is_empty()).then(|| node.note.clone()),
         ];
         let aside = Vec::from_iter(asides.into_iter().flatten()).join("\n");
-        let lines = [WORDS.wrap(&words), ASIDE.wrap(&aside)].concat();
+        let lines = [WORDS.wrap(&words), PARAMS.wrap(&params), ASIDE.wrap(&aside)].concat();
         let width = lines.iter().map(|(style, text)| style.width(text)).fold(0.0, f32::max).ceil();
         let height = lines.iter().map(|(style, _)| style.height()).sum::<f32>() + 2.0 * PADDING - 4.0;
         Self {
             lines,
-            title: format!("{words}\n{aside}").trim_end().to_owned(),
+            title: Vec::from_iter([words, params, aside].into_iter().filter(|it| !it.is_empty())).join("\n"),
             color: match kind.map(|kind| kind.role) {
                 Some(Role::Composite) => "#1c62c9",
                 Some(Role::Decorator | Role::Service) => "#7a36c9",
@@ -154,6 +155,23 @@ impl Card {
     }
 }
 
+/// A node as the editor's rows read. Where that would be a name and a long list, the list is apart, a line each.
+fn words_for(call: &Call, kind: Option<&Declaration>) -> (String, String) {
+    let Some(kind) = kind else { return (format!("{} (unknown kind)", call.kind), String::new()) };
+    let name = kind.summary.split('[').next().unwrap_or_default();
+    if call.kind.starts_with(GAME_NAMESPACE) && !name.contains('{') {
+        let lines = kind.params.iter().filter_map(|param| match call.args.get(&param.name)? {
+            Arg::Key(key) => Some(format!("{}: {{{key}}}", words(&param.name).trim_end())),
+            arg => Some(format!("{}: {}", words(&param.name).trim_end(), param.describe(arg))),
+        });
+        return (name.to_owned(), Vec::from_iter(lines).join("\n"));
+    }
+    // A subtree goes by the name that heads its picture.
+    let subtree = call.references().next().filter(|_| call.kind == "Subtree");
+    let summary = kind.summarize(call);
+    (subtree.map_or(summary.clone(), |path| summary.replacen(path.stem(), &tree_id(&path), 1)), String::new())
+}
+
 fn span_of(cards: &[Card]) -> f32 {
     (cards.iter().map(|card| card.span + GAP.1).sum::<f32>() - GAP.1).max(0.0)
 }
@@ -169,7 +187,7 @@ struct Canvas {
 pub fn draw(trees: &[(AssetPath, &Tree)], registry: &Registry<Sim>) -> Element {
     let (mut canvas, mut y) = (Canvas::default(), MARGIN);
     for (path, tree) in trees {
-        let name = crate::btcpp::tree_id(path);
+        let name = tree_id(path);
         canvas.cards.push(HEADING.text(&name, MARGIN, y));
         canvas.width = canvas.width.max(MARGIN + HEADING.width(&name).ceil());
         y += HEADING.height() + GAP.1;

@@ -70,6 +70,8 @@ impl Catalog {
             let guess = [Role::Task, Role::Decorator].get(children).copied().unwrap_or(Role::Composite);
             let mut wanted = known.unwrap_or_else(|| model::blank(id, stated.unwrap_or(guess), ""));
 
+            // A kind that travels whole says what it is called, whatever ID it had to go under.
+            let id = &id_of(&wanted).to_owned();
             // One that was imported with one child may turn out to take more.
             let serves = |own: &Declaration| match (own.role, wanted.role) {
                 (Role::Composite, Role::Decorator) => true,
@@ -81,7 +83,7 @@ impl Catalog {
                 Some((_, own)) => joined(own.clone(), wanted),
                 None => {
                     wanted.name = identifier(&wanted.name, |name| taken_names.contains(name));
-                    wanted.xml_name = if wanted.name == id { String::new() } else { id.to_owned() };
+                    wanted.xml_name = if wanted.name == *id { String::new() } else { id.to_owned() };
                     taken_names.insert(wanted.name.clone());
                     wanted
                 }
@@ -114,6 +116,12 @@ impl Catalog {
                 }
             };
             call.args.extend(ports::read(param, text).map(|arg| (param.name.clone(), arg)));
+        }
+        // Spelled out, so that it is seen as a key of this tree.
+        for param in declaration.params.iter().filter(|_| declaration.group == GROUP) {
+            if let Some(key @ Arg::Key(_)) = &param.default {
+                call.args.entry(param.name.clone()).or_insert_with(|| key.clone());
+            }
         }
         Ok((call, declaration))
     }

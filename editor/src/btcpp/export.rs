@@ -13,7 +13,7 @@ use super::library::{self, CONDITIONS, CONDITIONS_KIND};
 use super::names::{id_of, key_from_xml, key_to_xml, port_of, tree_id};
 use super::remarks::{self, EXTRAS, Note};
 use super::{BUILT_IN_PREFIX, GATE, model, ports};
-use crate::text::unused_name;
+use crate::text::{choices, unused_name};
 use crate::xml::{self, Element};
 
 /// The `<root>` of a file with these trees, of which the first is the main one, and what will not run there as here.
@@ -30,21 +30,32 @@ pub fn export(
     }
     let lists = assets.paths().filter_map(|path| assets.kinds(path));
     let game = lists.flat_map(|list| &list.kinds).map(|kind| (kind.name.as_str(), kind)).collect();
-    let (models, warnings, said, file) = Default::default();
-    let mut writer = Writer { registry, game, ids: &ids, models, warnings, said, file };
+    let (models, built_in, warnings, said, file) = Default::default();
+    let mut writer = Writer { registry, game, ids: &ids, models, built_in, warnings, said, file };
 
     let (mut root, mut subtree_models) = (Element::new("root").with("BTCPP_format", 4), Vec::new());
     for (path, tree) in trees {
         writer.file = path.clone();
         root.add("main_tree_to_execute", &ids[path]);
         if tree.root.is_none() {
-            writer.warn(format!("`{}` is empty, and BehaviorTree.CPP loads no empty tree.", ids[path]));
+            writer.warn(format!("`{}` is empty. A program that runs the file must get it from another.", ids[path]));
+            // BehaviorTree.CPP refuses a whole file for one empty tree.
+            if *path != trees[0].0 && tree.ports.is_empty() {
+                continue;
+            }
         }
         let top = tree.root.as_ref().map(|node| writer.element(node)).transpose()?;
         root.children.push(Element::new("BehaviorTree").with("ID", &ids[path]).around(Vec::from_iter(top)));
         if !tree.ports.is_empty() {
             subtree_models.push(Element::new("SubTree").with("ID", &ids[path]).around(model::write_ports(&tree.ports)));
         }
+    }
+    if let Some((main, _)) = trees.first().filter(|_| !writer.built_in.is_empty()) {
+        let ids = choices(writer.built_in.iter().map(String::as_str));
+        let message = format!(
+            "BehaviorTree.CPP has no twin of these nodes, so a program that runs the file must register them: {ids}."
+        );
+        writer.warnings.push(Finding::warning(main, message));
     }
     root.children
         .push(Element::new("TreeNodesModel").around(writer.models.into_values().chain(subtree_models).collect()));
@@ -58,6 +69,8 @@ struct Writer<'a> {
     ids: &'a BTreeMap<&'a AssetPath, String>,
     /// By ID.
     models: BTreeMap<String, Element>,
+    /// The IDs of the built-in kinds among those.
+    built_in: Vec<String>,
     warnings: Vec<Finding>,
     said: BTreeSet<String>,
     /// Of the tree that is being written.
@@ -116,7 +129,11 @@ impl<'a> Writer<'a> {
         } else {
             extras.call = inexact;
         }
-        Note::parse(&node.note).add_to(&mut element);
+        let mut note = Note::parse(&node.note);
+        if note.text == library::explanation(&element.tag) {
+            note.text.clear();
+        }
+        note.add_to(&mut element);
         if node.disabled {
             element.add("_skipIf", true);
         }
@@ -133,9 +150,9 @@ impl<'a> Writer<'a> {
             self.warn(format!("{path} is named by a node, but is not in the XML."));
         }
         if let Some(kind) = self.game_kind(call) {
-            let id = id_of(kind);
-            if !library::has(id, kind) {
-                self.models.entry(id.to_owned()).or_insert_with(|| model::write_for_game(id, kind));
+            let id = &format!("{}{}", if library::clashes_with(id_of(kind), kind) { "Game_" } else { "" }, id_of(kind));
+            if !library::has(id, kind) && !self.models.contains_key(id) {
+                self.models.insert(id.clone(), model::write_for_game(id, kind));
             }
             return self.with_ports(tagged(id, kind.role), &kind.params, call);
         }
@@ -150,7 +167,7 @@ impl<'a> Writer<'a> {
             );
         };
         if let Some((id, ports)) = library::twin(kind, call, children) {
-            library::difference(id).into_iter().for_each(|difference| self.warn(difference));
+            library::difference(id, &[]).into_iter().for_each(|difference| self.warn(difference));
             let element = ports.into_iter().fold(Element::new(id), |element, (port, text)| element.with(port, text));
             return (element, Call::default());
         }
@@ -162,7 +179,7 @@ impl<'a> Writer<'a> {
     fn declare_built_in(&mut self, id: &str, kind: &Declaration) {
         if !self.models.contains_key(id) {
             self.models.insert(id.to_owned(), model::write(id, kind));
-            self.warn(format!("BehaviorTree.CPP has no node that means the same as `{id}`. A program that runs the file must register it."));
+            self.built_in.push(id.to_owned());
         }
     }
 

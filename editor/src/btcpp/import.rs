@@ -53,7 +53,8 @@ impl Import {
     /// What came in, as a sentence.
     pub fn summary(&self) -> String {
         let (trees, nodes) = (count(self.trees.len(), "tree"), count(self.nodes, "node"));
-        format!("Imported {trees} with {nodes}, and {} of game node.", count(self.kinds, "kind"))
+        let kinds = (self.kinds > 0).then(|| format!(", and {} of game node", count(self.kinds, "kind")));
+        format!("Imported {trees} with {nodes}{}.", kinds.unwrap_or_default())
     }
 }
 
@@ -95,6 +96,12 @@ pub fn import(file: &Path, before: &Assets, storage: &Storage, on_clash: OnClash
     let largest = linker.tops.iter().rev().map(|id| &linker.linked[id]).max_by_key(|tree| tree.nodes);
     let main = document.main.as_ref().and_then(|id| linker.linked.get(id)).or(largest).map(|tree| tree.path.clone());
     let (trees, defined) = (linker.files, BTreeSet::from_iter(document.trees.iter().map(|tree| &tree.id)));
+    if let Some(id) = document.main.as_ref().filter(|id| !defined.contains(id)) {
+        warnings.push(Finding::warning(
+            &loose_path(file),
+            format!("The main tree is to be `{id}`, and there is no such tree."),
+        ));
+    }
     for (id, model) in document.subtree_models.iter().filter(|(id, _)| !defined.contains(id)) {
         warnings.push(model.warning(format!("The model of `{id}` is left out, for the file has no such tree.")));
     }

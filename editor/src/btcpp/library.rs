@@ -4,7 +4,7 @@ use prowl_runtime::logic::{Arg, Call, Declaration, Param, Role, Value};
 
 use super::model::{self, Direction};
 use super::names::{key_to_xml, port_of};
-use super::ports;
+use super::{GROUP, ports};
 
 /// The kind of the decorator that holds a node's pre- and post-conditions.
 pub const CONDITIONS_KIND: &str = "PrePostConditions";
@@ -227,9 +227,33 @@ pub fn twin(kind: &Declaration, call: &Call, children: usize) -> Option<(&'stati
     (kind.params.iter().all(is_same) && call.args.keys().all(is_declared)).then_some((id, ports))
 }
 
-/// How the timing of a library node and its built-in twin differ, if it does.
-pub fn difference(id: &str) -> Option<String> {
-    matches!(id, "Repeat" | "RetryUntilSuccessful").then(|| {
-        format!("`{id}` can run several rounds in one tick of BehaviorTree.CPP, where Prowl starts one a think.")
-    })
+/// How a library node and its built-in twin can differ, if they can.
+pub fn difference(id: &str, ports: &Ports) -> Option<String> {
+    let has_pointer =
+        |name: &str| ports.iter().any(|(port, text)| *port == name && ports::pointer(port, text).is_some());
+    match id {
+        "Repeat" | "RetryUntilSuccessful" => Some(format!(
+            "`{id}` can run several rounds in one tick of BehaviorTree.CPP, where Prowl starts one a think."
+        )),
+        "SetBlackboard" | "UnsetBlackboard" if has_pointer("output_key") || has_pointer("key") => Some(format!(
+            "`{id}` changes the very key that is in brackets, as in format 3. Later versions read a key's name from it."
+        )),
+        _ => None,
+    }
+}
+
+/// A note for a node whose twin would not say what it is for.
+pub fn explanation(id: &str) -> &'static str {
+    match id {
+        "AlwaysSuccess" => "Always succeeds.",
+        "AlwaysFailure" => "Always fails.",
+        _ => "",
+    }
+}
+
+/// Whether a kind that was made in Prowl has a library node's ID, and would be mistaken for that node.
+pub fn clashes_with(id: &str, kind: &Declaration) -> bool {
+    let is_the_same = |own: Declaration| has(id, kind) && own.params.len() == kind.params.len();
+    kind.group != GROUP
+        && declaration(modern_id(id)).is_some_and(|own| !is_the_same(own) || built_in(id, &[], 1).is_some())
 }

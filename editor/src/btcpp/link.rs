@@ -53,6 +53,17 @@ pub fn keys_in(call: &Call) -> impl Iterator<Item = &String> {
     call.args.values().chain(mapped.flatten()).filter_map(|arg| if let Arg::Key(key) = arg { Some(key) } else { None })
 }
 
+/// Those of its call and its considerations, and those that its text quotes.
+fn keys_used_by(node: &Node) -> impl Iterator<Item = String> {
+    let calls = node.considerations.iter().map(|it| &it.input).chain([&node.call]);
+    let text = match node.call.args.get("text") {
+        Some(Arg::Literal(Value::Text(text))) if node.call.kind == "Log" => text,
+        _ => "",
+    };
+    let quoted = text.split('{').skip(1).filter_map(|open| Some(open.split_once('}')?.0.trim().to_owned()));
+    calls.flat_map(keys_in).cloned().chain(quoted)
+}
+
 fn callee(node: &Node) -> Option<&str> {
     match node.call.args.get("tree") {
         Some(Arg::Literal(Value::Text(id))) if node.call.kind == "Subtree" => Some(id),
@@ -128,7 +139,7 @@ impl<'a> Linker<'a> {
                     self.use_globals(node);
                 }
                 match (self.fit_call(node, element), &mut keys) {
-                    (Some(inner), Some(keys)) => keys.extend(inner.into_iter().chain(keys_in(&node.call).cloned())),
+                    (Some(inner), Some(keys)) => keys.extend(inner.into_iter().chain(keys_used_by(node))),
                     _ => keys = None,
                 }
             });

@@ -1,7 +1,10 @@
 //! The names of trees, kinds, ports and keys, where the format allows some that Prowl does not, or the reverse.
 
+use std::sync::LazyLock;
+
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 use prowl_runtime::logic::{AssetPath, Declaration, KeyDeclaration, Param};
+use prowl_runtime::tree::RESERVED_NAMES;
 
 /// Leaves room for a number and the suffix within the 255 bytes that file systems allow.
 const MAX_FILE_NAME: usize = 200;
@@ -67,13 +70,12 @@ pub fn port_of(param: &Param) -> &str {
         // Every element has these two already.
         "name" => "name_",
         "ID" => "ID_",
-        name => name,
+        name => name.strip_suffix('_').filter(|port| RESERVED_NAMES.contains(port)).unwrap_or(name),
     }
 }
 
 fn is_built_in(key: &str) -> bool {
-    static NAMES: std::sync::LazyLock<Vec<String>> =
-        std::sync::LazyLock::new(|| KeyDeclaration::built_in().map(|key| key.name).collect());
+    static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| KeyDeclaration::built_in().map(|key| key.name).collect());
     NAMES.iter().any(|name| name == key)
 }
 

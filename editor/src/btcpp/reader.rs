@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use prowl_runtime::logic::{Arg, Call, Declaration, Param, Registry, Role};
+use prowl_runtime::logic::{Arg, Call, Declaration, Param, Registry, Role, StandIn};
 use prowl_runtime::project::Finding;
 use prowl_runtime::sim::Sim;
 use prowl_runtime::tree::Node;
@@ -95,7 +95,9 @@ impl Reader<'_> {
                 "ID" if value == id => {}
                 EXTRAS | DESCRIPTION => {}
                 name if library::is_condition(name) || (is_subtree && SHARING.contains(&name)) => {}
-                name if name == "name" || name == "ID" || name.starts_with('_') => note.keep(name, value),
+                // The last two are what a logged tree has beside its names.
+                "name" | "_uid" | "_fullpath" => note.keep(name, value),
+                name if name == "ID" || name.starts_with('_') => self.keep_stray(element, (name, value), &mut note),
                 name => ports.push((name, value.as_str())),
             }
         }
@@ -105,7 +107,7 @@ impl Reader<'_> {
         node.considerations = extras.considerations;
         if is_subtree {
             require_children(element, id, Role::Task, &node)?;
-            node.call = self.subtree_call(element, id, version, &ports);
+            node.call = self.subtree_call(element, (id, version), &ports, &mut note);
         } else if id == GATE && node.children.first().is_some_and(|test| test.children.is_empty()) {
             let test = node.children.remove(0);
             node.call = test.call;
@@ -121,15 +123,21 @@ impl Reader<'_> {
         self.with_conditions(node, element)
     }
 
-    fn subtree_call(&mut self, element: &Element, id: &str, version: Version, ports: &Ports) -> Call {
+    fn subtree_call(
+        &mut self,
+        element: &Element,
+        (id, version): (&str, Version),
+        ports: &Ports,
+        note: &mut Note,
+    ) -> Call {
         let is_shared = SHARING.iter().any(|name| element.get(name).and_then(ports::flag) == Some(true));
         let is_old = version != Version::Four && element.tag != "SubTreePlus";
         let mut mapping = BTreeMap::new();
         for &(port, text) in ports.iter().filter(|(_, text)| !(is_old && text.trim().is_empty())) {
+            // Format 3 maps nothing for a subtree that shares.
             if is_old && is_shared {
-                self.warnings.push(element.warning(format!(
-                    "`{port}` is mapped here, though a subtree with `__shared_blackboard` would have ignored that."
-                )));
+                self.keep_stray(element, (port, text), note);
+                continue;
             }
             if is_old && version == Version::TakenAsThree && ports::pointer(port, text).is_none() {
                 self.say_once(element, format!(
@@ -163,8 +171,7 @@ impl Reader<'_> {
 
     fn keep_stray(&mut self, element: &Element, (port, text): (&str, &str), note: &mut Note) {
         note.keep(port, text);
-        let message =
-            format!("<{}> has no port `{port}`. It is kept in the node's note, and has no effect.", element.tag);
+        let message = format!("`{port}` has no effect on this <{}>, and is kept in the node's note.", element.tag);
         self.warnings.extend((!text.is_empty()).then(|| element.warning(message)));
     }
 
@@ -187,8 +194,11 @@ impl Reader<'_> {
             require_children(element, id, kind.role, node)?;
             let strays = ports.iter().filter(|(port, _)| !kind.params.iter().any(|param| port_of(param) == *port));
             strays.for_each(|&stray| self.keep_stray(element, stray, note));
-            library::difference(id).into_iter().for_each(|difference| self.say_once(element, difference));
+            library::difference(id, &ports).into_iter().for_each(|difference| self.say_once(element, difference));
             node.call = call;
+            if note.text.is_empty() {
+                note.text = library::explanation(id).to_owned();
+            }
             if id == "Delay" {
                 let wait = std::mem::replace(&mut node.call, Call::new("Sequence"));
                 node.children.insert(0, Node::new(wait, Vec::new()));
@@ -200,7 +210,8 @@ impl Reader<'_> {
         let (call, kind) = self.catalog.call(element, (id, stated), &ports, node.children.len())?;
         require_children(element, id, kind.role, node)?;
         let stand_in = if node.children.is_empty() { "succeeds" } else { "runs its children in order" };
-        let until = format!("Until the game registers `{}`, a stand-in runs, which at first {stand_in}.", kind.name);
+        let stand_in = if kind.stand_in == StandIn::Succeed { stand_in } else { "runs" };
+        let until = format!("Its stand-in {stand_in} until the game registers `{}`.", kind.name);
         node.call = call;
         match in_library {
             None => self.say_once(element, format!("`{id}` is one of the game's own nodes. {until}")),
@@ -233,7 +244,7 @@ impl Reader<'_> {
         }
         let names = Vec::from_iter(conditions.iter().map(|(attribute, ..)| format!("`{attribute}`"))).join(", ");
         self.warnings.push(element.warning(format!(
-            "The script in {names} is kept on a node around this one, but not run until the game registers `{CONDITIONS_KIND}`."
+            "What is in {names} is kept on a node around this one, but not run until the game registers `{CONDITIONS_KIND}`."
         )));
         let (call, _) = self.catalog.call(element, (CONDITIONS_KIND, None), &[], 1)?;
         let call = conditions.into_iter().fold(call, |call, (_, param, code)| call.with(param, code));
