@@ -221,6 +221,16 @@ fn keys_of_any_type_and_of_built_in_names_pass_the_checker() {
 }
 
 #[test]
+fn a_mapping_that_format_3_ignored_is_still_ignored_after_an_export() {
+    let shop = Workshop::new();
+    let result = shop.import(
+        r#"<root><BehaviorTree ID="Main"><SubTree ID="Sub" __shared_blackboard="true" x="y"/></BehaviorTree>
+        <BehaviorTree ID="Sub"><A on="{x}"/></BehaviorTree></root>"#,
+    );
+    assert_has(&shop.round_trip("game", &result), &[r#"<SubTree ID="Sub" _autoremap="true" _ignored_x="y"/>"#]);
+}
+
+#[test]
 fn a_groot_project_brings_in_each_file_once_and_finds_ros_packages_nearby() {
     let (shop, tree) =
         (Workshop::new(), |id: &str, node: &str| format!("<BehaviorTree ID='{id}'>{node}</BehaviorTree>"));

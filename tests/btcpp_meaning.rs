@@ -253,3 +253,19 @@ fn globals_and_model_defaults_reach_through_private_subtrees_and_other_keys_do_n
         <TreeNodesModel><SubTree ID="Middle"><input_port name="d" default="usual"/></SubTree></TreeNodesModel></root>"#;
     assert_eq!(run_file(text), "kS=usual gS GS=top gS=top kS=top -> Succeeded");
 }
+
+#[test]
+fn keys_that_prowls_own_nodes_use_are_private_too() {
+    let text = |call: &str| {
+        format!(
+            r#"<root BTCPP_format="4" main_tree_to_execute="Main">
+            <BehaviorTree ID="Main"><Sequence><SetBlackboard output_key="k" value="1"/>{call}</Sequence></BehaviorTree>
+            <BehaviorTree ID="Sub"><Prowl_UtilitySelector>
+                <P tag="a" _prowl='With(considerations: [(input: BlackboardValue(key: Key("k")))])'/>
+            </Prowl_UtilitySelector></BehaviorTree></root>"#
+        )
+    };
+    assert_eq!(run_file(&text(r#"<SubTree ID="Sub"/>"#)), " -> Failed");
+    assert_eq!(run_file(&text(r#"<SubTree ID="Sub" _autoremap="true"/>"#)), "aS -> Succeeded");
+    assert_eq!(run_file(&text(r#"<SubTree ID="Sub" _autoremap="true" k="0"/>"#)), " -> Failed");
+}

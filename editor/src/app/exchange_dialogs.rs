@@ -67,7 +67,7 @@ impl Editor {
 
     fn report(&mut self, summary: String, warnings: Vec<Finding>) {
         self.session.note(summary.clone());
-        warnings.iter().for_each(|warning| self.session.warn(with_quotes(&warning.to_string())));
+        warnings.iter().for_each(|it| self.session.warn(format!("{}: {}", place_of(it), with_quotes(&it.message))));
         if warnings.is_empty() {
             self.session.tell(summary);
         } else {
@@ -125,6 +125,11 @@ impl Editor {
     }
 }
 
+/// Without the file's folders, which would fill a line.
+fn place_of(warning: &Finding) -> String {
+    warning.location().rsplit('/').next().unwrap_or_default().to_owned()
+}
+
 /// Returns whether it has been closed.
 fn show_report(ui: &mut Ui, summary: &str, warnings: &[Finding]) -> bool {
     ui.heading(format!("Done, with {}", count(warnings.len(), "warning")));
@@ -132,8 +137,7 @@ fn show_report(ui: &mut Ui, summary: &str, warnings: &[Finding]) -> bool {
     let height = ui.ctx().content_rect().height() * 0.5;
     ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(ui, |ui| {
         for warning in warnings.iter().take(MOST_WARNINGS_SHOWN) {
-            let location = warning.location();
-            let place = format!("{}  {}", icon::WARNING, location.rsplit('/').next().unwrap_or_default());
+            let place = format!("{}  {}", icon::WARNING, place_of(warning));
             ui.label(RichText::new(place).small().color(palette(ui).caution));
             ui.add_space(-5.0);
             ui.label(with_quotes(&warning.message));

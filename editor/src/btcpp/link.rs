@@ -45,6 +45,8 @@ pub struct Linker<'a> {
     globals: BTreeSet<String>,
     /// By their paths in lower case: the project's files, and whether this import has claimed each.
     paths: BTreeMap<String, (AssetPath, bool)>,
+    /// The trees that the project had, by the IDs that they would be exported under.
+    existing: BTreeMap<String, AssetPath>,
 }
 
 /// The keys that a call names, in a subtree's mapping too.
@@ -94,7 +96,22 @@ impl<'a> Linker<'a> {
         let globals = nodes().flat_map(|node| keys_in(&node.call)).filter_map(|key| key.strip_prefix('@'));
         let globals = globals.map(str::to_owned).collect();
         let paths = assets.paths().map(|path| (path.as_str().to_lowercase(), (path.clone(), false))).collect();
-        Self { drafts, assets, on_clash, warnings, linked: BTreeMap::new(), files: Vec::new(), tops, globals, paths }
+        // Of several with one name, an earlier import's is the one that is meant.
+        let mut trees = Vec::from_iter(assets.paths().filter(|path| assets.tree(path).is_some()));
+        trees.sort_by_key(|path| **path == path_for(path.name()));
+        let existing = trees.into_iter().map(|path| (tree_id(path), path.clone())).collect();
+        Self {
+            drafts,
+            assets,
+            on_clash,
+            warnings,
+            linked: BTreeMap::new(),
+            files: Vec::new(),
+            tops,
+            globals,
+            paths,
+            existing,
+        }
     }
 
     /// Puts a tree among the assets, after all that it calls. `trail` has the IDs of the trees that led here.
@@ -209,8 +226,7 @@ impl<'a> Linker<'a> {
 
     /// A tree that the file only calls is the project's of that name, or else an empty one.
     fn link_missing(&mut self, id: &str, caller: &Element) {
-        let namesakes = self.assets.paths().filter(|path| self.assets.tree(path).is_some() && tree_id(path) == id);
-        let found = namesakes.max_by_key(|path| **path == path_for(&file_name(id))).cloned();
+        let found = self.existing.get(id).cloned();
         let path = found.unwrap_or_else(|| self.place(id, Tree::default(), caller));
         let is_empty = self.assets.tree(&path).is_none_or(|tree| tree.root.is_none());
         let outcome = if is_empty { "is empty, and fails until that tree is imported" } else { "runs in its place" };

@@ -134,9 +134,9 @@ impl Reader<'_> {
         let is_old = version != Version::Four && element.tag != "SubTreePlus";
         let mut mapping = BTreeMap::new();
         for &(port, text) in ports.iter().filter(|(_, text)| !(is_old && text.trim().is_empty())) {
-            // Format 3 maps nothing for a subtree that shares.
+            // Format 3 maps nothing for a subtree that shares. Under its own name, an export would make it count.
             if is_old && is_shared {
-                self.keep_stray(element, (port, text), note);
+                self.keep_stray(element, (&format!("_ignored_{port}"), text), note);
                 continue;
             }
             if is_old && version == Version::TakenAsThree && ports::pointer(port, text).is_none() {
@@ -147,7 +147,7 @@ impl Reader<'_> {
             let key = ports::key(port, text).filter(|_| is_old);
             mapping.insert(key_from_xml(port), key.unwrap_or_else(|| ports::untyped(port, text)));
         }
-        for param in self.subtree_ports.get(id).into_iter().flatten().filter(|_| !is_shared && !is_old) {
+        for param in self.subtree_ports.get(id).into_iter().flatten().filter(|_| !is_shared) {
             if let Some(default) = &param.default {
                 let port = port_of(param);
                 mapping.entry(key_from_xml(port)).or_insert_with(|| ports::untyped(port, &ports::write(default)));

@@ -96,7 +96,8 @@ fn destination(text: &str) -> Result<(PathBuf, Format), &'static str> {
 impl Export {
     pub fn run(self) -> Result<(), Failure> {
         let source = self.sample.map_or_else(|| Source::at(&self.tree), |sample| Ok(Source::sample(sample)))?;
-        let project = Project::open(source.storage, Arc::new(Registry::standard()))?;
+        let project =
+            Project::from_assets(Assets::read(&source.storage)?, source.storage, Arc::new(Registry::standard()));
         let (named, assets) = (source.asset.unwrap_or_else(|| loose_path(&self.tree)), project.assets());
         let trees = || assets.paths().filter(|path| path.kind() == Some(AssetKind::Tree));
         let is_named =

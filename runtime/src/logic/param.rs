@@ -167,7 +167,7 @@ impl Param {
         Self { unused_when: Some((param.to_owned(), choices.iter().map(|&name| name.to_owned()).collect())), ..self }
     }
 
-    /// An argument in words, with its unit.
+    /// An argument in words, with its unit, on one line.
     pub fn describe(&self, arg: &Arg) -> String {
         match (arg, &self.kind) {
             (Arg::Choice(name), ParamKind::Choice(choices)) => {
@@ -180,7 +180,7 @@ impl Param {
                 .map(|(name, arg)| format!("{name} = {}", self.describe(arg)))
                 .collect::<Vec<_>>()
                 .join(", "),
-            (Arg::Literal(value), _) => format!("{value} {}", self.unit).trim_end().to_owned(),
+            (Arg::Literal(value), _) => format!("{value} {}", self.unit).trim_end().replace('\n', " "),
             (Arg::Key(text) | Arg::Choice(text) | Arg::Other(text), _) => text.clone(),
         }
     }
