@@ -78,6 +78,12 @@ sparse_struct! {
         pub description: String = String::new(),
         /// A choice parameter, and those of its choices with which this one has no meaning.
         pub unused_when: Option<(String, Vec<String>)> = None,
+        /// Its port in BehaviorTree.CPP files, where that would not do as its name.
+        pub xml_name: String = String::new(),
+        /// The C++ type of that port, if it was imported with one.
+        pub xml_type: String = String::new(),
+        /// That port is read as well as written.
+        pub xml_inout: bool = false,
     }
 }
 
@@ -161,7 +167,7 @@ impl Param {
         Self { unused_when: Some((param.to_owned(), choices.iter().map(|&name| name.to_owned()).collect())), ..self }
     }
 
-    /// An argument in words, with its unit.
+    /// An argument in words, with its unit, on one line.
     pub fn describe(&self, arg: &Arg) -> String {
         match (arg, &self.kind) {
             (Arg::Choice(name), ParamKind::Choice(choices)) => {
@@ -174,7 +180,7 @@ impl Param {
                 .map(|(name, arg)| format!("{name} = {}", self.describe(arg)))
                 .collect::<Vec<_>>()
                 .join(", "),
-            (Arg::Literal(value), _) => format!("{value} {}", self.unit).trim_end().to_owned(),
+            (Arg::Literal(value), _) => format!("{value} {}", self.unit).trim_end().replace('\n', " "),
             (Arg::Key(text) | Arg::Choice(text) | Arg::Other(text), _) => text.clone(),
         }
     }
