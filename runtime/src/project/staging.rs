@@ -1,16 +1,29 @@
 //! Brings a level's geometry and navmesh into memory.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Finding, Level, Project, ProjectError, Storage};
-use crate::logic::AssetPath;
+use super::{Asset, Finding, Level, Project, ProjectError, Storage};
+use crate::logic::{AssetKind, AssetPath};
 use crate::nav::geometry::MAX_TRIANGLES;
-use crate::nav::{BakeError, BakeSettings, Geometry, MeshError, NavMesh, TriangleMesh};
+use crate::nav::{BakeError, BakeProgress, BakeSettings, Geometry, MeshError, NavMesh, TriangleMesh};
 use crate::sim::Stage;
 
 impl Storage {
+    /// The files other than text assets that its levels would read: meshes, and navmeshes that may have been saved. A
+    /// game that keeps a project in memory fetches these too. A level that cannot be read names none.
+    pub fn stage_files(&self) -> BTreeSet<AssetPath> {
+        let mut files = BTreeSet::new();
+        for path in self.list().into_iter().flatten().filter(|path| path.kind() == Some(AssetKind::Level)) {
+            if let Ok(Asset::Level(level)) = self.read_text(&path).and_then(|text| Asset::parse(&path, &text)) {
+                files.extend(level.mesh_files().cloned());
+                files.extend(level.bakes().map(|(profile, _)| Level::navmesh_path(&path, profile)));
+            }
+        }
+        files
+    }
+
     /// Reads an OBJ, glTF or GLB file.
     pub fn read_mesh(&self, path: &AssetPath) -> Result<TriangleMesh, Finding> {
         #[cfg(feature = "import")]
@@ -88,6 +101,47 @@ impl Project {
             stage = stage.with_mesh(profile, Arc::new(mesh));
         }
         Ok((stage, baked))
+    }
+
+    /// A level's stage with the geometry that a game has to `add`, baked by the level's settings and profiles.
+    ///
+    /// Only the tiles that differ from those of `earlier` are baked, and if nothing differs the result equals it. With
+    /// nothing added, saved navmeshes count as they do for [`load_stage`](Self::load_stage).
+    pub fn load_stage_with(
+        &self,
+        path: &AssetPath,
+        add: impl FnOnce(&mut Geometry),
+        earlier: Option<&Stage>,
+        progress: &BakeProgress,
+    ) -> Result<Stage, ProjectError> {
+        let level = self.require_playable(path)?;
+        let mut geometry = level.build_geometry(|mesh| self.storage.read_mesh(mesh).map(Arc::new))?;
+        let own_triangles = geometry.triangles().len();
+        add(&mut geometry);
+        let is_added_to = geometry.triangles().len() > own_triangles;
+        let mut stage = Stage::new(geometry);
+        if level.geometry.is_empty() && !is_added_to {
+            return Ok(stage);
+        }
+        for (profile, settings) in level.bakes() {
+            let geometry = stage.geometry();
+            let mut before = earlier.into_iter().flat_map(|earlier| &earlier.meshes);
+            let before = before.find(|(name, _)| name.as_deref() == profile).map(|(_, mesh)| mesh);
+            let saved = || self.storage.read_navmesh(&Level::navmesh_path(path, profile), geometry, settings);
+            let mesh = match before.filter(|mesh| mesh.is_bake_of(geometry, settings)) {
+                Some(fresh) => fresh.clone(),
+                None => Arc::new(match saved() {
+                    Ok(saved) => saved,
+                    Err(fault) if !level.bake_on_load && !is_added_to => return Err(fault.into()),
+                    Err(_) => before
+                        .map_or(&NavMesh::default(), |mesh| &**mesh)
+                        .rebake(geometry, settings, progress)
+                        .map_err(|error| Level::bake_fault(path, profile, &error))?,
+                }),
+            };
+            stage = stage.with_mesh(profile, mesh);
+        }
+        Ok(stage)
     }
 
     /// One of a level's navmeshes: the saved one if it is fresh, or else a new bake and why the saved one would not do.

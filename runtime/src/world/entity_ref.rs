@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::World;
 use super::entities::Resident;
 use crate::brain::{Brain, BrainReport};
-use crate::logic::{EntityId, Value};
+use crate::logic::{AssetPath, EntityId, Value};
 use crate::math::Pose;
 use crate::nav::NavAgent;
 use crate::perception::{Awareness, Hearing, Sight};
@@ -32,6 +32,15 @@ impl<'a> EntityRef<'a> {
     /// Its name.
     pub fn name(self) -> &'a Arc<str> {
         &self.resident.body.name
+    }
+
+    /// The prefab that it was spawned from, or that the level places it as.
+    pub fn prefab(self) -> Option<&'a AssetPath> {
+        let placed = || {
+            let level = self.world.assets.level(&self.world.level)?;
+            level.entities.iter().find(|placed| *placed.name == **self.name())
+        };
+        self.resident.origin.as_deref().or_else(placed)?.prefab.as_ref()
     }
 
     /// Where it is. That is above its feet if its nav agent has a feet offset.

@@ -8,6 +8,7 @@ mod entity_ref;
 mod equip;
 mod input;
 mod manager;
+mod mirror;
 mod orders;
 mod queries;
 mod reload;

@@ -1,0 +1,98 @@
+//! Pairs entities as they come, from either side.
+
+use bevy_ecs::prelude::*;
+use bevy_transform::helper::TransformHelper;
+use prowl_runtime::logic::EntityId;
+use prowl_runtime::EventKind;
+use prowl_runtime::math::Pose;
+use prowl_runtime::project::Entity as Definition;
+use prowl_runtime::world::InputError;
+
+use crate::components::{Origin, Refused};
+use crate::error::Errors;
+use crate::movement::{pose_of, transform_of};
+use crate::{ProwlEntity, ProwlId, ProwlWorld};
+
+type Waiting = (Without<ProwlId>, Without<Refused>);
+
+/// Gives each [`ProwlEntity::named`] the entity that it names.
+pub(crate) fn claim_named(
+    waiting: Query<(Entity, &ProwlEntity), Waiting>,
+    all: Query<&ProwlEntity>,
+    mut world: ResMut<ProwlWorld>,
+    mut errors: Errors,
+    mut commands: Commands,
+) {
+    for (entity, ProwlEntity(origin)) in &waiting {
+        let Origin::Named(name) = origin else { continue };
+        let is_stand_in = |holder| matches!(all.get(holder), Ok(ProwlEntity(Origin::World)));
+        // One that is known and has no Bevy entity is on its way out.
+        let found = world.find(name).map(|found| (found.id(), world.entity_of(found.id())));
+        match found.filter(|(id, holder)| holder.is_some() || !world.entities.contains_key(id)) {
+            Some((id, holder)) if holder.is_none_or(|holder| holder == entity || is_stand_in(holder)) => {
+                world.pair(entity, id);
+                if let Some(stand_in) = holder.filter(|&holder| holder != entity) {
+                    commands.entity(stand_in).try_despawn();
+                }
+                commands.entity(entity).try_insert(ProwlId(id));
+                continue;
+            }
+            Some(_) => errors.blame(entity, format!("Another entity already stands for `{name}`.")),
+            None => errors.blame(entity, format!("The level has no entity named `{name}`.")),
+        }
+        commands.entity(entity).try_insert(Refused);
+    }
+}
+
+/// Has the world spawn what the game has defined. Their [`ProwlId`]s wait until it has.
+pub(crate) fn send_spawns(
+    waiting: Query<(Entity, &ProwlEntity, Option<&Name>), Waiting>,
+    transforms: TransformHelper,
+    mut world: ResMut<ProwlWorld>,
+    mut errors: Errors,
+    mut commands: Commands,
+) {
+    for (entity, ProwlEntity(origin), name) in &waiting {
+        let (Origin::Defined(definition), None) = (origin, world.id_of(entity)) else { continue };
+        let spawn = |pose| spawn(&mut world, definition, name, pose).map_err(|error| error.to_string());
+        match pose_of(entity, &transforms).and_then(spawn) {
+            Ok(id) => world.pair(entity, id),
+            Err(cause) => {
+                errors.blame(entity, cause);
+                commands.entity(entity).try_insert(Refused);
+            }
+        }
+    }
+}
+
+fn spawn(world: &mut ProwlWorld, parts: &Definition, name: Option<&Name>, pose: Pose) -> Result<EntityId, InputError> {
+    let prefab = parts.prefab.as_ref().map(|prefab| world.find_prefab(prefab.as_str()).cloned()).transpose()?;
+    let name = name.filter(|_| parts.name.is_empty()).map_or(&*parts.name, Name::as_str).to_owned();
+    let mut whole = parts.clone();
+    (whole.name, whole.prefab, whole.position, whole.yaw) = (name, prefab, pose.position, pose.yaw.to_degrees());
+    world.spawn_entity(whole)
+}
+
+/// Gives the game's spawns their ids, and spawns a Bevy entity for each of the world's that has none.
+pub(crate) fn adopt_newcomers(
+    waiting: Query<Entity, (With<ProwlEntity>, Waiting)>,
+    mut world: ResMut<ProwlWorld>,
+    mut commands: Commands,
+) {
+    for (entity, id) in waiting.iter().filter_map(|entity| Some((entity, world.id_of(entity)?))) {
+        commands.entity(entity).try_insert(ProwlId(id));
+    }
+
+    // Events tell of those who came and went in one step, and the list of those whom a snapshot brought back.
+    let spawned = world.events().iter().filter(|event| event.kind == EventKind::Spawned).map(|event| event.agent);
+    let known = spawned.chain(world.entities().map(|entity| entity.id()));
+    let mut newcomers: Vec<EntityId> = known.filter(|id| !world.entities.contains_key(id)).collect();
+    newcomers.sort();
+    newcomers.dedup();
+    for id in newcomers {
+        let name = Name::new(world.name_of(id).map(|name| name.to_string()).unwrap_or_default());
+        let transform = transform_of(world.entity(id).map(|entity| entity.pose()).unwrap_or_default());
+        let entity = commands.spawn((ProwlEntity(Origin::World), ProwlId(id), name, transform)).id();
+        world.pair(entity, id);
+    }
+}

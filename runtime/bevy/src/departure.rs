@@ -1,0 +1,57 @@
+//! Parts entities as they go, from either side.
+
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::lifecycle::Discard;
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::Allow;
+use prowl_runtime::Input;
+
+use crate::components::{Origin, Refused};
+use crate::{DesiredVelocity, ProwlEntity, ProwlId, ProwlWorld};
+
+/// An observer, for a system on the fixed timestep would miss what is removed in frames that have no tick.
+pub(crate) fn leave_with_component(
+    discard: On<Discard, ProwlEntity>,
+    world: Option<ResMut<ProwlWorld>>,
+    mut velocities: Query<&mut DesiredVelocity>,
+    mut commands: Commands,
+) {
+    if let Some(mut world) = world
+        && let Some(id) = world.ids.remove(&discard.entity)
+    {
+        world.tell(Input::Despawn(id));
+    }
+    if let Ok(mut velocity) = velocities.get_mut(discard.entity) {
+        velocity.set_if_neq(DesiredVelocity::default());
+    }
+    commands.entity(discard.entity).try_remove::<(ProwlId, Refused)>();
+}
+
+/// Despawns the entities that have left the world. Observers of their last events have run by now, and may have kept
+/// one by removing its [`ProwlEntity`].
+pub(crate) fn despawn_departed(mut world: ResMut<ProwlWorld>, mut commands: Commands) {
+    let departed: Vec<_> = world.entities.keys().copied().filter(|&id| world.entity(id).is_none()).collect();
+    for id in departed {
+        if let Some(entity) = world.entity_of(id) {
+            world.ids.remove(&entity);
+            commands.entity(entity).try_despawn();
+        }
+        world.entities.remove(&id);
+    }
+}
+
+/// Ends the world. The entities that the game made stay, and wait for the next.
+pub(crate) fn end_world(ecs: &mut World) {
+    ecs.remove_resource::<ProwlWorld>();
+    let mut all = ecs.query_filtered::<(Entity, &ProwlEntity), Allow<Disabled>>();
+    let all: Vec<_> = all.iter(ecs).map(|(entity, it)| (entity, matches!(it.0, Origin::World))).collect();
+    for (entity, is_stand_in) in all {
+        // It may have gone with its parent.
+        let Ok(mut entity) = ecs.get_entity_mut(entity) else { continue };
+        if is_stand_in {
+            entity.despawn();
+        } else {
+            entity.insert(DesiredVelocity::default()).remove::<(ProwlId, Refused)>();
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! What can go wrong, and how the game hears of it.
+
+use std::sync::Arc;
+
+use bevy_asset::AssetLoadError;
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use prowl_runtime::project::ProjectError;
+
+/// Something that went wrong. It is logged too, and whatever was running goes on.
+#[derive(Message, Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ProwlError {
+    /// The asset server could not load the project's `prowl.ron`.
+    #[error("{0}")]
+    Load(Arc<AssetLoadError>),
+    /// The project has errors, lacks the level, or cannot be baked.
+    #[error("{0}")]
+    Project(ProjectError),
+    /// An entity cannot join the world, or its mesh was left out of the bake.
+    #[error("Entity {entity}: {message}")]
+    #[non_exhaustive]
+    Entity {
+        /// Which.
+        entity: Entity,
+        /// The cause.
+        message: String,
+    },
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Errors<'w>(MessageWriter<'w, ProwlError>);
+
+impl Errors<'_> {
+    pub fn report(&mut self, error: ProwlError) {
+        tracing::error!("{error}");
+        self.0.write(error);
+    }
+
+    pub fn blame(&mut self, entity: Entity, cause: impl ToString) {
+        self.report(ProwlError::Entity { entity, message: cause.to_string() });
+    }
+}

@@ -1,0 +1,99 @@
+//! Which level plays, and what has become of it.
+
+use bevy_asset::Handle;
+use bevy_ecs::prelude::*;
+use prowl_runtime::Seed;
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::project::Finding;
+
+use crate::components::Refused;
+use crate::error::Errors;
+use crate::staging::Staging;
+use crate::{ProwlError, ProwlProject, ProwlWorld, departure};
+
+/// The level to play. Once it has been loaded and baked there is a [`ProwlWorld`], and `Time<Fixed>` is set to the
+/// project's tick rate.
+///
+/// Removing this ends the world, and inserting or changing it starts afresh. The entities that the plugin spawned go
+/// with their world. Those that the game spawned stay, and join the next.
+#[derive(Resource, Clone, Debug)]
+#[non_exhaustive]
+pub struct ProwlLevel {
+    /// The project that it is in.
+    pub project: Handle<ProwlProject>,
+    /// Its name or its path in the project. `None` is the project's start level.
+    pub name: Option<String>,
+    /// Decides every random choice.
+    pub seed: Seed,
+}
+
+impl ProwlLevel {
+    /// A project's start level, with a seed of 0.
+    pub fn new(project: Handle<ProwlProject>) -> Self {
+        Self { project, name: None, seed: Seed::default() }
+    }
+
+    /// The level with this name or path instead.
+    #[must_use]
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// The same with another seed.
+    #[must_use]
+    pub fn with_seed(self, seed: Seed) -> Self {
+        Self { seed, ..self }
+    }
+}
+
+/// A change to the world as a whole, written after the tick in which it took effect.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LevelEvent {
+    /// The level has begun, and its entities are there.
+    Started,
+    /// The world has taken in the project's edited files.
+    Reloaded,
+    /// The world has new geometry and navmeshes.
+    Rebaked,
+}
+
+/// Ends the world when the game chooses another level or none, and begins to load the one it chose.
+pub(crate) fn follow_choice(
+    level: Option<Res<ProwlLevel>>,
+    staging: Option<Res<Staging>>,
+    world: Option<Res<ProwlWorld>>,
+    mut commands: Commands,
+) {
+    let is_world_lost = world.is_none() && staging.as_ref().is_some_and(|staging| staging.has_started());
+    if level.as_ref().map_or(staging.is_some(), |level| level.is_changed() || is_world_lost) {
+        commands.queue(departure::end_world);
+        match level {
+            Some(level) => commands.insert_resource(Staging::new(level.clone())),
+            None => commands.remove_resource::<Staging>(),
+        }
+    }
+}
+
+/// Tells the game what the step has taken in.
+pub(crate) fn announce(
+    mut world: ResMut<ProwlWorld>,
+    refused: Query<Entity, With<Refused>>,
+    mut messages: MessageWriter<LevelEvent>,
+    mut errors: Errors,
+    mut commands: Commands,
+) {
+    messages.write_batch(world.news.drain(..));
+    match world.reloading.take() {
+        Some(project) if world.runs(&project) => {
+            messages.write(LevelEvent::Reloaded);
+            refused.iter().for_each(|entity| _ = commands.entity(entity).try_remove::<Refused>());
+        }
+        Some(_) => {
+            let message = "The edit takes away a prefab or logic that is in use, so the world keeps its old files. \
+                           Put it back, or start the level again.";
+            errors.report(ProwlError::Project(Finding::error(&AssetPath::new("prowl.ron"), message).into()));
+        }
+        None => {}
+    }
+}

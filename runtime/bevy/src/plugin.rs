@@ -1,0 +1,96 @@
+//! What runs, and when.
+
+use std::sync::Arc;
+
+use bevy_app::prelude::*;
+use bevy_asset::{AssetApp, AssetEvent, AssetEventSystems, AssetServer};
+use bevy_ecs::prelude::*;
+use bevy_mesh::Mesh;
+use bevy_transform::TransformSystems;
+use prowl_runtime::logic::Registry;
+use prowl_runtime::sim::Sim;
+
+use crate::loader::ProjectLoader;
+use crate::staging::{Setup, Staging};
+use crate::{LevelEvent, ProwlError, ProwlEvent, ProwlProject, ProwlWorld};
+use crate::{arrival, departure, event, level, movement, scene, staging, world};
+
+/// Runs Prowl in an app. Nothing plays until there is a [`ProwlLevel`](crate::ProwlLevel).
+///
+/// It needs Bevy's `TaskPoolPlugin`, `TimePlugin`, `TransformPlugin` and `AssetPlugin`, which are all in
+/// `DefaultPlugins`. Add it after them.
+#[derive(Clone)]
+pub struct ProwlPlugin {
+    registry: Arc<Registry<Sim>>,
+    expects_answers: bool,
+}
+
+impl Default for ProwlPlugin {
+    /// With the built-in kinds of node.
+    fn default() -> Self {
+        Self::new(Registry::standard())
+    }
+}
+
+impl ProwlPlugin {
+    /// Loads projects with these kinds of node: [`Registry::standard`], and whatever the game has added to it.
+    pub fn new(registry: Registry<Sim>) -> Self {
+        Self { registry: Arc::new(registry), expects_answers: false }
+    }
+
+    /// Has an agent that asks for an animation wait for an [`Input::Answer`](prowl_runtime::Input::Answer). Otherwise
+    /// the animation takes the time that its node gives.
+    #[must_use]
+    pub fn expect_answers(self) -> Self {
+        Self { expects_answers: true, ..self }
+    }
+}
+
+/// One tick of the world, in [`FixedUpdate`]. What a system does before it counts in that tick, and a system after it
+/// sees that tick's transforms and events.
+#[derive(SystemSet, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ProwlSystems;
+
+impl Plugin for ProwlPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_message::<ProwlEvent>().add_message::<LevelEvent>().add_message::<ProwlError>();
+        let Some(server) = app.world().get_resource::<AssetServer>().cloned() else {
+            tracing::error!("Prowl will not run. Add ProwlPlugin after AssetPlugin, which is in DefaultPlugins.");
+            return;
+        };
+        app.init_asset::<ProwlProject>()
+            .register_asset_loader(ProjectLoader { server, registry: self.registry.clone() })
+            // A server may have no meshes at all.
+            .add_message::<AssetEvent<Mesh>>()
+            .insert_resource(Setup { expects_answers: self.expects_answers })
+            .add_observer(departure::leave_with_component)
+            // After changes of state, so that what is spawned for a new level never joins the old one.
+            .add_systems(RunFixedMainLoop, level::follow_choice.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop))
+            .add_systems(
+                PostUpdate,
+                (staging::watch_project, scene::watch, staging::finish_bake, staging::begin_bake)
+                    .chain()
+                    .run_if(resource_exists::<Staging>)
+                    .after(AssetEventSystems)
+                    .after(TransformSystems::Propagate),
+            )
+            .add_systems(
+                FixedUpdate,
+                (
+                    (arrival::claim_named, arrival::send_spawns, movement::read_transforms, world::step)
+.chain().distributive_run_if(resource_exists::<ProwlWorld>),
+                    (
+                        arrival::adopt_newcomers,
+                        movement::write_transforms,
+                        level::announce,
+                        event::publish,
+                        departure::despawn_departed,
+                    )
+                        .chain()
+                        .distributive_run_if(world::has_stepped),
+                )
+                    .chain()
+                    .in_set(ProwlSystems),
+            );
+    }
+}
