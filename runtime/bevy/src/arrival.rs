@@ -2,8 +2,8 @@
 
 use bevy_ecs::prelude::*;
 use bevy_transform::helper::TransformHelper;
-use prowl_runtime::logic::EntityId;
 use prowl_runtime::EventKind;
+use prowl_runtime::logic::EntityId;
 use prowl_runtime::math::Pose;
 use prowl_runtime::project::Entity as Definition;
 use prowl_runtime::world::InputError;
@@ -85,8 +85,8 @@ pub(crate) fn adopt_newcomers(
 
     // Events tell of those who came and went in one step, and the list of those whom a snapshot brought back.
     let spawned = world.events().iter().filter(|event| event.kind == EventKind::Spawned).map(|event| event.agent);
-    let known = spawned.chain(world.entities().map(|entity| entity.id()));
-    let mut newcomers: Vec<EntityId> = known.filter(|id| !world.entities.contains_key(id)).collect();
+    let present = world.entities().map(|entity| entity.id()).filter(|&id| world.entity_of(id).is_none());
+    let mut newcomers: Vec<EntityId> = spawned.filter(|id| !world.entities.contains_key(id)).chain(present).collect();
     newcomers.sort();
     newcomers.dedup();
     for id in newcomers {

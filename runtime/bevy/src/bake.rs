@@ -62,7 +62,8 @@ impl Bake {
         let level = project.find_level(self.level.as_deref())?;
         let earlier = self.running.as_ref().map(|running| &running.stage);
         let stage = project.load_stage_with(&level, add_scene, earlier, &self.progress)?;
-        let world = earlier.is_none().then(|| World::on_stage(project, &level, stage.clone(), self.seed)).transpose()?;
+        let world =
+            earlier.is_none().then(|| World::on_stage(project, &level, stage.clone(), self.seed)).transpose()?;
         Ok(Baked {
             level: level.to_string(),
             world,

@@ -14,7 +14,7 @@ use prowl_runtime::project::Entity as Definition;
 /// [`ProwlError::Entity`](crate::ProwlError::Entity), and it tries again after each reload. Its [`Transform`] follows
 /// the world, unless it is [`MovedByGame`].
 ///
-/// Despawning it, or removing this, takes it out of the world. When the world removes it, it is despawned.
+/// Despawning it, or removing or replacing this, takes it out of the world. When the world removes it, it is despawned.
 ///
 /// For each entity of the world that the game did not ask for, the plugin spawns one with this and a [`Name`].
 #[derive(Component, Clone, Debug)]

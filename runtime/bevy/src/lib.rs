@@ -19,6 +19,8 @@ mod departure;
 mod error;
 mod event;
 mod level;
+#[cfg(feature = "link")]
+mod link;
 mod loader;
 mod movement;
 mod plugin;
@@ -30,6 +32,8 @@ pub use components::{DesiredVelocity, MovedByGame, ProwlEntity, ProwlId};
 pub use error::ProwlError;
 pub use event::ProwlEvent;
 pub use level::{LevelEvent, ProwlLevel};
+#[cfg(feature = "link")]
+pub use link::ProwlLink;
 pub use loader::{ProwlProject, ProwlProjectSettings};
 pub use plugin::{ProwlPlugin, ProwlSystems};
 /// The runtime, in the version that this crate is built on.

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use async_lock::Mutex;
 use bevy_asset::io::{AssetReaderError, ErasedAssetReader, Reader};
 use bevy_asset::{Asset, AssetLoader, AssetServer, AssetServerMode, LoadContext, ReadAssetBytesError};
 use bevy_ecs::error::BevyError;
@@ -53,8 +54,16 @@ pub struct ProwlProjectSettings {
 #[derive(TypePath)]
 pub(crate) struct ProjectLoader {
     /// A `LoadContext` cannot list a folder.
-    pub server: AssetServer,
-    pub registry: Arc<Registry<Sim>>,
+    server: AssetServer,
+    registry: Arc<Registry<Sim>>,
+    /// Loads take turns, or that of an earlier save could finish last and undo a later one.
+    turn: Mutex<()>,
+}
+
+impl ProjectLoader {
+    pub fn new(server: AssetServer, registry: Arc<Registry<Sim>>) -> Self {
+        Self { server, registry, turn: Mutex::new(()) }
+    }
 }
 
 impl AssetLoader for ProjectLoader {
@@ -72,6 +81,7 @@ impl AssetLoader for ProjectLoader {
         let (Some(folder), Some(name), true) = (own.parent(), own.file_name(), is_settings(&own)) else {
             return Err(io::Error::other("A project is loaded by the path of its prowl.ron.").into());
         };
+        let _turn = self.turn.lock().await;
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
         let mut files = vec![(AssetPath::new(&name.to_string_lossy()), bytes)];

@@ -32,10 +32,6 @@ pub(crate) fn read_transforms(
     mut errors: Errors,
     mut reported: Local<EntityHashSet>,
 ) {
-    // Inputs would pile up for as long as the pause lasts.
-    if world.is_paused {
-        return;
-    }
     let mut faulty = EntityHashSet::new();
     for (entity, is_moved_by_game) in &entities {
         let Some(id) = world.id_of(entity) else { continue };

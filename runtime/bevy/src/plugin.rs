@@ -59,7 +59,7 @@ impl Plugin for ProwlPlugin {
             return;
         };
         app.init_asset::<ProwlProject>()
-            .register_asset_loader(ProjectLoader { server, registry: self.registry.clone() })
+            .register_asset_loader(ProjectLoader::new(server, self.registry.clone()))
             // A server may have no meshes at all.
             .add_message::<AssetEvent<Mesh>>()
             .insert_resource(Setup { expects_answers: self.expects_answers })
@@ -77,19 +77,21 @@ impl Plugin for ProwlPlugin {
             .add_systems(
                 FixedUpdate,
                 (
-                    (arrival::claim_named, arrival::send_spawns, movement::read_transforms, world::step)
-.chain().distributive_run_if(resource_exists::<ProwlWorld>),
-                    (
-                        arrival::adopt_newcomers,
-                        movement::write_transforms,
-                        level::announce,
-                        event::publish,
-                        departure::despawn_departed,
-                    )
-                        .chain()
-                        .distributive_run_if(world::has_stepped),
+                    // Those whom a restored snapshot lacks, before their ids are given out again.
+                    departure::despawn_departed,
+                    arrival::claim_named,
+                    arrival::send_spawns,
+                    movement::read_transforms,
+                    world::step,
+                    arrival::adopt_newcomers,
+                    movement::write_transforms,
+                    level::announce,
+                    event::publish,
+                    departure::despawn_departed,
                 )
                     .chain()
+                    // For each, since an observer may remove the world part-way.
+                    .distributive_run_if(resource_exists::<ProwlWorld>)
                     .in_set(ProwlSystems),
             );
     }

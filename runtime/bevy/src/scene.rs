@@ -66,7 +66,8 @@ impl Instance {
 pub(crate) fn copy(instances: &[Instance], meshes: Option<&Assets<Mesh>>) -> Vec<(Instance, Shape)> {
     let mut shapes = BTreeMap::new();
     let shape_of_id = |id| shape_of(meshes.and_then(|meshes| meshes.get(id)).ok_or("It is not loaded.")?);
-    let with_shape = |it: &Instance| (it.clone(), shapes.entry(it.mesh).or_insert_with(|| shape_of_id(it.mesh)).clone());
+    let with_shape =
+        |it: &Instance| (it.clone(), shapes.entry(it.mesh).or_insert_with(|| shape_of_id(it.mesh)).clone());
     instances.iter().map(with_shape).collect()
 }
 

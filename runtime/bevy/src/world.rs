@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::entity::EntityHashMap;
-use bevy_ecs::prelude::{Entity, Res, ResMut, Resource};
+use bevy_ecs::prelude::{Entity, ResMut, Resource};
 use prowl_runtime::logic::EntityId;
 use prowl_runtime::world::EntityRef;
 use prowl_runtime::{Input, Project, World};
@@ -26,13 +26,12 @@ pub struct ProwlWorld {
     pub(crate) reloading: Option<Project>,
     /// What to announce after the next step.
     pub(crate) news: Vec<LevelEvent>,
-    pub(crate) is_paused: bool,
 }
 
 impl ProwlWorld {
     pub(crate) fn new(world: World) -> Self {
         let (entities, ids) = Default::default();
-        Self { world, entities, ids, reloading: None, news: vec![LevelEvent::Started], is_paused: false }
+        Self { world, entities, ids, reloading: None, news: vec![LevelEvent::Started] }
     }
 
     /// A look at a Bevy entity in the world: its keys, its targets, its path, its prefab.
@@ -51,9 +50,10 @@ impl ProwlWorld {
     }
 
     pub(crate) fn pair(&mut self, entity: Entity, id: EntityId) {
-        if let Some(earlier) = self.entities.insert(id, entity) {
+        if let Some(earlier) = self.entity_of(id) {
             self.ids.remove(&earlier);
         }
+        self.entities.insert(id, entity);
         self.ids.insert(entity, id);
     }
 
@@ -79,10 +79,10 @@ impl DerefMut for ProwlWorld {
     }
 }
 
-pub(crate) fn step(mut world: ResMut<ProwlWorld>) {
-    world.world.step();
-}
-
-pub(crate) fn has_stepped(world: Option<Res<ProwlWorld>>) -> bool {
-    world.is_some_and(|world| !world.is_paused)
+pub(crate) fn step(mut world: ResMut<ProwlWorld>, #[cfg(feature = "link")] link: Option<ResMut<crate::ProwlLink>>) {
+    #[cfg(feature = "link")]
+    if let Some(mut link) = link {
+        return link.step(&mut world);
+    }
+    world.step();
 }

@@ -148,10 +148,12 @@ fn restoring_a_snapshot_brings_bevys_entities_into_line() {
     let mut game = Game::playing(WALKER);
     let (saved, walker) = (game.world().snapshot(), game.named("Walker"));
     let grunt = game.spawn(ProwlEntity::prefab(GRUNT));
-    game.ecs().despawn(walker);
     game.tick(2);
+    game.ecs().despawn(walker);
     game.ecs().resource_mut::<ProwlWorld>().restore(&saved).unwrap();
+    // It is given the id that the grunt had.
+    let later = game.spawn(ProwlEntity::prefab(GRUNT));
     game.tick(1);
-    assert!(!game.exists(grunt));
+    assert!(!game.exists(grunt) && game.world().get(later).is_some());
     assert_near(game.position(game.named("Walker")), vec3(-5.0, 0.0, 0.0));
 }

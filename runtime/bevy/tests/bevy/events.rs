@@ -9,7 +9,7 @@ use prowl_bevy::runtime::sim::{RequestKind, Sim};
 use crate::game::*;
 
 const WAVES: &str = r#"(root: Sequence(children: [
-    PlayAnimation(name: "wave", stand_in: 0.5), SetValue(key: "mood", value: 2), Wait(seconds: 100.0),
+    PlayAnimation(name: "wave", stand_in: 0.5), SetValue(key: Key("mood"), value: 2), Wait(seconds: 100.0),
 ]))"#;
 
 fn thinking(plugin: ProwlPlugin, tree: &str) -> Game {
@@ -22,9 +22,14 @@ fn thinking(plugin: ProwlPlugin, tree: &str) -> Game {
 #[test]
 fn events_name_both_bevy_entities_even_one_that_was_just_despawned() {
     let mut game = Game::playing(r#"(name: "Eye", brain: (), sight: (range: 10.0))"#);
-    let (eye, grunt) = (game.named("Eye"), game.spawn((ProwlEntity::prefab(GRUNT), Transform::from_xyz(0.0, 0.0, -4.0))));
+    let (eye, grunt) =
+        (game.named("Eye"), game.spawn((ProwlEntity::prefab(GRUNT), Transform::from_xyz(0.0, 0.0, -4.0))));
     game.tick(30);
-    game.send(Input::Damage { victim: game.world().id_of(eye).unwrap(), attacker: game.world().id_of(grunt), amount: 3.0 });
+    game.send(Input::Damage {
+        victim: game.world().id_of(eye).unwrap(),
+        attacker: game.world().id_of(grunt),
+        amount: 3.0,
+    });
     game.tick(1);
     game.ecs().despawn(grunt);
     game.tick(30);
@@ -72,9 +77,9 @@ fn the_games_own_node_runs_before_and_after_a_reload() {
             cx.blackboard.set(key, twice).into()
         }
     });
-    let mut game = thinking(ProwlPlugin::new(registry), r#"(root: r#game.Double(key: "mood", of: 21.0))"#);
+    let mut game = thinking(ProwlPlugin::new(registry), r#"(root: r#game.Double(key: Key("mood"), of: 21.0))"#);
     assert_eq!(game.mood(), Some(42));
-    game.edit(TREE, r#"(root: r#game.Double(key: "mood", of: 4.0))"#);
+    game.edit(TREE, r#"(root: r#game.Double(key: Key("mood"), of: 4.0))"#);
     game.wait_for(LevelEvent::Reloaded);
     game.tick(15);
     assert_eq!(game.mood(), Some(8));

@@ -29,7 +29,7 @@ pub fn level(geometry: &str, entities: &str) -> String {
 
 /// A tree that keeps the key `mood` at a number.
 pub fn mood_tree(mood: i64) -> String {
-    format!(r#"(root: SetValue(key: "mood", value: {mood}))"#)
+    format!(r#"(root: SetValue(key: Key("mood"), value: {mood}))"#)
 }
 
 pub fn project(entities: &str) -> Vec<(&'static str, String)> {
@@ -153,12 +153,13 @@ impl Game {
         (0..ticks).for_each(|_| self.frame(1));
     }
 
-    /// Runs frames of this many ticks until other threads have done their work.
+    /// Runs frames of this many ticks until other threads have done their work. An error on the way is a failure.
     #[track_caller]
     pub fn wait(&mut self, ticks: u32, is_done: impl Fn(&Self) -> bool) {
         let deadline = Instant::now() + Duration::from_secs(60);
         while !is_done(self) {
-            assert!(Instant::now() < deadline, "It never happened. Errors: {:?}", self.heard::<ProwlError>());
+            assert!(Instant::now() < deadline, "It never happened.");
+            assert!(self.heard::<ProwlError>().is_empty(), "{:?}", self.heard::<ProwlError>());
             self.frame(ticks);
             std::thread::sleep(Duration::from_millis(1));
         }
@@ -235,7 +236,10 @@ impl Game {
     }
 
     pub fn mood(&self) -> Option<i64> {
-        self.world().find("Thinker")?.key("mood").and_then(|mood| if let Value::Int(it) = mood { Some(*it) } else { None })
+        self.world()
+            .find("Thinker")?
+            .key("mood")
+            .and_then(|mood| if let Value::Int(it) = mood { Some(*it) } else { None })
     }
 
     /// Whether the main navmesh has a floor at a point.

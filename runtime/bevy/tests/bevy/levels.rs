@@ -95,7 +95,9 @@ fn a_list_of_files_stands_in_for_listing_the_folder() {
 #[test]
 fn a_missing_project_or_level_is_reported_once() {
     let mut game = Game::new("");
-    for (path, words) in [("pack://nowhere/prowl.ron", "nowhere"), ("pack://ai/yard.level.ron", "path of its prowl.ron")] {
+    for (path, words) in
+        [("pack://nowhere/prowl.ron", "nowhere"), ("pack://ai/yard.level.ron", "path of its prowl.ron")]
+    {
         game.choose(ProwlLevel::new(game.load(path)));
         assert!(matches!(game.expect_error(words), ProwlError::Load(_)));
     }

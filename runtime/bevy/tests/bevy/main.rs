@@ -4,6 +4,8 @@ mod entities;
 mod events;
 mod game;
 mod levels;
+#[cfg(feature = "link")]
+mod link;
 mod meshes;
 mod movement;
 mod reload;

@@ -28,7 +28,8 @@ fn a_transform_follows_its_agent_and_keeps_its_scale() {
 #[test]
 fn a_child_is_placed_and_moved_in_world_space() {
     let mut game = Game::playing("");
-    let frame = Transform::from_xyz(2.0, 0.0, 3.0).with_rotation(Quat::from_rotation_y(2.0)).with_scale(Vec3::splat(2.0));
+    let frame =
+        Transform::from_xyz(2.0, 0.0, 3.0).with_rotation(Quat::from_rotation_y(2.0)).with_scale(Vec3::splat(2.0));
     let parent = game.spawn(frame);
     let grunt = game.spawn((ProwlEntity::prefab(GRUNT), Transform::from_xyz(1.0, 0.0, 0.0), ChildOf(parent)));
     game.tick(1);
