@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::Value;
 use tempfile::tempdir;
 
-use crate::program::{json, number, refusal};
+use crate::program::{json, number, refusal, run};
 
 const FLOOR: &str = "v -10 0 -10\nv -10 0 10\nv 10 0 10\nv 10 0 -10\nf 1 2 3 4\n";
 
@@ -155,4 +155,12 @@ fn bad_input_gets_one_message_that_names_the_file_and_the_cause() {
     assert!(
         refusal(folder.path(), &["path", "floor.obj", "--from", "0,0", "--to", "1,0,1"], 2).contains("three numbers")
     );
+}
+
+#[test]
+fn it_names_its_version_and_completes_its_commands() {
+    let printed = |arguments| String::from_utf8(run(std::path::Path::new("."), arguments, 0).stdout).unwrap();
+    assert_eq!(printed(&["--version"]).trim(), concat!("prowl ", env!("CARGO_PKG_VERSION")));
+    let script = printed(&["completions", "Bash"]);
+    assert!(["attach", "--deny-warnings", "hunters"].iter().all(|word| script.contains(word)));
 }

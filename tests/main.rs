@@ -1,5 +1,6 @@
 //! Tests of the whole product: the command line, and the editor by clicks and keys.
 
+mod attaching;
 mod authoring;
 mod brains;
 mod btcpp_files;

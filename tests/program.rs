@@ -28,6 +28,15 @@ pub fn refusal(folder: &Path, arguments: &[&str], status: i32) -> String {
     String::from_utf8(run(folder, arguments, status).stderr).unwrap()
 }
 
+/// Ends a process if the test does not get that far.
+pub struct Running(pub std::process::Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
 pub fn number(value: &serde_json::Value) -> f64 {
     value.as_f64().unwrap()
 }

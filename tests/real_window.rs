@@ -1,11 +1,12 @@
-//! The editor in a real window, with OpenGL. These need an X display, and all but the first need `xdotool`.
+//! The editor in a real window, with OpenGL. These need an X display, and some need `xdotool`.
 
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use crate::attaching::Game;
 use crate::driver::guard_project;
-use crate::program::command;
+use crate::program::{Running, command};
 
 #[test]
 #[ignore = "needs a display"]
@@ -17,14 +18,27 @@ fn a_screenshot_shows_the_navmesh_and_a_guard_in_pursuit() {
         let picture = image::open(folder.path().join("shot.png")).unwrap().into_rgb8();
         assert_eq!(picture.dimensions(), (1280, 720));
         let count = |is: fn([i32; 3]) -> bool| picture.pixels().filter(|pixel| is(pixel.0.map(i32::from))).count();
-        (
-            count(|[r, g, b]| g > r + 50 && b > r + 60 && b < g + 40),
-            count(|[r, g, b]| r > g + 20 && r > b + 10 && b + 10 > g),
-        )
+        (count(is_navmesh), count(|[r, g, b]| r > g + 20 && r > b + 10 && b + 10 > g))
     };
     let ((navmesh, calm_red), (_, alert_red)) = (count_at("1"), count_at("6.5"));
     assert!(navmesh > 20_000, "{navmesh} pixels of navmesh");
     assert!(alert_red > calm_red + 1000, "the view cone turns red: {calm_red} pixels, and then {alert_red}");
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn the_attach_command_shows_a_running_games_navmesh_and_leaves_it_running() {
+    let (folder, game) = (tempfile::tempdir().unwrap(), Game::start(None));
+    let arguments = ["attach", &game.address, "--size", "1280x720", "--screenshot", "shot.png", "--at", "1"];
+    assert!(command(folder.path(), &arguments).status().unwrap().success());
+    let picture = image::open(folder.path().join("shot.png")).unwrap().into_rgb8();
+    assert!(picture.pixels().filter(|pixel| is_navmesh(pixel.0.map(i32::from))).count() > 20_000);
+    game.says("Link closed");
+    game.says("enters");
+}
+
+fn is_navmesh([r, g, b]: [i32; 3]) -> bool {
+    g > r + 50 && b > r + 60 && b < g + 40
 }
 
 fn xdotool(arguments: &[&str]) -> String {
@@ -36,15 +50,6 @@ fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     while !holds() {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(300));
-    }
-}
-
-/// Ends the program if the test does not get that far.
-struct Running(std::process::Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
     }
 }
 

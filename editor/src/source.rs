@@ -96,8 +96,12 @@ impl Source {
     }
 
     /// The same game, with this project's files to edit.
-    pub(crate) fn in_project(self, project: Self) -> Self {
-        Self { recording: self.recording, game: self.game, ..project }
+    pub(crate) fn in_project(self, project: Self) -> Result<Self, String> {
+        let level = self.recording.as_ref().map(|it| it.0.level());
+        if let Some(level) = level.filter(|level| project.storage.read(level).is_err()) {
+            return Err(format!("The game plays {level}, which the project {} does not have.", project.origin.name()));
+        }
+        Ok(Self { recording: self.recording, game: self.game, ..project })
     }
 
     /// A project's folder, any asset in it, or a recording. An asset belongs to the nearest folder above it with a `prowl.ron`.

@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     level.add_box("wall", Vec3::new(1.0, 3.0, 17.0), &Transform::at(Vec3::new(0.0, 1.5, -1.5)));
 
     let mut settings = BakeSettings::default();
-    settings.agent_radius = 0.4;
+    (settings.agent_radius, settings.agent_height) = (0.4, 1.8);
     let saved = NavMesh::bake(&level, &settings)?.to_bytes().ok_or("only a baked mesh can be saved")?;
     let mesh = NavMesh::from_bytes(&saved)?;
 

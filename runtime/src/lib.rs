@@ -101,3 +101,7 @@ pub use world::{Input, NavOrder, Seed, World};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(all(doctest, feature = "editor"))]
+#[doc = concat!(include_str!("../../docs/embedding.md"), include_str!("../../docs/attaching.md"))]
+struct Manual;

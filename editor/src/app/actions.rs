@@ -190,6 +190,7 @@ impl Editor {
                 self.layout.focus(Panel::Breakpoints);
             }
             Command::KeepWhatIf => session.play.as_ref()?.keep_what_if(),
+            Command::Attach => self.dialog = Some(Dialog::Attach(Default::default())),
             Command::OpenRecording => self.dialog = Some(Dialog::OpenRecording(PathField::default())),
             Command::SaveRecording => {
                 session.play.as_mut()?.pause_at_once();

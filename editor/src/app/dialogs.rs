@@ -7,6 +7,7 @@ use prowl_runtime::logic::AssetPath;
 use prowl_runtime::nav::Transform;
 
 use super::Editor;
+use super::attach_dialog::Attaching;
 use super::exchange_dialogs::Exchange;
 use super::naming::Naming;
 use super::path_field::PathField;
@@ -23,6 +24,7 @@ pub enum Dialog {
     NewProject(PathField),
     OpenProject(PathField),
     SaveAs(PathField, Option<Leave>),
+    Attach(Attaching),
     OpenRecording(PathField),
     /// With the file that the user has been warned would be replaced.
     SaveRecording(PathField, Option<std::path::PathBuf>),
@@ -173,6 +175,7 @@ impl Editor {
                 self.import_dialog(ui, file, unit_scale, z_up, into_open_level)
             }
             Dialog::Exchange(exchange) => self.exchange_dialog(ui, exchange),
+            Dialog::Attach(attaching) => self.attach_dialog(ui, attaching),
             Dialog::OpenRecording(file) => self.open_recording_dialog(ui, file),
             Dialog::SaveRecording(file, warned_of) => self.save_recording_dialog(ui, file, warned_of),
             Dialog::Name { naming, name, error } => self.name_dialog(ui, naming, name, error),

@@ -1,6 +1,7 @@
 //! The editor's window: the toolbar, the docked panels and the dialogs around one session.
 
 mod actions;
+mod attach_dialog;
 mod chooser;
 mod dialogs;
 mod exchange_dialogs;

@@ -25,7 +25,7 @@ pub enum Leave {
     OpenProject,
 }
 
-fn waker(ctx: &Context) -> Waker {
+pub(super) fn waker(ctx: &Context) -> Waker {
     let ctx = ctx.clone();
     Arc::new(move || ctx.request_repaint())
 }

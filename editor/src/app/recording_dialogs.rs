@@ -9,7 +9,7 @@ use super::dialogs::{Dialog, attempt};
 use super::path_field::PathField;
 use super::projects::Leave;
 use crate::recordings::{self, CUT_OFF, EXTENSION};
-use crate::source::Source;
+use crate::source::{Game, Source};
 
 impl Editor {
     /// Shows a source's recording: in this project if that has its level, and otherwise in its own.
@@ -24,7 +24,11 @@ impl Editor {
 
     pub(super) fn show_recording(&mut self, source: &Source) {
         let Some((recording, is_finished)) = source.recording.as_deref() else { return };
-        match self.session.open_recording(recording.clone()) {
+        let shown = match source.game.as_ref().and_then(Game::take) {
+            Some(link) => self.session.attach(link, recording.clone()),
+            None => self.session.open_recording(recording.clone()),
+        };
+        match shown {
             Ok(()) if !is_finished => self.session.tell(CUT_OFF.to_owned()),
             Ok(()) => {}
             Err(why) => self.dialog = Some(Dialog::Message("Cannot open the recording", why)),

@@ -25,7 +25,7 @@ const SETTLING_FRAMES: u32 = 4;
 
 const NO_WINDOW_ADVICE: &str = "The editor needs a display and OpenGL 3.3. On Debian or Ubuntu, install libgl1 libegl1 \
     libxcursor1 libxi6 libxkbcommon-x11-0; with no screen, also install xvfb and xauth and start Prowl with `xvfb-run`. \
-    These commands work without: prowl new, check, bake, path, run, replay, why, test and score.";
+    These commands work without: prowl new, check, bake, path, run, replay, why, test, score, import and export.";
 
 /// How the editor starts.
 pub struct Launch {
@@ -49,6 +49,10 @@ pub fn launch(launch: Launch) -> Result<(), String> {
         viewport: egui::ViewportBuilder::default()
             .with_title("Prowl")
             .with_app_id("prowl")
+            .with_icon(
+                eframe::icon_data::from_png_bytes(include_bytes!("../../icon.png"))
+                    .map_err(|error| error.to_string())?,
+            )
             .with_inner_size(launch.size),
         // With no depth buffer the scene draws inside out, and more samples fail on Mesa's software renderer.
         depth_buffer: 24,
@@ -119,6 +123,8 @@ impl<'a> Window<'a> {
                 editor.layout.open(logic);
             }
             editor.session.select(Selection::Entity(index));
+        } else if launch.agent.is_some() {
+            editor.session.agent = launch.agent;
         }
         if let Some(file) = &launch.import {
             editor.session.import(file, Transform::default(), true)?;

@@ -28,18 +28,32 @@ pub(super) struct Edit {
     /// Start playing at once
     #[arg(long)]
     play: bool,
+    #[command(flatten)]
+    window: WindowArgs,
+}
+
+#[derive(Args)]
+pub(super) struct WindowArgs {
     /// The agent to select
     #[arg(long, value_name = "AGENT")]
-    select: Option<String>,
+    pub select: Option<String>,
     /// The window's size
     #[arg(long, value_name = "WxH", value_parser = size, default_value = "1600x900")]
     size: (u16, u16),
     /// Save a picture of the window, and exit
     #[arg(long, value_name = "FILE.png")]
-    screenshot: Option<PathBuf>,
+    pub screenshot: Option<PathBuf>,
     /// Play to this time before the screenshot
     #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "screenshot")]
     at: Option<f32>,
+}
+
+impl WindowArgs {
+    pub fn launch(self, source: Source) -> Launch {
+        let (size, screenshot) =
+            ([self.size.0.into(), self.size.1.into()], self.screenshot.map(|file| (file, self.at)));
+        Launch { source, is_bare: false, import: None, agent: None, level: None, play: false, size, screenshot }
+    }
 }
 
 fn size(text: &str) -> Result<(u16, u16), String> {
@@ -50,7 +64,8 @@ fn size(text: &str) -> Result<(u16, u16), String> {
 
 impl Edit {
     pub fn run(self) -> Result<(), Failure> {
-        let is_bare = self.path.is_none() && self.sample.is_none() && self.open.is_none() && self.select.is_none();
+        let is_bare =
+            self.path.is_none() && self.sample.is_none() && self.open.is_none() && self.window.select.is_none();
         let import = self.path.clone().filter(|path| path.is_file() && MeshFormat::of(path).is_some());
         let mut source = match self.path.as_ref().filter(|_| import.is_none()) {
             Some(path) => Source::at(path).or_else(|fault| Source::of_recording(path).map_err(|_| fault))?,
@@ -58,18 +73,15 @@ impl Edit {
         };
         // Wrong names are refused before a window opens.
         let project = Project::open(source.storage.clone(), Arc::new(Registry::standard()))?;
-        guard_output(self.screenshot.as_deref(), linked_meshes(&project).chain(import.clone()))?;
+        guard_output(self.window.screenshot.as_deref(), linked_meshes(&project).chain(import.clone()))?;
         import.iter().try_for_each(|file| loose_files().read_mesh(&loose_path(file)).map(drop))?;
         let named = self.open.as_deref().map(|name| find_asset(&project, name)).transpose()?;
         let (levels, documents): (Vec<_>, Vec<_>) =
             source.asset.into_iter().chain(named).partition(|path| path.kind() == Some(AssetKind::Level));
         let level = levels.into_iter().next_back();
         source.asset = documents.into_iter().next_back();
-        let agent = self.select.as_deref().map(|name| find_agent(&project, level.as_ref(), name)).transpose()?;
-
-        let (size, screenshot) =
-            ([self.size.0.into(), self.size.1.into()], self.screenshot.map(|file| (file, self.at)));
-        Ok(launch(Launch { source, is_bare, import, agent, level, play: self.play, size, screenshot })?)
+        let agent = self.window.select.as_deref().map(|name| find_agent(&project, level.as_ref(), name)).transpose()?;
+        Ok(launch(Launch { is_bare, import, agent, level, play: self.play, ..self.window.launch(source) })?)
     }
 }
 

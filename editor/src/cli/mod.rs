@@ -1,5 +1,6 @@
 //! The command line. Every subcommand works with no display.
 
+mod attach;
 mod bake;
 mod check;
 mod edit;
@@ -21,7 +22,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 use prowl_runtime::Project;
 use prowl_runtime::logic::{AssetPath, Registry};
 use prowl_samples::Sample;
@@ -55,6 +57,13 @@ enum Command {
     Score(score::Score),
     Import(exchange::Import),
     Export(exchange::Export),
+    Attach(attach::Attach),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
 }
 
 /// Runs the command that the program was started with.
@@ -73,6 +82,8 @@ pub fn main() -> ExitCode {
         Some(Command::Score(score)) => score.run(),
         Some(Command::Import(import)) => import.run(),
         Some(Command::Export(export)) => export.run(),
+        Some(Command::Attach(attach)) => attach.run(),
+        Some(Command::Completions { shell }) => print_completions(shell),
     };
     result.map_or_else(
         |failure| {
@@ -81,6 +92,13 @@ pub fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+fn print_completions(shell: Shell) -> Result<(), Failure> {
+    // Not straight to the output, where it would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "prowl", &mut script);
+    output::line(String::from_utf8(script)?)
 }
 
 fn sample_parser() -> impl TypedValueParser<Value = &'static Sample> {

@@ -94,6 +94,7 @@ pub enum Command {
     Why,
     Break(Moment),
     KeepWhatIf,
+    Attach,
     OpenRecording,
     SaveRecording,
     SaveAsScenario,
@@ -138,6 +139,12 @@ impl Command {
             Self::Disable if session.are_nodes_disabled() => {
                 Entry { name: "Enable", icon: icon::CHECK_CIRCLE, ..entry }
             }
+            Self::Stop if session.play.as_ref().is_some_and(|play| play.game.is_some()) => Entry {
+                name: "Detach",
+                icon: icon::PLUGS,
+                description: "Stop watching the game, which runs on.",
+                ..entry
+            },
             _ => entry,
         }
     }

@@ -62,8 +62,9 @@ fn places_of(address: &str) -> std::io::Result<Vec<SocketAddr>> {
 impl Attachment {
     /// Waits for the game to answer and to take a step. Gives the beginning of its recording too.
     pub fn connect(address: &str, token: &str) -> Result<(Self, Recording), LinkError> {
-        let unusable = |cause: String| LinkError::Address(address.to_owned(), cause);
-        let places = places_of(address.trim()).map_err(|_| unusable("give a port, a host, or host:port".to_owned()))?;
+        let address = Some(address.trim().to_owned()).filter(|it| !it.is_empty()).unwrap_or(DEFAULT_PORT.to_string());
+        let unusable = |cause: String| LinkError::Address(address.clone(), cause);
+        let places = places_of(&address).map_err(|_| unusable("give a port, a host, or host:port".to_owned()))?;
         let mut tries = places.iter().map(|place| TcpStream::connect_timeout(place, GREETING_PATIENCE));
         let socket = tries.find_map(Result::ok).ok_or_else(|| {
             unusable(

@@ -14,6 +14,7 @@ use super::{AssetPath, Value};
 
 /// What a file gives for one parameter.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum Arg {
     /// A value written out.
     Literal(Value),
@@ -34,7 +35,8 @@ enum Tagged {
 
 impl Arg {
     /// The asset that it names, if it is such text.
-    pub fn as_asset(&self) -> Option<AssetPath> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn as_asset(&self) -> Option<AssetPath> {
         let Self::Literal(Value::Text(text)) = self else { return None };
         Some(AssetPath::new(text)).filter(|path| path.kind().is_some())
     }
@@ -96,6 +98,7 @@ impl<T: Into<Value>> From<T> for Arg {
 
 /// A kind from the registry, and the parameters that are not left at their defaults.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub struct Call {
     /// The name of its declaration.
     pub kind: String,
@@ -116,7 +119,8 @@ impl Call {
     }
 
     /// The assets that its parameters name: any text that ends as an asset's file does.
-    pub fn references(&self) -> impl Iterator<Item = AssetPath> + '_ {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn references(&self) -> impl Iterator<Item = AssetPath> + '_ {
         self.args.values().filter_map(Arg::as_asset)
     }
 

@@ -32,7 +32,8 @@ impl Role {
         [Self::Task, Self::Condition, Self::Decorator, Self::Composite, Self::Service, Self::Input];
 
     /// The most children that a node of this role can have.
-    pub fn max_children(self) -> usize {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn max_children(self) -> usize {
         match self {
             Self::Composite => usize::MAX,
             Self::Decorator | Self::Service | Self::Condition => 1,
@@ -49,6 +50,7 @@ impl std::fmt::Display for Role {
 
 /// What one of a game's own kinds does where the game's code is not there, as in the editor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum StandIn {
     /// A task succeeds, a condition holds, an input gives its maximum, and a node with children runs them in order.
     Succeed,
@@ -64,7 +66,8 @@ pub enum StandIn {
 
 impl StandIn {
     /// Whether it has a meaning for a kind in this role.
-    pub fn suits(&self, role: Role) -> bool {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn suits(&self, role: Role) -> bool {
         match self {
             Self::Succeed | Self::Fail => true,
             Self::RunFor(_) => role == Role::Task,
@@ -90,7 +93,6 @@ sparse_struct! {
 sparse_struct! {
     /// A kind of node or input.
     #[derive(Clone, Debug, PartialEq)]
-    #[non_exhaustive]
     pub struct Declaration {
         /// As files have it, such as `MoveTo`.
         pub name: String = String::new() => always,
@@ -113,6 +115,7 @@ sparse_struct! {
         /// What it does where the game's code is not there.
         pub stand_in: StandIn = StandIn::Succeed,
         /// Its ID in BehaviorTree.CPP files, where that would not do as its name.
+        #[doc(hidden)]
         pub xml_name: String = String::new(),
     }
 }
@@ -151,7 +154,8 @@ impl Declaration {
     }
 
     /// Its name in words, such as "Move To".
-    pub fn title(&self) -> String {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn title(&self) -> String {
         words(self.name.strip_prefix(GAME_NAMESPACE).unwrap_or(&self.name))
     }
 
@@ -164,19 +168,22 @@ impl Declaration {
     }
 
     /// What a call gives for a parameter, or else the default.
-    pub fn arg<'a>(&'a self, call: &'a Call, param: &str) -> Option<&'a Arg> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn arg<'a>(&'a self, call: &'a Call, param: &str) -> Option<&'a Arg> {
         call.args.get(param).or_else(|| self.params.iter().find(|p| p.name == param)?.default.as_ref())
     }
 
     /// Whether a parameter has any meaning, given the call's other parameters.
-    pub fn uses(&self, call: &Call, param: &Param) -> bool {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn uses(&self, call: &Call, param: &Param) -> bool {
         param.unused_when.as_ref().is_none_or(
             |(other, choices)| !matches!(self.arg(call, other), Some(Arg::Choice(chosen)) if choices.contains(chosen)),
         )
     }
 
     /// A call in words, such as "Move to target, within 1.5 m".
-    pub fn summarize(&self, call: &Call) -> String {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn summarize(&self, call: &Call) -> String {
         let parts = self.summary.split(['[', ']']).enumerate();
         parts.filter_map(|(index, part)| self.fill(part, call, index % 2 == 1)).collect()
     }

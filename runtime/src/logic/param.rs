@@ -8,6 +8,7 @@ use crate::sparse::sparse_struct;
 /// One of the words that a parameter offers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub struct Choice {
     /// As files have it.
     pub name: String,
@@ -18,6 +19,7 @@ pub struct Choice {
 /// What a parameter takes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum ParamKind {
     /// On or off.
     Flag,
@@ -60,7 +62,6 @@ pub enum ParamKind {
 sparse_struct! {
     /// One parameter of a kind.
     #[derive(Clone, Debug, PartialEq)]
-    #[non_exhaustive]
     pub struct Param {
         /// As files have it.
         pub name: String = String::new() => always,
@@ -79,10 +80,13 @@ sparse_struct! {
         /// A choice parameter, and those of its choices with which this one has no meaning.
         pub unused_when: Option<(String, Vec<String>)> = None,
         /// Its port in BehaviorTree.CPP files, where that would not do as its name.
+        #[doc(hidden)]
         pub xml_name: String = String::new(),
         /// The C++ type of that port, if it was imported with one.
+        #[doc(hidden)]
         pub xml_type: String = String::new(),
         /// That port is read as well as written.
+        #[doc(hidden)]
         pub xml_inout: bool = false,
     }
 }
@@ -94,7 +98,8 @@ impl Param {
     }
 
     /// Whether a file may bind it to a key.
-    pub fn can_be_bound(&self) -> bool {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn can_be_bound(&self) -> bool {
         use ParamKind::*;
         self.bindable && matches!(self.kind, Flag | Number { .. } | Count | Text | Value | ValueFor(_))
     }
@@ -168,7 +173,8 @@ impl Param {
     }
 
     /// An argument in words, with its unit, on one line.
-    pub fn describe(&self, arg: &Arg) -> String {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn describe(&self, arg: &Arg) -> String {
         match (arg, &self.kind) {
             (Arg::Choice(name), ParamKind::Choice(choices)) => {
                 choices.iter().find(|choice| choice.name == *name).map_or(name, |choice| &choice.label).clone()

@@ -25,7 +25,8 @@ impl Storage {
     }
 
     /// Reads an OBJ, glTF or GLB file.
-    pub fn read_mesh(&self, path: &AssetPath) -> Result<TriangleMesh, Finding> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn read_mesh(&self, path: &AssetPath) -> Result<TriangleMesh, Finding> {
         #[cfg(feature = "import")]
         {
             let file = self.disk_path(path).unwrap_or_else(|| path.as_str().into());
@@ -36,7 +37,8 @@ impl Storage {
     }
 
     /// The navmesh saved in `file`, or why it cannot be used: it is missing, damaged or stale.
-    pub fn read_navmesh(
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn read_navmesh(
         &self,
         file: &AssetPath,
         geometry: &Geometry,

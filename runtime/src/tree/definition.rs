@@ -39,8 +39,10 @@ impl NodeId {
 
 /// A node and everything under it.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub struct Node {
     /// Unique within the tree.
+    #[doc(hidden)]
     pub id: NodeId,
     /// Its kind and parameters.
     pub call: Call,
@@ -49,10 +51,12 @@ pub struct Node {
     /// The tree runs as if it were not there, nor anything under it.
     pub disabled: bool,
     /// The checker gives no warning about it.
+    #[doc(hidden)]
     pub quiet: bool,
     /// Its weight under a Random Selector. `None` is 1.
     pub odds: Option<f32>,
     /// What scores it under a Utility Selector.
+    #[doc(hidden)]
     pub considerations: Vec<Consideration>,
     /// They run from first to last.
     pub children: Vec<Node>,
@@ -65,18 +69,21 @@ impl Node {
     }
 
     /// Whether the tree runs without it: it is disabled, or has children and all of them are left out.
-    pub fn is_left_out(&self) -> bool {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn is_left_out(&self) -> bool {
         self.disabled || (!self.children.is_empty() && self.children.iter().all(Self::is_left_out))
     }
 
     /// This node and all under it, each before its children.
-    pub fn descendants(&self) -> impl Iterator<Item = &Node> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn descendants(&self) -> impl Iterator<Item = &Node> {
         let mut pending = vec![self];
         std::iter::from_fn(move || pending.pop().inspect(|node| pending.extend(node.children.iter().rev())))
     }
 
     /// Calls `visit` on this node and all under it, each before its children.
-    pub fn for_each_mut(&mut self, visit: &mut impl FnMut(&mut Node)) {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn for_each_mut(&mut self, visit: &mut impl FnMut(&mut Node)) {
         visit(self);
         self.children.iter_mut().for_each(|child| child.for_each_mut(visit));
     }

@@ -137,7 +137,8 @@ impl<'a> EntityRef<'a> {
     }
 
     /// What its latest environment query found.
-    pub fn last_query(self) -> Option<&'a QueryReport> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn last_query(self) -> Option<&'a QueryReport> {
         self.tools()?.last_query.as_ref()
     }
 
@@ -146,7 +147,8 @@ impl<'a> EntityRef<'a> {
     }
 
     /// What it holds, each with where that is if it is a place.
-    pub fn claims(self) -> impl Iterator<Item = (Claim, Option<Vec3>)> + 'a {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn claims(self) -> impl Iterator<Item = (Claim, Option<Vec3>)> + 'a {
         let (body, view) = (&self.resident.body, &self.world.view);
         body.holdings
             .list
@@ -202,7 +204,8 @@ impl<'a> EntityRef<'a> {
     }
 
     /// What its brain is doing: its states and since when, its behaviours, and the task that ran last.
-    pub fn report(self) -> BrainReport {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn report(self) -> BrainReport {
         let mind = self.resident.mind.as_ref();
         let mut report = mind.map(|mind| mind.brain.report(&self.world.logic.library)).unwrap_or_default();
         report.trees.extend(self.tools().iter().flat_map(|tools| &tools.errand).flat_map(|errand| errand.reports()));

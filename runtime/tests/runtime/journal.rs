@@ -71,11 +71,11 @@ impl Composite<Sim> for Fickle {
 
 const TREE: &str = r#"(root: r#game.Tend(id: "00000001", children: [r#game.Fickle(children: [
     r#game.Lucky(id: "00000002", aborts: Own, children: [r#game.Meddle(id: "00000003")]),
-    Sequence(children: [r#game.Alarm(event: "alarm"), Wait(seconds: 0.3, deviation: 0.2)]),
+    Sequence(children: [r#game.Alarm(event: "alarm"), Wait(seconds: 0.3, random: 0.2)]),
     UtilitySelector(children: [
         Log(text: "one", considerations: [(input: r#game.Mood(most: 5), max: 9)]),
         r#game.Meddle(considerations: [(input: r#game.Mood(most: 9), max: 9)])])])]))"#;
-const MACHINE: &str = r#"(start: "Calm", states: [(name: "Calm", body: "a.tree.ron"), (name: "Tense", body: r#game.Meddle())],
+const MACHINE: &str = r#"(start: "Calm", states: [(name: "Calm", body: "a.tree.ron"), (name: "Tense", tasks: [r#game.Meddle()])],
     transitions: [(from: States(["Calm"]), to: "Tense", event: "alarm"), (from: States(["Tense"]), to: "Calm", min_time: 0.5)])"#;
 const LEVEL: &str = r#"(geometry: [(name: "Floor", shape: Box(40, 1, 40), position: (0, -0.5, 0))], entities: [
     (name: "A", brain: (logic: "a.machine.ron"), movement: (), hearing: ()),

@@ -1,0 +1,70 @@
+//! Asks where a running game is, and attaches to it.
+
+use eframe::egui::{TextEdit, Ui};
+use prowl_runtime::link::DEFAULT_PORT;
+
+use super::Editor;
+use super::dialogs::{attempt, buttons};
+use super::projects::{Leave, waker};
+use crate::background::Background;
+use crate::source::Source;
+
+#[derive(Default)]
+pub struct Attaching {
+    address: String,
+    token: String,
+    error: Option<String>,
+    /// A game may take seconds to answer.
+    call: Option<Background<(String, String), Result<Source, String>>>,
+}
+
+impl Attaching {
+    fn show_fields(&mut self, ui: &mut Ui) {
+        let caption = ui.weak("Address: a port on this machine, a host, or host:port");
+        let field = TextEdit::singleline(&mut self.address).hint_text(DEFAULT_PORT.to_string());
+        let field = ui.add(field.desired_width(f32::INFINITY)).labelled_by(caption.id);
+        if ui.memory(|memory| memory.focused().is_none()) {
+            field.request_focus();
+        }
+        let caption = ui.weak("Token, if the game listens with one");
+        ui.add(TextEdit::singleline(&mut self.token).password(true).desired_width(f32::INFINITY))
+            .labelled_by(caption.id);
+    }
+}
+
+impl Editor {
+    /// Returns whether the dialog is over.
+    pub(super) fn attach_dialog(&mut self, ui: &mut Ui, attaching: &mut Attaching) -> bool {
+        ui.heading("Attach to a game");
+        ui.label("The game must have switched on its debug link. It runs on while you rewind, and gets your edits.");
+        ui.add_enabled_ui(attaching.call.is_none(), |ui| attaching.show_fields(ui));
+        let Attaching { address, token, error, call } = attaching;
+        match call.as_mut().map(|call| call.poll(false)) {
+            None => {
+                let is_over = attempt(ui, "Attach", error, || {
+                    let connect = |(address, token): (String, String), _: &dyn Fn(_)| Source::of_game(&address, &token);
+                    call.insert(Background::new(waker(&self.ctx), connect)).start((address.clone(), token.clone()));
+                    Ok(())
+                });
+                is_over && call.is_none()
+            }
+            Some(None) => {
+                ui.weak("Waiting for the game…");
+                buttons(ui, &["Cancel"]).is_some()
+            }
+            Some(Some(Ok(source))) => {
+                if source.recording.as_ref().is_some_and(|it| self.session.can_show_game(&it.0)) {
+                    self.show_recording(&source);
+                } else {
+                    self.leave(Leave::Open(source));
+                }
+                true
+            }
+            Some(Some(Err(why))) => {
+                (*error, *call) = (Some(why), None);
+                self.ctx.request_repaint();
+                false
+            }
+        }
+    }
+}

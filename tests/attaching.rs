@@ -1,0 +1,117 @@
+//! The editor on a game that runs as a process of its own: the runtime's example `attachable`.
+
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use eframe::egui::{Key, Modifiers};
+use prowl_editor::Source;
+
+use crate::driver::{Driver, asset, guard_project, project_of};
+use crate::program::{Running, refusal};
+
+const LEVEL: &str = r#"(entities: [(name: "Crier", brain: (logic: "cry.tree.ron"))])"#;
+const CRY: &str = r#"(root: Sequence(children: [Log(text: "All is well"), Wait(seconds: 0.2)]))"#;
+
+pub struct Game {
+    process: Running,
+    lines: Receiver<String>,
+    pub address: String,
+}
+
+impl Game {
+    /// On a port that the system picks, with a project or else the guard sample.
+    pub fn start(project: Option<&Path>) -> Self {
+        let program = Path::new(env!("CARGO_BIN_EXE_prowl")).with_file_name("examples").join("attachable");
+        let child = Command::new(program).arg("0").args(project).stdout(Stdio::piped()).spawn();
+        let mut child = child.expect("`cargo test --workspace` or `cargo build --examples` has built the game");
+        let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
+        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        let mut game = Self { process: Running(child), lines, address: String::new() };
+        game.address = game.says("Listening on ").rsplit(' ').next().unwrap().to_owned();
+        game
+    }
+
+    /// Waits for a line with this in it. The game prints a few a second at most.
+    pub fn says(&self, text: &str) -> String {
+        let lines = std::iter::from_fn(|| self.lines.recv_timeout(Duration::from_secs(30)).ok());
+        lines.take(300).find(|line| line.contains(text)).unwrap_or_else(|| panic!("the game never said {text}"))
+    }
+}
+
+fn attach<'a>(editor: &'a mut Driver, address: &str) -> &'a mut Driver {
+    editor.command("Attach to a game…").enter(address).wait_until(|editor| !editor.shows("Waiting for the game"))
+}
+
+#[test]
+fn an_edit_reaches_a_running_game_which_outlives_the_link_and_takes_another() {
+    let files = project_of(&[("square.level.ron", LEVEL), ("cry.tree.ron", CRY)]);
+    let game = Game::start(Some(files.path()));
+    let mut editor = Driver::on(Source::sample(&prowl_samples::GUARD), None);
+    attach(&mut editor, &game.address).play_for(1.0);
+    assert!(editor.shows("Live") && editor.shows("Crier") && editor.shows("All is well"));
+    assert_eq!(editor.shape("cry.tree.ron"), "Sequence[Log Wait]", "the project is the game's");
+
+    editor.click("Pause").click_containing("Log “All is well”").fill("Text", "Fire").play_for(0.0);
+    game.says("Crier logs Fire");
+    editor.click("Play").play_for(1.0);
+    assert!(editor.shows("Live") && !editor.shows("What if"));
+
+    editor.click("Detach");
+    assert!(game.says("Link closed").contains("The editor has detached."));
+    game.says("Crier logs Fire");
+
+    let mut second = Driver::on(Source::of_game(&game.address, "").unwrap(), None);
+    assert!(second.play_for(0.5).shows("Live"));
+    assert_eq!(second.assets().tree(&asset("cry.tree.ron")), editor.assets().tree(&asset("cry.tree.ron")));
+    assert_eq!(
+        std::fs::read_to_string(files.path().join("cry.tree.ron")).unwrap(),
+        CRY,
+        "the game's files are its own"
+    );
+}
+
+#[test]
+fn the_users_project_stays_open_and_why_still_answers_when_the_game_has_gone() {
+    let project = guard_project();
+    let game = Game::start(Some(project.path()));
+    let mut editor = Driver::open(project.path());
+    attach(&mut editor, &game.address).wait_until(|editor| editor.shows("State Chase"));
+    editor.click("Pause");
+    drop(game.process);
+    editor.wait_until(|editor| editor.shows("No longer attached"));
+    editor.click("Chase runs chase").press(Modifiers::NONE, Key::F1).play_for(0.0).play_for(0.0);
+    assert!(editor.shows("Chase started at"));
+}
+
+#[test]
+fn a_breakpoint_holds_the_picture_while_the_game_runs_on() {
+    let machine = r#"(states: [(name: "Tick"), (name: "Tock")],
+        transitions: [(from: Any, to: "Tick", min_time: 1.0), (from: Any, to: "Tock", min_time: 1.0)])"#;
+    let level = r#"(entities: [(name: "Clock", brain: (logic: "a.machine.ron"))])"#;
+    let files = project_of(&[("a.level.ron", level), ("a.machine.ron", machine)]);
+    let (game, mut editor) = (Game::start(Some(files.path())), Driver::open(files.path()));
+    editor.click_containing("Tock").right_click("Tock").click("Break on entry");
+    attach(&mut editor, &game.address).wait_until(|editor| editor.shows("Clock entered “Tock”."));
+    while game.lines.try_recv().is_ok() {}
+    game.says("Clock enters Tick");
+    assert!(editor.play_for(0.0).shows("Paused") && editor.shows("State Tock"));
+}
+
+#[test]
+fn where_no_game_listens_the_dialog_and_the_command_say_so() {
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
+    let folder = guard_project();
+    assert!(refusal(folder.path(), &["attach", &port], 1).contains("no game listens there"));
+    assert!(attach(&mut Driver::open(folder.path()), &port).shows("no game listens there"));
+}
+
+#[test]
+fn a_project_that_lacks_the_games_level_is_refused() {
+    let (game, other) = (Game::start(None), project_of(&[]));
+    let message = refusal(other.path(), &["attach", &game.address, "--project", "."], 1);
+    assert!(message.contains("The game plays courtyard.level.ron"), "{message}");
+}
