@@ -119,6 +119,12 @@ debugging() {
     take coverage
 }
 
+attaching() {
+    cargo build --workspace --example attachable
+    timeout 30 target/debug/examples/attachable 0 >"$scratch/game" &
+    rest 1 && shoot attached attach "$(sed -n 's/Listening on //p' "$scratch/game")" --at 6
+}
+
 # With no arguments, all.
-[ $# -gt 0 ] || set -- tutorial samples debugging
+[ $# -gt 0 ] || set -- tutorial samples debugging attaching
 for part; do "$part"; done

@@ -83,7 +83,7 @@ fn the_users_project_stays_open_and_why_still_answers_when_the_game_has_gone() {
     editor.click("Pause");
     drop(game.process);
     editor.wait_until(|editor| editor.shows("No longer attached"));
-    editor.click("Chase runs chase").press(Modifiers::NONE, Key::F1).play_for(0.0).play_for(0.0);
+    editor.command("guard machine").click_containing("Chase runs chase").press(Modifiers::NONE, Key::F1).play_for(0.0).play_for(0.0);
     assert!(editor.shows("Chase started at"));
 }
 
@@ -94,7 +94,7 @@ fn a_breakpoint_holds_the_picture_while_the_game_runs_on() {
     let level = r#"(entities: [(name: "Clock", brain: (logic: "a.machine.ron"))])"#;
     let files = project_of(&[("a.level.ron", level), ("a.machine.ron", machine)]);
     let (game, mut editor) = (Game::start(Some(files.path())), Driver::open(files.path()));
-    editor.click_containing("Tock").right_click("Tock").click("Break on entry");
+    editor.click_containing("Tock does").press(Modifiers::NONE, Key::F9);
     attach(&mut editor, &game.address).wait_until(|editor| editor.shows("Clock entered “Tock”."));
     while game.lines.try_recv().is_ok() {}
     game.says("Clock enters Tick");
