@@ -83,7 +83,12 @@ fn the_users_project_stays_open_and_why_still_answers_when_the_game_has_gone() {
     editor.click("Pause");
     drop(game.process);
     editor.wait_until(|editor| editor.shows("No longer attached"));
-    editor.command("guard machine").click_containing("Chase runs chase").press(Modifiers::NONE, Key::F1).play_for(0.0).play_for(0.0);
+    editor
+        .command("guard machine")
+        .click_containing("Chase runs chase")
+        .press(Modifiers::NONE, Key::F1)
+        .play_for(0.0)
+        .play_for(0.0);
     assert!(editor.shows("Chase started at"));
 }
 

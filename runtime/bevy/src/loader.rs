@@ -11,7 +11,7 @@ use bevy_ecs::error::BevyError;
 use bevy_reflect::TypePath;
 use bevy_tasks::futures_lite::StreamExt;
 use prowl_runtime::Project;
-use prowl_runtime::logic::{AssetKind, AssetPath, Registry};
+use prowl_runtime::logic::{AssetPath, Registry};
 use prowl_runtime::project::{Finding, ProjectError, Storage};
 use prowl_runtime::sim::Sim;
 use serde::{Deserialize, Serialize};
@@ -95,7 +95,7 @@ impl AssetLoader for ProjectLoader {
             };
         }
         // A game runs no scenarios, and one that is out of date should not keep it from starting.
-        paths.retain(|path| !matches!(path.kind(), None | Some(AssetKind::Settings | AssetKind::Scenario)));
+        paths.retain(|path| path.is_for_play() && !is_settings(Path::new(path.as_str())));
 
         // All are read even after a fault, so that all are watched.
         let mut fault = None;

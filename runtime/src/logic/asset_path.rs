@@ -115,6 +115,11 @@ impl AssetPath {
         AssetKind::of_file(&self.0)
     }
 
+    /// Whether it names a text asset that a game runs. A scenario is none.
+    pub fn is_for_play(&self) -> bool {
+        self.kind().is_some_and(|kind| kind != AssetKind::Scenario)
+    }
+
     /// The path without the suffix of its kind: `guard/chase` for `guard/chase.tree.ron`.
     #[cfg_attr(feature = "editor", visibility::make(pub))]
     pub(crate) fn stem(&self) -> &str {

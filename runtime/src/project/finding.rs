@@ -24,8 +24,7 @@ pub struct Finding {
 
 impl Finding {
     /// An error about a whole file.
-    #[cfg_attr(feature = "editor", visibility::make(pub))]
-    pub(crate) fn error(file: &AssetPath, message: impl fmt::Display) -> Self {
+    pub fn error(file: &AssetPath, message: impl fmt::Display) -> Self {
         Problem { severity: Severity::Error, file: file.clone(), place: Place::new(), message: message.to_string() }
             .into()
     }
