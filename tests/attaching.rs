@@ -57,12 +57,15 @@ fn an_edit_reaches_a_running_game_which_outlives_the_link_and_takes_another() {
 
     editor.click("Pause").click_containing("Log “All is well”").fill("Text", "Fire").play_for(0.0);
     game.says("Crier logs Fire");
-    editor.click("Play").play_for(1.0);
+    editor.click("Go to the end").play_for(1.0);
     assert!(editor.shows("Live") && !editor.shows("What if"));
 
     editor.click("Detach");
     assert!(game.says("Link closed").contains("The editor has detached."));
     game.says("Crier logs Fire");
+    assert!(editor.play_for(0.0).shows("Timeline of Crier") && editor.shows("Paused"), "the run is kept");
+    attach(&mut editor, "").play_for(0.5);
+    assert!(editor.shows("Live"), "it goes back to the same game, and asks nothing");
 
     let mut second = Driver::on(Source::of_game(&game.address, "").unwrap(), None);
     assert!(second.play_for(0.5).shows("Live"));
@@ -104,6 +107,19 @@ fn a_breakpoint_holds_the_picture_while_the_game_runs_on() {
     while game.lines.try_recv().is_ok() {}
     game.says("Clock enters Tick");
     assert!(editor.play_for(0.0).shows("Paused") && editor.shows("State Tock"));
+    editor.click("Play").play_for(0.0).play_for(1.2);
+    assert!(editor.shows("State Tick") && !editor.shows("Live"), "it plays on from there, and skips nothing");
+}
+
+#[test]
+fn files_that_differ_from_the_games_are_named_until_they_are_sent() {
+    let with = |tree: &str| project_of(&[("square.level.ron", LEVEL), ("cry.tree.ron", tree)]);
+    let (games, own) = (with(CRY), with(&CRY.replace("All is well", "Thief")));
+    let (game, mut editor) = (Game::start(Some(games.path())), Driver::open(own.path()));
+    assert!(attach(&mut editor, &game.address).shows("The game runs other versions of cry.tree.ron."));
+    editor.click("Send to the game");
+    game.says("Crier logs Thief");
+    assert!(editor.play_for(0.5).shows("Edits go to the game"));
 }
 
 #[test]

@@ -403,3 +403,11 @@ fn a_dropped_file_is_imported_or_says_why_not() {
     editor.click("OK").drop_file(&shop.write("All.BTPROJ", "<root><include path='a.xml'/></root>"));
     assert_eq!(editor.shape("imported/Main.tree.ron"), "Selector[Wait]");
 }
+
+#[test]
+fn a_number_with_no_type_may_end_in_zeros_but_not_start_with_them() {
+    let shop = Workshop::new();
+    shop.import(&file_of(r#"<Heal amount="0.30" whole="2.00" code="007"/>"#));
+    let args = shop.root("game", "Main").call.args;
+    assert_eq!([&args["amount"], &args["whole"], &args["code"]], [&0.3_f32.into(), &2.0_f32.into(), &"007".into()]);
+}

@@ -11,6 +11,7 @@ use prowl_runtime::project::Finding;
 use prowl_runtime::tree::Node;
 
 use super::Editor;
+use super::attach_dialog::Attaching;
 use super::dialogs::Dialog;
 use super::layout::Tab;
 use super::naming::Naming;
@@ -178,9 +179,13 @@ impl Editor {
                 session.play(true);
                 session.play.iter().for_each(|play| play.step(1));
             }
-            Command::Stop => session.stop(),
+            Command::Stop => match session.play.as_ref().filter(|play| play.game.is_some()) {
+                Some(play) => play.detach(),
+                None => session.stop(),
+            },
+            Command::SendToGame => session.send_documents_to_game()?,
             Command::StepBack => session.play.as_mut()?.step_back(),
-            Command::GoToEnd => session.play.as_mut()?.seek(u64::MAX),
+            Command::GoToEnd => session.play.as_mut()?.go_to_end(),
             Command::Why => {
                 session.play.as_mut()?.pause_at_once();
                 self.layout.show_panel(Panel::Why);
@@ -190,7 +195,7 @@ impl Editor {
                 self.layout.focus(Panel::Breakpoints);
             }
             Command::KeepWhatIf => session.play.as_ref()?.keep_what_if(),
-            Command::Attach => self.dialog = Some(Dialog::Attach(Default::default())),
+            Command::Attach => self.dialog = Some(Dialog::Attach(Attaching::to(&self.last_game))),
             Command::OpenRecording => self.dialog = Some(Dialog::OpenRecording(PathField::default())),
             Command::SaveRecording => {
                 session.play.as_mut()?.pause_at_once();

@@ -1,6 +1,7 @@
 //! Asks where a running game is, and attaches to it.
 
 use eframe::egui::{TextEdit, Ui};
+use prowl_runtime::debug::Recording;
 use prowl_runtime::link::DEFAULT_PORT;
 
 use super::Editor;
@@ -19,6 +20,10 @@ pub struct Attaching {
 }
 
 impl Attaching {
+    pub fn to(address: &str) -> Self {
+        Self { address: address.to_owned(), ..Self::default() }
+    }
+
     fn show_fields(&mut self, ui: &mut Ui) {
         let caption = ui.weak("Address: a port on this machine, a host, or host:port");
         let field = TextEdit::singleline(&mut self.address).hint_text(DEFAULT_PORT.to_string());
@@ -53,7 +58,11 @@ impl Editor {
                 buttons(ui, &["Cancel"]).is_some()
             }
             Some(Some(Ok(source))) => {
-                if source.recording.as_ref().is_some_and(|it| self.session.can_show_game(&it.0)) {
+                let belongs = |it: &(Recording, bool)| {
+                    let is_same_game = source.origin == self.origin && self.assets().level(it.0.level()).is_some();
+                    is_same_game || self.session.can_show_game(&it.0)
+                };
+                if source.recording.as_deref().is_some_and(belongs) {
                     self.show_recording(&source);
                 } else {
                     self.leave(Leave::Open(source));

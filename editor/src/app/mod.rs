@@ -55,6 +55,8 @@ pub struct Editor {
     fonts: Fonts,
     preferences: Preferences,
     recent: Vec<Origin>,
+    /// The address of the game that was last attached to.
+    last_game: String,
     /// The folder for copies of unsaved edits, and this editor's own.
     drafts: Option<PathBuf>,
     draft: Option<Draft>,
@@ -87,6 +89,7 @@ impl Editor {
             fonts: Fonts::new(ctx),
             preferences,
             recent: Vec::new(),
+            last_game: String::new(),
             drafts: home.map(|home| home.join("unsaved")),
             draft: None,
             has_draft_failed: false,

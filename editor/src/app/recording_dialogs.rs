@@ -25,7 +25,10 @@ impl Editor {
     pub(super) fn show_recording(&mut self, source: &Source) {
         let Some((recording, is_finished)) = source.recording.as_deref() else { return };
         let shown = match source.game.as_ref().and_then(Game::take) {
-            Some(link) => self.session.attach(link, recording.clone()),
+            Some(link) => {
+                self.last_game = link.address().to_string();
+                self.session.attach(link, recording.clone())
+            }
             None => self.session.open_recording(recording.clone()),
         };
         match shown {

@@ -129,7 +129,7 @@ impl Catalog {
     /// Writes the kinds into their lists. `assets` has the imported trees already.
     pub fn finish(mut self, assets: &mut Assets, warnings: &mut Vec<Finding>) {
         self.loosen_types(assets);
-        let (home, mut lists) = (home_list(assets), BTreeMap::new());
+        let (home, mut lists, mut changed) = (home_list(assets), BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
         for Kind { mut declaration, before, .. } in self.kinds.into_values() {
             if declaration.summary.is_empty() && before.is_none() {
                 declaration.summary = model::summary_under_id(&declaration);
@@ -140,12 +140,14 @@ impl Catalog {
                 None => list.kinds.push(declaration),
                 Some((_, old)) if *old == declaration => {}
                 Some((_, old)) => {
-                    let message =
-                        format!("`{}` is changed to take the ports and children that the file has.", old.name);
-                    warnings.push(Finding::warning(path, message));
+                    changed.entry(path.clone()).or_default().push(format!("`{}`", old.name));
                     list.kinds.iter_mut().filter(|kind| *kind == old).for_each(|kind| *kind = declaration.clone());
                 }
             }
+        }
+        for (path, names) in changed {
+            let message = format!("These now take the ports and children that the file has: {}.", names.join(", "));
+            warnings.push(Finding::warning(&path, message));
         }
         lists.into_iter().for_each(|(path, list)| assets.insert(path, Asset::Kinds(list)));
     }

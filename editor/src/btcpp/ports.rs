@@ -53,11 +53,19 @@ pub fn key(port: &str, text: &str) -> Option<Arg> {
     pointer(port, text).or_else(bare).map(Arg::Key)
 }
 
-/// A port with no known type. It is a number or a Bool only if it would be written back the same, so `007` is text.
+/// A port with no known type. It is a number or a Bool only if it would be written back the same but for zeros after
+/// its last decimal. So `0.30` is a number, and `007` is text.
 pub fn untyped(port: &str, text: &str) -> Arg {
     let guesses = [ValueType::Bool, ValueType::Int, ValueType::Float].into_iter();
     let mut literals = guesses.filter_map(|holds| literal(holds, text)).map(Arg::Literal);
-    pointer(port, text).map(Arg::Key).or_else(|| literals.find(|arg| write(arg) == text)).unwrap_or_else(|| text.into())
+    let is_same = |own: &str| match own.contains('.') && !own.contains('e') {
+        true => text.strip_prefix(own).is_some_and(|rest| rest.bytes().all(|digit| digit == b'0')),
+        false => own == text,
+    };
+    pointer(port, text)
+        .map(Arg::Key)
+        .or_else(|| literals.find(|arg| is_same(&write(arg))))
+        .unwrap_or_else(|| text.into())
 }
 
 fn literal(holds: ValueType, text: &str) -> Option<Value> {

@@ -184,7 +184,7 @@ impl Reader<'_> {
         note: &mut Note,
     ) -> Result<(), Finding> {
         let in_library = library::declaration(library::modern_id(id)).filter(|_| !self.catalog.has_model(id));
-        let id = if in_library.is_some() { library::modern_id(id) } else { id };
+        let (as_written, id) = (id, if in_library.is_some() { library::modern_id(id) } else { id });
         if in_library.is_some() && id == "Parallel" {
             library::modernize_parallel(&mut ports);
         }
@@ -218,10 +218,18 @@ impl Reader<'_> {
             Some(_) if library::runs_script(id) => {
                 self.warnings.push(element.warning(format!("The script of this `{id}` is kept, but not run. {until}")))
             }
+            Some(kind)
+                if library::has_twin_at_times(id)
+                    && id != "Parallel"
+                    && ports.iter().all(|(port, _)| *port != port_of(&kind.params[0])) =>
+            {
+                self.warnings
+                    .push(element.warning(format!("This `{id}` lacks its `{}`. {until}", port_of(&kind.params[0]))))
+            }
             Some(_) => {
                 let given = ports.iter().filter(|_| library::has_twin_at_times(id));
                 let given = String::from_iter(given.map(|(port, text)| format!(" {port}=\"{text}\"")));
-                self.say_once(element, format!("No built-in node means the same as `{id}{given}`. {until}"))
+                self.say_once(element, format!("No built-in node means the same as `{as_written}{given}`. {until}"))
             }
         }
         Ok(())
@@ -243,9 +251,14 @@ impl Reader<'_> {
             return Ok(node);
         }
         let names = Vec::from_iter(conditions.iter().map(|(attribute, ..)| format!("`{attribute}`"))).join(", ");
-        self.warnings.push(element.warning(format!(
-            "What is in {names} is kept on a node around this one, but not run until the game registers `{CONDITIONS_KIND}`."
-        )));
+        let message = if self.said.insert(CONDITIONS_KIND.to_owned()) {
+            format!(
+                "What is in {names} is kept on a node around this one, but not run until the game registers `{CONDITIONS_KIND}`."
+            )
+        } else {
+            format!("What is in {names} is not run either.")
+        };
+        self.warnings.push(element.warning(message));
         let (call, _) = self.catalog.call(element, (CONDITIONS_KIND, None), &[], 1)?;
         let call = conditions.into_iter().fold(call, |call, (_, param, code)| call.with(param, code));
         Ok(Node::new(call, vec![node]))

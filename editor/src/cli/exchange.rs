@@ -104,7 +104,7 @@ impl Export {
             |path: &&AssetPath| self.sample.is_some() && [path.stem(), path.name()].contains(&named.as_str());
         let path = trees().find(|path| **path == named).or_else(|| trees().find(is_named)).ok_or_else(|| {
             let known = choices(trees().take(20).map(AssetPath::as_str));
-            format!("{}: This is not a behaviour tree. The project has: {known}.", self.tree.display())
+            format!("{}: There is no such behaviour tree. The project has: {known}.", self.tree.display())
         })?;
         let is_why = |it: &&Finding| it.severity == Severity::Error && it.file == *path && assets.tree(path).is_none();
         if let Some(unreadable) = project.findings().iter().find(is_why) {

@@ -95,6 +95,7 @@ pub enum Command {
     Break(Moment),
     KeepWhatIf,
     Attach,
+    SendToGame,
     OpenRecording,
     SaveRecording,
     SaveAsScenario,
@@ -192,7 +193,8 @@ impl Command {
             Self::StepBack => {
                 session.play.as_ref().is_some_and(|play| play.frame.clock.tick > play.frame.timeline.start)
             }
-            Self::GoToEnd => session.play.as_ref().is_some_and(|play| play.is_in_past()),
+            Self::GoToEnd => session.play.as_ref().is_some_and(|play| play.is_in_past() && !play.is_live()),
+            Self::SendToGame => session.play.as_ref().is_some_and(|play| !play.files_unlike_games().is_empty()),
             Self::KeepWhatIf => session.play.as_ref().is_some_and(|play| play.frame.timeline.what_if.is_some()),
             Self::Why => is_playing && session.selected_subject().is_some(),
             Self::Break(moment) => session.trigger_at_selection(moment).is_some(),

@@ -249,6 +249,7 @@ fn run(t: &mut Table) {
     t.add(KeepWhatIf, "Drop the ghosts", icon::GHOST, "Forget the run that your change in the past replaced.");
     t.line();
     t.add(Attach, "Attach to a game…", icon::PLUGS_CONNECTED, "Debug a running game, and send it your edits.");
+    t.add(SendToGame, "Send to the game", icon::UPLOAD_SIMPLE, "Have the game run this project's files in place of its own.");
     t.add(OpenRecording, "Open recording…", icon::FILM_STRIP, "Show a saved run in the timeline.");
     t.add(SaveRecording, "Save recording…", icon::FLOPPY_DISK, "Write this run to a file, with all that it needs to replay.");
     t.add(SaveAsScenario, "Save this run as a scenario…", icon::FLASK, "Make a test that does what you did, up to the tick that is shown.");

@@ -19,7 +19,9 @@ fn in_words(trigger: &Trigger, session: &Session) -> String {
         (_, Moment::Failure) => "fails",
     };
     let (label, file) = (
-        session.label_of(subject).map_or("Something that is gone".to_owned(), |it| format!("“{it}”")),
+        session
+            .label_of(subject)
+            .map_or("Something that is gone".to_owned(), |it| format!("“{}”", prowl_runtime::debug::for_quoting(&it))),
         subject.file().name(),
     );
     format!("{label} {verb}, in {file}")

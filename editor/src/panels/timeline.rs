@@ -111,8 +111,10 @@ fn header(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         [Command::SaveAsScenario, Command::SaveRecording]
             .into_iter()
             .for_each(|command| _ = desk.tool(ui, session, command, false));
-        if Command::KeepWhatIf.is_enabled(session, desk) {
-            desk.tool(ui, session, Command::KeepWhatIf, true);
+        for command in [Command::KeepWhatIf, Command::SendToGame] {
+            if command.is_enabled(session, desk) {
+                desk.tool(ui, session, command, true);
+            }
         }
         symptoms(ui, session);
         let Some(play) = &session.play else { return };
@@ -137,12 +139,22 @@ fn news(play: &Play, palette: &Palette) -> (String, Color32) {
             (format!("{} What if, from {:.2} s. {outcome}", icon::GHOST, time(what_if.since)), palette.keyword)
         }
         (.., Some(bookmark)) => (format!("{} {}", icon::X_CIRCLE, with_quotes(&bookmark.message)), palette.bad),
-        _ if let Some(game) = &play.game => match play.is_paused {
-            true => ("The game runs on. Play catches up with it.".to_owned(), palette.accent),
-            false => {
-                (format!("{} Attached to {}. Edits go to the game.", icon::PLUGS_CONNECTED, game.address), palette.good)
+        _ if let Some(game) = &play.game => {
+            match Vec::from_iter(play.files_unlike_games().iter().map(|it| it.as_str())) {
+                files if !files.is_empty() => (
+                    format!("{} The game runs other versions of {}.", icon::WARNING, files.join(", ")),
+                    palette.caution,
+                ),
+                _ if game.is_silent => {
+                    ("The game sends nothing. It may be paused, or halted in a debugger.".to_owned(), palette.caution)
+                }
+                _ if play.is_live() => (
+                    format!("{} Attached to {}. Edits go to the game.", icon::PLUGS_CONNECTED, game.address),
+                    palette.good,
+                ),
+                _ => ("The game runs on. Go to the end to join it.".to_owned(), palette.accent),
             }
-        },
+        }
         _ if play.is_in_past() => {
             ("In the past. Change anything now, and play on, to see what if.".to_owned(), palette.accent)
         }

@@ -33,9 +33,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         [Command::PlayOrPause, Command::Step, Command::Stop]
             .into_iter()
             .for_each(|command| _ = desk.tool(ui, session, command, true));
-        let game = session.play.as_ref().and_then(|play| play.game.as_ref()).map(|game| game.address);
+
         ui.allocate_ui(egui::vec2(68.0, 22.0), |ui| {
-            if game.is_some() {
+            if session.play.as_ref().is_some_and(|play| play.is_live()) {
                 ui.disable();
             }
             let speeds = || SPEEDS.map(|speed| Item::new(speed, format!("{speed}×"))).into();
@@ -44,10 +44,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             session.speed = speed.unwrap_or(session.speed);
         });
         if let Some(play) = &session.play {
-            let (word, color) = match (play.is_paused, game) {
-                (true, _) => ("Paused", palette(ui).weak),
-                (false, Some(_)) => ("Live", palette(ui).good),
-                (false, None) => ("Playing", palette(ui).good),
+            let (word, color) = match &play.game {
+                _ if play.is_paused => ("Paused", palette(ui).weak),
+                Some(game) if play.is_live() && game.is_silent => ("Waiting", palette(ui).caution),
+                Some(_) if play.is_live() => ("Live", palette(ui).good),
+                _ => ("Playing", palette(ui).good),
             };
             chip(ui, word, color);
             ui.monospace(format!("{:.2} s", play.frame.clock.seconds()))

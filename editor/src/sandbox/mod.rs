@@ -12,6 +12,7 @@ use prowl_runtime::link::{Attachment, Setting};
 use prowl_runtime::logic::EntityId;
 
 use crate::Waker;
+pub use following::NEARLY_LIVE;
 use worker::Worker;
 
 /// What moves a playing world on.
@@ -42,6 +43,8 @@ pub enum Order {
     SetBreakpoints(Vec<Breakpoint>),
     SetProfiling(bool),
     KeepWhatIf,
+    /// Closes the link to the game, and keeps what that has sent.
+    Detach,
     Ask(Question),
     /// Answers with the recording, and the tick that is shown.
     Copy(Sender<(Recording, u64)>),
@@ -56,7 +59,10 @@ pub enum Report {
     /// It has paused itself at this tick.
     Hit(u64, Hit),
     Answer(Question, String),
-    Fault(String),
+    /// Something to tell the user in passing.
+    Notice(String),
+    /// Whether the game has sent nothing for some seconds.
+    Silence(bool),
     /// The game has taken on another level, other assets or other geometry.
     Setting(Box<Setting>),
     /// The link to the game has closed for this reason, and the run has paused.
@@ -76,6 +82,7 @@ impl Sandbox {
     pub fn start(mut debugger: Debugger, game: Option<Attachment>, pacing: Pacing, wake: Waker) -> Self {
         let ((orders, inbox), (outbox, reports)) = (channel(), channel());
         let latest = Arc::new(Mutex::new(Arc::new(debugger.frame())));
+        let game = game.map(following::Followed::new);
         let worker = Worker { debugger, game, speed: 0.0, owed_ticks: 0.0, outbox, latest: latest.clone(), wake };
         worker.recall_lines();
         std::thread::spawn(move || worker.run(&inbox, pacing));

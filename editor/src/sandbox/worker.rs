@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use prowl_runtime::debug::{Debugger, Frame};
-use prowl_runtime::link::Attachment;
 
+use super::following::Followed;
 use super::{Order, Pacing, Report};
 use crate::Waker;
 
@@ -20,7 +20,7 @@ const RECALLED_LINES: usize = 1000;
 
 pub(super) struct Worker {
     pub debugger: Debugger,
-    pub game: Option<Attachment>,
+    pub game: Option<Followed>,
     pub speed: f32,
     pub owed_ticks: f64,
     pub outbox: Sender<Report>,
@@ -37,11 +37,8 @@ impl Worker {
                 if follows_clock { inbox.recv_timeout(FRAME) } else { inbox.recv().map_err(RecvTimeoutError::from) };
             let now = Instant::now();
             let passed = now - std::mem::replace(&mut last_look, now);
-            let has_stepped = follows_clock
-                && match self.game {
-                    Some(_) => self.follow_game(),
-                    None => self.elapse(passed.as_secs_f32(), Some(now + LONGEST_BURST)),
-                };
+            let has_stepped =
+                follows_clock && (self.follow_game() | self.elapse(passed.as_secs_f32(), Some(now + LONGEST_BURST)));
             match next {
                 Ok(order) => self.carry_out_all([order].into_iter().chain(inbox.try_iter()).collect()),
                 Err(RecvTimeoutError::Timeout) if has_stepped => self.publish(),
@@ -63,13 +60,17 @@ impl Worker {
     }
 
     fn carry_out(&mut self, order: Order) {
-        let debugger = &mut self.debugger;
+        let (is_live, debugger) = (self.is_live(), &mut self.debugger);
         let now = debugger.world().clock().tick;
         match order {
-            Order::SetSpeed(speed) => self.speed = speed,
+            Order::SetSpeed(speed) => {
+                self.speed = speed;
+                self.game.iter_mut().for_each(|game| game.is_live &= speed > 0.0);
+            }
+            Order::Detach => self.detach("The game runs on.".to_owned()),
             Order::Step(ticks) => _ = (0..ticks).all(|_| self.step()),
-            Order::Elapse(seconds) if self.game.is_some() => self.wait_for_game(seconds),
-            Order::Elapse(seconds) => _ = self.elapse(seconds, None),
+            Order::Elapse(seconds) if is_live => self.wait_for_game(seconds),
+            Order::Elapse(seconds) => _ = (self.follow_game(), self.elapse(seconds, None)),
             Order::Seek(tick) => self.seek(tick),
             Order::Rewind(ticks) => self.seek(now.saturating_sub(ticks)),
             Order::Send(input) => {
@@ -77,7 +78,7 @@ impl Worker {
                     Some(game) => game.send(input, debugger),
                     None => debugger.send(input).map_err(|error| error.to_string()),
                 };
-                sent.unwrap_or_else(|why| self.report(Report::Fault(why)));
+                sent.unwrap_or_else(|why| self.report(Report::Notice(why)));
             }
             Order::Watch(agent) => debugger.watch(agent),
             Order::SetBreakpoints(breakpoints) => debugger.set_breakpoints(breakpoints),
@@ -98,7 +99,7 @@ impl Worker {
     }
 
     pub fn seek(&mut self, tick: u64) {
-        self.debugger.seek(tick).unwrap_or_else(|error| self.report(Report::Fault(error.to_string())));
+        self.debugger.seek(tick).unwrap_or_else(|error| self.report(Report::Notice(error.to_string())));
         self.recall_lines();
     }
 
@@ -109,6 +110,9 @@ impl Worker {
 
     /// Whether any tick was due. What is still owed at the deadline is forgiven.
     fn elapse(&mut self, seconds: f32, deadline: Option<Instant>) -> bool {
+        if self.is_live() {
+            return false;
+        }
         self.owed_ticks += f64::from(seconds * self.speed) * f64::from(self.debugger.world().clock().rate);
         let due = self.owed_ticks as u64;
         self.owed_ticks = self.owed_ticks.fract();
@@ -129,6 +133,7 @@ impl Worker {
             .for_each(|line| self.report(Report::Line(line)));
         let Some(hit) = hit else { return true };
         self.speed = 0.0;
+        self.game.iter_mut().for_each(|game| game.is_live = false);
         self.report(Report::Hit(self.debugger.world().clock().tick, hit));
         false
     }

@@ -1,13 +1,16 @@
 //! Watching a running game, and keeping its assets and the documents alike.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::net::SocketAddr;
 
+use prowl_runtime::Input;
 use prowl_runtime::debug::{Debugger, Recording};
 use prowl_runtime::link::{Attachment, Setting};
+use prowl_runtime::logic::AssetPath;
 use prowl_runtime::project::Assets;
 
-use super::Session;
+use super::{Play, Session};
+use crate::sandbox::{NEARLY_LIVE, Order};
 
 /// A game that has stopped stepping answers none of them.
 const MOST_UNANSWERED: usize = 256;
@@ -15,6 +18,8 @@ const MOST_UNANSWERED: usize = 256;
 /// The game that a run is a copy of.
 pub struct Game {
     pub address: SocketAddr,
+    /// It has sent nothing for some seconds.
+    pub is_silent: bool,
     /// What it was last seen to run.
     assets: Assets,
     /// Edits that it has been sent. They come back as changes of its own, and must not undo later ones.
@@ -25,6 +30,32 @@ impl Game {
     pub(super) fn note_sent(&mut self, assets: Assets) {
         self.unanswered.drain(..self.unanswered.len().saturating_sub(MOST_UNANSWERED));
         self.unanswered.push_back(assets);
+    }
+}
+
+impl Play {
+    /// The files that the game has otherwise than the documents do, apart from edits that are on their way.
+    pub fn files_unlike_games(&self) -> BTreeSet<&AssetPath> {
+        let games = self.game.as_ref().filter(|_| self.is_of_older_project).map(|game| &game.assets);
+        let is_unlike = |path: &&AssetPath| games.is_some_and(|games| games.get(path) != self.assets.get(path));
+        games.into_iter().flat_map(|games| games.paths().chain(self.assets.paths())).filter(is_unlike).collect()
+    }
+
+    /// Whether it shows a game as that is now.
+    pub fn is_live(&self) -> bool {
+        let behind = self.frame.timeline.end.saturating_sub(self.frame.clock.tick);
+        self.game.is_some() && !self.is_paused && behind <= self.frame.clock.ticks_in(NEARLY_LIVE)
+    }
+
+    /// What the game has sent stays, as a recording.
+    pub fn detach(&self) {
+        self.sandbox.order(Order::Detach);
+    }
+
+    /// With a game, it plays on from there.
+    pub fn go_to_end(&mut self) {
+        self.seek(u64::MAX);
+        self.is_paused = self.game.is_none();
     }
 }
 
@@ -46,34 +77,51 @@ impl Session {
         self.begin(debugger, Some(link), None, false);
         self.note(format!("Attached to the game at {address}."));
         if let Some(play) = &mut self.play {
-            play.game = Some(Game { address, assets: assets.clone(), unanswered: VecDeque::new() });
+            play.game = Some(Game { address, is_silent: false, assets: assets.clone(), unanswered: VecDeque::new() });
         }
         self.follow_setting(Setting { level, assets, stage });
-        if self.play.as_ref().is_some_and(|play| play.is_of_older_project) {
-            self.tell("The game runs other assets than this project's. Your next edit sends it these.".to_owned());
-        }
+
         Ok(())
     }
 
     pub(super) fn follow_setting(&mut self, Setting { level, assets, stage }: Setting) -> Option<()> {
+        let is_users = self.docs.storage().root().is_some();
+        if is_users && self.docs.assets().level(&level).is_none() {
+            self.stop();
+            self.tell(format!("No longer attached. The game now plays {level}, which this project does not have."));
+            return None;
+        }
         let mut play = self.play.take()?;
         if let Some(game) = &mut play.game {
             let before = std::mem::replace(&mut game.assets, assets.clone());
-            let is_users = self.docs.storage().root().is_some();
             if let Some(place) = game.unanswered.iter().position(|sent| *sent == assets) {
                 game.unanswered.drain(..=place);
             } else if !is_users && before != assets {
-                self.docs.edit("Take the game's changes", |own| take_changes(own, &before, &assets));
+                self.docs.edit("Take the game's changes", |own| {
+                    if before.level(&level).is_none() {
+                        *own = own.without_scenarios();
+                    }
+                    take_changes(own, &before, &assets);
+                });
                 self.docs.end_gesture();
                 play.assets = self.docs.assets().without_scenarios();
             }
-            play.is_of_older_project = is_users && game.unanswered.is_empty() && play.assets != assets;
+            play.is_of_older_project = game.unanswered.is_empty() && play.assets != assets;
         }
         if self.docs.assets().level(&level).is_some() {
             self.show_level(Some(level.clone()), false);
         }
         self.play = Some(play);
         self.baker.show_games(stage, assets.level(&level)?);
+        Some(())
+    }
+
+    /// Gives the game the documents as they are, in place of its own.
+    pub fn send_documents_to_game(&mut self) -> Option<()> {
+        let play = self.play.as_mut()?;
+        play.game.as_mut()?.note_sent(play.assets.clone());
+        play.send(Input::Reload(play.assets.clone()));
+        play.is_of_older_project = false;
         Some(())
     }
 
@@ -84,7 +132,7 @@ impl Session {
             play.pause_at_once();
         }
         let news = format!("No longer attached. {why}");
-        self.warn(news.clone());
+        self.note(news.clone());
         self.tell(format!("{news} The timeline keeps what the game has sent."));
     }
 }

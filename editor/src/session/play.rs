@@ -227,7 +227,8 @@ impl Session {
                 self.is_hit_new = true;
             }
             Report::Answer(question, answer) => play.answer = Some((question, answer)),
-            Report::Fault(why) => self.tell(why),
+            Report::Notice(text) => self.tell(text),
+            Report::Silence(is_silent) => play.game.as_mut()?.is_silent = is_silent,
             Report::Setting(setting) => self.follow_setting(*setting)?,
             Report::Detached(why) => self.note_detached(&why),
         }

@@ -131,6 +131,6 @@ impl Breakpoint {
             (_, Some(Ending::Failed)) => "failed at",
             (_, Some(Ending::Aborted)) => "aborted",
         };
-        Some((agent, format!("{verb} “{}”", label())))
+        Some((agent, format!("{verb} “{}”", super::why::for_quoting(&label()))))
     }
 }

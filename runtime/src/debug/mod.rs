@@ -60,6 +60,8 @@ pub(crate) use subject::Subject;
 pub(crate) use timeline::{Mark, Timeline, WhatIf};
 #[cfg_attr(feature = "editor", visibility::make(pub))]
 pub(crate) use trace::TraceLine;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use why::for_quoting;
 pub(crate) use why::{seconds, shown};
 
 #[cfg_attr(feature = "editor", visibility::make(pub))]

@@ -105,7 +105,7 @@ impl Assembler {
             Chunk::Setting(level, assets, stage) => {
                 let listed = |name: &str| assets.declared_kinds().find(|kind| kind.name == name);
                 let registry = self.registry.with_understudies(&std::mem::take(&mut self.game_code), listed);
-                let project = Project::from_assets(assets, Storage::memory::<Vec<u8>>([]), Arc::new(registry));
+                let project = Project::from_assets(assets, Storage::default(), Arc::new(registry));
                 self.setting = Some(Arc::new(World::on_stage(&project, &level, stage, Seed(0))?.emptied()));
             }
             Chunk::Snapshot(tick, snapshot) => {

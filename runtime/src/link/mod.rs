@@ -65,6 +65,9 @@ pub enum LinkError {
     /// One end closed it, for this reason.
     #[error("{0}")]
     Closed(String),
+    /// The other end has gone, with no farewell.
+    #[error("The connection was lost: the program at its other end has ended.")]
+    Gone,
     /// The connection broke.
     #[error("The connection was lost: {0}.")]
     Lost(io::ErrorKind),
@@ -72,7 +75,11 @@ pub enum LinkError {
 
 impl From<io::Error> for LinkError {
     fn from(error: io::Error) -> Self {
-        // Some systems report a timeout so.
-        Self::Lost(if error.kind() == io::ErrorKind::WouldBlock { io::ErrorKind::TimedOut } else { error.kind() })
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset | io::ErrorKind::BrokenPipe => Self::Gone,
+            // Some systems report a timeout so.
+            io::ErrorKind::WouldBlock => Self::Lost(io::ErrorKind::TimedOut),
+            kind => Self::Lost(kind),
+        }
     }
 }

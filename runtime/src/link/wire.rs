@@ -57,7 +57,7 @@ pub fn read<T: DeserializeOwned>(mut socket: impl Read, limit: usize) -> Result<
     socket.read_exact(&mut bytes)?;
     let length = size_at(&bytes)?;
     if socket.take(length as u64).read_to_end(&mut bytes)? < length {
-        return Err(LinkError::Lost(io::ErrorKind::UnexpectedEof));
+        return Err(LinkError::Gone);
     }
     let malformed = |cause: &str| LinkError::Malformed(cause.to_owned());
     let (body, _) = split_frame(&bytes).ok_or_else(|| malformed("its checksum is wrong."))?;

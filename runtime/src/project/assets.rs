@@ -180,7 +180,7 @@ impl<H: Host> Library<H> {
 impl<H: Host> Registry<H> {
     /// Writes the game's kinds to a `.kinds.ron` file in a project, for the editor to offer. Stand-ins, and kinds that only
     /// the file has, are kept. It is left alone if it is up to date, or cannot be read.
-    pub fn export_to(&self, file: impl AsRef<std::path::Path>) -> Result<(), Finding> {
+    pub fn export_to(&self, file: impl AsRef<std::path::Path>) -> Result<(), ProjectError> {
         let (file, path) = (file.as_ref(), AssetPath::new(&file.as_ref().to_string_lossy()));
         let before = if file.exists() {
             Asset::parse(&path, &Storage::folder("").read_text(&path)?)?
@@ -188,7 +188,7 @@ impl<H: Host> Registry<H> {
             Asset::empty(AssetKind::Kinds)
         };
         let (Asset::Kinds(mut list), Some(AssetKind::Kinds)) = (before.clone(), path.kind()) else {
-            return Err(Finding::error(&path, "The name of a list of game nodes must end in .kinds.ron."));
+            return Err(Finding::error(&path, "The name of a list of game nodes must end in .kinds.ron.").into());
         };
         self.export(&mut list);
         let after = Asset::Kinds(list);
@@ -199,7 +199,7 @@ impl<H: Host> Registry<H> {
         // By way of another name, so that a crash never leaves half of the designer's list.
         let draft = file.with_extension("tmp");
         let written = std::fs::write(&draft, text).and_then(|()| std::fs::rename(&draft, file));
-        written.map_err(|error| Finding::error(&path, format!("Cannot write the file: {}.", error.kind())))
+        Ok(written.map_err(|error| Finding::error(&path, format!("Cannot write the file: {}.", error.kind())))?)
     }
 }
 

@@ -66,8 +66,15 @@ impl fmt::Display for Finding {
 }
 
 /// The errors that kept something from loading. There is at least one.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, PartialEq, thiserror::Error)]
 pub struct ProjectError(Vec<Finding>);
+
+/// The same as its text, for this is what `unwrap` and a `main` that fails will print.
+impl fmt::Debug for ProjectError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
 
 impl ProjectError {
     /// Each error.

@@ -43,7 +43,7 @@ pub(crate) use scenario::{Action, Expectation, Fact, Happening, MAX_SCENARIO_SEC
 pub(crate) use settings::Settings;
 pub use storage::Storage;
 
-use crate::logic::{AssetKind, AssetPath, Registry, Severity, Step};
+use crate::logic::{AssetKind, AssetPath, GAME_NAMESPACE, Registry, Severity, Step};
 use crate::sim::Sim;
 
 /// A project's assets, checked and compiled. Any number of worlds can be made from one.
@@ -70,7 +70,8 @@ impl Project {
 
     /// Loads all that can be loaded, and lists the rest under [`findings`](Self::findings). It fails only if there is
     /// no project there.
-    pub fn open(storage: Storage, registry: Arc<Registry<Sim>>) -> Result<Self, ProjectError> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn open(storage: Storage, registry: Arc<Registry<Sim>>) -> Result<Self, ProjectError> {
         let assets = Assets::read(&storage)?;
         let mut checked = check(&assets, &registry, registry.names.clone());
         locate::add_positions(&mut checked.findings, &storage);
@@ -92,6 +93,12 @@ impl Project {
     #[cfg_attr(feature = "editor", visibility::make(pub))]
     pub(crate) fn registry(&self) -> &Arc<Registry<Sim>> {
         &self.checked.registry
+    }
+
+    /// The names of the kinds that it declares and the game has not registered. Their stand-ins run in their place.
+    pub fn stand_ins(&self) -> impl Iterator<Item = &str> {
+        let names = self.assets.declared_kinds().map(|kind| kind.name.as_str());
+        names.filter(|name| self.registry.declaration(&format!("{GAME_NAMESPACE}{name}")).is_none())
     }
 
     /// Where its files are.

@@ -11,8 +11,8 @@ use crate::logic::{AssetKind, AssetPath};
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
-/// A folder, or files in memory.
-#[derive(Clone, Debug)]
+/// A folder, or files in memory. The default has no files.
+#[derive(Clone, Debug, Default)]
 pub struct Storage {
     folder: Option<PathBuf>,
     memory: Arc<BTreeMap<AssetPath, Cow<'static, [u8]>>>,
@@ -25,8 +25,8 @@ impl Storage {
     }
 
     /// Files by their paths within the project. A mesh with an absolute path is still read from the disk.
-    pub fn memory<'a, B: Into<Cow<'static, [u8]>>>(files: impl IntoIterator<Item = (&'a str, B)>) -> Self {
-        let files = files.into_iter().map(|(path, bytes)| (AssetPath::new(path), bytes.into()));
+    pub fn memory(files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Cow<'static, [u8]>>)>) -> Self {
+        let files = files.into_iter().map(|(path, bytes)| (AssetPath::new(path.as_ref()), bytes.into()));
         Self { folder: None, memory: Arc::new(files.collect()) }
     }
 

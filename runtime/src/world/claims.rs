@@ -20,7 +20,8 @@ impl World {
     }
 
     /// The rings around each target that anyone surrounds.
-    pub fn rings(&self) -> impl Iterator<Item = (EntityId, &SurroundRing<EntityId>)> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn rings(&self) -> impl Iterator<Item = (EntityId, &SurroundRing<EntityId>)> {
         self.view.ledger.rings.iter().map(|(target, ring)| (*target, ring))
     }
 

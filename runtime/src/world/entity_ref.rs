@@ -92,7 +92,8 @@ impl<'a> EntityRef<'a> {
     }
 
     /// The colour that its definition gives it.
-    pub fn color(self) -> Option<[u8; 3]> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn color(self) -> Option<[u8; 3]> {
         self.resident.color
     }
 
@@ -198,7 +199,8 @@ impl<'a> EntityRef<'a> {
     }
 
     /// The fields of its script that hold plain values.
-    pub fn fields(self) -> impl Iterator<Item = (&'a str, Value)> {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn fields(self) -> impl Iterator<Item = (&'a str, Value)> {
         let fields = self.resident.body.script.iter().flat_map(|scripted| &scripted.fields);
         fields.filter_map(|(name, field)| Some((&**name, field.to_value()?)))
     }

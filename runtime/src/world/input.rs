@@ -14,7 +14,7 @@ use crate::project::{Assets, Entity, MAX_AGENTS, Project};
 use crate::sim::{RequestId, Stage};
 use crate::spawn::{LevelOfDetail, SpawnerOrder};
 
-/// A change to a world. One that names an entity which has gone does nothing.
+/// A change to a world. One that names an entity, an obstacle or a link that is not there does nothing.
 // Recordings number the variants, so new ones go at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -146,7 +146,7 @@ impl World {
         Ok(id)
     }
 
-    /// Takes on a project's assets in the next step, as [`Input::Reload`] says.
+    /// Takes on a project's assets in the next step, as [`Input::Reload`] says. [`runs`](Self::runs) then tells if it did.
     pub fn reload(&mut self, project: &Project) {
         self.inputs.entry(self.clock.tick).or_default().push(Input::Reload(project.assets.clone()));
     }

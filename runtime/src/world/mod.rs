@@ -124,8 +124,9 @@ impl World {
         Ok(world)
     }
 
-    /// Has sight, cover and queries ask the game whether a line is clear, in place of the level's geometry. `None` goes
-    /// back to that. It may be called from several threads at once, and a run is only as repeatable as its answers.
+    /// Has sight, cover and queries ask the game about a line, in place of the level's geometry: **true is clear**.
+    /// `None` goes back to the geometry. It may be called from several threads at once, and a run is only as repeatable
+    /// as its answers.
     pub fn set_ray_cast(&mut self, cast: Option<RayCast>) {
         Arc::make_mut(&mut self.view).ray_cast = cast;
     }

@@ -34,7 +34,8 @@ impl Stimuli {
 
 impl World {
     /// The noises that sounded in the last step, whether or not anyone heard them.
-    pub fn noises(&self) -> &[Noise] {
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn noises(&self) -> &[Noise] {
         &self.stimuli.heard
     }
 

@@ -1,7 +1,8 @@
 //! What a game does first: load from bytes, spawn, and reload.
 
-use prowl_runtime::logic::{Registry, Value};
+use prowl_runtime::logic::{Context, Declaration, Registry, Status, Value};
 use prowl_runtime::project::Storage;
+use prowl_runtime::sim::Sim;
 use prowl_runtime::{Input, Project, Seed, Vec3, World};
 
 fn project(tree: &str) -> Result<Project, prowl_runtime::project::ProjectError> {
@@ -46,4 +47,13 @@ fn a_project_with_an_error_is_refused_and_a_sound_one_reloads() {
     world.reload(&project(r#"(root: SetValue(key: Key("new"), value: true))"#).unwrap());
     world.step();
     assert_eq!(world.entity(rat).unwrap().key("new"), Some(&Value::Bool(true)));
+}
+
+#[test]
+fn a_project_names_the_kinds_that_the_game_has_not_registered() {
+    let kinds = r#"(kinds: [(name: "Heal", role: Task), (name: "Reload", role: Task)])"#;
+    let files = Storage::memory([("game.kinds.ron".to_owned(), kinds.as_bytes())]);
+    let mut registry = Registry::standard();
+    registry.add_simple_task(Declaration::new("Heal", ""), |_| |_: &mut Context<Sim>| Status::Succeeded);
+    assert_eq!(Vec::from_iter(Project::from_storage(files, registry).unwrap().stand_ins()), ["Reload"]);
 }

@@ -34,7 +34,11 @@ fn a_prefab_spawned_before_the_level_joins_it_where_its_transform_is() {
 #[test]
 fn spawns_keep_their_identity_among_despawns_and_the_games_own_inputs() {
     let mut game = Game::playing("");
-    let of_team = |team| (ProwlEntity::new(Definition { team, ..Definition::default() }), Name::new("Twin"));
+    let of_team = |team| {
+        let mut twin = Definition::default();
+        twin.team = team;
+        (ProwlEntity::new(twin), Name::new("Twin"))
+    };
     let mut living: Vec<(Entity, u32)> = Vec::new();
     for round in 1..6 {
         for place in [4, 0, 2].into_iter().take(living.len()) {

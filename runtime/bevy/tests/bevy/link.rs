@@ -1,19 +1,26 @@
 //! The editor can attach.
 
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
 use prowl_bevy::ProwlLink;
-use prowl_bevy::runtime::link::{Attachment, DebugLink};
+use prowl_bevy::runtime::link::DebugLink;
 
 use crate::game::*;
+
+/// What an editor sends first: version 1 of the link, and no token.
+const GREETING: &[u8] = b"PROWLDBG\x01\x00\x00\x00\x07\x00\x00\x00\xec\x5d\x4a\xc1\x02\x00\x00\x00\x20\x00\x00";
 
 #[test]
 fn an_editor_is_sent_the_run_of_a_game_that_has_a_link() {
     let (mut game, link) = (Game::playing(THINKER), DebugLink::listen(0).unwrap());
-    let address = link.address().to_string();
+    let mut socket = TcpStream::connect(link.address()).unwrap();
     game.app.insert_resource(ProwlLink(link));
-    // It connects only once it has been sent a step.
-    let editor = std::thread::spawn(move || Attachment::connect(&address, ""));
+    socket.write_all(GREETING).unwrap();
+    // Only steps make it send so much.
+    let editor = std::thread::spawn(move || socket.read_exact(&mut [0; 2000]).map(|()| socket));
     game.wait(1, |_| editor.is_finished());
-    let _attachment = editor.join().unwrap().unwrap();
+    let _socket = editor.join().unwrap().unwrap();
     assert!(game.app.world().resource::<ProwlLink>().0.is_attached());
 
     let before = game.world().clock().tick;

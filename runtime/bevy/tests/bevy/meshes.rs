@@ -84,8 +84,8 @@ fn lists_and_strips_are_baked_indexed_or_not_and_mirrored_or_not() {
 #[test]
 fn descendants_are_baked_in_world_space_with_the_nearest_marks_traits() {
     let mut game = bare("");
-    let (floor, ignored) =
-        (add(&mut game, square(4.0)), Traits { tags: Some(vec!["decor".into()]), ..Traits::default() });
+    let (floor, mut ignored) = (add(&mut game, square(4.0)), Traits::default());
+    ignored.tags = Some(vec!["decor".into()]);
     game.put(LEVEL, r#"(bake: (ignore_tag: "decor"))"#);
     let root = game.spawn((NavGeometry::default(), Transform::from_xyz(20.0, 0.0, 0.0).with_scale(Vec3::splat(2.0))));
     let node = game.spawn((Transform::from_xyz(0.0, 1.0, 0.0), ChildOf(root)));

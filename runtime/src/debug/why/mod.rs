@@ -6,6 +6,8 @@ mod machine;
 mod node;
 mod words;
 
+pub use words::for_quoting;
+
 pub(crate) use words::{seconds, shown};
 
 use super::{Recording, RecordingError, Subject};

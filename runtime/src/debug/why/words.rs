@@ -20,7 +20,7 @@ pub(super) fn number(value: f32) -> String {
 }
 
 /// With single quotation marks, so that it can stand within double ones.
-pub(super) fn for_quoting(text: &str) -> String {
+pub fn for_quoting(text: &str) -> String {
     text.replace('“', "‘").replace('”', "’")
 }
 

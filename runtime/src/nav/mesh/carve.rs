@@ -17,7 +17,7 @@ const ON_THE_CUT: f64 = 2e-3;
 
 impl NavMesh {
     /// This mesh without the floor that some obstacles block. They are grown by the radius that it was baked for, and
-    /// their order does not matter. One that is not [sound](Volume::is_sound) is passed over.
+    /// their order does not matter. One with no size, or numbers past ten million, is passed over.
     ///
     /// Keep the original, and carve that again whenever an obstacle comes, moves or goes.
     pub fn carve(&self, obstacles: impl IntoIterator<Item = Volume>) -> Self {

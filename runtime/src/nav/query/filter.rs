@@ -13,7 +13,7 @@ use crate::sparse::sparse_struct;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(not(feature = "editor"), non_exhaustive)]
 pub enum AreaRule {
-    /// A metre of it is worth this many of plain floor, within [`AreaRule::COSTS`].
+    /// A metre of it is worth this many of plain floor, from 0.01 to 1000.
     Cost(f32),
     /// It is never entered. Whoever is in it already takes the shortest way out.
     Forbidden,
