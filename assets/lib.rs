@@ -40,6 +40,13 @@ pub static VILLAGE: Sample = Sample {
     folder: &include_dir!("$CARGO_MANIFEST_DIR/village"),
 };
 
+/// Shows scale.
+pub static CROWD: Sample = Sample {
+    name: "crowd",
+    description: "Ten thousand agents who see, think, find paths and avoid each other.",
+    folder: &include_dir!("$CARGO_MANIFEST_DIR/crowd"),
+};
+
 /// Shows navigation.
 pub static CROSSINGS: Sample = Sample {
     name: "crossings",
@@ -62,12 +69,12 @@ pub static STARTER: Sample = Sample {
 };
 
 /// Every sample.
-pub static ALL: [&Sample; 7] = [&GUARD, &HUNTERS, &ARENA, &VILLAGE, &CROSSINGS, &GATEHOUSE, &STARTER];
+pub static ALL: &[&Sample] = &[&GUARD, &HUNTERS, &ARENA, &VILLAGE, &CROWD, &CROSSINGS, &GATEHOUSE, &STARTER];
 
 impl Sample {
     /// The sample with this name, in any letter case.
     pub fn named(name: &str) -> Option<&'static Self> {
-        ALL.into_iter().find(|sample| sample.name.eq_ignore_ascii_case(name))
+        ALL.iter().copied().find(|sample| sample.name.eq_ignore_ascii_case(name))
     }
 
     /// Each file's path within the project, and its contents.

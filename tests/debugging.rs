@@ -137,3 +137,32 @@ fn a_scenario_is_written_in_its_editor_fails_opens_at_that_tick_and_tints_the_tr
         .play_for(0.0);
     assert!(editor.shows("4.42 s") && editor.shows("State Chase") && editor.shows("Paused"));
 }
+
+#[test]
+fn the_project_in_a_recording_is_saved_with_its_mesh() {
+    let project = project_of(&[
+        ("prowl.ron", "()"),
+        ("floor.obj", "v -9 0 -9\nv -9 0 9\nv 9 0 9\nv 9 0 -9\nf 1 2 3 4\n"),
+        (
+            "l.level.ron",
+            r#"(geometry: [(name: "Floor", shape: Mesh("floor.obj"))], entities: [(name: "A", movement: ())])"#,
+        ),
+    ]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    let (file, copy) = (elsewhere.path().join("run.recording"), elsewhere.path().join("copy"));
+    crate::program::json(project.path(), &["run", ".", "--seconds", "1", "--record", file.to_str().unwrap()], 0);
+    drop(project);
+    Driver::on(Source::at(&file).unwrap(), None).play_for(0.0).command("save as").enter(copy.to_str().unwrap());
+    assert!(crate::program::number(&crate::program::json(&copy, &["bake", "."], 0)["area"]) > 250.0);
+}
+
+#[test]
+fn the_palette_sets_the_pace_freezes_brains_and_breaks_on_a_key_that_is_not_yet_set() {
+    let mut editor = sample(&prowl_samples::GUARD);
+    editor.command("break when a key").enter("target_position").click("Play").play_for(0.0).play_for(20.0);
+    assert!(editor.shows("Paused") && !editor.shows("20.00 s"));
+
+    let mut editor = sample(&prowl_samples::GUARD);
+    editor.command("play faster").click("Play").play_for(0.0).command("freeze all thinking").play_for(5.0);
+    assert!(editor.shows("10.00 s") && !editor.shows("enters Chase"));
+}

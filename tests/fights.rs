@@ -23,8 +23,9 @@ fn each_hunter_engages_searches_and_gives_up_in_the_trace() {
 fn each_sample_has_one_hash_at_1_2_and_8_threads() {
     let folder = tempfile::tempdir().unwrap();
     for sample in prowl_samples::ALL {
-        let hash =
-            |threads| json(folder.path(), &["run", "--sample", sample.name, "--threads", threads], 0)["hash"].clone();
+        let seconds = if sample.name == "crowd" { "0.5" } else { "60" };
+        let run = |threads| ["run", "--sample", sample.name, "--seconds", seconds, "--threads", threads];
+        let hash = |threads| json(folder.path(), &run(threads), 0)["hash"].clone();
         assert_eq!([hash("2"), hash("8")], [hash("1"), hash("1")], "{}", sample.name);
     }
 }

@@ -2,6 +2,7 @@
 
 mod attaching;
 mod authoring;
+mod bad_input;
 mod brains;
 mod btcpp_files;
 mod btcpp_meaning;
@@ -13,6 +14,7 @@ mod exporting;
 mod fights;
 mod formats;
 mod level_editing;
+mod mutate;
 mod navigation;
 mod program;
 mod public_data;

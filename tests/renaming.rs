@@ -115,3 +115,21 @@ fn a_name_that_is_taken_leaves_the_old_one_and_no_part_of_itself() {
     assert!(editor.shows("so it stays Hide"));
     assert_eq!(editor.press(Modifiers::NONE, Key::Enter).assets(), &before);
 }
+
+#[test]
+fn scenarios_follow_a_renamed_entity_obstacle_or_behaviour_and_are_named_when_one_is_deleted() {
+    let folder = project_of(&[
+        ("prowl.ron", "()"),
+        ("l.level.ron", r#"(obstacles: [(name: "Gate")], entities: [(name: "Cat")])"#),
+        ("nap.behavior.ron", "(task: Wait())"),
+        (
+            "s.scenario.ron",
+            r#"(happenings: [(action: Obstacle(name: "Gate", blocks: false))], expect: [(that: [Behavior(who: "Cat", name: "nap")])])"#,
+        ),
+    ]);
+    let mut editor = Driver::open(folder.path());
+    editor.click("Cat").fill("Name", "Tom").click("Gate").fill("Name", "Door");
+    editor.click("nap").press(Modifiers::NONE, Key::F2).press(CTRL, Key::A).enter("doze");
+    assert_eq!(["Cat", "Tom", "Gate", "Door", "nap", "doze"].map(|word| mentions(&editor, word)), [0, 2, 0, 2, 0, 1]);
+    assert!(editor.click("Tom").command("delete").shows("It is still used in 1 scenario: “s”"));
+}

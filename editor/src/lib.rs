@@ -12,6 +12,7 @@ mod export;
 mod files;
 mod fonts;
 mod history;
+mod loose;
 mod panels;
 mod recordings;
 mod sandbox;

@@ -9,7 +9,7 @@ use prowl_runtime::logic::{AssetPath, Registry};
 use prowl_runtime::project::{Asset, Finding, Piece, Shape, Storage};
 
 use crate::files::{WriteError, write_atomically};
-use crate::source::{loose_files, loose_path};
+use crate::loose::{loose_files, loose_path};
 
 pub const EXTENSION: &str = "recording";
 /// What is said of one that was never finished.

@@ -10,6 +10,7 @@ use prowl_runtime::project::{Asset, Finding, Storage};
 use prowl_samples::Sample;
 use serde::{Deserialize, Serialize};
 
+use crate::loose::loose_path;
 use crate::recordings;
 
 /// Which project it is, in a form that lasts from one run of the editor to the next.
@@ -140,14 +141,4 @@ impl Source {
             };
         Ok(Self { recording: Some(recording), ..Self::new(storage, origin) })
     }
-}
-
-/// A path of the file system in the form that findings and storage take.
-pub fn loose_path(path: &Path) -> AssetPath {
-    AssetPath::new(&path.to_string_lossy())
-}
-
-/// Reads files that belong to no project, by paths from the working directory.
-pub fn loose_files() -> Storage {
-    Storage::folder("")
 }

@@ -40,10 +40,7 @@
 //!
 //! Settings will gain fields, so make one with `default()` and then set those that you need.
 
-#![cfg_attr(
-    not(feature = "editor"),
-    allow(dead_code, unused_imports, reason = "the editor uses them, and its build finds what nobody does")
-)]
+#![cfg_attr(not(feature = "editor"), allow(dead_code, unused_imports, reason = "the editor uses them"))]
 
 macro_rules! editor_only {
     ($($module:ident),*) => {$(
@@ -55,6 +52,7 @@ macro_rules! editor_only {
 }
 
 // Each group imports only from the groups above it.
+mod grid;
 mod hash;
 pub mod math;
 mod parallel;

@@ -17,17 +17,42 @@ pub(crate) fn map_with_scratch<T: Sync, S: Default, R: Send>(
     }
 }
 
-/// Visits every item. `work` may change only the item it is given.
-pub(crate) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Sync + Send) {
+/// Waking a thread costs more than a small batch of agents does.
+#[cfg(feature = "threads")]
+const BATCH: usize = 64;
+
+/// Visits every item with its entry in a second list, and lists in order the places of those for which `work` is true.
+pub(crate) fn pick_with<T: Send, U: Send>(
+    items: &mut [T],
+    entries: &mut [U],
+    picked: &mut Vec<u32>,
+    work: impl Fn(u32, &mut T, &mut U) -> bool + Sync + Send,
+) {
+    picked.clear();
+    let visit =
+        |(place, (item, entry)): (usize, (&mut T, &mut U))| work(place as u32, item, entry).then_some(place as u32);
     #[cfg(feature = "threads")]
-    {
-        // Waking a thread costs more than a small batch of agents does.
-        const BATCH: usize = 64;
-        if items.len() >= 2 * BATCH {
-            return items.par_iter_mut().with_min_len(BATCH).for_each(work);
-        }
+    if items.len() >= 2 * BATCH {
+        // Small pieces, so that a thread which is held up leaves its share to the others.
+        let pairs = items.par_iter_mut().zip(entries).enumerate().with_min_len(BATCH).with_max_len(8 * BATCH);
+        return picked.par_extend(pairs.filter_map(visit));
     }
-    items.iter_mut().for_each(work);
+    picked.extend(items.iter_mut().zip(entries).enumerate().filter_map(visit));
+}
+
+/// The same with no second list.
+pub(crate) fn pick<T: Send>(items: &mut [T], picked: &mut Vec<u32>, work: impl Fn(&mut T) -> bool + Sync + Send) {
+    pick_with(items, &mut vec![(); items.len()], picked, |_, item, ()| work(item));
+}
+
+/// Does work that will visit `count` items several times, from one of the threads, so that they stay awake between.
+pub(crate) fn among_threads(count: usize, work: impl FnOnce() + Send) {
+    #[cfg(feature = "threads")]
+    if count >= 2 * BATCH {
+        return rayon::scope(|_| work());
+    }
+    _ = count;
+    work();
 }
 
 /// Does two things that have nothing to do with each other.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use eframe::egui::{Theme, ViewportCommand};
 use glam::Vec3;
+use prowl_runtime::Input;
 use prowl_runtime::debug::Trigger;
 use prowl_runtime::logic::{AssetKind, Step};
 use prowl_runtime::nav::MeshFormat;
@@ -13,15 +14,17 @@ use prowl_runtime::tree::Node;
 use super::Editor;
 use super::attach_dialog::Attaching;
 use super::dialogs::Dialog;
+use super::errand::Errand;
 use super::layout::Tab;
 use super::naming::Naming;
 use super::path_field::PathField;
 use super::projects::Leave;
 use crate::baker::Goal;
 use crate::commands::Command;
+use crate::panels::toolbar::SPEEDS;
 use crate::panels::{Choice, Panel, Request, ViewMode};
 use crate::recordings;
-use crate::session::{Name, Placeable, Selection, Sought};
+use crate::session::{Name, NameKind, Placeable, Selection, Sought};
 use crate::source::Source;
 use crate::viewport::Framing;
 
@@ -144,6 +147,12 @@ impl Editor {
                 session.stage(Goal::Bake);
                 self.layout.focus(Panel::Navigation);
             }
+            Command::CancelBake => session.baker.cancel(),
+            Command::RebakeOnEdit => {
+                session.rebake_on_edit ^= true;
+                session.stage(if session.rebake_on_edit { Goal::Ready } else { Goal::Look });
+            }
+            Command::MakePrefab => desk.request(Request::MakePrefab(session.selection.entity()?)),
             Command::Place(Placeable::Floor) => {
                 session.place(Placeable::Floor, Vec3::ZERO);
                 self.viewport.framing = Some(Framing::Level);
@@ -194,15 +203,29 @@ impl Editor {
                 session.switch_breakpoint(session.trigger_at_selection(moment)?, None);
                 self.layout.focus(Panel::Breakpoints);
             }
+            Command::BreakOnKey => {
+                (desk.choice, self.chooser_names) = (Some(Choice::KeyToBreakOn), session.names_of(NameKind::Key));
+                self.chooser_names.extend(session.keys().into_iter().map(|key| key.name));
+            }
+            Command::Faster => session.speed = SPEEDS.into_iter().find(|&speed| speed > session.speed)?,
+            Command::Slower => session.speed = SPEEDS.into_iter().rfind(|&speed| speed < session.speed)?,
+            Command::FreezeBrains => {
+                let play = session.play.as_ref()?;
+                play.send(Input::FreezeBrains(!play.frame.are_brains_frozen));
+            }
+            Command::RunScenario => session.tester.run(vec![document?]),
             Command::KeepWhatIf => session.play.as_ref()?.keep_what_if(),
             Command::Attach => self.dialog = Some(Dialog::Attach(Attaching::to(&self.last_game))),
-            Command::OpenRecording => self.dialog = Some(Dialog::OpenRecording(PathField::default())),
+            Command::OpenRecording => {
+                self.dialog = Some(Dialog::OpenRecording(PathField::default(), Errand::default()))
+            }
             Command::SaveRecording => {
                 session.play.as_mut()?.pause_at_once();
                 let (folder, name) =
                     (session.docs.storage().root().unwrap_or(Path::new("")), session.level()?.0.name());
                 let file = folder.join(format!("{name}.{}", recordings::EXTENSION));
-                self.dialog = Some(Dialog::SaveRecording(PathField::with(&file.to_string_lossy()), None));
+                self.dialog =
+                    Some(Dialog::SaveRecording(PathField::with(&file.to_string_lossy()), None, Errand::default()));
             }
             Command::SaveAsScenario => {
                 session.play.as_mut()?.pause_at_once();
@@ -264,6 +287,9 @@ impl Editor {
         }
         if let Some(file) = self.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
             self.take_file(&file);
+            if self.ctx.input(|input| input.raw.dropped_files.len()) > 1 {
+                self.session.tell("Only the first file was taken. Drop them one at a time.".to_owned());
+            }
             self.ctx.request_repaint();
         }
         if std::mem::take(&mut self.session.is_hit_new)

@@ -5,9 +5,8 @@ use prowl_runtime::debug::Recording;
 use prowl_runtime::link::DEFAULT_PORT;
 
 use super::Editor;
-use super::dialogs::{attempt, buttons};
-use super::projects::{Leave, waker};
-use crate::background::Background;
+use super::errand::Errand;
+use super::projects::Leave;
 use crate::source::Source;
 
 #[derive(Default)]
@@ -15,8 +14,7 @@ pub struct Attaching {
     address: String,
     token: String,
     error: Option<String>,
-    /// A game may take seconds to answer.
-    call: Option<Background<(String, String), Result<Source, String>>>,
+    call: Errand<Source>,
 }
 
 impl Attaching {
@@ -42,38 +40,22 @@ impl Editor {
     pub(super) fn attach_dialog(&mut self, ui: &mut Ui, attaching: &mut Attaching) -> bool {
         ui.heading("Attach to a game");
         ui.label("The game must have switched on its debug link. It runs on while you rewind, and gets your edits.");
-        ui.add_enabled_ui(attaching.call.is_none(), |ui| attaching.show_fields(ui));
+        ui.add_enabled_ui(!attaching.call.is_under_way(), |ui| attaching.show_fields(ui));
         let Attaching { address, token, error, call } = attaching;
-        match call.as_mut().map(|call| call.poll(false)) {
-            None => {
-                let is_over = attempt(ui, "Attach", error, || {
-                    let connect = |(address, token): (String, String), _: &dyn Fn(_)| Source::of_game(&address, &token);
-                    call.insert(Background::new(waker(&self.ctx), connect)).start((address.clone(), token.clone()));
-                    Ok(())
-                });
-                is_over && call.is_none()
-            }
-            Some(None) => {
-                ui.weak("Waiting for the game…");
-                buttons(ui, &["Cancel"]).is_some()
-            }
-            Some(Some(Ok(source))) => {
-                let belongs = |it: &(Recording, bool)| {
-                    let is_same_game = source.origin == self.origin && self.assets().level(it.0.level()).is_some();
-                    is_same_game || self.session.can_show_game(&it.0)
-                };
-                if source.recording.as_deref().is_some_and(belongs) {
-                    self.show_recording(&source);
-                } else {
-                    self.leave(Leave::Open(source));
-                }
-                true
-            }
-            Some(Some(Err(why))) => {
-                (*error, *call) = (Some(why), None);
-                self.ctx.request_repaint();
-                false
-            }
+        let (address, token) = (address.clone(), token.clone());
+        let outcome = call.show(ui, ["Attach", "Waiting for the game…"], (error, false), || {
+            Ok(move || Source::of_game(&address, &token))
+        });
+        let Some(Some(source)) = outcome else { return outcome.is_some() };
+        let belongs = |it: &(Recording, bool)| {
+            let is_same_game = source.origin == self.origin && self.assets().level(it.0.level()).is_some();
+            is_same_game || self.session.can_show_game(&it.0)
+        };
+        if source.recording.as_deref().is_some_and(belongs) {
+            self.show_recording(&source);
+        } else {
+            self.leave(Leave::Open(source));
         }
+        true
     }
 }

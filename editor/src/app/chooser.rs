@@ -64,6 +64,16 @@ impl Editor {
                 )?;
                 session.change_kind_of_nodes(&call.kind);
             }
+            Choice::KeyToBreakOn => {
+                heading(ui, "Which key?");
+                let names =
+                    self.chooser_names.iter().map(|name| Item { icon: icon::KEY, ..Item::new(name.clone(), name) });
+                session.switch_breakpoint(
+                    prowl_runtime::debug::Trigger::Key(search_list(ui, names.collect(), None)?),
+                    None,
+                );
+                self.layout.focus(crate::panels::Panel::Breakpoints);
+            }
             Choice::ToRename(kind) | Choice::ToFind(kind) => {
                 heading(ui, &format!("Which {}?", kind.noun()));
                 let names =

@@ -8,6 +8,7 @@ use prowl_runtime::nav::Transform;
 
 use super::Editor;
 use super::attach_dialog::Attaching;
+use super::errand::Errand;
 use super::exchange_dialogs::Exchange;
 use super::naming::Naming;
 use super::path_field::PathField;
@@ -25,9 +26,9 @@ pub enum Dialog {
     OpenProject(PathField),
     SaveAs(PathField, Option<Leave>),
     Attach(Attaching),
-    OpenRecording(PathField),
+    OpenRecording(PathField, Errand<Source>),
     /// With the file that the user has been warned would be replaced.
-    SaveRecording(PathField, Option<std::path::PathBuf>),
+    SaveRecording(PathField, Option<std::path::PathBuf>, Errand<std::path::PathBuf>),
     Import {
         file: PathField,
         unit_scale: f32,
@@ -176,8 +177,8 @@ impl Editor {
             }
             Dialog::Exchange(exchange) => self.exchange_dialog(ui, exchange),
             Dialog::Attach(attaching) => self.attach_dialog(ui, attaching),
-            Dialog::OpenRecording(file) => self.open_recording_dialog(ui, file),
-            Dialog::SaveRecording(file, warned_of) => self.save_recording_dialog(ui, file, warned_of),
+            Dialog::OpenRecording(file, errand) => self.open_recording_dialog(ui, file, errand),
+            Dialog::SaveRecording(file, warned_of, errand) => self.save_recording_dialog(ui, file, warned_of, errand),
             Dialog::Name { naming, name, error } => self.name_dialog(ui, naming, name, error),
             Dialog::Recover(orphan, error) => {
                 ui.heading("Bring back your unsaved edits?");

@@ -39,6 +39,9 @@ impl Editor {
             // The desktop's keys for the clipboard come as events of their own.
             Event::Cut if is_free => Some(Command::Cut),
             Event::Copy if is_free => Some(Command::Copy),
+            Event::Key { key: Key::Y, pressed: true, modifiers, .. } if is_free && modifiers.command_only() => {
+                Some(Command::Redo)
+            }
             Event::Key { key, pressed: true, modifiers, .. } => {
                 let entry = commands::table().iter().find(|entry| entry.matches(modifiers, key))?;
                 let is_ours =

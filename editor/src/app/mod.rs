@@ -4,6 +4,7 @@ mod actions;
 mod attach_dialog;
 mod chooser;
 mod dialogs;
+mod errand;
 mod exchange_dialogs;
 mod keyboard;
 mod layout;
@@ -160,6 +161,9 @@ impl Editor {
         let mut switched_on = self.viewport.switched_on(&self.session);
         switched_on.push(Command::ViewAs(view.map(|view| view.mode).unwrap_or_default()));
         switched_on.extend(self.layout.is_maximised().then_some(Command::Maximise));
+        switched_on.extend(self.session.rebake_on_edit.then_some(Command::RebakeOnEdit));
+        let is_frozen = self.session.play.as_ref().is_some_and(|play| play.frame.are_brains_frozen);
+        switched_on.extend(is_frozen.then_some(Command::FreezeBrains));
         let is_set = |&moment: &Moment| {
             self.session.trigger_at_selection(moment).is_some_and(|it| self.session.has_breakpoint(&it))
         };

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use eframe::egui::Ui;
 
 use super::Editor;
-use super::dialogs::{Dialog, attempt};
+use super::dialogs::Dialog;
+use super::errand::Errand;
 use super::path_field::PathField;
 use super::projects::Leave;
 use crate::recordings::{self, CUT_OFF, EXTENSION};
+use crate::sandbox::Pacing;
 use crate::source::{Game, Source};
 
 impl Editor {
@@ -39,14 +41,20 @@ impl Editor {
     }
 
     /// Returns whether the dialog is over.
-    pub(super) fn open_recording_dialog(&mut self, ui: &mut Ui, file: &mut PathField) -> bool {
+    pub(super) fn open_recording_dialog(
+        &mut self,
+        ui: &mut Ui,
+        file: &mut PathField,
+        errand: &mut Errand<Source>,
+    ) -> bool {
         ui.heading("Open recording");
         file.show(ui, "A .recording file", &[EXTENSION]);
         let path = file.path();
-        attempt(ui, "Open", &mut file.error, || {
-            self.take_recording(Source::of_recording(&path?).map_err(|fault| fault.to_string())?);
-            Ok(())
-        })
+        let outcome =
+            errand.show(ui, ["Open", "Reading it…"], (&mut file.error, self.pacing == Pacing::Pumped), || {
+                path.map(|path| move || Source::of_recording(&path).map_err(|fault| fault.to_string()))
+            });
+        outcome.map(|source| source.map(|source| self.take_recording(source))).is_some()
     }
 
     /// `warned_of` is a file that the user has been told is there already.
@@ -55,26 +63,27 @@ impl Editor {
         ui: &mut Ui,
         file: &mut PathField,
         warned_of: &mut Option<PathBuf>,
+        errand: &mut Errand<PathBuf>,
     ) -> bool {
         ui.heading("Save recording");
         ui.label("It holds the level and the logic too, so it replays whatever becomes of the project.");
         file.show(ui, "A file, or a folder to put it in", &[]);
         let path = file.path();
-        attempt(ui, "Save it", &mut file.error, || {
-            let mut path = path?;
-            if path.is_dir() {
-                path.push(self.session.level().map_or("run", |(level, _)| level.name()));
-            }
-            if !recordings::is_recording(&path) {
-                path.as_mut_os_string().push(format!(".{EXTENSION}"));
-            }
-            if path.exists() && warned_of.replace(path.clone()).as_ref() != Some(&path) {
-                return Err(format!("{} is there already. Save again to replace it.", path.display()));
-            }
-            let (recording, _) = self.session.play.as_ref().ok_or("Nothing is playing.")?.recording()?;
-            recordings::write(&recording, &path).map_err(|error| error.to_string())?;
-            self.session.tell(format!("Saved {}.", path.display()));
-            Ok(())
-        })
+        let outcome =
+            errand.show(ui, ["Save it", "Writing it…"], (&mut file.error, self.pacing == Pacing::Pumped), || {
+                let mut path = path?;
+                if path.is_dir() {
+                    path.push(self.session.level().map_or("run", |(level, _)| level.name()));
+                }
+                if !recordings::is_recording(&path) {
+                    path.as_mut_os_string().push(format!(".{EXTENSION}"));
+                }
+                if path.exists() && warned_of.replace(path.clone()).as_ref() != Some(&path) {
+                    return Err(format!("{} is there already. Save again to replace it.", path.display()));
+                }
+                let (recording, _) = self.session.play.as_ref().ok_or("Nothing is playing.")?.recording()?;
+                Ok(move || recordings::write(&recording, &path).map_err(|error| error.to_string()).map(|_| path))
+            });
+        outcome.map(|path| path.map(|path| self.session.tell(format!("Saved {}.", path.display())))).is_some()
     }
 }

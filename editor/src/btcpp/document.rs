@@ -7,7 +7,7 @@ use prowl_runtime::logic::MAX_NESTING;
 use prowl_runtime::project::Finding;
 
 use super::{library, model};
-use crate::source::{loose_files, loose_path};
+use crate::loose::{loose_files, loose_path};
 use crate::xml::Element;
 
 /// The two differ in what the attributes of a `<SubTree>` mean.

@@ -14,7 +14,7 @@ use super::document::Document;
 use super::link::{Draft, Linker};
 use super::reader::{Reader, callable_by_tag};
 use super::{BUILT_IN_PREFIX, FOLDER, GATE, model};
-use crate::source::loose_path;
+use crate::loose::loose_path;
 use crate::text::count;
 
 /// The most that a project will read of a text asset.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use prowl_runtime::logic::{Arg, AssetKind, AssetPath, Call, MAX_NESTING, Value};
+use prowl_runtime::logic::{Arg, AssetKind, AssetPath, Call, MAX_NESTING, MAX_NODES, Value};
 use prowl_runtime::project::{Asset, Assets, Finding};
 use prowl_runtime::tree::{Node, NodeId, Tree};
 
@@ -11,8 +11,6 @@ use super::remarks::Note;
 use super::{FOLDER, OnClash, ports};
 use crate::text::unused_name;
 use crate::xml::{self, Element};
-
-const MAX_NODES: usize = 1_000_000;
 
 /// A tree whose Subtree nodes still hold IDs.
 pub struct Draft<'a> {

@@ -1,10 +1,12 @@
 //! An entry of `<TreeNodesModel>` as the declaration of a kind, and back.
 
-use prowl_runtime::logic::{Arg, AssetPath, Declaration, Param, ParamKind, Role, StandIn, Value, ValueType};
+use prowl_runtime::logic::{
+    Arg, AssetPath, Declaration, Param, ParamKind, Role, StandIn, Value, ValueType, is_identifier,
+};
 use prowl_runtime::project::{Asset, Finding};
 use prowl_runtime::tree::RESERVED_NAMES;
 
-use super::names::{identifier, is_identifier, port_of};
+use super::names::{identifier, port_of};
 use super::remarks::EXTRAS;
 use super::{GROUP, ports};
 use crate::xml::{self, Element, MAX_ATTRIBUTES};

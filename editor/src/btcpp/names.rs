@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use percent_encoding::{percent_decode_str, percent_encode_byte};
-use prowl_runtime::logic::{AssetPath, Declaration, KeyDeclaration, Param};
+use prowl_runtime::logic::{AssetPath, Declaration, KeyDeclaration, Param, is_identifier};
 use prowl_runtime::tree::RESERVED_NAMES;
 
 /// Leaves room for a number and the suffix within the 255 bytes that file systems allow.
@@ -34,12 +34,6 @@ pub fn file_name(id: &str) -> String {
 /// The reverse of [`file_name`].
 pub fn tree_id(path: &AssetPath) -> String {
     percent_decode_str(path.name()).decode_utf8_lossy().into_owned()
-}
-
-/// Whether the checker takes it as the name of a kind or a parameter.
-pub fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
 }
 
 /// The nearest name to `wanted` that the checker takes, and that is not taken.

@@ -15,7 +15,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Failure, Output, ProjectArgs, ThreadArgs, finite, guard_output, linked_meshes, output};
-use crate::source::{loose_files, loose_path};
+use crate::loose::{loose_files, loose_path};
 use crate::text::choices;
 use crate::text::count;
 

@@ -11,7 +11,8 @@ use prowl_samples::Sample;
 
 use super::{Failure, guard_output, linked_meshes, sample_parser, seconds};
 use crate::app::{Launch, launch};
-use crate::source::{Source, loose_files, loose_path};
+use crate::loose::{loose_files, loose_path};
+use crate::source::Source;
 
 #[derive(Args)]
 pub(super) struct Edit {

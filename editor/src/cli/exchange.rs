@@ -15,7 +15,8 @@ use crate::btcpp::{self, OnClash};
 use crate::document::Documents;
 use crate::export::{self, Format};
 use crate::files::{prepare_project_folder, write_atomically};
-use crate::source::{Source, loose_path};
+use crate::loose::loose_path;
+use crate::source::Source;
 use crate::text::{choices, count};
 
 /// Add the trees and nodes of a BehaviorTree.CPP or Groot2 file to a project

@@ -102,7 +102,7 @@ fn print_completions(shell: Shell) -> Result<(), Failure> {
 }
 
 fn sample_parser() -> impl TypedValueParser<Value = &'static Sample> {
-    let names = prowl_samples::ALL.map(|sample| PossibleValue::new(sample.name).help(sample.description));
+    let names = prowl_samples::ALL.iter().map(|sample| PossibleValue::new(sample.name).help(sample.description));
     PossibleValuesParser::new(names).try_map(|name| Sample::named(&name).ok_or("no such sample"))
 }
 

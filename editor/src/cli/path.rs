@@ -11,7 +11,7 @@ use prowl_runtime::project::Finding;
 use serde::Serialize;
 
 use super::{Failure, Output, finite};
-use crate::source::{loose_files, loose_path};
+use crate::loose::{loose_files, loose_path};
 use crate::text::count;
 
 const COLUMNS: [&str; 6] = ["sx", "sy", "sz", "gx", "gy", "gz"];

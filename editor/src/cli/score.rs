@@ -12,7 +12,7 @@ use prowl_samples::Sample;
 use serde::Serialize;
 
 use super::{Failure, Output, finite, sample_parser};
-use crate::source::{loose_files, loose_path};
+use crate::loose::{loose_files, loose_path};
 use crate::text::{count, measure};
 
 /// Score a utility behaviour for some inputs

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::Args;
 use indicatif::ProgressBar;
 use prowl_runtime::logic::AssetKind;
+use prowl_runtime::project::MAX_SEEDS;
 use prowl_runtime::{Project, Seed};
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use serde_json::json;
@@ -17,7 +18,6 @@ use crate::recordings;
 use crate::suite::{Case, Results, Suite, scenarios_in};
 use crate::text::count;
 
-const MAX_SEEDS: u64 = 1_000_000;
 /// Of one scenario, no more failures than this are printed and leave a recording.
 const MOST_TOLD: usize = 5;
 const MOST_UNCOVERED_TOLD: usize = 20;

@@ -87,6 +87,7 @@ fn file(t: &mut Table) {
     sample(&prowl_samples::HUNTERS, "Open the hunters sample", icon::BINOCULARS);
     sample(&prowl_samples::ARENA, "Open the arena sample", icon::SWORD);
     sample(&prowl_samples::VILLAGE, "Open the village sample", icon::HOUSE);
+    sample(&prowl_samples::CROWD, "Open the crowd sample", icon::USERS_FOUR);
     sample(&prowl_samples::CROSSINGS, "Open the crossings sample", icon::PATH);
     sample(&prowl_samples::GATEHOUSE, "Open the gatehouse sample", icon::CODE);
     t.line();
@@ -166,6 +167,9 @@ fn logic(t: &mut Table) {
 #[rustfmt::skip]
 fn level(t: &mut Table) {
     t.add(Bake, "Bake", icon::POLYGON, "Bake the level's navmesh, and save it beside the level.").keys(CTRL, Key::B);
+    t.add(CancelBake, "Stop baking", icon::X, "Keep the navmesh as it was.");
+    t.add(RebakeOnEdit, "Bake after every edit", icon::ARROWS_CLOCKWISE, "Bake again whenever geometry or a setting changes.");
+    t.add(MakePrefab, "Make a prefab of it", icon::PACKAGE, "Move the selected entity's parts to a new prefab.");
     t.submenu("Add to level");
     let mut place = |what, name, icon, description| _ = t.add(Place(what), name, icon, description);
     place(Placeable::Agent, "Place agent", icon::PERSON, "An agent that can move and see. Give it a brain afterwards.");
@@ -241,11 +245,16 @@ fn run(t: &mut Table) {
     t.add(StepBack, "Step back", icon::SKIP_BACK, "Pause, and go back one tick.").keys(SHIFT, Key::F10);
     t.add(GoToEnd, "Go to the end", icon::ARROW_LINE_RIGHT, "Leave the past, for the latest tick.").keys(CTRL, Key::F10);
     t.add(Stop, "Stop", icon::STOP, "End the run, and put the level back as it was.").keys(SHIFT, Key::F5);
+    t.submenu("Pace");
+    t.add(Faster, "Play faster", icon::FAST_FORWARD, "Take the next playback speed up.");
+    t.add(Slower, "Play slower", icon::REWIND, "Take the next playback speed down.");
+    t.add(FreezeBrains, "Freeze all thinking", icon::SNOWFLAKE, "No brain thinks, until you do this again.");
     t.line();
     t.add(Why, "Why?", icon::QUESTION, "Say why the watched agent does or does not run what is selected.").keys(PLAIN, Key::F1);
     t.add(Break(Moment::Entry), "Break on entry", icon::HAND_PALM, "Pause as what is selected starts.").keys(PLAIN, Key::F9);
     t.add(Break(Moment::Exit), "Break on exit", icon::HAND_PALM, "Pause as what is selected ends, however it does.");
     t.add(Break(Moment::Failure), "Break on failure", icon::HAND_PALM, "Pause as what is selected fails.");
+    t.add(BreakOnKey, "Break when a key changes…", icon::KEY, "Pause as any agent's value of it changes.");
     t.add(KeepWhatIf, "Drop the ghosts", icon::GHOST, "Forget the run that your change in the past replaced.");
     t.line();
     t.add(Attach, "Attach to a game…", icon::PLUGS_CONNECTED, "Debug a running game, and send it your edits.");
@@ -254,6 +263,7 @@ fn run(t: &mut Table) {
     t.add(SaveRecording, "Save recording…", icon::FLOPPY_DISK, "Write this run to a file, with all that it needs to replay.");
     t.add(SaveAsScenario, "Save this run as a scenario…", icon::FLASK, "Make a test that does what you did, up to the tick that is shown.");
     t.add(RunScenarios, "Run all scenarios", icon::FLASK, "Run every scenario, and tint the logic by what they covered.").keys(PLAIN, Key::F6);
+    t.add(RunScenario, "Run this scenario", icon::FLASK, "Run the open scenario, with each of its seeds.").keys(SHIFT, Key::F6);
     t.line();
     t.add(Gait(Sneak), "Player sneaks", icon::SNEAKER, "Slow, quiet, and slower to be noticed. Shift does this for as long as it is held.").keys(PLAIN, Key::Num1);
     t.add(Gait(Walk), "Player walks", icon::PERSON_SIMPLE_WALK, "At the speed that the level gives it.").keys(PLAIN, Key::Num2);

@@ -10,7 +10,7 @@ use prowl_runtime::project::{Asset, Assets, Finding, ProjectError, Storage};
 
 use super::{Documents, are_same, repoint};
 use crate::files::{WriteError, prepare_project_folder, remove_unless_read_only, write_atomically};
-use crate::source::loose_path;
+use crate::loose::loose_path;
 
 /// A file as it was last seen.
 #[derive(Default)]
@@ -160,6 +160,14 @@ impl Documents {
         // What cannot be read goes along as it is, unless the user has a newer version of their own.
         for path in self.faults().map(|fault| &fault.file).filter(|path| !self.is_edited(path)) {
             write_atomically(&folder.join(path.as_str()), &self.storage.read(path)?)?;
+        }
+        // The geometry of a recording or a game is in memory only.
+        let meshes = assets.paths().filter_map(|path| assets.level(path)).flat_map(|level| level.mesh_files());
+        for path in meshes.filter(|path| self.storage.disk_path(path).is_none() && !path.as_str().contains(['/', ':']))
+        {
+            if let Ok(bytes) = self.storage.read(path) {
+                write_atomically(&folder.join(path.as_str()), &bytes)?;
+            }
         }
         let moved = Self::open(home)?;
         *self = Self { revision: self.revision + 1, history: std::mem::take(&mut self.history), ..moved };

@@ -2,6 +2,7 @@
 
 mod disk;
 pub mod machine;
+pub mod mentions;
 mod recovery;
 pub mod tree;
 mod watch;
@@ -76,6 +77,7 @@ impl Documents {
     pub fn edit(&mut self, name: &str, change: impl FnOnce(&mut Assets)) {
         let before = self.assets.clone();
         change(&mut self.assets);
+        mentions::follow_renames(&before, &mut self.assets);
         if !are_same(&self.assets, &before) {
             self.history.record(name, before);
             self.note_change();

@@ -36,10 +36,6 @@ pub fn ids_of(nodes: &[Node]) -> Ids {
     nodes.iter().map(|node| node.id).collect()
 }
 
-pub fn find(tree: &Tree, id: NodeId) -> Option<&Node> {
-    tree.root.as_ref()?.descendants().find(|node| node.id == id)
-}
-
 pub fn find_mut(tree: &mut Tree, id: NodeId) -> Option<&mut Node> {
     let mut pending = Vec::from_iter(&mut tree.root);
     while let Some(node) = pending.pop() {
@@ -92,7 +88,7 @@ pub fn as_one(mut nodes: Vec<Node>) -> Node {
 
 /// Where new nodes go: inside the selected one if it has room, and otherwise after it.
 pub fn spot_for_new(tree: &Tree, selected: Option<NodeId>, registry: &Registry<Sim>) -> Option<Spot> {
-    let anchor = selected.and_then(|id| find(tree, id)).or(tree.root.as_ref())?;
+    let anchor = selected.and_then(|id| tree.node(id)).or(tree.root.as_ref())?;
     Some(if room(anchor, registry) > 0 { Spot::Inside(anchor.id) } else { Spot::After(anchor.id) })
 }
 

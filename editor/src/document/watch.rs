@@ -27,14 +27,20 @@ impl Watcher {
     pub fn new(root: Option<&Path>, wake: Waker) -> notify::Result<Self> {
         let has_changed = Arc::new(AtomicBool::new(false));
         let flag = has_changed.clone();
+        let root = root.map(Path::canonicalize).transpose()?;
+        // Git writes there all the time.
+        let git = root.as_ref().map(|root| root.join(".git"));
+        let matters = move |file: &PathBuf| git.as_ref().is_none_or(|git| !file.starts_with(git));
+        let is_news = move |event: &notify::Event| {
+            !event.kind.is_access() && (event.need_rescan() || event.paths.iter().any(&matters))
+        };
         let mut debouncer = new_debouncer(SETTLE, None, move |events: DebounceEventResult| {
             // Our own reads are reported too. After an error, anything may have been missed.
-            if events.map_or(true, |events| events.iter().any(|event| !event.kind.is_access())) {
+            if events.map_or(true, |events| events.iter().any(|event| is_news(event))) {
                 flag.store(true, Ordering::Relaxed);
                 wake();
             }
         })?;
-        let root = root.map(Path::canonicalize).transpose()?;
         root.iter().try_for_each(|root| debouncer.watch(root, RecursiveMode::Recursive))?;
         Ok(Self { debouncer, has_changed, root, others: BTreeSet::new() })
     }

@@ -7,7 +7,6 @@ use prowl_runtime::nav::NavStatus;
 use prowl_runtime::places::Claim;
 
 use super::{Desk, Request, score_plot};
-use crate::document::tree;
 use crate::session::Session;
 use crate::text::capitalized;
 use crate::theme::{asset_icon, icon, named_icon, palette};
@@ -58,7 +57,7 @@ fn activity(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail
         );
     }
     for report in &agent.brain.trees {
-        let node = report.running.last().and_then(|&id| tree::find(session.docs.assets().tree(&report.asset)?, id));
+        let node = report.running.last().and_then(|&id| session.docs.assets().tree(&report.asset)?.node(id));
         if let Some((node, kind)) = node.and_then(|node| Some((node, session.registry().declaration(&node.call.kind)?)))
         {
             let row =

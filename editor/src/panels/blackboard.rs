@@ -84,7 +84,7 @@ fn edit(ui: &mut Ui, session: &mut Session, agent: EntityId, key: &str, value: O
             search_list(ui, agents.collect(), None)
         }
         Some(typed) => {
-            let caption = ui.weak("New value");
+            let caption = ui.weak("New value").on_hover_text("The agent has it from the next tick.");
             let (response, is_changed) = ui.horizontal(|ui| Form::value_field(ui, typed)).inner;
             response.labelled_by(caption.id);
             is_changed.then(|| Some(typed.clone()))

@@ -155,7 +155,10 @@ fn card_face(
                     .on_hover_text("It is scored for each perceived target, and cannot compete without one.");
             }
         };
-        let label = |ui: &mut Ui| ui.label(&name).on_hover_text(kind.map_or("", |kind| &kind.description));
+        let label = |ui: &mut Ui| {
+            ui.label(&name).on_hover_text(kind.map_or("", |kind| &kind.description));
+            ui.weak(format!("{} to {}", measure(consideration.min, ""), measure(consideration.max, unit)));
+        };
         Sides::new().shrink_left().truncate().show(ui, label, chips);
     };
     let reading = |ui: &mut Ui| match raw.zip(output) {

@@ -42,6 +42,7 @@ pub enum Choice {
     Kind,
     ToRename(NameKind),
     ToFind(NameKind),
+    KeyToBreakOn,
 }
 
 /// What the pointer is on, where that decides who gets the keys.

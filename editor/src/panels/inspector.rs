@@ -2,7 +2,8 @@
 
 use eframe::egui::Ui;
 use prowl_runtime::logic::{AssetKind, AssetPath, GAME_NAMESPACE, Role};
-use prowl_runtime::project::Asset;
+use prowl_runtime::places::EnvQuery;
+use prowl_runtime::project::{Asset, Level, Scenario};
 use prowl_runtime::tree::{Node, NodeId};
 use prowl_runtime::utility::Score;
 
@@ -62,7 +63,7 @@ fn edit_node(
     has_findings: bool,
 ) -> Option<()> {
     let whole = session.docs.assets().tree(path)?;
-    let (mut node, keys) = (tree::alone(tree::find(whole, id)?), Keys::of(session));
+    let (mut node, keys) = (tree::alone(whole.node(id)?), Keys::of(session));
     let parent = tree::parent_of(whole, id).map_or("", |(parent, _)| &parent.call.kind);
     if let Some(others @ 1..) = session.selected_nodes().map(|(_, ids)| ids.len() - 1) {
         hint(ui, &format!("Selected with {}. These fields are for this one alone.", count(others, "other node")));
@@ -80,6 +81,9 @@ fn edit_node(
             session,
             &keys,
         );
+        if session.play.is_some() && !node.considerations.is_empty() {
+            hint(form.ui, "These are the sliders' values. For the agent's own, ask Why.");
+        }
         form.quiet(&mut node.quiet, has_findings);
     })?;
     let mut edited = whole.clone();
@@ -186,7 +190,7 @@ fn quiet_of<'a>(asset: &'a mut Asset, selection: &Selection) -> Option<&'a mut b
     })
 }
 
-fn describe_asset(ui: &mut Ui, session: &Session, desk: &mut Desk, path: &AssetPath) {
+fn describe_asset(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath) {
     title(ui, asset_icon(path.kind()), display_name(path));
     ui.weak(format!("{}, in {path}", path.kind().map(|kind| capitalized(&kind.to_string())).unwrap_or_default()));
     if path.kind() != Some(AssetKind::Settings) {
@@ -194,5 +198,21 @@ fn describe_asset(ui: &mut Ui, session: &Session, desk: &mut Desk, path: &AssetP
     }
     if path.kind() == Some(AssetKind::Script) {
         super::script::outline(ui, session, path);
+    }
+    let has_findings = session.worst_in(path).is_some();
+    let Some(asset) = session.docs.assets().get(path).cloned() else { return };
+    if let Asset::Level(Level { mut quiet, .. })
+    | Asset::Scenario(Scenario { mut quiet, .. })
+    | Asset::Query(EnvQuery { mut quiet, .. }) = *asset
+        && let Some(edit) = Form::show(ui, |form| form.quiet(&mut quiet, has_findings))
+    {
+        let mut edited = Asset::clone(&asset);
+        if let Asset::Level(Level { quiet: own, .. })
+        | Asset::Scenario(Scenario { quiet: own, .. })
+        | Asset::Query(EnvQuery { quiet: own, .. }) = &mut edited
+        {
+            *own = quiet;
+        }
+        session.docs.set(&edit, path, edited);
     }
 }

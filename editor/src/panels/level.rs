@@ -58,7 +58,7 @@ fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, desk: &mut Des
     let members = Cast::of(session).members;
     let placed: Vec<_> = Cast::of_level(session).members.into_iter().enumerate().collect();
     let row_of = |ui: &Ui, member: &Member, session: &Session| {
-        let is_watched = session.play.is_some() && session.agent.as_ref() == Some(&member.name);
+        let is_watched = session.play.is_some() && session.agent.as_deref() == Some(&member.name);
         let live = members.iter().find(|live| live.name == member.name);
         let status = live.map_or(Some(("gone".to_owned(), palette(ui).weak)), |live| {
             Some((live.activity.clone()?, palette(ui).running))

@@ -9,7 +9,7 @@ use crate::theme::{INDENT, asset_icon, icon, palette};
 use crate::widgets::{Row, bar, heading, hint, scrolling};
 
 /// Of each file, the dearest.
-const MOST_NODES: usize = 12;
+const MOST_NODES: usize = 200;
 
 fn micros(time: f32) -> String {
     if time < 1000.0 {

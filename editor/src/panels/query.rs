@@ -65,11 +65,7 @@ fn outcome(ui: &mut Ui, report: Option<&QueryReport>, session: &Session) {
 }
 
 fn generator(form: &mut Form, generator: &mut Generator) {
-    let (Generator::Grid { radius, .. }
-    | Generator::Ring { radius, .. }
-    | Generator::Cover { radius }
-    | Generator::SmartObjects { radius, .. }
-    | Generator::Tagged { radius, .. }) = *generator;
+    let radius = generator.radius();
     let kinds = [
         (Generator::Grid { radius, spacing: 1.5 }, "A grid"),
         (Generator::Ring { radius, count: 16 }, "A ring"),

@@ -78,10 +78,10 @@ fn results(ui: &mut Ui, session: &mut Session, path: &AssetPath, scenario: &Scen
         }
         let (icon, color, words) = scenarios::verdict(ui, session, path);
         if session.tester.is_busy() {
-            ui.spinner()
+            scenarios::progress(ui, session);
         } else {
-            ui.colored_label(color, format!("{icon} {words}"))
-        };
+            ui.colored_label(color, format!("{icon} {words}"));
+        }
     });
     scenarios::failures(ui, session, path, 0.0);
     ui.add_space(4.0);

@@ -1,6 +1,6 @@
 //! The project's scenarios, with how each went.
 
-use eframe::egui::{Id, Ui};
+use eframe::egui::{Id, ProgressBar, Ui};
 use prowl_runtime::logic::{AssetKind, AssetPath};
 
 use super::{Desk, Request};
@@ -13,6 +13,14 @@ use crate::widgets::{Row, button, hint, scrolling};
 /// Of one scenario.
 const MOST_FAILURES: usize = 3;
 
+/// How far the runs in hand have got, and the way to stop them.
+pub fn progress(ui: &mut Ui, session: &Session) {
+    ui.add(ProgressBar::new(session.tester.progress()).desired_width(70.0).animate(true));
+    if button(ui, icon::X, "Cancel").clicked() {
+        session.tester.cancel();
+    }
+}
+
 pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
     scrolling(ui, |ui| {
         let files = session.assets_of(&[AssetKind::Scenario]);
@@ -24,10 +32,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         ui.horizontal(|ui| {
             desk.tool(ui, session, Command::RunScenarios, true);
             if session.tester.is_busy() {
-                ui.spinner();
-                if button(ui, icon::X, "Cancel").clicked() {
-                    session.tester.cancel();
-                }
+                progress(ui, session);
             } else if let Some(share) = session.tester.coverage.as_ref().map(|it| it.share(session.docs.assets())) {
                 let tip = "Of all nodes, transitions and behaviours. While nothing plays, it tints trees and machines.";
                 let mut words = format!("Coverage {:.0}%", (share * 100.0).floor());

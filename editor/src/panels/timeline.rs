@@ -1,7 +1,7 @@
 //! The strip below the panels while a level plays: all that has been recorded, and the tick that is shown.
 
 use eframe::egui::{
-    Align, Align2, Color32, Label, Layout, Painter, Pos2, Rangef, Rect, Response, RichText, Sense, Shape, Ui,
+    Align, Align2, Color32, FontId, Label, Layout, Painter, Pos2, Rangef, Rect, Response, RichText, Sense, Shape, Ui,
     WidgetInfo, WidgetType, pos2, vec2,
 };
 use prowl_runtime::debug::{Frame, Lane, Mark};
@@ -292,7 +292,11 @@ fn events<'a>(
             if mark.lane == Lane::Symptom { palette.caution } else { palette.accent },
         );
         if rect.x_range().contains(at.x) && at.x.floor() != next.floor() {
-            painter.circle_filled(at, 3.0, color);
+            if mark.lane == Lane::Symptom {
+                painter.text(at, Align2::CENTER_CENTER, icon::WARNING, FontId::proportional(11.0), color);
+            } else {
+                painter.circle_filled(at, 3.0, color);
+            }
             let room = Rect::from_x_y_ranges(at.x + 2.0..=next.min(rect.right()) - 3.0, rect.y_range());
             let words = label(painter, room, &mark.text, palette.weak).zip(pointer);
             by_words = words.filter(|(end, pointer)| (at.x..=*end).contains(&pointer.x)).map(|_| *mark).or(by_words);

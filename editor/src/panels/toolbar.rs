@@ -11,7 +11,7 @@ use crate::text::count;
 use crate::theme::{self, icon, palette};
 use crate::widgets::{Item, button, chip, named, picker};
 
-const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0];
+pub const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0];
 
 pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
     ui.horizontal(|ui| {

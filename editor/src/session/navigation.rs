@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use prowl_runtime::Input;
-use prowl_runtime::nav::{BakeSettings, Link};
+use prowl_runtime::nav::{BakeSettings, Link, Volume};
 use prowl_runtime::project::{Level, Obstacle};
 
 use super::{Selection, Session};
@@ -27,10 +27,28 @@ impl Session {
     /// Whether an obstacle blocks the way: in the run if there is one, and otherwise at the start.
     pub fn is_blocking(&self, obstacle: &Obstacle) -> bool {
         let live = self.play.as_ref().and_then(|play| play.frame.obstacles.get(&obstacle.name));
-        live.map_or(obstacle.enabled, |&(_, enabled)| enabled)
+        live.map_or(obstacle.enabled && self.play.is_none(), |&(_, enabled)| enabled)
     }
 
-    /// The same for whether a link can be taken.
+    /// Each obstacle's name, its volume and whether it blocks. In a run they come, go and move.
+    pub fn shown_obstacles(&self) -> Vec<(&String, Volume, bool)> {
+        match (&self.play, self.level()) {
+            (Some(play), _) => {
+                play.frame.obstacles.iter().map(|(name, &(volume, blocks))| (name, volume, blocks)).collect()
+            }
+            (_, level) => {
+                level.iter().flat_map(|it| &it.1.obstacles).map(|it| (&it.name, it.volume, it.enabled)).collect()
+            }
+        }
+    }
+
+    /// What selects the one at a place in that list, if the level has it.
+    pub fn shown_obstacle(&self, place: usize, name: &str) -> Option<Selection> {
+        let by_name = || self.level()?.1.obstacles.iter().position(|it| it.name == name);
+        (if self.play.is_some() { by_name() } else { Some(place) }).map(Selection::Obstacle)
+    }
+
+    /// Whether a link can be taken, in the run or at the start.
     pub fn is_open(&self, link: &Link) -> bool {
         self.play.as_ref().map_or(link.enabled, |play| !play.frame.closed_links.contains(&link.name))
     }
@@ -59,13 +77,12 @@ impl Session {
 
     fn subject_of_survey(&self) -> Option<Subject> {
         let ((_, level), staged) = (self.level()?, &self.baker.staged);
-        let blocking =
-            level.obstacles.iter().filter(|obstacle| obstacle.volume.is_sound() && self.is_blocking(obstacle));
+        let blocking = self.shown_obstacles().into_iter().filter(|(_, volume, blocks)| volume.is_sound() && *blocks);
         let switched = level.links.iter().filter(|link| self.is_open(link) != link.enabled);
         Some(Subject {
             baked: staged.bake_of(self.shown_bake()?.0)?.clone(),
             geometry: staged.ready.as_ref().map(|stage| stage.geometry().clone()),
-            obstacles: blocking.map(|obstacle| obstacle.volume).collect(),
+            obstacles: blocking.map(|(_, volume, _)| volume).collect(),
             switched_links: switched.map(|link| (link.name.clone(), !link.enabled)).collect(),
         })
     }

@@ -189,8 +189,8 @@ impl Session {
         if std::mem::replace(&mut play.is_profiling, play.wants_profile) != play.wants_profile {
             play.sandbox.order(Order::SetProfiling(play.wants_profile));
         }
-        // A game spawns its own agents, so there may have been nobody to pick at the start.
-        if self.agent.is_none() && play.game.is_some() {
+        // Where all agents are spawned, there was nobody to pick at the start.
+        if self.agent.is_none() {
             self.agent = play.frame.agents.iter().find(|agent| agent.is_thinking).map(|agent| agent.name.to_string());
         }
         let wanted =

@@ -164,7 +164,10 @@ impl Session {
             let hit = |part, line, words| Hit { file: file.clone(), part, line, words };
             if let Asset::Script(text) = &**asset {
                 hits.extend(lines_with(sought, file, text));
-            } else if scope.as_ref().is_none_or(|scope| scope.contains(file)) {
+            } else if scope
+                .as_ref()
+                .is_none_or(|scope| scope.contains(file) || file.kind() == Some(AssetKind::Scenario))
+            {
                 for_each_part(file, &mut Asset::clone(asset), &mut |selection, mut part| {
                     let mut is_hit = false;
                     match sought {
@@ -189,7 +192,7 @@ impl Session {
                 hits.extend(named.map(|(part, name)| hit(part, None, name.clone())));
             }
             let is_hit_as_a_whole = || match sought {
-                Sought::Text(_) => holds(file.stem()),
+                Sought::Text(_) => holds(file.stem()) || references(asset).iter().any(|it| holds(it.stem())),
                 Sought::Uses(Name::Asset(path)) => references(asset).contains(path),
                 Sought::Uses(_) => false,
             };

@@ -6,8 +6,8 @@ use prowl_runtime::project::{Asset, Finding};
 use prowl_runtime::tree::NodeId;
 
 use super::{Name, Session};
-use crate::document::{machine, tree};
-use crate::text::unused_name;
+use crate::document::{machine, mentions, tree};
+use crate::text::{count, unused_name};
 
 /// What the inspector shows. Parts of a level are those of the one in the viewport.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -95,7 +95,7 @@ impl Session {
         let assets = self.docs.assets();
         match &self.selection {
             Selection::Listed(_, behavior) => Some(behavior.clone()),
-            Selection::Node(path, id) => tree::find(assets.tree(path)?, *id)?.call.references().next(),
+            Selection::Node(path, id) => assets.tree(path)?.node(*id)?.call.references().next(),
             Selection::State(path, index) => assets.machine(path)?.states.get(*index)?.body.clone(),
             Selection::Entity(index) => assets.whole_entity(self.entities().get(*index)?).logic().cloned(),
             _ => None,
@@ -128,7 +128,7 @@ impl Session {
             Selection::Nothing => None,
             Selection::Asset(path) => assets.get(path).map(|_| path),
             Selection::Listed(path, behavior) => assets.get(path).and(assets.behavior(behavior)).map(|_| path),
-            Selection::Node(path, id) => tree::find(assets.tree(path)?, *id).map(|_| path),
+            Selection::Node(path, id) => assets.tree(path)?.node(*id).map(|_| path),
             Selection::State(path, index) => assets.machine(path)?.states.get(*index).map(|_| path),
             Selection::Transition(path, index) => assets.machine(path)?.transitions.get(*index).map(|_| path),
             _ => self.selected_position().and(self.level.as_ref()),
@@ -172,7 +172,7 @@ impl Session {
         if let Selection::Node(..) = self.selection {
             return self.delete_nodes(verb);
         }
-        let (name, mut lost) = (self.selected_name(), Vec::new());
+        let (name, before, mut lost) = (self.selected_name(), self.docs.assets().clone(), Vec::new());
         self.edit_selected(verb, |asset, selection| {
             match (asset, selection) {
                 (Asset::Machine(edited), Selection::State(_, index)) => lost = machine::remove_state(edited, *index),
@@ -197,6 +197,15 @@ impl Session {
             let lost: Vec<_> =
                 lost.iter().map(|transition| format!("{} → {}", transition.from, transition.to)).collect();
             self.tell(format!("The transitions that used the state went with it: {}.", lost.join(", ")));
+        }
+        let scenarios = mentions::left_behind(&before, self.docs.assets());
+        if !scenarios.is_empty() {
+            let names = Vec::from_iter(scenarios.iter().map(|path| format!("“{}”", path.name())));
+            self.tell(format!(
+                "It is still used in {}: {}. Change that, or undo.",
+                count(names.len(), "scenario"),
+                names.join(", ")
+            ));
         }
         if let Some(state @ Name::State(..)) = name {
             self.list_leftovers(&state, "Change those, or undo");

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::AssetPath;
@@ -22,13 +22,15 @@ enum Job {
 
 enum Reply {
     Ran(Results),
-    Recorded(Result<Recording, String>),
+    Recorded(u64, Result<Recording, String>),
 }
 
 pub struct Tester {
     thread: Background<(u64, Project, Job), Reply>,
     /// The number of the job that is wanted. Any other stops early.
     wanted: Arc<AtomicU64>,
+    /// The share of its runs that the job has begun, as the bits of an `f32`.
+    progress: Arc<AtomicU32>,
     /// It waits for the checker.
     awaited: Option<Job>,
     /// The latest runs of each scenario, with the revision of the documents that they are of.
@@ -47,22 +49,30 @@ pub struct Tester {
 
 impl Tester {
     pub fn new(wake: Waker) -> Self {
-        let wanted = Arc::new(AtomicU64::new(0));
-        let own = wanted.clone();
+        let (wanted, progress) = (Arc::new(AtomicU64::new(0)), Arc::new(AtomicU32::new(0)));
+        let (own, shown) = (wanted.clone(), progress.clone());
         let thread = Background::new(wake, move |(number, project, job): (u64, Project, Job), _| match job {
             Job::Run(files) => {
                 let suite = Suite::new(&project, &files);
+                let (cases, begun) = (Vec::from_iter(suite.cases(None)), AtomicU32::new(0));
+                let goes_on = || {
+                    let share = begun.fetch_add(1, Ordering::Relaxed) as f32 / cases.len() as f32;
+                    shown.store(share.to_bits(), Ordering::Relaxed);
+                    own.load(Ordering::Relaxed) == number
+                };
                 // The checker and the bake share the usual pool, and must not wait behind scenarios.
-                let run = || suite.run(&Vec::from_iter(suite.cases(None)), || own.load(Ordering::Relaxed) == number);
+                let run = || suite.run(&cases, goes_on);
                 Reply::Ran(rayon::ThreadPoolBuilder::new().build().map_or_else(|_| run(), |pool| pool.install(run)))
             }
-            Job::Record(file, seed) => Reply::Recorded(
-                Trial::new(&project, &file).map(|trial| trial.record(Seed(seed))).map_err(|error| error.to_string()),
-            ),
+            Job::Record(file, seed) => {
+                let recording = Trial::new(&project, &file).map(|trial| trial.record(Seed(seed)));
+                Reply::Recorded(number, recording.map_err(|error| error.to_string()))
+            }
         });
         Self {
             thread,
             wanted,
+            progress,
             awaited: None,
             cases: BTreeMap::new(),
             coverage: None,
@@ -76,6 +86,11 @@ impl Tester {
 
     pub fn is_busy(&self) -> bool {
         self.awaited.is_some() || self.thread.is_busy()
+    }
+
+    /// From 0 to 1.
+    pub fn progress(&self) -> f32 {
+        f32::from_bits(self.progress.load(Ordering::Relaxed))
     }
 
     pub fn run(&mut self, files: Vec<AssetPath>) {
@@ -114,6 +129,7 @@ impl Session {
         if let Some(job) = self.tester.awaited.take_if(|_| is_checked) {
             let number = self.tester.wanted.fetch_add(1, Ordering::Relaxed) + 1;
             (self.tester.revision, self.tester.assets) = (self.docs.revision(), self.docs.assets().clone());
+            self.tester.progress.store(0, Ordering::Relaxed);
             self.tester.thread.start((number, self.project.clone(), job));
         }
         match self.tester.thread.poll(block) {
@@ -124,8 +140,10 @@ impl Session {
                 self.tester.cases.extend(by_file);
                 self.tester.coverage = Some(coverage);
             }
-            Some(Reply::Recorded(recording)) => self.refusal = recording.and_then(|it| self.open_recording(it)).err(),
-            None => {}
+            Some(Reply::Recorded(number, recording)) if number == self.tester.wanted.load(Ordering::Relaxed) => {
+                self.refusal = recording.and_then(|it| self.open_recording(it)).err()
+            }
+            _ => {}
         }
     }
 

@@ -39,7 +39,7 @@ pub fn circle(centre: Vec3, radius: f32) -> Vec<Vec3> {
 }
 
 pub struct Member {
-    pub name: String,
+    pub name: std::sync::Arc<str>,
     /// `None` for an agent that gets no label.
     pub activity: Option<String>,
     pub pose: Pose,
@@ -68,14 +68,15 @@ fn doing(agent: &AgentSummary) -> Option<String> {
     let suspicion = agent.suspicion.map(|level| format!("suspects {:.0}%", level * 100.0));
     let own = Some(agent.activity.clone()?).filter(|activity| !activity.is_empty());
     let symptom = agent.symptom.as_ref().map(|symptom| format!("{} {symptom}", crate::theme::icon::WARNING));
-    Some(own.or(hunt).into_iter().chain(suspicion).chain(symptom).collect::<Vec<_>>().join(", "))
+    let task = Some(agent.doing[2].to_string()).filter(|task| !task.is_empty());
+    Some(own.or(hunt).or(task).into_iter().chain(suspicion).chain(symptom).collect::<Vec<_>>().join(", "))
 }
 
 impl Cast {
     pub fn of(session: &Session) -> Self {
         let Some(play) = &session.play else { return Self::of_level(session) };
         let members = play.frame.agents.iter().map(|agent| Member {
-            name: agent.name.to_string(),
+            name: agent.name.clone(),
             activity: doing(agent),
             pose: agent.pose,
             radius: agent.radius.unwrap_or(USUAL_RADIUS).max(0.1),
@@ -99,7 +100,7 @@ impl Cast {
             let (is_selected, part) = (session.selection.entity() == Some(index), Part::of(&entity));
             draw_parts(&entity, is_selected, session, &mut shapes);
             Member {
-                name: entity.name.clone(),
+                name: entity.name.as_str().into(),
                 activity: (is_selected || is_small).then(String::new),
                 pose: entity.pose(),
                 radius: entity.movement.as_ref().map_or(USUAL_RADIUS, |movement| movement.radius).max(0.1),

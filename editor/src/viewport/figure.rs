@@ -2,16 +2,60 @@
 
 use std::f32::consts::{PI, TAU};
 
+use eframe::egui::Rect;
 use glam::{Vec3, Vec4};
+
+use super::Member;
+use super::camera::Camera;
+use super::scene::Figure;
 
 /// Its height, in radii.
 pub const HEIGHT: f32 = 4.5;
+
+/// No more than this many are drawn in full.
+const MOST_IN_FULL: usize = 200;
+/// The least radius of the rest on the screen, in points.
+const LEAST_SPECK: f32 = 0.7;
+
+/// The nearest of those in view, and the rest of them.
+pub fn by_distance<'a>(
+    members: impl Iterator<Item = &'a Member>,
+    camera: &Camera,
+    rect: Rect,
+) -> (Vec<Figure>, Vec<Figure>) {
+    let (eye, ahead, matrix) = (camera.eye(), camera.ahead(), camera.matrix(rect.aspect_ratio()));
+    let figures =
+        members.map(|it| Figure { feet: it.pose.position, yaw: it.pose.yaw, radius: it.radius, color: it.color });
+    let is_in_view = |figure: &Figure| {
+        let at = matrix * figure.feet.extend(1.0);
+        at.x.abs().max(at.y.abs()) < at.w + 4.0 * HEIGHT * figure.radius
+    };
+    let (mut near, depth) = (Vec::from_iter(figures.filter(is_in_view)), |it: &Figure| (it.feet - eye).dot(ahead));
+    if near.len() <= MOST_IN_FULL {
+        return (near, Vec::new());
+    }
+    near.select_nth_unstable_by(MOST_IN_FULL, |a, b| depth(a).total_cmp(&depth(b)));
+    let least = |it: &Figure| LEAST_SPECK * Camera::metres_per_point(rect) * depth(it);
+    let mut far = near.split_off(MOST_IN_FULL);
+    far.extend(near.extract_if(.., |it| it.radius < 2.0 * least(it)));
+    far.iter_mut().for_each(|it| it.radius = it.radius.max(least(it)));
+    (near, far)
+}
 
 /// The corners of its triangles at a radius of 1, facing -Z. Each has a normal, with a brightness as its fourth part.
 pub fn vertices() -> Vec<(Vec3, Vec4)> {
     let body = rounded(Vec3::Y, Vec3::ONE, HEIGHT - 2.0, 1.0);
     let visor = rounded(Vec3::new(0.0, HEIGHT - 1.0, -0.75), Vec3::new(0.7, 0.35, 0.8), 0.0, 0.16);
     body.chain(visor).collect()
+}
+
+/// The same for one that is too far away for its shape to show: a spike of three triangles.
+pub fn speck() -> Vec<(Vec3, Vec4)> {
+    let foot = |step: u32| {
+        let (sin, cos) = (TAU * step as f32 / 3.0).sin_cos();
+        (Vec3::new(sin, 0.0, cos) * 1.6, Vec3::new(sin, 1.0, cos).normalize().extend(1.0))
+    };
+    (0..3).flat_map(|step| [foot(step), foot(step + 1), (Vec3::Y * HEIGHT, Vec3::Y.extend(1.0))]).collect()
 }
 
 /// An ellipsoid whose upper half is raised by `stretch`.

@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use super::Viewport;
 use super::canvas::Canvas;
+use super::gizmo::Snapping;
 use crate::session::{Selection, Session, tidy};
 use crate::theme::scene as colors;
 
@@ -52,15 +53,22 @@ impl Viewport {
         }
     }
 
-    pub(super) fn drag_handle(&self, handle: Handle, pointer: Pos2, rect: Rect, session: &mut Session) -> Option<()> {
+    pub(super) fn drag_handle(
+        &self,
+        handle: Handle,
+        pointer: Pos2,
+        rect: Rect,
+        snapping: Snapping,
+        session: &mut Session,
+    ) -> Option<()> {
         let (_, at) = self.handles(session).into_iter().find(|(shown, _)| *shown == handle)?;
         match handle {
             Handle::LinkStart(link) => {
-                let floor = tidy(self.floor_at(pointer, rect, session)?);
+                let floor = tidy(snapping.on_grid(self.floor_at(pointer, rect, session)?));
                 session.edit_level("Move a link's start", |level| level.links[link].start = floor)
             }
             Handle::LinkEnd(link) => {
-                let floor = tidy(self.floor_at(pointer, rect, session)?);
+                let floor = tidy(snapping.on_grid(self.floor_at(pointer, rect, session)?));
                 session.edit_level("Move a link's end", |level| level.links[link].end = floor)
             }
             Handle::BoundsFace { axis, is_upper } => {

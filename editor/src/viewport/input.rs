@@ -98,7 +98,7 @@ impl Viewport {
             }
             None => self.camera.orbit(response.drag_delta()),
             Some(Grab::Gizmo(hold)) => _ = self.drag_gizmo(hold, pointer, rect, snapping, session),
-            Some(Grab::Handle(handle)) => _ = self.drag_handle(handle, pointer, rect, session),
+            Some(Grab::Handle(handle)) => _ = self.drag_handle(handle, pointer, rect, snapping, session),
             Some(Grab::Live(name, _)) => self.grab = Some(Grab::Live(name, self.floor_at(pointer, rect, session))),
             Some(Grab::Feet(offset)) => {
                 let floor = self.floor_at(pointer + offset, rect, session);

@@ -112,7 +112,7 @@ impl Viewport {
         match &self.scene {
             None => drop(ui.painter().rect_filled(rect, 0, colors::SKY)),
             Some(scene) => {
-                let (scene, picture) = (Arc::downgrade(scene), self.picture(session, &cast));
+                let (scene, picture) = (Arc::downgrade(scene), self.picture(session, &cast, rect));
                 let paint = CallbackFn::new(move |info, _| {
                     scene
                         .upgrade()
@@ -170,11 +170,12 @@ impl Viewport {
         self.framing = None;
     }
 
-    fn picture(&self, session: &Session, cast: &Cast) -> Picture {
+    fn picture(&self, session: &Session, cast: &Cast, rect: Rect) -> Picture {
         let staged = &session.baker.staged;
         let hidden = [(Paint::Portal, self.layers.edges), (Paint::Tile, self.layers.tiles)];
         let cut_off = self.cut_off.unwrap_or(f32::MAX);
-        let members = || cast.members.iter().filter(|member| member.is_figure && member.pose.position.y <= cut_off);
+        let members = cast.members.iter().filter(|member| member.is_figure && member.pose.position.y <= cut_off);
+        let (figures, specks) = figure::by_distance(members, &self.camera, rect);
         let bounds = staged.bounds();
         let cones = |wanted: Ink| {
             let fans = cast.shapes.iter().filter(|(_, ink)| *ink == wanted && self.layers.intentions);
@@ -185,10 +186,11 @@ impl Viewport {
                 .flat_map(|(centre, side)| [centre, side[0], side[1]].map(|end| within(bounds, centre, end)))
                 .collect()
         };
-        let shadows = members().flat_map(|member| {
-            let rim = cast::circle(member.pose.position, member.radius * 1.35);
-            (1..rim.len()).flat_map(move |index| [member.pose.position, rim[index - 1], rim[index]])
+        let shadows = figures.iter().flat_map(|figure| {
+            let rim = cast::circle(figure.feet, figure.radius * 1.35);
+            (1..rim.len()).flat_map(move |index| [figure.feet, rim[index - 1], rim[index]])
         });
+        let shadows = shadows.collect();
         Picture {
             camera: self.camera,
             geometry: staged.stage.as_ref().map(|stage| stage.geometry().clone()),
@@ -198,19 +200,13 @@ impl Viewport {
             hidden: hidden.into_iter().filter(|(_, is_shown)| !is_shown).map(|(paint, _)| paint).collect(),
             cut_off,
             ground_height: staged.bounds().map_or(0.0, |bounds| bounds.min.y - 0.05),
-            figures: members()
-                .map(|member| scene::Figure {
-                    feet: member.pose.position,
-                    yaw: member.pose.yaw,
-                    radius: member.radius,
-                    color: member.color,
-                })
-                .collect(),
+            figures,
+            specks,
             decals: vec![
                 (cones(Ink::Sight), colors::SIGHT.gamma_multiply(0.24)),
                 (cones(Ink::Suspicion), colors::SEARCHING.gamma_multiply(0.4)),
                 (cones(Ink::Alert), colors::ALERT.gamma_multiply(0.42)),
-                (shadows.collect(), Color32::from_black_alpha(80)),
+                (shadows, Color32::from_black_alpha(80)),
             ],
         }
     }

@@ -45,20 +45,19 @@ impl Viewport {
         let Some((_, level)) = session.level() else { return };
         let areas = level.areas.iter().enumerate().map(|(index, area)| {
             (
-                Selection::Area(index),
+                Some(Selection::Area(index)),
                 area.volume,
                 &area.area,
                 area_color(&area.area).lerp_to_gamma(Color32::WHITE, 0.3),
                 0.0,
             )
         });
-        let obstacles = level.obstacles.iter().enumerate().map(|(index, obstacle)| {
-            let (color, fill) =
-                if session.is_blocking(obstacle) { (colors::OBSTACLE, 0.2) } else { (colors::SWITCHED_OFF, 0.0) };
-            (Selection::Obstacle(index), obstacle.volume, &obstacle.name, color, fill)
+        let obstacles = session.shown_obstacles().into_iter().enumerate().map(|(place, (name, volume, blocks))| {
+            let (color, fill) = if blocks { (colors::OBSTACLE, 0.2) } else { (colors::SWITCHED_OFF, 0.0) };
+            (session.shown_obstacle(place, name), volume, name, color, fill)
         });
         for (which, volume, name, color, fill) in areas.chain(obstacles).filter(|(_, volume, ..)| volume.is_sound()) {
-            if session.selection == which {
+            if which.as_ref() == Some(&session.selection) {
                 canvas.volume(&volume, Stroke::new(1.8, colors::SELECTION), color.gamma_multiply(fill));
                 canvas.label_over(volume.position + Vec3::Y * volume.size().y, name.clone(), colors::SELECTION, taken);
             } else if self.layers.volumes {

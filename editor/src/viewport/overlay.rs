@@ -147,7 +147,8 @@ impl Viewport {
             if member.is_selected && member.is_figure {
                 canvas.line(&circle(member.pose.position, member.radius * 1.7), (2.0, colors::SELECTION));
             }
-            let text = if activity.is_empty() { member.name.clone() } else { format!("{} · {activity}", member.name) };
+            let text =
+                if activity.is_empty() { member.name.to_string() } else { format!("{} · {activity}", member.name) };
             if member.is_selected {
                 canvas.label_over(member.top(), text, colors::SELECTION, &mut taken);
             } else {

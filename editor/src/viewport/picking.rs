@@ -56,7 +56,7 @@ impl Viewport {
                 member.radius / (self.camera.depth(member.pose.position) * super::Camera::metres_per_point(rect));
             Some((distance_to_segment(at, feet, top), member)).filter(|(distance, _)| *distance <= width.max(REACH))
         });
-        distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, member)| member.name.clone())
+        distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, member)| member.name.to_string())
     }
 
     /// The level's entity or waypoint under a point of the screen.
@@ -98,8 +98,12 @@ impl Viewport {
         };
         let mut arcs = level.links.iter().map(|link| on_screen(&arc(link.kind, link.start, link.end)));
         let link = arcs.position(|arc| self.layers.links && arc.is_some_and(touches)).map(Selection::Link);
-        let obstacle =
-            || level.obstacles.iter().rposition(|obstacle| covers(&obstacle.volume)).map(Selection::Obstacle);
+        let obstacle = || {
+            let shown = session.shown_obstacles().into_iter().enumerate().rev();
+            shown
+                .filter(|(_, (_, volume, _))| covers(volume))
+                .find_map(|(place, (name, ..))| session.shown_obstacle(place, name))
+        };
         let area =
             || level.areas.iter().rposition(|area| session.play.is_none() && covers(&area.volume)).map(Selection::Area);
         link.or_else(obstacle).or_else(area)

@@ -45,8 +45,12 @@ impl Prodder {
 
     pub fn settings(&mut self, ui: &mut Ui) {
         match self.armed {
-            Some(Prod::Noise) => ui.add(drag_number(&mut self.reach, "m", 0.0..=1000.0).prefix("Carries ")),
-            _ => ui.add(drag_number(&mut self.amount, "", 0.0..=1e6).prefix("Damage ")),
+            Some(Prod::Noise) => ui
+                .add(drag_number(&mut self.reach, "m", 0.0..=1000.0).prefix("Carries "))
+                .on_hover_text("How far away it can be heard."),
+            _ => ui
+                .add(drag_number(&mut self.amount, "", 0.0..=1e6).prefix("Damage "))
+                .on_hover_text("How much each click hurts."),
         };
         ui.checkbox(&mut self.is_by_player, "By the player").on_hover_text("Agents then learn of the player from it.");
     }

@@ -43,9 +43,14 @@ pub struct Picture {
     pub cut_off: f32,
     pub ground_height: f32,
     pub figures: Vec<Figure>,
+    /// Those that are far away.
+    pub specks: Vec<Figure>,
     /// Translucent triangles that lie on the floor.
     pub decals: Vec<(Vec<Vec3>, Color32)>,
 }
+
+/// Corners, and their normals and shades.
+type Model = (VertexBuffer<GpuVec3>, VertexBuffer<GpuVec4>);
 
 struct Lines {
     from: InstanceBuffer<GpuVec3>,
@@ -67,7 +72,8 @@ pub struct Scene {
     figure_program: Program,
     /// Two triangles over x from 0 to 1 and y from -1 to 1.
     quad: VertexBuffer<GpuVec3>,
-    figure: (VertexBuffer<GpuVec3>, VertexBuffer<GpuVec4>),
+    figure: Model,
+    speck: Model,
     level: Option<(Arc<Geometry>, VertexBuffer<GpuVec3>)>,
     /// What that buffer is without.
     hidden_triangles: Vec<Range<usize>>,
@@ -92,8 +98,11 @@ impl Scene {
         };
         let corners = [(0.0, -1.0), (1.0, -1.0), (1.0, 1.0), (0.0, -1.0), (1.0, 1.0), (0.0, 1.0)]
             .map(|(x, y)| GpuVec3::new(x, y, 0.0));
-        let (positions, normals): (Vec<_>, Vec<_>) =
-            figure::vertices().into_iter().map(|(at, normal)| (gpu(at), GpuVec4::from(normal.to_array()))).unzip();
+        let model = |vertices: Vec<(Vec3, glam::Vec4)>| {
+            let (positions, normals): (Vec<_>, Vec<_>) =
+                vertices.into_iter().map(|(at, normal)| (gpu(at), GpuVec4::from(normal.to_array()))).unzip();
+            (VertexBuffer::new_with_data(&context, &positions), VertexBuffer::new_with_data(&context, &normals))
+        };
         Ok(Self {
             level_program: program(include_str!("shaders/level.glsl"))?,
             ground_program: program(include_str!("shaders/ground.glsl"))?,
@@ -101,10 +110,8 @@ impl Scene {
             line_program: program(include_str!("shaders/line.glsl"))?,
             figure_program: program(include_str!("shaders/figure.glsl"))?,
             quad: VertexBuffer::new_with_data(&context, &corners),
-            figure: (
-                VertexBuffer::new_with_data(&context, &positions),
-                VertexBuffer::new_with_data(&context, &normals),
-            ),
+            figure: model(figure::vertices()),
+            speck: model(figure::speck()),
             level: None,
             hidden_triangles: Vec::new(),
             navmesh: None,
@@ -198,8 +205,10 @@ impl Pass<'_> {
         {
             self.triangles(&scene.level_program, triangles, gpu_color(colors::LEVEL, 1.0), solid);
         }
-        if !picture.figures.is_empty() {
-            self.figures(solid);
+        for (figures, model) in [(&picture.figures, &scene.figure), (&picture.specks, &scene.speck)] {
+            if !figures.is_empty() {
+                self.figures(figures, model, solid);
+            }
         }
 
         scene.ground_program.use_uniform(
@@ -256,8 +265,8 @@ impl Pass<'_> {
         }
     }
 
-    fn figures(&self, states: RenderStates) {
-        let (program, figures) = (&self.scene.figure_program, &self.picture.figures);
+    fn figures(&self, figures: &[Figure], (positions, normals): &Model, states: RenderStates) {
+        let program = &self.scene.figure_program;
         let instances = |read: fn(&Figure) -> GpuVec4| {
             InstanceBuffer::new_with_data(&self.scene.context, &figures.iter().map(read).collect::<Vec<_>>())
         };
@@ -266,11 +275,11 @@ impl Pass<'_> {
             instances(|figure| gpu_color(figure.color, figure.radius)),
         );
         self.prepare(program);
-        program.use_vertex_attribute("position", &self.scene.figure.0);
-        program.use_vertex_attribute("normal_and_shade", &self.scene.figure.1);
+        program.use_vertex_attribute("position", positions);
+        program.use_vertex_attribute("normal_and_shade", normals);
         program.use_instance_attribute("feet_and_yaw", &poses);
         program.use_instance_attribute("color_and_radius", &looks);
-        program.draw_arrays_instanced(states, self.viewport, self.scene.figure.0.vertex_count(), figures.len() as u32);
+        program.draw_arrays_instanced(states, self.viewport, positions.vertex_count(), figures.len() as u32);
     }
 }
 

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use super::library::{Entry, Library, Program};
 use crate::logic::{
-    AssetPath, Call, Compiler, Host, KeyDeclaration, LogicId, MAX_NESTING, Names, Place, Problem, Registry, Severity,
+    AssetPath, Call, Compiler, Host, KeyDeclaration, LogicId, MAX_NESTING, MAX_NODES, Names, Place, Problem, Registry,
+    Severity,
 };
 use crate::machine::{Machine, MachineProgram};
 use crate::tree::{Node, Sources, Tree, TreeProgram};
 use crate::utility::{Archetype, ArchetypeProgram, Behavior, BehaviorProgram};
 
-const MAX_NODES: usize = 1_000_000;
 const TOO_MANY_NODES: &str = "The tree has more than 1,000,000 nodes with its subtrees, which is the limit.";
 
 /// One logic asset to compile.

@@ -88,6 +88,10 @@ impl<H: Host> Children<H> for Runner<'_, '_, H> {
         }
     }
 
+    fn run_a_behavior(&self) -> bool {
+        self.runs.iter().any(|run| matches!(&run.state, RunState::Archetype(state) if state.running.is_some()))
+    }
+
     fn abort(&mut self, child: LogicId, cx: &mut Context<H>) {
         match self.descend(child) {
             Some((Program::Tree(tree), RunState::Tree(state), _)) => tree.abort(state, cx),

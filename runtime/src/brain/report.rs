@@ -188,12 +188,6 @@ impl Brain {
         self.thought.trace.iter_mut().flat_map(|trace| trace.entries.drain(..))
     }
 
-    /// The changes noted since this was last called, in order.
-    #[cfg_attr(feature = "editor", visibility::make(pub))]
-    pub(crate) fn take_node_changes<H: Host>(&mut self, library: &Library<H>) -> Vec<NodeChange> {
-        self.take_trace().filter_map(|entry| library.node_change(&entry)).collect()
-    }
-
     pub(crate) fn runs(&self) -> &[Run] {
         &self.runs
     }

@@ -22,6 +22,7 @@ mod notes;
 mod observer;
 mod part;
 mod profile;
+mod rays;
 mod recording;
 mod recording_file;
 mod run;

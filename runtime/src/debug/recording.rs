@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::TraceLine;
 use super::notes::{Note, Scribe, What};
+use super::rays::{step_logging_rays, step_with_logged_rays};
 use crate::logic::{AssetPath, EntityId};
 use crate::project::{Assets, ProjectError};
-use crate::sim::{Journal, OpenJournal, RayCast, Stage};
+use crate::sim::{Journal, OpenJournal, Stage};
 use crate::world::{Input, SnapshotError, World};
 
 /// Seconds between snapshots. Seeking runs this much of the world at most, so the fewer live in it the longer it may be.
@@ -154,10 +154,6 @@ impl Stretch {
 fn is_snapshot_due(world: &World, last: u64) -> bool {
     let (clock, entities) = (world.clock(), world.population());
     clock.has_passed((STRETCH_WORK / entities as f32).clamp(*STRETCH.start(), *STRETCH.end()), last)
-}
-
-fn ray_hash(from: Vec3, to: Vec3, layers: &[String]) -> u64 {
-    crate::hash::of(&(from, to, layers)) & !1
 }
 
 impl Recording {
@@ -329,33 +325,4 @@ fn with_journal<T>(world: &mut World, journal: Option<Arc<OpenJournal>>, step: i
     let result = step(world);
     Arc::make_mut(&mut world.view).journal = None;
     result
-}
-
-fn step_with_logged_rays(world: &mut World, rays: &[u64]) {
-    if rays.is_empty() {
-        return world.step();
-    }
-    let (rays, stage) = (rays.to_vec(), world.stage().clone());
-    world.set_ray_cast(Some(Arc::new(move |from, to, layers| {
-        let logged = rays.binary_search_by_key(&ray_hash(from, to, layers), |ray| ray & !1);
-        logged.map_or_else(|_| stage.rays().is_clear(from, to, layers), |place| rays[place] & 1 == 1)
-    })));
-    world.step();
-    world.set_ray_cast(None);
-}
-
-fn step_logging_rays(world: &mut World, cast: RayCast) -> Vec<u64> {
-    let log = Arc::new(Mutex::new(Vec::new()));
-    let (own_log, own_cast) = (log.clone(), cast.clone());
-    world.set_ray_cast(Some(Arc::new(move |from, to, layers| {
-        let is_clear = own_cast(from, to, layers);
-        own_log.lock().iter_mut().for_each(|log| log.push(ray_hash(from, to, layers) | u64::from(is_clear)));
-        is_clear
-    })));
-    world.step();
-    world.set_ray_cast(Some(cast));
-    let mut rays = log.lock().map(|mut log| std::mem::take(&mut *log)).unwrap_or_default();
-    rays.sort_unstable();
-    rays.dedup();
-    rays
 }

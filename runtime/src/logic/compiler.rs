@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use super::{AssetKind, AssetPath, Call, EventId, Key, KeyDeclaration, LogicId, Names, Value, ValueType};
+use super::{AssetKind, AssetPath, Call, EventId, Key, KeyDeclaration, LogicId, Names, Value, ValueType, did_you_mean};
 use crate::hash::ByName;
 
 /// How deeply nodes, and assets within assets, may nest.
 pub const MAX_NESTING: usize = 256;
+/// How many nodes a tree may have, with its subtrees.
+pub const MAX_NODES: usize = 1_000_000;
 
 /// How bad a finding is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,24 +55,6 @@ impl Use {
     pub fn problem(&self, severity: Severity, message: String) -> Problem {
         Problem { severity, file: self.file.clone(), place: self.place.clone(), message }
     }
-}
-
-/// " Did you mean `x`?", if one of the names is close enough to be a typo.
-pub(crate) fn did_you_mean<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
-    let name: String = name.to_lowercase().chars().take(100).collect();
-    let (most, letters) = ((name.len() / 3).clamp(1, 3), name.chars().count());
-    // Paths share long starts and ends, which add nothing to a distance but its cost.
-    let distance = |other: &str| {
-        let (own, other) = (Vec::from_iter(name.chars()), Vec::from_iter(other.to_lowercase().chars()));
-        let start = own.iter().zip(&other).take_while(|(a, b)| a == b).count();
-        let end = own[start..].iter().rev().zip(other[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-        let middle = |letters: &[char]| String::from_iter(&letters[start..letters.len() - end]);
-        strsim::osa_distance(&middle(&own), &middle(&other))
-    };
-    let distances =
-        known.filter(|other| other.chars().count().abs_diff(letters) <= most).map(|other| (distance(other), other));
-    let (_, nearest) = distances.filter(|(distance, _)| *distance <= most).min()?;
-    Some(format!(" Did you mean `{nearest}`?"))
 }
 
 /// Something that a node needs a level or a machine to have.

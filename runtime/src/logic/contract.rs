@@ -322,4 +322,7 @@ pub(crate) trait Children<H: Host> {
 
     /// Does nothing if the child is not running.
     fn abort(&mut self, child: LogicId, cx: &mut Context<H>);
+
+    /// Whether a behaviour of an archetype is running somewhere among them.
+    fn run_a_behavior(&self) -> bool;
 }

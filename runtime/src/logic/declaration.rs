@@ -60,7 +60,8 @@ pub enum StandIn {
     RunFor(f32),
     /// A task or a service writes this to its output keys, and an input gives it.
     Value(Value),
-    /// A task, a condition or a service calls this function of the agent's script, with a map of its parameters.
+    /// A node calls this function of the agent's script, with a map of its parameters. One with children runs them
+    /// while it succeeds.
     Script(String),
 }
 
@@ -74,7 +75,7 @@ impl StandIn {
             Self::Value(value) => {
                 matches!(role, Role::Task | Role::Service) || (role == Role::Input && value.as_number().is_some())
             }
-            Self::Script(_) => matches!(role, Role::Task | Role::Service | Role::Condition),
+            Self::Script(_) => role != Role::Input,
         }
     }
 }

@@ -14,6 +14,7 @@ mod game_code;
 mod names;
 mod param;
 mod registry;
+mod spelling;
 mod stand_in;
 mod trace;
 mod value;
@@ -27,9 +28,9 @@ pub use blackboard::Blackboard;
 pub use call::{Arg, Call};
 pub(crate) use call::{CallReader, Name};
 pub use compiler::Severity;
-pub(crate) use compiler::{Compiler, Expected, Problem, did_you_mean};
+pub(crate) use compiler::{Compiler, Expected, Problem};
 #[cfg_attr(feature = "editor", visibility::make(pub))]
-pub(crate) use compiler::{MAX_NESTING, Place, Step};
+pub(crate) use compiler::{MAX_NESTING, MAX_NODES, Place, Step};
 pub use composite::{Branches, Composite};
 pub(crate) use condition::Test;
 #[cfg_attr(feature = "editor", visibility::make(pub))]
@@ -50,6 +51,9 @@ pub use names::{EventId, Key, Names};
 pub use param::{Choice, Param, ParamKind};
 pub use registry::Registry;
 pub(crate) use registry::{Builder, ConditionFn, Entry, Flow, InputFn, Outcomes};
+pub(crate) use spelling::did_you_mean;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use spelling::is_identifier;
 pub(crate) use trace::{Decision, Demand, Evidence, NodeRef, Outcome, Reading, Scrutiny, Trace, Traced, Verdict};
 pub use value::{EntityId, FromValue, Value, ValueType};
 #[cfg_attr(feature = "editor", visibility::make(pub))]

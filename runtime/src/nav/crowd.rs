@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use glam::{IVec2, Vec2};
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::avoid::Body;
 use super::{NavAgent, NavEvent, NavMesh};
+use crate::grid::Grid;
 use crate::math::Pose;
 
 /// The side of a square of the grid, in mean radii.
@@ -38,32 +39,19 @@ impl Seat {
 pub struct Crowd {
     /// The most path searches in a frame, or 0 for no limit. Those who have waited longest go first.
     pub path_budget: usize,
+    /// By number. One with no radius stands for an empty place.
     pub(super) bodies: Vec<Body>,
     pub(super) is_anyone_pressing: bool,
     pub(super) largest_radius: f32,
-    /// The grid wraps round, so its size depends only on how many agents there are.
-    squares_per_metre: f32,
-    squares_across: i32,
-    starts: Vec<u32>,
-    /// Square after square.
-    sorted: Vec<(Vec2, u32)>,
-    queue: Vec<(Reverse<u32>, u32)>,
+    pub(super) grid: Grid,
+    /// The numbers of those who want a path, and then of those whose turn it is, in order.
+    queue: Vec<u32>,
 }
 
 impl Default for Crowd {
     fn default() -> Self {
-        let (bodies, starts, sorted, queue) = Default::default();
-        Self {
-            path_budget: 8,
-            bodies,
-            is_anyone_pressing: false,
-            largest_radius: 0.0,
-            squares_per_metre: 1.0,
-            squares_across: 0,
-            starts,
-            sorted,
-            queue,
-        }
+        let (bodies, grid, queue) = Default::default();
+        Self { path_budget: 8, bodies, is_anyone_pressing: false, largest_radius: 0.0, grid, queue }
     }
 }
 
@@ -73,81 +61,65 @@ impl Crowd {
         self.bodies.clear();
         self.queue.clear();
         for ((agent, pose), number) in agents.into_iter().zip(0..) {
-            self.bodies.push(agent.body(pose));
-            agent.seat.number = number;
-            if agent.crossing().is_none()
-                && let Some(waited) = &mut agent.seat.waited
-            {
-                self.queue.push((Reverse(*waited), number));
-                *waited = waited.saturating_add(1);
-            }
+            self.bodies.push(agent.take_seat(number, pose));
+            self.queue.extend(agent.seat.waited.filter(|_| agent.crossing().is_none()).map(|_| number));
         }
+        self.take_stock();
+    }
+
+    /// The same on all threads, for those of some items that hold an agent.
+    pub(crate) fn gather_from<T: Send>(
+        &mut self,
+        items: &mut [T],
+        agent_in: impl Fn(&mut T) -> Option<(&mut NavAgent, &Pose)> + Sync + Send,
+    ) {
+        self.bodies.resize(items.len(), Body::ABSENT);
+        crate::parallel::pick_with(items, &mut self.bodies, &mut self.queue, |number, item, body| {
+            let Some((agent, pose)) = agent_in(item) else {
+                *body = Body::ABSENT;
+                return false;
+            };
+            *body = agent.take_seat(number, pose);
+            agent.seat.waited.is_some() && agent.crossing().is_none()
+        });
+        self.take_stock();
+    }
+
+    fn take_stock(&mut self) {
         if self.path_budget > 0 && self.queue.len() > self.path_budget {
-            self.queue.select_nth_unstable(self.path_budget);
+            let seniority = |&number: &u32| (Reverse(self.bodies[number as usize].waited), number);
+            self.queue.select_nth_unstable_by_key(self.path_budget, seniority);
             self.queue.truncate(self.path_budget);
+            self.queue.sort_unstable();
         }
-        self.queue.sort_unstable_by_key(|&(_, number)| number);
-        self.is_anyone_pressing = self.bodies.iter().any(|body| body.press != Vec2::ZERO);
-        self.sort_into_squares();
+        let present = || self.bodies.iter().zip(0..).filter(|(body, _)| body.is_present());
+        let (mut count, mut radii, mut largest, mut is_anyone_pressing) = (0, 0.0, 0.0f32, false);
+        for (body, _) in present() {
+            (count, radii, largest) = (count + 1, radii + body.radius, largest.max(body.radius));
+            is_anyone_pressing |= body.press != Vec2::ZERO;
+        }
+        (self.largest_radius, self.is_anyone_pressing) = (largest, is_anyone_pressing);
+        let side = (SQUARE * radii / count as f32).max(0.25);
+        self.grid.fill(present().map(|(body, number)| (body.at, number)), count, side);
     }
 
     /// [`NavAgent::update`] for one of the agents that were gathered.
     pub fn advance(&self, agent: &mut NavAgent, mesh: Option<&NavMesh>, pose: &mut Pose, dt: f32) -> Option<NavEvent> {
         let number = agent.seat.number;
-        agent.seat.may_plan =
-            agent.seat.waited.is_some() && self.queue.binary_search_by_key(&number, |entry| entry.1).is_ok();
+        agent.seat.may_plan = agent.seat.waited.is_some() && self.queue.binary_search(&number).is_ok();
         agent.step(mesh, ((number as usize) < self.bodies.len()).then_some(self), pose, dt)
     }
+}
 
+impl NavAgent {
     #[inline]
-    fn square_of(&self, at: Vec2) -> IVec2 {
-        // The shift keeps ordinary positions positive, where truncating is the same as the slower rounding down.
-        ((at * self.squares_per_metre).as_dvec2() + f64::from(1 << 28)).as_ivec2()
-    }
-
-    fn sort_into_squares(&mut self) {
-        let radii = self.bodies.iter().map(|body| body.radius);
-        self.largest_radius = radii.clone().fold(0.0, f32::max);
-        self.squares_per_metre = (SQUARE * radii.sum::<f32>() / self.bodies.len() as f32).max(0.25).recip();
-        self.squares_across = (2 * self.bodies.len()).isqrt().next_power_of_two().max(4) as i32;
-
-        let (mut starts, mut sorted) = (std::mem::take(&mut self.starts), std::mem::take(&mut self.sorted));
-        let place = |body: &Body| {
-            let square = self.square_of(body.at) & (self.squares_across - 1);
-            (square.y * self.squares_across + square.x) as usize
-        };
-        starts.clear();
-        starts.resize(self.squares_across.pow(2) as usize + 1, 0);
-        self.bodies.iter().for_each(|body| starts[place(body)] += 1);
-        for square in 1..starts.len() {
-            starts[square] += starts[square - 1];
+    fn take_seat(&mut self, number: u32, pose: &Pose) -> Body {
+        self.seat.number = number;
+        if self.crossing().is_none()
+            && let Some(waited) = &mut self.seat.waited
+        {
+            *waited = waited.saturating_add(1);
         }
-        sorted.resize(self.bodies.len(), Default::default());
-        for (number, body) in self.bodies.iter().enumerate().rev() {
-            let start = &mut starts[place(body)];
-            *start -= 1;
-            sorted[*start as usize] = (body.at, number as u32);
-        }
-        (self.starts, self.sorted) = (starts, sorted);
-    }
-
-    /// Hands over lists that between them hold, once, everyone within `range` of a point.
-    #[inline]
-    pub(super) fn visit_near(&self, at: Vec2, range: f32, mut visit: impl FnMut(&[(Vec2, u32)])) {
-        let (across, first) = (self.squares_across, self.square_of(at - range));
-        let count = self.square_of(at + range).saturating_sub(first).min(IVec2::splat(across - 1)) + 1;
-        let first = first & (across - 1);
-        for row in (0..count.y).map(|row| ((first.y + row) & (across - 1)) * across) {
-            let mut squares = |from: i32, to: i32| {
-                visit(
-                    &self.sorted
-                        [self.starts[(row + from) as usize] as usize..self.starts[(row + to) as usize] as usize],
-                );
-            };
-            squares(first.x, (first.x + count.x).min(across));
-            if first.x + count.x > across {
-                squares(0, first.x + count.x - across);
-            }
-        }
+        self.body(pose)
     }
 }

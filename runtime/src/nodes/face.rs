@@ -1,7 +1,10 @@
 //! The Face task and the Keep Focus service.
 
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
 use super::order::PLACE;
-use crate::logic::{Arg, Bound, Context, Declaration, Ending, Key, Param, Registry, Status, Task, Value};
+use crate::logic::{Arg, Bound, Context, Declaration, Ending, EntityId, Key, Param, Registry, Status, Task, Value};
 use crate::sim::Sim;
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
@@ -56,17 +59,43 @@ impl Task<Sim> for Face {
 
 struct KeepFocus(Key);
 
-impl Task<Sim> for KeepFocus {
-    /// The stamp of what it last focused on.
-    type State = u64;
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Kept {
+    /// That of what it last focused on.
+    stamp: u64,
+    entered_at: u64,
+    /// The focus that it found: 0 for none, 1 for this entity, 2 for this point.
+    found: u32,
+    entity: EntityId,
+    point: Vec3,
+}
 
-    fn tick(&self, stamp: &mut u64, cx: &mut Context<Sim>) -> Status {
+impl Task<Sim> for KeepFocus {
+    type State = Kept;
+
+    fn enter(&self, cx: &mut Context<Sim>) -> Kept {
+        let kept = Kept { entered_at: cx.clock.tick, ..Kept::zeroed() };
+        match cx.agent.body.focus {
+            Some(Value::Entity(entity)) => Kept { found: 1, entity, ..kept },
+            Some(Value::Vec3(point)) => Kept { found: 2, point, ..kept },
+            _ => kept,
+        }
+    }
+
+    fn tick(&self, kept: &mut Kept, cx: &mut Context<Sim>) -> Status {
         cx.agent.body.focus = cx.blackboard.value(self.0).cloned();
-        *stamp = cx.agent.body.focus.as_ref().map_or(0, Value::stamp);
+        kept.stamp = cx.agent.body.focus.as_ref().map_or(0, Value::stamp);
         Status::Running
     }
 
-    fn exit(&self, stamp: u64, cx: &mut Context<Sim>, _: Ending) {
-        take_back(&mut cx.agent.body.focus, stamp);
+    /// An earlier branch that tries and fails must leave the running one its focus.
+    fn exit(&self, kept: Kept, cx: &mut Context<Sim>, ending: Ending) {
+        let has_only_tried = ending == Ending::Failed && kept.entered_at == cx.clock.tick;
+        match kept.found {
+            1 if has_only_tried => cx.agent.body.focus = Some(kept.entity.into()),
+            2 if has_only_tried => cx.agent.body.focus = Some(kept.point.into()),
+            _ => take_back(&mut cx.agent.body.focus, kept.stamp),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::logic::{Arg, Bound, Context, Declaration, Key, Param, Registry, Status, Value, ValueType};
+use crate::logic::{Arg, Bound, Context, Declaration, Host, Key, Param, Registry, Status, Value, ValueType};
 use crate::nav::{NavAgent, NavStatus, OrderId};
 use crate::sim::Sim;
 
@@ -12,7 +12,12 @@ pub(super) const PLACE: [ValueType; 2] = [ValueType::Entity, ValueType::Vec3];
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let stop =
         Declaration::new("Stop", "Stops the agent, whoever set it moving.").listed_under("Movement", "hand-palm");
-    registry.add_simple_task(stop, |_| |cx: &mut Context<Sim>| cx.agent.nav().map(NavAgent::stop).is_some().into());
+    registry.add_simple_task(stop, |_| {
+        |cx: &mut Context<Sim>| {
+            Sim::stop_moving(&mut cx.agent);
+            cx.agent.nav().is_some().into()
+        }
+    });
 }
 
 pub(super) fn pace_param() -> Param {
@@ -64,6 +69,7 @@ impl Order {
             nav.set_pace(pace);
             id
         });
+        cx.agent.body.driven.take_if(|_| id.is_some());
         Self { id: id.unwrap_or_default(), was_given: id.is_some().into() }
     }
 

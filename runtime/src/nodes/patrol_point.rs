@@ -5,9 +5,16 @@ use glam::Vec3;
 use crate::logic::{Context, Declaration, Key, Param, Registry, ValueType};
 use crate::sim::{Sim, Waypoint};
 
+/// How many random points are tried for one that is far enough.
+const TRIES: usize = 32;
+
 pub(super) fn register(registry: &mut Registry<Sim>) {
-    let modes =
-        [("Waypoint", "the next waypoint"), ("Random", "a point near home"), ("Spline", "the next point on the curve")];
+    let modes = [
+        ("Waypoint", "the next waypoint"),
+        ("Random", "a point near home"),
+        ("Spline", "the next point on the curve"),
+        ("Distant", "a distant point"),
+    ];
     let declaration = Declaration::new(
         "PickPatrolPoint",
         "Writes the next place to patrol to. It starts at the nearest waypoint, and goes round and round.",
@@ -17,27 +24,33 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     .param(Param::output("key", &[ValueType::Vec3], "The key to write."))
     .param(Param::choice("mode", &modes, "The curve is a smooth loop through the agent's route."))
     .param(
-        Param::number("radius", 6.0, "m", "How far from home the point may be.")
+        Param::number("radius", 6.0, "m", "How far the point may be: from home, or for a distant one from the agent.")
             .unused_when("mode", &["Waypoint", "Spline"]),
     )
     .param(
         Param::number("step", 2.0, "m", "About how far along the curve each point is from the last.")
-            .unused_when("mode", &["Waypoint", "Random"]),
+            .unused_when("mode", &["Waypoint", "Random", "Distant"]),
+    )
+    .param(
+        Param::number("at_least", 30.0, "m", "How far from the agent the point must be.")
+            .unused_when("mode", &["Waypoint", "Random", "Spline"]),
     );
     registry.add_simple_task(declaration, |args| {
         let (key, mode, radius, step) =
             (args.key("key"), args.choice("mode"), args.bound("radius"), args.bound("step"));
+        let at_least = args.bound("at_least");
         move |cx: &mut Context<Sim>| {
             let point = match mode {
                 0 => along_route(None, cx),
                 1 => point_near(Key::HOME, radius.get(cx.blackboard), cx),
-                _ => along_route(Some(step.get(cx.blackboard)), cx),
+                2 => along_route(Some(step.get(cx.blackboard)), cx),
+                _ => distant_point(at_least.get(cx.blackboard), radius.get(cx.blackboard), cx),
             };
             point.is_some_and(|point| cx.blackboard.set(key, point)).into()
         }
     });
     registry.latest().check = |args, compiler| {
-        if args.choice("mode") != 1 {
+        if matches!(args.choice("mode"), 0 | 2) {
             compiler.walks_route("Pick Patrol Point");
         }
     };
@@ -50,6 +63,11 @@ pub(super) fn point_near(key: Key, radius: f32, cx: &mut Context<Sim>) -> Option
         Some(query) => query.random_point_near(centre, radius, cx.random).ok().flatten().map(|found| found.position),
         None => Some(centre + cx.random.in_disc(radius)),
     }
+}
+
+fn distant_point(at_least: f32, radius: f32, cx: &mut Context<Sim>) -> Option<Vec3> {
+    let here = cx.agent.pose().position;
+    (0..TRIES).map_while(|_| point_near(Key::SELF, radius, cx)).find(|point| point.distance(here) >= at_least)
 }
 
 /// Moves on by `step` metres, or with none to the next waypoint.

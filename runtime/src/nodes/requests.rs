@@ -16,7 +16,8 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     };
     let mut add = |declaration, kind| {
         registry.add_task(declaration, move |args| {
-            let waits = (kind == RequestKind::Animation).then(|| (args.bound("wait"), args.bound("stand_in")));
+            let can_wait = matches!(kind, RequestKind::Animation | RequestKind::Task);
+            let waits = can_wait.then(|| (args.bound("wait"), args.bound("stand_in")));
             Ask { kind, name: args.bound("name"), waits }
         });
     };
@@ -28,15 +29,22 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         declare("PlaySound", "Asks the game to play a sound.", "speaker-high", "Play the sound {name}"),
         RequestKind::Sound,
     );
+    let awaited = |declaration: Declaration| {
+        let wait = "Runs until the game reports the end. If it is aborted first, the game is told.";
+        let stand_in = "How long it takes where no game answers, as in the editor.";
+        declaration.param(Param::flag("wait", true, wait)).param(Param::number("stand_in", 1.0, "s", stand_in))
+    };
     let animation = declare(
         "PlayAnimation",
         "Asks the game to play an animation.",
         "film-strip",
         "Play {name}[, and go on{wait?}]",
-    )
-    .param(Param::flag("wait", true, "Runs until the game reports the end. If it is aborted first, the game is told."))
-    .param(Param::number("stand_in", 1.0, "s", "How long it takes where no game answers, as in the editor."));
-    add(animation, RequestKind::Animation);
+    );
+    add(awaited(animation), RequestKind::Animation);
+    let description =
+        "Asks the game to do something of its own, such as opening a chest. Succeeds or fails as the game answers.";
+    let task = declare("AskGame", description, "game-controller", "Ask the game for {name}[, and go on{wait?}]");
+    add(awaited(task), RequestKind::Task);
 
     let message = Declaration::new("SendMessage", "Delivers a name and a value to a script's on_message, in the next tick. Fails if there is nobody to send it to.")
         .listed_under("Scripts", "envelope-simple")

@@ -41,11 +41,6 @@ struct Visit {
     facing: u64,
 }
 
-fn held_slot(cx: &Context<Sim>) -> Option<(Pose, Use)> {
-    let (object, number) = cx.agent.held_slot()?;
-    cx.agent.view.slot(object, number).map(|(pose, slot)| (pose, slot.action.clone()))
-}
-
 impl Visit {
     fn begin(&mut self, (pose, action): (Pose, Use), cx: &mut Context<Sim>) -> Option<()> {
         let ahead = Value::Vec3(pose.position + pose.forward() * 100.0);
@@ -74,7 +69,7 @@ impl Task<Sim> for UseObject {
     type State = Visit;
 
     fn enter(&self, cx: &mut Context<Sim>) -> Visit {
-        let goal = held_slot(cx).map(|(pose, _)| pose.position);
+        let goal = cx.agent.held_use().map(|(pose, _)| pose.position);
         Visit { order: Order::give(goal, 0.0, &self.pace, cx), ..Visit::zeroed() }
     }
 
@@ -84,7 +79,7 @@ impl Task<Sim> for UseObject {
         }
         if visit.phase == WALKING {
             match visit.order.status(cx) {
-                Status::Succeeded if held_slot(cx).and_then(|slot| visit.begin(slot, cx)).is_some() => {}
+                Status::Succeeded if cx.agent.held_use().and_then(|slot| visit.begin(slot, cx)).is_some() => {}
                 Status::Running => return Status::Running,
                 _ => return Status::Failed,
             }

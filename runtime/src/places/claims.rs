@@ -73,7 +73,8 @@ impl Ask {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Holding {
     pub kind: ClaimKind,
-    pub scope: Scope,
+    /// All that want it. It lasts until the last is left, so a branch that tries and fails takes it from no other.
+    scopes: Vec<Scope>,
     pub claim: Option<Claim>,
     pub ask: Option<Ask>,
 }
@@ -97,15 +98,23 @@ impl Holdings {
 
     /// What it holds of that kind stays until the answer.
     pub fn ask(&mut self, kind: ClaimKind, scope: Scope, ask: Ask) {
-        let claim = self.claim(kind);
-        self.release(kind);
-        self.list.push(Holding { kind, scope, claim, ask: Some(ask) });
+        let before = self.list.extract_if(.., |holding| holding.kind == kind).next();
+        let (claim, scopes) = before.map(|holding| (holding.claim, holding.scopes)).unwrap_or_default();
+        self.list.push(Holding { kind, scopes, claim, ask: Some(ask) });
+        self.keep_for(kind, scope);
         self.has_changed = true;
     }
 
-    /// Makes what it holds last for another scope, as when a branch that takes over wants it too.
+    /// Makes what it holds last for another scope too, as when a branch that takes over wants it too.
     pub fn keep_for(&mut self, kind: ClaimKind, scope: Scope) {
-        self.list.iter_mut().filter(|holding| holding.kind == kind).for_each(|holding| holding.scope = scope);
+        let lacks_it = |holding: &&mut Holding| holding.kind == kind && !holding.scopes.contains(&scope);
+        self.list.iter_mut().filter(lacks_it).for_each(|holding| holding.scopes.push(scope));
+    }
+
+    /// Ends what was held only for scopes that have been left.
+    pub fn leave(&mut self, is_left: impl Fn(Scope) -> bool) {
+        self.list.iter_mut().for_each(|holding| holding.scopes.retain(|&scope| !is_left(scope)));
+        self.release_where(|holding| holding.scopes.is_empty());
     }
 
     pub fn release(&mut self, kind: ClaimKind) {

@@ -149,6 +149,8 @@ sparse_struct! {
         pub tests: Vec<QueryTest> = Vec::new(),
         /// The answer is a random one of this many of the best.
         pub best_of: u32 = 1,
+        /// Silences the warnings about it.
+        pub quiet: bool = false,
     }
 }
 
@@ -188,12 +190,20 @@ impl QueryProgram {
     }
 }
 
+impl Generator {
+    /// Metres within which it makes candidates.
+    pub fn radius(&self) -> f32 {
+        let (Self::Grid { radius, .. }
+        | Self::Ring { radius, .. }
+        | Self::Cover { radius }
+        | Self::SmartObjects { radius, .. }
+        | Self::Tagged { radius, .. }) = *self;
+        radius
+    }
+}
+
 fn check_generator(generator: &Generator, compiler: &mut Compiler) {
-    let (Generator::Grid { radius, .. }
-    | Generator::Ring { radius, .. }
-    | Generator::Cover { radius }
-    | Generator::SmartObjects { radius, .. }
-    | Generator::Tagged { radius, .. }) = *generator;
+    let radius = generator.radius();
     compiler.require("radius", radius, 0.0..=1e6);
     match *generator {
         Generator::Grid { spacing, .. } if spacing.is_nan() || spacing < 0.01 => {

@@ -138,6 +138,12 @@ impl Asset {
             (Self::Level(level), &[Step::Field("entities"), Step::Item(index), ..]) => {
                 level.entities.get(index).map(|entity| entity.quiet)
             }
+            (
+                Self::Level(Level { quiet, .. })
+                | Self::Scenario(Scenario { quiet, .. })
+                | Self::Query(EnvQuery { quiet, .. }),
+                _,
+            ) => Some(*quiet),
             _ => None,
         };
         quiet == Some(true)

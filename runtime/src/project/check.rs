@@ -65,7 +65,7 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
             Asset::Settings(settings) => check_settings(settings, &mut compiler),
             Asset::Level(level) => {
                 check_level(level, assets, &mut compiler);
-                check_script_uses(path, assets, &scripts, &library, &mut compiler);
+
                 check_routes(level, assets, &library, &mut compiler);
             }
             Asset::Prefab(prefab) => {
@@ -82,6 +82,7 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
             _ => {}
         }
     }
+    check_script_uses(assets, &scripts, &library, &mut compiler);
     check_expectations(assets, &library, &mut compiler);
     // A file that cannot be read may be the very one that writes a key.
     if assets.unreadable().next().is_none() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Asset, Assets};
-use crate::logic::{Compiler, Declaration, Host, Param, ParamKind, Registry, Role, StandIn};
+use crate::logic::{Compiler, Declaration, Host, Param, ParamKind, Registry, Role, StandIn, is_identifier};
 use crate::tree::RESERVED_NAMES;
 
 pub(super) fn with_stand_ins<H: Host>(registry: &Registry<H>, assets: &Assets, compiler: &mut Compiler) -> Registry<H> {
@@ -26,9 +26,7 @@ pub(super) fn with_stand_ins<H: Host>(registry: &Registry<H>, assets: &Assets, c
 }
 
 fn check_name(name: &str, compiler: &mut Compiler) {
-    if !name.starts_with(|first: char| first.is_ascii_alphabetic())
-        || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
-    {
+    if !is_identifier(name) {
         compiler
             .error(format!("`{name}` will not do as a name. Start with a letter, and use only letters, digits and _."));
     }

@@ -6,7 +6,7 @@ use super::{Action, Asset, Assets, Fact, Level, MAX_SCENARIO_SECONDS, Scenario, 
 use crate::logic::{AssetKind, Call, Compiler, Host, Registry, did_you_mean};
 
 /// The most seeds that a scenario may ask for.
-const MAX_SEEDS: u64 = 1_000_000;
+pub const MAX_SEEDS: u64 = 1_000_000;
 
 pub(super) fn check_scenario<H: Host>(
     scenario: &Scenario,

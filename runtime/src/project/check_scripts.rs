@@ -45,7 +45,7 @@ pub fn script_functions() -> impl Iterator<Item = [&'static str; 3]> {
 #[cfg(feature = "scripts")]
 fn compile(path: &AssetPath, text: &str, findings: &mut Vec<Finding>) -> Result<Arc<dyn Script>, Finding> {
     let script = crate::script::Rhai::compile(path, text)
-        .map_err(|fault| Finding::error(path, fault.message).on_line(fault.line))?;
+        .map_err(|fault| Finding { column: fault.column, ..Finding::error(path, fault.message).on_line(fault.line) })?;
     findings.extend(script.doubts().map(|doubt| Finding::warning(path, doubt.message).on_line(doubt.line)));
     Ok(Arc::new(script))
 }
@@ -76,9 +76,8 @@ pub(super) fn compile_scripts(assets: &Assets) -> (Scripts, Vec<Finding>) {
     (scripts, faults)
 }
 
-/// Of the entities of a level, and of the prefabs that are spawned in it.
+/// Of the entities of each level and the prefabs that are spawned in it, and of those that only a game may spawn.
 pub(super) fn check_script_uses<H: Host>(
-    level: &AssetPath,
     assets: &Assets,
     scripts: &Scripts,
     library: &Library<H>,
@@ -91,14 +90,21 @@ pub(super) fn check_script_uses<H: Host>(
             check_calls(whole, &library.files_under(logic), scripts, compiler);
         }
     };
-    compiler.each("entities", assets.level(level).map_or(&[][..], |level| &level.entities), |compiler, entity| {
-        let whole = assets.whole_entity(entity);
-        check_fields(entity, &whole, scripts, compiler);
-        check_logic(&whole, compiler);
-    });
-    for prefab in assets.needs_of(level, library).spawned {
-        let whole = assets.whole_prefab(&prefab).unwrap_or_default();
-        check_logic(&Entity { name: format!("the prefab `{}`", prefab.stem()), ..whole }, compiler);
+    let mut spawned = BTreeSet::new();
+    for (path, level) in assets.paths().filter_map(|path| Some((path, assets.level(path)?))) {
+        compiler.begin(path);
+        compiler.each("entities", &level.entities, |compiler, entity| {
+            let whole = assets.whole_entity(entity);
+            check_fields(entity, &whole, scripts, compiler);
+            check_logic(&whole, compiler);
+        });
+        spawned.extend(assets.needs_of(path, library).spawned);
+    }
+    for (path, whole) in assets.paths().filter_map(|path| Some((path, assets.whole_prefab(path)?))) {
+        // One with no script may be there only to be extended.
+        if whole.script.is_some() || spawned.contains(path) {
+            check_logic(&Entity { name: format!("the prefab `{}`", path.stem()), ..whole }, compiler);
+        }
     }
 }
 

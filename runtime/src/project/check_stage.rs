@@ -77,6 +77,7 @@ impl Assets {
         }
         warnings.extend(stage.geometry().doubts.iter().map(|(piece, doubt)| (item("geometry", *piece), doubt.clone())));
         warnings.extend(unknown_area(&level.filter, stage).map(|message| (vec![Step::Field("filter")], message)));
+        let stage = &with_links_open(stage, level);
         for (index, entity) in level.entities.iter().enumerate() {
             let unknown = entity.movement.as_ref().and_then(|own| unknown_area(&own.filter, stage));
             let whole = self.equipped(entity);
@@ -113,6 +114,16 @@ impl Assets {
     }
 }
 
+fn with_links_open(stage: &Stage, level: &Level) -> Stage {
+    let shut = || level.links.iter().filter(|link| !link.enabled);
+    let meshes = level.bakes().filter_map(|(profile, _)| Some((profile, stage.mesh(profile)?)));
+    meshes.filter(|_| shut().next().is_some()).fold(stage.clone(), |stage, (profile, mesh)| {
+        let mut mesh = mesh.clone();
+        shut().for_each(|link| _ = mesh.set_link_enabled(&link.name, true));
+        stage.with_mesh(profile, Arc::new(mesh))
+    })
+}
+
 fn is_near(mesh: &NavMesh, point: Vec3) -> bool {
     mesh.is_on_mesh(point, DEFAULT_SNAP_RANGE) == Ok(true)
 }
@@ -147,7 +158,7 @@ fn misplaced(entity: &Entity, movement: &NavSettings, level: &Level, stage: &Sta
         ));
     }
     let query = mesh.query(&movement.filter.over(&level.filter));
-    let may_open = level.links.iter().any(|link| !link.enabled);
+
     let mut from = entity.position;
     entity.route.iter().zip(1..).find_map(|(waypoint, number)| {
         let start = std::mem::replace(&mut from, waypoint.position);
@@ -156,7 +167,7 @@ fn misplaced(entity: &Entity, movement: &NavSettings, level: &Level, stage: &Sta
                 "Waypoint {number} of {name} is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it."
             ));
         }
-        let is_cut_off = !may_open && query.path_exists(start, waypoint.position, PathTest::Exact) == Ok(false);
+        let is_cut_off = query.path_exists(start, waypoint.position, PathTest::Exact) == Ok(false);
         is_cut_off.then(|| format!("{name} cannot get to waypoint {number} of its route. Move that, or add a link."))
     })
 }

@@ -40,6 +40,8 @@ sparse_struct! {
         pub detail: LevelOfDetail = LevelOfDetail::default(),
         /// Who is in it at the start.
         pub entities: Vec<Entity> = Vec::new(),
+        /// Silences the warnings about all but its entities, which each have their own switch.
+        pub quiet: bool = false,
     }
 }
 

@@ -29,6 +29,8 @@ pub(crate) use asset::Asset;
 pub use assets::Assets;
 pub(crate) use check::{Checked, MAX_AGENTS, check};
 #[cfg_attr(feature = "editor", visibility::make(pub))]
+pub(crate) use check_scenario::MAX_SEEDS;
+#[cfg_attr(feature = "editor", visibility::make(pub))]
 pub(crate) use check_scripts::{ScriptOutline, script_functions};
 pub use entity::{Controller, Entity, ScriptUse};
 pub use finding::{Finding, ProjectError};

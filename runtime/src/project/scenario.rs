@@ -31,6 +31,8 @@ sparse_struct! {
         pub happenings: Vec<Happening> = Vec::new(),
         /// What must come of it.
         pub expect: Vec<Expectation> = Vec::new(),
+        /// Silences the warnings about it.
+        pub quiet: bool = false,
     }
 }
 

@@ -36,16 +36,20 @@ const CALLBACKS: [(&str, usize); 17] = [
     ("on_message", 3),
 ];
 
+const OVER_BUDGET: &str = "It took over";
+
 /// What is wrong, and on which line.
 #[derive(Debug)]
 pub(crate) struct Fault {
     pub line: Option<usize>,
+    /// Known of an error in the syntax.
+    pub column: Option<usize>,
     pub message: String,
 }
 
 impl From<String> for Fault {
     fn from(message: String) -> Self {
-        Self { line: None, message }
+        Self { line: None, column: None, message }
     }
 }
 
@@ -60,7 +64,8 @@ impl From<Box<EvalAltResult>> for Fault {
                     continue;
                 }
                 EvalAltResult::ErrorTerminated(..) => {
-                    format!("It took over {} steps in one call. Is there an endless loop?", engine::MAX_STEPS)
+                    format!("{OVER_BUDGET} {} steps in one call. Is there an endless loop?", engine::MAX_STEPS)
+                    
                 }
                 EvalAltResult::ErrorStackOverflow(_) => format!(
                     "Functions call each other over {} deep. Is there an endless recursion?",
@@ -80,7 +85,7 @@ impl From<Box<EvalAltResult>> for Fault {
                 EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
                 other => format!("{other}."),
             };
-            return Self { line, message };
+            return Self { line, ..message.into() };
         }
     }
 }
@@ -109,9 +114,11 @@ impl Rhai {
 
     /// Compiles a script, and runs its top level to find its fields.
     pub fn compile(path: &AssetPath, text: &str) -> Result<Self, Fault> {
-        let ast = ENGINE
-            .compile(text)
-            .map_err(|error| Fault { line: error.position().line(), message: format!("{}.", error.err_type()) })?;
+        let ast = ENGINE.compile(text).map_err(|error| Fault {
+            line: error.position().line(),
+            column: error.position().position(),
+            message: format!("{}.", error.err_type()),
+        })?;
         let mut scope = Scope::new();
         engine::guarded(|| ENGINE.run_ast_with_scope(&mut scope, &ast))?;
         // From the first to the last, so that a later `let` of the same name counts.
@@ -123,7 +130,7 @@ impl Rhai {
         Ok(Self { path: path.clone(), text: text.to_owned(), ast, functions, fields })
     }
 
-    /// Callbacks that will never be called, or can only fail.
+    /// Callbacks that will never be called, or can only fail, but for those on a line that ends in `// quiet`.
     pub fn doubts(&self) -> impl Iterator<Item = Fault> + '_ {
         self.functions.iter().filter(|(name, _)| name.starts_with("on_")).filter_map(|(name, &wanted)| {
             let message = match CALLBACKS.iter().find(|(known, _)| known == name) {
@@ -134,7 +141,9 @@ impl Rhai {
                     did_you_mean(name, CALLBACKS.into_iter().map(|(known, _)| known))?
                 ),
             };
-            Some(Fault { line: self.line_of(name), message })
+            let line = self.line_of(name);
+            let text = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
+            (!text.trim_end().ends_with("// quiet")).then(|| Fault { line, ..message.into() })
         })
     }
 
@@ -204,9 +213,10 @@ impl Script for Rhai {
         let Some(mut scripted) = loan.agent.body.script.take() else { return Status::Failed };
         let result = visit::lend(&mut loan, || self.run(&mut scripted.fields, function, arguments, expect));
         loan.agent.body.script = Some(scripted);
-        result.unwrap_or_else(|Fault { line, message }| {
-            // By function and not by line, for a budget can run out on any line of a loop.
-            loan.agent.body.report_once(&format!("{} {function}", self.path), || EventKind::ScriptError {
+        result.unwrap_or_else(|Fault { line, message, .. }| {
+            // A budget can run out on any line of a loop, and is one fault all the same.
+let place = line.filter(|_| !message.starts_with(OVER_BUDGET));
+loan.agent.body.report_once(&format!("{} {function} {place:?}", self.path), || EventKind::ScriptError {
                 file: self.path.clone(),
                 line: line.or_else(|| self.line_of(function)),
                 message,

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::mem::{replace, take};
 use std::sync::Arc;
 
-use crate::logic::{Blackboard, Clock, EntityId, Scope, Signal};
+use crate::logic::{Blackboard, Clock, EntityId, NodeRef, Scope, Signal};
 use crate::math::Random;
 use crate::sim::{Agent, Body, EventKind, Loan, View};
 
@@ -21,6 +21,7 @@ pub struct Visit {
     pub view: Arc<View>,
     pub clock: Clock,
     pub scope: Scope,
+    pub last_task: Option<NodeRef>,
     deeds: u32,
 }
 
@@ -45,7 +46,7 @@ impl Visit {
 }
 
 pub fn lend<T>(loan: &mut Loan, call: impl FnOnce() -> T) -> T {
-    let Loan { agent, blackboard, random, clock, scope } = loan;
+    let Loan { agent, blackboard, random, clock, scope, last_task } = loan;
     let stand_in = Body::new(agent.body.id, Arc::default(), agent.body.pose);
     let (body, view) = (replace(agent.body, stand_in), agent.view.clone());
     VISIT.set(Some(Visit {
@@ -55,6 +56,7 @@ pub fn lend<T>(loan: &mut Loan, call: impl FnOnce() -> T) -> T {
         view,
         clock: *clock,
         scope: *scope,
+        last_task: *last_task,
         deeds: 0,
     }));
     let result = call();

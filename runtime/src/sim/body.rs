@@ -132,6 +132,16 @@ impl Body {
         }
     }
 
+    /// Whether it has anything to tell or to ask of the world.
+    #[inline]
+    pub fn has_mail(&self) -> bool {
+        !self.outbox.is_empty() || !self.commands.is_empty() || self.holdings.has_changed || self.is_searching()
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.tools.as_ref().is_some_and(|tools| tools.searches.iter().any(|it| !it.is_done))
+    }
+
     /// Takes note of one of its own events.
     pub fn note(&mut self, event: &EventKind, tick: u64) {
         let Some(script) = &mut self.script else { return };

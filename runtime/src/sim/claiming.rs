@@ -4,8 +4,9 @@ use glam::Vec3;
 
 use super::{Agent, Body, Stage};
 use crate::logic::{EntityId, Scope, Status};
+use crate::math::Pose;
 use crate::nav::PathTest;
-use crate::places::{Ask, Claim, ClaimKind, CoverPoint};
+use crate::places::{Ask, Claim, ClaimKind, CoverPoint, Use};
 use crate::tactics::{RingRequest, RingSlot};
 
 /// A request names this many choices, so that of several who ask in one tick each can get one.
@@ -93,6 +94,12 @@ impl Agent<'_> {
                 suits(agent, claim)
             })
         })
+    }
+
+    /// Where the slot that it holds is, and what is done there.
+    pub(crate) fn held_use(&self) -> Option<(Pose, Use)> {
+        let (object, number) = self.held_slot()?;
+        self.view.slot(object, number).map(|(pose, slot)| (pose, slot.action.clone()))
     }
 
     pub(crate) fn held_cover(&self) -> Option<CoverPoint> {

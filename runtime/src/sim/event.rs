@@ -36,6 +36,8 @@ pub enum RequestKind {
     Animation,
     /// Play a sound.
     Sound,
+    /// Do a task of its own. The agent waits for an [`Input::Answer`](crate::Input::Answer).
+    Task,
 }
 
 /// What happened.
@@ -148,11 +150,13 @@ pub enum TraceEvent {
     ScriptError,
     /// It lacks something that its logic needs. The name is the message.
     Warning,
+    /// It asked the game to do the named task.
+    Task,
 }
 
 impl TraceEvent {
     /// Every kind.
-    pub const ALL: [Self; 23] = [
+    pub const ALL: [Self; 24] = [
         Self::State,
         Self::Behavior,
         Self::BehaviorFailed,
@@ -176,6 +180,7 @@ impl TraceEvent {
         Self::Message,
         Self::ScriptError,
         Self::Warning,
+        Self::Task,
     ];
 
     /// What an agent did, in words: "enters Chase".
@@ -206,6 +211,7 @@ impl TraceEvent {
             Self::Animation => format!("plays {}", or("an animation")),
             Self::Trigger => format!("triggers {}", or("an animation")),
             Self::Sound => format!("makes the sound {}", or("…")),
+            Self::Task => format!("asks the game for {}", or("a task")),
             Self::Message => format!("sends {}", or("a message")),
             Self::ScriptError => format!("has a script error: {}", or("…")),
             Self::Warning => format!("warns: {}", or("…")),

@@ -32,7 +32,7 @@ pub(crate) use scripted::{Expect, Loan, Script, Scripted};
 pub(crate) use search::Search;
 #[cfg_attr(feature = "editor", visibility::make(pub))]
 pub(crate) use search::{Candidate, QueryReport, Standing};
-pub(crate) use senses::{Senses, is_in_contact};
+pub(crate) use senses::{Din, Senses, is_in_contact};
 pub(crate) use squad::SquadState;
 pub use stage::Stage;
 pub(crate) use tools::Tools;
@@ -121,6 +121,7 @@ impl Host for Sim {
     type Agent<'a> = Agent<'a>;
 
     fn stop_moving(agent: &mut Agent) {
+        agent.body.driven = None;
         if let Some(nav) = &mut agent.body.nav {
             nav.stop();
         }
@@ -131,7 +132,7 @@ impl Host for Sim {
     }
 
     fn leave_scope(agent: &mut Agent, scope: Scope) {
-        agent.body.holdings.release_where(|holding| holding.scope == scope);
+        agent.body.holdings.leave(|held_for| held_for == scope);
     }
 
     fn choose_target(cx: &mut Context<Self>, target: Option<EntityId>) {
@@ -166,6 +167,7 @@ impl Host for Sim {
             random: cx.random,
             clock: cx.clock,
             scope: call.scope,
+            last_task: cx.thought.last_task,
         };
         script.call(loan, call.function, &arguments, if call.is_condition { Expect::Bool } else { Expect::Status })
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Agent, EventKind, Field, Fields};
-use crate::logic::{AssetPath, Blackboard, Clock, EntityId, Scope, Signal, Status, Value};
+use crate::logic::{AssetPath, Blackboard, Clock, EntityId, NodeRef, Scope, Signal, Status, Value};
 use crate::math::Random;
 use crate::nav::NavEvent;
 
@@ -28,6 +28,7 @@ pub(crate) struct Loan<'a, 'b> {
     pub clock: Clock,
     /// What its claims last for.
     pub scope: Scope,
+    pub last_task: Option<NodeRef>,
 }
 
 /// A compiled script, which all its entities share.

@@ -3,9 +3,12 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use smallvec::SmallVec;
+
 use super::{Agent, Body, EventKind, Tag, View};
+use crate::grid::Grid;
 use crate::logic::{Blackboard, Clock, EntityId, Key, Sense, Target, Value};
-use crate::math::Pose;
+use crate::math::{Pose, ground};
 use crate::nav::DEFAULT_SIGHT_LAYER;
 use crate::perception::{Awareness, Hearing, Noise, Sight, USUAL_MEMORY};
 use crate::places::{BODY_HEIGHT, EYE_HEIGHT};
@@ -13,6 +16,11 @@ use crate::tactics::AlertMemory;
 
 /// Seconds for which a target that was heard, felt or reported still counts as in contact.
 const JUST_NOW: f32 = 0.5;
+
+/// So many targets or noises are quicker to try one by one than to sort by where they are.
+pub(super) const A_FEW: usize = 24;
+/// The side of a square of the grids that more are sorted into, in metres.
+pub(super) const SENSE_SQUARE: f32 = 12.0;
 
 static USUAL_LAYERS: std::sync::LazyLock<[String; 1]> = std::sync::LazyLock::new(|| [DEFAULT_SIGHT_LAYER.to_owned()]);
 
@@ -24,6 +32,40 @@ pub(crate) struct Senses {
     pub target_tags: Vec<Tag>,
     pub awareness: Awareness,
     pub last_noise: AlertMemory,
+    /// The blackboard's revision when its keys last said that nothing is known.
+    #[serde(skip)]
+    pub blank_at: Option<u64>,
+}
+
+/// The noises of one tick.
+pub(crate) struct Din {
+    pub all: Vec<Noise>,
+    /// With the longest reach, if they are more than a few.
+    grid: Option<(Grid, f32)>,
+}
+
+impl Din {
+    pub fn of(all: Vec<Noise>) -> Self {
+        let grid = (all.len() > A_FEW).then(|| {
+            let mut grid = Grid::default();
+            grid.fill(all.iter().map(|noise| ground(noise.position)).zip(0..), all.len(), SENSE_SQUARE);
+            (grid, all.iter().map(|noise| noise.reach).fold(0.0, f32::max))
+        });
+        Self { all, grid }
+    }
+
+    /// Those within a range, and maybe others, in order.
+    fn near(&self, position: Vec3, range: f32) -> impl Iterator<Item = &Noise> {
+        let mut places = SmallVec::<[u32; A_FEW]>::new();
+        match &self.grid {
+            Some((grid, reach)) => {
+                grid.for_each_within(ground(position), range.min(*reach), |place| places.push(place))
+            }
+            None => places.extend(0..self.all.len() as u32),
+        }
+        places.sort_unstable();
+        places.into_iter().map(|place| &self.all[place as usize])
+    }
 }
 
 impl Senses {
@@ -46,7 +88,15 @@ impl Senses {
         let Some(sight) = sight else { return };
         for (place, &tag) in target_tags.iter().enumerate() {
             let is_new = |other: EntityId| other != id && !Self::looks_for(&target_tags[..place], other, view);
-            for other in view.tagged(tag).iter().filter_map(|&other| view.member(other).filter(|_| is_new(other))) {
+            // Those whom it knows of are checked however far they have got.
+            let known = awareness.targets().iter().filter(|it| it.visible).map(|it| it.entity);
+            let known = known.chain(awareness.suspicions().iter().map(|it| it.entity));
+            let mut candidates: SmallVec<[EntityId; 64]> =
+                known.filter(|&it| Self::looks_for(&[tag], it, view)).collect();
+            view.add_tagged_near(tag, feet.position, sight.range, &mut candidates);
+            candidates.sort_unstable();
+            candidates.dedup();
+            for other in candidates.iter().filter_map(|&other| view.member(other).filter(|_| is_new(other))) {
                 let (known, at) = (awareness.of(other.id), other.pose.position);
                 let is_clear = |from, to| view.is_clear(from, to, &sight.blocked_by);
                 let sees = sight.sees(&feet, at, known.is_some_and(|target| target.visible), is_clear);
@@ -68,14 +118,15 @@ impl Senses {
     pub fn listen(
         &mut self,
         (id, feet): (EntityId, Pose),
-        noises: &[Noise],
+        noises: &Din,
         view: &View,
         clock: Clock,
         outbox: &mut Vec<EventKind>,
     ) {
         self.last_noise.update(1.0 / clock.rate as f32);
         let Some(hearing) = &self.hearing else { return };
-        for noise in noises.iter().filter(|noise| noise.instigator != Some(id) && hearing.hears(feet.position, noise)) {
+        let near = noises.near(feet.position, hearing.range);
+        for noise in near.filter(|noise| noise.instigator != Some(id) && hearing.hears(feet.position, noise)) {
             self.last_noise.raise(noise.position, hearing.linger);
             outbox.push(EventKind::NoiseHeard(noise.clone()));
             let maker = noise.instigator.filter(|&maker| Self::looks_for(&self.target_tags, maker, view));
@@ -92,6 +143,17 @@ impl Senses {
             .map(|sight| sight.memory)
             .or(self.hearing.as_ref().map(|it| it.memory))
             .unwrap_or(USUAL_MEMORY)
+    }
+
+    /// Most agents know of nobody for most of the time, and their keys say so already.
+    pub fn keep_keys_written(&mut self, blackboard: &mut Blackboard, clock: Clock) {
+        let is_blank = self.awareness.targets().is_empty()
+            && self.awareness.suspicions().is_empty()
+            && self.last_noise.point().is_none();
+        if !is_blank || self.blank_at != Some(blackboard.revision()) {
+            self.write_keys(blackboard, clock);
+            self.blank_at = is_blank.then_some(blackboard.revision());
+        }
     }
 
     pub fn write_keys(&self, blackboard: &mut Blackboard, clock: Clock) {

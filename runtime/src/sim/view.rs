@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::senses::{A_FEW, SENSE_SQUARE};
 use super::{Body, Fixture, Ledger, Sim, SquadState, Stage, Tag};
 use crate::brain::Library;
+use crate::grid::Grid;
 use crate::logic::{AssetPath, Blackboard, EntityId, Interner, Key, Names, Value};
-use crate::math::Pose;
+use crate::math::{Pose, ground};
 use crate::places::QueryProgram;
 use crate::spawn::{Directing, SpawnerRun};
 use crate::tactics::{Threat, threat_score};
@@ -33,6 +35,28 @@ pub(crate) struct Member {
     pub target: Option<EntityId>,
 }
 
+impl Member {
+    #[inline]
+    fn of(body: &Body, before: Option<Self>) -> Self {
+        // Keeping the name spares a count of its references.
+        let name = before.filter(|known| known.id == body.id).map_or_else(|| body.name.clone(), |known| known.name);
+        let velocity = body.nav.as_ref().map_or(Vec3::ZERO, |nav| nav.velocity());
+        let (&Body { id, team, is_agent, threat, visibility, .. }, senses) = (body, body.senses.as_ref());
+        let hearing = senses.and_then(|senses| Some(senses.hearing.as_ref()?.range));
+        let target = senses.and_then(|senses| Some(senses.awareness.current()?.entity));
+        Self { id, name, pose: body.feet(), velocity, team, is_agent, threat, visibility, hearing, target }
+    }
+}
+
+/// Those who have one tag.
+#[derive(Clone, Default)]
+struct Bearers {
+    /// In order.
+    ids: Vec<EntityId>,
+    /// By their places in that list. It is filled only if they are more than a few.
+    grid: Grid,
+}
+
 #[derive(Clone)]
 pub(crate) struct View {
     /// The library's names, and any that inputs and scripts have brought since.
@@ -53,8 +77,8 @@ pub(crate) struct View {
     pub tags: Interner,
     /// By slot.
     pub members: Vec<Option<Member>>,
-    /// By tag, each in the order of ids.
-    tagged: Vec<Vec<EntityId>>,
+    /// By tag.
+    tagged: Vec<Bearers>,
     /// Only the keys that some logic reads on others, sorted.
     shared: Vec<((EntityId, Key), Value)>,
 }
@@ -80,32 +104,35 @@ impl View {
     }
 
     /// Takes in every slot of the world, in order.
-    pub fn freeze_bodies<'a>(&mut self, slots: impl ExactSizeIterator<Item = Option<&'a Body>>) {
+    pub fn freeze_bodies<S: Send>(
+        &mut self,
+        slots: &mut [S],
+        picked: &mut Vec<u32>,
+        body_in: impl Fn(&S) -> Option<&Body> + Sync + Send,
+    ) {
         self.members.resize(slots.len(), None);
-        self.tagged.iter_mut().for_each(Vec::clear);
+        crate::parallel::pick_with(slots, &mut self.members, picked, |_, slot, member| {
+            let body = body_in(slot);
+            *member = body.map(|body| Member::of(body, member.take()));
+            body.is_some_and(|body| !body.tags.is_empty() || body.fixture.is_some() || body.squad.is_some())
+        });
+
+        self.tagged.iter_mut().for_each(|bearers| bearers.ids.clear());
         self.fixtures.clear();
         self.squads.iter_mut().for_each(|squad| _ = (squad.members.clear(), squad.sightings.clear()));
-        for (body, member) in slots.zip(&mut self.members) {
-            *member = body.map(|body| {
-                // Keeping the name spares a count of its references that all threads would contend for.
-                let name = member
-                    .take()
-                    .filter(|known| known.id == body.id)
-                    .map_or_else(|| body.name.clone(), |known| known.name);
-                let velocity = body.nav.as_ref().map_or(Vec3::ZERO, |nav| nav.velocity());
-                self.fixtures.extend(body.fixture.as_deref().map(|fixture| (body.id, body.feet(), fixture.clone())));
-                if let Some(squad) = body.squad.and_then(|squad| self.squads.get_mut(squad as usize)) {
-                    squad.enlist(body);
-                }
-                let (&Body { id, team, is_agent, threat, visibility, .. }, senses) = (body, body.senses.as_ref());
-                let hearing = senses.and_then(|senses| Some(senses.hearing.as_ref()?.range));
-                let target = senses.and_then(|senses| Some(senses.awareness.current()?.entity));
-                Member { id, name, pose: body.feet(), velocity, team, is_agent, threat, visibility, hearing, target }
-            });
-            for (id, &Tag(tag)) in body.into_iter().flat_map(|body| body.tags.iter().map(|tag| (body.id, tag))) {
-                self.tagged.resize_with(self.tagged.len().max(tag as usize + 1), Vec::new);
-                self.tagged[tag as usize].push(id);
+        for body in picked.iter().filter_map(|&slot| body_in(&slots[slot as usize])) {
+            self.fixtures.extend(body.fixture.as_deref().map(|fixture| (body.id, body.feet(), fixture.clone())));
+            if let Some(squad) = body.squad.and_then(|squad| self.squads.get_mut(squad as usize)) {
+                squad.enlist(body);
             }
+            for &Tag(tag) in &body.tags {
+                self.tagged.resize_with(self.tagged.len().max(tag as usize + 1), Bearers::default);
+                self.tagged[tag as usize].ids.push(body.id);
+            }
+        }
+        for Bearers { ids, grid } in self.tagged.iter_mut().filter(|bearers| bearers.ids.len() > A_FEW) {
+            let place_of = |id: &EntityId| self.members[id.index as usize].as_ref().map(|it| ground(it.pose.position));
+            grid.fill(ids.iter().filter_map(place_of).zip(0..), ids.len(), SENSE_SQUARE);
         }
     }
 
@@ -142,7 +169,17 @@ impl View {
     }
 
     pub fn tagged(&self, Tag(tag): Tag) -> &[EntityId] {
-        self.tagged.get(tag as usize).map_or(&[], Vec::as_slice)
+        self.tagged.get(tag as usize).map_or(&[], |bearers| &bearers.ids)
+    }
+
+    /// Adds those with a tag who are within a range, and maybe others, in no order.
+    pub fn add_tagged_near(&self, Tag(tag): Tag, position: Vec3, range: f32, found: &mut impl Extend<EntityId>) {
+        match self.tagged.get(tag as usize) {
+            Some(Bearers { ids, grid }) if ids.len() > A_FEW => {
+                grid.for_each_within(ground(position), range, |place| found.extend([ids[place as usize]]));
+            }
+            few => found.extend(few.into_iter().flat_map(|bearers| bearers.ids.iter().copied())),
+        }
     }
 
     pub fn with_tag(&self, tag: &str) -> impl Iterator<Item = &Member> + use<'_> {

@@ -61,9 +61,9 @@ pub(super) struct Spot {
     pub identity: u64,
     pub depth: usize,
     pub parent: Option<u32>,
-    /// Only conditions stand between it and the nearest Selector.
+    /// Only conditions stand between it and the nearest Selector, which has a later branch.
     pub leads_a_branch: bool,
-    /// The nearest Sequence or Parallel above it, if there is one, and the scope of that or else of the whole tree.
+    /// The nearest Sequence or Parallel above it, or else the first condition. With its scope, or else the tree's.
     pub branch: Option<usize>,
     pub scope: Scope,
     /// The number of the nearest private Subtree above it, which owns the keys that are not mapped.
@@ -139,8 +139,10 @@ impl<H: Host> Flattener<'_, '_, H> {
                 None => self.program.scope = Some(spot.scope),
             }
         }
-        let is_branch =
-            matches!(&*node.call.kind, "Sequence" | "Parallel") && !(index == 0 && self.sources.is_task_list);
+        let is_branch = match self.program.nodes[index].op {
+            Op::Gate { .. } => spot.branch.is_none(),
+            _ => matches!(&*node.call.kind, "Sequence" | "Parallel") && !(index == 0 && self.sources.is_task_list),
+        };
         let spot = if is_branch { Spot { branch: Some(index), scope: own_scope, ..spot } } else { spot };
 
         let role = entry.map(|entry| entry.declaration.role);
@@ -191,7 +193,8 @@ impl<H: Host> Flattener<'_, '_, H> {
                 ));
             }
             let first = self.program.nodes.len() as u32;
-            let leads_a_branch = is_selector || (spot.leads_a_branch && facts.is_only_checks);
+            let is_last = node.children.last().is_some_and(|last| std::ptr::eq(last, child));
+            let leads_a_branch = if is_selector { !is_last } else { spot.leads_a_branch && facts.is_only_checks };
             let inner = self.add(child, Spot { depth: spot.depth + 1, leads_a_branch, ..spot }, compiler);
             let Outcomes { can_succeed, can_fail } = inner.outcomes;
             if go_on.is_some() {
@@ -294,7 +297,7 @@ fn build<H: Host>(
     let [aborts_own, aborts_later] = [1, 2].map(|bit| args.choice("aborts") & bit != 0);
     let has_effect = (aborts_own && !node.children.is_empty()) || (aborts_later && spot.leads_a_branch);
     if aborts_later && !has_effect {
-        compiler.error(format!("This {} cannot abort later branches: it does not lead a branch of a Selector. Move it to the start of one, or change what it aborts.", entry.title));
+        compiler.error(format!("This {} cannot abort later branches: it does not lead a branch of a Selector that has one after it. Move it to the start of one, or change what it aborts.", entry.title));
     } else if aborts_own && !has_effect {
         compiler.error(format!(
             "This {} is set to abort its child, but has none. Give it one, or change what it aborts.",

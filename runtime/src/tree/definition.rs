@@ -13,7 +13,7 @@ pub const RESERVED_NAMES: [&str; 7] = ["id", "note", "disabled", "quiet", "odds"
 /// Names a node for as long as it exists, wherever it is moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct NodeId(pub u32);
+pub struct NodeId(#[doc(hidden)] pub u32);
 
 /// As files have it: eight hexadecimal digits.
 impl From<NodeId> for String {

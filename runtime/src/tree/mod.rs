@@ -34,9 +34,9 @@ mod syntax;
 mod traced;
 
 pub(crate) use compile::Sources;
-pub use definition::Node;
+pub use definition::{Node, NodeId};
 #[cfg_attr(feature = "editor", visibility::make(pub))]
-pub(crate) use definition::{NodeId, RESERVED_NAMES, Tree};
+pub(crate) use definition::{RESERVED_NAMES, Tree};
 pub(crate) use flow::register;
 pub(crate) use program::{Origin, TreeProgram, TreeState};
 pub(crate) use saved::SavedTree;

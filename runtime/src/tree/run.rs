@@ -85,7 +85,7 @@ impl<H: Host> TreeProgram<H> {
                 if resume && !self.must_wait_for(index, bytes, cx) && !self.holds(index, false, bytes, cx) =>
             {
                 self.abort_node(index + 1, bytes, cx);
-                return Status::Failed;
+                return self.leave(index, Status::Failed, cx);
             }
             Op::Subtree(values) if !resume => {
                 values.iter().for_each(|(key, value)| _ = cx.blackboard.set(*key, value.clone()))
@@ -99,7 +99,7 @@ impl<H: Host> TreeProgram<H> {
         }
         let status = if index + 1 < node.end { self.run(index + 1, resume, bytes, cx) } else { Status::Failed };
         self.set_shield(index, status == Status::Running, bytes, cx);
-        status
+        self.leave(index, status, cx)
     }
 
     fn set_shield(&self, index: u32, is_up: bool, bytes: &mut [u8], cx: &mut Context<H>) {

@@ -82,7 +82,11 @@ impl<H: Host> ArchetypeProgram<H> {
             whole.behaviors.iter().filter_map(|l| Some((behavior(&l.behavior)?, l.scale))).collect();
         compiler.each("behaviors", &own.behaviors, |compiler, listed| {
             let place = behaviors.iter().position(|(behavior, _)| behavior.path == listed.behavior);
-            place.and_then(|place| never_wins(&behaviors, place, own)).into_iter().for_each(|why| compiler.warn(why));
+            let (earlier, rest) = behaviors.split_at(place.unwrap_or(behaviors.len()));
+            if let Some((twin, _)) = rest.first().and_then(|(it, _)| earlier.iter().find(|other| other.0.name == it.name)) {
+                compiler.error(format!("`{}` is named {} too. Give one of them another name.", twin.path, twin.name));
+            }
+place.and_then(|place| never_wins(&behaviors, place, own)).into_iter().for_each(|why| compiler.warn(why));
         });
         Self { behaviors, definition: whole }
     }

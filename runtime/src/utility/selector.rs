@@ -72,7 +72,8 @@ impl<H: Host> ArchetypeProgram<H> {
 
     pub fn tick(&self, state: &mut ArchetypeState, cx: &mut Context<H>, children: &mut impl Children<H>) -> Status {
         for (key, ending) in [(Key::BEHAVIOR_FAILED, Ending::Failed), (Key::BEHAVIOR_DONE, Ending::Succeeded)] {
-            if cx.blackboard.get_or(key, false) {
+            // Where archetypes nest, it is the innermost behaviour that has ended.
+if cx.blackboard.get_or(key, false) && !children.run_a_behavior() {
                 self.end(state, ending, cx, children);
                 cx.blackboard.set(key, false);
             }

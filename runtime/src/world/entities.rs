@@ -17,6 +17,12 @@ pub(super) struct Slot {
     pub resident: Option<Resident>,
 }
 
+impl Slot {
+    pub fn body(&self) -> Option<&Body> {
+        Some(&self.resident.as_ref()?.body)
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Resident {
     pub body: Body,

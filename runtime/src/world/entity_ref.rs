@@ -206,8 +206,7 @@ impl<'a> EntityRef<'a> {
     }
 
     /// What its brain is doing: its states and since when, its behaviours, and the task that ran last.
-    #[cfg_attr(feature = "editor", visibility::make(pub))]
-    pub(crate) fn report(self) -> BrainReport {
+    pub fn report(self) -> BrainReport {
         let mind = self.resident.mind.as_ref();
         let mut report = mind.map(|mind| mind.brain.report(&self.world.logic.library)).unwrap_or_default();
         report.trees.extend(self.tools().iter().flat_map(|tools| &tools.errand).flat_map(|errand| errand.reports()));

@@ -45,6 +45,7 @@ impl World {
                 sight: sight.cloned(),
                 hearing: hearing.cloned(),
                 target_tags: tags(looked_for.map_or(&[], |names| names)),
+                blank_at: None,
                 ..body.senses.take().unwrap_or_default()
             });
         }

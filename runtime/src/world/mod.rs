@@ -77,6 +77,10 @@ pub struct World {
     /// How many of the next step's inputs are spawns whose ids have been given out. They come first.
     promised: usize,
     events: Vec<Event>,
+    /// The slots that the last parallel phase has picked out.
+    picked: Vec<u32>,
+    /// Known for sure, so that a step need not look.
+    are_outboxes_empty: bool,
     watch: Watch,
     pub(crate) sightings: Sightings,
 }
@@ -112,6 +116,8 @@ impl World {
             inputs: BTreeMap::new(),
             promised: 0,
             events: Vec::new(),
+            picked: Vec::new(),
+            are_outboxes_empty: false,
             watch: Watch::default(),
             sightings: Sightings::default(),
         };

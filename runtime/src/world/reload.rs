@@ -85,7 +85,7 @@ impl World {
     pub(super) fn refit(&mut self, resident: &mut Resident, placed: &BTreeMap<&str, &Entity>, compiler: &Compiler) {
         let open: Vec<Scope> =
             resident.trees(self.library()).flat_map(|(_, tree, state)| tree.open_scopes(state)).collect();
-        resident.body.holdings.release_where(|held| held.scope != Scope::default() && !open.contains(&held.scope));
+        resident.body.holdings.leave(|scope| scope != Scope::default() && !open.contains(&scope));
         let Some(entity) = &resident.definition(&self.assets, placed).map(Cow::into_owned) else { return };
         self.equip(resident, entity);
         // A fault that was meant to be mended is worth hearing of again.

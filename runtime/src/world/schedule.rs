@@ -12,8 +12,8 @@ use super::{Input, Phase, World};
 use crate::logic::{Clock, Sense};
 use crate::math::{turn_toward, yaw_of};
 use crate::nav::{Crowd, NavSettings};
-use crate::perception::{Footsteps, Noise};
-use crate::sim::{Body, Command, Event, EventKind, Sim, View};
+use crate::perception::Footsteps;
+use crate::sim::{Body, Command, Din, Event, EventKind, Sim, View};
 
 /// Which of the merges have anything to do, so that the others need not look at every entity.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -27,6 +27,10 @@ impl World {
     /// Runs one tick: inputs and scripts, noises and hits, perception, brains, spawners, movement. An order given in a
     /// tick is acted on in that tick.
     pub fn step(&mut self) {
+        crate::parallel::among_threads(self.slots.len(), || self.run_phases());
+    }
+
+    fn run_phases(&mut self) {
         self.events.clear();
         self.sightings.begin(&self.watch);
         self.departed.clear();
@@ -37,19 +41,22 @@ impl World {
             self.freeze();
             self.freeze_keys();
         }
+        self.are_outboxes_empty &= inputs.is_empty();
         for input in inputs {
             self.apply(input);
         }
-        self.collect_outboxes();
+        if !self.are_outboxes_empty {
+            self.collect_outboxes();
+        }
         self.sightings.lap(Phase::Inputs);
         self.run_callbacks();
         self.sightings.lap(Phase::Scripts);
         self.freeze();
         self.settle_claims();
 
-        let noises = self.deliver_stimuli();
+        let noises = Din::of(self.deliver_stimuli());
         self.in_parallel(|resident, view, clock| perceive(resident, &noises, view, clock));
-        self.stimuli.heard = noises;
+        self.stimuli.heard = noises.all;
 
         self.sightings.lap(Phase::Perception);
         self.think();
@@ -64,11 +71,14 @@ impl World {
         self.sightings.lap(Phase::Spawners);
 
         let mut crowd = std::mem::take(&mut self.crowd);
-        let bodies = self.slots.iter_mut().filter_map(|slot| Some(&mut slot.resident.as_mut()?.body));
-        crowd.gather(bodies.filter_map(|body| Some((body.nav.as_mut()?, &body.pose))));
+        crowd.gather_from(&mut self.slots, |slot| {
+            let body = &mut slot.resident.as_mut()?.body;
+            Some((body.nav.as_mut()?, &body.pose))
+        });
         self.in_parallel(|resident, view, clock| walk(&mut resident.body, &crowd, view, clock));
         self.crowd = crowd;
         self.sightings.lap(Phase::Movement);
+        self.are_outboxes_empty = !self.owed.commands;
         self.obey_commands();
         self.sightings.lap(Phase::Requests);
         self.collect_traces();
@@ -97,9 +107,12 @@ impl World {
         if std::mem::take(&mut self.terrain.needs_cover) {
             self.generate_cover();
         }
-        let view = Arc::make_mut(&mut self.view);
-        self.terrain.apply_to(&mut view.stage);
-        view.freeze_bodies(self.slots.iter().map(|slot| Some(&slot.resident.as_ref()?.body)));
+        self.terrain.apply_to(&mut Arc::make_mut(&mut self.view).stage);
+        self.freeze_bodies();
+    }
+
+    pub(super) fn freeze_bodies(&mut self) {
+        Arc::make_mut(&mut self.view).freeze_bodies(&mut self.slots, &mut self.picked, Slot::body);
     }
 
     pub(super) fn freeze_keys(&mut self) {
@@ -111,21 +124,29 @@ impl World {
 
     fn in_parallel(&mut self, phase: impl Fn(&mut Resident, &Arc<View>, Clock) + Sync + Send) {
         let (view, clock) = (&self.view, self.clock);
-        crate::parallel::for_each(&mut self.slots, |slot: &mut Slot| {
-            if let Some(resident) = &mut slot.resident {
+        let mut picked = std::mem::take(&mut self.picked);
+        crate::parallel::pick(&mut self.slots, &mut picked, |slot| {
+            slot.resident.as_mut().is_some_and(|resident| {
                 phase(resident, view, clock);
-            }
+                resident.body.has_mail()
+            })
         });
-        self.collect_outboxes();
+        self.collect_outboxes_of(picked.iter().map(|&slot| slot as usize));
+        self.picked = picked;
     }
 
     pub(super) fn collect_outboxes(&mut self) {
+        self.collect_outboxes_of(0..self.slots.len());
+    }
+
+    fn collect_outboxes_of(&mut self, slots: impl Iterator<Item = usize>) {
         let (first, tick) = (self.events.len(), self.clock.tick);
-        for body in self.slots.iter_mut().filter_map(|slot| Some(&mut slot.resident.as_mut()?.body)) {
+        for slot in slots {
+            let Some(Resident { body, .. }) = &mut self.slots[slot].resident else { continue };
             self.events.extend(body.outbox.drain(..).map(|kind| Event { tick, agent: body.id, kind }));
             self.owed.commands |= !body.commands.is_empty();
             self.owed.claims |= body.holdings.has_changed;
-            self.owed.queries |= body.tools.as_ref().is_some_and(|tools| tools.searches.iter().any(|it| !it.is_done));
+            self.owed.queries |= body.is_searching();
         }
         for Event { agent, kind, .. } in &self.events[first..] {
             if let Some(resident) = Self::resident_mut(&mut self.slots, *agent) {
@@ -153,7 +174,7 @@ impl Resident {
     }
 }
 
-fn perceive(Resident { body, mind, .. }: &mut Resident, noises: &[Noise], view: &View, clock: Clock) {
+fn perceive(Resident { body, mind, .. }: &mut Resident, noises: &Din, view: &View, clock: Clock) {
     body.age_tools(clock);
     let (id, feet) = (body.id, body.feet());
     let Some(senses) = &mut body.senses else { return };
@@ -175,7 +196,7 @@ fn perceive(Resident { body, mind, .. }: &mut Resident, noises: &[Noise], view: 
     let memory = senses.memory();
     senses.awareness.update(&feet, memory, clock, |lost| body.outbox.push(EventKind::TargetLost(lost)));
     if let Some(mind) = mind {
-        senses.write_keys(&mut mind.brain.blackboard, clock);
+        senses.keep_keys_written(&mut mind.brain.blackboard, clock);
     }
 }
 

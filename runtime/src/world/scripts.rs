@@ -28,9 +28,17 @@ impl World {
             for (function, arguments) in
                 due.iter().take(MAX_CALLBACKS).chain(script.has("on_update").then_some(&update))
             {
+                let last_task = mind.brain.thought().last_task;
                 let (blackboard, random) = mind.brain.parts_for_script();
                 script.call(
-                    Loan { agent: &mut agent, blackboard, random, clock: self.clock, scope: Scope::default() },
+                    Loan {
+                        agent: &mut agent,
+                        blackboard,
+                        random,
+                        clock: self.clock,
+                        scope: Scope::default(),
+                        last_task,
+                    },
                     function,
                     arguments,
                     Expect::Anything,

@@ -157,6 +157,7 @@ impl World {
             free: Vec::new(),
             inputs: BTreeMap::new(),
             promised: 0,
+            are_outboxes_empty: false,
             events: Vec::new(),
             departed: Vec::new(),
             sightings: Default::default(),
@@ -243,7 +244,7 @@ impl World {
             self.slots.push(Slot { generation, resident });
         }
         self.owed.claims |= is_edited;
-        Arc::make_mut(&mut self.view).freeze_bodies(self.slots.iter().map(|slot| Some(&slot.resident.as_ref()?.body)));
+        self.freeze_bodies();
         Some(())
     }
 

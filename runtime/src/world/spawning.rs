@@ -94,9 +94,10 @@ impl World {
             let mesh = self.view.stage.mesh(whole.movement.as_ref().and_then(|movement| movement.profile.as_deref()));
             let has_room =
                 |point: &Vec3| taken.iter().rev().take(MOST_NEIGHBOURS).all(|at| at.distance(*point) >= ELBOW_ROOM);
-            let tries =
-                Vec::from_iter((0..TRIES).filter_map(|_| point_near(mesh, brood.centre, brood.radius, &mut dice)));
-            let Some(position) = tries.iter().copied().find(has_room).or(tries.first().copied()) else {
+            let mut tries =
+                (0..TRIES).filter_map(|_| point_near(mesh, brood.centre, brood.radius, &mut dice)).peekable();
+            let first = tries.peek().copied();
+            let Some(position) = tries.find(has_room).or(first) else {
                 self.warn_once(maker, "It cannot spawn there, for that is off the navmesh.");
                 break;
             };

@@ -37,7 +37,7 @@ fn faults_in_trees() {
         "b.tree.ron",
         r#"(root: Condition(key: Key("has_target"), aborts: LowerPriority, children: [Wait(seconds: Key("time"))]))"#,
     );
-    let calls = |keys: &str| format!(r#"Selector(children: [Subtree(tree: "b.tree.ron", keys: {{{keys}}})])"#);
+    let calls = |keys: &str| format!(r#"Selector(children: [Subtree(tree: "b.tree.ron", keys: {{{keys}}}), Wait()])"#);
     for (severity, words, root) in [
         (Error, "`b` does not use the key `tiem`", calls(r#""time": 1.0, "tiem": 1.0"#)),
         (
@@ -79,6 +79,7 @@ fn faults_in_trees() {
         (Error, "“Odds” is -1", "RandomSelector(children: [Stop(odds: -1)])"),
         (Error, "Path Exists is set to abort its child, but has none", "PathExists(aborts: Own)"),
         (Error, "cannot abort later branches", "RandomSelector(children: [PathExists(aborts: LowerPriority)])"),
+        (Error, "that has one after it", "Selector(children: [PathExists(), PathExists(aborts: LowerPriority)])"),
         (Error, "input range 1 to 1 is empty", "UtilitySelector(children: [Stop(considerations: [(min: 1)])])"),
         (Error, "no kind of node named `game.Fly`", "r#game.Fly()"),
         (Warning, "Log reads the key `hom`, which nothing writes. Did you mean `home`?", r#"Log(text: "at {hom}")"#),
@@ -545,4 +546,44 @@ fn a_disabled_node_is_neither_checked_nor_run() {
     assert_eq!(findings("", &[("a.tree.ron", &format!("(root: {root})"))]), []);
     assert_eq!(crate::sandbox::Sandbox::of(root, "", "").log(5), ["one", "four"]);
     finds(Warning, "Every task of the tree is disabled", "", &[("a.tree.ron", "(root: Wait(disabled: true))")]);
+}
+
+#[test]
+fn two_behaviours_of_one_name_and_a_prefab_that_only_a_game_spawns() {
+    let archetype = ("a.archetype.ron", r#"(behaviors: [(behavior: "a.behavior.ron"), (behavior: "b.behavior.ron")])"#);
+    let twin = r#"(name: "Eat", cooldown: 1)"#;
+    finds(Error, "is named Eat too", "", &[archetype, ("a.behavior.ron", twin), ("b.behavior.ron", twin)]);
+    let prefab = ("a.prefab.ron", r#"(parts: (brain: (logic: "a.tree.ron"), script: (file: "a.rhai")))"#);
+    let files = [prefab, ("a.tree.ron", r#"(root: ScriptTask(function: "bight"))"#), ("a.rhai", "fn bite() {}")];
+    finds(Error, "the prefab `a`'s script `a.rhai` has no such function", "", &files);
+}
+
+#[test]
+fn a_route_is_cut_off_if_it_would_be_with_every_link_open() {
+    let level = |end: &str| {
+        format!(
+            r#"links: [(name: "Lift", start: (0, 0, 0), end: {end}, enabled: false)],
+            entities: [(name: "A", movement: (), route: [(position: (10, 5, 0))])]"#
+        )
+    };
+    let warnings = |end| {
+        let project = crate::sandbox::project_with(
+            r#"(name: "Tower", shape: Box(6, 5, 6), position: (10, 2.5, 0))"#,
+            &level(end),
+            &[],
+        );
+        project.check_stages().len()
+    };
+    assert_eq!([warnings("(10, 5, 0)"), warnings("(0, 0, 5)")], [0, 1]);
+}
+
+#[test]
+fn the_warnings_of_a_level_a_query_and_a_script_can_be_silenced() {
+    let count = |quiet: bool| {
+        let level = format!(r#"quiet: {quiet}, links: [(name: "Lift", start: (0, 0, 0), end: (0, 50, 0))]"#);
+        let query = format!(r#"(quiet: {quiet}, around: Key("nobody"))"#);
+        let script = format!("fn on_updat() {{}} {}", if quiet { "// quiet" } else { "" });
+        findings(&level, &[("a.query.ron", &query), ("a.rhai", &script)]).len()
+    };
+    assert_eq!([count(false), count(true)], [3, 0]);
 }

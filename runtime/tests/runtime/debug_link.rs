@@ -163,6 +163,21 @@ fn a_foreign_newer_malformed_or_oversized_editor_is_sent_away_with_a_reason() {
 }
 
 #[test]
+fn damaged_bytes_on_the_socket_end_the_link_at_either_end() {
+    let (mut game, hello) = (Game::guard(), hello());
+    let (_, said) = game.closure_after(&[&hello[..], &[1, 0, 0, 0, 0, 0, 0, 0, 0]].concat());
+    for round in 0..100 {
+        let mut random = prowl_runtime::math::Random::new(0, round);
+        let mut socket = TcpStream::connect(game.link.address()).unwrap();
+        socket.write_all(&crate::mutate::mutated(&hello.repeat(2), &mut random)).unwrap();
+        _ = socket.shutdown(std::net::Shutdown::Write);
+        game.until(|game| game.link.take_closure());
+        editor_against(crate::mutate::mutated(&said[..said.len().min(200)], &mut random));
+    }
+    assert!(game.attach("").is_ok());
+}
+
+#[test]
 fn an_editor_that_reads_nothing_or_says_nothing_never_holds_the_game_up() {
     let (mut game, hello) = (Game::guard(), hello());
     let (_silent, mut deaf) =

@@ -6,7 +6,7 @@ use prowl_runtime::tactics::TrackerState;
 use prowl_runtime::tree::NodeId;
 use prowl_runtime::world::Phase;
 use prowl_runtime::{Input, NavOrder, Vec3};
-use prowl_samples::{ALL, GUARD, HUNTERS, Sample};
+use prowl_samples::{GUARD, HUNTERS, Sample};
 
 use crate::samples::{edited, open, start};
 use crate::sandbox::Sandbox;
@@ -21,7 +21,7 @@ fn run(debugger: &mut Debugger, ticks: u64) {
 
 #[test]
 fn no_way_of_watching_changes_a_run_and_no_sample_shows_a_symptom() {
-    for sample in ALL {
+    for sample in crate::samples::small() {
         let (mut plain, mut debugger) = (start(&open(sample), 0), debug(sample));
         let agent = plain.agents().next().unwrap();
         let (id, subjects) = (agent.id(), agent.subjects());

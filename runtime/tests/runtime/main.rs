@@ -15,12 +15,17 @@ mod journal;
 mod levels;
 mod links;
 mod machine;
+#[path = "../../../tests/mutate.rs"]
+mod mutate;
+mod mutations;
 mod nav_agent;
+
 mod perception;
 mod places;
 mod prefabs;
 mod probe;
 mod query;
+mod readers;
 mod recording;
 mod reload;
 mod samples;
@@ -31,6 +36,7 @@ mod snapshots;
 mod spawning;
 mod steering;
 mod tactics;
+mod throng;
 mod tree;
 mod tree_model;
 mod tree_nodes;

@@ -236,6 +236,14 @@ fn a_claim_ends_with_the_branch_the_state_or_the_behaviour_that_took_it() {
         ),
         ("a.tree.ron", after(format!(r#"Sequence(children: [ScriptTask(function: "pick"), {wait}])"#))),
         ("a.tree.ron", after(format!(r#"ScriptService(function: "pick", children: [{wait}])"#))),
+        (
+            "a.tree.ron",
+            format!(
+                r#"(root: Selector(children: [
+                Condition(key: Key("home"), children: [Failer(children: [ScriptService(function: "pick", children: [{wait}])])]),
+                Wait(seconds: 99)]))"#
+            ),
+        ),
         ("a.machine.ron", machine(&format!("tasks: [{pick}]"))),
         ("a.machine.ron", machine(r#"body: "a.archetype.ron""#)),
     ];
@@ -266,4 +274,35 @@ fn scripts_run_queries_and_take_cover() {
         ("a.query.ron", r#"(generator: Tagged(tag: "player", radius: 15))"#),
     ];
     assert_eq!(Sandbox::with(WALLS, level, &files).hurt("A", "T", 0.0).log(30), ["T -12.0 true false true"]);
+}
+
+#[test]
+fn an_earlier_branch_that_tries_and_fails_takes_no_claim_from_the_running_one() {
+    let root = r#"Selector(reactive: true, children: [
+        Sequence(children: [Condition(key: Key("has_seat")), PickSmartObject(), Failer(children: [Log(text: "tried")])]),
+        Sequence(children: [PickSmartObject(), SetValue(key: Key("has_seat"), value: true), Wait(seconds: 99)])])"#;
+    let mut world = scene(root, "", &BENCH.replace("ACTION", "Wait(1)"), &[]);
+    world.run(3);
+    for _ in 0..10 {
+        assert_eq!(world.log(1), ["tried"]);
+        assert_eq!(world.0.claims().map(|(_, holder)| holder).next(), Some(world.id("A")));
+    }
+}
+
+#[test]
+fn a_script_reads_its_slot_its_last_task_and_its_trackers_goal_and_picks_its_target() {
+    let script = r#"fn tell() {
+        print(`${slot_facing().z > 0.99} ${slot_seconds()} ${slot_animation()}`);
+        print(tracker_goal(vec3(1, 0, 0), vec3(2, 0, 0)).x + tracker_goal(vec3(10, 0, 0), vec3(20, 0, 0), "WanderThere").x);
+        print(get("target")); prefer_target(find("Far")); print(get("target"));
+    }
+    fn on_update() { if last_task() == "Wait" { print("waits"); } }"#;
+    let tree = r#"(root: Sequence(children: [PickSmartObject(), ScriptTask(function: "tell"), Wait(seconds: 9)]))"#;
+    let level = format!(
+        r#"entities: [(name: "A", sight: (), script: (file: "a.rhai"), brain: (logic: "a.tree.ron", think_interval: 0.5)),
+        (name: "Near", position: (0, 0, -2), tags: ["player"]), (name: "Far", position: (0, 0, -6), tags: ["player"]), {}]"#,
+        BENCH.replace("ACTION", r#"Animation("sit", 2)"#)
+    );
+    let log = Sandbox::new(&level, &[("a.rhai", script), ("a.tree.ron", tree)]).log(70);
+    assert_eq!(log[..5], ["true 2.0 sit", "12.0", "Near", "Far", "waits"]);
 }

@@ -13,7 +13,7 @@ use prowl_runtime::spawn::SpawnerOrder;
 use prowl_runtime::tactics::TrackerState;
 use prowl_runtime::world::EntityRef;
 use prowl_runtime::{Input, Project, Seed, Vec3, World};
-use prowl_samples::{ARENA, HUNTERS, Sample, VILLAGE};
+use prowl_samples::{ALL, ARENA, CROWD, HUNTERS, Sample, VILLAGE};
 
 use crate::watchdog::{Watchdog, references};
 
@@ -25,6 +25,11 @@ pub fn edited(sample: &Sample, (file, old, new): (&str, &str, &str)) -> Project 
         (path, if path == file { text.replace(old, new) } else { text.into_owned() }.into_bytes())
     });
     Project::open(Storage::memory(files), Arc::new(Registry::standard())).unwrap()
+}
+
+/// Those that can be run for minutes.
+pub fn small() -> impl Iterator<Item = &'static Sample> {
+    ALL.iter().copied().filter(|sample| sample.name != CROWD.name)
 }
 
 pub fn open(sample: &Sample) -> Project {

@@ -5,7 +5,7 @@ use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::Asset;
 use prowl_runtime::scenario::{Coverage, Trial};
 use prowl_runtime::{Input, NavOrder, Project, Seed, Vec3};
-use prowl_samples::{ALL, GUARD};
+use prowl_samples::GUARD;
 
 use crate::samples::{open, start};
 use crate::sandbox::project;
@@ -13,7 +13,7 @@ use crate::sandbox::project;
 #[test]
 fn every_sample_passes_its_scenarios_and_they_cover_nine_tenths_of_its_logic() {
     let mut faults = Vec::new();
-    for sample in ALL {
+    for sample in crate::samples::small() {
         let (project, mut coverage) = (open(sample), Coverage::default());
         for file in project.assets().paths().filter(|path| path.kind() == Some(AssetKind::Scenario)) {
             let trial = Trial::new(&project, file).unwrap();

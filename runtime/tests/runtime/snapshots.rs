@@ -4,7 +4,7 @@ use prowl_runtime::math::Random;
 use prowl_runtime::perception::Noise;
 use prowl_runtime::world::SnapshotError;
 use prowl_runtime::{Input, NavOrder, Seed, Vec3, World};
-use prowl_samples::{ALL, GUARD, HUNTERS};
+use prowl_samples::{ALL, CROWD, GUARD, HUNTERS};
 
 use crate::samples::{edited, open, start};
 use crate::sandbox::{Sandbox, project};
@@ -13,8 +13,8 @@ use crate::sandbox::{Sandbox, project};
 pub fn meddle(world: &World, seed: u64) -> Option<Input> {
     let mut random = Random::new(seed, world.clock().tick);
     let agents = Vec::from_iter(world.agents().map(|agent| (agent.id(), agent.pose().position)));
-    let mut anyone = || agents[random.below(agents.len())];
-    let ((one, _), (other, there)) = (anyone(), anyone());
+    let mut anyone = || agents.get(random.below(agents.len().max(1))).copied();
+let ((one, _), (other, there)) = (anyone()?, anyone()?);
     Some(match random.below(600) {
         0 => Input::Damage { victim: one, attacker: Some(other), amount: 9.0 },
         1 => Input::MakeNoise(Noise { position: there, reach: 15.0, instigator: Some(other), kind: None }),
@@ -44,19 +44,22 @@ fn run_to(world: &mut World, tick: u64, seed: u64) -> u64 {
 fn every_sample_restored_at_a_random_tick_ends_as_the_unbroken_run_does() {
     for sample in ALL {
         let (project, other) = (open(sample), start(&open(sample), 99));
-        for seed in 0..3 {
+        let (seeds, stops, last) = if sample.name == CROWD.name { (1, 2, 130) } else { (3, 8, 3300) };
+        for seed in 0..seeds {
             let (mut unbroken, mut random) = (start(&project, seed), Random::new(seed, 7));
-            let mut stops = Vec::from_iter((0..8).map(|place| if place == 0 { 0 } else { random.below(3000) as u64 }));
+            let mut stops = Vec::from_iter(
+                (0..stops).map(|place| if place == 0 { 0 } else { random.below(last as usize * 10 / 11) as u64 }),
+            );
             stops.sort_unstable();
             let snapshots =
                 Vec::from_iter(stops.iter().map(|&tick| (run_to(&mut unbroken, tick, seed), unbroken.snapshot())));
-            let end = run_to(&mut unbroken, 3300, seed);
+            let end = run_to(&mut unbroken, last, seed);
             // One world for all, so that it comes to each from another state.
             let mut restored = other.clone();
             for (tick, (hash, snapshot)) in stops.iter().zip(&snapshots).rev() {
                 restored.restore(snapshot).unwrap();
                 assert_eq!(restored.hash(), *hash, "{} {seed} at {tick}", sample.name);
-                assert_eq!(run_to(&mut restored, 3300, seed), end, "{} {seed} from {tick}", sample.name);
+                assert_eq!(run_to(&mut restored, last, seed), end, "{} {seed} from {tick}", sample.name);
             }
         }
     }
@@ -68,10 +71,11 @@ fn golden_hashes_hold_at_any_thread_count() {
     let golden = include_str!("../../../tests/golden-hashes.txt");
     for threads in [1, 2, 8] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let line = |sample: &prowl_samples::Sample| {
-            format!("{} {:016x}\n", sample.name, run_to(&mut start(&open(sample), 5), 1800, 5))
+        let line = |sample: &&prowl_samples::Sample| {
+            let ticks = if sample.name == CROWD.name { 130 } else { 1800 };
+            format!("{} {:016x}\n", sample.name, run_to(&mut start(&open(sample), 5), ticks, 5))
         };
-        let found = pool.install(|| String::from_iter(ALL.map(line)));
+        let found = pool.install(|| String::from_iter(ALL.iter().map(line)));
         assert_eq!(found, golden, "with {threads} threads, the hashes are\n{found}");
     }
 }

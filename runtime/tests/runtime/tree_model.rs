@@ -105,8 +105,8 @@ fn grow(random: &mut Random, depth: usize, leads: bool, names: &mut usize) -> Mo
         cool_at: 0,
         was_open: false,
     };
-    for _ in 0..children {
-        let leads = matches!(kind, Kind::Selector { .. }) || (leads && model.leading(&mut Vec::new()));
+    for later in (0..children).rev() {
+let leads = if matches!(kind, Kind::Selector { .. }) { later > 0 } else { leads && model.leading(&mut Vec::new()) };
         model.children.push(grow(random, depth - 1, leads, names));
     }
     model

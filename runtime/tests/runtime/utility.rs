@@ -175,3 +175,16 @@ fn an_archetype_inherits_behaviours_and_can_change_their_scale() {
     ]);
     assert_eq!(rig.after(1), "b");
 }
+
+#[test]
+fn the_end_of_a_nested_behaviour_leaves_the_outer_one_running() {
+    let mut rig = Rig::new(&[
+        ("outer.archetype.ron", r#"(behaviors: [(behavior: "live.behavior.ron")])"#),
+        ("live.behavior.ron", r#"(name: "Live", cooldown: 99, logic: "a.machine.ron")"#),
+        ("a.machine.ron", r#"(states: [(name: "Day", body: "inner.archetype.ron")])"#),
+        ("inner.archetype.ron", r#"(behaviors: [(behavior: "eat.behavior.ron"), (behavior: "nap.behavior.ron")])"#),
+        ("eat.behavior.ron", r#"(name: "Eat", cooldown: 99, task: Probe(name: "eat", ticks: 2))"#),
+        ("nap.behavior.ron", r#"(name: "Nap", weight: 0.5, task: Probe(name: "nap"))"#),
+    ]);
+    assert_eq!([rig.after(1), rig.after(4)], ["Live › Eat › Day", "Live › Nap › Day"]);
+}

@@ -2,7 +2,7 @@
 
 use prowl_runtime::debug::Recording;
 use prowl_runtime::{Input, Project, World};
-use prowl_samples::{ALL, ARENA, CROSSINGS, GATEHOUSE, GUARD, HUNTERS, VILLAGE};
+use prowl_samples::{ARENA, CROSSINGS, GATEHOUSE, GUARD, HUNTERS, VILLAGE};
 
 use crate::samples::{edited, open, start};
 use crate::sandbox::Sandbox;
@@ -136,7 +136,7 @@ fn a_branch_that_cannot_take_over_is_told_so() {
 
 #[test]
 fn every_part_of_every_sample_has_an_answer_in_whole_sentences() {
-    for sample in ALL.into_iter().filter(|sample| sample.name != CROSSINGS.name) {
+    for sample in crate::samples::small().filter(|sample| sample.name != CROSSINGS.name) {
         let mut run = Run::new(&open(sample));
         run.to(620);
         for agent in run.0.agents().step_by(3) {

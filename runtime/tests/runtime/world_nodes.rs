@@ -2,6 +2,7 @@
 
 use prowl_runtime::logic::{AssetPath, Value};
 use prowl_runtime::nav::{NavStatus, Volume, VolumeShape};
+use prowl_runtime::sim::RequestKind;
 use prowl_runtime::{EventKind, Input, NavOrder, Vec3};
 
 use crate::levels::at;
@@ -120,4 +121,36 @@ fn logic_is_swapped_and_states_are_forced_and_a_reload_keeps_that() {
     assert_eq!(run.send(Input::ForceState(agent, "Two".into())).run(12), ["enters Two"]);
     run.send(Input::Reload(crate::sandbox::project(level, &files).assets().clone())).run(1);
     assert_eq!(run.entity("A").report().activity(), "Two");
+}
+
+#[test]
+fn a_task_of_the_games_own_ends_as_the_game_answers() {
+    let tree = format!(r#"Sequence(children: [Inverter(children: [AskGame(name: "unlock")]), {THEN_DONE}])"#);
+    let mut run = Sandbox::of(&tree, "", "");
+    assert_eq!(run.send(Input::ExpectAnswers(true)).run(1), ["asks the game for unlock"]);
+    let Some(EventKind::Request(request, RequestKind::Task, _)) = run.0.events().last().map(|it| it.kind.clone())
+    else {
+        panic!("{:?}", run.0.events())
+    };
+    assert!(run.run(100).is_empty());
+    assert_eq!(run.send(Input::Answer(run.id("A"), request, false)).run(1), ["logs: done"]);
+}
+
+#[test]
+fn an_earlier_branch_that_tries_and_fails_leaves_the_focus_alone() {
+    let tries = r#"KeepFocus(target: Key("home"), children: [Condition(key: Key("has_target"))])"#;
+    let runs = r#"KeepFocus(target: Key("other"), interval: 9, children: [Wait(seconds: 99)])"#;
+    let mut run = Sandbox::of(&format!("Selector(reactive: true, children: [{tries}, {runs}])"), "", KNOWS_B);
+    run.run(10);
+    assert_eq!(run.entity("A").focus(), Some(&run.id("B").into()));
+}
+
+#[test]
+fn a_stop_or_an_order_from_the_tree_ends_a_velocity_that_a_script_set() {
+    for (task, rests_at) in [("Stop()", 2.0), (r#"MoveTo(target: Key("home"), within: 0)"#, 0.0)] {
+        let tree = format!("Sequence(children: [Wait(), {task}, Wait(seconds: 99)])");
+        let mut run = Sandbox::of(&tree, "", "fn on_start() { drive(vec3(0, 0, 2)); }");
+        run.log(300);
+        assert!((run.entity("A").pose().position.z - rests_at).abs() < 0.3, "{task}");
+    }
 }

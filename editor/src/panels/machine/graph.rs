@@ -184,17 +184,22 @@ impl MachineEditor<'_> {
     fn arrow(&mut self, surface: &Surface, points: &[Pos2], index: usize, lane: (usize, usize, usize)) {
         let (palette, own, transition) =
             (palette(&surface.ui), self.transition(index), &self.machine.transitions[index]);
+        let has_problem = worst_at(self.session, self.path, "transitions", index).is_some();
         let stroke = match () {
             () if self.session.selection == own => Stroke::new(2.5, palette.accent),
             () if self.has_fired_last(index) => Stroke::new(2.5, palette.running),
-            () if worst_at(self.session, self.path, "transitions", index).is_some() => {
-                Stroke::new(1.5, palette.caution)
-            }
+            () if has_problem => Stroke::new(1.5, palette.caution),
             () => Stroke::new(1.5, palette.weak),
         };
         surface.arrow(points, stroke);
         let middle = points[points.len() / 2 - 1].lerp(points[points.len() / 2], 0.38);
-        let sign = if self.has_fired_last(index) { icon::LIGHTNING } else { "" };
+        let sign = if self.has_fired_last(index) {
+            icon::LIGHTNING
+        } else if has_problem {
+            icon::WARNING
+        } else {
+            ""
+        };
         let badge =
             surface.badge(middle, &format!("{sign}{}", index + 1), stroke.color.lerp_to_gamma(palette.text, 0.4));
         let response = surface.ui.interact(badge.expand(3.0), surface.ui.id().with(lane), Sense::CLICK);

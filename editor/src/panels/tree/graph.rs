@@ -1,6 +1,6 @@
 //! A tree as a graph. It flows from left to right, and children run from top to bottom, as in the outline.
 
-use eframe::egui::{Color32, Mesh, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, lerp, pos2, vec2};
+use eframe::egui::{Align2, Color32, FontId, Mesh, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, lerp, pos2, vec2};
 use prowl_runtime::logic::Role;
 use prowl_runtime::tree::NodeId;
 
@@ -8,7 +8,7 @@ use super::{Dragged, Shown, TreeEditor};
 use crate::document::tree::{self as edit, Spot};
 use crate::panels::Choice;
 use crate::text::count;
-use crate::theme::{Palette, palette};
+use crate::theme::{Palette, icon, palette};
 use crate::widgets::{CARD, Card, Port, Surface, drop_marker, named};
 
 /// From one column of cards to the next, and from one row.
@@ -149,10 +149,12 @@ impl TreeEditor<'_> {
 
     /// From afar, each node is a box in the colour of its role.
     fn boxes(&self, surface: &Surface, visible: &[usize], rects: &[Rect]) {
-        let (palette, mut mesh) = (palette(&surface.ui), Mesh::default());
+        let (palette, mut mesh, mut signs) = (palette(&surface.ui), Mesh::default(), Vec::new());
         for &index in visible {
             let Shown { node, is_off, .. } = self.shown[index];
             let role = self.session.registry().declaration(&node.call.kind).map(|kind| kind.role);
+            signs.extend(self.problems.contains_key(&node.id).then_some((index, icon::X_CIRCLE, palette.bad)));
+            signs.extend(self.running.contains(&node.id).then_some((index, icon::PLAY, palette.running)));
             let color = match () {
                 () if self.is_selected(index) => palette.text,
                 () if self.running.contains(&node.id) => palette.running,
@@ -165,6 +167,15 @@ impl TreeEditor<'_> {
             );
         }
         surface.ui.painter().add(mesh);
+        for (index, sign, color) in signs {
+            surface.ui.painter().text(
+                rects[index].left_center(),
+                Align2::RIGHT_CENTER,
+                sign,
+                FontId::proportional(11.0),
+                color,
+            );
+        }
     }
 
     fn card(&mut self, surface: &mut Surface, index: usize, at: Pos2) -> Option<()> {

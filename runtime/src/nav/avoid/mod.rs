@@ -71,6 +71,29 @@ pub(super) struct Body {
     pub is_impatient: bool,
     /// The goal that it has arrived for.
     pub settled_for: Option<Vec2>,
+    /// The frames for which it has wanted a path.
+    pub waited: u32,
+}
+
+impl Body {
+    pub const ABSENT: Self = Self {
+        at: Vec2::ZERO,
+        floor: 0.0,
+        height: 0.0,
+        radius: f32::NAN,
+        velocity: Vec2::ZERO,
+        wish: Vec2::ZERO,
+        weight: None,
+        press: Vec2::ZERO,
+        lean: 0.0,
+        is_impatient: false,
+        settled_for: None,
+        waited: 0,
+    };
+
+    pub fn is_present(&self) -> bool {
+        !self.radius.is_nan()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +121,8 @@ impl<'a> Avoidance<'a> {
         let own = &crowd.bodies[seat.number as usize];
         let range = TOUCH * (own.radius + crowd.largest_radius) + wish.length() * HORIZON.max(2.0 * dt);
         // Looking close by first is enough in a throng, where looking far is dearest.
-        let close = range.min(3.0 * (own.radius + crowd.largest_radius));
+        let is_in_throng = crowd.grid.count_at(own.at) > 2;
+        let close = if is_in_throng { range.min(3.0 * (own.radius + crowd.largest_radius)) } else { range };
         let mut nearest = nearest_to(crowd, seat.number, close);
         if nearest[NEIGHBOURS - 1] == u64::MAX && range > close {
             nearest = nearest_to(crowd, seat.number, range);
@@ -286,7 +310,7 @@ impl<'a> Avoidance<'a> {
 #[inline]
 fn nearest_to(crowd: &Crowd, number: u32, range: f32) -> [u64; NEIGHBOURS] {
     let (own, mut nearest) = (&crowd.bodies[number as usize], [u64::MAX; NEIGHBOURS]);
-    crowd.visit_near(own.at, range, |near| {
+    crowd.grid.visit_near(own.at, range, |near| {
         for &(at, other) in near {
             let distance_squared = at.distance_squared(own.at);
             if distance_squared > range * range || other == number {

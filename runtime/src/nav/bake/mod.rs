@@ -25,7 +25,6 @@ use glam::IVec2;
 use super::mesh::{Build, Tile, TileSet};
 use super::{Geometry, NavMesh};
 use bins::Bin;
-pub(crate) use settings::Grid;
 use settings::Rules;
 pub use settings::{BakeSettings, BakeSource};
 use source::Source;

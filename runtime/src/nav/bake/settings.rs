@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::BakeError;
 use crate::nav::Bounds;
+use crate::nav::mesh::Grid;
 use crate::sparse::sparse_struct;
 
 /// Which kinds of piece a bake reads.
@@ -71,7 +72,6 @@ impl BakeSettings {
     }
 
     /// Refuses values that make no sense.
-    #[cfg_attr(feature = "editor", visibility::make(pub))]
     pub(crate) fn validate(&self) -> Result<(), BakeError> {
         let cell = self.effective_cell_size();
         let ranges = [
@@ -100,16 +100,6 @@ impl BakeSettings {
         };
         Err(BakeError::Settings(complaint))
     }
-}
-
-/// The voxel grid, which is anchored at the world's origin so that no edit shifts it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Grid {
-    pub cell_size: f32,
-    pub cell_height: f32,
-    pub tile_size: i32,
-    /// The highest step, in cell heights.
-    pub step: i32,
 }
 
 /// Valid settings, in voxels.

@@ -4,7 +4,7 @@ use glam::Vec3;
 use obj::{LoadConfig, ObjData, ObjError};
 
 use super::triangles::{Node, check_finite};
-use super::{MeshError, TriangleMesh};
+use super::{MAX_TRIANGLES, MeshError, TriangleMesh};
 
 /// What the library calls an object or a group that has no name.
 const UNNAMED: &str = "default";
@@ -19,7 +19,12 @@ pub(crate) struct Faces {
 
 pub(crate) fn read_faces(bytes: &[u8]) -> Result<Faces, MeshError> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let data = ObjData::load_buf_with_config(text.as_bytes(), LoadConfig { strict: false })
+    // Parsing takes some twenty times the file's size, so the limit comes first.
+let faces = text.lines().filter_map(|line| line.trim_start().strip_prefix('f'));
+if faces.map(|corners| corners.split_ascii_whitespace().count().saturating_sub(2)).sum::<usize>() > MAX_TRIANGLES {
+    return Err(MeshError::too_many_triangles());
+}
+let data = ObjData::load_buf_with_config(text.as_bytes(), LoadConfig { strict: false })
         .map_err(|error| explain(&error, &text))?;
     let vertices: Vec<Vec3> = data.position.into_iter().map(Vec3::from).collect();
     check_finite(&vertices)?;

@@ -3,11 +3,16 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::Triangle;
 
 use super::Geometry;
+
+/// The boxes of the index grow to whole steps, of which a metre has so many, and reach no further than so many metres.
+const STEPS: f32 = 1024.0;
+const FURTHEST: f32 = 1e9;
 
 /// Where a ray met the level.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,7 +64,10 @@ pub(crate) struct TriangleTree(Bvh);
 
 impl TriangleTree {
     pub fn new(geometry: &Geometry) -> Self {
-        let boxes: Vec<_> = geometry.triangles().map(|[a, b, c]| Triangle::new(a, b, c).local_aabb()).collect();
+        // The library's builder panics if centres differ by next to nothing, or by more than a float holds.
+let in_steps = |corner: Vec3| corner.map(|it| if it.is_nan() { 0.0 } else { it.clamp(-FURTHEST, FURTHEST) }) * STEPS;
+let around = |[a, b, c]: [Vec3; 3]| Aabb::new(in_steps(a.min(b).min(c)).floor() / STEPS, in_steps(a.max(b).max(c)).ceil() / STEPS);
+let boxes: Vec<_> = geometry.triangles().map(around).collect();
         Self(Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes))
     }
 

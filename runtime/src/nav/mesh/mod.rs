@@ -30,7 +30,7 @@ pub(crate) use floor::Floor;
 pub(crate) use links::Hop;
 pub use links::LinkId;
 pub use surface::{Face, Surface};
-pub(crate) use tile::{Build, Side, Tile, TileCorner, TilePolygon, TileSet};
+pub(crate) use tile::{Build, Grid, Side, Tile, TileCorner, TilePolygon, TileSet};
 pub(crate) use triangulate::Triangulation;
 
 /// No edge, vertex or polygon.

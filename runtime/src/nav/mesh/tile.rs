@@ -6,7 +6,16 @@ use glam::{IVec2, U16Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::{Area, Floor};
-use crate::nav::bake::Grid;
+
+/// The voxel grid, which is anchored at the world's origin so that no edit shifts it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Grid {
+    pub cell_size: f32,
+    pub cell_height: f32,
+    pub tile_size: i32,
+    /// The highest step, in cell heights.
+    pub step: i32,
+}
 
 /// The agent that a mesh is for, in metres.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

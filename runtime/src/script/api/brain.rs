@@ -90,4 +90,7 @@ pub const CONTROL: &[Function] = &[
         maybe(v.body.entered_state_at.map(|tick| v.clock.seconds_since(tick)))
     }),
     ("behavior()", "The name of the running behaviour, or `()`.", |v, _| maybe(v.body.behavior.clone())),
+    ("last_task()", "The kind of the task that ran last, such as `\"Move To\"`, or `()`.", |v, _| {
+        maybe(v.last_task.and_then(|task| Some(v.view.library.origin(task)?.1.title.clone())))
+    }),
 ];

@@ -4,7 +4,8 @@ use rhai::Dynamic;
 
 use super::{Function, Given, Reply, done, list, maybe, reply};
 use crate::logic::{AssetPath, Scope, Status};
-use crate::places::ClaimKind;
+
+use crate::places::{ClaimKind, Use};
 use crate::script::visit::Visit;
 use crate::sim::{Agent, CoverWish};
 
@@ -77,6 +78,15 @@ pub const PLACES: &[Function] = &[
         reply(v.agent().is_in_cover(threat))
     }),
     ("smart_object()", "The object whose slot it holds, or `()`.", |v, _| maybe(v.agent().held_slot().map(|(object, _)| object))),
+    ("slot_facing()", "The direction that this slot faces, or `()`.", |v, _| maybe(v.agent().held_use().map(|(pose, _)| pose.forward()))),
+    ("slot_seconds()", "How long its wait or its animation takes, or `()`.", |v, _| match v.agent().held_use() {
+        Some((_, Use::Wait(seconds) | Use::Animation(_, seconds))) => reply(seconds),
+        _ => done(()),
+    }),
+    ("slot_animation()", "The name of its animation, or `()`.", |v, _| match v.agent().held_use() {
+        Some((_, Use::Animation(name, _))) => reply(name.as_str()),
+        _ => done(()),
+    }),
     ("squad()", "The name of its squad, or `()`.", |v, _| {
         maybe(v.body.squad.and_then(|squad| v.view.squads.get(squad as usize)).map(|squad| squad.settings.name.as_str()))
     }),

@@ -4,7 +4,7 @@ use rhai::Dynamic;
 
 use super::{Function, Given, Reply, done, maybe, reply};
 use crate::script::visit::Visit;
-use crate::tactics::{self, Band, GateEffect, LostTargetTracker, StatGate, Tactic, Threshold};
+use crate::tactics::{self, Band, GateEffect, GiveUp, LostTargetTracker, StatGate, Tactic, Threshold};
 
 fn tactic(given: Given, place: usize) -> Result<Tactic, String> {
     given.one_of(place, &Tactic::ALL.map(|tactic| (tactic.name(), tactic)))
@@ -87,6 +87,13 @@ pub const TOOLS: &[Function] = &[
     ("tracker_state()", "`\"Engaged\"`, `\"Searching\"` or `\"GaveUp\"`.", |v, _| reply(v.body.tools().tracker.state().name())),
     ("just_lost_contact()", "Whether contact was lost in the last feeding.", |v, _| reply(v.body.tools().tracker.has_just_lost())),
     ("search_progress()", "From 0 to 1.", |v, _| reply(v.body.tools().tracker.search_progress())),
+    ("tracker_goal(last_known, home, then?)", "Where to go. Once it gives up it will `\"ReturnToSpawn\"`, or else `\"WanderThere\"`.", |v, a| {
+        let (last_known, home) = (a.known_place(0, v)?, a.place(1, v)?);
+        let endings = [("ReturnToSpawn", GiveUp::ReturnToSpawn), ("WanderThere", GiveUp::WanderThere)];
+        let tracker = &mut v.body.tools().tracker;
+        tracker.then = a.optional(2).map_or(Ok(GiveUp::ReturnToSpawn), |_| a.one_of(2, &endings))?;
+        reply(tracker.goal(last_known, home))
+    }),
     ("engage_tracker()", "Makes it Engaged.", |v, _| track(v, LostTargetTracker::engage)),
     ("reset_tracker()", "Makes it GaveUp.", |v, _| track(v, LostTargetTracker::reset)),
     ("add_aggro(entity, amount, cap?)", "Adds to a total, or lowers it. With a cap, it is a first contact.", |v, a| {
@@ -104,6 +111,13 @@ pub const TOOLS: &[Function] = &[
     }),
     ("aggro_focus(dt, dwell, margin)", "Lets time pass for its focus, and gives that or `()`.", |v, a| {
         maybe(v.body.tools().aggro.update_focus(a.size(0)?, a.size(1)?, a.size(2)?))
+    }),
+    ("prefer_target(entity)", "Makes one whom it knows of its target, in place of the nearest. `()` ends that.", |v, a| {
+        let preferred = a.optional(0).map(|_| a.entity(0, v)).transpose()?;
+        let awareness = &mut v.body.senses.get_or_insert_default().awareness;
+        awareness.preferred = preferred;
+        awareness.write_keys(&mut v.blackboard, v.clock);
+        done(())
     }),
     ("clear_aggro(entity?)", "Drops one from the table, or all.", |v, a| {
         match a.optional(0).map(|_| a.entity(0, v)).transpose()? {

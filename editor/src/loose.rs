@@ -1,0 +1,16 @@
+//! Files that belong to no project.
+
+use std::path::Path;
+
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::project::Storage;
+
+/// A path of the file system in the form that findings and storage take.
+pub fn loose_path(path: &Path) -> AssetPath {
+    AssetPath::new(&path.to_string_lossy())
+}
+
+/// Reads them by paths from the working directory.
+pub fn loose_files() -> Storage {
+    Storage::folder("")
+}
