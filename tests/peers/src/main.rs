@@ -6,6 +6,7 @@ mod data;
 mod paths;
 mod recast;
 mod scaling;
+mod throng;
 mod timing;
 
 use timing::{race, seconds_of};
@@ -15,7 +16,7 @@ static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let wanted = std::env::args().nth(1);
-    let tables: [(&str, fn()); 7] = [
+    let tables: [(&str, fn()); 9] = [
         ("bake", bake::compare),
         ("rebake", bake::move_a_crate),
         ("scaling", scaling::bake),
@@ -23,6 +24,8 @@ fn main() {
         ("optimal", paths::beside_polyanya),
         ("partial", scaling::partial_paths),
         ("crowd", crowd::compare),
+        ("throng", throng::beside_dtcrowd),
+        ("growth", throng::growth),
     ];
     tables
         .iter()

@@ -143,6 +143,13 @@ extern "C" float detour_path(const Baked* baked, const float* start, const float
     return corridor[corridor_length - 1] == last ? length : -1;
 }
 
+extern "C" void crowd_send(dtCrowd* crowd, const Baked* baked, int agent, const float* place) {
+    dtPolyRef polygon = 0;
+    float goal[3];
+    baked->query->findNearestPoly(place, crowd->getQueryExtents(), crowd->getFilter(0), &polygon, goal);
+    crowd->requestMoveTarget(agent, polygon, goal);
+}
+
 // A crowd set up as RecastDemo does, at its high quality. `trips` holds a start and a goal for each agent.
 extern "C" dtCrowd* crowd_new(const Baked* baked, const float* trips, int count, float radius, float speed,
                               float acceleration) {
@@ -157,12 +164,8 @@ extern "C" dtCrowd* crowd_new(const Baked* baked, const float* trips, int count,
     agent.collisionQueryRange = 12 * radius, agent.pathOptimizationRange = 30 * radius;
     agent.updateFlags =
         DT_CROWD_ANTICIPATE_TURNS | DT_CROWD_OPTIMIZE_VIS | DT_CROWD_OPTIMIZE_TOPO | DT_CROWD_OBSTACLE_AVOIDANCE;
-    for (const float* trip = trips; trip < trips + 6 * count; trip += 6) {
-        dtPolyRef polygon = 0;
-        float goal[3];
-        baked->query->findNearestPoly(trip + 3, crowd->getQueryExtents(), crowd->getFilter(0), &polygon, goal);
-        crowd->requestMoveTarget(crowd->addAgent(trip, &agent), polygon, goal);
-    }
+    for (const float* trip = trips; trip < trips + 6 * count; trip += 6)
+        crowd_send(crowd, baked, crowd->addAgent(trip, &agent), trip + 3);
     return crowd;
 }
 

@@ -1,7 +1,7 @@
 //! Recast, Detour and dtCrowd. They are C++, so measuring them takes `unsafe`.
 
 use std::ffi::c_void;
-use std::marker::PhantomData;
+
 use std::mem::MaybeUninit;
 
 use prowl_runtime::Vec3;
@@ -48,6 +48,7 @@ unsafe extern "C" {
         speed: f32,
         acceleration: f32,
     ) -> *mut c_void;
+    fn crowd_send(crowd: *mut c_void, baked: &Baked, agent: i32, goal: &[f32; 3]);
     fn crowd_step(crowd: *mut c_void, seconds: f32);
     fn crowd_position(crowd: *mut c_void, agent: i32, out: &mut [f32; 3]);
     fn crowd_free(crowd: *mut c_void);
@@ -93,7 +94,7 @@ impl Drop for Baked {
 pub struct Crowd<'a> {
     crowd: *mut c_void,
     count: i32,
-    mesh: PhantomData<&'a Baked>,
+    mesh: &'a Baked,
 }
 
 impl<'a> Crowd<'a> {
@@ -102,7 +103,12 @@ impl<'a> Crowd<'a> {
             (trips.iter().flatten().flat_map(Vec3::to_array).collect(), trips.len() as i32);
         // SAFETY: `numbers` holds six for each of `count`.
         let crowd = unsafe { crowd_new(mesh, numbers.as_ptr(), count, agent.radius, agent.speed, agent.acceleration) };
-        Self { crowd, count, mesh: PhantomData }
+        Self { crowd, count, mesh }
+    }
+
+    pub fn send(&mut self, agent: usize, goal: Vec3) {
+        // SAFETY: the crowd and its mesh are live, and Detour checks the agent's number.
+        unsafe { crowd_send(self.crowd, self.mesh, agent as i32, &goal.to_array()) }
     }
 
     pub fn step(&mut self, seconds: f32) {
