@@ -105,7 +105,9 @@ fn a_breakpoint_holds_the_picture_while_the_game_runs_on() {
     editor.click_containing("Tock does").press(Modifiers::NONE, Key::F9);
     attach(&mut editor, &game.address).wait_until(|editor| editor.shows("Clock entered “Tock”."));
     while game.lines.try_recv().is_ok() {}
-    game.says("Clock enters Tick");
+    for state in ["Tick", "Tock", "Tick"] {
+        game.says(&format!("Clock enters {state}"));
+    }
     assert!(editor.play_for(0.0).shows("Paused") && editor.shows("State Tock"));
     editor.click("Play").play_for(0.0).play_for(1.2);
     assert!(editor.shows("State Tick") && !editor.shows("Live"), "it plays on from there, and skips nothing");

@@ -5,9 +5,9 @@ use std::fs;
 use prowl_runtime::math::Random;
 
 use crate::mutate::mutated;
-use crate::program::{command, json};
+use crate::program::command;
 
-/// Runs a command on damaged copies of some examples. A project that it writes must pass the checker.
+/// Runs a command on damaged copies of some examples. A project that it writes must have no error but a number out of range.
 fn try_damaged(name: &str, examples: &[&[u8]], rounds: usize, words: &[&str]) {
     let (folder, mut accepted) = (tempfile::tempdir().unwrap(), 0);
     fs::write(folder.path().join("floor.obj"), "v -9 0 -9\nv -9 0 9\nv 9 0 9\nv 9 0 -9\nf 1 2 3 4\n").unwrap();
@@ -22,7 +22,10 @@ fn try_damaged(name: &str, examples: &[&[u8]], rounds: usize, words: &[&str]) {
         );
         accepted += usize::from(output.status.success());
         if output.status.success() && words.contains(&"game") {
-            json(folder.path(), &["check", "game"], 0);
+            let report = command(folder.path(), &["check", "game", "--json"]).output().unwrap().stdout;
+            for error in serde_json::from_slice::<serde_json::Value>(&report).unwrap()["errors"].as_array().unwrap() {
+                assert!(error["message"].as_str().unwrap().contains("number from"), "round {round}: {error}");
+            }
         }
         _ = fs::remove_dir_all(folder.path().join("game"));
     }

@@ -157,7 +157,7 @@ fn what_will_not_run_is_kept_warned_of_at_its_line_and_exported_again() {
         &warnings(&result),
         &[
             "5: `Retrying` is one of the game's own",
-            "5: What is in `_skipIf` is kept",
+            "5: What is in `_skipIf` is not run",
             "6: No built-in node means the same as `SequenceWithMemory`",
             "7: The script of this `Script` is kept, but not run",
             "10: What is in `_onFailure`, `_post` is kept",
@@ -308,7 +308,7 @@ fn a_later_model_completes_a_guessed_kind_and_the_projects_own_kinds_are_kept() 
     assert_has(&refusal(shop.path(), &["import", "model.xml", "--into", "game"], 1), &["drop the comments"]);
 
     shop.write("game/imported/nodes.kinds.ron", shop.read("game/imported/nodes.kinds.ron").replace("// Precious.", ""));
-    assert_has(&warnings(&shop.import(model)), &["`Look` is changed"]);
+    assert_has(&warnings(&shop.import(model)), &["children that the file has: `Look`"]);
     let look = shop.kind("Look");
     assert_eq!((look.role, &look.params[1].kind), (Role::Condition, &ParamKind::Flag));
     assert!(matches!(look.params[0].kind, ParamKind::Key { writes: true, .. }));

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use prowl_runtime::{Project, Seed, World};
+
 use crate::program::{json, number};
 
 #[test]
@@ -44,5 +46,18 @@ fn version_1_scenarios_and_recordings_open_and_mean_what_they_meant() {
     assert_eq!(
         (&why["agent"], &why["tick"], &why["answers"][0]["answer"]),
         (&"Cat".into(), &180.into(), &expected.into())
+    );
+}
+
+#[test]
+fn a_version_1_saved_game_opens_and_goes_on() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/formats/v1-runs");
+    let mut world = World::new(&Project::load(&folder).unwrap(), "yard", Seed(0)).unwrap();
+    world.restore(&std::fs::read(folder.join("awake.snapshot")).unwrap()).unwrap();
+    world.step();
+    let cat = world.find("Cat").unwrap();
+    assert_eq!(
+        (world.clock().tick, cat.key("health"), cat.key("state")),
+        (181, Some(&8.0.into()), Some(&"Awake".into()))
     );
 }

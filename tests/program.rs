@@ -14,7 +14,8 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
 /// Runs with no display, and checks the exit status.
 pub fn run(folder: &Path, arguments: &[&str], status: i32) -> Output {
     let output = command(folder, arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
-    assert_eq!(output.status.code(), Some(status), "prowl {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+    let said = String::from_utf8_lossy(&output.stderr) + String::from_utf8_lossy(&output.stdout);
+    assert_eq!(output.status.code(), Some(status), "prowl {arguments:?}: {said}");
     output
 }
 

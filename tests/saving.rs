@@ -123,3 +123,23 @@ fn a_linked_mesh_is_imported_saved_with_a_sample_and_reloaded() {
     editor.wait_until(|editor| editor.shows("../hall.obj:3"));
     assert!(editor.shows("The navmesh is up to date") && editor.assets().level(&asset("hall.level.ron")).is_some());
 }
+
+#[test]
+fn a_gltf_whose_buffer_alone_is_exported_again_is_reloaded() {
+    let folder = tempfile::tempdir().unwrap();
+    let export = |half: f32| {
+        let corners = [[-half, 0.0, -half], [-half, 0.0, half], [half, 0.0, half], [half, 0.0, -half]];
+        let bytes = Vec::from_iter(corners.into_iter().flatten().flat_map(f32::to_le_bytes));
+        fs::write(folder.path().join("hall.bin"), bytes).unwrap();
+    };
+    export(9.0);
+    let scene = r#"{"asset":{"version":"2.0"},"meshes":[{"primitives":[{"attributes":{"POSITION":0},"mode":6}]}],
+        "accessors":[{"bufferView":0,"componentType":5126,"count":4,"type":"VEC3","min":[-9,0,-9],"max":[9,0,9]}],
+        "bufferViews":[{"buffer":0,"byteLength":48}],"buffers":[{"byteLength":48,"uri":"hall.bin"}]}"#;
+    fs::write(folder.path().join("hall.gltf"), scene).unwrap();
+    let mut editor = Driver::on(Source::sample(&prowl_samples::GUARD), None);
+    editor.click("Import").enter(folder.path().join("hall.gltf").to_str().unwrap());
+    assert!(editor.fill("Agent radius", "0.5").click("Bake now").shows("272 m²"));
+    export(5.0);
+    editor.wait_until(|editor| editor.shows("72 m²") && !editor.shows("272 m²"));
+}

@@ -1,6 +1,7 @@
 //! What the baker's thread does with a job.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -20,12 +21,19 @@ pub struct Job {
     pub progress: Arc<[BakeProgress]>,
 }
 
-/// A file's size and time, which change when it is exported again.
-type Stamp = Option<(u64, SystemTime)>;
+/// How long a mesh that is being exported again must stay as it is. The first half of an OBJ is a valid OBJ.
+const STILLNESS: Duration = Duration::from_millis(500);
+
+/// The size and time of a mesh's files, which change when it is exported again.
+type Stamp = BTreeSet<(u64, SystemTime)>;
 
 fn stamp(storage: &Storage, path: &AssetPath) -> Stamp {
-    let metadata = storage.disk_path(path)?.metadata().ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
+    let Some(file) = storage.disk_path(path) else { return Stamp::new() };
+    let has_extension = |file: &Path, wanted| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+    let folder = file.parent().filter(|_| has_extension(&file, "gltf")).and_then(|folder| folder.read_dir().ok());
+    let buffers = folder.into_iter().flatten().flatten().map(|it| it.path()).filter(|it| has_extension(it, "bin"));
+    let metadata = buffers.chain([file]).filter_map(|file| file.metadata().ok());
+    metadata.filter_map(|it| Some((it.len(), it.modified().ok()?))).collect()
 }
 
 #[derive(Default)]
@@ -79,7 +87,11 @@ impl Worker {
         self.staged.meshes.retain(|path, _| paths.contains(path));
         self.stamps.retain(|path, _| paths.contains(path));
         for path in paths {
-            let stamp = stamp(&job.storage, path);
+            let (mut stamp, mut earlier) = (stamp(&job.storage, path), self.stamps.get(path).cloned());
+            while earlier.is_some_and(|earlier| earlier != stamp) {
+                std::thread::sleep(STILLNESS);
+                earlier = Some(std::mem::replace(&mut stamp, self::stamp(&job.storage, path)));
+            }
             if self.stamps.get(path) != Some(&stamp) {
                 match job.storage.read_mesh(path) {
                     Ok(mesh) => {

@@ -14,7 +14,7 @@ use prowl_runtime::project::{Finding, Level};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Failure, Output, ProjectArgs, ThreadArgs, finite, guard_output, linked_meshes, output};
+use super::{Failure, Output, ProjectArgs, ThreadArgs, WrongUsage, finite, guard_output, linked_meshes, output};
 use crate::loose::{loose_files, loose_path};
 use crate::text::choices;
 use crate::text::count;
@@ -32,7 +32,7 @@ pub(super) struct Bake {
     /// Bake only this profile of a level [default: the main navmesh, and without -o or settings every profile too]
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
-    /// The width of a voxel [default: half the radius]
+    /// The width of a voxel [default: half the radius, or less if steep floors need it]
     #[arg(long, value_name = "METRES", value_parser = finite)]
     cell_size: Option<f32>,
     /// The height of a voxel [default: 0.1]
@@ -109,7 +109,7 @@ impl Bake {
     fn bake_mesh_file(&self, file: &Path) -> Result<Baked, Failure> {
         guard_output(self.output_file.as_deref(), [file.to_owned()])?;
         if self.profile.is_some() {
-            return Err("--profile is for levels. A mesh file has no profiles.".into());
+            return Err(WrongUsage("--profile is for levels. A mesh file has no profiles.").into());
         }
         let (name, mut geometry) = (loose_path(file), Geometry::default());
         let transform = Transform::for_import(self.scale.unwrap_or(1.0), self.z_up);
@@ -127,9 +127,10 @@ impl Bake {
         let (project, named) = self.input.open()?;
         guard_output(self.output_file.as_deref(), linked_meshes(&project))?;
         if self.scale.is_some() || self.z_up {
-            return Err(
-                "--scale and --z-up are for mesh files. A level holds the scale and rotation of each mesh.".into()
-            );
+            return Err(WrongUsage(
+                "--scale and --z-up are for mesh files. A level holds the scale and rotation of each mesh.",
+            )
+            .into());
         }
         let mut paths: Vec<_> =
             project.assets().paths().filter(|path| path.kind() == Some(AssetKind::Level)).cloned().collect();

@@ -104,10 +104,13 @@ fn find_asset(project: &Project, name: &str) -> Result<AssetPath, String> {
 
 fn find_agent(project: &Project, level: Option<&AssetPath>, name: &str) -> Result<String, Failure> {
     let level = project.find_level(level.map(AssetPath::as_str))?;
-    let names: Vec<&str> =
-        project.require_geometry(&level)?.entities.iter().map(|entity| entity.name.as_str()).collect();
+    let entities = &project.require_geometry(&level)?.entities;
+    let names: Vec<&str> = entities.iter().map(|entity| entity.name.as_str()).collect();
+    // What is spawned later is called by its prefab's name and a number.
+    let is_numbered = name.rsplit_once(' ').is_some_and(|(_, number)| number.parse::<u32>().is_ok());
+    let may_spawn = is_numbered && entities.iter().any(|it| project.assets().whole_entity(it).spawner.is_some());
     let found =
         names.iter().find(|known| **known == name).or(names.iter().find(|known| known.eq_ignore_ascii_case(name)));
     let missing = || format!("{level} has no agent `{name}`. It has: {}.", names[..names.len().min(20)].join(", "));
-    Ok((*found.ok_or_else(missing)?).to_owned())
+    Ok(found.copied().or(may_spawn.then_some(name)).ok_or_else(missing)?.to_owned())
 }

@@ -34,6 +34,11 @@ use output::Output;
 /// Whatever stops a command. Its text is the whole message.
 type Failure = Box<dyn std::error::Error>;
 
+/// Flags that do not go together, where that depends on their values.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct WrongUsage(&'static str);
+
 /// An editor for game AI. With no subcommand, it opens the editor.
 #[derive(Parser)]
 #[command(name = "prowl", version, args_conflicts_with_subcommands = true)]
@@ -87,8 +92,8 @@ pub fn main() -> ExitCode {
     };
     result.map_or_else(
         |failure| {
-            output::message(failure);
-            ExitCode::FAILURE
+            output::message(&failure);
+            if failure.is::<WrongUsage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
         },
         |()| ExitCode::SUCCESS,
     )

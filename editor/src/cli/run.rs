@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
+use indicatif::ProgressBar;
 use prowl_runtime::debug::{Recording, RecordingWriter, TraceEvent, TraceLine};
 use prowl_runtime::logic::AssetPath;
 use prowl_runtime::{Seed, World};
 use serde::Serialize;
 
-use super::{Failure, Output, ProjectArgs, ThreadArgs, guard_output, linked_meshes, output, seconds};
+use super::{Failure, Output, ProjectArgs, ThreadArgs, WrongUsage, guard_output, linked_meshes, output, seconds};
 use crate::files::WriteError;
 use crate::text::count;
 
@@ -55,7 +56,7 @@ impl Run {
         self.threads.start()?;
         let traces_to_output = self.trace.as_deref() == Some(Path::new("-"));
         if traces_to_output && self.output.json {
-            return Err("With --json, standard output holds one object. Give --trace a file.".into());
+            return Err(WrongUsage("With --json, standard output holds one object. Give --trace a file.").into());
         }
         let mut world = self.load()?;
         let unwritable = |error| WriteError::Io(self.trace.clone().unwrap_or_default(), error);
@@ -67,7 +68,9 @@ impl Run {
         let writer = self.record.as_ref().map(|file| RecordingWriter::new(File::create(file)?)).transpose();
         let mut recorder = writer.map_err(unrecordable)?.map(|writer| (Recording::new(&world), writer));
         let (mut tick_ms, mut timeline, mut left_out) = (Vec::new(), Vec::new(), 0);
-        for _ in 0..world.clock().ticks_in(self.seconds) {
+        let ticks = world.clock().ticks_in(self.seconds);
+        let bar = if traces_to_output { ProgressBar::hidden() } else { ProgressBar::new(ticks) };
+        for _ in bar.wrap_iter(0..ticks) {
             let started = Instant::now();
             match &mut recorder {
                 Some((recording, _)) => recording.step(&mut world),
@@ -82,13 +85,14 @@ impl Run {
                     output::line(serde_json::to_string(&line)?)?;
                 }
                 match line.event {
-                    TraceEvent::Warning => output::message(format!("{}: {}", line.agent, line.name)),
+                    TraceEvent::Warning => bar.suspend(|| output::message(format!("{}: {}", line.agent, line.name))),
                     _ if line.is_routine() => {}
                     _ if timeline.len() < TIMELINE_LINES => timeline.push(line),
                     _ => left_out += 1,
                 }
             }
         }
+        bar.finish_and_clear();
         file.as_mut().map(Write::flush).transpose().map_err(unwritable)?;
 
         recorder.map(|(recording, writer)| writer.finish(&recording, &world)).transpose().map_err(unrecordable)?;
@@ -112,7 +116,7 @@ impl Run {
         guard_output(self.trace.as_deref(), linked_meshes(&project))?;
         guard_output(self.record.as_deref(), linked_meshes(&project))?;
         if self.record.is_some() && self.record == self.trace {
-            return Err("The trace and the recording need a file each.".into());
+            return Err(WrongUsage("The trace and the recording need a file each.").into());
         }
         let level = project.find_level(named.as_ref().map(AssetPath::as_str))?;
         let started = Instant::now();

@@ -65,7 +65,6 @@ impl From<Box<EvalAltResult>> for Fault {
                 }
                 EvalAltResult::ErrorTerminated(..) => {
                     format!("{OVER_BUDGET} {} steps in one call. Is there an endless loop?", engine::MAX_STEPS)
-                    
                 }
                 EvalAltResult::ErrorStackOverflow(_) => format!(
                     "Functions call each other over {} deep. Is there an endless recursion?",
@@ -215,8 +214,8 @@ impl Script for Rhai {
         loan.agent.body.script = Some(scripted);
         result.unwrap_or_else(|Fault { line, message, .. }| {
             // A budget can run out on any line of a loop, and is one fault all the same.
-let place = line.filter(|_| !message.starts_with(OVER_BUDGET));
-loan.agent.body.report_once(&format!("{} {function} {place:?}", self.path), || EventKind::ScriptError {
+            let place = line.filter(|_| !message.starts_with(OVER_BUDGET));
+            loan.agent.body.report_once(&format!("{} {function} {place:?}", self.path), || EventKind::ScriptError {
                 file: self.path.clone(),
                 line: line.or_else(|| self.line_of(function)),
                 message,

@@ -249,3 +249,17 @@ fn searches_past_the_budget_wait_oldest_first() {
     throng.step();
     assert_eq!(throng.count(NavStatus::Pending), 0);
 }
+
+#[test]
+fn one_who_stands_below_a_goal_has_not_taken_it() {
+    let mut level = two_storeys();
+    // The way to the ramp is a passage under the goal, too narrow to pass in.
+    for z in [-0.9, 0.9] {
+        add(&mut level, at(7.0, 2.0, 0.2), at(5.0, 1.0, z), Vec3::ZERO);
+    }
+    add(&mut level, at(0.2, 2.0, 2.0), at(8.4, 1.0, 0.0), Vec3::ZERO);
+    let (mesh, below) = (bake(&level, 96), at(4.0, 0.0, 0.0));
+    let mut throng = Throng::new(&mesh, [(below, below), (at(7.0, 0.0, 0.0), at(4.0, 3.0, 0.0))]);
+    throng.run(40.0);
+    assert!(throng.members[1].1.position.y > 2.5);
+}

@@ -192,3 +192,17 @@ fn a_warp_snaps_to_the_mesh_and_ends_the_order() {
     assert!(agent.warp(Some(&mesh), &mut pose, at(4.0, 3.8, 0.0)));
     assert_eq!((pose.position, agent.status()), (at(4.0, 3.5, 0.0), NavStatus::Idle));
 }
+
+#[test]
+fn a_chase_never_fails_while_the_chaser_gets_on() {
+    let mesh = bake(&floor(240.0), 96);
+    for (mesh, repath_interval) in [(Some(&mesh), 0.0), (Some(&mesh), 0.1), (None, 0.25)] {
+        let mut agent = sent_to(at(5.0, 0.0, 0.0), NavSettings { repath_interval, ..NavSettings::default() });
+        let mut pose = Pose::default();
+        for tick in 0..900 {
+            agent.move_goal(at(5.0 + 6.0 * tick as f32 * DT, 0.0, 0.0));
+            assert_eq!(agent.update(mesh, &mut pose, DT), None);
+        }
+        assert!(pose.position.x > 45.0);
+    }
+}

@@ -268,3 +268,19 @@ fn an_exported_surface_is_the_same_navmesh() {
     let lengths = [&mesh, &again].map(|mesh| path(mesh, at(4.0, 0.0, 1.0), at(4.0, 3.0, 0.0)).length());
     assert!((lengths[0] - lengths[1]).abs() < 0.01 && (mesh.area() - again.area()).abs() < 0.01);
 }
+
+#[test]
+fn queries_allocate_nothing_once_warm() {
+    let (mesh, mut path) = (bake(&scattered(3), 32), prowl_runtime::nav::Path::default());
+    let mut ask = || {
+        let mut random = Random::new(0, 0);
+        for _ in 0..50 {
+            let [from, to] = [(); 2].map(|()| mesh.random_point(&mut random).unwrap().position);
+            mesh.find_path(from, to, &mut path).unwrap();
+            mesh.raycast(from, to).unwrap();
+            mesh.random_point_near(from, 4.0, &mut random).unwrap();
+        }
+    };
+    ask();
+    assert_eq!(allocation_counter::measure(ask).count_total, 0);
+}

@@ -14,7 +14,7 @@ pub fn meddle(world: &World, seed: u64) -> Option<Input> {
     let mut random = Random::new(seed, world.clock().tick);
     let agents = Vec::from_iter(world.agents().map(|agent| (agent.id(), agent.pose().position)));
     let mut anyone = || agents.get(random.below(agents.len().max(1))).copied();
-let ((one, _), (other, there)) = (anyone()?, anyone()?);
+    let ((one, _), (other, there)) = (anyone()?, anyone()?);
     Some(match random.below(600) {
         0 => Input::Damage { victim: one, attacker: Some(other), amount: 9.0 },
         1 => Input::MakeNoise(Noise { position: there, reach: 15.0, instigator: Some(other), kind: None }),

@@ -106,7 +106,8 @@ fn grow(random: &mut Random, depth: usize, leads: bool, names: &mut usize) -> Mo
         was_open: false,
     };
     for later in (0..children).rev() {
-let leads = if matches!(kind, Kind::Selector { .. }) { later > 0 } else { leads && model.leading(&mut Vec::new()) };
+        let leads =
+            if matches!(kind, Kind::Selector { .. }) { later > 0 } else { leads && model.leading(&mut Vec::new()) };
         model.children.push(grow(random, depth - 1, leads, names));
     }
     model

@@ -35,4 +35,6 @@ fn write_examples() {
     }
 }
 
-libfuzzer_sys::fuzz_target!(init: write_examples(), |bytes: &[u8]| _ = (READER.read)(bytes));
+libfuzzer_sys::fuzz_target!(init: write_examples(), |bytes: &[u8]| {
+    (READER.read)(bytes);
+});

@@ -48,6 +48,13 @@ impl Headway {
         (2.0 * self.shortfall - 0.8).clamp(0.0, 1.0)
     }
 
+    /// A goal that moves may never come nearer. Only being held up is then a reason to give up.
+    pub fn allow_for_moving_goal(&mut self) {
+        if !self.is_held_up() {
+            (self.seconds_without, self.seconds_waited, self.retries) = (0.0, 0.0, 0);
+        }
+    }
+
     /// A new path may well be longer than the old one.
     pub fn measure_from(&mut self, remaining: f32) {
         self.nearest = Some(remaining);

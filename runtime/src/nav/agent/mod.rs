@@ -266,7 +266,7 @@ impl NavAgent {
             is_impatient: self.headway.is_impatient(),
             press: self.strain.pushed + if is_walking { self.wish * self.headway.frustration() } else { Vec2::ZERO },
             waited: self.seat.waited.unwrap_or(0),
-            settled_for: (self.status == NavStatus::Arrived).then_some(ground(self.goal)),
+            settled_for: (self.status == NavStatus::Arrived).then_some(self.goal),
         }
     }
 }

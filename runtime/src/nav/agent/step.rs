@@ -121,8 +121,11 @@ impl NavAgent {
         }
 
         self.route.age += dt;
-        if self.has_subject_moved() && self.route.age >= self.settings.repath_interval {
-            self.seat.ask_for_path();
+        if self.has_subject_moved() {
+            self.headway.allow_for_moving_goal();
+            if self.route.age >= self.settings.repath_interval {
+                self.seat.ask_for_path();
+            }
         }
         let needs_turn = crowd.is_some_and(|crowd| crowd.path_budget > 0) && mesh.is_some();
         if self.seat.waited.is_some() && (!needs_turn || self.seat.may_plan) && !self.plan(footing) {
@@ -239,7 +242,7 @@ impl NavAgent {
             avoidance.feel(&mut self.strain, self.settings.speed);
             let velocity = avoidance.steer(to_go, self.strain, |avoidance| self.mind_walls(footing, avoidance, dt));
             let has_settled =
-                self.headway.is_held_up() && avoidance.is_goal_taken(ground(self.goal), self.headway.has_retried());
+                self.headway.is_held_up() && avoidance.is_goal_taken(self.goal, self.headway.has_retried());
             (velocity, avoidance.is_queueing(), has_settled)
         });
         let (detour, is_queueing, has_settled) = outlook.unwrap_or((None, false, false));

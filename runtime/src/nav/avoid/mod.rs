@@ -7,12 +7,13 @@
 
 mod solve;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::Crowd;
 use super::crowd::Seat;
+use super::{Crowd, DEFAULT_SNAP_RANGE};
+use crate::math::{from_ground, ground};
 use solve::{Limit, Solver};
 
 /// How many of the nearest are avoided. No more than six of one size can touch a body.
@@ -70,7 +71,7 @@ pub(super) struct Body {
     pub lean: f32,
     pub is_impatient: bool,
     /// The goal that it has arrived for.
-    pub settled_for: Option<Vec2>,
+    pub settled_for: Option<Vec3>,
     /// The frames for which it has wanted a path.
     pub waited: u32,
 }
@@ -158,13 +159,12 @@ impl<'a> Avoidance<'a> {
 
     /// Whether it has come up against someone who stands on its goal, or has settled for the same one. One who
     /// came for another goal is first given time to make way.
-    pub fn is_goal_taken(&self, goal: Vec2, has_waited: bool) -> bool {
+    pub fn is_goal_taken(&self, goal: Vec3, has_waited: bool) -> bool {
         self.touching().any(|other| {
-            let is_on_it = other.body.weight.is_none() && other.body.at.distance(goal) < other.radii;
-            other
-                .body
-                .settled_for
-                .map_or(is_on_it, |theirs| theirs.distance(goal) < other.radii || (is_on_it && has_waited))
+            let is_goal =
+                |at: Vec3| ground(at - goal).length() < other.radii && (at.y - goal.y).abs() < DEFAULT_SNAP_RANGE;
+            let is_on_it = other.body.weight.is_none() && is_goal(from_ground(other.body.at).with_y(other.body.floor));
+            other.body.settled_for.map_or(is_on_it, |theirs| is_goal(theirs) || (is_on_it && has_waited))
         })
     }
 
@@ -310,21 +310,28 @@ impl<'a> Avoidance<'a> {
 #[inline]
 fn nearest_to(crowd: &Crowd, number: u32, range: f32) -> [u64; NEIGHBOURS] {
     let (own, mut nearest) = (&crowd.bodies[number as usize], [u64::MAX; NEIGHBOURS]);
+    let mut rank = |candidates: &[u32]| {
+        for &other in candidates {
+            let body = &crowd.bodies[other as usize];
+            let counts = (body.floor < own.floor + own.height) & (own.floor < body.floor + body.height);
+            let gap = body.at.distance(own.at) + (crowd.largest_radius - body.radius);
+            let mut key = if counts { u64::from(gap.to_bits()) << 32 | u64::from(other) } else { u64::MAX };
+            for kept in &mut nearest {
+                (*kept, key) = (key.min(*kept), key.max(*kept));
+            }
+        }
+    };
+    // Listing them first, with no branch on what is found, lets the processor fetch their bodies all at once.
+    let (mut candidates, mut count) = ([0; 32], 0);
     crowd.grid.visit_near(own.at, range, |near| {
         for &(at, other) in near {
-            let distance_squared = at.distance_squared(own.at);
-            if distance_squared > range * range || other == number {
-                continue;
-            }
-            let body = &crowd.bodies[other as usize];
-            if body.floor < own.floor + own.height && own.floor < body.floor + body.height {
-                let gap = distance_squared.sqrt() + (crowd.largest_radius - body.radius);
-                let mut key = u64::from(gap.to_bits()) << 32 | u64::from(other);
-                for kept in &mut nearest {
-                    (*kept, key) = (key.min(*kept), key.max(*kept));
-                }
+            candidates[count] = other;
+            count += usize::from((at.distance_squared(own.at) <= range * range) & (other != number));
+            if count == candidates.len() {
+                rank(&candidates[..std::mem::take(&mut count)]);
             }
         }
     });
+    rank(&candidates[..count]);
     nearest
 }

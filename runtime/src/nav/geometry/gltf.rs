@@ -18,8 +18,10 @@ pub(super) fn read_triangles(bytes: &[u8], folder: Option<&Path>) -> Result<Tria
     let (document, buffers) = open(bytes, folder)?;
     let instances = instances(&document)?;
     let declared_triangles = |primitive: Primitive| {
-        let corners = primitive.indices().or(primitive.get(&Semantic::Positions)).map_or(0, |list| list.count());
-        if primitive.mode() == Mode::Triangles { corners / 3 } else { corners }
+        let vertices = primitive.get(&Semantic::Positions).map_or(0, |list| list.count());
+        let corners = primitive.indices().map_or(vertices, |list| list.count());
+        // Each instance has its own copy of the vertices, whether or not triangles use them.
+        if primitive.mode() == Mode::Triangles { corners } else { corners.saturating_mul(3) }.max(vertices) / 3
     };
     let primitives = instances.iter().flat_map(|instance| &instance.mesh).flat_map(gltf::Mesh::primitives);
     if primitives.map(declared_triangles).fold(0, usize::saturating_add) > MAX_TRIANGLES {
@@ -181,7 +183,10 @@ fn is_readable(accessor: &Accessor, dimensions: Dimensions, types: &[DataType]) 
             && [offset, sizes[0], sizes[1]].iter().all(|&size| size <= u32::MAX as usize)
             && view.and_then(|view| view.stride()).is_none_or(|stride| stride >= accessor.size())
     };
-    accessor.dimensions() == dimensions
+    // With no view it is zeros but for its sparse values, so a few bytes could ask for gigabytes.
+    let is_backed = accessor.view().is_some() || accessor.sparse().is_some_and(|it| accessor.count() / 4 <= it.count());
+    is_backed
+        && accessor.dimensions() == dimensions
         && types.contains(&accessor.data_type())
         && is_sane(accessor.count(), accessor.offset(), accessor.view())
         && accessor.sparse().is_none_or(|sparse| {

@@ -20,11 +20,13 @@ pub(crate) struct Faces {
 pub(crate) fn read_faces(bytes: &[u8]) -> Result<Faces, MeshError> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     // Parsing takes some twenty times the file's size, so the limit comes first.
-let faces = text.lines().filter_map(|line| line.trim_start().strip_prefix('f'));
-if faces.map(|corners| corners.split_ascii_whitespace().count().saturating_sub(2)).sum::<usize>() > MAX_TRIANGLES {
-    return Err(MeshError::too_many_triangles());
-}
-let data = ObjData::load_buf_with_config(text.as_bytes(), LoadConfig { strict: false })
+    let faces = text.lines().filter_map(|line| line.trim_start().strip_prefix('f'));
+    if faces.map(|corners| corners.split_ascii_whitespace().count().saturating_sub(2)).sum::<usize>() > MAX_TRIANGLES {
+        return Err(MeshError::too_many_triangles());
+    }
+    // The library takes a name to start at its line's second byte, and panics if that is inside a character.
+    let unindented = String::from_iter(text.lines().flat_map(|line| [line.trim_start(), "\n"]));
+    let data = ObjData::load_buf_with_config(unindented.as_bytes(), LoadConfig { strict: false })
         .map_err(|error| explain(&error, &text))?;
     let vertices: Vec<Vec3> = data.position.into_iter().map(Vec3::from).collect();
     check_finite(&vertices)?;

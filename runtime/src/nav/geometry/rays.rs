@@ -65,9 +65,12 @@ pub(crate) struct TriangleTree(Bvh);
 impl TriangleTree {
     pub fn new(geometry: &Geometry) -> Self {
         // The library's builder panics if centres differ by next to nothing, or by more than a float holds.
-let in_steps = |corner: Vec3| corner.map(|it| if it.is_nan() { 0.0 } else { it.clamp(-FURTHEST, FURTHEST) }) * STEPS;
-let around = |[a, b, c]: [Vec3; 3]| Aabb::new(in_steps(a.min(b).min(c)).floor() / STEPS, in_steps(a.max(b).max(c)).ceil() / STEPS);
-let boxes: Vec<_> = geometry.triangles().map(around).collect();
+        let in_steps =
+            |corner: Vec3| corner.map(|it| if it.is_nan() { 0.0 } else { it.clamp(-FURTHEST, FURTHEST) }) * STEPS;
+        let around = |[a, b, c]: [Vec3; 3]| {
+            Aabb::new(in_steps(a.min(b).min(c)).floor() / STEPS, in_steps(a.max(b).max(c)).ceil() / STEPS)
+        };
+        let boxes: Vec<_> = geometry.triangles().map(around).collect();
         Self(Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes))
     }
 
