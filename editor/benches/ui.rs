@@ -152,6 +152,20 @@ fn big_project() {
     window.measure("A frame of that project", |_| 0.0);
 }
 
+/// With the world running on its own thread, as in the program.
+fn crowd() {
+    let ctx = Context::default();
+    let editor = Editor::new(&ctx, &Source::sample(&prowl_samples::CROWD), Pacing::RealTime, None).unwrap();
+    let mut window = Window { ctx, editor, time: 0.0 };
+    window.frame(Vec::new());
+    window.press(Modifiers::NONE, Key::F5);
+    let paced = |_| {
+        std::thread::sleep(Duration::from_millis(12));
+        window.frame(Vec::new())
+    };
+    report("A frame while the crowd sample plays", Vec::from_iter((0..3 * FRAMES).map(paced)).split_off(FRAMES));
+}
+
 /// A window is first shown when its first frame is ready.
 fn launch() {
     let start_once = |_| {
@@ -185,6 +199,7 @@ fn main() {
     fastrand::seed(1);
     big_tree();
     big_project();
+    crowd();
     if std::env::var_os("DISPLAY").is_some() {
         launch();
     }

@@ -37,7 +37,7 @@ impl Camera {
         self.ahead().cross(Vec3::Y)
     }
 
-    fn forward(&self) -> Vec3 {
+    pub fn forward(&self) -> Vec3 {
         self.ahead() * self.pitch.cos() - Vec3::Y * self.pitch.sin()
     }
 

@@ -23,14 +23,14 @@ pub fn by_distance<'a>(
     camera: &Camera,
     rect: Rect,
 ) -> (Vec<Figure>, Vec<Figure>) {
-    let (eye, ahead, matrix) = (camera.eye(), camera.ahead(), camera.matrix(rect.aspect_ratio()));
+    let (eye, forward, matrix) = (camera.eye(), camera.forward(), camera.matrix(rect.aspect_ratio()));
     let figures =
         members.map(|it| Figure { feet: it.pose.position, yaw: it.pose.yaw, radius: it.radius, color: it.color });
     let is_in_view = |figure: &Figure| {
-        let at = matrix * figure.feet.extend(1.0);
+        let at = matrix * (figure.feet - eye).extend(1.0);
         at.x.abs().max(at.y.abs()) < at.w + 4.0 * HEIGHT * figure.radius
     };
-    let (mut near, depth) = (Vec::from_iter(figures.filter(is_in_view)), |it: &Figure| (it.feet - eye).dot(ahead));
+    let (mut near, depth) = (Vec::from_iter(figures.filter(is_in_view)), |it: &Figure| (it.feet - eye).dot(forward));
     if near.len() <= MOST_IN_FULL {
         return (near, Vec::new());
     }

@@ -24,9 +24,11 @@ pub(crate) fn read_faces(bytes: &[u8]) -> Result<Faces, MeshError> {
     if faces.map(|corners| corners.split_ascii_whitespace().count().saturating_sub(2)).sum::<usize>() > MAX_TRIANGLES {
         return Err(MeshError::too_many_triangles());
     }
-    // The library takes a name to start at its line's second byte, and panics if that is inside a character.
-    let unindented = String::from_iter(text.lines().flat_map(|line| [line.trim_start(), "\n"]));
-    let data = ObjData::load_buf_with_config(unindented.as_bytes(), LoadConfig { strict: false })
+    // The library takes a name to start at its line's third byte, and panics if that is inside a character.
+    let words =
+        text.lines().map(str::trim_start).map(|line| line.split_once(char::is_whitespace).unwrap_or((line, "")));
+    let aligned = String::from_iter(words.flat_map(|(keyword, rest)| [keyword, " ", rest, "\n"]));
+    let data = ObjData::load_buf_with_config(aligned.as_bytes(), LoadConfig { strict: false })
         .map_err(|error| explain(&error, &text))?;
     let vertices: Vec<Vec3> = data.position.into_iter().map(Vec3::from).collect();
     check_finite(&vertices)?;
