@@ -37,6 +37,18 @@ fn the_attach_command_shows_a_running_games_navmesh_and_leaves_it_running() {
     game.says("enters");
 }
 
+#[test]
+#[ignore = "needs a display"]
+fn the_crowd_shows_from_afar() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = ["--sample", "crowd", "--size", "1600x900", "--screenshot", "shot.png", "--at", "0.1"];
+    assert!(command(folder.path(), &arguments).status().unwrap().success());
+    let picture = image::open(folder.path().join("shot.png")).unwrap().into_rgb8();
+    let is_walker = |[r, g, b]: [i32; 3]| r > 150 && g > b + 40 && r > g;
+    let walkers = picture.pixels().filter(|pixel| is_walker(pixel.0.map(i32::from))).count();
+    assert!(walkers > 8000, "{walkers} pixels of walkers");
+}
+
 fn is_navmesh([r, g, b]: [i32; 3]) -> bool {
     g > r + 50 && b > r + 60 && b < g + 40
 }

@@ -100,6 +100,7 @@ impl Bake {
             "polygons": baked.iter().map(|one| one.polygons).sum::<usize>(),
             "area": baked.iter().map(|one| one.area).sum::<f64>(),
             "islands": baked.iter().map(|one| one.islands).sum::<usize>(),
+            "links": baked.iter().map(|one| one.links).sum::<usize>(),
             "bake_ms": baked.iter().map(|one| one.bake_ms).sum::<f64>(),
             "levels": baked,
         });

@@ -87,6 +87,11 @@ pub(super) fn check_level(level: &Level, assets: &Assets, compiler: &mut Compile
         require_point(compiler, "rotation", piece.rotation);
         require_point(compiler, "scale", piece.scale);
     });
+    if level.collider_triangles() > crate::nav::geometry::MAX_TRIANGLES {
+        let message =
+            "The colliders come to more than 50,000,000 triangles, the limit for a level. Use fewer round ones.";
+        compiler.in_field("geometry", |compiler| compiler.error(message.to_owned()));
+    }
     if level.entities.len() > MAX_AGENTS {
         return compiler
             .error("The level has more than 1,000,000 entities, which is the limit for a world.".to_owned());
@@ -94,6 +99,12 @@ pub(super) fn check_level(level: &Level, assets: &Assets, compiler: &mut Compile
     compiler.require_unique("entities", "entity", &level.entities, |entity| &entity.name);
     check_living(level, compiler);
     let wholes: Vec<_> = level.entities.iter().map(|entity| (entity, assets.equipped(entity))).collect();
+    let spawners = wholes.iter().filter_map(|(_, whole)| whole.spawner.as_ref());
+    if wholes.len() + spawners.map(|spawner| spawner.certain_spawns() as usize).sum::<usize>() > MAX_AGENTS {
+        compiler.error(
+            "The spawners' first waves make more than 1,000,000 entities, which is the limit for a world.".to_owned(),
+        );
+    }
     let directors = wholes.iter().filter(|(_, whole)| whole.director.is_some());
     let directors: Vec<&str> = directors.map(|(entity, _)| entity.name.as_str()).collect();
     compiler.each("entities", &wholes, |compiler, (entity, whole)| {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Asset, Finding, Level, Project, ProjectError, Storage};
 use crate::logic::{AssetKind, AssetPath};
 use crate::nav::geometry::MAX_TRIANGLES;
-use crate::nav::{BakeError, BakeProgress, BakeSettings, Geometry, MeshError, NavMesh, TriangleMesh};
+use crate::nav::{BakeError, BakeProgress, BakeSettings, Collider, Geometry, MeshError, NavMesh, TriangleMesh};
 use crate::sim::Stage;
 
 impl Storage {
@@ -60,25 +60,39 @@ impl Level {
         &self,
         mut read_mesh: impl FnMut(&AssetPath) -> Result<Arc<TriangleMesh>, Finding>,
     ) -> Result<Geometry, Finding> {
-        let (mut geometry, mut meshes) = (Geometry::default(), BTreeMap::new());
+        let (mut geometry, mut meshes, mut triangles) =
+            (Geometry::default(), BTreeMap::new(), self.collider_triangles());
+        for path in self.geometry.iter().filter_map(|piece| piece.shape.collider().err()) {
+            triangles += match meshes.entry(path) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(read_mesh(path)?),
+            }
+            .triangle_count();
+            if triangles > MAX_TRIANGLES {
+                return Err(Finding::in_mesh(path, MeshError::too_many_triangles()));
+            }
+        }
         for piece in &self.geometry {
             match piece.shape.collider() {
                 Ok(collider) => geometry.add_collider(&piece.name, collider, &piece.transform(), &piece.traits),
                 Err(path) => {
-                    let mesh = match meshes.entry(path) {
-                        Entry::Occupied(known) => known.into_mut(),
-                        Entry::Vacant(new) => new.insert(read_mesh(path)?),
-                    };
-                    if geometry.triangles().len() + mesh.triangle_count() > MAX_TRIANGLES {
-                        return Err(Finding::in_mesh(path, MeshError::too_many_triangles()));
-                    }
-                    geometry.add_mesh_with(path.as_str(), mesh, &piece.transform(), &piece.traits, &piece.parts);
+                    geometry.add_mesh_with(
+                        path.as_str(),
+                        &meshes[path],
+                        &piece.transform(),
+                        &piece.traits,
+                        &piece.parts,
+                    );
                 }
             }
         }
         self.areas.iter().for_each(|area| geometry.add_area(&area.area, area.volume));
         self.links.iter().for_each(|link| geometry.add_link(link.clone()));
         Ok(geometry)
+    }
+
+    pub(super) fn collider_triangles(&self) -> usize {
+        Collider::triangles_in(self.geometry.iter().filter_map(|piece| piece.shape.collider().ok()))
     }
 
     /// Says which file and which profile a bake failed for.

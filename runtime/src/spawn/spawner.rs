@@ -49,6 +49,13 @@ sparse_struct! {
 impl Spawner {
     /// The most that can be spawned in one wave, or by one order.
     pub const MAX_WAVE: u32 = 10_000;
+
+    /// The size of its first wave, if nothing holds that back.
+    pub(crate) fn certain_spawns(&self) -> u32 {
+        let is_certain = self.running && self.needs.is_none() && self.director.is_none();
+        let limits = [self.max_alive, self.total, Self::MAX_WAVE].into_iter().filter(|&limit| limit > 0);
+        if is_certain { limits.fold(self.wave, u32::min) } else { 0 }
+    }
 }
 
 /// What a spawner can be told.

@@ -1,12 +1,13 @@
 //! A node in RON: a call that may also hold its id, its children and the other reserved names.
 
+use std::cell::Cell;
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::{Node, NodeId, Tree};
-use crate::logic::{CallReader, FormatVersion, MAX_NESTING, Name};
+use crate::logic::{CallReader, FormatVersion, MAX_NESTING, MAX_NODES, Name};
 
 /// Writes a line a value, so that a diff shows just what changed and edits to neighbouring nodes merge.
 fn write(node: &Node, depth: usize, text: &mut String) -> Result<(), ron::Error> {
@@ -64,29 +65,35 @@ impl Tree {
 
 impl<'de> Deserialize<'de> for Node {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        NodeAt { depth: 1 }.deserialize(deserializer)
+        NodeAt { depth: 1, count: &Cell::new(0) }.deserialize(deserializer)
     }
 }
 
-struct NodeAt {
+#[derive(Clone, Copy)]
+struct NodeAt<'a> {
     depth: usize,
+    /// The nodes that have been read so far.
+    count: &'a Cell<usize>,
 }
 
-impl<'de> DeserializeSeed<'de> for NodeAt {
+impl<'de> DeserializeSeed<'de> for NodeAt<'_> {
     type Value = Node;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
-        let fields = |call| Fields { node: Node::new(call, Vec::new()), depth: self.depth };
+        if self.count.replace(self.count.get() + 1) == MAX_NODES {
+            return Err(de::Error::custom("The tree has more than 1,000,000 nodes, which is the limit"));
+        }
+        let fields = |call| Fields { node: Node::new(call, Vec::new()), at: self };
         deserializer.deserialize_enum("Node", &[], CallReader(fields))
     }
 }
 
-struct Fields {
+struct Fields<'a> {
     node: Node,
-    depth: usize,
+    at: NodeAt<'a>,
 }
 
-impl<'de> Visitor<'de> for Fields {
+impl<'de> Visitor<'de> for Fields<'_> {
     type Value = Node;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -94,15 +101,17 @@ impl<'de> Visitor<'de> for Fields {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Node, A::Error> {
-        let Self { mut node, depth } = self;
-        if depth > MAX_NESTING {
+        let Self { mut node, at } = self;
+        if at.depth > MAX_NESTING {
             return Err(de::Error::custom(format!("Nodes are nested deeper than {MAX_NESTING}, which is the limit")));
         }
         while let Some(Name(name)) = fields.next_key()? {
             match name.as_str() {
                 "id" => node.id = fields.next_value()?,
                 "note" if node.note.is_empty() => node.note = fields.next_value()?,
-                "children" if node.children.is_empty() => node.children = fields.next_value_seed(Children { depth })?,
+                "children" if node.children.is_empty() => {
+                    node.children = fields.next_value_seed(Children(NodeAt { depth: at.depth + 1, ..at }))?
+                }
                 "disabled" => node.disabled = fields.next_value()?,
                 "quiet" => node.quiet = fields.next_value()?,
                 "odds" if node.odds.is_none() => node.odds = fields.next_value()?,
@@ -117,11 +126,9 @@ impl<'de> Visitor<'de> for Fields {
     }
 }
 
-struct Children {
-    depth: usize,
-}
+struct Children<'a>(NodeAt<'a>);
 
-impl<'de> DeserializeSeed<'de> for Children {
+impl<'de> DeserializeSeed<'de> for Children<'_> {
     type Value = Vec<Node>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Vec<Node>, D::Error> {
@@ -129,7 +136,7 @@ impl<'de> DeserializeSeed<'de> for Children {
     }
 }
 
-impl<'de> Visitor<'de> for Children {
+impl<'de> Visitor<'de> for Children<'_> {
     type Value = Vec<Node>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -137,6 +144,6 @@ impl<'de> Visitor<'de> for Children {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<Node>, A::Error> {
-        std::iter::from_fn(|| items.next_element_seed(NodeAt { depth: self.depth + 1 }).transpose()).collect()
+        std::iter::from_fn(|| items.next_element_seed(self.0).transpose()).collect()
     }
 }

@@ -587,3 +587,29 @@ fn the_warnings_of_a_level_a_query_and_a_script_can_be_silenced() {
     };
     assert_eq!([count(false), count(true)], [3, 0]);
 }
+
+#[test]
+fn what_multiplies_past_a_limit_is_refused_before_it_is_made() {
+    let face = format!("v 0 0 0\nv 0 0 1\nv 1 0 0\n{}", "f 1 2 3\n".repeat(10_000));
+    let level = format!("(geometry: [{}])", r#"(shape: Mesh("a.obj")),"#.repeat(5001));
+    let files = Storage::memory([
+        ("prowl.ron", "()".into()),
+        ("a.level.ron", level.into_bytes()),
+        ("a.obj", face.into_bytes()),
+    ]);
+    let many = Project::from_storage(files, Registry::standard()).unwrap();
+    let refusal = many.load_stage(&AssetPath::new("a.level.ron")).err().unwrap().to_string();
+    assert!(refusal.contains("a.obj") && refusal.contains("50,000,000 triangles"), "{refusal}");
+
+    let spheres = crate::sandbox::project_with(&"(shape: Sphere(1)),".repeat(200_000), "", &[]);
+    assert!(spheres.findings()[0].message.contains("50,000,000 triangles"));
+
+    let spawner = |name| format!(r#"(name: "{name}", spawner: (prefab: "a.prefab.ron", wave: 10000, max_alive: 0)),"#);
+    let spawners = format!("entities: [{}]", String::from_iter((0..100).map(spawner)));
+    finds(Error, "first waves make more than 1,000,000", &spawners, &[("a.prefab.ron", "()")]);
+
+    // The text is cut off, so only a count made while reading can give this answer.
+    let wide = format!("(root: Sequence(children: [{}", "Wait(),".repeat(1_000_000));
+    let refusal = Asset::parse(&AssetPath::new("a.tree.ron"), &wide).unwrap_err();
+    assert!(refusal.message.contains("more than 1,000,000 nodes"), "{refusal}");
+}

@@ -159,8 +159,8 @@ fn an_obj_object_or_group_is_overridden_by_its_name() {
 }
 
 #[test]
-fn an_obj_name_may_follow_any_spaces() {
-    let text = "\u{2003}o hall\n  g\u{a0}door\nv 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n";
+fn an_obj_name_may_follow_any_spaces_and_a_line_end_in_any_way() {
+    let text = "\u{2003}o hall\n  g\u{a0}door\rv 0 0 0\r\nv 0 0 1\nv 1 0 0\nf 1 2 3\n";
     let mesh = TriangleMesh::decode(Path::new("a.obj"), text.as_bytes()).unwrap();
     assert_eq!(Vec::from_iter(mesh.parts().map(|(name, _)| name)), ["hall", "door"]);
 }

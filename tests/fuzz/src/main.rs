@@ -16,6 +16,7 @@ mod loose;
 #[expect(dead_code, reason = "the editor uses the rest")]
 mod text;
 #[path = "../../../editor/src/xml.rs"]
+#[expect(dead_code, reason = "the editor uses the rest")]
 mod xml;
 
 use std::sync::LazyLock;

@@ -30,6 +30,18 @@ pub enum Collider {
 }
 
 impl Collider {
+    /// How many triangles some colliders come to, without making them all.
+    pub(crate) fn triangles_in(colliders: impl Iterator<Item = Self>) -> usize {
+        let [box_, ramp, round] =
+            [cuboid(Vec3::ONE), wedge(Vec3::ONE), capsule(1.0, 1.0)].map(|mesh| mesh.triangle_count());
+        let count = |collider| match collider {
+            Self::Box(_) => box_,
+            Self::Ramp(_) => ramp,
+            Self::Sphere(_) | Self::Capsule { .. } => round,
+        };
+        colliders.map(count).sum()
+    }
+
     pub(super) fn mesh(self) -> TriangleMesh {
         match self {
             Self::Box(size) => cuboid(size.abs()),

@@ -17,16 +17,20 @@ pub(crate) struct Faces {
     nodes: Vec<Node>,
 }
 
+/// With any of the three line endings, and no indent.
+fn lines_of(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r')).map(str::trim_start)
+}
+
 pub(crate) fn read_faces(bytes: &[u8]) -> Result<Faces, MeshError> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     // Parsing takes some twenty times the file's size, so the limit comes first.
-    let faces = text.lines().filter_map(|line| line.trim_start().strip_prefix('f'));
+    let faces = lines_of(&text).filter_map(|line| line.strip_prefix('f'));
     if faces.map(|corners| corners.split_ascii_whitespace().count().saturating_sub(2)).sum::<usize>() > MAX_TRIANGLES {
         return Err(MeshError::too_many_triangles());
     }
     // The library takes a name to start at its line's third byte, and panics if that is inside a character.
-    let words =
-        text.lines().map(str::trim_start).map(|line| line.split_once(char::is_whitespace).unwrap_or((line, "")));
+    let words = lines_of(&text).map(|line| line.split_once(char::is_whitespace).unwrap_or((line, "")));
     let aligned = String::from_iter(words.flat_map(|(keyword, rest)| [keyword, " ", rest, "\n"]));
     let data = ObjData::load_buf_with_config(aligned.as_bytes(), LoadConfig { strict: false })
         .map_err(|error| explain(&error, &text))?;
@@ -100,6 +104,6 @@ fn explain(error: &ObjError, text: &str) -> MeshError {
         }
         _ => return MeshError::new(error.to_string()),
     };
-    let line: String = text.lines().nth(index).unwrap_or_default().trim().chars().take(60).collect();
+    let line: String = lines_of(text).nth(index).unwrap_or_default().trim().chars().take(60).collect();
     MeshError { line: Some(index + 1), message: format!("Cannot read `{line}`. {advice}") }
 }
