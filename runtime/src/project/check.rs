@@ -141,7 +141,7 @@ fn check_settings(settings: &Settings, compiler: &mut Compiler) {
     }
     compiler.each("rings", &settings.rings, |compiler, ring| {
         compiler.require("radius", ring.radius, 0.1..=1000.0);
-        compiler.require("slots", ring.slots as f32, 1.0..=64.0);
+        compiler.require("slots", ring.slots as f32, 1.0..=crate::tactics::Ring::MAX_SLOTS as f32);
     });
     compiler.require_unique("squads", "squad", &settings.squads, |squad| &squad.name);
     compiler.each("squads", &settings.squads, |compiler, squad| {

@@ -18,6 +18,8 @@ pub struct Ring {
 }
 
 impl Ring {
+    pub(crate) const MAX_SLOTS: u32 = 64;
+
     /// Melee, mid and standby.
     pub const USUAL: [Self; 3] =
         [Self { radius: 1.5, slots: 6 }, Self { radius: 4.5, slots: 8 }, Self { radius: 8.0, slots: 12 }];
@@ -134,6 +136,12 @@ impl<Id: Copy + Ord> SurroundRing<Id> {
     /// Every slot, held or not.
     pub fn slots(&self) -> impl Iterator<Item = RingSlot> + '_ {
         self.rings.iter().flat_map(|ring| (0..ring.slots).map(|slot| slot_on(ring, slot, false)))
+    }
+
+    /// Whether one that was read from bytes has rings within the limit, and holders on slots that are there.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.rings.iter().all(|ring| ring.slots <= Ring::MAX_SLOTS)
+            && self.holders.iter().all(|held| self.rings.get(held.ring).is_some_and(|ring| held.slot < ring.slots))
     }
 
     pub(crate) fn is_as_asked(&self, id: Id, request: &RingRequest) -> bool {

@@ -81,7 +81,7 @@ struct SavedMind<'a> {
 }
 
 impl State<'_> {
-    /// Whether each entity is where its id says, and each empty slot is free once.
+    /// Whether each entity is where its id says, each empty slot is free once, and each index leads somewhere.
     fn is_sound(&self) -> bool {
         let slots = || self.slots.iter().zip(0..);
         let is_in_place = |((generation, resident), index): (&(u32, Option<Box<SavedResident>>), u32)| {
@@ -95,6 +95,7 @@ impl State<'_> {
             && self.clock.tick < 1 << 53
             && self.slots.len() <= MAX_AGENTS
             && slots().all(is_in_place)
+            && self.rings.values().all(SurroundRing::is_sound)
             && self.free.len() == empty.len()
             && BTreeSet::from_iter(self.free.iter().copied()) == empty
             && self

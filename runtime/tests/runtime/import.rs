@@ -98,6 +98,7 @@ fn a_compressed_gltf_is_refused_by_the_name_of_its_extension() {
 
 #[test]
 fn a_damaged_glb_never_panics() {
+    assert!(decode("a.glb", b"\xef\xbb\xbfglTF\x02\0\0\0\0\0\0\0").is_err());
     let whole = glb(gltf("", 5, "[1,1,1]"));
     assert!((0..whole.len()).all(|length| decode("a.glb", &whole[..length]).is_err()));
     let damaged = (0..whole.len()).flat_map(|place| {

@@ -44,16 +44,14 @@ pub(super) fn read_triangles(bytes: &[u8], folder: Option<&Path>) -> Result<Tria
 
 fn open(bytes: &[u8], folder: Option<&Path>) -> Result<(Document, Vec<buffer::Data>), MeshError> {
     let broken = |error: gltf::Error| MeshError::new(format!("This is not a whole, valid glTF file: {error}."));
-    let parsed = if bytes.starts_with(b"glTF") {
-        // The library trusts this field enough to subtract from it.
-        if bytes.get(8..).and_then(<[u8]>::first_chunk).is_none_or(|length| u32::from_le_bytes(*length) < 20) {
-            return Err(MeshError::new("The GLB header is cut short. Export the file again."));
-        }
-        Gltf::from_slice_without_validation(bytes)
-    } else {
-        Gltf::from_slice_without_validation(encoding_rs::UTF_8.decode(bytes).0.as_bytes())
-    };
-    let Gltf { document, mut blob } = parsed.map_err(broken)?;
+    let text = (!bytes.starts_with(b"glTF")).then(|| encoding_rs::UTF_8.decode(bytes).0);
+    let bytes = text.as_deref().map_or(bytes, str::as_bytes);
+    // The library trusts a GLB's length enough to subtract from it.
+    let length = bytes.get(8..).and_then(<[u8]>::first_chunk).map_or(0, |length| u32::from_le_bytes(*length));
+    if bytes.starts_with(b"glTF") && length < 20 {
+        return Err(MeshError::new("The GLB header is cut short. Export the file again."));
+    }
+    let Gltf { document, mut blob } = Gltf::from_slice_without_validation(bytes).map_err(broken)?;
 
     let mut json = document.into_json();
     let needed = |name: &&String| !COSMETIC_EXTENSIONS.iter().any(|prefix| name.starts_with(prefix));
