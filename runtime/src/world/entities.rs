@@ -29,8 +29,8 @@ pub(crate) struct Resident {
     pub mind: Option<Mind>,
     pub is_player: bool,
     pub color: Option<[u8; 3]>,
-    /// For a spawn of a prefab, what it was spawned as. A reload equips it from this again.
-    pub origin: Option<Box<Entity>>,
+    /// For a spawn of a prefab, what it was spawned as, but for its position. A reload equips it from this again.
+    pub origin: Option<Arc<Entity>>,
 }
 
 #[derive(Clone)]
@@ -105,6 +105,10 @@ impl World {
         }
 
         if self.free.pop().is_none() {
+            // Slots are large, so doubling their room would waste a quarter of a crowd's memory.
+            if self.slots.len() == self.slots.capacity() {
+                self.slots.reserve_exact(self.slots.len() / 8 + 8);
+            }
             self.slots.extend((self.slots.len() < MAX_AGENTS).then(Slot::default));
         }
         self.slots.get_mut(index as usize)?.resident = Some(resident);

@@ -79,6 +79,8 @@ pub struct World {
     events: Vec<Event>,
     /// The slots that the last parallel phase has picked out.
     picked: Vec<u32>,
+    /// What the last spawn of each prefab was spawned as.
+    latest_origins: BTreeMap<AssetPath, Arc<crate::project::Entity>>,
     /// Known for sure, so that a step need not look.
     are_outboxes_empty: bool,
     watch: Watch,
@@ -117,6 +119,7 @@ impl World {
             promised: 0,
             events: Vec::new(),
             picked: Vec::new(),
+            latest_origins: BTreeMap::new(),
             are_outboxes_empty: false,
             watch: Watch::default(),
             sightings: Sightings::default(),

@@ -55,7 +55,10 @@ impl World {
         self.settle_claims();
 
         let noises = Din::of(self.deliver_stimuli());
-        self.in_parallel(|resident, view, clock| perceive(resident, &noises, view, clock));
+        self.in_parallel(|resident, view, clock| {
+            perceive(resident, &noises, view, clock);
+            true
+        });
         self.stimuli.heard = noises.all;
 
         self.sightings.lap(Phase::Perception);
@@ -75,7 +78,10 @@ impl World {
             let body = &mut slot.resident.as_mut()?.body;
             Some((body.nav.as_mut()?, &body.pose))
         });
-        self.in_parallel(|resident, view, clock| walk(&mut resident.body, &crowd, view, clock));
+        self.in_parallel(|resident, view, clock| {
+            walk(&mut resident.body, &crowd, view, clock);
+            true
+        });
         self.crowd = crowd;
         self.sightings.lap(Phase::Movement);
         self.are_outboxes_empty = !self.owed.commands;
@@ -90,14 +96,16 @@ impl World {
         self.freeze_keys();
         if !self.manager.is_frozen {
             self.in_parallel(|resident, view, clock| {
-                let Some(mind) = resident.mind.as_mut().filter(|mind| mind.enabled) else { return };
+                let Some(mind) = resident.mind.as_mut().filter(|mind| mind.enabled) else { return false };
                 let distance = viewer.map_or(0.0, |viewer| viewer.distance(resident.body.pose.position));
-                let Some(least) = detail.interval_at(distance) else { return };
+                let Some(least) = detail.interval_at(distance) else { return false };
                 let interval = if least > 0.0 { mind.interval.max(clock.ticks_in(least)) } else { mind.interval };
-                if std::mem::take(&mut mind.is_new) || is_turn_of(resident.body.id, interval, clock) {
+                let is_its_turn = std::mem::take(&mut mind.is_new) || is_turn_of(resident.body.id, interval, clock);
+                if is_its_turn {
                     resident.with_brain(view, |brain, agent| _ = brain.think::<Sim>(&logic.library, agent, clock));
                     resident.heed_gates();
                 }
+                is_its_turn
             });
         }
     }
@@ -122,14 +130,12 @@ impl World {
         Arc::make_mut(&mut self.view).freeze_keys(&self.logic.library.shared_keys, blackboards);
     }
 
-    fn in_parallel(&mut self, phase: impl Fn(&mut Resident, &Arc<View>, Clock) + Sync + Send) {
+    /// `phase` says whether it did anything. If not, the outbox need not be fetched from memory.
+    fn in_parallel(&mut self, phase: impl Fn(&mut Resident, &Arc<View>, Clock) -> bool + Sync + Send) {
         let (view, clock) = (&self.view, self.clock);
         let mut picked = std::mem::take(&mut self.picked);
         crate::parallel::pick(&mut self.slots, &mut picked, |slot| {
-            slot.resident.as_mut().is_some_and(|resident| {
-                phase(resident, view, clock);
-                resident.body.has_mail()
-            })
+            slot.resident.as_mut().is_some_and(|resident| phase(resident, view, clock) && resident.body.has_mail())
         });
         self.collect_outboxes_of(picked.iter().map(|&slot| slot as usize));
         self.picked = picked;

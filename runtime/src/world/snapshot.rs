@@ -68,7 +68,7 @@ struct SavedResident<'a> {
     errand: Option<(AssetPath, SavedTree)>,
     is_player: bool,
     color: Option<[u8; 3]>,
-    origin: Cow<'a, Option<Box<Entity>>>,
+    origin: Option<Arc<Entity>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -188,7 +188,7 @@ impl World {
                         errand,
                         is_player: *is_player,
                         color: *color,
-                        origin: Cow::Borrowed(origin),
+                        origin: origin.clone(),
                     })
                 });
             (slot.generation, resident)
@@ -252,8 +252,8 @@ impl World {
     /// `edited` has the level's entities, if the assets have changed since it was saved.
     fn revive(&mut self, saved: SavedResident, edited: Option<&BTreeMap<&str, &Entity>>) -> Resident {
         let SavedResident { body, mind, errand, is_player, color, origin } = saved;
-        let mut resident =
-            Resident { body: body.into_owned(), mind: None, is_player, color, origin: origin.into_owned() };
+        let origin = origin.and_then(|origin| self.shared_origin(Arc::unwrap_or_clone(origin)));
+        let mut resident = Resident { body: body.into_owned(), mind: None, is_player, color, origin };
         let library = &self.logic.library;
         if let Some(scripted) = &mut resident.body.script {
             scripted.script = self.logic.scripts.get(&scripted.file).cloned();

@@ -110,8 +110,18 @@ impl World {
     /// Spawns an entity that is not of the level.
     pub(super) fn spawn_new(&mut self, entity: Entity, compiler: &Compiler) -> Option<EntityId> {
         let id = self.admit(&entity, compiler)?;
-        Self::resident_mut(&mut self.slots, id)?.origin = entity.prefab.is_some().then(|| Box::new(entity));
+        let origin = self.shared_origin(Entity { position: Vec3::ZERO, ..entity });
+        Self::resident_mut(&mut self.slots, id)?.origin = origin;
         Some(id)
+    }
+
+    /// Spawns that are alike share one definition. `None` if it is of no prefab.
+    pub(super) fn shared_origin(&mut self, entity: Entity) -> Option<Arc<Entity>> {
+        let latest = self.latest_origins.entry(entity.prefab.clone()?).or_default();
+        if **latest != entity {
+            *latest = Arc::new(entity);
+        }
+        Some(latest.clone())
     }
 
     /// Its own, or else that of its prefab with a number.
