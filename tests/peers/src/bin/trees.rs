@@ -57,7 +57,9 @@ fn prowl(reactive: bool) -> (impl FnMut(), Option<usize>) {
             .with("key", Arg::Key(format!("key{key}")))
             .with("test", Arg::Choice("Greater".into()))
             .with("value", 0.5);
-        Node::new(call.with("aborts", Arg::Choice(if reactive { "None" } else { "LowerPriority" }.into())), Vec::new())
+        // The last branch has none after it to abort.
+        let aborts = if reactive || key >= 9 { "None" } else { "LowerPriority" };
+        Node::new(call.with("aborts", Arg::Choice(aborts.into())), Vec::new())
     };
     let branch = |branch: usize| {
         let children = (0..3).map(|place| condition(3 * branch + place)).chain([work.clone()]);
