@@ -62,7 +62,7 @@ impl Crowd {
         self.queue.clear();
         for ((agent, pose), number) in agents.into_iter().zip(0..) {
             self.bodies.push(agent.take_seat(number, pose));
-            self.queue.extend(agent.seat.waited.filter(|_| agent.crossing().is_none()).map(|_| number));
+            self.queue.extend(agent.is_due_a_search().then_some(number));
         }
         self.take_stock();
     }
@@ -80,7 +80,7 @@ impl Crowd {
                 return false;
             };
             *body = agent.take_seat(number, pose);
-            agent.seat.waited.is_some() && agent.crossing().is_none()
+            agent.is_due_a_search()
         });
         self.take_stock();
     }
@@ -112,13 +112,17 @@ impl Crowd {
 }
 
 impl NavAgent {
+    /// It wants a path, and is not on a link, where it could not use one.
+    #[inline]
+    fn is_due_a_search(&self) -> bool {
+        self.seat.waited.is_some() && self.crossing().is_none()
+    }
+
     #[inline]
     fn take_seat(&mut self, number: u32, pose: &Pose) -> Body {
         self.seat.number = number;
-        if self.crossing().is_none()
-            && let Some(waited) = &mut self.seat.waited
-        {
-            *waited = waited.saturating_add(1);
+        if self.is_due_a_search() {
+            self.seat.waited = self.seat.waited.map(|waited| waited.saturating_add(1));
         }
         self.body(pose)
     }

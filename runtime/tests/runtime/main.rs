@@ -13,6 +13,7 @@ mod game_nodes;
 mod import;
 mod journal;
 mod levels;
+mod limits;
 mod links;
 mod machine;
 #[path = "../../../tests/mutate.rs"]
