@@ -110,7 +110,9 @@ pub fn refuse(socket: &TcpStream, why: &LinkError) {
 
 impl<Out, In> Drop for Line<Out, In> {
     fn drop(&mut self) {
-        if let Err(TrySendError::Full(_)) = self.outbox.try_send(Message::Closed(self.farewell.to_owned())) {
+        // The reader may have found a fault and not yet sent it, and only the first reason goes out.
+        let reason = self.end.get().map_or_else(|| self.farewell.to_owned(), LinkError::to_string);
+        if let Err(TrySendError::Full(_)) = self.outbox.try_send(Message::Closed(reason)) {
             _ = self.socket.shutdown(Shutdown::Both);
         }
     }
