@@ -1,9 +1,15 @@
 //! What users have saved must always open. The files under `formats/` are never changed.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use prowl_runtime::debug::Recording;
+use prowl_runtime::logic::Registry;
 use prowl_runtime::{Project, Seed, World};
+use serde_json::Value;
 
+use crate::game_view;
 use crate::program::{json, number};
 
 #[test]
@@ -53,11 +59,48 @@ fn version_1_scenarios_and_recordings_open_and_mean_what_they_meant() {
 fn a_version_1_saved_game_opens_and_goes_on() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/formats/v1-runs");
     let mut world = World::new(&Project::load(&folder).unwrap(), "yard", Seed(0)).unwrap();
-    world.restore(&std::fs::read(folder.join("awake.snapshot")).unwrap()).unwrap();
+    world.restore(&fs::read(folder.join("awake.snapshot")).unwrap()).unwrap();
     world.step();
     let cat = world.find("Cat").unwrap();
     assert_eq!(
         (world.clock().tick, cat.key("health"), cat.key("state")),
         (181, Some(&8.0.into()), Some(&"Awake".into()))
     );
+}
+
+/// Each sample as it was released, with a saved game and a recording from the middle of its action. `seen.json` has
+/// what a game could see at those moments.
+fn version_1_samples() -> impl Iterator<Item = (PathBuf, Value)> {
+    let names = ["guard", "hunters", "arena", "village", "crossings", "gatehouse", "starter"];
+    names.into_iter().map(|name| {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/formats/v1-samples").join(name);
+        let seen = serde_json::from_slice(&fs::read(folder.join("seen.json")).unwrap()).unwrap();
+        (folder, seen)
+    })
+}
+
+#[test]
+fn a_version_1_saved_game_of_each_sample_shows_a_game_what_it_showed() {
+    for (folder, seen) in version_1_samples() {
+        let project = Project::load(&folder).unwrap();
+        let mut world = World::new(&project, project.find_level(None).unwrap().as_str(), Seed(0)).unwrap();
+        world.restore(&fs::read(folder.join("game.snapshot")).unwrap()).unwrap();
+        assert_eq!(game_view::of(&world), seen["saved_game"], "{}", folder.display());
+
+        (0..60).for_each(|_| world.step());
+        assert_ne!(game_view::of(&world)["entities"], seen["saved_game"]["entities"], "{}", folder.display());
+    }
+}
+
+#[test]
+fn a_version_1_recording_of_each_sample_shows_a_game_what_it_showed() {
+    for (folder, seen) in version_1_samples() {
+        let bytes = fs::read(folder.join("run.recording")).unwrap();
+        let (recording, _) = Recording::from_bytes(&bytes, &Arc::new(Registry::standard())).unwrap();
+        for moment in ["recording_start", "saved_game", "recording_end"] {
+            let world = recording.world_at(seen[moment]["tick"].as_u64().unwrap()).unwrap();
+            assert_eq!(game_view::of(&world), seen[moment], "{moment} of {}", folder.display());
+        }
+        assert_eq!(json(&folder, &["replay", "run.recording"], 0)["hash"], seen["recording_hash"]);
+    }
 }

@@ -13,6 +13,7 @@ mod editing;
 mod exporting;
 mod fights;
 mod formats;
+mod game_view;
 mod level_editing;
 mod mutate;
 mod navigation;
