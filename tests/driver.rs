@@ -186,6 +186,12 @@ impl Driver {
         self.harness.query_all(by().label_contains(text).include_labels()).next().is_some()
     }
 
+    /// How many labels hold this text.
+    pub fn count_of(&self, text: &str) -> usize {
+        let labels = self.harness.query_all(by().label_contains(text).include_labels());
+        labels.filter(|node| node.accesskit_node().role() != Role::TextRun).count()
+    }
+
     /// The word at the right of a row.
     pub fn status_of(&self, label: &str) -> String {
         self.harness.query_all_by_label(label).find_map(|node| node.value()).unwrap_or_default()
@@ -245,6 +251,17 @@ impl Driver {
 
     pub fn press(&mut self, modifiers: Modifiers, key: Key) -> &mut Self {
         self.harness.key_press_modifiers(modifiers, key);
+        self.play_for(0.0)
+    }
+
+    /// As on a busy machine: between two frames, a worker can finish and the file watcher can report what it wrote.
+    pub fn press_with_slow_frames(&mut self, modifiers: Modifiers, key: Key, frames: usize) -> &mut Self {
+        let press = |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+        self.harness.input_mut().events.extend([press(true), press(false)]);
+        for _ in 0..frames {
+            self.harness.step();
+            std::thread::sleep(Duration::from_millis(400));
+        }
         self.play_for(0.0)
     }
 

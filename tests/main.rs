@@ -3,10 +3,12 @@
 mod attaching;
 mod authoring;
 mod bad_input;
+mod baking;
 mod brains;
 mod btcpp_files;
 mod btcpp_meaning;
 mod command_line;
+mod comments;
 mod debugging;
 mod driver;
 mod editing;
@@ -28,3 +30,5 @@ mod replay_and_test;
 mod saving;
 mod tuning;
 mod window;
+#[cfg(unix)]
+mod written_files;

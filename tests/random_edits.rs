@@ -1,4 +1,5 @@
-//! Random clicks, drags and keys in every kind of document. Whatever they do, undo, redo, saving and loading agree.
+//! Random clicks, drags and keys in every kind of document. Whatever they do, undo, redo, saving and loading agree, and
+//! the comments in the file survive.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,8 +7,10 @@ use std::path::Path;
 use eframe::egui::accesskit::Role;
 use eframe::egui::{Key, Modifiers, Rect, pos2, vec2};
 use fastrand::Rng;
+use prowl_runtime::math::Random;
 use prowl_runtime::project::Storage;
 
+use crate::comments::commented;
 use crate::driver::{Driver, asset};
 use crate::program::json;
 
@@ -70,6 +73,13 @@ fn all_the_way(editor: &mut Driver, name: &str) {
 fn edit_at_random(sample: &str, row: &str, file: &str, seed: u64) {
     let folder = tempfile::tempdir().unwrap();
     json(folder.path(), &["new", ".", "--sample", sample], 0);
+    let mut comments = Vec::new();
+    if file.ends_with(".ron") {
+        let plain = std::fs::read_to_string(folder.path().join(file)).unwrap();
+        let text;
+        (text, comments) = commented(&plain, 15, &mut Random::new(seed, 0));
+        std::fs::write(folder.path().join(file), text).unwrap();
+    }
     // New nodes take their ids from this thread's generator.
     fastrand::seed(seed);
     let (mut editor, mut rng, first) = (Driver::open(folder.path()), Rng::with_seed(seed), files(folder.path()));
@@ -91,6 +101,8 @@ fn edit_at_random(sample: &str, row: &str, file: &str, seed: u64) {
     let saved = |editor: &mut Driver| (editor.click("Save"), files(folder.path())).1;
     let last = saved(&mut editor);
     assert!(last != first && Driver::open(folder.path()).assets() == editor.assets(), "{file} loads as it was saved");
+    let text = String::from_utf8_lossy(&last[file]);
+    assert!(comments.iter().all(|comment| text.matches(comment.as_str()).count() == 1), "{text}");
     all_the_way(&mut editor, "Undo");
     assert!(saved(&mut editor) == first, "undoing all gives the first bytes");
     all_the_way(&mut editor, "Redo");

@@ -36,14 +36,71 @@ fn saving_one_value_changes_one_line_and_no_other_file() {
 }
 
 #[test]
-fn comments_are_dropped_only_after_asking() {
+fn comments_survive_a_save_a_rename_and_a_delete_that_is_undone() {
     let folder = guard_project();
-    replace_in(folder.path(), CHASE, "version: 1,", "version: 1, // mine");
+    replace_in(folder.path(), CHASE, "seconds: 2.0,", "/* long enough */ seconds: 2.0, // mine");
+    let expected = read(folder.path(), CHASE).replace("seconds: 2.0", "seconds: 4.0");
     let mut editor = with_edited_wait(folder.path());
-    editor.press(Modifiers::COMMAND, Key::S).click("Cancel");
-    assert!(read(folder.path(), CHASE).contains("// mine"));
-    editor.press(Modifiers::COMMAND, Key::S).click("Save without them");
-    assert!(read(folder.path(), CHASE).contains("seconds: 4.0"));
+    rename(&mut editor, "chase tree", "hunt").press(Modifiers::COMMAND, Key::S);
+    assert_eq!(read(folder.path(), "hunt.tree.ron"), expected);
+
+    editor.right_click("hunt tree").click("Delete…").click("Delete it").press(Modifiers::COMMAND, Key::S);
+    assert!(!folder.path().join("hunt.tree.ron").exists());
+    editor.press(Modifiers::COMMAND, Key::Z).press(Modifiers::COMMAND, Key::S);
+    assert_eq!(read(folder.path(), "hunt.tree.ron"), expected);
+}
+
+fn rename<'a>(editor: &'a mut Driver, row: &str, name: &str) -> &'a mut Driver {
+    editor.right_click(row).click("Rename…").press(Modifiers::COMMAND, Key::A).enter(name)
+}
+
+#[test]
+fn a_rename_may_change_letter_case_alone_but_takes_no_name_that_windows_forbids() {
+    let folder = guard_project();
+    let mut editor = Driver::open(folder.path());
+    assert!(rename(&mut editor, "chase tree", "Aux").shows("Windows keeps the name Aux"));
+    for (name, words) in [
+        ("com1/a", "the name com1"),
+        ("nul.old", "the name nul"),
+        ("old./a", "end with a dot"),
+        ("guard/Patrol", "already has"),
+    ] {
+        assert!(editor.press(Modifiers::COMMAND, Key::A).enter(name).shows(words), "{name}");
+    }
+    editor.press(Modifiers::COMMAND, Key::A).enter("guard/Chase").press(Modifiers::COMMAND, Key::S);
+    let names = Vec::from_iter(fs::read_dir(folder.path().join("guard")).unwrap().map(|it| it.unwrap().file_name()));
+    assert!(names.contains(&"Chase.tree.ron".into()) && !names.contains(&"chase.tree.ron".into()));
+    json(folder.path(), &["check", ".", "--deny-warnings"], 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_is_saved_reloaded_and_renamed_as_a_link() {
+    let (folder, common) = (guard_project(), tempfile::tempdir().unwrap());
+    fs::write(common.path().join("shared.ron"), read(folder.path(), CHASE)).unwrap();
+    fs::remove_file(folder.path().join(CHASE)).unwrap();
+    std::os::unix::fs::symlink(common.path().join("shared.ron"), folder.path().join(CHASE)).unwrap();
+    let mut editor = with_edited_wait(folder.path());
+    editor.press(Modifiers::COMMAND, Key::S);
+    assert!(folder.path().join(CHASE).is_symlink() && read(common.path(), "shared.ron").contains("seconds: 4.0"));
+
+    replace_in(common.path(), "shared.ron", "seconds: 4.0", "seconds: 7.0");
+    editor.wait_until(|editor| editor.shows("Wait 7 s"));
+    rename(&mut editor, "chase tree", "guard/hunt").press(Modifiers::COMMAND, Key::S);
+    assert!(folder.path().join("guard/hunt.tree.ron").is_symlink() && !folder.path().join(CHASE).exists());
+}
+
+#[test]
+fn undo_leads_back_through_a_reload_to_the_earlier_edits_of_that_file() {
+    let folder = guard_project();
+    let mut editor = with_edited_wait(folder.path());
+    editor.press(Modifiers::COMMAND, Key::S);
+    replace_in(folder.path(), CHASE, "seconds: 4.0", "seconds: 7.0");
+    editor.wait_until(|editor| editor.shows("Wait 7 s"));
+    for (button, row) in [("Undo", "Wait 4 s"), ("Undo", "Wait 2 s"), ("Redo", "Wait 4 s"), ("Redo", "Wait 7 s")] {
+        assert!(editor.click(button).shows(row), "{button} to {row}");
+    }
+    assert!(!editor.shows("unsaved file"));
 }
 
 #[test]

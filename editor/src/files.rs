@@ -1,13 +1,15 @@
-//! Writing files so that a crash or a full disk never leaves half of one.
+//! Writing, deleting and naming files, with errors that say which file and why.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use prowl_samples::Sample;
 
 /// Bakes and the recordings of failed scenarios can be made again, and would conflict in every merge.
 const GITIGNORE: &str = "*.navmesh\n/failures/\n";
+/// What Windows adds to folders by itself, and hides by an attribute and not by a dot.
+const HIDDEN_ON_WINDOWS: [&str; 2] = ["desktop.ini", "Thumbs.db"];
 
 /// A file or folder that could not be written.
 #[derive(Debug, thiserror::Error)]
@@ -22,50 +24,56 @@ fn cause(error: &io::Error) -> String {
     match error.kind() {
         io::ErrorKind::NotFound => "its folder does not exist".to_owned(),
         io::ErrorKind::AlreadyExists => "a file is in the way".to_owned(),
+        io::ErrorKind::Other => error.to_string(),
         other => other.to_string(),
     }
 }
 
-/// Replaces a file whole, or leaves it as it was. Missing folders are made.
+/// Replaces a file whole, or leaves it as it was. Missing folders are made, and a symbolic link is followed.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
-    let write = || {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        // An ordinary open gives the usual permissions, where a temporary file's own are private.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        if let Ok(existing) = fs::metadata(path) {
-            if existing.permissions().readonly() || !existing.is_file() {
-                return Err(if existing.is_dir() {
-                    io::ErrorKind::IsADirectory
-                } else {
-                    io::ErrorKind::PermissionDenied
-                }
-                .into());
-            }
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(|error| WriteError::Io(path.to_owned(), error))
+    prowl_runtime::files::write_file(path, bytes).map_err(|error| WriteError::Io(path.to_owned(), error))
 }
 
 /// The file system would allow that, but version control marks what is not to be touched this way.
 pub fn remove_unless_read_only(path: &Path) -> Result<(), WriteError> {
-    let is_read_only = fs::metadata(path).is_ok_and(|about| about.permissions().readonly());
-    let removed = if is_read_only { Err(io::ErrorKind::PermissionDenied.into()) } else { fs::remove_file(path) };
+    let removed = if is_read_only(path) { Err(io::ErrorKind::PermissionDenied.into()) } else { fs::remove_file(path) };
     removed.map_err(|error| WriteError::Io(path.to_owned(), error))
 }
 
-/// Makes a folder ready to hold a project. It must be new or empty.
+/// Gives a file or a link another name, which no other file may have.
+pub fn rename_unless_read_only(from: &Path, to: &Path) -> Result<(), WriteError> {
+    let rename = || {
+        if is_read_only(from) {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        to.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::rename(from, to)
+    };
+    rename().map_err(|error| WriteError::Io(from.to_owned(), error))
+}
+
+fn is_read_only(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|about| about.permissions().readonly())
+}
+
+/// Makes a folder ready to hold a project. It may hold only hidden files, such as a new repository has, and they stay as
+/// they are.
 pub fn prepare_project_folder(folder: &Path) -> Result<(), WriteError> {
     let failed = |error| WriteError::Io(folder.to_owned(), error);
     fs::create_dir_all(folder).map_err(failed)?;
-    if fs::read_dir(folder).map_err(failed)?.next().is_some() {
-        return Err(WriteError::NotEmpty(folder.to_owned()));
+    for entry in fs::read_dir(folder).map_err(failed)? {
+        let name = entry.map_err(failed)?.file_name();
+        let is_hidden = name.as_encoded_bytes().starts_with(b".")
+            || HIDDEN_ON_WINDOWS.iter().any(|hidden| name.eq_ignore_ascii_case(hidden));
+        if !is_hidden {
+            return Err(WriteError::NotEmpty(folder.to_owned()));
+        }
     }
-    write_atomically(&folder.join(".gitignore"), GITIGNORE.as_bytes())
+    let gitignore = folder.join(".gitignore");
+    if gitignore.symlink_metadata().is_ok() {
+        return Ok(());
+    }
+    write_atomically(&gitignore, GITIGNORE.as_bytes())
 }
 
 /// Writes a sample into a new or empty folder.

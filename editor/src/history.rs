@@ -22,8 +22,7 @@ impl<T> History<T> {
     pub fn record(&mut self, name: &str, before: T) {
         self.future.clear();
         if !std::mem::replace(&mut self.is_open, true) {
-            self.past.drain(..self.past.len().saturating_sub(MAX_STEPS - 1));
-            self.past.push((name.to_owned(), before));
+            self.push(name, before);
         }
     }
 
@@ -44,17 +43,38 @@ impl<T> History<T> {
         self.future.last().map(|(name, _)| name.as_str())
     }
 
+    /// The states that undo leads back to.
+    pub fn past(&self) -> impl Iterator<Item = &T> {
+        self.past.iter().map(|(_, state)| state)
+    }
+
     /// Makes a change to every state, so that no undo or redo takes it back. Steps that then do nothing are dropped.
     pub fn rewrite(&mut self, present: &mut T, change: impl Fn(&mut T), are_same: impl Fn(&T, &T) -> bool) {
         change(present);
-        for steps in [&mut self.past, &mut self.future] {
-            steps.iter_mut().for_each(|(_, state)| change(state));
-            let nearer = steps.iter().skip(1).map(|(_, state)| state).chain([&*present]);
-            let mut does_something =
-                Vec::from_iter(steps.iter().zip(nearer).map(|((_, a), b)| !are_same(a, b))).into_iter();
-            steps.retain(|_| does_something.next() == Some(true));
-        }
+        rewrite_steps(&mut self.past, present, &change, &are_same);
+        rewrite_steps(&mut self.future, present, &change, &are_same);
         self.is_open = false;
+    }
+
+    /// Makes a change that did not come from the user as a step of its own. Unlike an edit, it leaves the way forward open.
+    pub fn insert_step(
+        &mut self,
+        name: &str,
+        present: &mut T,
+        change: impl Fn(&mut T),
+        are_same: impl Fn(&T, &T) -> bool,
+    ) where
+        T: Clone,
+    {
+        self.push(name, present.clone());
+        change(present);
+        rewrite_steps(&mut self.future, present, &change, &are_same);
+        self.is_open = false;
+    }
+
+    fn push(&mut self, name: &str, before: T) {
+        self.past.drain(..self.past.len().saturating_sub(MAX_STEPS - 1));
+        self.past.push((name.to_owned(), before));
     }
 
     pub fn undo(&mut self, present: &mut T) {
@@ -66,4 +86,17 @@ impl<T> History<T> {
         self.is_open = false;
         self.past.extend(self.future.pop().map(|(name, state)| (name, std::mem::replace(present, state))));
     }
+}
+
+/// The last of `steps` is the nearest to the present.
+fn rewrite_steps<T>(
+    steps: &mut Vec<(String, T)>,
+    present: &T,
+    change: impl Fn(&mut T),
+    are_same: impl Fn(&T, &T) -> bool,
+) {
+    steps.iter_mut().for_each(|(_, state)| change(state));
+    let nearer = steps.iter().skip(1).map(|(_, state)| state).chain([present]);
+    let mut does_something = Vec::from_iter(steps.iter().zip(nearer).map(|((_, a), b)| !are_same(a, b))).into_iter();
+    steps.retain(|_| does_something.next() == Some(true));
 }

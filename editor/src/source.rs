@@ -1,6 +1,6 @@
 //! Finds the project that a path or a sample's name means.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use prowl_runtime::debug::Recording;
@@ -114,15 +114,19 @@ impl Source {
         if recordings::is_recording(path) {
             return Self::of_recording(path);
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let file = folder.canonicalize().ok().zip(path.file_name()).map(|(folder, name)| folder.join(name));
-        let file = file.filter(|file| file.exists()).ok_or_else(|| fault("There is no such file or folder."))?;
-        let kind = file.file_name().and_then(|name| AssetKind::of_file(&name.to_string_lossy()));
+        if !path.exists() {
+            return Err(fault("There is no such file or folder."));
+        }
+        let kind = path.file_name().and_then(|name| AssetKind::of_file(&name.to_string_lossy()));
         let kind = kind.ok_or_else(|| fault("This is neither a project's folder nor one of its .ron assets."))?;
-        let root = file.ancestors().skip(1).find(|folder| Storage::is_project(folder));
-        let root = root.ok_or_else(|| fault("This file is not in a project: no folder above it has a prowl.ron."))?;
-        let asset = (kind != AssetKind::Settings).then(|| loose_path(file.strip_prefix(root).unwrap_or(&file)));
-        Ok(Self { asset, ..Self::new(Storage::folder(root), Origin::folder(root)) })
+        // First as it was typed, so that a file in a linked folder belongs to the project that links it.
+        let typed = std::path::absolute(path).ok();
+        let real = typed.as_ref().and_then(|typed| Some(typed.parent()?.canonicalize().ok()?.join(typed.file_name()?)));
+        let (root, inside) = (typed.iter().chain(&real))
+            .find_map(|file| project_above(file))
+            .ok_or_else(|| fault("This file is not in a project: no folder above it has a prowl.ron."))?;
+        let asset = (kind != AssetKind::Settings).then(|| loose_path(inside));
+        Ok(Self { asset, ..Self::new(Storage::folder(&root), Origin::folder(&root)) })
     }
 
     /// In the project that its file lies in, if that still has its level. Otherwise in the project that it holds.
@@ -141,4 +145,14 @@ impl Source {
             };
         Ok(Self { recording: Some(recording), ..Self::new(storage, origin) })
     }
+}
+
+/// The real path of the nearest project that holds a file, and the file's path from there.
+fn project_above(file: &Path) -> Option<(PathBuf, &Path)> {
+    let root = file.ancestors().skip(1).find(|folder| Storage::is_project(folder))?;
+    let inside = file.strip_prefix(root).ok()?;
+    if inside.components().any(|part| part == Component::ParentDir) {
+        return None;
+    }
+    Some((root.canonicalize().ok()?, inside))
 }

@@ -9,6 +9,9 @@ use quick_xml::escape::{escape, unescape};
 use quick_xml::events::{BytesDecl, BytesStart, BytesText, Event};
 use quick_xml::{Reader, Writer};
 
+/// On the second line of each file. It tells an export, which may be replaced, from a file that someone wrote.
+pub const EXPORT_COMMENT: &str = " Exported by Prowl. The next export replaces this file. ";
+
 /// Attributes are found by looking through them.
 pub const MAX_ATTRIBUTES: usize = 1000;
 /// The elements around a tree's nodes: `<root>` and `<BehaviorTree>`.
@@ -157,6 +160,7 @@ impl Element {
     pub fn to_document(&self) -> io::Result<String> {
         let mut writer = Writer::new_with_indent(Vec::new(), b' ', 2);
         writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+        writer.write_event(Event::Comment(BytesText::new(EXPORT_COMMENT)))?;
         self.write(&mut writer)?;
         Ok(String::from_utf8_lossy(&writer.into_inner()).into_owned() + "\n")
     }

@@ -32,7 +32,9 @@
 //!
 //! | Feature | Default | Adds |
 //! | --- | --- | --- |
-//! | `import` | on | Reading OBJ, glTF and GLB files. |
+//! | `import` | on | Reading OBJ, glTF and GLB files, with or without Draco compression. |
+//! | `fbx` | off | Reading FBX files. It needs a C compiler. |
+//! | `meshopt` | off | Reading glTF and GLB files with meshopt compression. It needs a C++ compiler. |
 //! | `scripts` | on | Rhai scripts. |
 //! | `threads` | on | Baking and stepping on all cores, with the same results. |
 //! | `link` | off | A port for the editor to attach to. |
@@ -52,6 +54,7 @@ macro_rules! editor_only {
 }
 
 // Each group imports only from the groups above it.
+editor_only!(files);
 mod grid;
 mod hash;
 pub mod math;

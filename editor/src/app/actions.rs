@@ -80,7 +80,7 @@ impl Editor {
             Command::Import => self.dialog = Some(Dialog::import("")),
             Command::ImportTrees => self.ask_what_to_import(),
             Command::ExportTree(format) => self.ask_where_to_export(document?, format),
-            Command::Save => self.save(None, false),
+            Command::Save => self.save(None),
             Command::SaveAs => self.dialog = Some(Dialog::SaveAs(PathField::default(), None)),
             Command::CloseDocument => {
                 desk.follows_agent = false;

@@ -46,7 +46,6 @@ pub enum Dialog {
     /// With why the last attempt failed.
     Recover(Orphan, Option<String>),
     Unsaved(Leave),
-    DropComments(Vec<AssetPath>, Option<Leave>),
     Message(&'static str, String),
 }
 
@@ -208,19 +207,11 @@ impl Editor {
                 ui.label(format!("Not saved yet: {}.", listed(self.session.docs.edited())));
                 let answer = buttons(ui, &["Save them", "Discard them", "Cancel"]);
                 match answer {
-                    Some(0) => self.save(Some(leave.clone()), false),
+                    Some(0) => self.save(Some(leave.clone())),
                     Some(1) => self.leave_now(leave.clone()),
                     _ => {}
                 }
                 answer.is_some()
-            }
-            Dialog::DropComments(paths, then) => {
-                ui.heading("Saving drops comments");
-                ui.label(format!("There are comments in {}, and Prowl cannot write them back. Move what you want to keep into Note fields first.", listed(&*paths)));
-                attempt(ui, "Save without them", &mut None, || {
-                    self.save(then.take(), true);
-                    Ok(())
-                })
             }
             Dialog::Message(title, text) => {
                 ui.heading(*title);
@@ -240,7 +231,7 @@ impl Editor {
     ) -> bool {
         ui.heading("Import level");
         ui.label("The file is linked, not copied. Export it again, and Prowl reloads it.");
-        file.show(ui, "An OBJ, glTF or GLB file", &["obj", "gltf", "glb"]);
+        file.show(ui, "A glTF, GLB, FBX or OBJ file", &["gltf", "glb", "fbx", "obj"]);
         Form::show(ui, |form| {
             form.number(
                 "Unit scale",

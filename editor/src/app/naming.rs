@@ -79,7 +79,7 @@ impl Editor {
         // A navmesh is saved under its level's name.
         let navmesh = self.session.docs.storage().disk_path(&Level::navmesh_path(old, None));
         if self.session.level().is_some_and(|(shown, _)| shown == new) && navmesh.is_some_and(|file| file.exists()) {
-            self.session.stage(Goal::Bake);
+            self.session.stage(Goal::BakeInside);
         }
     }
 }

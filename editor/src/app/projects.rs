@@ -111,13 +111,10 @@ impl Editor {
         !self.has_draft_failed
     }
 
-    /// Saves, first asking for a folder or about comments if it must, and then leaves if that is why.
-    pub(super) fn save(&mut self, then: Option<Leave>, may_drop_comments: bool) {
-        let commented = self.session.docs.comments_at_risk();
+    /// Saves, first asking for a folder if it must, and then leaves if that is why.
+    pub(super) fn save(&mut self, then: Option<Leave>) {
         if self.session.docs.storage().root().is_none() {
             self.dialog = Some(Dialog::SaveAs(PathField::default(), then));
-        } else if !commented.is_empty() && !may_drop_comments {
-            self.dialog = Some(Dialog::DropComments(commented, then));
         } else {
             self.session.save_failures = self.session.docs.save();
             if self.session.save_failures.is_empty() {

@@ -14,6 +14,7 @@ use prowl_runtime::nav::Transform;
 use super::Editor;
 use super::layout::Tab;
 use crate::baker::Goal;
+use crate::outputs::PNG_MARK;
 use crate::panels::Panel;
 use crate::sandbox::Pacing;
 use crate::session::Selection;
@@ -162,16 +163,14 @@ impl<'a> Window<'a> {
 
 fn save_png(picture: &ColorImage, file: &std::path::Path) -> Result<(), Box<dyn std::error::Error>> {
     let opaque: Vec<u8> = picture.pixels.iter().flat_map(|pixel| [pixel.r(), pixel.g(), pixel.b()]).collect();
-    let mut png = std::io::Cursor::new(Vec::new());
-    image::write_buffer_with_format(
-        &mut png,
-        &opaque,
-        picture.width() as u32,
-        picture.height() as u32,
-        image::ColorType::Rgb8,
-        image::ImageFormat::Png,
-    )?;
-    Ok(crate::files::write_atomically(file, png.get_ref())?)
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, picture.width() as u32, picture.height() as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.add_text_chunk(PNG_MARK.0.to_owned(), PNG_MARK.1.to_owned())?;
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&opaque)?;
+    writer.finish()?;
+    Ok(crate::files::write_atomically(file, &bytes)?)
 }
 
 impl eframe::App for Window<'_> {

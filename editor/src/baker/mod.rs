@@ -1,8 +1,9 @@
 //! Loads a level's meshes and bakes it, on a thread of its own.
 
+mod saving;
 mod worker;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +14,8 @@ use prowl_runtime::sim::Stage;
 
 use crate::Waker;
 use crate::background::Background;
-use worker::{Job, Worker};
+pub use saving::check_link_target;
+use worker::{Job, Stamp, Worker, stamp};
 
 /// How far a job goes after loading the geometry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,8 +24,17 @@ pub enum Goal {
     Look,
     /// Bakes the tiles that have changed, if none is.
     Ready,
-    /// Bakes in any case, and saves the result beside the level.
+    /// Bakes in any case, and saves the result beside the level. It starts by itself, so it follows no link out of the
+    /// project.
+    BakeInside,
+    /// The same, at the user's request.
     Bake,
+}
+
+impl Goal {
+    fn saves(self) -> bool {
+        self >= Self::BakeInside
+    }
 }
 
 /// The navmesh of one profile.
@@ -77,22 +88,43 @@ pub struct Baker {
     pub staged: Staged,
     /// The level's own, while `staged` is a game's.
     set_aside: Option<Staged>,
+    /// How many bakes that save have been asked for.
+    requests: u64,
+    /// The level's mesh files, as they were when the last job was started.
+    stamps: Vec<Stamp>,
 }
 
 impl Baker {
     pub fn new(wake: Waker) -> Self {
         let mut worker = Worker::default();
-        let thread = Background::new(wake, move |job, early| worker.work(&job, early));
-        Self { thread, running: None, staged: Staged::default(), set_aside: None }
+        let thread = Background::new(wake, move |job, early| worker.work(job, early));
+        Self { thread, running: None, staged: Staged::default(), set_aside: None, requests: 0, stamps: Vec::new() }
     }
 
     /// Replaces the job in hand, and takes over its goal if that went further.
     pub fn start(&mut self, path: &AssetPath, level: &Level, storage: &Storage, goal: Goal) {
+        if goal.saves() {
+            self.requests += 1;
+        }
+        self.stamps = stamps(level, storage);
         let goal = self.running.as_ref().map_or(goal, |(earlier, _)| goal.max(*earlier));
         self.cancel();
         let progress: Arc<[_]> = level.bakes().map(|_| BakeProgress::default()).collect();
         self.running = Some((goal, progress.clone()));
-        self.thread.start(Job { path: path.clone(), level: level.clone(), storage: storage.clone(), goal, progress });
+        let request = self.requests;
+        self.thread.start(Job {
+            path: path.clone(),
+            level: level.clone(),
+            storage: storage.clone(),
+            goal,
+            request,
+            progress,
+        });
+    }
+
+    /// Whether any of the level's mesh files has changed on the disk since the last job was started.
+    pub fn have_meshes_changed(&self, level: &Level, storage: &Storage) -> bool {
+        self.stamps != stamps(level, storage)
     }
 
     /// Shows a game's geometry and navmeshes in place of the level's, for a game may make its own.
@@ -137,6 +169,10 @@ impl Baker {
         }
         self.running.take_if(|_| !self.thread.is_busy());
     }
+}
+
+fn stamps(level: &Level, storage: &Storage) -> Vec<Stamp> {
+    BTreeSet::from_iter(level.mesh_files()).into_iter().map(|file| stamp(storage, file)).collect()
 }
 
 impl Drop for Baker {

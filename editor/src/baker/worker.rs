@@ -10,6 +10,7 @@ use prowl_runtime::nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMes
 use prowl_runtime::project::{Finding, Level, Storage};
 use prowl_runtime::sim::Stage;
 
+use super::saving::save_navmesh;
 use super::{Baked, Goal, Staged, bake_alike, have_same_geometry};
 
 pub struct Job {
@@ -17,6 +18,8 @@ pub struct Job {
     pub level: Level,
     pub storage: Storage,
     pub goal: Goal,
+    /// The number of the latest request for a bake that saves.
+    pub request: u64,
     /// One for each of the level's bakes.
     pub progress: Arc<[BakeProgress]>,
 }
@@ -25,9 +28,9 @@ pub struct Job {
 const STILLNESS: Duration = Duration::from_millis(500);
 
 /// The size and time of a mesh's files, which change when it is exported again.
-type Stamp = BTreeSet<(u64, SystemTime)>;
+pub type Stamp = BTreeSet<(u64, SystemTime)>;
 
-fn stamp(storage: &Storage, path: &AssetPath) -> Stamp {
+pub fn stamp(storage: &Storage, path: &AssetPath) -> Stamp {
     let Some(file) = storage.disk_path(path) else { return Stamp::new() };
     let has_extension = |file: &Path, wanted| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
     let folder = file.parent().filter(|_| has_extension(&file, "gltf")).and_then(|folder| folder.read_dir().ok());
@@ -44,11 +47,31 @@ pub struct Worker {
     level: Level,
     /// Why the last bakes failed, until the level changes.
     failures: Vec<Finding>,
+    /// Why the last bakes were not saved.
+    save_failures: Vec<Finding>,
+    /// The warnings about floors that face down, once the navmesh has been checked for them.
+    downward_floors: Option<Vec<Finding>>,
+    /// The latest request whose bakes have all ended.
+    finished_request: u64,
+    was_cancelled: bool,
 }
 
 impl Worker {
     /// `early` gets the geometry, before any bake begins.
-    pub fn work(&mut self, job: &Job, early: &dyn Fn(Staged)) -> Staged {
+    pub fn work(&mut self, mut job: Job, early: &dyn Fn(Staged)) -> Staged {
+        // A job takes over the goal of the one that it replaces, and only this thread knows if that one had finished.
+        if job.goal.saves() && job.request == self.finished_request {
+            job.goal = Goal::Ready;
+        }
+        self.was_cancelled = false;
+        let staged = self.stage(&job, early);
+        if job.goal.saves() && !self.was_cancelled {
+            self.finished_request = job.request;
+        }
+        staged
+    }
+
+    fn stage(&mut self, job: &Job, early: &dyn Fn(Staged)) -> Staged {
         (self.staged.findings, self.staged.staleness) = (Vec::new(), None);
         let (has_new_mesh, was_exported_again) = self.read_meshes(job);
         if has_new_mesh || self.staged.stage.is_none() || !have_same_geometry(&self.level, &job.level) {
@@ -56,14 +79,17 @@ impl Worker {
                 job.level.build_geometry(|path| Ok(self.staged.meshes.get(path).cloned().unwrap_or_default()));
             self.staged.stage = geometry.map_err(|fault| self.staged.findings.push(fault)).ok().map(Stage::new);
         }
-        if has_new_mesh || job.goal == Goal::Bake || !bake_alike(&self.level, &job.level) {
-            (self.staged.ready, self.failures) = (None, Vec::new());
+        if has_new_mesh || job.goal.saves() || !bake_alike(&self.level, &job.level) {
+            self.staged.ready = None;
+            self.failures.clear();
+            self.save_failures.clear();
+            self.downward_floors = None;
         }
         self.level = job.level.clone();
         self.staged.bakes.retain(|known, _| job.level.bakes().any(|(profile, _)| profile == known.as_deref()));
 
         let stage = self.staged.stage.clone();
-        let Some(stage) = stage.clone().filter(|_| !job.level.geometry.is_empty() || job.goal == Goal::Bake) else {
+        let Some(stage) = stage.clone().filter(|_| !job.level.geometry.is_empty() || job.goal.saves()) else {
             (self.staged.bakes, self.staged.ready) = (BTreeMap::new(), stage.map(Arc::new));
             return self.staged.clone();
         };
@@ -71,12 +97,22 @@ impl Worker {
         if self.staged.ready.is_none() {
             self.get_ready(job, &stage, job.goal > Goal::Look || was_exported_again, early);
         }
+        if let Some(ready) = self.staged.ready.as_ref().filter(|_| self.downward_floors.is_none()) {
+            // This can take as long as the bake, so the navmesh is shown first.
+            early(self.staged.clone());
+            self.downward_floors =
+                job.level.check_downward_floors(&job.path, ready, &self.staged.meshes, &job.progress[0]).ok();
+        }
 
         if self.staged.ready.is_none() && !self.staged.bakes.is_empty() && self.failures.is_empty() {
             self.staged.staleness =
                 Some(Finding::warning(&job.path, "The level has changed since it was baked. Press Bake."));
         }
         self.staged.findings.extend_from_slice(&self.failures);
+        self.staged.findings.extend_from_slice(&self.save_failures);
+        if !job.level.quiet {
+            self.staged.findings.extend(self.downward_floors.iter().flatten().cloned());
+        }
         self.staged.clone()
     }
 
@@ -113,7 +149,7 @@ impl Worker {
         let mut ready = Some(stage.clone());
         for ((profile, settings), progress) in job.level.bakes().zip(job.progress.iter()) {
             let bake = Bake { job, profile, settings, geometry: stage.geometry() };
-            let mut mesh = if job.goal == Goal::Bake { None } else { self.find_fresh(&bake) };
+            let mut mesh = if job.goal.saves() { None } else { self.find_fresh(&bake) };
             if mesh.is_none() && may_bake {
                 early(self.staged.clone());
                 mesh = self.bake(&bake, progress);
@@ -135,17 +171,18 @@ impl Worker {
     fn bake(&mut self, bake: &Bake, progress: &BakeProgress) -> Option<Arc<NavMesh>> {
         let (job, started) = (bake.job, Instant::now());
         let result = match self.staged.bake_of(bake.profile) {
-            Some(earlier) if job.goal != Goal::Bake => earlier.mesh.rebake(bake.geometry, bake.settings, progress),
+            Some(earlier) if !job.goal.saves() => earlier.mesh.rebake(bake.geometry, bake.settings, progress),
             _ => NavMesh::bake_with_progress(bake.geometry, bake.settings, progress),
         };
         let took = started.elapsed();
+        self.was_cancelled |= matches!(result, Err(BakeError::Cancelled));
         let failure = result.as_ref().err().filter(|error| !matches!(error, BakeError::Cancelled));
         self.failures.extend(failure.map(|error| Level::bake_fault(&job.path, bake.profile, error)));
         let mesh = result.ok()?;
-        if let Some(disk) = job.storage.disk_path(&bake.file()).filter(|_| job.goal == Goal::Bake)
-            && let Err(error) = crate::files::write_atomically(&disk, &mesh.to_bytes()?)
+        if let Some(disk) = job.storage.disk_path(&bake.file()).filter(|_| job.goal.saves())
+            && let Err(error) = save_navmesh(&disk, &mesh.to_bytes()?, &job.storage, job.goal)
         {
-            self.staged.findings.push(Finding::warning(&bake.file(), error));
+            self.save_failures.push(Finding::warning(&bake.file(), error));
         }
         Some(self.adopt(bake, mesh, Some(took)))
     }

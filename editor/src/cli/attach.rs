@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::Failure;
 use super::edit::WindowArgs;
-use super::{Failure, guard_output};
 use crate::app::{Launch, launch};
 use crate::source::Source;
 
@@ -27,7 +27,7 @@ pub(super) struct Attach {
 
 impl Attach {
     pub fn run(self) -> Result<(), Failure> {
-        guard_output(self.window.screenshot.as_deref(), [])?;
+        self.window.check_screenshot([])?;
         let project = self.project.as_deref().map(Source::at).transpose()?;
         let mut source = Source::of_game(&self.address, self.token.as_deref().unwrap_or_default())?;
         if let Some(project) = project {

@@ -14,15 +14,16 @@ use prowl_runtime::project::{Finding, Level};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Failure, Output, ProjectArgs, ThreadArgs, WrongUsage, finite, guard_output, linked_meshes, output};
+use super::{Failure, Force, Output, OutputFiles, ProjectArgs, ThreadArgs, WrongUsage, finite, linked_meshes, output};
+use crate::baker::check_link_target;
 use crate::loose::{loose_files, loose_path};
-use crate::text::choices;
-use crate::text::count;
+use crate::outputs::OutputKind;
+use crate::text::{choices, count};
 
-/// Bake a project, a level, or an OBJ, glTF or GLB file to a navmesh
+/// Bake a project, a level, or a glTF, GLB, FBX or OBJ file to a navmesh
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
-#[command(mut_arg("project", |input| input.value_name("INPUT").help("A project, a level, or an OBJ, glTF or GLB file")))]
+#[command(mut_arg("project", |input| input.value_name("INPUT").help("A project, a level, or a glTF, GLB, FBX or OBJ file")))]
 pub(super) struct Bake {
     #[command(flatten)]
     input: ProjectArgs,
@@ -68,6 +69,11 @@ pub(super) struct Bake {
     /// The mesh file's up axis is Z
     #[arg(long, conflicts_with = "sample")]
     z_up: bool,
+    /// A face of the mesh file is a floor whichever way it is wound
+    #[arg(long, conflicts_with = "sample")]
+    double_sided: bool,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     threads: ThreadArgs,
     #[command(flatten)]
@@ -108,28 +114,25 @@ impl Bake {
     }
 
     fn bake_mesh_file(&self, file: &Path) -> Result<Baked, Failure> {
-        guard_output(self.output_file.as_deref(), [file.to_owned()])?;
         if self.profile.is_some() {
             return Err(WrongUsage("--profile is for levels. A mesh file has no profiles.").into());
         }
         let (name, mut geometry) = (loose_path(file), Geometry::default());
         let transform = Transform::for_import(self.scale.unwrap_or(1.0), self.z_up);
-        geometry.add_mesh(name.as_str(), &loose_files().read_mesh(&name)?, &transform);
-        self.bake(
-            &name,
-            None,
-            &geometry,
-            &self.applied_to(BakeSettings::default()),
-            Some(file.with_extension("navmesh")),
-        )
+        let mesh = loose_files().read_mesh(&name)?;
+        mesh.warnings().iter().for_each(|warning| output::message(format!("{name}: {warning}")));
+        let mesh = if self.double_sided { mesh.double_sided() } else { mesh };
+        geometry.add_mesh(name.as_str(), &mesh, &transform);
+        let settings = self.applied_to(BakeSettings::default());
+        let mut outputs = self.force.outputs([file.to_owned()]);
+        self.bake(&name, None, &geometry, &settings, Some(file.with_extension("navmesh")), &mut outputs)
     }
 
     fn bake_levels(&self) -> Result<Vec<Baked>, Failure> {
         let (project, named) = self.input.open()?;
-        guard_output(self.output_file.as_deref(), linked_meshes(&project))?;
-        if self.scale.is_some() || self.z_up {
+        if self.scale.is_some() || self.z_up || self.double_sided {
             return Err(WrongUsage(
-                "--scale and --z-up are for mesh files. A level holds the scale and rotation of each mesh.",
+                "--scale, --z-up and --double-sided are for mesh files. A level holds those for each of its meshes.",
             )
             .into());
         }
@@ -143,11 +146,18 @@ impl Bake {
                 format!("The project has {} levels, but -o names one file. Name one level.", paths.len()).into()
             );
         }
-        let levels: Vec<_> = paths.iter().map(|path| self.bake_level(&project, path)).collect::<Result<_, _>>()?;
+        let mut outputs = self.force.outputs(linked_meshes(&project));
+        let levels: Vec<_> =
+            paths.iter().map(|path| self.bake_level(&project, path, &mut outputs)).collect::<Result<_, _>>()?;
         Ok(levels.into_iter().flatten().collect())
     }
 
-    fn bake_level(&self, project: &Project, path: &AssetPath) -> Result<Vec<Baked>, Failure> {
+    fn bake_level(
+        &self,
+        project: &Project,
+        path: &AssetPath,
+        outputs: &mut OutputFiles,
+    ) -> Result<Vec<Baked>, Failure> {
         let level = project.require_geometry(path)?;
         let is_for_one =
             self.profile.is_some() || self.output_file.is_some() || self.applied_to(level.bake.clone()) != level.bake;
@@ -166,7 +176,10 @@ impl Bake {
                 ));
             }
             let beside = project.storage().disk_path(&Level::navmesh_path(path, profile));
-            self.bake(path, profile, &geometry, &settings, beside)
+            if let Some(file) = beside.as_ref().filter(|_| self.output_file.is_none()) {
+                check_link_target(file, project.storage()).map_err(|why| format!("{}: {why}", file.display()))?;
+            }
+            self.bake(path, profile, &geometry, &settings, beside, outputs)
         };
         wanted.into_iter().map(bake_profile).collect()
     }
@@ -196,7 +209,13 @@ impl Bake {
         geometry: &Geometry,
         settings: &BakeSettings,
         beside: Option<PathBuf>,
+        outputs: &mut OutputFiles,
     ) -> Result<Baked, Failure> {
+        let file = self.output_file.clone().or(beside);
+        let is_obj = file.as_deref().and_then(MeshFormat::of) == Some(MeshFormat::Obj);
+        if let Some(file) = &file {
+            outputs.claim(file, if is_obj { OutputKind::NavMeshObj } else { OutputKind::NavMesh })?;
+        }
         if let Some(hint) = geometry.unit_hint() {
             output::message(format!("{input}: {hint}"));
         }
@@ -206,9 +225,7 @@ impl Bake {
         });
         let mesh = mesh.map_err(|error| Level::bake_fault(input, profile, &error))?;
 
-        let file = self.output_file.clone().or(beside);
         if let Some(file) = &file {
-            let is_obj = MeshFormat::of(file) == Some(MeshFormat::Obj);
             let bytes = if is_obj { mesh.surface().to_obj().into_bytes() } else { mesh.to_bytes().unwrap_or_default() };
             crate::files::write_atomically(file, &bytes)?;
         }

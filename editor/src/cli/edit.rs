@@ -9,9 +9,10 @@ use prowl_runtime::logic::{AssetKind, AssetPath, Registry};
 use prowl_runtime::nav::MeshFormat;
 use prowl_samples::Sample;
 
-use super::{Failure, guard_output, linked_meshes, sample_parser, seconds};
+use super::{Failure, Force, linked_meshes, sample_parser, seconds};
 use crate::app::{Launch, launch};
 use crate::loose::{loose_files, loose_path};
+use crate::outputs::OutputKind;
 use crate::source::Source;
 
 #[derive(Args)]
@@ -43,13 +44,23 @@ pub(super) struct WindowArgs {
     size: (u16, u16),
     /// Save a picture of the window, and exit
     #[arg(long, value_name = "FILE.png")]
-    pub screenshot: Option<PathBuf>,
+    screenshot: Option<PathBuf>,
     /// Play to this time before the screenshot
     #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "screenshot")]
     at: Option<f32>,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl WindowArgs {
+    /// Refuses a screenshot that would replace someone's file.
+    pub fn check_screenshot(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Result<(), Failure> {
+        match &self.screenshot {
+            Some(file) => self.force.outputs(inputs).claim(file, OutputKind::Screenshot),
+            None => Ok(()),
+        }
+    }
+
     pub fn launch(self, source: Source) -> Launch {
         let (size, screenshot) =
             ([self.size.0.into(), self.size.1.into()], self.screenshot.map(|file| (file, self.at)));
@@ -74,7 +85,7 @@ impl Edit {
         };
         // Wrong names are refused before a window opens.
         let project = Project::open(source.storage.clone(), Arc::new(Registry::standard()))?;
-        guard_output(self.window.screenshot.as_deref(), linked_meshes(&project).chain(import.clone()))?;
+        self.window.check_screenshot(linked_meshes(&project).chain(import.clone()))?;
         import.iter().try_for_each(|file| loose_files().read_mesh(&loose_path(file)).map(drop))?;
         let named = self.open.as_deref().map(|name| find_asset(&project, name)).transpose()?;
         let (levels, documents): (Vec<_>, Vec<_>) =

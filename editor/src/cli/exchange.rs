@@ -10,12 +10,13 @@ use prowl_runtime::project::{Asset, Assets, Finding, Settings, Storage};
 use prowl_samples::Sample;
 use serde_json::{Value, json};
 
-use super::{Failure, Output, output, sample_parser};
+use super::{Failure, Force, Output, output, sample_parser};
 use crate::btcpp::{self, OnClash};
 use crate::document::Documents;
 use crate::export::{self, Format};
 use crate::files::{prepare_project_folder, write_atomically};
 use crate::loose::loose_path;
+use crate::outputs::OutputKind;
 use crate::source::Source;
 use crate::text::{choices, count};
 
@@ -46,11 +47,6 @@ impl Import {
 
         let mut documents = existing.map_or_else(|| new_project(&folder), Ok)?;
         documents.edit("Import", |assets| import.apply_to(assets));
-        let is_list = |path: &&AssetPath| path.kind() == Some(AssetKind::Kinds);
-        if let Some(path) = documents.comments_at_risk().iter().find(is_list) {
-            let message = "The import would change this file, and drop the comments in it. Move them to descriptions.";
-            return Err(Finding::error(path, message).into());
-        }
         if let Some(failure) = documents.save().into_iter().next() {
             return Err(failure.into());
         }
@@ -87,6 +83,8 @@ pub(super) struct Export {
     #[arg(short = 'o', long = "output", value_name = "FILE", value_parser = destination)]
     destination: (PathBuf, Format),
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     output: Output,
 }
 
@@ -113,6 +111,11 @@ impl Export {
         }
 
         let (file, format) = &self.destination;
+        let kind = match format {
+            Format::Xml => OutputKind::TreeXml,
+            Format::Svg => OutputKind::TreeSvg,
+        };
+        self.force.outputs([]).claim(file, kind)?;
         let export = export::Export::of(path, *format, assets, project.registry())?;
         write_atomically(file, export.text.as_bytes())?;
         let warnings = report(&export.warnings, &self.output);

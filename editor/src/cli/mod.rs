@@ -7,17 +7,17 @@ mod edit;
 mod exchange;
 mod new;
 mod output;
+mod output_files;
 mod path;
 mod replay;
 mod run;
 mod score;
 mod test;
+mod trace_file;
 mod why;
 
-use prowl_runtime::project::{Level, ProjectError};
-use std::ffi::OsStr;
 use std::num::NonZeroU16;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -26,10 +26,12 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use prowl_runtime::Project;
 use prowl_runtime::logic::{AssetPath, Registry};
+use prowl_runtime::project::ProjectError;
 use prowl_samples::Sample;
 
 use crate::source::Source;
 use output::Output;
+use output_files::{Force, OneFileTwice, OutputFiles, linked_meshes};
 
 /// Whatever stops a command. Its text is the whole message.
 type Failure = Box<dyn std::error::Error>;
@@ -93,7 +95,11 @@ pub fn main() -> ExitCode {
     result.map_or_else(
         |failure| {
             output::message(&failure);
-            if failure.is::<WrongUsage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
+            if failure.is::<WrongUsage>() || failure.is::<OneFileTwice>() {
+                ExitCode::from(2)
+            } else {
+                ExitCode::FAILURE
+            }
         },
         |()| ExitCode::SUCCESS,
     )
@@ -126,29 +132,6 @@ fn seconds(text: &str) -> Result<f32, String> {
         .ok()
         .filter(|seconds| (0.0..=1e6).contains(seconds))
         .ok_or_else(|| "give 0 to 1000000 seconds".to_owned())
-}
-
-/// Refuses an output file that would take the place of someone's source file.
-fn guard_output(output: Option<&Path>, inputs: impl IntoIterator<Item = PathBuf>) -> Result<(), Failure> {
-    let Some(output) = output else { return Ok(()) };
-    let is_source =
-        |extension: &OsStr| ["ron", "rhai", "gltf", "glb"].iter().any(|source| extension.eq_ignore_ascii_case(source));
-    let is_input =
-        |real: PathBuf| inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real));
-    if output.extension().is_some_and(is_source) || output.canonicalize().is_ok_and(is_input) {
-        return Err(format!(
-            "{}: The output would overwrite an input, or pass for one. Name another file.",
-            output.display()
-        )
-        .into());
-    }
-    Ok(())
-}
-
-/// Every mesh file that a project's levels link.
-fn linked_meshes(project: &Project) -> impl Iterator<Item = PathBuf> {
-    let levels = project.assets().paths().filter_map(|path| project.assets().level(path));
-    levels.flat_map(Level::mesh_files).filter_map(|mesh| project.storage().disk_path(mesh))
 }
 
 /// A project on the disk, or a sample.

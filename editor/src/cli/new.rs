@@ -11,7 +11,7 @@ use super::{Failure, Output, sample_parser};
 /// Write a project that runs
 #[derive(Args)]
 pub(super) struct New {
-    /// A new or empty folder
+    /// A new folder, or one that holds only hidden files
     dir: PathBuf,
     /// The sample to start from
     #[arg(long, value_name = "NAME", value_parser = sample_parser(), ignore_case = true, default_value = "starter")]

@@ -1,7 +1,5 @@
 //! `prowl run`.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -12,8 +10,10 @@ use prowl_runtime::logic::AssetPath;
 use prowl_runtime::{Seed, World};
 use serde::Serialize;
 
-use super::{Failure, Output, ProjectArgs, ThreadArgs, WrongUsage, guard_output, linked_meshes, output, seconds};
+use super::trace_file::TraceFile;
+use super::{Failure, Force, Output, ProjectArgs, ThreadArgs, WrongUsage, linked_meshes, output, seconds};
 use crate::files::WriteError;
+use crate::outputs::OutputKind;
 use crate::text::count;
 
 /// Longer timelines are cut here. The trace has everything.
@@ -36,6 +36,8 @@ pub(super) struct Run {
     /// Write a recording, for `prowl replay`, `prowl why` and the editor
     #[arg(long, value_name = "FILE.recording")]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     threads: ThreadArgs,
     #[command(flatten)]
@@ -60,12 +62,10 @@ impl Run {
         }
         let mut world = self.load()?;
         let unwritable = |error| WriteError::Io(self.trace.clone().unwrap_or_default(), error);
-        let file =
-            self.trace.as_ref().filter(|_| !traces_to_output).map(File::create).transpose().map_err(unwritable)?;
-        let mut file = file.map(BufWriter::new);
+        let mut file = self.trace_file().map(TraceFile::create).transpose().map_err(unwritable)?;
 
         let unrecordable = |error| WriteError::Io(self.record.clone().unwrap_or_default(), error);
-        let writer = self.record.as_ref().map(|file| RecordingWriter::new(File::create(file)?)).transpose();
+        let writer = self.record.as_ref().map(RecordingWriter::create).transpose();
         let mut recorder = writer.map_err(unrecordable)?.map(|writer| (Recording::new(&world), writer));
         let (mut tick_ms, mut timeline, mut left_out) = (Vec::new(), Vec::new(), 0);
         let ticks = world.clock().ticks_in(self.seconds);
@@ -80,7 +80,7 @@ impl Run {
             recorder.iter_mut().try_for_each(|(recording, writer)| writer.catch_up(recording)).map_err(unrecordable)?;
             for line in world.trace() {
                 if let Some(file) = &mut file {
-                    writeln!(file, "{}", serde_json::to_string(&line)?).map_err(unwritable)?;
+                    file.write_line(&serde_json::to_string(&line)?).map_err(unwritable)?;
                 } else if traces_to_output {
                     output::line(serde_json::to_string(&line)?)?;
                 }
@@ -93,7 +93,7 @@ impl Run {
             }
         }
         bar.finish_and_clear();
-        file.as_mut().map(Write::flush).transpose().map_err(unwritable)?;
+        file.map(TraceFile::finish).transpose().map_err(unwritable)?;
 
         recorder.map(|(recording, writer)| writer.finish(&recording, &world)).transpose().map_err(unrecordable)?;
         tick_ms.sort_by(f32::total_cmp);
@@ -111,12 +111,18 @@ impl Run {
         self.output.print(&report, |report| describe(&timeline, left_out) + summary(report).as_str())
     }
 
+    fn trace_file(&self) -> Option<&Path> {
+        self.trace.as_deref().filter(|file| *file != "-")
+    }
+
     fn load(&self) -> Result<World, Failure> {
         let (project, named) = self.project.open()?;
-        guard_output(self.trace.as_deref(), linked_meshes(&project))?;
-        guard_output(self.record.as_deref(), linked_meshes(&project))?;
-        if self.record.is_some() && self.record == self.trace {
-            return Err(WrongUsage("The trace and the recording need a file each.").into());
+        let mut outputs = self.force.outputs(linked_meshes(&project));
+        if let Some(file) = self.trace_file().filter(|file| !TraceFile::is_stream(file)) {
+            outputs.claim(file, OutputKind::Trace)?;
+        }
+        if let Some(file) = &self.record {
+            outputs.claim(file, OutputKind::Recording)?;
         }
         let level = project.find_level(named.as_ref().map(AssetPath::as_str))?;
         let started = Instant::now();

@@ -12,8 +12,9 @@ use prowl_runtime::{Project, Seed};
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use serde_json::json;
 
-use super::{Failure, Output, ProjectArgs, ThreadArgs, guard_output, linked_meshes, output};
+use super::{Failure, Force, Output, OutputFiles, ProjectArgs, ThreadArgs, linked_meshes, output};
 use crate::files::write_atomically;
+use crate::outputs::OutputKind;
 use crate::recordings;
 use crate::suite::{Case, Results, Suite, scenarios_in};
 use crate::text::count;
@@ -43,6 +44,8 @@ pub(super) struct Test {
     #[arg(long, value_name = "DIR")]
     recordings: Option<PathBuf>,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     threads: ThreadArgs,
     #[command(flatten)]
     output: Output,
@@ -68,7 +71,10 @@ impl Test {
     pub fn run(self) -> Result<(), Failure> {
         self.threads.start()?;
         let (project, named) = self.project.open()?;
-        guard_output(self.junit.as_deref(), linked_meshes(&project))?;
+        let mut outputs = self.force.outputs(linked_meshes(&project));
+        if let Some(file) = &self.junit {
+            outputs.claim(file, OutputKind::JUnit)?;
+        }
         let (assets, filter) = (project.assets(), self.filter.as_deref().unwrap_or_default().to_lowercase());
         let named = named.filter(|path| path.kind() == Some(AssetKind::Scenario));
         let files = scenarios_in(assets).filter(|path| path.as_str().to_lowercase().contains(&filter));
@@ -78,7 +84,7 @@ impl Test {
         let results = suite.run(&cases, || (bar.inc(1), true).1);
         bar.finish_and_clear();
 
-        let failures = self.record_failures(&project, &suite, &results);
+        let failures = self.record_failures(&project, &suite, &results, &mut outputs);
         if let Some(file) = &self.junit {
             write_atomically(file, &junit(&results)?)?;
         }
@@ -137,6 +143,7 @@ impl Test {
         project: &Project,
         suite: &Suite,
         results: &'a Results,
+        outputs: &mut OutputFiles,
     ) -> Vec<(&'a Case, Option<PathBuf>)> {
         // A sample has no folder of its own.
         let folder = std::cell::LazyCell::new(|| match (&self.recordings, project.storage().root()) {
@@ -144,7 +151,7 @@ impl Test {
             (_, Some(root)) => Ok(root.join("failures")),
             _ => tempfile::Builder::new().prefix("prowl-failures-").tempdir().map(tempfile::TempDir::keep),
         });
-        let record = |case: &Case| {
+        let mut record = |case: &Case| {
             let trial = suite.0[&case.file].as_ref().ok()?;
             let file = folder.as_ref().map_err(output::message).ok()?.join(format!(
                 "{}-seed-{}.{}",
@@ -152,6 +159,15 @@ impl Test {
                 case.seed,
                 recordings::EXTENSION
             ));
+            let storage = project.storage();
+            if self.recordings.is_none() && storage.root().is_some() && !storage.holds(&file) {
+                output::message(format!(
+                    "{}: A link leads out of the project, so no recording is written. Name a folder with --recordings.",
+                    file.display()
+                ));
+                return None;
+            }
+            outputs.claim(&file, OutputKind::Recording).map_err(output::message).ok()?;
             recordings::write(&trial.record(Seed(case.seed)), &file).map_err(output::message).ok().map(|()| file)
         };
         let failed = results

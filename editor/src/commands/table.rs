@@ -104,7 +104,7 @@ fn file(t: &mut Table) {
     new(Kind::Scenario, "New scenario…", "A test: what happens on a level, and what must come of it.");
     new(Kind::Level, "New level…", "Geometry, bake settings and agents.");
     t.submenu = None;
-    t.add(Import, "Import level…", icon::DOWNLOAD_SIMPLE, "Link an OBJ, glTF or GLB file.").keys(CTRL, Key::I);
+    t.add(Import, "Import level…", icon::DOWNLOAD_SIMPLE, "Link a glTF, GLB, FBX or OBJ file.").keys(CTRL, Key::I);
     t.add(ImportTrees, "Import BehaviorTree.CPP…", icon::TREE_STRUCTURE, "Add the trees and nodes of an XML file or a Groot2 project.");
     t.submenu("Export");
     t.add(ExportTree(Format::Xml), "Export tree as XML…", icon::EXPORT, "Write the open tree for BehaviorTree.CPP and Groot2.");

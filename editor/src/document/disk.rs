@@ -1,23 +1,34 @@
 //! Keeps documents and their files in step, without ever losing either side's work.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::error::Error;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Asset, Assets, Finding, ProjectError, Storage};
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::project::{Asset, Assets, Finding, ProjectError};
 
-use super::{Documents, are_same, repoint};
-use crate::files::{WriteError, prepare_project_folder, remove_unless_read_only, write_atomically};
-use crate::loose::loose_path;
+use super::watch::Change;
+use super::{Documents, are_same};
+use crate::text::count;
 
 /// A file as it was last seen.
 #[derive(Default)]
 pub(super) struct OnDisk {
-    text: Option<String>,
+    pub text: Option<String>,
     pub last_good: Option<Arc<Asset>>,
     pub fault: Option<Finding>,
+}
+
+/// The size and the time of a file.
+#[derive(PartialEq)]
+pub(super) struct Stamp(u64, SystemTime);
+
+impl Stamp {
+    pub fn of(file: &Path) -> Option<Self> {
+        let about = file.metadata().ok()?;
+        Some(Self(about.len(), about.modified().ok()?))
+    }
 }
 
 fn as_on_disk(assets: &mut Assets, path: &AssetPath, on_disk: &BTreeMap<AssetPath, OnDisk>) {
@@ -27,12 +38,8 @@ fn as_on_disk(assets: &mut Assets, path: &AssetPath, on_disk: &BTreeMap<AssetPat
     }
 }
 
-fn not_saved(path: &AssetPath, why: impl std::fmt::Display) -> Finding {
-    Finding::error(path, format!("This file was not saved. {why}"))
-}
-
 impl Documents {
-    /// Takes in what has changed on the disk, and returns those files. That is no edit of the user's, so undo leaves it.
+    /// Takes in what has changed on the disk, and returns those files.
     pub fn rescan(&mut self) -> Result<Vec<AssetPath>, ProjectError> {
         let present: BTreeSet<AssetPath> = self.storage.list()?.into_iter().collect();
         let known: BTreeSet<AssetPath> = self.on_disk.keys().cloned().collect();
@@ -44,7 +51,11 @@ impl Documents {
             if matches!(&text, Some(Ok(text)) if file.text.as_ref() == Some(text)) {
                 continue;
             }
-            file.text = text.clone().and_then(Result::ok);
+            self.replaced_texts.remove(path);
+            let old_text = std::mem::replace(&mut file.text, text.clone().and_then(Result::ok));
+            if let (Some(old_text), None) = (old_text, &text) {
+                self.deleted_texts.insert(path.clone(), old_text);
+            }
             let letters = path.as_str().chars().chain(file.text.iter().flat_map(|text| text.chars()));
             self.letters.extend(letters.filter(|letter| !letter.is_ascii()));
             has_changed = true;
@@ -62,14 +73,33 @@ impl Documents {
             }
         }
         self.on_disk.retain(|path, _| present.contains(path));
-        if !reloaded.is_empty() {
-            let reload = |assets: &mut Assets| reloaded.iter().for_each(|path| as_on_disk(assets, path, &self.on_disk));
-            self.history.rewrite(&mut self.assets, reload, are_same);
-        }
+        self.reload(&reloaded);
         if has_changed {
             self.note_change();
         }
         Ok(reloaded)
+    }
+
+    /// A reload is no edit of the user's, so undo leaves it alone. But the way back to earlier edits of the same file leads
+    /// through it, and so there it is a step.
+    fn reload(&mut self, paths: &[AssetPath]) {
+        let has_earlier_edits = |path: &&AssetPath| {
+            let version = |assets: &Assets| assets.get(path).map(Arc::as_ptr);
+            self.history.past().any(|past| version(past) != version(&self.assets))
+        };
+        let (edited, untouched): (Vec<_>, Vec<_>) = paths.iter().partition(has_earlier_edits);
+        let on_disk = &self.on_disk;
+        if !untouched.is_empty() {
+            let reload = |assets: &mut Assets| untouched.iter().for_each(|path| as_on_disk(assets, path, on_disk));
+            self.history.rewrite(&mut self.assets, reload, are_same);
+        }
+        let name = match edited[..] {
+            [] => return,
+            [only] => format!("Reload {only}"),
+            _ => format!("Reload {}", count(edited.len(), "file")),
+        };
+        let reload = |assets: &mut Assets| edited.iter().for_each(|path| as_on_disk(assets, path, on_disk));
+        self.history.insert_step(&name, &mut self.assets, reload, are_same);
     }
 
     /// A file that changed on the disk while it had unsaved edits, and whether it is still there.
@@ -91,112 +121,16 @@ impl Documents {
         self.on_disk.get(path)?.text.as_deref()
     }
 
-    /// The files whose comments a save would drop.
-    pub fn comments_at_risk(&self) -> Vec<AssetPath> {
-        let has_comments = |path: &&AssetPath| self.saved_text(path).is_some_and(has_comment);
-        // A script is saved as it is written.
-        self.edited()
-            .iter()
-            .filter(|path| path.kind() != Some(AssetKind::Script))
-            .filter(has_comments)
-            .cloned()
-            .collect()
+    /// Where each file of the project is.
+    pub fn files_on_disk(&self) -> impl Iterator<Item = PathBuf> {
+        self.on_disk.keys().filter_map(|path| self.storage.disk_path(path))
     }
 
-    /// Writes every edited file that can be written, and no other. Returns why each of the rest could not be; those
-    /// are still marked as edited.
-    pub fn save(&mut self) -> Vec<Finding> {
-        // A project whose folder has gone is written afresh.
-        if self.rescan().is_err() && self.storage.root().is_some_and(|root| !root.exists()) {
-            self.on_disk.clear();
-            self.note_change();
-        }
-        let (written, deleted): (Vec<_>, Vec<_>) =
-            self.edited().iter().cloned().partition(|path| self.assets.get(path).is_some());
-        let mut save_all = |paths: &[AssetPath]| -> Vec<Finding> {
-            paths.iter().filter_map(|path| self.save_one(path).err().map(|why| not_saved(path, why))).collect()
-        };
-        let failures = save_all(&written);
-        // Only now, so that a renamed file is never gone before its new copy is safe.
-        let failures = if failures.is_empty() { save_all(&deleted) } else { failures };
-        self.note_change();
-        failures
-    }
-
-    fn save_one(&mut self, path: &AssetPath) -> Result<(), Box<dyn Error>> {
-        if self.conflicts.contains(path) {
-            return Err("It has changed on the disk. Choose which version to keep, and save again.".into());
-        }
-        if self.on_disk.get(path).is_some_and(|file| file.fault.is_some()) {
-            return Err("What is on the disk cannot be read, and would be lost. Mend, move or delete it first.".into());
-        }
-        let file = self.storage.disk_path(path).ok_or("The project has no folder.")?;
-        let Some(asset) = self.assets.get(path) else {
-            remove_unless_read_only(&file)?;
-            self.on_disk.remove(path);
-            return Ok(());
-        };
-        let text = asset.to_ron()?;
-        write_atomically(&file, text.as_bytes())?;
-        self.on_disk.insert(path.clone(), OnDisk { text: Some(text), last_good: Some(asset.clone()), fault: None });
-        Ok(())
-    }
-
-    /// Writes the whole project to a new or empty folder, which becomes its home. Meshes stay where they are.
-    pub fn save_as(&mut self, folder: &Path) -> Result<(), Box<dyn Error>> {
-        prepare_project_folder(folder)?;
-        let home = Storage::folder(folder.canonicalize().map_err(|error| WriteError::Io(folder.to_owned(), error))?);
-        let mut assets = self.assets.clone();
-        repoint(&mut assets, |path| {
-            Some(link_to(&home, &self.storage.disk_path(path).filter(|_| path.kind().is_none())?))
-        });
-        for (path, asset) in assets.iter() {
-            // An untouched file keeps its comments and its layout.
-            let saved =
-                self.on_disk.get(path).filter(|file| file.fault.is_none() && file.last_good.as_ref() == Some(asset));
-            let text = saved.and_then(|file| file.text.clone()).map_or_else(|| asset.to_ron(), Ok);
-            write_atomically(&folder.join(path.as_str()), text?.as_bytes())?;
-        }
-        // What cannot be read goes along as it is, unless the user has a newer version of their own.
-        for path in self.faults().map(|fault| &fault.file).filter(|path| !self.is_edited(path)) {
-            write_atomically(&folder.join(path.as_str()), &self.storage.read(path)?)?;
-        }
-        // The geometry of a recording or a game is in memory only.
-        let meshes = assets.paths().filter_map(|path| assets.level(path)).flat_map(|level| level.mesh_files());
-        for path in meshes.filter(|path| self.storage.disk_path(path).is_none() && !path.as_str().contains(['/', ':']))
-        {
-            if let Ok(bytes) = self.storage.read(path) {
-                write_atomically(&folder.join(path.as_str()), &bytes)?;
-            }
-        }
-        let moved = Self::open(home)?;
-        *self = Self { revision: self.revision + 1, history: std::mem::take(&mut self.history), ..moved };
-        Ok(())
-    }
-
-    /// How a level of this project refers to a mesh file.
-    pub fn link_to(&self, file: &Path) -> AssetPath {
-        link_to(&self.storage, file)
-    }
-}
-
-/// A path from the project's folder, or an absolute one while it has none.
-fn link_to(storage: &Storage, file: &Path) -> AssetPath {
-    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-    let root = storage.root().and_then(|root| root.canonicalize().ok());
-    loose_path(&root.and_then(|root| pathdiff::diff_paths(&file, root)).unwrap_or(file))
-}
-
-/// Whether RON text has `//` or `/*` outside its strings.
-fn has_comment(text: &str) -> bool {
-    let (mut letters, mut in_string) = (text.chars(), false);
-    while let Some(letter) = letters.next() {
-        match letter {
-            '\\' => drop(letters.next()),
-            '"' => in_string = !in_string,
-            '/' if !in_string => return true,
-            _ => {}
+    /// Whether a change is only the trace of a save, and so needs no rescan.
+    pub fn is_own_write(&self, change: &Change) -> bool {
+        match change {
+            Change::At(file) => self.own_writes.get(file).is_some_and(|left| *left == Stamp::of(file)),
+            Change::Unknown => false,
         }
     }
-    false
 }

@@ -4,21 +4,25 @@ mod disk;
 pub mod machine;
 pub mod mentions;
 mod recovery;
+mod saving;
 pub mod tree;
 mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
 
 use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::{Asset, Assets, Finding, ProjectError, Storage};
 
+use crate::file_names::check_name;
 use crate::history::History;
-use disk::OnDisk;
+use disk::{OnDisk, Stamp};
 pub use recovery::{Draft, Orphan};
 pub use watch::Watcher;
 
 /// The assets as the user has them, what the disk holds, and the way back through every edit.
+#[derive(Default)]
 pub struct Documents {
     storage: Storage,
     assets: Assets,
@@ -31,13 +35,20 @@ pub struct Documents {
     edited: BTreeSet<AssetPath>,
     /// The letters beyond ASCII in the files that have been read.
     letters: BTreeSet<char>,
+    /// For each name that a rename has given, the name before it. The comments in a file go with it.
+    earlier_names: BTreeMap<AssetPath, AssetPath>,
+    /// The last text of each file that has gone from the disk, for when undo brings it back.
+    deleted_texts: BTreeMap<AssetPath, String>,
+    /// The texts that saving has replaced, for as long as undo or redo can lead back to the assets that they hold.
+    replaced_texts: BTreeMap<AssetPath, Vec<(Weak<Asset>, String)>>,
+    /// What saving left at each real path: a file, or nothing.
+    own_writes: BTreeMap<PathBuf, Option<Stamp>>,
 }
 
 impl Documents {
     /// Fails only if there is no project there. Files that cannot be read become [`faults`](Self::faults).
     pub fn open(storage: Storage) -> Result<Self, ProjectError> {
-        let (assets, on_disk, conflicts, history, edited, letters) = Default::default();
-        let mut documents = Self { storage, assets, on_disk, conflicts, history, revision: 0, edited, letters };
+        let mut documents = Self { storage, ..Self::default() };
         documents.rescan()?;
         Ok(documents)
     }
@@ -139,24 +150,21 @@ impl Documents {
 
     /// The path for a new asset that the user calls `name`, or why that name will not do.
     pub fn path_for(&self, name: &str, kind: AssetKind) -> Result<AssetPath, String> {
+        self.free_path(name, kind, None)
+    }
+
+    /// The same for a new name of an asset, which may differ from its old one in letter case alone.
+    pub fn new_path_of(&self, asset: &AssetPath, name: &str) -> Result<AssetPath, String> {
+        self.free_path(name, asset.kind().ok_or("That is no asset.")?, Some(asset))
+    }
+
+    fn free_path(&self, name: &str, kind: AssetKind, own: Option<&AssetPath>) -> Result<AssetPath, String> {
         let typed = AssetPath::new(name.trim());
         let stem = if typed.kind() == Some(kind) { typed.stem() } else { typed.as_str() };
-        let is_unfit = |part: &str| {
-            part.is_empty()
-                || part.starts_with('.')
-                || part.contains(|c: char| c.is_control() || "<>:\"|?*".contains(c))
-        };
-        if stem.split('/').any(is_unfit) {
-            return Err(
-                "Give a name such as chase, or guard/chase to put it in a folder. It cannot start with a dot, \
-                        or hold any of < > : \" | ? *"
-                    .to_owned(),
-            );
-        }
         let path = AssetPath::new(&format!("{stem}{}", kind.suffix()));
-        // Names that differ only in case are one file on Windows and macOS.
+        path.as_str().split('/').try_for_each(check_name)?;
         let mut taken = self.assets.paths().chain(self.faults().map(|fault| &fault.file));
-        match taken.find(|other| other.as_str().to_lowercase() == path.as_str().to_lowercase()) {
+        match taken.find(|other| Some(*other) != own && are_one_file(other, &path)) {
             Some(other) => Err(format!("The project already has {other}.")),
             None => Ok(path),
         }
@@ -164,6 +172,7 @@ impl Documents {
 
     /// Moves an asset, and updates everything that refers to it.
     pub fn rename(&mut self, from: &AssetPath, to: &AssetPath) {
+        self.earlier_names.insert(to.clone(), from.clone());
         self.edit(&format!("Rename {}", from.name()), |assets| {
             if let Some(asset) = assets.remove(from) {
                 assets.insert(to.clone(), asset);
@@ -182,6 +191,11 @@ fn repoint(assets: &mut Assets, new_path: impl Fn(&AssetPath) -> Option<AssetPat
             assets.insert(path.clone(), asset);
         }
     }
+}
+
+/// Names that differ only in letter case are one file on Windows and macOS.
+fn are_one_file(a: &AssetPath, b: &AssetPath) -> bool {
+    a.as_str().to_lowercase() == b.as_str().to_lowercase()
 }
 
 fn are_same(a: &Assets, b: &Assets) -> bool {

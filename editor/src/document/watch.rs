@@ -2,22 +2,32 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use notify::{RecommendedWatcher, RecursiveMode};
-use notify_debouncer_full::{DebounceEventResult, Debouncer, RecommendedCache, new_debouncer};
+use notify_debouncer_full::{Config, DebounceEventResult, Debouncer, RecommendedCache, new_debouncer_opt};
+use prowl_runtime::files::is_draft;
 
 use crate::Waker;
+use crate::recordings::is_recording;
 
 /// Long enough for an editor's save, or a branch switch, to settle.
 const SETTLE: Duration = Duration::from_millis(150);
 
+/// What has happened on the disk.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    /// To this file or folder, by its real path.
+    At(PathBuf),
+    /// Some changes may have been missed.
+    Unknown,
+}
+
 /// Watches folders and not files, because a save by rename replaces the file.
 pub struct Watcher {
     debouncer: Debouncer<RecommendedWatcher, RecommendedCache>,
-    has_changed: Arc<AtomicBool>,
+    changes: Receiver<Change>,
     root: Option<PathBuf>,
     others: BTreeSet<PathBuf>,
 }
@@ -25,36 +35,53 @@ pub struct Watcher {
 impl Watcher {
     /// Watches everything under a project's folder, if it has one.
     pub fn new(root: Option<&Path>, wake: Waker) -> notify::Result<Self> {
-        let has_changed = Arc::new(AtomicBool::new(false));
-        let flag = has_changed.clone();
+        let (sender, changes) = channel();
         let root = root.map(Path::canonicalize).transpose()?;
         // Git writes there all the time.
         let git = root.as_ref().map(|root| root.join(".git"));
-        let matters = move |file: &PathBuf| git.as_ref().is_none_or(|git| !file.starts_with(git));
-        let is_news = move |event: &notify::Event| {
-            !event.kind.is_access() && (event.need_rescan() || event.paths.iter().any(&matters))
-        };
-        let mut debouncer = new_debouncer(SETTLE, None, move |events: DebounceEventResult| {
-            // Our own reads are reported too. After an error, anything may have been missed.
-            if events.map_or(true, |events| events.iter().any(|event| is_news(event))) {
-                flag.store(true, Ordering::Relaxed);
+        let matters = move |file: &PathBuf| !is_output(file) && git.as_ref().is_none_or(|git| !file.starts_with(git));
+        let report = move |events: DebounceEventResult| {
+            let mut news = Vec::new();
+            match events {
+                Ok(events) => {
+                    // Our own reads are reported too.
+                    for event in events.iter().filter(|event| !event.kind.is_access()) {
+                        news.extend(event.need_rescan().then_some(Change::Unknown));
+                        news.extend(event.paths.iter().filter(|file| matters(file)).cloned().map(Change::At));
+                    }
+                }
+                Err(_) => news.push(Change::Unknown),
+            }
+            if !news.is_empty() {
+                news.into_iter().for_each(|change| _ = sender.send(change));
                 wake();
             }
-        })?;
+        };
+        // A link may lead to a whole disk. The linked folders that hold assets are added one by one.
+        let config = Config::default()
+            .with_timeout(SETTLE)
+            .with_notify_config(notify::Config::default().with_follow_symlinks(false));
+        let mut debouncer = new_debouncer_opt(config, report, RecommendedCache::new())?;
         root.iter().try_for_each(|root| debouncer.watch(root, RecursiveMode::Recursive))?;
-        Ok(Self { debouncer, has_changed, root, others: BTreeSet::new() })
+        Ok(Self { debouncer, changes, root, others: BTreeSet::new() })
     }
 
-    /// Also watches the folder of a linked file. One that is missing is reported where the file is read.
+    /// Also watches the folder that a file really is in. One that is missing is reported where the file is read.
     pub fn include(&mut self, file: &Path) {
-        let Some(folder) = file.parent().and_then(|folder| folder.canonicalize().ok()) else { return };
-        if !self.root.as_ref().is_some_and(|root| folder.starts_with(root)) && self.others.insert(folder.clone()) {
+        let real = prowl_runtime::files::real_path(file).ok();
+        let Some(folder) = real.as_deref().and_then(Path::parent).filter(|folder| folder.is_dir()) else { return };
+        if !self.root.as_ref().is_some_and(|root| folder.starts_with(root)) && self.others.insert(folder.to_owned()) {
             let _ = self.debouncer.watch(folder, RecursiveMode::NonRecursive);
         }
     }
 
-    /// Whether anything has changed since this was last asked.
-    pub fn take_change(&self) -> bool {
-        self.has_changed.swap(false, Ordering::Relaxed)
+    /// What has changed since this was last asked.
+    pub fn take_changes(&self) -> BTreeSet<Change> {
+        self.changes.try_iter().collect()
     }
+}
+
+/// What Prowl writes and never reloads.
+fn is_output(file: &Path) -> bool {
+    is_draft(file) || is_recording(file) || file.extension().is_some_and(|extension| extension == "navmesh")
 }

@@ -48,6 +48,10 @@ pub fn show(form: &mut Form, piece: &mut Piece, session: &Session) {
     form.vec3("Rotation", "Its turn about each axis. X = -90 makes a Z-up mesh Y-up.", &mut piece.rotation, "°");
     form.vec3("Scale", "A factor for each axis. 0.01 turns centimetres into metres.", &mut piece.scale, "");
     form.heading("Navigation and sight");
+    if matches!(piece.shape, Shape::Mesh(_)) {
+        let tip = "A face is a floor whichever way it points. A closed shape gains no floor inside it.";
+        form.flag("Double-sided", tip, &mut piece.double_sided);
+    }
     trait_fields(form, &mut piece.traits, &Traits::default(), session);
     if let Shape::Mesh(path) = &piece.shape {
         let mesh = session.baker.staged.meshes.get(path);

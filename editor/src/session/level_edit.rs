@@ -234,7 +234,7 @@ impl Session {
             return Err(format!("There is no file at {}.", file.display()));
         }
         if MeshFormat::of(file).is_none() {
-            return Err(format!("{} is not an OBJ, glTF or GLB file.", file.display()));
+            return Err(format!("{} is not a glTF, GLB, FBX or OBJ file.", file.display()));
         }
         let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let Transform { position, rotation, scale } = transform;

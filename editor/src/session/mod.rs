@@ -160,17 +160,26 @@ impl Session {
     pub fn watch_files(&mut self) {
         let watcher = Watcher::new(self.docs.storage().root(), self.wake.clone());
         self.watcher = watcher.map_err(|error| self.warn(format!("Files will not reload by themselves: {error}"))).ok();
+        self.watch_linked_assets();
         self.staged_level = None;
+    }
+
+    fn watch_linked_assets(&mut self) {
+        if let Some(watcher) = &mut self.watcher {
+            self.docs.files_on_disk().for_each(|file| watcher.include(&file));
+        }
     }
 
     /// Catches up with edits, the disk and the workers. With `block`, it waits for the workers to finish.
     pub fn update(&mut self, block: bool) {
-        let disk_changed = self.watcher.as_ref().is_some_and(Watcher::take_change);
+        let changes = self.watcher.as_ref().map(Watcher::take_changes).unwrap_or_default();
+        let disk_changed = changes.iter().any(|change| !self.docs.is_own_write(change));
         if disk_changed {
             match self.docs.rescan() {
                 Ok(reloaded) => reloaded.iter().for_each(|path| self.note(format!("Reloaded {path}."))),
                 Err(error) => self.warn(error.to_string()),
             }
+            self.watch_linked_assets();
         }
         self.begin_check();
         if let Some(project) = self.checker.answer(block) {

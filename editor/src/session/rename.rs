@@ -32,7 +32,7 @@ impl Session {
     fn renamed(&self, old: &Name, to: &str) -> Result<Name, String> {
         let (new, is_taken) = match old {
             Name::Asset(path) => {
-                return self.docs.path_for(to, path.kind().ok_or("That is no asset.")?).map(Name::Asset);
+                return self.docs.new_path_of(path, to).map(Name::Asset);
             }
             _ if to.is_empty() => return Err("Type a name.".to_owned()),
             Name::Global(NameKind::Key, name) if is_built_in(name) => {

@@ -24,7 +24,7 @@ impl Session {
     pub(super) fn restage(&mut self, disk_changed: bool) {
         let Some((_, level)) = self.level() else { return };
         let has_changed = self.staged_level.as_ref().is_none_or(|staged| !bake_alike(staged, level));
-        if has_changed || (disk_changed && level.mesh_files().next().is_some()) {
+        if has_changed || (disk_changed && self.baker.have_meshes_changed(level, self.docs.storage())) {
             let must_be_fresh = self.rebake_on_edit || self.awaited_play.is_some() || self.play.is_some();
             self.stage(if must_be_fresh { Goal::Ready } else { Goal::Look });
         }

@@ -187,7 +187,7 @@ impl Viewport {
                 "Move the player with W A S D, or click the floor. Click an agent to watch it."
             }
             (_, Some(_), _) => "Click an agent to watch it. Stop, and add a player, to walk about yourself.",
-            (_, _, None) => "No level yet. Use File → Import level, or drop an OBJ or glTF file here.",
+            (_, _, None) => "No level yet. Use File → Import level, or drop a glTF, FBX or OBJ file here.",
             (_, _, Some((_, level))) if level.geometry.is_empty() => {
                 "The level is empty. Use Add to level for a floor, or import a mesh."
             }

@@ -18,6 +18,7 @@ mod components;
 mod departure;
 mod error;
 mod event;
+mod extras;
 mod level;
 #[cfg(feature = "link")]
 mod link;

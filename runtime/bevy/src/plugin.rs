@@ -13,7 +13,7 @@ use prowl_runtime::sim::Sim;
 use crate::loader::ProjectLoader;
 use crate::staging::{Setup, Staging};
 use crate::{LevelEvent, ProwlError, ProwlEvent, ProwlProject, ProwlWorld};
-use crate::{arrival, departure, event, level, movement, scene, staging, world};
+use crate::{arrival, departure, event, extras, level, movement, scene, staging, world};
 
 /// Runs Prowl in an app. Nothing plays until there is a [`ProwlLevel`](crate::ProwlLevel).
 ///
@@ -68,7 +68,7 @@ impl Plugin for ProwlPlugin {
             .add_systems(RunFixedMainLoop, level::follow_choice.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop))
             .add_systems(
                 PostUpdate,
-                (staging::watch_project, scene::watch, staging::finish_bake, staging::begin_bake)
+                (staging::watch_project, extras::read, scene::watch, staging::finish_bake, staging::begin_bake)
                     .chain()
                     .run_if(resource_exists::<Staging>)
                     .after(AssetEventSystems)

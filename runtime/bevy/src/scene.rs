@@ -10,10 +10,12 @@ use bevy_mesh::{Mesh, Mesh3d, PrimitiveTopology};
 use bevy_transform::prelude::*;
 use prowl_runtime::nav::{Geometry, Traits, TriangleMesh};
 
+use crate::extras::{MeshTraits, NodeTraits};
 use crate::staging::Staging;
 
 /// Adds the [`Mesh3d`] of this entity, and those of its descendants, to the level's geometry. They are baked into its
 /// navmeshes, and block sight. The [`Traits`] give them an area type, tags or sight layers; the nearest ancestor's count.
+/// Below it, the `extras` of a glTF scene's nodes and meshes count too.
 ///
 /// When one is added, moved, edited or removed, the tiles that it touches are baked again in the background. For what
 /// moves often, such as a door, send [`Input::SetObstacle`](prowl_runtime::Input::SetObstacle) instead.
@@ -100,7 +102,7 @@ fn shape_of(mesh: &Mesh) -> Shape {
 pub(crate) fn watch(
     marked: Query<(Entity, &NavGeometry)>,
     unmarked: Query<(), Without<NavGeometry>>,
-    nodes: Query<(Option<(&Mesh3d, &GlobalTransform)>, Option<&Children>)>,
+    nodes: Query<(Option<(&Mesh3d, &GlobalTransform)>, Option<&Children>, Option<&NodeTraits>, Option<&MeshTraits>)>,
     meshes: Option<Res<Assets<Mesh>>>,
     server: Res<AssetServer>,
     mut edits: MessageReader<AssetEvent<Mesh>>,
@@ -112,17 +114,26 @@ pub(crate) fn watch(
         false => Availability::Missing,
     };
     let (mut instances, mut pending) = (Vec::with_capacity(staging.scene.len()), Vec::new());
-    for (root, NavGeometry(traits)) in &marked {
-        pending.push(root);
-        while let Some(entity) = pending.pop() {
-            let Ok((placed, children)) = nodes.get(entity) else { continue };
-            pending.extend(children.into_iter().flatten().filter(|&&child| unmarked.contains(child)));
+    for (root, NavGeometry(marked_traits)) in &marked {
+        pending.push((root, marked_traits.clone(), None));
+        while let Some((entity, mut traits, parent_extras)) = pending.pop() {
+            let Ok((placed, children, node_extras, mesh_extras)) = nodes.get(entity) else { continue };
+            // A mesh's extras come before those that its node inherits, and after the node's own.
+            if let Some(MeshTraits(of_mesh)) = mesh_extras {
+                traits = of_mesh.inside(&traits);
+                traits = parent_extras.map_or(traits.clone(), |NodeTraits(of_node): &NodeTraits| of_node.inside(&traits));
+            }
+            if let Some(NodeTraits(own)) = node_extras {
+                traits = if entity == root { traits.inside(own) } else { own.inside(&traits) };
+            }
+            let children = children.into_iter().flatten().filter(|&&child| unmarked.contains(child));
+            pending.extend(children.map(|&child| (child, traits.clone(), node_extras)));
             instances.extend(placed.map(|(mesh, global)| Instance {
                 entity,
                 mesh: mesh.id(),
                 availability: availability_of(mesh.id()),
                 placement: global.affine(),
-                traits: traits.clone(),
+                traits,
             }));
         }
     }

@@ -52,7 +52,7 @@ pub(crate) use profile::{NodeCost, Profile};
 #[cfg_attr(feature = "editor", visibility::make(pub))]
 pub(crate) use recording::Bookmark;
 pub use recording::{Recording, RecordingError};
-pub use recording_file::RecordingWriter;
+pub use recording_file::{RecordingFile, RecordingWriter};
 #[cfg(feature = "link")]
 pub(crate) use stream::{Assembler, Chunk, Cursor, Piece};
 #[cfg_attr(feature = "editor", visibility::make(pub))]

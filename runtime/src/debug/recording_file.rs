@@ -4,11 +4,13 @@
 //! which opens as far as it goes, from one that has lost its end since.
 
 use std::io::{self, Seek, SeekFrom, Write};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::recording::Stretch;
 use super::stream::{Assembler, Chunk, Cursor};
 use super::{Recording, RecordingError};
+use crate::files::DraftFile;
 use crate::logic::Registry;
 use crate::sealed::{FRAME_HEAD_SIZE, Flaw, Seal, frame, split_frame, unpack};
 use crate::sim::Sim;
@@ -23,6 +25,34 @@ pub struct RecordingWriter<W> {
     file: W,
     length: u64,
     cursor: Cursor,
+}
+
+/// The file of a [`RecordingWriter`] that was made by [`create`](RecordingWriter::create).
+pub struct RecordingFile(DraftFile);
+
+impl Write for RecordingFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    /// The writer flushes only when what it has written can be opened.
+    fn flush(&mut self) -> io::Result<()> {
+        if self.0.is_committed() { Ok(()) } else { self.0.commit() }
+    }
+}
+
+impl Seek for RecordingFile {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.0.seek(position)
+    }
+}
+
+impl RecordingWriter<RecordingFile> {
+    /// Starts a recording at `path`. A file that is there stays as it is until the new one can be opened, which is after
+    /// the first [`catch_up`](Self::catch_up).
+    pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
+        Self::new(RecordingFile(DraftFile::create(path.as_ref())?))
+    }
 }
 
 impl<W: Write + Seek> RecordingWriter<W> {
@@ -45,7 +75,7 @@ impl<W: Write + Seek> RecordingWriter<W> {
         while let Some(chunks) = self.cursor.next(recording) {
             self.write(chunks)?;
         }
-        Ok(())
+        self.file.flush()
     }
 
     /// Writes the rest, and the state of the `world` at its end for a replay to be checked against.

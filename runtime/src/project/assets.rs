@@ -178,28 +178,28 @@ impl<H: Host> Library<H> {
 }
 
 impl<H: Host> Registry<H> {
-    /// Writes the game's kinds to a `.kinds.ron` file in a project, for the editor to offer. Stand-ins, and kinds that only
-    /// the file has, are kept. It is left alone if it is up to date, or cannot be read.
+    /// Writes the game's kinds to a `.kinds.ron` file in a project, for the editor to offer. Comments, stand-ins, and kinds
+    /// that only the file has are kept. It is left alone if it is up to date, or cannot be read.
     pub fn export_to(&self, file: impl AsRef<std::path::Path>) -> Result<(), ProjectError> {
         let (file, path) = (file.as_ref(), AssetPath::new(&file.as_ref().to_string_lossy()));
-        let before = if file.exists() {
-            Asset::parse(&path, &Storage::folder("").read_text(&path)?)?
-        } else {
-            Asset::empty(AssetKind::Kinds)
+        let old_text = if file.exists() { Some(Storage::folder("").read_text(&path)?) } else { None };
+        let before = match &old_text {
+            Some(text) => Asset::parse(&path, text)?,
+            None => Asset::empty(AssetKind::Kinds),
         };
         let (Asset::Kinds(mut list), Some(AssetKind::Kinds)) = (before.clone(), path.kind()) else {
             return Err(Finding::error(&path, "The name of a list of game nodes must end in .kinds.ron.").into());
         };
         self.export(&mut list);
         let after = Asset::Kinds(list);
-        let text = after.to_ron().map_err(|error| Finding::error(&path, error))?;
-        if before.to_ron().as_ref() == Ok(&text) && file.exists() {
-            return Ok(());
-        }
-        // By way of another name, so that a crash never leaves half of the designer's list.
-        let draft = file.with_extension("tmp");
-        let written = std::fs::write(&draft, text).and_then(|()| std::fs::rename(&draft, file));
-        Ok(written.map_err(|error| Finding::error(&path, format!("Cannot write the file: {}.", error.kind())))?)
+        let text = match &old_text {
+            Some(_) if after.to_ron() == before.to_ron() => return Ok(()),
+            Some(old_text) => after.to_ron_over(&path, old_text),
+            None => after.to_ron(),
+        };
+        let text = text.map_err(|error| Finding::error(&path, error))?;
+        crate::files::write_file(file, text.as_bytes())
+            .map_err(|error| Finding::error(&path, format!("Cannot write the file: {}.", error.kind())).into())
     }
 }
 

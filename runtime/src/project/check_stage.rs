@@ -1,5 +1,6 @@
 //! The warnings that need a level's geometry and navmeshes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -7,7 +8,7 @@ use glam::Vec3;
 use super::locate::add_positions;
 use super::{Assets, Entity, Finding, Level, Project};
 use crate::logic::{AssetPath, Severity, Step, did_you_mean};
-use crate::nav::{DEFAULT_SNAP_RANGE, Filter, NavMesh, NavSettings, PathTest};
+use crate::nav::{BakeError, BakeProgress, DEFAULT_SNAP_RANGE, Filter, NavMesh, NavSettings, PathTest, TriangleMesh};
 use crate::sim::Stage;
 
 /// How many times wider than its navmesh was baked for an agent may be, before it is seen to walk through walls.
@@ -28,7 +29,13 @@ impl Project {
         let Some(level) = self.require_geometry(path).ok().filter(|level| !level.geometry.is_empty()) else {
             return findings;
         };
-        let mut stage = match level.build_geometry(|mesh| storage.read_mesh(mesh).map(Arc::new)) {
+        let mut meshes = BTreeMap::new();
+        let read_mesh = |file: &AssetPath| {
+            let mesh = Arc::new(storage.read_mesh(file)?);
+            meshes.insert(file.clone(), mesh.clone());
+            Ok(mesh)
+        };
+        let mut stage = match level.build_geometry(read_mesh) {
             Ok(geometry) => Stage::new(geometry),
             Err(fault) => return vec![fault],
         };
@@ -45,9 +52,55 @@ impl Project {
         }
         if findings.iter().all(|finding| finding.severity != Severity::Error) {
             findings.extend(self.assets.check_on_stage(path, &stage));
+            if !level.quiet {
+                findings.extend(
+                    level.check_downward_floors(path, &stage, &meshes, &BakeProgress::default()).unwrap_or_default(),
+                );
+            }
             findings.extend(stage.geometry().unit_hint().map(|hint| Finding::warning(path, hint)));
         }
         findings
+    }
+}
+
+impl Level {
+    /// A warning for each piece that has floors which its main navmesh lacks only because they face down. Where any face
+    /// of a mesh could be such a floor, this takes a second bake.
+    pub fn check_downward_floors(
+        &self,
+        path: &AssetPath,
+        stage: &Stage,
+        meshes: &BTreeMap<AssetPath, Arc<TriangleMesh>>,
+        progress: &BakeProgress,
+    ) -> Result<Vec<Finding>, BakeError> {
+        let has_one_side = |piece: &super::Piece| !piece.double_sided && piece.shape.collider().is_err();
+        let Some(mesh) = stage.mesh(None).filter(|_| self.geometry.iter().any(has_one_side)) else {
+            return Ok(Vec::new());
+        };
+        let mut turned = self.clone();
+        turned.geometry.iter_mut().for_each(|piece| piece.double_sided = true);
+        let Ok(turned) = turned.build_geometry(|file| Ok(meshes.get(file).cloned().unwrap_or_default())) else {
+            return Ok(Vec::new());
+        };
+        let floors = mesh.downward_floors(stage.rays(), &turned, &self.bake, progress)?;
+        let warnings = floors.chunk_by(|a, b| a.piece == b.piece).filter_map(|of_piece| {
+            let largest = of_piece.iter().max_by(|a, b| a.area.total_cmp(&b.area))?;
+            let [x, y, z] = (largest.position * 10.0).round().to_array().map(|tenths| tenths / 10.0 + 0.0);
+            let others = match of_piece.len() - 1 {
+                0 => String::new(),
+                1 => " So does one more surface.".to_owned(),
+                more => format!(" So do {more} more surfaces."),
+            };
+            let message = format!(
+                "A floor of `{}` at ({x}, {y}, {z}), of about {:.0} m², is not walkable because it faces down.{others} \
+                 Make the piece double-sided, or flip those faces in the modeling tool.",
+                self.geometry[largest.piece].name,
+                largest.area.max(1.0),
+            );
+            let place = vec![Step::Field("geometry"), Step::Item(largest.piece)];
+            Some(Finding { place, ..Finding::warning(path, message) })
+        });
+        Ok(warnings.collect())
     }
 }
 

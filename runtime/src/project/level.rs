@@ -118,7 +118,7 @@ pub enum Shape {
     Sphere(f32),
     /// A solid upright capsule, by its radius and its height from tip to tip.
     Capsule(f32, f32),
-    /// An OBJ, glTF or GLB file. It is linked, not copied, and may lie outside the project.
+    /// An OBJ, glTF, GLB or FBX file. It is linked, not copied, and may lie outside the project.
     Mesh(AssetPath),
 }
 
@@ -149,6 +149,8 @@ sparse_struct! {
         pub rotation: Vec3 = Vec3::ZERO,
         /// A factor for each axis.
         pub scale: Vec3 = Vec3::ONE,
+        /// A face of its mesh is a floor whichever way it is wound. A closed shape gains no floor inside it.
+        pub double_sided: bool = false,
         /// Whether it moves, its tags, its sight layers and its area type.
         pub traits: Traits = Traits::default(),
         /// The same for the nodes, objects or groups of a mesh file, by name, over what the file says.

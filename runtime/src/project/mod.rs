@@ -16,6 +16,7 @@ mod level;
 mod locate;
 mod needs;
 mod prefab;
+mod rewrite;
 mod scenario;
 mod settings;
 mod staging;

@@ -24,7 +24,7 @@ impl Storage {
         files
     }
 
-    /// Reads an OBJ, glTF or GLB file.
+    /// Reads an OBJ, glTF, GLB or FBX file.
     #[cfg_attr(feature = "editor", visibility::make(pub))]
     pub(crate) fn read_mesh(&self, path: &AssetPath) -> Result<TriangleMesh, Finding> {
         #[cfg(feature = "import")]
@@ -76,13 +76,9 @@ impl Level {
             match piece.shape.collider() {
                 Ok(collider) => geometry.add_collider(&piece.name, collider, &piece.transform(), &piece.traits),
                 Err(path) => {
-                    geometry.add_mesh_with(
-                        path.as_str(),
-                        &meshes[path],
-                        &piece.transform(),
-                        &piece.traits,
-                        &piece.parts,
-                    );
+                    let mesh = &*meshes[path];
+                    let mesh = if piece.double_sided { &mesh.double_sided() } else { mesh };
+                    geometry.add_mesh_with(path.as_str(), mesh, &piece.transform(), &piece.traits, &piece.parts);
                 }
             }
         }

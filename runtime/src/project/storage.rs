@@ -1,12 +1,13 @@
 //! Where a project's files come from.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
 use super::{Finding, ProjectError};
+use crate::files::real_path;
 use crate::logic::{AssetKind, AssetPath};
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
@@ -43,7 +44,7 @@ impl Storage {
         self.root().map(|root| root.join(path)).or_else(|| path.is_absolute().then(|| path.to_owned()))
     }
 
-    /// The text assets, in order. Hidden files and folders, links to folders, and other projects are passed over.
+    /// The text assets, in order. Linked folders count. Hidden files and folders, and other projects, are passed over.
     #[cfg_attr(feature = "editor", visibility::make(pub))]
     pub(crate) fn list(&self) -> Result<Vec<AssetPath>, ProjectError> {
         let Some(root) = self.root() else {
@@ -57,19 +58,18 @@ impl Storage {
             })
             .into());
         }
-        let belongs = |entry: &walkdir::DirEntry| {
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            entry.depth() == 0 || !(is_hidden || entry.file_type().is_dir() && Self::is_project(entry.path()))
-        };
         let mut paths = Vec::new();
-        for entry in walkdir::WalkDir::new(root).into_iter().filter_entry(belongs) {
-            let entry = entry.map_err(|error| fault(format!("Cannot list the project's files: {error}.")))?;
-            let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
-            let path = AssetPath::new(&relative.to_string_lossy());
-            paths.extend((path.kind().is_some() && !entry.file_type().is_dir()).then_some(path));
-        }
+        let listed = list_assets(root, &mut paths);
+        listed.map_err(|error| fault(format!("Cannot list the project's files: {error}.")))?;
         paths.sort();
         Ok(paths)
+    }
+
+    /// Whether a write to this file would stay in the project's folder, and follow no link out of it.
+    #[cfg_attr(feature = "editor", visibility::make(pub))]
+    pub(crate) fn holds(&self, file: &Path) -> bool {
+        let root = self.root().and_then(|root| real_path(root).ok());
+        root.is_some_and(|root| real_path(file).is_ok_and(|file| file.starts_with(root)))
     }
 
     /// Whether a folder holds a `prowl.ron`, in any letter case.
@@ -115,6 +115,39 @@ impl Storage {
         within_limit(metadata.len())?;
         fs::read(file).map(Cow::Owned).map_err(unreadable)
     }
+}
+
+/// Each folder is listed once, however many links lead to it, and under its own name if that is in the project.
+fn list_assets(root: &Path, paths: &mut Vec<AssetPath>) -> io::Result<()> {
+    let real_root = root.canonicalize()?;
+    let mut listed = BTreeSet::new();
+    let mut pending = VecDeque::from([PathBuf::new()]);
+    while let Some(folder) = pending.pop_front() {
+        let on_disk = root.join(&folder);
+        let real = on_disk.canonicalize()?;
+        // A link to a folder above the project would take in all that lies beside it.
+        let is_root = folder.as_os_str().is_empty();
+        if !is_root && (real_root.starts_with(&real) || Storage::is_project(&real)) || !listed.insert(real) {
+            continue;
+        }
+        let with_name = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", on_disk.display()));
+        let mut entries =
+            fs::read_dir(&on_disk).and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(with_name)?;
+        entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+        entries.sort_by_cached_key(fs::DirEntry::file_name);
+        for entry in entries {
+            let relative = folder.join(entry.file_name());
+            let kind = entry.file_type()?;
+            if kind.is_dir() {
+                pending.push_front(relative);
+            } else if kind.is_symlink() && entry.path().is_dir() {
+                pending.push_back(relative);
+            } else {
+                paths.extend(Some(AssetPath::new(&relative.to_string_lossy())).filter(|path| path.kind().is_some()));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn cause(error: &io::Error) -> String {

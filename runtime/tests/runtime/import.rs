@@ -24,8 +24,21 @@ fn obj_reads_the_same_however_it_was_exported() {
     assert_eq!(upward_area(&clean), 4.0);
     let dressed = "# x\nmtllib not here.mtl\no a\nv 0 0 0 1 0 0\nv 0 0 2 1 0 0\n\nv 2 0 2 1 0 0\nv\t2 0 0 1 0 0\nvt 0 0\nvn 0 1 0\n\
                    usemtl m\ns off\nf -4/1/1 -3/1/1 -2//1 -1/1\nl 1 2";
-    for variant in [format!("\u{feff}{SQUARE}"), SQUARE.replace('\n', "\r\n"), dressed.to_owned()] {
-        assert_eq!(decode("A Level.OBJ", variant).unwrap(), clean);
+    let variants = [
+        format!("\u{feff}{SQUARE}"),
+        SQUARE.replace('\n', "\r\n"),
+        dressed.to_owned(),
+        SQUARE.replace(" 2 3", " \\\r\n 2\\ \n3").replace("v 2 0 2", "v 2 \\\n0 2"),
+        SQUARE.replace('\n', " # a remark \\\n").replace("4 #", "4#"),
+        format!("{SQUARE}f 1 2\nf 1\nf\np 1\n"),
+        format!(
+            "mtllib\nusemtl\nvn -nan(ind) 1,5\nvt\nvt 0.5\ns\nmtllib C:\\maps\\\n{}",
+            SQUARE.replace("1 2 3", "1/0/0 2/9/x 3//")
+        ),
+        format!("f 1 2 3 4\n{}", SQUARE.replace("f 1 2 3 4", "")),
+    ];
+    for variant in variants {
+        assert_eq!(decode("A Level.OBJ", &variant).unwrap(), clean, "{variant}");
     }
 }
 
@@ -40,8 +53,9 @@ fn a_broken_obj_names_the_place() {
     let fault = |text: String| decode("a.obj", text).unwrap_err();
     assert_eq!(fault(SQUARE.replace("v 2 0 2", "v 2,5 0 2")).line, Some(3));
     assert!(fault(SQUARE.replace("v 2 0 2", "v 2 nan 2")).message.contains("Vertex 3"));
-    assert!(fault(SQUARE.replace("3 4", "3 9")).message.contains("Face 1"));
-    assert!(fault(SQUARE.replace("3 4", "3 -9")).message.contains("Face 1"));
+    for corners in ["3 9", "3 -9", "3 0", "3 x"] {
+        assert_eq!(fault(SQUARE.replace("3 4", corners)).line, Some(5), "{corners}");
+    }
     assert!(fault("hello".to_owned()).message.contains("no faces"));
 }
 
@@ -90,13 +104,6 @@ fn gltf_finds_an_external_buffer_or_names_it() {
 }
 
 #[test]
-fn a_compressed_gltf_is_refused_by_the_name_of_its_extension() {
-    let (json, data) = gltf("", 5, "[1,1,1]");
-    let json = json.replacen('{', r#"{"extensionsRequired":["KHR_draco_mesh_compression"],"#, 1);
-    assert!(decode("a.glb", glb((json, data))).unwrap_err().message.contains("KHR_draco_mesh_compression"));
-}
-
-#[test]
 fn a_damaged_glb_never_panics() {
     assert!(decode("a.glb", b"\xef\xbb\xbfglTF\x02\0\0\0\0\0\0\0").is_err());
     let whole = glb(gltf("", 5, "[1,1,1]"));
@@ -142,10 +149,10 @@ fn a_node_takes_its_traits_from_extras_its_parent_and_overrides() {
 #[test]
 fn an_obj_object_or_group_is_overridden_by_its_name() {
     let square = |y: u32| format!("v 0 {y} 0\nv 0 {y} 4\nv 4 {y} 4\nv 4 {y} 0\nf -4 -3 -2 -1\n");
-    let text = format!("{}o Tall bush\n{}g Leaves\n{}", square(0), square(3), square(6));
+    let text = format!("{}o Tall bush\n{}g Leaves Green#2\n{}", square(0), square(3), square(6));
     let file = TriangleMesh::decode(Path::new("a.obj"), text.as_bytes()).unwrap();
-    assert!(file.parts().map(|(name, _)| name).eq(["Tall bush", "Leaves"]));
-    for (name, storeys) in [("Nothing", 3), ("Leaves", 2), ("Tall bush", 1)] {
+    assert!(file.parts().map(|(name, _)| name).eq(["Tall bush", "Leaves Green#2", "Leaves", "Green#2"]));
+    for (name, storeys) in [("Nothing", 3), ("Leaves", 2), ("Green#2", 2), ("Leaves Green#2", 2), ("Tall bush", 1)] {
         let ignored = Traits { tags: Some(vec!["nav_ignore".to_owned()]), ..Traits::default() };
         let mut level = Geometry::default();
         level.add_mesh_with(

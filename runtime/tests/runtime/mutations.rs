@@ -26,9 +26,10 @@ fn a_damaged_asset_of_any_kind() {
 }
 
 #[test]
-fn a_damaged_obj_gltf_or_glb() {
+fn a_damaged_mesh_file() {
     try_damaged(&readers::OBJ, 5000);
-    try_damaged(&readers::GLTF, 5000);
+    try_damaged(&readers::GLTF, 9000);
+    try_damaged(&readers::FBX, 3000);
 }
 
 #[test]

@@ -26,6 +26,7 @@ pub struct Reader {
 pub const ASSET: Reader = Reader { name: "asset", examples: assets, read: read_asset };
 pub const OBJ: Reader = Reader { name: "obj", examples: || vec![FLOOR.into()], read: |it| read_mesh("a.obj", it) };
 pub const GLTF: Reader = Reader { name: "gltf", examples: scenes, read: |it| read_mesh("a.glb", it) };
+pub const FBX: Reader = Reader { name: "fbx", examples: fbx_files, read: |it| read_mesh("a.fbx", it) };
 pub const NAVMESH: Reader = Reader { name: "navmesh", examples: navmeshes, read: read_navmesh };
 pub const SNAPSHOT: Reader = Reader { name: "snapshot", examples: snapshots, read: read_snapshot };
 /// The debug link sends the editor the same chunks.
@@ -90,6 +91,8 @@ fn read_asset(bytes: &[u8]) -> Option<()> {
     let ((project, world), asset) = (&WORLDS[*world], Asset::parse(path, str::from_utf8(text).ok()?).ok()?);
     let saved = asset.to_ron().expect("what was read can be saved");
     Asset::parse(path, &saved).expect("what was saved can be read");
+    let over_it = project.assets().get(path)?.to_ron_over(path, str::from_utf8(text).ok()?);
+    Asset::parse(path, &over_it.expect("an asset can be saved over any text")).expect("that can be read too");
 
     let mut assets = project.assets().clone();
     assets.insert(path.clone(), asset);
@@ -118,12 +121,92 @@ fn scenes() -> Vec<Vec<u8>> {
     let chunks = [chunk(b"JSON", scene("").as_bytes()), chunk(b"BIN\0", &[&[0; 36][..], &[0, 1, 2, 0]].concat())];
     let length = (12 + chunks.concat().len() as u32).to_le_bytes();
     let embedded = format!(r#","uri":"data:application/octet-stream;base64,{}AAEC""#, "A".repeat(48));
-    vec![scene(&embedded).into(), [&b"glTF\x02\0\0\0"[..], &length, &chunks.concat()].concat()]
+    let deformed = scene(&embedded)
+        .replace(r#""mode":5}]"#, r#""mode":5,"targets":[{"POSITION":0}],"material":0}],"weights":[0.5]"#)
+        .replace(r#""POSITION":0},"indices""#, r#""POSITION":0,"JOINTS_0":2,"WEIGHTS_0":2},"indices""#)
+        .replace(r#""SCALAR"}"#, r#""SCALAR"},{"bufferView":0,"componentType":5121,"count":3,"type":"VEC4"}"#)
+        .replace(r#""scale":[1,1,-1]}]"#, r#""skin":0}],"skins":[{"joints":[0]}],"materials":[{"doubleSided":true}]"#);
+    let glb = [&b"glTF\x02\0\0\0"[..], &length, &chunks.concat()].concat();
+    let exported = ["house-draco.glb", "house-meshopt.glb", "house-meshopt-instanced.glb"].map(export);
+    [scene(&embedded).into(), deformed.into(), glb].into_iter().chain(exported).collect()
+}
+
+/// In centimeters with Z up. `Deck` and its child `Lift` show one mesh, and so does the hidden `Sketch`.
+pub const TEXT_FBX: &str = r#"; FBX 7.4.0 project file
+FBXHeaderExtension:  {
+    FBXVersion: 7400
+}
+GlobalSettings:  {
+    Properties70:  {
+        P: "UpAxis", "int", "Integer", "",2
+        P: "UpAxisSign", "int", "Integer", "",1
+        P: "FrontAxis", "int", "Integer", "",1
+        P: "FrontAxisSign", "int", "Integer", "",-1
+        P: "CoordAxis", "int", "Integer", "",0
+        P: "CoordAxisSign", "int", "Integer", "",1
+        P: "UnitScaleFactor", "double", "Number", "",1
+    }
+}
+Objects:  {
+    Geometry: 1, "Geometry::Tile", "Mesh" {
+        Vertices: *12 {
+            a: 0,0,0,200,0,0,200,200,0,0,200,0
+        }
+        PolygonVertexIndex: *4 {
+            a: 0,1,2,-4
+        }
+        LayerElementUV: 0 {
+            MappingInformationType: "ByPolygonVertex"
+            ReferenceInformationType: "IndexToDirect"
+            UV: *2 {
+                a: 0,0
+            }
+            UVIndex: *4 {
+                a: 0,7,-1,0
+            }
+        }
+    }
+    Model: 2, "Model::Deck", "Mesh" {
+        Properties70:  {
+            P: "Lcl Translation", "Lcl Translation", "", "A",100,0,300
+            P: "area", "KString", "", "U", "wood"
+        }
+    }
+    Model: 3, "Model::Lift", "Mesh" {
+        Properties70:  {
+            P: "Lcl Translation", "Lcl Translation", "", "A",-500,0,0
+            P: "Lcl Scaling", "Lcl Scaling", "", "A",-1,1,1
+            P: "UDP3DSMAX", "KString", "", "U", "mass = 3&cr;&lf;motion = kinematic&cr;&lf;"
+        }
+    }
+    Model: 4, "Model::Sketch", "Mesh" {
+        Properties70:  {
+            P: "Visibility", "Visibility", "", "A",0
+        }
+    }
+}
+Connections:  {
+    C: "OO",2,0
+    C: "OO",3,2
+    C: "OO",4,0
+    C: "OO",1,2
+    C: "OO",1,3
+    C: "OO",1,4
+}
+"#;
+
+fn fbx_files() -> Vec<Vec<u8>> {
+    vec![TEXT_FBX.into(), export("house.fbx")]
+}
+
+fn export(name: &str) -> Vec<u8> {
+    let mut files = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|it| it.join("tests/meshes").join(name));
+    files.find_map(|file| std::fs::read(file).ok()).unwrap()
 }
 
 fn read_mesh(name: &str, bytes: &[u8]) -> Option<()> {
     let (mesh, mut level) = (TriangleMesh::decode(Path::new(name), bytes).ok()?, Geometry::default());
-    level.add_mesh(name, &mesh, &Transform::default());
+    level.add_mesh(name, &mesh.double_sided(), &Transform::default());
     nav::RayCaster::new(level.into()).first_hit(Vec3::ONE, Vec3::NEG_Y, |_| true);
     Some(())
 }

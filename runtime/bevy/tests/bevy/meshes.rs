@@ -7,6 +7,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::primitives::{Cuboid, Plane3d};
 use bevy_math::{Vec2, Vec3, vec3};
 use bevy_mesh::{Indices, Mesh, Mesh3d, PrimitiveTopology};
+use bevy_reflect::Reflect;
 use bevy_tasks::futures_lite::future;
 use bevy_transform::prelude::*;
 use prowl_bevy::prelude::*;
@@ -154,5 +155,38 @@ fn a_mesh_that_cannot_be_baked_is_reported_and_the_rest_are_baked() {
         game.start();
         assert!(matches!(game.expect_error(words), ProwlError::Entity { entity, .. } if entity == faulty));
         assert!(game.is_walkable(Vec3::ZERO));
+    }
+}
+
+/// These two have the names and the field of `bevy_gltf`'s components, and are registered as those are.
+#[derive(Component, Reflect)]
+#[reflect(Component)]
+struct GltfExtras {
+    value: String,
+}
+
+#[derive(Component, Reflect)]
+#[reflect(Component)]
+struct GltfMeshExtras {
+    value: String,
+}
+
+#[test]
+fn the_extras_of_a_gltf_scene_count_on_a_mesh_as_on_its_node() {
+    let (ignored, dynamic, fixed) = (r#"{"tags":"nav_ignore"}"#, r#"{"motion":"dynamic"}"#, r#"{"motion":"static"}"#);
+    let cases = [("{}", "7", true), (ignored, "{}", false), ("{}", ignored, false), ("{}", dynamic, false), (fixed, dynamic, true)];
+    let mut game = bare("");
+    game.app.register_type::<GltfExtras>().register_type::<GltfMeshExtras>();
+    let scene = game.spawn(NavGeometry::default());
+    let position = |number: usize| Vec3::X * 10.0 * number as f32;
+    for (number, (on_node, on_mesh, _)) in cases.into_iter().enumerate() {
+        let placement = Transform::from_translation(position(number));
+        let node = game.spawn((ChildOf(scene), placement, GltfExtras { value: on_node.to_owned() }));
+        let mesh = add(&mut game, square(6.0));
+        game.spawn((ChildOf(node), mesh, GltfMeshExtras { value: on_mesh.to_owned() }));
+    }
+    game.start();
+    for (number, (on_node, on_mesh, is_baked)) in cases.into_iter().enumerate() {
+        assert_eq!(game.is_walkable(position(number)), is_baked, "{on_node} over {on_mesh}");
     }
 }

@@ -35,7 +35,8 @@ pub(super) fn likely_cause(source: &Source, settings: &BakeSettings, rules: &Rul
         (up, down, along_z) = (up + facing(normal.y), down + facing(-normal.y), along_z + facing(normal.z));
     }
     if down > 2.0 * up && down >= along_z {
-        "The floors face down. Flip the faces (their normals) in the modelling tool.".to_owned()
+        "The floors face down. Flip the faces (their normals) in the modeling tool, or make the mesh double-sided."
+            .to_owned()
     } else if along_z > 2.0 * up {
         "Most faces point along Z, so the up axis looks to be Z. Import the level as Z-up.".to_owned()
     } else if up == 0.0 {

@@ -5,6 +5,7 @@
 
 mod bins;
 mod diagnose;
+mod downward;
 mod floors;
 mod layers;
 mod ledges;

@@ -56,7 +56,7 @@ fn from_quads(vertices: Vec<Vec3>, quads: impl Iterator<Item = [u32; 4]>) -> Tri
     TriangleMesh {
         vertices,
         triangles: quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect(),
-        nodes: Vec::new(),
+        ..TriangleMesh::default()
     }
 }
 

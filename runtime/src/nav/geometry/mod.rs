@@ -1,13 +1,11 @@
 //! The triangles and solids that a level is made of.
 
+mod closed_shapes;
 mod collider;
+mod extras;
 #[cfg(feature = "import")]
-mod format;
-#[cfg(feature = "import")]
-mod gltf;
+pub(super) mod import;
 mod link;
-#[cfg(feature = "import")]
-pub(super) mod obj;
 mod rays;
 mod saved;
 mod traits;
@@ -23,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub use collider::Collider;
 #[cfg(feature = "import")]
-pub use format::MeshFormat;
+pub use import::MeshFormat;
 pub use link::{Link, LinkKind};
 pub(crate) use rays::TriangleTree;
 pub use rays::{RayCaster, RayHit};
@@ -33,6 +31,9 @@ pub(crate) use triangles::MAX_TRIANGLES;
 use triangles::append_transformed;
 pub use triangles::{MeshError, TriangleMesh};
 pub use volume::{Volume, VolumeShape};
+
+/// A face whose unit normal has less Y than this is a wall, and leans only by rounding.
+const WALL_LEAN: f64 = 0.01;
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,7 +122,7 @@ impl Geometry {
         let unmatched = overrides.keys().filter(|part| mesh.nodes.iter().all(|node| node.name != **part));
         let unmatched = unmatched
             .map(|part| format!("`{name}` has no part named `{part}`, so its override does nothing. Remove it."));
-        let doubts = unmatched.chain(mesh.nodes.iter().filter_map(|node| node.doubt.clone()));
+        let doubts = unmatched.chain(mesh.warnings.iter().cloned());
         self.doubts.extend(doubts.map(|doubt| (self.pieces.len(), doubt)));
         self.add(name, mesh, transform, parts, false);
     }
@@ -157,6 +158,7 @@ impl Geometry {
     ) {
         let (first_vertex, first, first_part) = (self.vertices.len(), self.indices.len(), self.parts.len());
         append_transformed(&mut self.vertices, &mut self.indices, mesh, transform.matrix());
+        self.turn_floors_up(mesh, first);
         for (within, traits) in parts {
             let triangles = first + within.start..first + within.end;
             let bounds = Bounds::around(triangles.clone().flat_map(|index| self.triangle(index)));
@@ -164,6 +166,18 @@ impl Geometry {
         }
         let bounds = Bounds::union(self.parts[first_part..].iter().map(|part| part.bounds));
         self.pieces.push(Piece { name: name.to_owned(), first_vertex, triangles: first..self.indices.len(), bounds });
+    }
+
+    /// Winds the double-sided faces of a mesh, whose triangles start at `first`, so that those which can be floors face
+    /// up. Nothing after this needs to know of sides.
+    fn turn_floors_up(&mut self, mesh: &TriangleMesh, first: usize) {
+        for own in mesh.double_sided.iter().cloned().flatten() {
+            let [a, b, c] = self.triangle(first + own).map(|corner| corner.as_dvec3());
+            let normal = (b - a).cross(c - a);
+            if normal.y < -WALL_LEAN * normal.length() && mesh.open_backs()[own] {
+                self.indices[first + own].swap(1, 2);
+            }
+        }
     }
 
     pub(crate) fn part_of(&self, triangle: usize) -> &Part {

@@ -46,11 +46,13 @@ impl Traits {
         }
     }
 
-    pub(super) fn inside(&self, parent: &Self) -> Self {
+    /// The traits of a part that has these, inside one that has the `parent`'s.
+    pub fn inside(&self, parent: &Self) -> Self {
         let mut tags: Vec<String> = self.tags.iter().chain(&parent.tags).flatten().cloned().collect();
         tags.sort();
         tags.dedup();
-        Self { tags: Some(tags), ..self.or(parent) }
+        let has_tags = self.tags.is_some() || parent.tags.is_some();
+        Self { tags: has_tags.then_some(tags), ..self.or(parent) }
     }
 
     pub(crate) fn has_tag(&self, tag: &str) -> bool {

@@ -1,10 +1,11 @@
 //! The contents of one mesh file.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, Vec3};
 
-use super::Traits;
+use super::{Traits, closed_shapes};
 
 /// The most triangles that a level may hold.
 pub(crate) const MAX_TRIANGLES: usize = 50_000_000;
@@ -30,7 +31,7 @@ impl MeshError {
     }
 }
 
-/// A node of a glTF scene, or an object or a group of an OBJ file.
+/// A node of a glTF or FBX scene, or an object or a group of an OBJ file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Node {
     pub name: String,
@@ -38,8 +39,6 @@ pub(super) struct Node {
     pub parent: Option<usize>,
     /// What the file says of it.
     pub traits: Traits,
-    /// What looks like a mistake in what the file says of it.
-    pub doubt: Option<String>,
     pub triangles: Range<usize>,
 }
 
@@ -50,6 +49,24 @@ pub struct TriangleMesh {
     pub(super) triangles: Vec<[u32; 3]>,
     /// If there are any, they share out all the triangles, in order.
     pub(super) nodes: Vec<Node>,
+    /// The triangles of each object, which is what can be a closed shape. If there are none, the mesh is one object.
+    pub(super) objects: Vec<Range<usize>>,
+    /// The triangles that are floors whichever way they are wound.
+    pub(super) double_sided: Vec<Range<usize>>,
+    /// What the file has that looks like a mistake, or that was left out.
+    pub(super) warnings: Vec<String>,
+    pub(super) open_backs: OpenBacks,
+}
+
+/// For each triangle, whether the space behind it is open. It is worked out when it is first needed, and clones share it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct OpenBacks(Arc<OnceLock<Vec<bool>>>);
+
+/// It follows from the rest of the mesh.
+impl PartialEq for OpenBacks {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl TriangleMesh {
@@ -65,13 +82,71 @@ impl TriangleMesh {
                 bad + 1,
                 vertices.len()
             ))),
-            None => Ok(Self { vertices, triangles, nodes: Vec::new() }),
+            None => Ok(Self { vertices, triangles, ..Self::default() }),
         }
     }
 
     /// How many triangles there are.
     pub fn triangle_count(&self) -> usize {
         self.triangles.len()
+    }
+
+    /// The same mesh, in which a face is a floor whichever way it is wound. A closed shape gains no floor inside it.
+    #[must_use]
+    pub fn double_sided(&self) -> Self {
+        let all = 0..self.triangles.len();
+        Self { double_sided: vec![all], ..self.clone() }
+    }
+
+    /// What its file has that looks like a mistake, or that was left out.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    pub(super) fn open_backs(&self) -> &[bool] {
+        self.open_backs.0.get_or_init(|| {
+            if self.objects.is_empty() {
+                return closed_shapes::open_backs(&self.vertices, &self.triangles);
+            }
+            let of_object = |_: &mut (), object: &Range<usize>| {
+                closed_shapes::open_backs(&self.vertices, &self.triangles[object.clone()])
+            };
+            crate::parallel::map_with_scratch(&self.objects, of_object).concat()
+        })
+    }
+
+    /// What it counts for against [`MAX_TRIANGLES`]. Each instance has its own vertices, so three count as a triangle.
+    pub(super) fn size(&self) -> usize {
+        self.triangles.len().max(self.vertices.len() / 3)
+    }
+
+    /// Adds a node of a scene, with each instance of its mesh as an object.
+    pub(super) fn add_node<'a>(
+        &mut self,
+        node: Node,
+        instances: impl IntoIterator<Item = (&'a Self, DAffine3)>,
+    ) -> Result<(), MeshError> {
+        let first_vertex = self.vertices.len();
+        let first = self.triangles.len();
+        for (shape, matrix) in instances {
+            if self.size() + shape.size() > MAX_TRIANGLES {
+                return Err(MeshError::too_many_triangles());
+            }
+            self.objects.push(self.triangles.len()..self.triangles.len() + shape.triangles.len());
+            self.append(shape, matrix);
+        }
+        if !self.vertices[first_vertex..].iter().all(|vertex| vertex.is_finite()) {
+            let name = &node.name;
+            return Err(MeshError::new(format!("The position, rotation or scale of the part `{name}` is not finite.")));
+        }
+        self.nodes.push(Node { triangles: first..self.triangles.len(), ..node });
+        Ok(())
+    }
+
+    pub(super) fn append(&mut self, other: &Self, matrix: DAffine3) {
+        let first = self.triangles.len();
+        self.double_sided.extend(other.double_sided.iter().map(|range| first + range.start..first + range.end));
+        append_transformed(&mut self.vertices, &mut self.triangles, other, matrix);
     }
 
     /// The name of each node, object or group in the file, with what the file says of it.

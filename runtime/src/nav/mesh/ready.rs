@@ -18,8 +18,8 @@ impl NavMesh {
     /// Reads an OBJ file whose convex faces are the walkable surface itself. Faces that share a side are joined.
     #[cfg(feature = "import")]
     pub fn from_obj(bytes: &[u8]) -> Result<Self, MeshError> {
-        let file = crate::nav::geometry::obj::read_faces(bytes)?;
-        Self::from_polygons(&file.vertices, &file.faces)
+        let file = crate::nav::geometry::import::obj::Faces::read(bytes)?;
+        Self::from_polygons(&file.vertices, &Vec::from_iter(file.iter().map(<[u32]>::to_vec)))
     }
 
     /// Takes convex faces, wound either way, as the walkable surface itself. Faces that share a side are joined.

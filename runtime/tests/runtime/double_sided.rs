@@ -1,0 +1,151 @@
+//! A double-sided face is a floor whichever way it is wound, and the checker finds floors that face down.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use prowl_runtime::logic::Registry;
+use prowl_runtime::math::Random;
+use prowl_runtime::nav::{Geometry, NavMesh, Transform, TriangleMesh};
+use prowl_runtime::project::Storage;
+use prowl_runtime::{Project, Vec3};
+use serde_json::json;
+
+use crate::gltf_builder::Gltf;
+use crate::levels::{at, bake};
+
+/// Counter-clockwise from its front.
+type Quad = [Vec3; 4];
+
+/// West, east, bottom, top, north and south, facing outward.
+fn cuboid(min: Vec3, max: Vec3) -> Vec<Quad> {
+    let corner = |bits: u32| Vec3::select(glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), max, min);
+    [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]].map(|it| it.map(corner)).into()
+}
+
+fn flipped([a, b, c, d]: Quad) -> Quad {
+    [d, c, b, a]
+}
+
+/// A square that faces up.
+fn floor(min: Vec3, side: f32) -> Quad {
+    cuboid(min, min + at(side, 0.0, side))[3]
+}
+
+/// One mesh, with no vertex shared between faces, under a random turn and shift that may mirror it.
+fn baked(quads: &[Quad], is_double_sided: bool, random: &mut Random) -> (NavMesh, impl Fn(Vec3) -> Vec3 + use<>) {
+    let corners = Vec::from_iter(quads.iter().flat_map(|&[a, b, c, d]| [a, b, c, a, c, d]));
+    let mut scene = Gltf::new();
+    scene.floats("VEC3", bytemuck::cast_slice(&corners));
+    *scene.primitive() = json!({ "attributes": { "POSITION": 0 }, "material": 0 });
+    scene.json["materials"] = json!([{ "doubleSided": is_double_sided }]);
+    let position = at(random.between(-50.0, 50.0), random.between(-5.0, 5.0), random.between(-50.0, 50.0));
+    let degrees = random.between(0.0, 360.0);
+    let scale = at(if random.below(2) == 0 { 1.0 } else { -1.0 }, 1.0, 1.0);
+    let mut level = Geometry::default();
+    level.add_mesh("a", &scene.mesh().unwrap(), &Transform { position, rotation: Vec3::Y * degrees, scale });
+    (bake(&level, 96), move |point| position + glam::Quat::from_rotation_y(degrees.to_radians()) * (point * scale))
+}
+
+#[test]
+fn a_double_sided_sheet_is_a_floor_however_its_faces_are_wound() {
+    for seed in 0..12 {
+        let mut random = Random::new(seed, 0);
+        let tiles = Vec::from_iter((0..16).map(|n| floor(at((n % 4) as f32 * 3.0, 0.0, (n / 4) as f32 * 3.0), 3.0)));
+        let mixed =
+            Vec::from_iter(tiles.iter().map(|&it| if seed == 0 || random.below(2) == 0 { flipped(it) } else { it }));
+        let right = baked(&tiles, false, &mut Random::new(seed, 1)).0.area();
+        assert_eq!(baked(&mixed, true, &mut Random::new(seed, 1)).0.area(), right, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_closed_shape_gains_no_floor_inside_it_and_keeps_the_one_on_top() {
+    for seed in 0..48 {
+        let mut random = Random::new(seed, 0);
+        let size = at(random.between(4.0, 9.0), random.between(2.5, 6.0), random.between(4.0, 9.0));
+        let mut quads = cuboid(Vec3::ZERO, size);
+        match seed % 8 {
+            0 => {}
+            1 => quads[3] = flipped(quads[3]),
+            2 => [0, 1, 3, 4].into_iter().for_each(|face| quads[face] = flipped(quads[face])),
+            // Another box that shares a face, and one that shares an edge and overlaps.
+            3 => quads.extend(cuboid(size * Vec3::X, size * at(2.0, 1.0, 1.0))),
+            4 => quads.extend(cuboid(Vec3::ZERO, size * at(0.7, 1.0, 1.5))),
+            // A balcony with no thickness, on an edge of the box.
+            5 => quads.push(cuboid(size * Vec3::X, size * at(2.0, 1.0, 1.0))[3]),
+            // T-junctions, where the top is in two parts.
+            6 => {
+                quads[3] = cuboid(Vec3::ZERO, size * at(0.3, 1.0, 1.0))[3];
+                quads.push(cuboid(size * at(0.3, 0.0, 0.0), size)[3]);
+            }
+            // Gaps as small as Draco leaves between two materials.
+            _ => quads[2] = quads[2].map(|corner| corner + 0.0002),
+        }
+        let (mesh, place) = baked(&quads, true, &mut random);
+        let is_floor = |point| mesh.is_on_mesh(place(point), 0.3).unwrap();
+        assert!(!is_floor(size * at(0.4, 0.0, 0.5)) && is_floor(size * at(0.4, 1.0, 0.5)), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_double_sided_room_with_a_doorway_has_a_floor_though_it_faces_outward() {
+    let mut room = cuboid(Vec3::ZERO, at(8.0, 3.0, 8.0));
+    room[4] = cuboid(Vec3::ZERO, at(6.0, 3.0, 8.0))[4];
+    let (mesh, place) = baked(&room, true, &mut Random::new(0, 0));
+    assert!(mesh.is_on_mesh(place(at(4.0, 0.0, 4.0)), 0.3).unwrap());
+    let (mesh, place) = baked(&room, false, &mut Random::new(0, 0));
+    assert!(!mesh.is_on_mesh(place(at(4.0, 0.0, 4.0)), 0.3).unwrap());
+}
+
+fn obj(quads: &[Quad]) -> String {
+    let face =
+        |quad: &Quad| String::from_iter(quad.map(|at| format!("v {} {} {}\n", at.x, at.y, at.z))) + "f -4 -3 -2 -1\n";
+    quads.iter().map(face).collect()
+}
+
+#[test]
+fn sides_are_judged_after_a_z_up_mesh_is_turned() {
+    let sheet = floor(Vec3::ZERO, 6.0).map(|corner| at(corner.x, corner.z, 0.0));
+    for quad in [sheet, flipped(sheet)] {
+        let mesh = TriangleMesh::decode(Path::new("a.obj"), obj(&[quad]).as_bytes()).unwrap().double_sided();
+        let mut level = Geometry::default();
+        level.add_mesh("a", &mesh, &Transform::for_import(1.0, true));
+        assert!(bake(&level, 96).area() > 20.0);
+    }
+}
+
+/// What the checker says of a 20 m floor with these faces added.
+fn warnings(quads: &[Quad], fields: &str) -> Vec<String> {
+    let level = format!(r#"(geometry: [(name: "Hall", shape: Mesh("a.obj"), {fields})])"#);
+    let mesh = obj(&[&[floor(Vec3::ZERO, 20.0)], quads].concat());
+    let files = [("prowl.ron", "()".to_owned()), ("a.level.ron", level), ("a.obj", mesh)];
+    let storage = Storage::memory(files.map(|(path, text)| (path, text.into_bytes())));
+    let project = Project::open(storage, Arc::new(Registry::standard())).unwrap();
+    project.check_stages().into_iter().map(|finding| finding.to_string()).collect()
+}
+
+#[test]
+fn the_checker_says_where_a_floor_faces_down_until_its_piece_is_double_sided() {
+    let beside = flipped(floor(at(20.0, 0.0, 4.0), 8.0));
+    let platform = flipped(floor(at(20.0, 5.0, 4.0), 8.0));
+    for quad in [beside, platform, platform.map(|corner| corner - Vec3::X * 15.0)] {
+        let found = warnings(&[quad], "");
+        assert!(found.len() == 1 && found[0].starts_with("a.level.ron:1:13: A floor of `Hall` at ("), "{found:?}");
+        let numbers = found[0].split(['(', ')']).nth(1).unwrap().split(", ").map(|number| number.parse().unwrap());
+        let middle = quad.iter().sum::<Vec3>() / 4.0;
+        assert!(Vec3::from_slice(&Vec::from_iter(numbers)).abs_diff_eq(middle, 2.0), "{found:?}");
+        assert_eq!(warnings(&[quad], "double_sided: true"), [""; 0]);
+    }
+}
+
+#[test]
+fn the_checker_is_silent_about_ceilings_undersides_and_covered_faces() {
+    let solid = cuboid(at(5.0, 3.0, 5.0), at(12.0, 7.0, 12.0));
+    let mut room = Vec::from_iter(cuboid(at(5.0, 0.0, 5.0), at(12.0, 3.0, 12.0)).into_iter().map(flipped));
+    room.remove(2);
+    let back_of_the_floor = vec![flipped(floor(Vec3::ZERO, 20.0))];
+    let under_the_floor = vec![flipped(floor(at(2.0, -1.0, 2.0), 8.0))];
+    for (name, quads) in [("solid", solid), ("room", room), ("back", back_of_the_floor), ("under", under_the_floor)] {
+        assert_eq!(warnings(&quads, ""), [""; 0], "{name}");
+    }
+}
