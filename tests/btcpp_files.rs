@@ -174,7 +174,7 @@ fn what_will_not_run_is_kept_warned_of_at_its_line_and_exported_again() {
             r#"<IsNear range="-1" where="47.123456789"/>"#,
             r#"<SubTree ID="Grab" item="{item}" _onFailure="done = true" _post="n += 1"/>"#,
             r#"<SubTree ID="Grab" _autoremap="true" spare="{x}"/>"#,
-            r#"<Sequence colour="red">"#,
+            r#"<Sequence _prowl_note_colour="red">"#,
             r#"<AlwaysFailure/>"#,
             r#"<output_port name="spent" type="std::chrono::seconds"/>"#,
             r#"<inout_port name="log"/>"#,

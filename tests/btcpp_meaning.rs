@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex};
 
 use prowl_runtime::brain::Brain;
 use prowl_runtime::logic::{
-    Bound, Clock, Context, Declaration, Ending, Param, ParamKind, Registry, Status, Task, Value,
+    AssetPath, Bound, Clock, Context, Declaration, Ending, Param, ParamKind, Registry, Status, Task, Value,
 };
 use prowl_runtime::math::Random;
+use prowl_runtime::project::Assets;
 
 use crate::btcpp_files::{Workshop, file_of};
 use crate::driver::asset;
@@ -46,10 +47,18 @@ impl Task<()> for Probe {
     }
 }
 
-/// What the probes log in each think, a tenth of a second apart, until the tree ends or has had five.
 fn run_file(text: &str) -> String {
-    let (shop, log) = (Workshop::new(), Arc::new(Mutex::new(Log::default())));
+    let shop = Workshop::new();
     let main = asset(shop.import(text)["main"].as_str().unwrap());
+    // A library node that had been kept as a stand-in would pass some of these tests too.
+    let assets = shop.assets("game");
+    assert!(assets.kinds(&asset("imported/nodes.kinds.ron")).is_none_or(|list| list.kinds.len() == 1));
+    run_tree(&assets, &main)
+}
+
+/// What the probes log in each think, a tenth of a second apart, until the tree ends or has had five.
+pub fn run_tree(assets: &Assets, main: &AssetPath) -> String {
+    let log = Arc::new(Mutex::new(Log::default()));
     let probe = Declaration::new("P", "")
         .param(Param::text("tag", ""))
         .param(Param::text("plan", "").optional())
@@ -61,11 +70,8 @@ fn run_file(text: &str) -> String {
         see: args.bound("see"),
         log: shared.clone(),
     });
-    // A library node that had been kept as a stand-in would pass some of these tests too.
-    let assets = shop.assets("game");
-    assert!(assets.kinds(&asset("imported/nodes.kinds.ron")).is_none_or(|list| list.kinds.len() == 1));
     let library = assets.compile(&registry).unwrap();
-    let mut brain = Brain::new(&library, Some(&main), Random::new(0, 0)).unwrap();
+    let mut brain = Brain::new(&library, Some(main), Random::new(0, 0)).unwrap();
 
     let mut thinks = Vec::new();
     for tick in 0..5 {

@@ -42,15 +42,16 @@ fn names_with_markup_in_them_survive_in_xml_and_svg() {
     ));
     let xml = shop.round_trip("game", &result);
     json(shop.path(), &["export", &format!("game/{}", result["main"].as_str().unwrap()), "-o", "out.svg"], 0);
-    for document in [xml, shop.read("out.svg")] {
-        assert_has(&strictly_read(&document), &names.each_ref().map(String::as_str));
+    // No tree's ID can have markup in it. The round trip has shown that those two names are kept elsewhere.
+    for (document, names) in [(xml, &names[2..]), (shop.read("out.svg"), &names[..])] {
+        assert_has(&strictly_read(&document), &Vec::from_iter(names.iter().map(String::as_str)));
         assert!(!document.contains("<b>"));
     }
 }
 
 /// A tree with nothing that two equal trees may differ in: ids, defaults that are spelled out, `2` for `2.0`, and the
 /// folders of subtrees.
-fn essence(mut root: Node) -> Node {
+pub fn essence(mut root: Node) -> Node {
     let registry = Registry::standard();
     root.for_each_mut(&mut |node| {
         node.id = NodeId::UNSET;
@@ -115,7 +116,7 @@ fn what_the_format_has_no_words_for_comes_back_too() {
     let export = json(shop.path(), &["export", "own/all.tree.ron", "-o", "out.xml"], 0);
     assert_has(&export["warnings"].to_string(), &["`Prowl_RandomSelector`", "the key `a b`"]);
     let xml = shop.read("out.xml");
-    assert_has(&xml, &["<Game_Sleep/>", r#"<Sleep msec="1000"/>"#, r#"<Action ID="Prowl_Wait">"#, r#"_skipIf="true""#]);
+    assert_has(&xml, &["<Game_Sleep/>", r#"<Sleep msec="1000"/>"#, r#"<Action ID="Prowl_Wait">"#]);
 
     shop.import_file("out.xml", "game");
     let (own, back) = (shop.assets("own"), shop.assets("game"));

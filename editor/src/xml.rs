@@ -44,6 +44,12 @@ impl Element {
         }
     }
 
+    /// Takes an attribute away, and returns its value.
+    pub fn remove(&mut self, name: &str) -> Option<String> {
+        let place = self.attributes.iter().position(|(known, _)| known == name)?;
+        Some(self.attributes.remove(place).1)
+    }
+
     /// The same with an attribute added.
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
         self.add(name, value);
@@ -133,6 +139,17 @@ impl Element {
         }
     }
 
+    /// Reads XML that one of this element's attributes holds. All that is in it counts as being on this element's line.
+    pub fn parse_fragment(&self, text: &str) -> Result<Self, Finding> {
+        let mut top = Self::parse(&self.file, text)?;
+        let mut pending = vec![&mut top];
+        while let Some(element) = pending.pop() {
+            element.line = self.line;
+            pending.extend(&mut element.children);
+        }
+        Ok(top)
+    }
+
     fn opened_by(start: &BytesStart) -> Result<Self, String> {
         let mut element = Self::new(&String::from_utf8_lossy(start.name().as_ref()));
         for attribute in start.attributes().with_checks(false) {
@@ -158,7 +175,14 @@ impl Element {
         let mut writer = Writer::new_with_indent(Vec::new(), b' ', 2);
         writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
         self.write(&mut writer)?;
-        Ok(String::from_utf8_lossy(&writer.into_inner()).into_owned() + "\n")
+        Ok(String::from_utf8_lossy(&writer.into_inner()).replace(is_forbidden, "\u{fffd}") + "\n")
+    }
+
+    /// This element as XML with no declaration and no indents, for an attribute of another to hold.
+    pub fn to_fragment(&self) -> io::Result<String> {
+        let mut writer = Writer::new(Vec::new());
+        self.write(&mut writer)?;
+        Ok(String::from_utf8_lossy(&writer.into_inner()).into_owned())
     }
 
     fn write(&self, writer: &mut Writer<Vec<u8>>) -> io::Result<()> {
@@ -201,7 +225,7 @@ fn is_forbidden(letter: char) -> bool {
 }
 
 fn escaped(text: &str) -> String {
-    escape(text.replace(is_forbidden, "\u{fffd}")).replace('\r', "&#13;")
+    escape(text).replace('\r', "&#13;")
 }
 
 /// An `&` that starts no known entity stands for itself: scripts are commonly written with a bare `&&`.

@@ -10,7 +10,7 @@ use prowl_runtime::tree::Node;
 
 use super::library::{self, CONDITIONS_KIND, Ports};
 use super::model::{self, Direction, accepts_as_many, most_children};
-use super::names::{id_of, identifier, port_of};
+use super::names::{exported_ports, id_of, identifier, port_of};
 use super::{BUILT_IN_PREFIX, FOLDER, GROUP, ports};
 use crate::text::unused_name;
 use crate::xml::Element;
@@ -100,6 +100,8 @@ impl Catalog {
         ports: &Ports,
         children: usize,
     ) -> Result<(Call, &Declaration), Finding> {
+        // Only an export's model lists a port under another name than the one that its kind has for it.
+        let is_exported = self.has_model(id);
         let Kind { declaration, is_guessed, .. } = self.kind(id, stated, children);
         let is_misfit =
             children > most_children(declaration.role) || (children == 0 && declaration.role == Role::Decorator);
@@ -108,7 +110,9 @@ impl Catalog {
         }
         let mut call = Call::new(&format!("{GAME_NAMESPACE}{}", declaration.name));
         for (port, text) in ports {
-            let param = match declaration.params.iter().position(|param| port_of(param) == *port) {
+            let place = declaration.params.iter().position(|param| port_of(param) == *port);
+            let renamed = || exported_ports(&declaration.params).iter().position(|name| name == port);
+            let param = match place.or_else(|| if is_exported { renamed() } else { None }) {
                 Some(place) => &declaration.params[place],
                 None => {
                     model::require_room(&declaration.params, at)?;

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use prowl_runtime::logic::MAX_NESTING;
 use prowl_runtime::project::Finding;
 
-use super::{library, model};
+use super::renames::Renames;
+use super::{hidden, library, model};
 use crate::loose::{loose_files, loose_path};
 use crate::xml::Element;
 
@@ -25,6 +27,8 @@ pub struct TreeSource {
     pub id: String,
     pub element: Element,
     pub version: Version,
+    /// Those of its file.
+    pub renames: Rc<Renames>,
 }
 
 #[derive(Default)]
@@ -61,6 +65,9 @@ impl Document {
         if root.tag != "root" {
             return Err(root.error(format!("A BehaviorTree.CPP file starts with <root>, and this has <{}>.", root.tag)));
         }
+        hidden::restore(&mut root)?;
+        let renames = Rc::new(Renames::read(&root)?);
+        renames.restore_tree_ids(&mut root);
         let version = match root.get("BTCPP_format").map(str::trim) {
             Some("3") => Version::Three,
             Some("4") => Version::Four,
@@ -80,7 +87,7 @@ impl Document {
                     element.comments.splice(0..0, root.comments.drain(..));
                     let id = element.get("ID").filter(|id| !id.is_empty()).map(str::to_owned);
                     let id = id.unwrap_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into_owned());
-                    self.trees.push(TreeSource { id, element, version });
+                    self.trees.push(TreeSource { id, element, version, renames: renames.clone() });
                 }
                 "TreeNodesModel" => element.children.into_iter().for_each(|model| self.add_model(model)),
                 other => self.warnings.push(element.warning(format!("<{other}> means nothing here, and is left out."))),

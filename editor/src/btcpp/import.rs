@@ -13,6 +13,7 @@ use super::catalog::Catalog;
 use super::document::Document;
 use super::link::{Draft, Linker};
 use super::reader::{Reader, callable_by_tag};
+use super::renames::rename_keys;
 use super::{BUILT_IN_PREFIX, FOLDER, GATE, model};
 use crate::loose::loose_path;
 use crate::text::count;
@@ -81,12 +82,18 @@ pub fn import(file: &Path, before: &Assets, storage: &Storage, on_clash: OnClash
         callable: callable_by_tag(&document.trees),
         warnings: &mut warnings,
         said: BTreeSet::new(),
+        is_disabled: false,
     };
     let mut drafts = BTreeMap::new();
     for source in &document.trees {
         let ports = subtree_ports.get(&source.id).cloned().unwrap_or_default();
-        let tree = Tree { root: reader.root(source)?, ports, ..Tree::default() };
-        drafts.insert(source.id.as_str(), Draft { tree, element: &source.element });
+        let mut tree = Tree { root: reader.root(source)?, ports, ..Tree::default() };
+        let original = |key: &str| source.renames.keys.get(key).cloned();
+        if let Some(root) = &mut tree.root {
+            root.for_each_mut(&mut |node| rename_keys(&mut node.call, original, original));
+        }
+        let restored_keys = source.renames.keys.values().cloned().collect();
+        drafts.insert(source.id.as_str(), Draft { tree, element: &source.element, restored_keys });
     }
     let nodes = drafts.values().flat_map(|draft| &draft.tree.root).flat_map(Node::descendants).count();
 

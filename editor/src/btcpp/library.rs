@@ -21,6 +21,9 @@ pub const CONDITIONS: [(&str, &str, &str); 8] = [
     ("_post", "post", "afterwards"),
 ];
 
+/// What makes a subtree share its caller's keys: in format 4, in a `SubTreePlus`, and in a `SubTree` of format 3.
+pub const SHARING: [&str; 3] = ["_autoremap", "__autoremap", "__shared_blackboard"];
+
 const TEXT: &str = "std::string";
 /// The most seconds that a built-in node takes.
 const MAX_SECONDS: f32 = 1e6;
@@ -196,8 +199,11 @@ pub fn twin(kind: &Declaration, call: &Call, children: usize) -> Option<(&'stati
     let literal = |name: &str| if let Some(Arg::Literal(value)) = arg(name) { Some(value) } else { None };
     let key = || if let Some(Arg::Key(key)) = arg("key") { Some(key_to_xml(key)) } else { None };
     let msec = || Some(("msec", format!("{:.0}", literal("seconds")?.as_number()? * 1000.0)));
-    let rounds =
-        |name: &str| literal(name).map(|count| if *count == Value::Int(0) { "-1".into() } else { count.to_string() });
+    let rounds = |name: &str| match literal(name)? {
+        Value::Int(0) => Some("-1".to_owned()),
+        Value::Int(count) => i32::try_from(*count).ok().map(|count| count.to_string()),
+        _ => None,
+    };
     let counts =
         |successes: &str, failures: &str| vec![("success_count", successes.into()), ("failure_count", failures.into())];
     let is_reactive = literal("reactive") == Some(&Value::Bool(true));
@@ -251,9 +257,17 @@ pub fn explanation(id: &str) -> &'static str {
     }
 }
 
-/// Whether a kind that was made in Prowl has a library node's ID, and would be mistaken for that node.
+/// Whether the library has a node with this ID, so that no program can register another.
+pub fn registers(id: &str) -> bool {
+    declaration(modern_id(id)).is_some() || matches!(id, "SubTree" | "Finally")
+}
+
+/// Whether one of the game's kinds has a library node's ID, and would be mistaken for that node.
 pub fn clashes_with(id: &str, kind: &Declaration) -> bool {
-    let is_the_same = |own: Declaration| has(id, kind) && own.params.len() == kind.params.len();
-    kind.group != GROUP
-        && declaration(modern_id(id)).is_some_and(|own| !is_the_same(own) || built_in(id, &[], 1).is_some())
+    let is_imported = kind.group == GROUP;
+    match declaration(modern_id(id)) {
+        Some(_) if !has(id, kind) => true,
+        Some(own) => !is_imported && (own.params.len() != kind.params.len() || built_in(id, &[], 1).is_some()),
+        None => id == "SubTree" || (!is_imported && registers(id)),
+    }
 }

@@ -6,7 +6,7 @@ use prowl_runtime::logic::{Arg, AssetKind, AssetPath, Call, MAX_NESTING, MAX_NOD
 use prowl_runtime::project::{Asset, Assets, Finding};
 use prowl_runtime::tree::{Node, NodeId, Tree};
 
-use super::names::{file_name, key_to_xml, tree_id};
+use super::names::{file_name, key_to_xml, keys_in_template, tree_id};
 use super::remarks::Note;
 use super::{FOLDER, OnClash, ports};
 use crate::text::unused_name;
@@ -16,6 +16,8 @@ use crate::xml::{self, Element};
 pub struct Draft<'a> {
     pub tree: Tree,
     pub element: &'a Element,
+    /// The keys that have their names back from an export, which renamed them to make the file mean what Prowl does.
+    pub restored_keys: BTreeSet<String>,
 }
 
 /// A tree that has its file.
@@ -41,6 +43,8 @@ pub struct Linker<'a> {
     pub tops: BTreeSet<String>,
     /// Each key that is written with an `@` somewhere, without it.
     globals: BTreeSet<String>,
+    /// Those of all the drafts. What the library makes of a key's name does not hold for them.
+    restored_keys: BTreeSet<String>,
     /// By their paths in lower case: the project's files, and whether this import has claimed each.
     paths: BTreeMap<String, (AssetPath, bool)>,
     /// The trees that the project had, by the IDs that they would be exported under.
@@ -54,14 +58,13 @@ pub fn keys_in(call: &Call) -> impl Iterator<Item = &String> {
 }
 
 /// Those of its call and its considerations, and those that its text quotes.
-fn keys_used_by(node: &Node) -> impl Iterator<Item = String> {
+pub fn keys_used_by(node: &Node) -> impl Iterator<Item = String> {
     let calls = node.considerations.iter().map(|it| &it.input).chain([&node.call]);
     let text = match node.call.args.get("text") {
         Some(Arg::Literal(Value::Text(text))) if node.call.kind == "Log" => text,
         _ => "",
     };
-    let quoted = text.split('{').skip(1).filter_map(|open| Some(open.split_once('}')?.0.trim().to_owned()));
-    calls.flat_map(keys_in).cloned().chain(quoted)
+    calls.flat_map(keys_in).cloned().chain(keys_in_template(text).map(str::to_owned))
 }
 
 fn callee(node: &Node) -> Option<&str> {
@@ -92,7 +95,8 @@ impl<'a> Linker<'a> {
         let called: BTreeSet<&str> = nodes().filter_map(callee).collect();
         let tops = drafts.keys().filter(|id| !called.contains(*id)).map(|id| id.to_string()).collect();
         let globals = nodes().flat_map(|node| keys_in(&node.call)).filter_map(|key| key.strip_prefix('@'));
-        let globals = globals.map(str::to_owned).collect();
+        let restored_keys = BTreeSet::from_iter(drafts.values().flat_map(|draft| &draft.restored_keys).cloned());
+        let globals = globals.filter(|key| !restored_keys.contains(*key)).map(str::to_owned).collect();
         let paths = assets.paths().map(|path| (path.as_str().to_lowercase(), (path.clone(), false))).collect();
         // Of several with one name, an earlier import's is the one that is meant.
         let mut trees = Vec::from_iter(assets.paths().filter(|path| assets.tree(path).is_some()));
@@ -107,6 +111,7 @@ impl<'a> Linker<'a> {
             files: Vec::new(),
             tops,
             globals,
+            restored_keys,
             paths,
             existing,
         }
@@ -132,7 +137,7 @@ impl<'a> Linker<'a> {
         self.link_alone(id, draft)
     }
 
-    fn link_alone(&mut self, id: &str, Draft { mut tree, element }: Draft) -> Result<(), Finding> {
+    fn link_alone(&mut self, id: &str, Draft { mut tree, element, .. }: Draft) -> Result<(), Finding> {
         let size = |node| 1 + callee(node).map_or(0, |inner| self.linked[inner].nodes);
         let (nodes, height) = (nodes_of(&tree).map(size).sum(), tree.root.as_ref().map_or(0, |it| self.height(it)));
         if nodes > MAX_NODES {
@@ -205,7 +210,9 @@ impl<'a> Linker<'a> {
         // The checker refuses to map a key that a sharing subtree does not use. Keys that Prowl's own nodes use by
         // default have no name that a port could have, and are not among those known to be used.
         let mut note = Note::parse(&node.note);
-        for (key, arg) in mapping.extract_if(.., |key, _| !used.contains(key) && xml::is_name(&key_to_xml(key))) {
+        let is_unused =
+            |key: &String| !used.contains(key) && xml::is_name(&key_to_xml(key)) && !self.restored_keys.contains(key);
+        for (key, arg) in mapping.extract_if(.., |key, _| is_unused(key)) {
             note.keep(&key_to_xml(&key), &ports::write(&arg));
             node.note = note.to_string();
             self.warnings.push(at.warning(format!(
@@ -213,7 +220,7 @@ impl<'a> Linker<'a> {
             )));
         }
         let shared = Vec::from_iter(used.iter().filter(|key| !mapping.contains_key(*key)).cloned());
-        for key in shared.iter().filter(|key| key.starts_with('_')) {
+        for key in shared.iter().filter(|key| key.starts_with('_') && !self.restored_keys.contains(*key)) {
             let message =
                 format!("`{id}` shares its key `{key}` with its caller here, where `_autoremap` left it private.");
             self.warnings.push(at.warning(message));

@@ -2,11 +2,13 @@
 //!
 //! An import goes [`document`] (the file and its includes), [`reader`] (elements to nodes, with [`catalog`] declaring
 //! the game's kinds), and [`link`] (subtree calls and file names). [`library`], [`ports`] and [`remarks`] hold both
-//! directions of each translation, so that the two stay each other's reverse.
+//! directions of each translation, so that the two stay each other's reverse. So do [`hidden`] and [`renames`], for
+//! what an [`export`](mod@export) changes to meet the library's [`rules`].
 
 mod catalog;
 mod document;
 mod export;
+mod hidden;
 mod import;
 mod library;
 mod link;
@@ -15,6 +17,8 @@ mod names;
 mod ports;
 mod reader;
 mod remarks;
+mod renames;
+mod rules;
 
 use std::path::Path;
 

@@ -6,10 +6,10 @@ use prowl_runtime::logic::{
 use prowl_runtime::project::{Asset, Finding};
 use prowl_runtime::tree::RESERVED_NAMES;
 
-use super::names::{identifier, port_of};
+use super::names::{exported_ports, id_of, identifier, port_of};
 use super::remarks::EXTRAS;
 use super::{GROUP, ports};
-use crate::xml::{self, Element, MAX_ATTRIBUTES};
+use crate::xml::{Element, MAX_ATTRIBUTES};
 
 /// The parameter that Prowl gives every condition.
 const ABORTS: &str = "aborts";
@@ -132,34 +132,36 @@ pub fn read(id: &str, model: &Element, warnings: &mut Vec<Finding>) -> Result<De
     Ok(kind)
 }
 
-/// The ports of a kind or a tree. One whose name no attribute can have is no use to the format.
-pub fn write_ports(params: &[Param]) -> Vec<Element> {
-    let write = |param: &Param| {
-        let tag = match param.kind {
-            ParamKind::Key { writes: true, .. } if param.xml_inout => "inout_port",
-            ParamKind::Key { writes: true, .. } => "output_port",
-            _ => "input_port",
-        };
-        let mut port = Element::new(tag).with("name", port_of(param)).saying(&param.description);
-        let cpp_type = match ports::type_taken(&param.kind) {
-            taken if taken.is_none() || taken == ports::type_named(&param.xml_type) => &param.xml_type,
-            Some(ValueType::Bool) => "bool",
-            Some(ValueType::Int) => "int",
-            Some(ValueType::Float) => "double",
-            _ => "std::string",
-        };
-        if !cpp_type.is_empty() {
-            port.add("type", cpp_type);
-        }
-        param.default.iter().for_each(|default| port.add("default", ports::write(default)));
-        port
+/// The C++ type of a parameter's port. It is empty if the port takes any type.
+pub fn cpp_type(param: &Param) -> &str {
+    match ports::type_taken(&param.kind) {
+        taken if taken.is_none() || taken == ports::type_named(&param.xml_type) => &param.xml_type,
+        Some(ValueType::Bool) => "bool",
+        Some(ValueType::Int) => "int",
+        Some(ValueType::Float) => "double",
+        _ => "std::string",
+    }
+}
+
+/// A port of a kind or of a tree.
+pub fn write_port(param: &Param, name: &str) -> Element {
+    let tag = match param.kind {
+        ParamKind::Key { writes: true, .. } if param.xml_inout => "inout_port",
+        ParamKind::Key { writes: true, .. } => "output_port",
+        _ => "input_port",
     };
-    params.iter().filter(|param| xml::is_name(port_of(param))).map(write).collect()
+    let mut port = Element::new(tag).with("name", name).saying(&param.description);
+    if !cpp_type(param).is_empty() {
+        port.add("type", cpp_type(param));
+    }
+    param.default.iter().for_each(|default| port.add("default", ports::write(default)));
+    port
 }
 
 /// The model of a kind.
 pub fn write(id: &str, kind: &Declaration) -> Element {
-    let mut model = Element::new(tag_of(kind.role)).with("ID", id).around(write_ports(&kind.params));
+    let ports = kind.params.iter().zip(exported_ports(&kind.params)).map(|(param, name)| write_port(param, &name));
+    let mut model = Element::new(tag_of(kind.role)).with("ID", id).around(ports.collect());
     if !kind.description.is_empty() {
         let field = Element::new("Metadata").with("description", &kind.description);
         model.children.push(Element::new("MetadataFields").around(vec![field]));
@@ -168,9 +170,12 @@ pub fn write(id: &str, kind: &Declaration) -> Element {
 }
 
 /// The model of one of the game's kinds. One that was made in Prowl has more to it than ports, and travels whole.
+/// So does one whose ID or ports the export had to rename.
 pub fn write_for_game(id: &str, kind: &Declaration) -> Element {
     let model = write(id, kind);
-    let is_all_there = kind.group == GROUP && kind.stand_in == StandIn::Succeed && kind.role != Role::Service;
+    let has_own_names = id == id_of(kind) && kind.params.iter().map(port_of).eq(exported_ports(&kind.params));
+    let is_all_there =
+        has_own_names && kind.group == GROUP && kind.stand_in == StandIn::Succeed && kind.role != Role::Service;
     match ron::to_string(kind) {
         Ok(whole) if !is_all_there => model.with(EXTRAS, whole),
         _ => model,

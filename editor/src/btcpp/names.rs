@@ -1,10 +1,13 @@
 //! The names of trees, kinds, ports and keys, where the format allows some that Prowl does not, or the reverse.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 use prowl_runtime::logic::{AssetPath, Declaration, KeyDeclaration, Param, is_identifier};
 use prowl_runtime::tree::RESERVED_NAMES;
+
+use super::rules;
 
 /// Leaves room for a number and the suffix within the 255 bytes that file systems allow.
 const MAX_FILE_NAME: usize = 200;
@@ -68,7 +71,44 @@ pub fn port_of(param: &Param) -> &str {
     }
 }
 
-fn is_built_in(key: &str) -> bool {
+/// The port of each of a kind's parameters in an export. It is [`port_of`] the parameter, unless the library would not
+/// take that name or an earlier parameter has it.
+pub fn exported_ports(params: &[Param]) -> Vec<String> {
+    let wanted = BTreeSet::from_iter(params.iter().map(port_of));
+    let mut taken = BTreeSet::new();
+    let name = |param: &Param| {
+        let mut port = port_of(param).to_owned();
+        if !rules::is_port_name(&port) || taken.contains(&port) {
+            let is_free = |name: &str| rules::is_port_name(name) && !wanted.contains(name) && !taken.contains(name);
+            port = identifier(&param.name, |name| !is_free(name));
+        }
+        taken.insert(port.clone());
+        port
+    };
+    params.iter().map(name).collect()
+}
+
+/// The keys that text such as `Saw {target}` quotes.
+pub fn keys_in_template(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive('}').filter_map(|piece| Some(piece.strip_suffix('}')?.split_once('{')?.1.trim()))
+}
+
+/// The same text with other names for the keys that it quotes.
+pub fn rename_in_template(text: &str, rename: impl Fn(&str) -> String) -> String {
+    let write = |piece: &str| match piece.strip_suffix('}').and_then(|open| open.split_once('{')) {
+        Some((before, key)) => format!("{before}{{{}}}", rename(key.trim())),
+        None => piece.to_owned(),
+    };
+    text.split_inclusive('}').map(write).collect()
+}
+
+/// Whether private subtrees share this key.
+pub fn is_global(key: &str) -> bool {
+    key.starts_with('@') || is_built_in(key)
+}
+
+/// Whether every project has this key.
+pub fn is_built_in(key: &str) -> bool {
     static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| KeyDeclaration::built_in().map(|key| key.name).collect());
     NAMES.iter().any(|name| name == key)
 }

@@ -123,5 +123,7 @@ pub fn are_alike(param: &Param, a: Option<&Arg>, b: Option<&Arg>) -> bool {
 /// Whether `read` is what comes of the text that is written for `exact`, by one reading or another.
 pub fn could_be_read_from(read: &Arg, exact: &Arg) -> bool {
     let text = write(exact);
-    write(read) == text || *read == untyped("", &text) || Some(read) == key("", &text).as_ref()
+    // `{=}` is read as the port's name, which is not known here.
+    let is_own_name = matches!(read, Arg::Key(_)) && pointer("=", &text).is_some_and(|key| key == "=");
+    is_own_name || write(read) == text || *read == untyped("", &text) || Some(read) == key("", &text).as_ref()
 }

@@ -9,14 +9,11 @@ use prowl_runtime::tree::Node;
 
 use super::catalog::Catalog;
 use super::document::{TreeSource, Version};
-use super::library::{self, CONDITIONS, CONDITIONS_KIND, Ports};
+use super::library::{self, CONDITIONS, CONDITIONS_KIND, Ports, SHARING};
 use super::names::{displaced_key, key_from_xml, port_of};
-use super::remarks::{self, DESCRIPTION, EXTRAS, Note};
+use super::remarks::{self, DESCRIPTION, EXTRAS, NOTE_PREFIX, Note};
 use super::{BUILT_IN_PREFIX, GATE, model, ports};
 use crate::xml::Element;
-
-/// What makes a subtree share its caller's keys: in format 4, in a `SubTreePlus`, and in a `SubTree` of format 3.
-const SHARING: [&str; 3] = ["_autoremap", "__autoremap", "__shared_blackboard"];
 
 pub struct Reader<'a> {
     pub registry: &'a Registry<Sim>,
@@ -28,6 +25,8 @@ pub struct Reader<'a> {
     pub warnings: &'a mut Vec<Finding>,
     /// The warnings that are given once for the whole import.
     pub said: BTreeSet<String>,
+    /// The node that is being read is disabled or under one that is, and so may be unfinished.
+    pub is_disabled: bool,
 }
 
 /// The trees whose IDs can stand as tags. One that holds its own ID as a tag is named after a game's node.
@@ -35,13 +34,14 @@ pub fn callable_by_tag(trees: &[TreeSource]) -> BTreeSet<&str> {
     fn holds(element: &Element, tag: &str) -> bool {
         element.children.iter().any(|child| child.tag == tag || holds(child, tag))
     }
-    let free = trees.iter().filter(|tree| library::declaration(&tree.id).is_none() && !holds(&tree.element, &tree.id));
+    let is_node = |id: &str| library::declaration(id).is_some() || id.starts_with(BUILT_IN_PREFIX);
+    let free = trees.iter().filter(|tree| !is_node(&tree.id) && !holds(&tree.element, &tree.id));
     free.map(|tree| tree.id.as_str()).collect()
 }
 
 impl Reader<'_> {
     /// The top node of a tree, unless it is empty.
-    pub fn root(&mut self, TreeSource { id, element, version }: &TreeSource) -> Result<Option<Node>, Finding> {
+    pub fn root(&mut self, TreeSource { id, element, version, .. }: &TreeSource) -> Result<Option<Node>, Finding> {
         let top = match &element.children[..] {
             [] => return Ok(None),
             [top] => top,
@@ -51,7 +51,7 @@ impl Reader<'_> {
         };
         let mut root = self.node(top, *version)?;
         // On the node that the top element is, so that pre- and post-conditions stay attributes of that.
-        let has_conditions = !root.disabled && conditions_of(top, false).next().is_some();
+        let has_conditions = conditions_of(top).next().is_some();
         let noted = if has_conditions { &mut root.children[0] } else { &mut root };
         let mut note = Note::parse(&noted.note);
         note.describe(element);
@@ -66,11 +66,15 @@ impl Reader<'_> {
     }
 
     fn node(&mut self, element: &Element, version: Version) -> Result<Node, Finding> {
+        let is_under_disabled = self.is_disabled;
+        self.is_disabled |= remarks::is_disabled(element);
         let mut children = Vec::new();
         for child in &element.children {
             children.push(self.node(child, version)?);
         }
-        self.node_around(element, version, children)
+        let node = self.node_around(element, version, children);
+        self.is_disabled = is_under_disabled;
+        node
     }
 
     /// Apart from [`node`](Self::node), so that deep trees need little stack.
@@ -97,6 +101,7 @@ impl Reader<'_> {
                 name if library::is_condition(name) || (is_subtree && SHARING.contains(&name)) => {}
                 // The last two are what a logged tree has beside its names.
                 "name" | "_uid" | "_fullpath" => note.keep(name, value),
+                name if name.starts_with(NOTE_PREFIX) => note.keep(&name[NOTE_PREFIX.len()..], value),
                 name if name == "ID" || name.starts_with('_') => self.keep_stray(element, (name, value), &mut note),
                 name => ports.push((name, value.as_str())),
             }
@@ -106,7 +111,7 @@ impl Reader<'_> {
         (node.disabled, node.quiet, node.odds) = (extras.disabled, extras.quiet, extras.odds);
         node.considerations = extras.considerations;
         if is_subtree {
-            require_children(element, id, Role::Task, &node)?;
+            require_children(element, id, Role::Task, &node, self.is_disabled)?;
             node.call = self.subtree_call(element, (id, version), &ports, &mut note);
         } else if id == GATE && node.children.first().is_some_and(|test| test.children.is_empty()) {
             let test = node.children.remove(0);
@@ -191,7 +196,7 @@ impl Reader<'_> {
         if let Some(kind) = &in_library
             && let Some(call) = library::built_in(id, &ports, node.children.len())
         {
-            require_children(element, id, kind.role, node)?;
+            require_children(element, id, kind.role, node, self.is_disabled)?;
             let strays = ports.iter().filter(|(port, _)| !kind.params.iter().any(|param| port_of(param) == *port));
             strays.for_each(|&stray| self.keep_stray(element, stray, note));
             library::difference(id, &ports).into_iter().for_each(|difference| self.say_once(element, difference));
@@ -208,7 +213,7 @@ impl Reader<'_> {
 
         let stated = model::role_of(&element.tag);
         let (call, kind) = self.catalog.call(element, (id, stated), &ports, node.children.len())?;
-        require_children(element, id, kind.role, node)?;
+        require_children(element, id, kind.role, node, self.is_disabled)?;
         let stand_in = if node.children.is_empty() { "succeeds" } else { "runs its children in order" };
         let stand_in = if kind.stand_in == StandIn::Succeed { stand_in } else { "runs" };
         let until = format!("Its stand-in {stand_in} until the game registers `{}`.", kind.name);
@@ -246,7 +251,7 @@ impl Reader<'_> {
     }
 
     fn with_conditions(&mut self, node: Node, element: &Element) -> Result<Node, Finding> {
-        let conditions = Vec::from_iter(conditions_of(element, node.disabled));
+        let conditions = Vec::from_iter(conditions_of(element));
         if conditions.is_empty() {
             return Ok(node);
         }
@@ -265,19 +270,17 @@ impl Reader<'_> {
     }
 }
 
-/// Each pre- or post-condition as its attribute, its parameter and its script. Export has a disabled node skipped.
-fn conditions_of(element: &Element, is_disabled: bool) -> impl Iterator<Item = (&'static str, &'static str, &str)> {
+/// Each pre- or post-condition as its attribute, its parameter and its script.
+fn conditions_of(element: &Element) -> impl Iterator<Item = (&'static str, &'static str, &str)> {
     let given =
         CONDITIONS.into_iter().filter_map(|(attribute, param, _)| Some((attribute, param, element.get(attribute)?)));
-    given.filter(move |&(attribute, _, code)| {
-        !(code.trim().is_empty() || (is_disabled && (attribute, code) == ("_skipIf", "true")))
-    })
+    given.filter(|(_, _, code)| !code.trim().is_empty())
 }
 
-fn require_children(element: &Element, id: &str, role: Role, node: &Node) -> Result<(), Finding> {
+fn require_children(element: &Element, id: &str, role: Role, node: &Node, is_disabled: bool) -> Result<(), Finding> {
     let (count, most) = (node.children.iter().filter(|child| !child.is_left_out()).count(), model::most_children(role));
     match most {
-        _ if node.disabled => Ok(()),
+        _ if is_disabled => Ok(()),
         0 if count > 0 => Err(element.error(format!("`{id}` takes no children, but has {count}."))),
         1 if count > 1 => {
             Err(element.error(format!("`{id}` takes one child, but has {count}. Put them in a <Sequence>.")))

@@ -8,11 +8,14 @@ use prowl_runtime::logic::AssetPath;
 use prowl_runtime::project::Asset;
 use prowl_runtime::tree::Node;
 
+use super::library::{self, SHARING};
 use crate::xml::{self, Element};
 
 /// BehaviorTree.CPP takes no attribute that starts with `_` for a port, and passes over those that it does not know.
 pub const EXTRAS: &str = "_prowl";
 pub const DESCRIPTION: &str = "_description";
+/// Goes before the name of an attribute from a note, where the library would refuse that attribute or act on it.
+pub const NOTE_PREFIX: &str = "_prowl_note_";
 
 const NAME_LINE: &str = "Name: ";
 const ATTRIBUTE_LINE: &str = "XML ";
@@ -57,9 +60,15 @@ impl Note {
         self.text = Vec::from_iter(parts).join("\n");
     }
 
-    /// Gives an element the attributes that this stands for.
-    pub fn add_to(&self, element: &mut Element) {
-        self.attributes.iter().for_each(|(name, value)| element.add(name, value));
+    /// Gives an element the attributes that this stands for. Only those that are harmless keep their own names.
+    pub fn add_to(&self, element: &mut Element, mut is_harmless: impl FnMut(&str, &str) -> bool) {
+        for (name, value) in &self.attributes {
+            if element.get(name).is_none() && is_harmless(name, value) {
+                element.add(name, value);
+            } else {
+                element.add(&format!("{NOTE_PREFIX}{name}"), value);
+            }
+        }
         if !self.text.is_empty() {
             element.add(DESCRIPTION, &self.text);
         }
@@ -76,6 +85,11 @@ impl fmt::Display for Note {
     }
 }
 
+/// Whether the library or an import acts on an attribute that starts with `_`.
+pub fn has_meaning(name: &str) -> bool {
+    library::is_condition(name) || SHARING.contains(&name) || name == DESCRIPTION || name.starts_with(EXTRAS)
+}
+
 /// Gives an element the fields and arguments of `extras`, if there are any, as one line of RON.
 pub fn add_extras(element: &mut Element, mut extras: Node) -> Result<(), ron::Error> {
     if extras != Node::default() {
@@ -84,6 +98,11 @@ pub fn add_extras(element: &mut Element, mut extras: Node) -> Result<(), ron::Er
         element.add(EXTRAS, text);
     }
     Ok(())
+}
+
+/// Whether an element stands for a disabled node.
+pub fn is_disabled(element: &Element) -> bool {
+    extras_of(element).is_ok_and(|extras| extras.disabled)
 }
 
 /// The reverse of [`add_extras`]. The error says why the attribute cannot be read.

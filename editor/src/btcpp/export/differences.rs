@@ -1,0 +1,91 @@
+//! The warnings for nodes that no XML makes the library run as Prowl does.
+
+use prowl_runtime::logic::{Arg, AssetPath, Declaration, Role};
+use prowl_runtime::tree::Node;
+
+use super::usage::Usage;
+use crate::btcpp::library;
+use crate::btcpp::names::{id_of, is_global};
+use crate::btcpp::remarks::EXTRAS;
+
+/// How a node of the tree at `path` will differ there.
+pub fn of_node(
+    node: &Node,
+    kind: Option<&Declaration>,
+    path: &AssetPath,
+    main: &AssetPath,
+    usage: &Usage,
+) -> Vec<String> {
+    let mut differences = Vec::from_iter(kind.and_then(|kind| wrong_child_count(node, kind)));
+    let arg = |name: &str| node.call.args.get(name);
+    if matches!(arg("aborts"), Some(Arg::Choice(aborts)) if aborts == "LowerPriority" || aborts == "Both") {
+        differences.push(
+            "A condition that aborts later branches does not do so in BehaviorTree.CPP, where a `Fallback` stays with \
+             its running child. A reactive Selector does it in both."
+                .to_owned(),
+        );
+    }
+    let mut children = node.children.iter().filter(|child| !child.is_left_out());
+    match (node.call.kind.as_str(), arg("key"), arg("value")) {
+        ("Uninterruptible", ..) => differences.push(
+            "Uninterruptible protects nothing in BehaviorTree.CPP, where a reactive parent halts its child at once."
+                .to_owned(),
+        ),
+        ("SetValue", Some(Arg::Key(key)), Some(Arg::Key(source))) => differences.push(format!(
+            "`SetBlackboard` copies `{source}` to `{key}`. In BehaviorTree.CPP that loses text unless a port gives \
+             `{key}` a type, and throws where Prowl fails if `{source}` has been cleared."
+        )),
+        ("ClearValue", Some(Arg::Key(key)), _) if path != main && may_be_a_callers(key, path, usage) => differences
+            .push(format!(
+                "{path} clears `{key}`, which it shares with its caller. In BehaviorTree.CPP the key stays set, \
+                 since `UnsetBlackboard` removes only a tree's own keys."
+            )),
+        _ if children.any(|child| child.odds.is_some() || !child.considerations.is_empty()) => {
+            differences.push(format!(
+                "Odds and considerations are kept in `{EXTRAS}`, which only Prowl reads. They have no effect in \
+             BehaviorTree.CPP."
+            ))
+        }
+        _ => {}
+    }
+    differences
+}
+
+/// For one of the game's kinds that is exported as the library's node with this ID.
+pub fn of_library_node(id: &str) -> String {
+    if library::runs_script(id) {
+        return of_scripts(id);
+    }
+    format!("BehaviorTree.CPP runs its own `{id}`. Prowl runs the game's, or a stand-in until the game registers one.")
+}
+
+/// For the kind with this ID, whose text the library runs as scripts.
+pub fn of_scripts(id: &str) -> String {
+    format!(
+        "BehaviorTree.CPP runs the scripts of `{id}`, and refuses the file if one is not valid. Prowl does not check \
+         them, and runs them only if the game registers `{id}`."
+    )
+}
+
+fn may_be_a_callers(key: &str, path: &AssetPath, usage: &Usage) -> bool {
+    is_global(key) || usage.calls_of(path).iter().any(|call| !call.is_private || call.mapping.contains_key(key))
+}
+
+fn wrong_child_count(node: &Node, kind: &Declaration) -> Option<String> {
+    let count = node.children.iter().filter(|child| !child.is_left_out()).count();
+    let least = match kind.role {
+        Role::Composite if id_of(kind) == "TryCatch" => 2,
+        // An empty built-in composite is written as a leaf.
+        Role::Composite if node.call.kind == kind.name => 0,
+        Role::Composite | Role::Decorator | Role::Service => 1,
+        _ => 0,
+    };
+    let fault = if count < least {
+        "too few children. Add one"
+    } else if count > kind.role.max_children() {
+        "too many children. Put them in a Sequence"
+    } else {
+        return None;
+    };
+    Some(format!("BehaviorTree.CPP refuses a `{}` that has {fault}.", kind.name))
+}

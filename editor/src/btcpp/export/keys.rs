@@ -1,0 +1,164 @@
+//! New names for the keys that the library would not map, share or keep apart under their own.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use prowl_runtime::logic::{Arg, Call, Value};
+use prowl_runtime::project::Assets;
+use prowl_runtime::tree::Node;
+
+use super::Trees;
+use super::kinds::Kinds;
+use super::usage::{TreeKeys, Usage, enabled_nodes};
+use crate::btcpp::link::keys_used_by;
+use crate::btcpp::names::{displaced_key, identifier, is_built_in, is_global, key_to_xml};
+use crate::btcpp::{GROUP, rules};
+
+#[derive(Default)]
+pub struct KeyNames {
+    /// The names that hold in the whole file.
+    renamed: BTreeMap<String, String>,
+    /// The names of global keys in the subtrees for which a caller maps them.
+    mapped_globals: BTreeMap<String, String>,
+    /// Every name that is in use, without any `@`.
+    taken: BTreeSet<String>,
+    pub warnings: Vec<String>,
+}
+
+impl KeyNames {
+    pub fn new(trees: &Trees, usage: &Usage, kinds: &Kinds, assets: &Assets) -> Self {
+        let mut names = Self { taken: names_in_use(trees, usage, kinds, assets), ..Self::default() };
+        for (key, why) in reasons_to_rename(trees, usage) {
+            let fresh = names.fresh(key);
+            let new = if is_global(key) { format!("@{fresh}") } else { fresh };
+            names.warnings.push(format!(
+                "In the file, the key `{key}` is named `{new}`, because {why}. Programs and scripts must use that name."
+            ));
+            names.renamed.insert(key.to_owned(), new);
+        }
+        let mapped = BTreeSet::from_iter(usage.all_calls().flat_map(|call| call.mapping.keys()));
+        for key in mapped.into_iter().filter(|key| is_global(key)) {
+            let fresh = names.fresh(key);
+            names.mapped_globals.insert(key.clone(), fresh);
+        }
+
+        // These keep their names, since an import parted them and the file that it read had them as one.
+        let used = usage.all_used();
+        for key in trees.iter().take(1).flat_map(|(main, _)| &usage.keys_of(main).used) {
+            if let Some(built_in) = displaced_key(key)
+                && used.contains(built_in)
+                && !names.renamed.contains_key(key)
+            {
+                names.warnings.push(format!(
+                    "`{key}` and `{built_in}` are two keys here, but both are the main tree's `{built_in}` in \
+                     BehaviorTree.CPP. Rename `{key}` to keep them apart."
+                ));
+            }
+        }
+        names
+    }
+
+    /// The new name that a key has in a tree, if it has one.
+    pub fn in_tree(&self, tree: &TreeKeys, key: &str) -> Option<String> {
+        if tree.mapped_globals.contains(key) { self.in_mapping(key) } else { self.in_file(key) }
+    }
+
+    /// The new name of a subtree's key that a call maps, if it has one.
+    pub fn in_mapping(&self, key: &str) -> Option<String> {
+        self.mapped_globals.get(key).cloned().or_else(|| self.in_file(key))
+    }
+
+    /// The new name that a key has where no caller maps it, if it has one.
+    pub fn in_file(&self, key: &str) -> Option<String> {
+        self.renamed.get(key).cloned()
+    }
+
+    pub fn is_taken(&self, name: &str) -> bool {
+        self.taken.contains(name) || is_built_in(name) || displaced_key(name).is_some()
+    }
+
+    /// What each renamed key was called, by its name in the file.
+    pub fn originals(&self) -> BTreeMap<String, String> {
+        self.renamed.iter().chain(&self.mapped_globals).map(|(key, new)| (new.clone(), key.clone())).collect()
+    }
+
+    /// A name that will do for a port and in a script.
+    fn fresh(&mut self, key: &str) -> String {
+        let name =
+            identifier(key, |name| self.is_taken(name) || !rules::is_port_name(name) || !rules::is_script_name(name));
+        self.taken.insert(name.clone());
+        name
+    }
+}
+
+/// The key and the value of a Set Value node that `SetBlackboard` would get wrong, so that a script must write it. That
+/// node loses what it writes to an entry with no type, and takes text in brackets for a key.
+pub fn set_by_script<'a>(call: &'a Call, usage: &Usage) -> Option<(&'a str, &'a Value)> {
+    let ("SetValue", Some(Arg::Key(key)), Some(Arg::Literal(value))) =
+        (call.kind.as_str(), call.args.get("key"), call.args.get("value"))
+    else {
+        return None;
+    };
+    let looks_like_key = matches!(value, Value::Text(text) if rules::is_read_as_key(text));
+    if looks_like_key || usage.untyped.contains(key) { Some((key, value)) } else { None }
+}
+
+fn reasons_to_rename<'a>(trees: &'a Trees, usage: &'a Usage) -> BTreeMap<&'a str, &'static str> {
+    let mut reasons = BTreeMap::new();
+    let used = usage.all_used();
+    for &key in &used {
+        let global = key.strip_prefix('@');
+        let is_misread = key.trim() != key
+            || key.contains(char::is_control)
+            || rules::is_read_as_key(key)
+            || global.is_some_and(|name| name.is_empty() || name.contains('@'));
+        if is_misread {
+            reasons.insert(key, "BehaviorTree.CPP would misread it");
+        } else if global.is_some_and(is_built_in) {
+            reasons.insert(key, "it would be the built-in key of that name");
+        }
+    }
+    for key in trees.iter().take(1).flat_map(|(main, _)| &usage.keys_of(main).used) {
+        if !is_global(key) && used.contains(format!("@{key}").as_str()) {
+            reasons.insert(key, "the main tree's keys are the `@` keys there");
+        }
+    }
+    for node in trees.iter().flat_map(|(_, tree)| enabled_nodes(tree)) {
+        if let Some((key, _)) = set_by_script(&node.call, usage)
+            && !rules::is_script_name(&key_to_xml(key))
+        {
+            reasons.insert(key, "a script must set it");
+        }
+    }
+    for call in usage.all_calls() {
+        if !call.is_private {
+            for key in usage.keys_of(&call.path).used.iter().filter(|key| key.starts_with('_')) {
+                reasons.insert(key, "`_autoremap` does not share a key that starts with `_`");
+            }
+        }
+        for key in call.mapping.keys().filter(|key| !is_global(key) && !rules::is_port_name(&key_to_xml(key))) {
+            reasons.insert(key, "it is mapped, and no port can have its name");
+        }
+    }
+    reasons
+}
+
+/// Disabled nodes count too, since an import must tell their keys from the renamed ones.
+fn names_in_use(trees: &Trees, usage: &Usage, kinds: &Kinds, assets: &Assets) -> BTreeSet<String> {
+    let mut names = Vec::from_iter(assets.settings().keys.iter().map(|key| key.name.clone()));
+    names.extend(usage.all_used().into_iter().map(str::to_owned));
+    for node in trees.iter().flat_map(|(_, tree)| &tree.root).flat_map(Node::descendants) {
+        names.extend(keys_used_by(node));
+        let may_hold_scripts = kinds.of_game(&node.call).is_some_and(|kind| kind.group == GROUP);
+        for arg in node.call.args.values() {
+            match arg {
+                Arg::Map(mapping) => names.extend(mapping.keys().cloned()),
+                Arg::Literal(Value::Text(script)) if may_hold_scripts => {
+                    let words = script.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+                    names.extend(words.map(str::to_owned));
+                }
+                _ => {}
+            }
+        }
+    }
+    names.iter().map(|name| name.trim_start_matches('@').to_owned()).collect()
+}

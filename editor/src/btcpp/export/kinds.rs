@@ -1,0 +1,31 @@
+//! The declarations of the nodes that are exported.
+
+use std::collections::BTreeMap;
+
+use prowl_runtime::logic::{Call, Declaration, GAME_NAMESPACE, Registry};
+use prowl_runtime::project::Assets;
+use prowl_runtime::sim::Sim;
+
+pub struct Kinds<'a> {
+    pub registry: &'a Registry<Sim>,
+    /// The game's kinds as their lists have them, by name.
+    pub game: BTreeMap<&'a str, &'a Declaration>,
+}
+
+impl<'a> Kinds<'a> {
+    pub fn new(assets: &'a Assets, registry: &'a Registry<Sim>) -> Self {
+        let lists = assets.paths().filter_map(|path| assets.kinds(path));
+        let game = lists.flat_map(|list| &list.kinds).map(|kind| (kind.name.as_str(), kind)).collect();
+        Self { registry, game }
+    }
+
+    /// The declaration of a call, if that is one of the game's kinds.
+    pub fn of_game(&self, call: &Call) -> Option<&'a Declaration> {
+        self.game.get(call.kind.strip_prefix(GAME_NAMESPACE)?).copied()
+    }
+
+    /// The declaration of a call, built in or the game's.
+    pub fn of(&self, call: &Call) -> Option<&'a Declaration> {
+        self.of_game(call).or(self.registry.declaration(&call.kind))
+    }
+}

@@ -1,0 +1,72 @@
+//! Trees as a file of format 4 that BehaviorTree.CPP 4.10 loads and runs as Prowl does.
+//!
+//! [`usage`] finds how the trees share keys. [`ids`] and [`keys`] pick names that the library accepts. [`writer`],
+//! [`values`] and [`subtrees`] write the nodes, and [`differences`] words what no XML can make the same.
+
+mod differences;
+mod ids;
+mod keys;
+mod kinds;
+mod subtrees;
+mod usage;
+mod values;
+mod writer;
+
+use prowl_runtime::logic::{AssetPath, Registry};
+use prowl_runtime::project::{Assets, Finding};
+use prowl_runtime::sim::Sim;
+use prowl_runtime::tree::Tree;
+
+use self::ids::Ids;
+use self::keys::KeyNames;
+use self::kinds::Kinds;
+use self::usage::Usage;
+use self::writer::Writer;
+use super::hidden;
+use super::renames::Renames;
+use crate::text::choices;
+use crate::xml::Element;
+
+/// A tree, and then those that it calls.
+type Trees<'a> = [(AssetPath, &'a Tree)];
+
+/// The `<root>` of a file with these trees, of which the first is the main one, and what will not run there as here.
+pub fn export(trees: &Trees, assets: &Assets, registry: &Registry<Sim>) -> Result<(Element, Vec<Finding>), ron::Error> {
+    let mut root = Element::new("root").with("BTCPP_format", 4);
+    let Some((main, _)) = trees.first() else { return Ok((root, Vec::new())) };
+    let kinds = Kinds::new(assets, registry);
+    let usage = Usage::of(trees, &kinds);
+    let ids = Ids::new(trees, &kinds);
+    let keys = KeyNames::new(trees, &usage, &kinds, assets);
+    root.add("main_tree_to_execute", ids.of_tree(main));
+    Renames { trees: ids.original_tree_ids(), keys: keys.originals() }.add_to(&mut root);
+
+    let mut writer = Writer::new(main, &kinds, &usage, &ids, &keys);
+    let mut subtree_models = Vec::new();
+    for (path, tree) in trees {
+        root.children.push(writer.tree(path, tree)?);
+        if !tree.ports.is_empty() {
+            subtree_models.push(writer.subtree_model(path, &tree.ports));
+        }
+    }
+    let models = writer.models.into_values().chain(subtree_models).collect();
+    root.children.push(Element::new("TreeNodesModel").around(models));
+    hidden::pack(&mut root)?;
+
+    let mut warnings = writer.warnings;
+    let mut for_the_file = Vec::new();
+    if !writer.to_register.is_empty() {
+        let ids = choices(writer.to_register.iter().map(String::as_str));
+        for_the_file.push(format!(
+            "BehaviorTree.CPP has no twin of these nodes, so a program that runs the file must register them: {ids}."
+        ));
+    }
+    if usage.has_cycle {
+        for_the_file
+            .push("Subtrees call each other in a cycle, so BehaviorTree.CPP refuses the file. Break it.".into());
+    }
+    for_the_file.extend(ids.warnings);
+    for_the_file.extend(keys.warnings);
+    warnings.extend(for_the_file.into_iter().map(|message| Finding::warning(main, message)));
+    Ok((root, warnings))
+}
