@@ -9,14 +9,18 @@ use std::time::Duration;
 
 use eframe::egui::{Key, Modifiers};
 use prowl_editor::Source;
+use prowl_runtime::link::token_path;
+use tempfile::TempPath;
 
 use crate::driver::{Driver, asset, guard_project, project_of};
-use crate::program::{Running, refusal};
+use crate::program::{Running, command, refusal};
 
 const LEVEL: &str = r#"(entities: [(name: "Crier", brain: (logic: "cry.tree.ron"))])"#;
 const CRY: &str = r#"(root: Sequence(children: [Log(text: "All is well"), Wait(seconds: 0.2)]))"#;
 
 pub struct Game {
+    /// A game that is killed cannot remove this itself.
+    token_file: Option<TempPath>,
     process: Running,
     lines: Receiver<String>,
     pub address: String,
@@ -25,13 +29,20 @@ pub struct Game {
 impl Game {
     /// On a port that the system picks, with a project or else the guard sample.
     pub fn start(project: Option<&Path>) -> Self {
+        Self::start_with(project, &[])
+    }
+
+    /// The same, with these environment variables set.
+    pub fn start_with(project: Option<&Path>, variables: &[(&str, &Path)]) -> Self {
         let program = Path::new(env!("CARGO_BIN_EXE_prowl")).with_file_name("examples").join("attachable");
-        let child = Command::new(program).arg("0").args(project).stdout(Stdio::piped()).spawn();
+        let child =
+            Command::new(program).arg("0").args(project).envs(variables.iter().copied()).stdout(Stdio::piped()).spawn();
         let mut child = child.expect("`cargo test --workspace` or `cargo build --examples` has built the game");
         let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
         std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        let mut game = Self { process: Running(child), lines, address: String::new() };
+        let mut game = Self { token_file: None, process: Running(child), lines, address: String::new() };
         game.address = game.says("Listening on ").rsplit(' ').next().unwrap().to_owned();
+        game.token_file = token_path(game.address.parse().unwrap()).map(|file| TempPath::try_from_path(file).unwrap());
         game
     }
 
@@ -137,4 +148,35 @@ fn a_project_that_lacks_the_games_level_is_refused() {
     let (game, other) = (Game::start(None), project_of(&[]));
     let message = refusal(other.path(), &["attach", &game.address, "--project", "."], 1);
     assert!(message.contains("The game plays courtyard.level.ron"), "{message}");
+}
+
+/// What `prowl attach` says. It has no display, and a project without the game's level, so it ends once it is let in.
+fn attach_with(game: &Game, variables: &[(&str, &Path)], flags: &[&str]) -> String {
+    let other = project_of(&[]);
+    let mut prowl = command(other.path(), &[&["attach", &game.address, "--project", "."], flags].concat());
+    prowl.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").envs(variables.iter().copied());
+    String::from_utf8(prowl.output().unwrap().stderr).unwrap()
+}
+
+#[test]
+fn the_command_finds_the_token_whichever_process_has_a_variable_set() {
+    let folder = tempfile::tempdir().unwrap();
+    let names = ["PROWL_HOME", "PROWL_TOKEN", "XDG_RUNTIME_DIR", "XDG_DATA_HOME", "XDG_STATE_HOME", "TMPDIR"];
+    let variables = names.map(|name| (name, folder.path()));
+    for (of_game, of_editor) in [(&variables[..], &[][..]), (&[], &variables)] {
+        let message = attach_with(&Game::start_with(None, of_game), of_editor, &[]);
+        assert!(message.contains("The game plays courtyard"), "{message}");
+    }
+}
+
+#[test]
+fn the_command_is_refused_with_a_wrong_token_or_from_another_users_home() {
+    let (game, home) = (Game::start(None), tempfile::tempdir().unwrap());
+    let stranger = [("HOME", home.path()), ("USERPROFILE", home.path())];
+    for message in [attach_with(&game, &[], &["--token", "guess"]), attach_with(&game, &stranger, &[])] {
+        assert!(message.contains("The token is wrong or missing"), "{message}");
+    }
+    let token = std::fs::read_to_string(game.token_file.as_ref().unwrap()).unwrap();
+    let message = attach_with(&game, &[stranger[0], stranger[1], ("PROWL_TOKEN", Path::new(&token))], &[]);
+    assert!(message.contains("The game plays courtyard"), "{message}");
 }

@@ -28,7 +28,9 @@ fn a_screenshot_shows_the_navmesh_and_a_guard_in_pursuit() {
 #[test]
 #[ignore = "needs a display"]
 fn the_attach_command_shows_a_running_games_navmesh_and_leaves_it_running() {
-    let (folder, game) = (tempfile::tempdir().unwrap(), Game::start(None));
+    // Only the game has the first variable, and only the editor has `PROWL_HOME`.
+    let folder = tempfile::tempdir().unwrap();
+    let game = Game::start_with(None, &[("XDG_RUNTIME_DIR", folder.path())]);
     let arguments = ["attach", &game.address, "--size", "1280x720", "--screenshot", "shot.png", "--at", "1"];
     assert!(command(folder.path(), &arguments).status().unwrap().success());
     let picture = image::open(folder.path().join("shot.png")).unwrap().into_rgb8();

@@ -29,7 +29,7 @@ impl Attaching {
         if ui.memory(|memory| memory.focused().is_none()) {
             field.request_focus();
         }
-        let caption = ui.weak("Token, if the game listens with one");
+        let caption = ui.weak("Token, if the game was given one");
         ui.add(TextEdit::singleline(&mut self.token).password(true).desired_width(f32::INFINITY))
             .labelled_by(caption.id);
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use prowl_runtime::link::LinkError;
 
 use super::edit::WindowArgs;
 use super::{Failure, guard_output};
@@ -15,8 +16,8 @@ pub(super) struct Attach {
     /// A port on this machine, a host, or host:port
     #[arg(default_value_t = prowl_runtime::link::DEFAULT_PORT.to_string())]
     address: String,
-    /// The token that the game listens with
-    #[arg(long, env = "PROWL_TOKEN", hide_env_values = true)]
+    /// The token that the game listens with [default: PROWL_TOKEN, or the one that your game on this machine has saved]
+    #[arg(long)]
     token: Option<String>,
     /// The folder that the game's assets came from, so that edits can be saved there [default: the game's own copy]
     #[arg(long)]
@@ -29,11 +30,25 @@ impl Attach {
     pub fn run(self) -> Result<(), Failure> {
         guard_output(self.window.screenshot.as_deref(), [])?;
         let project = self.project.as_deref().map(Source::at).transpose()?;
-        let mut source = Source::of_game(&self.address, self.token.as_deref().unwrap_or_default())?;
+        let mut source = self.connect()?;
         if let Some(project) = project {
             source = source.in_project(project)?;
         }
         let agent = self.window.select.clone();
         Ok(launch(Launch { agent, ..self.window.launch(source) })?)
+    }
+
+    fn connect(&self) -> Result<Source, String> {
+        if let Some(token) = &self.token {
+            return Source::of_game(&self.address, token);
+        }
+        let token = std::env::var("PROWL_TOKEN").unwrap_or_default();
+        match Source::of_game(&self.address, &token) {
+            // The variable may be set for a game on another machine. It must not lock its user out of a local one.
+            Err(fault) if !token.is_empty() && fault == LinkError::WrongToken.to_string() => {
+                Source::of_game(&self.address, "")
+            }
+            outcome => outcome,
+        }
     }
 }

@@ -5,7 +5,7 @@ use prowl_runtime::World;
 use prowl_runtime::link::DebugLink;
 
 /// While the app has this, the editor can attach to it and debug whichever level is playing. It needs the feature
-/// `link`. Removing it closes the port.
+/// `link`. Removing it closes the port, and removes the private file in which the editor finds the link's token.
 ///
 /// ```no_run
 /// use prowl_bevy::ProwlLink;

@@ -6,6 +6,7 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use super::line::{BACKLOG, Line};
+use super::token::find_token;
 use super::wire::{self, GREETING_PATIENCE, MAX_GREETING, MAX_TO_EDITOR, Message, VERSION};
 use super::{DEFAULT_PORT, LinkError};
 use crate::debug::{Assembler, Chunk, Debugger, Piece, Recording, RecordingError};
@@ -61,6 +62,8 @@ fn places_of(address: &str) -> std::io::Result<Vec<SocketAddr>> {
 
 impl Attachment {
     /// Waits for the game to answer and to take a step. Gives the beginning of its recording too.
+    ///
+    /// With an empty token, it sends the one that a game on this machine has left in its file.
     pub fn connect(address: &str, token: &str) -> Result<(Self, Recording), LinkError> {
         let address = Some(address.trim().to_owned()).filter(|it| !it.is_empty()).unwrap_or(DEFAULT_PORT.to_string());
         let unusable = |cause: String| LinkError::Address(address.clone(), cause);
@@ -75,6 +78,8 @@ impl Attachment {
         if game != VERSION {
             return Err(LinkError::Version { game, editor: VERSION });
         }
+        // By the address that answered, since a host name can lead anywhere.
+        let token = if token.is_empty() { find_token(socket.peer_addr()?).unwrap_or_default() } else { token.into() };
         wire::write(&socket, &Message::Body(token))?;
         wire::read::<()>(&socket, MAX_GREETING)?;
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::LinkError;
 use super::line::{BACKLOG, Line, refuse};
+use super::token::TokenFile;
 use super::wire::{self, MAX_GREETING, MAX_TO_GAME, Message, VERSION};
 use crate::debug::{Chunk, Cursor, Recording};
 use crate::world::{Input, World};
@@ -20,9 +21,11 @@ const MAX_STRANGERS: usize = 8;
 
 /// Listens for the editor, and records a world for it. One editor is attached at a time: a new one takes over.
 ///
-/// Dropping it closes the port.
+/// Dropping it closes the port, and removes the file of its token.
 pub struct DebugLink {
     address: SocketAddr,
+    /// `None` if the game gave a token of its own.
+    token_file: Option<TokenFile>,
     recording: Option<Recording>,
     door: Arc<Mutex<Door>>,
     /// The thread that accepts connections, which ends when the sender is dropped.
@@ -49,12 +52,16 @@ fn lock(door: &Mutex<Door>) -> MutexGuard<'_, Door> {
 
 impl DebugLink {
     /// Listens on a port that only this machine can reach. With 0 the system picks one.
+    ///
+    /// It makes a random token, and leaves it under `~/.prowl/link` in a file that only this user can read. The editor
+    /// finds it there, and other users of the machine are refused.
     pub fn listen(port: u16) -> Result<Self, LinkError> {
         Self::listen_on(&SocketAddr::from((Ipv4Addr::LOCALHOST, port)).to_string(), "")
     }
 
     /// Listens on an address such as `192.168.1.20:7769`, for an editor that gives this token. It may be empty only on
-    /// a loopback address. Nothing is encrypted, so keep to a network that you trust.
+    /// a loopback address, and then a random one is made, as in [`listen`](Self::listen). Nothing is encrypted, so keep
+    /// to a network that you trust.
     pub fn listen_on(address: &str, token: &str) -> Result<Self, LinkError> {
         let unusable = |error: std::io::Error| LinkError::Address(address.to_owned(), error.to_string());
         let places = Vec::from_iter(address.to_socket_addrs().map_err(unusable)?);
@@ -64,10 +71,12 @@ impl DebugLink {
         let listener = TcpListener::bind(&places[..]).map_err(unusable)?;
         listener.set_nonblocking(true).map_err(unusable)?;
         let (address, door, (stop, stopped)) = (listener.local_addr().map_err(unusable)?, Arc::default(), channel());
-        let (own_door, token) = (Arc::clone(&door), token.into());
+        let token_file = if token.is_empty() { Some(TokenFile::create(address)?) } else { None };
+        let token = Arc::from(token_file.as_ref().map_or(token, |file| &file.token));
+        let own_door = Arc::clone(&door);
         let porter = thread::Builder::new().name("prowl link".into());
         let porter = porter.spawn(move || accept_all(&listener, &stopped, &own_door, &token)).map_err(unusable)?;
-        Ok(Self { address, recording: None, door, porter: Some((stop, porter)) })
+        Ok(Self { address, token_file, recording: None, door, porter: Some((stop, porter)) })
     }
 
     /// Where it listens.
@@ -114,6 +123,8 @@ impl DebugLink {
 
 impl Drop for DebugLink {
     fn drop(&mut self) {
+        // Before the port is free, so that the file cannot be the next game's.
+        self.token_file = None;
         if let Some((stop, porter)) = self.porter.take() {
             drop(stop);
             _ = porter.join();
@@ -158,7 +169,7 @@ fn check(socket: &TcpStream, token: &str) -> Result<(), LinkError> {
     let given: String = wire::read(socket, MAX_GREETING)?;
     // Every byte is compared, so that the time taken tells nothing of the token.
     let differences = given.bytes().zip(token.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
-    if !token.is_empty() && (differences != 0 || given.len() != token.len()) {
+    if differences != 0 || given.len() != token.len() {
         return Err(LinkError::WrongToken);
     }
     wire::write(socket, &Message::Body(()))

@@ -18,6 +18,7 @@
 mod attachment;
 mod game;
 mod line;
+mod token;
 mod wire;
 
 use std::io;
@@ -26,6 +27,8 @@ use std::net::SocketAddr;
 #[cfg_attr(feature = "editor", visibility::make(pub))]
 pub(crate) use attachment::{Attachment, Progress, Setting};
 pub use game::DebugLink;
+#[cfg(feature = "editor")]
+pub use token::token_path;
 
 /// Where `prowl attach` looks for a game, unless it is told otherwise.
 pub const DEFAULT_PORT: u16 = 7769;
@@ -37,6 +40,9 @@ pub enum LinkError {
     /// The address is not a loopback one, and no token was given.
     #[error("Other machines can reach {0}, so a debug link there needs a token.")]
     NeedsToken(SocketAddr),
+    /// The random token cannot be made or saved, for this cause.
+    #[error("Cannot save the debug link's token ({0}). Give `DebugLink::listen_on` a token of your own.")]
+    TokenFile(String),
     /// The address cannot be used, for this cause.
     #[error("Cannot use the address {0}: {1}.")]
     Address(String, String),
@@ -54,7 +60,7 @@ pub enum LinkError {
         editor: u32,
     },
     /// The editor's token is not the game's.
-    #[error("The token is wrong or missing. Give the one that the game listens with.")]
+    #[error("The token is wrong or missing. Attach as the user who runs the game, or give the game's token.")]
     WrongToken,
     /// A message makes no sense, for this cause.
     #[error("A message was malformed: {0}")]

@@ -1,11 +1,13 @@
 //! The editor attaches to a game, and neither can harm the other. Every socket here is the test's own, on loopback.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
 use prowl_runtime::debug::Debugger;
-use prowl_runtime::link::{Attachment, DebugLink, LinkError, Progress};
+use prowl_runtime::link::{Attachment, DebugLink, LinkError, Progress, token_path};
 use prowl_runtime::logic::Value;
 use prowl_runtime::{Input, World};
 use prowl_samples::GUARD;
@@ -14,6 +16,7 @@ use crate::journal::{Whim, whimsical_world};
 use crate::samples::{open, start};
 
 const GREETING: &[u8] = b"PROWLDBG\x01\0\0\0";
+const TOKEN: &str = "sesame";
 
 struct Game {
     link: DebugLink,
@@ -28,7 +31,7 @@ impl Game {
     }
 
     fn guard() -> Self {
-        Self::of(start(&open(&GUARD), 1), "")
+        Self::of(start(&open(&GUARD), 1), TOKEN)
     }
 
     fn step(&mut self) {
@@ -75,7 +78,7 @@ fn hello() -> Vec<u8> {
 fn editor_against(bytes: Vec<u8>) -> (LinkError, Vec<u8>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap().to_string();
-    let editor = std::thread::spawn(move || Attachment::connect(&address, "").err().unwrap());
+    let editor = std::thread::spawn(move || Attachment::connect(&address, TOKEN).err().unwrap());
     let (mut socket, mut heard) = (listener.accept().unwrap().0, Vec::new());
     socket.write_all(&bytes).unwrap();
     _ = socket.shutdown(std::net::Shutdown::Write);
@@ -105,7 +108,7 @@ fn the_editor_starts_afresh_when_the_game_loads_a_save() {
     let mut game = Game::guard();
     (0..50).for_each(|_| game.step());
     let save = game.world.snapshot();
-    let (link, mut debugger) = game.attach("").unwrap();
+    let (link, mut debugger) = game.attach(TOKEN).unwrap();
     game.world.restore(&save).unwrap();
     game.until(|_| (link.receive(&mut debugger) == Ok(Progress::Restarted)).then_some(()));
     assert_eq!((debugger.world().clock().tick, debugger.world().hash()), (50, game.hashes[50]));
@@ -114,11 +117,11 @@ fn the_editor_starts_afresh_when_the_game_loads_a_save() {
 #[test]
 fn attaching_again_works_and_each_end_learns_why_the_other_left() {
     let mut game = Game::guard();
-    drop(game.attach("").unwrap());
+    drop(game.attach(TOKEN).unwrap());
     assert_eq!(game.until(|game| game.link.take_closure()).to_string(), "The editor has detached.");
     assert!(!game.link.is_attached());
 
-    let ((first, mut ousted), (second, mut debugger)) = (game.attach("").unwrap(), game.attach("").unwrap());
+    let ((first, mut ousted), (second, mut debugger)) = (game.attach(TOKEN).unwrap(), game.attach(TOKEN).unwrap());
     let why = game.until(|_| first.receive(&mut ousted).err());
     assert!(why.to_string().contains("Another editor") && game.link.is_attached(), "{why}");
 
@@ -130,12 +133,66 @@ fn attaching_again_works_and_each_end_learns_why_the_other_left() {
 #[test]
 fn an_address_beyond_loopback_needs_a_token_and_a_token_must_match() {
     assert!(matches!(DebugLink::listen_on("0.0.0.0:0", " "), Err(LinkError::NeedsToken(_))));
-    let mut game = Game::of(start(&open(&GUARD), 1), "sesame");
+    let mut game = Game::guard();
     for wrong in ["", "sesam", "sesame2", "Sesame"] {
         assert!(game.attach(wrong).err().unwrap().to_string().contains("token is wrong"), "{wrong}");
         assert_eq!(game.link.take_closure(), Some(LinkError::WrongToken));
     }
     assert!(game.attach("sesame").is_ok());
+}
+
+#[test]
+fn listen_lets_in_only_an_editor_that_has_the_token_from_its_file() {
+    let mut game = Game { link: DebugLink::listen(0).unwrap(), ..Game::guard() };
+    let file = token_path(game.link.address()).unwrap();
+    assert!(game.attach("").is_ok(), "the editor finds the token");
+    assert!(game.attach(TOKEN).err().unwrap().to_string().contains("token is wrong"));
+
+    // As for another user, who has no such file.
+    let token = fs::read_to_string(&file).unwrap();
+    fs::remove_file(&file).unwrap();
+    assert!(game.attach("").err().unwrap().to_string().contains("token is wrong or missing"));
+    assert!(game.attach(token.leak()).is_ok());
+}
+
+#[test]
+fn each_link_has_a_private_token_file_of_its_own_for_as_long_as_it_lives() {
+    let [first, second] = [DebugLink::listen(0).unwrap(), DebugLink::listen_on("127.0.0.1:0", "").unwrap()];
+    let files = [&first, &second].map(|link| token_path(link.address()).unwrap());
+    let tokens = files.each_ref().map(|file| fs::read_to_string(file).unwrap());
+    assert!(tokens[0].len() == 32 && tokens[0] != tokens[1]);
+    #[cfg(unix)]
+    for path in [&files[0], files[0].parent().unwrap()] {
+        let mode = std::os::unix::fs::MetadataExt::mode(&fs::metadata(path).unwrap());
+        assert_eq!(mode & 0o077, 0, "{}", path.display());
+    }
+
+    assert!(DebugLink::listen(first.address().port()).is_err());
+    assert_eq!(fs::read_to_string(&files[0]).unwrap(), tokens[0], "a game that finds the port taken changes nothing");
+    drop(first);
+    assert!(!files[0].exists() && files[1].exists());
+}
+
+#[test]
+fn a_stale_token_file_is_replaced() {
+    let crashed = DebugLink::listen(0).unwrap();
+    let (port, file) = (crashed.address().port(), token_path(crashed.address()).unwrap());
+    fs::write(&file, "stale").unwrap();
+    drop(crashed);
+    assert!(file.exists(), "a link removes only its own token");
+
+    let mut game = Game { link: DebugLink::listen(port).unwrap(), ..Game::guard() };
+    assert!(game.attach("stale").is_err() && game.attach("").is_ok());
+}
+
+#[test]
+fn a_token_file_is_for_one_loopback_address_and_never_for_another_machine() {
+    let path = |address: &str| token_path(address.parse().unwrap());
+    for remote in ["192.0.2.1:7769", "[2001:db8::1]:7769", "[::ffff:192.0.2.1]:7769"] {
+        assert_eq!(path(remote), None, "{remote}");
+    }
+    let local = ["127.0.0.1:7769", "127.0.0.1:7770", "127.0.0.2:7769", "[::1]:7769"].map(|it| path(it).unwrap());
+    assert_eq!(BTreeSet::from(local).len(), 4);
 }
 
 #[test]
@@ -159,7 +216,7 @@ fn a_foreign_newer_malformed_or_oversized_editor_is_sent_away_with_a_reason() {
     }
     let mut alone = start(&open(&GUARD), 1);
     (1..game.hashes.len()).for_each(|_| alone.step());
-    assert!(alone.hash() == game.world.hash() && game.attach("").is_ok());
+    assert!(alone.hash() == game.world.hash() && game.attach(TOKEN).is_ok());
 }
 
 #[test]
@@ -174,7 +231,7 @@ fn damaged_bytes_on_the_socket_end_the_link_at_either_end() {
         game.until(|game| game.link.take_closure());
         editor_against(crate::mutate::mutated(&said[..said.len().min(200)], &mut random));
     }
-    assert!(game.attach("").is_ok());
+    assert!(game.attach(TOKEN).is_ok());
 }
 
 #[test]
@@ -191,7 +248,7 @@ fn an_editor_that_reads_nothing_or_says_nothing_never_holds_the_game_up() {
         game.world.send(Input::FireEvent(guard, noise.clone())).unwrap();
         game.link.step(&mut game.world);
     }
-    assert!(game.link.is_attached() && game.attach("").is_ok());
+    assert!(game.link.is_attached() && game.attach(TOKEN).is_ok());
 }
 
 #[test]

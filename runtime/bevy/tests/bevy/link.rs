@@ -8,12 +8,12 @@ use prowl_bevy::runtime::link::DebugLink;
 
 use crate::game::*;
 
-/// What an editor sends first: version 1 of the link, and no token.
-const GREETING: &[u8] = b"PROWLDBG\x01\x00\x00\x00\x07\x00\x00\x00\xec\x5d\x4a\xc1\x02\x00\x00\x00\x20\x00\x00";
+/// What an editor sends first: version 1 of the link, and the token `sesame`.
+const GREETING: &[u8] = b"PROWLDBG\x01\x00\x00\x00\x0d\x00\x00\x00\xed\x3c\x9c\x28\x08\x00\x00\x00\x80\x00\x06sesame";
 
 #[test]
 fn an_editor_is_sent_the_run_of_a_game_that_has_a_link() {
-    let (mut game, link) = (Game::playing(THINKER), DebugLink::listen(0).unwrap());
+    let (mut game, link) = (Game::playing(THINKER), DebugLink::listen_on("127.0.0.1:0", "sesame").unwrap());
     let mut socket = TcpStream::connect(link.address()).unwrap();
     game.app.insert_resource(ProwlLink(link));
     socket.write_all(GREETING).unwrap();
