@@ -8,7 +8,7 @@ use super::check_expectations::check_expectations;
 use super::check_kinds::with_stand_ins;
 use super::check_level::check_level;
 use super::check_scenario::check_scenario;
-use super::check_scripts::{Scripts, check_fields, check_script_uses, compile_scripts};
+use super::check_scripts::{CompiledScripts, Scripts, check_fields, check_script_uses};
 use super::{Asset, Assets, Finding, Settings};
 use crate::brain::{Definition, Library};
 use crate::logic::{
@@ -55,7 +55,8 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
         assets.paths().map(|path| (path.clone(), definition(assets.get(path).map(|a| &**a)))).collect();
     let registry = with_stand_ins(&registry.for_stand_ins(), assets, &mut compiler);
     let compile_logic = || Library::compile(&definitions, &settings.keys, &registry, &mut compiler);
-    let (mut library, (scripts, script_faults)) = crate::parallel::both(compile_logic, || compile_scripts(assets));
+    let (mut library, compiled) = crate::parallel::both(compile_logic, || CompiledScripts::of(assets));
+    let scripts = compiled.scripts;
     #[cfg(feature = "scripts")]
     super::check_scripts::note_names_in_scripts(assets, &mut compiler);
     let mut queries = BTreeMap::new();
@@ -90,6 +91,8 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
         warn_of_unfired_events(&settings, &mut compiler);
         report_mistyped_keys(&mut compiler);
     }
+    #[cfg(feature = "scripts")]
+    let script_warnings = super::check_script_names::script_warnings(&compiled.reviews, assets, &compiler);
     library.shared_keys = compiler.shared_keys.iter().copied().collect::<BTreeSet<_>>().into_iter().collect();
     let squad_keys = settings.keys.iter().filter(|key| key.squad).map(|key| compiler.names.key(&key.name)).collect();
     library.names = compiler.names;
@@ -98,8 +101,10 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
         .unreadable()
         .cloned()
         .chain(compiler.problems.into_iter().map(Finding::from))
-        .chain(script_faults)
+        .chain(compiled.errors)
         .collect();
+    #[cfg(feature = "scripts")]
+    findings.extend(script_warnings);
     findings.retain(|finding| !assets.silences(finding));
     findings.sort_by(|a, b| (a.severity, &a.file).cmp(&(b.severity, &b.file)));
     Checked {
@@ -159,10 +164,16 @@ fn check_settings(settings: &Settings, compiler: &mut Compiler) {
     });
 }
 
-fn warn_of_unwritten_keys(settings: &Settings, compiler: &mut Compiler) {
+/// The keys that something gives a value to: logic, a script, a level, a default, the game, or Prowl itself.
+pub(super) fn written_keys(settings: &Settings, compiler: &Compiler) -> BTreeSet<String> {
     let supplied = settings.keys.iter().filter(|key| key.from_game || key.default.is_some()).cloned();
     let mut written: BTreeSet<String> = supplied.chain(KeyDeclaration::built_in()).map(|key| key.name).collect();
     written.extend(compiler.writes.keys().map(|&key| compiler.names.key_name(key).to_owned()));
+    written
+}
+
+fn warn_of_unwritten_keys(settings: &Settings, compiler: &mut Compiler) {
+    let written = written_keys(settings, compiler);
     for read in compiler.reads.iter().filter(|read| !written.contains(&read.name)) {
         let hint = did_you_mean(&read.name, written.iter().map(String::as_str));
         let hint = hint.unwrap_or_else(|| " Give it a default, or declare that the game supplies it.".to_owned());

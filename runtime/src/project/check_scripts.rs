@@ -42,19 +42,6 @@ pub fn script_functions() -> impl Iterator<Item = [&'static str; 3]> {
     std::iter::empty()
 }
 
-#[cfg(feature = "scripts")]
-fn compile(path: &AssetPath, text: &str, findings: &mut Vec<Finding>) -> Result<Arc<dyn Script>, Finding> {
-    let script = crate::script::Rhai::compile(path, text)
-        .map_err(|fault| Finding { column: fault.column, ..Finding::error(path, fault.message).on_line(fault.line) })?;
-    findings.extend(script.doubts().map(|doubt| Finding::warning(path, doubt.message).on_line(doubt.line)));
-    Ok(Arc::new(script))
-}
-
-#[cfg(not(feature = "scripts"))]
-fn compile(path: &AssetPath, _: &str, _: &mut Vec<Finding>) -> Result<Arc<dyn Script>, Finding> {
-    Err(Finding::error(path, "This build runs no scripts. Turn on the `scripts` feature of prowl-runtime."))
-}
-
 /// Tells the compiler of the keys and events that scripts name.
 #[cfg(feature = "scripts")]
 pub(super) fn note_names_in_scripts(assets: &Assets, compiler: &mut Compiler) {
@@ -65,15 +52,44 @@ pub(super) fn note_names_in_scripts(assets: &Assets, compiler: &mut Compiler) {
     }
 }
 
-pub(super) fn compile_scripts(assets: &Assets) -> (Scripts, Vec<Finding>) {
-    let (mut scripts, mut faults) = (Scripts::new(), Vec::new());
-    for (path, asset) in assets.iter() {
-        match if let Asset::Script(text) = &**asset { compile(path, text, &mut faults) } else { continue } {
-            Ok(script) => drop(scripts.insert(path.clone(), script)),
-            Err(fault) => faults.push(fault),
+#[derive(Default)]
+pub(super) struct CompiledScripts {
+    pub scripts: Scripts,
+    pub errors: Vec<Finding>,
+    #[cfg(feature = "scripts")]
+    pub reviews: Vec<(AssetPath, crate::script::Review)>,
+}
+
+impl CompiledScripts {
+    pub fn of(assets: &Assets) -> Self {
+        let mut compiled = Self::default();
+        for (path, asset) in assets.iter() {
+            if let Asset::Script(text) = &**asset {
+                compiled.add(path, text);
+            }
+        }
+        compiled
+    }
+
+    #[cfg(feature = "scripts")]
+    fn add(&mut self, path: &AssetPath, text: &str) {
+        match crate::script::Rhai::compile(path, text) {
+            Ok(script) => {
+                self.reviews.push((path.clone(), script.review()));
+                self.scripts.insert(path.clone(), Arc::new(script));
+            }
+            Err(fault) => {
+                let error = Finding::error(path, fault.message).on_line(fault.line);
+                self.errors.push(Finding { column: fault.column, ..error });
+            }
         }
     }
-    (scripts, faults)
+
+    #[cfg(not(feature = "scripts"))]
+    fn add(&mut self, path: &AssetPath, _: &str) {
+        let message = "This build runs no scripts. Turn on the `scripts` feature of prowl-runtime.";
+        self.errors.push(Finding::error(path, message));
+    }
 }
 
 /// Of the entities of each level and the prefabs that are spawned in it, and of those that only a game may spawn.

@@ -8,6 +8,8 @@ mod check_expectations;
 mod check_kinds;
 mod check_level;
 mod check_scenario;
+#[cfg(feature = "scripts")]
+mod check_script_names;
 mod check_scripts;
 mod check_stage;
 mod entity;

@@ -34,7 +34,6 @@ pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
         .set_max_array_size(MAX_ITEMS)
         .set_max_map_size(MAX_ITEMS)
         .set_max_string_size(MAX_TEXT_BYTES)
-        .set_fail_on_invalid_map_property(true)
         .set_optimization_level(OptimizationLevel::None);
     // What `curry` holds is not counted toward any limit. The operators for powers use the platform's maths. `pow` does not.
     ["eval", "curry", "**", "**="].into_iter().for_each(|symbol| _ = engine.disable_symbol(symbol));

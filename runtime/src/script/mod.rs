@@ -3,10 +3,13 @@
 mod api;
 mod convert;
 mod engine;
+mod lint;
 mod maths;
+mod references;
+mod uses;
 mod visit;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rhai::{AST, CallFnOptions, Dynamic, EvalAltResult, Scope};
 
@@ -14,6 +17,8 @@ use crate::logic::{AssetPath, Compiler, Status, ValueType, did_you_mean};
 use crate::sim::{EventKind, Expect, Field, Fields, Loan, Script};
 pub(crate) use api::signatures;
 use engine::ENGINE;
+pub(crate) use references::{Reference, Usage};
+use uses::Uses;
 
 /// Each with the number of values that it is given.
 const CALLBACKS: [(&str, usize); 17] = [
@@ -89,6 +94,14 @@ impl From<Box<EvalAltResult>> for Fault {
     }
 }
 
+/// What the checker learns from a script that compiles.
+pub(crate) struct Review {
+    pub mistakes: Vec<Fault>,
+    pub references: Vec<Reference>,
+    /// Those that end in `// quiet`, and so get no warnings.
+    pub quiet_lines: BTreeSet<usize>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Rhai {
     path: AssetPath,
@@ -129,21 +142,20 @@ impl Rhai {
         Ok(Self { path: path.clone(), text: text.to_owned(), ast, functions, fields })
     }
 
-    /// Callbacks that will never be called, or can only fail, but for those on a line that ends in `// quiet`.
-    pub fn doubts(&self) -> impl Iterator<Item = Fault> + '_ {
-        self.functions.iter().filter(|(name, _)| name.starts_with("on_")).filter_map(|(name, &wanted)| {
-            let message = match CALLBACKS.iter().find(|(known, _)| known == name) {
-                Some(&(_, given)) => (wanted > given)
-                    .then(|| format!("`{name}` takes {wanted} parameters, but is given {given}. Remove the rest."))?,
-                None => format!(
-                    "No callback is named `{name}`.{}",
-                    did_you_mean(name, CALLBACKS.into_iter().map(|(known, _)| known))?
-                ),
-            };
-            let line = self.line_of(name);
-            let text = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
-            (!text.trim_end().ends_with("// quiet")).then(|| Fault { line, ..message.into() })
-        })
+    pub fn review(&self) -> Review {
+        let uses = Uses::of(&self.ast).unwrap_or_default();
+        let quiet = self.text.lines().zip(1..).filter(|(text, _)| text.trim_end().ends_with("// quiet"));
+        Review {
+            mistakes: self.mistakes(&uses),
+            references: self.references_in(&uses),
+            quiet_lines: quiet.map(|(_, line)| line).collect(),
+        }
+    }
+
+    fn no_such_field(&self, name: &str) -> String {
+        let hint = did_you_mean(name, self.fields.keys().map(|name| &**name))
+            .unwrap_or_else(|| " Declare it with a `let` at the top.".to_owned());
+        format!("There is no field `{name}`.{hint}")
     }
 
     /// Rhai does not say where a budget ran out, so then the function's own line must do.
@@ -169,9 +181,7 @@ impl Rhai {
             return Err("`this` must stay a map.".to_owned().into());
         };
         if let Some(new) = changed.keys().find(|&name| !self.fields.contains_key(name)) {
-            let hint = did_you_mean(new, self.fields.keys().map(|name| &**name))
-                .unwrap_or_else(|| " Declare it with a `let` at the top.".to_owned());
-            return Err(format!("There is no field `{new}`.{hint}").into());
+            return Err(self.no_such_field(new).into());
         }
         *fields = changed;
 

@@ -32,6 +32,7 @@ mod reload;
 mod samples;
 mod sandbox;
 mod scenarios;
+mod script_checks;
 mod scripts;
 mod snapshots;
 mod spawning;

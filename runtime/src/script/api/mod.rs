@@ -8,6 +8,7 @@ mod spawning;
 mod tactics;
 mod world;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -44,15 +45,28 @@ pub(crate) fn signatures() -> impl Iterator<Item = [&'static str; 3]> {
     })
 }
 
+/// A function's name, and how many arguments it can be given.
+fn parse_signature(signature: &str) -> (&str, RangeInclusive<usize>) {
+    let (name, params) = signature.split_once('(').unwrap_or_default();
+    let most = if params == ")" { 0 } else { params.split(',').count() };
+    (name, most - params.matches('?').count()..=most)
+}
+
+/// Whether one of these functions has this name, and takes this many arguments.
+pub(super) fn has_function(name: &str, count: usize) -> bool {
+    let candidates = signatures().filter(|[_, signature, _]| signature.starts_with(name));
+    let mut parsed = candidates.map(|[_, signature, _]| parse_signature(signature));
+    parsed.any(|(known, counts)| known == name && counts.contains(&count))
+}
+
 pub fn register(engine: &mut Engine) {
     for &(signature, _, run) in GROUPS.into_iter().flat_map(|(_, functions)| functions) {
-        let (name, params) = signature.split_once('(').unwrap_or_default();
-        let most = if params == ")" { 0 } else { params.split(',').count() };
+        let (name, counts) = parse_signature(signature);
         let call = move |given: &[Dynamic]| -> Result<Dynamic, Box<EvalAltResult>> {
             visit::with(|visit| run(visit, Given(given))).map_err(|fault| format!("{name}: {fault}").into())
         };
         type D = Dynamic;
-        for count in most - params.matches('?').count()..=most {
+        for count in counts {
             match count {
                 0 => engine.register_fn(name, move || call(&[])),
                 1 => engine.register_fn(name, move |a: D| call(&[a])),
