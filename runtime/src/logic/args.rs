@@ -1,6 +1,6 @@
 //! A call's parameters, checked against its declaration and with keys resolved.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Arg, Blackboard, Call, Compiler, Declaration, FromValue, Key, Param, ParamKind, Value, ValueType};
 use super::{AssetPath, Context, EventId, Host, Role, Scope, StandIn};
@@ -12,12 +12,16 @@ pub struct Bound<T> {
     key: Option<Key>,
     /// The literal, or with a key the parameter's default.
     fixed: Option<T>,
+    /// The parameter is not declared as a `T`, so a number in its key may have to be converted.
+    converts: bool,
 }
 
 impl<T: FromValue + Clone> Bound<T> {
     /// Its value now. A key that is unset or of the wrong type gives the parameter's default, if it has one.
     pub fn read(&self, blackboard: &Blackboard) -> Option<T> {
-        self.key.and_then(|key| blackboard.get(key)).or_else(|| self.fixed.clone())
+        let held = self.key.and_then(|key| blackboard.value(key));
+        let value = held.and_then(|value| if self.converts { value.converted() } else { T::from_value(value) });
+        value.or_else(|| self.fixed.clone())
     }
 
     /// The same, or else false or zero.
@@ -73,12 +77,17 @@ struct Resolved {
 
 /// What a node is built from. It is only handed out for a call with no errors.
 ///
+/// Any number can be read as an `f32` or, rounded, as an `i64`. Reading a parameter as a type that it cannot have, such
+/// as text as a number, is an error in each node of that kind.
+///
 /// # Panics
 ///
 /// Each method panics on a name that the declaration does not have, which is a mistake in code and not in a file.
 pub struct Args<'a> {
     declaration: &'a Declaration,
     resolved: Vec<Resolved>,
+    /// The first read of a parameter as something that it is not.
+    misread: OnceLock<String>,
     /// Tells this node from all others, and is the same after a reload.
     pub(crate) identity: u64,
     /// The branch that a claim of this node lasts for.
@@ -89,7 +98,9 @@ impl<'a> Args<'a> {
     /// A literal or bound parameter.
     pub fn bound<T: FromValue>(&self, name: &str) -> Bound<T> {
         let Resolved { key, literal, .. } = self.find(name);
-        Bound { key: *key, fixed: literal.as_ref().and_then(T::from_value) }
+        self.check_type::<T>(name);
+        let converts = self.kind_of(name).value_type() != T::TYPE;
+        Bound { key: *key, fixed: literal.as_ref().and_then(Value::converted), converts }
     }
 
     /// Tells it from other calls: a hash of all but its keys, whose numbers differ from world to world, and those.
@@ -105,6 +116,9 @@ impl<'a> Args<'a> {
 
     /// The place in its list of a choice parameter's word.
     pub fn choice(&self, name: &str) -> usize {
+        if !matches!(self.kind_of(name), ParamKind::Choice(_)) {
+            self.note_misread(name, "a choice");
+        }
         self.find(name).choice
     }
 
@@ -117,13 +131,17 @@ impl<'a> Args<'a> {
 
     /// The text in a template parameter.
     pub fn template(&self, name: &str) -> Template {
+        if *self.kind_of(name) != ParamKind::Template {
+            self.note_misread(name, "a template");
+        }
         self.find(name).template.clone()
     }
 
     /// A parameter's value if that is known before it runs, as it is for one that cannot be bound.
     pub fn fixed<T: FromValue>(&self, name: &str) -> Option<T> {
         let Resolved { key, literal, .. } = self.find(name);
-        literal.as_ref().filter(|_| key.is_none()).and_then(T::from_value)
+        self.check_type::<T>(name);
+        if key.is_some() { None } else { literal.as_ref()?.converted() }
     }
 
     /// The asset in an asset parameter.
@@ -162,8 +180,41 @@ impl<'a> Args<'a> {
     }
 
     fn find(&self, name: &str) -> &Resolved {
+        &self.resolved[self.index_of(name)]
+    }
+
+    fn kind_of(&self, name: &str) -> &ParamKind {
+        &self.declaration.params[self.index_of(name)].kind
+    }
+
+    fn index_of(&self, name: &str) -> usize {
         let index = self.declaration.params.iter().position(|param| param.name == name);
-        &self.resolved[index.unwrap_or_else(|| panic!("`{}` declares no `{name}`", self.declaration.name))]
+        index.unwrap_or_else(|| panic!("`{}` declares no `{name}`", self.declaration.name))
+    }
+
+    fn check_type<T: FromValue>(&self, name: &str) {
+        if let (Some(declared), Some(wanted)) = (self.kind_of(name).value_type(), T::TYPE)
+            && declared != wanted
+            && !(declared.is_number() && wanted.is_number())
+        {
+            self.note_misread(name, &format!("a value of type {wanted}"));
+        }
+    }
+
+    fn note_misread(&self, name: &str, wanted: &str) {
+        self.misread.get_or_init(|| {
+            let kind = &self.declaration.name;
+            format!(
+                "The code of `{kind}` reads `{name}` as {wanted}, but does not declare it so. Change one of the two."
+            )
+        });
+    }
+
+    /// Call it once the node is built. A parameter that is misread would otherwise be false, 0 or empty in silence.
+    pub(crate) fn report_misread(&self, compiler: &mut Compiler) {
+        if let Some(message) = self.misread.get() {
+            compiler.error(message.clone());
+        }
     }
 
     /// Reports every fault in a call. `None` if there was any.
@@ -195,6 +246,7 @@ impl<'a> Args<'a> {
         (compiler.error_count() == errors_before).then_some(Self {
             declaration,
             resolved,
+            misread: OnceLock::new(),
             identity: 0,
             scope: Scope::default(),
         })

@@ -8,18 +8,21 @@ pub struct Blackboard {
     values: Vec<Option<Value>>,
     /// Goes up with every change, so that those who watch keys need not look while it stands still.
     revision: u64,
+    /// A number that is not finite has been refused. The world warns of that when a game's node returns.
+    pub(crate) has_refused: bool,
 }
 
 impl Blackboard {
     /// With room for this many keys, so that writing them allocates nothing.
     pub(crate) fn with_room(keys: usize) -> Self {
-        Self { values: Vec::with_capacity(keys), revision: 0 }
+        Self { values: Vec::with_capacity(keys), ..Self::default() }
     }
 
     /// Writes a key. NaN and infinite numbers are refused: the key keeps its value and the result is false.
     pub fn set(&mut self, key: Key, value: impl Into<Value>) -> bool {
         let (index, value) = (key.0 as usize, value.into());
         if !value.is_finite() {
+            self.has_refused = true;
             return false;
         }
         if index >= self.values.len() {

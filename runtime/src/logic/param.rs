@@ -59,6 +59,21 @@ pub enum ParamKind {
     ValueFor(String),
 }
 
+impl ParamKind {
+    /// The type of its value, if that is always the same.
+    pub(super) fn value_type(&self) -> Option<ValueType> {
+        match self {
+            Self::Flag => Some(ValueType::Bool),
+            Self::Number { .. } => Some(ValueType::Float),
+            Self::Count => Some(ValueType::Int),
+            Self::Text | Self::Template | Self::Event | Self::Function | Self::Asset(_) | Self::Choice(_) => {
+                Some(ValueType::Text)
+            }
+            Self::Mapping | Self::Value | Self::Key { .. } | Self::ValueFor(_) => None,
+        }
+    }
+}
+
 sparse_struct! {
     /// One parameter of a kind.
     #[derive(Clone, Debug, PartialEq)]

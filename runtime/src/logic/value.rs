@@ -107,6 +107,15 @@ impl Value {
         }
     }
 
+    /// As a `T`. For this an Int can become a Float, and a Float the nearest Int.
+    pub(super) fn converted<T: FromValue>(&self) -> Option<T> {
+        T::from_value(self).or_else(|| match *self {
+            Self::Int(whole) => T::from_value(&Self::Float(whole as f32)),
+            Self::Float(number) => T::from_value(&Self::Int(number.round() as i64)),
+            _ => None,
+        })
+    }
+
     /// Differs between values that do, and takes no allocation.
     pub(crate) fn stamp(&self) -> u64 {
         let hash = |bytes: &[u8]| xxhash_rust::xxh3::xxh3_64_with_seed(bytes, self.value_type() as u64);
@@ -144,6 +153,9 @@ impl fmt::Display for Value {
 
 /// A Rust type that one kind of [`Value`] holds.
 pub trait FromValue: Sized {
+    /// The one type of value that it takes, if there is one. A parameter that is read as another type is reported.
+    const TYPE: Option<ValueType> = None;
+
     /// `None` for a value of any other type: nothing is coerced.
     fn from_value(value: &Value) -> Option<Self>;
 }
@@ -157,6 +169,8 @@ macro_rules! held_by {
         }
 
         impl FromValue for $type {
+            const TYPE: Option<ValueType> = Some(ValueType::$variant);
+
             fn from_value(value: &Value) -> Option<Self> {
                 if let Value::$variant(held) = value { Some(held.clone()) } else { None }
             }

@@ -5,6 +5,7 @@ mod claiming;
 mod command;
 mod event;
 mod field;
+mod finite;
 mod journal;
 mod ledger;
 mod scripted;
@@ -49,6 +50,8 @@ use crate::nav::{NavAgent, Query, RayCaster};
 pub struct Sim;
 
 /// One agent during the brains phase. It can change only itself, so agents can think in any order or all at once.
+///
+/// NaN or infinity that a node gives it is refused, with a warning event.
 pub struct Agent<'a> {
     pub(crate) body: &'a mut Body,
     pub(crate) view: &'a Arc<View>,

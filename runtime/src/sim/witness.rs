@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Sim;
+use super::finite::Checkpoint;
 use super::journal::{Before, Deed, OpenJournal, Then};
 use crate::logic::{
     Args, Branches, Builder, Context, Ending, ErasedComposite, ErasedTask, GameState, InputContext, Status,
@@ -13,7 +14,10 @@ const STAND_IN_ROOM: usize = 16;
 
 /// Makes a kind's nodes use the journal.
 pub(crate) fn witnessed(builder: Builder<Sim>, state: GameState) -> Builder<Sim> {
-    let witness = move |args: &Args| Witness { kind: crate::hash::of(&args.declaration().name) as u32, state };
+    let witness = move |args: &Args| {
+        let name = args.declaration().name.clone();
+        Witness { kind: crate::hash::of(&name) as u32, name, state }
+    };
     match builder {
         Builder::Flow(flow) => Builder::Flow(flow),
         Builder::Task(build) => Builder::Task(Box::new(move |args| Box::new(Witnessed(build(args), witness(args))))),
@@ -44,6 +48,8 @@ pub(crate) fn witnessed(builder: Builder<Sim>, state: GameState) -> Builder<Sim>
 struct Witnessed<T>(T, Witness);
 
 struct Witness {
+    /// The name of the node's kind, and a hash of that.
+    name: String,
     kind: u32,
     state: GameState,
 }
@@ -78,19 +84,22 @@ impl Witness {
         code: impl FnOnce(&mut [u8], Family, &mut Context<Sim>) -> Status,
     ) -> Status {
         let view = cx.agent.view;
-        let Some(journal) = view.journal.as_deref() else { return code(bytes, children, cx) };
-        if let Some(deed) = journal.next_deed(cx.agent.id(), self.kind) {
+        let journal = view.journal.as_deref();
+        if let Some(journal) = journal
+            && let Some(deed) = journal.next_deed(cx.agent.id(), self.kind)
+        {
             return self.act_out(deed, journal, (bytes, children), cx);
-        } else if !(journal.is_writing() && self.state.has_code) {
+        }
+        if !self.state.has_code {
             return code(bytes, children, cx);
         }
-        let mut scribe = Scribe { kind: self.kind, journal, before: Before::of(cx) };
+        let mut scribe = Scribe::new(self, journal.filter(|journal| journal.is_writing()), cx);
         let status = match children {
             Some(children) => code(bytes, Some(&mut Overheard { children, scribe: &mut scribe }), cx),
             None => code(bytes, None, cx),
         };
         let kept = bytes.get(..self.state.size).filter(|_| status == Status::Running).unwrap_or_default();
-        scribe.note(Then::Return(status, kept.to_vec()), cx);
+        scribe.note(|| Then::Return(status, kept.to_vec()), cx);
         status
     }
 
@@ -122,15 +131,31 @@ impl Witness {
     }
 }
 
+/// Follows a node's code from when it gets control until it returns, or turns to a child.
 struct Scribe<'a> {
-    kind: u32,
-    journal: &'a OpenJournal,
-    before: Before,
+    witness: &'a Witness,
+    checkpoint: Checkpoint,
+    /// `None` unless the step is being recorded.
+    recording: Option<(&'a OpenJournal, Before)>,
 }
 
-impl Scribe<'_> {
-    fn note(&self, then: Then, cx: &Context<Sim>) {
-        self.journal.note_deed(cx.agent.id(), Deed { kind: self.kind, changes: self.before.changes(cx), then });
+impl<'a> Scribe<'a> {
+    fn new(witness: &'a Witness, journal: Option<&'a OpenJournal>, cx: &mut Context<Sim>) -> Self {
+        Self { witness, checkpoint: Checkpoint::of(cx), recording: journal.map(|journal| (journal, Before::of(cx))) }
+    }
+
+    /// The node has control again, after a child.
+    fn resume(&mut self, cx: &mut Context<Sim>) {
+        *self = Self::new(self.witness, self.recording.as_ref().map(|(journal, _)| *journal), cx);
+    }
+
+    fn note(&self, then: impl FnOnce() -> Then, cx: &mut Context<Sim>) {
+        // First, so that the journal holds the warning and not the number.
+        self.checkpoint.undo_non_finite(&self.witness.name, cx);
+        if let Some((journal, before)) = &self.recording {
+            let deed = Deed { kind: self.witness.kind, changes: before.changes(cx), then: then() };
+            journal.note_deed(cx.agent.id(), deed);
+        }
     }
 }
 
@@ -146,16 +171,16 @@ impl Branches<Sim> for Overheard<'_, '_> {
     }
 
     fn tick(&mut self, child: usize, cx: &mut Context<Sim>) -> Status {
-        self.scribe.note(Then::TickChild(child), cx);
+        self.scribe.note(|| Then::TickChild(child), cx);
         let status = self.children.tick(child, cx);
-        self.scribe.before = Before::of(cx);
+        self.scribe.resume(cx);
         status
     }
 
     fn abort(&mut self, child: usize, cx: &mut Context<Sim>) {
-        self.scribe.note(Then::AbortChild(child), cx);
+        self.scribe.note(|| Then::AbortChild(child), cx);
         self.children.abort(child, cx);
-        self.scribe.before = Before::of(cx);
+        self.scribe.resume(cx);
     }
 
     fn last(&self, child: usize) -> Option<Status> {

@@ -110,6 +110,9 @@ impl<H: Host> Flattener<'_, '_, H> {
             .zip(args.as_ref())
             .and_then(|(entry, args)| build(entry, args, node, spot, compiler))
             .unwrap_or((Op::Uninterruptible, false));
+        if let Some(args) = &args {
+            args.report_misread(compiler);
+        }
         let state = self.reserve(match &op {
             Op::Chain { go_on: Status::Failed, .. } => CURSOR_SIZE + STAMP_SIZE,
             Op::Chain { .. } => CURSOR_SIZE,

@@ -17,7 +17,10 @@ impl<H: Host> Scorer<H> {
             let entry = registry.look_up(&consideration.input, true, compiler)?;
             let Builder::Input(build) = &entry.builder else { return None };
             needs_target |= entry.declaration.needs_target;
-            Some(build(&Args::resolve(&entry.declaration, &entry.title, &consideration.input, compiler)?))
+            let args = Args::resolve(&entry.declaration, &entry.title, &consideration.input, compiler)?;
+            let input = build(&args);
+            args.report_misread(compiler);
+            Some(input)
         });
         Self { considerations: considerations.to_vec(), inputs: inputs.into_iter().flatten().collect(), needs_target }
     }

@@ -10,6 +10,7 @@ mod debugger;
 mod embedding;
 mod fighting;
 mod game_nodes;
+mod game_numbers;
 mod import;
 mod journal;
 mod levels;

@@ -97,6 +97,9 @@ pub struct NavAgent {
     desired: Vec3,
     velocity: Vec3,
     pub(super) seat: Seat,
+    /// A number that is not finite has been refused. The world warns of that when a game's node returns.
+    #[serde(skip)]
+    pub(crate) has_refused: bool,
 }
 
 impl NavAgent {
@@ -139,6 +142,7 @@ impl NavAgent {
             self.set_off();
         } else {
             self.status = NavStatus::Failed;
+            self.has_refused = true;
         }
         self.order
     }
@@ -148,15 +152,19 @@ impl NavAgent {
         self.seat.ask_for_path();
     }
 
-    /// Makes the present order slower or faster than the agent's speed, by a factor.
+    /// Makes the present order slower or faster than the agent's speed, by a factor. One that is not finite is ignored.
     pub fn set_pace(&mut self, factor: f32) {
-        self.pace = if factor.is_finite() { factor.max(0.0) } else { 1.0 };
+        if factor.is_finite() {
+            self.pace = factor.max(0.0);
+        } else {
+            self.has_refused = true;
+        }
     }
 
     /// Moves what the present order goes to, follows or flees. The path follows at the re-path interval.
     pub fn move_goal(&mut self, point: Vec3) {
         match &mut self.intent {
-            _ if !point.is_finite() => {}
+            _ if !point.is_finite() => self.has_refused = true,
             Intent::Reach | Intent::Follow => self.goal = point,
             Intent::Flee { threat, .. } => *threat = point,
             Intent::Wander { .. } => {}
@@ -178,12 +186,23 @@ impl NavAgent {
     /// Ends the present order and puts its feet on the mesh near a point. False, and nothing changes, if there is no mesh
     /// near that.
     pub fn warp(&mut self, mesh: Option<&NavMesh>, pose: &mut Pose, point: Vec3) -> bool {
+        self.has_refused |= !point.is_finite();
         let snapped = |mesh: &NavMesh| Some(mesh.closest_point(point, DEFAULT_SNAP_RANGE).ok()??.position);
         let Some(feet) = mesh.map_or(point.is_finite().then_some(point), snapped) else { return false };
         self.stop();
         (self.position, self.feet, self.velocity, self.speed) = (None, None, Vec3::ZERO, 0.0);
         pose.position = feet + Vec3::Y * self.settings.effective_feet_offset();
         true
+    }
+
+    /// Stands it still if an update with settings that were not finite has spread such numbers.
+    pub(crate) fn recover_from_bad_settings(&mut self) {
+        let motion = self.desired + self.velocity + self.position.unwrap_or_default() + self.wish.extend(self.speed);
+        if !motion.is_finite() {
+            let settings = std::mem::take(&mut self.settings);
+            *self = Self { mover: self.mover, order: self.order, ..Self::new(settings) };
+            self.stop();
+        }
     }
 
     /// The latest order. Giving another, or stopping, changes it.

@@ -1,6 +1,6 @@
 //! How an agent moves.
 
-use crate::nav::Filter;
+use crate::nav::{AreaRule, Filter};
 use crate::sparse::sparse_struct;
 
 /// The height of a body that has no capsule.
@@ -43,6 +43,60 @@ impl NavSettings {
     /// Metres from its feet up to its position, chosen or derived.
     pub fn effective_feet_offset(&self) -> f32 {
         self.feet_offset.or(self.capsule_height.map(|height| height / 2.0)).unwrap_or(0.0)
+    }
+
+    /// Gives each number that is not finite its value in `before`. Returns what one of them is called.
+    pub(crate) fn undo_non_finite(&mut self, before: &Self) -> Option<&'static str> {
+        // No `..`, so that a new field cannot be forgotten.
+        let Self {
+            speed,
+            acceleration,
+            turn_speed,
+            stopping_distance,
+            radius,
+            capsule_height,
+            feet_offset,
+            face_movement: _,
+            avoidance: _,
+            avoidance_weight,
+            repath_interval,
+            profile: _,
+            filter,
+        } = self;
+        let mut undone = None;
+        for (name, number, old) in [
+            ("`speed`", speed, before.speed),
+            ("`acceleration`", acceleration, before.acceleration),
+            ("`turn_speed`", turn_speed, before.turn_speed),
+            ("`stopping_distance`", stopping_distance, before.stopping_distance),
+            ("`radius`", radius, before.radius),
+            ("`avoidance_weight`", avoidance_weight, before.avoidance_weight),
+            ("`repath_interval`", repath_interval, before.repath_interval),
+        ] {
+            if !number.is_finite() {
+                *number = old;
+                undone = Some(name);
+            }
+        }
+        for (name, number, old) in [
+            ("`capsule_height`", capsule_height, before.capsule_height),
+            ("`feet_offset`", feet_offset, before.feet_offset),
+        ] {
+            if number.is_some_and(|number| !number.is_finite()) {
+                *number = old;
+                undone = Some(name);
+            }
+        }
+        filter.areas.retain(|area, rule| {
+            if !matches!(rule, AreaRule::Cost(cost) if !cost.is_finite()) {
+                return true;
+            }
+            undone = Some("an area's cost");
+            let Some(&old) = before.filter.areas.get(area) else { return false };
+            *rule = old;
+            true
+        });
+        undone
     }
 
     pub(crate) fn height(&self) -> f32 {

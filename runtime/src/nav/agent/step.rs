@@ -35,11 +35,13 @@ impl Footing<'_> {
 impl NavAgent {
     /// Plans if it must, and walks for `dt` seconds, with no regard for others. With no mesh it walks straight at its goal.
     pub fn update(&mut self, mesh: Option<&NavMesh>, pose: &mut Pose, dt: f32) -> Option<NavEvent> {
+        self.has_refused |= !(dt.is_finite() && pose.position.is_finite());
         self.step(mesh, None, pose, dt)
     }
 
     /// Drops any order and moves by hand for `dt` seconds, sliding along walls, as a player does.
     pub fn drive(&mut self, mesh: Option<&NavMesh>, pose: &mut Pose, velocity: Vec3, dt: f32) {
+        self.has_refused |= !velocity.is_finite();
         self.stop();
         if self.crossing.is_some() || !(velocity * dt + pose.position).is_finite() {
             self.update(mesh, pose, dt);
