@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::driver::{guard_project, project_of};
+use crate::driver::{Driver, guard_project, project_of};
 use crate::program::{json, refusal, run};
 
 #[test]
@@ -87,4 +87,22 @@ fn names_stay_text_in_junit() {
         xml.contains("name=\"a&amp;b, seed 0\"") && xml.contains("&lt;A&gt; &amp; &quot;B&quot;\u{fffd} is 9.0 m"),
         "{xml}"
     );
+}
+
+#[test]
+fn coverage_is_unknown_while_any_logic_cannot_be_read() {
+    for broken in ["a.tree.ron", "a.machine.ron", "a.behavior.ron"] {
+        let scenario =
+            r#"(seconds: 0.1, expect: [(rule: Always, that: [Near(who: "A", spot: Point((0, 0, 0)), metres: 1)])])"#;
+        let level = r#"(entities: [(name: "A")])"#;
+        let project = project_of(&[("a.level.ron", level), ("a.scenario.ron", scenario), (broken, "(root: ")]);
+        let text = String::from_utf8(run(project.path(), &["test", "."], 0).stdout).unwrap();
+        assert!(text.contains(&format!("cannot be read: {broken}")) && text.ends_with("coverage unknown\n"), "{text}");
+        let report = json(project.path(), &["test", "."], 0);
+        assert!(report["coverage"] == 0.0 && report["unreadable"][0] == broken, "{report}");
+
+        let mut editor = Driver::open(project.path());
+        editor.command("Run all scenarios").wait_until(|editor| editor.shows("Coverage"));
+        assert!(editor.shows("Coverage unknown"));
+    }
 }

@@ -8,6 +8,7 @@ use clap::Args;
 use indicatif::ProgressBar;
 use prowl_runtime::logic::AssetKind;
 use prowl_runtime::project::MAX_SEEDS;
+use prowl_runtime::scenario::Coverage;
 use prowl_runtime::{Project, Seed};
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use serde_json::json;
@@ -88,11 +89,14 @@ impl Test {
             .into_iter()
             .map(|it| (it.file().clone(), it.label(assets, project.registry()).unwrap_or_default()));
         let (uncovered, coverage) = (Vec::from_iter(uncovered), results.coverage.share(assets));
+        let unreadable = Vec::from_iter(Coverage::unreadable_logic(assets));
         let (failed, passed) = (failures.len(), results.cases.len() - failures.len());
         let report = json!({
             "passed": passed,
             "failed": failed,
-            "coverage": coverage,
+            // Always a number, so that a build's threshold fails and does not crash.
+            "coverage": coverage.unwrap_or(0.0),
+            "unreadable": unreadable,
             "uncovered": Vec::from_iter(uncovered.iter().map(|(file, name)| json!({ "file": file, "name": name }))),
             "failures": Vec::from_iter(failures.iter().map(|(case, recording)| {
                 let (tick, message) = case.failure.as_ref().map(|it| (it.tick, &it.message)).unzip();
@@ -116,7 +120,9 @@ impl Test {
                             .map(|rest| format!("…and {} more. Use --json for all of them.", rest.len())),
                     );
                 }
-                lines.push(format!("{passed} passed, {failed} failed, coverage {:.1}%", coverage * 100.0));
+                lines.extend(unreadable.iter().map(|file| format!("cannot be read: {file}. `prowl check` says why.")));
+                let share = coverage.map_or("unknown".to_owned(), |share| format!("{:.1}%", share * 100.0));
+                lines.push(format!("{passed} passed, {failed} failed, coverage {share}"));
                 lines.join("\n")
             })?;
         }

@@ -33,10 +33,13 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             desk.tool(ui, session, Command::RunScenarios, true);
             if session.tester.is_busy() {
                 progress(ui, session);
-            } else if let Some(share) = session.tester.coverage.as_ref().map(|it| it.share(session.docs.assets())) {
+            } else if let Some(share) = session.tester.coverage.as_ref().map(|it| it.share(session.project.assets())) {
                 let tip = "Of all nodes, transitions and behaviours. While nothing plays, it tints trees and machines.";
-                let mut words = format!("Coverage {:.0}%", (share * 100.0).floor());
-                if session.tester.covered_by < files.len() {
+                let mut words = match share {
+                    Some(share) => format!("Coverage {:.0}%", (share * 100.0).floor()),
+                    None => "Coverage unknown: some logic cannot be read".to_owned(),
+                };
+                if share.is_some() && session.tester.covered_by < files.len() {
                     words += &format!(", by {} of {}", session.tester.covered_by, count(files.len(), "scenario"));
                 }
                 ui.checkbox(&mut session.tester.shows_coverage, words).on_hover_text(tip);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::debug::Subject;
+use crate::logic::{AssetKind, AssetPath};
 use crate::project::Assets;
 use crate::world::World;
 
@@ -36,9 +37,19 @@ impl Coverage {
         coverable(assets).filter(|subject| !self.covers(subject)).collect()
     }
 
-    /// The share of a project's that has, from 0 to 1. With no logic it is 1.
-    pub fn share(&self, assets: &Assets) -> f64 {
+    /// The share of a project's that has, from 0 to 1. With no logic it is 1. `None` while any logic cannot be read,
+    /// since the total is then unknown.
+    pub fn share(&self, assets: &Assets) -> Option<f64> {
+        if Self::unreadable_logic(assets).next().is_some() {
+            return None;
+        }
         let all = coverable(assets).count();
-        if all == 0 { 1.0 } else { (all - self.uncovered(assets).len()) as f64 / all as f64 }
+        Some(if all == 0 { 1.0 } else { (all - self.uncovered(assets).len()) as f64 / all as f64 })
+    }
+
+    /// The trees, state machines and behaviors that cannot be read.
+    pub fn unreadable_logic(assets: &Assets) -> impl Iterator<Item = &AssetPath> {
+        let counts = |kind| matches!(kind, AssetKind::Tree | AssetKind::Machine | AssetKind::Behavior);
+        assets.paths().filter(move |path| path.kind().is_some_and(counts) && assets.get(path).is_none())
     }
 }

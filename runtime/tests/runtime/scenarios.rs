@@ -22,7 +22,7 @@ fn every_sample_passes_its_scenarios_and_they_cover_nine_tenths_of_its_logic() {
                 coverage.merge(outcome.coverage);
             }
         }
-        let share = coverage.share(project.assets());
+        let share = coverage.share(project.assets()).unwrap();
         faults.extend(
             (share < 0.9).then(|| format!("{} {share}: {:?}", sample.name, coverage.uncovered(project.assets()))),
         );
