@@ -16,6 +16,7 @@ mod formats;
 mod level_editing;
 mod mutate;
 mod navigation;
+mod path_command;
 mod program;
 mod public_data;
 mod random_edits;

@@ -21,6 +21,8 @@ mod prefab;
 mod scenario;
 mod settings;
 mod staging;
+#[cfg(feature = "editor")]
+mod starting_navmesh;
 mod storage;
 
 use std::path::Path;

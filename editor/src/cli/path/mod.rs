@@ -1,38 +1,44 @@
 //! `prowl path`.
 
+mod pairs;
+
 use std::path::{Path as FilePath, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::text::choices;
 use clap::Args;
 use glam::Vec3;
+use prowl_runtime::logic::AssetPath;
 use prowl_runtime::nav::{AreaRule, Filter, MeshFormat, NavMesh, Path, PathStatus};
 use prowl_runtime::project::Finding;
 use serde::Serialize;
 
-use super::{Failure, Output, finite};
+use super::{Failure, Output, ProjectArgs, WrongUsage, finite};
 use crate::loose::{loose_files, loose_path};
-use crate::text::count;
+use crate::text::{choices, count};
+use pairs::read_pairs;
 
-const COLUMNS: [&str; 6] = ["sx", "sy", "sz", "gx", "gy", "gz"];
 /// The pairs are searched again and again for this long, to time them warm.
 const TIMING: Duration = Duration::from_millis(30);
 
 /// From this many searches on, preparing the mesh costs about what it saves.
 const MANY_PAIRS: usize = 200;
 
-/// Find shortest paths on a navmesh
+/// Find shortest paths in a level or on a navmesh
 #[derive(Args)]
+#[command(mut_arg("project", |input| input.value_name("INPUT").help("A project, a level, a .navmesh, or an .obj whose faces are the walkable surface itself")))]
 pub(super) struct FindPaths {
-    /// A .navmesh, or an .obj whose faces are the walkable surface itself
-    navmesh: PathBuf,
+    #[command(flatten)]
+    input: ProjectArgs,
+    /// Search the navmesh of this profile of a level [default: the main navmesh]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
     /// The start
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "to", required_unless_present = "pairs")]
     from: Option<Vec3>,
     /// The goal
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "from")]
     to: Option<Vec3>,
-    /// A CSV file with the columns sx,sy,sz,gx,gy,gz, a path a row
+    /// A CSV file with the columns sx,sy,sz,gx,gy,gz, a path a row, separated by commas, semicolons or tabs
     #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["from", "to"])]
     pairs: Option<PathBuf>,
     /// What a metre of an area type is worth, in metres of plain floor. May be given several times
@@ -43,6 +49,15 @@ pub(super) struct FindPaths {
     forbid: Vec<String>,
     #[command(flatten)]
     output: Output,
+}
+
+/// What paths are searched on.
+struct Ground {
+    /// The level or the navmesh, for messages.
+    file: AssetPath,
+    mesh: NavMesh,
+    /// The level's own, which the flags override.
+    filter: Filter,
 }
 
 #[derive(Serialize)]
@@ -68,16 +83,16 @@ struct Report {
 
 impl FindPaths {
     pub fn run(self) -> Result<(), Failure> {
-        let mut mesh = read_navmesh(&self.navmesh)?;
+        let mut ground = self.load()?;
         let pairs = match &self.pairs {
             Some(file) => read_pairs(file)?,
             None => self.from.zip(self.to).into_iter().collect(),
         };
 
         if pairs.len() >= MANY_PAIRS {
-            mesh.prepare_for_long_paths();
+            ground.mesh.prepare_for_long_paths();
         }
-        let query = mesh.query(&self.filter(&mesh)?);
+        let query = ground.mesh.query(&self.filter(&ground)?);
         let mut path = Path::default();
         let mut paths = Vec::new();
         for &(start, goal) in &pairs {
@@ -106,18 +121,33 @@ impl FindPaths {
         self.output.print(&Report { paths, mean_us: started.elapsed().as_secs_f64() * 1e6 / searches as f64 }, describe)
     }
 
-    fn filter(&self, mesh: &NavMesh) -> Result<Filter, Finding> {
+    fn load(&self) -> Result<Ground, Failure> {
+        if let Some(file) = self.input.project.as_deref().filter(|path| !is_project_or_asset(path)) {
+            if self.profile.is_some() {
+                return Err(WrongUsage("--profile is for levels. A navmesh file has no profiles.").into());
+            }
+            return Ok(Ground { file: loose_path(file), mesh: read_navmesh(file)?, filter: Filter::default() });
+        }
+        let (project, named) = self.input.open()?;
+        let file = project.find_level(named.as_ref().map(AssetPath::as_str))?;
+        let mesh = project.starting_navmesh(&file, self.profile.as_deref())?;
+        let filter = project.require_geometry(&file)?.filter.clone();
+        Ok(Ground { file, mesh, filter })
+    }
+
+    fn filter(&self, ground: &Ground) -> Result<Filter, Finding> {
+        let mesh = &ground.mesh;
         let costs = self.cost.iter().map(|(area, cost)| (area.clone(), AreaRule::Cost(*cost)));
         let areas = costs.chain(self.forbid.iter().map(|area| (area.clone(), AreaRule::Forbidden))).collect();
         let filter = Filter { areas, ..Filter::default() };
         if let Some(unknown) = filter.areas.keys().find(|area| !mesh.area_names().contains(area)) {
             let hint = choices(mesh.area_names().iter().map(String::as_str));
             return Err(Finding::error(
-                &loose_path(&self.navmesh),
+                &ground.file,
                 format!("There is no area type `{unknown}`. The navmesh has {hint}."),
             ));
         }
-        Ok(filter)
+        Ok(filter.over(&ground.filter))
     }
 }
 
@@ -149,6 +179,10 @@ fn area_cost(text: &str) -> Result<(String, f32), String> {
     range.contains(&cost).then(|| (area.to_owned(), cost)).ok_or_else(why_not)
 }
 
+fn is_project_or_asset(path: &FilePath) -> bool {
+    path.is_dir() || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+}
+
 fn read_navmesh(file: &FilePath) -> Result<NavMesh, Finding> {
     let (name, files) = (loose_path(file), loose_files());
     let bytes = files.read(&name)?;
@@ -156,52 +190,4 @@ fn read_navmesh(file: &FilePath) -> Result<NavMesh, Finding> {
         Some(MeshFormat::Obj) => NavMesh::from_obj(&bytes).map_err(|error| Finding::in_mesh(&name, error)),
         _ => NavMesh::from_bytes(&bytes).map_err(|error| Finding::error(&name, error)),
     }
-}
-
-/// There is at least one pair.
-fn read_pairs(file: &FilePath) -> Result<Vec<(Vec3, Vec3)>, Finding> {
-    let (name, files) = (loose_path(file), loose_files());
-    let bytes = files.read(&name)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let fault = |row: &csv::StringRecord, message: String| {
-        // The reader places a row where the last one ended, before any blank lines and the LF of a CRLF.
-        let rest = row.position().and_then(|position| text.get(position.byte() as usize..));
-        let start = rest.map(|rest| text.len() - rest.trim_start_matches(['\r', '\n']).len());
-        Finding::error(&name, message).on_line(start.map(|start| text[..start].matches('\n').count() + 1))
-    };
-    let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
-    let rows: Vec<_> = reader.records().collect::<Result<_, _>>().map_err(|error| Finding::error(&name, error))?;
-    let mut rows = rows.iter().filter(|row| row.iter().any(|cell| !cell.is_empty()));
-
-    let header = rows.next().ok_or_else(|| Finding::error(&name, "The file is empty."))?;
-    let place_of = |column: &&str| {
-        let places: Vec<_> = header.iter().enumerate().filter(|(_, cell)| cell.eq_ignore_ascii_case(column)).collect();
-        match places[..] {
-            [(place, _)] => Ok(place),
-            [] => Err(fault(
-                header,
-                format!(
-                    "There is no column `{column}`. The first row must name {}, separated by commas.",
-                    COLUMNS.join(",")
-                ),
-            )),
-            _ => Err(fault(header, format!("Two columns are named `{column}`. Rename one."))),
-        }
-    };
-    let places: Vec<usize> = COLUMNS.iter().map(place_of).collect::<Result<_, _>>()?;
-
-    let read_row = |row: &csv::StringRecord| {
-        if row.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
-            return Err(fault(row, "This row has more cells than the first. Write decimals with a point.".to_owned()));
-        }
-        let cell = |(&place, column)| {
-            finite(row.get(place).unwrap_or_default())
-                .map_err(|why| fault(row, format!("In column `{column}`, {why}.")))
-        };
-        let numbers: Vec<f32> = places.iter().zip(COLUMNS).map(cell).collect::<Result<_, _>>()?;
-        Ok((Vec3::from_slice(&numbers[..3]), Vec3::from_slice(&numbers[3..])))
-    };
-    let pairs: Vec<_> = rows.map(read_row).collect::<Result<_, _>>()?;
-    if pairs.is_empty() { Err(fault(header, "There are no rows under the first.".to_owned())) } else { Ok(pairs) }
 }
