@@ -31,9 +31,9 @@ fn pressing_bake_twice_on_a_linked_mesh_bakes_twice_however_slow_the_frames() {
 fn the_editor_says_where_a_floor_faces_down_and_a_click_makes_it_double_sided() {
     let folder = with_linked_mesh(&format!("{FLOOR}v 19 0 9\nv 19 0 -9\nf 6 5 3 4\n"));
     let mut editor = Driver::open(folder.path());
-    editor.press(Modifiers::COMMAND, Key::B).click("Problems tab").click_containing("A floor of");
+    editor.press(Modifiers::COMMAND, Key::B).click_containing("A floor of");
     editor.click("Double-sided").press(Modifiers::COMMAND, Key::B).press(Modifiers::COMMAND, Key::S);
-    assert!(editor.shows("up to date") && !editor.click("Problems tab").shows("faces down"));
+    assert!(editor.shows("up to date") && !editor.shows("faces down"));
     assert!(fs::read_to_string(folder.path().join("hall.level.ron")).unwrap().contains("double_sided: true"));
 }
 
@@ -42,7 +42,7 @@ fn a_bake_does_not_replace_another_kind_of_file() {
     let folder = with_linked_mesh(FLOOR);
     fs::write(folder.path().join("hall.navmesh"), "from another tool").unwrap();
     let mut editor = Driver::open(folder.path());
-    assert!(editor.press(Modifiers::COMMAND, Key::B).click("Problems tab").shows("another kind of file"));
+    assert!(editor.press(Modifiers::COMMAND, Key::B).shows("another kind of file"));
     assert_eq!(fs::read_to_string(folder.path().join("hall.navmesh")).unwrap(), "from another tool");
 }
 
@@ -55,7 +55,7 @@ fn a_bake_that_starts_by_itself_follows_no_link_out_of_the_project() {
     let mut editor = Driver::open(folder.path());
     editor.press(Modifiers::COMMAND, Key::B);
     editor.right_click("hall level").click("Rename…").press(Modifiers::COMMAND, Key::A).enter("lib/hall");
-    assert!(editor.click("Problems tab").shows("a link leads out of the project") && is_empty(outside.path()));
+    assert!(editor.shows("a link leads out of the project") && is_empty(outside.path()));
     editor.press(Modifiers::COMMAND, Key::B);
     assert!(outside.path().join("hall.navmesh").is_file());
 }

@@ -21,6 +21,7 @@ mod game_view;
 mod level_editing;
 mod mutate;
 mod navigation;
+mod path_command;
 mod program;
 mod public_data;
 mod random_edits;

@@ -44,7 +44,7 @@ fn comments_survive_a_save_a_rename_and_a_delete_that_is_undone() {
     rename(&mut editor, "chase tree", "hunt").press(Modifiers::COMMAND, Key::S);
     assert_eq!(read(folder.path(), "hunt.tree.ron"), expected);
 
-    editor.right_click("hunt tree").click("Delete…").click("Delete it").press(Modifiers::COMMAND, Key::S);
+    editor.right_click("hunt tree").click("Delete file…").click("Delete it").press(Modifiers::COMMAND, Key::S);
     assert!(!folder.path().join("hunt.tree.ron").exists());
     editor.press(Modifiers::COMMAND, Key::Z).press(Modifiers::COMMAND, Key::S);
     assert_eq!(read(folder.path(), "hunt.tree.ron"), expected);

@@ -113,6 +113,7 @@ impl Element {
                     let closed = std::mem::replace(&mut parent, above.pop().unwrap_or_default());
                     parent.children.push(closed);
                 }
+                Event::Comment(comment) if *comment == *EXPORT_COMMENT.as_bytes() => {}
                 Event::Comment(comment) => {
                     let comment = String::from_utf8_lossy(&comment);
                     let comment = Vec::from_iter(comment.trim().lines().map(str::trim)).join("\n");

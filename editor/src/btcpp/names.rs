@@ -9,6 +9,8 @@ use prowl_runtime::tree::RESERVED_NAMES;
 
 use super::rules;
 
+use crate::file_names::is_windows_device;
+
 /// Leaves room for a number and the suffix within the 255 bytes that file systems allow.
 const MAX_FILE_NAME: usize = 200;
 /// Parts a file's own key from the built-in one of that name.
@@ -16,10 +18,7 @@ const OWN_KEY_PREFIX: &str = "bt_";
 
 /// A tree's ID as a file's name that is safe on every system. What is not safe is written as in a URL.
 pub fn file_name(id: &str) -> String {
-    let stem = id.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-    let is_numbered_device = stem.len() == 4 && stem.ends_with(|last: char| last.is_ascii_digit());
-    let is_device = ["CON", "PRN", "AUX", "NUL"].contains(&stem.as_str())
-        || (is_numbered_device && (stem.starts_with("COM") || stem.starts_with("LPT")));
+    let is_device = is_windows_device(id);
     let mut name = String::new();
     for (place, letter) in id.char_indices() {
         let is_bad_start = place == 0 && (is_device || ". ".contains(letter));

@@ -9,7 +9,7 @@ use prowl_runtime::logic::AssetPath;
 use prowl_runtime::project::{Asset, Assets, Finding, ProjectError};
 
 use super::watch::Change;
-use super::{Documents, are_same};
+use super::{Documents, Shared, are_same};
 use crate::text::count;
 
 /// A file as it was last seen.
@@ -84,8 +84,8 @@ impl Documents {
     /// through it, and so there it is a step.
     fn reload(&mut self, paths: &[AssetPath]) {
         let has_earlier_edits = |path: &&AssetPath| {
-            let version = |assets: &Assets| assets.get(path).map(Arc::as_ptr);
-            self.history.past().any(|past| version(past) != version(&self.assets))
+            let present = self.assets.get(path).map(|asset| Shared((path, asset)));
+            self.history.past().any(|past| past.get(path).map(|asset| Shared((path, asset))) != present)
         };
         let (edited, untouched): (Vec<_>, Vec<_>) = paths.iter().partition(has_earlier_edits);
         let on_disk = &self.on_disk;

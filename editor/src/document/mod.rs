@@ -10,7 +10,7 @@ mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use prowl_runtime::logic::{AssetKind, AssetPath};
 use prowl_runtime::project::{Asset, Assets, Finding, ProjectError, Storage};
@@ -39,8 +39,8 @@ pub struct Documents {
     earlier_names: BTreeMap<AssetPath, AssetPath>,
     /// The last text of each file that has gone from the disk, for when undo brings it back.
     deleted_texts: BTreeMap<AssetPath, String>,
-    /// The texts that saving has replaced, for as long as undo or redo can lead back to the assets that they hold.
-    replaced_texts: BTreeMap<AssetPath, Vec<(Weak<Asset>, String)>>,
+    /// The latest texts that saving has replaced, with the assets in them, so that undoing an edit gives the old bytes.
+    replaced_texts: BTreeMap<AssetPath, Vec<(Arc<Asset>, String)>>,
     /// What saving left at each real path: a file, or nothing.
     own_writes: BTreeMap<PathBuf, Option<Stamp>>,
 }

@@ -16,6 +16,9 @@ use crate::files::{
 };
 use crate::loose::loose_path;
 
+/// For each file.
+const MAX_REPLACED_TEXTS: usize = 16;
+
 fn not_saved(path: &AssetPath, why: impl std::fmt::Display) -> Finding {
     Finding::error(path, format!("This file was not saved. {why}"))
 }
@@ -95,8 +98,9 @@ impl Documents {
                 self.on_disk.insert(path.clone(), saved)
             {
                 let texts = self.replaced_texts.entry(path.clone()).or_default();
-                texts.retain(|(asset, _)| asset.strong_count() > 0 && asset.as_ptr() != Arc::as_ptr(&old));
-                texts.push((Arc::downgrade(&old), text));
+                texts.retain(|(asset, _)| *asset != old);
+                texts.push((old, text));
+                texts.drain(..texts.len().saturating_sub(MAX_REPLACED_TEXTS));
             }
         } else {
             remove_unless_read_only(&file)?;
@@ -117,7 +121,7 @@ impl Documents {
     /// With the comments and the layout that the asset's file has, or last had.
     fn text_to_save(&self, path: &AssetPath, asset: &Arc<Asset>) -> Result<String, ron::Error> {
         let mut replaced = self.replaced_texts.get(path).into_iter().flatten();
-        if let Some((_, text)) = replaced.find(|(earlier, _)| earlier.as_ptr() == Arc::as_ptr(asset)) {
+        if let Some((_, text)) = replaced.find(|(earlier, _)| earlier == asset) {
             return Ok(text.clone());
         }
         // An earlier name that an asset has now is that of another asset.

@@ -64,5 +64,5 @@ fn a_broken_fbx_gets_one_message() {
     let fault = |bytes: &[u8]| TriangleMesh::decode(Path::new("a.fbx"), bytes).unwrap_err().message;
     assert!(fault(&whole[..whole.len() / 2]).contains("not a whole, valid FBX file"));
     assert!(fault(b"v 0 0 0\n").contains("not a whole, valid FBX file"));
-    assert!(fault(TEXT_FBX.replace("0,1,2,-4", "0,1,9,-4").as_bytes()).contains("Mesh `Deck`: Face 1 uses a vertex"));
+    assert!(fault(TEXT_FBX.replace("0,1,2,-4", "0,1,9,-4").as_bytes()).contains("the mesh `Tile` uses a vertex"));
 }

@@ -152,8 +152,6 @@ fn a_comment_stays_with_its_node_wherever_that_moves() {
                 assert_eq!(lines[at + 2], format!("id: \"{id}\","), "{text}");
             }
         }
-        if !text.contains("children: [\n\n")
-            && tree.root.iter().flat_map(Node::descendants).count() > comments.len() + 2
         {
             let plain: String =
                 text.lines().filter(|it| !it.contains("// about")).map(|it| format!("{it}\n")).collect();
@@ -169,7 +167,7 @@ fn a_typed_level_keeps_its_layout_and_line_endings_as_pieces_and_fields_come_and
                 // South\n    (name: \"b\", shape: Box(1, 2, 3), /* turned */ rotation: (0, 90, 0)), // tall\n    \
                 // Old\n    (name: \"c\", shape: Sphere(1)),\n  ],\n)\n";
     let expected = "// Hall\n(\n  bake_on_load: true, // as usual\n  geometry: [\n    // South\n    \
-                    (name: \"b\", shape: Box(1, 2, 3), /* turned */), // tall\n    // North\n    \
+                    (name: \"b\", shape: Box(1, 2, 3) /* turned */), // tall\n    // North\n    \
                     (name: \"north\", shape: Box(1, 2, 3), double_sided: true),\n    // Old\n  ],\n)\n";
     let Ok(Asset::Level(mut level)) = Asset::parse(&path, file) else { panic!() };
     level.geometry = vec![

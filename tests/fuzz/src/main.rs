@@ -10,6 +10,9 @@ mod trees;
 #[path = "../../../editor/src/btcpp/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the editor uses the rest")]
 mod btcpp;
+#[path = "../../../editor/src/file_names.rs"]
+#[expect(dead_code, reason = "the editor uses the rest")]
+mod file_names;
 #[path = "../../../editor/src/loose.rs"]
 mod loose;
 #[path = "../../../editor/src/text.rs"]

@@ -70,7 +70,7 @@ impl Pairing<'_> {
         }
     }
 
-    /// Pairs items that have at least half of their parts in common, the most alike first.
+    /// Pairs items that have in common at least half of what the smaller has, the most alike first.
     fn join_alike(&mut self) {
         if self.free_before().count().saturating_mul(self.free_after().count()) > MAX_COMPARISONS {
             return;
@@ -98,5 +98,5 @@ fn likeness(a: &Value, b: &Value) -> f32 {
     let is_shared =
         |item: &&Item| b.items().iter().any(|it| it.name() == item.name() && it.value.hash == item.value.hash);
     let shared = a.items().iter().filter(is_shared).count() + usize::from(!a.head.is_empty());
-    shared as f32 / (a.items().len().max(b.items().len()) + usize::from(!a.head.is_empty())).max(1) as f32
+    shared as f32 / (a.items().len().min(b.items().len()) + usize::from(!a.head.is_empty())).max(1) as f32
 }

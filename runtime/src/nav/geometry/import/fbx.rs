@@ -1,6 +1,5 @@
 //! Reads FBX files, binary and text, with the ufbx library.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use glam::{DAffine3, DVec3, Vec3};
@@ -74,10 +73,10 @@ pub(super) fn read_triangles(bytes: &[u8]) -> Result<TriangleMesh, MeshError> {
 
 fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, MeshError> {
     let text = if bytes.starts_with(BINARY_SIGNATURE) { None } else { Some(encoding_rs::UTF_8.decode(bytes).0) };
-    let bytes = text.as_ref().map_or(bytes, |text: &Cow<str>| text.as_bytes());
+    let bytes = text.as_deref().map_or(bytes, str::as_bytes);
     // Arrays are compressed, so a small, damaged file could otherwise ask for all memory.
     let memory_limit = bytes.len().saturating_mul(400).max(256 << 20);
-    let options = ufbx::LoadOpts {
+    let options = |index_error_handling| ufbx::LoadOpts {
         temp_allocator: ufbx::AllocatorOpts { memory_limit, ..Default::default() },
         result_allocator: ufbx::AllocatorOpts { memory_limit, ..Default::default() },
         file_format: ufbx::FileFormat::Fbx,
@@ -88,14 +87,32 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, MeshError> {
         ignore_animation: true,
         ignore_embedded: true,
         skip_mesh_parts: true,
-        // Then a wrong index of a UV does no harm, and that of a position is found in `read_mesh`.
-        index_error_handling: ufbx::IndexErrorHandling::NoIndex,
+        index_error_handling,
         ..Default::default()
     };
-    ufbx::load_memory(bytes, options).map_err(|error| {
-        let cause = error.description.to_lowercase();
+    // With `NoIndex`, a wrong index of a UV does no harm, and that of a position is an error.
+    ufbx::load_memory(bytes, options(ufbx::IndexErrorHandling::NoIndex)).map_err(|error| {
+        let cause = match error.type_ {
+            ufbx::ErrorType::UnrecognizedFileFormat | ufbx::ErrorType::EmptyFile => {
+                "it is in another format".to_owned()
+            }
+            ufbx::ErrorType::TruncatedFile => "it is cut short".to_owned(),
+            // That error says nothing, but with `Clamp` it is a warning that names the mesh.
+            ufbx::ErrorType::Unknown => match ufbx::load_memory(bytes, options(ufbx::IndexErrorHandling::Clamp)) {
+                Ok(scene) => wrong_index_in(&scene),
+                Err(_) => "it is cut short or damaged".to_owned(),
+            },
+            _ => error.description.to_lowercase(),
+        };
         MeshError::new(format!("This is not a whole, valid FBX file: {cause}. Export it again."))
     })
+}
+
+fn wrong_index_in(scene: &ufbx::Scene) -> String {
+    let warning = scene.metadata.warnings.iter().find(|warning| warning.type_ == ufbx::WarningType::IndexClamped);
+    let mesh = warning.and_then(|warning| scene.elements.get(warning.element_id as usize));
+    let name = mesh.map_or("", |mesh| &mesh.name);
+    format!("a face of the mesh `{name}` uses a vertex that is not there")
 }
 
 /// A node is at most as visible as its parent.
