@@ -41,7 +41,7 @@ drag() {
 }
 # With the pointer out of the way, and the same bytes for the same picture.
 take() { point 985 18 && rest && import -window "$window" -strip "$images/$1.png"; }
-shoot() { "$PROWL" "${@:2}" --screenshot "$images/$1.png"; }
+shoot() { "$PROWL" "${@:2}" --force --screenshot "$images/$1.png"; }
 
 tutorial() {
     start --size 1280x720
