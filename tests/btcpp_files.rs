@@ -304,11 +304,8 @@ fn a_later_model_completes_a_guessed_kind_and_the_projects_own_kinds_are_kept() 
     let model = r#"<root><TreeNodesModel><Condition ID="Look"><output_port name="found"/>
         <input_port name="far" type="bool"/></Condition></TreeNodesModel></root>"#;
     shop.write("game/imported/nodes.kinds.ron", shop.read("game/imported/nodes.kinds.ron") + "// Precious.");
-    shop.write("model.xml", model);
-    assert_has(&refusal(shop.path(), &["import", "model.xml", "--into", "game"], 1), &["drop the comments"]);
-
-    shop.write("game/imported/nodes.kinds.ron", shop.read("game/imported/nodes.kinds.ron").replace("// Precious.", ""));
     assert_has(&warnings(&shop.import(model)), &["children that the file has: `Look`"]);
+    assert!(shop.read("game/imported/nodes.kinds.ron").ends_with("// Precious."));
     let look = shop.kind("Look");
     assert_eq!((look.role, &look.params[1].kind), (Role::Condition, &ParamKind::Flag));
     assert!(matches!(look.params[0].kind, ParamKind::Key { writes: true, .. }));

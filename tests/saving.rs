@@ -79,7 +79,8 @@ fn a_linked_file_is_saved_reloaded_and_renamed_as_a_link() {
     let (folder, common) = (guard_project(), tempfile::tempdir().unwrap());
     fs::write(common.path().join("shared.ron"), read(folder.path(), CHASE)).unwrap();
     fs::remove_file(folder.path().join(CHASE)).unwrap();
-    std::os::unix::fs::symlink(common.path().join("shared.ron"), folder.path().join(CHASE)).unwrap();
+    let target = Path::new("../..").join(common.path().file_name().unwrap()).join("shared.ron");
+    std::os::unix::fs::symlink(target, folder.path().join(CHASE)).unwrap();
     let mut editor = with_edited_wait(folder.path());
     editor.press(Modifiers::COMMAND, Key::S);
     assert!(folder.path().join(CHASE).is_symlink() && read(common.path(), "shared.ron").contains("seconds: 4.0"));
@@ -88,6 +89,10 @@ fn a_linked_file_is_saved_reloaded_and_renamed_as_a_link() {
     editor.wait_until(|editor| editor.shows("Wait 7 s"));
     rename(&mut editor, "chase tree", "guard/hunt").press(Modifiers::COMMAND, Key::S);
     assert!(folder.path().join("guard/hunt.tree.ron").is_symlink() && !folder.path().join(CHASE).exists());
+    rename(&mut editor, "hunt tree", "hunt").press(Modifiers::COMMAND, Key::S);
+    assert!(folder.path().join("hunt.tree.ron").is_symlink() && read(folder.path(), "hunt.tree.ron").contains("7.0"));
+    editor.press(Modifiers::COMMAND, Key::Z).press(Modifiers::COMMAND, Key::S);
+    assert!(folder.path().join("guard/hunt.tree.ron").is_symlink() && !folder.path().join("hunt.tree.ron").exists());
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use prowl_runtime::files::{real_path, write_file};
 use prowl_samples::Sample;
 
 /// Bakes and the recordings of failed scenarios can be made again, and would conflict in every merge.
@@ -31,7 +32,7 @@ fn cause(error: &io::Error) -> String {
 
 /// Replaces a file whole, or leaves it as it was. Missing folders are made, and a symbolic link is followed.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
-    prowl_runtime::files::write_file(path, bytes).map_err(|error| WriteError::Io(path.to_owned(), error))
+    write_file(path, bytes).map_err(|error| WriteError::Io(path.to_owned(), error))
 }
 
 /// The file system would allow that, but version control marks what is not to be touched this way.
@@ -46,10 +47,28 @@ pub fn rename_unless_read_only(from: &Path, to: &Path) -> Result<(), WriteError>
         if is_read_only(from) {
             return Err(io::ErrorKind::PermissionDenied.into());
         }
+        // Where letter case does not count, the new name finds the file itself.
+        if to.exists() && to.canonicalize()? != from.canonicalize()? {
+            return Err(io::ErrorKind::AlreadyExists.into());
+        }
         to.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::rename(from, to)
+        if from.is_symlink() && from.parent() != to.parent() { move_link(from, to) } else { fs::rename(from, to) }
     };
     rename().map_err(|error| WriteError::Io(from.to_owned(), error))
+}
+
+/// A relative link must say another way to its file from another folder.
+fn move_link(from: &Path, to: &Path) -> io::Result<()> {
+    let mut target = fs::read_link(from)?;
+    if target.is_relative() {
+        let real = real_path(from)?;
+        target = pathdiff::diff_paths(&real, real_path(to.parent().unwrap_or(to))?).unwrap_or(real);
+    }
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(target, to)?;
+    #[cfg(windows)]
+    std::os::windows::fs::symlink_file(target, to)?;
+    fs::remove_file(from)
 }
 
 fn is_read_only(path: &Path) -> bool {

@@ -57,9 +57,8 @@ impl Documents {
             return Ok(());
         };
         let is_its_link = |old: &AssetPath| {
-            let is_link_beside = |old: &Path| old.is_symlink() && old.parent() == file.parent();
             let is_renamed = self.names_of(path).any(|name| name == old) || self.names_of(old).any(|name| name == path);
-            is_renamed && self.storage.disk_path(old).is_some_and(|old| is_link_beside(&old))
+            is_renamed && self.storage.disk_path(old).is_some_and(|old| old.is_symlink())
         };
         let Some(place) = deleted.iter().position(|old| are_one_file(old, path) || is_its_link(old)) else {
             return Ok(());

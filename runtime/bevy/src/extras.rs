@@ -29,10 +29,19 @@ fn read_component<T: Component>(world: &mut World, type_name: &str, wrap: fn(Tra
     let extras = world.components().get_id(registration.type_id())?;
     let is_read = world.register_component::<T>();
 
-    let unread = world.archetypes().iter().filter(|archetype| archetype.contains(extras) && !archetype.contains(is_read));
+    let unread =
+        world.archetypes().iter().filter(|archetype| archetype.contains(extras) && !archetype.contains(is_read));
     let entities: Vec<Entity> = unread.flat_map(|archetype| archetype.entities()).map(|entity| entity.id()).collect();
     for entity in entities {
-        let json = || reflected.reflect(world.entity(entity))?.reflect_ref().as_struct().ok()?.field("value")?.try_downcast_ref::<String>();
+        let json = || {
+            reflected
+                .reflect(world.entity(entity))?
+                .reflect_ref()
+                .as_struct()
+                .ok()?
+                .field("value")?
+                .try_downcast_ref::<String>()
+        };
         let traits = json().map(|json| Traits::from_gltf_extras(json)).unwrap_or_default();
         world.entity_mut(entity).insert(wrap(traits));
     }

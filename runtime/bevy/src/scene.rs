@@ -121,7 +121,8 @@ pub(crate) fn watch(
             // A mesh's extras come before those that its node inherits, and after the node's own.
             if let Some(MeshTraits(of_mesh)) = mesh_extras {
                 traits = of_mesh.inside(&traits);
-                traits = parent_extras.map_or(traits.clone(), |NodeTraits(of_node): &NodeTraits| of_node.inside(&traits));
+                traits =
+                    parent_extras.map_or(traits.clone(), |NodeTraits(of_node): &NodeTraits| of_node.inside(&traits));
             }
             if let Some(NodeTraits(own)) = node_extras {
                 traits = if entity == root { traits.inside(own) } else { own.inside(&traits) };

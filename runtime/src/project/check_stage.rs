@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::locate::add_positions;
+use super::staging::LoadedNavMesh;
 use super::{Assets, Entity, Finding, Level, Project};
 use crate::logic::{AssetPath, Severity, Step, did_you_mean};
 use crate::nav::{BakeError, BakeProgress, DEFAULT_SNAP_RANGE, Filter, NavMesh, NavSettings, PathTest, TriangleMesh};
@@ -42,9 +43,8 @@ impl Project {
         let is_saved = |fault: &Finding| storage.disk_path(&fault.file).is_some_and(|file| file.exists());
         for (profile, settings) in level.bakes() {
             match self.load_navmesh(path, level, (profile, settings), stage.geometry()) {
-                Ok((mesh, why_baked)) => {
-                    findings
-                        .extend(why_baked.filter(is_saved).map(|fault| Finding::warning(&fault.file, fault.message)));
+                Ok(LoadedNavMesh { mesh, fault, .. }) => {
+                    findings.extend(fault.filter(is_saved).map(|fault| Finding::warning(&fault.file, fault.message)));
                     stage = stage.with_mesh(profile, Arc::new(mesh));
                 }
                 Err(fault) => findings.push(fault),

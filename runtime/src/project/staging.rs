@@ -10,6 +10,14 @@ use crate::nav::geometry::MAX_TRIANGLES;
 use crate::nav::{BakeError, BakeProgress, BakeSettings, Collider, Geometry, MeshError, NavMesh, TriangleMesh};
 use crate::sim::Stage;
 
+/// A navmesh that a level can run on.
+pub(super) struct LoadedNavMesh {
+    pub mesh: NavMesh,
+    pub was_baked: bool,
+    /// What is wrong with the saved one.
+    pub fault: Option<Finding>,
+}
+
 impl Storage {
     /// The files other than text assets that its levels would read: meshes, and navmeshes that may have been saved. A
     /// game that keeps a project in memory fetches these too. A level that cannot be read names none.
@@ -108,9 +116,9 @@ impl Project {
         }
         let mut baked = false;
         for (profile, settings) in level.bakes() {
-            let (mesh, why_baked) = self.load_navmesh(path, level, (profile, settings), stage.geometry())?;
-            baked |= why_baked.is_some();
-            stage = stage.with_mesh(profile, Arc::new(mesh));
+            let loaded = self.load_navmesh(path, level, (profile, settings), stage.geometry())?;
+            baked |= loaded.was_baked;
+            stage = stage.with_mesh(profile, Arc::new(loaded.mesh));
         }
         Ok((stage, baked))
     }
@@ -144,7 +152,9 @@ impl Project {
                 Some(fresh) => fresh.clone(),
                 None => Arc::new(match saved() {
                     Ok(saved) => saved,
-                    Err(fault) if !level.bake_on_load && !is_added_to => return Err(fault.into()),
+                    Err(_) if !level.bake_on_load && !is_added_to => {
+                        self.load_navmesh(path, level, (profile, settings), geometry)?.mesh
+                    }
                     Err(_) => before
                         .map_or(&NavMesh::default(), |mesh| &**mesh)
                         .rebake(geometry, settings, progress)
@@ -156,22 +166,27 @@ impl Project {
         Ok(stage)
     }
 
-    /// One of a level's navmeshes: the saved one if it is fresh, or else a new bake and why the saved one would not do.
+    /// One of a level's navmeshes: the saved one if it is fresh, or else a new bake.
     pub(super) fn load_navmesh(
         &self,
         path: &AssetPath,
         level: &Level,
         (profile, settings): (Option<&str>, &BakeSettings),
         geometry: &Geometry,
-    ) -> Result<(NavMesh, Option<Finding>), Finding> {
-        match self.storage.read_navmesh(&Level::navmesh_path(path, profile), geometry, settings) {
-            Ok(saved) => Ok((saved, None)),
-            Err(fault) if !level.bake_on_load => Err(fault),
-            Err(fault) => {
-                let mesh =
-                    NavMesh::bake(geometry, settings).map_err(|error| Level::bake_fault(path, profile, &error))?;
-                Ok((mesh, Some(fault)))
-            }
+    ) -> Result<LoadedNavMesh, Finding> {
+        let file = Level::navmesh_path(path, profile);
+        let fault = match self.storage.read_navmesh(&file, geometry, settings) {
+            Ok(mesh) => return Ok(LoadedNavMesh { mesh, was_baked: false, fault: None }),
+            Err(fault) => fault,
+        };
+        if level.bake_on_load {
+            let mesh = NavMesh::bake(geometry, settings).map_err(|error| Level::bake_fault(path, profile, &error))?;
+            return Ok(LoadedNavMesh { mesh, was_baked: true, fault: Some(fault) });
         }
+        // Release 0.1.0 read no materials, and the navmeshes that it saved must still load.
+        let as_it_was_read = level.build_geometry(|mesh| Ok(Arc::new(self.storage.read_mesh(mesh)?.single_sided())))?;
+        let mesh = self.storage.read_navmesh(&file, &as_it_was_read, settings).map_err(|_| fault)?;
+        let fault = Finding::warning(&file, "This was baked without the level's double-sided floors. Bake it again.");
+        Ok(LoadedNavMesh { mesh, was_baked: false, fault: Some(fault) })
     }
 }

@@ -21,7 +21,7 @@ impl Project {
             return Err(Finding::error(path, "The level has no geometry, and so no navmesh. Add a floor.").into());
         }
         let geometry = level.build_geometry(|mesh| self.storage.read_mesh(mesh).map(Arc::new))?;
-        let (mesh, _) = self.load_navmesh(path, level, bake, &geometry)?;
+        let mesh = self.load_navmesh(path, level, bake, &geometry)?.mesh;
         let blocking = Vec::from_iter(level.obstacles.iter().filter(|it| it.enabled).map(|it| it.volume));
         Ok(if blocking.is_empty() { mesh } else { mesh.carve(blocking) })
     }

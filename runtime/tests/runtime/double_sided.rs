@@ -87,6 +87,36 @@ fn a_closed_shape_gains_no_floor_inside_it_and_keeps_the_one_on_top() {
     }
 }
 
+/// The reference is the grid itself: a cell has a floor at its base unless it is a block, and one on top if it is.
+#[test]
+fn in_a_grid_of_blocks_and_flipped_tiles_that_share_edges_only_the_tiles_become_floors() {
+    for seed in 0..24 {
+        let mut random = Random::new(seed, 0);
+        let has_tiles_under_blocks = seed % 2 == 0;
+        let cells =
+            Vec::from_iter((0..25).map(|n| (at((n % 5 * 4) as f32, 0.0, (n / 5 * 4) as f32), random.below(2) == 0)));
+        let mut quads = Vec::new();
+        for &(corner, is_block) in &cells {
+            if is_block {
+                quads.extend(cuboid(corner, corner + 4.0));
+            }
+            if !is_block || has_tiles_under_blocks {
+                let tile = floor(corner, 4.0);
+                quads.push(if is_block || random.below(4) > 0 { flipped(tile) } else { tile });
+            }
+        }
+        let (mesh, place) = baked(&quads, true, &mut random);
+        let is_floor = |point| mesh.is_on_mesh(place(point), 0.3).unwrap();
+        for (corner, is_block) in cells {
+            assert_eq!(is_floor(corner + at(2.0, 4.0, 2.0)), is_block, "seed {seed}, the top of {corner}");
+            // A tile under a block is a floor of its own.
+            if !(is_block && has_tiles_under_blocks) {
+                assert_eq!(is_floor(corner + at(2.0, 0.0, 2.0)), !is_block, "seed {seed}, the base of {corner}");
+            }
+        }
+    }
+}
+
 #[test]
 fn a_double_sided_room_with_a_doorway_has_a_floor_though_it_faces_outward() {
     let mut room = cuboid(Vec3::ZERO, at(8.0, 3.0, 8.0));
@@ -116,7 +146,10 @@ fn sides_are_judged_after_a_z_up_mesh_is_turned() {
 
 /// What the checker says of a 20 m floor with these faces added.
 fn warnings(quads: &[Quad], fields: &str) -> Vec<String> {
-    let level = format!(r#"(geometry: [(name: "Hall", shape: Mesh("a.obj"), {fields})])"#);
+    warnings_in(format!(r#"(geometry: [(name: "Hall", shape: Mesh("a.obj"), {fields})])"#), quads)
+}
+
+fn warnings_in(level: String, quads: &[Quad]) -> Vec<String> {
     let mesh = obj(&[&[floor(Vec3::ZERO, 20.0)], quads].concat());
     let files = [("prowl.ron", "()".to_owned()), ("a.level.ron", level), ("a.obj", mesh)];
     let storage = Storage::memory(files.map(|(path, text)| (path, text.into_bytes())));
@@ -145,7 +178,23 @@ fn the_checker_is_silent_about_ceilings_undersides_and_covered_faces() {
     room.remove(2);
     let back_of_the_floor = vec![flipped(floor(Vec3::ZERO, 20.0))];
     let under_the_floor = vec![flipped(floor(at(2.0, -1.0, 2.0), 8.0))];
-    for (name, quads) in [("solid", solid), ("room", room), ("back", back_of_the_floor), ("under", under_the_floor)] {
+    let underground = vec![flipped(floor(at(2.0, -5.0, 2.0), 8.0))];
+    for (name, quads) in [
+        ("underground", underground),
+        ("solid", solid),
+        ("room", room),
+        ("back", back_of_the_floor),
+        ("under", under_the_floor),
+    ] {
         assert_eq!(warnings(&quads, ""), [""; 0], "{name}");
     }
+}
+
+#[test]
+fn a_flipped_roof_is_a_floor_and_no_ceiling_if_a_link_leads_there() {
+    let mut block = cuboid(at(5.0, 0.0, 5.0), at(12.0, 3.0, 12.0));
+    block[3] = flipped(block[3]);
+    let level =
+        r#"(geometry: [(name: "Hall", shape: Mesh("a.obj"))], links: [(name: "L", start: (4, 0, 8), end: (6, 3, 8))])"#;
+    assert!(warnings_in(level.to_owned(), &block).iter().any(|warning| warning.contains("faces down")));
 }

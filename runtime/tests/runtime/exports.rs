@@ -27,7 +27,9 @@ fn every_export_of_a_house_has_its_storeys_instances_and_custom_properties() {
         let area_at = |mesh: &NavMesh, point| {
             mesh.closest_point(point, 0.3).unwrap().map(|it| mesh.area_at(&it).map(str::to_owned))
         };
-        assert_eq!(area_at(&mesh, at(0.3, 0.0, 9.0)), Some(Some("road".to_owned())), "{name}");
+        // The road's area is a property of its mesh, and gltfpack keeps only those of nodes.
+        let road = (name != "house-meshopt.glb").then(|| "road".to_owned());
+        assert_eq!(area_at(&mesh, at(0.3, 0.0, 9.0)), Some(road), "{name}");
         assert_eq!(area_at(&mesh, at(9.0, 0.0, 8.5)), Some(None), "{name}: the bush is ignored");
         for in_a_crate in [at(-4.67, 0.0, 2.73), at(-3.67, 0.0, -3.27), at(-4.67, 3.3, -3.27)] {
             assert_eq!(area_at(&mesh, in_a_crate), None, "{name}");
@@ -54,6 +56,7 @@ fn a_text_fbx_has_its_units_up_axis_hierarchy_instances_and_properties() {
 
         let traits = |name: &str| mesh.parts().find(|(part, _)| *part == name).unwrap().1.clone();
         assert_eq!((traits("Deck").area.as_deref(), traits("Lift").motion), (Some("wood"), Some(Motion::Kinematic)));
+        assert_eq!(traits("Deck").tags.unwrap(), ["high", "old"]);
         assert!(mesh.warnings()[0].contains("`Sketch` is hidden"));
     }
 }
@@ -64,5 +67,5 @@ fn a_broken_fbx_gets_one_message() {
     let fault = |bytes: &[u8]| TriangleMesh::decode(Path::new("a.fbx"), bytes).unwrap_err().message;
     assert!(fault(&whole[..whole.len() / 2]).contains("not a whole, valid FBX file"));
     assert!(fault(b"v 0 0 0\n").contains("not a whole, valid FBX file"));
-    assert!(fault(TEXT_FBX.replace("0,1,2,-4", "0,1,9,-4").as_bytes()).contains("the mesh `Tile` uses a vertex"));
+    assert!(fault(TEXT_FBX.replace("0,1,2,-4", "0,1,9,-4").as_bytes()).contains("faces of a mesh are damaged"));
 }

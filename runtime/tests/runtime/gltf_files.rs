@@ -150,9 +150,31 @@ fn a_skinned_mesh_is_placed_by_its_joints_and_not_by_its_node() {
         scene.json["nodes"] = json!([own.node(), root.node(), joint.node()]);
         scene.json["nodes"][0]["mesh"] = json!(0);
         scene.json["nodes"][0]["skin"] = json!(0);
+        scene.json["nodes"][0]["scale"] = json!(own.scale.abs());
         scene.json["nodes"][1]["children"] = json!([2]);
         scene.json["skins"] = json!([{ "joints": [1, 2], "inverseBindMatrices": binds }]);
         assert_same_triangles(&scene.triangles(), &square_at(root.matrix() * joint.matrix() * bind.matrix()), 0.001);
+    }
+}
+
+#[test]
+fn a_skinned_floor_under_a_mirror_is_a_floor_whether_or_not_the_exporter_turned_it_over() {
+    for mirror_in_vertices in [1.0, -1.0] {
+        let mut scene = Gltf::new();
+        let corners = Vec::from_iter(SQUARE.chunks(3).flat_map(|at| [at[0] * mirror_in_vertices, at[1], at[2]]));
+        let attributes = json!({
+            "POSITION": scene.floats("VEC3", &corners),
+            "JOINTS_0": scene.accessor("VEC4", U8, 4, &[0; 16]),
+            "WEIGHTS_0": scene.floats("VEC4", &[0.25; 16]),
+        });
+        *scene.primitive() = json!({ "attributes": attributes, "mode": 6 });
+        scene.json["nodes"] = json!([{ "mesh": 0, "skin": 0, "scale": [-1, 1, 1] }, {}]);
+        scene.json["skins"] = json!([{ "joints": [1] }]);
+        assert_same_triangles(
+            &scene.triangles(),
+            &square_at(Affine3A::from_scale(Vec3::new(mirror_in_vertices, 1.0, 1.0))),
+            0.0,
+        );
     }
 }
 
@@ -245,4 +267,13 @@ fn a_hidden_node_is_left_out_with_a_warning() {
     scene.json["scenes"][0]["nodes"] = json!([0, 1]);
     let mesh = TriangleMesh::decode(Path::new("a.glb"), &scene.glb()).unwrap();
     assert!(mesh.triangle_count() == 2 && mesh.warnings()[0].contains("`Old wall` is hidden"));
+}
+
+#[test]
+fn an_optional_extension_that_may_move_geometry_is_named_in_a_warning() {
+    let mut scene = Gltf::square();
+    scene.json["extensionsUsed"] =
+        json!(["KHR_texture_transform", "EXT_mesh_features", "CESIUM_RTC", "KHR_mesh_quantization"]);
+    let mesh = scene.mesh().unwrap();
+    assert!(matches!(mesh.warnings(), [only] if only.contains("CESIUM_RTC")), "{:?}", mesh.warnings());
 }

@@ -30,6 +30,8 @@ fn obj_reads_the_same_however_it_was_exported() {
         dressed.to_owned(),
         SQUARE.replace(" 2 3", " \\\r\n 2\\ \n3").replace("v 2 0 2", "v 2 \\\n0 2"),
         SQUARE.replace('\n', " # a remark \\\n").replace("4 #", "4#"),
+        format!("{}\\", SQUARE.trim_end()),
+        format!("{SQUARE}v nan 0 inf\n"),
         format!("{SQUARE}f 1 2\nf 1\nf\np 1\n"),
         format!(
             "mtllib\nusemtl\nvn -nan(ind) 1,5\nvt\nvt 0.5\ns\nmtllib C:\\maps\\\n{}",
@@ -171,4 +173,12 @@ fn an_obj_name_may_follow_any_spaces_and_a_line_end_in_any_way() {
     let text = "\u{2003}o hall\n  g\u{a0}door\rv 0 0 0\r\nv 0 0 1\nv 1 0 0\nf 1 2 3\n";
     let mesh = TriangleMesh::decode(Path::new("a.obj"), text.as_bytes()).unwrap();
     assert_eq!(Vec::from_iter(mesh.parts().map(|(name, _)| name)), ["hall", "door"]);
+}
+
+#[test]
+fn obj_geometry_that_is_not_read_is_named_in_a_warning() {
+    for statement in ["surf 0 1 0 1 1 2 3 4", "call other.obj"] {
+        let mesh = TriangleMesh::decode(Path::new("a.obj"), format!("{SQUARE}{statement}").as_bytes()).unwrap();
+        assert!(mesh.warnings()[0].starts_with("Line 6 "), "{statement}");
+    }
 }

@@ -169,7 +169,8 @@ Objects:  {
     Model: 2, "Model::Deck", "Mesh" {
         Properties70:  {
             P: "Lcl Translation", "Lcl Translation", "", "A",100,0,300
-            P: "area", "KString", "", "U", "wood"
+            P: "area", "Enum", "", "A+U",1, "stone~wood"
+            P: "tags", "KString", "", "U", "['high', 'old']"
         }
     }
     Model: 3, "Model::Lift", "Mesh" {

@@ -174,7 +174,13 @@ struct GltfMeshExtras {
 #[test]
 fn the_extras_of_a_gltf_scene_count_on_a_mesh_as_on_its_node() {
     let (ignored, dynamic, fixed) = (r#"{"tags":"nav_ignore"}"#, r#"{"motion":"dynamic"}"#, r#"{"motion":"static"}"#);
-    let cases = [("{}", "7", true), (ignored, "{}", false), ("{}", ignored, false), ("{}", dynamic, false), (fixed, dynamic, true)];
+    let cases = [
+        ("{}", "7", true),
+        (ignored, "{}", false),
+        ("{}", ignored, false),
+        ("{}", dynamic, false),
+        (fixed, dynamic, true),
+    ];
     let mut game = bare("");
     game.app.register_type::<GltfExtras>().register_type::<GltfMeshExtras>();
     let scene = game.spawn(NavGeometry::default());

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Vec3;
 
 use super::{BakeError, BakeProgress, BakeSettings};
-use crate::nav::{Bounds, Geometry, NavMesh, RayCaster};
+use crate::nav::{Bounds, DEFAULT_SNAP_RANGE, Geometry, NavMesh, RayCaster};
 
 /// How far a navmesh may be from the floor that it was baked on.
 const HEIGHT_ERROR: f32 = 0.3;
@@ -41,6 +41,23 @@ impl NavMesh {
         let fuller = self.rebake(turned, settings, progress)?;
         let island_at = |point| fuller.closest(point, HEIGHT_ERROR).map(|at| fuller.polygon(at.polygon).island);
 
+        let surface = self.surface();
+        let middles = surface.faces.iter().map(|face| {
+            face.corners.iter().map(|&corner| surface.vertices[corner as usize]).sum::<Vec3>()
+                / face.corners.len() as f32
+        });
+        let mut walked_islands: BTreeSet<u32> = middles.filter_map(island_at).collect();
+        let island_near = |point| fuller.closest(point, DEFAULT_SNAP_RANGE).map(|at| fuller.polygon(at.polygon).island);
+        let links = fuller.links().filter_map(|(link, _)| Some([island_near(link.start)?, island_near(link.end)?]));
+        let linked: Vec<_> = links.filter(|ends| ends.iter().any(|end| walked_islands.contains(end))).collect();
+        walked_islands.extend(linked.into_iter().flatten());
+        // The back of a floor above it shows that a point is under the ground, unless a way leads there.
+        let top = turned.bounds().map_or(0.0, |level| level.max.y) + 1.0;
+        let is_buried = |point: Vec3| {
+            let above = rays.first_hit(point + Vec3::Y * HEIGHT_ERROR, point.with_y(top), |_| true);
+            above.is_some_and(|hit| hit.normal.y > 0.0)
+        };
+
         let mut floors: BTreeMap<(usize, u32), DownwardFloor> = BTreeMap::new();
         for triangle in triangles {
             let corners @ [a, b, c] = turned.triangle(triangle);
@@ -49,7 +66,8 @@ impl NavMesh {
             let points = samples(corners, area);
             for &position in &points {
                 let Some(island) = island_at(position) else { continue };
-                if self.closest(position, 1.5 * HEIGHT_ERROR).is_none() {
+                let is_missing = self.closest(position, 1.5 * HEIGHT_ERROR).is_none();
+                if is_missing && (walked_islands.contains(&island) || !is_buried(position)) {
                     let piece = turned.piece_of(triangle);
                     let floor =
                         floors.entry((piece, island)).or_insert(DownwardFloor { piece, position, area: 0.0, bounds });
@@ -63,12 +81,6 @@ impl NavMesh {
             }
         }
 
-        let surface = self.surface();
-        let middles = surface.faces.iter().map(|face| {
-            face.corners.iter().map(|&corner| surface.vertices[corner as usize]).sum::<Vec3>()
-                / face.corners.len() as f32
-        });
-        let walked_islands: BTreeSet<u32> = middles.filter_map(island_at).collect();
         floors.retain(|(_, island), floor| walked_islands.contains(island) || !floor.covers_a_room(rays, settings));
         Ok(floors.into_values().collect())
     }

@@ -19,11 +19,16 @@ impl Extras {
     /// Other tools keep their own data there, so whatever does not read as a trait is passed over.
     pub fn from_value(extras: &Value) -> Self {
         let text = |key: &str| extras[key].as_str().map(str::trim);
-        // Blender's custom properties cannot be lists of text, so commas may stand in for one.
+        // Blender's panel cannot make a list of text, so commas may stand in for one.
         let list = |key: &str| {
             let names: Vec<&str> = match extras[key].as_array() {
                 Some(items) => items.iter().filter_map(Value::as_str).collect(),
-                None => text(key)?.split(',').map(str::trim).collect(),
+                // Blender writes a list into an FBX file as `['a', 'b']`.
+                None => text(key)?
+                    .trim_matches(['[', ']'])
+                    .split(',')
+                    .map(|name| name.trim().trim_matches(['\'', '"']))
+                    .collect(),
             };
             Some(names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect())
         };

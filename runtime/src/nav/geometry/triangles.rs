@@ -98,6 +98,11 @@ impl TriangleMesh {
         Self { double_sided: vec![all], ..self.clone() }
     }
 
+    /// The same mesh, whatever its materials say of sides.
+    pub(crate) fn single_sided(self) -> Self {
+        Self { double_sided: Vec::new(), ..self }
+    }
+
     /// What its file has that looks like a mistake, or that was left out.
     pub fn warnings(&self) -> &[String] {
         &self.warnings

@@ -1,6 +1,7 @@
 //! Reads FBX files, binary and text, with the ufbx library.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use glam::{DAffine3, DVec3, Vec3};
 use serde_json::{Map, Value};
@@ -44,9 +45,9 @@ pub(super) fn read_triangles(bytes: &[u8]) -> Result<TriangleMesh, MeshError> {
             }
         }
         if let Some(element) = surface {
-            if !shapes.contains_key(&element.element_id) {
+            if let Entry::Vacant(unread) = shapes.entry(element.element_id) {
                 let shape = read_surface(element).map_err(|error| MeshError::new(format!("Mesh `{name}`: {error}")))?;
-                shapes.insert(element.element_id, shape);
+                unread.insert(shape);
             }
             size += shapes[&element.element_id].size();
             if size > MAX_TRIANGLES {
@@ -76,7 +77,7 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, MeshError> {
     let bytes = text.as_deref().map_or(bytes, str::as_bytes);
     // Arrays are compressed, so a small, damaged file could otherwise ask for all memory.
     let memory_limit = bytes.len().saturating_mul(400).max(256 << 20);
-    let options = |index_error_handling| ufbx::LoadOpts {
+    let options = |ignore_geometry| ufbx::LoadOpts {
         temp_allocator: ufbx::AllocatorOpts { memory_limit, ..Default::default() },
         result_allocator: ufbx::AllocatorOpts { memory_limit, ..Default::default() },
         file_format: ufbx::FileFormat::Fbx,
@@ -87,32 +88,26 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, MeshError> {
         ignore_animation: true,
         ignore_embedded: true,
         skip_mesh_parts: true,
-        index_error_handling,
+        // A wrong index of a UV then does no harm. That of a position is always an error.
+        index_error_handling: ufbx::IndexErrorHandling::NoIndex,
+        ignore_geometry,
         ..Default::default()
     };
-    // With `NoIndex`, a wrong index of a UV does no harm, and that of a position is an error.
-    ufbx::load_memory(bytes, options(ufbx::IndexErrorHandling::NoIndex)).map_err(|error| {
+    ufbx::load_memory(bytes, options(false)).map_err(|error| {
         let cause = match error.type_ {
             ufbx::ErrorType::UnrecognizedFileFormat | ufbx::ErrorType::EmptyFile => {
                 "it is in another format".to_owned()
             }
             ufbx::ErrorType::TruncatedFile => "it is cut short".to_owned(),
-            // That error says nothing, but with `Clamp` it is a warning that names the mesh.
-            ufbx::ErrorType::Unknown => match ufbx::load_memory(bytes, options(ufbx::IndexErrorHandling::Clamp)) {
-                Ok(scene) => wrong_index_in(&scene),
+            // The library gives no cause, so see whether the rest of the file is whole.
+            ufbx::ErrorType::Unknown => match ufbx::load_memory(bytes, options(true)) {
+                Ok(_) => "the vertices or faces of a mesh are damaged".to_owned(),
                 Err(_) => "it is cut short or damaged".to_owned(),
             },
             _ => error.description.to_lowercase(),
         };
         MeshError::new(format!("This is not a whole, valid FBX file: {cause}. Export it again."))
     })
-}
-
-fn wrong_index_in(scene: &ufbx::Scene) -> String {
-    let warning = scene.metadata.warnings.iter().find(|warning| warning.type_ == ufbx::WarningType::IndexClamped);
-    let mesh = warning.and_then(|warning| scene.elements.get(warning.element_id as usize));
-    let name = mesh.map_or("", |mesh| &mesh.name);
-    format!("a face of the mesh `{name}` uses a vertex that is not there")
 }
 
 /// A node is at most as visible as its parent.
@@ -173,17 +168,30 @@ fn read_mesh(mesh: &ufbx::Mesh) -> Result<TriangleMesh, MeshError> {
             _ => return Err(MeshError::new(format!("Face {number} uses a vertex that is not there."))),
         }
     }
-    TriangleMesh::new(vertices, triangles)
+    let mut shape = TriangleMesh::new(vertices, triangles)?;
+    // Tools differ on whether a mirrored skin turns its faces over.
+    let mut bones =
+        mesh.skin_deformers.iter().flat_map(|skin| &skin.clusters).map(|cluster| &cluster.geometry_to_world);
+    let mut owners = mesh.element.instances.iter().map(|node| &node.geometry_to_world);
+    let is_mirror = |matrix: &ufbx::Matrix| affine(matrix).matrix3.determinant() < 0.0;
+    if !mesh.skinned_is_local && (bones.any(is_mirror) || owners.any(is_mirror)) {
+        shape = shape.double_sided();
+    }
+    Ok(shape)
 }
 
 fn read_properties(properties: &ufbx::Props) -> Extras {
     let mut values = Map::new();
-    for property in properties.props.iter().filter(|property| property.type_ == ufbx::PropType::String) {
+    for property in properties.props.iter().filter(|property| !property.value_str.is_empty()) {
         if property.name == MAX_PROPERTIES {
             let lines = property.value_str.replace("&cr;", "\n").replace("&lf;", "\n");
             for (key, value) in lines.lines().filter_map(|line| line.split_once('=')) {
                 values.insert(key.trim().to_owned(), value.trim().trim_matches('"').into());
             }
+        } else if property.type_ != ufbx::PropType::String {
+            // An enum is a number, with the names of all its choices.
+            let choice = property.value_str.split('~').nth(property.value_int as usize);
+            values.extend(choice.map(|choice| (property.name.to_string(), choice.into())));
         } else {
             values.insert(property.name.to_string(), property.value_str.to_string().into());
         }

@@ -24,8 +24,8 @@ pub(crate) struct Faces {
     nodes: Vec<Node>,
     /// The node of the object that is being read.
     object: usize,
-    /// The line of the first free-form surface, which has no faces to read.
-    free_form_line: Option<usize>,
+    /// About the first statement that makes geometry which is not read.
+    warning: Option<String>,
 }
 
 /// One line, with those that continue it.
@@ -56,9 +56,9 @@ fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
         let mut text = Cow::Borrowed(first);
         // A Windows path or a name may end in a backslash, and must not swallow the vertex or face below it.
         while text.ends_with('\\') {
-            let Some((next, _)) = lines.next_if(|(next, _)| !is_geometry(next)) else { break };
             let joined = text.to_mut();
             joined.pop();
+            let Some((next, _)) = lines.next_if(|(next, _)| !is_geometry(next)) else { break };
             joined.push(' ');
             joined.push_str(next);
         }
@@ -109,7 +109,13 @@ impl Faces {
                     file.add_node(name, None);
                 }
                 ("g", names) => file.add_groups(names),
-                ("surf", _) => file.free_form_line = file.free_form_line.or(Some(statement.line)),
+                (keyword @ ("surf" | "call"), _) if file.warning.is_none() => {
+                    let what = if keyword == "surf" { "has a free-form surface" } else { "includes another file" };
+                    let line = statement.line;
+                    file.warning = Some(format!(
+                        "Line {line} of the mesh file {what}, which is left out. Export it as plain polygons."
+                    ));
+                }
                 _ => {}
             }
         }
@@ -117,8 +123,18 @@ impl Faces {
             let count = file.vertices.len();
             return Err(statement.error(&format!("It uses a vertex that is not there: the file has {count}.")));
         }
+        file.clear_unused_vertices_if_not_finite();
         check_finite(&file.vertices)?;
         Ok(file)
+    }
+
+    fn clear_unused_vertices_if_not_finite(&mut self) {
+        if self.vertices.iter().all(|vertex| vertex.is_finite()) {
+            return;
+        }
+        let mut used = vec![Vec3::ZERO; self.vertices.len()];
+        self.corners.iter().for_each(|&corner| used[corner as usize] = self.vertices[corner as usize]);
+        self.vertices = used;
     }
 
     /// The corners of each face, which has at least three.
@@ -184,7 +200,7 @@ pub(super) fn read_triangles(bytes: &[u8]) -> Result<TriangleMesh, MeshError> {
         triangles_before.push(triangles.len());
     }
 
-    let Faces { vertices, mut nodes, free_form_line, .. } = file;
+    let Faces { vertices, mut nodes, warning, .. } = file;
     let mut objects: Vec<Range<usize>> = Vec::new();
     for node in &mut nodes {
         node.triangles = triangles_before[node.triangles.start]..triangles_before[node.triangles.end];
@@ -193,13 +209,10 @@ pub(super) fn read_triangles(bytes: &[u8]) -> Result<TriangleMesh, MeshError> {
             _ => objects.push(node.triangles.clone()),
         }
     }
-    let warnings = free_form_line.map(|line| {
-        format!("Line {line} of the mesh file has a free-form surface, which is left out. Export it as polygons.")
-    });
     Ok(TriangleMesh {
         nodes,
         objects,
-        warnings: warnings.into_iter().collect(),
+        warnings: warning.into_iter().collect(),
         ..TriangleMesh::new(vertices, triangles)?
     })
 }

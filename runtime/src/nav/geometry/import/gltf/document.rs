@@ -77,6 +77,7 @@ impl<'a, T: Listed + Deserialize<'a>> List<'a, T> {
 pub(super) struct Document<'a> {
     pub asset: Option<&'a RawValue>,
     pub extensions_required: Option<Vec<String>>,
+    pub extensions_used: Option<&'a RawValue>,
     pub scene: Option<Index>,
     pub scenes: List<'a, Scene>,
     pub nodes: List<'a, Node<'a>>,

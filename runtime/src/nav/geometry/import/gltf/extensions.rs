@@ -46,6 +46,9 @@ const HARMLESS_WORDS: [&str; 26] = [
     "manifold",
 ];
 
+const GEOMETRY_WORDS: [&str; 8] =
+    ["rtc", "displacement", "instancing", "geometry", "mesh", "subdivision", "transform", "external"];
+
 pub(super) fn check_required(document: &Document) -> Result<(), MeshError> {
     for name in document.extensions_required.iter().flatten() {
         if MESHOPT.contains(&name.as_str()) {
@@ -64,9 +67,29 @@ pub(super) fn check_required(document: &Document) -> Result<(), MeshError> {
     Ok(())
 }
 
+/// About each optional extension that Prowl does not know, and that looks as if it moves geometry.
+pub(super) fn warnings(document: &Document) -> Vec<String> {
+    let used: Vec<String> =
+        document.extensions_used.and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default();
+    let is_applied = |name: &str| APPLIED.contains(&name) || MESHOPT.contains(&name);
+    let doubtful = used
+        .iter()
+        .filter(|name| !is_applied(name) && has_word(name, &GEOMETRY_WORDS) && !has_word(name, &HARMLESS_WORDS));
+    let warn = |name| {
+        format!(
+            "The mesh file uses the extension {name}, which may move geometry, but is not applied. Export without it."
+        )
+    };
+    doubtful.map(warn).collect()
+}
+
+fn has_word(name: &str, words: &[&str]) -> bool {
+    name.split('_').skip(1).any(|word| words.contains(&word.to_ascii_lowercase().as_str()))
+}
+
 /// By its name, or else because the file uses it for appearance and animation alone.
 fn is_harmless(name: &str, document: &Document) -> bool {
-    if name.split('_').skip(1).any(|word| HARMLESS_WORDS.contains(&word.to_ascii_lowercase().as_str())) {
+    if has_word(name, &HARMLESS_WORDS) {
         return true;
     }
     let key = format!("\"{name}\"");

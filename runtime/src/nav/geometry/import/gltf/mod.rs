@@ -15,6 +15,7 @@ mod primitive;
 mod scene;
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::Path;
 
 use glam::DAffine3;
@@ -38,8 +39,8 @@ pub(super) fn read_triangles(bytes: &[u8], folder: &Path) -> Result<TriangleMesh
     let placements = scene.placements()?;
     let mut meshes: BTreeMap<Index, Mesh> = BTreeMap::new();
     for index in placements.iter().filter_map(|placement| placement.node.mesh) {
-        if !meshes.contains_key(&index) {
-            meshes.insert(index, document.meshes.get(index)?);
+        if let Entry::Vacant(unread) = meshes.entry(index) {
+            unread.insert(document.meshes.get(index)?);
         }
     }
     check_size(&document, &placements, &meshes)?;
@@ -47,7 +48,7 @@ pub(super) fn read_triangles(bytes: &[u8], folder: &Path) -> Result<TriangleMesh
     let mut accessors = Accessors::new(&document, Buffers::new(&document, container.binary, folder));
     // Nodes that deform a mesh in no way of their own share its triangles.
     let mut plain_shapes: BTreeMap<Index, TriangleMesh> = BTreeMap::new();
-    let mut level = TriangleMesh::default();
+    let mut level = TriangleMesh { warnings: extensions::warnings(&document), ..TriangleMesh::default() };
     let mut hidden_names = Vec::new();
     for placement in &placements {
         let node = &placement.node;
@@ -74,11 +75,14 @@ pub(super) fn read_triangles(bytes: &[u8], folder: &Path) -> Result<TriangleMesh
             Deformation { weights: node.weights.as_ref().unwrap_or(&mesh.weights), joints: joints.as_deref() };
         let own_shape;
         let shape = if joints.is_some() || node.weights.is_some() {
-            own_shape = primitive::read_mesh(mesh, &deformation, &mut accessors).map_err(in_mesh)?;
+            let deformed = primitive::read_mesh(mesh, &deformation, &mut accessors).map_err(in_mesh)?;
+            // Tools differ on whether a mirror above a skinned mesh turns its faces over.
+            let is_unsure = joints.is_some() && placement.matrix.matrix3.determinant() < 0.0;
+            own_shape = if is_unsure { deformed.double_sided() } else { deformed };
             &own_shape
         } else {
-            if !plain_shapes.contains_key(&index) {
-                plain_shapes.insert(index, primitive::read_mesh(mesh, &deformation, &mut accessors).map_err(in_mesh)?);
+            if let Entry::Vacant(unread) = plain_shapes.entry(index) {
+                unread.insert(primitive::read_mesh(mesh, &deformation, &mut accessors).map_err(in_mesh)?);
             }
             &plain_shapes[&index]
         };
