@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use prowl_runtime::logic::Registry;
 use prowl_runtime::math::Random;
-use prowl_runtime::nav::{Geometry, NavMesh, Transform, TriangleMesh};
+use prowl_runtime::nav::{BakeSettings, Geometry, NavMesh, Transform, TriangleMesh};
 use prowl_runtime::project::Storage;
 use prowl_runtime::{Project, Vec3};
 use serde_json::json;
 
-use crate::gltf_builder::Gltf;
+use crate::gltf_builder::{Gltf, placed};
 use crate::levels::{at, bake};
 
 /// Counter-clockwise from its front.
@@ -197,4 +197,13 @@ fn a_flipped_roof_is_a_floor_and_no_ceiling_if_a_link_leads_there() {
     let level =
         r#"(geometry: [(name: "Hall", shape: Mesh("a.obj"))], links: [(name: "L", start: (4, 0, 8), end: (6, 3, 8))])"#;
     assert!(warnings_in(level.to_owned(), &block).iter().any(|warning| warning.contains("faces down")));
+}
+
+#[test]
+fn a_level_whose_only_floor_faces_down_is_told_where() {
+    let tile = obj(&[flipped(floor(at(30.0, 2.0, 60.0), 9.0))]);
+    let mesh = TriangleMesh::decode(Path::new("a.obj"), tile.as_bytes()).unwrap();
+    let message = NavMesh::bake(&placed(&mesh), &BakeSettings::default()).unwrap_err().to_string();
+    let middles = ["(33.0, 2.0, 66.0)", "(36.0, 2.0, 63.0)", "(33.0, 2.0, 63.0)", "(36.0, 2.0, 66.0)"];
+    assert!(middles.iter().any(|middle| message.contains(middle)), "{message}");
 }

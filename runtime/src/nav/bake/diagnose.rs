@@ -1,5 +1,7 @@
 //! Says why a bake left nothing walkable.
 
+use glam::Vec3;
+
 use super::BakeSettings;
 use super::settings::Rules;
 use super::source::Source;
@@ -28,15 +30,24 @@ pub(super) fn likely_cause(source: &Source, settings: &BakeSettings, rules: &Rul
     }
 
     let (mut up, mut down, mut along_z) = (0.0, 0.0, 0.0);
+    let mut largest_down = 0.0;
+    let mut on_largest_down = Vec3::ZERO;
     for [a, b, c] in source.triangles().map(|index| source.geometry.triangle(index)) {
         let normal = (b - a).as_dvec3().cross((c - a).as_dvec3());
         let area = normal.length();
         let facing = |component: f64| if component >= area * rules.min_normal_y { area } else { 0.0 };
         (up, down, along_z) = (up + facing(normal.y), down + facing(-normal.y), along_z + facing(normal.z));
+        if facing(-normal.y) > largest_down {
+            largest_down = area;
+            on_largest_down = (a + b + c) / 3.0;
+        }
     }
     if down > 2.0 * up && down >= along_z {
-        "The floors face down. Flip the faces (their normals) in the modeling tool, or make the mesh double-sided."
-            .to_owned()
+        let Vec3 { x, y, z } = on_largest_down;
+        format!(
+            "The floors face down, such as the one at ({x:.1}, {y:.1}, {z:.1}). Flip the faces (their normals) in the \
+             modeling tool, or make the mesh double-sided."
+        )
     } else if along_z > 2.0 * up {
         "Most faces point along Z, so the up axis looks to be Z. Import the level as Z-up.".to_owned()
     } else if up == 0.0 {

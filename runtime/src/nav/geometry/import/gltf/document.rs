@@ -289,47 +289,9 @@ pub(super) struct BufferView {
     pub byte_length: Index,
     #[serde(default)]
     pub byte_stride: Index,
+    #[cfg(feature = "meshopt")]
     #[serde(default)]
-    pub extensions: BufferViewExtensions,
-}
-
-#[derive(Default, Deserialize)]
-pub(super) struct BufferViewExtensions {
-    #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
-    pub meshopt: Option<Meshopt>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Meshopt {
-    pub buffer: Index,
-    #[serde(default)]
-    pub byte_offset: Index,
-    pub byte_length: Index,
-    pub byte_stride: Index,
-    pub count: Index,
-    pub mode: MeshoptMode,
-    #[serde(default)]
-    pub filter: MeshoptFilter,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub(super) enum MeshoptMode {
-    Attributes,
-    Triangles,
-    Indices,
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub(super) enum MeshoptFilter {
-    #[default]
-    None,
-    Octahedral,
-    Quaternion,
-    Exponential,
-    Color,
+    pub extensions: super::meshopt::BufferViewExtensions,
 }
 
 #[derive(Deserialize)]

@@ -1,11 +1,51 @@
 //! Decompresses the buffer views of `EXT_meshopt_compression` and `KHR_meshopt_compression`.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use serde::Deserialize;
 
-use super::document::{Meshopt, MeshoptFilter, MeshoptMode};
+use super::document::Index;
 
 /// No valid data grows by more than this, so a few bytes cannot ask for gigabytes.
 const BEST_RATIO: usize = 2048;
+
+#[derive(Default, Deserialize)]
+pub(super) struct BufferViewExtensions {
+    #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+    pub meshopt: Option<Meshopt>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Meshopt {
+    pub buffer: Index,
+    #[serde(default)]
+    pub byte_offset: Index,
+    pub byte_length: Index,
+    pub byte_stride: Index,
+    pub count: Index,
+    pub mode: MeshoptMode,
+    #[serde(default)]
+    pub filter: MeshoptFilter,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub(super) enum MeshoptMode {
+    Attributes,
+    Triangles,
+    Indices,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub(super) enum MeshoptFilter {
+    #[default]
+    None,
+    Octahedral,
+    Quaternion,
+    Exponential,
+    Color,
+}
 
 /// `None` if the data or its description is damaged. The library aborts on sizes that the format forbids, so those
 /// never reach it.
