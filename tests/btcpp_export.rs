@@ -110,10 +110,20 @@ fn a_disabled_node_is_absent_under_every_parent() {
 #[test]
 fn a_disabled_node_needs_no_registering_and_causes_no_warning() {
     let off = r#"Uninterruptible(disabled: true, children: [Wait(random: 0.5), Inverter(), Log(text: "{a}")])"#;
-    let exported = export(&[("main", &sequence(&[off, "Wait()"]))]);
-    assert_eq!(exported.top(0), r#"<Sequence><Sleep msec="1000"/></Sequence>"#);
+    let exported = export(&[("main", &sequence(&[off, "Wait(disabled: true)", &see("k")]))]);
+    assert_eq!(exported.top(0), r#"<Sequence><P see="{k}" tag="_"/></Sequence>"#);
     assert_eq!(exported.warnings, "");
     exported.comes_back();
+}
+
+#[test]
+fn a_file_with_timers_warns_once_that_they_count_real_time() {
+    let limit = r#"TimeLimit(seconds: 2.0, children: [P(tag: "a")])"#;
+    for root in ["Wait()", limit, &sequence(&["Wait()", limit, "Wait(seconds: 3.0)"])] {
+        let exported = export(&[("main", root)]);
+        assert_eq!(exported.warnings.matches("count real time").count(), 1, "{root}");
+        exported.comes_back();
+    }
 }
 
 #[test]

@@ -8,6 +8,10 @@ use crate::btcpp::library;
 use crate::btcpp::names::{id_of, is_global};
 use crate::btcpp::remarks::EXTRAS;
 
+/// For a file that has one of the library's timer nodes.
+pub const OF_TIMERS: &str = "`Sleep` and `Timeout` count real time in BehaviorTree.CPP, also while a game is paused or \
+                             slowed. Wait and Time Limit count simulated time.";
+
 /// How a node of the tree at `path` will differ there.
 pub fn of_node(
     node: &Node,

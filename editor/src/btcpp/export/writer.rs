@@ -240,6 +240,9 @@ impl<'a> Writer<'a> {
         };
         if let Some((id, ports)) = library::twin(kind, &call, children) {
             library::difference(id, &[]).into_iter().for_each(|difference| self.warn(difference));
+            if matches!(id, "Sleep" | "Timeout") {
+                self.warn(differences::OF_TIMERS.to_owned());
+            }
             let mut element =
                 ports.into_iter().fold(Element::new(id), |element, (port, text)| element.with(port, text));
             self.adapt_blackboard_node(&mut element, original);
