@@ -11,6 +11,8 @@ pub struct Background<J, R> {
     jobs: Sender<(u64, J)>,
     replies: Receiver<Reply<R>>,
     latest_job: u64,
+    /// The job that the newest result is from.
+    answered_job: u64,
     is_busy: bool,
 }
 
@@ -28,7 +30,7 @@ impl<J: Send + 'static, R: Send + 'static> Background<J, R> {
                 reply(work(job, &|early| reply(early, false)), true);
             }
         });
-        Self { jobs, replies, latest_job: 0, is_busy: false }
+        Self { jobs, replies, latest_job: 0, answered_job: 0, is_busy: false }
     }
 
     /// Replaces any job that has not begun.
@@ -41,12 +43,18 @@ impl<J: Send + 'static, R: Send + 'static> Background<J, R> {
         self.is_busy
     }
 
+    /// Whether `poll` has given a result of the latest job, if only an early one.
+    pub fn has_answered(&self) -> bool {
+        self.answered_job == self.latest_job
+    }
+
     /// The newest result that has come in. With `block`, it waits for the last.
     pub fn poll(&mut self, block: bool) -> Option<R> {
         let mut newest = None;
         while self.is_busy {
             let reply = if block { self.replies.recv().ok() } else { self.replies.try_recv().ok() };
             let Some((number, result, is_last)) = reply else { break };
+            self.answered_job = number;
             (newest, self.is_busy) = (Some(result), !is_last || number != self.latest_job);
         }
         newest

@@ -162,6 +162,11 @@ impl Baker {
         Some((*goal, progress.iter().map(BakeProgress::fraction).sum::<f32>() / progress.len() as f32))
     }
 
+    /// Whether the geometry of the latest job has been taken in. `progress` cannot tell, for it runs ahead of `poll`.
+    pub fn has_latest_geometry(&self) -> bool {
+        self.thread.has_answered()
+    }
+
     /// Takes in the worker's replies. With `block`, that includes the last.
     pub fn poll(&mut self, block: bool) {
         if let Some(staged) = self.thread.poll(block) {

@@ -143,7 +143,7 @@ impl Viewport {
     }
 
     fn apply_framing(&mut self, session: &Session, rect: Rect) {
-        let is_loaded = !session.has_pending_edits() && session.baker.progress().is_none_or(|(_, done)| done > 0.0);
+        let is_loaded = !session.has_pending_edits() && session.baker.has_latest_geometry();
         let Some(framing) = self.framing.filter(|_| is_loaded) else { return };
         self.is_following &= framing == Framing::Selection;
         let around = |point: Vec3| Bounds { min: point - 5.0, max: point + 5.0 };
