@@ -1,6 +1,7 @@
 //! A thread for work of which only the latest request matters.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::JoinHandle;
 
 use crate::Waker;
 
@@ -10,6 +11,7 @@ type Reply<R> = (u64, R, bool);
 pub struct Background<J, R> {
     jobs: Sender<(u64, J)>,
     replies: Receiver<Reply<R>>,
+    thread: Option<JoinHandle<()>>,
     latest_job: u64,
     /// The job that the newest result is from.
     answered_job: u64,
@@ -20,7 +22,7 @@ impl<J: Send + 'static, R: Send + 'static> Background<J, R> {
     /// `work` returns its result, and may hand over earlier ones on the way.
     pub fn new(wake: Waker, mut work: impl FnMut(J, &dyn Fn(R)) -> R + Send + 'static) -> Self {
         let ((jobs, inbox), (outbox, replies)) = (channel(), channel());
-        std::thread::spawn(move || {
+        let thread = std::thread::spawn(move || {
             while let Ok(job) = inbox.recv() {
                 let (number, job) = inbox.try_iter().last().unwrap_or(job);
                 let reply = |result, is_last| {
@@ -30,7 +32,7 @@ impl<J: Send + 'static, R: Send + 'static> Background<J, R> {
                 reply(work(job, &|early| reply(early, false)), true);
             }
         });
-        Self { jobs, replies, latest_job: 0, answered_job: 0, is_busy: false }
+        Self { jobs, replies, thread: Some(thread), latest_job: 0, answered_job: 0, is_busy: false }
     }
 
     /// Replaces any job that has not begun.
@@ -58,5 +60,12 @@ impl<J: Send + 'static, R: Send + 'static> Background<J, R> {
             (newest, self.is_busy) = (Some(result), !is_last || number != self.latest_job);
         }
         newest
+    }
+
+    /// Waits for the latest job, and for the thread to end and drop what `work` holds. No later job is run.
+    pub fn join(&mut self) {
+        // The thread ends once its channel is closed and empty.
+        self.jobs = channel().0;
+        let _ = self.thread.take().map(JoinHandle::join);
     }
 }

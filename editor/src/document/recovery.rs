@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use prowl_runtime::logic::AssetPath;
@@ -114,19 +114,14 @@ impl Documents {
 /// This editor's own draft. It outlives the editor unless it is emptied, by a save or by [`discard`](Self::discard).
 pub struct Draft {
     writer: Background<Option<Record<Arc<Asset>>>, Result<(), String>>,
-    /// The writer takes it. It is shared because the writer's thread ends some time after the draft is dropped.
-    lock: Arc<Mutex<Option<Lock>>>,
     revision: u64,
 }
 
 impl Draft {
     /// Nothing is written to `folder` until there are edits.
     pub fn new(folder: &Path, wake: Waker) -> Self {
-        let file = folder.join(format!("{:016x}.ron", fastrand::u64(..)));
-        let shared = Arc::new(Mutex::new(None));
-        let held = shared.clone();
+        let (file, mut held) = (folder.join(format!("{:016x}.ron", fastrand::u64(..))), None);
         let write = move |record: Option<Record<Arc<Asset>>>, _: &dyn Fn(_)| {
-            let mut held = held.lock().unwrap_or_else(PoisonError::into_inner);
             let Some(Record { version, origin, files }) = record else {
                 held.take().inspect(|_| remove(&file));
                 return Ok(());
@@ -137,12 +132,12 @@ impl Draft {
             let files = files.into_iter().map(as_text).collect::<Result<_, ron::Error>>();
             let text = files
                 .and_then(|files| ron::ser::to_string_pretty(&Record { version, origin, files }, Default::default()));
-            *held = held.take().or_else(|| fs::create_dir_all(file.parent()?).ok().and_then(|()| lock(&file)));
+            held = held.take().or_else(|| fs::create_dir_all(file.parent()?).ok().and_then(|()| lock(&file)));
             let written = write_atomically(&file, text.map_err(|error| error.to_string())?.as_bytes());
             std::thread::sleep(PAUSE);
             written.map_err(|error| error.to_string())
         };
-        Self { writer: Background::new(wake, write), lock: shared, revision: u64::MAX }
+        Self { writer: Background::new(wake, write), revision: u64::MAX }
     }
 
     /// Catches up with the documents. Gives how the latest write went, if one has ended.
@@ -165,7 +160,7 @@ impl Draft {
 
 impl Drop for Draft {
     fn drop(&mut self) {
-        self.writer.poll(true);
-        *self.lock.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        // The writer holds the lock until its thread ends.
+        self.writer.join();
     }
 }
