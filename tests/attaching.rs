@@ -8,8 +8,8 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use eframe::egui::{Key, Modifiers};
+use prowl_debug::link::token_path;
 use prowl_editor::Source;
-use prowl_runtime::link::token_path;
 use tempfile::TempPath;
 
 use crate::driver::{Driver, asset, guard_project, project_of};

@@ -1,8 +1,8 @@
 //! Rewinding, breakpoints, why, what-ifs, recordings and scenarios, in the editor.
 
 use eframe::egui::{Key, Modifiers, pos2};
+use prowl_core::project::{Action, Fact, Rule};
 use prowl_editor::Source;
-use prowl_runtime::project::{Action, Fact, Rule};
 use prowl_samples::{HUNTERS, Sample};
 
 use crate::driver::{Driver, asset, guard_project, project_of};

@@ -1,5 +1,5 @@
 use eframe::egui::{Key, Modifiers, vec2};
-use prowl_runtime::utility::Curve;
+use prowl_core::brains::utility::Curve;
 
 use crate::driver::{Driver, asset, empty_project, guard_project};
 use crate::program::json;

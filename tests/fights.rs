@@ -1,8 +1,8 @@
 //! Senses, places and spawners, from the command line and in the editor.
 
 use eframe::egui::{Key, Modifiers, vec2};
+use prowl_core::places::{Generator, Rule};
 use prowl_editor::Source;
-use prowl_runtime::places::{Generator, Rule};
 
 use crate::driver::{Driver, asset, project_of};
 use crate::program::json;
@@ -45,9 +45,11 @@ fn an_agent_becomes_a_prefab_that_is_placed_overridden_and_spawned_under_a_direc
 
     editor.click("Place in the level").click_in_view(vec2(-60.0, 40.0)).click("wander tab");
     editor.reveal("Team").fill("Team", "0");
-    assert!(editor.shows("Overrides: team.") && editor.assets().whole_entity(&level(&editor).pop().unwrap()).team == 0);
+    assert!(
+        editor.shows("Overrides: team.") && editor.assets().resolve_entity(&level(&editor).pop().unwrap()).team == 0
+    );
     editor.click("Revert");
-    assert_eq!(editor.assets().whole_entity(&level(&editor).pop().unwrap()).team, 1);
+    assert_eq!(editor.assets().resolve_entity(&level(&editor).pop().unwrap()).team, 1);
 
     editor.click("Add to level").click("Place tension director").click_in_view(vec2(0.0, -60.0));
     editor

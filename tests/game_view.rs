@@ -94,5 +94,6 @@ fn key_value(world: &World, value: &KeyValue) -> Value {
         KeyValue::Text(text) => json!(**text),
         KeyValue::Vec3(at) => point(*at),
         KeyValue::Entity(id) => json!({ "entity": name(world, *id) }),
+        other => panic!("{other:?} has no JSON form here"),
     }
 }

@@ -1,7 +1,7 @@
 //! The viewport as a level editor, and as a place to play.
 
 use eframe::egui::{Key, Modifiers, Vec2, vec2};
-use prowl_runtime::project::{Level, Shape};
+use prowl_core::project::{Level, Shape};
 
 use crate::driver::{Driver, asset, empty_project, project_of};
 

@@ -3,8 +3,8 @@
 use std::fs;
 
 use eframe::egui::{Key, Modifiers, Vec2, vec2};
+use prowl_core::project::Level;
 use prowl_runtime::nav::{AreaRule, LinkKind, Motion};
-use prowl_runtime::project::Level;
 use tempfile::TempDir;
 
 use crate::driver::{Driver, asset};

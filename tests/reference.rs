@@ -3,9 +3,10 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use prowl_core::project::script_functions;
 use prowl_runtime::Project;
 use prowl_runtime::logic::{Arg, Declaration, Param, ParamKind, Registry, Role};
-use prowl_runtime::project::{Storage, script_functions};
+use prowl_runtime::project::Storage;
 
 const NOTICE: &str =
     "<!-- Made by tests/reference.rs. To update it: PROWL_UPDATE_DOCS=1 cargo test --workspace reference -->";
@@ -37,6 +38,7 @@ fn takes(param: &Param) -> String {
         ParamKind::Key { types, .. } => {
             format!("{} key", Vec::from_iter(types.iter().map(ToString::to_string)).join(" or "))
         }
+        other => panic!("the reference has no words for {other:?}"),
     };
     if param.can_be_bound() { what + " †" } else { what }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use prowl_runtime::debug::{Debugger, Recording};
-use prowl_runtime::logic::Registry;
-use prowl_runtime::math::Random;
-use prowl_runtime::project::{Entity, Storage};
-use prowl_runtime::{Input, Project, Seed, Vec3, World};
+use prowl_base::math::Random;
+use prowl_core::logic::Registry;
+use prowl_core::project::{Entity, Storage};
+use prowl_core::{Input, Project, Seed, Vec3, World};
+use prowl_debug::{Debugger, Recording};
 use prowl_samples::{ARENA, Sample, VILLAGE};
 
 const MINUTE: u64 = 3600;

@@ -5,11 +5,11 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use eframe::egui::{Context, Event, Key, Modifiers, MouseWheelUnit, RawInput, Rect, TouchPhase, pos2, vec2};
+use prowl_core::Project;
+use prowl_core::brains::tree::{Node, Tree};
+use prowl_core::logic::{Arg, AssetKind, AssetPath, Call};
+use prowl_core::project::{Asset, Assets, Storage};
 use prowl_editor::{Editor, Pacing, Source};
-use prowl_runtime::Project;
-use prowl_runtime::logic::{Arg, AssetKind, AssetPath, Call};
-use prowl_runtime::project::{Asset, Assets, Storage};
-use prowl_runtime::tree::{Node, Tree};
 
 const FRAMES: usize = 300;
 

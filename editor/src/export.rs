@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use prowl_runtime::logic::{AssetPath, Registry};
-use prowl_runtime::project::{Assets, Finding};
-use prowl_runtime::sim::Sim;
-use prowl_runtime::tree::{Node, Tree};
+use prowl_core::brains::tree::{Node, Tree};
+use prowl_core::logic::{AssetPath, Registry};
+use prowl_core::project::{Assets, Finding};
+use prowl_core::sim::Sim;
 
 use crate::{btcpp, svg};
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use prowl_runtime::files::{real_path, write_file};
+use prowl_base::files::{real_path, write_file};
 use prowl_samples::Sample;
 
 /// Bakes and the recordings of failed scenarios can be made again, and would conflict in every merge.

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::project::Storage;
+use prowl_core::logic::AssetPath;
+use prowl_core::project::Storage;
 
 /// A path of the file system in the form that findings and storage take.
 pub fn loose_path(path: &Path) -> AssetPath {

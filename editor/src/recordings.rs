@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use prowl_runtime::debug::Recording;
-use prowl_runtime::logic::{AssetPath, Registry};
-use prowl_runtime::project::{Asset, Finding, Piece, Shape, Storage};
+use prowl_core::logic::{AssetPath, Registry};
+use prowl_core::project::{Asset, Finding, Piece, Shape, Storage};
+use prowl_debug::Recording;
 
 use crate::files::{WriteError, write_atomically};
 use crate::loose::{loose_files, loose_path};
@@ -33,7 +33,7 @@ pub fn write(recording: &Recording, path: &Path) -> Result<(), WriteError> {
 }
 
 /// Whether a project still has the level of a recording, with the same geometry.
-pub fn fits(recording: &Recording, level: Option<&prowl_runtime::project::Level>) -> bool {
+pub fn fits(recording: &Recording, level: Option<&prowl_core::project::Level>) -> bool {
     let recorded = recording.setting().0.level(recording.level());
     level.zip(recorded).is_some_and(|(level, recorded)| crate::baker::bake_alike(level, recorded))
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::places::CoverPoint;
-use prowl_runtime::sim::{QueryReport, Stage};
-use prowl_runtime::{Project, Seed, World};
+use prowl_core::logic::AssetPath;
+use prowl_core::places::CoverPoint;
+use prowl_core::sim::{QueryReport, Stage};
+use prowl_core::{Project, Seed, World};
 
 use crate::Waker;
 use crate::background::Background;

@@ -3,10 +3,10 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use prowl_runtime::debug::Recording;
-use prowl_runtime::link::Attachment;
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Asset, Finding, Storage};
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::{Asset, Finding, Storage};
+use prowl_debug::Recording;
+use prowl_debug::link::Attachment;
 use prowl_samples::Sample;
 use serde::{Deserialize, Serialize};
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use prowl_runtime::debug::Bookmark;
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Assets, ProjectError};
-use prowl_runtime::scenario::{Coverage, Trial};
-use prowl_runtime::{Project, Seed};
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::{Assets, ProjectError};
+use prowl_core::{Project, Seed};
+use prowl_debug::Bookmark;
+use prowl_debug::scenario::{Coverage, ScenarioRunner};
 use rayon::prelude::*;
 
 /// One scenario with one seed.
@@ -28,7 +28,7 @@ pub struct Results {
 }
 
 /// The scenarios that are to run, or for each that cannot, why.
-pub struct Suite(pub BTreeMap<AssetPath, Result<Trial, ProjectError>>);
+pub struct Suite(pub BTreeMap<AssetPath, Result<ScenarioRunner, ProjectError>>);
 
 pub fn scenarios_in(assets: &Assets) -> impl Iterator<Item = &AssetPath> {
     assets.paths().filter(|path| path.kind() == Some(AssetKind::Scenario))
@@ -41,7 +41,12 @@ impl Suite {
         let mut stage_of = |level: &AssetPath| {
             stages.entry(level.clone()).or_insert_with(|| project.load_stage(level).map(|it| it.0)).clone()
         };
-        Self(files.into_iter().map(|file| (file.clone(), Trial::on_stage(project, file, &mut stage_of))).collect())
+        Self(
+            files
+                .into_iter()
+                .map(|file| (file.clone(), ScenarioRunner::on_stage(project, file, &mut stage_of)))
+                .collect(),
+        )
     }
 
     /// Each file with each of these seeds, or else of its own. One that cannot run is there once, to fail.

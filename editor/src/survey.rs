@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use prowl_runtime::nav::{BakeStages, Bounds, Geometry, NavMesh, Verdict, Volume};
+use prowl_nav::{BakeStages, Bounds, Geometry, NavMesh, Verdict, Volume};
 
 use crate::Waker;
 use crate::background::Background;

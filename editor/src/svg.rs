@@ -1,8 +1,8 @@
 //! Trees as a picture for a design document: laid out as the editor's graph is, left to right, on white.
 
-use prowl_runtime::logic::{Arg, AssetPath, Call, Declaration, GAME_NAMESPACE, Registry, Role, words};
-use prowl_runtime::sim::Sim;
-use prowl_runtime::tree::{Node, Tree};
+use prowl_core::brains::tree::{Node, Tree};
+use prowl_core::logic::{Arg, AssetPath, Call, Declaration, GAME_NAMESPACE, Registry, Role, words};
+use prowl_core::sim::Sim;
 
 use crate::btcpp::tree_id;
 use crate::text::count;

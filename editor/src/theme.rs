@@ -7,8 +7,8 @@ use eframe::egui::{
     self, Color32, CornerRadius, FontFamily, FontId, Margin, Stroke, TextStyle, Theme, Ui, Visuals, vec2,
 };
 pub use egui_phosphor::regular as icon;
-use prowl_runtime::debug::Part;
-use prowl_runtime::logic::{AssetKind, Severity};
+use prowl_core::logic::{AssetKind, Severity};
+use prowl_debug::Part;
 
 pub const ROW_HEIGHT: f32 = 24.0;
 pub const INDENT: f32 = 16.0;

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::io;
 
-use prowl_runtime::logic::{AssetPath, MAX_NESTING};
-use prowl_runtime::project::Finding;
+use prowl_core::logic::{AssetPath, MAX_NESTING};
+use prowl_core::project::Finding;
 use quick_xml::escape::{escape, unescape};
 use quick_xml::events::{BytesDecl, BytesStart, BytesText, Event};
 use quick_xml::{Reader, Writer};

@@ -1,4 +1,4 @@
-//! The part of Prowl that ships in a game: navmeshes, behaviour trees, state machines and utility, and a small
+//! The part of Prowl that ships in a game: navmeshes, behavior trees, state machines and utility, and a small
 //! deterministic world that runs them together. It has no window and no global state.
 //!
 //! ```no_run
@@ -26,7 +26,7 @@
 //! | Record a run | [`debug`] | |
 //! | Let the editor attach | `link` | `attachable` |
 //!
-//! Units are metres and seconds, Y is up, and forward is -Z.
+//! Units are meters and seconds, Y is up, and forward is -Z.
 //!
 //! # Features
 //!
@@ -38,64 +38,28 @@
 //! | `scripts` | on | Rhai scripts. |
 //! | `threads` | on | Baking and stepping on all cores, with the same results. |
 //! | `link` | off | A port for the editor to attach to. |
-//! | `editor` | off | The insides that Prowl's editor is built on. They may change in any release; nothing else does. |
 //!
 //! Settings will gain fields, so make one with `default()` and then set those that you need.
 
-#![cfg_attr(not(feature = "editor"), allow(dead_code, unused_imports, reason = "the editor uses them"))]
-
-macro_rules! editor_only {
-    ($($module:ident),*) => {$(
-        #[cfg(feature = "editor")]
-        pub mod $module;
-        #[cfg(not(feature = "editor"))]
-        mod $module;
-    )*};
-}
-
-// Each group imports only from the groups above it.
-editor_only!(files);
-mod grid;
-mod hash;
-pub mod math;
-mod parallel;
-mod sealed;
-mod sparse;
-
-pub mod logic;
-pub mod nav;
-pub mod steering;
-pub mod tactics;
-
-pub mod perception;
-
-editor_only!(machine, utility);
-
-pub mod places;
-pub mod spawn;
-pub mod tree;
-
 pub mod brain;
-
-pub mod sim;
-
-mod nodes;
-#[cfg(feature = "scripts")]
-mod script;
-
-pub mod project;
-
-pub mod world;
-
 pub mod debug;
-
 #[cfg(feature = "link")]
 pub mod link;
-#[cfg(feature = "editor")]
-pub mod scenario;
+pub mod logic;
+pub mod math;
+pub mod nav;
+pub mod perception;
+pub mod places;
+pub mod project;
+pub mod sim;
+pub mod spawn;
+pub mod steering;
+pub mod tactics;
+pub mod tree;
+pub mod world;
 
-pub use glam::Vec3;
 pub use project::Project;
+pub use prowl_core::Vec3;
 pub use sim::{Event, EventKind};
 pub use world::{Input, NavOrder, Seed, World};
 
@@ -103,6 +67,6 @@ pub use world::{Input, NavOrder, Seed, World};
 #[doc = include_str!("../README.md")]
 struct Readme;
 
-#[cfg(all(doctest, feature = "editor"))]
+#[cfg(all(doctest, feature = "link"))]
 #[doc = concat!(include_str!("../../docs/embedding.md"), include_str!("../../docs/attaching.md"))]
 struct Manual;

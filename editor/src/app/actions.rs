@@ -4,12 +4,12 @@ use std::path::Path;
 
 use eframe::egui::{Theme, ViewportCommand};
 use glam::Vec3;
-use prowl_runtime::Input;
-use prowl_runtime::debug::Trigger;
-use prowl_runtime::logic::{AssetKind, Step};
-use prowl_runtime::nav::MeshFormat;
-use prowl_runtime::project::Finding;
-use prowl_runtime::tree::Node;
+use prowl_core::Input;
+use prowl_core::brains::tree::Node;
+use prowl_core::logic::{AssetKind, Step};
+use prowl_core::project::Finding;
+use prowl_debug::Trigger;
+use prowl_nav::MeshFormat;
 
 use super::Editor;
 use super::attach_dialog::Attaching;

@@ -1,8 +1,8 @@
 //! Asks where a running game is, and attaches to it.
 
 use eframe::egui::{TextEdit, Ui};
-use prowl_runtime::debug::Recording;
-use prowl_runtime::link::DEFAULT_PORT;
+use prowl_debug::Recording;
+use prowl_debug::link::DEFAULT_PORT;
 
 use super::Editor;
 use super::errand::Errand;

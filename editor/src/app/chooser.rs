@@ -1,7 +1,7 @@
 //! The list that floats over the window and is searched by typing: the command palette, and kinds of node.
 
 use eframe::egui::{Align2, Area, Color32, Frame, Id, Modal, Order, Ui, UiKind, vec2};
-use prowl_runtime::logic::Role;
+use prowl_core::logic::Role;
 
 use super::Editor;
 use super::dialogs::Dialog;
@@ -68,10 +68,7 @@ impl Editor {
                 heading(ui, "Which key?");
                 let names =
                     self.chooser_names.iter().map(|name| Item { icon: icon::KEY, ..Item::new(name.clone(), name) });
-                session.switch_breakpoint(
-                    prowl_runtime::debug::Trigger::Key(search_list(ui, names.collect(), None)?),
-                    None,
-                );
+                session.switch_breakpoint(prowl_debug::Trigger::Key(search_list(ui, names.collect(), None)?), None);
                 self.layout.focus(crate::panels::Panel::Breakpoints);
             }
             Choice::ToRename(kind) | Choice::ToFind(kind) => {

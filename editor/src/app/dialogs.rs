@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use eframe::egui::{self, Align, Button, Id, Key, Modal, Modifiers, Ui};
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::nav::Transform;
+use prowl_core::logic::AssetPath;
+use prowl_nav::Transform;
 
 use super::Editor;
 use super::attach_dialog::Attaching;

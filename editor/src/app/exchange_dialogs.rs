@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{RichText, ScrollArea, Ui};
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::project::Finding;
+use prowl_core::logic::AssetPath;
+use prowl_core::project::Finding;
 
 use super::Editor;
 use super::dialogs::{Dialog, attempt, buttons};

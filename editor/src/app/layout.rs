@@ -2,7 +2,7 @@
 
 use eframe::egui::{Rect, Ui};
 use egui_dock::{DockArea, DockState, NodeIndex};
-use prowl_runtime::logic::AssetPath;
+use prowl_core::logic::AssetPath;
 use serde::{Deserialize, Serialize};
 
 use super::tabs::Tabs;

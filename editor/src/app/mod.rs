@@ -21,9 +21,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, Context, Event, Id, Margin, Theme, Ui};
-use prowl_runtime::debug::Moment;
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Assets, ProjectError};
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::{Assets, ProjectError};
+use prowl_debug::Moment;
 
 use crate::commands::Command;
 use crate::document::Draft;

@@ -1,8 +1,8 @@
 //! The dialog that asks for a name: of a new asset, or a new one for something that has one.
 
 use eframe::egui::{Id, TextEdit, Ui};
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Asset, Level};
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::{Asset, Level};
 
 use super::Editor;
 use super::dialogs::attempt;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use egui_dock::DockState;
-use prowl_runtime::logic::AssetPath;
+use prowl_core::logic::AssetPath;
 use serde::{Deserialize, Serialize};
 
 use super::layout::Tab;

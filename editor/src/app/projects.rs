@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use eframe::egui::{Context, Theme, ViewportCommand};
-use prowl_runtime::project::ProjectError;
+use prowl_core::project::ProjectError;
 
 use super::Editor;
 use super::dialogs::Dialog;

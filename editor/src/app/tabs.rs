@@ -3,8 +3,8 @@
 use eframe::egui::{Id, Rect, Response, Ui, WidgetText};
 use egui_dock::TabViewer;
 use egui_dock::tab_viewer::OnCloseResponse;
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::Asset;
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::Asset;
 
 use super::layout::Tab;
 use crate::commands::Command;

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use eframe::egui::{self, ColorImage, Event, Ui, ViewportCommand};
-use prowl_runtime::logic::{AssetPath, Severity};
+use prowl_core::logic::{AssetPath, Severity};
 
-use prowl_runtime::nav::Transform;
+use prowl_nav::Transform;
 
 use super::Editor;
 use super::layout::Tab;

@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::nav::{BakeProgress, BakeSettings, Bounds, NavMesh, TriangleMesh};
-use prowl_runtime::project::{Finding, Level, Storage};
-use prowl_runtime::sim::Stage;
+use prowl_core::logic::AssetPath;
+use prowl_core::project::{Finding, Level, Storage};
+use prowl_core::sim::Stage;
+use prowl_nav::{BakeProgress, BakeSettings, Bounds, NavMesh, TriangleMesh};
 
 use crate::Waker;
 use crate::background::Background;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use prowl_runtime::project::Storage;
+use prowl_core::project::Storage;
 
 use super::Goal;
 use crate::files::write_atomically;

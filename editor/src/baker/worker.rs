@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh};
-use prowl_runtime::project::{Finding, Level, Storage};
-use prowl_runtime::sim::Stage;
+use prowl_core::logic::AssetPath;
+use prowl_core::project::{Finding, Level, Storage};
+use prowl_core::sim::Stage;
+use prowl_nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh};
 
 use super::saving::save_navmesh;
 use super::{Baked, Goal, Staged, bake_alike, have_same_geometry};

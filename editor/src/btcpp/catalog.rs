@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use prowl_runtime::logic::{
+use prowl_core::brains::tree::Node;
+use prowl_core::logic::{
     Arg, AssetKind, AssetPath, Call, Declaration, GAME_NAMESPACE, KeyDeclaration, Param, ParamKind, Role, ValueType,
 };
-use prowl_runtime::project::{Asset, Assets, Finding};
-use prowl_runtime::tree::Node;
+use prowl_core::project::{Asset, Assets, Finding};
 
 use super::library::{self, CONDITIONS_KIND, Ports};
 use super::model::{self, Direction, accepts_as_many, most_children};

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use prowl_runtime::logic::MAX_NESTING;
-use prowl_runtime::project::Finding;
+use prowl_core::logic::MAX_NESTING;
+use prowl_core::project::Finding;
 
 use super::renames::Renames;
 use super::{hidden, library, model};

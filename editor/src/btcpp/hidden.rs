@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use prowl_runtime::project::Finding;
+use prowl_core::project::Finding;
 use serde::{Deserialize, Serialize};
 
 use crate::xml::Element;

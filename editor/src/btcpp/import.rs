@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use prowl_runtime::Project;
-use prowl_runtime::logic::{AssetPath, Registry, Severity};
-use prowl_runtime::project::{Asset, Assets, Finding, Storage};
-use prowl_runtime::tree::{Node, Tree};
+use prowl_core::Project;
+use prowl_core::brains::tree::{Node, Tree};
+use prowl_core::logic::{AssetPath, Registry, Severity};
+use prowl_core::project::{Asset, Assets, Finding, Storage};
 
 use super::catalog::Catalog;
 use super::document::Document;

@@ -1,6 +1,6 @@
 //! The nodes that BehaviorTree.CPP comes with, and the built-in nodes that mean the same.
 
-use prowl_runtime::logic::{Arg, Call, Declaration, Param, Role, Value};
+use prowl_core::logic::{Arg, Call, Declaration, Param, Role, Value};
 
 use super::model::{self, Direction};
 use super::names::{key_to_xml, port_of};

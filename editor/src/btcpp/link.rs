@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use prowl_runtime::logic::{Arg, AssetKind, AssetPath, Call, MAX_NESTING, MAX_NODES, Value};
-use prowl_runtime::project::{Asset, Assets, Finding};
-use prowl_runtime::tree::{Node, NodeId, Tree};
+use prowl_core::brains::tree::{Node, NodeId, Tree};
+use prowl_core::logic::{Arg, AssetKind, AssetPath, Call, MAX_NESTING, MAX_NODES, Value};
+use prowl_core::project::{Asset, Assets, Finding};
 
 use super::names::{file_name, key_to_xml, keys_in_template, tree_id};
 use super::remarks::Note;

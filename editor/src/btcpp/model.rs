@@ -1,10 +1,10 @@
 //! An entry of `<TreeNodesModel>` as the declaration of a kind, and back.
 
-use prowl_runtime::logic::{
+use prowl_core::brains::tree::RESERVED_NAMES;
+use prowl_core::logic::{
     Arg, AssetPath, Declaration, Param, ParamKind, Role, StandIn, Value, ValueType, is_identifier,
 };
-use prowl_runtime::project::{Asset, Finding};
-use prowl_runtime::tree::RESERVED_NAMES;
+use prowl_core::project::{Asset, Finding};
 
 use super::names::{exported_ports, id_of, identifier, port_of};
 use super::remarks::EXTRAS;

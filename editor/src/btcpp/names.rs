@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use percent_encoding::{percent_decode_str, percent_encode_byte};
-use prowl_runtime::logic::{AssetPath, Declaration, KeyDeclaration, Param, is_identifier};
-use prowl_runtime::tree::RESERVED_NAMES;
+use prowl_core::brains::tree::RESERVED_NAMES;
+use prowl_core::logic::{AssetPath, Declaration, KeyDeclaration, Param, is_identifier};
 
 use super::rules;
 

@@ -1,6 +1,6 @@
 //! The text of a port as an argument, and back.
 
-use prowl_runtime::logic::{Arg, Param, ParamKind, Value, ValueType};
+use prowl_core::logic::{Arg, Param, ParamKind, Value, ValueType};
 
 use super::names::{key_from_xml, key_to_xml, port_of};
 
@@ -106,7 +106,7 @@ pub fn write(arg: &Arg) -> String {
         Arg::Literal(Value::Vec3(point)) => format!("{};{};{}", point.x, point.y, point.z),
         Arg::Literal(value) => value.to_string(),
         Arg::Choice(text) | Arg::Other(text) => text.clone(),
-        Arg::Map(_) => String::new(),
+        _ => String::new(),
     }
 }
 

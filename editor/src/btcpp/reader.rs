@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use prowl_runtime::logic::{Arg, Call, Declaration, Param, Registry, Role, StandIn};
-use prowl_runtime::project::Finding;
-use prowl_runtime::sim::Sim;
-use prowl_runtime::tree::Node;
+use prowl_core::brains::tree::Node;
+use prowl_core::logic::{Arg, Call, Declaration, Param, Registry, Role, StandIn};
+use prowl_core::project::Finding;
+use prowl_core::sim::Sim;
 
 use super::catalog::Catalog;
 use super::document::{TreeSource, Version};

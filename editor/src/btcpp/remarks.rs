@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::project::Asset;
-use prowl_runtime::tree::Node;
+use prowl_core::brains::tree::Node;
+use prowl_core::logic::AssetPath;
+use prowl_core::project::Asset;
 
 use super::library::{self, SHARING};
 use crate::xml::{self, Element};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use prowl_runtime::logic::{Arg, Call};
-use prowl_runtime::project::Finding;
+use prowl_core::logic::{Arg, Call};
+use prowl_core::project::Finding;
 use serde::{Deserialize, Serialize};
 
 use super::library;

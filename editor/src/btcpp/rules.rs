@@ -1,6 +1,6 @@
 //! Which names BehaviorTree.CPP 4.10 accepts, and which text it reads as something other than text.
 
-use prowl_runtime::logic::Value;
+use prowl_core::logic::Value;
 
 use crate::xml;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use prowl_runtime::link::LinkError;
+use prowl_debug::link::LinkError;
 
 use super::Failure;
 use super::edit::WindowArgs;
@@ -14,7 +14,7 @@ use crate::source::Source;
 #[derive(Args)]
 pub(super) struct Attach {
     /// A port on this machine, a host, or host:port
-    #[arg(default_value_t = prowl_runtime::link::DEFAULT_PORT.to_string())]
+    #[arg(default_value_t = prowl_debug::link::DEFAULT_PORT.to_string())]
     address: String,
     /// The token that the game listens with [default: PROWL_TOKEN, or the one that your game on this machine has saved]
     #[arg(long)]

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::ProgressBar;
-use prowl_runtime::Project;
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::nav::{BakeProgress, BakeSettings, Geometry, MeshFormat, NavMesh, Transform};
-use prowl_runtime::project::{Finding, Level};
+use prowl_core::Project;
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::{Finding, Level};
+use prowl_nav::{BakeProgress, BakeSettings, Geometry, MeshFormat, NavMesh, Transform};
 use serde::Serialize;
 use serde_json::json;
 

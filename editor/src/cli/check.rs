@@ -1,8 +1,8 @@
 //! `prowl check`.
 
 use clap::Args;
-use prowl_runtime::logic::Severity;
-use prowl_runtime::project::Finding;
+use prowl_core::logic::Severity;
+use prowl_core::project::Finding;
 use serde_json::{Value, json};
 
 use super::{Failure, Output, ProjectArgs};

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use prowl_runtime::Project;
-use prowl_runtime::logic::{AssetKind, AssetPath, Registry};
-use prowl_runtime::nav::MeshFormat;
+use prowl_core::Project;
+use prowl_core::logic::{AssetKind, AssetPath, Registry};
+use prowl_nav::MeshFormat;
 use prowl_samples::Sample;
 
 use super::{Failure, Force, linked_meshes, sample_parser, seconds};
@@ -119,7 +119,7 @@ fn find_agent(project: &Project, level: Option<&AssetPath>, name: &str) -> Resul
     let names: Vec<&str> = entities.iter().map(|entity| entity.name.as_str()).collect();
     // What is spawned later is called by its prefab's name and a number.
     let is_numbered = name.rsplit_once(' ').is_some_and(|(_, number)| number.parse::<u32>().is_ok());
-    let may_spawn = is_numbered && entities.iter().any(|it| project.assets().whole_entity(it).spawner.is_some());
+    let may_spawn = is_numbered && entities.iter().any(|it| project.assets().resolve_entity(it).spawner.is_some());
     let found =
         names.iter().find(|known| **known == name).or(names.iter().find(|known| known.eq_ignore_ascii_case(name)));
     let missing = || format!("{level} has no agent `{name}`. It has: {}.", names[..names.len().min(20)].join(", "));

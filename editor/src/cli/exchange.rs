@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use prowl_runtime::Project;
-use prowl_runtime::logic::{AssetKind, AssetPath, Registry, Severity};
-use prowl_runtime::project::{Asset, Assets, Finding, Settings, Storage};
+use prowl_core::Project;
+use prowl_core::logic::{AssetKind, AssetPath, Registry, Severity};
+use prowl_core::project::{Asset, Assets, Finding, Settings, Storage};
 use prowl_samples::Sample;
 use serde_json::{Value, json};
 

@@ -24,9 +24,9 @@ use std::sync::Arc;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
-use prowl_runtime::Project;
-use prowl_runtime::logic::{AssetPath, Registry};
-use prowl_runtime::project::ProjectError;
+use prowl_core::Project;
+use prowl_core::logic::{AssetPath, Registry};
+use prowl_core::project::ProjectError;
 use prowl_samples::Sample;
 
 use crate::source::Source;

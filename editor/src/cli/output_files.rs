@@ -5,9 +5,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use prowl_runtime::Project;
-use prowl_runtime::files::real_path;
-use prowl_runtime::project::Level;
+use prowl_base::files::real_path;
+use prowl_core::Project;
+use prowl_core::project::Level;
 
 use super::Failure;
 use crate::files::WriteError;

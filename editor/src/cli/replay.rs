@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use prowl_runtime::debug::Recording;
+use prowl_debug::Recording;
 use serde_json::json;
 
 use super::{Failure, Output, ThreadArgs, output};

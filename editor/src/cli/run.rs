@@ -5,9 +5,11 @@ use std::time::Instant;
 
 use clap::Args;
 use indicatif::ProgressBar;
-use prowl_runtime::debug::{Recording, RecordingWriter, TraceEvent, TraceLine};
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::{Seed, World};
+use prowl_core::logic::AssetPath;
+use prowl_core::sim::TraceEvent;
+use prowl_core::trace::TraceLine;
+use prowl_core::{Seed, World};
+use prowl_debug::{Recording, RecordingWriter};
 use serde::Serialize;
 
 use super::trace_file::TraceFile;

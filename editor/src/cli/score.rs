@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use prowl_runtime::Project;
-use prowl_runtime::logic::{AssetKind, AssetPath, Registry, Step};
-use prowl_runtime::project::{Asset, Assets, Finding, Storage};
-use prowl_runtime::utility::Behavior;
+use prowl_core::Project;
+use prowl_core::brains::utility::Behavior;
+use prowl_core::logic::{AssetKind, AssetPath, Registry, Step};
+use prowl_core::project::{Asset, Assets, Finding, Storage};
 use prowl_samples::Sample;
 use serde::Serialize;
 
@@ -55,7 +55,7 @@ impl Score {
         let is_known = |index: usize| registry.declaration(&behavior.considerations[index].input.kind).is_some();
         let spoils_score = |finding: &&Finding| match finding.place[..] {
             [Step::Field("considerations"), Step::Item(index)] => {
-                is_known(index) && finding.severity == prowl_runtime::logic::Severity::Error
+                is_known(index) && finding.severity == prowl_core::logic::Severity::Error
             }
             [Step::Field(field), ..] => !["logic", "task"].contains(&field),
             _ => false,
@@ -99,7 +99,7 @@ impl Score {
     }
 }
 
-fn describe(report: &Report, behavior: &Behavior, registry: &Registry<prowl_runtime::sim::Sim>) -> String {
+fn describe(report: &Report, behavior: &Behavior, registry: &Registry<prowl_core::sim::Sim>) -> String {
     let rows =
         behavior.considerations.iter().zip(report.inputs.iter().zip(&report.outputs)).map(|(c, (&raw, &output))| {
             let declaration = registry.declaration(&c.input.kind);

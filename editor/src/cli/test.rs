@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use indicatif::ProgressBar;
-use prowl_runtime::logic::AssetKind;
-use prowl_runtime::project::MAX_SEEDS;
-use prowl_runtime::scenario::Coverage;
-use prowl_runtime::{Project, Seed};
+use prowl_core::logic::AssetKind;
+use prowl_core::project::MAX_SEEDS;
+use prowl_core::{Project, Seed};
+use prowl_debug::scenario::Coverage;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use serde_json::json;
 

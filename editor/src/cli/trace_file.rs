@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use prowl_runtime::files::DraftFile;
+use prowl_base::files::DraftFile;
 
 pub(super) enum TraceFile {
     /// It takes its place when the run has ended.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use prowl_runtime::debug::Subject;
+use prowl_debug::Subject;
 use serde_json::json;
 
 use super::{Failure, Output, seconds};
@@ -70,7 +70,7 @@ impl Why {
             let names = Vec::from_iter(world.agents().take(20).map(|agent| &**agent.name()));
             format!("Name one of the agents at {:.2} s with --agent: {}.", time(tick), names.join(", "))
         })?;
-        let (all, wanted) = (agent.subjects(), plain(self.about.as_deref().unwrap_or_default()));
+        let (all, wanted) = (prowl_debug::subjects_of(agent), plain(self.about.as_deref().unwrap_or_default()));
         let is_it = |(subject, label): &&(Subject, String)| {
             plain(label) == wanted || kind_and_id(subject).1.as_ref() == Some(&wanted)
         };

@@ -3,8 +3,8 @@
 mod table;
 
 use eframe::egui::{Key, KeyboardShortcut, Modifiers};
-use prowl_runtime::debug::Moment;
-use prowl_runtime::logic::AssetKind;
+use prowl_core::logic::AssetKind;
+use prowl_debug::Moment;
 
 use crate::export::Format;
 use crate::panels::{Desk, Panel, ViewMode};

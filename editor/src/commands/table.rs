@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use eframe::egui::{Key, KeyboardShortcut, Modifiers};
-use prowl_runtime::debug::Moment;
-use prowl_runtime::logic::AssetKind as Kind;
+use prowl_core::logic::AssetKind as Kind;
+use prowl_debug::Moment;
 use prowl_samples::Sample;
 
 use super::Command::{self, *};

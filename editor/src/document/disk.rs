@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::project::{Asset, Assets, Finding, ProjectError};
+use prowl_core::logic::AssetPath;
+use prowl_core::project::{Asset, Assets, Finding, ProjectError};
 
 use super::watch::Change;
 use super::{Documents, Shared, are_same};

@@ -1,6 +1,6 @@
 //! Edits to a machine that must keep its transitions in step with its states.
 
-use prowl_runtime::machine::{Machine, Source, State, Transition};
+use prowl_core::brains::state_machine::{Machine, Source, State, Transition};
 
 use crate::text::unused_name;
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::project::{Action, Asset, Assets, Fact, Scenario};
+use prowl_core::logic::AssetPath;
+use prowl_core::project::{Action, Asset, Assets, Fact, Scenario};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Thing {

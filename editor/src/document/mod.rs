@@ -12,8 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Asset, Assets, Finding, ProjectError, Storage};
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::{Asset, Assets, Finding, ProjectError, Storage};
 
 use crate::file_names::check_name;
 use crate::history::History;

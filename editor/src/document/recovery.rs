@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::project::{Asset, Finding};
+use prowl_core::logic::AssetPath;
+use prowl_core::project::{Asset, Finding};
 use serde::{Deserialize, Serialize};
 
 use super::Documents;

@@ -5,9 +5,9 @@ use std::error::Error;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use prowl_runtime::files::real_path;
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::project::{Asset, Finding, Storage};
+use prowl_base::files::real_path;
+use prowl_core::logic::AssetPath;
+use prowl_core::project::{Asset, Finding, Storage};
 
 use super::disk::{OnDisk, Stamp};
 use super::{Documents, are_one_file, repoint};

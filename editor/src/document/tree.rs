@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use prowl_runtime::logic::{Call, Declaration, Registry};
-use prowl_runtime::sim::Sim;
-use prowl_runtime::tree::{Node, NodeId, Tree};
+use prowl_core::brains::tree::{Node, NodeId, Tree};
+use prowl_core::logic::{Call, Declaration, Registry};
+use prowl_core::sim::Sim;
 
 pub type Ids = BTreeSet<NodeId>;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use notify::{RecommendedWatcher, RecursiveMode};
 use notify_debouncer_full::{Config, DebounceEventResult, Debouncer, RecommendedCache, new_debouncer_opt};
-use prowl_runtime::files::is_draft;
+use prowl_base::files::is_draft;
 
 use crate::Waker;
 use crate::recordings::is_recording;
@@ -68,7 +68,7 @@ impl Watcher {
 
     /// Also watches the folder that a file really is in. One that is missing is reported where the file is read.
     pub fn include(&mut self, file: &Path) {
-        let real = prowl_runtime::files::real_path(file).ok();
+        let real = prowl_base::files::real_path(file).ok();
         let Some(folder) = real.as_deref().and_then(Path::parent).filter(|folder| folder.is_dir()) else { return };
         if !self.root.as_ref().is_some_and(|root| folder.starts_with(root)) && self.others.insert(folder.to_owned()) {
             let _ = self.debouncer.watch(folder, RecursiveMode::NonRecursive);

@@ -1,10 +1,10 @@
 //! The selected agent, live: its state, running nodes, scores and knowledge.
 
 use eframe::egui::{Id, Sides, Ui};
-use prowl_runtime::debug::AgentDetail;
-use prowl_runtime::logic::{AssetPath, Clock, Sense};
-use prowl_runtime::nav::NavStatus;
-use prowl_runtime::places::Claim;
+use prowl_core::logic::{AssetPath, Clock, Sense};
+use prowl_core::places::Claim;
+use prowl_debug::AgentDetail;
+use prowl_nav::NavStatus;
 
 use super::{Desk, Request, score_plot};
 use crate::session::Session;
@@ -80,7 +80,7 @@ fn activity(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail
         Some((NavStatus::Pending, _)) => "Waiting for a path".to_owned(),
         Some((NavStatus::Arrived, _)) => "Arrived".to_owned(),
         Some((NavStatus::Failed, _)) => "Found no way to its goal".to_owned(),
-        Some((NavStatus::Idle, _)) => "Has nowhere to go".to_owned(),
+        Some(_) => "Has nowhere to go".to_owned(),
     };
     Row { icon: icon::NAVIGATION_ARROW, text: &walking, ..Row::default() }.show(ui, Id::new("live walking"));
 }

@@ -1,7 +1,7 @@
 //! A table of all agents.
 
 use eframe::egui::{Color32, Rect, ScrollArea, Sense, TextEdit, Ui, WidgetInfo, WidgetType, pos2, vec2};
-use prowl_runtime::debug::AgentSummary;
+use prowl_debug::AgentSummary;
 
 use super::Desk;
 use crate::session::Session;

@@ -1,9 +1,9 @@
 //! An archetype: its behaviours ranked under one set of sliders, its decision map, and what its agents share.
 
 use eframe::egui::{Id, Slider, SliderClamping, Ui};
-use prowl_runtime::logic::{AssetKind, AssetPath, Call};
-use prowl_runtime::project::Asset;
-use prowl_runtime::utility::{Archetype, Listed};
+use prowl_core::brains::utility::{Archetype, Listed};
+use prowl_core::logic::{AssetKind, AssetPath, Call};
+use prowl_core::project::Asset;
 
 use super::behavior::Listing;
 use super::body_fields::{self, Body};
@@ -50,7 +50,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPat
             if state.page == Page::Settings {
                 return settings(form, &mut edited, session, path);
             }
-            let all = session.docs.assets().whole_archetype(path).unwrap_or_default().behaviors;
+            let all = session.docs.assets().resolve_archetype(path).unwrap_or_default().behaviors;
             let (contenders, mut dials) = contest(&all, session, !state.has_no_target);
             if let Some(agent) = agent.as_ref().filter(|_| state.page == Page::Ranking) {
                 let mut is_live = !state.ignores_agent;
@@ -199,7 +199,7 @@ fn add_behavior(form: &mut Form, edited: &mut Archetype, all: &[Listed], session
 pub fn listed(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath, file: &AssetPath) -> Option<()> {
     let assets = session.docs.assets();
     let (mut edited, behavior) = (assets.archetype(path)?.clone(), assets.behavior(file)?.clone());
-    let mut listed = assets.whole_archetype(path)?.behaviors.into_iter().find(|listed| listed.behavior == *file)?;
+    let mut listed = assets.resolve_archetype(path)?.behaviors.into_iter().find(|listed| listed.behavior == *file)?;
     let (own, mut is_removed) = (edited.behaviors.iter().position(|own| own.behavior == *file), false);
     let edit = padded(ui, |ui| {
         Form::show(ui, |form| {
@@ -241,7 +241,7 @@ pub fn listed(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetP
 
 fn settings(form: &mut Form, edited: &mut Archetype, session: &Session, path: &AssetPath) {
     let inherited =
-        edited.extends.as_ref().and_then(|parent| session.docs.assets().whole_archetype(parent)).unwrap_or_default();
+        edited.extends.as_ref().and_then(|parent| session.docs.assets().resolve_archetype(parent)).unwrap_or_default();
     let mut others = session.assets_of(&[AssetKind::Archetype]);
     others.retain(|other| other != path);
     let tip = "An archetype whose behaviours and settings this one starts from.";

@@ -1,7 +1,7 @@
 //! The project's files, by folder.
 
 use eframe::egui::{Id, Ui};
-use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_core::logic::{AssetKind, AssetPath};
 
 use super::{Desk, Request};
 use crate::commands::Command;

@@ -1,6 +1,6 @@
 //! The fields for the settings of one navmesh.
 
-use prowl_runtime::nav::{BakeSettings, BakeSource, Bounds};
+use prowl_nav::{BakeSettings, BakeSource, Bounds};
 
 use crate::widgets::{Form, Item};
 

@@ -1,10 +1,10 @@
 //! A utility behaviour: its score preview, a card for each consideration, and its settings.
 
 use eframe::egui::{CollapsingHeader, Label, RichText, Sides, Ui};
-use prowl_runtime::brain::BehaviorReport;
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::Asset;
-use prowl_runtime::utility::{Behavior, Category, Consideration};
+use prowl_core::brains::BehaviorReport;
+use prowl_core::brains::utility::{Behavior, Category, Consideration};
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::Asset;
 
 use super::considerations::{self, Preview, Trial};
 use super::{Desk, task_fields};

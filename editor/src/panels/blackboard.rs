@@ -1,9 +1,9 @@
 //! The watched agent's keys, with recent changes marked. A click on one edits it.
 
 use eframe::egui::{Button, Popup, PopupCloseBehavior, RichText, Sides, Ui, vec2};
-use prowl_runtime::Input;
-use prowl_runtime::debug::Trigger;
-use prowl_runtime::logic::{EntityId, Value};
+use prowl_core::Input;
+use prowl_core::logic::{EntityId, Value};
+use prowl_debug::Trigger;
 
 use crate::session::Session;
 use crate::text::{number, point};

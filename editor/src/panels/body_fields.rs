@@ -1,8 +1,8 @@
 //! The fields for movement, sight and hearing, which entities and archetypes share.
 
-use prowl_runtime::nav::NavSettings;
-use prowl_runtime::perception::{Hearing, Sight};
-use prowl_runtime::utility::Archetype;
+use prowl_core::brains::utility::Archetype;
+use prowl_core::perception::{Hearing, Sight};
+use prowl_nav::NavSettings;
 
 use super::filter_fields;
 use crate::session::Session;

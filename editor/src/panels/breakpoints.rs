@@ -1,7 +1,7 @@
 //! The list of breakpoints.
 
 use eframe::egui::{Button, Checkbox, Sides, Ui, vec2};
-use prowl_runtime::debug::{Moment, Subject, Trigger};
+use prowl_debug::{Moment, Subject, Trigger};
 
 use super::{Desk, Request};
 use crate::session::Session;
@@ -21,7 +21,7 @@ fn in_words(trigger: &Trigger, session: &Session) -> String {
     let (label, file) = (
         session
             .label_of(subject)
-            .map_or("Something that is gone".to_owned(), |it| format!("“{}”", prowl_runtime::debug::for_quoting(&it))),
+            .map_or("Something that is gone".to_owned(), |it| format!("“{}”", prowl_debug::for_quoting(&it))),
         subject.file().name(),
     );
     format!("{label} {verb}, in {file}")

@@ -1,8 +1,8 @@
 //! A card for each consideration, with its curve and a slider to preview it by.
 
 use eframe::egui::{Popup, Sides, Slider, SliderClamping, Ui, WidgetInfo};
-use prowl_runtime::logic::{Call, Declaration, Role};
-use prowl_runtime::utility::Consideration;
+use prowl_core::brains::utility::Consideration;
+use prowl_core::logic::{Call, Declaration, Role};
 
 use crate::session::Session;
 use crate::text::measure;
@@ -59,7 +59,7 @@ impl Default for Preview {
 fn input_items(session: &Session) -> Vec<Item<Consideration>> {
     let inputs = session.registry().declarations().filter(|kind| kind.role == Role::Input).map(|kind| {
         let (_, min, max) = kind.measure;
-        Item::of_kind(Consideration { input: Call::new(&kind.name), min, max, curve: None }, kind)
+        Item::of_kind(Consideration { input: Call::new(&kind.name), min, max, curve: None, ..Default::default() }, kind)
     });
     inputs.collect()
 }

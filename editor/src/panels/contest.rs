@@ -1,7 +1,7 @@
 //! An archetype's behaviours, scored against each other at inputs that the user chooses.
 
-use prowl_runtime::logic::Call;
-use prowl_runtime::utility::{Behavior, Category, Listed};
+use prowl_core::brains::utility::{Behavior, Category, Listed};
+use prowl_core::logic::Call;
 
 use crate::session::Session;
 

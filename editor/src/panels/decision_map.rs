@@ -2,7 +2,7 @@
 
 use eframe::egui::emath::RectTransform;
 use eframe::egui::{Align2, Color32, Mesh, Pos2, Rect, Sense, Ui, Vec2, WidgetInfo, WidgetType, lerp, pos2, vec2};
-use prowl_runtime::logic::Call;
+use prowl_core::logic::Call;
 
 use super::contest::{Contender, Dial, winner};
 use crate::text::measure;

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use eframe::egui::{Atom, Button, Pos2, Response, Ui, vec2};
-use prowl_runtime::debug::{Moment, Subject};
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::Finding;
-use prowl_runtime::tree::NodeId;
+use prowl_core::brains::tree::NodeId;
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::Finding;
+use prowl_debug::{Moment, Subject};
 
 use super::considerations::{Inputs, Preview};
 use super::{LogicView, archetype, search};

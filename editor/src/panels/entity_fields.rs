@@ -1,8 +1,8 @@
 //! The fields for an entity's parts, which the inspector and a prefab's editor share.
 
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::perception::Footsteps;
-use prowl_runtime::project::{Controller, Entity, ScriptUse};
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::perception::Footsteps;
+use prowl_core::project::{Controller, Entity, ScriptUse};
 
 use super::body_fields::{self, Body};
 use super::{Desk, Request, place_fields, spawner_fields};
@@ -20,7 +20,7 @@ pub fn over_prefab(
     desk: &mut Desk,
     fields: impl FnOnce(&mut Form, &mut Entity, &mut Desk),
 ) {
-    let Some((path, base)) = prefab.and_then(|path| Some((path, session.docs.assets().whole_prefab(path)?))) else {
+    let Some((path, base)) = prefab.and_then(|path| Some((path, session.docs.assets().resolve_prefab(path)?))) else {
         return fields(form, own, desk);
     };
     let changed: Vec<_> = own
@@ -59,7 +59,7 @@ pub fn show(
     keys: &Keys,
     placement: impl FnOnce(&mut Form, &mut Entity),
 ) {
-    let is_fixture = prowl_runtime::debug::Part::of(entity).is_some();
+    let is_fixture = prowl_debug::Part::of(entity).is_some();
     if is_fixture {
         form.words("Tags", "What agents find it by.", &mut entity.tags);
         placement(form, entity);
@@ -73,7 +73,7 @@ pub fn show(
         placement(form, entity);
     }
 
-    let archetype = entity.logic().and_then(|logic| session.docs.assets().whole_archetype(logic)).unwrap_or_default();
+    let archetype = entity.logic().and_then(|logic| session.docs.assets().resolve_archetype(logic)).unwrap_or_default();
     let body = Body { movement: &mut entity.movement, sight: &mut entity.sight, hearing: &mut entity.hearing };
     body_fields::show(form, body, &archetype, "its archetype", session);
     form.part("Footsteps", "It makes noise as it walks.", &mut entity.footsteps, Footsteps::default, |form, steps| {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use prowl_runtime::nav::{AreaRule, Filter, LinkKind};
+use prowl_nav::{AreaRule, Filter, LinkKind};
 
 use crate::text::capitalized;
 use crate::widgets::{Form, Item};

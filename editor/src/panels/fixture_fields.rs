@@ -1,8 +1,8 @@
 //! The inspector's fields for area volumes, obstacles and links.
 
 use glam::Vec3;
-use prowl_runtime::nav::{Filter, Link, LinkKind, Volume, VolumeShape};
-use prowl_runtime::project::{AreaVolume, Obstacle};
+use prowl_core::project::{AreaVolume, Obstacle};
+use prowl_nav::{Filter, Link, LinkKind, Volume, VolumeShape};
 
 use super::filter_fields;
 use crate::session::Session;
@@ -46,6 +46,7 @@ fn volume(form: &mut Form, volume: &mut Volume) {
             form.number("Radius", "From its middle to its side.", radius, "m", 0.01..=1e6);
             form.number("Height", "From its base to its top.", height, "m", 0.01..=1e6);
         }
+        _ => {}
     }
     form.vec3("Position", "The middle of its base.", &mut volume.position, "m");
 }

@@ -1,11 +1,11 @@
 //! The details of whatever is selected.
 
 use eframe::egui::Ui;
-use prowl_runtime::logic::{AssetKind, AssetPath, GAME_NAMESPACE, Role};
-use prowl_runtime::places::EnvQuery;
-use prowl_runtime::project::{Asset, Level, Scenario};
-use prowl_runtime::tree::{Node, NodeId};
-use prowl_runtime::utility::Score;
+use prowl_core::brains::tree::{Node, NodeId};
+use prowl_core::brains::utility::Score;
+use prowl_core::logic::{AssetKind, AssetPath, GAME_NAMESPACE, Role};
+use prowl_core::places::EnvQuery;
+use prowl_core::project::{Asset, Level, Scenario};
 
 use super::assets::display_name;
 use super::considerations::{self, Trial};

@@ -3,10 +3,10 @@
 use std::mem::discriminant;
 
 use eframe::egui::{CollapsingHeader, Ui};
-use prowl_runtime::logic::{
+use prowl_core::logic::{
     Arg, AssetPath, Choice, Declaration, Kinds, Param, ParamKind, Role, StandIn, Value, ValueType, words,
 };
-use prowl_runtime::project::Asset;
+use prowl_core::project::Asset;
 
 use crate::session::Session;
 use crate::text::unused_name;
@@ -132,12 +132,12 @@ fn stand_in_fields(form: &mut Form, kind: &mut Declaration, keys: &Keys) {
                 (response, chosen.flatten().map(|chosen| *function = chosen).is_some())
             },
         ),
-        StandIn::Succeed | StandIn::Fail => {}
+        _ => {}
     }
 }
 
 fn choices_of(names: &[String]) -> Vec<Choice> {
-    names.iter().map(|name| Choice { name: name.clone(), label: words(name).to_lowercase() }).collect()
+    names.iter().map(|name| Choice::new(name.clone(), words(name).to_lowercase())).collect()
 }
 
 fn param_fields(form: &mut Form, param: &mut Param, keys: &Keys) {

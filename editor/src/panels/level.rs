@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use eframe::egui::{Id, Response, Sense, Ui};
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Level, Piece, Shape};
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::{Level, Piece, Shape};
 
 use super::{Desk, Request, is_picked, piece_fields, worst_at};
 use crate::commands::Command;

@@ -1,10 +1,10 @@
 //! The inspector's fields for a level, its entities and their waypoints.
 
-use prowl_runtime::debug::Part;
-use prowl_runtime::logic::AssetKind;
-use prowl_runtime::places::CoverSettings;
-use prowl_runtime::project::{Entity, Level};
-use prowl_runtime::sim::Waypoint;
+use prowl_core::logic::AssetKind;
+use prowl_core::places::CoverSettings;
+use prowl_core::project::{Entity, Level};
+use prowl_core::sim::Waypoint;
+use prowl_debug::Part;
 
 use super::{Desk, Request, entity_fields};
 use crate::session::{Placeable, Session};
@@ -37,7 +37,7 @@ pub fn entity(form: &mut Form, level: &mut Level, index: usize, session: &Sessio
     if prefab != entity.prefab {
         // Without its prefab, it keeps what that gave it.
         let kept =
-            if prefab.is_none() { session.docs.assets().whole_entity(entity).into_owned() } else { entity.clone() };
+            if prefab.is_none() { session.docs.assets().resolve_entity(entity).into_owned() } else { entity.clone() };
         *entity = Entity { prefab, resets: Default::default(), ..kept };
     }
     let base = entity.prefab.clone();

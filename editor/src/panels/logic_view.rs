@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use eframe::egui::{Align, Layout, Pos2, Rect, Ui, UiBuilder};
-use prowl_runtime::tree::NodeId;
+use prowl_core::brains::tree::NodeId;
 use serde::{Deserialize, Serialize};
 
 use super::Desk;

@@ -1,7 +1,7 @@
 //! The inspector's fields for a state and a transition.
 
-use prowl_runtime::logic::{AssetKind, AssetPath, Condition, ValueType};
-use prowl_runtime::machine::{BodyResult, Machine, Source};
+use prowl_core::brains::state_machine::{BodyResult, Machine, Source};
+use prowl_core::logic::{AssetKind, AssetPath, Condition, ValueType};
 
 use crate::document::machine as edit;
 use crate::session::Session;

@@ -48,8 +48,8 @@ pub mod why;
 pub mod world;
 
 use eframe::egui::{Color32, Response, Ui};
-use prowl_runtime::logic::{AssetPath, Severity, Step};
-use prowl_runtime::project::Finding;
+use prowl_core::logic::{AssetPath, Severity, Step};
+use prowl_core::project::Finding;
 use serde::{Deserialize, Serialize};
 
 use crate::session::{Selection, Session};

@@ -1,8 +1,8 @@
 //! The level's navmeshes: their profiles and settings, and how its last bake went.
 
 use eframe::egui::Ui;
-use prowl_runtime::nav::{BakeSettings, Bounds};
-use prowl_runtime::project::{Level, Profile};
+use prowl_core::project::{Level, Profile};
+use prowl_nav::{BakeSettings, Bounds};
 
 use super::{Desk, bake_fields, filter_fields};
 use crate::baker::Goal;
@@ -117,7 +117,7 @@ fn profiles(form: &mut Form, level: &mut Level, shown: &mut Option<usize>) {
         let name = unused_name("large", |name| level.profiles.iter().any(|other| other.name == name));
         let bake = BakeSettings { agent_radius: level.bake.agent_radius * 2.0, ..level.bake.clone() };
         *shown = Some(level.profiles.len());
-        level.profiles.push(Profile { name, bake });
+        level.profiles.push(Profile { name, bake, ..Default::default() });
         form.did("Add profile");
     } else if let Some(index) = remove {
         level.profiles.remove(index);

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::nav::{DEFAULT_SIGHT_LAYER, Motion, Traits, TriangleMesh};
-use prowl_runtime::project::{Piece, Shape};
+use prowl_core::logic::AssetPath;
+use prowl_core::project::{Piece, Shape};
+use prowl_nav::{DEFAULT_SIGHT_LAYER, Motion, Traits, TriangleMesh};
 
 use super::fixture_fields::area_type;
 use crate::session::Session;
@@ -102,6 +102,7 @@ fn parts(form: &mut Form, piece: &mut Piece, mesh: Option<&TriangleMesh>, sessio
             tags: said.tags,
             sight_layers: said.sight_layers.or(piece.traits.sight_layers.clone()),
             area: said.area.or(piece.traits.area.clone()),
+            ..Default::default()
         };
         form.card(index, |form| {
             form.ui.label(name);

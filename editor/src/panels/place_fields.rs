@@ -1,8 +1,8 @@
 //! The fields for cover points and smart objects.
 
 use glam::Vec3;
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::places::{CoverHeight, Slot, SmartObject, Use};
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::places::{CoverHeight, Slot, SmartObject, Use};
 
 use crate::session::Session;
 use crate::widgets::{Form, Item, hint};
@@ -34,7 +34,7 @@ pub fn cover(form: &mut Form, cover: &mut Option<CoverHeight>) {
 }
 
 pub fn smart_object(form: &mut Form, object: &mut Option<SmartObject>, session: &Session) {
-    let start = || SmartObject { slots: vec![Slot::default()] };
+    let start = || SmartObject { slots: vec![Slot::default()], ..Default::default() };
     form.part("Smart object", "Agents can find it by its tags, and use it.", object, start, |form, object| {
         let beside_last =
             |slots: &[Slot]| slots.last().map(|last| Slot { position: last.position + Vec3::X, ..last.clone() });
@@ -81,5 +81,6 @@ fn slot(form: &mut Form, slot: &mut Slot, session: &Session) {
             form.asset("Tree", "The agent runs it to its end.", &mut picked, trees, "None");
             *tree = picked.unwrap_or_default();
         }
+        _ => {}
     }
 }

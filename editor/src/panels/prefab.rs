@@ -1,8 +1,8 @@
 //! A prefab: what it extends, and its parts.
 
 use eframe::egui::Ui;
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Asset, Prefab};
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::{Asset, Prefab};
 
 use super::{Desk, Request, entity_fields};
 use crate::session::{Placeable, Session};

@@ -1,7 +1,7 @@
 //! What each phase, tree and node costs.
 
 use eframe::egui::{Id, Ui};
-use prowl_runtime::debug::{NodeCost, Subject};
+use prowl_debug::{NodeCost, Subject};
 
 use super::{Desk, Request};
 use crate::session::Session;

@@ -1,10 +1,10 @@
 //! An environment query: its generator, a card for each test, and how its points fare in the level.
 
 use eframe::egui::{Id, Label, RichText, Sides, Ui};
-use prowl_runtime::logic::{AssetPath, ValueType};
-use prowl_runtime::places::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
-use prowl_runtime::project::Asset;
-use prowl_runtime::sim::{QueryReport, Standing};
+use prowl_core::logic::{AssetPath, ValueType};
+use prowl_core::places::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
+use prowl_core::project::Asset;
+use prowl_core::sim::{CandidateStatus, QueryReport};
 
 use crate::session::Session;
 use crate::text::{count, measure};
@@ -46,11 +46,12 @@ fn outcome(ui: &mut Ui, report: Option<&QueryReport>, session: &Session) {
         let why = session.scout.findings.query.as_ref().and_then(|outcome| outcome.as_ref().err());
         return hint(ui, why.map_or("Bake a level that has an agent, to see this query's points.", String::as_str));
     };
-    let passed = report.candidates.iter().filter(|candidate| matches!(candidate.standing, Standing::Scored(_))).count();
+    let passed =
+        report.candidates.iter().filter(|candidate| matches!(candidate.standing, CandidateStatus::Scored(_))).count();
     ui.horizontal(|ui| {
         ui.heading(format!("{passed} of {} pass", count(report.candidates.len(), "point")));
         match report.answer().map(|answer| answer.standing) {
-            Some(Standing::Scored(score)) => chip(ui, &format!("Answer {score:.2}"), palette(ui).good),
+            Some(CandidateStatus::Scored(score)) => chip(ui, &format!("Answer {score:.2}"), palette(ui).good),
             _ => chip(ui, "No answer", palette(ui).bad),
         };
     });
@@ -144,8 +145,11 @@ fn sentence(test: &QueryTest) -> String {
 fn tests(form: &mut Form, tests: &mut Vec<QueryTest>, report: Option<&QueryReport>, open_id: Id, keys: &Keys) {
     let (mut open, mut removed) = (form.ui.data(|data| data.get_temp::<Option<usize>>(open_id)).flatten(), None);
     for (index, test) in tests.iter_mut().enumerate() {
-        let ruled_out =
-            report.iter().flat_map(|it| &it.candidates).filter(|it| it.standing == Standing::Rejected(index)).count();
+        let ruled_out = report
+            .iter()
+            .flat_map(|it| &it.candidates)
+            .filter(|it| it.standing == CandidateStatus::Rejected(index))
+            .count();
         form.card(index, |form| {
             let (is_open, words) = (open == Some(index), sentence(test));
             let head = |ui: &mut Ui| disclosure(ui, &words, is_open);

@@ -1,8 +1,8 @@
 //! A scenario: what happens, and what must come of it.
 
 use eframe::egui::{DragValue, Id, Sides, Ui};
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Action, Asset, Expectation, Happening, MAX_SCENARIO_SECONDS, Rule, Scenario};
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::{Action, Asset, Expectation, MAX_SCENARIO_SECONDS, Rule, Scenario, TimedAction};
 
 use super::scenario_fields::Choices;
 use super::{scenarios, worst_at};
@@ -37,10 +37,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, scenario: &Sce
             let (seconds, last_time) = (edited.seconds, edited.happenings.last().map_or(0.0, |it| it.at));
 
             form.heading("What happens");
-            let words = |it: &Happening| {
+            let words = |it: &TimedAction| {
                 format!("At {}, {}", measure(it.at, "s"), super::scenario_fields::in_words(&it.action))
             };
-            let new = || Happening {
+            let new = || TimedAction {
                 at: last_time,
                 action: Action::Walk { who: choices.player(), to: Default::default(), pace: 1.0 },
             };

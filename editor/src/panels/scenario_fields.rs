@@ -1,11 +1,12 @@
 //! The fields of a scenario's actions and facts.
 
 use glam::Vec3;
-use prowl_runtime::debug::{Subject, TraceEvent};
-use prowl_runtime::logic::{AssetKind, AssetPath, Comparison, Role, Value, ValueType};
-use prowl_runtime::project::{Action, Fact, Level, Scenario, Spot};
-use prowl_runtime::spawn::SpawnerOrder;
-use prowl_runtime::tree::NodeId;
+use prowl_core::brains::tree::NodeId;
+use prowl_core::logic::{AssetKind, AssetPath, Comparison, Role, Value, ValueType};
+use prowl_core::project::{Action, Fact, Level, Scenario, Spot};
+use prowl_core::sim::TraceEvent;
+use prowl_core::spawn::SpawnerOrder;
+use prowl_debug::Subject;
 
 use crate::session::Session;
 use crate::text::{capitalized, measure, number, point};
@@ -84,7 +85,7 @@ impl<'a> Choices<'a> {
         Self { session, level: assets.level_of(scenario).and_then(|level| assets.level(&level)), keys }
     }
 
-    fn first(&self, is_it: impl Fn(&prowl_runtime::project::Entity) -> bool) -> String {
+    fn first(&self, is_it: impl Fn(&prowl_core::project::Entity) -> bool) -> String {
         let entities = self.level.map_or(&[][..], |level| &level.entities);
         let found = entities.iter().find(|it| is_it(&self.session.docs.assets().equipped(it))).or(entities.first());
         found.map(|entity| entity.name.clone()).unwrap_or_default()

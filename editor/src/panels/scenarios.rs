@@ -1,7 +1,7 @@
 //! The project's scenarios, with how each went.
 
 use eframe::egui::{Id, ProgressBar, Ui};
-use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_core::logic::{AssetKind, AssetPath};
 
 use super::{Desk, Request};
 use crate::commands::Command;

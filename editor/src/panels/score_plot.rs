@@ -1,7 +1,7 @@
 //! The watched agent's utilities over the last seconds.
 
 use eframe::egui::{Align2, Color32, Sense, Shape, Ui, WidgetInfo, WidgetType, pos2, remap_clamp, vec2};
-use prowl_runtime::debug::AgentDetail;
+use prowl_debug::AgentDetail;
 
 use crate::theme::{self, RADIUS, SERIES, palette};
 

@@ -9,8 +9,8 @@ use eframe::egui::{
     TextFormat, Ui, pos2,
 };
 use egui_code_editor::{Syntax, Token, TokenType};
-use prowl_runtime::logic::{AssetPath, Severity};
-use prowl_runtime::project::{Asset, script_functions};
+use prowl_core::logic::{AssetPath, Severity};
+use prowl_core::project::{Asset, script_functions};
 
 use crate::session::Session;
 use crate::text::with_quotes;

@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 
 use eframe::egui::Ui;
-use prowl_runtime::logic::{AssetKind, AssetPath, EventDeclaration, KeyDeclaration, ValueType};
-use prowl_runtime::places::Squad;
-use prowl_runtime::project::{Asset, Settings};
-use prowl_runtime::tactics::Ring;
+use prowl_core::logic::{AssetKind, AssetPath, EventDeclaration, KeyDeclaration, ValueType};
+use prowl_core::places::Squad;
+use prowl_core::project::{Asset, Settings};
+use prowl_core::tactics::Ring;
 
 use crate::session::{Name, NameKind, Session, Sought};
 use crate::text::unused_name;

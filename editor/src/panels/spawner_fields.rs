@@ -1,7 +1,7 @@
 //! The fields for spawners and tension directors.
 
-use prowl_runtime::logic::AssetKind;
-use prowl_runtime::spawn::{Director, Nearby, Spawner};
+use prowl_core::logic::AssetKind;
+use prowl_core::spawn::{Director, Nearby, Spawner};
 
 use crate::session::Session;
 use crate::widgets::{Form, Item, hint};
@@ -34,7 +34,7 @@ pub fn spawner(form: &mut Form, spawner: &mut Option<Spawner>, session: &Session
         let mut needs = spawner.needs.is_some();
         form.flag("Needs someone", "Its time stands still unless someone with a tag is near.", &mut needs);
         spawner.needs = needs.then(|| spawner.needs.take().unwrap_or_default());
-        if let Some(Nearby { tag, within }) = &mut spawner.needs {
+        if let Some(Nearby { tag, within, .. }) = &mut spawner.needs {
             form.text("    Tagged", "What that one must be tagged.", tag);
             form.number("    Within", "How near it must be.", within, "m", 0.0..=1e6);
         }

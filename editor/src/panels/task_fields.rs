@@ -1,7 +1,7 @@
 //! The tasks that a state or a behaviour runs in place of a tree.
 
 use eframe::egui::{Popup, PopupCloseBehavior, Sides};
-use prowl_runtime::logic::{Call, Role};
+use prowl_core::logic::{Call, Role};
 
 use crate::session::Session;
 use crate::theme::icon;

@@ -4,7 +4,7 @@ use eframe::egui::{
     Align, Align2, Color32, FontId, Label, Layout, Painter, Pos2, Rangef, Rect, Response, RichText, Sense, Shape, Ui,
     WidgetInfo, WidgetType, pos2, vec2,
 };
-use prowl_runtime::debug::{Frame, Lane, Mark};
+use prowl_debug::{Frame, Lane, Mark};
 
 use super::Desk;
 use crate::commands::Command;

@@ -1,7 +1,7 @@
 //! The menus, and the buttons for baking and playing.
 
 use eframe::egui::{self, Align, Button, Layout, ProgressBar, RichText, Ui};
-use prowl_runtime::logic::Severity;
+use prowl_core::logic::Severity;
 
 use super::{Desk, Panel};
 use crate::baker::Goal;

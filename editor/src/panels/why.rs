@@ -1,7 +1,7 @@
 //! Why the watched agent does or does not run what is selected.
 
 use eframe::egui::{Label, RichText, Ui};
-use prowl_runtime::logic::Clock;
+use prowl_core::logic::Clock;
 
 use crate::session::Session;
 use crate::text::with_quotes;

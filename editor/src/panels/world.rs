@@ -3,11 +3,11 @@
 use eframe::egui::{
     Align2, Color32, Label, Rect, RichText, Sense, Shape, Sides, Ui, WidgetInfo, WidgetType, lerp, pos2, vec2,
 };
-use prowl_runtime::Input;
-use prowl_runtime::debug::{SpawnerSummary, TensionPlot};
-use prowl_runtime::logic::words;
-use prowl_runtime::spawn::SpawnerOrder;
-use prowl_runtime::tactics::TensionPhase;
+use prowl_core::Input;
+use prowl_core::logic::words;
+use prowl_core::spawn::SpawnerOrder;
+use prowl_core::tactics::TensionPhase;
+use prowl_debug::{SpawnerSummary, TensionPlot};
 
 use crate::session::{Play, Session};
 use crate::text::count;

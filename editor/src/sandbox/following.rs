@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use prowl_runtime::Input;
-use prowl_runtime::debug::Debugger;
-use prowl_runtime::link::{Attachment, Progress};
+use prowl_core::Input;
+use prowl_debug::Debugger;
+use prowl_debug::link::{Attachment, Progress};
 
 use super::Report;
 use super::worker::{FRAME, LONGEST_BURST, Worker};

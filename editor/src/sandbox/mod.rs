@@ -6,10 +6,11 @@ mod worker;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use prowl_runtime::Input;
-use prowl_runtime::debug::{Breakpoint, Debugger, Frame, Hit, Recording, Subject, TraceLine};
-use prowl_runtime::link::{Attachment, Setting};
-use prowl_runtime::logic::EntityId;
+use prowl_core::Input;
+use prowl_core::logic::EntityId;
+use prowl_core::trace::TraceLine;
+use prowl_debug::link::{Attachment, Setting};
+use prowl_debug::{Breakpoint, Debugger, Frame, Hit, Recording, Subject};
 
 use crate::Waker;
 pub use following::NEARLY_LIVE;

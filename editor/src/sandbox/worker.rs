@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use prowl_runtime::debug::{Debugger, Frame};
+use prowl_debug::{Debugger, Frame};
 
 use super::following::Followed;
 use super::{Order, Pacing, Report};

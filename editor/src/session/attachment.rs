@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::net::SocketAddr;
 
-use prowl_runtime::Input;
-use prowl_runtime::debug::{Debugger, Recording};
-use prowl_runtime::link::{Attachment, Setting};
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::project::Assets;
+use prowl_core::Input;
+use prowl_core::logic::AssetPath;
+use prowl_core::project::Assets;
+use prowl_debug::link::{Attachment, Setting};
+use prowl_debug::{Debugger, Recording};
 
 use super::{Play, Session};
 use crate::sandbox::{NEARLY_LIVE, Order};

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use prowl_runtime::Project;
-use prowl_runtime::logic::Registry;
-use prowl_runtime::project::{Assets, Storage};
+use prowl_core::Project;
+use prowl_core::logic::Registry;
+use prowl_core::project::{Assets, Storage};
 
 use crate::Waker;
 use crate::background::Background;

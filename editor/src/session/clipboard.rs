@@ -1,10 +1,10 @@
 //! Cut, copy and paste. What is copied is text, so it can go to another project, or into a message.
 
-use prowl_runtime::logic::{AssetPath, KeyDeclaration};
-use prowl_runtime::machine::{State, Transition};
-use prowl_runtime::nav::Link;
-use prowl_runtime::project::{AreaVolume, Asset, Entity, Obstacle, Piece};
-use prowl_runtime::tree::Node;
+use prowl_core::brains::state_machine::{State, Transition};
+use prowl_core::brains::tree::Node;
+use prowl_core::logic::{AssetPath, KeyDeclaration};
+use prowl_core::project::{AreaVolume, Asset, Entity, Obstacle, Piece};
+use prowl_nav::Link;
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 

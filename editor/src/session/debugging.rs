@@ -1,7 +1,7 @@
 //! Going back in a run, stopping it at breakpoints, and asking why.
 
-use prowl_runtime::debug::{Breakpoint, Moment, Recording, Subject, Trigger};
-use prowl_runtime::logic::AssetKind;
+use prowl_core::logic::AssetKind;
+use prowl_debug::{Breakpoint, Moment, Recording, Subject, Trigger};
 
 use super::{Play, Selection, Session};
 use crate::sandbox::Order;

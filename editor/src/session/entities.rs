@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::{Asset, Controller, Entity, Prefab, ScriptUse};
+use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::project::{Asset, Controller, Entity, Prefab, ScriptUse};
 
 use super::{Selection, Session};
 use crate::text::unused_name;
@@ -36,13 +36,13 @@ impl Session {
     /// Makes such an asset the brain or the script of the entity at this place.
     pub fn assign(&mut self, index: usize, asset: &AssetPath) -> Option<()> {
         let (own, assets) = (self.entities().get(index)?, self.docs.assets());
-        let (mut whole, is_script) = (assets.whole_entity(own).into_owned(), asset.kind() == Some(AssetKind::Script));
+        let (mut whole, is_script) = (assets.resolve_entity(own).into_owned(), asset.kind() == Some(AssetKind::Script));
         if is_script {
             whole.script = Some(ScriptUse { file: asset.clone(), ..ScriptUse::default() });
         } else {
             whole.brain.get_or_insert_with(Controller::default).logic = Some(asset.clone());
         }
-        let base = own.prefab.as_ref().and_then(|prefab| assets.whole_prefab(prefab));
+        let base = own.prefab.as_ref().and_then(|prefab| assets.resolve_prefab(prefab));
         let entity = base.map_or(whole.clone(), |base| whole.less(&base));
         let part = if is_script { "script" } else { "brain" };
         self.tell(format!("The {part} of {} is now {}.", entity.name, asset.name()));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use prowl_runtime::project::Shape;
+use prowl_core::project::Shape;
 
 use super::{Selection, Session};
 

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use glam::Vec3;
-use prowl_runtime::logic::AssetKind;
-use prowl_runtime::math::{Pose, yaw_of};
-use prowl_runtime::nav::{Link, MeshFormat, NavSettings, Transform, Volume, VolumeShape};
-use prowl_runtime::perception::Sight;
-use prowl_runtime::places::{CoverHeight, Slot, SmartObject};
-use prowl_runtime::project::{AreaVolume, Asset, Controller, Entity, Level, Obstacle, Piece, Shape};
-use prowl_runtime::sim::Waypoint;
-use prowl_runtime::spawn::{Director, Spawner};
+use prowl_base::math::{Pose, yaw_of};
+use prowl_core::logic::AssetKind;
+use prowl_core::perception::Sight;
+use prowl_core::places::{CoverHeight, Slot, SmartObject};
+use prowl_core::project::{AreaVolume, Asset, Controller, Entity, Level, Obstacle, Piece, Shape};
+use prowl_core::sim::Waypoint;
+use prowl_core::spawn::{Director, Spawner};
+use prowl_nav::{Link, MeshFormat, NavSettings, Transform, Volume, VolumeShape};
 
 use super::{Selection, Session};
 use crate::text::{capitalized, unused_name};
@@ -112,7 +112,7 @@ impl Session {
             }
             Placeable::SmartObject => {
                 let (tags, smart_object) =
-                    (vec!["seat".to_owned()], Some(SmartObject { slots: vec![Slot::default()] }));
+                    (vec!["seat".to_owned()], Some(SmartObject { slots: vec![Slot::default()], ..Default::default() }));
                 self.place_entity("Place smart object", Entity { tags, smart_object, ..fixture("Smart object") })
             }
             Placeable::Spawner => {
@@ -134,13 +134,14 @@ impl Session {
                 .edit_level("Place capsule", |level| add_piece(level, piece("Capsule", Shape::Capsule(0.5, 2.0), 1.0))),
             Placeable::Area => self.edit_level("Place area", |level| {
                 let area = level.areas.last().map_or("mud", |last| &last.area).to_owned();
-                let volume = Volume { shape: VolumeShape::Box(4.0, 1.0, 4.0), position, yaw: 0.0 };
-                level.areas.push(AreaVolume { area, volume });
+                let volume =
+                    Volume { shape: VolumeShape::Box(4.0, 1.0, 4.0), position, yaw: 0.0, ..Default::default() };
+                level.areas.push(AreaVolume { area, volume, ..Default::default() });
                 Selection::Area(level.areas.len() - 1)
             }),
             Placeable::Obstacle => self.edit_level("Place obstacle", |level| {
                 let (name, volume) = ("Obstacle".to_owned(), Volume { position, ..Volume::default() });
-                let obstacle = Obstacle { name, volume, enabled: true };
+                let obstacle = Obstacle { name, volume, enabled: true, ..Default::default() };
                 Selection::Obstacle(add_named(&mut level.obstacles, obstacle, |obstacle| &mut obstacle.name))
             }),
             Placeable::Link(start) => self.edit_level("Place link", |level| {
@@ -156,7 +157,7 @@ impl Session {
                 .edit_level("Add floor", |level| add_piece(level, piece("Floor", Shape::Box(24.0, 1.0, 24.0), -0.5))),
             Placeable::Waypoint => owner.and_then(|owner| {
                 self.edit_level("Place waypoint", |level| {
-                    level.entities[owner].route.push(Waypoint { position, wait: 0.0 });
+                    level.entities[owner].route.push(Waypoint { position, wait: 0.0, ..Default::default() });
                     Selection::Entity(owner)
                 })
             }),

@@ -1,8 +1,8 @@
 //! The edits that a machine's lists and its graph both make.
 
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::machine::{Machine, Source, State, Transition};
-use prowl_runtime::project::Asset;
+use prowl_core::brains::state_machine::{Machine, Source, State, Transition};
+use prowl_core::logic::AssetPath;
+use prowl_core::project::Asset;
 
 use super::{Selection, Session};
 use crate::document::machine;

@@ -23,11 +23,11 @@ mod tree_edit;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use prowl_runtime::Project;
-use prowl_runtime::debug::Breakpoint;
-use prowl_runtime::logic::{AssetKind, AssetPath, KeyDeclaration, Registry, Severity};
-use prowl_runtime::project::{Asset, Entity, Finding, Level, ProjectError, Storage};
-use prowl_runtime::sim::{Sim, Stage};
+use prowl_core::Project;
+use prowl_core::logic::{AssetKind, AssetPath, KeyDeclaration, Registry, Severity};
+use prowl_core::project::{Asset, Entity, Finding, Level, ProjectError, Storage};
+use prowl_core::sim::{Sim, Stage};
+use prowl_debug::Breakpoint;
 
 use crate::Waker;
 use crate::baker::{Baked, Baker, Goal};

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use prowl_runtime::logic::{Arg, AssetPath, Call, Condition, Kinds, ParamKind, Registry, Value};
-use prowl_runtime::machine::{Source, State, Transition};
-use prowl_runtime::places::{EnvQuery, Origin};
-use prowl_runtime::project::{Action, Asset, Entity, Fact, Level, Scenario, Settings};
-use prowl_runtime::sim::Sim;
-use prowl_runtime::tree::Node;
-use prowl_runtime::utility::Behavior;
+use prowl_core::brains::state_machine::{Source, State, Transition};
+use prowl_core::brains::tree::Node;
+use prowl_core::brains::utility::Behavior;
+use prowl_core::logic::{Arg, AssetPath, Call, Condition, Kinds, ParamKind, Registry, Value};
+use prowl_core::places::{EnvQuery, Origin};
+use prowl_core::project::{Action, Asset, Entity, Fact, Level, Scenario, Settings};
+use prowl_core::sim::Sim;
 
 use super::Selection;
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use prowl_runtime::Input;
-use prowl_runtime::nav::{BakeSettings, Link, Volume};
-use prowl_runtime::project::{Level, Obstacle};
+use prowl_core::Input;
+use prowl_core::project::{Level, Obstacle};
+use prowl_nav::{BakeSettings, Link, Volume};
 
 use super::{Selection, Session};
 use crate::survey::Subject;
@@ -77,7 +77,7 @@ impl Session {
 
     fn subject_of_survey(&self) -> Option<Subject> {
         let ((_, level), staged) = (self.level()?, &self.baker.staged);
-        let blocking = self.shown_obstacles().into_iter().filter(|(_, volume, blocks)| volume.is_sound() && *blocks);
+        let blocking = self.shown_obstacles().into_iter().filter(|(_, volume, blocks)| volume.is_valid() && *blocks);
         let switched = level.links.iter().filter(|link| self.is_open(link) != link.enabled);
         Some(Subject {
             baked: staged.bake_of(self.shown_bake()?.0)?.clone(),

@@ -1,8 +1,8 @@
 //! Where the selected part of the level stands, how it is turned and how large it is.
 
 use glam::Vec3;
-use prowl_runtime::nav::VolumeShape;
-use prowl_runtime::project::Shape;
+use prowl_core::project::Shape;
+use prowl_nav::VolumeShape;
 
 use super::{Selection, Session, tidy};
 
@@ -76,6 +76,7 @@ impl Session {
             volume.shape = match volume.shape {
                 VolumeShape::Box(..) => VolumeShape::Box(x, y, z),
                 VolumeShape::Cylinder(radius, _) => VolumeShape::Cylinder(changed(&[x, z], radius * 2.0) / 2.0, y),
+                other => other,
             }
         });
         let Selection::Piece(index) = self.selection else { return };

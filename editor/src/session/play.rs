@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use prowl_runtime::debug::{
-    AgentDetail, AgentSummary, Bookmark, Breakpoint, Debugger, Frame, Hit, Recording, TraceEvent, TraceLine,
-};
-use prowl_runtime::link::Attachment;
-use prowl_runtime::logic::{EntityId, Severity};
-use prowl_runtime::math::Pose;
-use prowl_runtime::project::{Assets, Finding};
-use prowl_runtime::sim::{QueryReport, Stage};
-use prowl_runtime::{Input, NavOrder, Seed, World};
+use prowl_base::math::Pose;
+use prowl_core::logic::{EntityId, Severity};
+use prowl_core::project::{Assets, Finding};
+use prowl_core::sim::TraceEvent;
+use prowl_core::sim::{QueryReport, Stage};
+use prowl_core::trace::TraceLine;
+use prowl_core::{Input, NavOrder, Seed, World};
+use prowl_debug::link::Attachment;
+use prowl_debug::{AgentDetail, AgentSummary, Bookmark, Breakpoint, Debugger, Frame, Hit, Recording};
 
 use super::attachment::Game;
 use super::{LogLine, Session};

@@ -1,7 +1,7 @@
 //! Giving something a new name everywhere at once, and telling what a rename or a delete leaves behind.
 
-use prowl_runtime::logic::{AssetKind, KeyDeclaration};
-use prowl_runtime::project::Asset;
+use prowl_core::logic::{AssetKind, KeyDeclaration};
+use prowl_core::project::Asset;
 
 use super::names::{NameKind, for_each_part};
 use super::search::{Name, Sought};

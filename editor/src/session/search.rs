@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use prowl_runtime::logic::{AssetKind, AssetPath, Call, Registry};
-use prowl_runtime::project::{Asset, Level};
-use prowl_runtime::sim::Sim;
+use prowl_core::logic::{AssetKind, AssetPath, Call, Registry};
+use prowl_core::project::{Asset, Level};
+use prowl_core::sim::Sim;
 
 use super::names::{NameKind, Part, for_each_part};
 use super::{Selection, Session};

@@ -1,9 +1,9 @@
 //! What is selected, and the edits that apply to whatever that is.
 
-use prowl_runtime::debug::Part;
-use prowl_runtime::logic::{AssetPath, Step};
-use prowl_runtime::project::{Asset, Finding};
-use prowl_runtime::tree::NodeId;
+use prowl_core::brains::tree::NodeId;
+use prowl_core::logic::{AssetPath, Step};
+use prowl_core::project::{Asset, Finding};
+use prowl_debug::Part;
 
 use super::{Name, Session};
 use crate::document::{machine, mentions, tree};
@@ -97,7 +97,7 @@ impl Session {
             Selection::Listed(_, behavior) => Some(behavior.clone()),
             Selection::Node(path, id) => assets.tree(path)?.node(*id)?.call.references().next(),
             Selection::State(path, index) => assets.machine(path)?.states.get(*index)?.body.clone(),
-            Selection::Entity(index) => assets.whole_entity(self.entities().get(*index)?).logic().cloned(),
+            Selection::Entity(index) => assets.resolve_entity(self.entities().get(*index)?).logic().cloned(),
             _ => None,
         }
     }

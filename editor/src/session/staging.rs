@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use prowl_runtime::sim::Stage;
+use prowl_core::sim::Stage;
 
 use super::Session;
 use crate::baker::{Goal, bake_alike};

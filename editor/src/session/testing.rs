@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
-use prowl_runtime::debug::Recording;
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::project::{Asset, Assets};
-use prowl_runtime::scenario::{Coverage, Trial};
-use prowl_runtime::{Project, Seed};
+use prowl_core::logic::AssetPath;
+use prowl_core::project::{Asset, Assets};
+use prowl_core::{Project, Seed};
+use prowl_debug::Recording;
+use prowl_debug::scenario::{Coverage, ScenarioRunner};
 
 use super::Session;
 use crate::Waker;
@@ -65,7 +65,7 @@ impl Tester {
                 Reply::Ran(rayon::ThreadPoolBuilder::new().build().map_or_else(|_| run(), |pool| pool.install(run)))
             }
             Job::Record(file, seed) => {
-                let recording = Trial::new(&project, &file).map(|trial| trial.record(Seed(seed)));
+                let recording = ScenarioRunner::new(&project, &file).map(|trial| trial.record(Seed(seed)));
                 Reply::Recorded(number, recording.map_err(|error| error.to_string()))
             }
         });

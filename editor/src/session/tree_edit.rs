@@ -1,9 +1,9 @@
 //! Selecting nodes, and the edits that the outline and the graph both make to them.
 
-use prowl_runtime::logic::{AssetPath, Call, MAX_NESTING, Registry};
-use prowl_runtime::project::Asset;
-use prowl_runtime::sim::Sim;
-use prowl_runtime::tree::{Node, NodeId, Tree};
+use prowl_core::brains::tree::{Node, NodeId, Tree};
+use prowl_core::logic::{AssetPath, Call, MAX_NESTING, Registry};
+use prowl_core::project::Asset;
+use prowl_core::sim::Sim;
 
 use super::{Selection, Session};
 use crate::document::tree::{self, Ids, Spot};

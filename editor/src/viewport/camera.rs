@@ -4,8 +4,8 @@ use std::f32::consts::FRAC_PI_2;
 
 use eframe::egui::{Pos2, Rect, Vec2, pos2};
 use glam::{Mat4, Vec3};
-use prowl_runtime::math::Pose;
-use prowl_runtime::nav::Bounds;
+use prowl_base::math::Pose;
+use prowl_nav::Bounds;
 
 /// The tangent of half the vertical field of view, which is 40°.
 const HALF_HEIGHT: f32 = 0.364;

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Shape, Stroke, vec2};
 use glam::Vec3;
-use prowl_runtime::nav::{Bounds, Volume};
+use prowl_nav::{Bounds, Volume};
 
 use super::Camera;
 use crate::theme::{self, scene as colors};

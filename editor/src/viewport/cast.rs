@@ -4,11 +4,12 @@ use std::f32::consts::TAU;
 
 use eframe::egui::Color32;
 use glam::Vec3;
-use prowl_runtime::debug::{AgentSummary, Ink, Part, Shape, draw_cover, draw_sight, draw_slots, draw_spawner};
-use prowl_runtime::math::Pose;
-use prowl_runtime::places::CoverPoint;
-use prowl_runtime::project::Entity;
-use prowl_runtime::tactics::TrackerState;
+use prowl_base::math::Pose;
+use prowl_core::draw::{Ink, Shape, draw_cover, draw_sight, draw_slots, draw_spawner};
+use prowl_core::places::CoverPoint;
+use prowl_core::project::Entity;
+use prowl_core::tactics::TrackerState;
+use prowl_debug::{AgentSummary, Part};
 
 use super::figure;
 use crate::session::Session;

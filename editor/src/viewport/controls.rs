@@ -2,7 +2,7 @@
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{Button, Frame, Popup, PopupCloseBehavior, RichText, Sense, Slider, Ui, vec2};
-use prowl_runtime::nav::Bounds;
+use prowl_nav::Bounds;
 
 use super::{Framing, Gait, GizmoMode, Probe, Prod, Question, Viewport, paints};
 use crate::commands::Command;

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Key, Ui};
 use glam::Vec3;
-use prowl_runtime::logic::AssetKind;
+use prowl_core::logic::AssetKind;
 
 use super::Viewport;
 use crate::panels::Desk;

@@ -1,7 +1,7 @@
 //! Assets that are dragged into the viewport: a brain or a script onto an agent, and a prefab onto the floor.
 
 use eframe::egui::{Response, Ui};
-use prowl_runtime::logic::{AssetKind, AssetPath};
+use prowl_core::logic::{AssetKind, AssetPath};
 
 use super::Viewport;
 use super::canvas::Canvas;

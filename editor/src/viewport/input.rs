@@ -2,7 +2,7 @@
 
 use eframe::egui::{CursorIcon, Key, PointerButton, Pos2, Rect, Response, Ui, Vec2};
 use glam::Vec3;
-use prowl_runtime::project::Shape;
+use prowl_core::project::Shape;
 
 use super::Viewport;
 use super::driving::held_keys;

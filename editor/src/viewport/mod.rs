@@ -24,9 +24,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use eframe::egui::{self, Color32, Rect, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
 use eframe::egui_glow::CallbackFn;
 use glam::Vec3;
-use prowl_runtime::debug::{Ink, Shape};
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::nav::Bounds;
+use prowl_core::draw::{Ink, Shape};
+use prowl_core::logic::AssetPath;
+use prowl_nav::Bounds;
 
 use crate::panels::Desk;
 use crate::session::{Placeable, Selection, Session};

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Color32, Rect, Stroke};
 use glam::Vec3;
-use prowl_runtime::nav::LinkKind;
+use prowl_nav::LinkKind;
 
 use super::Viewport;
 use super::canvas::Canvas;
@@ -56,7 +56,7 @@ impl Viewport {
             let (color, fill) = if blocks { (colors::OBSTACLE, 0.2) } else { (colors::SWITCHED_OFF, 0.0) };
             (session.shown_obstacle(place, name), volume, name, color, fill)
         });
-        for (which, volume, name, color, fill) in areas.chain(obstacles).filter(|(_, volume, ..)| volume.is_sound()) {
+        for (which, volume, name, color, fill) in areas.chain(obstacles).filter(|(_, volume, ..)| volume.is_valid()) {
             if which.as_ref() == Some(&session.selection) {
                 canvas.volume(&volume, Stroke::new(1.8, colors::SELECTION), color.gamma_multiply(fill));
                 canvas.label_over(volume.position + Vec3::Y * volume.size().y, name.clone(), colors::SELECTION, taken);

@@ -2,8 +2,9 @@
 
 use eframe::egui::{Align2, Pos2, Rect, StrokeKind, Ui, vec2};
 use glam::Vec3;
-use prowl_runtime::debug::{AgentSummary, Ink, Shape};
-use prowl_runtime::nav::Bounds;
+use prowl_core::draw::{Ink, Shape};
+use prowl_debug::AgentSummary;
+use prowl_nav::Bounds;
 
 use super::canvas::Canvas;
 use super::cast::{Cast, Member, circle};
@@ -35,7 +36,6 @@ impl Canvas {
             };
             match (shape, ink) {
                 (Shape::Line(points), _) => self.line(points, (width, color)),
-                (Shape::Fan(_), _) => {}
                 (&Shape::Circle(centre, radius), Ink::Hearing | Ink::Reach) => circle(centre, radius)
                     .chunks(2)
                     .filter(|dash| dash.iter().any(is_over_level))
@@ -47,6 +47,7 @@ impl Canvas {
                     self.project(*at).map(|at| self.painter.text(at, Align2::CENTER_CENTER, sign, theme::BODY, color));
                 }
                 (Shape::Marker(at), _) => self.line(&circle(*at, 0.2), (width, color)),
+                _ => {}
             }
         }
     }

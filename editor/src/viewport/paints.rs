@@ -1,7 +1,7 @@
 //! The colours and names of what a survey shows.
 
 use eframe::egui::Color32;
-use prowl_runtime::nav::Verdict;
+use prowl_nav::Verdict;
 
 use crate::survey::{NUMBERED_PAINTS, Paint};
 use crate::theme::scene::*;

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Pos2, Rect};
 use glam::Vec3;
-use prowl_runtime::nav::{RayHit, Volume};
+use prowl_nav::{RayHit, Volume};
 
 use super::Viewport;
 use super::canvas::faces_of;
@@ -93,7 +93,7 @@ impl Viewport {
         };
         let covers = |volume: &Volume| {
             self.layers.volumes
-                && volume.is_sound()
+                && volume.is_valid()
                 && faces_of(volume).iter().any(|face| on_screen(face).is_some_and(encloses))
         };
         let mut arcs = level.links.iter().map(|link| on_screen(&arc(link.kind, link.start, link.end)));

@@ -1,7 +1,7 @@
 //! Questions that are put to the navmesh by clicking on the level.
 
 use glam::Vec3;
-use prowl_runtime::nav::{Path, PathStatus, Query, Verdict};
+use prowl_nav::{Path, PathStatus, Query, Verdict};
 
 use super::canvas::Canvas;
 use super::nav_overlay::arc;

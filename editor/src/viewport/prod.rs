@@ -2,8 +2,8 @@
 
 use eframe::egui::Ui;
 use glam::Vec3;
-use prowl_runtime::Input;
-use prowl_runtime::perception::Noise;
+use prowl_core::Input;
+use prowl_core::perception::Noise;
 
 use crate::session::Play;
 use crate::widgets::drag_number;

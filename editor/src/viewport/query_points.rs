@@ -1,7 +1,7 @@
 //! The points of an environment query, coloured and sized by their scores.
 
 use eframe::egui::{Align2, Color32, Pos2, vec2};
-use prowl_runtime::sim::{Candidate, QueryReport, Standing};
+use prowl_core::sim::{Candidate, CandidateStatus, QueryReport};
 
 use super::canvas::Canvas;
 use crate::theme::scene as colors;
@@ -17,8 +17,8 @@ fn color_of(score: f32) -> Color32 {
 
 fn describe(candidate: &Candidate) -> String {
     match candidate.standing {
-        Standing::Scored(score) => format!("Scores {score:.2}"),
-        Standing::Rejected(test) => format!("Ruled out by test {}", test + 1),
+        CandidateStatus::Scored(score) => format!("Scores {score:.2}"),
+        CandidateStatus::Rejected(test) => format!("Ruled out by test {}", test + 1),
         _ => "Off the navmesh".to_owned(),
     }
 }
@@ -30,8 +30,8 @@ impl Canvas {
             || report.candidates.iter().filter_map(|candidate| Some((candidate, self.project(candidate.position)?)));
         for (candidate, at) in shown() {
             match candidate.standing {
-                Standing::Scored(score) => self.dot(candidate.position, 2.5 + 3.0 * score, color_of(score)),
-                Standing::Rejected(_) => [vec2(2.5, 2.5), vec2(2.5, -2.5)].into_iter().for_each(|arm| {
+                CandidateStatus::Scored(score) => self.dot(candidate.position, 2.5 + 3.0 * score, color_of(score)),
+                CandidateStatus::Rejected(_) => [vec2(2.5, 2.5), vec2(2.5, -2.5)].into_iter().for_each(|arm| {
                     self.painter.line_segment([at - arm, at + arm], (1.2, colors::SKY));
                 }),
                 _ => {}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui::{Color32, PaintCallbackInfo};
 use glam::Vec3;
-use prowl_runtime::nav::Geometry;
+use prowl_nav::Geometry;
 use three_d::core::{
     Blend, ClearState, Context, Cull, InstanceBuffer, Program, RenderStates, RenderTarget, ScissorBox, VertexBuffer,
     Viewport, WriteMask,

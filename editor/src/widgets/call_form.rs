@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use eframe::egui::{Align, DragValue, Layout, Response, TextEdit, Ui};
-use prowl_runtime::logic::{Arg, Call, Declaration, Param, ParamKind, Value, ValueType, words};
+use prowl_core::logic::{Arg, Call, Declaration, Param, ParamKind, Value, ValueType, words};
 
 use super::{Form, Item, Keys, button, drag_number, icon_button, param_field, picker};
 use crate::theme::icon;
@@ -20,13 +20,14 @@ impl Form<'_> {
             Value::Int(number) => Self::fill(ui, DragValue::new(number).speed(0.1)),
             Value::Float(number) => Self::fill(ui, drag_number(number, "", -1e9..=1e9)),
             Value::Vec3(point) => Self::xyz(ui, point, "m"),
-            Value::Entity(_) => (ui.weak("an entity"), false),
             Value::Text(text) => {
                 let mut typed = text.to_string();
                 let result = Self::fill(ui, TextEdit::singleline(&mut typed));
                 *text = typed.into();
                 result
             }
+            Value::Entity(_) => (ui.weak("an entity"), false),
+            other => (ui.weak(other.to_string()), false),
         }
     }
 

@@ -5,8 +5,8 @@ use eframe::egui::{
     Align2, Context, CursorIcon, Id, Key, Rect, Response, Sense, Shape, Slider, SliderClamping, StrokeKind, Ui, Vec2,
     pos2, vec2,
 };
-use prowl_runtime::logic::words;
-use prowl_runtime::utility::{Consideration, Curve, CurvePoint, Family, Segment};
+use prowl_core::brains::utility::{Consideration, Curve, CurvePoint, Family, Segment};
+use prowl_core::logic::words;
 
 use super::{Form, Item, button, named, picker};
 use crate::text::measure;
@@ -112,7 +112,7 @@ fn shape_field(form: &mut Form, consideration: &mut Consideration) {
     );
     if chosen != before {
         let at = |x: f32| consideration.curve.as_ref().map_or(x, |curve| curve.at(x));
-        let sample = |x: f32| CurvePoint { x, y: rounded(at(x)), segment: Segment::Smooth };
+        let sample = |x: f32| CurvePoint { x, y: rounded(at(x)), segment: Segment::Smooth, ..Default::default() };
         consideration.curve = Some(match chosen {
             Some(index) => Curve::Formula { family: Family::ALL[index].1, falling: at(0.0) > at(1.0), floor: 0.0 },
             None => Curve::Points([0.0, 0.25, 0.5, 0.75, 1.0].map(sample).into()),
@@ -241,7 +241,7 @@ fn plot(
     } else if let Some((x, y)) = pointed(&response).filter(|_| response.clicked()) {
         *selected = points.partition_point(|point| point.x <= x);
         let segment = selected.checked_sub(1).map_or(Segment::Linear, |before| points[before].segment);
-        points.insert(*selected, CurvePoint { x, y, segment });
+        points.insert(*selected, CurvePoint { x, y, segment, ..Default::default() });
         edit = Some("Add curve point");
     }
     *selected = (*selected).min(points.len().saturating_sub(1));

@@ -8,7 +8,7 @@ use eframe::egui::{
     vec2,
 };
 use glam::Vec3;
-use prowl_runtime::logic::AssetPath;
+use prowl_core::logic::AssetPath;
 
 use super::{Item, button, heading, picker};
 use crate::theme::{asset_icon, icon, palette};

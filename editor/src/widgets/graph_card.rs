@@ -14,7 +14,7 @@ use egui_node_editor::{
     AnyParameterId, DataTypeTrait, Graph, GraphNodeWidget, InputParamKind, NodeDataTrait, NodeId, NodeResponse,
     PanZoom, UserResponseTrait, WidgetValueTrait,
 };
-use prowl_runtime::logic::Severity;
+use prowl_core::logic::Severity;
 
 use crate::theme::{self, palette};
 

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use eframe::egui::{Response, Ui};
-use prowl_runtime::Project;
-use prowl_runtime::logic::{Arg, AssetKind, AssetPath, KeyDeclaration, ValueType};
-use prowl_runtime::tree::Node;
+use prowl_core::Project;
+use prowl_core::brains::tree::Node;
+use prowl_core::logic::{Arg, AssetKind, AssetPath, KeyDeclaration, ValueType};
 
 use super::{Item, picker};
 use crate::session::Session;

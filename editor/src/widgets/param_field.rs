@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use eframe::egui::{Button, Checkbox, DragValue, Response, Ui};
-use prowl_runtime::logic::{Arg, AssetPath, Param, ParamKind, Value, ValueType};
+use prowl_core::logic::{Arg, AssetPath, Param, ParamKind, Value, ValueType};
 
 use super::{Form, Item, Keys, beside, drag_number, icon_button, named, picker};
 use crate::theme::icon;
@@ -46,7 +46,8 @@ pub fn param_field(
             let (response, chosen) = type_picker(ui, "None", None);
             return (response, chosen.map(|value| value.map(Arg::Literal)));
         }
-        ParamKind::Value | ParamKind::ValueFor(_) | ParamKind::Mapping => {
+        // A value of any type, or a mapping.
+        _ => {
             let written = if let Some(Arg::Literal(value)) = arg { Some(value.value_type()) } else { None };
             partner.or(written).unwrap_or(ValueType::Float)
         }

@@ -5,7 +5,7 @@ use eframe::egui::{
     Atom, Button, Event, Id, Key, Modifiers, Popup, PopupCloseBehavior, Response, ScrollArea, TextEdit, Ui, WidgetInfo,
     WidgetType, vec2,
 };
-use prowl_runtime::logic::Declaration;
+use prowl_core::logic::Declaration;
 
 use super::{Row, heading, hint};
 use crate::theme::{icon, named_icon, palette};

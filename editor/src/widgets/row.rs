@@ -5,7 +5,7 @@ use eframe::egui::{
     Align2, Color32, Id, LayerId, Order, Rect, Response, Sense, StrokeKind, TextFormat, Ui, WidgetInfo, WidgetType,
     pos2, vec2,
 };
-use prowl_runtime::logic::Severity;
+use prowl_core::logic::Severity;
 
 use crate::theme::{self, RADIUS, ROW_HEIGHT, palette};
 

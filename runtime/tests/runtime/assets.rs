@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
+use prowl_core::project::Asset;
 use prowl_runtime::Project;
 use prowl_runtime::logic::{AssetPath, Registry};
-use prowl_runtime::project::{Asset, Storage};
+use prowl_runtime::project::Storage;
 
 fn parse(name: &str, text: &str) -> Result<Asset, String> {
     Asset::parse(&AssetPath::new(name), text).map_err(|finding| finding.to_string())

@@ -1,7 +1,8 @@
+use prowl_nav::Verdict;
 use prowl_runtime::Vec3;
 use prowl_runtime::nav::{
     BakeError, BakeProgress, BakeSettings, BakeSource, Bounds, Collider, Geometry, Motion, NavMesh, NavMeshError,
-    PathStatus, Traits, Transform, TriangleMesh, Verdict,
+    PathStatus, Traits, Transform, TriangleMesh,
 };
 
 use crate::levels::{add, at, bake, floor, path, scattered, two_storeys, volume};

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use prowl_core::project::{Asset, Level};
 use prowl_runtime::Project;
 use prowl_runtime::logic::Severity::{self, Error, Warning};
 use prowl_runtime::logic::{AssetPath, Registry};
-use prowl_runtime::project::{Asset, Assets, Entity, Level, Storage};
+use prowl_runtime::project::{Assets, Entity, Storage};
 
 use crate::sandbox::project;
 

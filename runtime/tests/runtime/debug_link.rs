@@ -6,8 +6,9 @@ use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
-use prowl_runtime::debug::Debugger;
-use prowl_runtime::link::{Attachment, DebugLink, LinkError, Progress, token_path};
+use prowl_debug::Debugger;
+use prowl_debug::link::{Attachment, Progress, token_path};
+use prowl_runtime::link::{DebugLink, LinkError};
 use prowl_runtime::logic::Value;
 use prowl_runtime::{Input, World};
 use prowl_samples::GUARD;

@@ -1,10 +1,10 @@
 //! Breakpoints, rewinding, what-ifs, symptoms and the profiler.
 
-use prowl_runtime::debug::{Breakpoint, Debugger, Lane, Moment, Subject, Trigger};
+use prowl_core::world::Phase;
+use prowl_debug::{Breakpoint, Debugger, Lane, Moment, Subject, Trigger};
 use prowl_runtime::logic::AssetPath;
 use prowl_runtime::tactics::TrackerState;
 use prowl_runtime::tree::NodeId;
-use prowl_runtime::world::Phase;
 use prowl_runtime::{Input, NavOrder, Vec3};
 use prowl_samples::{GUARD, HUNTERS, Sample};
 
@@ -24,7 +24,7 @@ fn no_way_of_watching_changes_a_run_and_no_sample_shows_a_symptom() {
     for sample in crate::samples::small() {
         let (mut plain, mut debugger) = (start(&open(sample), 0), debug(sample));
         let agent = plain.agents().next().unwrap();
-        let (id, subjects) = (agent.id(), agent.subjects());
+        let (id, subjects) = (agent.id(), prowl_debug::subjects_of(agent));
         debugger.set_profiling(true);
         debugger.set_breakpoints(vec![Breakpoint {
             trigger: Trigger::Logic(subjects[0].0.clone(), Moment::Entry),

@@ -2,11 +2,11 @@
 
 use std::fs;
 
+use prowl_core::project::Asset;
 use prowl_runtime::logic::{
     AssetPath, Branches, Composite, Context, Declaration, Host, InputContext, Param, Registry, StandIn, Status, Value,
     ValueType,
 };
-use prowl_runtime::project::Asset;
 
 use crate::probe::{Bench, Rig};
 use crate::sandbox::{Sandbox, project};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use prowl_runtime::debug::{Debugger, Recording};
+use prowl_debug::Debugger;
+use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::{
     Args, Branches, Composite, Context, Declaration, InputContext, Key, Param, Registry, Status, Value,
 };

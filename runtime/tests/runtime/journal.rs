@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use prowl_runtime::debug::{Debugger, Recording, Subject};
+use prowl_debug::{Debugger, Subject};
+use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::{
     AssetPath, Branches, Composite, Context, Declaration, Ending, InputContext, Key, Param, Registry, Status, Task,
     Value,

@@ -49,5 +49,5 @@ pub fn path(mesh: &NavMesh, start: Vec3, goal: Vec3) -> Path {
 }
 
 pub fn volume(position: Vec3, size: Vec3, yaw: f32) -> Volume {
-    Volume { shape: VolumeShape::Box(size.x, size.y, size.z), position, yaw }
+    Volume { shape: VolumeShape::Box(size.x, size.y, size.z), position, yaw, ..Default::default() }
 }

@@ -1,9 +1,10 @@
 //! What goes past a stated limit is refused by its name.
 
+use prowl_core::project::Asset;
 use prowl_runtime::Project;
 use prowl_runtime::logic::Severity::{self, Error};
 use prowl_runtime::logic::{AssetPath, Registry};
-use prowl_runtime::project::{Asset, Storage};
+use prowl_runtime::project::Storage;
 
 use crate::checker::{findings, finds};
 

@@ -157,7 +157,8 @@ fn an_obstacle_bars_a_generated_link_that_would_pass_through_it() {
     [-3.5, 3.5].into_iter().for_each(|x| add(&mut level, at(6.0, 1.0, 6.0), at(x, -0.5, 0.0), Vec3::ZERO));
     let mesh = NavMesh::bake(&level, &BakeSettings { max_jump: 3.0, ..BakeSettings::default() }).unwrap();
     let can_cross = |base: f32| {
-        let door = Volume { shape: VolumeShape::Box(0.1, 2.0, 9.0), position: Vec3::Y * base, yaw: 0.0 };
+        let door =
+            Volume { shape: VolumeShape::Box(0.1, 2.0, 9.0), position: Vec3::Y * base, yaw: 0.0, ..Default::default() };
         mesh.carve([door])
             .query(&Filter::default())
             .path_length(at(-4.0, 0.0, 0.0), at(4.0, 0.0, 0.0))

@@ -1,10 +1,11 @@
 //! Prefabs, and the values that are laid over them.
 
+use prowl_core::project::{Asset, Level};
 use prowl_runtime::logic::AssetPath;
 use prowl_runtime::math::Random;
 use prowl_runtime::nav::NavSettings;
 use prowl_runtime::perception::Sight;
-use prowl_runtime::project::{Asset, Controller, Entity, Level};
+use prowl_runtime::project::{Controller, Entity};
 use prowl_runtime::world::InputError;
 use prowl_runtime::{Input, Vec3};
 
@@ -45,8 +46,8 @@ fn an_instance_overrides_single_values_even_back_to_their_defaults() {
     let saved = project.assets().get(&path).unwrap().to_ron().unwrap();
     let Ok(Asset::Level(again)) = Asset::parse(&path, &saved) else { panic!("{saved}") };
     assert_eq!(
-        project.assets().whole_entity(&again.entities[1]),
-        project.assets().whole_entity(&project.assets().level(&path).unwrap().entities[1])
+        project.assets().resolve_entity(&again.entities[1]),
+        project.assets().resolve_entity(&project.assets().level(&path).unwrap().entities[1])
     );
 }
 

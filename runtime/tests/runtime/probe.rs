@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use prowl_core::project::Asset;
 use prowl_runtime::brain::{Brain, Library};
 use prowl_runtime::logic::{
     Args, AssetPath, Clock, Context, Declaration, Ending, EntityId, Host, Param, Registry, Signal, Status, Target,
     Task, Value,
 };
 use prowl_runtime::math::Random;
-use prowl_runtime::project::{Asset, Assets};
+use prowl_runtime::project::Assets;
 
 #[derive(Default)]
 pub struct Bench {

@@ -83,7 +83,7 @@ fn random_volume(random: &mut Random) -> Volume {
     let [x, z, width, depth, yaw] = [(-11.0, 11.0), (-11.0, 11.0), (0.1, 6.0), (0.1, 3.0), (0.0, 180.0)]
         .map(|(low, high)| random.between(low, high));
     match random.below(3) {
-        0 => Volume { shape: VolumeShape::Cylinder(depth, 2.0), position: at(x, 0.0, z), yaw },
+        0 => Volume { shape: VolumeShape::Cylinder(depth, 2.0), position: at(x, 0.0, z), yaw, ..Default::default() },
         1 => volume(at(x, 0.0, z).round(), at(width.ceil(), 2.0, depth.ceil()), 0.0),
         _ => volume(at(x, 0.0, z), at(width, 2.0, depth), yaw),
     }
@@ -97,6 +97,7 @@ fn clearance(volume: &Volume, point: Vec3) -> f32 {
     match volume.shape {
         VolumeShape::Box(..) => (local.abs() - volume.size() / 2.0).max(Vec3::ZERO).length(),
         VolumeShape::Cylinder(radius, _) => (local.length() - radius).max(0.0),
+        other => panic!("the reference knows no {other:?}"),
     }
 }
 

@@ -6,12 +6,15 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use prowl_runtime::debug::{Debugger, Recording};
+use prowl_core::project::Asset;
+use prowl_debug::Debugger;
+use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::{AssetPath, EntityId, Registry};
 use prowl_runtime::math::{Pose, Random};
-use prowl_runtime::nav::{self, Geometry, NavAgent, NavMesh, Transform, TriangleMesh, Volume};
+use prowl_runtime::nav;
+use prowl_runtime::nav::{Geometry, NavAgent, NavMesh, Transform, TriangleMesh, Volume};
 use prowl_runtime::perception::Noise;
-use prowl_runtime::project::{Asset, Entity, Storage};
+use prowl_runtime::project::{Entity, Storage};
 use prowl_runtime::spawn::SpawnerOrder;
 use prowl_runtime::{Input, NavOrder, Project, Seed, Vec3, World};
 use xxhash_rust::xxh3::xxh3_64;
@@ -275,7 +278,7 @@ fn read_recording(mut bytes: &[u8]) -> Option<()> {
     }
     let (recording, _) = Recording::from_bytes(&file, &Arc::new(Registry::standard())).ok()?;
     let mut debugger = Debugger::open(recording).ok()?;
-    let agent = debugger.world().agents().next().map(|agent| (agent.id(), agent.subjects()));
+    let agent = debugger.world().agents().next().map(|agent| (agent.id(), prowl_debug::subjects_of(agent)));
     debugger.watch(agent.as_ref().map(|(id, _)| *id));
     debugger.seek(u64::MAX).ok()?;
     let tick = debugger.frame().clock.tick;

@@ -3,7 +3,8 @@
 use std::io::Cursor;
 use std::sync::Arc;
 
-use prowl_runtime::debug::{Debugger, Recording, RecordingError, RecordingWriter};
+use prowl_debug::Debugger;
+use prowl_runtime::debug::{Recording, RecordingError, RecordingWriter};
 use prowl_runtime::logic::Registry;
 use prowl_runtime::math::Random;
 use prowl_runtime::{Input, World};

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use prowl_runtime::logic::{AssetKind, AssetPath, Call, Declaration, Registry};
+use prowl_core::logic::AssetKind;
+use prowl_core::project::{Asset, Piece};
+use prowl_runtime::logic::{AssetPath, Call, Declaration, Registry};
 use prowl_runtime::math::Random;
-use prowl_runtime::project::{Asset, Piece, Storage};
+use prowl_runtime::project::Storage;
 use prowl_runtime::tree::{Node, NodeId};
 
 use crate::comments::{commented, tokens};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use prowl_runtime::debug::TraceEvent;
+use prowl_core::sim::TraceEvent;
 use prowl_runtime::logic::{Registry, Value};
 use prowl_runtime::math::{Pose, Random};
 use prowl_runtime::perception::Noise;
@@ -247,6 +247,7 @@ fn in_the_village_needs_are_met_and_the_patrol_yields_to_investigating_and_comba
         shape: prowl_runtime::nav::VolumeShape::Cylinder(3.0, 2.0),
         position: Vec3::new(-18.0, 0.0, 6.0),
         yaw: 0.0,
+        ..Default::default()
     };
     let mut world = start(&open(&VILLAGE), 0);
     world.send(Input::SetObstacle("Cart".into(), Some(crate_on_route))).unwrap();

@@ -1,9 +1,10 @@
 //! Scenarios judge a run as their rules say.
 
-use prowl_runtime::debug::Debugger;
-use prowl_runtime::logic::{AssetKind, AssetPath};
-use prowl_runtime::project::Asset;
-use prowl_runtime::scenario::{Coverage, Trial};
+use prowl_core::logic::AssetKind;
+use prowl_core::project::Asset;
+use prowl_debug::Debugger;
+use prowl_debug::scenario::{Coverage, ScenarioRunner};
+use prowl_runtime::logic::AssetPath;
 use prowl_runtime::{Input, NavOrder, Project, Seed, Vec3};
 use prowl_samples::GUARD;
 
@@ -16,7 +17,7 @@ fn every_sample_passes_its_scenarios_and_they_cover_nine_tenths_of_its_logic() {
     for sample in crate::samples::small() {
         let (project, mut coverage) = (open(sample), Coverage::default());
         for file in project.assets().paths().filter(|path| path.kind() == Some(AssetKind::Scenario)) {
-            let trial = Trial::new(&project, file).unwrap();
+            let trial = ScenarioRunner::new(&project, file).unwrap();
             for outcome in trial.seeds().map(|seed| trial.run(Seed(seed))) {
                 faults.extend(outcome.failure.map(|failure| format!("{file}: {}", failure.message)));
                 coverage.merge(outcome.coverage);
@@ -44,7 +45,7 @@ fn with(scenario: &str) -> Project {
 }
 
 fn failure_of(scenario: &str) -> Option<String> {
-    let trial = Trial::new(&with(scenario), &AssetPath::new("a.scenario.ron")).unwrap();
+    let trial = ScenarioRunner::new(&with(scenario), &AssetPath::new("a.scenario.ron")).unwrap();
     let failure = trial.run(Seed(0)).failure;
     let recording = trial.record(Seed(0));
     assert_eq!((&recording.bookmark, *recording.ticks().end()), (&failure, failure.as_ref().map_or(240, |it| it.tick)));
@@ -104,7 +105,7 @@ fn a_name_that_stands_for_nothing_is_an_error_and_no_pass() {
         (r#"Runs(who: "A", kind: "Wiat")"#, "Did you mean `Wait`?"),
     ] {
         let project = with(&format!("expect: [(rule: Never, that: [{fact}])]"));
-        let error = Trial::new(&project, &AssetPath::new("a.scenario.ron")).err().unwrap().to_string();
+        let error = ScenarioRunner::new(&project, &AssetPath::new("a.scenario.ron")).err().unwrap().to_string();
         assert!(error.starts_with("a.scenario.ron") && error.contains(hint), "{error}");
     }
 }
@@ -130,8 +131,11 @@ fn a_run_that_was_played_becomes_a_scenario_that_plays_it_again() {
     let scenario = debugger.recording().to_scenario(1200).unwrap().unwrap();
     assert_eq!((scenario.happenings.len(), scenario.expect.is_empty()), (5, false));
     assets.insert(path.clone(), Asset::parse(&path, &Asset::Scenario(scenario).to_ron().unwrap()).unwrap());
-    let trial = Trial::new(&Project::from_assets(assets, project.storage().clone(), project.registry().clone()), &path)
-        .unwrap();
+    let trial = ScenarioRunner::new(
+        &Project::from_assets(assets, project.storage().clone(), project.registry().clone()),
+        &path,
+    )
+    .unwrap();
     let again = trial.record(Seed(*trial.seeds().start()));
     assert_eq!((&again.bookmark, again.world_at(1200).unwrap().hash()), (&None, debugger.world().hash()));
 }

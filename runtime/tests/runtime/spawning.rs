@@ -159,7 +159,7 @@ fn far_brains_think_less_sleeping_and_frozen_ones_not_at_all() {
         Vec::from_iter(after.iter().zip(before).map(|(after, before)| after - before))
     };
     let detail = |far_distance, sleep_distance| {
-        Input::SetLevelOfDetail(LevelOfDetail { far_distance, far_interval: 0.5, sleep_distance })
+        Input::SetLevelOfDetail(LevelOfDetail { far_distance, far_interval: 0.5, sleep_distance, ..Default::default() })
     };
     assert_eq!(thinks_after(detail(0.0, 0.0)), [20; 4]);
     assert_eq!(thinks_after(detail(10.0, 30.0)), [20, 4, 4, 0]);

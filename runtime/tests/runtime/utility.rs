@@ -1,7 +1,7 @@
+use prowl_core::brains::utility::{Behavior, Consideration, Curve, CurvePoint, Family, Segment};
 use prowl_runtime::Vec3;
 use prowl_runtime::logic::{EntityId, Target};
 use prowl_runtime::math::Random;
-use prowl_runtime::utility::{Behavior, Consideration, Curve, CurvePoint, Family, Segment};
 
 use crate::probe::Rig;
 
@@ -45,6 +45,7 @@ fn a_curve_meets_its_points_never_overshoots_and_is_flat_beyond_them() {
             x: random.unit(),
             y: random.unit(),
             segment: [Segment::Linear, Segment::Smooth, Segment::Step][random.below(3)],
+            ..Default::default()
         };
         let mut points: Vec<_> = (0..5).map(&mut point).collect();
         points.sort_by(|a, b| a.x.total_cmp(&b.x));

@@ -33,7 +33,7 @@ impl Run {
     /// About the first part of its logic whose label starts so.
     fn why(&self, agent: &str, label: &str) -> String {
         let agent = self.0.find(agent).unwrap();
-        let (subject, _) = agent.subjects().into_iter().find(|(_, own)| own.starts_with(label)).unwrap();
+        let (subject, _) = prowl_debug::subjects_of(agent).into_iter().find(|(_, own)| own.starts_with(label)).unwrap();
         self.1.why(self.0.clock().tick, agent.id(), &subject).unwrap()
     }
 }
@@ -88,7 +88,7 @@ fn transitions_in_the_wrong_order() {
     let path = prowl_runtime::logic::AssetPath::new("enemy.machine.ron");
     let mut machine = assets.machine(&path).unwrap().clone();
     machine.transitions.swap(0, 1);
-    assets.insert(path, prowl_runtime::project::Asset::Machine(machine));
+    assets.insert(path, prowl_core::project::Asset::Machine(machine));
     let mut run = Run::new(&open(&ARENA));
     run.0.send(Input::Reload(assets)).unwrap();
     let tick = run.until("Archer 1", "enters Surround").0.clock().tick;
@@ -140,7 +140,7 @@ fn every_part_of_every_sample_has_an_answer_in_whole_sentences() {
         let mut run = Run::new(&open(sample));
         run.to(620);
         for agent in run.0.agents().step_by(3) {
-            for (subject, label) in agent.subjects() {
+            for (subject, label) in prowl_debug::subjects_of(agent) {
                 let answer = run.1.why(620, agent.id(), &subject).unwrap();
                 println!("{} / {label}: {answer}", agent.name());
                 let is_raw =

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use prowl_runtime::debug::Debugger;
+use prowl_debug::Debugger;
 use prowl_runtime::logic::{EntityId, Registry, Value};
 use prowl_runtime::math::Pose;
 use prowl_runtime::project::{Entity, Storage};

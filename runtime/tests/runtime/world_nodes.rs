@@ -64,7 +64,8 @@ fn patrol_points_go_round_the_route_or_along_a_curve_through_it() {
 fn path_exists_is_tested_again_when_its_key_changes_and_not_when_the_world_does() {
     let tree = r#"Sequence(children: [Succeeder(children: [PathExists(target: Key("goal"), aborts: Own, children: [Wait(seconds: 99)])]), Log(text: "cut off"), Wait(seconds: 99)])"#;
     let mut run = Sandbox::of(tree, "", r#"fn on_start() { set("goal", vec3(0, 0, 9)); }"#);
-    let wall = Volume { shape: VolumeShape::Box(50.0, 2.0, 1.0), position: Vec3::Z * 4.0, yaw: 0.0 };
+    let wall =
+        Volume { shape: VolumeShape::Box(50.0, 2.0, 1.0), position: Vec3::Z * 4.0, yaw: 0.0, ..Default::default() };
     run.run(2);
     assert!(run.send(Input::SetObstacle("Wall".into(), Some(wall))).run(5).is_empty());
     assert_eq!(

@@ -1,7 +1,7 @@
 //! The warnings for nodes that no XML makes the library run as Prowl does.
 
-use prowl_runtime::logic::{Arg, AssetPath, Declaration, Role};
-use prowl_runtime::tree::Node;
+use prowl_core::brains::tree::Node;
+use prowl_core::logic::{Arg, AssetPath, Declaration, Role};
 
 use super::usage::Usage;
 use crate::btcpp::library;

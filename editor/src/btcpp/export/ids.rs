@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use prowl_runtime::logic::{AssetPath, Declaration, GAME_NAMESPACE};
-use prowl_runtime::tree::Node;
+use prowl_core::brains::tree::Node;
+use prowl_core::logic::{AssetPath, Declaration, GAME_NAMESPACE};
 
 use super::Trees;
 use super::kinds::Kinds;

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use prowl_runtime::logic::{Arg, Call, Value};
-use prowl_runtime::project::Assets;
-use prowl_runtime::tree::Node;
+use prowl_core::brains::tree::Node;
+use prowl_core::logic::{Arg, Call, Value};
+use prowl_core::project::Assets;
 
 use super::Trees;
 use super::kinds::Kinds;

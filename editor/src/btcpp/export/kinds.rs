@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use prowl_runtime::logic::{Call, Declaration, GAME_NAMESPACE, Registry};
-use prowl_runtime::project::Assets;
-use prowl_runtime::sim::Sim;
+use prowl_core::logic::{Call, Declaration, GAME_NAMESPACE, Registry};
+use prowl_core::project::Assets;
+use prowl_core::sim::Sim;
 
 pub struct Kinds<'a> {
     pub registry: &'a Registry<Sim>,

@@ -12,10 +12,10 @@ mod usage;
 mod values;
 mod writer;
 
-use prowl_runtime::logic::{AssetPath, Registry};
-use prowl_runtime::project::{Assets, Finding};
-use prowl_runtime::sim::Sim;
-use prowl_runtime::tree::Tree;
+use prowl_core::brains::tree::Tree;
+use prowl_core::logic::{AssetPath, Registry};
+use prowl_core::project::{Assets, Finding};
+use prowl_core::sim::Sim;
 
 use self::ids::Ids;
 use self::keys::KeyNames;

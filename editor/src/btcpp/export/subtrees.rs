@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use prowl_runtime::logic::{Arg, AssetPath, Call, Param, Value};
+use prowl_core::logic::{Arg, AssetPath, Call, Param, Value};
 
 use super::usage::SubtreeCall;
 use super::values::REMOVE_APOSTROPHE;

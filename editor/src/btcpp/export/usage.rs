@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use prowl_runtime::logic::{Arg, AssetPath, Call, ParamKind, Value};
-use prowl_runtime::tree::{Node, Tree};
+use prowl_core::brains::tree::{Node, Tree};
+use prowl_core::logic::{Arg, AssetPath, Call, ParamKind, Value};
 
 use super::Trees;
 use super::kinds::Kinds;

@@ -1,6 +1,6 @@
 //! Arguments as ports that the library reads as Prowl does. Where no text of a port would do, a script sets a key.
 
-use prowl_runtime::logic::{Arg, Call, Param, ParamKind, Value};
+use prowl_core::logic::{Arg, Call, Param, ParamKind, Value};
 
 use super::keys::set_by_script;
 use super::writer::{Writer, Written};

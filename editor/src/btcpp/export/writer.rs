@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use prowl_runtime::logic::{Arg, AssetPath, Call, Declaration, GAME_NAMESPACE, Param, ParamKind, Role, Value};
-use prowl_runtime::project::Finding;
-use prowl_runtime::tree::{Node, Tree};
+use prowl_core::brains::tree::{Node, Tree};
+use prowl_core::logic::{Arg, AssetPath, Call, Declaration, GAME_NAMESPACE, Param, ParamKind, Role, Value};
+use prowl_core::project::Finding;
 
 use super::differences;
 use super::ids::Ids;

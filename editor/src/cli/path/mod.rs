@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use glam::Vec3;
-use prowl_runtime::logic::AssetPath;
-use prowl_runtime::nav::{AreaRule, Filter, MeshFormat, NavMesh, Path, PathStatus};
-use prowl_runtime::project::Finding;
+use prowl_core::logic::AssetPath;
+use prowl_core::project::Finding;
+use prowl_nav::{AreaRule, Filter, MeshFormat, NavMesh, Path, PathStatus};
 use serde::Serialize;
 
 use super::{Failure, Output, ProjectArgs, WrongUsage, finite};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use csv::StringRecord;
 use glam::Vec3;
-use prowl_runtime::project::Finding;
+use prowl_core::project::Finding;
 
 use crate::cli::finite;
 use crate::loose::{loose_files, loose_path};

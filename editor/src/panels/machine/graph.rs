@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
 use eframe::egui::{PointerButton, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, pos2, vec2};
-use prowl_runtime::machine::{Machine, Source};
+use prowl_core::brains::state_machine::{Machine, Source};
 
 use super::MachineEditor;
 use crate::commands::Command;

@@ -4,9 +4,9 @@ mod graph;
 mod list;
 
 use eframe::egui::{Button, Key, Response, Ui};
-use prowl_runtime::brain::MachineReport;
-use prowl_runtime::logic::{AssetKind, AssetPath, Call};
-use prowl_runtime::machine::{Machine, State};
+use prowl_core::brains::MachineReport;
+use prowl_core::brains::state_machine::{Machine, State};
+use prowl_core::logic::{AssetKind, AssetPath, Call};
 
 use super::{Desk, Request, is_picked, logic_view};
 use crate::commands::Command;

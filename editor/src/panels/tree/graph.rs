@@ -1,8 +1,8 @@
 //! A tree as a graph. It flows from left to right, and children run from top to bottom, as in the outline.
 
 use eframe::egui::{Align2, Color32, FontId, Mesh, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, lerp, pos2, vec2};
-use prowl_runtime::logic::Role;
-use prowl_runtime::tree::NodeId;
+use prowl_core::brains::tree::NodeId;
+use prowl_core::logic::Role;
 
 use super::{Dragged, Shown, TreeEditor};
 use crate::document::tree::{self as edit, Spot};

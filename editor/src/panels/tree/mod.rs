@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use eframe::egui::{
     Color32, DragAndDrop, Event, Key, Label, Modifiers, PointerButton, Popup, Response, RichText, Ui, vec2,
 };
-use prowl_runtime::debug::NodeMark;
-use prowl_runtime::logic::{AssetKind, AssetPath, Ending, Role, Severity};
-use prowl_runtime::tree::{Node, NodeId, Tree};
+use prowl_core::brains::tree::{Node, NodeId, Tree};
+use prowl_core::logic::{AssetKind, AssetPath, Ending, Role, Severity};
+use prowl_debug::NodeMark;
 
 use super::logic_view::{self, LogicView};
 use super::{Choice, Desk, Request};

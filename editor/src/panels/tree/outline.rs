@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align2, Id, Rect, Response, ScrollArea, Sense, Ui, Vec2, pos2, vec2};
 
-use prowl_runtime::tree::Node;
+use prowl_core::brains::tree::Node;
 
 use super::{Dragged, Shown, TreeEditor};
 use crate::document::tree::{self as edit, Spot};

@@ -1,0 +1,58 @@
+//! A run of a tree that is picked at run time, as a smart object's is.
+
+use std::sync::Arc;
+
+use super::{Library, TreeReport};
+use crate::brains::tree::{SavedTree, TreeProgram, TreeState};
+use crate::logic::{AssetPath, Context, Host, LogicId, Status};
+
+/// It keeps its library, so that it can still be aborted in the middle of a reload.
+#[derive(Clone)]
+pub struct DynamicSubtree<H: Host> {
+    library: Arc<Library<H>>,
+    logic: LogicId,
+    state: TreeState,
+}
+
+impl<H: Host> DynamicSubtree<H> {
+    /// `None` unless that is a tree that can run.
+    pub fn new(library: &Arc<Library<H>>, tree: &AssetPath) -> Option<Self> {
+        let logic = library.runnable(tree)?;
+        Some(Self { state: library.tree(logic)?.new_state(), library: library.clone(), logic })
+    }
+
+    pub fn tick(&mut self, cx: &mut Context<H>) -> Status {
+        self.library.tree(self.logic).map_or(Status::Failed, |tree| tree.tick(&mut self.state, cx))
+    }
+
+    pub fn abort(&mut self, cx: &mut Context<H>) {
+        self.library.tree(self.logic).inspect(|tree| tree.abort(&mut self.state, cx));
+    }
+
+    pub fn run(&self) -> Option<(LogicId, &TreeProgram<H>, &TreeState)> {
+        Some((self.logic, self.library.tree(self.logic)?, &self.state))
+    }
+
+    pub fn save(&self) -> Option<(AssetPath, SavedTree)> {
+        Some((self.library.path(self.logic).clone(), self.library.tree(self.logic)?.save(&self.state)))
+    }
+
+    pub fn restore(library: &Arc<Library<H>>, (tree, saved): &(AssetPath, SavedTree)) -> Option<Self> {
+        let dynamic_subtree = Self::new(library, tree)?;
+        Some(Self { state: library.tree(dynamic_subtree.logic)?.restore(saved, true), ..dynamic_subtree })
+    }
+
+    /// The same run in a newer library, if that can run its tree.
+    pub fn reload(mut self, library: &Arc<Library<H>>, cx: &mut Context<H>) -> Option<Self> {
+        let Some(edited) = library.runnable(self.library.path(self.logic)).and_then(|logic| library.tree(logic)) else {
+            self.abort(cx);
+            return None;
+        };
+        self.library.tree(self.logic)?.abort_unmatched(&mut self.state, edited, cx);
+        Self::restore(library, &self.save()?)
+    }
+
+    pub fn reports(&self) -> Vec<TreeReport> {
+        self.library.tree_reports(self.logic, &self.state)
+    }
+}

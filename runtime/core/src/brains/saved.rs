@@ -1,0 +1,178 @@
+//! A brain's state with no number in it that depends on how logic was compiled. Snapshots and reloads both go through it.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use prowl_base::math::Random;
+use serde::{Deserialize, Serialize};
+
+use super::dispatch::{Run, RunState, Runner};
+use super::{Brain, DynamicSubtree, Library, Program};
+use crate::brains::state_machine::SavedMachine;
+use crate::brains::tree::SavedTree;
+use crate::brains::utility::SavedArchetype;
+use crate::logic::{
+    AssetPath, Blackboard, BrainTickState, Children, Clock, Context, Forced, Host, LogicId, Names, Scope, Value,
+};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedBrain<'a> {
+    pub logic: Option<AssetPath>,
+    keys: BTreeMap<Cow<'a, str>, Value>,
+    events: Vec<Cow<'a, str>>,
+    cooldowns: Cow<'a, [(u64, u64)]>,
+    forced: Option<Forced>,
+    random: Random,
+    last_think: Option<u64>,
+    /// By the identities of its program and of itself.
+    last_task: Option<(u64, Scope)>,
+    runs: SavedRuns,
+}
+
+/// By the identities of their programs.
+type SavedRuns = BTreeMap<u64, SavedRun>;
+
+#[derive(Serialize, Deserialize)]
+enum SavedRun {
+    Tree(SavedTree),
+    Machine(SavedMachine),
+    Archetype(SavedArchetype),
+}
+
+impl SavedBrain<'_> {
+    pub fn running_nodes(&self) -> impl Iterator<Item = Scope> + '_ {
+        self.runs
+            .values()
+            .filter_map(|run| if let SavedRun::Tree(tree) = run { Some(tree.running()) } else { None })
+            .flatten()
+    }
+}
+
+impl Brain {
+    pub(crate) fn save<'a, H: Host>(&'a self, library: &Library<H>, names: &'a Names) -> SavedBrain<'a> {
+        SavedBrain {
+            logic: self.logic(library).cloned(),
+            keys: self.blackboard.iter().map(|(key, value)| (names.key_name(key).into(), value.clone())).collect(),
+            events: self.thought.fired.iter().map(|&event| names.event_name(event).into()).collect(),
+            cooldowns: self.thought.cooldowns.as_slice().into(),
+            forced: self.thought.forced.clone(),
+            random: self.random.clone(),
+            last_think: self.last_think,
+            last_task: self
+                .thought
+                .last_task
+                .and_then(|task| Some((library.identity(task.0), library.origin(task)?.1.scope))),
+            runs: save_runs(&self.runs, library),
+        }
+    }
+
+    pub(crate) fn count_shields_of<H: Host>(&mut self, dynamic_subtree: &DynamicSubtree<H>) {
+        self.thought.uninterruptible_count +=
+            dynamic_subtree.run().map_or(0, |(_, tree, state)| tree.raised_shields(state));
+    }
+
+    pub(crate) fn restore<H: Host>(saved: &SavedBrain, library: &Library<H>, names: &mut Names) -> Self {
+        let mut blackboard = Blackboard::with_room(names.key_count());
+        saved.keys.iter().for_each(|(name, value)| _ = blackboard.set(names.key(name), value.clone()));
+        let thought = BrainTickState {
+            fired: saved.events.iter().map(|name| names.event(name)).collect(),
+            cooldowns: saved.cooldowns.to_vec(),
+            forced: saved.forced.clone(),
+            ..BrainTickState::default()
+        };
+        let runs = restore_runs(library, saved.logic.as_ref(), &saved.runs);
+        let mut brain = Self { blackboard, random: saved.random.clone(), runs, thought, last_think: saved.last_think };
+        brain.thought.uninterruptible_count =
+            brain.trees(library).map(|(_, tree, state)| tree.raised_shields(state)).sum::<u32>();
+        brain.thought.last_task = saved.last_task.and_then(|(program, node)| library.find_node(program, node));
+        brain
+    }
+
+    /// Moves to other logic or to a newer library. It aborts only what was removed, moved or changed in kind.
+    pub(crate) fn reload<'a, H: Host>(
+        &'a mut self,
+        (old, new): (&Library<H>, &Library<H>),
+        logic: Option<&AssetPath>,
+        agent: H::Agent<'a>,
+        clock: Clock,
+        also: impl FnOnce(&mut Context<H>),
+    ) {
+        let Self { blackboard, random, runs, thought, .. } = self;
+        thought.signals.clear();
+        let mut cx = Context { agent, blackboard, random, clock, dt: 0.0, thought };
+        if let Some(root) = runs.first().map(|run| run.logic) {
+            Runner { library: old, runs }.abort_unmatched(
+                root,
+                new,
+                logic.and_then(|logic| new.runnable(logic)),
+                &mut cx,
+            );
+        }
+        also(&mut cx);
+        // These are numbered as the old library has them.
+        cx.thought.trace.iter_mut().for_each(|trace| trace.entries.clear());
+        (cx.thought.last_task, cx.thought.failed_tree) = (None, None);
+        *runs = restore_runs(new, logic, &save_runs(runs, old));
+    }
+}
+
+fn save_runs<H: Host>(runs: &[Run], library: &Library<H>) -> SavedRuns {
+    let save = |run: &Run| {
+        let saved = match (library.program(run.logic)?, &run.state) {
+            (Program::Tree(tree), RunState::Tree(state)) => SavedRun::Tree(tree.save(state)),
+            (Program::Machine(machine), RunState::Machine(state)) => SavedRun::Machine(machine.save(state)?),
+            (Program::Archetype(set), RunState::Archetype(state)) => SavedRun::Archetype(set.save(state)),
+            _ => return None,
+        };
+        Some((library.identity(run.logic), saved))
+    };
+    runs.iter().filter_map(save).collect()
+}
+
+fn restore_runs<H: Host>(library: &Library<H>, logic: Option<&AssetPath>, saved: &SavedRuns) -> Vec<Run> {
+    let mut runs = Run::all_under(library, logic).unwrap_or_default();
+    // Each comes after all that can run it, so one pass follows what is running from the top down.
+    let mut active = runs.first().map(|run| run.logic);
+    for run in &mut runs {
+        let may_run = active == Some(run.logic);
+        let restored = match (library.program(run.logic), saved.get(&library.identity(run.logic))) {
+            (Some(Program::Tree(tree)), Some(SavedRun::Tree(saved))) => {
+                Some(RunState::Tree(tree.restore(saved, may_run)))
+            }
+            (Some(Program::Machine(machine)), Some(SavedRun::Machine(saved))) if may_run => {
+                machine.restore(saved).map(RunState::Machine)
+            }
+            (Some(Program::Archetype(set)), Some(SavedRun::Archetype(saved))) => {
+                Some(RunState::Archetype(set.restore(saved, may_run)))
+            }
+            _ => None,
+        };
+        if let Some(state) = restored {
+            run.state = state;
+        }
+        if may_run {
+            active = run.choice(library).and_then(|(_, body)| body);
+        }
+    }
+    runs
+}
+
+impl<H: Host> Runner<'_, '_, H> {
+    /// Aborts what runs at or under `own` and has no match at or under `edited`.
+    fn abort_unmatched(&mut self, own: LogicId, new: &Library<H>, edited: Option<LogicId>, cx: &mut Context<H>) {
+        let Some(run) = self.runs.iter_mut().find(|run| run.logic == own) else { return };
+        let edited = edited.filter(|&edited| new.identity(edited) == self.library.identity(own));
+        let Some(edited) = edited.and_then(|edited| new.program(edited)) else { return self.abort(own, cx) };
+        if let (Some(tree), Program::Tree(edited), RunState::Tree(state)) =
+            (self.library.tree(own), edited, &mut run.state)
+        {
+            return tree.abort_unmatched(state, edited, cx);
+        }
+        let Some((name, body)) = run.choice(self.library) else { return };
+        match (edited.choices().into_iter().find(|(other, _)| *other == name), body) {
+            (None, _) => self.abort(own, cx),
+            (Some((_, edited)), Some(body)) => self.abort_unmatched(body, new, edited, cx),
+            (Some(_), None) => {}
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! Compiles and runs a state machine.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{BodyResult, Machine, Source, State, Transition};
+use crate::logic::{
+    AssetKind, AssetPath, Children, Compiler, Context, EventId, Forced, Host, Key, LogicId, Signal, Status, Test,
+    Traced, Value, ValueType, did_you_mean,
+};
+
+pub(super) struct CompiledState {
+    pub name: Arc<str>,
+    pub body: Option<LogicId>,
+    on_enter: Vec<(Key, Value)>,
+    on_exit: Vec<(Key, Value)>,
+    result_key: Option<Key>,
+    ends_behavior: bool,
+}
+
+pub(super) struct CompiledTransition {
+    /// The same after a reload, wherever it is in the list.
+    pub identity: u64,
+    /// `None` is Any State.
+    from: Option<Vec<usize>>,
+    pub to: usize,
+    pub when: Vec<Test>,
+    pub event: Option<EventId>,
+    pub min_time: f32,
+    pub body: Option<BodyResult>,
+    pub once: bool,
+}
+
+impl CompiledTransition {
+    pub fn leads_from(&self, state: usize) -> bool {
+        self.from.as_ref().map_or(self.to != state, |from| from.contains(&state))
+    }
+}
+
+impl BodyResult {
+    pub(super) fn is_met_by(self, result: Option<Status>) -> bool {
+        match self {
+            Self::Succeeded => result == Some(Status::Succeeded),
+            Self::Failed => result == Some(Status::Failed),
+            Self::Finished => result.is_some(),
+        }
+    }
+}
+
+/// A machine that all its agents share.
+pub struct MachineProgram {
+    pub(super) path: AssetPath,
+    start: usize,
+    pub(super) states: Vec<CompiledState>,
+    pub(super) transitions: Vec<CompiledTransition>,
+}
+
+/// One agent's run of a machine.
+#[derive(Clone, Debug, Default)]
+pub struct MachineState {
+    pub(super) active: Option<usize>,
+    pub entered_at: u64,
+    /// How the body last ended in this state.
+    pub(super) result: Option<Status>,
+    pub last_transition: Option<usize>,
+    /// The transitions that fire only once, and have.
+    pub(super) spent: Vec<usize>,
+}
+
+impl MachineProgram {
+    /// The result may be run only if the compiler was told of no error.
+    pub fn compile(path: &AssetPath, machine: &Machine, compiler: &mut Compiler) -> Self {
+        if machine.states.is_empty() {
+            compiler.error("The machine has no states. Add one.".to_owned());
+        }
+        compiler.require_unique("states", "state", &machine.states, |state| &state.name);
+        let indices: BTreeMap<&str, usize> = machine.states.iter().map(|state| state.name.as_str()).zip(0..).collect();
+        let find = |compiler: &mut Compiler, name: &str| {
+            indices.get(name).copied().unwrap_or_else(|| {
+                let hint = did_you_mean(name, indices.keys().copied()).unwrap_or_else(|| " Pick another.".to_owned());
+                compiler.error(format!("The machine has no state named `{name}`.{hint}"));
+                0
+            })
+        };
+        let mut alike = BTreeMap::new();
+        let mut identity = |transition: &Transition| {
+            let ends = prowl_base::hash::of(&(&transition.from, &transition.to));
+            prowl_base::hash::of(&(ends, alike.entry(ends).and_modify(|count| *count += 1).or_insert(0_u32)))
+        };
+        super::lint::warn(machine, compiler);
+        Self {
+            start: machine.start.as_ref().map_or(0, |name| compiler.in_field("start", |compiler| find(compiler, name))),
+            states: compiler.each("states", &machine.states, compile_state),
+            transitions: compiler
+                .each("transitions", &machine.transitions, |c, t| compile_transition(c, t, identity(t), find)),
+            path: path.clone(),
+        }
+    }
+
+    /// Each state with what it runs.
+    pub fn bodies(&self) -> impl Iterator<Item = (&Arc<str>, Option<LogicId>)> {
+        self.states.iter().map(|state| (&state.name, state.body))
+    }
+
+    pub fn transition_identity(&self, index: usize) -> Option<u64> {
+        Some(self.transitions.get(index)?.identity)
+    }
+
+    /// The active state, with what it runs.
+    pub fn active(&self, state: &MachineState) -> Option<(&Arc<str>, Option<LogicId>)> {
+        self.bodies().nth(state.active?)
+    }
+
+    pub fn tick<H: Host>(
+        &self,
+        state: &mut MachineState,
+        cx: &mut Context<H>,
+        children: &mut impl Children<H>,
+    ) -> Status {
+        let mut active = state.active.unwrap_or_else(|| self.enter(self.start, state, cx));
+        if cx.thought.notes_values() {
+            let decision = self.decision(active, state, cx);
+            cx.thought.note(|| Traced::Decision(decision.into()));
+        }
+        if let Some((next, transition)) = self.next_state(active, state, cx) {
+            transition.inspect(|&fired| cx.thought.note(|| Traced::Transition(self.path.clone(), fired)));
+            cx.thought.has_changed_state = true;
+            state.last_transition = transition;
+            state.spent.extend(transition.filter(|&fired| self.transitions[fired].once));
+            self.exit(active, cx, children);
+            active = self.enter(next, state, cx);
+        }
+
+        let active = &self.states[active];
+        cx.thought.signals.push(Signal::StateUpdated(active.name.clone()));
+        let status = active.body.map_or(Status::Running, |body| children.tick(body, cx));
+        if status != Status::Running {
+            state.result = Some(status);
+            let (code, end) =
+                if status == Status::Succeeded { (1, Key::BEHAVIOR_DONE) } else { (2, Key::BEHAVIOR_FAILED) };
+            if let Some(key) = active.result_key {
+                cx.blackboard.set(key, Value::Int(code));
+            }
+            if active.ends_behavior {
+                cx.blackboard.set(end, true);
+            }
+        }
+        Status::Running
+    }
+
+    pub fn abort<H: Host>(&self, state: &mut MachineState, cx: &mut Context<H>, children: &mut impl Children<H>) {
+        if let Some(active) = state.active.take() {
+            self.exit(active, cx, children);
+            state.last_transition = None;
+            state.spent.clear();
+        }
+    }
+
+    /// The state to change to, and the transition that leads there unless it was forced.
+    fn next_state<H: Host>(
+        &self,
+        active: usize,
+        state: &MachineState,
+        cx: &mut Context<H>,
+    ) -> Option<(usize, Option<usize>)> {
+        if let Some(Forced::State(name)) = &cx.thought.forced {
+            // A machine further in may be the one that has it, so no transition may leave that one first.
+            let forced = self.states.iter().position(|other| other.name == *name)?;
+            cx.thought.forced = None;
+            return Some((forced, None));
+        }
+        let mut candidates = (0..self.transitions.len()).filter(|_| !cx.thought.has_changed_state);
+        let fired = candidates.find(|&index| self.fires(index, active, state, cx))?;
+        if cx.thought.uninterruptible_count > 0 {
+            // It waits for what is uninterruptible, and so must its event.
+            self.transitions[fired].event.into_iter().for_each(|event| cx.fire(event));
+            return None;
+        }
+        Some((self.transitions[fired].to, Some(fired)))
+    }
+
+    fn fires<H: Host>(&self, index: usize, active: usize, state: &MachineState, cx: &Context<H>) -> bool {
+        let transition = &self.transitions[index];
+        transition.leads_from(active)
+            && !(transition.once && state.spent.contains(&index))
+            && transition.event.is_none_or(|event| cx.thought.events.contains(&event))
+            && transition.body.is_none_or(|wanted| wanted.is_met_by(state.result))
+            && transition.when.iter().all(|test| test.holds(cx))
+            && cx.clock.has_passed(transition.min_time, state.entered_at)
+    }
+
+    fn enter<H: Host>(&self, index: usize, state: &mut MachineState, cx: &mut Context<H>) -> usize {
+        (state.active, state.entered_at, state.result) = (Some(index), cx.clock.tick, None);
+        let entered = &self.states[index];
+        cx.blackboard.set(Key::STATE, entered.name.clone());
+        for (key, value) in entered.result_key.map(|key| (key, Value::Int(0))).iter().chain(&entered.on_enter) {
+            cx.blackboard.set(*key, value.clone());
+        }
+        cx.thought.signals.push(Signal::StateEntered(entered.name.clone()));
+        index
+    }
+
+    fn exit<H: Host>(&self, index: usize, cx: &mut Context<H>, children: &mut impl Children<H>) {
+        let left = &self.states[index];
+        if let Some(body) = left.body {
+            children.abort(body, cx);
+        }
+        H::stop_moving(&mut cx.agent);
+        for (key, value) in &left.on_exit {
+            cx.blackboard.set(*key, value.clone());
+        }
+        cx.thought.signals.push(Signal::StateExited(left.name.clone()));
+    }
+}
+
+fn compile_state(compiler: &mut Compiler, state: &State) -> CompiledState {
+    if state.body.is_some() && !state.tasks.is_empty() {
+        compiler.error("This state has both a body and tasks to run. Keep one.".to_owned());
+    }
+    let tasks = (!state.tasks.is_empty())
+        .then(|| compiler.in_field("tasks", |compiler| compiler.run_tasks(&state.name, &state.tasks)));
+    CompiledState {
+        name: state.name.as_str().into(),
+        body: state
+            .body
+            .as_ref()
+            .and_then(|body| compiler.in_field("body", |c| c.refer_to(body, &AssetKind::RUNNABLE)))
+            .or(tasks),
+        on_enter: compiler.assignments("on_enter", &state.on_enter),
+        on_exit: compiler.assignments("on_exit", &state.on_exit),
+        result_key: state.result_key.as_ref().map(|key| compiler.write_key("A state's result", key, &[ValueType::Int])),
+        ends_behavior: state.ends_behavior,
+    }
+}
+
+fn compile_transition(
+    compiler: &mut Compiler,
+    transition: &Transition,
+    identity: u64,
+    find: impl Fn(&mut Compiler, &str) -> usize,
+) -> CompiledTransition {
+    compiler.require("min_time", transition.min_time, 0.0..=1e6);
+    let from = compiler.in_field("from", |compiler| match &transition.from {
+        Source::Any => None,
+        Source::States(names) => {
+            if names.is_empty() {
+                compiler.error("The transition leads from no state. Pick one, or Any State.".to_owned());
+            }
+            Some(names.iter().map(|name| find(compiler, name)).collect())
+        }
+    });
+    CompiledTransition {
+        identity,
+        from,
+        to: compiler.in_field("to", |compiler| find(compiler, &transition.to)),
+        when: compiler.each("when", &transition.when, |c, test| Test::compile(test, c)).into_iter().flatten().collect(),
+        event: transition.event.as_ref().map(|event| compiler.awaits(event)),
+        min_time: transition.min_time,
+        body: transition.body,
+        once: transition.once,
+    }
+}

@@ -1,0 +1,43 @@
+//! A run of a machine by the names of its states, so that it fits the machine after an edit too.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{MachineProgram, MachineState};
+use crate::logic::Status;
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedMachine {
+    active: Arc<str>,
+    entered_at: u64,
+    result: Option<Status>,
+    last_transition: Option<u64>,
+    spent: Vec<u64>,
+}
+
+impl MachineProgram {
+    /// `None` unless it is running.
+    pub fn save(&self, state: &MachineState) -> Option<SavedMachine> {
+        let identity = |index: usize| self.transitions[index].identity;
+        Some(SavedMachine {
+            active: self.active(state)?.0.clone(),
+            entered_at: state.entered_at,
+            result: state.result,
+            last_transition: state.last_transition.map(identity),
+            spent: state.spent.iter().copied().map(identity).collect(),
+        })
+    }
+
+    /// `None` if its state is gone.
+    pub fn restore(&self, saved: &SavedMachine) -> Option<MachineState> {
+        let find = |identity: &u64| self.transitions.iter().position(|transition| transition.identity == *identity);
+        Some(MachineState {
+            active: Some(self.states.iter().position(|state| state.name == saved.active)?),
+            entered_at: saved.entered_at,
+            result: saved.result,
+            last_transition: saved.last_transition.as_ref().and_then(find),
+            spent: saved.spent.iter().filter_map(find).collect(),
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! Utility: behaviours that score themselves through curves, and archetypes that pick among them.
+
+mod curve;
+mod definition;
+mod inputs;
+mod program;
+mod score;
+mod scorer;
+mod selector;
+
+pub use curve::{Curve, CurvePoint, Family, Segment};
+pub use definition::{Archetype, Behavior, Category, Consideration, Listed};
+pub(crate) use inputs::register;
+pub use program::ArchetypeProgram;
+pub(crate) use program::BehaviorProgram;
+pub use score::Score;
+pub(crate) use scorer::{Scorer, check_curve};
+pub use selector::ArchetypeState;
+pub(crate) use selector::SavedArchetype;

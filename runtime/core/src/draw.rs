@@ -1,0 +1,173 @@
+//! The overlays that show what agents see and mean to do.
+
+use glam::Vec3;
+use prowl_base::math::Pose;
+use prowl_nav::RayCaster;
+use serde::{Deserialize, Serialize};
+
+use crate::perception::Sight;
+use crate::places::{CoverHeight, CoverPoint, SmartObject};
+use crate::spawn::Spawner;
+use crate::tactics::RingSlot;
+use crate::world::{EntityRef, World};
+
+/// No more cover points than this are drawn.
+const MAX_COVER: usize = 4000;
+
+/// What a shape means. Whoever draws it picks the colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Ink {
+    /// The way that an agent is going.
+    Path,
+    /// Where an agent will be in half a second.
+    Velocity,
+    /// A view cone with no target in it.
+    Sight,
+    /// The view cone of an agent that sees a target.
+    Alert,
+    /// Where a target that is out of sight was last sensed.
+    Memory,
+    /// The view cone of an agent that suspects someone, and where it glimpsed that one or has to investigate.
+    Suspicion,
+    /// How far an agent hears.
+    Hearing,
+    /// A noise, spreading out to its reach.
+    Noise,
+    /// From an attacker to its victim.
+    Damage,
+    /// A cover point, a smart object's slot or a ring slot.
+    Place,
+    /// One of those that is held, and the line to it from its holder.
+    Claim,
+    /// From an agent to whom its aggro is focused on.
+    Aggro,
+    /// Where a spawner's spawns appear.
+    Spawner,
+    /// Where a spawner needs someone to be, or beyond which brains think less.
+    Reach,
+}
+
+/// One thing to draw, in world space.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A line through these points.
+    Line(Vec<Vec3>),
+    /// Filled triangles from the first point to each pair of the others.
+    Fan(Vec<Vec3>),
+    /// A mark on the floor.
+    Marker(Vec3),
+    /// A level circle, by its centre and its radius.
+    Circle(Vec3, f32),
+}
+
+/// Something that shapes can be drawn on: the editor's viewport, or a game's own debug renderer.
+pub trait Draw {
+    /// Draws one shape.
+    fn draw(&mut self, shape: Shape, ink: Ink);
+}
+
+impl Draw for Vec<(Shape, Ink)> {
+    fn draw(&mut self, shape: Shape, ink: Ink) {
+        self.push((shape, ink));
+    }
+}
+
+/// Draws a view cone on the floor, cut short wherever a wall stands at eye height.
+pub fn draw_sight(pose: &Pose, sight: &Sight, rays: &RayCaster, ink: Ink, canvas: &mut impl Draw) {
+    let (eye, steps) = (pose.position + Vec3::Y * sight.eye_height, (sight.angle / 2.0).clamp(2.0, 180.0) as u32);
+    let rim = (0..=steps).map(|step| {
+        let yaw = pose.yaw + sight.angle.to_radians() * (step as f32 / steps as f32 - 0.5);
+        let end = eye + Pose { yaw, ..*pose }.forward() * sight.range;
+        rays.first_hit_on(eye, end, &sight.blocked_by).map_or(end, |hit| hit.position).with_y(pose.position.y)
+    });
+    canvas.draw(Shape::Fan(std::iter::once(pose.position).chain(rim).collect()), ink);
+}
+
+/// Draws a cover point as a bracket toward what gives the cover, which is doubled for high cover.
+pub fn draw_cover(point: &CoverPoint, ink: Ink, canvas: &mut impl Draw) {
+    let (ahead, side) = (point.facing, point.facing.cross(Vec3::Y) * 0.35);
+    for depth in [0.3, 0.12].into_iter().take(if point.height == CoverHeight::High { 2 } else { 1 }) {
+        let front = point.position + ahead * depth;
+        canvas.draw(Shape::Line(vec![front - side - ahead * 0.25, front, front + side - ahead * 0.25]), ink);
+    }
+}
+
+/// Draws each slot of a smart object, with the way that it faces.
+pub fn draw_slots(object: &SmartObject, pose: &Pose, canvas: &mut impl Draw) {
+    for slot in object.slots.iter().map(|slot| slot.pose(pose)) {
+        canvas.draw(Shape::Circle(slot.position, 0.3), Ink::Place);
+        canvas.draw(Shape::Line(vec![slot.position, slot.position + slot.forward() * 0.55]), Ink::Place);
+    }
+}
+
+/// Draws where a spawner's spawns appear, and with `in_full` how near it needs someone to be.
+pub fn draw_spawner(spawner: &Spawner, position: Vec3, in_full: bool, canvas: &mut impl Draw) {
+    canvas.draw(Shape::Circle(position, spawner.radius), Ink::Spawner);
+    if let Some(needs) = spawner.needs.as_ref().filter(|_| in_full) {
+        canvas.draw(Shape::Circle(position, needs.within), Ink::Reach);
+    }
+}
+
+impl World {
+    /// Draws the cover points, the slots of smart objects and of rings, the spawners, and where brains think less.
+    pub fn draw_places(&self, canvas: &mut impl Draw) {
+        self.cover_points().take(MAX_COVER).for_each(|(_, point)| draw_cover(&point, Ink::Place, canvas));
+        for entity in self.entities() {
+            entity.smart_object().inspect(|object| draw_slots(object, &entity.feet(), canvas));
+            entity.spawner().inspect(|run| draw_spawner(run.settings(), entity.feet().position, false, canvas));
+        }
+        for (target, ring) in self.rings() {
+            let Some(centre) = self.entity(target).map(|target| target.feet().position) else { continue };
+            let is_in_use = |radius: f32| ring.holders().any(|(_, held)| held.radius == radius);
+            let is_free = |slot: &RingSlot| {
+                ring.holders().all(|(_, held)| (held.radius, held.bearing) != (slot.radius, slot.bearing))
+            };
+            let slots = ring.slots().filter(|slot| is_in_use(slot.radius) && is_free(slot));
+            slots.for_each(|slot| canvas.draw(Shape::Marker(slot.position(centre)), Ink::Place));
+        }
+        let limits = [self.level_of_detail().far_distance, self.level_of_detail().sleep_distance];
+        for (viewer, limit) in self.viewer().into_iter().cycle().zip(limits).filter(|(_, limit)| *limit > 0.0) {
+            canvas.draw(Shape::Circle(viewer, limit), Ink::Reach);
+        }
+    }
+
+    /// Draws an agent's view cone, the range of its hearing, and whom its aggro is focused on.
+    pub fn draw_senses(&self, agent: EntityRef, canvas: &mut impl Draw) {
+        let pose = agent.feet();
+        if let Some((sight, awareness)) = agent.sight().zip(agent.awareness()) {
+            let calm = if awareness.suspect().is_some() { Ink::Suspicion } else { Ink::Sight };
+            let ink = if awareness.targets().iter().any(|target| target.visible) { Ink::Alert } else { calm };
+            draw_sight(&pose, sight, self.stage().rays(), ink, canvas);
+        }
+        agent.hearing().inspect(|hearing| canvas.draw(Shape::Circle(pose.position, hearing.range), Ink::Hearing));
+        if let Some(foe) = agent.aggro().and_then(|table| self.entity(table.focus()?)) {
+            canvas.draw(Shape::Line(vec![pose.position + Vec3::Y, foe.feet().position + Vec3::Y]), Ink::Aggro);
+        }
+    }
+
+    /// Draws an agent's path and velocity, where it believes others to be, and what it holds.
+    pub fn draw_agent(&self, agent: EntityRef, canvas: &mut impl Draw) {
+        let pose = agent.feet();
+        for unseen in agent.awareness().iter().flat_map(|it| it.targets()).filter(|target| !target.visible) {
+            canvas.draw(Shape::Marker(unseen.position), Ink::Memory);
+        }
+        let suspected =
+            agent.awareness().iter().flat_map(|it| it.suspicions()).map(|it| it.position).collect::<Vec<_>>();
+        suspected.into_iter().chain(agent.alert()).for_each(|at| canvas.draw(Shape::Marker(at), Ink::Suspicion));
+        for at in agent.claims().filter_map(|(_, position)| position) {
+            canvas.draw(Shape::Circle(at, 0.6), Ink::Claim);
+            canvas.draw(Shape::Line(vec![pose.position, at]), Ink::Claim);
+        }
+        if let Some(corners) = agent.nav().map(|nav| nav.remaining_corners())
+            && let Some(end) = corners.clone().last()
+        {
+            canvas.draw(Shape::Line(std::iter::once(pose.position).chain(corners).collect()), Ink::Path);
+            canvas.draw(Shape::Marker(end), Ink::Path);
+        }
+        if let Some(velocity) = agent.nav().map(|nav| nav.velocity()).filter(|&velocity| velocity != Vec3::ZERO) {
+            canvas.draw(Shape::Line(vec![pose.position, pose.position + velocity / 2.0]), Ink::Velocity);
+        }
+    }
+}

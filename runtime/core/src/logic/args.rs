@@ -1,0 +1,383 @@
+//! A call's parameters, checked against its declaration and with keys resolved.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{
+    Arg, AssetPath, Blackboard, Call, Compiler, Context, Declaration, EventId, FromValue, Host, Key, Param, ParamKind,
+    Role, Scope, StandIn, Value, ValueType, did_you_mean, words,
+};
+
+/// A parameter that is either a literal or bound to a key.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bound<T> {
+    key: Option<Key>,
+    /// The literal, or with a key the parameter's default.
+    fixed: Option<T>,
+    /// The parameter is not declared as a `T`, so a number in its key may have to be converted.
+    converts: bool,
+}
+
+impl<T: FromValue + Clone> Bound<T> {
+    /// Its value now. A key that is unset or of the wrong type gives the parameter's default, if it has one.
+    pub fn read(&self, blackboard: &Blackboard) -> Option<T> {
+        let held = self.key.and_then(|key| blackboard.value(key));
+        let value = held.and_then(|value| if self.converts { value.converted() } else { T::from_value(value) });
+        value.or_else(|| self.fixed.clone())
+    }
+
+    /// The same, or else false or zero.
+    pub fn get(&self, blackboard: &Blackboard) -> T
+    where
+        T: Default,
+    {
+        self.read(blackboard).unwrap_or_default()
+    }
+}
+
+/// Text that quotes keys.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Template(Vec<(String, Option<Key>)>);
+
+impl Template {
+    /// The text, with the value that each key now has.
+    pub fn fill<H: Host>(&self, cx: &Context<H>) -> String {
+        let quote = |key| match cx.blackboard.value(key) {
+            None => "unset".to_owned(),
+            Some(Value::Text(text)) => text.to_string(),
+            Some(value @ &Value::Entity(entity)) => {
+                H::name_of(&cx.agent, entity).map_or(value.to_string(), |name| name.to_string())
+            }
+            Some(value) => value.to_string(),
+        };
+        self.0.iter().map(|(text, key)| format!("{text}{}", key.map(quote).unwrap_or_default())).collect()
+    }
+
+    fn compile(reader: &str, mut rest: &str, compiler: &mut Compiler) -> Self {
+        let mut pieces = Vec::new();
+        while let Some((before, (name, after))) =
+            rest.split_once('{').and_then(|(before, open)| Some((before, open.split_once('}')?)))
+        {
+            pieces.push((before.to_owned(), Some(compiler.read_key(reader, name.trim(), &ValueType::ALL))));
+            rest = after;
+        }
+        pieces.push((rest.to_owned(), None));
+        Self(pieces)
+    }
+}
+
+#[derive(Default)]
+struct Resolved {
+    /// That of `key`, if it is declared.
+    holds: Option<ValueType>,
+    event: Option<EventId>,
+    template: Template,
+    key: Option<Key>,
+    literal: Option<Value>,
+    choice: usize,
+}
+
+/// What a node is built from. It is only handed out for a call with no errors.
+///
+/// Any number can be read as an `f32` or, rounded, as an `i64`. Reading a parameter as a type that it cannot have, such
+/// as text as a number, is an error in each node of that kind.
+///
+/// # Panics
+///
+/// Each method panics on a name that the declaration does not have, which is a mistake in code and not in a file.
+pub struct Args<'a> {
+    declaration: &'a Declaration,
+    resolved: Vec<Resolved>,
+    /// The first read of a parameter as something that it is not.
+    misread: OnceLock<String>,
+    /// Tells this node from all others, and is the same after a reload.
+    pub(crate) identity: u64,
+    /// The branch that a claim of this node lasts for.
+    pub(crate) scope: Scope,
+}
+
+impl<'a> Args<'a> {
+    /// A literal or bound parameter.
+    pub fn bound<T: FromValue>(&self, name: &str) -> Bound<T> {
+        let Resolved { key, literal, .. } = self.find(name);
+        self.check_type::<T>(name);
+        let converts = self.kind_of(name).value_type() != T::TYPE;
+        Bound { key: *key, fixed: literal.as_ref().and_then(Value::converted), converts }
+    }
+
+    /// Tells it from other calls: a hash of all but its keys, whose numbers differ from world to world, and those.
+    pub(crate) fn fingerprint(&self) -> (u64, Vec<Key>) {
+        let given = Vec::from_iter(self.resolved.iter().map(|it| (&it.literal, it.choice, it.key.is_some())));
+        (prowl_base::hash::of(&(&self.declaration.name, given)), self.resolved.iter().filter_map(|it| it.key).collect())
+    }
+
+    /// The key in a parameter that is not optional.
+    pub fn key(&self, name: &str) -> Key {
+        self.find(name).key.unwrap_or_else(|| panic!("`{name}` is not a key that `{}` requires", self.declaration.name))
+    }
+
+    /// The place in its list of a choice parameter's word.
+    pub fn choice(&self, name: &str) -> usize {
+        if !matches!(self.kind_of(name), ParamKind::Choice(_)) {
+            self.note_misread(name, "a choice");
+        }
+        self.find(name).choice
+    }
+
+    /// The event in an event parameter that is not optional.
+    pub fn event(&self, name: &str) -> EventId {
+        self.find(name)
+            .event
+            .unwrap_or_else(|| panic!("`{name}` is not an event that `{}` requires", self.declaration.name))
+    }
+
+    /// The text in a template parameter.
+    pub fn template(&self, name: &str) -> Template {
+        if *self.kind_of(name) != ParamKind::Template {
+            self.note_misread(name, "a template");
+        }
+        self.find(name).template.clone()
+    }
+
+    /// A parameter's value if that is known before it runs, as it is for one that cannot be bound.
+    pub fn fixed<T: FromValue>(&self, name: &str) -> Option<T> {
+        let Resolved { key, literal, .. } = self.find(name);
+        self.check_type::<T>(name);
+        if key.is_some() { None } else { literal.as_ref()?.converted() }
+    }
+
+    /// The asset in an asset parameter.
+    pub fn asset(&self, name: &str) -> AssetPath {
+        AssetPath::new(&self.fixed::<Arc<str>>(name).unwrap_or_default())
+    }
+
+    pub(crate) fn declaration(&self) -> &Declaration {
+        self.declaration
+    }
+
+    /// The keys in its parameters, each with whether it is written.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = (Key, bool)> {
+        let pairs = self.declaration.params.iter().zip(&self.resolved);
+        pairs.filter_map(|(param, it)| Some((it.key?, matches!(param.kind, ParamKind::Key { writes: true, .. }))))
+    }
+
+    pub(crate) fn key_type(&self, name: &str) -> Option<ValueType> {
+        self.find(name).holds
+    }
+
+    /// Any parameter as a script is given it. A choice is its word, and an output key is its name.
+    pub(super) fn as_value(&self, param: &Param) -> Bound<Value> {
+        let is_output = matches!(param.kind, ParamKind::Key { writes: true, .. });
+        let bound = self.bound(&param.name);
+        Bound { key: bound.key.filter(|_| !is_output), ..bound }
+    }
+
+    /// The key in a parameter, if it has one.
+    pub fn optional_key(&self, name: &str) -> Option<Key> {
+        self.find(name).key
+    }
+
+    pub(crate) fn literal(&self, name: &str) -> Option<&Value> {
+        self.find(name).literal.as_ref()
+    }
+
+    fn find(&self, name: &str) -> &Resolved {
+        &self.resolved[self.index_of(name)]
+    }
+
+    fn kind_of(&self, name: &str) -> &ParamKind {
+        &self.declaration.params[self.index_of(name)].kind
+    }
+
+    fn index_of(&self, name: &str) -> usize {
+        let index = self.declaration.params.iter().position(|param| param.name == name);
+        index.unwrap_or_else(|| panic!("`{}` declares no `{name}`", self.declaration.name))
+    }
+
+    fn check_type<T: FromValue>(&self, name: &str) {
+        if let (Some(declared), Some(wanted)) = (self.kind_of(name).value_type(), T::TYPE)
+            && declared != wanted
+            && !(declared.is_number() && wanted.is_number())
+        {
+            self.note_misread(name, &format!("a value of type {wanted}"));
+        }
+    }
+
+    fn note_misread(&self, name: &str, wanted: &str) {
+        self.misread.get_or_init(|| {
+            let kind = &self.declaration.name;
+            format!(
+                "The code of `{kind}` reads `{name}` as {wanted}, but does not declare it so. Change one of the two."
+            )
+        });
+    }
+
+    /// Call it once the node is built. A parameter that is misread would otherwise be false, 0 or empty in silence.
+    pub(crate) fn report_misread(&self, compiler: &mut Compiler) {
+        if let Some(message) = self.misread.get() {
+            compiler.error(message.clone());
+        }
+    }
+
+    /// Reports every fault in a call. `None` if there was any.
+    pub(crate) fn resolve(
+        declaration: &'a Declaration,
+        title: &str,
+        call: &Call,
+        compiler: &mut Compiler,
+    ) -> Option<Self> {
+        let errors_before = compiler.error_count();
+        let declared = || declaration.params.iter().map(|param| param.name.as_str());
+        for name in call.args.keys().filter(|name| !declared().any(|known| known == *name)) {
+            let hint = did_you_mean(name, declared()).unwrap_or_else(|| " Remove it.".to_owned());
+            compiler.error(format!("{title} has no parameter `{name}`.{hint}"));
+        }
+        let resolve = |param: &Param| match declaration.uses(call, param) {
+            true => resolve_one((declaration, title), call, param, compiler).unwrap_or_else(|fault| {
+                compiler.error(format!("{title}: “{}” {fault}", words(&param.name)));
+                Resolved::default()
+            }),
+            false => Resolved::default(),
+        };
+        let resolved = declaration.params.iter().map(resolve).collect();
+        if let StandIn::Script(function) = &declaration.stand_in
+            && declaration.role != Role::Input
+        {
+            compiler.calls_script(title, function);
+        }
+        (compiler.error_count() == errors_before).then_some(Self {
+            declaration,
+            resolved,
+            misread: OnceLock::new(),
+            identity: 0,
+            scope: Scope::default(),
+        })
+    }
+}
+
+/// An error is the end of a sentence about the parameter.
+fn resolve_one(
+    (declaration, title): (&Declaration, &str),
+    call: &Call,
+    param: &Param,
+    compiler: &mut Compiler,
+) -> Result<Resolved, String> {
+    let Some(arg) = declaration.arg(call, &param.name) else {
+        let wanted = if matches!(param.kind, ParamKind::Key { .. }) { "Pick a key" } else { "Give it a value" };
+        return if param.optional { Ok(Resolved::default()) } else { Err(format!("is empty. {wanted}.")) };
+    };
+    let literal = |value: Value| Ok(Resolved { literal: Some(value), ..Resolved::default() });
+    // A value is compared with a key that is read, and stored in one that is written.
+    let partner = |name: &str| {
+        let is_read =
+            declaration.params.iter().any(|p| p.name == name && matches!(p.kind, ParamKind::Key { writes: false, .. }));
+        if let Some(Arg::Key(key)) = declaration.arg(call, name) { Some((key, is_read)) } else { None }
+    };
+
+    match (&param.kind, arg) {
+        (ParamKind::Key { types, writes }, Arg::Key(name)) => {
+            let given = declaration.params.iter().find(|other| other.kind == ParamKind::ValueFor(param.name.clone()));
+            let key = match given.and_then(|given| declaration.arg(call, &given.name)) {
+                _ if !*writes => compiler.read_key(title, name, types),
+                Some(Arg::Literal(value)) if types.len() == ValueType::ALL.len() => {
+                    compiler.write_value(title, name, value)
+                }
+                _ => compiler.write_key(title, name, types),
+            };
+            let literal = writes.then(|| compiler.names.key_name(key).into());
+            Ok(Resolved { key: Some(key), holds: compiler.type_of(name), literal, ..Resolved::default() })
+        }
+        (ParamKind::Key { .. }, _) => Err("must be a key, written as Key(\"name\").".to_owned()),
+        (ParamKind::Choice(choices), arg) => {
+            let chosen = choices.iter().position(|choice| matches!(arg, Arg::Choice(word) if *word == choice.name));
+            let names = || choices.iter().map(|choice| choice.name.as_str()).collect::<Vec<_>>().join(", ");
+            chosen
+                .map(|choice| Resolved {
+                    choice,
+                    literal: Some(choices[choice].name.as_str().into()),
+                    ..Resolved::default()
+                })
+                .ok_or_else(|| format!("must be one of {}.", names()))
+        }
+        (_, Arg::Key(_)) if !param.can_be_bound() => Err("cannot be bound to a key.".to_owned()),
+        (kind, Arg::Key(name)) => {
+            let types = match kind {
+                ParamKind::Flag => vec![ValueType::Bool],
+                ParamKind::Count => vec![ValueType::Int],
+                ParamKind::Text => vec![ValueType::Text],
+                ParamKind::Value => ValueType::ALL.into(),
+                ParamKind::ValueFor(other) => {
+                    let wanted = partner(other).and_then(|(key, is_read)| Some((compiler.type_of(key)?, is_read)));
+                    let fits = |have: &ValueType| {
+                        wanted.is_none_or(|(want, is_read)| {
+                            want == *have || (is_read && want.is_number() && have.is_number())
+                        })
+                    };
+                    ValueType::ALL.into_iter().filter(fits).collect()
+                }
+                _ => vec![ValueType::Float],
+            };
+            let literal = match (&param.default, kind) {
+                (Some(Arg::Literal(default)), ParamKind::Number { .. }) => {
+                    default.as_number().map(|number| (number as f32).into())
+                }
+                (Some(Arg::Literal(default)), _) => Some(default.clone()),
+                _ => None,
+            };
+            Ok(Resolved { key: Some(compiler.read_key(title, name, &types)), literal, ..Resolved::default() })
+        }
+        (ParamKind::Count, Arg::Literal(count @ Value::Int(0..))) => literal(count.clone()),
+        (ParamKind::Count, _) => Err("must be a whole number, 0 or more.".to_owned()),
+        (ParamKind::Mapping, Arg::Map(_)) => Ok(Resolved::default()),
+        (ParamKind::Mapping, _) => {
+            Err("must be written as {\"its key\": Key(\"our key\"), \"another\": 2.0}.".to_owned())
+        }
+        (ParamKind::Value, Arg::Literal(value)) => literal(value.clone()),
+        (
+            kind @ (ParamKind::Text
+            | ParamKind::Template
+            | ParamKind::Event
+            | ParamKind::Function
+            | ParamKind::Asset(_)),
+            arg,
+        ) => match arg {
+            Arg::Literal(Value::Text(text)) => resolve_text(title, kind, text, compiler),
+            _ => Err("must be text in quotes.".to_owned()),
+        },
+        (ParamKind::Flag, Arg::Literal(flag @ Value::Bool(_))) => literal(flag.clone()),
+        (ParamKind::Flag, _) => Err("must be true or false.".to_owned()),
+        (&ParamKind::Number { min, max }, arg) => {
+            let number =
+                if let Arg::Literal(value) = arg { value.as_number().map(|number| number as f32) } else { None };
+            let number = number.filter(|number| (min..=max).contains(number));
+            literal(number.ok_or_else(|| format!("must be a number from {min} to {max}."))?.into())
+        }
+        (ParamKind::ValueFor(other), Arg::Literal(value)) => match partner(other) {
+            Some((key, true))
+                if value.as_number().is_some() && compiler.type_of(key).is_some_and(ValueType::is_number) =>
+            {
+                literal(value.clone())
+            }
+            Some((key, _)) => {
+                literal(compiler.value_for(key, value).map_err(|fault| format!("does not fit: {fault}"))?)
+            }
+            None => literal(value.clone()),
+        },
+        (ParamKind::ValueFor(_) | ParamKind::Value, _) => {
+            Err("must be a number, true, false, text in quotes, (x, y, z) or a key.".to_owned())
+        }
+    }
+}
+
+fn resolve_text(user: &str, kind: &ParamKind, text: &Arc<str>, compiler: &mut Compiler) -> Result<Resolved, String> {
+    let mut resolved = Resolved { literal: Some(text.clone().into()), ..Resolved::default() };
+    match *kind {
+        ParamKind::Text => {}
+        ParamKind::Template => resolved.template = Template::compile(user, text, compiler),
+        _ if text.is_empty() => return Err("is empty. Pick one.".to_owned()),
+        ParamKind::Event => resolved.event = Some(compiler.fires(text)),
+        ParamKind::Function => compiler.calls_script(user, text),
+        ParamKind::Asset(kind) => _ = compiler.refer_to(&AssetPath::new(text), &[kind]),
+        _ => {}
+    }
+    Ok(resolved)
+}

@@ -1,0 +1,73 @@
+//! What a recording must know of a game's own kinds, to replay them where their code is not.
+
+use super::{Builder, Declaration, Flow, GAME_NAMESPACE, Host, Registry};
+
+/// A node's state is meant to be small, and a file may claim anything.
+const MAX_STATE_SIZE: usize = 1 << 16;
+
+/// The state that a game's code keeps for a kind.
+#[derive(Clone, Copy)]
+pub(crate) struct GameState {
+    pub size: usize,
+    /// False where a stand-in has taken the code's place.
+    pub has_code: bool,
+}
+
+/// Wraps a game's kind, so that what its nodes do can be recorded.
+pub(crate) type Witness<H> = fn(Builder<H>, GameState) -> Builder<H>;
+
+/// All that a registry was given by its game, but for the code.
+#[derive(Default)]
+pub struct GameCode {
+    pub kinds: Vec<Declaration>,
+    pub state_sizes: Vec<usize>,
+    pub keys: Vec<String>,
+}
+
+impl<H: Host> Registry<H> {
+    /// Has the kind that was just added recorded, if it is a game's.
+    pub(super) fn witness_latest(&mut self, state: GameState) {
+        if let Some(node_recorder) = self.node_recorder {
+            let entry = self.latest();
+            entry.builder = node_recorder(std::mem::replace(&mut entry.builder, Builder::Flow(Flow::Sequence)), state);
+            entry.game_state = Some(state);
+        }
+    }
+
+    /// The same kinds, to which stand-ins can be added. A replay runs those again, so they need no recording.
+    pub(crate) fn for_stand_ins(&self) -> Self {
+        let mut copy = self.clone();
+        copy.node_recorder = None;
+        copy
+    }
+
+    #[doc(hidden)]
+    pub fn has_game_code(&self) -> bool {
+        self.entries.iter().rev().any(|entry| entry.game_state.is_some())
+    }
+
+    #[doc(hidden)]
+    pub fn game_code(&self) -> GameCode {
+        let kinds = self.entries.iter().filter_map(|entry| entry.declared.clone().zip(Some(entry.game_state?.size)));
+        let (kinds, state_sizes) = kinds.unzip();
+        let keys = self.names.all_keys().iter().map(ToString::to_string).collect();
+        GameCode { kinds, state_sizes, keys }
+    }
+
+    /// With a stand-in for each of a game's kinds that it lacks. `listed` gives the designer's declaration of one.
+    #[doc(hidden)]
+    pub fn with_stand_ins<'a>(&self, code: &GameCode, listed: impl Fn(&str) -> Option<&'a Declaration>) -> Self {
+        let mut registry = self.clone();
+        code.keys.iter().for_each(|key| _ = registry.key(key));
+        for (kind, &size) in code.kinds.iter().zip(&code.state_sizes).filter(|(_, size)| **size <= MAX_STATE_SIZE) {
+            if registry.declaration(&format!("{GAME_NAMESPACE}{}", kind.name)).is_none() {
+                let stand_in = listed(&kind.name).unwrap_or(kind).stand_in.clone();
+                registry.node_recorder = None;
+                registry.add_stand_in(&Declaration { stand_in, ..kind.clone() });
+                registry.node_recorder = self.node_recorder;
+                registry.witness_latest(GameState { size, has_code: false });
+            }
+        }
+        registry
+    }
+}

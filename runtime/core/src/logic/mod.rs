@@ -1,0 +1,52 @@
+//! What trees, machines and utility share: the contract that they run by, the blackboard, and the registry.
+
+mod args;
+mod asset_path;
+mod blackboard;
+mod call;
+mod compiler;
+mod composite;
+mod condition;
+mod contract;
+mod declaration;
+mod erased;
+mod game_code;
+mod names;
+mod param;
+mod registry;
+mod spelling;
+mod stand_in;
+mod trace;
+mod value;
+mod version;
+
+pub use args::{Args, Bound, Template};
+pub use asset_path::{AssetKind, AssetPath};
+pub use blackboard::Blackboard;
+pub use call::{Arg, Call};
+pub(crate) use call::{CallReader, Name};
+pub(crate) use compiler::{Compiler, Expected, Problem};
+pub use compiler::{MAX_NESTING, MAX_NODES, Place, Severity, Step};
+pub use composite::{Branches, Composite};
+pub(crate) use condition::Test;
+pub use condition::{Comparison, Condition};
+pub(crate) use contract::{BrainTickState, Children, Forced};
+pub use contract::{
+    Clock, Context, Ending, Host, InputContext, LogicId, Scope, ScriptCall, Sense, Signal, Status, Target, Task,
+};
+pub use declaration::{Declaration, GAME_NAMESPACE, Kinds, Role, StandIn, words};
+pub(crate) use erased::{ErasedComposite, ErasedTask};
+pub use game_code::GameCode;
+pub(crate) use game_code::{GameState, Witness};
+pub(crate) use names::Interner;
+pub use names::{EventDeclaration, EventId, Key, KeyDeclaration, Names};
+pub use param::{Choice, Param, ParamKind};
+pub use registry::Registry;
+pub(crate) use registry::{Builder, ConditionFn, Entry, Flow, InputFn, Outcomes};
+pub use spelling::{did_you_mean, is_identifier};
+pub(crate) use trace::Trace;
+pub use trace::{
+    Decision, NodeInputs, NodeRef, Outcome, Reading, TraceOptions, Traced, TransitionRequirement, Verdict,
+};
+pub use value::{EntityId, FromValue, Value, ValueType};
+pub use version::FormatVersion;

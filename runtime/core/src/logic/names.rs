@@ -1,0 +1,194 @@
+//! Keys and events: how a project declares them, and the numbers that stand for their names at run time.
+
+use std::sync::Arc;
+
+use prowl_base::hash::ByName;
+use prowl_base::sparse::sparse_struct;
+use serde::{Deserialize, Serialize};
+
+use super::{Value, ValueType};
+
+sparse_struct! {
+    /// A key that a project uses, so that the editor can offer it and the checker knows its type.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct KeyDeclaration {
+        /// What logic calls it.
+        pub name: String = String::new() => always,
+        /// The type of its value.
+        pub holds: ValueType = ValueType::Bool => always,
+        /// What every blackboard starts with. Without one, the key starts unset.
+        pub default: Option<Value> = None,
+        /// What it means.
+        pub description: String = String::new(),
+        /// The game writes it, so no logic has to.
+        pub from_game: bool = false,
+        /// It is on the squad's blackboard: what one member writes to it, all read from the next tick.
+        pub squad: bool = false,
+    }
+}
+
+sparse_struct! {
+    /// An event that state machines can wait for.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct EventDeclaration {
+        /// What logic calls it.
+        pub name: String = String::new() => always,
+        /// What it means.
+        pub description: String = String::new(),
+        /// The game fires it, so no logic has to.
+        pub from_game: bool = false,
+    }
+}
+
+/// A blackboard key. [`Names`] gives the one for a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key(pub(super) u32);
+
+/// A state machine event. [`Names`] gives the one for a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EventId(u32);
+
+macro_rules! built_in_keys {
+    ($($constant:ident $name:literal $type:ident $description:literal)*) => {
+        #[expect(non_camel_case_types, clippy::upper_case_acronyms, reason = "only numbers the constants")]
+        enum BuiltIn {
+            $($constant,)*
+        }
+
+        impl Key {
+            $(#[doc = $description] pub const $constant: Self = Self(BuiltIn::$constant as u32);)*
+        }
+
+        const BUILT_IN: &[(&str, ValueType, &str)] = &[$(($name, ValueType::$type, $description),)*];
+    };
+}
+
+built_in_keys! {
+    SELF "self" Entity "The agent itself."
+    HOME "home" Vec3 "Where the agent started."
+    STATE "state" Text "The state that a state machine entered last."
+    TARGET "target" Entity "The current target, while it is seen or remembered."
+    HAS_TARGET "has_target" Bool "True while a target is seen or remembered."
+    TARGET_VISIBLE "target_visible" Bool "True while the target is in sight."
+    TARGET_POSITION "target_position" Vec3 "Where the target was last sensed."
+    TARGET_DISTANCE "target_distance" Float "Metres to where the target was last sensed. Huge with no target."
+    TARGET_CONFIDENCE "target_confidence" Float "1 while the target is sensed, falling to 0 as it is forgotten."
+    TARGET_AGE "target_age" Float "Seconds since the target was sensed. Huge with no target."
+    TARGET_AWARENESS "target_awareness" Float "From 0 to 1 as it grows suspicious of someone. 1 with a target."
+    HEARD_NOISE "heard_noise" Bool "True for a while after it hears a noise."
+    NOISE_POSITION "noise_position" Vec3 "Where that noise was."
+    BEHAVIOR_DONE "behavior_done" Bool "Set it to end the running utility behaviour."
+    BEHAVIOR_FAILED "behavior_failed" Bool "Set it to end the running utility behaviour as a failure."
+    BEHAVIOR_LOCK "behavior_lock" Bool "While it is set, no other utility behaviour can take over."
+}
+
+impl KeyDeclaration {
+    /// The keys that every project has.
+    pub fn built_in() -> impl Iterator<Item = Self> {
+        BUILT_IN.iter().map(|&(name, holds, description)| Self {
+            name: name.to_owned(),
+            holds,
+            description: description.to_owned(),
+            ..Self::default()
+        })
+    }
+}
+
+/// Numbers names in the order in which they are first seen.
+#[derive(Clone, Debug, Default)]
+pub struct Interner {
+    names: Vec<Arc<str>>,
+    numbers: ByName<u32>,
+}
+
+impl Interner {
+    pub fn number(&mut self, name: &str) -> u32 {
+        self.find(name).unwrap_or_else(|| {
+            let (name, number) = (Arc::<str>::from(name), self.names.len() as u32);
+            self.names.push(name.clone());
+            self.numbers.insert(name, number);
+            number
+        })
+    }
+
+    pub fn find(&self, name: &str) -> Option<u32> {
+        self.numbers.get(name).copied()
+    }
+
+    pub fn all(&self) -> &[Arc<str>] {
+        &self.names
+    }
+
+    pub fn name(&self, number: u32) -> &str {
+        self.names.get(number as usize).map_or("", |name| name)
+    }
+}
+
+/// The keys and events that are in use. It only grows, so a [`Key`] stays valid when logic is reloaded.
+#[derive(Clone, Debug)]
+pub struct Names {
+    keys: Interner,
+    events: Interner,
+    /// The keys that are declared as Floats.
+    floats: Vec<Key>,
+}
+
+impl Default for Names {
+    fn default() -> Self {
+        let mut keys = Interner::default();
+        BUILT_IN.iter().for_each(|(name, ..)| _ = keys.number(name));
+        Self { keys, events: Interner::default(), floats: Vec::new() }
+    }
+}
+
+impl Names {
+    /// The key with this name, which is added if it is new.
+    pub fn key(&mut self, name: &str) -> Key {
+        Key(self.keys.number(name))
+    }
+
+    /// The key with this name, if anything uses it.
+    pub fn find_key(&self, name: &str) -> Option<Key> {
+        self.keys.find(name).map(Key)
+    }
+
+    pub(super) fn declare_floats<'a>(&mut self, names: impl Iterator<Item = &'a str>) {
+        self.floats = names.map(|name| self.key(name)).collect();
+    }
+
+    /// A value as the type of its key, for people write `2` for a Float.
+    pub(crate) fn typed_for(&self, key: Key, value: Value) -> Value {
+        match value {
+            Value::Int(whole) if self.floats.contains(&key) => Value::Float(whole as f32),
+            other => other,
+        }
+    }
+
+    pub(super) fn all_keys(&self) -> &[Arc<str>] {
+        self.keys.all()
+    }
+
+    pub(crate) fn key_count(&self) -> usize {
+        self.keys.names.len()
+    }
+
+    /// What a key is called.
+    pub fn key_name(&self, key: Key) -> &str {
+        self.keys.name(key.0)
+    }
+
+    /// The event with this name, which is added if it is new.
+    pub fn event(&mut self, name: &str) -> EventId {
+        EventId(self.events.number(name))
+    }
+
+    /// The event with this name, if anything uses it.
+    pub fn find_event(&self, name: &str) -> Option<EventId> {
+        self.events.find(name).map(EventId)
+    }
+
+    /// What an event is called.
+    pub fn event_name(&self, event: EventId) -> &str {
+        self.events.name(event.0)
+    }
+}

@@ -1,0 +1,290 @@
+//! Every kind of node and input that a host offers.
+
+use std::sync::Arc;
+
+use prowl_base::hash::ByName;
+
+use super::erased::{CompositeAdapter, DUE_SIZE, ServiceAdapter};
+use super::{
+    Args, Call, Compiler, Composite, Context, Declaration, ErasedComposite, ErasedTask, GAME_NAMESPACE, GameState,
+    Host, InputContext, Key, Kinds, Names, Param, Role, Task, Witness, did_you_mean,
+};
+
+pub(crate) type InputFn<H> = Box<dyn Fn(&InputContext<H>) -> f32 + Send + Sync>;
+pub(crate) type ConditionFn<H> = Box<dyn Fn(&mut Context<H>) -> bool + Send + Sync>;
+type Build<T> = Box<dyn Fn(&Args) -> T + Send + Sync>;
+
+/// The choices of every condition's `aborts`. The first bit of a place is its own child, and the second later branches.
+const ABORTS: [(&str, &str); 4] =
+    [("None", "nothing"), ("Own", "its child"), ("LowerPriority", "later branches"), ("Both", "both")];
+
+/// The nodes that a tree's interpreter runs itself.
+#[derive(Clone, Copy)]
+pub(crate) enum Flow {
+    Selector,
+    Sequence,
+    Condition,
+    Uninterruptible,
+    Subtree,
+}
+
+pub(crate) enum Builder<H: Host> {
+    Flow(Flow),
+    Task(Build<Box<dyn ErasedTask<H>>>),
+    Condition(Build<ConditionFn<H>>),
+    Composite(Build<Box<dyn ErasedComposite<H>>>),
+    Input(Build<InputFn<H>>),
+}
+
+/// The ways in which a node can end, for the checker.
+#[derive(Clone, Copy)]
+pub(crate) struct Outcomes {
+    pub can_succeed: bool,
+    pub can_fail: bool,
+}
+
+impl Outcomes {
+    pub const ANY: Self = Self { can_succeed: true, can_fail: true };
+}
+
+pub(crate) struct Entry<H: Host> {
+    pub declaration: Declaration,
+    pub title: Arc<str>,
+    pub builder: Builder<H>,
+    /// How it can end, given how its first child can.
+    pub possible_outcomes: fn(&Args, Outcomes) -> Outcomes,
+    /// For a condition that is dear: the key parameter that must change before it is watched afresh.
+    pub depends_on: Option<&'static str>,
+    /// It may claim something, which must end with the branch that it is in.
+    pub claims: bool,
+    /// Its results follow from what the agent senses, so "why" looks there.
+    pub perceives: bool,
+    /// Reports what is wrong with its parameters together, and what it needs of its agent.
+    pub check: fn(&Args, &mut Compiler),
+    /// As the game declared it. `None` for a built-in kind.
+    pub(super) declared: Option<Declaration>,
+    /// For a game's kind whose nodes are recorded.
+    pub(super) game_state: Option<GameState>,
+}
+
+/// The one list of kinds. Files are loaded and checked against it, and the editor's menus and forms are made from it.
+///
+/// A game's own kinds have a namespace, so that no later built-in kind can clash with them: files call a kind that was
+/// declared as `Attack` by the name `game.Attack`. In each `add_` method, `build` runs once for each node of that kind
+/// when its asset is compiled, and a kind replaces an earlier one of the same name.
+pub struct Registry<H: Host> {
+    pub(super) entries: Vec<Arc<Entry<H>>>,
+    /// Of each of those in the list.
+    places: ByName<usize>,
+    /// What is added from now on is the game's.
+    pub(crate) is_open_to_game: bool,
+    pub(crate) names: Names,
+    /// What is added from now on is recorded through this.
+    pub(crate) node_recorder: Option<Witness<H>>,
+}
+
+impl<H: Host> Clone for Registry<H> {
+    fn clone(&self) -> Self {
+        Self {
+            entries: self.entries.clone(),
+            places: self.places.clone(),
+            is_open_to_game: self.is_open_to_game,
+            names: self.names.clone(),
+            node_recorder: self.node_recorder,
+        }
+    }
+}
+
+impl<H: Host> Registry<H> {
+    pub(crate) fn empty() -> Self {
+        Self {
+            entries: Vec::new(),
+            places: ByName::default(),
+            is_open_to_game: false,
+            names: Names::default(),
+            node_recorder: None,
+        }
+    }
+
+    /// Adds a kind of task. It can also be a state's body, or a utility behaviour's logic.
+    pub fn add_task<T: Task<H>>(
+        &mut self,
+        declaration: Declaration,
+        build: impl Fn(&Args) -> T + Send + Sync + 'static,
+    ) {
+        let builder = Builder::Task(Box::new(move |args| Box::new(build(args))));
+        self.add_code(declaration, Role::Task, builder, size_of::<T::State>());
+    }
+
+    /// Adds a kind of condition, which also gets the parameter `aborts`. While it watches, it is asked on every tick.
+    pub fn add_condition<F>(&mut self, declaration: Declaration, build: impl Fn(&Args) -> F + Send + Sync + 'static)
+    where
+        F: Fn(&mut Context<H>) -> bool + Send + Sync + 'static,
+    {
+        self.add_code(declaration, Role::Condition, Builder::Condition(Box::new(move |args| Box::new(build(args)))), 0);
+    }
+
+    /// Adds a kind of node with exactly one child.
+    pub fn add_decorator<T: Composite<H>>(
+        &mut self,
+        declaration: Declaration,
+        build: impl Fn(&Args) -> T + Send + Sync + 'static,
+    ) {
+        let builder = Builder::Composite(Box::new(move |args| Box::new(CompositeAdapter(build(args)))));
+        self.add_code(declaration, Role::Decorator, builder, size_of::<T::State>());
+    }
+
+    /// Adds a kind of node with any number of children.
+    pub fn add_composite<T: Composite<H>>(
+        &mut self,
+        declaration: Declaration,
+        build: impl Fn(&Args) -> T + Send + Sync + 'static,
+    ) {
+        let builder = Builder::Composite(Box::new(move |args| Box::new(CompositeAdapter(build(args)))));
+        self.add_code(declaration, Role::Composite, builder, size_of::<T::State>());
+    }
+
+    /// Adds a kind of service, which also gets the parameter `interval`. Its task is entered before the service's child,
+    /// ticked then and at that interval, and ended after the child. What the task's tick gives is ignored.
+    pub fn add_service<T: Task<H>>(
+        &mut self,
+        declaration: Declaration,
+        build: impl Fn(&Args) -> T + Send + Sync + 'static,
+    ) {
+        self.add_any_service(declaration, false, build);
+    }
+
+    /// With `waits`, a task that gives Running has asked for something: it is ticked on every think until it has its
+    /// answer, and the child is not entered before the first.
+    pub(crate) fn add_any_service<T: Task<H>>(
+        &mut self,
+        declaration: Declaration,
+        waits: bool,
+        build: impl Fn(&Args) -> T + Send + Sync + 'static,
+    ) {
+        let build = move |args: &Args| {
+            Box::new(ServiceAdapter { task: build(args), interval: args.bound("interval"), waits }) as _
+        };
+        self.add_code(
+            declaration,
+            Role::Service,
+            Builder::Composite(Box::new(build)),
+            DUE_SIZE + size_of::<T::State>(),
+        );
+    }
+
+    /// Adds a kind of utility input.
+    pub fn add_input<F>(&mut self, declaration: Declaration, build: impl Fn(&Args) -> F + Send + Sync + 'static)
+    where
+        F: Fn(&InputContext<H>) -> f32 + Send + Sync + 'static,
+    {
+        self.add_code(declaration, Role::Input, Builder::Input(Box::new(move |args| Box::new(build(args)))), 0);
+    }
+
+    /// A key for the game's own code. It is the same key in all logic that is compiled with this registry from now on.
+    pub fn key(&mut self, name: &str) -> Key {
+        self.names.key(name)
+    }
+
+    fn add_code(&mut self, declaration: Declaration, role: Role, builder: Builder<H>, state_size: usize) {
+        self.add(declaration, role, builder);
+        self.witness_latest(GameState { size: state_size, has_code: true });
+    }
+
+    pub(crate) fn add(&mut self, mut declaration: Declaration, role: Role, builder: Builder<H>) {
+        declaration.role = role;
+        let declared = self.is_open_to_game.then(|| declaration.clone());
+        declaration.summary = declaration.summary_or_title();
+        if self.is_open_to_game {
+            declaration.name.insert_str(0, GAME_NAMESPACE);
+        }
+        if role == Role::Condition {
+            let tip = "Keeps watching. It can abort its child when the test turns false, and take over from the later \
+                       branches of the nearest Selector when the test turns true.";
+            declaration.params.push(Param::choice("aborts", &ABORTS, tip));
+            declaration.summary += "[, aborts {aborts}]";
+        } else if role == Role::Service {
+            declaration.params.push(Param::number(
+                "interval",
+                0.25,
+                "s",
+                "The time between its runs. 0 is every think.",
+            ));
+            declaration.summary += ", every {interval}";
+        }
+        let possible_outcomes: fn(&Args, Outcomes) -> Outcomes =
+            if role == Role::Service { |_, child| child } else { |_, _| Outcomes::ANY };
+        if let Some(&place) = self.places.get(&declaration.name) {
+            self.entries.remove(place);
+            self.entries
+                .iter()
+                .enumerate()
+                .for_each(|(place, entry)| self.places.insert(&*entry.declaration.name, place));
+        }
+        self.places.insert(&*declaration.name, self.entries.len());
+        self.entries.push(Arc::new(Entry {
+            title: declaration.title().into(),
+            declaration,
+            builder,
+            possible_outcomes,
+            depends_on: None,
+            claims: false,
+            perceives: false,
+            check: |_, _| {},
+            declared,
+            game_state: None,
+        }));
+    }
+
+    /// For saying more of the built-in kind that was just added.
+    pub(crate) fn latest(&mut self) -> &mut Entry<H> {
+        self.entries.last_mut().and_then(Arc::get_mut).expect("a kind has just been added")
+    }
+
+    /// Tells the checker so of the built-in kind that was just added.
+    pub(crate) fn never_fails(&mut self) {
+        self.latest().possible_outcomes = |_, _| Outcomes { can_succeed: true, can_fail: false };
+    }
+
+    /// Every kind, in the order in which they were added.
+    pub fn declarations(&self) -> impl Iterator<Item = &Declaration> {
+        self.entries.iter().map(|entry| &entry.declaration)
+    }
+
+    /// The kind with this name.
+    pub fn declaration(&self, kind: &str) -> Option<&Declaration> {
+        Some(&self.entries[*self.places.get(kind)?].declaration)
+    }
+
+    /// Brings a project's list up to date with the game's kinds. Stand-ins, and kinds that only the list has, are kept.
+    #[doc(hidden)]
+    pub fn export(&self, list: &mut Kinds) {
+        for declared in self.entries.iter().filter_map(|entry| entry.declared.clone()) {
+            match list.kinds.iter_mut().find(|listed| listed.name == declared.name) {
+                Some(listed) => *listed = Declaration { stand_in: listed.stand_in.clone(), ..declared },
+                None => list.kinds.push(declared),
+            }
+        }
+    }
+
+    /// The entry for a call that is to be an input, or else a node. Reports it if there is none.
+    pub(crate) fn look_up(&self, call: &Call, as_input: bool, compiler: &mut Compiler) -> Option<&Entry<H>> {
+        let fitting = || self.entries.iter().filter(|entry| (entry.declaration.role == Role::Input) == as_input);
+        let found = self.places.get(&call.kind).map(|&place| &self.entries[place]);
+        let found = found.filter(|entry| (entry.declaration.role == Role::Input) == as_input);
+        if found.is_none() {
+            let names = || fitting().map(|entry| entry.declaration.name.as_str());
+            let of_game = names().find(|name| name.strip_prefix(GAME_NAMESPACE) == Some(&call.kind));
+            let hint = of_game
+                .map(|name| format!(" The game's is written `r#{name}`."))
+                .or_else(|| did_you_mean(&call.kind, names()));
+            let hint = hint.unwrap_or_else(|| " Replace it, or declare it among the game's nodes.".to_owned());
+            compiler.error(format!(
+                "There is no kind of {} named `{}`.{hint}",
+                if as_input { "input" } else { "node" },
+                call.kind
+            ));
+        }
+        found.map(|entry| &**entry)
+    }
+}

@@ -1,0 +1,170 @@
+//! The memory of what was sensed.
+
+use glam::Vec3;
+use prowl_base::math::Pose;
+use serde::{Deserialize, Serialize};
+
+use crate::logic::{Blackboard, Clock, EntityId, Key, Sense, Target};
+
+/// Someone who has been glimpsed, and is not yet a target.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Suspicion {
+    /// Who it is.
+    pub entity: EntityId,
+    /// Where it was last glimpsed.
+    pub position: Vec3,
+    /// From 0 to 1, at which it becomes a target.
+    pub level: f32,
+}
+
+/// The targets that one agent senses or remembers.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Awareness {
+    /// In the order of their ids.
+    targets: Vec<Target>,
+    suspicions: Vec<Suspicion>,
+    /// Picked by a utility behaviour, over any other choice.
+    chosen: Option<EntityId>,
+    /// Picked by aggro, over the usual choice.
+    pub(crate) preferred: Option<EntityId>,
+}
+
+impl Awareness {
+    /// Everyone who is sensed or remembered.
+    pub fn targets(&self) -> &[Target] {
+        &self.targets
+    }
+
+    /// What is known of one entity.
+    pub fn of(&self, entity: EntityId) -> Option<&Target> {
+        self.targets.iter().find(|target| target.entity == entity)
+    }
+
+    /// Those whom it has glimpsed but not yet noticed.
+    pub fn suspicions(&self) -> &[Suspicion] {
+        &self.suspicions
+    }
+
+    /// From 0 for someone unknown to 1 for a target.
+    pub fn level_of(&self, entity: EntityId) -> f32 {
+        let suspicion = self.suspicions.iter().find(|suspicion| suspicion.entity == entity);
+        self.of(entity).map_or(suspicion.map_or(0.0, |suspicion| suspicion.level), |_| 1.0)
+    }
+
+    /// The strongest suspicion.
+    pub fn suspect(&self) -> Option<&Suspicion> {
+        self.suspicions.iter().max_by(|a, b| a.level.total_cmp(&b.level))
+    }
+
+    /// The target that a behaviour or aggro picked, or else the nearest visible one, or else the most recently sensed.
+    pub fn current(&self) -> Option<&Target> {
+        let usual = || {
+            self.targets.iter().min_by(|a, b| {
+                let recency = (b.visible, b.sensed_at).cmp(&(a.visible, a.sensed_at));
+                recency.then(a.distance.total_cmp(&b.distance))
+            })
+        };
+        [self.chosen, self.preferred].into_iter().find_map(|picked| self.of(picked?)).or_else(usual)
+    }
+
+    /// Records one sight check of one entity: where it was seen, if it was. True if it has just become a target.
+    pub fn observe(&mut self, entity: EntityId, seen_at: Option<Vec3>, clock: Clock) -> bool {
+        match (self.targets.binary_search_by_key(&entity, |target| target.entity), seen_at) {
+            (Ok(known), Some(position)) => self.targets[known] = Target::seen(entity, position, clock.tick),
+            (Ok(known), None) => self.targets[known].visible = false,
+            (Err(place), Some(position)) => {
+                self.add(place, Target::seen(entity, position, clock.tick));
+                return true;
+            }
+            (Err(_), None) => {}
+        }
+        false
+    }
+
+    /// Raises the suspicion of someone who is in view. True if it has just become a target.
+    pub fn glimpse(&mut self, entity: EntityId, position: Vec3, gain: f32, clock: Clock) -> bool {
+        let level = self.level_of(entity) + gain;
+        if level >= 1.0 {
+            return self.observe(entity, Some(position), clock);
+        }
+        self.suspicions.retain(|suspicion| suspicion.entity != entity);
+        self.suspicions.extend((level > 0.0).then_some(Suspicion { entity, position, level }));
+        false
+    }
+
+    /// Lowers the suspicion of someone who is not in view.
+    pub fn calm(&mut self, entity: EntityId, loss: f32) {
+        self.suspicions.retain_mut(|suspicion| {
+            suspicion.level -= if suspicion.entity == entity { loss } else { 0.0 };
+            suspicion.level > 0.0
+        });
+    }
+
+    /// Records where someone was on a tick, known by other means than sight. True if it has just become a target.
+    pub fn sense(&mut self, entity: EntityId, position: Vec3, sense: Sense, tick: u64) -> bool {
+        let sensed = Target { visible: false, sense, ..Target::seen(entity, position, tick) };
+        match self.targets.binary_search_by_key(&entity, |target| target.entity) {
+            Ok(known) if self.targets[known].visible || self.targets[known].sensed_at > tick => {}
+            Ok(known) => self.targets[known] = sensed,
+            Err(place) => {
+                self.add(place, sensed);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn add(&mut self, place: usize, target: Target) {
+        self.suspicions.retain(|suspicion| suspicion.entity != target.entity);
+        self.targets.insert(place, target);
+    }
+
+    /// Ends the sight and the suspicion of all who are no longer looked for.
+    pub(crate) fn overlook(&mut self, is_wanted: impl Fn(EntityId) -> bool) {
+        self.suspicions.retain(|suspicion| is_wanted(suspicion.entity));
+        self.targets.iter_mut().for_each(|target| target.visible = target.visible && is_wanted(target.entity));
+    }
+
+    /// Ages what is remembered, and calls `lost` for each target that is forgotten.
+    pub fn update(&mut self, pose: &Pose, memory: f32, clock: Clock, mut lost: impl FnMut(EntityId)) {
+        self.targets.retain_mut(|target| {
+            if !target.visible && clock.has_passed(memory, target.sensed_at) {
+                lost(target.entity);
+                return false;
+            }
+            target.confidence = if target.visible { 1.0 } else { 1.0 - clock.seconds_since(target.sensed_at) / memory };
+            (target.distance, target.angle) =
+                (pose.position.distance(target.position), pose.degrees_to(target.position));
+            true
+        });
+    }
+
+    /// Drops an entity at once. True if it was a target.
+    pub fn forget(&mut self, entity: EntityId) -> bool {
+        self.chosen.take_if(|chosen| *chosen == entity);
+        self.preferred.take_if(|preferred| *preferred == entity);
+        self.suspicions.retain(|suspicion| suspicion.entity != entity);
+        self.targets.extract_if(.., |target| target.entity == entity).count() > 0
+    }
+
+    pub(crate) fn choose(&mut self, target: Option<EntityId>) {
+        self.chosen = target;
+    }
+
+    /// Writes the keys that describe the current target.
+    pub fn write_keys(&self, blackboard: &mut Blackboard, clock: Clock) {
+        let target = self.current();
+        blackboard.put(Key::TARGET, target.map(|target| target.entity));
+        blackboard.put(Key::TARGET_POSITION, target.map(|target| target.position));
+        blackboard.set(Key::HAS_TARGET, target.is_some());
+        blackboard.set(Key::TARGET_VISIBLE, target.is_some_and(|target| target.visible));
+        blackboard.set(Key::TARGET_CONFIDENCE, target.map_or(0.0, |target| target.confidence));
+        let suspicion = || self.suspect().map_or(0.0, |suspicion| suspicion.level);
+        blackboard.set(Key::TARGET_AWARENESS, target.map_or_else(suspicion, |_| 1.0));
+        // With no target these are huge, so that "nearer than" and "fresher than" are false.
+        blackboard.set(Key::TARGET_DISTANCE, target.map_or(f32::MAX, |target| target.distance));
+        let age = |target: &Target| if target.visible { 0.0 } else { clock.seconds_since(target.sensed_at) };
+        blackboard.set(Key::TARGET_AGE, target.map_or(f32::MAX, age));
+    }
+}

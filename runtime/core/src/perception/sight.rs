@@ -1,0 +1,56 @@
+//! How an agent sees.
+
+use glam::Vec3;
+use prowl_base::math::Pose;
+use prowl_base::sparse::sparse_struct;
+use prowl_nav::DEFAULT_SIGHT_LAYER;
+
+use super::{USUAL_MEMORY, usual_target_tags};
+
+sparse_struct! {
+    /// How an agent sees.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Sight {
+        /// Entities with any of these tags are targets.
+        pub target_tags: Vec<String> = usual_target_tags(),
+        /// Metres within which a target is noticed.
+        pub range: f32 = 12.0,
+        /// Metres out to which a target that is seen stays seen. Never less than the range.
+        pub lose_range: f32 = 15.0,
+        /// The full angle of the view cone, in degrees. 360 is all round.
+        pub angle: f32 = 120.0,
+        /// Metres from the agent's feet to its eyes.
+        pub eye_height: f32 = 1.6,
+        /// Metres from a target's feet to the point that must be in view.
+        pub target_height: f32 = 1.2,
+        /// The sight layers that it cannot see through.
+        pub blocked_by: Vec<String> = vec![DEFAULT_SIGHT_LAYER.to_owned()],
+        /// Seconds between checks.
+        pub interval: f32 = 0.1,
+        /// Seconds for which a target that is no longer sensed is remembered.
+        pub memory: f32 = USUAL_MEMORY,
+        /// Seconds that it takes to notice someone at the far edge of the cone. With 0, noticing is instant.
+        pub notice_time: f32 = 0.0,
+        /// Seconds in which a suspicion that is nearly full drains away.
+        pub calm_time: f32 = 4.0,
+    }
+}
+
+impl Sight {
+    /// Whether a target's feet are in range and in the cone, with a clear line from the eyes.
+    pub fn sees(&self, pose: &Pose, target: Vec3, seen_before: bool, is_clear: impl Fn(Vec3, Vec3) -> bool) -> bool {
+        let range = if seen_before { self.lose_range.max(self.range) } else { self.range };
+        pose.position.distance_squared(target) <= range * range
+            && (self.angle >= 360.0 || pose.degrees_to(target) <= self.angle / 2.0)
+            && is_clear(pose.position + Vec3::Y * self.eye_height, target + Vec3::Y * self.target_height)
+    }
+
+    /// How much of the way to noticing a target that is in view it gets in a second. That doubles from the end of its
+    /// range to its feet, doubles again from the side of the cone to its middle, and is in step with `visibility`.
+    pub fn notice_rate(&self, pose: &Pose, target: Vec3, visibility: f32) -> f32 {
+        let closeness = |value: f32, most: f32| 2.0 - if value < most { value / most } else { 1.0 };
+        let near = closeness(pose.position.distance(target), self.range);
+        let central = closeness(pose.degrees_to(target), self.angle / 2.0);
+        if self.notice_time > 0.0 { visibility * near * central / self.notice_time } else { f32::INFINITY }
+    }
+}

@@ -1,0 +1,117 @@
+//! Points that shield an agent from a threat.
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+use prowl_base::sparse::sparse_struct;
+use prowl_nav::{DEFAULT_SIGHT_LAYER, NavMesh, Query, RayCaster};
+use serde::{Deserialize, Serialize};
+
+use crate::logic::EntityId;
+
+/// Metres above the floor that a threat looks from.
+pub(crate) const EYE_HEIGHT: f32 = 1.6;
+/// Metres above the floor of what must be in view, for someone who stands to be seen.
+pub(crate) const BODY_HEIGHT: f32 = 1.2;
+/// The same for someone who crouches.
+const CROUCHED_HEIGHT: f32 = 0.7;
+/// The cosine of the widest angle from a point's facing at which it still shields: 60°.
+const WIDEST_THREAT: f32 = 0.5;
+/// Metres to either side that are tried for a view of the threat.
+const SIDESTEPS: [f32; 8] = [0.8, -0.8, 1.4, -1.4, 2.0, -2.0, 2.6, -2.6];
+/// Metres beyond the agent radius within which a wall must stand to give cover.
+const WALL_REACH: f32 = 0.6;
+
+/// How much a cover point hides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CoverHeight {
+    /// Someone who crouches. It can be looked over.
+    Low,
+    /// Someone who stands. It must be looked round.
+    High,
+}
+
+/// Names a cover point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum CoverId {
+    /// The entity that is one.
+    Placed(EntityId),
+    /// By its place among those that were generated.
+    Generated(u32),
+}
+
+/// A place to stand behind something.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CoverPoint {
+    /// On the floor.
+    pub position: Vec3,
+    /// The unit vector toward what gives the cover.
+    pub facing: Vec3,
+    /// How much that hides.
+    pub height: CoverHeight,
+}
+
+impl CoverPoint {
+    /// Whether it faces a threat, whose feet are given, and hides whoever stands here from it.
+    pub fn shields_from(&self, threat: Vec3, is_clear: impl Fn(Vec3, Vec3) -> bool) -> bool {
+        let height = if self.height == CoverHeight::Low { CROUCHED_HEIGHT } else { BODY_HEIGHT };
+        (threat - self.position).with_y(0.0).normalize_or_zero().dot(self.facing) >= WIDEST_THREAT
+            && !is_clear(threat + Vec3::Y * EYE_HEIGHT, self.position + Vec3::Y * height)
+    }
+
+    /// Where to stand to see a threat: here if it can be looked over, or else the nearest of a few steps to the side.
+    pub fn peek_at(&self, threat: Vec3, mesh: Option<&Query>, is_clear: impl Fn(Vec3, Vec3) -> bool) -> Option<Vec3> {
+        let step_to = |goal: Vec3| match mesh {
+            Some(mesh) => mesh.raycast(self.position, goal).ok()?.map(|walk| walk.end.position),
+            None => Some(goal),
+        };
+        let sideways =
+            SIDESTEPS.into_iter().filter_map(|step| step_to(self.position + self.facing.cross(Vec3::Y) * step));
+        // One that stops a little short of the point must still have the view.
+        let has_view = |&feet: &Vec3| {
+            let short = feet.move_towards(self.position, 0.25);
+            [feet, short].iter().all(|&feet| is_clear(feet + Vec3::Y * EYE_HEIGHT, threat + Vec3::Y * BODY_HEIGHT))
+        };
+        std::iter::once(self.position).chain(sideways).find(has_view)
+    }
+}
+
+sparse_struct! {
+    /// How a level's cover points are generated along the walls of its navmesh.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct CoverSettings {
+        /// At most this many metres lie between neighbours on one wall.
+        pub spacing: f32 = 2.0,
+        /// Metres that a wall must rise above the floor to be low cover.
+        pub low: f32 = 0.8,
+        /// The same for high cover.
+        pub high: f32 = 1.7,
+    }
+}
+
+impl CoverSettings {
+    /// The least spacing that is taken.
+    pub const CLOSEST: f32 = 0.5;
+
+    /// A point wherever the edge of a mesh runs along something on the usual sight layer that is tall enough.
+    pub fn generate(&self, mesh: &NavMesh, rays: &RayCaster) -> Vec<CoverPoint> {
+        let (layers, spacing) = ([DEFAULT_SIGHT_LAYER.to_owned()], self.spacing.max(Self::CLOSEST));
+        let reach = mesh.build().radius + WALL_REACH;
+        // Tiles cut walls into short pieces, each of which would get a point.
+        let mut taken = BTreeSet::new();
+        let points = mesh.along_walls(spacing).filter_map(|(position, facing)| {
+            let is_wall_at = |height: f32| {
+                let from = position + Vec3::Y * height;
+                !rays.is_clear(from, from + facing * reach, &layers)
+            };
+            let cell = [(position * 2.0 / spacing).floor(), facing.round()].map(|part| part.as_ivec3().to_array());
+            (is_wall_at(self.low) && taken.insert(cell)).then(|| CoverPoint {
+                position,
+                facing,
+                height: if is_wall_at(self.high) { CoverHeight::High } else { CoverHeight::Low },
+            })
+        });
+        points.collect()
+    }
+}

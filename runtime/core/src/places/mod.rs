@@ -1,0 +1,16 @@
+//! Places to go: cover, smart objects and environment queries, and the claims by which one agent holds a place.
+
+mod claims;
+mod cover;
+mod query;
+mod smart_object;
+mod squad;
+
+pub(crate) use claims::{AgentClaims, Ask};
+pub use claims::{Claim, ClaimKind};
+pub(crate) use cover::{BODY_HEIGHT, EYE_HEIGHT};
+pub use cover::{CoverHeight, CoverId, CoverPoint, CoverSettings};
+pub(crate) use query::QueryProgram;
+pub use query::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
+pub use smart_object::{Slot, SmartObject, Use};
+pub use squad::Squad;

@@ -1,0 +1,16 @@
+//! Agents that fight together.
+
+use prowl_base::sparse::sparse_struct;
+
+sparse_struct! {
+    /// A squad, as a project declares it. Its members share the keys that are marked for squads.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Squad {
+        /// What entities join it by.
+        pub name: String = String::new() => always,
+        /// How many of its members can hold an attack token at once.
+        pub tokens: u32 = 2,
+        /// What one member sees, all know.
+        pub shares_sightings: bool = true,
+    }
+}

@@ -1,0 +1,228 @@
+//! All the text assets of a project.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+use super::prefab::ResolvedPrefabs;
+use super::{Asset, Finding, Level, Prefab, ProjectError, Scenario, Settings, Storage};
+use crate::brains::Library;
+use crate::brains::state_machine::Machine;
+use crate::brains::tree::{Node, Tree};
+use crate::brains::utility::{Archetype, Behavior};
+use crate::logic::{AssetKind, AssetPath, Declaration, Host, Kinds, Registry, Severity, did_you_mean};
+use crate::places::EnvQuery;
+
+/// A project's text assets. A clone shares their contents, and so is cheap.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Assets {
+    files: BTreeMap<AssetPath, Arc<Asset>>,
+    unreadable: BTreeMap<AssetPath, Finding>,
+    pub(super) whole_prefabs: ResolvedPrefabs,
+}
+
+macro_rules! typed_access {
+    ($($name:ident: $kind:ident),*) => {$(
+        #[doc = concat!("The ", stringify!($name), " at this path.")]
+        #[doc(hidden)]
+        pub fn $name(&self, path: &AssetPath) -> Option<&$kind> {
+            if let Asset::$kind(found) = &**self.files.get(path)? { Some(found) } else { None }
+        }
+    )*};
+}
+
+impl Assets {
+    /// Reads every asset. One that cannot be read is noted, and becomes an error when the project is checked.
+    #[doc(hidden)]
+    pub fn read(storage: &Storage) -> Result<Self, ProjectError> {
+        let mut assets = Self::default();
+        for path in storage.list()? {
+            match storage.read_text(&path).and_then(|text| Asset::parse(&path, &text)) {
+                Ok(asset) => assets.insert(path, asset),
+                Err(finding) => assets.mark_unreadable(finding),
+            }
+        }
+        Ok(assets)
+    }
+
+    /// Adds or replaces an asset.
+    #[doc(hidden)]
+    pub fn insert(&mut self, path: AssetPath, asset: impl Into<Arc<Asset>>) {
+        let asset = asset.into();
+        if matches!(*asset, Asset::Prefab(_)) {
+            self.whole_prefabs = ResolvedPrefabs::default();
+        }
+        self.remove(&path);
+        self.files.insert(path, asset);
+    }
+
+    /// Notes that a file is there but cannot be read, so that what refers to it is not blamed.
+    #[doc(hidden)]
+    pub fn mark_unreadable(&mut self, finding: Finding) {
+        self.remove(&finding.file);
+        self.unreadable.insert(finding.file.clone(), finding);
+    }
+
+    /// Takes an asset out.
+    #[doc(hidden)]
+    pub fn remove(&mut self, path: &AssetPath) -> Option<Arc<Asset>> {
+        if self.prefab(path).is_some() {
+            self.whole_prefabs = ResolvedPrefabs::default();
+        }
+        self.unreadable.remove(path);
+        self.files.remove(path)
+    }
+
+    /// The asset at this path.
+    #[doc(hidden)]
+    pub fn get(&self, path: &AssetPath) -> Option<&Arc<Asset>> {
+        self.files.get(path)
+    }
+
+    /// Every asset that could be read, in the order of their paths.
+    #[doc(hidden)]
+    pub fn iter(&self) -> impl Iterator<Item = (&AssetPath, &Arc<Asset>)> {
+        self.files.iter()
+    }
+
+    /// The path of every asset, readable or not.
+    #[doc(hidden)]
+    pub fn paths(&self) -> impl Iterator<Item = &AssetPath> {
+        self.files.keys().chain(self.unreadable.keys())
+    }
+
+    /// The asset of a kind that has this path or this name, or else a sentence that says there is none.
+    pub(crate) fn find(&self, kind: AssetKind, name: &str) -> Result<&AssetPath, String> {
+        let (wanted, all) = (AssetPath::new(name), || self.paths().filter(move |path| path.kind() == Some(kind)));
+        let exact = all().find(|path| **path == wanted || path.stem() == name);
+        exact.or_else(|| all().find(|path| path.name() == name)).ok_or_else(|| {
+            let hint = did_you_mean(name, all().map(AssetPath::stem)).unwrap_or_default();
+            format!("The project has no {kind} named `{name}`.{hint}")
+        })
+    }
+
+    pub(super) fn unreadable(&self) -> impl Iterator<Item = &Finding> {
+        self.unreadable.values()
+    }
+
+    typed_access!(level: Level, tree: Tree, machine: Machine, behavior: Behavior, archetype: Archetype, prefab: Prefab, kinds: Kinds, scenario: Scenario);
+
+    /// The query at this path.
+    #[doc(hidden)]
+    pub fn query(&self, path: &AssetPath) -> Option<&EnvQuery> {
+        if let Asset::Query(found) = &**self.files.get(path)? { Some(found) } else { None }
+    }
+
+    /// The game's kinds that its lists declare.
+    #[doc(hidden)]
+    pub fn declared_kinds(&self) -> impl Iterator<Item = &Declaration> {
+        self.files.keys().filter_map(|path| self.kinds(path)).flat_map(|list| &list.kinds)
+    }
+
+    /// Those that a world runs on: all but the scenarios.
+    #[doc(hidden)]
+    pub fn without_scenarios(&self) -> Self {
+        let mut rest = self.clone();
+        self.paths().filter(|path| path.kind() == Some(AssetKind::Scenario)).for_each(|path| _ = rest.remove(path));
+        rest
+    }
+
+    /// The path of the settings, in whatever letter case their file has.
+    #[doc(hidden)]
+    pub fn settings_path(&self) -> AssetPath {
+        let usual = Settings::path();
+        if self.files.contains_key(&usual) {
+            return usual;
+        }
+        self.paths().find(|path| path.kind() == Some(AssetKind::Settings)).cloned().unwrap_or(usual)
+    }
+
+    /// The project's settings, or the defaults.
+    #[doc(hidden)]
+    pub fn settings(&self) -> Cow<'_, Settings> {
+        match self.get(&self.settings_path()).map(|asset| &**asset) {
+            Some(Asset::Settings(settings)) => Cow::Borrowed(settings),
+            _ => Cow::Owned(Settings::default()),
+        }
+    }
+
+    /// The archetype at this path, with all that it inherits.
+    #[doc(hidden)]
+    pub fn resolve_archetype(&self, path: &AssetPath) -> Option<Archetype> {
+        Some(self.archetype(path)?.with_inherited(|parent| self.archetype(parent)))
+    }
+
+    /// Compiles the logic for a game's own host, to be run by [`Brain`](crate::brains::Brain)s with no world.
+    #[doc(hidden)]
+    pub fn compile<H: Host>(&self, registry: &Registry<H>) -> Result<Library<H>, ProjectError> {
+        let checked = super::check::check(self, registry, registry.names.clone());
+        ProjectError::unless_empty(checked.findings.iter().filter(|finding| finding.severity == Severity::Error))?;
+        Ok(Arc::into_inner(checked.library).expect("no world has been given the library"))
+    }
+}
+
+impl<H: Host> Library<H> {
+    /// Compiles a project's logic for a game's own host. Any error in it is an error here.
+    pub fn load(storage: &Storage, registry: &Registry<H>) -> Result<Self, ProjectError> {
+        Assets::read(storage)?.compile(registry)
+    }
+
+    /// Compiles one tree that was built in Rust.
+    pub fn of_tree(root: Node, registry: &Registry<H>) -> Result<Self, ProjectError> {
+        let mut tree = Tree { root: Some(root), ..Tree::default() };
+        tree.repair_ids();
+        Assets::from_iter([(AssetPath::new("main.tree.ron"), Asset::Tree(tree))]).compile(registry)
+    }
+}
+
+impl<H: Host> Registry<H> {
+    /// Writes the game's kinds to a `.kinds.ron` file in a project, for the editor to offer. Comments, stand-ins, and kinds
+    /// that only the file has are kept. It is left alone if it is up to date, or cannot be read.
+    pub fn export_to(&self, file: impl AsRef<std::path::Path>) -> Result<(), ProjectError> {
+        let (file, path) = (file.as_ref(), AssetPath::new(&file.as_ref().to_string_lossy()));
+        let old_text = if file.exists() { Some(Storage::folder("").read_text(&path)?) } else { None };
+        let before = match &old_text {
+            Some(text) => Asset::parse(&path, text)?,
+            None => Asset::empty(AssetKind::Kinds),
+        };
+        let (Asset::Kinds(mut list), Some(AssetKind::Kinds)) = (before.clone(), path.kind()) else {
+            return Err(Finding::error(&path, "The name of a list of game nodes must end in .kinds.ron.").into());
+        };
+        self.export(&mut list);
+        let after = Asset::Kinds(list);
+        let text = match &old_text {
+            Some(_) if after.to_ron() == before.to_ron() => return Ok(()),
+            Some(old_text) => after.to_ron_over(&path, old_text),
+            None => after.to_ron(),
+        };
+        let text = text.map_err(|error| Finding::error(&path, error))?;
+        prowl_base::files::write_file(file, text.as_bytes())
+            .map_err(|error| Finding::error(&path, format!("Cannot write the file: {}.", error.kind())).into())
+    }
+}
+
+impl FromIterator<(AssetPath, Asset)> for Assets {
+    fn from_iter<I: IntoIterator<Item = (AssetPath, Asset)>>(assets: I) -> Self {
+        Self { files: assets.into_iter().map(|(path, asset)| (path, Arc::new(asset))).collect(), ..Self::default() }
+    }
+}
+
+/// In any format, each asset travels as the text of its file.
+impl Serialize for Assets {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let texts = self.iter().map(|(path, asset)| Ok((path, asset.to_ron()?)));
+        texts.collect::<Result<BTreeMap<_, _>, ron::Error>>().map_err(ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Assets {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let texts = BTreeMap::<AssetPath, String>::deserialize(deserializer)?;
+        texts
+            .into_iter()
+            .map(|(path, text)| Asset::parse(&path, &text).map(|asset| (path, asset)).map_err(de::Error::custom))
+            .collect()
+    }
+}

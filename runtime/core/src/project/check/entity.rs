@@ -1,0 +1,190 @@
+//! Checks the parts of entities and of prefabs.
+
+use std::collections::BTreeMap;
+
+use crate::brains::Library;
+use crate::logic::{AssetKind, AssetPath, Compiler, Host, MAX_NESTING, did_you_mean};
+use crate::places::{SmartObject, Use};
+use crate::project::check::level::require_point;
+use crate::project::{Assets, Entity, Level, Prefab};
+use crate::spawn::{Director, Spawner};
+
+impl Entity {
+    /// Reports every number that makes no sense.
+    pub(crate) fn check_numbers(&self, compiler: &mut Compiler) {
+        require_point(compiler, "position", self.position);
+        compiler.require("yaw", self.yaw, -1e6..=1e6);
+        compiler.require("scatter", self.scatter, 0.0..=1e6);
+        compiler.require("threat", self.threat, 0.0..=1e6);
+        compiler.require("visibility", self.visibility, 0.0..=1000.0);
+        crate::perception::check_body(self.movement.as_ref(), self.sight.as_ref(), self.hearing.as_ref(), compiler);
+        compiler.each("route", &self.route, |compiler, waypoint| {
+            require_point(compiler, "position", waypoint.position);
+            compiler.require("wait", waypoint.wait, 0.0..=1e6);
+        });
+        let interval = self.brain.as_ref().and_then(|brain| brain.think_interval);
+        compiler
+            .in_field("brain", |compiler| compiler.require("think_interval", interval.unwrap_or(0.0), 0.0..=1000.0));
+        check_part(compiler, "footsteps", &self.footsteps, |footsteps, compiler| {
+            compiler.require("reach", footsteps.reach, 0.0..=1e6);
+            compiler.require("stride", footsteps.stride, 0.1..=1000.0);
+        });
+        check_part(compiler, "smart_object", &self.smart_object, check_slots);
+        check_part(compiler, "spawner", &self.spawner, check_waves);
+        check_part(compiler, "director", &self.director, check_director);
+    }
+}
+
+fn check_part<T>(
+    compiler: &mut Compiler,
+    field: &'static str,
+    part: &Option<T>,
+    check: impl FnOnce(&T, &mut Compiler),
+) {
+    if let Some(part) = part {
+        compiler.in_field(field, |compiler| check(part, compiler));
+    }
+}
+
+fn check_slots(object: &SmartObject, compiler: &mut Compiler) {
+    if object.slots.is_empty() {
+        compiler.error("This smart object has no slots, so nobody can use it. Add one.".to_owned());
+    }
+    compiler.each("slots", &object.slots, |compiler, slot| {
+        require_point(compiler, "position", slot.position);
+        compiler.require("yaw", slot.yaw, -1e6..=1e6);
+        match &slot.action {
+            Use::Animation(name, _) if name.is_empty() => {
+                compiler.error("The animation has no name. Give it one.".to_owned())
+            }
+            Use::Wait(seconds) | Use::Animation(_, seconds) => compiler.require("action", *seconds, 0.0..=1e6),
+            Use::Tree(_) => {}
+        }
+    });
+}
+
+fn check_waves(spawner: &Spawner, compiler: &mut Compiler) {
+    compiler.require("wave", spawner.wave as f32, 1.0..=Spawner::MAX_WAVE as f32);
+    compiler.require("interval", spawner.interval, 0.0..=1e6);
+    compiler.require("first_delay", spawner.first_delay, 0.0..=1e6);
+    compiler.require("radius", spawner.radius, 0.0..=1e6);
+    check_part(compiler, "needs", &spawner.needs, |nearby, compiler| {
+        compiler.require("within", nearby.within, 0.0..=1e6);
+        if nearby.tag.is_empty() {
+            compiler.error("The spawner needs someone near, but the tag is empty. Give one.".to_owned());
+        }
+    });
+}
+
+fn check_director(director: &Director, compiler: &mut Compiler) {
+    compiler.require("range", director.range, 0.01..=1e6);
+    compiler.require("expected_max", director.expected_max, 0.01..=1e6);
+    compiler.in_field("tension", |compiler| {
+        let tension = &director.tension;
+        compiler.require("smoothing", tension.smoothing, 0.0..=1e6);
+        compiler.require("build_up_at", tension.build_up_at, 0.0..=1.0);
+        compiler.require("peak_at", tension.peak_at, tension.build_up_at.clamp(0.0, 1.0)..=1.0);
+        compiler.require("peak_time", tension.peak_time, 0.0..=1e6);
+        compiler.require("relax_time", tension.relax_time, 0.0..=1e6);
+    });
+}
+
+/// What it takes from a prefab is checked there, and not again for each instance.
+pub(in crate::project) fn check_own_values(entity: &Entity, assets: &Assets, compiler: &mut Compiler) {
+    entity.check_numbers(compiler);
+    check_part(compiler, "prefab", &entity.prefab, |prefab, compiler| {
+        _ = compiler.refer_to(prefab, &[AssetKind::Prefab])
+    });
+    check_part(compiler, "brain", &entity.brain, |brain, compiler| {
+        compiler.assignments("blackboard", &brain.blackboard);
+        check_part(compiler, "logic", &brain.logic, |logic, compiler| {
+            _ = compiler.refer_to(logic, &AssetKind::RUNNABLE)
+        });
+    });
+    check_part(compiler, "spawner", &entity.spawner, |spawner, compiler| {
+        check_part(compiler, "prefab", &spawner.prefab, |made, compiler| {
+            _ = compiler.refer_to(made, &[AssetKind::Prefab])
+        });
+    });
+    for tree in entity.slot_trees() {
+        compiler.in_field("smart_object", |compiler| compiler.refer_to(tree, &[AssetKind::Tree]));
+    }
+    check_part(compiler, "squad", &entity.squad, |squad, compiler| {
+        let settings = assets.settings();
+        let names = settings.squads.iter().map(|squad| squad.name.as_str());
+        if !names.clone().any(|name| name == squad) {
+            let hint = did_you_mean(squad, names).unwrap_or_else(|| " Add it in the project's settings.".to_owned());
+            compiler.error(format!("The project has no squad `{squad}`.{hint}"));
+        }
+    });
+    let known = if entity.resets.is_empty() { Vec::new() } else { Entity::resettable() };
+    for reset in entity.resets.iter().filter(|reset| !known.contains(reset)) {
+        let hint = did_you_mean(reset, known.iter().map(String::as_str)).unwrap_or_else(|| " Remove it.".to_owned());
+        compiler.in_field("resets", |compiler| compiler.error(format!("There is no value `{reset}` to reset.{hint}")));
+    }
+}
+
+/// Of an entity of a level, with all that it inherits.
+pub(in crate::project) fn check_spawner(whole: &Entity, directors: &[&str], compiler: &mut Compiler) {
+    check_part(compiler, "spawner", &whole.spawner, |spawner, compiler| {
+        if spawner.prefab.is_none() {
+            compiler.error(format!("{} has no prefab to spawn. Pick one.", whole.name));
+        }
+        if let Some(director) = spawner.director.as_deref().filter(|name| !directors.contains(name)) {
+            let hint = did_you_mean(director, directors.iter().copied()).unwrap_or_else(|| " Place one.".to_owned());
+            compiler.error(format!("The level has no tension director named `{director}`.{hint}"));
+        }
+    });
+}
+
+pub(in crate::project) fn check_prefab(path: &AssetPath, prefab: &Prefab, assets: &Assets, compiler: &mut Compiler) {
+    check_part(compiler, "extends", &prefab.extends, |parent, compiler| {
+        compiler.refer_to(parent, &[AssetKind::Prefab]);
+        let line = assets.inheritance_chain(path);
+        if line.last().is_some_and(|(_, last)| last.extends.as_ref() == Some(path)) {
+            let ring: Vec<&str> = line.iter().map(|(path, _)| path.as_str()).chain([path.as_str()]).collect();
+            compiler.error(format!("These prefabs extend each other in a cycle: {}. Break it.", ring.join(" → ")));
+        } else if line.len() > MAX_NESTING {
+            compiler.error(format!("Prefabs extend each other deeper than {MAX_NESTING}, which is the limit."));
+        }
+    });
+    compiler.in_field("parts", |compiler| {
+        if prefab.parts.prefab.is_some() {
+            compiler.error("A prefab's parts cannot name a prefab. Move that to `extends`.".to_owned());
+        }
+        check_own_values(&prefab.parts, assets, compiler);
+        let spawn_of = |prefab: &AssetPath| assets.resolve_prefab(prefab)?.spawner?.prefab;
+        if std::iter::successors(spawn_of(path), spawn_of).take(MAX_NESTING).any(|spawn| spawn == *path) {
+            compiler.error("Its spawner leads to more of this prefab, without end. Spawn another.".to_owned());
+        }
+    });
+}
+
+/// Reports those who would patrol an empty route: entities, and the spawns of spawners.
+pub(in crate::project) fn check_routes<H: Host>(
+    level: &Level,
+    assets: &Assets,
+    library: &Library<H>,
+    compiler: &mut Compiler,
+) {
+    let mut walkers = BTreeMap::new();
+    compiler.each("entities", &level.entities, |compiler, entity| {
+        let whole = assets.resolve_entity(entity);
+        let spawn = whole.spawner.as_ref().and_then(|spawner| assets.resolve_prefab(spawner.prefab.as_ref()?));
+        let spawn = spawn.as_ref().filter(|spawn| spawn.route.is_empty()).and_then(Entity::logic);
+        for (logic, who) in [(whole.logic(), ""), (spawn, "A spawn of ")].into_iter().filter(|_| whole.route.is_empty() && !entity.quiet)
+        {
+            let Some(logic) = logic else { continue };
+            let walker = walkers.entry(logic.clone()).or_insert_with(|| {
+                let files = library.files_under(logic);
+                compiler.route_walks.iter().find(|walk| files.contains(&&walk.file)).cloned()
+            });
+            if let Some(walk) = walker {
+                let (name, node, file) = (&entity.name, &walk.user, &walk.file);
+                compiler.error(format!(
+                    "{who}{name} has an empty route, but runs {node} in `{file}`. Add waypoints to {name}, or silence its warnings if it is meant to have none."
+                ));
+            }
+        }
+    });
+}

@@ -1,0 +1,70 @@
+//! Checks the kinds that a project declares for its game, and gives them stand-ins.
+
+use std::collections::BTreeSet;
+
+use crate::brains::tree::RESERVED_NAMES;
+use crate::logic::{Compiler, Declaration, Host, Param, ParamKind, Registry, Role, StandIn, is_identifier};
+use crate::project::{Asset, Assets};
+
+pub(in crate::project) fn with_stand_ins<H: Host>(
+    registry: &Registry<H>,
+    assets: &Assets,
+    compiler: &mut Compiler,
+) -> Registry<H> {
+    let (mut registry, mut seen) = (registry.clone(), BTreeSet::new());
+    for (path, asset) in assets.iter() {
+        let Asset::Kinds(list) = &**asset else { continue };
+        compiler.begin(path);
+        compiler.each("kinds", &list.kinds, |compiler, kind| {
+            let errors_before = compiler.error_count();
+            if !seen.insert(kind.name.clone()) {
+                compiler.error(format!("Another kind is named `{}` too. Rename one.", kind.name));
+            }
+            check_kind(kind, compiler);
+            if compiler.error_count() == errors_before {
+                registry.add_stand_in(kind);
+            }
+        });
+    }
+    registry
+}
+
+fn check_name(name: &str, compiler: &mut Compiler) {
+    if !is_identifier(name) {
+        compiler
+            .error(format!("`{name}` will not do as a name. Start with a letter, and use only letters, digits and _."));
+    }
+}
+
+fn check_kind(kind: &Declaration, compiler: &mut Compiler) {
+    check_name(&kind.name, compiler);
+    if !kind.stand_in.suits(kind.role) {
+        compiler.error(format!("This stand-in means nothing for the role {}. Pick another.", kind.role));
+    } else if let StandIn::RunFor(seconds) = kind.stand_in {
+        compiler.require("stand_in", seconds, 0.0..=1e6);
+    }
+    compiler.require_unique("params", "parameter", &kind.params, |param| &param.name);
+    compiler.each("params", &kind.params, |compiler, param| check_param(param, kind.role, compiler));
+}
+
+fn check_param(Param { name, kind, .. }: &Param, role: Role, compiler: &mut Compiler) {
+    check_name(name, compiler);
+    if RESERVED_NAMES.contains(&name.as_str())
+        || matches!((role, name.as_str()), (Role::Condition, "aborts") | (Role::Service, "interval"))
+    {
+        compiler.error(format!("Such a node has `{name}` already. Give this parameter another name."));
+    }
+    match kind {
+        ParamKind::Choice(choices) if choices.is_empty() => {
+            compiler.error(format!("`{name}` has no choices. Add some."))
+        }
+        ParamKind::Choice(choices) => choices.iter().for_each(|choice| check_name(&choice.name, compiler)),
+        ParamKind::Key { types, .. } if types.is_empty() => {
+            compiler.error(format!("`{name}` takes keys of no type. Pick one."))
+        }
+        ParamKind::Number { min, max } if !(min..=max).contains(&min) => {
+            compiler.error(format!("The range of `{name}` is empty. Raise its maximum."))
+        }
+        _ => {}
+    }
+}

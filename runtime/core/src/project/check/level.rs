@@ -1,0 +1,130 @@
+//! Checks a level.
+
+use glam::Vec3;
+use prowl_nav::{BakeSettings, Volume};
+
+use crate::logic::{Compiler, Severity, did_you_mean};
+use crate::places::CoverSettings;
+use crate::project::check::entity::{check_own_values, check_spawner};
+use crate::project::{Assets, Entity, Level, MAX_AGENTS, Profile, Shape};
+
+pub(in crate::project) fn require_point(compiler: &mut Compiler, field: &'static str, point: Vec3) {
+    let worst = point.to_array().into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()));
+    compiler.require(field, worst.unwrap_or_default(), -1e7..=1e7);
+}
+
+fn check_bake(settings: &BakeSettings, compiler: &mut Compiler) {
+    if let Err(fault) = settings.validate() {
+        compiler.in_field("bake", |compiler| compiler.error(fault.to_string()));
+    } else if settings.max_step > 0.0 && settings.effective_cell_size() > 1.5 * settings.widest_cell_for_slope() {
+        let message = "Steep ramps will not be walkable, for they rise by more than the max step in one cell. Use a smaller cell size, a higher step or a lower max slope.";
+        compiler.in_field("bake", |compiler| compiler.warn(message.to_owned()));
+    }
+}
+
+fn check_volume(volume: &Volume, compiler: &mut Compiler) {
+    if !volume.is_valid() {
+        let message = "A volume needs a size above 0, and numbers within ten million.";
+        compiler.in_field("volume", |compiler| compiler.error(message.to_owned()));
+    }
+}
+
+fn check_navigation(level: &Level, compiler: &mut Compiler) {
+    check_bake(&level.bake, compiler);
+    // Some file systems take names that differ only in case for one.
+    let names: Vec<String> = level.profiles.iter().map(|profile| profile.name.to_lowercase()).collect();
+    compiler.require_unique("profiles", "profile", &names, |name| name);
+    compiler.each("profiles", &level.profiles, |compiler, profile| {
+        if !profile.name.chars().all(Profile::allows) {
+            compiler.error(
+                "A profile's name goes into a file name, so use only letters, digits, spaces, - and _.".to_owned(),
+            );
+        }
+        check_bake(&profile.bake, compiler);
+    });
+    compiler.each("areas", &level.areas, |compiler, area| {
+        if area.area.trim().is_empty() {
+            compiler.error("This volume needs an area type, such as `mud`.".to_owned());
+        }
+        check_volume(&area.volume, compiler);
+    });
+    crate::perception::check_filter(&level.filter, compiler);
+    compiler.require_unique("links", "link", &level.links, |link| &link.name);
+    compiler.each("links", &level.links, |compiler, link| {
+        require_point(compiler, "start", link.start);
+        require_point(compiler, "end", link.end);
+        compiler.require("cost", link.cost, 0.0..=1e7);
+    });
+    compiler.require_unique("obstacles", "obstacle", &level.obstacles, |obstacle| &obstacle.name);
+    compiler.each("obstacles", &level.obstacles, |compiler, obstacle| check_volume(&obstacle.volume, compiler));
+}
+
+/// An archetype may serve levels with other profiles, so a missing one is no error.
+fn check_profile(entity: &Entity, level: &Level, compiler: &mut Compiler) {
+    let names = level.profiles.iter().map(|profile| profile.name.as_str());
+    let wanted = entity.movement.as_ref().and_then(|movement| movement.profile.as_deref());
+    if let Some(wanted) = wanted.filter(|&wanted| !names.clone().any(|name| name == wanted)) {
+        let (name, hint) = (&entity.name, did_you_mean(wanted, names).unwrap_or_default());
+        let message = format!("The level has no profile `{wanted}`, so {name} walks the main navmesh.{hint}");
+        compiler.report(Severity::Warning, message);
+    }
+}
+
+pub(in crate::project) fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
+    check_navigation(level, compiler);
+    compiler.each("geometry", &level.geometry, |compiler, piece| {
+        let size = match piece.shape {
+            Shape::Box(x, y, z) | Shape::Ramp(x, y, z) => Vec3::new(x, y, z),
+            Shape::Sphere(radius) => Vec3::splat(radius),
+            Shape::Capsule(radius, height) => Vec3::new(radius, height, radius),
+            Shape::Mesh(_) => Vec3::ONE,
+        };
+        require_point(compiler, "shape", size);
+        if size.min_element() <= 0.0 || piece.scale.abs().min_element() == 0.0 {
+            compiler.warn(format!("`{}` has a size of 0 or less, or a scale of 0. Give it some bulk.", piece.name));
+        }
+        require_point(compiler, "position", piece.position);
+        require_point(compiler, "rotation", piece.rotation);
+        require_point(compiler, "scale", piece.scale);
+    });
+    if level.collider_triangles() > prowl_nav::geometry::MAX_TRIANGLES {
+        let message =
+            "The colliders come to more than 50,000,000 triangles, the limit for a level. Use fewer round ones.";
+        compiler.in_field("geometry", |compiler| compiler.error(message.to_owned()));
+    }
+    if level.entities.len() > MAX_AGENTS {
+        return compiler
+            .error("The level has more than 1,000,000 entities, which is the limit for a world.".to_owned());
+    }
+    compiler.require_unique("entities", "entity", &level.entities, |entity| &entity.name);
+    check_living(level, compiler);
+    let wholes: Vec<_> = level.entities.iter().map(|entity| (entity, assets.equipped(entity))).collect();
+    let spawners = wholes.iter().filter_map(|(_, whole)| whole.spawner.as_ref());
+    if wholes.len() + spawners.map(|spawner| spawner.certain_spawns() as usize).sum::<usize>() > MAX_AGENTS {
+        compiler.error(
+            "The spawners' first waves make more than 1,000,000 entities, which is the limit for a world.".to_owned(),
+        );
+    }
+    let directors = wholes.iter().filter(|(_, whole)| whole.director.is_some());
+    let directors: Vec<&str> = directors.map(|(entity, _)| entity.name.as_str()).collect();
+    compiler.each("entities", &wholes, |compiler, (entity, whole)| {
+        check_own_values(entity, assets, compiler);
+        check_profile(whole, level, compiler);
+        check_spawner(whole, &directors, compiler);
+    });
+}
+
+fn check_living(level: &Level, compiler: &mut Compiler) {
+    if let Some(cover) = &level.cover {
+        compiler.in_field("cover", |compiler| {
+            compiler.require("spacing", cover.spacing, CoverSettings::CLOSEST..=1000.0);
+            compiler.require("low", cover.low, 0.1..=100.0);
+            compiler.require("high", cover.high, cover.low.clamp(0.1, 100.0)..=100.0);
+        });
+    }
+    compiler.in_field("detail", |compiler| {
+        compiler.require("far_distance", level.detail.far_distance, 0.0..=1e6);
+        compiler.require("far_interval", level.detail.far_interval, 0.0..=1e6);
+        compiler.require("sleep_distance", level.detail.sleep_distance, 0.0..=1e6);
+    });
+}

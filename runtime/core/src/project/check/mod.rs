@@ -1,0 +1,225 @@
+//! Compiles a project's logic and checks its settings and levels.
+
+pub(super) mod entity;
+pub(super) mod expectations;
+pub(super) mod kinds;
+pub(super) mod level;
+pub(super) mod scenario;
+#[cfg(feature = "scripts")]
+pub(super) mod script_names;
+pub(super) mod scripts;
+pub(super) mod stage;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
+
+use crate::brains::{Definition, Library};
+use crate::logic::{
+    AssetKind, AssetPath, Compiler, Host, Key, KeyDeclaration, Names, Registry, Severity, did_you_mean,
+};
+use crate::places::QueryProgram;
+use crate::project::check::entity::{check_prefab, check_routes};
+use crate::project::check::expectations::check_expectations;
+use crate::project::check::kinds::with_stand_ins;
+use crate::project::check::level::check_level;
+use crate::project::check::scenario::check_scenario;
+use crate::project::check::scripts::{CompiledScripts, Scripts, check_fields, check_script_uses};
+use crate::project::{Asset, Assets, Finding, Settings};
+
+/// The most agents that a world may hold.
+pub(crate) const MAX_AGENTS: usize = 1_000_000;
+
+pub struct Checked<H: Host> {
+    pub library: Arc<Library<H>>,
+    /// Those that have no errors.
+    pub queries: Arc<BTreeMap<AssetPath, Arc<QueryProgram>>>,
+    /// The keys that a squad shares.
+    pub squad_keys: Vec<Key>,
+    pub registry: Arc<Registry<H>>,
+    pub scripts: Scripts,
+    /// The keys that any logic, script or level writes.
+    pub written: Vec<Key>,
+    pub findings: Vec<Finding>,
+    /// A hash of the assets, worked out when it is first needed.
+    pub assets_hash: OnceLock<u64>,
+}
+
+impl<H: Host> Checked<H> {
+    pub fn has_errors(&self, file: &AssetPath) -> bool {
+        self.findings.iter().take_while(|finding| finding.severity == Severity::Error).any(|error| error.file == *file)
+    }
+
+    /// Whether there is such a prefab, and neither it nor any that it extends has errors.
+    pub fn is_valid_prefab(&self, assets: &Assets, prefab: &AssetPath) -> bool {
+        let line = assets.inheritance_chain(prefab);
+        line.last().is_some_and(|(_, last)| last.extends.is_none())
+            && line.iter().all(|(path, _)| !self.has_errors(path))
+    }
+}
+
+/// Keys and events keep the numbers that they have in `names`.
+pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Names) -> Checked<H> {
+    let settings = assets.settings();
+    let mut compiler = Compiler::new(names, &settings.keys);
+    let definitions: BTreeMap<_, _> =
+        assets.paths().map(|path| (path.clone(), definition(assets.get(path).map(|a| &**a)))).collect();
+    let registry = with_stand_ins(&registry.for_stand_ins(), assets, &mut compiler);
+    let compile_logic = || Library::compile(&definitions, &settings.keys, &registry, &mut compiler);
+    let (mut library, compiled) = prowl_base::parallel::both(compile_logic, || CompiledScripts::of(assets));
+    let scripts = compiled.scripts;
+    #[cfg(feature = "scripts")]
+    crate::project::check::scripts::note_names_in_scripts(assets, &mut compiler);
+    let mut queries = BTreeMap::new();
+    for (path, asset) in assets.iter() {
+        compiler.begin(path);
+        match &**asset {
+            Asset::Settings(settings) => check_settings(settings, &mut compiler),
+            Asset::Level(level) => {
+                check_level(level, assets, &mut compiler);
+
+                check_routes(level, assets, &library, &mut compiler);
+            }
+            Asset::Prefab(prefab) => {
+                check_prefab(path, prefab, assets, &mut compiler);
+                let whole = assets.resolve_prefab(path).unwrap_or_default();
+                compiler.in_field("parts", |compiler| check_fields(&prefab.parts, &whole, &scripts, compiler));
+            }
+            Asset::Scenario(scenario) => check_scenario(scenario, assets, &registry, &mut compiler),
+            Asset::Query(query) => {
+                let (errors_before, program) =
+                    (compiler.error_count(), QueryProgram::compile(path, query, &mut compiler));
+                queries.extend((compiler.error_count() == errors_before).then(|| (path.clone(), Arc::new(program))));
+            }
+            _ => {}
+        }
+    }
+    check_script_uses(assets, &scripts, &library, &mut compiler);
+    check_expectations(assets, &library, &mut compiler);
+    // A file that cannot be read may be the very one that writes a key.
+    if assets.unreadable().next().is_none() {
+        warn_of_unwritten_keys(&settings, &mut compiler);
+        warn_of_unfired_events(&settings, &mut compiler);
+        report_mistyped_keys(&mut compiler);
+    }
+    #[cfg(feature = "scripts")]
+    let script_warnings = crate::project::check::script_names::script_warnings(&compiled.reviews, assets, &compiler);
+    library.shared_keys = compiler.shared_keys.iter().copied().collect::<BTreeSet<_>>().into_iter().collect();
+    let squad_keys = settings.keys.iter().filter(|key| key.squad).map(|key| compiler.names.key(&key.name)).collect();
+    library.names = compiler.names;
+
+    let mut findings: Vec<Finding> = assets
+        .unreadable()
+        .cloned()
+        .chain(compiler.problems.into_iter().map(Finding::from))
+        .chain(compiled.errors)
+        .collect();
+    #[cfg(feature = "scripts")]
+    findings.extend(script_warnings);
+    findings.retain(|finding| !assets.silences(finding));
+    findings.sort_by(|a, b| (a.severity, &a.file).cmp(&(b.severity, &b.file)));
+    Checked {
+        library: Arc::new(library),
+        queries: Arc::new(queries),
+        squad_keys,
+        registry: Arc::new(registry),
+        scripts,
+        written: compiler.writes.into_keys().collect(),
+        findings,
+        assets_hash: OnceLock::new(),
+    }
+}
+
+fn definition(asset: Option<&Asset>) -> Definition<'_> {
+    match asset {
+        Some(Asset::Tree(tree)) => Definition::Tree(tree),
+        Some(Asset::Machine(machine)) => Definition::Machine(machine),
+        Some(Asset::Behavior(behavior)) => Definition::Behavior(behavior),
+        Some(Asset::Archetype(archetype)) => Definition::Archetype(archetype),
+        Some(Asset::Query(_) | Asset::Prefab(_)) => Definition::Data,
+        _ => Definition::Nothing,
+    }
+}
+
+fn check_settings(settings: &Settings, compiler: &mut Compiler) {
+    compiler.require("tick_rate", settings.tick_rate as f32, 1.0..=1000.0);
+    compiler.require("think_interval", settings.think_interval, 0.0..=1000.0);
+    if let Some(level) = &settings.start_level {
+        compiler.in_field("start_level", |compiler| compiler.refer_to(level, &[AssetKind::Level]));
+    }
+    compiler.require("pain_memory", settings.pain_memory, 0.0..=1e6);
+    if compiler.type_of(&settings.damage_key).is_some_and(|holds| !holds.is_number()) {
+        let message = format!("Damage lowers `{}`, which holds no number. Pick another key.", settings.damage_key);
+        compiler.in_field("damage_key", |compiler| compiler.error(message));
+    }
+    if !(1..=16).contains(&settings.rings.len()) {
+        compiler.in_field("rings", |compiler| compiler.error("There must be from 1 to 16 surround rings.".to_owned()));
+    }
+    compiler.each("rings", &settings.rings, |compiler, ring| {
+        compiler.require("radius", ring.radius, 0.1..=1000.0);
+        compiler.require("slots", ring.slots as f32, 1.0..=crate::tactics::Ring::MAX_SLOTS as f32);
+    });
+    compiler.require_unique("squads", "squad", &settings.squads, |squad| &squad.name);
+    compiler.each("squads", &settings.squads, |compiler, squad| {
+        compiler.require("tokens", squad.tokens as f32, 0.0..=1000.0)
+    });
+    compiler.require_unique("keys", "key", &settings.keys, |key| &key.name);
+    compiler.require_unique("events", "event", &settings.events, |event| &event.name);
+    let built_in: Vec<_> = KeyDeclaration::built_in().collect();
+    compiler.each("keys", &settings.keys, |compiler, key| {
+        if built_in.iter().any(|built_in| built_in.name == key.name) {
+            compiler.error(format!("`{}` is a built-in key. Give this one another name.", key.name));
+        } else if let Some(Err(fault)) = key.default.as_ref().map(|default| compiler.value_for(&key.name, default)) {
+            compiler.error(format!("The default does not fit: {fault}"));
+        }
+    });
+}
+
+/// The keys that something gives a value to: logic, a script, a level, a default, the game, or Prowl itself.
+pub(in crate::project) fn written_keys(settings: &Settings, compiler: &Compiler) -> BTreeSet<String> {
+    let supplied = settings.keys.iter().filter(|key| key.from_game || key.default.is_some()).cloned();
+    let mut written: BTreeSet<String> = supplied.chain(KeyDeclaration::built_in()).map(|key| key.name).collect();
+    written.extend(compiler.writes.keys().map(|&key| compiler.names.key_name(key).to_owned()));
+    written
+}
+
+fn warn_of_unwritten_keys(settings: &Settings, compiler: &mut Compiler) {
+    let written = written_keys(settings, compiler);
+    for read in compiler.reads.iter().filter(|read| !written.contains(&read.name)) {
+        let hint = did_you_mean(&read.name, written.iter().map(String::as_str));
+        let hint = hint.unwrap_or_else(|| " Give it a default, or declare that the game supplies it.".to_owned());
+        let message = format!("{} reads the key `{}`, which nothing writes.{hint}", read.user, read.name);
+        compiler.problems.push(read.problem(Severity::Warning, message));
+    }
+}
+
+/// A key that is not declared has the types that are written to it.
+fn report_mistyped_keys(compiler: &mut Compiler) {
+    for read in compiler.reads.iter().filter(|read| !read.types.is_empty()) {
+        let written = compiler.names.find_key(&read.name).and_then(|key| compiler.writes.get(&key));
+        if let Some(written) = written.filter(|written| !written.iter().any(|holds| read.types.contains(holds))) {
+            let (user, name, wanted, held) = (&read.user, &read.name, read.types[0], written[0]);
+            let message = format!(
+                "{user} needs a key of type {wanted}, but `{name}` is written as {held}. Declare its type in the project's settings."
+            );
+            compiler.problems.push(read.problem(Severity::Error, message));
+        }
+    }
+}
+
+fn warn_of_unfired_events(settings: &Settings, compiler: &mut Compiler) {
+    let mut fired = std::mem::take(&mut compiler.fired_events);
+    fired.extend(settings.events.iter().filter(|event| event.from_game).map(|event| event.name.clone()));
+    for wait in compiler.awaited_events.iter().filter(|wait| !fired.contains(&wait.name)) {
+        let hint = did_you_mean(&wait.name, fired.iter().map(String::as_str));
+        let hint = hint.unwrap_or_else(|| " Fire it, or declare that the game does.".to_owned());
+        let message = format!("{} waits for the event `{}`, which nothing fires.{hint}", wait.user, wait.name);
+        compiler.problems.push(wait.problem(Severity::Warning, message));
+    }
+}
+
+impl Assets {
+    pub(in crate::project) fn silences(&self, finding: &Finding) -> bool {
+        finding.severity == Severity::Warning
+            && self.get(&finding.file).is_some_and(|asset| asset.is_quiet_at(&finding.place))
+    }
+}

@@ -1,0 +1,169 @@
+//! Checks a scenario. A name that stands for nothing is an error, for "never" would hold of it for ever.
+
+use std::collections::BTreeSet;
+
+use crate::logic::{AssetKind, Call, Compiler, Host, Registry, did_you_mean};
+use crate::project::{Action, Asset, Assets, Fact, Level, MAX_SCENARIO_SECONDS, Scenario, Spot, is_named};
+
+/// The most seeds that a scenario may ask for.
+pub const MAX_SEEDS: u64 = 1_000_000;
+
+pub(in crate::project) fn check_scenario<H: Host>(
+    scenario: &Scenario,
+    assets: &Assets,
+    registry: &Registry<H>,
+    compiler: &mut Compiler,
+) {
+    compiler.require("seconds", scenario.seconds, 0.0..=MAX_SCENARIO_SECONDS);
+    if scenario.seeds.1.checked_sub(scenario.seeds.0).is_none_or(|more| more >= MAX_SEEDS) {
+        let message = "The last seed must not be below the first, and the limit is 1,000,000 seeds.";
+        compiler.in_field("seeds", |compiler| compiler.error(message.to_owned()));
+    }
+    if let Some(level) = &scenario.level {
+        compiler.in_field("level", |compiler| compiler.refer_to(level, &[AssetKind::Level]));
+    }
+    let Some(level) = assets.level_of(scenario).and_then(|level| assets.level(&level)) else { return };
+    let known = Known { assets, level };
+    compiler.each("happenings", &scenario.happenings, |compiler, happening| {
+        compiler.require("at", happening.at, 0.0..=scenario.seconds);
+        happening.action.clone().names_mut().into_iter().for_each(|name| known.entity(name, compiler));
+        known.action(&happening.action, compiler);
+    });
+    if scenario.expect.is_empty() {
+        compiler.warn("The scenario expects nothing, so it tests nothing. Add an expectation.".to_owned());
+    }
+    compiler.each("expect", &scenario.expect, |compiler, expectation| {
+        compiler.require("after", expectation.after, 0.0..=scenario.seconds);
+        let left = (scenario.seconds - expectation.after).max(0.0);
+        compiler.require("within", expectation.within.unwrap_or(0.0), 0.0..=(left * 1000.0).ceil() / 1000.0);
+        if expectation.that.is_empty() {
+            compiler.error("This expectation has no fact. Add one.".to_owned());
+        }
+        compiler.each("that", &expectation.that, |compiler, fact| {
+            fact.clone().names_mut().into_iter().for_each(|name| known.entity(name, compiler));
+            known.fact(fact, registry, compiler);
+        });
+    });
+}
+
+impl Assets {
+    /// The level that a scenario plays on.
+    #[doc(hidden)]
+    pub fn level_of(&self, scenario: &Scenario) -> Option<crate::logic::AssetPath> {
+        let first = || self.paths().find(|path| path.kind() == Some(AssetKind::Level)).cloned();
+        scenario.level.clone().or_else(|| self.settings().start_level.clone()).or_else(first)
+    }
+
+    /// The names of the states of all machines.
+    #[doc(hidden)]
+    pub fn state_names(&self) -> BTreeSet<&str> {
+        let machines = self.paths().filter_map(|path| self.machine(path));
+        machines.flat_map(|machine| &machine.states).map(|state| state.name.as_str()).collect()
+    }
+
+    /// The names of all utility behaviours.
+    #[doc(hidden)]
+    pub fn behavior_names(&self) -> BTreeSet<&str> {
+        self.paths().filter_map(|path| Some(self.behavior(path)?.name_or(path))).collect()
+    }
+
+    /// What the spawns of each prefab are called, before their numbers.
+    #[doc(hidden)]
+    pub fn spawn_names(&self) -> impl Iterator<Item = &str> {
+        self.iter().filter_map(|(path, asset)| match &**asset {
+            Asset::Prefab(prefab) if !prefab.parts.name.is_empty() => Some(prefab.parts.name.as_str()),
+            Asset::Prefab(_) => Some(path.name()),
+            _ => None,
+        })
+    }
+}
+
+struct Known<'a> {
+    assets: &'a Assets,
+    level: &'a Level,
+}
+
+fn require_among<'a>(name: &str, lack: &str, known: impl Iterator<Item = &'a str> + Clone, compiler: &mut Compiler) {
+    if known.clone().all(|other| !is_named(other, name)) {
+        let hint = did_you_mean(name, known).unwrap_or_else(|| " Pick another.".to_owned());
+        compiler.error(format!("{lack} named `{name}`.{hint}"));
+    }
+}
+
+impl Known<'_> {
+    fn entity(&self, name: &str, compiler: &mut Compiler) {
+        let unnumbered = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '*');
+        let is_spawn = |base: &str| is_named(&format!("{base} "), name) || unnumbered.strip_suffix(' ') == Some(base);
+        if !self.assets.spawn_names().any(is_spawn) {
+            require_among(
+                name,
+                "The level has no entity",
+                self.level.entities.iter().map(|it| it.name.as_str()),
+                compiler,
+            );
+        }
+    }
+
+    fn action(&self, action: &Action, compiler: &mut Compiler) {
+        match action {
+            Action::Obstacle { name, .. } => require_among(
+                name,
+                "The level has no obstacle",
+                self.level.obstacles.iter().map(|it| it.name.as_str()),
+                compiler,
+            ),
+            Action::Link { name, .. } => require_among(
+                name,
+                "The level has no link",
+                self.level.links.iter().map(|it| it.name.as_str()),
+                compiler,
+            ),
+            Action::Spawn { prefab, .. } => _ = compiler.refer_to(prefab, &[AssetKind::Prefab]),
+            Action::SetKey { key, value: Some(value), .. } => {
+                _ = compiler.value_for(key, value).map_err(|fault| compiler.error(fault))
+            }
+            Action::Walk { pace, .. } => compiler.require("pace", *pace, 0.0..=100.0),
+            Action::Noise { reach, .. } => compiler.require("reach", *reach, 0.0..=1e6),
+            Action::Damage { amount, .. } => compiler.require("amount", *amount, 0.0..=1e9),
+            Action::Visibility { visibility, .. } => compiler.require("visibility", *visibility, 0.0..=1e6),
+            _ => {}
+        }
+    }
+
+    fn fact<H: Host>(&self, fact: &Fact, registry: &Registry<H>, compiler: &mut Compiler) {
+        match fact {
+            Fact::State { name, .. } => {
+                require_among(name, "No machine has a state", self.assets.state_names().iter().copied(), compiler)
+            }
+            Fact::Behavior { name, .. } => require_among(
+                name,
+                "The project has no behaviour",
+                self.assets.behavior_names().iter().copied(),
+                compiler,
+            ),
+            Fact::Node { tree, id, .. } => {
+                if compiler
+                    .refer_to(tree, &[AssetKind::Tree])
+                    .and(self.assets.tree(tree))
+                    .is_some_and(|it| it.node(*id).is_none())
+                {
+                    compiler.error(format!("`{tree}` no longer has this node. Pick another."));
+                }
+            }
+            Fact::Runs { kind, .. } => _ = registry.look_up(&Call::new(kind), false, compiler),
+            Fact::Key { key, test, value, .. } => {
+                if test.has_operand() && value.is_none() {
+                    compiler.error(format!("There is nothing to compare `{key}` with. Give a value."));
+                }
+                compiler.read_key("This fact", key, &crate::logic::ValueType::ALL);
+            }
+            Fact::Near { metres, spot, .. } | Fact::Far { metres, spot, .. } => {
+                compiler.require("metres", *metres, 0.0..=1e6);
+                if matches!(spot, Spot::Point(point) if !point.is_finite()) {
+                    compiler.error("The point holds a number that is not finite.".to_owned());
+                }
+            }
+            Fact::Event { .. } => {}
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Warns of the names in scripts that lead nowhere: functions, fields, keys, states, behaviors, events and assets.
+
+use std::collections::BTreeSet;
+
+use crate::logic::{AssetKind, AssetPath, Compiler, did_you_mean};
+use crate::project::check::written_keys;
+use crate::project::{Asset, Assets, Finding};
+use crate::script::{Reference, Review, Usage};
+
+/// All that a script can name in its project.
+struct Known<'a> {
+    assets: &'a Assets,
+    keys: BTreeSet<String>,
+    states: BTreeSet<String>,
+    behaviors: BTreeSet<String>,
+    events: BTreeSet<String>,
+}
+
+/// Call it when all logic and levels have been compiled.
+pub(in crate::project) fn script_warnings(
+    reviews: &[(AssetPath, Review)],
+    assets: &Assets,
+    compiler: &Compiler,
+) -> Vec<Finding> {
+    if reviews.is_empty() {
+        return Vec::new();
+    }
+    let all = || reviews.iter().flat_map(|(_, review)| &review.references);
+    let known = Known::of(assets, compiler, all());
+    // A file that cannot be read may be the very one that has the name.
+    let is_all_known = assets.unreadable().next().is_none();
+    let any_computes_own = computes_name(all(), Usage::WritesOwnKey);
+    let any_computes_others = computes_name(all(), Usage::WritesOthersKey);
+
+    let mut findings = Vec::new();
+    for (path, review) in reviews {
+        let computes_own = computes_name(review.references.iter(), Usage::WritesOwnKey);
+        // A set, since an arm of a `switch` is listed once for each of its values.
+        let mut warnings = BTreeSet::from_iter(review.mistakes.iter().map(|fault| (fault.line, fault.message.clone())));
+        for reference in &review.references {
+            // A write to a key whose name is computed may be a write to any key.
+            let may_be_written = match reference.usage {
+                Usage::ReadsOwnKey => any_computes_others || computes_own,
+                Usage::ReadsOthersKey => any_computes_others || any_computes_own,
+                _ => false,
+            };
+            if is_all_known
+                && !may_be_written
+                && let Some(message) = known.fault_in(reference)
+            {
+                warnings.insert((reference.line, message));
+            }
+        }
+        warnings.retain(|(line, _)| !line.is_some_and(|line| review.quiet_lines.contains(&line)));
+        findings.extend(warnings.into_iter().map(|(line, message)| Finding::warning(path, message).on_line(line)));
+    }
+    findings
+}
+
+fn computes_name<'a>(mut references: impl Iterator<Item = &'a Reference>, usage: Usage) -> bool {
+    references.any(|reference| reference.usage == usage && reference.name.is_none())
+}
+
+impl<'a> Known<'a> {
+    fn of<'b>(assets: &'a Assets, compiler: &Compiler, references: impl Iterator<Item = &'b Reference>) -> Self {
+        let settings = assets.settings();
+        let mut keys = written_keys(&settings, compiler);
+        let writes = references.filter(|it| matches!(it.usage, Usage::WritesOwnKey | Usage::WritesOthersKey));
+        keys.extend(writes.filter_map(|write| write.name.clone()));
+        let mut events = BTreeSet::from_iter(compiler.awaited_events.iter().map(|wait| wait.name.clone()));
+        events.extend(settings.events.iter().map(|event| event.name.clone()));
+        let mut known = Self { assets, keys, events, states: BTreeSet::new(), behaviors: BTreeSet::new() };
+        for (path, asset) in assets.iter() {
+            match &**asset {
+                Asset::Machine(machine) => known.states.extend(machine.states.iter().map(|state| state.name.clone())),
+                Asset::Behavior(behavior) => _ = known.behaviors.insert(behavior.name_or(path).to_owned()),
+                _ => {}
+            }
+        }
+        known
+    }
+
+    fn fault_in(&self, reference: &Reference) -> Option<String> {
+        let (function, name) = (reference.function, reference.name.as_deref()?);
+        let (names, fault, advice) = match reference.usage {
+            Usage::WritesOwnKey | Usage::WritesOthersKey => return None,
+            Usage::NeedsAsset(kinds) => return self.fault_in_path(function, &AssetPath::new(name), kinds),
+            Usage::ReadsOwnKey | Usage::ReadsOthersKey => {
+                (&self.keys, "nothing writes that key", " Give it a default, or declare that the game supplies it.")
+            }
+            Usage::ForcesState => (&self.states, "no state machine has that state", " Add it."),
+            Usage::ForcesBehavior => (&self.behaviors, "the project has no such behavior", " Add it."),
+            Usage::FiresEvent => {
+                (&self.events, "no transition waits for that event", " Add one, or declare the event.")
+            }
+        };
+        if names.contains(name) {
+            return None;
+        }
+        let hint = did_you_mean(name, names.iter().map(String::as_str)).unwrap_or_else(|| advice.to_owned());
+        Some(format!("`{function}` names `{name}`, but {fault}.{hint}"))
+    }
+
+    fn fault_in_path(&self, function: &str, path: &AssetPath, kinds: &[AssetKind]) -> Option<String> {
+        let fitting = || self.assets.paths().filter(|known| known.kind().is_some_and(|kind| kinds.contains(&kind)));
+        if fitting().any(|known| known == path) {
+            return None;
+        }
+        let wanted = Vec::from_iter(kinds.iter().map(AssetKind::to_string)).join(" or ");
+        let hint = did_you_mean(path.as_str(), fitting().map(AssetPath::as_str));
+        let hint = hint.unwrap_or_else(|| " Give its whole path in the project.".to_owned());
+        Some(format!("`{function}` names `{path}`, but the project has no such {wanted}.{hint}"))
+    }
+}

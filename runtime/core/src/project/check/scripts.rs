@@ -1,0 +1,176 @@
+//! Compiles a project's scripts, and checks that they have what levels and logic ask of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::brains::Library;
+use crate::logic::{AssetKind, AssetPath, Compiler, Host, Severity, Value, did_you_mean};
+use crate::project::{Asset, Assets, Entity, Finding, Project, ScriptUse};
+use crate::sim::Script;
+
+/// Those that have no errors.
+pub(crate) type Scripts = BTreeMap<AssetPath, Arc<dyn Script>>;
+
+/// What a script offers.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ScriptOutline {
+    /// The names of its functions.
+    pub functions: Vec<String>,
+    /// The fields that a level can override, with what they start as.
+    pub fields: BTreeMap<String, Value>,
+}
+
+impl Project {
+    /// What a script offers, unless it has errors.
+    #[doc(hidden)]
+    pub fn script(&self, path: &AssetPath) -> Option<ScriptOutline> {
+        let script = self.checked.scripts.get(path)?;
+        let fields = script.fields().iter().filter_map(|(name, field)| Some((name.to_string(), field.to_value()?)));
+        Some(ScriptOutline {
+            functions: script.functions().into_iter().map(str::to_owned).collect(),
+            fields: fields.collect(),
+        })
+    }
+}
+
+/// The group, the signature and the description of each function that scripts reach the world by.
+pub fn script_functions() -> impl Iterator<Item = [&'static str; 3]> {
+    #[cfg(feature = "scripts")]
+    return crate::script::signatures();
+    #[cfg(not(feature = "scripts"))]
+    std::iter::empty()
+}
+
+/// Tells the compiler of the keys and events that scripts name.
+#[cfg(feature = "scripts")]
+pub(in crate::project) fn note_names_in_scripts(assets: &Assets, compiler: &mut Compiler) {
+    for (_, asset) in assets.iter() {
+        if let Asset::Script(text) = &**asset {
+            crate::script::Rhai::note_names(text, compiler);
+        }
+    }
+}
+
+#[derive(Default)]
+pub(in crate::project) struct CompiledScripts {
+    pub scripts: Scripts,
+    pub errors: Vec<Finding>,
+    #[cfg(feature = "scripts")]
+    pub reviews: Vec<(AssetPath, crate::script::Review)>,
+}
+
+impl CompiledScripts {
+    pub fn of(assets: &Assets) -> Self {
+        let mut compiled = Self::default();
+        for (path, asset) in assets.iter() {
+            if let Asset::Script(text) = &**asset {
+                compiled.add(path, text);
+            }
+        }
+        compiled
+    }
+
+    #[cfg(feature = "scripts")]
+    fn add(&mut self, path: &AssetPath, text: &str) {
+        match crate::script::Rhai::compile(path, text) {
+            Ok(script) => {
+                self.reviews.push((path.clone(), script.review()));
+                self.scripts.insert(path.clone(), Arc::new(script));
+            }
+            Err(fault) => {
+                let error = Finding::error(path, fault.message).on_line(fault.line);
+                self.errors.push(Finding { column: fault.column, ..error });
+            }
+        }
+    }
+
+    #[cfg(not(feature = "scripts"))]
+    fn add(&mut self, path: &AssetPath, _: &str) {
+        let message = "This build runs no scripts. Turn on the `scripts` feature of prowl-runtime.";
+        self.errors.push(Finding::error(path, message));
+    }
+}
+
+/// Of the entities of each level and the prefabs that are spawned in it, and of those that only a game may spawn.
+pub(in crate::project) fn check_script_uses<H: Host>(
+    assets: &Assets,
+    scripts: &Scripts,
+    library: &Library<H>,
+    compiler: &mut Compiler,
+) {
+    let mut pairings = BTreeSet::new();
+    let mut check_logic = |whole: &Entity, compiler: &mut Compiler| {
+        let file = whole.script.as_ref().map(|script| &script.file);
+        if let Some(logic) = whole.logic().filter(|&logic| pairings.insert((logic.clone(), file.cloned()))) {
+            check_calls(whole, &library.files_under(logic), scripts, compiler);
+        }
+    };
+    let mut spawned = BTreeSet::new();
+    for (path, level) in assets.paths().filter_map(|path| Some((path, assets.level(path)?))) {
+        compiler.begin(path);
+        compiler.each("entities", &level.entities, |compiler, entity| {
+            let whole = assets.resolve_entity(entity);
+            check_fields(entity, &whole, scripts, compiler);
+            check_logic(&whole, compiler);
+        });
+        spawned.extend(assets.needs_of(path, library).spawned);
+    }
+    for (path, whole) in assets.paths().filter_map(|path| Some((path, assets.resolve_prefab(path)?))) {
+        // One with no script may be there only to be extended.
+        if whole.script.is_some() || spawned.contains(path) {
+            check_logic(&Entity { name: format!("the prefab `{}`", path.stem()), ..whole }, compiler);
+        }
+    }
+}
+
+/// `whole` is the same entity, with all that it inherits.
+pub(in crate::project) fn check_fields(own: &Entity, whole: &Entity, scripts: &Scripts, compiler: &mut Compiler) {
+    if let Some((own, whole)) = own.script.as_ref().zip(whole.script.as_ref()) {
+        let used = ScriptUse { file: whole.file.clone(), fields: own.fields.clone(), ..Default::default() };
+        compiler.in_field("script", |compiler| check_overrides(&used, scripts, compiler));
+    }
+}
+
+fn check_overrides(used: &ScriptUse, scripts: &Scripts, compiler: &mut Compiler) -> Option<()> {
+    compiler.refer_to(&used.file, &[AssetKind::Script])?;
+    let fields = scripts.get(&used.file)?.fields();
+    for (name, value) in &used.fields {
+        match fields.get(name.as_str()) {
+            None => {
+                let hint = did_you_mean(name, fields.keys().map(|name| &**name))
+                    .unwrap_or_else(|| " Remove its value.".to_owned());
+                compiler.error(format!("`{}` has no field `{name}`.{hint}", used.file));
+            }
+            Some(field) if field.overridden_by(value).is_none() => {
+                compiler.error(format!(
+                    "The field `{name}` starts as another type than {}. Change or remove its value.",
+                    value.value_type()
+                ));
+            }
+            Some(_) => {}
+        }
+    }
+    Some(())
+}
+
+fn check_calls(entity: &Entity, logic: &[&AssetPath], scripts: &Scripts, compiler: &mut Compiler) {
+    let file = entity.script.as_ref().map(|script| &script.file);
+    for call in compiler.script_calls.iter().filter(|call| logic.contains(&&call.file)) {
+        let fault = match file.map(|file| (file, scripts.get(file))) {
+            None => format!("{} has no script. Give it one", entity.name),
+            Some((file, Some(script))) if !script.has(&call.name) => {
+                let hint = did_you_mean(&call.name, script.functions().into_iter());
+                format!(
+                    "{}'s script `{file}` has no such function.{}",
+                    entity.name,
+                    hint.unwrap_or_else(|| " Write it".to_owned())
+                )
+            }
+            Some(_) => continue,
+        };
+        let end = if fault.ends_with('?') { "" } else { "." };
+        compiler
+            .problems
+            .push(call.problem(Severity::Error, format!("{} calls `{}`, but {fault}{end}", call.user, call.name)));
+    }
+}

@@ -1,0 +1,57 @@
+//! The files that a level cannot play without.
+
+use std::collections::BTreeSet;
+
+use super::{Assets, Entity};
+use crate::brains::Library;
+use crate::logic::{AssetKind, AssetPath, Host};
+
+#[derive(Default)]
+pub(crate) struct Needs {
+    pub files: BTreeSet<AssetPath>,
+    /// The prefabs that spawners and nodes make.
+    pub spawned: BTreeSet<AssetPath>,
+}
+
+impl Assets {
+    pub(crate) fn needs_of<H: Host>(&self, level: &AssetPath, library: &Library<H>) -> Needs {
+        let (mut needs, mut pending) = (Needs::default(), Vec::new());
+        for entity in self.level(level).into_iter().flat_map(|level| &level.entities) {
+            self.add_needs(entity, library, &mut needs.files, &mut pending);
+        }
+        while let Some(prefab) = pending.pop() {
+            if needs.spawned.insert(prefab.clone()) {
+                self.add_needs(
+                    &Entity { prefab: Some(prefab), ..Entity::default() },
+                    library,
+                    &mut needs.files,
+                    &mut pending,
+                );
+            }
+        }
+        needs
+    }
+
+    fn add_needs<H: Host>(
+        &self,
+        entity: &Entity,
+        library: &Library<H>,
+        files: &mut BTreeSet<AssetPath>,
+        spawned: &mut Vec<AssetPath>,
+    ) {
+        let line = entity.prefab.iter().flat_map(|prefab| self.inheritance_chain(prefab));
+        files.extend(line.filter_map(|(_, prefab)| prefab.extends.clone()).chain(entity.prefab.clone()));
+        let entity = self.resolve_entity(entity);
+        files.extend(entity.script.iter().map(|script| script.file.clone()));
+        spawned.extend(entity.spawner.iter().filter_map(|spawner| spawner.prefab.clone()));
+        for logic in entity.logic().into_iter().chain(entity.slot_trees()) {
+            if !files.contains(logic) {
+                let under = library.files_under(logic);
+                spawned.extend(
+                    under.iter().filter(|file| file.kind() == Some(AssetKind::Prefab)).map(|&file| file.clone()),
+                );
+                files.extend(under.into_iter().cloned());
+            }
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Brings a level's geometry and navmesh into memory.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use prowl_nav::geometry::MAX_TRIANGLES;
+use prowl_nav::{BakeError, BakeProgress, BakeSettings, Collider, Geometry, MeshError, NavMesh, TriangleMesh};
+
+use super::{Asset, Finding, Level, Project, ProjectError, Storage};
+use crate::logic::{AssetKind, AssetPath};
+use crate::sim::Stage;
+
+/// A navmesh that a level can run on.
+pub(super) struct LoadedNavMesh {
+    pub mesh: NavMesh,
+    pub was_baked: bool,
+    /// What is wrong with the saved one.
+    pub fault: Option<Finding>,
+}
+
+impl Storage {
+    /// The files other than text assets that its levels would read: meshes, and navmeshes that may have been saved. A
+    /// game that keeps a project in memory fetches these too. A level that cannot be read names none.
+    pub fn stage_files(&self) -> BTreeSet<AssetPath> {
+        let mut files = BTreeSet::new();
+        for path in self.list().into_iter().flatten().filter(|path| path.kind() == Some(AssetKind::Level)) {
+            if let Ok(Asset::Level(level)) = self.read_text(&path).and_then(|text| Asset::parse(&path, &text)) {
+                files.extend(level.mesh_files().cloned());
+                files.extend(level.bakes().map(|(profile, _)| Level::navmesh_path(&path, profile)));
+            }
+        }
+        files
+    }
+
+    /// Reads an OBJ, glTF, GLB or FBX file.
+    #[doc(hidden)]
+    pub fn read_mesh(&self, path: &AssetPath) -> Result<TriangleMesh, Finding> {
+        #[cfg(feature = "import")]
+        {
+            let file = self.disk_path(path).unwrap_or_else(|| path.as_str().into());
+            TriangleMesh::decode(&file, &self.read(path)?).map_err(|error| Finding::in_mesh(path, error))
+        }
+        #[cfg(not(feature = "import"))]
+        Err(Finding::error(path, "This build reads no mesh files. Turn on the `import` feature of prowl-runtime."))
+    }
+
+    /// The navmesh saved in `file`, or why it cannot be used: it is missing, damaged or stale.
+    #[doc(hidden)]
+    pub fn read_navmesh(
+        &self,
+        file: &AssetPath,
+        geometry: &Geometry,
+        settings: &BakeSettings,
+    ) -> Result<NavMesh, Finding> {
+        let bytes =
+            self.read(file).map_err(|fault| Finding::error(file, format!("{} Bake the level.", fault.message)))?;
+        let mesh = NavMesh::from_bytes(&bytes).map_err(|error| Finding::error(file, error))?;
+        if !mesh.is_bake_of(geometry, settings) {
+            return Err(Finding::error(file, "The level has changed since this was baked. Bake it again."));
+        }
+        Ok(mesh)
+    }
+}
+
+impl Level {
+    /// Its pieces in world space, in order, with its areas and links. `read_mesh` is called once for each file.
+    pub fn build_geometry(
+        &self,
+        mut read_mesh: impl FnMut(&AssetPath) -> Result<Arc<TriangleMesh>, Finding>,
+    ) -> Result<Geometry, Finding> {
+        let (mut geometry, mut meshes, mut triangles) =
+            (Geometry::default(), BTreeMap::new(), self.collider_triangles());
+        for path in self.geometry.iter().filter_map(|piece| piece.shape.collider().err()) {
+            triangles += match meshes.entry(path) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(read_mesh(path)?),
+            }
+            .triangle_count();
+            if triangles > MAX_TRIANGLES {
+                return Err(Finding::in_mesh(path, MeshError::too_many_triangles()));
+            }
+        }
+        for piece in &self.geometry {
+            match piece.shape.collider() {
+                Ok(collider) => geometry.add_collider(&piece.name, collider, &piece.transform(), &piece.traits),
+                Err(path) => {
+                    let mesh = &*meshes[path];
+                    let mesh = if piece.double_sided { &mesh.double_sided() } else { mesh };
+                    geometry.add_mesh_with(path.as_str(), mesh, &piece.transform(), &piece.traits, &piece.parts);
+                }
+            }
+        }
+        self.areas.iter().for_each(|area| geometry.add_area(&area.area, area.volume));
+        self.links.iter().for_each(|link| geometry.add_link(link.clone()));
+        Ok(geometry)
+    }
+
+    pub(super) fn collider_triangles(&self) -> usize {
+        Collider::triangles_in(self.geometry.iter().filter_map(|piece| piece.shape.collider().ok()))
+    }
+
+    /// Says which file and which profile a bake failed for.
+    pub fn bake_fault(path: &AssetPath, profile: Option<&str>, error: &BakeError) -> Finding {
+        Finding::error(path, profile.map_or(error.to_string(), |name| format!("Profile `{name}`: {error}")))
+    }
+}
+
+impl Project {
+    /// A level's geometry, with each saved navmesh that is fresh, and otherwise a new bake. A level with no geometry
+    /// has no navmesh. The second value says whether it had to bake.
+    pub fn load_stage(&self, path: &AssetPath) -> Result<(Stage, bool), ProjectError> {
+        let level = self.require_playable(path)?;
+        let mut stage = Stage::new(level.build_geometry(|mesh| self.storage.read_mesh(mesh).map(Arc::new))?);
+        if level.geometry.is_empty() {
+            return Ok((stage, false));
+        }
+        let mut baked = false;
+        for (profile, settings) in level.bakes() {
+            let loaded = self.load_navmesh(path, level, (profile, settings), stage.geometry())?;
+            baked |= loaded.was_baked;
+            stage = stage.with_mesh(profile, Arc::new(loaded.mesh));
+        }
+        Ok((stage, baked))
+    }
+
+    /// A level's stage with the geometry that a game has to `add`, baked by the level's settings and profiles.
+    ///
+    /// Only the tiles that differ from those of `earlier` are baked, and if nothing differs the result equals it. With
+    /// nothing added, saved navmeshes count as they do for [`load_stage`](Self::load_stage).
+    pub fn load_stage_with(
+        &self,
+        path: &AssetPath,
+        add: impl FnOnce(&mut Geometry),
+        earlier: Option<&Stage>,
+        progress: &BakeProgress,
+    ) -> Result<Stage, ProjectError> {
+        let level = self.require_playable(path)?;
+        let mut geometry = level.build_geometry(|mesh| self.storage.read_mesh(mesh).map(Arc::new))?;
+        let own_triangles = geometry.triangles().len();
+        add(&mut geometry);
+        let is_added_to = geometry.triangles().len() > own_triangles;
+        let mut stage = Stage::new(geometry);
+        if level.geometry.is_empty() && !is_added_to {
+            return Ok(stage);
+        }
+        for (profile, settings) in level.bakes() {
+            let geometry = stage.geometry();
+            let mut before = earlier.into_iter().flat_map(|earlier| &earlier.meshes);
+            let before = before.find(|(name, _)| name.as_deref() == profile).map(|(_, mesh)| mesh);
+            let saved = || self.storage.read_navmesh(&Level::navmesh_path(path, profile), geometry, settings);
+            let mesh = match before.filter(|mesh| mesh.is_bake_of(geometry, settings)) {
+                Some(fresh) => fresh.clone(),
+                None => Arc::new(match saved() {
+                    Ok(saved) => saved,
+                    Err(_) if !level.bake_on_load && !is_added_to => {
+                        self.load_navmesh(path, level, (profile, settings), geometry)?.mesh
+                    }
+                    Err(_) => before
+                        .map_or(&NavMesh::default(), |mesh| &**mesh)
+                        .rebake(geometry, settings, progress)
+                        .map_err(|error| Level::bake_fault(path, profile, &error))?,
+                }),
+            };
+            stage = stage.with_mesh(profile, mesh);
+        }
+        Ok(stage)
+    }
+
+    /// One of a level's navmeshes: the saved one if it is fresh, or else a new bake.
+    pub(super) fn load_navmesh(
+        &self,
+        path: &AssetPath,
+        level: &Level,
+        (profile, settings): (Option<&str>, &BakeSettings),
+        geometry: &Geometry,
+    ) -> Result<LoadedNavMesh, Finding> {
+        let file = Level::navmesh_path(path, profile);
+        let fault = match self.storage.read_navmesh(&file, geometry, settings) {
+            Ok(mesh) => return Ok(LoadedNavMesh { mesh, was_baked: false, fault: None }),
+            Err(fault) => fault,
+        };
+        if level.bake_on_load {
+            let mesh = NavMesh::bake(geometry, settings).map_err(|error| Level::bake_fault(path, profile, &error))?;
+            return Ok(LoadedNavMesh { mesh, was_baked: true, fault: Some(fault) });
+        }
+        // Release 0.1.0 read no materials, and the navmeshes that it saved must still load.
+        let as_it_was_read = level.build_geometry(|mesh| Ok(Arc::new(self.storage.read_mesh(mesh)?.single_sided())))?;
+        let mesh = self.storage.read_navmesh(&file, &as_it_was_read, settings).map_err(|_| fault)?;
+        let fault = Finding::warning(&file, "This was baked without the level's double-sided floors. Bake it again.");
+        Ok(LoadedNavMesh { mesh, was_baked: false, fault: Some(fault) })
+    }
+}

@@ -1,0 +1,156 @@
+//! Where a project's files come from.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use prowl_base::files::real_path;
+
+use super::{Finding, ProjectError};
+use crate::logic::{AssetKind, AssetPath};
+
+const MAX_TEXT_BYTES: u64 = 64 << 20;
+
+/// A folder, or files in memory. The default has no files.
+#[derive(Clone, Debug, Default)]
+pub struct Storage {
+    folder: Option<PathBuf>,
+    memory: Arc<BTreeMap<AssetPath, Cow<'static, [u8]>>>,
+}
+
+impl Storage {
+    /// The files under a folder.
+    pub fn folder(folder: impl AsRef<Path>) -> Self {
+        Self { folder: Some(folder.as_ref().to_owned()), memory: Arc::default() }
+    }
+
+    /// Files by their paths within the project. A mesh with an absolute path is still read from the disk.
+    pub fn memory(files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Cow<'static, [u8]>>)>) -> Self {
+        let files = files.into_iter().map(|(path, bytes)| (AssetPath::new(path.as_ref()), bytes.into()));
+        Self { folder: None, memory: Arc::new(files.collect()) }
+    }
+
+    /// The project's folder, unless it is in memory.
+    #[doc(hidden)]
+    pub fn root(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// Where a file is on the disk, unless it is in memory.
+    #[doc(hidden)]
+    pub fn disk_path(&self, path: &AssetPath) -> Option<PathBuf> {
+        let path = Path::new(path.as_str());
+        self.root().map(|root| root.join(path)).or_else(|| path.is_absolute().then(|| path.to_owned()))
+    }
+
+    /// The text assets, in order. Linked folders count. Hidden files and folders, and other projects, are passed over.
+    #[doc(hidden)]
+    pub fn list(&self) -> Result<Vec<AssetPath>, ProjectError> {
+        let Some(root) = self.root() else {
+            return Ok(self.memory.keys().filter(|path| path.kind().is_some()).cloned().collect());
+        };
+        let fault = |message: String| Finding::error(&AssetPath::new(&root.to_string_lossy()), message);
+        if !Self::is_project(root) {
+            return Err(fault(match fs::read_dir(root) {
+                Ok(_) => "This folder has no prowl.ron, so it is not a project. Make one with `prowl new`.".to_owned(),
+                Err(error) => format!("Cannot open the project's folder: {}.", cause(&error)),
+            })
+            .into());
+        }
+        let mut paths = Vec::new();
+        let listed = list_assets(root, &mut paths);
+        listed.map_err(|error| fault(format!("Cannot list the project's files: {error}.")))?;
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// Whether a write to this file would stay in the project's folder, and follow no link out of it.
+    #[doc(hidden)]
+    pub fn holds(&self, file: &Path) -> bool {
+        let root = self.root().and_then(|root| real_path(root).ok());
+        root.is_some_and(|root| real_path(file).is_ok_and(|file| file.starts_with(root)))
+    }
+
+    /// Whether a folder holds a `prowl.ron`, in any letter case.
+    #[doc(hidden)]
+    pub fn is_project(folder: &Path) -> bool {
+        let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        entries.any(|entry| entry.file_name().eq_ignore_ascii_case(AssetKind::Settings.suffix()))
+    }
+
+    /// The contents of a file.
+    #[doc(hidden)]
+    pub fn read(&self, path: &AssetPath) -> Result<Cow<'_, [u8]>, Finding> {
+        self.read_up_to(path, u64::MAX)
+    }
+
+    /// The text of an asset: UTF-8, or whatever its byte order mark says.
+    #[doc(hidden)]
+    pub fn read_text(&self, path: &AssetPath) -> Result<String, Finding> {
+        let bytes = self.read_up_to(path, MAX_TEXT_BYTES)?;
+        let (text, _, had_errors) = encoding_rs::UTF_8.decode(&bytes);
+        if had_errors {
+            let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).map(|line| line + 1);
+            return Err(Finding::error(path, "This is not UTF-8 text. Save the file as UTF-8.").on_line(line));
+        }
+        Ok(text.into_owned())
+    }
+
+    fn read_up_to(&self, path: &AssetPath, limit: u64) -> Result<Cow<'_, [u8]>, Finding> {
+        let unreadable = |error: io::Error| Finding::error(path, format!("Cannot read the file: {}.", cause(&error)));
+        let within_limit = |size: u64| match size <= limit {
+            true => Ok(()),
+            false => Err(Finding::error(path, "The file is over 64 MiB, which is the limit for a text asset.")),
+        };
+        if let Some(bytes) = self.memory.get(path) {
+            return within_limit(bytes.len() as u64).map(|()| Cow::Borrowed(&bytes[..]));
+        }
+        let file = self.disk_path(path).ok_or_else(|| unreadable(io::ErrorKind::NotFound.into()))?;
+        let metadata = fs::metadata(&file).map_err(unreadable)?;
+        // Reading a pipe or a device may never end.
+        if !metadata.is_file() {
+            return Err(Finding::error(path, "This is not an ordinary file."));
+        }
+        within_limit(metadata.len())?;
+        fs::read(file).map(Cow::Owned).map_err(unreadable)
+    }
+}
+
+/// Each folder is listed once, however many links lead to it, and under its own name if that is in the project.
+fn list_assets(root: &Path, paths: &mut Vec<AssetPath>) -> io::Result<()> {
+    let real_root = root.canonicalize()?;
+    let mut listed = BTreeSet::new();
+    let mut pending = VecDeque::from([PathBuf::new()]);
+    while let Some(folder) = pending.pop_front() {
+        let on_disk = root.join(&folder);
+        let real = on_disk.canonicalize()?;
+        // A link to a folder above the project would take in all that lies beside it.
+        let is_root = folder.as_os_str().is_empty();
+        if !is_root && (real_root.starts_with(&real) || Storage::is_project(&real)) || !listed.insert(real) {
+            continue;
+        }
+        let with_name = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", on_disk.display()));
+        let mut entries =
+            fs::read_dir(&on_disk).and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(with_name)?;
+        entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+        entries.sort_by_cached_key(fs::DirEntry::file_name);
+        for entry in entries {
+            let relative = folder.join(entry.file_name());
+            let kind = entry.file_type()?;
+            if kind.is_dir() {
+                pending.push_front(relative);
+            } else if kind.is_symlink() && entry.path().is_dir() {
+                pending.push_back(relative);
+            } else {
+                paths.extend(Some(AssetPath::new(&relative.to_string_lossy())).filter(|path| path.kind().is_some()));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn cause(error: &io::Error) -> String {
+    if error.kind() == io::ErrorKind::NotFound { "it does not exist".to_owned() } else { error.kind().to_string() }
+}

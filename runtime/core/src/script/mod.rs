@@ -1,0 +1,246 @@
+//! Rhai scripts, in a sandbox.
+
+mod api;
+mod convert;
+mod engine;
+mod lint;
+mod maths;
+mod references;
+mod uses;
+mod visit;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rhai::{AST, CallFnOptions, Dynamic, EvalAltResult, Scope};
+
+use crate::logic::{AssetPath, Compiler, Status, ValueType, did_you_mean};
+use crate::sim::{EventKind, Expect, Field, Fields, Script, ScriptContext};
+pub(crate) use api::signatures;
+use engine::ENGINE;
+pub(crate) use references::{Reference, Usage};
+use uses::Uses;
+
+/// Each with the number of values that it is given.
+const CALLBACKS: [(&str, usize); 17] = [
+    ("on_start", 0),
+    ("on_update", 1),
+    ("on_state_enter", 1),
+    ("on_state_exit", 1),
+    ("on_state_update", 1),
+    ("on_target_perceived", 1),
+    ("on_target_lost", 1),
+    ("on_noise_heard", 3),
+    ("on_damaged", 2),
+    ("on_spawned", 1),
+    ("on_spawner_finished", 0),
+    ("on_tension_changed", 1),
+    ("on_destination_reached", 0),
+    ("on_path_failed", 0),
+    ("on_link_entered", 1),
+    ("on_link_left", 1),
+    ("on_message", 3),
+];
+
+const OVER_BUDGET: &str = "It took over";
+
+/// What is wrong, and on which line.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub line: Option<usize>,
+    /// Known of an error in the syntax.
+    pub column: Option<usize>,
+    pub message: String,
+}
+
+impl From<String> for Fault {
+    fn from(message: String) -> Self {
+        Self { line: None, column: None, message }
+    }
+}
+
+impl From<Box<EvalAltResult>> for Fault {
+    fn from(mut error: Box<EvalAltResult>) -> Self {
+        let mut line = None;
+        loop {
+            line = error.take_position().line().or(line);
+            let message = match *error {
+                EvalAltResult::ErrorInFunctionCall(_, _, inner, _) => {
+                    error = inner;
+                    continue;
+                }
+                EvalAltResult::ErrorTerminated(..) => {
+                    format!("{OVER_BUDGET} {} steps in one call. Is there an endless loop?", engine::MAX_STEPS)
+                }
+                EvalAltResult::ErrorStackOverflow(_) => format!(
+                    "Functions call each other over {} deep. Is there an endless recursion?",
+                    engine::MAX_CALL_DEPTH
+                ),
+                EvalAltResult::ErrorDataTooLarge(what, _) => {
+                    format!("{what} is over the limit. Does it grow without end?")
+                }
+                EvalAltResult::ErrorVariableNotFound(name, _) => {
+                    format!(
+                        "There is no variable `{name}` here. A field is written `this.{name}`, and a function sees no outer variable."
+                    )
+                }
+                EvalAltResult::ErrorUnboundThis(_) => {
+                    "There is no `this` here. Call this function as `this.name(…)`.".to_owned()
+                }
+                EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
+                other => format!("{other}."),
+            };
+            return Self { line, ..message.into() };
+        }
+    }
+}
+
+/// What the checker learns from a script that compiles.
+pub(crate) struct Review {
+    pub mistakes: Vec<Fault>,
+    pub references: Vec<Reference>,
+    /// Those that end in `// quiet`, and so get no warnings.
+    pub quiet_lines: BTreeSet<usize>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Rhai {
+    path: AssetPath,
+    text: String,
+    ast: AST,
+    /// Each with the number of its parameters.
+    functions: BTreeMap<String, usize>,
+    fields: Fields,
+}
+
+impl Rhai {
+    /// Tells the compiler of the keys and events that a script names.
+    pub fn note_names(text: &str, compiler: &mut Compiler) {
+        for key in quoted_after(text, "set(").chain(quoted_after(text, "set_key_of(")) {
+            compiler.write_key("A script", key, &ValueType::ALL);
+        }
+        for key in quoted_after(text, "key_of(") {
+            compiler.shared_keys.push(compiler.names.key(key));
+        }
+        quoted_after(text, "fire(").for_each(|event| _ = compiler.fires(event));
+    }
+
+    /// Compiles a script, and runs its top level to find its fields.
+    pub fn compile(path: &AssetPath, text: &str) -> Result<Self, Fault> {
+        let ast = ENGINE.compile(text).map_err(|error| Fault {
+            line: error.position().line(),
+            column: error.position().position(),
+            message: format!("{}.", error.err_type()),
+        })?;
+        let mut scope = Scope::new();
+        engine::guarded(|| ENGINE.run_ast_with_scope(&mut scope, &ast))?;
+        // From the first to the last, so that a later `let` of the same name counts.
+        let variables: Vec<_> = scope.iter().map(|(name, _, value)| (name.into(), value)).collect();
+        let fields =
+            convert::fields_of(variables.iter().map(|(name, value): &(std::sync::Arc<str>, _)| (&**name, value)), 0)?;
+        let functions =
+            ast.iter_functions().map(|function| (function.name.to_owned(), function.params.len())).collect();
+        Ok(Self { path: path.clone(), text: text.to_owned(), ast, functions, fields })
+    }
+
+    pub fn review(&self) -> Review {
+        let uses = Uses::of(&self.ast).unwrap_or_default();
+        let quiet = self.text.lines().zip(1..).filter(|(text, _)| text.trim_end().ends_with("// quiet"));
+        Review {
+            mistakes: self.mistakes(&uses),
+            references: self.references_in(&uses),
+            quiet_lines: quiet.map(|(_, line)| line).collect(),
+        }
+    }
+
+    fn no_such_field(&self, name: &str) -> String {
+        let hint = did_you_mean(name, self.fields.keys().map(|name| &**name))
+            .unwrap_or_else(|| " Declare it with a `let` at the top.".to_owned());
+        format!("There is no field `{name}`.{hint}")
+    }
+
+    /// Rhai does not say where a budget ran out, so then the function's own line must do.
+    fn line_of(&self, function: &str) -> Option<usize> {
+        self.text.lines().position(|line| line.contains(&format!("fn {function}("))).map(|line| line + 1)
+    }
+
+    /// The fields change only if the call goes well.
+    fn run(&self, fields: &mut Fields, function: &str, arguments: &[Field], expect: Expect) -> Result<Status, Fault> {
+        let Some(&wanted) = self.functions.get(function) else {
+            let hint = did_you_mean(function, self.functions().into_iter()).unwrap_or_default();
+            return Err(format!("There is no function `{function}`.{hint}").into());
+        };
+        let given = arguments
+            .get(..wanted)
+            .ok_or_else(|| format!("`{function}` takes {wanted} parameters, but is given {}.", arguments.len()))?;
+        let given: Vec<Dynamic> = given.iter().map(convert::to_dynamic).collect();
+        let mut this = convert::map_of(fields);
+        let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(&mut this);
+        let result: Dynamic =
+            engine::guarded(|| ENGINE.call_fn_with_options(options, &mut Scope::new(), &self.ast, function, given))?;
+        let Field::Map(changed) = convert::to_field(&this, 0)? else {
+            return Err("`this` must stay a map.".to_owned().into());
+        };
+        if let Some(new) = changed.keys().find(|&name| !self.fields.contains_key(name)) {
+            return Err(self.no_such_field(new).into());
+        }
+        *fields = changed;
+
+        let unfit = |wanted| {
+            format!(
+                "`{function}` returned a value of type {}, but must return {wanted}.",
+                ENGINE.map_type_name(result.type_name())
+            )
+        };
+        match (expect, result.as_bool()) {
+            (Expect::Anything, _) => Ok(Status::Succeeded),
+            (_, Ok(flag)) => Ok(flag.into()),
+            (Expect::Bool, _) => Err(unfit("true or false").into()),
+            _ if result.is_unit() => Ok(Status::Succeeded),
+            _ => result
+                .clone()
+                .try_cast()
+                .ok_or_else(|| unfit("Running, Succeeded, Failed, true, false or nothing").into()),
+        }
+    }
+}
+
+impl Script for Rhai {
+    fn functions(&self) -> Vec<&str> {
+        // Anonymous functions are given names with this sign in them.
+        self.functions.keys().map(String::as_str).filter(|name| !name.contains('$')).collect()
+    }
+
+    fn has(&self, function: &str) -> bool {
+        self.functions.contains_key(function)
+    }
+
+    fn fields(&self) -> &Fields {
+        &self.fields
+    }
+
+    fn call(&self, mut loan: ScriptContext, function: &str, arguments: &[Field], expect: Expect) -> Status {
+        let Some(mut scripted) = loan.agent.body.script.take() else { return Status::Failed };
+        let result = visit::lend(&mut loan, || self.run(&mut scripted.fields, function, arguments, expect));
+        loan.agent.body.script = Some(scripted);
+        result.unwrap_or_else(|Fault { line, message, .. }| {
+            // A budget can run out on any line of a loop, and is one fault all the same.
+            let place = line.filter(|_| !message.starts_with(OVER_BUDGET));
+            loan.agent.body.report_once(&format!("{} {function} {place:?}", self.path), || EventKind::ScriptError {
+                file: self.path.clone(),
+                line: line.or_else(|| self.line_of(function)),
+                message,
+            });
+            Status::Failed
+        })
+    }
+}
+
+/// The first text in quotes on the same line after each `call`.
+fn quoted_after<'a>(text: &'a str, call: &'a str) -> impl Iterator<Item = &'a str> {
+    let starts_a_word =
+        move |&(at, _): &(usize, &str)| !text[..at].ends_with(|letter: char| letter.is_alphanumeric() || letter == '_');
+    text.match_indices(call).filter(starts_a_word).filter_map(|(at, _)| {
+        let line = text[at..].split(['\n', ';']).next()?;
+        line.split('"').nth(1).filter(|name| !name.is_empty())
+    })
+}

@@ -1,0 +1,122 @@
+//! What an entity keeps for its script. The language itself is behind [`Script`].
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use prowl_base::math::Random;
+use prowl_nav::NavEvent;
+use serde::{Deserialize, Serialize};
+
+use super::{Agent, EventKind, Field, Fields};
+use crate::logic::{AssetPath, Blackboard, Clock, EntityId, NodeRef, Scope, Signal, Status, Value};
+
+/// What a call must return.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Expect {
+    Anything,
+    Status,
+    Bool,
+}
+
+/// All that a script is lent for a call.
+#[cfg_attr(not(feature = "scripts"), expect(dead_code, reason = "only a script reads these"))]
+pub struct ScriptContext<'a, 'b> {
+    pub agent: &'a mut Agent<'b>,
+    pub blackboard: &'a mut Blackboard,
+    pub random: &'a mut Random,
+    pub clock: Clock,
+    /// What its claims last for.
+    pub scope: Scope,
+    pub last_task: Option<NodeRef>,
+}
+
+/// A compiled script, which all its entities share.
+pub trait Script: Send + Sync + std::fmt::Debug {
+    fn functions(&self) -> Vec<&str>;
+    fn has(&self, function: &str) -> bool;
+    /// What its fields start as.
+    fn fields(&self) -> &Fields;
+    /// Passes as many of the arguments as the function takes. A fault is reported, and is a failure.
+    fn call(&self, loan: ScriptContext, function: &str, arguments: &[Field], expect: Expect) -> Status;
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scripted {
+    pub file: AssetPath,
+    /// `None` only while it is being restored.
+    #[serde(skip)]
+    pub script: Option<Arc<dyn Script>>,
+    /// What the script and the level last said that the fields start as.
+    pub initial: Fields,
+    pub fields: Fields,
+    /// The callbacks that are due, with their arguments.
+    pub inbox: Vec<(Cow<'static, str>, Vec<Field>)>,
+}
+
+impl Scripted {
+    /// A field keeps the value that it had `before`, unless what it starts as has been edited.
+    pub fn new(
+        file: &AssetPath,
+        script: &Arc<dyn Script>,
+        overrides: &BTreeMap<String, Value>,
+        before: Option<Self>,
+    ) -> Self {
+        let mut initial = script.fields().clone();
+        for (name, field) in &mut initial {
+            *field = overrides.get(&**name).and_then(|value| field.overridden_by(value)).unwrap_or(field.clone());
+        }
+        let mut scripted = Self {
+            file: file.clone(),
+            script: Some(script.clone()),
+            fields: initial.clone(),
+            initial,
+            inbox: Vec::new(),
+        };
+        if let Some(before) = before {
+            let kept =
+                before.fields.into_iter().filter(|(name, _)| before.initial.get(name) == scripted.initial.get(name));
+            scripted.fields.extend(kept);
+            scripted.inbox = before.inbox.into_iter().filter(|(function, _)| script.has(function)).collect();
+        }
+        scripted
+    }
+
+    /// Notes the callback for an event of `sender`, if there is one and the script has it.
+    pub fn hear(&mut self, sender: EntityId, event: &EventKind) {
+        let (function, argument): (_, Option<Value>) = match event {
+            EventKind::Spawned => ("on_start", None),
+            EventKind::Brain(Signal::StateEntered(state)) => ("on_state_enter", Some(state.clone().into())),
+            EventKind::Brain(Signal::StateUpdated(state)) => ("on_state_update", Some(state.clone().into())),
+            EventKind::Brain(Signal::StateExited(state)) => ("on_state_exit", Some(state.clone().into())),
+            &EventKind::TargetPerceived(target) => ("on_target_perceived", Some(target.into())),
+            &EventKind::TargetLost(target) => ("on_target_lost", Some(target.into())),
+            EventKind::NoiseHeard(noise) => ("on_noise_heard", Some(noise.position.into())),
+            &EventKind::Damaged { amount, .. } => ("on_damaged", Some(amount.into())),
+            &EventKind::SpawnerSpawned(spawn) => ("on_spawned", Some(spawn.into())),
+            EventKind::SpawnerFinished => ("on_spawner_finished", None),
+            EventKind::TensionChanged(phase) => ("on_tension_changed", Some(phase.name().into())),
+            EventKind::Nav(NavEvent::DestinationReached) => ("on_destination_reached", None),
+            EventKind::Nav(NavEvent::PathFailed) => ("on_path_failed", None),
+            EventKind::Nav(NavEvent::LinkEntered(link)) => {
+                ("on_link_entered", Some(link.kind.to_string().as_str().into()))
+            }
+            EventKind::Nav(NavEvent::LinkLeft(link)) => ("on_link_left", Some(link.kind.to_string().as_str().into())),
+            EventKind::Message { name, .. } => ("on_message", Some(name.clone().into())),
+            _ => return,
+        };
+        if self.script.as_ref().is_some_and(|script| script.has(function)) {
+            let further: &[Option<Value>] = match event {
+                EventKind::Message { value, .. } => &[value.clone(), Some(sender.into())],
+                EventKind::NoiseHeard(noise) => {
+                    &[noise.instigator.map(Value::from), noise.kind.clone().map(Value::from)]
+                }
+                EventKind::Damaged { attacker, .. } => &[attacker.map(Value::from)],
+                _ => &[],
+            };
+            let further = further.iter().map(|value| value.clone().map_or(Field::Nothing, Field::from));
+            let arguments = argument.map(Field::from).into_iter().chain(further).collect();
+            self.inbox.push((function.into(), arguments));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The level that a world's entities stand on.
+
+use std::sync::Arc;
+
+use prowl_nav::{Geometry, NavMesh, RayCaster};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+/// A level's geometry and its navmeshes. Cloning one is cheap.
+#[derive(Clone)]
+pub struct Stage {
+    rays: Arc<RayCaster>,
+    /// By profile. The main one has no name.
+    pub(crate) meshes: Vec<(Option<String>, Arc<NavMesh>)>,
+}
+
+impl Stage {
+    /// Geometry with no navmesh, on which agents walk straight at their goals.
+    pub fn new(geometry: Geometry) -> Self {
+        Self { rays: Arc::new(RayCaster::new(Arc::new(geometry))), meshes: Vec::new() }
+    }
+
+    /// The same, with this navmesh for a profile, or as the main one.
+    pub fn with_mesh(&self, profile: Option<&str>, mesh: Arc<NavMesh>) -> Self {
+        let mut stage = self.clone();
+        stage.meshes.retain(|(name, _)| name.as_deref() != profile);
+        stage.meshes.push((profile.map(str::to_owned), mesh));
+        stage.meshes.sort_by(|a, b| a.0.cmp(&b.0));
+        stage
+    }
+
+    /// The triangles.
+    pub fn geometry(&self) -> &Arc<Geometry> {
+        self.rays.geometry()
+    }
+
+    /// Ray casts against the triangles.
+    pub fn rays(&self) -> &RayCaster {
+        &self.rays
+    }
+
+    /// The navmesh of a profile. For `None`, or a profile that the level does not have, it is the main one.
+    pub fn mesh(&self, profile: Option<&str>) -> Option<&NavMesh> {
+        let wanted = self.meshes.iter().rev().find(|(name, _)| name.is_none() || name.as_deref() == profile);
+        wanted.map(|(_, mesh)| &**mesh)
+    }
+
+    #[doc(hidden)]
+    pub fn revisions(&self) -> impl Iterator<Item = (Option<&str>, u64)> {
+        self.meshes.iter().map(|(name, mesh)| (name.as_deref(), mesh.revision))
+    }
+}
+
+impl PartialEq for Stage {
+    fn eq(&self, other: &Self) -> bool {
+        self.revisions().eq(other.revisions()) && self.geometry() == other.geometry()
+    }
+}
+
+impl std::fmt::Debug for Stage {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Stage({} triangles, {} navmeshes)", self.geometry().triangles().len(), self.meshes.len())
+    }
+}
+
+/// A stage can be an input, and inputs are logged.
+impl Serialize for Stage {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let meshes: Option<Vec<_>> = self.meshes.iter().map(|(name, mesh)| Some((name, mesh.to_bytes()?))).collect();
+        let meshes = meshes.ok_or_else(|| ser::Error::custom("a navmesh that was not baked cannot be saved"))?;
+        (self.geometry().saved(), meshes).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Stage {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (saved, meshes): (_, Vec<(Option<String>, Vec<u8>)>) = Deserialize::deserialize(deserializer)?;
+        let stage = Self::new(Geometry::restore(saved).map_err(de::Error::custom)?);
+        meshes.into_iter().try_fold(stage, |stage, (name, bytes)| {
+            Ok(stage.with_mesh(name.as_deref(), Arc::new(NavMesh::from_bytes(&bytes).map_err(de::Error::custom)?)))
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! Twelve small tools for combat and stealth. Each is a plain type or function that needs no world, and those that
+//! keep track of others take any type of id.
+
+mod aggro;
+mod bands;
+mod gates;
+mod memory;
+mod noise_bus;
+mod ring;
+mod tension;
+mod tracker;
+mod vision;
+
+pub use aggro::AggroTable;
+pub use bands::{Band, Tactic, pick_tactic};
+pub use gates::{GateEffect, GateVerdict, StatGate, Threshold};
+pub use memory::{AlertMemory, PainMemory};
+pub use noise_bus::{NoiseBus, is_heard};
+pub use ring::{Ring, RingRequest, RingSlot, SurroundRing};
+pub use tension::{TensionDirector, TensionPhase, TensionSettings, Threat, threat_score};
+pub use tracker::{GiveUp, LostTargetTracker, TrackerState};
+pub use vision::{Viewpoint, in_field_of_view, nearest_visible};
+
+/// How far from a target to stop, so that it is just within reach: `max(0, attack range − body radius − 0.2)`.
+pub fn stop_distance(attack_range: f32, body_radius: f32) -> f32 {
+    (attack_range - body_radius - 0.2).max(0.0)
+}
+
+/// Seconds that add up from steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Stopwatch(f64);
+
+impl Stopwatch {
+    pub fn add(&mut self, dt: f32) {
+        self.0 += f64::from(dt.max(0.0));
+    }
+
+    pub fn seconds(self) -> f32 {
+        self.0 as f32
+    }
+
+    /// Sixty steps of a sixtieth must make a second, however each was rounded.
+    pub fn has_reached(self, seconds: f32) -> bool {
+        self.0 >= f64::from(seconds) * (1.0 - 1e-6)
+    }
+}

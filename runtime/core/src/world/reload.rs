@@ -1,0 +1,130 @@
+//! Takes edited assets into a running world.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::World;
+use super::entities::EntityData;
+use crate::logic::{AssetKind, AssetPath, Compiler, Context, Scope};
+use crate::places::Claim;
+use crate::project::{Assets, Entity, Level, check};
+use crate::sim::Sim;
+
+impl World {
+    /// Entities are matched to the level's by name, or to their prefab, and take their new parts and settings but stay where they are.
+    /// Geometry comes with a new stage.
+    /// The tick rate, and entities added to or removed from the level wait for a new world.
+    pub(super) fn take_in_edit(&mut self, assets: Assets) {
+        let fresh = Arc::new(check(&assets, &self.registry, self.view.names.clone()));
+        let Some(level) = assets.level(&self.level) else { return };
+        let (after, before) = (by_name(Some(level)), by_name(self.assets.level(&self.level)));
+        let logic_of = |data: &EntityData| {
+            let running = data.mind.as_ref().and_then(|mind| mind.brain.logic(&self.logic.library)).cloned();
+            let logic_in =
+                |assets: &Assets, placed| data.definition(assets, placed).map(|whole| whole.logic().cloned());
+            // Logic that was swapped in at run time stays, unless its definition now says something new.
+            logic_in(&assets, &after)
+                .filter(|new| logic_in(&self.assets, &before).as_ref() != Some(new))
+                .unwrap_or(running)
+        };
+        let wanted: Vec<_> = self.slots.iter().map(|slot| slot.data.as_ref().and_then(logic_of)).collect();
+        let mut needed = assets.needs_of(&self.level, &fresh.library).files;
+        needed.extend(self.slots.iter().filter_map(|slot| slot.data.as_ref()?.origin.as_ref()?.prefab.clone()));
+        let is_broken = |file: &AssetPath| match file.kind() {
+            Some(AssetKind::Script) => !fresh.scripts.contains_key(file),
+            Some(AssetKind::Query) => !fresh.queries.contains_key(file),
+            Some(AssetKind::Prefab) => !fresh.is_valid_prefab(&assets, file),
+            _ => false,
+        };
+        let mut for_all =
+            assets.paths().filter(|path| matches!(path.kind(), Some(AssetKind::Settings | AssetKind::Kinds)));
+        if fresh.has_errors(&self.level)
+            || for_all.any(|file| fresh.has_errors(file))
+            || needed.iter().any(is_broken)
+            || wanted.iter().flatten().any(|logic| fresh.library.runnable(logic).is_none())
+        {
+            return;
+        }
+
+        if self.assets.level(&self.level).is_some_and(|before| before.detail != level.detail) {
+            self.think_settings.detail = level.detail;
+        }
+        let have_rings_changed = assets.settings().rings != self.assets.settings().rings;
+        self.nav_overrides.follow_edit(self.assets.level(&self.level).unwrap_or(level), level);
+        if assets.settings().path_budget != self.assets.settings().path_budget {
+            self.crowd.path_budget = assets.settings().path_budget as usize;
+        }
+        let old = std::mem::replace(&mut self.logic, fresh.clone());
+        (self.assets, Arc::make_mut(&mut self.view).names) = (assets.clone(), fresh.library.names.clone());
+        self.take_in_logic();
+        if have_rings_changed {
+            Arc::make_mut(&mut self.view).claim_table.rings.clear();
+        }
+        self.revoke(|claim| have_rings_changed && matches!(claim, Claim::Ring(_)));
+        let compiler = self.compiler();
+        for (index, logic) in wanted.into_iter().enumerate() {
+            let Some(mut data) = self.slots[index].data.take() else { continue };
+            let reload_errand = |cx: &mut Context<Sim>| {
+                if let Some(dynamic_subtree) =
+                    cx.agent.body.tools.as_mut().and_then(|tools| tools.dynamic_subtree.take())
+                {
+                    cx.agent.body.tools().dynamic_subtree = dynamic_subtree.reload(&fresh.library, cx);
+                }
+            };
+            data.with_brain(&self.view, |brain, agent| {
+                brain.reload::<Sim>((&old.library, &fresh.library), logic.as_ref(), agent, self.clock, reload_errand);
+            });
+            let is_unedited =
+                |query: &AssetPath| old.queries.get(query).map(|it| &it.definition) == assets.query(query);
+            data.body.tools.iter_mut().for_each(|tools| tools.searches.retain(|it| is_unedited(&it.report.query)));
+            self.reapply_definition(&mut data, &after, &compiler);
+            self.slots[index].data = Some(data);
+        }
+    }
+
+    /// Gives an entity the parts that its definition now has.
+    pub(super) fn reapply_definition(
+        &mut self,
+        data: &mut EntityData,
+        placed: &BTreeMap<&str, &Entity>,
+        compiler: &Compiler,
+    ) {
+        let open: Vec<Scope> =
+            data.trees(self.library()).flat_map(|(_, tree, state)| tree.open_scopes(state)).collect();
+        data.body.holdings.leave(|scope| scope != Scope::default() && !open.contains(&scope));
+        let Some(entity) = &data.definition(&self.assets, placed).map(Cow::into_owned) else { return };
+        self.equip(data, entity);
+        // A fault that was meant to be mended is worth hearing of again.
+        data.body.warnings.clear();
+        match &mut data.mind {
+            Some(mind) => mind.interval = self.think_interval(entity),
+            None => data.mind = self.new_mind(&data.body, entity, compiler),
+        }
+    }
+
+    /// Lets agents reach what has just been compiled.
+    pub(super) fn take_in_logic(&mut self) {
+        let view = Arc::make_mut(&mut self.view);
+        (view.library, view.queries) = (self.logic.library.clone(), self.logic.queries.clone());
+        self.declare_squads();
+    }
+}
+
+pub(super) fn by_name(level: Option<&Level>) -> BTreeMap<&str, &Entity> {
+    level.into_iter().flat_map(|level| &level.entities).map(|entity| (entity.name.as_str(), entity)).collect()
+}
+
+impl EntityData {
+    /// What it was spawned as, or else the level's entity of its name, with all that its prefab gives it.
+    pub(super) fn definition<'a>(
+        &'a self,
+        assets: &Assets,
+        placed: &BTreeMap<&str, &'a Entity>,
+    ) -> Option<Cow<'a, Entity>> {
+        self.origin
+            .as_deref()
+            .or_else(|| placed.get(&*self.body.name).copied())
+            .map(|entity| assets.resolve_entity(entity))
+    }
+}

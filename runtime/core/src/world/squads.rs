@@ -1,0 +1,48 @@
+//! Squads, and the blackboard that each shares.
+
+use std::sync::Arc;
+
+use super::World;
+use crate::logic::{Blackboard, Value};
+use crate::sim::SquadState;
+
+impl World {
+    /// The value of a key on a squad's blackboard.
+    pub fn squad_key(&self, squad: &str, key: &str) -> Option<&Value> {
+        let key = self.view.names.find_key(key).filter(|key| self.logic.squad_keys.contains(key))?;
+        self.view.squads.iter().find(|state| state.settings.name == squad)?.blackboard.value(key)
+    }
+
+    /// A squad keeps its number and its blackboard for as long as the world lasts.
+    pub(super) fn declare_squads(&mut self) {
+        let squads = &mut Arc::make_mut(&mut self.view).squads;
+        for settings in self.assets.settings().squads.iter().cloned() {
+            if let Some(known) = squads.iter_mut().find(|known| known.settings.name == settings.name) {
+                known.settings = settings;
+                continue;
+            }
+            let mut blackboard = Blackboard::default();
+            self.logic.library.defaults.iter().for_each(|(key, value)| _ = blackboard.set(*key, value.clone()));
+            squads.push(SquadState { settings, blackboard, members: Vec::new(), sightings: Vec::new() });
+        }
+    }
+
+    /// What any member has written goes to all. Of two who write one key in a tick, the lower id wins.
+    pub(super) fn share_squad_keys(&mut self) {
+        for &key in &self.logic.squad_keys {
+            for SquadState { members, blackboard, .. } in &mut Arc::make_mut(&mut self.view).squads {
+                let written = members.iter().find_map(|&member| {
+                    let own = Self::data_mut(&mut self.slots, member)?.mind.as_ref()?.brain.blackboard.value(key);
+                    (own != blackboard.value(key)).then(|| own.cloned())
+                });
+                let Some(value) = written else { continue };
+                for &member in &*members {
+                    if let Some(mind) = Self::data_mut(&mut self.slots, member).and_then(|it| it.mind.as_mut()) {
+                        mind.brain.blackboard.put(key, value.clone());
+                    }
+                }
+                blackboard.put(key, value);
+            }
+        }
+    }
+}

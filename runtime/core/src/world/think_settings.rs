@@ -1,0 +1,61 @@
+//! Questions about all agents, and how often they think.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{EntityRef, World};
+use crate::logic::{EntityId, Value};
+use crate::spawn::LevelOfDetail;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct ThinkSettings {
+    pub is_frozen: bool,
+    pub detail: LevelOfDetail,
+    pub viewer: Option<Value>,
+}
+
+impl ThinkSettings {
+    pub fn forget(&mut self, entity: EntityId) {
+        self.viewer.take_if(|viewer| *viewer == Value::Entity(entity));
+    }
+}
+
+impl World {
+    /// The entities that have a brain or movement, in the order of their ids.
+    pub fn agents(&self) -> impl Iterator<Item = EntityRef<'_>> {
+        self.entities().filter(|entity| entity.is_agent())
+    }
+
+    /// How many agents a team has.
+    pub fn count_team(&self, team: u32) -> usize {
+        self.agents().filter(|agent| agent.team() == team).count()
+    }
+
+    /// The agent of a team, or with `None` of any, that is nearest to an entity. It is never that entity itself.
+    pub fn nearest_agent(&self, asker: EntityId, team: Option<u32>) -> Option<EntityRef<'_>> {
+        let here = self.entity(asker)?.feet().position;
+        let distance = |other: &EntityRef| other.feet().position.distance_squared(here);
+        let others = self.agents().filter(|other| other.id() != asker && team.is_none_or(|team| other.team() == team));
+        others.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+
+    /// Whether [`Input::FreezeBrains`](super::Input::FreezeBrains) keeps every brain from thinking.
+    pub fn are_brains_frozen(&self) -> bool {
+        self.think_settings.is_frozen
+    }
+
+    /// How often brains think, by their distance from the viewer.
+    pub fn level_of_detail(&self) -> LevelOfDetail {
+        self.think_settings.detail
+    }
+
+    /// Where level of detail measures from. `None` while that is off, or there is no viewer and no player.
+    pub fn viewer(&self) -> Option<Vec3> {
+        let LevelOfDetail { far_distance, sleep_distance, .. } = self.think_settings.detail;
+        match &self.think_settings.viewer {
+            _ if far_distance == 0.0 && sleep_distance == 0.0 => None,
+            Some(viewer) => self.view.position_of(viewer),
+            None => self.entities().find(|entity| entity.is_player()).map(|player| player.feet().position),
+        }
+    }
+}

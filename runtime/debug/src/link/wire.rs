@@ -1,0 +1,69 @@
+//! The bytes on the link. Each end sends a signature and a version, which no release changes, and then frames.
+
+use std::io::{self, Read, Write};
+use std::net::TcpStream;
+use std::time::Duration;
+
+use prowl_base::file_header::{FRAME_HEAD_SIZE, frame, split_frame, unpack};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::LinkError;
+
+const SIGNATURE: [u8; 8] = *b"PROWLDBG";
+/// It goes up with any change to a message, an input, a chunk or a snapshot.
+pub const VERSION: u32 = 1;
+/// How long each end waits for the other to say who it is.
+pub const GREETING_PATIENCE: Duration = Duration::from_secs(5);
+
+/// The most bytes in a message, packed or not: for a token, for edited assets, and for a level's geometry.
+pub const MAX_GREETING: usize = 4 << 10;
+pub const MAX_TO_GAME: usize = 128 << 20;
+pub const MAX_TO_EDITOR: usize = 1 << 30;
+
+#[derive(Serialize, Deserialize)]
+pub enum Message<T> {
+    Body(T),
+    /// The last, with the reason.
+    Closed(String),
+}
+
+/// Sends our version, and gives theirs.
+pub fn greet(mut socket: &TcpStream) -> Result<u32, LinkError> {
+    socket.set_nodelay(true)?;
+    socket.set_read_timeout(Some(GREETING_PATIENCE))?;
+    socket.write_all(&[&SIGNATURE[..], &VERSION.to_le_bytes()].concat())?;
+    let (mut signature, mut version) = ([0; 8], [0; 4]);
+    socket.read_exact(&mut signature)?;
+    if signature != SIGNATURE {
+        return Err(LinkError::Foreign);
+    }
+    socket.read_exact(&mut version)?;
+    Ok(u32::from_le_bytes(version))
+}
+
+pub fn write<T: Serialize>(mut socket: &TcpStream, message: &Message<T>) -> Result<(), LinkError> {
+    let unfit = |error: io::Error| LinkError::Closed(format!("A message could not be made: {error}."));
+    Ok(socket.write_all(&frame(message).map_err(unfit)?)?)
+}
+
+/// Memory is spent only as bytes arrive, and never more than `limit` twice over.
+pub fn read<T: DeserializeOwned>(mut socket: impl Read, limit: usize) -> Result<T, LinkError> {
+    let size_at = |bytes: &[u8]| {
+        let size = bytes.first_chunk().map_or(0, |size| u32::from_le_bytes(*size) as usize);
+        if size > limit { Err(LinkError::Oversized(size, limit)) } else { Ok(size) }
+    };
+    let mut bytes = vec![0; FRAME_HEAD_SIZE];
+    socket.read_exact(&mut bytes)?;
+    let length = size_at(&bytes)?;
+    if socket.take(length as u64).read_to_end(&mut bytes)? < length {
+        return Err(LinkError::Gone);
+    }
+    let malformed = |cause: &str| LinkError::Malformed(cause.to_owned());
+    let (body, _) = split_frame(&bytes).ok_or_else(|| malformed("its checksum is wrong."))?;
+    size_at(body)?;
+    match unpack(body).ok_or_else(|| malformed("its contents cannot be read."))? {
+        Message::Body(body) => Ok(body),
+        Message::Closed(reason) => Err(LinkError::Closed(reason)),
+    }
+}

@@ -1,0 +1,231 @@
+//! What a recording notes of each tick, so that its timeline needs no replay.
+
+use std::sync::Arc;
+
+use prowl_core::logic::{Clock, Ending, EntityId, NodeRef, Signal};
+use prowl_core::perception::Footsteps;
+use prowl_core::sim::{EventKind, TraceEvent};
+use prowl_core::tactics::TensionPhase;
+use prowl_core::world::{EntityRef, World};
+use prowl_nav::NavEvent;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::symptoms::{Failing, Flapping, Progress, REMINDER, RESTLESS_CHOICE, RESTLESS_TASK};
+
+/// Seconds between the samples of scores and of tension.
+pub(super) const SAMPLE_STEP: f32 = 0.25;
+
+/// A row of a timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Lane {
+    /// The active states, or with none that of the lost-target tracker.
+    State,
+    /// The running utility behaviours.
+    Behavior,
+    /// The running task.
+    Task,
+    /// What happened to it.
+    Event,
+    /// Signs that something is wrong.
+    Symptom,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum TimelineEvent {
+    /// From now on. It is empty for nothing.
+    Lane(Lane, Arc<str>),
+    /// With the agent's name, and then the event's.
+    Event(TraceEvent, Arc<str>, Arc<str>),
+    /// Each behaviour's utility, in 255ths.
+    Scores(SmallVec<[u8; 16]>),
+    Tension(f32, TensionPhase),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Note {
+    /// The first that shows it: that of the clock after its step.
+    pub tick: u64,
+    pub agent: EntityId,
+    pub what: TimelineEvent,
+}
+
+/// What was last noted of one agent.
+#[derive(Clone, Default)]
+struct Page {
+    id: Option<EntityId>,
+    /// For the lanes of state, behaviour and task.
+    flapping: [Flapping; 3],
+    task: Option<NodeRef>,
+    scores: SmallVec<[u8; 16]>,
+    failing: Failing,
+    progress: Progress,
+    flagged_at: Option<u64>,
+}
+
+/// By slot.
+#[derive(Clone, Default)]
+pub(super) struct NoteWriter(Vec<Page>);
+
+/// What one of the lanes of state, behaviour and task shows of it now.
+pub(crate) fn lane_text(agent: EntityRef, lane: Lane) -> Arc<str> {
+    let (Some(brain), library) = (agent.brain(), agent.world.library()) else { return Arc::default() };
+    let names: SmallVec<[&Arc<str>; 4]> = match lane {
+        Lane::State => brain.states(library).collect(),
+        Lane::Behavior => brain.behaviors(library).filter(|it| it.2).map(|it| it.0).collect(),
+        _ => running_task(agent).and_then(|task| Some(&library.origin(task)?.1.title)).into_iter().collect(),
+    };
+    match &names[..] {
+        // For one with no machine, its hunt is the nearest thing to a state.
+        [] if lane == Lane::State => agent.tracker().map(|it| it.state().to_string().into()).unwrap_or_default(),
+        [] => Arc::default(),
+        [only] => Arc::clone(only),
+        several => Vec::from_iter(several.iter().map(|name| &***name)).join(" › ").into(),
+    }
+}
+
+fn running_task(agent: EntityRef) -> Option<NodeRef> {
+    let mut trees = agent.data.trees(agent.world.library());
+    agent.brain()?.thought().last_task.filter(|task| trees.any(|(tree, _, state)| tree == task.0 && state.is_running()))
+}
+
+struct Entry<'a> {
+    page: &'a mut Page,
+    notes: &'a mut Vec<Note>,
+    agent: EntityRef<'a>,
+    clock: Clock,
+}
+
+impl NoteWriter {
+    fn open<'a>(&'a mut self, agent: EntityRef<'a>, notes: &'a mut Vec<Note>) -> Entry<'a> {
+        let slot = agent.id().index as usize;
+        if self.0.len() <= slot {
+            self.0.resize_with(slot + 1, Page::default);
+        }
+        if self.0[slot].id != Some(agent.id()) {
+            self.0[slot] = Page { id: Some(agent.id()), ..Page::default() };
+        }
+        Entry { page: &mut self.0[slot], notes, agent, clock: agent.world.clock() }
+    }
+
+    pub fn after_step(&mut self, world: &World, notes: &mut Vec<Note>) {
+        let clock = world.clock();
+        for event in world.events() {
+            match &event.kind {
+                EventKind::Brain(Signal::StateUpdated(_)) | EventKind::Nav(NavEvent::DestinationReached) => continue,
+                EventKind::NoiseHeard(noise) if noise.kind.as_deref() == Some(Footsteps::KIND) => continue,
+                _ => {}
+            }
+            if let Some((line, agent)) = world.line_of(event).zip(world.name_of(event.agent)) {
+                notes.push(Note {
+                    tick: clock.tick,
+                    agent: event.agent,
+                    what: TimelineEvent::Event(line.event, agent.clone(), line.name.into()),
+                });
+            }
+            match world.entity(event.agent) {
+                Some(agent) => self.open(agent, notes).heed(&event.kind),
+                None => notes.extend([Lane::State, Lane::Behavior, Lane::Task].map(|lane| Note {
+                    tick: clock.tick,
+                    agent: event.agent,
+                    what: TimelineEvent::Lane(lane, Arc::default()),
+                })),
+            }
+        }
+        let is_sampled = (clock.tick - 1).is_multiple_of(clock.ticks_in(SAMPLE_STEP));
+        for agent in world.entities() {
+            if agent.brain().is_some_and(|brain| brain.last_think() == Some(clock.tick - 1)) {
+                self.open(agent, notes).after_think();
+            }
+            if is_sampled {
+                self.open(agent, notes).sample();
+            }
+        }
+    }
+}
+
+impl Entry<'_> {
+    fn note(&mut self, what: TimelineEvent) {
+        self.notes.push(Note { tick: self.clock.tick, agent: self.agent.id(), what });
+    }
+
+    fn flag(&mut self, symptom: impl FnOnce() -> String) {
+        if self.page.flagged_at.is_none_or(|tick| self.clock.has_passed(REMINDER, tick)) {
+            self.page.flagged_at = Some(self.clock.tick);
+            self.note(TimelineEvent::Lane(Lane::Symptom, symptom().into()));
+        }
+    }
+
+    fn fail(&mut self, symptom: impl FnOnce() -> String) {
+        if self.page.failing.note(self.clock) {
+            self.flag(symptom);
+        }
+    }
+
+    fn change(&mut self, lane: Lane) {
+        let name = lane_text(self.agent, lane);
+        let (choice, limit) = match self.page.task {
+            Some((tree, node)) if lane == Lane::Task => (u64::from(tree.0) << 32 | u64::from(node), &RESTLESS_TASK),
+            _ => (xxhash_rust::xxh3::xxh3_64(name.as_bytes()), &RESTLESS_CHOICE),
+        };
+        if let Some(symptom) = self.page.flapping[lane as usize].note(choice, &name, limit, self.clock) {
+            self.flag(|| symptom);
+        }
+        let is_noted = |note: &Note| (note.tick, note.agent) == (self.clock.tick, self.agent.id());
+        let mut recent = self.notes.iter().rev().take_while(|note| is_noted(note));
+        if !recent.any(|note| matches!(note.what, TimelineEvent::Lane(noted, _) if noted == lane)) {
+            self.note(TimelineEvent::Lane(lane, name));
+        }
+    }
+
+    fn heed(&mut self, event: &EventKind) {
+        match event {
+            EventKind::Brain(Signal::StateEntered(_) | Signal::StateExited(_)) | EventKind::TrackerChanged(_) => {
+                self.change(Lane::State)
+            }
+            EventKind::Brain(Signal::BehaviorStarted(_)) => self.change(Lane::Behavior),
+            EventKind::Brain(Signal::BehaviorEnded(name, ending)) => {
+                self.change(Lane::Behavior);
+                if *ending == Ending::Failed {
+                    self.fail(|| format!("keeps failing at {name}"));
+                }
+            }
+            EventKind::Nav(NavEvent::PathFailed) => self.fail(|| "keeps failing to find a way".to_owned()),
+            _ => {}
+        }
+    }
+
+    fn follow_task(&mut self) {
+        let task = running_task(self.agent);
+        if std::mem::replace(&mut self.page.task, task) != task {
+            self.change(Lane::Task);
+        }
+    }
+
+    fn after_think(&mut self) {
+        self.follow_task();
+        if let Some(tree) = self.agent.brain().and_then(|brain| brain.thought().failed_tree) {
+            let library = self.agent.world.library();
+            self.fail(|| format!("keeps failing at {}", library.path(tree).name()));
+        }
+    }
+
+    fn sample(&mut self) {
+        self.follow_task();
+        if self.page.progress.is_stuck(self.agent, self.clock) {
+            self.flag(|| "is stuck".to_owned());
+        }
+        if let Some(director) = self.agent.tension() {
+            self.note(TimelineEvent::Tension(director.level(), director.phase()));
+        }
+        let behaviors = self.agent.brain().into_iter().flat_map(|brain| brain.behaviors(self.agent.world.library()));
+        let scores: SmallVec<_> = behaviors.map(|(_, utility, _)| (utility * 255.0).round() as u8).collect();
+        // Now and then even if they stand still, so that a plot never has far to look back.
+        if scores != self.page.scores
+            || (!scores.is_empty() && (self.clock.tick - 1).is_multiple_of(self.clock.ticks_in(SAMPLE_STEP) * 8))
+        {
+            self.page.scores.clone_from(&scores);
+            self.note(TimelineEvent::Scores(scores));
+        }
+    }
+}

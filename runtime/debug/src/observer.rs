@@ -1,0 +1,131 @@
+//! Makes frames of a world.
+
+use std::collections::BTreeMap;
+
+use prowl_core::brains::tree::NodeId;
+use prowl_core::logic::{AssetPath, EntityId, Value};
+use prowl_core::world::{EntityRef, World};
+
+use super::recent_stimuli::RecentStimuli;
+use super::{AgentDetail, AgentSummary, Frame, Lane, NodeMark, Part, SpawnerSummary};
+
+/// In a world of more agents, only the watched one gets a label and overlays.
+const MAX_ANNOTATED: usize = 64;
+/// With more who can see, cones would hide the level, so only the watched one's senses are drawn.
+const MAX_CONES: usize = 3;
+
+/// Follows one agent from step to step, and makes frames.
+#[derive(Default)]
+pub(super) struct Observer {
+    pub watched: Option<EntityId>,
+    marks: BTreeMap<AssetPath, BTreeMap<NodeId, NodeMark>>,
+    blackboard: BTreeMap<String, (Value, Option<u64>)>,
+    recent_stimuli: RecentStimuli,
+}
+
+impl Observer {
+    /// Its frames have detail for the `watched` agent.
+    pub fn of(world: &World, watched: Option<EntityId>) -> Self {
+        let keys = watched.and_then(|id| world.entity(id)).into_iter().flat_map(EntityRef::keys);
+        let blackboard = keys.map(|(name, value)| (name.to_owned(), (value.clone(), None))).collect();
+        Self { watched, blackboard, ..Self::default() }
+    }
+
+    /// Takes note of the step that has just run. Call it after each one.
+    pub fn after_step(&mut self, world: &World) {
+        let tick = world.clock().tick;
+        self.recent_stimuli.after_step(world);
+        let own = world.sightings.traced.iter().filter(|(agent, _)| Some(*agent) == self.watched);
+        for change in own.filter_map(|(_, entry)| world.library().node_change(entry)) {
+            if let Some(ending) = change.ending {
+                self.marks.entry(change.tree.clone()).or_default().insert(change.node, NodeMark { ending, tick });
+            }
+        }
+        let Some(agent) = self.watched.and_then(|id| world.entity(id)) else { return };
+        self.blackboard.retain(|name, (value, _)| agent.key(name) == Some(value));
+        for (name, value) in agent.keys() {
+            if !self.blackboard.contains_key(name) {
+                self.blackboard.insert(name.to_owned(), (value.clone(), Some(tick)));
+            }
+        }
+    }
+
+    /// A picture of the world as it is now, with nothing of its past.
+    pub fn frame(&self, world: &World) -> Frame {
+        let is_small = world.agents().nth(MAX_ANNOTATED).is_none();
+        let has_few_cones = world.entities().filter(|entity| entity.sight().is_some()).nth(MAX_CONES).is_none();
+        let mut shapes = Vec::new();
+        world.draw_places(&mut shapes);
+        self.recent_stimuli.draw(world, &mut shapes);
+        let summarize = |agent: EntityRef| {
+            let is_annotated = is_small || self.watched == Some(agent.id());
+            if (is_small && has_few_cones) || self.watched == Some(agent.id()) {
+                world.draw_senses(agent, &mut shapes);
+            }
+            if is_annotated {
+                world.draw_agent(agent, &mut shapes);
+            }
+            AgentSummary { activity: is_annotated.then(|| agent.report().activity()), ..summary_of(agent) }
+        };
+        let agents = world.entities().map(summarize).collect();
+        let detail = self.watched.and_then(|id| world.entity(id)).map(|agent| AgentDetail {
+            id: agent.id(),
+            brain: agent.report(),
+            marks: self.marks.clone(),
+            blackboard: self.blackboard.clone(),
+            fields: agent.fields().map(|(name, value)| (name.to_owned(), value)).collect(),
+            nav: agent.nav().map(|nav| (nav.status(), nav.remaining_distance(agent.pose().position))),
+            targets: agent.awareness().map_or(Vec::new(), |awareness| awareness.targets().to_vec()),
+            aggro: agent.aggro().into_iter().flat_map(|table| table.iter()).collect(),
+            aggro_focus: agent.aggro().and_then(|table| table.focus()),
+            claims: agent.claims().map(|(claim, _)| claim).collect(),
+            squad: agent.squad().map(str::to_owned),
+            query: agent.last_query().cloned(),
+            scores: Vec::new(),
+        });
+        let obstacles = world.obstacles().map(|(name, volume, enabled)| (name.to_owned(), (volume, enabled))).collect();
+        let links = world.stage().mesh(None).into_iter().flat_map(|mesh| mesh.links());
+        let closed_links = links.filter(|(link, _)| !link.enabled).map(|(link, _)| link.name.clone()).collect();
+        let spawners = world.entities().filter_map(|entity| {
+            let (id, run) = (entity.id(), entity.spawner()?);
+            let (is_running, is_finished) = (run.is_running(), run.is_finished());
+            Some(SpawnerSummary { id, is_running, is_finished, living: run.living().len(), total: run.total() })
+        });
+        let (spawners, are_brains_frozen) = (spawners.collect(), world.are_brains_frozen());
+        let (tension, timeline, ghosts, profile) = Default::default();
+        Frame {
+            clock: world.clock(),
+            agents,
+            shapes,
+            obstacles,
+            closed_links,
+            spawners,
+            tension,
+            are_brains_frozen,
+            detail,
+            timeline,
+            ghosts,
+            profile,
+        }
+    }
+}
+
+pub(super) fn summary_of(agent: EntityRef) -> AgentSummary {
+    AgentSummary {
+        id: agent.id(),
+        name: agent.name().clone(),
+        pose: agent.feet(),
+        radius: agent.nav().map(|nav| nav.settings.radius),
+        speed: agent.nav().map(|nav| nav.settings.speed),
+        team: agent.team(),
+        color: agent.color(),
+        part: Part::of_living(agent),
+        tracker: agent.tracker().map(|tracker| tracker.state()),
+        suspicion: agent.awareness().filter(|it| it.targets().is_empty()).and_then(|it| Some(it.suspect()?.level)),
+        is_player: agent.is_player(),
+        is_thinking: agent.is_thinking(),
+        activity: None,
+        doing: [Lane::State, Lane::Behavior, Lane::Task].map(|lane| crate::notes::lane_text(agent, lane)),
+        symptom: None,
+    }
+}

@@ -1,0 +1,328 @@
+//! A run as snapshots and the inputs between them.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::RangeInclusive;
+use std::sync::{Arc, Mutex};
+
+use prowl_core::logic::{AssetPath, EntityId};
+use prowl_core::project::{Assets, ProjectError};
+use prowl_core::sim::{Journal, OpenJournal, Stage};
+use prowl_core::trace::TraceLine;
+use prowl_core::world::{Input, SnapshotError, World};
+use serde::{Deserialize, Serialize};
+
+use super::notes::{Note, NoteWriter, TimelineEvent};
+use super::rays::{step_logging_rays, step_with_logged_rays};
+
+/// Seconds between snapshots. Seeking runs this much of the world at most, so the fewer live in it the longer it may be.
+const STRETCH: RangeInclusive<f32> = 1.0..=4.0;
+/// A stretch's seconds times its entities.
+const STRETCH_WORK: f32 = 80.0;
+const USUAL_LIMIT: usize = 256 << 20;
+/// What a project's compiled logic is taken to weigh, for the limit.
+const SETTING_WEIGHT: usize = 256 << 10;
+
+/// Why a recording cannot be read or replayed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RecordingError {
+    /// It is some other kind of file.
+    #[error("This is not a Prowl recording. Make one with `prowl run --record`.")]
+    NotARecording,
+    /// A later release wrote it.
+    #[error("This recording has format version {0}, which is newer than this Prowl reads. Update Prowl to open it.")]
+    Newer(u32),
+    /// It was finished, and has since lost its end.
+    #[error("This recording is cut short: it has {0} of its {1} bytes. Copy it again.")]
+    CutShort(u64, u64),
+    /// It was cut off before its first snapshot.
+    #[error("This recording was cut off before its first tick, so there is nothing to replay.")]
+    Empty,
+    /// What starts at this byte is not as it was written.
+    #[error("This recording is corrupt at byte {0}.")]
+    Corrupt(usize),
+    /// One of its snapshots cannot be used.
+    #[error("This recording cannot be replayed. {0}")]
+    Snapshot(#[from] SnapshotError),
+    /// The assets in it cannot be played.
+    #[error("The project in this recording cannot be played. {0}")]
+    Project(#[from] ProjectError),
+    /// A replay from the first tick did not arrive at the state that was recorded at the second.
+    #[error(
+        "The replay differs from the recording between ticks {0} and {1}. It was made by a release that simulates otherwise."
+    )]
+    Differs(u64, u64),
+}
+
+/// A tick to open a recording at, and why.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bookmark {
+    /// When.
+    pub tick: u64,
+    /// Whom to look at.
+    pub agent: Option<EntityId>,
+    /// What to see.
+    pub message: String,
+}
+
+/// All that came from outside in one step.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct TickInputs {
+    pub inputs: Vec<Input>,
+    /// Sorted hashes of the rays that the game cast, each with its answer in the lowest bit.
+    rays: Vec<u64>,
+    /// What the game's own nodes did. In a stream it is a chunk of its own.
+    #[serde(skip)]
+    pub journal: Option<Arc<Journal>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Segment {
+    pub tick: u64,
+    /// An empty world with the assets and the geometry of that time.
+    pub setting: Arc<World>,
+    pub snapshot: Arc<[u8]>,
+    pub given: BTreeMap<u64, TickInputs>,
+    pub notes: Vec<Note>,
+    /// Bytes.
+    weight: usize,
+}
+
+/// A world's past: it can go back to any tick. It holds its own assets and geometry, so it replays whatever becomes of
+/// the project.
+#[derive(Clone)]
+pub struct Recording {
+    /// Never empty.
+    pub(super) segments: VecDeque<Segment>,
+    pub(super) end: u64,
+    /// Where an editor opens it.
+    #[doc(hidden)]
+    pub bookmark: Option<Bookmark>,
+    /// The bytes that it may take. Past that, it forgets its beginning.
+    pub limit: usize,
+    scribe: NoteWriter,
+}
+
+impl std::fmt::Debug for Recording {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Recording({}, ticks {:?})", self.level(), self.ticks())
+    }
+}
+
+impl Segment {
+    pub fn new(tick: u64, setting: Arc<World>, snapshot: Arc<[u8]>, before: Option<&Self>) -> Self {
+        let is_new = before.is_none_or(|before| !Arc::ptr_eq(&before.setting, &setting));
+        let weight = size_of::<Self>() + snapshot.len() + usize::from(is_new) * SETTING_WEIGHT;
+        Self { tick, setting, snapshot, given: BTreeMap::new(), notes: Vec::new(), weight }
+    }
+
+    pub fn of(world: &World, before: Option<&Self>) -> Self {
+        let is_same = |setting: &&Arc<World>| {
+            Arc::ptr_eq(&setting.logic, &world.logic)
+                && Arc::ptr_eq(setting.nav_overrides.plain.geometry(), world.nav_overrides.plain.geometry())
+                && setting.nav_overrides.plain.revisions().eq(world.nav_overrides.plain.revisions())
+        };
+        let setting = before.map(|before| &before.setting).filter(is_same).cloned().unwrap_or_else(|| {
+            let mut setting = world.emptied();
+            setting.set_ray_cast(None);
+            setting.watch(&[]);
+            Arc::new(setting)
+        });
+        Self::new(world.clock().tick, setting, world.snapshot().into(), before)
+    }
+
+    pub fn add(&mut self, tick: u64, given: TickInputs) {
+        if !(given.inputs.is_empty() && given.rays.is_empty() && given.journal.is_none()) {
+            self.weight += given.journal.as_deref().map_or(0, Journal::size);
+            self.weight += 2 * size_of::<TickInputs>() + size_of_val(&given.inputs[..]) + size_of_val(&given.rays[..]);
+            self.given.insert(tick, given);
+        }
+    }
+
+    pub fn world(&self) -> Result<World, SnapshotError> {
+        let mut world = World::clone(&self.setting);
+        world.restore(&self.snapshot)?;
+        if world.clock().tick == self.tick { Ok(world) } else { Err(SnapshotError::Damaged) }
+    }
+
+    fn size(&self) -> usize {
+        // Some notes hold text of their own.
+        self.weight + self.notes.capacity() * (size_of::<Note>() + 8)
+    }
+}
+
+fn is_snapshot_due(world: &World, last: u64) -> bool {
+    let (clock, entities) = (world.clock(), world.population());
+    clock.has_passed((STRETCH_WORK / entities as f32).clamp(*STRETCH.start(), *STRETCH.end()), last)
+}
+
+impl Recording {
+    /// Starts with a world as it is now.
+    pub fn new(world: &World) -> Self {
+        Self::starting_with(Segment::of(world, None))
+    }
+
+    pub(super) fn starting_with(first: Segment) -> Self {
+        Self {
+            end: first.tick,
+            segments: [first].into(),
+            bookmark: None,
+            limit: USUAL_LIMIT,
+            scribe: NoteWriter::default(),
+        }
+    }
+
+    /// Steps a world in place of [`World::step`], and records that. If the world is not at the tick where the
+    /// recording ends, as after a restore, the recording starts afresh.
+    pub fn step(&mut self, world: &mut World) {
+        let clock = world.clock();
+        if clock.tick != self.end || world.level != self.last().setting.level {
+            *self = Self { limit: self.limit, ..Self::new(world) };
+        } else if is_snapshot_due(world, self.last().tick) {
+            self.last_mut().notes.shrink_to_fit();
+            self.segments.push_back(Segment::of(world, Some(self.last())));
+            self.keep_to_limit();
+        }
+        let inputs = world.inputs.get(&clock.tick).cloned().unwrap_or_default();
+        let open = world.registry.has_game_code().then(|| Arc::new(OpenJournal::Writing(Mutex::default())));
+        let rays = with_journal(world, open.clone(), |world| match world.view.ray_cast.clone() {
+            Some(cast) => step_logging_rays(world, cast),
+            None => (world.step(), Vec::new()).1,
+        });
+        let journal = open.map(|open| open.close()).filter(|journal| !journal.is_empty()).map(Arc::new);
+        let last = self.segments.back_mut().expect("there is always a stretch");
+        last.add(clock.tick, TickInputs { inputs, rays, journal });
+        self.scribe.after_step(world, &mut last.notes);
+        self.end += 1;
+    }
+
+    pub(super) fn keep_to_limit(&mut self) {
+        let mut size = self.size();
+        while size > self.limit && self.segments.len() > 1 {
+            size -= self.segments.pop_front().map_or(0, |oldest| oldest.size());
+        }
+    }
+
+    pub(super) fn last(&self) -> &Segment {
+        &self.segments[self.segments.len() - 1]
+    }
+
+    pub(super) fn last_mut(&mut self) -> &mut Segment {
+        self.segments.back_mut().expect("there is always a stretch")
+    }
+
+    /// The ticks that it can go back to.
+    pub fn ticks(&self) -> RangeInclusive<u64> {
+        self.segments[0].tick..=self.end
+    }
+
+    /// About how many bytes of memory it takes.
+    pub fn size(&self) -> usize {
+        self.segments.iter().map(Segment::size).sum()
+    }
+
+    /// The level that it is of.
+    #[doc(hidden)]
+    pub fn level(&self) -> &AssetPath {
+        &self.segments[0].setting.level
+    }
+
+    /// The assets and the geometry that it starts with.
+    #[doc(hidden)]
+    pub fn setting(&self) -> (&Assets, &Stage) {
+        let setting = &self.segments[0].setting;
+        (&setting.assets, &setting.nav_overrides.plain)
+    }
+
+    /// The kinds that the game had code for.
+    #[doc(hidden)]
+    pub fn game_kinds(&self) -> Vec<prowl_core::logic::Declaration> {
+        self.segments[0].setting.registry.game_code().kinds
+    }
+
+    /// The place of the stretch that holds the step from a tick.
+    pub(super) fn place_of(&self, tick: u64) -> usize {
+        self.segments.partition_point(|segment| segment.tick <= tick).saturating_sub(1)
+    }
+
+    /// The world as it was at a tick, or at the nearest that was recorded.
+    pub fn world_at(&self, tick: u64) -> Result<World, RecordingError> {
+        let mut world = self.segments[self.place_of(tick)].world()?;
+        while world.clock().tick < tick.min(self.end) {
+            self.replay_step(&mut world);
+        }
+        Ok(world)
+    }
+
+    /// Steps a world with what was given to it on that tick.
+    pub(super) fn replay_step(&self, world: &mut World) {
+        let tick = world.clock().tick;
+        let Some(given) = self.segments[self.place_of(tick)].given.get(&tick) else { return world.step() };
+        // A file may hold anything.
+        given.inputs.iter().for_each(|input| _ = world.send(input.clone()));
+        let open = given.journal.clone().map(|journal| Arc::new(OpenJournal::Reading(journal, Mutex::default())));
+        with_journal(world, open, |world| step_with_logged_rays(world, &given.rays));
+    }
+
+    /// Replays all of it, and checks the state against each snapshot on the way. Gives the world at its end.
+    #[doc(hidden)]
+    pub fn verify(&self) -> Result<World, RecordingError> {
+        let mut world = self.segments[0].world()?;
+        for (place, segment) in self.segments.iter().enumerate() {
+            let next = self.segments.get(place + 1);
+            (segment.tick..next.map_or(self.end, |next| next.tick)).for_each(|_| self.replay_step(&mut world));
+            if let Some(next) = next.filter(|next| !world.matches(&next.snapshot)) {
+                return Err(RecordingError::Differs(segment.tick, next.tick));
+            }
+        }
+        Ok(world)
+    }
+
+    /// Each input, with the tick of its step.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = (u64, &Input)> {
+        let given = self.segments.iter().flat_map(|segment| &segment.given);
+        given.flat_map(|(tick, given)| given.inputs.iter().map(|input| (*tick, input)))
+    }
+
+    /// Forgets all that came after a tick.
+    pub(super) fn truncate(&mut self, tick: u64) {
+        self.segments.truncate(self.place_of(tick) + 1);
+        let last = self.last_mut();
+        last.given.split_off(&tick);
+        last.notes.retain(|note| note.tick <= tick);
+        (self.end, self.scribe, self.bookmark) = (tick, NoteWriter::default(), None);
+    }
+
+    pub(crate) fn notes(&self, ticks: RangeInclusive<u64>) -> impl DoubleEndedIterator<Item = &Note> {
+        let (first, last) = (self.place_of(ticks.start().saturating_sub(1)), self.place_of(*ticks.end()));
+        self.segments
+            .range(first.min(last)..=last)
+            .flat_map(|segment| &segment.notes)
+            .filter(move |note| ticks.contains(&note.tick))
+    }
+
+    /// What agents did up to a tick, the latest first. Arrivals and footsteps are left out.
+    #[doc(hidden)]
+    pub fn lines_before(&self, tick: u64) -> impl Iterator<Item = TraceLine> + '_ {
+        let rate = f64::from(self.segments[0].setting.clock().rate);
+        self.notes(0..=tick).rev().filter_map(move |note| match &note.what {
+            TimelineEvent::Event(event, agent, name) => Some(TraceLine {
+                time: note.tick.saturating_sub(1) as f64 / rate,
+                agent: agent.to_string(),
+                event: *event,
+                name: name.to_string(),
+            }),
+            _ => None,
+        })
+    }
+}
+
+fn with_journal<T>(world: &mut World, journal: Option<Arc<OpenJournal>>, step: impl FnOnce(&mut World) -> T) -> T {
+    if journal.is_none() {
+        return step(world);
+    }
+    Arc::make_mut(&mut world.view).journal = journal;
+    let result = step(world);
+    Arc::make_mut(&mut world.view).journal = None;
+    result
+}

@@ -1,0 +1,143 @@
+//! The `.recording` file: a header, and then chunks that each have a length and a checksum.
+//!
+//! The header's last field is the length of the file. It is written last, so it tells a recording that a crash cut off,
+//! which opens as far as it goes, from one that has lost its end since.
+
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use prowl_base::file_header::{FRAME_HEAD_SIZE, FileHeader, HeaderError, frame, split_frame, unpack};
+use prowl_base::files::DraftFile;
+use prowl_core::logic::Registry;
+use prowl_core::sim::Sim;
+use prowl_core::world::World;
+
+use super::recording::Segment;
+use super::stream::{Assembler, Chunk, Cursor};
+use super::{Recording, RecordingError};
+
+const HEADER: FileHeader = FileHeader { signature: b"PROWLREC", version: 1 };
+const LENGTH_AT: u64 = 12;
+const HEADER_SIZE: usize = 20;
+
+/// Writes a recording as it grows, so that what a crash leaves can still be opened.
+pub struct RecordingWriter<W> {
+    file: W,
+    length: u64,
+    cursor: Cursor,
+}
+
+/// The file of a [`RecordingWriter`] that was made by [`create`](RecordingWriter::create).
+pub struct RecordingFile(DraftFile);
+
+impl Write for RecordingFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    /// The writer flushes only when what it has written can be opened.
+    fn flush(&mut self) -> io::Result<()> {
+        if self.0.is_committed() { Ok(()) } else { self.0.commit() }
+    }
+}
+
+impl Seek for RecordingFile {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.0.seek(position)
+    }
+}
+
+impl RecordingWriter<RecordingFile> {
+    /// Starts a recording at `path`. A file that is there stays as it is until the new one can be opened, which is after
+    /// the first [`catch_up`](Self::catch_up).
+    pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
+        Self::new(RecordingFile(DraftFile::create(path.as_ref())?))
+    }
+}
+
+impl<W: Write + Seek> RecordingWriter<W> {
+    /// Starts an empty file. Each chunk is one write, so a file needs no buffer.
+    pub fn new(mut file: W) -> io::Result<Self> {
+        file.write_all(&[&HEADER.signature[..], &HEADER.version.to_le_bytes(), &[0; 8]].concat())?;
+        Ok(Self { file, length: HEADER_SIZE as u64, cursor: Cursor::default() })
+    }
+
+    fn write(&mut self, chunks: impl IntoIterator<Item = Chunk>) -> io::Result<()> {
+        chunks.into_iter().try_for_each(|chunk| {
+            let bytes = frame(&chunk)?;
+            self.length += bytes.len() as u64;
+            self.file.write_all(&bytes)
+        })
+    }
+
+    /// Writes what a recording has gained since the last call.
+    pub fn catch_up(&mut self, recording: &Recording) -> io::Result<()> {
+        while let Some(chunks) = self.cursor.next(recording) {
+            self.write(chunks)?;
+        }
+        self.file.flush()
+    }
+
+    /// Writes the rest, and the state of the `world` at its end for a replay to be checked against.
+    pub fn finish(mut self, recording: &Recording, world: &World) -> io::Result<W> {
+        self.catch_up(recording)?;
+        if recording.last().tick < recording.end && world.clock().tick == recording.end {
+            let chunks = self.cursor.snapshot(&Segment::of(world, Some(recording.last())));
+            self.write(chunks)?;
+        }
+        self.write(recording.bookmark.clone().map(Chunk::Bookmark))?;
+        self.file.seek(SeekFrom::Start(LENGTH_AT))?;
+        self.file.write_all(&self.length.to_le_bytes())?;
+        self.file.flush().map(|()| self.file)
+    }
+}
+
+impl Recording {
+    /// The contents of a `.recording` file.
+    pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
+        let world = self.world_at(self.end).map_err(io::Error::other)?;
+        Ok(RecordingWriter::new(io::Cursor::new(Vec::new()))?.finish(self, &world)?.into_inner())
+    }
+
+    /// Reads a `.recording` file, with the kinds of node in `registry`. The second value is false for one that was
+    /// never finished, as after a crash: that ends with its last whole tick.
+    pub fn from_bytes(bytes: &[u8], registry: &Arc<Registry<Sim>>) -> Result<(Self, bool), RecordingError> {
+        let too_short = || RecordingError::CutShort(bytes.len() as u64, HEADER_SIZE as u64);
+        let rest = HEADER.after_version(bytes).map_err(|flaw| match flaw {
+            HeaderError::Foreign => RecordingError::NotARecording,
+            HeaderError::Newer(version) => RecordingError::Newer(version),
+            HeaderError::Damaged if bytes.len() < HEADER_SIZE => too_short(),
+            HeaderError::Damaged => RecordingError::Corrupt(HEADER.signature.len()),
+        })?;
+        let (length, mut rest) = rest.split_first_chunk().ok_or_else(too_short)?;
+        let (length, size) = (u64::from_le_bytes(*length), bytes.len() as u64);
+        if length > size {
+            return Err(RecordingError::CutShort(size, length));
+        } else if length != 0 && length < size {
+            return Err(RecordingError::Corrupt(length as usize));
+        }
+        let (mut assembler, mut recording) = (Assembler::new(registry.clone()), None::<Self>);
+        while !rest.is_empty() {
+            let at = bytes.len() - rest.len();
+            let corrupt = || RecordingError::Corrupt(at);
+            let Some((body, after)) = split_frame(rest) else {
+                let claimed = rest.first_chunk().map_or(0, |length| u32::from_le_bytes(*length) as usize);
+                // A crash leaves a last chunk that is partly written, or on some file systems zeros.
+                if length == 0 && (claimed + FRAME_HEAD_SIZE >= rest.len() || rest.iter().all(|&byte| byte == 0)) {
+                    break;
+                }
+                return Err(corrupt());
+            };
+            match (assembler.take(unpack(body).ok_or_else(corrupt)?, at)?, &mut recording) {
+                (Some(piece), Some(recording)) => _ = recording.add_piece(piece),
+                (Some(first), None) => recording = Some(Self::of_piece(first).ok_or_else(corrupt)?),
+                (None, _) => {}
+            }
+            rest = after;
+        }
+        let recording = recording.ok_or(RecordingError::Empty)?;
+        recording.segments[0].world()?;
+        Ok((recording, length != 0))
+    }
+}

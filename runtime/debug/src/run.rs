@@ -1,0 +1,70 @@
+//! A world at some tick of its recording.
+
+use std::collections::BTreeMap;
+
+use prowl_core::world::{Input, Watch, World};
+
+use super::{Recording, RecordingError};
+
+/// Seconds for which a frame shows how nodes ended. In a world of few agents, that much is run again before a tick.
+const AFTERGLOW: f32 = 1.5;
+const FEW_AGENTS: usize = 32;
+
+#[derive(Clone)]
+pub(super) struct Run {
+    pub recording: Recording,
+    pub world: World,
+    /// The inputs of a future that was given up, which this one gets too.
+    pub planned: BTreeMap<u64, Vec<Input>>,
+}
+
+impl Run {
+    pub fn tick(&self) -> u64 {
+        self.world.clock().tick
+    }
+
+    pub fn is_in_past(&self) -> bool {
+        self.tick() < self.recording.end
+    }
+
+    /// Replays a step, or at the end of the recording runs a new one. `sent` is for that.
+    pub fn step(&mut self, sent: &mut Vec<Input>) {
+        if self.is_in_past() {
+            self.recording.replay_step(&mut self.world);
+            return self.keep_to_recording();
+        }
+        let planned = self.planned.remove(&self.tick()).unwrap_or_default();
+        planned.into_iter().chain(sent.drain(..)).for_each(|input| _ = self.world.send(input));
+        self.recording.step(&mut self.world);
+    }
+
+    /// Another release may have done what a replay cannot. Each snapshot puts that right.
+    fn keep_to_recording(&mut self) {
+        let segment = &self.recording.segments[self.recording.place_of(self.tick())];
+        if segment.tick == self.tick() && !self.world.matches(&segment.snapshot) {
+            _ = self.world.restore(&segment.snapshot);
+        }
+    }
+
+    /// Goes to where replaying leads to a tick soonest, with the steps still to run whose effects a frame shows. True if it has moved.
+    pub fn wind_towards(&mut self, tick: u64, watch: &Watch, must_restore: bool) -> Result<bool, RecordingError> {
+        let is_cheap = self.world.agents().nth(FEW_AGENTS).is_none();
+        let lead = if is_cheap { self.world.clock().ticks_in(AFTERGLOW) } else { 1 };
+        let segment = &self.recording.segments[self.recording.place_of(tick.saturating_sub(lead))];
+        let must_move = must_restore || !(segment.tick..=tick).contains(&self.tick());
+        if must_move {
+            self.world = segment.world()?;
+            self.world.set_watch(watch.clone());
+        }
+        Ok(must_move)
+    }
+
+    /// Gives up all that came after the present tick, and plans its inputs again.
+    pub fn branch(&mut self) {
+        let now = self.tick();
+        for (tick, input) in self.recording.inputs().filter(|(tick, _)| *tick >= now) {
+            self.planned.entry(tick).or_default().push(input.clone());
+        }
+        self.recording.truncate(now);
+    }
+}

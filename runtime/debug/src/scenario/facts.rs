@@ -1,0 +1,88 @@
+//! Whether a fact holds of someone, and what is so instead.
+
+use prowl_core::logic::{Value, words};
+use prowl_core::project::{Fact, Spot, is_named};
+use prowl_core::world::{EntityRef, World};
+
+use super::actions::named;
+use crate::{Lane, shown};
+
+fn distance(agent: EntityRef, spot: &Spot) -> Option<f32> {
+    let here = agent.feet().position;
+    match spot {
+        Spot::Point(point) => Some(here.distance(*point)),
+        Spot::Entity(name) => named(agent.world, name)
+            .filter(|other| other.id() != agent.id())
+            .map(|other| here.distance(other.feet().position))
+            .reduce(f32::min),
+    }
+}
+
+/// Of anyone who is named. An event counts even for one who left with it.
+pub(super) fn holds(fact: &Fact, world: &World) -> bool {
+    match fact {
+        Fact::Event { who, event, name } => world.trace().any(|line| {
+            line.event == *event && is_named(&line.agent, who) && (name.is_empty() || is_named(&line.name, name))
+        }),
+        _ => named(world, fact.who()).any(|agent| holds_of(fact, agent)),
+    }
+}
+
+pub(super) fn holds_of(fact: &Fact, agent: EntityRef) -> bool {
+    let (world, library) = (agent.world, agent.world.library());
+    let mut running = agent
+        .data
+        .trees(library)
+        .flat_map(|(_, tree, state)| tree.running_nodes(state).into_iter().map(|index| &tree.origins[index as usize]));
+    // A node that starts and ends within one think has run too.
+    let own = world.sightings.traced.iter().filter(|(id, _)| *id == agent.id());
+    let mut brief = own.filter_map(|(_, entry)| {
+        if let &prowl_core::logic::Traced::Node(node, None, _) = entry { Some(library.origin(node)?.1) } else { None }
+    });
+    let mut runs = |is_it: &dyn Fn(&prowl_core::brains::tree::Origin) -> bool| running.any(is_it) || brief.any(is_it);
+    match fact {
+        Fact::State { name, .. } => {
+            agent.brain().is_some_and(|brain| brain.states(library).any(|state| is_named(state, name)))
+        }
+        Fact::Behavior { name, .. } => agent
+            .brain()
+            .is_some_and(|brain| brain.behaviors(library).any(|(own, _, runs)| runs && is_named(own, name))),
+        Fact::Node { tree, id, .. } => runs(&|origin| origin.id == *id && library.path(origin.tree) == tree),
+        Fact::Runs { kind, .. } => runs(&|origin| origin.kind == prowl_base::hash::of(kind) as u32),
+        Fact::Key { key, test, value, .. } => match agent.key(key) {
+            Some(&Value::Entity(other)) => {
+                test.holds(world.name_of(other).cloned().map(Value::Text).as_ref(), value.as_ref())
+            }
+            held => test.holds(held, value.as_ref()),
+        },
+        Fact::Event { event, name, .. } => {
+            holds(&Fact::Event { who: agent.name().to_string(), event: *event, name: name.clone() }, world)
+        }
+        Fact::Near { spot, metres, .. } => distance(agent, spot).is_some_and(|distance| distance <= *metres),
+        Fact::Far { spot, metres, .. } => distance(agent, spot).is_none_or(|distance| distance > *metres),
+    }
+}
+
+/// What is so of someone, in the matter that this is about: "Guard is in Patrol".
+pub(super) fn state_of(fact: &Fact, agent: EntityRef) -> String {
+    let lane = |lane, verb: &str, none: &str| match &*crate::notes::lane_text(agent, lane) {
+        "" => format!("{verb} no {none}"),
+        name => format!("{verb} {name}"),
+    };
+    let what = match fact {
+        Fact::State { .. } => lane(Lane::State, "is in", "state"),
+        Fact::Behavior { .. } => lane(Lane::Behavior, "runs", "behaviour"),
+        Fact::Runs { kind, .. } if holds_of(fact, agent) => format!("runs {}", words(kind)),
+        Fact::Node { .. } | Fact::Runs { .. } => lane(Lane::Task, "runs", "task"),
+        Fact::Key { key, .. } => {
+            return format!("`{key}` of {} is {}", agent.name(), shown(agent.key(key), agent.world));
+        }
+        Fact::Event { event, name, .. } if holds_of(fact, agent) => event.phrase(name),
+        Fact::Event { .. } => "has not done that".to_owned(),
+        Fact::Near { spot, .. } | Fact::Far { spot, .. } => match distance(agent, spot) {
+            Some(distance) => format!("is {distance:.1} m from {spot}"),
+            None => format!("has no {spot} to measure to"),
+        },
+    };
+    format!("{} {what}", agent.name())
+}

@@ -1,0 +1,157 @@
+//! A recording as a series of chunks, which is how it goes into a file and over the debug link.
+
+use std::sync::Arc;
+
+use prowl_core::logic::{AssetKind, AssetPath, EntityId, GameCode, Kinds, Registry};
+use prowl_core::project::{Asset, Assets, Project, Storage};
+use prowl_core::sim::{Journal, Sim, Stage};
+use prowl_core::world::{Seed, World};
+use serde::{Deserialize, Serialize};
+
+use super::notes::{Note, TimelineEvent};
+use super::recording::{Segment, TickInputs};
+use super::{Bookmark, Recording, RecordingError};
+
+// Files number the variants, so new ones go at the end.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Chunk {
+    /// The level, the assets and the geometry, from the next snapshot on.
+    Setting(AssetPath, Assets, Stage),
+    Snapshot(u64, Arc<[u8]>),
+    /// One step.
+    Tick(TickInputs, Vec<(EntityId, TimelineEvent)>),
+    Bookmark(Bookmark),
+    /// For the next setting: a list of the kinds that the game has code for, the size of each one's state, and the
+    /// keys that the code uses.
+    GameCode(Assets, Vec<usize>, Vec<String>),
+    /// For the next step.
+    Journal(Arc<Journal>),
+}
+
+/// How far a recording has been made into chunks.
+#[derive(Default)]
+pub(crate) struct Cursor {
+    /// The last snapshot with its tick, and the tick that it has got to since.
+    reached: Option<(Arc<[u8]>, u64, u64)>,
+    setting: Option<Arc<World>>,
+}
+
+impl Cursor {
+    /// The next snapshot or step, unless it has caught up. If the recording has forgotten the place, or has started
+    /// afresh, it goes to the beginning.
+    pub fn next(&mut self, recording: &Recording) -> Option<Vec<Chunk>> {
+        let known = self.reached.as_mut().and_then(|(snapshot, began, tick)| {
+            let place = recording.place_of(*began);
+            Arc::ptr_eq(snapshot, &recording.segments[place].snapshot).then_some((place, tick))
+        });
+        let Some((place, tick)) = known else { return Some(self.snapshot(&recording.segments[0])) };
+        match recording.segments.get(place + 1) {
+            Some(next) if next.tick == *tick => Some(self.snapshot(next)),
+            _ if *tick >= recording.end => None,
+            _ => Some(step(&recording.segments[place], std::mem::replace(tick, *tick + 1))),
+        }
+    }
+
+    pub(super) fn snapshot(&mut self, segment: &Segment) -> Vec<Chunk> {
+        let (setting, mut chunks) = (&segment.setting, Vec::new());
+        if self.setting.replace(setting.clone()).is_none_or(|known| !Arc::ptr_eq(&known, setting)) {
+            let GameCode { kinds, state_sizes, keys } = setting.registry.game_code();
+            if !kinds.is_empty() {
+                let list =
+                    (AssetPath::new(AssetKind::Kinds.suffix()), Asset::Kinds(Kinds { kinds, ..Kinds::default() }));
+                chunks.push(Chunk::GameCode(Assets::from_iter([list]), state_sizes, keys));
+            }
+            chunks.push(Chunk::Setting(
+                setting.level.clone(),
+                setting.assets.clone(),
+                setting.nav_overrides.plain.clone(),
+            ));
+        }
+        self.reached = Some((segment.snapshot.clone(), segment.tick, segment.tick));
+        chunks.push(Chunk::Snapshot(segment.tick, segment.snapshot.clone()));
+        chunks
+    }
+}
+
+fn step(segment: &Segment, tick: u64) -> Vec<Chunk> {
+    let notes = segment.notes[segment.notes.partition_point(|note| note.tick <= tick)..].iter();
+    let notes = notes.take_while(|note| note.tick == tick + 1).map(|note| (note.agent, note.what.clone()));
+    let given = segment.given.get(&tick).cloned().unwrap_or_default();
+    Vec::from_iter(given.journal.clone().map(Chunk::Journal).into_iter().chain([Chunk::Tick(given, notes.collect())]))
+}
+
+/// What chunks add to a recording.
+pub(crate) enum Piece {
+    Snapshot(u64, Arc<World>, Arc<[u8]>),
+    Tick(TickInputs, Vec<(EntityId, TimelineEvent)>),
+    Bookmark(Bookmark),
+}
+
+/// Makes pieces of chunks, which for a setting means compiling it.
+pub(crate) struct Assembler {
+    registry: Arc<Registry<Sim>>,
+    game_code: GameCode,
+    setting: Option<Arc<World>>,
+    journal: Option<Arc<Journal>>,
+}
+
+impl Assembler {
+    pub fn new(registry: Arc<Registry<Sim>>) -> Self {
+        Self { registry, game_code: GameCode::default(), setting: None, journal: None }
+    }
+
+    /// `at` is where the chunk is, for the error if it cannot come there.
+    pub fn take(&mut self, chunk: Chunk, at: usize) -> Result<Option<Piece>, RecordingError> {
+        match chunk {
+            Chunk::GameCode(list, state_sizes, keys) => {
+                self.game_code = GameCode { kinds: list.declared_kinds().cloned().collect(), state_sizes, keys };
+            }
+            Chunk::Setting(level, assets, stage) => {
+                let listed = |name: &str| assets.declared_kinds().find(|kind| kind.name == name);
+                let registry = self.registry.with_stand_ins(&std::mem::take(&mut self.game_code), listed);
+                let project = Project::from_assets(assets, Storage::default(), Arc::new(registry));
+                self.setting = Some(Arc::new(World::on_stage(&project, &level, stage, Seed(0))?.emptied()));
+            }
+            Chunk::Snapshot(tick, snapshot) => {
+                let setting = self.setting.clone().filter(|_| tick < 1 << 53).ok_or(RecordingError::Corrupt(at))?;
+                return Ok(Some(Piece::Snapshot(tick, setting, snapshot)));
+            }
+            Chunk::Journal(journal) => self.journal = Some(journal),
+            Chunk::Tick(mut given, notes) => {
+                given.journal = self.journal.take();
+                return Ok(Some(Piece::Tick(given, notes)));
+            }
+            Chunk::Bookmark(bookmark) => return Ok(Some(Piece::Bookmark(bookmark))),
+        }
+        Ok(None)
+    }
+}
+
+impl Recording {
+    /// `None` unless the piece is a snapshot.
+    pub(crate) fn of_piece(first: Piece) -> Option<Self> {
+        let Piece::Snapshot(tick, setting, snapshot) = first else { return None };
+        Some(Self::starting_with(Segment::new(tick, setting, snapshot, None)))
+    }
+
+    /// False if the piece does not follow on, and so the recording has started afresh with it.
+    pub(crate) fn add_piece(&mut self, piece: Piece) -> bool {
+        match piece {
+            Piece::Snapshot(tick, setting, snapshot) if tick == self.end && tick > self.last().tick => {
+                self.segments.push_back(Segment::new(tick, setting, snapshot, Some(self.last())));
+            }
+            Piece::Snapshot(tick, setting, snapshot) => {
+                *self = Self::starting_with(Segment::new(tick, setting, snapshot, None));
+                return false;
+            }
+            Piece::Tick(given, notes) => {
+                let (tick, last) = (self.end, self.last_mut());
+                last.add(tick, given);
+                last.notes.extend(notes.into_iter().map(|(agent, what)| Note { tick: tick + 1, agent, what }));
+                self.end += 1;
+            }
+            Piece::Bookmark(bookmark) => self.bookmark = Some(bookmark),
+        }
+        true
+    }
+}

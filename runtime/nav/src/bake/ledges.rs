@@ -1,0 +1,116 @@
+//! Generates drop and jump links from the ledges of a baked mesh.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use glam::Vec3;
+use prowl_base::math::{from_ground, ground};
+
+use super::{BakeProgress, BakeSettings};
+use crate::geometry::TriangleTree;
+use crate::mesh::NONE;
+use crate::{Geometry, Link, LinkKind, Location, NavMesh, Path, PathStatus};
+
+/// A link is worth having only where walking round is this many times as far.
+const DETOUR: f32 = 2.0;
+
+/// `None` if the bake was cancelled.
+pub(super) fn find_links(
+    mesh: &NavMesh,
+    geometry: &Geometry,
+    settings: &BakeSettings,
+    progress: &BakeProgress,
+) -> Option<Vec<Link>> {
+    if settings.max_drop == 0.0 && settings.max_jump == 0.0 {
+        return Some(Vec::new());
+    }
+    let scout = LinkFinder { mesh, geometry, settings, tree: TriangleTree::new(geometry) };
+    let found =
+        prowl_base::parallel::map_with_scratch(&take_offs(mesh, settings.link_spacing), |path, &(start, outward)| {
+            let landing = (!progress.cancelled.load(Relaxed)).then(|| scout.landing(start.position, outward)).flatten();
+            let (kind, end) = landing.filter(|(_, end)| scout.saves_a_walk(start.position, *end, path))?;
+            Some(Link { kind, start: start.position, end, two_way: false, ..Link::default() })
+        });
+    (!progress.cancelled.load(Relaxed)).then(|| found.into_iter().flatten().collect())
+}
+
+/// Points spread along the walls, each with the direction that leads off the mesh there.
+fn take_offs(mesh: &NavMesh, spacing: f32) -> Vec<(Location, Vec3)> {
+    let mut found = Vec::new();
+    for edge in mesh.edges.iter().filter(|edge| edge.twin == NONE) {
+        let side = mesh.edge(edge.next).at - edge.at;
+        let outward = -side.perp().normalize().as_vec2();
+        // A wall much shorter than the spacing is the bevel of a corner.
+        let count = (side.length() / f64::from(spacing) + 0.6) as u32;
+        let points = (0..count).map(|index| edge.at + side * ((f64::from(index) + 0.5) / f64::from(count)));
+        found.extend(points.map(|at| (mesh.location(edge.polygon, at), from_ground(outward))));
+    }
+    found
+}
+
+struct LinkFinder<'a> {
+    mesh: &'a NavMesh,
+    geometry: &'a Geometry,
+    settings: &'a BakeSettings,
+    tree: TriangleTree,
+}
+
+impl LinkFinder<'_> {
+    fn first_hit(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
+        let hit = self
+            .tree
+            .first_hit(self.geometry, from, to, |hit| self.settings.takes(self.geometry.part_of(hit.triangle)));
+        hit.map(|hit| hit.position)
+    }
+
+    /// A jump to the nearest floor at about the same height, or else a drop to one just below the ledge.
+    fn landing(&self, start: Vec3, outward: Vec3) -> Option<(LinkKind, Vec3)> {
+        let &BakeSettings { agent_radius, max_step, max_drop, max_jump, .. } = self.settings;
+        let cell = self.settings.effective_cell_size();
+        // The mesh stops short of a ledge by the radius and up to two cells, on both sides.
+        let margins = 2.0 * (agent_radius + 2.0 * cell);
+        let reaches =
+            |furthest: f32| (2..=(furthest / cell) as u32).map(move |cells| start + outward * (cells as f32 * cell));
+        let floor_under = |point: Vec3, depth: f32| {
+            let floor = self.first_hit(point + Vec3::Y * max_step, point - Vec3::Y * depth)?;
+            let near = self.mesh.closest(floor, max_step.max(2.0 * self.settings.cell_height))?.position;
+            (ground(near - floor).length() < cell / 2.0).then_some(near)
+        };
+
+        let jump = reaches(if max_jump > 0.0 { max_jump + margins } else { 0.0 })
+            .find_map(|point| floor_under(point, max_step));
+        let jump = jump.filter(|&end| {
+            let is_air =
+                |point: &Vec3| self.first_hit(*point + Vec3::Y * max_step, *point - Vec3::Y * max_step).is_none();
+            let gap = reaches(ground(end - start).length()).filter(is_air).count() as f32 * cell;
+            gap > 0.0 && gap <= max_jump + cell && self.has_room(start, end)
+        });
+        jump.map(|end| (LinkKind::Jump, end)).or_else(|| {
+            let clear_of_the_ledge =
+                reaches(margins + agent_radius).filter(|point| point.distance(start) >= 2.0 * agent_radius);
+            let mut floors =
+                clear_of_the_ledge.filter_map(|point| floor_under(point, max_drop + self.settings.cell_height));
+            let end = floors.find(|&end| start.y - end.y > max_step && self.has_room(start, end))?;
+            Some((LinkKind::Drop, end))
+        })
+    }
+
+    /// Whether a body can go straight out from `start`, and then straight down to `end`.
+    fn has_room(&self, start: Vec3, end: Vec3) -> bool {
+        let &BakeSettings { agent_radius, agent_height, max_step, .. } = self.settings;
+        let over = end.with_y(start.y.max(end.y));
+        let side = (end - start).cross(Vec3::Y).normalize_or_zero() * (0.9 * agent_radius);
+        let knee = max_step + 0.01;
+        [-side, Vec3::ZERO, side].into_iter().all(|aside| {
+            let is_clear = |from: Vec3, to: Vec3, up: f32| {
+                self.first_hit(from + aside + Vec3::Y * up, to + aside + Vec3::Y * up).is_none()
+            };
+            [knee, knee.midpoint(agent_height), 0.95 * agent_height].into_iter().all(|up| is_clear(start, over, up))
+                && (over == end || is_clear(over, end, knee))
+        })
+    }
+
+    fn saves_a_walk(&self, start: Vec3, end: Vec3, path: &mut Path) -> bool {
+        self.mesh.find_path(start, end, path).is_ok()
+            && (path.status() != PathStatus::Complete || path.length() > DETOUR * start.distance(end))
+    }
+}

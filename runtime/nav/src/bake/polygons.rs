@@ -1,0 +1,145 @@
+//! The last stage: a layer's outlines are triangulated, and the triangles merged into few convex polygons.
+
+use std::collections::BTreeMap;
+
+use glam::IVec2;
+use spade::handles::FixedDirectedEdgeHandle;
+
+use super::outline::{Beyond, Outline};
+use super::simplify::simplify;
+use crate::mesh::{Area, Side, Tile, TileCorner, TilePolygon, Triangulation};
+
+/// Adds the polygons of one layer. They take their heights from the tile's next floor.
+pub(super) fn add_to_tile(outlines: &[Outline], tile: &mut Tile) {
+    // Straightening can jump over a small hole without touching it. The outlines as traced are always sound.
+    let Some(edges) = cut_layer(&simplify(outlines)).or_else(|| cut_layer(outlines)) else { return };
+
+    let mut corner_of = vec![None; edges.len()];
+    let mut order = Vec::new();
+    for first in 0..edges.len() {
+        let mut edge = first;
+        let before = order.len();
+        while edges[edge].alive && corner_of[edge].is_none() {
+            corner_of[edge] = Some((tile.corners.len() + order.len()) as u32);
+            order.push(edge);
+            edge = edges[edge].next;
+        }
+        if order.len() > before {
+            let (corners, floor) = ((order.len() - before) as u32, tile.floors.len() as u32);
+            tile.polygons.push(TilePolygon { corners, floor, area: edges[first].area });
+        }
+    }
+    tile.corners.extend(order.into_iter().map(|edge| {
+        let HalfEdge { from, twin, beyond, .. } = edges[edge];
+        let outer = if beyond == Some(Beyond::Seam) { Side::Seam } else { Side::Wall };
+        TileCorner { at: from.as_u16vec2(), side: twin.and_then(|twin| corner_of[twin]).map_or(outer, Side::Inner) }
+    }));
+}
+
+/// Cuts each area into convex polygons, and joins them across their borders.
+fn cut_layer(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
+    let mut edges = Vec::new();
+    for of_area in outlines.chunk_by(|a, b| a.area == b.area) {
+        let mut cut = convex_as_it_is(of_area).or_else(|| triangulate(of_area))?;
+        merge(&mut cut);
+        let first = edges.len();
+        edges.extend(cut.into_iter().map(|edge| HalfEdge {
+            next: first + edge.next,
+            previous: first + edge.previous,
+            twin: edge.twin.map(|twin| first + twin),
+            area: of_area[0].area,
+            ..edge
+        }));
+    }
+    let mut unmatched = BTreeMap::new();
+    for edge in 0..edges.len() {
+        if let Some(Beyond::Border(_)) = edges[edge].beyond {
+            let [from, to] = [edge, edges[edge].next].map(|edge| edges[edge].from.to_array());
+            match unmatched.remove(&(to, from)) {
+                Some(twin) => (edges[edge].twin, edges[twin].twin) = (Some(twin), Some(edge)),
+                None => _ = unmatched.insert((from, to), edge),
+            }
+        }
+    }
+    unmatched.is_empty().then_some(edges)
+}
+
+#[derive(Clone, Copy)]
+struct HalfEdge {
+    from: IVec2,
+    next: usize,
+    previous: usize,
+    twin: Option<usize>,
+    /// `None` for a diagonal.
+    beyond: Option<Beyond>,
+    area: Area,
+    alive: bool,
+}
+
+impl HalfEdge {
+    /// Edge `index` of a ring of `count` that starts at `first`.
+    fn in_ring(from: IVec2, first: usize, index: usize, count: usize) -> Self {
+        let (next, previous) = (first + (index + 1) % count, first + (index + count - 1) % count);
+        Self { from, next, previous, twin: None, beyond: None, area: Area::PLAIN, alive: true }
+    }
+}
+
+/// Whether going from `a` through `b` to `c` turns left or goes straight on.
+fn is_convex(a: IVec2, b: IVec2, c: IVec2) -> bool {
+    let turn = (b - a).perp_dot(c - b);
+    turn > 0 || (turn == 0 && (b - a).dot(c - b) > 0)
+}
+
+fn convex_as_it_is(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
+    let [Outline { turns: ring, .. }] = outlines else { return None };
+    let edge = |index: usize| HalfEdge {
+        beyond: Some(ring[index].beyond),
+        ..HalfEdge::in_ring(ring[index].at, 0, index, ring.len())
+    };
+    let edges: Vec<HalfEdge> = (0..ring.len()).map(edge).collect();
+    edges.iter().all(|edge| is_convex(ring[edge.previous].at, edge.from, ring[edge.next].at)).then_some(edges)
+}
+
+fn triangulate(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
+    let triangulation =
+        Triangulation::of(outlines.iter().map(|ring| ring.turns.iter().map(|turn| turn.at.as_dvec2())))?;
+    let triangles = triangulation.inner_triangles()?;
+
+    let mut edges = Vec::with_capacity(3 * triangles.len());
+    let mut made_from = vec![None; triangulation.edge_count()];
+    for sides in triangles {
+        let first = edges.len();
+        for (index, side) in sides.into_iter().enumerate() {
+            let mut edge = HalfEdge::in_ring(triangulation.start_of(side).as_ivec2(), first, index, 3);
+            made_from[side.index()] = Some(first + index);
+            edge.twin = made_from[FixedDirectedEdgeHandle::rev(side).index()];
+            edges.push(edge);
+            if let Some(twin) = edge.twin {
+                edges[twin].twin = Some(first + index);
+            }
+        }
+    }
+    for (turn, side) in outlines.iter().flat_map(|outline| &outline.turns).zip(triangulation.boundary()) {
+        edges[made_from[side.index()]?].beyond = Some(turn.beyond);
+    }
+    Some(edges)
+}
+
+/// Removes every diagonal that leaves a convex polygon, longest first, since short ones make the best portals.
+fn merge(edges: &mut [HalfEdge]) {
+    let mut diagonals: Vec<(usize, usize)> =
+        (0..edges.len()).filter_map(|edge| Some((edge, edges[edge].twin.filter(|&twin| twin > edge)?))).collect();
+    diagonals.sort_by_key(|&(edge, twin)| -edges[edge].from.distance_squared(edges[twin].from));
+
+    for (edge, twin) in diagonals {
+        let joints = [(edges[edge].previous, edges[twin].next), (edges[twin].previous, edges[edge].next)];
+        let stays_convex =
+            |(into, out): (usize, usize)| is_convex(edges[into].from, edges[out].from, edges[edges[out].next].from);
+        if joints.into_iter().all(stays_convex) {
+            for (into, out) in joints {
+                (edges[into].next, edges[out].previous) = (out, into);
+            }
+            (edges[edge].alive, edges[twin].alive) = (false, false);
+        }
+    }
+}

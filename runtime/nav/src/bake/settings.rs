@@ -1,0 +1,156 @@
+//! What a user chooses about a bake, and the same in whole voxels.
+
+use prowl_base::sparse::sparse_struct;
+use serde::{Deserialize, Serialize};
+
+use super::BakeError;
+use crate::Bounds;
+use crate::mesh::Grid;
+
+/// Which kinds of piece a bake reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum BakeSource {
+    /// Colliders and meshes.
+    Both,
+    /// Boxes, spheres and capsules.
+    Colliders,
+    /// Triangle meshes.
+    Meshes,
+}
+
+sparse_struct! {
+    /// The agent that a mesh is baked for, and the size of the voxels.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct BakeSettings {
+        /// Metres by which the floor is shrunk, so that an agent's centre may stand anywhere on the mesh.
+        pub agent_radius: f32 = 0.4,
+        /// Metres of headroom that a floor needs.
+        pub agent_height: f32 = 1.8,
+        /// The highest ledge that can be stepped onto, in metres.
+        pub max_step: f32 = 0.5,
+        /// The steepest floor that can be walked, in degrees.
+        pub max_slope: f32 = 45.0,
+        /// The width of a voxel in metres. `None` is half the agent's radius, or less if steep ramps need that.
+        pub cell_size: Option<f32> = None,
+        /// The height of a voxel in metres.
+        pub cell_height: f32 = 0.1,
+        /// Disconnected patches of fewer square metres are dropped.
+        pub min_island_area: f32 = 2.0,
+        /// The side of a tile, in cells.
+        pub tile_size: u32 = 96,
+        /// The part of the level to bake. `None` is all of it.
+        pub bounds: Option<Bounds> = None,
+        /// Which kinds of piece are baked.
+        pub source: BakeSource = BakeSource::Both,
+        /// Whether kinematic bodies are baked, where they now stand.
+        pub include_kinematic: bool = false,
+        /// Whatever has this tag is left out.
+        pub ignore_tag: String = "nav_ignore".to_owned(),
+        /// Drop links are generated from ledges up to this many metres high. 0 generates none.
+        pub max_drop: f32 = 0.0,
+        /// Jump links are generated over gaps up to this many metres wide. 0 generates none.
+        pub max_jump: f32 = 0.0,
+        /// Metres between generated links along a ledge.
+        pub link_spacing: f32 = 2.0,
+    }
+}
+
+/// Tiles are padded by the radius, so their work grows with its square.
+const MAX_RADIUS_IN_CELLS: f32 = 100.0;
+
+impl BakeSettings {
+    /// The width of a voxel, chosen or derived.
+    pub fn effective_cell_size(&self) -> f32 {
+        let usual = (self.agent_radius / 2.0).min(self.widest_cell_for_slope()).max(self.agent_radius / 8.0);
+        self.cell_size.unwrap_or(usual.max(0.05))
+    }
+
+    /// In a wider cell, the steepest floor rises by more than a step, and so is not walkable.
+    #[doc(hidden)]
+    pub fn widest_cell_for_slope(&self) -> f32 {
+        (self.max_step - self.cell_height).max(0.0) / libm::tanf(self.max_slope.to_radians()).max(1e-3)
+    }
+
+    /// Refuses values that make no sense.
+    #[doc(hidden)]
+    pub fn validate(&self) -> Result<(), BakeError> {
+        let cell = self.effective_cell_size();
+        let ranges = [
+            ("agent radius", self.agent_radius, 0.0, 1000.0),
+            ("agent height", self.agent_height, 0.001, 1000.0),
+            ("max step", self.max_step, 0.0, 1000.0),
+            ("max slope", self.max_slope, 0.0, 89.0),
+            ("cell size", cell, 0.001, 1000.0),
+            ("cell height", self.cell_height, 0.001, 1000.0),
+            ("min island area", self.min_island_area, 0.0, 1e9),
+            ("tile size", self.tile_size as f32, 8.0, 1024.0),
+            ("max drop", self.max_drop, 0.0, 100.0),
+            ("max jump", self.max_jump, 0.0, 100.0),
+            ("link spacing", self.link_spacing, 0.25, 1000.0),
+        ];
+        let complaint = if let Some((name, value, low, high)) = ranges.iter().find(|r| !(r.2..=r.3).contains(&r.1)) {
+            format!("The {name} is {value}, but must be from {low} to {high}.")
+        } else if self.max_step >= self.agent_height {
+            format!("The max step ({} m) must be less than the agent height ({} m).", self.max_step, self.agent_height)
+        } else if self.agent_radius > cell * MAX_RADIUS_IN_CELLS {
+            format!("The agent radius is over 100 cells. Use a cell size near {} m.", self.agent_radius / 3.0)
+        } else if self.bounds.is_some_and(|bounds| !bounds.size().is_finite() || bounds.size().min_element() < 0.0) {
+            "The bounds must be finite, with each minimum below its maximum.".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(BakeError::Settings(complaint))
+    }
+}
+
+/// Valid settings, in voxels.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(super) struct Rules {
+    pub grid: Grid,
+    pub radius: i32,
+    pub height: i32,
+    /// The most that a cell's neighbours may differ in height.
+    pub max_spread: i32,
+    /// The least Y of a floor's unit normal.
+    pub min_normal_y: f64,
+    /// Cells around a tile that can affect it.
+    pub padding: i32,
+    /// The lowest and highest voxel to bake, both included.
+    pub min: [i32; 3],
+    pub max: [i32; 3],
+}
+
+impl Rules {
+    pub fn new(settings: &BakeSettings) -> Self {
+        // Keeps 0.6 / 0.3 at two cells although neither is exact.
+        const SLACK: f32 = 1e-3;
+        let (cell_size, cell_height) = (settings.effective_cell_size(), settings.cell_height);
+        let height = ((settings.agent_height / cell_height - SLACK).ceil() as i32).max(1);
+        let step = ((settings.max_step / cell_height + SLACK) as i32).min(height - 1);
+        let radius = (settings.agent_radius / cell_size - SLACK).ceil() as i32;
+        let slope = f64::from(settings.max_slope).to_radians();
+        let rise_over_two_cells = 2.0 * cell_size * libm::tan(slope) as f32 / cell_height;
+
+        let voxel = glam::Vec3::new(cell_size, cell_height, cell_size);
+        let (min, max) = settings.bounds.map_or(([i32::MIN; 3], [i32::MAX; 3]), |bounds| {
+            let top = (bounds.max / voxel).round() - glam::Vec3::new(1.0, 0.0, 1.0);
+            ((bounds.min / voxel).round().as_ivec3().into(), top.as_ivec3().into())
+        });
+        Self {
+            grid: Grid { cell_size, cell_height, tile_size: settings.tile_size as i32, step },
+            radius,
+            height,
+            max_spread: step.max((rise_over_two_cells + SLACK) as i32 + 1),
+            min_normal_y: libm::cos(slope) - 1e-5,
+            padding: radius + 2,
+            min,
+            max,
+        }
+    }
+
+    /// The side of a tile with its padding, in cells.
+    pub fn width(&self) -> usize {
+        (self.grid.tile_size + 2 * self.padding) as usize
+    }
+}

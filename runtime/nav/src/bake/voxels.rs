@@ -1,0 +1,230 @@
+//! The first stage: triangles and solids become spans of voxels.
+//!
+//! All sums are done in the world's cell coordinates, so two tiles agree exactly about a cell that both can see.
+
+use glam::{DVec2, DVec3, IVec2, Vec3};
+
+use super::bins::Bin;
+use super::settings::Rules;
+use super::source::Source;
+use super::spans::{Span, Spans, WalkableSurface};
+use crate::mesh::Area;
+
+/// A face that reaches less than this share of a voxel into the next does not fill it.
+const GRAZE: f64 = 2e-3;
+
+/// `f64::floor` is a library call on baseline x86-64, and this is the bake's innermost loop.
+#[inline]
+pub(super) fn floor(value: f64) -> i32 {
+    let truncated = value as i32;
+    truncated - i32::from(f64::from(truncated) > value)
+}
+
+#[inline]
+fn ceil(value: f64) -> i32 {
+    -floor(-value)
+}
+
+/// The first and last cell that a stretch covers. There is always one.
+#[inline]
+fn cells(low: f64, high: f64) -> (i32, i32) {
+    let first = floor(low + GRAZE);
+    (first, (ceil(high - GRAZE) - 1).max(first))
+}
+
+/// Heights from `low` to `high`.
+#[derive(Clone, Copy)]
+struct Extent {
+    low: f64,
+    high: f64,
+}
+
+impl Extent {
+    const EMPTY: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
+
+    #[inline]
+    fn with(self, value: f64) -> Self {
+        self.union(Self { low: value, high: value })
+    }
+
+    // Comparisons compile to single instructions, where `f64::min` must also handle NaN.
+    #[inline]
+    fn union(self, other: Self) -> Self {
+        Self {
+            low: if other.low < self.low { other.low } else { self.low },
+            high: if other.high > self.high { other.high } else { self.high },
+        }
+    }
+
+    #[inline]
+    fn span(self, walkable: Option<Area>) -> Span {
+        let top = ceil(self.high - GRAZE);
+        Span {
+            bottom: floor(self.low + GRAZE).min(top),
+            top,
+            floor: walkable.map_or(WalkableSurface::NONE, |area| WalkableSurface::new(top, area)),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Voxelizer {
+    spans: Spans,
+    scanner: Scanner,
+    /// The solid in hand, a span for each column, and which columns it has touched.
+    solid: Vec<Span>,
+    touched: Vec<usize>,
+}
+
+impl Voxelizer {
+    /// Voxelizes the padded tile whose first cell is `origin`.
+    pub fn voxelize(&mut self, source: &Source, bin: &Bin, origin: IVec2, rules: &Rules) -> &Spans {
+        let Self { spans, scanner, solid, touched } = self;
+        let columns = rules.width() * rules.width();
+        spans.reset(columns);
+        scanner.aim(origin, rules);
+
+        for (part, area, of_part) in bin.parts(source) {
+            let corners = of_part.iter().map(|&triangle| source.geometry.triangle(triangle as usize));
+            if !part.is_collider {
+                corners
+                    .for_each(|corners| scanner.triangle(corners, area, rules, |column, span| spans.add(column, span)));
+                continue;
+            }
+            // A convex solid fills each column from its lowest face to its highest.
+            solid.resize(columns, Span::EMPTY);
+            for corners in corners {
+                scanner.triangle(corners, area, rules, |column, span| {
+                    if solid[column].top == Span::EMPTY.top {
+                        touched.push(column);
+                    }
+                    solid[column] = solid[column].union(span);
+                });
+            }
+            touched.drain(..).for_each(|column| spans.add(column, std::mem::replace(&mut solid[column], Span::EMPTY)));
+        }
+        spans
+    }
+}
+
+/// Finds the span that a triangle has in each column of a tile.
+#[derive(Default)]
+struct Scanner {
+    first: IVec2,
+    last: IVec2,
+    width: usize,
+    voxels_per_metre: DVec3,
+    /// Heights within the row in hand: at even places on the lines between cells, at odd ones inside the cells.
+    heights: Vec<Extent>,
+}
+
+impl Scanner {
+    fn aim(&mut self, origin: IVec2, rules: &Rules) {
+        self.width = rules.width();
+        (self.first, self.last) = (origin, origin + (self.width as i32 - 1));
+        let grid = rules.grid;
+        self.voxels_per_metre = Vec3::new(grid.cell_size, grid.cell_height, grid.cell_size).as_dvec3().recip();
+        self.heights.resize(2 * self.width + 1, Extent::EMPTY);
+    }
+
+    fn triangle(&mut self, corners: [Vec3; 3], area_type: Area, rules: &Rules, mut emit: impl FnMut(usize, Span)) {
+        let corners = corners.map(|corner| corner.as_dvec3());
+        let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+        let area = normal.length();
+        if area == 0.0 {
+            return;
+        }
+        let walkable = (normal.y >= area * rules.min_normal_y).then_some(area_type);
+        // A wall that lies exactly between two cells belongs to the one behind it.
+        let behind = if normal.y.abs() < area * 1e-4 { normal * (-2.0 * GRAZE / area) } else { DVec3::ZERO };
+        let [mut a, mut b, mut c] = corners.map(|corner| corner * self.voxels_per_metre + behind);
+        if a.z > b.z {
+            (a, b) = (b, a);
+        }
+        if b.z > c.z {
+            (b, c) = (c, b);
+        }
+        if a.z > b.z {
+            (a, b) = (b, a);
+        }
+
+        let (first_row, last_row) = cells(a.z, c.z);
+        if first_row == last_row {
+            if (self.first.y..=self.last.y).contains(&first_row) {
+                self.row(first_row, &[a.truncate(), b.truncate(), c.truncate()], walkable, &mut emit);
+            }
+            return;
+        }
+
+        let slope = |from: DVec3, to: DVec3| {
+            if to.z > from.z { (to - from).truncate() / (to.z - from.z) } else { DVec2::ZERO }
+        };
+        let (long, lower, upper) = (slope(a, c), slope(a, b), slope(b, c));
+        let section = |z: f64| {
+            let short = if z < b.z { a.truncate() + lower * (z - a.z) } else { b.truncate() + upper * (z - b.z) };
+            (a.truncate() + long * (z - a.z), short)
+        };
+        let line = |row: i32| {
+            if row == first_row {
+                a.z
+            } else if row > last_row {
+                c.z
+            } else {
+                f64::from(row)
+            }
+        };
+        let start = first_row.max(self.first.y);
+        let mut near = section(line(start));
+        for row in start..=last_row.min(self.last.y) {
+            let far = section(line(row + 1));
+            if b.z > line(row) && b.z < line(row + 1) {
+                self.row(row, &[near.0, near.1, b.truncate(), far.1, far.0], walkable, &mut emit);
+            } else {
+                self.row(row, &[near.0, near.1, far.1, far.0], walkable, &mut emit);
+            }
+            near = far;
+        }
+    }
+
+    /// `outline` is the part of a triangle in one row, seen from the side as (x, height).
+    #[inline]
+    fn row(&mut self, row: i32, outline: &[DVec2], walkable: Option<Area>, emit: &mut impl FnMut(usize, Span)) {
+        let across = outline.iter().fold(Extent::EMPTY, |extent, point| extent.with(point.x));
+        let (first, last) = cells(across.low, across.high);
+        let (from, to) = (first.max(self.first.x), last.min(self.last.x));
+        if from > to {
+            return;
+        }
+        let start = (row - self.first.y) as usize * self.width + (from - self.first.x) as usize;
+        let count = (to - from + 1) as usize;
+        let whole = outline.iter().fold(Extent::EMPTY, |extent, point| extent.with(point.y));
+        if first == last || whole.high - whole.low < GRAZE {
+            let span = whole.span(walkable);
+            return (start..start + count).for_each(|column| emit(column, span));
+        }
+
+        let heights = &mut self.heights[..2 * count + 1];
+        heights.fill(Extent::EMPTY);
+        let mut previous = outline[outline.len() - 1];
+        for &point in outline {
+            let cell = floor(point.x).clamp(first, last);
+            if (from..=to).contains(&cell) {
+                let inside = &mut heights[2 * (cell - from) as usize + 1];
+                *inside = inside.with(point.y);
+            }
+            let (left, right) = if previous.x < point.x { (previous, point) } else { (point, previous) };
+            previous = point;
+            let (first_line, last_line) = (ceil(left.x).max(from), floor(right.x).min(to + 1));
+            if first_line <= last_line && right.x > left.x {
+                let slope = (right.y - left.y) / (right.x - left.x);
+                for line in first_line..=last_line {
+                    let on_line = &mut heights[2 * (line - from) as usize];
+                    *on_line = on_line.with(left.y + slope * (f64::from(line) - left.x));
+                }
+            }
+        }
+        for (cell, three) in heights.windows(3).step_by(2).enumerate() {
+            emit(start + cell, three[0].union(three[1]).union(three[2]).span(walkable));
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Navigation: level geometry, the bake, the mesh, its queries, and an agent that walks it.
+
+mod agent;
+mod avoid;
+mod bake;
+mod crowd;
+pub mod geometry;
+mod mesh;
+mod query;
+
+pub use agent::{Mover, NavAgent, NavEvent, NavSettings, NavStatus, OrderId};
+pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource, BakeStages, FloorPatch, Verdict};
+pub use crowd::Crowd;
+#[cfg(feature = "import")]
+pub use geometry::MeshFormat;
+pub use geometry::{
+    Bounds, Collider, DEFAULT_SIGHT_LAYER, Geometry, Link, LinkKind, MeshError, Motion, RayCaster, RayHit, Traits,
+    Transform, TriangleMesh, Volume, VolumeShape,
+};
+pub use glam::Vec3;
+pub use mesh::{Face, LinkId, NavMesh, NavMeshError, Surface};
+pub use prowl_base::math::{Pose, Random};
+pub use query::{
+    AreaRule, Crossing, DEFAULT_SNAP_RANGE, Filter, Location, NotFinite, Path, PathStatus, PathTest, Query, Raycast,
+};

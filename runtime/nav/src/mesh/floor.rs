@@ -1,0 +1,72 @@
+//! The heights under a layer's polygons, kept apart from them so that a hill need not be cut up.
+
+use glam::{DVec2, IVec2};
+use serde::{Deserialize, Serialize};
+
+/// In a grid, a cell that the layer does not reach.
+const UNKNOWN: u16 = 0;
+
+/// Heights in cell heights, at tile-local positions in cells.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Floor {
+    pub low: i32,
+    pub high: i32,
+    origin: IVec2,
+    width: i32,
+    /// One more than each cell's height above `low`, row after row. Empty if the floor is flat.
+    grid: Vec<u16>,
+}
+
+impl Floor {
+    pub fn flat(height: i32) -> Self {
+        Self { low: height, high: height, origin: IVec2::ZERO, width: 0, grid: Vec::new() }
+    }
+
+    pub fn from_grid(origin: IVec2, width: i32, heights: &[Option<i32>]) -> Self {
+        let (low, high) =
+            heights.iter().flatten().fold((i32::MAX, i32::MIN), |(low, high), &h| (low.min(h), high.max(h)));
+        let stored = |height: i32| u16::try_from(height - low + 1).unwrap_or(u16::MAX);
+        Self { low, high, origin, width, grid: heights.iter().map(|height| height.map_or(UNKNOWN, stored)).collect() }
+    }
+
+    /// Whether numbers read from a file are small enough to do sums with.
+    pub fn is_valid(&self) -> bool {
+        let is_small = |value: i32, limit: u32| value.unsigned_abs() <= limit;
+        [self.low, self.high].into_iter().all(|height| is_small(height, 1 << 24))
+            && [self.origin.x, self.origin.y, self.width].into_iter().all(|cells| is_small(cells, 1 << 11))
+            && self.low <= self.high
+    }
+
+    fn stored(&self, cell: IVec2) -> u16 {
+        let at = cell - self.origin;
+        let in_row = (0..self.width).contains(&at.x) && at.y >= 0;
+        let index = in_row.then(|| at.y as usize * self.width as usize + at.x as usize);
+        index.and_then(|index| self.grid.get(index)).copied().unwrap_or(UNKNOWN)
+    }
+
+    /// The height of one cell.
+    pub fn at_cell(&self, cell: IVec2) -> i32 {
+        self.low + i32::from(self.stored(cell).saturating_sub(1))
+    }
+
+    /// The height anywhere, blended from the nearest cells that the layer has.
+    pub fn at(&self, point: DVec2) -> f64 {
+        if self.grid.is_empty() {
+            return self.low.into();
+        }
+        // The shift keeps the sum positive, where truncating is the same as the slower rounding down.
+        let cell = (point + 7.5).as_ivec2() - 8;
+        let part = point - 0.5 - cell.as_dvec2();
+        let (mut sum, mut total_weight) = (0.0, 0.0);
+        for (z, row_weight) in [(0, 1.0 - part.y), (1, part.y)] {
+            for (x, column_weight) in [(0, 1.0 - part.x), (1, part.x)] {
+                let stored = self.stored(cell + IVec2::new(x, z));
+                if stored != UNKNOWN {
+                    let weight = row_weight * column_weight + 1e-9;
+                    (sum, total_weight) = (sum + weight * f64::from(stored - 1), total_weight + weight);
+                }
+            }
+        }
+        f64::from(self.low) + if total_weight > 0.0 { sum / total_weight } else { 0.0 }
+    }
+}

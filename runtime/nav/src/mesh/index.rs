@@ -1,0 +1,77 @@
+//! Finds the polygons near a point.
+
+use glam::{IVec2, Vec2};
+use prowl_base::math::ground;
+
+use super::Polygon;
+
+/// A grid over the mesh that lists, for each square, the polygons whose boxes touch it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PolygonIndex {
+    origin: Vec2,
+    squares_per_metre: f32,
+    last: IVec2,
+    starts: Vec<u32>,
+    polygons: Vec<u32>,
+}
+
+impl PolygonIndex {
+    pub(super) fn new(polygons: &[Polygon]) -> Self {
+        let Some(bounds) = crate::Bounds::around(polygons.iter().flat_map(|p| [p.bounds.min, p.bounds.max])) else {
+            return Self::default();
+        };
+        let (size, count) = (ground(bounds.size()), polygons.len() as f32);
+        let mut side =
+            (size.element_product() / (4.0 * count)).sqrt().max(size.max_element() / (4.0 * count)).max(1e-3);
+        let mut index = Self { origin: ground(bounds.min), ..Self::default() };
+        loop {
+            (index.squares_per_metre, index.last) = (side.recip(), (size / side).as_ivec2());
+            // Long thin polygons on a fine grid would take memory by the square of their number.
+            let entries = polygons.iter().map(|p| index.span(ground(p.bounds.min), ground(p.bounds.max)));
+            if entries.map(|(from, to)| (to - from + 1).as_i64vec2().element_product()).sum::<i64>()
+                <= 24 * polygons.len() as i64
+            {
+                break;
+            }
+            side *= 2.0;
+        }
+
+        let squares = |polygon: &Polygon| index.squares(ground(polygon.bounds.min), ground(polygon.bounds.max));
+        let mut starts = vec![0; (index.last + 1).element_product() as usize + 1];
+        polygons.iter().flat_map(squares).for_each(|square| starts[square] += 1);
+        for square in 1..starts.len() {
+            starts[square] += starts[square - 1];
+        }
+        let mut listed = vec![0; starts[starts.len() - 1] as usize];
+        for (id, polygon) in polygons.iter().enumerate().rev() {
+            for square in squares(polygon) {
+                starts[square] -= 1;
+                listed[starts[square] as usize] = id as u32;
+            }
+        }
+        Self { starts, polygons: listed, ..index }
+    }
+
+    fn span(&self, min: Vec2, max: Vec2) -> (IVec2, IVec2) {
+        let square =
+            |point: Vec2| ((point - self.origin) * self.squares_per_metre).as_ivec2().clamp(IVec2::ZERO, self.last);
+        (square(min), square(max))
+    }
+
+    fn squares(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = usize> + use<> {
+        let ((from, to), width) = (self.span(min, max), self.last.x + 1);
+        (from.y..=to.y).flat_map(move |z| (from.x..=to.x).map(move |x| (z * width + x) as usize))
+    }
+
+    /// The side of a square, in metres.
+    pub fn spacing(&self) -> f32 {
+        self.squares_per_metre.recip()
+    }
+
+    /// Every polygon that may come within `radius` of a point, some more than once.
+    pub fn near(&self, point: Vec2, radius: f32) -> impl Iterator<Item = u32> + '_ {
+        let lists =
+            self.squares(point - radius, point + radius).filter_map(|square| self.starts.get(square..square + 2));
+        lists.flat_map(|ends| &self.polygons[ends[0] as usize..ends[1] as usize]).copied()
+    }
+}

@@ -1,0 +1,195 @@
+//! Turns joined polygons into the arrays that queries run on: islands, regions, edges and vertices.
+
+use std::ops::Range;
+
+use glam::{DVec2, Vec3};
+
+use super::index::PolygonIndex;
+use super::tile::TileSet;
+use super::{Area, Edge, Heights, NONE, NavMesh, Polygon, Region, Vertex};
+use crate::Bounds;
+
+/// Convex polygons, counter-clockwise in (x, z), that know their neighbours and nothing more.
+#[derive(Default)]
+pub(super) struct Draft {
+    pub polygons: Vec<DraftPolygon>,
+    pub corners: Vec<DraftCorner>,
+}
+
+pub(super) struct DraftPolygon {
+    pub corners: Range<usize>,
+    pub heights: Heights,
+    pub area: Area,
+    pub generation: u32,
+}
+
+/// A corner, and the side that starts at it.
+pub(super) struct DraftCorner {
+    pub at: DVec2,
+    /// Used where the polygon has no floor to ask.
+    pub height: f32,
+    pub twin: u32,
+}
+
+impl DraftCorner {
+    pub fn at(at: DVec2) -> Self {
+        Self { at, height: 0.0, twin: NONE }
+    }
+}
+
+impl Draft {
+    /// Makes two sides each other's twin, if the second exists yet.
+    pub fn join(&mut self, side: u32, other: u32) {
+        if other != NONE {
+            (self.corners[side as usize].twin, self.corners[other as usize].twin) = (other, side);
+        }
+    }
+
+    fn area_of(&self, polygon: usize) -> f64 {
+        let ring = &self.corners[self.polygons[polygon].corners.clone()];
+        ring.windows(2).map(|side| (side[0].at - ring[0].at).perp_dot(side[1].at - ring[0].at) / 2.0).sum()
+    }
+
+    /// For each polygon, the first of those that it is connected to through portals which `joins` allows.
+    fn components(&self, joins: impl Fn(&DraftPolygon, &DraftPolygon) -> bool) -> Vec<usize> {
+        let owners =
+            self.polygons.iter().enumerate().flat_map(|(index, polygon)| polygon.corners.clone().map(move |_| index));
+        let owners: Vec<usize> = owners.collect();
+        let (mut labels, mut pending) = (vec![usize::MAX; self.polygons.len()], Vec::new());
+        for first in 0..self.polygons.len() {
+            pending.push(first);
+            while let Some(index) = pending.pop() {
+                if labels[index] == usize::MAX {
+                    labels[index] = first;
+                    let polygon = &self.polygons[index];
+                    let beyond = self.corners[polygon.corners.clone()]
+                        .iter()
+                        .filter_map(|corner| owners.get(corner.twin as usize));
+                    pending.extend(beyond.filter(|&&other| joins(polygon, &self.polygons[other])));
+                }
+            }
+        }
+        labels
+    }
+
+    /// Ready polygons come in any order. Along a Z-order curve, neighbours lie together in memory, as they do in tiles.
+    fn place_on_curve(&self, polygon: usize) -> u64 {
+        let DraftPolygon { ref corners, heights: Heights::Corners, .. } = self.polygons[polygon] else { return 0 };
+        let metres = (self.corners[corners.start].at + f64::from(1 << 24)).as_u64vec2();
+        (0..25).map(|bit| ((metres.x >> bit & 1) | (metres.y >> bit & 1) << 1) << (2 * bit)).sum()
+    }
+
+    /// The island, region and number of each polygon on an island of at least `min_area`, in that order.
+    fn sorted(&self, min_area: f32) -> Vec<[usize; 3]> {
+        let (islands, regions) = (self.components(|_, _| true), self.components(|a, b| a.area == b.area));
+        let mut sizes = vec![0.0; self.polygons.len()];
+        islands.iter().enumerate().for_each(|(polygon, &island)| sizes[island] += self.area_of(polygon));
+        let all = (0..self.polygons.len()).map(|polygon| [islands[polygon], regions[polygon], polygon]);
+        let mut kept: Vec<_> = all.filter(|&[island, ..]| sizes[island] >= min_area.into()).collect();
+        kept.sort_by_cached_key(|&[island, region, polygon]| (island, region, self.place_on_curve(polygon), polygon));
+        kept
+    }
+
+    pub fn lay_out(self, tiles: Option<TileSet>, min_island: f32) -> NavMesh {
+        let mut mesh = NavMesh { tiles, ..NavMesh::default() };
+        let mut edge_of = vec![NONE; self.corners.len()];
+        let mut heights = Vec::new();
+        let sorted = self.sorted(min_island);
+        let islands = sorted.chunk_by(|a, b| a[0] == b[0]).zip(0..);
+        for (members, island) in
+            islands.flat_map(|(all, island)| all.chunk_by(|a, b| a[1] == b[1]).map(move |part| (part, island)))
+        {
+            let (region, area) = (mesh.regions.len() as u32, self.polygons[members[0][2]].area);
+            let polygons = mesh.polygons.len() as u32..(mesh.polygons.len() + members.len()) as u32;
+            mesh.regions.push(Region { polygons, area, neighbours: Vec::new() });
+            for &[.., member] in members {
+                let DraftPolygon { ref corners, heights: source, generation, .. } = self.polygons[member];
+                let (first, polygon) = (mesh.edges.len() as u32, mesh.polygons.len() as u32);
+                for corner in corners.clone() {
+                    let DraftCorner { at, height, twin } = self.corners[corner];
+                    edge_of[corner] = mesh.edges.len() as u32;
+                    let next = if corner + 1 == corners.end { first } else { edge_of[corner] + 1 };
+                    mesh.edges.push(Edge { at, vertex: NONE, twin, next, polygon });
+                    heights.push(mesh.floor_height(source, at).unwrap_or(height));
+                }
+                let (edges, area_up_to) = (first..mesh.edges.len() as u32, mesh.area() + self.area_of(member));
+                let bounds = mesh.bounds_of(first as usize, source, &heights);
+                mesh.polygons.push(Polygon {
+                    edges,
+                    island,
+                    region,
+                    area,
+                    heights: source,
+                    generation,
+                    bounds,
+                    area_up_to,
+                });
+            }
+        }
+        for edge in mesh.edges.iter_mut().filter(|edge| edge.twin != NONE) {
+            edge.twin = edge_of[edge.twin as usize];
+        }
+        mesh.number_vertices(&heights);
+        mesh.join_regions();
+        mesh.sightlines.resize_with(mesh.vertices.len(), Default::default);
+        mesh.index = PolygonIndex::new(&mesh.polygons);
+        mesh.tile_versions = mesh.version_tiles();
+        mesh.list_hops();
+        mesh
+    }
+}
+
+impl NavMesh {
+    fn join_regions(&mut self) {
+        let region_of = |edge: &Edge| self.polygon(edge.polygon).region;
+        let portals = self
+            .edges
+            .iter()
+            .filter_map(|edge| Some((region_of(edge), region_of(self.edges.get(edge.twin as usize)?))));
+        let borders: std::collections::BTreeSet<(u32, u32)> = portals.filter(|(from, to)| from != to).collect();
+        borders.into_iter().for_each(|(from, to)| self.regions[from as usize].neighbours.push(to));
+    }
+
+    /// The box around the polygon that the edges from `first` on belong to.
+    fn bounds_of(&self, first: usize, source: Heights, heights: &[f32]) -> Bounds {
+        let corners = self.edges[first..].iter().zip(&heights[first..]);
+        let (mut min, mut max) = (Vec3::MAX, Vec3::MIN);
+        for point in corners.map(|(edge, &height)| Vec3::new(edge.at.x as f32, height, edge.at.y as f32)) {
+            (min, max) = (min.min(point), max.max(point));
+        }
+        if let (Heights::Floor { tile, floor }, Some(set)) = (source, &self.tiles) {
+            let floor = &set.tiles[tile as usize].floors[floor as usize];
+            (min.y, max.y) = (floor.low as f32 * set.grid.cell_height, floor.high as f32 * set.grid.cell_height);
+        }
+        Bounds { min, max }
+    }
+
+    /// A vertex is a fan of corners joined through portals. Storeys that overlap, and walls that merely touch, thus
+    /// get vertices of their own at one position.
+    fn number_vertices(&mut self, heights: &[f32]) {
+        // Fans that end at walls are walked from their first wall, and whatever is left is a full circle.
+        let walls: Vec<usize> = (0..self.edges.len()).filter(|&edge| self.edges[edge].twin == NONE).collect();
+        for first in walls.into_iter().chain(0..self.edges.len()) {
+            let id = self.vertices.len() as u32;
+            let (mut edge, mut incoming) = (first as u32, NONE);
+            while self.edges.get(edge as usize).is_some_and(|edge| edge.vertex == NONE) {
+                self.edges[edge as usize].vertex = id;
+                incoming = self.previous(edge);
+                edge = self.edge(incoming).twin;
+            }
+            if incoming != NONE {
+                let Edge { at, next, twin, .. } = self.edges[first];
+                let walls = [self.edge(next).at - at, self.edge(incoming).at - at];
+                let is_corner = twin == NONE && walls[0].perp_dot(walls[1]) < 0.0;
+                self.vertices.push(Vertex {
+                    at,
+                    walls,
+                    height: heights[first],
+                    wall_out: first as u32,
+                    wall_in: incoming,
+                    is_corner,
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The mesh as triangles that follow the floor, for drawing and for other tools.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use glam::{DVec2, Vec3};
+use prowl_base::math::ground;
+
+use super::{NONE, NavMesh, Triangulation};
+
+/// Each round at most splits every triangle, so this bounds the work for one polygon.
+const REFINEMENT_ROUNDS: usize = 12;
+
+/// A flat polygon whole, or a triangle of any other.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Face {
+    /// Places in [`Surface::vertices`]. Convex, and counter-clockwise from above.
+    pub corners: Vec<u32>,
+    /// The number of the polygon that it is part of.
+    pub polygon: u32,
+    /// The number of its island.
+    pub island: u32,
+    /// A place in [`NavMesh::area_names`], unless the floor is plain.
+    pub area: Option<usize>,
+}
+
+/// A navmesh draped over its floor. Neighbouring faces share their vertices.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Surface {
+    /// Points on the floor.
+    pub vertices: Vec<Vec3>,
+    /// What lies between them.
+    pub faces: Vec<Face>,
+    /// The pieces of the mesh's outer edge.
+    pub walls: Vec<[u32; 2]>,
+    /// The pieces of the edges between polygons.
+    pub portals: Vec<[u32; 2]>,
+}
+
+impl Surface {
+    /// The text of an OBJ file.
+    pub fn to_obj(&self) -> String {
+        let mut text = String::from("# A navmesh baked by Prowl. Metres, Y up.\no navmesh\n");
+        for vertex in &self.vertices {
+            let _ = writeln!(text, "v {} {} {}", vertex.x, vertex.y, vertex.z);
+        }
+        for face in &self.faces {
+            let corners: Vec<String> = face.corners.iter().map(|corner| (corner + 1).to_string()).collect();
+            let _ = writeln!(text, "f {}", corners.join(" "));
+        }
+        text
+    }
+}
+
+impl NavMesh {
+    /// Drapes the polygons over the floor, to within about a voxel and a half.
+    pub fn surface(&self) -> Surface {
+        let grid = self.tiles().map(|tiles| tiles.grid);
+        let mut draper = DetailMeshBuilder {
+            mesh: self,
+            tolerance: grid.map_or(f32::INFINITY, |grid| 1.5 * grid.cell_height),
+            spacing: grid.map_or(f64::INFINITY, |grid| grid.cell_size.into()),
+            surface: Surface { vertices: self.vertices.iter().map(|v| v.position()).collect(), ..Surface::default() },
+        };
+        // Each edge is draped once, so that both of its polygons get the same points.
+        let mut points_along: Vec<Vec<u32>> = Vec::with_capacity(self.edges.len());
+        for edge in &self.edges {
+            let end = self.edge(edge.next);
+            let mut points = vec![edge.vertex];
+            if let Some(twin) = points_along.get(edge.twin as usize) {
+                points.extend(twin[1..].iter().rev());
+            } else {
+                draper.split_edge(edge.polygon, [edge.vertex, end.vertex], [edge.at, end.at], &mut points);
+                let lines = if edge.twin == NONE { &mut draper.surface.walls } else { &mut draper.surface.portals };
+                lines.extend(points.iter().zip(points[1..].iter().chain([&end.vertex])).map(|(&a, &b)| [a, b]));
+            }
+            points_along.push(points);
+        }
+        for (id, polygon) in self.polygons.iter().enumerate() {
+            let ring = points_along[polygon.edges.start as usize..polygon.edges.end as usize].concat();
+            let is_flat = polygon.bounds.size().y <= draper.tolerance && ring.len() == polygon.edges.len();
+            let faces = if is_flat { None } else { draper.triangles(id as u32, &ring) };
+            let area = usize::from(polygon.area.0).checked_sub(1);
+            let upward = |ring: Vec<u32>| Face {
+                corners: ring.into_iter().rev().collect(),
+                polygon: id as u32,
+                island: polygon.island,
+                area,
+            };
+            draper.surface.faces.extend(faces.unwrap_or_else(|| vec![ring]).into_iter().map(upward));
+        }
+        draper.surface
+    }
+}
+
+struct DetailMeshBuilder<'a> {
+    mesh: &'a NavMesh,
+    tolerance: f32,
+    /// The least distance between points.
+    spacing: f64,
+    surface: Surface,
+}
+
+impl DetailMeshBuilder<'_> {
+    fn vertex(&self, id: u32) -> Vec3 {
+        self.surface.vertices[id as usize]
+    }
+
+    /// Of some points on the floor, each with the height that the surface gives it, adds the one furthest off.
+    fn add_worst(&mut self, polygon: u32, samples: impl Iterator<Item = (DVec2, f32)>) -> Option<(u32, DVec2)> {
+        let misses = samples.map(|(at, height)| (at, (self.mesh.lift(polygon, at).y - height).abs()));
+        let (at, _) = misses.filter(|&(_, miss)| miss > self.tolerance).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        self.surface.vertices.push(self.mesh.lift(polygon, at));
+        Some((self.surface.vertices.len() as u32 - 1, at))
+    }
+
+    fn split_edge(&mut self, polygon: u32, ends: [u32; 2], at: [DVec2; 2], points: &mut Vec<u32>) {
+        let steps = (at[0].distance(at[1]) / self.spacing) as usize;
+        let [from, to] = ends.map(|end| self.vertex(end).y);
+        let parts = (1..steps).map(|step| step as f64 / steps as f64);
+        let samples = parts.map(|part| (at[0].lerp(at[1], part), from + (to - from) * part as f32));
+        if let Some((added, middle)) = self.add_worst(polygon, samples) {
+            self.split_edge(polygon, [ends[0], added], [at[0], middle], points);
+            points.push(added);
+            self.split_edge(polygon, [added, ends[1]], [middle, at[1]], points);
+        }
+    }
+
+    fn triangles(&mut self, polygon: u32, ring: &[u32]) -> Option<Vec<Vec<u32>>> {
+        let key = |at: DVec2| at.to_array().map(f64::to_bits);
+        let outline: Vec<DVec2> = ring.iter().map(|&id| ground(self.vertex(id)).as_dvec2()).collect();
+        let mut ids: BTreeMap<_, _> = outline.iter().zip(ring).map(|(&at, &id)| (key(at), id)).collect();
+        let mut triangulation = Triangulation::of([outline.into_iter()].into_iter())?;
+        let mut faces = Vec::new();
+        for _ in 0..REFINEMENT_ROUNDS {
+            let corners =
+                triangulation.inner_triangles()?.into_iter().map(|t| t.map(|side| triangulation.start_of(side)));
+            let corners: Vec<[DVec2; 3]> = corners.collect();
+            faces = corners
+                .iter()
+                .map(|t| t.iter().map(|&at| ids.get(&key(at)).copied()).collect())
+                .collect::<Option<_>>()?;
+            let known = ids.len();
+            for (corners, face) in corners.into_iter().zip::<&Vec<Vec<u32>>>(&faces) {
+                let heights = Vec3::new(self.vertex(face[0]).y, self.vertex(face[1]).y, self.vertex(face[2]).y);
+                if let Some((added, at)) = self.add_worst(polygon, inner_samples(corners, heights, self.spacing)) {
+                    ids.insert(key(at), added);
+                    triangulation.insert(at);
+                }
+            }
+            if ids.len() == known {
+                break;
+            }
+        }
+        Some(faces)
+    }
+}
+
+/// Points spread over a triangle, away from its sides, each with the triangle's height there.
+fn inner_samples([a, b, c]: [DVec2; 3], heights: Vec3, spacing: f64) -> impl Iterator<Item = (DVec2, f32)> {
+    let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
+    let is_sliver = (b - a).perp_dot(c - a) / longest < spacing;
+    let steps = if is_sliver { 0 } else { ((longest / spacing) as u32).min(7) };
+    let pairs = (1..steps).flat_map(move |i| (1..steps - i).map(move |j| (i, j)));
+    pairs.map(move |(i, j)| {
+        let weights = glam::UVec3::new(steps - i - j, i, j).as_dvec3() / f64::from(steps);
+        (a * weights.x + b * weights.y + c * weights.z, heights.dot(weights.as_vec3()))
+    })
+}

@@ -1,0 +1,87 @@
+//! What a bake makes and a file holds: immutable tiles in integer coordinates of their own.
+
+use std::sync::Arc;
+
+use glam::{IVec2, U16Vec2};
+use serde::{Deserialize, Serialize};
+
+use super::{Area, Floor};
+
+/// The voxel grid, which is anchored at the world's origin so that no edit shifts it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Grid {
+    pub cell_size: f32,
+    pub cell_height: f32,
+    pub tile_size: i32,
+    /// The highest step, in cell heights.
+    pub step: i32,
+}
+
+/// The agent that a mesh is for, in metres.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct AgentDimensions {
+    pub radius: f32,
+    pub height: f32,
+    pub step: f32,
+}
+
+/// A whole bake.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct TileSet {
+    /// A hash of the geometry and the settings.
+    pub inputs: u64,
+    pub grid: Grid,
+    pub build: AgentDimensions,
+    /// Tiles keep their small islands, since a change to a neighbour can join one to the rest.
+    pub min_island: f32,
+    /// By row and then column. Those with geometry but no floor are kept, so that a re-bake can skip them too.
+    pub tiles: Vec<Arc<Tile>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Tile {
+    /// Counted in tiles from the world's origin.
+    pub at: IVec2,
+    /// A hash of the settings and of the triangles that can affect it.
+    pub inputs: u64,
+    pub polygons: Vec<TilePolygon>,
+    /// Polygon after polygon, each counter-clockwise in (x, z).
+    pub corners: Vec<TileCorner>,
+    pub floors: Vec<Floor>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct TilePolygon {
+    /// How many of the tile's corners are its own.
+    pub corners: u32,
+    pub floor: u32,
+    pub area: Area,
+}
+
+/// A corner of a polygon, and what lies beyond the side that starts at it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct TileCorner {
+    /// Cells from the tile's corner.
+    pub at: U16Vec2,
+    pub side: Side,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Side {
+    Wall,
+    /// Another layer or tile. Always along x or z.
+    Seam,
+    /// A polygon of the same layer, whose matching side starts at this corner of the tile.
+    Inner(u32),
+}
+
+impl Tile {
+    /// Each polygon, with the range of its corners.
+    pub fn rings(&self) -> impl Iterator<Item = (&TilePolygon, std::ops::Range<usize>)> {
+        self.polygons.iter().scan(0, |end, polygon| {
+            let start = *end;
+            *end += polygon.corners as usize;
+            Some((polygon, start..*end))
+        })
+    }
+}

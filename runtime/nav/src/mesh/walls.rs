@@ -1,0 +1,25 @@
+//! Points along the edge of a mesh.
+
+use glam::Vec3;
+use prowl_base::math::from_ground;
+
+use super::{NONE, NavMesh};
+
+/// Metres. Shorter walls are the bevels of corners.
+const SHORTEST_WALL: f64 = 0.5;
+
+impl NavMesh {
+    /// Points just inside every wall, about `spacing` metres apart, each with the unit vector that points out through it.
+    #[doc(hidden)]
+    pub fn along_walls(&self, spacing: f32) -> impl Iterator<Item = (Vec3, Vec3)> + '_ {
+        self.edges.iter().filter(|edge| edge.twin == NONE).flat_map(move |edge| {
+            let side = self.edge(edge.next).at - edge.at;
+            let outward = -side.perp().normalize_or_zero();
+            let count = if side.length() < SHORTEST_WALL { 0.0 } else { (side.length() / f64::from(spacing)).ceil() };
+            (0..count as u32).map(move |step| {
+                let at = edge.at + side * (f64::from(step) + 0.5) / count - outward * 0.01;
+                (self.location(edge.polygon, at).position, from_ground(outward.as_vec2()))
+            })
+        })
+    }
+}

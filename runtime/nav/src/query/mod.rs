@@ -1,0 +1,100 @@
+//! Questions put to a navmesh. All take `&self` and may run on many threads at once.
+
+mod closest;
+mod cones;
+mod corridor;
+mod filter;
+mod frontier;
+mod landmarks;
+mod path;
+mod random;
+mod reach;
+mod search;
+mod straighten;
+mod walk;
+
+use glam::{DVec2, Vec3};
+use prowl_base::math::ground;
+use serde::{Deserialize, Serialize};
+
+use super::NavMesh;
+use super::mesh::Edge;
+pub use filter::{AreaRule, Filter, Query};
+pub use path::{Crossing, Path, PathStatus};
+pub use reach::PathTest;
+pub use walk::Raycast;
+
+/// Metres within which the ends of a path or a raycast are snapped to the mesh.
+pub const DEFAULT_SNAP_RANGE: f32 = 2.0;
+
+/// A query was given NaN or an infinite number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("A position or a distance is not a finite number.")]
+pub struct NotFinite;
+
+fn require_finite(points: &[Vec3], distance: f32) -> Result<(), NotFinite> {
+    if distance.is_finite() && points.iter().all(|point| point.is_finite()) { Ok(()) } else { Err(NotFinite) }
+}
+
+/// A point on the mesh, which knows its storey.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Location {
+    /// The point, on the floor.
+    pub position: Vec3,
+    pub(crate) polygon: u32,
+    generation: u32,
+}
+
+fn flat(point: Vec3) -> DVec2 {
+    ground(point).as_dvec2()
+}
+
+/// The point of a segment that is nearest to `point`.
+#[inline]
+fn nearest_on_segment(from: DVec2, to: DVec2, point: DVec2) -> DVec2 {
+    let side = to - from;
+    from + side * ((point - from).dot(side) / side.length_squared()).clamp(0.0, 1.0)
+}
+
+impl NavMesh {
+    pub(crate) fn location(&self, polygon: u32, at: DVec2) -> Location {
+        Location { position: self.lift(polygon, at), polygon, generation: self.polygon(polygon).generation }
+    }
+
+    /// Whether a location belongs to this mesh, and not to one that it replaced.
+    pub(crate) fn holds(&self, location: &Location) -> bool {
+        self.polygons.get(location.polygon as usize).is_some_and(|polygon| polygon.generation == location.generation)
+    }
+
+    /// The two ends of each side of a polygon, with the edge.
+    #[inline]
+    fn sides(&self, polygon: u32) -> impl Iterator<Item = (DVec2, DVec2, &Edge)> + '_ {
+        self.ring(polygon).iter().map(|edge| (edge.at, self.edge(edge.next).at, edge))
+    }
+
+    /// The point of a polygon that is nearest to `point`, as seen from above.
+    fn clamp_into(&self, polygon: u32, point: DVec2) -> DVec2 {
+        let mut best = (f64::INFINITY, point);
+        for (from, to, _) in self.sides(polygon).filter(|&(from, to, _)| (to - from).perp_dot(point - from) < 0.0) {
+            let nearest = nearest_on_segment(from, to, point);
+            if nearest.distance_squared(point) < best.0 {
+                best = (nearest.distance_squared(point), nearest);
+            }
+        }
+        best.1
+    }
+
+    /// A location moved a hair into its polygon, where it lies on no edge and in line with no two vertices.
+    fn strictly_inside(&self, location: &Location) -> DVec2 {
+        self.nudge_into(location.polygon, self.clamp_into(location.polygon, flat(location.position)))
+    }
+
+    fn nudge_into(&self, polygon: u32, at: DVec2) -> DVec2 {
+        // Uneven weights, so that the nudge does not follow the symmetry of a block-out level.
+        let (mut pull, mut weight) = (DVec2::ZERO, 1.0);
+        for edge in self.ring(polygon) {
+            (pull, weight) = (pull + (edge.at - at) * weight, 0.4 + (weight * 0.737));
+        }
+        at + pull * (1e-7 / self.ring(polygon).len() as f64)
+    }
+}

@@ -1,0 +1,85 @@
+//! What can be reached at all. This looks at whole regions of one area type, never at polygons.
+
+use std::cell::RefCell;
+
+use glam::Vec3;
+
+use super::frontier::Frontier;
+use super::{Location, NotFinite, Query, flat, require_finite};
+use crate::mesh::AreaSet;
+
+/// How hard [`Query::path_exists`] looks. None ever wrongly says yes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PathTest {
+    /// Only a straight walk counts.
+    Straight,
+    /// Gives up after this many nodes. A node is a connected patch of one area type.
+    Within(usize),
+    /// Never wrong.
+    Exact,
+}
+
+thread_local! {
+    static REGIONS: RefCell<Frontier> = RefCell::default();
+}
+
+impl Query<'_> {
+    /// Whether `goal` can be reached from `start`.
+    pub fn path_exists(&self, start: Vec3, goal: Vec3, test: PathTest) -> Result<bool, NotFinite> {
+        require_finite(&[start, goal], self.range)?;
+        let Some((start, goal)) = self.mesh.closest(start, self.range).zip(self.mesh.closest(goal, self.range)) else {
+            return Ok(false);
+        };
+        Ok(match test {
+            PathTest::Straight => {
+                self.mesh.ends_at(&self.mesh.walk(&start, flat(goal.position), self.forbidden, |_, _| {}), &goal)
+            }
+            PathTest::Within(budget) => self.explore(&start, Some(&goal), budget, |_| ()).is_none(),
+            PathTest::Exact => self.explore(&start, Some(&goal), usize::MAX, |_| ()).is_none(),
+        })
+    }
+
+    /// The place of `goal` on the mesh if it can be reached, and otherwise the closest that can.
+    pub(crate) fn reachable_end(&self, start: &Location, goal: Vec3) -> Result<Location, Location> {
+        let (mesh, snapped) = (self.mesh, self.mesh.closest(goal, self.range));
+        let closest_of = |regions: &Frontier| {
+            let polygons = regions.reached().iter().map(|&region| mesh.regions[region as usize].polygons.clone());
+            mesh.closest_among(goal, f32::INFINITY, polygons, |polygon| regions.has(polygon.region))
+        };
+        match self.explore(start, snapped.as_ref(), usize::MAX, closest_of) {
+            None => snapped.ok_or(*start),
+            Some(closest) => Err(closest.unwrap_or(*start)),
+        }
+    }
+
+    /// `None` once `goal` is reached. Otherwise hands `read` the regions that were.
+    fn explore<T>(
+        &self,
+        start: &Location,
+        goal: Option<&Location>,
+        budget: usize,
+        read: impl FnOnce(&Frontier) -> T,
+    ) -> Option<T> {
+        let mesh = self.mesh;
+        if goal.is_some_and(|goal| self.forbidden == AreaSet::EMPTY && mesh.are_connected(start, goal)) {
+            return None;
+        }
+        let region_of = |location: &Location| mesh.polygon(location.polygon).region;
+        REGIONS.with_borrow_mut(|regions| {
+            regions.restart(mesh.regions.len(), region_of(start));
+            for _ in 0..budget {
+                let Some(id) = regions.next() else { break };
+                if Some(id) == goal.map(region_of) {
+                    return None;
+                }
+                let region = &mesh.regions[id as usize];
+                let is_open = |beyond: &&u32| !self.forbidden.has(mesh.regions[**beyond as usize].area);
+                region.neighbours.iter().filter(is_open).for_each(|&beyond| regions.add(beyond));
+                let hops = mesh.hops[mesh.hops_from(region.polygons.clone())].iter();
+                hops.filter(|hop| self.takes(hop)).for_each(|hop| regions.add(region_of(&hop.to)));
+            }
+            Some(read(regions))
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! Straight walks over the mesh: the raycast, and an agent's step.
+
+use std::cell::RefCell;
+
+use glam::{DVec2, Vec3};
+use prowl_base::math::from_ground;
+
+use super::frontier::Frontier;
+use super::{Filter, Location, NotFinite, Query, flat, nearest_on_segment, require_finite};
+use crate::NavMesh;
+use crate::mesh::{AreaSet, Edge};
+
+/// Metres by which a walk may end beyond a wall and still count as arriving, for positions are only `f32`.
+const AT_WALL: f64 = 1e-3;
+
+/// How a straight walk ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Raycast {
+    /// The goal as seen from above, or the point at which a wall was met.
+    pub end: Location,
+    /// If the walk was blocked: the unit normal of the wall, pointing back over the floor.
+    pub wall_normal: Option<Vec3>,
+}
+
+thread_local! {
+    static FLOOD: RefCell<Frontier> = RefCell::default();
+}
+
+impl Query<'_> {
+    /// Walks straight from `from` toward `to` as seen from above, following the floor. The edge of a forbidden area is a
+    /// wall. `None` if `from` is not near the mesh.
+    pub fn raycast(&self, from: Vec3, to: Vec3) -> Result<Option<Raycast>, NotFinite> {
+        require_finite(&[from, to], self.range)?;
+        Ok(self.mesh.closest(from, self.range).map(|start| self.mesh.walk(&start, flat(to), self.forbidden, |_, _| {})))
+    }
+}
+
+impl NavMesh {
+    /// [`Query::raycast`] with no filter.
+    pub fn raycast(&self, from: Vec3, to: Vec3) -> Result<Option<Raycast>, NotFinite> {
+        self.query(&Filter::default()).raycast(from, to)
+    }
+
+    /// Whether a walk toward a location got there, and on its storey.
+    pub(crate) fn ends_at(&self, walk: &Raycast, goal: &Location) -> bool {
+        walk.wall_normal.is_none()
+            && (walk.end.position.y - goal.position.y).abs() < self.build().height.midpoint(self.build().step)
+    }
+
+    /// Tells `cross` of each polygon on the way, and the share of the whole walk that lies in it.
+    #[inline]
+    pub(crate) fn walk(
+        &self,
+        start: &Location,
+        goal: DVec2,
+        forbidden: AreaSet,
+        mut cross: impl FnMut(u32, f64),
+    ) -> Raycast {
+        let (from, mut polygon, mut done) = (self.strictly_inside(start), start.polygon, 0.0);
+        let ray = goal - from;
+        for _ in 0..self.polygons.len() {
+            let leaves_by =
+                |&(a, b, _): &(DVec2, DVec2, &Edge)| ray.perp_dot(a - from) <= 0.0 && ray.perp_dot(b - from) > 0.0;
+            let Some((a, b, edge)) = self.sides(polygon).find(leaves_by) else { break };
+            let inward = (b - a).perp();
+            let (goal_side, start_side) = (inward.dot(goal - a), inward.dot(from - a));
+            if goal_side >= 0.0 {
+                break;
+            }
+            let share = start_side / (start_side - goal_side);
+            if let Some(twin) = self.open_twin(edge, forbidden) {
+                cross(polygon, share - done);
+                (polygon, done) = (self.edge(twin).polygon, share);
+                continue;
+            }
+            if self.clamp_into(polygon, goal).distance(goal) < AT_WALL {
+                break;
+            }
+            let hit = nearest_on_segment(a, b, from + ray * share);
+            let normal = inward.normalize().as_vec2();
+            return Raycast { end: self.location(polygon, hit), wall_normal: Some(from_ground(normal)) };
+        }
+        cross(polygon, 1.0 - done);
+        Raycast { end: self.location(polygon, self.clamp_into(polygon, goal)), wall_normal: None }
+    }
+
+    /// A short step that slides along walls and never leaves the mesh or the storey.
+    pub(crate) fn slide(&self, from: &Location, to: Vec3, forbidden: AreaSet) -> Location {
+        let (start, goal) = (flat(from.position), flat(to));
+        if self.clamp_into(from.polygon, goal) == goal {
+            return self.location(from.polygon, goal);
+        }
+        self.flood(from.polygon, start.midpoint(goal), start.distance(goal) / 2.0 + AT_WALL, forbidden, |polygons| {
+            let nearest = polygons.iter().map(|&polygon| (polygon, self.clamp_into(polygon, goal)));
+            let best = nearest.min_by(|a, b| a.1.distance_squared(goal).total_cmp(&b.1.distance_squared(goal)));
+            best.map_or(*from, |(polygon, at)| self.location(polygon, at))
+        })
+    }
+
+    /// Reports each wall that faces a location from within `reach`, as its inward unit normal and its distance.
+    pub(crate) fn walls_facing(
+        &self,
+        location: &Location,
+        reach: f64,
+        forbidden: AreaSet,
+        mut report: impl FnMut(DVec2, f64),
+    ) {
+        let point = flat(location.position);
+        let is_near = |&(a, b, _): &(DVec2, DVec2, &Edge)| {
+            let inside = (b - a).perp_dot(point - a);
+            inside * inside <= reach * reach * a.distance_squared(b)
+        };
+        if !self.sides(location.polygon).any(|side| is_near(&side)) {
+            return;
+        }
+        self.flood(location.polygon, point, reach, forbidden, |polygons| {
+            for (a, b, edge) in polygons.iter().flat_map(|&polygon| self.sides(polygon)).filter(is_near) {
+                let (length, along) = (a.distance(b), (b - a).normalize());
+                let is_abreast = (AT_WALL..length - AT_WALL).contains(&along.dot(point - a));
+                if is_abreast && along.perp_dot(point - a) > -AT_WALL && self.open_twin(edge, forbidden).is_none() {
+                    report(along.perp(), along.perp_dot(point - a).max(0.0));
+                }
+            }
+        });
+    }
+
+    /// Hands `read` the polygons that can be reached from `start` through portals that touch a circle.
+    pub(super) fn flood<T>(
+        &self,
+        start: u32,
+        centre: DVec2,
+        radius: f64,
+        forbidden: AreaSet,
+        read: impl FnOnce(&[u32]) -> T,
+    ) -> T {
+        FLOOD.with_borrow_mut(|polygons| {
+            polygons.restart(self.polygons.len(), start);
+            while let Some(polygon) = polygons.next() {
+                for (a, b, edge) in self.sides(polygon) {
+                    let Some(beyond) = self.open_twin(edge, forbidden).map(|twin| self.edge(twin).polygon) else {
+                        continue;
+                    };
+                    if !polygons.has(beyond)
+                        && nearest_on_segment(a, b, centre).distance_squared(centre) <= radius * radius
+                    {
+                        polygons.add(beyond);
+                    }
+                }
+            }
+            read(polygons.reached())
+        })
+    }
+}

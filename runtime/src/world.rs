@@ -1,0 +1,3 @@
+//! A small deterministic world: the same project, seed and inputs give the same state, bit for bit.
+
+pub use prowl_core::world::{EntityRef, Input, InputError, NavOrder, Seed, SnapshotError, World};
