@@ -12,29 +12,31 @@ use prowl_debug::Trigger;
 use prowl_nav::MeshFormat;
 
 use super::Editor;
-use super::attach_dialog::Attaching;
+use super::attach_dialog::AttachDialog;
+use super::dialog_task::DialogTask;
 use super::dialogs::Dialog;
-use super::errand::Errand;
 use super::layout::Tab;
-use super::naming::Naming;
+use super::name_dialog::NamePurpose;
 use super::path_field::PathField;
-use super::projects::Leave;
-use crate::baker::Goal;
-use crate::commands::Command;
-use crate::panels::toolbar::SPEEDS;
-use crate::panels::{Choice, Panel, Request, ViewMode};
-use crate::recordings;
-use crate::session::{Name, NameKind, Placeable, Selection, Sought};
-use crate::source::Source;
+use super::projects::CloseAction;
+use super::toolbar::SPEEDS;
+use crate::commands::{Chooser, Command, Request};
+use crate::document::recordings;
+use crate::document::source::Source;
+use crate::editors::level::edits::Placeable;
+use crate::editors::shared::logic_view::ViewMode;
+use crate::panels::Panel;
+use crate::session::{Name, NameKind, SearchQuery, Selection};
 use crate::viewport::Framing;
+use crate::workers::bake::BakeGoal;
 
 impl Editor {
     pub(super) fn handle(&mut self, request: Request) {
         self.ctx.request_repaint();
         match request {
-            Request::Run(command) if command.is_enabled(&self.session, &self.desk) => _ = self.run(command),
+            Request::Run(command) if command.is_enabled(&self.session, &self.ui_state) => _ = self.run(command),
             Request::Run(_) => {}
-            Request::Paste(text) => self.session.paste(&text, self.desk.document(&self.session).as_ref()),
+            Request::Paste(text) => self.session.paste(&text, self.ui_state.document(&self.session).as_ref()),
             Request::Open(path) => self.open(&path),
             Request::Close(path) => {
                 self.layout.close(&path);
@@ -44,7 +46,7 @@ impl Editor {
             }
             Request::CloseStartPage => self.layout.close_tab(&Tab::Start),
             Request::OpenProject(origin) => match origin.source() {
-                Ok(source) => self.leave(Leave::Open(source)),
+                Ok(source) => self.close_project(CloseAction::Open(source)),
                 Err(why) => self.dialog = Some(Dialog::Message("Cannot open the project", why)),
             },
             Request::Reveal(finding) => self.reveal(&finding),
@@ -52,7 +54,7 @@ impl Editor {
                 self.open(&hit.file);
                 self.viewport.framing = hit.part.is_in_level().then_some(Framing::Selection);
                 self.session.select(hit.part);
-                self.desk.wanted_line = hit.line.filter(|_| hit.file.kind() == Some(AssetKind::Script));
+                self.ui_state.wanted_line = hit.line.filter(|_| hit.file.kind() == Some(AssetKind::Script));
             }
             Request::Show(subject) => {
                 self.open(subject.file());
@@ -69,26 +71,28 @@ impl Editor {
     }
 
     fn run(&mut self, command: Command) -> Option<()> {
-        let document = self.desk.document(&self.session);
-        let (session, desk) = (&mut self.session, &mut self.desk);
+        let document = self.ui_state.document(&self.session);
+        let (session, ui_state) = (&mut self.session, &mut self.ui_state);
         match command {
             Command::StartPage => self.layout.open_tab(Tab::Start),
-            Command::NewProject => self.leave(Leave::NewProject),
-            Command::OpenProject => self.leave(Leave::OpenProject),
-            Command::OpenSample(name) => self.leave(Leave::Open(Source::sample(prowl_samples::Sample::named(name)?))),
-            Command::NewAsset(kind) => self.dialog = Some(Dialog::name(Naming::New(kind), "")),
+            Command::NewProject => self.close_project(CloseAction::NewProject),
+            Command::OpenProject => self.close_project(CloseAction::OpenProject),
+            Command::OpenSample(name) => {
+                self.close_project(CloseAction::Open(Source::sample(prowl_samples::Sample::named(name)?)))
+            }
+            Command::NewAsset(kind) => self.dialog = Some(Dialog::name(NamePurpose::New(kind), "")),
             Command::Import => self.dialog = Some(Dialog::import("")),
             Command::ImportTrees => self.ask_what_to_import(),
             Command::ExportTree(format) => self.ask_where_to_export(document?, format),
             Command::Save => self.save(None),
             Command::SaveAs => self.dialog = Some(Dialog::SaveAs(PathField::default(), None)),
             Command::CloseDocument => {
-                desk.follows_agent = false;
-                desk.request(Request::Close(desk.front.clone()?));
+                ui_state.follows_agent = false;
+                ui_state.request(Request::Close(ui_state.front.clone()?));
             }
-            Command::Quit => self.leave(Leave::Quit),
+            Command::Quit => self.close_project(CloseAction::Quit),
 
-            Command::Undo | Command::Redo => self.time_travel(command),
+            Command::Undo | Command::Redo => self.undo_or_redo(command),
             Command::Cut => self.ctx.copy_text(session.cut()?),
             Command::Copy => self.ctx.copy_text(session.copy()?),
             Command::Paste => self.ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
@@ -104,77 +108,77 @@ impl Editor {
                 self.dialog = Some(Dialog::rename(session.selected_name()?))
             }
             Command::EditFields | Command::Rename => {
-                desk.wants_fields = true;
+                ui_state.wants_fields = true;
                 self.layout.show_panel(Panel::Inspector);
             }
             Command::DeleteAsset => {
                 let path = session.selected_file()?.clone();
-                let uses = session.find(&Sought::Uses(Name::Asset(path.clone())));
+                let uses = session.find(&SearchQuery::Uses(Name::Asset(path.clone())));
                 self.dialog = Some(Dialog::DeleteAsset(path, uses.into_iter().map(|hit| hit.file).collect()));
             }
-            Command::FindUsages => session.seek(Sought::Uses(session.selected_name()?)),
+            Command::FindUsages => session.show_search(SearchQuery::Uses(session.selected_name()?)),
             Command::RenameAny(kind) => {
-                (desk.choice, self.chooser_names) = (Some(Choice::ToRename(kind)), session.names_of(kind))
+                (ui_state.chooser, self.chooser_names) = (Some(Chooser::ToRename(kind)), session.names_of(kind))
             }
             Command::FindAny(kind) => {
-                (desk.choice, self.chooser_names) = (Some(Choice::ToFind(kind)), session.names_of(kind))
+                (ui_state.chooser, self.chooser_names) = (Some(Chooser::ToFind(kind)), session.names_of(kind))
             }
             Command::Search => {
-                let kept = Some(session.sought.clone()).filter(|sought| matches!(sought, Sought::Text(_)));
-                session.seek(kept.unwrap_or(Sought::Text(String::new())));
-                desk.search.wants_focus = true;
+                let kept = Some(session.query.clone()).filter(|query| matches!(query, SearchQuery::Text(_)));
+                session.show_search(kept.unwrap_or(SearchQuery::Text(String::new())));
+                ui_state.search.wants_focus = true;
             }
 
-            Command::AddNode => desk.choice = Some(Choice::NewNode),
-            Command::Wrap => desk.choice = Some(Choice::Wrapper),
+            Command::AddNode => ui_state.chooser = Some(Chooser::NewNode),
+            Command::Wrap => ui_state.chooser = Some(Chooser::Wrapper),
             Command::Unwrap => session.unwrap_node(),
-            Command::ChangeKind => desk.choice = Some(Choice::Kind),
+            Command::ChangeKind => ui_state.chooser = Some(Chooser::Kind),
             Command::Disable => session.switch_nodes(),
             Command::MoveIn | Command::MoveOut => session.indent_nodes(command == Command::MoveIn),
-            Command::Extract => self.dialog = Some(Dialog::name(Naming::Subtree, "")),
-            Command::OpenBody => desk.request(Request::Open(session.selected_body()?)),
+            Command::Extract => self.dialog = Some(Dialog::name(NamePurpose::Subtree, "")),
+            Command::OpenBody => ui_state.request(Request::Open(session.selected_body()?)),
             Command::FoldAll => {
                 let root = session.docs.assets().tree(document.as_ref()?)?.root.as_ref()?;
                 let parents = root.children.iter().flat_map(Node::descendants).filter(|node| !node.children.is_empty());
-                desk.views.entry(document.clone()?).or_default().folded = parents.map(|node| node.id).collect();
+                ui_state.views.entry(document.clone()?).or_default().folded = parents.map(|node| node.id).collect();
                 session.select(Selection::Asset(document?));
             }
-            Command::UnfoldAll => desk.views.get_mut(&document?)?.folded.clear(),
+            Command::UnfoldAll => ui_state.views.get_mut(&document?)?.folded.clear(),
             Command::AddState => session.add_state(&document?),
             Command::AddTransition => session.add_next_transition(&document?)?,
 
             Command::Bake => {
-                session.stage(Goal::Bake);
+                session.stage(BakeGoal::Bake);
                 self.layout.focus(Panel::Navigation);
             }
             Command::CancelBake => session.baker.cancel(),
             Command::RebakeOnEdit => {
                 session.rebake_on_edit ^= true;
-                session.stage(if session.rebake_on_edit { Goal::Ready } else { Goal::Look });
+                session.stage(if session.rebake_on_edit { BakeGoal::Ready } else { BakeGoal::Look });
             }
-            Command::MakePrefab => desk.request(Request::MakePrefab(session.selection.entity()?)),
+            Command::MakePrefab => ui_state.request(Request::MakePrefab(session.selection.entity()?)),
             Command::Place(Placeable::Floor) => {
                 session.place(Placeable::Floor, Vec3::ZERO);
                 self.viewport.framing = Some(Framing::Level);
             }
-            Command::Place(what) => desk.request(Request::Place(what)),
+            Command::Place(what) => ui_state.request(Request::Place(what)),
             Command::Hide => session.hide_selected()?,
             Command::ShowAll => session.hidden.clear(),
 
-            Command::Palette => desk.choice = Some(Choice::Command),
-            Command::ViewAs(mode) => desk.views.entry(document?).or_default().mode = mode,
+            Command::Palette => ui_state.chooser = Some(Chooser::Command),
+            Command::ViewAs(mode) => ui_state.views.entry(document?).or_default().mode = mode,
             Command::FitGraph => {
-                let view = desk.views.entry(document?).or_default();
+                let view = ui_state.views.entry(document?).or_default();
                 (view.camera.wants_fit, view.mode) =
                     (true, if view.mode == ViewMode::List { ViewMode::Graph } else { view.mode });
             }
             Command::ShowPanel(panel) => self.layout.show_panel(panel),
             Command::NextDocument => {
                 let open = self.layout.documents();
-                let place = open.iter().position(|path| Some(path) == desk.front.as_ref())?;
+                let place = open.iter().position(|path| Some(path) == ui_state.front.as_ref())?;
                 self.open(&open[(place + 1) % open.len()]);
             }
-            Command::Maximise => self.layout.maximise(desk.hovered),
+            Command::Maximize => self.layout.maximize(ui_state.hovered),
             Command::SwitchTheme => {
                 self.ctx.set_theme(if self.ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark })
             }
@@ -204,7 +208,7 @@ impl Editor {
                 self.layout.focus(Panel::Breakpoints);
             }
             Command::BreakOnKey => {
-                (desk.choice, self.chooser_names) = (Some(Choice::KeyToBreakOn), session.names_of(NameKind::Key));
+                (ui_state.chooser, self.chooser_names) = (Some(Chooser::KeyToBreakOn), session.names_of(NameKind::Key));
                 self.chooser_names.extend(session.keys().into_iter().map(|key| key.name));
             }
             Command::Faster => session.speed = SPEEDS.into_iter().find(|&speed| speed > session.speed)?,
@@ -213,11 +217,11 @@ impl Editor {
                 let play = session.play.as_ref()?;
                 play.send(Input::FreezeBrains(!play.frame.are_brains_frozen));
             }
-            Command::RunScenario => session.tester.run(vec![document?]),
+            Command::RunScenario => session.scenarios.run(vec![document?]),
             Command::KeepWhatIf => session.play.as_ref()?.keep_what_if(),
-            Command::Attach => self.dialog = Some(Dialog::Attach(Attaching::to(&self.last_game))),
+            Command::Attach => self.dialog = Some(Dialog::Attach(AttachDialog::to(&self.last_game))),
             Command::OpenRecording => {
-                self.dialog = Some(Dialog::OpenRecording(PathField::default(), Errand::default()))
+                self.dialog = Some(Dialog::OpenRecording(PathField::default(), DialogTask::default()))
             }
             Command::SaveRecording => {
                 session.play.as_mut()?.pause_at_once();
@@ -225,14 +229,14 @@ impl Editor {
                     (session.docs.storage().root().unwrap_or(Path::new("")), session.level()?.0.name());
                 let file = folder.join(format!("{name}.{}", recordings::EXTENSION));
                 self.dialog =
-                    Some(Dialog::SaveRecording(PathField::with(&file.to_string_lossy()), None, Errand::default()));
+                    Some(Dialog::SaveRecording(PathField::with(&file.to_string_lossy()), None, DialogTask::default()));
             }
             Command::SaveAsScenario => {
                 session.play.as_mut()?.pause_at_once();
-                self.dialog = Some(Dialog::name(Naming::Run, ""));
+                self.dialog = Some(Dialog::name(NamePurpose::Run, ""));
             }
             Command::RunScenarios => {
-                session.tester.run(session.assets_of(&[AssetKind::Scenario]));
+                session.scenarios.run(session.assets_of(&[AssetKind::Scenario]));
                 self.layout.show_panel(Panel::Scenarios);
             }
 
@@ -247,13 +251,13 @@ impl Editor {
             | Command::Layer(_)
             | Command::NavmeshView(_)
             | Command::Gait(_)
-            | Command::Prod(_) => self.viewport.obey(command, session),
+            | Command::Stimulus(_) => self.viewport.run_command(command, session),
         }
         Some(())
     }
 
     /// Says which edit it was, for that may be in a document that is not in front.
-    fn time_travel(&mut self, command: Command) {
+    fn undo_or_redo(&mut self, command: Command) {
         let edit = command.subject(&self.session).unwrap_or_default().to_owned();
         let is_undo = command == Command::Undo;
         if is_undo {
@@ -268,7 +272,7 @@ impl Editor {
         if finding.file.kind().is_some() {
             self.open(&finding.file);
             self.session.select(self.session.subject_of(finding));
-            self.desk.wanted_line = finding.line.filter(|_| finding.file.kind() == Some(AssetKind::Script));
+            self.ui_state.wanted_line = finding.line.filter(|_| finding.file.kind() == Some(AssetKind::Script));
         }
         let is_about_baking = matches!(finding.place.first(), None | Some(Step::Field("bake")));
         if is_about_baking && matches!(finding.file.kind(), None | Some(AssetKind::Level)) {
@@ -283,7 +287,7 @@ impl Editor {
             && !self.session.docs.edited().is_empty()
         {
             self.ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.leave(Leave::Quit);
+            self.close_project(CloseAction::Quit);
         }
         if let Some(file) = self.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
             self.take_file(&file);
@@ -313,7 +317,7 @@ impl Editor {
             Ok(_) => self.dialog = Some(Dialog::import(&file.to_string_lossy())),
             Err(Ok(source)) if source.recording.is_some() => self.take_recording(source),
             Err(Ok(source)) if source.origin == self.origin => source.asset.iter().for_each(|asset| self.open(asset)),
-            Err(Ok(source)) => self.leave(Leave::Open(source)),
+            Err(Ok(source)) => self.close_project(CloseAction::Open(source)),
             Err(Err(fault)) => self.dialog = Some(Dialog::Message("Cannot open that", fault.to_string())),
         }
     }

@@ -5,19 +5,19 @@ use prowl_debug::Recording;
 use prowl_debug::link::DEFAULT_PORT;
 
 use super::Editor;
-use super::errand::Errand;
-use super::projects::Leave;
-use crate::source::Source;
+use super::dialog_task::DialogTask;
+use super::projects::CloseAction;
+use crate::document::source::Source;
 
 #[derive(Default)]
-pub struct Attaching {
+pub struct AttachDialog {
     address: String,
     token: String,
     error: Option<String>,
-    call: Errand<Source>,
+    call: DialogTask<Source>,
 }
 
-impl Attaching {
+impl AttachDialog {
     pub fn to(address: &str) -> Self {
         Self { address: address.to_owned(), ..Self::default() }
     }
@@ -37,11 +37,11 @@ impl Attaching {
 
 impl Editor {
     /// Returns whether the dialog is over.
-    pub(super) fn attach_dialog(&mut self, ui: &mut Ui, attaching: &mut Attaching) -> bool {
+    pub(super) fn attach_dialog(&mut self, ui: &mut Ui, form: &mut AttachDialog) -> bool {
         ui.heading("Attach to a game");
         ui.label("The game must have switched on its debug link. It runs on while you rewind, and gets your edits.");
-        ui.add_enabled_ui(!attaching.call.is_under_way(), |ui| attaching.show_fields(ui));
-        let Attaching { address, token, error, call } = attaching;
+        ui.add_enabled_ui(!form.call.is_under_way(), |ui| form.show_fields(ui));
+        let AttachDialog { address, token, error, call } = form;
         let (address, token) = (address.clone(), token.clone());
         let outcome = call.show(ui, ["Attach", "Waiting for the game…"], (error, false), || {
             Ok(move || Source::of_game(&address, &token))
@@ -54,7 +54,7 @@ impl Editor {
         if source.recording.as_deref().is_some_and(belongs) {
             self.show_recording(&source);
         } else {
-            self.leave(Leave::Open(source));
+            self.close_project(CloseAction::Open(source));
         }
         true
     }

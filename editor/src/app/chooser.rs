@@ -5,21 +5,20 @@ use prowl_core::logic::Role;
 
 use super::Editor;
 use super::dialogs::Dialog;
-use crate::commands::{self, Command};
+use crate::commands::{self, Chooser, Command, Request};
+use crate::editors::shared::task_fields::kinds;
 use crate::panels::assets::display_name;
-use crate::panels::task_fields::kinds;
-use crate::panels::{Choice, Request};
-use crate::session::{Name, Sought};
+use crate::session::{Name, SearchQuery};
 use crate::theme::{asset_icon, icon};
 use crate::widgets::{Item, heading, search_list};
 
 impl Editor {
     pub(super) fn show_chooser(&mut self) {
-        let Some(choice) = self.desk.choice else { return };
+        let Some(chooser) = self.ui_state.chooser else { return };
         let (ctx, id) = (self.ctx.clone(), Id::new("chooser"));
         let area = Area::new(id).kind(UiKind::Modal).order(Order::Foreground).interactable(true);
-        let is_about_nodes = matches!(choice, Choice::NewNode | Choice::Wrapper | Choice::Kind);
-        let (area, width) = match self.desk.anchor.filter(|_| is_about_nodes) {
+        let is_about_nodes = matches!(chooser, Chooser::NewNode | Chooser::Wrapper | Chooser::Kind);
+        let (area, width) = match self.ui_state.anchor.filter(|_| is_about_nodes) {
             Some(anchor) => (area.fixed_pos(anchor), 270.0),
             None => {
                 (area.pivot(Align2::CENTER_TOP).fixed_pos(ctx.content_rect().center_top() + vec2(0.0, 64.0)), 480.0)
@@ -30,31 +29,31 @@ impl Editor {
         let shown = modal.show(&ctx, |ui| {
             ui.set_width(width);
             // A list that follows another starts with nothing typed.
-            ui.push_id(std::mem::discriminant(&choice), |ui| self.choose(ui, choice));
+            ui.push_id(std::mem::discriminant(&chooser), |ui| self.choose(ui, chooser));
         });
         if shown.should_close() {
-            self.desk.choice = None;
+            self.ui_state.chooser = None;
             ctx.request_repaint();
         }
     }
 
-    fn choose(&mut self, ui: &mut Ui, choice: Choice) -> Option<()> {
+    fn choose(&mut self, ui: &mut Ui, chooser: Chooser) -> Option<()> {
         let session = &mut self.session;
-        match choice {
-            Choice::Command => {
+        match chooser {
+            Chooser::Command => {
                 let request = search_list(ui, self.commands_and_assets(), None)?;
-                self.desk.request(request);
+                self.ui_state.request(request);
             }
-            Choice::NewNode => {
+            Chooser::NewNode => {
                 let call = search_list(ui, kinds(session, |role| role != Role::Input), None)?;
-                session.add_node(&self.desk.document(session)?, call);
+                session.add_node(&self.ui_state.document(session)?, call);
             }
-            Choice::Wrapper => {
+            Chooser::Wrapper => {
                 heading(ui, "Wrap in");
                 let call = search_list(ui, kinds(session, |role| role.max_children() > 0), None)?;
                 session.wrap_nodes(call);
             }
-            Choice::Kind => {
+            Chooser::Kind => {
                 heading(ui, "Change to");
                 let children = session.selected_branches().iter().map(|node| node.children.len()).max()?;
                 let call = search_list(
@@ -64,21 +63,21 @@ impl Editor {
                 )?;
                 session.change_kind_of_nodes(&call.kind);
             }
-            Choice::KeyToBreakOn => {
+            Chooser::KeyToBreakOn => {
                 heading(ui, "Which key?");
                 let names =
                     self.chooser_names.iter().map(|name| Item { icon: icon::KEY, ..Item::new(name.clone(), name) });
                 session.switch_breakpoint(prowl_debug::Trigger::Key(search_list(ui, names.collect(), None)?), None);
                 self.layout.focus(crate::panels::Panel::Breakpoints);
             }
-            Choice::ToRename(kind) | Choice::ToFind(kind) => {
+            Chooser::ToRename(kind) | Chooser::ToFind(kind) => {
                 heading(ui, &format!("Which {}?", kind.noun()));
                 let names =
                     self.chooser_names.iter().map(|name| Item { icon: icon::KEY, ..Item::new(name.clone(), name) });
                 let name = Name::Global(kind, search_list(ui, names.collect(), None)?);
-                match choice {
-                    Choice::ToRename(_) => self.dialog = Some(Dialog::rename(name)),
-                    _ => session.seek(Sought::Uses(name)),
+                match chooser {
+                    Chooser::ToRename(_) => self.dialog = Some(Dialog::rename(name)),
+                    _ => session.show_search(SearchQuery::Uses(name)),
                 }
             }
         }
@@ -88,7 +87,7 @@ impl Editor {
     fn commands_and_assets(&self) -> Vec<Item<Request>> {
         let entries = commands::table().iter().map(|entry| entry.command.entry(&self.session));
         let offered =
-            entries.filter(|it| it.command != Command::Palette && it.command.is_enabled(&self.session, &self.desk));
+            entries.filter(|it| it.command != Command::Palette && it.command.is_enabled(&self.session, &self.ui_state));
         let commands = offered.map(|entry| Item {
             icon: entry.icon,
             detail: entry.command.subject(&self.session).unwrap_or(entry.description).to_owned(),

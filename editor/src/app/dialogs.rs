@@ -7,16 +7,16 @@ use prowl_core::logic::AssetPath;
 use prowl_nav::Transform;
 
 use super::Editor;
-use super::attach_dialog::Attaching;
-use super::errand::Errand;
-use super::exchange_dialogs::Exchange;
-use super::naming::Naming;
+use super::attach_dialog::AttachDialog;
+use super::dialog_task::DialogTask;
+use super::import_export_dialogs::ImportExport;
+use super::name_dialog::NamePurpose;
 use super::path_field::PathField;
-use super::projects::Leave;
-use crate::document::Orphan;
+use super::projects::CloseAction;
+use crate::document::RecoveredEdits;
+use crate::document::source::Source;
 use crate::panels::Panel;
 use crate::session::{Name, Selection};
-use crate::source::Source;
 use crate::theme::palette;
 use crate::viewport::Framing;
 use crate::widgets::Form;
@@ -24,28 +24,28 @@ use crate::widgets::Form;
 pub enum Dialog {
     NewProject(PathField),
     OpenProject(PathField),
-    SaveAs(PathField, Option<Leave>),
-    Attach(Attaching),
-    OpenRecording(PathField, Errand<Source>),
+    SaveAs(PathField, Option<CloseAction>),
+    Attach(AttachDialog),
+    OpenRecording(PathField, DialogTask<Source>),
     /// With the file that the user has been warned would be replaced.
-    SaveRecording(PathField, Option<std::path::PathBuf>, Errand<std::path::PathBuf>),
+    SaveRecording(PathField, Option<std::path::PathBuf>, DialogTask<std::path::PathBuf>),
     Import {
         file: PathField,
         unit_scale: f32,
         z_up: bool,
         into_open_level: bool,
     },
-    Exchange(Exchange),
+    ImportExport(ImportExport),
     Name {
-        naming: Naming,
+        purpose: NamePurpose,
         name: String,
         error: Option<String>,
     },
     /// With the files that use it.
     DeleteAsset(AssetPath, BTreeSet<AssetPath>),
     /// With why the last attempt failed.
-    Recover(Orphan, Option<String>),
-    Unsaved(Leave),
+    Recover(RecoveredEdits, Option<String>),
+    Unsaved(CloseAction),
     Message(&'static str, String),
 }
 
@@ -54,12 +54,12 @@ impl Dialog {
         Self::Import { file: PathField::with(path), unit_scale: 1.0, z_up: false, into_open_level: false }
     }
 
-    pub fn name(naming: Naming, name: &str) -> Self {
-        Self::Name { naming, name: name.to_owned(), error: None }
+    pub fn name(purpose: NamePurpose, name: &str) -> Self {
+        Self::Name { purpose, name: name.to_owned(), error: None }
     }
 
     pub fn rename(old: Name) -> Self {
-        Self::name(Naming::Rename(old.clone()), old.text())
+        Self::name(NamePurpose::Rename(old.clone()), old.text())
     }
 }
 
@@ -167,26 +167,26 @@ impl Editor {
                 let path = folder.path();
                 attempt(ui, "Save here", &mut folder.error, || {
                     self.save_as(&path?)?;
-                    then.take().into_iter().for_each(|leave| self.leave_now(leave));
+                    then.take().into_iter().for_each(|close_action| self.close_project_now(close_action));
                     Ok(())
                 })
             }
             Dialog::Import { file, unit_scale, z_up, into_open_level } => {
                 self.import_dialog(ui, file, unit_scale, z_up, into_open_level)
             }
-            Dialog::Exchange(exchange) => self.exchange_dialog(ui, exchange),
-            Dialog::Attach(attaching) => self.attach_dialog(ui, attaching),
-            Dialog::OpenRecording(file, errand) => self.open_recording_dialog(ui, file, errand),
-            Dialog::SaveRecording(file, warned_of, errand) => self.save_recording_dialog(ui, file, warned_of, errand),
-            Dialog::Name { naming, name, error } => self.name_dialog(ui, naming, name, error),
-            Dialog::Recover(orphan, error) => {
+            Dialog::ImportExport(import_export) => self.import_export_dialog(ui, import_export),
+            Dialog::Attach(form) => self.attach_dialog(ui, form),
+            Dialog::OpenRecording(file, task) => self.open_recording_dialog(ui, file, task),
+            Dialog::SaveRecording(file, warned_of, task) => self.save_recording_dialog(ui, file, warned_of, task),
+            Dialog::Name { purpose, name, error } => self.name_dialog(ui, purpose, name, error),
+            Dialog::Recover(recovered, error) => {
                 ui.heading("Bring back your unsaved edits?");
-                let (project, files) = (orphan.origin().name(), listed(orphan.files()));
+                let (project, files) = (recovered.origin().name(), listed(recovered.files()));
                 ui.label(format!("Prowl ended before you had saved “{project}”. You had edited {files}."));
                 error.iter().for_each(|error| _ = ui.colored_label(palette(ui).bad, error));
                 match buttons(ui, &["Bring them back", "Discard them", "Not now"]) {
-                    Some(0) => self.recover(orphan).map_err(|why| *error = Some(why)).is_ok(),
-                    answer => answer.inspect(|&answer| _ = (answer == 1).then(|| orphan.discard())).is_some(),
+                    Some(0) => self.recover(recovered).map_err(|why| *error = Some(why)).is_ok(),
+                    answer => answer.inspect(|&answer| _ = (answer == 1).then(|| recovered.discard())).is_some(),
                 }
             }
             Dialog::DeleteAsset(path, users) => {
@@ -202,13 +202,13 @@ impl Editor {
                     Ok(())
                 })
             }
-            Dialog::Unsaved(leave) => {
+            Dialog::Unsaved(close_action) => {
                 ui.heading("Save your edits first?");
                 ui.label(format!("Not saved yet: {}.", listed(self.session.docs.edited())));
                 let answer = buttons(ui, &["Save them", "Discard them", "Cancel"]);
                 match answer {
-                    Some(0) => self.save(Some(leave.clone())),
-                    Some(1) => self.leave_now(leave.clone()),
+                    Some(0) => self.save(Some(close_action.clone())),
+                    Some(1) => self.close_project_now(close_action.clone()),
                     _ => {}
                 }
                 answer.is_some()

@@ -3,8 +3,7 @@
 use eframe::egui::{Event, Key};
 
 use super::Editor;
-use crate::commands::{self, Command};
-use crate::panels::Request;
+use crate::commands::{self, Command, Request};
 use crate::widgets::{are_keys_free, has_curve_the_delete_key, is_nothing_focused};
 
 impl Editor {
@@ -29,9 +28,9 @@ impl Editor {
 
     pub(super) fn read_shortcuts(&mut self) {
         let is_asking =
-            self.dialog.is_some() || self.desk.choice.is_some() || self.session.docs.next_conflict().is_some();
+            self.dialog.is_some() || self.ui_state.chooser.is_some() || self.session.docs.next_conflict().is_some();
         let (is_free, is_unfocused) = (are_keys_free(&self.ctx), is_nothing_focused(&self.ctx));
-        let wants_letters = self.desk.has_letters(&self.session) || self.viewport.is_flying;
+        let wants_letters = self.ui_state.has_letters(&self.session) || self.viewport.is_flying;
         let events = self.ctx.input_mut(|input| std::mem::take(&mut input.events));
         let command_for = |event: &Event| match *event {
             _ if is_asking => None,
@@ -52,7 +51,7 @@ impl Editor {
         };
         let (mut requests, mut rest) = (Vec::new(), Vec::new());
         for event in events {
-            match (command_for(&event).filter(|command| command.is_enabled(&self.session, &self.desk)), event) {
+            match (command_for(&event).filter(|command| command.is_enabled(&self.session, &self.ui_state)), event) {
                 (Some(command), _) => requests.push(Request::Run(command)),
                 (None, Event::Paste(text)) if is_free && !is_asking => requests.push(Request::Paste(text)),
                 (None, event) => rest.push(event),

@@ -6,7 +6,8 @@ use prowl_core::logic::AssetPath;
 use serde::{Deserialize, Serialize};
 
 use super::tabs::Tabs;
-use crate::panels::{Pane, Panel};
+use crate::commands::Pane;
+use crate::panels::Panel;
 use crate::session::{Selection, Session};
 use crate::theme;
 
@@ -95,12 +96,12 @@ impl Layout {
         old
     }
 
-    pub fn is_maximised(&self) -> bool {
+    pub fn is_maximized(&self) -> bool {
         self.set_aside.is_some()
     }
 
     /// Gives the window to the viewport or the documents, with the inspector beside them, or takes it back.
-    pub fn maximise(&mut self, pane: Pane) {
+    pub fn maximize(&mut self, pane: Pane) {
         if let Some(usual) = self.set_aside.take() {
             self.rearrange(usual);
             return;
@@ -117,7 +118,7 @@ impl Layout {
     /// Brings a panel to the front of its group, even if that ends a maximised view.
     pub fn show_panel(&mut self, panel: Panel) {
         if self.dock.find_tab(&Tab::Panel(panel)).is_none() {
-            self.maximise(Pane::Other);
+            self.maximize(Pane::Other);
         }
         self.focus(panel);
     }
@@ -198,7 +199,7 @@ impl Layout {
     }
 
     /// Brings panels to the front as they come to have something to say.
-    fn heed(&mut self, session: &mut Session) {
+    fn follow_session(&mut self, session: &mut Session) {
         let exists = |path: &AssetPath| {
             session.docs.assets().get(path).is_some() || session.docs.faults().any(|fault| fault.file == *path)
         };
@@ -226,7 +227,7 @@ impl Layout {
     }
 
     pub fn show(&mut self, ui: &mut Ui, mut tabs: Tabs) {
-        self.heed(tabs.session);
+        self.follow_session(tabs.session);
         tabs.to_reveal = self.to_reveal.take().map(|tab| (tab, Rect::NOTHING));
         DockArea::new(&mut self.dock)
             .style(theme::dock_style(ui))

@@ -3,18 +3,22 @@
 mod actions;
 mod attach_dialog;
 mod chooser;
+mod dialog_task;
 mod dialogs;
-mod errand;
-mod exchange_dialogs;
+mod fonts;
+mod import_export_dialogs;
 mod keyboard;
 mod layout;
-mod naming;
+mod name_dialog;
 mod notice;
 mod path_field;
 mod preferences;
 mod projects;
 mod recording_dialogs;
+mod start_page;
 mod tabs;
+mod timeline;
+mod toolbar;
 mod window;
 
 use std::collections::BTreeSet;
@@ -25,16 +29,16 @@ use prowl_core::logic::{AssetKind, AssetPath};
 use prowl_core::project::{Assets, ProjectError};
 use prowl_debug::Moment;
 
-use crate::commands::Command;
+use crate::commands::{Command, UiState};
 use crate::document::Draft;
-use crate::fonts::Fonts;
-use crate::panels::{Desk, Panel, timeline, toolbar};
-use crate::sandbox::Pacing;
+use crate::document::source::{Origin, Source};
+use crate::panels::Panel;
 use crate::session::{Selection, Session};
-use crate::source::{Origin, Source};
 use crate::theme::{self, palette};
 use crate::viewport::Viewport;
+use crate::workers::simulation::Pacing;
 use dialogs::Dialog;
+use fonts::Fonts;
 use layout::Layout;
 use notice::Notice;
 use preferences::Preferences;
@@ -46,7 +50,7 @@ pub struct Editor {
     ctx: Context,
     session: Session,
     origin: Origin,
-    desk: Desk,
+    ui_state: UiState,
     layout: Layout,
     viewport: Viewport,
     dialog: Option<Dialog>,
@@ -81,7 +85,7 @@ impl Editor {
             ctx: ctx.clone(),
             session: projects::open_session(ctx, source, pacing)?,
             origin: source.origin.clone(),
-            desk: Desk::default(),
+            ui_state: UiState::default(),
             layout: Layout::new(preferences.dock.take()),
             viewport: Viewport::default(),
             dialog: None,
@@ -99,7 +103,7 @@ impl Editor {
             was_live: false,
             may_close: false,
         };
-        editor.settle_in(source);
+        editor.restore_workspace(source);
         Ok(editor)
     }
 
@@ -127,24 +131,24 @@ impl Editor {
         let frame = egui::Frame::NONE.fill(palette(ui).frame);
         let bar =
             egui::Panel::top("toolbar").frame(frame.inner_margin(Margin::symmetric(10, 7))).show_separator_line(false);
-        bar.show(ui, |ui| toolbar::show(ui, &mut self.session, &mut self.desk));
+        bar.show(ui, |ui| toolbar::show(ui, &mut self.session, &mut self.ui_state));
         if let Some(play) = &mut self.session.play {
             play.wants_profile = false;
             let strip = egui::Panel::bottom("timeline").frame(frame.inner_margin(Margin::symmetric(10, 5)));
-            strip.show_separator_line(false).show(ui, |ui| timeline::show(ui, &mut self.session, &mut self.desk));
+            strip.show_separator_line(false).show(ui, |ui| timeline::show(ui, &mut self.session, &mut self.ui_state));
         }
-        let front = self.desk.front.clone();
-        let tabs = Tabs::new(&mut self.session, &mut self.desk, &mut self.viewport, &self.recent);
+        let front = self.ui_state.front.clone();
+        let tabs = Tabs::new(&mut self.session, &mut self.ui_state, &mut self.viewport, &self.recent);
         egui::CentralPanel::no_frame().frame(frame).show(ui, |ui| self.layout.show(ui, tabs));
-        let query = self.desk.front.clone().filter(|front| front.kind() == Some(AssetKind::Query));
-        if std::mem::replace(&mut self.session.scout.query, query.clone()) != query || self.desk.front != front {
+        let query = self.ui_state.front.clone().filter(|front| front.kind() == Some(AssetKind::Query));
+        if std::mem::replace(&mut self.session.preview.query, query.clone()) != query || self.ui_state.front != front {
             self.ctx.request_repaint();
         }
         self.show_chooser();
         self.take_window_events();
         self.show_dialog();
 
-        std::mem::take(&mut self.desk.requests).into_iter().for_each(|request| self.handle(request));
+        std::mem::take(&mut self.ui_state.requests).into_iter().for_each(|request| self.handle(request));
         self.session.begin_check();
         self.keep_draft(false);
         self.notice.show(&self.ctx, self.session.notice.take());
@@ -157,10 +161,10 @@ impl Editor {
     }
 
     fn note_switches(&mut self) {
-        let view = self.desk.document(&self.session).and_then(|path| self.desk.views.get(&path));
+        let view = self.ui_state.document(&self.session).and_then(|path| self.ui_state.views.get(&path));
         let mut switched_on = self.viewport.switched_on(&self.session);
         switched_on.push(Command::ViewAs(view.map(|view| view.mode).unwrap_or_default()));
-        switched_on.extend(self.layout.is_maximised().then_some(Command::Maximise));
+        switched_on.extend(self.layout.is_maximized().then_some(Command::Maximize));
         switched_on.extend(self.session.rebake_on_edit.then_some(Command::RebakeOnEdit));
         let is_frozen = self.session.play.as_ref().is_some_and(|play| play.frame.are_brains_frozen);
         switched_on.extend(is_frozen.then_some(Command::FreezeBrains));
@@ -169,7 +173,7 @@ impl Editor {
         };
         switched_on
             .extend([Moment::Entry, Moment::Exit, Moment::Failure].into_iter().filter(is_set).map(Command::Break));
-        self.desk.switched_on = switched_on;
+        self.ui_state.switched_on = switched_on;
     }
 
     /// Brings the innermost thing that the selected agent runs to the front. An archetype stays, for its scores.
@@ -180,9 +184,9 @@ impl Editor {
         {
             let shows_something =
                 |front: &AssetPath| agent.brain.involves(front) || front.kind() == Some(AssetKind::Query);
-            self.desk.follows_agent |= !self.desk.front.as_ref().is_some_and(shows_something);
+            self.ui_state.follows_agent |= !self.ui_state.front.as_ref().is_some_and(shows_something);
         }
-        let Some(brain) = self.session.live().map(|agent| &agent.brain).filter(|_| self.desk.follows_agent) else {
+        let Some(brain) = self.session.live().map(|agent| &agent.brain).filter(|_| self.ui_state.follows_agent) else {
             return;
         };
         let archetype = brain.archetypes.first().map(|report| &report.asset);
@@ -194,7 +198,7 @@ impl Editor {
                     && (!report.running.is_empty() || brain.machines.is_empty())
             })
             .map(|report| &report.asset);
-        if let Some(path) = archetype.or(tree).filter(|path| self.desk.front.as_ref() != Some(path)) {
+        if let Some(path) = archetype.or(tree).filter(|path| self.ui_state.front.as_ref() != Some(path)) {
             self.layout.open(path);
         }
     }
@@ -206,7 +210,7 @@ impl Editor {
             self.layout.focus(Panel::Viewport);
         } else {
             self.layout.open(path);
-            self.desk.follows_agent = false;
+            self.ui_state.follows_agent = false;
         }
         self.session.select(Selection::Asset(path.clone()));
     }

@@ -8,10 +8,10 @@ use prowl_core::logic::AssetPath;
 use serde::{Deserialize, Serialize};
 
 use super::layout::Tab;
-use crate::background::Background;
+use crate::document::source::Origin;
+use crate::editors::shared::logic_view::LogicView;
 use crate::files::write_atomically;
-use crate::panels::LogicView;
-use crate::source::Origin;
+use crate::workers::background::Background;
 
 const MOST_PROJECTS: usize = 20;
 

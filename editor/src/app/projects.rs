@@ -10,15 +10,16 @@ use super::dialogs::Dialog;
 use super::path_field::PathField;
 use super::preferences::Workspace;
 use crate::Waker;
-use crate::document::{Draft, Orphan};
-use crate::panels::{Desk, Panel};
-use crate::sandbox::Pacing;
+use crate::commands::UiState;
+use crate::document::source::{Origin, Source};
+use crate::document::{Draft, RecoveredEdits};
+use crate::panels::Panel;
 use crate::session::{Selection, Session};
-use crate::source::{Origin, Source};
+use crate::workers::simulation::Pacing;
 
 /// A way out of the present project, which must wait until unsaved work is settled.
 #[derive(Clone)]
-pub enum Leave {
+pub enum CloseAction {
     Quit,
     Open(Source),
     NewProject,
@@ -36,8 +37,8 @@ pub(super) fn open_session(ctx: &Context, source: &Source, pacing: Pacing) -> Re
 
 impl Editor {
     /// Shows the session's project as it was left, or else so that no panel is empty.
-    pub(super) fn settle_in(&mut self, source: &Source) {
-        (self.origin, self.desk) = (source.origin.clone(), Desk::default());
+    pub(super) fn restore_workspace(&mut self, source: &Source) {
+        (self.origin, self.ui_state) = (source.origin.clone(), UiState::default());
         self.draft = self.drafts.as_ref().map(|folder| Draft::new(folder, waker(&self.ctx)));
         self.viewport.reset();
         self.layout.close_documents();
@@ -48,11 +49,11 @@ impl Editor {
             .iter()
             .chain(front.iter().filter(|front| documents.contains(front)))
             .for_each(|path| self.layout.open(path));
-        if let Some((index, logic)) = self.session.first_thinker() {
+        if let Some((index, logic)) = self.session.first_agent_with_brain() {
             documents.is_empty().then(|| self.layout.open(&logic));
             self.session.select(Selection::Entity(index));
         }
-        (self.desk.views, self.desk.front, self.desk.follows_agent) = (views, front, true);
+        (self.ui_state.views, self.ui_state.front, self.ui_state.follows_agent) = (views, front, true);
         self.recent = self.preferences.recent();
         self.remember();
         source.asset.iter().for_each(|asset| self.open(asset));
@@ -62,9 +63,12 @@ impl Editor {
 
     /// Keeps the theme, the layout, and how this project is shown.
     pub(super) fn remember(&mut self) {
-        let views = self.desk.views.iter().filter_map(|(path, view)| Some((path.clone(), view.lasting()?)));
-        *self.preferences.workspace(&self.origin) =
-            Workspace { documents: self.layout.documents(), front: self.desk.front.clone(), views: views.collect() };
+        let views = self.ui_state.views.iter().filter_map(|(path, view)| Some((path.clone(), view.lasting()?)));
+        *self.preferences.workspace(&self.origin) = Workspace {
+            documents: self.layout.documents(),
+            front: self.ui_state.front.clone(),
+            views: views.collect(),
+        };
         self.preferences.is_light = self.ctx.theme() == Theme::Light;
         self.preferences.dock = Some(self.layout.arrangement().clone());
         self.preferences.save();
@@ -72,19 +76,22 @@ impl Editor {
 
     /// Those of this project, or of `any`.
     pub(super) fn offer_lost_edits(&mut self, any: bool) {
-        let is_wanted = |orphan: &Orphan| any || orphan.is_of(&self.origin, &self.session.docs);
-        let found =
-            self.drafts.as_ref().filter(|_| self.dialog.is_none()).and_then(|folder| Orphan::find(folder, is_wanted));
-        self.dialog = self.dialog.take().or(found.map(|orphan| Dialog::Recover(orphan, None)));
+        let is_wanted = |recovered: &RecoveredEdits| any || recovered.is_of(&self.origin, &self.session.docs);
+        let found = self
+            .drafts
+            .as_ref()
+            .filter(|_| self.dialog.is_none())
+            .and_then(|folder| RecoveredEdits::find(folder, is_wanted));
+        self.dialog = self.dialog.take().or(found.map(|recovered| Dialog::Recover(recovered, None)));
     }
 
-    pub(super) fn recover(&mut self, orphan: &Orphan) -> Result<(), String> {
-        if !orphan.is_of(&self.origin, &self.session.docs) {
+    pub(super) fn recover(&mut self, recovered: &RecoveredEdits) -> Result<(), String> {
+        if !recovered.is_of(&self.origin, &self.session.docs) {
             let advise = |why| format!("{why} If the project has moved, open it where it is, and you are asked again.");
-            self.switch_to(orphan.origin().source().map_err(advise)?)?;
+            self.switch_to(recovered.origin().source().map_err(advise)?)?;
         }
-        self.session.docs.restore(orphan).map_err(|fault| fault.to_string())?;
-        orphan
+        self.session.docs.restore(recovered).map_err(|fault| fault.to_string())?;
+        recovered
             .files()
             .filter(|file| self.session.docs.assets().get(file).is_some())
             .last()
@@ -92,7 +99,7 @@ impl Editor {
             .inspect(|file| self.open(file));
         // Not before this editor's own copy is safe.
         if self.keep_draft(true) {
-            orphan.discard();
+            recovered.discard();
         }
         Ok(())
     }
@@ -112,13 +119,13 @@ impl Editor {
     }
 
     /// Saves, first asking for a folder if it must, and then leaves if that is why.
-    pub(super) fn save(&mut self, then: Option<Leave>) {
+    pub(super) fn save(&mut self, then: Option<CloseAction>) {
         if self.session.docs.storage().root().is_none() {
             self.dialog = Some(Dialog::SaveAs(PathField::default(), then));
         } else {
             self.session.save_failures = self.session.docs.save();
             if self.session.save_failures.is_empty() {
-                then.into_iter().for_each(|leave| self.leave_now(leave));
+                then.into_iter().for_each(|close_action| self.close_project_now(close_action));
             } else {
                 self.session.tell(
                     "Not all could be saved, as Problems says. Your edits are kept: try again, or use Save as."
@@ -138,24 +145,24 @@ impl Editor {
         Ok(())
     }
 
-    pub(super) fn leave(&mut self, leave: Leave) {
+    pub(super) fn close_project(&mut self, close_action: CloseAction) {
         if self.session.docs.edited().is_empty() {
-            self.leave_now(leave)
+            self.close_project_now(close_action)
         } else {
-            self.dialog = Some(Dialog::Unsaved(leave))
+            self.dialog = Some(Dialog::Unsaved(close_action))
         }
     }
 
-    pub(super) fn leave_now(&mut self, leave: Leave) {
-        match leave {
-            Leave::Quit => {
+    pub(super) fn close_project_now(&mut self, close_action: CloseAction) {
+        match close_action {
+            CloseAction::Quit => {
                 self.may_close = true;
                 self.draft.take().into_iter().for_each(Draft::discard);
                 self.ctx.send_viewport_cmd(ViewportCommand::Close);
             }
-            Leave::NewProject => self.dialog = Some(Dialog::NewProject(PathField::default())),
-            Leave::OpenProject => self.dialog = Some(Dialog::OpenProject(PathField::default())),
-            Leave::Open(source) => {
+            CloseAction::NewProject => self.dialog = Some(Dialog::NewProject(PathField::default())),
+            CloseAction::OpenProject => self.dialog = Some(Dialog::OpenProject(PathField::default())),
+            CloseAction::Open(source) => {
                 if let Err(why) = self.switch_to(source) {
                     self.dialog = Some(Dialog::Message("Cannot open the project", why));
                 }
@@ -168,7 +175,7 @@ impl Editor {
         self.session = open_session(&self.ctx, &source, self.pacing).map_err(|error| error.to_string())?;
         self.draft.take().into_iter().for_each(Draft::discard);
         self.remember();
-        self.settle_in(&source);
+        self.restore_workspace(&source);
         Ok(())
     }
 }

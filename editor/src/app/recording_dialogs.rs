@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use eframe::egui::Ui;
 
 use super::Editor;
+use super::dialog_task::DialogTask;
 use super::dialogs::Dialog;
-use super::errand::Errand;
 use super::path_field::PathField;
-use super::projects::Leave;
-use crate::recordings::{self, CUT_OFF, EXTENSION};
-use crate::sandbox::Pacing;
-use crate::source::{Game, Source};
+use super::projects::CloseAction;
+use crate::document::recordings::{self, CUT_OFF, EXTENSION};
+use crate::document::source::{Game, Source};
+use crate::workers::simulation::Pacing;
 
 impl Editor {
     /// Shows a source's recording: in this project if that has its level, and otherwise in its own.
@@ -20,7 +20,7 @@ impl Editor {
         if source.recording.as_ref().is_some_and(|it| recordings::fits(&it.0, assets.level(it.0.level()))) {
             self.show_recording(&source);
         } else {
-            self.leave(Leave::Open(source));
+            self.close_project(CloseAction::Open(source));
         }
     }
 
@@ -45,13 +45,13 @@ impl Editor {
         &mut self,
         ui: &mut Ui,
         file: &mut PathField,
-        errand: &mut Errand<Source>,
+        task: &mut DialogTask<Source>,
     ) -> bool {
         ui.heading("Open recording");
         file.show(ui, "A .recording file", &[EXTENSION]);
         let path = file.path();
         let outcome =
-            errand.show(ui, ["Open", "Reading it…"], (&mut file.error, self.pacing == Pacing::Pumped), || {
+            task.show(ui, ["Open", "Reading it…"], (&mut file.error, self.pacing == Pacing::Pumped), || {
                 path.map(|path| move || Source::of_recording(&path).map_err(|fault| fault.to_string()))
             });
         outcome.map(|source| source.map(|source| self.take_recording(source))).is_some()
@@ -63,14 +63,14 @@ impl Editor {
         ui: &mut Ui,
         file: &mut PathField,
         warned_of: &mut Option<PathBuf>,
-        errand: &mut Errand<PathBuf>,
+        task: &mut DialogTask<PathBuf>,
     ) -> bool {
         ui.heading("Save recording");
         ui.label("It holds the level and the logic too, so it replays whatever becomes of the project.");
         file.show(ui, "A file, or a folder to put it in", &[]);
         let path = file.path();
         let outcome =
-            errand.show(ui, ["Save it", "Writing it…"], (&mut file.error, self.pacing == Pacing::Pumped), || {
+            task.show(ui, ["Save it", "Writing it…"], (&mut file.error, self.pacing == Pacing::Pumped), || {
                 let mut path = path?;
                 if path.is_dir() {
                     path.push(self.session.level().map_or("run", |(level, _)| level.name()));

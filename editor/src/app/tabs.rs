@@ -7,17 +7,19 @@ use prowl_core::logic::{AssetKind, AssetPath};
 use prowl_core::project::Asset;
 
 use super::layout::Tab;
-use crate::commands::Command;
-use crate::panels::{self, Desk, Pane, Panel, Request};
+use super::start_page;
+use crate::commands::{Command, Pane, Request, UiState};
+use crate::document::source::Origin;
+use crate::editors;
+use crate::panels::{self, Panel};
 use crate::session::{Selection, Session};
-use crate::source::Origin;
 use crate::theme::{self, asset_icon, icon};
 use crate::viewport::Viewport;
 use crate::widgets::{hint, named, padded};
 
 pub struct Tabs<'a> {
     pub session: &'a mut Session,
-    desk: &'a mut Desk,
+    ui_state: &'a mut UiState,
     viewport: &'a mut Viewport,
     recent: &'a [Origin],
     /// A tab whose button is wanted, and where that was drawn.
@@ -28,20 +30,25 @@ pub struct Tabs<'a> {
 }
 
 impl<'a> Tabs<'a> {
-    pub fn new(session: &'a mut Session, desk: &'a mut Desk, viewport: &'a mut Viewport, recent: &'a [Origin]) -> Self {
-        Self { session, desk, viewport, recent, to_reveal: None, shown: Vec::new(), hovered: Pane::Other }
+    pub fn new(
+        session: &'a mut Session,
+        ui_state: &'a mut UiState,
+        viewport: &'a mut Viewport,
+        recent: &'a [Origin],
+    ) -> Self {
+        Self { session, ui_state, viewport, recent, to_reveal: None, shown: Vec::new(), hovered: Pane::Other }
     }
 
     /// Notes for the next frame what was in front and under the pointer.
     pub fn finish(self) -> Option<(Tab, Rect)> {
         let worked_in = self.shown.iter().find(|path| self.session.selected_file() == Some(path));
-        (self.desk.front, self.desk.hovered) = (worked_in.or(self.shown.first()).cloned(), self.hovered);
+        (self.ui_state.front, self.ui_state.hovered) = (worked_in.or(self.shown.first()).cloned(), self.hovered);
         self.to_reveal
     }
 
     /// Whoever is working in a document does not want it swapped for another, or Delete to act elsewhere.
     fn work_in(&mut self, path: &AssetPath) {
-        self.desk.follows_agent = false;
+        self.ui_state.follows_agent = false;
         if self.session.selected_file() != Some(path) {
             self.session.select(Selection::Asset(path.clone()));
         }
@@ -52,7 +59,7 @@ impl<'a> Tabs<'a> {
         if ui.rect_contains_pointer(ui.max_rect()) && ui.input(|input| input.pointer.any_pressed()) {
             self.work_in(path);
         }
-        let Self { session, desk, .. } = self;
+        let Self { session, ui_state, .. } = self;
         let asset = session.docs.assets().get(path).cloned();
         if let Some(fault) = session.docs.faults().find(|fault| fault.file == *path) {
             padded(ui, |ui| {
@@ -62,17 +69,23 @@ impl<'a> Tabs<'a> {
             });
         }
         match asset.as_deref() {
-            Some(Asset::Tree(tree)) => panels::tree::show(ui, session, desk, path, tree),
-            Some(Asset::Machine(machine)) => panels::machine::show(ui, session, desk, path, machine),
-            Some(Asset::Behavior(behavior)) => panels::behavior::show(ui, session, desk, path, behavior, None),
-            Some(Asset::Archetype(archetype)) => panels::archetype::show(ui, session, desk, path, archetype),
-            Some(Asset::Query(query)) => panels::query::show(ui, session, path, query),
-            Some(Asset::Prefab(prefab)) => panels::prefab::show(ui, session, desk, path, prefab),
-            Some(Asset::Script(text)) => panels::script::show(ui, session, path, text, desk.wanted_line.take()),
-            Some(Asset::Kinds(kinds)) => panels::kinds::show(ui, session, path, kinds),
-            Some(Asset::Settings(settings)) => panels::settings::show(ui, session, path, settings),
-            Some(Asset::Scenario(scenario)) => panels::scenario::show(ui, session, path, scenario),
-            Some(Asset::Level(_)) => desk.requests.extend([Request::Close(path.clone()), Request::Open(path.clone())]),
+            Some(Asset::Tree(tree)) => editors::tree::view::show(ui, session, ui_state, path, tree),
+            Some(Asset::Machine(machine)) => editors::state_machine::view::show(ui, session, ui_state, path, machine),
+            Some(Asset::Behavior(behavior)) => {
+                editors::utility::behavior::show(ui, session, ui_state, path, behavior, None)
+            }
+            Some(Asset::Archetype(archetype)) => {
+                editors::utility::archetype::show(ui, session, ui_state, path, archetype)
+            }
+            Some(Asset::Query(query)) => editors::query::show(ui, session, path, query),
+            Some(Asset::Prefab(prefab)) => editors::prefab::show(ui, session, ui_state, path, prefab),
+            Some(Asset::Script(text)) => editors::script::show(ui, session, path, text, ui_state.wanted_line.take()),
+            Some(Asset::Kinds(kinds)) => editors::game_nodes::show(ui, session, path, kinds),
+            Some(Asset::Settings(settings)) => editors::settings::show(ui, session, path, settings),
+            Some(Asset::Scenario(scenario)) => editors::scenario::show(ui, session, path, scenario),
+            Some(Asset::Level(_)) => {
+                ui_state.requests.extend([Request::Close(path.clone()), Request::Open(path.clone())])
+            }
             None => {}
         }
     }
@@ -104,7 +117,7 @@ impl TabViewer for Tabs<'_> {
     }
 
     fn on_tab_button(&mut self, tab: &mut Tab, response: &Response) {
-        self.desk.follows_agent &= !(tab.is_document() && response.clicked());
+        self.ui_state.follows_agent &= !(tab.is_document() && response.clicked());
         if let (Tab::Document(path), true) = (&*tab, response.clicked() && !self.session.selection.is_in_level()) {
             self.work_in(path);
         }
@@ -122,30 +135,30 @@ impl TabViewer for Tabs<'_> {
                 _ => Pane::Other,
             };
         }
-        let Self { session, desk, viewport, recent, .. } = self;
+        let Self { session, ui_state, viewport, recent, .. } = self;
         match tab {
-            Tab::Panel(Panel::Assets) => panels::assets::show(ui, session, desk),
-            Tab::Panel(Panel::Level) => panels::level::show(ui, session, desk),
-            Tab::Panel(Panel::Viewport) => viewport.show(ui, session, desk),
-            Tab::Panel(Panel::Inspector) => panels::inspector::show(ui, session, desk),
-            Tab::Panel(Panel::Navigation) => panels::navigation::show(ui, session, desk),
-            Tab::Panel(Panel::Agent) => panels::agent::show(ui, session, desk),
+            Tab::Panel(Panel::Assets) => panels::assets::show(ui, session, ui_state),
+            Tab::Panel(Panel::Level) => panels::level::show(ui, session, ui_state),
+            Tab::Panel(Panel::Viewport) => viewport.show(ui, session, ui_state),
+            Tab::Panel(Panel::Inspector) => panels::inspector::show(ui, session, ui_state),
+            Tab::Panel(Panel::Navigation) => panels::navigation::show(ui, session, ui_state),
+            Tab::Panel(Panel::Agent) => panels::agent::show(ui, session, ui_state),
             Tab::Panel(Panel::Blackboard) => panels::blackboard::show(ui, session),
             Tab::Panel(Panel::Why) => panels::why::show(ui, session),
-            Tab::Panel(Panel::Profiler) => panels::profiler::show(ui, session, desk),
-            Tab::Panel(Panel::Agents) => panels::agents::show(ui, session, desk),
-            Tab::Panel(Panel::Breakpoints) => panels::breakpoints::show(ui, session, desk),
-            Tab::Panel(Panel::Scenarios) => panels::scenarios::show(ui, session, desk),
+            Tab::Panel(Panel::Profiler) => panels::profiler::show(ui, session, ui_state),
+            Tab::Panel(Panel::Agents) => panels::agents::show(ui, session, ui_state),
+            Tab::Panel(Panel::Breakpoints) => panels::breakpoints::show(ui, session, ui_state),
+            Tab::Panel(Panel::Scenarios) => panels::scenarios::show(ui, session, ui_state),
             Tab::Panel(Panel::World) => panels::world::show(ui, session),
-            Tab::Panel(Panel::Problems) => panels::problems::show(ui, session, desk),
+            Tab::Panel(Panel::Problems) => panels::problems::show(ui, session, ui_state),
             Tab::Panel(Panel::Log) => panels::log::show(ui, session),
-            Tab::Panel(Panel::Search) => panels::search::show(ui, session, desk),
+            Tab::Panel(Panel::Search) => panels::search::show(ui, session, ui_state),
             Tab::Document(path) => self.document(ui, path),
-            Tab::Start => panels::start::show(ui, session, desk, recent),
+            Tab::Start => start_page::show(ui, session, ui_state, recent),
             Tab::NoDocument => padded(ui, |ui| {
                 hint(ui, "Click a tree, a machine or a behaviour under Assets to edit it here, or make one.");
                 for kind in [AssetKind::Tree, AssetKind::Machine, AssetKind::Behavior] {
-                    desk.tool(ui, session, Command::NewAsset(kind), true);
+                    ui_state.tool(ui, session, Command::NewAsset(kind), true);
                 }
             }),
         }
@@ -158,10 +171,10 @@ impl TabViewer for Tabs<'_> {
     fn on_close(&mut self, tab: &mut Tab) -> OnCloseResponse {
         match tab {
             Tab::Document(path) => {
-                self.desk.follows_agent = false;
-                self.desk.request(Request::Close(path.clone()));
+                self.ui_state.follows_agent = false;
+                self.ui_state.request(Request::Close(path.clone()));
             }
-            _ => self.desk.request(Request::CloseStartPage),
+            _ => self.ui_state.request(Request::CloseStartPage),
         }
         OnCloseResponse::Ignore
     }

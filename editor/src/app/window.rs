@@ -8,18 +8,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use eframe::egui::{self, ColorImage, Event, Ui, ViewportCommand};
 use prowl_core::logic::{AssetPath, Severity};
-
 use prowl_nav::Transform;
 
 use super::Editor;
 use super::layout::Tab;
-use crate::baker::Goal;
-use crate::outputs::PNG_MARK;
+use crate::document::source::Source;
+use crate::files::outputs::PNG_MARK;
 use crate::panels::Panel;
-use crate::sandbox::Pacing;
 use crate::session::Selection;
-use crate::source::Source;
 use crate::viewport::Scene;
+use crate::workers::bake::BakeGoal;
+use crate::workers::simulation::Pacing;
 
 /// Frames for the panels to find their sizes before a screenshot.
 const SETTLING_FRAMES: u32 = 4;
@@ -119,7 +118,7 @@ impl<'a> Window<'a> {
         }
         let entities = editor.session.entities();
         if let Some(index) = entities.iter().position(|entity| Some(&entity.name) == launch.agent.as_ref()) {
-            if let Some(logic) = entities[index].logic().filter(|_| editor.desk.follows_agent) {
+            if let Some(logic) = entities[index].logic().filter(|_| editor.ui_state.follows_agent) {
                 editor.layout.close_documents();
                 editor.layout.open(logic);
             }
@@ -129,7 +128,7 @@ impl<'a> Window<'a> {
         }
         if let Some(file) = &launch.import {
             editor.session.import(file, Transform::default(), true)?;
-            editor.session.stage(Goal::Ready);
+            editor.session.stage(BakeGoal::Ready);
             editor.layout.focus(Panel::Navigation);
         }
         let screenshot = launch.screenshot.map(|(file, seconds)| Screenshot { file, seconds, frames: 0 });

@@ -8,7 +8,7 @@ use prowl_debug::link::LinkError;
 use super::Failure;
 use super::edit::WindowArgs;
 use crate::app::{Launch, launch};
-use crate::source::Source;
+use crate::document::source::Source;
 
 /// Open the editor on a running game that has switched on its debug link
 #[derive(Args)]

@@ -15,10 +15,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Failure, Force, Output, OutputFiles, ProjectArgs, ThreadArgs, WrongUsage, finite, linked_meshes, output};
-use crate::baker::check_link_target;
+use crate::files::outputs::OutputKind;
 use crate::loose::{loose_files, loose_path};
-use crate::outputs::OutputKind;
 use crate::text::{choices, count};
+use crate::workers::bake::check_link_target;
 
 /// Bake a project, a level, or a glTF, GLB, FBX or OBJ file to a navmesh
 #[derive(Args)]

@@ -11,9 +11,9 @@ use prowl_samples::Sample;
 
 use super::{Failure, Force, linked_meshes, sample_parser, seconds};
 use crate::app::{Launch, launch};
+use crate::document::source::Source;
+use crate::files::outputs::OutputKind;
 use crate::loose::{loose_files, loose_path};
-use crate::outputs::OutputKind;
-use crate::source::Source;
 
 #[derive(Args)]
 pub(super) struct Edit {

@@ -13,11 +13,11 @@ use serde_json::{Value, json};
 use super::{Failure, Force, Output, output, sample_parser};
 use crate::btcpp::{self, OnClash};
 use crate::document::Documents;
+use crate::document::source::Source;
 use crate::export::{self, Format};
+use crate::files::outputs::OutputKind;
 use crate::files::{prepare_project_folder, write_atomically};
 use crate::loose::loose_path;
-use crate::outputs::OutputKind;
-use crate::source::Source;
 use crate::text::{choices, count};
 
 /// Add the trees and nodes of a BehaviorTree.CPP or Groot2 file to a project

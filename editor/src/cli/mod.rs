@@ -29,7 +29,7 @@ use prowl_core::logic::{AssetPath, Registry};
 use prowl_core::project::ProjectError;
 use prowl_samples::Sample;
 
-use crate::source::Source;
+use crate::document::source::Source;
 use output::Output;
 use output_files::{Force, OneFileTwice, OutputFiles, linked_meshes};
 

@@ -11,7 +11,7 @@ use prowl_core::project::Level;
 
 use super::Failure;
 use crate::files::WriteError;
-use crate::outputs::OutputKind;
+use crate::files::outputs::OutputKind;
 
 /// A new file that ends in one of these would be read as someone's work.
 const SOURCE_EXTENSIONS: [&str; 5] = ["ron", "rhai", "gltf", "glb", "fbx"];

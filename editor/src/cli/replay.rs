@@ -7,7 +7,7 @@ use prowl_debug::Recording;
 use serde_json::json;
 
 use super::{Failure, Output, ThreadArgs, output};
-use crate::recordings;
+use crate::document::recordings;
 use crate::text::count;
 
 /// Replay a recording, and check it against the states that it holds

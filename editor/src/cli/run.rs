@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::trace_file::TraceFile;
 use super::{Failure, Force, Output, ProjectArgs, ThreadArgs, WrongUsage, linked_meshes, output, seconds};
 use crate::files::WriteError;
-use crate::outputs::OutputKind;
+use crate::files::outputs::OutputKind;
 use crate::text::count;
 
 /// Longer timelines are cut here. The trace has everything.

@@ -14,11 +14,11 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use serde_json::json;
 
 use super::{Failure, Force, Output, OutputFiles, ProjectArgs, ThreadArgs, linked_meshes, output};
+use crate::document::recordings;
+use crate::files::outputs::OutputKind;
 use crate::files::write_atomically;
-use crate::outputs::OutputKind;
-use crate::recordings;
-use crate::suite::{Case, Results, Suite, scenarios_in};
 use crate::text::count;
+use crate::workers::scenarios::suite::{Case, Results, Suite, scenarios_in};
 
 /// Of one scenario, no more failures than this are printed and leave a recording.
 const MOST_TOLD: usize = 5;

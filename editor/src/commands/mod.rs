@@ -1,18 +1,22 @@
 //! Everything that the user can ask for by name.
 
 mod table;
+mod ui_state;
 
 use eframe::egui::{Key, KeyboardShortcut, Modifiers};
 use prowl_core::logic::AssetKind;
 use prowl_debug::Moment;
 
+use crate::editors::level::edits::Placeable;
+use crate::editors::shared::logic_view::ViewMode;
 use crate::export::Format;
-use crate::panels::{Desk, Panel, ViewMode};
-use crate::session::{NameKind, Placeable, Selection, Session};
-use crate::survey::View;
+use crate::panels::Panel;
+use crate::session::{NameKind, Selection, Session};
 use crate::theme::icon;
-use crate::viewport::{Gait, GizmoMode, Layer, Prod, Question};
+use crate::viewport::{Gait, GizmoMode, Layer, ProbeKind, StimulusKind};
+use crate::workers::overlay::OverlayView;
 pub use table::{MENUS, table};
+pub use ui_state::{Chooser, Pane, Request, UiState};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
@@ -69,7 +73,7 @@ pub enum Command {
     Place(Placeable),
     Gizmo(GizmoMode),
     Snap,
-    Probe(Question),
+    Probe(ProbeKind),
     Hide,
     ShowAll,
     CutOff,
@@ -82,10 +86,10 @@ pub enum Command {
     TopView,
     FollowAgent,
     Layer(Layer),
-    NavmeshView(View),
+    NavmeshView(OverlayView),
     ShowPanel(Panel),
     NextDocument,
-    Maximise,
+    Maximize,
     SwitchTheme,
     ResetLayout,
 
@@ -109,7 +113,7 @@ pub enum Command {
     RunScenarios,
     RunScenario,
     Gait(Gait),
-    Prod(Prod),
+    Stimulus(StimulusKind),
 }
 
 #[derive(Clone, Copy)]
@@ -167,10 +171,10 @@ impl Command {
         }
     }
 
-    pub fn is_enabled(self, session: &Session, desk: &Desk) -> bool {
+    pub fn is_enabled(self, session: &Session, ui_state: &UiState) -> bool {
         let (selection, is_playing) = (&session.selection, session.play.is_some());
-        let document_is = |kind| desk.document(session).is_some_and(|path| path.kind() == Some(kind));
-        let machine = || session.docs.assets().machine(&desk.document(session)?);
+        let document_is = |kind| ui_state.document(session).is_some_and(|path| path.kind() == Some(kind));
+        let machine = || session.docs.assets().machine(&ui_state.document(session)?);
         match self {
             Self::Undo | Self::Redo => self.subject(session).is_some(),
             Self::Duplicate | Self::MoveUp | Self::MoveDown | Self::Delete | Self::EditFields => selection.is_part(),
@@ -178,7 +182,7 @@ impl Command {
             Self::Rename => session.selected_name().is_some() || selection.is_in_level(),
             Self::FindUsages => session.selected_name().is_some(),
             Self::DeleteAsset => matches!(selection, Selection::Asset(_)) && session.selected_name().is_some(),
-            Self::CloseDocument | Self::NextDocument => desk.front.is_some(),
+            Self::CloseDocument | Self::NextDocument => ui_state.front.is_some(),
             Self::AddNode | Self::SelectAll | Self::FoldAll | Self::UnfoldAll => document_is(AssetKind::Tree),
             Self::Wrap | Self::ChangeKind | Self::Disable | Self::MoveIn | Self::MoveOut | Self::Extract => {
                 matches!(selection, Selection::Node(..))
@@ -201,7 +205,7 @@ impl Command {
             Self::CutOff => session.baker.staged.bounds().is_some(),
             Self::Bake | Self::PlayOrPause | Self::Step | Self::Probe(_) => session.level().is_some(),
             Self::Stop => is_playing || session.is_about_to_play(),
-            Self::Gait(_) | Self::Prod(_) | Self::SaveRecording | Self::SaveAsScenario => is_playing,
+            Self::Gait(_) | Self::Stimulus(_) | Self::SaveRecording | Self::SaveAsScenario => is_playing,
             Self::StepBack => {
                 session.play.as_ref().is_some_and(|play| play.frame.clock.tick > play.frame.timeline.start)
             }
@@ -210,7 +214,9 @@ impl Command {
             Self::KeepWhatIf => session.play.as_ref().is_some_and(|play| play.frame.timeline.what_if.is_some()),
             Self::Why => is_playing && session.selected_subject().is_some(),
             Self::Break(moment) => session.trigger_at_selection(moment).is_some(),
-            Self::RunScenarios => crate::suite::scenarios_in(session.docs.assets()).next().is_some(),
+            Self::RunScenarios => {
+                crate::workers::scenarios::suite::scenarios_in(session.docs.assets()).next().is_some()
+            }
             _ => true,
         }
     }
@@ -230,7 +236,7 @@ impl Command {
                 | RunScenarios
                 | Palette
                 | Search
-                | Maximise
+                | Maximize
         )
     }
 }

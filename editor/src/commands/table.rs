@@ -9,12 +9,14 @@ use prowl_samples::Sample;
 
 use super::Command::{self, *};
 use super::Entry;
+use crate::editors::level::edits::Placeable;
+use crate::editors::shared::logic_view::ViewMode;
 use crate::export::Format;
-use crate::panels::{Panel, ViewMode};
-use crate::session::{NameKind, Placeable};
-use crate::survey::View;
+use crate::panels::Panel;
+use crate::session::NameKind;
 use crate::theme::{asset_icon, icon};
-use crate::viewport::{self, GizmoMode, Question};
+use crate::viewport::{self, GizmoMode, ProbeKind};
+use crate::workers::overlay::OverlayView;
 
 pub const MENUS: [&str; 6] = ["File", "Edit", "Logic", "Level", "View", "Run"];
 
@@ -193,9 +195,9 @@ fn level(t: &mut Table) {
     t.add(Gizmo(GizmoMode::Scale), "Scale tool", icon::RESIZE, "The gizmo resizes what is selected.").keys(PLAIN, Key::R);
     t.add(Snap, "Snap", icon::MAGNET, "Drags go by steps. Hold Ctrl for the opposite, and right-click the magnet to set the steps.").keys(PLAIN, Key::G);
     t.line();
-    t.add(Probe(Question::Path), "Test a path", icon::PATH, "Two clicks ask the navmesh for a path.");
-    t.add(Probe(Question::Raycast), "Test a raycast", icon::ARROW_LINE_RIGHT, "Two clicks ask whether one can walk straight there.");
-    t.add(Probe(Question::WhyNotWalkable), "Why is this not walkable?", icon::QUESTION, "A click on any floor gives the reason.");
+    t.add(Probe(ProbeKind::Path), "Test a path", icon::PATH, "Two clicks ask the navmesh for a path.");
+    t.add(Probe(ProbeKind::Raycast), "Test a raycast", icon::ARROW_LINE_RIGHT, "Two clicks ask whether one can walk straight there.");
+    t.add(Probe(ProbeKind::WhyNotWalkable), "Why is this not walkable?", icon::QUESTION, "A click on any floor gives the reason.");
     t.line();
     t.add(Hide, "Hide or show", icon::EYE_SLASH, "Keep the selected geometry out of sight. It is still baked.").keys(PLAIN, Key::H);
     t.add(ShowAll, "Show all geometry", icon::EYE, "Bring back all that is hidden.").keys(ALT, Key::H);
@@ -225,13 +227,13 @@ fn view(t: &mut Table) {
     t.add(Layer(Volumes), "Area and obstacle volumes", icon::CUBE_TRANSPARENT, "The outline of each.");
     t.add(Layer(Bounds), "Bake bounds", icon::BOUNDING_BOX, "The box that is baked, if the level sets one.");
     t.submenu("Navmesh view");
-    View::ALL.into_iter().for_each(|(view, name, description)| _ = t.add(NavmeshView(view), name, icon::STACK, description));
+    OverlayView::ALL.into_iter().for_each(|(view, name, description)| _ = t.add(NavmeshView(view), name, icon::STACK, description));
     t.line();
     t.submenu("Panels");
     Panel::ALL.into_iter().for_each(|panel| _ = t.add(ShowPanel(panel), panel.command_name(), panel.icon(), "Bring this panel to the front."));
     t.submenu = None;
     t.add(NextDocument, "Next tab", icon::TABS, "Bring the next document to the front.").keys(CTRL, Key::PageDown);
-    t.add(Maximise, "Maximise", icon::ARROWS_OUT, "Give the whole window to the documents, or the viewport if the pointer is on it.").keys(CTRL, Key::M);
+    t.add(Maximize, "Maximise", icon::ARROWS_OUT, "Give the whole window to the documents, or the viewport if the pointer is on it.").keys(CTRL, Key::M);
     t.add(SwitchTheme, "Switch theme", icon::CIRCLE_HALF, "Change between dark and light.");
     t.add(ResetLayout, "Reset layout", icon::LAYOUT, "Put the panels back where they started.");
 }
@@ -239,7 +241,7 @@ fn view(t: &mut Table) {
 #[rustfmt::skip]
 fn run(t: &mut Table) {
     use viewport::Gait::*;
-    use viewport::Prod::*;
+    use viewport::StimulusKind::*;
     t.add(PlayOrPause, "Play", icon::PLAY, "Run the level, or pause it. A stale navmesh is baked first.").keys(PLAIN, Key::F5);
     t.add(Step, "Step", icon::SKIP_FORWARD, "Pause, and run one tick.").keys(PLAIN, Key::F10);
     t.add(StepBack, "Step back", icon::SKIP_BACK, "Pause, and go back one tick.").keys(SHIFT, Key::F10);
@@ -269,6 +271,6 @@ fn run(t: &mut Table) {
     t.add(Gait(Walk), "Player walks", icon::PERSON_SIMPLE_WALK, "At the speed that the level gives it.").keys(PLAIN, Key::Num2);
     t.add(Gait(Run), "Player runs", icon::PERSON_SIMPLE_RUN, "Faster than that.").keys(PLAIN, Key::Num3);
     t.line();
-    t.add(Prod(Noise), "Make a noise", icon::MEGAPHONE, "Each click on the floor makes a noise there.");
-    t.add(Prod(Damage), "Deal damage", icon::SWORD, "Each click on an agent hurts it.");
+    t.add(Stimulus(Noise), "Make a noise", icon::MEGAPHONE, "Each click on the floor makes a noise there.");
+    t.add(Stimulus(Damage), "Deal damage", icon::SWORD, "Each click on an agent hurts it.");
 }

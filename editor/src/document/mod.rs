@@ -1,11 +1,12 @@
 //! A project's assets while they are being edited. Nothing here knows of the window.
 
 mod disk;
-pub mod machine;
-pub mod mentions;
+pub mod history;
+pub mod recordings;
 mod recovery;
 mod saving;
-pub mod tree;
+pub mod scenario_references;
+pub mod source;
 mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,9 +17,9 @@ use prowl_core::logic::{AssetKind, AssetPath};
 use prowl_core::project::{Asset, Assets, Finding, ProjectError, Storage};
 
 use crate::file_names::check_name;
-use crate::history::History;
 use disk::{OnDisk, Stamp};
-pub use recovery::{Draft, Orphan};
+use history::History;
+pub use recovery::{Draft, RecoveredEdits};
 pub use watch::Watcher;
 
 /// The assets as the user has them, what the disk holds, and the way back through every edit.
@@ -88,7 +89,7 @@ impl Documents {
     pub fn edit(&mut self, name: &str, change: impl FnOnce(&mut Assets)) {
         let before = self.assets.clone();
         change(&mut self.assets);
-        mentions::follow_renames(&before, &mut self.assets);
+        scenario_references::follow_renames(&before, &mut self.assets);
         if !are_same(&self.assets, &before) {
             self.history.record(name, before);
             self.note_change();

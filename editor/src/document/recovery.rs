@@ -11,10 +11,10 @@ use prowl_core::project::{Asset, Finding};
 use serde::{Deserialize, Serialize};
 
 use super::Documents;
+use super::source::Origin;
 use crate::Waker;
-use crate::background::Background;
 use crate::files::write_atomically;
-use crate::source::Origin;
+use crate::workers::background::Background;
 
 /// Between two writes, so that a drag does not keep the disk busy.
 const PAUSE: Duration = Duration::from_millis(200);
@@ -52,13 +52,13 @@ fn remove(draft: &Path) {
 }
 
 /// The unsaved edits of an editor that is no longer running.
-pub struct Orphan {
+pub struct RecoveredEdits {
     file: PathBuf,
     record: Record<String>,
     _lock: Lock,
 }
 
-impl Orphan {
+impl RecoveredEdits {
     /// The newest in a folder that `is_wanted`.
     pub fn find(folder: &Path, is_wanted: impl Fn(&Self) -> bool) -> Option<Self> {
         let mut files: Vec<_> = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).collect();
@@ -92,17 +92,17 @@ impl Orphan {
 }
 
 impl Documents {
-    /// Makes an orphan's edits as one undo step. A file that has changed on the disk since becomes a conflict.
-    pub fn restore(&mut self, orphan: &Orphan) -> Result<(), Finding> {
+    /// Makes the recovered edits as one undo step. A file that has changed on the disk since becomes a conflict.
+    pub fn restore(&mut self, recovered: &RecoveredEdits) -> Result<(), Finding> {
         let mut assets = self.assets.clone();
-        for (path, change) in &orphan.record.files {
+        for (path, change) in &recovered.record.files {
             match &change.edited {
                 Some(text) => assets.insert(path.clone(), Asset::parse(path, text)?),
                 None => drop(assets.remove(path)),
             }
         }
         self.replace_all("Bring back unsaved edits", assets);
-        for (path, change) in &orphan.record.files {
+        for (path, change) in &recovered.record.files {
             if self.is_edited(path) && self.saved_text(path) != change.saved.as_deref() {
                 self.conflicts.insert(path.clone());
             }

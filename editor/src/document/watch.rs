@@ -9,8 +9,8 @@ use notify::{RecommendedWatcher, RecursiveMode};
 use notify_debouncer_full::{Config, DebounceEventResult, Debouncer, RecommendedCache, new_debouncer_opt};
 use prowl_base::files::is_draft;
 
+use super::recordings::is_recording;
 use crate::Waker;
-use crate::recordings::is_recording;
 
 /// Long enough for an editor's save, or a branch switch, to settle.
 const SETTLE: Duration = Duration::from_millis(150);

@@ -6,20 +6,21 @@ use prowl_core::places::Claim;
 use prowl_debug::AgentDetail;
 use prowl_nav::NavStatus;
 
-use super::{Desk, Request, score_plot};
+use crate::commands::{Request, UiState};
+use crate::editors::utility::score_plot;
 use crate::session::Session;
 use crate::text::capitalized;
 use crate::theme::{asset_icon, icon, named_icon, palette};
 use crate::widgets::{Row, bar, heading, hint, scrolling, title};
 
-pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
         let Some((agent, play)) = session.live().zip(session.play.as_ref()) else {
             let advice = if session.play.is_some() { "Click an agent" } else { "Press Play and click an agent" };
             return hint(ui, &format!("{advice} to watch it think: its state, running nodes and scores show here."));
         };
         let follow = |ui: &mut Ui| {
-            ui.checkbox(&mut desk.follows_agent, "Follow")
+            ui.checkbox(&mut ui_state.follows_agent, "Follow")
                 .on_hover_text("Brings whatever this agent is running to the front.")
         };
         Sides::new().shrink_left().show(ui, |ui| title(ui, icon::PERSON, session.name_of(agent.id)), follow);
@@ -32,26 +33,26 @@ pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
         if !agent.brain.archetypes.is_empty() {
             score_plot::show(ui, agent, play.frame.clock.seconds() as f32);
         }
-        activity(ui, session, desk, agent, play.frame.clock);
-        scores(ui, session, desk, agent);
+        activity(ui, session, ui_state, agent, play.frame.clock);
+        scores(ui, session, ui_state, agent);
         knowledge(ui, session, agent, play.frame.clock);
     });
 }
 
-fn link(ui: &mut Ui, desk: &mut Desk, row: Row, asset: &AssetPath) {
+fn link(ui: &mut Ui, ui_state: &mut UiState, row: Row, asset: &AssetPath) {
     if row.show(ui, ui.next_auto_id().with("live")).on_hover_text(format!("Open {asset}")).clicked() {
-        desk.request(Request::Open(asset.clone()));
+        ui_state.request(Request::Open(asset.clone()));
     }
 }
 
-fn activity(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail, clock: Clock) {
+fn activity(ui: &mut Ui, session: &Session, ui_state: &mut UiState, agent: &AgentDetail, clock: Clock) {
     let icon_color = Some(palette(ui).running);
     for machine in &agent.brain.machines {
         let (text, detail) =
             (format!("State {}", machine.state), format!("for {:.1} s", clock.seconds_since(machine.entered_at)));
         link(
             ui,
-            desk,
+            ui_state,
             Row { icon: asset_icon(machine.asset.kind()), icon_color, text: &text, detail: &detail, ..Row::default() },
             &machine.asset,
         );
@@ -62,7 +63,7 @@ fn activity(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail
         {
             let row =
                 Row { icon: named_icon(&kind.icon), icon_color, text: &kind.summarize(&node.call), ..Row::default() };
-            link(ui, desk, row, &report.asset);
+            link(ui, ui_state, row, &report.asset);
         }
     }
     let runs_no_tree = agent
@@ -85,7 +86,7 @@ fn activity(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail
     Row { icon: icon::NAVIGATION_ARROW, text: &walking, ..Row::default() }.show(ui, Id::new("live walking"));
 }
 
-fn scores(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail) {
+fn scores(ui: &mut Ui, session: &Session, ui_state: &mut UiState, agent: &AgentDetail) {
     let mut colors = (0..).map(score_plot::color_of);
     for archetype in &agent.brain.archetypes {
         heading(ui, &format!("Scores in {}", archetype.asset.name()));
@@ -100,7 +101,7 @@ fn scores(ui: &mut Ui, session: &Session, desk: &mut Desk, agent: &AgentDetail) 
                 status: Some((format!("{:.2}", behavior.utility), color)),
                 ..Row::default()
             };
-            link(ui, desk, row, &behavior.asset);
+            link(ui, ui_state, row, &behavior.asset);
             bar(ui, behavior.utility, None, line_color);
         }
     }

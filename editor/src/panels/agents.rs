@@ -3,12 +3,11 @@
 use eframe::egui::{Color32, Rect, ScrollArea, Sense, TextEdit, Ui, WidgetInfo, WidgetType, pos2, vec2};
 use prowl_debug::AgentSummary;
 
-use super::Desk;
+use crate::commands::UiState;
 use crate::session::Session;
 use crate::text::{capitalized, count};
 use crate::theme::{self, RADIUS, icon, palette};
-use crate::widgets::one_line;
-use crate::widgets::{hint, padded};
+use crate::widgets::{hint, one_line, padded};
 
 const LINE_HEIGHT: f32 = 19.0;
 /// Each with its share of the width.
@@ -34,12 +33,12 @@ fn paint_row(ui: &Ui, rect: Rect, texts: [&str; 6], is_used: [bool; 6], color_of
     }
 }
 
-pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     padded(ui, |ui| {
         let Some(frame) = session.play.as_ref().map(|play| play.frame.clone()) else {
             return hint(ui, "While the level plays, every agent is listed here with what it is doing.");
         };
-        let (palette, words) = (palette(ui), desk.agent_filter.to_lowercase());
+        let (palette, words) = (palette(ui), ui_state.agent_filter.to_lowercase());
         let fits = |agent: &&AgentSummary| {
             let text = std::cell::LazyCell::new(|| cells(agent).join(" ").to_lowercase());
             words.split_whitespace().all(|word| text.contains(word))
@@ -48,7 +47,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         let rows = Vec::from_iter(all.clone().filter(fits));
         ui.horizontal(|ui| {
             let filter = ui.add(
-                TextEdit::singleline(&mut desk.agent_filter).hint_text("Filter by any column").desired_width(240.0),
+                TextEdit::singleline(&mut ui_state.agent_filter).hint_text("Filter by any column").desired_width(240.0),
             );
             filter.widget_info(|| WidgetInfo::labeled(WidgetType::TextEdit, true, "Filter agents"));
             let total = count(all.clone().count(), "agent");

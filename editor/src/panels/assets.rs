@@ -3,20 +3,19 @@
 use eframe::egui::{Id, Ui};
 use prowl_core::logic::{AssetKind, AssetPath};
 
-use super::{Desk, Request};
-use crate::commands::Command;
+use crate::commands::{Command, Request, UiState};
 use crate::session::{Selection, Session};
 use crate::theme::{INDENT, asset_icon, icon, palette};
 use crate::widgets::{Row, button, drag_label, named, scrolling};
 
-pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
-            let menu = ui.menu_button(format!("{}  New", icon::PLUS), |ui| desk.submenu(ui, session, "New asset"));
+            let menu = ui.menu_button(format!("{}  New", icon::PLUS), |ui| ui_state.submenu(ui, session, "New asset"));
             named(menu.response, "New asset");
             let import =
                 button(ui, icon::DOWNLOAD_SIMPLE, "Import").on_hover_text(Command::Import.entry(session).description);
-            desk.run_on_click(import, Command::Import);
+            ui_state.run_on_click(import, Command::Import);
         });
 
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -26,7 +25,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         for in_folder in paths.chunk_by(|a, b| folder_of(a) == folder_of(b)) {
             let folder = folder_of(in_folder[0]);
             if folder.is_empty() || folder_row(ui, folder) {
-                in_folder.iter().for_each(|path| asset_row(ui, session, desk, path));
+                in_folder.iter().for_each(|path| asset_row(ui, session, ui_state, path));
             }
         }
     });
@@ -52,7 +51,7 @@ pub fn display_name(path: &AssetPath) -> &str {
     if path.kind() == Some(AssetKind::Settings) { "Project settings" } else { path.name() }
 }
 
-fn asset_row(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath) {
+fn asset_row(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath) {
     let detail = match path.kind() {
         Some(AssetKind::Level) => "level",
         Some(AssetKind::Tree) => "tree",
@@ -72,14 +71,14 @@ fn asset_row(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPa
         icon_color: Some(palette(ui).accent),
         text: display_name(path),
         detail,
-        is_selected: desk.front.as_ref() == Some(path),
+        is_selected: ui_state.front.as_ref() == Some(path),
         status: session.docs.is_edited(path).then(|| (icon::PENCIL_SIMPLE.to_owned(), palette(ui).weak)),
         problem: Row::is_next_in_view(ui).then(|| session.worst_in(path)).flatten(),
         ..Row::default()
     };
     let response = row.show(ui, Id::new(("asset", path)));
     if response.clicked() {
-        desk.request(Request::Open(path.clone()));
+        ui_state.request(Request::Open(path.clone()));
     }
     if response.secondary_clicked() {
         session.select(Selection::Asset(path.clone()));
@@ -88,6 +87,7 @@ fn asset_row(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPa
     if response.dragged() {
         drag_label(ui, &format!("{} {}", asset_icon(path.kind()), display_name(path)));
     }
-    response
-        .context_menu(|ui| desk.menu(ui, session, &[&[Command::Rename, Command::FindUsages, Command::DeleteAsset]]));
+    response.context_menu(|ui| {
+        ui_state.menu(ui, session, &[&[Command::Rename, Command::FindUsages, Command::DeleteAsset]])
+    });
 }

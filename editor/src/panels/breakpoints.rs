@@ -3,7 +3,7 @@
 use eframe::egui::{Button, Checkbox, Sides, Ui, vec2};
 use prowl_debug::{Moment, Subject, Trigger};
 
-use super::{Desk, Request};
+use crate::commands::{Request, UiState};
 use crate::session::Session;
 use crate::theme::icon;
 use crate::widgets::{Item, hint, icon_button, named, picker, scrolling};
@@ -27,7 +27,7 @@ fn in_words(trigger: &Trigger, session: &Session) -> String {
     format!("{label} {verb}, in {file}")
 }
 
-pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
         if session.breakpoints.is_empty() {
             hint(
@@ -60,7 +60,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             let (is_clicked, (is_removed, chosen)) =
                 ui.push_id(place, |ui| Sides::new().shrink_left().truncate().show(ui, what, whose)).inner;
             if let (true, Trigger::Logic(subject, _)) = (is_clicked, &breakpoint.trigger) {
-                desk.request(Request::Show(subject.clone()));
+                ui_state.request(Request::Show(subject.clone()));
             }
             chosen.into_iter().for_each(|agent| breakpoint.agent = agent);
             !is_removed

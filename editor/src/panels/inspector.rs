@@ -8,21 +8,23 @@ use prowl_core::places::EnvQuery;
 use prowl_core::project::{Asset, Level, Scenario};
 
 use super::assets::display_name;
-use super::considerations::{self, Trial};
-use super::{Desk, fixture_fields, level_fields, machine_fields, piece_fields};
-use crate::commands::Command;
-use crate::document::tree;
+use crate::commands::{Command, UiState};
+use crate::editors::level::{level_fields, navigation_fields, piece_fields};
+use crate::editors::tree::structure;
+use crate::editors::utility::archetype;
+use crate::editors::utility::considerations::{self, PreviewInputs};
+use crate::editors::{script, state_machine};
 use crate::session::{Selection, Session};
 use crate::text::{capitalized, count};
 use crate::theme::{self, asset_icon, icon, named_icon};
 use crate::widgets::{Form, Keys, hint, scrolling, title};
 
-pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     let selection = session.selection.clone();
     // Each selection gets fields of its own, so that half-typed text never lands in the next.
     ui.push_id(&selection, |ui| {
         if let Selection::Listed(archetype, behavior) = &selection
-            && super::archetype::listed(ui, session, desk, archetype, behavior).is_some()
+            && archetype::listed(ui, session, ui_state, archetype, behavior).is_some()
         {
             return;
         }
@@ -33,11 +35,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
             let has_findings =
                 session.problems().into_iter().any(|f| f.file == path && session.subject_of(f) == selection);
             if let Selection::Node(_, id) = selection {
-                edit_node(ui, session, desk, (&path, id), has_findings);
+                edit_node(ui, session, ui_state, (&path, id), has_findings);
             } else if selection.is_part() {
-                edit_part(ui, session, desk, &path, has_findings);
+                edit_part(ui, session, ui_state, &path, has_findings);
             } else {
-                describe_asset(ui, session, desk, &path);
+                describe_asset(ui, session, ui_state, &path);
                 if let Some(mut level) = session.docs.assets().level(&path).cloned()
                     && let Some(name) = Form::show(ui, |form| level_fields::settings(form, &mut level, session))
                 {
@@ -58,26 +60,26 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
 fn edit_node(
     ui: &mut Ui,
     session: &mut Session,
-    desk: &mut Desk,
+    ui_state: &mut UiState,
     (path, id): (&AssetPath, NodeId),
     has_findings: bool,
 ) -> Option<()> {
     let whole = session.docs.assets().tree(path)?;
-    let (mut node, keys) = (tree::alone(whole.node(id)?), Keys::of(session));
-    let parent = tree::parent_of(whole, id).map_or("", |(parent, _)| &parent.call.kind);
+    let (mut node, keys) = (structure::alone(whole.node(id)?), Keys::of(session));
+    let parent = structure::parent_of(whole, id).map_or("", |(parent, _)| &parent.call.kind);
     if let Some(others @ 1..) = session.selected_nodes().map(|(_, ids)| ids.len() - 1) {
         hint(ui, &format!("Selected with {}. These fields are for this one alone.", count(others, "other node")));
     }
     let name = Form::show(ui, |form| {
-        form.gives_focus = std::mem::take(&mut desk.wants_fields);
+        form.gives_focus = std::mem::take(&mut ui_state.wants_fields);
         node_fields(form, &mut node, session, &keys);
-        let preview = desk.previews.entry((path.clone(), Some(id))).or_default();
-        let raw = desk.inputs.raw(&node.considerations);
+        let preview = ui_state.previews.entry((path.clone(), Some(id))).or_default();
+        let raw = ui_state.inputs.raw(&node.considerations);
         branch_fields(
             form,
             &mut node,
             parent,
-            Trial { preview, sliders: &mut desk.inputs, raw: &raw, is_live: false },
+            PreviewInputs { preview, sliders: &mut ui_state.inputs, raw: &raw, is_live: false },
             session,
             &keys,
         );
@@ -87,39 +89,39 @@ fn edit_node(
         form.quiet(&mut node.quiet, has_findings);
     })?;
     let mut edited = whole.clone();
-    let slot = tree::find_mut(&mut edited, id)?;
+    let slot = structure::find_mut(&mut edited, id)?;
     *slot = Node { children: std::mem::take(&mut slot.children), ..node };
     session.docs.set(&name, path, Asset::Tree(edited));
     keys.declare_created(session);
     Some(())
 }
 
-fn edit_part(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath, has_findings: bool) {
+fn edit_part(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath, has_findings: bool) {
     let Some(mut asset) = session.docs.assets().get(path).map(|asset| Asset::clone(asset)) else { return };
     let (keys, selection, mut new_name) = (Keys::of(session), &session.selection.clone(), None);
     let edit = Form::show(ui, |form| {
-        form.gives_focus = std::mem::take(&mut desk.wants_fields);
+        form.gives_focus = std::mem::take(&mut ui_state.wants_fields);
         match (&mut asset, selection) {
             (Asset::Machine(machine), &Selection::State(_, index)) => {
-                new_name = machine_fields::state(form, machine, index, path, session, &keys)
+                new_name = state_machine::fields::state(form, machine, index, path, session, &keys)
             }
             (Asset::Machine(machine), &Selection::Transition(_, index)) => {
-                machine_fields::transition(form, machine, index, &keys)
+                state_machine::fields::transition(form, machine, index, &keys)
             }
             (Asset::Level(level), &Selection::Piece(index)) => {
                 piece_fields::show(form, &mut level.geometry[index], session)
             }
             (Asset::Level(level), &Selection::Area(index)) => {
-                fixture_fields::area(form, &mut level.areas[index], &mut level.filter, session)
+                navigation_fields::area(form, &mut level.areas[index], &mut level.filter, session)
             }
             (Asset::Level(level), &Selection::Link(index)) => {
-                fixture_fields::link(form, &mut level.links[index], session)
+                navigation_fields::link(form, &mut level.links[index], session)
             }
             (Asset::Level(level), &Selection::Obstacle(index)) => {
-                fixture_fields::obstacle(form, &mut level.obstacles[index], session)
+                navigation_fields::obstacle(form, &mut level.obstacles[index], session)
             }
             (Asset::Level(level), &Selection::Entity(index)) => {
-                level_fields::entity(form, level, index, session, desk, &keys)
+                level_fields::entity(form, level, index, session, ui_state, &keys)
             }
             (Asset::Level(level), &Selection::Waypoint(owner, index)) => {
                 let owner = &mut level.entities[owner];
@@ -158,7 +160,14 @@ fn node_fields(form: &mut Form, node: &mut Node, session: &Session, keys: &Keys)
 }
 
 /// What a node's parent chooses it by. A game's own composite may use either.
-fn branch_fields(form: &mut Form, node: &mut Node, parent: &str, trial: Trial, session: &Session, keys: &Keys) {
+fn branch_fields(
+    form: &mut Form,
+    node: &mut Node,
+    parent: &str,
+    shown_at: PreviewInputs,
+    session: &Session,
+    keys: &Keys,
+) {
     let is_of_game = parent.starts_with(GAME_NAMESPACE)
         && session.registry().declaration(parent).is_some_and(|kind| kind.role == Role::Composite);
     if parent == "RandomSelector" || is_of_game || node.odds.is_some() {
@@ -175,9 +184,9 @@ fn branch_fields(form: &mut Form, node: &mut Node, parent: &str, trial: Trial, s
     if parent == "UtilitySelector" || is_of_game || !node.considerations.is_empty() {
         form.heading(&format!(
             "Score {:.3}",
-            Score::of(&node.considerations, trial.raw.iter().copied(), 1.0, 1.0).utility
+            Score::of(&node.considerations, shown_at.raw.iter().copied(), 1.0, 1.0).utility
         ));
-        considerations::show(form, &mut node.considerations, trial, session, keys);
+        considerations::show(form, &mut node.considerations, shown_at, session, keys);
     }
 }
 
@@ -190,14 +199,16 @@ fn quiet_of<'a>(asset: &'a mut Asset, selection: &Selection) -> Option<&'a mut b
     })
 }
 
-fn describe_asset(ui: &mut Ui, session: &mut Session, desk: &mut Desk, path: &AssetPath) {
+fn describe_asset(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath) {
     title(ui, asset_icon(path.kind()), display_name(path));
     ui.weak(format!("{}, in {path}", path.kind().map(|kind| capitalized(&kind.to_string())).unwrap_or_default()));
     if path.kind() != Some(AssetKind::Settings) {
-        ui.horizontal_wrapped(|ui| [Command::Rename, Command::FindUsages].map(|it| desk.tool(ui, session, it, true)));
+        ui.horizontal_wrapped(|ui| {
+            [Command::Rename, Command::FindUsages].map(|it| ui_state.tool(ui, session, it, true))
+        });
     }
     if path.kind() == Some(AssetKind::Script) {
-        super::script::outline(ui, session, path);
+        script::outline(ui, session, path);
     }
     let has_findings = session.worst_in(path).is_some();
     let Some(asset) = session.docs.assets().get(path).cloned() else { return };

@@ -6,11 +6,13 @@ use eframe::egui::{Id, Response, Sense, Ui};
 use prowl_core::logic::{AssetKind, AssetPath};
 use prowl_core::project::{Level, Piece, Shape};
 
-use super::{Desk, Request, is_picked, piece_fields, worst_at};
-use crate::commands::Command;
-use crate::session::{Hidden, Placeable, Selection, Session};
+use crate::commands::{Command, Request, UiState};
+use crate::editors::level::edits::Placeable;
+use crate::editors::level::piece_fields;
+use crate::editors::shared::marks::{is_picked, worst_at};
+use crate::session::{Hidden, Selection, Session};
 use crate::theme::{INDENT, icon, palette};
-use crate::viewport::{Cast, Member, area_color};
+use crate::viewport::{VisibleAgent, VisibleAgents, area_color};
 use crate::widgets::{Row, button, drop_marker, heading, hint, named, scrolling};
 
 /// More spawned agents than this get no row, and are picked in the viewport.
@@ -18,14 +20,14 @@ const MOST_SPAWNS: usize = 100;
 /// Of a mesh file. Beyond these, the height cut-off is the way to see in.
 const MOST_PARTS: usize = 500;
 
-pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
         let Some((path, level)) = session.level().map(|(path, level)| (path.clone(), level.clone())) else {
             hint(ui, "The project has no level yet. Import one, or start an empty one.");
-            return desk.run_on_click(button(ui, icon::PLUS, "Empty level"), Command::NewAsset(AssetKind::Level));
+            return ui_state.run_on_click(button(ui, icon::PLUS, "Empty level"), Command::NewAsset(AssetKind::Level));
         };
         named(
-            ui.menu_button(format!("{}  Add to level", icon::PLUS), |ui| add_menu(ui, session, desk)).response,
+            ui.menu_button(format!("{}  Add to level", icon::PLUS), |ui| add_menu(ui, session, ui_state)).response,
             "Add to level",
         );
 
@@ -40,12 +42,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
         {
             session.select(Selection::Asset(path.clone()));
         }
-        entities(ui, &path, session, desk);
-        fixtures(ui, &path, &level, session, desk);
+        entities(ui, &path, session, ui_state);
+        fixtures(ui, &path, &level, session, ui_state);
 
         heading(ui, "Geometry");
         for (index, piece) in level.geometry.iter().enumerate() {
-            piece_rows(ui, (&path, index, piece), session, desk);
+            piece_rows(ui, (&path, index, piece), session, ui_state);
         }
         if level.geometry.is_empty() {
             hint(ui, "Add a floor, or import a mesh.");
@@ -54,19 +56,19 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
 }
 
 /// The rows for agents, for those that were spawned, and for spawners and places.
-fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, desk: &mut Desk) {
-    let members = Cast::of(session).members;
-    let placed: Vec<_> = Cast::of_level(session).members.into_iter().enumerate().collect();
-    let row_of = |ui: &Ui, member: &Member, session: &Session| {
-        let is_watched = session.play.is_some() && session.agent.as_deref() == Some(&member.name);
-        let live = members.iter().find(|live| live.name == member.name);
+fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, ui_state: &mut UiState) {
+    let agents = VisibleAgents::of(session).agents;
+    let placed: Vec<_> = VisibleAgents::of_level(session).agents.into_iter().enumerate().collect();
+    let row_of = |ui: &Ui, agent: &VisibleAgent, session: &Session| {
+        let is_watched = session.play.is_some() && session.agent.as_deref() == Some(&agent.name);
+        let live = agents.iter().find(|live| live.name == agent.name);
         let status = live.map_or(Some(("gone".to_owned(), palette(ui).weak)), |live| {
             Some((live.activity.clone()?, palette(ui).running))
         });
         Row {
-            icon: if is_watched { icon::EYE } else { member.icon },
+            icon: if is_watched { icon::EYE } else { agent.icon },
             icon_color: Some(
-                live.unwrap_or(member)
+                live.unwrap_or(agent)
                     .color
                     .lerp_to_gamma(palette(ui).text, if ui.visuals().dark_mode { 0.0 } else { 0.4 }),
             ),
@@ -75,13 +77,13 @@ fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, desk: &mut Des
         }
     };
     let mut placed_rows = |ui: &mut Ui, session: &mut Session, are_agents: bool| {
-        for (index, member) in placed.iter().filter(|(_, member)| member.is_figure == are_agents) {
+        for (index, agent) in placed.iter().filter(|(_, agent)| agent.has_model == are_agents) {
             let (is_selected, problem) =
                 (session.selection.entity() == Some(*index), worst_at(session, path, "entities", *index));
-            let row = Row { text: &member.name, is_selected, problem, ..row_of(ui, member, session) };
+            let row = Row { text: &agent.name, is_selected, problem, ..row_of(ui, agent, session) };
             let response = row.show(ui, Id::new(("entity", index)));
-            desk.follows_agent |= response.clicked() && are_agents;
-            respond(&response, Selection::Entity(*index), session, desk);
+            ui_state.follows_agent |= response.clicked() && are_agents;
+            respond(&response, Selection::Entity(*index), session, ui_state);
             if response.dnd_hover_payload::<AssetPath>().is_some_and(|asset| Session::can_assign(&asset)) {
                 drop_marker(ui, response.rect);
                 response.dnd_release_payload::<AssetPath>().and_then(|asset| session.assign(*index, &asset));
@@ -95,23 +97,23 @@ fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, desk: &mut Des
         hint(ui, "Add an agent, and a player for it to see.");
     }
     let mut watched = None;
-    let spawns = members.iter().filter(|member| placed.iter().all(|(_, other)| other.name != member.name));
+    let spawns = agents.iter().filter(|agent| placed.iter().all(|(_, other)| other.name != agent.name));
     for spawn in spawns.take(MOST_SPAWNS) {
         let row = Row { text: &spawn.name, is_selected: spawn.is_selected, ..row_of(ui, spawn, session) };
         watched = watched.or(row.show(ui, Id::new(("spawn", &spawn.name))).clicked().then_some(&spawn.name));
     }
-    if placed.iter().any(|(_, member)| !member.is_figure) {
+    if placed.iter().any(|(_, agent)| !agent.has_model) {
         heading(ui, "Spawners and places");
         placed_rows(ui, session, false);
     }
     if let Some(name) = watched {
         session.watch(name);
-        desk.follows_agent = true;
+        ui_state.follows_agent = true;
     }
 }
 
 /// The rows for obstacles, links and areas.
-fn fixtures(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut Session, desk: &mut Desk) {
+fn fixtures(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut Session, ui_state: &mut UiState) {
     let off = |is_on: bool| (!is_on).then(|| ("off".to_owned(), palette(ui).weak));
     let kinds: Vec<_> = level.links.iter().map(|link| link.kind.to_string()).collect();
     let obstacles = level.obstacles.iter().enumerate().map(|(index, obstacle)| {
@@ -144,22 +146,27 @@ fn fixtures(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut Session,
         }
         let row =
             Row { is_selected: session.selection == selection, problem: worst_at(session, path, list, index), ..row };
-        respond(&row.show(ui, Id::new((list, index))), selection, session, desk);
+        respond(&row.show(ui, Id::new((list, index))), selection, session, ui_state);
     }
 }
 
-fn respond(response: &Response, selection: Selection, session: &mut Session, desk: &mut Desk) {
+fn respond(response: &Response, selection: Selection, session: &mut Session, ui_state: &mut UiState) {
     if is_picked(response) {
         session.select(selection);
     }
     if response.double_clicked() {
-        desk.request(Request::Run(Command::FrameSelection));
+        ui_state.request(Request::Run(Command::FrameSelection));
     }
-    response.context_menu(|ui| desk.selection_menu(ui, session));
+    response.context_menu(|ui| ui_state.selection_menu(ui, session));
 }
 
 /// A piece, and under a mesh that is selected each of its named parts.
-fn piece_rows(ui: &mut Ui, (path, index, piece): (&AssetPath, usize, &Piece), session: &mut Session, desk: &mut Desk) {
+fn piece_rows(
+    ui: &mut Ui,
+    (path, index, piece): (&AssetPath, usize, &Piece),
+    session: &mut Session,
+    ui_state: &mut UiState,
+) {
     let (whole, is_selected) =
         (Hidden { piece: piece.name.clone(), part: None }, session.selection == Selection::Piece(index));
     let row = Row {
@@ -173,7 +180,7 @@ fn piece_rows(ui: &mut Ui, (path, index, piece): (&AssetPath, usize, &Piece), se
         &hideable(ui, row, Id::new(("piece", index)), whole.clone(), session),
         Selection::Piece(index),
         session,
-        desk,
+        ui_state,
     );
     if let Shape::Mesh(file) = &piece.shape
         && let Some(mesh) = session.baker.staged.meshes.get(file).cloned().filter(|_| is_selected)
@@ -207,18 +214,18 @@ fn hideable(ui: &mut Ui, row: Row, id: Id, what: Hidden, session: &mut Session) 
     response
 }
 
-fn add_menu(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
-    desk.submenu(ui, session, "Add to level");
+fn add_menu(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
+    ui_state.submenu(ui, session, "Add to level");
     let prefabs = session.assets_of(&[AssetKind::Prefab]);
     ui.add_enabled_ui(session.play.is_none() && !prefabs.is_empty(), |ui| {
         let menu = ui.menu_button(format!("{}  Place prefab", icon::PACKAGE), |ui| {
             for (place, prefab) in prefabs.iter().enumerate() {
                 if named(ui.button(prefab.stem()), &format!("Place {}", prefab.stem())).clicked() {
-                    desk.request(Request::Place(Placeable::Prefab(place)));
+                    ui_state.request(Request::Place(Placeable::Prefab(place)));
                 }
             }
         });
         named(menu.response, "Place prefab").on_disabled_hover_text("It needs a prefab, and the level to be stopped.");
     });
-    desk.menu_item(ui, session, Command::Import);
+    ui_state.menu_item(ui, session, Command::Import);
 }

@@ -2,60 +2,23 @@
 
 pub mod agent;
 pub mod agents;
-pub mod archetype;
 pub mod assets;
-mod bake_fields;
-pub mod behavior;
 pub mod blackboard;
-mod body_fields;
 pub mod breakpoints;
-mod considerations;
-mod contest;
-mod decision_map;
-mod desk;
-mod entity_fields;
-mod filter_fields;
-mod fixture_fields;
 pub mod inspector;
-pub mod kinds;
 pub mod level;
-mod level_fields;
 pub mod log;
-mod logic_view;
-pub mod machine;
-mod machine_fields;
 pub mod navigation;
-mod piece_fields;
-mod place_fields;
-pub mod prefab;
 pub mod problems;
 pub mod profiler;
-pub mod query;
-pub mod scenario;
-mod scenario_fields;
 pub mod scenarios;
-mod score_plot;
-pub mod script;
 pub mod search;
-pub mod settings;
-mod spawner_fields;
-pub mod start;
-pub mod task_fields;
-pub mod timeline;
-pub mod toolbar;
-pub mod tree;
 pub mod why;
 pub mod world;
 
-use eframe::egui::{Color32, Response, Ui};
-use prowl_core::logic::{AssetPath, Severity, Step};
-use prowl_core::project::Finding;
 use serde::{Deserialize, Serialize};
 
-use crate::session::{Selection, Session};
-use crate::theme::{icon, palette};
-pub use desk::{Choice, Desk, Pane, Request};
-pub use logic_view::{LogicView, ViewMode};
+use crate::theme::icon;
 
 /// The panels that are always there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -133,32 +96,4 @@ impl Panel {
     pub fn name(self) -> &'static str {
         self.command_name().trim_end_matches(" panel")
     }
-}
-
-/// Any press that should select a row: a click with either button, or the start of a drag.
-fn is_picked(response: &Response) -> bool {
-    response.clicked() || response.secondary_clicked() || response.drag_started()
-}
-
-/// A row's icon gives way to this where a breakpoint is.
-fn breakpoint_look(ui: &Ui, session: &Session, part: &Selection) -> Option<(&'static str, Color32)> {
-    session.stops_at(part).then(|| (icon::HAND_PALM, palette(ui).bad))
-}
-
-/// How scenarios have covered a node or a transition: its glow, and its status.
-fn coverage_look(ui: &Ui, session: &Session, part: &Selection) -> Option<(Color32, Option<(String, Color32)>)> {
-    let (palette, has_run) = (palette(ui), session.shown_coverage()?.covers(&session.subject_at(part)?));
-    Some(if has_run {
-        (palette.good.gamma_multiply(0.6), None)
-    } else {
-        (palette.bad, Some((format!("{} Never ran", icon::FLASK), palette.bad)))
-    })
-}
-
-/// The worst problem in one item of a list in a file.
-fn worst_at(session: &Session, file: &AssetPath, list: &'static str, index: usize) -> Option<Severity> {
-    let here = |finding: &&Finding| {
-        finding.file == *file && finding.place.starts_with(&[Step::Field(list), Step::Item(index)])
-    };
-    session.problems().into_iter().filter(here).map(|finding| finding.severity).min()
 }

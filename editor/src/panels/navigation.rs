@@ -4,28 +4,29 @@ use eframe::egui::Ui;
 use prowl_core::project::{Level, Profile};
 use prowl_nav::{BakeSettings, Bounds};
 
-use super::{Desk, bake_fields, filter_fields};
-use crate::baker::Goal;
-use crate::commands::Command;
+use crate::commands::{Command, UiState};
+use crate::editors::level::bake_fields;
+use crate::editors::shared::filter_fields;
 use crate::session::{Session, bake_mut};
 use crate::text::{count, unused_name};
 use crate::theme::{self, icon, palette};
 use crate::widgets::{Form, Item, button, card, hint, scrolling};
+use crate::workers::bake::BakeGoal;
 
-pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
         let Some(mut level) = session.level().map(|(_, level)| level.clone()) else {
             return hint(ui, "Import a level, or start an empty one, to bake a navmesh for it.");
         };
         card(ui, |ui| summary(ui, session));
         ui.horizontal_wrapped(|ui| {
-            desk.run_on_click(button(ui, icon::POLYGON, "Bake now"), Command::Bake);
+            ui_state.run_on_click(button(ui, icon::POLYGON, "Bake now"), Command::Bake);
             if ui
                 .checkbox(&mut session.rebake_on_edit, "After every edit")
                 .on_hover_text("Bakes again whenever geometry or a setting changes.")
                 .changed()
             {
-                session.stage(if session.rebake_on_edit { Goal::Ready } else { Goal::Look });
+                session.stage(if session.rebake_on_edit { BakeGoal::Ready } else { BakeGoal::Look });
             }
         });
 

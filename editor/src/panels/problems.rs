@@ -2,7 +2,7 @@
 
 use eframe::egui::{Id, Ui};
 
-use super::{Desk, Request};
+use crate::commands::{Request, UiState};
 use crate::session::Session;
 use crate::text::count;
 use crate::theme;
@@ -11,7 +11,7 @@ use crate::widgets::{Row, hint, scrolling};
 /// Nobody reads further, and rows that wrap are all laid out.
 const MAX_ROWS: usize = 200;
 
-pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
         let problems = session.problems();
         if problems.is_empty() {
@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, session: &Session, desk: &mut Desk) {
                 ..Row::default()
             };
             if row.show(ui, Id::new(("problem", index))).clicked() {
-                desk.request(Request::Reveal((*finding).clone()));
+                ui_state.request(Request::Reveal((*finding).clone()));
             }
         }
         if problems.len() > MAX_ROWS {

@@ -3,7 +3,7 @@
 use eframe::egui::{Id, Ui};
 use prowl_debug::{NodeCost, Subject};
 
-use super::{Desk, Request};
+use crate::commands::{Request, UiState};
 use crate::session::Session;
 use crate::theme::{INDENT, asset_icon, icon, palette};
 use crate::widgets::{Row, bar, heading, hint, scrolling};
@@ -19,7 +19,7 @@ fn micros(time: f32) -> String {
     }
 }
 
-pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     session.play.iter_mut().for_each(|play| play.wants_profile = true);
     scrolling(ui, |ui| {
         let Some(profile) =
@@ -55,7 +55,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
                 ..Row::default()
             };
             if row.show(ui, Id::new(("cost", file))).clicked() {
-                desk.request(Request::Open(file.clone()));
+                ui_state.request(Request::Open(file.clone()));
             }
             let mut nodes = Vec::from_iter(nodes);
             nodes.sort_by(|a, b| b.1.own.total_cmp(&a.1.own));
@@ -74,7 +74,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
                     .on_hover_text(format!("{} with its children", micros(*total)))
                     .clicked()
                 {
-                    desk.request(if label.is_some() { Request::Show(node) } else { Request::Open(file.clone()) });
+                    ui_state.request(if label.is_some() { Request::Show(node) } else { Request::Open(file.clone()) });
                 }
             }
         }

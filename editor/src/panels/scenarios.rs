@@ -3,8 +3,7 @@
 use eframe::egui::{Id, ProgressBar, Ui};
 use prowl_core::logic::{AssetKind, AssetPath};
 
-use super::{Desk, Request};
-use crate::commands::Command;
+use crate::commands::{Command, Request, UiState};
 use crate::session::Session;
 use crate::text::{count, with_quotes};
 use crate::theme::{INDENT, icon, palette};
@@ -15,34 +14,35 @@ const MOST_FAILURES: usize = 3;
 
 /// How far the runs in hand have got, and the way to stop them.
 pub fn progress(ui: &mut Ui, session: &Session) {
-    ui.add(ProgressBar::new(session.tester.progress()).desired_width(70.0).animate(true));
+    ui.add(ProgressBar::new(session.scenarios.progress()).desired_width(70.0).animate(true));
     if button(ui, icon::X, "Cancel").clicked() {
-        session.tester.cancel();
+        session.scenarios.cancel();
     }
 }
 
-pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
         let files = session.assets_of(&[AssetKind::Scenario]);
         if files.is_empty() {
             hint(ui, "A scenario is a test that a designer can write. Make one, or play and save the run as one.");
-            desk.tool(ui, session, Command::NewAsset(AssetKind::Scenario), true);
+            ui_state.tool(ui, session, Command::NewAsset(AssetKind::Scenario), true);
             return;
         }
         ui.horizontal(|ui| {
-            desk.tool(ui, session, Command::RunScenarios, true);
-            if session.tester.is_busy() {
+            ui_state.tool(ui, session, Command::RunScenarios, true);
+            if session.scenarios.is_busy() {
                 progress(ui, session);
-            } else if let Some(share) = session.tester.coverage.as_ref().map(|it| it.share(session.project.assets())) {
+            } else if let Some(share) = session.scenarios.coverage.as_ref().map(|it| it.share(session.project.assets()))
+            {
                 let tip = "Of all nodes, transitions and behaviours. While nothing plays, it tints trees and machines.";
                 let mut words = match share {
                     Some(share) => format!("Coverage {:.0}%", (share * 100.0).floor()),
                     None => "Coverage unknown: some logic cannot be read".to_owned(),
                 };
-                if share.is_some() && session.tester.covered_by < files.len() {
-                    words += &format!(", by {} of {}", session.tester.covered_by, count(files.len(), "scenario"));
+                if share.is_some() && session.scenarios.covered_by < files.len() {
+                    words += &format!(", by {} of {}", session.scenarios.covered_by, count(files.len(), "scenario"));
                 }
-                ui.checkbox(&mut session.tester.shows_coverage, words).on_hover_text(tip);
+                ui.checkbox(&mut session.scenarios.shows_coverage, words).on_hover_text(tip);
             }
         });
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -56,15 +56,15 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
                 ..Row::default()
             };
             if row.show(ui, Id::new(("scenario", file))).clicked() {
-                desk.request(Request::Open(file.clone()));
+                ui_state.request(Request::Open(file.clone()));
             }
             failures(ui, session, file, INDENT);
         }
     });
 }
 
-pub(super) fn verdict(ui: &Ui, session: &Session, file: &AssetPath) -> (&'static str, eframe::egui::Color32, String) {
-    let Some((revision, cases)) = session.tester.cases.get(file) else {
+pub fn verdict(ui: &Ui, session: &Session, file: &AssetPath) -> (&'static str, eframe::egui::Color32, String) {
+    let Some((revision, cases)) = session.scenarios.cases.get(file) else {
         return (icon::FLASK, palette(ui).weak, "Not run".to_owned());
     };
     let (icon, color, words) = match cases.iter().filter(|case| case.failure.is_some()).count() {
@@ -79,8 +79,8 @@ pub(super) fn verdict(ui: &Ui, session: &Session, file: &AssetPath) -> (&'static
 }
 
 /// A click on one opens it at its tick.
-pub(super) fn failures(ui: &mut Ui, session: &mut Session, file: &AssetPath, indent: f32) {
-    let cases = session.tester.cases.get(file).into_iter().flat_map(|(_, cases)| cases);
+pub fn failures(ui: &mut Ui, session: &mut Session, file: &AssetPath, indent: f32) {
+    let cases = session.scenarios.cases.get(file).into_iter().flat_map(|(_, cases)| cases);
     let failed = cases.filter_map(|case| Some((case.seed, with_quotes(&case.failure.as_ref()?.message))));
     for (seed, message) in Vec::from_iter(failed.take(MOST_FAILURES)) {
         let row = Row {
@@ -93,7 +93,7 @@ pub(super) fn failures(ui: &mut Ui, session: &mut Session, file: &AssetPath, ind
         };
         if row.show(ui, ui.id().with((file, seed))).on_hover_text("Open this run at the tick where it fails.").clicked()
         {
-            session.tester.watch(file, seed);
+            session.scenarios.watch(file, seed);
         }
     }
 }

@@ -3,8 +3,8 @@
 use eframe::egui::{Id, Label, ScrollArea, TextEdit, Ui};
 
 use super::assets::display_name;
-use super::{Desk, Request};
-use crate::session::{Hit, Session, Sought};
+use crate::commands::{Request, UiState};
+use crate::session::{SearchHit, SearchQuery, Session};
 use crate::text::count;
 use crate::theme::{ROW_HEIGHT, asset_icon, icon, palette};
 use crate::widgets::{Row, beside, hint, icon_button, padded, select_all};
@@ -14,16 +14,16 @@ pub struct State {
     /// The field is to take the keyboard.
     pub wants_focus: bool,
     /// What was sought, in which revision of the documents.
-    found_for: Option<(Sought, u64)>,
-    hits: Vec<Hit>,
+    found_for: Option<(SearchQuery, u64)>,
+    hits: Vec<SearchHit>,
 }
 
-pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     padded(ui, |ui| {
-        let state = &mut desk.search;
+        let state = &mut ui_state.search;
         let (mut is_cleared, number) = (false, count(state.hits.len(), "place"));
-        ui.horizontal(|ui| match &mut session.sought {
-            Sought::Text(text) => {
+        ui.horizontal(|ui| match &mut session.query {
+            SearchQuery::Text(text) => {
                 let id = Id::new("search");
                 let field =
                     TextEdit::singleline(text).id(id).hint_text("Search the project").desired_width(f32::INFINITY);
@@ -34,26 +34,26 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
                     select_all(ui, id, text);
                 }
             }
-            Sought::Uses(name) => {
+            SearchQuery::Uses(name) => {
                 let clear = |ui: &mut Ui| is_cleared = icon_button(ui, icon::X, "Search for text instead").clicked();
                 beside(ui, clear, |ui| ui.add(Label::new(format!("Uses of {name}: {number}")).truncate()));
             }
         });
         if is_cleared {
-            (session.sought, state.wants_focus) = (Sought::Text(String::new()), true);
+            (session.query, state.wants_focus) = (SearchQuery::Text(String::new()), true);
         }
-        let wanted = Some((session.sought.clone(), session.docs.revision()));
+        let wanted = Some((session.query.clone(), session.docs.revision()));
         if state.found_for != wanted {
-            (state.hits, state.found_for) = (session.find(&session.sought), wanted);
+            (state.hits, state.found_for) = (session.find(&session.query), wanted);
             ui.ctx().request_repaint();
         }
-        match &session.sought {
+        match &session.query {
             _ if !state.hits.is_empty() => {}
-            Sought::Text(text) if text.trim().is_empty() => {
+            SearchQuery::Text(text) if text.trim().is_empty() => {
                 hint(ui, "Type to find nodes, states, notes, entities and lines of scripts.")
             }
-            Sought::Text(_) => hint(ui, "Nothing matches."),
-            Sought::Uses(_) => hint(ui, "Nothing uses it."),
+            SearchQuery::Text(_) => hint(ui, "Nothing matches."),
+            SearchQuery::Uses(_) => hint(ui, "Nothing uses it."),
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, state.hits.len(), |ui, range| {
@@ -67,7 +67,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
                     ..Row::default()
                 };
                 if row.show(ui, Id::new(("hit", index))).clicked() {
-                    desk.requests.push(Request::Visit(hit.clone()));
+                    ui_state.requests.push(Request::Visit(hit.clone()));
                 }
             }
         });

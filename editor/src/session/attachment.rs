@@ -10,7 +10,7 @@ use prowl_debug::link::{Attachment, Setting};
 use prowl_debug::{Debugger, Recording};
 
 use super::{Play, Session};
-use crate::sandbox::{NEARLY_LIVE, Order};
+use crate::workers::simulation::{NEARLY_LIVE, SimCommand};
 
 /// A game that has stopped stepping answers none of them.
 const MOST_UNANSWERED: usize = 256;
@@ -49,7 +49,7 @@ impl Play {
 
     /// What the game has sent stays, as a recording.
     pub fn detach(&self) {
-        self.sandbox.order(Order::Detach);
+        self.simulation.send(SimCommand::Detach);
     }
 
     /// With a game, it plays on from there.

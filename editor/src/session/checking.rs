@@ -7,8 +7,8 @@ use prowl_core::logic::Registry;
 use prowl_core::project::{Assets, Storage};
 
 use crate::Waker;
-use crate::background::Background;
 use crate::document::Documents;
+use crate::workers::background::Background;
 
 pub struct Checker {
     thread: Background<(u64, Assets, Storage), (u64, Project)>,

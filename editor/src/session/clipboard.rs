@@ -8,11 +8,12 @@ use prowl_nav::Link;
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 
-use super::level_edit::add_named;
 use super::names::{NameKind, Part};
-use super::tree_edit::nodes_in_words;
 use super::{Selection, Session};
-use crate::document::{machine, tree};
+use crate::editors::level::edits::add_named;
+use crate::editors::state_machine::structure as states;
+use crate::editors::tree::edits::nodes_in_words;
+use crate::editors::tree::structure;
 
 /// Nodes are copied as a file has them, and after them this comment declares the keys that they use.
 const KEYS: &str = "// keys: ";
@@ -65,7 +66,7 @@ impl Session {
     fn copy_nodes(&self) -> Option<String> {
         let (branches, mut used) = (self.selected_branches(), std::collections::BTreeSet::new());
         for node in branches.iter().flat_map(|branch| branch.descendants()) {
-            Part::Node(&mut tree::alone(node)).for_each_name(self.registry(), &mut |kind, name| {
+            Part::Node(&mut structure::alone(node)).for_each_name(self.registry(), &mut |kind, name| {
                 used.extend((kind == NameKind::Key).then(|| name.clone()))
             });
         }
@@ -96,7 +97,7 @@ impl Session {
     }
 
     fn paste_nodes(&mut self, nodes: Vec<Node>, text: &str, file: &AssetPath) -> Option<()> {
-        self.add_nodes(&format!("Paste {}", nodes_in_words(nodes.len())), file, tree::copies(nodes))?;
+        self.add_nodes(&format!("Paste {}", nodes_in_words(nodes.len())), file, structure::copies(nodes))?;
         let keys = text.lines().find_map(|line| ron_options().from_str::<Vec<_>>(line.strip_prefix(KEYS)?).ok());
         keys.into_iter().flatten().for_each(|key| self.declare_key(key));
         Some(())
@@ -105,7 +106,7 @@ impl Session {
     fn put_in(&mut self, clip: Clip, document: Option<&AssetPath>) -> Option<()> {
         let pasted = match clip {
             Clip::State(state) => {
-                let index = self.edit_machine("Paste state", document?, |edited| machine::add_state(edited, state))?;
+                let index = self.edit_machine("Paste state", document?, |edited| states::add_state(edited, state))?;
                 Selection::State(document?.clone(), index)
             }
             Clip::Transition(transition) => self.edit_machine("Paste transition", document?, |edited| {

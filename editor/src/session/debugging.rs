@@ -4,7 +4,7 @@ use prowl_core::logic::AssetKind;
 use prowl_debug::{Breakpoint, Moment, Recording, Subject, Trigger};
 
 use super::{Play, Selection, Session};
-use crate::sandbox::Order;
+use crate::workers::simulation::SimCommand;
 
 impl Play {
     pub fn is_in_past(&self) -> bool {
@@ -13,26 +13,26 @@ impl Play {
 
     /// Pauses, and shows a tick.
     pub fn seek(&mut self, tick: u64) {
-        self.jump(Order::Seek(tick));
+        self.jump(SimCommand::Seek(tick));
     }
 
     pub fn step_back(&mut self) {
-        self.jump(Order::Rewind(1));
+        self.jump(SimCommand::Rewind(1));
     }
 
-    fn jump(&mut self, order: Order) {
+    fn jump(&mut self, command: SimCommand) {
         self.pause_at_once();
-        self.sandbox.order(order);
+        self.simulation.send(command);
         self.asked = None;
     }
 
     pub fn keep_what_if(&self) {
-        self.sandbox.order(Order::KeepWhatIf);
+        self.simulation.send(SimCommand::KeepWhatIf);
     }
 
     /// The run so far, and the tick that is shown.
     pub fn recording(&self) -> Result<(Recording, u64), String> {
-        self.sandbox.wait_for(Order::Copy).ok_or_else(|| "The run has ended.".to_owned())
+        self.simulation.wait_for(SimCommand::Copy).ok_or_else(|| "The run has ended.".to_owned())
     }
 }
 
@@ -80,7 +80,7 @@ impl Session {
         let play = self.play.as_mut()?;
         let question = (play.frame.clock.tick, play.frame.detail.as_ref()?.id, subject);
         if may_ask && play.asked.replace(question.clone()).as_ref() != Some(&question) {
-            play.sandbox.order(Order::Ask(question.clone()));
+            play.simulation.send(SimCommand::Ask(question.clone()));
         }
         let ((tick, ..), answer) =
             play.answer.as_ref().filter(|((_, agent, about), _)| (agent, about) == (&question.1, &question.2))?;
@@ -93,7 +93,7 @@ impl Session {
             Some(play) => {
                 play.frame.agents.iter().filter(|it| it.part.is_none()).map(|it| it.name.to_string()).collect()
             }
-            None => self.whole_entities().filter(|it| it.is_agent()).map(|it| it.name.clone()).collect(),
+            None => self.resolved_entities().filter(|it| it.is_agent()).map(|it| it.name.clone()).collect(),
         }
     }
 

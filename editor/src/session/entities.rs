@@ -10,15 +10,17 @@ use crate::text::unused_name;
 
 impl Session {
     /// The entities that the level starts with, each with all that its prefab and its archetype give it.
-    pub fn whole_entities(&self) -> impl Iterator<Item = Cow<'_, Entity>> {
+    pub fn resolved_entities(&self) -> impl Iterator<Item = Cow<'_, Entity>> {
         self.entities().iter().map(|entity| self.docs.assets().equipped(entity))
     }
 
     /// The entity whose logic is most worth showing, with that logic: the first that is not the player, if any is not.
-    pub fn first_thinker(&self) -> Option<(usize, AssetPath)> {
-        let thinkers =
-            self.whole_entities().enumerate().filter_map(|(index, it)| Some((it.player, index, it.logic()?.clone())));
-        thinkers.min().map(|(_, index, logic)| (index, logic))
+    pub fn first_agent_with_brain(&self) -> Option<(usize, AssetPath)> {
+        let with_brains = self
+            .resolved_entities()
+            .enumerate()
+            .filter_map(|(index, it)| Some((it.player, index, it.logic()?.clone())));
+        with_brains.min().map(|(_, index, logic)| (index, logic))
     }
 
     /// Makes the agent with this name the one that panels show live, whether the level has it or it was spawned.

@@ -7,18 +7,14 @@ mod clipboard;
 mod debugging;
 mod entities;
 mod hiding;
-mod level_edit;
-mod machine_edit;
 mod names;
 mod navigation;
-mod placement;
 mod play;
 mod rename;
 mod search;
 mod selection;
 mod staging;
 mod testing;
-mod tree_edit;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -30,22 +26,22 @@ use prowl_core::sim::{Sim, Stage};
 use prowl_debug::Breakpoint;
 
 use crate::Waker;
-use crate::baker::{Baked, Baker, Goal};
-use crate::document::tree::Ids;
 use crate::document::{Documents, Watcher};
-use crate::sandbox::Pacing;
-use crate::scout::{Errand, Scout};
-use crate::survey::Surveyor;
+use crate::editors::tree::structure::NodeIds;
+use crate::workers::bake::{BakeGoal, Baked, Baker};
+use crate::workers::overlay::NavMeshOverlayBuilder;
+use crate::workers::preview::{LevelPreview, PreviewRequest};
+use crate::workers::simulation::Pacing;
 use checking::Checker;
 pub use hiding::Hidden;
-pub use level_edit::{Placeable, tidy};
+
 pub use names::NameKind;
 pub use navigation::bake_mut;
-pub use placement::Placement;
+
 pub use play::Play;
-pub use search::{Hit, Name, Sought};
+pub use search::{Name, SearchHit, SearchQuery};
 pub use selection::Selection;
-use testing::Tester;
+use testing::ScenarioWorker;
 
 /// Older lines scroll away.
 const MAX_LOG_LINES: usize = 10_000;
@@ -64,17 +60,17 @@ pub struct Session {
     /// The documents, checked and compiled. It may be a frame or two behind them.
     pub project: Project,
     pub baker: Baker,
-    pub surveyor: Surveyor,
-    pub scout: Scout,
+    pub overlay_builder: NavMeshOverlayBuilder,
+    pub preview: LevelPreview,
     pub rebake_on_edit: bool,
     /// The place in the level's profiles of the one that is shown, unless that is the main navmesh.
     pub profile: Option<usize>,
     pub selection: Selection,
     /// The nodes that are selected along with that, in the same tree.
-    other_nodes: Ids,
+    pub other_nodes: NodeIds,
     pub hidden: BTreeSet<Hidden>,
     /// What the Search panel lists.
-    pub sought: Sought,
+    pub query: SearchQuery,
     /// That has changed, and the panel has yet to be brought to the front.
     pub is_search_new: bool,
     /// What the latest rename began with, and what it has got to.
@@ -89,7 +85,7 @@ pub struct Session {
     pub breakpoints: Vec<(Breakpoint, bool)>,
     /// One was met, and has yet to be shown.
     pub is_hit_new: bool,
-    pub tester: Tester,
+    pub scenarios: ScenarioWorker,
     pub log: VecDeque<LogLine>,
     /// Why files were not saved, for as long as they stay unsaved.
     pub save_failures: Vec<Finding>,
@@ -105,7 +101,7 @@ pub struct Session {
     /// Play was asked for, paused or not, and waits for the navmesh.
     awaited_play: Option<bool>,
     /// The level waits for the checker before it goes to the baker, with this goal.
-    awaited_goal: Option<Goal>,
+    awaited_goal: Option<BakeGoal>,
     watcher: Option<Watcher>,
     pacing: Pacing,
     wake: Waker,
@@ -119,9 +115,9 @@ impl Session {
             docs,
             checker,
             project,
-            other_nodes: Ids::new(),
+            other_nodes: NodeIds::new(),
             hidden: BTreeSet::new(),
-            sought: Sought::Text(String::new()),
+            query: SearchQuery::Text(String::new()),
             is_search_new: false,
             last_rename: None,
             notice: None,
@@ -129,8 +125,8 @@ impl Session {
             stage_findings: Vec::new(),
             checked_stage: None,
             baker: Baker::new(wake.clone()),
-            surveyor: Surveyor::new(wake.clone()),
-            scout: Scout::new(wake.clone()),
+            overlay_builder: NavMeshOverlayBuilder::new(wake.clone()),
+            preview: LevelPreview::new(wake.clone()),
             rebake_on_edit: false,
             profile: None,
             selection: Selection::Nothing,
@@ -139,7 +135,7 @@ impl Session {
             speed: 1.0,
             breakpoints: Vec::new(),
             is_hit_new: false,
-            tester: Tester::new(wake.clone()),
+            scenarios: ScenarioWorker::new(wake.clone()),
             log: VecDeque::new(),
             save_failures: Vec::new(),
             refusal: None,
@@ -201,21 +197,21 @@ impl Session {
         self.check_on_stage();
         self.update_tests(block);
         self.update_play(block);
-        self.update_survey(block);
-        self.update_scout(block);
+        self.update_overlay(block);
+        self.update_preview(block);
     }
 
-    fn update_scout(&mut self, block: bool) {
+    fn update_preview(&mut self, block: bool) {
         let has_cover = self.level().is_some_and(|(_, level)| level.cover.is_some());
-        let stage = self.baker.staged.ready.clone().filter(|_| has_cover || self.scout.query.is_some());
-        let errand = self.level.clone().zip(stage).map(|(level, stage)| Errand {
+        let stage = self.baker.staged.ready.clone().filter(|_| has_cover || self.preview.query.is_some());
+        let request = self.level.clone().zip(stage).map(|(level, stage)| PreviewRequest {
             project: self.project.clone(),
             revision: self.checker.answered,
             level,
             stage,
             agent: self.agent.clone(),
         });
-        self.scout.update(errand, block);
+        self.preview.update(request, block);
     }
 
     /// Whether there are edits that have yet to be checked.
@@ -244,7 +240,7 @@ impl Session {
                 self.selection = Selection::Nothing;
             }
             if bake && self.level().is_some_and(|(_, level)| level.bake_on_load) {
-                self.stage(Goal::Ready);
+                self.stage(BakeGoal::Ready);
             }
         }
     }

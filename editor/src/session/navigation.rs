@@ -7,7 +7,7 @@ use prowl_core::project::{Level, Obstacle};
 use prowl_nav::{BakeSettings, Link, Volume};
 
 use super::{Selection, Session};
-use crate::survey::Subject;
+use crate::workers::overlay::OverlayInput;
 
 impl Session {
     /// The name and the settings of the navmesh that is shown.
@@ -70,16 +70,16 @@ impl Session {
         Some(())
     }
 
-    pub(super) fn update_survey(&mut self, block: bool) {
+    pub(super) fn update_overlay(&mut self, block: bool) {
         self.profile = self.profile.filter(|_| self.shown_bake().is_some());
-        self.surveyor.update(self.subject_of_survey(), block);
+        self.overlay_builder.update(self.overlay_input(), block);
     }
 
-    fn subject_of_survey(&self) -> Option<Subject> {
+    fn overlay_input(&self) -> Option<OverlayInput> {
         let ((_, level), staged) = (self.level()?, &self.baker.staged);
         let blocking = self.shown_obstacles().into_iter().filter(|(_, volume, blocks)| volume.is_valid() && *blocks);
         let switched = level.links.iter().filter(|link| self.is_open(link) != link.enabled);
-        Some(Subject {
+        Some(OverlayInput {
             baked: staged.bake_of(self.shown_bake()?.0)?.clone(),
             geometry: staged.ready.as_ref().map(|stage| stage.geometry().clone()),
             obstacles: blocking.map(|(_, volume, _)| volume).collect(),

@@ -6,8 +6,7 @@ use glam::Vec3;
 use prowl_base::math::Pose;
 use prowl_core::logic::{EntityId, Severity};
 use prowl_core::project::{Assets, Finding};
-use prowl_core::sim::TraceEvent;
-use prowl_core::sim::{QueryReport, Stage};
+use prowl_core::sim::{QueryReport, Stage, TraceEvent};
 use prowl_core::trace::TraceLine;
 use prowl_core::{Input, NavOrder, Seed, World};
 use prowl_debug::link::Attachment;
@@ -15,12 +14,12 @@ use prowl_debug::{AgentDetail, AgentSummary, Bookmark, Breakpoint, Debugger, Fra
 
 use super::attachment::Game;
 use super::{LogLine, Session};
-use crate::baker::Goal;
-use crate::sandbox::{Order, Question, Report, Sandbox};
+use crate::workers::bake::BakeGoal;
+use crate::workers::simulation::{SimCommand, SimReport, SimulationThread, WhyQuestion};
 
 /// A run of the level.
 pub struct Play {
-    pub(super) sandbox: Sandbox,
+    pub(super) simulation: SimulationThread,
     /// The last that the world was given. A recording brings its own, and takes the first bake to be the same.
     stage: Option<Arc<Stage>>,
     pub(super) assets: Assets,
@@ -32,8 +31,8 @@ pub struct Play {
     pub bookmark: Option<Bookmark>,
     /// It is a recording, made before the project was changed.
     pub is_of_older_project: bool,
-    pub(super) asked: Option<Question>,
-    pub(super) answer: Option<(Question, String)>,
+    pub(super) asked: Option<WhyQuestion>,
+    pub(super) answer: Option<(WhyQuestion, String)>,
     /// The Profiler panel has been drawn since the last update.
     pub wants_profile: bool,
     is_profiling: bool,
@@ -55,13 +54,13 @@ impl Play {
     }
 
     pub fn send(&self, input: Input) {
-        self.sandbox.order(Order::Send(input));
+        self.simulation.send(SimCommand::Send(input));
     }
 
-    fn take_over(&self, order: impl FnOnce(EntityId) -> Input) {
+    fn take_over(&self, command: impl FnOnce(EntityId) -> Input) {
         if let Some(player) = self.player() {
             self.send(Input::EnableBrain(player.id, false));
-            self.send(order(player.id));
+            self.send(command(player.id));
         }
     }
 
@@ -101,18 +100,18 @@ impl Play {
     pub fn pause_at_once(&mut self) {
         self.is_paused = true;
         if std::mem::take(&mut self.sent_speed) != 0.0 {
-            self.sandbox.order(Order::SetSpeed(0.0));
+            self.simulation.send(SimCommand::SetSpeed(0.0));
         }
     }
 
     /// Runs some ticks, paused or not.
     pub fn step(&self, ticks: u64) {
-        self.sandbox.order(Order::Step(ticks));
+        self.simulation.send(SimCommand::Step(ticks));
     }
 
-    /// Lets time pass, for a sandbox that does not follow the clock.
+    /// Lets time pass, for a simulation that does not follow the clock.
     pub fn elapse(&self, seconds: f32) {
-        self.sandbox.order(Order::Elapse(seconds));
+        self.simulation.send(SimCommand::Elapse(seconds));
     }
 }
 
@@ -122,7 +121,7 @@ impl Session {
         if let Some(play) = &mut self.play {
             play.is_paused = paused;
         } else if self.awaited_play.replace(paused).is_none() {
-            self.stage(Goal::Ready);
+            self.stage(BakeGoal::Ready);
         }
     }
 
@@ -144,8 +143,9 @@ impl Session {
 
     /// The query whose points are shown: the watched agent's latest, or else a preview of the one that is being edited.
     pub fn shown_query(&self) -> Option<&QueryReport> {
-        let is_wanted = |report: &&QueryReport| self.scout.query.as_ref().is_none_or(|edited| *edited == report.query);
-        let preview = || self.scout.findings.query.as_ref()?.as_ref().ok().filter(|_| self.scout.query.is_some());
+        let is_wanted =
+            |report: &&QueryReport| self.preview.query.as_ref().is_none_or(|edited| *edited == report.query);
+        let preview = || self.preview.result.query.as_ref()?.as_ref().ok().filter(|_| self.preview.query.is_some());
         self.live().and_then(|agent| agent.query.as_ref()).filter(is_wanted).or_else(preview)
     }
 
@@ -184,10 +184,10 @@ impl Session {
         }
         let breakpoints = Vec::from_iter(self.breakpoints.iter().filter(|(_, is_on)| *is_on).map(|(it, _)| it.clone()));
         if std::mem::replace(&mut play.sent_breakpoints, breakpoints.clone()) != breakpoints {
-            play.sandbox.order(Order::SetBreakpoints(breakpoints));
+            play.simulation.send(SimCommand::SetBreakpoints(breakpoints));
         }
         if std::mem::replace(&mut play.is_profiling, play.wants_profile) != play.wants_profile {
-            play.sandbox.order(Order::SetProfiling(play.wants_profile));
+            play.simulation.send(SimCommand::SetProfiling(play.wants_profile));
         }
         // Where all agents are spawned, there was nobody to pick at the start.
         if self.agent.is_none() {
@@ -196,46 +196,46 @@ impl Session {
         let wanted =
             play.frame.agents.iter().find(|agent| Some(&*agent.name) == self.agent.as_deref()).map(|agent| agent.id);
         if std::mem::replace(&mut play.watched, wanted) != wanted {
-            play.sandbox.order(Order::Watch(wanted));
+            play.simulation.send(SimCommand::Watch(wanted));
         }
         let speed = if play.is_paused { 0.0 } else { self.speed };
         if std::mem::replace(&mut play.sent_speed, speed) != speed {
-            play.sandbox.order(Order::SetSpeed(speed));
+            play.simulation.send(SimCommand::SetSpeed(speed));
         }
         if block {
-            play.sandbox.wait_for(Order::Confirm);
+            play.simulation.wait_for(SimCommand::Confirm);
         }
         // Frames come after their reports, so one that is read first is never ahead of them.
-        play.frame = play.sandbox.frame();
-        play.sandbox.new_reports().into_iter().for_each(|report| _ = self.heed(report));
+        play.frame = play.simulation.frame();
+        play.simulation.new_reports().into_iter().for_each(|report| _ = self.handle_report(report));
     }
 
-    fn heed(&mut self, report: Report) -> Option<()> {
+    fn handle_report(&mut self, report: SimReport) -> Option<()> {
         let play = self.play.as_mut()?;
         match report {
-            Report::Line(line) => {
+            SimReport::Line(line) => {
                 play.script_errors.extend((line.event == TraceEvent::ScriptError).then(|| line.name.clone()));
-                self.log_deed(line);
+                self.log_trace_line(line);
             }
-            Report::Jumped(lines) => {
+            SimReport::Jumped(lines) => {
                 self.log.retain(|line| line.source.is_none());
-                lines.into_iter().for_each(|line| self.log_deed(line));
+                lines.into_iter().for_each(|line| self.log_trace_line(line));
             }
-            Report::Hit(tick, hit) => {
+            SimReport::Hit(tick, hit) => {
                 (play.is_paused, play.sent_speed, play.hit) = (true, 0.0, Some((tick, hit.clone())));
                 self.agent = Some(self.name_of(hit.agent).to_owned());
                 self.is_hit_new = true;
             }
-            Report::Answer(question, answer) => play.answer = Some((question, answer)),
-            Report::Notice(text) => self.tell(text),
-            Report::Silence(is_silent) => play.game.as_mut()?.is_silent = is_silent,
-            Report::Setting(setting) => self.follow_setting(*setting)?,
-            Report::Detached(why) => self.note_detached(&why),
+            SimReport::Answer(question, answer) => play.answer = Some((question, answer)),
+            SimReport::Notice(text) => self.tell(text),
+            SimReport::Silence(is_silent) => play.game.as_mut()?.is_silent = is_silent,
+            SimReport::Setting(setting) => self.follow_setting(*setting)?,
+            SimReport::Detached(why) => self.note_detached(&why),
         }
         Some(())
     }
 
-    fn log_deed(&mut self, line: TraceLine) {
+    fn log_trace_line(&mut self, line: TraceLine) {
         let is_warning = matches!(line.event, TraceEvent::Warning | TraceEvent::ScriptError | TraceEvent::PathFailed);
         self.write_log(LogLine { text: line.to_string(), source: Some((line.time, line.agent)), is_warning });
     }
@@ -282,14 +282,17 @@ impl Session {
         is_paused: bool,
     ) {
         // With nobody to watch, or only a player with no brain, the panels would stay dark.
-        if !self.whole_entities().any(|entity| entity.logic().is_some() && Some(&entity.name) == self.agent.as_ref()) {
-            self.agent =
-                self.first_thinker().map(|(index, _)| self.entities()[index].name.clone()).or(self.agent.clone());
+        if !self.resolved_entities().any(|entity| entity.logic().is_some() && Some(&entity.name) == self.agent.as_ref())
+        {
+            self.agent = self
+                .first_agent_with_brain()
+                .map(|(index, _)| self.entities()[index].name.clone())
+                .or(self.agent.clone());
         }
-        let sandbox = Sandbox::start(debugger, game, self.pacing, self.wake.clone());
+        let simulation = SimulationThread::start(debugger, game, self.pacing, self.wake.clone());
         self.play = Some(Play {
-            frame: sandbox.frame(),
-            sandbox,
+            frame: simulation.frame(),
+            simulation,
             stage,
             is_paused,
             script_errors: Vec::new(),

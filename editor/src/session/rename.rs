@@ -4,7 +4,7 @@ use prowl_core::logic::{AssetKind, KeyDeclaration};
 use prowl_core::project::Asset;
 
 use super::names::{NameKind, for_each_part};
-use super::search::{Name, Sought};
+use super::search::{Name, SearchQuery};
 use super::{Selection, Session};
 use crate::text::count;
 
@@ -100,16 +100,16 @@ impl Session {
 
     /// If a name that is gone is still used, says so and lists where.
     pub fn list_leftovers(&mut self, gone: &Name, advice: &str) {
-        let sought = Sought::Uses(gone.clone());
-        let uses = self.find(&sought).len();
+        let query = SearchQuery::Uses(gone.clone());
+        let uses = self.find(&query).len();
         if uses > 0 {
             self.tell(format!("Search lists {} where {gone} is still used. {advice}.", count(uses, "place")));
-            self.seek(sought);
+            self.show_search(query);
         }
     }
 
     /// Brings the Search panel to the front with this in it.
-    pub fn seek(&mut self, sought: Sought) {
-        (self.sought, self.is_search_new) = (sought, true);
+    pub fn show_search(&mut self, query: SearchQuery) {
+        (self.query, self.is_search_new) = (query, true);
     }
 }

@@ -47,7 +47,7 @@ impl std::fmt::Display for Name {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Sought {
+pub enum SearchQuery {
     /// In any letter case.
     Text(String),
     Uses(Name),
@@ -55,7 +55,7 @@ pub enum Sought {
 
 /// A place that was found.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Hit {
+pub struct SearchHit {
     pub file: AssetPath,
     /// What selects it, once its file is open.
     pub part: Selection,
@@ -149,41 +149,41 @@ impl Session {
     }
 
     /// File by file.
-    pub fn find(&self, sought: &Sought) -> Vec<Hit> {
+    pub fn find(&self, query: &SearchQuery) -> Vec<SearchHit> {
         let (registry, mut hits) = (&**self.registry(), Vec::new());
         let scope =
-            if let Sought::Uses(Name::State(machine, _)) = sought { Some(self.logic_under(machine)) } else { None };
-        let needle = match sought {
-            Sought::Text(text) if text.trim().is_empty() => return hits,
-            Sought::Text(text) => text.trim().to_lowercase(),
-            Sought::Uses(_) => String::new(),
+            if let SearchQuery::Uses(Name::State(machine, _)) = query { Some(self.logic_under(machine)) } else { None };
+        let needle = match query {
+            SearchQuery::Text(text) if text.trim().is_empty() => return hits,
+            SearchQuery::Text(text) => text.trim().to_lowercase(),
+            SearchQuery::Uses(_) => String::new(),
         };
         let holds = |text: &str| text.to_lowercase().contains(&needle);
         for (file, asset) in self.docs.assets().iter() {
             let before = hits.len();
-            let hit = |part, line, words| Hit { file: file.clone(), part, line, words };
+            let hit = |part, line, words| SearchHit { file: file.clone(), part, line, words };
             if let Asset::Script(text) = &**asset {
-                hits.extend(lines_with(sought, file, text));
+                hits.extend(lines_with(query, file, text));
             } else if scope
                 .as_ref()
                 .is_none_or(|scope| scope.contains(file) || file.kind() == Some(AssetKind::Scenario))
             {
                 for_each_part(file, &mut Asset::clone(asset), &mut |selection, mut part| {
                     let mut is_hit = false;
-                    match sought {
-                        Sought::Text(_) => {
+                    match query {
+                        SearchQuery::Text(_) => {
                             is_hit = holds(&part.in_words(file, registry))
                                 || part.contents(registry).is_ok_and(|text| holds(&text))
                         }
-                        Sought::Uses(Name::Asset(path)) => is_hit = part.refers_to(path),
-                        Sought::Uses(name) => part.for_each_name(registry, &mut |kind, text| {
+                        SearchQuery::Uses(Name::Asset(path)) => is_hit = part.refers_to(path),
+                        SearchQuery::Uses(name) => part.for_each_name(registry, &mut |kind, text| {
                             is_hit |= Some(kind) == name.kind() && text == name.text()
                         }),
                     }
                     hits.extend(is_hit.then(|| hit(selection, None, part.in_words(file, registry))));
                 });
             }
-            if let (Asset::Level(level), Sought::Text(_)) = (&**asset, sought) {
+            if let (Asset::Level(level), SearchQuery::Text(_)) = (&**asset, query) {
                 let pieces = level.geometry.iter().enumerate().map(|(at, it)| (Selection::Piece(at), &it.name));
                 let links = level.links.iter().enumerate().map(|(at, it)| (Selection::Link(at), &it.name));
                 let obstacles = level.obstacles.iter().enumerate().map(|(at, it)| (Selection::Obstacle(at), &it.name));
@@ -191,10 +191,10 @@ impl Session {
                 let named = pieces.chain(links).chain(obstacles).chain(areas).filter(|(_, name)| holds(name));
                 hits.extend(named.map(|(part, name)| hit(part, None, name.clone())));
             }
-            let is_hit_as_a_whole = || match sought {
-                Sought::Text(_) => holds(file.stem()) || references(asset).iter().any(|it| holds(it.stem())),
-                Sought::Uses(Name::Asset(path)) => references(asset).contains(path),
-                Sought::Uses(_) => false,
+            let is_hit_as_a_whole = || match query {
+                SearchQuery::Text(_) => holds(file.stem()) || references(asset).iter().any(|it| holds(it.stem())),
+                SearchQuery::Uses(Name::Asset(path)) => references(asset).contains(path),
+                SearchQuery::Uses(_) => false,
             };
             if hits.len() == before && is_hit_as_a_whole() {
                 hits.push(hit(Selection::Asset(file.clone()), None, file.name().to_owned()));
@@ -202,18 +202,18 @@ impl Session {
         }
         // A file that cannot be read is left to the user too, as a script is.
         for file in self.docs.faults().map(|fault| &fault.file).filter(|file| self.docs.assets().get(file).is_none()) {
-            hits.extend(lines_with(sought, file, self.docs.saved_text(file).unwrap_or_default()));
+            hits.extend(lines_with(query, file, self.docs.saved_text(file).unwrap_or_default()));
         }
         hits
     }
 }
 
-fn lines_with(sought: &Sought, file: &AssetPath, text: &str) -> Vec<Hit> {
-    let matches = |line: &str| match sought {
-        Sought::Text(text) => line.to_lowercase().contains(&text.trim().to_lowercase()),
-        Sought::Uses(name) => quotes(line, name),
+fn lines_with(query: &SearchQuery, file: &AssetPath, text: &str) -> Vec<SearchHit> {
+    let matches = |line: &str| match query {
+        SearchQuery::Text(text) => line.to_lowercase().contains(&text.trim().to_lowercase()),
+        SearchQuery::Uses(name) => quotes(line, name),
     };
-    let hit = |(line, number): (&str, _)| Hit {
+    let hit = |(line, number): (&str, _)| SearchHit {
         file: file.clone(),
         part: Selection::Asset(file.clone()),
         line: Some(number),

@@ -6,7 +6,9 @@ use prowl_core::project::{Asset, Finding};
 use prowl_debug::Part;
 
 use super::{Name, Session};
-use crate::document::{machine, mentions, tree};
+use crate::document::scenario_references;
+use crate::editors::state_machine::structure as states;
+use crate::editors::tree::structure;
 use crate::text::{count, unused_name};
 
 /// What the inspector shows. Parts of a level are those of the one in the viewport.
@@ -87,7 +89,7 @@ impl Session {
         let entity = selection.entity().and_then(|index| self.entities().get(index));
         let agent = entity.filter(|entity| Part::of(&self.docs.assets().equipped(entity)).is_none());
         self.agent = agent.map(|entity| entity.name.clone()).or(self.agent.take());
-        (self.selection, self.other_nodes) = (selection, tree::Ids::new());
+        (self.selection, self.other_nodes) = (selection, structure::NodeIds::new());
     }
 
     /// The asset that the selected node, state or agent runs.
@@ -175,7 +177,7 @@ impl Session {
         let (name, before, mut lost) = (self.selected_name(), self.docs.assets().clone(), Vec::new());
         self.edit_selected(verb, |asset, selection| {
             match (asset, selection) {
-                (Asset::Machine(edited), Selection::State(_, index)) => lost = machine::remove_state(edited, *index),
+                (Asset::Machine(edited), Selection::State(_, index)) => lost = states::remove_state(edited, *index),
                 (Asset::Machine(edited), Selection::Transition(_, index)) => drop(edited.transitions.remove(*index)),
                 (Asset::Level(level), Selection::Piece(index)) => drop(level.geometry.remove(*index)),
                 (Asset::Level(level), Selection::Area(index)) => drop(level.areas.remove(*index)),
@@ -198,7 +200,7 @@ impl Session {
                 lost.iter().map(|transition| format!("{} → {}", transition.from, transition.to)).collect();
             self.tell(format!("The transitions that used the state went with it: {}.", lost.join(", ")));
         }
-        let scenarios = mentions::left_behind(&before, self.docs.assets());
+        let scenarios = scenario_references::left_behind(&before, self.docs.assets());
         if !scenarios.is_empty() {
             let names = Vec::from_iter(scenarios.iter().map(|path| format!("“{}”", path.name())));
             self.tell(format!(
@@ -219,7 +221,7 @@ impl Session {
         self.edit_selected("Duplicate", |asset, selection| {
             let copy = match (asset, selection) {
                 (Asset::Machine(edited), &Selection::State(_, index)) => {
-                    machine::add_state(edited, edited.states[index].clone())
+                    states::add_state(edited, edited.states[index].clone())
                 }
                 (Asset::Machine(edited), &Selection::Transition(_, index)) => {
                     copy_after(&mut edited.transitions, index);
@@ -271,7 +273,7 @@ impl Session {
             Some(selection.at(match (asset, selection) {
                 (Asset::Machine(edited), &Selection::State(_, index)) => {
                     // With no start named, the first state is the start, and reordering must not change that.
-                    edited.start = Some(edited.states[machine::start_index(edited)].name.clone());
+                    edited.start = Some(edited.states[states::start_index(edited)].name.clone());
                     shift(&mut edited.states, index, to(index))
                 }
                 (Asset::Machine(edited), &Selection::Transition(_, index)) => {

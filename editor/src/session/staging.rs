@@ -5,8 +5,8 @@ use std::sync::Arc;
 use prowl_core::sim::Stage;
 
 use super::Session;
-use crate::baker::{Goal, bake_alike};
 use crate::text::count;
+use crate::workers::bake::{BakeGoal, bake_alike};
 
 impl Session {
     pub(super) fn check_on_stage(&mut self) {
@@ -26,12 +26,12 @@ impl Session {
         let has_changed = self.staged_level.as_ref().is_none_or(|staged| !bake_alike(staged, level));
         if has_changed || (disk_changed && self.baker.have_meshes_changed(level, self.docs.storage())) {
             let must_be_fresh = self.rebake_on_edit || self.awaited_play.is_some() || self.play.is_some();
-            self.stage(if must_be_fresh { Goal::Ready } else { Goal::Look });
+            self.stage(if must_be_fresh { BakeGoal::Ready } else { BakeGoal::Look });
         }
     }
 
     /// Has the level baked, as soon as it is checked.
-    pub fn stage(&mut self, goal: Goal) {
+    pub fn stage(&mut self, goal: BakeGoal) {
         self.awaited_goal = self.awaited_goal.max(Some(goal));
         self.start_awaited_bake();
     }

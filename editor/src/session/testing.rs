@@ -12,8 +12,8 @@ use prowl_debug::scenario::{Coverage, ScenarioRunner};
 
 use super::Session;
 use crate::Waker;
-use crate::background::Background;
-use crate::suite::{Case, Results, Suite};
+use crate::workers::background::Background;
+use crate::workers::scenarios::suite::{Case, Results, Suite};
 
 enum Job {
     Run(Vec<AssetPath>),
@@ -25,7 +25,7 @@ enum Reply {
     Recorded(u64, Result<Recording, String>),
 }
 
-pub struct Tester {
+pub struct ScenarioWorker {
     thread: Background<(u64, Project, Job), Reply>,
     /// The number of the job that is wanted. Any other stops early.
     wanted: Arc<AtomicU64>,
@@ -47,7 +47,7 @@ pub struct Tester {
     compared: u64,
 }
 
-impl Tester {
+impl ScenarioWorker {
     pub fn new(wake: Waker) -> Self {
         let (wanted, progress) = (Arc::new(AtomicU64::new(0)), Arc::new(AtomicU32::new(0)));
         let (own, shown) = (wanted.clone(), progress.clone());
@@ -116,7 +116,7 @@ impl Tester {
     }
 }
 
-impl Drop for Tester {
+impl Drop for ScenarioWorker {
     fn drop(&mut self) {
         self.cancel();
     }
@@ -124,23 +124,23 @@ impl Drop for Tester {
 
 impl Session {
     pub(super) fn update_tests(&mut self, block: bool) {
-        self.tester.follow(self.docs.revision(), self.docs.assets());
+        self.scenarios.follow(self.docs.revision(), self.docs.assets());
         let is_checked = !self.has_pending_edits();
-        if let Some(job) = self.tester.awaited.take_if(|_| is_checked) {
-            let number = self.tester.wanted.fetch_add(1, Ordering::Relaxed) + 1;
-            (self.tester.revision, self.tester.assets) = (self.docs.revision(), self.docs.assets().clone());
-            self.tester.progress.store(0, Ordering::Relaxed);
-            self.tester.thread.start((number, self.project.clone(), job));
+        if let Some(job) = self.scenarios.awaited.take_if(|_| is_checked) {
+            let number = self.scenarios.wanted.fetch_add(1, Ordering::Relaxed) + 1;
+            (self.scenarios.revision, self.scenarios.assets) = (self.docs.revision(), self.docs.assets().clone());
+            self.scenarios.progress.store(0, Ordering::Relaxed);
+            self.scenarios.thread.start((number, self.project.clone(), job));
         }
-        match self.tester.thread.poll(block) {
+        match self.scenarios.thread.poll(block) {
             Some(Reply::Ran(Results { cases, coverage })) => {
-                let of_file = |all: &[Case]| (all[0].file.clone(), (self.tester.revision, all.to_vec()));
+                let of_file = |all: &[Case]| (all[0].file.clone(), (self.scenarios.revision, all.to_vec()));
                 let by_file = Vec::from_iter(cases.chunk_by(|a, b| a.file == b.file).map(of_file));
-                self.tester.covered_by = by_file.len();
-                self.tester.cases.extend(by_file);
-                self.tester.coverage = Some(coverage);
+                self.scenarios.covered_by = by_file.len();
+                self.scenarios.cases.extend(by_file);
+                self.scenarios.coverage = Some(coverage);
             }
-            Some(Reply::Recorded(number, recording)) if number == self.tester.wanted.load(Ordering::Relaxed) => {
+            Some(Reply::Recorded(number, recording)) if number == self.scenarios.wanted.load(Ordering::Relaxed) => {
                 self.refusal = recording.and_then(|it| self.open_recording(it)).err()
             }
             _ => {}
@@ -149,7 +149,7 @@ impl Session {
 
     /// The coverage that tints trees and machines. A run has its own colours.
     pub fn shown_coverage(&self) -> Option<&Coverage> {
-        self.tester.coverage.as_ref().filter(|_| self.tester.shows_coverage && self.play.is_none())
+        self.scenarios.coverage.as_ref().filter(|_| self.scenarios.shows_coverage && self.play.is_none())
     }
 
     /// Makes a scenario of the run up to the tick that is shown.

@@ -64,7 +64,7 @@ impl Camera {
     }
 
     /// The metres that one point on the screen covers, a metre away.
-    pub fn metres_per_point(rect: Rect) -> f32 {
+    pub fn meters_per_point(rect: Rect) -> f32 {
         2.0 * HALF_HEIGHT / rect.height()
     }
 
@@ -75,7 +75,7 @@ impl Camera {
 
     /// Where a point is on the screen, unless it is behind the camera.
     pub fn project(&self, point: Vec3, rect: Rect) -> Option<Pos2> {
-        let (offset, scale) = (point - self.eye(), self.depth(point) * Self::metres_per_point(rect));
+        let (offset, scale) = (point - self.eye(), self.depth(point) * Self::meters_per_point(rect));
         let at =
             pos2(rect.center().x + offset.dot(self.right()) / scale, rect.center().y - offset.dot(self.up()) / scale);
         (self.depth(point) >= self.near() * 0.5 && at.is_finite()).then_some(at)
@@ -83,7 +83,7 @@ impl Camera {
 
     /// The direction from the eye through a point of the screen.
     pub fn ray(&self, at: Pos2, rect: Rect) -> Vec3 {
-        let offset = (at - rect.center()) * Self::metres_per_point(rect);
+        let offset = (at - rect.center()) * Self::meters_per_point(rect);
         (self.forward() + self.right() * offset.x - self.up() * offset.y).normalize()
     }
 
@@ -126,7 +126,7 @@ impl Camera {
     }
 
     pub fn pan(&mut self, drag: Vec2, rect: Rect) {
-        self.target += (self.up() * drag.y - self.right() * drag.x) * self.distance * Self::metres_per_point(rect);
+        self.target += (self.up() * drag.y - self.right() * drag.x) * self.distance * Self::meters_per_point(rect);
     }
 
     /// Scales the distance, keeping `pivot` where it is on the screen.

@@ -4,9 +4,8 @@ use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{Button, Frame, Popup, PopupCloseBehavior, RichText, Sense, Slider, Ui, vec2};
 use prowl_nav::Bounds;
 
-use super::{Framing, Gait, GizmoMode, Probe, Prod, Question, Viewport, paints};
-use crate::commands::Command;
-use crate::panels::Desk;
+use super::{Framing, Gait, GizmoMode, Probe, ProbeKind, StimulusKind, Viewport, overlay_colors};
+use crate::commands::{Command, UiState};
 use crate::session::Session;
 use crate::theme::{self, icon, palette};
 use crate::widgets::{Form, heading, named};
@@ -59,7 +58,7 @@ impl Layers {
 
 impl Viewport {
     /// Carries out a command that is about the viewport alone.
-    pub fn obey(&mut self, command: Command, session: &mut Session) {
+    pub fn run_command(&mut self, command: Command, session: &mut Session) {
         match command {
             Command::FrameSelection => self.framing = Some(Framing::Selection),
             Command::FrameLevel => self.framing = Some(Framing::Level),
@@ -68,16 +67,16 @@ impl Viewport {
             Command::Gizmo(mode) => self.gizmo = mode,
             Command::Snap => self.snapping.is_on ^= true,
             Command::Gait(gait) => self.gait = gait,
-            Command::Probe(question) => {
-                let is_on = self.probe.as_ref().is_some_and(|probe| probe.question == question);
-                (self.probe, self.placing) = ((!is_on).then(|| Probe::new(question)), None);
+            Command::Probe(kind) => {
+                let is_on = self.probe.as_ref().is_some_and(|probe| probe.kind == kind);
+                (self.probe, self.placing) = ((!is_on).then(|| Probe::new(kind)), None);
             }
-            Command::Prod(prod) => {
-                (self.prodder.armed, self.probe, self.placing) =
-                    ((self.prodder.armed != Some(prod)).then_some(prod), None, None)
+            Command::Stimulus(stimulus) => {
+                (self.stimulus_tool.armed, self.probe, self.placing) =
+                    ((self.stimulus_tool.armed != Some(stimulus)).then_some(stimulus), None, None)
             }
             Command::Layer(layer) => self.layers.each().into_iter().for_each(|(it, is_on)| *is_on ^= it == layer),
-            Command::NavmeshView(view) => (session.surveyor.interest.view, self.layers.navmesh) = (view, true),
+            Command::NavmeshView(view) => (session.overlay_builder.options.view, self.layers.navmesh) = (view, true),
             Command::CutOff => {
                 let middle = session.baker.staged.bounds().map(|Bounds { min, max }| min.y.midpoint(max.y));
                 self.cut_off = middle.filter(|_| self.cut_off.is_none());
@@ -91,46 +90,46 @@ impl Viewport {
         let switches = [
             Some(Command::Gizmo(self.gizmo)),
             Some(Command::Gait(self.gait)),
-            Some(Command::NavmeshView(session.surveyor.interest.view)),
+            Some(Command::NavmeshView(session.overlay_builder.options.view)),
             self.is_following.then_some(Command::FollowAgent),
             self.snapping.is_on.then_some(Command::Snap),
             self.cut_off.map(|_| Command::CutOff),
-            self.probe.as_ref().map(|probe| Command::Probe(probe.question)),
-            self.prodder.armed.map(Command::Prod),
+            self.probe.as_ref().map(|probe| Command::Probe(probe.kind)),
+            self.stimulus_tool.armed.map(Command::Stimulus),
         ];
         let layers = self.layers.each().map(|(layer, is_on)| is_on.then_some(Command::Layer(layer)));
         switches.into_iter().chain(layers).flatten().collect()
     }
 
-    pub(super) fn controls(&mut self, ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
-        plate(ui, |ui| _ = ui.horizontal_wrapped(|ui| self.buttons(ui, session, desk)));
+    pub(super) fn controls(&mut self, ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
+        plate(ui, |ui| _ = ui.horizontal_wrapped(|ui| self.buttons(ui, session, ui_state)));
         if let Some(answer) = self.probe.as_ref().and_then(|probe| probe.answer.as_ref()) {
             let color = if answer.is_yes { palette(ui).good } else { palette(ui).caution };
             plate(ui, |ui| _ = Frame::NONE.inner_margin(3).show(ui, |ui| ui.colored_label(color, &answer.words)));
         }
-        if self.prodder.armed.is_some() {
-            plate(ui, |ui| _ = ui.horizontal(|ui| self.prodder.settings(ui)));
+        if self.stimulus_tool.armed.is_some() {
+            plate(ui, |ui| _ = ui.horizontal(|ui| self.stimulus_tool.settings(ui)));
         }
         if self.layers.navmesh {
             legend(ui, session);
         }
     }
 
-    fn buttons(&mut self, ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+    fn buttons(&mut self, ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         (ui.spacing_mut().item_spacing, ui.spacing_mut().button_padding.x) = (vec2(1.0, 2.0), 5.0);
         ui.spacing_mut().interact_size.x = 20.0;
-        let group = |ui: &mut Ui, desk: &mut Desk, commands: &[Command]| {
-            commands.iter().for_each(|&command| _ = desk.tool(ui, session, command, false))
+        let group = |ui: &mut Ui, ui_state: &mut UiState, commands: &[Command]| {
+            commands.iter().for_each(|&command| _ = ui_state.tool(ui, session, command, false))
         };
         if session.play.is_none() {
-            group(ui, desk, &[GizmoMode::Move, GizmoMode::Rotate, GizmoMode::Scale].map(Command::Gizmo));
-            let steps = Popup::context_menu(&desk.tool(ui, session, Command::Snap, false));
+            group(ui, ui_state, &[GizmoMode::Move, GizmoMode::Rotate, GizmoMode::Scale].map(Command::Gizmo));
+            let steps = Popup::context_menu(&ui_state.tool(ui, session, Command::Snap, false));
             steps.close_behavior(PopupCloseBehavior::CloseOnClickOutside).width(200.0).show(|ui| {
                 Form::show(ui, |form| {
                     form.number(
                         "Grid",
                         "The step of a move or a resize.",
-                        &mut self.snapping.metres,
+                        &mut self.snapping.meters,
                         "m",
                         0.01..=100.0,
                     );
@@ -138,24 +137,24 @@ impl Viewport {
                 })
             });
         } else {
-            group(ui, desk, &[Gait::Sneak, Gait::Walk, Gait::Run].map(Command::Gait));
-            group(ui, desk, &[Prod::Noise, Prod::Damage].map(Command::Prod));
+            group(ui, ui_state, &[Gait::Sneak, Gait::Walk, Gait::Run].map(Command::Gait));
+            group(ui, ui_state, &[StimulusKind::Noise, StimulusKind::Damage].map(Command::Stimulus));
         }
         ui.separator();
-        group(ui, desk, &[Command::FrameLevel, Command::FrameSelection, Command::TopView, Command::FollowAgent]);
+        group(ui, ui_state, &[Command::FrameLevel, Command::FrameSelection, Command::TopView, Command::FollowAgent]);
         ui.separator();
-        group(ui, desk, &[Question::Path, Question::Raycast, Question::WhyNotWalkable].map(Command::Probe));
+        group(ui, ui_state, &[ProbeKind::Path, ProbeKind::Raycast, ProbeKind::WhyNotWalkable].map(Command::Probe));
         ui.separator();
         let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
         let menu = MenuButton::from_button(Button::new(icon::STACK).frame_when_inactive(false)).config(stays_open);
         let rows = |ui: &mut Ui| {
             for name in ["Overlays", "Navmesh view"] {
                 heading(ui, name);
-                desk.submenu(ui, session, name);
+                ui_state.submenu(ui, session, name);
             }
         };
         named(menu.ui(ui, rows).0, "Overlays").on_hover_text("Overlays, and the stages of the bake");
-        group(ui, desk, &[Command::CutOff]);
+        group(ui, ui_state, &[Command::CutOff]);
         if let Some((height, Bounds { min, max })) = self.cut_off.as_mut().zip(session.baker.staged.bounds()) {
             ui.end_row();
             ui.add_space(6.0);
@@ -166,9 +165,10 @@ impl Viewport {
 }
 
 fn legend(ui: &mut Ui, session: &Session) {
-    let shown = session.surveyor.survey.iter().flat_map(|survey| survey.faces.keys());
-    let entries: Vec<_> =
-        shown.filter_map(|paint| Some((paints::name_of(paint)?, paints::color_of(paint).0))).collect();
+    let shown = session.overlay_builder.overlay.iter().flat_map(|overlay| overlay.faces.keys());
+    let entries: Vec<_> = shown
+        .filter_map(|category| Some((overlay_colors::name_of(category)?, overlay_colors::color_of(category).0)))
+        .collect();
     if entries.is_empty() {
         return;
     }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use prowl_core::logic::AssetKind;
 
 use super::Viewport;
-use crate::panels::Desk;
+use crate::commands::UiState;
 use crate::session::Session;
 use crate::widgets::are_keys_free;
 
@@ -57,11 +57,11 @@ impl Viewport {
         session.play.iter().for_each(|play| play.send_player_to(floor, self.gait_now(ui).factors().0));
     }
 
-    pub(super) fn drive_player(&self, ui: &Ui, session: &mut Session, desk: &Desk) {
+    pub(super) fn drive_player(&self, ui: &Ui, session: &mut Session, ui_state: &UiState) {
         let is_taken = self.is_flying
-            || [AssetKind::Tree, AssetKind::Machine].into_iter().any(|kind| desk.has_arrows(session, kind));
+            || [AssetKind::Tree, AssetKind::Machine].into_iter().any(|kind| ui_state.has_arrows(session, kind));
         let keys = if is_taken { Vec3::ZERO } else { held_keys(ui) };
-        let own = session.whole_entities().find(|entity| entity.player).map_or(1.0, |player| player.visibility);
+        let own = session.resolved_entities().find(|entity| entity.player).map_or(1.0, |player| player.visibility);
         let Some(play) = &mut session.play else { return };
         // Any input in the past begins a what-if, which a shortcut's Shift or a stray key must not.
         if play.is_in_past() && (play.is_paused || keys == Vec3::ZERO) {

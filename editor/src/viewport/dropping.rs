@@ -5,8 +5,9 @@ use prowl_core::logic::{AssetKind, AssetPath};
 
 use super::Viewport;
 use super::canvas::Canvas;
-use super::cast::circle;
-use crate::session::{Placeable, Selection, Session};
+use super::visible_agents::circle;
+use crate::editors::level::edits::Placeable;
+use crate::session::{Selection, Session};
 use crate::theme::scene as colors;
 
 impl Viewport {

@@ -8,7 +8,9 @@ use glam::{EulerRot, Quat, Vec3};
 use super::canvas::Canvas;
 use super::picking::distance_to_segment;
 use super::{Camera, Viewport};
-use crate::session::{Placement, Session, tidy};
+use crate::editors::level::edits::round_to_centimeters;
+use crate::editors::level::placement::Placement;
+use crate::session::Session;
 use crate::text::{measure, number};
 use crate::theme::scene as colors;
 use crate::widgets::named;
@@ -30,13 +32,13 @@ pub enum GizmoMode {
 #[derive(Clone, Copy)]
 pub struct Snapping {
     pub is_on: bool,
-    pub metres: f32,
+    pub meters: f32,
     pub degrees: f32,
 }
 
 impl Default for Snapping {
     fn default() -> Self {
-        Self { is_on: false, metres: 0.5, degrees: 15.0 }
+        Self { is_on: false, meters: 0.5, degrees: 15.0 }
     }
 }
 
@@ -50,8 +52,8 @@ impl Snapping {
         Self { is_on: self.is_on != ui.input(|input| input.modifiers.command), ..self }
     }
 
-    fn length(self, metres: f32) -> f32 {
-        stepped(metres, if self.is_on { self.metres } else { 0.01 })
+    fn length(self, meters: f32) -> f32 {
+        stepped(meters, if self.is_on { self.meters } else { 0.01 })
     }
 
     /// On the grid, as seen from above.
@@ -61,7 +63,7 @@ impl Snapping {
 }
 
 /// One handle. With no axis, it scales along all three.
-struct Arm {
+struct GizmoHandle {
     axis: Option<usize>,
     direction: Vec3,
     line: Vec<Vec3>,
@@ -69,7 +71,7 @@ struct Arm {
 
 /// A handle that is being dragged, and how things stood when it was taken.
 #[derive(Clone, Copy)]
-pub struct Hold {
+pub struct GizmoDrag {
     axis: Option<usize>,
     direction: Vec3,
     from: Pos2,
@@ -90,28 +92,28 @@ impl Viewport {
         }
     }
 
-    fn arms(&self, rect: Rect, session: &Session) -> Vec<Arm> {
+    fn gizmo_handles(&self, rect: Rect, session: &Session) -> Vec<GizmoHandle> {
         let Some(it) = session.selected_placement().filter(|_| session.play.is_none() && !self.is_aiming()) else {
             return Vec::new();
         };
-        let metre = self.camera.depth(it.position) * Camera::metres_per_point(rect);
-        let straight = |axis: Option<usize>, direction: Vec3| Arm {
+        let meter = self.camera.depth(it.position) * Camera::meters_per_point(rect);
+        let straight = |axis: Option<usize>, direction: Vec3| GizmoHandle {
             axis,
             direction,
-            line: [HUB, LENGTH].map(|points| it.position + direction * points * metre).into(),
+            line: [HUB, LENGTH].map(|points| it.position + direction * points * meter).into(),
         };
         let ring = |axis: usize| {
-            let (direction, spoke) = (Vec3::AXES[axis], Vec3::AXES[(axis + 1) % 3] * LENGTH * 0.85 * metre);
+            let (direction, spoke) = (Vec3::AXES[axis], Vec3::AXES[(axis + 1) % 3] * LENGTH * 0.85 * meter);
             let line =
                 (0..=48).map(|step| it.position + Quat::from_axis_angle(direction, TAU * step as f32 / 48.0) * spoke);
-            Arm { axis: Some(axis), direction, line: line.collect() }
+            GizmoHandle { axis: Some(axis), direction, line: line.collect() }
         };
-        let mut arms: Vec<Arm> = match self.mode_for(&it) {
+        let mut gizmo_handles: Vec<GizmoHandle> = match self.mode_for(&it) {
             GizmoMode::Rotate => return (0..3).filter(|&axis| it.tilts || axis == 1).map(ring).collect(),
             GizmoMode::Scale => {
                 let own = (0..3)
                     .map(|axis| straight(Some(axis), turn_of(it.rotation.unwrap_or_default()) * Vec3::AXES[axis]));
-                own.chain([Arm { axis: None, direction: Vec3::ZERO, line: vec![it.position; 2] }]).collect()
+                own.chain([GizmoHandle { axis: None, direction: Vec3::ZERO, line: vec![it.position; 2] }]).collect()
             }
             GizmoMode::Move => (0..3)
                 .filter(|&axis| axis != 1 || !it.is_grounded)
@@ -119,37 +121,37 @@ impl Viewport {
                 .collect(),
         };
         // Seen end on, it could not be dragged.
-        arms.retain(|arm| arm.direction.dot((it.position - self.camera.eye()).normalize()).abs() < 0.98);
-        arms
+        gizmo_handles.retain(|handle| handle.direction.dot((it.position - self.camera.eye()).normalize()).abs() < 0.98);
+        gizmo_handles
     }
 
-    fn arm_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Arm> {
-        let distance = |arm: &Arm| {
-            let line: Vec<_> = arm.line.iter().filter_map(|&point| self.camera.project(point, rect)).collect();
+    fn gizmo_handle_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<GizmoHandle> {
+        let distance = |handle: &GizmoHandle| {
+            let line: Vec<_> = handle.line.iter().filter_map(|&point| self.camera.project(point, rect)).collect();
             line.windows(2).map(|ends| distance_to_segment(at, ends[0], ends[1])).fold(f32::MAX, f32::min)
         };
         let near = self
-            .arms(rect, session)
+            .gizmo_handles(rect, session)
             .into_iter()
-            .map(|arm| (distance(&arm), arm))
+            .map(|handle| (distance(&handle), handle))
             .filter(|(distance, _)| *distance <= REACH);
-        near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, arm)| arm)
+        near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, handle)| handle)
     }
 
-    pub(super) fn hold_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Hold> {
-        let Arm { axis, direction, .. } = self.arm_at(at, rect, session)?;
-        Some(Hold { axis, direction, from: at, before: session.selected_placement()? })
+    pub(super) fn gizmo_drag_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<GizmoDrag> {
+        let GizmoHandle { axis, direction, .. } = self.gizmo_handle_at(at, rect, session)?;
+        Some(GizmoDrag { axis, direction, from: at, before: session.selected_placement()? })
     }
 
     pub(super) fn drag_gizmo(
         &self,
-        hold: Hold,
+        drag_start: GizmoDrag,
         pointer: Pos2,
         rect: Rect,
         snapping: Snapping,
         session: &mut Session,
     ) -> Option<()> {
-        let Hold { axis, direction, from, before } = hold;
+        let GizmoDrag { axis, direction, from, before } = drag_start;
         let along = |at: Pos2| self.camera.along_axis(at, rect, before.position, direction);
         match self.mode_for(&before) {
             GizmoMode::Move => {
@@ -159,13 +161,13 @@ impl Viewport {
                 session.move_selected_to(floor.unwrap_or(position));
             }
             GizmoMode::Rotate => {
-                let centre = self.camera.project(before.position, rect)?;
+                let center = self.camera.project(before.position, rect)?;
                 let spoke =
                     |at: Pos2| Some(self.camera.on_any_plane(at, rect, before.position, direction)? - before.position);
                 let on_plane = spoke(from).zip(spoke(pointer)).map(|(a, b)| direction.dot(a.cross(b)).atan2(a.dot(b)));
                 // A ring that is seen edge on goes by the angle on the screen.
                 let faces = (self.camera.eye() - before.position).normalize().dot(direction);
-                let on_screen = ((from - centre).angle() - (pointer - centre).angle()) * faces.signum();
+                let on_screen = ((from - center).angle() - (pointer - center).angle()) * faces.signum();
                 let degrees = on_plane.filter(|_| faces.abs() > 0.15).unwrap_or(on_screen).to_degrees();
                 let (rotation, step) = (before.rotation?, if snapping.is_on { snapping.degrees } else { 1.0 });
                 session.turn_selected(if axis? == 1 {
@@ -186,7 +188,7 @@ impl Viewport {
                     size[part] = match before.is_mesh {
                         true => size[part] * stepped(factor.clamp(0.1, 100.0), if snapping.is_on { 0.1 } else { 0.01 }),
                         false => snapping.length(size[part] * factor).max(if snapping.is_on {
-                            snapping.metres
+                            snapping.meters
                         } else {
                             0.05
                         }),
@@ -199,8 +201,13 @@ impl Viewport {
     }
 
     pub(super) fn draw_gizmo(&self, ui: &Ui, canvas: &Canvas, session: &Session) -> Option<()> {
-        let held = if let Some(super::input::Grab::Gizmo(hold)) = self.grab { Some(hold.axis) } else { None };
-        let hovered = ui.ctx().pointer_hover_pos().and_then(|pointer| self.arm_at(pointer, canvas.rect, session));
+        let held = if let Some(super::input::DragTarget::Gizmo(drag_start)) = self.drag_target {
+            Some(drag_start.axis)
+        } else {
+            None
+        };
+        let hovered =
+            ui.ctx().pointer_hover_pos().and_then(|pointer| self.gizmo_handle_at(pointer, canvas.rect, session));
         let now = session.selected_placement()?;
         let mode = self.mode_for(&now);
         let verb = match mode {
@@ -208,21 +215,21 @@ impl Viewport {
             GizmoMode::Rotate => "Rotate about",
             GizmoMode::Scale => "Scale along",
         };
-        for arm in self.arms(canvas.rect, session) {
-            let is_lit = held.or(hovered.as_ref().map(|arm| arm.axis)) == Some(arm.axis);
+        for handle in self.gizmo_handles(canvas.rect, session) {
+            let is_lit = held.or(hovered.as_ref().map(|handle| handle.axis)) == Some(handle.axis);
             let color =
-                if is_lit { colors::SELECTION } else { arm.axis.map_or(Color32::WHITE, |axis| colors::AXES[axis]) };
+                if is_lit { colors::SELECTION } else { handle.axis.map_or(Color32::WHITE, |axis| colors::AXES[axis]) };
             let (letter, tip) =
-                (arm.axis.map_or("all", |axis| ["X", "Y", "Z"][axis]), arm.line[arm.line.len().min(6) - 1]);
-            [(4.5, colors::LABEL_BACK), (2.5, color)].into_iter().for_each(|stroke| canvas.line(&arm.line, stroke));
-            let Some((at, root)) = canvas.project(tip).zip(canvas.project(arm.line[0])) else { continue };
+                (handle.axis.map_or("all", |axis| ["X", "Y", "Z"][axis]), handle.line[handle.line.len().min(6) - 1]);
+            [(4.5, colors::LABEL_BACK), (2.5, color)].into_iter().for_each(|stroke| canvas.line(&handle.line, stroke));
+            let Some((at, root)) = canvas.project(tip).zip(canvas.project(handle.line[0])) else { continue };
             let grip = Rect::from_center_size(at, Vec2::splat(9.0));
             match mode {
-                GizmoMode::Move => canvas.arrowhead(arm.line[0], tip + (tip - arm.line[0]) * 0.12, color),
+                GizmoMode::Move => canvas.arrowhead(handle.line[0], tip + (tip - handle.line[0]) * 0.12, color),
                 GizmoMode::Scale => _ = canvas.painter.rect_filled(grip, 1, color),
                 GizmoMode::Rotate => {}
             }
-            if arm.axis.is_some() {
+            if handle.axis.is_some() {
                 canvas.label(
                     at + (at - root).normalized() * 17.0,
                     Align2::CENTER_CENTER,
@@ -231,13 +238,13 @@ impl Viewport {
                     &[],
                 );
             }
-            named(ui.interact(grip, ui.id().with(("gizmo", arm.axis)), Sense::hover()), &format!("{verb} {letter}"));
+            named(ui.interact(grip, ui.id().with(("gizmo", handle.axis)), Sense::hover()), &format!("{verb} {letter}"));
         }
         let reading = match (mode, held?) {
             (GizmoMode::Move, axis) => measure(now.position[axis?], "m"),
             (GizmoMode::Rotate, axis) => format!("{}°", number(now.rotation?[axis?])),
             (GizmoMode::Scale, _) => {
-                tidy(now.size?).to_array().map(number).join(" × ") + if now.is_mesh { "" } else { " m" }
+                round_to_centimeters(now.size?).to_array().map(number).join(" × ") + if now.is_mesh { "" } else { " m" }
             }
         };
         canvas.label(

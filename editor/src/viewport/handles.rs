@@ -6,7 +6,8 @@ use glam::Vec3;
 use super::Viewport;
 use super::canvas::Canvas;
 use super::gizmo::Snapping;
-use crate::session::{Selection, Session, tidy};
+use crate::editors::level::edits::round_to_centimeters;
+use crate::session::{Selection, Session};
 use crate::theme::scene as colors;
 
 /// Metres below which nothing is resized, and in steps of which all is.
@@ -19,8 +20,8 @@ pub enum Handle {
     BoundsFace { axis: usize, is_upper: bool },
 }
 
-fn rounded(metres: f32) -> f32 {
-    (metres / GRAIN).round() / GRAIN.recip() + 0.0
+fn rounded(meters: f32) -> f32 {
+    (meters / GRAIN).round() / GRAIN.recip() + 0.0
 }
 
 impl Viewport {
@@ -64,11 +65,11 @@ impl Viewport {
         let (_, at) = self.handles(session).into_iter().find(|(shown, _)| *shown == handle)?;
         match handle {
             Handle::LinkStart(link) => {
-                let floor = tidy(snapping.on_grid(self.floor_at(pointer, rect, session)?));
+                let floor = round_to_centimeters(snapping.on_grid(self.floor_at(pointer, rect, session)?));
                 session.edit_level("Move a link's start", |level| level.links[link].start = floor)
             }
             Handle::LinkEnd(link) => {
-                let floor = tidy(snapping.on_grid(self.floor_at(pointer, rect, session)?));
+                let floor = round_to_centimeters(snapping.on_grid(self.floor_at(pointer, rect, session)?));
                 session.edit_level("Move a link's end", |level| level.links[link].end = floor)
             }
             Handle::BoundsFace { axis, is_upper } => {

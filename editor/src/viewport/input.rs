@@ -6,20 +6,21 @@ use prowl_core::project::Shape;
 
 use super::Viewport;
 use super::driving::held_keys;
-use super::gizmo::Hold;
+use super::gizmo::GizmoDrag;
 use super::handles::Handle;
-use crate::panels::Desk;
-use crate::session::{Placeable, Selection, Session};
+use crate::commands::UiState;
+use crate::editors::level::edits::Placeable;
+use crate::session::{Selection, Session};
 
 impl Viewport {
-    pub(super) fn handle_input(&mut self, ui: &Ui, response: &Response, session: &mut Session, desk: &mut Desk) {
+    pub(super) fn handle_input(&mut self, ui: &Ui, response: &Response, session: &mut Session, ui_state: &mut UiState) {
         let rect = response.rect;
         if response.secondary_clicked() || ui.input(|input| input.key_pressed(Key::Escape)) {
-            (self.placing, self.probe, self.prodder.armed) = (None, None, None);
+            (self.placing, self.probe, self.stimulus_tool.armed) = (None, None, None);
         }
         self.placing.take_if(|what| session.play.is_some() && what.waits_for_next_play());
         self.probe.take_if(|_| self.placing.is_some());
-        self.prodder.armed.take_if(|_| session.play.is_none() || self.placing.is_some() || self.probe.is_some());
+        self.stimulus_tool.armed.take_if(|_| session.play.is_none() || self.placing.is_some() || self.probe.is_some());
         let is_aiming = self.is_aiming();
         self.hovered_floor =
             response.hover_pos().filter(|_| is_aiming).and_then(|pointer| self.floor_at(pointer, rect, session));
@@ -35,23 +36,23 @@ impl Viewport {
         }
         self.drag(ui, response, session);
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-            self.click(ui, pointer, rect, session, desk);
+            self.click(ui, pointer, rect, session, ui_state);
         }
         self.fly(ui, response);
-        self.drive_player(ui, session, desk);
+        self.drive_player(ui, session, ui_state);
     }
 
     /// Whether the next click puts down, tests or does something, and selects nothing.
     pub(super) fn is_aiming(&self) -> bool {
-        self.placing.is_some() || self.probe.is_some() || self.prodder.armed.is_some()
+        self.placing.is_some() || self.probe.is_some() || self.stimulus_tool.armed.is_some()
     }
 
-    fn click(&mut self, ui: &Ui, at: Pos2, rect: Rect, session: &mut Session, desk: &mut Desk) {
+    fn click(&mut self, ui: &Ui, at: Pos2, rect: Rect, session: &mut Session, ui_state: &mut UiState) {
         let floor = self.floor_at(at, rect, session);
         if let Some(probe) = &mut self.probe {
             floor.into_iter().for_each(|floor| probe.click(floor));
-        } else if let Some(play) = session.play.as_ref().filter(|_| self.prodder.armed.is_some()) {
-            self.prodder.click(floor, self.member_at(at, rect, session).as_deref(), play);
+        } else if let Some(play) = session.play.as_ref().filter(|_| self.stimulus_tool.armed.is_some()) {
+            self.stimulus_tool.click(floor, self.agent_at(at, rect, session).as_deref(), play);
         } else if self.placing == Some(Placeable::Link(None)) {
             self.placing = Some(Placeable::Link(floor));
         } else if let Some(what) = self.placing {
@@ -60,13 +61,13 @@ impl Viewport {
             self.placing.take_if(|what| *what != Placeable::Waypoint);
         } else if let Some(marker) = self.marker_at(at, rect, session) {
             session.select(marker);
-            desk.follows_agent = true;
-        } else if let Some(spawn) = self.member_at(at, rect, session) {
+            ui_state.follows_agent = true;
+        } else if let Some(spawn) = self.agent_at(at, rect, session) {
             session.watch(&spawn);
-            desk.follows_agent = true;
-        } else if let Some(fixture) = self.fixture_at(at, rect, session) {
-            if session.switch(&fixture).is_none() {
-                session.select(fixture);
+            ui_state.follows_agent = true;
+        } else if let Some(nav_object) = self.nav_object_at(at, rect, session) {
+            if session.switch(&nav_object).is_none() {
+                session.select(nav_object);
             }
         } else if session.play.is_some() {
             floor.into_iter().for_each(|floor| self.send_player_to(floor, ui, session));
@@ -80,31 +81,33 @@ impl Viewport {
         let (origin, shift) = ui.input(|input| (input.pointer.press_origin(), input.modifiers.shift));
         if response.drag_started() {
             let origin = origin.filter(|_| is_primary && !shift && !self.is_aiming());
-            self.grab = origin.and_then(|origin| self.grab_at(origin, rect, session));
+            self.drag_target = origin.and_then(|origin| self.drag_target_at(origin, rect, session));
         }
         let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) else {
             // The world is told only where it is let go, for each warp is an event.
-            if let (Some(Grab::Live(name, Some(floor))), Some(play)) = (self.grab.take(), &session.play) {
+            if let (Some(DragTarget::Live(name, Some(floor))), Some(play)) = (self.drag_target.take(), &session.play) {
                 play.put(&name, floor);
             }
             return;
         };
         let (position, snapping) = (session.selected_position().unwrap_or_default(), self.snapping.now(ui));
-        match self.grab.clone() {
+        match self.drag_target.clone() {
             None if response.dragged_by(PointerButton::Secondary) => self.camera.look_around(response.drag_delta()),
             None if shift || response.dragged_by(PointerButton::Middle) => {
                 self.camera.pan(response.drag_delta(), rect);
                 self.is_following = false;
             }
             None => self.camera.orbit(response.drag_delta()),
-            Some(Grab::Gizmo(hold)) => _ = self.drag_gizmo(hold, pointer, rect, snapping, session),
-            Some(Grab::Handle(handle)) => _ = self.drag_handle(handle, pointer, rect, snapping, session),
-            Some(Grab::Live(name, _)) => self.grab = Some(Grab::Live(name, self.floor_at(pointer, rect, session))),
-            Some(Grab::Feet(offset)) => {
+            Some(DragTarget::Gizmo(drag_start)) => _ = self.drag_gizmo(drag_start, pointer, rect, snapping, session),
+            Some(DragTarget::Handle(handle)) => _ = self.drag_handle(handle, pointer, rect, snapping, session),
+            Some(DragTarget::Live(name, _)) => {
+                self.drag_target = Some(DragTarget::Live(name, self.floor_at(pointer, rect, session)))
+            }
+            Some(DragTarget::Feet(offset)) => {
                 let floor = self.floor_at(pointer + offset, rect, session);
                 floor.into_iter().for_each(|floor| session.move_selected_to(snapping.on_grid(floor)))
             }
-            Some(Grab::Body { height, offset }) => {
+            Some(DragTarget::Body { height, offset }) => {
                 let moved = self.camera.on_plane(pointer, rect, height).map(|point| snapping.on_grid(point + offset));
                 moved.into_iter().for_each(|moved| session.move_selected_to(moved.with_y(position.y)));
             }
@@ -123,24 +126,24 @@ impl Viewport {
     }
 
     /// Agents and waypoints can be dragged at once. Anything bigger must be selected first, or the camera could never orbit.
-    fn grab_at(&self, at: Pos2, rect: Rect, session: &mut Session) -> Option<Grab> {
+    fn drag_target_at(&self, at: Pos2, rect: Rect, session: &mut Session) -> Option<DragTarget> {
         if session.play.is_some() {
-            return self.member_at(at, rect, session).map(|name| Grab::Live(name, None));
+            return self.agent_at(at, rect, session).map(|name| DragTarget::Live(name, None));
         }
-        if let Some(hold) = self.hold_at(at, rect, session) {
-            return Some(Grab::Gizmo(hold));
+        if let Some(drag_start) = self.gizmo_drag_at(at, rect, session) {
+            return Some(DragTarget::Gizmo(drag_start));
         }
         if let Some((handle, _)) = self.handles(session).into_iter().find(|(_, point)| self.is_near(*point, at, rect)) {
-            return Some(Grab::Handle(handle));
+            return Some(DragTarget::Handle(handle));
         }
         if let Some(marker) = self.marker_at(at, rect, session) {
             session.select(marker);
-            return Some(Grab::Feet(self.camera.project(session.selected_position()?, rect)? - at));
+            return Some(DragTarget::Feet(self.camera.project(session.selected_position()?, rect)? - at));
         }
-        if self.fixture_at(at, rect, session).as_ref() == Some(&session.selection) {
+        if self.nav_object_at(at, rect, session).as_ref() == Some(&session.selection) {
             let position = session.selected_position()?;
             let point = self.camera.on_plane(at, rect, position.y)?;
-            return Some(Grab::Body { height: position.y, offset: position - point });
+            return Some(DragTarget::Body { height: position.y, offset: position - point });
         }
         let Selection::Piece(index) = self.piece_at(at, rect, session).filter(|piece| *piece == session.selection)?
         else {
@@ -148,14 +151,14 @@ impl Viewport {
         };
         let (piece, point) = (session.level()?.1.geometry.get(index)?, self.hit(at, rect, session)?.position);
         (!matches!(piece.shape, Shape::Mesh(_)))
-            .then_some(Grab::Body { height: point.y, offset: piece.position - point })
+            .then_some(DragTarget::Body { height: point.y, offset: piece.position - point })
     }
 }
 
 /// What a drag has hold of, if not the camera.
 #[derive(Clone)]
-pub(super) enum Grab {
-    Gizmo(Hold),
+pub(super) enum DragTarget {
+    Gizmo(GizmoDrag),
     /// An entity of the run, by its name, and the floor that it is over.
     Live(String, Option<Vec3>),
     Handle(Handle),

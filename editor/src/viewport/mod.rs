@@ -1,23 +1,23 @@
 //! The 3D view of the level. Everything but the drawing of the scene works with no OpenGL, as it does in tests.
 
+mod agent_model;
 mod camera;
 mod canvas;
-mod cast;
 mod controls;
 mod driving;
 mod dropping;
-mod figure;
 mod gizmo;
 mod handles;
 mod input;
 mod nav_overlay;
 mod overlay;
-mod paints;
+mod overlay_colors;
 mod picking;
 mod probe;
-mod prod;
 mod query_points;
 mod scene;
+mod stimulus;
+mod visible_agents;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -28,21 +28,22 @@ use prowl_core::draw::{Ink, Shape};
 use prowl_core::logic::AssetPath;
 use prowl_nav::Bounds;
 
-use crate::panels::Desk;
-use crate::session::{Placeable, Selection, Session};
-use crate::survey::Paint;
+use crate::commands::UiState;
+use crate::editors::level::edits::Placeable;
+use crate::session::{Selection, Session};
 use crate::theme::scene as colors;
+use crate::workers::overlay::OverlayCategory;
 use camera::Camera;
-pub use cast::{Cast, Member, team_color};
 pub use controls::Layer;
 pub use driving::Gait;
 pub use gizmo::GizmoMode;
-pub use paints::area_color;
+pub use overlay_colors::area_color;
 use probe::Probe;
-pub use probe::Question;
-pub use prod::Prod;
-use scene::Picture;
+pub use probe::ProbeKind;
 pub use scene::Scene;
+use scene::SceneFrame;
+pub use stimulus::StimulusKind;
+pub use visible_agents::{VisibleAgent, VisibleAgents, team_color};
 
 /// What the camera is to be brought to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,13 +61,13 @@ pub struct Viewport {
     /// What the next click puts down.
     pub placing: Option<Placeable>,
     probe: Option<Probe>,
-    prodder: prod::Prodder,
+    stimulus_tool: stimulus::StimulusTool,
     /// The floor under the pointer, while something is being placed or probed.
     hovered_floor: Option<Vec3>,
     layers: controls::Layers,
     /// Nothing above this height is drawn or picked.
     cut_off: Option<f32>,
-    grab: Option<input::Grab>,
+    drag_target: Option<input::DragTarget>,
     gizmo: GizmoMode,
     snapping: gizmo::Snapping,
     gait: Gait,
@@ -92,7 +93,7 @@ impl Viewport {
         self.scene = None;
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, desk: &mut Desk) {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         let (rect, response) =
             ui.allocate_exact_size(ui.available_size().max(vec2(1.0, 1.0)), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "3D view"));
@@ -102,36 +103,35 @@ impl Viewport {
             (self.placing, self.probe) = (None, None);
         }
         self.apply_framing(session, rect);
-        self.handle_input(ui, &response, session, desk);
+        self.handle_input(ui, &response, session, ui_state);
 
-        let cast = Cast::of(session);
-        if let Some(followed) = cast.members.iter().find(|member| member.is_selected && self.is_following) {
+        let visible = VisibleAgents::of(session);
+        if let Some(followed) = visible.agents.iter().find(|agent| agent.is_selected && self.is_following) {
             self.camera.target = followed.pose.position;
         }
-        self.ask_surveyor(ui, session);
+        self.request_overlay(ui, session);
         match &self.scene {
             None => drop(ui.painter().rect_filled(rect, 0, colors::SKY)),
             Some(scene) => {
-                let (scene, picture) = (Arc::downgrade(scene), self.picture(session, &cast, rect));
-                let paint = CallbackFn::new(move |info, _| {
+                let (scene, frame) = (Arc::downgrade(scene), self.frame(session, &visible, rect));
+                let draw = CallbackFn::new(move |info, _| {
                     scene
                         .upgrade()
-                        .inspect(|scene| scene.lock().unwrap_or_else(PoisonError::into_inner).paint(&picture, &info));
+                        .inspect(|scene| scene.lock().unwrap_or_else(PoisonError::into_inner).paint(&frame, &info));
                 });
-                ui.painter().add(egui::PaintCallback { rect, callback: Arc::new(paint) });
+                ui.painter().add(egui::PaintCallback { rect, callback: Arc::new(draw) });
             }
         }
-        self.draw_overlay(ui, rect, session, &cast);
+        self.draw_overlay(ui, rect, session, &visible);
         self.take_drop(ui, &response, session);
-        ui.scope_builder(UiBuilder::new().max_rect(rect.shrink(6.0)), |ui| self.controls(ui, session, desk));
+        ui.scope_builder(UiBuilder::new().max_rect(rect.shrink(6.0)), |ui| self.controls(ui, session, ui_state));
     }
 
-    fn ask_surveyor(&mut self, ui: &Ui, session: &mut Session) {
-        let interest = &mut session.surveyor.interest;
-        let before = *interest;
-        (interest.around, interest.asked_about) =
-            (self.camera.target, self.probe.as_ref().and_then(Probe::asked_about));
-        if *interest != before {
+    fn request_overlay(&mut self, ui: &Ui, session: &mut Session) {
+        let options = &mut session.overlay_builder.options;
+        let before = *options;
+        (options.around, options.asked_about) = (self.camera.target, self.probe.as_ref().and_then(Probe::asked_about));
+        if *options != before {
             ui.ctx().request_repaint();
         }
         self.probe.iter_mut().for_each(|probe| probe.update(session, self.hovered_floor));
@@ -152,56 +152,56 @@ impl Viewport {
             Selection::Waypoint(..) | Selection::Area(_) | Selection::Link(_) | Selection::Obstacle(_) => {
                 session.selected_position().map(around)
             }
-            _ => Cast::of(session)
-                .members
+            _ => VisibleAgents::of(session)
+                .agents
                 .iter()
-                .find(|member| member.is_selected)
-                .map(|member| around(member.pose.position)),
+                .find(|agent| agent.is_selected)
+                .map(|agent| around(agent.pose.position)),
         };
         let everything = || {
             session
                 .baker
                 .staged
                 .bounds()
-                .or(Bounds::around(Cast::of(session).members.iter().map(|member| member.pose.position)))
+                .or(Bounds::around(VisibleAgents::of(session).agents.iter().map(|agent| agent.pose.position)))
         };
         let bounds = selected.filter(|_| framing == Framing::Selection).or_else(everything);
         self.camera.frame(bounds.unwrap_or(around(Vec3::ZERO)), rect.aspect_ratio());
         self.framing = None;
     }
 
-    fn picture(&self, session: &Session, cast: &Cast, rect: Rect) -> Picture {
+    fn frame(&self, session: &Session, visible: &VisibleAgents, rect: Rect) -> SceneFrame {
         let staged = &session.baker.staged;
-        let hidden = [(Paint::Portal, self.layers.edges), (Paint::Tile, self.layers.tiles)];
+        let hidden = [(OverlayCategory::Portal, self.layers.edges), (OverlayCategory::Tile, self.layers.tiles)];
         let cut_off = self.cut_off.unwrap_or(f32::MAX);
-        let members = cast.members.iter().filter(|member| member.is_figure && member.pose.position.y <= cut_off);
-        let (figures, specks) = figure::by_distance(members, &self.camera, rect);
+        let agents = visible.agents.iter().filter(|agent| agent.has_model && agent.pose.position.y <= cut_off);
+        let (instances, distant_instances) = agent_model::by_distance(agents, &self.camera, rect);
         let bounds = staged.bounds();
         let cones = |wanted: Ink| {
-            let fans = cast.shapes.iter().filter(|(_, ink)| *ink == wanted && self.layers.intentions);
+            let fans = visible.shapes.iter().filter(|(_, ink)| *ink == wanted && self.layers.intentions);
             let fans =
                 fans.filter_map(|(shape, _)| if let Shape::Fan(points) = shape { points.split_first() } else { None });
-            let wedges = fans.flat_map(|(&centre, rim)| rim.windows(2).map(move |side| (centre, side)));
+            let wedges = fans.flat_map(|(&center, rim)| rim.windows(2).map(move |side| (center, side)));
             wedges
-                .flat_map(|(centre, side)| [centre, side[0], side[1]].map(|end| within(bounds, centre, end)))
+                .flat_map(|(center, side)| [center, side[0], side[1]].map(|end| within(bounds, center, end)))
                 .collect()
         };
-        let shadows = figures.iter().flat_map(|figure| {
-            let rim = cast::circle(figure.feet, figure.radius * 1.35);
-            (1..rim.len()).flat_map(move |index| [figure.feet, rim[index - 1], rim[index]])
+        let shadows = instances.iter().flat_map(|instance| {
+            let rim = visible_agents::circle(instance.feet, instance.radius * 1.35);
+            (1..rim.len()).flat_map(move |index| [instance.feet, rim[index - 1], rim[index]])
         });
         let shadows = shadows.collect();
-        Picture {
+        SceneFrame {
             camera: self.camera,
             geometry: staged.stage.as_ref().map(|stage| stage.geometry().clone()),
-            survey: session.surveyor.survey.clone().filter(|_| self.layers.navmesh),
+            overlay: session.overlay_builder.overlay.clone().filter(|_| self.layers.navmesh),
             hidden_triangles: session.hidden_triangles(),
             is_stale: staged.ready.is_none(),
-            hidden: hidden.into_iter().filter(|(_, is_shown)| !is_shown).map(|(paint, _)| paint).collect(),
+            hidden: hidden.into_iter().filter(|(_, is_shown)| !is_shown).map(|(category, _)| category).collect(),
             cut_off,
             ground_height: staged.bounds().map_or(0.0, |bounds| bounds.min.y - 0.05),
-            figures,
-            specks,
+            instances,
+            distant_instances,
             decals: vec![
                 (cones(Ink::Sight), colors::SIGHT.gamma_multiply(0.24)),
                 (cones(Ink::Suspicion), colors::SEARCHING.gamma_multiply(0.4)),

@@ -6,9 +6,10 @@ use prowl_nav::LinkKind;
 
 use super::Viewport;
 use super::canvas::Canvas;
-use super::cast::circle;
-use super::paints::area_color;
-use crate::session::{Placeable, Selection, Session};
+use super::overlay_colors::area_color;
+use super::visible_agents::circle;
+use crate::editors::level::edits::Placeable;
+use crate::session::{Selection, Session};
 use crate::theme::scene as colors;
 
 /// Points along the way that a link is crossed.
@@ -68,7 +69,12 @@ impl Viewport {
 
     fn draw_links(&self, canvas: &Canvas, session: &Session, taken: &mut Vec<Rect>) {
         let Some((_, level)) = session.level() else { return };
-        let baked = session.surveyor.survey.iter().filter(|_| self.layers.links).flat_map(|survey| survey.mesh.links());
+        let baked = session
+            .overlay_builder
+            .overlay
+            .iter()
+            .filter(|_| self.layers.links)
+            .flat_map(|overlay| overlay.mesh.links());
         for (link, ends) in baked.filter(|(link, _)| link.name.is_empty()) {
             if let Some([from, to]) = ends.filter(|ends| ends.iter().all(|end| self.shows_height(end.position.y))) {
                 let stroke = Stroke::new(1.0, colors::LINK.gamma_multiply(0.7));
@@ -79,10 +85,10 @@ impl Viewport {
             let (is_selected, arc) =
                 (session.selection == Selection::Link(index), arc(link.kind, link.start, link.end));
             let is_loose = session
-                .surveyor
-                .survey
+                .overlay_builder
+                .overlay
                 .as_ref()
-                .and_then(|survey| survey.mesh.links().nth(index))
+                .and_then(|overlay| overlay.mesh.links().nth(index))
                 .is_some_and(|(baked, ends)| baked.start == link.start && ends.is_none());
             let color = match (is_selected, session.is_open(link)) {
                 (true, _) => colors::SELECTION,

@@ -7,10 +7,11 @@ use prowl_debug::AgentSummary;
 use prowl_nav::Bounds;
 
 use super::canvas::Canvas;
-use super::cast::{Cast, Member, circle};
-use super::input::Grab;
-use super::{Viewport, figure, piece_bounds};
-use crate::session::{Placeable, Selection, Session};
+use super::input::DragTarget;
+use super::visible_agents::{VisibleAgent, VisibleAgents, circle};
+use super::{Viewport, agent_model, piece_bounds};
+use crate::editors::level::edits::Placeable;
+use crate::session::{Selection, Session};
 use crate::theme::{self, scene as colors};
 
 const MOST_LABELS: usize = 24;
@@ -36,11 +37,11 @@ impl Canvas {
             };
             match (shape, ink) {
                 (Shape::Line(points), _) => self.line(points, (width, color)),
-                (&Shape::Circle(centre, radius), Ink::Hearing | Ink::Reach) => circle(centre, radius)
+                (&Shape::Circle(center, radius), Ink::Hearing | Ink::Reach) => circle(center, radius)
                     .chunks(2)
                     .filter(|dash| dash.iter().any(is_over_level))
                     .for_each(|dash| self.line(dash, (width, color))),
-                (&Shape::Circle(centre, radius), _) => self.line(&circle(centre, radius), (width, color)),
+                (&Shape::Circle(center, radius), _) => self.line(&circle(center, radius), (width, color)),
                 (Shape::Marker(at), Ink::Memory | Ink::Suspicion) => {
                     let sign = if *ink == Ink::Memory { "?" } else { "!" };
                     self.line(&circle(*at, 0.5), (width, color));
@@ -57,7 +58,7 @@ impl Canvas {
     fn ghost(&self, old: &AgentSummary, new: Option<&AgentSummary>) -> Option<Pos2> {
         let (feet, radius) = (old.pose.position, old.radius.unwrap_or(0.3).max(0.1));
         let apart = Some(new.map_or(f32::MAX, |new| new.pose.position.distance(feet))).filter(|apart| *apart > 0.05)?;
-        let head = feet + Vec3::Y * radius * figure::HEIGHT;
+        let head = feet + Vec3::Y * radius * agent_model::HEIGHT;
         let rim = circle(feet, radius).into_iter().filter_map(|at| self.project(at));
         let (base, top) = (self.project(feet)?, self.project(head)?);
         let width = rim.map(|at| at.distance(base)).fold(2.0, f32::max);
@@ -76,11 +77,11 @@ impl Canvas {
     }
 
     /// A spawner or a place, as its icon on a disc.
-    fn badge(&self, member: &Member) -> Option<Rect> {
+    fn badge(&self, agent: &VisibleAgent) -> Option<Rect> {
         let (at, color) =
-            (self.project(member.pose.position)?, if member.is_selected { colors::SELECTION } else { member.color });
+            (self.project(agent.pose.position)?, if agent.is_selected { colors::SELECTION } else { agent.color });
         self.painter.circle(at, 8.5, colors::LABEL_BACK, (1.0, color));
-        Some(self.painter.text(at, Align2::CENTER_CENTER, member.icon, theme::SMALL, color))
+        Some(self.painter.text(at, Align2::CENTER_CENTER, agent.icon, theme::SMALL, color))
     }
 
     /// The selected entity's route, with its points numbered.
@@ -101,7 +102,7 @@ impl Canvas {
 }
 
 impl Viewport {
-    pub(super) fn draw_overlay(&self, ui: &Ui, rect: Rect, session: &Session, cast: &Cast) {
+    pub(super) fn draw_overlay(&self, ui: &Ui, rect: Rect, session: &Session, visible: &VisibleAgents) {
         let canvas = Canvas { painter: ui.painter_at(rect), camera: self.camera, rect };
         let mut taken = Vec::new();
         self.draw_navigation(&canvas, session, &mut taken);
@@ -109,20 +110,20 @@ impl Viewport {
             piece_bounds(session, index).into_iter().for_each(|bounds| canvas.outline_box(bounds, colors::SELECTION));
         }
         if self.layers.intentions {
-            canvas.intentions(&cast.shapes, session.baker.staged.bounds());
+            canvas.intentions(&visible.shapes, session.baker.staged.bounds());
             session.shown_query().inspect(|report| canvas.query(report, ui.ctx().pointer_hover_pos()));
         }
-        if let Some((floor, reach)) = self.hovered_floor.zip(self.prodder.noise_reach()) {
+        if let Some((floor, reach)) = self.hovered_floor.zip(self.stimulus_tool.noise_reach()) {
             canvas.line(&circle(floor, reach), (1.4, colors::NOISE));
         }
         let fixtures =
-            cast.members.iter().filter(|member| !member.is_figure && self.shows_height(member.pose.position.y));
-        fixtures.for_each(|member| _ = canvas.badge(member));
+            visible.agents.iter().filter(|agent| !agent.has_model && self.shows_height(agent.pose.position.y));
+        fixtures.for_each(|agent| _ = canvas.badge(agent));
         if session.play.is_none() {
             canvas.route(session);
         }
         self.draw_handles(&canvas, session);
-        if let Some(Grab::Live(name, Some(floor))) = &self.grab {
+        if let Some(DragTarget::Live(name, Some(floor))) = &self.drag_target {
             canvas.line(&circle(*floor, 0.5), (2.0, colors::SELECTION));
             canvas.label_over(*floor, format!("Put {name} here"), colors::SELECTION, &mut taken);
         }
@@ -132,26 +133,26 @@ impl Viewport {
                 |id| frame.agents.binary_search_by_key(&id, |agent| agent.id).ok().map(|place| &frame.agents[place]);
             Vec::from_iter(frame.ghosts.iter().filter_map(|old| Some((&old.name, canvas.ghost(old, now(old.id))?))))
         }));
-        let mut labelled: Vec<_> = cast
-            .members
+        let mut labelled: Vec<_> = visible
+            .agents
             .iter()
-            .filter(|member| member.is_figure || member.is_selected)
-            .filter_map(|member| Some((member, member.activity.as_ref()?, canvas.project(member.top())?)))
+            .filter(|agent| agent.has_model || agent.is_selected)
+            .filter_map(|agent| Some((agent, agent.activity.as_ref()?, canvas.project(agent.top())?)))
             .collect();
         // In a crowd, labels would hide the agents.
         let is_crowd = labelled.len() > MOST_LABELS;
-        labelled.retain(|(member, ..)| member.is_selected || !is_crowd);
-        labelled.sort_by_key(|(member, ..)| !member.is_selected);
+        labelled.retain(|(agent, ..)| agent.is_selected || !is_crowd);
+        labelled.sort_by_key(|(agent, ..)| !agent.is_selected);
         // A label keeps clear of the heads of others too.
         taken.extend(labelled.iter().map(|(.., top)| Rect::from_min_size(*top - vec2(5.0, 2.0), vec2(10.0, 14.0))));
-        for (member, activity, top) in labelled {
-            if member.is_selected && member.is_figure {
-                canvas.line(&circle(member.pose.position, member.radius * 1.7), (2.0, colors::SELECTION));
+        for (agent, activity, top) in labelled {
+            if agent.is_selected && agent.has_model {
+                canvas.line(&circle(agent.pose.position, agent.radius * 1.7), (2.0, colors::SELECTION));
             }
             let text =
-                if activity.is_empty() { member.name.to_string() } else { format!("{} · {activity}", member.name) };
-            if member.is_selected {
-                canvas.label_over(member.top(), text, colors::SELECTION, &mut taken);
+                if activity.is_empty() { agent.name.to_string() } else { format!("{} · {activity}", agent.name) };
+            if agent.is_selected {
+                canvas.label_over(agent.top(), text, colors::SELECTION, &mut taken);
             } else {
                 canvas.label_beside(top, text, colors::LABEL, &mut taken);
             }
@@ -172,7 +173,7 @@ impl Viewport {
 
     /// What can be done here just now.
     fn advice(&self, session: &Session) -> &'static str {
-        if let Some(advice) = self.probe.as_ref().map(|probe| probe.advice()).or(self.prodder.advice()) {
+        if let Some(advice) = self.probe.as_ref().map(|probe| probe.advice()).or(self.stimulus_tool.advice()) {
             return advice;
         }
         match (self.placing, &session.play, session.level()) {
@@ -192,7 +193,7 @@ impl Viewport {
             (_, _, Some((_, level))) if level.geometry.is_empty() => {
                 "The level is empty. Use Add to level for a floor, or import a mesh."
             }
-            _ if session.baker.staged.ready.is_none() && session.surveyor.survey.is_some() => {
+            _ if session.baker.staged.ready.is_none() && session.overlay_builder.overlay.is_some() => {
                 "The level has changed, so the navmesh is out of date. Press Bake."
             }
             _ => "Drag to orbit, Shift-drag to pan, scroll to zoom. Hold the right button to fly.",

@@ -6,8 +6,8 @@ use prowl_nav::{RayHit, Volume};
 
 use super::Viewport;
 use super::canvas::faces_of;
-use super::cast::Cast;
 use super::nav_overlay::arc;
+use super::visible_agents::VisibleAgents;
 use crate::session::{Selection, Session};
 
 /// Points on the screen within which a click hits something small.
@@ -46,22 +46,21 @@ impl Viewport {
     }
 
     /// The name of the entity under a point of the screen, whether the level has it or it was spawned.
-    pub(super) fn member_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<String> {
-        let cast = Cast::of(session);
-        let distances = cast.members.iter().filter_map(|member| {
+    pub(super) fn agent_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<String> {
+        let visible = VisibleAgents::of(session);
+        let distances = visible.agents.iter().filter_map(|agent| {
             let (feet, top) =
-                (self.camera.project(member.pose.position, rect)?, self.camera.project(member.top(), rect)?);
+                (self.camera.project(agent.pose.position, rect)?, self.camera.project(agent.top(), rect)?);
 
-            let width =
-                member.radius / (self.camera.depth(member.pose.position) * super::Camera::metres_per_point(rect));
-            Some((distance_to_segment(at, feet, top), member)).filter(|(distance, _)| *distance <= width.max(REACH))
+            let width = agent.radius / (self.camera.depth(agent.pose.position) * super::Camera::meters_per_point(rect));
+            Some((distance_to_segment(at, feet, top), agent)).filter(|(distance, _)| *distance <= width.max(REACH))
         });
-        distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, member)| member.name.to_string())
+        distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, agent)| agent.name.to_string())
     }
 
     /// The level's entity or waypoint under a point of the screen.
     pub(super) fn marker_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Selection> {
-        let ((_, level), name) = (session.level()?, self.member_at(at, rect, session));
+        let ((_, level), name) = (session.level()?, self.agent_at(at, rect, session));
         let agent = level.entities.iter().position(|entity| Some(&entity.name) == name.as_ref()).map(Selection::Entity);
         agent.or_else(|| {
             let owner = session.selection.entity().filter(|_| session.play.is_none())?;
@@ -81,7 +80,7 @@ impl Viewport {
     }
 
     /// The link, obstacle or area under a point of the screen. While playing, areas are only floor.
-    pub(super) fn fixture_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Selection> {
+    pub(super) fn nav_object_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Selection> {
         let (_, level) = session.level()?;
         let on_screen =
             |points: &[Vec3]| points.iter().map(|&point| self.camera.project(point, rect)).collect::<Option<Vec<_>>>();

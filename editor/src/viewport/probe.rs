@@ -5,13 +5,13 @@ use prowl_nav::{Path, PathStatus, Query, Verdict};
 
 use super::canvas::Canvas;
 use super::nav_overlay::arc;
-use super::paints::verdict_look;
+use super::overlay_colors::verdict_look;
 use crate::session::Session;
 use crate::text::count;
 use crate::theme::scene as colors;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Question {
+pub enum ProbeKind {
     Path,
     Raycast,
     WhyNotWalkable,
@@ -32,18 +32,18 @@ impl Answer {
 }
 
 pub struct Probe {
-    pub question: Question,
+    pub kind: ProbeKind,
     clicks: Vec<Vec3>,
     pub answer: Option<Answer>,
 }
 
 impl Probe {
-    pub fn new(question: Question) -> Self {
-        Self { question, clicks: Vec::new(), answer: None }
+    pub fn new(kind: ProbeKind) -> Self {
+        Self { kind, clicks: Vec::new(), answer: None }
     }
 
     pub fn click(&mut self, floor: Vec3) {
-        if self.clicks.len() == 2 || self.question == Question::WhyNotWalkable {
+        if self.clicks.len() == 2 || self.kind == ProbeKind::WhyNotWalkable {
             self.clicks.clear();
         }
         self.clicks.push(floor);
@@ -51,12 +51,12 @@ impl Probe {
 
     /// The point whose fate in the bake is asked for.
     pub fn asked_about(&self) -> Option<Vec3> {
-        self.clicks.first().copied().filter(|_| self.question == Question::WhyNotWalkable)
+        self.clicks.first().copied().filter(|_| self.kind == ProbeKind::WhyNotWalkable)
     }
 
     pub fn advice(&self) -> &'static str {
-        match (self.question, self.clicks.len()) {
-            (Question::WhyNotWalkable, _) => "Click any floor to learn why it is walkable or not. Esc ends it.",
+        match (self.kind, self.clicks.len()) {
+            (ProbeKind::WhyNotWalkable, _) => "Click any floor to learn why it is walkable or not. Esc ends it.",
             (_, 1) => "Click the goal. Esc ends it.",
             _ => "Click the start, and then the goal. Esc ends it.",
         }
@@ -68,16 +68,18 @@ impl Probe {
     }
 
     fn ask(&self, session: &Session, hovered: Option<Vec3>) -> Option<Answer> {
-        let Some(survey) = &session.surveyor.survey else { return Some(Answer::no("Bake a navmesh first.")) };
+        let Some(overlay) = &session.overlay_builder.overlay else { return Some(Answer::no("Bake a navmesh first.")) };
         let (start, goal) = (*self.clicks.first()?, self.clicks.get(1).copied().or(hovered));
-        let query = survey.mesh.query(&session.level()?.1.filter);
-        match self.question {
-            Question::Path => path(&query, start, goal?),
-            Question::Raycast => raycast(&query, start, goal?),
-            Question::WhyNotWalkable if session.baker.staged.ready.is_none() => {
+        let query = overlay.mesh.query(&session.level()?.1.filter);
+        match self.kind {
+            ProbeKind::Path => path(&query, start, goal?),
+            ProbeKind::Raycast => raycast(&query, start, goal?),
+            ProbeKind::WhyNotWalkable if session.baker.staged.ready.is_none() => {
                 Some(Answer::no("The level has changed: bake again."))
             }
-            Question::WhyNotWalkable => Some(explain(session, start, survey.verdict.filter(|(at, _)| *at == start)?.1)),
+            ProbeKind::WhyNotWalkable => {
+                Some(explain(session, start, overlay.verdict.filter(|(at, _)| *at == start)?.1))
+            }
         }
     }
 
@@ -115,10 +117,10 @@ fn path(query: &Query, start: Vec3, goal: Vec3) -> Option<Answer> {
 }
 
 fn raycast(query: &Query, start: Vec3, goal: Vec3) -> Option<Answer> {
-    let Some(cast) = query.raycast(start, goal).ok()? else { return Some(Answer::no(OFF_THE_MESH)) };
-    let (end, is_clear) = (cast.end.position, cast.wall_normal.is_none());
+    let Some(raycast_result) = query.raycast(start, goal).ok()? else { return Some(Answer::no(OFF_THE_MESH)) };
+    let (end, is_clear) = (raycast_result.end.position, raycast_result.wall_normal.is_none());
     let words = format!("{} {:.1} m", if is_clear { "Clear for all" } else { "Blocked after" }, start.distance(end));
-    let normal = cast.wall_normal.map(|normal| vec![end, end + normal]);
+    let normal = raycast_result.wall_normal.map(|normal| vec![end, end + normal]);
     Some(Answer { words, is_yes: is_clear, lines: normal.into_iter().chain([vec![start, end]]).collect() })
 }
 
@@ -126,7 +128,8 @@ fn explain(session: &Session, at: Vec3, verdict: Option<Verdict>) -> Answer {
     let Some(verdict) = verdict else {
         return Answer::no("Not baked. It moves, has the ignore tag, or lies outside the bake's source or bounds.");
     };
-    let is_carved = session.surveyor.survey.as_ref().is_some_and(|survey| survey.mesh.is_on_mesh(at, 0.4) == Ok(false));
+    let is_carved =
+        session.overlay_builder.overlay.as_ref().is_some_and(|overlay| overlay.mesh.is_on_mesh(at, 0.4) == Ok(false));
     if verdict == Verdict::Walkable && is_carved {
         return Answer::no("Carved out. An obstacle is within the agent radius.");
     }

@@ -11,17 +11,17 @@ use three_d::core::{
     Viewport, WriteMask,
 };
 
+use super::agent_model;
 use super::camera::Camera;
-use super::figure;
-use super::paints::color_of;
-use crate::survey::{Paint, Survey};
+use super::overlay_colors::color_of;
 use crate::theme::scene as colors;
+use crate::workers::overlay::{NavMeshOverlay, OverlayCategory};
 
 type GpuVec3 = three_d::Vec3;
 type GpuVec4 = three_d::Vec4;
 
 /// One agent to draw.
-pub struct Figure {
+pub struct AgentInstance {
     pub feet: Vec3,
     pub yaw: f32,
     pub radius: f32,
@@ -29,22 +29,22 @@ pub struct Figure {
 }
 
 /// All that one frame shows.
-pub struct Picture {
+pub struct SceneFrame {
     pub camera: Camera,
     pub geometry: Option<Arc<Geometry>>,
     /// Those of the geometry that are left out.
     pub hidden_triangles: Vec<Range<usize>>,
-    pub survey: Option<Arc<Survey>>,
+    pub overlay: Option<Arc<NavMeshOverlay>>,
     /// The level has changed since the navmesh was baked.
     pub is_stale: bool,
-    /// The lines of the survey that are left out.
-    pub hidden: Vec<Paint>,
+    /// The lines of the overlay that are left out.
+    pub hidden: Vec<OverlayCategory>,
     /// Nothing above this height is drawn.
     pub cut_off: f32,
     pub ground_height: f32,
-    pub figures: Vec<Figure>,
+    pub instances: Vec<AgentInstance>,
     /// Those that are far away.
-    pub specks: Vec<Figure>,
+    pub distant_instances: Vec<AgentInstance>,
     /// Translucent triangles that lie on the floor.
     pub decals: Vec<(Vec<Vec3>, Color32)>,
 }
@@ -58,9 +58,9 @@ struct Lines {
 }
 
 struct NavmeshBuffers {
-    source: Arc<Survey>,
-    faces: Vec<(Paint, VertexBuffer<GpuVec3>)>,
-    lines: Vec<(Paint, Lines)>,
+    source: Arc<NavMeshOverlay>,
+    faces: Vec<(OverlayCategory, VertexBuffer<GpuVec3>)>,
+    lines: Vec<(OverlayCategory, Lines)>,
 }
 
 pub struct Scene {
@@ -69,11 +69,11 @@ pub struct Scene {
     ground_program: Program,
     decal_program: Program,
     line_program: Program,
-    figure_program: Program,
+    agent_program: Program,
     /// Two triangles over x from 0 to 1 and y from -1 to 1.
     quad: VertexBuffer<GpuVec3>,
-    figure: Model,
-    speck: Model,
+    near_model: Model,
+    distant_model: Model,
     level: Option<(Arc<Geometry>, VertexBuffer<GpuVec3>)>,
     /// What that buffer is without.
     hidden_triangles: Vec<Range<usize>>,
@@ -108,10 +108,10 @@ impl Scene {
             ground_program: program(include_str!("shaders/ground.glsl"))?,
             decal_program: program(include_str!("shaders/decal.glsl"))?,
             line_program: program(include_str!("shaders/line.glsl"))?,
-            figure_program: program(include_str!("shaders/figure.glsl"))?,
+            agent_program: program(include_str!("shaders/figure.glsl"))?,
             quad: VertexBuffer::new_with_data(&context, &corners),
-            figure: model(figure::vertices()),
-            speck: model(figure::speck()),
+            near_model: model(agent_model::vertices()),
+            distant_model: model(agent_model::distant_model()),
             level: None,
             hidden_triangles: Vec::new(),
             navmesh: None,
@@ -123,18 +123,18 @@ impl Scene {
         VertexBuffer::new_with_data(&self.context, &points.map(gpu).collect::<Vec<_>>())
     }
 
-    fn upload_what_changed(&mut self, picture: &Picture) {
-        if let Some(geometry) = &picture.geometry
+    fn upload_what_changed(&mut self, frame: &SceneFrame) {
+        if let Some(geometry) = &frame.geometry
             && (self.level.as_ref().is_none_or(|(known, _)| !Arc::ptr_eq(known, geometry))
-                || self.hidden_triangles != picture.hidden_triangles)
+                || self.hidden_triangles != frame.hidden_triangles)
         {
-            let is_shown = |index: &usize| picture.hidden_triangles.iter().all(|hidden| !hidden.contains(index));
+            let is_shown = |index: &usize| frame.hidden_triangles.iter().all(|hidden| !hidden.contains(index));
             let shown = geometry.triangles().enumerate().filter(|(index, _)| is_shown(index));
             self.level = Some((geometry.clone(), self.upload(shown.flat_map(|(_, corners)| corners))));
-            self.hidden_triangles.clone_from(&picture.hidden_triangles);
+            self.hidden_triangles.clone_from(&frame.hidden_triangles);
         }
-        if let Some(survey) = &picture.survey
-            && self.navmesh.as_ref().is_none_or(|known| !Arc::ptr_eq(&known.source, survey))
+        if let Some(overlay) = &frame.overlay
+            && self.navmesh.as_ref().is_none_or(|known| !Arc::ptr_eq(&known.source, overlay))
         {
             let ends = |lines: &[[Vec3; 2]], end: usize| {
                 InstanceBuffer::new_with_data(
@@ -142,18 +142,20 @@ impl Scene {
                     &lines.iter().map(|line| gpu(line[end])).collect::<Vec<_>>(),
                 )
             };
-            let faces =
-                survey.faces.iter().map(|(paint, corners)| (paint.clone(), self.upload(corners.iter().copied())));
-            let lines = survey
+            let faces = overlay
+                .faces
+                .iter()
+                .map(|(category, corners)| (category.clone(), self.upload(corners.iter().copied())));
+            let lines = overlay
                 .lines
                 .iter()
-                .map(|(paint, lines)| (paint.clone(), Lines { from: ends(lines, 0), to: ends(lines, 1) }));
+                .map(|(category, lines)| (category.clone(), Lines { from: ends(lines, 0), to: ends(lines, 1) }));
             self.navmesh =
-                Some(NavmeshBuffers { source: survey.clone(), faces: faces.collect(), lines: lines.collect() });
+                Some(NavmeshBuffers { source: overlay.clone(), faces: faces.collect(), lines: lines.collect() });
         }
     }
 
-    pub fn paint(&mut self, picture: &Picture, info: &PaintCallbackInfo) {
+    pub fn paint(&mut self, frame: &SceneFrame, info: &PaintCallbackInfo) {
         let (area, clip) = (info.viewport_in_pixels(), info.clip_rect_in_pixels());
         let viewport = Viewport {
             x: area.left_px,
@@ -172,11 +174,11 @@ impl Scene {
         if scissor.width == 0 || scissor.height == 0 {
             return;
         }
-        self.upload_what_changed(picture);
+        self.upload_what_changed(frame);
         let sky = gpu_color(colors::SKY, 1.0);
         let screen = RenderTarget::screen(&self.context, info.screen_size_px[0], info.screen_size_px[1]);
         screen.clear_partially(scissor, ClearState::color_and_depth(sky.x, sky.y, sky.z, 1.0, 1.0));
-        let pass = Pass { scene: self, picture, viewport, metres_per_point: Camera::metres_per_point(info.viewport) };
+        let pass = Pass { scene: self, frame, viewport, meters_per_point: Camera::meters_per_point(info.viewport) };
         let Ok(_) = screen.write_partially(scissor, || {
             pass.draw();
             Ok::<_, std::convert::Infallible>(())
@@ -186,52 +188,54 @@ impl Scene {
 
 struct Pass<'a> {
     scene: &'a Scene,
-    picture: &'a Picture,
+    frame: &'a SceneFrame,
     viewport: Viewport,
-    metres_per_point: f32,
+    meters_per_point: f32,
 }
 
 impl Pass<'_> {
     fn draw(&self) {
-        let (scene, picture) = (self.scene, self.picture);
+        let (scene, frame) = (self.scene, self.frame);
         let solid = RenderStates { cull: Cull::Back, ..RenderStates::default() };
-        let navmesh = scene.navmesh.as_ref().filter(|_| picture.survey.is_some());
+        let navmesh = scene.navmesh.as_ref().filter(|_| frame.overlay.is_some());
         let faces = || navmesh.iter().flat_map(|buffers| &buffers.faces);
         // Culling lets the camera see into closed rooms, as it would in a game.
-        if let Some((_, voxels)) = faces().find(|(paint, _)| *paint == Paint::Voxel) {
+        if let Some((_, voxels)) = faces().find(|(category, _)| *category == OverlayCategory::Voxel) {
             self.triangles(&scene.level_program, voxels, gpu_color(colors::VOXEL, 1.0), solid);
         } else if let Some((_, triangles)) =
-            scene.level.as_ref().filter(|(_, buffer)| picture.geometry.is_some() && buffer.count() > 0)
+            scene.level.as_ref().filter(|(_, buffer)| frame.geometry.is_some() && buffer.count() > 0)
         {
             self.triangles(&scene.level_program, triangles, gpu_color(colors::LEVEL, 1.0), solid);
         }
-        for (figures, model) in [(&picture.figures, &scene.figure), (&picture.specks, &scene.speck)] {
-            if !figures.is_empty() {
-                self.figures(figures, model, solid);
+        for (instances, model) in
+            [(&frame.instances, &scene.near_model), (&frame.distant_instances, &scene.distant_model)]
+        {
+            if !instances.is_empty() {
+                self.instances(instances, model, solid);
             }
         }
 
         scene.ground_program.use_uniform(
             "ground",
             GpuVec4::new(
-                picture.camera.target.x,
-                picture.ground_height,
-                picture.camera.target.z,
-                picture.camera.distance * 1.5,
+                frame.camera.target.x,
+                frame.ground_height,
+                frame.camera.target.z,
+                frame.camera.distance * 1.5,
             ),
         );
         self.triangles(&scene.ground_program, &scene.quad, gpu_color(colors::GRID, 1.0), translucent());
-        for (paint, corners) in faces().filter(|(paint, _)| *paint != Paint::Voxel) {
-            let (color, alpha) = if picture.is_stale { (colors::STALE_NAVMESH, 0.5) } else { color_of(paint) };
+        for (category, corners) in faces().filter(|(category, _)| *category != OverlayCategory::Voxel) {
+            let (color, alpha) = if frame.is_stale { (colors::STALE_NAVMESH, 0.5) } else { color_of(category) };
             self.triangles(&scene.decal_program, corners, gpu_color(color, alpha), translucent());
         }
-        for (paint, lines) in
-            navmesh.iter().flat_map(|buffers| &buffers.lines).filter(|(paint, _)| !picture.hidden.contains(paint))
+        for (category, lines) in
+            navmesh.iter().flat_map(|buffers| &buffers.lines).filter(|(category, _)| !frame.hidden.contains(category))
         {
-            let (color, alpha) = color_of(paint);
-            self.lines(lines, gpu_color(color, alpha), if *paint == Paint::Portal { 1.0 } else { 1.3 });
+            let (color, alpha) = color_of(category);
+            self.lines(lines, gpu_color(color, alpha), if *category == OverlayCategory::Portal { 1.0 } else { 1.3 });
         }
-        for (corners, color) in picture.decals.iter().filter(|(corners, _)| !corners.is_empty()) {
+        for (corners, color) in frame.decals.iter().filter(|(corners, _)| !corners.is_empty()) {
             let [red, green, blue, alpha] = color.to_srgba_unmultiplied();
             let color = gpu_color(Color32::from_rgb(red, green, blue), f32::from(alpha) / 255.0);
             self.triangles(&scene.decal_program, &scene.upload(corners.iter().copied()), color, translucent());
@@ -239,10 +243,10 @@ impl Pass<'_> {
     }
 
     fn prepare(&self, program: &Program) {
-        let camera = &self.picture.camera;
+        let camera = &self.frame.camera;
         program.use_uniform("view", three_d::Mat4::from(camera.matrix(self.viewport.aspect()).to_cols_array_2d()));
         program.use_uniform("eye", gpu(camera.eye()));
-        program.use_uniform_if_required("cut_off", self.picture.cut_off);
+        program.use_uniform_if_required("cut_off", self.frame.cut_off);
     }
 
     fn triangles(&self, program: &Program, corners: &VertexBuffer<GpuVec3>, color: GpuVec4, states: RenderStates) {
@@ -257,7 +261,7 @@ impl Pass<'_> {
         if lines.from.instance_count() > 0 {
             self.prepare(program);
             program.use_uniform("color", color);
-            program.use_uniform("half_width", width / 2.0 * self.metres_per_point);
+            program.use_uniform("half_width", width / 2.0 * self.meters_per_point);
             program.use_vertex_attribute("position", &self.scene.quad);
             program.use_instance_attribute("from", &lines.from);
             program.use_instance_attribute("to", &lines.to);
@@ -265,21 +269,21 @@ impl Pass<'_> {
         }
     }
 
-    fn figures(&self, figures: &[Figure], (positions, normals): &Model, states: RenderStates) {
-        let program = &self.scene.figure_program;
-        let instances = |read: fn(&Figure) -> GpuVec4| {
-            InstanceBuffer::new_with_data(&self.scene.context, &figures.iter().map(read).collect::<Vec<_>>())
+    fn instances(&self, instances: &[AgentInstance], (positions, normals): &Model, states: RenderStates) {
+        let program = &self.scene.agent_program;
+        let buffer = |read: fn(&AgentInstance) -> GpuVec4| {
+            InstanceBuffer::new_with_data(&self.scene.context, &instances.iter().map(read).collect::<Vec<_>>())
         };
         let (poses, looks) = (
-            instances(|figure| gpu(figure.feet).extend(figure.yaw)),
-            instances(|figure| gpu_color(figure.color, figure.radius)),
+            buffer(|instance| gpu(instance.feet).extend(instance.yaw)),
+            buffer(|instance| gpu_color(instance.color, instance.radius)),
         );
         self.prepare(program);
         program.use_vertex_attribute("position", positions);
         program.use_vertex_attribute("normal_and_shade", normals);
         program.use_instance_attribute("feet_and_yaw", &poses);
         program.use_instance_attribute("color_and_radius", &looks);
-        program.draw_arrays_instanced(states, self.viewport, positions.vertex_count(), figures.len() as u32);
+        program.draw_arrays_instanced(states, self.viewport, positions.vertex_count(), instances.len() as u32);
     }
 }
 

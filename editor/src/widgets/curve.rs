@@ -209,9 +209,9 @@ fn plot(
     };
     let (mut edit, mut deleted) = (None, None);
     for index in 0..points.len() {
-        let centre = to_screen * pos2(points[index].x, points[index].y);
+        let center = to_screen * pos2(points[index].x, points[index].y);
         let handle = ui.interact(
-            Rect::from_center_size(centre, Vec2::splat(16.0)),
+            Rect::from_center_size(center, Vec2::splat(16.0)),
             response.id.with(("point", index)),
             Sense::CLICK | Sense::DRAG,
         );
@@ -226,7 +226,7 @@ fn plot(
         }
         deleted = deleted.or((handle.secondary_clicked() && points.len() > 1).then_some(index));
         let fill = if *selected == index { palette.text } else { palette.frame };
-        ui.painter().circle(centre, if handle.hovered() { 6.0 } else { 4.5 }, fill, (1.8, palette.accent));
+        ui.painter().circle(center, if handle.hovered() { 6.0 } else { 4.5 }, fill, (1.8, palette.accent));
     }
     if ui.rect_contains_pointer(ui.clip_rect()) && super::are_keys_free(ui.ctx()) {
         let pass = ui.ctx().cumulative_pass_nr();

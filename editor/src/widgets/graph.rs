@@ -33,15 +33,15 @@ pub struct GraphCamera {
     wire: Option<Wire>,
 }
 
-pub struct Surface<'a> {
+pub struct GraphCanvas<'a> {
     pub ui: Ui,
     pub background: Response,
     camera: &'a mut GraphCamera,
-    centre: Pos2,
+    center: Pos2,
     zoom: f32,
 }
 
-impl<'a> Surface<'a> {
+impl<'a> GraphCanvas<'a> {
     /// Takes the rest of `ui`. `bounds` holds every card, and `first` is the one to show if not all can be.
     pub fn begin(ui: &mut Ui, camera: &'a mut GraphCamera, bounds: Rect, first: Pos2, advice: &str) -> Self {
         let size = (ui.available_size() - Vec2::Y * ADVICE_HEIGHT).max(Vec2::splat(40.0));
@@ -53,7 +53,7 @@ impl<'a> Surface<'a> {
         ui.painter().rect_filled(rect, theme::RADIUS, palette(&ui).frame);
 
         let fitting = ((rect.size() - Vec2::splat(32.0)) / bounds.size()).min_elem().min(1.0);
-        let (mut centre, mut zoom) = match camera.view {
+        let (mut center, mut zoom) = match camera.view {
             _ if std::mem::take(&mut camera.wants_fit) => (bounds.center(), fitting),
             Some(view) => view,
             None if fitting >= LEAST_WHOLE => (bounds.center(), fitting),
@@ -61,20 +61,20 @@ impl<'a> Surface<'a> {
         };
         let (is_panning, drag) = ui.input(|input| (input.pointer.middle_down(), input.pointer.delta()));
         if background.dragged() || (is_panning && background.contains_pointer()) {
-            centre -= drag / Self::scale_at(zoom);
+            center -= drag / Self::scale_at(zoom);
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
         }
         if let Some(pointer) = ui.ctx().pointer_hover_pos().filter(|_| background.contains_pointer()) {
             let factor = ui.input(|input| (input.smooth_scroll_delta.y * 0.003).exp() * input.zoom_delta());
             let (before, offset) = (zoom, pointer - rect.center());
             zoom = (zoom * factor).clamp(fitting.min(0.25).min(zoom), 1.6);
-            centre += offset / Self::scale_at(before) - offset / Self::scale_at(zoom);
+            center += offset / Self::scale_at(before) - offset / Self::scale_at(zoom);
         }
         Self {
             ui,
             background,
             camera,
-            centre: bounds.expand2(rect.size() / Self::scale_at(zoom) * 0.4).clamp(centre),
+            center: bounds.expand2(rect.size() / Self::scale_at(zoom) * 0.4).clamp(center),
             zoom,
         }
     }
@@ -95,7 +95,7 @@ impl<'a> Surface<'a> {
     /// Where the card at a point of the graph is on the screen.
     pub fn place(&self, at: Pos2) -> Rect {
         let scale = Self::scale_at(self.zoom);
-        Rect::from_min_size(self.background.rect.center() + (at - self.centre) * scale, CARD * scale)
+        Rect::from_min_size(self.background.rect.center() + (at - self.center) * scale, CARD * scale)
     }
 
     /// A card's input, and its output.
@@ -106,7 +106,7 @@ impl<'a> Surface<'a> {
 
     /// Moves the view by a way across the graph.
     pub fn shift(&mut self, way: Vec2) {
-        self.centre += way;
+        self.center += way;
     }
 
     /// Moves the view as little as will show a card.
@@ -155,8 +155,8 @@ impl<'a> Surface<'a> {
     }
 }
 
-impl Drop for Surface<'_> {
+impl Drop for GraphCanvas<'_> {
     fn drop(&mut self) {
-        self.camera.view = Some((self.centre, self.zoom));
+        self.camera.view = Some((self.center, self.zoom));
     }
 }

@@ -18,7 +18,7 @@ use crate::theme::{self, palette};
 pub use call_form::beside;
 pub use curve::{curve_editor, curve_thumbnail, has_curve_the_delete_key};
 pub use form::{Form, drag_number, select_all};
-pub use graph::{GraphCamera, Surface};
+pub use graph::{GraphCamera, GraphCanvas};
 pub use graph_card::{CARD, Card, Cards, Port};
 pub use keys::{Keys, name_picker};
 pub use param_field::{param_field, type_picker};

@@ -1,0 +1,334 @@
+//! The strip below the panels while a level plays: all that has been recorded, and the tick that is shown.
+
+use eframe::egui::{
+    Align, Align2, Color32, FontId, Label, Layout, Painter, Pos2, Rangef, Rect, Response, RichText, Sense, Shape, Ui,
+    WidgetInfo, WidgetType, pos2, vec2,
+};
+use prowl_debug::{Frame, Lane, Mark};
+
+use crate::commands::{Command, UiState};
+use crate::session::{Play, Session};
+use crate::text::{capitalized, with_quotes};
+use crate::theme::{self, Palette, SERIES, icon, palette};
+use crate::widgets::{Item, named, one_line, picker};
+
+const LANES: [(Lane, &str); 4] =
+    [(Lane::State, "State"), (Lane::Behavior, "Behaviour"), (Lane::Task, "Task"), (Lane::Event, "Events")];
+const LANE_HEIGHT: f32 = 15.0;
+const NAMES_WIDTH: f32 = 66.0;
+/// Seconds. It grows by doubling from this, so that it does not slide under the pointer.
+const LEAST_SPAN: f64 = 30.0;
+/// Points from an event within which the pointer is on it.
+const REACH: f32 = 5.0;
+
+/// From ticks to points.
+struct Scale {
+    ticks: (f64, f64),
+    across: Rangef,
+    rate: f64,
+}
+
+impl Scale {
+    fn x(&self, tick: u64) -> f32 {
+        self.across.min + ((tick as f64 - self.ticks.0) / (self.ticks.1 - self.ticks.0)) as f32 * self.across.span()
+    }
+
+    fn tick(&self, x: f32) -> f64 {
+        self.ticks.0 + f64::from((x - self.across.min) / self.across.span()) * (self.ticks.1 - self.ticks.0)
+    }
+}
+
+pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
+    ui.spacing_mut().item_spacing.y = 3.0;
+    ui.horizontal(|ui| header(ui, session, ui_state));
+    let Some(play) = &mut session.play else { return };
+    let frame = play.frame.clone();
+    let (rect, _) =
+        ui.allocate_exact_size(vec2(ui.available_width(), LANE_HEIGHT * (LANES.len() + 1) as f32), Sense::hover());
+    let area = rect.with_min_x(rect.left() + NAMES_WIDTH);
+    let response = ui.interact(area, ui.id().with("ticks"), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::Slider, true, "Timeline"));
+    let scale = fit(ui, &response, &frame, &mut ui_state.zoom);
+    let (painter, palette) = (ui.painter_at(area.expand2(vec2(5.0, 0.0))), palette(ui));
+    let row = |place: usize| {
+        Rect::from_min_size(area.min + vec2(0.0, place as f32 * LANE_HEIGHT), vec2(area.width(), LANE_HEIGHT))
+    };
+    painter.rect_filled(area.with_min_y(row(1).top()), 2, palette.panel);
+    ruler(&painter, row(0), &scale, palette);
+    let mut under_pointer = None;
+    for (place, (lane, name)) in (1..).zip(LANES) {
+        ui.painter().text(
+            pos2(rect.left(), row(place).center().y),
+            Align2::LEFT_CENTER,
+            name,
+            theme::SMALL,
+            palette.weak,
+        );
+        let marks = Vec::from_iter(
+            frame.timeline.marks.iter().filter(|it| it.lane == lane || (lane, it.lane) == (Lane::Event, Lane::Symptom)),
+        );
+        let pointer = response.hover_pos().filter(|at| row(place).contains(*at));
+        under_pointer = under_pointer.or(match lane {
+            Lane::Event => events(&painter, row(place), &marks, &scale, pointer, palette),
+            _ => {
+                // Behaviours have the colours of their bars and their plot.
+                let archetypes =
+                    frame.detail.iter().filter(|_| lane == Lane::Behavior).flat_map(|it| &it.brain.archetypes);
+                let names = archetypes.flat_map(|it| &it.behaviors).map(|it| &*it.name).collect();
+                spans(&painter, row(place), (&marks, names), (&scale, frame.timeline.end), pointer, palette)
+            }
+        });
+    }
+    flags(&painter, area, &scale, play, palette);
+    // A click near an event goes to its very tick.
+    let snapped = under_pointer
+        .filter(|mark| matches!(mark.lane, Lane::Event | Lane::Symptom) && !response.dragged())
+        .map(|mark| mark.tick);
+    if let Some(pointer) = response.interact_pointer_pos() {
+        let tick = snapped
+            .unwrap_or(scale.tick(pointer.x).round().max(0.0) as u64)
+            .clamp(frame.timeline.start, frame.timeline.end);
+        if tick != frame.clock.tick || !play.is_paused {
+            play.seek(tick);
+        }
+    } else if let Some(mark) = under_pointer {
+        response.on_hover_text_at_pointer(format!(
+            "{:.2} s  {}",
+            mark.tick.saturating_sub(1) as f64 / scale.rate,
+            capitalized(&mark.text)
+        ));
+    }
+}
+
+fn header(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
+    ui.spacing_mut().item_spacing.x = 3.0;
+    [Command::StepBack, Command::GoToEnd]
+        .into_iter()
+        .for_each(|command| _ = ui_state.tool(ui, session, command, false));
+    ui.add_space(8.0);
+    ui.strong(session.agent.as_ref().map_or("Nobody is watched".to_owned(), |name| format!("Timeline of {name}")));
+    ui.add_space(8.0);
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        [Command::SaveAsScenario, Command::SaveRecording]
+            .into_iter()
+            .for_each(|command| _ = ui_state.tool(ui, session, command, false));
+        for command in [Command::KeepWhatIf, Command::SendToGame] {
+            if command.is_enabled(session, ui_state) {
+                ui_state.tool(ui, session, command, true);
+            }
+        }
+        symptoms(ui, session);
+        let Some(play) = &session.play else { return };
+        let (text, color) = news(play, palette(ui));
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(Label::new(RichText::new(text).color(color)).truncate())
+        });
+    });
+}
+
+/// The most pressing thing that there is to say of the tick that is shown.
+fn news(play: &Play, palette: &Palette) -> (String, Color32) {
+    let (now, timeline) = (play.frame.clock.tick, &play.frame.timeline);
+    let time = |tick: u64| tick as f64 / f64::from(play.frame.clock.rate);
+    match (play.hit.as_ref().filter(|(tick, _)| *tick == now), &timeline.what_if, &play.bookmark) {
+        (Some((_, hit)), ..) => (format!("{} {}", icon::HAND_PALM, with_quotes(&hit.message)), palette.bad),
+        (_, Some(what_if), _) => {
+            let outcome = match &what_if.parted {
+                Some((tick, name)) => format!("The runs part at {:.2} s, with {name}.", time(*tick)),
+                None => "No difference so far.".to_owned(),
+            };
+            (format!("{} What if, from {:.2} s. {outcome}", icon::GHOST, time(what_if.since)), palette.keyword)
+        }
+        (.., Some(bookmark)) => (format!("{} {}", icon::X_CIRCLE, with_quotes(&bookmark.message)), palette.bad),
+        _ if let Some(game) = &play.game => {
+            match Vec::from_iter(play.files_unlike_games().iter().map(|it| it.as_str())) {
+                files if !files.is_empty() => (
+                    format!("{} The game runs other versions of {}.", icon::WARNING, files.join(", ")),
+                    palette.caution,
+                ),
+                _ if game.is_silent => {
+                    ("The game sends nothing. It may be paused, or halted in a debugger.".to_owned(), palette.caution)
+                }
+                _ if play.is_live() => (
+                    format!("{} Attached to {}. Edits go to the game.", icon::PLUGS_CONNECTED, game.address),
+                    palette.good,
+                ),
+                _ => ("The game runs on. Go to the end to join it.".to_owned(), palette.accent),
+            }
+        }
+        _ if play.is_in_past() => {
+            ("In the past. Change anything now, and play on, to see what if.".to_owned(), palette.accent)
+        }
+        _ => ("Drag along the timeline to go back, and scroll on it to zoom.".to_owned(), palette.weak),
+    }
+}
+
+fn symptoms(ui: &mut Ui, session: &mut Session) -> Option<()> {
+    let frame = session.play.as_ref().map(|play| play.frame.clone()).filter(|it| !it.timeline.symptoms.is_empty())?;
+    let words = |(agent, mark): &(_, Mark)| format!("{} {}", session.name_of(*agent), mark.text);
+    let items = || {
+        let time = |mark: &Mark| format!("{:.1} s", mark.tick as f64 / f64::from(frame.clock.rate));
+        frame
+            .timeline
+            .symptoms
+            .iter()
+            .rev()
+            .map(|it| Item { icon: icon::WARNING, detail: time(&it.1), ..Item::new((it.0, it.1.tick), words(it)) })
+            .collect()
+    };
+    let face = format!("{} {}", icon::WARNING, words(frame.timeline.symptoms.last()?));
+    let (response, chosen) = ui
+        .allocate_ui(vec2(300.0, 20.0), |ui| {
+            ui.visuals_mut().override_text_color = Some(palette(ui).caution);
+            picker(ui, &face, items, None)
+        })
+        .inner;
+    named(response, &face[icon::WARNING.len() + 1..])
+        .on_hover_text("Signs that something is wrong. Pick one to go there.");
+    let (agent, tick) = chosen?;
+    let name = session.name_of(agent).to_owned();
+    session.switch_agent(&name);
+    session.play.as_mut().map(|play| play.seek(tick))
+}
+
+/// All of it, unless the wheel has zoomed in. Then it keeps the tick that is shown in view.
+fn fit(ui: &Ui, area: &Response, frame: &Frame, zoom: &mut Option<(f64, f64)>) -> Scale {
+    let (rate, start, now) = (f64::from(frame.clock.rate), frame.timeline.start as f64, frame.clock.tick as f64);
+    let doublings = ((frame.timeline.end as f64 - start) / (LEAST_SPAN * rate)).max(1.0).log2().ceil();
+    let whole = LEAST_SPAN * rate * doublings.exp2();
+    let mut scale = Scale { ticks: zoom.unwrap_or((start, start + whole)), across: area.rect.x_range(), rate };
+    let (mut first, mut span) = (scale.ticks.0, scale.ticks.1 - scale.ticks.0);
+    let wheel = ui.input(|input| input.smooth_scroll_delta);
+    if let Some(pointer) = area.hover_pos() {
+        let (anchor, wanted) = (scale.tick(pointer.x), (span * f64::from(-wheel.y / 150.0).exp2()).max(20.0));
+        (first, span) =
+            (anchor - (anchor - first) * wanted / span - f64::from(wheel.x / area.rect.width()) * wanted, wanted);
+    } else if !(first..=first + span).contains(&now) {
+        first = now - span * 0.2;
+    }
+    span = span.min(whole);
+    first = first.clamp(start, (start + whole - span).max(start));
+    scale.ticks = (first, first + span);
+    *zoom = (span < whole).then_some(scale.ticks);
+    scale
+}
+
+fn ruler(painter: &Painter, rect: Rect, scale: &Scale, palette: &Palette) {
+    let least = (scale.ticks.1 - scale.ticks.0) / scale.rate * f64::from(70.0 / rect.width().max(70.0));
+    let decade = 10_f64.powf(least.log10().floor());
+    let step = [1.0, 2.0, 5.0, 10.0].map(|it| it * decade).into_iter().find(|step| *step >= least).unwrap_or(least);
+    for count in (scale.ticks.0 / scale.rate / step).ceil() as u64..=(scale.ticks.1 / scale.rate / step) as u64 {
+        let (seconds, x) = (count as f64 * step, scale.x((count as f64 * step * scale.rate).round() as u64));
+        painter.vline(x, rect.y_range().shrink(2.0), (1.0, palette.line));
+        if x + 36.0 < rect.right() {
+            painter.text(
+                pos2(x + 4.0, rect.center().y),
+                Align2::LEFT_CENTER,
+                format!("{} s", (seconds * 100.0).round() / 100.0),
+                theme::SMALL,
+                palette.weak,
+            );
+        }
+    }
+}
+
+/// Gives the one under the pointer. `names` have the first colours.
+fn spans<'a>(
+    painter: &Painter,
+    rect: Rect,
+    (marks, mut names): (&[&'a Mark], Vec<&'a str>),
+    (scale, end): (&Scale, u64),
+    pointer: Option<Pos2>,
+    palette: &Palette,
+) -> Option<&'a Mark> {
+    let (mut painted_to, mut found) = (f32::MIN, None);
+    let runs = Vec::from_iter(marks.chunk_by(|a, b| a.text == b.text).map(|same| same[0]));
+    for (mark, until) in runs
+        .iter()
+        .zip(runs.iter().skip(1).map(|next| next.tick).chain([end]))
+        .filter(|(mark, _)| !mark.text.is_empty())
+    {
+        let place = names
+            .iter()
+            .position(|name| **name == *mark.text)
+            .unwrap_or_else(|| (names.push(&mark.text), names.len() - 1).1);
+        let (left, right) = (scale.x(mark.tick).max(rect.left()), scale.x(until).min(rect.right()));
+        // Many may fall on one pixel.
+        if right < left || right < painted_to + 1.0 {
+            continue;
+        }
+        painted_to = right;
+        let span = Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 1.0), rect.y_range().shrink(1.0));
+        painter.rect_filled(span, 2, SERIES[place % SERIES.len()].gamma_multiply(0.42));
+        label(painter, span, &mark.text, palette.text);
+        found = found.or(pointer.filter(|at| span.x_range().contains(at.x)).map(|_| *mark));
+    }
+    found
+}
+
+/// Gives where its words end, if there is room for any.
+fn label(painter: &Painter, room: Rect, text: &str, color: Color32) -> Option<f32> {
+    (room.width() > 30.0).then(|| {
+        let text = one_line(painter, text, (theme::SMALL, color), room.width() - 6.0);
+        let (left, size) = (room.left() + 4.0, text.size());
+        painter.galley(pos2(left, room.center().y - size.y / 2.0), text, color);
+        left + size.x
+    })
+}
+
+/// Gives the one whose dot or words are under the pointer.
+fn events<'a>(
+    painter: &Painter,
+    rect: Rect,
+    marks: &[&'a Mark],
+    scale: &Scale,
+    pointer: Option<Pos2>,
+    palette: &Palette,
+) -> Option<&'a Mark> {
+    let nexts = marks.iter().skip(1).map(|next| scale.x(next.tick)).chain([rect.right()]);
+    let mut by_words = None;
+    for (mark, next) in marks.iter().zip(nexts) {
+        let (at, color) = (
+            pos2(scale.x(mark.tick), rect.center().y),
+            if mark.lane == Lane::Symptom { palette.caution } else { palette.accent },
+        );
+        if rect.x_range().contains(at.x) && at.x.floor() != next.floor() {
+            if mark.lane == Lane::Symptom {
+                painter.text(at, Align2::CENTER_CENTER, icon::WARNING, FontId::proportional(11.0), color);
+            } else {
+                painter.circle_filled(at, 3.0, color);
+            }
+            let room = Rect::from_x_y_ranges(at.x + 2.0..=next.min(rect.right()) - 3.0, rect.y_range());
+            let words = label(painter, room, &mark.text, palette.weak).zip(pointer);
+            by_words = words.filter(|(end, pointer)| (at.x..=*end).contains(&pointer.x)).map(|_| *mark).or(by_words);
+        }
+    }
+    let distance = |mark: &Mark| pointer.map_or(f32::MAX, |at| (at.x - scale.x(mark.tick)).abs());
+    let near = marks.iter().copied().filter(|mark| distance(mark) <= REACH);
+    near.min_by(|a, b| distance(a).total_cmp(&distance(b))).or(by_words)
+}
+
+/// Where a what-if began and parted, a failure, and the tick that is shown.
+fn flags(painter: &Painter, area: Rect, scale: &Scale, play: &Play, palette: &Palette) {
+    let flag = |tick: u64, width: f32, color: Color32| {
+        let top = pos2(scale.x(tick), area.top());
+        painter.vline(top.x, area.y_range(), (width, color));
+        painter.add(Shape::convex_polygon(
+            vec![top - vec2(5.0, 0.0), top + vec2(5.0, 0.0), top + vec2(0.0, 7.0)],
+            color,
+            (0.0, color),
+        ));
+    };
+    if let Some(what_if) = &play.frame.timeline.what_if {
+        let since = Rangef::new(scale.x(what_if.since), scale.x(play.frame.timeline.end));
+        painter.rect_filled(
+            Rect::from_x_y_ranges(since, area.top()..=area.top() + LANE_HEIGHT - 2.0),
+            2,
+            palette.keyword.gamma_multiply(0.22),
+        );
+        what_if.parted.iter().for_each(|(tick, _)| flag(*tick, 2.0, palette.keyword));
+    } else if let Some(bookmark) = &play.bookmark {
+        flag(bookmark.tick, 3.0, palette.bad);
+    }
+    flag(play.frame.clock.tick, 1.5, palette.running);
+}

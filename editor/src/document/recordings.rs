@@ -1,0 +1,68 @@
+//! Recordings as files.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use prowl_core::logic::{AssetPath, Registry};
+use prowl_core::project::{Asset, Finding, Piece, Shape, Storage};
+use prowl_debug::Recording;
+
+use crate::files::{WriteError, write_atomically};
+use crate::loose::{loose_files, loose_path};
+
+pub const EXTENSION: &str = "recording";
+/// What is said of one that was never finished.
+pub const CUT_OFF: &str = "The recording was never finished, as after a crash. It ends with its last whole tick.";
+const KINDS_FILE: &str = "game.kinds.ron";
+const GEOMETRY_FILE: &str = "recorded geometry.obj";
+
+pub fn is_recording(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
+}
+
+/// With whether it was finished.
+pub fn read(path: &Path) -> Result<(Recording, bool), Finding> {
+    let (file, files) = (loose_path(path), loose_files());
+    Recording::from_bytes(&files.read(&file)?, &Arc::new(Registry::standard()))
+        .map_err(|error| Finding::error(&file, error))
+}
+
+pub fn write(recording: &Recording, path: &Path) -> Result<(), WriteError> {
+    write_atomically(path, &recording.to_bytes().map_err(|error| WriteError::Io(path.to_owned(), error))?)
+}
+
+/// Whether a project still has the level of a recording, with the same geometry.
+pub fn fits(recording: &Recording, level: Option<&prowl_core::project::Level>) -> bool {
+    let recorded = recording.setting().0.level(recording.level());
+    level.zip(recorded).is_some_and(|(level, recorded)| crate::workers::bake::bake_alike(level, recorded))
+}
+
+/// The project that a recording holds. Linked meshes are not in it, so their triangles become one mesh. Kinds that the
+/// game never exported are declared.
+pub fn project_in(recording: &Recording) -> Storage {
+    let (mut assets, stage) = (recording.setting().0.clone(), recording.setting().1);
+    let mut files = Vec::new();
+    let mut kinds = recording.game_kinds();
+    kinds.retain(|kind| assets.declared_kinds().all(|declared| declared.name != kind.name));
+    if !kinds.is_empty() {
+        let path = AssetPath::new(KINDS_FILE);
+        let mut list = assets.kinds(&path).cloned().unwrap_or_default();
+        list.kinds.extend(kinds);
+        assets.insert(path, Asset::Kinds(list));
+    }
+    if let Some(mut level) = assets.level(recording.level()).filter(|it| it.mesh_files().next().is_some()).cloned() {
+        let mut mesh = String::new();
+        for triangle in stage.geometry().triangles() {
+            triangle.iter().for_each(|at| _ = writeln!(mesh, "v {} {} {}", at.x, at.y, at.z));
+            mesh += "f -3 -2 -1\n";
+        }
+        let shape = Shape::Mesh(AssetPath::new(GEOMETRY_FILE));
+        (level.geometry, level.bake_on_load) =
+            (vec![Piece { name: "Recorded geometry".to_owned(), shape, ..Piece::default() }], true);
+        assets.insert(recording.level().clone(), Asset::Level(level));
+        files.push((GEOMETRY_FILE, mesh.into_bytes()));
+    }
+    files.extend(assets.iter().filter_map(|(path, asset)| Some((path.as_str(), asset.to_ron().ok()?.into_bytes()))));
+    Storage::memory(files)
+}

@@ -1,0 +1,358 @@
+//! The fields of a scenario's actions and facts.
+
+use glam::Vec3;
+use prowl_core::brains::tree::NodeId;
+use prowl_core::logic::{AssetKind, AssetPath, Comparison, Role, Value, ValueType};
+use prowl_core::project::{Action, Fact, Level, Scenario, Spot};
+use prowl_core::sim::TraceEvent;
+use prowl_core::spawn::SpawnerOrder;
+use prowl_debug::Subject;
+
+use crate::session::Session;
+use crate::text::{capitalized, measure, number, point};
+use crate::widgets::{Form, Item, Keys, name_picker, type_picker};
+
+/// What the fields of one scenario offer.
+pub struct Choices<'a> {
+    session: &'a Session,
+    level: Option<&'a Level>,
+    keys: &'a Keys,
+}
+
+fn orders() -> [(SpawnerOrder, &'static str); 4] {
+    [
+        (SpawnerOrder::Start, "Start"),
+        (SpawnerOrder::Stop, "Stop"),
+        (SpawnerOrder::Restart, "Restart"),
+        (SpawnerOrder::SpawnNow(1), "Spawn now"),
+    ]
+}
+
+pub fn in_words(action: &Action) -> String {
+    let by = |by: &str| if by.is_empty() { String::new() } else { format!(" by {by}") };
+    match action {
+        Action::Put { who, at, .. } => format!("{who} is put at {}", point(*at)),
+        Action::Walk { who, to, .. } => format!("{who} walks to {}", point(*to)),
+        Action::Drive { who, velocity } if *velocity == Vec3::ZERO => format!("{who} stands still"),
+        Action::Drive { who, velocity } => format!("{who} moves at {} m/s", point(*velocity)),
+        Action::Noise { at, reach, by: maker, .. } => {
+            format!("a noise{} at {} carries {}", by(maker), point(*at), measure(*reach, "m"))
+        }
+        Action::Damage { who, amount, by: attacker } => {
+            format!("{who} is dealt {} damage{}", number(*amount), by(attacker))
+        }
+        Action::SetKey { who, key, value: Some(value) } => format!("“{key}” of {who} becomes {value}"),
+        Action::SetKey { who, key, .. } => format!("“{key}” of {who} is unset"),
+        Action::SetEntity { who, key, entity } => format!("“{key}” of {who} becomes {entity}"),
+        Action::Fire { who, event } => format!("{who} gets the event “{event}”"),
+        Action::Obstacle { name, blocks } => format!("{name} {}", if *blocks { "shuts" } else { "opens" }),
+        Action::Link { name, open } => format!("{name} is switched {}", if *open { "on" } else { "off" }),
+        Action::Brain { who, thinks } => format!("{who} {} thinking", if *thinks { "starts" } else { "stops" }),
+        Action::Visibility { who, visibility } => format!("{who} gets a visibility of {}", number(*visibility)),
+        Action::Spawn { prefab, at } => format!("{} is spawned at {}", prefab.name(), point(*at)),
+        Action::Remove { who } => format!("{who} leaves the world"),
+        Action::Spawner { who, order: SpawnerOrder::SpawnNow(count) } => format!("{who} spawns {count}"),
+        Action::Spawner { who, order: SpawnerOrder::SetPrefab(prefab) } => {
+            format!("{who} turns to making {}", prefab.name())
+        }
+        Action::Spawner { who, order } => format!(
+            "{who} is told to {}",
+            orders().iter().find(|it| it.0 == *order).map_or("", |it| it.1).to_lowercase()
+        ),
+        Action::Freeze { frozen } => format!("all brains {}", if *frozen { "freeze" } else { "go on" }),
+    }
+}
+
+/// Offers some names, and takes any other that is typed. With `none`, it may be empty.
+fn name(
+    form: &mut Form,
+    label: &str,
+    tip: &str,
+    value: &mut String,
+    none: Option<&str>,
+    names: impl FnOnce() -> Vec<String>,
+) {
+    form.row(label, tip, |ui| {
+        let items = || names().into_iter().map(|name| Item::new(Some(name.clone()), name)).collect();
+        let (response, chosen) = name_picker(ui, Some(value.as_str()).filter(|it| !it.is_empty()), none, items);
+        (response, chosen.map(|chosen| *value = chosen.unwrap_or_default()).is_some())
+    });
+}
+
+impl<'a> Choices<'a> {
+    pub fn new(session: &'a Session, scenario: &Scenario, keys: &'a Keys) -> Self {
+        let assets = session.docs.assets();
+        Self { session, level: assets.level_of(scenario).and_then(|level| assets.level(&level)), keys }
+    }
+
+    fn first(&self, is_it: impl Fn(&prowl_core::project::Entity) -> bool) -> String {
+        let entities = self.level.map_or(&[][..], |level| &level.entities);
+        let found = entities.iter().find(|it| is_it(&self.session.docs.assets().equipped(it))).or(entities.first());
+        found.map(|entity| entity.name.clone()).unwrap_or_default()
+    }
+
+    pub fn player(&self) -> String {
+        self.first(|entity| entity.player)
+    }
+
+    pub fn new_fact(&self) -> Fact {
+        let who = self.first(|entity| entity.logic().is_some() && !entity.player);
+        match self.session.docs.assets().state_names().first() {
+            Some(state) => Fact::State { who, name: (*state).to_owned() },
+            None => Fact::Runs { who, kind: "MoveTo".to_owned() },
+        }
+    }
+
+    fn entity(&self, form: &mut Form, label: &str, value: &mut String, none: Option<&str>) {
+        name(
+            form,
+            label,
+            "An entity's name. One that ends in * stands for all whose names start so.",
+            value,
+            none,
+            || {
+                let placed = self.level.iter().flat_map(|level| &level.entities).map(|entity| entity.name.clone());
+                placed
+                    .chain(self.session.docs.assets().spawn_names().map(|name| format!("{name} *")))
+                    .chain(["*".to_owned()])
+                    .collect()
+            },
+        );
+    }
+
+    fn key(&self, form: &mut Form, key: &mut String, types: &[ValueType]) -> bool {
+        let mut picked = Some(key.clone()).filter(|key| !key.is_empty());
+        form.key("Key", "On its blackboard.", &mut picked, types, self.keys);
+        picked.is_some_and(|picked| std::mem::replace(key, picked.clone()) != picked)
+    }
+
+    /// What a key's value starts as. An entity goes by its name.
+    fn zero_of(&self, key: &str) -> Option<Value> {
+        let holds = self.session.keys().into_iter().find(|it| it.name == key).map_or(ValueType::Bool, |it| it.holds);
+        holds.zero().or(Some(self.player().as_str().into()))
+    }
+
+    fn value(form: &mut Form, value: &mut Option<Value>, none: Option<&str>) {
+        form.row("Type", "What kind of value it is.", |ui| {
+            let present =
+                value.as_ref().map_or(none.unwrap_or("Pick one").to_owned(), |value| value.value_type().to_string());
+            let (response, chosen) = type_picker(ui, &present, none);
+            (response, chosen.map(|chosen| *value = chosen).is_some())
+        });
+        if let Some(value) = value {
+            form.row("Value", "The value itself.", |ui| Form::value_field(ui, value));
+        }
+    }
+
+    pub fn action(&self, form: &mut Form, action: &mut Action) {
+        let known = action.names_mut().first().map(|name| (*name).clone()).unwrap_or_else(|| self.player());
+        let (who, none, at) = (|| known.clone(), String::new, Vec3::ZERO);
+        let obstacles = || self.level.iter().flat_map(|level| &level.obstacles).map(|it| it.name.clone());
+        let links = || self.level.iter().flat_map(|level| &level.links).map(|it| it.name.clone());
+        let prefabs = self.session.assets_of(&[AssetKind::Prefab]);
+        let kinds = [
+            (Action::Walk { who: who(), to: at, pace: 1.0 }, "Walk someone to a point"),
+            (Action::Put { who: who(), at, yaw: None }, "Put someone at a point"),
+            (Action::Drive { who: who(), velocity: at }, "Move someone at a velocity"),
+            (Action::Noise { at, reach: 10.0, by: none(), kind: none() }, "Make a noise"),
+            (Action::Damage { who: who(), amount: 10.0, by: none() }, "Deal damage"),
+            (Action::SetKey { who: who(), key: none(), value: None }, "Set a key"),
+            (Action::SetEntity { who: who(), key: none(), entity: self.player() }, "Set a key to an entity"),
+            (Action::Fire { who: who(), event: none() }, "Fire an event"),
+            (Action::Obstacle { name: obstacles().next().unwrap_or_default(), blocks: true }, "Shut or open a door"),
+            (Action::Link { name: links().next().unwrap_or_default(), open: false }, "Switch a link"),
+            (Action::Brain { who: who(), thinks: false }, "Stop or start a brain"),
+            (Action::Visibility { who: who(), visibility: 0.5 }, "Set someone's visibility"),
+            (Action::Spawn { prefab: prefabs.first().cloned().unwrap_or_default(), at }, "Spawn a prefab"),
+            (Action::Remove { who: who() }, "Remove someone"),
+            (
+                Action::Spawner { who: self.first(|it| it.spawner.is_some()), order: SpawnerOrder::Start },
+                "Order a spawner",
+            ),
+            (Action::Freeze { frozen: true }, "Freeze all brains"),
+        ];
+        let items = Item::variants(action, kinds);
+        form.pick("Action", "What is done.", action, items, "");
+        if !matches!(action, Action::Noise { .. }) {
+            action.names_mut().into_iter().take(1).for_each(|who| self.entity(form, "Who", who, None));
+        }
+        match action {
+            Action::Put { at, yaw, .. } => {
+                form.vec3("Point", "Where its feet are to be.", at, "m");
+                form.number_or(
+                    "Facing",
+                    "Degrees about the upright. Otherwise it faces as it did.",
+                    yaw,
+                    0.0,
+                    "°",
+                    -360.0..=360.0,
+                );
+            }
+            Action::Walk { to, pace, .. } => {
+                form.vec3("Point", "Where it is to go. Stop its brain first, if that gives orders too.", to, "m");
+                form.number("Pace", "A factor on its speed.", pace, "×", 0.0..=10.0);
+            }
+            Action::Drive { velocity, .. } => {
+                form.vec3("Velocity", "It lasts until another is given.", velocity, "m/s")
+            }
+            Action::Noise { at, reach, by, kind } => {
+                form.vec3("Point", "Where it is made.", at, "m");
+                form.number("Reach", "How far it carries.", reach, "m", 0.0..=1e6);
+                self.entity(form, "By", by, Some("Nobody"));
+                form.text("Kind", "Such as gunshot.", kind);
+            }
+            Action::Damage { amount, by, .. } => {
+                form.number("Amount", "It is taken from the project's damage key.", amount, "", 0.0..=1e9);
+                self.entity(form, "By", by, Some("Nobody"));
+            }
+            Action::SetKey { key, value, .. } => {
+                if self.key(form, key, &ValueType::ALL[..5]) {
+                    *value = self.zero_of(key);
+                }
+                Self::value(form, value, Some("Unset"));
+            }
+            Action::SetEntity { key, entity, .. } => {
+                self.key(form, key, &[ValueType::Entity]);
+                self.entity(form, "Entity", entity, None);
+            }
+            Action::Fire { event, .. } => form.row("Event", "One that a state machine waits for.", |ui| {
+                let (response, chosen) =
+                    self.keys.event_picker(ui, Some(event.as_str()).filter(|it| !it.is_empty()), None);
+                (response, chosen.flatten().map(|chosen| *event = chosen).is_some())
+            }),
+            Action::Obstacle { name: obstacle, blocks } => {
+                name(form, "Obstacle", "One of the level's.", obstacle, None, || obstacles().collect());
+                form.flag("Shut", "Whether it blocks the way from then on.", blocks);
+            }
+            Action::Link { name: link, open } => {
+                name(form, "Link", "One of the level's.", link, None, || links().collect());
+                form.flag("On", "Whether it can be taken from then on.", open);
+            }
+            Action::Brain { thinks, .. } => form.flag("Thinks", "Whether its brain runs from then on.", thinks),
+            Action::Visibility { visibility, .. } => {
+                form.number("Visibility", "1 is usual, and at 0 it is never noticed.", visibility, "", 0.0..=10.0)
+            }
+            Action::Spawn { prefab, at } => {
+                form.pick(
+                    "Prefab",
+                    "What is spawned.",
+                    prefab,
+                    prefabs.iter().map(|it| Item::new(it.clone(), it.stem())).collect(),
+                    "Pick one",
+                );
+                form.vec3("Point", "Where.", at, "m");
+            }
+            Action::Spawner { order, .. } => {
+                let items = Item::variants(order, orders());
+                form.pick("Order", "What the spawner is to do.", order, items, "Make another prefab");
+                if let SpawnerOrder::SpawnNow(count) = order {
+                    form.whole("Count", "How many.", count, "", 1..=10_000);
+                }
+            }
+            Action::Freeze { frozen } => form.flag("Frozen", "Whether all brains stand still from then on.", frozen),
+            Action::Remove { .. } => {}
+        }
+    }
+
+    pub fn fact(&self, form: &mut Form, fact: &mut Fact) {
+        let (assets, known) = (self.session.docs.assets(), fact.who().to_owned());
+        let (who, trees) = (|| known.clone(), self.session.assets_of(&[AssetKind::Tree]));
+        let owned = |names: std::collections::BTreeSet<&str>| Vec::from_iter(names.into_iter().map(str::to_owned));
+        let (states, behaviors) = (owned(assets.state_names()), owned(assets.behavior_names()));
+        let root_of =
+            |tree: &AssetPath| assets.tree(tree).and_then(|it| Some(it.root.as_ref()?.id)).unwrap_or(NodeId::UNSET);
+        let (tree, player) = (trees.first().cloned().unwrap_or_default(), || Spot::Entity(self.player()));
+        let kinds = [
+            (Fact::State { who: who(), name: states.first().cloned().unwrap_or_default() }, "Is in a state"),
+            (Fact::Behavior { who: who(), name: behaviors.first().cloned().unwrap_or_default() }, "Runs a behaviour"),
+            (Fact::Node { who: who(), id: root_of(&tree), tree }, "Runs a node"),
+            (Fact::Runs { who: who(), kind: "MoveTo".to_owned() }, "Runs a kind of node"),
+            (
+                Fact::Key { who: who(), key: "has_target".to_owned(), test: Comparison::IsSet, value: None },
+                "Has a key that…",
+            ),
+            (Fact::Event { who: who(), event: TraceEvent::TargetPerceived, name: String::new() }, "Has an event"),
+            (Fact::Near { who: who(), spot: player(), metres: 2.0 }, "Is near"),
+            (Fact::Far { who: who(), spot: player(), metres: 10.0 }, "Is far from"),
+        ];
+        fact.names_mut().into_iter().take(1).for_each(|who| self.entity(form, "Who", who, None));
+        let items = Item::variants(fact, kinds);
+        form.pick("Fact", "What is to be true of it.", fact, items, "");
+        match fact {
+            Fact::State { name: state, .. } => name(form, "State", "Of any of its machines.", state, None, || states),
+            Fact::Behavior { name: behavior, .. } => {
+                name(form, "Behaviour", "By its name.", behavior, None, || behaviors)
+            }
+            Fact::Node { tree, id, .. } => {
+                let before = tree.clone();
+                form.pick(
+                    "Tree",
+                    "The file that the node is in.",
+                    tree,
+                    trees.iter().map(|it| Item::new(it.clone(), it.stem())).collect(),
+                    "Pick one",
+                );
+                *id = if *tree == before { *id } else { root_of(tree) };
+                let nodes = assets.tree(tree).into_iter().flat_map(|it| &it.root).flat_map(|root| root.descendants());
+                let item = |id| Some(Item::new(id, self.session.label_of(&Subject::Node(tree.clone(), id))?));
+                form.pick(
+                    "Node",
+                    "It stays the same wherever it is moved.",
+                    id,
+                    nodes.take(500).filter_map(|node| item(node.id)).collect(),
+                    "Pick one",
+                );
+            }
+            Fact::Runs { kind, .. } => {
+                let all = self.session.registry().declarations().filter(|it| it.role != Role::Input);
+                form.pick(
+                    "Kind",
+                    "Any node of this kind will do.",
+                    kind,
+                    all.map(|it| Item::of_kind(it.name.clone(), it)).collect(),
+                    "Pick one",
+                );
+            }
+            Fact::Key { key, test, value, .. } => {
+                let (is_new_key, had_operand) = (self.key(form, key, &ValueType::ALL), test.has_operand());
+                form.pick(
+                    "Test",
+                    "As in a Condition.",
+                    test,
+                    Comparison::all().map(|it| Item::new(it, it)).collect(),
+                    "",
+                );
+                if is_new_key || had_operand != test.has_operand() {
+                    *value = self.zero_of(key).filter(|_| test.has_operand());
+                }
+                if test.has_operand() {
+                    Self::value(form, value, None);
+                }
+            }
+            Fact::Event { event, name, .. } => {
+                let label = |event: TraceEvent| capitalized(event.phrase("").trim_end_matches([':', ' ', '…']));
+                form.pick(
+                    "Event",
+                    "As the log has it.",
+                    event,
+                    TraceEvent::ALL.map(|it| Item::new(it, label(it))).into(),
+                    "",
+                );
+                form.text(
+                    "Named",
+                    "The state, entity, link or animation that it is about. Left empty, any will do.",
+                    name,
+                );
+            }
+            Fact::Near { spot, metres, .. } | Fact::Far { spot, metres, .. } => {
+                let items = Item::variants(spot, [(player(), "An entity"), (Spot::Point(Vec3::ZERO), "A point")]);
+                form.pick("Measured to", "In a straight line.", spot, items, "");
+                match spot {
+                    Spot::Entity(other) => self.entity(form, "Entity", other, None),
+                    Spot::Point(at) => form.vec3("Point", "Where.", at, "m"),
+                }
+                form.number("Distance", "From its feet.", metres, "m", 0.0..=1e6);
+            }
+        }
+    }
+}

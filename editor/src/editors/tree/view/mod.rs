@@ -1,0 +1,323 @@
+//! A behaviour tree: what its outline and its graph share.
+
+mod graph;
+mod outline;
+
+use std::collections::BTreeMap;
+
+use eframe::egui::{
+    Color32, DragAndDrop, Event, Key, Label, Modifiers, PointerButton, Popup, Response, RichText, Ui, vec2,
+};
+use prowl_core::brains::tree::{Node, NodeId, Tree};
+use prowl_core::logic::{AssetKind, AssetPath, Ending, Role, Severity};
+use prowl_debug::NodeMark;
+
+use super::structure::{self, NodeIds};
+use crate::commands::{Chooser, Command, Request, UiState};
+use crate::editors::shared::logic_view::{self, LogicView};
+use crate::editors::shared::marks::{breakpoint_look, coverage_look};
+use crate::session::{Selection, Session};
+use crate::text::count;
+use crate::theme::{icon, named_icon, palette};
+use crate::widgets::{drag_label, hint, is_nothing_focused, padded};
+
+/// Seconds for which a node's result stays at full strength.
+const RECENT: f32 = 1.5;
+
+/// The selected nodes of this file are being dragged.
+struct Dragged(AssetPath);
+
+/// A node that is not folded away.
+#[derive(Clone, Copy)]
+struct VisibleNode<'a> {
+    node: &'a Node,
+    depth: usize,
+    /// Its parent's place in the list of these.
+    parent: Option<usize>,
+    /// Its place among its siblings.
+    order: usize,
+    /// The tree runs without it.
+    is_off: bool,
+}
+
+struct TreeView<'a> {
+    session: &'a mut Session,
+    ui_state: &'a mut UiState,
+    view: &'a mut LogicView,
+    path: &'a AssetPath,
+    /// Each before its children.
+    shown: Vec<VisibleNode<'a>>,
+    /// What the selected agent is doing in this tree.
+    running: Vec<NodeId>,
+    marks: BTreeMap<NodeId, NodeMark>,
+    problems: BTreeMap<NodeId, Severity>,
+}
+
+pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath, tree: &Tree) {
+    let mut view = ui_state.views.remove(path).unwrap_or_default();
+    let reports = session.live().into_iter().flat_map(|agent| &agent.brain.trees).filter(|it| it.asset == *path);
+    let running: Vec<_> = reports.flat_map(|report| report.running.clone()).collect();
+    let marks = session.live().and_then(|agent| agent.marks.get(path).cloned()).unwrap_or_default();
+    // Errors come first and must win, so they go in last.
+    let findings = session.project.findings().iter().rev().filter(|finding| finding.file == *path);
+    let problems = findings.filter_map(|finding| Some((tree.node_at(&finding.place)?.id, finding.severity))).collect();
+
+    padded(ui, |ui| {
+        logic_view::header(ui, session, ui_state, view.mode, |ui, ui_state| {
+            ui_state.tool(ui, session, Command::AddNode, true);
+            if let Some(agent) = session.agent.as_ref().filter(|_| !running.is_empty()) {
+                let text = RichText::new(format!("{} {agent} is running this", icon::PLAY)).color(palette(ui).running);
+                ui.add(Label::new(text).truncate());
+            }
+        });
+        let is_newly_selected = view.last_selected.as_ref().is_none_or(|(last, _)| *last != session.selection);
+        let mut shown = unfolded(tree, &view);
+        let mut hidden = session.node_in(path).filter(|&id| shown.iter().all(|it| it.node.id != id));
+        if hidden.is_some() {
+            while let Some((parent, _)) = hidden.and_then(|id| structure::parent_of(tree, id)) {
+                view.folded.remove(&parent.id);
+                hidden = Some(parent.id);
+            }
+            shown = unfolded(tree, &view);
+        }
+        let (mode, selection) = (view.mode, session.selection.clone());
+        let mut editor = TreeView { session, ui_state, view: &mut view, path, shown, running, marks, problems };
+        let mut selected_at = None;
+        if tree.root.is_none() {
+            hint(
+                ui,
+                "This tree is empty. Type the name of a node, or use Add node: a Sequence to do things in order, or a Selector to choose between them.",
+            );
+        } else {
+            let [list, graph] = logic_view::split(ui, mode);
+            graph.into_iter().for_each(|mut ui| selected_at = editor.graph(&mut ui, is_newly_selected));
+            list.into_iter().for_each(|mut ui| editor.outline(&mut ui));
+        }
+        editor.read_keys(ui);
+        if editor.is_dragging(ui) {
+            drag_label(ui, &count(editor.session.selected_branches().len(), "node"));
+        }
+        view.last_selected = Some((selection, selected_at));
+    });
+    ui_state.views.insert(path.clone(), view);
+}
+
+fn unfolded<'a>(tree: &'a Tree, view: &LogicView) -> Vec<VisibleNode<'a>> {
+    let top = |node: &'a Node| VisibleNode { node, depth: 0, parent: None, order: 0, is_off: node.is_left_out() };
+    let (mut shown, mut pending) = (Vec::new(), Vec::from_iter(tree.root.as_ref().map(top)));
+    while let Some(next) = pending.pop() {
+        if !next.node.children.is_empty() && !view.folded.contains(&next.node.id) {
+            let (depth, parent) = (next.depth + 1, Some(shown.len()));
+            let child = |(order, node): (_, &'a Node)| VisibleNode {
+                node,
+                depth,
+                parent,
+                order,
+                is_off: next.is_off || node.is_left_out(),
+            };
+            pending.extend(next.node.children.iter().enumerate().rev().map(child));
+        }
+        shown.push(next);
+    }
+    shown
+}
+
+impl TreeView<'_> {
+    fn is_selected(&self, index: usize) -> bool {
+        self.session.is_node_selected(self.path, self.shown[index].node.id)
+    }
+
+    /// The place of the node that the inspector shows.
+    fn selected_index(&self) -> Option<usize> {
+        let id = self.session.node_in(self.path)?;
+        self.shown.iter().position(|shown| shown.node.id == id)
+    }
+
+    fn selected_ids(&self) -> NodeIds {
+        self.session.selected_nodes().filter(|(path, _)| path == self.path).map(|(_, ids)| ids).unwrap_or_default()
+    }
+
+    fn part(&self, index: usize) -> Selection {
+        Selection::Node(self.path.clone(), self.shown[index].node.id)
+    }
+
+    fn select(&mut self, index: usize) {
+        self.session.select(self.part(index));
+    }
+
+    /// The icon of its kind, or of a breakpoint, with that one's colour.
+    fn icon_of(&self, ui: &Ui, index: usize) -> (&'static str, Option<Color32>) {
+        let kind = self.session.registry().declaration(&self.shown[index].node.call.kind);
+        match breakpoint_look(ui, self.session, &self.part(index)) {
+            Some((icon, color)) => (icon, Some(color)),
+            None => (
+                kind.map_or(icon::PUZZLE_PIECE, |kind| named_icon(&kind.icon)),
+                kind.filter(|kind| kind.role != Role::Task).map(|_| palette(ui).accent),
+            ),
+        }
+    }
+
+    fn is_folded(&self, index: usize) -> bool {
+        let node = self.shown[index].node;
+        !node.children.is_empty() && self.view.folded.contains(&node.id)
+    }
+
+    /// The selection never stays out of sight.
+    fn switch_fold(&mut self, index: usize) {
+        let node = self.shown[index].node;
+        if !self.view.folded.remove(&node.id) {
+            self.view.folded.insert(node.id);
+            if node.descendants().skip(1).any(|under| self.session.is_node_selected(self.path, under.id)) {
+                self.select(index);
+            }
+        }
+    }
+
+    fn is_dragging(&self, ui: &Ui) -> bool {
+        DragAndDrop::payload::<Dragged>(ui.ctx()).is_some_and(|dragged| dragged.0 == *self.path)
+    }
+
+    /// Whether it is selected or under what is, so that the selection cannot be dropped on it.
+    fn would_move(&self, index: usize) -> bool {
+        std::iter::successors(Some(index), |&index| self.shown[index].parent).any(|index| self.is_selected(index))
+    }
+
+    /// Ctrl adds one to the selection or takes it out, and Shift adds all up to it.
+    fn pick(&mut self, index: usize, modifiers: Modifiers) {
+        let (mut ids, id) = (self.selected_ids(), self.shown[index].node.id);
+        match self.selected_index() {
+            Some(from) if modifiers.shift => {
+                ids.extend(self.shown[from.min(index)..=from.max(index)].iter().map(|it| it.node.id))
+            }
+            _ if modifiers.command => _ = ids.remove(&id) || ids.insert(id),
+            _ => ids = NodeIds::from([id]),
+        }
+        self.session.select_nodes(self.path, ids, Some(id));
+    }
+
+    /// What a row and a card both do when they are clicked or dragged.
+    fn respond(&mut self, response: &Response, index: usize) {
+        let node = self.shown[index].node;
+        if response.clicked() {
+            self.pick(index, response.ctx.input(|input| input.modifiers));
+        } else if (response.secondary_clicked() || response.drag_started()) && !self.is_selected(index) {
+            self.select(index);
+        }
+        if response.double_clicked() {
+            match node.call.references().next() {
+                Some(subtree) => self.ui_state.request(Request::Open(subtree)),
+                None if !node.children.is_empty() => self.switch_fold(index),
+                None => {}
+            }
+        }
+        if self.session.node_in(self.path) == Some(node.id) && self.ui_state.chooser.is_none() {
+            self.ui_state.anchor = Some(response.rect.left_bottom() + vec2(24.0, 2.0));
+        }
+        if response.drag_started_by(PointerButton::Primary) {
+            response.dnd_set_drag_payload(Dragged(self.path.clone()));
+        }
+        Popup::context_menu(response).show(|ui| {
+            use Command::*;
+            self.ui_state.debug_menu(ui, self.session);
+            self.ui_state.menu(
+                ui,
+                self.session,
+                &[&[AddNode, Wrap, Unwrap, ChangeKind, Disable], &[Extract, OpenBody], &[]],
+            );
+            self.ui_state.selection_menu(ui, self.session);
+        });
+    }
+
+    /// A right click on nothing adds a node, and a left one lets go of the selection.
+    fn respond_to_background(&mut self, response: &Response) {
+        if response.clicked() || response.secondary_clicked() {
+            self.session.select(Selection::Asset(self.path.clone()));
+        }
+        if response.secondary_clicked() {
+            (self.ui_state.chooser, self.ui_state.anchor) = (Some(Chooser::NewNode), response.interact_pointer_pos());
+        }
+    }
+
+    fn read_keys(&mut self, ui: &Ui) {
+        let has_arrows =
+            self.ui_state.has_arrows(self.session, AssetKind::Tree) && self.session.selected_file() == Some(self.path);
+        if !has_arrows || !is_nothing_focused(ui.ctx()) {
+            return;
+        }
+        for event in ui.input(|input| input.events.clone()) {
+            match event {
+                Event::Text(text)
+                    if text.starts_with(char::is_alphabetic) && self.ui_state.has_letters(self.session) =>
+                {
+                    self.ui_state.chooser =
+                        self.ui_state.chooser.or(Some(Chooser::NewNode)).filter(|_| !ui.input(|it| it.modifiers.alt));
+                }
+                Event::Key { key, pressed: true, modifiers, .. } if !modifiers.alt && !modifiers.command => {
+                    self.step(key).into_iter().for_each(|index| self.pick(index, modifiers));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Where an arrow key leads. Left and right fold and unfold first.
+    fn step(&mut self, key: Key) -> Option<usize> {
+        let last = self.shown.len().checked_sub(1)?;
+        let Some(index) = self.selected_index() else {
+            return matches!(key, Key::ArrowDown | Key::ArrowUp).then_some(0);
+        };
+        let is_open = !self.shown[index].node.children.is_empty() && !self.is_folded(index);
+        match key {
+            Key::ArrowUp => index.checked_sub(1),
+            Key::ArrowDown => (index < last).then_some(index + 1),
+            Key::PageUp => Some(index.saturating_sub(20)),
+            Key::PageDown => Some((index + 20).min(last)),
+            Key::ArrowLeft if !is_open => self.shown[index].parent,
+            Key::ArrowRight if is_open => (index < last).then_some(index + 1),
+            Key::ArrowLeft | Key::ArrowRight if !self.shown[index].node.children.is_empty() => {
+                self.switch_fold(index);
+                None
+            }
+            _ => None,
+        }
+    }
+
+    /// The look of a node that is running or has ended: its glow, and its status.
+    fn status_of(&self, ui: &Ui, index: usize) -> (Option<Color32>, Option<(String, Color32)>) {
+        let (palette, id) = (palette(ui), self.shown[index].node.id);
+        if self.running.contains(&id) {
+            return (Some(palette.running), Some((format!("{} Running", icon::PLAY), palette.running)));
+        }
+        let is_counted = !self.shown[index].is_off;
+        if let Some((glow, status)) = coverage_look(ui, self.session, &self.part(index)).filter(|_| is_counted) {
+            return (Some(glow), status);
+        }
+        let Some((mark, play)) = self.marks.get(&id).zip(self.session.play.as_ref()) else { return (None, None) };
+        let (icon, word, color) = match mark.ending {
+            Ending::Succeeded => (icon::CHECK, "Succeeded", palette.good),
+            Ending::Failed => (icon::X, "Failed", palette.bad),
+            Ending::Aborted => (icon::PROHIBIT, "Aborted", palette.caution),
+        };
+        let is_recent = play.frame.clock.seconds_since(mark.tick) < RECENT;
+        let status =
+            if is_recent { (format!("{icon} {word}"), color) } else { (icon.to_owned(), color.gamma_multiply(0.6)) };
+        (None, Some(status))
+    }
+
+    /// A node in words, and what else there is to know of it.
+    fn words_for(&self, index: usize) -> (String, String) {
+        let node = self.shown[index].node;
+        let kind = self.session.registry().declaration(&node.call.kind);
+        let details = [
+            node.disabled.then(|| "disabled".to_owned()),
+            node.odds.map(|odds| format!("odds {odds}")),
+            (!node.considerations.is_empty()).then(|| count(node.considerations.len(), "consideration")),
+            self.is_folded(index).then(|| format!("+{}", node.descendants().count() - 1)),
+            (!node.note.is_empty()).then(|| icon::CHAT_TEXT.to_owned()),
+        ];
+        (
+            kind.map_or_else(|| format!("{} (unknown kind)", node.call.kind), |kind| kind.summarize(&node.call)),
+            Vec::from_iter(details.into_iter().flatten()).join("  "),
+        )
+    }
+}

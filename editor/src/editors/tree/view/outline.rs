@@ -1,0 +1,135 @@
+//! A tree as an outline: a row a node, lit while an agent runs it.
+
+use eframe::egui::{Align2, Id, Rect, Response, ScrollArea, Sense, Ui, Vec2, pos2, vec2};
+use prowl_core::brains::tree::Node;
+
+use super::{Dragged, TreeView, VisibleNode};
+use crate::editors::tree::structure::{self, InsertPosition};
+use crate::theme::{self, INDENT, ROW_HEIGHT, icon, palette};
+use crate::widgets::{Row, drop_marker, named};
+
+/// How far each level of a tree is indented. A deep tree in a narrow panel takes smaller steps, to leave room for words.
+#[derive(Clone, Copy)]
+struct Indents {
+    step: f32,
+    most: f32,
+}
+
+impl Indents {
+    fn of(self, depth: usize) -> f32 {
+        (depth as f32 * self.step).min(self.most)
+    }
+}
+
+impl TreeView<'_> {
+    pub(super) fn outline(&mut self, ui: &mut Ui) {
+        let room = ui.max_rect();
+        self.respond_to_background(&ui.interact(room, ui.id().with("background"), Sense::CLICK));
+        let deepest = self.shown.iter().map(|shown| shown.depth).max().unwrap_or(0).max(1);
+        let indents = Indents {
+            step: (room.width() * 0.24 / deepest as f32).clamp(6.0, INDENT).round(),
+            most: room.width() * 0.45,
+        };
+        let selected = self.selected_index();
+        let revealed = selected.filter(|_| std::mem::replace(&mut self.view.last_row, selected) != selected);
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ScrollArea::vertical().auto_shrink(false).animated(false).show_rows(
+            ui,
+            ROW_HEIGHT,
+            self.shown.len(),
+            |ui, range| {
+                if let Some(row) = revealed {
+                    let top = ui.cursor().min + vec2(0.0, (row as f32 - range.start as f32) * ROW_HEIGHT);
+                    ui.scroll_to_rect(Rect::from_min_size(top, vec2(1.0, ROW_HEIGHT)), None);
+                }
+                // A drag to the top or the bottom scrolls on.
+                if let Some(pointer) =
+                    ui.ctx().pointer_hover_pos().filter(|at| room.x_range().contains(at.x) && self.is_dragging(ui))
+                {
+                    let beyond = pointer.y - room.y_range().shrink(ROW_HEIGHT / 2.0).clamp(pointer.y);
+                    if beyond != 0.0 && beyond.abs() < 2.0 * ROW_HEIGHT {
+                        ui.scroll_with_delta(Vec2::Y * -beyond * 0.6);
+                        ui.ctx().request_repaint();
+                    }
+                }
+                range.for_each(|index| self.row(ui, index, indents));
+            },
+        );
+    }
+
+    fn row(&mut self, ui: &mut Ui, index: usize, indents: Indents) {
+        let VisibleNode { node, depth, is_off, .. } = self.shown[index];
+        let (icon, icon_color) = self.icon_of(ui, index);
+        let ((summary, detail), (glow, status)) = (self.words_for(index), self.status_of(ui, index));
+        let row = Row {
+            indent: indents.of(depth) + INDENT,
+            icon,
+            icon_color,
+            text: &summary,
+            detail: &detail,
+            is_selected: self.is_selected(index),
+            is_off,
+            glow,
+            status,
+            // It only runs because its child does, and needs the room for its own words.
+            hides_status_word: node.children.iter().any(|child| self.running.contains(&child.id)),
+            problem: self.problems.get(&node.id).copied(),
+            ..Row::default()
+        };
+        let mut response = row.show(ui, Id::new((self.path, node.id)));
+        if !node.note.is_empty() {
+            response = response.on_hover_text(&node.note);
+        }
+        self.respond(&response, index);
+        self.guides_and_fold(ui, &response, index, indents);
+        self.take_drop(ui, &response, index, indents);
+    }
+
+    fn guides_and_fold(&mut self, ui: &Ui, row: &Response, index: usize, indents: Indents) {
+        let VisibleNode { node, depth, .. } = self.shown[index];
+        let x_at = |depth: usize| row.rect.left() + indents.of(depth) + 13.0;
+        for ancestor in (0..depth).take_while(|&ancestor| x_at(ancestor) < x_at(depth)) {
+            ui.painter().vline(x_at(ancestor), row.rect.y_range(), (1.0, palette(ui).line));
+        }
+        if !node.children.is_empty() {
+            let (center, is_folded) = (pos2(x_at(depth), row.rect.center().y), self.is_folded(index));
+            let caret = if is_folded { icon::CARET_RIGHT } else { icon::CARET_DOWN };
+            ui.painter().text(center, Align2::CENTER_CENTER, caret, theme::SMALL, palette(ui).weak);
+            let toggle = ui.interact(
+                Rect::from_center_size(center, vec2(INDENT, ROW_HEIGHT)),
+                row.id.with("fold"),
+                Sense::CLICK,
+            );
+            if named(toggle, if is_folded { "Unfold" } else { "Fold" }).clicked() {
+                self.switch_fold(index);
+            }
+        }
+    }
+
+    fn take_drop(&mut self, ui: &Ui, row: &Response, index: usize, indents: Indents) {
+        let is_over = row.contains_pointer() && self.is_dragging(ui) && !self.would_move(index);
+        let Some(pointer) = ui.ctx().pointer_interact_pos().filter(|_| is_over) else { return };
+        let VisibleNode { node, depth, .. } = self.shown[index];
+        let part = (pointer.y - row.rect.top()) / row.rect.height();
+        let line = |y: f32, depth: usize| {
+            let indent = indents.of(depth) + INDENT;
+            Rect::from_x_y_ranges(row.rect.left() + indent + 6.0..=row.rect.right(), y..=y)
+        };
+        let stays = |child: &&Node| !self.session.is_node_selected(self.path, child.id);
+        let first_shown = node.children.iter().find(stays).filter(|_| !self.is_folded(index));
+        let (position, marker) =
+            if structure::room(node, self.session.registry()) > 0 && (depth == 0 || (0.25..0.75).contains(&part)) {
+                (InsertPosition::Inside(node.id), row.rect)
+            } else if part < 0.5 {
+                (InsertPosition::Before(node.id), line(row.rect.top(), depth))
+            } else if let Some(child) = first_shown {
+                (InsertPosition::Before(child.id), line(row.rect.bottom(), depth + 1))
+            } else {
+                (InsertPosition::After(node.id), line(row.rect.bottom(), depth))
+            };
+        drop_marker(ui, marker);
+        if row.dnd_release_payload::<Dragged>().is_some() {
+            self.session.move_nodes(position);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The colours and names of what the navmesh overlay shows.
+
+use eframe::egui::Color32;
+use prowl_nav::Verdict;
+
+use crate::theme::scene::*;
+use crate::workers::overlay::{NUMBERED_COLORS, OverlayCategory};
+
+const NUMBERED: [Color32; NUMBERED_COLORS as usize] = [NAVMESH, ORANGE, VIOLET, GREEN, PINK, YELLOW, BLUE, RED];
+
+/// Common area types look like what they are. Any other keeps its colour for as long as it keeps its name.
+pub fn area_color(name: &str) -> Color32 {
+    match name.to_lowercase().as_str() {
+        "water" => BLUE,
+        "mud" => BROWN,
+        "road" => STONE,
+        "grass" => GREEN,
+        "lava" => RED,
+        other => NUMBERED[1 + other.bytes().map(usize::from).sum::<usize>() % (NUMBERED.len() - 1)],
+    }
+}
+
+/// A verdict's colour, its name, and what to do about it.
+pub fn verdict_look(verdict: Verdict) -> (Color32, &'static str, &'static str) {
+    match verdict {
+        Verdict::OutOfBounds => (SWITCHED_OFF, "Out of bounds", "It lies outside the box that is baked."),
+        Verdict::TooSteep => (RED, "Too steep", "It is steeper than the max slope, or faces down."),
+        Verdict::CeilingTooLow => (VIOLET, "Ceiling too low", "There is less headroom than the agent height."),
+        Verdict::TooNearAnEdge => (
+            ORANGE,
+            "Too near an edge",
+            "Within the agent radius is a wall, a ledge, or a rise of more than the max step in one cell.",
+        ),
+        Verdict::IslandTooSmall => (YELLOW, "Island too small", "It is cut off, and smaller than the min island."),
+        _ => (NAVMESH, "Walkable", "It is part of the navmesh."),
+    }
+}
+
+/// A category's colour, with its opacity.
+pub fn color_of(category: &OverlayCategory) -> (Color32, f32) {
+    match category {
+        OverlayCategory::Floor => (NAVMESH, 0.5),
+        OverlayCategory::Area(name) => (area_color(name), 0.65),
+        OverlayCategory::Numbered(number) => (NUMBERED[*number as usize], 0.6),
+        OverlayCategory::Verdict(verdict) => (verdict_look(*verdict).0, 0.7),
+        OverlayCategory::Voxel => (VOXEL, 1.0),
+        OverlayCategory::Portal => (NAVMESH_EDGE, 0.22),
+        OverlayCategory::Wall => (NAVMESH_EDGE, 0.8),
+        OverlayCategory::Outline => (PATH, 1.0),
+        OverlayCategory::Tile => (TILE, 0.5),
+    }
+}
+
+/// What the legend calls a category, if it needs explaining.
+pub fn name_of(category: &OverlayCategory) -> Option<&str> {
+    match category {
+        OverlayCategory::Area(name) => Some(name),
+        OverlayCategory::Verdict(verdict) => Some(verdict_look(*verdict).1),
+        _ => None,
+    }
+}

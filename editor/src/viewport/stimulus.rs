@@ -1,0 +1,71 @@
+//! Making a noise and dealing damage by hand, while the level plays.
+
+use eframe::egui::Ui;
+use glam::Vec3;
+use prowl_core::Input;
+use prowl_core::perception::Noise;
+
+use crate::session::Play;
+use crate::widgets::drag_number;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StimulusKind {
+    Noise,
+    Damage,
+}
+
+pub struct StimulusTool {
+    /// What a click does.
+    pub armed: Option<StimulusKind>,
+    reach: f32,
+    amount: f32,
+    /// Agents take it for the player's doing.
+    is_by_player: bool,
+}
+
+impl Default for StimulusTool {
+    fn default() -> Self {
+        Self { armed: None, reach: 15.0, amount: 25.0, is_by_player: true }
+    }
+}
+
+impl StimulusTool {
+    /// With the floor, and the name of the agent, that are under the pointer.
+    pub fn click(&self, floor: Option<Vec3>, agent: Option<&str>, play: &Play) -> Option<()> {
+        let by = play.frame.agents.iter().find(|agent| agent.is_player && self.is_by_player).map(|player| player.id);
+        play.send(match self.armed? {
+            StimulusKind::Noise => {
+                Input::MakeNoise(Noise { position: floor?, reach: self.reach, instigator: by, kind: None })
+            }
+            StimulusKind::Damage => {
+                let victim = play.frame.agents.iter().find(|other| Some(&*other.name) == agent)?.id;
+                Input::Damage { victim, attacker: by, amount: self.amount }
+            }
+        });
+        Some(())
+    }
+
+    pub fn settings(&mut self, ui: &mut Ui) {
+        match self.armed {
+            Some(StimulusKind::Noise) => ui
+                .add(drag_number(&mut self.reach, "m", 0.0..=1000.0).prefix("Carries "))
+                .on_hover_text("How far away it can be heard."),
+            _ => ui
+                .add(drag_number(&mut self.amount, "", 0.0..=1e6).prefix("Damage "))
+                .on_hover_text("How much each click hurts."),
+        };
+        ui.checkbox(&mut self.is_by_player, "By the player").on_hover_text("Agents then learn of the player from it.");
+    }
+
+    /// How far a noise at the pointer would carry.
+    pub fn noise_reach(&self) -> Option<f32> {
+        (self.armed == Some(StimulusKind::Noise)).then_some(self.reach)
+    }
+
+    pub fn advice(&self) -> Option<&'static str> {
+        Some(match self.armed? {
+            StimulusKind::Noise => "Click the floor to make a noise there. Esc ends it.",
+            StimulusKind::Damage => "Click an agent to hurt it. Esc ends it.",
+        })
+    }
+}

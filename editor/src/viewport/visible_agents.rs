@@ -1,0 +1,137 @@
+//! The agents to show: those of the playing world, or while stopped those of the level.
+
+use std::f32::consts::TAU;
+
+use eframe::egui::Color32;
+use glam::Vec3;
+use prowl_base::math::Pose;
+use prowl_core::draw::{Ink, Shape, draw_cover, draw_sight, draw_slots, draw_spawner};
+use prowl_core::places::CoverPoint;
+use prowl_core::project::Entity;
+use prowl_core::tactics::TrackerState;
+use prowl_debug::{AgentSummary, Part};
+
+use super::agent_model;
+use crate::session::Session;
+use crate::theme::{entity_icon, scene as colors};
+
+/// The radius shown for an entity that does not move.
+const USUAL_RADIUS: f32 = 0.3;
+
+pub fn team_color(team: u32, is_player: bool) -> Color32 {
+    if is_player { colors::PLAYER } else { colors::TEAMS[team as usize % colors::TEAMS.len()] }
+}
+
+fn color_of(part: Option<Part>, own: Option<[u8; 3]>, team: u32, is_player: bool) -> Color32 {
+    match (own, part) {
+        (Some([red, green, blue]), _) => Color32::from_rgb(red, green, blue),
+        (_, Some(Part::Spawner | Part::Director)) => colors::SPAWNER,
+        (_, Some(_)) => colors::PLACE,
+        _ => team_color(team, is_player),
+    }
+}
+
+/// A closed ring of points on the floor.
+pub fn circle(center: Vec3, radius: f32) -> Vec<Vec3> {
+    let steps = if radius > 1.0 { 64 } else { 20 };
+    (0..=steps)
+        .map(|step| center + Pose { position: center, yaw: TAU * step as f32 / steps as f32 }.forward() * radius)
+        .collect()
+}
+
+pub struct VisibleAgent {
+    pub name: std::sync::Arc<str>,
+    /// `None` for an agent that gets no label.
+    pub activity: Option<String>,
+    pub pose: Pose,
+    pub radius: f32,
+    pub color: Color32,
+    pub is_selected: bool,
+    /// Otherwise it is a spawner or a place, and is drawn as its icon.
+    pub has_model: bool,
+    pub icon: &'static str,
+}
+
+impl VisibleAgent {
+    pub fn top(&self) -> Vec3 {
+        self.pose.position + Vec3::Y * if self.has_model { self.radius * agent_model::HEIGHT } else { 0.0 }
+    }
+}
+
+pub struct VisibleAgents {
+    pub agents: Vec<VisibleAgent>,
+    pub shapes: Vec<(Shape, Ink)>,
+}
+
+/// Its states and behaviours, and how its hunt or its suspicion stands.
+fn doing(agent: &AgentSummary) -> Option<String> {
+    let hunt = agent.tracker.map(|state| state.to_string());
+    let suspicion = agent.suspicion.map(|level| format!("suspects {:.0}%", level * 100.0));
+    let own = Some(agent.activity.clone()?).filter(|activity| !activity.is_empty());
+    let symptom = agent.symptom.as_ref().map(|symptom| format!("{} {symptom}", crate::theme::icon::WARNING));
+    let task = Some(agent.doing[2].to_string()).filter(|task| !task.is_empty());
+    Some(own.or(hunt).or(task).into_iter().chain(suspicion).chain(symptom).collect::<Vec<_>>().join(", "))
+}
+
+impl VisibleAgents {
+    pub fn of(session: &Session) -> Self {
+        let Some(play) = &session.play else { return Self::of_level(session) };
+        let agents = play.frame.agents.iter().map(|agent| VisibleAgent {
+            name: agent.name.clone(),
+            activity: doing(agent),
+            pose: agent.pose,
+            radius: agent.radius.unwrap_or(USUAL_RADIUS).max(0.1),
+            color: match agent.tracker {
+                Some(TrackerState::Searching) => colors::SEARCHING,
+                Some(TrackerState::GaveUp) => colors::GAVE_UP,
+                _ => color_of(agent.part, agent.color, agent.team, agent.is_player),
+            },
+            is_selected: session.agent.as_deref() == Some(&agent.name),
+            has_model: agent.part.is_none(),
+            icon: entity_icon(agent.part, agent.is_player),
+        });
+        Self { agents: agents.collect(), shapes: play.frame.shapes.clone() }
+    }
+
+    /// As the level has them, playing or not.
+    pub fn of_level(session: &Session) -> Self {
+        let (mut shapes, is_small) = (Vec::new(), session.entities().len() <= 64);
+        session.preview.result.cover.iter().for_each(|point| draw_cover(point, Ink::Place, &mut shapes));
+        let agents = session.resolved_entities().enumerate().map(|(index, entity)| {
+            let (is_selected, part) = (session.selection.entity() == Some(index), Part::of(&entity));
+            draw_parts(&entity, is_selected, session, &mut shapes);
+            VisibleAgent {
+                name: entity.name.as_str().into(),
+                activity: (is_selected || is_small).then(String::new),
+                pose: entity.pose(),
+                radius: entity.movement.as_ref().map_or(USUAL_RADIUS, |movement| movement.radius).max(0.1),
+                color: color_of(part, entity.color, entity.team, entity.player),
+                is_selected,
+                has_model: part.is_none(),
+                icon: entity_icon(part, entity.player),
+            }
+        });
+        Self { agents: agents.collect(), shapes }
+    }
+}
+
+/// Cones and ranges show for the selection alone.
+fn draw_parts(entity: &Entity, is_selected: bool, session: &Session, shapes: &mut Vec<(Shape, Ink)>) {
+    let pose = entity.pose();
+    let position = pose.position;
+    entity
+        .cover
+        .inspect(|&height| draw_cover(&CoverPoint { position, facing: pose.forward(), height }, Ink::Place, shapes));
+    entity.smart_object.as_ref().inspect(|object| draw_slots(object, &pose, shapes));
+    entity.spawner.as_ref().inspect(|spawner| draw_spawner(spawner, position, is_selected, shapes));
+    if is_selected {
+        let seeing = entity.sight.as_ref().zip(session.baker.staged.stage.as_ref());
+        seeing.inspect(|(sight, stage)| draw_sight(&pose, sight, stage.rays(), Ink::Sight, shapes));
+        let ranges = [
+            (entity.hearing.as_ref().map(|hearing| hearing.range), Ink::Hearing),
+            (entity.footsteps.map(|steps| steps.reach), Ink::Noise),
+            (Some(entity.scatter).filter(|&scatter| scatter > 0.0), Ink::Spawner),
+        ];
+        shapes.extend(ranges.into_iter().filter_map(|(range, ink)| Some((Shape::Circle(position, range?), ink))));
+    }
+}

@@ -1,0 +1,210 @@
+//! What the baker's thread does with a job.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use prowl_core::logic::AssetPath;
+use prowl_core::project::{Finding, Level, Storage};
+use prowl_core::sim::Stage;
+use prowl_nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh};
+
+use super::saving::save_navmesh;
+use super::{BakeGoal, Baked, Staged, bake_alike, have_same_geometry};
+
+pub struct Job {
+    pub path: AssetPath,
+    pub level: Level,
+    pub storage: Storage,
+    pub goal: BakeGoal,
+    /// The number of the latest request for a bake that saves.
+    pub request: u64,
+    /// One for each of the level's bakes.
+    pub progress: Arc<[BakeProgress]>,
+}
+
+/// How long a mesh that is being exported again must stay as it is. The first half of an OBJ is a valid OBJ.
+const STILLNESS: Duration = Duration::from_millis(500);
+
+/// The size and time of a mesh's files, which change when it is exported again.
+pub type Stamp = BTreeSet<(u64, SystemTime)>;
+
+pub fn stamp(storage: &Storage, path: &AssetPath) -> Stamp {
+    let Some(file) = storage.disk_path(path) else { return Stamp::new() };
+    let has_extension = |file: &Path, wanted| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+    let folder = file.parent().filter(|_| has_extension(&file, "gltf")).and_then(|folder| folder.read_dir().ok());
+    let buffers = folder.into_iter().flatten().flatten().map(|it| it.path()).filter(|it| has_extension(it, "bin"));
+    let metadata = buffers.chain([file]).filter_map(|file| file.metadata().ok());
+    metadata.filter_map(|it| Some((it.len(), it.modified().ok()?))).collect()
+}
+
+#[derive(Default)]
+pub struct Worker {
+    staged: Staged,
+    stamps: BTreeMap<AssetPath, Stamp>,
+    /// That of the last job.
+    level: Level,
+    /// Why the last bakes failed, until the level changes.
+    failures: Vec<Finding>,
+    /// Why the last bakes were not saved.
+    save_failures: Vec<Finding>,
+    /// The warnings about floors that face down, once the navmesh has been checked for them.
+    downward_floors: Option<Vec<Finding>>,
+    /// The latest request whose bakes have all ended.
+    finished_request: u64,
+    was_cancelled: bool,
+}
+
+impl Worker {
+    /// `early` gets the geometry, before any bake begins.
+    pub fn work(&mut self, mut job: Job, early: &dyn Fn(Staged)) -> Staged {
+        // A job takes over the goal of the one that it replaces, and only this thread knows if that one had finished.
+        if job.goal.saves() && job.request == self.finished_request {
+            job.goal = BakeGoal::Ready;
+        }
+        self.was_cancelled = false;
+        let staged = self.stage(&job, early);
+        if job.goal.saves() && !self.was_cancelled {
+            self.finished_request = job.request;
+        }
+        staged
+    }
+
+    fn stage(&mut self, job: &Job, early: &dyn Fn(Staged)) -> Staged {
+        (self.staged.findings, self.staged.staleness) = (Vec::new(), None);
+        let (has_new_mesh, was_exported_again) = self.read_meshes(job);
+        if has_new_mesh || self.staged.stage.is_none() || !have_same_geometry(&self.level, &job.level) {
+            let geometry =
+                job.level.build_geometry(|path| Ok(self.staged.meshes.get(path).cloned().unwrap_or_default()));
+            self.staged.stage = geometry.map_err(|fault| self.staged.findings.push(fault)).ok().map(Stage::new);
+        }
+        if has_new_mesh || job.goal.saves() || !bake_alike(&self.level, &job.level) {
+            self.staged.ready = None;
+            self.failures.clear();
+            self.save_failures.clear();
+            self.downward_floors = None;
+        }
+        self.level = job.level.clone();
+        self.staged.bakes.retain(|known, _| job.level.bakes().any(|(profile, _)| profile == known.as_deref()));
+
+        let stage = self.staged.stage.clone();
+        let Some(stage) = stage.clone().filter(|_| !job.level.geometry.is_empty() || job.goal.saves()) else {
+            (self.staged.bakes, self.staged.ready) = (BTreeMap::new(), stage.map(Arc::new));
+            return self.staged.clone();
+        };
+        self.staged.findings.extend(stage.geometry().unit_hint().map(|hint| Finding::warning(&job.path, hint)));
+        if self.staged.ready.is_none() {
+            self.get_ready(job, &stage, job.goal > BakeGoal::Look || was_exported_again, early);
+        }
+        if let Some(ready) = self.staged.ready.as_ref().filter(|_| self.downward_floors.is_none()) {
+            // This can take as long as the bake, so the navmesh is shown first.
+            early(self.staged.clone());
+            self.downward_floors =
+                job.level.check_downward_floors(&job.path, ready, &self.staged.meshes, &job.progress[0]).ok();
+        }
+
+        if self.staged.ready.is_none() && !self.staged.bakes.is_empty() && self.failures.is_empty() {
+            self.staged.staleness =
+                Some(Finding::warning(&job.path, "The level has changed since it was baked. Press Bake."));
+        }
+        self.staged.findings.extend_from_slice(&self.failures);
+        self.staged.findings.extend_from_slice(&self.save_failures);
+        if !job.level.quiet {
+            self.staged.findings.extend(self.downward_floors.iter().flatten().cloned());
+        }
+        self.staged.clone()
+    }
+
+    /// Whether any mesh was read, and whether one of those had been read before.
+    fn read_meshes(&mut self, job: &Job) -> (bool, bool) {
+        let (mut has_new_mesh, mut was_exported_again) = (false, false);
+        let paths: BTreeSet<_> = job.level.mesh_files().collect();
+        self.staged.meshes.retain(|path, _| paths.contains(path));
+        self.stamps.retain(|path, _| paths.contains(path));
+        for path in paths {
+            let (mut stamp, mut earlier) = (stamp(&job.storage, path), self.stamps.get(path).cloned());
+            while earlier.is_some_and(|earlier| earlier != stamp) {
+                std::thread::sleep(STILLNESS);
+                earlier = Some(std::mem::replace(&mut stamp, self::stamp(&job.storage, path)));
+            }
+            if self.stamps.get(path) != Some(&stamp) {
+                match job.storage.read_mesh(path) {
+                    Ok(mesh) => {
+                        self.stamps.insert(path.clone(), stamp);
+                        was_exported_again |= self.staged.meshes.insert(path.clone(), Arc::new(mesh)).is_some();
+                        has_new_mesh = true;
+                    }
+                    Err(fault) => self.staged.findings.push(fault),
+                }
+            }
+        }
+        (has_new_mesh, was_exported_again)
+    }
+
+    fn get_ready(&mut self, job: &Job, stage: &Stage, may_bake: bool, early: &dyn Fn(Staged)) {
+        // A bake with a mesh left out would only add a misleading error to the one about that mesh.
+        let may_bake = may_bake && job.level.mesh_files().all(|path| self.staged.meshes.contains_key(path));
+        self.failures.retain(|_| !may_bake);
+        let mut ready = Some(stage.clone());
+        for ((profile, settings), progress) in job.level.bakes().zip(job.progress.iter()) {
+            let bake = Bake { job, profile, settings, geometry: stage.geometry() };
+            let mut mesh = if job.goal.saves() { None } else { self.find_fresh(&bake) };
+            if mesh.is_none() && may_bake {
+                early(self.staged.clone());
+                mesh = self.bake(&bake, progress);
+            }
+            ready = ready.zip(mesh).map(|(stage, mesh)| stage.with_mesh(profile, mesh));
+        }
+        self.staged.ready = ready.map(Arc::new);
+    }
+
+    fn find_fresh(&mut self, bake: &Bake) -> Option<Arc<NavMesh>> {
+        let known =
+            self.staged.bake_of(bake.profile).filter(|known| known.mesh.is_bake_of(bake.geometry, bake.settings));
+        known.map(|known| known.mesh.clone()).or_else(|| {
+            let saved = bake.job.storage.read_navmesh(&bake.file(), bake.geometry, bake.settings).ok()?;
+            Some(self.adopt(bake, saved, None))
+        })
+    }
+
+    fn bake(&mut self, bake: &Bake, progress: &BakeProgress) -> Option<Arc<NavMesh>> {
+        let (job, started) = (bake.job, Instant::now());
+        let result = match self.staged.bake_of(bake.profile) {
+            Some(earlier) if !job.goal.saves() => earlier.mesh.rebake(bake.geometry, bake.settings, progress),
+            _ => NavMesh::bake_with_progress(bake.geometry, bake.settings, progress),
+        };
+        let took = started.elapsed();
+        self.was_cancelled |= matches!(result, Err(BakeError::Cancelled));
+        let failure = result.as_ref().err().filter(|error| !matches!(error, BakeError::Cancelled));
+        self.failures.extend(failure.map(|error| Level::bake_fault(&job.path, bake.profile, error)));
+        let mesh = result.ok()?;
+        if let Some(disk) = job.storage.disk_path(&bake.file()).filter(|_| job.goal.saves())
+            && let Err(error) = save_navmesh(&disk, &mesh.to_bytes()?, &job.storage, job.goal)
+        {
+            self.save_failures.push(Finding::warning(&bake.file(), error));
+        }
+        Some(self.adopt(bake, mesh, Some(took)))
+    }
+
+    fn adopt(&mut self, bake: &Bake, mesh: NavMesh, took: Option<Duration>) -> Arc<NavMesh> {
+        let mesh = Arc::new(mesh);
+        let baked = Baked { mesh: mesh.clone(), settings: bake.settings.clone(), took };
+        self.staged.bakes.insert(bake.profile.map(str::to_owned), Arc::new(baked));
+        mesh
+    }
+}
+
+/// One profile's part of a job.
+struct Bake<'a> {
+    job: &'a Job,
+    profile: Option<&'a str>,
+    settings: &'a BakeSettings,
+    geometry: &'a Geometry,
+}
+
+impl Bake<'_> {
+    fn file(&self) -> AssetPath {
+        Level::navmesh_path(&self.job.path, self.profile)
+    }
+}

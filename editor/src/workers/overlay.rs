@@ -1,0 +1,219 @@
+//! Turns a navmesh, or a stage of its bake, into triangles and lines to draw, on a thread of its own.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+use prowl_nav::{BakeStages, Bounds, Geometry, NavMesh, Verdict, Volume};
+
+use super::background::Background;
+use super::bake::Baked;
+use crate::Waker;
+
+/// Of a level that is more cells across than this, the stages are shown only around the camera.
+const MOST_CELLS: f32 = 768.0;
+/// How many colours islands and sheets take turns with.
+pub const NUMBERED_COLORS: u32 = 8;
+
+/// What is shown of a bake.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OverlayView {
+    #[default]
+    Polygons,
+    Islands,
+    Voxels,
+    Floors,
+    Sheets,
+    Outlines,
+    Straightened,
+}
+
+impl OverlayView {
+    /// Every view, with its name and what it shows.
+    pub const ALL: [(Self, &str, &str); 7] = [
+        (Self::Polygons, "Polygons and areas", "The finished mesh, coloured by area type."),
+        (Self::Islands, "Islands", "Parts that cannot be walked between take different colours."),
+        (Self::Voxels, "Stage 1: voxels", "The level as the bake sees it."),
+        (Self::Floors, "Stage 2: floors", "The top of each column, coloured by why it is kept or dropped."),
+        (Self::Sheets, "Stage 3: sheets", "The floor that is left, split so that no part overlaps itself."),
+        (Self::Outlines, "Stage 4: outlines", "The walls and area borders, cell by cell."),
+        (Self::Straightened, "Stage 5: straightened", "The outlines that are cut into polygons."),
+    ];
+}
+
+/// What some triangles or lines stand for.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OverlayCategory {
+    Floor,
+    Area(String),
+    Numbered(u32),
+    Verdict(Verdict),
+    Voxel,
+    Portal,
+    Wall,
+    Outline,
+    Tile,
+}
+
+/// A navmesh as it is shown.
+pub struct NavMeshOverlay {
+    /// With the obstacles carved out, and the links switched.
+    pub mesh: Arc<NavMesh>,
+    /// The corners of triangles.
+    pub faces: BTreeMap<OverlayCategory, Vec<Vec3>>,
+    pub lines: BTreeMap<OverlayCategory, Vec<[Vec3; 2]>>,
+    /// What became of the floor at the point that was asked about.
+    pub verdict: Option<(Vec3, Option<Verdict>)>,
+}
+
+/// What the user has chosen to look at.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct OverlayOptions {
+    pub view: OverlayView,
+    /// Where the camera looks.
+    pub around: Vec3,
+    pub asked_about: Option<Vec3>,
+}
+
+/// All that an overlay depends on.
+#[derive(Clone)]
+pub struct OverlayInput {
+    pub baked: Arc<Baked>,
+    /// What it was baked from, unless it is stale.
+    pub geometry: Option<Arc<Geometry>>,
+    pub obstacles: Vec<Volume>,
+    pub switched_links: Vec<(String, bool)>,
+}
+
+#[derive(Clone)]
+struct Request {
+    input: OverlayInput,
+    view: OverlayView,
+    region: Option<Bounds>,
+    asked_about: Option<Vec3>,
+}
+
+impl Request {
+    fn new(input: OverlayInput, OverlayOptions { view, around, asked_about }: OverlayOptions) -> Self {
+        let reach = input.baked.settings.effective_cell_size() * MOST_CELLS / 2.0;
+        let whole = input.geometry.as_ref().and_then(|geometry| geometry.bounds());
+        let region = whole.filter(|_| !matches!(view, OverlayView::Polygons | OverlayView::Islands)).map(|whole| {
+            // Rounding keeps a small move of the camera from asking again.
+            let wanted = (around / reach * 2.0).round() * reach / 2.0;
+            let center = wanted.min(whole.max - reach).max(whole.min + reach);
+            Bounds { min: center - reach, max: center + reach }
+        });
+        Self { input, view, region, asked_about }
+    }
+
+    fn key(&self) -> impl PartialEq + '_ {
+        let OverlayInput { baked, geometry, obstacles, switched_links } = &self.input;
+        let sources = (Arc::as_ptr(baked), geometry.as_ref().map(Arc::as_ptr), obstacles, switched_links);
+        (sources, self.view, self.region, self.asked_about)
+    }
+
+    fn stages(&self, region: Bounds) -> Option<BakeStages> {
+        let OverlayInput { baked, geometry, .. } = &self.input;
+        baked.mesh.bake_stages(geometry.as_ref()?, &baked.settings, region).ok()
+    }
+
+    fn answer(&self) -> NavMeshOverlay {
+        let OverlayInput { baked, obstacles, switched_links, .. } = &self.input;
+        let mut mesh = if obstacles.is_empty() {
+            baked.mesh.clone()
+        } else {
+            Arc::new(baked.mesh.carve(obstacles.iter().copied()))
+        };
+        for (name, enabled) in switched_links {
+            Arc::make_mut(&mut mesh).set_link_enabled(name, *enabled);
+        }
+        let verdict =
+            self.asked_about.and_then(|at| Some((at, self.stages(Bounds { min: at, max: at })?.verdict_at(at))));
+        let mut overlay = NavMeshOverlay { mesh, faces: BTreeMap::new(), lines: BTreeMap::new(), verdict };
+        match self.region.and_then(|region| self.stages(region)) {
+            Some(stages) => overlay.add_stage(stages, self.view),
+            None => overlay.add_polygons(self.view),
+        }
+        let sides =
+            baked.mesh.tile_outlines().flat_map(|ring| [0, 1, 2, 3].map(|side| [ring[side], ring[(side + 1) % 4]]));
+        overlay.lines.insert(OverlayCategory::Tile, sides.collect());
+        overlay
+    }
+}
+
+impl NavMeshOverlay {
+    fn add_face(&mut self, category: OverlayCategory, corners: &[Vec3]) {
+        let fan = corners[1..].windows(2).flat_map(|side| [corners[0], side[0], side[1]]);
+        self.faces.entry(category).or_default().extend(fan);
+    }
+
+    fn add_polygons(&mut self, view: OverlayView) {
+        let surface = self.mesh.surface();
+        let at = |vertex: u32| surface.vertices[vertex as usize];
+        for face in &surface.faces {
+            let category = match face.area {
+                _ if view == OverlayView::Islands => OverlayCategory::Numbered(face.island % NUMBERED_COLORS),
+                Some(area) => OverlayCategory::Area(self.mesh.area_names()[area].clone()),
+                None => OverlayCategory::Floor,
+            };
+            self.add_face(category, &face.corners.iter().copied().map(at).collect::<Vec<_>>());
+        }
+        for (category, lines) in [(OverlayCategory::Wall, &surface.walls), (OverlayCategory::Portal, &surface.portals)]
+        {
+            self.lines.insert(category, lines.iter().map(|ends| ends.map(at)).collect());
+        }
+    }
+
+    fn add_stage(&mut self, stages: BakeStages, view: OverlayView) {
+        for patch in &stages.patches {
+            let Bounds { min, max } = patch.bounds;
+            let ring = |y: f32| {
+                [(min.x, min.z), (min.x, max.z), (max.x, max.z), (max.x, min.z)].map(|(x, z)| Vec3::new(x, y, z))
+            };
+            let (top, bottom) = (ring(max.y), ring(min.y));
+            match (view, patch.layer) {
+                (OverlayView::Voxels, _) => {
+                    self.add_face(OverlayCategory::Voxel, &top);
+                    for (a, b) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
+                        self.add_face(OverlayCategory::Voxel, &[top[a], bottom[a], bottom[b], top[b]]);
+                    }
+                }
+                (OverlayView::Floors, _) => self.add_face(OverlayCategory::Verdict(patch.verdict), &top),
+                (OverlayView::Sheets, Some(layer)) => {
+                    self.add_face(OverlayCategory::Numbered(layer % NUMBERED_COLORS), &top)
+                }
+                (_, Some(_)) => self.add_face(OverlayCategory::Floor, &top),
+                (_, None) => {}
+            }
+        }
+        match view {
+            OverlayView::Outlines => _ = self.lines.insert(OverlayCategory::Outline, stages.outlines),
+            OverlayView::Straightened => _ = self.lines.insert(OverlayCategory::Outline, stages.straightened),
+            _ => {}
+        }
+    }
+}
+
+pub struct NavMeshOverlayBuilder {
+    thread: Background<Request, Arc<NavMeshOverlay>>,
+    asked: Option<Request>,
+    pub options: OverlayOptions,
+    pub overlay: Option<Arc<NavMeshOverlay>>,
+}
+
+impl NavMeshOverlayBuilder {
+    pub fn new(wake: Waker) -> Self {
+        let thread = Background::new(wake, |request: Request, _| Arc::new(request.answer()));
+        Self { thread, asked: None, options: OverlayOptions::default(), overlay: None }
+    }
+
+    /// Asks again if anything has changed, and takes in the answer. With `block`, it waits for that.
+    pub fn update(&mut self, input: Option<OverlayInput>, block: bool) {
+        let wanted = input.map(|input| Request::new(input, self.options));
+        if wanted.as_ref().map(Request::key) != self.asked.as_ref().map(Request::key) {
+            wanted.iter().for_each(|request| self.thread.start(request.clone()));
+            self.asked = wanted;
+        }
+        self.overlay = self.thread.poll(block).or(self.overlay.take()).filter(|_| self.asked.is_some());
+    }
+}

@@ -1,0 +1,3 @@
+//! Runs scenarios.
+
+pub mod suite;
