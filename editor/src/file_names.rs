@@ -1,15 +1,9 @@
 //! The names that a file can have on every system, so that a project can be checked out anywhere.
 
+use prowl_base::files::is_windows_device;
+
 /// In bytes, on the common file systems.
 const MAX_LENGTH: usize = 255;
-
-/// Whether Windows takes this name for a device, as it does `con` and `NUL.tree.ron`.
-pub fn is_windows_device(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-    let number = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
-    let is_one_digit = |number: &str| number.chars().count() == 1 && "0123456789¹²³".contains(number);
-    ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&stem.as_str()) || number.is_some_and(is_one_digit)
-}
 
 /// Says why a file or a folder of a project cannot have this name.
 pub fn check_name(name: &str) -> Result<(), String> {

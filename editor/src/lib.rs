@@ -2,7 +2,6 @@
 //! window of its own, for tests.
 
 mod app;
-mod btcpp;
 pub mod cli;
 mod commands;
 mod document;
@@ -18,7 +17,6 @@ mod theme;
 mod viewport;
 mod widgets;
 mod workers;
-mod xml;
 
 pub use app::Editor;
 pub use document::source::Source;

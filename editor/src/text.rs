@@ -1,9 +1,6 @@
 //! Numbers and lists in words, for the editor and the command line alike.
 
-/// "1 file", "12 files", "1,200 files".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(number as u64), if number == 1 { "" } else { "s" })
-}
+pub use prowl_base::text::{choices, count, unused_name};
 
 /// A number to at most two decimals. The largest Float stands for "none" and is shown as infinity.
 pub fn number(value: f32) -> String {
@@ -25,22 +22,10 @@ pub fn point(point: glam::Vec3) -> String {
     format!("({x:.1}, {y:.1}, {z:.1})")
 }
 
-/// `base`, or if that is taken `base 2`, `base 3` and so on.
-pub fn unused_name(base: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{base} {number}"));
-    std::iter::once(base.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
-}
-
 /// The first letter in upper case.
 pub fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-/// The names that could have been meant: "`mud`, `water`", or "none".
-pub fn choices<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let quoted: Vec<_> = names.map(|name| format!("`{name}`")).collect();
-    if quoted.is_empty() { "none".to_owned() } else { quoted.join(", ") }
 }
 
 /// A message for a terminal, with quotation marks in place of its backticks.

@@ -310,7 +310,7 @@ impl Editor {
 
     /// Imports a mesh or trees, shows one of this project's files, or opens another project.
     fn take_file(&mut self, file: &Path) {
-        if crate::btcpp::is_importable(file) {
+        if prowl_btcpp::is_importable(file) {
             return self.import_dropped(file);
         }
         match MeshFormat::of(file).ok_or_else(|| Source::at(file)) {

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{RichText, ScrollArea, Ui};
+use prowl_btcpp::OnClash;
 use prowl_core::logic::AssetPath;
 use prowl_core::project::Finding;
 
 use super::Editor;
 use super::dialogs::{Dialog, attempt, buttons};
 use super::path_field::PathField;
-use crate::btcpp::{self, OnClash};
 use crate::export::{Export, Format};
 use crate::files::write_atomically;
 use crate::text::{count, with_quotes};
@@ -55,7 +55,7 @@ impl Editor {
     /// One undo step, which ends with the main tree in front.
     fn import_trees(&mut self, file: &Path, on_clash: OnClash) -> Result<(), String> {
         let docs = &mut self.session.docs;
-        let import = btcpp::import(file, &docs.for_checking(), docs.storage(), on_clash);
+        let import = prowl_btcpp::import(file, &docs.for_checking(), docs.storage(), on_clash);
         let import = import.map_err(|fault| with_quotes(&fault.to_string()))?;
         docs.end_gesture();
         docs.edit(&format!("Import {}", file.file_name().unwrap_or_default().display()), |all| import.apply_to(all));
@@ -81,7 +81,7 @@ impl Editor {
             ImportExport::Import { file, replaces } => {
                 ui.heading("Import BehaviorTree.CPP");
                 ui.label("Its trees and nodes are copied to the folder “imported”, with those that it includes.");
-                file.show(ui, "An XML file, or a Groot2 project", btcpp::EXTENSIONS);
+                file.show(ui, "An XML file, or a Groot2 project", prowl_btcpp::EXTENSIONS);
                 let tip = "Replaces trees of the same name in that folder. Otherwise one that differs gets a number.";
                 Form::show(ui, |form| form.flag("Replace trees", tip, replaces));
                 let (path, on_clash) = (file.path(), if *replaces { OnClash::Replace } else { OnClash::KeepBoth });

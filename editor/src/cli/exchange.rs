@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
+use prowl_btcpp::OnClash;
 use prowl_core::Project;
 use prowl_core::logic::{AssetKind, AssetPath, Registry, Severity};
 use prowl_core::project::{Asset, Assets, Finding, Settings, Storage};
@@ -11,7 +12,6 @@ use prowl_samples::Sample;
 use serde_json::{Value, json};
 
 use super::{Failure, Force, Output, output, sample_parser};
-use crate::btcpp::{self, OnClash};
 use crate::document::Documents;
 use crate::document::source::Source;
 use crate::export::{self, Format};
@@ -43,7 +43,7 @@ impl Import {
         let existing = Storage::is_project(&folder).then(|| Documents::open(storage.clone())).transpose()?;
         let before = existing.as_ref().map_or_else(Assets::default, Documents::for_checking);
         // Before anything is written, so that a file that is refused leaves no trace.
-        let import = btcpp::import(&self.file, &before, &storage, on_clash)?;
+        let import = prowl_btcpp::import(&self.file, &before, &storage, on_clash)?;
 
         let mut documents = existing.map_or_else(|| new_project(&folder), Ok)?;
         documents.edit("Import", |assets| import.apply_to(assets));

@@ -10,8 +10,6 @@ use prowl_core::logic::{AssetPath, Registry};
 use prowl_core::project::{Assets, Finding};
 use prowl_core::sim::Sim;
 
-use crate::btcpp;
-
 /// What a tree can be exported as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -51,7 +49,10 @@ impl Export {
         let trees = with_subtrees(path, assets)?;
         let fault = |error: &dyn std::fmt::Display| Finding::error(path, format!("Cannot export it: {error}."));
         let (top, mut warnings) = match format {
-            Format::Xml => btcpp::export(&trees, assets, registry).map_err(|error| fault(&error))?,
+            Format::Xml => {
+                let export = prowl_btcpp::export(&trees, assets, registry).map_err(|error| fault(&error))?;
+                (export.root, export.warnings)
+            }
             Format::Svg => (svg::draw(&trees, registry), Vec::new()),
         };
         if top.has_forbidden_characters() {

@@ -1,12 +1,12 @@
 //! Trees as a picture for a design document: laid out as the editor's graph is, left to right, on white.
 
+use prowl_btcpp::tree_id;
+use prowl_btcpp::xml::Element;
 use prowl_core::brains::tree::{Node, Tree};
 use prowl_core::logic::{Arg, AssetPath, Call, Declaration, GAME_NAMESPACE, Registry, Role, words};
 use prowl_core::sim::Sim;
 
-use crate::btcpp::tree_id;
 use crate::text::count;
-use crate::xml::Element;
 
 const MARGIN: f32 = 24.0;
 const PADDING: f32 = 9.0;
@@ -66,7 +66,7 @@ impl Style {
 
     fn text(self, text: &str, x: f32, top: f32) -> Element {
         let element = Element::new("text").with("x", x).with("y", top + self.size).with("font-size", self.size);
-        element.with("fill", self.color).saying(text)
+        element.with("fill", self.color).with_text(text)
     }
 }
 
@@ -146,12 +146,13 @@ impl Card {
             frame.add("stroke-dasharray", "4 3");
         }
         let stripe = strip(STRIPE).with("fill", if self.is_off { LINE_COLOR } else { self.color });
-        let (mut parts, mut y) = (vec![Element::new("title").saying(&self.title), frame, stripe], top + PADDING - 2.0);
+        let (mut parts, mut y) =
+            (vec![Element::new("title").with_text(&self.title), frame, stripe], top + PADDING - 2.0);
         for (style, text) in &self.lines {
             parts.push(style.text(text, x + STRIPE + PADDING, y));
             y += style.height();
         }
-        Element::new("g").around(parts)
+        Element::new("g").with_children(parts)
     }
 }
 
@@ -207,5 +208,5 @@ pub fn draw(trees: &[(AssetPath, &Tree)], registry: &Registry<Sim>) -> Element {
         .with("height", height)
         .with("viewBox", format!("0 0 {width} {height}"))
         .with("font-family", "Inter, Helvetica, Arial, sans-serif")
-        .around([paper, edges.around(canvas.edges)].into_iter().chain(canvas.cards).collect())
+        .with_children([paper, edges.with_children(canvas.edges)].into_iter().chain(canvas.cards).collect())
 }

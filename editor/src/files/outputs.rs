@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use crate::xml::EXPORT_COMMENT;
+use prowl_btcpp::xml::EXPORT_COMMENT;
 
 /// The text chunk that marks a PNG file as a screenshot: its keyword and its text.
 pub const PNG_MARK: (&str, &str) = ("Software", "Prowl");

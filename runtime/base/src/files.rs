@@ -104,6 +104,14 @@ pub fn is_draft(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes()))
 }
 
+/// Whether Windows reserves this name for a device, as it does `con` and `NUL.tree.ron`.
+pub fn is_windows_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let number = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
+    let is_one_digit = |number: &str| number.chars().count() == 1 && "0123456789¹²³".contains(number);
+    ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&stem.as_str()) || number.is_some_and(is_one_digit)
+}
+
 /// Where a write to `path` would go: an absolute path with no link, `.` or `..` in it. The file, its folders and what
 /// a link points to need not exist.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {

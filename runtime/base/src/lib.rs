@@ -7,3 +7,4 @@ pub mod hash;
 pub mod math;
 pub mod parallel;
 pub mod sparse;
+pub mod text;

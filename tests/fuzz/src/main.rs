@@ -6,22 +6,6 @@
 mod readers;
 mod trees;
 
-// The importer is private to the editor, and needs none of its GUI.
-#[path = "../../../editor/src/btcpp/mod.rs"]
-#[expect(dead_code, unused_imports, reason = "the editor uses the rest")]
-mod btcpp;
-#[path = "../../../editor/src/file_names.rs"]
-#[expect(dead_code, reason = "the editor uses the rest")]
-mod file_names;
-#[path = "../../../editor/src/loose.rs"]
-mod loose;
-#[path = "../../../editor/src/text.rs"]
-#[expect(dead_code, reason = "the editor uses the rest")]
-mod text;
-#[path = "../../../editor/src/xml.rs"]
-#[expect(dead_code, reason = "the editor uses the rest")]
-mod xml;
-
 use std::sync::LazyLock;
 
 use readers::*;

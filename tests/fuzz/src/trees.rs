@@ -1,11 +1,11 @@
-//! BehaviorTree.CPP files, in and out again.
+//! Imports a BehaviorTree.CPP file, and exports the result.
 
 use std::sync::LazyLock;
 
+use prowl_btcpp::OnClash;
 use prowl_runtime::logic::Registry;
 use prowl_runtime::project::{Assets, Storage};
 
-use crate::btcpp::{self, OnClash};
 use crate::readers::Reader;
 
 pub const XML: Reader = Reader { name: "xml", examples, read };
@@ -19,9 +19,9 @@ fn examples() -> Vec<Vec<u8>> {
 fn read(bytes: &[u8]) -> Option<()> {
     let (file, mut assets) = (FOLDER.path().join("a.xml"), Assets::default());
     std::fs::write(&file, bytes).unwrap();
-    let import = btcpp::import(&file, &assets, &Storage::default(), OnClash::KeepBoth).ok()?;
+    let import = prowl_btcpp::import(&file, &assets, &Storage::default(), OnClash::KeepBoth).ok()?;
     import.apply_to(&mut assets);
     let trees = Vec::from_iter(import.trees.iter().filter_map(|path| Some((path.clone(), assets.tree(path)?))));
-    btcpp::export(&trees, &assets, &Registry::standard()).expect("what was imported can be exported");
+    prowl_btcpp::export(&trees, &assets, &Registry::standard()).expect("what was imported can be exported");
     Some(())
 }

@@ -4,19 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use prowl_base::text::count;
 use prowl_core::Project;
 use prowl_core::brains::tree::{Node, Tree};
 use prowl_core::logic::{AssetPath, Registry, Severity};
 use prowl_core::project::{Asset, Assets, Finding, Storage};
 
 use super::catalog::Catalog;
-use super::document::Document;
+use super::document::{Document, external_path};
 use super::link::{Draft, Linker};
 use super::reader::{Reader, callable_by_tag};
 use super::renames::rename_keys;
 use super::{BUILT_IN_PREFIX, FOLDER, GATE, model};
-use crate::loose::loose_path;
-use crate::text::count;
 
 /// The most that a project will read of a text asset.
 const MAX_FILE_BYTES: usize = 64 << 20;
@@ -26,6 +25,7 @@ const MAX_FILE_BYTES: usize = 64 << 20;
 pub enum OnClash {
     /// The imported one gets a number after its name.
     KeepBoth,
+    /// The imported tree replaces the existing tree.
     Replace,
 }
 
@@ -105,7 +105,7 @@ pub fn import(file: &Path, before: &Assets, storage: &Storage, on_clash: OnClash
     let (trees, defined) = (linker.files, BTreeSet::from_iter(document.trees.iter().map(|tree| &tree.id)));
     if let Some(id) = document.main.as_ref().filter(|id| !defined.contains(id)) {
         warnings.push(Finding::warning(
-            &loose_path(file),
+            &external_path(file),
             format!("The main tree is to be `{id}`, and there is no such tree."),
         ));
     }
@@ -122,7 +122,7 @@ pub fn import(file: &Path, before: &Assets, storage: &Storage, on_clash: OnClash
     for (path, asset) in &changes {
         if asset.to_ron().map_err(|error| Finding::error(path, error))?.len() > MAX_FILE_BYTES {
             let message = format!("{path} would be over 64 MiB, which is the limit for a text asset. Split the tree.");
-            return Err(Finding::error(&loose_path(file), message));
+            return Err(Finding::error(&external_path(file), message));
         }
     }
     warnings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
@@ -142,7 +142,7 @@ fn errors_in(changes: &[(AssetPath, Arc<Asset>)], project: &Project) -> Vec<Find
 fn require_own_folder(storage: &Storage) -> Result<(), Finding> {
     match storage.root().map(|root| root.join(FOLDER)) {
         Some(folder) if folder.is_symlink() || Storage::is_project(&folder) => Err(Finding::error(
-            &loose_path(&folder),
+            &external_path(&folder),
             "Imports go in this folder, but it is a link or a project of its own. Rename it.",
         )),
         _ => Ok(()),

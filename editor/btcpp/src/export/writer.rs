@@ -11,12 +11,12 @@ use super::ids::Ids;
 use super::keys::KeyNames;
 use super::kinds::Kinds;
 use super::usage::{SubtreeCall, Usage};
-use crate::btcpp::library::{self, CONDITIONS, CONDITIONS_KIND};
-use crate::btcpp::names::{exported_ports, id_of, port_of};
-use crate::btcpp::remarks::{self, Note};
-use crate::btcpp::renames::rename_keys;
-use crate::btcpp::{BUILT_IN_PREFIX, GATE, hidden, model, rules};
+use crate::library::{self, CONDITIONS, CONDITIONS_KIND};
+use crate::names::{exported_ports, id_of, port_of};
+use crate::notes::{self, Note};
+use crate::renames::rename_keys;
 use crate::xml::{self, Element};
+use crate::{BUILT_IN_PREFIX, GATE, hidden, model, rules};
 
 pub struct Writer<'a> {
     pub main: &'a AssetPath,
@@ -103,7 +103,7 @@ impl<'a> Writer<'a> {
                 rules::MAX_DEPTH
             ));
         }
-        Ok(Element::new("BehaviorTree").with("ID", id).around(vec![top]))
+        Ok(Element::new("BehaviorTree").with("ID", id).with_children(vec![top]))
     }
 
     fn hidden_node(&mut self, node: &Node) -> Result<Element, ron::Error> {
@@ -186,7 +186,7 @@ impl<'a> Writer<'a> {
         let Written { mut element, inexact } = self.call(&node.call, children.len());
         let mut extras = fields_of(node);
         if kind.is_some_and(|kind| kind.role == Role::Condition) && !children.is_empty() {
-            remarks::add_extras(&mut element, Node::new(inexact, Vec::new()))?;
+            notes::add_extras(&mut element, Node::new(inexact, Vec::new()))?;
             children.insert(0, std::mem::replace(&mut element, Element::new(GATE)));
             let description = "Runs its second child if its first, a condition, holds. If the condition's \
                                `aborts` is Own or Both, it halts that child as soon as the condition fails.";
@@ -199,17 +199,17 @@ impl<'a> Writer<'a> {
             note.text.clear();
         }
         note.add_to(&mut element, |name, value| self.is_harmless(&node.call, name, value));
-        remarks::add_extras(&mut element, extras)?;
+        notes::add_extras(&mut element, extras)?;
         if element.tag == "ReactiveSequence" && !self.tree.is_hidden {
             children = fit_for_reactive_sequence(children);
         }
-        Ok(element.around(children))
+        Ok(element.with_children(children))
     }
 
     /// Whether the library accepts an attribute from a node's note, and runs the node as it would without it.
     fn is_harmless(&mut self, call: &Call, name: &str, value: &str) -> bool {
         match SubtreeCall::of(call) {
-            _ if name.starts_with('_') => !remarks::has_meaning(name),
+            _ if name.starts_with('_') => !notes::has_meaning(name),
             _ if name == "name" && value.contains('\u{7f}') => false,
             Some(_) if name == "name" => self.claim_subtree_name(value),
             Some(call) => self.is_unused_port(&call, name),

@@ -12,6 +12,7 @@ mod usage;
 mod values;
 mod writer;
 
+use prowl_base::text::choices;
 use prowl_core::brains::tree::Tree;
 use prowl_core::logic::{AssetPath, Registry};
 use prowl_core::project::{Assets, Finding};
@@ -24,16 +25,25 @@ use self::usage::Usage;
 use self::writer::Writer;
 use super::hidden;
 use super::renames::Renames;
-use crate::text::choices;
 use crate::xml::Element;
 
 /// A tree, and then those that it calls.
 type Trees<'a> = [(AssetPath, &'a Tree)];
 
-/// The `<root>` of a file with these trees, of which the first is the main one, and what will not run there as here.
-pub fn export(trees: &Trees, assets: &Assets, registry: &Registry<Sim>) -> Result<(Element, Vec<Finding>), ron::Error> {
+/// The result of an export, not yet written to a file.
+pub struct Export {
+    /// The `<root>` element. [`Element::to_document`] gives the file's text.
+    pub root: Element,
+    /// Everything that will run differently in BehaviorTree.CPP.
+    pub warnings: Vec<Finding>,
+}
+
+/// Converts behavior trees to XML. `trees` holds the main tree first, and then every subtree that it calls.
+///
+/// It fails only if a node cannot be serialized.
+pub fn export(trees: &[(AssetPath, &Tree)], assets: &Assets, registry: &Registry<Sim>) -> Result<Export, ron::Error> {
     let mut root = Element::new("root").with("BTCPP_format", 4);
-    let Some((main, _)) = trees.first() else { return Ok((root, Vec::new())) };
+    let Some((main, _)) = trees.first() else { return Ok(Export { root, warnings: Vec::new() }) };
     let kinds = Kinds::new(assets, registry);
     let usage = Usage::of(trees, &kinds);
     let ids = Ids::new(trees, &kinds);
@@ -50,7 +60,7 @@ pub fn export(trees: &Trees, assets: &Assets, registry: &Registry<Sim>) -> Resul
         }
     }
     let models = writer.models.into_values().chain(subtree_models).collect();
-    root.children.push(Element::new("TreeNodesModel").around(models));
+    root.children.push(Element::new("TreeNodesModel").with_children(models));
     hidden::pack(&mut root)?;
 
     let mut warnings = writer.warnings;
@@ -68,5 +78,5 @@ pub fn export(trees: &Trees, assets: &Assets, registry: &Registry<Sim>) -> Resul
     for_the_file.extend(ids.warnings);
     for_the_file.extend(keys.warnings);
     warnings.extend(for_the_file.into_iter().map(|message| Finding::warning(main, message)));
-    Ok((root, warnings))
+    Ok(Export { root, warnings })
 }

@@ -4,10 +4,10 @@ use prowl_core::logic::{Arg, Call, Param, ParamKind, Value};
 
 use super::keys::set_by_script;
 use super::writer::{Writer, Written};
-use crate::btcpp::names::{exported_ports, key_to_xml, rename_in_template};
-use crate::btcpp::remarks::EXTRAS;
-use crate::btcpp::{hidden, model, ports, rules};
+use crate::names::{exported_ports, key_to_xml, rename_in_template};
+use crate::notes::EXTRAS;
 use crate::xml::Element;
+use crate::{hidden, model, ports, rules};
 
 /// The pre-condition that holds assignments. The library runs it each time that the node starts.
 const ASSIGNMENTS: &str = "_failureIf";

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use prowl_base::text::unused_name;
 use prowl_core::brains::tree::Node;
 use prowl_core::logic::{AssetPath, Declaration, GAME_NAMESPACE};
 
 use super::Trees;
 use super::kinds::Kinds;
 use super::usage::SubtreeCall;
-use crate::btcpp::names::{id_of, identifier, tree_id};
-use crate::btcpp::{BUILT_IN_PREFIX, GATE, library, rules};
-use crate::text::unused_name;
+use crate::names::{id_of, identifier, tree_id};
+use crate::{BUILT_IN_PREFIX, GATE, library, rules};
 
 #[derive(Default)]
 pub struct Ids {

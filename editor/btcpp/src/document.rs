@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use prowl_core::logic::MAX_NESTING;
-use prowl_core::project::Finding;
+use prowl_core::logic::{AssetPath, MAX_NESTING};
+use prowl_core::project::{Finding, Storage};
 
 use super::renames::Renames;
 use super::{hidden, library, model};
-use crate::loose::{loose_files, loose_path};
 use crate::xml::Element;
 
 /// The two differ in what the attributes of a `<SubTree>` mean.
@@ -49,7 +48,7 @@ impl Document {
         document.add_file(file, None, &mut Vec::new())?;
         if document.trees.is_empty() && document.models.is_empty() {
             let message = "There is nothing to import: the file has no <BehaviorTree> and no node models.";
-            return Err(Finding::error(&loose_path(file), message));
+            return Err(Finding::error(&external_path(file), message));
         }
         document.part_namesakes();
         Ok(document)
@@ -57,11 +56,11 @@ impl Document {
 
     /// `trail` has the files that led here.
     fn add_file(&mut self, file: &Path, outer: Option<Version>, trail: &mut Vec<PathBuf>) -> Result<(), Finding> {
-        let (path, real) = (loose_path(file), real_path(file));
+        let (path, real) = (external_path(file), real_path(file));
         if !self.read.insert(real.clone()) {
             return Ok(());
         }
-        let mut root = Element::parse(&path, &loose_files().read_text(&path)?)?;
+        let mut root = Element::parse(&path, &Storage::folder("").read_text(&path)?)?;
         if root.tag != "root" {
             return Err(root.error(format!("A BehaviorTree.CPP file starts with <root>, and this has <{}>.", root.tag)));
         }
@@ -168,6 +167,11 @@ impl Document {
             self.warnings.push(tree.element.warning(message));
         }
     }
+}
+
+/// A file outside the project, in the form that findings and storage take.
+pub fn external_path(file: &Path) -> AssetPath {
+    AssetPath::new(&file.to_string_lossy())
 }
 
 fn real_path(file: &Path) -> PathBuf {

@@ -13,30 +13,31 @@ use quick_xml::{Reader, Writer};
 pub const EXPORT_COMMENT: &str = " Exported by Prowl. The next export replaces this file. ";
 
 /// Attributes are found by looking through them.
-pub const MAX_ATTRIBUTES: usize = 1000;
+pub(crate) const MAX_ATTRIBUTES: usize = 1000;
 /// The elements around a tree's nodes: `<root>` and `<BehaviorTree>`.
 const FRAME_DEPTH: usize = 2;
 
 /// An element and all that is in it.
 #[derive(Clone, Debug, Default)]
 pub struct Element {
-    pub tag: String,
-    pub attributes: Vec<(String, String)>,
-    pub children: Vec<Element>,
-    pub text: String,
+    pub(crate) tag: String,
+    pub(crate) attributes: Vec<(String, String)>,
+    pub(crate) children: Vec<Element>,
+    pub(crate) text: String,
     /// The comments before it, on its line, or after it if it is its parent's last.
-    pub comments: Vec<String>,
+    pub(crate) comments: Vec<String>,
     file: AssetPath,
     line: usize,
 }
 
 impl Element {
+    /// An empty element.
     pub fn new(tag: &str) -> Self {
         Self { tag: tag.to_owned(), ..Self::default() }
     }
 
     /// The value of an attribute.
-    pub fn get(&self, name: &str) -> Option<&str> {
+    pub(crate) fn get(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
     }
 
@@ -48,7 +49,7 @@ impl Element {
     }
 
     /// Takes an attribute away, and returns its value.
-    pub fn remove(&mut self, name: &str) -> Option<String> {
+    pub(crate) fn remove(&mut self, name: &str) -> Option<String> {
         let place = self.attributes.iter().position(|(known, _)| known == name)?;
         Some(self.attributes.remove(place).1)
     }
@@ -60,27 +61,27 @@ impl Element {
     }
 
     /// The same with this text in it.
-    pub fn saying(self, text: &str) -> Self {
+    pub fn with_text(self, text: &str) -> Self {
         Self { text: text.to_owned(), ..self }
     }
 
     /// The same with these elements in it.
-    pub fn around(self, children: Vec<Element>) -> Self {
+    pub fn with_children(self, children: Vec<Element>) -> Self {
         Self { children, ..self }
     }
 
     /// An error at the place that it was read from.
-    pub fn error(&self, message: impl std::fmt::Display) -> Finding {
+    pub(crate) fn error(&self, message: impl std::fmt::Display) -> Finding {
         Finding::error(&self.file, message).on_line(Some(self.line))
     }
 
     /// A warning at that place.
-    pub fn warning(&self, message: impl std::fmt::Display) -> Finding {
+    pub(crate) fn warning(&self, message: impl std::fmt::Display) -> Finding {
         Finding::warning(&self.file, message).on_line(Some(self.line))
     }
 
     /// Reads the one top element of a file's text.
-    pub fn parse(file: &AssetPath, text: &str) -> Result<Self, Finding> {
+    pub(crate) fn parse(file: &AssetPath, text: &str) -> Result<Self, Finding> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let mut reader = Reader::from_str(&text);
         let config = reader.config_mut();
@@ -144,7 +145,7 @@ impl Element {
     }
 
     /// Reads XML that one of this element's attributes holds. All that is in it counts as being on this element's line.
-    pub fn parse_fragment(&self, text: &str) -> Result<Self, Finding> {
+    pub(crate) fn parse_fragment(&self, text: &str) -> Result<Self, Finding> {
         let mut top = Self::parse(&self.file, text)?;
         let mut pending = vec![&mut top];
         while let Some(element) = pending.pop() {
@@ -184,7 +185,7 @@ impl Element {
     }
 
     /// This element as XML with no declaration and no indents, for an attribute of another to hold.
-    pub fn to_fragment(&self) -> io::Result<String> {
+    pub(crate) fn to_fragment(&self) -> io::Result<String> {
         let mut writer = Writer::new(Vec::new());
         self.write(&mut writer)?;
         Ok(String::from_utf8_lossy(&writer.into_inner()).into_owned())
@@ -216,7 +217,7 @@ impl Element {
 }
 
 /// Whether this can be a tag or an attribute's name in any reader.
-pub fn is_name(name: &str) -> bool {
+pub(crate) fn is_name(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_' || is_wide_letter(first))
         && name.chars().all(|it| it.is_ascii_alphanumeric() || "_-.".contains(it) || is_wide_letter(it))
 }

@@ -7,7 +7,7 @@ use prowl_core::logic::{
 use prowl_core::project::{Asset, Finding};
 
 use super::names::{exported_ports, id_of, identifier, port_of};
-use super::remarks::EXTRAS;
+use super::notes::EXTRAS;
 use super::{GROUP, ports};
 use crate::xml::{Element, MAX_ATTRIBUTES};
 
@@ -150,7 +150,7 @@ pub fn write_port(param: &Param, name: &str) -> Element {
         ParamKind::Key { writes: true, .. } => "output_port",
         _ => "input_port",
     };
-    let mut port = Element::new(tag).with("name", name).saying(&param.description);
+    let mut port = Element::new(tag).with("name", name).with_text(&param.description);
     if !cpp_type(param).is_empty() {
         port.add("type", cpp_type(param));
     }
@@ -161,10 +161,10 @@ pub fn write_port(param: &Param, name: &str) -> Element {
 /// The model of a kind.
 pub fn write(id: &str, kind: &Declaration) -> Element {
     let ports = kind.params.iter().zip(exported_ports(&kind.params)).map(|(param, name)| write_port(param, &name));
-    let mut model = Element::new(tag_of(kind.role)).with("ID", id).around(ports.collect());
+    let mut model = Element::new(tag_of(kind.role)).with("ID", id).with_children(ports.collect());
     if !kind.description.is_empty() {
         let field = Element::new("Metadata").with("description", &kind.description);
-        model.children.push(Element::new("MetadataFields").around(vec![field]));
+        model.children.push(Element::new("MetadataFields").with_children(vec![field]));
     }
     model
 }

@@ -39,12 +39,12 @@ pub fn is_hidden(element: &Element) -> bool {
 
 /// A leaf that the library runs in place of `original`, or of no node at all.
 pub fn stand_in(tag: &str, original: Option<Element>) -> Element {
-    Element::new(tag).with(ADDED, true).around(Vec::from_iter(original.map(hide)))
+    Element::new(tag).with(ADDED, true).with_children(Vec::from_iter(original.map(hide)))
 }
 
 /// A Sequence around one node, which runs just as the node does.
 pub fn wrap(element: Element) -> Element {
-    Element::new("Sequence").with(ADDED, true).around(vec![element])
+    Element::new("Sequence").with(ADDED, true).with_children(vec![element])
 }
 
 /// Sets an attribute for the library alone.
@@ -76,7 +76,7 @@ pub fn pack(element: &mut Element) -> io::Result<()> {
         }
     }
     if !hidden.is_empty() {
-        element.add(HIDDEN, Element::new("Hidden").around(hidden).to_fragment()?);
+        element.add(HIDDEN, Element::new("Hidden").with_children(hidden).to_fragment()?);
     }
     Ok(())
 }

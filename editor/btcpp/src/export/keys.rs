@@ -9,9 +9,9 @@ use prowl_core::project::Assets;
 use super::Trees;
 use super::kinds::Kinds;
 use super::usage::{TreeKeys, Usage, enabled_nodes};
-use crate::btcpp::link::keys_used_by;
-use crate::btcpp::names::{displaced_key, identifier, is_built_in, is_global, key_to_xml};
-use crate::btcpp::{GROUP, rules};
+use crate::link::keys_used_by;
+use crate::names::{displaced_key, identifier, is_built_in, is_global, key_to_xml};
+use crate::{GROUP, rules};
 
 #[derive(Default)]
 pub struct KeyNames {

@@ -7,8 +7,8 @@ use prowl_core::logic::{Arg, AssetPath, Call, ParamKind, Value};
 
 use super::Trees;
 use super::kinds::Kinds;
-use crate::btcpp::names::{is_global, keys_in_template};
-use crate::btcpp::{GROUP, model};
+use crate::names::{is_global, keys_in_template};
+use crate::{GROUP, model};
 
 /// The arguments of a Subtree node.
 pub struct SubtreeCall<'a> {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use prowl_base::text::unused_name;
 use prowl_core::brains::tree::Node;
 use prowl_core::logic::{
     Arg, AssetKind, AssetPath, Call, Declaration, GAME_NAMESPACE, KeyDeclaration, Param, ParamKind, Role, ValueType,
@@ -12,7 +13,6 @@ use super::library::{self, CONDITIONS_KIND, Ports};
 use super::model::{self, Direction, accepts_as_many, most_children};
 use super::names::{exported_ports, id_of, identifier, port_of};
 use super::{BUILT_IN_PREFIX, FOLDER, GROUP, ports};
-use crate::text::unused_name;
 use crate::xml::Element;
 
 struct Kind {

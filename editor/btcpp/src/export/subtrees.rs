@@ -7,9 +7,9 @@ use prowl_core::logic::{Arg, AssetPath, Call, Param, Value};
 use super::usage::SubtreeCall;
 use super::values::REMOVE_APOSTROPHE;
 use super::writer::{Writer, Written};
-use crate::btcpp::names::{key_from_xml, key_to_xml, port_of};
-use crate::btcpp::{hidden, model, ports, rules};
+use crate::names::{key_from_xml, key_to_xml, port_of};
 use crate::xml::Element;
+use crate::{hidden, model, ports, rules};
 
 impl Writer<'_> {
     /// `renamed` is the same call with the keys as the file names them.
@@ -126,6 +126,6 @@ impl Writer<'_> {
             let element = model::write_port(param, port);
             if is_always_mapped && rules::is_port_name(port) { element } else { hidden::hide(element) }
         };
-        Element::new("SubTree").with("ID", self.ids.of_tree(path)).around(params.iter().map(write).collect())
+        Element::new("SubTree").with("ID", self.ids.of_tree(path)).with_children(params.iter().map(write).collect())
     }
 }

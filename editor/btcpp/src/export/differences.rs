@@ -4,9 +4,9 @@ use prowl_core::brains::tree::Node;
 use prowl_core::logic::{Arg, AssetPath, Declaration, Role};
 
 use super::usage::Usage;
-use crate::btcpp::library;
-use crate::btcpp::names::{id_of, is_global};
-use crate::btcpp::remarks::EXTRAS;
+use crate::library;
+use crate::names::{id_of, is_global};
+use crate::notes::EXTRAS;
 
 /// For a file that has one of the library's timer nodes.
 pub const OF_TIMERS: &str = "`Sleep` and `Timeout` count real time in BehaviorTree.CPP, also while a game is paused or \

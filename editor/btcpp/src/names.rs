@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use percent_encoding::{percent_decode_str, percent_encode_byte};
+use prowl_base::files::is_windows_device;
 use prowl_core::brains::tree::RESERVED_NAMES;
 use prowl_core::logic::{AssetPath, Declaration, KeyDeclaration, Param, is_identifier};
 
 use super::rules;
-
-use crate::file_names::is_windows_device;
 
 /// Leaves room for a number and the suffix within the 255 bytes that file systems allow.
 const MAX_FILE_NAME: usize = 200;

@@ -11,7 +11,7 @@ use super::catalog::Catalog;
 use super::document::{TreeSource, Version};
 use super::library::{self, CONDITIONS, CONDITIONS_KIND, Ports, SHARING};
 use super::names::{displaced_key, key_from_xml, port_of};
-use super::remarks::{self, DESCRIPTION, EXTRAS, NOTE_PREFIX, Note};
+use super::notes::{self, DESCRIPTION, EXTRAS, NOTE_PREFIX, Note};
 use super::{BUILT_IN_PREFIX, GATE, model, ports};
 use crate::xml::Element;
 
@@ -67,7 +67,7 @@ impl Reader<'_> {
 
     fn node(&mut self, element: &Element, version: Version) -> Result<Node, Finding> {
         let is_under_disabled = self.is_disabled;
-        self.is_disabled |= remarks::is_disabled(element);
+        self.is_disabled |= notes::is_disabled(element);
         let mut children = Vec::new();
         for child in &element.children {
             children.push(self.node(child, version)?);
@@ -79,7 +79,7 @@ impl Reader<'_> {
 
     /// Apart from [`node`](Self::node), so that deep trees need little stack.
     fn node_around(&mut self, element: &Element, version: Version, children: Vec<Node>) -> Result<Node, Finding> {
-        let extras = remarks::extras_of(element).unwrap_or_else(|why| {
+        let extras = notes::extras_of(element).unwrap_or_else(|why| {
             self.warnings.push(element.warning(format!("`{EXTRAS}` cannot be read, and is left out. {why}")));
             Node::default()
         });

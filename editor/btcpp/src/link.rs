@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use prowl_base::text::unused_name;
 use prowl_core::brains::tree::{Node, NodeId, Tree};
 use prowl_core::logic::{Arg, AssetKind, AssetPath, Call, MAX_NESTING, MAX_NODES, Value};
 use prowl_core::project::{Asset, Assets, Finding};
 
 use super::names::{file_name, key_to_xml, keys_in_template, tree_id};
-use super::remarks::Note;
+use super::notes::Note;
 use super::{FOLDER, OnClash, ports};
-use crate::text::unused_name;
 use crate::xml::{self, Element};
 
 /// A tree whose Subtree nodes still hold IDs.
