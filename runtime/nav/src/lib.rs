@@ -1,17 +1,22 @@
-//! Navigation: level geometry, the bake, the mesh, its queries, and an agent that walks it.
+#![doc = include_str!("../README.md")]
 
 mod agent;
 mod avoid;
 mod bake;
 mod crowd;
-pub mod geometry;
+mod geometry;
 mod mesh;
 mod query;
 
 pub use agent::{Mover, NavAgent, NavEvent, NavSettings, NavStatus, OrderId};
-pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource, BakeStages, FloorPatch, Verdict};
+pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource};
+#[doc(hidden)]
+pub use bake::{BakeStages, FloorPatch, Verdict};
 pub use crowd::Crowd;
+#[doc(hidden)]
+pub use geometry::MAX_TRIANGLES;
 #[cfg(feature = "import")]
+#[doc(hidden)]
 pub use geometry::MeshFormat;
 pub use geometry::{
     Bounds, Collider, DEFAULT_SIGHT_LAYER, Geometry, Link, LinkKind, MeshError, Motion, RayCaster, RayHit, Traits,

@@ -282,7 +282,7 @@ fn faults_in_levels() {
 
 #[test]
 fn faults_in_mesh_files() {
-    let (gltf, corners) = crate::import::gltf(r#""uri":"corners.bin","#, 5, "[1,1,1]");
+    let (gltf, corners) = crate::square_gltf::gltf(r#""uri":"corners.bin","#, 5, "[1,1,1]");
     let looping = gltf.replace(r#""children""#, r#""name":"Deck","extras":{"motion":"loop"},"children""#);
     for (words, gltf, piece) in [
         ("The part `Deck` has the motion `loop`", &looping, "scale: (12, 1, 12)"),

@@ -1,38 +1,29 @@
 //! The runtime, tested through its public interface.
 
-mod areas;
 mod assets;
-mod bake;
 mod checker;
 #[path = "../../../tests/comments.rs"]
 mod comments;
-mod crowd;
 mod debug_link;
 mod debugger;
-mod double_sided;
+mod downward_floors;
 mod embedding;
-mod exports;
 mod fighting;
 mod game_nodes;
 mod game_numbers;
-mod gltf_builder;
-mod gltf_files;
-mod import;
 mod journal;
 mod levels;
 mod limits;
-mod links;
 mod machine;
 #[path = "../../../tests/mutate.rs"]
 mod mutate;
 mod mutations;
-mod nav_agent;
-
 mod perception;
 mod places;
 mod prefabs;
 mod probe;
-mod query;
+#[path = "../../nav/tests/nav/quads.rs"]
+mod quads;
 mod readers;
 mod recording;
 mod reload;
@@ -44,6 +35,8 @@ mod script_checks;
 mod scripts;
 mod snapshots;
 mod spawning;
+#[path = "../../nav/tests/nav/square_gltf.rs"]
+mod square_gltf;
 mod steering;
 mod tactics;
 mod throng;

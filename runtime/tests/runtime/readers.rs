@@ -134,73 +134,8 @@ fn scenes() -> Vec<Vec<u8>> {
     [scene(&embedded).into(), deformed.into(), glb].into_iter().chain(exported).collect()
 }
 
-/// In centimeters with Z up. `Deck` and its child `Lift` show one mesh, and so does the hidden `Sketch`.
-pub const TEXT_FBX: &str = r#"; FBX 7.4.0 project file
-FBXHeaderExtension:  {
-    FBXVersion: 7400
-}
-GlobalSettings:  {
-    Properties70:  {
-        P: "UpAxis", "int", "Integer", "",2
-        P: "UpAxisSign", "int", "Integer", "",1
-        P: "FrontAxis", "int", "Integer", "",1
-        P: "FrontAxisSign", "int", "Integer", "",-1
-        P: "CoordAxis", "int", "Integer", "",0
-        P: "CoordAxisSign", "int", "Integer", "",1
-        P: "UnitScaleFactor", "double", "Number", "",1
-    }
-}
-Objects:  {
-    Geometry: 1, "Geometry::Tile", "Mesh" {
-        Vertices: *12 {
-            a: 0,0,0,200,0,0,200,200,0,0,200,0
-        }
-        PolygonVertexIndex: *4 {
-            a: 0,1,2,-4
-        }
-        LayerElementUV: 0 {
-            MappingInformationType: "ByPolygonVertex"
-            ReferenceInformationType: "IndexToDirect"
-            UV: *2 {
-                a: 0,0
-            }
-            UVIndex: *4 {
-                a: 0,7,-1,0
-            }
-        }
-    }
-    Model: 2, "Model::Deck", "Mesh" {
-        Properties70:  {
-            P: "Lcl Translation", "Lcl Translation", "", "A",100,0,300
-            P: "area", "Enum", "", "A+U",1, "stone~wood"
-            P: "tags", "KString", "", "U", "['high', 'old']"
-        }
-    }
-    Model: 3, "Model::Lift", "Mesh" {
-        Properties70:  {
-            P: "Lcl Translation", "Lcl Translation", "", "A",-500,0,0
-            P: "Lcl Scaling", "Lcl Scaling", "", "A",-1,1,1
-            P: "UDP3DSMAX", "KString", "", "U", "mass = 3&cr;&lf;motion = kinematic&cr;&lf;"
-        }
-    }
-    Model: 4, "Model::Sketch", "Mesh" {
-        Properties70:  {
-            P: "Visibility", "Visibility", "", "A",0
-        }
-    }
-}
-Connections:  {
-    C: "OO",2,0
-    C: "OO",3,2
-    C: "OO",4,0
-    C: "OO",1,2
-    C: "OO",1,3
-    C: "OO",1,4
-}
-"#;
-
 fn fbx_files() -> Vec<Vec<u8>> {
-    vec![TEXT_FBX.into(), export("house.fbx")]
+    vec![export("text.fbx"), export("house.fbx")]
 }
 
 fn export(name: &str) -> Vec<u8> {

@@ -4,7 +4,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use prowl_nav::geometry::MAX_TRIANGLES;
+use prowl_nav::MAX_TRIANGLES;
 use prowl_nav::{BakeError, BakeProgress, BakeSettings, Collider, Geometry, MeshError, NavMesh, TriangleMesh};
 
 use super::{Asset, Finding, Level, Project, ProjectError, Storage};

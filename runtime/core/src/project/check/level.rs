@@ -87,7 +87,7 @@ pub(in crate::project) fn check_level(level: &Level, assets: &Assets, compiler: 
         require_point(compiler, "rotation", piece.rotation);
         require_point(compiler, "scale", piece.scale);
     });
-    if level.collider_triangles() > prowl_nav::geometry::MAX_TRIANGLES {
+    if level.collider_triangles() > prowl_nav::MAX_TRIANGLES {
         let message =
             "The colliders come to more than 50,000,000 triangles, the limit for a level. Use fewer round ones.";
         compiler.in_field("geometry", |compiler| compiler.error(message.to_owned()));

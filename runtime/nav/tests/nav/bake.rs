@@ -1,8 +1,6 @@
-use prowl_nav::Verdict;
-use prowl_runtime::Vec3;
-use prowl_runtime::nav::{
+use prowl_nav::{
     BakeError, BakeProgress, BakeSettings, BakeSource, Bounds, Collider, Geometry, Motion, NavMesh, NavMeshError,
-    PathStatus, Traits, Transform, TriangleMesh,
+    PathStatus, Traits, Transform, TriangleMesh, Vec3, Verdict,
 };
 
 use crate::levels::{add, at, bake, floor, path, scattered, two_storeys, volume};
@@ -140,7 +138,7 @@ fn limits_and_senseless_settings_are_refused_by_name() {
 #[test]
 fn a_partial_rebake_equals_a_full_one() {
     for seed in 0..10 {
-        let mut random = prowl_runtime::math::Random::new(seed, 3);
+        let mut random = prowl_nav::Random::new(seed, 3);
         let mut settings = BakeSettings { tile_size: 12 + random.below(30) as u32, ..BakeSettings::default() };
         let base = if seed % 2 == 0 { scattered(seed) } else { two_storeys() };
         let mut mesh = NavMesh::bake(&base, &settings).unwrap();

@@ -1,9 +1,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use prowl_runtime::Vec3;
-use prowl_runtime::math::{Pose, Random};
-use prowl_runtime::nav::{AreaRule, Filter, NavAgent, NavMesh, NavSettings, Path, PathStatus};
+use prowl_nav::{AreaRule, Filter, NavAgent, NavMesh, NavSettings, Path, PathStatus, Pose, Random, Vec3};
 
 use crate::levels::{at, bake, floor, scattered, two_storeys, volume};
 

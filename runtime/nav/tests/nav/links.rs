@@ -1,8 +1,6 @@
-use prowl_runtime::Vec3;
-use prowl_runtime::math::Pose;
-use prowl_runtime::nav::{
-    BakeSettings, Crowd, Filter, Geometry, Link, LinkKind, NavAgent, NavEvent, NavMesh, NavStatus, PathStatus, Volume,
-    VolumeShape,
+use prowl_nav::{
+    BakeSettings, Crowd, Filter, Geometry, Link, LinkKind, NavAgent, NavEvent, NavMesh, NavStatus, PathStatus, Pose,
+    Vec3, Volume, VolumeShape,
 };
 
 use crate::levels::{add, at, bake, floor, path, two_storeys, volume};

@@ -1,9 +1,7 @@
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
-use prowl_runtime::Vec3;
-use prowl_runtime::math::{Pose, Random};
-use prowl_runtime::nav::{Crowd, Geometry, NavAgent, NavEvent, NavMesh, NavSettings, NavStatus};
+use prowl_nav::{Crowd, Geometry, NavAgent, NavEvent, NavMesh, NavSettings, NavStatus, Pose, Random, Vec3};
 
 use crate::levels::{add, at, bake, floor, two_storeys};
 

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use prowl_runtime::Vec3;
-use prowl_runtime::nav::{Geometry, MeshError, Transform, TriangleMesh};
+use prowl_nav::{Geometry, MeshError, Transform, TriangleMesh, Vec3};
 use serde_json::{Value, json};
 
 pub const I8: u32 = 5120;

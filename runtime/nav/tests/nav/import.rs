@@ -1,9 +1,9 @@
 use std::path::Path;
 
-use prowl_runtime::Vec3;
-use prowl_runtime::nav::{Geometry, MeshError, Motion, RayCaster, Traits, Transform, TriangleMesh};
+use prowl_nav::{Geometry, MeshError, Motion, RayCaster, Traits, Transform, TriangleMesh, Vec3};
 
 use crate::levels::{at, bake, floor};
+use crate::square_gltf::gltf;
 
 fn decode(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<[Vec3; 3]>, MeshError> {
     let mut level = Geometry::default();
@@ -59,23 +59,6 @@ fn a_broken_obj_names_the_place() {
         assert_eq!(fault(SQUARE.replace("3 4", corners)).line, Some(5), "{corners}");
     }
     assert!(fault("hello".to_owned()).message.contains("no faces"));
-}
-
-/// A unit square in the order that a strip wants, under a moved parent and a child with this scale.
-pub fn gltf(buffer: &str, mode: u32, scale: &str) -> (String, Vec<u8>) {
-    let corners: [f32; 12] = if mode == 5 {
-        [0., 0., 0., 0., 0., 1., 1., 0., 0., 1., 0., 1.]
-    } else {
-        [0., 0., 0., 0., 0., 1., 1., 0., 1., 1., 0., 0.]
-    };
-    let json = format!(
-        r#"{{"asset":{{"version":"2.0"}},"scenes":[{{"nodes":[0]}}],
-        "nodes":[{{"translation":[0,5,0],"children":[1]}},{{"scale":{scale},"mesh":0}}],
-        "meshes":[{{"primitives":[{{"attributes":{{"POSITION":0}},"mode":{mode}}}]}}],"images":[{{"uri":"missing.png"}}],
-        "accessors":[{{"bufferView":0,"componentType":5126,"count":4,"type":"VEC3","min":[0,0,0],"max":[1,0,1]}}],
-        "bufferViews":[{{"buffer":0,"byteLength":48}}],"buffers":[{{{buffer}"byteLength":48}}]}}"#
-    );
-    (json, corners.iter().flat_map(|number| number.to_le_bytes()).collect())
 }
 
 fn glb((json, data): (String, Vec<u8>)) -> Vec<u8> {

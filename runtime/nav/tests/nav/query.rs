@@ -1,7 +1,5 @@
 use glam::DVec2;
-use prowl_runtime::Vec3;
-use prowl_runtime::math::Random;
-use prowl_runtime::nav::{AreaRule, Filter, NavMesh, NotFinite, Path, PathStatus, PathTest, Volume, VolumeShape};
+use prowl_nav::{AreaRule, Filter, NavMesh, NotFinite, Path, PathStatus, PathTest, Random, Vec3, Volume, VolumeShape};
 
 use crate::levels::{add, at, bake, floor, path, scattered, two_storeys, volume};
 
@@ -272,7 +270,7 @@ fn an_exported_surface_is_the_same_navmesh() {
 
 #[test]
 fn queries_allocate_nothing_once_warm() {
-    let (mesh, mut path) = (bake(&scattered(3), 32), prowl_runtime::nav::Path::default());
+    let (mesh, mut path) = (bake(&scattered(3), 32), prowl_nav::Path::default());
     let mut ask = || {
         let mut random = Random::new(0, 0);
         for _ in 0..50 {

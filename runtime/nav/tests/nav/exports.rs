@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use prowl_runtime::Vec3;
-use prowl_runtime::nav::{Motion, NavMesh, PathStatus, TriangleMesh};
+use prowl_nav::{Motion, NavMesh, PathStatus, TriangleMesh, Vec3};
 
 use crate::gltf_builder::{assert_same_triangles, placed};
 use crate::levels::{at, bake, path};
-use crate::readers::TEXT_FBX;
+
+/// In centimeters with Z up. `Deck` and its child `Lift` show one mesh, and so does the hidden `Sketch`.
+const TEXT_FBX: &str = include_str!("../../../../tests/meshes/text.fbx");
 
 fn read(name: &str) -> TriangleMesh {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/meshes").join(name);
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/meshes").join(name);
     TriangleMesh::decode(&file, &std::fs::read(&file).unwrap()).unwrap()
 }
 
@@ -63,7 +64,7 @@ fn a_text_fbx_has_its_units_up_axis_hierarchy_instances_and_properties() {
 
 #[test]
 fn a_broken_fbx_gets_one_message() {
-    let whole = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/meshes/house.fbx")).unwrap();
+    let whole = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/meshes/house.fbx")).unwrap();
     let fault = |bytes: &[u8]| TriangleMesh::decode(Path::new("a.fbx"), bytes).unwrap_err().message;
     assert!(fault(&whole[..whole.len() / 2]).contains("not a whole, valid FBX file"));
     assert!(fault(b"v 0 0 0\n").contains("not a whole, valid FBX file"));

@@ -3,9 +3,7 @@
 use std::path::Path;
 
 use glam::{Affine3A, Mat4, Quat};
-use prowl_runtime::Vec3;
-use prowl_runtime::math::Random;
-use prowl_runtime::nav::{Motion, TriangleMesh};
+use prowl_nav::{Motion, Random, TriangleMesh, Vec3};
 use serde_json::{Value, json};
 
 use crate::gltf_builder::*;
@@ -82,6 +80,7 @@ fn quantized_positions_of_each_type_are_read_with_their_stride() {
     }
 }
 
+#[cfg(feature = "meshopt")]
 #[test]
 fn meshopt_data_is_decoded_in_each_mode_and_under_both_names() {
     for (name, mode) in [("EXT_meshopt_compression", "TRIANGLES"), ("KHR_meshopt_compression", "INDICES")] {

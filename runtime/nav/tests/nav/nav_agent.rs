@@ -1,6 +1,4 @@
-use prowl_runtime::Vec3;
-use prowl_runtime::math::Pose;
-use prowl_runtime::nav::{Mover, NavAgent, NavEvent, NavMesh, NavSettings, NavStatus};
+use prowl_nav::{Mover, NavAgent, NavEvent, NavMesh, NavSettings, NavStatus, Pose, Vec3};
 
 use crate::levels::{add, at, bake, floor, path, scattered, two_storeys, volume};
 
@@ -28,7 +26,7 @@ fn sent_to(goal: Vec3, settings: NavSettings) -> NavAgent {
 #[test]
 fn an_agent_walks_its_path_with_its_feet_on_the_mesh() {
     for level in (0..8).map(scattered).chain([two_storeys()]) {
-        let (mesh, mut random) = (bake(&level, 32), prowl_runtime::math::Random::new(5, 0));
+        let (mesh, mut random) = (bake(&level, 32), prowl_nav::Random::new(5, 0));
         for _ in 0..8 {
             let [start, goal] = [(); 2].map(|()| mesh.random_point(&mut random).unwrap());
             let (trail, ending) =
@@ -104,8 +102,7 @@ fn only_a_change_to_a_tile_on_its_path_makes_it_plan_again() {
     let mut level = floor(40.0);
     add(&mut level, at(1.0, 6.0, 20.0), Vec3::ZERO, Vec3::ZERO);
     let (base, mut pose) = (bake(&level, 16), Pose { position: at(-8.0, 0.0, 1.0), yaw: 0.0 });
-    let (mut agent, mut crowd) =
-        (sent_to(at(8.0, 0.0, 1.0), NavSettings::default()), prowl_runtime::nav::Crowd::default());
+    let (mut agent, mut crowd) = (sent_to(at(8.0, 0.0, 1.0), NavSettings::default()), prowl_nav::Crowd::default());
     run(&mut agent, &base, &mut pose, 0.5);
     // A plan shows by its picking up a goal that has moved too little to be planned for by itself.
     agent.move_goal(at(8.04, 0.0, 1.0));

@@ -1,35 +1,13 @@
-//! A double-sided face is a floor whichever way it is wound, and the checker finds floors that face down.
+//! A double-sided face is a floor whichever way it is wound.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use prowl_runtime::logic::Registry;
-use prowl_runtime::math::Random;
-use prowl_runtime::nav::{BakeSettings, Geometry, NavMesh, Transform, TriangleMesh};
-use prowl_runtime::project::Storage;
-use prowl_runtime::{Project, Vec3};
+use prowl_nav::{BakeSettings, Geometry, NavMesh, Random, Transform, TriangleMesh, Vec3};
 use serde_json::json;
 
 use crate::gltf_builder::{Gltf, placed};
 use crate::levels::{at, bake};
-
-/// Counter-clockwise from its front.
-type Quad = [Vec3; 4];
-
-/// West, east, bottom, top, north and south, facing outward.
-fn cuboid(min: Vec3, max: Vec3) -> Vec<Quad> {
-    let corner = |bits: u32| Vec3::select(glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), max, min);
-    [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]].map(|it| it.map(corner)).into()
-}
-
-fn flipped([a, b, c, d]: Quad) -> Quad {
-    [d, c, b, a]
-}
-
-/// A square that faces up.
-fn floor(min: Vec3, side: f32) -> Quad {
-    cuboid(min, min + at(side, 0.0, side))[3]
-}
+use crate::quads::{Quad, cuboid, flipped, floor, obj};
 
 /// One mesh, with no vertex shared between faces, under a random turn and shift that may mirror it.
 fn baked(quads: &[Quad], is_double_sided: bool, random: &mut Random) -> (NavMesh, impl Fn(Vec3) -> Vec3 + use<>) {
@@ -127,12 +105,6 @@ fn a_double_sided_room_with_a_doorway_has_a_floor_though_it_faces_outward() {
     assert!(!mesh.is_on_mesh(place(at(4.0, 0.0, 4.0)), 0.3).unwrap());
 }
 
-fn obj(quads: &[Quad]) -> String {
-    let face =
-        |quad: &Quad| String::from_iter(quad.map(|at| format!("v {} {} {}\n", at.x, at.y, at.z))) + "f -4 -3 -2 -1\n";
-    quads.iter().map(face).collect()
-}
-
 #[test]
 fn sides_are_judged_after_a_z_up_mesh_is_turned() {
     let sheet = floor(Vec3::ZERO, 6.0).map(|corner| at(corner.x, corner.z, 0.0));
@@ -142,61 +114,6 @@ fn sides_are_judged_after_a_z_up_mesh_is_turned() {
         level.add_mesh("a", &mesh, &Transform::for_import(1.0, true));
         assert!(bake(&level, 96).area() > 20.0);
     }
-}
-
-/// What the checker says of a 20 m floor with these faces added.
-fn warnings(quads: &[Quad], fields: &str) -> Vec<String> {
-    warnings_in(format!(r#"(geometry: [(name: "Hall", shape: Mesh("a.obj"), {fields})])"#), quads)
-}
-
-fn warnings_in(level: String, quads: &[Quad]) -> Vec<String> {
-    let mesh = obj(&[&[floor(Vec3::ZERO, 20.0)], quads].concat());
-    let files = [("prowl.ron", "()".to_owned()), ("a.level.ron", level), ("a.obj", mesh)];
-    let storage = Storage::memory(files.map(|(path, text)| (path, text.into_bytes())));
-    let project = Project::open(storage, Arc::new(Registry::standard())).unwrap();
-    project.check_stages().into_iter().map(|finding| finding.to_string()).collect()
-}
-
-#[test]
-fn the_checker_says_where_a_floor_faces_down_until_its_piece_is_double_sided() {
-    let beside = flipped(floor(at(20.0, 0.0, 4.0), 8.0));
-    let platform = flipped(floor(at(20.0, 5.0, 4.0), 8.0));
-    for quad in [beside, platform, platform.map(|corner| corner - Vec3::X * 15.0)] {
-        let found = warnings(&[quad], "");
-        assert!(found.len() == 1 && found[0].starts_with("a.level.ron:1:13: A floor of `Hall` at ("), "{found:?}");
-        let numbers = found[0].split(['(', ')']).nth(1).unwrap().split(", ").map(|number| number.parse().unwrap());
-        let middle = quad.iter().sum::<Vec3>() / 4.0;
-        assert!(Vec3::from_slice(&Vec::from_iter(numbers)).abs_diff_eq(middle, 2.0), "{found:?}");
-        assert_eq!(warnings(&[quad], "double_sided: true"), [""; 0]);
-    }
-}
-
-#[test]
-fn the_checker_is_silent_about_ceilings_undersides_and_covered_faces() {
-    let solid = cuboid(at(5.0, 3.0, 5.0), at(12.0, 7.0, 12.0));
-    let mut room = Vec::from_iter(cuboid(at(5.0, 0.0, 5.0), at(12.0, 3.0, 12.0)).into_iter().map(flipped));
-    room.remove(2);
-    let back_of_the_floor = vec![flipped(floor(Vec3::ZERO, 20.0))];
-    let under_the_floor = vec![flipped(floor(at(2.0, -1.0, 2.0), 8.0))];
-    let underground = vec![flipped(floor(at(2.0, -5.0, 2.0), 8.0))];
-    for (name, quads) in [
-        ("underground", underground),
-        ("solid", solid),
-        ("room", room),
-        ("back", back_of_the_floor),
-        ("under", under_the_floor),
-    ] {
-        assert_eq!(warnings(&quads, ""), [""; 0], "{name}");
-    }
-}
-
-#[test]
-fn a_flipped_roof_is_a_floor_and_no_ceiling_if_a_link_leads_there() {
-    let mut block = cuboid(at(5.0, 0.0, 5.0), at(12.0, 3.0, 12.0));
-    block[3] = flipped(block[3]);
-    let level =
-        r#"(geometry: [(name: "Hall", shape: Mesh("a.obj"))], links: [(name: "L", start: (4, 0, 8), end: (6, 3, 8))])"#;
-    assert!(warnings_in(level.to_owned(), &block).iter().any(|warning| warning.contains("faces down")));
 }
 
 #[test]

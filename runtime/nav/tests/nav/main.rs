@@ -1,0 +1,17 @@
+//! Navigation alone, tested through its public interface.
+
+mod areas;
+mod bake;
+mod crowd;
+mod double_sided;
+#[cfg(all(feature = "fbx", feature = "meshopt"))]
+mod exports;
+mod gltf_builder;
+mod gltf_files;
+mod import;
+mod levels;
+mod links;
+mod nav_agent;
+mod quads;
+mod query;
+mod square_gltf;
