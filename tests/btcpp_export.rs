@@ -1,9 +1,9 @@
-//! An export loads in BehaviorTree.CPP 4.10 and means the same there, or warns of what differs.
+//! An export loads in BehaviorTree.CPP 4.10 and behaves the same there, or warns about the difference.
 
 use prowl_runtime::math::Random;
 
-use crate::btcpp_files::{Workshop, assert_has, file_of};
-use crate::btcpp_loader::Seen;
+use crate::btcpp_files::{TestFolder, assert_has, file_of};
+use crate::btcpp_loader::LibraryElement;
 use crate::btcpp_meaning::run_tree;
 use crate::driver::asset;
 use crate::exporting::essence;
@@ -14,7 +14,7 @@ const PROBE: &str = r#"(name: "P", role: Task, params: [(name: "tag", kind: Text
 
 /// The project `own`, and the export of its first tree.
 struct Exported {
-    shop: Workshop,
+    folder: TestFolder,
     paths: Vec<String>,
     xml: String,
     warnings: String,
@@ -26,22 +26,22 @@ fn export(trees: &[(&str, &str)]) -> Exported {
 }
 
 fn export_with_kinds(kinds: &str, trees: &[(&str, &str)]) -> Exported {
-    let shop = Workshop::new();
-    shop.write("own/prowl.ron", "()");
-    shop.write("own/game.kinds.ron", format!("(kinds: [{PROBE}, {kinds}])"));
+    let folder = TestFolder::new();
+    folder.write("own/prowl.ron", "()");
+    folder.write("own/game.kinds.ron", format!("(kinds: [{PROBE}, {kinds}])"));
     let paths = Vec::from_iter(trees.iter().map(|(name, _)| format!("{name}.tree.ron")));
     for (path, (_, root)) in paths.iter().zip(trees) {
         let text = if root.is_empty() { "()".to_owned() } else { format!("(root: {root})") };
-        shop.write(&format!("own/{path}"), text.replace("P(", "r#game.P("));
+        folder.write(&format!("own/{path}"), text.replace("P(", "r#game.P("));
     }
-    let result = json(shop.path(), &["export", &format!("own/{}", paths[0]), "-o", "out.xml"], 0);
+    let result = json(folder.path(), &["export", &format!("own/{}", paths[0]), "-o", "out.xml"], 0);
     let messages = result["warnings"].as_array().unwrap().iter().map(|it| it["message"].as_str().unwrap());
-    Exported { xml: shop.read("out.xml"), warnings: Vec::from_iter(messages).join("\n"), shop, paths }
+    Exported { xml: folder.read("out.xml"), warnings: Vec::from_iter(messages).join("\n"), folder, paths }
 }
 
 impl Exported {
-    fn loaded(&self) -> Seen {
-        Seen::load(&self.xml)
+    fn loaded(&self) -> LibraryElement {
+        LibraryElement::load(&self.xml)
     }
 
     /// The top node of a tree of the file, as the library sees it.
@@ -49,21 +49,27 @@ impl Exported {
         self.loaded().children[place].children[0].to_xml().replace("&apos;", "'")
     }
 
-    /// Imports the file without all that only Prowl reads, and requires the run that the original has. Returns that.
-    fn runs_the_same(&self) -> String {
-        self.shop.write("seen.xml", self.loaded().to_xml());
-        let import = json(self.shop.path(), &["import", "seen.xml", "--into", "seen"], 0);
-        // The one way in which an import shares more keys than the library does.
-        assert!(!import["warnings"].to_string().contains("left it private"), "{}", self.xml);
-        let run = run_tree(&self.shop.assets("own"), &asset(&self.paths[0]));
-        assert_eq!(run_tree(&self.shop.assets("seen"), &asset(import["main"].as_str().unwrap())), run, "{}", self.xml);
+    /// Imports the file without its `_prowl` attributes, and asserts that it runs like the original. Returns the run's
+    /// log.
+    fn assert_same_run(&self) -> String {
+        self.folder.write("seen.xml", self.loaded().to_xml());
+        let import = json(self.folder.path(), &["import", "seen.xml", "--into", "seen"], 0);
+        // This warning marks the only case where an import shares more keys than the library does.
+        assert!(!import["warnings"].to_string().contains("keeps it private"), "{}", self.xml);
+        let run = run_tree(&self.folder.assets("own"), &asset(&self.paths[0]));
+        assert_eq!(
+            run_tree(&self.folder.assets("seen"), &asset(import["main"].as_str().unwrap())),
+            run,
+            "{}",
+            self.xml
+        );
         run
     }
 
-    /// Requires that an import gives each tree of the file back.
-    fn comes_back(&self) {
-        let import = json(self.shop.path(), &["import", "out.xml", "--into", "back"], 0);
-        let (own, back) = (self.shop.assets("own"), self.shop.assets("back"));
+    /// Asserts that importing the file gives the original trees.
+    fn assert_round_trip(&self) {
+        let import = json(self.folder.path(), &["import", "out.xml", "--into", "back"], 0);
+        let (own, back) = (self.folder.assets("own"), self.folder.assets("back"));
         assert_eq!(import["main"], format!("imported/{}", self.paths[0]));
         for path in import["trees"].as_array().unwrap().iter().map(|path| path.as_str().unwrap()) {
             let before = own.tree(&asset(&path["imported/".len()..])).unwrap().root.clone();
@@ -102,8 +108,8 @@ fn a_disabled_node_is_absent_under_every_parent() {
     ] {
         let exported = export(&[("main", &root)]);
         assert!(!exported.top(0).contains("off") && exported.warnings.is_empty(), "{}", exported.xml);
-        assert_eq!(exported.runs_the_same(), expected);
-        exported.comes_back();
+        assert_eq!(exported.assert_same_run(), expected);
+        exported.assert_round_trip();
     }
 }
 
@@ -113,7 +119,7 @@ fn a_disabled_node_needs_no_registering_and_causes_no_warning() {
     let exported = export(&[("main", &sequence(&[off, "Wait(disabled: true)", &see("k")]))]);
     assert_eq!(exported.top(0), r#"<Sequence><P see="{k}" tag="_"/></Sequence>"#);
     assert_eq!(exported.warnings, "");
-    exported.comes_back();
+    exported.assert_round_trip();
 }
 
 #[test]
@@ -122,7 +128,7 @@ fn a_file_with_timers_warns_once_that_they_count_real_time() {
     for root in ["Wait()", limit, &sequence(&["Wait()", limit, "Wait(seconds: 3.0)"])] {
         let exported = export(&[("main", root)]);
         assert_eq!(exported.warnings.matches("count real time").count(), 1, "{root}");
-        exported.comes_back();
+        exported.assert_round_trip();
     }
 }
 
@@ -134,7 +140,7 @@ fn an_empty_composite_or_tree_is_a_leaf_with_its_result() {
     assert_has(&exported.top(0), &["<Sequence><AlwaysSuccess/><AlwaysSuccess/><AlwaysFailure/><AlwaysFailure/><Sub"]);
     assert_eq!(exported.top(1), "<AlwaysFailure/>");
     assert_eq!(exported.warnings, "`none` is empty, so it is written as a tree that always fails.");
-    exported.comes_back();
+    exported.assert_round_trip();
 }
 
 #[test]
@@ -146,11 +152,11 @@ fn every_tree_gets_an_id_of_its_own_that_the_library_accepts() {
     let mut trees = vec![("my main", main.as_str())];
     trees.extend(names.into_iter().zip(roots.iter().map(String::as_str)));
     let exported = export(&trees);
-    assert_eq!(exported.runs_the_same(), "0S 1S 2S 3S 4S 5S 6S 7S 8S 9S -> Succeeded");
+    assert_eq!(exported.assert_same_run(), "0S 1S 2S 3S 4S 5S 6S 7S 8S 9S -> Succeeded");
     assert_has(&exported.xml, &[r#"<BehaviorTree ID="né">"#, r#"main_tree_to_execute="my_main""#]);
     assert_has(&exported.warnings, &["take cover.tree.ron has the ID `take_cover_2`", "`Sleep_2` in the file"]);
     assert!(!exported.warnings.contains("take_cover.tree.ron"));
-    exported.comes_back();
+    exported.assert_round_trip();
 }
 
 #[test]
@@ -158,7 +164,7 @@ fn trees_of_one_name_in_two_folders_stay_apart() {
     let main = sequence(&[&call("guard/chase", ""), &call("watch/chase", ""), &call("chase_2", "")]);
     let [a, b, c] = ["a", "b", "c"].map(|tag| format!("P(tag: {tag:?})"));
     let exported = export(&[("main", &main), ("guard/chase", &a), ("watch/chase", &b), ("chase_2", &c)]);
-    assert_eq!(exported.runs_the_same(), "aS bS cS -> Succeeded");
+    assert_eq!(exported.assert_same_run(), "aS bS cS -> Succeeded");
 }
 
 #[test]
@@ -180,7 +186,7 @@ fn every_kind_gets_an_id_and_ports_that_the_library_accepts() {
         ],
     );
     assert_has(&exported.warnings, &["the game's `Sleep` as `Game_Sleep_`", "the port `goal.x`"]);
-    exported.comes_back();
+    exported.assert_round_trip();
 }
 
 #[test]
@@ -193,7 +199,7 @@ fn a_note_is_never_a_port_a_script_or_a_name_that_is_refused() {
     let plain = r#"<SubTree ID="sub" _autoremap="true"/>"#.repeat(4);
     let named = r#"<SubTree ID="sub" _autoremap="true" name="twice"/>"#;
     assert_eq!(exported.top(0), format!(r#"<Sequence><Sleep msec="0"/>{named}{plain}</Sequence>"#));
-    exported.comes_back();
+    exported.assert_round_trip();
 }
 
 #[test]
@@ -203,8 +209,8 @@ fn a_mapped_key_of_any_name_reaches_the_subtree() {
         let main = sequence(&[&set("from", "yes"), &set("enemy_hp", "no"), &set("n", "no"), &mapped]);
         let exported =
             export(&[("main", &main), ("sub", &sequence(&[&see(key), &call("inner", "")])), ("inner", &see(key))]);
-        assert_eq!(exported.runs_the_same(), "_S=yes _S=yes -> Succeeded", "{key}");
-        exported.comes_back();
+        assert_eq!(exported.assert_same_run(), "_S=yes _S=yes -> Succeeded", "{key}");
+        exported.assert_round_trip();
     }
 }
 
@@ -213,9 +219,9 @@ fn a_global_key_that_one_call_maps_is_still_global_in_other_calls() {
     let mapped = call("sub", r#"keys: {"@g": "mapped"}"#);
     let main = sequence(&[&set("@g", "global"), &mapped, &call("sub", ""), &call("sub", "private: true")]);
     let exported = export(&[("main", &main), ("sub", &see("@g"))]);
-    assert_eq!(exported.runs_the_same(), "_S=mapped _S=global _S=global -> Succeeded");
+    assert_eq!(exported.assert_same_run(), "_S=mapped _S=global _S=global -> Succeeded");
     assert_eq!(exported.warnings, "");
-    exported.comes_back();
+    exported.assert_round_trip();
 }
 
 #[test]
@@ -223,26 +229,26 @@ fn a_key_that_starts_with_an_underscore_is_renamed_only_if_it_is_shared() {
     let trees =
         |rest: &str| export(&[("main", &sequence(&[&set("_n", "1"), &call("sub", rest)])), ("sub", &see("_n"))]);
     let (shared, private) = (trees(""), trees("private: true"));
-    assert_eq!(shared.runs_the_same(), "_S=1 -> Succeeded");
+    assert_eq!(shared.assert_same_run(), "_S=1 -> Succeeded");
     assert_has(&shared.warnings, &["the key `_n` is named `n`"]);
-    shared.comes_back();
-    assert_eq!((private.runs_the_same().as_str(), private.warnings.as_str()), ("_S -> Succeeded", ""));
+    shared.assert_round_trip();
+    assert_eq!((private.assert_same_run().as_str(), private.warnings.as_str()), ("_S -> Succeeded", ""));
 }
 
 #[test]
 fn a_key_and_the_global_key_of_its_name_stay_apart() {
     let exported = export(&[("main", &sequence(&[&set("k", "own"), &set("@k", "global"), &see("k"), &see("@k")]))]);
-    assert_eq!(exported.runs_the_same(), "_S=own _S=global -> Succeeded");
-    exported.comes_back();
+    assert_eq!(exported.assert_same_run(), "_S=own _S=global -> Succeeded");
+    exported.assert_round_trip();
 }
 
 #[test]
-fn a_renamed_key_is_renamed_in_defaults_and_in_quoting_text_too() {
+fn a_renamed_key_is_renamed_in_defaults_and_text_templates_too() {
     let kind = r#"(name: "Aim", role: Task, params: [(name: "at", kind: Value, default: Key("_spot"))])"#;
     let sub = sequence(&["r#game.Aim()", r#"Log(text: "at {_spot}, { target }")"#]);
     let exported = export_with_kinds(kind, &[("main", &call("sub", "")), ("sub", &sub)]);
     assert_eq!(exported.top(1), r#"<Sequence><Aim at="{spot}"/><Prowl_Log text="at {spot}, {@target}"/></Sequence>"#);
-    exported.comes_back();
+    exported.assert_round_trip();
 }
 
 #[test]
@@ -260,16 +266,16 @@ fn text_that_the_library_would_misread_is_set_by_a_script() {
     ] {
         let exported = export(&[("main", &root), ("sub", &see("k"))]);
         assert_eq!(exported.top(0), expected);
-        exported.comes_back();
+        exported.assert_round_trip();
     }
 }
 
 #[test]
-fn a_value_that_its_subtree_changes_is_mapped_afresh_each_time() {
+fn a_mapped_value_that_the_subtree_changes_is_reset_on_each_start() {
     let exported =
         export(&[("main", &call("sub", r#"keys: {"k": 3}"#)), ("sub", "SetValue(key: Key(\"k\"), value: 4)")]);
     assert_has(&exported.top(0), &[r#"_failureIf="_value_1 := 3; false" k="{_value_1}""#]);
-    exported.comes_back();
+    exported.assert_round_trip();
 }
 
 #[test]
@@ -287,20 +293,20 @@ fn the_main_tree_writes_and_clears_global_keys_without_their_at_sign() {
     let exported = export(&[("main", &main), ("sub", &set("k", "x"))]);
     assert_has(&exported.top(0), &[r#" k="{g}""#, r#"<UnsetBlackboard key="g"/>"#]);
     assert_eq!(exported.warnings, "");
-    exported.comes_back();
+    exported.assert_round_trip();
 }
 
 #[test]
 fn a_subtrees_model_and_a_nodes_own_scripts_survive_what_the_export_adds() {
-    let shop = Workshop::new();
-    let result = shop.import(
+    let folder = TestFolder::new();
+    let result = folder.import(
         r#"<root BTCPP_format="4"><BehaviorTree ID="Main"><SubTree ID="Sub" a="1" _failureIf="late"/></BehaviorTree>
         <BehaviorTree ID="Sub"><SetBlackboard output_key="a" value="2"/></BehaviorTree><TreeNodesModel>
         <SubTree ID="Sub"><input_port name="left_out"/><input_port name="a"/><input_port name="b.c"/></SubTree>
         </TreeNodesModel></root>"#,
     );
     assert_has(
-        &Seen::load(&shop.round_trip("game", &result)).to_xml(),
+        &LibraryElement::load(&folder.round_trip("game", &result)).to_xml(),
         &[
             r#"<Sequence _failureIf="late"><SubTree ID="Sub" _failureIf="_value_1 := 1; false""#,
             r#"<SubTree ID="Sub"><input_port name="a"/></SubTree>"#,
@@ -309,14 +315,14 @@ fn a_subtrees_model_and_a_nodes_own_scripts_survive_what_the_export_adds() {
 }
 
 #[test]
-fn what_cannot_be_made_the_same_is_warned_of() {
+fn each_difference_in_behavior_gives_a_warning() {
     let kinds =
         r#"(name: "Pick", role: Composite), (name: "Script", role: Task, params: [(name: "code", kind: Text)])"#;
     let watching = r#"Selector(children: [Condition(key: Key("k"), aborts: LowerPriority), Wait()])"#;
     let numbers = r#"Repeat(times: Key("n"), children: [Wait(seconds: Key("n"))])"#;
     for (root, expected) in [
-        (watching, "aborts later branches does not"),
-        ("Uninterruptible(children: [Wait()])", "Uninterruptible protects nothing"),
+        (watching, "cannot abort lower-priority branches"),
+        ("Uninterruptible(children: [Wait()])", "Uninterruptible has no effect"),
         ("RandomSelector(children: [Wait(odds: 2.0)])", "Odds and considerations"),
         (r#"SetValue(key: Key("a"), value: Key("b"))"#, "copies `b` to `a`"),
         (&call("clear", ""), "clear.tree.ron clears `k`"),
@@ -344,25 +350,25 @@ fn what_cannot_be_made_the_same_is_warned_of() {
 #[test]
 fn an_edit_of_the_exported_file_is_not_undone() {
     let main = sequence(&[&set("k", "{x}"), &call("my sub", r#"keys: {"a.b": Key("k")}"#)]);
-    let Exported { shop, xml, .. } = export(&[("main", &main), ("my sub", &see("a.b"))]);
+    let Exported { folder, xml, .. } = export(&[("main", &main), ("my sub", &see("a.b"))]);
     let more = r#"<SubTree ID="my_sub" a_b="new"/></Sequence>"#;
-    shop.import(&xml.replace(r#"value="""#, r#"value="edited""#).replace("</Sequence>", more));
-    assert_eq!(run_tree(&shop.assets("game"), &asset("imported/main.tree.ron")), "_S=edited _S=new -> Succeeded");
+    folder.import(&xml.replace(r#"value="""#, r#"value="edited""#).replace("</Sequence>", more));
+    assert_eq!(run_tree(&folder.assets("game"), &asset("imported/main.tree.ron")), "_S=edited _S=new -> Succeeded");
 }
 
 #[test]
-fn damaged_attributes_of_prowls_are_refused_with_their_line() {
-    let shop = Workshop::new();
+fn damaged_prowl_attributes_are_refused_with_their_line() {
+    let folder = TestFolder::new();
     for (text, expected) in [
         (file_of("<Sequence _prowl_hidden='&lt;a'><A/></Sequence>"), "in.xml:3: `_prowl_hidden` cannot be read"),
         (file_of("<A/>").replace("<root", "<root _prowl_names='[1]'"), "in.xml:1: `_prowl_names` cannot be read"),
     ] {
-        shop.write("in.xml", text);
-        assert_has(&refusal(shop.path(), &["import", "in.xml", "--into", "game"], 1), &[expected]);
+        folder.write("in.xml", text);
+        assert_has(&refusal(folder.path(), &["import", "in.xml", "--into", "game"], 1), &[expected]);
     }
 }
 
-/// Makes trees of nodes that have twins, in which each tree calls only later ones.
+/// Generates trees of nodes that have library equivalents. Each tree calls only later trees, so there is no cycle.
 struct Generator {
     random: Random,
     probes: usize,
@@ -419,7 +425,7 @@ fn random_trees_with_disabled_nodes_and_awkward_names_load_run_the_same_and_come
             sequence(&[&format!("Succeeder(children: [{}])", generator.node(tree, 2)), &generator.leaf(tree), &shown])
         });
         let exported = export(&Vec::from_iter(TREES.into_iter().zip(roots.iter().map(String::as_str))));
-        exported.runs_the_same();
-        exported.comes_back();
+        exported.assert_same_run();
+        exported.assert_round_trip();
     }
 }

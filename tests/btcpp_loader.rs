@@ -14,18 +14,18 @@ const PORTS: &[&str] =
 
 /// An element, without the attributes that only Prowl reads.
 #[derive(Default)]
-pub struct Seen {
+pub struct LibraryElement {
     pub tag: String,
     pub attributes: BTreeMap<String, String>,
-    pub children: Vec<Seen>,
+    pub children: Vec<LibraryElement>,
 }
 
-impl Seen {
+impl LibraryElement {
     /// The `<root>` of a file. Panics if the library would refuse the file or ignore a port in it.
     pub fn load(xml: &str) -> Self {
         let root = Self::parse(xml);
-        if let Err(fault) = root.check_file() {
-            panic!("{fault}:\n{xml}");
+        if let Err(problem) = root.check_file() {
+            panic!("{problem}:\n{xml}");
         }
         root
     }
@@ -62,7 +62,7 @@ impl Seen {
     }
 
     /// Every element in it with this tag.
-    pub fn all(&self, tag: &str) -> Vec<&Seen> {
+    pub fn all(&self, tag: &str) -> Vec<&LibraryElement> {
         let mut found = Vec::new();
         for child in &self.children {
             if child.tag == tag {
@@ -111,12 +111,13 @@ impl Seen {
         Ok(())
     }
 
-    fn check_node(&self, models: &BTreeMap<&str, &Seen>) -> Result<(), String> {
+    fn check_node(&self, models: &BTreeMap<&str, &LibraryElement>) -> Result<(), String> {
         let has_id = self.is_explicit() || self.tag == "SubTree";
         let id = if has_id { self.get("ID") } else { &self.tag };
         require(has_id || (is_name(id) && !self.attributes.contains_key("ID")), "a tag is bad", id)?;
         require(!self.get("name").contains('\u{7f}'), "an instance name is bad", id)?;
-        let declared = |model: &Seen| BTreeSet::from_iter(model.children.iter().map(|it| it.get("name").to_owned()));
+        let declared =
+            |model: &LibraryElement| BTreeSet::from_iter(model.children.iter().map(|it| it.get("name").to_owned()));
         let model_ports = models.get(id).map(|model| declared(model));
         let mut ports = self.attributes.keys().filter(|it| !it.starts_with('_') && *it != "name" && *it != "ID");
         if self.tag == "SubTree" {
@@ -156,6 +157,6 @@ fn is_port(name: &str) -> bool {
     is_name(name) && name.starts_with(|first: char| first.is_ascii_alphabetic()) && !["name", "ID"].contains(&name)
 }
 
-fn require(holds: bool, fault: &str, subject: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(format!("{fault} (`{subject}`)")) }
+fn require(holds: bool, problem: &str, subject: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(format!("{problem} (`{subject}`)")) }
 }

@@ -10,7 +10,7 @@ use prowl_runtime::logic::{
 use prowl_runtime::math::Random;
 use prowl_runtime::project::Assets;
 
-use crate::btcpp_files::{Workshop, file_of};
+use crate::btcpp_files::{TestFolder, file_of};
 use crate::driver::asset;
 
 #[derive(Default)]
@@ -43,20 +43,22 @@ impl Task<()> for Probe {
     }
 
     fn exit(&self, (): (), _: &mut Context<()>, ending: Ending) {
-        self.log.lock().unwrap().entries.extend((ending == Ending::Aborted).then(|| format!("!{}", self.tag)));
+        if ending == Ending::Aborted {
+            self.log.lock().unwrap().entries.push(format!("!{}", self.tag));
+        }
     }
 }
 
 fn run_file(text: &str) -> String {
-    let shop = Workshop::new();
-    let main = asset(shop.import(text)["main"].as_str().unwrap());
-    // A library node that had been kept as a stand-in would pass some of these tests too.
-    let assets = shop.assets("game");
+    let folder = TestFolder::new();
+    let main = asset(folder.import(text)["main"].as_str().unwrap());
+    // Check that no library node became a custom kind, because its stand-in would pass some of these tests too.
+    let assets = folder.assets("game");
     assert!(assets.kinds(&asset("imported/nodes.kinds.ron")).is_none_or(|list| list.kinds.len() == 1));
     run_tree(&assets, &main)
 }
 
-/// What the probes log in each think, a tenth of a second apart, until the tree ends or has had five.
+/// What the probes log in each think, until the tree ends or five thinks have run. Thinks are 0.1 s apart.
 pub fn run_tree(assets: &Assets, main: &AssetPath) -> String {
     let log = Arc::new(Mutex::new(Log::default()));
     let probe = Declaration::new("P", "")

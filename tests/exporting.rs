@@ -5,7 +5,7 @@ use prowl_runtime::project::Assets;
 use prowl_runtime::tree::{Node, NodeId};
 use quick_xml::events::Event;
 
-use crate::btcpp_files::{Workshop, assert_has};
+use crate::btcpp_files::{TestFolder, assert_has};
 use crate::driver::{Driver, asset, guard_project};
 use crate::program::{json, refusal};
 
@@ -35,7 +35,7 @@ fn strictly_read(document: &str) -> String {
 fn names_with_markup_in_them_survive_in_xml_and_svg() {
     let names = ["tree", "sub", "kind", "name", "value", "key"].map(|what| format!("{what} <b> & \"q\" 'a' 名"));
     let [tree, sub, kind, name, value, key] = names.each_ref().map(quick_xml::escape::escape);
-    let shop = Workshop::new();
+    let shop = TestFolder::new();
     let result = shop.import(&format!(
         r#"<root BTCPP_format="4"><BehaviorTree ID="{tree}"><SubTree ID="{sub}" name="{name}"/></BehaviorTree>
         <BehaviorTree ID="{sub}"><Action ID="{kind}" say="{value}" größe="{{{key}}}"/></BehaviorTree></root>"#
@@ -80,7 +80,7 @@ fn every_tree_of_every_sample_comes_back_from_xml_as_it_was() {
     for sample in prowl_samples::ALL {
         let assets = Assets::read(&prowl_runtime::project::Storage::memory(sample.files())).unwrap();
         for (path, tree) in assets.paths().filter_map(|path| Some((path, assets.tree(path)?))) {
-            let shop = Workshop::new();
+            let shop = TestFolder::new();
             json(shop.path(), &["export", "--sample", sample.name, path.as_str(), "-o", "out.xml"], 0);
             json(shop.path(), &["import", "out.xml", "--into", "game"], 0);
             assert_eq!(essence(shop.root("game", path.name())), essence(tree.root.clone().unwrap()), "{path}");
@@ -92,7 +92,7 @@ fn every_tree_of_every_sample_comes_back_from_xml_as_it_was() {
 
 #[test]
 fn what_the_format_has_no_words_for_comes_back_too() {
-    let shop = Workshop::new();
+    let shop = TestFolder::new();
     shop.write("own/prowl.ron", "()");
     shop.write(
         "own/game.kinds.ron",
@@ -131,7 +131,7 @@ fn what_the_format_has_no_words_for_comes_back_too() {
 
 #[test]
 fn a_picture_has_a_box_for_each_node_and_none_overlap() {
-    let shop = Workshop::new();
+    let shop = TestFolder::new();
     let result = json(shop.path(), &["export", "--sample", "arena", "surround", "-o", "out.SVG"], 0);
     let svg = shop.read("out.SVG");
     let number = |line: &str, name: &str| -> f32 {

@@ -9,7 +9,7 @@ use prowl_runtime::nav::{BakeSettings, Geometry, NavAgent, NavMesh, RayCaster, T
 use serde_json::Value;
 use tempfile::tempdir;
 
-use crate::btcpp_files::Workshop;
+use crate::btcpp_files::TestFolder;
 use crate::program::{json, number};
 
 /// The settings that the reference paths were made with.
@@ -173,7 +173,7 @@ fn tree_files(folder: &std::path::Path) -> Vec<PathBuf> {
 #[test]
 #[ignore = "needs PROWL_TEST_DATA"]
 fn published_trees_import_with_no_errors_alone_and_together_and_come_back_from_xml() {
-    let (mut files, shop) = (tree_files(data("btcpp").as_ref()), Workshop::new());
+    let (mut files, shop) = (tree_files(data("btcpp").as_ref()), TestFolder::new());
     files.sort();
     assert!(files.len() >= 12);
     for (index, file) in files.iter().enumerate() {

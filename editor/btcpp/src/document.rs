@@ -1,4 +1,4 @@
-//! A file with all that it includes: its trees, and the models of its nodes.
+//! Reads the trees and node models of an XML file, and of every file that it includes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -11,22 +11,22 @@ use super::renames::Renames;
 use super::{hidden, library, model};
 use crate::xml::Element;
 
-/// The two differ in what the attributes of a `<SubTree>` mean.
+/// The XML format's version. Formats 3 and 4 differ in what the attributes of a `<SubTree>` mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Version {
     Three,
     Four,
-    /// The file names none, and uses nothing that only 4 has.
-    TakenAsThree,
+    /// The file declares no format, and uses no feature of format 4.
+    AssumedThree,
 }
 
 /// A `<BehaviorTree>`.
 pub struct TreeSource {
-    /// No other tree of the document has it.
+    /// Unique in the document.
     pub id: String,
     pub element: Element,
     pub version: Version,
-    /// Those of its file.
+    /// The original names that its file records.
     pub renames: Rc<Renames>,
 }
 
@@ -39,7 +39,7 @@ pub struct Document {
     /// The ID that `main_tree_to_execute` gives.
     pub main: Option<String>,
     pub warnings: Vec<Finding>,
-    read: BTreeSet<PathBuf>,
+    visited_files: BTreeSet<PathBuf>,
 }
 
 impl Document {
@@ -50,19 +50,24 @@ impl Document {
             let message = "There is nothing to import: the file has no <BehaviorTree> and no node models.";
             return Err(Finding::error(&external_path(file), message));
         }
-        document.part_namesakes();
+        document.rename_duplicate_trees();
         Ok(document)
     }
 
-    /// `trail` has the files that led here.
-    fn add_file(&mut self, file: &Path, outer: Option<Version>, trail: &mut Vec<PathBuf>) -> Result<(), Finding> {
+    /// `include_stack` holds the files that include this one, outermost first.
+    fn add_file(
+        &mut self,
+        file: &Path,
+        outer: Option<Version>,
+        include_stack: &mut Vec<PathBuf>,
+    ) -> Result<(), Finding> {
         let (path, real) = (external_path(file), real_path(file));
-        if !self.read.insert(real.clone()) {
+        if !self.visited_files.insert(real.clone()) {
             return Ok(());
         }
         let mut root = Element::parse(&path, &Storage::folder("").read_text(&path)?)?;
         if root.tag != "root" {
-            return Err(root.error(format!("A BehaviorTree.CPP file starts with <root>, and this has <{}>.", root.tag)));
+            return Err(root.error(format!("A BehaviorTree.CPP file starts with <root>, not <{}>.", root.tag)));
         }
         hidden::restore(&mut root)?;
         let renames = Rc::new(Renames::read(&root)?);
@@ -70,16 +75,16 @@ impl Document {
         let version = match root.get("BTCPP_format").map(str::trim) {
             Some("3") => Version::Three,
             Some("4") => Version::Four,
-            Some(other) => return Err(root.error(format!("The format is `{other}`, and Prowl reads 3 and 4."))),
+            Some(other) => return Err(root.error(format!("The format is `{other}`, but Prowl reads only 3 and 4."))),
             None if needs_version_4(&root) => Version::Four,
-            None => outer.unwrap_or(Version::TakenAsThree),
+            None => outer.unwrap_or(Version::AssumedThree),
         };
         self.main = self.main.take().or(root.get("main_tree_to_execute").map(str::to_owned));
 
-        trail.push(real);
+        include_stack.push(real);
         let (includes, rest): (Vec<_>, Vec<_>) = root.children.into_iter().partition(|child| child.tag == "include");
-        includes.iter().try_for_each(|include| self.add_include(include, file, version, trail))?;
-        trail.pop();
+        includes.iter().try_for_each(|include| self.add_include(include, file, version, include_stack))?;
+        include_stack.pop();
         for mut element in rest {
             match element.tag.as_str() {
                 "BehaviorTree" => {
@@ -89,7 +94,7 @@ impl Document {
                     self.trees.push(TreeSource { id, element, version, renames: renames.clone() });
                 }
                 "TreeNodesModel" => element.children.into_iter().for_each(|model| self.add_model(model)),
-                other => self.warnings.push(element.warning(format!("<{other}> means nothing here, and is left out."))),
+                other => self.warnings.push(element.warning(format!("<{other}> is not valid here, and is ignored."))),
             }
         }
         Ok(())
@@ -100,17 +105,18 @@ impl Document {
         include: &Element,
         includer: &Path,
         version: Version,
-        trail: &mut Vec<PathBuf>,
+        include_stack: &mut Vec<PathBuf>,
     ) -> Result<(), Finding> {
         let path =
             include.get("path").ok_or_else(|| include.error("This <include> has no `path`."))?.replace('\\', "/");
-        let file = match include.get("ros_pkg").filter(|_| Path::new(&path).is_relative()) {
+        let package = if Path::new(&path).is_relative() { include.get("ros_pkg") } else { None };
+        let file = match package {
             None => includer.with_file_name("").join(&path),
             Some(package) => match find_in_package(includer, package, &path) {
                 Some(file) => file,
                 None => {
                     self.warnings.push(include.warning(format!(
-                        "`{path}` is left out, for no folder above this file holds the ROS package `{package}`. Import that file too."
+                        "`{path}` is not imported, because the ROS package `{package}` was not found in any folder above this file. Import it separately."
                     )));
                     return Ok(());
                 }
@@ -119,37 +125,44 @@ impl Document {
         let real = real_path(&file);
         if !file.is_file() {
             return Err(include.error(format!("There is no file {} to include. Correct the path.", file.display())));
-        } else if let Some(start) = trail.iter().position(|earlier| *earlier == real) {
-            let ring =
-                trail[start..].iter().chain([&real]).filter_map(|file| Some(file.file_name()?.to_string_lossy()));
-            let ring = Vec::from_iter(ring).join(" → ");
-            return Err(include.error(format!("These files include each other in a cycle: {ring}. Break it.")));
-        } else if trail.len() == MAX_NESTING {
+        } else if let Some(start) = include_stack.iter().position(|earlier| *earlier == real) {
+            let cycle = include_stack[start..]
+                .iter()
+                .chain([&real])
+                .filter_map(|file| Some(file.file_name()?.to_string_lossy()));
+            let cycle = Vec::from_iter(cycle).join(" → ");
+            return Err(
+                include.error(format!("These files include each other in a cycle: {cycle}. Remove one <include>."))
+            );
+        } else if include_stack.len() == MAX_NESTING {
             return Err(include.error(format!("Includes are nested deeper than {MAX_NESTING}, which is the limit.")));
         }
-        self.add_file(&file, Some(version), trail)
+        self.add_file(&file, Some(version), include_stack)
     }
 
-    /// Groot2 repeats a model in each file that uses it, so those of one ID are joined.
+    /// Groot2 repeats a model in each file that uses it, so models with the same ID are merged.
     fn add_model(&mut self, model: Element) {
         let is_subtree = library::is_subtree_tag(&model.tag);
         let id = model.get("ID").filter(|id| !id.is_empty() && (is_subtree || model::role_of(&model.tag).is_some()));
         let Some(id) = id.map(str::to_owned) else {
             let message = format!(
-                "<{}> is left out. A model is an Action, Condition, Control, Decorator or SubTree with an ID.",
+                "<{}> is ignored. A model must be an Action, Condition, Control, Decorator or SubTree with an ID.",
                 model.tag
             );
-            return self.warnings.push(model.warning(message));
+            self.warnings.push(model.warning(message));
+            return;
         };
         let models = if is_subtree { &mut self.subtree_models } else { &mut self.models };
         match models.get_mut(&id) {
             Some(known) => known.children.extend(model.children),
-            None => _ = models.insert(id, model),
+            None => {
+                models.insert(id, model);
+            }
         }
     }
 
-    /// Of several trees with one ID, the last is the one that is called.
-    fn part_namesakes(&mut self) {
+    /// When several trees have the same ID, the library calls the last. The earlier ones get a number.
+    fn rename_duplicate_trees(&mut self) {
         let mut taken: BTreeSet<String> = self.trees.iter().map(|tree| tree.id.clone()).collect();
         let mut numbers = BTreeMap::new();
         for tree in self.trees.iter_mut().rev() {
@@ -162,8 +175,10 @@ impl Document {
                 *number += 1;
                 tree.id = format!("{id} {number}");
             }
-            let message =
-                format!("A later tree is `{id}` too, and calls go to that. This one is kept as `{}`.", tree.id);
+            let message = format!(
+                "A later tree also has the ID `{id}`, and subtree calls use that one. This tree is renamed to `{}`.",
+                tree.id
+            );
             self.warnings.push(tree.element.warning(message));
         }
     }
@@ -178,7 +193,7 @@ fn real_path(file: &Path) -> PathBuf {
     file.canonicalize().unwrap_or_else(|_| file.to_owned())
 }
 
-/// With no ROS to ask, a package is looked for where a workspace has it: around the file, or beside its own package.
+/// ROS may not be installed, so this looks for the package in each folder above the including file.
 fn find_in_package(includer: &Path, package: &str, path: &str) -> Option<PathBuf> {
     real_path(includer).ancestors().skip(1).map(|folder| folder.join(package).join(path)).find(|file| file.is_file())
 }

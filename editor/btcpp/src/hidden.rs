@@ -1,7 +1,7 @@
-//! What an export hides from BehaviorTree.CPP, or adds for it, and how an import undoes that.
+//! The changes that an export makes only for BehaviorTree.CPP, and how an import reverses them.
 //!
-//! All of it is kept in attributes that start with `_prowl_`, which the library ignores. What has been edited since
-//! the export is not undone.
+//! They are recorded in attributes that start with `_prowl_`, which the library ignores. An attribute that someone has
+//! edited since the export keeps its edit.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -13,13 +13,14 @@ use crate::xml::Element;
 
 /// The XML of the children that the library must not see.
 const HIDDEN: &str = "_prowl_hidden";
-/// On each of those children, its place among all of its parent's.
-const PLACE: &str = "_prowl_place";
-/// Marks an element that is there only for the library. An import puts its child in its place.
+/// The index of a hidden child among all of its parent's children.
+const INDEX: &str = "_prowl_place";
+/// Marks an element that was added for the library. An import replaces it with its child.
 const ADDED: &str = "_prowl_added";
 /// The attributes that were set for the library, as JSON.
 const CHANGED: &str = "_prowl_changed";
 
+/// An attribute's exported and original values. These field names are part of the file format.
 #[derive(Serialize, Deserialize)]
 struct Change {
     now: String,
@@ -29,25 +30,25 @@ struct Change {
 
 /// Marks an element to be moved into an attribute of its parent by [`pack`].
 pub fn hide(element: Element) -> Element {
-    element.with(PLACE, "")
+    element.with(INDEX, "")
 }
 
 /// Whether the library will not see this element.
 pub fn is_hidden(element: &Element) -> bool {
-    element.get(PLACE).is_some()
+    element.get(INDEX).is_some()
 }
 
-/// A leaf that the library runs in place of `original`, or of no node at all.
+/// A leaf that the library runs instead of `original`. `original` is `None` for an empty tree.
 pub fn stand_in(tag: &str, original: Option<Element>) -> Element {
     Element::new(tag).with(ADDED, true).with_children(Vec::from_iter(original.map(hide)))
 }
 
-/// A Sequence around one node, which runs just as the node does.
+/// Wraps a node in a Sequence, which does not change how the node runs.
 pub fn wrap(element: Element) -> Element {
     Element::new("Sequence").with(ADDED, true).with_children(vec![element])
 }
 
-/// Sets an attribute for the library alone.
+/// Sets an attribute, and records the old value for an import to restore.
 pub fn change(element: &mut Element, name: &str, now: &str) {
     if element.get(name) == Some(now) {
         return;
@@ -67,9 +68,9 @@ fn take_changes(element: &mut Element) -> BTreeMap<String, Change> {
 /// Moves each element that is marked as hidden into an attribute of its parent.
 pub fn pack(element: &mut Element) -> io::Result<()> {
     let mut hidden = Vec::new();
-    for (place, mut child) in std::mem::take(&mut element.children).into_iter().enumerate() {
-        if child.remove(PLACE).is_some() {
-            hidden.push(child.with(PLACE, place));
+    for (index, mut child) in std::mem::take(&mut element.children).into_iter().enumerate() {
+        if child.remove(INDEX).is_some() {
+            hidden.push(child.with(INDEX, index));
         } else {
             pack(&mut child)?;
             element.children.push(child);
@@ -81,17 +82,17 @@ pub fn pack(element: &mut Element) -> io::Result<()> {
     Ok(())
 }
 
-/// Undoes all that an export did to an element and to those in it.
+/// Reverses the export's changes to an element and its descendants.
 pub fn restore(element: &mut Element) -> Result<(), Finding> {
-    // Children come first, so that hidden ones are not searched in turn, which could nest without end.
+    // Restore the children first, so that unpacked elements are not searched too. That could recurse without limit.
     element.children.iter_mut().try_for_each(restore)?;
     if let Some(text) = element.remove(HIDDEN) {
         let hidden = element.parse_fragment(&text).map_err(|error| {
             element.error(format!("`{HIDDEN}` cannot be read. {} Correct or remove it.", error.message))
         })?;
         for mut child in hidden.children {
-            let place = child.remove(PLACE).and_then(|place| place.parse().ok()).unwrap_or(usize::MAX);
-            element.children.insert(place.min(element.children.len()), child);
+            let index = child.remove(INDEX).and_then(|index| index.parse().ok()).unwrap_or(usize::MAX);
+            element.children.insert(index.min(element.children.len()), child);
         }
     }
     for (name, Change { now, was }) in take_changes(element) {
@@ -102,13 +103,15 @@ pub fn restore(element: &mut Element) -> Result<(), Finding> {
             }
         }
     }
-    element.children.retain_mut(unwrap);
+    element.children.retain_mut(remove_wrapper);
     Ok(())
 }
 
-/// Replaces an added element with its child, which gets its attributes. Returns whether any element is left.
-fn unwrap(element: &mut Element) -> bool {
-    if element.remove(ADDED).is_none() || element.children.len() > 1 {
+/// Replaces an added element with its child, which inherits its attributes. Returns false if it has no child, and so
+/// must be removed.
+fn remove_wrapper(element: &mut Element) -> bool {
+    let was_added = element.remove(ADDED).is_some();
+    if !was_added || element.children.len() > 1 {
         return true;
     }
     let Some(mut child) = element.children.pop() else { return false };

@@ -1,4 +1,4 @@
-//! What importing a file would make of a project.
+//! Works out the changes that importing a file makes to a project.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -12,18 +12,18 @@ use prowl_core::project::{Asset, Assets, Finding, Storage};
 
 use super::catalog::Catalog;
 use super::document::{Document, external_path};
-use super::link::{Draft, Linker};
-use super::reader::{Reader, callable_by_tag};
+use super::link::{Linker, UnlinkedTree};
+use super::reader::{Reader, trees_callable_by_tag};
 use super::renames::rename_keys;
 use super::{BUILT_IN_PREFIX, FOLDER, GATE, model};
 
-/// The most that a project will read of a text asset.
+/// The size limit for a text asset.
 const MAX_FILE_BYTES: usize = 64 << 20;
 
-/// What to do when the project has a different tree under an imported tree's name.
+/// What to do when the project already has a different tree with an imported tree's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnClash {
-    /// The imported one gets a number after its name.
+    /// The imported tree gets a number after its name.
     KeepBoth,
     /// The imported tree replaces the existing tree.
     Replace,
@@ -33,36 +33,40 @@ pub enum OnClash {
 pub struct Import {
     /// The assets that are new or changed.
     pub changes: Vec<(AssetPath, Arc<Asset>)>,
-    /// The file of each tree, whether or not that changes.
+    /// The path of each imported tree, even if it is unchanged. Subtrees come before their callers.
     pub trees: Vec<AssetPath>,
-    /// The tree that the file says to run, or else its largest.
+    /// The file's `main_tree_to_execute`, or else its largest tree.
     pub main: Option<AssetPath>,
-    /// In those trees.
+    /// The number of imported nodes.
     pub nodes: usize,
-    /// The game's kinds that the file declares or uses.
+    /// The number of the game's node kinds that the file declares or uses.
     pub kinds: usize,
-    /// Whatever will not run as it did.
+    /// Everything that will run differently in Prowl.
     pub warnings: Vec<Finding>,
 }
 
 impl Import {
-    /// Makes the changes.
+    /// Adds or replaces the changed assets.
     pub fn apply_to(&self, assets: &mut Assets) {
         self.changes.iter().for_each(|(path, asset)| assets.insert(path.clone(), asset.clone()));
     }
 
-    /// What came in, as a sentence.
+    /// A sentence for the user, such as "Imported 2 trees with 12 nodes."
     pub fn summary(&self) -> String {
         let (trees, nodes) = (count(self.trees.len(), "tree"), count(self.nodes, "node"));
-        let kinds = (self.kinds > 0).then(|| format!(", and {} of game node", count(self.kinds, "kind")));
-        format!("Imported {trees} with {nodes}{}.", kinds.unwrap_or_default())
+        if self.kinds == 0 {
+            return format!("Imported {trees} with {nodes}.");
+        }
+        format!("Imported {trees} with {nodes}, and {}.", count(self.kinds, "custom node kind"))
     }
 }
 
-/// Reads a BehaviorTree.CPP file or a Groot2 project, with its includes, for a project with these assets.
+/// Reads a BehaviorTree.CPP file or a Groot2 project, with its includes. `before` and `storage` are the assets and the
+/// storage of the project to import into. Neither is changed.
 pub fn import(file: &Path, before: &Assets, storage: &Storage, on_clash: OnClash) -> Result<Import, Finding> {
-    require_own_folder(storage)?;
-    let (mut document, registry) = (Document::read(file)?, Arc::new(Registry::standard()));
+    check_import_folder(storage)?;
+    let mut document = Document::read(file)?;
+    let registry = Arc::new(Registry::standard());
     let mut warnings = std::mem::take(&mut document.warnings);
     let (mut models, mut subtree_ports) = (BTreeMap::new(), BTreeMap::new());
     for (id, element) in &document.models {
@@ -79,12 +83,12 @@ pub fn import(file: &Path, before: &Assets, storage: &Storage, on_clash: OnClash
         registry: &registry,
         catalog: &mut catalog,
         subtree_ports: &subtree_ports,
-        callable: callable_by_tag(&document.trees),
+        callable: trees_callable_by_tag(&document.trees),
         warnings: &mut warnings,
-        said: BTreeSet::new(),
+        reported: BTreeSet::new(),
         is_disabled: false,
     };
-    let mut drafts = BTreeMap::new();
+    let mut unlinked_trees = BTreeMap::new();
     for source in &document.trees {
         let ports = subtree_ports.get(&source.id).cloned().unwrap_or_default();
         let mut tree = Tree { root: reader.root(source)?, ports, ..Tree::default() };
@@ -93,24 +97,25 @@ pub fn import(file: &Path, before: &Assets, storage: &Storage, on_clash: OnClash
             root.for_each_mut(&mut |node| rename_keys(&mut node.call, original, original));
         }
         let restored_keys = source.renames.keys.values().cloned().collect();
-        drafts.insert(source.id.as_str(), Draft { tree, element: &source.element, restored_keys });
+        unlinked_trees.insert(source.id.as_str(), UnlinkedTree { tree, element: &source.element, restored_keys });
     }
-    let nodes = drafts.values().flat_map(|draft| &draft.tree.root).flat_map(Node::descendants).count();
+    let nodes = unlinked_trees.values().flat_map(|unlinked| &unlinked.tree.root).flat_map(Node::descendants).count();
 
     let mut after = before.clone();
-    let mut linker = Linker::new(drafts, &mut after, on_clash, &mut warnings);
+    let mut linker = Linker::new(unlinked_trees, &mut after, on_clash, &mut warnings);
     document.trees.iter().try_for_each(|tree| linker.link(&tree.id, &tree.element, &mut Vec::new()))?;
-    let largest = linker.tops.iter().rev().map(|id| &linker.linked[id]).max_by_key(|tree| tree.nodes);
+    let largest = linker.top_trees.iter().rev().map(|id| &linker.linked[id]).max_by_key(|tree| tree.nodes);
     let main = document.main.as_ref().and_then(|id| linker.linked.get(id)).or(largest).map(|tree| tree.path.clone());
-    let (trees, defined) = (linker.files, BTreeSet::from_iter(document.trees.iter().map(|tree| &tree.id)));
+    let trees = linker.files;
+    let defined = BTreeSet::from_iter(document.trees.iter().map(|tree| &tree.id));
     if let Some(id) = document.main.as_ref().filter(|id| !defined.contains(id)) {
         warnings.push(Finding::warning(
             &external_path(file),
-            format!("The main tree is to be `{id}`, and there is no such tree."),
+            format!("`main_tree_to_execute` is `{id}`, but the file has no such tree."),
         ));
     }
     for (id, model) in document.subtree_models.iter().filter(|(id, _)| !defined.contains(id)) {
-        warnings.push(model.warning(format!("The model of `{id}` is left out, for the file has no such tree.")));
+        warnings.push(model.warning(format!("The model of `{id}` is ignored, because the file has no such tree.")));
     }
     let kinds = catalog.count();
     catalog.finish(&mut after, &mut warnings);
@@ -131,19 +136,20 @@ pub fn import(file: &Path, before: &Assets, storage: &Storage, on_clash: OnClash
     Ok(Import { changes, trees, main, nodes, kinds, warnings })
 }
 
-/// What the checker will say of the changed files, as when a node names an asset that this project lacks.
+/// The checker's errors in the changed files, as warnings. For example, a node may refer to an asset that is missing.
 fn errors_in(changes: &[(AssetPath, Arc<Asset>)], project: &Project) -> Vec<Finding> {
     let changed: BTreeSet<_> = changes.iter().map(|(path, _)| path).collect();
     let errors = project.findings().iter().filter(|it| it.severity == Severity::Error && changed.contains(&it.file));
-    errors.map(|error| Finding::warning(&error.file, format!("It will not run yet. {}", error.message))).collect()
+    errors.map(|error| Finding::warning(&error.file, format!("This asset has an error. {}", error.message))).collect()
 }
 
-/// A project passes over a linked folder and a project within it, so files there would be replaced unseen.
-fn require_own_folder(storage: &Storage) -> Result<(), Finding> {
+/// A project does not load a symlinked folder or a nested project. An import would overwrite the files there without
+/// noticing them.
+fn check_import_folder(storage: &Storage) -> Result<(), Finding> {
     match storage.root().map(|root| root.join(FOLDER)) {
         Some(folder) if folder.is_symlink() || Storage::is_project(&folder) => Err(Finding::error(
             &external_path(&folder),
-            "Imports go in this folder, but it is a link or a project of its own. Rename it.",
+            "Imports are saved in this folder, but it is a link or a separate project. Rename it.",
         )),
         _ => Ok(()),
     }

@@ -50,19 +50,19 @@ pub use export::{Export, export};
 pub use import::{Import, OnClash, import};
 pub use names::tree_id;
 
-/// How the files that can be imported end.
+/// The file extensions that can be imported.
 pub const EXTENSIONS: &[&str] = &["xml", "btproj"];
 
-/// Where in a project imports go.
+/// The project folder that imported assets are saved in.
 const FOLDER: &str = "imported";
-/// The heading that imported kinds are listed under. A later import may change only the kinds that have it.
+/// The menu group of imported node kinds. A later import may change only the kinds in this group.
 const GROUP: &str = "BehaviorTree.CPP";
-/// Starts the ID of a built-in kind that the library has no twin for, so that no game's node is taken for it.
+/// The ID prefix for built-in nodes that have no library equivalent. It keeps them apart from the game's nodes.
 const BUILT_IN_PREFIX: &str = "Prowl_";
-/// A condition with a child, which the format cannot have, is this control around the two.
+/// In XML, a condition cannot have a child. So the export puts both inside a control node with this ID.
 const GATE: &str = "Prowl_Gate";
 
-/// Whether a file is named as one that can be imported.
+/// Whether a file has one of the [`EXTENSIONS`].
 pub fn is_importable(file: &Path) -> bool {
     file.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }

@@ -1,4 +1,4 @@
-//! An entry of `<TreeNodesModel>` as the declaration of a kind, and back.
+//! Converts between an entry of `<TreeNodesModel>` and the declaration of a node kind.
 
 use prowl_core::brains::tree::RESERVED_NAMES;
 use prowl_core::logic::{
@@ -22,7 +22,7 @@ pub enum Direction {
     Both,
 }
 
-/// The role that a tag of a model, or of the explicit syntax, stands for.
+/// The role for the tag of a model, or of a node in the explicit syntax.
 pub fn role_of(tag: &str) -> Option<Role> {
     match tag {
         "Action" => Some(Role::Task),
@@ -43,16 +43,17 @@ pub fn tag_of(role: Role) -> &'static str {
     }
 }
 
-/// An imported kind with no ports yet. Its name is its ID, which the checker may not take.
-pub fn blank(id: &str, role: Role, description: &str) -> Declaration {
+/// An imported kind with no ports yet. Its name is its ID, which may not be a valid identifier.
+pub fn new_kind(id: &str, role: Role, description: &str) -> Declaration {
     let mut kind = Declaration::new(id, description);
-    (kind.role, kind.group) = (role, GROUP.to_owned());
+    kind.role = role;
+    kind.group = GROUP.to_owned();
     kind
 }
 
-/// Adds a parameter for a port, under a name that the checker takes.
+/// Adds a parameter for a port, with a name that the checker accepts.
 pub fn add_port<'a>(params: &'a mut Vec<Param>, port: &str, direction: Direction, cpp_type: &str) -> &'a mut Param {
-    let kind = match (direction, ports::type_named(cpp_type)) {
+    let kind = match (direction, ports::type_from_cpp(cpp_type)) {
         (Direction::Out | Direction::Both, _) => ParamKind::Key { types: ValueType::ALL.into(), writes: true },
         (_, Some(ValueType::Bool)) => ParamKind::Flag,
         (_, Some(ValueType::Int)) => ParamKind::Count,
@@ -62,16 +63,17 @@ pub fn add_port<'a>(params: &'a mut Vec<Param>, port: &str, direction: Direction
     };
     let is_taken =
         |name: &str| RESERVED_NAMES.contains(&name) || name == ABORTS || params.iter().any(|param| param.name == name);
-    // The format checks for a missing port only when the node reads it.
+    // Optional, because the library reports a missing port only when the node reads it.
     let mut param = Param::new(&identifier(port, is_taken), kind, None, "").optional();
     if port_of(&param) != port {
         param.xml_name = port.to_owned();
     }
-    (param.xml_type, param.xml_inout) = (cpp_type.to_owned(), direction == Direction::Both);
+    param.xml_type = cpp_type.to_owned();
+    param.xml_inout = direction == Direction::Both;
     params.push_mut(param)
 }
 
-/// The ports of a model. Of several with one name, the first counts.
+/// The ports of a model. If several have the same name, only the first is kept.
 pub fn read_ports(model: &Element, warnings: &mut Vec<Finding>) -> Result<Vec<Param>, Finding> {
     let mut params = Vec::new();
     for port in &model.children {
@@ -83,7 +85,7 @@ pub fn read_ports(model: &Element, warnings: &mut Vec<Finding>) -> Result<Vec<Pa
             _ => None,
         };
         let Some((direction, name)) = direction.zip(port.get("name").filter(|name| !name.is_empty())) else {
-            warnings.push(port.warning(format!("<{}> is not a port with a name, and is left out.", port.tag)));
+            warnings.push(port.warning(format!("<{}> is not a port with a name, and is ignored.", port.tag)));
             continue;
         };
         // Groot lists these switches among a subtree's ports.
@@ -92,7 +94,7 @@ pub fn read_ports(model: &Element, warnings: &mut Vec<Finding>) -> Result<Vec<Pa
         {
             continue;
         }
-        require_room(&params, port)?;
+        check_port_limit(&params, port)?;
         let param = add_port(&mut params, name, direction, port.get("type").unwrap_or_default());
         param.description = port.text.trim().to_owned();
         param.default = port.get("default").filter(|text| !text.is_empty()).and_then(|text| ports::read(param, text));
@@ -100,12 +102,12 @@ pub fn read_ports(model: &Element, warnings: &mut Vec<Finding>) -> Result<Vec<Pa
     Ok(params)
 }
 
-/// Refuses one more port for a kind that has the most.
-pub fn require_room(params: &[Param], at: &Element) -> Result<(), Finding> {
-    match params.len() < MAX_ATTRIBUTES {
-        true => Ok(()),
-        false => Err(at.error(format!("This kind of node has more than {MAX_ATTRIBUTES} ports, which is the limit."))),
+/// Fails if a kind already has the maximum number of ports.
+pub fn check_port_limit(params: &[Param], at: &Element) -> Result<(), Finding> {
+    if params.len() >= MAX_ATTRIBUTES {
+        return Err(at.error(format!("This node kind has more than {MAX_ATTRIBUTES} ports, which is the limit.")));
     }
+    Ok(())
 }
 
 /// The kind that a model declares.
@@ -117,7 +119,7 @@ pub fn read(id: &str, model: &Element, warnings: &mut Vec<Finding>) -> Result<De
         {
             return Ok(kind);
         }
-        warnings.push(model.warning(format!("`{EXTRAS}` cannot be read, and is left out.")));
+        warnings.push(model.warning(format!("`{EXTRAS}` cannot be read, and is ignored.")));
     }
     let described = model.children.iter().find(|child| child.tag == "description").map(|it| it.text.trim().to_owned());
     let fields = model.children.iter().filter(|child| child.tag == "MetadataFields").flat_map(|it| &it.children);
@@ -127,15 +129,15 @@ pub fn read(id: &str, model: &Element, warnings: &mut Vec<Finding>) -> Result<De
     });
     let mut lines = Vec::from_iter(described.into_iter().chain(metadata));
     lines.dedup();
-    let mut kind = blank(id, role_of(&model.tag).unwrap_or(Role::Task), &lines.join("\n"));
+    let mut kind = new_kind(id, role_of(&model.tag).unwrap_or(Role::Task), &lines.join("\n"));
     kind.params = read_ports(model, warnings)?;
     Ok(kind)
 }
 
 /// The C++ type of a parameter's port. It is empty if the port takes any type.
 pub fn cpp_type(param: &Param) -> &str {
-    match ports::type_taken(&param.kind) {
-        taken if taken.is_none() || taken == ports::type_named(&param.xml_type) => &param.xml_type,
+    match ports::accepted_type(&param.kind) {
+        taken if taken.is_none() || taken == ports::type_from_cpp(&param.xml_type) => &param.xml_type,
         Some(ValueType::Bool) => "bool",
         Some(ValueType::Int) => "int",
         Some(ValueType::Float) => "double",
@@ -143,7 +145,7 @@ pub fn cpp_type(param: &Param) -> &str {
     }
 }
 
-/// A port of a kind or of a tree.
+/// Writes a port of a kind's model or of a subtree's model.
 pub fn write_port(param: &Param, name: &str) -> Element {
     let tag = match param.kind {
         ParamKind::Key { writes: true, .. } if param.xml_inout => "inout_port",
@@ -154,7 +156,9 @@ pub fn write_port(param: &Param, name: &str) -> Element {
     if !cpp_type(param).is_empty() {
         port.add("type", cpp_type(param));
     }
-    param.default.iter().for_each(|default| port.add("default", ports::write(default)));
+    if let Some(default) = &param.default {
+        port.add("default", ports::write(default));
+    }
     port
 }
 
@@ -169,21 +173,21 @@ pub fn write(id: &str, kind: &Declaration) -> Element {
     model
 }
 
-/// The model of one of the game's kinds. One that was made in Prowl has more to it than ports, and travels whole.
-/// So does one whose ID or ports the export had to rename.
+/// The model of a game's kind. If the model cannot describe the kind fully, the `_prowl` attribute holds the whole
+/// declaration. That applies to a kind that was made in Prowl, and to one whose ID or ports were renamed.
 pub fn write_for_game(id: &str, kind: &Declaration) -> Element {
     let model = write(id, kind);
-    let has_own_names = id == id_of(kind) && kind.params.iter().map(port_of).eq(exported_ports(&kind.params));
-    let is_all_there =
-        has_own_names && kind.group == GROUP && kind.stand_in == StandIn::Succeed && kind.role != Role::Service;
+    let keeps_its_names = id == id_of(kind) && kind.params.iter().map(port_of).eq(exported_ports(&kind.params));
+    let is_fully_described =
+        keeps_its_names && kind.group == GROUP && kind.stand_in == StandIn::Succeed && kind.role != Role::Service;
     match ron::to_string(kind) {
-        Ok(whole) if !is_all_there => model.with(EXTRAS, whole),
+        Ok(declaration) if !is_fully_described => model.with(EXTRAS, declaration),
         _ => model,
     }
 }
 
-/// A row that starts with the ID as the file had it, where the kind's name is another.
-pub fn summary_under_id(kind: &Declaration) -> String {
+/// A summary template that shows the XML ID, for a kind whose ID is not a valid name in Prowl. Otherwise it is empty.
+pub fn summary_with_xml_id(kind: &Declaration) -> String {
     if kind.xml_name.is_empty() || is_identifier(&kind.xml_name) {
         return String::new();
     }
@@ -192,27 +196,27 @@ pub fn summary_under_id(kind: &Declaration) -> String {
     std::iter::once(id).chain(params).collect()
 }
 
-/// Whether the checker takes this literal for a parameter of an imported kind.
-pub fn takes(param: &Param, arg: &Arg) -> bool {
+/// Whether the checker accepts this argument for a parameter of an imported kind.
+pub fn accepts(param: &Param, arg: &Arg) -> bool {
     match (&param.kind, arg) {
         (ParamKind::Number { min, max }, Arg::Literal(value)) => {
             value.as_number().is_some_and(|number| (*min..=*max).contains(&(number as f32)))
         }
         (ParamKind::Count, Arg::Literal(value)) => matches!(value, Value::Int(0..)),
         (ParamKind::Flag | ParamKind::Text, Arg::Literal(value)) => {
-            ports::type_taken(&param.kind) == Some(value.value_type())
+            ports::accepted_type(&param.kind) == Some(value.value_type())
         }
         (ParamKind::Key { .. }, Arg::Literal(_)) => false,
         _ => true,
     }
 }
 
-/// Whether nodes of two roles take as many children in the format, where a condition has none.
-pub fn accepts_as_many(a: Role, b: Role) -> bool {
-    most_children(a) == most_children(b)
+/// Whether two roles allow the same number of children in XML.
+pub fn allow_same_children(a: Role, b: Role) -> bool {
+    max_children(a) == max_children(b)
 }
 
-/// The most children that the format allows a node of this role.
-pub fn most_children(role: Role) -> usize {
+/// The maximum number of children for a role in XML, where a condition has none.
+pub fn max_children(role: Role) -> usize {
     if role == Role::Condition { 0 } else { role.max_children() }
 }

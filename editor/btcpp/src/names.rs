@@ -1,4 +1,4 @@
-//! The names of trees, kinds, ports and keys, where the format allows some that Prowl does not, or the reverse.
+//! Converts the names of trees, kinds, ports and keys. The library and Prowl each allow names that the other does not.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -12,15 +12,15 @@ use super::rules;
 
 /// Leaves room for a number and the suffix within the 255 bytes that file systems allow.
 const MAX_FILE_NAME: usize = 200;
-/// Parts a file's own key from the built-in one of that name.
-const OWN_KEY_PREFIX: &str = "bt_";
+/// Added to a key of the file that has the same name as a built-in key.
+const CLASH_PREFIX: &str = "bt_";
 
-/// A tree's ID as a file's name that is safe on every system. What is not safe is written as in a URL.
+/// A file name for a tree's ID that is valid on every system. Unsafe characters are percent-encoded, as in a URL.
 pub fn file_name(id: &str) -> String {
     let is_device = is_windows_device(id);
     let mut name = String::new();
-    for (place, letter) in id.char_indices() {
-        let is_bad_start = place == 0 && (is_device || ". ".contains(letter));
+    for (index, letter) in id.char_indices() {
+        let is_bad_start = index == 0 && (is_device || ". ".contains(letter));
         if name.len() >= MAX_FILE_NAME {
             break;
         } else if is_bad_start || letter.is_control() || "<>:\"/\\|?*%".contains(letter) {
@@ -32,12 +32,12 @@ pub fn file_name(id: &str) -> String {
     name
 }
 
-/// The reverse of [`file_name`].
+/// The XML ID for the tree at `path`: its name, with the percent-encoding of an import decoded.
 pub fn tree_id(path: &AssetPath) -> String {
     percent_decode_str(path.name()).decode_utf8_lossy().into_owned()
 }
 
-/// The nearest name to `wanted` that the checker takes, and that is not taken.
+/// The valid identifier that is closest to `wanted` and is not taken.
 pub fn identifier(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let parts = wanted.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
     let mut name = if is_identifier(wanted) { wanted.to_owned() } else { Vec::from_iter(parts).join("_") };
@@ -45,32 +45,33 @@ pub fn identifier(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
         name.insert(0, 'x');
     }
     if !wanted.is_ascii() {
-        // Names in other scripts would all come out alike, and be told apart only by the order in which they are met.
-        let digest = wanted.bytes().fold(0_u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
-        name += &format!("_{digest:x}");
+        // Without a hash, non-Latin names would all become `x`, and be numbered by their order in the file.
+        let hash = wanted.bytes().fold(0_u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+        name += &format!("_{hash:x}");
     }
-    let others = [name.clone(), format!("{name}_")].into_iter().chain((2..).map(|number| format!("{name}_{number}")));
-    others.into_iter().find(|name| !is_taken(name)).unwrap_or_default()
+    let candidates =
+        [name.clone(), format!("{name}_")].into_iter().chain((2..).map(|number| format!("{name}_{number}")));
+    candidates.into_iter().find(|name| !is_taken(name)).unwrap_or_default()
 }
 
-/// What XML calls one of the game's kinds.
+/// The XML ID of a game's kind.
 pub fn id_of(kind: &Declaration) -> &str {
     if kind.xml_name.is_empty() { &kind.name } else { &kind.xml_name }
 }
 
-/// What XML calls a parameter.
+/// The XML port name of a parameter.
 pub fn port_of(param: &Param) -> &str {
     match param.name.as_str() {
         _ if !param.xml_name.is_empty() => &param.xml_name,
-        // Every element has these two already.
+        // These two attribute names are reserved.
         "name" => "name_",
         "ID" => "ID_",
         name => name.strip_suffix('_').filter(|port| RESERVED_NAMES.contains(port)).unwrap_or(name),
     }
 }
 
-/// The port of each of a kind's parameters in an export. It is [`port_of`] the parameter, unless the library would not
-/// take that name or an earlier parameter has it.
+/// The exported port name of each parameter. It is [`port_of`] the parameter, unless the library rejects that name or
+/// an earlier parameter has it.
 pub fn exported_ports(params: &[Param]) -> Vec<String> {
     let wanted = BTreeSet::from_iter(params.iter().map(port_of));
     let mut taken = BTreeSet::new();
@@ -86,12 +87,12 @@ pub fn exported_ports(params: &[Param]) -> Vec<String> {
     params.iter().map(name).collect()
 }
 
-/// The keys that text such as `Saw {target}` quotes.
+/// The keys in a text template such as `Saw {target}`.
 pub fn keys_in_template(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive('}').filter_map(|piece| Some(piece.strip_suffix('}')?.split_once('{')?.1.trim()))
 }
 
-/// The same text with other names for the keys that it quotes.
+/// Renames the keys in a text template.
 pub fn rename_in_template(text: &str, rename: impl Fn(&str) -> String) -> String {
     let write = |piece: &str| match piece.strip_suffix('}').and_then(|open| open.split_once('{')) {
         Some((before, key)) => format!("{before}{{{}}}", rename(key.trim())),
@@ -111,22 +112,22 @@ pub fn is_built_in(key: &str) -> bool {
     NAMES.iter().any(|name| name == key)
 }
 
-/// Prowl's name for a key of a file. Built-in keys have fixed types, and the runtime writes them, so a file reaches
-/// one only by asking for the global key of that name.
+/// Prowl's name for a key in a file. Built-in keys have fixed types and the runtime writes them, so only `@name` refers
+/// to a built-in key. A plain `name` gets a prefix.
 pub fn key_from_xml(key: &str) -> String {
     match key.strip_prefix('@') {
         Some(global) if is_built_in(global) => global.to_owned(),
-        _ if is_built_in(key) => format!("{OWN_KEY_PREFIX}{key}"),
+        _ if is_built_in(key) => format!("{CLASH_PREFIX}{key}"),
         _ => key.to_owned(),
     }
 }
 
 /// The reverse of [`key_from_xml`].
 pub fn key_to_xml(key: &str) -> String {
-    if is_built_in(key) { format!("@{key}") } else { displaced_key(key).unwrap_or(key).to_owned() }
+    if is_built_in(key) { format!("@{key}") } else { clashing_built_in(key).unwrap_or(key).to_owned() }
 }
 
-/// The built-in key that this one was renamed to keep clear of.
-pub fn displaced_key(key: &str) -> Option<&str> {
-    key.strip_prefix(OWN_KEY_PREFIX).filter(|name| is_built_in(name))
+/// For a key such as `bt_target`, the built-in key that it would have clashed with.
+pub fn clashing_built_in(key: &str) -> Option<&str> {
+    key.strip_prefix(CLASH_PREFIX).filter(|name| is_built_in(name))
 }

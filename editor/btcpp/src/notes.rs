@@ -1,5 +1,5 @@
-//! What one side has no place for. A node's note carries the file's names and stray attributes, and one attribute
-//! carries a node's odds, considerations and the like.
+//! Stores data that the other format has no field for. A node's note holds its XML `name` and unknown attributes. The
+//! XML attribute `_prowl` holds a node's odds, considerations and similar fields.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,16 +11,16 @@ use prowl_core::project::Asset;
 use super::library::{self, SHARING};
 use crate::xml::{self, Element};
 
-/// BehaviorTree.CPP takes no attribute that starts with `_` for a port, and passes over those that it does not know.
+/// BehaviorTree.CPP ignores an unknown attribute that starts with `_`.
 pub const EXTRAS: &str = "_prowl";
 pub const DESCRIPTION: &str = "_description";
-/// Goes before the name of an attribute from a note, where the library would refuse that attribute or act on it.
+/// The prefix for an attribute from a note that the library would reject or execute.
 pub const NOTE_PREFIX: &str = "_prowl_note_";
 
 const NAME_LINE: &str = "Name: ";
 const ATTRIBUTE_LINE: &str = "XML ";
 
-/// A note in parts: a line for the name, a line for each other attribute, and then free text.
+/// A parsed note. Its text form has a line for the name, a line for each other attribute, and then free text.
 #[derive(Default)]
 pub struct Note {
     pub attributes: BTreeMap<String, String>,
@@ -54,13 +54,13 @@ impl Note {
     }
 
     /// Puts an element's comments and description before the text.
-    pub fn describe(&mut self, element: &Element) {
+    pub fn prepend_description(&mut self, element: &Element) {
         let parts = element.comments.iter().map(String::as_str).chain(element.get(DESCRIPTION));
         let parts = parts.chain([element.text.trim(), &self.text]).filter(|part| !part.is_empty());
         self.text = Vec::from_iter(parts).join("\n");
     }
 
-    /// Gives an element the attributes that this stands for. Only those that are harmless keep their own names.
+    /// Adds the note to an element. An attribute that is not harmless gets [`NOTE_PREFIX`].
     pub fn add_to(&self, element: &mut Element, mut is_harmless: impl FnMut(&str, &str) -> bool) {
         for (name, value) in &self.attributes {
             if element.get(name).is_none() && is_harmless(name, value) {
@@ -77,11 +77,20 @@ impl Note {
 
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let name = self.attributes.get("name").filter(|name| !name.contains('\n'));
-        let others = self.attributes.iter().filter(|(attribute, _)| *attribute != "name" || name.is_none());
-        let others = others.map(|(name, value)| format!("{ATTRIBUTE_LINE}{name}: {}", serde_json::json!(value)));
-        let lines = name.map(|name| format!("{NAME_LINE}{name}")).into_iter().chain(others);
-        f.write_str(&Vec::from_iter(lines.chain((!self.text.is_empty()).then(|| self.text.clone()))).join("\n"))
+        let mut lines = Vec::new();
+        let one_line_name = self.attributes.get("name").filter(|name| !name.contains('\n'));
+        if let Some(name) = one_line_name {
+            lines.push(format!("{NAME_LINE}{name}"));
+        }
+        for (attribute, value) in &self.attributes {
+            if attribute != "name" || one_line_name.is_none() {
+                lines.push(format!("{ATTRIBUTE_LINE}{attribute}: {}", serde_json::json!(value)));
+            }
+        }
+        if !self.text.is_empty() {
+            lines.push(self.text.clone());
+        }
+        f.write_str(&lines.join("\n"))
     }
 }
 
@@ -90,7 +99,7 @@ pub fn has_meaning(name: &str) -> bool {
     library::is_condition(name) || SHARING.contains(&name) || name == DESCRIPTION || name.starts_with(EXTRAS)
 }
 
-/// Gives an element the fields and arguments of `extras`, if there are any, as one line of RON.
+/// Stores the fields and arguments of `extras`, if there are any, in an attribute as one line of RON.
 pub fn add_extras(element: &mut Element, mut extras: Node) -> Result<(), ron::Error> {
     if extras != Node::default() {
         extras.call.kind = "With".to_owned();

@@ -1,4 +1,4 @@
-//! The trees and keys that an export had to rename, so that an import gives them their names back.
+//! Records the trees and keys that an export renamed, so that an import can restore their names.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::library;
 use crate::xml::Element;
 
-/// The attribute of `<root>` that holds them, as JSON.
+/// The attribute of `<root>` that holds the original names, as JSON.
 const NAMES: &str = "_prowl_names";
 
 /// From the name in the file to the name in the project.
@@ -21,7 +21,7 @@ pub struct Renames {
 }
 
 impl Renames {
-    /// Lists them on a file's `<root>`, if there are any.
+    /// Records the names on a file's `<root>`, if there are any.
     pub fn add_to(&self, root: &mut Element) {
         if !self.trees.is_empty() || !self.keys.is_empty() {
             root.add(NAMES, serde_json::json!(self));
@@ -34,7 +34,7 @@ impl Renames {
             .map_err(|error| root.error(format!("`{NAMES}` cannot be read: {error}. Correct or remove it.")))
     }
 
-    /// Gives each tree in an element its own ID again, and so each call and model of that tree.
+    /// Restores the original ID in every tree, subtree call and subtree model under `element`.
     pub fn restore_tree_ids(&self, element: &mut Element) {
         let names_a_tree = element.tag == "BehaviorTree" || library::is_subtree_tag(&element.tag);
         for (name, value) in &mut element.attributes {
@@ -70,7 +70,7 @@ pub fn rename_keys(call: &mut Call, own: impl Fn(&str) -> Option<String>, inner:
                 }
                 None => true,
             });
-            // These go in last, to replace a default that a subtree's model gave under the same name.
+            // Insert these last, to replace a default of the same name from the subtree's model.
             mapping.extend(renamed);
         }
     }

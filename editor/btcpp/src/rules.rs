@@ -17,7 +17,7 @@ pub fn is_model_name(name: &str) -> bool {
     !matches!(name, "" | "root" | "Root") && !name.contains(is_forbidden)
 }
 
-/// Whether an attribute of this name is a port. The library ignores any other, and says nothing.
+/// Whether an attribute with this name is a port. The library silently ignores any other attribute.
 pub fn is_port_name(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic())
         && !name.contains(is_forbidden)
@@ -31,7 +31,7 @@ pub fn is_read_as_key(text: &str) -> bool {
     text == "=" || (bare.len() >= 3 && bare.starts_with('{') && bare.ends_with('}'))
 }
 
-/// Whether a subtree that is given this text gets a number, so that `007` becomes 7.
+/// Whether the library converts this mapped text to a number, so that `007` becomes 7.
 pub fn is_mapped_as_number(text: &str) -> bool {
     !text.starts_with('+') && text.parse::<f64>().is_ok()
 }

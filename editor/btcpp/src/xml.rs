@@ -1,4 +1,5 @@
-//! XML as a tree of elements: read as leniently as BehaviorTree.CPP reads it, and written strictly.
+//! A small XML tree. It reads as leniently as BehaviorTree.CPP, and writes strictly. The editor's SVG export uses it
+//! too.
 
 use std::borrow::Cow;
 use std::io;
@@ -9,22 +10,22 @@ use quick_xml::escape::{escape, unescape};
 use quick_xml::events::{BytesDecl, BytesStart, BytesText, Event};
 use quick_xml::{Reader, Writer};
 
-/// On the second line of each file. It tells an export, which may be replaced, from a file that someone wrote.
+/// The comment on the second line of each export. A later export may overwrite only a file that has it.
 pub const EXPORT_COMMENT: &str = " Exported by Prowl. The next export replaces this file. ";
 
-/// Attributes are found by looking through them.
+/// The limit for one element. Attribute lookup is a linear search.
 pub(crate) const MAX_ATTRIBUTES: usize = 1000;
 /// The elements around a tree's nodes: `<root>` and `<BehaviorTree>`.
-const FRAME_DEPTH: usize = 2;
+const OUTER_DEPTH: usize = 2;
 
-/// An element and all that is in it.
+/// An XML element and its descendants.
 #[derive(Clone, Debug, Default)]
 pub struct Element {
     pub(crate) tag: String,
     pub(crate) attributes: Vec<(String, String)>,
     pub(crate) children: Vec<Element>,
     pub(crate) text: String,
-    /// The comments before it, on its line, or after it if it is its parent's last.
+    /// The comments before it or on its line. The last child of an element also gets the comments after it.
     pub(crate) comments: Vec<String>,
     file: AssetPath,
     line: usize,
@@ -48,70 +49,75 @@ impl Element {
         }
     }
 
-    /// Takes an attribute away, and returns its value.
+    /// Removes an attribute, and returns its value.
     pub(crate) fn remove(&mut self, name: &str) -> Option<String> {
-        let place = self.attributes.iter().position(|(known, _)| known == name)?;
-        Some(self.attributes.remove(place).1)
+        let index = self.attributes.iter().position(|(known, _)| known == name)?;
+        Some(self.attributes.remove(index).1)
     }
 
-    /// The same with an attribute added.
+    /// Adds an attribute, like [`add`](Self::add), and returns the element.
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
         self.add(name, value);
         self
     }
 
-    /// The same with this text in it.
+    /// Sets the element's text.
     pub fn with_text(self, text: &str) -> Self {
         Self { text: text.to_owned(), ..self }
     }
 
-    /// The same with these elements in it.
+    /// Sets the element's children.
     pub fn with_children(self, children: Vec<Element>) -> Self {
         Self { children, ..self }
     }
 
-    /// An error at the place that it was read from.
+    /// An error at the element's file and line.
     pub(crate) fn error(&self, message: impl std::fmt::Display) -> Finding {
         Finding::error(&self.file, message).on_line(Some(self.line))
     }
 
-    /// A warning at that place.
+    /// A warning at the element's file and line.
     pub(crate) fn warning(&self, message: impl std::fmt::Display) -> Finding {
         Finding::warning(&self.file, message).on_line(Some(self.line))
     }
 
-    /// Reads the one top element of a file's text.
+    /// Parses a file's text, and returns its root element.
     pub(crate) fn parse(file: &AssetPath, text: &str) -> Result<Self, Finding> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let mut reader = Reader::from_str(&text);
         let config = reader.config_mut();
-        (config.allow_dangling_amp, config.expand_empty_elements) = (true, true);
+        config.allow_dangling_amp = true;
+        config.expand_empty_elements = true;
         let lines_in = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'\n').count();
-        let fault = |line, message: String| Finding::error(file, message).on_line(Some(line));
+        let error_at = |line, message: String| Finding::error(file, message).on_line(Some(line));
 
-        let (mut parent, mut above) = (Self::default(), Vec::new());
-        let (mut comments, mut line, mut counted) = (Vec::new(), 1, 0);
+        let mut parent = Self::default();
+        let mut ancestors = Vec::new();
+        let mut comments = Vec::new();
+        let mut line = 1;
+        let mut counted = 0;
         loop {
             let position = (reader.buffer_position() as usize).clamp(counted, text.len());
-            line += lines_in(&text.as_bytes()[std::mem::replace(&mut counted, position)..position]);
-            match reader.read_event().map_err(|error| fault(line, format!("This is not valid XML: {error}.")))? {
-                Event::Start(_) if above.len() == MAX_NESTING + FRAME_DEPTH => {
-                    return Err(fault(
+            line += lines_in(&text.as_bytes()[counted..position]);
+            counted = position;
+            match reader.read_event().map_err(|error| error_at(line, format!("This is not valid XML: {error}.")))? {
+                Event::Start(_) if ancestors.len() == MAX_NESTING + OUTER_DEPTH => {
+                    return Err(error_at(
                         line,
                         format!("Nodes are nested deeper than {MAX_NESTING}, which is the limit."),
                     ));
                 }
                 Event::Start(start) => {
-                    let element = Self::opened_by(&start).map_err(|why| fault(line, why))?;
+                    let element = Self::from_start_tag(&start).map_err(|reason| error_at(line, reason))?;
                     let element = Self { file: file.clone(), line, comments: std::mem::take(&mut comments), ..element };
-                    above.push(std::mem::replace(&mut parent, element));
+                    ancestors.push(std::mem::replace(&mut parent, element));
                 }
                 Event::End(_) => {
                     match parent.children.last_mut() {
                         Some(last) => last.comments.append(&mut comments),
                         None => parent.comments.append(&mut comments),
                     }
-                    let closed = std::mem::replace(&mut parent, above.pop().unwrap_or_default());
+                    let closed = std::mem::replace(&mut parent, ancestors.pop().unwrap_or_default());
                     parent.children.push(closed);
                 }
                 Event::Comment(comment) if *comment == *EXPORT_COMMENT.as_bytes() => {}
@@ -127,24 +133,27 @@ impl Element {
                 Event::CData(text) => parent.text += &String::from_utf8_lossy(&text),
                 Event::GeneralRef(name) => parent.text += &unescaped(&format!("&{};", String::from_utf8_lossy(&name))),
                 Event::DocType(rules) if String::from_utf8_lossy(&rules).contains("<!ENTITY") => {
-                    return Err(fault(line, "Entities cannot be declared. Write their text where it is used.".into()));
+                    return Err(error_at(
+                        line,
+                        "XML entities cannot be declared. Replace each use with its text.".into(),
+                    ));
                 }
                 Event::Eof => break,
                 _ => {}
             }
         }
-        if !above.is_empty() {
+        if !ancestors.is_empty() {
             return Err(parent.error(format!("The file ends before this <{}> is closed.", parent.tag)));
         }
-        let mut tops = parent.children.into_iter();
-        match (tops.next(), tops.next()) {
+        let mut top_trees = parent.children.into_iter();
+        match (top_trees.next(), top_trees.next()) {
             (Some(top), None) => Ok(top),
-            (_, Some(second)) => Err(second.error("XML has one top element, and this is a second. Move it inside.")),
+            (_, Some(second)) => Err(second.error("XML allows only one root element. Move this one inside the first.")),
             (None, _) => Err(Finding::error(file, "There is no XML in this file.")),
         }
     }
 
-    /// Reads XML that one of this element's attributes holds. All that is in it counts as being on this element's line.
+    /// Parses XML that is stored in an attribute of this element. Every parsed element gets this element's line number.
     pub(crate) fn parse_fragment(&self, text: &str) -> Result<Self, Finding> {
         let mut top = Self::parse(&self.file, text)?;
         let mut pending = vec![&mut top];
@@ -155,11 +164,11 @@ impl Element {
         Ok(top)
     }
 
-    fn opened_by(start: &BytesStart) -> Result<Self, String> {
+    fn from_start_tag(start: &BytesStart) -> Result<Self, String> {
         let mut element = Self::new(&String::from_utf8_lossy(start.name().as_ref()));
         for attribute in start.attributes().with_checks(false) {
             let attribute = attribute.map_err(|_| {
-                format!("An attribute of <{}> is not written as name=\"value\". Look at its quotes.", element.tag)
+                format!("An attribute of <{}> is not written as name=\"value\". Check its quotes.", element.tag)
             })?;
             let name = String::from_utf8_lossy(attribute.key.as_ref());
             if element.get(&name).is_some() {
@@ -175,7 +184,7 @@ impl Element {
         Ok(element)
     }
 
-    /// The text of a file that has this as its top element.
+    /// The text of an XML file with this root element. Characters that XML forbids become U+FFFD.
     pub fn to_document(&self) -> io::Result<String> {
         let mut writer = Writer::new_with_indent(Vec::new(), b' ', 2);
         writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
@@ -209,7 +218,7 @@ impl Element {
         writer.write_event(Event::End(start.to_end()))
     }
 
-    /// Whether writing it would replace a character that XML has no way to hold.
+    /// Whether it contains a character that XML forbids, which [`to_document`](Self::to_document) would replace.
     pub fn has_forbidden_characters(&self) -> bool {
         self.attributes.iter().map(|(_, value)| value).chain([&self.text]).any(|text| text.contains(is_forbidden))
             || self.children.iter().any(Self::has_forbidden_characters)
@@ -218,11 +227,11 @@ impl Element {
 
 /// Whether this can be a tag or an attribute's name in any reader.
 pub(crate) fn is_name(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_' || is_wide_letter(first))
-        && name.chars().all(|it| it.is_ascii_alphanumeric() || "_-.".contains(it) || is_wide_letter(it))
+    name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_' || is_non_ascii_letter(first))
+        && name.chars().all(|it| it.is_ascii_alphanumeric() || "_-.".contains(it) || is_non_ascii_letter(it))
 }
 
-fn is_wide_letter(letter: char) -> bool {
+fn is_non_ascii_letter(letter: char) -> bool {
     letter >= 'À' && letter.is_alphabetic()
 }
 
@@ -234,11 +243,11 @@ fn escaped(text: &str) -> String {
     escape(text).replace('\r', "&#13;")
 }
 
-/// An `&` that starts no known entity stands for itself: scripts are commonly written with a bare `&&`.
+/// Decodes entities. An `&` that starts no known entity is kept, because scripts often contain an unescaped `&&`.
 fn unescaped(raw: &str) -> String {
     let (mut text, mut rest) = (String::with_capacity(raw.len()), raw);
     while !rest.is_empty() {
-        let end = rest.bytes().skip(1).position(|byte| byte == b'&').map_or(rest.len(), |place| place + 1);
+        let end = rest.bytes().skip(1).position(|byte| byte == b'&').map_or(rest.len(), |index| index + 1);
         let (piece, after) = rest.split_at(end);
         text += &unescape(piece).unwrap_or(Cow::Borrowed(piece));
         rest = after;

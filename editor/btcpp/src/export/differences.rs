@@ -1,4 +1,4 @@
-//! The warnings for nodes that no XML makes the library run as Prowl does.
+//! Warnings for nodes that run differently in the library, however they are exported.
 
 use prowl_core::brains::tree::Node;
 use prowl_core::logic::{Arg, AssetPath, Declaration, Role};
@@ -8,11 +8,11 @@ use crate::library;
 use crate::names::{id_of, is_global};
 use crate::notes::EXTRAS;
 
-/// For a file that has one of the library's timer nodes.
-pub const OF_TIMERS: &str = "`Sleep` and `Timeout` count real time in BehaviorTree.CPP, also while a game is paused or \
+/// The warning for a file that uses the library's timer nodes.
+pub const TIMER_WARNING: &str = "`Sleep` and `Timeout` count real time in BehaviorTree.CPP, also while a game is paused or \
                              slowed. Wait and Time Limit count simulated time.";
 
-/// How a node of the tree at `path` will differ there.
+/// The ways in which a node of the tree at `path` runs differently in the library.
 pub fn of_node(
     node: &Node,
     kind: Option<&Declaration>,
@@ -24,22 +24,22 @@ pub fn of_node(
     let arg = |name: &str| node.call.args.get(name);
     if matches!(arg("aborts"), Some(Arg::Choice(aborts)) if aborts == "LowerPriority" || aborts == "Both") {
         differences.push(
-            "A condition that aborts later branches does not do so in BehaviorTree.CPP, where a `Fallback` stays with \
-             its running child. A reactive Selector does it in both."
+            "In BehaviorTree.CPP, a condition cannot abort lower-priority branches: a `Fallback` stays with its running \
+             child. Use a reactive Selector, which works in both."
                 .to_owned(),
         );
     }
     let mut children = node.children.iter().filter(|child| !child.is_left_out());
     match (node.call.kind.as_str(), arg("key"), arg("value")) {
         ("Uninterruptible", ..) => differences.push(
-            "Uninterruptible protects nothing in BehaviorTree.CPP, where a reactive parent halts its child at once."
+            "Uninterruptible has no effect in BehaviorTree.CPP, where a reactive parent halts its child at once."
                 .to_owned(),
         ),
         ("SetValue", Some(Arg::Key(key)), Some(Arg::Key(source))) => differences.push(format!(
-            "`SetBlackboard` copies `{source}` to `{key}`. In BehaviorTree.CPP that loses text unless a port gives \
-             `{key}` a type, and throws where Prowl fails if `{source}` has been cleared."
+            "`SetBlackboard` copies `{source}` to `{key}`. In BehaviorTree.CPP, text is lost unless a port gives \
+             `{key}` a type, and the node throws an exception if `{source}` has been cleared."
         )),
-        ("ClearValue", Some(Arg::Key(key)), _) if path != main && may_be_a_callers(key, path, usage) => differences
+        ("ClearValue", Some(Arg::Key(key)), _) if path != main && may_belong_to_caller(key, path, usage) => differences
             .push(format!(
                 "{path} clears `{key}`, which it shares with its caller. In BehaviorTree.CPP the key stays set, \
                  since `UnsetBlackboard` removes only a tree's own keys."
@@ -55,15 +55,15 @@ pub fn of_node(
     differences
 }
 
-/// For one of the game's kinds that is exported as the library's node with this ID.
+/// The warning for a game's kind that is exported as the library node with this ID.
 pub fn of_library_node(id: &str) -> String {
     if library::runs_script(id) {
         return of_scripts(id);
     }
-    format!("BehaviorTree.CPP runs its own `{id}`. Prowl runs the game's, or a stand-in until the game registers one.")
+    format!("BehaviorTree.CPP runs its own `{id}`. Prowl runs a stand-in until the game registers that node.")
 }
 
-/// For the kind with this ID, whose text the library runs as scripts.
+/// The warning for a kind whose ports hold scripts that the library runs.
 pub fn of_scripts(id: &str) -> String {
     format!(
         "BehaviorTree.CPP runs the scripts of `{id}`, and refuses the file if one is not valid. Prowl does not check \
@@ -71,25 +71,25 @@ pub fn of_scripts(id: &str) -> String {
     )
 }
 
-fn may_be_a_callers(key: &str, path: &AssetPath, usage: &Usage) -> bool {
+fn may_belong_to_caller(key: &str, path: &AssetPath, usage: &Usage) -> bool {
     is_global(key) || usage.calls_of(path).iter().any(|call| !call.is_private || call.mapping.contains_key(key))
 }
 
 fn wrong_child_count(node: &Node, kind: &Declaration) -> Option<String> {
     let count = node.children.iter().filter(|child| !child.is_left_out()).count();
-    let least = match kind.role {
+    let min_children = match kind.role {
         Role::Composite if id_of(kind) == "TryCatch" => 2,
         // An empty built-in composite is written as a leaf.
         Role::Composite if node.call.kind == kind.name => 0,
         Role::Composite | Role::Decorator | Role::Service => 1,
         _ => 0,
     };
-    let fault = if count < least {
+    let problem = if count < min_children {
         "too few children. Add one"
     } else if count > kind.role.max_children() {
         "too many children. Put them in a Sequence"
     } else {
         return None;
     };
-    Some(format!("BehaviorTree.CPP refuses a `{}` that has {fault}.", kind.name))
+    Some(format!("BehaviorTree.CPP refuses a `{}` that has {problem}.", kind.name))
 }

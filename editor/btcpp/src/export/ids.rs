@@ -1,4 +1,4 @@
-//! The IDs of trees and of the game's kinds. The library has one set of names for both, and its own nodes are in it.
+//! Picks IDs for trees and for the game's kinds. In the library, they share one namespace with the library's own nodes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,7 +22,7 @@ pub struct Ids {
 
 struct TreeId {
     in_file: String,
-    /// What an import names the tree.
+    /// The name that an import gives back to the tree.
     original: String,
     is_defined: bool,
 }
@@ -41,17 +41,17 @@ impl Ids {
         &self.trees[path].in_file
     }
 
-    /// Whether such a tree is in the file.
+    /// Whether the file defines this tree, and does not only call it.
     pub fn is_defined(&self, path: &AssetPath) -> bool {
         self.trees[path].is_defined
     }
 
-    /// The ID of one of the game's kinds that a node of the file has.
+    /// The ID of a game's kind that the file uses.
     pub fn of_kind(&self, kind: &Declaration) -> &str {
         &self.nodes[&kind.name]
     }
 
-    /// What each renamed tree was called, by its ID in the file.
+    /// The original name of each renamed tree, by its ID in the file.
     pub fn original_tree_ids(&self) -> BTreeMap<String, String> {
         let renamed = self.trees.values().filter(|id| id.in_file != id.original);
         renamed.map(|id| (id.in_file.clone(), id.original.clone())).collect()
@@ -59,17 +59,17 @@ impl Ids {
 
     fn name_kinds(&mut self, nodes: &[&Node], kinds: &Kinds) {
         let mut used = Vec::from_iter(nodes.iter().filter_map(|node| kinds.of_game(&node.call)));
-        // Of several kinds with one ID, the one that has it as its name keeps it.
+        // When several kinds want the same ID, the kind whose name equals that ID keeps it.
         used.sort_by_key(|&kind| (id_of(kind) != kind.name, &kind.name));
         used.dedup_by_key(|kind| kind.name.clone());
         let wanted = BTreeSet::from_iter(kinds.game.values().map(|kind| id_of(kind)));
         let mut taken = BTreeSet::new();
         for kind in used {
             let mut id = id_of(kind).to_owned();
-            if library::clashes_with(&id, kind) || is_prowls(&id, kinds) || taken.contains(&id) {
+            if library::clashes_with(&id, kind) || is_built_in_id(&id, kinds) || taken.contains(&id) {
                 id = identifier(&format!("Game_{id}"), |id| wanted.contains(id) || taken.contains(id));
                 self.warnings.push(format!(
-                    "Another node has the ID `{}`, so a program must register the game's `{}` as `{id}`.",
+                    "Another node has the ID `{}`, so your C++ program must register the game's `{}` as `{id}`.",
                     id_of(kind),
                     kind.name
                 ));
@@ -80,20 +80,20 @@ impl Ids {
     }
 
     fn name_trees(&mut self, trees: &Trees, nodes: &[&Node], kinds: &Kinds) {
-        // A program registers all of the game's kinds, whichever of them this file uses.
+        // The C++ program registers all of the game's kinds, including those that this file does not use.
         let mut node_ids = BTreeSet::from_iter(kinds.game.values().map(|kind| id_of(kind)));
         node_ids.extend(self.nodes.values().map(String::as_str));
         let undeclared = nodes.iter().map(|node| &node.call).filter(|call| kinds.of(call).is_none());
         node_ids.extend(undeclared.map(|call| call.kind.strip_prefix(GAME_NAMESPACE).unwrap_or(&call.kind)));
-        let is_node = |id: &str| library::registers(id) || is_prowls(id, kinds) || node_ids.contains(id);
+        let is_node = |id: &str| library::is_reserved_id(id) || is_built_in_id(id, kinds) || node_ids.contains(id);
 
         let called = nodes.iter().filter_map(|node| SubtreeCall::of(&node.call)).map(|call| call.path);
         let mut taken = BTreeSet::new();
-        for (place, path) in trees.iter().map(|(path, _)| path.clone()).chain(called).enumerate() {
+        for (index, path) in trees.iter().map(|(path, _)| path.clone()).chain(called).enumerate() {
             self.trees.entry(path).or_insert_with_key(|path| {
                 let original = unused_name(&tree_id(path), |id| taken.contains(id));
                 taken.insert(original.clone());
-                TreeId { in_file: original.clone(), original, is_defined: place < trees.len() }
+                TreeId { in_file: original.clone(), original, is_defined: index < trees.len() }
             });
         }
         let is_accepted = |id: &str| rules::is_model_name(id) && !is_node(id);
@@ -105,19 +105,19 @@ impl Ids {
             let mut candidates = std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}_{number}")));
             id.in_file = candidates.find(|id| is_accepted(id) && !taken.contains(id)).unwrap_or_default();
             taken.insert(id.in_file.clone());
-            let why = if id.original != tree_id(path) {
+            let reason = if id.original != tree_id(path) {
                 "another tree has its name"
             } else if is_node(&id.original) {
-                "a node has its name"
+                "a node has the same name"
             } else {
                 "BehaviorTree.CPP refuses its name"
             };
-            self.warnings.push(format!("{path} has the ID `{}` in the file, because {why}.", id.in_file));
+            self.warnings.push(format!("{path} has the ID `{}` in the file, because {reason}.", id.in_file));
         }
     }
 }
 
-/// Whether this is the ID that one of Prowl's built-in nodes is exported under.
-fn is_prowls(id: &str, kinds: &Kinds) -> bool {
+/// Whether the export uses this ID for one of Prowl's built-in nodes.
+fn is_built_in_id(id: &str, kinds: &Kinds) -> bool {
     id == GATE || id.strip_prefix(BUILT_IN_PREFIX).is_some_and(|name| kinds.registry.declaration(name).is_some())
 }

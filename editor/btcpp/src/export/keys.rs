@@ -1,4 +1,4 @@
-//! New names for the keys that the library would not map, share or keep apart under their own.
+//! Renames the blackboard keys that the library would misread, or would not map, share or keep separate.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,14 +10,14 @@ use super::Trees;
 use super::kinds::Kinds;
 use super::usage::{TreeKeys, Usage, enabled_nodes};
 use crate::link::keys_used_by;
-use crate::names::{displaced_key, identifier, is_built_in, is_global, key_to_xml};
+use crate::names::{clashing_built_in, identifier, is_built_in, is_global, key_to_xml};
 use crate::{GROUP, rules};
 
 #[derive(Default)]
 pub struct KeyNames {
-    /// The names that hold in the whole file.
+    /// The new names that apply in the whole file, by original name.
     renamed: BTreeMap<String, String>,
-    /// The names of global keys in the subtrees for which a caller maps them.
+    /// The local name of each global key, for the subtrees where a caller maps that key.
     mapped_globals: BTreeMap<String, String>,
     /// Every name that is in use, without any `@`.
     taken: BTreeSet<String>,
@@ -27,29 +27,29 @@ pub struct KeyNames {
 impl KeyNames {
     pub fn new(trees: &Trees, usage: &Usage, kinds: &Kinds, assets: &Assets) -> Self {
         let mut names = Self { taken: names_in_use(trees, usage, kinds, assets), ..Self::default() };
-        for (key, why) in reasons_to_rename(trees, usage) {
-            let fresh = names.fresh(key);
-            let new = if is_global(key) { format!("@{fresh}") } else { fresh };
+        for (key, reason) in reasons_to_rename(trees, usage) {
+            let name = names.reserve_name(key);
+            let new = if is_global(key) { format!("@{name}") } else { name };
             names.warnings.push(format!(
-                "In the file, the key `{key}` is named `{new}`, because {why}. Programs and scripts must use that name."
+                "In the file, the key `{key}` is named `{new}`, because {reason}. Programs and scripts must use that name."
             ));
             names.renamed.insert(key.to_owned(), new);
         }
         let mapped = BTreeSet::from_iter(usage.all_calls().flat_map(|call| call.mapping.keys()));
         for key in mapped.into_iter().filter(|key| is_global(key)) {
-            let fresh = names.fresh(key);
-            names.mapped_globals.insert(key.clone(), fresh);
+            let name = names.reserve_name(key);
+            names.mapped_globals.insert(key.clone(), name);
         }
 
-        // These keep their names, since an import parted them and the file that it read had them as one.
+        // A key such as `bt_target` is not renamed: it came from an import, and the original file called it `target`.
         let used = usage.all_used();
         for key in trees.iter().take(1).flat_map(|(main, _)| &usage.keys_of(main).used) {
-            if let Some(built_in) = displaced_key(key)
+            if let Some(built_in) = clashing_built_in(key)
                 && used.contains(built_in)
                 && !names.renamed.contains_key(key)
             {
                 names.warnings.push(format!(
-                    "`{key}` and `{built_in}` are two keys here, but both are the main tree's `{built_in}` in \
+                    "`{key}` and `{built_in}` are two keys in Prowl, but both are the main tree's `{built_in}` in \
                      BehaviorTree.CPP. Rename `{key}` to keep them apart."
                 ));
             }
@@ -73,16 +73,16 @@ impl KeyNames {
     }
 
     pub fn is_taken(&self, name: &str) -> bool {
-        self.taken.contains(name) || is_built_in(name) || displaced_key(name).is_some()
+        self.taken.contains(name) || is_built_in(name) || clashing_built_in(name).is_some()
     }
 
-    /// What each renamed key was called, by its name in the file.
+    /// The original name of each renamed key, by its name in the file.
     pub fn originals(&self) -> BTreeMap<String, String> {
         self.renamed.iter().chain(&self.mapped_globals).map(|(key, new)| (new.clone(), key.clone())).collect()
     }
 
-    /// A name that will do for a port and in a script.
-    fn fresh(&mut self, key: &str) -> String {
+    /// Reserves an unused name that is valid both as a port and in a script.
+    fn reserve_name(&mut self, key: &str) -> String {
         let name =
             identifier(key, |name| self.is_taken(name) || !rules::is_port_name(name) || !rules::is_script_name(name));
         self.taken.insert(name.clone());
@@ -90,8 +90,8 @@ impl KeyNames {
     }
 }
 
-/// The key and the value of a Set Value node that `SetBlackboard` would get wrong, so that a script must write it. That
-/// node loses what it writes to an entry with no type, and takes text in brackets for a key.
+/// The key and value of a Set Value node that must be exported as a script. `SetBlackboard` loses a value that it
+/// writes to an untyped entry, and reads text in braces as a key.
 pub fn set_by_script<'a>(call: &'a Call, usage: &Usage) -> Option<(&'a str, &'a Value)> {
     let ("SetValue", Some(Arg::Key(key)), Some(Arg::Literal(value))) =
         (call.kind.as_str(), call.args.get("key"), call.args.get("value"))
@@ -119,7 +119,7 @@ fn reasons_to_rename<'a>(trees: &'a Trees, usage: &'a Usage) -> BTreeMap<&'a str
     }
     for key in trees.iter().take(1).flat_map(|(main, _)| &usage.keys_of(main).used) {
         if !is_global(key) && used.contains(format!("@{key}").as_str()) {
-            reasons.insert(key, "the main tree's keys are the `@` keys there");
+            reasons.insert(key, "BehaviorTree.CPP treats the main tree's `key` and `@key` as one");
         }
     }
     for node in trees.iter().flat_map(|(_, tree)| enabled_nodes(tree)) {
@@ -136,13 +136,13 @@ fn reasons_to_rename<'a>(trees: &'a Trees, usage: &'a Usage) -> BTreeMap<&'a str
             }
         }
         for key in call.mapping.keys().filter(|key| !is_global(key) && !rules::is_port_name(&key_to_xml(key))) {
-            reasons.insert(key, "it is mapped, and no port can have its name");
+            reasons.insert(key, "it is mapped, and its name is not valid for a port");
         }
     }
     reasons
 }
 
-/// Disabled nodes count too, since an import must tell their keys from the renamed ones.
+/// Includes the keys of disabled nodes, so that an import does not mistake them for renamed keys.
 fn names_in_use(trees: &Trees, usage: &Usage, kinds: &Kinds, assets: &Assets) -> BTreeSet<String> {
     let mut names = Vec::from_iter(assets.settings().keys.iter().map(|key| key.name.clone()));
     names.extend(usage.all_used().into_iter().map(str::to_owned));

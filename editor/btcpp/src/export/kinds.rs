@@ -8,7 +8,7 @@ use prowl_core::sim::Sim;
 
 pub struct Kinds<'a> {
     pub registry: &'a Registry<Sim>,
-    /// The game's kinds as their lists have them, by name.
+    /// The game's kinds from the project's `.kinds.ron` assets, by name.
     pub game: BTreeMap<&'a str, &'a Declaration>,
 }
 

@@ -1,7 +1,7 @@
-//! Trees as a file of format 4 that BehaviorTree.CPP 4.10 loads and runs as Prowl does.
+//! Exports trees as XML of format 4, which BehaviorTree.CPP 4.10 loads and runs as Prowl does.
 //!
 //! [`usage`] finds how the trees share keys. [`ids`] and [`keys`] pick names that the library accepts. [`writer`],
-//! [`values`] and [`subtrees`] write the nodes, and [`differences`] words what no XML can make the same.
+//! [`values`] and [`subtrees`] write the nodes. [`differences`] has the warnings for what still runs differently.
 
 mod differences;
 mod ids;
@@ -27,7 +27,7 @@ use super::hidden;
 use super::renames::Renames;
 use crate::xml::Element;
 
-/// A tree, and then those that it calls.
+/// The main tree, followed by its subtrees.
 type Trees<'a> = [(AssetPath, &'a Tree)];
 
 /// The result of an export, not yet written to a file.
@@ -64,19 +64,19 @@ pub fn export(trees: &[(AssetPath, &Tree)], assets: &Assets, registry: &Registry
     hidden::pack(&mut root)?;
 
     let mut warnings = writer.warnings;
-    let mut for_the_file = Vec::new();
+    let mut file_warnings = Vec::new();
     if !writer.to_register.is_empty() {
         let ids = choices(writer.to_register.iter().map(String::as_str));
-        for_the_file.push(format!(
-            "BehaviorTree.CPP has no twin of these nodes, so a program that runs the file must register them: {ids}."
+        file_warnings.push(format!(
+            "These nodes have no BehaviorTree.CPP equivalent, so your C++ program must register them: {ids}."
         ));
     }
     if usage.has_cycle {
-        for_the_file
-            .push("Subtrees call each other in a cycle, so BehaviorTree.CPP refuses the file. Break it.".into());
+        file_warnings
+            .push("Subtrees call each other in a cycle, so BehaviorTree.CPP refuses the file. Remove one call.".into());
     }
-    for_the_file.extend(ids.warnings);
-    for_the_file.extend(keys.warnings);
-    warnings.extend(for_the_file.into_iter().map(|message| Finding::warning(main, message)));
+    file_warnings.extend(ids.warnings);
+    file_warnings.extend(keys.warnings);
+    warnings.extend(file_warnings.into_iter().map(|message| Finding::warning(main, message)));
     Ok(Export { root, warnings })
 }

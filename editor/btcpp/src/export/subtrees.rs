@@ -1,4 +1,4 @@
-//! Subtree nodes as `<SubTree>` elements that map and share the same keys.
+//! Writes Subtree nodes as `<SubTree>` elements that map and share the same keys.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use crate::xml::Element;
 use crate::{hidden, model, ports, rules};
 
 impl Writer<'_> {
-    /// `renamed` is the same call with the keys as the file names them.
+    /// `renamed` is the same call as `original`, with the key names that the file uses.
     pub fn subtree_call(&mut self, original: &SubtreeCall, renamed: &SubtreeCall) -> Written {
         let path = &original.path;
         if !self.ids.is_defined(path) {
@@ -25,7 +25,7 @@ impl Writer<'_> {
         let mut inexact = BTreeMap::new();
         for (key, arg) in renamed.mapping {
             let (port, text) = (key_to_xml(key), ports::write(arg));
-            // Only a disabled node can have a key that was not given a port's name.
+            // Only in a disabled node can a mapped key have a name that is not valid as a port.
             let is_port = rules::is_port_name(&port);
             if is_port {
                 element.add(&port, &text);
@@ -59,7 +59,7 @@ impl Writer<'_> {
                 _ => {}
             }
         }
-        // Another call maps these, so the subtree has them under names of its own.
+        // Another call maps these global keys, so the subtree uses local names for them. This call must map them too.
         for key in callee.mapped_globals.intersection(&callee.used) {
             let is_shared = !call.is_private && caller.mapped_globals.contains(key);
             if !is_shared && !call.mapping.contains_key(key) {
@@ -82,7 +82,7 @@ impl Writer<'_> {
             } else {
                 self.warn(format!(
                     "`{}` writes `{port}`, which is mapped to `{outer}`. BehaviorTree.CPP loses a write through a \
-                     mapping to an `@` key. Map a key with no `@`.",
+                     mapping to an `@` key. Map it to a key without `@`.",
                     element.get("ID").unwrap_or_default()
                 ));
             }
@@ -93,21 +93,27 @@ impl Writer<'_> {
     /// The library sets a mapped value once, when it loads the file. Prowl sets it each time that the subtree starts.
     fn map_to_value(&mut self, element: &mut Element, port: &str, value: &Value, is_written: bool) {
         let text = ports::write(&value.clone().into());
-        let fault = match value {
+        let problem = match value {
             Value::Text(_) if rules::is_read_as_key(&text) => "reads it as a key",
             Value::Text(_) if rules::is_mapped_as_number(&text) => "reads it as a number",
             _ if is_written => "sets it only once, and the subtree changes it",
             _ => return,
         };
         if !self.pass_through_key(element, port, value) {
-            self.warn(format!("`{port}` is mapped to `{text}`, but BehaviorTree.CPP {fault}. {REMOVE_APOSTROPHE}"));
+            self.warn(format!("`{port}` is mapped to `{text}`, but BehaviorTree.CPP {problem}. {REMOVE_APOSTROPHE}"));
         }
     }
 
-    /// Whether a Subtree node can have this `name`. The library joins such names into paths, which must all differ.
+    /// Reserves a `name` for a Subtree node, and returns whether that was possible. The library builds a path from
+    /// these names, and each path must be unique.
     pub fn claim_subtree_name(&mut self, name: &str) -> bool {
-        self.tree.is_hidden
-            || (!name.contains('/') && !name.contains("::") && self.tree.subtree_names.insert(name.to_owned()))
+        if self.tree.is_hidden {
+            return true;
+        }
+        if name.contains('/') || name.contains("::") {
+            return false;
+        }
+        self.tree.subtree_names.insert(name.to_owned())
     }
 
     /// Whether an attribute maps a key that none of the subtree's nodes use, though its scripts may.
@@ -116,8 +122,8 @@ impl Writer<'_> {
         !call.is_private && rules::is_port_name(name) && keys.all(|key| self.port_for(key) != name)
     }
 
-    /// The model of a tree's ports. They change no run in Prowl, but the library refuses a call that leaves one out, or
-    /// maps its default. So it sees only the ports that every call maps.
+    /// The model of a tree's ports. They have no effect in Prowl, but the library rejects a call that omits a port, or
+    /// maps the port's default. So the library sees only the ports that every call maps.
     pub fn subtree_model(&self, path: &AssetPath, params: &[Param]) -> Element {
         let write = |param: &Param| {
             let (port, key) = (port_of(param), key_from_xml(port_of(param)));

@@ -28,7 +28,7 @@ impl<'a> SubtreeCall<'a> {
         Some(Self { path: call.args.get("tree")?.as_asset()?, mapping, is_private })
     }
 
-    /// The caller's key that a key of the subtree stands for, if there is one.
+    /// The caller's key that a subtree's key refers to. `None` if the key is local to the subtree.
     fn outer<'k>(&'k self, inner: &'k str) -> Option<&'k str> {
         match self.mapping.get(inner) {
             Some(Arg::Key(outer)) => Some(outer),
@@ -38,7 +38,7 @@ impl<'a> SubtreeCall<'a> {
     }
 }
 
-/// The keys of one tree, with those of its subtrees that stand for one of its own.
+/// The keys of one tree, including those that its subtrees use through sharing or mapping.
 #[derive(Default)]
 pub struct TreeKeys {
     pub used: BTreeSet<String>,
@@ -75,11 +75,11 @@ impl<'a> Usage<'a> {
                 usage.calls.entry(call.path.clone()).or_default().push(call);
             }
         }
-        usage.spread_untyped();
+        usage.propagate_untyped();
         usage
     }
 
-    /// No keys, for a tree that the file lacks.
+    /// Empty for a tree that is not in the file.
     pub fn keys_of(&self, path: &AssetPath) -> &TreeKeys {
         static NO_KEYS: TreeKeys =
             TreeKeys { used: BTreeSet::new(), written: BTreeSet::new(), mapped_globals: BTreeSet::new() };
@@ -98,7 +98,7 @@ impl<'a> Usage<'a> {
         self.trees.values().flat_map(|keys| &keys.used).map(String::as_str).collect()
     }
 
-    /// The trees that it calls must have been added.
+    /// The tree's subtrees must be added first.
     fn add_tree(&mut self, path: &AssetPath, tree: &Tree, kinds: &Kinds) {
         let mut keys = TreeKeys::default();
         for node in enabled_nodes(tree) {
@@ -127,7 +127,7 @@ impl<'a> Usage<'a> {
                     }
                     // These two nodes take their key as text, and so create no entry for it.
                     let is_text = matches!(call.kind.as_str(), "SetValue" | "ClearValue") && param.name == "key";
-                    // An imported port has the type that its program gives it, whatever its model says.
+                    // An imported port gets its type from the C++ program, even if its model gives none.
                     if !is_text && kind.group != GROUP && model::cpp_type(param).is_empty() {
                         self.untyped.insert(key.clone());
                     }
@@ -140,27 +140,27 @@ impl<'a> Usage<'a> {
         }
     }
 
-    /// A mapping makes two keys one entry.
-    fn spread_untyped(&mut self) {
-        let mut partners: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    /// Two mapped keys are one blackboard entry, so if one is untyped, the other is too.
+    fn propagate_untyped(&mut self) {
+        let mut aliases: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for (inner, arg) in self.calls.values().flatten().flat_map(|call| call.mapping) {
             if let Arg::Key(outer) = arg {
-                partners.entry(inner).or_default().push(outer);
-                partners.entry(outer).or_default().push(inner);
+                aliases.entry(inner).or_default().push(outer);
+                aliases.entry(outer).or_default().push(inner);
             }
         }
         let mut pending = Vec::from_iter(self.untyped.iter().cloned());
         while let Some(key) = pending.pop() {
-            for partner in partners.remove(key.as_str()).unwrap_or_default() {
-                if self.untyped.insert(partner.to_owned()) {
-                    pending.push(partner.to_owned());
+            for alias in aliases.remove(key.as_str()).unwrap_or_default() {
+                if self.untyped.insert(alias.to_owned()) {
+                    pending.push(alias.to_owned());
                 }
             }
         }
     }
 }
 
-/// The nodes of a tree that are not left out of its runs.
+/// The nodes of a tree that can run.
 pub fn enabled_nodes(tree: &Tree) -> impl Iterator<Item = &Node> {
     let mut pending = Vec::from_iter(tree.root.iter().filter(|root| !root.is_left_out()));
     std::iter::from_fn(move || {
@@ -174,7 +174,7 @@ fn calls_in(tree: &Tree) -> impl Iterator<Item = SubtreeCall<'_>> {
     enabled_nodes(tree).filter_map(|node| SubtreeCall::of(&node.call))
 }
 
-/// Each tree before all that it calls. Trees in a cycle, and those under them, are left out.
+/// Sorts the trees so that callers come before their subtrees. Trees in a cycle, and their subtrees, are omitted.
 fn callers_first<'a>(trees: &'a Trees<'a>) -> Vec<(&'a AssetPath, &'a Tree)> {
     let by_path = BTreeMap::from_iter(trees.iter().map(|(path, tree)| (path, *tree)));
     let mut callers: BTreeMap<AssetPath, usize> = BTreeMap::new();
@@ -187,9 +187,9 @@ fn callers_first<'a>(trees: &'a Trees<'a>) -> Vec<(&'a AssetPath, &'a Tree)> {
     while let Some((path, tree)) = ready.pop() {
         ordered.push((path, tree));
         for call in calls_in(tree) {
-            let left = callers.entry(call.path.clone()).or_default();
-            *left -= 1;
-            if *left == 0 {
+            let callers_left = callers.entry(call.path.clone()).or_default();
+            *callers_left -= 1;
+            if *callers_left == 0 {
                 ready.extend(by_path.get_key_value(&call.path).map(|(path, tree)| (*path, *tree)));
             }
         }

@@ -1,4 +1,4 @@
-//! Arguments as ports that the library reads as Prowl does. Where no text of a port would do, a script sets a key.
+//! Writes arguments as ports. Where the library would misread a port's text, a script passes the value through a key.
 
 use prowl_core::logic::{Arg, Call, Param, ParamKind, Value};
 
@@ -13,19 +13,20 @@ use crate::{hidden, model, ports, rules};
 const ASSIGNMENTS: &str = "_failureIf";
 
 impl Writer<'_> {
-    /// Gives an element a port for each argument of a call, whose keys have their names of the file already.
+    /// Adds a port to an element for each argument of a call. The call's keys must already have their names in the
+    /// file.
     pub fn with_ports(&mut self, mut element: Element, params: &[Param], call: &Call) -> Written {
         let mut inexact = Call::default();
         let port_names = exported_ports(params);
         for (name, arg) in &call.args {
             let Some((param, port)) = params.iter().zip(&port_names).find(|(param, _)| param.name == *name) else {
-                self.warn(format!("`{name}` is no port, so it is kept in `{EXTRAS}`, which only Prowl reads."));
+                self.warn(format!("`{name}` is not a port, so it is kept in `{EXTRAS}`, which only Prowl reads."));
                 inexact.args.insert(name.clone(), arg.clone());
                 continue;
             };
             let text = ports::write(arg);
             element.add(port, &text);
-            if !ports::are_alike(param, ports::read(param, &text).as_ref(), Some(arg)) {
+            if !ports::are_equivalent(param, ports::read(param, &text).as_ref(), Some(arg)) {
                 inexact.args.insert(name.clone(), arg.clone());
             }
         }
@@ -72,7 +73,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Prowl reads an Int where a Float is wanted, but an entry of the library's has one type.
+    /// Prowl can read an Int as a Float, but a blackboard entry in the library has only one type.
     fn check_type(&mut self, key: &str, cpp_type: &str) {
         if !matches!(cpp_type, "bool" | "int" | "double") {
             return;
@@ -86,8 +87,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Points a port at a key of its own, which a script sets to `value` each time that the node starts. Returns
-    /// whether a script can hold the value.
+    /// Binds a port to a generated key, which a script sets to `value` each time that the node starts. Returns false if
+    /// a script cannot contain the value.
     pub fn pass_through_key(&mut self, element: &mut Element, port: &str, value: &Value) -> bool {
         let Some(literal) = rules::script_literal(value) else { return false };
         // The `_` keeps the key out of the blackboards of other trees.
@@ -104,7 +105,7 @@ impl Writer<'_> {
         true
     }
 
-    /// A Set Value node whose value an import would read as another, such as the text `42` or `{x}`.
+    /// Writes a Set Value node whose text an import would misread, such as `42` or `{x}`. `None` for any other call.
     pub fn set_value_with_inexact_text(&mut self, call: &Call, original: &Call) -> Option<Written> {
         let ("SetValue", Some(Arg::Key(key)), Some(value @ Arg::Literal(Value::Text(text))), 2) =
             (call.kind.as_str(), call.args.get("key"), call.args.get("value"), call.args.len())
@@ -120,12 +121,12 @@ impl Writer<'_> {
         Some(Written { element, inexact: Call::default().with("value", value.clone()) })
     }
 
-    /// Makes a `SetBlackboard` or an `UnsetBlackboard` do what the node that it stands for does.
+    /// Makes a `SetBlackboard` or `UnsetBlackboard` element behave like the Prowl node `original`.
     pub fn adapt_blackboard_node(&mut self, element: &mut Element, original: &Call) {
         if self.tree.is_hidden {
             return;
         }
-        // It looks only in its own blackboard, and takes `@` for part of the name.
+        // `UnsetBlackboard` looks only in its own tree's blackboard, and treats `@` as part of the name.
         if element.tag == "UnsetBlackboard"
             && self.tree.path == *self.main
             && let Some(bare) = element.get("key").and_then(|key| key.strip_prefix('@')).map(str::to_owned)
@@ -147,5 +148,5 @@ impl Writer<'_> {
     }
 }
 
-/// What to do about a value that only a script could carry.
-pub const REMOVE_APOSTROPHE: &str = "Take the apostrophe out, so that a script can hold the text.";
+/// The advice for text that needs a script but contains an apostrophe.
+pub const REMOVE_APOSTROPHE: &str = "Remove the apostrophe, so that a script can set the text.";

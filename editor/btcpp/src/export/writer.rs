@@ -1,4 +1,4 @@
-//! Nodes as elements, with a model for each node that the library does not have.
+//! Writes nodes as XML elements, with a model for each node that the library does not have.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,31 +26,31 @@ pub struct Writer<'a> {
     pub keys: &'a KeyNames,
     /// By ID.
     pub models: BTreeMap<String, Element>,
-    /// The IDs of the built-in nodes that the library will meet.
+    /// The IDs of the built-in nodes that the C++ program must register.
     pub to_register: BTreeSet<String>,
     /// The C++ type of the first number or Bool port that reads each key.
     pub key_types: BTreeMap<String, String>,
     pub warnings: Vec<Finding>,
-    said: BTreeSet<String>,
+    reported: BTreeSet<String>,
     pub tree: CurrentTree,
 }
 
-/// What is known of the tree that is being written.
+/// The writer's state for the tree that it is writing.
 #[derive(Default)]
 pub struct CurrentTree {
     pub path: AssetPath,
-    /// The library will not see the node that is being written, so nothing is adapted for it or warned of.
+    /// The current node is hidden from the library, so it needs no workarounds and no warnings.
     pub is_hidden: bool,
     /// The `name`s that its Subtree nodes have so far.
     pub subtree_names: BTreeSet<String>,
-    /// How many keys have been made up to hold values.
+    /// How many keys have been generated to pass values.
     pub value_keys: usize,
 }
 
 /// A call as XML.
 pub struct Written {
     pub element: Element,
-    /// The arguments that would not be read back from its ports as they are.
+    /// The arguments that an import could not restore exactly from the ports' text.
     pub inexact: Call,
 }
 
@@ -72,14 +72,17 @@ impl<'a> Writer<'a> {
             to_register: BTreeSet::new(),
             key_types: BTreeMap::new(),
             warnings: Vec::new(),
-            said: BTreeSet::new(),
+            reported: BTreeSet::new(),
             tree: CurrentTree::default(),
         }
     }
 
-    /// Gives a warning, unless it has been given or concerns a hidden node.
+    /// Adds a warning, unless it is a duplicate or the current node is hidden.
     pub fn warn(&mut self, message: String) {
-        if !self.tree.is_hidden && self.said.insert(message.clone()) {
+        if self.tree.is_hidden {
+            return;
+        }
+        if self.reported.insert(message.clone()) {
             self.warnings.push(Finding::warning(&self.tree.path, message));
         }
     }
@@ -127,19 +130,20 @@ impl<'a> Writer<'a> {
         }
         let element = match self.constant_result(node) {
             Some(tag) => hidden::stand_in(tag, Some(self.hidden_node(node)?)),
-            None => self.node_around(node, children)?,
+            None => self.node_with_children(node, children)?,
         };
         Ok(self.with_conditions(element, &conditions))
     }
 
-    /// The leaf that a built-in composite with no children amounts to. The library refuses an empty control node.
+    /// The library leaf that has the same result as an empty built-in composite. The library rejects an empty control
+    /// node.
     fn constant_result(&self, node: &Node) -> Option<&'static str> {
         let kind = self.kinds.registry.declaration(&node.call.kind)?;
         if self.tree.is_hidden
             || !node.children.is_empty()
             || kind.role != Role::Composite
             || self.kinds.of_game(&node.call).is_some()
-            || library::twin(kind, &node.call, 0).is_some_and(|(id, _)| id != "Parallel")
+            || library::from_built_in(kind, &node.call, 0).is_some_and(|(id, _)| id != "Parallel")
         {
             return None;
         }
@@ -147,21 +151,24 @@ impl<'a> Writer<'a> {
         Some(if needs_all || kind.name == "Sequence" { "AlwaysSuccess" } else { "AlwaysFailure" })
     }
 
-    /// The attributes that a node stands for, if it is nothing but the pre- and post-conditions of its child.
+    /// If a node only holds its child's pre- and post-conditions, returns them as attributes. Otherwise the list is
+    /// empty.
     fn conditions_in(&self, node: &Node) -> Vec<(&'static str, String)> {
-        let is_holder = |node: &Node| self.kinds.of_game(&node.call).is_some_and(|kind| id_of(kind) == CONDITIONS_KIND);
-        let is_bare = node.note.is_empty() && fields_of(node) == Node::default();
-        if !(is_holder(node)
+        let holds_conditions =
+            |node: &Node| self.kinds.of_game(&node.call).is_some_and(|kind| id_of(kind) == CONDITIONS_KIND);
+        let is_bare = node.note.is_empty() && extra_fields(node) == Node::default();
+        if !(holds_conditions(node)
             && is_bare
-            && matches!(&node.children[..], [child] if !child.disabled && !is_holder(child)))
+            && matches!(&node.children[..], [child] if !child.disabled && !holds_conditions(child)))
         {
             return Vec::new();
         }
-        let given = CONDITIONS.iter().filter_map(|(attribute, param, _)| match node.call.args.get(*param)? {
-            Arg::Literal(Value::Text(code)) if !code.trim().is_empty() => Some((*attribute, code.to_string())),
+        let given = CONDITIONS.iter().filter_map(|condition| match node.call.args.get(condition.param)? {
+            Arg::Literal(Value::Text(code)) if !code.trim().is_empty() => Some((condition.attribute, code.to_string())),
             _ => None,
         });
-        Some(Vec::from_iter(given)).filter(|given| given.len() == node.call.args.len()).unwrap_or_default()
+        let given = Vec::from_iter(given);
+        if given.len() == node.call.args.len() { given } else { Vec::new() }
     }
 
     fn with_conditions(&mut self, mut element: Element, conditions: &[(&str, String)]) -> Element {
@@ -177,25 +184,25 @@ impl<'a> Writer<'a> {
         element
     }
 
-    /// Apart from [`node`](Self::node), so that deep trees need little stack.
-    fn node_around(&mut self, node: &Node, mut children: Vec<Element>) -> Result<Element, ron::Error> {
+    /// Separate from [`node`](Self::node) to keep the recursive stack frame small.
+    fn node_with_children(&mut self, node: &Node, mut children: Vec<Element>) -> Result<Element, ron::Error> {
         let kind = self.kinds.of(&node.call);
         for difference in differences::of_node(node, kind, &self.tree.path, self.main, self.usage) {
             self.warn(difference);
         }
         let Written { mut element, inexact } = self.call(&node.call, children.len());
-        let mut extras = fields_of(node);
+        let mut extras = extra_fields(node);
         if kind.is_some_and(|kind| kind.role == Role::Condition) && !children.is_empty() {
             notes::add_extras(&mut element, Node::new(inexact, Vec::new()))?;
             children.insert(0, std::mem::replace(&mut element, Element::new(GATE)));
             let description = "Runs its second child if its first, a condition, holds. If the condition's \
                                `aborts` is Own or Both, it halts that child as soon as the condition fails.";
-            self.declare_built_in(GATE, &model::blank(GATE, Role::Composite, description));
+            self.declare_built_in(GATE, &model::new_kind(GATE, Role::Composite, description));
         } else {
             extras.call = inexact;
         }
         let mut note = Note::parse(&node.note);
-        if note.text == library::explanation(&element.tag) {
+        if note.text == library::default_note(&element.tag) {
             note.text.clear();
         }
         note.add_to(&mut element, |name, value| self.is_harmless(&node.call, name, value));
@@ -206,7 +213,7 @@ impl<'a> Writer<'a> {
         Ok(element.with_children(children))
     }
 
-    /// Whether the library accepts an attribute from a node's note, and runs the node as it would without it.
+    /// Whether the library accepts an attribute from a node's note, with no effect on how the node runs.
     fn is_harmless(&mut self, call: &Call, name: &str, value: &str) -> bool {
         match SubtreeCall::of(call) {
             _ if name.starts_with('_') => !notes::has_meaning(name),
@@ -225,26 +232,30 @@ impl<'a> Writer<'a> {
             return self.subtree_call(&original, &renamed);
         }
         for path in call.references() {
-            self.warn(format!("{path} is named by a node, but is not in the XML."));
+            self.warn(format!("A node refers to {path}, which is not exported."));
         }
         if let Some(kind) = self.kinds.of_game(&call) {
             let id = self.declare_for_game(kind);
-            return self.with_ports(tagged(id, kind.role), &kind.params, &call);
+            return self.with_ports(element_for(id, kind.role), &kind.params, &call);
         }
         let Some(kind) = self.kinds.registry.declaration(&call.kind) else {
             let id = call.kind.strip_prefix(GAME_NAMESPACE).unwrap_or(&call.kind);
-            self.warn(format!("There is no kind of node named `{id}`, so it is written with no model."));
+            self.warn(format!("There is no node kind named `{id}`, so it is written with no model."));
             let params = Vec::from_iter(call.args.keys().map(|name| Param::new(name, ParamKind::Value, None, "")));
             let role = if children == 0 { Role::Task } else { Role::Composite };
-            return self.with_ports(tagged(id, role), &params, &call);
+            return self.with_ports(element_for(id, role), &params, &call);
         };
-        if let Some((id, ports)) = library::twin(kind, &call, children) {
-            library::difference(id, &[]).into_iter().for_each(|difference| self.warn(difference));
-            if matches!(id, "Sleep" | "Timeout") {
-                self.warn(differences::OF_TIMERS.to_owned());
+        if let Some((id, ports)) = library::from_built_in(kind, &call, children) {
+            if let Some(difference) = library::difference(id, &[]) {
+                self.warn(difference);
             }
-            let mut element =
-                ports.into_iter().fold(Element::new(id), |element, (port, text)| element.with(port, text));
+            if matches!(id, "Sleep" | "Timeout") {
+                self.warn(differences::TIMER_WARNING.to_owned());
+            }
+            let mut element = Element::new(id);
+            for (port, text) in ports {
+                element.add(port, text);
+            }
             self.adapt_blackboard_node(&mut element, original);
             return Written { element, inexact: Call::default() };
         }
@@ -266,7 +277,7 @@ impl<'a> Writer<'a> {
     /// Returns the kind's ID.
     fn declare_for_game(&mut self, kind: &Declaration) -> &'a str {
         let id = self.ids.of_kind(kind);
-        if library::has(id, kind) {
+        if library::is_library_node(id, kind) {
             self.warn(differences::of_library_node(id));
             return id;
         }
@@ -274,7 +285,7 @@ impl<'a> Writer<'a> {
         for (param, port) in kind.params.iter().zip(exported_ports(&kind.params)) {
             if port != port_of(param) {
                 self.warn(format!(
-                    "`{id}` cannot have the port `{}` in BehaviorTree.CPP, so a program must provide it as `{port}`.",
+                    "`{id}` cannot have the port `{}` in BehaviorTree.CPP, so your C++ program must provide it as `{port}`.",
                     port_of(param)
                 ));
             }
@@ -283,14 +294,14 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// What a node holds beside its call, its note and its children.
-fn fields_of(node: &Node) -> Node {
-    let (Node { disabled, quiet, odds, .. }, considerations) = (node, node.considerations.clone());
-    Node { disabled: *disabled, quiet: *quiet, odds: *odds, considerations, ..Node::default() }
+/// A copy of a node without its call, note and children.
+fn extra_fields(node: &Node) -> Node {
+    let considerations = node.considerations.clone();
+    Node { disabled: node.disabled, quiet: node.quiet, odds: node.odds, considerations, ..Node::default() }
 }
 
-/// In the compact syntax, unless the ID cannot be a tag.
-fn tagged(id: &str, role: Role) -> Element {
+/// An element in the compact syntax `<Id/>`, or in the explicit syntax `<Action ID="…"/>` if the ID is not a valid tag.
+fn element_for(id: &str, role: Role) -> Element {
     let is_reserved = model::role_of(id).is_some() || library::is_subtree_tag(id) || id == "BehaviorTree";
     if xml::is_name(id) && rules::is_model_name(id) && !is_reserved {
         Element::new(id)
@@ -299,20 +310,22 @@ fn tagged(id: &str, role: Role) -> Element {
     }
 }
 
-/// Right under a `ReactiveSequence`, the library refuses the explicit syntax and a second `AsyncSequence`.
+/// The library rejects the explicit syntax, and a second `AsyncSequence`, directly under a `ReactiveSequence`.
 fn fit_for_reactive_sequence(children: Vec<Element>) -> Vec<Element> {
     let mut has_async = false;
     let fit = |child: Element| {
         if hidden::is_hidden(&child) {
             return child;
         }
-        let is_second_async = child.tag == "AsyncSequence" && std::mem::replace(&mut has_async, true);
+        let is_async = child.tag == "AsyncSequence";
+        let is_second_async = is_async && has_async;
+        has_async |= is_async;
         if is_second_async || model::role_of(&child.tag).is_some() { hidden::wrap(child) } else { child }
     };
     children.into_iter().map(fit).collect()
 }
 
-/// As the library sees it.
+/// The nesting depth, without hidden elements.
 fn depth(element: &Element) -> usize {
     1 + element.children.iter().filter(|child| !hidden::is_hidden(child)).map(depth).max().unwrap_or(0)
 }
