@@ -152,7 +152,7 @@ fn export_refuses_what_is_no_tree_and_any_other_kind_of_output() {
     let project = guard_project();
     let refused = |tree, file, status| refusal(project.path(), &["export", tree, "-o", file], status);
     assert_has(&refused("sentry.tree.ron", "sentry.tree.ron", 2), &[".xml or .svg"]);
-    assert_has(&refused("courtyard.level.ron", "out.xml", 1), &["no such behaviour tree", "sentry.tree.ron"]);
+    assert_has(&refused("courtyard.level.ron", "out.xml", 1), &["no such behavior tree", "sentry.tree.ron"]);
     std::fs::write(project.path().join("sentry.tree.ron"), "(root: \n").unwrap();
     assert_has(&refused("sentry.tree.ron", "out.xml", 1), &["sentry.tree.ron:1:"]);
     assert!(!project.path().join("out.xml").exists());

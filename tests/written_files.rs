@@ -80,7 +80,7 @@ fn two_outputs_cannot_be_one_file_under_any_spelling() {
     for other in ["./outside/a", "p/../outside/a", "new/../outside/a", "door/a", "dangling", absolute.to_str().unwrap()]
     {
         let arguments = ["run", "p", "--seconds", "1", "--force", "--record", "outside/a", "--trace", other];
-        assert!(refusal(folder.path(), &arguments, 2).contains("are one file"), "{other}");
+        assert!(refusal(folder.path(), &arguments, 2).contains("are the same file"), "{other}");
     }
     assert_eq!(names_in(&folder.path().join("outside")), [""; 0]);
 }

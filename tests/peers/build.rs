@@ -8,7 +8,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut build = cc::Build::new();
     build.cpp(true).std("c++17").define("NDEBUG", None).warnings(false).file("src/recast.cpp");
-    // Lints need it to compile, but not to be quick.
+    // A lint run needs no optimization.
     build.opt_level(if std::env::var("PROFILE")? == "release" { 3 } else { 0 });
     for library in ["Recast", "Detour", "DetourCrowd"] {
         build.include(root.join(library).join("Include"));

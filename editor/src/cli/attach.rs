@@ -10,13 +10,13 @@ use super::edit::WindowArgs;
 use crate::app::{Launch, launch};
 use crate::document::source::Source;
 
-/// Open the editor on a running game that has switched on its debug link
+/// Attach the editor to a running game that has enabled its debug link
 #[derive(Args)]
 pub(super) struct Attach {
     /// A port on this machine, a host, or host:port
     #[arg(default_value_t = prowl_debug::link::DEFAULT_PORT.to_string())]
     address: String,
-    /// The token that the game listens with [default: PROWL_TOKEN, or the one that your game on this machine has saved]
+    /// The game's access token [default: PROWL_TOKEN, or the token that a game on this machine has saved]
     #[arg(long)]
     token: Option<String>,
     /// The folder that the game's assets came from, so that edits can be saved there [default: the game's own copy]
@@ -44,8 +44,8 @@ impl Attach {
         }
         let token = std::env::var("PROWL_TOKEN").unwrap_or_default();
         match Source::of_game(&self.address, &token) {
-            // The variable may be set for a game on another machine. It must not lock its user out of a local one.
-            Err(fault) if !token.is_empty() && fault == LinkError::WrongToken.to_string() => {
+            // PROWL_TOKEN may be meant for a game on another machine, so also try the local game's saved token.
+            Err(error) if !token.is_empty() && error == LinkError::WrongToken.to_string() => {
                 Source::of_game(&self.address, "")
             }
             outcome => outcome,

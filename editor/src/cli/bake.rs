@@ -27,49 +27,50 @@ use crate::workers::bake::check_link_target;
 pub(super) struct Bake {
     #[command(flatten)]
     input: ProjectArgs,
-    /// The .navmesh to write, or an .obj for other tools [default: beside the input]
+    /// The .navmesh to write, or an .obj for other tools [default: next to the input]
     #[arg(short, long = "output", value_name = "FILE")]
     output_file: Option<PathBuf>,
-    /// Bake only this profile of a level [default: the main navmesh, and without -o or settings every profile too]
+    /// Bake only this navmesh profile of a level [default: the main navmesh; every profile too, unless -o or a bake
+    /// setting is given]
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
     /// The width of a voxel [default: half the radius, or less if steep floors need it]
-    #[arg(long, value_name = "METRES", value_parser = finite)]
+    #[arg(long, value_name = "METERS", value_parser = finite)]
     cell_size: Option<f32>,
     /// The height of a voxel [default: 0.1]
-    #[arg(long, value_name = "METRES", value_parser = finite)]
+    #[arg(long, value_name = "METERS", value_parser = finite)]
     cell_height: Option<f32>,
     /// The agent's radius [default: 0.4]
-    #[arg(long, value_name = "METRES", value_parser = finite)]
+    #[arg(long, value_name = "METERS", value_parser = finite)]
     radius: Option<f32>,
     /// The agent's height [default: 1.8]
-    #[arg(long, value_name = "METRES", value_parser = finite)]
+    #[arg(long, value_name = "METERS", value_parser = finite)]
     height: Option<f32>,
-    /// The highest step [default: 0.5]
-    #[arg(long, value_name = "METRES", value_parser = finite)]
+    /// The maximum step height [default: 0.5]
+    #[arg(long, value_name = "METERS", value_parser = finite)]
     step: Option<f32>,
-    /// The steepest floor [default: 45]
+    /// The maximum walkable slope [default: 45]
     #[arg(long, value_name = "DEGREES", value_parser = finite)]
     slope: Option<f32>,
-    /// Smaller disconnected patches are dropped [default: 2]
+    /// Remove disconnected areas that are smaller than this [default: 2]
     #[arg(long, value_name = "M²", value_parser = finite)]
     min_island: Option<f32>,
     /// Generate drop links from ledges up to this high [default: 0, none]
-    #[arg(long, value_name = "METRES", value_parser = finite)]
+    #[arg(long, value_name = "METERS", value_parser = finite)]
     max_drop: Option<f32>,
     /// Generate jump links over gaps up to this wide [default: 0, none]
-    #[arg(long, value_name = "METRES", value_parser = finite)]
+    #[arg(long, value_name = "METERS", value_parser = finite)]
     max_jump: Option<f32>,
-    /// The side of a tile [default: 96]
+    /// The width of a tile [default: 96]
     #[arg(long, value_name = "CELLS")]
     tile_size: Option<u32>,
-    /// Metres in one unit of a mesh file: 0.01 for centimetres [default: 1]
+    /// Meters per unit of the mesh file, such as 0.01 for centimeters [default: 1]
     #[arg(long, value_name = "FACTOR", value_parser = finite, conflicts_with = "sample")]
     scale: Option<f32>,
     /// The mesh file's up axis is Z
     #[arg(long, conflicts_with = "sample")]
     z_up: bool,
-    /// A face of the mesh file is a floor whichever way it is wound
+    /// Treat the mesh file's faces as double-sided, so that their winding order does not matter
     #[arg(long, conflicts_with = "sample")]
     double_sided: bool,
     #[command(flatten)]
@@ -80,9 +81,9 @@ pub(super) struct Bake {
     output: Output,
 }
 
-/// What one bake made.
+/// The statistics of one baked navmesh.
 #[derive(Serialize)]
-struct Baked {
+struct BakeStats {
     input: AssetPath,
     profile: Option<String>,
     output: Option<String>,
@@ -103,36 +104,37 @@ impl Bake {
             None => self.bake_levels()?,
         };
         let result = json!({
-            "polygons": baked.iter().map(|one| one.polygons).sum::<usize>(),
-            "area": baked.iter().map(|one| one.area).sum::<f64>(),
-            "islands": baked.iter().map(|one| one.islands).sum::<usize>(),
-            "links": baked.iter().map(|one| one.links).sum::<usize>(),
-            "bake_ms": baked.iter().map(|one| one.bake_ms).sum::<f64>(),
+            "polygons": baked.iter().map(|stats| stats.polygons).sum::<usize>(),
+            "area": baked.iter().map(|stats| stats.area).sum::<f64>(),
+            "islands": baked.iter().map(|stats| stats.islands).sum::<usize>(),
+            "links": baked.iter().map(|stats| stats.links).sum::<usize>(),
+            "bake_ms": baked.iter().map(|stats| stats.bake_ms).sum::<f64>(),
             "levels": baked,
         });
         self.output.print(&result, |_| baked.iter().map(describe).collect::<Vec<_>>().join("\n"))
     }
 
-    fn bake_mesh_file(&self, file: &Path) -> Result<Baked, Failure> {
+    fn bake_mesh_file(&self, file: &Path) -> Result<BakeStats, Failure> {
         if self.profile.is_some() {
             return Err(WrongUsage("--profile is for levels. A mesh file has no profiles.").into());
         }
-        let (name, mut geometry) = (loose_path(file), Geometry::default());
+        let name = loose_path(file);
+        let mut geometry = Geometry::default();
         let transform = Transform::for_import(self.scale.unwrap_or(1.0), self.z_up);
         let mesh = loose_files().read_mesh(&name)?;
         mesh.warnings().iter().for_each(|warning| output::message(format!("{name}: {warning}")));
         let mesh = if self.double_sided { mesh.double_sided() } else { mesh };
         geometry.add_mesh(name.as_str(), &mesh, &transform);
-        let settings = self.applied_to(BakeSettings::default());
+        let settings = self.with_overrides(BakeSettings::default());
         let mut outputs = self.force.outputs([file.to_owned()]);
         self.bake(&name, None, &geometry, &settings, Some(file.with_extension("navmesh")), &mut outputs)
     }
 
-    fn bake_levels(&self) -> Result<Vec<Baked>, Failure> {
+    fn bake_levels(&self) -> Result<Vec<BakeStats>, Failure> {
         let (project, named) = self.input.open()?;
         if self.scale.is_some() || self.z_up || self.double_sided {
             return Err(WrongUsage(
-                "--scale, --z-up and --double-sided are for mesh files. A level holds those for each of its meshes.",
+                "--scale, --z-up and --double-sided are for mesh files. A level stores these settings for each of its meshes.",
             )
             .into());
         }
@@ -157,34 +159,37 @@ impl Bake {
         project: &Project,
         path: &AssetPath,
         outputs: &mut OutputFiles,
-    ) -> Result<Vec<Baked>, Failure> {
+    ) -> Result<Vec<BakeStats>, Failure> {
         let level = project.require_geometry(path)?;
-        let is_for_one =
-            self.profile.is_some() || self.output_file.is_some() || self.applied_to(level.bake.clone()) != level.bake;
+        let is_single_bake = self.profile.is_some()
+            || self.output_file.is_some()
+            || self.with_overrides(level.bake.clone()) != level.bake;
         let wanted: Vec<_> =
-            level.bakes().filter(|(profile, _)| !is_for_one || *profile == self.profile.as_deref()).collect();
+            level.bakes().filter(|(profile, _)| !is_single_bake || *profile == self.profile.as_deref()).collect();
         if let (Some(name), []) = (&self.profile, &wanted[..]) {
             let hint = choices(level.bakes().filter_map(|(profile, _)| profile));
             return Err(Finding::error(path, format!("There is no profile `{name}`. The level has {hint}.")).into());
         }
         let geometry = level.build_geometry(|mesh| project.storage().read_mesh(mesh).map(Arc::new))?;
-        let bake_profile = |(profile, own): (Option<&str>, &BakeSettings)| {
-            let settings = self.applied_to(own.clone());
-            if settings != *own && self.output_file.is_none() {
+        let bake_profile = |(profile, level_settings): (Option<&str>, &BakeSettings)| {
+            let settings = self.with_overrides(level_settings.clone());
+            if settings != *level_settings && self.output_file.is_none() {
                 output::message(format!(
-                    "{path}: These flags differ from the level's settings, so it will count this bake as stale."
+                    "{path}: These flags differ from the level's settings, so this navmesh will be reported as stale."
                 ));
             }
-            let beside = project.storage().disk_path(&Level::navmesh_path(path, profile));
-            if let Some(file) = beside.as_ref().filter(|_| self.output_file.is_none()) {
-                check_link_target(file, project.storage()).map_err(|why| format!("{}: {why}", file.display()))?;
+            let default_file = project.storage().disk_path(&Level::navmesh_path(path, profile));
+            if self.output_file.is_none()
+                && let Some(file) = &default_file
+            {
+                check_link_target(file, project.storage()).map_err(|reason| format!("{}: {reason}", file.display()))?;
             }
-            self.bake(path, profile, &geometry, &settings, beside, outputs)
+            self.bake(path, profile, &geometry, &settings, default_file, outputs)
         };
         wanted.into_iter().map(bake_profile).collect()
     }
 
-    fn applied_to(&self, mut settings: BakeSettings) -> BakeSettings {
+    fn with_overrides(&self, mut settings: BakeSettings) -> BakeSettings {
         settings.cell_size = self.cell_size.or(settings.cell_size);
         settings.tile_size = self.tile_size.unwrap_or(settings.tile_size);
         for (flag, setting) in [
@@ -208,10 +213,10 @@ impl Bake {
         profile: Option<&str>,
         geometry: &Geometry,
         settings: &BakeSettings,
-        beside: Option<PathBuf>,
+        default_file: Option<PathBuf>,
         outputs: &mut OutputFiles,
-    ) -> Result<Baked, Failure> {
-        let file = self.output_file.clone().or(beside);
+    ) -> Result<BakeStats, Failure> {
+        let file = self.output_file.clone().or(default_file);
         let is_obj = file.as_deref().and_then(MeshFormat::of) == Some(MeshFormat::Obj);
         if let Some(file) = &file {
             outputs.claim(file, if is_obj { OutputKind::NavMeshObj } else { OutputKind::NavMesh })?;
@@ -230,7 +235,7 @@ impl Bake {
             crate::files::write_atomically(file, &bytes)?;
         }
         let output = file.map(|file| file.to_string_lossy().into_owned());
-        Ok(Baked {
+        Ok(BakeStats {
             input: input.clone(),
             profile: profile.map(str::to_owned),
             output,
@@ -249,7 +254,9 @@ fn is_ron(path: &Path) -> bool {
 
 /// The bar shows only on a terminal, and only for a bake that takes a while.
 fn with_progress_bar<T>(work: impl FnOnce(&BakeProgress) -> T) -> T {
-    let (progress, (finished, wait)) = (&BakeProgress::default(), channel::<()>());
+    let progress = &BakeProgress::default();
+    // Dropping the sender ends the thread that draws the bar.
+    let (finished, wait) = channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let bar = ProgressBar::new(100);
@@ -264,12 +271,12 @@ fn with_progress_bar<T>(work: impl FnOnce(&BakeProgress) -> T) -> T {
     })
 }
 
-fn describe(baked: &Baked) -> String {
+fn describe(baked: &BakeStats) -> String {
     let saved =
         baked.output.as_ref().map_or("Not saved: name a file with -o.".to_owned(), |file| format!("Wrote {file}"));
     let (polygons, islands) = (count(baked.polygons, "polygon"), count(baked.islands, "island"));
     let profile = baked.profile.as_ref().map(|name| format!(" for {name}")).unwrap_or_default();
     let links = if baked.links > 0 { format!(", {}", count(baked.links, "link")) } else { String::new() };
-    let Baked { input, area, bake_ms, .. } = baked;
+    let BakeStats { input, area, bake_ms, .. } = baked;
     format!("{input}{profile}: {polygons}, {area:.1} m², {islands}{links}, baked in {bake_ms:.1} ms. {saved}")
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Failure, Output, ProjectArgs};
 use crate::text::count;
 
-/// Load every file of a project, and list what is wrong
+/// Load every file of a project, and list its errors and warnings
 #[derive(Args)]
 pub(super) struct Check {
     #[command(flatten)]
@@ -22,7 +22,8 @@ pub(super) struct Check {
 
 impl Check {
     pub fn run(self) -> Result<(), Failure> {
-        let (mut findings, mut files) = (Vec::new(), 0);
+        let mut findings = Vec::new();
+        let mut files = 0;
         match self.project.open() {
             Ok((project, _)) => {
                 findings.extend_from_slice(project.findings());
@@ -39,12 +40,14 @@ impl Check {
         let list = |findings: &[&Finding]| -> Vec<Value> {
             findings
                 .iter()
-                .map(|f| json!({ "file": f.file, "line": f.line, "column": f.column, "message": f.message }))
+                .map(|finding| json!({ "file": finding.file, "line": finding.line, "column": finding.column, "message": finding.message }))
                 .collect()
         };
         self.output.print(&json!({ "errors": list(&errors), "warnings": list(&warnings) }), |_| {
-            let lines =
-                errors.iter().map(|f| format!("error: {f}")).chain(warnings.iter().map(|f| format!("warning: {f}")));
+            let lines = errors
+                .iter()
+                .map(|finding| format!("error: {finding}"))
+                .chain(warnings.iter().map(|finding| format!("warning: {finding}")));
             let checked = count(files, "file");
             if findings.is_empty() {
                 format!("No problems in {checked}.")

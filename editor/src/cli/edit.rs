@@ -17,17 +17,17 @@ use crate::loose::{loose_files, loose_path};
 
 #[derive(Args)]
 pub(super) struct Edit {
-    /// A project's folder, a file in it, a recording, or a mesh to add to the guard sample as a level [default: the start page,
-    /// beside the guard sample]
+    /// A project's folder, a file in it, a recording, or a mesh to add to the guard sample as a level [default: the
+    /// start page and the guard sample]
     #[arg(value_name = "PROJECT or FILE")]
     path: Option<PathBuf>,
-    /// A built-in sample, in place of a project
+    /// A built-in sample, instead of a project
     #[arg(long, value_name = "NAME", value_parser = sample_parser(), ignore_case = true, conflicts_with = "path")]
     sample: Option<&'static Sample>,
     /// An asset to show, by its path in the project or its name
     #[arg(long, value_name = "ASSET")]
     open: Option<String>,
-    /// Start playing at once
+    /// Start playing immediately
     #[arg(long)]
     play: bool,
     #[command(flatten)]
@@ -41,8 +41,8 @@ pub(super) struct WindowArgs {
     pub select: Option<String>,
     /// The window's size
     #[arg(long, value_name = "WxH", value_parser = size, default_value = "1600x900")]
-    size: (u16, u16),
-    /// Save a picture of the window, and exit
+    size: [f32; 2],
+    /// Save a screenshot of the window, and exit
     #[arg(long, value_name = "FILE.png")]
     screenshot: Option<PathBuf>,
     /// Play to this time before the screenshot
@@ -53,7 +53,7 @@ pub(super) struct WindowArgs {
 }
 
 impl WindowArgs {
-    /// Refuses a screenshot that would replace someone's file.
+    /// Fails if the screenshot would overwrite a file that Prowl did not write.
     pub fn check_screenshot(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Result<(), Failure> {
         match &self.screenshot {
             Some(file) => self.force.outputs(inputs).claim(file, OutputKind::Screenshot),
@@ -62,16 +62,21 @@ impl WindowArgs {
     }
 
     pub fn launch(self, source: Source) -> Launch {
-        let (size, screenshot) =
-            ([self.size.0.into(), self.size.1.into()], self.screenshot.map(|file| (file, self.at)));
+        let size = self.size;
+        let screenshot = self.screenshot.map(|file| (file, self.at));
         Launch { source, is_bare: false, import: None, agent: None, level: None, play: false, size, screenshot }
     }
 }
 
-fn size(text: &str) -> Result<(u16, u16), String> {
-    let side = |text: &str| text.parse().ok().filter(|points| (200..=8192).contains(points));
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| side(width).zip(side(height)));
-    sides.ok_or_else(|| "give a width and a height from 200 to 8192, such as 1280x720".to_owned())
+fn size(text: &str) -> Result<[f32; 2], &'static str> {
+    let side = |text: &str| text.parse::<u16>().ok().filter(|points| (200..=8192).contains(points));
+    if let Some((width, height)) = text.split_once(['x', 'X'])
+        && let Some(width) = side(width)
+        && let Some(height) = side(height)
+    {
+        return Ok([width.into(), height.into()]);
+    }
+    Err("give a width and a height from 200 to 8192, such as 1280x720")
 }
 
 impl Edit {
@@ -79,14 +84,18 @@ impl Edit {
         let is_bare =
             self.path.is_none() && self.sample.is_none() && self.open.is_none() && self.window.select.is_none();
         let import = self.path.clone().filter(|path| path.is_file() && MeshFormat::of(path).is_some());
-        let mut source = match self.path.as_ref().filter(|_| import.is_none()) {
-            Some(path) => Source::at(path).or_else(|fault| Source::of_recording(path).map_err(|_| fault))?,
-            None => Source::sample(self.sample.unwrap_or(&prowl_samples::GUARD)),
+        let mut source = match &self.path {
+            Some(path) if import.is_none() => {
+                Source::at(path).or_else(|error| Source::of_recording(path).map_err(|_| error))?
+            }
+            _ => Source::sample(self.sample.unwrap_or(&prowl_samples::GUARD)),
         };
-        // Wrong names are refused before a window opens.
+        // Check the names first, so that a mistake is reported before a window opens.
         let project = Project::open(source.storage.clone(), Arc::new(Registry::standard()))?;
         self.window.check_screenshot(linked_meshes(&project).chain(import.clone()))?;
-        import.iter().try_for_each(|file| loose_files().read_mesh(&loose_path(file)).map(drop))?;
+        if let Some(file) = &import {
+            loose_files().read_mesh(&loose_path(file))?;
+        }
         let named = self.open.as_deref().map(|name| find_asset(&project, name)).transpose()?;
         let (levels, documents): (Vec<_>, Vec<_>) =
             source.asset.into_iter().chain(named).partition(|path| path.kind() == Some(AssetKind::Level));
@@ -98,18 +107,21 @@ impl Edit {
 }
 
 fn find_asset(project: &Project, name: &str) -> Result<AssetPath, String> {
-    let (wanted, paths) = (AssetPath::new(name), || project.assets().paths());
-    let is_called = |path: &&AssetPath| {
+    let wanted = AssetPath::new(name);
+    let paths = || project.assets().paths();
+    if paths().any(|path| *path == wanted) {
+        return Ok(wanted);
+    }
+    let has_name = |path: &&AssetPath| {
         let file = path.as_str().rsplit('/').next().unwrap_or_default();
         [path.stem(), path.name(), file].iter().any(|known| known.eq_ignore_ascii_case(wanted.as_str()))
     };
     let list = |paths: Vec<&AssetPath>| paths.iter().take(20).map(|path| path.as_str()).collect::<Vec<_>>().join(", ");
-    match paths().find(|path| **path == wanted).map_or_else(|| paths().filter(is_called).collect(), |exact| vec![exact])
-        [..]
-    {
+    let matching: Vec<_> = paths().filter(has_name).collect();
+    match matching[..] {
         [only] => Ok(only.clone()),
         [] => Err(format!("The project has no asset `{name}`. It has: {}.", list(paths().collect()))),
-        ref several => Err(format!("`{name}` could be any of {}. Give the whole path.", list(several.to_vec()))),
+        ref several => Err(format!("`{name}` could be any of {}. Give the full path.", list(several.to_vec()))),
     }
 }
 
@@ -117,11 +129,16 @@ fn find_agent(project: &Project, level: Option<&AssetPath>, name: &str) -> Resul
     let level = project.find_level(level.map(AssetPath::as_str))?;
     let entities = &project.require_geometry(&level)?.entities;
     let names: Vec<&str> = entities.iter().map(|entity| entity.name.as_str()).collect();
-    // What is spawned later is called by its prefab's name and a number.
+    // An agent that spawns later is named after its prefab, with a number.
     let is_numbered = name.rsplit_once(' ').is_some_and(|(_, number)| number.parse::<u32>().is_ok());
     let may_spawn = is_numbered && entities.iter().any(|it| project.assets().resolve_entity(it).spawner.is_some());
     let found =
         names.iter().find(|known| **known == name).or(names.iter().find(|known| known.eq_ignore_ascii_case(name)));
-    let missing = || format!("{level} has no agent `{name}`. It has: {}.", names[..names.len().min(20)].join(", "));
-    Ok(found.copied().or(may_spawn.then_some(name)).ok_or_else(missing)?.to_owned())
+    match found {
+        Some(known) => Ok((*known).to_owned()),
+        None if may_spawn => Ok(name.to_owned()),
+        None => {
+            Err(format!("{level} has no agent `{name}`. It has: {}.", names[..names.len().min(20)].join(", ")).into())
+        }
+    }
 }

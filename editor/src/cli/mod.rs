@@ -4,7 +4,8 @@ mod attach;
 mod bake;
 mod check;
 mod edit;
-mod exchange;
+mod import_export;
+mod junit;
 mod new;
 mod output;
 mod output_files;
@@ -31,12 +32,12 @@ use prowl_samples::Sample;
 
 use crate::document::source::Source;
 use output::Output;
-use output_files::{Force, OneFileTwice, OutputFiles, linked_meshes};
+use output_files::{DuplicateOutput, Force, OutputFiles, linked_meshes};
 
-/// Whatever stops a command. Its text is the whole message.
+/// The error that ends a command. Its text is the whole message for the user.
 type Failure = Box<dyn std::error::Error>;
 
-/// Flags that do not go together, where that depends on their values.
+/// Flags whose values conflict, which clap cannot check. The exit status is 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 struct WrongUsage(&'static str);
@@ -62,8 +63,8 @@ enum Command {
     Why(why::Why),
     Test(test::Test),
     Score(score::Score),
-    Import(exchange::Import),
-    Export(exchange::Export),
+    Import(import_export::Import),
+    Export(import_export::Export),
     Attach(attach::Attach),
     /// Print a shell's completion script
     Completions {
@@ -92,21 +93,13 @@ pub fn main() -> ExitCode {
         Some(Command::Attach(attach)) => attach.run(),
         Some(Command::Completions { shell }) => print_completions(shell),
     };
-    result.map_or_else(
-        |failure| {
-            output::message(&failure);
-            if failure.is::<WrongUsage>() || failure.is::<OneFileTwice>() {
-                ExitCode::from(2)
-            } else {
-                ExitCode::FAILURE
-            }
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(failure) = result else { return ExitCode::SUCCESS };
+    output::message(&failure);
+    if failure.is::<WrongUsage>() || failure.is::<DuplicateOutput>() { ExitCode::from(2) } else { ExitCode::FAILURE }
 }
 
 fn print_completions(shell: Shell) -> Result<(), Failure> {
-    // Not straight to the output, where it would panic on a closed pipe.
+    // Generate into a buffer, because clap_complete panics if standard output is a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "prowl", &mut script);
     output::line(String::from_utf8(script)?)
@@ -117,21 +110,20 @@ fn sample_parser() -> impl TypedValueParser<Value = &'static Sample> {
     PossibleValuesParser::new(names).try_map(|name| Sample::named(&name).ok_or("no such sample"))
 }
 
-/// A number that is neither NaN nor infinite.
+/// Parses a number that is neither NaN nor infinite.
 fn finite(text: &str) -> Result<f32, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|number: &f32| number.is_finite())
-        .ok_or_else(|| format!("`{text}` is not a finite number"))
+    match text.trim().parse::<f32>() {
+        Ok(number) if number.is_finite() => Ok(number),
+        _ => Err(format!("`{text}` is not a finite number")),
+    }
 }
 
-/// From zero to a little over eleven days.
+/// Parses a duration, from zero to about eleven days.
 fn seconds(text: &str) -> Result<f32, String> {
-    finite(text)
-        .ok()
-        .filter(|seconds| (0.0..=1e6).contains(seconds))
-        .ok_or_else(|| "give 0 to 1000000 seconds".to_owned())
+    match finite(text) {
+        Ok(seconds) if (0.0..=1e6).contains(&seconds) => Ok(seconds),
+        _ => Err("give 0 to 1000000 seconds".to_owned()),
+    }
 }
 
 /// A project on the disk, or a sample.
@@ -140,13 +132,13 @@ fn seconds(text: &str) -> Result<f32, String> {
 struct ProjectArgs {
     /// A project's folder, or a file in it
     project: Option<PathBuf>,
-    /// A built-in sample, in place of a project
+    /// A built-in sample, instead of a project
     #[arg(long, value_name = "NAME", value_parser = sample_parser(), ignore_case = true)]
     sample: Option<&'static Sample>,
 }
 
 impl ProjectArgs {
-    /// The project with whatever faults it has, and the asset in it that was named.
+    /// Opens the project, even if it has errors. Also returns the asset that the argument named, if any.
     fn open(&self) -> Result<(Project, Option<AssetPath>), ProjectError> {
         let source = match (&self.project, self.sample) {
             (Some(path), _) => Source::at(path)?,
@@ -158,7 +150,7 @@ impl ProjectArgs {
 
 #[derive(Args)]
 struct ThreadArgs {
-    /// Threads to work on. The result is the same with any number [default: one a core]
+    /// The number of worker threads. It does not change the result [default: one per core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroU16>,
 }

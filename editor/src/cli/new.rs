@@ -8,10 +8,10 @@ use serde_json::json;
 
 use super::{Failure, Output, sample_parser};
 
-/// Write a project that runs
+/// Create a project that is ready to run
 #[derive(Args)]
 pub(super) struct New {
-    /// A new folder, or one that holds only hidden files
+    /// A new folder, or one that contains only hidden files
     dir: PathBuf,
     /// The sample to start from
     #[arg(long, value_name = "NAME", value_parser = sample_parser(), ignore_case = true, default_value = "starter")]

@@ -16,13 +16,13 @@ pub(super) struct Output {
 }
 
 impl Output {
-    /// Prints a result as JSON, or as the text that `describe` makes of it.
+    /// Prints a result as JSON, or as the text that `describe` returns for it.
     pub fn print<T: Serialize>(&self, result: &T, describe: impl FnOnce(&T) -> String) -> Result<(), Failure> {
         line(if self.json { serde_json::to_string(result)? } else { describe(result) })
     }
 }
 
-/// Prints a line of a result. A reader that has had enough, as `head` does, is no failure.
+/// Prints a line of a result. A closed pipe, as with `prowl … | head`, is not an error.
 pub(super) fn line(text: impl Display) -> Result<(), Failure> {
     match writeln!(io::stdout(), "{text}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -33,6 +33,6 @@ pub(super) fn line(text: impl Display) -> Result<(), Failure> {
 }
 
 pub(super) fn message(text: impl Display) {
-    // There is nowhere left to report a failure of this.
+    // If standard error fails, there is nowhere to report that.
     let _ = writeln!(io::stderr(), "{text}");
 }

@@ -1,4 +1,4 @@
-//! Keeps a command's output files from destroying anything else.
+//! Prevents a command's output files from overwriting other files.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
@@ -13,18 +13,18 @@ use super::Failure;
 use crate::files::WriteError;
 use crate::files::outputs::OutputKind;
 
-/// A new file that ends in one of these would be read as someone's work.
+/// An output with one of these extensions would be mistaken for a source asset.
 const SOURCE_EXTENSIONS: [&str; 5] = ["ron", "rhai", "gltf", "glb", "fbx"];
 
 #[derive(Args, Clone, Copy)]
 pub(super) struct Force {
-    /// Let an output replace a file that is not an earlier output of its kind
+    /// Overwrite an existing file even if it is not an earlier output of the same kind
     #[arg(long)]
     force: bool,
 }
 
 impl Force {
-    /// `inputs` are the mesh files that the command reads, which not even `--force` replaces.
+    /// `inputs` are the mesh files that the command reads. Not even `--force` overwrites them.
     pub fn outputs(self, inputs: impl IntoIterator<Item = PathBuf>) -> OutputFiles {
         let inputs = inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect();
         OutputFiles { force: self.force, inputs, claimed: BTreeMap::new() }
@@ -41,12 +41,12 @@ pub(super) fn linked_meshes(project: &Project) -> impl Iterator<Item = PathBuf> 
 pub(super) struct OutputFiles {
     force: bool,
     inputs: BTreeSet<PathBuf>,
-    /// As each was named, by its real path.
+    /// Each file's path as the user gave it, by its real path.
     claimed: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl OutputFiles {
-    /// Refuses a file that the command must not write. Call it before the work, so that a refusal wastes none.
+    /// Reserves a file, or fails if the command must not write it. Call it before the work, so that no work is wasted.
     pub fn claim(&mut self, file: &Path, kind: OutputKind) -> Result<(), Failure> {
         let real = real_path(file).map_err(|error| WriteError::Io(file.to_owned(), error))?;
         let name = file.display();
@@ -57,28 +57,32 @@ impl OutputFiles {
             let kind = kind.name();
             return Err(format!(
                 "{name}: The output would overwrite this file, which is not {kind} that Prowl wrote. \
-                 Name another file, or give --force."
+                 Name another file, or use --force."
             )
             .into());
         }
         let is_source =
             |extension: &OsStr| SOURCE_EXTENSIONS.iter().any(|source| extension.eq_ignore_ascii_case(source));
         if !self.force && real.extension().is_some_and(is_source) {
-            return Err(
-                format!("{name}: The output would pass for an input. Name another file, or give --force.").into()
-            );
+            return Err(format!(
+                "{name}: The output has the extension of a source asset. Name another file, or use --force."
+            )
+            .into());
         }
         // Names that differ only in letter case are one file on these systems.
         let key =
             if cfg!(any(windows, target_os = "macos")) { real.to_string_lossy().to_lowercase().into() } else { real };
         match self.claimed.insert(key, file.to_owned()) {
-            Some(other) => Err(OneFileTwice(other, file.to_owned()).into()),
+            Some(first) => Err(DuplicateOutput { first, second: file.to_owned() }.into()),
             None => Ok(()),
         }
     }
 }
 
-/// Wrong usage.
+/// Two outputs name the same file. The exit status is 2.
 #[derive(Debug, thiserror::Error)]
-#[error("{} and {} are one file, but two outputs need a file each.", .0.display(), .1.display())]
-pub(super) struct OneFileTwice(PathBuf, PathBuf);
+#[error("{} and {} are the same file. Give each output its own file.", .first.display(), .second.display())]
+pub(super) struct DuplicateOutput {
+    first: PathBuf,
+    second: PathBuf,
+}

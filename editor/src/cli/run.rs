@@ -9,7 +9,7 @@ use prowl_core::logic::AssetPath;
 use prowl_core::sim::TraceEvent;
 use prowl_core::trace::TraceLine;
 use prowl_core::{Seed, World};
-use prowl_debug::{Recording, RecordingWriter};
+use prowl_debug::{Recording, RecordingFile, RecordingWriter};
 use serde::Serialize;
 
 use super::trace_file::TraceFile;
@@ -18,7 +18,7 @@ use crate::files::WriteError;
 use crate::files::outputs::OutputKind;
 use crate::text::count;
 
-/// Longer timelines are cut here. The trace has everything.
+/// The maximum length of the printed timeline. The trace has every event.
 const TIMELINE_LINES: usize = 60;
 
 /// Simulate a level, and print what the agents did
@@ -29,10 +29,10 @@ pub(super) struct Run {
     /// How long to simulate
     #[arg(long, default_value_t = 60.0, value_parser = seconds)]
     seconds: f32,
-    /// Decides every random choice
+    /// The seed for all random numbers
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// Write every event as a line of JSON. With no file, they go to standard output in place of the timeline
+    /// Write every event as a line of JSON. With no file, the events go to standard output instead of the timeline
     #[arg(long, value_name = "FILE.jsonl", num_args = 0..=1, default_missing_value = "-")]
     trace: Option<PathBuf>,
     /// Write a recording, for `prowl replay`, `prowl why` and the editor
@@ -44,6 +44,12 @@ pub(super) struct Run {
     threads: ThreadArgs,
     #[command(flatten)]
     output: Output,
+}
+
+/// A recording, and the file that it is written to as it grows.
+struct Recorder {
+    recording: Recording,
+    writer: RecordingWriter<RecordingFile>,
 }
 
 #[derive(Serialize)]
@@ -60,29 +66,36 @@ impl Run {
         self.threads.start()?;
         let traces_to_output = self.trace.as_deref() == Some(Path::new("-"));
         if traces_to_output && self.output.json {
-            return Err(WrongUsage("With --json, standard output holds one object. Give --trace a file.").into());
+            return Err(
+                WrongUsage("With --json, standard output must contain only one object. Give --trace a file.").into()
+            );
         }
         let mut world = self.load()?;
-        let unwritable = |error| WriteError::Io(self.trace.clone().unwrap_or_default(), error);
-        let mut file = self.trace_file().map(TraceFile::create).transpose().map_err(unwritable)?;
+        let trace_error = |error| WriteError::Io(self.trace.clone().unwrap_or_default(), error);
+        let mut file = self.trace_file().map(TraceFile::create).transpose().map_err(trace_error)?;
 
-        let unrecordable = |error| WriteError::Io(self.record.clone().unwrap_or_default(), error);
+        let recording_error = |error| WriteError::Io(self.record.clone().unwrap_or_default(), error);
         let writer = self.record.as_ref().map(RecordingWriter::create).transpose();
-        let mut recorder = writer.map_err(unrecordable)?.map(|writer| (Recording::new(&world), writer));
-        let (mut tick_ms, mut timeline, mut left_out) = (Vec::new(), Vec::new(), 0);
+        let mut recorder =
+            writer.map_err(recording_error)?.map(|writer| Recorder { recording: Recording::new(&world), writer });
+        let mut tick_ms = Vec::new();
+        let mut timeline = Vec::new();
+        let mut omitted = 0;
         let ticks = world.clock().ticks_in(self.seconds);
         let bar = if traces_to_output { ProgressBar::hidden() } else { ProgressBar::new(ticks) };
         for _ in bar.wrap_iter(0..ticks) {
             let started = Instant::now();
             match &mut recorder {
-                Some((recording, _)) => recording.step(&mut world),
+                Some(recorder) => recorder.recording.step(&mut world),
                 None => world.step(),
             }
             tick_ms.push(started.elapsed().as_secs_f32() * 1e3);
-            recorder.iter_mut().try_for_each(|(recording, writer)| writer.catch_up(recording)).map_err(unrecordable)?;
+            if let Some(Recorder { recording, writer }) = &mut recorder {
+                writer.catch_up(recording).map_err(recording_error)?;
+            }
             for line in world.trace() {
                 if let Some(file) = &mut file {
-                    file.write_line(&serde_json::to_string(&line)?).map_err(unwritable)?;
+                    file.write_line(&serde_json::to_string(&line)?).map_err(trace_error)?;
                 } else if traces_to_output {
                     output::line(serde_json::to_string(&line)?)?;
                 }
@@ -90,14 +103,18 @@ impl Run {
                     TraceEvent::Warning => bar.suspend(|| output::message(format!("{}: {}", line.agent, line.name))),
                     _ if line.is_routine() => {}
                     _ if timeline.len() < TIMELINE_LINES => timeline.push(line),
-                    _ => left_out += 1,
+                    _ => omitted += 1,
                 }
             }
         }
         bar.finish_and_clear();
-        file.map(TraceFile::finish).transpose().map_err(unwritable)?;
+        if let Some(file) = file {
+            file.finish().map_err(trace_error)?;
+        }
+        if let Some(Recorder { recording, writer }) = recorder {
+            writer.finish(&recording, &world).map_err(recording_error)?;
+        }
 
-        recorder.map(|(recording, writer)| writer.finish(&recording, &world)).transpose().map_err(unrecordable)?;
         tick_ms.sort_by(f32::total_cmp);
         let report = Report {
             ticks: world.clock().tick,
@@ -110,7 +127,7 @@ impl Run {
             output::message(summary(&report));
             return Ok(());
         }
-        self.output.print(&report, |report| describe(&timeline, left_out) + summary(report).as_str())
+        self.output.print(&report, |report| describe(&timeline, omitted) + summary(report).as_str())
     }
 
     fn trace_file(&self) -> Option<&Path> {
@@ -136,14 +153,17 @@ impl Run {
     }
 }
 
-fn describe(timeline: &[TraceLine], left_out: usize) -> String {
+fn describe(timeline: &[TraceLine], omitted: usize) -> String {
     let width = timeline.iter().map(|line| line.agent.chars().count().min(40)).max().unwrap_or(0);
     let lines = timeline.iter().map(|line| format!("{:6.2} s  {:width$}  {line}\n", line.time, line.agent));
-    let more = (left_out > 0).then(|| format!("…and {left_out} more. Use --trace for all of them.\n"));
-    lines.chain(more).collect()
+    let mut text: String = lines.collect();
+    if omitted > 0 {
+        text += &format!("…and {omitted} more. Use --trace for all of them.\n");
+    }
+    text
 }
 
 fn summary(report: &Report) -> String {
     let (ticks, agents) = (count(report.ticks as usize, "tick"), count(report.agents, "agent"));
-    format!("{ticks}, {agents}, {:.4} ms a tick, hash {}", report.mean_tick_ms, report.hash)
+    format!("{ticks}, {agents}, {:.4} ms per tick, hash {}", report.mean_tick_ms, report.hash)
 }

@@ -1,9 +1,9 @@
-//! The bake, beside Recast's.
+//! Compares navmesh baking with Recast.
 
 use prowl_runtime::math::Random;
 use prowl_runtime::nav::{BakeProgress, NavMesh, Transform};
 
-use crate::{MEMORY, data, race, recast, seconds_of};
+use crate::{MEMORY, data, median_times, recast, seconds_of};
 
 const LEVELS: [&str; 6] = [
     "recast/dungeon.obj",
@@ -24,10 +24,11 @@ pub fn compare() {
     for name in LEVELS {
         let (level, settings) = (data::level(name), data::settings());
         let bake = |pool: usize| pools[pool].install(|| NavMesh::bake(&level, &settings).unwrap());
-        let [peer, one, two] =
-            race([&mut || recast::Baked::new(&level, &settings).seconds, &mut || seconds_of(|| bake(0)), &mut || {
-                seconds_of(|| bake(1))
-            }]);
+        let [peer, one, two] = median_times([
+            &mut || recast::Baked::new(&level, &settings).seconds,
+            &mut || seconds_of(|| bake(0)),
+            &mut || seconds_of(|| bake(1)),
+        ]);
         products = [products[0] * peer / one, products[1] * peer / two];
 
         MEMORY.reset_peak_usage();
@@ -52,7 +53,7 @@ pub fn compare() {
     println!("| Geometric mean | | {one:.2}× | {two:.2}× | | | |\n");
 }
 
-/// Moves a crate to each of some random places on the floor, on one thread.
+/// Times an incremental rebake after a crate moves, at random places, on one thread.
 pub fn move_a_crate() {
     let (level, settings) = (data::level("levels/institute.obj"), data::settings());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
@@ -70,9 +71,10 @@ pub fn move_a_crate() {
     let moves: Vec<_> = (0..30).map(move_once).collect();
     let rebake_all =
         || moves.iter().for_each(|(before, after)| drop(before.rebake(after, &settings, &BakeProgress::default())));
-    let [full, partial] = race([&mut || seconds_of(|| pool.install(|| NavMesh::bake(&level, &settings))), &mut || {
-        seconds_of(|| pool.install(rebake_all)) / moves.len() as f64
-    }]);
+    let [full, partial] =
+        median_times([&mut || seconds_of(|| pool.install(|| NavMesh::bake(&level, &settings))), &mut || {
+            seconds_of(|| pool.install(rebake_all)) / moves.len() as f64
+        }]);
     println!("| Level | Full bake | After moving a crate 2 m |\n| --- | --- | --- |");
     println!("| institute.obj | {:.1} ms | {:.1} ms, 1/{:.0} |\n", full * 1e3, partial * 1e3, full / partial);
 }

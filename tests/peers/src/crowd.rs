@@ -1,4 +1,4 @@
-//! A thousand agents on an open plane, beside dtCrowd, on one thread.
+//! Compares 1,000 agents on an open plane with dtCrowd, on one thread.
 
 use prowl_runtime::Vec3;
 use prowl_runtime::math::{Pose, Random};
@@ -8,11 +8,11 @@ use crate::{data, recast, seconds_of};
 
 const AGENTS: usize = 1000;
 const DT: f32 = 1.0 / 60.0;
-/// dtCrowd rations its path searches, and has had time to serve everyone after this many ticks.
+/// dtCrowd limits its path searches per tick. After this many ticks, every agent has a path.
 const WARM_UP: usize = 150;
 const TIMED: usize = 450;
 
-/// Each starts on a grid, and heads for a random point at least half the plane away.
+/// Each agent starts on a grid, and heads for a random point at least half the plane away.
 fn trips(side: f32) -> Vec<[Vec3; 2]> {
     let (mut random, across, reach) = (Random::new(0, 0), AGENTS.isqrt() + 1, side / 2.0 - 2.0);
     let trip = |index: usize| {
@@ -27,7 +27,7 @@ fn trips(side: f32) -> Vec<[Vec3; 2]> {
 
 pub fn compare() {
     println!(
-        "| Plane | dtCrowd | Prowl | Mean headway, dtCrowd / Prowl | Pairs that overlap, dtCrowd / Prowl |\n|{}",
+        "| Plane | dtCrowd | Prowl | Mean progress, dtCrowd / Prowl | Overlapping pairs, dtCrowd / Prowl |\n|{}",
         " --- |".repeat(5)
     );
     for side in [200.0, 100.0, 60.0] {
@@ -36,7 +36,7 @@ pub fn compare() {
         let (mesh, their_mesh) =
             (NavMesh::bake(&level, &data::settings()).unwrap(), recast::Baked::new(&level, &data::settings()));
         let (mut ours, mut theirs) = (Crowd::default(), recast::Crowd::new(&their_mesh, &trips, &settings));
-        // dtCrowd sets everyone off at once, along a rough path.
+        // No limit, because dtCrowd also starts every agent immediately, along a rough path.
         ours.path_budget = 0;
         let member = |&[position, goal]: &[Vec3; 2]| {
             let mut agent = NavAgent::new(settings.clone());
@@ -45,11 +45,13 @@ pub fn compare() {
         };
         let mut members: Vec<_> = trips.iter().map(member).collect();
 
-        // Each takes ten ticks at a turn, so that it finds its data in the cache, and a noisy spell slows both.
+        // The libraries alternate every ten ticks. That keeps their data in the cache, and background load slows both.
         let mut take_turns = |_| {
             let step_ours = |_| {
                 ours.gather(members.iter_mut().map(|(agent, pose)| (agent, &*pose)));
-                members.iter_mut().for_each(|(agent, pose)| _ = ours.advance(agent, Some(&mesh), pose, DT));
+                for (agent, pose) in &mut members {
+                    ours.advance(agent, Some(&mesh), pose, DT);
+                }
             };
             [seconds_of(|| (0..10).for_each(|_| theirs.step(DT))), seconds_of(|| (0..10).for_each(step_ours))]
         };
@@ -59,7 +61,7 @@ pub fn compare() {
 
         let ends: [Vec<Vec3>; 2] =
             [theirs.positions().collect(), members.iter().map(|(_, pose)| pose.position).collect()];
-        let headway = ends.each_ref().map(|ends| {
+        let progress = ends.each_ref().map(|ends| {
             ends.iter().zip(&trips).map(|(at, [start, goal])| start.distance(*goal) - at.distance(*goal)).sum::<f32>()
                 / AGENTS as f32
         });
@@ -71,8 +73,8 @@ pub fn compare() {
         println!(
             "| {side} m square | {peer:.2} ms | {own:.2} ms, {:.1}× | {:.1} m / {:.1} m | {} / {} |",
             peer / own,
-            headway[0],
-            headway[1],
+            progress[0],
+            progress[1],
             overlaps[0],
             overlaps[1],
         );

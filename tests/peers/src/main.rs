@@ -1,15 +1,15 @@
-//! Measures Prowl beside its peers, and prints Markdown tables. An argument picks one of them by name.
+//! Benchmarks Prowl against other libraries, and prints Markdown tables. An argument selects one table by name.
 
 mod bake;
 mod crowd;
 mod data;
+mod large_crowd;
 mod paths;
 mod recast;
 mod scaling;
-mod throng;
 mod timing;
 
-use timing::{race, seconds_of};
+use timing::{median_times, seconds_of};
 
 #[global_allocator]
 static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
@@ -20,15 +20,16 @@ fn main() {
         ("bake", bake::compare),
         ("rebake", bake::move_a_crate),
         ("scaling", scaling::bake),
-        ("paths", paths::beside_detour),
-        ("optimal", paths::beside_polyanya),
+        ("paths", paths::compare_with_detour),
+        ("optimal", paths::compare_with_polyanya),
         ("partial", scaling::partial_paths),
         ("crowd", crowd::compare),
-        ("throng", throng::beside_dtcrowd),
-        ("growth", throng::growth),
+        ("large_crowd", large_crowd::compare_with_dtcrowd),
+        ("growth", large_crowd::growth),
     ];
-    tables
-        .iter()
-        .filter(|(name, _)| wanted.as_deref().is_none_or(|wanted| wanted == *name))
-        .for_each(|(_, print)| print());
+    for (name, print) in tables {
+        if wanted.as_deref().is_none_or(|wanted| wanted == name) {
+            print();
+        }
+    }
 }

@@ -1,11 +1,11 @@
-//! Path queries, snapping included, beside Detour's and the crate polyanya's.
+//! Compares path queries, including snapping to the navmesh, with Detour and the crate polyanya.
 
 use std::collections::BTreeMap;
 
 use prowl_runtime::Vec3;
 use prowl_runtime::nav::{NavMesh, Path, PathStatus};
 
-use crate::{data, race, recast, seconds_of};
+use crate::{data, median_times, recast, seconds_of};
 
 fn heading(peer: &str) {
     println!("| Level | {peer} | Prowl | Same reachability | Mean length, Prowl ÷ {peer} |\n|{}", " --- |".repeat(5));
@@ -15,7 +15,7 @@ fn row(name: &str, pairs: &[(Vec3, Vec3)], mesh: &NavMesh, peer: impl Fn(Vec3, V
     let mut path = Path::default();
     let mut ours = |start, goal| {
         mesh.find_path(start, goal, &mut path).unwrap();
-        (path.status() == PathStatus::Complete).then(|| path.length())
+        if path.status() == PathStatus::Complete { Some(path.length()) } else { None }
     };
     let lengths: Vec<_> = pairs.iter().map(|&(start, goal)| (ours(start, goal), peer(start, goal))).collect();
     let agreed = lengths.iter().filter(|(ours, theirs)| ours.is_some() == theirs.is_some()).count();
@@ -25,7 +25,8 @@ fn row(name: &str, pairs: &[(Vec3, Vec3)], mesh: &NavMesh, peer: impl Fn(Vec3, V
         seconds_of(|| pairs.iter().filter_map(|&(start, goal)| find(start, goal)).sum::<f32>()) * 1e6
             / pairs.len() as f64
     };
-    let [theirs, ours] = race([&mut || time_all(&mut |start, goal| peer(start, goal)), &mut || time_all(&mut ours)]);
+    let [theirs, ours] =
+        median_times([&mut || time_all(&mut |start, goal| peer(start, goal)), &mut || time_all(&mut ours)]);
     let mean = ratios.iter().sum::<f32>() / ratios.len() as f32;
     println!(
         "| {name} | {theirs:.1} µs | {ours:.1} µs, {:.1}× | {agreed} of {} | {mean:.4} |",
@@ -34,7 +35,7 @@ fn row(name: &str, pairs: &[(Vec3, Vec3)], mesh: &NavMesh, peer: impl Fn(Vec3, V
     );
 }
 
-pub fn beside_detour() {
+pub fn compare_with_detour() {
     heading("Detour");
     for name in ["dungeon", "nav_test", "undulating"] {
         let level = data::level(&format!("recast/{name}.obj"));
@@ -47,7 +48,7 @@ pub fn beside_detour() {
     println!();
 }
 
-pub fn beside_polyanya() {
+pub fn compare_with_polyanya() {
     heading("polyanya");
     let flat = |point: Vec3| glam::Vec2::new(point.x, point.z);
     for name in ["iron_harvest_2p_01", "aurora"] {
@@ -62,7 +63,7 @@ pub fn beside_polyanya() {
         // Counter-clockwise from above is clockwise in (x, z).
         let triangles = data::level(&file).triangles().map(|[a, b, c]| [a, c, b].map(&mut number)).collect();
         let mut theirs = polyanya::Mesh::try_from(polyanya::Trimesh { vertices, triangles }).unwrap();
-        // Its documentation's way to a quick mesh.
+        // polyanya's documentation recommends this for fast queries.
         while theirs.merge_polygons() {}
         theirs.bake();
 

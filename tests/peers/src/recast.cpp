@@ -59,7 +59,7 @@ struct Baked {
     int polygons;
 };
 
-// The time covers triangles to detail mesh. Building Detour's data from that is left out, in Recast's favour.
+// The time covers triangles to detail mesh. Building Detour's data from that is left out, in Recast's favor.
 extern "C" bool recast_bake(const float* vertices, int vertex_count, const int* triangles, int triangle_count,
                             const Settings* settings, Baked* out) {
     rcAllocSetCustom(counted_alloc, counted_free);

@@ -4,9 +4,9 @@ use prowl_runtime::Vec3;
 use prowl_runtime::math::Random;
 use prowl_runtime::nav::{Geometry, NavMesh, Path, PathStatus, Transform};
 
-use crate::{MEMORY, data, race, seconds_of};
+use crate::{MEMORY, data, median_times, seconds_of};
 
-/// A floor of this many square metres with a crate on every 50, and a platform in its middle that cannot be reached.
+/// A floor of `area` square meters, with one crate per 50 m² and an unreachable platform in the middle.
 fn yard(area: f32) -> Geometry {
     let (side, mut level, mut random) = (area.sqrt(), Geometry::default(), Random::new(0, 0));
     level.add_box("floor", Vec3::new(side, 1.0, side), &Transform::at(Vec3::NEG_Y / 2.0));
@@ -23,7 +23,7 @@ pub fn bake() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let (small, large) = (yard(25_000.0), yard(250_000.0));
     let bake = |level| pool.install(|| NavMesh::bake(level, &data::settings()).unwrap());
-    let [short, long] = race([&mut || seconds_of(|| bake(&small)), &mut || seconds_of(|| bake(&large))]);
+    let [short, long] = median_times([&mut || seconds_of(|| bake(&small)), &mut || seconds_of(|| bake(&large))]);
     let [little, much] = [&small, &large].map(|level| {
         MEMORY.reset_peak_usage();
         let before = MEMORY.current_usage();
@@ -35,7 +35,7 @@ pub fn bake() {
     println!("| 250,000 m² | {:.0} ms, {:.1}× | {much:.1} MB, {:.1}× |\n", long * 1e3, long / short, much / little);
 }
 
-/// From points within 50 m, to the top of the platform and to the floor beside it.
+/// Times paths from points within 50 m, to the top of the platform and to the floor next to it.
 pub fn partial_paths() {
     let (mesh, mut random) = (NavMesh::bake(&yard(250_000.0), &data::settings()).unwrap(), Random::new(0, 0));
     let points = std::iter::repeat_with(|| mesh.random_point(&mut random).unwrap().position);
@@ -48,7 +48,7 @@ pub fn partial_paths() {
         };
         seconds_of(|| starts.iter().for_each(find)) * 1e6 / starts.len() as f64
     };
-    let [ordinary, partial] = race([&mut || time(Vec3::X * 5.0, PathStatus::Complete), &mut || {
+    let [ordinary, partial] = median_times([&mut || time(Vec3::X * 5.0, PathStatus::Complete), &mut || {
         time(Vec3::new(2.0, 6.0, 0.0), PathStatus::Partial)
     }]);
     println!("| Yard | Path to the platform's foot | Partial path to its top |\n| --- | --- | --- |");

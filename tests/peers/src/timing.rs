@@ -1,4 +1,4 @@
-//! Times contenders fairly.
+//! Timing for benchmarks.
 
 use std::time::{Duration, Instant};
 
@@ -8,11 +8,11 @@ pub fn seconds_of<T>(work: impl FnOnce() -> T) -> f64 {
     started.elapsed().as_secs_f64()
 }
 
-/// The median of each contender's times. They take turns, so that a noisy spell slows them all.
-pub fn race<const N: usize>(mut contenders: [&mut dyn FnMut() -> f64; N]) -> [f64; N] {
+/// The median time of each benchmark. They run in turns, so that background load slows them all.
+pub fn median_times<const N: usize>(mut benchmarks: [&mut dyn FnMut() -> f64; N]) -> [f64; N] {
     let (started, mut times) = (Instant::now(), [const { Vec::new() }; N]);
     while times[0].len() < 5 || started.elapsed() < Duration::from_millis(1500) {
-        times.iter_mut().zip(&mut contenders).for_each(|(times, run)| times.push(run()));
+        times.iter_mut().zip(&mut benchmarks).for_each(|(times, run)| times.push(run()));
     }
     times.map(|mut times| {
         times.sort_by(f64::total_cmp);

@@ -17,10 +17,10 @@ use crate::loose::{loose_files, loose_path};
 use crate::text::{choices, count};
 use pairs::read_pairs;
 
-/// The pairs are searched again and again for this long, to time them warm.
-const TIMING: Duration = Duration::from_millis(30);
+/// The searches are repeated for this long, to time them with a warm cache.
+const TIMING_DURATION: Duration = Duration::from_millis(30);
 
-/// From this many searches on, preparing the mesh costs about what it saves.
+/// With this many searches or more, preparing the navmesh saves about as much time as it takes.
 const MANY_PAIRS: usize = 200;
 
 /// Find shortest paths in a level or on a navmesh
@@ -38,10 +38,11 @@ pub(super) struct FindPaths {
     /// The goal
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "from")]
     to: Option<Vec3>,
-    /// A CSV file with the columns sx,sy,sz,gx,gy,gz, a path a row, separated by commas, semicolons or tabs
+    /// A CSV file with one path per row, and the columns sx,sy,sz,gx,gy,gz. Commas, semicolons or tabs separate the
+    /// cells
     #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["from", "to"])]
     pairs: Option<PathBuf>,
-    /// What a metre of an area type is worth, in metres of plain floor. May be given several times
+    /// The cost multiplier of an area type; normal floor costs 1. May be given several times
     #[arg(long, value_name = "AREA=COST", value_parser = area_cost)]
     cost: Vec<(String, f32)>,
     /// An area type that paths never enter. May be given several times
@@ -51,48 +52,48 @@ pub(super) struct FindPaths {
     output: Output,
 }
 
-/// What paths are searched on.
-struct Ground {
+/// The navmesh to search, and where it came from.
+struct LoadedNavMesh {
     /// The level or the navmesh, for messages.
     file: AssetPath,
     mesh: NavMesh,
-    /// The level's own, which the flags override.
+    /// The level's filter, which the flags override.
     filter: Filter,
 }
 
 #[derive(Serialize)]
-struct Found {
+struct FoundPath {
     status: &'static str,
     corners: Vec<Vec3>,
     length: f32,
-    links: Vec<TakenLink>,
+    links: Vec<LinkCrossing>,
 }
 
 #[derive(Serialize)]
-struct TakenLink {
-    /// The place in the corners at which it is entered.
+struct LinkCrossing {
+    /// The index of the corner where the off-mesh link starts.
     corner: usize,
     kind: String,
 }
 
 #[derive(Serialize)]
 struct Report {
-    paths: Vec<Found>,
+    paths: Vec<FoundPath>,
     mean_us: f64,
 }
 
 impl FindPaths {
     pub fn run(self) -> Result<(), Failure> {
-        let mut ground = self.load()?;
+        let mut loaded = self.load()?;
         let pairs = match &self.pairs {
             Some(file) => read_pairs(file)?,
             None => self.from.zip(self.to).into_iter().collect(),
         };
 
         if pairs.len() >= MANY_PAIRS {
-            ground.mesh.prepare_for_long_paths();
+            loaded.mesh.prepare_for_long_paths();
         }
-        let query = ground.mesh.query(&self.filter(&ground)?);
+        let query = loaded.mesh.query(&self.filter(&loaded)?);
         let mut path = Path::default();
         let mut paths = Vec::new();
         for &(start, goal) in &pairs {
@@ -103,8 +104,8 @@ impl FindPaths {
                 PathStatus::None => "none",
             };
             let links =
-                path.crossings().iter().map(|&(corner, link)| TakenLink { corner, kind: link.kind.to_string() });
-            paths.push(Found {
+                path.crossings().iter().map(|&(corner, link)| LinkCrossing { corner, kind: link.kind.to_string() });
+            paths.push(FoundPath {
                 status,
                 corners: path.corners().collect(),
                 length: path.length(),
@@ -112,42 +113,42 @@ impl FindPaths {
             });
         }
         let (started, mut searches) = (Instant::now(), 0);
-        while searches == 0 || started.elapsed() < TIMING {
-            pairs
-                .iter()
-                .try_for_each(|&(start, goal)| query.find_path(start, goal, std::hint::black_box(&mut path)))?;
+        while searches == 0 || started.elapsed() < TIMING_DURATION {
+            for &(start, goal) in &pairs {
+                query.find_path(start, goal, std::hint::black_box(&mut path))?;
+            }
             searches += pairs.len();
         }
         self.output.print(&Report { paths, mean_us: started.elapsed().as_secs_f64() * 1e6 / searches as f64 }, describe)
     }
 
-    fn load(&self) -> Result<Ground, Failure> {
+    fn load(&self) -> Result<LoadedNavMesh, Failure> {
         if let Some(file) = self.input.project.as_deref().filter(|path| !is_project_or_asset(path)) {
             if self.profile.is_some() {
                 return Err(WrongUsage("--profile is for levels. A navmesh file has no profiles.").into());
             }
-            return Ok(Ground { file: loose_path(file), mesh: read_navmesh(file)?, filter: Filter::default() });
+            return Ok(LoadedNavMesh { file: loose_path(file), mesh: read_navmesh(file)?, filter: Filter::default() });
         }
         let (project, named) = self.input.open()?;
         let file = project.find_level(named.as_ref().map(AssetPath::as_str))?;
         let mesh = project.starting_navmesh(&file, self.profile.as_deref())?;
         let filter = project.require_geometry(&file)?.filter.clone();
-        Ok(Ground { file, mesh, filter })
+        Ok(LoadedNavMesh { file, mesh, filter })
     }
 
-    fn filter(&self, ground: &Ground) -> Result<Filter, Finding> {
-        let mesh = &ground.mesh;
+    fn filter(&self, loaded: &LoadedNavMesh) -> Result<Filter, Finding> {
+        let mesh = &loaded.mesh;
         let costs = self.cost.iter().map(|(area, cost)| (area.clone(), AreaRule::Cost(*cost)));
         let areas = costs.chain(self.forbid.iter().map(|area| (area.clone(), AreaRule::Forbidden))).collect();
         let filter = Filter { areas, ..Filter::default() };
         if let Some(unknown) = filter.areas.keys().find(|area| !mesh.area_names().contains(area)) {
             let hint = choices(mesh.area_names().iter().map(String::as_str));
             return Err(Finding::error(
-                &ground.file,
+                &loaded.file,
                 format!("There is no area type `{unknown}`. The navmesh has {hint}."),
             ));
         }
-        Ok(filter.over(&ground.filter))
+        Ok(filter.over(&loaded.filter))
     }
 }
 
@@ -174,9 +175,12 @@ fn point(text: &str) -> Result<Vec3, String> {
 
 fn area_cost(text: &str) -> Result<(String, f32), String> {
     let (area, cost) = text.rsplit_once('=').ok_or("give an area type and its cost, such as mud=4")?;
-    let (cost, range) = (finite(cost)?, AreaRule::COSTS);
-    let why_not = || format!("a cost is from {} to {}", range.start(), range.end());
-    range.contains(&cost).then(|| (area.to_owned(), cost)).ok_or_else(why_not)
+    let cost = finite(cost)?;
+    let range = AreaRule::COSTS;
+    if !range.contains(&cost) {
+        return Err(format!("a cost is from {} to {}", range.start(), range.end()));
+    }
+    Ok((area.to_owned(), cost))
 }
 
 fn is_project_or_asset(path: &FilePath) -> bool {

@@ -12,19 +12,19 @@ use crate::loose::{loose_files, loose_path};
 const COLUMNS: [&str; 6] = ["sx", "sy", "sz", "gx", "gy", "gz"];
 const SEPARATORS: [u8; 3] = *b",;\t";
 
-/// What is wrong, and where its row starts in the text.
-struct Fault {
+/// An error, with the byte offset of its row in the text.
+struct RowError {
     offset: usize,
     message: String,
 }
 
-impl Fault {
+impl RowError {
     fn in_row(row: &StringRecord, message: String) -> Self {
         Self { offset: row.position().map_or(0, |position| position.byte() as usize), message }
     }
 
     fn line_in(&self, text: &str) -> Option<usize> {
-        // The reader places a row where the last one ended, before any blank lines and the LF of a CRLF.
+        // The CSV reader reports the end of the previous row, before any blank lines and the LF of a CRLF.
         let start = text.len() - text.get(self.offset..)?.trim_start_matches(['\r', '\n']).len();
         Some(text[..start].replace("\r\n", "\n").matches(['\r', '\n']).count() + 1)
     }
@@ -37,13 +37,13 @@ struct Table {
     rows: Vec<StringRecord>,
 }
 
-/// There is at least one pair.
+/// Reads the start and goal of each row. A file with no rows is an error.
 pub(super) fn read_pairs(file: &Path) -> Result<Vec<(Vec3, Vec3)>, Finding> {
     let (name, files) = (loose_path(file), loose_files());
     let bytes = files.read(&name)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let pairs = Table::read(&text).and_then(|table| table.pairs());
-    pairs.map_err(|fault| Finding::error(&name, &fault.message).on_line(fault.line_in(&text)))
+    pairs.map_err(|error| Finding::error(&name, &error.message).on_line(error.line_in(&text)))
 }
 
 /// The rows that are not blank.
@@ -60,58 +60,59 @@ fn columns_named_in(row: &StringRecord) -> usize {
 }
 
 impl Table {
-    /// The header is the first row that names the most columns, with the separator that shows the most.
-    fn read(text: &str) -> Result<Self, Fault> {
+    /// Tries each separator. The header is the first row that has the most column names.
+    fn read(text: &str) -> Result<Self, RowError> {
         let candidates = SEPARATORS.into_iter().flat_map(|separator| {
             rows_of(text, separator).enumerate().map(move |(index, row)| (separator, index, row))
         });
         let best = candidates.min_by_key(|(.., row)| COLUMNS.len() - columns_named_in(row));
-        let (separator, index, header) = best.ok_or(Fault { offset: 0, message: "The file is empty.".to_owned() })?;
-        // A title can be skipped, but data must not be.
+        let (separator, index, header) =
+            best.ok_or(RowError { offset: 0, message: "The file is empty.".to_owned() })?;
+        // Rows above the header are skipped. That is fine for a title, but would lose data.
         let is_number = |cell: &&str| finite(&cell.replace(',', ".")).is_ok();
         let is_data = |row: &StringRecord| row.iter().filter(is_number).count() >= COLUMNS.len();
         if let Some(row) = rows_of(text, separator).take(index).find(is_data) {
             let message = "This row of numbers is above the header. Move the header to the top.";
-            return Err(Fault::in_row(&row, message.to_owned()));
+            return Err(RowError::in_row(&row, message.to_owned()));
         }
         Ok(Self { separator, header, rows: rows_of(text, separator).skip(index + 1).collect() })
     }
 
-    fn place_of(&self, column: &str) -> Result<usize, Fault> {
-        let mut places = (0..self.header.len()).filter(|&place| self.header[place].eq_ignore_ascii_case(column));
-        let message = match (places.next(), places.next()) {
-            (Some(place), None) => return Ok(place),
+    fn column_index(&self, column: &str) -> Result<usize, RowError> {
+        let mut indices = (0..self.header.len()).filter(|&index| self.header[index].eq_ignore_ascii_case(column));
+        let message = match (indices.next(), indices.next()) {
+            (Some(index), None) => return Ok(index),
             (Some(_), Some(_)) => format!("Two columns are named `{column}`. Rename one."),
             (None, _) => format!(
                 "There is no column `{column}`. The header must name {}, separated by commas, semicolons or tabs.",
                 COLUMNS.join(",")
             ),
         };
-        Err(Fault::in_row(&self.header, message))
+        Err(RowError::in_row(&self.header, message))
     }
 
-    fn pairs(&self) -> Result<Vec<(Vec3, Vec3)>, Fault> {
-        let places: Vec<usize> = COLUMNS.iter().map(|column| self.place_of(column)).collect::<Result<_, _>>()?;
+    fn pairs(&self) -> Result<Vec<(Vec3, Vec3)>, RowError> {
+        let indices: Vec<usize> = COLUMNS.iter().map(|column| self.column_index(column)).collect::<Result<_, _>>()?;
         if self.rows.is_empty() {
-            return Err(Fault::in_row(&self.header, "There are no rows under the header.".to_owned()));
+            return Err(RowError::in_row(&self.header, "There are no rows under the header.".to_owned()));
         }
-        let cells = self.rows.iter().flat_map(|row| places.iter().filter_map(|&place| row.get(place)));
-        let notation = Notation::of(self.separator, cells);
+        let cells = self.rows.iter().flat_map(|row| indices.iter().filter_map(|&index| row.get(index)));
+        let notation = DecimalNotation::of(self.separator, cells);
         let read_row = |row: &StringRecord| {
             self.check_shape(row)?;
-            let read_cell = |(&place, column)| {
-                let number = notation.read(row.get(place).unwrap_or_default());
-                number.map_err(|why| Fault::in_row(row, format!("In column `{column}`, {why}.")))
+            let read_cell = |(&index, column)| {
+                let number = notation.read(row.get(index).unwrap_or_default());
+                number.map_err(|reason| RowError::in_row(row, format!("In column `{column}`, {reason}.")))
             };
-            let numbers: Vec<f32> = places.iter().zip(COLUMNS).map(read_cell).collect::<Result<_, _>>()?;
+            let numbers: Vec<f32> = indices.iter().zip(COLUMNS).map(read_cell).collect::<Result<_, _>>()?;
             Ok((Vec3::from_slice(&numbers[..3]), Vec3::from_slice(&numbers[3..])))
         };
         self.rows.iter().map(read_row).collect()
     }
 
-    fn check_shape(&self, row: &StringRecord) -> Result<(), Fault> {
+    fn check_shape(&self, row: &StringRecord) -> Result<(), RowError> {
         let message = if row.len() == 1 {
-            "This row has only one cell. Separate its numbers as the header's names are separated."
+            "This row has only one cell. Use the same separator as the header."
         } else if row.iter().any(|cell| cell.eq_ignore_ascii_case("total")) && self.rows.last() == Some(row) {
             "This row looks like a row of totals. Remove it, or give it another name."
         } else if row.iter().skip(self.header.len()).all(str::is_empty) {
@@ -121,12 +122,12 @@ impl Table {
         } else {
             "This row has more cells than the header. Remove the rest, or name their columns."
         };
-        Err(Fault::in_row(row, message.to_owned()))
+        Err(RowError::in_row(row, message.to_owned()))
     }
 }
 
-/// What a file's numbers show of its decimal mark.
-struct Notation {
+/// The evidence for whether a file uses decimal points or decimal commas.
+struct DecimalNotation {
     separator: u8,
     has_points: bool,
     has_commas: bool,
@@ -134,7 +135,7 @@ struct Notation {
     has_decimal_commas: bool,
 }
 
-impl Notation {
+impl DecimalNotation {
     fn of<'a>(separator: u8, cells: impl Iterator<Item = &'a str> + Clone) -> Self {
         Self {
             separator,
@@ -144,7 +145,7 @@ impl Notation {
         }
     }
 
-    /// An error is the end of a sentence.
+    /// Parses a cell. The error is a clause that ends the caller's sentence.
     fn read(&self, cell: &str) -> Result<f32, String> {
         if cell.is_empty() {
             return Err("the cell is empty. Give it a number".to_owned());
@@ -156,7 +157,7 @@ impl Notation {
             let hint = if has_groups { ". Write it without thousands separators" } else { "" };
             return Err(format!("`{cell}` is not a finite number{hint}"));
         };
-        // Semicolons are a sign of decimal commas. The other separators are written in every locale.
+        // Semicolons suggest decimal commas. The other separators are used in every locale.
         let commas_are_decimal = !self.has_points && (self.separator == b';' || self.has_decimal_commas);
         let is_ambiguous = (could_be_thousands(&plain, ',') && !commas_are_decimal)
             || (could_be_thousands(&plain, '.') && self.has_commas);
@@ -170,7 +171,7 @@ impl Notation {
     }
 }
 
-/// Whether it has the form of `1,234`, with this mark.
+/// Whether a cell looks like `1,234`, with `mark` as the thousands separator.
 fn could_be_thousands(cell: &str, mark: char) -> bool {
     let Some((before, after)) = cell.trim_start_matches(['-', '−', '+']).split_once(mark) else { return false };
     let are_digits = before.bytes().chain(after.bytes()).all(|byte| byte.is_ascii_digit());

@@ -1,4 +1,5 @@
-//! A behaviour tree's tick, beside bonsai-bt's. It is a program of its own, for the other's allocator would slow the peer.
+//! Compares a behavior tree's tick with bonsai-bt. It is a separate program, because the main program's memory-tracking
+//! allocator would slow bonsai-bt down.
 
 #[path = "../timing.rs"]
 mod timing;
@@ -10,12 +11,12 @@ use prowl_runtime::brain::{Brain, Library};
 use prowl_runtime::logic::{Arg, Call, Clock, Registry, Status};
 use prowl_runtime::math::Random;
 use prowl_runtime::tree::Node;
-use timing::{race, seconds_of};
+use timing::{median_times, seconds_of};
 
 const AGENTS: usize = 1000;
 const TICKS: u64 = 100;
 
-/// Of the three conditions of each branch, the last fails in all but the last branch. So all twelve are read.
+/// Each branch has three conditions. The third fails in every branch but the last, so all twelve are evaluated.
 fn value_of(key: usize) -> f32 {
     if key % 3 == 2 && key < 9 { 0.0 } else { 1.0 }
 }
@@ -48,7 +49,7 @@ fn bonsai() -> impl FnMut() {
     }
 }
 
-/// The same, with the bytes of an agent's tree state.
+/// Like [`bonsai`], and also returns the size of one agent's tree state in bytes.
 fn prowl(reactive: bool) -> (impl FnMut(), Option<usize>) {
     let mut registry = Registry::<()>::without_world();
     let work = registry.task("Work", |_| Status::Running);
@@ -57,7 +58,7 @@ fn prowl(reactive: bool) -> (impl FnMut(), Option<usize>) {
             .with("key", Arg::Key(format!("key{key}")))
             .with("test", Arg::Choice("Greater".into()))
             .with("value", 0.5);
-        // The last branch has none after it to abort.
+        // The last branch has no lower-priority branch to abort.
         let aborts = if reactive || key >= 9 { "None" } else { "LowerPriority" };
         Node::new(call.with("aborts", Arg::Choice(aborts.into())), Vec::new())
     };
@@ -70,7 +71,9 @@ fn prowl(reactive: bool) -> (impl FnMut(), Option<usize>) {
     let library = Library::of_tree(root, &registry).unwrap();
     let agent = |_| {
         let mut brain = Brain::new(&library, library.first(), Random::new(0, 0)).unwrap();
-        keys.iter().enumerate().for_each(|(number, &key)| _ = brain.blackboard.set(key, value_of(number)));
+        for (number, &key) in keys.iter().enumerate() {
+            brain.blackboard.set(key, value_of(number));
+        }
         brain
     };
     let (mut agents, mut clock): (Vec<_>, _) = ((0..AGENTS).map(agent).collect(), Clock { tick: 0, rate: 60 });
@@ -82,36 +85,36 @@ fn prowl(reactive: bool) -> (impl FnMut(), Option<usize>) {
     (tick, Some(state))
 }
 
-struct Contender {
+struct Benchmark {
     name: &'static str,
     tick: RefCell<Box<dyn FnMut()>>,
     tree_state: String,
     bytes: i64,
 }
 
-fn contender<F: FnMut() + 'static>(name: &'static str, make: impl FnOnce() -> (F, Option<usize>)) -> Contender {
+fn benchmark<F: FnMut() + 'static>(name: &'static str, make: impl FnOnce() -> (F, Option<usize>)) -> Benchmark {
     let mut made = None;
     let memory = allocation_counter::measure(|| made.insert(make()).0());
     let (tick, state) = made.unwrap();
     let tree_state = state.map_or(String::new(), |bytes| format!("{bytes} B"));
-    Contender { name, tick: RefCell::new(Box::new(tick)), tree_state, bytes: memory.bytes_current / AGENTS as i64 }
+    Benchmark { name, tick: RefCell::new(Box::new(tick)), tree_state, bytes: memory.bytes_current / AGENTS as i64 }
 }
 
 fn main() {
     let all = [
-        contender("bonsai-bt, reactive", || (bonsai(), None)),
-        contender("Prowl, reactive", || prowl(true)),
-        contender("Prowl, with observers", || prowl(false)),
+        benchmark("bonsai-bt, reactive", || (bonsai(), None)),
+        benchmark("Prowl, reactive", || prowl(true)),
+        benchmark("Prowl, with observers", || prowl(false)),
     ];
     let time = |which: usize| {
         seconds_of(|| (0..TICKS).for_each(|_| all[which].tick.borrow_mut()())) * 1e9 / (TICKS as f64 * AGENTS as f64)
     };
-    let times = race([&mut || time(0), &mut || time(1), &mut || time(2)]);
+    let times = median_times([&mut || time(0), &mut || time(1), &mut || time(2)]);
     println!(
-        "| Tree | An agent's tick | Allocations in it | Tree state | All memory an agent |\n|{}",
+        "| Tree | Time per agent per tick | Allocations per agent per tick | Tree state | Total memory per agent |\n|{}",
         " --- |".repeat(5)
     );
-    for (Contender { name, tick, tree_state, bytes }, nanos) in all.iter().zip(times) {
+    for (Benchmark { name, tick, tree_state, bytes }, nanos) in all.iter().zip(times) {
         let allocations = allocation_counter::measure(|| tick.borrow_mut()()).count_total as f64 / AGENTS as f64;
         println!("| {name} | {nanos:.0} ns, {:.1}× | {allocations} | {tree_state} | {bytes} B |", times[0] / nanos);
     }

@@ -1,4 +1,4 @@
-//! Whole ticks of the crowd sample: beside dtCrowd's movement alone, and at three sizes.
+//! Times whole ticks of the crowd sample: against dtCrowd, which does only movement, and at three crowd sizes.
 
 use prowl_runtime::logic::Registry;
 use prowl_runtime::math::Random;
@@ -10,13 +10,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{MEMORY, data, recast, seconds_of};
 
-/// Ticks before any is timed. Everyone has had a first path by then.
+/// Ticks to run before timing starts. By then, every agent has a path.
 const WARM_UP: usize = 300;
-/// Each side takes so many ticks at a turn, so that it finds its data in the cache, and a noisy spell slows all.
-const TURN: usize = 30;
-/// The share of its speed at which an agent must be nearing its path's next corner to be making headway.
-const HEADWAY: f32 = 0.5;
-/// Agents on a square metre, and the metres between walls, as in the sample.
+/// The libraries alternate after this many ticks. That keeps their data in the cache, and background load slows all.
+const TICKS_PER_TURN: usize = 30;
+/// An agent is making progress if it approaches its next corner at this fraction of its speed or more.
+const PROGRESS_SPEED: f32 = 0.5;
+/// Agents per square meter, and meters between walls, as in the sample.
 const DENSITY: f32 = 10_000.0 / (320.0 * 320.0);
 const WALL_SPACING: f32 = 32.0;
 
@@ -24,26 +24,27 @@ fn pool(threads: usize) -> ThreadPool {
     ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
 }
 
-/// Each tick's milliseconds.
+/// Runs one turn, and returns the time of each tick in milliseconds.
 fn take_turn(world: &mut World, pool: &ThreadPool) -> Vec<f64> {
-    pool.install(|| (0..TURN).map(|_| seconds_of(|| world.step()) * 1e3).collect())
+    pool.install(|| (0..TICKS_PER_TURN).map(|_| seconds_of(|| world.step()) * 1e3).collect())
 }
 
 fn mean(numbers: &[f64]) -> f64 {
     numbers.iter().sum::<f64>() / numbers.len() as f64
 }
 
-fn makes_headway(agent: &EntityRef) -> bool {
+fn is_making_progress(agent: &EntityRef) -> bool {
     let nav = agent.nav().unwrap();
     let way = nav.remaining_corners().next().map(|corner| (corner - agent.feet().position).normalize_or_zero());
-    nav.status() == NavStatus::Moving && way.is_some_and(|way| nav.velocity().dot(way) >= HEADWAY * nav.settings.speed)
+    nav.status() == NavStatus::Moving
+        && way.is_some_and(|way| nav.velocity().dot(way) >= PROGRESS_SPEED * nav.settings.speed)
 }
 
-fn share_making_headway(world: &World) -> f64 {
-    world.agents().filter(makes_headway).count() as f64 / world.agents().count() as f64
+fn fraction_making_progress(world: &World) -> f64 {
+    world.agents().filter(is_making_progress).count() as f64 / world.agents().count() as f64
 }
 
-pub fn beside_dtcrowd() {
+pub fn compare_with_dtcrowd() {
     let project = Project::from_storage(Storage::memory(prowl_samples::CROWD.files()), Registry::standard()).unwrap();
     let mut world = World::new(&project, "square", Seed(0)).unwrap();
     (0..2).for_each(|_| world.step());
@@ -54,12 +55,12 @@ pub fn beside_dtcrowd() {
     let mut theirs = recast::Crowd::new(&their_mesh, &trips, &settings);
 
     let (mut worlds, pools) = ([world.clone(), world], [pool(1), pool(2)]);
-    let (mut times, mut headway) = ([const { Vec::new() }; 3], Vec::new());
-    for _ in 0..(WARM_UP + 1500) / TURN {
-        times[0].extend((0..TURN).map(|_| seconds_of(|| theirs.step(1.0 / 60.0)) * 1e3));
+    let (mut times, mut progress) = ([const { Vec::new() }; 3], Vec::new());
+    for _ in 0..(WARM_UP + 1500) / TICKS_PER_TURN {
+        times[0].extend((0..TICKS_PER_TURN).map(|_| seconds_of(|| theirs.step(1.0 / 60.0)) * 1e3));
         (0..2).for_each(|side| times[side + 1].extend(take_turn(&mut worlds[side], &pools[side])));
-        headway.push(share_making_headway(&worlds[0]));
-        // Each of dtCrowd's is sent wherever its twin goes next.
+        progress.push(fraction_making_progress(&worlds[0]));
+        // Give each dtCrowd agent the same new goals as its Prowl counterpart.
         for (number, (agent, [_, goal])) in worlds[0].agents().zip(&mut trips).enumerate() {
             if let Some(new) = goal_of(agent).filter(|new| new != goal) {
                 *goal = new;
@@ -69,7 +70,7 @@ pub fn beside_dtcrowd() {
     }
     assert_eq!(worlds[0].hash(), worlds[1].hash());
 
-    println!("| 10,000 agents | Mean tick | 99th percentile | Beside dtCrowd |\n|{}", " --- |".repeat(4));
+    println!("| 10,000 agents | Mean tick | 99th percentile | Speedup over dtCrowd |\n|{}", " --- |".repeat(4));
     let means = times.each_ref().map(|times| mean(&times[WARM_UP..]));
     let names = ["dtCrowd, movement alone", "Prowl, whole tick, 1 thread", "Prowl, whole tick, 2 threads"];
     for ((name, times), mean) in names.into_iter().zip(&mut times).zip(means) {
@@ -77,13 +78,14 @@ pub fn beside_dtcrowd() {
         timed.sort_by(f64::total_cmp);
         println!("| {name} | {mean:.2} ms | {:.2} ms | {:.1}× |", timed[timed.len() * 99 / 100], means[0] / mean);
     }
-    let headway = &headway[WARM_UP / TURN..];
-    let least = headway.iter().copied().fold(1.0, f64::min);
-    println!("\nTwo threads are {:.2}× one.", means[1] / means[2]);
-    println!("{:.1}% are making headway, and at the least {:.1}%.\n", mean(headway) * 100.0, least * 100.0);
+    let progress = &progress[WARM_UP / TICKS_PER_TURN..];
+    let least = progress.iter().copied().fold(1.0, f64::min);
+    println!("\nTwo threads are {:.2}× as fast as one.", means[1] / means[2]);
+    println!("{:.1}% are making progress, and {:.1}% at the worst moment.\n", mean(progress) * 100.0, least * 100.0);
 }
 
-/// The sample's agents on a level like its own, of the size that gives its density. With the bytes that they take.
+/// The sample's agents, on a similar level that is sized for the same density. Also returns the world's memory in
+/// bytes.
 fn world_of(agents: usize) -> (World, usize) {
     let (side, mut random) = ((agents as f32 / DENSITY).sqrt(), Random::new(0, 0));
     let mut level = format!("(geometry: [(name: \"Ground\", shape: Box({side}, 1, {side}), position: (0, -0.5, 0)),");
@@ -121,13 +123,13 @@ pub fn growth() {
         }
     }
     println!(
-        "| Agents | An agent's tick, 1 thread | 2 threads | Memory an agent | Making headway |\n|{}",
+        "| Agents | Time per agent per tick, 1 thread | 2 threads | Memory per agent | Making progress |\n|{}",
         " --- |".repeat(5)
     );
     for ((agents, (world, bytes)), times) in sizes.into_iter().zip(&worlds).zip(&times) {
         let [one, two] = times.each_ref().map(|times| mean(times) * 1e6 / agents as f64);
-        let headway = share_making_headway(world) * 100.0;
-        println!("| {agents} | {one:.0} ns | {two:.0} ns | {} B | {headway:.1}% |", bytes / agents);
+        let progress = fraction_making_progress(world) * 100.0;
+        println!("| {agents} | {one:.0} ns | {two:.0} ns | {} B | {progress:.1}% |", bytes / agents);
     }
     println!();
 }

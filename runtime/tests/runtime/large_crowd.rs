@@ -10,8 +10,8 @@ use crate::samples::{open, start};
 use crate::sandbox::Sandbox;
 
 #[test]
-fn among_hundreds_each_sees_and_hears_whom_a_look_at_every_pair_says() {
-    // The wider of these wrap round the grid many times.
+fn sight_and_hearing_among_hundreds_match_a_brute_force_search() {
+    // The larger levels wrap around the spatial grid many times.
     for (seed, half) in [(0, 20.0), (1, 150.0), (2, 900.0)] {
         let mut random = Random::new(seed, 0);
         let mut place = || Vec3::new(random.between(-half, half), 0.0, random.between(-half, half)).round();
@@ -48,7 +48,7 @@ fn among_hundreds_each_sees_and_hears_whom_a_look_at_every_pair_says() {
 }
 
 #[test]
-fn the_ten_thousand_all_have_distant_goals_and_nine_in_ten_get_on() {
+fn in_the_crowd_sample_all_have_distant_goals_and_nine_in_ten_make_progress() {
     let mut world = start(&open(&CROWD), 0);
     (0..2).for_each(|_| world.step());
     let goals = Vec::from_iter(world.agents().map(|agent| agent.nav().unwrap().destination().unwrap()));

@@ -25,10 +25,10 @@ use crate::text::{choices, count};
 pub(super) struct Import {
     /// An .xml file of format 3 or 4, or a .btproj
     file: PathBuf,
-    /// A project's folder, or a new or empty one to make a project in
+    /// A project's folder. If the folder is new or empty, a project is created in it
     #[arg(long, value_name = "PROJECT")]
     into: PathBuf,
-    /// Replace imported trees of the same name that differ [default: keep both]
+    /// Replace previously imported trees that have the same name but differ [default: keep both]
     #[arg(long)]
     replace: bool,
     #[command(flatten)]
@@ -40,12 +40,15 @@ impl Import {
         let on_clash = if self.replace { OnClash::Replace } else { OnClash::KeepBoth };
         let storage = if self.into.is_file() { Source::at(&self.into)?.storage } else { Storage::folder(&self.into) };
         let folder = storage.root().unwrap_or(&self.into).to_owned();
-        let existing = Storage::is_project(&folder).then(|| Documents::open(storage.clone())).transpose()?;
+        let existing = if Storage::is_project(&folder) { Some(Documents::open(storage.clone())?) } else { None };
         let before = existing.as_ref().map_or_else(Assets::default, Documents::for_checking);
-        // Before anything is written, so that a file that is refused leaves no trace.
+        // Import before writing anything, so that an invalid file leaves no new project behind.
         let import = prowl_btcpp::import(&self.file, &before, &storage, on_clash)?;
 
-        let mut documents = existing.map_or_else(|| new_project(&folder), Ok)?;
+        let mut documents = match existing {
+            Some(documents) => documents,
+            None => new_project(&folder)?,
+        };
         documents.edit("Import", |assets| import.apply_to(assets));
         if let Some(failure) = documents.save().into_iter().next() {
             return Err(failure.into());
@@ -71,46 +74,59 @@ fn new_project(folder: &Path) -> Result<Documents, Failure> {
     Ok(Documents::open(Storage::folder(folder))?)
 }
 
-/// Write a tree and its subtrees as BehaviorTree.CPP XML, or as an SVG picture
+/// Export a behavior tree and its subtrees as BehaviorTree.CPP XML, or as an SVG picture
 #[derive(Args)]
 pub(super) struct Export {
-    /// A .tree.ron file of a project. With --sample, its path or its name there
+    /// A .tree.ron file of a project. With --sample, the tree's path or name in the sample
     tree: PathBuf,
     /// A built-in sample to take the tree from
     #[arg(long, value_name = "NAME", value_parser = sample_parser(), ignore_case = true)]
     sample: Option<&'static Sample>,
     /// The file to write, ending in .xml or .svg
     #[arg(short = 'o', long = "output", value_name = "FILE", value_parser = destination)]
-    destination: (PathBuf, Format),
+    destination: Destination,
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
     output: Output,
 }
 
-fn destination(text: &str) -> Result<(PathBuf, Format), &'static str> {
-    Ok((text.into(), Format::of(Path::new(text)).ok_or("the name must end in .xml or .svg")?))
+#[derive(Clone)]
+struct Destination {
+    file: PathBuf,
+    format: Format,
+}
+
+fn destination(text: &str) -> Result<Destination, &'static str> {
+    let format = Format::of(Path::new(text)).ok_or("the name must end in .xml or .svg")?;
+    Ok(Destination { file: text.into(), format })
 }
 
 impl Export {
     pub fn run(self) -> Result<(), Failure> {
-        let source = self.sample.map_or_else(|| Source::at(&self.tree), |sample| Ok(Source::sample(sample)))?;
+        let source = match self.sample {
+            Some(sample) => Source::sample(sample),
+            None => Source::at(&self.tree)?,
+        };
         let project =
             Project::from_assets(Assets::read(&source.storage)?, source.storage, Arc::new(Registry::standard()));
-        let (named, assets) = (source.asset.unwrap_or_else(|| loose_path(&self.tree)), project.assets());
+        let named = source.asset.unwrap_or_else(|| loose_path(&self.tree));
+        let assets = project.assets();
         let trees = || assets.paths().filter(|path| path.kind() == Some(AssetKind::Tree));
         let is_named =
             |path: &&AssetPath| self.sample.is_some() && [path.stem(), path.name()].contains(&named.as_str());
         let path = trees().find(|path| **path == named).or_else(|| trees().find(is_named)).ok_or_else(|| {
             let known = choices(trees().take(20).map(AssetPath::as_str));
-            format!("{}: There is no such behaviour tree. The project has: {known}.", self.tree.display())
+            format!("{}: There is no such behavior tree. The project has: {known}.", self.tree.display())
         })?;
-        let is_why = |it: &&Finding| it.severity == Severity::Error && it.file == *path && assets.tree(path).is_none();
-        if let Some(unreadable) = project.findings().iter().find(is_why) {
+        let is_error_in_tree = |finding: &&Finding| finding.severity == Severity::Error && finding.file == *path;
+        if assets.tree(path).is_none()
+            && let Some(unreadable) = project.findings().iter().find(is_error_in_tree)
+        {
             return Err(unreadable.clone().into());
         }
 
-        let (file, format) = &self.destination;
+        let Destination { file, format } = &self.destination;
         let kind = match format {
             Format::Xml => OutputKind::TreeXml,
             Format::Svg => OutputKind::TreeSvg,
@@ -124,8 +140,12 @@ impl Export {
     }
 }
 
-/// Prints the warnings as messages unless the result is JSON, and returns them for that.
+/// Prints the warnings to standard error, unless the output is JSON. Returns them as JSON values.
 fn report(warnings: &[Finding], output: &Output) -> Vec<Value> {
-    warnings.iter().filter(|_| !output.json).for_each(|warning| output::message(format!("warning: {warning}")));
+    if !output.json {
+        for warning in warnings {
+            output::message(format!("warning: {warning}"));
+        }
+    }
     warnings.iter().map(|it| json!({ "file": it.file, "line": it.line, "message": it.message })).collect()
 }
