@@ -141,7 +141,7 @@ fn bad_input_gets_one_message_that_names_the_file_and_the_cause() {
         ("bake floor.obj -o floor.obj", "would overwrite"),
         ("bake p -o p/main.level.ron", "would overwrite"),
         ("run p --trace p/prowl.ron", "would overwrite"),
-        ("run p/wander.tree.ron", "wander.tree.ron: This is a behaviour tree"),
+        ("run p/wander.tree.ron", "wander.tree.ron: This is a behavior tree"),
         ("bad.glb --screenshot a.png", "bad.glb: This is not a whole"),
         ("path bad.glb --from 0,0,0 --to 1,0,1", "not a Prowl navmesh"),
         ("path floor.obj --pairs bad.csv", "bad.csv:3: In column `gy`, `oops`"),

@@ -25,8 +25,8 @@ fn from_an_empty_project_to_a_guard_that_chases() {
     assert_eq!([editor.shape("patrol.tree.ron"), editor.shape("chase.tree.ron")], ["Sequence[Wait Wander]", "MoveTo"]);
 
     editor.pick("New asset", "New state machine…").enter("guard");
-    editor.click("Add state").fill("Name", "Patrol").pick("Runs", "patrol behaviour tree");
-    editor.click("Add state").fill("Name", "Chase").pick("Runs", "chase behaviour tree");
+    editor.click("Add state").fill("Name", "Patrol").pick("Runs", "patrol behavior tree");
+    editor.click("Add state").fill("Name", "Chase").pick("Runs", "chase behavior tree");
     editor.click("Add transition").click("Add condition").pick("Test", "is not set");
     editor
         .click("Patrol runs patrol")

@@ -1,6 +1,8 @@
 //! Prowl's brains, projects and simulation. Games use `prowl-runtime`, whose API is stable; this one is not.
 
 // Each group imports only from the groups above it.
+mod asset_table;
+
 pub mod logic;
 pub mod steering;
 pub mod tactics;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use prowl_core::logic::{Ending, EntityId, Signal, Value};
+use prowl_core::logic::{Ending, EntityId, Value};
 use prowl_core::sim::EventKind;
 use prowl_core::world::{EntityRef, World};
 use serde::{Deserialize, Serialize};
 
-use super::{Subject, shown};
+use crate::brains::{Subject, SubjectChange};
+use crate::{for_quoting, shown};
 
 /// When a part of logic stops a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,38 +98,28 @@ impl Breakpoint {
         })
     }
 
+    /// The first agent for which the last step met this breakpoint, and what that agent did.
     fn met_by<'w>(&self, subject: &Subject, moment: Moment, world: &'w World) -> Option<(EntityRef<'w>, String)> {
-        let label = || subject.label(&world.assets, &world.logic.registry).unwrap_or_default();
         let traced = world.sightings.traced.iter().filter_map(|(agent, entry)| {
-            Subject::of(entry, world).filter(|(met, _)| met == subject).map(|(_, ending)| (*agent, ending))
+            let change = SubjectChange::from_trace(entry, world)?;
+            (change.subject == *subject).then_some((*agent, change))
         });
-        let signalled = world.events().iter().filter_map(|event| {
-            let ending = match (subject, &event.kind) {
-                (Subject::State(_, state), EventKind::Brain(Signal::StateEntered(name))) if **name == *state => None,
-                (Subject::State(_, state), EventKind::Brain(Signal::StateExited(name))) if **name == *state => {
-                    Some(Ending::Succeeded)
-                }
-                (Subject::Behavior(_), EventKind::Brain(Signal::BehaviorEnded(name, ending))) if **name == label() => {
-                    Some(*ending)
-                }
-                _ => return None,
-            };
-            // Another machine may have a state of that name.
+        let signaled = world.events().iter().filter_map(|event| {
+            let EventKind::Brain(signal) = &event.kind else { return None };
+            let change = subject.signaled_change(signal, &world.assets)?;
+            // A signal gives only a name, and another machine may have a state of the same name.
             let logic = world.entity(event.agent)?.brain()?.logic(world.library())?;
-            world.library().files_under(logic).contains(&subject.file()).then_some((event.agent, ending))
+            world.library().files_under(logic).contains(&subject.file()).then_some((event.agent, change))
         });
-        let mut met = traced.chain(signalled).filter(|(_, ending)| moment.is(*ending));
-        let (agent, ending) =
-            met.find_map(|(id, ending)| Some((world.entity(id).filter(|&it| self.concerns(it))?, ending)))?;
-        let verb = match (subject, ending) {
-            (Subject::Transition(..), _) => "took",
-            (Subject::State(..), None) => "entered",
-            (Subject::State(..), _) => "left",
-            (_, None) => "started",
-            (_, Some(Ending::Succeeded)) => "finished",
-            (_, Some(Ending::Failed)) => "failed at",
-            (_, Some(Ending::Aborted)) => "aborted",
-        };
-        Some((agent, format!("{verb} “{}”", super::why::for_quoting(&label()))))
+        for (agent, change) in traced.chain(signaled) {
+            if moment.is(change.ending)
+                && let Some(agent) = world.entity(agent)
+                && self.concerns(agent)
+            {
+                let label = subject.label(&world.assets, &world.logic.registry).unwrap_or_default();
+                return Some((agent, format!("{} “{}”", subject.verb(change.ending), for_quoting(&label))));
+            }
+        }
+        None
     }
 }

@@ -1,6 +1,7 @@
 //! Recordings of a Prowl world, and the tools built on them: the debugger, Why, scenarios and the debug link. Games use
 //! `prowl-runtime`, whose API is stable; this one is not.
 
+mod brains;
 mod breakpoint;
 mod debugger;
 mod frame;
@@ -11,29 +12,28 @@ mod observer;
 mod part;
 mod profile;
 mod rays;
+mod reasons;
 mod recent_stimuli;
 mod recording;
 mod recording_file;
 mod run;
 pub mod scenario;
 mod stream;
-mod subject;
 mod symptoms;
 mod timeline;
-mod why;
 
 pub use breakpoint::{Breakpoint, Hit, Moment, Trigger};
 pub use debugger::Debugger;
 pub use frame::{AgentDetail, AgentSummary, Frame, NodeMark, SpawnerSummary, TensionPlot};
 
+pub use brains::{Subject, subjects_of};
 pub use notes::Lane;
 pub use part::Part;
 pub use profile::{NodeCost, Profile};
+pub use reasons::words::for_quoting;
+pub(crate) use reasons::words::{seconds, shown};
 pub use recording::{Bookmark, Recording, RecordingError};
 pub use recording_file::{RecordingFile, RecordingWriter};
 #[cfg(feature = "link")]
 pub(crate) use stream::{Assembler, Chunk, Cursor, Piece};
-pub use subject::{Subject, subjects_of};
 pub use timeline::{Mark, Timeline, WhatIf};
-pub use why::for_quoting;
-pub(crate) use why::{seconds, shown};

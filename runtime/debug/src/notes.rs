@@ -72,7 +72,7 @@ pub(crate) fn lane_text(agent: EntityRef, lane: Lane) -> Arc<str> {
     let (Some(brain), library) = (agent.brain(), agent.world.library()) else { return Arc::default() };
     let names: SmallVec<[&Arc<str>; 4]> = match lane {
         Lane::State => brain.states(library).collect(),
-        Lane::Behavior => brain.behaviors(library).filter(|it| it.2).map(|it| it.0).collect(),
+        Lane::Behavior => brain.running_behaviors(library).collect(),
         _ => running_task(agent).and_then(|task| Some(&library.origin(task)?.1.title)).into_iter().collect(),
     };
     match &names[..] {
@@ -218,8 +218,8 @@ impl Entry<'_> {
         if let Some(director) = self.agent.tension() {
             self.note(TimelineEvent::Tension(director.level(), director.phase()));
         }
-        let behaviors = self.agent.brain().into_iter().flat_map(|brain| brain.behaviors(self.agent.world.library()));
-        let scores: SmallVec<_> = behaviors.map(|(_, utility, _)| (utility * 255.0).round() as u8).collect();
+        let utilities = self.agent.brain().into_iter().flat_map(|brain| brain.utilities(self.agent.world.library()));
+        let scores: SmallVec<_> = utilities.map(|utility| (utility * 255.0).round() as u8).collect();
         // Now and then even if they stand still, so that a plot never has far to look back.
         if scores != self.page.scores
             || (!scores.is_empty() && (self.clock.tick - 1).is_multiple_of(self.clock.ticks_in(SAMPLE_STEP) * 8))

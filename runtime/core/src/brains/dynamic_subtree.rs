@@ -53,6 +53,6 @@ impl<H: Host> DynamicSubtree<H> {
     }
 
     pub fn reports(&self) -> Vec<TreeReport> {
-        self.library.tree_reports(self.logic, &self.state)
+        self.library.tree(self.logic).map_or(Vec::new(), |tree| tree.reports(&self.state, &self.library))
     }
 }

@@ -6,14 +6,12 @@ use std::collections::BTreeMap;
 use prowl_base::math::Random;
 use serde::{Deserialize, Serialize};
 
-use super::dispatch::{Run, RunState, Runner};
-use super::{Brain, DynamicSubtree, Library, Program};
+use super::runner::Runner;
+use super::{Brain, DynamicSubtree, Library, Run, RunState};
 use crate::brains::state_machine::SavedMachine;
 use crate::brains::tree::SavedTree;
 use crate::brains::utility::SavedArchetype;
-use crate::logic::{
-    AssetPath, Blackboard, BrainTickState, Children, Clock, Context, Forced, Host, LogicId, Names, Scope, Value,
-};
+use crate::logic::{AssetPath, Blackboard, BrainTickState, Clock, Context, Forced, Host, Names, Scope, Value};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedBrain<'a> {
@@ -33,7 +31,7 @@ pub(crate) struct SavedBrain<'a> {
 type SavedRuns = BTreeMap<u64, SavedRun>;
 
 #[derive(Serialize, Deserialize)]
-enum SavedRun {
+pub(super) enum SavedRun {
     Tree(SavedTree),
     Machine(SavedMachine),
     Archetype(SavedArchetype),
@@ -101,7 +99,7 @@ impl Brain {
         thought.signals.clear();
         let mut cx = Context { agent, blackboard, random, clock, dt: 0.0, thought };
         if let Some(root) = runs.first().map(|run| run.logic) {
-            Runner { library: old, runs }.abort_unmatched(
+            Runner { library: old, runs }.abort_removed(
                 root,
                 new,
                 logic.and_then(|logic| new.runnable(logic)),
@@ -118,12 +116,7 @@ impl Brain {
 
 fn save_runs<H: Host>(runs: &[Run], library: &Library<H>) -> SavedRuns {
     let save = |run: &Run| {
-        let saved = match (library.program(run.logic)?, &run.state) {
-            (Program::Tree(tree), RunState::Tree(state)) => SavedRun::Tree(tree.save(state)),
-            (Program::Machine(machine), RunState::Machine(state)) => SavedRun::Machine(machine.save(state)?),
-            (Program::Archetype(set), RunState::Archetype(state)) => SavedRun::Archetype(set.save(state)),
-            _ => return None,
-        };
+        let saved = run.state.save(library.program(run.logic)?)?;
         Some((library.identity(run.logic), saved))
     };
     runs.iter().filter_map(save).collect()
@@ -135,44 +128,15 @@ fn restore_runs<H: Host>(library: &Library<H>, logic: Option<&AssetPath>, saved:
     let mut active = runs.first().map(|run| run.logic);
     for run in &mut runs {
         let may_run = active == Some(run.logic);
-        let restored = match (library.program(run.logic), saved.get(&library.identity(run.logic))) {
-            (Some(Program::Tree(tree)), Some(SavedRun::Tree(saved))) => {
-                Some(RunState::Tree(tree.restore(saved, may_run)))
-            }
-            (Some(Program::Machine(machine)), Some(SavedRun::Machine(saved))) if may_run => {
-                machine.restore(saved).map(RunState::Machine)
-            }
-            (Some(Program::Archetype(set)), Some(SavedRun::Archetype(saved))) => {
-                Some(RunState::Archetype(set.restore(saved, may_run)))
-            }
-            _ => None,
-        };
-        if let Some(state) = restored {
+        if let Some(program) = library.program(run.logic)
+            && let Some(saved) = saved.get(&library.identity(run.logic))
+            && let Some(state) = RunState::restore(program, saved, may_run)
+        {
             run.state = state;
         }
         if may_run {
-            active = run.choice(library).and_then(|(_, body)| body);
+            active = run.active_choice(library).and_then(|choice| choice.body);
         }
     }
     runs
-}
-
-impl<H: Host> Runner<'_, '_, H> {
-    /// Aborts what runs at or under `own` and has no match at or under `edited`.
-    fn abort_unmatched(&mut self, own: LogicId, new: &Library<H>, edited: Option<LogicId>, cx: &mut Context<H>) {
-        let Some(run) = self.runs.iter_mut().find(|run| run.logic == own) else { return };
-        let edited = edited.filter(|&edited| new.identity(edited) == self.library.identity(own));
-        let Some(edited) = edited.and_then(|edited| new.program(edited)) else { return self.abort(own, cx) };
-        if let (Some(tree), Program::Tree(edited), RunState::Tree(state)) =
-            (self.library.tree(own), edited, &mut run.state)
-        {
-            return tree.abort_unmatched(state, edited, cx);
-        }
-        let Some((name, body)) = run.choice(self.library) else { return };
-        match (edited.choices().into_iter().find(|(other, _)| *other == name), body) {
-            (None, _) => self.abort(own, cx),
-            (Some((_, edited)), Some(body)) => self.abort_unmatched(body, new, edited, cx),
-            (Some(_), None) => {}
-        }
-    }
 }

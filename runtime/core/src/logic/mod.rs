@@ -1,6 +1,7 @@
 //! What trees, machines and utility share: the contract that they run by, the blackboard, and the registry.
 
 mod args;
+mod asset_kind;
 mod asset_path;
 mod blackboard;
 mod call;
@@ -21,7 +22,9 @@ mod value;
 mod version;
 
 pub use args::{Args, Bound, Template};
-pub use asset_path::{AssetKind, AssetPath};
+pub use asset_kind::AssetKind;
+pub(crate) use asset_kind::{AssetFormat, Needed, read_ron, ron_options, ron_style, write_ron};
+pub use asset_path::AssetPath;
 pub use blackboard::Blackboard;
 pub use call::{Arg, Call};
 pub(crate) use call::{CallReader, Name};

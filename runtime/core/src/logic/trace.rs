@@ -27,10 +27,8 @@ pub enum Traced {
     Node(NodeRef, Option<Ending>, Option<Box<NodeInputs>>),
     /// One tick of a node, with all that is under it.
     Cost(NodeRef, Duration),
-    /// The transition at this place in a machine's list fired.
-    Transition(AssetPath, usize),
-    /// The behaviour in this file started.
-    Behavior(AssetPath),
+    /// The part with this index of the asset in this file started: a machine's transition, or a whole behavior.
+    Started(AssetPath, usize),
     Decision(Box<Decision>),
 }
 

@@ -1,198 +1,88 @@
-//! One text asset, and its RON form.
+//! One text asset of any kind. The enum is generated from the asset table, and calls each kind's `AssetFormat`.
 
 use ron::error::SpannedError;
-use ron::extensions::Extensions;
 use serde::Deserialize;
 
-use super::locate::{items_in, step_into};
-use super::{Finding, Level, Prefab, Scenario, Settings};
-use crate::brains::state_machine::Machine;
-use crate::brains::tree::Tree;
-use crate::brains::utility::{Archetype, Behavior};
-use crate::logic::{AssetKind, AssetPath, FormatVersion, Kinds, MAX_NESTING, Step, did_you_mean};
-use crate::places::EnvQuery;
+use super::Finding;
+use crate::logic::{AssetFormat, AssetKind, AssetPath, FormatVersion, MAX_NESTING, Step, did_you_mean, ron_options};
 
-/// The contents of one of a project's text files.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Asset {
-    /// `prowl.ron`.
-    Settings(Settings),
-    /// A `.level.ron`.
-    Level(Level),
-    /// A `.tree.ron`.
-    Tree(Tree),
-    /// A `.machine.ron`.
-    Machine(Machine),
-    /// A `.behavior.ron`.
-    Behavior(Behavior),
-    /// An `.archetype.ron`.
-    Archetype(Archetype),
-    /// A `.query.ron`.
-    Query(EnvQuery),
-    /// A `.prefab.ron`.
-    Prefab(Box<Prefab>),
-    /// The text of a `.rhai`.
-    Script(String),
-    /// A `.kinds.ron`.
-    Kinds(Kinds),
-    /// A `.scenario.ron`.
-    Scenario(Scenario),
+/// The type that one variant of [`Asset`] holds.
+pub trait AssetType {
+    /// The contents of the asset, if it is of this kind.
+    fn from_asset(asset: &Asset) -> Option<&Self>;
 }
 
-pub(super) fn ron_options() -> ron::Options {
-    // The parser counts several levels for each node.
-    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).with_recursion_limit(6 * MAX_NESTING + 64)
+macro_rules! define_asset {
+    ($($(#[$doc:meta])* $kind:ident($type:ty))*) => {
+        /// The contents of one of a project's text files.
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Asset {
+            $($(#[$doc])* $kind($type),)*
+        }
+
+        $(impl AssetType for $type {
+            fn from_asset(asset: &Asset) -> Option<&Self> {
+                if let Asset::$kind(contents) = asset { Some(contents) } else { None }
+            }
+        })*
+
+        impl Asset {
+            /// What a new file of this kind holds.
+            pub fn empty(kind: AssetKind) -> Self {
+                match kind {
+                    $(AssetKind::$kind => Self::$kind(Default::default()),)*
+                }
+            }
+
+            fn from_text(kind: AssetKind, text: &str) -> Result<Self, SpannedError> {
+                match kind {
+                    $(AssetKind::$kind => AssetFormat::from_text(text).map(Self::$kind),)*
+                }
+            }
+
+            /// The text to save. Default values are left out, and the other fields are always in the same order.
+            pub fn to_ron(&self) -> Result<String, ron::Error> {
+                match self {
+                    $(Self::$kind(asset) => asset.to_text(),)*
+                }
+            }
+
+            pub(super) fn is_ron(&self) -> bool {
+                match self {
+                    $(Self::$kind(_) => <$type>::IS_RON,)*
+                }
+            }
+
+            /// Whether the designer has silenced the warnings about a place.
+            pub(super) fn is_quiet_at(&self, place: &[Step]) -> bool {
+                match self {
+                    $(Self::$kind(asset) => asset.is_quiet_at(place),)*
+                }
+            }
+
+            /// Calls `visit` on each path of another asset or a mesh that this asset holds.
+            pub fn for_each_reference(&mut self, mut visit: impl FnMut(&mut AssetPath)) {
+                match self {
+                    $(Self::$kind(asset) => asset.for_each_reference(&mut visit),)*
+                }
+            }
+        }
+    };
 }
+crate::asset_table!(assets => define_asset);
 
 impl Asset {
-    /// An asset with nothing in it.
-    pub fn empty(kind: AssetKind) -> Self {
-        match kind {
-            AssetKind::Settings => Self::Settings(Settings::default()),
-            AssetKind::Level => Self::Level(Level::default()),
-            AssetKind::Tree => Self::Tree(Tree::default()),
-            AssetKind::Machine => Self::Machine(Machine::default()),
-            AssetKind::Behavior => Self::Behavior(Behavior::default()),
-            AssetKind::Archetype => Self::Archetype(Archetype::default()),
-            AssetKind::Query => Self::Query(EnvQuery::default()),
-            AssetKind::Prefab => Self::Prefab(Box::default()),
-            AssetKind::Script => Self::Script(String::new()),
-            AssetKind::Kinds => Self::Kinds(Kinds::default()),
-            AssetKind::Scenario => Self::Scenario(Scenario::default()),
-        }
-    }
-
-    /// Reads the text of the file at `path`, whose name gives the kind.
+    /// Parses the text of the file at `path`. The suffix of the path gives the kind.
     pub fn parse(path: &AssetPath, text: &str) -> Result<Self, Finding> {
-        let kind = path.kind().ok_or_else(|| {
+        let Some(kind) = path.kind() else {
             let suffixes = AssetKind::CREATABLE.map(AssetKind::suffix).join(", ");
-            Finding::error(path, format!("The name of an asset must end in one of {suffixes}."))
-        })?;
-        let ron = ron_options();
-        let parsed = match kind {
-            AssetKind::Settings => ron.from_str(text).map(Self::Settings),
-            AssetKind::Level => ron.from_str(text).map(|mut level: Level| {
-                if level.entities.iter().any(|entity| entity.prefab.is_some()) {
-                    let texts = step_into(text, Step::Field("entities")).map(items_in).unwrap_or_default();
-                    let instances = level.entities.iter_mut().zip(texts).filter(|(entity, _)| entity.prefab.is_some());
-                    instances.for_each(|(entity, text)| entity.keep_spelled_defaults(text));
-                }
-                Self::Level(level)
-            }),
-            AssetKind::Prefab => ron.from_str(text).map(|mut prefab: Box<Prefab>| {
-                if let Some(parts) = prefab.extends.as_ref().and_then(|_| step_into(text, Step::Field("parts"))) {
-                    prefab.parts.keep_spelled_defaults(parts);
-                }
-                Self::Prefab(prefab)
-            }),
-            AssetKind::Query => ron.from_str(text).map(Self::Query),
-            AssetKind::Machine => ron.from_str(text).map(Self::Machine),
-            AssetKind::Behavior => ron.from_str(text).map(Self::Behavior),
-            AssetKind::Archetype => ron.from_str(text).map(Self::Archetype),
-            AssetKind::Script => Ok(Self::Script(text.replace("\r\n", "\n"))),
-            AssetKind::Kinds => ron.from_str(text).map(Self::Kinds),
-            AssetKind::Scenario => ron.from_str(text).map(Self::Scenario),
-            AssetKind::Tree => ron.from_str(text).map(|mut tree: Tree| {
-                tree.repair_ids();
-                Self::Tree(tree)
-            }),
+            return Err(Finding::error(path, format!("The name of an asset must end in one of {suffixes}.")));
         };
-        parsed.map_err(|error| explain(path, text, error))
-    }
-
-    /// The text to save: defaults left out, a value a line, always in the same order.
-    pub fn to_ron(&self) -> Result<String, ron::Error> {
-        let (ron, style) = (ron_options(), ron::ser::PrettyConfig::new().new_line("\n"));
-        let text = match self {
-            Self::Settings(settings) => ron.to_string_pretty(settings, style),
-            Self::Level(level) => ron.to_string_pretty(level, style),
-            Self::Query(query) => ron.to_string_pretty(query, style),
-            Self::Prefab(prefab) => ron.to_string_pretty(prefab, style),
-            Self::Tree(tree) => tree.to_ron(),
-            Self::Script(text) => return Ok(text.clone()),
-            Self::Kinds(kinds) => ron.to_string_pretty(kinds, style),
-            // A happening or an expectation reads best on one line.
-            Self::Scenario(scenario) => ron.to_string_pretty(scenario, style.depth_limit(2)),
-            Self::Machine(machine) => ron.to_string_pretty(machine, style),
-            Self::Behavior(behavior) => ron.to_string_pretty(behavior, style),
-            Self::Archetype(archetype) => ron.to_string_pretty(archetype, style),
-        };
-        Ok(text? + "\n")
-    }
-
-    /// Whether warnings about a place have been silenced there.
-    pub(super) fn is_quiet_at(&self, place: &[Step]) -> bool {
-        let quiet = match (self, place) {
-            (Self::Tree(tree), _) => tree.node_at(place).map(|node| node.quiet),
-            (Self::Behavior(behavior), _) => Some(behavior.quiet),
-            (Self::Prefab(prefab), _) => Some(prefab.parts.quiet),
-            (Self::Machine(machine), &[Step::Field("states"), Step::Item(index), ..]) => {
-                machine.states.get(index).map(|state| state.quiet)
-            }
-            (Self::Machine(machine), &[_, Step::Item(index), ..]) => {
-                machine.transitions.get(index).map(|transition| transition.quiet)
-            }
-            (Self::Archetype(archetype), &[_, Step::Item(index), ..]) => {
-                archetype.behaviors.get(index).map(|listed| listed.quiet)
-            }
-            (Self::Level(level), &[Step::Field("entities"), Step::Item(index), ..]) => {
-                level.entities.get(index).map(|entity| entity.quiet)
-            }
-            (
-                Self::Level(Level { quiet, .. })
-                | Self::Scenario(Scenario { quiet, .. })
-                | Self::Query(EnvQuery { quiet, .. }),
-                _,
-            ) => Some(*quiet),
-            _ => None,
-        };
-        quiet == Some(true)
-    }
-
-    /// Calls `visit` on each path of another asset or a mesh that this one holds.
-    pub fn for_each_reference(&mut self, mut visit: impl FnMut(&mut AssetPath)) {
-        match self {
-            Self::Settings(settings) => settings.start_level.iter_mut().for_each(visit),
-            Self::Script(_) | Self::Kinds(_) | Self::Query(_) => {}
-            Self::Scenario(scenario) => scenario.for_each_reference(&mut visit),
-            Self::Prefab(prefab) => {
-                prefab.parts.for_each_reference(&mut visit);
-                prefab.extends.iter_mut().for_each(visit);
-            }
-            Self::Tree(tree) => tree
-                .root
-                .iter_mut()
-                .for_each(|root| root.for_each_mut(&mut |node| node.call.for_each_reference(&mut visit))),
-            Self::Machine(machine) => {
-                for state in &mut machine.states {
-                    state.body.iter_mut().for_each(&mut visit);
-                    state.tasks.iter_mut().for_each(|task| task.for_each_reference(&mut visit));
-                }
-            }
-            Self::Behavior(behavior) => {
-                behavior.task.iter_mut().for_each(|task| task.for_each_reference(&mut visit));
-                behavior.logic.iter_mut().for_each(visit);
-            }
-            Self::Archetype(archetype) => {
-                archetype
-                    .behaviors
-                    .iter_mut()
-                    .map(|listed| &mut listed.behavior)
-                    .chain(&mut archetype.extends)
-                    .for_each(visit);
-            }
-            Self::Level(level) => {
-                level.entities.iter_mut().for_each(|entity| entity.for_each_reference(&mut visit));
-                for piece in &mut level.geometry {
-                    if let super::Shape::Mesh(mesh) = &mut piece.shape {
-                        visit(mesh);
-                    }
-                }
-            }
-        }
+        Self::from_text(kind, text).map_err(|error| explain(path, text, error))
     }
 }
 
+/// Turns the parser's error into one that says what to do.
 fn explain(path: &AssetPath, text: &str, error: SpannedError) -> Finding {
     let at = |line, column, message: String| Finding { line: Some(line), column, ..Finding::error(path, message) };
     if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<<")) {

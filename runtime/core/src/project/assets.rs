@@ -7,12 +7,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::prefab::ResolvedPrefabs;
-use super::{Asset, Finding, Level, Prefab, ProjectError, Scenario, Settings, Storage};
+use super::{Asset, AssetType, Finding, Level, Prefab, ProjectError, Scenario, Settings, Storage};
 use crate::brains::Library;
 use crate::brains::state_machine::Machine;
 use crate::brains::tree::{Node, Tree};
 use crate::brains::utility::{Archetype, Behavior};
-use crate::logic::{AssetKind, AssetPath, Declaration, Host, Kinds, Registry, Severity, did_you_mean};
+use crate::logic::{AssetKind, AssetPath, Declaration, Host, Kinds, Needed, Registry, Severity, did_you_mean};
 use crate::places::EnvQuery;
 
 /// A project's text assets. A clone shares their contents, and so is cheap.
@@ -24,11 +24,11 @@ pub struct Assets {
 }
 
 macro_rules! typed_access {
-    ($($name:ident: $kind:ident),*) => {$(
+    ($($name:ident: $type:ty),*) => {$(
         #[doc = concat!("The ", stringify!($name), " at this path.")]
         #[doc(hidden)]
-        pub fn $name(&self, path: &AssetPath) -> Option<&$kind> {
-            if let Asset::$kind(found) = &**self.files.get(path)? { Some(found) } else { None }
+        pub fn $name(&self, path: &AssetPath) -> Option<&$type> {
+            self.get_as(path)
         }
     )*};
 }
@@ -107,12 +107,20 @@ impl Assets {
         self.unreadable.values()
     }
 
-    typed_access!(level: Level, tree: Tree, machine: Machine, behavior: Behavior, archetype: Archetype, prefab: Prefab, kinds: Kinds, scenario: Scenario);
-
-    /// The query at this path.
+    /// The contents of the asset at this path, if it is of the kind `T`.
     #[doc(hidden)]
-    pub fn query(&self, path: &AssetPath) -> Option<&EnvQuery> {
-        if let Asset::Query(found) = &**self.files.get(path)? { Some(found) } else { None }
+    pub fn get_as<T: AssetType>(&self, path: &AssetPath) -> Option<&T> {
+        T::from_asset(self.files.get(path)?)
+    }
+
+    // Short forms of `get_as`. A new kind does not need one.
+    typed_access!(level: Level, tree: Tree, machine: Machine, behavior: Behavior, archetype: Archetype);
+    typed_access!(query: EnvQuery, kinds: Kinds, scenario: Scenario);
+
+    /// The prefab at this path.
+    #[doc(hidden)]
+    pub fn prefab(&self, path: &AssetPath) -> Option<&Prefab> {
+        self.get_as::<Box<Prefab>>(path).map(|prefab| &**prefab)
     }
 
     /// The game's kinds that its lists declare.
@@ -125,7 +133,11 @@ impl Assets {
     #[doc(hidden)]
     pub fn without_scenarios(&self) -> Self {
         let mut rest = self.clone();
-        self.paths().filter(|path| path.kind() == Some(AssetKind::Scenario)).for_each(|path| _ = rest.remove(path));
+        for path in self.paths() {
+            if path.kind().is_some_and(|kind| kind.needed() == Needed::Never) {
+                rest.remove(path);
+            }
+        }
         rest
     }
 

@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use prowl_base::sparse::sparse_struct;
 use prowl_nav::{BakeSettings, Collider, Filter, Link, Traits, Transform, Volume};
+use ron::error::SpannedError;
 use serde::{Deserialize, Serialize};
 
 use super::Entity;
-use crate::logic::{AssetPath, FormatVersion};
+use super::locate::{items_in, step_into};
+use crate::logic::{AssetFormat, AssetPath, FormatVersion, Step, read_ron, write_ron};
 use crate::places::CoverSettings;
 use crate::spawn::LevelOfDetail;
 
@@ -42,6 +44,43 @@ sparse_struct! {
         pub entities: Vec<Entity> = Vec::new(),
         /// Silences the warnings about all but its entities, which each have their own switch.
         pub quiet: bool = false,
+    }
+}
+
+impl AssetFormat for Level {
+    fn from_text(text: &str) -> Result<Self, SpannedError> {
+        let mut level: Self = read_ron(text)?;
+        if level.entities.iter().any(|entity| entity.prefab.is_some()) {
+            let entity_texts = step_into(text, Step::Field("entities")).map(items_in).unwrap_or_default();
+            for (entity, text) in level.entities.iter_mut().zip(entity_texts) {
+                if entity.prefab.is_some() {
+                    entity.keep_spelled_defaults(text);
+                }
+            }
+        }
+        Ok(level)
+    }
+
+    fn to_text(&self) -> Result<String, ron::Error> {
+        write_ron(self)
+    }
+
+    fn for_each_reference(&mut self, visit: &mut impl FnMut(&mut AssetPath)) {
+        for entity in &mut self.entities {
+            entity.for_each_reference(visit);
+        }
+        for piece in &mut self.geometry {
+            if let Shape::Mesh(mesh) = &mut piece.shape {
+                visit(mesh);
+            }
+        }
+    }
+
+    fn is_quiet_at(&self, place: &[Step]) -> bool {
+        match *place {
+            [Step::Field("entities"), Step::Item(index), ..] => self.entities.get(index).is_some_and(|it| it.quiet),
+            _ => self.quiet,
+        }
     }
 }
 

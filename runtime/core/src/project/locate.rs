@@ -6,9 +6,8 @@ use ron::value::RawValue;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::asset::ron_options;
 use super::{Finding, Storage};
-use crate::logic::{Name, Step};
+use crate::logic::{Name, Step, ron_options};
 
 /// Each place is found by parsing down to it, so this many bytes are parsed at most. Findings beyond have no line.
 const BUDGET: usize = 32 << 20;

@@ -5,6 +5,7 @@ mod assets;
 mod check;
 mod entity;
 mod finding;
+mod formats;
 mod level;
 mod locate;
 mod needs;
@@ -19,7 +20,7 @@ mod storage;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use asset::Asset;
+pub use asset::{Asset, AssetType};
 pub use assets::Assets;
 pub use check::Checked;
 pub use check::scenario::MAX_SEEDS;
@@ -125,11 +126,7 @@ impl Project {
     #[doc(hidden)]
     pub fn require_playable(&self, level: &AssetPath) -> Result<&Level, ProjectError> {
         let needed = self.assets.needs_of(level, &self.checked.library).files;
-        self.require_sound(|file| {
-            file == level
-                || matches!(file.kind(), Some(AssetKind::Settings | AssetKind::Kinds))
-                || needed.contains(file)
-        })?;
+        self.require_sound(|file| file == level || file.is_project_wide() || needed.contains(file))?;
         self.require_geometry(level)
     }
 

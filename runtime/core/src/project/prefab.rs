@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use prowl_base::sparse::{Layered, sparse_struct};
+use ron::error::SpannedError;
 
-use super::locate::fields_in;
+use super::locate::{fields_in, step_into};
 use super::{Assets, Entity};
-use crate::logic::{AssetPath, FormatVersion, MAX_NESTING, Value};
+use crate::logic::{AssetFormat, AssetPath, FormatVersion, MAX_NESTING, Step, Value, read_ron, write_ron};
 
 sparse_struct! {
     /// A `.prefab.ron` file: a saved set of parts.
@@ -20,6 +21,33 @@ sparse_struct! {
         pub extends: Option<AssetPath> = None,
         /// Its name is what its spawns are called. Its position and its facing are not used.
         pub parts: Entity = Entity::default() => always,
+    }
+}
+
+impl AssetFormat for Box<Prefab> {
+    fn from_text(text: &str) -> Result<Self, SpannedError> {
+        let mut prefab: Self = read_ron(text)?;
+        if prefab.extends.is_some()
+            && let Some(parts) = step_into(text, Step::Field("parts"))
+        {
+            prefab.parts.keep_spelled_defaults(parts);
+        }
+        Ok(prefab)
+    }
+
+    fn to_text(&self) -> Result<String, ron::Error> {
+        write_ron(self)
+    }
+
+    fn for_each_reference(&mut self, visit: &mut impl FnMut(&mut AssetPath)) {
+        self.parts.for_each_reference(visit);
+        if let Some(parent) = &mut self.extends {
+            visit(parent);
+        }
+    }
+
+    fn is_quiet_at(&self, _: &[Step]) -> bool {
+        self.parts.quiet
     }
 }
 

@@ -2,11 +2,14 @@
 
 use glam::Vec3;
 use prowl_base::sparse::sparse_struct;
+use ron::error::SpannedError;
 use serde::{Deserialize, Serialize};
 
 use super::Assets;
 use crate::brains::tree::NodeId;
-use crate::logic::{AssetPath, Comparison, FormatVersion, Value, words};
+use crate::logic::{
+    AssetFormat, AssetPath, Comparison, FormatVersion, Step, Value, read_ron, ron_options, ron_style, words,
+};
 use crate::sim::TraceEvent;
 use crate::spawn::SpawnerOrder;
 
@@ -295,8 +298,21 @@ impl Expectation {
     }
 }
 
-impl Scenario {
-    pub(super) fn for_each_reference(&mut self, visit: &mut impl FnMut(&mut AssetPath)) {
+impl AssetFormat for Scenario {
+    fn from_text(text: &str) -> Result<Self, SpannedError> {
+        read_ron(text)
+    }
+
+    /// An action or an expectation is easiest to read on one line.
+    fn to_text(&self) -> Result<String, ron::Error> {
+        Ok(ron_options().to_string_pretty(self, ron_style().depth_limit(2))? + "\n")
+    }
+
+    fn is_quiet_at(&self, _: &[Step]) -> bool {
+        self.quiet
+    }
+
+    fn for_each_reference(&mut self, visit: &mut impl FnMut(&mut AssetPath)) {
         for happening in &mut self.happenings {
             if let Action::Spawn { prefab, .. } | Action::Spawner { order: SpawnerOrder::SetPrefab(prefab), .. } =
                 &mut happening.action
@@ -309,6 +325,8 @@ impl Scenario {
                 visit(tree);
             }
         }
-        self.level.iter_mut().for_each(visit);
+        if let Some(level) = &mut self.level {
+            visit(level);
+        }
     }
 }

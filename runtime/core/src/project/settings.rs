@@ -1,8 +1,11 @@
 //! `prowl.ron`.
 
 use prowl_base::sparse::sparse_struct;
+use ron::error::SpannedError;
 
-use crate::logic::{AssetKind, AssetPath, EventDeclaration, FormatVersion, KeyDeclaration};
+use crate::logic::{
+    AssetFormat, AssetKind, AssetPath, EventDeclaration, FormatVersion, KeyDeclaration, Step, read_ron, write_ron,
+};
 use crate::places::Squad;
 use crate::tactics::Ring;
 
@@ -41,5 +44,25 @@ impl Settings {
     /// Where the settings are in a project.
     pub fn path() -> AssetPath {
         AssetPath::new(AssetKind::Settings.suffix())
+    }
+}
+
+impl AssetFormat for Settings {
+    fn from_text(text: &str) -> Result<Self, SpannedError> {
+        read_ron(text)
+    }
+
+    fn to_text(&self) -> Result<String, ron::Error> {
+        write_ron(self)
+    }
+
+    fn for_each_reference(&mut self, visit: &mut impl FnMut(&mut AssetPath)) {
+        if let Some(level) = &mut self.start_level {
+            visit(level);
+        }
+    }
+
+    fn is_quiet_at(&self, _: &[Step]) -> bool {
+        false
     }
 }

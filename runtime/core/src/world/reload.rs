@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::World;
 use super::entities::EntityData;
-use crate::logic::{AssetKind, AssetPath, Compiler, Context, Scope};
+use crate::logic::{AssetPath, Compiler, Context, Scope};
 use crate::places::Claim;
 use crate::project::{Assets, Entity, Level, check};
 use crate::sim::Sim;
@@ -31,17 +31,9 @@ impl World {
         let wanted: Vec<_> = self.slots.iter().map(|slot| slot.data.as_ref().and_then(logic_of)).collect();
         let mut needed = assets.needs_of(&self.level, &fresh.library).files;
         needed.extend(self.slots.iter().filter_map(|slot| slot.data.as_ref()?.origin.as_ref()?.prefab.clone()));
-        let is_broken = |file: &AssetPath| match file.kind() {
-            Some(AssetKind::Script) => !fresh.scripts.contains_key(file),
-            Some(AssetKind::Query) => !fresh.queries.contains_key(file),
-            Some(AssetKind::Prefab) => !fresh.is_valid_prefab(&assets, file),
-            _ => false,
-        };
-        let mut for_all =
-            assets.paths().filter(|path| matches!(path.kind(), Some(AssetKind::Settings | AssetKind::Kinds)));
+        needed.extend(assets.paths().filter(|path| path.is_project_wide()).cloned());
         if fresh.has_errors(&self.level)
-            || for_all.any(|file| fresh.has_errors(file))
-            || needed.iter().any(is_broken)
+            || needed.iter().any(|file| fresh.blocks_reload(&assets, file))
             || wanted.iter().flatten().any(|logic| fresh.library.runnable(logic).is_none())
         {
             return;

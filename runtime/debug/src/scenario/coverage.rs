@@ -2,25 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::logic::AssetPath;
 use prowl_core::project::Assets;
 use prowl_core::world::World;
 
-use crate::Subject;
+use crate::brains::{Subject, SubjectChange, has_subjects};
 
 /// The nodes that were entered, the transitions that fired and the behaviours that started.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Coverage(BTreeSet<Subject>);
 
-/// All that counts. A state is covered by the transitions that lead to it.
 fn coverable(assets: &Assets) -> impl Iterator<Item = Subject> + '_ {
-    assets.iter().flat_map(|(file, asset)| Subject::all_in(file, asset)).filter(|it| !matches!(it, Subject::State(..)))
+    assets.iter().flat_map(|(file, asset)| Subject::all_in(file, asset)).filter(Subject::counts_for_coverage)
 }
 
 impl Coverage {
     pub(super) fn after_step(&mut self, world: &World) {
-        let met = world.sightings.traced.iter().filter_map(|(_, entry)| Subject::of(entry, world));
-        self.0.extend(met.filter(|(_, ending)| ending.is_none()).map(|(subject, _)| subject));
+        let met = world.sightings.traced.iter().filter_map(|(_, entry)| SubjectChange::from_trace(entry, world));
+        self.0.extend(met.filter(|change| change.ending.is_none()).map(|change| change.subject));
     }
 
     /// Adds what another run covered.
@@ -50,7 +49,6 @@ impl Coverage {
 
     /// The trees, state machines and behaviors that cannot be read.
     pub fn unreadable_logic(assets: &Assets) -> impl Iterator<Item = &AssetPath> {
-        let counts = |kind| matches!(kind, AssetKind::Tree | AssetKind::Machine | AssetKind::Behavior);
-        assets.paths().filter(move |path| path.kind().is_some_and(counts) && assets.get(path).is_none())
+        assets.paths().filter(move |path| path.kind().is_some_and(has_subjects) && assets.get(path).is_none())
     }
 }

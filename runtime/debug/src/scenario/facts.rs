@@ -44,9 +44,9 @@ pub(super) fn holds_of(fact: &Fact, agent: EntityRef) -> bool {
         Fact::State { name, .. } => {
             agent.brain().is_some_and(|brain| brain.states(library).any(|state| is_named(state, name)))
         }
-        Fact::Behavior { name, .. } => agent
-            .brain()
-            .is_some_and(|brain| brain.behaviors(library).any(|(own, _, runs)| runs && is_named(own, name))),
+        Fact::Behavior { name, .. } => {
+            agent.brain().is_some_and(|brain| brain.running_behaviors(library).any(|running| is_named(running, name)))
+        }
         Fact::Node { tree, id, .. } => runs(&|origin| origin.id == *id && library.path(origin.tree) == tree),
         Fact::Runs { kind, .. } => runs(&|origin| origin.kind == prowl_base::hash::of(kind) as u32),
         Fact::Key { key, test, value, .. } => match agent.key(key) {

@@ -3,14 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{BodyResult, Machine, Source, State, Transition};
-use crate::logic::{AssetKind, Compiler};
+use crate::brains::{Library, dispatch};
+use crate::logic::{AssetPath, Compiler, Expected, Host};
 
 /// Each transition is compared with this many from the top, which keeps a huge machine quick to check.
 const MOST_COMPARED: usize = 500;
 
-/// `forced` are the states that something other than a transition leads to.
-pub(crate) fn warn_of_unreached_states(machine: &Machine, forced: &[&String], compiler: &mut Compiler) {
-    let reached = reachable(machine, forced);
+pub(super) fn warn_of_unreached_states<H: Host>(
+    machine: &Machine,
+    path: &AssetPath,
+    library: &Library<H>,
+    compiler: &mut Compiler,
+) {
+    let forced = forced_states(path, library, compiler);
+    let reached = reachable(machine, &forced);
     compiler.each("states", &machine.states, |compiler, state| {
         if !reached.contains(state.name.as_str()) {
             compiler.warn(format!(
@@ -19,6 +25,16 @@ pub(crate) fn warn_of_unreached_states(machine: &Machine, forced: &[&String], co
             ));
         }
     });
+}
+
+/// The states that a node under the machine, such as a Stat Gate, enters without a transition.
+fn forced_states<H: Host>(machine: &AssetPath, library: &Library<H>, compiler: &Compiler) -> Vec<String> {
+    let mut uses = compiler.expectations.iter().filter(|(what, _)| *what == Expected::State).peekable();
+    if uses.peek().is_none() {
+        return Vec::new();
+    }
+    let files = library.files_under(machine);
+    uses.filter(|(_, used)| files.contains(&&used.file)).map(|(_, used)| used.name.clone()).collect()
 }
 
 pub(super) fn warn(machine: &Machine, compiler: &mut Compiler) {
@@ -49,10 +65,10 @@ fn leads_from(transition: &Transition, state: &State) -> bool {
 }
 
 fn can_finish(state: &State) -> bool {
-    !state.tasks.is_empty() || state.body.as_ref().is_some_and(|body| body.kind() == Some(AssetKind::Tree))
+    !state.tasks.is_empty() || state.body.as_ref().and_then(AssetPath::kind).is_some_and(dispatch::can_finish)
 }
 
-fn reachable<'a>(machine: &'a Machine, forced: &[&'a String]) -> BTreeSet<&'a str> {
+fn reachable<'a>(machine: &'a Machine, forced: &'a [String]) -> BTreeSet<&'a str> {
     let mut pending = Vec::from_iter(machine.start.as_ref().or(machine.states.first().map(|state| &state.name)));
     // With no such start there is an error already, and a warning about every state would bury it.
     if pending.iter().any(|&start| machine.states.iter().all(|state| state.name != *start)) {

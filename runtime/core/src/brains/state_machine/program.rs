@@ -123,7 +123,7 @@ impl MachineProgram {
             cx.thought.note(|| Traced::Decision(decision.into()));
         }
         if let Some((next, transition)) = self.next_state(active, state, cx) {
-            transition.inspect(|&fired| cx.thought.note(|| Traced::Transition(self.path.clone(), fired)));
+            transition.inspect(|&fired| cx.thought.note(|| Traced::Started(self.path.clone(), fired)));
             cx.thought.has_changed_state = true;
             state.last_transition = transition;
             state.spent.extend(transition.filter(|&fired| self.transitions[fired].once));

@@ -13,20 +13,32 @@ const MAX_BRANCHES: usize = 1000;
 
 type FindTree<'a> = &'a dyn Fn(&AssetPath) -> Option<(LogicId, &'a Tree)>;
 
-/// What a tree is compiled against.
-pub struct Sources<'a, H: Host> {
+/// How to compile one tree.
+pub(super) struct TreeOptions<'a, H: Host> {
     pub registry: &'a Registry<H>,
-    /// Finds subtrees, once they are known to be sound and to form no cycle. Without it they are left empty.
-    pub subtrees: Option<FindTree<'a>>,
-    /// Some tree runs this one, so its root may lead a branch there.
+    /// Given once the subtrees are known to be valid and to form no cycle. Without it, Subtree nodes are left empty.
+    pub find_subtree: Option<FindTree<'a>>,
+    /// Another tree runs this one, so a condition at its root may guard a branch of a Selector in that tree.
     pub is_subtree: bool,
-    /// It is the tasks of a state or a behaviour, whose claims last until that is left.
+    /// The tree is the tasks of a state or a behavior. Its claims last until that state or behavior ends.
     pub is_task_list: bool,
+}
+
+impl<'a, H: Host> TreeOptions<'a, H> {
+    pub fn new(registry: &'a Registry<H>) -> Self {
+        Self { registry, find_subtree: None, is_subtree: false, is_task_list: false }
+    }
 }
 
 impl<H: Host> TreeProgram<H> {
     /// The result may be run only if the compiler was told of no error. `identity` is the same after a reload.
-    pub fn compile(id: LogicId, identity: u64, tree: &Tree, sources: &Sources<H>, compiler: &mut Compiler) -> Self {
+    pub(super) fn compile(
+        id: LogicId,
+        identity: u64,
+        tree: &Tree,
+        options: &TreeOptions<H>,
+        compiler: &mut Compiler,
+    ) -> Self {
         let (nodes, uninterruptible_count, origins) = Default::default();
         let program = Self {
             id,
@@ -35,15 +47,15 @@ impl<H: Host> TreeProgram<H> {
             origins,
             state_size: 0,
             scope: None,
-            is_task_list: sources.is_task_list,
+            is_task_list: options.is_task_list,
         };
-        let mut flattener = Flattener { program, sources, subtrees_so_far: 0 };
+        let mut flattener = Flattener { program, options, subtrees_so_far: 0 };
         let spot = Spot {
             tree: id,
             identity,
             depth: 1,
             parent: None,
-            leads_a_branch: sources.is_subtree,
+            leads_a_branch: options.is_subtree,
             branch: None,
             scope: Scope(identity),
             private_call: None,
@@ -94,7 +106,7 @@ impl Facts {
 
 pub(super) struct Flattener<'a, 's, H: Host> {
     program: TreeProgram<H>,
-    pub sources: &'a Sources<'s, H>,
+    pub options: &'a TreeOptions<'s, H>,
 
     pub subtrees_so_far: usize,
 }
@@ -111,7 +123,7 @@ impl<H: Host> Flattener<'_, '_, H> {
             return Facts::UNKNOWN;
         }
         let index = self.program.nodes.len();
-        let entry = self.sources.registry.look_up(&node.call, false, compiler);
+        let entry = self.options.registry.look_up(&node.call, false, compiler);
         let args = entry.and_then(|entry| resolve(entry, node, spot, compiler));
         let (op, aborts_later) = entry
             .zip(args.as_ref())
@@ -151,7 +163,7 @@ impl<H: Host> Flattener<'_, '_, H> {
         }
         let is_branch = match self.program.nodes[index].op {
             Op::Gate { .. } => spot.branch.is_none(),
-            _ => matches!(&*node.call.kind, "Sequence" | "Parallel") && !(index == 0 && self.sources.is_task_list),
+            _ => matches!(&*node.call.kind, "Sequence" | "Parallel") && !(index == 0 && self.options.is_task_list),
         };
         let spot = if is_branch { Spot { branch: Some(index), scope: own_scope, ..spot } } else { spot };
 
@@ -215,7 +227,7 @@ impl<H: Host> Flattener<'_, '_, H> {
             }
             if matches!(self.program.nodes[index].op, Op::Custom(..)) {
                 compiler.require("odds", child.odds.unwrap_or(1.0), 0.0..=1e6);
-                let scorer = Scorer::compile(&child.considerations, self.sources.registry, compiler);
+                let scorer = Scorer::compile(&child.considerations, self.options.registry, compiler);
                 if child.odds == Some(0.0) || scorer.is_always_vetoed() {
                     compiler.warn(
                         "This branch can never be picked, for its odds or its score are always 0. Raise them."

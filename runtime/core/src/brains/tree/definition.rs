@@ -102,9 +102,14 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// Every node, each before its children.
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.root.iter().flat_map(Node::descendants)
+    }
+
     /// The node with this id.
     pub fn node(&self, id: NodeId) -> Option<&Node> {
-        self.root.as_ref()?.descendants().find(|node| node.id == id)
+        self.nodes().find(|node| node.id == id)
     }
 
     /// The node that a place is in.

@@ -12,7 +12,7 @@ impl<H: Host> Flattener<'_, '_, H> {
         let none = BTreeMap::new();
         let mapping = if let Some(Arg::Map(mapping)) = node.call.args.get("keys") { mapping } else { &none };
         let path = node.call.args.get("tree").and_then(Arg::as_asset).unwrap_or_default();
-        let Some((tree, found)) = self.sources.subtrees.and_then(|find| find(&path)) else {
+        let Some((tree, found)) = self.options.find_subtree.and_then(|find| find(&path)) else {
             check_mapping(mapping, compiler);
             return (Vec::new(), Facts::UNKNOWN);
         };
@@ -76,7 +76,7 @@ impl<H: Host> Flattener<'_, '_, H> {
 
     /// The keys of the agent's own blackboard that a call names, by default too.
     fn own_keys_in<'c>(&'c self, call: &'c Call) -> Vec<&'c str> {
-        let Some(declaration) = self.sources.registry.declaration(&call.kind) else { return Vec::new() };
+        let Some(declaration) = self.options.registry.declaration(&call.kind) else { return Vec::new() };
         let tests_another_entity = call.kind == "Condition" && call.args.contains_key("of");
         let mut keys = Vec::new();
         for param in declaration.params.iter().filter(|param| !(tests_another_entity && param.name == "key")) {

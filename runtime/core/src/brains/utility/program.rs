@@ -35,7 +35,7 @@ impl<H: Host> BehaviorProgram<H> {
             .task
             .as_ref()
             .map(|task| compiler.in_field("task", |compiler| compiler.run_tasks("task", std::slice::from_ref(task))));
-        let kinds = [AssetKind::Tree, AssetKind::Machine];
+        let kinds = Vec::from_iter(AssetKind::RUNNABLE.into_iter().filter(|&kind| kind != AssetKind::Archetype));
         Self {
             path: path.clone(),
             name: behavior.name_or(path).into(),

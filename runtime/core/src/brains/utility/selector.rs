@@ -190,7 +190,7 @@ impl<H: Host> ArchetypeProgram<H> {
             if let Some(index) = chosen {
                 (state.running, state.behaviors[index].activated_at) = (chosen, Some(cx.clock.tick));
                 cx.thought.signals.push(Signal::BehaviorStarted(self.behaviors[index].0.name.clone()));
-                cx.thought.note(|| Traced::Behavior(self.behaviors[index].0.path.clone()));
+                cx.thought.note(|| Traced::Started(self.behaviors[index].0.path.clone(), 0));
             }
         }
         Self::aim(state, chosen.and_then(|index| state.behaviors[index].target), cx);

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::brains::Library;
+use super::level::require_point;
+use super::scripts::check_fields;
+use super::{CheckContext, Checked, CheckedAsset};
+use crate::brains::{Definition, Library};
 use crate::logic::{AssetKind, AssetPath, Compiler, Host, MAX_NESTING, did_you_mean};
 use crate::places::{SmartObject, Use};
-use crate::project::check::level::require_point;
 use crate::project::{Assets, Entity, Level, Prefab};
 use crate::spawn::{Director, Spawner};
 
@@ -90,7 +92,7 @@ fn check_director(director: &Director, compiler: &mut Compiler) {
 }
 
 /// What it takes from a prefab is checked there, and not again for each instance.
-pub(in crate::project) fn check_own_values(entity: &Entity, assets: &Assets, compiler: &mut Compiler) {
+pub(super) fn check_own_values(entity: &Entity, assets: &Assets, compiler: &mut Compiler) {
     entity.check_numbers(compiler);
     check_part(compiler, "prefab", &entity.prefab, |prefab, compiler| {
         _ = compiler.refer_to(prefab, &[AssetKind::Prefab])
@@ -125,7 +127,7 @@ pub(in crate::project) fn check_own_values(entity: &Entity, assets: &Assets, com
 }
 
 /// Of an entity of a level, with all that it inherits.
-pub(in crate::project) fn check_spawner(whole: &Entity, directors: &[&str], compiler: &mut Compiler) {
+pub(super) fn check_spawner(whole: &Entity, directors: &[&str], compiler: &mut Compiler) {
     check_part(compiler, "spawner", &whole.spawner, |spawner, compiler| {
         if spawner.prefab.is_none() {
             compiler.error(format!("{} has no prefab to spawn. Pick one.", whole.name));
@@ -137,7 +139,23 @@ pub(in crate::project) fn check_spawner(whole: &Entity, directors: &[&str], comp
     });
 }
 
-pub(in crate::project) fn check_prefab(path: &AssetPath, prefab: &Prefab, assets: &Assets, compiler: &mut Compiler) {
+impl CheckedAsset for Box<Prefab> {
+    fn definition(&self) -> Definition<'_> {
+        Definition::Data
+    }
+
+    fn check<H: Host>(&self, path: &AssetPath, cx: &mut CheckContext<H>, compiler: &mut Compiler) {
+        check_prefab(path, self, cx.assets, compiler);
+        let resolved = cx.assets.resolve_prefab(path).unwrap_or_default();
+        compiler.in_field("parts", |compiler| check_fields(&self.parts, &resolved, cx.scripts, compiler));
+    }
+
+    fn blocks_reload<H: Host>(path: &AssetPath, assets: &Assets, checked: &Checked<H>) -> bool {
+        !checked.is_valid_prefab(assets, path)
+    }
+}
+
+fn check_prefab(path: &AssetPath, prefab: &Prefab, assets: &Assets, compiler: &mut Compiler) {
     check_part(compiler, "extends", &prefab.extends, |parent, compiler| {
         compiler.refer_to(parent, &[AssetKind::Prefab]);
         let line = assets.inheritance_chain(path);
@@ -161,12 +179,7 @@ pub(in crate::project) fn check_prefab(path: &AssetPath, prefab: &Prefab, assets
 }
 
 /// Reports those who would patrol an empty route: entities, and the spawns of spawners.
-pub(in crate::project) fn check_routes<H: Host>(
-    level: &Level,
-    assets: &Assets,
-    library: &Library<H>,
-    compiler: &mut Compiler,
-) {
+pub(super) fn check_routes<H: Host>(level: &Level, assets: &Assets, library: &Library<H>, compiler: &mut Compiler) {
     let mut walkers = BTreeMap::new();
     compiler.each("entities", &level.entities, |compiler, entity| {
         let whole = assets.resolve_entity(entity);

@@ -3,52 +3,47 @@
 use std::collections::BTreeSet;
 
 use crate::brains::Library;
-use crate::brains::state_machine::warn_of_unreached_states;
-use crate::logic::{AssetPath, Compiler, Expected, Host, Severity, did_you_mean};
-use crate::project::{Asset, Assets, Entity};
+use crate::logic::{Compiler, Expected, Host, Severity, did_you_mean};
+use crate::project::Assets;
 
 /// These are warnings, for a game may spawn what the project lacks.
-pub(in crate::project) fn check_expectations<H: Host>(assets: &Assets, library: &Library<H>, compiler: &mut Compiler) {
+pub(super) fn check_expectations<H: Host>(assets: &Assets, library: &Library<H>, compiler: &mut Compiler) {
     let expectations = std::mem::take(&mut compiler.expectations);
     let expected = |wanted| expectations.iter().filter(move |(what, _)| *what == wanted).map(|(_, it)| it);
 
-    let (mut directors, mut spawners, mut states) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-    for (path, asset) in assets.iter() {
-        compiler.begin(path);
-        match &**asset {
-            Asset::Machine(machine) => {
-                let under =
-                    if expected(Expected::State).next().is_some() { library.files_under(path) } else { Vec::new() };
-                let forced = expected(Expected::State).filter(|gate| under.contains(&&gate.file));
-                warn_of_unreached_states(machine, &Vec::from_iter(forced.map(|gate| &gate.name)), compiler);
-                states.extend(machine.states.iter().map(|state| state.name.as_str()));
+    if expectations.is_empty() {
+        return;
+    }
+
+    let mut directors = BTreeSet::new();
+    let mut spawners = BTreeSet::new();
+    for level in assets.paths().filter_map(|path| assets.level(path)) {
+        // The warning names only the first entity of a level that runs some logic without a squad.
+        let mut logic_without_squad = BTreeSet::new();
+        for entity in &level.entities {
+            let resolved = assets.resolve_entity(entity);
+            if resolved.director.is_some() {
+                directors.insert(entity.name.as_str());
             }
-            Asset::Level(level) if !expectations.is_empty() => {
-                let mut loners = BTreeSet::new();
-                for entity in &level.entities {
-                    let whole = assets.resolve_entity(entity);
-                    directors.extend(whole.director.as_ref().map(|_| entity.name.as_str()));
-                    spawners.extend(whole.spawner.as_ref().map(|_| entity.name.as_str()));
-                    let Some(logic) = lone_logic(&whole).filter(|logic| loners.insert((*logic).clone())) else {
-                        continue;
-                    };
-                    let under = library.files_under(logic);
-                    if let Some(taker) = expected(Expected::Squad).find(|taker| under.contains(&&taker.file)) {
-                        let message = format!(
-                            "{} always fails for {}, who is in no squad. Give it one.",
-                            taker.user, entity.name
-                        );
-                        compiler.problems.push(taker.problem(Severity::Warning, message));
-                    }
-                }
+            if resolved.spawner.is_some() {
+                spawners.insert(entity.name.as_str());
             }
-            _ => {}
+            let Some(logic) = resolved.logic() else { continue };
+            if resolved.squad.is_some() || !logic_without_squad.insert(logic.clone()) {
+                continue;
+            }
+            let files = library.files_under(logic);
+            if let Some(node) = expected(Expected::Squad).find(|node| files.contains(&&node.file)) {
+                let message =
+                    format!("{} always fails for {}, who is in no squad. Give it one.", node.user, entity.name);
+                compiler.problems.push(node.problem(Severity::Warning, message));
+            }
         }
     }
     for (what, lack, known) in [
         (Expected::Director, "no level has a tension director", directors),
         (Expected::Spawner, "no level has a spawner", spawners),
-        (Expected::State, "no machine has a state", states),
+        (Expected::State, "no machine has a state", assets.state_names()),
     ] {
         for it in expected(what).filter(|it| !known.contains(it.name.as_str())) {
             let hint = did_you_mean(&it.name, known.iter().copied()).unwrap_or_else(|| " Add one.".to_owned());
@@ -56,9 +51,4 @@ pub(in crate::project) fn check_expectations<H: Host>(assets: &Assets, library: 
             compiler.problems.push(it.problem(Severity::Warning, message));
         }
     }
-}
-
-/// The logic of an entity that is in no squad.
-fn lone_logic(whole: &Entity) -> Option<&AssetPath> {
-    whole.logic().filter(|_| whole.squad.is_none())
 }

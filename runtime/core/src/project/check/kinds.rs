@@ -2,15 +2,28 @@
 
 use std::collections::BTreeSet;
 
+use super::{CheckContext, Checked, CheckedAsset};
+use crate::brains::Definition;
 use crate::brains::tree::RESERVED_NAMES;
-use crate::logic::{Compiler, Declaration, Host, Param, ParamKind, Registry, Role, StandIn, is_identifier};
+use crate::logic::{
+    AssetPath, Compiler, Declaration, Host, Kinds, Param, ParamKind, Registry, Role, StandIn, is_identifier,
+};
 use crate::project::{Asset, Assets};
 
-pub(in crate::project) fn with_stand_ins<H: Host>(
-    registry: &Registry<H>,
-    assets: &Assets,
-    compiler: &mut Compiler,
-) -> Registry<H> {
+impl CheckedAsset for Kinds {
+    fn definition(&self) -> Definition<'_> {
+        Definition::Unusable
+    }
+
+    /// [`with_stand_ins`] has checked the list already, because logic needs its kinds in order to compile.
+    fn check<H: Host>(&self, _: &AssetPath, _: &mut CheckContext<H>, _: &mut Compiler) {}
+
+    fn blocks_reload<H: Host>(path: &AssetPath, _: &Assets, checked: &Checked<H>) -> bool {
+        checked.has_errors(path)
+    }
+}
+
+pub(super) fn with_stand_ins<H: Host>(registry: &Registry<H>, assets: &Assets, compiler: &mut Compiler) -> Registry<H> {
     let (mut registry, mut seen) = (registry.clone(), BTreeSet::new());
     for (path, asset) in assets.iter() {
         let Asset::Kinds(list) = &**asset else { continue };

@@ -3,12 +3,29 @@
 use glam::Vec3;
 use prowl_nav::{BakeSettings, Volume};
 
-use crate::logic::{Compiler, Severity, did_you_mean};
+use super::entity::{check_own_values, check_routes, check_spawner};
+use super::{CheckContext, Checked, CheckedAsset};
+use crate::brains::Definition;
+use crate::logic::{AssetPath, Compiler, Host, Severity, did_you_mean};
 use crate::places::CoverSettings;
-use crate::project::check::entity::{check_own_values, check_spawner};
 use crate::project::{Assets, Entity, Level, MAX_AGENTS, Profile, Shape};
 
-pub(in crate::project) fn require_point(compiler: &mut Compiler, field: &'static str, point: Vec3) {
+impl CheckedAsset for Level {
+    fn definition(&self) -> Definition<'_> {
+        Definition::Unusable
+    }
+
+    fn check<H: Host>(&self, _: &AssetPath, cx: &mut CheckContext<H>, compiler: &mut Compiler) {
+        check_level(self, cx.assets, compiler);
+        check_routes(self, cx.assets, cx.library, compiler);
+    }
+
+    fn blocks_reload<H: Host>(path: &AssetPath, _: &Assets, checked: &Checked<H>) -> bool {
+        checked.has_errors(path)
+    }
+}
+
+pub(super) fn require_point(compiler: &mut Compiler, field: &'static str, point: Vec3) {
     let worst = point.to_array().into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()));
     compiler.require(field, worst.unwrap_or_default(), -1e7..=1e7);
 }
@@ -70,7 +87,7 @@ fn check_profile(entity: &Entity, level: &Level, compiler: &mut Compiler) {
     }
 }
 
-pub(in crate::project) fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
+fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
     check_navigation(level, compiler);
     compiler.each("geometry", &level.geometry, |compiler, piece| {
         let size = match piece.shape {

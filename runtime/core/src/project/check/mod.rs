@@ -1,30 +1,28 @@
 //! Compiles a project's logic and checks its settings and levels.
 
-pub(super) mod entity;
-pub(super) mod expectations;
-pub(super) mod kinds;
-pub(super) mod level;
+mod asset;
+mod entity;
+mod expectations;
+mod kinds;
+mod level;
 pub(super) mod scenario;
 #[cfg(feature = "scripts")]
-pub(super) mod script_names;
+mod script_names;
 pub(super) mod scripts;
-pub(super) mod stage;
+mod settings;
+mod stage;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use crate::brains::{Definition, Library};
-use crate::logic::{
-    AssetKind, AssetPath, Compiler, Host, Key, KeyDeclaration, Names, Registry, Severity, did_you_mean,
-};
+use crate::logic::{AssetPath, Compiler, Host, Key, KeyDeclaration, Names, Registry, Severity, did_you_mean};
 use crate::places::QueryProgram;
-use crate::project::check::entity::{check_prefab, check_routes};
-use crate::project::check::expectations::check_expectations;
-use crate::project::check::kinds::with_stand_ins;
-use crate::project::check::level::check_level;
-use crate::project::check::scenario::check_scenario;
-use crate::project::check::scripts::{CompiledScripts, Scripts, check_fields, check_script_uses};
-use crate::project::{Asset, Assets, Finding, Settings};
+use crate::project::{Assets, Finding, Settings};
+pub(super) use asset::{CheckContext, CheckedAsset};
+use expectations::check_expectations;
+use kinds::with_stand_ins;
+use scripts::{CompiledScripts, Scripts, check_script_uses};
 
 /// The most agents that a world may hold.
 pub(crate) const MAX_AGENTS: usize = 1_000_000;
@@ -61,37 +59,20 @@ impl<H: Host> Checked<H> {
 pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Names) -> Checked<H> {
     let settings = assets.settings();
     let mut compiler = Compiler::new(names, &settings.keys);
-    let definitions: BTreeMap<_, _> =
-        assets.paths().map(|path| (path.clone(), definition(assets.get(path).map(|a| &**a)))).collect();
+    let definition = |path| assets.get(path).map_or(Definition::Unusable, |asset| asset.definition());
+    let definitions: BTreeMap<_, _> = assets.paths().map(|path| (path.clone(), definition(path))).collect();
     let registry = with_stand_ins(&registry.for_stand_ins(), assets, &mut compiler);
     let compile_logic = || Library::compile(&definitions, &settings.keys, &registry, &mut compiler);
     let (mut library, compiled) = prowl_base::parallel::both(compile_logic, || CompiledScripts::of(assets));
     let scripts = compiled.scripts;
     #[cfg(feature = "scripts")]
-    crate::project::check::scripts::note_names_in_scripts(assets, &mut compiler);
+    scripts::note_names_in_scripts(assets, &mut compiler);
     let mut queries = BTreeMap::new();
+    let mut cx =
+        CheckContext { assets, registry: &registry, library: &library, scripts: &scripts, queries: &mut queries };
     for (path, asset) in assets.iter() {
         compiler.begin(path);
-        match &**asset {
-            Asset::Settings(settings) => check_settings(settings, &mut compiler),
-            Asset::Level(level) => {
-                check_level(level, assets, &mut compiler);
-
-                check_routes(level, assets, &library, &mut compiler);
-            }
-            Asset::Prefab(prefab) => {
-                check_prefab(path, prefab, assets, &mut compiler);
-                let whole = assets.resolve_prefab(path).unwrap_or_default();
-                compiler.in_field("parts", |compiler| check_fields(&prefab.parts, &whole, &scripts, compiler));
-            }
-            Asset::Scenario(scenario) => check_scenario(scenario, assets, &registry, &mut compiler),
-            Asset::Query(query) => {
-                let (errors_before, program) =
-                    (compiler.error_count(), QueryProgram::compile(path, query, &mut compiler));
-                queries.extend((compiler.error_count() == errors_before).then(|| (path.clone(), Arc::new(program))));
-            }
-            _ => {}
-        }
+        asset.check(path, &mut cx, &mut compiler);
     }
     check_script_uses(assets, &scripts, &library, &mut compiler);
     check_expectations(assets, &library, &mut compiler);
@@ -102,7 +83,7 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
         report_mistyped_keys(&mut compiler);
     }
     #[cfg(feature = "scripts")]
-    let script_warnings = crate::project::check::script_names::script_warnings(&compiled.reviews, assets, &compiler);
+    let script_warnings = script_names::script_warnings(&compiled.reviews, assets, &compiler);
     library.shared_keys = compiler.shared_keys.iter().copied().collect::<BTreeSet<_>>().into_iter().collect();
     let squad_keys = settings.keys.iter().filter(|key| key.squad).map(|key| compiler.names.key(&key.name)).collect();
     library.names = compiler.names;
@@ -129,53 +110,8 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
     }
 }
 
-fn definition(asset: Option<&Asset>) -> Definition<'_> {
-    match asset {
-        Some(Asset::Tree(tree)) => Definition::Tree(tree),
-        Some(Asset::Machine(machine)) => Definition::Machine(machine),
-        Some(Asset::Behavior(behavior)) => Definition::Behavior(behavior),
-        Some(Asset::Archetype(archetype)) => Definition::Archetype(archetype),
-        Some(Asset::Query(_) | Asset::Prefab(_)) => Definition::Data,
-        _ => Definition::Nothing,
-    }
-}
-
-fn check_settings(settings: &Settings, compiler: &mut Compiler) {
-    compiler.require("tick_rate", settings.tick_rate as f32, 1.0..=1000.0);
-    compiler.require("think_interval", settings.think_interval, 0.0..=1000.0);
-    if let Some(level) = &settings.start_level {
-        compiler.in_field("start_level", |compiler| compiler.refer_to(level, &[AssetKind::Level]));
-    }
-    compiler.require("pain_memory", settings.pain_memory, 0.0..=1e6);
-    if compiler.type_of(&settings.damage_key).is_some_and(|holds| !holds.is_number()) {
-        let message = format!("Damage lowers `{}`, which holds no number. Pick another key.", settings.damage_key);
-        compiler.in_field("damage_key", |compiler| compiler.error(message));
-    }
-    if !(1..=16).contains(&settings.rings.len()) {
-        compiler.in_field("rings", |compiler| compiler.error("There must be from 1 to 16 surround rings.".to_owned()));
-    }
-    compiler.each("rings", &settings.rings, |compiler, ring| {
-        compiler.require("radius", ring.radius, 0.1..=1000.0);
-        compiler.require("slots", ring.slots as f32, 1.0..=crate::tactics::Ring::MAX_SLOTS as f32);
-    });
-    compiler.require_unique("squads", "squad", &settings.squads, |squad| &squad.name);
-    compiler.each("squads", &settings.squads, |compiler, squad| {
-        compiler.require("tokens", squad.tokens as f32, 0.0..=1000.0)
-    });
-    compiler.require_unique("keys", "key", &settings.keys, |key| &key.name);
-    compiler.require_unique("events", "event", &settings.events, |event| &event.name);
-    let built_in: Vec<_> = KeyDeclaration::built_in().collect();
-    compiler.each("keys", &settings.keys, |compiler, key| {
-        if built_in.iter().any(|built_in| built_in.name == key.name) {
-            compiler.error(format!("`{}` is a built-in key. Give this one another name.", key.name));
-        } else if let Some(Err(fault)) = key.default.as_ref().map(|default| compiler.value_for(&key.name, default)) {
-            compiler.error(format!("The default does not fit: {fault}"));
-        }
-    });
-}
-
 /// The keys that something gives a value to: logic, a script, a level, a default, the game, or Prowl itself.
-pub(in crate::project) fn written_keys(settings: &Settings, compiler: &Compiler) -> BTreeSet<String> {
+pub(super) fn written_keys(settings: &Settings, compiler: &Compiler) -> BTreeSet<String> {
     let supplied = settings.keys.iter().filter(|key| key.from_game || key.default.is_some()).cloned();
     let mut written: BTreeSet<String> = supplied.chain(KeyDeclaration::built_in()).map(|key| key.name).collect();
     written.extend(compiler.writes.keys().map(|&key| compiler.names.key_name(key).to_owned()));
@@ -218,7 +154,7 @@ fn warn_of_unfired_events(settings: &Settings, compiler: &mut Compiler) {
 }
 
 impl Assets {
-    pub(in crate::project) fn silences(&self, finding: &Finding) -> bool {
+    pub(super) fn silences(&self, finding: &Finding) -> bool {
         finding.severity == Severity::Warning
             && self.get(&finding.file).is_some_and(|asset| asset.is_quiet_at(&finding.place))
     }

@@ -2,18 +2,29 @@
 
 use std::collections::BTreeSet;
 
-use crate::logic::{AssetKind, Call, Compiler, Host, Registry, did_you_mean};
+use super::{CheckContext, Checked, CheckedAsset};
+use crate::brains::Definition;
+use crate::logic::{AssetKind, AssetPath, Call, Compiler, Host, Registry, did_you_mean};
 use crate::project::{Action, Asset, Assets, Fact, Level, MAX_SCENARIO_SECONDS, Scenario, Spot, is_named};
 
 /// The most seeds that a scenario may ask for.
 pub const MAX_SEEDS: u64 = 1_000_000;
 
-pub(in crate::project) fn check_scenario<H: Host>(
-    scenario: &Scenario,
-    assets: &Assets,
-    registry: &Registry<H>,
-    compiler: &mut Compiler,
-) {
+impl CheckedAsset for Scenario {
+    fn definition(&self) -> Definition<'_> {
+        Definition::Unusable
+    }
+
+    fn check<H: Host>(&self, _: &AssetPath, cx: &mut CheckContext<H>, compiler: &mut Compiler) {
+        check_scenario(self, cx.assets, cx.registry, compiler);
+    }
+
+    fn blocks_reload<H: Host>(_: &AssetPath, _: &Assets, _: &Checked<H>) -> bool {
+        false
+    }
+}
+
+fn check_scenario<H: Host>(scenario: &Scenario, assets: &Assets, registry: &Registry<H>, compiler: &mut Compiler) {
     compiler.require("seconds", scenario.seconds, 0.0..=MAX_SCENARIO_SECONDS);
     if scenario.seeds.1.checked_sub(scenario.seeds.0).is_none_or(|more| more >= MAX_SEEDS) {
         let message = "The last seed must not be below the first, and the limit is 1,000,000 seeds.";
@@ -49,7 +60,7 @@ pub(in crate::project) fn check_scenario<H: Host>(
 impl Assets {
     /// The level that a scenario plays on.
     #[doc(hidden)]
-    pub fn level_of(&self, scenario: &Scenario) -> Option<crate::logic::AssetPath> {
+    pub fn level_of(&self, scenario: &Scenario) -> Option<AssetPath> {
         let first = || self.paths().find(|path| path.kind() == Some(AssetKind::Level)).cloned();
         scenario.level.clone().or_else(|| self.settings().start_level.clone()).or_else(first)
     }
@@ -57,8 +68,7 @@ impl Assets {
     /// The names of the states of all machines.
     #[doc(hidden)]
     pub fn state_names(&self) -> BTreeSet<&str> {
-        let machines = self.paths().filter_map(|path| self.machine(path));
-        machines.flat_map(|machine| &machine.states).map(|state| state.name.as_str()).collect()
+        self.iter().flat_map(|(_, asset)| asset.definition().state_names()).collect()
     }
 
     /// The names of all utility behaviours.

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::written_keys;
 use crate::logic::{AssetKind, AssetPath, Compiler, did_you_mean};
-use crate::project::check::written_keys;
-use crate::project::{Asset, Assets, Finding};
+use crate::project::{Assets, Finding};
 use crate::script::{Reference, Review, Usage};
 
 /// All that a script can name in its project.
@@ -17,11 +17,7 @@ struct Known<'a> {
 }
 
 /// Call it when all logic and levels have been compiled.
-pub(in crate::project) fn script_warnings(
-    reviews: &[(AssetPath, Review)],
-    assets: &Assets,
-    compiler: &Compiler,
-) -> Vec<Finding> {
+pub(super) fn script_warnings(reviews: &[(AssetPath, Review)], assets: &Assets, compiler: &Compiler) -> Vec<Finding> {
     if reviews.is_empty() {
         return Vec::new();
     }
@@ -69,15 +65,9 @@ impl<'a> Known<'a> {
         keys.extend(writes.filter_map(|write| write.name.clone()));
         let mut events = BTreeSet::from_iter(compiler.awaited_events.iter().map(|wait| wait.name.clone()));
         events.extend(settings.events.iter().map(|event| event.name.clone()));
-        let mut known = Self { assets, keys, events, states: BTreeSet::new(), behaviors: BTreeSet::new() };
-        for (path, asset) in assets.iter() {
-            match &**asset {
-                Asset::Machine(machine) => known.states.extend(machine.states.iter().map(|state| state.name.clone())),
-                Asset::Behavior(behavior) => _ = known.behaviors.insert(behavior.name_or(path).to_owned()),
-                _ => {}
-            }
-        }
-        known
+        let states = assets.state_names().into_iter().map(str::to_owned).collect();
+        let behaviors = assets.behavior_names().into_iter().map(str::to_owned).collect();
+        Self { assets, keys, events, states, behaviors }
     }
 
     fn fault_in(&self, reference: &Reference) -> Option<String> {

@@ -3,13 +3,27 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::brains::Library;
+use super::{CheckContext, Checked, CheckedAsset};
+use crate::brains::{Definition, Library};
 use crate::logic::{AssetKind, AssetPath, Compiler, Host, Severity, Value, did_you_mean};
 use crate::project::{Asset, Assets, Entity, Finding, Project, ScriptUse};
 use crate::sim::Script;
 
 /// Those that have no errors.
 pub(crate) type Scripts = BTreeMap<AssetPath, Arc<dyn Script>>;
+
+impl CheckedAsset for String {
+    fn definition(&self) -> Definition<'_> {
+        Definition::Unusable
+    }
+
+    /// [`CompiledScripts`] has checked the script already, in parallel with the logic.
+    fn check<H: Host>(&self, _: &AssetPath, _: &mut CheckContext<H>, _: &mut Compiler) {}
+
+    fn blocks_reload<H: Host>(path: &AssetPath, _: &Assets, checked: &Checked<H>) -> bool {
+        !checked.scripts.contains_key(path)
+    }
+}
 
 /// What a script offers.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,7 +57,7 @@ pub fn script_functions() -> impl Iterator<Item = [&'static str; 3]> {
 
 /// Tells the compiler of the keys and events that scripts name.
 #[cfg(feature = "scripts")]
-pub(in crate::project) fn note_names_in_scripts(assets: &Assets, compiler: &mut Compiler) {
+pub(super) fn note_names_in_scripts(assets: &Assets, compiler: &mut Compiler) {
     for (_, asset) in assets.iter() {
         if let Asset::Script(text) = &**asset {
             crate::script::Rhai::note_names(text, compiler);
@@ -52,7 +66,7 @@ pub(in crate::project) fn note_names_in_scripts(assets: &Assets, compiler: &mut 
 }
 
 #[derive(Default)]
-pub(in crate::project) struct CompiledScripts {
+pub(super) struct CompiledScripts {
     pub scripts: Scripts,
     pub errors: Vec<Finding>,
     #[cfg(feature = "scripts")]
@@ -92,7 +106,7 @@ impl CompiledScripts {
 }
 
 /// Of the entities of each level and the prefabs that are spawned in it, and of those that only a game may spawn.
-pub(in crate::project) fn check_script_uses<H: Host>(
+pub(super) fn check_script_uses<H: Host>(
     assets: &Assets,
     scripts: &Scripts,
     library: &Library<H>,
@@ -124,7 +138,7 @@ pub(in crate::project) fn check_script_uses<H: Host>(
 }
 
 /// `whole` is the same entity, with all that it inherits.
-pub(in crate::project) fn check_fields(own: &Entity, whole: &Entity, scripts: &Scripts, compiler: &mut Compiler) {
+pub(super) fn check_fields(own: &Entity, whole: &Entity, scripts: &Scripts, compiler: &mut Compiler) {
     if let Some((own, whole)) = own.script.as_ref().zip(whole.script.as_ref()) {
         let used = ScriptUse { file: whole.file.clone(), fields: own.fields.clone(), ..Default::default() };
         compiler.in_field("script", |compiler| check_overrides(&used, scripts, compiler));

@@ -21,7 +21,7 @@ impl Asset {
         let uses_crlf = file.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
         let with_line_endings = |text: String| if uses_crlf { text.replace('\n', "\r\n") } else { text };
         let after = self.to_ron()?;
-        if matches!(self, Self::Script(_)) {
+        if !self.is_ron() {
             return Ok(with_line_endings(after.replace("\r\n", "\n")));
         }
         let as_saved = |text: &str| Asset::parse(path, text).ok()?.to_ron().ok();

@@ -7,8 +7,8 @@ use prowl_core::tactics::TrackerState;
 use prowl_core::world::EntityRef;
 use prowl_nav::{DEFAULT_SNAP_RANGE, NavMesh, PathTest};
 
-use super::words::{number, point};
-use super::{Reason, shown};
+use super::Reason;
+use super::words::{number, point, shown};
 
 const TARGET_KEYS: [Key; 8] = [
     Key::TARGET,
@@ -23,7 +23,7 @@ const TARGET_KEYS: [Key; 8] = [
 /// Metres within which the nearest floor is looked for.
 const FAR: f32 = 1000.0;
 
-pub(super) fn of_reading(reading: &Reading, agent: EntityRef) -> Reason {
+pub(crate) fn of_reading(reading: &Reading, agent: EntityRef) -> Reason {
     let (world, names) = (agent.world, &agent.world.view.names);
     let key = format!("`{}`", names.key_name(reading.key));
     let (key, causes) = match &reading.of {
@@ -45,12 +45,12 @@ pub(super) fn of_reading(reading: &Reading, agent: EntityRef) -> Reason {
     Reason { clause, causes }
 }
 
-pub(super) fn of_unset(key: Key, agent: EntityRef) -> Reason {
+pub(crate) fn of_unset(key: Key, agent: EntityRef) -> Reason {
     Reason { clause: format!("`{}` is not set", agent.world.view.names.key_name(key)), causes: behind(key, agent) }
 }
 
 /// Where a key's value comes from.
-pub(super) fn behind(key: Key, agent: EntityRef) -> Vec<String> {
+pub(crate) fn behind(key: Key, agent: EntityRef) -> Vec<String> {
     let (world, names) = (agent.world, &agent.world.view.names);
     let (name, settings) = (names.key_name(key), world.assets.settings());
     if TARGET_KEYS.contains(&key) {
@@ -97,7 +97,7 @@ fn of_hearing(agent: EntityRef) -> String {
 }
 
 /// How it stands to its target, or else to the nearest one that it looks for.
-pub(super) fn of_perception(agent: EntityRef) -> Vec<String> {
+pub(crate) fn of_perception(agent: EntityRef) -> Vec<String> {
     let (world, here) = (agent.world, agent.feet().position);
     let Some(senses) = &agent.data.body.senses else {
         return vec![format!("{} has neither sight nor hearing.", agent.name())];
@@ -157,7 +157,7 @@ fn what_hides(other: EntityRef, agent: EntityRef, sight: &Sight) -> String {
 }
 
 /// Why it cannot walk to a point. `None` if it can.
-pub(super) fn of_way_to(goal: Vec3, agent: EntityRef) -> Option<String> {
+pub(crate) fn of_way_to(goal: Vec3, agent: EntityRef) -> Option<String> {
     let (body, world, here) = (&agent.data.body, agent.world, agent.feet().position);
     let Some(nav) = agent.nav() else { return Some(format!("{} has no movement.", agent.name())) };
     let mesh = world.stage().mesh(body.profile())?;

@@ -1,22 +1,19 @@
 //! Why a utility behaviour runs or does not. Its last scores say all, so nothing is run again.
 
-use prowl_core::brains::utility::{ArchetypeProgram, ArchetypeState, Consideration};
-use prowl_core::brains::{Program, RunState};
+use prowl_core::brains::utility::{Archetype, ArchetypeProgram, ArchetypeState, Consideration};
 use prowl_core::logic::{Arg, AssetPath, Key};
 use prowl_core::sim::Sim;
 
-use super::words::{BOUNDLESS, number};
-use super::{Inquiry, Reason, causes};
+use crate::brains::inquiry::Inquiry;
+use crate::reasons::words::{BOUNDLESS, for_quoting, number};
+use crate::reasons::{Reason, causes};
 
 impl Inquiry<'_> {
     pub(super) fn of_behavior(&self, file: &AssetPath) -> Option<String> {
         let (library, active) = (self.world().library(), Vec::from_iter(self.active_logic()));
-        let lists = self.brain.runs().iter().filter_map(|run| match (library.program(run.logic)?, &run.state) {
-            (Program::Archetype(archetype), RunState::Archetype(state)) => {
-                Some((run.logic, archetype, state, archetype.place_of(file)?))
-            }
-            _ => None,
-        });
+        let archetypes = self.brain.runs_of::<Archetype, _>(library);
+        let lists = archetypes
+            .filter_map(|(logic, archetype, state)| Some((logic, archetype, state, archetype.place_of(file)?)));
         let (logic, archetype, state, place) = lists.min_by_key(|(logic, ..)| !active.contains(logic))?;
         let (name, own) = (&archetype.behaviors[place].0.name, &state.behaviors[place]);
         self.of_holder(logic, name).or_else(|| {
@@ -34,7 +31,7 @@ impl Inquiry<'_> {
         let declaration = self.world().logic.registry.declaration(&consideration.input.kind);
         let label = declaration.map_or(consideration.input.kind.clone(), |it| it.summarize(&consideration.input));
         let unit = declaration.map_or("", |it| &it.measure.0);
-        let label = super::words::for_quoting(&label);
+        let label = for_quoting(&label);
         let raw_text = match unit {
             _ if raw >= BOUNDLESS => "as great as can be, for there is none".to_owned(),
             "" | "°" => format!("{}{unit}", number(raw)),

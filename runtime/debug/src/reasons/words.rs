@@ -5,10 +5,10 @@ use prowl_core::logic::{Clock, Value};
 use prowl_core::world::World;
 
 /// From here up, a number stands for "there is none": the distance to no target, or the time since never.
-pub(super) const BOUNDLESS: f32 = 1e30;
+pub(crate) const BOUNDLESS: f32 = 1e30;
 
 /// With no more digits than people want: "14.2", "0.35", "12".
-pub(super) fn number(value: f32) -> String {
+pub(crate) fn number(value: f32) -> String {
     let text = format!("{value:.*}", if value.abs() < 10.0 { 2 } else { 1 });
     match text.trim_end_matches('0').trim_end_matches('.') {
         _ if value >= BOUNDLESS => "∞".to_owned(),
@@ -23,7 +23,7 @@ pub fn for_quoting(text: &str) -> String {
     text.replace('“', "‘").replace('”', "’")
 }
 
-pub(super) fn point(at: Vec3) -> String {
+pub(crate) fn point(at: Vec3) -> String {
     let [x, y, z] = at.to_array().map(|part| number((part * 10.0).round() / 10.0));
     format!("({x}, {y}, {z})")
 }

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use prowl_core::brains::state_machine::{MachineProgram, MachineState};
-use prowl_core::brains::{Program, RunState};
+use prowl_core::brains::state_machine::{Machine, MachineProgram, MachineState};
 use prowl_core::logic::{Arg, AssetPath, Decision, LogicId, Outcome, Status, Traced, TransitionRequirement, Verdict};
 use prowl_core::sim::TraceEvent;
 use prowl_core::world::EntityRef;
 
-use super::words::number;
-use super::{Inquiry, Reason, Step, Subject, causes, shown};
+use crate::brains::Subject;
+use crate::brains::inquiry::{Inquiry, Step};
+use crate::reasons::words::{number, shown};
+use crate::reasons::{Reason, causes};
 
 /// How one transition stood in one think.
 struct TransitionStatus {
@@ -64,12 +65,7 @@ fn standing(verdict: &Verdict, decision: &Decision, agent: EntityRef) -> Transit
 impl Inquiry<'_> {
     fn machine(&self, file: &AssetPath) -> Option<(LogicId, &MachineProgram, &MachineState)> {
         let library = self.world().library();
-        self.brain.runs().iter().find_map(|run| match (library.program(run.logic)?, &run.state) {
-            (Program::Machine(machine), RunState::Machine(state)) if library.path(run.logic) == file => {
-                Some((run.logic, machine, state))
-            }
-            _ => None,
-        })
+        self.brain.runs_of::<Machine, _>(library).find(|(logic, ..)| library.path(*logic) == file)
     }
 
     /// How some transitions stood in the latest think in which the machine was in a state that any of them leads from.

@@ -5,7 +5,10 @@ use prowl_core::logic::{AssetPath, Ending, LogicId, NodeInputs, NodeRef, Scope, 
 use prowl_core::sim::{EventKind, Sim};
 use prowl_nav::NavStatus;
 
-use super::{Inquiry, Reason, Step, Subject, causes, shown};
+use crate::brains::Subject;
+use crate::brains::inquiry::{Inquiry, Step};
+use crate::reasons::words::{for_quoting, shown};
+use crate::reasons::{Reason, causes};
 
 /// A node was entered or ended.
 struct Change {
@@ -123,7 +126,7 @@ impl Case<'_> {
             .label(&world.assets, &world.logic.registry);
         // What it aborts is of no interest here.
         let words = label.as_deref().unwrap_or(&origin.title).split(", aborts").next().unwrap_or_default();
-        format!("“{}”", super::words::for_quoting(words))
+        format!("“{}”", for_quoting(words))
     }
 
     fn is(&self, change: &Change, node: u32) -> bool {
