@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 use eframe::egui::{
     self, Color32, CornerRadius, FontFamily, FontId, Margin, Stroke, TextStyle, Theme, Ui, Visuals, vec2,
 };
-pub use egui_phosphor::regular as icon;
-use prowl_core::logic::{AssetKind, Severity};
+use prowl_core::logic::Severity;
 use prowl_debug::Part;
+
+pub use egui_phosphor::regular as icon;
 
 pub const ROW_HEIGHT: f32 = 24.0;
 pub const INDENT: f32 = 16.0;
@@ -224,23 +225,6 @@ pub fn dock_style(ui: &Ui) -> egui_dock::Style {
     style
 }
 
-pub fn asset_icon(kind: Option<AssetKind>) -> &'static str {
-    match kind {
-        Some(AssetKind::Level) => icon::MAP_TRIFOLD,
-        Some(AssetKind::Tree) => icon::TREE_STRUCTURE,
-        Some(AssetKind::Machine) => icon::FLOW_ARROW,
-        Some(AssetKind::Behavior) => icon::CHART_LINE_UP,
-        Some(AssetKind::Archetype) => icon::RANKING,
-        Some(AssetKind::Query) => icon::DOTS_NINE,
-        Some(AssetKind::Prefab) => icon::PACKAGE,
-        Some(AssetKind::Script) => icon::CODE,
-        Some(AssetKind::Kinds) => icon::PUZZLE_PIECE,
-        Some(AssetKind::Scenario) => icon::FLASK,
-        Some(AssetKind::Settings) => icon::GEAR,
-        None => icon::FILE,
-    }
-}
-
 /// The icon of an entity.
 pub fn entity_icon(part: Option<Part>, is_player: bool) -> &'static str {
     match part {
@@ -266,4 +250,8 @@ pub fn severity_look(ui: &Ui, severity: Severity) -> (&'static str, Color32) {
         Severity::Error => (icon::X_CIRCLE, palette(ui).bad),
         Severity::Warning => (icon::WARNING, palette(ui).caution),
     }
+}
+
+pub fn team_color(team: u32, is_player: bool) -> Color32 {
+    if is_player { scene::PLAYER } else { scene::TEAMS[team as usize % scene::TEAMS.len()] }
 }

@@ -5,8 +5,7 @@ use std::path::Path;
 use eframe::egui::{Theme, ViewportCommand};
 use glam::Vec3;
 use prowl_core::Input;
-use prowl_core::brains::tree::Node;
-use prowl_core::logic::{AssetKind, Step};
+use prowl_core::logic::{AssetKind, AssetPath, Step};
 use prowl_core::project::Finding;
 use prowl_debug::Trigger;
 use prowl_nav::MeshFormat;
@@ -20,13 +19,15 @@ use super::name_dialog::NamePurpose;
 use super::path_field::PathField;
 use super::projects::CloseAction;
 use super::toolbar::SPEEDS;
-use crate::commands::{Chooser, Command, Request};
+use crate::commands::{Chooser, Command, EditorCommand, Placeable, Request, ViewMode};
 use crate::document::recordings;
 use crate::document::source::Source;
-use crate::editors::level::edits::Placeable;
-use crate::editors::shared::logic_view::ViewMode;
+use crate::editors::level::edits::{hide_selected, place_in_level};
+use crate::editors::level::entities::make_prefab;
+use crate::editors::tree::edits::select_all_nodes;
 use crate::panels::Panel;
-use crate::session::{Name, NameKind, SearchQuery, Selection};
+use crate::panels::search::SearchPanel;
+use crate::session::{Name, NameKind, SearchQuery, Selection, SessionEvent, clipboard};
 use crate::viewport::Framing;
 use crate::workers::bake::BakeGoal;
 
@@ -36,7 +37,10 @@ impl Editor {
         match request {
             Request::Run(command) if command.is_enabled(&self.session, &self.ui_state) => _ = self.run(command),
             Request::Run(_) => {}
-            Request::Paste(text) => self.session.paste(&text, self.ui_state.document(&self.session).as_ref()),
+            Request::Paste(text) => {
+                let document = self.ui_state.document(&self.session);
+                clipboard::paste(&mut self.session, &text, document.as_ref());
+            }
             Request::Open(path) => self.open(&path),
             Request::Close(path) => {
                 self.layout.close(&path);
@@ -44,6 +48,7 @@ impl Editor {
                     self.session.select(Selection::Nothing);
                 }
             }
+            Request::NameNewAsset(prompt) => self.dialog = Some(Dialog::name(NamePurpose::Prompt(prompt), "")),
             Request::CloseStartPage => self.layout.close_tab(&Tab::Start),
             Request::OpenProject(origin) => match origin.source() {
                 Ok(source) => self.close_project(CloseAction::Open(source)),
@@ -54,14 +59,14 @@ impl Editor {
                 self.open(&hit.file);
                 self.viewport.framing = hit.part.is_in_level().then_some(Framing::Selection);
                 self.session.select(hit.part);
-                self.ui_state.wanted_line = hit.line.filter(|_| hit.file.kind() == Some(AssetKind::Script));
+                self.ui_state.wanted_line = self.line_to_show(&hit.file, hit.line);
             }
             Request::Show(subject) => {
                 self.open(subject.file());
                 self.session.select(self.session.selection_of(&subject));
             }
             Request::MakePrefab(entity) => {
-                self.session.make_prefab(entity).iter().for_each(|path| self.layout.open(path))
+                make_prefab(&mut self.session, entity).iter().for_each(|path| self.layout.open(path))
             }
             Request::Place(what) => {
                 self.viewport.placing = Some(what);
@@ -93,17 +98,15 @@ impl Editor {
             Command::Quit => self.close_project(CloseAction::Quit),
 
             Command::Undo | Command::Redo => self.undo_or_redo(command),
-            Command::Cut => self.ctx.copy_text(session.cut()?),
-            Command::Copy => self.ctx.copy_text(session.copy()?),
+            Command::Cut => self.ctx.copy_text(clipboard::cut(session)?),
+            Command::Copy => self.ctx.copy_text(clipboard::copy(session)?),
             Command::Paste => self.ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
-            Command::Duplicate => session.duplicate_selected(),
-            Command::Delete => session.remove_selected("Delete"),
-            Command::SelectAll => {
-                let root = session.docs.assets().tree(document.as_ref()?)?.root.as_ref()?;
-                let (ids, main) = (root.descendants().map(|node| node.id).collect(), root.id);
-                session.select_nodes(&document?, ids, Some(main));
+            Command::Duplicate => session.selected_model()?.duplicate_selected(session),
+            Command::Delete => session.selected_model()?.remove_selected(session, "Delete"),
+            Command::SelectAll => select_all_nodes(session, &document?),
+            Command::MoveUp | Command::MoveDown => {
+                session.selected_model()?.nudge_selected(session, command == Command::MoveDown)
             }
-            Command::MoveUp | Command::MoveDown => session.nudge_selected(command == Command::MoveDown),
             Command::Rename if !session.selection.is_in_level() => {
                 self.dialog = Some(Dialog::rename(session.selected_name()?))
             }
@@ -113,57 +116,42 @@ impl Editor {
             }
             Command::DeleteAsset => {
                 let path = session.selected_file()?.clone();
-                let uses = session.find(&SearchQuery::Uses(Name::Asset(path.clone())));
+                let uses = session.finder().find(&SearchQuery::Uses(Name::Asset(path.clone())));
                 self.dialog = Some(Dialog::DeleteAsset(path, uses.into_iter().map(|hit| hit.file).collect()));
             }
             Command::FindUsages => session.show_search(SearchQuery::Uses(session.selected_name()?)),
             Command::RenameAny(kind) => {
-                (ui_state.chooser, self.chooser_names) = (Some(Chooser::ToRename(kind)), session.names_of(kind))
+                (ui_state.chooser, self.chooser_names) =
+                    (Some(Chooser::ToRename(kind)), session.finder().names_of(kind))
             }
             Command::FindAny(kind) => {
-                (ui_state.chooser, self.chooser_names) = (Some(Chooser::ToFind(kind)), session.names_of(kind))
+                (ui_state.chooser, self.chooser_names) = (Some(Chooser::ToFind(kind)), session.finder().names_of(kind))
             }
             Command::Search => {
-                let kept = Some(session.query.clone()).filter(|query| matches!(query, SearchQuery::Text(_)));
+                let kept = Some(session.search.query.clone()).filter(|query| matches!(query, SearchQuery::Text(_)));
                 session.show_search(kept.unwrap_or(SearchQuery::Text(String::new())));
-                ui_state.search.wants_focus = true;
+                ui_state.local::<SearchPanel>().wants_focus = true;
             }
 
-            Command::AddNode => ui_state.chooser = Some(Chooser::NewNode),
-            Command::Wrap => ui_state.chooser = Some(Chooser::Wrapper),
-            Command::Unwrap => session.unwrap_node(),
-            Command::ChangeKind => ui_state.chooser = Some(Chooser::Kind),
-            Command::Disable => session.switch_nodes(),
-            Command::MoveIn | Command::MoveOut => session.indent_nodes(command == Command::MoveIn),
-            Command::Extract => self.dialog = Some(Dialog::name(NamePurpose::Subtree, "")),
-            Command::OpenBody => ui_state.request(Request::Open(session.selected_body()?)),
-            Command::FoldAll => {
-                let root = session.docs.assets().tree(document.as_ref()?)?.root.as_ref()?;
-                let parents = root.children.iter().flat_map(Node::descendants).filter(|node| !node.children.is_empty());
-                ui_state.views.entry(document.clone()?).or_default().folded = parents.map(|node| node.id).collect();
-                session.select(Selection::Asset(document?));
-            }
-            Command::UnfoldAll => ui_state.views.get_mut(&document?)?.folded.clear(),
-            Command::AddState => session.add_state(&document?),
-            Command::AddTransition => session.add_next_transition(&document?)?,
+            Command::Editor(command) => self.run_editor_command(command),
 
             Command::Bake => {
-                session.stage(BakeGoal::Bake);
+                session.request_bake(BakeGoal::Bake);
                 self.layout.focus(Panel::Navigation);
             }
-            Command::CancelBake => session.baker.cancel(),
+            Command::CancelBake => session.open_level.baker.cancel(),
             Command::RebakeOnEdit => {
-                session.rebake_on_edit ^= true;
-                session.stage(if session.rebake_on_edit { BakeGoal::Ready } else { BakeGoal::Look });
+                session.open_level.rebake_on_edit ^= true;
+                session.request_bake(if session.open_level.rebake_on_edit { BakeGoal::Ready } else { BakeGoal::Look });
             }
             Command::MakePrefab => ui_state.request(Request::MakePrefab(session.selection.entity()?)),
             Command::Place(Placeable::Floor) => {
-                session.place(Placeable::Floor, Vec3::ZERO);
+                place_in_level(session, Placeable::Floor, Vec3::ZERO);
                 self.viewport.framing = Some(Framing::Level);
             }
             Command::Place(what) => ui_state.request(Request::Place(what)),
-            Command::Hide => session.hide_selected()?,
-            Command::ShowAll => session.hidden.clear(),
+            Command::Hide => hide_selected(session),
+            Command::ShowAll => session.open_level.hidden.clear(),
 
             Command::Palette => ui_state.chooser = Some(Chooser::Command),
             Command::ViewAs(mode) => ui_state.views.entry(document?).or_default().mode = mode,
@@ -172,7 +160,7 @@ impl Editor {
                 (view.camera.wants_fit, view.mode) =
                     (true, if view.mode == ViewMode::List { ViewMode::Graph } else { view.mode });
             }
-            Command::ShowPanel(panel) => self.layout.show_panel(panel),
+            Command::ShowPanel(index) => self.layout.show_panel(Panel::at(index)),
             Command::NextDocument => {
                 let open = self.layout.documents();
                 let place = open.iter().position(|path| Some(path) == ui_state.front.as_ref())?;
@@ -196,7 +184,7 @@ impl Editor {
                 Some(play) => play.detach(),
                 None => session.stop(),
             },
-            Command::SendToGame => session.send_documents_to_game()?,
+            Command::SendToGame => session.play.as_mut()?.send_documents_to_game(),
             Command::StepBack => session.play.as_mut()?.step_back(),
             Command::GoToEnd => session.play.as_mut()?.go_to_end(),
             Command::Why => {
@@ -204,15 +192,20 @@ impl Editor {
                 self.layout.show_panel(Panel::Why);
             }
             Command::Break(moment) => {
-                session.switch_breakpoint(session.trigger_at_selection(moment)?, None);
+                session.breakpoints.toggle(session.trigger_at_selection(moment)?, None);
                 self.layout.focus(Panel::Breakpoints);
             }
             Command::BreakOnKey => {
-                (ui_state.chooser, self.chooser_names) = (Some(Chooser::KeyToBreakOn), session.names_of(NameKind::Key));
+                (ui_state.chooser, self.chooser_names) =
+                    (Some(Chooser::KeyToBreakOn), session.finder().names_of(NameKind::Key));
                 self.chooser_names.extend(session.keys().into_iter().map(|key| key.name));
             }
-            Command::Faster => session.speed = SPEEDS.into_iter().find(|&speed| speed > session.speed)?,
-            Command::Slower => session.speed = SPEEDS.into_iter().rfind(|&speed| speed < session.speed)?,
+            Command::Faster => {
+                session.playback.speed = SPEEDS.into_iter().find(|&speed| speed > session.playback.speed)?
+            }
+            Command::Slower => {
+                session.playback.speed = SPEEDS.into_iter().rfind(|&speed| speed < session.playback.speed)?
+            }
             Command::FreezeBrains => {
                 let play = session.play.as_ref()?;
                 play.send(Input::FreezeBrains(!play.frame.are_brains_frozen));
@@ -256,6 +249,21 @@ impl Editor {
         Some(())
     }
 
+    fn run_editor_command(&mut self, command: &EditorCommand) {
+        let queued = self.ui_state.requests.len();
+        (command.run)(&mut self.session, &mut self.ui_state);
+        // At once, so that what is typed next goes to a dialog that the command opens.
+        for request in self.ui_state.requests.split_off(queued) {
+            self.handle(request);
+        }
+    }
+
+    /// Only an asset that is edited as text can show a line.
+    fn line_to_show(&self, file: &AssetPath, line: Option<usize>) -> Option<usize> {
+        let is_text = self.session.model_of(file)?.plain_text(self.assets().get(file)?).is_some();
+        if is_text { line } else { None }
+    }
+
     /// Says which edit it was, for that may be in a document that is not in front.
     fn undo_or_redo(&mut self, command: Command) {
         let edit = command.subject(&self.session).unwrap_or_default().to_owned();
@@ -271,8 +279,8 @@ impl Editor {
     fn reveal(&mut self, finding: &Finding) {
         if finding.file.kind().is_some() {
             self.open(&finding.file);
-            self.session.select(self.session.subject_of(finding));
-            self.ui_state.wanted_line = finding.line.filter(|_| finding.file.kind() == Some(AssetKind::Script));
+            self.session.select(self.session.selection_for_finding(finding));
+            self.ui_state.wanted_line = self.line_to_show(&finding.file, finding.line);
         }
         let is_about_baking = matches!(finding.place.first(), None | Some(Step::Field("bake")));
         if is_about_baking && matches!(finding.file.kind(), None | Some(AssetKind::Level)) {
@@ -280,7 +288,7 @@ impl Editor {
         }
     }
 
-    /// The window's close button, files dropped on it, a breakpoint that was met, and a Play that was refused.
+    /// The window's close button, and files dropped on it.
     pub(super) fn take_window_events(&mut self) {
         if self.ctx.input(|input| input.viewport().close_requested())
             && !self.may_close
@@ -296,15 +304,18 @@ impl Editor {
             }
             self.ctx.request_repaint();
         }
-        if std::mem::take(&mut self.session.is_hit_new)
-            && let Some(Trigger::Logic(subject, _)) =
-                self.session.play.as_ref().and_then(|play| Some(play.hit.as_ref()?.1.breakpoint.trigger.clone()))
-        {
-            self.handle(Request::Show(subject));
-        }
-        if let Some(why) = self.session.refusal.take() {
-            self.dialog = Some(Dialog::Message("Cannot play", why));
+    }
+
+    pub(super) fn handle_session_events(&mut self) {
+        while let Some(event) = self.session.events.pop_front() {
             self.ctx.request_repaint();
+            match event {
+                SessionEvent::Notice(text) => self.notice.set(&self.ctx, text),
+                SessionEvent::SearchStarted => self.layout.show_panel(Panel::Search),
+                SessionEvent::BreakpointHit(Trigger::Logic(subject, _)) => self.handle(Request::Show(subject)),
+                SessionEvent::BreakpointHit(_) => {}
+                SessionEvent::PlayRefused(why) => self.dialog = Some(Dialog::Message("Cannot play", why)),
+            }
         }
     }
 

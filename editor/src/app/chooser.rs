@@ -1,15 +1,13 @@
 //! The list that floats over the window and is searched by typing: the command palette, and kinds of node.
 
 use eframe::egui::{Align2, Area, Color32, Frame, Id, Modal, Order, Ui, UiKind, vec2};
-use prowl_core::logic::Role;
 
 use super::Editor;
 use super::dialogs::Dialog;
-use crate::commands::{self, Chooser, Command, Request};
-use crate::editors::shared::task_fields::kinds;
-use crate::panels::assets::display_name;
+use crate::commands::{Chooser, Command, Request};
+use crate::editors::{asset_icon, display_name};
 use crate::session::{Name, SearchQuery};
-use crate::theme::{asset_icon, icon};
+use crate::theme::icon;
 use crate::widgets::{Item, heading, search_list};
 
 impl Editor {
@@ -17,8 +15,11 @@ impl Editor {
         let Some(chooser) = self.ui_state.chooser else { return };
         let (ctx, id) = (self.ctx.clone(), Id::new("chooser"));
         let area = Area::new(id).kind(UiKind::Modal).order(Order::Foreground).interactable(true);
-        let is_about_nodes = matches!(chooser, Chooser::NewNode | Chooser::Wrapper | Chooser::Kind);
-        let (area, width) = match self.ui_state.anchor.filter(|_| is_about_nodes) {
+        let (anchor, name) = match chooser {
+            Chooser::Editor { name, .. } => (self.ui_state.anchor, name),
+            _ => (None, ""),
+        };
+        let (area, width) = match anchor {
             Some(anchor) => (area.fixed_pos(anchor), 270.0),
             None => {
                 (area.pivot(Align2::CENTER_TOP).fixed_pos(ctx.content_rect().center_top() + vec2(0.0, 64.0)), 480.0)
@@ -29,7 +30,7 @@ impl Editor {
         let shown = modal.show(&ctx, |ui| {
             ui.set_width(width);
             // A list that follows another starts with nothing typed.
-            ui.push_id(std::mem::discriminant(&chooser), |ui| self.choose(ui, chooser));
+            ui.push_id((std::mem::discriminant(&chooser), name), |ui| self.choose(ui, chooser));
         });
         if shown.should_close() {
             self.ui_state.chooser = None;
@@ -44,30 +45,12 @@ impl Editor {
                 let request = search_list(ui, self.commands_and_assets(), None)?;
                 self.ui_state.request(request);
             }
-            Chooser::NewNode => {
-                let call = search_list(ui, kinds(session, |role| role != Role::Input), None)?;
-                session.add_node(&self.ui_state.document(session)?, call);
-            }
-            Chooser::Wrapper => {
-                heading(ui, "Wrap in");
-                let call = search_list(ui, kinds(session, |role| role.max_children() > 0), None)?;
-                session.wrap_nodes(call);
-            }
-            Chooser::Kind => {
-                heading(ui, "Change to");
-                let children = session.selected_branches().iter().map(|node| node.children.len()).max()?;
-                let call = search_list(
-                    ui,
-                    kinds(session, |role| role != Role::Input && role.max_children() >= children),
-                    None,
-                )?;
-                session.change_kind_of_nodes(&call.kind);
-            }
+            Chooser::Editor { show, .. } => show(ui, session, &mut self.ui_state),
             Chooser::KeyToBreakOn => {
                 heading(ui, "Which key?");
                 let names =
                     self.chooser_names.iter().map(|name| Item { icon: icon::KEY, ..Item::new(name.clone(), name) });
-                session.switch_breakpoint(prowl_debug::Trigger::Key(search_list(ui, names.collect(), None)?), None);
+                session.breakpoints.toggle(prowl_debug::Trigger::Key(search_list(ui, names.collect(), None)?), None);
                 self.layout.focus(crate::panels::Panel::Breakpoints);
             }
             Chooser::ToRename(kind) | Chooser::ToFind(kind) => {
@@ -85,7 +68,7 @@ impl Editor {
     }
 
     fn commands_and_assets(&self) -> Vec<Item<Request>> {
-        let entries = commands::table().iter().map(|entry| entry.command.entry(&self.session));
+        let entries = self.ui_state.commands.iter().map(|entry| entry.command.entry(&self.session, &self.ui_state));
         let offered =
             entries.filter(|it| it.command != Command::Palette && it.command.is_enabled(&self.session, &self.ui_state));
         let commands = offered.map(|entry| Item {

@@ -15,6 +15,7 @@ use super::path_field::PathField;
 use super::projects::CloseAction;
 use crate::document::RecoveredEdits;
 use crate::document::source::Source;
+use crate::editors::level::edits::import_mesh;
 use crate::panels::Panel;
 use crate::session::{Name, Selection};
 use crate::theme::palette;
@@ -251,7 +252,7 @@ impl Editor {
         });
         let path = file.path();
         attempt(ui, "Import file", &mut file.error, || {
-            self.session.import(&path?, Transform::for_import(*unit_scale, *z_up), !*into_open_level)?;
+            import_mesh(&mut self.session, &path?, Transform::for_import(*unit_scale, *z_up), !*into_open_level)?;
             self.session.select(Selection::Nothing);
             self.viewport.framing = Some(Framing::Level);
             [Panel::Viewport, Panel::Navigation].into_iter().for_each(|panel| self.layout.show_panel(panel));

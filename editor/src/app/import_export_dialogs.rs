@@ -66,8 +66,8 @@ impl Editor {
     }
 
     fn report(&mut self, summary: String, warnings: Vec<Finding>) {
-        self.session.note(summary.clone());
-        warnings.iter().for_each(|it| self.session.warn(format!("{}: {}", place_of(it), with_quotes(&it.message))));
+        self.session.log.note(summary.clone());
+        warnings.iter().for_each(|it| self.session.log.warn(format!("{}: {}", place_of(it), with_quotes(&it.message))));
         if warnings.is_empty() {
             self.session.tell(summary);
         } else {

@@ -3,7 +3,7 @@
 use eframe::egui::{Event, Key};
 
 use super::Editor;
-use crate::commands::{self, Command, Request};
+use crate::commands::{Command, Request};
 use crate::widgets::{are_keys_free, has_curve_the_delete_key, is_nothing_focused};
 
 impl Editor {
@@ -42,7 +42,7 @@ impl Editor {
                 Some(Command::Redo)
             }
             Event::Key { key, pressed: true, modifiers, .. } => {
-                let entry = commands::table().iter().find(|entry| entry.matches(modifiers, key))?;
+                let entry = self.ui_state.commands.iter().find(|entry| entry.matches(modifiers, key))?;
                 let is_ours =
                     if key == Key::Enter { is_unfocused } else { is_free && !(entry.is_letter() && wants_letters) };
                 (is_ours || entry.command.works_while_typing()).then_some(entry.command)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tabs::Tabs;
 use crate::commands::Pane;
-use crate::panels::Panel;
+use crate::panels::{DockGroup, Panel};
 use crate::session::{Selection, Session};
 use crate::theme;
 
@@ -39,17 +39,18 @@ pub struct Layout {
 }
 
 fn usual_dock() -> DockState<Tab> {
-    use Panel::*;
-    let tabs = |panels: &[Panel]| panels.iter().copied().map(Tab::Panel).collect::<Vec<_>>();
+    use DockGroup::*;
+    let tabs =
+        |group| Vec::from_iter(Panel::ALL.iter().copied().filter(|panel| panel.info().group == group).map(Tab::Panel));
     let mut dock = DockState::new(vec![Tab::NoDocument]);
     let tree = dock.main_surface_mut();
-    let [rest, assets] = tree.split_left(NodeIndex::root(), 0.15, tabs(&[Assets]));
-    tree.split_below(assets, 0.5, tabs(&[Level]));
-    let [middle, inspector] = tree.split_right(rest, 0.75, tabs(&[Inspector, Navigation]));
-    tree.split_below(inspector, 0.66, tabs(&[Agent, Why, Profiler]));
-    let [documents, problems] = tree.split_below(middle, 0.77, tabs(&[Log, Problems, Search, Scenarios]));
-    tree.split_right(problems, 0.46, tabs(&[Blackboard, World, Agents, Breakpoints]));
-    tree.split_right(documents, 0.46, tabs(&[Viewport]));
+    let [rest, assets] = tree.split_left(NodeIndex::root(), 0.15, tabs(LeftTop));
+    tree.split_below(assets, 0.5, tabs(LeftBottom));
+    let [middle, inspector] = tree.split_right(rest, 0.75, tabs(RightTop));
+    tree.split_below(inspector, 0.66, tabs(RightBottom));
+    let [documents, problems] = tree.split_below(middle, 0.77, tabs(BottomLeft));
+    tree.split_right(problems, 0.46, tabs(BottomRight));
+    tree.split_right(documents, 0.46, tabs(Center));
     dock
 }
 
@@ -58,7 +59,7 @@ impl Layout {
     pub fn new(saved: Option<DockState<Tab>>) -> Self {
         let is_whole = |dock: &DockState<Tab>| {
             let count = |wanted: Tab| dock.iter_all_tabs().filter(|(_, tab)| **tab == wanted).count();
-            Panel::ALL.into_iter().all(|panel| count(Tab::Panel(panel)) == 1)
+            Panel::ALL.iter().all(|&panel| count(Tab::Panel(panel)) == 1)
                 && dock.iter_leaves().all(|(_, leaf)| leaf.active.0 < leaf.tabs.len())
         };
         let dock = saved.filter(is_whole).unwrap_or_else(usual_dock);
@@ -199,7 +200,7 @@ impl Layout {
     }
 
     /// Brings panels to the front as they come to have something to say.
-    fn follow_session(&mut self, session: &mut Session) {
+    fn follow_session(&mut self, session: &Session) {
         let exists = |path: &AssetPath| {
             session.docs.assets().get(path).is_some() || session.docs.faults().any(|fault| fault.file == *path)
         };
@@ -217,9 +218,7 @@ impl Layout {
         if std::mem::replace(&mut self.had_problems, has_problems) != has_problems && !is_searching {
             self.focus(if has_problems { Panel::Problems } else { Panel::Log });
         }
-        if std::mem::take(&mut session.is_search_new) {
-            self.show_panel(Panel::Search);
-        }
+
         let has_tension = session.play.as_ref().is_some_and(|play| !play.frame.tension.is_empty());
         if !std::mem::replace(&mut self.had_tension, has_tension) && has_tension {
             self.focus(Panel::World);

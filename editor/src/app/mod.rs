@@ -3,6 +3,7 @@
 mod actions;
 mod attach_dialog;
 mod chooser;
+mod command_table;
 mod dialog_task;
 mod dialogs;
 mod fonts;
@@ -32,6 +33,7 @@ use prowl_debug::Moment;
 use crate::commands::{Command, UiState};
 use crate::document::Draft;
 use crate::document::source::{Origin, Source};
+use crate::editors::brain_views;
 use crate::panels::Panel;
 use crate::session::{Selection, Session};
 use crate::theme::{self, palette};
@@ -85,7 +87,7 @@ impl Editor {
             ctx: ctx.clone(),
             session: projects::open_session(ctx, source, pacing)?,
             origin: source.origin.clone(),
-            ui_state: UiState::default(),
+            ui_state: UiState::new(command_table::table()),
             layout: Layout::new(preferences.dock.take()),
             viewport: Viewport::default(),
             dialog: None,
@@ -126,6 +128,7 @@ impl Editor {
         self.read_shortcuts();
         self.session.update(false);
         self.follow_agent();
+        self.handle_session_events();
         self.note_switches();
 
         let frame = egui::Frame::NONE.fill(palette(ui).frame);
@@ -141,7 +144,9 @@ impl Editor {
         let tabs = Tabs::new(&mut self.session, &mut self.ui_state, &mut self.viewport, &self.recent);
         egui::CentralPanel::no_frame().frame(frame).show(ui, |ui| self.layout.show(ui, tabs));
         let query = self.ui_state.front.clone().filter(|front| front.kind() == Some(AssetKind::Query));
-        if std::mem::replace(&mut self.session.preview.query, query.clone()) != query || self.ui_state.front != front {
+        if std::mem::replace(&mut self.session.open_level.preview.query, query.clone()) != query
+            || self.ui_state.front != front
+        {
             self.ctx.request_repaint();
         }
         self.show_chooser();
@@ -151,7 +156,8 @@ impl Editor {
         std::mem::take(&mut self.ui_state.requests).into_iter().for_each(|request| self.handle(request));
         self.session.begin_check();
         self.keep_draft(false);
-        self.notice.show(&self.ctx, self.session.notice.take());
+        self.handle_session_events();
+        self.notice.show(&self.ctx);
         let ends_gesture = |event: &Event| {
             matches!(event, Event::PointerButton { pressed: false, .. } | Event::Key { pressed: false, .. })
         };
@@ -165,18 +171,18 @@ impl Editor {
         let mut switched_on = self.viewport.switched_on(&self.session);
         switched_on.push(Command::ViewAs(view.map(|view| view.mode).unwrap_or_default()));
         switched_on.extend(self.layout.is_maximized().then_some(Command::Maximize));
-        switched_on.extend(self.session.rebake_on_edit.then_some(Command::RebakeOnEdit));
+        switched_on.extend(self.session.open_level.rebake_on_edit.then_some(Command::RebakeOnEdit));
         let is_frozen = self.session.play.as_ref().is_some_and(|play| play.frame.are_brains_frozen);
         switched_on.extend(is_frozen.then_some(Command::FreezeBrains));
         let is_set = |&moment: &Moment| {
-            self.session.trigger_at_selection(moment).is_some_and(|it| self.session.has_breakpoint(&it))
+            self.session.trigger_at_selection(moment).is_some_and(|it| self.session.breakpoints.has(&it))
         };
         switched_on
             .extend([Moment::Entry, Moment::Exit, Moment::Failure].into_iter().filter(is_set).map(Command::Break));
         self.ui_state.switched_on = switched_on;
     }
 
-    /// Brings the innermost thing that the selected agent runs to the front. An archetype stays, for its scores.
+    /// Brings what the selected agent runs to the front.
     fn follow_agent(&mut self) {
         // On Play, a document that has nothing to do with the agent would only stay dark.
         if !std::mem::replace(&mut self.was_live, self.session.live().is_some())
@@ -189,16 +195,8 @@ impl Editor {
         let Some(brain) = self.session.live().map(|agent| &agent.brain).filter(|_| self.ui_state.follows_agent) else {
             return;
         };
-        let archetype = brain.archetypes.first().map(|report| &report.asset);
-        let tree = brain
-            .trees
-            .iter()
-            .find(|report| {
-                report.asset.kind() == Some(AssetKind::Tree)
-                    && (!report.running.is_empty() || brain.machines.is_empty())
-            })
-            .map(|report| &report.asset);
-        if let Some(path) = archetype.or(tree).filter(|path| self.ui_state.front.as_ref() != Some(path)) {
+        let followed = brain_views().into_iter().find_map(|view| view.asset_to_follow(brain));
+        if let Some(path) = followed.filter(|path| self.ui_state.front.as_ref() != Some(path)) {
             self.layout.open(path);
         }
     }

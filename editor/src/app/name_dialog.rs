@@ -7,6 +7,8 @@ use prowl_core::project::{Asset, Level};
 use super::Editor;
 use super::dialogs::attempt;
 use super::layout::Tab;
+use crate::commands::NewAssetPrompt;
+use crate::editors::scenario::save_run_as_scenario;
 use crate::session::{Name, Selection};
 use crate::widgets::select_all;
 use crate::workers::bake::BakeGoal;
@@ -14,8 +16,8 @@ use crate::workers::bake::BakeGoal;
 /// What a name is being asked for.
 pub enum NamePurpose {
     New(AssetKind),
-    /// For the selected nodes.
-    Subtree,
+    /// For an asset that an editor is about to make.
+    Prompt(NewAssetPrompt),
     /// For the run, as a scenario.
     Run,
     Rename(Name),
@@ -32,7 +34,7 @@ impl Editor {
     ) -> bool {
         let (title, verb) = match purpose {
             NamePurpose::New(kind) => (format!("New {kind}"), "Create"),
-            NamePurpose::Subtree => ("Extract to a subtree".to_owned(), "Extract"),
+            NamePurpose::Prompt(prompt) => (prompt.title.to_owned(), prompt.verb),
             NamePurpose::Run => ("Save this run as a scenario".to_owned(), "Create"),
             NamePurpose::Rename(old) => (format!("Rename {old}"), "Rename"),
         };
@@ -54,10 +56,13 @@ impl Editor {
                     self.session.docs.set(&format!("New {kind}"), &path, Asset::empty(*kind));
                     self.open(&path);
                 }
-                NamePurpose::Subtree => self.session.extract_nodes(&self.session.docs.path_for(name, AssetKind::Tree)?),
+                NamePurpose::Prompt(prompt) => {
+                    let path = self.session.docs.path_for(name, prompt.kind)?;
+                    (prompt.create)(&mut self.session, &path);
+                }
                 NamePurpose::Run => {
                     let path = self.session.docs.path_for(name, AssetKind::Scenario)?;
-                    self.session.save_run_as_scenario(&path)?;
+                    save_run_as_scenario(&mut self.session, &path)?;
                     self.open(&path);
                 }
                 NamePurpose::Rename(old) => {
@@ -79,7 +84,7 @@ impl Editor {
         // A navmesh is saved under its level's name.
         let navmesh = self.session.docs.storage().disk_path(&Level::navmesh_path(old, None));
         if self.session.level().is_some_and(|(shown, _)| shown == new) && navmesh.is_some_and(|file| file.exists()) {
-            self.session.stage(BakeGoal::BakeInside);
+            self.session.request_bake(BakeGoal::BakeInside);
         }
     }
 }

@@ -15,11 +15,14 @@ pub struct Notice {
 }
 
 impl Notice {
-    pub fn show(&mut self, ctx: &Context, new: Option<String>) {
+    /// Replaces any notice that is showing.
+    pub fn set(&mut self, ctx: &Context, text: String) {
         let now = ctx.input(|input| input.time);
-        if let Some(text) = new {
-            *self = Self { until: now + LEAST + A_LETTER * text.len().min(150) as f64, text };
-        }
+        *self = Self { until: now + LEAST + A_LETTER * text.len().min(150) as f64, text };
+    }
+
+    pub fn show(&self, ctx: &Context) {
+        let now = ctx.input(|input| input.time);
         if now < self.until {
             ctx.request_repaint_after_secs((self.until - now) as f32);
             let area =

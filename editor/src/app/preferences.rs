@@ -8,8 +8,8 @@ use prowl_core::logic::AssetPath;
 use serde::{Deserialize, Serialize};
 
 use super::layout::Tab;
+use crate::commands::LogicView;
 use crate::document::source::Origin;
-use crate::editors::shared::logic_view::LogicView;
 use crate::files::write_atomically;
 use crate::workers::background::Background;
 

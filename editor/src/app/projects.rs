@@ -5,16 +5,17 @@ use std::sync::Arc;
 use eframe::egui::{Context, Theme, ViewportCommand};
 use prowl_core::project::ProjectError;
 
-use super::Editor;
 use super::dialogs::Dialog;
 use super::path_field::PathField;
 use super::preferences::Workspace;
-use crate::Waker;
+use super::{Editor, command_table};
 use crate::commands::UiState;
 use crate::document::source::{Origin, Source};
 use crate::document::{Draft, RecoveredEdits};
+use crate::editors::model_of;
 use crate::panels::Panel;
 use crate::session::{Selection, Session};
+use crate::workers::background::Waker;
 use crate::workers::simulation::Pacing;
 
 /// A way out of the present project, which must wait until unsaved work is settled.
@@ -32,13 +33,13 @@ pub(super) fn waker(ctx: &Context) -> Waker {
 }
 
 pub(super) fn open_session(ctx: &Context, source: &Source, pacing: Pacing) -> Result<Session, ProjectError> {
-    Session::open(source.storage.clone(), pacing, waker(ctx))
+    Session::open(source.storage.clone(), model_of, pacing, waker(ctx))
 }
 
 impl Editor {
     /// Shows the session's project as it was left, or else so that no panel is empty.
     pub(super) fn restore_workspace(&mut self, source: &Source) {
-        (self.origin, self.ui_state) = (source.origin.clone(), UiState::default());
+        (self.origin, self.ui_state) = (source.origin.clone(), UiState::new(command_table::table()));
         self.draft = self.drafts.as_ref().map(|folder| Draft::new(folder, waker(&self.ctx)));
         self.viewport.reset();
         self.layout.close_documents();
@@ -110,7 +111,7 @@ impl Editor {
             Some(Err(why)) if !std::mem::replace(&mut self.has_draft_failed, true) => {
                 let warning = format!("Your unsaved edits would not survive a crash, so save soon. {why}");
                 self.session.tell(warning.clone());
-                self.session.warn(warning);
+                self.session.log.warn(warning);
             }
             Some(Ok(())) => self.has_draft_failed = false,
             _ => {}
@@ -123,8 +124,8 @@ impl Editor {
         if self.session.docs.storage().root().is_none() {
             self.dialog = Some(Dialog::SaveAs(PathField::default(), then));
         } else {
-            self.session.save_failures = self.session.docs.save();
-            if self.session.save_failures.is_empty() {
+            let is_saved = self.session.files.save(&mut self.session.docs);
+            if is_saved {
                 then.into_iter().for_each(|close_action| self.close_project_now(close_action));
             } else {
                 self.session.tell(

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Id, RichText, Ui};
 
-use crate::commands::{self, Command, Request, UiState};
+use crate::commands::{Command, Request, UiState};
 use crate::document::source::Origin;
 use crate::session::Session;
 use crate::text::{capitalized, shortened};
@@ -15,7 +15,8 @@ pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState, recent: &[Or
             ui.label(RichText::new(icon::PAW_PRINT).size(26.0).color(palette(ui).accent));
             ui.label(RichText::new("Prowl").size(22.0));
         });
-        let palette_keys = Command::Palette.entry(session).shortcut.map(|keys| ui.ctx().format_shortcut(&keys));
+        let palette_keys =
+            Command::Palette.entry(session, ui_state).shortcut.map(|keys| ui.ctx().format_shortcut(&keys));
         ui.weak(format!(
             "Press Play to watch the open level. {} finds any command or asset.",
             palette_keys.unwrap_or_default()
@@ -49,7 +50,7 @@ pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState, recent: &[Or
 
         ui.add_space(4.0);
         heading(ui, "Samples");
-        for entry in commands::table() {
+        for entry in ui_state.commands {
             let Command::OpenSample(name) = entry.command else { continue };
             let row = Row {
                 icon: entry.icon,

@@ -4,16 +4,15 @@ use eframe::egui::{Id, Rect, Response, Ui, WidgetText};
 use egui_dock::TabViewer;
 use egui_dock::tab_viewer::OnCloseResponse;
 use prowl_core::logic::{AssetKind, AssetPath};
-use prowl_core::project::Asset;
 
 use super::layout::Tab;
 use super::start_page;
 use crate::commands::{Command, Pane, Request, UiState};
 use crate::document::source::Origin;
-use crate::editors;
-use crate::panels::{self, Panel};
+use crate::editors::{asset_icon, display_name, editor_for};
+use crate::panels::{Panel, PanelContext};
 use crate::session::{Selection, Session};
-use crate::theme::{self, asset_icon, icon};
+use crate::theme::{self, icon};
 use crate::viewport::Viewport;
 use crate::widgets::{hint, named, padded};
 
@@ -68,25 +67,10 @@ impl<'a> Tabs<'a> {
                 ui.weak(format!("Mend the file in a text editor, and it reloads by itself.{shown}"));
             });
         }
-        match asset.as_deref() {
-            Some(Asset::Tree(tree)) => editors::tree::view::show(ui, session, ui_state, path, tree),
-            Some(Asset::Machine(machine)) => editors::state_machine::view::show(ui, session, ui_state, path, machine),
-            Some(Asset::Behavior(behavior)) => {
-                editors::utility::behavior::show(ui, session, ui_state, path, behavior, None)
-            }
-            Some(Asset::Archetype(archetype)) => {
-                editors::utility::archetype::show(ui, session, ui_state, path, archetype)
-            }
-            Some(Asset::Query(query)) => editors::query::show(ui, session, path, query),
-            Some(Asset::Prefab(prefab)) => editors::prefab::show(ui, session, ui_state, path, prefab),
-            Some(Asset::Script(text)) => editors::script::show(ui, session, path, text, ui_state.wanted_line.take()),
-            Some(Asset::Kinds(kinds)) => editors::game_nodes::show(ui, session, path, kinds),
-            Some(Asset::Settings(settings)) => editors::settings::show(ui, session, path, settings),
-            Some(Asset::Scenario(scenario)) => editors::scenario::show(ui, session, path, scenario),
-            Some(Asset::Level(_)) => {
-                ui_state.requests.extend([Request::Close(path.clone()), Request::Open(path.clone())])
-            }
-            None => {}
+        if let Some(asset) = asset
+            && let Some(editor) = editor_for(path)
+        {
+            editor.show(ui, session, ui_state, path, &asset);
         }
     }
 }
@@ -101,7 +85,7 @@ impl TabViewer for Tabs<'_> {
     fn title(&mut self, tab: &mut Tab) -> WidgetText {
         let title = |icon: &str, name: &str| format!("{icon} {name}").into();
         let edited = |path: &AssetPath| {
-            let name = panels::assets::display_name(path);
+            let name = display_name(path);
             if self.session.docs.is_edited(path) { format!("{name} •") } else { name.to_owned() }
         };
         match (&*tab, self.session.level()) {
@@ -109,7 +93,7 @@ impl TabViewer for Tabs<'_> {
             (Tab::Panel(Panel::Problems), _) if !self.session.problems().is_empty() => {
                 title(icon::WARNING, &format!("Problems ({})", self.session.problems().len()))
             }
-            (Tab::Panel(panel), _) => title(panel.icon(), panel.name()),
+            (Tab::Panel(panel), _) => title(panel.info().icon, panel.info().name),
             (Tab::Document(path), _) => title(asset_icon(path.kind()), &edited(path)),
             (Tab::Start, _) => title(icon::HOUSE_LINE, "Start"),
             (Tab::NoDocument, _) => title(icon::FILE, "Documents"),
@@ -137,22 +121,7 @@ impl TabViewer for Tabs<'_> {
         }
         let Self { session, ui_state, viewport, recent, .. } = self;
         match tab {
-            Tab::Panel(Panel::Assets) => panels::assets::show(ui, session, ui_state),
-            Tab::Panel(Panel::Level) => panels::level::show(ui, session, ui_state),
-            Tab::Panel(Panel::Viewport) => viewport.show(ui, session, ui_state),
-            Tab::Panel(Panel::Inspector) => panels::inspector::show(ui, session, ui_state),
-            Tab::Panel(Panel::Navigation) => panels::navigation::show(ui, session, ui_state),
-            Tab::Panel(Panel::Agent) => panels::agent::show(ui, session, ui_state),
-            Tab::Panel(Panel::Blackboard) => panels::blackboard::show(ui, session),
-            Tab::Panel(Panel::Why) => panels::why::show(ui, session),
-            Tab::Panel(Panel::Profiler) => panels::profiler::show(ui, session, ui_state),
-            Tab::Panel(Panel::Agents) => panels::agents::show(ui, session, ui_state),
-            Tab::Panel(Panel::Breakpoints) => panels::breakpoints::show(ui, session, ui_state),
-            Tab::Panel(Panel::Scenarios) => panels::scenarios::show(ui, session, ui_state),
-            Tab::Panel(Panel::World) => panels::world::show(ui, session),
-            Tab::Panel(Panel::Problems) => panels::problems::show(ui, session, ui_state),
-            Tab::Panel(Panel::Log) => panels::log::show(ui, session),
-            Tab::Panel(Panel::Search) => panels::search::show(ui, session, ui_state),
+            Tab::Panel(panel) => (panel.info().show)(ui, PanelContext { session, ui_state, viewport }),
             Tab::Document(path) => self.document(ui, path),
             Tab::Start => start_page::show(ui, session, ui_state, recent),
             Tab::NoDocument => padded(ui, |ui| {

@@ -21,6 +21,10 @@ const LEAST_SPAN: f64 = 30.0;
 /// Points from an event within which the pointer is on it.
 const REACH: f32 = 5.0;
 
+/// The first and the last tick that are shown, while the timeline is zoomed in.
+#[derive(Default)]
+struct Zoom(Option<(f64, f64)>);
+
 /// From ticks to points.
 struct Scale {
     ticks: (f64, f64),
@@ -48,7 +52,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     let area = rect.with_min_x(rect.left() + NAMES_WIDTH);
     let response = ui.interact(area, ui.id().with("ticks"), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Slider, true, "Timeline"));
-    let scale = fit(ui, &response, &frame, &mut ui_state.zoom);
+    let scale = fit(ui, &response, &frame, &mut ui_state.local::<Zoom>().0);
     let (painter, palette) = (ui.painter_at(area.expand2(vec2(5.0, 0.0))), palette(ui));
     let row = |place: usize| {
         Rect::from_min_size(area.min + vec2(0.0, place as f32 * LANE_HEIGHT), vec2(area.width(), LANE_HEIGHT))

@@ -39,9 +39,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
                 ui.disable();
             }
             let speeds = || SPEEDS.map(|speed| Item::new(speed, format!("{speed}×"))).into();
-            let (response, speed) = picker(ui, &format!("{}×", session.speed), speeds, None);
+            let (response, speed) = picker(ui, &format!("{}×", session.playback.speed), speeds, None);
             named(response, "Playback speed").on_hover_text("How fast the level plays.");
-            session.speed = speed.unwrap_or(session.speed);
+            session.playback.speed = speed.unwrap_or(session.playback.speed);
         });
         if let Some(play) = &session.play {
             let (word, color) = match &play.game {
@@ -64,7 +64,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
 
 fn rows_of(ui: &mut Ui, menu: &str, session: &Session, ui_state: &mut UiState) {
     let mut last_submenu = None;
-    for entry in commands::table().iter().filter(|entry| entry.menu == menu) {
+    for entry in ui_state.commands.iter().filter(|entry| entry.menu == menu) {
         if entry.starts_group {
             ui.separator();
         }
@@ -87,7 +87,7 @@ fn status(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
         let (icon, color) = theme::severity_look(ui, severity);
         if number > 0 {
             let face = Button::new(RichText::new(format!("{icon} {}", count(number, noun))).color(color));
-            ui_state.run_on_click(ui.add(face.frame_when_inactive(false)), Command::ShowPanel(Panel::Problems));
+            ui_state.run_on_click(ui.add(face.frame_when_inactive(false)), Panel::Problems.command());
         }
     }
     let edited = session.docs.edited();
@@ -95,13 +95,13 @@ fn status(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
         let files: Vec<_> = edited.iter().map(|path| path.as_str()).collect();
         ui.weak(count(edited.len(), "unsaved file")).on_hover_text(files.join("\n"));
     }
-    if let Some((goal, fraction)) = session.baker.progress() {
+    if let Some((goal, fraction)) = session.open_level.baker.progress() {
         if goal > BakeGoal::Look || fraction > 0.0 {
             if button(ui, icon::X, "Cancel bake").clicked() {
-                session.baker.cancel();
+                session.open_level.baker.cancel();
             }
             ui.add(ProgressBar::new(fraction).desired_width(110.0).text("Baking"));
-        } else if session.baker.staged.stage.is_none() {
+        } else if session.open_level.baker.staged.stage.is_none() {
             ui.weak("Loading the level…");
         }
         ui.ctx().request_repaint_after_secs(0.1);

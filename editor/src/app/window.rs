@@ -13,9 +13,10 @@ use prowl_nav::Transform;
 use super::Editor;
 use super::layout::Tab;
 use crate::document::source::Source;
+use crate::editors::level::edits::import_mesh;
 use crate::files::outputs::PNG_MARK;
 use crate::panels::Panel;
-use crate::session::Selection;
+use crate::session::{Selection, SessionEvent};
 use crate::viewport::Scene;
 use crate::workers::bake::BakeGoal;
 use crate::workers::simulation::Pacing;
@@ -127,8 +128,8 @@ impl<'a> Window<'a> {
             editor.session.agent = launch.agent;
         }
         if let Some(file) = &launch.import {
-            editor.session.import(file, Transform::default(), true)?;
-            editor.session.stage(BakeGoal::Ready);
+            import_mesh(&mut editor.session, file, Transform::default(), true)?;
+            editor.session.request_bake(BakeGoal::Ready);
             editor.layout.focus(Panel::Navigation);
         }
         let screenshot = launch.screenshot.map(|(file, seconds)| Screenshot { file, seconds, frames: 0 });
@@ -142,8 +143,10 @@ impl<'a> Window<'a> {
     fn work_on_screenshot(&mut self, ctx: &egui::Context) -> Option<Result<(), String>> {
         let screenshot = self.screenshot.as_mut()?;
         self.editor.pump(screenshot.seconds.take().unwrap_or(0.0));
-        if let Some(why) = self.editor.session.refusal.take() {
-            return Some(Err(why));
+        for event in &self.editor.session.events {
+            if let SessionEvent::PlayRefused(why) = event {
+                return Some(Err(why.clone()));
+            }
         }
         screenshot.frames += 1;
         if screenshot.frames == SETTLING_FRAMES {

@@ -15,8 +15,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Failure, Force, Output, OutputFiles, ProjectArgs, ThreadArgs, WrongUsage, finite, linked_meshes, output};
+use crate::files::external_files::{external_path, external_storage};
 use crate::files::outputs::OutputKind;
-use crate::loose::{loose_files, loose_path};
 use crate::text::{choices, count};
 use crate::workers::bake::check_link_target;
 
@@ -118,10 +118,10 @@ impl Bake {
         if self.profile.is_some() {
             return Err(WrongUsage("--profile is for levels. A mesh file has no profiles.").into());
         }
-        let name = loose_path(file);
+        let name = external_path(file);
         let mut geometry = Geometry::default();
         let transform = Transform::for_import(self.scale.unwrap_or(1.0), self.z_up);
-        let mesh = loose_files().read_mesh(&name)?;
+        let mesh = external_storage().read_mesh(&name)?;
         mesh.warnings().iter().for_each(|warning| output::message(format!("{name}: {warning}")));
         let mesh = if self.double_sided { mesh.double_sided() } else { mesh };
         geometry.add_mesh(name.as_str(), &mesh, &transform);

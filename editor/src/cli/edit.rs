@@ -12,8 +12,8 @@ use prowl_samples::Sample;
 use super::{Failure, Force, linked_meshes, sample_parser, seconds};
 use crate::app::{Launch, launch};
 use crate::document::source::Source;
+use crate::files::external_files::{external_path, external_storage};
 use crate::files::outputs::OutputKind;
-use crate::loose::{loose_files, loose_path};
 
 #[derive(Args)]
 pub(super) struct Edit {
@@ -94,7 +94,7 @@ impl Edit {
         let project = Project::open(source.storage.clone(), Arc::new(Registry::standard()))?;
         self.window.check_screenshot(linked_meshes(&project).chain(import.clone()))?;
         if let Some(file) = &import {
-            loose_files().read_mesh(&loose_path(file))?;
+            external_storage().read_mesh(&external_path(file))?;
         }
         let named = self.open.as_deref().map(|name| find_asset(&project, name)).transpose()?;
         let (levels, documents): (Vec<_>, Vec<_>) =

@@ -15,9 +15,9 @@ use super::{Failure, Force, Output, output, sample_parser};
 use crate::document::Documents;
 use crate::document::source::Source;
 use crate::export::{self, Format};
+use crate::files::external_files::external_path;
 use crate::files::outputs::OutputKind;
 use crate::files::{prepare_project_folder, write_atomically};
-use crate::loose::loose_path;
 use crate::text::{choices, count};
 
 /// Add the trees and nodes of a BehaviorTree.CPP or Groot2 file to a project
@@ -110,7 +110,7 @@ impl Export {
         };
         let project =
             Project::from_assets(Assets::read(&source.storage)?, source.storage, Arc::new(Registry::standard()));
-        let named = source.asset.unwrap_or_else(|| loose_path(&self.tree));
+        let named = source.asset.unwrap_or_else(|| external_path(&self.tree));
         let assets = project.assets();
         let trees = || assets.paths().filter(|path| path.kind() == Some(AssetKind::Tree));
         let is_named =

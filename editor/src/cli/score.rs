@@ -12,7 +12,7 @@ use prowl_samples::Sample;
 use serde::Serialize;
 
 use super::{Failure, Output, finite, sample_parser};
-use crate::loose::{loose_files, loose_path};
+use crate::files::external_files::{external_path, external_storage};
 use crate::text::{count, measure};
 
 /// Calculate a utility behavior's score for the given inputs
@@ -90,8 +90,8 @@ impl Score {
     }
 
     fn find(&self) -> Result<(AssetPath, Storage), Failure> {
-        let named = loose_path(&self.behavior);
-        let Some(sample) = self.sample else { return Ok((named, loose_files())) };
+        let named = external_path(&self.behavior);
+        let Some(sample) = self.sample else { return Ok((named, external_storage())) };
         let storage = Storage::memory(sample.files());
         let mut behaviors = storage.list()?;
         behaviors.retain(|path| path.kind() == Some(AssetKind::Behavior));

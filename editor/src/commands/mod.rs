@@ -1,22 +1,27 @@
-//! Everything that the user can ask for by name.
+//! Everything that the user can ask for by name, and the state of the window that commands read and change.
 
+mod editor_command;
+mod logic_view;
+mod menus;
+mod requests;
 mod table;
 mod ui_state;
+mod viewport_tools;
 
 use eframe::egui::{Key, KeyboardShortcut, Modifiers};
 use prowl_core::logic::AssetKind;
 use prowl_debug::Moment;
 
-use crate::editors::level::edits::Placeable;
-use crate::editors::shared::logic_view::ViewMode;
 use crate::export::Format;
-use crate::panels::Panel;
 use crate::session::{NameKind, Selection, Session};
 use crate::theme::icon;
-use crate::viewport::{Gait, GizmoMode, Layer, ProbeKind, StimulusKind};
 use crate::workers::overlay::OverlayView;
-pub use table::{MENUS, table};
-pub use ui_state::{Chooser, Pane, Request, UiState};
+pub use editor_command::EditorCommand;
+pub use logic_view::{LogicView, ViewMode};
+pub use requests::{Chooser, NewAssetPrompt, Request};
+pub use table::{MENUS, TableParts, TableRow, build_table};
+pub use ui_state::{Pane, UiState};
+pub use viewport_tools::{Gait, GizmoMode, Layer, Placeable, ProbeKind, StimulusKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
@@ -52,19 +57,7 @@ pub enum Command {
     FindAny(NameKind),
     Search,
 
-    AddNode,
-    Wrap,
-    Unwrap,
-    ChangeKind,
-    Disable,
-    MoveIn,
-    MoveOut,
-    Extract,
-    OpenBody,
-    FoldAll,
-    UnfoldAll,
-    AddState,
-    AddTransition,
+    Editor(&'static EditorCommand),
 
     Bake,
     CancelBake,
@@ -87,7 +80,7 @@ pub enum Command {
     FollowAgent,
     Layer(Layer),
     NavmeshView(OverlayView),
-    ShowPanel(Panel),
+    ShowPanel(PanelIndex),
     NextDocument,
     Maximize,
     SwitchTheme,
@@ -116,6 +109,10 @@ pub enum Command {
     Stimulus(StimulusKind),
 }
 
+/// A row of the table of panels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PanelIndex(pub usize);
+
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub command: Command,
@@ -143,14 +140,16 @@ impl Entry {
 
 impl Command {
     /// Its row of the table, as it reads just now.
-    pub fn entry(self, session: &Session) -> Entry {
-        let entry = *table().iter().find(|entry| entry.command == self).expect("every command is in the table");
+    pub fn entry(self, session: &Session, ui_state: &UiState) -> Entry {
+        let mut entry =
+            *ui_state.commands.iter().find(|entry| entry.command == self).expect("every command is in the table");
         match self {
             Self::PlayOrPause if session.play.as_ref().is_some_and(|play| !play.is_paused) => {
                 Entry { name: "Pause", icon: icon::PAUSE, ..entry }
             }
-            Self::Disable if session.are_nodes_disabled() => {
-                Entry { name: "Enable", icon: icon::CHECK_CIRCLE, ..entry }
+            Self::Editor(EditorCommand { relabel: Some(relabel), .. }) => {
+                relabel(session, &mut entry);
+                entry
             }
             Self::Stop if session.play.as_ref().is_some_and(|play| play.game.is_some()) => Entry {
                 name: "Detach",
@@ -173,8 +172,7 @@ impl Command {
 
     pub fn is_enabled(self, session: &Session, ui_state: &UiState) -> bool {
         let (selection, is_playing) = (&session.selection, session.play.is_some());
-        let document_is = |kind| ui_state.document(session).is_some_and(|path| path.kind() == Some(kind));
-        let machine = || session.docs.assets().machine(&ui_state.document(session)?);
+        let document_is = |kind| ui_state.document_is(session, kind);
         match self {
             Self::Undo | Self::Redo => self.subject(session).is_some(),
             Self::Duplicate | Self::MoveUp | Self::MoveDown | Self::Delete | Self::EditFields => selection.is_part(),
@@ -183,28 +181,24 @@ impl Command {
             Self::FindUsages => session.selected_name().is_some(),
             Self::DeleteAsset => matches!(selection, Selection::Asset(_)) && session.selected_name().is_some(),
             Self::CloseDocument | Self::NextDocument => ui_state.front.is_some(),
-            Self::AddNode | Self::SelectAll | Self::FoldAll | Self::UnfoldAll => document_is(AssetKind::Tree),
-            Self::Wrap | Self::ChangeKind | Self::Disable | Self::MoveIn | Self::MoveOut | Self::Extract => {
-                matches!(selection, Selection::Node(..))
+            Self::Editor(command) => (command.is_enabled)(session, ui_state),
+            Self::SelectAll | Self::ExportTree(_) => document_is(AssetKind::Tree),
+            Self::ViewAs(_) | Self::FitGraph => {
+                let model = ui_state.document(session).and_then(|path| session.model_of(&path));
+                model.is_some_and(|model| model.has_list_and_graph())
             }
-            Self::ExportTree(_) => document_is(AssetKind::Tree),
-            Self::Unwrap => matches!(session.selected_branches()[..], [only] if !only.children.is_empty()),
-            Self::OpenBody => session.selected_body().is_some(),
-            Self::AddState => machine().is_some(),
-            Self::AddTransition => machine().is_some_and(|machine| !machine.states.is_empty()),
-            Self::ViewAs(_) | Self::FitGraph => document_is(AssetKind::Tree) || document_is(AssetKind::Machine),
             Self::Place(Placeable::Waypoint) => !is_playing && selection.entity().is_some(),
             Self::Place(what) => session.level().is_some() && !(is_playing && what.waits_for_next_play()),
             Self::Gizmo(_) | Self::Snap => !is_playing,
-            Self::CancelBake => session.baker.progress().is_some(),
+            Self::CancelBake => session.open_level.baker.progress().is_some(),
             Self::MakePrefab => matches!(selection, Selection::Entity(_)),
             Self::RunScenario => document_is(AssetKind::Scenario),
             Self::FreezeBrains => is_playing,
             Self::Hide => matches!(selection, Selection::Piece(_)),
-            Self::ShowAll => !session.hidden.is_empty(),
-            Self::CutOff => session.baker.staged.bounds().is_some(),
+            Self::ShowAll => !session.open_level.hidden.is_empty(),
+            Self::CutOff => session.open_level.baker.staged.bounds().is_some(),
             Self::Bake | Self::PlayOrPause | Self::Step | Self::Probe(_) => session.level().is_some(),
-            Self::Stop => is_playing || session.is_about_to_play(),
+            Self::Stop => is_playing || session.playback.is_about_to_play(),
             Self::Gait(_) | Self::Stimulus(_) | Self::SaveRecording | Self::SaveAsScenario => is_playing,
             Self::StepBack => {
                 session.play.as_ref().is_some_and(|play| play.frame.clock.tick > play.frame.timeline.start)
@@ -238,30 +232,5 @@ impl Command {
                 | Search
                 | Maximize
         )
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_two_commands_share_a_name_or_a_shortcut() {
-        for (index, entry) in table().iter().enumerate() {
-            assert!(MENUS.contains(&entry.menu), "{} is in no menu", entry.name);
-            for earlier in &table()[..index] {
-                let (name, other) = (entry.name, earlier.name);
-                assert!(name != other && entry.command != earlier.command, "{name} is listed twice");
-                assert!(entry.shortcut.is_none() || entry.shortcut != earlier.shortcut, "{name} clashes with {other}");
-            }
-        }
-    }
-
-    #[test]
-    fn every_kind_of_asset_can_be_made_and_every_panel_shown() {
-        let wanted = AssetKind::CREATABLE.map(Command::NewAsset).into_iter().chain(Panel::ALL.map(Command::ShowPanel));
-        for command in wanted {
-            assert!(table().iter().any(|entry| entry.command == command), "{command:?} is not in the table");
-        }
     }
 }

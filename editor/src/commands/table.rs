@@ -1,21 +1,14 @@
 //! The one table of commands, from which menus, the toolbar, the palette and shortcuts are all made.
 
-use std::sync::LazyLock;
-
 use eframe::egui::{Key, KeyboardShortcut, Modifiers};
-use prowl_core::logic::AssetKind as Kind;
 use prowl_debug::Moment;
 use prowl_samples::Sample;
 
 use super::Command::{self, *};
-use super::Entry;
-use crate::editors::level::edits::Placeable;
-use crate::editors::shared::logic_view::ViewMode;
+use super::{EditorCommand, Entry, GizmoMode, Placeable, ProbeKind, ViewMode};
 use crate::export::Format;
-use crate::panels::Panel;
 use crate::session::NameKind;
-use crate::theme::{asset_icon, icon};
-use crate::viewport::{self, GizmoMode, ProbeKind};
+use crate::theme::icon;
 use crate::workers::overlay::OverlayView;
 
 pub const MENUS: [&str; 6] = ["File", "Edit", "Logic", "Level", "View", "Run"];
@@ -25,17 +18,32 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const ALT: Modifiers = Modifiers::ALT;
 
+/// A command, and how it reads.
+pub struct TableRow {
+    pub command: Command,
+    pub name: &'static str,
+    pub icon: &'static str,
+    pub description: &'static str,
+}
+
+/// The rows that come from the tables of editors and of panels.
+pub struct TableParts {
+    pub new_assets: Vec<TableRow>,
+    /// The groups of the Logic menu.
+    pub editor_commands: Vec<Vec<&'static EditorCommand>>,
+    pub panels: Vec<TableRow>,
+}
+
 /// In the order of the menus.
-pub fn table() -> &'static [Entry] {
-    static TABLE: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-        let mut table = Table::default();
-        for (menu, fill) in MENUS.into_iter().zip([file, edit, logic, level, view, run]) {
-            (table.menu, table.submenu, table.starts_group) = (menu, None, false);
-            fill(&mut table);
-        }
-        table.entries
-    });
-    &TABLE
+pub fn build_table(parts: &TableParts) -> Vec<Entry> {
+    let mut table = Table::default();
+    for (menu, fill) in MENUS.into_iter().zip([file, edit, logic, level, view, run]) {
+        table.menu = menu;
+        table.submenu = None;
+        table.starts_group = false;
+        fill(&mut table, parts);
+    }
+    table.entries
 }
 
 #[derive(Default)]
@@ -59,6 +67,12 @@ impl Table {
         self
     }
 
+    fn add_rows(&mut self, rows: &[TableRow]) {
+        for row in rows {
+            self.add(row.command, row.name, row.icon, row.description);
+        }
+    }
+
     /// Gives the last entry a shortcut.
     fn keys(&mut self, modifiers: Modifiers, key: Key) {
         self.entries
@@ -79,7 +93,7 @@ impl Table {
 }
 
 #[rustfmt::skip]
-fn file(t: &mut Table) {
+fn file(t: &mut Table, parts: &TableParts) {
     t.add(StartPage, "Start page", icon::HOUSE_LINE, "The samples, and your recent projects.");
     t.add(NewProject, "New project…", icon::FOLDER_PLUS, "Start a project in a new folder.").keys(CTRL, Key::N);
     t.add(OpenProject, "Open project…", icon::FOLDER_OPEN, "Open a folder with a prowl.ron.").keys(CTRL, Key::O);
@@ -94,17 +108,7 @@ fn file(t: &mut Table) {
     sample(&prowl_samples::GATEHOUSE, "Open the gatehouse sample", icon::CODE);
     t.line();
     t.submenu("New asset");
-    let mut new = |kind, name, description| _ = t.add(NewAsset(kind), name, asset_icon(Some(kind)), description);
-    new(Kind::Tree, "New behaviour tree…", "Tasks, run in order or by priority.");
-    new(Kind::Machine, "New state machine…", "States that each run some logic, and transitions between them.");
-    new(Kind::Behavior, "New utility behaviour…", "Something to do, with a score for how much it is worth doing.");
-    new(Kind::Archetype, "New archetype…", "A set of utility behaviours, of which the best runs.");
-    new(Kind::Query, "New environment query…", "Candidate places, and tests that pick the best.");
-    new(Kind::Prefab, "New prefab…", "A saved set of parts, for levels to place and spawners to make.");
-    new(Kind::Script, "New script…", "Rhai functions that trees call, and callbacks for what happens to an entity.");
-    new(Kind::Kinds, "New list of game nodes…", "Declare nodes that the game will implement, and what stands in for them here.");
-    new(Kind::Scenario, "New scenario…", "A test: what happens on a level, and what must come of it.");
-    new(Kind::Level, "New level…", "Geometry, bake settings and agents.");
+    t.add_rows(&parts.new_assets);
     t.submenu = None;
     t.add(Import, "Import level…", icon::DOWNLOAD_SIMPLE, "Link a glTF, GLB, FBX or OBJ file.").keys(CTRL, Key::I);
     t.add(ImportTrees, "Import BehaviorTree.CPP…", icon::TREE_STRUCTURE, "Add the trees and nodes of an XML file or a Groot2 project.");
@@ -122,7 +126,7 @@ fn file(t: &mut Table) {
 }
 
 #[rustfmt::skip]
-fn edit(t: &mut Table) {
+fn edit(t: &mut Table, _: &TableParts) {
     t.add(Undo, "Undo", icon::ARROW_U_UP_LEFT, "Take back the last edit.").keys(CTRL, Key::Z);
     t.add(Redo, "Redo", icon::ARROW_U_UP_RIGHT, "Make the edit that was taken back.").keys(CTRL | SHIFT, Key::Z);
     t.line();
@@ -147,27 +151,20 @@ fn edit(t: &mut Table) {
     t.add(FindAny(NameKind::Event), "Find usages of an event…", icon::LIGHTNING, "List what fires or waits for an event.");
 }
 
-#[rustfmt::skip]
-fn logic(t: &mut Table) {
-    t.add(AddNode, "Add node", icon::PLUS, "Add a node inside the selected one, or after it. Just typing does this too.").keys(PLAIN, Key::Insert);
-    t.add(Wrap, "Wrap in…", icon::BRACKETS_SQUARE, "Put the selected nodes under a new one.").keys(CTRL, Key::G);
-    t.add(Unwrap, "Unwrap", icon::BRACKETS_ROUND, "Remove the selected node, and keep its children.").keys(CTRL | SHIFT, Key::G);
-    t.add(ChangeKind, "Change kind…", icon::SWAP, "Make it another kind of node, with the parameters that both have.").keys(CTRL, Key::K);
-    t.add(Disable, "Disable", icon::PROHIBIT, "The tree runs as if a disabled node were not there.").keys(CTRL, Key::E);
-    t.add(MoveIn, "Move in", icon::TEXT_INDENT, "Put the selected nodes inside the one before them.").keys(ALT, Key::ArrowRight);
-    t.add(MoveOut, "Move out", icon::TEXT_OUTDENT, "Put the selected nodes after their parent.").keys(ALT, Key::ArrowLeft);
-    t.line();
-    t.add(Extract, "Extract to a subtree…", icon::EXPORT, "Move the selected nodes to a tree of their own, and run that here.").keys(CTRL | SHIFT, Key::E);
-    t.add(OpenBody, "Open what it runs", icon::ARROW_SQUARE_OUT, "Open the subtree, or what the state or the agent runs.").keys(CTRL, Key::Enter);
-    t.add(FoldAll, "Fold all", icon::ARROWS_IN_LINE_VERTICAL, "Show only the tree's main branches.");
-    t.add(UnfoldAll, "Unfold all", icon::ARROWS_OUT_LINE_VERTICAL, "Show every node.");
-    t.line();
-    t.add(AddState, "Add state", icon::PLUS, "Add a state to the machine.");
-    t.add(AddTransition, "Add transition", icon::PLUS, "Add a transition from the selected state.");
+fn logic(t: &mut Table, parts: &TableParts) {
+    for group in &parts.editor_commands {
+        for own in group {
+            t.add(own.command(), own.name, own.icon, own.description);
+            if let Some(shortcut) = own.shortcut {
+                t.keys(shortcut.modifiers, shortcut.logical_key);
+            }
+        }
+        t.line();
+    }
 }
 
 #[rustfmt::skip]
-fn level(t: &mut Table) {
+fn level(t: &mut Table, _: &TableParts) {
     t.add(Bake, "Bake", icon::POLYGON, "Bake the level's navmesh, and save it beside the level.").keys(CTRL, Key::B);
     t.add(CancelBake, "Stop baking", icon::X, "Keep the navmesh as it was.");
     t.add(RebakeOnEdit, "Bake after every edit", icon::ARROWS_CLOCKWISE, "Bake again whenever geometry or a setting changes.");
@@ -205,8 +202,8 @@ fn level(t: &mut Table) {
 }
 
 #[rustfmt::skip]
-fn view(t: &mut Table) {
-    use viewport::Layer::*;
+fn view(t: &mut Table, parts: &TableParts) {
+    use super::Layer::*;
     t.add(Palette, "Command palette", icon::COMMAND, "Find any command or asset by its name.").keys(CTRL, Key::P);
     t.line();
     t.add(ViewAs(ViewMode::List), "View as a list", icon::LIST_DASHES, "Show the tree or the machine a row at a time.").keys(CTRL, Key::Num1);
@@ -230,7 +227,7 @@ fn view(t: &mut Table) {
     OverlayView::ALL.into_iter().for_each(|(view, name, description)| _ = t.add(NavmeshView(view), name, icon::STACK, description));
     t.line();
     t.submenu("Panels");
-    Panel::ALL.into_iter().for_each(|panel| _ = t.add(ShowPanel(panel), panel.command_name(), panel.icon(), "Bring this panel to the front."));
+    t.add_rows(&parts.panels);
     t.submenu = None;
     t.add(NextDocument, "Next tab", icon::TABS, "Bring the next document to the front.").keys(CTRL, Key::PageDown);
     t.add(Maximize, "Maximise", icon::ARROWS_OUT, "Give the whole window to the documents, or the viewport if the pointer is on it.").keys(CTRL, Key::M);
@@ -239,9 +236,9 @@ fn view(t: &mut Table) {
 }
 
 #[rustfmt::skip]
-fn run(t: &mut Table) {
-    use viewport::Gait::*;
-    use viewport::StimulusKind::*;
+fn run(t: &mut Table, _: &TableParts) {
+    use super::Gait::*;
+    use super::StimulusKind::*;
     t.add(PlayOrPause, "Play", icon::PLAY, "Run the level, or pause it. A stale navmesh is baked first.").keys(PLAIN, Key::F5);
     t.add(Step, "Step", icon::SKIP_FORWARD, "Pause, and run one tick.").keys(PLAIN, Key::F10);
     t.add(StepBack, "Step back", icon::SKIP_BACK, "Pause, and go back one tick.").keys(SHIFT, Key::F10);

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use prowl_core::logic::{AssetKind, AssetPath};
 use prowl_core::project::{Asset, Assets, Finding, ProjectError, Storage};
 
-use crate::file_names::check_name;
+use crate::files::names::check_name;
 use disk::{OnDisk, Stamp};
 use history::History;
 pub use recovery::{Draft, RecoveredEdits};

@@ -8,8 +8,8 @@ use prowl_core::logic::{AssetPath, Registry};
 use prowl_core::project::{Asset, Finding, Piece, Shape, Storage};
 use prowl_debug::Recording;
 
+use crate::files::external_files::{external_path, external_storage};
 use crate::files::{WriteError, write_atomically};
-use crate::loose::{loose_files, loose_path};
 
 pub const EXTENSION: &str = "recording";
 /// What is said of one that was never finished.
@@ -23,7 +23,7 @@ pub fn is_recording(path: &Path) -> bool {
 
 /// With whether it was finished.
 pub fn read(path: &Path) -> Result<(Recording, bool), Finding> {
-    let (file, files) = (loose_path(path), loose_files());
+    let (file, files) = (external_path(path), external_storage());
     Recording::from_bytes(&files.read(&file)?, &Arc::new(Registry::standard()))
         .map_err(|error| Finding::error(&file, error))
 }

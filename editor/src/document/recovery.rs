@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Documents;
 use super::source::Origin;
-use crate::Waker;
 use crate::files::write_atomically;
 use crate::workers::background::Background;
+use crate::workers::background::Waker;
 
 /// Between two writes, so that a drag does not keep the disk busy.
 const PAUSE: Duration = Duration::from_millis(200);

@@ -11,10 +11,10 @@ use prowl_core::project::{Asset, Finding, Storage};
 
 use super::disk::{OnDisk, Stamp};
 use super::{Documents, are_one_file, repoint};
+use crate::files::external_files::external_path;
 use crate::files::{
     WriteError, prepare_project_folder, remove_unless_read_only, rename_unless_read_only, write_atomically,
 };
-use crate::loose::loose_path;
 
 /// For each file.
 const MAX_REPLACED_TEXTS: usize = 16;
@@ -176,5 +176,5 @@ impl Documents {
 fn link_to(storage: &Storage, file: &Path) -> AssetPath {
     let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
     let root = storage.root().and_then(|root| root.canonicalize().ok());
-    loose_path(&root.and_then(|root| pathdiff::diff_paths(&file, root)).unwrap_or(file))
+    external_path(&root.and_then(|root| pathdiff::diff_paths(&file, root)).unwrap_or(file))
 }

@@ -11,7 +11,7 @@ use prowl_samples::Sample;
 use serde::{Deserialize, Serialize};
 
 use super::recordings;
-use crate::loose::loose_path;
+use crate::files::external_files::external_path;
 
 /// Which project it is, in a form that lasts from one run of the editor to the next.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,7 +107,7 @@ impl Source {
 
     /// A project's folder, any asset in it, or a recording. An asset belongs to the nearest folder above it with a `prowl.ron`.
     pub fn at(path: &Path) -> Result<Self, Finding> {
-        let fault = |message: &str| Finding::error(&loose_path(path), message);
+        let fault = |message: &str| Finding::error(&external_path(path), message);
         if path.is_dir() {
             return Ok(Self::new(Storage::folder(path), Origin::folder(path)));
         }
@@ -125,7 +125,7 @@ impl Source {
         let (root, inside) = (typed.iter().chain(&real))
             .find_map(|file| project_above(file))
             .ok_or_else(|| fault("This file is not in a project: no folder above it has a prowl.ron."))?;
-        let asset = (kind != AssetKind::Settings).then(|| loose_path(inside));
+        let asset = (kind != AssetKind::Settings).then(|| external_path(inside));
         Ok(Self { asset, ..Self::new(Storage::folder(&root), Origin::folder(&root)) })
     }
 

@@ -10,7 +10,7 @@ use notify_debouncer_full::{Config, DebounceEventResult, Debouncer, RecommendedC
 use prowl_base::files::is_draft;
 
 use super::recordings::is_recording;
-use crate::Waker;
+use crate::workers::background::Waker;
 
 /// Long enough for an editor's save, or a branch switch, to settle.
 const SETTLE: Duration = Duration::from_millis(150);

@@ -1,5 +1,7 @@
 //! Writing, deleting and naming files, with errors that say which file and why.
 
+pub mod external_files;
+pub mod names;
 pub mod outputs;
 
 use std::path::{Path, PathBuf};

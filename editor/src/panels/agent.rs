@@ -1,16 +1,16 @@
 //! The selected agent, live: its state, running nodes, scores and knowledge.
 
 use eframe::egui::{Id, Sides, Ui};
-use prowl_core::logic::{AssetPath, Clock, Sense};
+use prowl_core::logic::{Clock, Sense};
 use prowl_core::places::Claim;
 use prowl_debug::AgentDetail;
 use prowl_nav::NavStatus;
 
-use crate::commands::{Request, UiState};
-use crate::editors::utility::score_plot;
+use crate::commands::UiState;
+use crate::editors::brain_views;
 use crate::session::Session;
 use crate::text::capitalized;
-use crate::theme::{asset_icon, icon, named_icon, palette};
+use crate::theme::{icon, palette};
 use crate::widgets::{Row, bar, heading, hint, scrolling, title};
 
 pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
@@ -30,51 +30,22 @@ pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
             Row { icon: icon::WARNING, glow: Some(palette(ui).caution), text: &capitalized(symptom), ..Row::default() }
                 .show(ui, Id::new("live symptom"));
         }
-        if !agent.brain.archetypes.is_empty() {
-            score_plot::show(ui, agent, play.frame.clock.seconds() as f32);
+        let views = brain_views();
+        for view in &views {
+            view.show_plot(ui, agent, play.frame.clock);
         }
-        activity(ui, session, ui_state, agent, play.frame.clock);
-        scores(ui, session, ui_state, agent);
+        for view in &views {
+            view.show_activity(ui, session, ui_state, agent, play.frame.clock);
+        }
+        movement(ui, agent);
+        for view in &views {
+            view.show_details(ui, session, ui_state, agent);
+        }
         knowledge(ui, session, agent, play.frame.clock);
     });
 }
 
-fn link(ui: &mut Ui, ui_state: &mut UiState, row: Row, asset: &AssetPath) {
-    if row.show(ui, ui.next_auto_id().with("live")).on_hover_text(format!("Open {asset}")).clicked() {
-        ui_state.request(Request::Open(asset.clone()));
-    }
-}
-
-fn activity(ui: &mut Ui, session: &Session, ui_state: &mut UiState, agent: &AgentDetail, clock: Clock) {
-    let icon_color = Some(palette(ui).running);
-    for machine in &agent.brain.machines {
-        let (text, detail) =
-            (format!("State {}", machine.state), format!("for {:.1} s", clock.seconds_since(machine.entered_at)));
-        link(
-            ui,
-            ui_state,
-            Row { icon: asset_icon(machine.asset.kind()), icon_color, text: &text, detail: &detail, ..Row::default() },
-            &machine.asset,
-        );
-    }
-    for report in &agent.brain.trees {
-        let node = report.running.last().and_then(|&id| session.docs.assets().tree(&report.asset)?.node(id));
-        if let Some((node, kind)) = node.and_then(|node| Some((node, session.registry().declaration(&node.call.kind)?)))
-        {
-            let row =
-                Row { icon: named_icon(&kind.icon), icon_color, text: &kind.summarize(&node.call), ..Row::default() };
-            link(ui, ui_state, row, &report.asset);
-        }
-    }
-    let runs_no_tree = agent
-        .brain
-        .trees
-        .iter()
-        .all(|report| report.running.is_empty() || session.docs.assets().tree(&report.asset).is_none());
-    if let Some(task) = agent.brain.last_task.as_ref().filter(|_| runs_no_tree) {
-        Row { icon: icon::CLOCK_COUNTER_CLOCKWISE, text: task, detail: "ran last", ..Row::default() }
-            .show(ui, Id::new("live task"));
-    }
+fn movement(ui: &mut Ui, agent: &AgentDetail) {
     let walking = match agent.nav {
         None => "Cannot move".to_owned(),
         Some((NavStatus::Moving, left)) => format!("Walking, {left:.1} m to go"),
@@ -84,27 +55,6 @@ fn activity(ui: &mut Ui, session: &Session, ui_state: &mut UiState, agent: &Agen
         Some(_) => "Has nowhere to go".to_owned(),
     };
     Row { icon: icon::NAVIGATION_ARROW, text: &walking, ..Row::default() }.show(ui, Id::new("live walking"));
-}
-
-fn scores(ui: &mut Ui, session: &Session, ui_state: &mut UiState, agent: &AgentDetail) {
-    let mut colors = (0..).map(score_plot::color_of);
-    for archetype in &agent.brain.archetypes {
-        heading(ui, &format!("Scores in {}", archetype.asset.name()));
-        for (behavior, line_color) in archetype.behaviors.iter().zip(&mut colors) {
-            let color = if behavior.running { palette(ui).running } else { palette(ui).accent };
-            let target = behavior.target.map(|target| format!("for {}", session.name_of(target)));
-            let row = Row {
-                icon: if behavior.running { icon::PLAY } else { asset_icon(behavior.asset.kind()) },
-                icon_color: behavior.running.then_some(color),
-                text: &behavior.name,
-                detail: if behavior.cooling_down { "on cooldown" } else { target.as_deref().unwrap_or_default() },
-                status: Some((format!("{:.2}", behavior.utility), color)),
-                ..Row::default()
-            };
-            link(ui, ui_state, row, &behavior.asset);
-            bar(ui, behavior.utility, None, line_color);
-        }
-    }
 }
 
 /// Whom it knows of, whom it is angry with, and what it holds.

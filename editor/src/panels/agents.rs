@@ -14,6 +14,10 @@ const LINE_HEIGHT: f32 = 19.0;
 const COLUMNS: [(&str, f32); 6] =
     [("Agent", 1.0), ("Team", 0.62), ("State", 1.0), ("Behaviour", 1.0), ("Task", 1.2), ("Symptom", 2.0)];
 
+/// The words that the table is narrowed to.
+#[derive(Default)]
+struct AgentFilter(String);
+
 fn cells(agent: &AgentSummary) -> [String; 6] {
     let [state, behavior, task] = agent.doing.each_ref().map(|it| it.to_string());
 
@@ -38,7 +42,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         let Some(frame) = session.play.as_ref().map(|play| play.frame.clone()) else {
             return hint(ui, "While the level plays, every agent is listed here with what it is doing.");
         };
-        let (palette, words) = (palette(ui), ui_state.agent_filter.to_lowercase());
+        let (palette, words) = (palette(ui), ui_state.local::<AgentFilter>().0.to_lowercase());
         let fits = |agent: &&AgentSummary| {
             let text = std::cell::LazyCell::new(|| cells(agent).join(" ").to_lowercase());
             words.split_whitespace().all(|word| text.contains(word))
@@ -47,7 +51,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         let rows = Vec::from_iter(all.clone().filter(fits));
         ui.horizontal(|ui| {
             let filter = ui.add(
-                TextEdit::singleline(&mut ui_state.agent_filter).hint_text("Filter by any column").desired_width(240.0),
+                TextEdit::singleline(&mut ui_state.local::<AgentFilter>().0)
+                    .hint_text("Filter by any column")
+                    .desired_width(240.0),
             );
             filter.widget_info(|| WidgetInfo::labeled(WidgetType::TextEdit, true, "Filter agents"));
             let total = count(all.clone().count(), "agent");

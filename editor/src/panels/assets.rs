@@ -1,11 +1,12 @@
 //! The project's files, by folder.
 
 use eframe::egui::{Id, Ui};
-use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::logic::AssetPath;
 
 use crate::commands::{Command, Request, UiState};
+use crate::editors::{asset_icon, display_name, editor_for};
 use crate::session::{Selection, Session};
-use crate::theme::{INDENT, asset_icon, icon, palette};
+use crate::theme::{INDENT, icon, palette};
 use crate::widgets::{Row, button, drag_label, named, scrolling};
 
 pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
@@ -13,8 +14,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         ui.horizontal_wrapped(|ui| {
             let menu = ui.menu_button(format!("{}  New", icon::PLUS), |ui| ui_state.submenu(ui, session, "New asset"));
             named(menu.response, "New asset");
-            let import =
-                button(ui, icon::DOWNLOAD_SIMPLE, "Import").on_hover_text(Command::Import.entry(session).description);
+            let import = button(ui, icon::DOWNLOAD_SIMPLE, "Import")
+                .on_hover_text(Command::Import.entry(session, ui_state).description);
             ui_state.run_on_click(import, Command::Import);
         });
 
@@ -46,25 +47,8 @@ fn folder_row(ui: &mut Ui, folder: &str) -> bool {
     is_open
 }
 
-/// What lists and tabs call an asset.
-pub fn display_name(path: &AssetPath) -> &str {
-    if path.kind() == Some(AssetKind::Settings) { "Project settings" } else { path.name() }
-}
-
 fn asset_row(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath) {
-    let detail = match path.kind() {
-        Some(AssetKind::Level) => "level",
-        Some(AssetKind::Tree) => "tree",
-        Some(AssetKind::Machine) => "machine",
-        Some(AssetKind::Behavior) => "behaviour",
-        Some(AssetKind::Archetype) => "archetype",
-        Some(AssetKind::Query) => "query",
-        Some(AssetKind::Prefab) => "prefab",
-        Some(AssetKind::Script) => "script",
-        Some(AssetKind::Kinds) => "game nodes",
-        Some(AssetKind::Scenario) => "scenario",
-        Some(AssetKind::Settings) | None => "",
-    };
+    let detail = editor_for(path).map_or("", |editor| editor.info().label);
     let row = Row {
         indent: if folder_of(path).is_empty() { 0.0 } else { INDENT },
         icon: asset_icon(path.kind()),

@@ -40,7 +40,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
                         None if value.is_none() => RichText::new(&text).weak(),
                         None => RichText::new(&text),
                     };
-                    let stops = session.has_breakpoint(&Trigger::Key(name.clone()));
+                    let stops = session.breakpoints.has(&Trigger::Key(name.clone()));
                     let caption = if stops {
                         RichText::new(format!("{} {name}", icon::HAND_PALM)).color(palette(ui).bad)
                     } else {
@@ -96,8 +96,8 @@ fn edit(ui: &mut Ui, session: &mut Session, agent: EntityId, key: &str, value: O
         ui.close();
     }
     let trigger = Trigger::Key(key.to_owned());
-    if ui.checkbox(&mut session.has_breakpoint(&trigger), "Break when it changes").changed() {
-        session.switch_breakpoint(trigger, session.agent.clone());
+    if ui.checkbox(&mut session.breakpoints.has(&trigger), "Break when it changes").changed() {
+        session.breakpoints.toggle(trigger, session.agent.clone());
     }
     session.play.as_ref()?.send(Input::SetKey(agent, key.to_owned(), change?));
     Some(())

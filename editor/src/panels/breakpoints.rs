@@ -4,7 +4,7 @@ use eframe::egui::{Button, Checkbox, Sides, Ui, vec2};
 use prowl_debug::{Moment, Subject, Trigger};
 
 use crate::commands::{Request, UiState};
-use crate::session::Session;
+use crate::session::{ListedBreakpoint, Session};
 use crate::theme::icon;
 use crate::widgets::{Item, hint, icon_button, named, picker, scrolling};
 
@@ -29,14 +29,14 @@ fn in_words(trigger: &Trigger, session: &Session) -> String {
 
 pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
-        if session.breakpoints.is_empty() {
+        if session.breakpoints.list.is_empty() {
             hint(
                 ui,
                 "Right-click a node, a state, a transition or a behaviour to pause the run there, or click a value on the blackboard to pause when its key changes.",
             );
         }
-        let (mut breakpoints, mut place) = (std::mem::take(&mut session.breakpoints), 0);
-        breakpoints.retain_mut(|(breakpoint, is_on)| {
+        let (mut breakpoints, mut place) = (std::mem::take(&mut session.breakpoints.list), 0);
+        breakpoints.retain_mut(|ListedBreakpoint { breakpoint, is_on }| {
             let words = in_words(&breakpoint.trigger, session);
             let what = |ui: &mut Ui| {
                 named(ui.add(Checkbox::without_text(is_on)), &format!("Stop when {words}"));
@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             let whose = |ui: &mut Ui| {
                 let is_removed = icon_button(ui, icon::X, "Remove breakpoint").clicked();
                 let agents = || {
-                    let names = session.agent_names().into_iter().map(|name| Item::new(Some(name.clone()), name));
+                    let names = agent_names(session).into_iter().map(|name| Item::new(Some(name.clone()), name));
                     std::iter::once(Item::new(None, "Any agent")).chain(names).collect()
                 };
                 let (response, chosen) = ui
@@ -65,6 +65,14 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             chosen.into_iter().for_each(|agent| breakpoint.agent = agent);
             !is_removed
         });
-        session.breakpoints = breakpoints;
+        session.breakpoints.list = breakpoints;
     });
+}
+
+/// Those of the run, or while stopped those of the level.
+fn agent_names(session: &Session) -> Vec<String> {
+    match &session.play {
+        Some(play) => play.frame.agents.iter().filter(|it| it.part.is_none()).map(|it| it.name.to_string()).collect(),
+        None => session.resolved_entities().filter(|it| it.is_agent()).map(|it| it.name.clone()).collect(),
+    }
 }

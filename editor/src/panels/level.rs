@@ -6,8 +6,8 @@ use eframe::egui::{Id, Response, Sense, Ui};
 use prowl_core::logic::{AssetKind, AssetPath};
 use prowl_core::project::{Level, Piece, Shape};
 
-use crate::commands::{Command, Request, UiState};
-use crate::editors::level::edits::Placeable;
+use crate::commands::{Command, Placeable, Request, UiState};
+use crate::editors::level::entities::{assign_to_entity, can_assign};
 use crate::editors::level::piece_fields;
 use crate::editors::shared::marks::{is_picked, worst_at};
 use crate::session::{Hidden, Selection, Session};
@@ -84,9 +84,9 @@ fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, ui_state: &mut
             let response = row.show(ui, Id::new(("entity", index)));
             ui_state.follows_agent |= response.clicked() && are_agents;
             respond(&response, Selection::Entity(*index), session, ui_state);
-            if response.dnd_hover_payload::<AssetPath>().is_some_and(|asset| Session::can_assign(&asset)) {
+            if response.dnd_hover_payload::<AssetPath>().is_some_and(|asset| can_assign(&asset)) {
                 drop_marker(ui, response.rect);
-                response.dnd_release_payload::<AssetPath>().and_then(|asset| session.assign(*index, &asset));
+                response.dnd_release_payload::<AssetPath>().and_then(|asset| assign_to_entity(session, *index, &asset));
             }
         }
     };
@@ -120,7 +120,7 @@ fn fixtures(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut Session,
         let row = Row {
             icon: icon::DOOR,
             text: &obstacle.name,
-            status: off(session.is_blocking(obstacle)),
+            status: off(session.navigation().is_blocking(obstacle)),
             ..Row::default()
         };
         ("obstacles", index, Selection::Obstacle(index), row)
@@ -130,7 +130,7 @@ fn fixtures(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut Session,
             icon: icon::ARROW_ARC_RIGHT,
             text: &link.name,
             detail: &kinds[index],
-            status: off(session.is_open(link)),
+            status: off(session.navigation().is_open(link)),
             ..Row::default()
         };
         ("links", index, Selection::Link(index), row)
@@ -183,7 +183,7 @@ fn piece_rows(
         ui_state,
     );
     if let Shape::Mesh(file) = &piece.shape
-        && let Some(mesh) = session.baker.staged.meshes.get(file).cloned().filter(|_| is_selected)
+        && let Some(mesh) = session.open_level.baker.staged.meshes.get(file).cloned().filter(|_| is_selected)
     {
         for part in BTreeSet::from_iter(mesh.parts().map(|(name, _)| name)).into_iter().take(MOST_PARTS) {
             let row = Row { indent: INDENT, icon: icon::POLYGON, text: part, ..Row::default() };
@@ -200,7 +200,7 @@ fn piece_rows(
 
 /// A row with an eye at its right, which shows under the pointer and while it is shut.
 fn hideable(ui: &mut Ui, row: Row, id: Id, what: Hidden, session: &mut Session) -> Response {
-    let is_hidden = session.hidden.contains(&what);
+    let is_hidden = session.open_level.hidden.contains(&what);
     let (eye, verb) = if is_hidden { (icon::EYE_SLASH, "Show") } else { (icon::EYE, "Hide") };
     let is_pointed_at = ui.ctx().read_response(id).is_some_and(|row| row.contains_pointer());
     let status = (is_hidden || is_pointed_at).then(|| (eye.to_owned(), palette(ui).text));
@@ -209,7 +209,7 @@ fn hideable(ui: &mut Ui, row: Row, id: Id, what: Hidden, session: &mut Session) 
     let right = response.rect.right() - if has_problem { 18.0 } else { 0.0 };
     let button = ui.interact(response.rect.with_min_x(right - 24.0).with_max_x(right), id.with("eye"), Sense::CLICK);
     if named(button, &name).on_hover_text(name).clicked() {
-        session.switch_hidden(what);
+        session.open_level.switch_hidden(what);
     }
     response
 }

@@ -10,16 +10,16 @@ const LINE_HEIGHT: f32 = 19.0;
 
 pub fn show(ui: &mut Ui, session: &Session) {
     padded(ui, |ui| {
-        if session.log.is_empty() {
+        if session.log.lines().is_empty() {
             return hint(ui, "Press Play, and what the agents do is listed here.");
         }
         (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (vec2(8.0, 0.0), LINE_HEIGHT);
         ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).show_rows(
             ui,
             LINE_HEIGHT,
-            session.log.len(),
+            session.log.lines().len(),
             |ui, range| {
-                for line in session.log.range(range) {
+                for line in session.log.lines().range(range) {
                     ui.horizontal(|ui| {
                         if let Some((time, agent)) = &line.source {
                             ui.label(RichText::new(format!("{time:6.2} s")).monospace().weak());

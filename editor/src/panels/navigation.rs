@@ -22,22 +22,23 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         ui.horizontal_wrapped(|ui| {
             ui_state.run_on_click(button(ui, icon::POLYGON, "Bake now"), Command::Bake);
             if ui
-                .checkbox(&mut session.rebake_on_edit, "After every edit")
+                .checkbox(&mut session.open_level.rebake_on_edit, "After every edit")
                 .on_hover_text("Bakes again whenever geometry or a setting changes.")
                 .changed()
             {
-                session.stage(if session.rebake_on_edit { BakeGoal::Ready } else { BakeGoal::Look });
+                session.request_bake(if session.open_level.rebake_on_edit { BakeGoal::Ready } else { BakeGoal::Look });
             }
         });
 
         let whole = session
+            .open_level
             .baker
             .staged
             .bounds()
             .unwrap_or(Bounds { min: glam::Vec3::splat(-10.0), max: glam::Vec3::splat(10.0) });
         let edit = Form::show(ui, |form| {
-            profiles(form, &mut level, &mut session.profile);
-            bake_fields::show(form, bake_mut(&mut level, session.profile), whole);
+            profiles(form, &mut level, &mut session.open_level.profile);
+            bake_fields::show(form, bake_mut(&mut level, session.open_level.profile), whole);
             form.ui.separator();
             form.heading("For the whole level");
             form.flag(
@@ -45,7 +46,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
                 "With no fresh navmesh saved, one is baked when the level loads. Otherwise that is an error.",
                 &mut level.bake_on_load,
             );
-            filter_fields::show(form, &mut level.filter, &session.area_names(), filter_fields::PLAIN);
+            filter_fields::show(form, &mut level.filter, &session.navigation().area_names(), filter_fields::PLAIN);
         });
         if let Some(name) = edit {
             session.edit_level(&name, |edited| *edited = level);
@@ -54,11 +55,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
 }
 
 fn summary(ui: &mut Ui, session: &Session) {
-    let (staged, palette) = (&session.baker.staged, palette(ui));
-    match session.shown_bake().and_then(|(profile, _)| staged.bake_of(profile)) {
+    let (staged, palette) = (&session.open_level.baker.staged, palette(ui));
+    match session.navigation().shown_bake().and_then(|(profile, _)| staged.bake_of(profile)) {
         None => drop(ui.label("Not baked yet. Set the agent's size below, and bake.")),
         Some(baked) => {
-            let (icon, color, words) = if session.baker.is_games() {
+            let (icon, color, words) = if session.open_level.baker.is_games() {
                 (icon::PLUGS_CONNECTED, palette.accent, "This is the game's navmesh")
             } else if staged.ready.is_some() {
                 (icon::CHECK_CIRCLE, palette.good, "The navmesh is up to date")
@@ -68,7 +69,7 @@ fn summary(ui: &mut Ui, session: &Session) {
             ui.colored_label(color, format!("{icon} {words}"));
             let (polygons, islands) =
                 (count(baked.mesh.polygon_count(), "polygon"), count(baked.mesh.island_count(), "island"));
-            let source = if session.baker.is_games() { "sent by the game" } else { "read from its file" };
+            let source = if session.open_level.baker.is_games() { "sent by the game" } else { "read from its file" };
             let origin =
                 baked.took.map_or(source.to_owned(), |took| format!("baked in {:.0} ms", took.as_secs_f64() * 1e3));
             let links = Some(baked.mesh.links().len())

@@ -4,8 +4,9 @@ use eframe::egui::{Id, Ui};
 use prowl_debug::{NodeCost, Subject};
 
 use crate::commands::{Request, UiState};
+use crate::editors::asset_icon;
 use crate::session::Session;
-use crate::theme::{INDENT, asset_icon, icon, palette};
+use crate::theme::{INDENT, icon, palette};
 use crate::widgets::{Row, bar, heading, hint, scrolling};
 
 /// Of each file, the dearest.

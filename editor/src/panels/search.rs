@@ -2,15 +2,15 @@
 
 use eframe::egui::{Id, Label, ScrollArea, TextEdit, Ui};
 
-use super::assets::display_name;
 use crate::commands::{Request, UiState};
+use crate::editors::{asset_icon, display_name};
 use crate::session::{SearchHit, SearchQuery, Session};
 use crate::text::count;
-use crate::theme::{ROW_HEIGHT, asset_icon, icon, palette};
+use crate::theme::{ROW_HEIGHT, icon, palette};
 use crate::widgets::{Row, beside, hint, icon_button, padded, select_all};
 
 #[derive(Default)]
-pub struct State {
+pub struct SearchPanel {
     /// The field is to take the keyboard.
     pub wants_focus: bool,
     /// What was sought, in which revision of the documents.
@@ -20,9 +20,10 @@ pub struct State {
 
 pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     padded(ui, |ui| {
-        let state = &mut ui_state.search;
+        let state = ui_state.local::<SearchPanel>();
+        let mut clicked = None;
         let (mut is_cleared, number) = (false, count(state.hits.len(), "place"));
-        ui.horizontal(|ui| match &mut session.query {
+        ui.horizontal(|ui| match &mut session.search.query {
             SearchQuery::Text(text) => {
                 let id = Id::new("search");
                 let field =
@@ -40,14 +41,14 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             }
         });
         if is_cleared {
-            (session.query, state.wants_focus) = (SearchQuery::Text(String::new()), true);
+            (session.search.query, state.wants_focus) = (SearchQuery::Text(String::new()), true);
         }
-        let wanted = Some((session.query.clone(), session.docs.revision()));
+        let wanted = Some((session.search.query.clone(), session.docs.revision()));
         if state.found_for != wanted {
-            (state.hits, state.found_for) = (session.find(&session.query), wanted);
+            (state.hits, state.found_for) = (session.finder().find(&session.search.query), wanted);
             ui.ctx().request_repaint();
         }
-        match &session.query {
+        match &session.search.query {
             _ if !state.hits.is_empty() => {}
             SearchQuery::Text(text) if text.trim().is_empty() => {
                 hint(ui, "Type to find nodes, states, notes, entities and lines of scripts.")
@@ -67,9 +68,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
                     ..Row::default()
                 };
                 if row.show(ui, Id::new(("hit", index))).clicked() {
-                    ui_state.requests.push(Request::Visit(hit.clone()));
+                    clicked = Some(hit.clone());
                 }
             }
         });
+        if let Some(hit) = clicked {
+            ui_state.request(Request::Visit(hit));
+        }
     });
 }

@@ -22,7 +22,8 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         ui.add(Label::new(RichText::new(session.label_of(&subject).unwrap_or_default()).strong()).truncate());
         let name = session.name_of(agent).to_owned();
         // An answer runs the past again, which would hold up a run or a drag along the timeline.
-        match session.why(subject, is_paused && !ui.input(|input| input.pointer.any_down())) {
+        let may_ask = is_paused && !ui.input(|input| input.pointer.any_down());
+        match session.play.as_mut().and_then(|play| play.why(subject, may_ask)) {
             Some((tick, answer)) => {
                 ui.weak(format!("For {name}, at {:.2} s", Clock { tick, ..clock }.seconds()));
                 card(ui, |ui| ui.add(Label::new(with_quotes(answer)).wrap().selectable(true)));

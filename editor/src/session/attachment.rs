@@ -47,6 +47,14 @@ impl Play {
         self.game.is_some() && !self.is_paused && behind <= self.frame.clock.ticks_in(NEARLY_LIVE)
     }
 
+    /// Gives the game the documents as they are, in place of its own.
+    pub fn send_documents_to_game(&mut self) {
+        let Some(game) = &mut self.game else { return };
+        game.note_sent(self.assets.clone());
+        self.send(Input::Reload(self.assets.clone()));
+        self.is_of_older_project = false;
+    }
+
     /// What the game has sent stays, as a recording.
     pub fn detach(&self) {
         self.simulation.send(SimCommand::Detach);
@@ -75,7 +83,7 @@ impl Session {
         self.stop();
         self.show_level(Some(level.clone()), false);
         self.begin(debugger, Some(link), None, false);
-        self.note(format!("Attached to the game at {address}."));
+        self.log.note(format!("Attached to the game at {address}."));
         if let Some(play) = &mut self.play {
             play.game = Some(Game { address, is_silent: false, assets: assets.clone(), unanswered: VecDeque::new() });
         }
@@ -84,14 +92,14 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn follow_setting(&mut self, Setting { level, assets, stage }: Setting) -> Option<()> {
+    pub(super) fn follow_setting(&mut self, Setting { level, assets, stage }: Setting) {
         let is_users = self.docs.storage().root().is_some();
         if is_users && self.docs.assets().level(&level).is_none() {
             self.stop();
             self.tell(format!("No longer attached. The game now plays {level}, which this project does not have."));
-            return None;
+            return;
         }
-        let mut play = self.play.take()?;
+        let Some(mut play) = self.play.take() else { return };
         if let Some(game) = &mut play.game {
             let before = std::mem::replace(&mut game.assets, assets.clone());
             if let Some(place) = game.unanswered.iter().position(|sent| *sent == assets) {
@@ -112,17 +120,9 @@ impl Session {
             self.show_level(Some(level.clone()), false);
         }
         self.play = Some(play);
-        self.baker.show_games(stage, assets.level(&level)?);
-        Some(())
-    }
-
-    /// Gives the game the documents as they are, in place of its own.
-    pub fn send_documents_to_game(&mut self) -> Option<()> {
-        let play = self.play.as_mut()?;
-        play.game.as_mut()?.note_sent(play.assets.clone());
-        play.send(Input::Reload(play.assets.clone()));
-        play.is_of_older_project = false;
-        Some(())
+        if let Some(level) = assets.level(&level) {
+            self.open_level.baker.show_games(stage, level);
+        }
     }
 
     /// What was recorded stays, as any recording.
@@ -132,7 +132,7 @@ impl Session {
             play.pause_at_once();
         }
         let news = format!("No longer attached. {why}");
-        self.note(news.clone());
+        self.log.note(news.clone());
         self.tell(format!("{news} The timeline keeps what the game has sent."));
     }
 }

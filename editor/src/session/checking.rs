@@ -6,9 +6,8 @@ use prowl_core::Project;
 use prowl_core::logic::Registry;
 use prowl_core::project::{Assets, Storage};
 
-use crate::Waker;
 use crate::document::Documents;
-use crate::workers::background::Background;
+use crate::workers::background::{Background, Waker};
 
 pub struct Checker {
     thread: Background<(u64, Assets, Storage), (u64, Project)>,

@@ -1,150 +1,100 @@
 //! One open project: its documents, their findings, the level that is shown, what is selected, and what is playing.
 //! Panels read and change this, and it knows nothing of them.
+//!
+//! Each part owns its state and its methods. [`Session`] itself does only what needs several parts. Whatever depends on
+//! the kind of an asset goes through [`AssetModel`].
 
 mod attachment;
+mod breakpoints;
 mod checking;
-mod clipboard;
+pub mod clipboard;
 mod debugging;
-mod entities;
-mod hiding;
-mod names;
+mod events;
+mod log;
+mod model;
+pub mod names;
 mod navigation;
+mod open_level;
 mod play;
+mod playback;
+mod project_files;
 mod rename;
 mod search;
 mod selection;
-mod staging;
-mod testing;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use prowl_core::Project;
 use prowl_core::logic::{AssetKind, AssetPath, KeyDeclaration, Registry, Severity};
 use prowl_core::project::{Asset, Entity, Finding, Level, ProjectError, Storage};
-use prowl_core::sim::{Sim, Stage};
-use prowl_debug::Breakpoint;
+use prowl_core::sim::Sim;
 
-use crate::Waker;
-use crate::document::{Documents, Watcher};
-use crate::editors::tree::structure::NodeIds;
-use crate::workers::bake::{BakeGoal, Baked, Baker};
-use crate::workers::overlay::NavMeshOverlayBuilder;
-use crate::workers::preview::{LevelPreview, PreviewRequest};
+use crate::document::Documents;
+use crate::workers::background::Waker;
+use crate::workers::bake::BakeGoal;
+use crate::workers::scenarios::ScenarioWorker;
 use crate::workers::simulation::Pacing;
+pub use breakpoints::{Breakpoints, ListedBreakpoint};
 use checking::Checker;
-pub use hiding::Hidden;
-
+pub use events::SessionEvent;
+pub use log::Log;
+pub use model::{AssetModel, AssetPart, KindInfo, ModelTable, NewCommand, PasteResult, VisitPart};
 pub use names::NameKind;
-pub use navigation::bake_mut;
-
+pub use navigation::{Navigation, bake_mut};
+pub use open_level::{Hidden, OpenLevel};
 pub use play::Play;
-pub use search::{Name, SearchHit, SearchQuery};
-pub use selection::Selection;
-use testing::ScenarioWorker;
-
-/// Older lines scroll away.
-const MAX_LOG_LINES: usize = 10_000;
-
-/// Something that an agent or the editor did.
-pub struct LogLine {
-    /// Simulated seconds and the agent's name, for what an agent did.
-    pub source: Option<(f64, String)>,
-    pub text: String,
-    pub is_warning: bool,
-}
+pub use playback::Playback;
+pub use project_files::ProjectFiles;
+pub use search::{Finder, Name, Search, SearchHit, SearchQuery, references};
+pub use selection::{ListName, NodeIds, Selection};
 
 pub struct Session {
     pub docs: Documents,
+    pub files: ProjectFiles,
     checker: Checker,
     /// The documents, checked and compiled. It may be a frame or two behind them.
     pub project: Project,
-    pub baker: Baker,
-    pub overlay_builder: NavMeshOverlayBuilder,
-    pub preview: LevelPreview,
-    pub rebake_on_edit: bool,
-    /// The place in the level's profiles of the one that is shown, unless that is the main navmesh.
-    pub profile: Option<usize>,
+    pub open_level: OpenLevel,
     pub selection: Selection,
     /// The nodes that are selected along with that, in the same tree.
     pub other_nodes: NodeIds,
-    pub hidden: BTreeSet<Hidden>,
-    /// What the Search panel lists.
-    pub query: SearchQuery,
-    /// That has changed, and the panel has yet to be brought to the front.
-    pub is_search_new: bool,
-    /// What the latest rename began with, and what it has got to.
-    last_rename: Option<(Name, Name)>,
-    /// What the user is to be told in passing.
-    pub notice: Option<String>,
     /// The name of the agent that panels show live. It stays while nodes and states are selected.
     pub agent: Option<String>,
+    pub search: Search,
     pub play: Option<Play>,
-    pub speed: f32,
-    /// Each with whether it is switched on.
-    pub breakpoints: Vec<(Breakpoint, bool)>,
-    /// One was met, and has yet to be shown.
-    pub is_hit_new: bool,
+    pub playback: Playback,
+    pub breakpoints: Breakpoints,
     pub scenarios: ScenarioWorker,
-    pub log: VecDeque<LogLine>,
-    /// Why files were not saved, for as long as they stay unsaved.
-    pub save_failures: Vec<Finding>,
-    /// Why Play did not start, until the user has been told.
-    pub refusal: Option<String>,
-    level: Option<AssetPath>,
-    /// The warnings that need a bake, and the bake and the revision that they are for.
-    stage_findings: Vec<Finding>,
-    checked_stage: Option<(Arc<Stage>, u64)>,
-    /// The level as it was last handed to the baker.
-    staged_level: Option<Level>,
-    logged_bakes: Vec<Arc<Baked>>,
-    /// Play was asked for, paused or not, and waits for the navmesh.
-    awaited_play: Option<bool>,
-    /// The level waits for the checker before it goes to the baker, with this goal.
-    awaited_goal: Option<BakeGoal>,
-    watcher: Option<Watcher>,
-    pacing: Pacing,
+    pub log: Log,
+    /// What the window has yet to handle, oldest first.
+    pub events: VecDeque<SessionEvent>,
+    pub models: ModelTable,
     wake: Waker,
 }
 
 impl Session {
-    pub fn open(storage: Storage, pacing: Pacing, wake: Waker) -> Result<Self, ProjectError> {
+    pub fn open(storage: Storage, models: ModelTable, pacing: Pacing, wake: Waker) -> Result<Self, ProjectError> {
         let docs = Documents::open(storage)?;
         let (checker, project) = Checker::new(&docs, wake.clone());
         let mut session = Self {
             docs,
+            files: ProjectFiles::default(),
             checker,
             project,
-            other_nodes: NodeIds::new(),
-            hidden: BTreeSet::new(),
-            query: SearchQuery::Text(String::new()),
-            is_search_new: false,
-            last_rename: None,
-            notice: None,
-            awaited_goal: None,
-            stage_findings: Vec::new(),
-            checked_stage: None,
-            baker: Baker::new(wake.clone()),
-            overlay_builder: NavMeshOverlayBuilder::new(wake.clone()),
-            preview: LevelPreview::new(wake.clone()),
-            rebake_on_edit: false,
-            profile: None,
+            open_level: OpenLevel::new(&wake),
             selection: Selection::Nothing,
+            other_nodes: NodeIds::new(),
             agent: None,
+            search: Search::default(),
             play: None,
-            speed: 1.0,
-            breakpoints: Vec::new(),
-            is_hit_new: false,
+            playback: Playback::new(pacing),
+            breakpoints: Breakpoints::default(),
             scenarios: ScenarioWorker::new(wake.clone()),
-            log: VecDeque::new(),
-            save_failures: Vec::new(),
-            refusal: None,
-            level: None,
-            staged_level: None,
-            logged_bakes: Vec::new(),
-            awaited_play: None,
-            watcher: None,
-            pacing,
+            log: Log::default(),
+            events: VecDeque::new(),
+            models,
             wake,
         };
         session.watch_files();
@@ -154,64 +104,96 @@ impl Session {
 
     /// Starts watching the project's folder, as it must again when that moves.
     pub fn watch_files(&mut self) {
-        let watcher = Watcher::new(self.docs.storage().root(), self.wake.clone());
-        self.watcher = watcher.map_err(|error| self.warn(format!("Files will not reload by themselves: {error}"))).ok();
-        self.watch_linked_assets();
-        self.staged_level = None;
-    }
-
-    fn watch_linked_assets(&mut self) {
-        if let Some(watcher) = &mut self.watcher {
-            self.docs.files_on_disk().for_each(|file| watcher.include(&file));
-        }
+        self.files.watch(&self.docs, self.wake.clone(), &mut self.log);
+        self.open_level.mark_changed();
     }
 
     /// Catches up with edits, the disk and the workers. With `block`, it waits for the workers to finish.
     pub fn update(&mut self, block: bool) {
-        let changes = self.watcher.as_ref().map(Watcher::take_changes).unwrap_or_default();
-        let disk_changed = changes.iter().any(|change| !self.docs.is_own_write(change));
-        if disk_changed {
-            match self.docs.rescan() {
-                Ok(reloaded) => reloaded.iter().for_each(|path| self.note(format!("Reloaded {path}."))),
-                Err(error) => self.warn(error.to_string()),
-            }
-            self.watch_linked_assets();
-        }
-        self.begin_check();
-        if let Some(project) = self.checker.answer(block) {
-            let old = std::mem::replace(&mut self.project, project);
-            // Freeing a large one would cost this frame a millisecond.
-            rayon::spawn(move || drop(old));
-            self.reload_playing_world();
-        }
+        let has_disk_changed = self.files.update(&mut self.docs, &mut self.log);
+        self.update_project(block);
         if self.level().is_none() {
             let first = self.project.find_level(None).ok().filter(|path| self.docs.assets().level(path).is_some());
             self.show_level(first, true);
         }
-        self.save_failures.retain(|failure| self.docs.is_edited(&failure.file));
         self.forget_stale_selection();
-        self.restage(disk_changed);
-        self.start_awaited_bake();
-        self.baker.poll(block);
-        self.log_new_bakes();
-        self.check_on_stage();
-        self.update_tests(block);
+        self.update_bake(has_disk_changed, block);
+        self.update_scenarios(block);
         self.update_play(block);
-        self.update_overlay(block);
-        self.update_preview(block);
+        self.update_overlays(block);
     }
 
-    fn update_preview(&mut self, block: bool) {
-        let has_cover = self.level().is_some_and(|(_, level)| level.cover.is_some());
-        let stage = self.baker.staged.ready.clone().filter(|_| has_cover || self.preview.query.is_some());
-        let request = self.level.clone().zip(stage).map(|(level, stage)| PreviewRequest {
-            project: self.project.clone(),
-            revision: self.checker.answered,
-            level,
-            stage,
-            agent: self.agent.clone(),
-        });
-        self.preview.update(request, block);
+    fn update_project(&mut self, block: bool) {
+        self.begin_check();
+        let Some(project) = self.checker.answer(block) else { return };
+        let old = std::mem::replace(&mut self.project, project);
+        // Freeing a large one would cost this frame a millisecond.
+        rayon::spawn(move || drop(old));
+        if let Some(play) = &mut self.play {
+            play.reload(&self.project);
+        }
+    }
+
+    fn update_bake(&mut self, has_disk_changed: bool, block: bool) {
+        if self.open_level.has_changed(&self.docs, has_disk_changed) {
+            let must_be_fresh =
+                self.open_level.rebake_on_edit || self.playback.is_about_to_play() || self.play.is_some();
+            self.open_level.queue_bake(if must_be_fresh { BakeGoal::Ready } else { BakeGoal::Look });
+        }
+        self.start_queued_bake();
+        self.open_level.baker.poll(block);
+        self.open_level.log_new_bakes(&mut self.log);
+        self.open_level.check_on_stage(&self.docs, self.checker.answered);
+    }
+
+    /// Has the level baked, as soon as it is checked.
+    pub fn request_bake(&mut self, goal: BakeGoal) {
+        self.open_level.queue_bake(goal);
+        self.start_queued_bake();
+    }
+
+    fn start_queued_bake(&mut self) {
+        if !self.has_pending_edits() {
+            self.open_level.start_queued_bake(&self.docs, &self.project, &mut self.files);
+        }
+    }
+
+    fn update_scenarios(&mut self, block: bool) {
+        let project = if self.has_pending_edits() { None } else { Some(&self.project) };
+        let Some(recording) = self.scenarios.update(self.docs.revision(), self.docs.assets(), project, block) else {
+            return;
+        };
+        if let Err(why) = recording.and_then(|recording| self.open_recording(recording)) {
+            self.events.push_back(SessionEvent::PlayRefused(why));
+        }
+    }
+
+    fn update_overlays(&mut self, block: bool) {
+        if self.navigation().shown_bake().is_none() {
+            self.open_level.profile = None;
+        }
+        let input = self.navigation().overlay_input();
+        self.open_level.overlay_builder.update(input, block);
+        let request =
+            self.open_level.preview_request(&self.docs, &self.project, self.checker.answered, self.agent.as_ref());
+        self.open_level.preview.update(request, block);
+    }
+
+    pub fn navigation(&self) -> Navigation<'_> {
+        Navigation {
+            level: self.level().map(|(_, level)| level),
+            open_level: &self.open_level,
+            play: self.play.as_ref(),
+        }
+    }
+
+    pub fn finder(&self) -> Finder<'_> {
+        Finder { docs: &self.docs, registry: self.registry(), models: self.models }
+    }
+
+    /// The model for this kind of file, if it is an asset.
+    pub fn model_of(&self, file: &AssetPath) -> Option<&'static dyn AssetModel> {
+        file.kind().map(self.models)
     }
 
     /// Whether there are edits that have yet to be checked.
@@ -231,28 +213,42 @@ impl Session {
 
     /// Puts a level in the viewport. With `bake`, it gets a navmesh if its settings allow.
     pub fn show_level(&mut self, path: Option<AssetPath>, bake: bool) {
-        if self.level != path {
-            self.stop();
-            (self.level, self.staged_level, self.agent, self.profile) = (path, None, None, None);
-            (self.baker, self.awaited_goal) = (Baker::new(self.wake.clone()), None);
-            self.hidden.clear();
-            if self.selection.is_in_level() {
-                self.selection = Selection::Nothing;
-            }
-            if bake && self.level().is_some_and(|(_, level)| level.bake_on_load) {
-                self.stage(BakeGoal::Ready);
-            }
+        if self.open_level.path() == path.as_ref() {
+            return;
+        }
+        self.stop();
+        self.open_level.switch_to(path, self.wake.clone());
+        self.agent = None;
+        if self.selection.is_in_level() {
+            self.selection = Selection::Nothing;
+        }
+        if bake && self.level().is_some_and(|(_, level)| level.bake_on_load) {
+            self.request_bake(BakeGoal::Ready);
         }
     }
 
     /// The level that is in the viewport.
     pub fn level(&self) -> Option<(&AssetPath, &Level)> {
-        self.level.as_ref().and_then(|path| Some((path, self.docs.assets().level(path)?)))
+        self.open_level.path().and_then(|path| Some((path, self.docs.assets().level(path)?)))
     }
 
     /// The entities that that level starts with.
     pub fn entities(&self) -> &[Entity] {
         self.level().map_or(&[], |(_, level)| &level.entities)
+    }
+
+    /// The entities that the level starts with, each with all that its prefab and its archetype give it.
+    pub fn resolved_entities(&self) -> impl Iterator<Item = Cow<'_, Entity>> {
+        self.entities().iter().map(|entity| self.docs.assets().equipped(entity))
+    }
+
+    /// The entity whose logic is most worth showing, with that logic: the first that is not the player, if any is not.
+    pub fn first_agent_with_brain(&self) -> Option<(usize, AssetPath)> {
+        let with_brains = self
+            .resolved_entities()
+            .enumerate()
+            .filter_map(|(index, it)| Some((it.player, index, it.logic()?.clone())));
+        with_brains.min().map(|(_, index, logic)| (index, logic))
     }
 
     /// Makes an undoable change to that level.
@@ -267,13 +263,12 @@ impl Session {
     pub fn problems(&self) -> Vec<&Finding> {
         let superseded = self.docs.faults().filter(|fault| self.docs.assets().get(&fault.file).is_some());
         let mut all: Vec<_> = self
-            .save_failures
+            .files
+            .save_failures()
             .iter()
             .chain(superseded)
             .chain(self.project.findings())
-            .chain(&self.baker.staged.findings)
-            .chain(&self.baker.staged.staleness)
-            .chain(&self.stage_findings)
+            .chain(self.open_level.findings())
             .collect();
         all.sort_by_key(|finding| finding.severity);
         all
@@ -294,6 +289,16 @@ impl Session {
         self.docs.assets().settings().keys.iter().cloned().chain(KeyDeclaration::built_in()).collect()
     }
 
+    /// Adds a key to the project, as part of the edit in hand, unless it has one of that name.
+    pub fn declare_key(&mut self, key: KeyDeclaration) {
+        let (path, mut settings) = (self.docs.assets().settings_path(), self.docs.assets().settings().into_owned());
+        if self.keys().iter().all(|known| known.name != key.name) {
+            // In order, so that two people who each add a key seldom touch the same lines.
+            settings.keys.insert(settings.keys.partition_point(|other| other.name < key.name), key);
+            self.docs.set("Add key", &path, Asset::Settings(settings));
+        }
+    }
+
     /// The assets of these kinds.
     pub fn assets_of(&self, kinds: &[AssetKind]) -> Vec<AssetPath> {
         self.docs
@@ -306,21 +311,6 @@ impl Session {
 
     /// Says something in passing, over the window.
     pub fn tell(&mut self, text: String) {
-        self.notice = Some(text);
-    }
-
-    pub fn note(&mut self, text: String) {
-        self.write_log(LogLine { source: None, text, is_warning: false });
-    }
-
-    pub fn warn(&mut self, text: String) {
-        self.write_log(LogLine { source: None, text, is_warning: true });
-    }
-
-    fn write_log(&mut self, line: LogLine) {
-        if self.log.len() == MAX_LOG_LINES {
-            self.log.pop_front();
-        }
-        self.log.push_back(line);
+        self.events.push_back(SessionEvent::Notice(text));
     }
 }

@@ -6,56 +6,64 @@ use prowl_core::Input;
 use prowl_core::project::{Level, Obstacle};
 use prowl_nav::{BakeSettings, Link, Volume};
 
-use super::{Selection, Session};
+use super::{OpenLevel, Play, Selection};
 use crate::workers::overlay::OverlayInput;
 
-impl Session {
+/// A view of the open level, as the run has changed it if there is a run.
+#[derive(Clone, Copy)]
+pub struct Navigation<'a> {
+    pub(super) level: Option<&'a Level>,
+    pub(super) open_level: &'a OpenLevel,
+    pub(super) play: Option<&'a Play>,
+}
+
+impl<'a> Navigation<'a> {
     /// The name and the settings of the navmesh that is shown.
-    pub fn shown_bake(&self) -> Option<(Option<&str>, &BakeSettings)> {
-        self.level()?.1.bakes().nth(self.profile.map_or(0, |index| index + 1))
+    pub fn shown_bake(self) -> Option<(Option<&'a str>, &'a BakeSettings)> {
+        self.level?.bakes().nth(self.open_level.profile.map_or(0, |index| index + 1))
     }
 
     /// Every area type that the level or its mesh files name.
-    pub fn area_names(&self) -> BTreeSet<&str> {
-        let Some((_, level)) = self.level() else { return BTreeSet::new() };
+    pub fn area_names(self) -> BTreeSet<&'a str> {
+        let Some(level) = self.level else { return BTreeSet::new() };
         let of_pieces = level.geometry.iter().flat_map(|piece| piece.parts.values().chain([&piece.traits]));
-        let baked = self.baker.staged.bakes.values().flat_map(|baked| baked.mesh.area_names());
+        let baked = self.open_level.baker.staged.bakes.values().flat_map(|baked| baked.mesh.area_names());
         let names = of_pieces.filter_map(|traits| traits.area.as_ref()).chain(baked);
         names.chain(level.areas.iter().map(|volume| &volume.area)).map(String::as_str).collect()
     }
 
     /// Whether an obstacle blocks the way: in the run if there is one, and otherwise at the start.
-    pub fn is_blocking(&self, obstacle: &Obstacle) -> bool {
-        let live = self.play.as_ref().and_then(|play| play.frame.obstacles.get(&obstacle.name));
+    pub fn is_blocking(self, obstacle: &Obstacle) -> bool {
+        let live = self.play.and_then(|play| play.frame.obstacles.get(&obstacle.name));
         live.map_or(obstacle.enabled && self.play.is_none(), |&(_, enabled)| enabled)
     }
 
     /// Each obstacle's name, its volume and whether it blocks. In a run they come, go and move.
-    pub fn shown_obstacles(&self) -> Vec<(&String, Volume, bool)> {
-        match (&self.play, self.level()) {
+    pub fn shown_obstacles(self) -> Vec<(&'a String, Volume, bool)> {
+        match (self.play, self.level) {
             (Some(play), _) => {
                 play.frame.obstacles.iter().map(|(name, &(volume, blocks))| (name, volume, blocks)).collect()
             }
             (_, level) => {
-                level.iter().flat_map(|it| &it.1.obstacles).map(|it| (&it.name, it.volume, it.enabled)).collect()
+                level.iter().flat_map(|it| &it.obstacles).map(|it| (&it.name, it.volume, it.enabled)).collect()
             }
         }
     }
 
     /// What selects the one at a place in that list, if the level has it.
-    pub fn shown_obstacle(&self, place: usize, name: &str) -> Option<Selection> {
-        let by_name = || self.level()?.1.obstacles.iter().position(|it| it.name == name);
+    pub fn shown_obstacle(self, place: usize, name: &str) -> Option<Selection> {
+        let by_name = || self.level?.obstacles.iter().position(|it| it.name == name);
         (if self.play.is_some() { by_name() } else { Some(place) }).map(Selection::Obstacle)
     }
 
     /// Whether a link can be taken, in the run or at the start.
-    pub fn is_open(&self, link: &Link) -> bool {
-        self.play.as_ref().map_or(link.enabled, |play| !play.frame.closed_links.contains(&link.name))
+    pub fn is_open(self, link: &Link) -> bool {
+        self.play.map_or(link.enabled, |play| !play.frame.closed_links.contains(&link.name))
     }
 
     /// Switches an obstacle or a link of the run over, leaving the level as it is.
-    pub fn switch(&self, what: &Selection) -> Option<()> {
-        let (play, (_, level)) = self.play.as_ref().zip(self.level())?;
+    pub fn switch(self, what: &Selection) -> Option<()> {
+        let (play, level) = self.play.zip(self.level)?;
         play.send(match *what {
             Selection::Obstacle(index) => {
                 let obstacle = level.obstacles.get(index)?;
@@ -70,13 +78,9 @@ impl Session {
         Some(())
     }
 
-    pub(super) fn update_overlay(&mut self, block: bool) {
-        self.profile = self.profile.filter(|_| self.shown_bake().is_some());
-        self.overlay_builder.update(self.overlay_input(), block);
-    }
-
-    fn overlay_input(&self) -> Option<OverlayInput> {
-        let ((_, level), staged) = (self.level()?, &self.baker.staged);
+    pub(super) fn overlay_input(self) -> Option<OverlayInput> {
+        let level = self.level?;
+        let staged = &self.open_level.baker.staged;
         let blocking = self.shown_obstacles().into_iter().filter(|(_, volume, blocks)| volume.is_valid() && *blocks);
         let switched = level.links.iter().filter(|link| self.is_open(link) != link.enabled);
         Some(OverlayInput {

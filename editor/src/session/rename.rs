@@ -1,32 +1,23 @@
 //! Giving something a new name everywhere at once, and telling what a rename or a delete leaves behind.
 
-use prowl_core::logic::{AssetKind, KeyDeclaration};
+use prowl_core::logic::AssetKind;
 use prowl_core::project::Asset;
 
-use super::names::{NameKind, for_each_part};
-use super::search::{Name, SearchQuery};
-use super::{Selection, Session};
+use super::names::NameKind;
+use super::search::{Name, SearchQuery, is_built_in};
+use super::{Selection, Session, SessionEvent};
 use crate::text::count;
 
-fn is_built_in(key: &str) -> bool {
-    KeyDeclaration::built_in().any(|built_in| built_in.name == key)
-}
-
 impl Session {
-    /// Whether the project has a key, an event or a squad of this name, declared or only used.
-    pub fn is_taken(&self, kind: NameKind, name: &str) -> bool {
-        (kind == NameKind::Key && is_built_in(name)) || self.names_of(kind).contains(name)
-    }
-
     /// What Rename and Find usages are about.
     pub fn selected_name(&self) -> Option<Name> {
-        match &self.selection {
-            Selection::Asset(path) if path.kind() != Some(AssetKind::Settings) => Some(Name::Asset(path.clone())),
-            Selection::State(path, index) => {
-                Some(Name::State(path.clone(), self.docs.assets().machine(path)?.states.get(*index)?.name.clone()))
-            }
-            _ => self.selected_body().map(Name::Asset),
+        if let Selection::Asset(path) = &self.selection
+            && path.kind() != Some(AssetKind::Settings)
+        {
+            return Some(Name::Asset(path.clone()));
         }
+        let own_name = self.selected_model()?.name_of(self, &self.selection);
+        own_name.or_else(|| self.selected_body().map(Name::Asset))
     }
 
     fn renamed(&self, old: &Name, to: &str) -> Result<Name, String> {
@@ -38,11 +29,10 @@ impl Session {
             Name::Global(NameKind::Key, name) if is_built_in(name) => {
                 return Err(format!("“{name}” is built in, so it keeps its name."));
             }
-            Name::Global(kind, _) => (Name::Global(*kind, to.to_owned()), self.is_taken(*kind, to)),
-            Name::State(machine, _) => (
-                Name::State(machine.clone(), to.to_owned()),
-                self.docs.assets().machine(machine).is_some_and(|it| it.states.iter().any(|state| state.name == to)),
-            ),
+            Name::Global(kind, _) => (Name::Global(*kind, to.to_owned()), self.finder().is_taken(*kind, to)),
+            Name::State(machine, _) => {
+                (Name::State(machine.clone(), to.to_owned()), self.finder().has_state(machine, to))
+            }
         };
         if is_taken { Err(format!("There is already {new}.")) } else { Ok(new) }
     }
@@ -55,7 +45,7 @@ impl Session {
         let new = self.renamed(old, to.trim())?;
         // A name that is typed a letter at a time is still one rename, from what it was at first.
         let earlier =
-            self.last_rename.take().filter(|(_, latest)| latest == old && self.docs.history().is_in_gesture());
+            self.search.last_rename.take().filter(|(_, latest)| latest == old && self.docs.history().is_in_gesture());
         let first = earlier.map_or(old.clone(), |(first, _)| first);
         match (old, &new) {
             (Name::Asset(from), Name::Asset(to)) => self.docs.rename(from, to),
@@ -64,7 +54,7 @@ impl Session {
         if first != new {
             self.list_leftovers(&first, "Change those by hand");
         }
-        self.last_rename = Some((first, new.clone()));
+        self.search.last_rename = Some((first, new.clone()));
         Ok(new)
     }
 
@@ -72,19 +62,21 @@ impl Session {
         let mut files: Vec<_> = self.docs.assets().paths().cloned().collect();
         if let Name::State(machine, state) = old {
             // Logic that another machine runs too may mean that machine's state of this name.
-            let has_state =
-                |other| self.docs.assets().machine(other).is_some_and(|it| it.states.iter().any(|s| s.name == *state));
-            let rivals = files.iter().filter(|other| *other != machine && has_state(other));
-            let shared: std::collections::BTreeSet<_> = rivals.flat_map(|other| self.logic_under(other)).collect();
-            files = self.logic_under(machine).difference(&shared).cloned().collect();
+
+            let rivals = files.iter().filter(|other| *other != machine && self.finder().has_state(other, state));
+            let shared: std::collections::BTreeSet<_> =
+                rivals.flat_map(|other| self.finder().logic_under(other)).collect();
+            files = self.finder().logic_under(machine).difference(&shared).cloned().collect();
             files.extend(self.assets_of(&[AssetKind::Scenario]).into_iter().filter(|_| shared.is_empty()));
         }
         let registry = self.registry().clone();
+        let models = self.models;
         self.docs.edit(&format!("Rename {}", old.text()), |assets| {
             for file in files {
                 let Some(mut asset) = assets.get(&file).map(|asset| Asset::clone(asset)) else { continue };
+                let Some(model) = file.kind().map(models) else { continue };
                 let mut has_changed = false;
-                for_each_part(&file, &mut asset, &mut |_, mut part| {
+                model.for_each_part(&file, &mut asset, &mut |_, part| {
                     part.for_each_name(&registry, &mut |kind, name| {
                         if Some(kind) == old.kind() && name == old.text() {
                             (*name, has_changed) = (to.to_owned(), true);
@@ -101,7 +93,7 @@ impl Session {
     /// If a name that is gone is still used, says so and lists where.
     pub fn list_leftovers(&mut self, gone: &Name, advice: &str) {
         let query = SearchQuery::Uses(gone.clone());
-        let uses = self.find(&query).len();
+        let uses = self.finder().find(&query).len();
         if uses > 0 {
             self.tell(format!("Search lists {} where {gone} is still used. {advice}.", count(uses, "place")));
             self.show_search(query);
@@ -110,6 +102,7 @@ impl Session {
 
     /// Brings the Search panel to the front with this in it.
     pub fn show_search(&mut self, query: SearchQuery) {
-        (self.query, self.is_search_new) = (query, true);
+        self.search.query = query;
+        self.events.push_back(SessionEvent::SearchStarted);
     }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use prowl_core::logic::{AssetKind, AssetPath, Call, Registry};
-use prowl_core::project::{Asset, Level};
+use prowl_core::logic::{AssetKind, AssetPath, KeyDeclaration, Registry};
+use prowl_core::project::Asset;
 use prowl_core::sim::Sim;
 
-use super::names::{NameKind, Part, for_each_part};
-use super::{Selection, Session};
+use super::names::NameKind;
+use super::{AssetModel, AssetPart, ModelTable, Selection, VisitPart};
+use crate::document::Documents;
 
 /// Something that assets refer to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +54,21 @@ pub enum SearchQuery {
     Uses(Name),
 }
 
+impl Default for SearchQuery {
+    fn default() -> Self {
+        Self::Text(String::new())
+    }
+}
+
+/// The state of searching and renaming.
+#[derive(Default)]
+pub struct Search {
+    /// What the Search panel lists.
+    pub query: SearchQuery,
+    /// The name that the latest rename began with, and the name that it has now.
+    pub(super) last_rename: Option<(Name, Name)>,
+}
+
 /// A place that was found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SearchHit {
@@ -64,70 +80,44 @@ pub struct SearchHit {
     pub words: String,
 }
 
-fn summary(call: &Call, registry: &Registry<Sim>) -> String {
-    registry.declaration(&call.kind).map_or_else(|| call.kind.clone(), |kind| kind.summarize(call))
-}
-
-impl Part<'_> {
-    fn in_words(&self, file: &AssetPath, registry: &Registry<Sim>) -> String {
-        match self {
-            Self::Node(node) => summary(&node.call, registry),
-            Self::State(state) => format!("State {}", state.name),
-            Self::Transition(it) => format!("{} → {} {}", it.from, it.to, it.trigger()),
-            Self::Start(state) => format!("Starts in {state}"),
-            Self::Entity(entity) if !entity.name.is_empty() => entity.name.clone(),
-            Self::Behavior(behavior) => behavior.name_or(file).to_owned(),
-            Self::Settings(_) => "Project settings".to_owned(),
-            _ => file.name().to_owned(),
-        }
-    }
-
-    /// All that text is looked for in, beyond its words.
-    fn contents(&self, registry: &Registry<Sim>) -> Result<String, ron::Error> {
-        match self {
-            Self::Node(node) => {
-                let title = registry.declaration(&node.call.kind).map(|kind| kind.title());
-                ron::to_string(&(title, &node.call, &node.note, &node.considerations))
-            }
-            Self::State(state) => ron::to_string(state),
-            Self::Transition(_) | Self::Start(_) => Ok(String::new()),
-            Self::Entity(entity) => ron::to_string(entity),
-            Self::Behavior(behavior) => ron::to_string(behavior),
-            Self::Query(query) => ron::to_string(query),
-            Self::Kinds(kinds) => ron::to_string(kinds),
-            Self::Scenario(scenario) => ron::to_string(scenario),
-            Self::Settings(settings) => ron::to_string(settings),
-        }
-    }
-
-    fn refers_to(&self, asset: &AssetPath) -> bool {
-        let names = |call: &Call| call.references().any(|other| other == *asset);
-        match self {
-            Self::Node(node) => names(&node.call),
-            Self::Scenario(scenario) => references(&Asset::Scenario((*scenario).clone())).contains(asset),
-            Self::State(state) => state.body.as_ref() == Some(asset) || state.tasks.iter().any(names),
-            Self::Entity(entity) => {
-                let level = Level { entities: vec![(*entity).clone()], ..Default::default() };
-                references(&Asset::Level(level)).contains(asset)
-            }
-            _ => false,
-        }
-    }
-}
-
-fn references(asset: &Asset) -> BTreeSet<AssetPath> {
+/// The assets that an asset refers to.
+pub fn references(asset: &Asset) -> BTreeSet<AssetPath> {
     let mut found = BTreeSet::new();
     asset.clone().for_each_reference(|reference| _ = found.insert(reference.clone()));
     found
 }
 
-impl Session {
+/// Looks through all the documents.
+#[derive(Clone, Copy)]
+pub struct Finder<'a> {
+    pub(super) docs: &'a Documents,
+    pub(super) registry: &'a Registry<Sim>,
+    pub(super) models: ModelTable,
+}
+
+impl Finder<'_> {
+    fn model_of(self, file: &AssetPath) -> Option<&'static dyn AssetModel> {
+        file.kind().map(self.models)
+    }
+
+    /// Visits the parts of a copy of an asset.
+    fn for_each_part(self, file: &AssetPath, asset: &Asset, visit: VisitPart) {
+        if let Some(model) = self.model_of(file) {
+            model.for_each_part(file, &mut asset.clone(), visit);
+        }
+    }
+
+    pub(super) fn has_state(self, file: &AssetPath, name: &str) -> bool {
+        let (Some(model), Some(asset)) = (self.model_of(file), self.docs.assets().get(file)) else { return false };
+        model.has_state(asset, name)
+    }
+
     /// A machine, and all the logic that runs under it.
-    pub(super) fn logic_under(&self, machine: &AssetPath) -> BTreeSet<AssetPath> {
-        let (mut found, mut pending) = (BTreeSet::new(), vec![machine.clone()]);
+    pub(super) fn logic_under(self, machine: &AssetPath) -> BTreeSet<AssetPath> {
+        let mut found = BTreeSet::new();
+        let mut pending = vec![machine.clone()];
         while let Some(path) = pending.pop() {
-            // Another machine's states are its own.
-            let is_own = path == *machine || !matches!(path.kind(), Some(AssetKind::Machine | AssetKind::Prefab));
+            let is_own = path == *machine || !self.model_of(&path).is_some_and(|model| model.starts_state_scope());
             if is_own && found.insert(path.clone()) {
                 pending.extend(self.docs.assets().get(&path).into_iter().flat_map(|asset| references(asset)));
             }
@@ -136,68 +126,52 @@ impl Session {
     }
 
     /// Every key, event or squad that the project declares or uses.
-    pub fn names_of(&self, wanted: NameKind) -> BTreeSet<String> {
+    pub fn names_of(self, wanted: NameKind) -> BTreeSet<String> {
         let mut names = BTreeSet::new();
         for (path, asset) in self.docs.assets().iter() {
-            for_each_part(path, &mut Asset::clone(asset), &mut |_, mut part| {
-                part.for_each_name(self.registry(), &mut |kind, name| {
-                    names.extend((kind == wanted && !name.is_empty()).then(|| name.clone()))
-                })
+            self.for_each_part(path, asset, &mut |_, part| {
+                part.for_each_name(self.registry, &mut |kind, name| {
+                    if kind == wanted && !name.is_empty() {
+                        names.insert(name.clone());
+                    }
+                });
             });
         }
         names
     }
 
+    /// Whether the project has a key, an event or a squad of this name, declared or only used.
+    pub fn is_taken(self, kind: NameKind, name: &str) -> bool {
+        (kind == NameKind::Key && is_built_in(name)) || self.names_of(kind).contains(name)
+    }
+
     /// File by file.
-    pub fn find(&self, query: &SearchQuery) -> Vec<SearchHit> {
-        let (registry, mut hits) = (&**self.registry(), Vec::new());
-        let scope =
-            if let SearchQuery::Uses(Name::State(machine, _)) = query { Some(self.logic_under(machine)) } else { None };
-        let needle = match query {
-            SearchQuery::Text(text) if text.trim().is_empty() => return hits,
-            SearchQuery::Text(text) => text.trim().to_lowercase(),
-            SearchQuery::Uses(_) => String::new(),
+    pub fn find(self, query: &SearchQuery) -> Vec<SearchHit> {
+        let mut hits = Vec::new();
+        if matches!(query, SearchQuery::Text(text) if text.trim().is_empty()) {
+            return hits;
+        }
+        let scope = match query {
+            SearchQuery::Uses(Name::State(machine, _)) => Some(self.logic_under(machine)),
+            _ => None,
         };
-        let holds = |text: &str| text.to_lowercase().contains(&needle);
         for (file, asset) in self.docs.assets().iter() {
-            let before = hits.len();
-            let hit = |part, line, words| SearchHit { file: file.clone(), part, line, words };
-            if let Asset::Script(text) = &**asset {
+            let hits_before = hits.len();
+            let is_in_scope =
+                scope.as_ref().is_none_or(|scope| scope.contains(file) || file.kind() == Some(AssetKind::Scenario));
+            if let Some(text) = self.model_of(file).and_then(|model| model.plain_text(asset)) {
                 hits.extend(lines_with(query, file, text));
-            } else if scope
-                .as_ref()
-                .is_none_or(|scope| scope.contains(file) || file.kind() == Some(AssetKind::Scenario))
-            {
-                for_each_part(file, &mut Asset::clone(asset), &mut |selection, mut part| {
-                    let mut is_hit = false;
-                    match query {
-                        SearchQuery::Text(_) => {
-                            is_hit = holds(&part.in_words(file, registry))
-                                || part.contents(registry).is_ok_and(|text| holds(&text))
-                        }
-                        SearchQuery::Uses(Name::Asset(path)) => is_hit = part.refers_to(path),
-                        SearchQuery::Uses(name) => part.for_each_name(registry, &mut |kind, text| {
-                            is_hit |= Some(kind) == name.kind() && text == name.text()
-                        }),
+            } else if is_in_scope {
+                self.for_each_part(file, asset, &mut |selection, part| {
+                    if self.part_matches(query, file, part) {
+                        let words = part.summary(file, self.registry);
+                        hits.push(SearchHit { file: file.clone(), part: selection, line: None, words });
                     }
-                    hits.extend(is_hit.then(|| hit(selection, None, part.in_words(file, registry))));
                 });
             }
-            if let (Asset::Level(level), SearchQuery::Text(_)) = (&**asset, query) {
-                let pieces = level.geometry.iter().enumerate().map(|(at, it)| (Selection::Piece(at), &it.name));
-                let links = level.links.iter().enumerate().map(|(at, it)| (Selection::Link(at), &it.name));
-                let obstacles = level.obstacles.iter().enumerate().map(|(at, it)| (Selection::Obstacle(at), &it.name));
-                let areas = level.areas.iter().enumerate().map(|(at, it)| (Selection::Area(at), &it.area));
-                let named = pieces.chain(links).chain(obstacles).chain(areas).filter(|(_, name)| holds(name));
-                hits.extend(named.map(|(part, name)| hit(part, None, name.clone())));
-            }
-            let is_hit_as_a_whole = || match query {
-                SearchQuery::Text(_) => holds(file.stem()) || references(asset).iter().any(|it| holds(it.stem())),
-                SearchQuery::Uses(Name::Asset(path)) => references(asset).contains(path),
-                SearchQuery::Uses(_) => false,
-            };
-            if hits.len() == before && is_hit_as_a_whole() {
-                hits.push(hit(Selection::Asset(file.clone()), None, file.name().to_owned()));
+            if hits.len() == hits_before && file_matches(query, file, asset) {
+                let part = Selection::Asset(file.clone());
+                hits.push(SearchHit { file: file.clone(), part, line: None, words: file.name().to_owned() });
             }
         }
         // A file that cannot be read is left to the user too, as a script is.
@@ -206,11 +180,48 @@ impl Session {
         }
         hits
     }
+
+    fn part_matches(self, query: &SearchQuery, file: &AssetPath, part: &mut dyn AssetPart) -> bool {
+        match query {
+            SearchQuery::Text(wanted) => {
+                contains_text(&part.summary(file, self.registry), wanted)
+                    || part.search_text(self.registry).is_ok_and(|text| contains_text(&text, wanted))
+            }
+            SearchQuery::Uses(Name::Asset(path)) => part.refers_to(path),
+            SearchQuery::Uses(name) => {
+                let mut is_used = false;
+                part.for_each_name(self.registry, &mut |kind, text| {
+                    is_used |= Some(kind) == name.kind() && text == name.text();
+                });
+                is_used
+            }
+        }
+    }
+}
+
+pub(super) fn is_built_in(key: &str) -> bool {
+    KeyDeclaration::built_in().any(|built_in| built_in.name == key)
+}
+
+fn contains_text(text: &str, wanted: &str) -> bool {
+    text.to_lowercase().contains(&wanted.trim().to_lowercase())
+}
+
+/// Whether a file matches by its own name, or by an asset that it refers to.
+fn file_matches(query: &SearchQuery, file: &AssetPath, asset: &Asset) -> bool {
+    match query {
+        SearchQuery::Text(wanted) => {
+            contains_text(file.stem(), wanted)
+                || references(asset).iter().any(|used| contains_text(used.stem(), wanted))
+        }
+        SearchQuery::Uses(Name::Asset(path)) => references(asset).contains(path),
+        SearchQuery::Uses(_) => false,
+    }
 }
 
 fn lines_with(query: &SearchQuery, file: &AssetPath, text: &str) -> Vec<SearchHit> {
     let matches = |line: &str| match query {
-        SearchQuery::Text(text) => line.to_lowercase().contains(&text.trim().to_lowercase()),
+        SearchQuery::Text(text) => contains_text(line, text),
         SearchQuery::Uses(name) => quotes(line, name),
     };
     let hit = |(line, number): (&str, _)| SearchHit {

@@ -4,22 +4,11 @@ use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{Button, Frame, Popup, PopupCloseBehavior, RichText, Sense, Slider, Ui, vec2};
 use prowl_nav::Bounds;
 
-use super::{Framing, Gait, GizmoMode, Probe, ProbeKind, StimulusKind, Viewport, overlay_colors};
-use crate::commands::{Command, UiState};
+use super::{Framing, Probe, Viewport, overlay_colors};
+use crate::commands::{Command, Gait, GizmoMode, Layer, ProbeKind, StimulusKind, UiState};
 use crate::session::Session;
 use crate::theme::{self, icon, palette};
 use crate::widgets::{Form, heading, named};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layer {
-    Navmesh,
-    Intentions,
-    Edges,
-    Tiles,
-    Links,
-    Volumes,
-    Bounds,
-}
 
 /// What can be shown or hidden.
 pub struct Layers {
@@ -76,9 +65,11 @@ impl Viewport {
                     ((self.stimulus_tool.armed != Some(stimulus)).then_some(stimulus), None, None)
             }
             Command::Layer(layer) => self.layers.each().into_iter().for_each(|(it, is_on)| *is_on ^= it == layer),
-            Command::NavmeshView(view) => (session.overlay_builder.options.view, self.layers.navmesh) = (view, true),
+            Command::NavmeshView(view) => {
+                (session.open_level.overlay_builder.options.view, self.layers.navmesh) = (view, true)
+            }
             Command::CutOff => {
-                let middle = session.baker.staged.bounds().map(|Bounds { min, max }| min.y.midpoint(max.y));
+                let middle = session.open_level.baker.staged.bounds().map(|Bounds { min, max }| min.y.midpoint(max.y));
                 self.cut_off = middle.filter(|_| self.cut_off.is_none());
             }
             _ => {}
@@ -90,7 +81,7 @@ impl Viewport {
         let switches = [
             Some(Command::Gizmo(self.gizmo)),
             Some(Command::Gait(self.gait)),
-            Some(Command::NavmeshView(session.overlay_builder.options.view)),
+            Some(Command::NavmeshView(session.open_level.overlay_builder.options.view)),
             self.is_following.then_some(Command::FollowAgent),
             self.snapping.is_on.then_some(Command::Snap),
             self.cut_off.map(|_| Command::CutOff),
@@ -155,7 +146,8 @@ impl Viewport {
         };
         named(menu.ui(ui, rows).0, "Overlays").on_hover_text("Overlays, and the stages of the bake");
         group(ui, ui_state, &[Command::CutOff]);
-        if let Some((height, Bounds { min, max })) = self.cut_off.as_mut().zip(session.baker.staged.bounds()) {
+        if let Some((height, Bounds { min, max })) = self.cut_off.as_mut().zip(session.open_level.baker.staged.bounds())
+        {
             ui.end_row();
             ui.add_space(6.0);
             ui.add(Slider::new(height, min.y..=max.y + 0.1).suffix(" m").fixed_decimals(1))
@@ -165,7 +157,7 @@ impl Viewport {
 }
 
 fn legend(ui: &mut Ui, session: &Session) {
-    let shown = session.overlay_builder.overlay.iter().flat_map(|overlay| overlay.faces.keys());
+    let shown = session.open_level.overlay_builder.overlay.iter().flat_map(|overlay| overlay.faces.keys());
     let entries: Vec<_> = shown
         .filter_map(|category| Some((overlay_colors::name_of(category)?, overlay_colors::color_of(category).0)))
         .collect();

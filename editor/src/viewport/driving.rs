@@ -2,20 +2,11 @@
 
 use eframe::egui::{Key, Ui};
 use glam::Vec3;
-use prowl_core::logic::AssetKind;
 
 use super::Viewport;
-use crate::commands::UiState;
+use crate::commands::{Gait, UiState};
 use crate::session::Session;
 use crate::widgets::are_keys_free;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Gait {
-    Sneak,
-    #[default]
-    Walk,
-    Run,
-}
 
 impl Gait {
     /// Factors on the player's speed, and on how quickly it is noticed.
@@ -58,8 +49,7 @@ impl Viewport {
     }
 
     pub(super) fn drive_player(&self, ui: &Ui, session: &mut Session, ui_state: &UiState) {
-        let is_taken = self.is_flying
-            || [AssetKind::Tree, AssetKind::Machine].into_iter().any(|kind| ui_state.has_arrows(session, kind));
+        let is_taken = self.is_flying || ui_state.has_arrows(session);
         let keys = if is_taken { Vec3::ZERO } else { held_keys(ui) };
         let own = session.resolved_entities().find(|entity| entity.player).map_or(1.0, |player| player.visibility);
         let Some(play) = &mut session.play else { return };

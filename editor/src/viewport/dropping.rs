@@ -6,7 +6,9 @@ use prowl_core::logic::{AssetKind, AssetPath};
 use super::Viewport;
 use super::canvas::Canvas;
 use super::visible_agents::circle;
-use crate::editors::level::edits::Placeable;
+use crate::commands::Placeable;
+use crate::editors::level::edits::place_in_level;
+use crate::editors::level::entities::{assign_to_entity, can_assign};
 use crate::session::{Selection, Session};
 use crate::theme::scene as colors;
 
@@ -20,11 +22,11 @@ impl Viewport {
         match (prefab, self.floor_at(pointer, rect, session), self.marker_at(pointer, rect, session)) {
             (Some(prefab), Some(floor), _) if session.play.is_none() => {
                 canvas.line(&circle(floor, 0.5), (2.0, colors::SELECTION));
-                is_dropped.then(|| session.place(Placeable::Prefab(prefab), self.snapping.now(ui).on_grid(floor)))
+                is_dropped.then(|| place_in_level(session, Placeable::Prefab(prefab), self.snapping.now(ui).on_grid(floor)))
             }
-            (_, _, Some(Selection::Entity(index))) if Session::can_assign(&asset) => {
+            (_, _, Some(Selection::Entity(index))) if can_assign(&asset) => {
                 canvas.painter.circle_stroke(pointer, 18.0, (2.0, colors::SELECTION));
-                is_dropped.then(|| session.assign(index, &asset))?
+                is_dropped.then(|| assign_to_entity(session, index, &asset))?
             }
             _ => is_dropped.then(|| session.tell("Drop a tree, a machine, an archetype or a script on an agent, or while stopped a prefab on the floor.".to_owned())),
         }

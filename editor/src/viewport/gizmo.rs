@@ -8,8 +8,9 @@ use glam::{EulerRot, Quat, Vec3};
 use super::canvas::Canvas;
 use super::picking::distance_to_segment;
 use super::{Camera, Viewport};
-use crate::editors::level::edits::round_to_centimeters;
-use crate::editors::level::placement::Placement;
+use crate::commands::GizmoMode;
+use crate::editors::level::edits::{move_selected_to, round_to_centimeters};
+use crate::editors::level::placement::{Placement, resize_selected, selected_placement, turn_selected};
 use crate::session::Session;
 use crate::text::{measure, number};
 use crate::theme::scene as colors;
@@ -20,14 +21,6 @@ use crate::widgets::named;
 const LENGTH: f32 = 62.0;
 const HUB: f32 = 20.0;
 const REACH: f32 = 7.0;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum GizmoMode {
-    #[default]
-    Move,
-    Rotate,
-    Scale,
-}
 
 #[derive(Clone, Copy)]
 pub struct Snapping {
@@ -93,7 +86,7 @@ impl Viewport {
     }
 
     fn gizmo_handles(&self, rect: Rect, session: &Session) -> Vec<GizmoHandle> {
-        let Some(it) = session.selected_placement().filter(|_| session.play.is_none() && !self.is_aiming()) else {
+        let Some(it) = selected_placement(session).filter(|_| session.play.is_none() && !self.is_aiming()) else {
             return Vec::new();
         };
         let meter = self.camera.depth(it.position) * Camera::meters_per_point(rect);
@@ -140,7 +133,7 @@ impl Viewport {
 
     pub(super) fn gizmo_drag_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<GizmoDrag> {
         let GizmoHandle { axis, direction, .. } = self.gizmo_handle_at(at, rect, session)?;
-        Some(GizmoDrag { axis, direction, from: at, before: session.selected_placement()? })
+        Some(GizmoDrag { axis, direction, from: at, before: selected_placement(session)? })
     }
 
     pub(super) fn drag_gizmo(
@@ -158,7 +151,7 @@ impl Viewport {
                 let mut position = before.position;
                 position[axis?] = snapping.length(position[axis?] + along(pointer)? - along(from)?);
                 let floor = self.floor_below(position + Vec3::Y, session).filter(|_| before.is_grounded);
-                session.move_selected_to(floor.unwrap_or(position));
+                move_selected_to(session, floor.unwrap_or(position));
             }
             GizmoMode::Rotate => {
                 let center = self.camera.project(before.position, rect)?;
@@ -170,14 +163,17 @@ impl Viewport {
                 let on_screen = ((from - center).angle() - (pointer - center).angle()) * faces.signum();
                 let degrees = on_plane.filter(|_| faces.abs() > 0.15).unwrap_or(on_screen).to_degrees();
                 let (rotation, step) = (before.rotation?, if snapping.is_on { snapping.degrees } else { 1.0 });
-                session.turn_selected(if axis? == 1 {
-                    rotation.with_y(180.0 - (180.0 - stepped(rotation.y + degrees, step)).rem_euclid(360.0))
-                } else {
-                    let turned =
-                        Quat::from_axis_angle(direction, stepped(degrees, step).to_radians()) * turn_of(rotation);
-                    let (y, x, z) = turned.to_euler(EulerRot::YXZ);
-                    Vec3::new(x, y, z).map(f32::to_degrees)
-                });
+                turn_selected(
+                    session,
+                    if axis? == 1 {
+                        rotation.with_y(180.0 - (180.0 - stepped(rotation.y + degrees, step)).rem_euclid(360.0))
+                    } else {
+                        let turned =
+                            Quat::from_axis_angle(direction, stepped(degrees, step).to_radians()) * turn_of(rotation);
+                        let (y, x, z) = turned.to_euler(EulerRot::YXZ);
+                        Vec3::new(x, y, z).map(f32::to_degrees)
+                    },
+                );
             }
             GizmoMode::Scale => {
                 let drag = pointer - from;
@@ -194,7 +190,7 @@ impl Viewport {
                         }),
                     };
                 }
-                size.is_finite().then(|| session.resize_selected(size))?;
+                size.is_finite().then(|| resize_selected(session, size))?;
             }
         }
         Some(())
@@ -208,7 +204,7 @@ impl Viewport {
         };
         let hovered =
             ui.ctx().pointer_hover_pos().and_then(|pointer| self.gizmo_handle_at(pointer, canvas.rect, session));
-        let now = session.selected_placement()?;
+        let now = selected_placement(session)?;
         let mode = self.mode_for(&now);
         let verb = match mode {
             GizmoMode::Move => "Move along",

@@ -37,7 +37,7 @@ impl Viewport {
             }
             _ => Vec::new(),
         };
-        let bounds = session.shown_bake().and_then(|(_, bake)| bake.bounds).filter(|_| self.layers.bounds);
+        let bounds = session.navigation().shown_bake().and_then(|(_, bake)| bake.bounds).filter(|_| self.layers.bounds);
         let faces = bounds.into_iter().flat_map(|bounds| (0..6).map(move |face| (bounds, face / 2, face % 2 == 1)));
         handles.extend(faces.map(|(bounds, axis, is_upper)| {
             let mut at = bounds.center();
@@ -74,7 +74,7 @@ impl Viewport {
             }
             Handle::BoundsFace { axis, is_upper } => {
                 let to = rounded(at[axis] + self.camera.along_axis(pointer, rect, at, Vec3::AXES[axis])?);
-                let profile = session.profile;
+                let profile = session.open_level.profile;
                 session.edit_level("Resize the bake's bounds", |level| {
                     let bounds = crate::session::bake_mut(level, profile).bounds.as_mut()?;
                     if is_upper {

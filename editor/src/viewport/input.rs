@@ -8,8 +8,8 @@ use super::Viewport;
 use super::driving::held_keys;
 use super::gizmo::GizmoDrag;
 use super::handles::Handle;
-use crate::commands::UiState;
-use crate::editors::level::edits::Placeable;
+use crate::commands::{Placeable, UiState};
+use crate::editors::level::edits::{move_selected_to, place_in_level, selected_position};
 use crate::session::{Selection, Session};
 
 impl Viewport {
@@ -57,7 +57,7 @@ impl Viewport {
             self.placing = Some(Placeable::Link(floor));
         } else if let Some(what) = self.placing {
             let Some(floor) = floor else { return };
-            session.place(what, self.snapping.now(ui).on_grid(floor));
+            place_in_level(session, what, self.snapping.now(ui).on_grid(floor));
             self.placing.take_if(|what| *what != Placeable::Waypoint);
         } else if let Some(marker) = self.marker_at(at, rect, session) {
             session.select(marker);
@@ -66,7 +66,7 @@ impl Viewport {
             session.watch(&spawn);
             ui_state.follows_agent = true;
         } else if let Some(nav_object) = self.nav_object_at(at, rect, session) {
-            if session.switch(&nav_object).is_none() {
+            if session.navigation().switch(&nav_object).is_none() {
                 session.select(nav_object);
             }
         } else if session.play.is_some() {
@@ -90,7 +90,7 @@ impl Viewport {
             }
             return;
         };
-        let (position, snapping) = (session.selected_position().unwrap_or_default(), self.snapping.now(ui));
+        let (position, snapping) = (selected_position(session).unwrap_or_default(), self.snapping.now(ui));
         match self.drag_target.clone() {
             None if response.dragged_by(PointerButton::Secondary) => self.camera.look_around(response.drag_delta()),
             None if shift || response.dragged_by(PointerButton::Middle) => {
@@ -105,11 +105,11 @@ impl Viewport {
             }
             Some(DragTarget::Feet(offset)) => {
                 let floor = self.floor_at(pointer + offset, rect, session);
-                floor.into_iter().for_each(|floor| session.move_selected_to(snapping.on_grid(floor)))
+                floor.into_iter().for_each(|floor| move_selected_to(session, snapping.on_grid(floor)))
             }
             Some(DragTarget::Body { height, offset }) => {
                 let moved = self.camera.on_plane(pointer, rect, height).map(|point| snapping.on_grid(point + offset));
-                moved.into_iter().for_each(|moved| session.move_selected_to(moved.with_y(position.y)));
+                moved.into_iter().for_each(|moved| move_selected_to(session, moved.with_y(position.y)));
             }
         }
     }
@@ -138,10 +138,10 @@ impl Viewport {
         }
         if let Some(marker) = self.marker_at(at, rect, session) {
             session.select(marker);
-            return Some(DragTarget::Feet(self.camera.project(session.selected_position()?, rect)? - at));
+            return Some(DragTarget::Feet(self.camera.project(selected_position(session)?, rect)? - at));
         }
         if self.nav_object_at(at, rect, session).as_ref() == Some(&session.selection) {
-            let position = session.selected_position()?;
+            let position = selected_position(session)?;
             let point = self.camera.on_plane(at, rect, position.y)?;
             return Some(DragTarget::Body { height: position.y, offset: position - point });
         }

@@ -28,22 +28,17 @@ use prowl_core::draw::{Ink, Shape};
 use prowl_core::logic::AssetPath;
 use prowl_nav::Bounds;
 
-use crate::commands::UiState;
-use crate::editors::level::edits::Placeable;
+use crate::commands::{Gait, GizmoMode, Placeable, UiState};
+use crate::editors::level::edits::selected_position;
 use crate::session::{Selection, Session};
 use crate::theme::scene as colors;
 use crate::workers::overlay::OverlayCategory;
 use camera::Camera;
-pub use controls::Layer;
-pub use driving::Gait;
-pub use gizmo::GizmoMode;
 pub use overlay_colors::area_color;
 use probe::Probe;
-pub use probe::ProbeKind;
 pub use scene::Scene;
 use scene::SceneFrame;
-pub use stimulus::StimulusKind;
-pub use visible_agents::{VisibleAgent, VisibleAgents, team_color};
+pub use visible_agents::{VisibleAgent, VisibleAgents};
 
 /// What the camera is to be brought to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -128,7 +123,7 @@ impl Viewport {
     }
 
     fn request_overlay(&mut self, ui: &Ui, session: &mut Session) {
-        let options = &mut session.overlay_builder.options;
+        let options = &mut session.open_level.overlay_builder.options;
         let before = *options;
         (options.around, options.asked_about) = (self.camera.target, self.probe.as_ref().and_then(Probe::asked_about));
         if *options != before {
@@ -143,14 +138,14 @@ impl Viewport {
     }
 
     fn apply_framing(&mut self, session: &Session, rect: Rect) {
-        let is_loaded = !session.has_pending_edits() && session.baker.has_latest_geometry();
+        let is_loaded = !session.has_pending_edits() && session.open_level.baker.has_latest_geometry();
         let Some(framing) = self.framing.filter(|_| is_loaded) else { return };
         self.is_following &= framing == Framing::Selection;
         let around = |point: Vec3| Bounds { min: point - 5.0, max: point + 5.0 };
         let selected = match session.selection {
             Selection::Piece(index) => piece_bounds(session, index),
             Selection::Waypoint(..) | Selection::Area(_) | Selection::Link(_) | Selection::Obstacle(_) => {
-                session.selected_position().map(around)
+                selected_position(session).map(around)
             }
             _ => VisibleAgents::of(session)
                 .agents
@@ -160,6 +155,7 @@ impl Viewport {
         };
         let everything = || {
             session
+                .open_level
                 .baker
                 .staged
                 .bounds()
@@ -171,7 +167,7 @@ impl Viewport {
     }
 
     fn frame(&self, session: &Session, visible: &VisibleAgents, rect: Rect) -> SceneFrame {
-        let staged = &session.baker.staged;
+        let staged = &session.open_level.baker.staged;
         let hidden = [(OverlayCategory::Portal, self.layers.edges), (OverlayCategory::Tile, self.layers.tiles)];
         let cut_off = self.cut_off.unwrap_or(f32::MAX);
         let agents = visible.agents.iter().filter(|agent| agent.has_model && agent.pose.position.y <= cut_off);
@@ -194,8 +190,8 @@ impl Viewport {
         SceneFrame {
             camera: self.camera,
             geometry: staged.stage.as_ref().map(|stage| stage.geometry().clone()),
-            overlay: session.overlay_builder.overlay.clone().filter(|_| self.layers.navmesh),
-            hidden_triangles: session.hidden_triangles(),
+            overlay: session.open_level.overlay_builder.overlay.clone().filter(|_| self.layers.navmesh),
+            hidden_triangles: session.open_level.hidden_triangles(&session.docs),
             is_stale: staged.ready.is_none(),
             hidden: hidden.into_iter().filter(|(_, is_shown)| !is_shown).map(|(category, _)| category).collect(),
             cut_off,
@@ -221,5 +217,5 @@ fn within(bounds: Option<Bounds>, from: Vec3, to: Vec3) -> Vec3 {
 
 /// The box around one piece of the level, as far as it has been loaded.
 fn piece_bounds(session: &Session, piece: usize) -> Option<Bounds> {
-    session.baker.staged.stage.as_ref()?.geometry().bounds_of(piece)
+    session.open_level.baker.staged.stage.as_ref()?.geometry().bounds_of(piece)
 }

@@ -8,7 +8,7 @@ use super::Viewport;
 use super::canvas::Canvas;
 use super::overlay_colors::area_color;
 use super::visible_agents::circle;
-use crate::editors::level::edits::Placeable;
+use crate::commands::Placeable;
 use crate::session::{Selection, Session};
 use crate::theme::scene as colors;
 
@@ -29,7 +29,9 @@ impl Canvas {
 
 impl Viewport {
     pub(super) fn draw_navigation(&self, canvas: &Canvas, session: &Session, taken: &mut Vec<Rect>) {
-        if let Some(bounds) = session.shown_bake().and_then(|(_, bake)| bake.bounds).filter(|_| self.layers.bounds) {
+        if let Some(bounds) =
+            session.navigation().shown_bake().and_then(|(_, bake)| bake.bounds).filter(|_| self.layers.bounds)
+        {
             canvas.outline_box(bounds, colors::NAVMESH_EDGE);
         }
         self.draw_volumes(canvas, session, taken);
@@ -53,10 +55,11 @@ impl Viewport {
                 0.0,
             )
         });
-        let obstacles = session.shown_obstacles().into_iter().enumerate().map(|(place, (name, volume, blocks))| {
-            let (color, fill) = if blocks { (colors::OBSTACLE, 0.2) } else { (colors::SWITCHED_OFF, 0.0) };
-            (session.shown_obstacle(place, name), volume, name, color, fill)
-        });
+        let obstacles =
+            session.navigation().shown_obstacles().into_iter().enumerate().map(|(place, (name, volume, blocks))| {
+                let (color, fill) = if blocks { (colors::OBSTACLE, 0.2) } else { (colors::SWITCHED_OFF, 0.0) };
+                (session.navigation().shown_obstacle(place, name), volume, name, color, fill)
+            });
         for (which, volume, name, color, fill) in areas.chain(obstacles).filter(|(_, volume, ..)| volume.is_valid()) {
             if which.as_ref() == Some(&session.selection) {
                 canvas.volume(&volume, Stroke::new(1.8, colors::SELECTION), color.gamma_multiply(fill));
@@ -70,6 +73,7 @@ impl Viewport {
     fn draw_links(&self, canvas: &Canvas, session: &Session, taken: &mut Vec<Rect>) {
         let Some((_, level)) = session.level() else { return };
         let baked = session
+            .open_level
             .overlay_builder
             .overlay
             .iter()
@@ -85,12 +89,13 @@ impl Viewport {
             let (is_selected, arc) =
                 (session.selection == Selection::Link(index), arc(link.kind, link.start, link.end));
             let is_loose = session
+                .open_level
                 .overlay_builder
                 .overlay
                 .as_ref()
                 .and_then(|overlay| overlay.mesh.links().nth(index))
                 .is_some_and(|(baked, ends)| baked.start == link.start && ends.is_none());
-            let color = match (is_selected, session.is_open(link)) {
+            let color = match (is_selected, session.navigation().is_open(link)) {
                 (true, _) => colors::SELECTION,
                 _ if !self.layers.links => continue,
                 (_, true) if is_loose => colors::ALERT,

@@ -10,7 +10,8 @@ use super::canvas::Canvas;
 use super::input::DragTarget;
 use super::visible_agents::{VisibleAgent, VisibleAgents, circle};
 use super::{Viewport, agent_model, piece_bounds};
-use crate::editors::level::edits::Placeable;
+use crate::commands::Placeable;
+use crate::editors::query::shown_query;
 use crate::session::{Selection, Session};
 use crate::theme::{self, scene as colors};
 
@@ -110,8 +111,8 @@ impl Viewport {
             piece_bounds(session, index).into_iter().for_each(|bounds| canvas.outline_box(bounds, colors::SELECTION));
         }
         if self.layers.intentions {
-            canvas.intentions(&visible.shapes, session.baker.staged.bounds());
-            session.shown_query().inspect(|report| canvas.query(report, ui.ctx().pointer_hover_pos()));
+            canvas.intentions(&visible.shapes, session.open_level.baker.staged.bounds());
+            shown_query(session).inspect(|report| canvas.query(report, ui.ctx().pointer_hover_pos()));
         }
         if let Some((floor, reach)) = self.hovered_floor.zip(self.stimulus_tool.noise_reach()) {
             canvas.line(&circle(floor, reach), (1.4, colors::NOISE));
@@ -193,7 +194,9 @@ impl Viewport {
             (_, _, Some((_, level))) if level.geometry.is_empty() => {
                 "The level is empty. Use Add to level for a floor, or import a mesh."
             }
-            _ if session.baker.staged.ready.is_none() && session.overlay_builder.overlay.is_some() => {
+            _ if session.open_level.baker.staged.ready.is_none()
+                && session.open_level.overlay_builder.overlay.is_some() =>
+            {
                 "The level has changed, so the navmesh is out of date. Press Bake."
             }
             _ => "Drag to orbit, Shift-drag to pan, scroll to zoom. Hold the right button to fly.",

@@ -20,9 +20,9 @@ pub(super) fn distance_to_segment(at: Pos2, from: Pos2, to: Pos2) -> f32 {
 impl Viewport {
     /// The nearest surface that is shown under a point of the screen.
     pub(super) fn hit(&self, at: Pos2, rect: Rect, session: &Session) -> Option<RayHit> {
-        let stage = session.baker.staged.stage.as_ref()?;
+        let stage = session.open_level.baker.staged.stage.as_ref()?;
         let (eye, ray) = (self.camera.eye(), self.camera.ray(at, rect));
-        let hidden = session.hidden_triangles();
+        let hidden = session.open_level.hidden_triangles(&session.docs);
         stage.rays().first_hit(eye, eye + ray * self.camera.far(), |hit| {
             hit.normal.dot(ray) < 0.0
                 && self.shows_height(hit.position.y)
@@ -31,13 +31,14 @@ impl Viewport {
     }
 
     pub(super) fn floor_below(&self, point: Vec3, session: &Session) -> Option<Vec3> {
-        let rays = session.baker.staged.stage.as_ref()?.rays();
+        let rays = session.open_level.baker.staged.stage.as_ref()?.rays();
         rays.first_hit(point, point - Vec3::Y * 1e3, |hit| hit.normal.y > 0.0).map(|hit| hit.position)
     }
 
     /// The surface under a point of the screen, or in an empty level the ground plane.
     pub(super) fn floor_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Vec3> {
-        let plane = || self.camera.on_plane(at, rect, 0.0).filter(|_| session.baker.staged.bounds().is_none());
+        let plane =
+            || self.camera.on_plane(at, rect, 0.0).filter(|_| session.open_level.baker.staged.bounds().is_none());
         self.hit(at, rect, session).map(|hit| hit.position).or_else(plane)
     }
 
@@ -75,7 +76,7 @@ impl Viewport {
     }
 
     pub(super) fn piece_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Selection> {
-        let geometry = session.baker.staged.stage.as_ref()?.geometry();
+        let geometry = session.open_level.baker.staged.stage.as_ref()?.geometry();
         Some(Selection::Piece(geometry.piece_of(self.hit(at, rect, session)?.triangle)))
     }
 
@@ -98,10 +99,10 @@ impl Viewport {
         let mut arcs = level.links.iter().map(|link| on_screen(&arc(link.kind, link.start, link.end)));
         let link = arcs.position(|arc| self.layers.links && arc.is_some_and(touches)).map(Selection::Link);
         let obstacle = || {
-            let shown = session.shown_obstacles().into_iter().enumerate().rev();
+            let shown = session.navigation().shown_obstacles().into_iter().enumerate().rev();
             shown
                 .filter(|(_, (_, volume, _))| covers(volume))
-                .find_map(|(place, (name, ..))| session.shown_obstacle(place, name))
+                .find_map(|(place, (name, ..))| session.navigation().shown_obstacle(place, name))
         };
         let area =
             || level.areas.iter().rposition(|area| session.play.is_none() && covers(&area.volume)).map(Selection::Area);

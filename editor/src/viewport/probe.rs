@@ -6,16 +6,10 @@ use prowl_nav::{Path, PathStatus, Query, Verdict};
 use super::canvas::Canvas;
 use super::nav_overlay::arc;
 use super::overlay_colors::verdict_look;
+use crate::commands::ProbeKind;
 use crate::session::Session;
 use crate::text::count;
 use crate::theme::scene as colors;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ProbeKind {
-    Path,
-    Raycast,
-    WhyNotWalkable,
-}
 
 /// What the navmesh says.
 #[derive(Default)]
@@ -68,13 +62,15 @@ impl Probe {
     }
 
     fn ask(&self, session: &Session, hovered: Option<Vec3>) -> Option<Answer> {
-        let Some(overlay) = &session.overlay_builder.overlay else { return Some(Answer::no("Bake a navmesh first.")) };
+        let Some(overlay) = &session.open_level.overlay_builder.overlay else {
+            return Some(Answer::no("Bake a navmesh first."));
+        };
         let (start, goal) = (*self.clicks.first()?, self.clicks.get(1).copied().or(hovered));
         let query = overlay.mesh.query(&session.level()?.1.filter);
         match self.kind {
             ProbeKind::Path => path(&query, start, goal?),
             ProbeKind::Raycast => raycast(&query, start, goal?),
-            ProbeKind::WhyNotWalkable if session.baker.staged.ready.is_none() => {
+            ProbeKind::WhyNotWalkable if session.open_level.baker.staged.ready.is_none() => {
                 Some(Answer::no("The level has changed: bake again."))
             }
             ProbeKind::WhyNotWalkable => {
@@ -128,8 +124,12 @@ fn explain(session: &Session, at: Vec3, verdict: Option<Verdict>) -> Answer {
     let Some(verdict) = verdict else {
         return Answer::no("Not baked. It moves, has the ignore tag, or lies outside the bake's source or bounds.");
     };
-    let is_carved =
-        session.overlay_builder.overlay.as_ref().is_some_and(|overlay| overlay.mesh.is_on_mesh(at, 0.4) == Ok(false));
+    let is_carved = session
+        .open_level
+        .overlay_builder
+        .overlay
+        .as_ref()
+        .is_some_and(|overlay| overlay.mesh.is_on_mesh(at, 0.4) == Ok(false));
     if verdict == Verdict::Walkable && is_carved {
         return Answer::no("Carved out. An obstacle is within the agent radius.");
     }

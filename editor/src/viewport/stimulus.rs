@@ -5,14 +5,9 @@ use glam::Vec3;
 use prowl_core::Input;
 use prowl_core::perception::Noise;
 
+use crate::commands::StimulusKind;
 use crate::session::Play;
 use crate::widgets::drag_number;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StimulusKind {
-    Noise,
-    Damage,
-}
 
 pub struct StimulusTool {
     /// What a click does.

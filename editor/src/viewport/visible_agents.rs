@@ -13,14 +13,10 @@ use prowl_debug::{AgentSummary, Part};
 
 use super::agent_model;
 use crate::session::Session;
-use crate::theme::{entity_icon, scene as colors};
+use crate::theme::{entity_icon, scene as colors, team_color};
 
 /// The radius shown for an entity that does not move.
 const USUAL_RADIUS: f32 = 0.3;
-
-pub fn team_color(team: u32, is_player: bool) -> Color32 {
-    if is_player { colors::PLAYER } else { colors::TEAMS[team as usize % colors::TEAMS.len()] }
-}
 
 fn color_of(part: Option<Part>, own: Option<[u8; 3]>, team: u32, is_player: bool) -> Color32 {
     match (own, part) {
@@ -96,7 +92,7 @@ impl VisibleAgents {
     /// As the level has them, playing or not.
     pub fn of_level(session: &Session) -> Self {
         let (mut shapes, is_small) = (Vec::new(), session.entities().len() <= 64);
-        session.preview.result.cover.iter().for_each(|point| draw_cover(point, Ink::Place, &mut shapes));
+        session.open_level.preview.result.cover.iter().for_each(|point| draw_cover(point, Ink::Place, &mut shapes));
         let agents = session.resolved_entities().enumerate().map(|(index, entity)| {
             let (is_selected, part) = (session.selection.entity() == Some(index), Part::of(&entity));
             draw_parts(&entity, is_selected, session, &mut shapes);
@@ -125,7 +121,7 @@ fn draw_parts(entity: &Entity, is_selected: bool, session: &Session, shapes: &mu
     entity.smart_object.as_ref().inspect(|object| draw_slots(object, &pose, shapes));
     entity.spawner.as_ref().inspect(|spawner| draw_spawner(spawner, position, is_selected, shapes));
     if is_selected {
-        let seeing = entity.sight.as_ref().zip(session.baker.staged.stage.as_ref());
+        let seeing = entity.sight.as_ref().zip(session.open_level.baker.staged.stage.as_ref());
         seeing.inspect(|(sight, stage)| draw_sight(&pose, sight, stage.rays(), Ink::Sight, shapes));
         let ranges = [
             (entity.hearing.as_ref().map(|hearing| hearing.range), Ink::Hearing),

@@ -8,10 +8,9 @@ use eframe::egui::{
     vec2,
 };
 use glam::Vec3;
-use prowl_core::logic::AssetPath;
 
 use super::{Item, button, heading, picker};
-use crate::theme::{asset_icon, icon, palette};
+use crate::theme::{icon, palette};
 
 /// A number that can be dragged or typed. A value from a file is shown as it is, even if out of range.
 pub fn drag_number<'a>(value: &'a mut f32, unit: &str, range: RangeInclusive<f32>) -> DragValue<'a> {
@@ -308,23 +307,6 @@ impl<'u> Form<'u> {
             let (response, chosen) = picker(ui, &current, || items, None);
             (response, chosen.map(|chosen| *value = chosen).is_some())
         });
-    }
-
-    /// One of some assets, or none.
-    pub fn asset(&mut self, label: &str, tip: &str, value: &mut Option<AssetPath>, assets: Vec<AssetPath>, none: &str) {
-        let missing = value.as_ref().map_or_else(String::new, |path| format!("{path} (missing)"));
-        let item = |path: AssetPath| Item {
-            icon: asset_icon(path.kind()),
-            detail: path.kind().map(|kind| kind.to_string()).unwrap_or_default(),
-            ..Item::new(Some(path.clone()), path.stem())
-        };
-        self.pick(
-            label,
-            tip,
-            value,
-            std::iter::once(Item::new(None, none)).chain(assets.into_iter().map(item)).collect(),
-            &missing,
-        );
     }
 
     /// A part that can be switched on, and then has fields of its own.

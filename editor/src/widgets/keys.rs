@@ -9,19 +9,25 @@ use prowl_core::brains::tree::Node;
 use prowl_core::logic::{Arg, AssetKind, AssetPath, KeyDeclaration, ValueType};
 
 use super::{Item, picker};
-use crate::session::Session;
-use crate::theme::{asset_icon, icon};
+use crate::session::{ModelTable, Session};
+use crate::theme::icon;
 
 /// The keys that fields offer, and any that the user has just made with one.
 pub struct Keys {
     project: Project,
+    models: ModelTable,
     known: Vec<KeyDeclaration>,
     created: RefCell<Vec<KeyDeclaration>>,
 }
 
 impl Keys {
     pub fn of(session: &Session) -> Self {
-        Self { project: session.project.clone(), known: session.keys(), created: RefCell::default() }
+        Self {
+            project: session.project.clone(),
+            models: session.models,
+            known: session.keys(),
+            created: RefCell::default(),
+        }
     }
 
     /// Declares the new keys in the project, as part of the edit that used them.
@@ -124,7 +130,10 @@ impl Keys {
         let paths = self.project.assets().paths().filter(|path| path.kind() == Some(kind));
         let items = || {
             paths
-                .map(|path| Item { icon: asset_icon(Some(kind)), ..Item::new(Some(path.to_string()), path.stem()) })
+                .map(|path| Item {
+                    icon: (self.models)(kind).info().icon,
+                    ..Item::new(Some(path.to_string()), path.stem())
+                })
                 .collect()
         };
         picker(

@@ -3,7 +3,8 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 
-use crate::Waker;
+/// Asks the window to draw again, from any thread.
+pub type Waker = std::sync::Arc<dyn Fn() + Send + Sync>;
 
 /// With the number of its job, and whether it is that job's last.
 type Reply<R> = (u64, R, bool);

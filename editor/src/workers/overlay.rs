@@ -6,9 +6,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use prowl_nav::{BakeStages, Bounds, Geometry, NavMesh, Verdict, Volume};
 
-use super::background::Background;
+use super::background::{Background, Waker};
 use super::bake::Baked;
-use crate::Waker;
 
 /// Of a level that is more cells across than this, the stages are shown only around the camera.
 const MOST_CELLS: f32 = 768.0;

@@ -7,8 +7,7 @@ use prowl_core::places::CoverPoint;
 use prowl_core::sim::{QueryReport, Stage};
 use prowl_core::{Project, Seed, World};
 
-use super::background::Background;
-use crate::Waker;
+use super::background::{Background, Waker};
 
 pub struct PreviewRequest {
     pub project: Project,

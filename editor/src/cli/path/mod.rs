@@ -13,7 +13,7 @@ use prowl_nav::{AreaRule, Filter, MeshFormat, NavMesh, Path, PathStatus};
 use serde::Serialize;
 
 use super::{Failure, Output, ProjectArgs, WrongUsage, finite};
-use crate::loose::{loose_files, loose_path};
+use crate::files::external_files::{external_path, external_storage};
 use crate::text::{choices, count};
 use pairs::read_pairs;
 
@@ -127,7 +127,11 @@ impl FindPaths {
             if self.profile.is_some() {
                 return Err(WrongUsage("--profile is for levels. A navmesh file has no profiles.").into());
             }
-            return Ok(LoadedNavMesh { file: loose_path(file), mesh: read_navmesh(file)?, filter: Filter::default() });
+            return Ok(LoadedNavMesh {
+                file: external_path(file),
+                mesh: read_navmesh(file)?,
+                filter: Filter::default(),
+            });
         }
         let (project, named) = self.input.open()?;
         let file = project.find_level(named.as_ref().map(AssetPath::as_str))?;
@@ -188,7 +192,7 @@ fn is_project_or_asset(path: &FilePath) -> bool {
 }
 
 fn read_navmesh(file: &FilePath) -> Result<NavMesh, Finding> {
-    let (name, files) = (loose_path(file), loose_files());
+    let (name, files) = (external_path(file), external_storage());
     let bytes = files.read(&name)?;
     match MeshFormat::of(file) {
         Some(MeshFormat::Obj) => NavMesh::from_obj(&bytes).map_err(|error| Finding::in_mesh(&name, error)),

@@ -7,7 +7,7 @@ use glam::Vec3;
 use prowl_core::project::Finding;
 
 use crate::cli::finite;
-use crate::loose::{loose_files, loose_path};
+use crate::files::external_files::{external_path, external_storage};
 
 const COLUMNS: [&str; 6] = ["sx", "sy", "sz", "gx", "gy", "gz"];
 const SEPARATORS: [u8; 3] = *b",;\t";
@@ -39,7 +39,7 @@ struct Table {
 
 /// Reads the start and goal of each row. A file with no rows is an error.
 pub(super) fn read_pairs(file: &Path) -> Result<Vec<(Vec3, Vec3)>, Finding> {
-    let (name, files) = (loose_path(file), loose_files());
+    let (name, files) = (external_path(file), external_storage());
     let bytes = files.read(&name)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let pairs = Table::read(&text).and_then(|table| table.pairs());

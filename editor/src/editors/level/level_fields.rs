@@ -6,8 +6,8 @@ use prowl_core::project::{Entity, Level};
 use prowl_core::sim::Waypoint;
 use prowl_debug::Part;
 
-use super::edits::Placeable;
-use crate::commands::{Request, UiState};
+use crate::commands::{Placeable, Request, UiState};
+use crate::editors::shared::asset_fields::asset_field;
 use crate::editors::shared::entity_fields;
 use crate::session::Session;
 use crate::text::count;
@@ -42,7 +42,7 @@ pub fn entity(
     let entity = &mut level.entities[index];
     let mut prefab = entity.prefab.clone();
     let tip = "What it takes its parts from. Any value that you change here overrides the prefab's.";
-    form.asset("Prefab", tip, &mut prefab, session.assets_of(&[AssetKind::Prefab]), "None");
+    asset_field(form, "Prefab", tip, &mut prefab, session.assets_of(&[AssetKind::Prefab]), "None");
     if prefab != entity.prefab {
         // Without its prefab, it keeps what that gave it.
         let kept =
@@ -111,8 +111,13 @@ pub fn settings(form: &mut Form, level: &mut Level, session: &Session) {
             0.1..=100.0,
         );
         form.number("High from", "How tall it must be to hide someone who stands.", &mut cover.high, "m", 0.1..=100.0);
-        let made =
-            session.baker.staged.ready.as_ref().map(|_| count(session.preview.result.cover.len(), "cover point"));
+        let made = session
+            .open_level
+            .baker
+            .staged
+            .ready
+            .as_ref()
+            .map(|_| count(session.open_level.preview.result.cover.len(), "cover point"));
         hint(form.ui, &made.unwrap_or_else(|| "Bake the level to see the points.".to_owned()));
     });
     form.ui.separator();

@@ -18,7 +18,7 @@ pub fn area_type(form: &mut Form, value: &mut Option<String>, none: Option<&str>
         let items = || {
             none.map(|none| Item::new(None, none))
                 .into_iter()
-                .chain(session.area_names().into_iter().map(item))
+                .chain(session.navigation().area_names().into_iter().map(item))
                 .collect()
         };
         let create = |name: &str| vec![Item { icon: icon::PLUS, detail: "new".to_owned(), ..item(name) }];
@@ -55,7 +55,7 @@ fn volume(form: &mut Form, volume: &mut Volume) {
 fn live_switch(form: &mut Form, session: &Session, is_on: bool) {
     let name = if is_on { "Switch off in this run" } else { "Switch on in this run" };
     if session.play.is_some() && button(form.ui, icon::POWER, name).clicked() {
-        session.switch(&session.selection);
+        session.navigation().switch(&session.selection);
     }
 }
 
@@ -75,7 +75,7 @@ pub fn obstacle(form: &mut Form, obstacle: &mut Obstacle, session: &Session) {
     form.text("Name", "What the game switches and moves it by.", &mut obstacle.name);
     form.flag("Blocks at first", "It blocks the way from the start.", &mut obstacle.enabled);
     volume(form, &mut obstacle.volume);
-    live_switch(form, session, session.is_blocking(obstacle));
+    live_switch(form, session, session.navigation().is_blocking(obstacle));
     hint(form.ui, "It is carved out of the navmesh with no bake, so it can come, go and move while playing.");
 }
 
@@ -95,5 +95,5 @@ pub fn link(form: &mut Form, link: &mut Link, session: &Session) {
     form.flag("Two-way", "It can be crossed from its end too.", &mut link.two_way);
     form.number("Cost", "The walk that a crossing is worth, on top of its length.", &mut link.cost, "m", 0.0..=1e6);
     form.flag("Open at first", "Paths may use it from the start.", &mut link.enabled);
-    live_switch(form, session, session.is_open(link));
+    live_switch(form, session, session.navigation().is_open(link));
 }

@@ -54,7 +54,7 @@ pub fn show(form: &mut Form, piece: &mut Piece, session: &Session) {
     }
     trait_fields(form, &mut piece.traits, &Traits::default(), session);
     if let Shape::Mesh(path) = &piece.shape {
-        let mesh = session.baker.staged.meshes.get(path);
+        let mesh = session.open_level.baker.staged.meshes.get(path);
         parts(form, piece, mesh.map(|mesh| &**mesh), session);
     }
 }

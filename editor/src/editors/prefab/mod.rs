@@ -1,47 +1,45 @@
-//! A prefab: what it extends, and its parts.
+//! The editor of prefabs.
+
+mod view;
 
 use eframe::egui::Ui;
-use prowl_core::logic::{AssetKind, AssetPath};
-use prowl_core::project::{Asset, Prefab};
+use prowl_core::logic::AssetPath;
+use prowl_core::project::Asset;
 
-use super::level::edits::Placeable;
-use super::shared::entity_fields;
-use crate::commands::{Request, UiState};
-use crate::session::Session;
+use super::AssetEditor;
+use crate::commands::UiState;
+use crate::session::{AssetModel, KindInfo, NewCommand, Selection, Session, VisitPart};
 use crate::theme::icon;
-use crate::widgets::{Form, Keys, button, scrolling};
 
-pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath, prefab: &Prefab) {
-    let (mut edited, keys, mut edit) = (prefab.clone(), Keys::of(session), None);
-    let mut others = session.assets_of(&[AssetKind::Prefab]);
-    let place =
-        others.iter().position(|other| other == path).filter(|_| session.play.is_none() && session.level().is_some());
-    others.retain(|other| other != path);
-    scrolling(ui, |ui| {
-        let offered =
-            ui.add_enabled_ui(place.is_some(), |ui| button(ui, icon::MAP_PIN_PLUS, "Place in the level")).inner;
-        if offered.on_hover_text("Click the floor to put an instance there.").clicked() {
-            ui_state.requests.extend(place.map(|place| Request::Place(Placeable::Prefab(place))));
+pub struct PrefabEditor;
+
+impl AssetModel for PrefabEditor {
+    fn info(&self) -> KindInfo {
+        KindInfo {
+            icon: icon::PACKAGE,
+            label: "prefab",
+            new_command: Some(NewCommand {
+                name: "New prefab…",
+                description: "A saved set of parts, for levels to place and spawners to make.",
+            }),
         }
-        edit = Form::show(ui, |form| {
-            let tip = format!("What its spawns are called, with a number. Left empty, it is “{}”.", path.name());
-            form.text("Name", &tip, &mut edited.parts.name);
-            let tip = "A prefab that it takes every value from that it does not override.";
-            form.asset("Extends", tip, &mut edited.extends, others, "Nothing");
-            entity_fields::over_prefab(
-                form,
-                &mut edited.parts,
-                edited.extends.as_ref(),
-                session,
-                ui_state,
-                |form, parts, _| {
-                    entity_fields::show(form, parts, session, &keys, |_, _| {});
-                },
-            );
-        });
-    });
-    if let Some(name) = edit {
-        session.docs.set(&name, path, Asset::Prefab(Box::new(edited)));
-        keys.declare_created(session);
+    }
+
+    fn for_each_part(&self, path: &AssetPath, asset: &mut Asset, visit: VisitPart) {
+        if let Asset::Prefab(prefab) = asset {
+            visit(Selection::Asset(path.clone()), &mut prefab.parts);
+        }
+    }
+
+    fn starts_state_scope(&self) -> bool {
+        true
+    }
+}
+
+impl AssetEditor for PrefabEditor {
+    fn show(&self, ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath, asset: &Asset) {
+        if let Asset::Prefab(prefab) = asset {
+            view::show(ui, session, ui_state, path, prefab);
+        }
     }
 }

@@ -1,226 +1,69 @@
-//! An environment query: its generator, a card for each test, and how its points fare in the level.
+//! The editor of environment queries.
 
-use eframe::egui::{Id, Label, RichText, Sides, Ui};
-use prowl_core::logic::{AssetPath, ValueType};
-use prowl_core::places::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
+mod view;
+
+use eframe::egui::Ui;
+use prowl_core::logic::{AssetPath, Registry};
+use prowl_core::places::{EnvQuery, Origin};
 use prowl_core::project::Asset;
-use prowl_core::sim::{CandidateStatus, QueryReport};
+use prowl_core::sim::Sim;
 
-use crate::session::Session;
-use crate::text::{count, measure};
-use crate::theme::{icon, palette};
-use crate::widgets::{
-    Form, Item, Keys, button, card, chip, curve_editor, curve_thumbnail, disclosure, hint, icon_button, padded,
-    scrolling,
-};
+use super::AssetEditor;
+use crate::commands::UiState;
+use crate::session::names::VisitName;
+use crate::session::{AssetModel, AssetPart, KindInfo, NameKind, NewCommand, Selection, Session, VisitPart};
+use crate::theme::icon;
+use crate::widgets::Form;
+pub use view::shown_query;
 
-pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, query: &EnvQuery) {
-    let report = session.shown_query().filter(|report| report.query == *path).cloned();
-    padded(ui, |ui| card(ui, |ui| outcome(ui, report.as_ref(), session)));
-    ui.add_space(-16.0);
-    let (mut edited, keys, mut edit) = (query.clone(), Keys::of(session), None);
-    scrolling(ui, |ui| {
-        edit = Form::show(ui, |form| {
-            generator(form, &mut edited.generator);
-            origin(form, "Around", "What the candidates are made around.", &mut edited.around, &keys);
-            form.whole(
-                "Best of",
-                "The answer is a random one of this many of the best.",
-                &mut edited.best_of,
-                "",
-                1..=10_000,
-            );
-            form.heading("Tests");
-            tests(form, &mut edited.tests, report.as_ref(), Id::new(("open test", path)), &keys);
-            form.note(&mut edited.note);
-        });
-    });
-    if let Some(name) = edit {
-        session.docs.set(&name, path, Asset::Query(edited));
-        keys.declare_created(session);
-    }
-}
+pub struct QueryEditor;
 
-fn outcome(ui: &mut Ui, report: Option<&QueryReport>, session: &Session) {
-    let Some(report) = report else {
-        let why = session.preview.result.query.as_ref().and_then(|outcome| outcome.as_ref().err());
-        return hint(ui, why.map_or("Bake a level that has an agent, to see this query's points.", String::as_str));
-    };
-    let passed =
-        report.candidates.iter().filter(|candidate| matches!(candidate.standing, CandidateStatus::Scored(_))).count();
-    ui.horizontal(|ui| {
-        ui.heading(format!("{passed} of {} pass", count(report.candidates.len(), "point")));
-        match report.answer().map(|answer| answer.standing) {
-            Some(CandidateStatus::Scored(score)) => chip(ui, &format!("Answer {score:.2}"), palette(ui).good),
-            _ => chip(ui, "No answer", palette(ui).bad),
-        };
-    });
-    let agent = session.agent.as_deref().unwrap_or_default();
-    let is_live = session.live().and_then(|live| live.query.as_ref()) == Some(report);
-    let whose = if is_live {
-        format!("As {agent} last asked it.")
-    } else {
-        format!("For {agent} at its start, with the player as its target.")
-    };
-    ui.add(Label::new(RichText::new(whose).small().weak()).truncate());
-}
-
-fn generator(form: &mut Form, generator: &mut Generator) {
-    let radius = generator.radius();
-    let kinds = [
-        (Generator::Grid { radius, spacing: 1.5 }, "A grid"),
-        (Generator::Ring { radius, count: 16 }, "A ring"),
-        (Generator::Cover { radius }, "Free cover points"),
-        (Generator::SmartObjects { tag: String::new(), radius }, "Free smart object slots"),
-        (Generator::Tagged { tag: "player".to_owned(), radius }, "Tagged entities"),
-    ];
-    let items = Item::variants(generator, kinds);
-    form.pick("Candidates", "What it chooses among.", generator, items, "");
-    let radius = match generator {
-        Generator::Grid { radius, spacing } => {
-            form.number("Spacing", "The distance between neighbours.", spacing, "m", 0.01..=1e6);
-            radius
+impl AssetModel for QueryEditor {
+    fn info(&self) -> KindInfo {
+        KindInfo {
+            icon: icon::DOTS_NINE,
+            label: "query",
+            new_command: Some(NewCommand {
+                name: "New environment query…",
+                description: "Candidate places, and tests that pick the best.",
+            }),
         }
-        Generator::Ring { radius, count } => {
-            form.whole("Points", "How many are on the ring.", count, "", 1..=10_000);
-            radius
+    }
+
+    fn for_each_part(&self, path: &AssetPath, asset: &mut Asset, visit: VisitPart) {
+        if let Asset::Query(query) = asset {
+            visit(Selection::Asset(path.clone()), query);
         }
-        Generator::SmartObjects { tag, radius } | Generator::Tagged { tag, radius } => {
-            form.text("Tag", "What they must be tagged.", tag);
-            radius
+    }
+}
+
+impl AssetEditor for QueryEditor {
+    fn show(&self, ui: &mut Ui, session: &mut Session, _: &mut UiState, path: &AssetPath, asset: &Asset) {
+        if let Asset::Query(query) = asset {
+            view::show(ui, session, path, query);
         }
-        Generator::Cover { radius } => radius,
-    };
-    form.number("Radius", "How far out they reach.", radius, "m", 0.0..=1e6);
-}
+    }
 
-fn origin(form: &mut Form, label: &str, tip: &str, origin: &mut Origin, keys: &Keys) {
-    let kinds =
-        [(Origin::Agent, "The agent"), (Origin::Target, "Its target"), (Origin::Key("home".to_owned()), "A key")];
-    let items = Item::variants(origin, kinds);
-    form.pick(label, tip, origin, items, "");
-    if let Origin::Key(name) = origin {
-        let mut key = Some(name.clone());
-        form.key("    Key", "It holds a position or an entity.", &mut key, &[ValueType::Vec3, ValueType::Entity], keys);
-        *origin = key.map_or(Origin::Agent, Origin::Key);
+    fn inspect_asset(&self, ui: &mut Ui, session: &mut Session, path: &AssetPath) {
+        let Some(asset) = session.docs.assets().query(path) else { return };
+        let mut quiet = asset.quiet;
+        if let Some(edit) = Form::show(ui, |form| form.quiet(&mut quiet, session.worst_in(path).is_some())) {
+            let edited = EnvQuery { quiet, ..asset.clone() };
+            session.docs.set(&edit, path, Asset::Query(edited));
+        }
     }
 }
 
-/// Its label, its unit, and the range that a new test starts with.
-fn look_of(measure: Measure) -> (&'static str, &'static str, f32) {
-    match measure {
-        Measure::Distance => ("Distance", "m", 10.0),
-        Measure::PathLength => ("Path length", "m", 20.0),
-        Measure::Reachable => ("Reachable", "", 10.0),
-        Measure::LineOfSight => ("Line of sight", "", 10.0),
-        Measure::Facing => ("Angle off the facing", "°", 180.0),
-        Measure::AllyDistance => ("Distance from allies", "m", 10.0),
+impl AssetPart for EnvQuery {
+    fn search_text(&self, _: &Registry<Sim>) -> Result<String, ron::Error> {
+        ron::to_string(self)
     }
-}
 
-fn sentence(test: &QueryTest) -> String {
-    let (label, unit, _) = look_of(test.measure);
-    let origin = match &test.from {
-        Origin::Agent => "the agent",
-        Origin::Target => "the target",
-        Origin::Key(name) => name,
-    };
-    let what = match test.measure {
-        Measure::AllyDistance => label.to_lowercase(),
-        Measure::Facing => format!("{} of {origin}", label.to_lowercase()),
-        _ => format!("{} from {origin}", label.to_lowercase()),
-    };
-    let range = if test.measure.is_yes_or_no() {
-        String::new()
-    } else {
-        format!(", {} to {}", measure(test.min, ""), measure(test.max, unit))
-    };
-    match test.rule {
-        Rule::Score => format!("Score by {what}"),
-        Rule::Require => format!("Require {what}{range}"),
-        Rule::Forbid => format!("Forbid {what}{range}"),
-    }
-}
-
-fn tests(form: &mut Form, tests: &mut Vec<QueryTest>, report: Option<&QueryReport>, open_id: Id, keys: &Keys) {
-    let (mut open, mut removed) = (form.ui.data(|data| data.get_temp::<Option<usize>>(open_id)).flatten(), None);
-    for (index, test) in tests.iter_mut().enumerate() {
-        let ruled_out = report
-            .iter()
-            .flat_map(|it| &it.candidates)
-            .filter(|it| it.standing == CandidateStatus::Rejected(index))
-            .count();
-        form.card(index, |form| {
-            let (is_open, words) = (open == Some(index), sentence(test));
-            let head = |ui: &mut Ui| disclosure(ui, &words, is_open);
-            let tail = |ui: &mut Ui| {
-                let is_removed = icon_button(ui, icon::X, "Remove test").clicked();
-                if ruled_out > 0 {
-                    chip(ui, &format!("−{ruled_out}"), palette(ui).caution)
-                        .on_hover_text("How many points it rules out.");
-                }
-                (
-                    is_removed,
-                    test.rule == Rule::Score && !is_open && curve_thumbnail(ui, &test.mapping(), None, false).clicked(),
-                )
-            };
-            let (toggled, (is_removed, opened)) = Sides::new().shrink_left().wrap().show(form.ui, head, tail);
-            removed = removed.or(is_removed.then_some(index));
-            if toggled || opened {
-                open = (!is_open).then_some(index);
+    fn for_each_name(&mut self, _: &Registry<Sim>, visit: VisitName) {
+        for origin in self.tests.iter_mut().map(|test| &mut test.from).chain([&mut self.around]) {
+            if let Origin::Key(key) = origin {
+                visit(NameKind::Key, key);
             }
-            if is_open {
-                test_fields(form, test, keys);
-            }
-        });
-    }
-    if let Some(index) = removed {
-        tests.remove(index);
-        open = None;
-        form.did("Remove test");
-    }
-    if tests.is_empty() {
-        hint(form.ui, "With no tests, every point on the navmesh is as good as any other.");
-    }
-    if button(form.ui, icon::PLUS, "Add test").clicked() {
-        open = Some(tests.len());
-        tests.push(QueryTest::default());
-        form.did("Add test");
-    }
-    form.ui.data_mut(|data| data.insert_temp(open_id, open));
-}
-
-fn test_fields(form: &mut Form, test: &mut QueryTest, keys: &Keys) {
-    let before = test.measure;
-    let measures = Measure::ALL.map(|measure| Item::new(measure, look_of(measure).0)).into();
-    form.pick("Measure", "What it finds out about each candidate.", &mut test.measure, measures, "");
-    let (_, unit, usual_max) = look_of(test.measure);
-    if test.measure != before {
-        (test.min, test.max) = (0.0, usual_max);
-    }
-    if test.measure != Measure::AllyDistance {
-        origin(form, "From", "Where it measures from.", &mut test.from, keys);
-    }
-    let rules = vec![
-        Item::new(Rule::Score, "Score by it"),
-        Item::new(Rule::Require, "Require it"),
-        Item::new(Rule::Forbid, "Forbid it"),
-    ];
-    form.pick(
-        "Rule",
-        "A score ranks the candidates. The others rule some out, and run first.",
-        &mut test.rule,
-        rules,
-        "",
-    );
-    if !test.measure.is_yes_or_no() {
-        form.number("Range from", "The start of its range.", &mut test.min, unit, -1e9..=1e9);
-        form.number("Range to", "The end of its range.", &mut test.max, unit, -1e9..=1e9);
-    }
-    if test.rule == Rule::Score {
-        form.number("Weight", "How much it counts in the mean of all scores.", &mut test.weight, "×", 0.0..=10.0);
-        let mut mapping = test.mapping();
-        curve_editor(form, &mut mapping, unit, None);
-        test.curve = mapping.curve;
+        }
     }
 }

@@ -94,7 +94,7 @@ fn movement(form: &mut Form, movement: &mut Option<NavSettings>, inherited: &Arc
             items,
             &missing,
         );
-        filter_fields::show(form, &mut movement.filter, &session.area_names(), "As the level says");
+        filter_fields::show(form, &mut movement.filter, &session.navigation().area_names(), "As the level says");
     });
 }
 

@@ -1,15 +1,17 @@
 //! The fields for an entity's parts, which the inspector and a prefab's editor share.
 
-use prowl_core::logic::{AssetKind, AssetPath};
+use prowl_core::logic::{AssetKind, AssetPath, Registry};
 use prowl_core::perception::Footsteps;
-use prowl_core::project::{Controller, Entity, ScriptUse};
+use prowl_core::project::{Asset, Controller, Entity, Level, ScriptUse};
+use prowl_core::sim::Sim;
 
+use super::asset_fields::asset_field;
 use super::body_fields::{self, Body};
 use super::{place_fields, spawner_fields};
 use crate::commands::{Request, UiState};
-use crate::session::Session;
-use crate::theme::icon;
-use crate::viewport::team_color;
+use crate::session::names::{VisitName, in_map};
+use crate::session::{AssetPart, NameKind, Session, references};
+use crate::theme::{icon, team_color};
 use crate::widgets::{Form, Item, Keys, button, hint, icon_button};
 
 /// Shows `fields` on an entity with all that a prefab gives it, and keeps only what differs.
@@ -137,7 +139,7 @@ fn world_object_fields(form: &mut Form, entity: &mut Entity, session: &Session, 
 fn brain_fields(form: &mut Form, entity: &mut Entity, session: &Session) {
     let mut logic = entity.logic().cloned();
     let runnable = session.assets_of(&AssetKind::RUNNABLE);
-    form.asset("Brain", "The tree, state machine or archetype that it runs.", &mut logic, runnable, "None");
+    asset_field(form, "Brain", "The tree, state machine or archetype that it runs.", &mut logic, runnable, "None");
     if logic.as_ref() != entity.logic() {
         entity.brain.get_or_insert_default().logic = logic;
     }
@@ -176,7 +178,8 @@ fn team_fields(form: &mut Form, entity: &mut Entity, session: &Session) {
 /// The script, and a row for each of its fields. One that is changed here is overridden for this entity.
 fn script(form: &mut Form, script: &mut Option<ScriptUse>, session: &Session) {
     let mut file = script.as_ref().map(|used| used.file.clone());
-    form.asset(
+    asset_field(
+        form,
         "Script",
         "Its own functions, callbacks and fields.",
         &mut file,
@@ -209,5 +212,29 @@ fn script(form: &mut Form, script: &mut Option<ScriptUse>, session: &Session) {
             }
             (response, changed || was_reset)
         });
+    }
+}
+
+impl AssetPart for Entity {
+    fn summary(&self, file: &AssetPath, _: &Registry<Sim>) -> String {
+        if self.name.is_empty() { file.name().to_owned() } else { self.name.clone() }
+    }
+
+    fn search_text(&self, _: &Registry<Sim>) -> Result<String, ron::Error> {
+        ron::to_string(self)
+    }
+
+    fn for_each_name(&mut self, _: &Registry<Sim>, visit: VisitName) {
+        if let Some(brain) = &mut self.brain {
+            in_map(&mut brain.blackboard, visit);
+        }
+        if let Some(squad) = &mut self.squad {
+            visit(NameKind::Squad, squad);
+        }
+    }
+
+    fn refers_to(&self, asset: &AssetPath) -> bool {
+        let level = Level { entities: vec![self.clone()], ..Level::default() };
+        references(&Asset::Level(level)).contains(asset)
     }
 }

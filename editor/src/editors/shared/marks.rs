@@ -4,8 +4,10 @@ use eframe::egui::{Color32, Response, Ui};
 use prowl_core::logic::{AssetPath, Severity, Step};
 use prowl_core::project::Finding;
 
+use crate::commands::{Request, UiState};
 use crate::session::{Selection, Session};
 use crate::theme::{icon, palette};
+use crate::widgets::Row;
 
 /// Any press that should select a row: a click with either button, or the start of a drag.
 pub fn is_picked(response: &Response) -> bool {
@@ -14,12 +16,20 @@ pub fn is_picked(response: &Response) -> bool {
 
 /// A row's icon gives way to this where a breakpoint is.
 pub fn breakpoint_look(ui: &Ui, session: &Session, part: &Selection) -> Option<(&'static str, Color32)> {
-    session.stops_at(part).then(|| (icon::HAND_PALM, palette(ui).bad))
+    if session.breakpoints.list.is_empty() || !session.breakpoints.stops_at(&session.subject_at(part)?) {
+        return None;
+    }
+    Some((icon::HAND_PALM, palette(ui).bad))
 }
 
 /// How scenarios have covered a node or a transition: its glow, and its status.
 pub fn coverage_look(ui: &Ui, session: &Session, part: &Selection) -> Option<(Color32, Option<(String, Color32)>)> {
-    let (palette, has_run) = (palette(ui), session.shown_coverage()?.covers(&session.subject_at(part)?));
+    // A run has its own colors.
+    if session.play.is_some() || !session.scenarios.shows_coverage {
+        return None;
+    }
+    let has_run = session.scenarios.coverage.as_ref()?.covers(&session.subject_at(part)?);
+    let palette = palette(ui);
     Some(if has_run {
         (palette.good.gamma_multiply(0.6), None)
     } else {
@@ -33,4 +43,11 @@ pub fn worst_at(session: &Session, file: &AssetPath, list: &'static str, index: 
         finding.file == *file && finding.place.starts_with(&[Step::Field(list), Step::Item(index)])
     };
     session.problems().into_iter().filter(here).map(|finding| finding.severity).min()
+}
+
+/// A row of the Agent panel that opens an asset when it is clicked.
+pub fn link_row(ui: &mut Ui, ui_state: &mut UiState, row: Row, asset: &AssetPath) {
+    if row.show(ui, ui.next_auto_id().with("live")).on_hover_text(format!("Open {asset}")).clicked() {
+        ui_state.request(Request::Open(asset.clone()));
+    }
 }

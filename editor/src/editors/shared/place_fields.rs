@@ -4,6 +4,7 @@ use glam::Vec3;
 use prowl_core::logic::{AssetKind, AssetPath};
 use prowl_core::places::{CoverHeight, Slot, SmartObject, Use};
 
+use super::asset_fields::asset_field;
 use crate::session::Session;
 use crate::widgets::{Form, Item, hint};
 
@@ -78,7 +79,7 @@ fn slot(form: &mut Form, slot: &mut Slot, session: &Session) {
         }
         Use::Tree(tree) => {
             let mut picked = Some(tree.clone()).filter(|tree| *tree != AssetPath::default());
-            form.asset("Tree", "The agent runs it to its end.", &mut picked, trees, "None");
+            asset_field(form, "Tree", "The agent runs it to its end.", &mut picked, trees, "None");
             *tree = picked.unwrap_or_default();
         }
         _ => {}

@@ -3,6 +3,7 @@
 use prowl_core::logic::AssetKind;
 use prowl_core::spawn::{Director, Nearby, Spawner};
 
+use super::asset_fields::asset_field;
 use crate::session::Session;
 use crate::widgets::{Form, Item, hint};
 
@@ -12,7 +13,7 @@ pub fn spawner(form: &mut Form, spawner: &mut Option<Spawner>, session: &Session
         if prefabs.is_empty() {
             hint(form.ui, "The project has no prefab yet. Select an agent, and press Save as prefab.");
         }
-        form.asset("Spawns", "The prefab that it makes.", &mut spawner.prefab, prefabs, "Nothing");
+        asset_field(form, "Spawns", "The prefab that it makes.", &mut spawner.prefab, prefabs, "Nothing");
         form.whole("Wave", "How many it makes at a time.", &mut spawner.wave, "at a time", 1..=Spawner::MAX_WAVE);
         form.number("Interval", "The time between waves.", &mut spawner.interval, "s", 0.0..=1e6);
         form.number("First delay", "The time before the first wave.", &mut spawner.first_delay, "s", 0.0..=1e6);

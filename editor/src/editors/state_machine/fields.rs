@@ -1,17 +1,48 @@
 //! The inspector's fields for a state and a transition.
 
+use eframe::egui::Ui;
 use prowl_core::brains::state_machine::{BodyResult, Machine, Source};
 use prowl_core::logic::{AssetKind, AssetPath, Condition, ValueType};
+use prowl_core::project::Asset;
 
-use super::structure;
+use super::{STATES, structure};
+use crate::commands::UiState;
+use crate::editors::shared::asset_fields::asset_field;
 use crate::editors::shared::task_fields;
-use crate::session::Session;
+use crate::session::{Selection, Session};
 use crate::text::capitalized;
 use crate::theme::icon;
 use crate::widgets::{Form, Item, Keys, button, hint, icon_button, picker, title};
 
+pub fn inspect(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath, has_findings: bool) {
+    let Selection::Item(_, list, index) = session.selection else { return };
+    let Some(mut machine) = session.docs.assets().machine(path).cloned() else { return };
+    let keys = Keys::of(session);
+    let mut new_name = None;
+    let edit = Form::show(ui, |form| {
+        form.gives_focus = std::mem::take(&mut ui_state.wants_fields);
+        if list == STATES {
+            new_name = state(form, &mut machine, index, path, session, &keys);
+            form.quiet(&mut machine.states[index].quiet, has_findings);
+        } else {
+            transition(form, &mut machine, index, &keys);
+            form.quiet(&mut machine.transitions[index].quiet, has_findings);
+        }
+    });
+    if let Some(new) = new_name
+        && let Some(old) = session.selected_name()
+    {
+        if let Err(why) = session.rename(&old, &new) {
+            session.tell(why);
+        }
+    } else if let Some(name) = edit {
+        session.docs.set(&name, path, Asset::Machine(machine));
+        keys.declare_created(session);
+    }
+}
+
 /// Gives a new name that was typed, for that is an edit to more than this machine.
-pub fn state(
+fn state(
     form: &mut Form,
     machine: &mut Machine,
     index: usize,
@@ -34,7 +65,8 @@ pub fn state(
     let mut bodies = session.assets_of(&AssetKind::RUNNABLE);
     bodies.retain(|body| body != path);
     if state.tasks.is_empty() || state.body.is_some() {
-        form.asset(
+        asset_field(
+            form,
             "Runs",
             "The tree, machine or archetype that runs while the state is active.",
             &mut state.body,
@@ -66,7 +98,7 @@ pub fn state(
     new_name
 }
 
-pub fn transition(form: &mut Form, machine: &mut Machine, index: usize, keys: &Keys) {
+fn transition(form: &mut Form, machine: &mut Machine, index: usize, keys: &Keys) {
     let names: Vec<String> = machine.states.iter().map(|state| state.name.clone()).collect();
     let transition = &mut machine.transitions[index];
     title(form.ui, icon::FLOW_ARROW, &format!("{} → {}", transition.from, transition.to));

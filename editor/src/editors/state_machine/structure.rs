@@ -5,7 +5,7 @@ use prowl_core::brains::state_machine::{Machine, Source, State, Transition};
 use crate::text::unused_name;
 
 /// Adds a state, and returns its place.
-pub fn add_state(machine: &mut Machine, template: State) -> usize {
+pub fn push_state(machine: &mut Machine, template: State) -> usize {
     let name = unused_name(&template.name, |name| machine.states.iter().any(|state| state.name == name));
     machine.states.push(State { name, ..template });
     machine.states.len() - 1

@@ -1,12 +1,10 @@
 //! Edits to a tree's shape. One that gives `None` could not be made, and may have left the tree half changed.
 
-use std::collections::BTreeSet;
-
 use prowl_core::brains::tree::{Node, NodeId, Tree};
 use prowl_core::logic::{Call, Declaration, Registry};
 use prowl_core::sim::Sim;
 
-pub type NodeIds = BTreeSet<NodeId>;
+use crate::session::NodeIds;
 
 /// Where nodes go, relative to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

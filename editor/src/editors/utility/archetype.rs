@@ -6,14 +6,17 @@ use prowl_core::logic::{AssetKind, AssetPath, Call};
 use prowl_core::project::Asset;
 
 use super::behavior::{self, ArchetypeEntry};
-use super::decision_map;
 use super::preview::{InputSlider, PreviewBehavior, UtilityPreview, preview_of};
+use super::{UtilityState, decision_map};
 use crate::commands::{Request, UiState};
+use crate::editors::asset_icon;
+use crate::editors::shared::asset_fields::asset_field;
 use crate::editors::shared::body_fields::{self, Body};
+use crate::editors::shared::commands::OPEN_BODY;
 use crate::editors::shared::marks::worst_at;
 use crate::session::{Selection, Session};
 use crate::text::measure;
-use crate::theme::{asset_icon, icon, palette};
+use crate::theme::{icon, palette};
 use crate::widgets::{Form, Item, Row, bar, beside, button, hint, icon_button, padded, picker, scrolling, title};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -25,7 +28,7 @@ enum Page {
 }
 
 #[derive(Default)]
-pub struct State {
+pub struct ArchetypeTab {
     page: Page,
     has_no_target: bool,
     /// While playing, the user has asked for the sliders in place of the agent's scores.
@@ -35,7 +38,7 @@ pub struct State {
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath, archetype: &Archetype) {
-    let mut state = ui_state.rankings.remove(path).unwrap_or_default();
+    let mut state = ui_state.local::<UtilityState>().rankings.remove(path).unwrap_or_default();
     let agent = session.agent.clone().filter(|_| session.live().is_some_and(|it| it.brain.involves(path)));
     padded(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
@@ -63,8 +66,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
             }
             let is_live = agent.is_some() && !state.ignores_agent && state.page == Page::Ranking;
             input_sliders.iter_mut().for_each(|input_slider| {
-                input_slider.value =
-                    ui_state.inputs.get(&input_slider.input).unwrap_or(input_slider.min.midpoint(input_slider.max))
+                input_slider.value = ui_state
+                    .local::<UtilityState>()
+                    .inputs
+                    .get(&input_slider.input)
+                    .unwrap_or(input_slider.min.midpoint(input_slider.max))
             });
             if state.page == Page::Map {
                 decision_map::show(form.ui, &candidates, &mut input_sliders, &mut state.axes);
@@ -76,13 +82,13 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
             if !is_live {
                 sliders(form.ui, &mut input_sliders, &mut state.has_no_target, session);
                 // So that each behaviour's own preview agrees with its rank.
-                input_sliders
-                    .into_iter()
-                    .for_each(|input_slider| ui_state.inputs.set(&input_slider.input, input_slider.value));
+                input_sliders.into_iter().for_each(|input_slider| {
+                    ui_state.local::<UtilityState>().inputs.set(&input_slider.input, input_slider.value)
+                });
             }
         });
     });
-    ui_state.rankings.insert(path.clone(), state);
+    ui_state.local::<UtilityState>().rankings.insert(path.clone(), state);
     picked.into_iter().for_each(|behavior| session.select(Selection::Listed(path.clone(), behavior)));
     if let Some(name) = edit {
         session.docs.set(&name, path, Asset::Archetype(edited));
@@ -174,7 +180,7 @@ fn ranking(
             picked = picked.take().or((response.clicked() || response.secondary_clicked()).then(|| file.clone()));
             response.context_menu(|ui| {
                 ui_state.debug_menu(ui, session);
-                ui_state.menu_item(ui, session, crate::commands::Command::OpenBody);
+                ui_state.menu_item(ui, session, OPEN_BODY.command());
             });
             ui_state.requests.extend(response.double_clicked().then(|| Request::Open(file.clone())));
         }
@@ -245,7 +251,7 @@ pub fn listed(
     });
     let entry = ArchetypeEntry {
         scale: listed.scale,
-        has_no_target: ui_state.rankings.get(path).is_some_and(|it| it.has_no_target),
+        has_no_target: ui_state.local::<UtilityState>().rankings.get(path).is_some_and(|it| it.has_no_target),
     };
     if let Some(name) = edit.or(is_removed.then(|| "Remove behaviour".to_owned())) {
         let place = own.map_or(edited.behaviors.len()..edited.behaviors.len(), |own| own..own + 1);
@@ -263,7 +269,7 @@ fn settings(form: &mut Form, edited: &mut Archetype, session: &Session, path: &A
     let mut others = session.assets_of(&[AssetKind::Archetype]);
     others.retain(|other| other != path);
     let tip = "An archetype whose behaviours and settings this one starts from.";
-    form.asset("Extends", tip, &mut edited.extends, others, "Nothing");
+    asset_field(form, "Extends", tip, &mut edited.extends, others, "Nothing");
     let (tip, usual) =
         ("How long behavior_lock can hold a behaviour. 0 is for ever.", inherited.lock_timeout.unwrap_or(0.0));
     form.number_or("Lock timeout", tip, &mut edited.lock_timeout, usual, "s", 0.0..=1e6);

@@ -6,8 +6,10 @@ use prowl_core::brains::utility::{Behavior, Category, Consideration};
 use prowl_core::logic::{AssetKind, AssetPath};
 use prowl_core::project::Asset;
 
+use super::UtilityState;
 use super::considerations::{self, Preview, PreviewInputs};
 use crate::commands::UiState;
+use crate::editors::shared::asset_fields::asset_field;
 use crate::editors::shared::task_fields;
 use crate::session::Session;
 use crate::text::number;
@@ -32,7 +34,8 @@ pub fn show(
     let reports =
         session.live().into_iter().flat_map(|agent| &agent.brain.archetypes).flat_map(|archetype| &archetype.behaviors);
     let report = reports.into_iter().find(|report| report.asset == *path).cloned();
-    let preview = ui_state.previews.entry((path.clone(), None)).or_default();
+    let utility = ui_state.local::<UtilityState>();
+    let preview = utility.previews.entry((path.clone(), None)).or_default();
     let agent = session.agent.clone().filter(|_| report.is_some());
     let live = report.filter(|_| preview.is_live);
     // A live agent with no target has no inputs at all.
@@ -43,7 +46,7 @@ pub fn show(
         None if entry.is_some_and(|it| it.has_no_target) && behavior.considerations.iter().any(needs_target) => {
             Vec::new()
         }
-        None => ui_state.inputs.raw(&behavior.considerations),
+        None => utility.inputs.raw(&behavior.considerations),
     };
 
     let scale = entry.map(|entry| entry.scale);
@@ -61,7 +64,7 @@ pub fn show(
             );
             let shown_at = PreviewInputs {
                 preview,
-                sliders: &mut ui_state.inputs,
+                sliders: &mut utility.inputs,
                 raw: &inputs,
                 is_live: live.is_some() || inputs.is_empty(),
             };
@@ -155,7 +158,8 @@ fn settings(form: &mut Form, behavior: &mut Behavior, path: &AssetPath, session:
         categories,
         "",
     );
-    form.asset(
+    asset_field(
+        form,
         "Runs",
         "The tree or state machine that it runs.",
         &mut behavior.logic,

@@ -12,8 +12,7 @@ use prowl_core::project::{Finding, Level, Storage};
 use prowl_core::sim::Stage;
 use prowl_nav::{BakeProgress, BakeSettings, Bounds, NavMesh, TriangleMesh};
 
-use super::background::Background;
-use crate::Waker;
+use super::background::{Background, Waker};
 pub use saving::check_link_target;
 use worker::{Job, Stamp, Worker, stamp};
 

@@ -12,7 +12,7 @@ use prowl_core::trace::TraceLine;
 use prowl_debug::link::{Attachment, Setting};
 use prowl_debug::{Breakpoint, Debugger, Frame, Hit, Recording, Subject};
 
-use crate::Waker;
+use super::background::Waker;
 pub use attached_game::NEARLY_LIVE;
 use worker::Worker;
 

@@ -9,7 +9,7 @@ use prowl_debug::{Debugger, Frame};
 
 use super::attached_game::AttachedGame;
 use super::{Pacing, SimCommand, SimReport};
-use crate::Waker;
+use crate::workers::background::Waker;
 
 /// How often a running world looks at the clock and shows itself.
 pub(super) const FRAME: Duration = Duration::from_millis(8);

@@ -7,9 +7,10 @@ use eframe::egui::{PointerButton, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, Vec
 use prowl_core::brains::state_machine::{Machine, Source};
 
 use super::MachineView;
-use crate::commands::Command;
-use crate::editors::shared::logic_view::LogicView;
+use crate::commands::{Command, LogicView};
 use crate::editors::shared::marks::worst_at;
+use crate::editors::state_machine::commands::ADD_STATE;
+use crate::editors::state_machine::edits::add_transition;
 use crate::editors::state_machine::structure::start_index;
 use crate::session::Selection;
 use crate::text::capitalized;
@@ -74,7 +75,7 @@ impl MachineView<'_> {
             self.session.select(Selection::Asset(self.path.clone()));
         }
         surface.background.context_menu(|ui| {
-            self.ui_state.menu(ui, self.session, &[&[Command::AddState, Command::Paste, Command::FitGraph]])
+            self.ui_state.menu(ui, self.session, &[&[ADD_STATE.command(), Command::Paste, Command::FitGraph]])
         });
         self.arrows(&surface, &rects);
         let (mut joined, mut moved) = (None, None);
@@ -111,7 +112,7 @@ impl MachineView<'_> {
         drop(surface);
 
         if let Some((from, to)) = joined.filter(|&(_, to)| to < any) {
-            self.session.add_transition(self.path, (from < any).then_some(from), to);
+            add_transition(self.session, self.path, (from < any).then_some(from), to);
         }
         if let Some((index, way)) = moved {
             places[index] += way;

@@ -4,6 +4,7 @@ use eframe::egui::{Id, Rect, Response, ScrollArea, Ui};
 
 use super::MachineView;
 use crate::editors::shared::marks::{breakpoint_look, coverage_look, worst_at};
+use crate::editors::state_machine::edits::reorder_selected;
 use crate::editors::state_machine::structure::start_index;
 use crate::session::Selection;
 use crate::theme::{icon, palette};
@@ -86,7 +87,7 @@ impl MachineView<'_> {
             drop_marker(ui, Rect::from_x_y_ranges(row.rect.x_range(), y..=y));
             if row.dnd_release_payload::<Selection>().is_some() {
                 let gap = index + usize::from(is_after);
-                self.session.reorder_selected(|from| gap - usize::from(from < gap));
+                reorder_selected(self.session, |from| gap - usize::from(from < gap));
             }
         }
     }

@@ -6,10 +6,13 @@ mod list;
 use eframe::egui::{Button, Key, Response, Ui};
 use prowl_core::brains::MachineReport;
 use prowl_core::brains::state_machine::{Machine, State};
-use prowl_core::logic::{AssetKind, AssetPath, Call};
+use prowl_core::logic::{AssetPath, Call};
 
+use super::commands::{ADD_STATE, ADD_TRANSITION};
+use super::{STATES, TRANSITIONS};
 use crate::commands::{Command, Request, UiState};
-use crate::editors::shared::logic_view;
+use crate::editors::shared::commands::OPEN_BODY;
+use crate::editors::shared::list_and_graph;
 use crate::editors::shared::marks::is_picked;
 use crate::session::{Selection, Session};
 use crate::theme::icon;
@@ -28,11 +31,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
     let mut view = ui_state.views.remove(path).unwrap_or_default();
     let live = session.live().and_then(|agent| agent.brain.machines.iter().find(|it| it.asset == *path)).cloned();
     padded(ui, |ui| {
-        logic_view::header(ui, session, ui_state, view.mode, |ui, ui_state| {
+        list_and_graph::header(ui, session, ui_state, view.mode, |ui, ui_state| {
             let is_narrow = ui.available_width() < 225.0;
-            for (command, short) in [(Command::AddState, "State"), (Command::AddTransition, "Transition")] {
+            for (command, short) in [(ADD_STATE.command(), "State"), (ADD_TRANSITION.command(), "Transition")] {
                 if is_narrow {
-                    let entry = command.entry(session);
+                    let entry = command.entry(session, ui_state);
                     let button = Button::new(format!("{} {short}", icon::PLUS));
                     let button = ui.add_enabled(command.is_enabled(session, ui_state), button);
                     ui_state.run_on_click(named(button, entry.name).on_hover_text(entry.description), command);
@@ -42,7 +45,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
             }
         });
         let mut editor = MachineView { session, ui_state, path, machine, live };
-        let [list, graph] = logic_view::split(ui, view.mode);
+        let [list, graph] = list_and_graph::split(ui, view.mode);
         list.into_iter().for_each(|mut ui| editor.lists(&mut ui));
         graph.into_iter().for_each(|mut ui| editor.graph(&mut ui, &mut view));
         editor.read_keys(ui);
@@ -52,11 +55,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
 
 impl MachineView<'_> {
     fn state(&self, index: usize) -> Selection {
-        Selection::State(self.path.clone(), index)
+        Selection::Item(self.path.clone(), STATES, index)
     }
 
     fn transition(&self, index: usize) -> Selection {
-        Selection::Transition(self.path.clone(), index)
+        Selection::Item(self.path.clone(), TRANSITIONS, index)
     }
 
     /// For the active state, how long it has been that.
@@ -87,13 +90,13 @@ impl MachineView<'_> {
             self.session.select(own.clone());
         }
         if response.double_clicked() {
-            self.ui_state.request(Request::Run(Command::OpenBody));
+            self.ui_state.request(Request::Run(OPEN_BODY.command()));
         }
         response.context_menu(|ui| {
             self.ui_state.debug_menu(ui, self.session);
-            if let Selection::State(..) = own {
-                use Command::*;
-                self.ui_state.menu(ui, self.session, &[&[AddTransition, OpenBody, Rename, FindUsages], &[]]);
+            if let Selection::Item(_, STATES, _) = own {
+                let rows = [ADD_TRANSITION.command(), OPEN_BODY.command(), Command::Rename, Command::FindUsages];
+                self.ui_state.menu(ui, self.session, &[&rows, &[]]);
             }
             self.ui_state.selection_menu(ui, self.session);
         });
@@ -101,8 +104,7 @@ impl MachineView<'_> {
 
     /// The arrow keys walk the states, and then the transitions.
     fn read_keys(&mut self, ui: &Ui) {
-        let has_arrows = self.ui_state.has_arrows(self.session, AssetKind::Machine)
-            && self.session.selected_file() == Some(self.path);
+        let has_arrows = self.ui_state.has_arrows(self.session) && self.session.selected_file() == Some(self.path);
         let pressed = |key| isize::from(ui.input(|input| input.key_pressed(key) && input.modifiers.is_none()));
         let step = pressed(Key::ArrowDown) - pressed(Key::ArrowUp);
         if step != 0 && has_arrows && is_nothing_focused(ui.ctx()) {

@@ -5,7 +5,8 @@ use prowl_core::brains::tree::NodeId;
 use prowl_core::logic::Role;
 
 use super::{Dragged, TreeView, VisibleNode};
-use crate::commands::Chooser;
+use crate::editors::tree::commands::NEW_NODE_CHOOSER;
+use crate::editors::tree::edits::move_nodes;
 use crate::editors::tree::structure::{self, InsertPosition};
 use crate::text::count;
 use crate::theme::{Palette, icon, palette};
@@ -230,7 +231,7 @@ impl TreeView<'_> {
             () => (InsertPosition::After(node.id), line(rect.bottom() + 5.0 * surface.zoom())),
         };
         drop_marker(&surface.ui, marker);
-        response.dnd_release_payload::<Dragged>().map(|_| self.session.move_nodes(position))
+        response.dnd_release_payload::<Dragged>().map(|_| move_nodes(self.session, position))
     }
 
     /// A wire makes the node at its input a child of the one at its output. One that ends on nothing adds a child.
@@ -244,7 +245,7 @@ impl TreeView<'_> {
         let own = self.shown.iter().position(|shown| shown.node.id == id)?;
         let Some((other, rect)) = over else {
             (self.ui_state.anchor, self.ui_state.chooser) =
-                (Some(dropped_at.filter(|_| port == Port::Output)?), Some(Chooser::NewNode));
+                (Some(dropped_at.filter(|_| port == Port::Output)?), Some(NEW_NODE_CHOOSER));
             self.select(own);
             return Some(());
         };
@@ -259,7 +260,7 @@ impl TreeView<'_> {
         dropped_at.filter(|_| own != other)?;
         if fits {
             self.select(child);
-            self.session.move_nodes(InsertPosition::Inside(parent_node.id));
+            move_nodes(self.session, InsertPosition::Inside(parent_node.id));
         } else {
             self.session.tell(
                 if is_loop { "A node cannot go under itself." } else { "That node takes no children." }.to_owned(),

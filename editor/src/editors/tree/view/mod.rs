@@ -9,14 +9,17 @@ use eframe::egui::{
     Color32, DragAndDrop, Event, Key, Label, Modifiers, PointerButton, Popup, Response, RichText, Ui, vec2,
 };
 use prowl_core::brains::tree::{Node, NodeId, Tree};
-use prowl_core::logic::{AssetKind, AssetPath, Ending, Role, Severity};
+use prowl_core::logic::{AssetPath, Ending, Role, Severity};
 use prowl_debug::NodeMark;
 
-use super::structure::{self, NodeIds};
-use crate::commands::{Chooser, Command, Request, UiState};
-use crate::editors::shared::logic_view::{self, LogicView};
+use super::commands::{ADD_NODE, CHANGE_KIND, DISABLE, EXTRACT, NEW_NODE_CHOOSER, UNWRAP, WRAP};
+use super::edits::{is_node_selected, node_in, select_nodes, selected_branches, selected_nodes};
+use super::structure;
+use crate::commands::{Command, LogicView, Request, UiState};
+use crate::editors::shared::commands::OPEN_BODY;
+use crate::editors::shared::list_and_graph;
 use crate::editors::shared::marks::{breakpoint_look, coverage_look};
-use crate::session::{Selection, Session};
+use crate::session::{NodeIds, Selection, Session};
 use crate::text::count;
 use crate::theme::{icon, named_icon, palette};
 use crate::widgets::{drag_label, hint, is_nothing_focused, padded};
@@ -63,8 +66,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
     let problems = findings.filter_map(|finding| Some((tree.node_at(&finding.place)?.id, finding.severity))).collect();
 
     padded(ui, |ui| {
-        logic_view::header(ui, session, ui_state, view.mode, |ui, ui_state| {
-            ui_state.tool(ui, session, Command::AddNode, true);
+        list_and_graph::header(ui, session, ui_state, view.mode, |ui, ui_state| {
+            ui_state.tool(ui, session, ADD_NODE.command(), true);
             if let Some(agent) = session.agent.as_ref().filter(|_| !running.is_empty()) {
                 let text = RichText::new(format!("{} {agent} is running this", icon::PLAY)).color(palette(ui).running);
                 ui.add(Label::new(text).truncate());
@@ -72,7 +75,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
         });
         let is_newly_selected = view.last_selected.as_ref().is_none_or(|(last, _)| *last != session.selection);
         let mut shown = unfolded(tree, &view);
-        let mut hidden = session.node_in(path).filter(|&id| shown.iter().all(|it| it.node.id != id));
+        let mut hidden = node_in(session, path).filter(|&id| shown.iter().all(|it| it.node.id != id));
         if hidden.is_some() {
             while let Some((parent, _)) = hidden.and_then(|id| structure::parent_of(tree, id)) {
                 view.folded.remove(&parent.id);
@@ -89,13 +92,13 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
                 "This tree is empty. Type the name of a node, or use Add node: a Sequence to do things in order, or a Selector to choose between them.",
             );
         } else {
-            let [list, graph] = logic_view::split(ui, mode);
+            let [list, graph] = list_and_graph::split(ui, mode);
             graph.into_iter().for_each(|mut ui| selected_at = editor.graph(&mut ui, is_newly_selected));
             list.into_iter().for_each(|mut ui| editor.outline(&mut ui));
         }
         editor.read_keys(ui);
         if editor.is_dragging(ui) {
-            drag_label(ui, &count(editor.session.selected_branches().len(), "node"));
+            drag_label(ui, &count(selected_branches(editor.session).len(), "node"));
         }
         view.last_selected = Some((selection, selected_at));
     });
@@ -124,17 +127,17 @@ fn unfolded<'a>(tree: &'a Tree, view: &LogicView) -> Vec<VisibleNode<'a>> {
 
 impl TreeView<'_> {
     fn is_selected(&self, index: usize) -> bool {
-        self.session.is_node_selected(self.path, self.shown[index].node.id)
+        is_node_selected(self.session, self.path, self.shown[index].node.id)
     }
 
     /// The place of the node that the inspector shows.
     fn selected_index(&self) -> Option<usize> {
-        let id = self.session.node_in(self.path)?;
+        let id = node_in(self.session, self.path)?;
         self.shown.iter().position(|shown| shown.node.id == id)
     }
 
     fn selected_ids(&self) -> NodeIds {
-        self.session.selected_nodes().filter(|(path, _)| path == self.path).map(|(_, ids)| ids).unwrap_or_default()
+        selected_nodes(self.session).filter(|(path, _)| path == self.path).map(|(_, ids)| ids).unwrap_or_default()
     }
 
     fn part(&self, index: usize) -> Selection {
@@ -167,7 +170,7 @@ impl TreeView<'_> {
         let node = self.shown[index].node;
         if !self.view.folded.remove(&node.id) {
             self.view.folded.insert(node.id);
-            if node.descendants().skip(1).any(|under| self.session.is_node_selected(self.path, under.id)) {
+            if node.descendants().skip(1).any(|under| is_node_selected(self.session, self.path, under.id)) {
                 self.select(index);
             }
         }
@@ -192,7 +195,7 @@ impl TreeView<'_> {
             _ if modifiers.command => _ = ids.remove(&id) || ids.insert(id),
             _ => ids = NodeIds::from([id]),
         }
-        self.session.select_nodes(self.path, ids, Some(id));
+        select_nodes(self.session, self.path, ids, Some(id));
     }
 
     /// What a row and a card both do when they are clicked or dragged.
@@ -210,20 +213,17 @@ impl TreeView<'_> {
                 None => {}
             }
         }
-        if self.session.node_in(self.path) == Some(node.id) && self.ui_state.chooser.is_none() {
+        if node_in(self.session, self.path) == Some(node.id) && self.ui_state.chooser.is_none() {
             self.ui_state.anchor = Some(response.rect.left_bottom() + vec2(24.0, 2.0));
         }
         if response.drag_started_by(PointerButton::Primary) {
             response.dnd_set_drag_payload(Dragged(self.path.clone()));
         }
         Popup::context_menu(response).show(|ui| {
-            use Command::*;
             self.ui_state.debug_menu(ui, self.session);
-            self.ui_state.menu(
-                ui,
-                self.session,
-                &[&[AddNode, Wrap, Unwrap, ChangeKind, Disable], &[Extract, OpenBody], &[]],
-            );
+            let changes = [&ADD_NODE, &WRAP, &UNWRAP, &CHANGE_KIND, &DISABLE].map(Command::Editor);
+            let subtrees = [&EXTRACT, &OPEN_BODY].map(Command::Editor);
+            self.ui_state.menu(ui, self.session, &[&changes, &subtrees, &[]]);
             self.ui_state.selection_menu(ui, self.session);
         });
     }
@@ -234,13 +234,12 @@ impl TreeView<'_> {
             self.session.select(Selection::Asset(self.path.clone()));
         }
         if response.secondary_clicked() {
-            (self.ui_state.chooser, self.ui_state.anchor) = (Some(Chooser::NewNode), response.interact_pointer_pos());
+            (self.ui_state.chooser, self.ui_state.anchor) = (Some(NEW_NODE_CHOOSER), response.interact_pointer_pos());
         }
     }
 
     fn read_keys(&mut self, ui: &Ui) {
-        let has_arrows =
-            self.ui_state.has_arrows(self.session, AssetKind::Tree) && self.session.selected_file() == Some(self.path);
+        let has_arrows = self.ui_state.has_arrows(self.session) && self.session.selected_file() == Some(self.path);
         if !has_arrows || !is_nothing_focused(ui.ctx()) {
             return;
         }
@@ -250,7 +249,7 @@ impl TreeView<'_> {
                     if text.starts_with(char::is_alphabetic) && self.ui_state.has_letters(self.session) =>
                 {
                     self.ui_state.chooser =
-                        self.ui_state.chooser.or(Some(Chooser::NewNode)).filter(|_| !ui.input(|it| it.modifiers.alt));
+                        self.ui_state.chooser.or(Some(NEW_NODE_CHOOSER)).filter(|_| !ui.input(|it| it.modifiers.alt));
                 }
                 Event::Key { key, pressed: true, modifiers, .. } if !modifiers.alt && !modifiers.command => {
                     self.step(key).into_iter().for_each(|index| self.pick(index, modifiers));

@@ -4,6 +4,7 @@ use eframe::egui::{Align2, Id, Rect, Response, ScrollArea, Sense, Ui, Vec2, pos2
 use prowl_core::brains::tree::Node;
 
 use super::{Dragged, TreeView, VisibleNode};
+use crate::editors::tree::edits::{is_node_selected, move_nodes};
 use crate::editors::tree::structure::{self, InsertPosition};
 use crate::theme::{self, INDENT, ROW_HEIGHT, icon, palette};
 use crate::widgets::{Row, drop_marker, named};
@@ -115,7 +116,7 @@ impl TreeView<'_> {
             let indent = indents.of(depth) + INDENT;
             Rect::from_x_y_ranges(row.rect.left() + indent + 6.0..=row.rect.right(), y..=y)
         };
-        let stays = |child: &&Node| !self.session.is_node_selected(self.path, child.id);
+        let stays = |child: &&Node| !is_node_selected(self.session, self.path, child.id);
         let first_shown = node.children.iter().find(stays).filter(|_| !self.is_folded(index));
         let (position, marker) =
             if structure::room(node, self.session.registry()) > 0 && (depth == 0 || (0.25..0.75).contains(&part)) {
@@ -129,7 +130,7 @@ impl TreeView<'_> {
             };
         drop_marker(ui, marker);
         if row.dnd_release_payload::<Dragged>().is_some() {
-            self.session.move_nodes(position);
+            move_nodes(self.session, position);
         }
     }
 }

@@ -1,59 +1,9 @@
 //! What a tree's tab and a machine's have in common: a list, a graph, or both.
 
-use std::collections::BTreeSet;
+use eframe::egui::{Align, Layout, Rect, Ui, UiBuilder};
 
-use eframe::egui::{Align, Layout, Pos2, Rect, Ui, UiBuilder};
-use prowl_core::brains::tree::NodeId;
-use serde::{Deserialize, Serialize};
-
-use crate::commands::{Command, UiState};
-use crate::session::{Selection, Session};
-use crate::widgets::GraphCamera;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ViewMode {
-    #[default]
-    List,
-    Graph,
-    Both,
-}
-
-/// How one document is shown. It is kept with the user's settings, and never in the project.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct LogicView {
-    pub mode: ViewMode,
-    pub folded: BTreeSet<NodeId>,
-    /// Where each state is in the graph, once the user has moved one.
-    pub places: Vec<(String, Pos2)>,
-    #[serde(skip)]
-    pub camera: GraphCamera,
-    /// How many states it was last fitted to.
-    #[serde(skip)]
-    pub fitted: usize,
-    /// Of the documents, when the graph was last drawn.
-    #[serde(skip)]
-    pub last_revision: u64,
-    /// The row of the outline that was last scrolled to.
-    #[serde(skip)]
-    pub last_row: Option<usize>,
-    /// What was selected in the last frame, and where that was in the graph.
-    #[serde(skip)]
-    pub last_selected: Option<(Selection, Option<Pos2>)>,
-}
-
-impl LogicView {
-    /// What is worth keeping of it, if anything.
-    pub fn lasting(&self) -> Option<Self> {
-        let is_usual = self.mode == ViewMode::List && self.folded.is_empty() && self.places.is_empty();
-        (!is_usual).then(|| Self {
-            mode: self.mode,
-            folded: self.folded.clone(),
-            places: self.places.clone(),
-            ..Self::default()
-        })
-    }
-}
+use crate::commands::{Command, UiState, ViewMode};
+use crate::session::Session;
 
 /// The buttons above the views: `own` at the left, and the choice of view at the right.
 pub fn header(
