@@ -1,4 +1,4 @@
-//! The one way in which Prowl writes a file: whole or not at all, and through any symbolic link.
+//! Atomic file writes that follow symbolic links. Prowl writes every file through this module.
 
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
@@ -6,30 +6,30 @@ use std::path::{Component, Path, PathBuf};
 
 use tempfile::TempPath;
 
-/// A file has a name that starts with this until it takes its place. It is hidden, so it is no part of a project.
+/// The name of an uncommitted file starts with this. The file is hidden, so it is not loaded as part of a project.
 const DRAFT_PREFIX: &str = ".prowl-draft-";
-/// Linux follows no more than this, and so a longer chain is a loop.
+/// Linux follows at most this many symbolic links, so a longer chain is treated as a loop.
 const MAX_LINKS: usize = 40;
 
-/// Replaces a file whole, or leaves it as it was. Missing folders are made.
+/// Replaces a file atomically: on an error, the old file is unchanged. Creates missing folders.
 pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = DraftFile::create(path)?;
     file.write_all(bytes)?;
     file.commit()
 }
 
-/// A file that is being written. What it will replace stays as it is until [`commit`](Self::commit), and a draft that
-/// is dropped before that is deleted.
+/// A temporary file that replaces its target on [`commit`](Self::commit). If it is dropped before that, it is
+/// deleted and the target is unchanged.
 pub struct DraftFile {
     file: File,
-    /// `None` once it has taken its place.
+    /// `None` after the commit.
     draft: Option<TempPath>,
     target: PathBuf,
 }
 
 impl DraftFile {
-    /// Starts an empty file that will be at `path`, or behind the link there. It has the permissions of the file that it
-    /// replaces. Missing folders are made.
+    /// Creates an empty draft for `path`, or for the target of the symbolic link at `path`. The draft gets the
+    /// permissions of the file that it replaces. Creates missing folders.
     pub fn create(path: &Path) -> io::Result<Self> {
         let target = real_path(path)?;
         let existing = fs::metadata(&target).ok();
@@ -41,7 +41,8 @@ impl DraftFile {
             }
             _ => {}
         }
-        // An ordinary open gives the usual permissions, where a temporary file's own are private.
+        // `File::create_new` gives the default permissions. A normal temporary file could be read only by its
+        // owner.
         let (file, draft) =
             draft_builder().make_in(make_folder_of(&target)?, |path| File::create_new(path))?.into_parts();
         if let Some(existing) = existing {
@@ -56,7 +57,7 @@ impl DraftFile {
         Ok(Self { file, draft: Some(draft), target: path.to_owned() })
     }
 
-    /// Puts the file in its place. What is written after this is added to it there.
+    /// Renames the draft to its target. Later writes go to the renamed file.
     pub fn commit(&mut self) -> io::Result<()> {
         self.file.sync_all()?;
         match self.draft.take() {
@@ -65,7 +66,7 @@ impl DraftFile {
         }
     }
 
-    /// Whether it has taken its place.
+    /// Whether [`commit`](Self::commit) has been called.
     pub fn is_committed(&self) -> bool {
         self.draft.is_none()
     }
@@ -99,7 +100,7 @@ fn make_folder_of(file: &Path) -> io::Result<&Path> {
     Ok(folder)
 }
 
-/// Whether this is the name of a [`DraftFile`] that has not yet taken its place.
+/// Whether this is the name of an uncommitted [`DraftFile`].
 pub fn is_draft(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes()))
 }

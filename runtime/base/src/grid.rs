@@ -1,23 +1,23 @@
-//! Finds those of many numbered points that are near a place, as seen from above.
+//! A spatial hash grid that finds the numbered points near a position, as seen from above.
 
 use glam::{IVec2, Vec2};
 
-/// It wraps round, so its size depends only on how many points there are.
+/// A uniform grid that wraps around, so its size depends only on the number of points.
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
-    squares_per_metre: f32,
+    squares_per_meter: f32,
     squares_across: i32,
     starts: Vec<u32>,
-    /// Square after square.
+    /// The points, sorted by square.
     sorted: Vec<(Vec2, u32)>,
     /// Each point as it was given, with its square.
     unsorted: Vec<(Vec2, u32, u32)>,
 }
 
 impl Grid {
-    /// Replaces the points, of which there are about `count`. `side` is that of a square, in metres.
+    /// Replaces all points. `count` is about how many there are, and `side` is the width of a square in meters.
     pub fn fill(&mut self, points: impl Iterator<Item = (Vec2, u32)>, count: usize, side: f32) {
-        self.squares_per_metre = side.recip();
+        self.squares_per_meter = side.recip();
         self.squares_across = (2 * count).isqrt().next_power_of_two().max(4) as i32;
         let mut unsorted = std::mem::take(&mut self.unsorted);
         unsorted.clear();
@@ -25,7 +25,9 @@ impl Grid {
 
         self.starts.clear();
         self.starts.resize(self.squares_across.pow(2) as usize + 1, 0);
-        unsorted.iter().for_each(|&(.., place)| self.starts[place as usize] += 1);
+        for &(.., place) in unsorted.iter() {
+            self.starts[place as usize] += 1;
+        }
         let mut total = 0;
         for start in &mut self.starts {
             total += *start;
@@ -42,8 +44,8 @@ impl Grid {
 
     #[inline]
     fn square_of(&self, at: Vec2) -> IVec2 {
-        // The shift keeps ordinary positions positive, where truncating is the same as the slower rounding down.
-        ((at * self.squares_per_metre).as_dvec2() + f64::from(1 << 28)).as_ivec2()
+        // The offset keeps ordinary positions positive, where truncation equals `floor` and is faster.
+        ((at * self.squares_per_meter).as_dvec2() + f64::from(1 << 28)).as_ivec2()
     }
 
     #[inline]
@@ -52,17 +54,19 @@ impl Grid {
         (square.y * self.squares_across + square.x) as usize
     }
 
-    /// How many points share a square with a place.
+    /// How many points are in the same square as a position.
     #[inline]
     pub fn count_at(&self, at: Vec2) -> u32 {
         let place = self.place_of(at);
         self.starts[place + 1] - self.starts[place]
     }
 
-    /// Hands over lists that between them hold, once, every point within `range` of a place.
+    /// Calls `visit` with slices that together contain every point within `range` of a position, each once. The
+    /// slices also contain points that are farther away.
     #[inline]
     pub fn visit_near(&self, at: Vec2, range: f32, mut visit: impl FnMut(&[(Vec2, u32)])) {
-        let (across, first) = (self.squares_across, self.square_of(at - range));
+        let across = self.squares_across;
+        let first = self.square_of(at - range);
         let count = self.square_of(at + range).saturating_sub(first).min(IVec2::splat(across - 1)) + 1;
         let first = first & (across - 1);
         for row in (0..count.y).map(|row| ((first.y + row) & (across - 1)) * across) {
@@ -79,12 +83,17 @@ impl Grid {
         }
     }
 
-    /// The number of each point within `range` of a place, and of some just beyond, in no order.
+    /// Calls `visit` with the number of each point within `range` of a position, and of some just outside it, in no
+    /// particular order.
     pub fn for_each_within(&self, at: Vec2, range: f32, mut visit: impl FnMut(u32)) {
-        // Callers measure in their own way, and must not lose one to rounding.
+        // Callers do their own distance test, and must not miss a point because of rounding.
         let range = range * 1.001 + 0.001;
         self.visit_near(at, range, |near| {
-            near.iter().filter(|(point, _)| point.distance_squared(at) <= range * range).for_each(|it| visit(it.1));
+            for &(point, number) in near {
+                if point.distance_squared(at) <= range * range {
+                    visit(number);
+                }
+            }
         });
     }
 }

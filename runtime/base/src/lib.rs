@@ -1,4 +1,4 @@
-//! The small tools that all of Prowl's crates share. Games use `prowl-runtime`, whose API is stable; this one is not.
+//! Small utilities that Prowl's crates share. This API is not stable: games use `prowl-runtime` or `prowl-nav`.
 
 pub mod file_header;
 pub mod files;

@@ -1,4 +1,4 @@
-//! Positions, headings and random numbers that come out the same on every machine.
+//! Positions, headings and random numbers that are the same on every machine.
 
 use std::f32::consts::{PI, TAU};
 
@@ -7,17 +7,17 @@ use rand_pcg::Pcg32;
 use rand_pcg::rand_core::RngCore;
 use serde::{Deserialize, Serialize};
 
-/// Where something stands and which way it faces.
+/// A position and a facing direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
     /// The position of the feet.
     pub position: Vec3,
-    /// Radians about +Y. Zero faces -Z.
+    /// The rotation about +Y, in radians. Zero faces -Z.
     pub yaw: f32,
 }
 
 impl Pose {
-    /// The unit vector on the ground plane that the pose faces.
+    /// The facing direction, as a unit vector on the ground plane.
     pub fn forward(&self) -> Vec3 {
         let (sin, cos) = libm::sincosf(self.yaw);
         Vec3::new(-sin, 0.0, -cos)
@@ -34,16 +34,17 @@ pub fn yaw_of(direction: Vec3, fallback: f32) -> f32 {
     if ground(direction).length_squared() < 1e-12 { fallback } else { libm::atan2f(-direction.x, -direction.z) }
 }
 
-/// Turns `yaw` toward `goal` by at most `step` radians, the short way round.
+/// Turns `yaw` toward `goal` by at most `step` radians, in the shorter direction.
 pub fn turn_toward(yaw: f32, goal: f32, step: f32) -> f32 {
     wrap_angle(yaw + wrap_angle(goal - yaw).min(step).max(-step))
 }
 
+/// The same angle, in the range from -π to π.
 pub fn wrap_angle(angle: f32) -> f32 {
     angle - TAU * libm::floorf((angle + PI) / TAU)
 }
 
-/// A point as seen from above.
+/// Projects a point onto the ground plane, as (x, z).
 pub fn ground(point: Vec3) -> Vec2 {
     Vec2::new(point.x, point.z)
 }
@@ -54,20 +55,22 @@ pub fn from_ground(point: Vec2) -> Vec3 {
     Vec3::new(point.x, 0.0, point.y)
 }
 
-/// Each corner of a ring with the next, and the last with the first.
+/// The edges of a closed polygon: each corner paired with the next, and the last with the first.
 #[inline]
 pub fn sides_of<T>(ring: &[T]) -> impl Iterator<Item = (&T, &T)> {
     ring.iter().zip(ring.iter().cycle().skip(1))
 }
 
-/// A seeded generator of random numbers. Every agent has its own.
+/// A seeded random number generator. Every agent has its own.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[doc(alias = "rng")]
 pub struct Random(Pcg32);
 
 impl Random {
     /// A generator for one `stream` of a seed. Different streams are independent.
     pub fn new(seed: u64, stream: u64) -> Self {
-        // PCG streams that start from one state are correlated, so the stream stirs the state too.
+        // PCG streams that start from the same state are correlated, so the stream number is mixed into the state
+        // too.
         Self(Pcg32::new(xxhash_rust::xxh3::xxh3_64_with_seed(&stream.to_le_bytes(), seed), stream))
     }
 
@@ -86,7 +89,7 @@ impl Random {
         ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize
     }
 
-    /// A ground-plane offset, uniform over a disc.
+    /// An offset on the ground plane, uniformly distributed over a disk.
     #[doc(hidden)]
     pub fn in_disc(&mut self, radius: f32) -> Vec3 {
         Pose { position: Vec3::ZERO, yaw: self.between(0.0, TAU) }.forward() * radius * self.unit().sqrt()

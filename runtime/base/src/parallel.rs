@@ -1,9 +1,9 @@
-//! Work that is spread over threads where the `threads` feature allows. Results never depend on how.
+//! Runs work on several threads if the `threads` feature is on. Results never depend on the thread count.
 
 #[cfg(feature = "threads")]
 use rayon::prelude::*;
 
-/// Maps every item, in order, lending each call some reusable buffers.
+/// Maps every item, keeping their order. Each call gets reusable scratch buffers.
 pub fn map_with_scratch<T: Sync, S: Default, R: Send>(
     items: &[T],
     work: impl Fn(&mut S, &T) -> R + Sync + Send,
@@ -17,11 +17,12 @@ pub fn map_with_scratch<T: Sync, S: Default, R: Send>(
     }
 }
 
-/// Waking a thread costs more than a small batch of agents does.
+/// The smallest batch of items for one thread. For fewer agents, waking a thread costs more than it saves.
 #[cfg(feature = "threads")]
 const BATCH: usize = 64;
 
-/// Visits every item with its entry in a second list, and lists in order the places of those for which `work` is true.
+/// Calls `work` for every item with its entry in a second list. Fills `picked` with the indices for which `work`
+/// returned true, in order.
 pub fn pick_with<T: Send, U: Send>(
     items: &mut [T],
     entries: &mut [U],
@@ -33,19 +34,20 @@ pub fn pick_with<T: Send, U: Send>(
         |(place, (item, entry)): (usize, (&mut T, &mut U))| work(place as u32, item, entry).then_some(place as u32);
     #[cfg(feature = "threads")]
     if items.len() >= 2 * BATCH {
-        // Small pieces, so that a thread which is held up leaves its share to the others.
+        // Small batches let the other threads take over the work of a thread that is delayed.
         let pairs = items.par_iter_mut().zip(entries).enumerate().with_min_len(BATCH).with_max_len(8 * BATCH);
         return picked.par_extend(pairs.filter_map(visit));
     }
     picked.extend(items.iter_mut().zip(entries).enumerate().filter_map(visit));
 }
 
-/// The same with no second list.
+/// Like [`pick_with`], without a second list.
 pub fn pick<T: Send>(items: &mut [T], picked: &mut Vec<u32>, work: impl Fn(&mut T) -> bool + Sync + Send) {
     pick_with(items, &mut vec![(); items.len()], picked, |_, item, ()| work(item));
 }
 
-/// Does work that will visit `count` items several times, from one of the threads, so that they stay awake between.
+/// Runs `work` inside the thread pool, if `count` items are enough to use the pool. That keeps the threads awake
+/// between the parallel passes that `work` makes.
 pub fn among_threads(count: usize, work: impl FnOnce() + Send) {
     #[cfg(feature = "threads")]
     if count >= 2 * BATCH {
@@ -55,12 +57,12 @@ pub fn among_threads(count: usize, work: impl FnOnce() + Send) {
     work();
 }
 
-/// Does two things that have nothing to do with each other.
+/// Runs two independent functions in parallel, and returns both results.
 pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
     #[cfg(feature = "threads")]
     {
         let mut other = None;
-        // The first stays on the caller's thread, whose stack may be the deeper.
+        // The first function stays on the caller's thread, which may have the larger stack.
         let own = rayon::in_place_scope(|scope| {
             scope.spawn(|_| other = Some(second()));
             first()

@@ -287,7 +287,7 @@ fn faults_in_mesh_files() {
     for (words, gltf, piece) in [
         ("The part `Deck` has the motion `loop`", &looping, "scale: (12, 1, 12)"),
         ("`a.gltf` has no part named `Roof`", &gltf, r#"scale: (12, 1, 12), parts: {"Roof": ()}"#),
-        ("looks to be in centimetres", &gltf, "scale: (1200, 1, 1200)"),
+        ("is probably in centimeters", &gltf, "scale: (1200, 1, 1200)"),
     ] {
         let level = format!(
             r#"(bake: (cell_size: 2, max_slope: 5), geometry: [(name: "Floor", shape: Mesh("a.gltf"), {piece})])"#

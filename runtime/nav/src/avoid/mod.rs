@@ -1,9 +1,11 @@
-//! Reciprocal avoidance.
+//! Local avoidance between agents.
 //!
-//! This is ORCA (van den Berg, Guy, Lin and Manocha, 2011) under two kinds of limit that always hold: walls, and that
-//! nobody closes more than half the gap to anyone in one step. So where ORCA's own limits cannot all be met, the furthest
-//! are dropped and still nobody overlaps. Agents keep to their right, which sorts crowds into lanes. Those who
-//! are held up press on whoever is in their way, and the pressure adds up along a queue, so a lone blocker gives ground.
+//! This is ORCA (van den Berg, Guy, Lin and Manocha, 2011) with two kinds of hard constraint: walls, and that an
+//! agent closes at most half the gap to a neighbor in one step. If ORCA's half-planes cannot all be satisfied,
+//! those of the farthest neighbors are dropped, and the hard constraints still keep agents apart.
+//!
+//! Agents keep to their right, which sorts crowds into lanes. Blocked agents push on the agents in their way. The
+//! pressure adds up along a queue, so a single agent that blocks many gives way.
 
 mod solve;
 
@@ -14,48 +16,50 @@ use smallvec::SmallVec;
 use super::crowd::CrowdSlot;
 use super::{Crowd, DEFAULT_SNAP_RANGE};
 use prowl_base::math::{from_ground, ground};
-use solve::{Limit, Solver};
+use solve::{HalfPlane, Solver};
 
-/// How many of the nearest are avoided. No more than six of one size can touch a body.
-const NEIGHBOURS: usize = 8;
-/// Seconds ahead in which collisions are avoided.
-const HORIZON: f32 = 1.0;
-/// The share of their radii to which bodies may be squeezed together.
-const SQUEEZE: f32 = 0.92;
-/// The share of their radii within which bodies count as touching.
-const TOUCH: f32 = 1.25;
+/// How many of the nearest neighbors are avoided. At most six agents of the same size can touch an agent.
+const NEIGHBORS: usize = 8;
+/// ORCA's time horizon: how many seconds ahead collisions are avoided.
+const TIME_HORIZON: f32 = 1.0;
+/// The minimum distance between two agents, as a fraction of the sum of their radii.
+const MIN_SEPARATION: f32 = 0.92;
+/// Two agents count as touching within this multiple of the sum of their radii.
+const TOUCH_DISTANCE: f32 = 1.25;
 
-/// The share of their radii that walkers try to keep between their centres.
+/// Moving agents try to keep this multiple of the sum of their radii between their centers.
 const PERSONAL_SPACE: f32 = 1.1;
-/// Seconds in which bodies that are too close mean to part.
-const PARTING_TIME: f32 = 0.1;
+/// The time in which agents that are too close try to separate, in seconds.
+const SEPARATION_TIME: f32 = 0.1;
 
-/// The share of a push that is passed on.
-const PASSED_ON: f32 = 0.5;
-/// The most of the strongest push that is passed on, so that pushes die out in a ring of bodies.
-const MOST_PASSED_ON: f32 = 0.75;
-/// How far a push moves a body sideways, for each metre that it moves it away.
-const ASIDE: f32 = 0.3;
+/// The fraction of a push that an agent passes on.
+const PUSH_TRANSFER: f32 = 0.5;
+/// An agent passes on at most this fraction of the strongest push on it, so that pushes die out in a ring of
+/// agents.
+const MAX_PUSH_TRANSFER: f32 = 0.75;
+/// How far a push moves an agent sideways, for each meter that it moves the agent away.
+const SIDEWAYS_PUSH: f32 = 0.3;
 /// Seconds over which pushes are averaged.
 const PUSH_TIME: f32 = 0.15;
 
-/// The lean of an agent that is face to face with another.
-const MAX_LEAN: f32 = 1.5;
-/// The share of its lean that an agent hands to the one behind it, so that a queue moves over before it is stopped.
-const LEAN_PASSED_BACK: f32 = 0.93;
-/// A lean above this turns an agent aside even when nothing is in its way yet.
-const LEAN_THAT_COUNTS: f32 = 0.2;
+/// The right bias of an agent that is face to face with another.
+const MAX_RIGHT_BIAS: f32 = 1.5;
+/// The fraction of an agent's right bias that the agent behind it copies, so that a queue moves over before it is
+/// blocked.
+const RIGHT_BIAS_TRANSFER: f32 = 0.93;
+/// A right bias above this turns an agent even when nothing is in its way yet.
+const RIGHT_BIAS_THRESHOLD: f32 = 0.2;
 
-/// What a throng has lately done to an agent. It spreads from one to the next.
+/// The recent effect of a dense crowd on an agent. It spreads from agent to agent.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct CrowdPressure {
-    /// How others press on it, in metres a second.
+    /// How other agents push this one, in meters per second.
     pub pushed: Vec2,
-    /// The tangent of the angle by which it bears right, for oncoming traffic.
+    /// The right bias: the tangent of the angle by which the agent turns right to pass oncoming agents.
     pub lean: f32,
 }
 
-/// What an agent sees of another.
+/// The state of an agent that its neighbors can read during a frame.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Body {
     pub at: Vec2,
@@ -64,15 +68,15 @@ pub(super) struct Body {
     pub radius: f32,
     pub velocity: Vec2,
     pub wish: Vec2,
-    /// `None` if it will do none of the avoiding.
+    /// The avoidance weight, or `None` if the agent does not avoid others.
     pub weight: Option<f32>,
-    /// How it presses on others, because it is held up or is pressed itself. In metres a second.
+    /// How the agent pushes others because it is blocked or is being pushed, in meters per second.
     pub press: Vec2,
     pub lean: f32,
     pub is_impatient: bool,
-    /// The goal that it has arrived for.
+    /// The agent's goal, if it has arrived.
     pub settled_for: Option<Vec3>,
-    /// The frames for which it has wanted a path.
+    /// How many frames the agent has waited for a path.
     pub waited: u32,
 }
 
@@ -98,9 +102,9 @@ impl Body {
 }
 
 #[derive(Clone, Copy)]
-struct Neighbour<'a> {
+struct Neighbor<'a> {
     body: &'a Body,
-    /// A unit vector toward it.
+    /// The unit vector toward the neighbor.
     direction: Vec2,
     distance: f32,
     /// The distance at which the two touch.
@@ -111,33 +115,35 @@ struct Neighbour<'a> {
 pub(super) struct Avoidance<'a> {
     own: &'a Body,
     /// Nearest first.
-    neighbours: SmallVec<[Neighbour<'a>; NEIGHBOURS]>,
+    neighbors: SmallVec<[Neighbor<'a>; NEIGHBORS]>,
     wish: Vec2,
     dt: f32,
-    walls: SmallVec<[Limit; 4]>,
+    walls: SmallVec<[HalfPlane; 4]>,
 }
 
 impl<'a> Avoidance<'a> {
-    pub fn new(crowd: &'a Crowd, seat: &CrowdSlot, wish: Vec2, dt: f32) -> Self {
-        let own = &crowd.bodies[seat.number as usize];
-        let range = TOUCH * (own.radius + crowd.largest_radius) + wish.length() * HORIZON.max(2.0 * dt);
-        // Looking close by first is enough in a throng, where looking far is dearest.
-        let is_in_throng = crowd.grid.count_at(own.at) > 2;
-        let close = if is_in_throng { range.min(3.0 * (own.radius + crowd.largest_radius)) } else { range };
-        let mut nearest = nearest_to(crowd, seat.number, close);
-        if nearest[NEIGHBOURS - 1] == u64::MAX && range > close {
-            nearest = nearest_to(crowd, seat.number, range);
+    pub fn new(crowd: &'a Crowd, slot: &CrowdSlot, wish: Vec2, dt: f32) -> Self {
+        let own = &crowd.bodies[slot.number as usize];
+        let range = TOUCH_DISTANCE * (own.radius + crowd.largest_radius) + wish.length() * TIME_HORIZON.max(2.0 * dt);
+        // Searching the full range is most expensive in a dense crowd, where a small range usually finds enough
+        // neighbors.
+        let is_dense = crowd.grid.count_at(own.at) > 2;
+        let close = if is_dense { range.min(3.0 * (own.radius + crowd.largest_radius)) } else { range };
+        let mut nearest = nearest_to(crowd, slot.number, close);
+        if nearest[NEIGHBORS - 1] == u64::MAX && range > close {
+            nearest = nearest_to(crowd, slot.number, range);
         }
-        let neighbours = nearest.into_iter().take_while(|&key| key != u64::MAX).map(|key| {
+        let neighbors = nearest.into_iter().take_while(|&key| key != u64::MAX).map(|key| {
             let body = &crowd.bodies[key as u32 as usize];
             let distance = own.at.distance(body.at);
-            // Those on one spot part as if they stood round a tiny circle, so that each has a way out.
-            let seat_of = |number: u32| Vec2::from(libm::sincosf(number as f32));
-            let parting = || (seat_of(key as u32) - seat_of(seat.number)).normalize_or(Vec2::X);
+            // Agents at the same position separate as if they stood on a tiny circle, so that each gets its own
+            // direction.
+            let point_on_circle = |number: u32| Vec2::from(libm::sincosf(number as f32));
+            let parting = || (point_on_circle(key as u32) - point_on_circle(slot.number)).normalize_or(Vec2::X);
             let direction = if distance > 1e-6 { (body.at - own.at) / distance } else { parting() };
-            Neighbour { body, direction, distance, radii: own.radius + body.radius }
+            Neighbor { body, direction, distance, radii: own.radius + body.radius }
         });
-        Self { own, neighbours: neighbours.collect(), wish, dt, walls: SmallVec::new() }
+        Self { own, neighbors: neighbors.collect(), wish, dt, walls: SmallVec::new() }
     }
 
     pub fn top_speed(&self) -> f32 {
@@ -145,20 +151,20 @@ impl<'a> Avoidance<'a> {
     }
 
     pub fn add_wall(&mut self, inward: Vec2, distance: f32) {
-        self.walls.push(Limit { normal: inward, offset: -distance / self.dt });
+        self.walls.push(HalfPlane { normal: inward, offset: -distance / self.dt });
     }
 
-    fn touching(&self) -> impl Iterator<Item = &Neighbour<'a>> {
-        self.neighbours.iter().filter(|other| other.distance < TOUCH * other.radii)
+    fn touching(&self) -> impl Iterator<Item = &Neighbor<'a>> {
+        self.neighbors.iter().filter(|other| other.distance < TOUCH_DISTANCE * other.radii)
     }
 
-    /// Whether it is among others who are on their way.
+    /// Whether other moving agents are close by.
     pub fn is_queueing(&self) -> bool {
-        self.neighbours.iter().any(|other| other.distance < 2.0 * other.radii && other.body.weight.is_some())
+        self.neighbors.iter().any(|other| other.distance < 2.0 * other.radii && other.body.weight.is_some())
     }
 
-    /// Whether it has come up against someone who stands on its goal, or has settled for the same one. One who
-    /// came for another goal is first given time to make way.
+    /// Whether the agent touches a neighbor that stands on its goal, or that has arrived at the same goal. A
+    /// neighbor that arrived for another goal first gets time to step aside.
     pub fn is_goal_taken(&self, goal: Vec3, has_waited: bool) -> bool {
         self.touching().any(|other| {
             let is_goal =
@@ -168,129 +174,151 @@ impl<'a> Avoidance<'a> {
         })
     }
 
-    /// Brings up to date how others press on it. `top_speed` sets the scale.
+    /// Updates the push and the right bias from the neighbors. `top_speed` limits the push.
     pub fn feel(&self, CrowdPressure { pushed, lean }: &mut CrowdPressure, top_speed: f32) {
-        let push = |other: &Neighbour| {
+        let push = |other: &Neighbor| {
             let press = other.body.press;
-            // Aside as well as away, so that it is not driven along in front.
+            // Push sideways as well as away, so that the agent is not driven along in front of the pusher.
             let aside = press.perp().normalize_or_zero() * -press.perp_dot(other.direction).signum();
-            (ASIDE * aside - other.direction)
+            (SIDEWAYS_PUSH * aside - other.direction)
                 * (-press.dot(other.direction)).max(0.0)
                 * 2.0
-                * self.share_with(other.body)
+                * self.responsibility(other.body)
         };
         let strongest = self.touching().map(|other| other.body.press.length_squared()).fold(0.0, f32::max).sqrt();
         let total = self.touching().filter(|other| other.body.press != Vec2::ZERO).map(push).sum::<Vec2>();
         *pushed = pushed.lerp(
-            (total * PASSED_ON).clamp_length_max((MOST_PASSED_ON * strongest).min(3.0 * top_speed)),
+            (total * PUSH_TRANSFER).clamp_length_max((MAX_PUSH_TRANSFER * strongest).min(3.0 * top_speed)),
             (self.dt / PUSH_TIME).min(1.0),
         );
         if pushed.length_squared() < 1e-4 {
             *pushed = Vec2::ZERO;
         }
 
-        let (heading, mut met, mut heard_of) = (self.wish.normalize_or_zero(), 0.0, 0.0f32);
-        for other in self.neighbours.iter().filter(|other| other.body.weight.is_some()) {
+        let heading = self.wish.normalize_or_zero();
+        let mut oncoming = 0.0;
+        let mut inherited = 0.0f32;
+        for other in self.neighbors.iter().filter(|other| other.body.weight.is_some()) {
             let ahead = other.direction.dot(heading).max(0.0);
             if other.body.wish.dot(heading) < 0.0 {
                 let is_in_the_way = (other.direction.perp_dot(heading) * other.distance).abs() < other.radii;
-                met += f32::from(is_in_the_way) * 2.0 * self.share_with(other.body) * ahead * other.radii
+                oncoming += f32::from(is_in_the_way) * 2.0 * self.responsibility(other.body) * ahead * other.radii
                     / other.distance.max(other.radii);
             } else if ahead > 0.3 {
-                heard_of = heard_of.max(other.body.lean * LEAN_PASSED_BACK);
+                inherited = inherited.max(other.body.lean * RIGHT_BIAS_TRANSFER);
             }
         }
-        *lean = (met * MAX_LEAN).max(heard_of).min(MAX_LEAN);
+        *lean = (oncoming * MAX_RIGHT_BIAS).max(inherited).min(MAX_RIGHT_BIAS);
     }
 
-    /// This agent's part in the giving way.
+    /// This agent's share of the responsibility for avoiding `other`.
     #[inline]
-    fn share_with(&self, other: &Body) -> f32 {
+    fn responsibility(&self, other: &Body) -> f32 {
         self.own.weight.zip(other.weight).map_or(0.5, |(own, theirs)| theirs / (theirs + own))
     }
 
-    /// The velocity to take, unless the wish will do. `to_go` is the distance after which it will stop anyway.
+    /// Returns the velocity to use, or `None` if the preferred velocity is safe. `distance_left` is the distance
+    /// after which the agent stops anyway.
     pub fn steer(
         &mut self,
-        to_go: f32,
+        distance_left: f32,
         CrowdPressure { pushed, lean }: CrowdPressure,
         add_walls: impl FnOnce(&mut Self),
     ) -> Option<Vec2> {
         let speed = self.top_speed();
-        if self.neighbours.is_empty() || speed == 0.0 {
+        if self.neighbors.is_empty() || speed == 0.0 {
             return None;
         }
-        let horizon = (to_go / speed).clamp(self.dt, HORIZON.max(self.dt));
-        // One that has found no way round those who have arrived walks up to them, so that they make way.
+        let horizon = (distance_left / speed).clamp(self.dt, TIME_HORIZON.max(self.dt));
+        // An agent that cannot get around agents that have arrived walks up to them, so that they step aside.
         let avoided =
-            self.neighbours.iter().filter(|other| !(self.own.is_impatient && other.body.settled_for.is_some()));
-        let limits: SmallVec<[Limit; NEIGHBOURS]> = avoided.map(|other| self.orca(other, horizon)).collect();
+            self.neighbors.iter().filter(|other| !(self.own.is_impatient && other.body.settled_for.is_some()));
+        let half_planes: SmallVec<[HalfPlane; NEIGHBORS]> = avoided.map(|other| self.orca(other, horizon)).collect();
         if pushed == Vec2::ZERO
-            && lean < LEAN_THAT_COUNTS
-            && self.contact_limits().chain(limits.iter().copied()).all(|limit| limit.allows(self.wish))
+            && lean < RIGHT_BIAS_THRESHOLD
+            && self
+                .contact_half_planes()
+                .chain(half_planes.iter().copied())
+                .all(|half_plane| half_plane.allows(self.wish))
         {
             return None;
         }
 
         let heading = self.wish / speed;
         let lean = lean + 0.02;
-        let way = self.way_out_of_wedge(to_go).unwrap_or_else(|| (heading + heading.perp() * lean).normalize());
+        let way =
+            self.deadlock_sidestep(distance_left).unwrap_or_else(|| (heading + heading.perp() * lean).normalize());
         let wish = (way * speed + pushed).clamp_length_max(speed);
         add_walls(self);
         let mut solver = self.solver_for(wish);
-        limits.into_iter().for_each(|limit| _ = solver.add(limit));
+        for half_plane in half_planes {
+            solver.add(half_plane);
+        }
         Some(solver.best)
     }
 
-    /// One that is a step from its goal circles that, and never clears the way. If it faces one other, who has a wall on
-    /// its right, they would stand for ever, so it steps off the other's line. In a throng, pushes do this job.
-    fn way_out_of_wedge(&self, to_go: f32) -> Option<Vec2> {
-        let mut close = self.neighbours.iter().filter(|other| other.distance < 2.0 * other.radii);
-        let other = close.next().filter(|other| self.own.is_impatient && other.body.is_impatient)?;
+    /// Returns a sidestep direction if two agents are deadlocked.
+    ///
+    /// An agent that is one step from its goal circles the goal and never clears the way. If it faces one other
+    /// agent that has a wall on its right, both would stand forever. So it steps off the other agent's line. In a
+    /// dense crowd, pushes resolve this instead.
+    fn deadlock_sidestep(&self, distance_left: f32) -> Option<Vec2> {
+        let mut close = self.neighbors.iter().filter(|other| other.distance < 2.0 * other.radii);
+        let other = close.next()?;
+        if !(self.own.is_impatient && other.body.is_impatient) {
+            return None;
+        }
         let is_opposed = other.body.weight.is_some() && other.body.wish.dot(self.wish) < 0.0;
-        let is_wedged = is_opposed && to_go.max(other.distance) < TOUCH * other.radii && close.next().is_none();
-        let side = other.body.wish.perp().try_normalize().filter(|_| is_wedged)?;
+        let is_deadlocked =
+            is_opposed && distance_left.max(other.distance) < TOUCH_DISTANCE * other.radii && close.next().is_none();
+        if !is_deadlocked {
+            return None;
+        }
+        let side = other.body.wish.perp().try_normalize()?;
         Some(side * -side.dot(other.direction).signum())
     }
 
-    /// For one that stands: the velocity with which it makes way.
+    /// The velocity with which a standing agent steps aside.
     pub fn make_way(&mut self, wish: Vec2, add_walls: impl FnOnce(&mut Self)) -> Vec2 {
         self.wish = wish;
         add_walls(self);
         self.solver_for(wish).best
     }
 
-    fn contact_limits(&self) -> impl Iterator<Item = Limit> + '_ {
+    fn contact_half_planes(&self) -> impl Iterator<Item = HalfPlane> + '_ {
         let speed = self.top_speed();
-        self.neighbours.iter().filter_map(move |other| {
-            let may_close = (other.distance - SQUEEZE * other.radii).max(0.0) / (2.0 * self.dt);
-            (may_close < speed).then_some(Limit { normal: -other.direction, offset: -may_close })
+        self.neighbors.iter().filter_map(move |other| {
+            let may_close = (other.distance - MIN_SEPARATION * other.radii).max(0.0) / (2.0 * self.dt);
+            (may_close < speed).then_some(HalfPlane { normal: -other.direction, offset: -may_close })
         })
     }
 
-    /// Standing still meets all of these limits, so only rounding can make one fail.
+    /// A solver with the hard constraints added. Standing still satisfies them all, so only rounding can make one
+    /// fail.
     fn solver_for(&self, wish: Vec2) -> Solver {
         let mut solver = Solver::new(wish, self.top_speed());
-        for limit in self.walls.iter().copied().chain(self.contact_limits()) {
-            if !solver.add(limit) {
+        for half_plane in self.walls.iter().copied().chain(self.contact_half_planes()) {
+            if !solver.add(half_plane) {
                 solver.best = Vec2::ZERO;
             }
         }
         solver
     }
 
-    /// This agent's share of the least change of velocity that keeps the two apart for `horizon` seconds.
+    /// The ORCA half-plane: this agent's share of the smallest velocity change that avoids a collision for
+    /// `horizon` seconds.
     #[inline]
-    fn orca(&self, other: &Neighbour, horizon: f32) -> Limit {
-        let Neighbour { body, direction, distance, radii } = *other;
+    fn orca(&self, other: &Neighbor, horizon: f32) -> HalfPlane {
+        let Neighbor { body, direction, distance, radii } = *other;
         let radii = radii * if body.weight.is_some() { PERSONAL_SPACE } else { 1.0 };
-        let closing = self.own.velocity - body.velocity;
+        let relative_velocity = self.own.velocity - body.velocity;
         let (normal, change) = if distance <= radii {
-            (-direction, closing.dot(direction) + (radii - distance) / self.dt.max(PARTING_TIME))
+            (-direction, relative_velocity.dot(direction) + (radii - distance) / self.dt.max(SEPARATION_TIME))
         } else {
-            // The velocities that collide form a cone, whose tip is cut off by a circle.
-            let from_circle = closing - direction * (distance / horizon);
-            let (toward, length_squared) = (from_circle.dot(direction), from_circle.length_squared());
+            // The velocity obstacle is a cone whose tip is cut off by a circle.
+            let from_circle = relative_velocity - direction * (distance / horizon);
+            let toward = from_circle.dot(direction);
+            let length_squared = from_circle.length_squared();
             let sine = radii / distance;
             if toward < 0.0 && toward * toward > sine * sine * length_squared {
                 let length = length_squared.sqrt();
@@ -298,18 +326,19 @@ impl<'a> Avoidance<'a> {
             } else {
                 let side = if direction.perp_dot(from_circle) >= 0.0 { 1.0 } else { -1.0 };
                 let normal = direction.perp() * (side * (1.0 - sine * sine).sqrt()) - direction * sine;
-                (normal, -closing.dot(normal))
+                (normal, -relative_velocity.dot(normal))
             }
         };
-        let share = if body.weight.is_some() { self.share_with(body) } else { 1.0 };
-        Limit { normal, offset: self.own.velocity.dot(normal) + share * change }
+        let share = if body.weight.is_some() { self.responsibility(body) } else { 1.0 };
+        HalfPlane { normal, offset: self.own.velocity.dot(normal) + share * change }
     }
 }
 
-/// The nearest on the same storey, in order, each as the bits of its gap above its number. The rest are `u64::MAX`.
+/// The nearest neighbors on the same story, nearest first. Each entry has the gap's bits in its high half and the
+/// agent's index in its low half. Unused entries are `u64::MAX`.
 #[inline]
-fn nearest_to(crowd: &Crowd, number: u32, range: f32) -> [u64; NEIGHBOURS] {
-    let (own, mut nearest) = (&crowd.bodies[number as usize], [u64::MAX; NEIGHBOURS]);
+fn nearest_to(crowd: &Crowd, number: u32, range: f32) -> [u64; NEIGHBORS] {
+    let (own, mut nearest) = (&crowd.bodies[number as usize], [u64::MAX; NEIGHBORS]);
     let mut rank = |candidates: &[u32]| {
         for &other in candidates {
             let body = &crowd.bodies[other as usize];
@@ -321,7 +350,7 @@ fn nearest_to(crowd: &Crowd, number: u32, range: f32) -> [u64; NEIGHBOURS] {
             }
         }
     };
-    // Listing them first, with no branch on what is found, lets the processor fetch their bodies all at once.
+    // Collecting candidates first, without branching on each one, lets the CPU load their bodies in parallel.
     let (mut candidates, mut count) = ([0; 32], 0);
     crowd.grid.visit_near(own.at, range, |near| {
         for &(at, other) in near {

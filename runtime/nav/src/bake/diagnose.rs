@@ -1,42 +1,51 @@
-//! Says why a bake left nothing walkable.
+//! Explains why a bake produced no walkable surface.
 
 use glam::Vec3;
 
 use super::BakeSettings;
-use super::settings::Rules;
-use super::source::Source;
+use super::settings::VoxelConfig;
+use super::source::SelectedGeometry;
 
-/// `had_floor` says that there were polygons until small islands were dropped.
-pub(super) fn likely_cause(source: &Source, settings: &BakeSettings, rules: &Rules, had_floor: bool) -> String {
+/// `had_floor` is true if there were polygons before small islands were removed.
+pub(super) fn likely_cause(
+    source: &SelectedGeometry,
+    settings: &BakeSettings,
+    config: &VoxelConfig,
+    had_floor: bool,
+) -> String {
     if source.geometry.parts.is_empty() {
         return "The level has no geometry. Add a mesh or a box.".to_owned();
     }
     let Some(bounds) = source.bounds() else {
         let tag = &settings.ignore_tag;
-        return format!("Every piece is left out: by the source setting, for moving, or for having the tag `{tag}`.");
+        return format!("Every piece is excluded: by the source setting, because it moves, or by the tag `{tag}`.");
     };
     if settings.bounds.is_some_and(|baked| baked.min.cmpgt(bounds.max).any() || baked.max.cmplt(bounds.min).any()) {
         return "The bake's bounds do not touch the level. Move them or remove them.".to_owned();
     }
     let size = bounds.size();
-    if size.max_element() < 4.0 * (settings.agent_radius + rules.grid.cell_size) {
+    if size.max_element() < 4.0 * (settings.agent_radius + config.grid.cell_size) {
         return format!(
             "The whole level is only {:.3} m across, for an agent radius of {} m and cells of {} m. Check those, \
-             and the level's unit scale: Prowl works in metres.",
+             and the level's unit scale: Prowl works in meters.",
             size.max_element(),
             settings.agent_radius,
-            rules.grid.cell_size
+            config.grid.cell_size
         );
     }
 
-    let (mut up, mut down, mut along_z) = (0.0, 0.0, 0.0);
+    let mut up = 0.0;
+    let mut down = 0.0;
+    let mut along_z = 0.0;
     let mut largest_down = 0.0;
     let mut on_largest_down = Vec3::ZERO;
     for [a, b, c] in source.triangles().map(|index| source.geometry.triangle(index)) {
         let normal = (b - a).as_dvec3().cross((c - a).as_dvec3());
         let area = normal.length();
-        let facing = |component: f64| if component >= area * rules.min_normal_y { area } else { 0.0 };
-        (up, down, along_z) = (up + facing(normal.y), down + facing(-normal.y), along_z + facing(normal.z));
+        let facing = |component: f64| if component >= area * config.min_normal_y { area } else { 0.0 };
+        up = up + facing(normal.y);
+        down = down + facing(-normal.y);
+        along_z = along_z + facing(normal.z);
         if facing(-normal.y) > largest_down {
             largest_down = area;
             on_largest_down = (a + b + c) / 3.0;
@@ -49,11 +58,11 @@ pub(super) fn likely_cause(source: &Source, settings: &BakeSettings, rules: &Rul
              modeling tool, or make the mesh double-sided."
         )
     } else if along_z > 2.0 * up {
-        "Most faces point along Z, so the up axis looks to be Z. Import the level as Z-up.".to_owned()
+        "Most faces point along Z, so the up axis is probably Z. Import the level as Z-up.".to_owned()
     } else if up == 0.0 {
         format!("Every face is steeper than the max slope of {}°. Check the up axis.", settings.max_slope)
     } else if had_floor {
-        format!("Every patch is under the min island area of {} m². Check the unit scale.", settings.min_island_area)
+        format!("Every island is below the min island area of {} m². Check the unit scale.", settings.min_island_area)
     } else {
         format!(
             "No floor{} has room for an agent {} m in radius and {} m tall. Check the unit scale.",

@@ -9,51 +9,56 @@ use crate::{Bounds, DEFAULT_SNAP_RANGE, Geometry, NavMesh, RayCaster};
 
 /// How far a navmesh may be from the floor that it was baked on.
 const HEIGHT_ERROR: f32 = 0.3;
-/// A triangle is tested about once in each square meter, and at most this many times along a side.
-const MAX_SAMPLES_A_SIDE: u32 = 24;
+/// A triangle is sampled about once per square meter, and at most this many times along a side.
+const MAX_SAMPLES_PER_SIDE: u32 = 24;
 
 /// One connected surface that a bake dropped only because it faces down.
 pub struct DownwardFloor {
     pub piece: usize,
-    /// A point on it.
+    /// A point on the surface.
     pub position: Vec3,
-    /// Square meters.
+    /// In square meters.
     pub area: f32,
     bounds: Bounds,
 }
 
 impl NavMesh {
-    /// Compares this mesh, which was baked from the geometry of `rays`, with a bake of `turned`: the same triangles,
-    /// with every face that can be a floor turned up. Ceilings are left out.
+    /// Finds the floors that this navmesh lacks because they face down. Ceilings are not reported.
+    ///
+    /// This navmesh must have been baked from the geometry of `rays`. It is compared with a bake of `flipped`, which
+    /// has the same triangles with every possible floor flipped to face up.
     #[doc(hidden)]
     pub fn downward_floors(
         &self,
         rays: &RayCaster,
-        turned: &Geometry,
+        flipped: &Geometry,
         settings: &BakeSettings,
         progress: &BakeProgress,
     ) -> Result<Vec<DownwardFloor>, BakeError> {
         let geometry = rays.geometry();
-        let is_turned = |&triangle: &usize| geometry.indices.get(triangle) != Some(&turned.indices[triangle]);
-        let triangles: Vec<usize> = (0..turned.indices.len()).filter(is_turned).collect();
+        let is_flipped = |&triangle: &usize| geometry.indices.get(triangle) != Some(&flipped.indices[triangle]);
+        let triangles: Vec<usize> = (0..flipped.indices.len()).filter(is_flipped).collect();
         if triangles.is_empty() {
             return Ok(Vec::new());
         }
-        let fuller = self.rebake(turned, settings, progress)?;
-        let island_at = |point| fuller.closest(point, HEIGHT_ERROR).map(|at| fuller.polygon(at.polygon).island);
+        let flipped_mesh = self.rebake(flipped, settings, progress)?;
+        let island_at =
+            |point| flipped_mesh.closest(point, HEIGHT_ERROR).map(|at| flipped_mesh.polygon(at.polygon).island);
 
         let surface = self.surface();
-        let middles = surface.faces.iter().map(|face| {
+        let centers = surface.faces.iter().map(|face| {
             face.corners.iter().map(|&corner| surface.vertices[corner as usize]).sum::<Vec3>()
                 / face.corners.len() as f32
         });
-        let mut walked_islands: BTreeSet<u32> = middles.filter_map(island_at).collect();
-        let island_near = |point| fuller.closest(point, DEFAULT_SNAP_RANGE).map(|at| fuller.polygon(at.polygon).island);
-        let links = fuller.links().filter_map(|(link, _)| Some([island_near(link.start)?, island_near(link.end)?]));
+        let mut walked_islands: BTreeSet<u32> = centers.filter_map(island_at).collect();
+        let island_near =
+            |point| flipped_mesh.closest(point, DEFAULT_SNAP_RANGE).map(|at| flipped_mesh.polygon(at.polygon).island);
+        let links =
+            flipped_mesh.links().filter_map(|(link, _)| Some([island_near(link.start)?, island_near(link.end)?]));
         let linked: Vec<_> = links.filter(|ends| ends.iter().any(|end| walked_islands.contains(end))).collect();
         walked_islands.extend(linked.into_iter().flatten());
-        // The back of a floor above it shows that a point is under the ground, unless a way leads there.
-        let top = turned.bounds().map_or(0.0, |level| level.max.y) + 1.0;
+        // A point with the back of a floor above it is underground, unless a path leads there.
+        let top = flipped.bounds().map_or(0.0, |level| level.max.y) + 1.0;
         let is_buried = |point: Vec3| {
             let above = rays.first_hit(point + Vec3::Y * HEIGHT_ERROR, point.with_y(top), |_| true);
             above.is_some_and(|hit| hit.normal.y > 0.0)
@@ -61,7 +66,7 @@ impl NavMesh {
 
         let mut floors: BTreeMap<(usize, u32), DownwardFloor> = BTreeMap::new();
         for triangle in triangles {
-            let corners @ [a, b, c] = turned.triangle(triangle);
+            let corners @ [a, b, c] = flipped.triangle(triangle);
             let area = (b - a).cross(c - a).length() / 2.0;
             let bounds = Bounds { min: a.min(b).min(c), max: a.max(b).max(c) };
             let points = samples(corners, area);
@@ -69,7 +74,7 @@ impl NavMesh {
                 let Some(island) = island_at(position) else { continue };
                 let is_missing = self.closest(position, 1.5 * HEIGHT_ERROR).is_none();
                 if is_missing && (walked_islands.contains(&island) || !is_buried(position)) {
-                    let piece = turned.piece_of(triangle);
+                    let piece = flipped.piece_of(triangle);
                     let floor =
                         floors.entry((piece, island)).or_insert(DownwardFloor { piece, position, area: 0.0, bounds });
                     floor.area += area / points.len() as f32;
@@ -82,14 +87,14 @@ impl NavMesh {
             }
         }
 
-        floors.retain(|(_, island), floor| walked_islands.contains(island) || !floor.covers_a_room(rays, settings));
+        floors.retain(|(_, island), floor| walked_islands.contains(island) || !floor.is_ceiling(rays, settings));
         Ok(floors.into_values().collect())
     }
 }
 
 impl DownwardFloor {
-    /// Whether it has a floor well below it, and rests on walls.
-    fn covers_a_room(&self, rays: &RayCaster, settings: &BakeSettings) -> bool {
+    /// Whether the surface is a ceiling: it has a floor well below it, and rests on walls.
+    fn is_ceiling(&self, rays: &RayCaster, settings: &BakeSettings) -> bool {
         let below = self.position - Vec3::Y * HEIGHT_ERROR;
         let lowest = rays.geometry().bounds().map_or(below.y, |level| level.min.y) - 1.0;
         let floor = rays.first_hit(below, below.with_y(lowest), |_| true);
@@ -107,7 +112,7 @@ impl DownwardFloor {
 
 /// Points spread evenly over a triangle.
 fn samples([a, b, c]: [Vec3; 3], area: f32) -> Vec<Vec3> {
-    let steps = ((2.0 * area).sqrt().ceil() as u32).clamp(1, MAX_SAMPLES_A_SIDE);
+    let steps = ((2.0 * area).sqrt().ceil() as u32).clamp(1, MAX_SAMPLES_PER_SIDE);
     let share = |step: u32| (step as f32 + 1.0 / 3.0) / steps as f32;
     let rows = (0..steps).flat_map(|u| (0..steps - u).map(move |v| a + (b - a) * share(u) + (c - a) * share(v)));
     rows.collect()

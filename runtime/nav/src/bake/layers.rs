@@ -1,19 +1,20 @@
-//! The third stage: a tile's walkable cells are split into layers, each of which can be drawn flat.
+//! The third stage: splits a tile's walkable cells into layers. No layer overlaps itself as seen from above.
 //!
-//! Cells are grouped into runs along x, and runs are joined unless one would lie over, or close beside, another at a
-//! different height. So layers are as large as storeys allow, and they part only along straight rows.
+//! Cells are grouped into runs along x. Runs are merged, unless that would put one run over or next to another at a
+//! different height. So layers are as large as possible, and the borders between them are straight rows.
 
 use glam::IVec2;
 
-use super::floors::{EAST, Floors, NORTH, SIDES, WEST};
-use super::settings::Rules;
+use super::compact_heightfield::{CompactHeightfield, EAST, NORTH, SIDES, WEST};
+use super::settings::VoxelConfig;
 use super::spans::NONE;
 use crate::mesh::{AreaSet, Floor};
 
-/// Each layer keeps heights one cell past its edge, so parts of it that come this near would share those cells.
-const NEAR: i32 = 2;
+/// A layer stores heights one cell past its edge. Two parts of a layer that are this many cells apart would share
+/// those cells.
+const CONFLICT_RANGE: i32 = 2;
 
-/// Joined walkable cells in one row.
+/// Connected walkable cells in one row.
 struct Run {
     start: IVec2,
     length: i32,
@@ -43,30 +44,32 @@ impl Layer {
         (at.y * self.size.x + at.x) as usize
     }
 
-    /// The layer's heights, carried one cell past its edge, as far as a simplified outline can stray.
-    pub fn heights(&self, floors: &Floors) -> Floor {
+    /// The layer's heights, extended one cell past its edge, because a simplified outline can reach that far.
+    pub fn heights(&self, heightfield: &CompactHeightfield) -> Floor {
         if self.low == self.high {
             return Floor::flat(self.low);
         }
-        let mut heights: Vec<_> = self.cells.iter().map(|&c| floors.cells.get(c as usize).map(|c| c.height)).collect();
+        let mut heights: Vec<_> =
+            self.cells.iter().map(|&c| heightfield.cells.get(c as usize).map(|c| c.height)).collect();
         let steps = SIDES.map(|side| (side.y * self.size.x + side.x) as isize);
         for (index, cell) in
-            self.cells.iter().enumerate().filter_map(|(i, &c)| Some((i, floors.cells.get(c as usize)?)))
+            self.cells.iter().enumerate().filter_map(|(i, &c)| Some((i, heightfield.cells.get(c as usize)?)))
         {
             for (step, link) in steps.into_iter().zip(cell.links) {
                 let beside = &mut heights[index.wrapping_add_signed(step)];
-                beside.get_or_insert_with(|| floors.cells.get(link as usize).unwrap_or(cell).height);
+                beside.get_or_insert_with(|| heightfield.cells.get(link as usize).unwrap_or(cell).height);
             }
         }
         Floor::from_grid(self.origin, self.size.x, &heights)
     }
 }
 
-pub(super) fn split(floors: &Floors, rules: &Rules) -> Vec<Layer> {
-    let runs = Runs::find(floors, rules);
-    let mut groups = Groups { leader: (0..runs.runs.len()).collect(), rivals: runs.rivals(floors, rules) };
+pub(super) fn split(heightfield: &CompactHeightfield, config: &VoxelConfig) -> Vec<Layer> {
+    let runs = Runs::find(heightfield, config);
+    let mut groups =
+        UnionFind { parent: (0..runs.runs.len()).collect(), conflicts: runs.conflicts(heightfield, config) };
     for &(earlier, later) in &runs.touching {
-        groups.join_unless_rivals(earlier, later);
+        groups.merge_unless_in_conflict(earlier, later);
     }
     let mut members: Vec<(usize, usize)> = (0..runs.runs.len()).map(|run| (groups.find(run), run)).collect();
     members.sort_unstable();
@@ -75,24 +78,25 @@ pub(super) fn split(floors: &Floors, rules: &Rules) -> Vec<Layer> {
 
 #[derive(Default)]
 struct Runs {
-    /// Row after row.
+    /// Sorted by row.
     runs: Vec<Run>,
     cells: Vec<u32>,
-    /// Pairs of runs in neighbouring rows that can be stepped between.
+    /// Pairs of runs in neighboring rows that can be stepped between.
     touching: Vec<(usize, usize)>,
 }
 
 impl Runs {
-    fn find(floors: &Floors, rules: &Rules) -> Self {
-        let (size, padding) = (rules.grid.tile_size, rules.padding as usize);
+    fn find(heightfield: &CompactHeightfield, config: &VoxelConfig) -> Self {
+        let size = config.grid.tile_size;
+        let padding = config.padding as usize;
         let mut found = Self::default();
-        let mut run_of = vec![NONE; floors.cells.len()];
+        let mut run_of = vec![NONE; heightfield.cells.len()];
         for z in 0..size {
             for x in 0..size {
-                for first in floors.column((z as usize + padding) * rules.width() + x as usize + padding) {
-                    let is_start = x == 0 || !floors.is_walkable(floors.cells[first].links[WEST]);
-                    if is_start && floors.is_walkable(first as u32) {
-                        found.follow(first as u32, IVec2::new(x, z), size, floors, &mut run_of);
+                for first in heightfield.column((z as usize + padding) * config.width() + x as usize + padding) {
+                    let is_start = x == 0 || !heightfield.is_walkable(heightfield.cells[first].links[WEST]);
+                    if is_start && heightfield.is_walkable(first as u32) {
+                        found.add_run(first as u32, IVec2::new(x, z), size, heightfield, &mut run_of);
                     }
                 }
             }
@@ -100,13 +104,22 @@ impl Runs {
         found
     }
 
-    fn follow(&mut self, mut index: u32, start: IVec2, size: i32, floors: &Floors, run_of: &mut [u32]) {
+    fn add_run(
+        &mut self,
+        mut index: u32,
+        start: IVec2,
+        size: i32,
+        heightfield: &CompactHeightfield,
+        run_of: &mut [u32],
+    ) {
         let mut run =
             Run { start, length: 0, offset: self.cells.len(), areas: AreaSet::EMPTY, low: i32::MAX, high: i32::MIN };
         let mut last_touched = NONE;
-        while start.x + run.length < size && floors.is_walkable(index) {
-            let cell = &floors.cells[index as usize];
-            (run.length, run.low, run.high) = (run.length + 1, run.low.min(cell.height), run.high.max(cell.height));
+        while start.x + run.length < size && heightfield.is_walkable(index) {
+            let cell = &heightfield.cells[index as usize];
+            run.length = run.length + 1;
+            run.low = run.low.min(cell.height);
+            run.high = run.high.max(cell.height);
             run.areas |= AreaSet::of(cell.area);
             run_of[index as usize] = self.runs.len() as u32;
             self.cells.push(index);
@@ -121,35 +134,41 @@ impl Runs {
     }
 
     /// For each run, the runs that it must not share a layer with.
-    fn rivals(&self, floors: &Floors, rules: &Rules) -> Vec<Vec<usize>> {
-        let mut rivals = vec![Vec::new(); self.runs.len()];
+    fn conflicts(&self, heightfield: &CompactHeightfield, config: &VoxelConfig) -> Vec<Vec<usize>> {
+        let mut conflicts = vec![Vec::new(); self.runs.len()];
         for (later, b) in self.runs.iter().enumerate() {
-            let near_rows =
-                self.runs[..later].iter().enumerate().rev().take_while(|(_, a)| b.start.y - a.start.y <= NEAR);
-            for (earlier, _) in near_rows.filter(|(_, a)| self.clash(a, b, floors, rules)) {
-                rivals[earlier].push(later);
-                rivals[later].push(earlier);
+            let near_rows = self.runs[..later]
+                .iter()
+                .enumerate()
+                .rev()
+                .take_while(|(_, a)| b.start.y - a.start.y <= CONFLICT_RANGE);
+            for (earlier, _) in near_rows.filter(|(_, a)| self.runs_conflict(a, b, heightfield, config)) {
+                conflicts[earlier].push(later);
+                conflicts[later].push(earlier);
             }
         }
-        rivals
+        conflicts
     }
 
-    fn clash(&self, a: &Run, b: &Run, floors: &Floors, rules: &Rules) -> bool {
+    fn runs_conflict(&self, a: &Run, b: &Run, heightfield: &CompactHeightfield, config: &VoxelConfig) -> bool {
         let last = |run: &Run| run.start.x + run.length - 1;
-        let (from, to) = (a.start.x.max(b.start.x), last(a).min(last(b)));
-        let (columns_apart, rows_apart) = ((from - to).max(0), b.start.y - a.start.y);
-        if columns_apart > NEAR {
+        let from = a.start.x.max(b.start.x);
+        let to = last(a).min(last(b));
+        let columns_apart = (from - to).max(0);
+        let rows_apart = b.start.y - a.start.y;
+        if columns_apart > CONFLICT_RANGE {
             return false;
         }
         if columns_apart + rows_apart == 0 {
             return true;
         }
-        let allowed = (rules.grid.step * (columns_apart + rows_apart)).min(rules.height - 1);
+        let allowed = (config.grid.step * (columns_apart + rows_apart)).min(config.height - 1);
         if a.high.max(b.high) - a.low.min(b.low) <= allowed {
             return false;
         }
         let height = |run: &Run, x: i32| {
-            floors.cells[self.cells[run.offset + (x - run.start.x).clamp(0, run.length - 1) as usize] as usize].height
+            heightfield.cells[self.cells[run.offset + (x - run.start.x).clamp(0, run.length - 1) as usize] as usize]
+                .height
         };
         (from.min(to)..=to).any(|x| (height(a, x) - height(b, x)).abs() > allowed)
     }
@@ -162,39 +181,44 @@ impl Runs {
         let mut layer =
             Layer { origin, size, cells, run_starts: Vec::new(), areas: AreaSet::EMPTY, low: i32::MAX, high: i32::MIN };
         for run in runs {
-            let (start, length) = (layer.index(run.start - origin), run.length as usize);
+            let start = layer.index(run.start - origin);
+            let length = run.length as usize;
             layer.cells[start..][..length].copy_from_slice(&self.cells[run.offset..][..length]);
             layer.run_starts.push(run.start - origin);
             layer.areas |= run.areas;
-            (layer.low, layer.high) = (layer.low.min(run.low), layer.high.max(run.high));
+            layer.low = layer.low.min(run.low);
+            layer.high = layer.high.max(run.high);
         }
         layer
     }
 }
 
-/// Disjoint sets of runs. A set's leader lists the rivals of all its members.
-struct Groups {
-    leader: Vec<usize>,
-    rivals: Vec<Vec<usize>>,
+/// A union-find structure over runs. The root of each set lists the conflicts of all its members.
+struct UnionFind {
+    parent: Vec<usize>,
+    conflicts: Vec<Vec<usize>>,
 }
 
-impl Groups {
+impl UnionFind {
     fn find(&mut self, mut run: usize) -> usize {
-        while self.leader[run] != run {
-            self.leader[run] = self.leader[self.leader[run]];
-            run = self.leader[run];
+        while self.parent[run] != run {
+            self.parent[run] = self.parent[self.parent[run]];
+            run = self.parent[run];
         }
         run
     }
 
-    fn join_unless_rivals(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.find(a), self.find(b));
-        let (small, large) = if self.rivals[a].len() < self.rivals[b].len() { (a, b) } else { (b, a) };
-        if a == b || (0..self.rivals[small].len()).any(|rival| self.find(self.rivals[small][rival]) == large) {
+    fn merge_unless_in_conflict(&mut self, a: usize, b: usize) {
+        let a = self.find(a);
+        let b = self.find(b);
+        let (small, large) = if self.conflicts[a].len() < self.conflicts[b].len() { (a, b) } else { (b, a) };
+        if a == b
+            || (0..self.conflicts[small].len()).any(|conflict| self.find(self.conflicts[small][conflict]) == large)
+        {
             return;
         }
-        self.leader[small] = large;
-        let moved = std::mem::take(&mut self.rivals[small]);
-        self.rivals[large].extend(moved);
+        self.parent[small] = large;
+        let moved = std::mem::take(&mut self.conflicts[small]);
+        self.conflicts[large].extend(moved);
     }
 }

@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use glam::IVec2;
 use spade::handles::FixedDirectedEdgeHandle;
 
-use super::outline::{Beyond, Outline};
+use super::outline::{EdgeKind, Outline};
 use super::simplify::simplify;
 use crate::mesh::{Area, Side, Tile, TileCorner, TilePolygon, Triangulation};
 
 /// Adds the polygons of one layer. They take their heights from the tile's next floor.
 pub(super) fn add_to_tile(outlines: &[Outline], tile: &mut Tile) {
-    // Straightening can jump over a small hole without touching it. The outlines as traced are always sound.
-    let Some(edges) = cut_layer(&simplify(outlines)).or_else(|| cut_layer(outlines)) else { return };
+    // Simplification can move an edge past a small hole without touching it. The raw outlines are always valid, so
+    // they are the fallback.
+    let Some(edges) = partition_layer(&simplify(outlines)).or_else(|| partition_layer(outlines)) else { return };
 
     let mut corner_of = vec![None; edges.len()];
     let mut order = Vec::new();
@@ -25,22 +26,23 @@ pub(super) fn add_to_tile(outlines: &[Outline], tile: &mut Tile) {
             edge = edges[edge].next;
         }
         if order.len() > before {
-            let (corners, floor) = ((order.len() - before) as u32, tile.floors.len() as u32);
+            let corners = (order.len() - before) as u32;
+            let floor = tile.floors.len() as u32;
             tile.polygons.push(TilePolygon { corners, floor, area: edges[first].area });
         }
     }
     tile.corners.extend(order.into_iter().map(|edge| {
-        let HalfEdge { from, twin, beyond, .. } = edges[edge];
-        let outer = if beyond == Some(Beyond::Seam) { Side::Seam } else { Side::Wall };
+        let HalfEdge { from, twin, edge_kind, .. } = edges[edge];
+        let outer = if edge_kind == Some(EdgeKind::Seam) { Side::Seam } else { Side::Wall };
         TileCorner { at: from.as_u16vec2(), side: twin.and_then(|twin| corner_of[twin]).map_or(outer, Side::Inner) }
     }));
 }
 
 /// Cuts each area into convex polygons, and joins them across their borders.
-fn cut_layer(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
+fn partition_layer(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
     let mut edges = Vec::new();
     for of_area in outlines.chunk_by(|a, b| a.area == b.area) {
-        let mut cut = convex_as_it_is(of_area).or_else(|| triangulate(of_area))?;
+        let mut cut = single_convex_polygon(of_area).or_else(|| triangulate(of_area))?;
         merge(&mut cut);
         let first = edges.len();
         edges.extend(cut.into_iter().map(|edge| HalfEdge {
@@ -53,11 +55,16 @@ fn cut_layer(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
     }
     let mut unmatched = BTreeMap::new();
     for edge in 0..edges.len() {
-        if let Some(Beyond::Border(_)) = edges[edge].beyond {
+        if let Some(EdgeKind::Border(_)) = edges[edge].edge_kind {
             let [from, to] = [edge, edges[edge].next].map(|edge| edges[edge].from.to_array());
             match unmatched.remove(&(to, from)) {
-                Some(twin) => (edges[edge].twin, edges[twin].twin) = (Some(twin), Some(edge)),
-                None => _ = unmatched.insert((from, to), edge),
+                Some(twin) => {
+                    edges[edge].twin = Some(twin);
+                    edges[twin].twin = Some(edge);
+                }
+                None => {
+                    unmatched.insert((from, to), edge);
+                }
             }
         }
     }
@@ -71,7 +78,7 @@ struct HalfEdge {
     previous: usize,
     twin: Option<usize>,
     /// `None` for a diagonal.
-    beyond: Option<Beyond>,
+    edge_kind: Option<EdgeKind>,
     area: Area,
     alive: bool,
 }
@@ -79,8 +86,9 @@ struct HalfEdge {
 impl HalfEdge {
     /// Edge `index` of a ring of `count` that starts at `first`.
     fn in_ring(from: IVec2, first: usize, index: usize, count: usize) -> Self {
-        let (next, previous) = (first + (index + 1) % count, first + (index + count - 1) % count);
-        Self { from, next, previous, twin: None, beyond: None, area: Area::PLAIN, alive: true }
+        let next = first + (index + 1) % count;
+        let previous = first + (index + count - 1) % count;
+        Self { from, next, previous, twin: None, edge_kind: None, area: Area::PLAIN, alive: true }
     }
 }
 
@@ -90,10 +98,10 @@ fn is_convex(a: IVec2, b: IVec2, c: IVec2) -> bool {
     turn > 0 || (turn == 0 && (b - a).dot(c - b) > 0)
 }
 
-fn convex_as_it_is(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
-    let [Outline { turns: ring, .. }] = outlines else { return None };
+fn single_convex_polygon(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
+    let [Outline { vertices: ring, .. }] = outlines else { return None };
     let edge = |index: usize| HalfEdge {
-        beyond: Some(ring[index].beyond),
+        edge_kind: Some(ring[index].edge_kind),
         ..HalfEdge::in_ring(ring[index].at, 0, index, ring.len())
     };
     let edges: Vec<HalfEdge> = (0..ring.len()).map(edge).collect();
@@ -102,7 +110,7 @@ fn convex_as_it_is(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
 
 fn triangulate(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
     let triangulation =
-        Triangulation::of(outlines.iter().map(|ring| ring.turns.iter().map(|turn| turn.at.as_dvec2())))?;
+        Triangulation::of(outlines.iter().map(|ring| ring.vertices.iter().map(|vertex| vertex.at.as_dvec2())))?;
     let triangles = triangulation.inner_triangles()?;
 
     let mut edges = Vec::with_capacity(3 * triangles.len());
@@ -119,13 +127,14 @@ fn triangulate(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
             }
         }
     }
-    for (turn, side) in outlines.iter().flat_map(|outline| &outline.turns).zip(triangulation.boundary()) {
-        edges[made_from[side.index()]?].beyond = Some(turn.beyond);
+    for (vertex, side) in outlines.iter().flat_map(|outline| &outline.vertices).zip(triangulation.boundary()) {
+        edges[made_from[side.index()]?].edge_kind = Some(vertex.edge_kind);
     }
     Some(edges)
 }
 
-/// Removes every diagonal that leaves a convex polygon, longest first, since short ones make the best portals.
+/// Removes every diagonal whose removal leaves a convex polygon. The longest go first, because short ones make the
+/// best portals.
 fn merge(edges: &mut [HalfEdge]) {
     let mut diagonals: Vec<(usize, usize)> =
         (0..edges.len()).filter_map(|edge| Some((edge, edges[edge].twin.filter(|&twin| twin > edge)?))).collect();
@@ -137,9 +146,11 @@ fn merge(edges: &mut [HalfEdge]) {
             |(into, out): (usize, usize)| is_convex(edges[into].from, edges[out].from, edges[edges[out].next].from);
         if joints.into_iter().all(stays_convex) {
             for (into, out) in joints {
-                (edges[into].next, edges[out].previous) = (out, into);
+                edges[into].next = out;
+                edges[out].previous = into;
             }
-            (edges[edge].alive, edges[twin].alive) = (false, false);
+            edges[edge].alive = false;
+            edges[twin].alive = false;
         }
     }
 }

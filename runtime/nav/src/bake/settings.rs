@@ -1,4 +1,4 @@
-//! What a user chooses about a bake, and the same in whole voxels.
+//! The bake settings, and their conversion to whole voxels.
 
 use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
@@ -7,7 +7,7 @@ use super::BakeError;
 use crate::Bounds;
 use crate::mesh::Grid;
 
-/// Which kinds of piece a bake reads.
+/// Which kinds of geometry a bake uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum BakeSource {
@@ -20,59 +20,67 @@ pub enum BakeSource {
 }
 
 sparse_struct! {
-    /// The agent that a mesh is baked for, and the size of the voxels.
+    /// The dimensions of the agent that a navmesh is baked for, and the size of the voxels.
     #[derive(Clone, Debug, PartialEq)]
+    #[doc(alias = "rcConfig")]
     pub struct BakeSettings {
-        /// Metres by which the floor is shrunk, so that an agent's centre may stand anywhere on the mesh.
+        /// The agent's radius, in meters. The walkable surface is eroded by this distance, so the agent's center
+        /// can be anywhere on the navmesh.
+        #[doc(alias = "walkableRadius")]
         pub agent_radius: f32 = 0.4,
-        /// Metres of headroom that a floor needs.
+        /// The headroom that the agent needs, in meters.
+        #[doc(alias = "walkableHeight")]
         pub agent_height: f32 = 1.8,
-        /// The highest ledge that can be stepped onto, in metres.
+        /// The highest step that the agent can climb, in meters.
+        #[doc(alias = "walkableClimb")]
         pub max_step: f32 = 0.5,
-        /// The steepest floor that can be walked, in degrees.
+        /// The steepest slope that the agent can walk on, in degrees.
+        #[doc(alias = "walkableSlopeAngle")]
         pub max_slope: f32 = 45.0,
-        /// The width of a voxel in metres. `None` is half the agent's radius, or less if steep ramps need that.
+        /// The width of a voxel, in meters. `None` means half the agent's radius, or less if steep ramps need it.
         pub cell_size: Option<f32> = None,
-        /// The height of a voxel in metres.
+        /// The height of a voxel in meters.
         pub cell_height: f32 = 0.1,
-        /// Disconnected patches of fewer square metres are dropped.
+        /// Disconnected islands smaller than this, in square meters, are removed.
+        #[doc(alias = "minRegionArea")]
         pub min_island_area: f32 = 2.0,
-        /// The side of a tile, in cells.
+        /// The width of a tile, in cells.
         pub tile_size: u32 = 96,
-        /// The part of the level to bake. `None` is all of it.
+        /// The part of the level to bake. `None` means the whole level.
         pub bounds: Option<Bounds> = None,
-        /// Which kinds of piece are baked.
+        /// Which kinds of geometry are baked.
         pub source: BakeSource = BakeSource::Both,
-        /// Whether kinematic bodies are baked, where they now stand.
+        /// Whether kinematic bodies are baked, at their current positions.
         pub include_kinematic: bool = false,
-        /// Whatever has this tag is left out.
+        /// Geometry with this tag is not baked.
         pub ignore_tag: String = "nav_ignore".to_owned(),
-        /// Drop links are generated from ledges up to this many metres high. 0 generates none.
+        /// Drop links are generated from ledges up to this many meters high. 0 generates none.
         pub max_drop: f32 = 0.0,
-        /// Jump links are generated over gaps up to this many metres wide. 0 generates none.
+        /// Jump links are generated over gaps up to this many meters wide. 0 generates none.
         pub max_jump: f32 = 0.0,
-        /// Metres between generated links along a ledge.
+        /// Meters between generated links along a ledge.
         pub link_spacing: f32 = 2.0,
     }
 }
 
-/// Tiles are padded by the radius, so their work grows with its square.
+/// Tiles are padded by the agent's radius, so the work per tile grows with the square of the radius.
 const MAX_RADIUS_IN_CELLS: f32 = 100.0;
 
 impl BakeSettings {
-    /// The width of a voxel, chosen or derived.
+    /// The width of a voxel: `cell_size` if it is set, or else the automatic value.
     pub fn effective_cell_size(&self) -> f32 {
         let usual = (self.agent_radius / 2.0).min(self.widest_cell_for_slope()).max(self.agent_radius / 8.0);
         self.cell_size.unwrap_or(usual.max(0.05))
     }
 
-    /// In a wider cell, the steepest floor rises by more than a step, and so is not walkable.
+    /// The largest cell size at which `max_slope` is still walkable. In a wider cell, such a slope rises by more
+    /// than one step.
     #[doc(hidden)]
     pub fn widest_cell_for_slope(&self) -> f32 {
         (self.max_step - self.cell_height).max(0.0) / libm::tanf(self.max_slope.to_radians()).max(1e-3)
     }
 
-    /// Refuses values that make no sense.
+    /// Returns an error if any setting is invalid.
     #[doc(hidden)]
     pub fn validate(&self) -> Result<(), BakeError> {
         let cell = self.effective_cell_size();
@@ -89,9 +97,12 @@ impl BakeSettings {
             ("max jump", self.max_jump, 0.0, 100.0),
             ("link spacing", self.link_spacing, 0.25, 1000.0),
         ];
-        let complaint = if let Some((name, value, low, high)) = ranges.iter().find(|r| !(r.2..=r.3).contains(&r.1)) {
-            format!("The {name} is {value}, but must be from {low} to {high}.")
-        } else if self.max_step >= self.agent_height {
+        for (name, value, low, high) in ranges {
+            if !(low..=high).contains(&value) {
+                return Err(BakeError::Settings(format!("The {name} is {value}, but must be from {low} to {high}.")));
+            }
+        }
+        let message = if self.max_step >= self.agent_height {
             format!("The max step ({} m) must be less than the agent height ({} m).", self.max_step, self.agent_height)
         } else if self.agent_radius > cell * MAX_RADIUS_IN_CELLS {
             format!("The agent radius is over 100 cells. Use a cell size near {} m.", self.agent_radius / 3.0)
@@ -100,32 +111,33 @@ impl BakeSettings {
         } else {
             return Ok(());
         };
-        Err(BakeError::Settings(complaint))
+        Err(BakeError::Settings(message))
     }
 }
 
-/// Valid settings, in voxels.
+/// Validated settings, converted to voxels.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub(super) struct Rules {
+pub(super) struct VoxelConfig {
     pub grid: Grid,
     pub radius: i32,
     pub height: i32,
-    /// The most that a cell's neighbours may differ in height.
+    /// The largest allowed height difference among a cell's neighbors.
     pub max_spread: i32,
-    /// The least Y of a floor's unit normal.
+    /// The minimum Y of a walkable triangle's unit normal.
     pub min_normal_y: f64,
-    /// Cells around a tile that can affect it.
+    /// How many cells around a tile can affect it. Recast calls this the border size.
     pub padding: i32,
     /// The lowest and highest voxel to bake, both included.
     pub min: [i32; 3],
     pub max: [i32; 3],
 }
 
-impl Rules {
+impl VoxelConfig {
     pub fn new(settings: &BakeSettings) -> Self {
-        // Keeps 0.6 / 0.3 at two cells although neither is exact.
+        // Makes 0.6 / 0.3 come out as two cells, although neither number is exact in binary.
         const SLACK: f32 = 1e-3;
-        let (cell_size, cell_height) = (settings.effective_cell_size(), settings.cell_height);
+        let cell_size = settings.effective_cell_size();
+        let cell_height = settings.cell_height;
         let height = ((settings.agent_height / cell_height - SLACK).ceil() as i32).max(1);
         let step = ((settings.max_step / cell_height + SLACK) as i32).min(height - 1);
         let radius = (settings.agent_radius / cell_size - SLACK).ceil() as i32;
@@ -149,7 +161,7 @@ impl Rules {
         }
     }
 
-    /// The side of a tile with its padding, in cells.
+    /// The width of a tile with its padding, in cells.
     pub fn width(&self) -> usize {
         (self.grid.tile_size + 2 * self.padding) as usize
     }

@@ -1,18 +1,20 @@
-//! Straightens the staircases that voxels make of diagonal walls, without letting outlines cross.
+//! Simplifies outlines: straightens the staircases that voxels make of diagonal walls, without letting outlines
+//! cross.
 
 use glam::IVec2;
 
-use super::outline::{Beyond, Outline, Turn};
+use super::outline::{EdgeKind, Outline, OutlineVertex};
 
-/// Cells by which a straightened wall may add floor. Small, for this eats into the agent's radius.
-const MAY_GAIN: f32 = 0.6;
-/// Cells by which it may lose floor: just over √2, the depth of the deepest staircase.
-const MAY_LOSE: f32 = 1.45;
+/// How far a simplified wall may move outward, in cells. It is small, because it reduces the agent's distance to
+/// the wall.
+const MAX_OUTWARD_ERROR: f32 = 0.6;
+/// How far a simplified wall may move inward, in cells: just over √2, the depth of the deepest staircase.
+const MAX_INWARD_ERROR: f32 = 1.45;
 
-/// Cells by which the border between two areas may shift, either way.
-const MAY_SHIFT: f32 = 1.0;
+/// How far the border between two areas may move in either direction, in cells.
+const MAX_BORDER_ERROR: f32 = 1.0;
 
-/// A straight line that stands in for an outline's turns from `from` to `to`.
+/// A straight line that replaces an outline's vertices from `from` to `to`.
 #[derive(Clone, Copy)]
 struct Chord {
     outline: usize,
@@ -21,54 +23,56 @@ struct Chord {
     ends: [IVec2; 2],
 }
 
-/// Seams are left exactly as they are, and both sides of a border are treated alike, so that they still meet.
+/// Seams are not changed. Both sides of an area border are simplified in the same way, so that they still match.
 pub(super) fn simplify(outlines: &[Outline]) -> Vec<Outline> {
-    let mut kept: Vec<Vec<bool>> = outlines.iter().map(|outline| choose_turns(&outline.turns)).collect();
+    let mut kept: Vec<Vec<bool>> = outlines.iter().map(|outline| choose_vertices(&outline.vertices)).collect();
     loop {
         let mut chords: Vec<Chord> = kept
             .iter()
             .enumerate()
             .flat_map(|(outline, kept)| {
-                let ends = move |from: usize, to: usize| [from, to].map(|turn| outlines[outline].turns[turn].at);
-                stretches(kept).map(move |(from, to)| Chord { outline, from, to, ends: ends(from, to) })
+                let ends = move |from: usize, to: usize| [from, to].map(|vertex| outlines[outline].vertices[vertex].at);
+                segments(kept).map(move |(from, to)| Chord { outline, from, to, ends: ends(from, to) })
             })
             .collect();
         chords.sort_by_key(|chord| chord.ends[0].y.min(chord.ends[1].y));
 
-        let faces =
-            |a: &Chord, b: &Chord| outlines[a.outline].turns[a.from].beyond == Beyond::Border(outlines[b.outline].area);
+        let faces = |a: &Chord, b: &Chord| {
+            outlines[a.outline].vertices[a.from].edge_kind == EdgeKind::Border(outlines[b.outline].area)
+        };
         let are_twins = |a: &Chord, b: &Chord| a.ends == [b.ends[1], b.ends[0]] && faces(a, b) && faces(b, a);
         let mut restored = false;
         for (index, a) in chords.iter().enumerate() {
             let last_row = a.ends[0].y.max(a.ends[1].y);
             let level = chords[index + 1..].iter().take_while(|b| b.ends[0].y.min(b.ends[1].y) <= last_row);
-            for chord in level.filter(|b| collide(a.ends, b.ends) && !are_twins(a, b)).flat_map(|b| [a, b]) {
-                if let Some((worst, _)) = worst_turn(&outlines[chord.outline].turns, chord.from, chord.to) {
-                    (kept[chord.outline][worst], restored) = (true, true);
+            for chord in level.filter(|b| segments_intersect(a.ends, b.ends) && !are_twins(a, b)).flat_map(|b| [a, b]) {
+                if let Some((worst, _)) = farthest_vertex(&outlines[chord.outline].vertices, chord.from, chord.to) {
+                    kept[chord.outline][worst] = true;
+                    restored = true;
                 }
             }
         }
         if !restored {
             let keep = |(outline, kept): (&Outline, &Vec<bool>)| {
-                let turns = outline.turns.iter().zip(kept).filter_map(|(turn, kept)| kept.then_some(*turn));
-                Outline { area: outline.area, turns: turns.collect() }
+                let vertices = outline.vertices.iter().zip(kept).filter_map(|(vertex, kept)| kept.then_some(*vertex));
+                Outline { area: outline.area, vertices: vertices.collect() }
             };
             return outlines.iter().zip(&kept).map(keep).collect();
         }
     }
 }
 
-/// Each kept turn, paired with the next.
-fn stretches(kept: &[bool]) -> impl Iterator<Item = (usize, usize)> + '_ {
+/// The index of each kept vertex, paired with that of the next.
+fn segments(kept: &[bool]) -> impl Iterator<Item = (usize, usize)> + '_ {
     let indices = kept.iter().enumerate().filter_map(|(index, kept)| kept.then_some(index));
     indices.clone().zip(indices.cycle().skip(1))
 }
 
-fn choose_turns(outline: &[Turn]) -> Vec<bool> {
+fn choose_vertices(outline: &[OutlineVertex]) -> Vec<bool> {
     let count = outline.len();
     let is_fixed = |index: usize| {
-        let stretches = [outline[index].beyond, outline[(index + count - 1) % count].beyond];
-        outline[index].is_junction || stretches.contains(&Beyond::Seam)
+        let segments = [outline[index].edge_kind, outline[(index + count - 1) % count].edge_kind];
+        outline[index].is_junction || segments.contains(&EdgeKind::Seam)
     };
     let mut kept: Vec<bool> = (0..count).map(is_fixed).collect();
     if !kept.contains(&true) {
@@ -78,54 +82,59 @@ fn choose_turns(outline: &[Turn]) -> Vec<bool> {
         }
     }
 
-    let strays = |from, to| worst_turn(outline, from, to).filter(|&(_, error)| error > 1.0).map(|(worst, _)| worst);
-    let mut pending: Vec<_> = stretches(&kept).collect();
+    let split_point =
+        |from, to| farthest_vertex(outline, from, to).filter(|&(_, error)| error > 1.0).map(|(worst, _)| worst);
+    let mut pending: Vec<_> = segments(&kept).collect();
     while let Some((from, to)) = pending.pop() {
-        if let Some(worst) = strays(from, to) {
+        if let Some(worst) = split_point(from, to) {
             kept[worst] = true;
             pending.extend([(from, worst), (worst, to)]);
         }
     }
 
-    // An early split is often needless once its neighbours are known.
-    let turns: Vec<(usize, usize)> = stretches(&kept).collect();
-    let mut previous = turns[turns.len() - 1].0;
-    let mut left = turns.len();
-    for (turn, next) in turns {
-        let is_within_a_wall = outline[turn].beyond == Beyond::Wall && !is_fixed(turn);
-        if left > 3 && kept[next] && is_within_a_wall && strays(previous, next).is_none() {
-            (kept[turn], left) = (false, left - 1);
+    // An early split is often unnecessary once its neighbors are known.
+    let vertices: Vec<(usize, usize)> = segments(&kept).collect();
+    let mut previous = vertices[vertices.len() - 1].0;
+    let mut left = vertices.len();
+    for (vertex, next) in vertices {
+        let is_inside_wall = outline[vertex].edge_kind == EdgeKind::Wall && !is_fixed(vertex);
+        if left > 3 && kept[next] && is_inside_wall && split_point(previous, next).is_none() {
+            kept[vertex] = false;
+            left = left - 1;
         } else {
-            previous = turn;
+            previous = vertex;
         }
     }
     kept
 }
 
-/// Of the turns between two, the one that a chord would miss by most, with the miss as a share of what is allowed.
-fn worst_turn(outline: &[Turn], from: usize, to: usize) -> Option<(usize, f32)> {
-    let (mut start, mut end) = (outline[from].at, outline[to].at);
-    let is_border = matches!(outline[from].beyond, Beyond::Border(_));
-    // The two sides of a border must round alike, and break ties alike.
+/// Finds the vertex between `from` and `to` that is farthest from the chord. Returns its index, and its squared
+/// error relative to the allowed error.
+fn farthest_vertex(outline: &[OutlineVertex], from: usize, to: usize) -> Option<(usize, f32)> {
+    let mut start = outline[from].at;
+    let mut end = outline[to].at;
+    let is_border = matches!(outline[from].edge_kind, EdgeKind::Border(_));
+    // Both sides of an area border must round and break ties in the same way.
     if is_border && end.to_array() < start.to_array() {
         (start, end) = (end, start);
     }
-    let [may_gain, may_lose] = if is_border { [MAY_SHIFT; 2] } else { [MAY_GAIN, MAY_LOSE] };
+    let [max_outward, max_inward] =
+        if is_border { [MAX_BORDER_ERROR; 2] } else { [MAX_OUTWARD_ERROR, MAX_INWARD_ERROR] };
     let chord = (end - start).as_vec2();
     let inverse_length_squared = chord.length_squared().max(1.0).recip();
     let between = (from + 1..outline.len()).chain(0..from).take_while(|&index| index != to);
     let errors = between.map(|index| {
         let offset = (outline[index].at - start).as_vec2();
         let along = (offset.dot(chord) * inverse_length_squared).clamp(0.0, 1.0);
-        let allowed = if chord.perp_dot(offset) > 0.0 { may_gain } else { may_lose };
+        let allowed = if chord.perp_dot(offset) > 0.0 { max_outward } else { max_inward };
         (index, offset.distance_squared(chord * along) / (allowed * allowed))
     });
     let rank = |(index, error): (usize, f32)| (error, is_border.then(|| outline[index].at.to_array()));
     errors.reduce(|worst, other| if rank(other) > rank(worst) { other } else { worst })
 }
 
-/// Whether two segments share more than an end.
-fn collide([a, b]: [IVec2; 2], [c, d]: [IVec2; 2]) -> bool {
+/// Whether two segments intersect anywhere except at a shared endpoint.
+fn segments_intersect([a, b]: [IVec2; 2], [c, d]: [IVec2; 2]) -> bool {
     if a.x.max(b.x) < c.x.min(d.x) || c.x.max(d.x) < a.x.min(b.x) {
         return false;
     }

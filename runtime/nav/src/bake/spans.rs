@@ -1,10 +1,10 @@
-//! Columns of solid voxels.
+//! Columns of solid voxels. Recast calls this a heightfield.
 
 use crate::mesh::{Area, MAX_AREAS};
 
 /// No span, cell or floor.
 pub(super) const NONE: u32 = u32::MAX;
-/// The height and the area of a walkable surface. The greater of two is the higher, or else the one with an area type.
+/// The height and area type of a walkable surface. Surfaces are ordered by height, and then by area type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct WalkableSurface(i32);
 
@@ -28,12 +28,13 @@ impl WalkableSurface {
     }
 }
 
-/// A solid stretch of a column, in cell heights.
+/// A solid part of a column, measured in cell heights.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span {
     pub bottom: i32,
     pub top: i32,
-    /// The highest walkable surface in it. Unlike a flag, this merges alike in any order.
+    /// The highest walkable surface in the span. Unlike a walkable flag, this gives the same result in any merge
+    /// order.
     pub floor: WalkableSurface,
 }
 
@@ -59,10 +60,11 @@ impl Spans {
         self.pool.clear();
     }
 
-    /// Adds a span, merged with all that it touches.
+    /// Adds a span, and merges it with every span that it touches.
     #[inline]
     pub fn add(&mut self, column: usize, span: Span) {
-        let (mut below, mut at) = (NONE, self.lowest[column]);
+        let mut below = NONE;
+        let mut at = self.lowest[column];
         while let Some(&(other, next)) = self.pool.get(at as usize) {
             if other.bottom > span.top {
                 break;
@@ -70,7 +72,8 @@ impl Spans {
             if other.top >= span.bottom {
                 return self.grow(at as usize, span);
             }
-            (below, at) = (at, next);
+            below = at;
+            at = next;
         }
         let added = self.pool.len() as u32;
         self.pool.push((span, at));
@@ -84,8 +87,11 @@ impl Spans {
     fn grow(&mut self, index: usize, span: Span) {
         let (existing, mut next) = self.pool[index];
         let mut merged = existing.union(span);
-        while let Some(&(above, after)) = self.pool.get(next as usize).filter(|(above, _)| above.bottom <= merged.top) {
-            (merged, next) = (merged.union(above), after);
+        while let Some(&(above, after)) = self.pool.get(next as usize)
+            && above.bottom <= merged.top
+        {
+            merged = merged.union(above);
+            next = after;
         }
         self.pool[index] = (merged, next);
     }

@@ -1,17 +1,18 @@
-//! The first stage: triangles and solids become spans of voxels.
+//! The first stage: rasterizes triangles and colliders into spans of voxels.
 //!
-//! All sums are done in the world's cell coordinates, so two tiles agree exactly about a cell that both can see.
+//! All arithmetic uses world cell coordinates, so two tiles compute exactly the same spans for a cell that they
+//! share.
 
 use glam::{DVec2, DVec3, IVec2, Vec3};
 
 use super::bins::Bin;
-use super::settings::Rules;
-use super::source::Source;
+use super::settings::VoxelConfig;
+use super::source::SelectedGeometry;
 use super::spans::{Span, Spans, WalkableSurface};
 use crate::mesh::Area;
 
-/// A face that reaches less than this share of a voxel into the next does not fill it.
-const GRAZE: f64 = 2e-3;
+/// A face that extends less than this fraction into a voxel does not fill it.
+const VOXEL_EPSILON: f64 = 2e-3;
 
 /// `f64::floor` is a library call on baseline x86-64, and this is the bake's innermost loop.
 #[inline]
@@ -25,11 +26,11 @@ fn ceil(value: f64) -> i32 {
     -floor(-value)
 }
 
-/// The first and last cell that a stretch covers. There is always one.
+/// The first and last cell that an interval covers. It always covers at least one.
 #[inline]
 fn cells(low: f64, high: f64) -> (i32, i32) {
-    let first = floor(low + GRAZE);
-    (first, (ceil(high - GRAZE) - 1).max(first))
+    let first = floor(low + VOXEL_EPSILON);
+    (first, (ceil(high - VOXEL_EPSILON) - 1).max(first))
 }
 
 /// Heights from `low` to `high`.
@@ -58,9 +59,9 @@ impl Extent {
 
     #[inline]
     fn span(self, walkable: Option<Area>) -> Span {
-        let top = ceil(self.high - GRAZE);
+        let top = ceil(self.high - VOXEL_EPSILON);
         Span {
-            bottom: floor(self.low + GRAZE).min(top),
+            bottom: floor(self.low + VOXEL_EPSILON).min(top),
             top,
             floor: walkable.map_or(WalkableSurface::NONE, |area| WalkableSurface::new(top, area)),
         }
@@ -70,38 +71,41 @@ impl Extent {
 #[derive(Default)]
 pub(super) struct Voxelizer {
     spans: Spans,
-    scanner: Scanner,
-    /// The solid in hand, a span for each column, and which columns it has touched.
+    rasterizer: Rasterizer,
+    /// The spans of the current collider, one per column, and the columns that it has touched.
     solid: Vec<Span>,
     touched: Vec<usize>,
 }
 
 impl Voxelizer {
     /// Voxelizes the padded tile whose first cell is `origin`.
-    pub fn voxelize(&mut self, source: &Source, bin: &Bin, origin: IVec2, rules: &Rules) -> &Spans {
-        let Self { spans, scanner, solid, touched } = self;
-        let columns = rules.width() * rules.width();
+    pub fn voxelize(&mut self, source: &SelectedGeometry, bin: &Bin, origin: IVec2, config: &VoxelConfig) -> &Spans {
+        let Self { spans, rasterizer, solid, touched } = self;
+        let columns = config.width() * config.width();
         spans.reset(columns);
-        scanner.aim(origin, rules);
+        rasterizer.set_tile(origin, config);
 
         for (part, area, of_part) in bin.parts(source) {
             let corners = of_part.iter().map(|&triangle| source.geometry.triangle(triangle as usize));
             if !part.is_collider {
-                corners
-                    .for_each(|corners| scanner.triangle(corners, area, rules, |column, span| spans.add(column, span)));
+                corners.for_each(|corners| {
+                    rasterizer.triangle(corners, area, config, |column, span| spans.add(column, span))
+                });
                 continue;
             }
             // A convex solid fills each column from its lowest face to its highest.
             solid.resize(columns, Span::EMPTY);
             for corners in corners {
-                scanner.triangle(corners, area, rules, |column, span| {
+                rasterizer.triangle(corners, area, config, |column, span| {
                     if solid[column].top == Span::EMPTY.top {
                         touched.push(column);
                     }
                     solid[column] = solid[column].union(span);
                 });
             }
-            touched.drain(..).for_each(|column| spans.add(column, std::mem::replace(&mut solid[column], Span::EMPTY)));
+            for column in touched.drain(..) {
+                spans.add(column, std::mem::replace(&mut solid[column], Span::EMPTY));
+            }
         }
         spans
     }
@@ -109,35 +113,43 @@ impl Voxelizer {
 
 /// Finds the span that a triangle has in each column of a tile.
 #[derive(Default)]
-struct Scanner {
+struct Rasterizer {
     first: IVec2,
     last: IVec2,
     width: usize,
-    voxels_per_metre: DVec3,
-    /// Heights within the row in hand: at even places on the lines between cells, at odd ones inside the cells.
+    voxels_per_meter: DVec3,
+    /// Height ranges in the current row. Even entries are on the lines between cells, and odd entries are inside
+    /// cells.
     heights: Vec<Extent>,
 }
 
-impl Scanner {
-    fn aim(&mut self, origin: IVec2, rules: &Rules) {
-        self.width = rules.width();
-        (self.first, self.last) = (origin, origin + (self.width as i32 - 1));
-        let grid = rules.grid;
-        self.voxels_per_metre = Vec3::new(grid.cell_size, grid.cell_height, grid.cell_size).as_dvec3().recip();
+impl Rasterizer {
+    fn set_tile(&mut self, origin: IVec2, config: &VoxelConfig) {
+        self.width = config.width();
+        self.first = origin;
+        self.last = origin + (self.width as i32 - 1);
+        let grid = config.grid;
+        self.voxels_per_meter = Vec3::new(grid.cell_size, grid.cell_height, grid.cell_size).as_dvec3().recip();
         self.heights.resize(2 * self.width + 1, Extent::EMPTY);
     }
 
-    fn triangle(&mut self, corners: [Vec3; 3], area_type: Area, rules: &Rules, mut emit: impl FnMut(usize, Span)) {
+    fn triangle(
+        &mut self,
+        corners: [Vec3; 3],
+        area_type: Area,
+        config: &VoxelConfig,
+        mut emit: impl FnMut(usize, Span),
+    ) {
         let corners = corners.map(|corner| corner.as_dvec3());
         let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
         let area = normal.length();
         if area == 0.0 {
             return;
         }
-        let walkable = (normal.y >= area * rules.min_normal_y).then_some(area_type);
+        let walkable = (normal.y >= area * config.min_normal_y).then_some(area_type);
         // A wall that lies exactly between two cells belongs to the one behind it.
-        let behind = if normal.y.abs() < area * 1e-4 { normal * (-2.0 * GRAZE / area) } else { DVec3::ZERO };
-        let [mut a, mut b, mut c] = corners.map(|corner| corner * self.voxels_per_metre + behind);
+        let behind = if normal.y.abs() < area * 1e-4 { normal * (-2.0 * VOXEL_EPSILON / area) } else { DVec3::ZERO };
+        let [mut a, mut b, mut c] = corners.map(|corner| corner * self.voxels_per_meter + behind);
         if a.z > b.z {
             (a, b) = (b, a);
         }
@@ -159,7 +171,9 @@ impl Scanner {
         let slope = |from: DVec3, to: DVec3| {
             if to.z > from.z { (to - from).truncate() / (to.z - from.z) } else { DVec2::ZERO }
         };
-        let (long, lower, upper) = (slope(a, c), slope(a, b), slope(b, c));
+        let long = slope(a, c);
+        let lower = slope(a, b);
+        let upper = slope(b, c);
         let section = |z: f64| {
             let short = if z < b.z { a.truncate() + lower * (z - a.z) } else { b.truncate() + upper * (z - b.z) };
             (a.truncate() + long * (z - a.z), short)
@@ -191,16 +205,20 @@ impl Scanner {
     fn row(&mut self, row: i32, outline: &[DVec2], walkable: Option<Area>, emit: &mut impl FnMut(usize, Span)) {
         let across = outline.iter().fold(Extent::EMPTY, |extent, point| extent.with(point.x));
         let (first, last) = cells(across.low, across.high);
-        let (from, to) = (first.max(self.first.x), last.min(self.last.x));
+        let from = first.max(self.first.x);
+        let to = last.min(self.last.x);
         if from > to {
             return;
         }
         let start = (row - self.first.y) as usize * self.width + (from - self.first.x) as usize;
         let count = (to - from + 1) as usize;
         let whole = outline.iter().fold(Extent::EMPTY, |extent, point| extent.with(point.y));
-        if first == last || whole.high - whole.low < GRAZE {
+        if first == last || whole.high - whole.low < VOXEL_EPSILON {
             let span = whole.span(walkable);
-            return (start..start + count).for_each(|column| emit(column, span));
+            for column in start..start + count {
+                emit(column, span);
+            }
+            return;
         }
 
         let heights = &mut self.heights[..2 * count + 1];
@@ -214,7 +232,8 @@ impl Scanner {
             }
             let (left, right) = if previous.x < point.x { (previous, point) } else { (point, previous) };
             previous = point;
-            let (first_line, last_line) = (ceil(left.x).max(from), floor(right.x).min(to + 1));
+            let first_line = ceil(left.x).max(from);
+            let last_line = floor(right.x).min(to + 1);
             if first_line <= last_line && right.x > left.x {
                 let slope = (right.y - left.y) / (right.x - left.x);
                 for line in first_line..=last_line {

@@ -6,31 +6,31 @@ use glam::Vec3;
 
 use super::TriangleMesh;
 
-/// A round shape's faces come within 1% of its radius.
+/// With this many segments, a round shape's faces are within 1% of its radius.
 const SEGMENTS: u32 = 32;
 const RINGS_TO_THE_POLE: u32 = 8;
 
-/// A solid, centred on its position. There is never a floor inside one.
+/// A solid shape, centered on its position. A bake never puts a floor inside a collider.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Collider {
-    /// The length of each side.
+    /// A box with this size.
     Box(Vec3),
-    /// The half of a box of this size that is left when it is cut into a slope, which rises towards -Z.
+    /// A wedge that fills half a box of this size. Its slope rises toward -Z.
     Ramp(Vec3),
-    /// The radius.
+    /// A sphere with this radius.
     Sphere(f32),
     /// An upright capsule.
     Capsule {
         /// The radius.
         radius: f32,
-        /// From tip to tip.
+        /// The total height, including both caps.
         height: f32,
     },
 }
 
 impl Collider {
-    /// How many triangles some colliders come to, without making them all.
+    /// The total triangle count of some colliders, computed without building all their meshes.
     #[doc(hidden)]
     pub fn triangles_in(colliders: impl Iterator<Item = Self>) -> usize {
         let [box_, ramp, round] =
@@ -68,7 +68,7 @@ fn cuboid(size: Vec3) -> TriangleMesh {
 }
 
 fn wedge(size: Vec3) -> TriangleMesh {
-    // Of a box's corners, it has all but the last two.
+    // A wedge has the corners of a box, except the last two.
     let mut mesh = cuboid(size);
     mesh.vertices.truncate(6);
     mesh.triangles = vec![[0, 4, 2], [1, 3, 5], [0, 1, 5], [0, 5, 4], [0, 2, 3], [0, 3, 1], [2, 4, 5], [2, 5, 3]];

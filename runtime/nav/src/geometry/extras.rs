@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Motion, Traits};
 
-/// What the custom properties of one object say.
+/// The traits read from one object's custom properties.
 #[derive(Default)]
 pub(super) struct Extras {
     pub traits: Traits,
@@ -16,10 +16,10 @@ impl Extras {
         Self::from_value(&json.parse().unwrap_or_default())
     }
 
-    /// Other tools keep their own data there, so whatever does not read as a trait is passed over.
+    /// Other tools keep their own data there, so anything that is not a trait is ignored.
     pub fn from_value(extras: &Value) -> Self {
         let text = |key: &str| extras[key].as_str().map(str::trim);
-        // Blender's panel cannot make a list of text, so commas may stand in for one.
+        // Blender's panel cannot create a list of strings, so a comma-separated string is accepted too.
         let list = |key: &str| {
             let names: Vec<&str> = match extras[key].as_array() {
                 Some(items) => items.iter().filter_map(Value::as_str).collect(),
@@ -55,7 +55,7 @@ impl Extras {
         }
     }
 
-    /// Those of a node, together with those of its mesh. Where both give a value, the node's counts.
+    /// Merges a node's traits with those of its mesh. Where both have a value, the node's is used.
     pub fn over(self, mesh: Self) -> Self {
         Self { traits: self.traits.inside(&mesh.traits), unknown_motion: self.unknown_motion.or(mesh.unknown_motion) }
     }
@@ -67,8 +67,8 @@ impl Extras {
 }
 
 impl Traits {
-    /// Reads the JSON of a glTF node's or mesh's `extras`, for an engine that loads the file itself. Whatever is not a
-    /// trait is passed over.
+    /// Reads the JSON of a glTF node's or mesh's `extras`, for an engine that loads the file itself. Anything that
+    /// is not a trait is ignored.
     pub fn from_gltf_extras(json: &str) -> Self {
         Extras::from_json(json).traits
     }

@@ -1,4 +1,4 @@
-//! Ways between two points that are not walked.
+//! Off-mesh links: connections between two points that an agent does not cross by walking.
 
 use std::fmt;
 
@@ -6,17 +6,17 @@ use glam::Vec3;
 use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
 
-/// How a link is crossed.
+/// How an agent crosses an off-mesh link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum LinkKind {
-    /// In an arc.
+    /// The agent moves in an arc.
     Jump,
-    /// Out from the upper end, and down.
+    /// The agent steps out from the upper end, and falls.
     Drop,
-    /// Straight up or down at the lower end, at half speed.
+    /// The agent climbs vertically at the lower end, at half speed.
     Ladder,
-    /// At once. Its length costs nothing.
+    /// The agent crosses instantly. The distance costs nothing.
     Teleport,
 }
 
@@ -25,10 +25,11 @@ impl LinkKind {
     #[doc(hidden)]
     pub const ALL: [Self; 4] = [Self::Jump, Self::Drop, Self::Ladder, Self::Teleport];
 
-    /// Where feet are when a `share`, from 0 to 1, of a crossing is done.
+    /// The position of an agent's feet when the fraction `share` of a crossing is done, from 0 to 1.
     pub fn point_along(self, from: Vec3, to: Vec3, share: f32) -> Vec3 {
         let (low, high, climbed) = if from.y < to.y { (from, to, share) } else { (to, from, 1.0 - share) };
-        let (rise, run) = (high.y - low.y, (high - low).with_y(0.0).length());
+        let rise = high.y - low.y;
+        let run = (high - low).with_y(0.0).length();
         match self {
             Self::Teleport => from.lerp(to, share),
             Self::Jump => from.lerp(to, share) + Vec3::Y * ((run + 2.0 * rise) * share * (1.0 - share)),
@@ -36,14 +37,15 @@ impl LinkKind {
                 low.lerp(high, climbed).with_y(high.y - rise * (1.0 - climbed) * (1.0 - climbed) * (1.0 - climbed))
             }
             Self::Ladder => {
-                let (top, gone) = (low.with_y(high.y), climbed * (rise + run));
+                let top = low.with_y(high.y);
+                let gone = climbed * (rise + run);
                 if gone < rise { low + Vec3::Y * gone } else { top.move_towards(high, gone - rise) }
             }
         }
     }
 }
 
-/// In lower case.
+/// Writes the name in lowercase.
 impl fmt::Display for LinkKind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(["jump", "drop", "ladder", "teleport"][*self as usize])
@@ -51,22 +53,25 @@ impl fmt::Display for LinkKind {
 }
 
 sparse_struct! {
-    /// An off-mesh link. Each end is snapped to the mesh within [`DEFAULT_SNAP_RANGE`](crate::DEFAULT_SNAP_RANGE).
+    /// An off-mesh link. Each end is snapped to the navmesh within
+    /// [`DEFAULT_SNAP_RANGE`](crate::DEFAULT_SNAP_RANGE).
     #[derive(Clone, Debug, PartialEq)]
+    #[doc(alias("off-mesh link", "dtOffMeshConnection", "NavLink"))]
     pub struct Link {
-        /// What it is switched by. A link that the bake generated has none.
+        /// The name by which the link is enabled and disabled. It is empty for a link that the bake generated.
         pub name: String = String::new() => always,
-        /// How it is crossed.
+        /// How the link is crossed.
         pub kind: LinkKind = LinkKind::Jump => always,
-        /// Where it is entered.
+        /// Where the link is entered.
         pub start: Vec3 = Vec3::ZERO => always,
-        /// Where it is left.
+        /// Where the link is left.
         pub end: Vec3 = Vec3::ZERO => always,
-        /// Whether it can be crossed from its end too.
+        /// Whether the link can also be crossed from `end` to `start`.
+        #[doc(alias = "bidirectional")]
         pub two_way: bool = true,
-        /// Metres of walking that a crossing is worth, on top of its length.
+        /// The extra cost of a crossing, in meters of walking. It is added to the link's length.
         pub cost: f32 = 1.0,
-        /// Whether paths may use it.
+        /// Whether paths may use the link.
         pub enabled: bool = true,
     }
 }

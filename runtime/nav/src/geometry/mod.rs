@@ -31,12 +31,13 @@ use triangles::append_transformed;
 pub use triangles::{MAX_TRIANGLES, MeshError, TriangleMesh};
 pub use volume::{Volume, VolumeShape};
 
-/// A face whose unit normal has less Y than this is a wall, and leans only by rounding.
-const WALL_LEAN: f64 = 0.01;
+/// A face counts as a vertical wall if the Y of its unit normal is smaller than this.
+const WALL_NORMAL_Y: f64 = 0.01;
 
-/// An axis-aligned box.
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[doc(alias = "aabb")]
 pub struct Bounds {
     /// The lowest corner.
     pub min: Vec3,
@@ -59,7 +60,7 @@ impl Bounds {
         self.max - self.min
     }
 
-    /// The middle of the box.
+    /// The center of the box.
     pub fn center(&self) -> Vec3 {
         (self.min + self.max) / 2.0
     }
@@ -79,13 +80,14 @@ pub(crate) struct Piece {
 pub(crate) struct Part {
     pub triangles: Range<usize>,
     pub bounds: Bounds,
-    /// A collider is convex and filled, where a mesh is only surfaces.
+    /// A collider is convex and solid. A mesh has only surfaces.
     pub is_collider: bool,
     pub traits: Traits,
 }
 
 /// Everything in a level that a navmesh is baked from or that blocks sight, in world space.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[doc(alias = "InputGeom")]
 pub struct Geometry {
     pub(crate) vertices: Vec<Vec3>,
     pub(crate) indices: Vec<[u32; 3]>,
@@ -94,7 +96,7 @@ pub struct Geometry {
     pub(crate) areas: Vec<(String, Volume)>,
     #[doc(hidden)]
     pub links: Vec<Link>,
-    /// What looks like a mistake, with the number of its piece.
+    /// Warnings about likely mistakes, each with the index of its piece.
     #[doc(hidden)]
     pub doubts: Vec<(usize, String)>,
 }
@@ -105,7 +107,8 @@ impl Geometry {
         self.add_mesh_with(name, mesh, transform, &Traits::default(), &BTreeMap::new());
     }
 
-    /// Adds a mesh with `traits` for the whole, and `overrides` of what its file says of the parts with these names.
+    /// Adds a mesh with `traits` for the whole mesh. `overrides` replaces the traits that the mesh file gives to
+    /// the parts with these names.
     pub fn add_mesh_with(
         &mut self,
         name: &str,
@@ -119,7 +122,9 @@ impl Geometry {
             let own = overrides.get(&node.name).unwrap_or(&node.traits).or(&node.traits);
             parts.push((node.triangles.clone(), own.inside(node.parent.map_or(traits, |parent| &parts[parent].1))));
         }
-        parts.extend(mesh.nodes.is_empty().then(|| (0..mesh.triangles.len(), traits.clone())));
+        if mesh.nodes.is_empty() {
+            parts.push((0..mesh.triangles.len(), traits.clone()));
+        }
         let unmatched = overrides.keys().filter(|part| mesh.nodes.iter().all(|node| node.name != **part));
         let unmatched = unmatched
             .map(|part| format!("`{name}` has no part named `{part}`, so its override does nothing. Remove it."));
@@ -133,13 +138,14 @@ impl Geometry {
         self.add_collider(name, Collider::Box(size), transform, &Traits::default());
     }
 
-    /// Adds a solid.
+    /// Adds a collider.
     pub fn add_collider(&mut self, name: &str, collider: Collider, transform: &Transform, traits: &Traits) {
         let mesh = collider.mesh();
         self.add(name, &mesh, transform, vec![(0..mesh.triangles.len(), traits.clone())], true);
     }
 
-    /// Gives the floor inside a volume an area type. Where volumes overlap, the last one counts.
+    /// Gives an area type to the floor inside a volume. Where volumes overlap, the one added last is used.
+    #[doc(alias("convex volume", "rcMarkConvexPolyArea"))]
     pub fn add_area(&mut self, area: &str, volume: Volume) {
         self.areas.push((area.to_owned(), volume));
     }
@@ -157,25 +163,29 @@ impl Geometry {
         parts: Vec<(Range<usize>, Traits)>,
         is_collider: bool,
     ) {
-        let (first_vertex, first, first_part) = (self.vertices.len(), self.indices.len(), self.parts.len());
+        let first_vertex = self.vertices.len();
+        let first = self.indices.len();
+        let first_part = self.parts.len();
         append_transformed(&mut self.vertices, &mut self.indices, mesh, transform.matrix());
         self.turn_floors_up(mesh, first);
         for (within, traits) in parts {
             let triangles = first + within.start..first + within.end;
             let bounds = Bounds::around(triangles.clone().flat_map(|index| self.triangle(index)));
-            self.parts.extend(bounds.map(|bounds| Part { triangles, bounds, is_collider, traits }));
+            if let Some(bounds) = bounds {
+                self.parts.push(Part { triangles, bounds, is_collider, traits });
+            }
         }
         let bounds = Bounds::union(self.parts[first_part..].iter().map(|part| part.bounds));
         self.pieces.push(Piece { name: name.to_owned(), first_vertex, triangles: first..self.indices.len(), bounds });
     }
 
-    /// Winds the double-sided faces of a mesh, whose triangles start at `first`, so that those which can be floors face
-    /// up. Nothing after this needs to know of sides.
+    /// Flips the double-sided faces of a mesh so that every possible floor faces up. The mesh's triangles start at
+    /// index `first`. Later stages can then ignore double-sidedness.
     fn turn_floors_up(&mut self, mesh: &TriangleMesh, first: usize) {
         for own in mesh.double_sided.iter().cloned().flatten() {
             let [a, b, c] = self.triangle(first + own).map(|corner| corner.as_dvec3());
             let normal = (b - a).cross(c - a);
-            if normal.y < -WALL_LEAN * normal.length() && mesh.open_backs()[own] {
+            if normal.y < -WALL_NORMAL_Y * normal.length() && mesh.open_backs()[own] {
                 self.indices[first + own].swap(1, 2);
             }
         }
@@ -194,18 +204,20 @@ impl Geometry {
         self.indices[index].map(|vertex| self.vertices[vertex as usize])
     }
 
-    /// The number of the piece that holds a triangle, counting meshes and colliders in the order they were added.
+    /// The index of the piece that contains a triangle. Meshes and colliders are counted in the order they were
+    /// added.
     #[doc(hidden)]
     pub fn piece_of(&self, triangle: usize) -> usize {
         self.pieces.partition_point(|piece| piece.triangles.end <= triangle)
     }
 
-    /// The numbers of one piece's triangles.
+    /// The indices of one piece's triangles.
     #[doc(hidden)]
     pub fn triangles_of(&self, piece: usize) -> Option<Range<usize>> {
         Some(self.pieces.get(piece)?.triangles.clone())
     }
 
+    /// The name of the piece that contains a triangle.
     #[doc(hidden)]
     pub fn name_at(&self, triangle: usize) -> &str {
         &self.pieces[self.piece_of(triangle)].name
@@ -222,19 +234,21 @@ impl Geometry {
         Bounds::union(self.parts.iter().map(|part| part.bounds))
     }
 
-    /// A sentence for the user if the level is so large in every direction that it is probably in centimetres.
+    /// A hint for the user if the level is so large that its unit is probably centimeters.
     #[doc(hidden)]
     pub fn unit_hint(&self) -> Option<String> {
         let size = self.bounds()?.size();
-        // A landscape that is really so wide has more than one triangle to a hectare.
+        // A terrain that really is this wide has more than one triangle per hectare.
         let is_bare =
             size.x * size.z > 1e4 * self.indices.len() as f32 && self.parts.iter().any(|part| !part.is_collider);
-        (size.x.max(size.z) >= 1000.0 && (size.y >= 150.0 || is_bare)).then(|| {
-            format!(
-                "The level is {:.0} × {:.0} m and {:.0} m tall, so it looks to be in centimetres. \
-                 If it is, use a unit scale of 0.01.",
-                size.x, size.z, size.y
-            )
-        })
+        let is_too_large = size.x.max(size.z) >= 1000.0 && (size.y >= 150.0 || is_bare);
+        if !is_too_large {
+            return None;
+        }
+        Some(format!(
+            "The level is {:.0} × {:.0} m and {:.0} m tall, so it is probably in centimeters. \
+             If it is, use a unit scale of 0.01.",
+            size.x, size.z, size.y
+        ))
     }
 }

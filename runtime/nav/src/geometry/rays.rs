@@ -10,11 +10,12 @@ use parry3d::shape::Triangle;
 
 use super::Geometry;
 
-/// The boxes of the index grow to whole steps, of which a metre has so many, and reach no further than so many metres.
-const STEPS: f32 = 1024.0;
-const FURTHEST: f32 = 1e9;
+/// The BVH's boxes are rounded outward to a grid with this many steps per meter.
+const STEPS_PER_METER: f32 = 1024.0;
+/// The BVH's boxes are clamped to this many meters from the origin.
+const MAX_COORDINATE: f32 = 1e9;
 
-/// Where a ray met the level.
+/// Where a ray hit the level.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RayHit {
@@ -22,18 +23,18 @@ pub struct RayHit {
     pub position: Vec3,
     /// The unit normal of the triangle's front, whichever side was hit.
     pub normal: Vec3,
-    /// The triangle's place in [`Geometry::triangles`].
+    /// The triangle's index in [`Geometry::triangles`].
     pub triangle: usize,
 }
 
-/// A level's geometry, indexed for ray casts.
+/// A level's geometry with a bounding volume hierarchy (BVH), for ray casts.
 pub struct RayCaster {
     geometry: Arc<Geometry>,
     tree: TriangleTree,
 }
 
 impl RayCaster {
-    /// Builds the index.
+    /// Builds the BVH.
     pub fn new(geometry: Arc<Geometry>) -> Self {
         Self { tree: TriangleTree::new(&geometry), geometry }
     }
@@ -44,6 +45,7 @@ impl RayCaster {
     }
 
     /// Whether nothing on any of these sight layers lies between two points. Both sides of a triangle block.
+    #[doc(alias = "line of sight")]
     pub fn is_clear(&self, from: Vec3, to: Vec3, layers: &[String]) -> bool {
         self.first_hit_on(from, to, layers).is_none()
     }
@@ -53,22 +55,26 @@ impl RayCaster {
         self.first_hit(from, to, |hit| self.geometry.part_of(hit.triangle).traits.is_on_any(layers))
     }
 
-    /// The nearest hit between two points, of those that `accept` lets count.
+    /// The nearest hit between two points for which `accept` returns true.
     pub fn first_hit(&self, from: Vec3, to: Vec3, accept: impl Fn(&RayHit) -> bool) -> Option<RayHit> {
         self.tree.first_hit(&self.geometry, from, to, accept)
     }
 }
 
-/// The index alone, for those who only borrow the geometry.
+/// The BVH without the geometry, for callers that only borrow the geometry.
 pub(crate) struct TriangleTree(Bvh);
 
 impl TriangleTree {
     pub fn new(geometry: &Geometry) -> Self {
-        // The library's builder panics if centres differ by next to nothing, or by more than a float holds.
-        let in_steps =
-            |corner: Vec3| corner.map(|it| if it.is_nan() { 0.0 } else { it.clamp(-FURTHEST, FURTHEST) }) * STEPS;
+        // parry's builder panics if box centers differ by almost nothing, or by more than an `f32` can hold.
+        let in_steps = |corner: Vec3| {
+            corner.map(|it| if it.is_nan() { 0.0 } else { it.clamp(-MAX_COORDINATE, MAX_COORDINATE) }) * STEPS_PER_METER
+        };
         let around = |[a, b, c]: [Vec3; 3]| {
-            Aabb::new(in_steps(a.min(b).min(c)).floor() / STEPS, in_steps(a.max(b).max(c)).ceil() / STEPS)
+            Aabb::new(
+                in_steps(a.min(b).min(c)).floor() / STEPS_PER_METER,
+                in_steps(a.max(b).max(c)).ceil() / STEPS_PER_METER,
+            )
         };
         let boxes: Vec<_> = geometry.triangles().map(around).collect();
         Self(Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes))

@@ -1,41 +1,44 @@
-//! What a piece of a level is, beside its shape.
+//! The properties of a piece of level geometry, other than its shape.
 
 use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
 
-/// The sight layer of everything that names none.
+/// The sight layer of geometry that does not set any.
 pub const DEFAULT_SIGHT_LAYER: &str = "default";
 
 /// Whether a body moves, which decides whether it is baked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Motion {
-    /// It never moves.
+    /// The body never moves.
     #[default]
     Static,
-    /// The game moves it, like a door or a lift. It is baked only on request.
+    /// The game moves the body, like a door or an elevator. It is baked only if the bake's `include_kinematic` is
+    /// set.
     Kinematic,
-    /// Physics moves it. It is never baked.
+    /// Physics moves the body. It is never baked.
     Dynamic,
 }
 
 sparse_struct! {
-    /// Said of a mesh, a collider, or one named part of a mesh. What a part leaves unsaid, it takes from its parent.
+    /// The properties of a mesh, a collider, or one named part of a mesh. A part inherits each unset property from
+    /// its parent.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Traits {
-        /// Static, if nothing says otherwise.
+        /// Whether the geometry moves. The default is static.
         pub motion: Option<Motion> = None,
-        /// A part has these and its parent's. A bake leaves out whatever has its ignore tag.
+        /// A part has its own tags and its parent's. A bake skips geometry that has the bake's ignore tag.
         pub tags: Option<Vec<String>> = None,
-        /// It blocks the sight of those who are blocked by one of these. An empty list is glass.
+        /// The geometry blocks the sight of agents that use one of these layers. An empty list makes it
+        /// transparent, like glass.
         pub sight_layers: Option<Vec<String>> = None,
-        /// The area type of the floor on it.
+        /// The area type of the floor on the geometry.
         pub area: Option<String> = None,
     }
 }
 
 impl Traits {
-    /// These, with whatever they leave unsaid taken from `other`.
+    /// These traits, with each unset one taken from `other`.
     pub(super) fn or(&self, other: &Self) -> Self {
         Self {
             motion: self.motion.or(other.motion),
@@ -46,7 +49,7 @@ impl Traits {
         }
     }
 
-    /// The traits of a part that has these, inside one that has the `parent`'s.
+    /// The effective traits of a part that has these traits and is a child of `parent`.
     pub fn inside(&self, parent: &Self) -> Self {
         let mut tags: Vec<String> = self.tags.iter().chain(&parent.tags).flatten().cloned().collect();
         tags.sort();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// Scale, then rotation, then position.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
-    /// Metres.
+    /// The position, in meters.
     pub position: Vec3,
     /// Degrees about each axis, applied in the order Z, X, Y.
     pub rotation: Vec3,
@@ -21,19 +21,19 @@ impl Default for Transform {
 }
 
 impl Transform {
-    /// A transform that only moves.
+    /// A transform with only a translation.
     pub fn at(position: Vec3) -> Self {
         Self { position, rotation: Vec3::ZERO, scale: Vec3::ONE }
     }
 
-    /// What brings a file into metres with Y up, given its metres a unit and whether its up axis is Z.
+    /// The transform that converts a mesh file to meters with Y up. `unit_scale` is the file's meters per unit.
     #[doc(hidden)]
     pub fn for_import(unit_scale: f32, z_up: bool) -> Self {
         let rotation = if z_up { Vec3::new(-90.0, 0.0, 0.0) } else { Vec3::ZERO };
         Self { position: Vec3::ZERO, rotation, scale: Vec3::splat(unit_scale) }
     }
 
-    // glam's double-precision types use no SIMD, so they round alike everywhere.
+    // glam's double-precision types use no SIMD, so they around the same way on every platform.
     pub(super) fn matrix(&self) -> DAffine3 {
         let [(sx, cx), (sy, cy), (sz, cz)] = self.rotation.to_array().map(|d| libm::sincos(f64::from(d).to_radians()));
         let about_x = DMat3::from_cols(DVec3::X, DVec3::new(0.0, cx, sx), DVec3::new(0.0, -sx, cx));

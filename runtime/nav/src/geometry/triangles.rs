@@ -10,14 +10,14 @@ use super::{Traits, closed_shapes};
 /// The most triangles that a level may hold.
 pub const MAX_TRIANGLES: usize = 50_000_000;
 
-/// Why a mesh cannot be used. The caller knows the file's name and adds it.
+/// Why a mesh cannot be used. The message does not include the file's name, so the caller should add it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 #[non_exhaustive]
 pub struct MeshError {
     /// The line of a text file, from 1.
     pub line: Option<usize>,
-    /// The place and the cause.
+    /// What is wrong, and where in the file.
     pub message: String,
 }
 
@@ -26,6 +26,7 @@ impl MeshError {
         Self { line: None, message: message.into() }
     }
 
+    /// The error for a level that exceeds [`MAX_TRIANGLES`].
     #[doc(hidden)]
     pub fn too_many_triangles() -> Self {
         Self::new("There are more than 50,000,000 triangles, the limit for a level. Export a simpler collision mesh.")
@@ -36,9 +37,9 @@ impl MeshError {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Node {
     pub name: String,
-    /// It comes earlier in the list.
+    /// The parent's index. A parent always comes before its children.
     pub parent: Option<usize>,
-    /// What the file says of it.
+    /// The traits from the node's custom properties.
     pub traits: Traits,
     pub triangles: Range<usize>,
 }
@@ -48,22 +49,23 @@ pub(super) struct Node {
 pub struct TriangleMesh {
     pub(super) vertices: Vec<Vec3>,
     pub(super) triangles: Vec<[u32; 3]>,
-    /// If there are any, they share out all the triangles, in order.
+    /// If there are any nodes, each triangle belongs to exactly one, in order.
     pub(super) nodes: Vec<Node>,
-    /// The triangles of each object, which is what can be a closed shape. If there are none, the mesh is one object.
+    /// The triangles of each object. Closed shapes are detected per object. If the list is empty, the mesh is one
+    /// object.
     pub(super) objects: Vec<Range<usize>>,
     /// The triangles that are floors whichever way they are wound.
     pub(super) double_sided: Vec<Range<usize>>,
-    /// What the file has that looks like a mistake, or that was left out.
+    /// Warnings about likely mistakes in the file, and about data that was skipped.
     pub(super) warnings: Vec<String>,
     pub(super) open_backs: OpenBacks,
 }
 
-/// For each triangle, whether the space behind it is open. It is worked out when it is first needed, and clones share it.
+/// For each triangle, whether the space behind it is open. It is computed on first use, and clones share it.
 #[derive(Clone, Debug, Default)]
 pub(super) struct OpenBacks(Arc<OnceLock<Vec<bool>>>);
 
-/// It follows from the rest of the mesh.
+/// The cache is derived from the rest of the mesh, so it does not affect equality.
 impl PartialEq for OpenBacks {
     fn eq(&self, _: &Self) -> bool {
         true
@@ -71,7 +73,8 @@ impl PartialEq for OpenBacks {
 }
 
 impl TriangleMesh {
-    /// Checks plain vertex and index lists. A floor's triangles run counter-clockwise as seen from above.
+    /// Makes a mesh from vertex and index lists, and validates them. A floor's triangles must be counter-clockwise
+    /// as seen from above.
     pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, MeshError> {
         if triangles.len() > MAX_TRIANGLES {
             return Err(MeshError::too_many_triangles());
@@ -87,25 +90,26 @@ impl TriangleMesh {
         }
     }
 
-    /// How many triangles there are.
+    /// The number of triangles.
     pub fn triangle_count(&self) -> usize {
         self.triangles.len()
     }
 
-    /// The same mesh, in which a face is a floor whichever way it is wound. A closed shape gains no floor inside it.
+    /// A copy of the mesh in which a face can be a floor with either winding. A closed shape still gets no floor
+    /// inside it.
     #[must_use]
     pub fn double_sided(&self) -> Self {
         let all = 0..self.triangles.len();
         Self { double_sided: vec![all], ..self.clone() }
     }
 
-    /// The same mesh, whatever its materials say of sides.
+    /// The same mesh with every face single-sided, whatever its materials say.
     #[doc(hidden)]
     pub fn single_sided(self) -> Self {
         Self { double_sided: Vec::new(), ..self }
     }
 
-    /// What its file has that looks like a mistake, or that was left out.
+    /// Warnings about likely mistakes in the mesh's file, and about data that was skipped.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -122,7 +126,8 @@ impl TriangleMesh {
         })
     }
 
-    /// What it counts for against [`MAX_TRIANGLES`]. Each instance has its own vertices, so three count as a triangle.
+    /// The size that counts toward [`MAX_TRIANGLES`]. Each instance has its own vertices, so three vertices count
+    /// as a triangle.
     pub(super) fn size(&self) -> usize {
         self.triangles.len().max(self.vertices.len() / 3)
     }
@@ -156,13 +161,13 @@ impl TriangleMesh {
         append_transformed(&mut self.vertices, &mut self.triangles, other, matrix);
     }
 
-    /// The name of each node, object or group in the file, with what the file says of it.
+    /// The name and traits of each node, object or group in the file.
     #[doc(hidden)]
     pub fn parts(&self) -> impl Iterator<Item = (&str, &Traits)> {
         self.nodes.iter().filter(|node| !node.name.is_empty()).map(|node| (node.name.as_str(), &node.traits))
     }
 
-    /// The numbers of the triangles of each part with this name, and of the parts inside those.
+    /// The triangle indices of each part with this name, and of its descendants.
     #[doc(hidden)]
     pub fn triangles_of(&self, part: &str) -> Vec<Range<usize>> {
         let mut is_inside = Vec::new();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 const CYLINDER_SIDES: u32 = 12;
 
-/// The form of a [`Volume`], in metres.
+/// The shape and size of a [`Volume`], in meters.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum VolumeShape {
@@ -20,20 +20,20 @@ pub enum VolumeShape {
 }
 
 sparse_struct! {
-    /// An upright box or cylinder.
+    /// An upright box or cylinder, used for areas and obstacles.
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub struct Volume {
-        /// Its form and size.
+        /// The shape and size.
         pub shape: VolumeShape = VolumeShape::Box(2.0, 2.0, 2.0) => always,
-        /// The middle of its base.
+        /// The center of the base.
         pub position: Vec3 = Vec3::ZERO => always,
-        /// Degrees about +Y.
+        /// The rotation about +Y, in degrees.
         pub yaw: f32 = 0.0,
     }
 }
 
 impl Volume {
-    /// Its width, height and depth before it is turned.
+    /// The width, height and depth, before rotation.
     pub fn size(&self) -> Vec3 {
         match self.shape {
             VolumeShape::Box(x, y, z) => Vec3::new(x, y, z),
@@ -48,11 +48,14 @@ impl Volume {
         self.size().cmpgt(Vec3::ZERO).all() && is_near(self.size()) && is_near(self.position) && self.yaw.abs() <= 1e7
     }
 
-    /// Whether it is in the way of a body this tall that goes straight from one point to another, at the height of either.
+    /// Whether the volume blocks an agent of this height that moves straight from one point to another, at the
+    /// height of either point.
     #[doc(hidden)]
     pub fn bars(&self, from: Vec3, to: Vec3, height: f32) -> bool {
-        let (ring, [start, end]) = (self.footprint(0.0), [from, to].map(|point| ground(point).as_dvec2()));
-        let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
+        let ring = self.footprint(0.0);
+        let [start, end] = [from, to].map(|point| ground(point).as_dvec2());
+        let mut enters = 0.0_f64;
+        let mut leaves = 1.0_f64;
         for (&a, &b) in sides_of(&ring) {
             let [first, last] = [start, end].map(|at| (b - a).perp_dot(at - a));
             match (first > 0.0, last > 0.0) {
@@ -73,9 +76,11 @@ impl Volume {
         self.footprint(0.0).into_iter().map(|at| Vec3::new(at.x as f32, self.position.y, at.y as f32))
     }
 
-    /// A convex ring, counter-clockwise in (x, z), round every point within `margin` of the volume as seen from above.
+    /// A convex polygon, counter-clockwise in (x, z), that contains every point within `margin` of the volume as
+    /// seen from above.
     pub(crate) fn footprint(&self, margin: f32) -> Vec<DVec2> {
-        let (half, margin) = (ground(self.size()).as_dvec2() / 2.0, f64::from(margin));
+        let half = ground(self.size()).as_dvec2() / 2.0;
+        let margin = f64::from(margin);
         let direction = |angle: f64| DVec2::new(libm::cos(angle), libm::sin(angle));
         let quadrants = [DVec2::ONE, DVec2::new(-1.0, 1.0), DVec2::NEG_ONE, DVec2::new(1.0, -1.0)];
         let local: Vec<DVec2> = match self.shape {

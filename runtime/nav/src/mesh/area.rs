@@ -1,11 +1,11 @@
-//! Area types, by their numbers in one mesh.
+//! Area types, as the numbers that one navmesh gives them.
 
 use serde::{Deserialize, Serialize};
 
-/// Plain floor included.
+/// The most area types in a navmesh, including plain floor.
 pub(crate) const MAX_AREAS: usize = 64;
 
-/// One more than the place of its name among the mesh's, or 0 for plain floor.
+/// An index into the navmesh's area names plus one, or 0 for plain floor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Area(pub u8);
 
@@ -33,9 +33,10 @@ impl AreaSet {
         self.0.count_ones()
     }
 
-    /// Taking this as the forbidden areas: whether a step is allowed. Whoever is inside already may walk out.
+    /// Whether an agent may step from one area to another, if this set holds the forbidden areas. An agent cannot
+    /// enter a forbidden area, but can move within one and leave it.
     #[inline]
-    pub fn lets_step(self, from: Area, to: Area) -> bool {
+    pub fn allows_step(self, from: Area, to: Area) -> bool {
         from == to || !self.has(to)
     }
 }

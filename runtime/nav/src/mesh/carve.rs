@@ -1,7 +1,7 @@
-//! Cuts obstacles out of a mesh.
+//! Cuts obstacles out of a navmesh.
 //!
-//! Polygons are split along an obstacle's own sides, with no voxels. So this needs no geometry, and leaves every polygon
-//! that no obstacle touches as it was.
+//! Polygons are split along an obstacle's sides, without voxels. So carving needs no level geometry, and does not
+//! change polygons that no obstacle touches.
 
 use std::collections::BTreeMap;
 
@@ -12,34 +12,40 @@ use super::layout::{Draft, DraftCorner, DraftPolygon};
 use super::{NONE, NavMesh};
 use crate::{Link, Location, Volume};
 
-/// Metres within which a corner counts as lying on a cut, so that no sliver is thinner than an `f32` can tell.
-const ON_THE_CUT: f64 = 2e-3;
+/// A corner within this many meters of a cut counts as lying on it. That avoids slivers too thin for an `f32`.
+const CUT_TOLERANCE: f64 = 2e-3;
 
 impl NavMesh {
-    /// This mesh without the floor that some obstacles block. They are grown by the radius that it was baked for, and
-    /// their order does not matter. One with no size, or numbers past ten million, is passed over.
+    /// Returns a copy of this navmesh with the obstacles cut out. Obstacles are grown by the agent radius of the
+    /// bake, and their order does not matter. An obstacle is ignored if it has no size, or has a number above ten
+    /// million.
     ///
-    /// Keep the original, and carve that again whenever an obstacle comes, moves or goes.
+    /// Keep the original navmesh, and carve it again whenever an obstacle is added, moved or removed.
+    #[doc(alias("obstacle", "dtTileCache", "addObstacle"))]
     pub fn carve(&self, obstacles: impl IntoIterator<Item = Volume>) -> Self {
         let mut obstacles: Vec<Volume> = obstacles.into_iter().filter(Volume::is_valid).collect();
         obstacles.sort_by_cached_key(prowl_base::hash::bytes_of);
         let mut carver = Carver::new(self);
-        obstacles.iter().for_each(|obstacle| carver.remove(obstacle));
+        for obstacle in obstacles.iter() {
+            carver.remove(obstacle);
+        }
 
         let mut mesh = carver.draft().lay_out(self.tiles.clone(), 0.0);
-        // A link's end is not snapped afresh, which could take it to the far side of a door.
-        let find_again = |end: Location| mesh.closest(end.position, 10.0 * ON_THE_CUT as f32);
+        // A link's end is not snapped again with the full range, because that could move it to the other side of a
+        // door.
+        let find_again = |end: Location| mesh.closest(end.position, 10.0 * CUT_TOLERANCE as f32);
         let ends_of = |[start, end]: [Location; 2]| Some([find_again(start)?, find_again(end)?]);
-        // A designer may mean a link to lead over an obstacle. The bake never does.
-        let is_barred = |[start, end]: &[Location; 2]| {
+        // An obstacle blocks only generated links. A designer may have placed a link to lead over the obstacle.
+        let crosses_obstacle = |[start, end]: &[Location; 2]| {
             obstacles.iter().any(|obstacle| obstacle.bars(start.position, end.position, self.build().height))
         };
         let carve_link = |(link, ends): &(Link, Option<[Location; 2]>)| {
-            (link.clone(), ends.filter(|ends| !(link.name.is_empty() && is_barred(ends))).and_then(ends_of))
+            let is_blocked = link.name.is_empty() && ends.as_ref().is_some_and(crosses_obstacle);
+            (link.clone(), if is_blocked { None } else { ends.and_then(ends_of) })
         };
         mesh.links = self.links.iter().map(carve_link).collect();
         mesh.area_names = self.area_names.clone();
-        mesh.list_hops();
+        mesh.rebuild_link_edges();
         mesh
     }
 }
@@ -69,7 +75,7 @@ impl Cut {
 
 struct Carver<'a> {
     base: &'a NavMesh,
-    /// The base's edges, and then new ones. A face is known by any one of its sides.
+    /// The base navmesh's edges, followed by new ones. A face is identified by any one of its sides.
     sides: Vec<Side>,
     /// The faces that are left of each polygon that was cut.
     remains: BTreeMap<u32, Vec<u32>>,
@@ -108,9 +114,9 @@ impl<'a> Carver<'a> {
         let bottom = obstacle.position.y;
         let blocked = (bottom - build.height, bottom + (obstacle.size().y - build.step).max(build.step));
 
-        let centre = ground(obstacle.position);
-        let reach = footprint.iter().map(|corner| corner.as_vec2().distance(centre)).fold(0.0, f32::max);
-        let mut near: Vec<u32> = self.base.index.near(centre, reach).collect();
+        let center = ground(obstacle.position);
+        let reach = footprint.iter().map(|corner| corner.as_vec2().distance(center)).fold(0.0, f32::max);
+        let mut near: Vec<u32> = self.base.index.near(center, reach).collect();
         near.sort_unstable();
         near.dedup();
         for polygon in near {
@@ -118,7 +124,9 @@ impl<'a> Carver<'a> {
                 self.floor_under(polygon, face, &cuts).is_some_and(|(low, high)| high > blocked.0 && low < blocked.1)
             });
             if !hit.is_empty() {
-                hit.into_iter().for_each(|face| self.subtract(face, &cuts, &mut left));
+                for face in hit {
+                    self.subtract(face, &cuts, &mut left);
+                }
                 self.remains.insert(polygon, left);
             }
         }
@@ -129,32 +137,37 @@ impl<'a> Carver<'a> {
         let mut inside: Vec<DVec2> = self.ring(face).map(|side| self.side(side).at).collect();
         for cut in cuts {
             let clip = |(&a, &b): (&DVec2, &DVec2)| {
-                let [from, to] = [a, b].map(|point| cut.clearance(point) + ON_THE_CUT);
+                let [from, to] = [a, b].map(|point| cut.clearance(point) + CUT_TOLERANCE);
                 [(from <= 0.0).then_some(a), (from * to < 0.0).then(|| a.lerp(b, from / (from - to)))]
             };
             inside = sides_of(&inside).flat_map(clip).flatten().collect();
         }
-        let heights = inside.iter().map(|&at| self.base.lift(polygon, at).y);
+        let heights = inside.iter().map(|&at| self.base.with_height(polygon, at).y);
         heights.map(|height| (height, height)).reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)))
     }
 
-    /// Adds to `left` the pieces of a face that are outside a cut, and walls off the rest.
+    /// Adds to `left` the pieces of a face that are outside the obstacle, and turns the edges of the removed piece
+    /// into walls.
     fn subtract(&mut self, mut face: u32, cuts: &[Cut], left: &mut Vec<u32>) {
         for &cut in cuts {
             let ring: Vec<(u32, f64)> = self.ring(face).map(|side| (side, cut.clearance(self.side(side).at))).collect();
-            let Some(deep) = ring.iter().position(|&(_, clearance)| clearance < -ON_THE_CUT) else {
+            let Some(deep) = ring.iter().position(|&(_, clearance)| clearance < -CUT_TOLERANCE) else {
                 return left.push(face);
             };
             let from_deep = ring.iter().cycle().skip(deep).take(ring.len() + 1);
             let steps = || from_deep.clone().zip(from_deep.clone().skip(1));
-            let is_out = |&(_, clearance): &(u32, f64)| clearance > ON_THE_CUT;
+            let is_out = |&(_, clearance): &(u32, f64)| clearance > CUT_TOLERANCE;
             let going_out = steps().find(|(_, to)| is_out(to));
             let coming_in = steps().find(|(from, to)| is_out(from) && !is_out(to));
             if let Some((going_out, coming_in)) = going_out.zip(coming_in) {
-                let [leaves, returns] = [going_out, coming_in].map(|(&(side, from), &(next, to))| match () {
-                    () if from.abs() <= ON_THE_CUT => side,
-                    () if to.abs() <= ON_THE_CUT => next,
-                    () => self.split_side(side, from / (from - to)),
+                let [leaves, returns] = [going_out, coming_in].map(|(&(side, from), &(next, to))| {
+                    if from.abs() <= CUT_TOLERANCE {
+                        side
+                    } else if to.abs() <= CUT_TOLERANCE {
+                        next
+                    } else {
+                        self.split_side(side, from / (from - to))
+                    }
                 });
                 self.split_face(leaves, returns);
                 left.push(leaves);
@@ -163,32 +176,39 @@ impl<'a> Carver<'a> {
         }
         for side in self.ring(face).collect::<Vec<_>>() {
             let twin = self.side(side).twin;
-            self.sides.get_mut(twin as usize).into_iter().for_each(|twin| twin.twin = NONE);
+            if let Some(twin) = self.sides.get_mut(twin as usize) {
+                twin.twin = NONE;
+            }
         }
     }
 
-    /// Adds a corner part of the way along a side, and to its twin. Returns the side that starts there.
+    /// Splits a side and its twin at the fraction `part`. Returns the side that starts at the new corner.
     fn split_side(&mut self, side: u32, part: f64) -> u32 {
-        let (from, to) = (self.side(side), self.side(self.side(side).next));
-        let (at, height) = (from.at.lerp(to.at, part), from.height + (to.height - from.height) * part as f32);
+        let from = self.side(side);
+        let to = self.side(self.side(side).next);
+        let at = from.at.lerp(to.at, part);
+        let height = from.height + (to.height - from.height) * part as f32;
         let added = self.sides.len() as u32;
         self.sides.push(Side { at, height, ..from });
         self.sides[side as usize].next = added;
         if from.twin != NONE {
             self.sides.push(Side { at, height, ..self.side(from.twin) });
-            (self.sides[from.twin as usize].next, self.sides[from.twin as usize].twin) = (added + 1, added);
+            self.sides[from.twin as usize].next = added + 1;
+            self.sides[from.twin as usize].twin = added;
             self.sides[side as usize].twin = added + 1;
         }
         added
     }
 
-    /// Joins the corners at which two sides of a face start. Each side then has a face of its own.
+    /// Splits a face with a diagonal between the starts of sides `a` and `b`. The two sides end up in different
+    /// faces.
     fn split_face(&mut self, a: u32, b: u32) {
         let before = [a, b].map(|side| self.ring(side).last().unwrap_or(side));
         let added = self.sides.len() as u32;
         self.sides.push(Side { twin: added + 1, next: b, ..self.side(a) });
         self.sides.push(Side { twin: added, next: a, ..self.side(b) });
-        (self.sides[before[0] as usize].next, self.sides[before[1] as usize].next) = (added, added + 1);
+        self.sides[before[0] as usize].next = added;
+        self.sides[before[1] as usize].next = added + 1;
     }
 
     fn draft(&self) -> Draft {

@@ -1,12 +1,12 @@
-//! The heights under a layer's polygons, kept apart from them so that a hill need not be cut up.
+//! The height grid under a layer's polygons. Heights are stored separately, so a hill does not need many polygons.
 
 use glam::{DVec2, IVec2};
 use serde::{Deserialize, Serialize};
 
-/// In a grid, a cell that the layer does not reach.
+/// Marks a grid cell that is outside the layer.
 const UNKNOWN: u16 = 0;
 
-/// Heights in cell heights, at tile-local positions in cells.
+/// The heights of one layer, in cell heights. Positions are in cells from the tile's corner.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Floor {
     pub low: i32,
@@ -29,7 +29,7 @@ impl Floor {
         Self { low, high, origin, width, grid: heights.iter().map(|height| height.map_or(UNKNOWN, stored)).collect() }
     }
 
-    /// Whether numbers read from a file are small enough to do sums with.
+    /// Whether numbers read from a file are small enough not to overflow.
     pub fn is_valid(&self) -> bool {
         let is_small = |value: i32, limit: u32| value.unsigned_abs() <= limit;
         [self.low, self.high].into_iter().all(|height| is_small(height, 1 << 24))
@@ -40,8 +40,10 @@ impl Floor {
     fn stored(&self, cell: IVec2) -> u16 {
         let at = cell - self.origin;
         let in_row = (0..self.width).contains(&at.x) && at.y >= 0;
-        let index = in_row.then(|| at.y as usize * self.width as usize + at.x as usize);
-        index.and_then(|index| self.grid.get(index)).copied().unwrap_or(UNKNOWN)
+        if !in_row {
+            return UNKNOWN;
+        }
+        self.grid.get(at.y as usize * self.width as usize + at.x as usize).copied().unwrap_or(UNKNOWN)
     }
 
     /// The height of one cell.
@@ -49,21 +51,23 @@ impl Floor {
         self.low + i32::from(self.stored(cell).saturating_sub(1))
     }
 
-    /// The height anywhere, blended from the nearest cells that the layer has.
+    /// The height at any point, interpolated from the layer's nearest cells.
     pub fn at(&self, point: DVec2) -> f64 {
         if self.grid.is_empty() {
             return self.low.into();
         }
-        // The shift keeps the sum positive, where truncating is the same as the slower rounding down.
+        // The offset keeps the sum positive, where truncation equals `floor` and is faster.
         let cell = (point + 7.5).as_ivec2() - 8;
         let part = point - 0.5 - cell.as_dvec2();
-        let (mut sum, mut total_weight) = (0.0, 0.0);
+        let mut sum = 0.0;
+        let mut total_weight = 0.0;
         for (z, row_weight) in [(0, 1.0 - part.y), (1, part.y)] {
             for (x, column_weight) in [(0, 1.0 - part.x), (1, part.x)] {
                 let stored = self.stored(cell + IVec2::new(x, z));
                 if stored != UNKNOWN {
                     let weight = row_weight * column_weight + 1e-9;
-                    (sum, total_weight) = (sum + weight * f64::from(stored - 1), total_weight + weight);
+                    sum = sum + weight * f64::from(stored - 1);
+                    total_weight = total_weight + weight;
                 }
             }
         }

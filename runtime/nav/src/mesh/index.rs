@@ -5,11 +5,11 @@ use prowl_base::math::ground;
 
 use super::Polygon;
 
-/// A grid over the mesh that lists, for each square, the polygons whose boxes touch it.
+/// A grid over the navmesh that lists, for each square, the polygons whose boxes touch it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PolygonIndex {
     origin: Vec2,
-    squares_per_metre: f32,
+    squares_per_meter: f32,
     last: IVec2,
     starts: Vec<u32>,
     polygons: Vec<u32>,
@@ -20,13 +20,15 @@ impl PolygonIndex {
         let Some(bounds) = crate::Bounds::around(polygons.iter().flat_map(|p| [p.bounds.min, p.bounds.max])) else {
             return Self::default();
         };
-        let (size, count) = (ground(bounds.size()), polygons.len() as f32);
+        let size = ground(bounds.size());
+        let count = polygons.len() as f32;
         let mut side =
             (size.element_product() / (4.0 * count)).sqrt().max(size.max_element() / (4.0 * count)).max(1e-3);
         let mut index = Self { origin: ground(bounds.min), ..Self::default() };
         loop {
-            (index.squares_per_metre, index.last) = (side.recip(), (size / side).as_ivec2());
-            // Long thin polygons on a fine grid would take memory by the square of their number.
+            index.squares_per_meter = side.recip();
+            index.last = (size / side).as_ivec2();
+            // On a fine grid, long thin polygons would need quadratic memory.
             let entries = polygons.iter().map(|p| index.span(ground(p.bounds.min), ground(p.bounds.max)));
             if entries.map(|(from, to)| (to - from + 1).as_i64vec2().element_product()).sum::<i64>()
                 <= 24 * polygons.len() as i64
@@ -54,21 +56,22 @@ impl PolygonIndex {
 
     fn span(&self, min: Vec2, max: Vec2) -> (IVec2, IVec2) {
         let square =
-            |point: Vec2| ((point - self.origin) * self.squares_per_metre).as_ivec2().clamp(IVec2::ZERO, self.last);
+            |point: Vec2| ((point - self.origin) * self.squares_per_meter).as_ivec2().clamp(IVec2::ZERO, self.last);
         (square(min), square(max))
     }
 
     fn squares(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = usize> + use<> {
-        let ((from, to), width) = (self.span(min, max), self.last.x + 1);
+        let (from, to) = self.span(min, max);
+        let width = self.last.x + 1;
         (from.y..=to.y).flat_map(move |z| (from.x..=to.x).map(move |x| (z * width + x) as usize))
     }
 
-    /// The side of a square, in metres.
+    /// The width of a square, in meters.
     pub fn spacing(&self) -> f32 {
-        self.squares_per_metre.recip()
+        self.squares_per_meter.recip()
     }
 
-    /// Every polygon that may come within `radius` of a point, some more than once.
+    /// Every polygon that may be within `radius` of a point. A polygon can appear more than once.
     pub fn near(&self, point: Vec2, radius: f32) -> impl Iterator<Item = u32> + '_ {
         let lists =
             self.squares(point - radius, point + radius).filter_map(|square| self.starts.get(square..square + 2));

@@ -9,7 +9,7 @@ use super::tile::TileSet;
 use super::{Area, Edge, Heights, NONE, NavMesh, Polygon, Region, Vertex};
 use crate::Bounds;
 
-/// Convex polygons, counter-clockwise in (x, z), that know their neighbours and nothing more.
+/// A navmesh under construction: convex polygons, counter-clockwise in (x, z), with only their adjacency.
 #[derive(Default)]
 pub(super) struct Draft {
     pub polygons: Vec<DraftPolygon>,
@@ -26,7 +26,7 @@ pub(super) struct DraftPolygon {
 /// A corner, and the side that starts at it.
 pub(super) struct DraftCorner {
     pub at: DVec2,
-    /// Used where the polygon has no floor to ask.
+    /// Used if the polygon has no height grid.
     pub height: f32,
     pub twin: u32,
 }
@@ -41,7 +41,8 @@ impl Draft {
     /// Makes two sides each other's twin, if the second exists yet.
     pub fn join(&mut self, side: u32, other: u32) {
         if other != NONE {
-            (self.corners[side as usize].twin, self.corners[other as usize].twin) = (other, side);
+            self.corners[side as usize].twin = other;
+            self.corners[other as usize].twin = side;
         }
     }
 
@@ -50,7 +51,8 @@ impl Draft {
         ring.windows(2).map(|side| (side[0].at - ring[0].at).perp_dot(side[1].at - ring[0].at) / 2.0).sum()
     }
 
-    /// For each polygon, the first of those that it is connected to through portals which `joins` allows.
+    /// Labels each polygon with the first polygon of its connected component. Only portals that `joins` accepts
+    /// connect polygons.
     fn components(&self, joins: impl Fn(&DraftPolygon, &DraftPolygon) -> bool) -> Vec<usize> {
         let owners =
             self.polygons.iter().enumerate().flat_map(|(index, polygon)| polygon.corners.clone().map(move |_| index));
@@ -72,21 +74,25 @@ impl Draft {
         labels
     }
 
-    /// Ready polygons come in any order. Along a Z-order curve, neighbours lie together in memory, as they do in tiles.
-    fn place_on_curve(&self, polygon: usize) -> u64 {
+    /// A sort key along a Z-order curve. Imported polygons come in any order, and this puts neighbors together in
+    /// memory, as they are in tiles.
+    fn z_order_key(&self, polygon: usize) -> u64 {
         let DraftPolygon { ref corners, heights: Heights::Corners, .. } = self.polygons[polygon] else { return 0 };
-        let metres = (self.corners[corners.start].at + f64::from(1 << 24)).as_u64vec2();
-        (0..25).map(|bit| ((metres.x >> bit & 1) | (metres.y >> bit & 1) << 1) << (2 * bit)).sum()
+        let meters = (self.corners[corners.start].at + f64::from(1 << 24)).as_u64vec2();
+        (0..25).map(|bit| ((meters.x >> bit & 1) | (meters.y >> bit & 1) << 1) << (2 * bit)).sum()
     }
 
-    /// The island, region and number of each polygon on an island of at least `min_area`, in that order.
+    /// `[island, region, polygon]` for each polygon on an island of at least `min_area`, sorted.
     fn sorted(&self, min_area: f32) -> Vec<[usize; 3]> {
-        let (islands, regions) = (self.components(|_, _| true), self.components(|a, b| a.area == b.area));
+        let islands = self.components(|_, _| true);
+        let regions = self.components(|a, b| a.area == b.area);
         let mut sizes = vec![0.0; self.polygons.len()];
-        islands.iter().enumerate().for_each(|(polygon, &island)| sizes[island] += self.area_of(polygon));
+        for (polygon, &island) in islands.iter().enumerate() {
+            sizes[island] += self.area_of(polygon);
+        }
         let all = (0..self.polygons.len()).map(|polygon| [islands[polygon], regions[polygon], polygon]);
         let mut kept: Vec<_> = all.filter(|&[island, ..]| sizes[island] >= min_area.into()).collect();
-        kept.sort_by_cached_key(|&[island, region, polygon]| (island, region, self.place_on_curve(polygon), polygon));
+        kept.sort_by_cached_key(|&[island, region, polygon]| (island, region, self.z_order_key(polygon), polygon));
         kept
     }
 
@@ -99,12 +105,14 @@ impl Draft {
         for (members, island) in
             islands.flat_map(|(all, island)| all.chunk_by(|a, b| a[1] == b[1]).map(move |part| (part, island)))
         {
-            let (region, area) = (mesh.regions.len() as u32, self.polygons[members[0][2]].area);
+            let region = mesh.regions.len() as u32;
+            let area = self.polygons[members[0][2]].area;
             let polygons = mesh.polygons.len() as u32..(mesh.polygons.len() + members.len()) as u32;
-            mesh.regions.push(Region { polygons, area, neighbours: Vec::new() });
+            mesh.regions.push(Region { polygons, area, neighbors: Vec::new() });
             for &[.., member] in members {
                 let DraftPolygon { ref corners, heights: source, generation, .. } = self.polygons[member];
-                let (first, polygon) = (mesh.edges.len() as u32, mesh.polygons.len() as u32);
+                let first = mesh.edges.len() as u32;
+                let polygon = mesh.polygons.len() as u32;
                 for corner in corners.clone() {
                     let DraftCorner { at, height, twin } = self.corners[corner];
                     edge_of[corner] = mesh.edges.len() as u32;
@@ -112,7 +120,8 @@ impl Draft {
                     mesh.edges.push(Edge { at, vertex: NONE, twin, next, polygon });
                     heights.push(mesh.floor_height(source, at).unwrap_or(height));
                 }
-                let (edges, area_up_to) = (first..mesh.edges.len() as u32, mesh.area() + self.area_of(member));
+                let edges = first..mesh.edges.len() as u32;
+                let area_up_to = mesh.area() + self.area_of(member);
                 let bounds = mesh.bounds_of(first as usize, source, &heights);
                 mesh.polygons.push(Polygon {
                     edges,
@@ -134,7 +143,7 @@ impl Draft {
         mesh.sightlines.resize_with(mesh.vertices.len(), Default::default);
         mesh.index = PolygonIndex::new(&mesh.polygons);
         mesh.tile_versions = mesh.version_tiles();
-        mesh.list_hops();
+        mesh.rebuild_link_edges();
         mesh
     }
 }
@@ -147,31 +156,37 @@ impl NavMesh {
             .iter()
             .filter_map(|edge| Some((region_of(edge), region_of(self.edges.get(edge.twin as usize)?))));
         let borders: std::collections::BTreeSet<(u32, u32)> = portals.filter(|(from, to)| from != to).collect();
-        borders.into_iter().for_each(|(from, to)| self.regions[from as usize].neighbours.push(to));
+        for (from, to) in borders {
+            self.regions[from as usize].neighbors.push(to);
+        }
     }
 
-    /// The box around the polygon that the edges from `first` on belong to.
+    /// The bounding box of the last polygon, whose edges start at `first`.
     fn bounds_of(&self, first: usize, source: Heights, heights: &[f32]) -> Bounds {
         let corners = self.edges[first..].iter().zip(&heights[first..]);
-        let (mut min, mut max) = (Vec3::MAX, Vec3::MIN);
+        let mut min = Vec3::MAX;
+        let mut max = Vec3::MIN;
         for point in corners.map(|(edge, &height)| Vec3::new(edge.at.x as f32, height, edge.at.y as f32)) {
-            (min, max) = (min.min(point), max.max(point));
+            min = min.min(point);
+            max = max.max(point);
         }
         if let (Heights::Floor { tile, floor }, Some(set)) = (source, &self.tiles) {
             let floor = &set.tiles[tile as usize].floors[floor as usize];
-            (min.y, max.y) = (floor.low as f32 * set.grid.cell_height, floor.high as f32 * set.grid.cell_height);
+            min.y = floor.low as f32 * set.grid.cell_height;
+            max.y = floor.high as f32 * set.grid.cell_height;
         }
         Bounds { min, max }
     }
 
-    /// A vertex is a fan of corners joined through portals. Storeys that overlap, and walls that merely touch, thus
-    /// get vertices of their own at one position.
+    /// Creates one vertex for each fan of corners that are connected through portals. So overlapping stories, and
+    /// walls that only touch, get separate vertices at the same position.
     fn number_vertices(&mut self, heights: &[f32]) {
-        // Fans that end at walls are walked from their first wall, and whatever is left is a full circle.
+        // Walk the fans that end at walls first, each from its first wall. Every remaining fan is a full circle.
         let walls: Vec<usize> = (0..self.edges.len()).filter(|&edge| self.edges[edge].twin == NONE).collect();
         for first in walls.into_iter().chain(0..self.edges.len()) {
             let id = self.vertices.len() as u32;
-            let (mut edge, mut incoming) = (first as u32, NONE);
+            let mut edge = first as u32;
+            let mut incoming = NONE;
             while self.edges.get(edge as usize).is_some_and(|edge| edge.vertex == NONE) {
                 self.edges[edge as usize].vertex = id;
                 incoming = self.previous(edge);

@@ -8,27 +8,27 @@ use serde::{Deserialize, Serialize};
 use super::NavMesh;
 use crate::{DEFAULT_SNAP_RANGE, Link, LinkKind, Location};
 
-/// A link's place among those of one bake.
+/// Identifies an off-mesh link within one bake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LinkId(u32);
 
-/// One direction of a link that is switched on.
+/// One direction of an enabled off-mesh link.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LinkEdge {
     pub link: LinkId,
     pub kind: LinkKind,
     pub from: Location,
     pub to: Location,
-    /// In metres of plain floor.
+    /// In meters of plain floor.
     pub cost: f64,
 }
 
-/// A link, with its ends on the mesh if both have a place there.
-pub(super) type Anchored = (Link, Option<[Location; 2]>);
+/// A link, with the locations of its ends if both are on the navmesh.
+pub(super) type AttachedLink = (Link, Option<[Location; 2]>);
 
 impl NavMesh {
-    /// The placed links and then the generated ones. With each come its ends on the mesh, unless one is too far from it
-    /// or under an obstacle.
+    /// All off-mesh links: the placed ones, and then the generated ones. Each comes with the locations of its ends,
+    /// or with `None` if an end is too far from the navmesh or under an obstacle.
     pub fn links(&self) -> impl ExactSizeIterator<Item = (&Link, Option<[Location; 2]>)> {
         self.links.iter().map(|(link, ends)| (link, *ends))
     }
@@ -38,52 +38,62 @@ impl NavMesh {
         self.links.get(id.0 as usize).map(|(link, _)| link)
     }
 
-    /// Switches every link with this name on or off. False if there is none.
+    /// Enables or disables every link with this name. Returns false if there is no such link.
     pub fn set_link_enabled(&mut self, name: &str, enabled: bool) -> bool {
-        let named = self.links.iter_mut().filter(|(link, _)| link.name == name);
-        let count = named.map(|(link, _)| link.enabled = enabled).count();
-        self.list_hops();
-        count > 0
+        let mut found = false;
+        for (link, _) in &mut self.links {
+            if link.name == name {
+                link.enabled = enabled;
+                found = true;
+            }
+        }
+        self.rebuild_link_edges();
+        found
     }
 
     pub(crate) fn attach_links(&mut self, links: Vec<Link>) {
-        let anchor = |link: Link| {
+        let attach = |link: Link| {
             let [start, end] = [link.start, link.end].map(|point| self.closest(point, DEFAULT_SNAP_RANGE));
             (link, start.zip(end).map(Into::into))
         };
-        self.links = links.into_iter().map(anchor).collect();
-        self.list_hops();
+        self.links = links.into_iter().map(attach).collect();
+        self.rebuild_link_edges();
     }
 
-    /// Derives the hops and the revision from the links.
-    pub(super) fn list_hops(&mut self) {
-        self.hops.clear();
+    /// Recomputes `link_edges` and `revision` from the links.
+    pub(super) fn rebuild_link_edges(&mut self) {
+        self.link_edges.clear();
         for (index, (link, ends)) in self.links.iter().enumerate() {
-            let Some([start, end]) = ends.filter(|_| link.enabled) else { continue };
-            let (across, rise) =
-                (ground(end.position - start.position).length(), (end.position.y - start.position.y).abs());
+            if !link.enabled {
+                continue;
+            }
+            let Some([start, end]) = *ends else { continue };
+            let across = ground(end.position - start.position).length();
+            let rise = (end.position.y - start.position.y).abs();
             let length = match link.kind {
                 LinkKind::Teleport => 0.0,
                 LinkKind::Ladder => across + rise,
                 LinkKind::Jump | LinkKind::Drop => start.position.distance(end.position),
             };
-            let hop = LinkEdge {
+            let link_edge = LinkEdge {
                 link: LinkId(index as u32),
                 kind: link.kind,
                 from: start,
                 to: end,
                 cost: (length + link.cost).into(),
             };
-            self.hops.push(hop);
-            self.hops.extend(link.two_way.then_some(LinkEdge { from: end, to: start, ..hop }));
+            self.link_edges.push(link_edge);
+            if link.two_way {
+                self.link_edges.push(LinkEdge { from: end, to: start, ..link_edge });
+            }
         }
-        self.hops.sort_by_key(|hop| hop.from.polygon);
+        self.link_edges.sort_by_key(|link_edge| link_edge.from.polygon);
         self.revision = prowl_base::hash::of(&(&self.tile_versions, &self.area_names, &self.links));
     }
 
-    /// The places in `hops` of those that start in these polygons.
-    pub(crate) fn hops_from(&self, polygons: Range<u32>) -> Range<usize> {
-        let first_from = |polygon: u32| self.hops.partition_point(|hop| hop.from.polygon < polygon);
+    /// The indices of the link edges that start in these polygons.
+    pub(crate) fn link_edges_from(&self, polygons: Range<u32>) -> Range<usize> {
+        let first_from = |polygon: u32| self.link_edges.partition_point(|link_edge| link_edge.from.polygon < polygon);
         first_from(polygons.start)..first_from(polygons.end)
     }
 }

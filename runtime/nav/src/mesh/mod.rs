@@ -1,16 +1,17 @@
 //! The navmesh: convex polygons joined by portals.
 //!
-//! Tiles are what is baked and saved. They are laid out as flat arrays in `f64` world coordinates, where a whole
-//! number of cells times the cell size is exact, so points that are in line in a tile are exactly in line here.
+//! A bake produces tiles, and files store them. For queries, the tiles are converted to flat arrays in `f64` world
+//! coordinates. There a whole number of cells times the cell size is exact, so points that are collinear in a tile
+//! stay exactly collinear.
 
 mod area;
 mod carve;
 mod file;
 mod floor;
+mod from_polygons;
 mod index;
 mod layout;
 mod links;
-mod ready;
 mod stitch;
 mod surface;
 mod tile;
@@ -37,45 +38,47 @@ pub(crate) use triangulate::Triangulation;
 pub(crate) const NONE: u32 = u32::MAX;
 
 pub(crate) const LANDMARKS: usize = 16;
-/// From a corner to each landmark of its group of corners. They fill one cache line.
+/// The distances from a corner to each landmark of its connected group of corners. They fill one cache line.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 pub(crate) struct LandmarkDistances(pub [glam::Vec4; LANDMARKS / 4]);
 
-/// The floor that an agent's centre can stand on. Every value of this type has been checked and can be queried.
+/// A navigation mesh: the surface on which an agent's center can be. Every `NavMesh` is valid and can be queried.
 ///
-/// The default is empty, and answers every query with nothing.
+/// The default navmesh is empty, and queries on it find nothing.
 #[derive(Clone, Debug, Default)]
+#[doc(alias("dtNavMesh", "navigation mesh"))]
 pub struct NavMesh {
-    /// `None` for a mesh that was given as ready polygons.
+    /// `None` for a navmesh that was made from polygons instead of baked.
     tiles: Option<TileSet>,
-    /// Island after island, and region after region.
+    /// Sorted by island, and then by region.
     pub(crate) polygons: Vec<Polygon>,
     pub(crate) edges: Vec<Edge>,
     pub(crate) vertices: Vec<Vertex>,
-    /// By vertex, for a left turn and a right one. Searches fill these in.
+    /// The visibility graph: for each vertex, the lines for a left turn and for a right turn. Searches fill it in
+    /// lazily.
     pub(crate) sightlines: Vec<[OnceLock<Box<[Sightline]>>; 2]>,
-    /// By vertex, once the mesh has been prepared for long paths.
+    /// Indexed by vertex. Empty until the navmesh is prepared for long paths.
     pub(crate) landmark_distances: Vec<LandmarkDistances>,
     pub(crate) regions: Vec<Region>,
     /// Sorted.
     pub(crate) area_names: Vec<String>,
-    links: Vec<links::Anchored>,
-    /// By the polygon that they start in.
-    pub(crate) hops: Vec<LinkEdge>,
+    links: Vec<links::AttachedLink>,
+    /// Sorted by the polygon that they start in.
+    pub(crate) link_edges: Vec<LinkEdge>,
     tile_versions: Vec<([i32; 2], u64)>,
     pub(crate) index: index::PolygonIndex,
-    /// Differs between meshes whose polygons or links do.
+    /// A hash of the polygons and links. It changes whenever they do.
     #[doc(hidden)]
     pub revision: u64,
 }
 
-/// Joined polygons of one area type.
+/// Connected polygons of one area type.
 #[derive(Clone, Debug)]
 pub(crate) struct Region {
     pub polygons: Range<u32>,
     pub area: Area,
-    pub neighbours: Vec<u32>,
+    pub neighbors: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -86,7 +89,8 @@ pub(crate) struct Polygon {
     pub region: u32,
     pub area: Area,
     heights: Heights,
-    /// Derived from its tile's contents, so that a reference to a replaced polygon is known to be stale.
+    /// Derived from the tile's contents, so that a reference to a replaced polygon is detected as stale. Detour
+    /// calls this the salt.
     pub generation: u32,
     pub bounds: Bounds,
     /// The area of this polygon and all before it.
@@ -99,17 +103,17 @@ enum Heights {
         tile: u32,
         floor: u32,
     },
-    /// Flat triangles between its own corners.
+    /// Interpolated between the polygon's own corners.
     Corners,
 }
 
 /// One side of a polygon, which has the polygon on its left.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
-    /// Where it starts.
+    /// The start of the edge.
     pub at: DVec2,
     pub vertex: u32,
-    /// The neighbour's edge that runs the other way, or [`NONE`] at a wall.
+    /// The neighbor's edge that runs the other way, or [`NONE`] at a wall.
     pub twin: u32,
     pub next: u32,
     pub polygon: u32,
@@ -125,15 +129,16 @@ pub(crate) struct Vertex {
     pub wall_out: u32,
     /// The wall that ends here, if any does.
     pub wall_in: u32,
-    /// The walls jut into the floor here. Shortest paths turn nowhere else.
+    /// Whether a wall's corner sticks out into the floor here. Shortest paths turn only at such vertices.
     pub is_corner: bool,
 }
 
-/// A straight walk from one corner to another, at both of which a shortest path can turn.
+/// An edge of the visibility graph: a straight line between two corners at which a shortest path can turn.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sightline {
     pub corner: u32,
-    /// From here to that corner, so that a search need not fetch it. Single precision halves what a search reads.
+    /// The offset to that corner, so that a search does not have to load the corner. `f32` halves the memory that a
+    /// search reads.
     pub offset: glam::Vec2,
     pub length: f32,
 }
@@ -154,13 +159,14 @@ impl NavMesh {
         self.tiles.as_ref()
     }
 
-    /// Ready polygons are taken to be shrunk for their agent already.
+    /// The agent that the navmesh was baked for. Imported polygons are assumed to be eroded by the agent's radius
+    /// already.
     #[doc(hidden)]
     pub fn build(&self) -> AgentDimensions {
         self.tiles().map_or(AgentDimensions { radius: 0.0, height: 1.8, step: 0.5 }, |set| set.build)
     }
 
-    /// Whether a layer of a tile is still there, now that small islands are dropped.
+    /// Whether a layer of a tile survived the removal of small islands.
     pub(crate) fn has_layer(&self, at: glam::IVec2, layer: u32) -> bool {
         let tile = self.tiles().and_then(|set| set.tiles.iter().position(|tile| tile.at == at));
         tile.is_some_and(|tile| {
@@ -168,28 +174,31 @@ impl NavMesh {
         })
     }
 
-    /// The area types that it has, in order.
+    /// The names of the navmesh's area types, sorted.
     pub fn area_names(&self) -> &[String] {
         &self.area_names
     }
 
-    /// The area type of the floor at a location, unless that is plain.
+    /// The area type at a location. `None` for plain floor, or for a location that is out of date.
     pub fn area_at(&self, location: &super::Location) -> Option<&str> {
-        let Area(number) = self.holds(location).then(|| self.polygon(location.polygon).area)?;
+        if !self.holds(location) {
+            return None;
+        }
+        let Area(number) = self.polygon(location.polygon).area;
         self.area_names.get(usize::from(number).checked_sub(1)?).map(String::as_str)
     }
 
-    /// How many convex polygons there are.
+    /// The number of convex polygons.
     pub fn polygon_count(&self) -> usize {
         self.polygons.len()
     }
 
-    /// How many parts there are that cannot be walked between.
+    /// The number of islands: parts of the navmesh that are not connected by walking.
     pub fn island_count(&self) -> usize {
         self.polygons.last().map_or(0, |polygon| polygon.island as usize + 1)
     }
 
-    /// Square metres as seen from above, each storey counted.
+    /// The walkable area in square meters, as seen from above. Overlapping stories all count.
     pub fn area(&self) -> f64 {
         self.polygons.last().map_or(0.0, |polygon| polygon.area_up_to)
     }
@@ -214,9 +223,13 @@ impl NavMesh {
     #[inline]
     pub(crate) fn open_twin(&self, edge: &Edge, forbidden: AreaSet) -> Option<u32> {
         let area_of = |edge: &Edge| self.polygon(edge.polygon).area;
-        (edge.twin != NONE
-            && (forbidden == AreaSet::EMPTY || forbidden.lets_step(area_of(edge), area_of(self.edge(edge.twin)))))
-        .then_some(edge.twin)
+        if edge.twin == NONE {
+            return None;
+        }
+        if forbidden != AreaSet::EMPTY && !forbidden.allows_step(area_of(edge), area_of(self.edge(edge.twin))) {
+            return None;
+        }
+        Some(edge.twin)
     }
 
     /// The edge that ends where this one starts.
@@ -233,8 +246,8 @@ impl NavMesh {
         Some(tile.floors[floor as usize].at(local) as f32 * set.grid.cell_height)
     }
 
-    /// The point of a polygon that lies at `at` as seen from above.
-    pub(crate) fn lift(&self, polygon: u32, at: DVec2) -> Vec3 {
+    /// Adds the polygon's height to a point on the ground plane.
+    pub(crate) fn with_height(&self, polygon: u32, at: DVec2) -> Vec3 {
         let height =
             self.floor_height(self.polygon(polygon).heights, at).unwrap_or_else(|| self.fan_height(polygon, at));
         Vec3::new(at.x as f32, height, at.y as f32)
@@ -242,14 +255,18 @@ impl NavMesh {
 
     fn fan_height(&self, polygon: u32, at: DVec2) -> f32 {
         let Bounds { min, max } = self.polygon(polygon).bounds;
+        if min.y == max.y {
+            return min.y;
+        }
         let ring = self.ring(polygon);
         let height = |edge: &Edge| f64::from(self.vertices[edge.vertex as usize].height);
         let mut blended = f64::from(min.y);
-        for side in ring[1..].windows(2).take_while(|_| min.y < max.y) {
+        for side in ring[1..].windows(2) {
             let [b, c, point] = [side[0].at, side[1].at, at].map(|point| point - ring[0].at);
             let area = b.perp_dot(c);
             if area > 0.0 {
-                let (to_b, to_c) = (point.perp_dot(c) / area, b.perp_dot(point) / area);
+                let to_b = point.perp_dot(c) / area;
+                let to_c = b.perp_dot(point) / area;
                 blended = height(&ring[0]) * (1.0 - to_b - to_c) + height(&side[0]) * to_b + height(&side[1]) * to_c;
                 if to_b >= 0.0 {
                     break;

@@ -8,18 +8,18 @@ use super::{Heights, NONE};
 
 /// A polygon's side that lies on a seam.
 struct Seam {
-    /// The axis that it runs along, and its place on the other, in cells from the world's origin.
+    /// The axis that the side runs along, and its coordinate on the other axis, in cells from the world's origin.
     line: (usize, i32),
     from: i32,
     to: i32,
     rising: bool,
     tile: usize,
     floor: usize,
-    /// Counted through all tiles.
+    /// An index into the corners of all tiles together.
     corner: usize,
 }
 
-/// The stretch that two seam sides share, as one of them sees it.
+/// The interval that two seam sides share, from the view of one of them.
 struct Overlap {
     corner: usize,
     /// In the order in which that side runs.
@@ -33,7 +33,7 @@ pub(super) fn stitch(set: &TileSet) -> Draft {
     let mut pending = overlaps.iter().peekable();
     let mut first_halves = vec![NONE; overlaps.len() / 2];
     let mut draft = Draft::default();
-    let metres = |cell: IVec2| -> DVec2 { cell.as_dvec2() * f64::from(set.grid.cell_size) };
+    let meters = |cell: IVec2| -> DVec2 { cell.as_dvec2() * f64::from(set.grid.cell_size) };
 
     let mut corners_before = 0;
     for (tile_index, tile) in set.tiles.iter().enumerate() {
@@ -49,15 +49,15 @@ pub(super) fn stitch(set: &TileSet) -> Draft {
                 drafted[index] = draft.corners.len() as u32;
                 while let Some(overlap) = pending.next_if(|overlap| overlap.corner == corners_before + index) {
                     if overlap.ends[0] != reached {
-                        draft.corners.push(DraftCorner::at(metres(reached)));
+                        draft.corners.push(DraftCorner::at(meters(reached)));
                     }
                     let added = draft.corners.len() as u32;
-                    draft.corners.push(DraftCorner::at(metres(overlap.ends[0])));
+                    draft.corners.push(DraftCorner::at(meters(overlap.ends[0])));
                     draft.join(added, std::mem::replace(&mut first_halves[overlap.id], added));
                     reached = overlap.ends[1];
                 }
                 if reached != end {
-                    draft.corners.push(DraftCorner::at(metres(reached)));
+                    draft.corners.push(DraftCorner::at(meters(reached)));
                 }
                 if let Side::Inner(twin) = tile.corners[index].side {
                     draft.join(drafted[index], drafted[twin as usize]);
@@ -82,7 +82,8 @@ fn collect_seams(set: &TileSet) -> Vec<Seam> {
         let at = |index: usize| tile.at * set.grid.tile_size + tile.corners[index].at.as_ivec2();
         for (polygon, ring) in tile.rings() {
             for index in ring.clone().filter(|&index| tile.corners[index].side == Side::Seam) {
-                let (a, b) = (at(index), at(if index + 1 == ring.end { ring.start } else { index + 1 }));
+                let a = at(index);
+                let b = at(if index + 1 == ring.end { ring.start } else { index + 1 });
                 let axis = usize::from(a.x == b.x);
                 seams.push(Seam {
                     line: (axis, a[1 - axis]),
@@ -121,10 +122,12 @@ fn find_overlaps(set: &TileSet) -> Vec<Overlap> {
         let mut candidates: Vec<_> = seams[..later].iter().enumerate().rev().take_while(reaches).collect();
         candidates.retain(|(_, a)| a.to > b.from && a.rising != b.rising);
         for (earlier, a) in candidates {
-            let (from, to) = (b.from, a.to.min(b.to));
+            let from = b.from;
+            let to = a.to.min(b.to);
             let is_free = joined_up_to[earlier].max(joined_up_to[later]) <= from;
             if is_free && (height_inside(a, from) - height_inside(b, from)).abs() <= set.grid.step {
-                (joined_up_to[earlier], joined_up_to[later]) = (to, to);
+                joined_up_to[earlier] = to;
+                joined_up_to[later] = to;
                 let id = overlaps.len() / 2;
                 for seam in [a, b] {
                     let ends = if seam.rising { [from, to] } else { [to, from] };

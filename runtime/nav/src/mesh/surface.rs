@@ -1,4 +1,4 @@
-//! The mesh as triangles that follow the floor, for drawing and for other tools.
+//! The detail mesh: triangles that follow the floor's height, for drawing and for export.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -11,38 +11,39 @@ use super::{NONE, NavMesh, Triangulation};
 /// Each round at most splits every triangle, so this bounds the work for one polygon.
 const REFINEMENT_ROUNDS: usize = 12;
 
-/// A flat polygon whole, or a triangle of any other.
+/// One face of a [`Surface`]: a whole navmesh polygon if it is flat, or else one triangle of it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Face {
-    /// Places in [`Surface::vertices`]. Convex, and counter-clockwise from above.
+    /// Indices into [`Surface::vertices`]. The face is convex, and counter-clockwise from above.
     pub corners: Vec<u32>,
-    /// The number of the polygon that it is part of.
+    /// The index of the navmesh polygon that the face belongs to.
     pub polygon: u32,
-    /// The number of its island.
+    /// The index of the face's island.
     pub island: u32,
-    /// A place in [`NavMesh::area_names`], unless the floor is plain.
+    /// An index into [`NavMesh::area_names`], or `None` for plain floor.
     pub area: Option<usize>,
 }
 
-/// A navmesh draped over its floor. Neighbouring faces share their vertices.
+/// A detail mesh: the navmesh as faces that follow the floor's height. Neighboring faces share vertices.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
+#[doc(alias("rcPolyMeshDetail", "detail mesh"))]
 pub struct Surface {
     /// Points on the floor.
     pub vertices: Vec<Vec3>,
-    /// What lies between them.
+    /// The faces, which together cover the navmesh.
     pub faces: Vec<Face>,
-    /// The pieces of the mesh's outer edge.
+    /// The line segments of the navmesh's boundary, as indices into `vertices`.
     pub walls: Vec<[u32; 2]>,
-    /// The pieces of the edges between polygons.
+    /// The line segments between polygons, as indices into `vertices`.
     pub portals: Vec<[u32; 2]>,
 }
 
 impl Surface {
     /// The text of an OBJ file.
     pub fn to_obj(&self) -> String {
-        let mut text = String::from("# A navmesh baked by Prowl. Metres, Y up.\no navmesh\n");
+        let mut text = String::from("# A navmesh baked by Prowl. Meters, Y up.\no navmesh\n");
         for vertex in &self.vertices {
             let _ = writeln!(text, "v {} {} {}", vertex.x, vertex.y, vertex.z);
         }
@@ -55,16 +56,16 @@ impl Surface {
 }
 
 impl NavMesh {
-    /// Drapes the polygons over the floor, to within about a voxel and a half.
+    /// Builds a detail mesh that follows the floor to within about one and a half voxel heights.
     pub fn surface(&self) -> Surface {
         let grid = self.tiles().map(|tiles| tiles.grid);
-        let mut draper = DetailMeshBuilder {
+        let mut builder = DetailMeshBuilder {
             mesh: self,
             tolerance: grid.map_or(f32::INFINITY, |grid| 1.5 * grid.cell_height),
             spacing: grid.map_or(f64::INFINITY, |grid| grid.cell_size.into()),
             surface: Surface { vertices: self.vertices.iter().map(|v| v.position()).collect(), ..Surface::default() },
         };
-        // Each edge is draped once, so that both of its polygons get the same points.
+        // Each edge is subdivided once, so that both of its polygons get the same points.
         let mut points_along: Vec<Vec<u32>> = Vec::with_capacity(self.edges.len());
         for edge in &self.edges {
             let end = self.edge(edge.next);
@@ -72,16 +73,16 @@ impl NavMesh {
             if let Some(twin) = points_along.get(edge.twin as usize) {
                 points.extend(twin[1..].iter().rev());
             } else {
-                draper.split_edge(edge.polygon, [edge.vertex, end.vertex], [edge.at, end.at], &mut points);
-                let lines = if edge.twin == NONE { &mut draper.surface.walls } else { &mut draper.surface.portals };
+                builder.split_edge(edge.polygon, [edge.vertex, end.vertex], [edge.at, end.at], &mut points);
+                let lines = if edge.twin == NONE { &mut builder.surface.walls } else { &mut builder.surface.portals };
                 lines.extend(points.iter().zip(points[1..].iter().chain([&end.vertex])).map(|(&a, &b)| [a, b]));
             }
             points_along.push(points);
         }
         for (id, polygon) in self.polygons.iter().enumerate() {
             let ring = points_along[polygon.edges.start as usize..polygon.edges.end as usize].concat();
-            let is_flat = polygon.bounds.size().y <= draper.tolerance && ring.len() == polygon.edges.len();
-            let faces = if is_flat { None } else { draper.triangles(id as u32, &ring) };
+            let is_flat = polygon.bounds.size().y <= builder.tolerance && ring.len() == polygon.edges.len();
+            let faces = if is_flat { None } else { builder.triangles(id as u32, &ring) };
             let area = usize::from(polygon.area.0).checked_sub(1);
             let upward = |ring: Vec<u32>| Face {
                 corners: ring.into_iter().rev().collect(),
@@ -89,16 +90,16 @@ impl NavMesh {
                 island: polygon.island,
                 area,
             };
-            draper.surface.faces.extend(faces.unwrap_or_else(|| vec![ring]).into_iter().map(upward));
+            builder.surface.faces.extend(faces.unwrap_or_else(|| vec![ring]).into_iter().map(upward));
         }
-        draper.surface
+        builder.surface
     }
 }
 
 struct DetailMeshBuilder<'a> {
     mesh: &'a NavMesh,
     tolerance: f32,
-    /// The least distance between points.
+    /// The minimum distance between points.
     spacing: f64,
     surface: Surface,
 }
@@ -108,11 +109,12 @@ impl DetailMeshBuilder<'_> {
         self.surface.vertices[id as usize]
     }
 
-    /// Of some points on the floor, each with the height that the surface gives it, adds the one furthest off.
-    fn add_worst(&mut self, polygon: u32, samples: impl Iterator<Item = (DVec2, f32)>) -> Option<(u32, DVec2)> {
-        let misses = samples.map(|(at, height)| (at, (self.mesh.lift(polygon, at).y - height).abs()));
+    /// Adds a vertex at the sample with the largest height error, if that error is above the tolerance. Each sample
+    /// is a position with the height that the detail mesh has there so far.
+    fn add_worst_sample(&mut self, polygon: u32, samples: impl Iterator<Item = (DVec2, f32)>) -> Option<(u32, DVec2)> {
+        let misses = samples.map(|(at, height)| (at, (self.mesh.with_height(polygon, at).y - height).abs()));
         let (at, _) = misses.filter(|&(_, miss)| miss > self.tolerance).max_by(|a, b| a.1.total_cmp(&b.1))?;
-        self.surface.vertices.push(self.mesh.lift(polygon, at));
+        self.surface.vertices.push(self.mesh.with_height(polygon, at));
         Some((self.surface.vertices.len() as u32 - 1, at))
     }
 
@@ -121,7 +123,7 @@ impl DetailMeshBuilder<'_> {
         let [from, to] = ends.map(|end| self.vertex(end).y);
         let parts = (1..steps).map(|step| step as f64 / steps as f64);
         let samples = parts.map(|part| (at[0].lerp(at[1], part), from + (to - from) * part as f32));
-        if let Some((added, middle)) = self.add_worst(polygon, samples) {
+        if let Some((added, middle)) = self.add_worst_sample(polygon, samples) {
             self.split_edge(polygon, [ends[0], added], [at[0], middle], points);
             points.push(added);
             self.split_edge(polygon, [added, ends[1]], [middle, at[1]], points);
@@ -145,7 +147,8 @@ impl DetailMeshBuilder<'_> {
             let known = ids.len();
             for (corners, face) in corners.into_iter().zip::<&Vec<Vec<u32>>>(&faces) {
                 let heights = Vec3::new(self.vertex(face[0]).y, self.vertex(face[1]).y, self.vertex(face[2]).y);
-                if let Some((added, at)) = self.add_worst(polygon, inner_samples(corners, heights, self.spacing)) {
+                if let Some((added, at)) = self.add_worst_sample(polygon, inner_samples(corners, heights, self.spacing))
+                {
                     ids.insert(key(at), added);
                     triangulation.insert(at);
                 }

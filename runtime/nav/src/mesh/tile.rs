@@ -1,4 +1,4 @@
-//! What a bake makes and a file holds: immutable tiles in integer coordinates of their own.
+//! The data that a bake produces and a file stores: immutable tiles in tile-local integer coordinates.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub(crate) struct Grid {
     pub step: i32,
 }
 
-/// The agent that a mesh is for, in metres.
+/// The size of the agent that a navmesh is baked for, in meters.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct AgentDimensions {
     pub radius: f32,
@@ -25,16 +25,17 @@ pub struct AgentDimensions {
     pub step: f32,
 }
 
-/// A whole bake.
+/// All the tiles of one bake.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct TileSet {
     /// A hash of the geometry and the settings.
     pub inputs: u64,
     pub grid: Grid,
     pub build: AgentDimensions,
-    /// Tiles keep their small islands, since a change to a neighbour can join one to the rest.
+    /// Tiles keep their small islands, since a change to a neighbor can join one to the rest.
     pub min_island: f32,
-    /// By row and then column. Those with geometry but no floor are kept, so that a re-bake can skip them too.
+    /// Sorted by row and then column. Tiles with geometry but no floor are kept, so that a rebake can skip them
+    /// too.
     pub tiles: Vec<Arc<Tile>>,
 }
 
@@ -45,14 +46,14 @@ pub(crate) struct Tile {
     /// A hash of the settings and of the triangles that can affect it.
     pub inputs: u64,
     pub polygons: Vec<TilePolygon>,
-    /// Polygon after polygon, each counter-clockwise in (x, z).
+    /// The corners of all polygons in order, each polygon counter-clockwise in (x, z).
     pub corners: Vec<TileCorner>,
     pub floors: Vec<Floor>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct TilePolygon {
-    /// How many of the tile's corners are its own.
+    /// The number of its corners in [`Tile::corners`].
     pub corners: u32,
     pub floor: u32,
     pub area: Area,

@@ -31,7 +31,7 @@ impl Triangulation {
 
     /// Adds a point that lies well inside.
     pub fn insert(&mut self, at: DVec2) {
-        // Only coordinates beyond any level are refused, and then the point is merely left out.
+        // Only coordinates far outside any level fail. Skipping such a point does no harm.
         let _ = self.triangles.insert(Point2::new(at.x, at.y));
     }
 

@@ -1,4 +1,4 @@
-//! Tells whether the part of a mesh that a path crosses has changed.
+//! Tells whether the part of a navmesh that a path crosses has changed.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use prowl_base::math::ground;
 use super::NavMesh;
 
 impl NavMesh {
-    /// In metres. A mesh that was not baked is one tile.
+    /// The width of a tile, in meters. A navmesh that was not baked is one infinite tile.
     fn tile_side(&self) -> f32 {
         self.tiles().map_or(f32::INFINITY, |set| set.grid.cell_size * set.grid.tile_size as f32)
     }
@@ -31,7 +31,7 @@ impl NavMesh {
     pub(crate) fn version_along(&self, points: impl Iterator<Item = Vec3> + Clone) -> u64 {
         let mut sum = 0u64;
         for (from, to) in points.clone().map(ground).zip(points.skip(1).map(ground)) {
-            // The boxes of pieces shorter than a tile cover the line, and little else.
+            // Split the line into pieces shorter than a tile. Their bounding boxes cover the line and little else.
             let pieces = (2.0 * from.distance(to) / self.tile_side()) as u32 + 1;
             for piece in 0..pieces {
                 let [a, b] =

@@ -1,15 +1,15 @@
-//! Points along the edge of a mesh.
+//! Sample points along a navmesh's boundary.
 
 use glam::Vec3;
 use prowl_base::math::from_ground;
 
 use super::{NONE, NavMesh};
 
-/// Metres. Shorter walls are the bevels of corners.
+/// In meters. Shorter walls are the bevels of corners.
 const SHORTEST_WALL: f64 = 0.5;
 
 impl NavMesh {
-    /// Points just inside every wall, about `spacing` metres apart, each with the unit vector that points out through it.
+    /// Points just inside every wall, about `spacing` meters apart, each with the wall's outward unit normal.
     #[doc(hidden)]
     pub fn along_walls(&self, spacing: f32) -> impl Iterator<Item = (Vec3, Vec3)> + '_ {
         self.edges.iter().filter(|edge| edge.twin == NONE).flat_map(move |edge| {

@@ -1,4 +1,4 @@
-//! The nearest point of the mesh.
+//! Finds the nearest point on the navmesh.
 
 use std::ops::Range;
 
@@ -10,7 +10,8 @@ use crate::NavMesh;
 use crate::mesh::Polygon;
 
 impl Query<'_> {
-    /// The nearest point within the snapping range that is not in a forbidden area.
+    /// The nearest point on the navmesh within the snap range that is not in a forbidden area.
+    #[doc(alias("findNearestPoly", "snap"))]
     pub fn closest_point(&self, point: Vec3) -> Result<Option<Location>, NotFinite> {
         require_finite(&[point], self.range)?;
         let all = std::iter::once(0..self.mesh.polygons.len() as u32);
@@ -19,18 +20,20 @@ impl Query<'_> {
 }
 
 impl NavMesh {
-    /// The nearest point of the mesh within `range` metres. Height counts, so it is on the right storey.
+    /// The nearest point on the navmesh within `range` meters. The distance includes height, so the point is on the
+    /// correct story.
+    #[doc(alias("findNearestPoly", "snap", "SamplePosition"))]
     pub fn closest_point(&self, point: Vec3, range: f32) -> Result<Option<Location>, NotFinite> {
         require_finite(&[point], range)?;
         Ok(self.closest(point, range))
     }
 
-    /// Whether the mesh comes within `tolerance` metres of a point.
+    /// Whether the navmesh comes within `tolerance` meters of a point.
     pub fn is_on_mesh(&self, point: Vec3, tolerance: f32) -> Result<bool, NotFinite> {
         Ok(self.closest_point(point, tolerance)?.is_some())
     }
 
-    /// Whether two locations are on one island. Links and filters do not count, and this takes no search.
+    /// Whether two locations are on the same island. This needs no search, and ignores off-mesh links and filters.
     pub fn are_connected(&self, a: &Location, b: &Location) -> bool {
         self.holds(a) && self.holds(b) && self.polygon(a.polygon).island == self.polygon(b.polygon).island
     }
@@ -39,7 +42,7 @@ impl NavMesh {
         self.closest_among(point, range, std::iter::once(0..self.polygons.len() as u32), |_| true)
     }
 
-    /// `range` may be infinite. `candidates` holds every polygon that `is_wanted`.
+    /// `range` may be infinite. `candidates` must contain every polygon that `is_wanted` accepts.
     pub(super) fn closest_among(
         &self,
         point: Vec3,
@@ -57,23 +60,30 @@ impl NavMesh {
                 let found = self.location(id, self.clamp_into(id, flat(point)));
                 let distance = distance_squared(found.position);
                 if distance < limit || (distance == limit && best.is_none()) {
-                    (best, limit) = (Some(found), distance);
+                    best = Some(found);
+                    limit = distance;
                 }
             }
             limit
         };
 
-        // Look ever wider, until the best so far is nearer than anything unseen could be.
+        // Widen the search until the best point so far is nearer than any unchecked polygon can be.
         let count: usize = candidates.clone().map(|some| some.len()).sum();
-        let (mut radius, mut needed) = (0.0, range);
+        let mut radius = 0.0;
+        let mut needed = range;
         loop {
             let squares_across = 2.0 * radius / self.index.spacing();
             if squares_across * squares_across >= count as f32 {
-                candidates.flatten().for_each(|id| _ = consider(id));
+                for id in candidates.flatten() {
+                    consider(id);
+                }
                 return best;
             }
-            needed =
-                self.index.near(ground(point), radius).map(&mut consider).last().map_or(needed, |l| l.sqrt() as f32);
+            let mut latest_limit = None;
+            self.index.near(ground(point), radius).for_each(|id| latest_limit = Some(consider(id)));
+            if let Some(limit) = latest_limit {
+                needed = limit.sqrt() as f32;
+            }
             if needed <= radius {
                 return best;
             }

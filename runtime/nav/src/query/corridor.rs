@@ -1,4 +1,4 @@
-//! The second search, for area costs and links: A* over points spread along the portals.
+//! The corridor search, used when there are area costs or off-mesh links: A* over sample points on the portals.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,68 +11,90 @@ use crate::mesh::NONE;
 
 /// A portal has a point at each end, and up to this many in all.
 const POINTS: u32 = 8;
-/// Metres between the points of a short portal.
+/// Meters between the points of a short portal.
 const SPACING: f64 = 1.5;
 
 /// One move from a polygon to another.
 #[derive(Clone, Copy)]
 pub(super) enum Passage {
-    /// The edge of the polygon that is entered, and how far along it the search crossed.
+    /// The edge of the polygon that is entered, and the fraction along the edge at which the search crossed it.
     Portal(u32, f64),
-    /// A place in the mesh's hops.
+    /// An index into the navmesh's link edges.
     LinkEdge(usize),
 }
 
-/// A node is a point of an edge or, after all those, the far end of a hop.
+/// A node is a sample point on an edge, or the far end of a link edge. Link nodes are numbered after all edge
+/// nodes.
 #[derive(Default)]
 pub(super) struct CorridorSearch {
     open: BinaryHeap<Reverse<u64>>,
-    /// By node: the least cost so far, which is negated once it is final, and the node before.
-    visits: Vec<(f32, u32)>,
+    /// Indexed by node.
+    visits: Vec<Visit>,
     touched: Vec<u32>,
-    /// The cheapest way, from start to goal.
+    /// The cheapest corridor, from start to goal.
     pub passages: Vec<Passage>,
 }
 
-const UNVISITED: (f32, u32) = (f32::INFINITY, NONE);
+#[derive(Clone, Copy, PartialEq)]
+struct Visit {
+    /// The lowest cost so far. It is negated when the node is closed.
+    cost: f32,
+    parent: u32,
+}
+
+const UNVISITED: Visit = Visit { cost: f32::INFINITY, parent: NONE };
 
 impl Query<'_> {
-    /// No way from `start` to `goal` that takes a link costs less than this.
-    pub(super) fn least_cost_by_link(&self, start: DVec2, goal: DVec2) -> f64 {
-        let hops = || self.mesh.hops.iter().filter(|hop| self.takes(hop));
-        let (to_teleport, from_teleport) = (self.nearest_teleport(start, 0), self.nearest_teleport(goal, 1));
-        let through = |hop: &crate::mesh::LinkEdge| {
-            let walked = start.distance(flat(hop.from.position)).min(to_teleport)
-                + goal.distance(flat(hop.to.position)).min(from_teleport);
-            walked * f64::from(self.cheapest) + hop.cost
+    /// A lower bound on the cost of any path from `start` to `goal` that uses a link.
+    pub(super) fn min_cost_by_link(&self, start: DVec2, goal: DVec2) -> f64 {
+        let link_edges = || self.mesh.link_edges.iter().filter(|link_edge| self.allows_link(link_edge));
+        let to_teleport = self.nearest_teleport(start, 0);
+        let from_teleport = self.nearest_teleport(goal, 1);
+        let through = |link_edge: &crate::mesh::LinkEdge| {
+            let walked = start.distance(flat(link_edge.from.position)).min(to_teleport)
+                + goal.distance(flat(link_edge.to.position)).min(from_teleport);
+            walked * f64::from(self.min_cost) + link_edge.cost
         };
-        hops().map(through).fold(f64::INFINITY, f64::min)
+        link_edges().map(through).fold(f64::INFINITY, f64::min)
     }
 
-    /// The distance to the nearest entrance (0) or exit (1). Any other link costs at least the ground that it covers.
+    /// The distance to the nearest teleport entrance (`end` is 0) or exit (1). Any other link costs at least the
+    /// distance that it covers.
     fn nearest_teleport(&self, point: DVec2, end: usize) -> f64 {
-        let teleports = self.mesh.hops.iter().filter(|hop| hop.kind == LinkKind::Teleport && self.takes(hop));
-        teleports.map(|hop| point.distance(flat([hop.from, hop.to][end].position))).fold(f64::INFINITY, f64::min)
+        let teleports = self
+            .mesh
+            .link_edges
+            .iter()
+            .filter(|link_edge| link_edge.kind == LinkKind::Teleport && self.allows_link(link_edge));
+        teleports
+            .map(|link_edge| point.distance(flat([link_edge.from, link_edge.to][end].position)))
+            .fold(f64::INFINITY, f64::min)
     }
 
     /// The ends of an edge, and the number of steps between its points.
     #[inline]
-    fn spread(&self, edge: u32) -> (DVec2, DVec2, u32) {
-        let (from, to) = (self.mesh.edge(edge).at, self.mesh.edge(self.mesh.edge(edge).next).at);
+    fn sample_points(&self, edge: u32) -> (DVec2, DVec2, u32) {
+        let from = self.mesh.edge(edge).at;
+        let to = self.mesh.edge(self.mesh.edge(edge).next).at;
         (from, to, ((from.distance(to) / SPACING) as u32 + 1).min(POINTS - 1))
     }
 
     fn passage_to(&self, node: u32) -> Passage {
         match (node as usize).checked_sub(self.mesh.edges.len() * POINTS as usize) {
-            Some(hop) => Passage::LinkEdge(hop),
-            None => Passage::Portal(node / POINTS, f64::from(node % POINTS) / f64::from(self.spread(node / POINTS).2)),
+            Some(link_edge) => Passage::LinkEdge(link_edge),
+            None => Passage::Portal(
+                node / POINTS,
+                f64::from(node % POINTS) / f64::from(self.sample_points(node / POINTS).2),
+            ),
         }
     }
 
     /// The polygon that a passage leads into, and the point where it does.
-    pub(super) fn after(&self, passage: Passage) -> (u32, DVec2) {
+    pub(super) fn entry_point(&self, passage: Passage) -> (u32, DVec2) {
         match passage {
-            Passage::LinkEdge(hop) => (self.mesh.hops[hop].to.polygon, flat(self.mesh.hops[hop].to.position)),
+            Passage::LinkEdge(link_edge) => {
+                (self.mesh.link_edges[link_edge].to.polygon, flat(self.mesh.link_edges[link_edge].to.position))
+            }
             Passage::Portal(edge, part) => {
                 let edge = self.mesh.edge(edge);
                 (edge.polygon, edge.at.lerp(self.mesh.edge(edge.next).at, part))
@@ -82,64 +104,80 @@ impl Query<'_> {
 }
 
 impl CorridorSearch {
-    /// False if there is no way that costs less than `limit`.
+    /// Returns false if no corridor costs less than `limit`.
     pub fn run(&mut self, query: &Query, start: &Location, goal: &Location, limit: f64) -> bool {
-        let (mesh, target) = (query.mesh, flat(goal.position));
-        let first_hop = mesh.edges.len() * POINTS as usize;
+        let mesh = query.mesh;
+        let target = flat(goal.position);
+        let first_link_node = mesh.edges.len() * POINTS as usize;
         self.open.clear();
-        self.touched.drain(..).for_each(|node| self.visits[node as usize] = UNVISITED);
-        self.visits.resize(self.visits.len().max(first_hop + mesh.hops.len()), UNVISITED);
+        for node in self.touched.drain(..) {
+            self.visits[node as usize] = UNVISITED;
+        }
+        self.visits.resize(self.visits.len().max(first_link_node + mesh.link_edges.len()), UNVISITED);
         let from_teleport = query.nearest_teleport(target, 1);
-        let least_left = |at: DVec2| at.distance(target).min(from_teleport) * f64::from(query.cheapest);
+        let heuristic = |at: DVec2| at.distance(target).min(from_teleport) * f64::from(query.min_cost);
 
-        let mut best = (limit, None);
-        let (mut node, mut cost, (mut polygon, mut at)) = (NONE, 0.0, (start.polygon, flat(start.position)));
+        let mut best_cost = limit;
+        let mut best_node = None;
+        let mut node = NONE;
+        let mut cost = 0.0;
+        let mut polygon = start.polygon;
+        let mut at = flat(start.position);
         loop {
             let rate = query.cost_of(polygon);
-            if polygon == goal.polygon && cost + rate * at.distance(target) < best.0 {
-                best = (cost + rate * at.distance(target), Some(node));
+            if polygon == goal.polygon && cost + rate * at.distance(target) < best_cost {
+                best_cost = cost + rate * at.distance(target);
+                best_node = Some(node);
             }
             for edge in mesh.polygon(polygon).edges.clone().filter(|&edge| edge != node / POINTS) {
                 let Some(twin) = mesh.open_twin(mesh.edge(edge), query.forbidden) else { continue };
-                let (from, to, steps) = query.spread(twin);
+                let (from, to, steps) = query.sample_points(twin);
                 for step in 0..=steps {
                     let point = from.lerp(to, f64::from(step) / f64::from(steps));
-                    self.offer(twin * POINTS + step, cost + rate * at.distance(point), node, || least_left(point));
+                    self.relax(twin * POINTS + step, cost + rate * at.distance(point), node, || heuristic(point));
                 }
             }
-            for (index, hop) in mesh.hops_from(polygon..polygon + 1).map(|index| (index, &mesh.hops[index])) {
-                if query.takes(hop) {
-                    let cost = cost + rate * at.distance(flat(hop.from.position)) + hop.cost;
-                    self.offer((first_hop + index) as u32, cost, node, || least_left(flat(hop.to.position)));
+            for (index, link_edge) in
+                mesh.link_edges_from(polygon..polygon + 1).map(|index| (index, &mesh.link_edges[index]))
+            {
+                if query.allows_link(link_edge) {
+                    let cost = cost + rate * at.distance(flat(link_edge.from.position)) + link_edge.cost;
+                    self.relax((first_link_node + index) as u32, cost, node, || heuristic(flat(link_edge.to.position)));
                 }
             }
-            let Some(next) = self.settle_next(best.0) else { break };
+            let Some(next) = self.close_next(best_cost) else { break };
             (node, cost) = next;
-            (polygon, at) = query.after(query.passage_to(node));
+            (polygon, at) = query.entry_point(query.passage_to(node));
         }
 
-        let nodes = std::iter::successors(best.1, |&node| Some(self.visits.get(node as usize)?.1));
+        let nodes = std::iter::successors(best_node, |&node| Some(self.visits.get(node as usize)?.parent));
         self.passages.clear();
         self.passages.extend(nodes.take_while(|&node| node != NONE).map(|node| query.passage_to(node)));
         self.passages.reverse();
-        best.1.is_some()
+        best_node.is_some()
     }
 
     #[inline]
-    fn offer(&mut self, node: u32, cost: f64, parent: u32, least_left: impl FnOnce() -> f64) {
+    fn relax(&mut self, node: u32, cost: f64, parent: u32, heuristic: impl FnOnce() -> f64) {
         let visit = &mut self.visits[node as usize];
-        if (cost as f32) < visit.0 {
-            self.touched.extend((*visit == UNVISITED).then_some(node));
-            *visit = (cost as f32, parent);
-            self.open.push(Reverse(u64::from(((cost + least_left()) as f32).to_bits()) << 32 | u64::from(node)));
+        if (cost as f32) < visit.cost {
+            if *visit == UNVISITED {
+                self.touched.push(node);
+            }
+            *visit = Visit { cost: cost as f32, parent };
+            self.open.push(Reverse(u64::from(((cost + heuristic()) as f32).to_bits()) << 32 | u64::from(node)));
         }
     }
 
-    /// The most promising node and its cost, unless it cannot beat `limit`.
-    fn settle_next(&mut self, limit: f64) -> Option<(u32, f64)> {
+    /// Closes the best open node, and returns it with its cost. `None` if no open node can beat `limit`.
+    fn close_next(&mut self, limit: f64) -> Option<(u32, f64)> {
         loop {
-            let Reverse(key) = self.open.pop().filter(|key| f64::from(f32::from_bits((key.0 >> 32) as u32)) < limit)?;
-            let cost = &mut self.visits[key as u32 as usize].0;
+            let Reverse(key) = self.open.pop()?;
+            let can_beat_limit = f64::from(f32::from_bits((key >> 32) as u32)) < limit;
+            if !can_beat_limit {
+                return None;
+            }
+            let cost = &mut self.visits[key as u32 as usize].cost;
             if cost.is_sign_positive() {
                 *cost = -*cost;
                 return Some((key as u32, f64::from(-*cost)));

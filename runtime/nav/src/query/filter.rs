@@ -1,4 +1,4 @@
-//! What a walker thinks of each area type and each kind of link.
+//! Query filters: the cost of each area type, and which areas and links are forbidden.
 
 use std::collections::BTreeMap;
 
@@ -9,18 +9,18 @@ use super::DEFAULT_SNAP_RANGE;
 use crate::mesh::{Area, AreaSet, LinkEdge, MAX_AREAS};
 use crate::{LinkKind, NavMesh};
 
-/// What a [`Filter`] says of one area type.
+/// How a [`Filter`] treats one area type.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum AreaRule {
-    /// A metre of it is worth this many of plain floor, from 0.01 to 1000.
+    /// The cost per meter, from 0.01 to 1000. Plain floor costs 1.
     Cost(f32),
-    /// It is never entered. Whoever is in it already takes the shortest way out.
+    /// Paths never enter the area. An agent that is already inside takes the shortest way out.
     Forbidden,
 }
 
 impl AreaRule {
-    /// The costs that can be given. Others are clamped.
+    /// The range of valid costs. Other costs are clamped to it.
     #[doc(hidden)]
     pub const COSTS: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
 }
@@ -28,16 +28,17 @@ impl AreaRule {
 sparse_struct! {
     /// Makes paths prefer or avoid area types and links.
     #[derive(Clone, Debug, PartialEq)]
+    #[doc(alias("dtQueryFilter", "area cost"))]
     pub struct Filter {
-        /// By area type. Any other costs the same as plain floor.
+        /// The rule for each area type, by name. An area type without a rule costs the same as plain floor.
         pub areas: BTreeMap<String, AreaRule> = BTreeMap::new(),
-        /// Kinds of link that are never taken.
+        /// The kinds of off-mesh link that paths never use.
         pub forbidden_links: Vec<LinkKind> = Vec::new(),
     }
 }
 
 impl Filter {
-    /// This, with the rules of `base` for whatever it does not mention.
+    /// Merges this filter with `base`. Where both have a rule for an area type, this filter's rule is used.
     #[doc(hidden)]
     pub fn over(&self, base: &Self) -> Self {
         let areas = base.areas.iter().chain(&self.areas).map(|(name, &rule)| (name.clone(), rule)).collect();
@@ -46,27 +47,35 @@ impl Filter {
     }
 }
 
-/// A mesh as seen through a [`Filter`]. It is cheap to make.
+/// Runs queries on a navmesh with a [`Filter`]. It is cheap to create, with [`NavMesh::query`].
 #[derive(Clone, Copy, Debug)]
+#[doc(alias = "dtNavMeshQuery")]
 pub struct Query<'a> {
     pub(super) mesh: &'a NavMesh,
     pub(super) range: f32,
     costs: [f32; MAX_AREAS],
     pub(crate) forbidden: AreaSet,
-    /// The least and the most that a metre costs.
-    pub(super) cheapest: f32,
-    pub(super) dearest: f32,
-    /// By [`LinkKind`].
-    takes_link: [bool; 4],
+    /// The lowest and highest cost per meter.
+    pub(super) min_cost: f32,
+    pub(super) max_cost: f32,
+    /// Indexed by [`LinkKind`].
+    allowed_link_kinds: [bool; 4],
 }
 
 impl NavMesh {
-    /// Asks with a filter.
+    /// Starts a query that uses a filter.
     pub fn query(&self, filter: &Filter) -> Query<'_> {
-        let takes_link = LinkKind::ALL.map(|kind| !filter.forbidden_links.contains(&kind));
+        let allowed_link_kinds = LinkKind::ALL.map(|kind| !filter.forbidden_links.contains(&kind));
         let (costs, forbidden) = ([1.0; MAX_AREAS], AreaSet::EMPTY);
-        let mut query =
-            Query { mesh: self, range: DEFAULT_SNAP_RANGE, costs, forbidden, cheapest: 1.0, dearest: 1.0, takes_link };
+        let mut query = Query {
+            mesh: self,
+            range: DEFAULT_SNAP_RANGE,
+            costs,
+            forbidden,
+            min_cost: 1.0,
+            max_cost: 1.0,
+            allowed_link_kinds,
+        };
         for (name, &rule) in &filter.areas {
             let Ok(place) = self.area_names.binary_search(name) else { continue };
             let cost = match rule {
@@ -76,34 +85,36 @@ impl NavMesh {
                     *AreaRule::COSTS.end()
                 }
             };
-            (query.costs[place + 1], query.cheapest, query.dearest) =
-                (cost, query.cheapest.min(cost), query.dearest.max(cost));
+            query.costs[place + 1] = cost;
+            query.min_cost = query.min_cost.min(cost);
+            query.max_cost = query.max_cost.max(cost);
         }
         query
     }
 }
 
 impl Query<'_> {
-    /// Snaps points to the mesh within this many metres, and not within [`DEFAULT_SNAP_RANGE`].
+    /// Sets how far points may be snapped to the navmesh, in meters. The default is [`DEFAULT_SNAP_RANGE`].
     pub fn snapping_within(self, range: f32) -> Self {
         Self { range, ..self }
     }
 
     /// Whether every area costs the same.
     pub(crate) fn is_even(&self) -> bool {
-        self.cheapest == self.dearest
+        self.min_cost == self.max_cost
     }
 
-    /// What a metre of a polygon costs.
+    /// The cost per meter in a polygon.
     #[inline]
     pub(super) fn cost_of(&self, polygon: u32) -> f64 {
         self.costs[usize::from(self.mesh.polygon(polygon).area.0)].into()
     }
 
-    pub(super) fn takes(&self, hop: &LinkEdge) -> bool {
-        self.takes_link[hop.kind as usize]
-            && self
-                .forbidden
-                .lets_step(self.mesh.polygon(hop.from.polygon).area, self.mesh.polygon(hop.to.polygon).area)
+    pub(super) fn allows_link(&self, link_edge: &LinkEdge) -> bool {
+        self.allowed_link_kinds[link_edge.kind as usize]
+            && self.forbidden.allows_step(
+                self.mesh.polygon(link_edge.from.polygon).area,
+                self.mesh.polygon(link_edge.to.polygon).area,
+            )
     }
 }

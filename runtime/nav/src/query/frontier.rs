@@ -1,4 +1,4 @@
-//! The bookkeeping of a breadth-first search, made to be used again and again.
+//! The queue and visited set of a breadth-first search. They are reused, so that a search does not allocate.
 
 #[derive(Default)]
 pub(super) struct Frontier {
@@ -8,9 +8,11 @@ pub(super) struct Frontier {
 }
 
 impl Frontier {
-    /// Begins a search among `count` things.
+    /// Starts a new search from `first`, in a graph of `count` nodes.
     pub fn restart(&mut self, count: usize, first: u32) {
-        self.reached.drain(..).for_each(|id| self.marked[id as usize] = false);
+        for id in self.reached.drain(..) {
+            self.marked[id as usize] = false;
+        }
         self.marked.resize(self.marked.len().max(count), false);
         self.done = 0;
         self.add(first);
@@ -23,10 +25,12 @@ impl Frontier {
         }
     }
 
-    /// The earliest that has not been looked at.
+    /// Takes the next node from the queue.
     #[inline]
     pub fn next(&mut self) -> Option<u32> {
-        self.reached.get(self.done).copied().inspect(|_| self.done += 1)
+        let id = *self.reached.get(self.done)?;
+        self.done += 1;
+        Some(id)
     }
 
     #[inline]

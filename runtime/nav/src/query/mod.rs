@@ -1,4 +1,4 @@
-//! Questions put to a navmesh. All take `&self` and may run on many threads at once.
+//! Navmesh queries. All take `&self`, and can run on many threads at once.
 
 mod closest;
 mod cones;
@@ -24,7 +24,7 @@ pub use path::{Crossing, Path, PathStatus};
 pub use reach::PathTest;
 pub use walk::Raycast;
 
-/// Metres within which the ends of a path or a raycast are snapped to the mesh.
+/// How far the ends of a path or a raycast may be snapped to the navmesh, in meters.
 pub const DEFAULT_SNAP_RANGE: f32 = 2.0;
 
 /// A query was given NaN or an infinite number.
@@ -36,10 +36,11 @@ fn require_finite(points: &[Vec3], distance: f32) -> Result<(), NotFinite> {
     if distance.is_finite() && points.iter().all(|point| point.is_finite()) { Ok(()) } else { Err(NotFinite) }
 }
 
-/// A point on the mesh, which knows its storey.
+/// A point on the navmesh together with its polygon, so that overlapping stories can be told apart.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias = "dtPolyRef")]
 pub struct Location {
-    /// The point, on the floor.
+    /// The point, at the height of the floor.
     pub position: Vec3,
     pub(crate) polygon: u32,
     generation: u32,
@@ -58,10 +59,10 @@ fn nearest_on_segment(from: DVec2, to: DVec2, point: DVec2) -> DVec2 {
 
 impl NavMesh {
     pub(crate) fn location(&self, polygon: u32, at: DVec2) -> Location {
-        Location { position: self.lift(polygon, at), polygon, generation: self.polygon(polygon).generation }
+        Location { position: self.with_height(polygon, at), polygon, generation: self.polygon(polygon).generation }
     }
 
-    /// Whether a location belongs to this mesh, and not to one that it replaced.
+    /// Whether a location belongs to this navmesh, and not to an older version of it.
     pub(crate) fn holds(&self, location: &Location) -> bool {
         self.polygons.get(location.polygon as usize).is_some_and(|polygon| polygon.generation == location.generation)
     }
@@ -84,16 +85,18 @@ impl NavMesh {
         best.1
     }
 
-    /// A location moved a hair into its polygon, where it lies on no edge and in line with no two vertices.
+    /// A location moved slightly into its polygon, so that it is not on an edge or collinear with two vertices.
     fn strictly_inside(&self, location: &Location) -> DVec2 {
         self.nudge_into(location.polygon, self.clamp_into(location.polygon, flat(location.position)))
     }
 
     fn nudge_into(&self, polygon: u32, at: DVec2) -> DVec2 {
-        // Uneven weights, so that the nudge does not follow the symmetry of a block-out level.
-        let (mut pull, mut weight) = (DVec2::ZERO, 1.0);
+        // The weights are uneven, so that the nudge does not follow the symmetry of a blockout level.
+        let mut pull = DVec2::ZERO;
+        let mut weight = 1.0;
         for edge in self.ring(polygon) {
-            (pull, weight) = (pull + (edge.at - at) * weight, 0.4 + (weight * 0.737));
+            pull = pull + (edge.at - at) * weight;
+            weight = 0.4 + (weight * 0.737);
         }
         at + pull * (1e-7 / self.ring(polygon).len() as f64)
     }

@@ -1,4 +1,4 @@
-//! Paths: snapping their ends, choosing the search, and what to do when the goal cannot be reached.
+//! Pathfinding: snaps the ends, chooses the search algorithm, and handles goals that cannot be reached.
 
 use std::cell::RefCell;
 
@@ -10,33 +10,33 @@ use super::straighten::Bend;
 use super::{Filter, Location, NotFinite, Query, flat, require_finite, search};
 use crate::{LinkId, LinkKind, NavMesh};
 
-/// Whether a path gets there.
+/// Whether a path reaches its goal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PathStatus {
-    /// The start is not near the mesh, so there are no corners.
+    /// The start is not near the navmesh, so the path has no corners.
     #[default]
     None,
-    /// The goal is off the mesh or cannot be reached. The path ends at the closest point that can.
+    /// The goal is off the navmesh or cannot be reached. The path ends at the closest reachable point.
     Partial,
     /// The path ends at the goal.
     Complete,
 }
 
-/// The taking of an off-mesh link.
+/// One traversal of an off-mesh link.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Crossing {
-    /// Which link.
+    /// The link that is crossed.
     pub link: LinkId,
-    /// How it is crossed.
+    /// How the link is crossed.
     pub kind: LinkKind,
-    /// Where it is entered, on the mesh.
+    /// Where the link is entered, on the navmesh.
     pub from: Vec3,
-    /// Where it is left, on the mesh.
+    /// Where the link is left, on the navmesh.
     pub to: Vec3,
 }
 
-/// The way between two points. Reuse one, and searches allocate nothing.
+/// A path between two points. Reuse a `Path`, so that searches do not allocate.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Path {
     status: PathStatus,
@@ -45,17 +45,18 @@ pub struct Path {
 }
 
 impl Path {
-    /// Whether the path gets there.
+    /// Whether the path reaches its goal.
     pub fn status(&self) -> PathStatus {
         self.status
     }
 
     /// The start, each turn, both ends of each link, and the end.
+    #[doc(alias = "waypoints")]
     pub fn corners(&self) -> impl ExactSizeIterator<Item = Vec3> + Clone + '_ {
         self.points.iter().map(|point| point.position)
     }
 
-    /// The links that it takes, each with the number of the corner at which it is entered.
+    /// The off-mesh links on the path, each with the index of the corner at which it is entered.
     pub fn crossings(&self) -> &[(usize, Crossing)] {
         &self.crossings
     }
@@ -72,8 +73,9 @@ impl Path {
     }
 }
 
-/// A corridor is found by a zigzag, which may cost this many times as much as the taut path through it.
-const ZIGZAG: f64 = 1.15;
+/// The corridor search follows sample points in a zigzag, which may cost this many times as much as the
+/// straightened path.
+const CORRIDOR_COST_SLACK: f64 = 1.15;
 
 thread_local! {
     static CORRIDOR: RefCell<(CorridorSearch, Vec<Bend>, Path)> = RefCell::default();
@@ -86,10 +88,11 @@ impl NavMesh {
         self.query(&Filter::default()).find_path(start, goal, path)
     }
 
-    /// Adds the turns of the shortest walk from the last of `points` to `end`, and then `end`.
-    fn extend_exactly(&self, points: &mut Vec<Location>, end: Location) -> bool {
+    /// Appends the corners of the shortest path from the last of `points` to `end`, and then `end`. Returns false
+    /// if there is no path.
+    fn append_shortest_path(&self, points: &mut Vec<Location>, end: Location) -> bool {
         let Some(start) = points.pop() else { return false };
-        // The search hands over the turns from the last to the first.
+        // The search reports the corners from last to first.
         let first = points.len();
         points.push(end);
         let found = search::shortest_path(self, &start, &end, |vertex| {
@@ -100,7 +103,9 @@ impl NavMesh {
                 Location { position: vertex.position(), polygon, generation: self.polygon(polygon).generation },
             );
         });
-        points.truncate(if found { usize::MAX } else { first });
+        if !found {
+            points.truncate(first);
+        }
         push_turn(points, first, start);
         points[first..].reverse();
         found
@@ -108,7 +113,9 @@ impl NavMesh {
 }
 
 impl Query<'_> {
-    /// Finds the shortest path as seen from above. With area costs or links, it is within a few percent of the cheapest.
+    /// Finds the shortest path as seen from above, and writes it to `path`. With area costs or off-mesh links, the
+    /// path is within a few percent of the cheapest.
+    #[doc(alias("findPath", "findStraightPath", "pathfinding", "astar"))]
     pub fn find_path(&self, start: Vec3, goal: Vec3, path: &mut Path) -> Result<(), NotFinite> {
         path.clear();
         require_finite(&[start, goal], self.range)?;
@@ -118,13 +125,17 @@ impl Query<'_> {
         Ok(())
     }
 
-    /// The metres from `start` to `goal` along the path, teleports apart. `None` if it cannot be reached.
+    /// The length of the path from `start` to `goal` in meters, not counting teleports. `None` if the goal cannot
+    /// be reached.
     pub fn path_length(&self, start: Vec3, goal: Vec3) -> Result<Option<f32>, NotFinite> {
         MEASURED.with_borrow_mut(|path| {
             self.find_path(start, goal, path)?;
             let teleports = path.crossings.iter().filter(|(_, crossing)| crossing.kind == LinkKind::Teleport);
             let skipped: f32 = teleports.map(|(_, crossing)| crossing.from.distance(crossing.to)).sum();
-            Ok((path.status == PathStatus::Complete).then(|| path.length() - skipped))
+            if path.status != PathStatus::Complete {
+                return Ok(None);
+            }
+            Ok(Some(path.length() - skipped))
         })
     }
 
@@ -133,40 +144,41 @@ impl Query<'_> {
         let reached = self.reachable_end(&start, goal);
         let (Ok(end) | Err(end)) = reached;
         path.points.push(start);
-        let mut found = self.mesh.are_connected(&start, &end) && self.mesh.extend_exactly(&mut path.points, end);
+        let mut found = self.mesh.are_connected(&start, &end) && self.mesh.append_shortest_path(&mut path.points, end);
 
-        if !(self.is_even() && self.mesh.hops.is_empty()) {
+        if !(self.is_even() && self.mesh.link_edges.is_empty()) {
             let length = if found { ground_length(&path.points) } else { f64::INFINITY };
-            let cost = match found && !self.is_even() {
-                true => path
-                    .points
-                    .windows(2)
-                    .map(|leg| self.straight_cost(&leg[0], &leg[1]).unwrap_or(f64::INFINITY))
-                    .sum(),
-                false => length,
+            let cost = if found && !self.is_even() {
+                path.points.windows(2).map(|leg| self.straight_cost(&leg[0], &leg[1]).unwrap_or(f64::INFINITY)).sum()
+            } else {
+                length
             };
-            // The shortest walk stands unless something could be cheaper.
-            let least = (length * f64::from(self.cheapest))
-                .min(self.least_cost_by_link(flat(start.position), flat(end.position)));
+            // Keep the shortest path, unless area costs or links could give a cheaper one.
+            let least = (length * f64::from(self.min_cost))
+                .min(self.min_cost_by_link(flat(start.position), flat(end.position)));
             if least < cost - 1e-3 {
-                found = self.replace_if_cheaper(start, end, cost, path) || cost.is_finite();
+                let was_replaced = self.replace_if_cheaper(start, end, cost, path);
+                found = was_replaced || cost.is_finite();
             }
         }
-        path.points.truncate(if found { usize::MAX } else { 1 });
+        if !found {
+            path.points.truncate(1);
+        }
         path.status = if found && reached.is_ok() { PathStatus::Complete } else { PathStatus::Partial };
     }
 
     fn replace_if_cheaper(&self, start: Location, end: Location, limit: f64, best: &mut Path) -> bool {
         CORRIDOR.with_borrow_mut(|(search, bends, path)| {
-            if !search.run(self, &start, &end, ZIGZAG * limit) {
+            if !search.run(self, &start, &end, CORRIDOR_COST_SLACK * limit) {
                 return false;
             }
             path.clear();
             path.points.push(start);
-            let (mut from, mut cost) = (start, 0.0);
+            let mut from = start;
+            let mut cost = 0.0;
             let mut walk = |from: Location, to: Location, portals: &mut [Passage], points: &mut Vec<Location>| {
                 let first = points.len() - 1;
-                if self.is_even() && self.mesh.extend_exactly(points, to) {
+                if self.is_even() && self.mesh.append_shortest_path(points, to) {
                     return ground_length(&points[first..]);
                 }
                 let cost = self.straighten([&from, &to], portals, bends, points);
@@ -174,16 +186,21 @@ impl Query<'_> {
                 cost
             };
             let mut rest = &mut search.passages[..];
-            while let Some((place, hop)) = rest.iter().enumerate().find_map(|(place, passage)| match *passage {
-                Passage::LinkEdge(hop) => Some((place, self.mesh.hops[hop])),
+            while let Some((place, link_edge)) = rest.iter().enumerate().find_map(|(place, passage)| match *passage {
+                Passage::LinkEdge(link_edge) => Some((place, self.mesh.link_edges[link_edge])),
                 Passage::Portal(..) => None,
             }) {
-                cost += walk(from, hop.from, &mut rest[..place], &mut path.points) + hop.cost;
-                let crossing =
-                    Crossing { link: hop.link, kind: hop.kind, from: hop.from.position, to: hop.to.position };
+                cost += walk(from, link_edge.from, &mut rest[..place], &mut path.points) + link_edge.cost;
+                let crossing = Crossing {
+                    link: link_edge.link,
+                    kind: link_edge.kind,
+                    from: link_edge.from.position,
+                    to: link_edge.to.position,
+                };
                 path.crossings.push((path.points.len() - 1, crossing));
-                path.points.push(hop.to);
-                (from, rest) = (hop.to, &mut rest[place + 1..]);
+                path.points.push(link_edge.to);
+                from = link_edge.to;
+                rest = &mut rest[place + 1..];
             }
             let is_cheaper = cost + walk(from, end, rest, &mut path.points) < limit;
             if is_cheaper {
@@ -198,11 +215,12 @@ fn ground_length(points: &[Location]) -> f64 {
     points.windows(2).map(|leg| flat(leg[0].position).distance(flat(leg[1].position))).sum()
 }
 
-/// Adds a corner to those from `first` on, dropping the one before if the path merely brushes it without turning.
+/// Appends a corner. Removes the previous corner if the path only touches it without turning. Points before index
+/// `first` are left alone.
 fn push_turn(points: &mut Vec<Location>, first: usize, added: Location) {
     if let [.., before, middle] = points[first..] {
-        let (first, second) =
-            (flat(middle.position) - flat(before.position), flat(added.position) - flat(middle.position));
+        let first = flat(middle.position) - flat(before.position);
+        let second = flat(added.position) - flat(middle.position);
         if first.perp_dot(second).abs() <= 1e-6 * (first + second).length() {
             points.pop();
         }

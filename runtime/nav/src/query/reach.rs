@@ -1,4 +1,4 @@
-//! What can be reached at all. This looks at whole regions of one area type, never at polygons.
+//! Reachability tests. They search over regions of one area type, not over polygons.
 
 use std::cell::RefCell;
 
@@ -8,15 +8,15 @@ use super::frontier::Frontier;
 use super::{Location, NotFinite, Query, flat, require_finite};
 use crate::mesh::AreaSet;
 
-/// How hard [`Query::path_exists`] looks. None ever wrongly says yes.
+/// How thoroughly [`Query::path_exists`] searches. No test reports a path that does not exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PathTest {
-    /// Only a straight walk counts.
+    /// Only a straight line counts as a path.
     Straight,
-    /// Gives up after this many nodes. A node is a connected patch of one area type.
+    /// Gives up after this many search nodes. A node is a connected region of one area type.
     Within(usize),
-    /// Never wrong.
+    /// Finds a path whenever one exists.
     Exact,
 }
 
@@ -40,9 +40,11 @@ impl Query<'_> {
         })
     }
 
-    /// The place of `goal` on the mesh if it can be reached, and otherwise the closest that can.
+    /// Returns `Ok` with the goal's location if it can be reached, or else `Err` with the closest reachable
+    /// location.
     pub(crate) fn reachable_end(&self, start: &Location, goal: Vec3) -> Result<Location, Location> {
-        let (mesh, snapped) = (self.mesh, self.mesh.closest(goal, self.range));
+        let mesh = self.mesh;
+        let snapped = self.mesh.closest(goal, self.range);
         let closest_of = |regions: &Frontier| {
             let polygons = regions.reached().iter().map(|&region| mesh.regions[region as usize].polygons.clone());
             mesh.closest_among(goal, f32::INFINITY, polygons, |polygon| regions.has(polygon.region))
@@ -53,7 +55,8 @@ impl Query<'_> {
         }
     }
 
-    /// `None` once `goal` is reached. Otherwise hands `read` the regions that were.
+    /// Returns `None` if `goal` is reached. Otherwise calls `read` with the regions that were reached, and returns
+    /// its result.
     fn explore<T>(
         &self,
         start: &Location,
@@ -75,9 +78,13 @@ impl Query<'_> {
                 }
                 let region = &mesh.regions[id as usize];
                 let is_open = |beyond: &&u32| !self.forbidden.has(mesh.regions[**beyond as usize].area);
-                region.neighbours.iter().filter(is_open).for_each(|&beyond| regions.add(beyond));
-                let hops = mesh.hops[mesh.hops_from(region.polygons.clone())].iter();
-                hops.filter(|hop| self.takes(hop)).for_each(|hop| regions.add(region_of(&hop.to)));
+                for &beyond in region.neighbors.iter().filter(is_open) {
+                    regions.add(beyond);
+                }
+                let link_edges = mesh.link_edges[mesh.link_edges_from(region.polygons.clone())].iter();
+                for link_edge in link_edges.filter(|link_edge| self.allows_link(link_edge)) {
+                    regions.add(region_of(&link_edge.to));
+                }
             }
             Some(read(regions))
         })

@@ -1,8 +1,8 @@
-//! The exact shortest path over the mesh.
+//! The exact shortest path on the navmesh.
 //!
-//! This is A* over the corners of walls. What the start and the goal can see is worked out only as far as it is needed,
-//! by cones that wait their turn by the shortest path that could pass through them (the idea of Polyanya, by Cui,
-//! Harabor and Grastien, 2017). What a corner can see does not depend on the query, so the mesh remembers it.
+//! This is A* over the corners of walls. Visibility from the start and the goal is computed lazily: cones wait in
+//! the open list, ordered by the shortest path that could pass through them (the idea of Polyanya, by Cui, Harabor
+//! and Grastien, 2017). Visibility between corners does not depend on the query, so the navmesh caches it.
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
@@ -11,27 +11,27 @@ use std::collections::BinaryHeap;
 use glam::DVec2;
 
 use super::Location;
-use super::cones::{Cone, Sighting, Turn};
+use super::cones::{Cone, Turn, Visible};
 use super::landmarks::GoalBounds;
 use crate::NavMesh;
 use crate::mesh::{NONE, Vertex};
 
 /// The parent of a corner that the start sees.
 const START: u32 = NONE;
-/// Marks an entry of the queue as a cone, where others are corners.
+/// This bit marks an open-list entry as a cone. Other entries are corners.
 const CONE: u32 = 1 << 31;
 
-/// What is known of a corner.
+/// The search state of a corner.
 #[derive(Clone, Copy)]
 struct Visit {
-    /// The length of the best way to it so far.
+    /// The length of the best path to the corner so far.
     distance: f64,
     parent: u32,
     sees_goal: bool,
-    settled: bool,
+    closed: bool,
 }
 
-const UNVISITED: Visit = Visit { distance: f64::INFINITY, parent: START, sees_goal: false, settled: false };
+const UNVISITED: Visit = Visit { distance: f64::INFINITY, parent: START, sees_goal: false, closed: false };
 
 /// The end of the path that a cone spreads from.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,10 +42,11 @@ enum End {
 
 #[derive(Default)]
 struct Scratch {
-    /// The bits of an estimate above a corner or a place in `cones`, which sort as one integer.
+    /// Each entry has the estimate's bits in its high half, and a corner or an index into `cones` in its low half.
+    /// So entries sort as plain integers.
     open: BinaryHeap<Reverse<u64>>,
     cones: Vec<(End, Cone)>,
-    /// By vertex. Between searches, all are unvisited.
+    /// Indexed by vertex. The entries in `touched` are reset before each search.
     visits: Vec<Visit>,
     touched: Vec<u32>,
 }
@@ -54,7 +55,8 @@ thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
-/// Calls `turn` for each corner of the shortest path, from the last to the first. False if there is no path.
+/// Calls `turn` for each corner of the shortest path, from the last to the first. Returns false if there is no
+/// path.
 pub(super) fn shortest_path(mesh: &NavMesh, start: &Location, goal: &Location, mut turn: impl FnMut(&Vertex)) -> bool {
     if start.polygon == goal.polygon {
         return true;
@@ -62,7 +64,9 @@ pub(super) fn shortest_path(mesh: &NavMesh, start: &Location, goal: &Location, m
     SCRATCH.with_borrow_mut(|scratch| {
         scratch.open.clear();
         scratch.cones.clear();
-        scratch.touched.drain(..).for_each(|corner| scratch.visits[corner as usize] = UNVISITED);
+        for corner in scratch.touched.drain(..) {
+            scratch.visits[corner as usize] = UNVISITED;
+        }
         scratch.visits.resize(scratch.visits.len().max(mesh.vertices.len()), UNVISITED);
 
         let ends = [mesh.strictly_inside(start), mesh.strictly_inside(goal)];
@@ -71,11 +75,11 @@ pub(super) fn shortest_path(mesh: &NavMesh, start: &Location, goal: &Location, m
             scratch,
             ends,
             goal_polygon: goal.polygon,
-            best: (f64::INFINITY, START),
-            goal_bounds: GoalBounds::UNSEEN,
+            best: BestPath { length: f64::INFINITY, last_corner: START },
+            goal_bounds: GoalBounds::EMPTY,
         };
         search.run([start.polygon, goal.polygon]);
-        let (length, mut corner) = search.best;
+        let BestPath { length, last_corner: mut corner } = search.best;
         while corner != START {
             turn(&mesh.vertices[corner as usize]);
             corner = scratch.visits[corner as usize].parent;
@@ -84,77 +88,86 @@ pub(super) fn shortest_path(mesh: &NavMesh, start: &Location, goal: &Location, m
     })
 }
 
+/// The shortest complete path that has been found so far.
+#[derive(Clone, Copy)]
+struct BestPath {
+    length: f64,
+    last_corner: u32,
+}
+
 struct Search<'a> {
     mesh: &'a NavMesh,
     scratch: &'a mut Scratch,
-    /// By [`End`].
+    /// Indexed by [`End`].
     ends: [DVec2; 2],
     goal_polygon: u32,
-    /// The length of the best whole path so far, and its last corner.
-    best: (f64, u32),
+    best: BestPath,
     goal_bounds: GoalBounds,
 }
 
 impl Search<'_> {
     fn run(&mut self, polygons: [u32; 2]) {
         for end in [End::Goal, End::Start] {
-            self.mesh.look_around(self.ends[end as usize], polygons[end as usize], |sighting| match sighting {
-                Sighting::Vertex(id) => self.see(end, id),
-                Sighting::Portal(cone) => self.queue_cone(end, cone),
+            self.mesh.look_around(self.ends[end as usize], polygons[end as usize], |visible| match visible {
+                Visible::Vertex(id) => self.add_visible_vertex(end, id),
+                Visible::Portal(cone) => self.queue_cone(end, cone),
             });
-            while self.looks_at_once()
+            while self.expands_cones_at_once()
                 && let Some(cone) = self.scratch.cones.pop()
             {
-                self.spread(cone);
+                self.expand_cone(cone);
             }
         }
         while let Some(Reverse(key)) = self.scratch.open.pop() {
-            if self.best.0 as f32 <= f32::from_bits((key >> 32) as u32) {
+            if self.best.length as f32 <= f32::from_bits((key >> 32) as u32) {
                 return;
             }
             match key as u32 {
-                corner if corner & CONE == 0 => self.go_round(corner),
-                place => self.spread(self.scratch.cones[(place ^ CONE) as usize]),
+                corner if corner & CONE == 0 => self.expand_corner(corner),
+                place => self.expand_cone(self.scratch.cones[(place ^ CONE) as usize]),
             }
         }
     }
 
     #[inline]
     fn queue(&mut self, estimate: f64, entry: u32) {
-        if estimate < self.best.0 {
+        if estimate < self.best.length {
             self.scratch.open.push(Reverse(u64::from((estimate as f32).to_bits()) << 32 | u64::from(entry)));
         }
     }
 
-    /// With landmarks, cones do not wait their turn: all that the goal sees must be known, and the straight-line estimate
-    /// of a cone from the start would come before nearly every corner anyway.
-    fn looks_at_once(&self) -> bool {
+    /// With landmarks, cones are expanded at once instead of queued. The heuristic needs every corner that is
+    /// visible from the goal, and a cone from the start would be ahead of nearly every corner in the open list
+    /// anyway.
+    fn expands_cones_at_once(&self) -> bool {
         !self.mesh.landmark_distances.is_empty()
     }
 
     #[inline]
     fn queue_cone(&mut self, end: End, cone: Cone) {
-        if !self.looks_at_once() {
-            let estimate = cone.least_length(self.mesh, self.ends[end as usize], self.ends[1 - end as usize]);
+        if !self.expands_cones_at_once() {
+            let estimate = cone.min_path_length(self.mesh, self.ends[end as usize], self.ends[1 - end as usize]);
             self.queue(estimate, CONE | self.scratch.cones.len() as u32);
         }
         self.scratch.cones.push((end, cone));
     }
 
     /// Follows a cone from polygon to polygon, for as long as it does not fork.
-    fn spread(&mut self, (end, mut cone): (End, Cone)) {
-        let (mesh, [start, goal]) = (self.mesh, self.ends);
+    fn expand_cone(&mut self, (end, mut cone): (End, Cone)) {
+        let mesh = self.mesh;
+        let [start, goal] = self.ends;
         // No straight line enters a convex polygon twice. The bound guards against faces that overlap.
         for _ in 0..mesh.polygons.len() {
-            if end == End::Start && mesh.edge(cone.edge).polygon == self.goal_polygon && cone.holds(goal - start) {
-                self.best = (start.distance(goal), START);
+            if end == End::Start && mesh.edge(cone.edge).polygon == self.goal_polygon && cone.contains(goal - start) {
+                self.best = BestPath { length: start.distance(goal), last_corner: START };
                 self.scratch.cones.clear();
                 return self.scratch.open.clear();
             }
-            let (mut latest, mut has_forked) = (None, false);
-            mesh.look_through(self.ends[end as usize], cone, |sighting| match sighting {
-                Sighting::Vertex(id) => self.see(end, id),
-                Sighting::Portal(next) => {
+            let mut latest = None;
+            let mut has_forked = false;
+            mesh.look_through(self.ends[end as usize], cone, |visible| match visible {
+                Visible::Vertex(id) => self.add_visible_vertex(end, id),
+                Visible::Portal(next) => {
                     if let Some(earlier) = latest.replace(next) {
                         self.queue_cone(end, earlier);
                         has_forked = true;
@@ -178,67 +191,72 @@ impl Search<'_> {
         visit
     }
 
-    /// Notes that one end of the path sees a vertex.
+    /// Records that a vertex is visible from one end of the path.
     #[inline]
-    fn see(&mut self, end: End, id: u32) {
+    fn add_visible_vertex(&mut self, end: End, id: u32) {
         let vertex = &self.mesh.vertices[id as usize];
         let heading = vertex.at - self.ends[end as usize];
         if Turn::at(vertex, heading).is_none() {
             return;
         }
         if end == End::Start {
-            return self.arrive(id, vertex.at, heading.length(), START);
+            return self.relax(id, vertex.at, heading.length(), START);
         }
         if let Some(distances) = self.mesh.landmark_distances.get(id as usize) {
-            self.goal_bounds.see(distances, heading.length() as f32);
+            self.goal_bounds.add_corner(distances, heading.length() as f32);
         }
         let visit = self.visit(id);
         visit.sees_goal = true;
         let length = visit.distance + heading.length();
-        if length < self.best.0 {
-            self.best = (length, id);
+        if length < self.best.length {
+            self.best = BestPath { length, last_corner: id };
         }
     }
 
     #[inline]
-    fn arrive(&mut self, corner: u32, at: DVec2, distance: f64, parent: u32) {
+    fn relax(&mut self, corner: u32, at: DVec2, distance: f64, parent: u32) {
         let estimate = distance + at.distance(self.ends[End::Goal as usize]);
         let visit = self.visit(corner);
-        if visit.settled || visit.distance <= distance {
+        if visit.closed || visit.distance <= distance {
             return;
         }
-        (visit.distance, visit.parent) = (distance, parent);
-        if visit.sees_goal && estimate < self.best.0 {
-            self.best = (estimate, corner);
+        visit.distance = distance;
+        visit.parent = parent;
+        if visit.sees_goal && estimate < self.best.length {
+            self.best = BestPath { length: estimate, last_corner: corner };
         }
         let by_landmarks = self
             .mesh
             .landmark_distances
             .get(corner as usize)
-            .map_or(0.0, |distances| self.goal_bounds.least_from(distances));
+            .map_or(0.0, |distances| self.goal_bounds.lower_bound_from(distances));
         self.queue(estimate.max(distance + by_landmarks), corner);
     }
 
-    /// Goes on from a corner into its shadow: between the way that the path came and the wall that hides the rest.
-    fn go_round(&mut self, corner: u32) {
+    /// Expands a corner. Its successors are the corners that it hides from its parent: those between the incoming
+    /// direction and the wall.
+    fn expand_corner(&mut self, corner: u32) {
         let visit = &mut self.scratch.visits[corner as usize];
-        if std::mem::replace(&mut visit.settled, true) {
+        if std::mem::replace(&mut visit.closed, true) {
             return;
         }
-        let (mesh, Visit { distance, parent, .. }) = (self.mesh, *visit);
+        let mesh = self.mesh;
+        let Visit { distance, parent, .. } = *visit;
         let vertex = &mesh.vertices[corner as usize];
         let heading =
             vertex.at - mesh.vertices.get(parent as usize).map_or(self.ends[End::Start as usize], |from| from.at);
         let Some(turn) = Turn::at(vertex, heading) else { return };
-        // Beyond the heading, a path would bend away from the corner. The slack covers the rounding in their order.
+        // Past the incoming direction, a path would bend away from the corner. `slack` allows for rounding in the
+        // order of the lines.
         let outward = if turn == Turn::Left { -heading.perp() } else { heading.perp() };
-        let (outward, slack) = (outward.as_vec2(), 2e-6 * heading.abs().element_sum() as f32);
+        let outward = outward.as_vec2();
+        let slack = 2e-6 * heading.abs().element_sum() as f32;
         for line in
             mesh.sightlines(corner, turn).iter().take_while(|line| outward.dot(line.offset) <= slack * line.length)
         {
             let further = distance + f64::from(line.length);
             if further < self.scratch.visits[line.corner as usize].distance {
-                self.arrive(line.corner, vertex.at + line.offset.as_dvec2(), further, corner);
+                self.relax(line.corner, vertex.at + line.offset.as_dvec2(), further, corner);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Straight walks over the mesh: the raycast, and an agent's step.
+//! Straight movement along the navmesh: the raycast, and an agent's step.
 
 use std::cell::RefCell;
 
@@ -10,16 +10,16 @@ use super::{Filter, Location, NotFinite, Query, flat, nearest_on_segment, requir
 use crate::NavMesh;
 use crate::mesh::{AreaSet, Edge};
 
-/// Metres by which a walk may end beyond a wall and still count as arriving, for positions are only `f32`.
-const AT_WALL: f64 = 1e-3;
+/// A walk that ends less than this many meters beyond a wall counts as arriving, because positions are only `f32`.
+const WALL_TOLERANCE: f64 = 1e-3;
 
-/// How a straight walk ended.
+/// The result of a navmesh raycast.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Raycast {
-    /// The goal as seen from above, or the point at which a wall was met.
+    /// The point on the navmesh above or below the target, or the point where the ray hit a wall.
     pub end: Location,
-    /// If the walk was blocked: the unit normal of the wall, pointing back over the floor.
+    /// If the ray was blocked: the wall's unit normal, which points into the navmesh.
     pub wall_normal: Option<Vec3>,
 }
 
@@ -28,8 +28,8 @@ thread_local! {
 }
 
 impl Query<'_> {
-    /// Walks straight from `from` toward `to` as seen from above, following the floor. The edge of a forbidden area is a
-    /// wall. `None` if `from` is not near the mesh.
+    /// Casts a ray along the navmesh surface from `from` toward `to`, as seen from above. The border of a forbidden
+    /// area counts as a wall. `None` if `from` is not near the navmesh.
     pub fn raycast(&self, from: Vec3, to: Vec3) -> Result<Option<Raycast>, NotFinite> {
         require_finite(&[from, to], self.range)?;
         Ok(self.mesh.closest(from, self.range).map(|start| self.mesh.walk(&start, flat(to), self.forbidden, |_, _| {})))
@@ -42,13 +42,14 @@ impl NavMesh {
         self.query(&Filter::default()).raycast(from, to)
     }
 
-    /// Whether a walk toward a location got there, and on its storey.
+    /// Whether a raycast reached a location, on the same story.
     pub(crate) fn ends_at(&self, walk: &Raycast, goal: &Location) -> bool {
         walk.wall_normal.is_none()
             && (walk.end.position.y - goal.position.y).abs() < self.build().height.midpoint(self.build().step)
     }
 
-    /// Tells `cross` of each polygon on the way, and the share of the whole walk that lies in it.
+    /// Walks in a straight line. Calls `cross` with each polygon on the way, and the fraction of the line that lies
+    /// in it.
     #[inline]
     pub(crate) fn walk(
         &self,
@@ -57,24 +58,28 @@ impl NavMesh {
         forbidden: AreaSet,
         mut cross: impl FnMut(u32, f64),
     ) -> Raycast {
-        let (from, mut polygon, mut done) = (self.strictly_inside(start), start.polygon, 0.0);
+        let from = self.strictly_inside(start);
+        let mut polygon = start.polygon;
+        let mut done = 0.0;
         let ray = goal - from;
         for _ in 0..self.polygons.len() {
             let leaves_by =
                 |&(a, b, _): &(DVec2, DVec2, &Edge)| ray.perp_dot(a - from) <= 0.0 && ray.perp_dot(b - from) > 0.0;
             let Some((a, b, edge)) = self.sides(polygon).find(leaves_by) else { break };
             let inward = (b - a).perp();
-            let (goal_side, start_side) = (inward.dot(goal - a), inward.dot(from - a));
+            let goal_side = inward.dot(goal - a);
+            let start_side = inward.dot(from - a);
             if goal_side >= 0.0 {
                 break;
             }
             let share = start_side / (start_side - goal_side);
             if let Some(twin) = self.open_twin(edge, forbidden) {
                 cross(polygon, share - done);
-                (polygon, done) = (self.edge(twin).polygon, share);
+                polygon = self.edge(twin).polygon;
+                done = share;
                 continue;
             }
-            if self.clamp_into(polygon, goal).distance(goal) < AT_WALL {
+            if self.clamp_into(polygon, goal).distance(goal) < WALL_TOLERANCE {
                 break;
             }
             let hit = nearest_on_segment(a, b, from + ray * share);
@@ -85,17 +90,24 @@ impl NavMesh {
         Raycast { end: self.location(polygon, self.clamp_into(polygon, goal)), wall_normal: None }
     }
 
-    /// A short step that slides along walls and never leaves the mesh or the storey.
+    /// A short step that slides along walls and stays on the same story, like Detour's `moveAlongSurface`.
     pub(crate) fn slide(&self, from: &Location, to: Vec3, forbidden: AreaSet) -> Location {
-        let (start, goal) = (flat(from.position), flat(to));
+        let start = flat(from.position);
+        let goal = flat(to);
         if self.clamp_into(from.polygon, goal) == goal {
             return self.location(from.polygon, goal);
         }
-        self.flood(from.polygon, start.midpoint(goal), start.distance(goal) / 2.0 + AT_WALL, forbidden, |polygons| {
-            let nearest = polygons.iter().map(|&polygon| (polygon, self.clamp_into(polygon, goal)));
-            let best = nearest.min_by(|a, b| a.1.distance_squared(goal).total_cmp(&b.1.distance_squared(goal)));
-            best.map_or(*from, |(polygon, at)| self.location(polygon, at))
-        })
+        self.flood(
+            from.polygon,
+            start.midpoint(goal),
+            start.distance(goal) / 2.0 + WALL_TOLERANCE,
+            forbidden,
+            |polygons| {
+                let nearest = polygons.iter().map(|&polygon| (polygon, self.clamp_into(polygon, goal)));
+                let best = nearest.min_by(|a, b| a.1.distance_squared(goal).total_cmp(&b.1.distance_squared(goal)));
+                best.map_or(*from, |(polygon, at)| self.location(polygon, at))
+            },
+        )
     }
 
     /// Reports each wall that faces a location from within `reach`, as its inward unit normal and its distance.
@@ -116,20 +128,24 @@ impl NavMesh {
         }
         self.flood(location.polygon, point, reach, forbidden, |polygons| {
             for (a, b, edge) in polygons.iter().flat_map(|&polygon| self.sides(polygon)).filter(is_near) {
-                let (length, along) = (a.distance(b), (b - a).normalize());
-                let is_abreast = (AT_WALL..length - AT_WALL).contains(&along.dot(point - a));
-                if is_abreast && along.perp_dot(point - a) > -AT_WALL && self.open_twin(edge, forbidden).is_none() {
+                let length = a.distance(b);
+                let along = (b - a).normalize();
+                let is_alongside = (WALL_TOLERANCE..length - WALL_TOLERANCE).contains(&along.dot(point - a));
+                if is_alongside
+                    && along.perp_dot(point - a) > -WALL_TOLERANCE
+                    && self.open_twin(edge, forbidden).is_none()
+                {
                     report(along.perp(), along.perp_dot(point - a).max(0.0));
                 }
             }
         });
     }
 
-    /// Hands `read` the polygons that can be reached from `start` through portals that touch a circle.
+    /// Calls `read` with the polygons that can be reached from `start` through portals that touch a circle.
     pub(super) fn flood<T>(
         &self,
         start: u32,
-        centre: DVec2,
+        center: DVec2,
         radius: f64,
         forbidden: AreaSet,
         read: impl FnOnce(&[u32]) -> T,
@@ -142,7 +158,7 @@ impl NavMesh {
                         continue;
                     };
                     if !polygons.has(beyond)
-                        && nearest_on_segment(a, b, centre).distance_squared(centre) <= radius * radius
+                        && nearest_on_segment(a, b, center).distance_squared(center) <= radius * radius
                     {
                         polygons.add(beyond);
                     }

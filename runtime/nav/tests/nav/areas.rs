@@ -3,7 +3,7 @@ use std::collections::BinaryHeap;
 
 use prowl_nav::{AreaRule, Filter, NavAgent, NavMesh, NavSettings, Path, PathStatus, Pose, Random, Vec3};
 
-use crate::levels::{at, bake, floor, scattered, two_storeys, volume};
+use crate::levels::{at, bake, floor, scattered, two_stories, volume};
 
 fn filter(rules: &[(&str, AreaRule)]) -> Filter {
     Filter { areas: rules.iter().map(|&(name, rule)| (name.to_owned(), rule)).collect(), ..Filter::default() }
@@ -20,7 +20,7 @@ fn path(mesh: &NavMesh, filter: &Filter, start: Vec3, goal: Vec3) -> Path {
 }
 
 #[test]
-fn overlapping_volumes_share_out_the_floor_and_leave_it_joined() {
+fn overlapping_volumes_divide_the_floor_and_leave_it_connected() {
     for seed in 0..60 {
         let (mut level, mut random) = (scattered(seed), Random::new(seed, 0));
         let bare = bake(&level, 40);
@@ -39,15 +39,15 @@ fn overlapping_volumes_share_out_the_floor_and_leave_it_joined() {
 }
 
 #[test]
-fn a_volume_marks_only_the_storey_that_it_is_on() {
-    let mut level = two_storeys();
+fn a_volume_marks_only_the_story_that_it_is_on() {
+    let mut level = two_stories();
     level.add_area("mud", volume(at(4.0, 0.0, 0.0), at(6.0, 1.0, 2.0), 90.0));
     let mesh = bake(&level, 33);
     let areas = [at(4.0, 0.0, 2.5), at(6.0, 0.0, 0.0), at(4.0, 3.0, 0.0)].map(|point| area_at(&mesh, point).unwrap());
     assert_eq!(areas, ["mud", "plain", "plain"]);
 }
 
-/// What a metre costs at a point of the ground floor, found afresh from the mesh. On a border it is the cheaper side's.
+/// What a meter costs at a point of the ground floor, looked up in the mesh. On a border it is the cheaper side's.
 fn rate(mesh: &NavMesh, point: Vec3) -> f32 {
     let rate = |point| match area_at(mesh, point) {
         Some("mud") => 4.0,
@@ -123,7 +123,7 @@ fn paths_with_costs_are_near_the_cheapest_on_a_fine_grid() {
 }
 
 #[test]
-fn a_forbidden_area_is_a_wall_that_can_only_be_left() {
+fn a_forbidden_area_can_be_left_but_not_entered() {
     let mut level = floor(20.0);
     level.add_area("water", volume(Vec3::ZERO, at(4.0, 1.0, 30.0), 0.0));
     let (mesh, dry) = (bake(&level, 32), filter(&[("water", AreaRule::Forbidden)]));

@@ -3,7 +3,7 @@ use prowl_nav::{
     PathStatus, Traits, Transform, TriangleMesh, Vec3, Verdict,
 };
 
-use crate::levels::{add, at, bake, floor, path, scattered, two_storeys, volume};
+use crate::levels::{add, at, bake, floor, path, scattered, two_stories, volume};
 
 fn quad(side: f32, transform: &Transform) -> Geometry {
     let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)].map(|(x, z)| at(x, 0.0, z) * side / 2.0);
@@ -63,10 +63,10 @@ fn steps_slopes_and_ceilings_follow_their_settings() {
 }
 
 #[test]
-fn storeys_stay_apart_and_join_by_the_ramp() {
+fn stories_stay_apart_and_join_by_the_ramp() {
     // With tiles of 20 cells, the deck's edges lie exactly on tile borders.
     for tile_size in [20, 33, 96] {
-        let mesh = bake(&two_storeys(), tile_size);
+        let mesh = bake(&two_stories(), tile_size);
         for height in [0.0, 3.0] {
             let found = mesh.closest_point(at(4.0, height + 0.7, 0.0), 2.0).unwrap().unwrap();
             assert!(found.position.distance(at(4.0, height, 0.0)) < 0.01);
@@ -91,7 +91,7 @@ fn a_diagonal_wall_is_a_straight_edge() {
 }
 
 #[test]
-fn an_island_is_judged_whole_and_not_by_tile() {
+fn an_islands_area_is_measured_across_tiles() {
     let mut level = floor(6.0);
     add(&mut level, at(3.0, 1.0, 3.0), at(20.0, -0.5, 0.0), Vec3::ZERO);
     let mesh = NavMesh::bake(&level, &BakeSettings { tile_size: 8, min_island_area: 10.0, ..BakeSettings::default() })
@@ -103,7 +103,7 @@ fn an_island_is_judged_whole_and_not_by_tile() {
 #[test]
 fn bounds_limit_the_bake() {
     let bounds = Some(Bounds { min: at(0.0, -1.0, 0.0), max: at(8.0, 1.0, 8.0) });
-    let mesh = NavMesh::bake(&two_storeys(), &BakeSettings { bounds, ..BakeSettings::default() }).unwrap();
+    let mesh = NavMesh::bake(&two_stories(), &BakeSettings { bounds, ..BakeSettings::default() }).unwrap();
     assert!(mesh.is_on_mesh(at(4.0, 0.0, 3.0), 0.1).unwrap());
     assert!(!mesh.is_on_mesh(at(4.0, 3.0, 3.0), 1.0).unwrap() && !mesh.is_on_mesh(at(-2.0, 0.0, 6.0), 1.0).unwrap());
 }
@@ -127,7 +127,7 @@ fn a_bake_with_nothing_walkable_names_the_likely_cause() {
 }
 
 #[test]
-fn limits_and_senseless_settings_are_refused_by_name() {
+fn limits_and_invalid_settings_are_refused_by_name() {
     let usual = BakeSettings::default;
     assert!(refusal(&floor(20_000.0), usual()).contains("2,000,000,000"));
     assert!(refusal(&quad(1e9, &Transform::default()), usual()).contains("Vertex 1 of `quad`"));
@@ -140,7 +140,7 @@ fn a_partial_rebake_equals_a_full_one() {
     for seed in 0..10 {
         let mut random = prowl_nav::Random::new(seed, 3);
         let mut settings = BakeSettings { tile_size: 12 + random.below(30) as u32, ..BakeSettings::default() };
-        let base = if seed % 2 == 0 { scattered(seed) } else { two_storeys() };
+        let base = if seed % 2 == 0 { scattered(seed) } else { two_stories() };
         let mut mesh = NavMesh::bake(&base, &settings).unwrap();
         for edit in 0..6 {
             // Each edit takes the last crate away and puts a new one elsewhere.
@@ -219,7 +219,7 @@ fn what_is_baked_follows_motion_tags_and_source() {
 }
 
 #[test]
-fn the_kept_stages_say_why_a_floor_is_not_walkable() {
+fn the_recorded_stages_say_why_a_floor_is_not_walkable() {
     let mut level = floor(40.0);
     add(&mut level, at(4.0, 0.2, 4.0), at(-10.0, 1.0, 0.0), Vec3::ZERO);
     add(&mut level, at(8.0, 0.1, 4.0), at(0.0, 0.0, 0.0), at(0.0, 0.0, 60.0));
@@ -242,7 +242,7 @@ fn the_kept_stages_say_why_a_floor_is_not_walkable() {
 }
 
 #[test]
-fn a_cancelled_bake_says_so() {
+fn a_canceled_bake_says_so() {
     let progress = BakeProgress::default();
     progress.cancel();
     assert_eq!(
@@ -266,7 +266,7 @@ fn a_saved_mesh_comes_back_the_same_and_knows_when_it_is_stale() {
 
 #[test]
 fn a_damaged_or_newer_file_is_an_error() {
-    let bytes = bake(&two_storeys(), 96).to_bytes().unwrap();
+    let bytes = bake(&two_stories(), 96).to_bytes().unwrap();
     for place in (0..bytes.len()).step_by(37) {
         let mut flipped = bytes.clone();
         flipped[place] ^= 0x10;

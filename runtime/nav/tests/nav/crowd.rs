@@ -3,7 +3,7 @@ use std::f32::consts::TAU;
 
 use prowl_nav::{Crowd, Geometry, NavAgent, NavEvent, NavMesh, NavSettings, NavStatus, Pose, Random, Vec3};
 
-use crate::levels::{add, at, bake, floor, two_storeys};
+use crate::levels::{add, at, bake, floor, two_stories};
 
 const DT: f32 = 1.0 / 60.0;
 const RADIUS: f32 = 0.4;
@@ -14,7 +14,7 @@ struct Throng<'a> {
     members: Vec<(NavAgent, Pose)>,
     /// For each pair that overlaps by over a quarter of a radius, the ticks for which it has.
     overlaps: BTreeMap<(usize, usize), u32>,
-    /// The furthest from its goal that anyone was when it said that it had arrived.
+    /// The farthest from its goal that anyone was when it said that it had arrived.
     worst_miss: f32,
 }
 
@@ -107,9 +107,9 @@ fn swap(each_side: usize, random: &mut Random) -> Vec<(Vec3, Vec3)> {
     eastward.chain(places(1.0).zip(places(-1.0))).collect()
 }
 
-/// Those who come early may be nudged aside afterwards by those who come late.
-fn assert_arrived_within(throng: &Throng, metres: f32) {
-    assert!(throng.worst_miss < metres, "one arrived {} m from its goal", throng.worst_miss);
+/// Those who come early may be nudged aside afterward by those who come late.
+fn assert_arrived_within(dense_crowd: &Throng, meters: f32) {
+    assert!(dense_crowd.worst_miss < meters, "one arrived {} m from its goal", dense_crowd.worst_miss);
 }
 
 #[test]
@@ -117,9 +117,9 @@ fn two_groups_of_fifty_swap_rooms_through_a_corridor() {
     let mesh = two_rooms(4.0);
     for seed in 0..10 {
         let trips = swap(50, &mut Random::new(seed, 0));
-        let mut throng = Throng::new(&mesh, trips);
-        println!("seed {seed}: {:.0} s", throng.run(180.0));
-        assert_arrived_within(&throng, 0.15);
+        let mut dense_crowd = Throng::new(&mesh, trips);
+        println!("seed {seed}: {:.0} s", dense_crowd.run(180.0));
+        assert_arrived_within(&dense_crowd, 0.15);
     }
 }
 
@@ -133,9 +133,9 @@ fn two_hundred_on_a_circle_cross_to_the_far_side() {
             let start = Pose { position: Vec3::ZERO, yaw: TAU * index as f32 / 200.0 }.forward() * 32.0;
             (start * (1.0 + random.between(-0.002, 0.002) * seed as f32), -start)
         });
-        let mut throng = Throng::new(&mesh, trips);
-        println!("seed {seed}: {:.0} s", throng.run(180.0));
-        assert_arrived_within(&throng, 0.15);
+        let mut dense_crowd = Throng::new(&mesh, trips);
+        println!("seed {seed}: {:.0} s", dense_crowd.run(180.0));
+        assert_arrived_within(&dense_crowd, 0.15);
     }
 }
 
@@ -153,22 +153,22 @@ fn two_pass_in_an_l_shaped_corridor_and_stay_on_the_mesh() {
     wall(&mut level, [-10.0, -10.0], [7.0, 7.0]);
     let (mesh, ends) = (bake(&level, 32), [at(-8.0, 0.0, 8.0), at(8.0, 0.0, -8.0)]);
     let trips = [(ends[0], ends[1]), (ends[1], ends[0])];
-    let mut throng = Throng::new(&mesh, trips);
-    assert!(throng.run(12.0) > 8.0);
-    assert_arrived_within(&throng, 0.15);
+    let mut dense_crowd = Throng::new(&mesh, trips);
+    assert!(dense_crowd.run(12.0) > 8.0);
+    assert_arrived_within(&dense_crowd, 0.15);
 }
 
 #[test]
-fn many_sent_to_one_point_settle() {
+fn many_agents_sent_to_one_point_settle() {
     let (mesh, mut random) = (bake(&floor(60.0), 96), Random::new(1, 0));
     let trips: Vec<_> = swap(40, &mut random).into_iter().map(|(start, _)| (start, Vec3::ZERO)).collect();
-    let mut throng = Throng::new(&mesh, trips);
-    throng.run(20.0);
-    assert_arrived_within(&throng, 7.0);
-    (0..60).for_each(|_| throng.step());
-    let settled: Vec<Vec3> = throng.positions().collect();
-    (0..60).for_each(|_| throng.step());
-    assert!(throng.positions().eq(settled), "they still shove");
+    let mut dense_crowd = Throng::new(&mesh, trips);
+    dense_crowd.run(20.0);
+    assert_arrived_within(&dense_crowd, 7.0);
+    (0..60).for_each(|_| dense_crowd.step());
+    let settled: Vec<Vec3> = dense_crowd.positions().collect();
+    (0..60).for_each(|_| dense_crowd.step());
+    assert!(dense_crowd.positions().eq(settled), "they still shove");
 }
 
 #[test]
@@ -176,35 +176,38 @@ fn the_last_to_a_tight_formation_push_their_way_in() {
     let mesh = bake(&floor(60.0), 96);
     let place = |index: usize| at((index / 10) as f32, 0.0, (index % 10) as f32);
     for seed in 0..5 {
-        let mut throng = Throng::new(
+        let mut dense_crowd = Throng::new(
             &mesh,
             (0..60).map(|index| (place((index * 7 + seed) % 60) - Vec3::X * 25.0, place(59 - index))),
         );
-        println!("formation {seed}: {:.0} s", throng.run(90.0));
-        assert_arrived_within(&throng, 2.0);
+        println!("formation {seed}: {:.0} s", dense_crowd.run(90.0));
+        assert_arrived_within(&dense_crowd, 2.0);
     }
 }
 
 #[test]
-fn agents_on_another_storey_are_ignored() {
-    let mesh = bake(&two_storeys(), 96);
-    let mut throng =
+fn agents_on_another_story_are_ignored() {
+    let mesh = bake(&two_stories(), 96);
+    let mut dense_crowd =
         Throng::new(&mesh, [(at(1.0, 0.0, 3.0), at(7.0, 0.0, 3.0)), (at(7.0, 3.0, 3.0), at(1.0, 3.0, 3.0))]);
-    throng.run(3.0);
-    assert!(throng.positions().all(|position| position.z == 3.0));
+    dense_crowd.run(3.0);
+    assert!(dense_crowd.positions().all(|position| position.z == 3.0));
 }
 
 #[test]
 fn the_lighter_gives_way_and_one_with_no_avoidance_does_not() {
     let (mesh, ends) = (bake(&floor(30.0), 96), [at(-6.0, 0.0, 0.0), at(6.0, 0.0, 0.0)]);
     let swerves = |change: fn(&mut NavSettings)| {
-        let (mut throng, mut widest) = (Throng::new(&mesh, [(ends[0], ends[1]), (ends[1], ends[0])]), [0.0f32; 2]);
-        change(&mut throng.members[0].0.settings);
+        let (mut dense_crowd, mut widest) = (Throng::new(&mesh, [(ends[0], ends[1]), (ends[1], ends[0])]), [0.0f32; 2]);
+        change(&mut dense_crowd.members[0].0.settings);
         for _ in 0..300 {
-            throng.step();
-            throng.positions().zip(&mut widest).for_each(|(position, widest)| *widest = widest.max(position.z.abs()));
+            dense_crowd.step();
+            dense_crowd
+                .positions()
+                .zip(&mut widest)
+                .for_each(|(position, widest)| *widest = widest.max(position.z.abs()));
         }
-        assert_eq!(throng.count(NavStatus::Arrived), 2);
+        assert_eq!(dense_crowd.count(NavStatus::Arrived), 2);
         widest
     };
     let ([heavy, light], [blind, other]) =
@@ -213,7 +216,7 @@ fn the_lighter_gives_way_and_one_with_no_avoidance_does_not() {
 }
 
 #[test]
-fn one_who_stands_in_a_doorway_makes_way() {
+fn an_agent_that_stands_in_a_doorway_makes_way() {
     let mut level = floor(20.0);
     [-1.0, 1.0].into_iter().for_each(|side| wall(&mut level, [-0.2, side * 0.6], [0.2, side * 10.0]));
     let mesh = bake(&level, 96);
@@ -223,41 +226,42 @@ fn one_who_stands_in_a_doorway_makes_way() {
 #[test]
 fn agents_that_start_on_one_spot_come_apart() {
     let mesh = bake(&floor(40.0), 96);
-    let mut throng = Throng::new(&mesh, (0..30).map(|index| (Vec3::ZERO, at(15.0, 0.0, index as f32 - 15.0))));
+    let mut dense_crowd = Throng::new(&mesh, (0..30).map(|index| (Vec3::ZERO, at(15.0, 0.0, index as f32 - 15.0))));
     // So many cannot be clear of each other within a second.
     for _ in 0..240 {
-        throng.step();
-        throng.overlaps.clear();
+        dense_crowd.step();
+        dense_crowd.overlaps.clear();
     }
-    throng.run(20.0);
+    dense_crowd.run(20.0);
 }
 
 #[test]
 fn searches_past_the_budget_wait_oldest_first() {
     let mesh = bake(&floor(60.0), 96);
-    let mut throng = Throng::new(&mesh, swap(10, &mut Random::new(0, 0)));
-    throng.step();
-    assert_eq!((throng.count(NavStatus::Moving), throng.count(NavStatus::Pending)), (8, 12));
+    let mut dense_crowd = Throng::new(&mesh, swap(10, &mut Random::new(0, 0)));
+    dense_crowd.step();
+    assert_eq!((dense_crowd.count(NavStatus::Moving), dense_crowd.count(NavStatus::Pending)), (8, 12));
     // These come first in the list, but have now waited least.
-    throng.members[..8].iter_mut().for_each(|(agent, _)| _ = agent.go_to(Vec3::ZERO, 0.0));
-    throng.step();
-    let moving = throng.members.iter().enumerate().filter(|(_, (agent, _))| agent.has_path()).map(|(index, _)| index);
+    dense_crowd.members[..8].iter_mut().for_each(|(agent, _)| _ = agent.go_to(Vec3::ZERO, 0.0));
+    dense_crowd.step();
+    let moving =
+        dense_crowd.members.iter().enumerate().filter(|(_, (agent, _))| agent.has_path()).map(|(index, _)| index);
     assert!(moving.eq(8..16));
-    throng.crowd.path_budget = 0;
-    throng.step();
-    assert_eq!(throng.count(NavStatus::Pending), 0);
+    dense_crowd.crowd.path_budget = 0;
+    dense_crowd.step();
+    assert_eq!(dense_crowd.count(NavStatus::Pending), 0);
 }
 
 #[test]
-fn one_who_stands_below_a_goal_has_not_taken_it() {
-    let mut level = two_storeys();
+fn an_agent_that_stands_below_a_goal_has_not_taken_it() {
+    let mut level = two_stories();
     // The way to the ramp is a passage under the goal, too narrow to pass in.
     for z in [-0.9, 0.9] {
         add(&mut level, at(7.0, 2.0, 0.2), at(5.0, 1.0, z), Vec3::ZERO);
     }
     add(&mut level, at(0.2, 2.0, 2.0), at(8.4, 1.0, 0.0), Vec3::ZERO);
     let (mesh, below) = (bake(&level, 96), at(4.0, 0.0, 0.0));
-    let mut throng = Throng::new(&mesh, [(below, below), (at(7.0, 0.0, 0.0), at(4.0, 3.0, 0.0))]);
-    throng.run(40.0);
-    assert!(throng.members[1].1.position.y > 2.5);
+    let mut dense_crowd = Throng::new(&mesh, [(below, below), (at(7.0, 0.0, 0.0), at(4.0, 3.0, 0.0))]);
+    dense_crowd.run(40.0);
+    assert!(dense_crowd.members[1].1.position.y > 2.5);
 }

@@ -117,7 +117,7 @@ fn sides_are_judged_after_a_z_up_mesh_is_turned() {
 }
 
 #[test]
-fn a_level_whose_only_floor_faces_down_is_told_where() {
+fn a_level_whose_only_floor_faces_down_gets_an_error_with_its_position() {
     let tile = obj(&[flipped(floor(at(30.0, 2.0, 60.0), 9.0))]);
     let mesh = TriangleMesh::decode(Path::new("a.obj"), tile.as_bytes()).unwrap();
     let message = NavMesh::bake(&placed(&mesh), &BakeSettings::default()).unwrap_err().to_string();

@@ -16,7 +16,7 @@ fn read(name: &str) -> TriangleMesh {
 }
 
 #[test]
-fn every_export_of_a_house_has_its_storeys_instances_and_custom_properties() {
+fn every_export_of_a_house_has_its_stories_instances_and_custom_properties() {
     let plain = placed(&read("house.glb"));
     let area = bake(&plain, 96).area();
     for name in ["house.glb", "house.fbx", "house-z-up.fbx", "house-draco.glb", "house-meshopt.glb"] {

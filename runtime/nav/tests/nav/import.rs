@@ -137,7 +137,7 @@ fn an_obj_object_or_group_is_overridden_by_its_name() {
     let text = format!("{}o Tall bush\n{}g Leaves Green#2\n{}", square(0), square(3), square(6));
     let file = TriangleMesh::decode(Path::new("a.obj"), text.as_bytes()).unwrap();
     assert!(file.parts().map(|(name, _)| name).eq(["Tall bush", "Leaves Green#2", "Leaves", "Green#2"]));
-    for (name, storeys) in [("Nothing", 3), ("Leaves", 2), ("Green#2", 2), ("Leaves Green#2", 2), ("Tall bush", 1)] {
+    for (name, stories) in [("Nothing", 3), ("Leaves", 2), ("Green#2", 2), ("Leaves Green#2", 2), ("Tall bush", 1)] {
         let ignored = Traits { tags: Some(vec!["nav_ignore".to_owned()]), ..Traits::default() };
         let mut level = Geometry::default();
         level.add_mesh_with(
@@ -147,7 +147,7 @@ fn an_obj_object_or_group_is_overridden_by_its_name() {
             &Traits::default(),
             &[(name.to_owned(), ignored)].into(),
         );
-        assert_eq!(bake(&level, 96).island_count(), storeys, "without {name}");
+        assert_eq!(bake(&level, 96).island_count(), stories, "without {name}");
     }
 }
 

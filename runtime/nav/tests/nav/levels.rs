@@ -18,7 +18,7 @@ pub fn add(level: &mut Geometry, size: Vec3, position: Vec3, rotation: Vec3) {
 }
 
 /// A deck 3 m up over x from 0 to 8 and z from -4 to 4, with a ramp that rises to it from x = -8.
-pub fn two_storeys() -> Geometry {
+pub fn two_stories() -> Geometry {
     let mut level = floor(30.0);
     add(&mut level, at(8.0, 0.2, 8.0), at(4.0, 2.9, 0.0), Vec3::ZERO);
     add(&mut level, at(8.6, 0.2, 4.0), at(-4.0, 1.4, 0.0), at(0.0, 0.0, 20.56));

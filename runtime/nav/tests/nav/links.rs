@@ -3,7 +3,7 @@ use prowl_nav::{
     Vec3, Volume, VolumeShape,
 };
 
-use crate::levels::{add, at, bake, floor, path, two_storeys, volume};
+use crate::levels::{add, at, bake, floor, path, two_stories, volume};
 
 const DT: f32 = 1.0 / 60.0;
 
@@ -33,7 +33,7 @@ fn taken(mesh: &NavMesh, start: Vec3, goal: Vec3) -> Option<String> {
 }
 
 #[test]
-fn paths_heed_a_links_direction_cost_switch_and_obstacles() {
+fn paths_respect_a_links_direction_cost_switch_and_obstacles() {
     let (west, east) = (at(-9.0, 0.0, 0.0), at(9.0, 0.0, 0.0));
     let links =
         [Link { two_way: false, ..link("near", 0.0) }, Link { cost: 20.0, ..link("dear", 1.0) }, link("far", 4.0)];
@@ -70,7 +70,7 @@ fn teleports_are_chained_even_where_the_way_starts_backward() {
 fn an_agent_reports_entering_and_leaving_each_kind() {
     for kind in LinkKind::ALL {
         let mesh = with_links(
-            two_storeys(),
+            two_stories(),
             [Link { kind, start: at(7.0, 3.0, 0.0), end: at(9.0, 0.0, 0.0), ..link("down", 0.0) }],
         );
         let (mut agent, mut pose) = (NavAgent::default(), Pose { position: at(4.0, 3.0, 2.0), yaw: 0.0 });
@@ -90,7 +90,7 @@ fn an_agent_reports_entering_and_leaving_each_kind() {
 }
 
 #[test]
-fn one_that_is_stopped_on_a_link_gets_across_first() {
+fn an_agent_that_is_stopped_on_a_link_gets_across_first() {
     let mesh = with_links(chasm(4.0), [link("a", 0.0)]);
     let (mut agent, mut pose) = (NavAgent::default(), Pose { position: at(-5.0, 0.0, 0.0), yaw: 0.0 });
     agent.go_to(at(9.0, 0.0, 0.0), 0.0);
@@ -150,7 +150,7 @@ fn drops_are_generated_from_open_ledges_that_are_low_enough() {
 }
 
 #[test]
-fn an_obstacle_bars_a_generated_link_that_would_pass_through_it() {
+fn an_obstacle_blocks_a_generated_link_that_would_pass_through_it() {
     let mut level = Geometry::default();
     [-3.5, 3.5].into_iter().for_each(|x| add(&mut level, at(6.0, 1.0, 6.0), at(x, -0.5, 0.0), Vec3::ZERO));
     let mesh = NavMesh::bake(&level, &BakeSettings { max_jump: 3.0, ..BakeSettings::default() }).unwrap();

@@ -1,6 +1,6 @@
 use prowl_nav::{Mover, NavAgent, NavEvent, NavMesh, NavSettings, NavStatus, Pose, Vec3};
 
-use crate::levels::{add, at, bake, floor, path, scattered, two_storeys, volume};
+use crate::levels::{add, at, bake, floor, path, scattered, two_stories, volume};
 
 const DT: f32 = 1.0 / 60.0;
 
@@ -25,7 +25,7 @@ fn sent_to(goal: Vec3, settings: NavSettings) -> NavAgent {
 
 #[test]
 fn an_agent_walks_its_path_with_its_feet_on_the_mesh() {
-    for level in (0..8).map(scattered).chain([two_storeys()]) {
+    for level in (0..8).map(scattered).chain([two_stories()]) {
         let (mesh, mut random) = (bake(&level, 32), prowl_nav::Random::new(5, 0));
         for _ in 0..8 {
             let [start, goal] = [(); 2].map(|()| mesh.random_point(&mut random).unwrap());
@@ -45,10 +45,10 @@ fn an_agent_walks_its_path_with_its_feet_on_the_mesh() {
 }
 
 #[test]
-fn a_goal_overhead_is_reached_only_on_its_storey() {
+fn a_goal_overhead_is_reached_only_on_its_story() {
     let (trail, ending) = walk(
         &mut sent_to(at(4.0, 3.0, 0.0), NavSettings::default()),
-        Some(&bake(&two_storeys(), 96)),
+        Some(&bake(&two_stories(), 96)),
         at(4.0, 0.0, 0.0),
     );
     assert_eq!(ending, NavEvent::DestinationReached);
@@ -129,7 +129,7 @@ fn an_obstacle_put_on_a_walking_agent_moves_it_aside_and_it_goes_on() {
 
 #[test]
 fn a_game_can_move_it_by_its_desired_velocity() {
-    let mesh = bake(&two_storeys(), 40);
+    let mesh = bake(&two_stories(), 40);
     let settings = NavSettings { capsule_height: Some(2.0), ..NavSettings::default() };
     let (mut agent, mut pose) = (sent_to(at(4.0, 3.0, 3.0), settings), Pose { position: at(4.0, 1.0, 0.0), yaw: 0.0 });
     agent.mover = Mover::Game;
@@ -147,7 +147,7 @@ fn a_game_can_move_it_by_its_desired_velocity() {
 }
 
 #[test]
-fn with_no_headway_it_fails_after_a_few_tries() {
+fn a_stuck_agent_fails_after_a_few_tries() {
     let (mesh, mut agent, mut pose) =
         (bake(&floor(20.0), 96), sent_to(at(8.0, 0.0, 0.0), NavSettings::default()), Pose::default());
     agent.mover = Mover::Game;
@@ -171,7 +171,7 @@ fn a_wanderer_keeps_to_its_circle_and_pauses() {
 }
 
 #[test]
-fn it_flees_along_a_wall_and_fails_when_cornered() {
+fn an_agent_flees_along_a_wall_and_fails_when_cornered() {
     let (mesh, mut agent) = (bake(&floor(20.0), 96), NavAgent::default());
     let (mut pose, threat) = (Pose { position: at(8.0, 0.0, 0.0), yaw: 0.0 }, at(6.0, 0.0, 0.0));
     agent.flee(threat, 8.0);
@@ -183,7 +183,7 @@ fn it_flees_along_a_wall_and_fails_when_cornered() {
 
 #[test]
 fn a_warp_snaps_to_the_mesh_and_ends_the_order() {
-    let (mesh, mut pose) = (bake(&two_storeys(), 96), Pose::default());
+    let (mesh, mut pose) = (bake(&two_stories(), 96), Pose::default());
     let mut agent = sent_to(Vec3::X, NavSettings { feet_offset: Some(0.5), ..NavSettings::default() });
     assert!(!agent.warp(Some(&mesh), &mut pose, at(99.0, 0.0, 0.0)) && agent.status() == NavStatus::Pending);
     assert!(agent.warp(Some(&mesh), &mut pose, at(4.0, 3.8, 0.0)));
@@ -191,7 +191,7 @@ fn a_warp_snaps_to_the_mesh_and_ends_the_order() {
 }
 
 #[test]
-fn a_chase_never_fails_while_the_chaser_gets_on() {
+fn a_chase_never_fails_while_the_chaser_makes_progress() {
     let mesh = bake(&floor(240.0), 96);
     for (mesh, repath_interval) in [(Some(&mesh), 0.0), (Some(&mesh), 0.1), (None, 0.25)] {
         let mut agent = sent_to(at(5.0, 0.0, 0.0), NavSettings { repath_interval, ..NavSettings::default() });

@@ -1,7 +1,7 @@
 use glam::DVec2;
 use prowl_nav::{AreaRule, Filter, NavMesh, NotFinite, Path, PathStatus, PathTest, Random, Vec3, Volume, VolumeShape};
 
-use crate::levels::{add, at, bake, floor, path, scattered, two_storeys, volume};
+use crate::levels::{add, at, bake, floor, path, scattered, two_stories, volume};
 
 fn flat(point: Vec3) -> DVec2 {
     DVec2::new(point.x.into(), point.z.into())
@@ -118,12 +118,12 @@ fn obstacles_take_just_the_floor_within_a_radius_of_them_in_any_order() {
 }
 
 #[test]
-fn an_obstacle_carves_only_its_own_storey() {
-    let base = bake(&two_storeys(), 96);
-    for (storey, other) in [(0.0, 3.0), (3.0, 0.0)] {
-        let carved = base.carve([volume(at(4.0, storey, 0.0), at(2.0, 3.0, 2.0), 0.0)]);
+fn an_obstacle_carves_only_its_own_story() {
+    let base = bake(&two_stories(), 96);
+    for (story, other) in [(0.0, 3.0), (3.0, 0.0)] {
+        let carved = base.carve([volume(at(4.0, story, 0.0), at(2.0, 3.0, 2.0), 0.0)]);
         assert!(
-            !carved.is_on_mesh(at(4.0, storey, 0.0), 1.0).unwrap()
+            !carved.is_on_mesh(at(4.0, story, 0.0), 1.0).unwrap()
                 && carved.is_on_mesh(at(4.0, other, 0.0), 0.01).unwrap()
         );
     }
@@ -252,16 +252,16 @@ fn random_points_are_uniform_and_near_ones_reachable() {
     let on_right = (0..4000).filter(|_| mesh.random_point(&mut random).unwrap().position.x > 2.0).count();
     assert!((on_right as f32 / 4000.0 - 6.8 / 17.6).abs() < 0.03, "{on_right} of 4000");
 
-    let mut near = |centre, radius| mesh.random_point_near(centre, radius, &mut random).unwrap().unwrap().position;
+    let mut near = |center, radius| mesh.random_point_near(center, radius, &mut random).unwrap().unwrap().position;
     assert!((0..500).map(|_| near(Vec3::ZERO, 5.0)).all(|point| point.length() <= 5.0 && point.x < 2.0));
-    let centre = at(-4.0, 0.0, 0.0);
-    let inner = (0..4000).filter(|_| near(centre, 4.0).distance(centre) < 2.0).count();
+    let center = at(-4.0, 0.0, 0.0);
+    let inner = (0..4000).filter(|_| near(center, 4.0).distance(center) < 2.0).count();
     assert!((inner as f32 / 4000.0 - 0.25).abs() < 0.03, "{inner} of 4000");
 }
 
 #[test]
 fn an_exported_surface_is_the_same_navmesh() {
-    let mesh = bake(&two_storeys(), 33);
+    let mesh = bake(&two_stories(), 33);
     let again = NavMesh::from_obj(mesh.surface().to_obj().as_bytes()).unwrap();
     assert_eq!(again.island_count(), mesh.island_count());
     let lengths = [&mesh, &again].map(|mesh| path(mesh, at(4.0, 0.0, 1.0), at(4.0, 3.0, 0.0)).length());

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
 
-use super::Groups;
+use super::UnionFind;
 use crate::Bounds;
 
-/// Open edges meet if they are within this share of the object's size. Draco rounds the positions of each material
-/// apart, by half as much.
+/// Open edges are joined if they are within this fraction of the object's size. Draco quantizes each material's
+/// positions separately, with an error of half as much.
 const TOLERANCE: f32 = 1.0 / 8000.0;
 /// No more vertices than this are tested for lying on one open edge, so that no mesh takes quadratic time.
 const MAX_CANDIDATES: usize = 256;
 
-/// One side of one triangle, or a stretch of that between two T-junctions.
+/// One side of one triangle, or the part of a side between two T-junctions.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Side {
     /// The lower vertex number first.
@@ -66,7 +66,7 @@ impl Edges {
         self.triangles[triangle as usize].map(|vertex| self.position(vertex))
     }
 
-    /// Exporters split vertices at each hard edge, so those at one position become one.
+    /// Merges vertices that have the same position. Exporters split vertices at each hard edge.
     fn weld(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Self {
         let position = |vertex: u32| (vertices[vertex as usize] + 0.0).to_array().map(f32::to_bits);
         let mut corners: Vec<_> = triangles.iter().flatten().map(|&vertex| position(vertex)).zip(0_u32..).collect();
@@ -93,7 +93,7 @@ impl Edges {
         self.sides.sort_unstable();
     }
 
-    /// Those that have no other along their edge.
+    /// The sides that are alone on their edge.
     fn open_sides(&self) -> impl Iterator<Item = Side> {
         self.iter().filter(|sides| sides.len() == 1).map(|sides| sides[0])
     }
@@ -107,8 +107,11 @@ impl Edges {
 
     /// Joins the vertices of open edges that nearly meet. Returns whether there were any.
     fn close_gaps(&mut self) -> bool {
-        let Some(origin) = self.vertices.first().filter(|_| self.tolerance.is_normal()) else { return false };
-        // Cells this large make most vertices look in one or two.
+        if !self.tolerance.is_normal() {
+            return false;
+        }
+        let Some(origin) = self.vertices.first() else { return false };
+        // With cells this large, most vertices need to check only one or two cells.
         let cell_of = |at: Vec3| ((at - origin) / (8.0 * self.tolerance)).floor().as_ivec3().to_array();
         let mut grid: BTreeMap<[i32; 3], Vec<u32>> = BTreeMap::new();
         let mut joined: Vec<u32> = (0..self.vertices.len() as u32).collect();
@@ -134,8 +137,10 @@ impl Edges {
 
     /// Splits each open side at the vertices of its own crack that lie on it.
     fn split_at_t_junctions(&mut self) {
-        let mut cracks = Groups::new(self.vertices.len());
-        self.open_sides().for_each(|side| cracks.join(side.ends[0], side.ends[1]));
+        let mut cracks = UnionFind::new(self.vertices.len());
+        for side in self.open_sides() {
+            cracks.join(side.ends[0], side.ends[1]);
+        }
         let open_vertices = self.open_vertices();
         if open_vertices.is_empty() {
             return;

@@ -3,8 +3,9 @@
 //! A double-sided face that points down is a floor, unless it is the underside of a solid. Blender makes every material
 //! double-sided, so without this each pillar would get a floor inside it.
 //!
-//! Each triangle has a front and a back. Those that look into the same space meet along edges, and together form a
-//! *shell*. A shell's volume tells whether it is round its space or in it, however the faces are wound.
+//! Each triangle has a front and a back. The fronts and backs that face the same space meet along edges, and
+//! together form a *shell*. The sign of a shell's volume tells whether that space is inside or outside it, for any
+//! winding.
 
 mod edges;
 
@@ -12,7 +13,7 @@ use glam::{DVec3, Vec3};
 
 use edges::{Edges, Side};
 
-/// Faces round an edge lie in one plane if their angles are this near, in radians.
+/// Faces around an edge count as coplanar if their angles differ by less than this, in radians.
 const SAME_ANGLE: f64 = 1e-4;
 
 /// For each triangle of one object, whether the space behind it is open.
@@ -32,7 +33,7 @@ pub(super) fn open_backs(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Vec<bool>
             areas[shell as usize] += (b - a).cross(c - a).length() / 2.0;
         }
     }
-    // Faces that look inward give a volume below zero. The two sides of a sheet cancel out.
+    // Faces that point inward give a negative volume. The two sides of a sheet cancel out.
     let is_open = |shell: usize| volumes[shell] >= -areas[shell] * f64::from(edges.tolerance) / 4.0;
     (0..triangles.len() as u32).map(|triangle| is_open(shells.root(back(triangle)) as usize)).collect()
 }
@@ -45,19 +46,19 @@ fn back(triangle: u32) -> u32 {
     2 * triangle + 1
 }
 
-fn find_shells(edges: &Edges) -> Groups {
+fn find_shells(edges: &Edges) -> UnionFind {
     // A patch is triangles that are joined by edges at which only two meet.
-    let mut patches = Groups::new(edges.triangle_count());
+    let mut patches = UnionFind::new(edges.triangle_count());
     for sides in edges.iter() {
         if let [a, b] = sides {
             patches.join(a.triangle, b.triangle);
         }
     }
 
-    let mut shells = Groups::new(2 * edges.triangle_count());
+    let mut shells = UnionFind::new(2 * edges.triangle_count());
     let mut join_in_turn = |sides: &[Side]| {
         for (side, next) in sides.iter().zip(sides.iter().cycle().skip(1)) {
-            // Turning round an edge by the right hand, a triangle that runs along it has its front ahead.
+            // By the right-hand rule around the edge, a triangle that runs along the edge has its front ahead.
             let ahead = if side.is_backward { back(side.triangle) } else { front(side.triangle) };
             let behind = if next.is_backward { front(next.triangle) } else { back(next.triangle) };
             shells.join(ahead, behind);
@@ -68,7 +69,7 @@ fn find_shells(edges: &Edges) -> Groups {
             join_in_turn(sides);
             continue;
         }
-        // A patch that goes on across the edge is followed, so that solids may overlap.
+        // Follow a patch that continues across the edge, so that solids can overlap.
         let mut sides = sides.to_vec();
         sides.sort_by_cached_key(|side| patches.root(side.triangle));
         let mut rest = Vec::new();
@@ -78,12 +79,12 @@ fn find_shells(edges: &Edges) -> Groups {
                 _ => rest.extend_from_slice(of_patch),
             }
         }
-        join_in_turn(&in_order_round_edge(rest, edges));
+        join_in_turn(&sort_around_edge(rest, edges));
     }
     shells
 }
 
-fn in_order_round_edge(sides: Vec<Side>, edges: &Edges) -> Vec<Side> {
+fn sort_around_edge(sides: Vec<Side>, edges: &Edges) -> Vec<Side> {
     let Some(first) = sides.first() else { return sides };
     let [from, to] = first.ends.map(|end| edges.position(end));
     let axis = (to - from).normalize_or_zero();
@@ -94,12 +95,13 @@ fn in_order_round_edge(sides: Vec<Side>, edges: &Edges) -> Vec<Side> {
     let start = outward(first);
     let angle = |side: &Side| {
         let angle = libm::atan2(start.cross(outward(side)).dot(axis), start.dot(outward(side)));
-        // So that faces in one plane are never at both ends of the order.
+        // Keeps coplanar faces from landing at opposite ends of the order.
         if angle < SAME_ANGLE - std::f64::consts::PI { -angle } else { angle }
     };
     let mut by_angle: Vec<(f64, Side)> = sides.iter().map(|side| (angle(side), *side)).collect();
     by_angle.sort_by(|a, b| a.0.total_cmp(&b.0));
-    // Faces in one plane must be stacked alike at each of their edges: those of two solids front to front.
+    // Coplanar faces must have the same order at each of their edges. The faces of two solids are ordered front to
+    // front.
     for stack in by_angle.chunk_by_mut(|a, b| b.0 - a.0 < SAME_ANGLE) {
         stack
             .sort_by_key(|(_, side)| (side.is_backward, if side.is_backward { !side.triangle } else { side.triangle }));
@@ -107,10 +109,10 @@ fn in_order_round_edge(sides: Vec<Side>, edges: &Edges) -> Vec<Side> {
     by_angle.into_iter().map(|(_, side)| side).collect()
 }
 
-/// Disjoint sets of numbers.
-struct Groups(Vec<u32>);
+/// A union-find structure.
+struct UnionFind(Vec<u32>);
 
-impl Groups {
+impl UnionFind {
     fn new(count: usize) -> Self {
         Self((0..count as u32).collect())
     }

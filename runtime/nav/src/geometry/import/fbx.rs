@@ -20,13 +20,13 @@ pub(super) fn read_triangles(bytes: &[u8]) -> Result<TriangleMesh, MeshError> {
     let scene = load(bytes)?;
     let mut level = TriangleMesh::default();
     let mut hidden_names = Vec::new();
-    // By the id of their element, so that instances share the work.
+    // Keyed by element id, so that each instanced mesh is read once.
     let mut shapes: BTreeMap<u32, TriangleMesh> = BTreeMap::new();
     let mut placed = Vec::new();
     let mut visibility: Vec<Visibility> = Vec::new();
     let mut size = 0;
 
-    // The library lists each node after its parent, and `typed_id` is its place in that list.
+    // ufbx lists each node after its parent, and `typed_id` is the node's index in that list.
     for node in &scene.nodes {
         let parent = node.parent.as_ref().map(|parent| parent.element.typed_id as usize);
         let parent = parent.filter(|&parent| parent < visibility.len());
@@ -88,7 +88,7 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, MeshError> {
         ignore_animation: true,
         ignore_embedded: true,
         skip_mesh_parts: true,
-        // A wrong index of a UV then does no harm. That of a position is always an error.
+        // A bad UV index is then harmless. A bad position index is always an error.
         index_error_handling: ufbx::IndexErrorHandling::NoIndex,
         ignore_geometry,
         ..Default::default()
@@ -99,7 +99,7 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, MeshError> {
                 "it is in another format".to_owned()
             }
             ufbx::ErrorType::TruncatedFile => "it is cut short".to_owned(),
-            // The library gives no cause, so see whether the rest of the file is whole.
+            // ufbx gives no cause, so check whether the file loads without its geometry.
             ufbx::ErrorType::Unknown => match ufbx::load_memory(bytes, options(true)) {
                 Ok(_) => "the vertices or faces of a mesh are damaged".to_owned(),
                 Err(_) => "it is cut short or damaged".to_owned(),
@@ -169,7 +169,7 @@ fn read_mesh(mesh: &ufbx::Mesh) -> Result<TriangleMesh, MeshError> {
         }
     }
     let mut shape = TriangleMesh::new(vertices, triangles)?;
-    // Tools differ on whether a mirrored skin turns its faces over.
+    // Tools disagree on whether a mirrored skin flips its faces.
     let mut bones =
         mesh.skin_deformers.iter().flat_map(|skin| &skin.clusters).map(|cluster| &cluster.geometry_to_world);
     let mut owners = mesh.element.instances.iter().map(|node| &node.geometry_to_world);

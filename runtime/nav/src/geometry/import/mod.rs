@@ -1,7 +1,7 @@
 //! Reads the mesh files that artists export.
 //!
-//! Every reader follows two rules. Data that Prowl does not use never makes it refuse a file. Data that moves geometry is
-//! applied, or else named in an error or a warning.
+//! Every reader follows two rules. Data that Prowl does not use never causes an error. Data that moves geometry is
+//! either applied, or reported in an error or a warning.
 
 #[cfg(feature = "fbx")]
 mod fbx;
@@ -46,7 +46,9 @@ impl TriangleMesh {
             Some(MeshFormat::Fbx) => fbx::read_triangles(bytes)?,
             #[cfg(not(feature = "fbx"))]
             Some(MeshFormat::Fbx) => {
-                return Err(MeshError::new("This build reads no FBX. Turn on the `fbx` feature of prowl-runtime."));
+                return Err(MeshError::new(
+                    "This build cannot read FBX. Turn on the `fbx` feature of prowl-runtime or prowl-nav.",
+                ));
             }
             None => {
                 return Err(MeshError::new("This is not a mesh that Prowl reads. Export it as glTF, GLB, FBX or OBJ."));

@@ -24,13 +24,13 @@ pub(crate) struct Faces {
     nodes: Vec<Node>,
     /// The node of the object that is being read.
     object: usize,
-    /// About the first statement that makes geometry which is not read.
+    /// A warning about the first statement that creates unsupported geometry.
     warning: Option<String>,
 }
 
-/// One line, with those that continue it.
+/// One line, together with its continuation lines.
 struct Statement<'a> {
-    /// From 1.
+    /// The line number, from 1.
     line: usize,
     text: Cow<'a, str>,
 }
@@ -119,7 +119,9 @@ impl Faces {
                 _ => {}
             }
         }
-        if let Some((_, statement)) = highest.filter(|(vertex, _)| *vertex as usize >= file.vertices.len()) {
+        if let Some((vertex, statement)) = highest
+            && vertex as usize >= file.vertices.len()
+        {
             let count = file.vertices.len();
             return Err(statement.error(&format!("It uses a vertex that is not there: the file has {count}.")));
         }
@@ -133,7 +135,9 @@ impl Faces {
             return;
         }
         let mut used = vec![Vec3::ZERO; self.vertices.len()];
-        self.corners.iter().for_each(|&corner| used[corner as usize] = self.vertices[corner as usize]);
+        for &corner in self.corners.iter() {
+            used[corner as usize] = self.vertices[corner as usize];
+        }
         self.vertices = used;
     }
 
@@ -143,7 +147,7 @@ impl Faces {
         starts.zip(&self.ends).map(|(&start, &end)| &self.corners[start..end])
     }
 
-    /// Returns its corners. A point or a line has no surface, and is passed over.
+    /// Adds a face and returns its corners. A point or a line has no surface, and is ignored.
     fn add_face(&mut self, corners: &str) -> Result<&[u32], &'static str> {
         if corners.split_whitespace().nth(2).is_none() {
             return Ok(&[]);

@@ -11,8 +11,8 @@ use crate::geometry::MAX_TRIANGLES;
 
 /// How many numbers may be read from one file: three vertices for each triangle, and as much again for the rest.
 const MAX_NUMBERS: usize = 18 * MAX_TRIANGLES;
-/// The longest accessor that may be nearly all zeros which the file does not store, if nothing else vouches for its
-/// length. A few bytes could otherwise ask for gigabytes.
+/// The maximum length of an accessor that is mostly implicit zeros, unless other data confirms its length. A few
+/// bytes could otherwise allocate gigabytes.
 const MAX_UNSTORED: usize = 1 << 20;
 
 /// The type of one number.
@@ -81,7 +81,7 @@ pub(super) struct Accessors<'a> {
     numbers_read: usize,
 }
 
-/// Where a list of elements lies.
+/// Where a list of elements is stored in a buffer view.
 struct Layout {
     view: Index,
     offset: Index,
@@ -145,7 +145,8 @@ impl<'a> Accessors<'a> {
         let mut changed_values = Vec::new();
         if let Some(sparse) = &accessor.sparse {
             let count = sparse.count.0;
-            let (indices, values) = (&sparse.indices, &sparse.values);
+            let indices = &sparse.indices;
+            let values = &sparse.values;
             let places = Layout {
                 view: indices.buffer_view,
                 offset: indices.byte_offset,

@@ -20,14 +20,14 @@ pub(super) struct Buffers<'a> {
     binary: Option<&'a [u8]>,
     folder: &'a Path,
     loaded: BTreeMap<Index, Cow<'a, [u8]>>,
-    /// By buffer view.
+    /// Keyed by buffer view.
     #[cfg(feature = "meshopt")]
     decompressed: BTreeMap<Index, Vec<u8>>,
 }
 
 pub(super) struct View<'a> {
     pub bytes: &'a [u8],
-    /// From one element to the next, or 0 if they are packed.
+    /// The bytes from one element to the next, or 0 if the elements are tightly packed.
     pub stride: usize,
 }
 

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::damaged;
 use crate::MeshError;
 
-/// A count, an offset, or a place in a list. The format lets one be written as `100.0` or `1e2`.
+/// A count, an offset or an index. glTF allows it to be written as `100.0` or `1e2`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Index(pub usize);
 
@@ -25,7 +25,7 @@ impl<'de> Deserialize<'de> for Index {
 
 /// An object that the file keeps a list of.
 pub(super) trait Listed {
-    /// For errors.
+    /// The name that error messages use.
     const NAME: &'static str;
 }
 
@@ -115,7 +115,7 @@ impl<'a> Document<'a> {
     }
 }
 
-/// A name. One that is not text counts as none.
+/// Reads a name. A value that is not a string gives an empty name.
 pub(super) fn text_of(json: Option<&RawValue>) -> String {
     json.and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default()
 }

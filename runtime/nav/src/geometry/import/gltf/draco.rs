@@ -13,7 +13,7 @@ const VERTEX_SIZE: u64 = 1024;
 pub(super) struct DracoMesh(Mesh);
 
 impl DracoMesh {
-    /// `triangles` is how many the file says there are. Encoders drop some that have no area, but add none.
+    /// `triangles` is the count that the file declares. Encoders drop degenerate triangles, but never add any.
     pub fn decode(bytes: &[u8], triangles: usize) -> Result<Self, MeshError> {
         let triangles = triangles as u64;
         let limits = DecodeLimits::default().with_max_faces(triangles).with_max_points(3 * triangles);
@@ -38,7 +38,9 @@ impl DracoMesh {
         let mut numbers = attribute.read_f32s(self.0.num_points(), accessor.shape as usize);
         if accessor.normalized && attribute.data_type() != draco_core::DataType::Float32 {
             let component = Component::of(accessor.component_type)?;
-            numbers.iter_mut().for_each(|number| *number = component.normalize(*number));
+            for number in numbers.iter_mut() {
+                *number = component.normalize(*number);
+            }
         }
         Ok(numbers)
     }

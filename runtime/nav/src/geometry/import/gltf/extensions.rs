@@ -1,11 +1,11 @@
-//! Decides whether an extension that a file requires can be passed over.
+//! Decides whether an extension that a file requires can be ignored.
 
 use serde_json::value::RawValue;
 
 use super::document::Document;
 use crate::MeshError;
 
-/// They change geometry, and are applied.
+/// Extensions that change geometry, and that this reader supports.
 const APPLIED: [&str; 5] = [
     "EXT_mesh_gpu_instancing",
     "KHR_draco_mesh_compression",
@@ -16,7 +16,7 @@ const APPLIED: [&str; 5] = [
 ];
 const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
-/// An extension with one of these words in its name is about something else than the shape of the level.
+/// An extension with one of these words in its name does not affect the shape of the level.
 const HARMLESS_WORDS: [&str; 26] = [
     "material",
     "materials",
@@ -54,7 +54,7 @@ pub(super) fn check_required(document: &Document) -> Result<(), MeshError> {
         if MESHOPT.contains(&name.as_str()) {
             if cfg!(not(feature = "meshopt")) {
                 return Err(MeshError::new(format!(
-                    "This build cannot decode {name}. Turn on the `meshopt` feature of prowl-runtime."
+                    "This build cannot decode {name}. Turn on the `meshopt` feature of prowl-runtime or prowl-nav."
                 )));
             }
         } else if !APPLIED.contains(&name.as_str()) && !is_harmless(name, document) {
@@ -67,7 +67,7 @@ pub(super) fn check_required(document: &Document) -> Result<(), MeshError> {
     Ok(())
 }
 
-/// About each optional extension that Prowl does not know, and that looks as if it moves geometry.
+/// A warning for each optional extension that Prowl does not know and whose name suggests that it moves geometry.
 pub(super) fn warnings(document: &Document) -> Vec<String> {
     let used: Vec<String> =
         document.extensions_used.and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default();
@@ -87,7 +87,7 @@ fn has_word(name: &str, words: &[&str]) -> bool {
     name.split('_').skip(1).any(|word| words.contains(&word.to_ascii_lowercase().as_str()))
 }
 
-/// By its name, or else because the file uses it for appearance and animation alone.
+/// An extension is harmless if its name says so, or if the file uses it only for appearance and animation.
 fn is_harmless(name: &str, document: &Document) -> bool {
     if has_word(name, &HARMLESS_WORDS) {
         return true;

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::document::Index;
 
-/// No valid data grows by more than this, so a few bytes cannot ask for gigabytes.
+/// The highest compression ratio of valid data. The check keeps a few bytes from allocating gigabytes.
 const BEST_RATIO: usize = 2048;
 
 #[derive(Default, Deserialize)]

@@ -1,7 +1,7 @@
 //! Reads the triangles of a glTF or GLB scene.
 //!
-//! Each object of the file is parsed only when geometry needs it, so a fault in a texture, a normal or an animation
-//! cannot refuse a level.
+//! Each object in the file is parsed only when geometry needs it, so an error in a texture, a normal or an
+//! animation does not stop a level from loading.
 
 mod accessor;
 mod buffers;
@@ -46,7 +46,7 @@ pub(super) fn read_triangles(bytes: &[u8], folder: &Path) -> Result<TriangleMesh
     check_size(&document, &placements, &meshes)?;
 
     let mut accessors = Accessors::new(&document, Buffers::new(&document, container.binary, folder));
-    // Nodes that deform a mesh in no way of their own share its triangles.
+    // Nodes without their own skin or morph weights share a mesh's triangles.
     let mut plain_shapes: BTreeMap<Index, TriangleMesh> = BTreeMap::new();
     let mut level = TriangleMesh { warnings: extensions::warnings(&document), ..TriangleMesh::default() };
     let mut hidden_names = Vec::new();
@@ -57,26 +57,30 @@ pub(super) fn read_triangles(bytes: &[u8], folder: &Path) -> Result<TriangleMesh
         let extras = read_extras(node.extras).over(read_extras(mesh.and_then(|(_, mesh)| mesh.extras)));
         level.warnings.extend(extras.warning(&name));
         let part = Node { name: name.clone(), parent: placement.parent, traits: extras.traits, triangles: 0..0 };
-        let Some((index, mesh)) = mesh.filter(|_| placement.is_visible) else {
-            hidden_names.extend(mesh.map(|_| name));
+        let Some((index, mesh)) = mesh else {
             level.add_node(part, [])?;
             continue;
         };
+        if !placement.is_visible {
+            hidden_names.push(name);
+            level.add_node(part, [])?;
+            continue;
+        }
 
         let in_mesh = |error: MeshError| match text_of(mesh.name).as_str() {
             "" => MeshError::new(format!("Mesh {}: {error}", index.0)),
             name => MeshError::new(format!("Mesh `{name}`: {error}")),
         };
-        let joints = match node.skin.filter(|_| mesh.is_skinned()) {
-            Some(skin) => Some(scene.joint_matrices(skin, &mut accessors).map_err(in_mesh)?),
-            None => None,
+        let joints = match node.skin {
+            Some(skin) if mesh.is_skinned() => Some(scene.joint_matrices(skin, &mut accessors).map_err(in_mesh)?),
+            _ => None,
         };
         let deformation =
             Deformation { weights: node.weights.as_ref().unwrap_or(&mesh.weights), joints: joints.as_deref() };
         let own_shape;
         let shape = if joints.is_some() || node.weights.is_some() {
             let deformed = primitive::read_mesh(mesh, &deformation, &mut accessors).map_err(in_mesh)?;
-            // Tools differ on whether a mirror above a skinned mesh turns its faces over.
+            // Tools disagree on whether a mirrored parent flips the faces of a skinned mesh.
             let is_unsure = joints.is_some() && placement.matrix.matrix3.determinant() < 0.0;
             own_shape = if is_unsure { deformed.double_sided() } else { deformed };
             &own_shape
@@ -86,7 +90,7 @@ pub(super) fn read_triangles(bytes: &[u8], folder: &Path) -> Result<TriangleMesh
             }
             &plain_shapes[&index]
         };
-        // The joints alone place a skinned mesh.
+        // Only its joints position a skinned mesh.
         let matrix = if joints.is_some() { DAffine3::IDENTITY } else { placement.matrix };
         let instances = scene::instance_matrices(node, matrix, &mut accessors).map_err(in_mesh)?;
         level.add_node(part, instances.into_iter().map(|matrix| (shape, matrix)))?;
@@ -99,7 +103,7 @@ fn read_extras(json: Option<&serde_json::value::RawValue>) -> Extras {
     json.map_or_else(Extras::default, |json| Extras::from_json(json.get()))
 }
 
-/// Refuses a scene that is too large by the counts that it declares, before anything is decoded.
+/// Rejects a scene whose declared counts are too large, before anything is decoded.
 fn check_size(document: &Document, placements: &[Placement], meshes: &BTreeMap<Index, Mesh>) -> Result<(), MeshError> {
     let mut sizes = BTreeMap::new();
     for (index, mesh) in meshes {

@@ -94,7 +94,7 @@ fn read_primitive(
         return Ok(TriangleMesh::default());
     }
     let draco = match &primitive.extensions.draco {
-        // Without indices, the count of the vertices says little about that of the triangles.
+        // Without indices, the vertex count says little about the triangle count.
         Some(draco) => {
             let most = if primitive.indices.is_some() { declared } else { 8 * (declared + 1) };
             Some(DracoMesh::decode(accessors.buffers.view(draco.buffer_view)?.bytes, most)?)
@@ -125,7 +125,9 @@ fn read_primitive(
     }
     if let Some(joints) = deformation.joints {
         let is_mirrored = apply_skin(&mut vertices, &used, &source.influences(count)?, joints)?;
-        triangles.iter_mut().filter(|corners| is_mirrored[corners[0] as usize]).for_each(|corners| corners.swap(1, 2));
+        for corners in triangles.iter_mut().filter(|corners| is_mirrored[corners[0] as usize]) {
+            corners.swap(1, 2);
+        }
     }
     TriangleMesh::new(vertices, triangles)
 }
@@ -139,7 +141,9 @@ fn keep_used_vertices(triangles: &mut [[u32; 3]], count: usize) -> Vec<usize> {
     let mut used: Vec<usize> = corners.iter().map(|&vertex| vertex as usize).collect();
     used.sort_unstable();
     used.dedup();
-    corners.iter_mut().for_each(|vertex| *vertex = used.partition_point(|&other| other < *vertex as usize) as u32);
+    for vertex in corners.iter_mut() {
+        *vertex = used.partition_point(|&other| other < *vertex as usize) as u32;
+    }
     used
 }
 

@@ -7,20 +7,20 @@ use super::damaged;
 use super::document::{Document, Index, Node, Shape};
 use crate::MeshError;
 
-/// A node, with its place in the world.
+/// A node, with its world transform.
 pub(super) struct Placement<'a> {
     pub node: Node<'a>,
-    /// Its place in the list of placements.
+    /// The parent's index in the list of placements.
     pub parent: Option<usize>,
     pub matrix: DAffine3,
     pub is_visible: bool,
-    /// Its number in the file, unless it stands for a mesh that has no node.
+    /// The node's index in the file, or `None` for a mesh that has no node.
     index: Option<Index>,
 }
 
 pub(super) struct Scene<'a> {
     document: &'a Document<'a>,
-    /// The world matrix of every node. Only a file with skins has them, whose joints may be outside the scene.
+    /// The world matrix of every node. Filled only for a file with skins, because joints may be outside the scene.
     matrices: Vec<Option<DAffine3>>,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Scene<'a> {
         Ok(found)
     }
 
-    /// For each joint of a skin, what takes a vertex of the mesh to the world.
+    /// For each joint of a skin, the matrix from mesh space to world space.
     pub fn joint_matrices(&self, skin: Index, accessors: &mut Accessors) -> Result<Vec<DAffine3>, MeshError> {
         let skin = self.document.skins.get(skin)?;
         let inverse_binds =
@@ -144,7 +144,7 @@ pub(super) fn instance_matrices(
 ) -> Result<Vec<DAffine3>, MeshError> {
     let Some(instancing) = &node.extensions.instancing else { return Ok(vec![matrix]) };
     let count = instance_count(node, accessors.document)?;
-    // No expected count, since nothing but these lists vouches for it.
+    // Pass no expected count, because no other data confirms the length of these lists.
     let mut read = |accessor: Option<Index>, shape| {
         let numbers = accessor.map(|accessor| accessors.floats(accessor, shape, None)).transpose()?;
         match numbers {

@@ -1,4 +1,4 @@
-//! A navmesh made elsewhere, taken face for polygon.
+//! Imports a navmesh that was built elsewhere. Each face becomes one polygon.
 
 use std::collections::BTreeMap;
 
@@ -9,20 +9,21 @@ use super::layout::{Draft, DraftCorner, DraftPolygon};
 use super::{Area, Heights, NONE, NavMesh};
 use crate::MeshError;
 
-/// The sine of the inward turn that is put down to rounding in a text file.
+/// A concave corner is accepted as a rounding error if the sine of its angle is at most this.
 const ROUNDING: f64 = 1e-3;
-/// Further out, an `f32` is coarser than a metre.
+/// Beyond this distance, an `f32` is less precise than a meter.
 const MAX_COORDINATE: f32 = 1e7;
 
 impl NavMesh {
-    /// Reads an OBJ file whose convex faces are the walkable surface itself. Faces that share a side are joined.
+    /// Imports a navmesh from an OBJ file, without baking. The faces must be convex. Faces that share an edge are
+    /// connected.
     #[cfg(feature = "import")]
     pub fn from_obj(bytes: &[u8]) -> Result<Self, MeshError> {
         let file = crate::geometry::import::obj::Faces::read(bytes)?;
         Self::from_polygons(&file.vertices, &Vec::from_iter(file.iter().map(<[u32]>::to_vec)))
     }
 
-    /// Takes convex faces, wound either way, as the walkable surface itself. Faces that share a side are joined.
+    /// Makes a navmesh from convex faces with any winding, without baking. Faces that share an edge are connected.
     pub fn from_polygons(vertices: &[Vec3], faces: &[Vec<u32>]) -> Result<Self, MeshError> {
         let mut draft = Draft::default();
         let mut open_sides = BTreeMap::new();
@@ -46,10 +47,13 @@ impl NavMesh {
                 draft.corners.push(DraftCorner { at: flat(from), height: from.y, twin: NONE });
                 match open_sides.remove(&(key(to), key(from))) {
                     Some(twin) => draft.join(side, twin),
-                    None => drop(open_sides.insert((key(from), key(to)), side)),
+                    None => {
+                        open_sides.insert((key(from), key(to)), side);
+                    }
                 }
             }
-            let (corners, generation) = (first..draft.corners.len(), prowl_base::hash::of(&ring) as u32);
+            let corners = first..draft.corners.len();
+            let generation = prowl_base::hash::of(&ring) as u32;
             draft.polygons.push(DraftPolygon { corners, heights: Heights::Corners, area: Area::PLAIN, generation });
         }
         if draft.polygons.is_empty() {
