@@ -32,6 +32,17 @@ fn the_theme_the_layout_and_the_open_documents_are_remembered_outside_the_projec
 }
 
 #[test]
+fn preferences_and_a_layout_that_an_earlier_release_saved_still_load() {
+    let home = tempfile::tempdir().unwrap();
+    std::fs::write(home.path().join("preferences.ron"), include_str!("formats/v1-preferences/preferences.ron"))
+        .unwrap();
+    let editor = Driver::on(Source::sample(&prowl_samples::GUARD), Some(home.path()));
+    assert_eq!(editor.context().theme(), Theme::Light);
+    assert!(editor.shows("Card Patrol"), "the state machine was left as a graph");
+    assert!(editor.shows("Search text"), "the Search panel was left in front");
+}
+
+#[test]
 fn the_start_page_leads_to_samples_recent_projects_and_a_new_one() {
     let (parent, home) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let mut editor = Driver::on(Source::sample(&prowl_samples::GUARD), Some(home.path()));
