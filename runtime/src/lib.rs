@@ -58,9 +58,13 @@ pub mod tactics;
 pub mod tree;
 pub mod world;
 
+#[doc(no_inline)]
 pub use project::Project;
+pub use prowl_base::codes::ErrorCode;
 pub use prowl_core::Vec3;
+#[doc(no_inline)]
 pub use sim::{Event, EventKind};
+#[doc(no_inline)]
 pub use world::{Input, NavOrder, Seed, World};
 
 #[cfg(doctest)]

@@ -1,5 +1,6 @@
 //! Small utilities that Prowl's crates share. This API is not stable: games use `prowl-runtime` or `prowl-nav`.
 
+pub mod codes;
 pub mod file_header;
 pub mod files;
 pub mod grid;

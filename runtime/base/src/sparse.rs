@@ -30,6 +30,7 @@ macro_rules! sparse_struct {
             }
         }
 
+        #[doc(hidden)]
         impl $crate::sparse::Layered for $name {
             fn usual_fields(&self) -> Vec<&'static str> {
                 let usual = Self::default();

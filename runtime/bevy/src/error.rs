@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy_asset::AssetLoadError;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
+use prowl_runtime::ErrorCode;
 use prowl_runtime::project::ProjectError;
 
 /// Something that went wrong. It is logged too, and whatever was running goes on.
@@ -26,6 +27,17 @@ pub enum ProwlError {
         /// The cause.
         message: String,
     },
+}
+
+impl ProwlError {
+    /// The stable code for this error.
+    pub fn code(&self) -> ErrorCode {
+        match self {
+            Self::Load(_) => ErrorCode::AssetNotLoaded,
+            Self::Project(error) => error.code(),
+            Self::Entity { .. } => ErrorCode::InvalidEngineEntity,
+        }
+    }
 }
 
 #[derive(SystemParam)]

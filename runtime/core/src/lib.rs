@@ -25,6 +25,7 @@ pub mod project;
 pub mod world;
 
 pub mod draw;
+mod error_codes;
 pub mod trace;
 
 pub use glam::Vec3;

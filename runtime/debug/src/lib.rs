@@ -4,6 +4,7 @@
 mod brains;
 mod breakpoint;
 mod debugger;
+mod error_codes;
 mod frame;
 #[cfg(feature = "link")]
 pub mod link;

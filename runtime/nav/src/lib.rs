@@ -4,6 +4,7 @@ mod agent;
 mod avoid;
 mod bake;
 mod crowd;
+mod error_codes;
 mod geometry;
 mod mesh;
 mod query;

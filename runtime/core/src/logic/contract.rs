@@ -137,6 +137,18 @@ impl Target {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scope(pub(crate) u64);
 
+impl Scope {
+    /// The id as 64 bits, for other languages. The default scope gives 0.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The reverse of [`to_bits`](Self::to_bits). Returns `None` for 0.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        if bits == 0 { None } else { Some(Self(bits)) }
+    }
+}
+
 /// What logic runs inside: Prowl's world, or a game's own. `()` is a host with nothing to offer.
 pub trait Host: Sized + 'static {
     /// What a node is lent of the agent that it runs on.

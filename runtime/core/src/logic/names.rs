@@ -48,6 +48,33 @@ pub struct Key(pub(super) u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EventId(u32);
 
+impl EventId {
+    /// The id as 64 bits, for other languages. It is never 0.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.0) + 1
+    }
+
+    /// The reverse of [`to_bits`](Self::to_bits). Returns `None` for 0, and for bits that no id has.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        u32::try_from(bits.checked_sub(1)?).ok().map(Self)
+    }
+}
+
+/// A blackboard grows to hold the highest key that is written, so made-up bits must not give a huge key.
+const MAX_KEY_BITS: u64 = 1 << 20;
+
+impl Key {
+    /// The id as 64 bits, for other languages. It is never 0, and is valid only for the same [`Names`].
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.0) + 1
+    }
+
+    /// The reverse of [`to_bits`](Self::to_bits). Returns `None` for 0, and for bits that no id has.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        if (1..=MAX_KEY_BITS).contains(&bits) { Some(Self(bits as u32 - 1)) } else { None }
+    }
+}
+
 macro_rules! built_in_keys {
     ($($constant:ident $name:literal $type:ident $description:literal)*) => {
         #[expect(non_camel_case_types, clippy::upper_case_acronyms, reason = "only numbers the constants")]

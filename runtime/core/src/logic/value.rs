@@ -19,9 +19,23 @@ pub struct EntityId {
 }
 
 impl EntityId {
+    /// An id that no entity has. It is the `agent` of a warning that is about no entity.
+    pub const NONE: Self = Self { index: u32::MAX, generation: u32::MAX };
+
     /// For a game that runs brains with no world, and numbers its entities itself.
     pub fn new(index: u32, generation: u32) -> Self {
         Self { index, generation }
+    }
+
+    /// The id as 64 bits, for other languages. Only [`NONE`](Self::NONE) gives 0.
+    pub fn to_bits(self) -> u64 {
+        (u64::from(self.generation) << 32 | u64::from(self.index)).wrapping_add(1)
+    }
+
+    /// The reverse of [`to_bits`](Self::to_bits). Returns `None` for 0.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        let bits = bits.checked_sub(1)?;
+        Some(Self { index: bits as u32, generation: (bits >> 32) as u32 })
     }
 }
 

@@ -41,6 +41,28 @@ pub enum CoverId {
     Generated(u32),
 }
 
+/// The low half of a generated point's bits. No world has enough entities for an entity's bits to end so.
+const GENERATED_BITS: u32 = 1 << 31;
+
+impl CoverId {
+    /// The id as 64 bits, for other languages. It is never 0.
+    pub fn to_bits(self) -> u64 {
+        match self {
+            Self::Placed(entity) => entity.to_bits(),
+            Self::Generated(index) => u64::from(index) << 32 | u64::from(GENERATED_BITS),
+        }
+    }
+
+    /// The reverse of [`to_bits`](Self::to_bits). Returns `None` for 0.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        if bits as u32 == GENERATED_BITS {
+            Some(Self::Generated((bits >> 32) as u32))
+        } else {
+            EntityId::from_bits(bits).map(Self::Placed)
+        }
+    }
+}
+
 /// A place to stand behind something.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CoverPoint {

@@ -53,6 +53,7 @@ impl Finding {
     }
 }
 
+#[doc(hidden)]
 impl From<Problem> for Finding {
     fn from(Problem { severity, file, place, message }: Problem) -> Self {
         Self { severity, file, place, line: None, column: None, message }

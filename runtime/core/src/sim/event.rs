@@ -26,6 +26,18 @@ pub struct Event {
 #[repr(transparent)]
 pub struct RequestId(pub(crate) u64);
 
+impl RequestId {
+    /// The id as 64 bits, for other languages. No request has the id 0.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The reverse of [`to_bits`](Self::to_bits). Returns `None` for 0.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        if bits == 0 { None } else { Some(Self(bits)) }
+    }
+}
+
 /// What only a game can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

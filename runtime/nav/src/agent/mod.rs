@@ -66,6 +66,18 @@ pub enum Mover {
 #[repr(transparent)]
 pub struct OrderId(u32);
 
+impl OrderId {
+    /// The id as 64 bits, for other languages. It is never 0.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.0) + 1
+    }
+
+    /// The reverse of [`to_bits`](Self::to_bits). Returns `None` for 0, and for bits that no id has.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        u32::try_from(bits.checked_sub(1)?).ok().map(Self)
+    }
+}
+
 /// Walks a [`Pose`] to a goal. Use [`update`](Self::update) for one that is alone, and a [`Crowd`](super::Crowd) for many.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct NavAgent {

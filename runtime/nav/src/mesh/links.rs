@@ -12,6 +12,18 @@ use crate::{DEFAULT_SNAP_RANGE, Link, LinkKind, Location};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LinkId(u32);
 
+impl LinkId {
+    /// The id as 64 bits, for other languages. It is never 0.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.0) + 1
+    }
+
+    /// The reverse of [`to_bits`](Self::to_bits). Returns `None` for 0, and for bits that no id has.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        u32::try_from(bits.checked_sub(1)?).ok().map(Self)
+    }
+}
+
 /// One direction of an enabled off-mesh link.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LinkEdge {

@@ -35,6 +35,16 @@ impl TryFrom<String> for NodeId {
 impl NodeId {
     /// A node that has yet to be given an id.
     pub const UNSET: Self = Self(0);
+
+    /// The id as 64 bits, for other languages. [`UNSET`](Self::UNSET) gives 0.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.0)
+    }
+
+    /// The reverse of [`to_bits`](Self::to_bits). Returns `None` for 0, and for bits that no id has.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        if bits == 0 { None } else { u32::try_from(bits).ok().map(Self) }
+    }
 }
 
 /// A node and everything under it.

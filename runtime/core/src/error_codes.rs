@@ -1,0 +1,38 @@
+//! The stable code of each error in this crate.
+
+use prowl_base::codes::ErrorCode;
+
+use crate::project::ProjectError;
+use crate::world::{InputError, SnapshotError};
+
+impl ProjectError {
+    /// The stable code for this error.
+    pub fn code(&self) -> ErrorCode {
+        ErrorCode::InvalidProject
+    }
+}
+
+impl InputError {
+    /// The stable code for this error.
+    pub fn code(&self) -> ErrorCode {
+        match self {
+            Self::NotFinite => ErrorCode::NotFinite,
+            Self::Negative => ErrorCode::Negative,
+            Self::InThePast => ErrorCode::TickInThePast,
+            Self::UnsoundObstacle => ErrorCode::InvalidObstacle,
+            Self::CannotSpawn(_) => ErrorCode::CannotSpawn,
+        }
+    }
+}
+
+impl SnapshotError {
+    /// The stable code for this error.
+    pub fn code(&self) -> ErrorCode {
+        match self {
+            Self::NotASnapshot => ErrorCode::NotASnapshot,
+            Self::Newer(_) => ErrorCode::SnapshotTooNew,
+            Self::Damaged => ErrorCode::SnapshotDamaged,
+            Self::OtherLevel(_) => ErrorCode::SnapshotOfOtherLevel,
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The stable code of each error in this crate.
+
+use prowl_base::codes::ErrorCode;
+
+use crate::{BakeError, MeshError, NavMeshError, NotFinite};
+
+impl NotFinite {
+    /// The stable code for this error.
+    pub fn code(&self) -> ErrorCode {
+        ErrorCode::NotFinite
+    }
+}
+
+impl MeshError {
+    /// The stable code for this error.
+    pub fn code(&self) -> ErrorCode {
+        ErrorCode::InvalidMesh
+    }
+}
+
+impl BakeError {
+    /// The stable code for this error.
+    pub fn code(&self) -> ErrorCode {
+        match self {
+            Self::Settings(_) => ErrorCode::InvalidBakeSettings,
+            Self::TooLarge(_) => ErrorCode::LevelTooLarge,
+            Self::NothingWalkable(_) => ErrorCode::NothingWalkable,
+            Self::Cancelled => ErrorCode::BakeCanceled,
+        }
+    }
+}
+
+impl NavMeshError {
+    /// The stable code for this error.
+    pub fn code(&self) -> ErrorCode {
+        match self {
+            Self::NotANavMesh => ErrorCode::NotANavMesh,
+            Self::Newer(_) => ErrorCode::NavMeshTooNew,
+            Self::Damaged => ErrorCode::NavMeshDamaged,
+        }
+    }
+}
