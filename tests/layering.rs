@@ -21,9 +21,10 @@ fn rust_files(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// Without comments, since a link in a doc comment is no import.
+/// Without comments, since a link in a doc comment is no import. A `$crate` path is left out too: it is used where its
+/// macro is expanded, and not where that is defined.
 fn code_of(file: &Path) -> String {
-    let text = fs::read_to_string(file).unwrap();
+    let text = fs::read_to_string(file).unwrap().replace("$crate::", "");
     text.lines().map(|line| line.split("//").next().unwrap()).collect::<Vec<_>>().join("\n")
 }
 
@@ -154,7 +155,7 @@ fn a_circle_is_found_through_groups_super_and_reexports() {
     write("a.rs", "use crate::{d::{X, Y}, b::Middle};");
     write("b/inner.rs", "use super::super::c::Bottom;");
     write("c.rs", "/// See [`crate::Top`].\npub struct Bottom;");
-    write("d.rs", "");
+    write("d.rs", "macro_rules! table { () => { $crate::a::Top } }");
     assert_eq!(find_circle(imports_in(src.path())), None);
 
     write("c.rs", "fn make() -> crate::Top {}");
