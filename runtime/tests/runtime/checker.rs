@@ -86,18 +86,18 @@ fn faults_in_trees() {
         (Warning, "Log reads the key `hom`, which nothing writes. Did you mean `home`?", r#"Log(text: "at {hom}")"#),
         (
             Warning,
-            "never run, for the one before it never fails",
+            "never run, because the one before it never fails",
             "Selector(children: [Succeeder(children: [Stop()]), Stop(), Stop()])",
         ),
         (
             Warning,
-            "never run, for the one before it never fails",
+            "never run, because the one before it never fails",
             "Selector(children: [Sequence(children: [Wait()]), Stop()])",
         ),
-        (Warning, "never run, for the one before it never succeeds", "Sequence(children: [Patrol(), Stop()])"),
+        (Warning, "never run, because the one before it never succeeds", "Sequence(children: [Patrol(), Stop()])"),
         (
             Warning,
-            "never run, for the one before it never succeeds",
+            "never run, because the one before it never succeeds",
             "Sequence(children: [Repeat(children: [Stop()]), Stop()])",
         ),
         (Warning, "can never be picked", "RandomSelector(children: [Stop(odds: 0)])"),
@@ -131,7 +131,7 @@ fn faults_in_machines() {
     for (words, transitions) in [
         ("only a tree or tasks can", below(a, "B", 5, "body: Failed") + below(a, "C", 5, "").as_str()),
         ("`C` cannot be reached", below(a, "B", 5, "")),
-        ("never fires, for A → B comes first", below(a, "B", 66, "") + below(a, "C", 33, "min_time: 2").as_str()),
+        ("never fires, because A → B always fires first", below(a, "B", 66, "") + below(a, "C", 33, "min_time: 2").as_str()),
         ("`C` and `B` alternate", below(any, "C", 33, "") + below(any, "B", 66, "").as_str()),
         (
             "waits for the event `hit`, which nothing fires",
@@ -202,7 +202,7 @@ fn faults_in_behaviours() {
     let pair = |a, b| [("a.archetype.ron", listed), ("a.behavior.ron", a), ("b.behavior.ron", b)];
     finds(
         Warning,
-        "b can never win, for a always beats it",
+        "b can never win, because a always beats it",
         "",
         &pair("(category: Combat, weight: 0.1)", "(considerations: [()])"),
     );
@@ -238,7 +238,7 @@ fn faults_in_scripts_and_game_nodes() {
         ("a.tree.ron: Script Task calls `atack`, but A has no script", r#"brain: (logic: "a.tree.ron")"#),
         ("has no such function. Did you mean `attack`?", r#"brain: (logic: "a.tree.ron"), script: (file: "a.rhai")"#),
         ("no field `rang`. Did you mean `range`?", r#"script: (file: "a.rhai", fields: {"rang": 1})"#),
-        ("starts as another type than Text", r#"script: (file: "a.rhai", fields: {"range": "far"})"#),
+        ("has an initial value of another type than Text", r#"script: (file: "a.rhai", fields: {"range": "far"})"#),
         ("The project has no `other.rhai`", r#"script: (file: "other.rhai")"#),
     ] {
         finds(Error, words, &entity(fields), &files);
@@ -252,8 +252,8 @@ fn faults_in_scripts_and_game_nodes() {
     finds(Warning, "takes 2 parameters, but is given 1", "", &[("a.rhai", "fn on_update(a, b) {}")]);
     for (words, kinds) in [
         ("Another kind is named `A` too", r#"(name: "A"), (name: "A")"#),
-        ("`a b` will not do as a name", r#"(name: "a b")"#),
-        ("means nothing for the role Input", r#"(name: "A", role: Input, stand_in: RunFor(1))"#),
+        ("`a b` is not a valid name", r#"(name: "a b")"#),
+        ("cannot be used for the role Input", r#"(name: "A", role: Input, stand_in: RunFor(1))"#),
         ("has `children` already", r#"(name: "A", params: [(name: "children")])"#),
         ("has no choices", r#"(name: "A", params: [(name: "b", kind: Choice([]))])"#),
         ("keys of no type", r#"(name: "A", params: [(name: "b", kind: Key(types: [], writes: false))])"#),
@@ -436,7 +436,7 @@ fn faults_in_prefabs_queries_and_the_settings_for_fights() {
     for (severity, words, file, text) in [
         (Error, "cycle: a.prefab.ron → a.prefab.ron", "a.prefab.ron", r#"(extends: "a.prefab.ron")"#),
         (Error, "Move that to `extends`", "a.prefab.ron", r#"(parts: (prefab: "a.prefab.ron"))"#),
-        (Error, "more of this prefab, without end", "a.prefab.ron", r#"(parts: (spawner: (prefab: "a.prefab.ron")))"#),
+        (Error, "more spawns of this prefab, without end", "a.prefab.ron", r#"(parts: (spawner: (prefab: "a.prefab.ron")))"#),
         (Error, "The project has no `a.rhai`", "a.prefab.ron", r#"(parts: (script: (file: "a.rhai")))"#),
         (Error, "“Radius” is -1", "a.query.ron", "(generator: Cover(radius: -1))"),
         (Error, "“Spacing” is 0", "a.query.ron", "(generator: Grid(radius: 1, spacing: 0))"),

@@ -1,4 +1,4 @@
-//! A run of a tree that is picked at run time, as a smart object's is.
+//! A tree that is picked at run time, such as the tree of a smart object.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use super::{Library, TreeReport};
 use crate::brains::tree::{SavedTree, TreeProgram, TreeState};
 use crate::logic::{AssetPath, Context, Host, LogicId, Status};
 
-/// It keeps its library, so that it can still be aborted in the middle of a reload.
+/// It holds its own reference to the library, so that it can still be aborted in the middle of a reload.
 #[derive(Clone)]
 pub struct DynamicSubtree<H: Host> {
     library: Arc<Library<H>>,
@@ -15,7 +15,7 @@ pub struct DynamicSubtree<H: Host> {
 }
 
 impl<H: Host> DynamicSubtree<H> {
-    /// `None` unless that is a tree that can run.
+    /// Returns `None` unless the asset is a tree that can run.
     pub fn new(library: &Arc<Library<H>>, tree: &AssetPath) -> Option<Self> {
         let logic = library.runnable(tree)?;
         Some(Self { state: library.tree(logic)?.new_state(), library: library.clone(), logic })
@@ -26,7 +26,9 @@ impl<H: Host> DynamicSubtree<H> {
     }
 
     pub fn abort(&mut self, cx: &mut Context<H>) {
-        self.library.tree(self.logic).inspect(|tree| tree.abort(&mut self.state, cx));
+        if let Some(tree) = self.library.tree(self.logic) {
+            tree.abort(&mut self.state, cx);
+        }
     }
 
     pub fn run(&self) -> Option<(LogicId, &TreeProgram<H>, &TreeState)> {
@@ -42,7 +44,7 @@ impl<H: Host> DynamicSubtree<H> {
         Some(Self { state: library.tree(dynamic_subtree.logic)?.restore(saved, true), ..dynamic_subtree })
     }
 
-    /// The same run in a newer library, if that can run its tree.
+    /// Continues in a newer library. If that library cannot run the tree, this aborts it and returns `None`.
     pub fn reload(mut self, library: &Arc<Library<H>>, cx: &mut Context<H>) -> Option<Self> {
         let Some(edited) = library.runnable(self.library.path(self.logic)).and_then(|logic| library.tree(logic)) else {
             self.abort(cx);

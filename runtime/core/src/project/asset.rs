@@ -93,10 +93,10 @@ fn explain(path: &AssetPath, text: &str, error: SpannedError) -> Finding {
         );
     }
     if text.trim().is_empty() {
-        return Finding::error(path, "The file is empty. The least that an asset can hold is `(version: 1)`.");
+        return Finding::error(path, "The file is empty. An asset must hold at least `(version: 1)`.");
     }
 
-    // A newer file may have broken the parse before its version was reached.
+    // A file from a newer version may fail to parse before its `version` field. That version is the better error.
     #[derive(Deserialize)]
     struct Header {
         #[serde(default, rename = "version")]

@@ -15,12 +15,12 @@ use crate::brains::utility::{Archetype, Behavior};
 use crate::logic::{AssetKind, AssetPath, Declaration, Host, Kinds, Needed, Registry, Severity, did_you_mean};
 use crate::places::EnvQuery;
 
-/// A project's text assets. A clone shares their contents, and so is cheap.
+/// A project's text assets. Cloning is cheap, because the clones share the contents.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assets {
     files: BTreeMap<AssetPath, Arc<Asset>>,
     unreadable: BTreeMap<AssetPath, Finding>,
-    pub(super) whole_prefabs: ResolvedPrefabs,
+    pub(super) resolved_prefabs: ResolvedPrefabs,
 }
 
 macro_rules! typed_access {
@@ -34,7 +34,7 @@ macro_rules! typed_access {
 }
 
 impl Assets {
-    /// Reads every asset. One that cannot be read is noted, and becomes an error when the project is checked.
+    /// Reads every asset. A file that cannot be read is recorded, and becomes an error when the project is checked.
     #[doc(hidden)]
     pub fn read(storage: &Storage) -> Result<Self, ProjectError> {
         let mut assets = Self::default();
@@ -52,24 +52,24 @@ impl Assets {
     pub fn insert(&mut self, path: AssetPath, asset: impl Into<Arc<Asset>>) {
         let asset = asset.into();
         if matches!(*asset, Asset::Prefab(_)) {
-            self.whole_prefabs = ResolvedPrefabs::default();
+            self.resolved_prefabs = ResolvedPrefabs::default();
         }
         self.remove(&path);
         self.files.insert(path, asset);
     }
 
-    /// Notes that a file is there but cannot be read, so that what refers to it is not blamed.
+    /// Records that a file exists but cannot be read, so that references to it are not reported as errors too.
     #[doc(hidden)]
     pub fn mark_unreadable(&mut self, finding: Finding) {
         self.remove(&finding.file);
         self.unreadable.insert(finding.file.clone(), finding);
     }
 
-    /// Takes an asset out.
+    /// Removes an asset.
     #[doc(hidden)]
     pub fn remove(&mut self, path: &AssetPath) -> Option<Arc<Asset>> {
         if self.prefab(path).is_some() {
-            self.whole_prefabs = ResolvedPrefabs::default();
+            self.resolved_prefabs = ResolvedPrefabs::default();
         }
         self.unreadable.remove(path);
         self.files.remove(path)
@@ -93,9 +93,10 @@ impl Assets {
         self.files.keys().chain(self.unreadable.keys())
     }
 
-    /// The asset of a kind that has this path or this name, or else a sentence that says there is none.
+    /// Finds an asset of one kind by its path or its name. The error is a message for the user.
     pub(crate) fn find(&self, kind: AssetKind, name: &str) -> Result<&AssetPath, String> {
-        let (wanted, all) = (AssetPath::new(name), || self.paths().filter(move |path| path.kind() == Some(kind)));
+        let wanted = AssetPath::new(name);
+        let all = || self.paths().filter(move |path| path.kind() == Some(kind));
         let exact = all().find(|path| **path == wanted || path.stem() == name);
         exact.or_else(|| all().find(|path| path.name() == name)).ok_or_else(|| {
             let hint = did_you_mean(name, all().map(AssetPath::stem)).unwrap_or_default();
@@ -123,13 +124,13 @@ impl Assets {
         self.get_as::<Box<Prefab>>(path).map(|prefab| &**prefab)
     }
 
-    /// The game's kinds that its lists declare.
+    /// The game's own kinds of node, from all `.kinds.ron` files.
     #[doc(hidden)]
     pub fn declared_kinds(&self) -> impl Iterator<Item = &Declaration> {
         self.files.keys().filter_map(|path| self.kinds(path)).flat_map(|list| &list.kinds)
     }
 
-    /// Those that a world runs on: all but the scenarios.
+    /// The assets that a world needs, which are all but the scenarios.
     #[doc(hidden)]
     pub fn without_scenarios(&self) -> Self {
         let mut rest = self.clone();
@@ -176,7 +177,7 @@ impl Assets {
 }
 
 impl<H: Host> Library<H> {
-    /// Compiles a project's logic for a game's own host. Any error in it is an error here.
+    /// Loads and compiles a project's logic for a game's own host. It fails if the project has any error.
     pub fn load(storage: &Storage, registry: &Registry<H>) -> Result<Self, ProjectError> {
         Assets::read(storage)?.compile(registry)
     }
@@ -190,10 +191,12 @@ impl<H: Host> Library<H> {
 }
 
 impl<H: Host> Registry<H> {
-    /// Writes the game's kinds to a `.kinds.ron` file in a project, for the editor to offer. Comments, stand-ins, and kinds
-    /// that only the file has are kept. It is left alone if it is up to date, or cannot be read.
+    /// Writes the game's own kinds of node to a `.kinds.ron` file in a project, so that the editor can offer them. The
+    /// file keeps its comments, its stand-ins, and the kinds that the game has not registered. It is not written if it
+    /// is up to date or cannot be read.
     pub fn export_to(&self, file: impl AsRef<std::path::Path>) -> Result<(), ProjectError> {
-        let (file, path) = (file.as_ref(), AssetPath::new(&file.as_ref().to_string_lossy()));
+        let file = file.as_ref();
+        let path = AssetPath::new(&file.to_string_lossy());
         let old_text = if file.exists() { Some(Storage::folder("").read_text(&path)?) } else { None };
         let before = match &old_text {
             Some(text) => Asset::parse(&path, text)?,

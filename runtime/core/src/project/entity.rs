@@ -14,84 +14,89 @@ use crate::sim::Waypoint;
 use crate::spawn::{Director, Spawner};
 
 sparse_struct! {
-    /// How an entity thinks.
+    /// The settings of an entity's brain.
     #[derive(Clone, Debug, PartialEq)]
+    #[doc(alias = "AIController", alias = "BrainSettings")]
     pub struct Controller {
-        /// A tree, a machine or an archetype. With none, the entity has only a blackboard.
+        /// The behavior tree, state machine or archetype to run. Without one, the entity has only a blackboard.
         pub logic: Option<AssetPath> = None,
         /// Seconds between thinks. `None` is the project's interval, and 0 is every tick.
         pub think_interval: Option<f32> = None,
-        /// Whether it thinks from the start.
+        /// Whether the brain is enabled at the start.
         pub enabled: bool = true,
-        /// Values that its blackboard starts with.
+        /// The initial values of blackboard keys.
         pub blackboard: BTreeMap<String, Value> = BTreeMap::new(),
     }
 }
 
 sparse_struct! {
-    /// An entity's use of a script.
+    /// The script that is attached to an entity.
     #[derive(Clone, Debug, PartialEq)]
+    #[doc(alias = "ScriptComponent")]
     pub struct ScriptUse {
         /// The `.rhai` file.
         pub file: AssetPath = AssetPath::default(),
-        /// What some of its fields start as, for this entity.
+        /// Initial values for this entity, which override those that the script gives its fields.
         pub fields: BTreeMap<String, Value> = BTreeMap::new(),
     }
 }
 
 sparse_struct! {
-    /// An agent, or anything else with a position.
+    /// The definition of an agent, or of any other object that has a position.
     #[derive(Clone, Debug, PartialEq)]
+    #[doc(alias = "Actor", alias = "GameObject", alias = "EntityDefinition")]
     pub struct Entity {
         /// Unique within the level. A spawn that has none is named after its prefab, with a number.
         pub name: String = String::new(),
-        /// What it takes every value from that it leaves at its default, within its parts too.
+        /// The prefab to inherit from. Each value that is left at its default comes from the prefab, also inside parts
+        /// such as `movement`.
         pub prefab: Option<AssetPath> = None,
-        /// What stays at its default in spite of the prefab, such as `team`, `sight` or `movement.speed`.
+        /// The fields that keep their default and do not inherit from the prefab, such as `team`, `sight` or
+        /// `movement.speed`.
         pub resets: BTreeSet<String> = BTreeSet::new(),
-        /// Where its feet are.
+        /// The position of its feet.
         pub position: Vec3 = Vec3::ZERO,
-        /// Metres around that, within which the seed picks where it starts.
+        /// A radius in meters. The entity starts at a random point within it, which depends on the seed.
         pub scatter: f32 = 0.0,
         /// Degrees about +Y. Zero faces -Z.
         pub yaw: f32 = 0.0,
-        /// What others' sight looks for.
+        /// Other agents see it only if their sight looks for one of these tags.
         pub tags: Vec<String> = Vec::new(),
-        /// Which side it is on.
+        /// The number of its team.
         pub team: u32 = 0,
-        /// One of the project's squads.
+        /// The name of its squad, from the project's settings.
         pub squad: Option<String> = None,
-        /// Red, green and blue to draw it in, in place of its team's colour.
+        /// The red, green and blue to draw it in, instead of its team's color.
         pub color: Option<[u8; 3]> = None,
-        /// The weight of its tier, in a threat score.
+        /// How dangerous it is. Threat scores use this as the weight of its tier.
         pub threat: f32 = 1.0,
-        /// How quickly it is noticed by those who have a notice time: less for sneaking or shadow.
+        /// Scales how quickly it is noticed by agents that have a notice time. Use less than 1 for sneaking or shadow.
         pub visibility: f32 = 1.0,
-        /// The user can take it over while playing in the editor.
+        /// Whether the user can control it while playing in the editor.
         pub player: bool = false,
-        /// How it thinks.
+        /// Its brain.
         pub brain: Option<Controller> = None,
-        /// Its script. With one it has a blackboard, even if it has no brain.
+        /// Its script. An entity with a script has a blackboard, even if it has no brain.
         pub script: Option<ScriptUse> = None,
-        /// How it moves. `None` is its archetype's, or else not at all.
+        /// Its nav agent's settings. With `None` it uses its archetype's, and otherwise cannot move.
         pub movement: Option<NavSettings> = None,
-        /// How it sees. `None` is its archetype's, or else not at all.
+        /// Its sight. With `None` it uses its archetype's, and otherwise cannot see.
         pub sight: Option<Sight> = None,
-        /// How it hears. `None` is its archetype's, or else not at all.
+        /// Its hearing. With `None` it uses its archetype's, and otherwise cannot hear.
         pub hearing: Option<Hearing> = None,
         /// The noise that it makes as it walks.
         pub footsteps: Option<Footsteps> = None,
-        /// Makes it a cover point. It faces what gives the cover.
+        /// Makes it a cover point. The entity faces the wall or object that gives the cover.
         pub cover: Option<CoverHeight> = None,
-        /// Makes it something that agents can use.
+        /// Makes it a smart object, which agents can use.
         pub smart_object: Option<SmartObject> = None,
-        /// Makes it spawn others.
+        /// Makes it a spawner.
         pub spawner: Option<Spawner> = None,
         /// Makes it a tension director.
         pub director: Option<Director> = None,
-        /// What Patrol walks. A spawner hands it on to spawns that have none.
+        /// The waypoints that the Patrol node follows. A spawner gives its route to spawns that have none.
         pub route: Vec<Waypoint> = Vec::new(),
-        /// The checker gives no warning about it.
+        /// Silences the checker's warnings about this entity.
         pub quiet: bool = false,
     }
 }
@@ -102,12 +107,12 @@ impl Entity {
         Self { prefab: Some(AssetPath::new(prefab)), position, ..Self::default() }
     }
 
-    /// Whether it has a brain or movement, and so is more than a marker or a fixture.
+    /// Whether it has a brain or movement. Other entities are markers and world objects.
     pub fn is_agent(&self) -> bool {
         self.brain.is_some() || self.movement.is_some()
     }
 
-    /// Where it starts.
+    /// Its starting position and yaw.
     pub fn pose(&self) -> Pose {
         Pose { position: self.position, yaw: self.yaw.to_radians() }
     }
@@ -121,7 +126,7 @@ impl Entity {
         self.brain.as_ref()?.logic.as_ref()
     }
 
-    /// The trees that its slots are used with.
+    /// The trees that agents run to use the slots of its smart object.
     pub(super) fn slot_trees(&self) -> impl Iterator<Item = &AssetPath> {
         let slots = self.smart_object.iter().flat_map(|object| &object.slots);
         slots.filter_map(|slot| if let Use::Tree(tree) = &slot.action { Some(tree) } else { None })

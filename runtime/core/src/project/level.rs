@@ -1,4 +1,4 @@
-//! A level as the editor edits it.
+//! The definition of a level, as its file has it.
 
 use std::collections::BTreeMap;
 
@@ -22,27 +22,30 @@ sparse_struct! {
         pub version: FormatVersion = FormatVersion => always,
         /// How its main navmesh is baked.
         pub bake: BakeSettings = BakeSettings::default(),
-        /// Further navmeshes, for agents of other sizes.
+        /// Extra navmeshes, for agents of other sizes.
         pub profiles: Vec<Profile> = Vec::new(),
-        /// With no fresh navmesh saved beside it, one is baked when the level is loaded. Otherwise that is an error.
+        /// Whether to bake the navmesh on load if no up-to-date one is saved. If this is false, a missing or stale
+        /// navmesh is an error.
         pub bake_on_load: bool = true,
-        /// What blocks walking and sight.
+        /// The meshes and colliders, which agents walk on and which block sight.
         pub geometry: Vec<Piece> = Vec::new(),
         /// Volumes that give the floor an area type. Where they overlap, the last one counts.
         pub areas: Vec<AreaVolume> = Vec::new(),
-        /// What areas cost, for every agent whose own filter does not say.
+        /// The default cost of each area type. An agent's own filter overrides it.
         pub filter: Filter = Filter::default(),
-        /// Jumps, drops, ladders and teleports.
+        /// Off-mesh links: jumps, drops, ladders and teleports.
         pub links: Vec<Link> = Vec::new(),
-        /// What is carved out of the navmeshes while the world runs.
+        /// Dynamic obstacles, which are carved out of the navmeshes while the world runs.
         pub obstacles: Vec<Obstacle> = Vec::new(),
-        /// How cover points are generated along its walls. With none, it has only those that are placed.
+        /// How cover points are generated along its walls. With `None`, it has only the cover points that were placed
+        /// by hand.
         pub cover: Option<CoverSettings> = None,
-        /// How often brains think when they are far from the viewer.
+        /// The AI level of detail (LOD): how often brains think when they are far from the viewer.
         pub detail: LevelOfDetail = LevelOfDetail::default(),
-        /// Who is in it at the start.
+        /// The entities that it starts with.
         pub entities: Vec<Entity> = Vec::new(),
-        /// Silences the warnings about all but its entities, which each have their own switch.
+        /// Silences the checker's warnings about the level, except those about entities. Each entity has its own
+        /// `quiet`.
         pub quiet: bool = false,
     }
 }
@@ -54,7 +57,7 @@ impl AssetFormat for Level {
             let entity_texts = step_into(text, Step::Field("entities")).map(items_in).unwrap_or_default();
             for (entity, text) in level.entities.iter_mut().zip(entity_texts) {
                 if entity.prefab.is_some() {
-                    entity.keep_spelled_defaults(text);
+                    entity.keep_explicit_defaults(text);
                 }
             }
         }
@@ -90,7 +93,7 @@ impl Level {
         self.geometry.iter().filter_map(|piece| piece.shape.collider().err())
     }
 
-    /// The settings of each navmesh with the name of its profile, starting with the main one, which has none.
+    /// The profile name and the bake settings of each navmesh. The main navmesh comes first, and has no name.
     pub fn bakes(&self) -> impl Iterator<Item = (Option<&str>, &BakeSettings)> {
         std::iter::once((None, &self.bake))
             .chain(self.profiles.iter().map(|profile| (Some(profile.name.as_str()), &profile.bake)))
@@ -98,7 +101,7 @@ impl Level {
 
     /// Where a navmesh of the level at `path` is saved.
     pub fn navmesh_path(path: &AssetPath, profile: Option<&str>) -> AssetPath {
-        // The checker refuses such a name, and this keeps it from leading out of the folder even so.
+        // The checker rejects other characters. Replace them anyway, so that a name cannot lead out of the folder.
         let safe = |name: &str| format!(".{}", name.replace(|letter| !Profile::allows(letter), "_"));
         AssetPath::new(&format!("{}{}.navmesh", path.stem(), profile.map(safe).unwrap_or_default()))
     }
@@ -108,7 +111,7 @@ sparse_struct! {
     /// A navmesh for agents of one size.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Profile {
-        /// What an agent's movement refers to it by. It is part of a file's name too.
+        /// The name that an agent's movement settings refer to. It is also part of the navmesh's file name.
         pub name: String = String::new() => always,
         /// How it is baked.
         pub bake: BakeSettings = BakeSettings::default(),
@@ -116,19 +119,19 @@ sparse_struct! {
 }
 
 impl Profile {
-    /// Whether a name may have this character.
+    /// Whether a profile's name may contain this character.
     pub(super) fn allows(letter: char) -> bool {
         letter.is_alphanumeric() || " -_".contains(letter)
     }
 }
 
 sparse_struct! {
-    /// Gives the floor inside it an area type.
+    /// A volume that gives the floor inside it an area type.
     #[derive(Clone, Debug, PartialEq)]
     pub struct AreaVolume {
-        /// Such as `mud`. A filter gives it a cost, or forbids it.
+        /// The area type, such as `mud`. A filter gives it a cost, or forbids it.
         pub area: String = String::new() => always,
-        /// Where.
+        /// Its shape and position.
         pub volume: Volume = Volume::default() => always,
     }
 }
@@ -137,21 +140,21 @@ sparse_struct! {
     /// A door, a crate, or anything else that blocks the way for a time.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Obstacle {
-        /// What the game refers to it by. Unique within the level.
+        /// The name that the game refers to it by. It is unique within the level.
         pub name: String = String::new() => always,
-        /// Where.
+        /// Its shape and position.
         pub volume: Volume = Volume::default() => always,
         /// Whether it blocks the way at the start.
         pub enabled: bool = true,
     }
 }
 
-/// What a piece of geometry is.
+/// The shape of a piece of level geometry.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Shape {
-    /// A solid box of this size in metres, centred on the piece's position.
+    /// A solid box of this size in meters, centered on the piece's position.
     Box(f32, f32, f32),
-    /// A solid slope that fits a box of this size, and rises towards -Z.
+    /// A solid slope that fits a box of this size, and rises toward -Z.
     Ramp(f32, f32, f32),
     /// A solid sphere of this radius.
     Sphere(f32),
@@ -162,7 +165,7 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// The solid that it is, or else the file that it links to.
+    /// The shape as a collider. For a mesh, the error is the mesh's file.
     pub(super) fn collider(&self) -> Result<Collider, &AssetPath> {
         match *self {
             Self::Box(x, y, z) => Ok(Collider::Box(Vec3::new(x, y, z))),
@@ -178,27 +181,27 @@ sparse_struct! {
     /// A mesh or a collider, placed in a level.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Piece {
-        /// What the editor and errors call it.
+        /// The name that the editor and error messages show.
         pub name: String = String::new() => always,
-        /// What it is.
+        /// Its collider or mesh.
         pub shape: Shape = Shape::Box(1.0, 1.0, 1.0) => always,
-        /// Metres.
+        /// Its position in meters.
         pub position: Vec3 = Vec3::ZERO,
         /// Degrees about each axis, applied in the order Z, X, Y.
         pub rotation: Vec3 = Vec3::ZERO,
         /// A factor for each axis.
         pub scale: Vec3 = Vec3::ONE,
-        /// A face of its mesh is a floor whichever way it is wound. A closed shape gains no floor inside it.
+        /// Makes a face of its mesh walkable whichever way it is wound. A closed shape still gets no floor inside it.
         pub double_sided: bool = false,
         /// Whether it moves, its tags, its sight layers and its area type.
         pub traits: Traits = Traits::default(),
-        /// The same for the nodes, objects or groups of a mesh file, by name, over what the file says.
+        /// Traits for the nodes, objects or groups of a mesh file, by name. They override what the file says.
         pub parts: BTreeMap<String, Traits> = BTreeMap::new(),
     }
 }
 
 impl Piece {
-    /// Its placement.
+    /// Its position, rotation and scale.
     pub fn transform(&self) -> Transform {
         Transform { position: self.position, rotation: self.rotation, scale: self.scale }
     }

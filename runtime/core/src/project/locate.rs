@@ -9,10 +9,10 @@ use serde::{Deserialize, Deserializer};
 use super::{Finding, Storage};
 use crate::logic::{Name, Step, ron_options};
 
-/// Each place is found by parsing down to it, so this many bytes are parsed at most. Findings beyond have no line.
+/// Finding a place means parsing down to it. After this many bytes, the remaining findings get no line number.
 const BUDGET: usize = 32 << 20;
 
-/// Gives findings the line and the column of their place, as their files now have it.
+/// Sets the line and the column of each finding, from the current text of its file.
 pub(super) fn add_positions(findings: &mut [Finding], storage: &Storage) {
     let mut budget = BUDGET;
     for in_file in findings.chunk_by_mut(|a, b| a.file == b.file) {
@@ -22,13 +22,14 @@ pub(super) fn add_positions(findings: &mut [Finding], storage: &Storage) {
             for step in &finding.place {
                 let Some(left) = budget.checked_sub(part.len()) else { return };
                 budget = left;
-                // A value left at its default is not in the text, and then what holds it will do.
+                // A value that is left at its default is not in the text. Point to the value that contains it.
                 let Some(inner) = step_into(part, *step) else { break };
                 part = inner;
             }
             let before = &text[..part.as_ptr().addr() - text.as_ptr().addr()];
             let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
-            (finding.line, finding.column) = (Some(before.matches('\n').count() + 1), Some(column));
+            finding.line = Some(before.matches('\n').count() + 1);
+            finding.column = Some(column);
         }
     }
 }
@@ -55,8 +56,12 @@ pub(super) fn fields_in(part: &str) -> Vec<(String, &str)> {
 /// An optional value may be written inside `Some(…)`.
 fn unwrapped(value: &RawValue) -> &str {
     let text = value.trim().get_ron();
-    let inner = text.starts_with("Some").then(|| ron_options().from_str::<Option<&RawValue>>(text).ok().flatten());
-    inner.flatten().map_or(text, |inner| inner.trim().get_ron())
+    if text.starts_with("Some")
+        && let Ok(Some(inner)) = ron_options().from_str::<Option<&RawValue>>(text)
+    {
+        return inner.trim().get_ron();
+    }
+    text
 }
 
 struct Fields<'a>(Vec<(Name, &'a RawValue)>);

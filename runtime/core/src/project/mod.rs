@@ -1,4 +1,4 @@
-//! A project: a folder with `prowl.ron` and one RON file an asset.
+//! A project: a folder with `prowl.ron` and one file for each asset.
 
 mod asset;
 mod assets;
@@ -47,15 +47,16 @@ pub struct Project {
 }
 
 impl Project {
-    /// Loads the project in a folder, with the built-in kinds of node. Any error in it is an error here.
+    /// Loads the project in a folder, with the built-in kinds of node. It fails if the project has any error.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self, ProjectError> {
         Self::from_storage(Storage::folder(folder), Registry::standard())
     }
 
-    /// The same from a folder or from bytes, and with a game's own kinds of node.
+    /// Like [`load`](Self::load), but from a folder or from memory, and with a registry that can have a game's own
+    /// kinds of node.
     pub fn from_storage(storage: Storage, registry: Registry<Sim>) -> Result<Self, ProjectError> {
         let project = Self::open(storage, Arc::new(registry))?;
-        project.require_sound(|_| true)?;
+        project.require_no_errors(|_| true)?;
         Ok(project)
     }
 
@@ -80,13 +81,15 @@ impl Project {
         &self.assets
     }
 
-    /// The kinds that it was opened with, and a stand-in for each further one that it declares.
+    /// The registry that it was opened with, and a stand-in for each other kind of node that the project declares.
     #[doc(hidden)]
     pub fn registry(&self) -> &Arc<Registry<Sim>> {
         &self.checked.registry
     }
 
-    /// The names of the kinds that it declares and the game has not registered. Their stand-ins run in their place.
+    /// The names of the kinds of node that the project declares and the game has not registered. A stand-in (a stub)
+    /// runs in place of each.
+    #[doc(alias = "stubs")]
     pub fn stand_ins(&self) -> impl Iterator<Item = &str> {
         let names = self.assets.declared_kinds().map(|kind| kind.name.as_str());
         names.filter(|name| self.registry.declaration(&format!("{GAME_NAMESPACE}{name}")).is_none())
@@ -98,52 +101,58 @@ impl Project {
         &self.storage
     }
 
-    /// Everything that is wrong in its text assets, errors first.
+    /// The errors and warnings in its text assets, errors first.
+    #[doc(alias = "diagnostics", alias = "warnings")]
     pub fn findings(&self) -> &[Finding] {
         &self.checked.findings
     }
 
-    /// The level with this path or this name. With no name, the project's start level, or else its first.
+    /// Finds a level by its path or its name. With no name, it gives the project's start level, or else the first
+    /// level.
     pub fn find_level(&self, name: Option<&str>) -> Result<AssetPath, ProjectError> {
         let settings = self.assets.settings();
-        let fault = |message: &str| ProjectError::from(Finding::error(&Settings::path(), message));
+        let error_with = |message: &str| ProjectError::from(Finding::error(&Settings::path(), message));
         let Some(name) = name.or(settings.start_level.as_ref().map(AssetPath::as_str)) else {
             let first = self.assets.paths().find(|path| path.kind() == Some(AssetKind::Level));
-            return first.cloned().ok_or_else(|| fault("The project has no level. Add one in the editor."));
+            return first.cloned().ok_or_else(|| error_with("The project has no level. Add one in the editor."));
         };
-        self.assets.find(AssetKind::Level, name).cloned().map_err(|message| {
-            let other = self.assets.paths().find(|path| path.as_str() == name);
-            other.and_then(|other| Some((other, other.kind()?))).map_or_else(
-                || fault(&message),
-                |(other, kind)| {
-                    Finding::error(other, format!("This is a {kind}, where a level or a project is needed.")).into()
-                },
-            )
-        })
+        let message = match self.assets.find(AssetKind::Level, name) {
+            Ok(level) => return Ok(level.clone()),
+            Err(message) => message,
+        };
+        if let Some(other) = self.assets.paths().find(|path| path.as_str() == name)
+            && let Some(kind) = other.kind()
+        {
+            return Err(
+                Finding::error(other, format!("This is a {kind}, where a level or a project is needed.")).into()
+            );
+        }
+        Err(error_with(&message))
     }
 
-    /// The errors that keep a level from playing: its own, and those of the prefabs and the logic that it uses.
+    /// Returns the level, or the errors that stop it from playing: its own, and those of the prefabs and the logic that
+    /// it uses.
     #[doc(hidden)]
     pub fn require_playable(&self, level: &AssetPath) -> Result<&Level, ProjectError> {
         let needed = self.assets.needs_of(level, &self.checked.library).files;
-        self.require_sound(|file| file == level || file.is_project_wide() || needed.contains(file))?;
+        self.require_no_errors(|file| file == level || file.is_project_wide() || needed.contains(file))?;
         self.require_geometry(level)
     }
 
-    /// The errors that keep a level from being baked. What is wrong with its entities does not.
+    /// Returns the level, or the errors that stop it from being baked. Errors in its entities do not count.
     #[doc(hidden)]
     pub fn require_geometry(&self, level: &AssetPath) -> Result<&Level, ProjectError> {
-        let is_in_the_way = |finding: &&Finding| {
+        let blocks_bake = |finding: &&Finding| {
             finding.severity == Severity::Error
                 && finding.file == *level
                 && !matches!(finding.place.first(), Some(Step::Field("entities" | "cover" | "detail")))
         };
-        ProjectError::unless_empty(self.findings().iter().filter(is_in_the_way))?;
+        ProjectError::unless_empty(self.findings().iter().filter(blocks_bake))?;
         self.assets.level(level).ok_or_else(|| Finding::error(level, "The project has no such level.").into())
     }
 
-    /// The errors in those files that `matters` picks.
-    fn require_sound(&self, matters: impl Fn(&AssetPath) -> bool) -> Result<(), ProjectError> {
+    /// Fails with the errors in the files for which `matters` is true.
+    fn require_no_errors(&self, matters: impl Fn(&AssetPath) -> bool) -> Result<(), ProjectError> {
         ProjectError::unless_empty(self.findings().iter().filter(|f| f.severity == Severity::Error && matters(&f.file)))
     }
 }

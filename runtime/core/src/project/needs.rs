@@ -1,4 +1,4 @@
-//! The files that a level cannot play without.
+//! The files that a level depends on.
 
 use std::collections::BTreeSet;
 
@@ -9,13 +9,14 @@ use crate::logic::{AssetKind, AssetPath, Host};
 #[derive(Default)]
 pub(crate) struct Needs {
     pub files: BTreeSet<AssetPath>,
-    /// The prefabs that spawners and nodes make.
+    /// The prefabs that its spawners and nodes can spawn.
     pub spawned: BTreeSet<AssetPath>,
 }
 
 impl Assets {
     pub(crate) fn needs_of<H: Host>(&self, level: &AssetPath, library: &Library<H>) -> Needs {
-        let (mut needs, mut pending) = (Needs::default(), Vec::new());
+        let mut needs = Needs::default();
+        let mut pending = Vec::new();
         for entity in self.level(level).into_iter().flat_map(|level| &level.entities) {
             self.add_needs(entity, library, &mut needs.files, &mut pending);
         }
@@ -39,8 +40,8 @@ impl Assets {
         files: &mut BTreeSet<AssetPath>,
         spawned: &mut Vec<AssetPath>,
     ) {
-        let line = entity.prefab.iter().flat_map(|prefab| self.inheritance_chain(prefab));
-        files.extend(line.filter_map(|(_, prefab)| prefab.extends.clone()).chain(entity.prefab.clone()));
+        let chain = entity.prefab.iter().flat_map(|prefab| self.inheritance_chain(prefab));
+        files.extend(chain.filter_map(|(_, prefab)| prefab.extends.clone()).chain(entity.prefab.clone()));
         let entity = self.resolve_entity(entity);
         files.extend(entity.script.iter().map(|script| script.file.clone()));
         spawned.extend(entity.spawner.iter().filter_map(|spawner| spawner.prefab.clone()));

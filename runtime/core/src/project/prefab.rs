@@ -1,4 +1,4 @@
-//! Prefabs, and how an entity's own values are laid over one.
+//! Prefabs, and how an entity overrides the values of its prefab.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,14 +12,14 @@ use super::{Assets, Entity};
 use crate::logic::{AssetFormat, AssetPath, FormatVersion, MAX_NESTING, Step, Value, read_ron, write_ron};
 
 sparse_struct! {
-    /// A `.prefab.ron` file: a saved set of parts.
+    /// A `.prefab.ron` file: a template for entities.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Prefab {
         /// The format version.
         pub version: FormatVersion = FormatVersion => always,
-        /// A prefab that it takes every value from that it leaves out.
+        /// The parent prefab. Each value that this one leaves out comes from there.
         pub extends: Option<AssetPath> = None,
-        /// Its name is what its spawns are called. Its position and its facing are not used.
+        /// The entity. Spawns are named after its `name`. Its position and its yaw are not used.
         pub parts: Entity = Entity::default() => always,
     }
 }
@@ -30,7 +30,7 @@ impl AssetFormat for Box<Prefab> {
         if prefab.extends.is_some()
             && let Some(parts) = step_into(text, Step::Field("parts"))
         {
-            prefab.parts.keep_spelled_defaults(parts);
+            prefab.parts.keep_explicit_defaults(parts);
         }
         Ok(prefab)
     }
@@ -51,7 +51,7 @@ impl AssetFormat for Box<Prefab> {
     }
 }
 
-/// The fields that say which entity it is and where, and so never come from a prefab.
+/// The fields that identify and place an entity, and so are never inherited.
 const OWN_FIELDS: [&str; 6] = ["name", "prefab", "resets", "position", "yaw", "quiet"];
 
 /// Runs a statement for each part whose values are overridden one by one, with `$part` as its field and `$name` as that
@@ -80,47 +80,61 @@ impl Entity {
         Self { name, prefab, resets, position, yaw, quiet, ..self.clone() }
     }
 
-    /// This entity with the values of `base` wherever it has none of its own.
+    /// This entity, with the values of `base` wherever it sets none of its own.
     #[doc(hidden)]
     pub fn over(&self, base: &Self) -> Self {
-        let (mut whole, mut base) = (self.clone(), base.as_base());
+        let mut resolved = self.clone();
+        let mut base = base.as_base();
         let is_reset = |field: &str| self.resets.contains(field);
         for_each_part!(|name, part| {
-            if let Some(base) = part!(base).as_ref().filter(|_| !is_reset(name)) {
+            if let Some(base) = &part!(base)
+                && !is_reset(name)
+            {
                 let is_reset = |field: &str| !self.resets.is_empty() && is_reset(&format!("{name}.{field}"));
-                part!(whole).get_or_insert_default().fill_from(base, &is_reset);
+                part!(resolved).get_or_insert_default().fill_from(base, &is_reset);
             }
         });
-        whole.fill_from(&base, &is_reset);
-        for ((own, given), name) in whole.maps().into_iter().zip(base.maps()).zip(MAPS) {
-            if let Some((own, given)) = own.zip(given).filter(|_| !is_reset(name)) {
-                given.append(own);
-                std::mem::swap(own, given);
+        resolved.fill_from(&base, &is_reset);
+        for ((own, inherited), name) in resolved.maps().into_iter().zip(base.maps()).zip(MAPS) {
+            if let (Some(own), Some(inherited)) = (own, inherited)
+                && !is_reset(name)
+            {
+                inherited.append(own);
+                std::mem::swap(own, inherited);
             }
         }
-        whole
+        resolved
     }
 
     /// The reverse of [`over`](Self::over): only what differs from `base`.
     #[doc(hidden)]
     pub fn less(&self, base: &Self) -> Self {
-        let (mut own, mut base, mut resets) = (self.clone(), base.as_base(), BTreeSet::new());
-        for ((own, given), name) in own.maps().into_iter().zip(base.maps()).zip(MAPS) {
-            let Some((own, given)) = own.zip(given.map(std::mem::take)) else { continue };
-            if given.keys().all(|key| own.contains_key(key)) {
-                own.retain(|key, value| given.get(key) != Some(value));
+        let mut own = self.clone();
+        let mut base = base.as_base();
+        let mut resets = BTreeSet::new();
+        for ((own, inherited), name) in own.maps().into_iter().zip(base.maps()).zip(MAPS) {
+            let Some((own, inherited)) = own.zip(inherited.map(std::mem::take)) else { continue };
+            if inherited.keys().all(|key| own.contains_key(key)) {
+                own.retain(|key, value| inherited.get(key) != Some(value));
             } else {
                 resets.insert(name.to_owned());
             }
         }
         for_each_part!(|name, part| {
-            if let Some((mut values, given)) = part!(own).to_owned().zip(part!(base).take_if(|_| part!(own).is_some()))
+            if let Some(values) = &mut part!(own)
+                && let Some(inherited) = part!(base).take()
             {
-                values.drop_shared(&given, &mut |field| _ = resets.insert(format!("{name}.{field}")));
-                part!(own) = Some(values).filter(|values| *values != Default::default());
+                values.drop_shared(&inherited, &mut |field| {
+                    resets.insert(format!("{name}.{field}"));
+                });
+                if *values == Default::default() {
+                    part!(own) = None;
+                }
             }
         });
-        own.drop_shared(&base, &mut |field| _ = resets.insert(field.to_owned()));
+        own.drop_shared(&base, &mut |field| {
+            resets.insert(field.to_owned());
+        });
         Self { resets, ..own }
     }
 
@@ -128,8 +142,8 @@ impl Entity {
     #[doc(hidden)]
     pub fn overrides(&self) -> BTreeSet<String> {
         fn set_fields<T: Layered>(of: &T) -> impl Iterator<Item = &'static str> {
-            let usual = of.usual_fields();
-            T::default().usual_fields().into_iter().filter(move |field| !usual.contains(field))
+            let defaults = of.usual_fields();
+            T::default().usual_fields().into_iter().filter(move |field| !defaults.contains(field))
         }
         let mut all = self.resets.clone();
         all.extend(set_fields(self).filter(|field| !OWN_FIELDS.contains(field)).map(str::to_owned));
@@ -142,92 +156,99 @@ impl Entity {
         all
     }
 
-    /// All that `resets` may name.
+    /// Every field that `resets` may name.
     pub(super) fn resettable() -> Vec<String> {
         fn fields_of<T: Layered>(_: &Option<T>) -> Vec<&'static str> {
             T::default().usual_fields()
         }
-        let usual = Self::default();
-        let own = usual.usual_fields().into_iter().filter(|field| !OWN_FIELDS.contains(field));
+        let defaults = Self::default();
+        let own = defaults.usual_fields().into_iter().filter(|field| !OWN_FIELDS.contains(field));
         let mut all: Vec<String> = own.map(str::to_owned).collect();
-        for_each_part!(|name, part| all.extend(fields_of(&part!(usual)).iter().map(|field| format!("{name}.{field}"))));
+        for_each_part!(
+            |name, part| all.extend(fields_of(&part!(defaults)).iter().map(|field| format!("{name}.{field}")))
+        );
         all
     }
 
-    /// A default that its text spells out is meant to override the prefab too.
-    pub(super) fn keep_spelled_defaults(&mut self, text: &str) {
-        let usual = self.usual_fields();
+    /// Adds to `resets` each field that `text` explicitly sets to its default, so that this value overrides the prefab
+    /// too.
+    pub(super) fn keep_explicit_defaults(&mut self, text: &str) {
+        let defaults = self.usual_fields();
         for (field, text) in fields_in(text).into_iter().filter(|(field, _)| !OWN_FIELDS.contains(&field.as_str())) {
             for_each_part!(|name, part| {
-                let usual =
-                    part!(self).iter().filter(|_| field == name).flat_map(Layered::usual_fields).collect::<Vec<_>>();
-                let inner = if usual.is_empty() { Vec::new() } else { fields_in(text) };
-                let spelled = inner.into_iter().filter(|(inner, _)| usual.contains(&inner.as_str()));
-                self.resets.extend(spelled.map(|(inner, _)| format!("{name}.{inner}")));
+                if field == name
+                    && let Some(values) = &part!(self)
+                {
+                    let defaults = values.usual_fields();
+                    let explicit = fields_in(text).into_iter().filter(|(inner, _)| defaults.contains(&inner.as_str()));
+                    self.resets.extend(explicit.map(|(inner, _)| format!("{name}.{inner}")));
+                }
             });
-            self.resets.extend(usual.contains(&field.as_str()).then_some(field));
+            if defaults.contains(&field.as_str()) {
+                self.resets.insert(field);
+            }
         }
     }
 }
 
-/// Each prefab with all that it inherits, worked out when it is first asked for. Clones share it until a prefab changes.
+/// A cache of each prefab with all that it inherits. Clones of the assets share it until a prefab changes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct ResolvedPrefabs(Arc<OnceLock<BTreeMap<AssetPath, OnceLock<Entity>>>>);
 
 impl PartialEq for ResolvedPrefabs {
-    /// It follows from the rest.
+    /// A cache makes no difference to equality.
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
 impl Assets {
-    /// A prefab and those that it extends, nearest first. A cycle is followed once round.
+    /// A prefab and then its ancestors, nearest first. It stops where a cycle would repeat.
     pub(super) fn inheritance_chain<'a>(&'a self, path: &'a AssetPath) -> Vec<(&'a AssetPath, &'a Prefab)> {
-        let mut line = Vec::from_iter(self.prefab(path).map(|prefab| (path, prefab)));
-        while let Some(parent) = line.last().and_then(|(_, last)| last.extends.as_ref())
+        let mut chain = Vec::from_iter(self.prefab(path).map(|prefab| (path, prefab)));
+        while let Some(parent) = chain.last().and_then(|(_, last)| last.extends.as_ref())
             && let Some(prefab) = self.prefab(parent)
-            && line.len() <= MAX_NESTING
-            && line.iter().all(|(known, _)| *known != parent)
+            && chain.len() <= MAX_NESTING
+            && chain.iter().all(|(known, _)| *known != parent)
         {
-            line.push((parent, prefab));
+            chain.push((parent, prefab));
         }
-        line
+        chain
     }
 
     /// A prefab's parts, with all that it inherits.
     #[doc(hidden)]
     pub fn resolve_prefab(&self, path: &AssetPath) -> Option<Entity> {
-        self.kept_prefab(path).cloned()
+        self.cached_prefab(path).cloned()
     }
 
-    fn kept_prefab(&self, path: &AssetPath) -> Option<&Entity> {
+    fn cached_prefab(&self, path: &AssetPath) -> Option<&Entity> {
         let prefabs =
             || self.paths().filter(|path| self.prefab(path).is_some()).map(|path| (path.clone(), OnceLock::new()));
-        let whole = self.whole_prefabs.0.get_or_init(|| prefabs().collect()).get(path)?.get_or_init(|| {
+        let resolved = self.resolved_prefabs.0.get_or_init(|| prefabs().collect()).get(path)?.get_or_init(|| {
             let parts = self.inheritance_chain(path).into_iter().rev().map(|(_, prefab)| prefab.parts.clone());
             parts.reduce(|base, own| own.over(&base)).unwrap_or_default()
         });
-        Some(whole)
+        Some(resolved)
     }
 
     /// An entity with the values that its prefab gives it.
     #[doc(hidden)]
     pub fn resolve_entity<'a>(&self, entity: &'a Entity) -> Cow<'a, Entity> {
-        let base = entity.prefab.as_ref().and_then(|prefab| self.kept_prefab(prefab));
+        let base = entity.prefab.as_ref().and_then(|prefab| self.cached_prefab(prefab));
         base.map_or(Cow::Borrowed(entity), |base| Cow::Owned(entity.over(base)))
     }
 
-    /// The same, with the movement and the senses that its archetype gives it too.
+    /// Like [`resolve_entity`](Self::resolve_entity), and also with the movement and the senses of its archetype.
     #[doc(hidden)]
     pub fn equipped<'a>(&self, entity: &'a Entity) -> Cow<'a, Entity> {
-        let mut whole = self.resolve_entity(entity);
-        if let Some(archetype) = whole.logic().and_then(|logic| self.resolve_archetype(logic)) {
-            let whole = whole.to_mut();
-            whole.movement = whole.movement.take().or(archetype.movement);
-            whole.sight = whole.sight.take().or(archetype.sight);
-            whole.hearing = whole.hearing.take().or(archetype.hearing);
+        let mut resolved = self.resolve_entity(entity);
+        if let Some(archetype) = resolved.logic().and_then(|logic| self.resolve_archetype(logic)) {
+            let resolved = resolved.to_mut();
+            resolved.movement = resolved.movement.take().or(archetype.movement);
+            resolved.sight = resolved.sight.take().or(archetype.sight);
+            resolved.hearing = resolved.hearing.take().or(archetype.hearing);
         }
-        whole
+        resolved
     }
 }

@@ -1,4 +1,4 @@
-//! A scenario as the editor edits it: what happens on a level, and what must come of it.
+//! The definition of a scenario: actions that are applied to a level, and the results that are expected.
 
 use glam::Vec3;
 use prowl_base::sparse::sparse_struct;
@@ -22,56 +22,57 @@ sparse_struct! {
     pub struct Scenario {
         /// The format version.
         pub version: FormatVersion = FormatVersion => always,
-        /// What it tests.
+        /// A description of what it tests.
         pub note: String = String::new(),
-        /// Where it plays. `None` is the project's start level.
+        /// The level to play. `None` is the project's start level.
         pub level: Option<AssetPath> = None,
         /// The first and the last seed. It runs once for each.
         pub seeds: (u64, u64) = (0, 0),
-        /// How long it plays.
+        /// How long it plays, in seconds.
         pub seconds: f32 = 10.0 => always,
-        /// What is done to the world.
+        /// The actions to apply to the world.
         pub happenings: Vec<TimedAction> = Vec::new(),
-        /// What must come of it.
+        /// The expectations that must hold.
         pub expect: Vec<Expectation> = Vec::new(),
-        /// Silences the warnings about it.
+        /// Silences the checker's warnings about this scenario.
         pub quiet: bool = false,
     }
 }
 
-/// Something that is done at a time.
+/// An action, and when to apply it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TimedAction {
     /// Seconds from the start.
     #[serde(default)]
     pub at: f32,
-    /// What is done.
+    /// The action.
     pub action: Action,
 }
 
-/// What a scenario can do. `who` is an entity's name, which may end in `*` for all whose names start so.
+/// Something that a scenario can do. `who` is an entity's name. A name that ends in `*` matches every name with that
+/// prefix.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[allow(missing_docs, reason = "each variant explains its fields")]
 pub enum Action {
-    /// Puts someone at a point at once, facing so many degrees about +Y if that is given.
+    /// Teleports an entity to a point. `yaw` is in degrees about +Y.
     Put {
         who: String,
         at: Vec3,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         yaw: Option<f32>,
     },
-    /// Has someone walk to a point, at a factor on its speed.
+    /// Makes an agent walk to a point. `pace` multiplies its speed.
     Walk {
         who: String,
         to: Vec3,
         #[serde(default = "one")]
         pace: f32,
     },
-    /// Moves someone at a velocity, as a player's keys do, until another is given.
+    /// Moves an agent at a velocity, as a player's keys do, until another velocity is given.
     Drive { who: String, velocity: Vec3 },
-    /// Makes a noise that carries so many metres. `by` and `kind` may be empty.
+    /// Makes a noise that carries `reach` meters. `by` and `kind` may be empty.
     Noise {
         at: Vec3,
         reach: f32,
@@ -80,39 +81,39 @@ pub enum Action {
         #[serde(default, skip_serializing_if = "String::is_empty")]
         kind: String,
     },
-    /// Hurts someone. `by` may be empty.
+    /// Damages an entity. `by` is the attacker, and may be empty.
     Damage {
         who: String,
         amount: f32,
         #[serde(default, skip_serializing_if = "String::is_empty")]
         by: String,
     },
-    /// Writes a key, or with no value unsets it.
+    /// Sets a blackboard key. With no value, it clears the key.
     SetKey {
         who: String,
         key: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         value: Option<Value>,
     },
-    /// Writes an entity, by its name, to a key.
+    /// Sets a blackboard key to the entity with this name.
     SetEntity { who: String, key: String, entity: String },
     /// Fires a state machine event.
     Fire { who: String, event: String },
-    /// Shuts or opens a door, or any other obstacle.
+    /// Enables or disables an obstacle, such as a door.
     Obstacle { name: String, blocks: bool },
-    /// Switches a link on or off.
+    /// Enables or disables an off-mesh link.
     Link { name: String, open: bool },
-    /// Starts or stops someone's brain.
+    /// Enables or disables an agent's brain.
     Brain { who: String, thinks: bool },
-    /// Sets how quickly someone is noticed.
+    /// Sets how quickly an entity is noticed.
     Visibility { who: String, visibility: f32 },
-    /// Puts a prefab in the world.
+    /// Spawns a prefab.
     Spawn { prefab: AssetPath, at: Vec3 },
-    /// Takes someone out of it.
+    /// Removes an entity from the world.
     Remove { who: String },
     /// Gives an order to a spawner.
     Spawner { who: String, order: SpawnerOrder },
-    /// Keeps every brain from thinking, or lets them go on.
+    /// Pauses or resumes all brains.
     Freeze { frozen: bool },
 }
 
@@ -123,32 +124,32 @@ fn one() -> f32 {
 /// How an expectation's facts must hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rule {
-    /// All at once, on some tick.
+    /// All facts hold together on at least one tick.
     Eventually,
-    /// All, on every tick, and of everyone who is named.
+    /// All facts hold on every tick, forevery entity that they name.
     Always,
-    /// All at once, on no tick.
+    /// There is no tick on which all facts hold together.
     Never,
-    /// Each in its turn, and none on an earlier tick than the one before it.
+    /// Each fact holds at some time, and no earlier than the fact before it.
     InOrder,
 }
 
 sparse_struct! {
-    /// One thing that must come of a scenario.
+    /// One assertion of a scenario.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Expectation {
         /// How its facts must hold.
         pub rule: Rule = Rule::Eventually => always,
-        /// Seconds from the start, before which nothing counts.
+        /// Seconds from the start until the check begins.
         pub after: f32 = 0.0,
-        /// For how many seconds from then. `None` is until the end.
+        /// Seconds for which the check lasts. With `None` it lasts until the end.
         pub within: Option<f32> = None,
         /// The facts.
         pub that: Vec<Fact> = Vec::new() => always,
     }
 }
 
-/// What a distance is measured to.
+/// The target that a distance is measured to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Spot {
     /// The nearest other entity with this name.
@@ -157,20 +158,21 @@ pub enum Spot {
     Point(Vec3),
 }
 
-/// Something that is true or false of someone on a tick. `who` is as in an [`Action`], and any of them will do.
+/// A statement about an entity that is true or false on each tick. `who` is as in an [`Action`]. If it matches several
+/// entities, the fact needs to hold for only one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[allow(missing_docs, reason = "each variant explains its fields")]
 pub enum Fact {
-    /// One of its machines is in this state.
+    /// One of the agent's state machines is in this state.
     State { who: String, name: String },
-    /// It runs this behaviour.
+    /// The agent runs this utility behavior.
     Behavior { who: String, name: String },
-    /// It runs this node.
+    /// The agent runs this node.
     Node { who: String, tree: AssetPath, id: NodeId },
-    /// It runs a node of this kind, such as `MoveTo`.
+    /// The agent runs a node of this kind, such as `MoveTo`.
     Runs { who: String, kind: String },
-    /// One of its keys passes a test. An entity compares as its name.
+    /// One of the agent's keys passes a test. A key that holds an entity is compared by the entity's name.
     Key {
         who: String,
         key: String,
@@ -178,26 +180,26 @@ pub enum Fact {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         value: Option<Value>,
     },
-    /// It has this event, with this name unless that is empty.
+    /// The agent raised this event on this tick. Unless `name` is empty, the event must have that name.
     Event {
         who: String,
         event: TraceEvent,
         #[serde(default, skip_serializing_if = "String::is_empty")]
         name: String,
     },
-    /// It is no more than so many metres from a spot.
+    /// The entity is at most this many meters from the target.
     Near { who: String, spot: Spot, metres: f32 },
-    /// It is more than so many metres from a spot.
+    /// The entity is more than this many meters from the target.
     Far { who: String, spot: Spot, metres: f32 },
 }
 
-/// Whether a name is the one asked for, or starts as one that ends in `*` does.
+/// Whether `name` matches `wanted`, which may end in `*` to match a prefix.
 pub fn is_named(name: &str, wanted: &str) -> bool {
     wanted.strip_suffix('*').map_or(name == wanted, |start| name.starts_with(start))
 }
 
 impl Action {
-    /// The names of the entities that it concerns.
+    /// The names of the entities that the action refers to.
     pub fn names_mut(&mut self) -> Vec<&mut String> {
         match self {
             Self::Damage { who, by, .. } => std::iter::once(who).chain(Some(by).filter(|by| !by.is_empty())).collect(),
@@ -218,7 +220,7 @@ impl Action {
 }
 
 impl Fact {
-    /// Whom it is about.
+    /// The name of the entity that the fact is about.
     pub fn who(&self) -> &str {
         let (Self::State { who, .. }
         | Self::Behavior { who, .. }
@@ -231,7 +233,7 @@ impl Fact {
         who
     }
 
-    /// The names of the entities that it concerns, the one that it is about first.
+    /// The names of the entities that the fact refers to, starting with [`who`](Self::who).
     pub fn names_mut(&mut self) -> Vec<&mut String> {
         match self {
             Self::Near { who, spot, .. } | Self::Far { who, spot, .. } => match spot {
@@ -258,8 +260,10 @@ impl Fact {
             }
             Self::Runs { kind, .. } => format!("runs {}", words(kind)),
             Self::Key { who, key, test, value } => {
-                let operand = value.as_ref().filter(|_| test.has_operand()).map(|value| format!(" {value}"));
-                return format!("`{key}` of {who} {test}{}", operand.unwrap_or_default());
+                return match value {
+                    Some(value) if test.has_operand() => format!("`{key}` of {who} {test} {value}"),
+                    _ => format!("`{key}` of {who} {test}"),
+                };
             }
             Self::Event { event, name, .. } => event.phrase(name),
             Self::Near { spot, metres, .. } => format!("is within {metres} m of {spot}"),
@@ -313,9 +317,9 @@ impl AssetFormat for Scenario {
     }
 
     fn for_each_reference(&mut self, visit: &mut impl FnMut(&mut AssetPath)) {
-        for happening in &mut self.happenings {
+        for timed in &mut self.happenings {
             if let Action::Spawn { prefab, .. } | Action::Spawner { order: SpawnerOrder::SetPrefab(prefab), .. } =
-                &mut happening.action
+                &mut timed.action
             {
                 visit(prefab);
             }

@@ -1,4 +1,4 @@
-//! `prowl.ron`.
+//! The project's settings, in `prowl.ron`.
 
 use prowl_base::sparse::sparse_struct;
 use ron::error::SpannedError;
@@ -10,14 +10,14 @@ use crate::places::Squad;
 use crate::tactics::Ring;
 
 sparse_struct! {
-    /// What holds for a whole project.
+    /// The settings of a whole project.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Settings {
         /// The format version.
         pub version: FormatVersion = FormatVersion => always,
         /// The level that the editor opens and `prowl run` plays. `None` is the first by name.
         pub start_level: Option<AssetPath> = None,
-        /// Ticks a second.
+        /// Ticks per second.
         pub tick_rate: u32 = 60,
         /// Seconds between an agent's thinks, unless it has an interval of its own. 0 is every tick.
         pub think_interval: f32 = 0.1,
@@ -25,17 +25,18 @@ sparse_struct! {
         pub path_budget: u32 = 8,
         /// The most candidates that environment queries test in a tick, or 0 for no limit. A path counts as four.
         pub query_budget: u32 = 200,
-        /// The key that damage lowers, down to 0, on those who have a number in it. Left empty, there is none.
+        /// The key that damage lowers, down to 0, on each entity that has a number in it. If this is empty, damage
+        /// changes no key.
         pub damage_key: String = "health".to_owned(),
-        /// Seconds for which an agent remembers who hurt it last.
+        /// Seconds for which an agent remembers its last attacker.
         pub pain_memory: f32 = 6.0,
         /// The rings of slots around a target.
         pub rings: Vec<Ring> = Ring::USUAL.into(),
         /// The squads that entities can join.
         pub squads: Vec<Squad> = Vec::new(),
-        /// Its blackboard keys, beside the built-in ones.
+        /// The project's blackboard keys, in addition to the built-in ones.
         pub keys: Vec<KeyDeclaration> = Vec::new(),
-        /// Its state machine events.
+        /// The project's state machine events.
         pub events: Vec<EventDeclaration> = Vec::new(),
     }
 }

@@ -1,4 +1,4 @@
-//! Brings a level's geometry and navmesh into memory.
+//! Loads a level's geometry and navmeshes.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,13 +15,13 @@ use crate::sim::Stage;
 pub(super) struct LoadedNavMesh {
     pub mesh: NavMesh,
     pub was_baked: bool,
-    /// What is wrong with the saved one.
-    pub fault: Option<Finding>,
+    /// The problem with the saved navmesh, if there is one.
+    pub problem: Option<Finding>,
 }
 
 impl Storage {
-    /// The files other than text assets that its levels would read: meshes, and navmeshes that may have been saved. A
-    /// game that keeps a project in memory fetches these too. A level that cannot be read names none.
+    /// The files, other than text assets, that the project's levels read: meshes, and navmeshes that may have been
+    /// saved. A game that keeps a project in memory must fetch these too. A level that cannot be read adds no files.
     pub fn stage_files(&self) -> BTreeSet<AssetPath> {
         let mut files = BTreeSet::new();
         for path in self.list().into_iter().flatten().filter(|path| path.kind() == Some(AssetKind::Level)) {
@@ -54,7 +54,7 @@ impl Storage {
         settings: &BakeSettings,
     ) -> Result<NavMesh, Finding> {
         let bytes =
-            self.read(file).map_err(|fault| Finding::error(file, format!("{} Bake the level.", fault.message)))?;
+            self.read(file).map_err(|problem| Finding::error(file, format!("{} Bake the level.", problem.message)))?;
         let mesh = NavMesh::from_bytes(&bytes).map_err(|error| Finding::error(file, error))?;
         if !mesh.is_bake_of(geometry, settings) {
             return Err(Finding::error(file, "The level has changed since this was baked. Bake it again."));
@@ -64,19 +64,20 @@ impl Storage {
 }
 
 impl Level {
-    /// Its pieces in world space, in order, with its areas and links. `read_mesh` is called once for each file.
+    /// The level's pieces in world space, in order, with its areas and links. `read_mesh` is called once for each file.
     pub fn build_geometry(
         &self,
         mut read_mesh: impl FnMut(&AssetPath) -> Result<Arc<TriangleMesh>, Finding>,
     ) -> Result<Geometry, Finding> {
-        let (mut geometry, mut meshes, mut triangles) =
-            (Geometry::default(), BTreeMap::new(), self.collider_triangles());
-        for path in self.geometry.iter().filter_map(|piece| piece.shape.collider().err()) {
-            triangles += match meshes.entry(path) {
+        let mut geometry = Geometry::default();
+        let mut meshes = BTreeMap::new();
+        let mut triangles = self.collider_triangles();
+        for path in self.mesh_files() {
+            let mesh = match meshes.entry(path) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(read_mesh(path)?),
-            }
-            .triangle_count();
+            };
+            triangles += mesh.triangle_count();
             if triangles > MAX_TRIANGLES {
                 return Err(Finding::in_mesh(path, MeshError::too_many_triangles()));
             }
@@ -91,8 +92,12 @@ impl Level {
                 }
             }
         }
-        self.areas.iter().for_each(|area| geometry.add_area(&area.area, area.volume));
-        self.links.iter().for_each(|link| geometry.add_link(link.clone()));
+        for area in &self.areas {
+            geometry.add_area(&area.area, area.volume);
+        }
+        for link in &self.links {
+            geometry.add_link(link.clone());
+        }
         Ok(geometry)
     }
 
@@ -100,15 +105,16 @@ impl Level {
         Collider::triangles_in(self.geometry.iter().filter_map(|piece| piece.shape.collider().ok()))
     }
 
-    /// Says which file and which profile a bake failed for.
+    /// The finding for a failed bake. It names the file and the profile.
     pub fn bake_fault(path: &AssetPath, profile: Option<&str>, error: &BakeError) -> Finding {
         Finding::error(path, profile.map_or(error.to_string(), |name| format!("Profile `{name}`: {error}")))
     }
 }
 
 impl Project {
-    /// A level's geometry, with each saved navmesh that is fresh, and otherwise a new bake. A level with no geometry
-    /// has no navmesh. The second value says whether it had to bake.
+    /// Loads a level's geometry and navmeshes. A saved navmesh is used if it is up to date, and is otherwise baked
+    /// again. A level with no geometry has no navmesh. The second value says whether anything was baked.
+    #[doc(alias = "load_navmesh", alias = "load_geometry")]
     pub fn load_stage(&self, path: &AssetPath) -> Result<(Stage, bool), ProjectError> {
         let level = self.require_playable(path)?;
         let mut stage = Stage::new(level.build_geometry(|mesh| self.storage.read_mesh(mesh).map(Arc::new))?);
@@ -124,10 +130,11 @@ impl Project {
         Ok((stage, baked))
     }
 
-    /// A level's stage with the geometry that a game has to `add`, baked by the level's settings and profiles.
+    /// Like [`load_stage`](Self::load_stage), but `add` can add the game's own geometry. The bake uses the level's
+    /// settings and profiles.
     ///
-    /// Only the tiles that differ from those of `earlier` are baked, and if nothing differs the result equals it. With
-    /// nothing added, saved navmeshes count as they do for [`load_stage`](Self::load_stage).
+    /// Only the tiles that differ from those of `earlier` are baked. If nothing differs, the result equals `earlier`.
+    /// If `add` adds nothing, saved navmeshes are used as in `load_stage`.
     pub fn load_stage_with(
         &self,
         path: &AssetPath,
@@ -139,9 +146,9 @@ impl Project {
         let mut geometry = level.build_geometry(|mesh| self.storage.read_mesh(mesh).map(Arc::new))?;
         let own_triangles = geometry.triangles().len();
         add(&mut geometry);
-        let is_added_to = geometry.triangles().len() > own_triangles;
+        let has_added_geometry = geometry.triangles().len() > own_triangles;
         let mut stage = Stage::new(geometry);
-        if level.geometry.is_empty() && !is_added_to {
+        if level.geometry.is_empty() && !has_added_geometry {
             return Ok(stage);
         }
         for (profile, settings) in level.bakes() {
@@ -153,7 +160,7 @@ impl Project {
                 Some(fresh) => fresh.clone(),
                 None => Arc::new(match saved() {
                     Ok(saved) => saved,
-                    Err(_) if !level.bake_on_load && !is_added_to => {
+                    Err(_) if !level.bake_on_load && !has_added_geometry => {
                         self.load_navmesh(path, level, (profile, settings), geometry)?.mesh
                     }
                     Err(_) => before
@@ -167,7 +174,7 @@ impl Project {
         Ok(stage)
     }
 
-    /// One of a level's navmeshes: the saved one if it is fresh, or else a new bake.
+    /// One of a level's navmeshes: the saved one if it is up to date, or else a new bake.
     pub(super) fn load_navmesh(
         &self,
         path: &AssetPath,
@@ -176,18 +183,18 @@ impl Project {
         geometry: &Geometry,
     ) -> Result<LoadedNavMesh, Finding> {
         let file = Level::navmesh_path(path, profile);
-        let fault = match self.storage.read_navmesh(&file, geometry, settings) {
-            Ok(mesh) => return Ok(LoadedNavMesh { mesh, was_baked: false, fault: None }),
-            Err(fault) => fault,
+        let problem = match self.storage.read_navmesh(&file, geometry, settings) {
+            Ok(mesh) => return Ok(LoadedNavMesh { mesh, was_baked: false, problem: None }),
+            Err(problem) => problem,
         };
         if level.bake_on_load {
             let mesh = NavMesh::bake(geometry, settings).map_err(|error| Level::bake_fault(path, profile, &error))?;
-            return Ok(LoadedNavMesh { mesh, was_baked: true, fault: Some(fault) });
+            return Ok(LoadedNavMesh { mesh, was_baked: true, problem: Some(problem) });
         }
         // Release 0.1.0 read no materials, and the navmeshes that it saved must still load.
-        let as_it_was_read = level.build_geometry(|mesh| Ok(Arc::new(self.storage.read_mesh(mesh)?.single_sided())))?;
-        let mesh = self.storage.read_navmesh(&file, &as_it_was_read, settings).map_err(|_| fault)?;
-        let fault = Finding::warning(&file, "This was baked without the level's double-sided floors. Bake it again.");
-        Ok(LoadedNavMesh { mesh, was_baked: false, fault: Some(fault) })
+        let single_sided = level.build_geometry(|mesh| Ok(Arc::new(self.storage.read_mesh(mesh)?.single_sided())))?;
+        let mesh = self.storage.read_navmesh(&file, &single_sided, settings).map_err(|_| problem)?;
+        let problem = Finding::warning(&file, "This was baked without the level's double-sided floors. Bake it again.");
+        Ok(LoadedNavMesh { mesh, was_baked: false, problem: Some(problem) })
     }
 }

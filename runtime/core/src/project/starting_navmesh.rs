@@ -1,4 +1,4 @@
-//! A level's navmesh as its agents first find it, for searches without a world.
+//! A level's navmesh as it is when the level starts, for pathfinding without a world.
 
 use std::sync::Arc;
 
@@ -8,8 +8,8 @@ use super::{Finding, Project, ProjectError};
 use crate::logic::AssetPath;
 
 impl Project {
-    /// The navmesh of a profile, or the main one, without the floor that the level's enabled obstacles block. It is
-    /// baked if no fresh one is saved. Errors in the level's entities and logic do not matter.
+    /// The navmesh of a profile, or the main navmesh, with the level's enabled obstacles carved out. It is baked if no
+    /// up-to-date one is saved. Errors in the level's entities and logic are ignored.
     pub fn starting_navmesh(&self, path: &AssetPath, profile: Option<&str>) -> Result<NavMesh, ProjectError> {
         let level = self.require_geometry(path)?;
         let Some(bake) = level.bakes().find(|(name, _)| *name == profile) else {

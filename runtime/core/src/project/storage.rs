@@ -13,8 +13,9 @@ use crate::logic::{AssetKind, AssetPath};
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
-/// A folder, or files in memory. The default has no files.
+/// The source of a project's files: a folder, or files in memory. The default has no files.
 #[derive(Clone, Debug, Default)]
+#[doc(alias = "FileSystem", alias = "AssetSource")]
 pub struct Storage {
     folder: Option<PathBuf>,
     memory: Arc<BTreeMap<AssetPath, Cow<'static, [u8]>>>,
@@ -26,7 +27,8 @@ impl Storage {
         Self { folder: Some(folder.as_ref().to_owned()), memory: Arc::default() }
     }
 
-    /// Files by their paths within the project. A mesh with an absolute path is still read from the disk.
+    /// Files in memory, by their paths within the project. A mesh with an absolute path is still read from the disk.
+    #[doc(alias = "embedded")]
     pub fn memory(files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Cow<'static, [u8]>>)>) -> Self {
         let files = files.into_iter().map(|(path, bytes)| (AssetPath::new(path.as_ref()), bytes.into()));
         Self { folder: None, memory: Arc::new(files.collect()) }
@@ -45,15 +47,16 @@ impl Storage {
         self.root().map(|root| root.join(path)).or_else(|| path.is_absolute().then(|| path.to_owned()))
     }
 
-    /// The text assets, in order. Linked folders count. Hidden files and folders, and other projects, are passed over.
+    /// The paths of the text assets, sorted. Symbolic links to folders are followed. Hidden files, hidden folders and
+    /// nested projects are skipped.
     #[doc(hidden)]
     pub fn list(&self) -> Result<Vec<AssetPath>, ProjectError> {
         let Some(root) = self.root() else {
             return Ok(self.memory.keys().filter(|path| path.kind().is_some()).cloned().collect());
         };
-        let fault = |message: String| Finding::error(&AssetPath::new(&root.to_string_lossy()), message);
+        let error_with = |message: String| Finding::error(&AssetPath::new(&root.to_string_lossy()), message);
         if !Self::is_project(root) {
-            return Err(fault(match fs::read_dir(root) {
+            return Err(error_with(match fs::read_dir(root) {
                 Ok(_) => "This folder has no prowl.ron, so it is not a project. Make one with `prowl new`.".to_owned(),
                 Err(error) => format!("Cannot open the project's folder: {}.", cause(&error)),
             })
@@ -61,12 +64,12 @@ impl Storage {
         }
         let mut paths = Vec::new();
         let listed = list_assets(root, &mut paths);
-        listed.map_err(|error| fault(format!("Cannot list the project's files: {error}.")))?;
+        listed.map_err(|error| error_with(format!("Cannot list the project's files: {error}.")))?;
         paths.sort();
         Ok(paths)
     }
 
-    /// Whether a write to this file would stay in the project's folder, and follow no link out of it.
+    /// Whether this file is inside the project's folder, after symbolic links are resolved.
     #[doc(hidden)]
     pub fn holds(&self, file: &Path) -> bool {
         let root = self.root().and_then(|root| real_path(root).ok());
@@ -118,7 +121,8 @@ impl Storage {
     }
 }
 
-/// Each folder is listed once, however many links lead to it, and under its own name if that is in the project.
+/// Each folder is listed once, however many links lead to it. A folder inside the project is listed under its real
+/// name.
 fn list_assets(root: &Path, paths: &mut Vec<AssetPath>) -> io::Result<()> {
     let real_root = root.canonicalize()?;
     let mut listed = BTreeSet::new();
@@ -126,9 +130,12 @@ fn list_assets(root: &Path, paths: &mut Vec<AssetPath>) -> io::Result<()> {
     while let Some(folder) = pending.pop_front() {
         let on_disk = root.join(&folder);
         let real = on_disk.canonicalize()?;
-        // A link to a folder above the project would take in all that lies beside it.
+        // A link to a folder above the project would pull in everything next to the project.
         let is_root = folder.as_os_str().is_empty();
-        if !is_root && (real_root.starts_with(&real) || Storage::is_project(&real)) || !listed.insert(real) {
+        if !is_root && (real_root.starts_with(&real) || Storage::is_project(&real)) {
+            continue;
+        }
+        if !listed.insert(real) {
             continue;
         }
         let with_name = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", on_disk.display()));
@@ -144,7 +151,10 @@ fn list_assets(root: &Path, paths: &mut Vec<AssetPath>) -> io::Result<()> {
             } else if kind.is_symlink() && entry.path().is_dir() {
                 pending.push_back(relative);
             } else {
-                paths.extend(Some(AssetPath::new(&relative.to_string_lossy())).filter(|path| path.kind().is_some()));
+                let path = AssetPath::new(&relative.to_string_lossy());
+                if path.kind().is_some() {
+                    paths.push(path);
+                }
             }
         }
     }

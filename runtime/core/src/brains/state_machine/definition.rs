@@ -1,4 +1,4 @@
-//! A state machine as the editor edits it.
+//! The definition of a state machine, as its file has it.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,11 +14,11 @@ sparse_struct! {
     pub struct Machine {
         /// The format version.
         pub version: FormatVersion = FormatVersion => always,
-        /// The name of the state to start in. `None` is the first.
+        /// The name of the state to start in. With `None` it starts in the first state.
         pub start: Option<String> = None,
         /// The states.
         pub states: Vec<State> = Vec::new(),
-        /// Tried from first to last. At most one fires a think.
+        /// The transitions, tried from first to last. At most one fires in each think.
         pub transitions: Vec<Transition> = Vec::new(),
     }
 }
@@ -27,11 +27,11 @@ sparse_struct! {
     /// One state of a machine.
     #[derive(Clone, Debug, PartialEq)]
     pub struct State {
-        /// Unique within the machine.
+        /// Its name, which is unique within the machine.
         pub name: String = String::new() => always,
-        /// A designer's remark.
+        /// A comment for designers.
         pub note: String = String::new(),
-        /// The tree, machine or archetype that runs while it is active.
+        /// The behavior tree, state machine or archetype that runs while the state is active.
         pub body: Option<AssetPath> = None,
         /// Tasks that run in order, in place of `body`.
         pub tasks: Vec<Call> = Vec::new(),
@@ -41,17 +41,17 @@ sparse_struct! {
         pub on_exit: BTreeMap<String, Value> = BTreeMap::new(),
         /// An Int key that the body reports to: 0 running, 1 succeeded, 2 failed.
         pub result_key: Option<String> = None,
-        /// When the body finishes, the utility behaviour that runs this machine ends.
+        /// When the body finishes, end the utility behavior that runs this machine.
         pub ends_behavior: bool = false,
-        /// The checker gives no warning about it.
+        /// Silences the checker's warnings about it.
         pub quiet: bool = false,
     }
 }
 
-/// Where a transition leads from.
+/// The states that a transition leads from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Source {
-    /// Every state but the one that it leads to.
+    /// Every state except the transition's destination.
     Any,
     /// These states.
     States(Vec<String>),
@@ -64,15 +64,15 @@ pub enum BodyResult {
     Succeeded,
     /// Its last run failed.
     Failed,
-    /// Either.
+    /// Its last run succeeded or failed.
     Finished,
 }
 
 sparse_struct! {
-    /// A change of state, which fires when all that it asks for holds.
+    /// A change of state, which fires when all its requirements hold.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Transition {
-        /// Where it leads from.
+        /// The states that it leads from.
         pub from: Source = Source::Any => always,
         /// The name of the state that it leads to.
         pub to: String = String::new() => always,
@@ -84,9 +84,9 @@ sparse_struct! {
         pub min_time: f32 = 0.0,
         /// How the state's body must have ended.
         pub body: Option<BodyResult> = None,
-        /// It fires at most once, until the machine starts afresh.
+        /// It fires at most once, until the machine is restarted.
         pub once: bool = false,
-        /// The checker gives no warning about it.
+        /// Silences the checker's warnings about it.
         pub quiet: bool = false,
     }
 }
@@ -112,16 +112,20 @@ impl fmt::Display for BodyResult {
 }
 
 impl Transition {
-    /// What it waits for, in words: "when has_target is set, after 2 s".
+    /// Its requirements in words: "when has_target is set, after 2 s".
     pub fn trigger(&self) -> String {
         let body = self.body.map(|result| format!("the body {result}"));
         let facts: Vec<String> = self.when.iter().map(Condition::to_string).chain(body).collect();
-        let clauses = [
-            self.event.as_ref().map(|event| format!("on {event}")),
-            (!facts.is_empty()).then(|| format!("when {}", facts.join(" and "))),
-            (self.min_time > 0.0).then(|| format!("after {} s", self.min_time)),
-        ];
-        let clauses: Vec<String> = clauses.into_iter().flatten().collect();
+        let mut clauses = Vec::new();
+        if let Some(event) = &self.event {
+            clauses.push(format!("on {event}"));
+        }
+        if !facts.is_empty() {
+            clauses.push(format!("when {}", facts.join(" and ")));
+        }
+        if self.min_time > 0.0 {
+            clauses.push(format!("after {} s", self.min_time));
+        }
         let trigger = if clauses.is_empty() { "at once".to_owned() } else { clauses.join(", ") };
         if self.once { trigger + ", only once" } else { trigger }
     }

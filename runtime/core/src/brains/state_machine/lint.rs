@@ -1,4 +1,4 @@
-//! Warnings about a machine that runs, but cannot do all that it seems to.
+//! Warnings about a valid state machine that has states or transitions which can never be used.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,8 +6,8 @@ use super::{BodyResult, Machine, Source, State, Transition};
 use crate::brains::{Library, dispatch};
 use crate::logic::{AssetPath, Compiler, Expected, Host};
 
-/// Each transition is compared with this many from the top, which keeps a huge machine quick to check.
-const MOST_COMPARED: usize = 500;
+/// Each transition is compared with only this many from the top of the list, so that a huge machine is quick to check.
+const MAX_COMPARED: usize = 500;
 
 pub(super) fn warn_of_unreached_states<H: Host>(
     machine: &Machine,
@@ -39,21 +39,21 @@ fn forced_states<H: Host>(machine: &AssetPath, library: &Library<H>, compiler: &
 
 pub(super) fn warn(machine: &Machine, compiler: &mut Compiler) {
     let names: BTreeSet<&String> = machine.states.iter().map(|state| &state.name).collect();
-    let has_sound_ends = |transition: &Transition| names.contains(&transition.to);
-    let mut place = 0;
+    let has_valid_target = |transition: &Transition| names.contains(&transition.to);
+    let mut index = 0;
     compiler.each("transitions", &machine.transitions, |compiler, later| {
-        let earlier = || machine.transitions[..place.min(MOST_COMPARED)].iter();
+        let earlier = || machine.transitions[..index.min(MAX_COMPARED)].iter();
         let can_end = |state: &State| leads_from(later, state) && can_finish(state);
-        if !has_sound_ends(later) {
+        if !has_valid_target(later) {
             // That is an error already.
         } else if later.body.is_some() && !machine.states.iter().any(can_end) {
             compiler.warn("This transition waits for a body to end, but only a tree or tasks can. Give its state one of those.".to_owned());
-        } else if let Some(first) = earlier().find(|earlier| hides(earlier, later)) {
-            compiler.warn(format!("This transition never fires, for {} → {} comes first whenever it could. Move it above that one.", first.from, first.to));
-        } else if let Some(first) = earlier().find(|earlier| has_sound_ends(earlier) && alternate(earlier, later)) {
-            compiler.warn(format!("While both transitions from Any State hold, `{}` and `{}` alternate for ever. Set them to fire only once.", first.to, later.to));
+        } else if let Some(first) = earlier().find(|earlier| shadows(earlier, later)) {
+            compiler.warn(format!("This transition never fires, because {} → {} always fires first. Move it above that one.", first.from, first.to));
+        } else if let Some(first) = earlier().find(|earlier| has_valid_target(earlier) && alternate(earlier, later)) {
+            compiler.warn(format!("While both transitions from Any State hold, `{}` and `{}` alternate forever. Set them to fire only once.", first.to, later.to));
         }
-        place += 1;
+        index += 1;
     });
 }
 
@@ -70,29 +70,31 @@ fn can_finish(state: &State) -> bool {
 
 fn reachable<'a>(machine: &'a Machine, forced: &'a [String]) -> BTreeSet<&'a str> {
     let mut pending = Vec::from_iter(machine.start.as_ref().or(machine.states.first().map(|state| &state.name)));
-    // With no such start there is an error already, and a warning about every state would bury it.
+    // An unknown start state is an error already. A warning about every state would hide that error.
     if pending.iter().any(|&start| machine.states.iter().all(|state| state.name != *start)) {
         return machine.states.iter().map(|state| state.name.as_str()).collect();
     }
     pending.extend(forced);
-    let mut ways: BTreeMap<&String, Vec<&String>> = BTreeMap::new();
+    let mut targets_by_source: BTreeMap<&String, Vec<&String>> = BTreeMap::new();
     for transition in &machine.transitions {
         match &transition.from {
             Source::Any => pending.push(&transition.to),
             Source::States(sources) => {
-                sources.iter().for_each(|source| ways.entry(source).or_default().push(&transition.to))
+                for source in sources {
+                    targets_by_source.entry(source).or_default().push(&transition.to);
+                }
             }
         }
     }
     let mut reached = BTreeSet::new();
     while let Some(state) = pending.pop() {
         reached.insert(state.as_str());
-        pending.extend(ways.remove(state).unwrap_or_default());
+        pending.extend(targets_by_source.remove(state).unwrap_or_default());
     }
     reached
 }
 
-/// Whether all that `weaker` asks for holds whenever all that `stronger` asks for does.
+/// Whether the requirements of `weaker` hold whenever those of `stronger` do.
 fn implies(stronger: &Transition, weaker: &Transition) -> bool {
     weaker.when.iter().all(|wanted| stronger.when.iter().any(|known| known.implies(wanted)))
         && (weaker.event.is_none() || weaker.event == stronger.event)
@@ -102,7 +104,7 @@ fn implies(stronger: &Transition, weaker: &Transition) -> bool {
             .is_none_or(|wanted| stronger.body.is_some_and(|known| wanted == known || wanted == BodyResult::Finished))
 }
 
-fn hides(earlier: &Transition, later: &Transition) -> bool {
+fn shadows(earlier: &Transition, later: &Transition) -> bool {
     let covers = match (&earlier.from, &later.from) {
         (Source::Any, Source::Any) => earlier.to == later.to,
         (Source::Any, Source::States(sources)) => !sources.contains(&earlier.to),
@@ -113,8 +115,8 @@ fn hides(earlier: &Transition, later: &Transition) -> bool {
 }
 
 fn alternate(a: &Transition, b: &Transition) -> bool {
-    let is_standing = |one: &Transition| {
+    let can_always_fire = |one: &Transition| {
         one.from == Source::Any && !one.once && one.event.is_none() && one.body.is_none() && one.min_time == 0.0
     };
-    is_standing(a) && is_standing(b) && a.to != b.to && (implies(a, b) || implies(b, a))
+    can_always_fire(a) && can_always_fire(b) && a.to != b.to && (implies(a, b) || implies(b, a))
 }

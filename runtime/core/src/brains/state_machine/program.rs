@@ -19,7 +19,7 @@ pub(super) struct CompiledState {
 }
 
 pub(super) struct CompiledTransition {
-    /// The same after a reload, wherever it is in the list.
+    /// Identifies the transition across a reload, even if it moves in the list.
     pub identity: u64,
     /// `None` is Any State.
     from: Option<Vec<usize>>,
@@ -47,7 +47,7 @@ impl BodyResult {
     }
 }
 
-/// A machine that all its agents share.
+/// A compiled state machine, which all agents share.
 pub struct MachineProgram {
     pub(super) path: AssetPath,
     start: usize,
@@ -55,21 +55,29 @@ pub struct MachineProgram {
     pub(super) transitions: Vec<CompiledTransition>,
 }
 
-/// One agent's run of a machine.
+/// One agent's progress in a state machine.
 #[derive(Clone, Debug, Default)]
 pub struct MachineState {
     pub(super) active: Option<usize>,
+    /// The tick on which the active state was entered.
     pub entered_at: u64,
     /// How the body last ended in this state.
     pub(super) result: Option<Status>,
+    /// The index of the transition that led to the active state.
     pub last_transition: Option<usize>,
-    /// The transitions that fire only once, and have.
+    /// The `once` transitions that have fired.
     pub(super) spent: Vec<usize>,
 }
 
+struct StateChange {
+    to: usize,
+    /// `None` if the state was forced.
+    transition: Option<usize>,
+}
+
 impl MachineProgram {
-    /// The result may be run only if the compiler was told of no error.
-    pub fn compile(path: &AssetPath, machine: &Machine, compiler: &mut Compiler) -> Self {
+    /// The result may be run only if no error was reported to `compiler`.
+    pub(super) fn compile(path: &AssetPath, machine: &Machine, compiler: &mut Compiler) -> Self {
         if machine.states.is_empty() {
             compiler.error("The machine has no states. Add one.".to_owned());
         }
@@ -82,10 +90,12 @@ impl MachineProgram {
                 0
             })
         };
-        let mut alike = BTreeMap::new();
+        // Transitions between the same states are told apart by their order.
+        let mut duplicates = BTreeMap::new();
         let mut identity = |transition: &Transition| {
             let ends = prowl_base::hash::of(&(&transition.from, &transition.to));
-            prowl_base::hash::of(&(ends, alike.entry(ends).and_modify(|count| *count += 1).or_insert(0_u32)))
+            let number = duplicates.entry(ends).and_modify(|count| *count += 1).or_insert(0_u32);
+            prowl_base::hash::of(&(ends, number))
         };
         super::lint::warn(machine, compiler);
         Self {
@@ -97,38 +107,42 @@ impl MachineProgram {
         }
     }
 
-    /// Each state with what it runs.
-    pub fn bodies(&self) -> impl Iterator<Item = (&Arc<str>, Option<LogicId>)> {
-        self.states.iter().map(|state| (&state.name, state.body))
-    }
-
+    /// The id by which a trace refers to the transition with this index.
     pub fn transition_identity(&self, index: usize) -> Option<u64> {
         Some(self.transitions.get(index)?.identity)
     }
 
-    /// The active state, with what it runs.
+    /// The name and the body of the active state.
     pub fn active(&self, state: &MachineState) -> Option<(&Arc<str>, Option<LogicId>)> {
-        self.bodies().nth(state.active?)
+        let active = self.states.get(state.active?)?;
+        Some((&active.name, active.body))
     }
 
-    pub fn tick<H: Host>(
+    pub(super) fn tick<H: Host>(
         &self,
         state: &mut MachineState,
         cx: &mut Context<H>,
         children: &mut impl Children<H>,
     ) -> Status {
-        let mut active = state.active.unwrap_or_else(|| self.enter(self.start, state, cx));
+        let mut active = match state.active {
+            Some(active) => active,
+            None => self.enter(self.start, state, cx),
+        };
         if cx.thought.notes_values() {
             let decision = self.decision(active, state, cx);
             cx.thought.note(|| Traced::Decision(decision.into()));
         }
-        if let Some((next, transition)) = self.next_state(active, state, cx) {
-            transition.inspect(|&fired| cx.thought.note(|| Traced::Started(self.path.clone(), fired)));
+        if let Some(StateChange { to, transition }) = self.next_state(active, state, cx) {
+            if let Some(fired) = transition {
+                cx.thought.note(|| Traced::Started(self.path.clone(), fired));
+                if self.transitions[fired].once {
+                    state.spent.push(fired);
+                }
+            }
             cx.thought.has_changed_state = true;
             state.last_transition = transition;
-            state.spent.extend(transition.filter(|&fired| self.transitions[fired].once));
             self.exit(active, cx, children);
-            active = self.enter(next, state, cx);
+            active = self.enter(to, state, cx);
         }
 
         let active = &self.states[active];
@@ -148,7 +162,12 @@ impl MachineProgram {
         Status::Running
     }
 
-    pub fn abort<H: Host>(&self, state: &mut MachineState, cx: &mut Context<H>, children: &mut impl Children<H>) {
+    pub(super) fn abort<H: Host>(
+        &self,
+        state: &mut MachineState,
+        cx: &mut Context<H>,
+        children: &mut impl Children<H>,
+    ) {
         if let Some(active) = state.active.take() {
             self.exit(active, cx, children);
             state.last_transition = None;
@@ -156,27 +175,27 @@ impl MachineProgram {
         }
     }
 
-    /// The state to change to, and the transition that leads there unless it was forced.
-    fn next_state<H: Host>(
-        &self,
-        active: usize,
-        state: &MachineState,
-        cx: &mut Context<H>,
-    ) -> Option<(usize, Option<usize>)> {
+    /// The state to change to in this think, if any.
+    fn next_state<H: Host>(&self, active: usize, state: &MachineState, cx: &mut Context<H>) -> Option<StateChange> {
         if let Some(Forced::State(name)) = &cx.thought.forced {
-            // A machine further in may be the one that has it, so no transition may leave that one first.
+            // The forced state may belong to a nested machine, so no transition may fire and abort that machine first.
             let forced = self.states.iter().position(|other| other.name == *name)?;
             cx.thought.forced = None;
-            return Some((forced, None));
+            return Some(StateChange { to: forced, transition: None });
         }
-        let mut candidates = (0..self.transitions.len()).filter(|_| !cx.thought.has_changed_state);
-        let fired = candidates.find(|&index| self.fires(index, active, state, cx))?;
-        if cx.thought.uninterruptible_count > 0 {
-            // It waits for what is uninterruptible, and so must its event.
-            self.transitions[fired].event.into_iter().for_each(|event| cx.fire(event));
+        if cx.thought.has_changed_state {
             return None;
         }
-        Some((self.transitions[fired].to, Some(fired)))
+        let fired = (0..self.transitions.len()).find(|&index| self.fires(index, active, state, cx))?;
+        if cx.thought.uninterruptible_count > 0 {
+            // The transition waits for the Uninterruptible node to end. Fire its event again, so that the event is not
+            // lost.
+            if let Some(event) = self.transitions[fired].event {
+                cx.fire(event);
+            }
+            return None;
+        }
+        Some(StateChange { to: self.transitions[fired].to, transition: Some(fired) })
     }
 
     fn fires<H: Host>(&self, index: usize, active: usize, state: &MachineState, cx: &Context<H>) -> bool {
@@ -190,10 +209,15 @@ impl MachineProgram {
     }
 
     fn enter<H: Host>(&self, index: usize, state: &mut MachineState, cx: &mut Context<H>) -> usize {
-        (state.active, state.entered_at, state.result) = (Some(index), cx.clock.tick, None);
+        state.active = Some(index);
+        state.entered_at = cx.clock.tick;
+        state.result = None;
         let entered = &self.states[index];
         cx.blackboard.set(Key::STATE, entered.name.clone());
-        for (key, value) in entered.result_key.map(|key| (key, Value::Int(0))).iter().chain(&entered.on_enter) {
+        if let Some(key) = entered.result_key {
+            cx.blackboard.set(key, Value::Int(0));
+        }
+        for (key, value) in &entered.on_enter {
             cx.blackboard.set(*key, value.clone());
         }
         cx.thought.signals.push(Signal::StateEntered(entered.name.clone()));
@@ -217,8 +241,10 @@ fn compile_state(compiler: &mut Compiler, state: &State) -> CompiledState {
     if state.body.is_some() && !state.tasks.is_empty() {
         compiler.error("This state has both a body and tasks to run. Keep one.".to_owned());
     }
-    let tasks = (!state.tasks.is_empty())
-        .then(|| compiler.in_field("tasks", |compiler| compiler.run_tasks(&state.name, &state.tasks)));
+    let mut tasks = None;
+    if !state.tasks.is_empty() {
+        tasks = Some(compiler.in_field("tasks", |compiler| compiler.run_tasks(&state.name, &state.tasks)));
+    }
     CompiledState {
         name: state.name.as_str().into(),
         body: state

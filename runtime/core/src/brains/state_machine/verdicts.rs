@@ -1,4 +1,4 @@
-//! How each transition stands, for one who asks why.
+//! Records which requirements of each transition are met, for the debugger's Why.
 
 use super::{MachineProgram, MachineState};
 use crate::logic::{Context, Decision, Forced, Host, Outcome, TransitionRequirement, Verdict};
@@ -6,26 +6,7 @@ use crate::logic::{Context, Decision, Forced, Host, Outcome, TransitionRequireme
 impl MachineProgram {
     pub(super) fn decision<H: Host>(&self, active: usize, state: &MachineState, cx: &Context<H>) -> Decision {
         let leaving = self.transitions.iter().enumerate().filter(|(_, transition)| transition.leads_from(active));
-        let verdicts = leaving.map(|(index, transition)| {
-            let tests = transition
-                .when
-                .iter()
-                .map(|test| test.read_in(cx))
-                .map(|it| (it.holds, TransitionRequirement::Test(it)));
-            let (lasted, least) = (cx.clock.seconds_since(state.entered_at), transition.min_time);
-            let others = [
-                transition.event.map(|event| (cx.thought.events.contains(&event), TransitionRequirement::Event(event))),
-                transition
-                    .body
-                    .map(|wanted| (wanted.is_met_by(state.result), TransitionRequirement::Body(state.result))),
-                (least > 0.0).then(|| {
-                    (cx.clock.has_passed(least, state.entered_at), TransitionRequirement::Time(lasted, least))
-                }),
-                (transition.once && state.spent.contains(&index)).then_some((false, TransitionRequirement::Unspent)),
-            ];
-            let demands = tests.chain(others.into_iter().flatten()).map(|(is_met, demand)| (demand, is_met)).collect();
-            Verdict { transition: transition.identity, to: self.states[transition.to].name.clone(), demands }
-        });
+        let verdicts = leaving.map(|(index, _)| self.verdict(index, state, cx));
         let outcome = match &cx.thought {
             thought if matches!(thought.forced, Some(Forced::State(_))) => Outcome::Forced,
             thought if thought.has_changed_state => Outcome::Preempted,
@@ -38,5 +19,29 @@ impl MachineProgram {
             verdicts: verdicts.collect(),
             outcome,
         }
+    }
+
+    fn verdict<H: Host>(&self, index: usize, state: &MachineState, cx: &Context<H>) -> Verdict {
+        let transition = &self.transitions[index];
+        let mut demands = Vec::new();
+        for test in &transition.when {
+            let reading = test.read_in(cx);
+            let is_met = reading.holds;
+            demands.push((TransitionRequirement::Test(reading), is_met));
+        }
+        if let Some(event) = transition.event {
+            demands.push((TransitionRequirement::Event(event), cx.thought.events.contains(&event)));
+        }
+        if let Some(wanted) = transition.body {
+            demands.push((TransitionRequirement::Body(state.result), wanted.is_met_by(state.result)));
+        }
+        if transition.min_time > 0.0 {
+            let time = TransitionRequirement::Time(cx.clock.seconds_since(state.entered_at), transition.min_time);
+            demands.push((time, cx.clock.has_passed(transition.min_time, state.entered_at)));
+        }
+        if transition.once && state.spent.contains(&index) {
+            demands.push((TransitionRequirement::Unspent, false));
+        }
+        Verdict { transition: transition.identity, to: self.states[transition.to].name.clone(), demands }
     }
 }

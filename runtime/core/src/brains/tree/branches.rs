@@ -1,11 +1,11 @@
-//! Lends a node its children, and sees to it that each one that is entered is ended.
+//! Gives a custom composite access to its children, and makes sure that each child that starts is also ended.
 
 use smallvec::SmallVec;
 
 use super::program::{Branch, CHILD_RUNNING, CHILD_STATUSES, TreeProgram};
 use crate::logic::{Branches, Context, Ending, ErasedComposite, Host, Status};
 
-pub(super) struct Family<'a, H: Host> {
+pub(super) struct CompositeChildren<'a, H: Host> {
     pub tree: &'a TreeProgram<H>,
     pub branches: &'a [Branch<H>],
     /// Where the parent's bytes start.
@@ -13,7 +13,7 @@ pub(super) struct Family<'a, H: Host> {
     pub bytes: &'a mut [u8],
 }
 
-impl<H: Host> Family<'_, H> {
+impl<H: Host> CompositeChildren<'_, H> {
     fn own_bytes(&mut self, parent: &dyn ErasedComposite<H>) -> &mut [u8] {
         &mut self.bytes[self.state + self.branches.len()..][..parent.state_size()]
     }
@@ -22,7 +22,7 @@ impl<H: Host> Family<'_, H> {
         if !resume {
             self.bytes[self.state..][..self.branches.len()].fill(0);
         }
-        // A copy, since its children need the same buffer.
+        // Work on a copy of the parent's bytes, because its children borrow the same buffer.
         let mut own = SmallVec::<[u8; 64]>::from_slice(self.own_bytes(parent));
         let status = parent.run(&mut own, resume, &mut self, cx);
         self.own_bytes(parent).copy_from_slice(&own);
@@ -33,12 +33,14 @@ impl<H: Host> Family<'_, H> {
     }
 
     pub fn end(mut self, parent: &dyn ErasedComposite<H>, ending: Ending, cx: &mut Context<H>) {
-        (0..self.count()).for_each(|child| self.abort(child, cx));
+        for child in 0..self.count() {
+            self.abort(child, cx);
+        }
         parent.end(self.own_bytes(parent), ending, cx);
     }
 }
 
-impl<H: Host> Branches<H> for Family<'_, H> {
+impl<H: Host> Branches<H> for CompositeChildren<'_, H> {
     fn count(&self) -> usize {
         self.branches.len()
     }

@@ -21,7 +21,7 @@ fn node_of(name: &str) -> Node {
 }
 
 impl<H: Host> Registry<H> {
-    /// Adds a task that needs no state, and so is just a function to call on each tick.
+    /// Registers a task that has no state: `build` returns a function, which is called on each tick.
     pub fn add_simple_task<F>(&mut self, declaration: Declaration, build: impl Fn(&Args) -> F + Send + Sync + 'static)
     where
         F: Fn(&mut Context<H>) -> Status + Send + Sync + 'static,
@@ -29,7 +29,8 @@ impl<H: Host> Registry<H> {
         self.add_task(declaration, move |args| Simple(build(args)));
     }
 
-    /// Adds a kind of task that calls a closure on every tick, and returns a node of that kind.
+    /// Registers a task that calls a closure on each tick, and returns a node of that kind.
+    #[doc(alias = "action", alias = "leaf")]
     pub fn task(&mut self, name: &str, tick: impl Fn(&mut Context<H>) -> Status + Send + Sync + 'static) -> Node {
         let tick = Arc::new(tick);
         self.add_simple_task(Declaration::new(name, ""), move |_| {
@@ -39,7 +40,7 @@ impl<H: Host> Registry<H> {
         node_of(name)
     }
 
-    /// Adds a kind of condition that asks a closure, and returns a node of that kind.
+    /// Registers a condition that calls a closure, and returns a node of that kind.
     pub fn condition(&mut self, name: &str, holds: impl Fn(&mut Context<H>) -> bool + Send + Sync + 'static) -> Node {
         let holds = Arc::new(holds);
         self.add_condition(Declaration::new(name, ""), move |_| {
@@ -51,12 +52,13 @@ impl<H: Host> Registry<H> {
 }
 
 impl Node {
-    /// A Sequence of these.
+    /// A Sequence node, which runs its children in order until one fails.
     pub fn sequence(children: impl Into<Vec<Node>>) -> Self {
         Self::new(Call::new("Sequence"), children.into())
     }
 
-    /// A Selector of these.
+    /// A Selector node, which tries its children in order until one does not fail.
+    #[doc(alias = "fallback")]
     pub fn selector(children: impl Into<Vec<Node>>) -> Self {
         Self::new(Call::new("Selector"), children.into())
     }

@@ -211,7 +211,7 @@ impl<H: Host> Flattener<'_, '_, H> {
             if !can_go_on && !std::mem::replace(&mut has_warned, true) {
                 let verb = if is_selector { "fails" } else { "succeeds" };
                 compiler.warn(format!(
-                    "This branch can never run, for the one before it never {verb}. Reorder or remove them."
+                    "This branch can never run, because the one before it never {verb}. Reorder or remove them."
                 ));
             }
             let first = self.program.nodes.len() as u32;
@@ -230,7 +230,7 @@ impl<H: Host> Flattener<'_, '_, H> {
                 let scorer = Scorer::compile(&child.considerations, self.options.registry, compiler);
                 if child.odds == Some(0.0) || scorer.is_always_vetoed() {
                     compiler.warn(
-                        "This branch can never be picked, for its odds or its score are always 0. Raise them."
+                        "This branch can never be picked, because its odds or its score are always 0. Raise them."
                             .to_owned(),
                     );
                 }

@@ -1,4 +1,4 @@
-//! A tree as the editor edits it.
+//! The definition of a behavior tree, as its file has it.
 
 use std::collections::BTreeSet;
 
@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 use crate::brains::utility::Consideration;
 use crate::logic::{Call, FormatVersion, Param};
 
-/// What any node may hold in a file, and so what no parameter can be called.
+/// The fields that every node can have in a file. A parameter cannot use these names.
 pub const RESERVED_NAMES: [&str; 7] = ["id", "note", "disabled", "quiet", "odds", "considerations", "children"];
 
-/// Names a node for as long as it exists, wherever it is moved.
+/// Identifies a node in its tree. It stays the same when the node is edited or moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct NodeId(#[doc(hidden)] pub u32);
 
-/// As files have it: eight hexadecimal digits.
+/// The form that files use: eight hexadecimal digits.
 impl From<NodeId> for String {
     fn from(id: NodeId) -> Self {
         format!("{:08x}", id.0)
@@ -28,12 +28,12 @@ impl TryFrom<String> for NodeId {
     fn try_from(text: String) -> Result<Self, Self::Error> {
         u32::from_str_radix(&text, 16)
             .map(Self)
-            .map_err(|_| "An id is up to eight hexadecimal digits. Leave a node's out to have one made")
+            .map_err(|_| "An id is up to eight hexadecimal digits. If you leave out a node's id, Prowl makes one")
     }
 }
 
 impl NodeId {
-    /// A node that has yet to be given an id.
+    /// The id of a node that has not been given one yet.
     pub const UNSET: Self = Self(0);
 
     /// The id as 64 bits, for other languages. [`UNSET`](Self::UNSET) gives 0.
@@ -47,28 +47,29 @@ impl NodeId {
     }
 }
 
-/// A node and everything under it.
+/// A node of a behavior tree, with its children.
 // Its hidden fields make users write `..Default::default()`, so it can gain more.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
-    /// Unique within the tree.
+    /// Its id, which is unique within the tree.
     #[doc(hidden)]
     pub id: NodeId,
     /// Its kind and parameters.
     pub call: Call,
-    /// A designer's remark.
+    /// A comment for designers.
     pub note: String,
-    /// The tree runs as if it were not there, nor anything under it.
+    /// If set, the tree runs as if this node and its children were not there.
     pub disabled: bool,
-    /// The checker gives no warning about it.
+    /// Silences the checker's warnings about this node.
     #[doc(hidden)]
     pub quiet: bool,
     /// Its weight under a Random Selector. `None` is 1.
+    #[doc(alias = "weight")]
     pub odds: Option<f32>,
-    /// What scores it under a Utility Selector.
+    /// The considerations that score it under a Utility Selector.
     #[doc(hidden)]
     pub considerations: Vec<Consideration>,
-    /// They run from first to last.
+    /// Its children, in order.
     pub children: Vec<Node>,
 }
 
@@ -78,7 +79,7 @@ impl Node {
         Self { call, children, ..Self::default() }
     }
 
-    /// Whether the tree runs without it: it is disabled, or has children and all of them are left out.
+    /// Whether the compiler skips this node: it is disabled, or it has children and all of them are skipped.
     #[doc(hidden)]
     pub fn is_left_out(&self) -> bool {
         self.disabled || (!self.children.is_empty() && self.children.iter().all(Self::is_left_out))
@@ -88,14 +89,20 @@ impl Node {
     #[doc(hidden)]
     pub fn descendants(&self) -> impl Iterator<Item = &Node> {
         let mut pending = vec![self];
-        std::iter::from_fn(move || pending.pop().inspect(|node| pending.extend(node.children.iter().rev())))
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(node.children.iter().rev());
+            Some(node)
+        })
     }
 
     /// Calls `visit` on this node and all under it, each before its children.
     #[doc(hidden)]
     pub fn for_each_mut(&mut self, visit: &mut impl FnMut(&mut Node)) {
         visit(self);
-        self.children.iter_mut().for_each(|child| child.for_each_mut(visit));
+        for child in &mut self.children {
+            child.for_each_mut(visit);
+        }
     }
 }
 
@@ -105,9 +112,9 @@ impl Node {
 pub struct Tree {
     /// The format version.
     pub version: FormatVersion,
-    /// The keys that a BehaviorTree.CPP model says its callers map. They are kept for export, and change no run.
+    /// The ports of an imported BehaviorTree.CPP model. They are kept for export, and have no effect at run time.
     pub ports: Vec<Param>,
-    /// The top node. A tree with none fails.
+    /// The root node. A tree without one always fails.
     pub root: Option<Node>,
 }
 
@@ -122,17 +129,19 @@ impl Tree {
         self.nodes().find(|node| node.id == id)
     }
 
-    /// The node that a place is in.
+    /// The node that contains a place in the file.
     pub fn node_at(&self, place: &[crate::logic::Step]) -> Option<&Node> {
         use crate::logic::Step::{Field, Item};
-        let (mut node, mut rest) = (self.root.as_ref()?, place.get(1..)?);
+        let mut node = self.root.as_ref()?;
+        let mut rest = place.get(1..)?;
         while let [Field("children"), Item(index), deeper @ ..] = rest {
-            (node, rest) = (node.children.get(*index)?, deeper);
+            node = node.children.get(*index)?;
+            rest = deeper;
         }
         Some(node)
     }
 
-    /// Gives an id to each node that has none or has an earlier node's. The same tree always gets the same ids.
+    /// Gives a new id to each node that has no id or a duplicate one. The same tree always gets the same ids.
     pub fn repair_ids(&mut self) {
         let Some(root) = &mut self.root else { return };
         let mut taken: BTreeSet<NodeId> = root.descendants().map(|node| node.id).chain([NodeId::UNSET]).collect();

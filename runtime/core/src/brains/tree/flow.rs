@@ -26,9 +26,9 @@ pub(crate) fn register<H: Host>(registry: &mut Registry<H>) {
     registry.add(condition, Role::Condition, Builder::Flow(Flow::Condition));
 
     let private =
-        "The keys that are not mapped are this call's own, apart from built-in ones and those that start with @.";
+        "Gives this call its own copy of each key that is not mapped, except built-in keys and keys that start with @.";
     let subtree =
-        Declaration::new("Subtree", "Runs another tree. Its keys are the caller's, apart from those that are mapped.")
+        Declaration::new("Subtree", "Runs another tree. It shares the caller's keys, except those that are mapped.")
             .listed_under("Flow", "tree-structure")
             .summary("Run {tree}[, with {keys}][, private{private?}]")
             .param(Param::new("tree", ParamKind::Asset(AssetKind::Tree), None, "The tree to run."))
@@ -37,7 +37,7 @@ pub(crate) fn register<H: Host>(registry: &mut Registry<H>) {
                     "keys",
                     ParamKind::Mapping,
                     None,
-                    "What some of its keys stand for: a key of this tree, or a value.",
+                    "Maps keys of the subtree to keys of this tree, or to values.",
                 )
                 .optional(),
             )
@@ -45,8 +45,8 @@ pub(crate) fn register<H: Host>(registry: &mut Registry<H>) {
     registry.add(subtree, Role::Task, Builder::Flow(Flow::Subtree));
     registry.latest().possible_outcomes = |_, child| child;
 
-    let description = "While its child runs, aborts by conditions, takeovers, transitions and changes of behaviour wait for it. A Time Limit, the end of a Parallel and a restart do not.";
-    let shield = Declaration::new("Uninterruptible", description).listed_under("Decorators", "shield");
-    registry.add(shield, Role::Decorator, Builder::Flow(Flow::Uninterruptible));
+    let description = "Delays interruptions until its child ends: aborts by conditions, takeovers by other branches, transitions and changes of behavior. A Time Limit, the end of a Parallel and a restart still interrupt it.";
+    let uninterruptible = Declaration::new("Uninterruptible", description).listed_under("Decorators", "shield");
+    registry.add(uninterruptible, Role::Decorator, Builder::Flow(Flow::Uninterruptible));
     registry.latest().possible_outcomes = |_, child| child;
 }

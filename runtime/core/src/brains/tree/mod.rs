@@ -1,4 +1,4 @@
-//! Behaviour trees: as files define them, compiled to a flat program, and run on a few bytes for each agent.
+//! Behavior trees. A tree is compiled to a flat program, and each agent's state in it is a few bytes.
 
 mod branches;
 mod closures;
@@ -21,4 +21,4 @@ pub(super) use linker::{TreeLinker, assets_used_by_trees};
 pub use program::{Origin, TreeProgram, TreeState};
 pub use report::{NodeChange, TreeReport};
 pub(crate) use saved::SavedTree;
-pub use traced::Form;
+pub use traced::NodeFlow;

@@ -1,4 +1,4 @@
-//! Copies a subtree into its caller's program, with its mapped keys renamed. So mapping costs nothing at run time.
+//! Copies a subtree into its caller's program, with its mapped keys renamed. So the mapping costs nothing at run time.
 
 use std::collections::BTreeMap;
 
@@ -18,11 +18,12 @@ impl<H: Host> Flattener<'_, '_, H> {
         };
 
         self.subtrees_so_far += 1;
-        let (mut values, mut mapped) = (Vec::new(), BTreeMap::new());
+        let mut values = Vec::new();
+        let mut mapped = BTreeMap::new();
         for (name, arg) in mapping {
             let outer = match arg {
                 Arg::Literal(value) => {
-                    // A key of this call's own, so that the subtree may write to it too.
+                    // A literal gets a key that only this call has, so that the subtree can write to it too.
                     let own = format!("{name} (in {}, call {})", path.name(), self.subtrees_so_far);
                     let value = compiler.value_for(name, value).unwrap_or_else(|_| value.clone());
                     compiler.declare(&own, value.value_type());
@@ -41,17 +42,20 @@ impl<H: Host> Flattener<'_, '_, H> {
         }
         compiler.aliases.extend(mapped);
         let private_call = if is_private { Some(self.subtrees_so_far) } else { spot.private_call };
-        private_call.into_iter().for_each(|call| self.make_keys_private(found, call, compiler));
+        if let Some(call) = private_call {
+            self.make_keys_private(found, call, compiler);
+        }
         let identity = prowl_base::hash::of(&(spot.identity, node.id));
         let inside = Spot { tree, identity, depth: spot.depth + 1, private_call, ..spot };
         let root = found.root.as_ref().filter(|root| !root.is_left_out());
         let facts = compiler.pinned(&[], |compiler| root.map(|root| self.add(root, inside, compiler)));
 
-        // A private call's mapping is its interface, which holds whether or not the subtree uses all of it yet.
-        for (name, (_, is_used)) in std::mem::take(&mut compiler.aliases).into_iter().filter(|_| !is_private) {
+        // A private call's mapping is its interface, so a key that the subtree does not use yet is not an error.
+        let used_inside = if is_private { BTreeMap::new() } else { std::mem::take(&mut compiler.aliases) };
+        for (name, (_, is_used)) in used_inside {
             if !mapping.contains_key(&name) {
                 inherited.entry(name).and_modify(|alias| alias.1 |= is_used);
-            } else if !is_used && !found.root.iter().flat_map(Node::descendants).any(|node| node.disabled) {
+            } else if !is_used && !found.nodes().any(|node| node.disabled) {
                 compiler.error(format!("`{}` does not use the key `{name}`. Take it out of the mapping.", path.stem()));
             }
         }
@@ -62,19 +66,20 @@ impl<H: Host> Flattener<'_, '_, H> {
     /// Gives each key of a tree that is not mapped a name that only this call has.
     fn make_keys_private(&self, tree: &Tree, call: usize, compiler: &mut Compiler) {
         let built_in: Vec<String> = KeyDeclaration::built_in().map(|key| key.name).collect();
-        let nodes = tree.root.iter().flat_map(Node::descendants);
-        let calls = nodes.flat_map(|node| node.considerations.iter().map(|it| &it.input).chain([&node.call]));
+        let calls = tree.nodes().flat_map(|node| node.considerations.iter().map(|it| &it.input).chain([&node.call]));
         for name in calls.flat_map(|call| self.own_keys_in(call)) {
             if name.starts_with('@') || built_in.iter().any(|key| key == name) || compiler.aliases.contains_key(name) {
                 continue;
             }
             let own = format!("{name} (private to call {call})");
-            compiler.type_of(name).into_iter().for_each(|holds| compiler.declare(&own, holds));
+            if let Some(value_type) = compiler.type_of(name) {
+                compiler.declare(&own, value_type);
+            }
             compiler.aliases.insert(name.to_owned(), (own, false));
         }
     }
 
-    /// The keys of the agent's own blackboard that a call names, by default too.
+    /// The keys of the agent's own blackboard that a call refers to, including the defaults of its parameters.
     fn own_keys_in<'c>(&'c self, call: &'c Call) -> Vec<&'c str> {
         let Some(declaration) = self.options.registry.declaration(&call.kind) else { return Vec::new() };
         let tests_another_entity = call.kind == "Condition" && call.args.contains_key("of");
@@ -104,8 +109,14 @@ fn check_mapping(mapping: &BTreeMap<String, Arg>, compiler: &mut Compiler) {
             Arg::Key(outer) if outer.is_empty() => {
                 compiler.error(format!("The subtree's key `{name}` is mapped to nothing. Pick a key or a value."))
             }
-            Arg::Key(outer) => _ = compiler.read_key("Subtree", outer, &ValueType::ALL),
-            Arg::Literal(value) => _ = compiler.value_for(name, value).map_err(|fault| compiler.error(fault)),
+            Arg::Key(outer) => {
+                compiler.read_key("Subtree", outer, &ValueType::ALL);
+            }
+            Arg::Literal(value) => {
+                if let Err(message) = compiler.value_for(name, value) {
+                    compiler.error(message);
+                }
+            }
             _ => compiler.error(format!("The subtree's key `{name}` must be mapped to a key or a value.")),
         }
     }

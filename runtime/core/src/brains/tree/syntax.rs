@@ -7,22 +7,35 @@ use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::{Node, NodeId, Tree};
-use crate::logic::{CallReader, FormatVersion, MAX_NESTING, MAX_NODES, Name};
+use crate::logic::{CallReader, FormatVersion, MAX_NESTING, MAX_NODES, Name, ron_style};
 
-/// Writes a line a value, so that a diff shows just what changed and edits to neighbouring nodes merge.
+/// Writes one value on each line, so that a diff shows only what changed and edits to neighboring nodes merge.
 fn write(node: &Node, depth: usize, text: &mut String) -> Result<(), ron::Error> {
     let indent = |depth: usize| "    ".repeat(depth);
-    let id = (node.id != NodeId::UNSET).then(|| format!("id: \"{}\"", String::from(node.id)));
-    let note = if node.note.is_empty() { None } else { Some(format!("note: {}", ron::to_string(&node.note)?)) };
+    let mut fields = Vec::new();
+    if node.id != NodeId::UNSET {
+        fields.push(format!("id: \"{}\"", String::from(node.id)));
+    }
+    if !node.note.is_empty() {
+        fields.push(format!("note: {}", ron::to_string(&node.note)?));
+    }
+    if node.disabled {
+        fields.push("disabled: true".to_owned());
+    }
+    if node.quiet {
+        fields.push("quiet: true".to_owned());
+    }
+    if let Some(odds) = node.odds {
+        fields.push(format!("odds: {odds:?}"));
+    }
+    fields.extend(node.call.fields()?);
+    if !node.considerations.is_empty() {
+        let list = ron::ser::to_string_pretty(&node.considerations, ron_style())?;
+        fields.push(format!("considerations: {}", list.replace('\n', &format!("\n{}", indent(depth + 1)))));
+    }
+
     *text += &format!("{}(\n", node.call.head());
-    let quiet = node.quiet.then(|| "quiet: true".to_owned());
-    let odds = node.odds.map(|odds| format!("odds: {odds:?}"));
-    let considerations = (!node.considerations.is_empty()).then(|| {
-        let list = ron::ser::to_string_pretty(&node.considerations, ron::ser::PrettyConfig::new().new_line("\n"));
-        list.map(|list| format!("considerations: {}", list.replace('\n', &format!("\n{}", indent(depth + 1)))))
-    });
-    let own = [id, note, node.disabled.then(|| "disabled: true".to_owned()), quiet, odds].into_iter().flatten();
-    for field in own.chain(node.call.fields()?).chain(considerations.transpose()?) {
+    for field in fields {
         *text += &format!("{}{field},\n", indent(depth + 1));
     }
     if !node.children.is_empty() {
@@ -39,7 +52,7 @@ fn write(node: &Node, depth: usize, text: &mut String) -> Result<(), ron::Error>
 }
 
 impl Node {
-    /// It and all under it, as a file has them.
+    /// The node and its children as RON text.
     pub fn to_ron(&self) -> Result<String, ron::Error> {
         let mut text = String::new();
         write(self, 0, &mut text).map(|()| text)
@@ -47,11 +60,11 @@ impl Node {
 }
 
 impl Tree {
-    /// The text of its file. The RON writer would check nested text against a depth limit far below ours.
+    /// The text of its file. It is written by hand, because the RON writer's depth limit is far below `MAX_NESTING`.
     pub(crate) fn to_ron(&self) -> Result<String, ron::Error> {
         let mut text = format!("(\n    version: {},\n", FormatVersion::CURRENT);
         if !self.ports.is_empty() {
-            let ports = ron::ser::to_string_pretty(&self.ports, ron::ser::PrettyConfig::new().new_line("\n"))?;
+            let ports = ron::ser::to_string_pretty(&self.ports, ron_style())?;
             text += &format!("    ports: {},\n", ports.replace('\n', "\n    "));
         }
         if let Some(root) = &self.root {
@@ -65,35 +78,35 @@ impl Tree {
 
 impl<'de> Deserialize<'de> for Node {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        NodeAt { depth: 1, count: &Cell::new(0) }.deserialize(deserializer)
+        NodeReader { depth: 1, count: &Cell::new(0) }.deserialize(deserializer)
     }
 }
 
 #[derive(Clone, Copy)]
-struct NodeAt<'a> {
+struct NodeReader<'a> {
     depth: usize,
     /// The nodes that have been read so far.
     count: &'a Cell<usize>,
 }
 
-impl<'de> DeserializeSeed<'de> for NodeAt<'_> {
+impl<'de> DeserializeSeed<'de> for NodeReader<'_> {
     type Value = Node;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
         if self.count.replace(self.count.get() + 1) == MAX_NODES {
             return Err(de::Error::custom("The tree has more than 1,000,000 nodes, which is the limit"));
         }
-        let fields = |call| Fields { node: Node::new(call, Vec::new()), at: self };
+        let fields = |call| FieldsReader { node: Node::new(call, Vec::new()), at: self };
         deserializer.deserialize_enum("Node", &[], CallReader(fields))
     }
 }
 
-struct Fields<'a> {
+struct FieldsReader<'a> {
     node: Node,
-    at: NodeAt<'a>,
+    at: NodeReader<'a>,
 }
 
-impl<'de> Visitor<'de> for Fields<'_> {
+impl<'de> Visitor<'de> for FieldsReader<'_> {
     type Value = Node;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -110,7 +123,7 @@ impl<'de> Visitor<'de> for Fields<'_> {
                 "id" => node.id = fields.next_value()?,
                 "note" if node.note.is_empty() => node.note = fields.next_value()?,
                 "children" if node.children.is_empty() => {
-                    node.children = fields.next_value_seed(Children(NodeAt { depth: at.depth + 1, ..at }))?
+                    node.children = fields.next_value_seed(ChildrenReader(NodeReader { depth: at.depth + 1, ..at }))?
                 }
                 "disabled" => node.disabled = fields.next_value()?,
                 "quiet" => node.quiet = fields.next_value()?,
@@ -126,9 +139,9 @@ impl<'de> Visitor<'de> for Fields<'_> {
     }
 }
 
-struct Children<'a>(NodeAt<'a>);
+struct ChildrenReader<'a>(NodeReader<'a>);
 
-impl<'de> DeserializeSeed<'de> for Children<'_> {
+impl<'de> DeserializeSeed<'de> for ChildrenReader<'_> {
     type Value = Vec<Node>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Vec<Node>, D::Error> {
@@ -136,7 +149,7 @@ impl<'de> DeserializeSeed<'de> for Children<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Children<'_> {
+impl<'de> Visitor<'de> for ChildrenReader<'_> {
     type Value = Vec<Node>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -144,6 +157,10 @@ impl<'de> Visitor<'de> for Children<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<Node>, A::Error> {
-        std::iter::from_fn(|| items.next_element_seed(self.0).transpose()).collect()
+        let mut children = Vec::new();
+        while let Some(child) = items.next_element_seed(self.0)? {
+            children.push(child);
+        }
+        Ok(children)
     }
 }

@@ -1,4 +1,4 @@
-//! Running a tree while someone watches, and what such a one can ask of its nodes.
+//! Runs a tree with tracing on, and answers a debugger's questions about its nodes.
 
 use std::time::Instant;
 
@@ -8,32 +8,37 @@ use crate::logic::{Context, Ending, Host, NodeInputs, Status, Test, Traced};
 
 /// How a node treats its children.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum NodeFlow {
+    /// It tries its children until one does not fail.
     Selector,
+    /// It runs its children until one fails.
     Sequence,
+    /// It tests something, and may guard a child.
     Condition,
-    /// It gives what its one child gives.
-    Passage,
+    /// It returns the result of its only child.
+    PassThrough,
+    /// A leaf.
     Task,
-    /// A decorator, a service, or a composite that is no chain.
+    /// A decorator, a service, or a composite other than Selector and Sequence.
     Other,
 }
 
 impl<H: Host> TreeProgram<H> {
     #[cold]
     pub(super) fn run_traced(&self, index: u32, resume: bool, bytes: &mut [u8], cx: &mut Context<H>) -> Status {
-        // Taken first, for a node may change the keys that it read.
-        let evidence = self.evidence(index, cx);
+        // Read the inputs first, because the node may change the keys that it reads.
+        let inputs = self.inputs(index, cx);
         if !resume {
-            cx.thought.note(|| Traced::Node((self.id, index), None, evidence.clone()));
+            cx.thought.note(|| Traced::Node((self.id, index), None, inputs.clone()));
         }
-        let began = cx.thought.trace.as_ref().filter(|trace| trace.scrutiny.of_time).map(|_| Instant::now());
-        let status = self.run_unwatched::<false>(index, resume, bytes, cx);
-        if let Some(began) = began {
-            cx.thought.note(|| Traced::Cost((self.id, index), began.elapsed()));
+        let is_timed = cx.thought.trace.as_ref().is_some_and(|trace| trace.scrutiny.of_time);
+        let start = if is_timed { Some(Instant::now()) } else { None };
+        let status = self.run_untraced::<false>(index, resume, bytes, cx);
+        if let Some(start) = start {
+            cx.thought.note(|| Traced::Cost((self.id, index), start.elapsed()));
         }
         if let Some(ending) = status.ending() {
-            cx.thought.note(|| Traced::Node((self.id, index), Some(ending), evidence));
+            cx.thought.note(|| Traced::Node((self.id, index), Some(ending), inputs));
         }
         status
     }
@@ -42,15 +47,16 @@ impl<H: Host> TreeProgram<H> {
         cx.thought.note(|| Traced::Node((self.id, index), Some(Ending::Aborted), None));
     }
 
-    fn evidence(&self, index: u32, cx: &Context<H>) -> Option<Box<NodeInputs>> {
-        cx.thought.notes_values().then(|| {
-            let read = self.origins[index as usize].keys.iter().filter(|(_, is_written)| !is_written);
-            let keys = read.map(|&(key, _)| (key, cx.blackboard.value(key).cloned()));
-            Box::new(NodeInputs { test: self.test(index).map(|test| test.read_in(cx)), keys: keys.collect() })
-        })
+    fn inputs(&self, index: u32, cx: &Context<H>) -> Option<Box<NodeInputs>> {
+        if !cx.thought.notes_values() {
+            return None;
+        }
+        let read = self.origins[index as usize].keys.iter().filter(|(_, is_written)| !is_written);
+        let keys = read.map(|&(key, _)| (key, cx.blackboard.value(key).cloned()));
+        Some(Box::new(NodeInputs { test: self.test(index).map(|test| test.read_in(cx)), keys: keys.collect() }))
     }
 
-    /// What a Condition node tests.
+    /// The test of a Condition node.
     pub fn test(&self, index: u32) -> Option<&Test> {
         match &self.nodes[index as usize].op {
             Op::Check(Guard::Test(test)) | Op::Gate { guard: Guard::Test(test), .. } => Some(test),
@@ -58,18 +64,19 @@ impl<H: Host> TreeProgram<H> {
         }
     }
 
-    pub fn form(&self, index: u32) -> Form {
+    /// How a node treats its children.
+    pub fn flow(&self, index: u32) -> NodeFlow {
         match self.nodes[index as usize].op {
-            Op::Chain { go_on: Status::Failed, .. } => Form::Selector,
-            Op::Chain { .. } => Form::Sequence,
-            Op::Check(_) | Op::Gate { .. } => Form::Condition,
-            Op::Subtree(_) | Op::Uninterruptible => Form::Passage,
-            Op::Task(_) => Form::Task,
-            Op::Custom(..) => Form::Other,
+            Op::Chain { go_on: Status::Failed, .. } => NodeFlow::Selector,
+            Op::Chain { .. } => NodeFlow::Sequence,
+            Op::Check(_) | Op::Gate { .. } => NodeFlow::Condition,
+            Op::Subtree(_) | Op::Uninterruptible => NodeFlow::PassThrough,
+            Op::Task(_) => NodeFlow::Task,
+            Op::Custom(..) => NodeFlow::Other,
         }
     }
 
-    /// Whether a child of a Selector can take over from the later ones.
+    /// Whether a child of a Selector can abort the later children.
     pub fn can_take_over(&self, selector: u32, child: u32) -> bool {
         matches!(&self.nodes[selector as usize].op, Op::Chain { reactive, watched, .. } if *reactive || watched.iter().any(|branch| branch.node == child))
     }

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 pub enum Segment {
     /// In a straight line.
     Linear,
-    /// Without a kink, and without overshooting either point.
+    /// In a smooth curve that does not overshoot either point.
     Smooth,
-    /// Level, then jumping at the next point.
+    /// Flat, and then jumping at the next point.
     Step,
 }
 
@@ -22,7 +22,7 @@ sparse_struct! {
         pub x: f32 = 0.0 => always,
         /// The output, 0 to 1.
         pub y: f32 = 0.0 => always,
-        /// How the curve goes on from here.
+        /// How the curve runs from here to the next point.
         pub segment: Segment = Segment::Linear,
     }
 }
@@ -72,7 +72,7 @@ pub enum Curve {
         /// Mirrors it left to right, so that it ends at exactly its floor.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         falling: bool,
-        /// Its lowest output. Above 0, it never vetoes.
+        /// Its lowest output. If this is above 0, the consideration never vetoes its behavior.
         #[serde(default, skip_serializing_if = "is_zero")]
         floor: f32,
     },
@@ -83,7 +83,7 @@ fn is_zero(value: &f32) -> bool {
 }
 
 impl Family {
-    /// One of each family, with its name and middling settings.
+    /// One of each family, with its name and typical settings.
     pub const ALL: [(&str, Self); 5] = [
         ("Linear", Self::Linear),
         ("Power", Self::Power { exponent: 2.0 }),
@@ -188,7 +188,8 @@ fn through_points(points: &[CurvePoint], x: f32) -> f32 {
     y.max(from.y.min(to.y)).min(from.y.max(to.y))
 }
 
-/// Level at a peak, a trough or an end. Elsewhere the harmonic mean of the two sides, which cannot overshoot.
+/// The slope is 0 at a peak, a trough or an end. Elsewhere it is the harmonic mean of the two sides, which cannot
+/// overshoot.
 fn slope_at(points: &[CurvePoint], index: usize) -> f32 {
     let Some(&[before, at, after]) = index.checked_sub(1).and_then(|first| points.get(first..first + 3)) else {
         return 0.0;

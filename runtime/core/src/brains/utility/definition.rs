@@ -1,4 +1,4 @@
-//! Behaviours and archetypes as the editor edits them.
+//! The definitions of utility behaviors and archetypes, as their files have them.
 
 use prowl_base::sparse::sparse_struct;
 use prowl_nav::NavSettings;
@@ -8,12 +8,13 @@ use super::Curve;
 use crate::logic::{AssetPath, Call, FormatVersion};
 use crate::perception::{Hearing, Sight};
 
-/// An eligible behaviour of a higher category beats any of a lower one, whatever their scores.
+/// The priority of a behavior. An eligible behavior of a higher category beats any of a lower one, whatever their
+/// scores are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Category {
     /// For when nothing else can run.
     Fallback,
-    /// Standing about.
+    /// Standing around.
     Idle,
     /// Everyday work, such as a patrol.
     ActiveIdle,
@@ -23,7 +24,7 @@ pub enum Category {
     Command,
     /// Fighting.
     Combat,
-    /// What cannot wait, such as being stunned.
+    /// Reactions that cannot wait, such as being stunned.
     Interrupt,
 }
 
@@ -40,16 +41,16 @@ impl std::fmt::Display for Category {
 }
 
 sparse_struct! {
-    /// One fact that a behaviour weighs.
+    /// One input to a behavior's score, with its range and its response curve.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Consideration {
-        /// What it reads.
+        /// The input to read.
         pub input: Call = Call::new("TargetDistance") => always,
         /// The raw input that becomes 0.
         pub min: f32 = 0.0,
         /// The raw input that becomes 1.
         pub max: f32 = 1.0,
-        /// Shapes the result. Without one, the result is the mapped input itself.
+        /// The response curve. Without one, the output is the normalized input.
         pub curve: Option<Curve> = None,
     }
 }
@@ -60,27 +61,27 @@ sparse_struct! {
     pub struct Behavior {
         /// The format version.
         pub version: FormatVersion = FormatVersion => always,
-        /// What events and the editor call it. Left empty, it is the file's name.
+        /// The name that events and the editor show. If it is empty, the file's name is used.
         pub name: String = String::new(),
-        /// A designer's remark.
+        /// A comment for designers.
         pub note: String = String::new(),
-        /// The checker gives no warning about it.
+        /// Silences the checker's warnings about this behavior.
         pub quiet: bool = false,
-        /// Its rank among other behaviours.
+        /// Its priority among other behaviors.
         pub category: Category = Category::Idle => always,
         /// The tree or machine that it runs.
         pub logic: Option<AssetPath> = None,
         /// One task that it runs in place of `logic`, such as one of the game's own.
         pub task: Option<Call> = None,
-        /// Its tree starts again when it finishes, and does not end the behaviour.
+        /// If set, its tree starts again when it finishes, instead of ending the behavior.
         pub looping: bool = false,
         /// Multiplies its score.
         pub weight: f32 = 1.0,
-        /// While it runs, a challenger must beat its utility by more than this.
+        /// Hysteresis: while this behavior runs, another must beat its utility by more than this to replace it.
         pub commit: f32 = 0.1,
         /// Seconds after it ends before it can be picked again.
         pub cooldown: f32 = 0.0,
-        /// Their outputs are multiplied, so any zero is a veto.
+        /// Their outputs are multiplied, so an output of 0 vetoes the behavior.
         pub considerations: Vec<Consideration> = Vec::new(),
     }
 }
@@ -93,52 +94,54 @@ impl Behavior {
 }
 
 sparse_struct! {
-    /// A behaviour in an archetype's list.
+    /// A behavior in an archetype's list.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Listed {
-        /// The behaviour's file.
+        /// The behavior's file.
         pub behavior: AssetPath = AssetPath::default() => always,
         /// Multiplies its score for agents of this archetype.
         pub scale: f32 = 1.0,
-        /// The checker gives no warning about its place in this list.
+        /// Silences the checker's warnings about this entry.
         pub quiet: bool = false,
     }
 }
 
 sparse_struct! {
-    /// An `.archetype.ron` file. What it leaves out comes from the archetype that it extends.
+    /// An `.archetype.ron` file: the behaviors that a kind of agent chooses among. Values that it leaves out come from
+    /// the archetype that it extends.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Archetype {
         /// The format version.
         pub version: FormatVersion = FormatVersion => always,
-        /// An archetype whose behaviours come first. Listing one of them again changes its scale.
+        /// An archetype whose behaviors come first. Listing one of them again changes its scale.
         pub extends: Option<AssetPath> = None,
-        /// Ties go to the earlier.
+        /// The behaviors. If two have the same score, the earlier one wins.
         pub behaviors: Vec<Listed> = Vec::new(),
-        /// Seconds after which `behavior_lock` lets go. With 0, or none, it never does.
+        /// Seconds after which `behavior_lock` is cleared. With 0 or `None`, it never times out.
         pub lock_timeout: Option<f32> = None,
-        /// A higher category must beat the running behaviour's commit too, each category counting as 1 of utility.
+        /// If set, a behavior of a higher category must also beat the running behavior's `commit`. Each step of
+        /// category counts as 1 of utility.
         pub commit_across_categories: Option<bool> = None,
-        /// How its agents move, unless they say otherwise.
+        /// The default movement settings of its agents.
         pub movement: Option<NavSettings> = None,
-        /// How its agents see, unless they say otherwise.
+        /// The default sight of its agents.
         pub sight: Option<Sight> = None,
-        /// How its agents hear, unless they say otherwise.
+        /// The default hearing of its agents.
         pub hearing: Option<Hearing> = None,
     }
 }
 
 impl Archetype {
-    /// This archetype with everything that it inherits. `find` looks another up. A cycle is followed once round.
+    /// This archetype with everything that it inherits. `find` looks up a parent. It stops where a cycle would repeat.
     pub fn with_inherited<'a>(&'a self, find: impl Fn(&AssetPath) -> Option<&'a Self>) -> Self {
-        let mut line = vec![self];
-        while let Some(parent) = line[line.len() - 1].extends.as_ref().and_then(&find)
-            && line.len() <= crate::logic::MAX_NESTING
-            && !line.iter().any(|known| std::ptr::eq(*known, parent))
+        let mut chain = vec![self];
+        while let Some(parent) = chain[chain.len() - 1].extends.as_ref().and_then(&find)
+            && chain.len() <= crate::logic::MAX_NESTING
+            && !chain.iter().any(|known| std::ptr::eq(*known, parent))
         {
-            line.push(parent);
+            chain.push(parent);
         }
-        line.into_iter().rev().fold(Self::default(), |mut all, child| {
+        chain.into_iter().rev().fold(Self::default(), |mut all, child| {
             for listed in &child.behaviors {
                 match all.behaviors.iter_mut().find(|known| known.behavior == listed.behavior) {
                     Some(known) => known.scale = listed.scale,

@@ -31,10 +31,10 @@ pub(crate) fn register<H: Host>(registry: &mut Registry<H>) {
             move |input: &InputContext<H>| tick(input).map_or(f32::MAX, |tick| input.cx.clock.seconds_since(tick))
         });
     };
-    since("TimeSinceActivation", "Time since this behaviour last started; the maximum if it never did.", |i| {
+    since("TimeSinceActivation", "Time since this behavior last started; the maximum if it never did.", |i| {
         i.activated_at
     });
-    since("TimeSinceDeactivation", "Time since this behaviour last ended; the maximum if it never did.", |i| {
+    since("TimeSinceDeactivation", "Time since this behavior last ended; the maximum if it never did.", |i| {
         i.deactivated_at
     });
 

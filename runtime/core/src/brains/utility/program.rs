@@ -1,35 +1,43 @@
-//! Compiles behaviours and archetypes.
+//! Compiles behaviors and archetypes.
 
 use std::sync::Arc;
 
 use super::{Archetype, Behavior, Scorer};
 use crate::logic::{AssetKind, AssetPath, Compiler, Host, LogicId, Registry};
 
-/// A behaviour that all archetypes that list it share.
+/// A compiled utility behavior, which all archetypes that list it share.
 pub struct BehaviorProgram<H: Host> {
+    /// Its file.
     pub path: AssetPath,
+    /// Its name, or else its file's name.
     pub name: Arc<str>,
-    /// Kept whole, so that agents score with the very function that the preview does.
+    /// The definition is kept, so that agents and the editor's preview use the same scoring function.
     pub definition: Behavior,
     pub(super) scorer: Scorer<H>,
+    /// The logic or the task that it runs.
     pub logic: Option<LogicId>,
 }
 
 impl<H: Host> BehaviorProgram<H> {
-    /// The result may be run only if the compiler was told of no error.
-    pub fn compile(path: &AssetPath, behavior: &Behavior, registry: &Registry<H>, compiler: &mut Compiler) -> Self {
+    /// The result may be run only if no error was reported to `compiler`.
+    pub(super) fn compile(
+        path: &AssetPath,
+        behavior: &Behavior,
+        registry: &Registry<H>,
+        compiler: &mut Compiler,
+    ) -> Self {
         compiler.require("weight", behavior.weight, 0.0..=1000.0);
         compiler.require("commit", behavior.commit, 0.0..=10.0);
         compiler.require("cooldown", behavior.cooldown, 0.0..=1e6);
         let scorer = Scorer::compile(&behavior.considerations, registry, compiler);
         if behavior.weight == 0.0 || scorer.is_always_vetoed() {
             compiler.warn(
-                "This behaviour is always vetoed, for its weight or one of its curves is always 0. Raise it."
+                "This behavior is always vetoed, because its weight or one of its curves is always 0. Raise it."
                     .to_owned(),
             );
         }
         if behavior.logic.is_some() && behavior.task.is_some() {
-            compiler.error("This behaviour has both logic and a task to run. Keep one.".to_owned());
+            compiler.error("This behavior has both logic and a task to run. Keep one.".to_owned());
         }
         let task = behavior
             .task
@@ -50,27 +58,27 @@ impl<H: Host> BehaviorProgram<H> {
     }
 }
 
-/// An archetype that all its agents share.
+/// A compiled archetype, which all agents share.
 pub struct ArchetypeProgram<H: Host> {
-    /// Each with its scale.
+    /// Each behavior with its scale.
     pub behaviors: Vec<(Arc<BehaviorProgram<H>>, f32)>,
-    /// With all that it inherits.
+    /// The definition, with all that it inherits.
     pub definition: Archetype,
 }
 
 impl<H: Host> ArchetypeProgram<H> {
-    /// `whole` is `own` with all that it inherits. The result may be run only if the compiler was told of no error.
-    pub fn compile(
+    /// `resolved` is `own` with all that it inherits. The result may be run only if no error was reported to
+    /// `compiler`.
+    pub(super) fn compile(
         own: &Archetype,
-        whole: Archetype,
+        resolved: Archetype,
         behavior: impl Fn(&AssetPath) -> Option<Arc<BehaviorProgram<H>>>,
         compiler: &mut Compiler,
     ) -> Self {
         if let Some(parent) = &own.extends {
             compiler.in_field("extends", |compiler| compiler.refer_to(parent, &[AssetKind::Archetype]));
         }
-        compiler
-            .require_unique("behaviors", "behaviour in the list", &own.behaviors, |listed| listed.behavior.as_str());
+        compiler.require_unique("behaviors", "behavior in the list", &own.behaviors, |listed| listed.behavior.as_str());
         compiler.each("behaviors", &own.behaviors, |compiler, listed| {
             compiler.refer_to(&listed.behavior, &[AssetKind::Behavior]);
             compiler.require("scale", listed.scale, 0.0..=1000.0);
@@ -79,47 +87,58 @@ impl<H: Host> ArchetypeProgram<H> {
         crate::perception::check_body(own.movement.as_ref(), own.sight.as_ref(), own.hearing.as_ref(), compiler);
 
         let behaviors: Vec<_> =
-            whole.behaviors.iter().filter_map(|l| Some((behavior(&l.behavior)?, l.scale))).collect();
+            resolved.behaviors.iter().filter_map(|l| Some((behavior(&l.behavior)?, l.scale))).collect();
         compiler.each("behaviors", &own.behaviors, |compiler, listed| {
-            let place = behaviors.iter().position(|(behavior, _)| behavior.path == listed.behavior);
-            let (earlier, rest) = behaviors.split_at(place.unwrap_or(behaviors.len()));
-            if let Some((twin, _)) =
+            let index = behaviors.iter().position(|(behavior, _)| behavior.path == listed.behavior);
+            let (earlier, rest) = behaviors.split_at(index.unwrap_or(behaviors.len()));
+            if let Some((duplicate, _)) =
                 rest.first().and_then(|(it, _)| earlier.iter().find(|other| other.0.name == it.name))
             {
-                compiler.error(format!("`{}` is named {} too. Give one of them another name.", twin.path, twin.name));
+                compiler.error(format!(
+                    "`{}` is named {} too. Give one of them another name.",
+                    duplicate.path, duplicate.name
+                ));
             }
-            place.and_then(|place| never_wins(&behaviors, place, own)).into_iter().for_each(|why| compiler.warn(why));
+            if let Some(warning) = index.and_then(|index| never_wins(&behaviors, index, own)) {
+                compiler.warn(warning);
+            }
         });
-        Self { behaviors, definition: whole }
+        Self { behaviors, definition: resolved }
     }
 }
 
-/// Why a behaviour of an archetype can never win, if it cannot.
+/// Why a behavior of an archetype can never win, if it cannot.
 fn never_wins<H: Host>(
     behaviors: &[(Arc<BehaviorProgram<H>>, f32)],
-    place: usize,
+    index: usize,
     archetype: &Archetype,
 ) -> Option<String> {
-    let (own, scale) = &behaviors[place];
+    let (own, scale) = &behaviors[index];
     if *scale == 0.0 {
-        // That is how an archetype drops a behaviour which it inherits.
-        return archetype
-            .extends
-            .is_none()
-            .then(|| format!("{} is always vetoed, for its scale is 0. Raise it, or take it off the list.", own.name));
+        // A scale of 0 is how an archetype removes a behavior that it inherits.
+        if archetype.extends.is_some() {
+            return None;
+        }
+        return Some(format!(
+            "{} is always vetoed, because its scale is 0. Raise it, or take it off the list.",
+            own.name
+        ));
     }
-    let best = |(behavior, scale): &(Arc<BehaviorProgram<H>>, f32)| {
+    // The category and the highest utility that a behavior can have.
+    let best_rank = |index: usize| {
+        let (behavior, scale) = &behaviors[index];
         (behavior.definition.category, (behavior.definition.weight * scale).min(1.0))
     };
-    let always_beats = |&(index, other): &(usize, &(Arc<BehaviorProgram<H>>, f32))| {
+    let always_wins = |&other: &usize| {
+        let definition = &behaviors[other].0.definition;
         let is_always_eligible =
-            other.0.definition.considerations.is_empty() && other.0.definition.cooldown == 0.0 && best(other).1 > 0.0;
-        is_always_eligible
-            && (best(other) > best(&behaviors[place]) || (best(other) == best(&behaviors[place]) && index < place))
+            definition.considerations.is_empty() && definition.cooldown == 0.0 && best_rank(other).1 > 0.0;
+        let wins_tie = best_rank(other) == best_rank(index) && other < index;
+        is_always_eligible && (best_rank(other) > best_rank(index) || wins_tie)
     };
-    let (_, (winner, _)) = behaviors.iter().enumerate().find(always_beats)?;
+    let (winner, _) = &behaviors[(0..behaviors.len()).find(always_wins)?];
     Some(format!(
-        "{} can never win, for {} always beats it. Give that one a consideration or a cooldown.",
+        "{} can never win, because {} always beats it. Give that one a consideration or a cooldown.",
         own.name, winner.name
     ))
 }

@@ -3,14 +3,15 @@
 use super::curve::unit_range;
 use super::{Behavior, Consideration};
 
-/// A behaviour's score, step by step.
+/// A behavior's score, step by step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Score {
     /// The considerations' outputs, multiplied.
     pub product: f32,
-    /// The product, raised so that having many considerations is no handicap.
+    /// The product with the compensation factor applied, so that a behavior is not penalized for having many
+    /// considerations.
     pub compensated: f32,
-    /// With weight and scale, from 0 to 1. At 0 the behaviour cannot run.
+    /// The final score, with weight and scale applied, from 0 to 1. At 0 the behavior cannot run.
     pub utility: f32,
 }
 
@@ -33,7 +34,7 @@ impl Consideration {
 }
 
 impl Behavior {
-    /// The score for one raw input a consideration, and an archetype's scale.
+    /// The score, given one raw input for each consideration and the archetype's scale.
     pub fn score(&self, raw_inputs: impl IntoIterator<Item = f32>, scale: f32) -> Score {
         Score::of(&self.considerations, raw_inputs, self.weight, scale)
     }

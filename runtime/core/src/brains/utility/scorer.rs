@@ -1,4 +1,4 @@
-//! Considerations with their inputs compiled, as behaviours and the children of a Utility Selector have them.
+//! Considerations with their inputs compiled, as behaviors and the children of a Utility Selector have them.
 
 use super::{Consideration, Curve, Score};
 use crate::logic::{Args, Builder, Compiler, Context, EntityId, Host, InputContext, InputFn, Key, Registry};
@@ -31,7 +31,7 @@ impl<H: Host> Scorer<H> {
         })
     }
 
-    /// The utility against the entity in the key `target`. If that is needed and missing, it is 0.
+    /// The utility against the entity in the key `target`. It is 0 if an input needs a target and there is none.
     pub fn for_current_target(&self, cx: &Context<H>) -> f32 {
         let wanted = cx.blackboard.get::<EntityId>(Key::TARGET);
         let target = H::targets(&cx.agent).iter().find(|target| Some(target.entity) == wanted);
@@ -56,7 +56,9 @@ pub(crate) fn check_curve(curve: Option<&Curve>, compiler: &mut Compiler) {
         None => {}
         Some(Curve::Formula { mut family, floor, .. }) => {
             compiler.require("floor", floor, 0.0..=1.0);
-            family.settings().into_iter().for_each(|(name, value, range)| compiler.require(name, *value, range));
+            for (name, value, range) in family.settings() {
+                compiler.require(name, *value, range);
+            }
         }
         Some(Curve::Points(points)) => {
             if !points.iter().flat_map(|point| [point.x, point.y]).all(|value| (0.0..=1.0).contains(&value)) {

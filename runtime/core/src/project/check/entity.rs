@@ -12,7 +12,7 @@ use crate::project::{Assets, Entity, Level, Prefab};
 use crate::spawn::{Director, Spawner};
 
 impl Entity {
-    /// Reports every number that makes no sense.
+    /// Reports every number that is out of range.
     pub(crate) fn check_numbers(&self, compiler: &mut Compiler) {
         require_point(compiler, "position", self.position);
         compiler.require("yaw", self.yaw, -1e6..=1e6);
@@ -50,7 +50,7 @@ fn check_part<T>(
 
 fn check_slots(object: &SmartObject, compiler: &mut Compiler) {
     if object.slots.is_empty() {
-        compiler.error("This smart object has no slots, so nobody can use it. Add one.".to_owned());
+        compiler.error("This smart object has no slots, so no agent can use it. Add one.".to_owned());
     }
     compiler.each("slots", &object.slots, |compiler, slot| {
         require_point(compiler, "position", slot.position);
@@ -73,7 +73,9 @@ fn check_waves(spawner: &Spawner, compiler: &mut Compiler) {
     check_part(compiler, "needs", &spawner.needs, |nearby, compiler| {
         compiler.require("within", nearby.within, 0.0..=1e6);
         if nearby.tag.is_empty() {
-            compiler.error("The spawner needs someone near, but the tag is empty. Give one.".to_owned());
+            compiler.error(
+                "The spawner waits for an entity with a tag to come near, but the tag is empty. Give one.".to_owned(),
+            );
         }
     });
 }
@@ -91,21 +93,21 @@ fn check_director(director: &Director, compiler: &mut Compiler) {
     });
 }
 
-/// What it takes from a prefab is checked there, and not again for each instance.
+/// Checks only the values that the entity sets itself. Inherited values are checked once, in the prefab.
 pub(super) fn check_own_values(entity: &Entity, assets: &Assets, compiler: &mut Compiler) {
     entity.check_numbers(compiler);
     check_part(compiler, "prefab", &entity.prefab, |prefab, compiler| {
-        _ = compiler.refer_to(prefab, &[AssetKind::Prefab])
+        compiler.refer_to(prefab, &[AssetKind::Prefab]);
     });
     check_part(compiler, "brain", &entity.brain, |brain, compiler| {
         compiler.assignments("blackboard", &brain.blackboard);
         check_part(compiler, "logic", &brain.logic, |logic, compiler| {
-            _ = compiler.refer_to(logic, &AssetKind::RUNNABLE)
+            compiler.refer_to(logic, &AssetKind::RUNNABLE);
         });
     });
     check_part(compiler, "spawner", &entity.spawner, |spawner, compiler| {
-        check_part(compiler, "prefab", &spawner.prefab, |made, compiler| {
-            _ = compiler.refer_to(made, &[AssetKind::Prefab])
+        check_part(compiler, "prefab", &spawner.prefab, |spawned, compiler| {
+            compiler.refer_to(spawned, &[AssetKind::Prefab]);
         });
     });
     for tree in entity.slot_trees() {
@@ -126,11 +128,11 @@ pub(super) fn check_own_values(entity: &Entity, assets: &Assets, compiler: &mut 
     }
 }
 
-/// Of an entity of a level, with all that it inherits.
-pub(super) fn check_spawner(whole: &Entity, directors: &[&str], compiler: &mut Compiler) {
-    check_part(compiler, "spawner", &whole.spawner, |spawner, compiler| {
+/// `resolved` is an entity of a level, with all that it inherits.
+pub(super) fn check_spawner(resolved: &Entity, directors: &[&str], compiler: &mut Compiler) {
+    check_part(compiler, "spawner", &resolved.spawner, |spawner, compiler| {
         if spawner.prefab.is_none() {
-            compiler.error(format!("{} has no prefab to spawn. Pick one.", whole.name));
+            compiler.error(format!("{} has no prefab to spawn. Pick one.", resolved.name));
         }
         if let Some(director) = spawner.director.as_deref().filter(|name| !directors.contains(name)) {
             let hint = did_you_mean(director, directors.iter().copied()).unwrap_or_else(|| " Place one.".to_owned());
@@ -158,11 +160,11 @@ impl CheckedAsset for Box<Prefab> {
 fn check_prefab(path: &AssetPath, prefab: &Prefab, assets: &Assets, compiler: &mut Compiler) {
     check_part(compiler, "extends", &prefab.extends, |parent, compiler| {
         compiler.refer_to(parent, &[AssetKind::Prefab]);
-        let line = assets.inheritance_chain(path);
-        if line.last().is_some_and(|(_, last)| last.extends.as_ref() == Some(path)) {
-            let ring: Vec<&str> = line.iter().map(|(path, _)| path.as_str()).chain([path.as_str()]).collect();
-            compiler.error(format!("These prefabs extend each other in a cycle: {}. Break it.", ring.join(" → ")));
-        } else if line.len() > MAX_NESTING {
+        let chain = assets.inheritance_chain(path);
+        if chain.last().is_some_and(|(_, last)| last.extends.as_ref() == Some(path)) {
+            let cycle: Vec<&str> = chain.iter().map(|(path, _)| path.as_str()).chain([path.as_str()]).collect();
+            compiler.error(format!("These prefabs extend each other in a cycle: {}. Break it.", cycle.join(" → ")));
+        } else if chain.len() > MAX_NESTING {
             compiler.error(format!("Prefabs extend each other deeper than {MAX_NESTING}, which is the limit."));
         }
     });
@@ -173,29 +175,36 @@ fn check_prefab(path: &AssetPath, prefab: &Prefab, assets: &Assets, compiler: &m
         check_own_values(&prefab.parts, assets, compiler);
         let spawn_of = |prefab: &AssetPath| assets.resolve_prefab(prefab)?.spawner?.prefab;
         if std::iter::successors(spawn_of(path), spawn_of).take(MAX_NESTING).any(|spawn| spawn == *path) {
-            compiler.error("Its spawner leads to more of this prefab, without end. Spawn another.".to_owned());
+            compiler.error(
+                "Its spawner leads to more spawns of this prefab, without end. Spawn another prefab.".to_owned(),
+            );
         }
     });
 }
 
-/// Reports those who would patrol an empty route: entities, and the spawns of spawners.
+/// Reports each entity that would patrol an empty route, and each spawner whose spawns would.
 pub(super) fn check_routes<H: Host>(level: &Level, assets: &Assets, library: &Library<H>, compiler: &mut Compiler) {
-    let mut walkers = BTreeMap::new();
+    // For each logic asset, the first node under it that follows the route.
+    let mut route_nodes = BTreeMap::new();
     compiler.each("entities", &level.entities, |compiler, entity| {
-        let whole = assets.resolve_entity(entity);
-        let spawn = whole.spawner.as_ref().and_then(|spawner| assets.resolve_prefab(spawner.prefab.as_ref()?));
-        let spawn = spawn.as_ref().filter(|spawn| spawn.route.is_empty()).and_then(Entity::logic);
-        for (logic, who) in [(whole.logic(), ""), (spawn, "A spawn of ")].into_iter().filter(|_| whole.route.is_empty() && !entity.quiet)
-        {
+        let resolved = assets.resolve_entity(entity);
+        if entity.quiet || !resolved.route.is_empty() {
+            return;
+        }
+        let spawn = resolved.spawner.as_ref().and_then(|spawner| assets.resolve_prefab(spawner.prefab.as_ref()?));
+        let spawn_logic = spawn.as_ref().filter(|spawn| spawn.route.is_empty()).and_then(Entity::logic);
+        for (logic, who) in [(resolved.logic(), ""), (spawn_logic, "A spawn of ")] {
             let Some(logic) = logic else { continue };
-            let walker = walkers.entry(logic.clone()).or_insert_with(|| {
+            let route_node = route_nodes.entry(logic.clone()).or_insert_with(|| {
                 let files = library.files_under(logic);
                 compiler.route_walks.iter().find(|walk| files.contains(&&walk.file)).cloned()
             });
-            if let Some(walk) = walker {
-                let (name, node, file) = (&entity.name, &walk.user, &walk.file);
+            if let Some(node) = route_node {
+                let name = &entity.name;
                 compiler.error(format!(
-                    "{who}{name} has an empty route, but runs {node} in `{file}`. Add waypoints to {name}, or silence its warnings if it is meant to have none."
+                    "{who}{name} has an empty route, but runs {} in `{}`. Add waypoints to {name}, or silence its \
+                     warnings if it is meant to have none.",
+                    node.user, node.file
                 ));
             }
         }

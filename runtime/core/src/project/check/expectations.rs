@@ -1,4 +1,4 @@
-//! Checks that the directors, spawners, states and squads that nodes count on are there.
+//! Checks that the directors, spawners, states and squads that nodes depend on exist.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use crate::brains::Library;
 use crate::logic::{Compiler, Expected, Host, Severity, did_you_mean};
 use crate::project::Assets;
 
-/// These are warnings, for a game may spawn what the project lacks.
+/// These are only warnings, because a game may spawn at run time what the project does not have.
 pub(super) fn check_expectations<H: Host>(assets: &Assets, library: &Library<H>, compiler: &mut Compiler) {
     let expectations = std::mem::take(&mut compiler.expectations);
     let expected = |wanted| expectations.iter().filter(move |(what, _)| *what == wanted).map(|(_, it)| it);
@@ -40,14 +40,14 @@ pub(super) fn check_expectations<H: Host>(assets: &Assets, library: &Library<H>,
             }
         }
     }
-    for (what, lack, known) in [
+    for (what, problem, known) in [
         (Expected::Director, "no level has a tension director", directors),
         (Expected::Spawner, "no level has a spawner", spawners),
         (Expected::State, "no machine has a state", assets.state_names()),
     ] {
         for it in expected(what).filter(|it| !known.contains(it.name.as_str())) {
             let hint = did_you_mean(&it.name, known.iter().copied()).unwrap_or_else(|| " Add one.".to_owned());
-            let message = format!("{} names `{}`, but {lack} of that name.{hint}", it.user, it.name);
+            let message = format!("{} names `{}`, but {problem} of that name.{hint}", it.user, it.name);
             compiler.problems.push(it.problem(Severity::Warning, message));
         }
     }

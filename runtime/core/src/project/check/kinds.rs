@@ -1,4 +1,4 @@
-//! Checks the kinds that a project declares for its game, and gives them stand-ins.
+//! Checks the kinds of node that a project declares for its game, and registers a stand-in for each.
 
 use std::collections::BTreeSet;
 
@@ -23,8 +23,10 @@ impl CheckedAsset for Kinds {
     }
 }
 
+/// Checks the declared kinds of node, and returns a copy of the registry with a stand-in for each valid one.
 pub(super) fn with_stand_ins<H: Host>(registry: &Registry<H>, assets: &Assets, compiler: &mut Compiler) -> Registry<H> {
-    let (mut registry, mut seen) = (registry.clone(), BTreeSet::new());
+    let mut registry = registry.clone();
+    let mut seen = BTreeSet::new();
     for (path, asset) in assets.iter() {
         let Asset::Kinds(list) = &**asset else { continue };
         compiler.begin(path);
@@ -45,14 +47,14 @@ pub(super) fn with_stand_ins<H: Host>(registry: &Registry<H>, assets: &Assets, c
 fn check_name(name: &str, compiler: &mut Compiler) {
     if !is_identifier(name) {
         compiler
-            .error(format!("`{name}` will not do as a name. Start with a letter, and use only letters, digits and _."));
+            .error(format!("`{name}` is not a valid name. Start with a letter, and use only letters, digits and _."));
     }
 }
 
 fn check_kind(kind: &Declaration, compiler: &mut Compiler) {
     check_name(&kind.name, compiler);
     if !kind.stand_in.suits(kind.role) {
-        compiler.error(format!("This stand-in means nothing for the role {}. Pick another.", kind.role));
+        compiler.error(format!("This stand-in cannot be used for the role {}. Pick another.", kind.role));
     } else if let StandIn::RunFor(seconds) = kind.stand_in {
         compiler.require("stand_in", seconds, 0.0..=1e6);
     }
@@ -65,15 +67,19 @@ fn check_param(Param { name, kind, .. }: &Param, role: Role, compiler: &mut Comp
     if RESERVED_NAMES.contains(&name.as_str())
         || matches!((role, name.as_str()), (Role::Condition, "aborts") | (Role::Service, "interval"))
     {
-        compiler.error(format!("Such a node has `{name}` already. Give this parameter another name."));
+        compiler.error(format!("A node with this role has `{name}` already. Give this parameter another name."));
     }
     match kind {
         ParamKind::Choice(choices) if choices.is_empty() => {
             compiler.error(format!("`{name}` has no choices. Add some."))
         }
-        ParamKind::Choice(choices) => choices.iter().for_each(|choice| check_name(&choice.name, compiler)),
+        ParamKind::Choice(choices) => {
+            for choice in choices {
+                check_name(&choice.name, compiler);
+            }
+        }
         ParamKind::Key { types, .. } if types.is_empty() => {
-            compiler.error(format!("`{name}` takes keys of no type. Pick one."))
+            compiler.error(format!("`{name}` accepts keys of no type. Pick a type."))
         }
         ParamKind::Number { min, max } if !(min..=max).contains(&min) => {
             compiler.error(format!("The range of `{name}` is empty. Raise its maximum."))

@@ -6,7 +6,7 @@ use prowl_nav::{BakeSettings, Volume};
 use super::entity::{check_own_values, check_routes, check_spawner};
 use super::{CheckContext, Checked, CheckedAsset};
 use crate::brains::Definition;
-use crate::logic::{AssetPath, Compiler, Host, Severity, did_you_mean};
+use crate::logic::{AssetPath, Compiler, Host, did_you_mean};
 use crate::places::CoverSettings;
 use crate::project::{Assets, Entity, Level, MAX_AGENTS, Profile, Shape};
 
@@ -26,15 +26,15 @@ impl CheckedAsset for Level {
 }
 
 pub(super) fn require_point(compiler: &mut Compiler, field: &'static str, point: Vec3) {
-    let worst = point.to_array().into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()));
-    compiler.require(field, worst.unwrap_or_default(), -1e7..=1e7);
+    let largest = point.to_array().into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()));
+    compiler.require(field, largest.unwrap_or_default(), -1e7..=1e7);
 }
 
 fn check_bake(settings: &BakeSettings, compiler: &mut Compiler) {
     if let Err(fault) = settings.validate() {
         compiler.in_field("bake", |compiler| compiler.error(fault.to_string()));
     } else if settings.max_step > 0.0 && settings.effective_cell_size() > 1.5 * settings.widest_cell_for_slope() {
-        let message = "Steep ramps will not be walkable, for they rise by more than the max step in one cell. Use a smaller cell size, a higher step or a lower max slope.";
+        let message = "Steep ramps will not be walkable, because they rise by more than the max step in one cell. Use a smaller cell size, a higher step or a lower max slope.";
         compiler.in_field("bake", |compiler| compiler.warn(message.to_owned()));
     }
 }
@@ -48,7 +48,7 @@ fn check_volume(volume: &Volume, compiler: &mut Compiler) {
 
 fn check_navigation(level: &Level, compiler: &mut Compiler) {
     check_bake(&level.bake, compiler);
-    // Some file systems take names that differ only in case for one.
+    // Some file systems treat names that differ only in case as the same.
     let names: Vec<String> = level.profiles.iter().map(|profile| profile.name.to_lowercase()).collect();
     compiler.require_unique("profiles", "profile", &names, |name| name);
     compiler.each("profiles", &level.profiles, |compiler, profile| {
@@ -76,14 +76,15 @@ fn check_navigation(level: &Level, compiler: &mut Compiler) {
     compiler.each("obstacles", &level.obstacles, |compiler, obstacle| check_volume(&obstacle.volume, compiler));
 }
 
-/// An archetype may serve levels with other profiles, so a missing one is no error.
+/// A missing profile is only a warning, because one archetype may be used in levels with different profiles.
 fn check_profile(entity: &Entity, level: &Level, compiler: &mut Compiler) {
     let names = level.profiles.iter().map(|profile| profile.name.as_str());
     let wanted = entity.movement.as_ref().and_then(|movement| movement.profile.as_deref());
     if let Some(wanted) = wanted.filter(|&wanted| !names.clone().any(|name| name == wanted)) {
-        let (name, hint) = (&entity.name, did_you_mean(wanted, names).unwrap_or_default());
-        let message = format!("The level has no profile `{wanted}`, so {name} walks the main navmesh.{hint}");
-        compiler.report(Severity::Warning, message);
+        let name = &entity.name;
+        let hint = did_you_mean(wanted, names).unwrap_or_default();
+        let message = format!("The level has no profile `{wanted}`, so {name} uses the main navmesh.{hint}");
+        compiler.warn(message);
     }
 }
 
@@ -98,7 +99,7 @@ fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
         };
         require_point(compiler, "shape", size);
         if size.min_element() <= 0.0 || piece.scale.abs().min_element() == 0.0 {
-            compiler.warn(format!("`{}` has a size of 0 or less, or a scale of 0. Give it some bulk.", piece.name));
+            compiler.warn(format!("`{}` has a size of 0 or less, or a scale of 0. Make it larger.", piece.name));
         }
         require_point(compiler, "position", piece.position);
         require_point(compiler, "rotation", piece.rotation);
@@ -106,32 +107,32 @@ fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
     });
     if level.collider_triangles() > prowl_nav::MAX_TRIANGLES {
         let message =
-            "The colliders come to more than 50,000,000 triangles, the limit for a level. Use fewer round ones.";
+            "The colliders have more than 50,000,000 triangles, the limit for a level. Use fewer spheres and capsules.";
         compiler.in_field("geometry", |compiler| compiler.error(message.to_owned()));
     }
     if level.entities.len() > MAX_AGENTS {
-        return compiler
-            .error("The level has more than 1,000,000 entities, which is the limit for a world.".to_owned());
+        compiler.error("The level has more than 1,000,000 entities, which is the limit for a world.".to_owned());
+        return;
     }
     compiler.require_unique("entities", "entity", &level.entities, |entity| &entity.name);
-    check_living(level, compiler);
-    let wholes: Vec<_> = level.entities.iter().map(|entity| (entity, assets.equipped(entity))).collect();
-    let spawners = wholes.iter().filter_map(|(_, whole)| whole.spawner.as_ref());
-    if wholes.len() + spawners.map(|spawner| spawner.certain_spawns() as usize).sum::<usize>() > MAX_AGENTS {
+    check_cover_and_detail(level, compiler);
+    let entities: Vec<_> = level.entities.iter().map(|entity| (entity, assets.equipped(entity))).collect();
+    let spawners = entities.iter().filter_map(|(_, resolved)| resolved.spawner.as_ref());
+    if entities.len() + spawners.map(|spawner| spawner.certain_spawns() as usize).sum::<usize>() > MAX_AGENTS {
         compiler.error(
             "The spawners' first waves make more than 1,000,000 entities, which is the limit for a world.".to_owned(),
         );
     }
-    let directors = wholes.iter().filter(|(_, whole)| whole.director.is_some());
+    let directors = entities.iter().filter(|(_, resolved)| resolved.director.is_some());
     let directors: Vec<&str> = directors.map(|(entity, _)| entity.name.as_str()).collect();
-    compiler.each("entities", &wholes, |compiler, (entity, whole)| {
+    compiler.each("entities", &entities, |compiler, (entity, resolved)| {
         check_own_values(entity, assets, compiler);
-        check_profile(whole, level, compiler);
-        check_spawner(whole, &directors, compiler);
+        check_profile(resolved, level, compiler);
+        check_spawner(resolved, &directors, compiler);
     });
 }
 
-fn check_living(level: &Level, compiler: &mut Compiler) {
+fn check_cover_and_detail(level: &Level, compiler: &mut Compiler) {
     if let Some(cover) = &level.cover {
         compiler.in_field("cover", |compiler| {
             compiler.require("spacing", cover.spacing, CoverSettings::CLOSEST..=1000.0);

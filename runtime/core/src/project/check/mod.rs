@@ -1,4 +1,4 @@
-//! Compiles a project's logic and checks its settings and levels.
+//! The checker: it compiles a project's logic, and finds the errors and warnings in all its assets.
 
 mod asset;
 mod entity;
@@ -27,27 +27,33 @@ use scripts::{CompiledScripts, Scripts, check_script_uses};
 /// The most agents that a world may hold.
 pub(crate) const MAX_AGENTS: usize = 1_000_000;
 
+/// The result of checking a project: what compiled, and the findings.
 pub struct Checked<H: Host> {
+    /// The compiled logic.
     pub library: Arc<Library<H>>,
-    /// Those that have no errors.
+    /// The environment queries that have no errors.
     pub queries: Arc<BTreeMap<AssetPath, Arc<QueryProgram>>>,
     /// The keys that a squad shares.
     pub squad_keys: Vec<Key>,
+    /// The game's registry, with a stand-in for each kind of node that only the project declares.
     pub registry: Arc<Registry<H>>,
+    /// The scripts that have no errors.
     pub scripts: Scripts,
     /// The keys that any logic, script or level writes.
     pub written: Vec<Key>,
+    /// Errors first, and then by file.
     pub findings: Vec<Finding>,
-    /// A hash of the assets, worked out when it is first needed.
+    /// A hash of the assets, computed when it is first needed.
     pub assets_hash: OnceLock<u64>,
 }
 
 impl<H: Host> Checked<H> {
+    /// Whether any error is in this file.
     pub fn has_errors(&self, file: &AssetPath) -> bool {
         self.findings.iter().take_while(|finding| finding.severity == Severity::Error).any(|error| error.file == *file)
     }
 
-    /// Whether there is such a prefab, and neither it nor any that it extends has errors.
+    /// Whether the prefab exists, and neither it nor any prefab that it extends has errors.
     pub fn is_valid_prefab(&self, assets: &Assets, prefab: &AssetPath) -> bool {
         let line = assets.inheritance_chain(prefab);
         line.last().is_some_and(|(_, last)| last.extends.is_none())
@@ -55,7 +61,7 @@ impl<H: Host> Checked<H> {
     }
 }
 
-/// Keys and events keep the numbers that they have in `names`.
+/// Checks and compiles all assets. Keys and events that are in `names` already keep their ids.
 pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Names) -> Checked<H> {
     let settings = assets.settings();
     let mut compiler = Compiler::new(names, &settings.keys);
@@ -76,7 +82,7 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
     }
     check_script_uses(assets, &scripts, &library, &mut compiler);
     check_expectations(assets, &library, &mut compiler);
-    // A file that cannot be read may be the very one that writes a key.
+    // A file that cannot be read may be the one that writes a key or fires an event.
     if assets.unreadable().next().is_none() {
         warn_of_unwritten_keys(&settings, &mut compiler);
         warn_of_unfired_events(&settings, &mut compiler);
@@ -128,14 +134,14 @@ fn warn_of_unwritten_keys(settings: &Settings, compiler: &mut Compiler) {
     }
 }
 
-/// A key that is not declared has the types that are written to it.
+/// Reports reads of an undeclared key that need another type than any that is written to it.
 fn report_mistyped_keys(compiler: &mut Compiler) {
     for read in compiler.reads.iter().filter(|read| !read.types.is_empty()) {
         let written = compiler.names.find_key(&read.name).and_then(|key| compiler.writes.get(&key));
         if let Some(written) = written.filter(|written| !written.iter().any(|holds| read.types.contains(holds))) {
-            let (user, name, wanted, held) = (&read.user, &read.name, read.types[0], written[0]);
             let message = format!(
-                "{user} needs a key of type {wanted}, but `{name}` is written as {held}. Declare its type in the project's settings."
+                "{} needs a key of type {}, but `{}` is written as {}. Declare its type in the project's settings.",
+                read.user, read.types[0], read.name, written[0]
             );
             compiler.problems.push(read.problem(Severity::Error, message));
         }

@@ -1,4 +1,4 @@
-//! Checks a scenario. A name that stands for nothing is an error, for "never" would hold of it for ever.
+//! Checks a scenario. An unknown name is an error, because a `Never` expectation about it would always pass.
 
 use std::collections::BTreeSet;
 
@@ -34,25 +34,29 @@ fn check_scenario<H: Host>(scenario: &Scenario, assets: &Assets, registry: &Regi
         compiler.in_field("level", |compiler| compiler.refer_to(level, &[AssetKind::Level]));
     }
     let Some(level) = assets.level_of(scenario).and_then(|level| assets.level(&level)) else { return };
-    let known = Known { assets, level };
-    compiler.each("happenings", &scenario.happenings, |compiler, happening| {
-        compiler.require("at", happening.at, 0.0..=scenario.seconds);
-        happening.action.clone().names_mut().into_iter().for_each(|name| known.entity(name, compiler));
-        known.action(&happening.action, compiler);
+    let names = KnownNames { assets, level };
+    compiler.each("happenings", &scenario.happenings, |compiler, timed| {
+        compiler.require("at", timed.at, 0.0..=scenario.seconds);
+        for name in timed.action.clone().names_mut() {
+            names.check_entity(name, compiler);
+        }
+        names.check_action(&timed.action, compiler);
     });
     if scenario.expect.is_empty() {
         compiler.warn("The scenario expects nothing, so it tests nothing. Add an expectation.".to_owned());
     }
     compiler.each("expect", &scenario.expect, |compiler, expectation| {
         compiler.require("after", expectation.after, 0.0..=scenario.seconds);
-        let left = (scenario.seconds - expectation.after).max(0.0);
-        compiler.require("within", expectation.within.unwrap_or(0.0), 0.0..=(left * 1000.0).ceil() / 1000.0);
+        let seconds_left = (scenario.seconds - expectation.after).max(0.0);
+        compiler.require("within", expectation.within.unwrap_or(0.0), 0.0..=(seconds_left * 1000.0).ceil() / 1000.0);
         if expectation.that.is_empty() {
             compiler.error("This expectation has no fact. Add one.".to_owned());
         }
         compiler.each("that", &expectation.that, |compiler, fact| {
-            fact.clone().names_mut().into_iter().for_each(|name| known.entity(name, compiler));
-            known.fact(fact, registry, compiler);
+            for name in fact.clone().names_mut() {
+                names.check_entity(name, compiler);
+            }
+            names.check_fact(fact, registry, compiler);
         });
     });
 }
@@ -71,13 +75,13 @@ impl Assets {
         self.iter().flat_map(|(_, asset)| asset.definition().state_names()).collect()
     }
 
-    /// The names of all utility behaviours.
+    /// The names of all utility behaviors.
     #[doc(hidden)]
     pub fn behavior_names(&self) -> BTreeSet<&str> {
         self.paths().filter_map(|path| Some(self.behavior(path)?.name_or(path))).collect()
     }
 
-    /// What the spawns of each prefab are called, before their numbers.
+    /// For each prefab, the name that its spawns get, without the number at the end.
     #[doc(hidden)]
     pub fn spawn_names(&self) -> impl Iterator<Item = &str> {
         self.iter().filter_map(|(path, asset)| match &**asset {
@@ -88,20 +92,21 @@ impl Assets {
     }
 }
 
-struct Known<'a> {
+/// The names that a scenario can refer to.
+struct KnownNames<'a> {
     assets: &'a Assets,
     level: &'a Level,
 }
 
-fn require_among<'a>(name: &str, lack: &str, known: impl Iterator<Item = &'a str> + Clone, compiler: &mut Compiler) {
+fn require_among<'a>(name: &str, problem: &str, known: impl Iterator<Item = &'a str> + Clone, compiler: &mut Compiler) {
     if known.clone().all(|other| !is_named(other, name)) {
         let hint = did_you_mean(name, known).unwrap_or_else(|| " Pick another.".to_owned());
-        compiler.error(format!("{lack} named `{name}`.{hint}"));
+        compiler.error(format!("{problem} named `{name}`.{hint}"));
     }
 }
 
-impl Known<'_> {
-    fn entity(&self, name: &str, compiler: &mut Compiler) {
+impl KnownNames<'_> {
+    fn check_entity(&self, name: &str, compiler: &mut Compiler) {
         let unnumbered = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '*');
         let is_spawn = |base: &str| is_named(&format!("{base} "), name) || unnumbered.strip_suffix(' ') == Some(base);
         if !self.assets.spawn_names().any(is_spawn) {
@@ -114,7 +119,7 @@ impl Known<'_> {
         }
     }
 
-    fn action(&self, action: &Action, compiler: &mut Compiler) {
+    fn check_action(&self, action: &Action, compiler: &mut Compiler) {
         match action {
             Action::Obstacle { name, .. } => require_among(
                 name,
@@ -128,9 +133,13 @@ impl Known<'_> {
                 self.level.links.iter().map(|it| it.name.as_str()),
                 compiler,
             ),
-            Action::Spawn { prefab, .. } => _ = compiler.refer_to(prefab, &[AssetKind::Prefab]),
+            Action::Spawn { prefab, .. } => {
+                compiler.refer_to(prefab, &[AssetKind::Prefab]);
+            }
             Action::SetKey { key, value: Some(value), .. } => {
-                _ = compiler.value_for(key, value).map_err(|fault| compiler.error(fault))
+                if let Err(message) = compiler.value_for(key, value) {
+                    compiler.error(message);
+                }
             }
             Action::Walk { pace, .. } => compiler.require("pace", *pace, 0.0..=100.0),
             Action::Noise { reach, .. } => compiler.require("reach", *reach, 0.0..=1e6),
@@ -140,27 +149,28 @@ impl Known<'_> {
         }
     }
 
-    fn fact<H: Host>(&self, fact: &Fact, registry: &Registry<H>, compiler: &mut Compiler) {
+    fn check_fact<H: Host>(&self, fact: &Fact, registry: &Registry<H>, compiler: &mut Compiler) {
         match fact {
             Fact::State { name, .. } => {
                 require_among(name, "No machine has a state", self.assets.state_names().iter().copied(), compiler)
             }
             Fact::Behavior { name, .. } => require_among(
                 name,
-                "The project has no behaviour",
+                "The project has no behavior",
                 self.assets.behavior_names().iter().copied(),
                 compiler,
             ),
             Fact::Node { tree, id, .. } => {
-                if compiler
-                    .refer_to(tree, &[AssetKind::Tree])
-                    .and(self.assets.tree(tree))
-                    .is_some_and(|it| it.node(*id).is_none())
+                if compiler.refer_to(tree, &[AssetKind::Tree]).is_some()
+                    && let Some(definition) = self.assets.tree(tree)
+                    && definition.node(*id).is_none()
                 {
                     compiler.error(format!("`{tree}` no longer has this node. Pick another."));
                 }
             }
-            Fact::Runs { kind, .. } => _ = registry.look_up(&Call::new(kind), false, compiler),
+            Fact::Runs { kind, .. } => {
+                registry.look_up(&Call::new(kind), false, compiler);
+            }
             Fact::Key { key, test, value, .. } => {
                 if test.has_operand() && value.is_none() {
                     compiler.error(format!("There is nothing to compare `{key}` with. Give a value."));

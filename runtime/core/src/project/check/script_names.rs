@@ -1,4 +1,4 @@
-//! Warns of the names in scripts that lead nowhere: functions, fields, keys, states, behaviors, events and assets.
+//! Warns of unknown names in scripts: functions, fields, keys, states, behaviors, events and assets.
 
 use std::collections::BTreeSet;
 
@@ -7,8 +7,8 @@ use crate::logic::{AssetKind, AssetPath, Compiler, did_you_mean};
 use crate::project::{Assets, Finding};
 use crate::script::{Reference, Review, Usage};
 
-/// All that a script can name in its project.
-struct Known<'a> {
+/// The names in the project that a script can refer to.
+struct KnownNames<'a> {
     assets: &'a Assets,
     keys: BTreeSet<String>,
     states: BTreeSet<String>,
@@ -22,8 +22,8 @@ pub(super) fn script_warnings(reviews: &[(AssetPath, Review)], assets: &Assets, 
         return Vec::new();
     }
     let all = || reviews.iter().flat_map(|(_, review)| &review.references);
-    let known = Known::of(assets, compiler, all());
-    // A file that cannot be read may be the very one that has the name.
+    let known = KnownNames::of(assets, compiler, all());
+    // A file that cannot be read may be the one that defines the name.
     let is_all_known = assets.unreadable().next().is_none();
     let any_computes_own = computes_name(all(), Usage::WritesOwnKey);
     let any_computes_others = computes_name(all(), Usage::WritesOthersKey);
@@ -32,7 +32,8 @@ pub(super) fn script_warnings(reviews: &[(AssetPath, Review)], assets: &Assets, 
     for (path, review) in reviews {
         let computes_own = computes_name(review.references.iter(), Usage::WritesOwnKey);
         // A set, since an arm of a `switch` is listed once for each of its values.
-        let mut warnings = BTreeSet::from_iter(review.mistakes.iter().map(|fault| (fault.line, fault.message.clone())));
+        let mut warnings =
+            BTreeSet::from_iter(review.mistakes.iter().map(|problem| (problem.line, problem.message.clone())));
         for reference in &review.references {
             // A write to a key whose name is computed may be a write to any key.
             let may_be_written = match reference.usage {
@@ -42,7 +43,7 @@ pub(super) fn script_warnings(reviews: &[(AssetPath, Review)], assets: &Assets, 
             };
             if is_all_known
                 && !may_be_written
-                && let Some(message) = known.fault_in(reference)
+                && let Some(message) = known.warning_for(reference)
             {
                 warnings.insert((reference.line, message));
             }
@@ -57,7 +58,7 @@ fn computes_name<'a>(mut references: impl Iterator<Item = &'a Reference>, usage:
     references.any(|reference| reference.usage == usage && reference.name.is_none())
 }
 
-impl<'a> Known<'a> {
+impl<'a> KnownNames<'a> {
     fn of<'b>(assets: &'a Assets, compiler: &Compiler, references: impl Iterator<Item = &'b Reference>) -> Self {
         let settings = assets.settings();
         let mut keys = written_keys(&settings, compiler);
@@ -70,11 +71,11 @@ impl<'a> Known<'a> {
         Self { assets, keys, events, states, behaviors }
     }
 
-    fn fault_in(&self, reference: &Reference) -> Option<String> {
+    fn warning_for(&self, reference: &Reference) -> Option<String> {
         let (function, name) = (reference.function, reference.name.as_deref()?);
-        let (names, fault, advice) = match reference.usage {
+        let (names, problem, advice) = match reference.usage {
             Usage::WritesOwnKey | Usage::WritesOthersKey => return None,
-            Usage::NeedsAsset(kinds) => return self.fault_in_path(function, &AssetPath::new(name), kinds),
+            Usage::NeedsAsset(kinds) => return self.warning_for_path(function, &AssetPath::new(name), kinds),
             Usage::ReadsOwnKey | Usage::ReadsOthersKey => {
                 (&self.keys, "nothing writes that key", " Give it a default, or declare that the game supplies it.")
             }
@@ -88,10 +89,10 @@ impl<'a> Known<'a> {
             return None;
         }
         let hint = did_you_mean(name, names.iter().map(String::as_str)).unwrap_or_else(|| advice.to_owned());
-        Some(format!("`{function}` names `{name}`, but {fault}.{hint}"))
+        Some(format!("`{function}` names `{name}`, but {problem}.{hint}"))
     }
 
-    fn fault_in_path(&self, function: &str, path: &AssetPath, kinds: &[AssetKind]) -> Option<String> {
+    fn warning_for_path(&self, function: &str, path: &AssetPath, kinds: &[AssetKind]) -> Option<String> {
         let fitting = || self.assets.paths().filter(|known| known.kind().is_some_and(|kind| kinds.contains(&kind)));
         if fitting().any(|known| known == path) {
             return None;

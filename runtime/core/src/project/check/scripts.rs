@@ -1,4 +1,4 @@
-//! Compiles a project's scripts, and checks that they have what levels and logic ask of them.
+//! Compiles a project's scripts, and checks that they have the functions and fields that levels and logic use.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use crate::logic::{AssetKind, AssetPath, Compiler, Host, Severity, Value, did_yo
 use crate::project::{Asset, Assets, Entity, Finding, Project, ScriptUse};
 use crate::sim::Script;
 
-/// Those that have no errors.
+/// The scripts that have no errors.
 pub(crate) type Scripts = BTreeMap<AssetPath, Arc<dyn Script>>;
 
 impl CheckedAsset for String {
@@ -25,17 +25,17 @@ impl CheckedAsset for String {
     }
 }
 
-/// What a script offers.
+/// The functions and fields of a script.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ScriptOutline {
     /// The names of its functions.
     pub functions: Vec<String>,
-    /// The fields that a level can override, with what they start as.
+    /// The fields that a level can override, with their initial values.
     pub fields: BTreeMap<String, Value>,
 }
 
 impl Project {
-    /// What a script offers, unless it has errors.
+    /// The functions and fields of a script. Returns `None` if the script has errors.
     #[doc(hidden)]
     pub fn script(&self, path: &AssetPath) -> Option<ScriptOutline> {
         let script = self.checked.scripts.get(path)?;
@@ -47,7 +47,7 @@ impl Project {
     }
 }
 
-/// The group, the signature and the description of each function that scripts reach the world by.
+/// The group, the signature and the description of each function of the script API.
 pub fn script_functions() -> impl Iterator<Item = [&'static str; 3]> {
     #[cfg(feature = "scripts")]
     return crate::script::signatures();
@@ -91,9 +91,9 @@ impl CompiledScripts {
                 self.reviews.push((path.clone(), script.review()));
                 self.scripts.insert(path.clone(), Arc::new(script));
             }
-            Err(fault) => {
-                let error = Finding::error(path, fault.message).on_line(fault.line);
-                self.errors.push(Finding { column: fault.column, ..error });
+            Err(problem) => {
+                let error = Finding::error(path, problem.message).on_line(problem.line);
+                self.errors.push(Finding { column: problem.column, ..error });
             }
         }
     }
@@ -105,49 +105,56 @@ impl CompiledScripts {
     }
 }
 
-/// Of the entities of each level and the prefabs that are spawned in it, and of those that only a game may spawn.
+/// Checks each entity's script against its field values and its logic. It covers the entities of each level, the
+/// prefabs that are spawned there, and the prefabs with a script that only a game may spawn.
 pub(super) fn check_script_uses<H: Host>(
     assets: &Assets,
     scripts: &Scripts,
     library: &Library<H>,
     compiler: &mut Compiler,
 ) {
-    let mut pairings = BTreeSet::new();
-    let mut check_logic = |whole: &Entity, compiler: &mut Compiler| {
-        let file = whole.script.as_ref().map(|script| &script.file);
-        if let Some(logic) = whole.logic().filter(|&logic| pairings.insert((logic.clone(), file.cloned()))) {
-            check_calls(whole, &library.files_under(logic), scripts, compiler);
+    // Each combination of logic and script is checked once.
+    let mut checked_pairs = BTreeSet::new();
+    let mut check_logic = |resolved: &Entity, compiler: &mut Compiler| {
+        let file = resolved.script.as_ref().map(|script| &script.file);
+        if let Some(logic) = resolved.logic()
+            && checked_pairs.insert((logic.clone(), file.cloned()))
+        {
+            check_calls(resolved, &library.files_under(logic), scripts, compiler);
         }
     };
     let mut spawned = BTreeSet::new();
     for (path, level) in assets.paths().filter_map(|path| Some((path, assets.level(path)?))) {
         compiler.begin(path);
         compiler.each("entities", &level.entities, |compiler, entity| {
-            let whole = assets.resolve_entity(entity);
-            check_fields(entity, &whole, scripts, compiler);
-            check_logic(&whole, compiler);
+            let resolved = assets.resolve_entity(entity);
+            check_fields(entity, &resolved, scripts, compiler);
+            check_logic(&resolved, compiler);
         });
         spawned.extend(assets.needs_of(path, library).spawned);
     }
-    for (path, whole) in assets.paths().filter_map(|path| Some((path, assets.resolve_prefab(path)?))) {
-        // One with no script may be there only to be extended.
-        if whole.script.is_some() || spawned.contains(path) {
-            check_logic(&Entity { name: format!("the prefab `{}`", path.stem()), ..whole }, compiler);
+    for (path, resolved) in assets.paths().filter_map(|path| Some((path, assets.resolve_prefab(path)?))) {
+        // A prefab with no script may exist only to be extended.
+        if resolved.script.is_some() || spawned.contains(path) {
+            check_logic(&Entity { name: format!("the prefab `{}`", path.stem()), ..resolved }, compiler);
         }
     }
 }
 
-/// `whole` is the same entity, with all that it inherits.
-pub(super) fn check_fields(own: &Entity, whole: &Entity, scripts: &Scripts, compiler: &mut Compiler) {
-    if let Some((own, whole)) = own.script.as_ref().zip(whole.script.as_ref()) {
-        let used = ScriptUse { file: whole.file.clone(), fields: own.fields.clone(), ..Default::default() };
+/// `resolved` is the same entity, with all that it inherits.
+pub(super) fn check_fields(own: &Entity, resolved: &Entity, scripts: &Scripts, compiler: &mut Compiler) {
+    if let Some((own, resolved)) = own.script.as_ref().zip(resolved.script.as_ref()) {
+        let used = ScriptUse { file: resolved.file.clone(), fields: own.fields.clone(), ..Default::default() };
         compiler.in_field("script", |compiler| check_overrides(&used, scripts, compiler));
     }
 }
 
-fn check_overrides(used: &ScriptUse, scripts: &Scripts, compiler: &mut Compiler) -> Option<()> {
-    compiler.refer_to(&used.file, &[AssetKind::Script])?;
-    let fields = scripts.get(&used.file)?.fields();
+fn check_overrides(used: &ScriptUse, scripts: &Scripts, compiler: &mut Compiler) {
+    if compiler.refer_to(&used.file, &[AssetKind::Script]).is_none() {
+        return;
+    }
+    let Some(script) = scripts.get(&used.file) else { return };
+    let fields = script.fields();
     for (name, value) in &used.fields {
         match fields.get(name.as_str()) {
             None => {
@@ -157,20 +164,19 @@ fn check_overrides(used: &ScriptUse, scripts: &Scripts, compiler: &mut Compiler)
             }
             Some(field) if field.overridden_by(value).is_none() => {
                 compiler.error(format!(
-                    "The field `{name}` starts as another type than {}. Change or remove its value.",
+                    "The field `{name}` has an initial value of another type than {}. Change or remove its value.",
                     value.value_type()
                 ));
             }
             Some(_) => {}
         }
     }
-    Some(())
 }
 
 fn check_calls(entity: &Entity, logic: &[&AssetPath], scripts: &Scripts, compiler: &mut Compiler) {
     let file = entity.script.as_ref().map(|script| &script.file);
     for call in compiler.script_calls.iter().filter(|call| logic.contains(&&call.file)) {
-        let fault = match file.map(|file| (file, scripts.get(file))) {
+        let problem = match file.map(|file| (file, scripts.get(file))) {
             None => format!("{} has no script. Give it one", entity.name),
             Some((file, Some(script))) if !script.has(&call.name) => {
                 let hint = did_you_mean(&call.name, script.functions().into_iter());
@@ -182,9 +188,9 @@ fn check_calls(entity: &Entity, logic: &[&AssetPath], scripts: &Scripts, compile
             }
             Some(_) => continue,
         };
-        let end = if fault.ends_with('?') { "" } else { "." };
+        let end = if problem.ends_with('?') { "" } else { "." };
         compiler
             .problems
-            .push(call.problem(Severity::Error, format!("{} calls `{}`, but {fault}{end}", call.user, call.name)));
+            .push(call.problem(Severity::Error, format!("{} calls `{}`, but {problem}{end}", call.user, call.name)));
     }
 }

@@ -12,12 +12,14 @@ use crate::project::staging::LoadedNavMesh;
 use crate::project::{Assets, Entity, Finding, Level, Project};
 use crate::sim::Stage;
 
-/// How many times wider than its navmesh was baked for an agent may be, before it is seen to walk through walls.
-const MOST_OVERSIZE: f32 = 1.5;
+/// An agent's radius may be this many times the radius that its navmesh was baked for. A wider agent visibly clips
+/// through walls.
+const MAX_OVERSIZE: f32 = 1.5;
 
 impl Project {
-    /// Loads each level's geometry and navmeshes, baking in memory where the level would on load. Gives what would keep
-    /// them from loading, saved navmeshes that are of no use, and what is off them.
+    /// Loads each level's geometry and navmeshes, and bakes in memory if the level would bake on load. Returns the
+    /// errors that would stop a level from loading, the saved navmeshes that cannot be used, and the objects that are
+    /// off the navmesh.
     #[doc(hidden)]
     pub fn check_stages(&self) -> Vec<Finding> {
         let mut findings: Vec<_> = self.assets.paths().flat_map(|path| self.check_stage(path)).collect();
@@ -26,7 +28,8 @@ impl Project {
     }
 
     fn check_stage(&self, path: &AssetPath) -> Vec<Finding> {
-        let (storage, mut findings) = (&self.storage, Vec::new());
+        let storage = &self.storage;
+        let mut findings = Vec::new();
         let Some(level) = self.require_geometry(path).ok().filter(|level| !level.geometry.is_empty()) else {
             return findings;
         };
@@ -38,16 +41,18 @@ impl Project {
         };
         let mut stage = match level.build_geometry(read_mesh) {
             Ok(geometry) => Stage::new(geometry),
-            Err(fault) => return vec![fault],
+            Err(problem) => return vec![problem],
         };
-        let is_saved = |fault: &Finding| storage.disk_path(&fault.file).is_some_and(|file| file.exists());
+        let is_saved = |problem: &Finding| storage.disk_path(&problem.file).is_some_and(|file| file.exists());
         for (profile, settings) in level.bakes() {
             match self.load_navmesh(path, level, (profile, settings), stage.geometry()) {
-                Ok(LoadedNavMesh { mesh, fault, .. }) => {
-                    findings.extend(fault.filter(is_saved).map(|fault| Finding::warning(&fault.file, fault.message)));
+                Ok(LoadedNavMesh { mesh, problem, .. }) => {
+                    findings.extend(
+                        problem.filter(is_saved).map(|problem| Finding::warning(&problem.file, problem.message)),
+                    );
                     stage = stage.with_mesh(profile, Arc::new(mesh));
                 }
-                Err(fault) => findings.push(fault),
+                Err(problem) => findings.push(problem),
             }
         }
         if findings.iter().all(|finding| finding.severity != Severity::Error) {
@@ -64,7 +69,7 @@ impl Project {
 }
 
 impl Level {
-    /// A warning for each piece that has floors which its main navmesh lacks only because they face down. Where any face
+    /// Warns of each piece with floors that are missing from the main navmesh only because they face down. If any face
     /// of a mesh could be such a floor, this takes a second bake.
     pub fn check_downward_floors(
         &self,
@@ -74,15 +79,19 @@ impl Level {
         progress: &BakeProgress,
     ) -> Result<Vec<Finding>, BakeError> {
         let has_one_side = |piece: &crate::project::Piece| !piece.double_sided && piece.shape.collider().is_err();
-        let Some(mesh) = stage.mesh(None).filter(|_| self.geometry.iter().any(has_one_side)) else {
+        let Some(mesh) = stage.mesh(None) else { return Ok(Vec::new()) };
+        if !self.geometry.iter().any(has_one_side) {
+            return Ok(Vec::new());
+        }
+        let mut double_sided = self.clone();
+        for piece in &mut double_sided.geometry {
+            piece.double_sided = true;
+        }
+        let Ok(double_sided) = double_sided.build_geometry(|file| Ok(meshes.get(file).cloned().unwrap_or_default()))
+        else {
             return Ok(Vec::new());
         };
-        let mut turned = self.clone();
-        turned.geometry.iter_mut().for_each(|piece| piece.double_sided = true);
-        let Ok(turned) = turned.build_geometry(|file| Ok(meshes.get(file).cloned().unwrap_or_default())) else {
-            return Ok(Vec::new());
-        };
-        let floors = mesh.downward_floors(stage.rays(), &turned, &self.bake, progress)?;
+        let floors = mesh.downward_floors(stage.rays(), &double_sided, &self.bake, progress)?;
         let warnings = floors.chunk_by(|a, b| a.piece == b.piece).filter_map(|of_piece| {
             let largest = of_piece.iter().max_by(|a, b| a.area.total_cmp(&b.area))?;
             let [x, y, z] = (largest.position * 10.0).round().to_array().map(|tenths| tenths / 10.0 + 0.0);
@@ -105,15 +114,15 @@ impl Level {
 }
 
 impl Assets {
-    /// What is wrong with a level now that it is baked: links, agents and waypoints that are off the navmesh, routes that
-    /// are cut off, and costs for areas that it does not have.
+    /// The warnings about a baked level: links, agents and waypoints that are off the navmesh, routes that are cut off,
+    /// and costs for area types that the level does not have.
     #[doc(hidden)]
     pub fn check_on_stage(&self, path: &AssetPath, stage: &Stage) -> Vec<Finding> {
         let Some(level) = self.level(path) else { return Vec::new() };
         let mut warnings: Vec<(Vec<Step>, String)> = Vec::new();
         let item = |list, index| vec![Step::Field(list), Step::Item(index)];
         for (profile, mesh) in level.bakes().filter_map(|(profile, _)| Some((profile, stage.mesh(profile)?))) {
-            let whose = profile.map_or("the navmesh".to_owned(), |name| format!("the navmesh of `{name}`"));
+            let mesh_name = profile.map_or("the navmesh".to_owned(), |name| format!("the navmesh of `{name}`"));
             for (index, link) in level.links.iter().enumerate() {
                 if let Some((end, _)) =
                     [("start", link.start), ("end", link.end)].into_iter().find(|(_, at)| !is_near(mesh, *at))
@@ -121,7 +130,7 @@ impl Assets {
                     warnings.push((
                         item("links", index),
                         format!(
-                            "The {end} of the link `{}` is over {DEFAULT_SNAP_RANGE} m from {whose}. Move it.",
+                            "The {end} of the link `{}` is over {DEFAULT_SNAP_RANGE} m from {mesh_name}. Move it.",
                             link.name
                         ),
                     ));
@@ -133,9 +142,12 @@ impl Assets {
         let stage = &with_links_open(stage, level);
         for (index, entity) in level.entities.iter().enumerate() {
             let unknown = entity.movement.as_ref().and_then(|own| unknown_area(&own.filter, stage));
-            let whole = self.equipped(entity);
-            let astray = whole.movement.as_ref().and_then(|movement| misplaced(&whole, movement, level, stage));
-            let messages = [unknown, astray, self.misplaced_fixture(&whole, level, stage)].into_iter().flatten();
+            let resolved = self.equipped(entity);
+            let off_mesh = resolved
+                .movement
+                .as_ref()
+                .and_then(|movement| check_agent_placement(&resolved, movement, level, stage));
+            let messages = [unknown, off_mesh, self.check_world_object(&resolved, level, stage)].into_iter().flatten();
             warnings.extend(messages.map(|message| (item("entities", index), message)));
         }
         let findings =
@@ -143,9 +155,11 @@ impl Assets {
         findings.filter(|finding| !self.silences(finding)).collect()
     }
 
-    /// A spawner, a cover point or a slot that is off the navmesh, or a spawner that is cut off from its route.
-    fn misplaced_fixture(&self, entity: &Entity, level: &Level, stage: &Stage) -> Option<String> {
-        let (name, mesh) = (&entity.name, stage.mesh(None)?);
+    /// A warning about a spawner, a cover point or a smart object's slot that is off the navmesh, or about a spawner
+    /// that is cut off from its route.
+    fn check_world_object(&self, entity: &Entity, level: &Level, stage: &Stage) -> Option<String> {
+        let name = &entity.name;
+        let mesh = stage.mesh(None)?;
         let off = |what: String| Some(format!("{what} is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it."));
         let mut slots = entity.smart_object.iter().flat_map(|object| &object.slots);
         if (entity.spawner.is_some() || entity.cover.is_some()) && !is_near(mesh, entity.position) {
@@ -163,18 +177,24 @@ impl Assets {
         if spawn.route.is_empty() {
             spawn.route.clone_from(&entity.route);
         }
-        misplaced(&spawn, spawn.movement.as_ref()?, level, stage)
+        check_agent_placement(&spawn, spawn.movement.as_ref()?, level, stage)
     }
 }
 
 fn with_links_open(stage: &Stage, level: &Level) -> Stage {
-    let shut = || level.links.iter().filter(|link| !link.enabled);
-    let meshes = level.bakes().filter_map(|(profile, _)| Some((profile, stage.mesh(profile)?)));
-    meshes.filter(|_| shut().next().is_some()).fold(stage.clone(), |stage, (profile, mesh)| {
-        let mut mesh = mesh.clone();
-        shut().for_each(|link| _ = mesh.set_link_enabled(&link.name, true));
-        stage.with_mesh(profile, Arc::new(mesh))
-    })
+    let disabled = Vec::from_iter(level.links.iter().filter(|link| !link.enabled));
+    let mut opened = stage.clone();
+    if disabled.is_empty() {
+        return opened;
+    }
+    for (profile, _) in level.bakes() {
+        let Some(mut mesh) = stage.mesh(profile).cloned() else { continue };
+        for link in &disabled {
+            mesh.set_link_enabled(&link.name, true);
+        }
+        opened = opened.with_mesh(profile, Arc::new(mesh));
+    }
+    opened
 }
 
 fn is_near(mesh: &NavMesh, point: Vec3) -> bool {
@@ -188,9 +208,11 @@ fn unknown_area(filter: &Filter, stage: &Stage) -> Option<String> {
     Some(format!("No floor of this level has the area type `{name}`.{hint}"))
 }
 
-/// Doors and links may open, so a route counts as cut off only if it is with all of them open.
-fn misplaced(entity: &Entity, movement: &NavSettings, level: &Level, stage: &Stage) -> Option<String> {
-    let (name, mesh) = (&entity.name, stage.mesh(movement.profile.as_deref())?);
+/// A warning about where an agent or its waypoints are. Doors and links may open, so a route counts as cut off only if
+/// it is cut off with all of them open.
+fn check_agent_placement(entity: &Entity, movement: &NavSettings, level: &Level, stage: &Stage) -> Option<String> {
+    let name = &entity.name;
+    let mesh = stage.mesh(movement.profile.as_deref())?;
     if !is_near(mesh, entity.position) {
         return Some(format!(
             "{name} is over {DEFAULT_SNAP_RANGE} m from the navmesh, so it cannot move. Put it on the floor."
@@ -204,7 +226,7 @@ fn misplaced(entity: &Entity, movement: &NavSettings, level: &Level, stage: &Sta
         return Some(format!("{name} starts inside the obstacle `{}`. Move one of them.", obstacle.name));
     }
     let baked_for = mesh.build().radius;
-    if movement.radius > MOST_OVERSIZE * baked_for && baked_for > 0.0 {
+    if movement.radius > MAX_OVERSIZE * baked_for && baked_for > 0.0 {
         return Some(format!(
             "{name} has a radius of {} m, but its navmesh is baked for {baked_for} m. Add a profile for it.",
             movement.radius
@@ -213,14 +235,18 @@ fn misplaced(entity: &Entity, movement: &NavSettings, level: &Level, stage: &Sta
     let query = mesh.query(&movement.filter.over(&level.filter));
 
     let mut from = entity.position;
-    entity.route.iter().zip(1..).find_map(|(waypoint, number)| {
-        let start = std::mem::replace(&mut from, waypoint.position);
+    for (waypoint, number) in entity.route.iter().zip(1..) {
         if !is_near(mesh, waypoint.position) {
             return Some(format!(
                 "Waypoint {number} of {name} is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it."
             ));
         }
-        let is_cut_off = query.path_exists(start, waypoint.position, PathTest::Exact) == Ok(false);
-        is_cut_off.then(|| format!("{name} cannot get to waypoint {number} of its route. Move that, or add a link."))
-    })
+        if query.path_exists(from, waypoint.position, PathTest::Exact) == Ok(false) {
+            return Some(format!(
+                "{name} cannot get to waypoint {number} of its route. Move that waypoint, or add a link."
+            ));
+        }
+        from = waypoint.position;
+    }
+    None
 }

@@ -1,4 +1,4 @@
-//! Applies the difference between two texts that Prowl wrote to a third that people wrote.
+//! A three-way merge: it applies the difference between two texts that Prowl wrote to a third text that a person wrote.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +12,8 @@ const INDENT: usize = 4;
 pub(super) enum Detail {
     /// Only what the edit changed.
     Changes,
-    /// Also the ids that the file leaves out, which are made from the order of the nodes and so can change with it.
+    /// Also the ids that the file leaves out. They are generated from the order of the nodes, so an edit can change
+    /// them.
     ChangesAndIds,
     /// Every field, and no other.
     Everything,
@@ -49,7 +50,7 @@ struct FileNode<'a> {
 
 struct Merger<'a> {
     detail: Detail,
-    /// By id.
+    /// The nodes of the file, by id.
     nodes: BTreeMap<&'a str, FileNode<'a>>,
     /// The ids of the nodes that are there after the edit.
     surviving: BTreeSet<&'a str>,
@@ -61,19 +62,20 @@ fn node_id(value: &Value) -> Option<&str> {
 }
 
 /// The item of `before` that an item of the file was read as.
-fn counterpart<'a>(file: &Value, place: usize, before: &'a Value) -> Option<&'a Value> {
-    match file.items()[place].name() {
+fn counterpart<'a>(file: &Value, index: usize, before: &'a Value) -> Option<&'a Value> {
+    match file.items()[index].name() {
         Some(name) => before.field(name),
-        None if file.items().len() == before.items().len() => Some(&before.items()[place].value),
+        None if file.items().len() == before.items().len() => Some(&before.items()[index].value),
         None => None,
     }
 }
 
 impl<'a> Merger<'a> {
     fn find_nodes(&mut self, file: &'a Value, before: &'a Value, indent: usize) {
-        let (file, before) = (file.without_some(), before.without_some());
-        for (place, item) in file.items().iter().enumerate() {
-            let Some(before) = counterpart(file, place, before) else { continue };
+        let file = file.without_some();
+        let before = before.without_some();
+        for (index, item) in file.items().iter().enumerate() {
+            let Some(before) = counterpart(file, index, before) else { continue };
             let indent = indent_of(&item.lead).unwrap_or(indent);
             if let Some(id) = node_id(before) {
                 self.nodes.insert(id, FileNode { item, before, indent });
@@ -84,7 +86,9 @@ impl<'a> Merger<'a> {
 
     fn find_surviving(&mut self, after: &'a Value) {
         self.surviving.extend(node_id(after));
-        after.items().iter().for_each(|item| self.find_surviving(&item.value));
+        for item in after.items() {
+            self.find_surviving(&item.value);
+        }
     }
 
     /// `before` is `None` for a value that the file spells out, though it is the default.
@@ -94,7 +98,9 @@ impl<'a> Merger<'a> {
         }
         // `Some(…)` may be left out, and either side may have done so.
         let before = before.map(Value::without_some);
-        if let Some(inner) = file.inside_some().filter(|_| after.head != "None") {
+        if let Some(inner) = file.inside_some()
+            && after.head != "None"
+        {
             let mut merged = file.clone();
             if let Some(group) = &mut merged.group {
                 group.items[0].value = self.value(inner, before, after.without_some(), indents);
@@ -106,7 +112,7 @@ impl<'a> Merger<'a> {
         let (Some(group), true) = (&file.group, file.bracket() == after.bracket()) else {
             return if is_unchanged { file.clone() } else { self.new_value(after, indents) };
         };
-        // An empty list shows no layout to follow.
+        // An empty list has no layout to copy.
         if group.bracket == '[' && group.items.is_empty() && comments_in(&file.to_string()).next().is_none() {
             return self.new_value(after, indents);
         }
@@ -114,7 +120,7 @@ impl<'a> Merger<'a> {
         // A struct's name may be left out too.
         let has_same_head = after.head.is_empty() && before.is_none_or(|before| before.head.is_empty());
         let head = if has_same_head { &file.head } else { &after.head };
-        let mut merged = shell_of(group);
+        let mut merged = without_items(group);
         let has_keys = |value: &Value| value.items().iter().any(|item| item.key.is_some());
         if has_keys(after) || has_keys(file) && after.items().is_empty() {
             self.merge_fields(&mut merged, file, before, after, indents);
@@ -131,10 +137,11 @@ impl<'a> Merger<'a> {
                 .items()
                 .iter()
                 .enumerate()
-                .filter_map(|(place, item)| Some((item.name()?.to_owned(), place)))
+                .filter_map(|(index, item)| Some((item.name()?.to_owned(), index)))
                 .collect()
         };
-        let (in_file, in_after) = (fields(file), fields(after));
+        let in_file = fields(file);
+        let in_after = fields(after);
         let in_before = before.map(fields).unwrap_or_default();
         let old_value = |name: &str| Some(&before?.items()[*in_before.get(name)?].value);
 
@@ -146,22 +153,22 @@ impl<'a> Merger<'a> {
             let is_new = old_value(name).is_none_or(|old| old.hash != item.value.hash);
             let is_wanted = self.detail == Detail::Everything || self.detail == Detail::ChangesAndIds && name == "id";
             match in_file.get(name) {
-                Some(&place) => previous = Some(place),
+                Some(&index) => previous = Some(index),
                 None if is_new || is_wanted => additions.entry(previous).or_default().push(item),
                 None => {}
             }
         }
-        let add_after = |place: Option<usize>, merged: &mut Group| {
-            for item in additions.get(&place).into_iter().flatten() {
+        let add_after = |index: Option<usize>, merged: &mut Group| {
+            for item in additions.get(&index).into_iter().flatten() {
                 merged.items.push(self.new_item(item, lead_for_new_item(file), indents));
             }
         };
 
         add_after(None, merged);
         let mut left_behind = Trivia::new();
-        for (place, item) in file.items().iter().enumerate() {
+        for (index, item) in file.items().iter().enumerate() {
             let name = item.name().unwrap_or_default();
-            let kept = match in_after.get(name).map(|&place| &after.items()[place]) {
+            let kept = match in_after.get(name).map(|&index| &after.items()[index]) {
                 Some(new) => Some(self.field(item, old_value(name), new, indents)),
                 None if item.key.is_some() && old_value(name).is_none() && self.detail != Detail::Everything => {
                     Some(item.clone())
@@ -175,21 +182,21 @@ impl<'a> Merger<'a> {
                 }
                 None => left_behind = joined(&left_behind, &self.comments_left_by(item, old_value(name))),
             }
-            add_after(Some(place), merged);
+            add_after(Some(index), merged);
         }
         merged.tail = joined(&left_behind, &merged.tail);
     }
 
     fn field(&self, file: &Item, before: Option<&Value>, after: &Item, indents: Indents) -> Item {
         let indents = indents.of_items(&file.lead, &after.lead);
-        let mut item = item_shell(file);
+        let mut item = without_value(file);
         let old_id = before.and_then(node_id);
         let is_same_shape = file.value.without_some().bracket() == after.value.without_some().bracket();
         if old_id == node_id(&after.value) && (is_same_shape || before.is_some_and(|it| it.hash == after.value.hash)) {
             item.value = self.value(&file.value, before, &after.value, indents);
             return item;
         }
-        // Another value has taken its place, such as a new root of a tree.
+        // Another value has taken its index, such as a new root of a tree.
         let mut comments = Vec::new();
         if !old_id.is_some_and(|id| self.surviving.contains(id)) {
             self.find_comments(&file.value, before, &mut comments);
@@ -207,7 +214,7 @@ impl<'a> Merger<'a> {
         let old_items = before.unwrap_or(file).items();
         let origins = match after.bracket() {
             Some('[') => pair_items(old_items, after.items()),
-            _ => (0..after.items().len()).map(|place| (place < old_items.len()).then_some(place)).collect(),
+            _ => (0..after.items().len()).map(|index| (index < old_items.len()).then_some(index)).collect(),
         };
         let mut is_kept = vec![false; old_items.len()];
         for (new, origin) in after.items().iter().zip(origins) {
@@ -222,10 +229,10 @@ impl<'a> Merger<'a> {
                 None => self.new_item(new, lead_for_new_item(file), indents),
             });
         }
-        // The comments of a deleted item go to the end, where they seem to be about no other.
+        // The comments of a deleted item go to the end of the list, so that they do not seem to describe another item.
         let mut left_behind = Trivia::new();
-        for (place, item) in file.items().iter().enumerate().filter(|(place, _)| !is_kept[*place]) {
-            let old = before.map(|before| &before.items()[place].value);
+        for (index, item) in file.items().iter().enumerate().filter(|(index, _)| !is_kept[*index]) {
+            let old = before.map(|before| &before.items()[index].value);
             if !old.and_then(node_id).is_some_and(|id| self.surviving.contains(id)) {
                 left_behind = joined(&left_behind, &self.comments_left_by(item, old));
             }
@@ -236,10 +243,10 @@ impl<'a> Merger<'a> {
     /// An item as Prowl writes it. If it is a node that has moved here, it brings its comments along.
     fn new_item(&self, after: &Item, lead: Trivia, indents: Indents) -> Item {
         let indents = indents.of_items(&lead, &after.lead);
-        let mut item = Item { lead, value: self.new_value(&after.value, indents), ..item_shell(after) };
+        let mut item = Item { lead, value: self.new_value(&after.value, indents), ..without_value(after) };
         let node = node_id(&after.value).and_then(|id| self.nodes.get(id));
         if let Some(node) = node.filter(|node| node.item.key.is_none() && after.key.is_none()) {
-            let mut moved = item_shell(node.item);
+            let mut moved = without_value(node.item);
             moved.for_each_trivia(&mut |trivia| shift(trivia, node.indent, indents.file));
             if comments_in(&moved.lead).next().is_some() {
                 item.lead = moved.lead;
@@ -264,14 +271,14 @@ impl<'a> Merger<'a> {
                 trivia
             };
             let items = group.items.iter().map(|item| self.new_item(item, shifted(&item.lead), indents));
-            Box::new(Group { items: items.collect(), tail: shifted(&group.tail), ..shell_of(group) })
+            Box::new(Group { items: items.collect(), tail: shifted(&group.tail), ..without_items(group) })
         });
         Value { head: after.head.clone(), group, hash: after.hash }
     }
 
     /// The comments of an item that is gone, laid out to stay where it was.
     fn comments_left_by(&self, item: &Item, before: Option<&Value>) -> Trivia {
-        let rest = Item { lead: Trivia::new(), ..item_shell(item) };
+        let rest = Item { lead: Trivia::new(), ..without_value(item) };
         let mut comments = outer_comments(&rest);
         if !before.and_then(node_id).is_some_and(|id| self.surviving.contains(id)) {
             self.find_comments(&item.value, before, &mut comments);
@@ -279,16 +286,16 @@ impl<'a> Merger<'a> {
         item.lead.trim_end().to_owned() + on_lines_like(&item.lead, &comments).as_str()
     }
 
-    /// Those inside a value, but for those of nodes that have moved out of it.
+    /// Collects the comments inside a value, except those of nodes that have moved out of it.
     fn find_comments(&self, file: &Value, before: Option<&Value>, comments: &mut Vec<String>) {
         let Some(group) = &file.group else { return };
         comments.extend(
             [&group.before_bracket, &group.line_end].into_iter().flat_map(|it| comments_in(it)).map(str::to_owned),
         );
-        for (place, item) in group.items.iter().enumerate() {
+        for (index, item) in group.items.iter().enumerate() {
             let old = match file.inside_some() {
                 Some(_) => before,
-                None => before.and_then(|before| counterpart(file, place, before.without_some())),
+                None => before.and_then(|before| counterpart(file, index, before.without_some())),
             };
             let has_moved =
                 file.inside_some().is_none() && old.and_then(node_id).is_some_and(|id| self.surviving.contains(id));
@@ -302,7 +309,7 @@ impl<'a> Merger<'a> {
 }
 
 /// A group without its items.
-fn shell_of(group: &Group) -> Group {
+fn without_items(group: &Group) -> Group {
     let Group { before_bracket, bracket, line_end, tail, .. } = group;
     Group {
         before_bracket: before_bracket.clone(),
@@ -314,7 +321,7 @@ fn shell_of(group: &Group) -> Group {
 }
 
 /// An item without its value.
-fn item_shell(item: &Item) -> Item {
+fn without_value(item: &Item) -> Item {
     Item {
         lead: item.lead.clone(),
         key: item.key.clone(),
@@ -328,7 +335,7 @@ fn item_shell(item: &Item) -> Item {
 /// The comments around an item's value.
 fn outer_comments(item: &Item) -> Vec<String> {
     let mut comments = Vec::new();
-    item_shell(item).for_each_trivia(&mut |trivia| comments.extend(comments_in(trivia).map(str::to_owned)));
+    without_value(item).for_each_trivia(&mut |trivia| comments.extend(comments_in(trivia).map(str::to_owned)));
     comments
 }
 
@@ -338,7 +345,7 @@ fn on_lines_like(lead: &str, comments: &[String]) -> Trivia {
     comments.iter().fold(Trivia::new(), |text, comment| joined(&text, &format!("{separator}{comment}")))
 }
 
-/// Keeps a `//` comment at the end of the first from swallowing what comes after.
+/// Joins two pieces of trivia. It adds a line break if the first ends in a `//` comment.
 fn joined(first: &str, second: &str) -> Trivia {
     let is_open = tokens(first).last().is_some_and(|(_, last)| last.starts_with("//"));
     format!("{first}{}{second}", if is_open && !second.starts_with('\n') { "\n" } else { "" })
@@ -376,17 +383,17 @@ fn shift(trivia: &mut Trivia, from: usize, to: usize) {
     *trivia = shifted.collect();
 }
 
-/// Items that have come, gone or changed places need the right commas and spaces between them.
+/// Fixes the commas and spaces between items after some were added, removed or moved.
 fn tidy_separators(merged: &mut Group, file: &Group) {
     let ends_with_comma = file.items.last().map_or(file.tail.contains('\n'), |last| last.has_comma);
     let first_lead = file.items.first().map_or("", |first| &first.lead);
     let is_spaced = file.items.get(1).is_none_or(|second| !second.lead.is_empty());
     let count = merged.items.len();
-    for (place, item) in merged.items.iter_mut().enumerate() {
-        item.has_comma = place + 1 < count || ends_with_comma || !item.before_comma.is_empty();
-        if place == 0 && item.lead == " " && first_lead != " " {
+    for (index, item) in merged.items.iter_mut().enumerate() {
+        item.has_comma = index + 1 < count || ends_with_comma || !item.before_comma.is_empty();
+        if index == 0 && item.lead == " " && first_lead != " " {
             item.lead.clear();
-        } else if place > 0 && item.lead.is_empty() && is_spaced {
+        } else if index > 0 && item.lead.is_empty() && is_spaced {
             item.lead.push(' ');
         }
     }

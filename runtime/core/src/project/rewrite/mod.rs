@@ -1,7 +1,7 @@
 //! Saves an edited asset into the text that its file has, so that comments and layout survive.
 //!
-//! Three texts are compared: the *file* as people wrote it, and as Prowl would write the asset *before* and *after* the
-//! edit. Only what differs between the last two is changed in the first.
+//! Three texts are compared: the *file* as a person wrote it, and the asset as Prowl would write it *before* and
+//! *after* the edit. Only the difference between the last two is applied to the file.
 
 mod merge;
 mod pairing;
@@ -15,8 +15,8 @@ use merge::Detail;
 use syntax::{Document, comments_in};
 
 impl Asset {
-    /// The text to save in place of `file`, which is an earlier text of the asset at `path`. Its comments stay with
-    /// what they are about, and what has not changed stays as it was typed.
+    /// The text to save in place of `file`, which is an earlier text of the asset at `path`. Each comment stays with
+    /// the value that it describes, and unchanged values keep their formatting.
     pub fn to_ron_over(&self, path: &AssetPath, file: &str) -> Result<String, ron::Error> {
         let uses_crlf = file.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
         let with_line_endings = |text: String| if uses_crlf { text.replace('\n', "\r\n") } else { text };
@@ -36,7 +36,7 @@ impl Asset {
             for detail in [Detail::Changes, Detail::ChangesAndIds, Detail::Everything] {
                 let merged = merge::merge(&typed, &old, &new, detail).to_string();
                 let text = with_line_endings(with_missing_comments(merged, &file));
-                // What a file leaves out can depend on the rest of it, so the result is never trusted unread.
+                // The meaning of an omitted value can depend on the rest of the file, so parse the result to verify it.
                 if wanted.is_some() && as_saved(&text) == wanted {
                     return Ok(text);
                 }
@@ -46,10 +46,12 @@ impl Asset {
     }
 }
 
-/// Adds to the end of `text` each comment of `file` that has found no place in it.
+/// Appends each comment of `file` that is missing from `text`.
 fn with_missing_comments(mut text: String, file: &str) -> String {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    comments_in(&text).for_each(|comment| *counts.entry(comment).or_default() += 1);
+    for comment in comments_in(&text) {
+        *counts.entry(comment).or_default() += 1;
+    }
     let mut missing = String::new();
     for comment in comments_in(file) {
         match counts.get_mut(comment) {

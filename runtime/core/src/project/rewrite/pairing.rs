@@ -1,4 +1,4 @@
-//! Works out which item of an edited list each item of the old list has become.
+//! Matches the items of an edited list to the items of the old list.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -7,28 +7,31 @@ use super::syntax::{Item, Value};
 /// Past this many comparisons, items that have changed are paired in their order and not by how alike they are.
 const MAX_COMPARISONS: usize = 1 << 20;
 
-/// For each item of `after`, its place in `before`, if it was there.
+/// For each item of `after`, its index in `before`. It is `None` for a new item.
 pub(super) fn pair_items(before: &[Item], after: &[Item]) -> Vec<Option<usize>> {
     let mut pairing = Pairing { before, after, origins: vec![None; after.len()], is_taken: vec![false; before.len()] };
-    // Equal items are told apart only by where they are, so an edit must not shift them.
+    // Equal items differ only in their position, so an edit must not shift them.
     let is_same = |&(old, new): &(usize, usize)| before[old].value.hash == after[new].value.hash;
     let in_place = (0..before.len()).zip(0..after.len());
     if before.len() == after.len() {
-        in_place.filter(is_same).for_each(|(old, new)| pairing.join(old, new));
+        for (old, new) in in_place.filter(is_same) {
+            pairing.join(old, new);
+        }
     } else {
         let from_the_end = (0..before.len()).rev().zip((0..after.len()).rev());
-        in_place
-            .take_while(is_same)
-            .chain(from_the_end.take_while(is_same))
-            .for_each(|(old, new)| pairing.join(old, new));
+        for (old, new) in in_place.take_while(is_same).chain(from_the_end.take_while(is_same)) {
+            pairing.join(old, new);
+        }
     }
     pairing.join_by(|value| Some(value.hash));
     pairing.join_by(|value| Some(value.field("name")?.hash));
-    pairing.join_alike();
+    pairing.join_similar();
     // What is left was edited in place, unless the list has grown or shrunk.
     if before.len() == after.len() {
         let rest: Vec<_> = pairing.free_before().zip(pairing.free_after()).collect();
-        rest.into_iter().for_each(|(old, new)| pairing.join(old, new));
+        for (old, new) in rest {
+            pairing.join(old, new);
+        }
     }
     pairing.origins
 }
@@ -70,8 +73,8 @@ impl Pairing<'_> {
         }
     }
 
-    /// Pairs items that have in common at least half of what the smaller has, the most alike first.
-    fn join_alike(&mut self) {
+    /// Pairs items that share at least half of the smaller one's fields, the most similar first.
+    fn join_similar(&mut self) {
         if self.free_before().count().saturating_mul(self.free_after().count()) > MAX_COMPARISONS {
             return;
         }
@@ -79,19 +82,21 @@ impl Pairing<'_> {
         let mut candidates = Vec::new();
         for old in self.free_before() {
             for &new in &free_after {
-                let likeness = likeness(&self.before[old].value, &self.after[new].value);
-                if likeness >= 0.5 {
-                    candidates.push((likeness, old, new));
+                let similarity = similarity(&self.before[old].value, &self.after[new].value);
+                if similarity >= 0.5 {
+                    candidates.push((similarity, old, new));
                 }
             }
         }
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.abs_diff(a.2).cmp(&b.1.abs_diff(b.2))));
-        candidates.into_iter().for_each(|(_, old, new)| self.join(old, new));
+        for (_, old, new) in candidates {
+            self.join(old, new);
+        }
     }
 }
 
-/// From 0 to 1.
-fn likeness(a: &Value, b: &Value) -> f32 {
+/// The share of their fields that two values have in common, from 0 to 1.
+fn similarity(a: &Value, b: &Value) -> f32 {
     if a.head != b.head || a.group.is_none() {
         return 0.0;
     }

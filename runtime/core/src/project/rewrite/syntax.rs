@@ -1,17 +1,17 @@
-//! RON text as a tree that keeps every space and comment, and so prints as it was read.
+//! A lossless syntax tree of RON text. It keeps every space and comment, so it prints exactly as it was read.
 
 use std::fmt::{self, Display};
 
 use crate::logic::MAX_NESTING;
 
-/// As deep as the reader of assets goes.
+/// The same limit as the asset parser has.
 const MAX_DEPTH: usize = 6 * MAX_NESTING + 64;
 
 /// Spaces and comments.
 pub(super) type Trivia = String;
 
 pub(super) struct Document {
-    /// With any `#![enable(…)]` lines.
+    /// The trivia before the value, and any `#![enable(…)]` lines.
     pub before: Trivia,
     pub value: Value,
     pub after: Trivia,
@@ -22,7 +22,7 @@ pub(super) struct Document {
 pub(super) struct Value {
     pub head: String,
     pub group: Option<Box<Group>>,
-    /// Of all but its trivia. It is that of the text that was read, and is not kept up through edits.
+    /// A hash of the value without its trivia, as it was read. Edits do not update it.
     pub hash: u64,
 }
 
@@ -33,7 +33,7 @@ pub(super) struct Group {
     /// Comments that end the line of the opening bracket.
     pub line_end: Trivia,
     pub items: Vec<Item>,
-    /// Before the closing bracket.
+    /// The trivia before the closing bracket.
     pub tail: Trivia,
 }
 
@@ -69,7 +69,7 @@ impl Value {
         self.items().iter().find(|item| item.name() == Some(name)).map(|item| &item.value)
     }
 
-    /// What is inside, if it is `Some(…)`.
+    /// The inner value, if this is `Some(…)`.
     pub fn inside_some(&self) -> Option<&Value> {
         match self.items() {
             [only] if self.head == "Some" && only.key.is_none() => Some(&only.value),
@@ -86,7 +86,9 @@ impl Value {
         if let Some(group) = &mut self.group {
             visit(&mut group.before_bracket);
             visit(&mut group.line_end);
-            group.items.iter_mut().for_each(|item| item.for_each_trivia(visit));
+            for item in &mut group.items {
+                item.for_each_trivia(visit);
+            }
             visit(&mut group.tail);
         }
     }
@@ -158,7 +160,7 @@ pub(super) enum Token {
     Word,
 }
 
-/// Splits any text. RON that is not valid gives tokens that do not parse.
+/// Splits any text into tokens. Invalid RON is rejected later, by the parser.
 pub(super) fn tokens(mut text: &str) -> impl Iterator<Item = (Token, &str)> {
     std::iter::from_fn(move || {
         let (token, length) = first_token(text)?;
@@ -224,7 +226,10 @@ fn quoted_length(text: &str) -> Option<usize> {
     let quote = letters.next().filter(|quote| matches!(quote, '"' | '\''))?;
     loop {
         match letters.next()? {
-            '\\' => drop(letters.next()),
+            '\\' => {
+                // Skip the escaped character.
+                letters.next();
+            }
             letter if letter == quote => return Some(text.len() - letters.as_str().len()),
             _ => {}
         }

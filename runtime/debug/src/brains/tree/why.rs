@@ -1,6 +1,6 @@
 //! Why a node runs, failed, or never started.
 
-use prowl_core::brains::tree::{Form, NodeId, TreeProgram};
+use prowl_core::brains::tree::{NodeFlow, NodeId, TreeProgram};
 use prowl_core::logic::{AssetPath, Ending, LogicId, NodeInputs, NodeRef, Scope, Signal, Traced, Value};
 use prowl_core::sim::{EventKind, Sim};
 use prowl_nav::NavStatus;
@@ -147,7 +147,7 @@ impl Case<'_> {
             let earlier = self
                 .tree
                 .children(pair[0])
-                .take_while(move |&child| child != pair[1] && self.tree.form(pair[0]) == Form::Sequence);
+                .take_while(move |&child| child != pair[1] && self.tree.flow(pair[0]) == NodeFlow::Sequence);
             std::iter::once(pair[0]).chain(earlier)
         });
         before.filter(|&node| self.tree.test(node).is_some()).collect()
@@ -173,7 +173,7 @@ impl Case<'_> {
             let pair = self
                 .path
                 .windows(2)
-                .rfind(|pair| self.tree.form(pair[0]) == Form::Selector && pair[1] != pair[0] + 1)?;
+                .rfind(|pair| self.tree.flow(pair[0]) == NodeFlow::Selector && pair[1] != pair[0] + 1)?;
             let earlier = self.tree.children(pair[0]).take_while(|&child| child != pair[1]).last()?;
             let failure = self.of_failed(earlier, &changes[..entered?])?;
             Some(Reason { clause: format!("the branch before it failed, for {}", failure.clause), ..failure })
@@ -221,7 +221,7 @@ impl Case<'_> {
                 let mut reason = self.of_passing_by(*tried.unwrap_or(&branch), visit);
                 let has_failed = |guard| self.last_entry(visit, guard).is_some_and(|place| !visit[place].held);
                 let is_unheeded = |&parent: &u32| {
-                    self.tree.form(parent) == Form::Selector && !self.tree.can_take_over(parent, branch)
+                    self.tree.flow(parent) == NodeFlow::Selector && !self.tree.can_take_over(parent, branch)
                 };
                 if let Some(parent) =
                     parent.filter(is_unheeded).filter(|_| self.guards(depth).into_iter().any(has_failed))
@@ -234,11 +234,11 @@ impl Case<'_> {
                 reason.after(&format!("{headline} when its branch was tried at {}", self.inquiry.time(visit[0].tick)))
             }
             (None, None) => Reason::new(
-                match parent.map(|parent| (self.tree.form(parent), self.running_under(parent), self.label(parent))) {
-                    Some((Form::Sequence, other, _)) => {
+                match parent.map(|parent| (self.tree.flow(parent), self.running_under(parent), self.label(parent))) {
+                    Some((NodeFlow::Sequence, other, _)) => {
                         format!("it waits for {other}, which comes before it and is still running")
                     }
-                    Some((Form::Selector, other, _)) => format!("an earlier branch of the Selector runs {other}"),
+                    Some((NodeFlow::Selector, other, _)) => format!("an earlier branch of the Selector runs {other}"),
                     Some((_, other, parent)) => format!("{parent} runs {other} in its place"),
                     None => "its tree has not run yet".to_owned(),
                 },
@@ -265,12 +265,12 @@ impl Case<'_> {
 
     /// Why a node that was entered never came to its child on the path.
     fn of_passing_by(&self, node: u32, visit: &[Change]) -> Reason {
-        match (self.tree.form(node), self.last_child(node, visit)) {
+        match (self.tree.flow(node), self.last_child(node, visit)) {
             (_, Some((child, Ending::Aborted))) => Reason::new(format!("{} was aborted first", self.label(child))),
-            (Form::Selector, Some((child, Ending::Succeeded))) => {
+            (NodeFlow::Selector, Some((child, Ending::Succeeded))) => {
                 Reason::new(format!("the earlier branch {} succeeded", self.label(child)))
             }
-            (Form::Other, Some((child, _))) => {
+            (NodeFlow::Other, Some((child, _))) => {
                 Reason::new(format!("{} picked {}", self.label(node), self.label(child)))
             }
             _ => self.of_failed(node, visit).unwrap_or(Reason::new(format!("{} ended first", self.label(node)))),
@@ -280,9 +280,9 @@ impl Case<'_> {
     /// Follows a failure down to the node that began it.
     fn of_failed(&self, node: u32, changes: &[Change]) -> Option<Reason> {
         let (own, label) = (self.last_end(changes, node)?.reason.clone(), self.label(node));
-        match (self.tree.form(node), self.last_child(node, changes)) {
+        match (self.tree.flow(node), self.last_child(node, changes)) {
             (_, Some((child, Ending::Failed))) => self.of_failed(child, changes),
-            (Form::Other, Some((child, Ending::Succeeded))) => {
+            (NodeFlow::Other, Some((child, Ending::Succeeded))) => {
                 let held = self
                     .last_end(changes, child)?
                     .reason
@@ -290,8 +290,8 @@ impl Case<'_> {
                     .unwrap_or(Reason::new(format!("{} succeeded", self.label(child))));
                 Some(Reason { clause: format!("{}, which {label} makes a failure", held.clause), ..held })
             }
-            (Form::Other, Some((_, Ending::Aborted))) => Some(Reason::new(format!("{label} cut its child short"))),
-            (Form::Other, None) => Some(Reason::new(format!("{label} did not let its child run"))),
+            (NodeFlow::Other, Some((_, Ending::Aborted))) => Some(Reason::new(format!("{label} cut its child short"))),
+            (NodeFlow::Other, None) => Some(Reason::new(format!("{label} did not let its child run"))),
             _ if self.tree.test(node).is_some() || node == self.node() => own,
             _ => Some(own.map_or(Reason::new(format!("{label} failed")), |own| Reason {
                 clause: format!("{label} failed, for {}", own.clause),
