@@ -4,13 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use prowl_debug::Debugger;
 use prowl_runtime::debug::Recording;
-use prowl_runtime::logic::Registry;
+use prowl_runtime::logic::{EntityId, Registry};
 use prowl_runtime::{Project, Seed, World};
 use serde_json::Value;
 
 use crate::game_view;
-use crate::program::{json, number};
+use crate::program::{json, number, run};
 
 #[test]
 fn version_1_opens_and_means_what_it_meant() {
@@ -107,10 +108,55 @@ fn a_version_1_recording_of_each_sample_shows_a_game_what_it_showed() {
     for (folder, seen) in version_1_samples() {
         let bytes = fs::read(folder.join("run.recording")).unwrap();
         let (recording, _) = Recording::from_bytes(&bytes, &Arc::new(Registry::standard())).unwrap();
-        for moment in ["recording_start", "saved_game", "recording_end"] {
-            let world = recording.world_at(seen[moment]["tick"].as_u64().unwrap()).unwrap();
-            assert_eq!(game_view::of(&world), seen[moment], "{moment} of {}", folder.display());
+        for moment in ["recording_start", "recording_end"] {
+            let tick = seen[moment]["tick"].as_u64().unwrap();
+            assert!(recording.is_exact_at(tick));
+            assert_eq!(
+                game_view::of(&recording.world_at(tick).unwrap()),
+                seen[moment],
+                "{moment} of {}",
+                folder.display()
+            );
         }
-        assert_eq!(json(&folder, &["replay", "run.recording"], 0)["hash"], seen["recording_hash"]);
+        let replay = json(&folder, &["replay", "run.recording"], 0);
+        assert_eq!((&replay["hash"], &replay["verified"]), (&seen["recording_hash"], &false.into()));
+    }
+}
+
+#[test]
+fn a_version_1_recording_of_each_sample_has_its_timeline_and_why_answers_on_it() {
+    for (folder, seen) in version_1_samples() {
+        let bytes = fs::read(folder.join("run.recording")).unwrap();
+        let (recording, _) = Recording::from_bytes(&bytes, &Arc::new(Registry::standard())).unwrap();
+        let end = *recording.ticks().end();
+        let mut debugger = Debugger::open(recording).unwrap();
+        debugger.seek(end).unwrap();
+        let agents = Vec::from_iter(
+            debugger
+                .world()
+                .agents()
+                .filter(|it| it.is_thinking() && !it.is_player())
+                .map(|it| (it.id(), it.name().clone())),
+        );
+        let has_marks = |(id, _): &(EntityId, _)| {
+            debugger.watch(Some(*id));
+            debugger.frame().timeline.marks.len() > 3
+        };
+        let (_, agent) =
+            agents.into_iter().find(has_marks).unwrap_or_else(|| panic!("{} has no timeline", folder.display()));
+
+        let list = json(&folder, &["why", "run.recording", "--agent", &agent], 0);
+        let subject = list["answers"][0]["name"].as_str().unwrap();
+        let at_end = json(&folder, &["why", "run.recording", subject, "--agent", &agent], 0);
+        assert_eq!((&at_end["tick"], &at_end["exact"]), (&seen["recording_end"]["tick"], &true.into()));
+        assert!(at_end["answers"][0]["answer"].as_str().unwrap().ends_with('.'), "{at_end}");
+
+        let seconds = ((end - 3) as f32 / debugger.world().clock().rate as f32).to_string();
+        let between = run(&folder, &["why", "run.recording", subject, "--agent", &agent, "--at", &seconds], 0);
+        let message = String::from_utf8(between.stderr).unwrap();
+        assert!(
+            message.contains("other rules") && message.contains("approximate") && !between.stdout.is_empty(),
+            "{message}"
+        );
     }
 }

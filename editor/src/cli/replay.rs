@@ -27,6 +27,9 @@ pub(super) fn open(file: &Path) -> Result<(Recording, bool), Failure> {
     if !is_finished {
         output::message(format!("{}: {}", file.display(), recordings::CUT_OFF));
     }
+    if recording.has_other_rules() {
+        output::message(format!("{}: {}", file.display(), recordings::OTHER_RULES));
+    }
     Ok((recording, is_finished))
 }
 
@@ -34,11 +37,15 @@ impl Replay {
     pub fn run(self) -> Result<(), Failure> {
         self.threads.start()?;
         let (recording, is_finished) = open(&self.recording)?;
-        let world = recording.verify().map_err(|error| format!("{}: {error}", self.recording.display()))?;
-        let (ticks, hash) = (world.clock().tick, format!("{:016x}", world.hash()));
-        self.output.print(&json!({ "ticks": ticks, "hash": hash, "finished": is_finished }), |_| {
+        let is_verified = !recording.has_other_rules();
+        let hash = if is_verified { recording.verify().map(|world| world.hash()) } else { recording.stored_hash() };
+        let hash = format!("{:016x}", hash.map_err(|error| format!("{}: {error}", self.recording.display()))?);
+        let ticks = *recording.ticks().end();
+        let fields = json!({ "ticks": ticks, "hash": hash, "finished": is_finished, "verified": is_verified });
+        self.output.print(&fields, |_| {
             let bookmark = recording.bookmark.iter().map(|bookmark| format!("{}\n", bookmark.message));
-            bookmark.chain([format!("{}, as recorded, hash {hash}", count(ticks as usize, "tick"))]).collect()
+            let result = if is_verified { "as recorded, hash" } else { "not verified, stored hash" };
+            bookmark.chain([format!("{}, {result} {hash}", count(ticks as usize, "tick"))]).collect()
         })
     }
 }

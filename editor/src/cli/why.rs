@@ -6,7 +6,7 @@ use clap::Args;
 use prowl_debug::Subject;
 use serde_json::json;
 
-use super::{Failure, Output, seconds};
+use super::{Failure, Output, output, seconds};
 
 /// Of the things that a name could mean, no more than this are answered for.
 const MOST_ANSWERED: usize = 12;
@@ -99,6 +99,11 @@ impl Why {
             );
             answers.push(json!({ "file": file, "kind": kind, "id": id, "name": label, "answer": answer }));
         }
-        self.output.print(&json!({ "agent": agent.name(), "tick": tick, "answers": answers }), |_| lines.join("\n"))
+        let is_exact = recording.is_exact_at(tick);
+        if !is_exact {
+            output::message(format!("{:.2} s is between two snapshots, so the answer is approximate.", time(tick)));
+        }
+        let fields = json!({ "agent": agent.name(), "tick": tick, "exact": is_exact, "answers": answers });
+        self.output.print(&fields, |_| lines.join("\n"))
     }
 }

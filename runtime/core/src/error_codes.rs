@@ -3,7 +3,8 @@
 use prowl_base::codes::ErrorCode;
 
 use crate::project::ProjectError;
-use crate::world::{InputError, SnapshotError};
+use crate::save::SnapshotError;
+use crate::world::InputError;
 
 impl ProjectError {
     /// The stable code for this error.

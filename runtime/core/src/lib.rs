@@ -26,6 +26,7 @@ pub mod world;
 
 pub mod draw;
 mod error_codes;
+pub mod save;
 pub mod trace;
 
 pub use glam::Vec3;

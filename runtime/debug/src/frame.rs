@@ -12,12 +12,11 @@ use prowl_core::places::Claim;
 use prowl_core::sim::QueryReport;
 use prowl_core::tactics::{TensionPhase, TrackerState};
 use prowl_nav::{NavStatus, Volume};
-use serde::{Deserialize, Serialize};
 
 use super::{Part, Profile, Timeline};
 
 /// A world at one tick.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
     /// The time.
     pub clock: Clock,
@@ -46,7 +45,7 @@ pub struct Frame {
 }
 
 /// How a spawner stands.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SpawnerSummary {
     /// Which it is.
     pub id: EntityId,
@@ -61,14 +60,14 @@ pub struct SpawnerSummary {
 }
 
 /// A director's last minute.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct TensionPlot {
     /// The seconds since the world began, the level and the phase, oldest first.
     pub samples: VecDeque<(f32, f32, TensionPhase)>,
 }
 
 /// What is needed to draw an entity.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct AgentSummary {
     /// Its id.
     pub id: EntityId,
@@ -103,7 +102,7 @@ pub struct AgentSummary {
 }
 
 /// How a node last ended.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NodeMark {
     /// How.
     pub ending: Ending,
@@ -112,7 +111,7 @@ pub struct NodeMark {
 }
 
 /// All about one agent.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct AgentDetail {
     /// Whom it is about.
     pub id: EntityId,

@@ -6,6 +6,7 @@ mod breakpoint;
 mod debugger;
 mod error_codes;
 mod frame;
+mod framing;
 #[cfg(feature = "link")]
 pub mod link;
 mod notes;
@@ -35,6 +36,7 @@ pub use reasons::words::for_quoting;
 pub(crate) use reasons::words::{seconds, shown};
 pub use recording::{Bookmark, Recording, RecordingError};
 pub use recording_file::{RecordingFile, RecordingWriter};
+pub use stream::Chunk;
 #[cfg(feature = "link")]
-pub(crate) use stream::{Assembler, Chunk, Cursor, Piece};
+pub(crate) use stream::{Assembler, Cursor, Piece};
 pub use timeline::{Mark, Timeline, WhatIf};

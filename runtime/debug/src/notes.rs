@@ -32,7 +32,7 @@ pub enum Lane {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum TimelineEvent {
+pub enum TimelineEvent {
     /// From now on. It is empty for nothing.
     Lane(Lane, Arc<str>),
     /// With the agent's name, and then the event's.

@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex};
 
 use prowl_core::logic::{AssetPath, EntityId};
 use prowl_core::project::{Assets, ProjectError};
-use prowl_core::sim::{Journal, OpenJournal, Stage};
+use prowl_core::save::{Snapshot, SnapshotError};
+use prowl_core::sim::{Journal, OpenJournal, RULES_VERSION, Stage};
 use prowl_core::trace::TraceLine;
-use prowl_core::world::{Input, SnapshotError, World};
+use prowl_core::world::{Input, World};
 use serde::{Deserialize, Serialize};
 
 use super::notes::{Note, NoteWriter, TimelineEvent};
@@ -49,7 +50,7 @@ pub enum RecordingError {
     Project(#[from] ProjectError),
     /// A replay from the first tick did not arrive at the state that was recorded at the second.
     #[error(
-        "The replay differs from the recording between ticks {0} and {1}. It was made by a release that simulates otherwise."
+        "The replay differs from the recording between ticks {0} and {1}. The game changed its world in a way that was not recorded."
     )]
     Differs(u64, u64),
 }
@@ -67,21 +68,33 @@ pub struct Bookmark {
 
 /// All that came from outside in one step.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct TickInputs {
+#[serde(default)]
+pub struct TickInputs {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<Input>,
     /// Sorted hashes of the rays that the game cast, each with its answer in the lowest bit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     rays: Vec<u64>,
     /// What the game's own nodes did. In a stream it is a chunk of its own.
     #[serde(skip)]
     pub journal: Option<Arc<Journal>>,
 }
 
+impl TickInputs {
+    pub fn is_empty(&self) -> bool {
+        self.inputs.is_empty() && self.rays.is_empty() && self.journal.is_none()
+    }
+}
+
+/// A snapshot, and the steps from it to the next one.
 #[derive(Clone)]
-pub(super) struct Segment {
+pub(crate) struct Segment {
     pub tick: u64,
     /// An empty world with the assets and the geometry of that time.
     pub setting: Arc<World>,
-    pub snapshot: Arc<[u8]>,
+    pub snapshot: Snapshot,
+    /// The version of the rules that ran its steps.
+    pub rules: u32,
     pub given: BTreeMap<u64, TickInputs>,
     pub notes: Vec<Note>,
     /// Bytes.
@@ -110,10 +123,9 @@ impl std::fmt::Debug for Recording {
 }
 
 impl Segment {
-    pub fn new(tick: u64, setting: Arc<World>, snapshot: Arc<[u8]>, before: Option<&Self>) -> Self {
-        let is_new = before.is_none_or(|before| !Arc::ptr_eq(&before.setting, &setting));
-        let weight = size_of::<Self>() + snapshot.len() + usize::from(is_new) * SETTING_WEIGHT;
-        Self { tick, setting, snapshot, given: BTreeMap::new(), notes: Vec::new(), weight }
+    pub fn new(tick: u64, setting: Arc<World>, snapshot: Snapshot, rules: u32) -> Self {
+        let weight = size_of::<Self>() + snapshot.size() + SETTING_WEIGHT;
+        Self { tick, setting, snapshot, rules, given: BTreeMap::new(), notes: Vec::new(), weight }
     }
 
     pub fn of(world: &World, before: Option<&Self>) -> Self {
@@ -128,11 +140,11 @@ impl Segment {
             setting.watch(&[]);
             Arc::new(setting)
         });
-        Self::new(world.clock().tick, setting, world.snapshot().into(), before)
+        Self::new(world.clock().tick, setting, Snapshot::of(world), RULES_VERSION)
     }
 
     pub fn add(&mut self, tick: u64, given: TickInputs) {
-        if !(given.inputs.is_empty() && given.rays.is_empty() && given.journal.is_none()) {
+        if !given.is_empty() {
             self.weight += given.journal.as_deref().map_or(0, Journal::size);
             self.weight += 2 * size_of::<TickInputs>() + size_of_val(&given.inputs[..]) + size_of_val(&given.rays[..]);
             self.given.insert(tick, given);
@@ -141,7 +153,7 @@ impl Segment {
 
     pub fn world(&self) -> Result<World, SnapshotError> {
         let mut world = World::clone(&self.setting);
-        world.restore(&self.snapshot)?;
+        self.snapshot.restore(&mut world)?;
         if world.clock().tick == self.tick { Ok(world) } else { Err(SnapshotError::Damaged) }
     }
 
@@ -180,7 +192,7 @@ impl Recording {
             *self = Self { limit: self.limit, ..Self::new(world) };
         } else if is_snapshot_due(world, self.last().tick) {
             self.last_mut().notes.shrink_to_fit();
-            self.segments.push_back(Segment::of(world, Some(self.last())));
+            self.push_segment(Segment::of(world, Some(self.last())));
             self.keep_to_limit();
         }
         let inputs = world.inputs.get(&clock.tick).cloned().unwrap_or_default();
@@ -194,6 +206,13 @@ impl Recording {
         last.add(clock.tick, TickInputs { inputs, rays, journal });
         self.scribe.after_step(world, &mut last.notes);
         self.end += 1;
+    }
+
+    pub(super) fn push_segment(&mut self, mut segment: Segment) {
+        if Arc::ptr_eq(&segment.setting, &self.last().setting) {
+            segment.weight -= SETTING_WEIGHT;
+        }
+        self.segments.push_back(segment);
     }
 
     pub(super) fn keep_to_limit(&mut self) {
@@ -245,6 +264,28 @@ impl Recording {
         self.segments.partition_point(|segment| segment.tick <= tick).saturating_sub(1)
     }
 
+    /// Whether it was made by a release that simulates by other rules. It still opens whole, but see
+    /// [`is_exact_at`](Self::is_exact_at).
+    pub fn has_other_rules(&self) -> bool {
+        self.segments.iter().any(|segment| segment.rules != RULES_VERSION)
+    }
+
+    /// Whether [`world_at`](Self::world_at) gives the very state that was recorded. Under other rules, that is so only at
+    /// the ticks of its snapshots. A tick between them is simulated from the snapshot before, with this release's rules.
+    pub fn is_exact_at(&self, tick: u64) -> bool {
+        let segment = &self.segments[self.place_of(tick)];
+        segment.rules == RULES_VERSION || tick.min(self.end) <= segment.tick
+    }
+
+    /// Checks that each snapshot can be restored, and gives the hash that is stored with the last one.
+    #[doc(hidden)]
+    pub fn stored_hash(&self) -> Result<u64, RecordingError> {
+        for segment in &self.segments {
+            segment.world()?;
+        }
+        Ok(self.last().snapshot.hash()?)
+    }
+
     /// The world as it was at a tick, or at the nearest that was recorded.
     pub fn world_at(&self, tick: u64) -> Result<World, RecordingError> {
         let mut world = self.segments[self.place_of(tick)].world()?;
@@ -271,7 +312,7 @@ impl Recording {
         for (place, segment) in self.segments.iter().enumerate() {
             let next = self.segments.get(place + 1);
             (segment.tick..next.map_or(self.end, |next| next.tick)).for_each(|_| self.replay_step(&mut world));
-            if let Some(next) = next.filter(|next| !world.matches(&next.snapshot)) {
+            if let Some(next) = next.filter(|next| !next.snapshot.matches(&world)) {
                 return Err(RecordingError::Differs(segment.tick, next.tick));
             }
         }

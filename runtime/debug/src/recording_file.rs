@@ -7,17 +7,19 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use prowl_base::file_header::{FRAME_HEAD_SIZE, FileHeader, HeaderError, frame, split_frame, unpack};
+use prowl_base::file_header::{FileHeader, HeaderError};
 use prowl_base::files::DraftFile;
 use prowl_core::logic::Registry;
+use prowl_core::save::{encoding, format1};
 use prowl_core::sim::Sim;
 use prowl_core::world::World;
 
+use super::framing::{FRAME_HEAD_SIZE, frame, split_frame};
 use super::recording::Segment;
 use super::stream::{Assembler, Chunk, Cursor};
 use super::{Recording, RecordingError};
 
-const HEADER: FileHeader = FileHeader { signature: b"PROWLREC", version: 1 };
+const HEADER: FileHeader = FileHeader { signature: b"PROWLREC", version: 2 };
 const LENGTH_AT: u64 = 12;
 const HEADER_SIZE: usize = 20;
 
@@ -104,7 +106,7 @@ impl Recording {
     /// never finished, as after a crash: that ends with its last whole tick.
     pub fn from_bytes(bytes: &[u8], registry: &Arc<Registry<Sim>>) -> Result<(Self, bool), RecordingError> {
         let too_short = || RecordingError::CutShort(bytes.len() as u64, HEADER_SIZE as u64);
-        let rest = HEADER.after_version(bytes).map_err(|flaw| match flaw {
+        let (version, rest) = HEADER.read_version(bytes).map_err(|flaw| match flaw {
             HeaderError::Foreign => RecordingError::NotARecording,
             HeaderError::Newer(version) => RecordingError::Newer(version),
             HeaderError::Damaged if bytes.len() < HEADER_SIZE => too_short(),
@@ -129,7 +131,7 @@ impl Recording {
                 }
                 return Err(corrupt());
             };
-            match (assembler.take(unpack(body).ok_or_else(corrupt)?, at)?, &mut recording) {
+            match (assembler.take(read_chunk(version, body).ok_or_else(corrupt)?, at)?, &mut recording) {
                 (Some(piece), Some(recording)) => _ = recording.add_piece(piece),
                 (Some(first), None) => recording = Some(Self::of_piece(first).ok_or_else(corrupt)?),
                 (None, _) => {}
@@ -140,4 +142,13 @@ impl Recording {
         recording.segments[0].world()?;
         Ok((recording, length != 0))
     }
+}
+
+/// `None` if it is damaged.
+fn read_chunk(version: u32, body: &[u8]) -> Option<Chunk> {
+    let mut bytes = encoding::decompress(body)?;
+    if version == 1 {
+        bytes = format1::convert_chunk(&bytes)?;
+    }
+    encoding::decode(&bytes)
 }

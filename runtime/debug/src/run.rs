@@ -38,11 +38,11 @@ impl Run {
         self.recording.step(&mut self.world);
     }
 
-    /// Another release may have done what a replay cannot. Each snapshot puts that right.
+    /// A replay under other rules drifts from the recording. Each snapshot puts that right.
     fn keep_to_recording(&mut self) {
         let segment = &self.recording.segments[self.recording.place_of(self.tick())];
-        if segment.tick == self.tick() && !self.world.matches(&segment.snapshot) {
-            _ = self.world.restore(&segment.snapshot);
+        if segment.tick == self.tick() && !segment.snapshot.matches(&self.world) {
+            _ = segment.snapshot.restore(&mut self.world);
         }
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use prowl_core::logic::{AssetKind, AssetPath, EntityId, GameCode, Kinds, Registry};
 use prowl_core::project::{Asset, Assets, Project, Storage};
+use prowl_core::save::Snapshot;
 use prowl_core::sim::{Journal, Sim, Stage};
 use prowl_core::world::{Seed, World};
 use serde::{Deserialize, Serialize};
@@ -12,18 +13,38 @@ use super::notes::{Note, TimelineEvent};
 use super::recording::{Segment, TickInputs};
 use super::{Bookmark, Recording, RecordingError};
 
-// Files number the variants, so new ones go at the end.
+/// One part of a recording. Every later release reads these, so a field keeps its name, and a new one needs a default.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Chunk {
+#[doc(hidden)]
+pub enum Chunk {
     /// The level, the assets and the geometry, from the next snapshot on.
-    Setting(AssetPath, Assets, Stage),
-    Snapshot(u64, Arc<[u8]>),
+    Setting {
+        level: AssetPath,
+        assets: Assets,
+        stage: Stage,
+    },
+    Snapshot {
+        tick: u64,
+        snapshot: Snapshot,
+        /// The version of the rules that ran the steps after it.
+        #[serde(default)]
+        rules: u32,
+    },
     /// One step.
-    Tick(TickInputs, Vec<(EntityId, TimelineEvent)>),
+    Tick {
+        #[serde(default, skip_serializing_if = "TickInputs::is_empty")]
+        inputs: TickInputs,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        notes: Vec<(EntityId, TimelineEvent)>,
+    },
     Bookmark(Bookmark),
     /// For the next setting: a list of the kinds that the game has code for, the size of each one's state, and the
     /// keys that the code uses.
-    GameCode(Assets, Vec<usize>, Vec<String>),
+    GameCode {
+        kinds: Assets,
+        state_sizes: Vec<usize>,
+        keys: Vec<String>,
+    },
     /// For the next step.
     Journal(Arc<Journal>),
 }
@@ -32,7 +53,7 @@ pub(crate) enum Chunk {
 #[derive(Default)]
 pub(crate) struct Cursor {
     /// The last snapshot with its tick, and the tick that it has got to since.
-    reached: Option<(Arc<[u8]>, u64, u64)>,
+    reached: Option<(Snapshot, u64, u64)>,
     setting: Option<Arc<World>>,
 }
 
@@ -42,7 +63,7 @@ impl Cursor {
     pub fn next(&mut self, recording: &Recording) -> Option<Vec<Chunk>> {
         let known = self.reached.as_mut().and_then(|(snapshot, began, tick)| {
             let place = recording.place_of(*began);
-            Arc::ptr_eq(snapshot, &recording.segments[place].snapshot).then_some((place, tick))
+            snapshot.is_clone_of(&recording.segments[place].snapshot).then_some((place, tick))
         });
         let Some((place, tick)) = known else { return Some(self.snapshot(&recording.segments[0])) };
         match recording.segments.get(place + 1) {
@@ -59,16 +80,16 @@ impl Cursor {
             if !kinds.is_empty() {
                 let list =
                     (AssetPath::new(AssetKind::Kinds.suffix()), Asset::Kinds(Kinds { kinds, ..Kinds::default() }));
-                chunks.push(Chunk::GameCode(Assets::from_iter([list]), state_sizes, keys));
+                chunks.push(Chunk::GameCode { kinds: Assets::from_iter([list]), state_sizes, keys });
             }
-            chunks.push(Chunk::Setting(
-                setting.level.clone(),
-                setting.assets.clone(),
-                setting.nav_overrides.plain.clone(),
-            ));
+            chunks.push(Chunk::Setting {
+                level: setting.level.clone(),
+                assets: setting.assets.clone(),
+                stage: setting.nav_overrides.plain.clone(),
+            });
         }
         self.reached = Some((segment.snapshot.clone(), segment.tick, segment.tick));
-        chunks.push(Chunk::Snapshot(segment.tick, segment.snapshot.clone()));
+        chunks.push(Chunk::Snapshot { tick: segment.tick, snapshot: segment.snapshot.clone(), rules: segment.rules });
         chunks
     }
 }
@@ -77,12 +98,19 @@ fn step(segment: &Segment, tick: u64) -> Vec<Chunk> {
     let notes = segment.notes[segment.notes.partition_point(|note| note.tick <= tick)..].iter();
     let notes = notes.take_while(|note| note.tick == tick + 1).map(|note| (note.agent, note.what.clone()));
     let given = segment.given.get(&tick).cloned().unwrap_or_default();
-    Vec::from_iter(given.journal.clone().map(Chunk::Journal).into_iter().chain([Chunk::Tick(given, notes.collect())]))
+    Vec::from_iter(
+        given
+            .journal
+            .clone()
+            .map(Chunk::Journal)
+            .into_iter()
+            .chain([Chunk::Tick { inputs: given, notes: notes.collect() }]),
+    )
 }
 
 /// What chunks add to a recording.
 pub(crate) enum Piece {
-    Snapshot(u64, Arc<World>, Arc<[u8]>),
+    Snapshot(Segment),
     Tick(TickInputs, Vec<(EntityId, TimelineEvent)>),
     Bookmark(Bookmark),
 }
@@ -103,21 +131,21 @@ impl Assembler {
     /// `at` is where the chunk is, for the error if it cannot come there.
     pub fn take(&mut self, chunk: Chunk, at: usize) -> Result<Option<Piece>, RecordingError> {
         match chunk {
-            Chunk::GameCode(list, state_sizes, keys) => {
+            Chunk::GameCode { kinds: list, state_sizes, keys } => {
                 self.game_code = GameCode { kinds: list.declared_kinds().cloned().collect(), state_sizes, keys };
             }
-            Chunk::Setting(level, assets, stage) => {
+            Chunk::Setting { level, assets, stage } => {
                 let listed = |name: &str| assets.declared_kinds().find(|kind| kind.name == name);
                 let registry = self.registry.with_stand_ins(&std::mem::take(&mut self.game_code), listed);
                 let project = Project::from_assets(assets, Storage::default(), Arc::new(registry));
                 self.setting = Some(Arc::new(World::on_stage(&project, &level, stage, Seed(0))?.emptied()));
             }
-            Chunk::Snapshot(tick, snapshot) => {
+            Chunk::Snapshot { tick, snapshot, rules } => {
                 let setting = self.setting.clone().filter(|_| tick < 1 << 53).ok_or(RecordingError::Corrupt(at))?;
-                return Ok(Some(Piece::Snapshot(tick, setting, snapshot)));
+                return Ok(Some(Piece::Snapshot(Segment::new(tick, setting, snapshot, rules))));
             }
             Chunk::Journal(journal) => self.journal = Some(journal),
-            Chunk::Tick(mut given, notes) => {
+            Chunk::Tick { inputs: mut given, notes } => {
                 given.journal = self.journal.take();
                 return Ok(Some(Piece::Tick(given, notes)));
             }
@@ -130,18 +158,18 @@ impl Assembler {
 impl Recording {
     /// `None` unless the piece is a snapshot.
     pub(crate) fn of_piece(first: Piece) -> Option<Self> {
-        let Piece::Snapshot(tick, setting, snapshot) = first else { return None };
-        Some(Self::starting_with(Segment::new(tick, setting, snapshot, None)))
+        let Piece::Snapshot(segment) = first else { return None };
+        Some(Self::starting_with(segment))
     }
 
     /// False if the piece does not follow on, and so the recording has started afresh with it.
     pub(crate) fn add_piece(&mut self, piece: Piece) -> bool {
         match piece {
-            Piece::Snapshot(tick, setting, snapshot) if tick == self.end && tick > self.last().tick => {
-                self.segments.push_back(Segment::new(tick, setting, snapshot, Some(self.last())));
+            Piece::Snapshot(segment) if segment.tick == self.end && segment.tick > self.last().tick => {
+                self.push_segment(segment);
             }
-            Piece::Snapshot(tick, setting, snapshot) => {
-                *self = Self::starting_with(Segment::new(tick, setting, snapshot, None));
+            Piece::Snapshot(segment) => {
+                *self = Self::starting_with(segment);
                 return false;
             }
             Piece::Tick(given, notes) => {

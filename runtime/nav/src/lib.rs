@@ -10,6 +10,8 @@ mod mesh;
 mod query;
 
 pub use agent::{Mover, NavAgent, NavEvent, NavSettings, NavStatus, OrderId};
+#[doc(hidden)]
+pub use agent::{PathState, SavedNavAgent};
 pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource};
 #[doc(hidden)]
 pub use bake::{BakeStages, FloorPatch, Verdict};

@@ -16,7 +16,7 @@ use prowl_samples::GUARD;
 use crate::journal::{Whim, whimsical_world};
 use crate::samples::{open, start};
 
-const GREETING: &[u8] = b"PROWLDBG\x01\0\0\0";
+const GREETING: &[u8] = b"PROWLDBG\x02\0\0\0";
 const TOKEN: &str = "sesame";
 
 struct Game {

@@ -39,12 +39,14 @@ fn a_damaged_navmesh() {
 
 #[test]
 fn a_damaged_snapshot() {
-    try_damaged(&readers::SNAPSHOT, 5000);
+    try_damaged(&readers::SNAPSHOT, 3000);
+    try_damaged(&readers::SNAPSHOT_1, 3000);
 }
 
 #[test]
 fn a_damaged_recording_or_message_to_the_editor() {
     try_damaged(&readers::RECORDING, 1000);
+    try_damaged(&readers::RECORDING_1, 300);
 }
 
 #[test]

@@ -3,10 +3,11 @@
 //! What a reader accepts is then used, since that is where a nonsense value would strike. Binary inputs are given
 //! before compression and checksums, which would turn nearly every change away at the door.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use prowl_core::project::Asset;
+use prowl_core::save::encoding;
 use prowl_debug::Debugger;
 use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::{AssetPath, EntityId, Registry};
@@ -31,22 +32,33 @@ pub const OBJ: Reader = Reader { name: "obj", examples: || vec![FLOOR.into()], r
 pub const GLTF: Reader = Reader { name: "gltf", examples: scenes, read: |it| read_mesh("a.glb", it) };
 pub const FBX: Reader = Reader { name: "fbx", examples: fbx_files, read: |it| read_mesh("a.fbx", it) };
 pub const NAVMESH: Reader = Reader { name: "navmesh", examples: navmeshes, read: read_navmesh };
-pub const SNAPSHOT: Reader = Reader { name: "snapshot", examples: snapshots, read: read_snapshot };
+pub const SNAPSHOT: Reader = Reader { name: "snapshot", examples: snapshots, read: |bytes| read_snapshot(2, bytes) };
+pub const SNAPSHOT_1: Reader =
+    Reader { name: "snapshot-1", examples: format_1_snapshots, read: |bytes| read_snapshot(1, bytes) };
 /// The debug link sends the editor the same chunks.
-pub const RECORDING: Reader = Reader { name: "recording", examples: recordings, read: read_recording };
+pub const RECORDING: Reader =
+    Reader { name: "recording", examples: recordings, read: |bytes| read_recording(2, bytes) };
+pub const RECORDING_1: Reader = Reader {
+    name: "recording-1",
+    examples: || vec![RECORDING_1_PARTS.1.clone()],
+    read: |steps| read_recording(1, &[&RECORDING_1_PARTS.0, steps].concat()),
+};
 /// What the debug link sends the game.
 pub const INPUT: Reader = Reader { name: "input", examples: inputs, read: read_input };
 
 const FLOOR: &str = "o floor\nv 2 0 1\nv 2 0 0\nv 0 0 0\nv 0 0 2\nv 1 0 2\nv 1 0 1\nvt 0 0\nvn 0 1 0\ng a\n\
                      f 1 2 3 4 5 6\nf -1/1/1 -2//1 -3\n";
 /// A signature, a version and a checksum.
-const SEAL_SIZE: usize = 20;
+const HEADER_SIZE: usize = 20;
+
+fn frozen_examples() -> PathBuf {
+    let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|it| it.join("tests/formats"));
+    folders.find(|folder| folder.is_dir()).unwrap()
+}
 
 /// Projects that between them use everything, each with a world that is under way. A first byte picks one.
 static WORLDS: LazyLock<Vec<(Project, World)>> = LazyLock::new(|| {
-    let mut folders = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().map(|it| it.join("tests/formats"));
-    let formats = folders.find(|folder| folder.is_dir()).unwrap();
-    let frozen = ["v1", "v1-fights", "v1-runs"].map(|name| Storage::folder(formats.join(name)));
+    let frozen = ["v1", "v1-fights", "v1-runs"].map(|name| Storage::folder(frozen_examples().join(name)));
     let samples = [&prowl_samples::HUNTERS, &prowl_samples::ARENA, &prowl_samples::VILLAGE, &prowl_samples::CROSSINGS];
     let start = |files| {
         let project = Project::from_storage(files, Registry::standard()).unwrap();
@@ -66,8 +78,8 @@ fn numbered<T>(list: &[T], bytes_of: impl Fn(&T) -> Vec<Vec<u8>>) -> Vec<Vec<u8>
     list.iter().zip(0..).flat_map(each).collect()
 }
 
-fn sealed(signature: &[u8], body: &[u8]) -> Vec<u8> {
-    [signature, &1u32.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body].concat()
+fn with_header(signature: &[u8], version: u32, body: &[u8]) -> Vec<u8> {
+    [signature, &version.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body].concat()
 }
 
 fn play(mut world: World) -> Option<()> {
@@ -151,11 +163,11 @@ fn read_mesh(name: &str, bytes: &[u8]) -> Option<()> {
 }
 
 fn navmeshes() -> Vec<Vec<u8>> {
-    WORLDS.iter().filter_map(|(_, world)| Some(world.stage().mesh(None)?.to_bytes()?[SEAL_SIZE..].to_vec())).collect()
+    WORLDS.iter().filter_map(|(_, world)| Some(world.stage().mesh(None)?.to_bytes()?[HEADER_SIZE..].to_vec())).collect()
 }
 
 fn read_navmesh(bytes: &[u8]) -> Option<()> {
-    let mesh = NavMesh::from_bytes(&sealed(b"PROWLNAV", bytes)).ok()?;
+    let mesh = NavMesh::from_bytes(&with_header(b"PROWLNAV", 1, bytes)).ok()?;
     let (mut random, mut path) = (Random::new(0, 0), nav::Path::default());
     for _ in 0..3 {
         let [from, to] = [mesh.random_point(&mut random)?.position, mesh.random_point(&mut random)?.position];
@@ -170,41 +182,71 @@ fn read_navmesh(bytes: &[u8]) -> Option<()> {
 
 fn snapshots() -> Vec<Vec<u8>> {
     numbered(&WORLDS, |(_, world)| {
-        vec![lz4_flex::block::decompress_size_prepended(&world.snapshot()[SEAL_SIZE..]).unwrap()]
+        vec![lz4_flex::block::decompress_size_prepended(&world.snapshot()[HEADER_SIZE..]).unwrap()]
     })
 }
 
-fn read_snapshot(bytes: &[u8]) -> Option<()> {
+fn format_1_snapshots() -> Vec<Vec<u8>> {
+    // In the order of `WORLDS`, from its third.
+    let files = [
+        "v1-runs/awake",
+        "v1-samples/hunters/game",
+        "v1-samples/arena/game",
+        "v1-samples/village/game",
+        "v1-samples/crossings/game",
+    ];
+    let example = |(name, pick): (&str, u8)| {
+        let file = std::fs::read(frozen_examples().join(name).with_extension("snapshot")).unwrap();
+        [vec![pick], encoding::decompress(&file[HEADER_SIZE..]).unwrap()].concat()
+    };
+    files.into_iter().zip(2..).map(example).collect()
+}
+
+fn read_snapshot(version: u32, bytes: &[u8]) -> Option<()> {
     let ((_, world), plain) = picked(&WORLDS, bytes)?;
     let mut world = world.clone();
-    world.restore(&sealed(b"PROWLSAV", &lz4_flex::block::compress_prepend_size(plain))).ok()?;
+    world.restore(&with_header(b"PROWLSAV", version, &lz4_flex::block::compress_prepend_size(plain))).ok()?;
     play(world)
 }
 
 /// What comes between the chunks of a recording, so that one can grow or shrink.
 const CHUNK_END: &[u8] = b"<end>";
 
+fn plain_chunks(file: &[u8]) -> Vec<u8> {
+    let mut chunks = Vec::new();
+    let mut rest = &file[HEADER_SIZE..];
+    while let Some((length, after)) = rest.split_first_chunk() {
+        let (body, after) = after[4..].split_at(u32::from_le_bytes(*length) as usize);
+        chunks.push(encoding::decompress(body).unwrap());
+        rest = after;
+    }
+    chunks.join(CHUNK_END)
+}
+
+/// A format 1 recording: the chunks that open it, and then its steps. Only the steps are mutated, since nearly every
+/// change to the assets in the first chunk is refused before any step is read.
+static RECORDING_1_PARTS: LazyLock<(Vec<u8>, Vec<u8>)> = LazyLock::new(|| {
+    let mut opening = plain_chunks(&std::fs::read(frozen_examples().join("v1-runs/every.recording")).unwrap());
+    let mut chunk_ends = (0..opening.len()).filter(|&at| opening[..at].ends_with(CHUNK_END));
+    let steps = opening.split_off(chunk_ends.nth(1).unwrap());
+    (opening, steps)
+});
+
 fn recordings() -> Vec<Vec<u8>> {
     let record = |(_, world): &(Project, World), bytes: &[Vec<u8>]| {
         let (mut world, mut recording) = (world.clone(), Recording::new(world));
         for input in bytes.iter().step_by(3) {
-            world.send(postcard::from_bytes(&input[1..]).unwrap()).ok();
+            world.send(encoding::decode(&input[1..]).unwrap()).ok();
             recording.step(&mut world);
         }
-        let (file, mut chunks) = (recording.to_bytes().unwrap(), Vec::new());
-        let mut rest = &file[SEAL_SIZE..];
-        while let Some((length, after)) = rest.split_first_chunk() {
-            let (body, after) = after[4..].split_at(u32::from_le_bytes(*length) as usize);
-            (rest, _) = (after, chunks.push(lz4_flex::block::decompress_size_prepended(body).unwrap()));
-        }
-        chunks.join(CHUNK_END)
+        plain_chunks(&recording.to_bytes().unwrap())
     };
     let inputs = inputs();
     WORLDS[..3].iter().map(|world| record(world, &inputs[..18])).collect()
 }
 
-fn read_recording(mut bytes: &[u8]) -> Option<()> {
-    let mut file = [&b"PROWLREC\x01"[..], &[0; 11]].concat();
+fn read_recording(version: u8, mut bytes: &[u8]) -> Option<()> {
+    let mut file = [&b"PROWLREC"[..], &[version], &[0; 11]].concat();
     while !bytes.is_empty() {
         let end = bytes.windows(CHUNK_END.len()).position(|it| it == CHUNK_END).unwrap_or(bytes.len());
         let body = lz4_flex::block::compress_prepend_size(&bytes[..end]);
@@ -248,13 +290,13 @@ fn inputs() -> Vec<Vec<u8>> {
             Input::Despawn(other),
         ];
         all.extend([Input::Reload(project.assets().clone()), Input::SetStage(world.stage().clone())]);
-        all.iter().map(|input| postcard::to_stdvec(input).unwrap()).collect()
+        all.iter().map(|input| encoding::decompress(&encoding::pack(input).unwrap()).unwrap()).collect()
     })
 }
 
 fn read_input(bytes: &[u8]) -> Option<()> {
     let ((_, world), plain) = picked(&WORLDS[..5], bytes)?;
     let mut world = world.clone();
-    world.send(postcard::from_bytes(plain).ok()?).ok()?;
+    world.send(encoding::decode(plain)?).ok()?;
     play(world)
 }

@@ -100,7 +100,7 @@ fn a_truncated_corrupt_newer_or_foreign_file_says_which_it_is() {
     let with = |at: usize, byte: u8| [&bytes[..at], &[byte], &bytes[at + 1..]].concat();
     let error = |bytes: &[u8]| read(bytes).unwrap_err().to_string();
     assert!(error(b"").contains("not a Prowl recording"));
-    assert!(error(&with(8, 2)).contains("format version 2"));
+    assert!(error(&with(8, 9)).contains("format version 9"));
     for cut in [10, 19, 200, bytes.len() / 2, bytes.len() - 1] {
         assert!(error(&bytes[..cut]).contains("cut short"), "{cut}");
     }

@@ -1,5 +1,6 @@
 //! A world that is restored runs on as if it had never stopped.
 
+use prowl_core::sim::RULES_VERSION;
 use prowl_runtime::math::Random;
 use prowl_runtime::perception::Noise;
 use prowl_runtime::world::SnapshotError;
@@ -65,7 +66,8 @@ fn every_sample_restored_at_a_random_tick_ends_as_the_unbroken_run_does() {
     }
 }
 
-/// `.ci/run` runs this in a debug and in a release build. A change to the simulation or to a sample changes these.
+/// `.ci/run` runs this in a debug and in a release build. A change to a sample changes its hash. If a hash changes
+/// for any other reason, raise `RULES_VERSION`, so that older recordings are not expected to replay exactly.
 #[test]
 fn golden_hashes_hold_at_any_thread_count() {
     let golden = include_str!("../../../tests/golden-hashes.txt");
@@ -75,7 +77,7 @@ fn golden_hashes_hold_at_any_thread_count() {
             let ticks = if sample.name == CROWD.name { 130 } else { 1800 };
             format!("{} {:016x}\n", sample.name, run_to(&mut start(&open(sample), 5), ticks, 5))
         };
-        let found = pool.install(|| String::from_iter(ALL.iter().map(line)));
+        let found = format!("rules {RULES_VERSION}\n{}", pool.install(|| String::from_iter(ALL.iter().map(line))));
         assert_eq!(found, golden, "with {threads} threads, the hashes are\n{found}");
     }
 }

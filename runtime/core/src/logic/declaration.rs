@@ -115,6 +115,8 @@ sparse_struct! {
         pub measure: (String, f32, f32) = (String::new(), 0.0, 1.0),
         /// What it does where the game's code is not there.
         pub stand_in: StandIn = StandIn::Succeed,
+        /// The version of the state that its nodes keep: see [`state_version`](Self::state_version()).
+        pub state_version: u32 = 0,
         /// Its ID in BehaviorTree.CPP files, where that would not do as its name.
         #[doc(hidden)]
         pub xml_name: String = String::new(),
@@ -142,6 +144,14 @@ impl Declaration {
     pub fn param(mut self, param: Param) -> Self {
         self.params.push(param);
         self
+    }
+
+    /// Sets the version of the node's `State`. Raise it whenever you change what the state's bytes mean.
+    ///
+    /// A saved game holds the state of each running node. If the saved version differs from this one, the node starts
+    /// again, and does not misread the old bytes.
+    pub fn state_version(self, version: u32) -> Self {
+        Self { state_version: version, ..self }
     }
 
     /// Marks an input as being about one target.

@@ -22,10 +22,10 @@ pub struct Suspicion {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Awareness {
     /// In the order of their ids.
-    targets: Vec<Target>,
-    suspicions: Vec<Suspicion>,
+    pub(crate) targets: Vec<Target>,
+    pub(crate) suspicions: Vec<Suspicion>,
     /// Picked by a utility behaviour, over any other choice.
-    chosen: Option<EntityId>,
+    pub(crate) chosen: Option<EntityId>,
     /// Picked by aggro, over the usual choice.
     pub(crate) preferred: Option<EntityId>,
 }

@@ -53,7 +53,7 @@ impl Claim {
 }
 
 /// A request, which the world answers when all agents have thought.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub enum Ask {
     /// The first of these that is free. Those who ask with more weight go first.
     FirstOf(Vec<Claim>, f32),
@@ -70,17 +70,17 @@ impl Ask {
 }
 
 /// With neither a claim nor a request, it was refused or taken away.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Holding {
     pub kind: ClaimKind,
     /// All that want it. It lasts until the last is left, so a branch that tries and fails takes it from no other.
-    scopes: Vec<Scope>,
+    pub(crate) scopes: Vec<Scope>,
     pub claim: Option<Claim>,
     pub ask: Option<Ask>,
 }
 
 /// The one record of what an agent holds. The world's ledger is made from these, so it cannot outlive them.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct AgentClaims {
     pub list: Vec<Holding>,
     /// The ledger does not yet show it.

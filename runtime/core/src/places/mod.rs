@@ -6,6 +6,7 @@ mod query;
 mod smart_object;
 mod squad;
 
+pub(crate) use claims::Holding;
 pub(crate) use claims::{AgentClaims, Ask};
 pub use claims::{Claim, ClaimKind};
 pub(crate) use cover::{BODY_HEIGHT, EYE_HEIGHT};

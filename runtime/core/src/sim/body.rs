@@ -6,7 +6,6 @@ use glam::Vec3;
 use prowl_base::math::Pose;
 use prowl_base::sparse::sparse_struct;
 use prowl_nav::{Filter, NavAgent, OrderId, Query};
-use serde::{Deserialize, Serialize};
 
 use super::{Command, EventKind, RequestId, RequestKind, Scripted, Senses, Stage, TacticsState};
 use crate::logic::{EntityId, Scope, Signal, Target, Value};
@@ -29,11 +28,11 @@ sparse_struct! {
 const MAX_WARNINGS: usize = 100;
 
 /// A tag's number in its world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tag(pub u32);
 
 /// The parts that make an entity a place, a spawner or a director. Cloning one is cheap.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct WorldObjectParts {
     pub cover: Option<CoverHeight>,
     pub object: Option<Arc<SmartObject>>,
@@ -41,7 +40,7 @@ pub struct WorldObjectParts {
     pub director: Option<Arc<Directing>>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Body {
     pub id: EntityId,
     pub name: Arc<str>,

@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use prowl_base::math::Random;
-use prowl_nav::NavAgent;
+use prowl_nav::{NavAgent, SavedNavAgent};
 use serde::{Deserialize, Serialize};
 
-use super::{Command, EventKind, Sim};
+use super::{Command, EventKind, SavedPaths, Sim};
 use crate::logic::{Blackboard, Context, EntityId, Signal, Status, Value};
 
 /// All that the game's code did and said in a step.
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Journal {
     /// Each agent's, in order.
-    deeds: BTreeMap<EntityId, Vec<RecordedCall>>,
+    calls: BTreeMap<EntityId, Vec<RecordedCall>>,
     /// What utility inputs gave, by a hash of the question. Tracing asks more of them, so their order is no guide.
     readings: BTreeMap<u64, f32>,
 }
@@ -25,7 +26,7 @@ pub(super) struct RecordedCall {
     /// A hash of the node's kind.
     pub kind: u32,
     pub changes: Vec<Change>,
-    pub then: CallOutcome,
+    pub outcome: CallOutcome,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,7 +47,11 @@ pub(super) enum Change {
     Event(EventKind),
     Command(Command),
     Warned(u64),
-    Nav(Box<NavAgent>),
+    Nav {
+        agent: Box<SavedNavAgent>,
+        #[serde(default)]
+        path: SavedPaths,
+    },
     Focus(Option<Value>),
     RequestsMade(u64),
 }
@@ -97,7 +102,7 @@ impl Before {
             .chain(body.outbox.iter().skip(self.outbox).cloned().map(Change::Event))
             .chain(body.commands.iter().skip(self.commands).cloned().map(Change::Command))
             .chain(body.warnings.iter().skip(self.warnings).copied().map(Change::Warned))
-            .chain(nav.map(|nav| Change::Nav(Box::new(nav.clone()))))
+            .chain(nav.map(Change::of_nav))
             .chain((body.focus != self.focus).then(|| Change::Focus(body.focus.clone())))
             .chain((body.requests_made != self.requests_made).then_some(Change::RequestsMade(body.requests_made)))
             .collect()
@@ -105,6 +110,19 @@ impl Before {
 }
 
 impl Change {
+    fn of_nav(nav: &NavAgent) -> Self {
+        let (agent, path) = nav.save();
+        Self::Nav { agent: Box::new(agent), path: SavedPaths::new(&[path]) }
+    }
+
+    /// About how many bytes of memory it takes.
+    fn size(&self) -> usize {
+        match self {
+            Self::Nav { path, .. } => size_of::<Self>() + size_of::<SavedNavAgent>() + path.size(),
+            _ => size_of::<Self>(),
+        }
+    }
+
     pub fn make(&self, cx: &mut Context<Sim>) {
         let (body, names) = (&mut *cx.agent.body, &cx.agent.view.names);
         match self.clone() {
@@ -115,7 +133,7 @@ impl Change {
             Self::Event(event) => body.outbox.push(event),
             Self::Command(command) => body.commands.push(command),
             Self::Warned(fault) => body.warnings.push(fault),
-            Self::Nav(nav) => body.nav = Some(*nav),
+            Self::Nav { agent, path } => body.nav = Some(NavAgent::restore(*agent, path.read().pop())),
             Self::Focus(focus) => body.focus = focus,
             Self::RequestsMade(count) => body.requests_made = count,
         }
@@ -124,18 +142,16 @@ impl Change {
 
 impl Journal {
     pub fn is_empty(&self) -> bool {
-        self.deeds.is_empty() && self.readings.is_empty()
+        self.calls.is_empty() && self.readings.is_empty()
     }
 
     /// About how many bytes of memory it takes.
     pub fn size(&self) -> usize {
-        let of_deed = |deed: &RecordedCall| {
-            let navs = deed.changes.iter().filter(|change| matches!(change, Change::Nav(_))).count();
-            size_of::<RecordedCall>() + size_of_val(&deed.changes[..]) + navs * 2 * size_of::<NavAgent>()
-        };
+        let of_deed =
+            |deed: &RecordedCall| size_of::<RecordedCall>() + deed.changes.iter().map(Change::size).sum::<usize>();
         let of_agent =
-            |deeds: &Vec<RecordedCall>| 4 * size_of::<RecordedCall>() + deeds.iter().map(of_deed).sum::<usize>();
-        512 + self.deeds.values().map(of_agent).sum::<usize>() + 24 * self.readings.len()
+            |calls: &Vec<RecordedCall>| 4 * size_of::<RecordedCall>() + calls.iter().map(of_deed).sum::<usize>();
+        512 + self.calls.values().map(of_agent).sum::<usize>() + 24 * self.readings.len()
     }
 }
 
@@ -157,7 +173,7 @@ impl OpenJournal {
     }
 
     pub(super) fn note_deed(&self, agent: EntityId, deed: RecordedCall) {
-        self.write(|journal| journal.deeds.entry(agent).or_default().push(deed));
+        self.write(|journal| journal.calls.entry(agent).or_default().push(deed));
     }
 
     pub(super) fn note_reading(&self, question: u64, value: f32) {
@@ -174,7 +190,7 @@ impl OpenJournal {
         let Self::Reading(journal, read) = self else { return None };
         let mut read = read.lock().unwrap_or_else(PoisonError::into_inner);
         let place = read.entry(agent).or_default();
-        journal.deeds.get(&agent)?.get(*place).filter(|deed| deed.kind == kind).inspect(|_| *place += 1)
+        journal.calls.get(&agent)?.get(*place).filter(|deed| deed.kind == kind).inspect(|_| *place += 1)
     }
 
     pub(super) fn reading(&self, question: u64) -> Option<f32> {

@@ -114,7 +114,7 @@ impl NodeRecorder {
     ) -> Status {
         loop {
             deed.changes.iter().for_each(|change| change.make(cx));
-            match (&deed.then, &mut children) {
+            match (&deed.outcome, &mut children) {
                 (CallOutcome::Return(status, state), _) => {
                     bytes.iter_mut().zip(state).for_each(|(byte, kept)| *byte = *kept);
                     return *status;
@@ -159,7 +159,7 @@ impl<'a> CallWriter<'a> {
         // First, so that the journal holds the warning and not the number.
         self.checkpoint.undo_non_finite(&self.node_recorder.name, cx);
         if let Some((journal, before)) = &self.recording {
-            let deed = RecordedCall { kind: self.node_recorder.kind, changes: before.changes(cx), then: then() };
+            let deed = RecordedCall { kind: self.node_recorder.kind, changes: before.changes(cx), outcome: then() };
             journal.note_deed(cx.agent.id(), deed);
         }
     }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use prowl_base::math::Random;
 use prowl_nav::NavEvent;
-use serde::{Deserialize, Serialize};
 
 use super::{Agent, EventKind, Field, Fields};
 use crate::logic::{AssetPath, Blackboard, Clock, EntityId, NodeRef, Scope, Signal, Status, Value};
@@ -41,11 +40,10 @@ pub trait Script: Send + Sync + std::fmt::Debug {
     fn call(&self, loan: ScriptContext, function: &str, arguments: &[Field], expect: Expect) -> Status;
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Scripted {
     pub file: AssetPath,
-    /// `None` only while it is being restored.
-    #[serde(skip)]
+    /// `None` if it was restored into a project that has lost the script.
     pub script: Option<Arc<dyn Script>>,
     /// What the script and the level last said that the fields start as.
     pub initial: Fields,

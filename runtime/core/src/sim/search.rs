@@ -5,7 +5,6 @@ use std::f32::consts::TAU;
 use glam::Vec3;
 use prowl_base::math::{Pose, Random};
 use prowl_nav::{PathTest, Query};
-use serde::{Deserialize, Serialize};
 
 use super::{Agent, Body, View};
 use crate::logic::{AssetPath, Blackboard, Clock, EntityId, Key, Status, Value};
@@ -17,7 +16,7 @@ const PATH_COST: u64 = 4;
 const NUDGE: f32 = 0.5;
 
 /// How a candidate has fared.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CandidateStatus {
     /// Its turn is still to come.
     Untested,
@@ -30,7 +29,7 @@ pub enum CandidateStatus {
 }
 
 /// A place that a query considers.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Candidate {
     /// Where it is.
     pub position: Vec3,
@@ -41,7 +40,7 @@ pub struct Candidate {
 }
 
 /// What a query found.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct QueryReport {
     /// Its file.
     pub query: AssetPath,
@@ -65,17 +64,17 @@ impl QueryReport {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Search {
     /// The identity of the node that asked, or 0 for the script.
     pub owner: u64,
     pub asked_at: u64,
 
     /// For each test, as it was when the query was asked.
-    origins: Vec<Pose>,
+    pub(crate) origins: Vec<Pose>,
     /// From 0 to 1. It picks among the best.
-    rng_for: f32,
-    next: usize,
+    pub(crate) random_number: f32,
+    pub(crate) next: usize,
     pub is_done: bool,
     pub report: QueryReport,
 }
@@ -86,7 +85,7 @@ impl Search {
         program: &QueryProgram,
         (body, view): (&Body, &View),
         key: impl Fn(Key) -> Option<Value>,
-        rng_for: f32,
+        random_number: f32,
     ) -> Option<Self> {
         let pose_of = |origin: Option<Key>| {
             let Some(origin) = origin else { return Some(body.feet()) };
@@ -102,7 +101,7 @@ impl Search {
             candidates: points.into_iter().map(candidate).collect(),
             chosen: None,
         };
-        Some(Self { owner: 0, asked_at: 0, origins, rng_for, next: 0, is_done: false, report })
+        Some(Self { owner: 0, asked_at: 0, origins, random_number, next: 0, is_done: false, report })
     }
 
     /// Tests candidates, each to its end, for as long as there is any budget left.
@@ -129,7 +128,7 @@ impl Search {
             let mut best: Vec<_> = scored.collect();
             best.sort_by(|a, b| b.1.total_cmp(&a.1));
             best.truncate(program.definition.best_of as usize);
-            self.report.chosen = best.get((self.rng_for * best.len() as f32) as usize).map(|(place, _)| *place);
+            self.report.chosen = best.get((self.random_number * best.len() as f32) as usize).map(|(place, _)| *place);
             self.is_done = true;
         }
     }

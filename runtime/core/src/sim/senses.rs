@@ -4,7 +4,6 @@ use glam::Vec3;
 use prowl_base::grid::Grid;
 use prowl_base::math::{Pose, ground};
 use prowl_nav::DEFAULT_SIGHT_LAYER;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Agent, Body, EventKind, Tag, View};
@@ -24,7 +23,7 @@ pub(super) const SENSE_SQUARE: f32 = 12.0;
 static USUAL_LAYERS: std::sync::LazyLock<[String; 1]> = std::sync::LazyLock::new(|| [DEFAULT_SIGHT_LAYER.to_owned()]);
 
 /// One with neither sight nor hearing still learns of targets from damage and from its squad.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Senses {
     pub sight: Option<Sight>,
     pub hearing: Option<Hearing>,
@@ -32,7 +31,6 @@ pub struct Senses {
     pub awareness: Awareness,
     pub last_noise: AlertMemory,
     /// The blackboard's revision when its keys last said that nothing is known.
-    #[serde(skip)]
     pub blank_at: Option<u64>,
 }
 

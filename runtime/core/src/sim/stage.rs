@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use prowl_nav::{Geometry, NavMesh, RayCaster};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use serde_bytes::ByteBuf;
 
 /// A level's geometry and its navmeshes. Cloning one is cheap.
 #[derive(Clone)]
@@ -65,7 +66,8 @@ impl std::fmt::Debug for Stage {
 /// A stage can be an input, and inputs are logged.
 impl Serialize for Stage {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let meshes: Option<Vec<_>> = self.meshes.iter().map(|(name, mesh)| Some((name, mesh.to_bytes()?))).collect();
+        let meshes: Option<Vec<_>> =
+            self.meshes.iter().map(|(name, mesh)| Some((name, ByteBuf::from(mesh.to_bytes()?)))).collect();
         let meshes = meshes.ok_or_else(|| ser::Error::custom("a navmesh that was not baked cannot be saved"))?;
         (self.geometry().saved(), meshes).serialize(serializer)
     }
@@ -73,7 +75,7 @@ impl Serialize for Stage {
 
 impl<'de> Deserialize<'de> for Stage {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (saved, meshes): (_, Vec<(Option<String>, Vec<u8>)>) = Deserialize::deserialize(deserializer)?;
+        let (saved, meshes): (_, Vec<(Option<String>, ByteBuf)>) = Deserialize::deserialize(deserializer)?;
         let stage = Self::new(Geometry::restore(saved).map_err(de::Error::custom)?);
         meshes.into_iter().try_fold(stage, |stage, (name, bytes)| {
             Ok(stage.with_mesh(name.as_deref(), Arc::new(NavMesh::from_bytes(&bytes).map_err(de::Error::custom)?)))

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use super::{Agent, Body, EventKind, QueryReport, Search, Sim, Tag};
 use crate::brains::DynamicSubtree;
@@ -14,16 +13,16 @@ use crate::tactics::{
     nearest_visible,
 };
 
-#[derive(Clone, Serialize, Deserialize)]
-struct ActiveGate {
+#[derive(Clone)]
+pub(crate) struct ActiveGate {
     /// The identity of its node.
-    owner: u64,
-    effect: GateEffect,
+    pub(crate) owner: u64,
+    pub(crate) effect: GateEffect,
     /// It no longer limits tactics, but can still force a state as this think ends.
-    has_ended: bool,
+    pub(crate) has_ended: bool,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct TacticsState {
     pub tracker: LostTargetTracker,
     /// Whether the tracker has ever been engaged.
@@ -39,13 +38,12 @@ pub struct TacticsState {
     pub alert: AlertMemory,
     pub pain: PainMemory<EntityId>,
     /// The stat gates that have their effect, in the order in which they began to.
-    gates: Vec<ActiveGate>,
+    pub(crate) gates: Vec<ActiveGate>,
     /// The states that they forced when last asked.
-    forced_states: Vec<Arc<str>>,
+    pub(crate) forced_states: Vec<Arc<str>>,
     pub searches: Vec<Search>,
     pub last_query: Option<QueryReport>,
     /// Its run of a smart object's tree. It is saved with the brain.
-    #[serde(skip)]
     pub dynamic_subtree: Option<DynamicSubtree<Sim>>,
     pub is_using_object: bool,
 }

@@ -1,7 +1,6 @@
 //! The part that measures how hard the player is pressed.
 
 use prowl_base::sparse::sparse_struct;
-use serde::{Deserialize, Serialize};
 
 use crate::tactics::{TensionDirector, TensionSettings};
 
@@ -20,7 +19,7 @@ sparse_struct! {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Directing {
     pub settings: Director,
     pub tension: TensionDirector,

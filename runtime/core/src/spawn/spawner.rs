@@ -79,15 +79,15 @@ pub enum SpawnerOrder {
 pub struct SpawnerRun {
     pub(crate) settings: Spawner,
     /// Given by an order, over that of its settings.
-    prefab: Option<AssetPath>,
-    is_running: bool,
-    is_finished: bool,
-    has_had_wave: bool,
-    waited: Stopwatch,
+    pub(crate) prefab: Option<AssetPath>,
+    pub(crate) is_running: bool,
+    pub(crate) is_finished: bool,
+    pub(crate) has_had_wave: bool,
+    pub(crate) waited: Stopwatch,
     /// Ordered for this tick.
-    pending: u32,
-    total: u32,
-    living: Vec<EntityId>,
+    pub(crate) pending: u32,
+    pub(crate) total: u32,
+    pub(crate) living: Vec<EntityId>,
 }
 
 impl SpawnerRun {

@@ -8,9 +8,9 @@ use super::Stopwatch;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AggroTable<Id> {
     /// In the order of their ids.
-    entries: Vec<(Id, f32)>,
+    pub(crate) entries: Vec<(Id, f32)>,
     /// With how long it has been that.
-    focus: Option<(Id, Stopwatch)>,
+    pub(crate) focus: Option<(Id, Stopwatch)>,
 }
 
 impl<Id> Default for AggroTable<Id> {

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::Stopwatch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Held<T> {
-    value: T,
-    age: Stopwatch,
-    seconds: f32,
+pub(crate) struct Held<T> {
+    pub(crate) value: T,
+    pub(crate) age: Stopwatch,
+    pub(crate) seconds: f32,
 }
 
 impl<T> Held<T> {
@@ -29,7 +29,7 @@ impl<T> Held<T> {
 
 /// A point to investigate.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct AlertMemory(Option<Held<Vec3>>);
+pub struct AlertMemory(pub(crate) Option<Held<Vec3>>);
 
 impl AlertMemory {
     /// Holds a point for some seconds. Raising it again moves it and restarts the time.
@@ -60,7 +60,7 @@ impl AlertMemory {
 
 /// The last attacker: whom to go for when sight and hearing find nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PainMemory<Id: Copy>(Option<Held<Id>>);
+pub struct PainMemory<Id: Copy>(pub(crate) Option<Held<Id>>);
 
 impl<Id: Copy> Default for PainMemory<Id> {
     fn default() -> Self {

@@ -14,8 +14,10 @@ mod vision;
 pub use aggro::AggroTable;
 pub use bands::{Band, Tactic, pick_tactic};
 pub use gates::{GateEffect, GateVerdict, StatGate, Threshold};
+pub(crate) use memory::Held;
 pub use memory::{AlertMemory, PainMemory};
 pub use noise_bus::{NoiseBus, is_heard};
+pub(crate) use ring::Holder;
 pub use ring::{Ring, RingRequest, RingSlot, SurroundRing};
 pub use tension::{TensionDirector, TensionPhase, TensionSettings, Threat, threat_score};
 pub use tracker::{GiveUp, LostTargetTracker, TrackerState};
@@ -28,7 +30,7 @@ pub fn stop_distance(attack_range: f32, body_radius: f32) -> f32 {
 
 /// Seconds that add up from steps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Stopwatch(f64);
+pub(crate) struct Stopwatch(pub f64);
 
 impl Stopwatch {
     pub fn add(&mut self, dt: f32) {

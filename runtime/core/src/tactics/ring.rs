@@ -58,20 +58,20 @@ impl RingSlot {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Holder<Id> {
-    id: Id,
-    weight: f32,
-    wanted_ring: usize,
-    ring: usize,
-    slot: u32,
+pub(crate) struct Holder<Id> {
+    pub(crate) id: Id,
+    pub(crate) weight: f32,
+    pub(crate) wanted_ring: usize,
+    pub(crate) ring: usize,
+    pub(crate) slot: u32,
 }
 
 /// Hands out distinct slots on rings around one target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SurroundRing<Id> {
     /// From the inside out.
-    rings: Vec<Ring>,
-    holders: Vec<Holder<Id>>,
+    pub(crate) rings: Vec<Ring>,
+    pub(crate) holders: Vec<Holder<Id>>,
 }
 
 impl<Id: Copy + Ord> Default for SurroundRing<Id> {

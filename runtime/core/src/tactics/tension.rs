@@ -72,9 +72,9 @@ sparse_struct! {
 pub struct TensionDirector {
     /// May be changed at any time.
     pub settings: TensionSettings,
-    level: f32,
-    phase: TensionPhase,
-    in_phase: Stopwatch,
+    pub(crate) level: f32,
+    pub(crate) phase: TensionPhase,
+    pub(crate) in_phase: Stopwatch,
 }
 
 impl TensionDirector {

@@ -54,10 +54,10 @@ pub struct LostTargetTracker {
     pub search_time: f32,
     /// What it does after that.
     pub then: GiveUp,
-    state: TrackerState,
+    pub(crate) state: TrackerState,
     /// Since contact while it is engaged, and since the search began after that.
-    elapsed: Stopwatch,
-    has_just_lost: bool,
+    pub(crate) elapsed: Stopwatch,
+    pub(crate) has_just_lost: bool,
 }
 
 impl LostTargetTracker {

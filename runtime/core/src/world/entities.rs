@@ -13,7 +13,7 @@ use crate::project::{Entity, MAX_AGENTS};
 use crate::sim::{Agent, Body, EventKind, Sim, View};
 
 #[derive(Clone, Default)]
-pub(super) struct Slot {
+pub(crate) struct Slot {
     pub generation: u32,
     pub data: Option<EntityData>,
 }
@@ -75,7 +75,7 @@ impl World {
     }
 
     /// For checking and typing the values that come in with inputs.
-    pub(super) fn compiler(&self) -> Compiler {
+    pub(crate) fn compiler(&self) -> Compiler {
         Compiler::new(crate::logic::Names::default(), &self.assets.settings().keys)
     }
 

@@ -15,7 +15,7 @@ use crate::sim::{RequestId, Stage};
 use crate::spawn::{LevelOfDetail, SpawnerOrder};
 
 /// A change to a world. One that names an entity, an obstacle or a link that is not there does nothing.
-// Recordings number the variants, so new ones go at the end.
+// Saved games and recordings store the variants by name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Input {

@@ -14,7 +14,6 @@ mod queries;
 mod reload;
 mod schedule;
 mod scripts;
-mod snapshot;
 mod spawning;
 mod squads;
 mod stimuli;
@@ -24,15 +23,15 @@ mod watch;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use entities::Slot;
+pub(crate) use entities::{BrainComponent, EntityData, Slot};
 pub use entity_ref::EntityRef;
 pub use input::{Input, InputError};
 use nav_overrides::NavOverrides;
 pub use orders::NavOrder;
-use schedule::PendingMerges;
-pub use snapshot::SnapshotError;
-use stimuli::Stimuli;
-use think_settings::ThinkSettings;
+pub(crate) use reload::by_name;
+pub(crate) use schedule::PendingMerges;
+pub(crate) use stimuli::{Hit, Stimuli};
+pub(crate) use think_settings::ThinkSettings;
 use watch::StepTrace;
 pub use watch::{Phase, Watch};
 
@@ -57,38 +56,38 @@ pub struct World {
     pub logic: Arc<Checked<Sim>>,
     #[doc(hidden)]
     pub level: AssetPath,
-    seed: Seed,
+    pub(crate) seed: Seed,
     /// Its tick is the next one to run.
-    clock: Clock,
+    pub(crate) clock: Clock,
 
-    slots: Vec<Slot>,
+    pub(crate) slots: Vec<Slot>,
     /// Empty slots, the next to be used last.
-    free: Vec<u32>,
+    pub(crate) free: Vec<u32>,
     /// Shared with a script for the length of a call, and with a clone until either steps.
     #[doc(hidden)]
     pub view: Arc<View>,
     #[doc(hidden)]
     pub nav_overrides: NavOverrides,
-    crowd: Crowd,
-    stimuli: Stimuli,
-    think_settings: ThinkSettings,
-    pending: PendingMerges,
+    pub(crate) crowd: Crowd,
+    pub(crate) stimuli: Stimuli,
+    pub(crate) think_settings: ThinkSettings,
+    pub(crate) pending: PendingMerges,
     /// How many spawns have been given each name, with a number after it.
-    names_given: BTreeMap<String, u64>,
+    pub(crate) names_given: BTreeMap<String, u64>,
     /// Those who left in the last step, with their names.
-    departed: Vec<(EntityId, Arc<str>)>,
+    pub(crate) departed: Vec<(EntityId, Arc<str>)>,
     #[doc(hidden)]
     pub inputs: BTreeMap<u64, Vec<Input>>,
     /// How many of the next step's inputs are spawns whose ids have been given out. They come first.
-    promised: usize,
-    events: Vec<Event>,
+    pub(crate) promised: usize,
+    pub(crate) events: Vec<Event>,
     /// The slots that the last parallel phase has picked out.
-    picked: Vec<u32>,
+    pub(crate) picked: Vec<u32>,
     /// What the last spawn of each prefab was spawned as.
-    latest_origins: BTreeMap<AssetPath, Arc<crate::project::Entity>>,
+    pub(crate) latest_origins: BTreeMap<AssetPath, Arc<crate::project::Entity>>,
     /// Known for sure, so that a step need not look.
-    are_outboxes_empty: bool,
-    watch: Watch,
+    pub(crate) are_outboxes_empty: bool,
+    pub(crate) watch: Watch,
     #[doc(hidden)]
     pub sightings: StepTrace,
 }
@@ -165,6 +164,28 @@ impl World {
     /// What happened in the last step: phase by phase, and within a phase in the order of the agents' ids.
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// How many entities it has.
+    #[doc(hidden)]
+    pub fn population(&self) -> usize {
+        self.slots.len() - self.free.len()
+    }
+
+    /// A world with the same assets and geometry, and no entities.
+    #[doc(hidden)]
+    pub fn emptied(&self) -> Self {
+        Self {
+            slots: Vec::new(),
+            free: Vec::new(),
+            inputs: BTreeMap::new(),
+            promised: 0,
+            are_outboxes_empty: false,
+            events: Vec::new(),
+            departed: Vec::new(),
+            sightings: Default::default(),
+            ..self.clone()
+        }
     }
 
     /// What decides its random choices.

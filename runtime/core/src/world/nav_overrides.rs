@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use prowl_nav::{BakeProgress, Geometry, NavMesh, Transform, TriangleMesh, Volume};
-use serde::{Deserialize, Serialize};
 
 use super::World;
 use crate::project::Level;
@@ -19,7 +18,7 @@ pub struct NavOverrides {
     pub baked: Stage,
     /// What scripts' triangles are added to.
     pub plain: Stage,
-    added: Option<Added>,
+    pub(crate) added: Option<Added>,
     /// By name, each with whether it is switched on.
     pub obstacles: BTreeMap<String, (Volume, bool)>,
     /// Only those that an input has switched.
@@ -28,15 +27,6 @@ pub struct NavOverrides {
     pub needs_cover: bool,
     needs_carving: bool,
     needs_switching: bool,
-}
-
-/// Carved tiles follow from this, so they are made again and not saved.
-#[derive(Serialize, Deserialize)]
-pub(super) struct SavedTerrain {
-    added: Option<Added>,
-    obstacles: BTreeMap<String, (Volume, bool)>,
-    links: BTreeMap<String, bool>,
-    needs_cover: bool,
 }
 
 impl NavOverrides {
@@ -57,11 +47,6 @@ impl NavOverrides {
 
     pub fn replace_stage(&mut self, baked: Stage, added: Option<Added>) {
         (self.baked, self.added, self.needs_carving, self.needs_cover) = (baked, added, true, true);
-    }
-
-    pub(super) fn save(&self) -> SavedTerrain {
-        let Self { added, obstacles, links, needs_cover, .. } = self.clone();
-        SavedTerrain { added, obstacles, links, needs_cover }
     }
 
     pub fn set_obstacle(&mut self, name: &str, obstacle: Option<(Volume, bool)>) {
@@ -120,24 +105,31 @@ impl World {
         Ok(())
     }
 
-    /// `None` if it makes no sense.
-    pub(super) fn restore_terrain(&mut self, saved: SavedTerrain) -> Option<()> {
-        saved.obstacles.values().all(|(volume, _)| volume.is_valid()).then_some(())?;
-        match saved.added {
+    /// Bakes again if these are not the triangles that are added now.
+    pub(crate) fn restore_added_triangles(&mut self, added: Option<Added>) -> Result<(), Box<dyn std::error::Error>> {
+        match added {
             added if added == self.nav_overrides.added => {}
-            Some(added) => self.bake_with(added).ok()?,
+            Some(added) => self.bake_with(added)?,
             None => self.nav_overrides.replace_stage(self.nav_overrides.plain.clone(), None),
         }
         if self.nav_overrides.needs_cover {
             self.generate_cover();
         }
-        let nav_overrides = &mut self.nav_overrides;
-        nav_overrides.needs_carving |= nav_overrides.obstacles != saved.obstacles || nav_overrides.links != saved.links;
-        (nav_overrides.obstacles, nav_overrides.links, nav_overrides.needs_cover) =
-            (saved.obstacles, saved.links, saved.needs_cover);
-        nav_overrides.apply_to(&mut Arc::make_mut(&mut self.view).stage);
-        Some(())
+        Ok(())
     }
+
+    pub(crate) fn restore_obstacles_and_links(
+        &mut self,
+        obstacles: BTreeMap<String, (Volume, bool)>,
+        links: BTreeMap<String, bool>,
+    ) {
+        let overrides = &mut self.nav_overrides;
+        overrides.needs_carving |= overrides.obstacles != obstacles || overrides.links != links;
+        overrides.obstacles = obstacles;
+        overrides.links = links;
+        overrides.apply_to(&mut Arc::make_mut(&mut self.view).stage);
+    }
+
     /// Each obstacle by name, with whether it now blocks the way.
     pub fn obstacles(&self) -> impl Iterator<Item = (&str, Volume, bool)> {
         self.nav_overrides.obstacles.iter().map(|(name, &(volume, enabled))| (name.as_str(), volume, enabled))

@@ -76,7 +76,7 @@ impl World {
     }
 
     /// Gives an entity the parts that its definition now has.
-    pub(super) fn reapply_definition(
+    pub(crate) fn reapply_definition(
         &mut self,
         data: &mut EntityData,
         placed: &BTreeMap<&str, &Entity>,
@@ -103,13 +103,13 @@ impl World {
     }
 }
 
-pub(super) fn by_name(level: Option<&Level>) -> BTreeMap<&str, &Entity> {
+pub(crate) fn by_name(level: Option<&Level>) -> BTreeMap<&str, &Entity> {
     level.into_iter().flat_map(|level| &level.entities).map(|entity| (entity.name.as_str(), entity)).collect()
 }
 
 impl EntityData {
     /// What it was spawned as, or else the level's entity of its name, with all that its prefab gives it.
-    pub(super) fn definition<'a>(
+    pub(crate) fn definition<'a>(
         &'a self,
         assets: &Assets,
         placed: &BTreeMap<&str, &'a Entity>,

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use prowl_base::math::{turn_toward, yaw_of};
 use prowl_nav::{Crowd, NavSettings};
-use serde::{Deserialize, Serialize};
 
 use super::entities::{EntityData, Slot, is_turn_of};
 use super::{Input, Phase, World};
@@ -16,8 +15,8 @@ use crate::perception::Footsteps;
 use crate::sim::{Body, Command, Event, EventKind, NoiseIndex, Sim, View};
 
 /// Which of the merges have anything to do, so that the others need not look at every entity.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct PendingMerges {
+#[derive(Clone, Copy, Default)]
+pub(crate) struct PendingMerges {
     pub commands: bool,
     pub claims: bool,
     pub queries: bool,
@@ -119,7 +118,7 @@ impl World {
         self.freeze_bodies();
     }
 
-    pub(super) fn freeze_bodies(&mut self) {
+    pub(crate) fn freeze_bodies(&mut self) {
         Arc::make_mut(&mut self.view).freeze_bodies(&mut self.slots, &mut self.picked, Slot::body);
     }
 

@@ -116,7 +116,7 @@ impl World {
     }
 
     /// Spawns that are alike share one definition. `None` if it is of no prefab.
-    pub(super) fn shared_origin(&mut self, entity: Entity) -> Option<Arc<Entity>> {
+    pub(crate) fn shared_origin(&mut self, entity: Entity) -> Option<Arc<Entity>> {
         let latest = self.latest_origins.entry(entity.prefab.clone()?).or_default();
         if **latest != entity {
             *latest = Arc::new(entity);

@@ -14,7 +14,7 @@ impl World {
     }
 
     /// A squad keeps its number and its blackboard for as long as the world lasts.
-    pub(super) fn declare_squads(&mut self) {
+    pub(crate) fn declare_squads(&mut self) {
         let squads = &mut Arc::make_mut(&mut self.view).squads;
         for settings in self.assets.settings().squads.iter().cloned() {
             if let Some(known) = squads.iter_mut().find(|known| known.settings.name == settings.name) {

@@ -1,25 +1,22 @@
 //! Noises and hits, which wait for their phase of a tick.
 
-use serde::{Deserialize, Serialize};
-
 use super::World;
 use crate::logic::{EntityId, Sense, Value};
 use crate::perception::Noise;
 use crate::sim::EventKind;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Hit {
+#[derive(Clone, Copy)]
+pub(crate) struct Hit {
     pub victim: EntityId,
     pub attacker: Option<EntityId>,
     pub amount: f32,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Stimuli {
+#[derive(Clone, Default)]
+pub(crate) struct Stimuli {
     pub made: Vec<Noise>,
     pub hits: Vec<Hit>,
     /// The noises of the last step.
-    #[serde(skip)]
     pub heard: Vec<Noise>,
 }
 

@@ -1,14 +1,13 @@
 //! Questions about all agents, and how often they think.
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use super::{EntityRef, World};
 use crate::logic::{EntityId, Value};
 use crate::spawn::LevelOfDetail;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct ThinkSettings {
+#[derive(Clone, Default)]
+pub(crate) struct ThinkSettings {
     pub is_frozen: bool,
     pub detail: LevelOfDetail,
     pub viewer: Option<Value>,

@@ -41,7 +41,7 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub(super) fn of(&self, agent: EntityId) -> Option<TraceOptions> {
+    pub(crate) fn of(&self, agent: EntityId) -> Option<TraceOptions> {
         (self.is_of_all || self.agents.contains(&agent)).then_some(self.scrutiny)
     }
 }

@@ -4,15 +4,16 @@ use std::io::{self, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
-use prowl_base::file_header::{FRAME_HEAD_SIZE, frame, split_frame, unpack};
+use prowl_core::save::encoding::unpack;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::LinkError;
+use crate::framing::{FRAME_HEAD_SIZE, frame, split_frame};
 
 const SIGNATURE: [u8; 8] = *b"PROWLDBG";
-/// It goes up with any change to a message, an input, a chunk or a snapshot.
-pub const VERSION: u32 = 1;
+/// It goes up in each release that changes a message, an input, a chunk or the rules of the simulation.
+pub const VERSION: u32 = 2;
 /// How long each end waits for the other to say who it is.
 pub const GREETING_PATIENCE: Duration = Duration::from_secs(5);
 

@@ -4,6 +4,7 @@ mod crossing;
 mod headway;
 mod intent;
 mod route;
+mod saved;
 mod settings;
 mod step;
 
@@ -17,6 +18,7 @@ use headway::StuckDetector;
 use intent::Intent;
 use prowl_base::math::{Pose, Random, ground};
 use route::Route;
+pub use saved::{PathState, SavedNavAgent};
 pub use settings::NavSettings;
 
 /// How the latest order stands.

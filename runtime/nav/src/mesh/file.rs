@@ -37,7 +37,7 @@ impl NavMesh {
 
     /// Reads and checks the contents of a `.navmesh` file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, NavMeshError> {
-        let body = HEADER.open(bytes).map_err(|flaw| match flaw {
+        let (_, body) = HEADER.open(bytes).map_err(|flaw| match flaw {
             HeaderError::Foreign => NavMeshError::NotANavMesh,
             HeaderError::Newer(version) => NavMeshError::Newer(version),
             HeaderError::Damaged => NavMeshError::Damaged,

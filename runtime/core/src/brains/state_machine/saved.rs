@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{MachineProgram, MachineState};
 use crate::logic::Status;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct SavedMachine {
     active: Arc<str>,
     entered_at: u64,

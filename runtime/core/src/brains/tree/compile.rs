@@ -149,6 +149,7 @@ impl<H: Host> Flattener<'_, '_, H> {
             id: node.id,
             title: entry.map(|entry| entry.title.clone()).unwrap_or_default(),
             kind: prowl_base::hash::of(&node.call.kind) as u32,
+            state_version: entry.map_or(0, |entry| entry.declaration.state_version),
             scope: own_scope,
             parent: spot.parent,
             keys: args.iter().flat_map(Args::keys).collect(),

@@ -85,6 +85,8 @@ pub struct Origin {
     pub title: Arc<str>,
     /// A hash of the name of its kind.
     pub kind: u32,
+    /// The version of the state that its kind keeps.
+    pub state_version: u32,
     /// Tells it from all other nodes of all programs, and is the same after a reload.
     pub scope: Scope,
     pub parent: Option<u32>,

@@ -8,13 +8,15 @@ use super::{TreeProgram, TreeState};
 use crate::logic::{Context, Host, Scope};
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct SavedTree {
     running: Vec<SavedNode>,
     /// What the conditions that are not asked afresh remember, which outlasts their runs.
     answers: Vec<(Scope, [u8; STAMP_SIZE + 1])>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct SavedNode {
     identity: Scope,
     parent: Option<Scope>,
@@ -24,6 +26,8 @@ struct SavedNode {
     /// The byte that it keeps for each child, where that is not 0.
     children: Vec<(Scope, u8)>,
     memory: SmallVec<[u8; 32]>,
+    /// What its kind declared as the version of `memory`.
+    state_version: u32,
 }
 
 impl SavedTree {
@@ -76,7 +80,15 @@ impl<H: Host> TreeProgram<H> {
         };
         children.retain(|&(_, byte)| byte != 0);
         let parent = origin.parent.map(|parent| self.identity(parent));
-        SavedNode { identity: origin.scope, parent, kind: origin.kind, place, children, memory: memory.into() }
+        SavedNode {
+            identity: origin.scope,
+            parent,
+            kind: origin.kind,
+            place,
+            children,
+            memory: memory.into(),
+            state_version: origin.state_version,
+        }
     }
 
     /// If the tree `may_run`, a node runs on that has the same id, kind and parent, and all above which run on.
@@ -95,6 +107,9 @@ impl<H: Host> TreeProgram<H> {
         let (node, origin) = (&self.nodes[index as usize], &self.origins[index as usize]);
         let wanted = (origin.scope, origin.kind, origin.parent.map(|parent| self.identity(parent)));
         let saved = tree.running.iter().find(|saved| (saved.identity, saved.kind, saved.parent) == wanted)?;
+        if saved.state_version != origin.state_version {
+            return None;
+        }
         let byte_of = |child| saved.children.iter().find(|(it, _)| *it == self.identity(child)).map_or(0, |it| it.1);
         let at = node.state as usize;
         let mut recall =

@@ -1,14 +1,12 @@
 //! Picks which of an archetype's behaviours runs.
 
-use serde::{Deserialize, Serialize};
-
 use super::{ArchetypeProgram, Category};
 use crate::logic::{
     AssetPath, Children, Context, Ending, EntityId, Forced, Host, InputContext, Key, Signal, Status, Target, Traced,
 };
 
 /// What an agent remembers about one behaviour.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct BehaviorState {
     pub activated_at: Option<u64>,
     pub deactivated_at: Option<u64>,
@@ -21,20 +19,16 @@ pub struct BehaviorState {
 }
 
 /// One agent's run of an archetype.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct ArchetypeState {
     pub running: Option<usize>,
     /// The target that the running behaviour chose.
-    target: Option<EntityId>,
-    locked_at: Option<u64>,
+    pub(super) target: Option<EntityId>,
+    pub(super) locked_at: Option<u64>,
     /// The running behaviour was forced, and stays until it ends or is let go.
     pub is_forced: bool,
     pub behaviors: Vec<BehaviorState>,
 }
-
-/// With the file of each behaviour, so that it fits the archetype after an edit too.
-#[derive(Serialize, Deserialize)]
-pub struct SavedArchetype(Vec<AssetPath>, ArchetypeState);
 
 impl ArchetypeState {
     pub fn forget(&mut self, entity: EntityId) {
@@ -47,23 +41,6 @@ impl<H: Host> ArchetypeProgram<H> {
     pub fn new_state(&self) -> ArchetypeState {
         let behaviors = vec![BehaviorState::default(); self.behaviors.len()];
         ArchetypeState { running: None, target: None, locked_at: None, is_forced: false, behaviors }
-    }
-
-    pub fn save(&self, state: &ArchetypeState) -> SavedArchetype {
-        SavedArchetype(self.behaviors.iter().map(|(behavior, _)| behavior.path.clone()).collect(), state.clone())
-    }
-
-    /// Unless it `may_run`, only what it remembers of its behaviours is kept.
-    pub fn restore(&self, SavedArchetype(files, saved): &SavedArchetype, may_run: bool) -> ArchetypeState {
-        let behaviors = self.behaviors.iter().map(|(behavior, _)| {
-            let known = files.iter().zip(&saved.behaviors).find(|(file, _)| **file == behavior.path);
-            let mut own = known.map(|(_, own)| own.clone()).unwrap_or_default();
-            own.inputs.resize(if own.inputs.is_empty() { 0 } else { behavior.scorer.inputs.len() }, 0.0);
-            own
-        });
-        let running = saved.running.and_then(|index| self.place_of(files.get(index)?)).filter(|_| may_run);
-        let rest = if running.is_some() { saved.clone() } else { self.new_state() };
-        ArchetypeState { running, behaviors: behaviors.collect(), ..rest }
     }
 
     pub fn place_of(&self, behavior: &AssetPath) -> Option<usize> {

@@ -1,0 +1,87 @@
+//! The saved form of claims and of surround rings.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::logic::{EntityId, Scope};
+use crate::places::{Ask, Claim, ClaimKind, Holding};
+use crate::tactics::{Holder, Ring, RingRequest, SurroundRing};
+
+/// Something that an agent holds, or has asked for.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedClaim {
+    kind: ClaimKind,
+    scopes: Vec<Scope>,
+    claim: Option<Claim>,
+    request: Option<SavedClaimRequest>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum SavedClaimRequest {
+    FirstOf { claims: Vec<Claim>, weight: f32 },
+    Ring { target: EntityId, position: Vec3, request: RingRequest },
+}
+
+/// The rings around one target.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct SavedRings {
+    rings: Vec<Ring>,
+    holders: Vec<SavedRingHolder>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedRingHolder {
+    id: EntityId,
+    weight: f32,
+    wanted_ring: usize,
+    ring: usize,
+    slot: u32,
+}
+
+impl From<&Holding> for SavedClaim {
+    fn from(holding: &Holding) -> Self {
+        let Holding { kind, scopes, claim, ask } = holding.clone();
+        let request = ask.map(|ask| match ask {
+            Ask::FirstOf(claims, weight) => SavedClaimRequest::FirstOf { claims, weight },
+            Ask::Ring(target, position, request) => SavedClaimRequest::Ring { target, position, request },
+        });
+        Self { kind, scopes, claim, request }
+    }
+}
+
+impl From<SavedClaim> for Holding {
+    fn from(SavedClaim { kind, scopes, claim, request }: SavedClaim) -> Self {
+        let ask = request.map(|request| match request {
+            SavedClaimRequest::FirstOf { claims, weight } => Ask::FirstOf(claims, weight),
+            SavedClaimRequest::Ring { target, position, request } => Ask::Ring(target, position, request),
+        });
+        Self { kind, scopes, claim, ask }
+    }
+}
+
+impl From<&SurroundRing<EntityId>> for SavedRings {
+    fn from(SurroundRing { rings, holders }: &SurroundRing<EntityId>) -> Self {
+        let holders = holders.iter().map(|&Holder { id, weight, wanted_ring, ring, slot }| SavedRingHolder {
+            id,
+            weight,
+            wanted_ring,
+            ring,
+            slot,
+        });
+        Self { rings: rings.clone(), holders: holders.collect() }
+    }
+}
+
+impl From<SavedRings> for SurroundRing<EntityId> {
+    fn from(SavedRings { rings, holders }: SavedRings) -> Self {
+        let holders = holders.into_iter().map(|SavedRingHolder { id, weight, wanted_ring, ring, slot }| Holder {
+            id,
+            weight,
+            wanted_ring,
+            ring,
+            slot,
+        });
+        Self { rings, holders: holders.collect() }
+    }
+}

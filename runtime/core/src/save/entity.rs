@@ -1,0 +1,342 @@
+//! The saved form of an entity.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+use prowl_base::math::Pose;
+use prowl_nav::{NavAgent, OrderId, PathState, SavedNavAgent};
+use serde::{Deserialize, Serialize};
+
+use super::claims::SavedClaim;
+use super::object_parts::SavedObjectParts;
+use super::senses::SavedSenses;
+use super::tactics::SavedTactics;
+use crate::brains::tree::SavedTree;
+use crate::brains::{Brain, DynamicSubtree, SavedBrain};
+use crate::logic::{AssetPath, EntityId, Scope, Value};
+use crate::perception::Footsteps;
+use crate::places::AgentClaims;
+use crate::project::Entity;
+use crate::sim::{Body, Command, EventKind, Field, Fields, RequestId, Scripted, Tag, Waypoint};
+use crate::world::{BrainComponent, EntityData, World};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct SavedEntity<'a> {
+    id: SavedId,
+    name: Arc<str>,
+    pose: Pose,
+    tags: Vec<u32>,
+    team: u32,
+    is_agent: bool,
+    is_player: bool,
+    color: Option<[u8; 3]>,
+    /// For a spawn of a prefab, what it was spawned as.
+    spawned_as: Option<Arc<Entity>>,
+    squad: Option<u32>,
+    threat: f32,
+    visibility: f32,
+    /// The visibility that its definition gave it.
+    defined_visibility: f32,
+
+    nav: Option<SavedNavAgent>,
+    footsteps: Option<SavedFootsteps>,
+    driven_velocity: Option<Vec3>,
+    tracked: Option<SavedTracking>,
+    route: Vec<Waypoint>,
+    route_progress: Option<f32>,
+    focus: Option<Value>,
+    turning_to: Option<Value>,
+    wander_heading: Option<f32>,
+
+    senses: Option<SavedSenses>,
+    tactics: Option<Box<SavedTactics>>,
+    claims: Vec<SavedClaim>,
+    has_claim_changes: bool,
+    object_parts: Option<Box<SavedObjectParts>>,
+
+    brain: Option<SavedBrainComponent<'a>>,
+    dynamic_subtree: Option<SavedSubtree>,
+    script: Option<SavedScript>,
+    entered_state_at: Option<u64>,
+    behavior: Option<Arc<str>>,
+
+    requests_made: u64,
+    awaited_requests: Vec<SavedRequest>,
+    commands: Vec<Command>,
+    /// A hash of each warning that it has already given.
+    warnings: Vec<u64>,
+    pub unsent_events: Vec<EventKind>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct SavedId {
+    index: u32,
+    generation: u32,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct SavedFootsteps {
+    settings: Footsteps,
+    /// Meters since the last step.
+    walked: f32,
+}
+
+/// The entity that an order follows or flees from.
+#[derive(Serialize, Deserialize)]
+struct SavedTracking {
+    order: OrderId,
+    entity: EntityId,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedRequest {
+    request: RequestId,
+    answer: Option<bool>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedBrainComponent<'a> {
+    state: SavedBrain<'a>,
+    enabled: bool,
+    /// In ticks.
+    think_interval: u64,
+    is_new: bool,
+    is_swapped: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct SavedSubtree {
+    tree: AssetPath,
+    state: SavedTree,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct SavedScript {
+    file: AssetPath,
+    initial_fields: Fields,
+    fields: Fields,
+    due_callbacks: Vec<SavedCallback>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct SavedCallback {
+    function: String,
+    arguments: Vec<Field>,
+}
+
+impl SavedScript {
+    fn of(Scripted { file, script: _, initial, fields, inbox }: &Scripted) -> Self {
+        let callbacks = inbox.iter().map(|(function, arguments)| SavedCallback {
+            function: function.to_string(),
+            arguments: arguments.clone(),
+        });
+        Self {
+            file: file.clone(),
+            initial_fields: initial.clone(),
+            fields: fields.clone(),
+            due_callbacks: callbacks.collect(),
+        }
+    }
+
+    fn load(self, world: &World) -> Scripted {
+        Scripted {
+            script: world.logic.scripts.get(&self.file).cloned(),
+            file: self.file,
+            initial: self.initial_fields,
+            fields: self.fields,
+            inbox: self.due_callbacks.into_iter().map(|call| (call.function.into(), call.arguments)).collect(),
+        }
+    }
+}
+
+impl<'a> SavedEntity<'a> {
+    /// Adds the path state of its nav agent to `paths`.
+    pub fn of(data: &'a EntityData, world: &'a World, paths: &mut Vec<PathState>) -> Self {
+        let EntityData { body, mind, is_player, color, origin } = data;
+        let Body {
+            id,
+            name,
+            pose,
+            tags,
+            team,
+            is_agent,
+            squad,
+            threat,
+            visibility,
+            usual_visibility,
+            nav,
+            footsteps,
+            fixture,
+            tools,
+            holdings: AgentClaims { list: claims, has_changed },
+            driven,
+            tracking,
+            senses,
+            route,
+            route_progress,
+            focus,
+            turning_to,
+            wander_heading,
+            requests_made,
+            awaited,
+            entered_state_at,
+            behavior,
+            script,
+            commands,
+            warnings,
+            outbox,
+        } = body;
+        let (nav, path) = nav.as_ref().map(NavAgent::save).unzip();
+        paths.extend(path);
+        let brain = mind.as_ref().map(|&BrainComponent { ref brain, enabled, interval, is_new, is_swapped }| {
+            let state = brain.save(world.library(), &world.view.names);
+            SavedBrainComponent { state, enabled, think_interval: interval, is_new, is_swapped }
+        });
+        let dynamic_subtree = tools.as_ref().and_then(|tools| tools.dynamic_subtree.as_ref()?.save());
+        Self {
+            id: SavedId { index: id.index, generation: id.generation },
+            name: name.clone(),
+            pose: *pose,
+            tags: tags.iter().map(|tag| tag.0).collect(),
+            team: *team,
+            is_agent: *is_agent,
+            is_player: *is_player,
+            color: *color,
+            spawned_as: origin.clone(),
+            squad: *squad,
+            threat: *threat,
+            visibility: *visibility,
+            defined_visibility: *usual_visibility,
+            nav,
+            footsteps: footsteps.map(|(settings, walked)| SavedFootsteps { settings, walked }),
+            driven_velocity: *driven,
+            tracked: tracking.map(|(order, entity)| SavedTracking { order, entity }),
+            route: route.clone(),
+            route_progress: *route_progress,
+            focus: focus.clone(),
+            turning_to: turning_to.clone(),
+            wander_heading: *wander_heading,
+            senses: senses.as_ref().map(SavedSenses::from),
+            tactics: tools.as_deref().map(|tactics| Box::new(tactics.into())),
+            claims: claims.iter().map(SavedClaim::from).collect(),
+            has_claim_changes: *has_changed,
+            object_parts: fixture.as_deref().map(|parts| Box::new(parts.into())),
+            brain,
+            dynamic_subtree: dynamic_subtree.map(|(tree, state)| SavedSubtree { tree, state }),
+            script: script.as_deref().map(SavedScript::of),
+            entered_state_at: *entered_state_at,
+            behavior: behavior.clone(),
+            requests_made: *requests_made,
+            awaited_requests: awaited.iter().map(|&(request, answer)| SavedRequest { request, answer }).collect(),
+            commands: commands.clone(),
+            warnings: warnings.clone(),
+            unsent_events: outbox.clone(),
+        }
+    }
+
+    pub fn is_valid(&self, expected_id: EntityId, tag_count: usize) -> bool {
+        EntityId::new(self.id.index, self.id.generation) == expected_id
+            && self.pose.position.is_finite()
+            && self.tags.iter().all(|&tag| (tag as usize) < tag_count)
+    }
+
+    /// `edited_level` has the level's entities by name, if the assets have changed since the save.
+    pub fn load(
+        self,
+        world: &mut World,
+        paths: &mut impl Iterator<Item = PathState>,
+        edited_level: Option<&BTreeMap<&str, &Entity>>,
+    ) -> EntityData {
+        let body = Body {
+            id: EntityId::new(self.id.index, self.id.generation),
+            name: self.name,
+            pose: self.pose,
+            tags: self.tags.into_iter().map(Tag).collect(),
+            team: self.team,
+            is_agent: self.is_agent,
+            squad: self.squad,
+            threat: self.threat,
+            visibility: self.visibility,
+            usual_visibility: self.defined_visibility,
+            nav: self.nav.map(|nav| NavAgent::restore(nav, paths.next())),
+            footsteps: self.footsteps.map(|footsteps| (footsteps.settings, footsteps.walked)),
+            fixture: self.object_parts.map(|parts| Box::new((*parts).into())),
+            tools: self.tactics.map(|tactics| Box::new((*tactics).into())),
+            holdings: AgentClaims {
+                list: self.claims.into_iter().map(Into::into).collect(),
+                has_changed: self.has_claim_changes,
+            },
+            driven: self.driven_velocity,
+            tracking: self.tracked.map(|tracked| (tracked.order, tracked.entity)),
+            senses: self.senses.map(Into::into),
+            route: self.route,
+            route_progress: self.route_progress,
+            focus: self.focus,
+            turning_to: self.turning_to,
+            wander_heading: self.wander_heading,
+            requests_made: self.requests_made,
+            awaited: self.awaited_requests.into_iter().map(|saved| (saved.request, saved.answer)).collect(),
+            entered_state_at: self.entered_state_at,
+            behavior: self.behavior,
+            script: self.script.map(|script| Box::new(script.load(world))),
+            commands: self.commands,
+            warnings: self.warnings,
+            outbox: self.unsent_events,
+        };
+        let origin = self.spawned_as.and_then(|origin| world.shared_origin(Arc::unwrap_or_clone(origin)));
+        let mut data = EntityData { body, mind: None, is_player: self.is_player, color: self.color, origin };
+        if let Some(mut brain) = self.brain {
+            if let Some(placed) = edited_level {
+                brain.follow_definition(&data, world, placed);
+            }
+            data.mind = Some(brain.load(&mut data.body, self.dynamic_subtree, world));
+        }
+        data
+    }
+}
+
+impl SavedBrainComponent<'_> {
+    /// Takes the logic that the entity's definition names now, unless the game has set other logic that can still run.
+    fn follow_definition(&mut self, data: &EntityData, world: &World, placed: &BTreeMap<&str, &Entity>) {
+        let can_run = self.state.logic.as_ref().is_none_or(|logic| world.library().runnable(logic).is_some());
+        if self.is_swapped && can_run {
+            return;
+        }
+        if let Some(definition) = data.definition(&world.assets, placed) {
+            self.state.logic = definition.logic().cloned();
+        }
+    }
+
+    fn load(self, body: &mut Body, subtree: Option<SavedSubtree>, world: &mut World) -> BrainComponent {
+        let library = &world.logic.library;
+        let mut brain = Brain::restore(&self.state, library, &mut Arc::make_mut(&mut world.view).names);
+        let mut running: Vec<Scope> = Vec::new();
+        for (_, tree, state) in brain.trees(library) {
+            running.extend(tree.running_nodes(state).into_iter().map(|index| tree.origins[index as usize].scope));
+        }
+        let dropped_nodes: Vec<Scope> = self.state.running_nodes().filter(|node| !running.contains(node)).collect();
+        if !dropped_nodes.is_empty() {
+            body.abandon_work_of(&dropped_nodes);
+        } else if let Some(subtree) =
+            subtree.and_then(|saved| DynamicSubtree::restore(library, &(saved.tree, saved.state)))
+        {
+            brain.count_shields_of(&subtree);
+            body.tools().dynamic_subtree = Some(subtree);
+        }
+        brain.scrutinize(world.watch.of(body.id));
+        BrainComponent {
+            brain,
+            enabled: self.enabled,
+            interval: self.think_interval,
+            is_new: self.is_new,
+            is_swapped: self.is_swapped,
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The bytes of a saved game.
+
+use std::collections::BTreeMap;
+
+use prowl_base::file_header::{FileHeader, HeaderError};
+use serde::{Deserialize, Serialize};
+
+use super::world::{SavedWorld, WorldState};
+use super::{encoding, format1};
+use crate::logic::AssetPath;
+use crate::project::Entity;
+use crate::sim::SavedPaths;
+use crate::world::{Input, InputError, World};
+
+const VERSION: u32 = 2;
+const HEADER: FileHeader = FileHeader { signature: b"PROWLSAV", version: VERSION };
+
+/// Why a snapshot cannot be restored.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// It is some other kind of data.
+    #[error("This is not a snapshot of a Prowl world.")]
+    NotASnapshot,
+    /// A later release wrote it, in this format version.
+    #[error("This snapshot has format version {0}, but this Prowl reads version {VERSION}. Update Prowl.")]
+    Newer(u32),
+    /// It is cut short or corrupt.
+    #[error("This snapshot is cut short or corrupt.")]
+    Damaged,
+    /// It was saved on this other level.
+    #[error("This snapshot is of the level `{0}`. Restore it into a world on that level.")]
+    OtherLevel(AssetPath),
+}
+
+/// All that follows the header of a saved game.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SavedGameFile<'a> {
+    /// Tells whether the project has changed since.
+    assets_hash: u64,
+    /// The world's hash, as the release that saved it computed it.
+    hash: u64,
+    world: SavedWorld<'a>,
+    paths: SavedPaths,
+    /// Inputs that were sent but not yet applied, by their tick.
+    inputs: BTreeMap<u64, Vec<Input>>,
+    /// The next tick's inputs start with this many spawns whose ids the game already has.
+    promised_spawns: usize,
+}
+
+impl<'a> SavedGameFile<'a> {
+    pub(super) fn new(mut state: WorldState<'a>) -> Self {
+        let hash = state.hash();
+        let WorldState { assets_hash, world, paths } = state;
+        Self { assets_hash, hash, world, paths: SavedPaths::new(&paths), ..Self::default() }
+    }
+
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        HEADER.around(&encoding::pack(self).expect("all state can be serialized"))
+    }
+
+    pub(super) fn from_bytes(bytes: &[u8]) -> Result<SavedGameFile<'static>, SnapshotError> {
+        let (version, body) = HEADER.open(bytes).map_err(|error| match error {
+            HeaderError::Foreign => SnapshotError::NotASnapshot,
+            HeaderError::Newer(version) => SnapshotError::Newer(version),
+            HeaderError::Damaged => SnapshotError::Damaged,
+        })?;
+        let mut body = encoding::decompress(body).ok_or(SnapshotError::Damaged)?;
+        if version == 1 {
+            body = format1::convert_saved_game(&body).ok_or(SnapshotError::Damaged)?;
+        }
+        encoding::decode(&body).ok_or(SnapshotError::Damaged)
+    }
+
+    pub(super) fn stored_hash(&self) -> u64 {
+        self.hash
+    }
+}
+
+impl World {
+    /// A hash of the world's state. Two runs that have the same hash are in the same state.
+    ///
+    /// It leaves out the assets, the inputs that are not yet applied, and the wording of warnings.
+    pub fn hash(&self) -> u64 {
+        WorldState::of(self).hash()
+    }
+
+    /// Saves the world's state, with the inputs that were sent but not yet applied. Every later release can restore it.
+    ///
+    /// It holds no assets and no geometry, so it leaves out a waiting [`Input::Reload`] or [`Input::SetStage`].
+    #[doc(alias = "save")]
+    pub fn snapshot(&self) -> Vec<u8> {
+        let mut file = SavedGameFile::new(WorldState::of(self));
+        for (&tick, inputs) in &self.inputs {
+            let kept = inputs.iter().filter(|input| !matches!(input, Input::Reload(_) | Input::SetStage(_)));
+            file.inputs.insert(tick, kept.cloned().collect());
+        }
+        file.promised_spawns = self.promised;
+        file.to_bytes()
+    }
+
+    /// Loads a snapshot of a world on the same level. The inputs that were waiting when it was saved replace those that
+    /// are waiting now. After an error, nothing has changed.
+    ///
+    /// In the release that saved it, the run goes on bit for bit. In a later release, agents keep their orders but may
+    /// plan their paths again. If the assets have changed, running nodes are matched by id and states by name, as in a
+    /// reload.
+    #[doc(alias = "load")]
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), SnapshotError> {
+        let file = SavedGameFile::from_bytes(snapshot)?;
+        let state = WorldState { assets_hash: file.assets_hash, world: file.world, paths: file.paths.read() };
+        let mut restored = state.load_into(self)?;
+        restored.resend(file.inputs, file.promised_spawns)?;
+        *self = restored;
+        Ok(())
+    }
+
+    /// Sends saved inputs again, so that they pass the same check as new ones.
+    fn resend(&mut self, inputs: BTreeMap<u64, Vec<Input>>, promised_spawns: usize) -> Result<(), SnapshotError> {
+        for (tick, inputs) in inputs {
+            for (position, input) in inputs.into_iter().enumerate() {
+                let result = match input {
+                    Input::Spawn(entity) if tick == self.clock().tick && position < promised_spawns => {
+                        self.resend_promised_spawn(*entity)
+                    }
+                    other => self.send_at(tick, other),
+                };
+                match result {
+                    // The project may have lost a prefab since.
+                    Ok(()) | Err(InputError::CannotSpawn(_)) => {}
+                    Err(_) => return Err(SnapshotError::Damaged),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// If the entity can no longer be spawned, an empty one comes and goes in its place. So the spawns after it still
+    /// get the ids that the game has for them.
+    fn resend_promised_spawn(&mut self, entity: Entity) -> Result<(), InputError> {
+        if self.spawn_entity(entity).is_ok() {
+            return Ok(());
+        }
+        let placeholder = self.spawn_entity(Entity::default())?;
+        self.send(Input::Despawn(placeholder))
+    }
+}

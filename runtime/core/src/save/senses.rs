@@ -1,0 +1,106 @@
+//! The saved form of what an entity sees, hears and remembers.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::tactics::SavedAlert;
+use crate::logic::{EntityId, Sense, Target};
+use crate::perception::{Awareness, Hearing, Sight, Suspicion};
+use crate::sim::{Senses, Tag};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct SavedSenses {
+    sight: Option<Sight>,
+    hearing: Option<Hearing>,
+    target_tags: Vec<u32>,
+    targets: Vec<SavedTarget>,
+    suspicions: Vec<SavedSuspicion>,
+    chosen_target: Option<EntityId>,
+    preferred_target: Option<EntityId>,
+    last_noise: Option<SavedAlert>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedTarget {
+    entity: EntityId,
+    position: Vec3,
+    visible: bool,
+    sensed_at: u64,
+    sense: Sense,
+    distance: f32,
+    angle: f32,
+    confidence: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedSuspicion {
+    entity: EntityId,
+    position: Vec3,
+    level: f32,
+}
+
+impl From<&Senses> for SavedSenses {
+    fn from(Senses { sight, hearing, target_tags, awareness, last_noise, blank_at: _ }: &Senses) -> Self {
+        let Awareness { targets, suspicions, chosen, preferred } = awareness;
+        let targets = targets.iter().map(
+            |&Target { entity, position, visible, sensed_at, sense, distance, angle, confidence }| SavedTarget {
+                entity,
+                position,
+                visible,
+                sensed_at,
+                sense,
+                distance,
+                angle,
+                confidence,
+            },
+        );
+        let suspicions =
+            suspicions.iter().map(|&Suspicion { entity, position, level }| SavedSuspicion { entity, position, level });
+        Self {
+            sight: sight.clone(),
+            hearing: hearing.clone(),
+            target_tags: target_tags.iter().map(|tag| tag.0).collect(),
+            targets: targets.collect(),
+            suspicions: suspicions.collect(),
+            chosen_target: *chosen,
+            preferred_target: *preferred,
+            last_noise: SavedAlert::of(last_noise),
+        }
+    }
+}
+
+impl From<SavedSenses> for Senses {
+    fn from(saved: SavedSenses) -> Self {
+        let targets = saved.targets.into_iter().map(
+            |SavedTarget { entity, position, visible, sensed_at, sense, distance, angle, confidence }| Target {
+                entity,
+                position,
+                visible,
+                sensed_at,
+                sense,
+                distance,
+                angle,
+                confidence,
+            },
+        );
+        let suspicions = saved.suspicions.into_iter().map(|SavedSuspicion { entity, position, level }| Suspicion {
+            entity,
+            position,
+            level,
+        });
+        Self {
+            sight: saved.sight,
+            hearing: saved.hearing,
+            target_tags: saved.target_tags.into_iter().map(Tag).collect(),
+            awareness: Awareness {
+                targets: targets.collect(),
+                suspicions: suspicions.collect(),
+                chosen: saved.chosen_target,
+                preferred: saved.preferred_target,
+            },
+            last_noise: SavedAlert::load(saved.last_noise),
+            blank_at: None,
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The snapshots that a recording rewinds to.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::world::WorldState;
+use super::{SavedGameFile, SnapshotError, encoding};
+use crate::world::World;
+
+/// A world's state at one tick, without the inputs that wait, since a recording logs those. Cloning one is cheap.
+///
+/// It is serialized as a saved game.
+#[derive(Clone)]
+pub struct Snapshot {
+    form: Form,
+    bytes: Arc<[u8]>,
+}
+
+#[derive(Clone, Copy)]
+enum Form {
+    /// Without field names, which is quicker and smaller. It never leaves this process.
+    InMemory,
+    /// As it came from a file or from a game, in any format version.
+    SavedGame,
+}
+
+impl Snapshot {
+    /// The state of a world as it is now.
+    pub fn of(world: &World) -> Self {
+        let bytes = encoding::compress(&prowl_base::hash::bytes_of(&WorldState::of(world)));
+        Self { form: Form::InMemory, bytes: bytes.into() }
+    }
+
+    fn state_in_memory(&self) -> WorldState<'static> {
+        let state = encoding::decompress(&self.bytes).and_then(|bytes| postcard::from_bytes(&bytes).ok());
+        state.expect("this process wrote it")
+    }
+
+    /// Puts a world in this state. After an error, nothing has changed.
+    pub fn restore(&self, world: &mut World) -> Result<(), SnapshotError> {
+        match self.form {
+            Form::InMemory => *world = self.state_in_memory().load_into(world)?,
+            Form::SavedGame => world.restore(&self.bytes)?,
+        }
+        Ok(())
+    }
+
+    /// The hash that the world had, in the release that made the snapshot.
+    pub fn hash(&self) -> Result<u64, SnapshotError> {
+        match self.form {
+            Form::InMemory => Ok(self.state_in_memory().hash()),
+            Form::SavedGame => Ok(SavedGameFile::from_bytes(&self.bytes)?.stored_hash()),
+        }
+    }
+
+    /// Whether a world is in this state.
+    pub fn matches(&self, world: &World) -> bool {
+        match self.form {
+            Form::InMemory => self.bytes == Self::of(world).bytes,
+            Form::SavedGame => self.hash() == Ok(world.hash()),
+        }
+    }
+
+    /// Whether one is a clone of the other.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.bytes, &other.bytes)
+    }
+
+    /// The bytes of memory that it takes.
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+}
+
+impl Serialize for Snapshot {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.form {
+            Form::InMemory => serializer.serialize_bytes(&SavedGameFile::new(self.state_in_memory()).to_bytes()),
+            Form::SavedGame => serializer.serialize_bytes(&self.bytes),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Snapshot {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let bytes = serde_bytes::ByteBuf::deserialize(deserializer)?;
+        Ok(Self { form: Form::SavedGame, bytes: bytes.into_vec().into() })
+    }
+}

@@ -1,0 +1,177 @@
+//! A nav agent in a saved game.
+
+use glam::{Vec2, Vec3};
+use prowl_base::math::Random;
+use serde::{Deserialize, Serialize};
+
+use super::{Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Route, StuckDetector};
+use crate::avoid::CrowdPressure;
+use crate::crowd::CrowdSlot;
+use crate::{Crossing, Location};
+
+/// An agent's order, and all that a game can observe of it but its path. Every later release reads this, so a field
+/// keeps its name, and a new field needs a default.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SavedNavAgent {
+    settings: NavSettings,
+    mover: Mover,
+    status: NavStatus,
+    order: OrderId,
+    intent: SavedIntent,
+    goal: Vec3,
+    within: f32,
+    pace: f32,
+    /// Where the goal was when the last path was planned.
+    planned_for: Vec3,
+    crossing: Option<SavedCrossing>,
+    last_position: Option<Vec3>,
+    speed: f32,
+    desired_velocity: Vec3,
+    velocity: Vec3,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+enum SavedIntent {
+    #[default]
+    Reach,
+    Follow,
+    Wander {
+        center: Vec3,
+        radius: f32,
+        pause: f32,
+        rest: f32,
+        random: Random,
+    },
+    Flee {
+        threat: Vec3,
+        distance: f32,
+    },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct SavedCrossing {
+    link: Crossing,
+    seconds: f32,
+}
+
+/// An agent's path and avoidance state. Only the same rules of simulation read it back, so its layout is free to change
+/// with them.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct PathState {
+    route: Route,
+    stuck_detector: StuckDetector,
+    feet: Option<Location>,
+    mesh_revision: u64,
+    preferred_velocity: Vec2,
+    pressure: CrowdPressure,
+    frames_waited: Option<u32>,
+}
+
+impl NavAgent {
+    /// Splits it into what every release can read, and what only this one can.
+    #[doc(hidden)]
+    pub fn save(&self) -> (SavedNavAgent, PathState) {
+        // Every field is named, so that a new one cannot be left out by mistake.
+        let Self {
+            ref settings,
+            mover,
+            status,
+            order,
+            ref intent,
+            goal,
+            within,
+            pace,
+            ref route,
+            headway,
+            crossing,
+            feet,
+            revision,
+            position,
+            speed,
+            wish,
+            strain,
+            desired,
+            velocity,
+            seat,
+            has_refused: _,
+        } = *self;
+        let intent = match intent.clone() {
+            Intent::Reach => SavedIntent::Reach,
+            Intent::Follow => SavedIntent::Follow,
+            Intent::Wander { centre, radius, pause, rest, random } => {
+                SavedIntent::Wander { center: centre, radius, pause, rest, random }
+            }
+            Intent::Flee { threat, distance } => SavedIntent::Flee { threat, distance },
+        };
+        let agent = SavedNavAgent {
+            settings: settings.clone(),
+            mover,
+            status,
+            order,
+            intent,
+            goal,
+            within,
+            pace,
+            planned_for: route.planned_for,
+            crossing: crossing.map(|(link, seconds)| SavedCrossing { link, seconds }),
+            last_position: position,
+            speed,
+            desired_velocity: desired,
+            velocity,
+        };
+        let path = PathState {
+            route: route.clone(),
+            stuck_detector: headway,
+            feet,
+            mesh_revision: revision,
+            preferred_velocity: wish,
+            pressure: strain,
+            frames_waited: seat.waited,
+        };
+        (agent, path)
+    }
+
+    /// With its path state, it goes on bit for bit. Without, it keeps its order and its speed, and plans again.
+    #[doc(hidden)]
+    pub fn restore(saved: SavedNavAgent, path: Option<PathState>) -> Self {
+        let mut agent = Self {
+            settings: saved.settings,
+            mover: saved.mover,
+            status: saved.status,
+            order: saved.order,
+            intent: match saved.intent {
+                SavedIntent::Reach => Intent::Reach,
+                SavedIntent::Follow => Intent::Follow,
+                SavedIntent::Wander { center, radius, pause, rest, random } => {
+                    Intent::Wander { centre: center, radius, pause, rest, random }
+                }
+                SavedIntent::Flee { threat, distance } => Intent::Flee { threat, distance },
+            },
+            goal: saved.goal,
+            within: saved.within,
+            pace: saved.pace,
+            crossing: saved.crossing.map(|crossing| (crossing.link, crossing.seconds)),
+            position: saved.last_position,
+            speed: saved.speed,
+            desired: saved.desired_velocity,
+            velocity: saved.velocity,
+            ..Self::default()
+        };
+        match path {
+            Some(path) => {
+                agent.route = path.route;
+                agent.headway = path.stuck_detector;
+                agent.feet = path.feet;
+                agent.revision = path.mesh_revision;
+                agent.wish = path.preferred_velocity;
+                agent.strain = path.pressure;
+                agent.seat = CrowdSlot { waited: path.frames_waited, ..CrowdSlot::default() };
+            }
+            None if agent.destination().is_some() => agent.seat.ask_for_path(),
+            None => {}
+        }
+        agent.route.planned_for = saved.planned_for;
+        agent
+    }
+}
