@@ -1,4 +1,4 @@
-//! Things that pause a run.
+//! Breakpoints, which pause a run.
 
 use std::collections::BTreeMap;
 
@@ -10,21 +10,21 @@ use serde::{Deserialize, Serialize};
 use crate::brains::{Subject, SubjectChange};
 use crate::{for_quoting, shown};
 
-/// When a part of logic stops a run.
+/// The moment in a subject's run at which a breakpoint is hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Moment {
-    /// As it starts, or for a transition as it fires.
+    /// When it starts. For a transition, when it fires.
     Entry,
-    /// As it ends, however it does.
+    /// When it ends, with any result.
     Exit,
-    /// As it fails.
+    /// When it fails.
     Failure,
 }
 
 /// What a breakpoint waits for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Trigger {
-    /// A moment of a node, a state, a transition or a behaviour.
+    /// A moment of a node, a state, a transition or a behavior.
     Logic(Subject, Moment),
     /// Any change of the key with this name.
     Key(String),
@@ -35,23 +35,23 @@ pub enum Trigger {
 pub struct Breakpoint {
     /// What it waits for.
     pub trigger: Trigger,
-    /// The name of the one agent that counts. `None` is all.
+    /// The name of the only agent that can hit it. With `None`, any agent can.
     pub agent: Option<String>,
 }
 
-/// A breakpoint that was met.
+/// A breakpoint that was hit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
-    /// Which.
+    /// The breakpoint.
     pub breakpoint: Breakpoint,
-    /// By whom.
+    /// The agent that hit it.
     pub agent: EntityId,
     /// What happened, as a sentence.
     pub message: String,
 }
 
 impl Moment {
-    fn is(self, ending: Option<Ending>) -> bool {
+    fn matches(self, ending: Option<Ending>) -> bool {
         match self {
             Self::Entry => ending.is_none(),
             Self::Exit => ending.is_some(),
@@ -60,46 +60,47 @@ impl Moment {
     }
 }
 
-/// What the keys that breakpoints watch held before a step, by the breakpoint's place in the list.
+/// The value that each watched key had before a step, by the breakpoint's index and the agent.
 pub(super) type KeysBefore = BTreeMap<(usize, EntityId), Option<Value>>;
 
 impl Breakpoint {
-    fn concerns(&self, agent: EntityRef) -> bool {
+    fn applies_to(&self, agent: EntityRef) -> bool {
         self.agent.as_deref().is_none_or(|name| name == &**agent.name())
     }
 
     pub(super) fn keys_before(all: &[Self], world: &World) -> KeysBefore {
         let mut before = KeysBefore::new();
-        for (place, breakpoint) in all.iter().enumerate() {
+        for (index, breakpoint) in all.iter().enumerate() {
             if let Trigger::Key(key) = &breakpoint.trigger {
-                let agents = world.entities().filter(|&agent| breakpoint.concerns(agent));
-                before.extend(agents.map(|agent| ((place, agent.id()), agent.key(key).cloned())));
+                let agents = world.entities().filter(|&agent| breakpoint.applies_to(agent));
+                before.extend(agents.map(|agent| ((index, agent.id()), agent.key(key).cloned())));
             }
         }
         before
     }
 
-    /// The first that the last step met.
+    /// The first breakpoint that the last step hit.
     pub(super) fn first_hit(all: &[Self], before: &KeysBefore, world: &World) -> Option<Hit> {
-        all.iter().enumerate().find_map(|(place, breakpoint)| {
-            let (agent, what) = match &breakpoint.trigger {
-                Trigger::Key(key) => before.iter().filter(|((own, _), _)| *own == place).find_map(|((_, id), was)| {
-                    let agent = world.entity(*id).filter(|agent| agent.key(key) != was.as_ref())?;
-                    let (was, now) = (shown(was.as_ref(), world), shown(agent.key(key), world));
-                    Some((agent, format!("had `{key}` change from {was} to {now}")))
-                }),
-                Trigger::Logic(subject, moment) => breakpoint.met_by(subject, *moment, world),
-            }?;
-            Some(Hit {
-                breakpoint: breakpoint.clone(),
-                agent: agent.id(),
-                message: format!("{} {what}.", agent.name()),
-            })
-        })
+        for (index, breakpoint) in all.iter().enumerate() {
+            let hit = match &breakpoint.trigger {
+                Trigger::Key(key) => first_key_change(index, key, before, world),
+                Trigger::Logic(subject, moment) => breakpoint.first_logic_hit(subject, *moment, world),
+            };
+            if let Some((agent, what)) = hit {
+                let message = format!("{} {what}.", agent.name());
+                return Some(Hit { breakpoint: breakpoint.clone(), agent: agent.id(), message });
+            }
+        }
+        None
     }
 
-    /// The first agent for which the last step met this breakpoint, and what that agent did.
-    fn met_by<'w>(&self, subject: &Subject, moment: Moment, world: &'w World) -> Option<(EntityRef<'w>, String)> {
+    /// The first agent that hit this breakpoint in the last step, and what that agent did.
+    fn first_logic_hit<'w>(
+        &self,
+        subject: &Subject,
+        moment: Moment,
+        world: &'w World,
+    ) -> Option<(EntityRef<'w>, String)> {
         let traced = world.sightings.traced.iter().filter_map(|(agent, entry)| {
             let change = SubjectChange::from_trace(entry, world)?;
             (change.subject == *subject).then_some((*agent, change))
@@ -112,9 +113,9 @@ impl Breakpoint {
             world.library().files_under(logic).contains(&subject.file()).then_some((event.agent, change))
         });
         for (agent, change) in traced.chain(signaled) {
-            if moment.is(change.ending)
+            if moment.matches(change.ending)
                 && let Some(agent) = world.entity(agent)
-                && self.concerns(agent)
+                && self.applies_to(agent)
             {
                 let label = subject.label(&world.assets, &world.logic.registry).unwrap_or_default();
                 return Some((agent, format!("{} “{}”", subject.verb(change.ending), for_quoting(&label))));
@@ -122,4 +123,23 @@ impl Breakpoint {
         }
         None
     }
+}
+
+/// The first agent whose key changed in the last step, for the breakpoint with this index, and what the change was.
+fn first_key_change<'w>(
+    breakpoint: usize,
+    key: &str,
+    before: &KeysBefore,
+    world: &'w World,
+) -> Option<(EntityRef<'w>, String)> {
+    for (&(index, id), old) in before {
+        if index == breakpoint
+            && let Some(agent) = world.entity(id)
+            && agent.key(key) != old.as_ref()
+        {
+            let change = format!("from {} to {}", shown(old.as_ref(), world), shown(agent.key(key), world));
+            return Some((agent, format!("had `{key}` change {change}")));
+        }
+    }
+    None
 }

@@ -11,15 +11,15 @@ use super::run::Run;
 use super::timeline::TimelineBuilder;
 use super::{Breakpoint, Frame, Hit, Recording, RecordingError, Trigger, WhatIf};
 
-/// Runs a world and always records it. Nothing that it does changes the run, but the inputs sent through it.
+/// Runs a world and always records it. Only the inputs that are sent through the debugger change the run.
 pub struct Debugger {
     run: Run,
-    /// The run that a change in the past replaced, at the same tick.
+    /// During a what-if, the old run, which is kept at the same tick as the new one.
     ghost: Option<(Run, WhatIf)>,
-    /// For the next new step.
+    /// The inputs for the next step that is not a replay.
     sent: Vec<Input>,
     observer: Observer,
-    chronicle: TimelineBuilder,
+    timeline: TimelineBuilder,
     breakpoints: Vec<Breakpoint>,
     profiler: Option<Profiler>,
 }
@@ -48,8 +48,15 @@ impl Debugger {
     }
 
     fn of(run: Run) -> Self {
-        let (ghost, sent, observer, chronicle, breakpoints, profiler) = Default::default();
-        Self { run, ghost, sent, observer, chronicle, breakpoints, profiler }
+        Self {
+            run,
+            ghost: None,
+            sent: Vec::new(),
+            observer: Observer::default(),
+            timeline: TimelineBuilder::default(),
+            breakpoints: Vec::new(),
+            profiler: None,
+        }
     }
 
     /// The world at the tick that is shown.
@@ -57,56 +64,69 @@ impl Debugger {
         &self.run.world
     }
 
-    /// The run so far, with what comes after that tick.
+    /// The whole recording, including the ticks after the one that is shown.
     pub fn recording(&self) -> &Recording {
         &self.run.recording
     }
 
-    /// Runs one tick: again if it is in the past, and otherwise for the first time. Gives the first breakpoint met.
+    /// Runs one tick, which is a replay if the tick has been recorded already. Returns the first breakpoint that was
+    /// hit.
     pub fn step(&mut self) -> Option<Hit> {
         let before = Breakpoint::keys_before(&self.breakpoints, &self.run.world);
         if let Some((ghost, _)) = &mut self.ghost {
-            let mut shared =
-                Vec::from_iter(self.sent.iter().filter(|it| !is_edit(it) && !self.run.is_in_past()).cloned());
+            // The old run gets the same new inputs, except the edits that are being tried out.
+            let mut shared = Vec::new();
+            if !self.run.is_in_past() {
+                shared.extend(self.sent.iter().filter(|input| !is_edit(input)).cloned());
+            }
             ghost.step(&mut shared);
         }
         self.run.step(&mut self.sent);
         let world = &self.run.world;
         self.observer.after_step(world);
-        self.profiler.iter_mut().for_each(|profiler| profiler.after_step(world));
-        if let Some((ghost, what_if @ WhatIf { parted: None, .. })) = &mut self.ghost {
-            what_if.parted = first_to_differ(world, &ghost.world)
-                .filter(|_| world.clock().tick > what_if.since)
-                .map(|name| (world.clock().tick, name));
+        if let Some(profiler) = &mut self.profiler {
+            profiler.after_step(world);
+        }
+        let tick = world.clock().tick;
+        if let Some((ghost, what_if)) = &mut self.ghost
+            && what_if.parted.is_none()
+            && tick > what_if.since
+            && let Some(name) = first_to_differ(world, &ghost.world)
+        {
+            what_if.parted = Some((tick, name));
         }
         Breakpoint::first_hit(&self.breakpoints, &before, world)
     }
 
-    /// Shows a tick, or the nearest that was recorded.
+    /// Goes to a tick, or to the nearest one that was recorded.
     pub fn seek(&mut self, tick: u64) -> Result<(), RecordingError> {
-        self.wind_to(tick, false)
+        self.go_to(tick, false)
     }
 
-    fn wind_to(&mut self, tick: u64, must_restore: bool) -> Result<(), RecordingError> {
+    fn go_to(&mut self, tick: u64, must_restore: bool) -> Result<(), RecordingError> {
         let ticks = self.run.recording.ticks();
         let tick = tick.clamp(*ticks.start(), *ticks.end());
-        if self.run.wind_towards(tick, &self.wanted_watch(), must_restore)? {
+        if self.run.wind_towards(tick, &self.needed_watch(), must_restore)? {
             self.observer = Observer::of(&self.run.world, self.observer.watched);
         }
         while self.run.tick() < tick {
             self.run.step(&mut Vec::new());
             self.observer.after_step(&self.run.world);
         }
-        self.ghost.take_if(|(ghost, _)| !ghost.recording.ticks().contains(&tick));
+        if self.ghost.as_ref().is_some_and(|(ghost, _)| !ghost.recording.ticks().contains(&tick)) {
+            self.ghost = None;
+        }
         if let Some((ghost, _)) = &mut self.ghost {
             ghost.wind_towards(tick, &Watch::default(), false)?;
-            (ghost.tick()..tick).for_each(|_| ghost.step(&mut Vec::new()));
+            for _ in ghost.tick()..tick {
+                ghost.step(&mut Vec::new());
+            }
         }
         Ok(())
     }
 
-    /// Sends an input for the next step. In the past, that begins a what-if: the run goes on from here with the same
-    /// inputs as before and this one, and the old run stays as ghosts.
+    /// Sends an input for the next step. If the shown tick is in the past, this begins a what-if: the run continues
+    /// from here with the recorded inputs and this one, and the old run is shown as ghosts.
     pub fn send(&mut self, input: Input) -> Result<(), InputError> {
         self.run.world.check_input(&input)?;
         if self.run.is_in_past() {
@@ -114,32 +134,37 @@ impl Debugger {
             ghost.world.watch(&[]);
             self.ghost = Some((ghost, WhatIf { since: self.run.tick(), parted: None }));
             self.run.branch();
-            self.chronicle = TimelineBuilder::default();
+            self.timeline = TimelineBuilder::default();
         }
         if let Input::Reload(_) | Input::SetStage(_) = input {
-            // Those of the old future would undo this one.
+            // A recorded input of the same kind would undo this one.
             let is_other = |other: &Input| std::mem::discriminant(other) != std::mem::discriminant(&input);
-            self.run.planned.values_mut().chain([&mut self.sent]).for_each(|inputs| inputs.retain(is_other));
+            for inputs in self.run.planned.values_mut().chain([&mut self.sent]) {
+                inputs.retain(is_other);
+            }
         }
         self.sent.push(input);
         Ok(())
     }
 
-    /// Adds what a game has recorded. False if that began afresh, or pushed out the tick that was shown: then the
-    /// first tick is shown.
+    /// Adds what a game has recorded. Returns false if the game started a new recording, or if the shown tick has been
+    /// dropped from the recording. The first tick is then shown.
     #[cfg(feature = "link")]
     pub(crate) fn extend(&mut self, pieces: impl Iterator<Item = super::Piece>) -> Result<bool, RecordingError> {
-        let mut follows_on = true;
-        pieces.for_each(|piece| follows_on &= self.run.recording.add_piece(piece));
+        let mut is_continuation = true;
+        for piece in pieces {
+            is_continuation &= self.run.recording.add_piece(piece);
+        }
         self.run.recording.keep_to_limit();
-        if follows_on && self.run.recording.ticks().contains(&self.run.tick()) {
+        if is_continuation && self.run.recording.ticks().contains(&self.run.tick()) {
             return Ok(true);
         }
-        self.chronicle = TimelineBuilder::default();
-        self.wind_to(0, true).map(|()| false)
+        self.timeline = TimelineBuilder::default();
+        self.go_to(0, true)?;
+        Ok(false)
     }
 
-    /// Drops the ghosts, and keeps the new run.
+    /// Ends a what-if: it drops the old run, and keeps the new one.
     pub fn keep_what_if(&mut self) {
         self.ghost = None;
     }
@@ -148,28 +173,34 @@ impl Debugger {
     pub fn watch(&mut self, agent: Option<EntityId>) {
         if self.observer.watched != agent {
             self.observer = Observer::of(&self.run.world, agent);
-            self.run.world.set_watch(self.wanted_watch());
-            // Running the last moments again shows how its nodes ended. Without that it is only less marked.
-            _ = agent.map(|_| self.wind_to(self.run.tick(), true));
+            self.run.world.set_watch(self.needed_watch());
+            // Replay the last moments to learn how the agent's nodes ended. If that fails, only those marks are
+            // missing.
+            if agent.is_some() {
+                _ = self.go_to(self.run.tick(), true);
+            }
         }
     }
 
     /// Replaces the breakpoints.
     pub fn set_breakpoints(&mut self, breakpoints: Vec<Breakpoint>) {
         self.breakpoints = breakpoints;
-        self.run.world.set_watch(self.wanted_watch());
+        self.run.world.set_watch(self.needed_watch());
     }
 
     /// Starts or stops timing phases and nodes.
     pub fn set_profiling(&mut self, on: bool) {
-        self.profiler = on.then(|| self.profiler.take().unwrap_or_default());
-        self.run.world.set_watch(self.wanted_watch());
+        if on {
+            self.profiler.get_or_insert_default();
+        } else {
+            self.profiler = None;
+        }
+        self.run.world.set_watch(self.needed_watch());
     }
 
-    fn wanted_watch(&self) -> Watch {
-        let (of_time, is_on_logic) =
-            (self.profiler.is_some(), |it: &Breakpoint| matches!(it.trigger, Trigger::Logic(..)));
-        let is_of_all = of_time || self.breakpoints.iter().any(is_on_logic);
+    fn needed_watch(&self) -> Watch {
+        let of_time = self.profiler.is_some();
+        let is_of_all = of_time || self.breakpoints.iter().any(|it| matches!(it.trigger, Trigger::Logic(..)));
         Watch {
             agents: Vec::from_iter(self.observer.watched),
             is_of_all,
@@ -177,30 +208,36 @@ impl Debugger {
         }
     }
 
-    /// A picture of the tick that is shown.
+    /// The state of the world at the tick that is shown.
     pub fn frame(&mut self) -> Frame {
         let Run { world, recording, .. } = &self.run;
-        let (mut frame, clock) = (self.observer.frame(world), world.clock());
-        frame.timeline = self.chronicle.timeline(recording, self.observer.watched, clock.rate);
+        let mut frame = self.observer.frame(world);
+        let clock = world.clock();
+        frame.timeline = self.timeline.timeline(recording, self.observer.watched, clock.rate);
         frame.profile = self.profiler.as_ref().map(|profiler| profiler.profile(clock.rate));
         if world.entities().any(|entity| entity.tension().is_some()) {
             frame.tension = recording.tension_at(clock);
         }
         let mut symptoms = recording.symptoms_at(clock);
-        frame.agents.iter_mut().for_each(|agent| agent.symptom = symptoms.remove(&agent.id));
+        for agent in &mut frame.agents {
+            agent.symptom = symptoms.remove(&agent.id);
+        }
         if let Some((ghost, what_if)) = &self.ghost {
             frame.ghosts = ghost.world.agents().map(summary_of).collect();
             frame.timeline.what_if = Some(what_if.clone());
         }
         if let Some(detail) = &mut frame.detail {
             detail.scores = recording.scores_at(detail.id, clock);
-            // An edit shows at once, though it waits for the next step.
-            for input in self.sent.iter().filter(|_| !self.run.is_in_past()) {
+            // Show an edit at once, although the world applies it only in the next step.
+            let pending = if self.run.is_in_past() { &[] } else { &self.sent[..] };
+            for input in pending {
                 match input {
                     Input::SetKey(id, key, Some(value)) if *id == detail.id => {
-                        _ = detail.blackboard.insert(key.clone(), (value.clone(), Some(clock.tick)))
+                        detail.blackboard.insert(key.clone(), (value.clone(), Some(clock.tick)));
                     }
-                    Input::SetKey(id, key, None) if *id == detail.id => _ = detail.blackboard.remove(key),
+                    Input::SetKey(id, key, None) if *id == detail.id => {
+                        detail.blackboard.remove(key);
+                    }
                     _ => {}
                 }
             }
@@ -209,16 +246,16 @@ impl Debugger {
     }
 }
 
-/// The name of someone who did something else in the last step, or stands elsewhere after it.
+/// The name of an entity that has different events in the last step of the two worlds, or a different pose after it.
 fn first_to_differ(new: &World, old: &World) -> Option<Arc<str>> {
-    let acts_otherwise = |a: &World, b: &World| {
+    let has_other_event = |a: &World, b: &World| {
         let event = a
             .events()
             .iter()
             .enumerate()
-            .find(|(place, event)| b.events().get(*place) != Some(event) && !b.events().contains(event));
+            .find(|(index, event)| b.events().get(*index) != Some(event) && !b.events().contains(event));
         a.name_of(event?.1.agent).cloned()
     };
-    let stands_elsewhere = || new.entities().find(|it| old.entity(it.id()).map(|old| old.pose()) != Some(it.pose()));
-    acts_otherwise(new, old).or_else(|| acts_otherwise(old, new)).or_else(|| Some(stands_elsewhere()?.name().clone()))
+    let has_other_pose = || new.entities().find(|it| old.entity(it.id()).map(|old| old.pose()) != Some(it.pose()));
+    has_other_event(new, old).or_else(|| has_other_event(old, new)).or_else(|| Some(has_other_pose()?.name().clone()))
 }

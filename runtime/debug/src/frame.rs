@@ -1,4 +1,4 @@
-//! An immutable picture of a world, which is all that a debugger's panels ever read.
+//! An immutable copy of what a debugger shows of a world. Panels read only this.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -30,39 +30,39 @@ pub struct Frame {
     pub closed_links: Vec<String>,
     /// Every spawner.
     pub spawners: Vec<SpawnerSummary>,
-    /// For every tension director.
+    /// The recent tension of each tension director.
     pub tension: BTreeMap<EntityId, TensionPlot>,
-    /// Whether all brains are kept from thinking.
+    /// Whether all brains are paused.
     pub are_brains_frozen: bool,
-    /// All about the watched agent.
+    /// The details of the watched agent.
     pub detail: Option<AgentDetail>,
     /// What has been recorded.
     pub timeline: Timeline,
-    /// In a what-if, the agents as the old run had them at this tick.
+    /// During a what-if, the agents of the old run at this tick.
     pub ghosts: Vec<AgentSummary>,
-    /// Where the time goes, while that is measured.
+    /// The profile, while profiling is on.
     pub profile: Option<Profile>,
 }
 
-/// How a spawner stands.
+/// The status of a spawner.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SpawnerSummary {
-    /// Which it is.
+    /// The spawner's entity.
     pub id: EntityId,
-    /// Whether it has waves still to make.
+    /// Whether it has more waves to spawn.
     pub is_running: bool,
-    /// Whether its last spawn is gone.
+    /// Whether it has finished spawning, and all its spawns are gone.
     pub is_finished: bool,
     /// How many of its spawns are in the world.
     pub living: usize,
-    /// How many it has made.
+    /// How many entities it has spawned.
     pub total: u32,
 }
 
-/// A director's last minute.
+/// The tension of one director over the last minute.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TensionPlot {
-    /// The seconds since the world began, the level and the phase, oldest first.
+    /// Each sample's time in seconds since the world began, its tension level and its phase. The oldest is first.
     pub samples: VecDeque<(f32, f32, TensionPhase)>,
 }
 
@@ -79,23 +79,23 @@ pub struct AgentSummary {
     pub radius: Option<f32>,
     /// Its speed setting, if it moves.
     pub speed: Option<f32>,
-    /// Which side it is on.
+    /// The number of its team.
     pub team: u32,
-    /// The colour that its definition gives it.
+    /// The color that its definition gives it.
     pub color: Option<[u8; 3]>,
-    /// What it is there for, if it is no agent.
+    /// Its role, if it is not an agent.
     pub part: Option<Part>,
     /// Its lost-target tracker's state, once that has been engaged.
     pub tracker: Option<TrackerState>,
-    /// How near it is to noticing someone, while it has no target.
+    /// Its progress toward noticing a target, from 0 to 1, while it has no target.
     pub suspicion: Option<f32>,
-    /// Whether the user may take it over.
+    /// Whether the user can control it.
     pub is_player: bool,
     /// Whether it has a brain that is enabled.
     pub is_thinking: bool,
-    /// Its behaviour and state. `None` where there are too many agents to label.
+    /// A label with its behavior and its state. It is `None` if there are too many agents to label.
     pub activity: Option<String>,
-    /// Its states, its behaviours and its running task. Each is empty for none.
+    /// Its active states, its running behaviors and its running task, in that order. A text is empty if there is none.
     pub doing: [Arc<str>; 3],
     /// What seems to be wrong with it: "is stuck".
     pub symptom: Option<Arc<str>>,
@@ -104,16 +104,16 @@ pub struct AgentSummary {
 /// How a node last ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NodeMark {
-    /// How.
+    /// Its result.
     pub ending: Ending,
-    /// When.
+    /// The tick on which it ended.
     pub tick: u64,
 }
 
-/// All about one agent.
+/// The details of one agent.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AgentDetail {
-    /// Whom it is about.
+    /// The agent.
     pub id: EntityId,
     /// What its brain is doing.
     pub brain: BrainReport,
@@ -123,20 +123,20 @@ pub struct AgentDetail {
     pub blackboard: BTreeMap<String, (Value, Option<u64>)>,
     /// The fields of its script that hold plain values.
     pub fields: Vec<(String, Value)>,
-    /// Its nav agent's status, and the metres still to go.
+    /// Its nav agent's status, and the meters still to go.
     pub nav: Option<(NavStatus, f32)>,
-    /// Those whom it senses or remembers.
+    /// The targets that it senses or remembers.
     pub targets: Vec<Target>,
     /// Its aggro table.
     pub aggro: Vec<(EntityId, f32)>,
-    /// Whom that is focused on.
+    /// The entity that its aggro table is focused on.
     pub aggro_focus: Option<EntityId>,
-    /// What it holds.
+    /// The cover points, slots and tokens that it has claimed.
     pub claims: Vec<Claim>,
     /// The name of its squad.
     pub squad: Option<String>,
     /// What its latest environment query found.
     pub query: Option<QueryReport>,
-    /// The last seconds of its behaviours' utilities: each sample's time, and a value for each behaviour of `brain`.
+    /// Its recent utility scores: each sample's time, and a score for each behavior in `brain`.
     pub scores: Vec<(f32, Vec<f32>)>,
 }

@@ -7,11 +7,12 @@ use prowl_core::logic::{AssetPath, EntityId, Value};
 use prowl_core::world::{EntityRef, World};
 
 use super::recent_stimuli::RecentStimuli;
-use super::{AgentDetail, AgentSummary, Frame, Lane, NodeMark, Part, SpawnerSummary};
+use super::{AgentDetail, AgentSummary, Frame, Lane, NodeMark, Part, SpawnerSummary, Timeline};
 
 /// In a world of more agents, only the watched one gets a label and overlays.
 const MAX_ANNOTATED: usize = 64;
-/// With more who can see, cones would hide the level, so only the watched one's senses are drawn.
+/// If more entities than this have sight, their cones would hide the level. Only the watched agent's senses are drawn
+/// then.
 const MAX_CONES: usize = 3;
 
 /// Follows one agent from step to step, and makes frames.
@@ -31,7 +32,7 @@ impl Observer {
         Self { watched, blackboard, ..Self::default() }
     }
 
-    /// Takes note of the step that has just run. Call it after each one.
+    /// Call it after each step.
     pub fn after_step(&mut self, world: &World) {
         let tick = world.clock().tick;
         self.recent_stimuli.after_step(world);
@@ -50,7 +51,7 @@ impl Observer {
         }
     }
 
-    /// A picture of the world as it is now, with nothing of its past.
+    /// A frame of the world as it is now. The fields that need the recording are left empty.
     pub fn frame(&self, world: &World) -> Frame {
         let is_small = world.agents().nth(MAX_ANNOTATED).is_none();
         let has_few_cones = world.entities().filter(|entity| entity.sight().is_some()).nth(MAX_CONES).is_none();
@@ -65,7 +66,8 @@ impl Observer {
             if is_annotated {
                 world.draw_agent(agent, &mut shapes);
             }
-            AgentSummary { activity: is_annotated.then(|| agent.report().activity()), ..summary_of(agent) }
+            let activity = if is_annotated { Some(agent.report().activity()) } else { None };
+            AgentSummary { activity, ..summary_of(agent) }
         };
         let agents = world.entities().map(summarize).collect();
         let detail = self.watched.and_then(|id| world.entity(id)).map(|agent| AgentDetail {
@@ -87,25 +89,28 @@ impl Observer {
         let links = world.stage().mesh(None).into_iter().flat_map(|mesh| mesh.links());
         let closed_links = links.filter(|(link, _)| !link.enabled).map(|(link, _)| link.name.clone()).collect();
         let spawners = world.entities().filter_map(|entity| {
-            let (id, run) = (entity.id(), entity.spawner()?);
-            let (is_running, is_finished) = (run.is_running(), run.is_finished());
-            Some(SpawnerSummary { id, is_running, is_finished, living: run.living().len(), total: run.total() })
+            let spawner = entity.spawner()?;
+            Some(SpawnerSummary {
+                id: entity.id(),
+                is_running: spawner.is_running(),
+                is_finished: spawner.is_finished(),
+                living: spawner.living().len(),
+                total: spawner.total(),
+            })
         });
-        let (spawners, are_brains_frozen) = (spawners.collect(), world.are_brains_frozen());
-        let (tension, timeline, ghosts, profile) = Default::default();
         Frame {
             clock: world.clock(),
             agents,
             shapes,
             obstacles,
             closed_links,
-            spawners,
-            tension,
-            are_brains_frozen,
+            spawners: spawners.collect(),
+            tension: BTreeMap::new(),
+            are_brains_frozen: world.are_brains_frozen(),
             detail,
-            timeline,
-            ghosts,
-            profile,
+            timeline: Timeline::default(),
+            ghosts: Vec::new(),
+            profile: None,
         }
     }
 }
@@ -119,7 +124,7 @@ pub(super) fn summary_of(agent: EntityRef) -> AgentSummary {
         speed: agent.nav().map(|nav| nav.settings.speed),
         team: agent.team(),
         color: agent.color(),
-        part: Part::of_living(agent),
+        part: Part::of_entity_in_world(agent),
         tracker: agent.tracker().map(|tracker| tracker.state()),
         suspicion: agent.awareness().filter(|it| it.targets().is_empty()).and_then(|it| Some(it.suspect()?.level)),
         is_player: agent.is_player(),

@@ -1,42 +1,53 @@
-//! What an entity that is no agent is there for.
+//! The role of an entity that is not an agent.
 
 use prowl_core::project::Entity;
 use prowl_core::world::EntityRef;
 use serde::{Deserialize, Serialize};
 
-/// What an entity that is no agent is there for, and so is drawn as.
+/// The role of an entity that is not an agent. It decides the entity's icon and color.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Part {
-    /// It spawns others.
+    /// A spawner.
     Spawner,
-    /// It is a tension director.
+    /// A tension director.
     Director,
-    /// Agents use it.
+    /// A smart object.
     SmartObject,
-    /// Agents hide at it.
+    /// A cover point.
     Cover,
-    /// It only runs a script, and has no tag that anyone could see it by.
+    /// An entity that only runs a script, and has no tag by which an agent could see it.
     Script,
 }
 
 impl Part {
-    /// The first that an entity has, unless it is an agent.
+    /// The first role that a definition has. `None` for an agent.
     pub fn of(entity: &Entity) -> Option<Self> {
-        let Entity { spawner, director, smart_object, cover, script, tags, .. } = entity;
-        let only_runs = script.is_some() && tags.is_empty();
-        Self::first([spawner.is_some(), director.is_some(), smart_object.is_some(), cover.is_some(), only_runs])
-            .filter(|_| !entity.is_agent())
+        if entity.is_agent() {
+            return None;
+        }
+        Self::first_present([
+            (Self::Spawner, entity.spawner.is_some()),
+            (Self::Director, entity.director.is_some()),
+            (Self::SmartObject, entity.smart_object.is_some()),
+            (Self::Cover, entity.cover.is_some()),
+            (Self::Script, entity.script.is_some() && entity.tags.is_empty()),
+        ])
     }
 
-    pub(super) fn of_living(entity: EntityRef) -> Option<Self> {
-        let (spawns, directs) = (entity.spawner().is_some(), entity.tension().is_some());
-        let only_runs = entity.has_script() && entity.tags().next().is_none();
-        Self::first([spawns, directs, entity.smart_object().is_some(), entity.cover().is_some(), only_runs])
-            .filter(|_| !entity.is_agent())
+    pub(super) fn of_entity_in_world(entity: EntityRef) -> Option<Self> {
+        if entity.is_agent() {
+            return None;
+        }
+        Self::first_present([
+            (Self::Spawner, entity.spawner().is_some()),
+            (Self::Director, entity.tension().is_some()),
+            (Self::SmartObject, entity.smart_object().is_some()),
+            (Self::Cover, entity.cover().is_some()),
+            (Self::Script, entity.has_script() && entity.tags().next().is_none()),
+        ])
     }
 
-    fn first(has: [bool; 5]) -> Option<Self> {
-        let all = [Self::Spawner, Self::Director, Self::SmartObject, Self::Cover, Self::Script];
-        all.into_iter().zip(has).find_map(|(part, has)| has.then_some(part))
+    fn first_present(roles: [(Self, bool); 5]) -> Option<Self> {
+        roles.into_iter().find(|(_, is_present)| *is_present).map(|(role, _)| role)
     }
 }

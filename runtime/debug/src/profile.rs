@@ -1,22 +1,22 @@
-//! Where the time of a tick goes.
+//! The profiler, which times the phases of a tick and the nodes of trees.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use prowl_core::brains::tree::NodeId;
+use prowl_core::brains::tree::{NodeId, Origin};
 use prowl_core::logic::{AssetPath, Traced};
 use prowl_core::world::{Phase, World};
 use serde::{Deserialize, Serialize};
 
-/// Seconds of a run that one profile is the mean of.
+/// A profile is the mean over this many seconds of a run.
 const WINDOW: f32 = 2.0;
 
-/// Mean microseconds a tick, over all agents. Timing a node slows it, so the figures are for comparing.
+/// Mean microseconds per tick, summed over all agents. Timing a node slows it down, so use the figures only to compare.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
-    /// For each phase.
+    /// The time of each phase.
     pub phases: BTreeMap<Phase, f32>,
-    /// For each node that ran, by its file: a tree, or a machine or a behaviour that lists tasks.
+    /// The cost of each node that ran, by its file: a tree, or a machine or a behavior that lists tasks.
     pub nodes: BTreeMap<AssetPath, BTreeMap<NodeId, NodeCost>>,
 }
 
@@ -25,11 +25,11 @@ pub struct Profile {
 pub struct NodeCost {
     /// Its kind, in words.
     pub title: String,
-    /// How often it is ticked in a second.
+    /// How many times per second it is ticked.
     pub calls: f32,
-    /// Without its children.
+    /// Its time without its children.
     pub own: f32,
-    /// With them.
+    /// Its time with its children.
     pub total: f32,
 }
 
@@ -48,16 +48,15 @@ impl Profiler {
         }
         for (_, entry) in &world.sightings.traced {
             let &Traced::Cost((tree, node), ref time) = entry else { continue };
-            let mut add = |node, calls: f32, own: f32| {
-                let (file, origin) = world.library().origin((tree, node))?;
-                let costs = self.sums.nodes.entry(file.clone()).or_default();
-                let cost = costs
-                    .entry(origin.id)
-                    .or_insert_with(|| NodeCost { title: origin.title.to_string(), ..NodeCost::default() });
-                (cost.calls, cost.own, cost.total) = (cost.calls + calls, cost.own + own, cost.total + own * calls);
-                origin.parent
-            };
-            add(node, 1.0, micros(time)).and_then(|parent| add(parent, 0.0, -micros(time)));
+            let Some((file, origin)) = world.library().origin((tree, node)) else { continue };
+            let cost = self.cost_of(file, origin);
+            cost.calls += 1.0;
+            cost.own += micros(time);
+            cost.total += micros(time);
+            // The parent's time includes this node's, which is not the parent's own.
+            if let Some((file, parent)) = origin.parent.and_then(|parent| world.library().origin((tree, parent))) {
+                self.cost_of(file, parent).own -= micros(time);
+            }
         }
         self.ticks += 1;
         if self.ticks >= world.clock().ticks_in(WINDOW) {
@@ -65,16 +64,25 @@ impl Profiler {
         }
     }
 
+    fn cost_of(&mut self, file: &AssetPath, node: &Origin) -> &mut NodeCost {
+        let costs = self.sums.nodes.entry(file.clone()).or_default();
+        costs.entry(node.id).or_insert_with(|| NodeCost { title: node.title.to_string(), ..NodeCost::default() })
+    }
+
     pub fn profile(&self, rate: u32) -> Profile {
         self.finished.clone().unwrap_or_else(|| self.mean(rate))
     }
 
     fn mean(&self, rate: u32) -> Profile {
-        let (mut mean, ticks) = (self.sums.clone(), self.ticks.max(1) as f32);
-        mean.phases.values_mut().for_each(|time| *time /= ticks);
+        let mut mean = self.sums.clone();
+        let ticks = self.ticks.max(1) as f32;
+        for time in mean.phases.values_mut() {
+            *time /= ticks;
+        }
         for cost in mean.nodes.values_mut().flat_map(BTreeMap::values_mut) {
-            (cost.calls, cost.own, cost.total) =
-                (cost.calls * rate as f32 / ticks, cost.own.max(0.0) / ticks, cost.total / ticks);
+            cost.calls = cost.calls * rate as f32 / ticks;
+            cost.own = cost.own.max(0.0) / ticks;
+            cost.total /= ticks;
         }
         mean
     }

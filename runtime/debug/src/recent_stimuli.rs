@@ -1,46 +1,61 @@
-//! Keeps noises and hits in sight for longer than the one tick that they last.
+//! Draws noises and hits for longer than the one tick that they last.
 
 use glam::Vec3;
 use prowl_core::draw::{Draw, Ink, Shape};
 use prowl_core::sim::EventKind;
 use prowl_core::world::World;
 
-/// Seconds for which each shows.
-const NOISE_SHOWS: f32 = 0.6;
-const HIT_SHOWS: f32 = 0.25;
-/// Of each, so that a crowd's footsteps do not swamp a frame.
-const MOST: usize = 200;
+/// How long each is drawn, in seconds.
+const NOISE_SECONDS: f32 = 0.6;
+const HIT_SECONDS: f32 = 0.25;
+/// The limit for each list, so that the footsteps of a crowd do not flood a frame.
+const MAX_KEPT: usize = 200;
+
+struct RecentNoise {
+    tick: u64,
+    position: Vec3,
+    reach: f32,
+}
+
+struct RecentHit {
+    tick: u64,
+    attacker: Option<Vec3>,
+    victim: Vec3,
+}
 
 #[derive(Default)]
 pub(super) struct RecentStimuli {
-    /// Each with its tick and its reach.
-    noises: Vec<(u64, Vec3, f32)>,
-    /// From the attacker, if there was one, to the victim.
-    hits: Vec<(u64, Option<Vec3>, Vec3)>,
+    noises: Vec<RecentNoise>,
+    hits: Vec<RecentHit>,
 }
 
 impl RecentStimuli {
     pub fn after_step(&mut self, world: &World) {
-        let (clock, chest) = (world.clock(), |id| Some(world.entity(id)?.feet().position + Vec3::Y * 1.2));
-        self.noises.retain(|(tick, ..)| !clock.has_passed(NOISE_SHOWS, *tick));
-        self.hits.retain(|(tick, ..)| !clock.has_passed(HIT_SHOWS, *tick));
-        let noises = world.noises().iter().map(|noise| (clock.tick, noise.position, noise.reach));
-        self.noises.extend(noises.take(MOST - self.noises.len()));
+        let clock = world.clock();
+        let tick = clock.tick;
+        self.noises.retain(|noise| !clock.has_passed(NOISE_SECONDS, noise.tick));
+        self.hits.retain(|hit| !clock.has_passed(HIT_SECONDS, hit.tick));
+
+        let noises = world.noises().iter().map(|it| RecentNoise { tick, position: it.position, reach: it.reach });
+        self.noises.extend(noises.take(MAX_KEPT - self.noises.len()));
+        let chest = |id| Some(world.entity(id)?.feet().position + Vec3::Y * 1.2);
         let hits = world.events().iter().filter_map(|event| {
             let EventKind::Damaged { attacker, .. } = event.kind else { return None };
-            Some((clock.tick, attacker.and_then(chest), chest(event.agent)?))
+            Some(RecentHit { tick, attacker: attacker.and_then(chest), victim: chest(event.agent)? })
         });
-        self.hits.extend(hits.take(MOST - self.hits.len()));
+        self.hits.extend(hits.take(MAX_KEPT - self.hits.len()));
     }
 
     pub fn draw(&self, world: &World, canvas: &mut impl Draw) {
-        for &(tick, position, reach) in &self.noises {
-            let spread = (0.25 + 1.5 * world.clock().seconds_since(tick) / NOISE_SHOWS).min(1.0);
-            canvas.draw(Shape::Circle(position, reach * spread), Ink::Noise);
+        for noise in &self.noises {
+            let spread = (0.25 + 1.5 * world.clock().seconds_since(noise.tick) / NOISE_SECONDS).min(1.0);
+            canvas.draw(Shape::Circle(noise.position, noise.reach * spread), Ink::Noise);
         }
-        for &(_, attacker, victim) in &self.hits {
-            canvas.draw(Shape::Circle(victim, 0.6), Ink::Damage);
-            attacker.inspect(|&attacker| canvas.draw(Shape::Line(vec![attacker, victim]), Ink::Damage));
+        for hit in &self.hits {
+            canvas.draw(Shape::Circle(hit.victim, 0.6), Ink::Damage);
+            if let Some(attacker) = hit.attacker {
+                canvas.draw(Shape::Line(vec![attacker, hit.victim]), Ink::Damage);
+            }
         }
     }
 }

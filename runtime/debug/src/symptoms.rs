@@ -1,4 +1,4 @@
-//! Notices an agent that flaps between two choices, keeps failing, or is stuck.
+//! Detects an agent that oscillates between two choices, keeps failing, or is stuck.
 
 use std::sync::Arc;
 
@@ -6,22 +6,28 @@ use glam::Vec3;
 use prowl_core::logic::Clock;
 use prowl_core::world::EntityRef;
 
-/// Seconds between the notes of a symptom that lasts.
+/// A symptom that lasts is recorded again after this many seconds.
 pub(super) const REMINDER: f32 = 1.0;
-/// This many failures are a symptom, if no more than so many seconds lie between each and the next.
-const FAILURES: (u32, f32) = (5, 1.5);
-/// One that wants to move is stuck when it has not got so many metres in so many seconds.
-const STUCK: (f32, f32) = (0.3, 3.0);
+/// This many failures are a symptom, if at most `MAX_FAILURE_GAP` seconds lie between each and the next.
+const MIN_FAILURES: u32 = 5;
+const MAX_FAILURE_GAP: f32 = 1.5;
+/// An agent that wants to move is stuck if it has not moved this many meters in `STUCK_SECONDS`.
+const STUCK_DISTANCE: f32 = 0.3;
+const STUCK_SECONDS: f32 = 3.0;
 
-/// So many changes to and fro are a symptom, if none lasts longer than so many seconds.
-pub(super) struct OscillationThreshold(u32, f32);
-pub(super) const RESTLESS_CHOICE: OscillationThreshold = OscillationThreshold(5, 0.75);
-/// A tree may well alternate between two short tasks.
-pub(super) const RESTLESS_TASK: OscillationThreshold = OscillationThreshold(8, 0.25);
+/// This many `changes` back and forth are a symptom, if each choice lasts less than `max_seconds`.
+pub(super) struct OscillationThreshold {
+    changes: u32,
+    max_seconds: f32,
+}
+
+pub(super) const RESTLESS_CHOICE: OscillationThreshold = OscillationThreshold { changes: 5, max_seconds: 0.75 };
+/// It is normal for a tree to alternate between two short tasks, so this threshold is harder to reach.
+pub(super) const RESTLESS_TASK: OscillationThreshold = OscillationThreshold { changes: 8, max_seconds: 0.25 };
 
 #[derive(Clone, Default)]
 pub(super) struct Flapping {
-    /// The choice before the last, and the last, each with its name.
+    /// The previous choice and the current one, each as an id and a name.
     recent: [Option<(u64, Arc<str>)>; 2],
     changed_at: u64,
     returns: u32,
@@ -33,10 +39,14 @@ impl Flapping {
         if name.is_empty() || is(&self.recent[1]) {
             return None;
         }
-        let is_return = is(&self.recent[0]) && !clock.has_passed(limit.1, self.changed_at);
-        (self.returns, self.changed_at) = (if is_return { self.returns + 1 } else { 0 }, clock.tick);
+        let is_return = is(&self.recent[0]) && !clock.has_passed(limit.max_seconds, self.changed_at);
+        self.returns = if is_return { self.returns + 1 } else { 0 };
+        self.changed_at = clock.tick;
         self.recent = [self.recent[1].take(), Some((choice, name.clone()))];
-        let (_, other) = self.recent[0].as_ref().filter(|_| self.returns + 1 >= limit.0)?;
+        if self.returns + 1 < limit.changes {
+            return None;
+        }
+        let (_, other) = self.recent[0].as_ref()?;
         Some(format!("flaps between {} and {}", name.min(other), name.max(other)))
     }
 }
@@ -48,27 +58,36 @@ pub(super) struct Failing {
 }
 
 impl Failing {
-    /// Whether it keeps failing.
+    /// Records a failure, and returns whether the agent keeps failing.
     pub fn note(&mut self, clock: Clock) -> bool {
         if self.failed_at != clock.tick {
-            self.count = if clock.has_passed(FAILURES.1, self.failed_at) { 1 } else { self.count + 1 };
+            self.count = if clock.has_passed(MAX_FAILURE_GAP, self.failed_at) { 1 } else { self.count + 1 };
             self.failed_at = clock.tick;
         }
-        self.count >= FAILURES.0
+        self.count >= MIN_FAILURES
     }
 }
 
-/// Where and when it last got anywhere.
+/// The position and the tick at which the agent last made progress.
 #[derive(Clone, Default)]
 pub(super) struct Progress(Option<(Vec3, u64)>);
 
 impl Progress {
     pub fn is_stuck(&mut self, agent: EntityRef, clock: Clock) -> bool {
-        let (here, least) = (agent.pose().position, STUCK.0 / STUCK.1 * 2.0);
+        let here = agent.pose().position;
+        // A slower agent could look stuck while it walks.
+        let min_speed = STUCK_DISTANCE / STUCK_SECONDS * 2.0;
         let is_trying = agent
             .nav()
-            .is_some_and(|nav| nav.destination().is_some() && nav.crossing().is_none() && nav.top_speed() > least);
-        self.0.take_if(|(anchor, _)| !is_trying || anchor.distance(here) > STUCK.0);
-        is_trying && clock.has_passed(STUCK.1, self.0.get_or_insert((here, clock.tick)).1)
+            .is_some_and(|nav| nav.destination().is_some() && nav.crossing().is_none() && nav.top_speed() > min_speed);
+        if !is_trying {
+            self.0 = None;
+            return false;
+        }
+        if self.0.is_some_and(|(anchor, _)| anchor.distance(here) > STUCK_DISTANCE) {
+            self.0 = None;
+        }
+        let (_, since) = *self.0.get_or_insert((here, clock.tick));
+        clock.has_passed(STUCK_SECONDS, since)
     }
 }

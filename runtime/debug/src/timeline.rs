@@ -14,21 +14,21 @@ use super::{Recording, TensionPlot};
 /// Seconds of the past that plots show.
 const SCORE_SPAN: f32 = 20.0;
 const TENSION_SPAN: f32 = 60.0;
-/// The most symptoms of all agents that a timeline lists.
-const MOST_SYMPTOMS: usize = 200;
+/// A timeline lists at most this many symptoms, over all agents.
+const MAX_SYMPTOMS: usize = 200;
 
 /// What has been recorded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Timeline {
-    /// The first tick that can be gone back to.
+    /// The earliest tick that the debugger can rewind to.
     pub start: u64,
-    /// The latest.
+    /// The latest tick.
     pub end: u64,
-    /// The watched agent's lanes, oldest first.
+    /// The marks in the watched agent's lanes, oldest first.
     pub marks: Arc<Vec<Mark>>,
-    /// Of all agents, each time that a symptom began, oldest first.
+    /// The start of each symptom of any agent, oldest first.
     pub symptoms: Arc<Vec<(EntityId, Mark)>>,
-    /// How this run stands to the one that it replaced.
+    /// During a what-if, how this run differs from the old one.
     pub what_if: Option<WhatIf>,
 }
 
@@ -37,9 +37,10 @@ pub struct Timeline {
 pub struct Mark {
     /// The first tick that shows it.
     pub tick: u64,
-    /// Where it belongs.
+    /// The row of the timeline that it is in.
     pub lane: Lane,
-    /// The state, behaviour or task from then on, which is empty for none. Or else what happened.
+    /// The name of the state, behavior or task from that tick on, which is empty for none. In the other lanes it says
+    /// what happened.
     pub text: Arc<str>,
 }
 
@@ -48,16 +49,16 @@ pub struct Mark {
 pub struct WhatIf {
     /// The tick that it was made at.
     pub since: u64,
-    /// The first tick at which anyone stands or acts otherwise than in the old run, with who that is.
+    /// The first tick on which an entity's pose or events differ from the old run, and that entity's name.
     pub parted: Option<(u64, Arc<str>)>,
 }
 
-/// Keeps a timeline up with a recording that grows.
+/// Updates a timeline as its recording grows.
 #[derive(Default)]
 pub(super) struct TimelineBuilder {
     timeline: Timeline,
     watched: Option<EntityId>,
-    /// The tick up to which notes have been taken in.
+    /// The last tick whose notes have been added.
     read: Option<u64>,
     /// When each agent was last flagged.
     flagged: BTreeMap<EntityId, u64>,
@@ -68,16 +69,23 @@ impl TimelineBuilder {
         let (start, end) = recording.ticks().into_inner();
         if self.watched != watched || self.read.is_none_or(|read| read > end) {
             *self = Self { watched, ..Self::default() };
-            let first = watched.filter(|_| start > 0).and_then(|id| Some((id, recording.world_at(start).ok()?)));
-            if let Some(agent) = first.as_ref().and_then(|(id, world)| world.entity(*id)) {
+            // The start of the run has been dropped, and with it the notes that say what the agent was doing.
+            if start > 0
+                && let Some(id) = watched
+                && let Ok(world) = recording.world_at(start)
+                && let Some(agent) = world.entity(id)
+            {
                 let lanes = [Lane::State, Lane::Behavior, Lane::Task];
                 self.timeline.marks = Arc::new(
                     lanes.map(|lane| Mark { tick: start, lane, text: crate::notes::lane_text(agent, lane) }).into(),
                 );
             }
         }
-        for note in recording.notes(self.read.replace(end).map_or(start, |read| read + 1)..=end) {
-            let (tick, is_watched) = (note.tick, Some(note.agent) == watched);
+        let first_unread = self.read.map_or(start, |read| read + 1);
+        self.read = Some(end);
+        for note in recording.notes(first_unread..=end) {
+            let tick = note.tick;
+            let is_watched = Some(note.agent) == watched;
             let mark = match &note.what {
                 TimelineEvent::Lane(lane, text) if is_watched || *lane == Lane::Symptom => {
                     Mark { tick, lane: *lane, text: text.clone() }
@@ -88,11 +96,14 @@ impl TimelineBuilder {
                 }
                 _ => continue,
             };
-            let has_lapsed = |before| Clock { tick, rate }.has_passed(3.0 * REMINDER, before);
-            if mark.lane == Lane::Symptom && self.flagged.insert(note.agent, tick).is_none_or(has_lapsed) {
-                let symptoms = Arc::make_mut(&mut self.timeline.symptoms);
-                symptoms.drain(..(symptoms.len() + 1).saturating_sub(MOST_SYMPTOMS));
-                symptoms.push((note.agent, mark.clone()));
+            if mark.lane == Lane::Symptom {
+                let last_flagged = self.flagged.insert(note.agent, tick);
+                let is_new = last_flagged.is_none_or(|last| Clock { tick, rate }.has_passed(3.0 * REMINDER, last));
+                if is_new {
+                    let symptoms = Arc::make_mut(&mut self.timeline.symptoms);
+                    symptoms.drain(..(symptoms.len() + 1).saturating_sub(MAX_SYMPTOMS));
+                    symptoms.push((note.agent, mark.clone()));
+                }
             }
             if is_watched {
                 Arc::make_mut(&mut self.timeline.marks).push(mark);

@@ -131,7 +131,10 @@ fn faults_in_machines() {
     for (words, transitions) in [
         ("only a tree or tasks can", below(a, "B", 5, "body: Failed") + below(a, "C", 5, "").as_str()),
         ("`C` cannot be reached", below(a, "B", 5, "")),
-        ("never fires, because A → B always fires first", below(a, "B", 66, "") + below(a, "C", 33, "min_time: 2").as_str()),
+        (
+            "never fires, because A → B always fires first",
+            below(a, "B", 66, "") + below(a, "C", 33, "min_time: 2").as_str(),
+        ),
         ("`C` and `B` alternate", below(any, "C", 33, "") + below(any, "B", 66, "").as_str()),
         (
             "waits for the event `hit`, which nothing fires",
@@ -436,7 +439,12 @@ fn faults_in_prefabs_queries_and_the_settings_for_fights() {
     for (severity, words, file, text) in [
         (Error, "cycle: a.prefab.ron → a.prefab.ron", "a.prefab.ron", r#"(extends: "a.prefab.ron")"#),
         (Error, "Move that to `extends`", "a.prefab.ron", r#"(parts: (prefab: "a.prefab.ron"))"#),
-        (Error, "more spawns of this prefab, without end", "a.prefab.ron", r#"(parts: (spawner: (prefab: "a.prefab.ron")))"#),
+        (
+            Error,
+            "more spawns of this prefab, without end",
+            "a.prefab.ron",
+            r#"(parts: (spawner: (prefab: "a.prefab.ron")))"#,
+        ),
         (Error, "The project has no `a.rhai`", "a.prefab.ron", r#"(parts: (script: (file: "a.rhai")))"#),
         (Error, "“Radius” is -1", "a.query.ron", "(generator: Cover(radius: -1))"),
         (Error, "“Spacing” is 0", "a.query.ron", "(generator: Grid(radius: 1, spacing: 0))"),

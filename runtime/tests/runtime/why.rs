@@ -144,7 +144,7 @@ fn every_part_of_every_sample_has_an_answer_in_whole_sentences() {
                 let answer = run.1.why(620, agent.id(), &subject).unwrap();
                 println!("{} / {label}: {answer}", agent.name());
                 let is_raw =
-                    ["Some(", "NodeId", "entity ", "..", " ,", "no part of"].iter().any(|raw| answer.contains(raw));
+                    ["Some(", "NodeId", "entity ", "..", " ,", "not part of"].iter().any(|raw| answer.contains(raw));
                 assert!(answer.ends_with(['.', '?']) && !is_raw, "{label}: {answer}");
             }
         }

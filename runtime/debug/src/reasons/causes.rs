@@ -1,4 +1,4 @@
-//! What lies behind a key's value or a failed move: perception, navigation, or that nothing writes the key.
+//! Explains a key's value or a failed move: by perception, by navigation, or because nothing writes the key.
 
 use glam::Vec3;
 use prowl_core::logic::{Comparison, Key, KeyDeclaration, Reading, Sense, Value, did_you_mean};
@@ -20,18 +20,22 @@ const TARGET_KEYS: [Key; 8] = [
     Key::TARGET_AGE,
     Key::TARGET_AWARENESS,
 ];
-/// Metres within which the nearest floor is looked for.
+/// Meters within which the nearest floor is looked for.
 const FAR: f32 = 1000.0;
+/// At most this many disabled links, and this many obstacles, are tried as the cause of a blocked path.
+const MAX_TRIED: usize = 16;
 
 pub(crate) fn of_reading(reading: &Reading, agent: EntityRef) -> Reason {
-    let (world, names) = (agent.world, &agent.world.view.names);
+    let world = agent.world;
+    let names = &world.view.names;
     let key = format!("`{}`", names.key_name(reading.key));
     let (key, causes) = match &reading.of {
-        None => (key, behind(reading.key, agent)),
+        None => (key, of_key(reading.key, agent)),
         Some((_, Some(owner @ Value::Entity(_)))) => (format!("{key} of {}", shown(Some(owner), world)), Vec::new()),
         Some((owner, _)) => return of_unset(*owner, agent),
     };
-    let (value, operand) = (shown(reading.value.as_ref(), world), shown(reading.operand.0.as_ref(), world));
+    let value = shown(reading.value.as_ref(), world);
+    let operand = shown(reading.operand.0.as_ref(), world);
     let operand = reading.operand.1.map_or(operand.clone(), |key| format!("`{}` ({operand})", names.key_name(key)));
     let relation = reading.comparison.to_string();
     let clause = match (reading.comparison, reading.holds) {
@@ -46,13 +50,15 @@ pub(crate) fn of_reading(reading: &Reading, agent: EntityRef) -> Reason {
 }
 
 pub(crate) fn of_unset(key: Key, agent: EntityRef) -> Reason {
-    Reason { clause: format!("`{}` is not set", agent.world.view.names.key_name(key)), causes: behind(key, agent) }
+    Reason { clause: format!("`{}` is not set", agent.world.view.names.key_name(key)), causes: of_key(key, agent) }
 }
 
-/// Where a key's value comes from.
-pub(crate) fn behind(key: Key, agent: EntityRef) -> Vec<String> {
-    let (world, names) = (agent.world, &agent.world.view.names);
-    let (name, settings) = (names.key_name(key), world.assets.settings());
+/// Sentences that say where a key's value comes from.
+pub(crate) fn of_key(key: Key, agent: EntityRef) -> Vec<String> {
+    let world = agent.world;
+    let names = &world.view.names;
+    let name = names.key_name(key);
+    let settings = world.assets.settings();
     if TARGET_KEYS.contains(&key) {
         return of_perception(agent);
     } else if [Key::HEARD_NOISE, Key::NOISE_POSITION].contains(&key) {
@@ -61,7 +67,7 @@ pub(crate) fn behind(key: Key, agent: EntityRef) -> Vec<String> {
     let mut origins = agent.data.trees(world.library()).flat_map(|(_, tree, _)| &tree.origins);
     if let Some(writer) = origins.find(|origin| origin.perceives && origin.keys.contains(&(key, true))) {
         let search = agent.tracker().filter(|it| it.state() != TrackerState::Engaged);
-        return std::iter::once(format!("{} writes that from what it senses.", writer.title))
+        return std::iter::once(format!("{} writes that key from what the agent senses.", writer.title))
             .chain(search.map(|it| format!("Its search time is {} s.", number(it.search_time))))
             .chain(of_perception(agent))
             .collect();
@@ -73,8 +79,10 @@ pub(crate) fn behind(key: Key, agent: EntityRef) -> Vec<String> {
         || world.logic.written.contains(&key)
         || settings.damage_key == name
     {
-        let is_unset = agent.key(name).is_none();
-        return Vec::from_iter((is_supplied && is_unset).then(|| "The game is to write that, and has not.".to_owned()));
+        if is_supplied && agent.key(name).is_none() {
+            return vec!["The game should write that key, and has not.".to_owned()];
+        }
+        return Vec::new();
     }
     let written = world.logic.written.iter().map(|&key| names.key_name(key)).chain(built_in.iter().map(String::as_str));
     let declared = settings.keys.iter().map(|key| key.name.as_str());
@@ -96,13 +104,16 @@ fn of_hearing(agent: EntityRef) -> String {
     }
 }
 
-/// How it stands to its target, or else to the nearest one that it looks for.
+/// Sentences on what the agent senses of its target. With no target, they are about the nearest entity that it looks
+/// for.
 pub(crate) fn of_perception(agent: EntityRef) -> Vec<String> {
-    let (world, here) = (agent.world, agent.feet().position);
+    let world = agent.world;
+    let here = agent.feet().position;
     let Some(senses) = &agent.data.body.senses else {
         return vec![format!("{} has neither sight nor hearing.", agent.name())];
     };
-    let (mut sentences, known) = (Vec::new(), senses.awareness.current());
+    let mut sentences = Vec::new();
+    let known = senses.awareness.current();
     let is_wanted = |other: &EntityRef| {
         other.id() != agent.id() && other.data.body.tags.iter().any(|tag| senses.target_tags.contains(tag))
     };
@@ -113,10 +124,11 @@ pub(crate) fn of_perception(agent: EntityRef) -> Vec<String> {
         return vec![if tags.is_empty() {
             "It looks for no tag.".to_owned()
         } else {
-            format!("Nobody has the tag {}, which it looks for.", tags.join(" or "))
+            format!("No entity has the tag {}, which it looks for.", tags.join(" or "))
         }];
     };
-    let (name, away) = (other.name(), number((distance(&other) * 10.0).round() / 10.0));
+    let name = other.name();
+    let away = number((distance(&other) * 10.0).round() / 10.0);
     if known.is_some_and(|target| target.visible) {
         return vec![format!("{name} is in sight, {away} m away.")];
     } else if let Some(target) = known {
@@ -127,19 +139,24 @@ pub(crate) fn of_perception(agent: EntityRef) -> Vec<String> {
             Sense::Squad => "Its squad last reported",
             _ => "It last sensed",
         };
-        let (ago, memory) = (number(world.clock().seconds_since(target.sensed_at + 1)), number(senses.memory()));
+        let ago = number(world.clock().seconds_since(target.sensed_at + 1));
+        let memory = number(senses.memory());
         sentences.push(format!("{how} {name} {ago} s ago, and it remembers for {memory} s."));
     }
     sentences.push(match &senses.sight {
-        Some(sight) => format!("{name} is {away} m away{}.", what_hides(other, agent, sight)),
+        Some(sight) => format!("{name} is {away} m away{}.", why_unseen(other, agent, sight)),
         None => format!("{name} is {away} m away, and {} has no sight.", agent.name()),
     });
     sentences
 }
 
-fn what_hides(other: EntityRef, agent: EntityRef, sight: &Sight) -> String {
-    let (pose, at, stage) = (agent.feet(), other.feet().position, agent.world.stage());
-    let (eye, aim) = (pose.position + Vec3::Y * sight.eye_height, at + Vec3::Y * sight.target_height);
+/// The end of a sentence that says why the agent does not see `other`.
+fn why_unseen(other: EntityRef, agent: EntityRef, sight: &Sight) -> String {
+    let pose = agent.feet();
+    let at = other.feet().position;
+    let stage = agent.world.stage();
+    let eye = pose.position + Vec3::Y * sight.eye_height;
+    let aim = at + Vec3::Y * sight.target_height;
     let level = agent.awareness().map_or(0.0, |awareness| awareness.level_of(other.id()));
     if pose.position.distance(at) > sight.range {
         format!(" and sight range is {} m", number(sight.range))
@@ -156,16 +173,18 @@ fn what_hides(other: EntityRef, agent: EntityRef, sight: &Sight) -> String {
     }
 }
 
-/// Why it cannot walk to a point. `None` if it can.
-pub(crate) fn of_way_to(goal: Vec3, agent: EntityRef) -> Option<String> {
-    let (body, world, here) = (&agent.data.body, agent.world, agent.feet().position);
+/// Why the agent cannot walk to a point. `None` if it can.
+pub(crate) fn of_path_to(goal: Vec3, agent: EntityRef) -> Option<String> {
+    let body = &agent.data.body;
+    let world = agent.world;
+    let here = agent.feet().position;
     let Some(nav) = agent.nav() else { return Some(format!("{} has no movement.", agent.name())) };
     let mesh = world.stage().mesh(body.profile())?;
-    let leads_there =
+    let has_path =
         |mesh: &NavMesh| mesh.query(&nav.settings.filter).path_exists(here, goal, PathTest::Exact) == Ok(true);
     let gap =
         |at: Vec3| mesh.closest_point(at, FAR).ok().flatten().map_or(f32::MAX, |floor| floor.position.distance(at));
-    if leads_there(mesh) {
+    if has_path(mesh) {
         return None;
     } else if gap(here) > DEFAULT_SNAP_RANGE {
         return Some(format!(
@@ -174,18 +193,19 @@ pub(crate) fn of_way_to(goal: Vec3, agent: EntityRef) -> Option<String> {
             number(gap(here))
         ));
     }
-    let (baked, goal_text) = (world.nav_overrides.baked.mesh(body.profile())?, point(goal));
+    let baked = world.nav_overrides.baked.mesh(body.profile())?;
+    let goal_text = point(goal);
     let blocking = Vec::from_iter(world.obstacles().filter(|(.., blocks)| *blocks));
     let without = |name: &str| baked.carve(blocking.iter().filter(|other| other.0 != name).map(|other| other.1));
     let closed = Vec::from_iter(mesh.links().filter(|(link, _)| !link.enabled).map(|(link, _)| link.name.as_str()));
     let with_link = |name: &str| {
         let mut mesh = mesh.clone();
-        mesh.set_link_enabled(name, true) && leads_there(&mesh)
+        mesh.set_link_enabled(name, true) && has_path(&mesh)
     };
-    Some(if let Some(link) = closed.iter().take(16).find(|name| with_link(name)) {
+    Some(if let Some(link) = closed.iter().take(MAX_TRIED).find(|name| with_link(name)) {
         format!("The link “{link}” on the way to {goal_text} is switched off.")
-    } else if leads_there(baked) {
-        match blocking.iter().take(16).find(|(name, ..)| leads_there(&without(name))) {
+    } else if has_path(baked) {
+        match blocking.iter().take(MAX_TRIED).find(|(name, ..)| has_path(&without(name))) {
             Some((name, ..)) => format!("The obstacle “{name}” blocks the way to {goal_text}."),
             None => format!("Obstacles block the way to {goal_text}."),
         }
@@ -194,6 +214,6 @@ pub(crate) fn of_way_to(goal: Vec3, agent: EntityRef) -> Option<String> {
     } else if mesh.query(&Default::default()).path_exists(here, goal, PathTest::Exact) == Ok(true) {
         format!("Its filter forbids an area or a link on every way to {goal_text}.")
     } else {
-        format!("No floor or link joins where it stands to its goal {goal_text}.")
+        format!("No floor or link connects its position to its goal {goal_text}.")
     })
 }

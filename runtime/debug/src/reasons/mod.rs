@@ -1,4 +1,4 @@
-//! The sentences that the answers to "why?" are built from. They are the same for every kind of brain.
+//! The sentences that the answers to "why?" are built from. They are the same forevery kind of brain.
 
 pub(crate) mod causes;
 pub(crate) mod words;

@@ -1,24 +1,24 @@
-//! Values as sentences quote them.
+//! Formats values for use in sentences.
 
 use glam::Vec3;
 use prowl_core::logic::{Clock, Value};
 use prowl_core::world::World;
 
-/// From here up, a number stands for "there is none": the distance to no target, or the time since never.
-pub(crate) const BOUNDLESS: f32 = 1e30;
+/// A number this large stands for "there is none", such as the distance when there is no target.
+pub(crate) const NEAR_INFINITY: f32 = 1e30;
 
-/// With no more digits than people want: "14.2", "0.35", "12".
+/// A number with few digits: "14.2", "0.35", "12".
 pub(crate) fn number(value: f32) -> String {
     let text = format!("{value:.*}", if value.abs() < 10.0 { 2 } else { 1 });
     match text.trim_end_matches('0').trim_end_matches('.') {
-        _ if value >= BOUNDLESS => "∞".to_owned(),
+        _ if value >= NEAR_INFINITY => "∞".to_owned(),
         "0" | "-0" if value.abs() > 1e-6 => format!("{value:.0e}"),
         "-0" => "0".to_owned(),
         short => short.to_owned(),
     }
 }
 
-/// With single quotation marks, so that it can stand within double ones.
+/// Replaces double quotation marks with single ones, so that the text can be quoted.
 pub fn for_quoting(text: &str) -> String {
     text.replace('“', "‘").replace('”', "’")
 }
@@ -33,14 +33,14 @@ pub(crate) fn seconds(tick: u64, world: &World) -> String {
     format!("{} s", (Clock { tick, ..world.clock() }.seconds() * 100.0).round() / 100.0)
 }
 
-/// What a key holds, with an entity by its name.
+/// A key's value. An entity is shown by its name.
 pub(crate) fn shown(value: Option<&Value>, world: &World) -> String {
     match value {
         None => "not set".to_owned(),
         Some(&Value::Float(float)) => number(float),
         Some(&Value::Vec3(at)) => point(at),
         Some(&Value::Entity(id)) => {
-            world.name_of(id).map_or("someone who has left".to_owned(), |name| name.to_string())
+            world.name_of(id).map_or("an entity that was removed".to_owned(), |name| name.to_string())
         }
         Some(other) => other.to_string(),
     }

@@ -1,4 +1,4 @@
-//! What each action of a scenario sends to the world.
+//! Turns the actions of a scenario into inputs for the world.
 
 use prowl_base::math::Pose;
 use prowl_core::logic::{EntityId, Value};
@@ -11,47 +11,50 @@ pub(super) fn named<'w>(world: &'w World, who: &'w str) -> impl Iterator<Item = 
 }
 
 pub(super) fn perform(action: &Action, world: &mut World) -> Result<(), String> {
-    inputs_for(action, world)?.into_iter().try_for_each(|input| world.send(input).map_err(|error| error.to_string()))
+    for input in inputs_for(action, world)? {
+        world.send(input).map_err(|error| error.to_string())?;
+    }
+    Ok(())
 }
 
 fn inputs_for(action: &Action, world: &World) -> Result<Vec<Input>, String> {
-    let absent = |who: &str| format!("Nobody named `{who}` is in the world.");
-    let one = |who: &str| -> Result<Option<EntityId>, String> {
-        (!who.is_empty()).then(|| named(world, who).next().map(EntityRef::id).ok_or_else(|| absent(who))).transpose()
+    let absent = |who: &str| format!("No entity named `{who}` is in the world.");
+    let optional_entity = |who: &str| -> Result<Option<EntityId>, String> {
+        if who.is_empty() {
+            return Ok(None);
+        }
+        let entity = named(world, who).next().ok_or_else(|| absent(who))?;
+        Ok(Some(entity.id()))
     };
-    let each = |who: &str, inputs: &dyn Fn(EntityRef) -> Vec<Input>| {
-        Some(Vec::from_iter(named(world, who).flat_map(inputs)))
-            .filter(|all| !all.is_empty())
-            .ok_or_else(|| absent(who))
+    let each = |who: &str, inputs_for: &dyn Fn(EntityRef) -> Vec<Input>| {
+        let inputs = Vec::from_iter(named(world, who).flat_map(inputs_for));
+        if inputs.is_empty() { Err(absent(who)) } else { Ok(inputs) }
     };
     match action {
         &Action::Put { ref who, at, yaw } => each(who, &|it| {
             let turned =
                 |position| Input::Place(it.id(), Pose { position, yaw: yaw.map_or(it.pose().yaw, f32::to_radians) });
-            match it.nav() {
-                Some(_) => yaw
-                    .map(|_| turned(it.pose().position))
-                    .into_iter()
-                    .chain([Input::Order(it.id(), NavOrder::Warp(at))])
-                    .collect(),
-                None => vec![turned(at)],
+            if it.nav().is_none() {
+                return vec![turned(at)];
             }
+            let warp = Input::Order(it.id(), NavOrder::Warp(at));
+            if yaw.is_some() { vec![turned(it.pose().position), warp] } else { vec![warp] }
         }),
         &Action::Walk { ref who, to, pace } => {
             each(who, &|it| vec![Input::Order(it.id(), NavOrder::GoTo(to)), Input::SetPace(it.id(), pace)])
         }
         Action::Drive { who, velocity } => each(who, &|it| vec![Input::Drive(it.id(), *velocity)]),
         &Action::Noise { at, reach, ref by, ref kind } => {
-            let kind = (!kind.is_empty()).then(|| kind.as_str().into());
-            Ok(vec![Input::MakeNoise(Noise { position: at, reach, instigator: one(by)?, kind })])
+            let kind = if kind.is_empty() { None } else { Some(kind.as_str().into()) };
+            Ok(vec![Input::MakeNoise(Noise { position: at, reach, instigator: optional_entity(by)?, kind })])
         }
         &Action::Damage { ref who, amount, ref by } => {
-            let attacker = one(by)?;
+            let attacker = optional_entity(by)?;
             each(who, &|it| vec![Input::Damage { victim: it.id(), attacker, amount }])
         }
         Action::SetKey { who, key, value } => each(who, &|it| vec![Input::SetKey(it.id(), key.clone(), value.clone())]),
         Action::SetEntity { who, key, entity } => {
-            let value = one(entity)?.map(Value::from);
+            let value = optional_entity(entity)?.map(Value::from);
             each(who, &|it| vec![Input::SetKey(it.id(), key.clone(), value.clone())])
         }
         Action::Fire { who, event } => each(who, &|it| vec![Input::FireEvent(it.id(), event.clone())]),

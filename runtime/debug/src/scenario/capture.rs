@@ -1,4 +1,4 @@
-//! Turns a run that someone played into a scenario.
+//! Turns a recorded run into a scenario.
 
 use std::collections::BTreeMap;
 
@@ -9,9 +9,9 @@ use prowl_core::world::{Input, NavOrder, World};
 
 use crate::{Recording, RecordingError};
 
-/// It expects the first changes of the first agents. More would break with every small edit.
-const MOST_AGENTS: usize = 6;
-const MOST_CHANGES: usize = 6;
+/// The scenario expects only the first few changes of a few agents. With more, every small edit would break it.
+const MAX_AGENTS: usize = 6;
+const MAX_CHANGES: usize = 6;
 
 fn action_of(input: &Input, world: &World) -> Option<Action> {
     let name = |id: EntityId| world.name_of(id).map(|name| name.to_string());
@@ -48,8 +48,8 @@ fn action_of(input: &Input, world: &World) -> Option<Action> {
 }
 
 impl Recording {
-    /// A scenario that does what was done up to a tick, and expects agents to act as they did. Edits to assets are no
-    /// part of it. `None` if the recording has forgotten its beginning.
+    /// A scenario that repeats the inputs up to a tick, and expects the agents to act as they did. Edits to assets are
+    /// left out. Returns `None` if the start of the run is no longer in the recording.
     #[doc(hidden)]
     pub fn to_scenario(&self, until: u64) -> Result<Option<Scenario>, RecordingError> {
         let mut world = self.world_at(0)?;
@@ -68,19 +68,27 @@ impl Recording {
             {
                 *pace = *factor;
             }
-            if matches!(*input, Input::EnableBrain(id, thinks) if thinking.insert(id, thinks) == Some(thinks)) {
-                continue;
+            if let Input::EnableBrain(id, thinks) = *input {
+                let was_enabled = thinking.insert(id, thinks);
+                if was_enabled == Some(thinks) {
+                    continue;
+                }
             }
-            // A spawn's name is known only once it is there.
-            let action = action_of(input, &world).or_else(|| {
-                world = self.world_at(tick).ok().filter(|_| !matches!(input, Input::Reload(_) | Input::SetPace(..)))?;
-                action_of(input, &world)
-            });
+            // The name of a spawned entity is known only in a world that has it.
+            let mut action = action_of(input, &world);
+            if action.is_none()
+                && !matches!(input, Input::Reload(_) | Input::SetPace(..))
+                && let Ok(later) = self.world_at(tick)
+            {
+                world = later;
+                action = action_of(input, &world);
+            }
             happenings.extend(action.map(|action| TimedAction { at: time(tick), action }));
         }
         let mut changes = BTreeMap::<String, Vec<Fact>>::new();
         for line in Vec::from_iter(self.lines_before(until)).into_iter().rev() {
-            let (who, name) = (line.agent.clone(), line.name);
+            let who = line.agent.clone();
+            let name = line.name;
             changes.entry(line.agent).or_default().extend(match line.event {
                 TraceEvent::State => Some(Fact::State { who, name }),
                 TraceEvent::Behavior => Some(Fact::Behavior { who, name }),
@@ -92,9 +100,9 @@ impl Recording {
             });
         }
         let mut changes = Vec::from_iter(changes.into_values().filter(|facts| !facts.is_empty()));
-        changes.sort_by_key(|facts| std::cmp::Reverse(facts.len().min(MOST_CHANGES)));
-        let expect = changes.into_iter().take(MOST_AGENTS).map(|mut that| {
-            that.truncate(MOST_CHANGES);
+        changes.sort_by_key(|facts| std::cmp::Reverse(facts.len().min(MAX_CHANGES)));
+        let expect = changes.into_iter().take(MAX_AGENTS).map(|mut that| {
+            that.truncate(MAX_CHANGES);
             Expectation { rule: Rule::InOrder, that, ..Expectation::default() }
         });
         let seed = world.seed().0;

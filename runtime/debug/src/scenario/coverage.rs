@@ -1,4 +1,4 @@
-//! Which nodes, transitions and behaviours have run.
+//! Which nodes, transitions and behaviors have run.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use prowl_core::world::World;
 
 use crate::brains::{Subject, SubjectChange, has_subjects};
 
-/// The nodes that were entered, the transitions that fired and the behaviours that started.
+/// The nodes that were entered, the transitions that fired and the behaviors that started.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Coverage(BTreeSet<Subject>);
 
@@ -22,23 +22,23 @@ impl Coverage {
         self.0.extend(met.filter(|change| change.ending.is_none()).map(|change| change.subject));
     }
 
-    /// Adds what another run covered.
+    /// Adds the coverage of another run.
     pub fn merge(&mut self, other: Self) {
         self.0.extend(other.0);
     }
 
-    /// Whether something has run.
+    /// Whether a subject has run.
     pub fn covers(&self, subject: &Subject) -> bool {
         self.0.contains(subject)
     }
 
-    /// All of a project's that has not, in the order of its files.
+    /// The subjects of a project that have not run, in the order of its files.
     pub fn uncovered(&self, assets: &Assets) -> Vec<Subject> {
         coverable(assets).filter(|subject| !self.covers(subject)).collect()
     }
 
-    /// The share of a project's that has, from 0 to 1. With no logic it is 1. `None` while any logic cannot be read,
-    /// since the total is then unknown.
+    /// The share of a project's subjects that have run, from 0 to 1. It is 1 for a project with no logic. It is `None`
+    /// while any logic cannot be read, because the total is then unknown.
     pub fn share(&self, assets: &Assets) -> Option<f64> {
         if Self::unreadable_logic(assets).next().is_some() {
             return None;
@@ -47,7 +47,7 @@ impl Coverage {
         Some(if all == 0 { 1.0 } else { (all - self.uncovered(assets).len()) as f64 / all as f64 })
     }
 
-    /// The trees, state machines and behaviors that cannot be read.
+    /// The logic assets that have subjects and cannot be read.
     pub fn unreadable_logic(assets: &Assets) -> impl Iterator<Item = &AssetPath> {
         assets.paths().filter(move |path| path.kind().is_some_and(has_subjects) && assets.get(path).is_none())
     }

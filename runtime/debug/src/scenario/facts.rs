@@ -1,6 +1,7 @@
-//! Whether a fact holds of someone, and what is so instead.
+//! Evaluates a scenario's facts, and describes what is true instead when one fails.
 
-use prowl_core::logic::{Value, words};
+use prowl_core::brains::tree::Origin;
+use prowl_core::logic::{Traced, Value, words};
 use prowl_core::project::{Fact, Spot, is_named};
 use prowl_core::world::{EntityRef, World};
 
@@ -18,28 +19,32 @@ fn distance(agent: EntityRef, spot: &Spot) -> Option<f32> {
     }
 }
 
-/// Of anyone who is named. An event counts even for one who left with it.
+/// Whether a fact holds for any entity that it names. An event counts even if its entity was removed on that tick.
 pub(super) fn holds(fact: &Fact, world: &World) -> bool {
     match fact {
         Fact::Event { who, event, name } => world.trace().any(|line| {
             line.event == *event && is_named(&line.agent, who) && (name.is_empty() || is_named(&line.name, name))
         }),
-        _ => named(world, fact.who()).any(|agent| holds_of(fact, agent)),
+        _ => named(world, fact.who()).any(|agent| holds_for(fact, agent)),
     }
 }
 
-pub(super) fn holds_of(fact: &Fact, agent: EntityRef) -> bool {
-    let (world, library) = (agent.world, agent.world.library());
+pub(super) fn holds_for(fact: &Fact, agent: EntityRef) -> bool {
+    let world = agent.world;
+    let library = world.library();
     let mut running = agent
         .data
         .trees(library)
         .flat_map(|(_, tree, state)| tree.running_nodes(state).into_iter().map(|index| &tree.origins[index as usize]));
     // A node that starts and ends within one think has run too.
     let own = world.sightings.traced.iter().filter(|(id, _)| *id == agent.id());
-    let mut brief = own.filter_map(|(_, entry)| {
-        if let &prowl_core::logic::Traced::Node(node, None, _) = entry { Some(library.origin(node)?.1) } else { None }
-    });
-    let mut runs = |is_it: &dyn Fn(&prowl_core::brains::tree::Origin) -> bool| running.any(is_it) || brief.any(is_it);
+    let mut started =
+        own.filter_map(
+            |(_, entry)| {
+                if let &Traced::Node(node, None, _) = entry { Some(library.origin(node)?.1) } else { None }
+            },
+        );
+    let mut runs = |is_wanted: &dyn Fn(&Origin) -> bool| running.any(is_wanted) || started.any(is_wanted);
     match fact {
         Fact::State { name, .. } => {
             agent.brain().is_some_and(|brain| brain.states(library).any(|state| is_named(state, name)))
@@ -63,21 +68,21 @@ pub(super) fn holds_of(fact: &Fact, agent: EntityRef) -> bool {
     }
 }
 
-/// What is so of someone, in the matter that this is about: "Guard is in Patrol".
-pub(super) fn state_of(fact: &Fact, agent: EntityRef) -> String {
+/// What is true of an entity, on the topic of a fact: "Guard is in Patrol".
+pub(super) fn describe_actual(fact: &Fact, agent: EntityRef) -> String {
     let lane = |lane, verb: &str, none: &str| match &*crate::notes::lane_text(agent, lane) {
         "" => format!("{verb} no {none}"),
         name => format!("{verb} {name}"),
     };
     let what = match fact {
         Fact::State { .. } => lane(Lane::State, "is in", "state"),
-        Fact::Behavior { .. } => lane(Lane::Behavior, "runs", "behaviour"),
-        Fact::Runs { kind, .. } if holds_of(fact, agent) => format!("runs {}", words(kind)),
+        Fact::Behavior { .. } => lane(Lane::Behavior, "runs", "behavior"),
+        Fact::Runs { kind, .. } if holds_for(fact, agent) => format!("runs {}", words(kind)),
         Fact::Node { .. } | Fact::Runs { .. } => lane(Lane::Task, "runs", "task"),
         Fact::Key { key, .. } => {
             return format!("`{key}` of {} is {}", agent.name(), shown(agent.key(key), agent.world));
         }
-        Fact::Event { event, name, .. } if holds_of(fact, agent) => event.phrase(name),
+        Fact::Event { event, name, .. } if holds_for(fact, agent) => event.phrase(name),
         Fact::Event { .. } => "has not done that".to_owned(),
         Fact::Near { spot, .. } | Fact::Far { spot, .. } => match distance(agent, spot) {
             Some(distance) => format!("is {distance:.1} m from {spot}"),

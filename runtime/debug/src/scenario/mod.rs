@@ -1,23 +1,23 @@
 //! Runs scenarios: the tests that designers write.
 //!
 //! ```no_run
-//! use prowl_runtime::logic::AssetPath;
-//! use prowl_runtime::scenario::Trial;
-//! use prowl_runtime::{Project, Seed};
+//! use prowl_core::logic::AssetPath;
+//! use prowl_core::{Project, Seed};
+//! use prowl_debug::scenario::ScenarioRunner;
 //!
-//! let trial = Trial::new(&Project::load("ai")?, &AssetPath::new("chase.scenario.ron"))?;
-//! assert_eq!(trial.run(Seed(3)).failure, None);
+//! let runner = ScenarioRunner::new(&Project::load("ai")?, &AssetPath::new("chase.scenario.ron"))?;
+//! assert_eq!(runner.run(Seed(3)).failure, None);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod actions;
 mod capture;
 mod coverage;
+mod expectation;
 mod facts;
-mod judge;
 
 pub use coverage::Coverage;
-use judge::ExpectationChecker;
+use expectation::ExpectationChecker;
 
 use crate::{Bookmark, Recording};
 use prowl_core::logic::{AssetPath, Severity};
@@ -37,19 +37,19 @@ pub struct ScenarioRunner {
 /// How one run of a scenario went.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
-    /// The first thing that went wrong: when, to whom, what was expected and what happened instead.
+    /// The first failure: its tick, its agent, what was expected and what happened instead.
     pub failure: Option<Bookmark>,
     /// The logic that ran until then.
     pub coverage: Coverage,
 }
 
 impl ScenarioRunner {
-    /// Loads the level of the scenario in this file, and bakes it if it must.
+    /// Loads the level of the scenario in this file, and bakes it if needed.
     pub fn new(project: &Project, file: &AssetPath) -> Result<Self, ProjectError> {
         Self::on_stage(project, file, |level| Ok(project.load_stage(level)?.0))
     }
 
-    /// The same, for one who may have the level's geometry already.
+    /// Like [`new`](Self::new), but `stage_of` supplies the level's geometry and navmeshes, for example from a cache.
     pub fn on_stage(
         project: &Project,
         file: &AssetPath,
@@ -79,7 +79,8 @@ impl ScenarioRunner {
 
     /// Runs it to its end, or to its first failure.
     pub fn run(&self, seed: Seed) -> Outcome {
-        let (mut world, mut coverage) = (self.world(seed), Coverage::default());
+        let mut world = self.world(seed);
+        let mut coverage = Coverage::default();
         let failure = self.play(&mut world, |world| {
             world.step();
             coverage.after_step(world);
@@ -87,7 +88,7 @@ impl ScenarioRunner {
         Outcome { failure, coverage }
     }
 
-    /// The same run as a recording, with a bookmark at its failure.
+    /// Like [`run`](Self::run), but returns a recording with a bookmark at the failure.
     pub fn record(&self, seed: Seed) -> Recording {
         let mut world = self.world(seed);
         let mut recording = Recording::new(&world);
@@ -99,20 +100,22 @@ impl ScenarioRunner {
         let start = world.clock();
         let mut due = Vec::from_iter(self.scenario.happenings.iter().map(|it| (start.ticks_in(it.at), it)));
         due.sort_by_key(|(tick, _)| *tick);
-        let (mut due, end) = (due.into_iter().peekable(), start.ticks_in(self.scenario.seconds).max(1));
-        let mut judges = Vec::from_iter(self.scenario.expect.iter().map(|it| ExpectationChecker::new(it, start, end)));
+        let mut due = due.into_iter().peekable();
+        let end = start.ticks_in(self.scenario.seconds).max(1);
+        let mut checkers =
+            Vec::from_iter(self.scenario.expect.iter().map(|it| ExpectationChecker::new(it, start, end)));
         for tick in 0..end {
             while let Some((_, TimedAction { at, action })) = due.next_if(|(due, _)| *due <= tick) {
-                if let Err(fault) = actions::perform(action, world) {
+                if let Err(problem) = actions::perform(action, world) {
                     return Some(Bookmark {
                         tick,
                         agent: None,
-                        message: format!("What is to happen at {at} s cannot. {fault}"),
+                        message: format!("The action at {at} s failed. {problem}"),
                     });
                 }
             }
             step(world);
-            if let Some(failure) = judges.iter_mut().find_map(|judge| judge.after_step(world)) {
+            if let Some(failure) = checkers.iter_mut().find_map(|checker| checker.after_step(world)) {
                 return Some(failure);
             }
         }

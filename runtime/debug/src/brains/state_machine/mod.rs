@@ -49,8 +49,8 @@ impl DebugLogic for Machine {
 
     fn explain(subject: &Subject, inquiry: &Inquiry) -> Option<String> {
         match subject {
-            Subject::State(file, name) => inquiry.of_state(file, name),
-            Subject::Transition(file, index) => inquiry.of_transition(file, *index),
+            Subject::State(file, name) => inquiry.explain_state(file, name),
+            Subject::Transition(file, index) => inquiry.explain_transition(file, *index),
             _ => None,
         }
     }

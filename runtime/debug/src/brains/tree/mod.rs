@@ -48,6 +48,6 @@ impl DebugLogic for Tree {
 
     fn explain(subject: &Subject, inquiry: &Inquiry) -> Option<String> {
         let Subject::Node(file, id) = subject else { return None };
-        inquiry.of_node(file, *id)
+        inquiry.explain_node(file, *id)
     }
 }

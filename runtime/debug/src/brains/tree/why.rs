@@ -6,89 +6,91 @@ use prowl_core::sim::{EventKind, Sim};
 use prowl_nav::NavStatus;
 
 use crate::brains::Subject;
-use crate::brains::inquiry::{Inquiry, Step};
+use crate::brains::inquiry::{Inquiry, ReplayedStep};
 use crate::reasons::words::{for_quoting, shown};
 use crate::reasons::{Reason, causes};
 
-/// A node was entered or ended.
+/// A node started or ended.
 struct Change {
     tick: u64,
     node: Scope,
     ending: Option<Ending>,
     /// False for a Condition whose test failed.
     held: bool,
-    /// What the node itself had to go by. For an abort, what came from outside the tree.
+    /// The inputs that the node saw. For an abort, the cause from outside the tree.
     reason: Option<Reason>,
 }
 
-fn note_changes(step: &Step, changes: &mut Vec<Change>) {
+fn collect_changes(step: &ReplayedStep, changes: &mut Vec<Change>) {
     let world = step.agent.world;
     for entry in &step.traced {
-        let &&Traced::Node(node, ending, ref evidence) = entry else { continue };
+        let &&Traced::Node(node, ending, ref inputs) = entry else { continue };
         let Some((_, origin)) = world.library().origin(node) else { continue };
-        let reason = match (ending, evidence.as_deref()) {
+        let reason = match (ending, inputs.as_deref()) {
             (Some(Ending::Aborted), _) => {
                 world.events().iter().filter(|it| it.agent == step.agent.id()).find_map(|it| match &it.kind {
                     EventKind::Brain(Signal::StateExited(state)) => {
                         Some(Reason::new(format!("it left the state {state}")))
                     }
                     EventKind::Brain(Signal::BehaviorEnded(name, _)) => {
-                        Some(Reason::new(format!("the behaviour {name} ended")))
+                        Some(Reason::new(format!("the behavior {name} ended")))
                     }
                     _ => None,
                 })
             }
             (_, Some(NodeInputs { test: Some(reading), .. })) => Some(causes::of_reading(reading, step.agent)),
-            (Some(Ending::Failed), Some(evidence)) => of_failure(node, evidence, step),
+            (Some(Ending::Failed), Some(inputs)) => why_task_failed(node, inputs, step),
             _ => None,
         };
-        let held = evidence.as_ref().and_then(|it| it.test.as_ref()).is_none_or(|reading| reading.holds);
+        let held = inputs.as_ref().and_then(|it| it.test.as_ref()).is_none_or(|reading| reading.holds);
         changes.push(Change { tick: world.clock().tick, node: origin.scope, ending, held, reason });
     }
 }
 
-fn of_failure(node: NodeRef, evidence: &NodeInputs, step: &Step) -> Option<Reason> {
-    let (agent, world) = (step.agent, step.agent.world);
+fn why_task_failed(node: NodeRef, inputs: &NodeInputs, step: &ReplayedStep) -> Option<Reason> {
+    let agent = step.agent;
+    let world = agent.world;
     let was_entered_now =
         step.traced.iter().any(|entry| matches!(entry, Traced::Node(other, None, _) if *other == node));
-    let mut events = world.events().iter().filter(|event| event.agent == agent.id());
-    let complaint = events.find_map(|event| {
-        matches!(event.kind, EventKind::ScriptError { .. } | EventKind::Warning(_)).then(|| world.line_of(event))?
-    });
-    if let Some((key, _)) = evidence.keys.iter().find(|(_, value)| value.is_none()) {
+    let events = world.events().iter().filter(|event| event.agent == agent.id());
+    let mut errors = events.filter(|event| matches!(event.kind, EventKind::ScriptError { .. } | EventKind::Warning(_)));
+    let error = errors.find_map(|event| world.line_of(event));
+    if let Some((key, _)) = inputs.keys.iter().find(|(_, value)| value.is_none()) {
         return Some(causes::of_unset(*key, agent));
     } else if let Some(nav) =
         step.nav_before.as_ref().filter(|nav| nav.status() == NavStatus::Failed && !was_entered_now)
     {
-        let stuck = || "It made no headway for several seconds, and gave up.".to_owned();
-        let cause = causes::of_way_to(nav.last_goal(), agent).unwrap_or_else(stuck);
+        let stuck = || "It made no progress for several seconds, and gave up.".to_owned();
+        let cause = causes::of_path_to(nav.last_goal(), agent).unwrap_or_else(stuck);
         return Some(Reason { clause: "it found no way to its goal".to_owned(), causes: vec![cause] });
-    } else if let Some(line) = complaint {
+    } else if let Some(line) = error {
         return Some(Reason::new(format!("it {}", line.to_string().trim_end_matches('.'))));
     }
-    Reason::all(evidence.keys.iter().map(|(key, value)| {
-        let mut causes = causes::behind(*key, agent);
-        if let Some(&Value::Vec3(goal)) = value.as_ref().filter(|_| agent.nav().is_some()) {
-            causes.extend(causes::of_way_to(goal, agent));
+    Reason::all(inputs.keys.iter().map(|(key, value)| {
+        let mut causes = causes::of_key(*key, agent);
+        if let Some(Value::Vec3(goal)) = *value
+            && agent.nav().is_some()
+        {
+            causes.extend(causes::of_path_to(goal, agent));
         }
         Reason { clause: format!("`{}` is {}", world.view.names.key_name(*key), shown(value.as_ref(), world)), causes }
     }))
 }
 
-/// One agent's run of the tree that holds the node in question.
-struct Case<'a> {
+/// One copy of the node that is asked about, in one agent's run of a tree.
+struct NodeInstance<'a> {
     inquiry: &'a Inquiry<'a>,
     logic: LogicId,
     tree: &'a TreeProgram<Sim>,
     running: Vec<u32>,
-    /// From the root to the node.
+    /// The nodes from the root down to the one that is asked about.
     path: Vec<u32>,
 }
 
 impl Inquiry<'_> {
-    pub(super) fn of_node(&self, file: &AssetPath, id: NodeId) -> Option<String> {
+    pub(super) fn explain_node(&self, file: &AssetPath, id: NodeId) -> Option<String> {
         let library = self.world().library();
-        let cases = self.agent.data.trees(library).flat_map(|(logic, tree, state)| {
+        let instances = self.agent.data.trees(library).flat_map(|(logic, tree, state)| {
             let copies =
                 tree.origins.iter().zip(0..).filter(|(origin, _)| origin.id == id && library.path(origin.tree) == file);
             copies.map(move |(_, index)| {
@@ -96,22 +98,27 @@ impl Inquiry<'_> {
                     tree.origins[node as usize].parent
                 }));
                 path.reverse();
-                Case { inquiry: self, logic, tree, running: tree.running_nodes(state), path }
+                NodeInstance { inquiry: self, logic, tree, running: tree.running_nodes(state), path }
             })
         });
-        // A subtree may be there several times, and the one that has got furthest says most.
+        // A subtree may be called several times. The copy that has gotten furthest explains the most.
         let active = Vec::from_iter(self.active_logic());
-        let case = cases.min_by_key(|case| {
-            (case.running.is_empty() && !active.contains(&case.logic), case.path.len() - case.depth_running())
+        let instance = instances.min_by_key(|instance| {
+            (
+                instance.running.is_empty() && !active.contains(&instance.logic),
+                instance.path.len() - instance.depth_running(),
+            )
         })?;
-        let label = case.label(case.node());
-        self.of_holder(case.logic, &label).or_else(|| {
-            Some(if case.running.contains(&case.node()) { case.of_running(&label) } else { case.of_idle(&label) })
-        })
+        let label = instance.label(instance.node());
+        if let Some(answer) = self.explain_inactive_parent(instance.logic, &label) {
+            return Some(answer);
+        }
+        let is_running = instance.running.contains(&instance.node());
+        Some(if is_running { instance.explain_running(&label) } else { instance.explain_idle(&label) })
     }
 }
 
-impl Case<'_> {
+impl NodeInstance<'_> {
     fn node(&self) -> u32 {
         self.path[self.path.len() - 1]
     }
@@ -121,10 +128,11 @@ impl Case<'_> {
     }
 
     fn label(&self, node: u32) -> String {
-        let (world, origin) = (self.inquiry.world(), &self.tree.origins[node as usize]);
+        let world = self.inquiry.world();
+        let origin = &self.tree.origins[node as usize];
         let label = Subject::Node(world.library().path(origin.tree).clone(), origin.id)
             .label(&world.assets, &world.logic.registry);
-        // What it aborts is of no interest here.
+        // Drop the part of the summary that says what the node aborts.
         let words = label.as_deref().unwrap_or(&origin.title).split(", aborts").next().unwrap_or_default();
         format!("“{}”", for_quoting(words))
     }
@@ -141,7 +149,8 @@ impl Case<'_> {
         changes.iter().rfind(|change| self.is(change, node) && change.ending.is_some())
     }
 
-    /// The Condition nodes that stand in the way down from a depth: gates above the node, and checks before it.
+    /// The Condition nodes that guard the node, from a depth of the path down: its ancestors, and their earlier
+    /// siblings in a Sequence.
     fn guards(&self, depth: usize) -> Vec<u32> {
         let before = self.path[depth..].windows(2).flat_map(|pair| {
             let earlier = self
@@ -153,7 +162,7 @@ impl Case<'_> {
         before.filter(|&node| self.tree.test(node).is_some()).collect()
     }
 
-    /// The first of those that does not hold now.
+    /// The first guard that does not hold now.
     fn blocker(&self, depth: usize) -> Option<Reason> {
         let Inquiry { agent, brain, .. } = self.inquiry;
         let key_of = |other, key| agent.world.entity(other)?.brain()?.blackboard.value(key).cloned();
@@ -164,87 +173,101 @@ impl Case<'_> {
         readings.find(|reading| !reading.holds).map(|reading| causes::of_reading(&reading, *agent))
     }
 
-    fn of_running(&self, label: &str) -> String {
-        let changes = self.inquiry.look_back(note_changes, |changes| self.last_entry(changes, self.node()).is_some());
+    fn explain_running(&self, label: &str) -> String {
+        let changes =
+            self.inquiry.look_back(collect_changes, |changes| self.last_entry(changes, self.node()).is_some());
         let entered = self.last_entry(&changes, self.node());
         let guards = self.guards(0).into_iter().chain(self.tree.test(self.node()).map(|_| self.node()));
         let held = Reason::all(guards.filter_map(|guard| changes[self.last_entry(&changes, guard)?].reason.clone()));
-        let passed_over = || {
+        let earlier_branch_failed = || {
             let pair = self
                 .path
                 .windows(2)
                 .rfind(|pair| self.tree.flow(pair[0]) == NodeFlow::Selector && pair[1] != pair[0] + 1)?;
             let earlier = self.tree.children(pair[0]).take_while(|&child| child != pair[1]).last()?;
-            let failure = self.of_failed(earlier, &changes[..entered?])?;
-            Some(Reason { clause: format!("the branch before it failed, for {}", failure.clause), ..failure })
+            let failure = self.why_failed(earlier, &changes[..entered?])?;
+            Some(Reason { clause: format!("the branch before it failed, because {}", failure.clause), ..failure })
         };
         let reason =
-            held.or_else(passed_over).unwrap_or(Reason::new("its turn came, and no condition stands in its way"));
-        let mut reason = self.inquiry.as_of(entered.map_or(u64::MAX, |place| changes[place].tick), reason);
+            held.or_else(earlier_branch_failed).unwrap_or(Reason::new("its turn came, and no condition blocks it"));
+        let mut reason = self.inquiry.as_of(entered.map_or(u64::MAX, |index| changes[index].tick), reason);
         let goal = self.inquiry.agent.nav().filter(|nav| nav.is_path_partial()).and_then(|nav| nav.destination());
-        reason.causes.extend(goal.and_then(|goal| causes::of_way_to(goal, self.inquiry.agent)));
-        reason.after(&entered.map_or(format!("{label} is running"), |place| {
-            format!("{label} has run since {}", self.inquiry.time(changes[place].tick))
+        reason.causes.extend(goal.and_then(|goal| causes::of_path_to(goal, self.inquiry.agent)));
+        reason.after(&entered.map_or(format!("{label} is running"), |index| {
+            format!("{label} has run since {}", self.inquiry.time(changes[index].tick))
         }))
     }
 
-    fn of_idle(&self, label: &str) -> String {
+    fn explain_idle(&self, label: &str) -> String {
         let depth = self.depth_running();
-        let (branch, parent) = (self.path[depth], depth.checked_sub(1).map(|depth| self.path[depth]));
+        let branch = self.path[depth];
+        let parent = depth.checked_sub(1).map(|depth| self.path[depth]);
         let last_of = |changes: &[Change], node: Option<u32>| self.last_entry(changes, node?);
-        let changes = self
-            .inquiry
-            .look_back(note_changes, |changes| last_of(changes, Some(branch)).or(last_of(changes, parent)).is_some());
+        let changes = self.inquiry.look_back(collect_changes, |changes| {
+            last_of(changes, Some(branch)).or(last_of(changes, parent)).is_some()
+        });
+        // The changes since the branch last started, unless its parent has started again since.
         let visit = last_of(&changes, Some(branch))
-            .filter(|&place| Some(place) > last_of(&changes, parent))
-            .map(|place| &changes[place..]);
-        let (blocker, headline) = (self.blocker(depth), format!("{label} did not start"));
-        if let Some((visit, end)) = visit.and_then(|visit| Some((visit, self.last_end(visit, self.node())?))) {
-            let time = self.inquiry.time(end.tick);
-            let (headline, reason) = match end.ending {
-                Some(Ending::Failed) => (format!("{label} failed at {time}"), self.of_failed(self.node(), visit)),
-                Some(Ending::Aborted) => (format!("{label} was aborted at {time}"), Some(self.of_abort(end, visit))),
-                _ => (format!("{label} succeeded at {time}"), end.reason.clone()),
-            };
-            let reason = reason.map(|reason| self.inquiry.as_of(end.tick, reason));
-            // Causes of two times side by side would read as if they disagreed.
-            let has_causes = reason.as_ref().is_some_and(|reason| !reason.causes.is_empty());
-            let blocker = blocker.map(|blocker| if has_causes { Reason::new(blocker.clause) } else { blocker });
-            let now = blocker.map(|blocker| blocker.after(" It cannot start now")).unwrap_or_default();
-            return reason.map_or(format!("{headline}."), |reason| reason.after(&headline)) + now.as_str();
+            .filter(|&index| Some(index) > last_of(&changes, parent))
+            .map(|index| &changes[index..]);
+        let blocker = self.blocker(depth);
+        if let Some(visit) = visit
+            && let Some(end) = self.last_end(visit, self.node())
+        {
+            return self.explain_ended(label, end, visit, blocker);
         }
-        match (blocker, visit) {
-            (Some(blocker), _) => blocker.after(&headline),
-            (None, Some(visit)) => {
-                let tried =
-                    self.path[depth..].iter().take_while(|&&node| self.last_entry(visit, node).is_some()).last();
-                let mut reason = self.of_passing_by(*tried.unwrap_or(&branch), visit);
-                let has_failed = |guard| self.last_entry(visit, guard).is_some_and(|place| !visit[place].held);
-                let is_unheeded = |&parent: &u32| {
-                    self.tree.flow(parent) == NodeFlow::Selector && !self.tree.can_take_over(parent, branch)
-                };
-                if let Some(parent) =
-                    parent.filter(is_unheeded).filter(|_| self.guards(depth).into_iter().any(has_failed))
-                {
-                    reason.causes.push(format!(
-                        "Its conditions hold now, but none of them aborts later branches, so it waits for {} to end.",
-                        self.running_under(parent)
-                    ));
-                }
-                reason.after(&format!("{headline} when its branch was tried at {}", self.inquiry.time(visit[0].tick)))
+
+        let headline = format!("{label} did not start");
+        if let Some(blocker) = blocker {
+            return blocker.after(&headline);
+        }
+        let Some(visit) = visit else { return self.why_branch_not_tried(parent).after(&headline) };
+        let tried = self.path[depth..].iter().take_while(|&&node| self.last_entry(visit, node).is_some()).last();
+        let mut reason = self.why_child_not_reached(*tried.unwrap_or(&branch), visit);
+        let has_failed = |guard| self.last_entry(visit, guard).is_some_and(|index| !visit[index].held);
+        if let Some(parent) = parent
+            && self.tree.flow(parent) == NodeFlow::Selector
+            && !self.tree.can_take_over(parent, branch)
+            && self.guards(depth).into_iter().any(has_failed)
+        {
+            reason.causes.push(format!(
+                "Its conditions hold now, but none of them aborts later branches, so it waits for {} to end.",
+                self.running_under(parent)
+            ));
+        }
+        reason.after(&format!("{headline} when its branch was tried at {}", self.inquiry.time(visit[0].tick)))
+    }
+
+    /// For a node that ran during the last `visit` to its branch. `blocker` keeps it from starting again.
+    fn explain_ended(&self, label: &str, end: &Change, visit: &[Change], blocker: Option<Reason>) -> String {
+        let time = self.inquiry.time(end.tick);
+        let (headline, reason) = match end.ending {
+            Some(Ending::Failed) => (format!("{label} failed at {time}"), self.why_failed(self.node(), visit)),
+            Some(Ending::Aborted) => (format!("{label} was aborted at {time}"), Some(self.why_aborted(end, visit))),
+            _ => (format!("{label} succeeded at {time}"), end.reason.clone()),
+        };
+        let reason = reason.map(|reason| self.inquiry.as_of(end.tick, reason));
+        let has_causes = reason.as_ref().is_some_and(|reason| !reason.causes.is_empty());
+        let mut answer = reason.map_or(format!("{headline}."), |reason| reason.after(&headline));
+        if let Some(mut blocker) = blocker {
+            // Causes from two different times would seem to contradict each other.
+            if has_causes {
+                blocker.causes.clear();
             }
-            (None, None) => Reason::new(
-                match parent.map(|parent| (self.tree.flow(parent), self.running_under(parent), self.label(parent))) {
-                    Some((NodeFlow::Sequence, other, _)) => {
-                        format!("it waits for {other}, which comes before it and is still running")
-                    }
-                    Some((NodeFlow::Selector, other, _)) => format!("an earlier branch of the Selector runs {other}"),
-                    Some((_, other, parent)) => format!("{parent} runs {other} in its place"),
-                    None => "its tree has not run yet".to_owned(),
-                },
-            )
-            .after(&headline),
+            answer.push_str(&blocker.after(" It cannot start now"));
         }
+        answer
+    }
+
+    /// `parent` is the innermost ancestor of the node that is running.
+    fn why_branch_not_tried(&self, parent: Option<u32>) -> Reason {
+        let Some(parent) = parent else { return Reason::new("its tree has not run yet") };
+        let other = self.running_under(parent);
+        Reason::new(match self.tree.flow(parent) {
+            NodeFlow::Sequence => format!("it waits for {other}, which comes before it and is still running"),
+            NodeFlow::Selector => format!("an earlier branch of the Selector runs {other}"),
+            _ => format!("{} runs {other} in its place", self.label(parent)),
+        })
     }
 
     /// The label of the innermost node that runs under another.
@@ -253,7 +276,7 @@ impl Case<'_> {
         self.label(std::iter::successors(Some(node), inner).last().unwrap_or(node))
     }
 
-    /// The child that ended last, and how.
+    /// The child that ended last, and its result.
     fn last_child(&self, node: u32, changes: &[Change]) -> Option<(u32, Ending)> {
         let since_entry = changes[self.last_entry(changes, node).unwrap_or(0)..].iter().rev();
         since_entry
@@ -263,8 +286,8 @@ impl Case<'_> {
             .next()
     }
 
-    /// Why a node that was entered never came to its child on the path.
-    fn of_passing_by(&self, node: u32, visit: &[Change]) -> Reason {
+    /// Why a node that started never reached its child on the path.
+    fn why_child_not_reached(&self, node: u32, visit: &[Change]) -> Reason {
         match (self.tree.flow(node), self.last_child(node, visit)) {
             (_, Some((child, Ending::Aborted))) => Reason::new(format!("{} was aborted first", self.label(child))),
             (NodeFlow::Selector, Some((child, Ending::Succeeded))) => {
@@ -273,34 +296,35 @@ impl Case<'_> {
             (NodeFlow::Other, Some((child, _))) => {
                 Reason::new(format!("{} picked {}", self.label(node), self.label(child)))
             }
-            _ => self.of_failed(node, visit).unwrap_or(Reason::new(format!("{} ended first", self.label(node)))),
+            _ => self.why_failed(node, visit).unwrap_or(Reason::new(format!("{} ended first", self.label(node)))),
         }
     }
 
-    /// Follows a failure down to the node that began it.
-    fn of_failed(&self, node: u32, changes: &[Change]) -> Option<Reason> {
-        let (own, label) = (self.last_end(changes, node)?.reason.clone(), self.label(node));
+    /// Follows a failure down to the node that caused it.
+    fn why_failed(&self, node: u32, changes: &[Change]) -> Option<Reason> {
+        let own = self.last_end(changes, node)?.reason.clone();
+        let label = self.label(node);
         match (self.tree.flow(node), self.last_child(node, changes)) {
-            (_, Some((child, Ending::Failed))) => self.of_failed(child, changes),
+            (_, Some((child, Ending::Failed))) => self.why_failed(child, changes),
             (NodeFlow::Other, Some((child, Ending::Succeeded))) => {
                 let held = self
                     .last_end(changes, child)?
                     .reason
                     .clone()
                     .unwrap_or(Reason::new(format!("{} succeeded", self.label(child))));
-                Some(Reason { clause: format!("{}, which {label} makes a failure", held.clause), ..held })
+                Some(Reason { clause: format!("{}, which {label} turns into a failure", held.clause), ..held })
             }
-            (NodeFlow::Other, Some((_, Ending::Aborted))) => Some(Reason::new(format!("{label} cut its child short"))),
+            (NodeFlow::Other, Some((_, Ending::Aborted))) => Some(Reason::new(format!("{label} aborted its child"))),
             (NodeFlow::Other, None) => Some(Reason::new(format!("{label} did not let its child run"))),
             _ if self.tree.test(node).is_some() || node == self.node() => own,
             _ => Some(own.map_or(Reason::new(format!("{label} failed")), |own| Reason {
-                clause: format!("{label} failed, for {}", own.clause),
+                clause: format!("{label} failed, because {}", own.clause),
                 ..own
             })),
         }
     }
 
-    fn of_abort(&self, end: &Change, visit: &[Change]) -> Reason {
+    fn why_aborted(&self, end: &Change, visit: &[Change]) -> Reason {
         let mut after =
             visit.iter().skip_while(|change| !std::ptr::eq(*change, end)).filter(|change| change.tick == end.tick);
         let ancestor = |change: &Change| self.path.iter().copied().find(|&node| self.is(change, node));
@@ -308,10 +332,10 @@ impl Case<'_> {
         end.reason.clone().unwrap_or_else(|| {
             match (next.and_then(ancestor), after.find_map(|change| change.reason.clone())) {
                 (Some(above), _) => {
-                    self.of_failed(above, visit).unwrap_or(Reason::new(format!("{} ended", self.label(above))))
+                    self.why_failed(above, visit).unwrap_or(Reason::new(format!("{} ended", self.label(above))))
                 }
                 (None, Some(held)) => {
-                    Reason { clause: format!("another branch took over, for {}", held.clause), ..held }
+                    Reason { clause: format!("another branch took over, because {}", held.clause), ..held }
                 }
                 (None, None) if next.is_some() => Reason::new("another branch took over"),
                 (None, None) => Reason::new("its tree was stopped"),

@@ -40,7 +40,7 @@ impl DebugLogic for Behavior {
 
     fn explain(subject: &Subject, inquiry: &Inquiry) -> Option<String> {
         let Subject::Behavior(file) = subject else { return None };
-        inquiry.of_behavior(file)
+        inquiry.explain_behavior(file)
     }
 }
 

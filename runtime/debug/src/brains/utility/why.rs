@@ -1,39 +1,41 @@
-//! Why a utility behaviour runs or does not. Its last scores say all, so nothing is run again.
+//! Why a utility behavior runs or does not. The last scores explain it, so nothing is replayed.
 
 use prowl_core::brains::utility::{Archetype, ArchetypeProgram, ArchetypeState, Consideration};
 use prowl_core::logic::{Arg, AssetPath, Key};
 use prowl_core::sim::Sim;
 
 use crate::brains::inquiry::Inquiry;
-use crate::reasons::words::{BOUNDLESS, for_quoting, number};
+use crate::reasons::words::{NEAR_INFINITY, for_quoting, number};
 use crate::reasons::{Reason, causes};
 
 impl Inquiry<'_> {
-    pub(super) fn of_behavior(&self, file: &AssetPath) -> Option<String> {
-        let (library, active) = (self.world().library(), Vec::from_iter(self.active_logic()));
+    pub(super) fn explain_behavior(&self, file: &AssetPath) -> Option<String> {
+        let library = self.world().library();
+        let active = Vec::from_iter(self.active_logic());
         let archetypes = self.brain.runs_of::<Archetype, _>(library);
-        let lists = archetypes
+        let listing = archetypes
             .filter_map(|(logic, archetype, state)| Some((logic, archetype, state, archetype.place_of(file)?)));
-        let (logic, archetype, state, place) = lists.min_by_key(|(logic, ..)| !active.contains(logic))?;
-        let (name, own) = (&archetype.behaviors[place].0.name, &state.behaviors[place]);
-        self.of_holder(logic, name).or_else(|| {
-            Some(match own.activated_at.filter(|_| state.running == Some(place)) {
-                Some(since) => self
-                    .of_winner(archetype, state, place)
-                    .after(&format!("{name} has run since {}", self.time(since + 1))),
-                None => self.of_loser(archetype, state, place).after(&format!("{name} is not running")),
-            })
+        let (logic, archetype, state, index) = listing.min_by_key(|(logic, ..)| !active.contains(logic))?;
+        let name = &archetype.behaviors[index].0.name;
+        if let Some(answer) = self.explain_inactive_parent(logic, name) {
+            return Some(answer);
+        }
+        Some(match state.behaviors[index].activated_at {
+            Some(since) if state.running == Some(index) => self
+                .why_running(archetype, state, index)
+                .after(&format!("{name} has run since {}", self.time(since + 1))),
+            _ => self.why_not_running(archetype, state, index).after(&format!("{name} is not running")),
         })
     }
 
     /// "“Value of hunger” is 0.3, which gives 0".
-    fn of_consideration(&self, consideration: &Consideration, raw: f32) -> Reason {
+    fn describe_consideration(&self, consideration: &Consideration, raw: f32) -> Reason {
         let declaration = self.world().logic.registry.declaration(&consideration.input.kind);
         let label = declaration.map_or(consideration.input.kind.clone(), |it| it.summarize(&consideration.input));
         let unit = declaration.map_or("", |it| &it.measure.0);
         let label = for_quoting(&label);
         let raw_text = match unit {
-            _ if raw >= BOUNDLESS => "as great as can be, for there is none".to_owned(),
+            _ if raw >= NEAR_INFINITY => "infinite, because there is none".to_owned(),
             "" | "°" => format!("{}{unit}", number(raw)),
             _ => format!("{} {unit}", number(raw)),
         };
@@ -43,62 +45,64 @@ impl Inquiry<'_> {
             .values()
             .filter_map(|arg| if let Arg::Key(key) = arg { self.world().view.names.find_key(key) } else { None });
         let clause = format!("“{label}” is {raw_text}, which gives {}", number(consideration.output(raw)));
-        Reason { clause, causes: keys.flat_map(|key| causes::behind(key, self.agent)).collect() }
+        Reason { clause, causes: keys.flat_map(|key| causes::of_key(key, self.agent)).collect() }
     }
 
     fn inputs<'s>(
         archetype: &'s ArchetypeProgram<Sim>,
         state: &'s ArchetypeState,
-        place: usize,
+        index: usize,
     ) -> impl Iterator<Item = (&'s Consideration, f32)> {
-        archetype.behaviors[place].0.definition.considerations.iter().zip(state.behaviors[place].inputs.iter().copied())
+        archetype.behaviors[index].0.definition.considerations.iter().zip(state.behaviors[index].inputs.iter().copied())
     }
 
-    fn of_winner(&self, archetype: &ArchetypeProgram<Sim>, state: &ArchetypeState, place: usize) -> Reason {
-        let (definition, utility) = (&archetype.behaviors[place].0.definition, state.behaviors[place].utility);
+    fn why_running(&self, archetype: &ArchetypeProgram<Sim>, state: &ArchetypeState, index: usize) -> Reason {
+        let definition = &archetype.behaviors[index].0.definition;
+        let utility = state.behaviors[index].utility;
         let rank = |other: usize| (archetype.behaviors[other].0.definition.category, state.behaviors[other].utility);
         let rivals = (0..state.behaviors.len())
-            .filter(|&other| other != place && rank(other).1 > 0.0 && !state.behaviors[other].cooling_down);
+            .filter(|&other| other != index && rank(other).1 > 0.0 && !state.behaviors[other].cooling_down);
         let rival = rivals.reduce(|best, other| if rank(other) > rank(best) { other } else { best });
-        let standing = match rival.map(|rival| (&archetype.behaviors[rival].0.name, rank(rival))) {
+        let comparison = match rival.map(|rival| (&archetype.behaviors[rival].0.name, rank(rival))) {
             _ if state.is_forced => "and was forced".to_owned(),
             None => "and nothing else can run".to_owned(),
             Some((name, (category, _))) if category < definition.category => format!("and {name} is only {category}"),
-            Some((name, other)) if other <= rank(place) => format!("against {} for {name}", number(other.1)),
+            Some((name, other)) if other <= rank(index) => format!("against {} for {name}", number(other.1)),
             Some((name, other)) => format!(
-                "and holds on against {} for {name}, for {}",
+                "and keeps running against {} for {name}, because {}",
                 number(other.1),
-                self.what_holds(archetype, state, place)
+                self.why_not_replaced(archetype, state, index)
             ),
         };
-        let inputs = Self::inputs(archetype, state, place).map(|(it, raw)| self.of_consideration(it, raw).clause + ".");
+        let inputs =
+            Self::inputs(archetype, state, index).map(|(it, raw)| self.describe_consideration(it, raw).clause + ".");
         Reason {
-            clause: format!("it scores {} in {}, {standing}", number(utility), definition.category),
+            clause: format!("it scores {} in {}, {comparison}", number(utility), definition.category),
             causes: inputs.collect(),
         }
     }
 
-    /// What keeps a running behaviour in spite of a better one.
-    fn what_holds(&self, archetype: &ArchetypeProgram<Sim>, state: &ArchetypeState, running: usize) -> String {
+    /// What keeps a behavior running although another has a better score.
+    fn why_not_replaced(&self, archetype: &ArchetypeProgram<Sim>, state: &ArchetypeState, running: usize) -> String {
         let behavior = &archetype.behaviors[running].0;
-        match () {
-            () if state.is_forced => format!("{} was forced", behavior.name),
-            () if self.brain.blackboard.get_or(Key::BEHAVIOR_LOCK, false) => {
-                format!("{} has set `behavior_lock`", behavior.name)
-            }
-            () if self.brain.thought().uninterruptible_count > 0 => {
-                format!("{} runs an Uninterruptible node", behavior.name)
-            }
-            () => format!("{} has a commit of {}", behavior.name, number(behavior.definition.commit)),
+        if state.is_forced {
+            format!("{} was forced", behavior.name)
+        } else if self.brain.blackboard.get_or(Key::BEHAVIOR_LOCK, false) {
+            format!("{} has set `behavior_lock`", behavior.name)
+        } else if self.brain.thought().uninterruptible_count > 0 {
+            format!("{} runs an Uninterruptible node", behavior.name)
+        } else {
+            format!("{} has a commit of {}", behavior.name, number(behavior.definition.commit))
         }
     }
 
-    fn of_loser(&self, archetype: &ArchetypeProgram<Sim>, state: &ArchetypeState, place: usize) -> Reason {
-        let ((behavior, scale), own) = (&archetype.behaviors[place], &state.behaviors[place]);
+    fn why_not_running(&self, archetype: &ArchetypeProgram<Sim>, state: &ArchetypeState, index: usize) -> Reason {
+        let (behavior, scale) = &archetype.behaviors[index];
+        let own = &state.behaviors[index];
         let definition = &behavior.definition;
         let vetoes =
-            Self::inputs(archetype, state, place).filter(|(it, raw)| it.output(*raw) == 0.0).map(|(it, raw)| {
-                let mut reason = self.of_consideration(it, raw);
+            Self::inputs(archetype, state, index).filter(|(it, raw)| it.output(*raw) == 0.0).map(|(it, raw)| {
+                let mut reason = self.describe_consideration(it, raw);
                 let curve = if it.curve.is_some() { " and a curve" } else { "" };
                 let label = reason.clause.split_inclusive('”').next().unwrap_or_default();
                 let range = format!("{label} has a range of {} to {}{curve}.", number(it.min), number(it.max));
@@ -118,7 +122,9 @@ impl Inquiry<'_> {
                 number(definition.weight),
                 number(*scale)
             ));
-        } else if let Some(ended) = own.deactivated_at.filter(|_| own.cooling_down) {
+        } else if own.cooling_down
+            && let Some(ended) = own.deactivated_at
+        {
             let ago = number(self.world().clock().seconds_since(ended + 1));
             return Reason::new(format!("it ended {ago} s ago, and its cooldown is {} s", number(definition.cooldown)));
         }
@@ -126,31 +132,26 @@ impl Inquiry<'_> {
         let Some(running) = state.running else {
             return Reason::new(format!("it scores {score}, and the choice waits for the next think"));
         };
-        let (winner, utility) = (&archetype.behaviors[running].0, state.behaviors[running].utility);
-        let (name, category) = (&winner.name, winner.definition.category);
-        let weakest = Self::inputs(archetype, state, place).min_by(|a, b| a.0.output(a.1).total_cmp(&b.0.output(b.1)));
-        let weakest =
-            weakest.map(|(it, raw)| format!("Its weakest consideration: {}.", self.of_consideration(it, raw).clause));
-        let (clause, cause) = if category > definition.category {
-            (
-                format!(
-                    "it scores {score} in {}, and {name} runs in the higher category {category}",
-                    definition.category
-                ),
-                None,
-            )
-        } else if category == definition.category && utility >= own.utility {
-            (format!("it scores {score}, against {} for {name}", number(utility)), weakest)
-        } else {
-            (
-                format!(
-                    "it scores {score} against {} for {name}, but {}",
-                    number(utility),
-                    self.what_holds(archetype, state, running)
-                ),
-                None,
-            )
-        };
-        Reason { clause, causes: Vec::from_iter(cause) }
+        let winner = &archetype.behaviors[running].0;
+        let name = &winner.name;
+        let category = winner.definition.category;
+        let utility = state.behaviors[running].utility;
+        if category > definition.category {
+            return Reason::new(format!(
+                "it scores {score} in {}, and {name} runs in the higher category {category}",
+                definition.category
+            ));
+        }
+        if category < definition.category || utility < own.utility {
+            let kept_by = self.why_not_replaced(archetype, state, running);
+            return Reason::new(format!("it scores {score} against {} for {name}, but {kept_by}", number(utility)));
+        }
+        let mut reason = Reason::new(format!("it scores {score}, against {} for {name}", number(utility)));
+        let weakest = Self::inputs(archetype, state, index).min_by(|a, b| a.0.output(a.1).total_cmp(&b.0.output(b.1)));
+        if let Some((consideration, raw)) = weakest {
+            let description = self.describe_consideration(consideration, raw).clause;
+            reason.causes.push(format!("Its weakest consideration: {description}."));
+        }
+        reason
     }
 }
