@@ -137,7 +137,7 @@ fn news(play: &Play, palette: &Palette) -> (String, Color32) {
     match (play.hit.as_ref().filter(|(tick, _)| *tick == now), &timeline.what_if, &play.bookmark) {
         (Some((_, hit)), ..) => (format!("{} {}", icon::HAND_PALM, with_quotes(&hit.message)), palette.bad),
         (_, Some(what_if), _) => {
-            let outcome = match &what_if.parted {
+            let outcome = match &what_if.first_difference {
                 Some((tick, name)) => format!("The runs part at {:.2} s, with {name}.", time(*tick)),
                 None => "No difference so far.".to_owned(),
             };
@@ -330,7 +330,7 @@ fn flags(painter: &Painter, area: Rect, scale: &Scale, play: &Play, palette: &Pa
             2,
             palette.keyword.gamma_multiply(0.22),
         );
-        what_if.parted.iter().for_each(|(tick, _)| flag(*tick, 2.0, palette.keyword));
+        what_if.first_difference.iter().for_each(|(tick, _)| flag(*tick, 2.0, palette.keyword));
     } else if let Some(bookmark) = &play.bookmark {
         flag(bookmark.tick, 3.0, palette.bad);
     }

@@ -228,7 +228,7 @@ impl Bake {
             let started = Instant::now();
             (NavMesh::bake_with_progress(geometry, settings, progress), started.elapsed().as_secs_f64() * 1e3)
         });
-        let mesh = mesh.map_err(|error| Level::bake_fault(input, profile, &error))?;
+        let mesh = mesh.map_err(|error| Level::bake_error(input, profile, &error))?;
 
         if let Some(file) = &file {
             let bytes = if is_obj { mesh.surface().to_obj().into_bytes() } else { mesh.to_bytes().unwrap_or_default() };

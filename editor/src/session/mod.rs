@@ -239,7 +239,7 @@ impl Session {
 
     /// The entities that the level starts with, each with all that its prefab and its archetype give it.
     pub fn resolved_entities(&self) -> impl Iterator<Item = Cow<'_, Entity>> {
-        self.entities().iter().map(|entity| self.docs.assets().equipped(entity))
+        self.entities().iter().map(|entity| self.docs.assets().resolve_with_archetype(entity))
     }
 
     /// The entity whose logic is most worth showing, with that logic: the first that is not the player, if any is not.

@@ -84,7 +84,7 @@ impl Session {
     /// Selects something. An agent also becomes the one that panels show live.
     pub fn select(&mut self, selection: Selection) {
         if let Some(entity) = selection.entity().and_then(|index| self.entities().get(index))
-            && Part::of(&self.docs.assets().equipped(entity)).is_none()
+            && Part::of(&self.docs.assets().resolve_with_archetype(entity)).is_none()
         {
             self.agent = Some(entity.name.clone());
         }

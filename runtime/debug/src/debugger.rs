@@ -89,11 +89,11 @@ impl Debugger {
         }
         let tick = world.clock().tick;
         if let Some((ghost, what_if)) = &mut self.ghost
-            && what_if.parted.is_none()
+            && what_if.first_difference.is_none()
             && tick > what_if.since
             && let Some(name) = first_to_differ(world, &ghost.world)
         {
-            what_if.parted = Some((tick, name));
+            what_if.first_difference = Some((tick, name));
         }
         Breakpoint::first_hit(&self.breakpoints, &before, world)
     }
@@ -132,7 +132,7 @@ impl Debugger {
         if self.run.is_in_past() {
             let mut ghost = self.run.clone();
             ghost.world.watch(&[]);
-            self.ghost = Some((ghost, WhatIf { since: self.run.tick(), parted: None }));
+            self.ghost = Some((ghost, WhatIf { since: self.run.tick(), first_difference: None }));
             self.run.branch();
             self.timeline = TimelineBuilder::default();
         }

@@ -11,7 +11,7 @@ use prowl_nav::NavEvent;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::symptoms::{Failing, Flapping, Progress, REMINDER, RESTLESS_CHOICE, RESTLESS_TASK};
+use super::symptoms::{CHOICE_OSCILLATION, Failing, Flapping, Progress, REMINDER, TASK_OSCILLATION};
 
 /// Seconds between the samples of scores and of tension.
 pub(super) const SAMPLE_STEP: f32 = 0.25;
@@ -165,8 +165,8 @@ impl Entry<'_> {
     fn change(&mut self, lane: Lane) {
         let name = lane_text(self.agent, lane);
         let (choice, limit) = match self.page.task {
-            Some((tree, node)) if lane == Lane::Task => (u64::from(tree.0) << 32 | u64::from(node), &RESTLESS_TASK),
-            _ => (xxhash_rust::xxh3::xxh3_64(name.as_bytes()), &RESTLESS_CHOICE),
+            Some((tree, node)) if lane == Lane::Task => (u64::from(tree.0) << 32 | u64::from(node), &TASK_OSCILLATION),
+            _ => (xxhash_rust::xxh3::xxh3_64(name.as_bytes()), &CHOICE_OSCILLATION),
         };
         if let Some(symptom) = self.page.flapping[lane as usize].note(choice, &name, limit, self.clock) {
             self.flag(|| symptom);

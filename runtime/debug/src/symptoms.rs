@@ -21,9 +21,9 @@ pub(super) struct OscillationThreshold {
     max_seconds: f32,
 }
 
-pub(super) const RESTLESS_CHOICE: OscillationThreshold = OscillationThreshold { changes: 5, max_seconds: 0.75 };
+pub(super) const CHOICE_OSCILLATION: OscillationThreshold = OscillationThreshold { changes: 5, max_seconds: 0.75 };
 /// It is normal for a tree to alternate between two short tasks, so this threshold is harder to reach.
-pub(super) const RESTLESS_TASK: OscillationThreshold = OscillationThreshold { changes: 8, max_seconds: 0.25 };
+pub(super) const TASK_OSCILLATION: OscillationThreshold = OscillationThreshold { changes: 8, max_seconds: 0.25 };
 
 #[derive(Clone, Default)]
 pub(super) struct Flapping {

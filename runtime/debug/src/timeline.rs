@@ -50,7 +50,7 @@ pub struct WhatIf {
     /// The tick that it was made at.
     pub since: u64,
     /// The first tick on which an entity's pose or events differ from the old run, and that entity's name.
-    pub parted: Option<(u64, Arc<str>)>,
+    pub first_difference: Option<(u64, Arc<str>)>,
 }
 
 /// Updates a timeline as its recording grows.

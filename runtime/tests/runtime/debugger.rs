@@ -109,7 +109,7 @@ fn a_longer_search_parts_from_the_old_run_when_that_gave_up_and_keeps_its_inputs
     run(&mut debugger, gave_up - lost + 400);
     let frame = debugger.frame();
     let what_if = frame.timeline.what_if.unwrap();
-    assert_eq!((what_if.since, what_if.parted.unwrap().0), (lost, gave_up));
+    assert_eq!((what_if.since, what_if.first_difference.unwrap().0), (lost, gave_up));
     assert_eq!(
         (frame.agents[0].tracker, frame.ghosts[0].tracker),
         (Some(TrackerState::Searching), Some(TrackerState::GaveUp))

@@ -76,12 +76,12 @@ fn what_is_left_of_an_entity_gives_it_back_over_the_same_prefab_also_after_a_sav
     };
     for _ in 0..2000 {
         let (base, wanted) = (any(), any());
-        let level = Asset::Level(Level { entities: vec![wanted.less(&base)], ..Level::default() });
+        let level = Asset::Level(Level { entities: vec![wanted.without_inherited(&base)], ..Level::default() });
         let Ok(Asset::Level(loaded)) = Asset::parse(&AssetPath::new("a.level.ron"), &level.to_ron().unwrap()) else {
             panic!()
         };
         assert_eq!(Entity { resets: Default::default(), ..loaded.entities[0].over(&base) }, wanted, "over {base:?}");
-        assert!(base.less(&base).overrides().is_empty());
+        assert!(base.without_inherited(&base).overrides().is_empty());
     }
 }
 

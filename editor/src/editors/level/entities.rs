@@ -21,7 +21,7 @@ pub fn assign_to_entity(session: &mut Session, index: usize, asset: &AssetPath) 
         whole.brain.get_or_insert_with(Controller::default).logic = Some(asset.clone());
     }
     let base = own.prefab.as_ref().and_then(|prefab| assets.resolve_prefab(prefab));
-    let entity = base.map_or(whole.clone(), |base| whole.less(&base));
+    let entity = base.map_or(whole.clone(), |base| whole.without_inherited(&base));
     let part = if is_script { "script" } else { "brain" };
     session.tell(format!("The {part} of {} is now {}.", entity.name, asset.name()));
     session.edit_level(&format!("Assign {part}"), |level| level.entities[index] = entity);

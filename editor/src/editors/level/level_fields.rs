@@ -29,7 +29,7 @@ pub fn entity(
     keys: &Keys,
 ) {
     let name = level.entities[index].name.clone();
-    let whole = session.docs.assets().equipped(&level.entities[index]).into_owned();
+    let whole = session.docs.assets().resolve_with_archetype(&level.entities[index]).into_owned();
     title(form.ui, entity_icon(Part::of(&whole), whole.player), &name);
     let is_taken = |typed: &str| level.entities.iter().any(|other| other.name == typed);
     if let Some(new) = form.name("What labels and the log call it. No two can be the same.", &name, is_taken) {

@@ -87,7 +87,10 @@ impl<'a> Choices<'a> {
 
     fn first(&self, is_it: impl Fn(&prowl_core::project::Entity) -> bool) -> String {
         let entities = self.level.map_or(&[][..], |level| &level.entities);
-        let found = entities.iter().find(|it| is_it(&self.session.docs.assets().equipped(it))).or(entities.first());
+        let found = entities
+            .iter()
+            .find(|it| is_it(&self.session.docs.assets().resolve_with_archetype(it)))
+            .or(entities.first());
         found.map(|entity| entity.name.clone()).unwrap_or_default()
     }
 

@@ -46,7 +46,7 @@ pub fn over_prefab(
 
     let mut whole = own.over(&base);
     fields(form, &mut whole, ui_state);
-    *own = whole.less(&base);
+    *own = whole.without_inherited(&base);
     if reverts {
         let Entity { name, prefab, position, yaw, quiet, .. } = own.clone();
         *own = Entity { name, prefab, position, yaw, quiet, ..Entity::default() };

@@ -177,7 +177,7 @@ impl Worker {
         let took = started.elapsed();
         self.was_cancelled |= matches!(result, Err(BakeError::Cancelled));
         let failure = result.as_ref().err().filter(|error| !matches!(error, BakeError::Cancelled));
-        self.failures.extend(failure.map(|error| Level::bake_fault(&job.path, bake.profile, error)));
+        self.failures.extend(failure.map(|error| Level::bake_error(&job.path, bake.profile, error)));
         let mesh = result.ok()?;
         if let Some(disk) = job.storage.disk_path(&bake.file()).filter(|_| job.goal.saves())
             && let Err(error) = save_navmesh(&disk, &mesh.to_bytes()?, &job.storage, job.goal)

@@ -113,7 +113,7 @@ impl Brain {
     }
 
     /// Whether the brain has a state or a utility behavior of this name.
-    pub(crate) fn knows<H: Host>(&self, library: &Library<H>, name: &str) -> bool {
+    pub(crate) fn can_force<H: Host>(&self, library: &Library<H>, name: &str) -> bool {
         self.runs.iter().filter_map(|run| library.program(run.logic)).any(|program| program.can_force(name))
     }
 

@@ -50,7 +50,7 @@ impl<H: Host> DynamicSubtree<H> {
             self.abort(cx);
             return None;
         };
-        self.library.tree(self.logic)?.abort_unmatched(&mut self.state, edited, cx);
+        self.library.tree(self.logic)?.abort_removed(&mut self.state, edited, cx);
         Self::restore(library, &self.save()?)
     }
 

@@ -20,11 +20,11 @@ impl Brain {
     /// Starts or stops tracing each node that starts or ends.
     #[doc(hidden)]
     pub fn watch(&mut self, on: bool) {
-        self.scrutinize(on.then(TraceOptions::default));
+        self.set_trace_options(on.then(TraceOptions::default));
     }
 
     /// `None` stops tracing.
-    pub(crate) fn scrutinize(&mut self, options: Option<TraceOptions>) {
+    pub(crate) fn set_trace_options(&mut self, options: Option<TraceOptions>) {
         match options {
             Some(options) => self.thought.trace.get_or_insert_default().scrutiny = options,
             None => self.thought.trace = None,

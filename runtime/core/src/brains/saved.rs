@@ -1,4 +1,4 @@
-//! A brain's state with no number in it that depends on how logic was compiled. Snapshots and reloads both go through it.
+//! A brain's state in a form that does not depend on how its logic was compiled. Saved games and reloads both use it.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,10 +7,7 @@ use prowl_base::math::Random;
 use serde::{Deserialize, Serialize};
 
 use super::runner::Runner;
-use super::{Brain, DynamicSubtree, Library, Run, RunState};
-use crate::brains::state_machine::SavedMachine;
-use crate::brains::tree::SavedTree;
-use crate::brains::utility::SavedArchetype;
+use super::{Brain, BrainKind, DynamicSubtree, Library, Run, RunState};
 use crate::logic::{AssetPath, Blackboard, BrainTickState, Clock, Context, Forced, Host, Names, Scope, Value};
 
 #[derive(Serialize, Deserialize)]
@@ -22,20 +19,24 @@ pub(crate) struct SavedBrain<'a> {
     forced: Option<Forced>,
     random: Random,
     last_think: Option<u64>,
-    /// By the identities of its program and of itself.
+    /// The identities of the task's program and of its node.
     last_task: Option<(u64, Scope)>,
     runs: SavedRuns,
 }
 
-/// By the identities of their programs.
+/// Each run, by the identity of its program.
 type SavedRuns = BTreeMap<u64, SavedRun>;
 
-#[derive(Serialize, Deserialize)]
-pub(super) enum SavedRun {
-    Tree(SavedTree),
-    Machine(SavedMachine),
-    Archetype(SavedArchetype),
+macro_rules! define_saved_run {
+    ($($kind:ident($type:ty): $trait:ident)*) => {
+        /// The saved state of one program. Saved games hold the names of the variants, which come from the asset table.
+        #[derive(Serialize, Deserialize)]
+        pub(super) enum SavedRun {
+            $($kind(<$type as $trait>::Saved),)*
+        }
+    };
 }
+crate::asset_table!(brains => define_saved_run);
 
 impl SavedBrain<'_> {
     pub fn running_nodes(&self) -> impl Iterator<Item = Scope> + '_ {
@@ -64,14 +65,16 @@ impl Brain {
         }
     }
 
-    pub(crate) fn count_shields_of<H: Host>(&mut self, dynamic_subtree: &DynamicSubtree<H>) {
+    pub(crate) fn count_uninterruptible_in<H: Host>(&mut self, dynamic_subtree: &DynamicSubtree<H>) {
         self.thought.uninterruptible_count +=
-            dynamic_subtree.run().map_or(0, |(_, tree, state)| tree.raised_shields(state));
+            dynamic_subtree.run().map_or(0, |(_, tree, state)| tree.running_uninterruptible_count(state));
     }
 
     pub(crate) fn restore<H: Host>(saved: &SavedBrain, library: &Library<H>, names: &mut Names) -> Self {
         let mut blackboard = Blackboard::with_room(names.key_count());
-        saved.keys.iter().for_each(|(name, value)| _ = blackboard.set(names.key(name), value.clone()));
+        for (name, value) in &saved.keys {
+            blackboard.set(names.key(name), value.clone());
+        }
         let thought = BrainTickState {
             fired: saved.events.iter().map(|name| names.event(name)).collect(),
             cooldowns: saved.cooldowns.to_vec(),
@@ -81,12 +84,13 @@ impl Brain {
         let runs = restore_runs(library, saved.logic.as_ref(), &saved.runs);
         let mut brain = Self { blackboard, random: saved.random.clone(), runs, thought, last_think: saved.last_think };
         brain.thought.uninterruptible_count =
-            brain.trees(library).map(|(_, tree, state)| tree.raised_shields(state)).sum::<u32>();
+            brain.trees(library).map(|(_, tree, state)| tree.running_uninterruptible_count(state)).sum::<u32>();
         brain.thought.last_task = saved.last_task.and_then(|(program, node)| library.find_node(program, node));
         brain
     }
 
-    /// Moves to other logic or to a newer library. It aborts only what was removed, moved or changed in kind.
+    /// Switches to other logic or to a newer library. It aborts only what was removed, moved or changed in kind. `also`
+    /// runs after that, with the same context.
     pub(crate) fn reload<'a, H: Host>(
         &'a mut self,
         (old, new): (&Library<H>, &Library<H>),
@@ -107,9 +111,12 @@ impl Brain {
             );
         }
         also(&mut cx);
-        // These are numbered as the old library has them.
-        cx.thought.trace.iter_mut().for_each(|trace| trace.entries.clear());
-        (cx.thought.last_task, cx.thought.failed_tree) = (None, None);
+        // These refer to programs and nodes by their indices in the old library.
+        if let Some(trace) = &mut cx.thought.trace {
+            trace.entries.clear();
+        }
+        cx.thought.last_task = None;
+        cx.thought.failed_tree = None;
         *runs = restore_runs(new, logic, &save_runs(runs, old));
     }
 }
@@ -124,7 +131,7 @@ fn save_runs<H: Host>(runs: &[Run], library: &Library<H>) -> SavedRuns {
 
 fn restore_runs<H: Host>(library: &Library<H>, logic: Option<&AssetPath>, saved: &SavedRuns) -> Vec<Run> {
     let mut runs = Run::all_under(library, logic).unwrap_or_default();
-    // Each comes after all that can run it, so one pass follows what is running from the top down.
+    // A program comes after all that can run it, so one pass follows the running programs from the top down.
     let mut active = runs.first().map(|run| run.logic);
     for run in &mut runs {
         let may_run = active == Some(run.logic);

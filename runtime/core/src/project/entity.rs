@@ -117,7 +117,7 @@ impl Entity {
         Pose { position: self.position, yaw: self.yaw.to_radians() }
     }
 
-    pub(crate) fn has_mind(&self) -> bool {
+    pub(crate) fn has_blackboard(&self) -> bool {
         self.brain.is_some() || self.script.is_some()
     }
 

@@ -108,7 +108,7 @@ impl Entity {
 
     /// The reverse of [`over`](Self::over): only what differs from `base`.
     #[doc(hidden)]
-    pub fn less(&self, base: &Self) -> Self {
+    pub fn without_inherited(&self, base: &Self) -> Self {
         let mut own = self.clone();
         let mut base = base.as_base();
         let mut resets = BTreeSet::new();
@@ -241,7 +241,7 @@ impl Assets {
 
     /// Like [`resolve_entity`](Self::resolve_entity), and also with the movement and the senses of its archetype.
     #[doc(hidden)]
-    pub fn equipped<'a>(&self, entity: &'a Entity) -> Cow<'a, Entity> {
+    pub fn resolve_with_archetype<'a>(&self, entity: &'a Entity) -> Cow<'a, Entity> {
         let mut resolved = self.resolve_entity(entity);
         if let Some(archetype) = resolved.logic().and_then(|logic| self.resolve_archetype(logic)) {
             let resolved = resolved.to_mut();

@@ -106,7 +106,7 @@ impl Level {
     }
 
     /// The finding for a failed bake. It names the file and the profile.
-    pub fn bake_fault(path: &AssetPath, profile: Option<&str>, error: &BakeError) -> Finding {
+    pub fn bake_error(path: &AssetPath, profile: Option<&str>, error: &BakeError) -> Finding {
         Finding::error(path, profile.map_or(error.to_string(), |name| format!("Profile `{name}`: {error}")))
     }
 }
@@ -166,7 +166,7 @@ impl Project {
                     Err(_) => before
                         .map_or(&NavMesh::default(), |mesh| &**mesh)
                         .rebake(geometry, settings, progress)
-                        .map_err(|error| Level::bake_fault(path, profile, &error))?,
+                        .map_err(|error| Level::bake_error(path, profile, &error))?,
                 }),
             };
             stage = stage.with_mesh(profile, mesh);
@@ -188,7 +188,7 @@ impl Project {
             Err(problem) => problem,
         };
         if level.bake_on_load {
-            let mesh = NavMesh::bake(geometry, settings).map_err(|error| Level::bake_fault(path, profile, &error))?;
+            let mesh = NavMesh::bake(geometry, settings).map_err(|error| Level::bake_error(path, profile, &error))?;
             return Ok(LoadedNavMesh { mesh, was_baked: true, problem: Some(problem) });
         }
         // Release 0.1.0 read no materials, and the navmeshes that it saved must still load.

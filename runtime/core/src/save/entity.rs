@@ -327,10 +327,10 @@ impl SavedBrainComponent<'_> {
         } else if let Some(subtree) =
             subtree.and_then(|saved| DynamicSubtree::restore(library, &(saved.tree, saved.state)))
         {
-            brain.count_shields_of(&subtree);
+            brain.count_uninterruptible_in(&subtree);
             body.tools().dynamic_subtree = Some(subtree);
         }
-        brain.scrutinize(world.watch.of(body.id));
+        brain.set_trace_options(world.watch.of(body.id));
         BrainComponent {
             brain,
             enabled: self.enabled,

@@ -53,7 +53,7 @@ impl World {
                 })?
             }
             Input::ForceState(id, name) | Input::ForceBehavior(id, Some(name))
-                if !Self::data_mut(slots, id)?.mind.as_ref()?.brain.knows(&self.logic.library, &name) =>
+                if !Self::data_mut(slots, id)?.mind.as_ref()?.brain.can_force(&self.logic.library, &name) =>
             {
                 self.warn_once(id, &format!("It has no state or behaviour named `{name}` to be forced into."));
             }

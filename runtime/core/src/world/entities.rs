@@ -101,7 +101,7 @@ impl World {
         if let Some(nav) = &mut data.body.nav {
             _ = nav.warp(mesh, &mut data.body.pose, start) || nav.warp(None, &mut data.body.pose, start);
         }
-        if entity.has_mind() {
+        if entity.has_blackboard() {
             data.mind = Some(self.new_mind(&data.body, entity, compiler)?);
         }
 
@@ -117,7 +117,7 @@ impl World {
     }
 
     pub(super) fn new_mind(&mut self, body: &Body, entity: &Entity, compiler: &Compiler) -> Option<BrainComponent> {
-        let controller = entity.has_mind().then(|| entity.brain.clone().unwrap_or_default())?;
+        let controller = entity.has_blackboard().then(|| entity.brain.clone().unwrap_or_default())?;
         let random = Random::new(self.seed.0, u64::from(body.id.generation) << 32 | u64::from(body.id.index));
         let mut brain = Brain::new(&self.logic.library, entity.logic(), random)?;
         brain.blackboard.set(Key::SELF, body.id);
@@ -134,7 +134,7 @@ impl World {
                 compiler.value_for(name, value).unwrap_or_else(|_| value.clone()),
             );
         }
-        brain.scrutinize(self.watch.of(body.id));
+        brain.set_trace_options(self.watch.of(body.id));
         Some(BrainComponent {
             brain,
             enabled: controller.enabled,

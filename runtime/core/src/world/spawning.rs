@@ -79,7 +79,7 @@ impl World {
         }
         let yaw = self.entity(maker).map_or(0.0, |maker| maker.pose().yaw.to_degrees());
         let mut entity = Entity { prefab: Some(batch.prefab.clone()), yaw, ..Entity::default() };
-        let whole = self.assets.equipped(&entity).into_owned();
+        let whole = self.assets.resolve_with_archetype(&entity).into_owned();
         if let Some(team) = batch.team {
             (entity.team, entity.resets) = (team, ["team".to_owned()].into());
         }

@@ -80,7 +80,7 @@ impl World {
     #[doc(hidden)]
     pub fn set_watch(&mut self, watch: Watch) {
         for data in self.slots.iter_mut().filter_map(|slot| slot.data.as_mut()) {
-            data.mind.iter_mut().for_each(|mind| mind.brain.scrutinize(watch.of(data.body.id)));
+            data.mind.iter_mut().for_each(|mind| mind.brain.set_trace_options(watch.of(data.body.id)));
         }
         self.watch = watch;
     }

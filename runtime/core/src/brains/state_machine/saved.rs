@@ -1,4 +1,4 @@
-//! A run of a machine by the names of its states, so that it fits the machine after an edit too.
+//! A state machine's saved state. It refers to states by name, so that it still fits the machine after an edit.
 
 use std::sync::Arc;
 
@@ -18,8 +18,8 @@ pub struct SavedMachine {
 }
 
 impl MachineProgram {
-    /// `None` unless it is running.
-    pub fn save(&self, state: &MachineState) -> Option<SavedMachine> {
+    /// Returns `None` unless the machine is running.
+    pub(super) fn save(&self, state: &MachineState) -> Option<SavedMachine> {
         let identity = |index: usize| self.transitions[index].identity;
         Some(SavedMachine {
             active: self.active(state)?.0.clone(),
@@ -30,8 +30,8 @@ impl MachineProgram {
         })
     }
 
-    /// `None` if its state is gone.
-    pub fn restore(&self, saved: &SavedMachine) -> Option<MachineState> {
+    /// Returns `None` if the machine no longer has the active state.
+    pub(super) fn restore(&self, saved: &SavedMachine) -> Option<MachineState> {
         let find = |identity: &u64| self.transitions.iter().position(|transition| transition.identity == *identity);
         Some(MachineState {
             active: Some(self.states.iter().position(|state| state.name == saved.active)?),

@@ -64,7 +64,7 @@ impl<H: Host> Branches<H> for CompositeChildren<'_, H> {
     }
 
     fn is_uninterruptible(&self, child: usize) -> bool {
-        self.branches.get(child).is_some_and(|branch| self.tree.is_shielded(branch.node, self.bytes))
+        self.branches.get(child).is_some_and(|branch| self.tree.has_running_uninterruptible(branch.node, self.bytes))
     }
 
     fn odds(&self, child: usize) -> f32 {

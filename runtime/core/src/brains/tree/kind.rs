@@ -116,6 +116,6 @@ impl BrainKind for Tree {
         edited: &TreeProgram<H>,
         cx: &mut Context<H>,
     ) {
-        tree.abort_unmatched(state, edited, cx);
+        tree.abort_removed(state, edited, cx);
     }
 }

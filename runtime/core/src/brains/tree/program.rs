@@ -1,4 +1,4 @@
-//! A compiled tree, and what can be read of an agent's run of it.
+//! A compiled tree, and the layout of an agent's state in it.
 
 use std::sync::Arc;
 
@@ -9,33 +9,35 @@ use super::NodeId;
 use crate::brains::utility::Scorer;
 use crate::logic::{ConditionFn, ErasedComposite, ErasedTask, Host, Key, LogicId, Scope, Status, Test, Value};
 
-/// A Selector or a Sequence remembers which child is running.
+/// A Selector or a Sequence keeps a cursor: the index of its running child.
 pub(super) const CURSOR_SIZE: usize = size_of::<u32>();
-/// Set in a cursor whose child was edited away: the chain runs on, and enters the node that the rest points to.
+/// This bit is set in a cursor whose child was removed by an edit. The parent keeps running, and next starts the node
+/// that the other bits point to.
 pub(super) const TO_ENTER: u32 = 1 << 31;
 /// A blackboard's revision, or the hash of a value.
 pub(super) const STAMP_SIZE: usize = size_of::<u64>();
 
 pub(super) enum Guard<H: Host> {
     Test(Test),
-    /// With a key, its state is the hash of that key's value and what it gave for that.
+    /// With a key, the result is cached: the state is a hash of that key's value, and then the result for that value.
     Custom(ConditionFn<H>, Option<Key>),
 }
 
 pub(super) enum Op<H: Host> {
     /// A Selector or a Sequence.
     Chain {
-        /// The result on which it goes on to the next child.
-        go_on: Status,
+        /// The result of a child that makes it continue with the next child.
+        continue_on: Status,
         reactive: bool,
-        /// Of a Sequence, the tests that are its first children. They can be tried without entering it.
-        lead: Box<[Test]>,
+        /// For a Sequence, the tests that are its first children. They can be evaluated without starting the Sequence.
+        leading_tests: Box<[Test]>,
         watched: Box<[WatchedBranch]>,
-        /// Then its cursor is followed by the revision of the blackboard at which it last found nothing to do.
+        /// If set, the cursor is followed by the blackboard revision at which no watched branch could take over.
         watches_only_keys: bool,
     },
     /// A condition with no child.
     Check(Guard<H>),
+    /// A condition that guards a child. If it `keeps_watching`, it aborts the child when it stops holding.
     Gate {
         guard: Guard<H>,
         keeps_watching: bool,
@@ -49,20 +51,20 @@ pub(super) enum Op<H: Host> {
     Custom(Box<dyn ErasedComposite<H>>, Box<[Branch<H>]>),
 }
 
-/// A child of a decorator, a service or a composite that is not a chain.
+/// A child of a decorator, a service, or a composite other than Selector and Sequence.
 pub(super) struct Branch<H: Host> {
     pub node: u32,
     pub odds: f32,
     pub scorer: Scorer<H>,
 }
 
-/// A child of a Selector that can take over from the later ones.
+/// A child of a Selector that can abort the later children and take over.
 pub(super) struct WatchedBranch {
     pub node: u32,
-    /// A byte that says whether `watched` all held when last looked at. Only their turning true takes over, or a
-    /// branch that fails with its conditions true would abort the next one for ever.
+    /// The offset of a byte that says whether all of `watched` held last time. The branch takes over only when they
+    /// turn true. Otherwise a branch that fails while its conditions hold would abort the next branch forever.
     pub state: u32,
-    /// The conditions that lead it and abort lower priorities, and the others that lead it.
+    /// The conditions at the start of the branch: those that abort lower priorities, and the others.
     pub watched: Box<[u32]>,
     pub others: Box<[u32]>,
 }
@@ -73,44 +75,48 @@ pub(super) struct ProgramNode<H: Host> {
     pub end: u32,
     /// Where its bytes start in an agent's state.
     pub state: u32,
-    /// Something under it may be claimed for as long as it runs.
+    /// Claims that are taken under this node last until it ends.
     pub is_scope: bool,
 }
 
 /// Where a node of a program came from.
 pub struct Origin {
-    /// Inside a subtree, that tree.
+    /// The tree that defines the node. Inside a subtree, this is the subtree.
     pub tree: LogicId,
+    /// The node's id in that tree.
     pub id: NodeId,
+    /// The name of its kind in words, such as "Move To".
     pub title: Arc<str>,
     /// A hash of the name of its kind.
     pub kind: u32,
     /// The version of the state that its kind keeps.
     pub state_version: u32,
-    /// Tells it from all other nodes of all programs, and is the same after a reload.
+    /// Identifies the node among all nodes of all programs, and is the same after a reload.
     pub scope: Scope,
+    /// The index of its parent in the program.
     pub parent: Option<u32>,
-    /// Each with whether it writes it.
+    /// The keys that it uses, each with whether it writes the key.
     pub keys: SmallVec<[(Key, bool); 2]>,
-    /// What it does depends on what the agent senses.
+    /// Whether its result depends on what the agent senses.
     pub perceives: bool,
 }
 
-/// A tree that all its agents share, with its subtrees copied in. Each node comes right before its first child.
+/// A compiled tree, with its subtrees copied in, which all agents share. Each node comes right before its first child.
 pub struct TreeProgram<H: Host> {
     pub(super) id: LogicId,
     pub(super) nodes: Vec<ProgramNode<H>>,
     pub(super) state_size: usize,
     /// The Uninterruptible nodes, in order.
-    pub(super) uninterruptible_count: Vec<u32>,
-    /// Of the claims that are in no branch, if there can be any.
+    pub(super) uninterruptible_nodes: Vec<u32>,
+    /// The scope of the claims that are in no branch, if there can be any.
     pub(super) scope: Option<Scope>,
-    /// Then those outlast its finishing, and end only when it is aborted.
+    /// If set, those claims outlast the end of the tree, and are released only when it is aborted.
     pub(super) is_task_list: bool,
+    /// Where each node came from, by its index.
     pub origins: Vec<Origin>,
 }
 
-/// One agent's run of a tree.
+/// One agent's progress in a tree.
 #[derive(Clone, Debug)]
 pub struct TreeState {
     pub(super) running: bool,
@@ -118,27 +124,30 @@ pub struct TreeState {
 }
 
 impl TreeState {
+    /// Whether the tree has started and not ended.
     pub fn is_running(&self) -> bool {
         self.running
     }
-    pub fn size(&self) -> usize {
+
+    pub(crate) fn size(&self) -> usize {
         size_of::<Self>() + self.bytes.len()
     }
 }
 
-/// What a child's byte holds.
+/// The meaning of the byte that a custom composite keeps for each child.
 pub(super) const CHILD_STATUSES: [Option<Status>; 4] =
     [None, Some(Status::Running), Some(Status::Succeeded), Some(Status::Failed)];
 pub(super) const CHILD_RUNNING: u8 = 1;
 
 impl<H: Host> TreeProgram<H> {
-    pub fn new_state(&self) -> TreeState {
+    pub(crate) fn new_state(&self) -> TreeState {
         TreeState { running: false, bytes: vec![0; self.state_size].into() }
     }
 
     /// Each running node, before its children.
     pub fn running_nodes(&self, state: &TreeState) -> Vec<u32> {
-        let (mut found, mut pending) = (Vec::new(), Vec::from_iter(state.running.then_some(0)));
+        let mut found = Vec::new();
+        let mut pending = if state.running { vec![0] } else { Vec::new() };
         while let Some(index) = pending.pop() {
             let node = &self.nodes[index as usize];
             if let Op::Custom(_, branches) = &node.op {
@@ -152,6 +161,7 @@ impl<H: Host> TreeProgram<H> {
         found
     }
 
+    /// The indices of a node's children.
     pub fn children(&self, index: u32) -> impl Iterator<Item = u32> + '_ {
         let within = move |child: u32| (child < self.nodes[index as usize].end).then_some(child);
         std::iter::successors(within(index + 1), move |&child| within(self.nodes[child as usize].end))
@@ -172,10 +182,9 @@ impl<H: Host> TreeProgram<H> {
     }
 
     /// Whether an Uninterruptible is running at a node or under it.
-    pub(super) fn is_shielded(&self, index: u32, bytes: &[u8]) -> bool {
-        let from_here =
-            &self.uninterruptible_count[self.uninterruptible_count.partition_point(|&shield| shield < index)..];
-        let mut under = from_here.iter().take_while(|&&shield| shield < self.nodes[index as usize].end);
-        under.any(|&shield| bytes[self.nodes[shield as usize].state as usize] != 0)
+    pub(super) fn has_running_uninterruptible(&self, index: u32, bytes: &[u8]) -> bool {
+        let from_here = &self.uninterruptible_nodes[self.uninterruptible_nodes.partition_point(|&node| node < index)..];
+        let mut under = from_here.iter().take_while(|&&node| node < self.nodes[index as usize].end);
+        under.any(|&node| bytes[self.nodes[node as usize].state as usize] != 0)
     }
 }

@@ -68,12 +68,12 @@ impl<H: Host> TreeProgram<H> {
                 task.run(&mut bytes[node.state as usize..], resume, cx)
             }
             // Tests have no side effects. So unless they are traced, a branch that they rule out need not be entered.
-            Op::Chain { lead, reactive, .. } if (!resume || *reactive) && MAY_SKIP => {
-                let all_hold = lead.iter().all(|test| test.holds(cx));
+            Op::Chain { leading_tests, reactive, .. } if (!resume || *reactive) && MAY_SKIP => {
+                let all_hold = leading_tests.iter().all(|test| test.holds(cx));
                 if !all_hold && !resume {
                     return Status::Failed;
                 }
-                self.run_chain(index, if all_hold { lead.len() as u32 } else { 0 }, resume, bytes, cx)
+                self.run_chain(index, if all_hold { leading_tests.len() as u32 } else { 0 }, resume, bytes, cx)
             }
             Op::Chain { .. } => self.run_chain(index, 0, resume, bytes, cx),
             _ => self.run_other(index, resume, bytes, cx),
@@ -119,7 +119,7 @@ impl<H: Host> TreeProgram<H> {
 
     #[inline]
     fn must_wait_for(&self, index: u32, bytes: &[u8], cx: &Context<H>) -> bool {
-        cx.thought.uninterruptible_count != 0 && self.is_shielded(index, bytes)
+        cx.thought.uninterruptible_count != 0 && self.has_running_uninterruptible(index, bytes)
     }
 
     /// Whether a condition holds. Unless `ignore_cache` is set, a condition that depends on a key may give its cached
@@ -146,7 +146,9 @@ impl<H: Host> TreeProgram<H> {
     #[inline(never)]
     fn run_chain(&self, index: u32, passed: u32, resume: bool, bytes: &mut [u8], cx: &mut Context<H>) -> Status {
         let node = &self.nodes[index as usize];
-        let Op::Chain { go_on, reactive, ref watched, watches_only_keys, .. } = node.op else { return Status::Failed };
+        let Op::Chain { continue_on, reactive, ref watched, watches_only_keys, .. } = node.op else {
+            return Status::Failed;
+        };
         let cursor = node.state as usize..node.state as usize + CURSOR_SIZE;
         let last_revision = cursor.end;
         let mut running = None;
@@ -182,7 +184,7 @@ impl<H: Host> TreeProgram<H> {
                 running = None;
             }
             let status = self.run(child, is_resumed, bytes, cx);
-            if status != go_on {
+            if status != continue_on {
                 if let Some(interrupted) = running {
                     self.abort_node(interrupted, bytes, cx);
                 }
@@ -197,7 +199,7 @@ impl<H: Host> TreeProgram<H> {
             }
             child = self.nodes[child as usize].end;
         }
-        self.leave(index, go_on, cx)
+        self.leave(index, continue_on, cx)
     }
 
     /// Evaluates a branch's watched conditions, and returns whether they have turned true since the last time.

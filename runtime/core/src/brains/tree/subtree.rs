@@ -2,19 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use super::compile::{Facts, Flattener, Spot};
+use super::compile::{Ancestry, ChildSummary, TreeCompiler};
 use super::{Node, Tree};
 use crate::logic::{Arg, Call, Compiler, Host, Key, KeyDeclaration, ParamKind, Value, ValueType};
 
-impl<H: Host> Flattener<'_, '_, H> {
+impl<H: Host> TreeCompiler<'_, '_, H> {
     /// Returns the values to write on entry.
-    pub fn add_subtree(&mut self, node: &Node, spot: Spot, compiler: &mut Compiler) -> (Vec<(Key, Value)>, Facts) {
+    pub fn add_subtree(
+        &mut self,
+        node: &Node,
+        ancestry: Ancestry,
+        compiler: &mut Compiler,
+    ) -> (Vec<(Key, Value)>, ChildSummary) {
         let none = BTreeMap::new();
         let mapping = if let Some(Arg::Map(mapping)) = node.call.args.get("keys") { mapping } else { &none };
         let path = node.call.args.get("tree").and_then(Arg::as_asset).unwrap_or_default();
         let Some((tree, found)) = self.options.find_subtree.and_then(|find| find(&path)) else {
             check_mapping(mapping, compiler);
-            return (Vec::new(), Facts::UNKNOWN);
+            return (Vec::new(), ChildSummary::UNKNOWN);
         };
 
         self.subtrees_so_far += 1;
@@ -41,14 +46,14 @@ impl<H: Host> Flattener<'_, '_, H> {
             compiler.aliases.clear();
         }
         compiler.aliases.extend(mapped);
-        let private_call = if is_private { Some(self.subtrees_so_far) } else { spot.private_call };
+        let private_call = if is_private { Some(self.subtrees_so_far) } else { ancestry.private_call };
         if let Some(call) = private_call {
             self.make_keys_private(found, call, compiler);
         }
-        let identity = prowl_base::hash::of(&(spot.identity, node.id));
-        let inside = Spot { tree, identity, depth: spot.depth + 1, private_call, ..spot };
+        let identity = prowl_base::hash::of(&(ancestry.identity, node.id));
+        let inside = Ancestry { tree, identity, depth: ancestry.depth + 1, private_call, ..ancestry };
         let root = found.root.as_ref().filter(|root| !root.is_left_out());
-        let facts = compiler.pinned(&[], |compiler| root.map(|root| self.add(root, inside, compiler)));
+        let summary = compiler.pinned(&[], |compiler| root.map(|root| self.add(root, inside, compiler)));
 
         // A private call's mapping is its interface, so a key that the subtree does not use yet is not an error.
         let used_inside = if is_private { BTreeMap::new() } else { std::mem::take(&mut compiler.aliases) };
@@ -60,7 +65,7 @@ impl<H: Host> Flattener<'_, '_, H> {
             }
         }
         compiler.aliases = inherited;
-        (values, facts.unwrap_or(Facts::UNKNOWN))
+        (values, summary.unwrap_or(ChildSummary::UNKNOWN))
     }
 
     /// Gives each key of a tree that is not mapped a name that only this call has.

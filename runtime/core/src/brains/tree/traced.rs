@@ -67,7 +67,7 @@ impl<H: Host> TreeProgram<H> {
     /// How a node treats its children.
     pub fn flow(&self, index: u32) -> NodeFlow {
         match self.nodes[index as usize].op {
-            Op::Chain { go_on: Status::Failed, .. } => NodeFlow::Selector,
+            Op::Chain { continue_on: Status::Failed, .. } => NodeFlow::Selector,
             Op::Chain { .. } => NodeFlow::Sequence,
             Op::Check(_) | Op::Gate { .. } => NodeFlow::Condition,
             Op::Subtree(_) | Op::Uninterruptible => NodeFlow::PassThrough,

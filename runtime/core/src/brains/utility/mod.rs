@@ -1,4 +1,4 @@
-//! Utility: behaviours that score themselves through curves, and archetypes that pick among them.
+//! Utility: behaviors that score themselves through curves, and archetypes that pick among them.
 
 mod curve;
 mod definition;

@@ -1,4 +1,4 @@
-//! A run of an archetype by the files of its behaviors, so that it fits the archetype after an edit too.
+//! An archetype's saved state. It refers to behaviors by file, so that it still fits the archetype after an edit.
 
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +53,7 @@ impl<H: Host> ArchetypeProgram<H> {
             }
             *behavior = BehaviorState { activated_at, deactivated_at, utility, target, cooling_down, inputs };
         }
-        let running = saved.running.and_then(|position| self.place_of(saved.behavior_files.get(position)?));
+        let running = saved.running.and_then(|position| self.index_of(saved.behavior_files.get(position)?));
         if may_run && running.is_some() {
             state.running = running;
             state.target = saved.target;

@@ -1,71 +1,86 @@
-//! Picks which of an archetype's behaviours runs.
+//! Picks which of an archetype's behaviors runs.
 
 use super::{ArchetypeProgram, Category};
 use crate::logic::{
     AssetPath, Children, Context, Ending, EntityId, Forced, Host, InputContext, Key, Signal, Status, Target, Traced,
 };
 
-/// What an agent remembers about one behaviour.
+/// What an agent remembers about one behavior.
 #[derive(Clone, Debug, Default)]
 pub struct BehaviorState {
     pub activated_at: Option<u64>,
     pub deactivated_at: Option<u64>,
-    /// The rest is what the last think found, kept for whoever watches.
+    /// Its score in the last think. The fields after this are from the last think too.
     pub utility: f32,
     pub target: Option<EntityId>,
     pub cooling_down: bool,
-    /// Empty when it needs a target and had none.
+    /// The raw input of each consideration. It is empty if the behavior needs a target and had none.
     pub inputs: Vec<f32>,
 }
 
-/// One agent's run of an archetype.
+/// One agent's progress in an archetype.
 #[derive(Clone, Debug)]
 pub struct ArchetypeState {
+    /// The index of the running behavior.
     pub running: Option<usize>,
-    /// The target that the running behaviour chose.
+    /// The target that the running behavior chose.
     pub(super) target: Option<EntityId>,
     pub(super) locked_at: Option<u64>,
-    /// The running behaviour was forced, and stays until it ends or is let go.
+    /// The running behavior was forced. It stays until it ends or the game releases it.
     pub is_forced: bool,
+    /// In the order of the archetype's list.
     pub behaviors: Vec<BehaviorState>,
 }
 
 impl ArchetypeState {
-    pub fn forget(&mut self, entity: EntityId) {
-        let targets = self.behaviors.iter_mut().map(|behavior| &mut behavior.target).chain([&mut self.target]);
-        targets.for_each(|target| _ = target.take_if(|target| *target == entity));
+    pub(super) fn forget(&mut self, entity: EntityId) {
+        for target in self.behaviors.iter_mut().map(|behavior| &mut behavior.target).chain([&mut self.target]) {
+            if *target == Some(entity) {
+                *target = None;
+            }
+        }
     }
 }
 
 impl<H: Host> ArchetypeProgram<H> {
-    pub fn new_state(&self) -> ArchetypeState {
+    pub(super) fn new_state(&self) -> ArchetypeState {
         let behaviors = vec![BehaviorState::default(); self.behaviors.len()];
         ArchetypeState { running: None, target: None, locked_at: None, is_forced: false, behaviors }
     }
 
-    pub fn place_of(&self, behavior: &AssetPath) -> Option<usize> {
+    /// The index of the behavior that is in this file.
+    pub fn index_of(&self, behavior: &AssetPath) -> Option<usize> {
         self.behaviors.iter().position(|(listed, _)| listed.path == *behavior)
     }
 
-    pub fn tick(&self, state: &mut ArchetypeState, cx: &mut Context<H>, children: &mut impl Children<H>) -> Status {
+    pub(super) fn tick(
+        &self,
+        state: &mut ArchetypeState,
+        cx: &mut Context<H>,
+        children: &mut impl Children<H>,
+    ) -> Status {
         for (key, ending) in [(Key::BEHAVIOR_FAILED, Ending::Failed), (Key::BEHAVIOR_DONE, Ending::Succeeded)] {
-            // Where archetypes nest, it is the innermost behaviour that has ended.
+            // If archetypes are nested, these keys are meant for the innermost behavior.
             if cx.blackboard.get_or(key, false) && !children.run_a_behavior() {
                 self.end(state, ending, cx, children);
                 cx.blackboard.set(key, false);
             }
         }
-        (0..self.behaviors.len()).for_each(|index| self.score(index, state, cx));
-        self.obey(state, cx, children);
+        for index in 0..self.behaviors.len() {
+            self.score(index, state, cx);
+        }
+        self.apply_forced_behavior(state, cx, children);
         if !self.is_locked(state, cx) && !state.is_forced && cx.thought.uninterruptible_count == 0 {
             self.choose(state, cx, children);
         }
 
         let Some((behavior, _)) = state.running.map(|index| &self.behaviors[index]) else { return Status::Running };
-        match behavior.logic.map(|logic| children.tick(logic, cx)).filter(|_| !behavior.definition.looping) {
-            Some(Status::Succeeded) => _ = cx.blackboard.set(Key::BEHAVIOR_DONE, true),
-            Some(Status::Failed) => _ = cx.blackboard.set(Key::BEHAVIOR_FAILED, true),
-            _ => {}
+        if let Some(logic) = behavior.logic {
+            let status = children.tick(logic, cx);
+            if status != Status::Running && !behavior.definition.looping {
+                let key = if status == Status::Succeeded { Key::BEHAVIOR_DONE } else { Key::BEHAVIOR_FAILED };
+                cx.blackboard.set(key, true);
+            }
         }
         if cx.blackboard.get_or(Key::BEHAVIOR_LOCK, false) {
             state.locked_at.get_or_insert(cx.clock.tick);
@@ -73,16 +88,17 @@ impl<H: Host> ArchetypeProgram<H> {
         Status::Running
     }
 
-    pub fn abort(&self, state: &mut ArchetypeState, cx: &mut Context<H>, children: &mut impl Children<H>) {
+    pub(super) fn abort(&self, state: &mut ArchetypeState, cx: &mut Context<H>, children: &mut impl Children<H>) {
         self.end(state, Ending::Aborted, cx, children);
     }
 
-    /// Scores a behaviour against its best target. The running one keeps its own unless another beats its commit.
+    /// Scores a behavior against its best target. The running behavior keeps its target unless another target scores
+    /// higher by more than `commit`.
     fn score(&self, index: usize, state: &mut ArchetypeState, cx: &Context<H>) {
         let (behavior, scale) = &self.behaviors[index];
-        let held_target = state.target.filter(|_| state.running == Some(index));
+        let current_target = if state.running == Some(index) { state.target } else { None };
         let own = &mut state.behaviors[index];
-        let (activated_at, deactivated_at) = (own.activated_at, own.deactivated_at);
+        let BehaviorState { activated_at, deactivated_at, .. } = *own;
         let read = |target| {
             let input = InputContext { cx, target, activated_at, deactivated_at };
             behavior.scorer.inputs.iter().map(move |read| read(&input))
@@ -91,12 +107,13 @@ impl<H: Host> ArchetypeProgram<H> {
             && deactivated_at.is_some_and(|ended| !cx.clock.has_passed(behavior.definition.cooldown, ended));
 
         let mut best: Option<(f32, &Target)> = None;
-        for target in H::targets(&cx.agent).iter().filter(|_| behavior.scorer.needs_target) {
+        let targets = if behavior.scorer.needs_target { H::targets(&cx.agent) } else { &[] };
+        for target in targets {
             let utility = behavior.definition.score(read(Some(target)), *scale).utility;
-            let is_held = utility > 0.0 && held_target == Some(target.entity);
-            let claim = if is_held { (utility + behavior.definition.commit).next_up() } else { utility };
-            if best.is_none_or(|(strongest, _)| claim > strongest) {
-                best = Some((claim, target));
+            let is_current = utility > 0.0 && current_target == Some(target.entity);
+            let rank = if is_current { (utility + behavior.definition.commit).next_up() } else { utility };
+            if best.is_none_or(|(best_rank, _)| rank > best_rank) {
+                best = Some((rank, target));
             }
         }
         own.target = best.map(|(_, target)| target.entity);
@@ -108,10 +125,12 @@ impl<H: Host> ArchetypeProgram<H> {
         }
     }
 
-    fn obey(&self, state: &mut ArchetypeState, cx: &mut Context<H>, children: &mut impl Children<H>) {
+    fn apply_forced_behavior(&self, state: &mut ArchetypeState, cx: &mut Context<H>, children: &mut impl Children<H>) {
         let Some(Forced::Behavior(name)) = &cx.thought.forced else { return };
         let named = self.behaviors.iter().position(|(behavior, _)| Some(&behavior.name) == name.as_ref());
-        state.is_forced &= name.is_some();
+        if name.is_none() {
+            state.is_forced = false;
+        }
         if named.is_some() {
             cx.thought.forced = None;
             self.switch_to(named, state, cx, children);
@@ -143,15 +162,16 @@ impl<H: Host> ArchetypeProgram<H> {
         let eligible = (0..self.behaviors.len()).filter(is_eligible);
         let best = eligible.reduce(|best, other| if rank(other) > rank(best) { other } else { best });
 
-        let holds_on = |running: &usize| {
-            let ((category, utility), commit) = (rank(*running), self.behaviors[*running].0.definition.commit);
+        let keeps_running = |running: &usize| {
+            let (category, utility) = rank(*running);
+            let commit = self.behaviors[*running].0.definition.commit;
             best.map(rank).is_none_or(|(best_category, best_utility)| {
                 let categories_ahead = f32::from(best_category as u8 - category as u8);
                 let commit_counts = categories_ahead == 0.0 || self.definition.commit_across_categories == Some(true);
                 commit_counts && categories_ahead + best_utility <= utility + commit
             })
         };
-        let chosen = state.running.filter(is_eligible).filter(holds_on).or(best);
+        let chosen = state.running.filter(is_eligible).filter(keeps_running).or(best);
         self.switch_to(chosen, state, cx, children);
     }
 
@@ -165,16 +185,18 @@ impl<H: Host> ArchetypeProgram<H> {
         if chosen != state.running {
             self.end(state, Ending::Aborted, cx, children);
             if let Some(index) = chosen {
-                (state.running, state.behaviors[index].activated_at) = (chosen, Some(cx.clock.tick));
+                state.running = chosen;
+                state.behaviors[index].activated_at = Some(cx.clock.tick);
                 cx.thought.signals.push(Signal::BehaviorStarted(self.behaviors[index].0.name.clone()));
                 cx.thought.note(|| Traced::Started(self.behaviors[index].0.path.clone(), 0));
             }
         }
-        Self::aim(state, chosen.and_then(|index| state.behaviors[index].target), cx);
+        Self::set_target(state, chosen.and_then(|index| state.behaviors[index].target), cx);
     }
 
-    fn aim(state: &mut ArchetypeState, target: Option<EntityId>, cx: &mut Context<H>) {
-        if std::mem::replace(&mut state.target, target) != target {
+    fn set_target(state: &mut ArchetypeState, target: Option<EntityId>, cx: &mut Context<H>) {
+        if state.target != target {
+            state.target = target;
             H::choose_target(cx, target);
         }
     }
@@ -185,12 +207,14 @@ impl<H: Host> ArchetypeProgram<H> {
         if let Some(logic) = behavior.logic {
             children.abort(logic, cx);
         }
-        (state.behaviors[index].deactivated_at, state.locked_at, state.is_forced) = (Some(cx.clock.tick), None, false);
-        // Whatever this behaviour left in them must not end or lock the next.
+        state.behaviors[index].deactivated_at = Some(cx.clock.tick);
+        state.locked_at = None;
+        state.is_forced = false;
+        // Clear these keys, so that values left by this behavior do not end or lock the next one.
         for key in [Key::BEHAVIOR_DONE, Key::BEHAVIOR_FAILED, Key::BEHAVIOR_LOCK] {
             cx.blackboard.set(key, false);
         }
-        Self::aim(state, None, cx);
+        Self::set_target(state, None, cx);
         cx.thought.signals.push(Signal::BehaviorEnded(behavior.name.clone(), ending));
     }
 }

@@ -116,7 +116,8 @@ fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
     }
     compiler.require_unique("entities", "entity", &level.entities, |entity| &entity.name);
     check_cover_and_detail(level, compiler);
-    let entities: Vec<_> = level.entities.iter().map(|entity| (entity, assets.equipped(entity))).collect();
+    let entities: Vec<_> =
+        level.entities.iter().map(|entity| (entity, assets.resolve_with_archetype(entity))).collect();
     let spawners = entities.iter().filter_map(|(_, resolved)| resolved.spawner.as_ref());
     if entities.len() + spawners.map(|spawner| spawner.certain_spawns() as usize).sum::<usize>() > MAX_AGENTS {
         compiler.error(

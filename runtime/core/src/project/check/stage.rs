@@ -142,7 +142,7 @@ impl Assets {
         let stage = &with_links_open(stage, level);
         for (index, entity) in level.entities.iter().enumerate() {
             let unknown = entity.movement.as_ref().and_then(|own| unknown_area(&own.filter, stage));
-            let resolved = self.equipped(entity);
+            let resolved = self.resolve_with_archetype(entity);
             let off_mesh = resolved
                 .movement
                 .as_ref()
@@ -173,7 +173,7 @@ impl Assets {
             position: entity.position,
             ..Entity::default()
         };
-        let mut spawn = self.equipped(&spawn).into_owned();
+        let mut spawn = self.resolve_with_archetype(&spawn).into_owned();
         if spawn.route.is_empty() {
             spawn.route.clone_from(&entity.route);
         }

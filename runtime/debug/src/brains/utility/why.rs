@@ -14,7 +14,7 @@ impl Inquiry<'_> {
         let active = Vec::from_iter(self.active_logic());
         let archetypes = self.brain.runs_of::<Archetype, _>(library);
         let listing = archetypes
-            .filter_map(|(logic, archetype, state)| Some((logic, archetype, state, archetype.place_of(file)?)));
+            .filter_map(|(logic, archetype, state)| Some((logic, archetype, state, archetype.index_of(file)?)));
         let (logic, archetype, state, index) = listing.min_by_key(|(logic, ..)| !active.contains(logic))?;
         let name = &archetype.behaviors[index].0.name;
         if let Some(answer) = self.explain_inactive_parent(logic, name) {
