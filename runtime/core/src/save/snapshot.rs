@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use super::world::WorldState;
 use super::{SavedGameFile, SnapshotError, encoding};
@@ -32,15 +32,15 @@ impl Snapshot {
         Self { form: Form::InMemory, bytes: bytes.into() }
     }
 
-    fn state_in_memory(&self) -> WorldState<'static> {
+    fn state_in_memory(&self) -> Result<WorldState<'static>, SnapshotError> {
         let state = encoding::decompress(&self.bytes).and_then(|bytes| postcard::from_bytes(&bytes).ok());
-        state.expect("this process wrote it")
+        state.ok_or(SnapshotError::Damaged)
     }
 
     /// Puts a world in this state. After an error, nothing has changed.
     pub fn restore(&self, world: &mut World) -> Result<(), SnapshotError> {
         match self.form {
-            Form::InMemory => *world = self.state_in_memory().load_into(world)?,
+            Form::InMemory => *world = self.state_in_memory()?.load_into(world)?,
             Form::SavedGame => world.restore(&self.bytes)?,
         }
         Ok(())
@@ -49,7 +49,7 @@ impl Snapshot {
     /// The hash that the world had, in the release that made the snapshot.
     pub fn hash(&self) -> Result<u64, SnapshotError> {
         match self.form {
-            Form::InMemory => Ok(self.state_in_memory().hash()),
+            Form::InMemory => Ok(self.state_in_memory()?.hash()),
             Form::SavedGame => Ok(SavedGameFile::from_bytes(&self.bytes)?.stored_hash()),
         }
     }
@@ -76,7 +76,10 @@ impl Snapshot {
 impl Serialize for Snapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.form {
-            Form::InMemory => serializer.serialize_bytes(&SavedGameFile::new(self.state_in_memory()).to_bytes()),
+            Form::InMemory => {
+                let state = self.state_in_memory().map_err(ser::Error::custom)?;
+                serializer.serialize_bytes(&SavedGameFile::new(state).to_bytes())
+            }
             Form::SavedGame => serializer.serialize_bytes(&self.bytes),
         }
     }
