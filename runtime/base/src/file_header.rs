@@ -12,11 +12,11 @@ pub struct FileHeader {
 
 /// Why a file's header is refused.
 pub enum HeaderError {
-    /// It is another kind of file.
+    /// The signature is wrong, so this is another kind of file.
     Foreign,
-    /// A later release wrote it, in this version.
+    /// The file has this format version, which is newer than this release reads.
     Newer(u32),
-    /// It is cut short or corrupt.
+    /// The file is truncated or corrupt.
     Damaged,
 }
 

@@ -78,23 +78,28 @@ macro_rules! sparse_struct {
 
 pub use sparse_struct;
 
-/// A struct that can be laid over another, where a field that is at its default lets the other's show through.
+/// A struct that can override another, like a prefab override. A field that has its default value inherits the
+/// other struct's value.
 pub trait Layered: Default + Clone + PartialEq {
-    /// The fields that are at their defaults.
+    /// The names of the fields that have their default values.
     fn usual_fields(&self) -> Vec<&'static str>;
 
-    /// Gives each of those the value of `base`, unless it is meant to be at its default.
+    /// Copies the value from `base` into each field that has its default value, unless `is_reset` returns true for
+    /// that field.
     fn fill_from(&mut self, base: &Self, is_reset: &dyn Fn(&str) -> bool);
 
-    /// The reverse: keeps only what differs from `base`, and names the fields that differ by being at their defaults.
+    /// The reverse of `fill_from`: keeps only the values that differ from `base`. Calls `reset` for each field that
+    /// has its default value where `base` does not.
     fn drop_shared(&mut self, base: &Self, reset: &mut dyn FnMut(&'static str));
 }
 
-/// RON spells out `Some(…)` around an argument, so optional fields are unwrapped before it sees them.
+/// A field to serialize. RON writes `Some(…)` around an optional value, so optional fields are unwrapped first.
 pub struct Field<'a, T>(pub &'a T);
 
-/// Method lookup tries the first implementation, for options, before it borrows again and finds the second.
+/// Unwraps a [`Field`] by autoref specialization: method lookup tries the implementation for options first, and
+/// then the general one.
 pub trait Bare<'a, T> {
+    /// The field's value without `Some`, or `None` for an empty option.
     fn bare(&self) -> Option<&'a T>;
 }
 

@@ -1,4 +1,4 @@
-//! Agents that share a level: who is near whom, and whose turn it is to search for a path.
+//! A crowd of agents: the neighbor grid for avoidance, and the queue for path searches.
 
 use std::cmp::Reverse;
 
@@ -10,64 +10,75 @@ use serde::{Deserialize, Serialize};
 use super::avoid::Body;
 use super::{NavAgent, NavEvent, NavMesh};
 
-/// The side of a square of the grid, in mean radii.
-const SQUARE: f32 = 5.0;
+/// The width of a grid square, as a multiple of the mean agent radius.
+const SQUARE_SIZE_IN_RADII: f32 = 5.0;
 
-/// What a crowd keeps in each of its agents.
+/// The data that a crowd stores in each of its agents.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct CrowdSlot {
-    /// The frames for which it has wanted a path, if it does.
+    /// How many frames the agent has waited for a path, or `None` if it needs no path.
     pub waited: Option<u32>,
     #[serde(skip)]
     pub may_plan: bool,
-    /// Its place in this frame's list.
+    /// The agent's index in this frame's list.
     #[serde(skip)]
     pub number: u32,
 }
 
 impl CrowdSlot {
-    pub fn ask_for_path(&mut self) {
+    pub fn request_path(&mut self) {
         self.waited.get_or_insert(0);
     }
 }
 
-/// Lets agents avoid each other, and shares out a budget of path searches among them.
+/// Makes agents avoid each other with ORCA, and limits the number of path searches per frame.
 ///
-/// Each frame, [`gather`](Self::gather) them all, and then [`advance`](Self::advance) each, in any order and on any
-/// threads.
+/// Each frame, call [`gather`](Self::gather) with all agents. Then call [`advance`](Self::advance) for each agent,
+/// in any order and on any threads.
 #[derive(Clone, Debug)]
+#[doc(alias("dtCrowd", "orca", "rvo", "local avoidance"))]
 pub struct Crowd {
-    /// The most path searches in a frame, or 0 for no limit. Those who have waited longest go first.
+    /// The maximum number of path searches per frame, or 0 for no limit. The agents that have waited longest go
+    /// first.
     pub path_budget: usize,
-    /// By number. One with no radius stands for an empty place.
+    /// Indexed by agent. An empty slot holds [`Body::ABSENT`].
     pub(super) bodies: Vec<Body>,
-    pub(super) is_anyone_pressing: bool,
+    pub(super) is_anyone_pushing: bool,
     pub(super) largest_radius: f32,
     pub(super) grid: Grid,
-    /// The numbers of those who want a path, and then of those whose turn it is, in order.
+    /// The sorted indices of the agents that may search for a path in this frame.
     queue: Vec<u32>,
 }
 
 impl Default for Crowd {
     fn default() -> Self {
-        let (bodies, grid, queue) = Default::default();
-        Self { path_budget: 8, bodies, is_anyone_pressing: false, largest_radius: 0.0, grid, queue }
+        Self {
+            path_budget: 8,
+            bodies: Vec::new(),
+            is_anyone_pushing: false,
+            largest_radius: 0.0,
+            grid: Grid::default(),
+            queue: Vec::new(),
+        }
     }
 }
 
 impl Crowd {
-    /// Takes note of where every agent is. Keep their order from frame to frame, for it breaks ties.
+    /// Records the position and velocity of every agent. Pass the agents in the same order each frame, because the
+    /// order breaks ties.
     pub fn gather<'a>(&mut self, agents: impl IntoIterator<Item = (&'a mut NavAgent, &'a Pose)>) {
         self.bodies.clear();
         self.queue.clear();
         for ((agent, pose), number) in agents.into_iter().zip(0..) {
-            self.bodies.push(agent.take_seat(number, pose));
-            self.queue.extend(agent.is_due_a_search().then_some(number));
+            self.bodies.push(agent.assign_slot(number, pose));
+            if agent.needs_path_search() {
+                self.queue.push(number);
+            }
         }
-        self.take_stock();
+        self.finish_gathering();
     }
 
-    /// The same on all threads, for those of some items that hold an agent.
+    /// Like [`gather`](Self::gather), but in parallel. `agent_in` returns an item's agent, if it has one.
     #[doc(hidden)]
     pub fn gather_from<T: Send>(
         &mut self,
@@ -80,50 +91,56 @@ impl Crowd {
                 *body = Body::ABSENT;
                 return false;
             };
-            *body = agent.take_seat(number, pose);
-            agent.is_due_a_search()
+            *body = agent.assign_slot(number, pose);
+            agent.needs_path_search()
         });
-        self.take_stock();
+        self.finish_gathering();
     }
 
-    fn take_stock(&mut self) {
+    fn finish_gathering(&mut self) {
         if self.path_budget > 0 && self.queue.len() > self.path_budget {
-            let seniority = |&number: &u32| (Reverse(self.bodies[number as usize].waited), number);
-            self.queue.select_nth_unstable_by_key(self.path_budget, seniority);
+            let longest_wait_first = |&number: &u32| (Reverse(self.bodies[number as usize].waited), number);
+            self.queue.select_nth_unstable_by_key(self.path_budget, longest_wait_first);
             self.queue.truncate(self.path_budget);
             self.queue.sort_unstable();
         }
         let present = || self.bodies.iter().zip(0..).filter(|(body, _)| body.is_present());
-        let (mut count, mut radii, mut largest, mut is_anyone_pressing) = (0, 0.0, 0.0f32, false);
+        let mut count = 0;
+        let mut radii = 0.0;
+        let mut largest = 0.0f32;
+        let mut is_anyone_pushing = false;
         for (body, _) in present() {
-            (count, radii, largest) = (count + 1, radii + body.radius, largest.max(body.radius));
-            is_anyone_pressing |= body.press != Vec2::ZERO;
+            count += 1;
+            radii += body.radius;
+            largest = largest.max(body.radius);
+            is_anyone_pushing |= body.push != Vec2::ZERO;
         }
-        (self.largest_radius, self.is_anyone_pressing) = (largest, is_anyone_pressing);
-        let side = (SQUARE * radii / count as f32).max(0.25);
+        self.largest_radius = largest;
+        self.is_anyone_pushing = is_anyone_pushing;
+        let side = (SQUARE_SIZE_IN_RADII * radii / count as f32).max(0.25);
         self.grid.fill(present().map(|(body, number)| (body.at, number)), count, side);
     }
 
-    /// [`NavAgent::update`] for one of the agents that were gathered.
+    /// Like [`NavAgent::update`], but with avoidance. The agent must have been gathered in this frame.
     pub fn advance(&self, agent: &mut NavAgent, mesh: Option<&NavMesh>, pose: &mut Pose, dt: f32) -> Option<NavEvent> {
-        let number = agent.seat.number;
-        agent.seat.may_plan = agent.seat.waited.is_some() && self.queue.binary_search(&number).is_ok();
+        let number = agent.crowd_slot.number;
+        agent.crowd_slot.may_plan = agent.crowd_slot.waited.is_some() && self.queue.binary_search(&number).is_ok();
         agent.step(mesh, ((number as usize) < self.bodies.len()).then_some(self), pose, dt)
     }
 }
 
 impl NavAgent {
-    /// It wants a path, and is not on a link, where it could not use one.
+    /// Whether the agent needs a path and can use one now. It cannot while it is on a link.
     #[inline]
-    fn is_due_a_search(&self) -> bool {
-        self.seat.waited.is_some() && self.crossing().is_none()
+    fn needs_path_search(&self) -> bool {
+        self.crowd_slot.waited.is_some() && self.crossing().is_none()
     }
 
     #[inline]
-    fn take_seat(&mut self, number: u32, pose: &Pose) -> Body {
-        self.seat.number = number;
-        if self.is_due_a_search() {
-            self.seat.waited = self.seat.waited.map(|waited| waited.saturating_add(1));
+    fn assign_slot(&mut self, number: u32, pose: &Pose) -> Body {
+        self.crowd_slot.number = number;
+        if self.needs_path_search() {
+            self.crowd_slot.waited = self.crowd_slot.waited.map(|waited| waited.saturating_add(1));
         }
         self.body(pose)
     }

@@ -119,7 +119,7 @@ impl CoverSettings {
     /// A point wherever the edge of a mesh runs along something on the usual sight layer that is tall enough.
     pub fn generate(&self, mesh: &NavMesh, rays: &RayCaster) -> Vec<CoverPoint> {
         let (layers, spacing) = ([DEFAULT_SIGHT_LAYER.to_owned()], self.spacing.max(Self::CLOSEST));
-        let reach = mesh.build().radius + WALL_REACH;
+        let reach = mesh.agent_dimensions().radius + WALL_REACH;
         // Tiles cut walls into short pieces, each of which would get a point.
         let mut taken = BTreeSet::new();
         let points = mesh.along_walls(spacing).filter_map(|(position, facing)| {

@@ -5,21 +5,25 @@ use glam::Vec3;
 use super::{Mover, NavAgent, NavEvent, NavStatus};
 use crate::{Crossing, LinkKind};
 
-/// Seconds beyond the usual that a game gets to take an agent across.
-const GRACE: f32 = 10.0;
+/// The extra time that a game gets to move an agent across a link, in seconds.
+const EXTRA_CROSSING_TIME: f32 = 10.0;
 
 impl NavAgent {
-    /// Steps onto the link at the next corner, if it is there.
+    /// Enters the link at the next corner, if the agent has reached it.
     pub(super) fn enter_link(&mut self, here: Vec3) -> Option<NavEvent> {
-        // In a throng, or under a game's controller, nobody hits the very spot.
+        // In a dense crowd, or with a game's character controller, an agent never reaches the exact point.
         let reach = if self.route.has_strayed { self.settings.radius.max(0.1) } else { 0.02 };
-        let crossing = self.route.link_at_next().filter(|crossing| crossing.from.distance(here) <= reach)?;
+        let crossing = self.route.link_at_next()?;
+        let has_reached_link = crossing.from.distance(here) <= reach;
+        if !has_reached_link {
+            return None;
+        }
         self.route.pass_corner();
         self.crossing = Some((crossing, 0.0));
         Some(NavEvent::LinkEntered(crossing))
     }
 
-    /// Goes on across. Returns where its feet should be.
+    /// Advances the crossing. Returns the new position of the feet, and an event if the crossing ended.
     pub(super) fn cross(
         &mut self,
         (crossing, seconds): (Crossing, f32),
@@ -41,7 +45,7 @@ impl NavAgent {
             Mover::Itself => (kind.point_along(from, to, seconds / duration), false),
             Mover::Game => {
                 let has_landed = here.distance(to) <= self.settings.radius.max(0.1);
-                (here, has_landed || self.position.is_none() || seconds > duration + GRACE)
+                (here, has_landed || self.position.is_none() || seconds > duration + EXTRA_CROSSING_TIME)
             }
         };
         self.desired = if is_over { Vec3::ZERO } else { ((to - here) / dt).clamp_length_max(speed) };
@@ -50,7 +54,7 @@ impl NavAgent {
             self.feet = None;
             if feet.distance(to) > self.settings.radius.max(0.1) && self.status == NavStatus::Moving {
                 self.route.clear();
-                self.seat.ask_for_path();
+                self.crowd_slot.request_path();
             }
         }
         (feet, is_over.then_some(NavEvent::LinkLeft(crossing)))

@@ -1,4 +1,4 @@
-//! What an order asks for, beyond reaching one point.
+//! The kinds of order: go to, follow, wander and flee.
 
 use std::f32::consts::PI;
 
@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::{NavAgent, NavEvent, NavStatus};
 use crate::{Location, Query};
 
-/// Metres that a goal must move before planning again is worth it.
-const GOAL_MOVED: f32 = 0.05;
-/// Metres that one who is followed must move before the follower sets off again, so that it does not shuffle.
-const TARGET_LEFT: f32 = 0.3;
+/// A goal must move this many meters before the agent replans.
+const REPLAN_DISTANCE: f32 = 0.05;
+/// A followed target must move this many meters before the follower starts again, so that the follower does not
+/// jitter.
+const RESTART_DISTANCE: f32 = 0.3;
 /// How many directions to each side are tried for a place to flee to.
-const WAYS_OUT: i32 = 6;
+const FLEE_DIRECTIONS: i32 = 6;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) enum Intent {
@@ -22,10 +23,11 @@ pub(super) enum Intent {
     Reach,
     Follow,
     Wander {
-        centre: Vec3,
+        #[serde(rename = "centre")]
+        center: Vec3,
         radius: f32,
         pause: f32,
-        /// Seconds left of the present pause.
+        /// The seconds left in the current pause.
         rest: f32,
         random: Random,
     },
@@ -36,20 +38,20 @@ pub(super) enum Intent {
 }
 
 impl NavAgent {
-    /// The point that a path goes stale by.
-    pub(super) fn subject(&self) -> Vec3 {
+    /// The point whose movement makes the path out of date: the threat when fleeing, or else the goal.
+    pub(super) fn tracked_point(&self) -> Vec3 {
         if let Intent::Flee { threat, .. } = self.intent { threat } else { self.goal }
     }
 
-    pub(super) fn has_subject_moved(&self) -> bool {
-        self.subject().distance_squared(self.route.planned_for) > GOAL_MOVED * GOAL_MOVED
+    pub(super) fn has_tracked_point_moved(&self) -> bool {
+        self.tracked_point().distance_squared(self.route.planned_for) > REPLAN_DISTANCE * REPLAN_DISTANCE
     }
 
-    /// Sets off again if the order says so.
+    /// Starts moving again if a follow or wander order calls for it.
     pub(super) fn resume(&mut self, here: Vec3, dt: f32) {
         let is_time = match &mut self.intent {
             Intent::Follow => {
-                self.goal.distance(self.route.planned_for) > TARGET_LEFT && self.goal.distance(here) > self.within
+                self.goal.distance(self.route.planned_for) > RESTART_DISTANCE && self.goal.distance(here) > self.within
             }
             Intent::Wander { rest, .. } => {
                 *rest -= dt;
@@ -58,7 +60,7 @@ impl NavAgent {
             Intent::Reach | Intent::Flee { .. } => false,
         };
         if is_time {
-            self.set_off();
+            self.start_moving();
         }
     }
 
@@ -66,42 +68,45 @@ impl NavAgent {
         matches!(self.intent, Intent::Flee { threat, distance } if here.distance(threat) >= distance)
     }
 
-    /// Ends a walk, one way or the other.
+    /// Ends the current movement as arrived or failed, and returns the event.
     pub(super) fn finish(&mut self, has_arrived: bool) -> NavEvent {
         self.halt(if has_arrived { NavStatus::Arrived } else { NavStatus::Failed });
-        self.route.planned_for = self.subject();
+        self.route.planned_for = self.tracked_point();
         if let Intent::Wander { pause, rest, random, .. } = &mut self.intent {
             *rest = (*pause * random.between(0.5, 1.5)).max(if has_arrived { 0.0 } else { 1.0 });
         }
         if has_arrived { NavEvent::DestinationReached } else { NavEvent::PathFailed }
     }
 
-    /// Picks the goal, for the orders that name none. False if there is nowhere to go.
+    /// Picks a goal for wander and flee orders. Returns false if there is nowhere to go.
     pub(super) fn choose_goal(&mut self, here: Vec3, on_mesh: Option<(&Query, &Location)>) -> bool {
         let chosen = match (&mut self.intent, on_mesh) {
             (Intent::Wander { .. }, _) if self.status == NavStatus::Moving => Some(self.goal),
-            (Intent::Wander { centre, radius, random, .. }, None) => Some(*centre + random.in_disc(*radius)),
-            (Intent::Wander { centre, radius, random, .. }, Some((query, _))) => {
-                query.random_point_near(*centre, *radius, random).ok().flatten().map(|point| point.position)
+            (Intent::Wander { center, radius, random, .. }, None) => Some(*center + random.in_disc(*radius)),
+            (Intent::Wander { center, radius, random, .. }, Some((query, _))) => {
+                query.random_point_near(*center, *radius, random).ok().flatten().map(|point| point.position)
             }
-            (&mut Intent::Flee { threat, distance }, _) => refuge(here, threat, distance, on_mesh),
+            (&mut Intent::Flee { threat, distance }, _) => flee_goal(here, threat, distance, on_mesh),
             (Intent::Reach | Intent::Follow, _) => Some(self.goal),
         };
-        chosen.map(|goal| self.goal = goal).is_some()
+        let Some(goal) = chosen else { return false };
+        self.goal = goal;
+        true
     }
 }
 
-/// Of the reachable points on a ring round the threat, the nearest. Failing that, the one furthest from the threat.
-fn refuge(here: Vec3, threat: Vec3, distance: f32, on_mesh: Option<(&Query, &Location)>) -> Option<Vec3> {
+/// The nearest reachable point on a ring around the threat. If there is none, the reachable point farthest from the
+/// threat.
+fn flee_goal(here: Vec3, threat: Vec3, distance: f32, on_mesh: Option<(&Query, &Location)>) -> Option<Vec3> {
     let away = yaw_of(here - threat, 0.0);
-    let candidates = (1 - WAYS_OUT..=WAYS_OUT).map(|way| {
-        let outward = Pose { position: threat, yaw: away + PI * way as f32 / WAYS_OUT as f32 }.forward();
-        // A little beyond the ring, so that it gets there at speed.
+    let candidates = (1 - FLEE_DIRECTIONS..=FLEE_DIRECTIONS).map(|way| {
+        let outward = Pose { position: threat, yaw: away + PI * way as f32 / FLEE_DIRECTIONS as f32 }.forward();
+        // Slightly outside the ring, so that the agent crosses the ring at full speed.
         let point = (threat + outward * (distance + 1.0)).with_y(here.y);
         on_mesh
             .map_or(point, |(query, feet)| query.reachable_end(feet, point).unwrap_or_else(|closest| closest).position)
     });
-    let worth = |point: &Vec3| point.distance(threat).min(distance + 0.5) - 0.05 * point.distance(here);
-    let best = candidates.max_by(|a, b| worth(a).total_cmp(&worth(b)))?;
-    (best.distance(threat) > here.distance(threat) + TARGET_LEFT).then_some(best)
+    let score = |point: &Vec3| point.distance(threat).min(distance + 0.5) - 0.05 * point.distance(here);
+    let best = candidates.max_by(|a, b| score(a).total_cmp(&score(b)))?;
+    (best.distance(threat) > here.distance(threat) + RESTART_DISTANCE).then_some(best)
 }

@@ -1,12 +1,12 @@
-//! An agent that plans paths and walks them. This file holds what it is told and what it reports.
+//! An agent that plans paths and follows them. This file has its orders and its getters.
 
 mod crossing;
-mod headway;
 mod intent;
 mod route;
 mod saved;
 mod settings;
 mod step;
+mod stuck_detector;
 
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -14,41 +14,41 @@ use serde::{Deserialize, Serialize};
 use super::avoid::{Body, CrowdPressure};
 use super::crowd::CrowdSlot;
 use super::{Crossing, DEFAULT_SNAP_RANGE, Location, NavMesh, PathStatus};
-use headway::StuckDetector;
 use intent::Intent;
 use prowl_base::math::{Pose, Random, ground};
 use route::Route;
 pub use saved::{PathState, SavedNavAgent};
 pub use settings::NavSettings;
+use stuck_detector::StuckDetector;
 
-/// How the latest order stands.
+/// The status of an agent's latest order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum NavStatus {
     /// There is no order.
     #[default]
     Idle,
-    /// It waits for a path.
+    /// The agent is waiting for a path.
     Pending,
-    /// It is on its way.
+    /// The agent is moving toward its goal.
     Moving,
-    /// It got there. One that follows or wanders will set off again.
+    /// The agent has arrived. An agent that follows or wanders will start moving again.
     Arrived,
-    /// It is off the mesh, is stuck, or has come as near as it can to a goal that it cannot reach.
+    /// The agent is off the navmesh, is stuck, or is as close as it can get to an unreachable goal.
     Failed,
 }
 
-/// Something that an agent reports. There is at most one in an update.
+/// An event that an agent reports. An update produces at most one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum NavEvent {
-    /// It arrived.
+    /// The agent arrived at its goal.
     DestinationReached,
-    /// It gave up.
+    /// The agent gave up on its goal.
     PathFailed,
-    /// It stepped onto an off-mesh link.
+    /// The agent entered an off-mesh link.
     LinkEntered(Crossing),
-    /// It is off the link again.
+    /// The agent left an off-mesh link.
     LinkLeft(Crossing),
 }
 
@@ -56,14 +56,14 @@ pub enum NavEvent {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Mover {
-    /// The agent does, and keeps its feet on the mesh.
+    /// The agent moves itself, and stays on the navmesh.
     #[default]
     Itself,
-    /// The game's character controller does, going by [`NavAgent::desired_velocity`].
+    /// The game's character controller moves the agent, using [`NavAgent::desired_velocity`].
     Game,
 }
 
-/// Names an order, so that whoever gave it can tell whether it still stands.
+/// Identifies an order, so that the code that gave it can tell whether it has been replaced.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct OrderId(u32);
@@ -80,38 +80,44 @@ impl OrderId {
     }
 }
 
-/// Walks a [`Pose`] to a goal. Use [`update`](Self::update) for one that is alone, and a [`Crowd`](super::Crowd) for many.
+/// Moves a [`Pose`] to a goal along a path. Use [`update`](Self::update) for a single agent, and a
+/// [`Crowd`](super::Crowd) for agents that avoid each other.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[doc(alias("dtCrowdAgent", "NavMeshAgent"))]
 pub struct NavAgent {
-    /// May be changed at any time. A new filter counts from the next plan.
+    /// How the agent moves. This can be changed at any time. A new filter applies from the next path search.
     pub settings: NavSettings,
-    /// May be changed at any time.
+    /// Who moves the agent. This can be changed at any time.
     pub mover: Mover,
     status: NavStatus,
     order: OrderId,
     intent: Intent,
     goal: Vec3,
     within: f32,
-    /// The share of its speed that this order asks for.
+    /// The speed factor of the current order.
     pace: f32,
     route: Route,
-    headway: StuckDetector,
-    /// The link that it is on, and the seconds that it has been.
+    #[serde(rename = "headway")]
+    stuck_detector: StuckDetector,
+    /// The link that the agent is crossing, and the seconds spent on it.
     crossing: Option<(Crossing, f32)>,
     feet: Option<Location>,
-    /// That of the mesh which `feet` is on.
+    /// The revision of the navmesh that `feet` is on.
     revision: u64,
-    /// Where the last update left it, or saw it.
+    /// The position at the end of the last update.
     position: Option<Vec3>,
-    /// The speed that it has worked up to. Others may keep it from reaching that.
+    /// The speed that the agent has accelerated to. Avoidance may make it move slower.
     speed: f32,
-    /// The velocity that it would have if it were alone.
-    wish: Vec2,
-    strain: CrowdPressure,
+    /// ORCA's preferred velocity: the velocity that the agent would have if it were alone.
+    #[serde(rename = "wish")]
+    preferred_velocity: Vec2,
+    #[serde(rename = "strain")]
+    pressure: CrowdPressure,
     desired: Vec3,
     velocity: Vec3,
-    pub(super) seat: CrowdSlot,
-    /// A number that is not finite has been refused. The world warns of that when a game's node returns.
+    #[serde(rename = "seat")]
+    pub(super) crowd_slot: CrowdSlot,
+    /// Set when a number that is not finite was rejected. The world warns about it when a game's node returns.
     #[serde(skip)]
     #[doc(hidden)]
     pub has_refused: bool,
@@ -123,38 +129,46 @@ impl NavAgent {
         Self { settings, ..Self::default() }
     }
 
-    /// Orders it to a point. It arrives `within` that many metres of walking, or its stopping distance if that is
-    /// more. Where others stand on the point, it arrives as near as it can get.
+    /// Orders the agent to a point. It arrives when the rest of its path is shorter than `within` meters, or than
+    /// its stopping distance if that is larger. If other agents stand on the point, it arrives as close as it can
+    /// get.
     ///
-    /// This order and the others fail at once if they hold a number that is not finite.
+    /// This order and all others fail at once if an argument is not finite.
+    #[doc(alias("requestMoveTarget", "SetDestination", "move_to"))]
     pub fn go_to(&mut self, goal: Vec3, within: f32) -> OrderId {
         self.begin(Intent::Reach, goal, within)
     }
 
-    /// Like [`go_to`](Self::go_to), but it sets off again whenever [`move_goal`](Self::move_goal) takes the goal away.
+    /// Like [`go_to`](Self::go_to), but the agent starts moving again whenever [`move_goal`](Self::move_goal) moves
+    /// the goal away.
     pub fn follow(&mut self, target: Vec3, within: f32) -> OrderId {
         self.begin(Intent::Follow, target, within)
     }
 
-    /// Orders it to one random point after another within `radius` of `centre`, pausing for about `pause` seconds at each.
-    pub fn wander(&mut self, centre: Vec3, radius: f32, pause: f32, seed: u64) -> OrderId {
-        let intent = Intent::Wander { centre, radius, pause, rest: 0.0, random: Random::new(seed, 0) };
-        self.begin(intent, if (radius + pause).is_finite() { centre } else { Vec3::NAN }, 0.0)
+    /// Orders the agent to one random point after another within `radius` of `center`. It pauses for about `pause`
+    /// seconds at each.
+    pub fn wander(&mut self, center: Vec3, radius: f32, pause: f32, seed: u64) -> OrderId {
+        let intent = Intent::Wander { center, radius, pause, rest: 0.0, random: Random::new(seed, 0) };
+        self.begin(intent, if (radius + pause).is_finite() { center } else { Vec3::NAN }, 0.0)
     }
 
-    /// Orders it to get `distance` metres from a threat, which [`move_goal`](Self::move_goal) may move. It fails if it
-    /// is cornered.
+    /// Orders the agent to get `distance` meters away from a threat. Use [`move_goal`](Self::move_goal) to update
+    /// the threat's position. The order fails if the agent is cornered.
     pub fn flee(&mut self, threat: Vec3, distance: f32) -> OrderId {
         self.begin(Intent::Flee { threat, distance }, if distance.is_finite() { threat } else { Vec3::NAN }, 0.0)
     }
 
     fn begin(&mut self, intent: Intent, goal: Vec3, within: f32) -> OrderId {
-        // One that orders again and again must not lose its place in the queue for paths.
-        let waited = self.seat.waited;
+        // An agent that gets a new order every frame must not lose its place in the path queue.
+        let waited = self.crowd_slot.waited;
         self.stop();
         if goal.is_finite() && within.is_finite() {
-            (self.intent, self.goal, self.within, self.pace, self.seat.waited) = (intent, goal, within, 1.0, waited);
-            self.set_off();
+            self.intent = intent;
+            self.goal = goal;
+            self.within = within;
+            self.pace = 1.0;
+            self.crowd_slot.waited = waited;
+            self.start_moving();
         } else {
             self.status = NavStatus::Failed;
             self.has_refused = true;
@@ -162,12 +176,14 @@ impl NavAgent {
         self.order
     }
 
-    fn set_off(&mut self) {
-        (self.status, self.headway) = (NavStatus::Pending, StuckDetector::default());
-        self.seat.ask_for_path();
+    fn start_moving(&mut self) {
+        self.status = NavStatus::Pending;
+        self.stuck_detector = StuckDetector::default();
+        self.crowd_slot.request_path();
     }
 
-    /// Makes the present order slower or faster than the agent's speed, by a factor. One that is not finite is ignored.
+    /// Multiplies the agent's speed by a factor, for the current order only. A factor that is not finite is
+    /// ignored.
     pub fn set_pace(&mut self, factor: f32) {
         if factor.is_finite() {
             self.pace = factor.max(0.0);
@@ -176,7 +192,7 @@ impl NavAgent {
         }
     }
 
-    /// Moves what the present order goes to, follows or flees. The path follows at the re-path interval.
+    /// Moves the current order's goal, target or threat. The path is updated at the repath interval.
     pub fn move_goal(&mut self, point: Vec3) {
         match &mut self.intent {
             _ if !point.is_finite() => self.has_refused = true,
@@ -186,7 +202,7 @@ impl NavAgent {
         }
     }
 
-    /// Ends the present order, whoever gave it. An agent on a link gets to the end of it first.
+    /// Cancels the current order. An agent on an off-mesh link finishes crossing it first.
     pub fn stop(&mut self) {
         self.order.0 = self.order.0.wrapping_add(1);
         self.intent = Intent::Reach;
@@ -194,26 +210,36 @@ impl NavAgent {
     }
 
     fn halt(&mut self, status: NavStatus) {
-        (self.status, self.seat.waited, self.wish, self.desired) = (status, None, Vec2::ZERO, Vec3::ZERO);
+        self.status = status;
+        self.crowd_slot.waited = None;
+        self.preferred_velocity = Vec2::ZERO;
+        self.desired = Vec3::ZERO;
         self.route.clear();
     }
 
-    /// Ends the present order and puts its feet on the mesh near a point. False, and nothing changes, if there is no mesh
-    /// near that.
+    /// Cancels the current order and teleports the agent to the navmesh near a point. If there is no navmesh near
+    /// the point, changes nothing and returns false.
+    #[doc(alias = "teleport")]
     pub fn warp(&mut self, mesh: Option<&NavMesh>, pose: &mut Pose, point: Vec3) -> bool {
         self.has_refused |= !point.is_finite();
         let snapped = |mesh: &NavMesh| Some(mesh.closest_point(point, DEFAULT_SNAP_RANGE).ok()??.position);
         let Some(feet) = mesh.map_or(point.is_finite().then_some(point), snapped) else { return false };
         self.stop();
-        (self.position, self.feet, self.velocity, self.speed) = (None, None, Vec3::ZERO, 0.0);
+        self.position = None;
+        self.feet = None;
+        self.velocity = Vec3::ZERO;
+        self.speed = 0.0;
         pose.position = feet + Vec3::Y * self.settings.effective_feet_offset();
         true
     }
 
-    /// Stands it still if an update with settings that were not finite has spread such numbers.
+    /// Resets and stops the agent if settings that were not finite have made its motion state not finite.
     #[doc(hidden)]
     pub fn recover_from_bad_settings(&mut self) {
-        let motion = self.desired + self.velocity + self.position.unwrap_or_default() + self.wish.extend(self.speed);
+        let motion = self.desired
+            + self.velocity
+            + self.position.unwrap_or_default()
+            + self.preferred_velocity.extend(self.speed);
         if !motion.is_finite() {
             let settings = std::mem::take(&mut self.settings);
             *self = Self { mover: self.mover, order: self.order, ..Self::new(settings) };
@@ -221,53 +247,54 @@ impl NavAgent {
         }
     }
 
-    /// The latest order. Giving another, or stopping, changes it.
+    /// The id of the latest order. It changes with each new order and with each stop.
     pub fn order(&self) -> OrderId {
         self.order
     }
 
-    /// How the latest order stands.
+    /// The status of the latest order.
     pub fn status(&self) -> NavStatus {
         self.status
     }
 
-    /// Metres a second on the ground plane, over the last update.
+    /// The velocity on the ground plane during the last update, in meters per second.
     pub fn velocity(&self) -> Vec3 {
         self.velocity
     }
 
-    /// The velocity that it asks for, having allowed for others. It is zero once it has arrived or given up.
+    /// The velocity that the agent wants after avoidance. It is zero once the agent has arrived or given up.
     pub fn desired_velocity(&self) -> Vec3 {
         self.desired
     }
 
-    /// Where it is going, while it is.
+    /// The agent's goal, while it is moving or waiting for a path.
     pub fn destination(&self) -> Option<Vec3> {
         matches!(self.status, NavStatus::Pending | NavStatus::Moving).then_some(self.goal)
     }
 
-    /// Where its latest order led, even if that is over.
+    /// The goal of the latest order, even if that order has ended.
     #[doc(hidden)]
     pub fn last_goal(&self) -> Vec3 {
         self.goal
     }
 
+    /// The speed setting multiplied by the current order's pace.
     #[doc(hidden)]
     pub fn top_speed(&self) -> f32 {
         self.settings.speed * self.pace
     }
 
-    /// Whether it has a path to walk.
+    /// Whether the agent has a path.
     pub fn has_path(&self) -> bool {
         self.route.path.status() != PathStatus::None
     }
 
-    /// Whether its path ends short of the goal.
+    /// Whether the agent's path ends before the goal.
     pub fn is_path_partial(&self) -> bool {
         self.route.path.status() == PathStatus::Partial
     }
 
-    /// The link that it is on.
+    /// The off-mesh link that the agent is crossing, if any.
     pub fn crossing(&self) -> Option<Crossing> {
         self.crossing.map(|(crossing, _)| crossing)
     }
@@ -277,17 +304,17 @@ impl NavAgent {
         self.route.corners_ahead()
     }
 
-    /// Metres along the path from `position` to its end, as seen from above.
+    /// The distance in meters along the path from `position` to the path's end, as seen from above.
     pub fn remaining_distance(&self, position: Vec3) -> f32 {
         self.route.remaining(position)
     }
 
-    /// Where its feet are when it has this pose.
+    /// The position of the agent's feet when it has this pose.
     pub fn feet_of(&self, pose: &Pose) -> Vec3 {
         pose.position - Vec3::Y * self.settings.effective_feet_offset()
     }
 
-    /// What others see of it.
+    /// The state that other agents use to avoid this one.
     pub(super) fn body(&self, pose: &Pose) -> Body {
         let feet = self.feet_of(pose);
         let is_walking = self.status == NavStatus::Moving && self.crossing.is_none();
@@ -297,13 +324,14 @@ impl NavAgent {
             height: self.settings.height(),
             radius: self.settings.radius,
             velocity: ground(self.velocity),
-            wish: self.wish,
+            preferred_velocity: self.preferred_velocity,
             weight: (is_walking && self.settings.avoidance).then_some(self.settings.avoidance_weight.max(1e-3)),
-            lean: self.strain.lean,
-            is_impatient: self.headway.is_impatient(),
-            press: self.strain.pushed + if is_walking { self.wish * self.headway.frustration() } else { Vec2::ZERO },
-            waited: self.seat.waited.unwrap_or(0),
-            settled_for: (self.status == NavStatus::Arrived).then_some(self.goal),
+            right_bias: self.pressure.right_bias,
+            is_impatient: self.stuck_detector.is_impatient(),
+            push: self.pressure.pushed
+                + if is_walking { self.preferred_velocity * self.stuck_detector.blockage() } else { Vec2::ZERO },
+            waited: self.crowd_slot.waited.unwrap_or(0),
+            arrived_at: (self.status == NavStatus::Arrived).then_some(self.goal),
         }
     }
 }

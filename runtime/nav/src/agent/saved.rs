@@ -69,7 +69,7 @@ pub struct PathState {
 }
 
 impl NavAgent {
-    /// Splits it into what every release can read, and what only this one can.
+    /// Splits the agent's state into a part that every release can read, and a part that only this release can.
     #[doc(hidden)]
     pub fn save(&self) -> (SavedNavAgent, PathState) {
         // Every field is named, so that a new one cannot be left out by mistake.
@@ -83,24 +83,24 @@ impl NavAgent {
             within,
             pace,
             ref route,
-            headway,
+            stuck_detector,
             crossing,
             feet,
             revision,
             position,
             speed,
-            wish,
-            strain,
+            preferred_velocity,
+            pressure,
             desired,
             velocity,
-            seat,
+            crowd_slot,
             has_refused: _,
         } = *self;
         let intent = match intent.clone() {
             Intent::Reach => SavedIntent::Reach,
             Intent::Follow => SavedIntent::Follow,
-            Intent::Wander { centre, radius, pause, rest, random } => {
-                SavedIntent::Wander { center: centre, radius, pause, rest, random }
+            Intent::Wander { center, radius, pause, rest, random } => {
+                SavedIntent::Wander { center, radius, pause, rest, random }
             }
             Intent::Flee { threat, distance } => SavedIntent::Flee { threat, distance },
         };
@@ -122,17 +122,17 @@ impl NavAgent {
         };
         let path = PathState {
             route: route.clone(),
-            stuck_detector: headway,
+            stuck_detector,
             feet,
             mesh_revision: revision,
-            preferred_velocity: wish,
-            pressure: strain,
-            frames_waited: seat.waited,
+            preferred_velocity,
+            pressure,
+            frames_waited: crowd_slot.waited,
         };
         (agent, path)
     }
 
-    /// With its path state, it goes on bit for bit. Without, it keeps its order and its speed, and plans again.
+    /// With its path state, the agent continues bit for bit. Without, it keeps its order and its speed, and replans.
     #[doc(hidden)]
     pub fn restore(saved: SavedNavAgent, path: Option<PathState>) -> Self {
         let mut agent = Self {
@@ -144,7 +144,7 @@ impl NavAgent {
                 SavedIntent::Reach => Intent::Reach,
                 SavedIntent::Follow => Intent::Follow,
                 SavedIntent::Wander { center, radius, pause, rest, random } => {
-                    Intent::Wander { centre: center, radius, pause, rest, random }
+                    Intent::Wander { center, radius, pause, rest, random }
                 }
                 SavedIntent::Flee { threat, distance } => Intent::Flee { threat, distance },
             },
@@ -161,14 +161,14 @@ impl NavAgent {
         match path {
             Some(path) => {
                 agent.route = path.route;
-                agent.headway = path.stuck_detector;
+                agent.stuck_detector = path.stuck_detector;
                 agent.feet = path.feet;
                 agent.revision = path.mesh_revision;
-                agent.wish = path.preferred_velocity;
-                agent.strain = path.pressure;
-                agent.seat = CrowdSlot { waited: path.frames_waited, ..CrowdSlot::default() };
+                agent.preferred_velocity = path.preferred_velocity;
+                agent.pressure = path.pressure;
+                agent.crowd_slot = CrowdSlot { waited: path.frames_waited, ..CrowdSlot::default() };
             }
-            None if agent.destination().is_some() => agent.seat.ask_for_path(),
+            None if agent.destination().is_some() => agent.crowd_slot.request_path(),
             None => {}
         }
         agent.route.planned_for = saved.planned_for;

@@ -5,48 +5,52 @@ use prowl_base::sparse::sparse_struct;
 use crate::{AreaRule, Filter};
 
 /// The height of a body that has no capsule.
-const USUAL_HEIGHT: f32 = 1.8;
+const DEFAULT_HEIGHT: f32 = 1.8;
 
 sparse_struct! {
     /// How an agent moves.
     #[derive(Clone, Debug, PartialEq)]
+    #[doc(alias = "dtCrowdAgentParams")]
     pub struct NavSettings {
-        /// Metres a second.
+        /// The top speed, in meters per second.
         pub speed: f32 = 3.5,
-        /// Metres a second, each second.
+        /// The acceleration, in meters per second squared.
         pub acceleration: f32 = 12.0,
-        /// Degrees a second.
+        /// The turn rate, in degrees per second.
         pub turn_speed: f32 = 540.0,
-        /// Metres from the goal at which it has arrived.
+        /// The distance from the goal at which the agent has arrived, in meters.
         pub stopping_distance: f32 = 0.1,
-        /// The radius of its body, in metres.
+        /// The agent's radius, in meters.
         pub radius: f32 = 0.4,
-        /// The height of a capsule that is centred on its position, for a game that moves it by one.
+        /// The height of the agent's capsule, for a game whose agent position is the center of a capsule.
         pub capsule_height: Option<f32> = None,
-        /// Metres from its feet up to its position. `None` is half its capsule, or else 0.
+        /// The height of the agent's position above its feet, in meters. `None` means half the capsule's height, or
+        /// 0 without a capsule.
         pub feet_offset: Option<f32> = None,
-        /// Whether it turns to face the way it walks.
+        /// Whether the agent turns to face its direction of movement.
         pub face_movement: bool = true,
-        /// Whether it steps round others. They step round it either way.
+        /// Whether the agent avoids other agents. Other agents avoid it either way.
         pub avoidance: bool = true,
-        /// Of two that meet, the heavier gives way less.
+        /// When two agents meet, the one with the higher weight gives way less.
+        #[doc(alias = "priority")]
         pub avoidance_weight: f32 = 1.0,
-        /// Seconds between plans while it follows something that moves.
+        /// The seconds between path searches while the goal is moving.
         pub repath_interval: f32 = 0.25,
-        /// In a world, the level's profile whose mesh it walks. `None` is the main one.
+        /// In a world, the name of the level's bake profile whose navmesh the agent uses. `None` means the main
+        /// navmesh.
         pub profile: Option<String> = None,
-        /// Which areas and links its paths prefer or avoid.
+        /// Which areas and links the agent's paths prefer or avoid.
         pub filter: Filter = Filter::default(),
     }
 }
 
 impl NavSettings {
-    /// Metres from its feet up to its position, chosen or derived.
+    /// The height of the agent's position above its feet: `feet_offset` if it is set, or else the automatic value.
     pub fn effective_feet_offset(&self) -> f32 {
         self.feet_offset.or(self.capsule_height.map(|height| height / 2.0)).unwrap_or(0.0)
     }
 
-    /// Gives each number that is not finite its value in `before`. Returns what one of them is called.
+    /// Restores each number that is not finite to its value in `before`. Returns the name of one restored setting.
     #[doc(hidden)]
     pub fn undo_non_finite(&mut self, before: &Self) -> Option<&'static str> {
         // No `..`, so that a new field cannot be forgotten.
@@ -102,8 +106,9 @@ impl NavSettings {
         undone
     }
 
+    /// The agent's height: that of its capsule, or else a default.
     #[doc(hidden)]
     pub fn height(&self) -> f32 {
-        self.capsule_height.unwrap_or(USUAL_HEIGHT)
+        self.capsule_height.unwrap_or(DEFAULT_HEIGHT)
     }
 }

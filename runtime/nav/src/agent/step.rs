@@ -1,19 +1,19 @@
-//! One update of an agent: finding its feet, planning, and moving.
+//! One update of an agent: locating it on the navmesh, planning a path, and moving.
 
 use glam::{Vec2, Vec3};
 use prowl_base::math::{Pose, from_ground, ground, turn_toward, yaw_of};
 
-use super::headway::Advice;
 use super::intent::Intent;
+use super::stuck_detector::StuckAction;
 use super::{Mover, NavAgent, NavEvent, NavStatus};
 use crate::avoid::{Avoidance, CrowdPressure};
 use crate::{Crowd, DEFAULT_SNAP_RANGE, Location, NavMesh};
 
-/// Metres that are put down to rounding.
+/// Distances below this many meters are treated as rounding errors.
 const ROUNDING: f32 = 1e-3;
-/// Metres within which an agent is put back on the mesh when that is taken from under it.
-const RESCUE_RANGE: f32 = 10.0;
-/// Seconds between the looks ahead of one that has strayed.
+/// If the navmesh under an agent is removed, the agent is moved to navmesh within this many meters.
+const RECOVERY_RANGE: f32 = 10.0;
+/// The seconds between visibility checks for an agent that is off its path.
 const LOOK_INTERVAL: f32 = 0.1;
 
 /// What an agent stands on.
@@ -33,13 +33,16 @@ impl Footing<'_> {
 }
 
 impl NavAgent {
-    /// Plans if it must, and walks for `dt` seconds, with no regard for others. With no mesh it walks straight at its goal.
+    /// Plans a path if needed, and moves for `dt` seconds without avoiding other agents. Without a navmesh, the
+    /// agent moves straight toward its goal.
     pub fn update(&mut self, mesh: Option<&NavMesh>, pose: &mut Pose, dt: f32) -> Option<NavEvent> {
         self.has_refused |= !(dt.is_finite() && pose.position.is_finite());
         self.step(mesh, None, pose, dt)
     }
 
-    /// Drops any order and moves by hand for `dt` seconds, sliding along walls, as a player does.
+    /// Cancels any order and moves with `velocity` for `dt` seconds, sliding along walls. Use this for a player
+    /// character.
+    #[doc(alias = "moveAlongSurface")]
     pub fn drive(&mut self, mesh: Option<&NavMesh>, pose: &mut Pose, velocity: Vec3, dt: f32) {
         self.has_refused |= !velocity.is_finite();
         self.stop();
@@ -51,9 +54,10 @@ impl NavAgent {
         let footing =
             self.find_footing(mesh, here, self.position != Some(pose.position)).unwrap_or(Footing::Open(here));
         self.route.forbidden = mesh.map(|mesh| mesh.query(&self.settings.filter).forbidden).unwrap_or_default();
-        let feet = self.shift(footing, ground(velocity) * dt);
+        let feet = self.slide_by(footing, ground(velocity) * dt);
         pose.position = feet + Vec3::Y * self.settings.effective_feet_offset();
-        (self.velocity, self.position) = (velocity.with_y(0.0), Some(pose.position));
+        self.velocity = velocity.with_y(0.0);
+        self.position = Some(pose.position);
         self.face(self.velocity, pose, dt);
     }
 
@@ -67,13 +71,14 @@ impl NavAgent {
         if !(dt > 0.0 && dt.is_finite() && pose.position.is_finite()) {
             return None;
         }
-        let (here, was_moved) = (self.feet_of(pose), self.position != Some(pose.position));
+        let here = self.feet_of(pose);
+        let was_moved = self.position != Some(pose.position);
         if self.mover == Mover::Game {
             self.velocity = self.position.map_or(Vec3::ZERO, |last| (pose.position - last).with_y(0.0) / dt);
         }
         let (feet, event) = match self.crossing {
             Some(crossing) => self.cross(crossing, here, was_moved, dt),
-            None => self.act(mesh, crowd, here, was_moved, dt),
+            None => self.update_on_floor(mesh, crowd, here, was_moved, dt),
         };
         if self.mover == Mover::Itself {
             let top_speed = self.settings.speed * self.pace.max(1.0);
@@ -84,8 +89,8 @@ impl NavAgent {
         }
         self.position = Some(pose.position);
         if self.status == NavStatus::Moving || self.crossing.is_some() {
-            // Leaning on the wish keeps one that shuffles in a throng from spinning.
-            self.face(self.desired + 0.2 * from_ground(self.wish), pose, dt);
+            // Adding some of the preferred velocity keeps an agent from spinning when it jitters in a dense crowd.
+            self.face(self.desired + 0.2 * from_ground(self.preferred_velocity), pose, dt);
         }
         event
     }
@@ -96,8 +101,8 @@ impl NavAgent {
         }
     }
 
-    /// Returns where its feet should be.
-    fn act(
+    /// Updates an agent that is not on a link. Returns the new position of its feet, and any event.
+    fn update_on_floor(
         &mut self,
         mesh: Option<&NavMesh>,
         crowd: Option<&Crowd>,
@@ -109,12 +114,13 @@ impl NavAgent {
             self.resume(here, dt);
         }
         let Some(footing) = self.find_footing(mesh, here, was_moved) else {
-            return (here, self.destination().map(|_| self.finish(false)));
+            let event = if self.destination().is_some() { Some(self.finish(false)) } else { None };
+            return (here, event);
         };
         if self.destination().is_none() {
-            // One that was put somewhere off the mesh stays there, until it is given an order.
+            // An agent that was placed off the navmesh stays there until it gets an order.
             let is_on_mesh = !was_moved && self.feet.is_some();
-            let feet = self.stand(footing, crowd, dt).or(is_on_mesh.then_some(footing.position()));
+            let feet = self.update_idle(footing, crowd, dt).or(is_on_mesh.then_some(footing.position()));
             self.feet = self.feet.filter(|known| known.position.distance_squared(feet.unwrap_or(here)) < ROUNDING);
             return (feet.unwrap_or(here), None);
         }
@@ -123,43 +129,49 @@ impl NavAgent {
         }
 
         self.route.age += dt;
-        if self.has_subject_moved() {
-            self.headway.allow_for_moving_goal();
+        if self.has_tracked_point_moved() {
+            self.stuck_detector.allow_for_moving_goal();
             if self.route.age >= self.settings.repath_interval {
-                self.seat.ask_for_path();
+                self.crowd_slot.request_path();
             }
         }
         let needs_turn = crowd.is_some_and(|crowd| crowd.path_budget > 0) && mesh.is_some();
-        if self.seat.waited.is_some() && (!needs_turn || self.seat.may_plan) && !self.plan(footing) {
-            return (here, Some(self.finish(false)));
+        let plans_now = self.crowd_slot.waited.is_some() && (!needs_turn || self.crowd_slot.may_plan);
+        if plans_now {
+            let has_goal = self.plan(footing);
+            if !has_goal {
+                return (here, Some(self.finish(false)));
+            }
         }
         if self.status == NavStatus::Pending || (mesh.is_some() && !self.has_path()) {
-            (self.wish, self.desired) = (Vec2::ZERO, Vec3::ZERO);
+            self.preferred_velocity = Vec2::ZERO;
+            self.desired = Vec3::ZERO;
             return (footing.position(), None);
         }
-        self.travel(footing, crowd, dt)
+        self.follow_path(footing, crowd, dt)
     }
 
-    /// `None` if it is off the mesh. Notices when the mesh has changed, or the agent has been moved.
+    /// Locates the agent on the navmesh, or returns `None` if it is off the navmesh. Also handles a changed
+    /// navmesh, and an agent that the game has moved.
     fn find_footing<'a>(&mut self, mesh: Option<&'a NavMesh>, here: Vec3, was_moved: bool) -> Option<Footing<'a>> {
         let Some(mesh) = mesh else {
             self.route.clear();
             return Some(Footing::Open(here));
         };
         let is_new_mesh = std::mem::replace(&mut self.revision, mesh.revision) != mesh.revision;
-        if self.destination().is_some() && (!self.has_path() || (is_new_mesh && !self.route.survives(mesh))) {
-            self.seat.ask_for_path();
-            // A link that has been switched off must not be taken while it waits.
+        if self.destination().is_some() && (!self.has_path() || (is_new_mesh && !self.route.is_still_valid(mesh))) {
+            self.crowd_slot.request_path();
+            // The agent must not use a disabled link while it waits for the new path.
             if self.route.has_link_ahead() {
                 self.route.clear();
             }
         }
         self.route.has_strayed |= was_moved || is_new_mesh;
 
-        let feet = match self.feet.filter(|feet| !is_new_mesh && mesh.holds(feet)) {
+        let feet = match self.feet.filter(|feet| !is_new_mesh && mesh.is_current(feet)) {
             Some(feet) if !was_moved && self.mover == Mover::Itself => Some(feet),
             Some(feet) if feet.position.distance(here) < 0.5 => {
-                // Sliding keeps to the storey, and to this side of a thin wall.
+                // Sliding keeps the agent on the same story, and on the same side of a thin wall.
                 let slid = mesh.slide(&feet, here, self.route.forbidden);
                 if ground(slid.position - here).length() < 0.1 {
                     Some(slid)
@@ -167,14 +179,16 @@ impl NavAgent {
                     mesh.closest(here, DEFAULT_SNAP_RANGE)
                 }
             }
-            _ => mesh.closest(here, if self.feet.is_some() && !was_moved { RESCUE_RANGE } else { DEFAULT_SNAP_RANGE }),
+            _ => {
+                mesh.closest(here, if self.feet.is_some() && !was_moved { RECOVERY_RANGE } else { DEFAULT_SNAP_RANGE })
+            }
         };
         let is_idle_off_mesh = self.feet.is_none() && self.destination().is_none() && !was_moved;
-        self.feet = feet.filter(|_| !is_idle_off_mesh);
+        self.feet = if is_idle_off_mesh { None } else { feet };
         feet.map(|feet| Footing::Mesh(mesh, feet))
     }
 
-    /// False if there is nowhere to go.
+    /// Plans a path. Returns false if there is nowhere to go.
     fn plan(&mut self, footing: Footing) -> bool {
         let here = footing.position();
         let query = if let Footing::Mesh(mesh, feet) = footing {
@@ -188,12 +202,14 @@ impl NavAgent {
         if let Some((mesh, query, feet)) = &query {
             self.route.plan(mesh, query, *feet, self.goal);
         }
-        (self.route.planned_for, self.route.age) = (self.subject(), 0.0);
-        (self.status, self.seat.waited) = (NavStatus::Moving, None);
-        // It keeps only as much of its speed as points the new way.
+        self.route.planned_for = self.tracked_point();
+        self.route.age = 0.0;
+        self.status = NavStatus::Moving;
+        self.crowd_slot.waited = None;
+        // Keep only the part of the speed that points in the new direction.
         let heading = ground(self.heading(footing));
         self.speed = self.speed.min(ground(self.velocity).dot(heading).max(0.0));
-        self.headway.measure_from(self.to_go(footing));
+        self.stuck_detector.measure_from(self.distance_left(footing));
         true
     }
 
@@ -210,8 +226,8 @@ impl NavAgent {
         }
     }
 
-    /// Metres until it should stop.
-    fn to_go(&self, footing: Footing) -> f32 {
+    /// The distance until the agent should stop, in meters.
+    fn distance_left(&self, footing: Footing) -> f32 {
         let stop_at = self.within.max(self.settings.stopping_distance);
         match footing {
             Footing::Open(here) => (here.distance(self.goal) - stop_at).max(0.0),
@@ -221,39 +237,49 @@ impl NavAgent {
         }
     }
 
-    fn travel(&mut self, footing: Footing, crowd: Option<&Crowd>, dt: f32) -> (Vec3, Option<NavEvent>) {
+    fn follow_path(&mut self, footing: Footing, crowd: Option<&Crowd>, dt: f32) -> (Vec3, Option<NavEvent>) {
         let here = footing.position();
         if let Footing::Mesh(mesh, feet) = footing {
             let is_time_to_look = self.route.age % LOOK_INTERVAL < dt || self.mover == Mover::Game;
-            if self.route.has_strayed && is_time_to_look && !self.route.look_ahead(mesh, &feet, self.settings.radius) {
-                self.seat.ask_for_path();
+            if self.route.has_strayed && is_time_to_look {
+                let sees_a_corner = self.route.look_ahead(mesh, &feet, self.settings.radius);
+                if !sees_a_corner {
+                    self.crowd_slot.request_path();
+                }
             }
             if let Some(entered) = self.enter_link(here) {
                 return (here, Some(entered));
             }
         }
 
-        let (to_go, heading, top_speed) = (self.to_go(footing), self.heading(footing), self.settings.speed * self.pace);
-        let can_still_stop = (2.0 * self.settings.acceleration * to_go).sqrt();
+        let distance_left = self.distance_left(footing);
+        let heading = self.heading(footing);
+        let top_speed = self.settings.speed * self.pace;
+        let can_still_stop = (2.0 * self.settings.acceleration * distance_left).sqrt();
         self.speed = (self.speed + self.settings.acceleration * dt).min(top_speed).min(can_still_stop);
-        let stride = (self.speed * dt).min(to_go);
-        self.wish = ground(heading) * (stride / dt);
+        let stride = (self.speed * dt).min(distance_left);
+        self.preferred_velocity = ground(heading) * (stride / dt);
 
-        let outlook = crowd.filter(|_| self.settings.avoidance).map(|crowd| {
-            let mut avoidance = Avoidance::new(crowd, &self.seat, self.wish, dt);
-            avoidance.feel(&mut self.strain, self.settings.speed);
-            let velocity = avoidance.steer(to_go, self.strain, |avoidance| self.mind_walls(footing, avoidance, dt));
-            let has_settled =
-                self.headway.is_held_up() && avoidance.is_goal_taken(self.goal, self.headway.has_retried());
-            (velocity, avoidance.is_queueing(), has_settled)
-        });
-        let (detour, is_queueing, has_settled) = outlook.unwrap_or((None, false, false));
-        let velocity = detour.unwrap_or(self.wish);
+        let mut avoiding_velocity = None;
+        let mut is_queueing = false;
+        let mut has_settled = false;
+        if let Some(crowd) = crowd
+            && self.settings.avoidance
+        {
+            let mut avoidance = Avoidance::new(crowd, &self.crowd_slot, self.preferred_velocity, dt);
+            avoidance.update_pressure(&mut self.pressure, self.settings.speed);
+            avoiding_velocity = avoidance
+                .steer(distance_left, self.pressure, |avoidance| self.add_nearby_walls(footing, avoidance, dt));
+            has_settled = self.stuck_detector.is_blocked()
+                && avoidance.is_goal_taken(self.goal, self.stuck_detector.has_retried());
+            is_queueing = avoidance.is_queueing();
+        }
+        let velocity = avoiding_velocity.unwrap_or(self.preferred_velocity);
         self.desired = from_ground(velocity);
-        self.route.has_strayed |= detour.is_some();
-        let feet = match (self.mover, detour, footing) {
+        self.route.has_strayed |= avoiding_velocity.is_some();
+        let feet = match (self.mover, avoiding_velocity, footing) {
             (Mover::Game, ..) => here,
-            (_, Some(velocity), _) => self.shift(footing, velocity * dt),
+            (_, Some(velocity), _) => self.slide_by(footing, velocity * dt),
             (_, None, Footing::Open(_)) => here + heading * stride,
             (_, None, Footing::Mesh(mesh, feet)) => self.feet.insert(self.route.advance(mesh, feet, stride)).position,
         };
@@ -263,50 +289,58 @@ impl NavAgent {
         } else {
             Footing::Open(feet)
         };
-        let left = self.to_go(after);
-        // A game's controller cannot be asked to hit a point.
-        if has_settled || left <= if self.mover == Mover::Game { 0.05 } else { ROUNDING } {
+        let left = self.distance_left(after);
+        // A game's character controller cannot stop on an exact point.
+        let tolerance = if self.mover == Mover::Game { 0.05 } else { ROUNDING };
+        if has_settled || left <= tolerance {
             return (feet, self.reach_end(feet, has_settled));
         }
         let moved = if self.mover == Mover::Game { ground(self.velocity) * dt } else { ground(feet - here) };
-        let made = if stride > 0.0 { moved.dot(ground(heading)) / stride } else { 1.0 };
-        match self.headway.note(left, made, self.speed, is_queueing, dt) {
-            Advice::GoOn => {}
-            Advice::PlanAgain => self.seat.ask_for_path(),
-            Advice::GiveUp => return (feet, Some(self.finish(false))),
+        let progress = if stride > 0.0 { moved.dot(ground(heading)) / stride } else { 1.0 };
+        match self.stuck_detector.update(left, progress, self.speed, is_queueing, dt) {
+            StuckAction::Continue => {}
+            StuckAction::Replan => self.crowd_slot.request_path(),
+            StuckAction::GiveUp => return (feet, Some(self.finish(false))),
         }
         (feet, None)
     }
 
     fn reach_end(&mut self, feet: Vec3, has_settled: bool) -> Option<NavEvent> {
-        // It never arrives where the goal used to be, nor gives up while a better path may be on its way.
-        let is_unsure = (self.has_subject_moved() && feet.distance(self.goal) > self.within)
-            || (self.is_path_partial() && self.seat.waited.is_some());
+        // Do not arrive where the goal used to be, and do not give up while a better path may be coming.
+        let is_unsure = (self.has_tracked_point_moved() && feet.distance(self.goal) > self.within)
+            || (self.is_path_partial() && self.crowd_slot.waited.is_some());
         if !has_settled && is_unsure || matches!(self.intent, Intent::Flee { .. }) {
-            self.seat.ask_for_path();
+            self.crowd_slot.request_path();
             return None;
         }
         Some(self.finish(!self.is_path_partial() || feet.distance(self.goal) <= self.within))
     }
 
-    /// With no order it only makes way for those who cannot get past. Returns where its feet should be, if it moves.
-    fn stand(&mut self, footing: Footing, crowd: Option<&Crowd>, dt: f32) -> Option<Vec3> {
-        (self.speed, self.wish, self.desired) = (0.0, Vec2::ZERO, Vec3::ZERO);
+    /// An agent without an order moves only to let blocked agents pass. Returns the new position of its feet, if it
+    /// moves.
+    fn update_idle(&mut self, footing: Footing, crowd: Option<&Crowd>, dt: f32) -> Option<Vec3> {
+        self.speed = 0.0;
+        self.preferred_velocity = Vec2::ZERO;
+        self.desired = Vec3::ZERO;
         let Some(crowd) =
-            crowd.filter(|crowd| crowd.is_anyone_pressing && self.settings.avoidance && self.mover == Mover::Itself)
+            crowd.filter(|crowd| crowd.is_anyone_pushing && self.settings.avoidance && self.mover == Mover::Itself)
         else {
-            self.strain = CrowdPressure::default();
+            self.pressure = CrowdPressure::default();
             return None;
         };
-        let mut avoidance = Avoidance::new(crowd, &self.seat, Vec2::ZERO, dt);
-        avoidance.feel(&mut self.strain, self.settings.speed);
-        let wish = Some((self.strain.pushed / 2.0).clamp_length_max(self.settings.speed / 2.0))
-            .filter(|wish| wish.length() > 0.1)?;
-        let velocity = avoidance.make_way(wish, |avoidance| self.mind_walls(footing, avoidance, dt));
-        Some(self.shift(footing, velocity * dt))
+        let mut avoidance = Avoidance::new(crowd, &self.crowd_slot, Vec2::ZERO, dt);
+        avoidance.update_pressure(&mut self.pressure, self.settings.speed);
+        let preferred_velocity = (self.pressure.pushed / 2.0).clamp_length_max(self.settings.speed / 2.0);
+        let is_pushed = preferred_velocity.length() > 0.1;
+        if !is_pushed {
+            return None;
+        }
+        let velocity =
+            avoidance.step_aside(preferred_velocity, |avoidance| self.add_nearby_walls(footing, avoidance, dt));
+        Some(self.slide_by(footing, velocity * dt))
     }
 
-    fn mind_walls(&self, footing: Footing, avoidance: &mut Avoidance, dt: f32) {
+    fn add_nearby_walls(&self, footing: Footing, avoidance: &mut Avoidance, dt: f32) {
         if let Footing::Mesh(mesh, feet) = footing {
             let reach = f64::from(avoidance.top_speed() * dt);
             mesh.walls_facing(&feet, reach, self.route.forbidden, |normal, distance| {
@@ -316,7 +350,7 @@ impl NavAgent {
     }
 
     /// Moves the feet, sliding along walls.
-    fn shift(&mut self, footing: Footing, by: Vec2) -> Vec3 {
+    fn slide_by(&mut self, footing: Footing, by: Vec2) -> Vec3 {
         let goal = footing.position() + from_ground(by);
         match footing {
             Footing::Open(_) => goal,

@@ -56,7 +56,8 @@ pub(super) struct CrowdPressure {
     /// How other agents push this one, in meters per second.
     pub pushed: Vec2,
     /// The right bias: the tangent of the angle by which the agent turns right to pass oncoming agents.
-    pub lean: f32,
+    #[serde(rename = "lean")]
+    pub right_bias: f32,
 }
 
 /// The state of an agent that its neighbors can read during a frame.
@@ -67,15 +68,15 @@ pub(super) struct Body {
     pub height: f32,
     pub radius: f32,
     pub velocity: Vec2,
-    pub wish: Vec2,
+    pub preferred_velocity: Vec2,
     /// The avoidance weight, or `None` if the agent does not avoid others.
     pub weight: Option<f32>,
     /// How the agent pushes others because it is blocked or is being pushed, in meters per second.
-    pub press: Vec2,
-    pub lean: f32,
+    pub push: Vec2,
+    pub right_bias: f32,
     pub is_impatient: bool,
     /// The agent's goal, if it has arrived.
-    pub settled_for: Option<Vec3>,
+    pub arrived_at: Option<Vec3>,
     /// How many frames the agent has waited for a path.
     pub waited: u32,
 }
@@ -87,12 +88,12 @@ impl Body {
         height: 0.0,
         radius: f32::NAN,
         velocity: Vec2::ZERO,
-        wish: Vec2::ZERO,
+        preferred_velocity: Vec2::ZERO,
         weight: None,
-        press: Vec2::ZERO,
-        lean: 0.0,
+        push: Vec2::ZERO,
+        right_bias: 0.0,
         is_impatient: false,
-        settled_for: None,
+        arrived_at: None,
         waited: 0,
     };
 
@@ -116,15 +117,16 @@ pub(super) struct Avoidance<'a> {
     own: &'a Body,
     /// Nearest first.
     neighbors: SmallVec<[Neighbor<'a>; NEIGHBORS]>,
-    wish: Vec2,
+    preferred_velocity: Vec2,
     dt: f32,
     walls: SmallVec<[HalfPlane; 4]>,
 }
 
 impl<'a> Avoidance<'a> {
-    pub fn new(crowd: &'a Crowd, slot: &CrowdSlot, wish: Vec2, dt: f32) -> Self {
+    pub fn new(crowd: &'a Crowd, slot: &CrowdSlot, preferred_velocity: Vec2, dt: f32) -> Self {
         let own = &crowd.bodies[slot.number as usize];
-        let range = TOUCH_DISTANCE * (own.radius + crowd.largest_radius) + wish.length() * TIME_HORIZON.max(2.0 * dt);
+        let range = TOUCH_DISTANCE * (own.radius + crowd.largest_radius)
+            + preferred_velocity.length() * TIME_HORIZON.max(2.0 * dt);
         // Searching the full range is most expensive in a dense crowd, where a small range usually finds enough
         // neighbors.
         let is_dense = crowd.grid.count_at(own.at) > 2;
@@ -143,11 +145,11 @@ impl<'a> Avoidance<'a> {
             let direction = if distance > 1e-6 { (body.at - own.at) / distance } else { parting() };
             Neighbor { body, direction, distance, radii: own.radius + body.radius }
         });
-        Self { own, neighbors: neighbors.collect(), wish, dt, walls: SmallVec::new() }
+        Self { own, neighbors: neighbors.collect(), preferred_velocity, dt, walls: SmallVec::new() }
     }
 
     pub fn top_speed(&self) -> f32 {
-        self.wish.length()
+        self.preferred_velocity.length()
     }
 
     pub fn add_wall(&mut self, inward: Vec2, distance: f32) {
@@ -170,23 +172,23 @@ impl<'a> Avoidance<'a> {
             let is_goal =
                 |at: Vec3| ground(at - goal).length() < other.radii && (at.y - goal.y).abs() < DEFAULT_SNAP_RANGE;
             let is_on_it = other.body.weight.is_none() && is_goal(from_ground(other.body.at).with_y(other.body.floor));
-            other.body.settled_for.map_or(is_on_it, |theirs| is_goal(theirs) || (is_on_it && has_waited))
+            other.body.arrived_at.map_or(is_on_it, |theirs| is_goal(theirs) || (is_on_it && has_waited))
         })
     }
 
     /// Updates the push and the right bias from the neighbors. `top_speed` limits the push.
-    pub fn feel(&self, CrowdPressure { pushed, lean }: &mut CrowdPressure, top_speed: f32) {
-        let push = |other: &Neighbor| {
-            let press = other.body.press;
+    pub fn update_pressure(&self, CrowdPressure { pushed, right_bias }: &mut CrowdPressure, top_speed: f32) {
+        let push_from = |other: &Neighbor| {
+            let push = other.body.push;
             // Push sideways as well as away, so that the agent is not driven along in front of the pusher.
-            let aside = press.perp().normalize_or_zero() * -press.perp_dot(other.direction).signum();
+            let aside = push.perp().normalize_or_zero() * -push.perp_dot(other.direction).signum();
             (SIDEWAYS_PUSH * aside - other.direction)
-                * (-press.dot(other.direction)).max(0.0)
+                * (-push.dot(other.direction)).max(0.0)
                 * 2.0
                 * self.responsibility(other.body)
         };
-        let strongest = self.touching().map(|other| other.body.press.length_squared()).fold(0.0, f32::max).sqrt();
-        let total = self.touching().filter(|other| other.body.press != Vec2::ZERO).map(push).sum::<Vec2>();
+        let strongest = self.touching().map(|other| other.body.push.length_squared()).fold(0.0, f32::max).sqrt();
+        let total = self.touching().filter(|other| other.body.push != Vec2::ZERO).map(push_from).sum::<Vec2>();
         *pushed = pushed.lerp(
             (total * PUSH_TRANSFER).clamp_length_max((MAX_PUSH_TRANSFER * strongest).min(3.0 * top_speed)),
             (self.dt / PUSH_TIME).min(1.0),
@@ -195,20 +197,20 @@ impl<'a> Avoidance<'a> {
             *pushed = Vec2::ZERO;
         }
 
-        let heading = self.wish.normalize_or_zero();
+        let heading = self.preferred_velocity.normalize_or_zero();
         let mut oncoming = 0.0;
         let mut inherited = 0.0f32;
         for other in self.neighbors.iter().filter(|other| other.body.weight.is_some()) {
             let ahead = other.direction.dot(heading).max(0.0);
-            if other.body.wish.dot(heading) < 0.0 {
+            if other.body.preferred_velocity.dot(heading) < 0.0 {
                 let is_in_the_way = (other.direction.perp_dot(heading) * other.distance).abs() < other.radii;
                 oncoming += f32::from(is_in_the_way) * 2.0 * self.responsibility(other.body) * ahead * other.radii
                     / other.distance.max(other.radii);
             } else if ahead > 0.3 {
-                inherited = inherited.max(other.body.lean * RIGHT_BIAS_TRANSFER);
+                inherited = inherited.max(other.body.right_bias * RIGHT_BIAS_TRANSFER);
             }
         }
-        *lean = (oncoming * MAX_RIGHT_BIAS).max(inherited).min(MAX_RIGHT_BIAS);
+        *right_bias = (oncoming * MAX_RIGHT_BIAS).max(inherited).min(MAX_RIGHT_BIAS);
     }
 
     /// This agent's share of the responsibility for avoiding `other`.
@@ -222,7 +224,7 @@ impl<'a> Avoidance<'a> {
     pub fn steer(
         &mut self,
         distance_left: f32,
-        CrowdPressure { pushed, lean }: CrowdPressure,
+        CrowdPressure { pushed, right_bias }: CrowdPressure,
         add_walls: impl FnOnce(&mut Self),
     ) -> Option<Vec2> {
         let speed = self.top_speed();
@@ -231,26 +233,26 @@ impl<'a> Avoidance<'a> {
         }
         let horizon = (distance_left / speed).clamp(self.dt, TIME_HORIZON.max(self.dt));
         // An agent that cannot get around agents that have arrived walks up to them, so that they step aside.
-        let avoided =
-            self.neighbors.iter().filter(|other| !(self.own.is_impatient && other.body.settled_for.is_some()));
+        let avoided = self.neighbors.iter().filter(|other| !(self.own.is_impatient && other.body.arrived_at.is_some()));
         let half_planes: SmallVec<[HalfPlane; NEIGHBORS]> = avoided.map(|other| self.orca(other, horizon)).collect();
         if pushed == Vec2::ZERO
-            && lean < RIGHT_BIAS_THRESHOLD
+            && right_bias < RIGHT_BIAS_THRESHOLD
             && self
                 .contact_half_planes()
                 .chain(half_planes.iter().copied())
-                .all(|half_plane| half_plane.allows(self.wish))
+                .all(|half_plane| half_plane.allows(self.preferred_velocity))
         {
             return None;
         }
 
-        let heading = self.wish / speed;
-        let lean = lean + 0.02;
-        let way =
-            self.deadlock_sidestep(distance_left).unwrap_or_else(|| (heading + heading.perp() * lean).normalize());
-        let wish = (way * speed + pushed).clamp_length_max(speed);
+        let heading = self.preferred_velocity / speed;
+        let right_bias = right_bias + 0.02;
+        let way = self
+            .deadlock_sidestep(distance_left)
+            .unwrap_or_else(|| (heading + heading.perp() * right_bias).normalize());
+        let preferred_velocity = (way * speed + pushed).clamp_length_max(speed);
         add_walls(self);
-        let mut solver = self.solver_for(wish);
+        let mut solver = self.solver_for(preferred_velocity);
         for half_plane in half_planes {
             solver.add(half_plane);
         }
@@ -268,21 +270,22 @@ impl<'a> Avoidance<'a> {
         if !(self.own.is_impatient && other.body.is_impatient) {
             return None;
         }
-        let is_opposed = other.body.weight.is_some() && other.body.wish.dot(self.wish) < 0.0;
+        let is_opposed =
+            other.body.weight.is_some() && other.body.preferred_velocity.dot(self.preferred_velocity) < 0.0;
         let is_deadlocked =
             is_opposed && distance_left.max(other.distance) < TOUCH_DISTANCE * other.radii && close.next().is_none();
         if !is_deadlocked {
             return None;
         }
-        let side = other.body.wish.perp().try_normalize()?;
+        let side = other.body.preferred_velocity.perp().try_normalize()?;
         Some(side * -side.dot(other.direction).signum())
     }
 
     /// The velocity with which a standing agent steps aside.
-    pub fn make_way(&mut self, wish: Vec2, add_walls: impl FnOnce(&mut Self)) -> Vec2 {
-        self.wish = wish;
+    pub fn step_aside(&mut self, preferred_velocity: Vec2, add_walls: impl FnOnce(&mut Self)) -> Vec2 {
+        self.preferred_velocity = preferred_velocity;
         add_walls(self);
-        self.solver_for(wish).best
+        self.solver_for(preferred_velocity).best
     }
 
     fn contact_half_planes(&self) -> impl Iterator<Item = HalfPlane> + '_ {
@@ -295,8 +298,8 @@ impl<'a> Avoidance<'a> {
 
     /// A solver with the hard constraints added. Standing still satisfies them all, so only rounding can make one
     /// fail.
-    fn solver_for(&self, wish: Vec2) -> Solver {
-        let mut solver = Solver::new(wish, self.top_speed());
+    fn solver_for(&self, preferred_velocity: Vec2) -> Solver {
+        let mut solver = Solver::new(preferred_velocity, self.top_speed());
         for half_plane in self.walls.iter().copied().chain(self.contact_half_planes()) {
             if !solver.add(half_plane) {
                 solver.best = Vec2::ZERO;

@@ -20,7 +20,7 @@ impl HalfPlane {
 
 /// Takes half-planes in order of importance, and drops any that conflicts with the earlier ones.
 pub(super) struct Solver {
-    wish: Vec2,
+    preferred_velocity: Vec2,
     top_speed: f32,
     pub best: Vec2,
     half_planes: [HalfPlane; MAX_HALF_PLANES],
@@ -28,8 +28,14 @@ pub(super) struct Solver {
 }
 
 impl Solver {
-    pub fn new(wish: Vec2, top_speed: f32) -> Self {
-        Self { wish, top_speed, best: wish, half_planes: [HalfPlane::default(); MAX_HALF_PLANES], count: 0 }
+    pub fn new(preferred_velocity: Vec2, top_speed: f32) -> Self {
+        Self {
+            preferred_velocity,
+            top_speed,
+            best: preferred_velocity,
+            half_planes: [HalfPlane::default(); MAX_HALF_PLANES],
+            count: 0,
+        }
     }
 
     /// Returns false if the half-plane was dropped.
@@ -66,7 +72,7 @@ impl Solver {
             }
         }
         if half_chord >= 0.0 && low <= high + 1e-4 {
-            Some(foot + along * self.wish.dot(along).max(low).min(high))
+            Some(foot + along * self.preferred_velocity.dot(along).max(low).min(high))
         } else {
             None
         }

@@ -43,9 +43,9 @@ pub(super) fn likely_cause(
         let normal = (b - a).as_dvec3().cross((c - a).as_dvec3());
         let area = normal.length();
         let facing = |component: f64| if component >= area * config.min_normal_y { area } else { 0.0 };
-        up = up + facing(normal.y);
-        down = down + facing(-normal.y);
-        along_z = along_z + facing(normal.z);
+        up += facing(normal.y);
+        down += facing(-normal.y);
+        along_z += facing(normal.z);
         if facing(-normal.y) > largest_down {
             largest_down = area;
             on_largest_down = (a + b + c) / 3.0;

@@ -117,7 +117,7 @@ impl Runs {
         let mut last_touched = NONE;
         while start.x + run.length < size && heightfield.is_walkable(index) {
             let cell = &heightfield.cells[index as usize];
-            run.length = run.length + 1;
+            run.length += 1;
             run.low = run.low.min(cell.height);
             run.high = run.high.max(cell.height);
             run.areas |= AreaSet::of(cell.area);

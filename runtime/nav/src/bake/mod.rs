@@ -130,7 +130,7 @@ impl NavMesh {
         let mut mesh = Self::from_tiles(TileSet {
             inputs: input_hash(&source, settings, tiles.iter().map(|tile| tile.inputs)),
             grid: config.grid,
-            build: AgentDimensions {
+            agent: AgentDimensions {
                 radius: settings.agent_radius,
                 height: settings.agent_height,
                 step: settings.max_step,

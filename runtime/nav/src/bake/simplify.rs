@@ -100,7 +100,7 @@ fn choose_vertices(outline: &[OutlineVertex]) -> Vec<bool> {
         let is_inside_wall = outline[vertex].edge_kind == EdgeKind::Wall && !is_fixed(vertex);
         if left > 3 && kept[next] && is_inside_wall && split_point(previous, next).is_none() {
             kept[vertex] = false;
-            left = left - 1;
+            left -= 1;
         } else {
             previous = vertex;
         }

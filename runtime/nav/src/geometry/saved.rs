@@ -1,4 +1,4 @@
-//! Geometry in a form that can be logged, and is checked when it is read back.
+//! Geometry in a form that can be recorded, and that is validated when it is read back.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};

@@ -37,7 +37,7 @@ impl NavMesh {
         let ends_of = |[start, end]: [Location; 2]| Some([find_again(start)?, find_again(end)?]);
         // An obstacle blocks only generated links. A designer may have placed a link to lead over the obstacle.
         let crosses_obstacle = |[start, end]: &[Location; 2]| {
-            obstacles.iter().any(|obstacle| obstacle.bars(start.position, end.position, self.build().height))
+            obstacles.iter().any(|obstacle| obstacle.bars(start.position, end.position, self.agent_dimensions().height))
         };
         let carve_link = |(link, ends): &(Link, Option<[Location; 2]>)| {
             let is_blocked = link.name.is_empty() && ends.as_ref().is_some_and(crosses_obstacle);
@@ -105,14 +105,14 @@ impl<'a> Carver<'a> {
     }
 
     fn remove(&mut self, obstacle: &Volume) {
-        let build = self.base.build();
-        let footprint = obstacle.footprint(build.radius);
+        let agent = self.base.agent_dimensions();
+        let footprint = obstacle.footprint(agent.radius);
         let cuts: Vec<Cut> = sides_of(&footprint)
             .filter_map(|(&a, &b)| Some(Cut { through: a, direction: (b - a).try_normalize()? }))
             .collect();
         // A floor that is flush with the top of a door is not blocked by it.
         let bottom = obstacle.position.y;
-        let blocked = (bottom - build.height, bottom + (obstacle.size().y - build.step).max(build.step));
+        let blocked = (bottom - agent.height, bottom + (obstacle.size().y - agent.step).max(agent.step));
 
         let center = ground(obstacle.position);
         let reach = footprint.iter().map(|corner| corner.as_vec2().distance(center)).fold(0.0, f32::max);

@@ -14,22 +14,22 @@ const HEADER: FileHeader = FileHeader { signature: b"PROWLNAV", version: VERSION
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum NavMeshError {
-    /// It is some other kind of file.
+    /// The file is not a navmesh.
     #[error("This is not a Prowl navmesh. Make one with `prowl bake`.")]
     NotANavMesh,
-    /// A later release wrote it.
+    /// The file has this format version, which is newer than this release reads.
     #[error(
         "This navmesh has format version {0}, but this Prowl reads version {VERSION}. Update Prowl, or bake again."
     )]
     Newer(u32),
-    /// It is cut short or corrupt.
+    /// The file is truncated or corrupt.
     #[error("This navmesh is cut short or corrupt. Bake it again.")]
     Damaged,
 }
 
 impl NavMesh {
-    /// The contents of a `.navmesh` file, or `None` for a mesh that was given as ready polygons and not baked.
-    /// What obstacles have carved is not saved.
+    /// The contents of a `.navmesh` file, or `None` for a navmesh that was made from polygons instead of baked.
+    /// Carved obstacles are not saved.
     pub fn to_bytes(&self) -> Option<Vec<u8>> {
         let links: Vec<&Link> = self.links().map(|(link, _)| link).collect();
         Some(HEADER.around(&prowl_base::hash::bytes_of(&(self.tiles()?, &self.area_names, links))))
@@ -37,7 +37,7 @@ impl NavMesh {
 
     /// Reads and checks the contents of a `.navmesh` file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, NavMeshError> {
-        let (_, body) = HEADER.open(bytes).map_err(|flaw| match flaw {
+        let (_, body) = HEADER.open(bytes).map_err(|error| match error {
             HeaderError::Foreign => NavMeshError::NotANavMesh,
             HeaderError::Newer(version) => NavMeshError::Newer(version),
             HeaderError::Damaged => NavMeshError::Damaged,
@@ -52,11 +52,11 @@ impl NavMesh {
 
 type Contents = (TileSet, Vec<String>, Vec<Link>);
 
-/// Everything that queries rely on.
+/// Checks every invariant that queries rely on.
 fn is_valid((set, area_names, links): &Contents) -> bool {
     let grid = set.grid;
     [grid.cell_size, grid.cell_height].iter().all(|size| (0.001..=1000.0).contains(size))
-        && [set.build.radius, set.build.height, set.build.step].iter().all(|size| (0.0..=1000.0).contains(size))
+        && [set.agent.radius, set.agent.height, set.agent.step].iter().all(|size| (0.0..=1000.0).contains(size))
         && area_names.len() < MAX_AREAS
         && area_names.is_sorted()
         && links.iter().all(Link::is_valid)
@@ -66,10 +66,10 @@ fn is_valid((set, area_names, links): &Contents) -> bool {
             .flat_map(|tile| &tile.polygons)
             .all(|polygon| usize::from(polygon.area.0) <= area_names.len())
         && (8..=1024).contains(&grid.tile_size)
-        && set.tiles.iter().all(|tile| is_sound_tile(tile, grid.tile_size))
+        && set.tiles.iter().all(|tile| is_valid_tile(tile, grid.tile_size))
 }
 
-fn is_sound_tile(tile: &Tile, size: i32) -> bool {
+fn is_valid_tile(tile: &Tile, size: i32) -> bool {
     let reach = (1 << 24) / size;
     let in_range = tile.at.cmpge(IVec2::splat(-reach)).all()
         && tile.at.cmple(IVec2::splat(reach)).all()
@@ -84,7 +84,8 @@ fn is_sound_tile(tile: &Tile, size: i32) -> bool {
     let next: Vec<usize> = tile.rings().flat_map(|(_, ring)| (ring.start + 1..ring.end).chain([ring.start])).collect();
     let at = |corner: usize| tile.corners[corner].at.as_ivec2();
     (0..tile.corners.len()).all(|corner| {
-        let (side, following) = (at(next[corner]) - at(corner), at(next[next[corner]]) - at(next[corner]));
+        let side = at(next[corner]) - at(corner);
+        let following = at(next[next[corner]]) - at(next[corner]);
         let is_convex = side.perp_dot(following) > 0 || (side.perp_dot(following) == 0 && side.dot(following) > 0);
         is_convex
             && match tile.corners[corner].side {

@@ -66,8 +66,8 @@ impl Floor {
                 let stored = self.stored(cell + IVec2::new(x, z));
                 if stored != UNKNOWN {
                     let weight = row_weight * column_weight + 1e-9;
-                    sum = sum + weight * f64::from(stored - 1);
-                    total_weight = total_weight + weight;
+                    sum += weight * f64::from(stored - 1);
+                    total_weight += weight;
                 }
             }
         }

@@ -162,8 +162,8 @@ impl NavMesh {
     /// The agent that the navmesh was baked for. Imported polygons are assumed to be eroded by the agent's radius
     /// already.
     #[doc(hidden)]
-    pub fn build(&self) -> AgentDimensions {
-        self.tiles().map_or(AgentDimensions { radius: 0.0, height: 1.8, step: 0.5 }, |set| set.build)
+    pub fn agent_dimensions(&self) -> AgentDimensions {
+        self.tiles().map_or(AgentDimensions { radius: 0.0, height: 1.8, step: 0.5 }, |set| set.agent)
     }
 
     /// Whether a layer of a tile survived the removal of small islands.
@@ -181,7 +181,7 @@ impl NavMesh {
 
     /// The area type at a location. `None` for plain floor, or for a location that is out of date.
     pub fn area_at(&self, location: &super::Location) -> Option<&str> {
-        if !self.holds(location) {
+        if !self.is_current(location) {
             return None;
         }
         let Area(number) = self.polygon(location.polygon).area;

@@ -31,7 +31,8 @@ pub(crate) struct TileSet {
     /// A hash of the geometry and the settings.
     pub inputs: u64,
     pub grid: Grid,
-    pub build: AgentDimensions,
+    #[serde(rename = "build")]
+    pub agent: AgentDimensions,
     /// Tiles keep their small islands, since a change to a neighbor can join one to the rest.
     pub min_island: f32,
     /// Sorted by row and then column. Tiles with geometry but no floor are kept, so that a rebake can skip them

@@ -35,7 +35,7 @@ impl NavMesh {
 
     /// Whether two locations are on the same island. This needs no search, and ignores off-mesh links and filters.
     pub fn are_connected(&self, a: &Location, b: &Location) -> bool {
-        self.holds(a) && self.holds(b) && self.polygon(a.polygon).island == self.polygon(b.polygon).island
+        self.is_current(a) && self.is_current(b) && self.polygon(a.polygon).island == self.polygon(b.polygon).island
     }
 
     pub(crate) fn closest(&self, point: Vec3, range: f32) -> Option<Location> {

@@ -100,7 +100,7 @@ impl Query<'_> {
     }
 
     /// Whether every area costs the same.
-    pub(crate) fn is_even(&self) -> bool {
+    pub(crate) fn has_uniform_cost(&self) -> bool {
         self.min_cost == self.max_cost
     }
 

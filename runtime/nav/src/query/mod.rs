@@ -63,7 +63,7 @@ impl NavMesh {
     }
 
     /// Whether a location belongs to this navmesh, and not to an older version of it.
-    pub(crate) fn holds(&self, location: &Location) -> bool {
+    pub(crate) fn is_current(&self, location: &Location) -> bool {
         self.polygons.get(location.polygon as usize).is_some_and(|polygon| polygon.generation == location.generation)
     }
 
@@ -95,7 +95,7 @@ impl NavMesh {
         let mut pull = DVec2::ZERO;
         let mut weight = 1.0;
         for edge in self.ring(polygon) {
-            pull = pull + (edge.at - at) * weight;
+            pull += (edge.at - at) * weight;
             weight = 0.4 + (weight * 0.737);
         }
         at + pull * (1e-7 / self.ring(polygon).len() as f64)

@@ -146,9 +146,9 @@ impl Query<'_> {
         path.points.push(start);
         let mut found = self.mesh.are_connected(&start, &end) && self.mesh.append_shortest_path(&mut path.points, end);
 
-        if !(self.is_even() && self.mesh.link_edges.is_empty()) {
+        if !(self.has_uniform_cost() && self.mesh.link_edges.is_empty()) {
             let length = if found { ground_length(&path.points) } else { f64::INFINITY };
-            let cost = if found && !self.is_even() {
+            let cost = if found && !self.has_uniform_cost() {
                 path.points.windows(2).map(|leg| self.straight_cost(&leg[0], &leg[1]).unwrap_or(f64::INFINITY)).sum()
             } else {
                 length
@@ -178,7 +178,7 @@ impl Query<'_> {
             let mut cost = 0.0;
             let mut walk = |from: Location, to: Location, portals: &mut [Passage], points: &mut Vec<Location>| {
                 let first = points.len() - 1;
-                if self.is_even() && self.mesh.append_shortest_path(points, to) {
+                if self.has_uniform_cost() && self.mesh.append_shortest_path(points, to) {
                     return ground_length(&points[first..]);
                 }
                 let cost = self.straighten([&from, &to], portals, bends, points);

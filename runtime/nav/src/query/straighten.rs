@@ -66,7 +66,7 @@ impl Query<'_> {
                 Some(direct) if direct <= to_turn + onward + 1e-3 => to_turn = direct,
                 _ => {
                     kept = turn;
-                    to_kept = to_kept + to_turn;
+                    to_kept += to_turn;
                     to_turn = onward;
                     points.push(turn);
                 }

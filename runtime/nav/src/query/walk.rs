@@ -45,7 +45,8 @@ impl NavMesh {
     /// Whether a raycast reached a location, on the same story.
     pub(crate) fn ends_at(&self, walk: &Raycast, goal: &Location) -> bool {
         walk.wall_normal.is_none()
-            && (walk.end.position.y - goal.position.y).abs() < self.build().height.midpoint(self.build().step)
+            && (walk.end.position.y - goal.position.y).abs()
+                < self.agent_dimensions().height.midpoint(self.agent_dimensions().step)
     }
 
     /// Walks in a straight line. Calls `cross` with each polygon on the way, and the fraction of the line that lies

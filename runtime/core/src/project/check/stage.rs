@@ -225,7 +225,7 @@ fn check_agent_placement(entity: &Entity, movement: &NavSettings, level: &Level,
     {
         return Some(format!("{name} starts inside the obstacle `{}`. Move one of them.", obstacle.name));
     }
-    let baked_for = mesh.build().radius;
+    let baked_for = mesh.agent_dimensions().radius;
     if movement.radius > MAX_OVERSIZE * baked_for && baked_for > 0.0 {
         return Some(format!(
             "{name} has a radius of {} m, but its navmesh is baked for {baked_for} m. Add a profile for it.",

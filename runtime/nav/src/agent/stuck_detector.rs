@@ -1,0 +1,84 @@
+//! Detects when an agent is stuck.
+
+use serde::{Deserialize, Serialize};
+
+/// After this many seconds without progress, the agent replans.
+const REPLAN_AFTER: f32 = 2.0;
+/// Among other moving agents it waits this many times as long, because the queue will move.
+const QUEUE_TIME_FACTOR: f32 = 10.0;
+/// After this many seconds without progress, the agent pushes past standing agents.
+const PUSH_PAST_AFTER: f32 = 1.0;
+const MAX_RETRIES: u32 = 3;
+/// The time over which progress is averaged, in seconds.
+const AVERAGING_TIME: f32 = 0.3;
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct StuckDetector {
+    /// The smallest remaining distance so far.
+    nearest: Option<f32>,
+    seconds_without: f32,
+    /// The time without progress, with time in a queue counted in full.
+    seconds_waited: f32,
+    retries: u32,
+    /// The fraction of its intended progress that the agent has recently failed to make.
+    shortfall: f32,
+}
+
+pub(super) enum StuckAction {
+    Continue,
+    Replan,
+    GiveUp,
+}
+
+impl StuckDetector {
+    pub fn is_blocked(&self) -> bool {
+        self.shortfall > 0.7
+    }
+
+    pub fn has_retried(&self) -> bool {
+        self.retries > 0
+    }
+
+    pub fn is_impatient(&self) -> bool {
+        self.seconds_waited > PUSH_PAST_AFTER
+    }
+
+    /// From 0 while the agent makes progress, to 1 when it is blocked.
+    pub fn blockage(&self) -> f32 {
+        (2.0 * self.shortfall - 0.8).clamp(0.0, 1.0)
+    }
+
+    /// Resets the timers unless the agent is blocked. A moving goal may never get closer, and that is no reason to
+    /// give up.
+    pub fn allow_for_moving_goal(&mut self) {
+        if !self.is_blocked() {
+            self.seconds_without = 0.0;
+            self.seconds_waited = 0.0;
+            self.retries = 0;
+        }
+    }
+
+    /// Restarts the measurement, because a new path may be longer than the old one.
+    pub fn measure_from(&mut self, remaining: f32) {
+        self.nearest = Some(remaining);
+    }
+
+    /// `progress` is the fraction of the intended progress made in this step, and `speed` is the intended speed.
+    pub fn update(&mut self, remaining: f32, progress: f32, speed: f32, is_queueing: bool, dt: f32) -> StuckAction {
+        self.shortfall += (1.0 - progress.clamp(0.0, 1.0) - self.shortfall) * (dt / AVERAGING_TIME).min(1.0);
+        if self.nearest.is_none_or(|nearest| remaining <= nearest - 0.1 * REPLAN_AFTER * speed) {
+            self.nearest = Some(remaining);
+            self.seconds_without = 0.0;
+            self.retries = 0;
+            self.seconds_waited = 0.0;
+        }
+        self.seconds_waited += dt;
+        self.seconds_without += if is_queueing { dt / QUEUE_TIME_FACTOR } else { dt };
+        if self.seconds_without < REPLAN_AFTER {
+            return StuckAction::Continue;
+        }
+        self.seconds_without = 0.0;
+        self.retries += 1;
+        if self.retries > MAX_RETRIES { StuckAction::GiveUp } else { StuckAction::Replan }
+    }
+}
