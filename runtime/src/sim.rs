@@ -1,3 +1,8 @@
-//! What a node can reach in Prowl's own world: its agent's body, a frozen view of everyone else, and an outbox.
+//! What a game's node can access in Prowl's world, and the events that a world reports.
+//!
+//! A node gets a [`Context`](crate::logic::Context) of [`Sim`], whose `agent` is an [`Agent`].
 
-pub use prowl_core::sim::{Agent, Event, EventKind, RayCast, RequestId, RequestKind, Sim, Stage, Waypoint};
+pub use prowl_core::sim::{
+    Agent, CoverFilter, EntitySnapshot, Event, EventKind, PendingRequest, QueryResult, RayCast, RequestId, RequestKind,
+    Sim, Stage, WarningCode, Waypoint,
+};

@@ -16,7 +16,7 @@ fn color_of(score: f32) -> Color32 {
 }
 
 fn describe(candidate: &Candidate) -> String {
-    match candidate.standing {
+    match candidate.status {
         CandidateStatus::Scored(score) => format!("Scores {score:.2}"),
         CandidateStatus::Rejected(test) => format!("Ruled out by test {}", test + 1),
         _ => "Off the navmesh".to_owned(),
@@ -29,7 +29,7 @@ impl Canvas {
         let shown =
             || report.candidates.iter().filter_map(|candidate| Some((candidate, self.project(candidate.position)?)));
         for (candidate, at) in shown() {
-            match candidate.standing {
+            match candidate.status {
                 CandidateStatus::Scored(score) => self.dot(candidate.position, 2.5 + 3.0 * score, color_of(score)),
                 CandidateStatus::Rejected(_) => [vec2(2.5, 2.5), vec2(2.5, -2.5)].into_iter().for_each(|arm| {
                     self.painter.line_segment([at - arm, at + arm], (1.2, colors::SKY));

@@ -64,6 +64,8 @@ codes! {
         InvalidObstacle = 103 "invalid_obstacle",
         /// An entity or a prefab is not valid, or the world is full.
         CannotSpawn = 104 "cannot_spawn",
+        /// A handle names nothing in this world.
+        UnknownHandle = 105 "unknown_handle",
         /// A project has errors. Each of its findings has a code of its own.
         InvalidProject = 200 "invalid_project",
         /// An engine's asset system could not load the project.

@@ -22,6 +22,7 @@ impl InputError {
             Self::InThePast => ErrorCode::TickInThePast,
             Self::UnsoundObstacle => ErrorCode::InvalidObstacle,
             Self::CannotSpawn(_) => ErrorCode::CannotSpawn,
+            Self::UnknownHandle => ErrorCode::UnknownHandle,
         }
     }
 }

@@ -14,6 +14,8 @@ pub mod brains;
 pub mod places;
 pub mod spawn;
 
+mod assets;
+
 pub mod sim;
 
 mod nodes;

@@ -1,4 +1,4 @@
-//! Events as lines that name things, for people and for other tools.
+//! Turns events into lines with names in place of ids, for logs and for other tools.
 
 use std::fmt;
 
@@ -16,16 +16,16 @@ use crate::world::World;
 pub struct TraceLine {
     /// Seconds since the world began.
     pub time: f64,
-    /// The agent's name.
+    /// The agent's name. It is `World` for a warning that is about no entity.
     pub agent: String,
-    /// What happened.
+    /// What source.
     pub event: TraceEvent,
-    /// The state, behaviour or entity concerned. May be empty.
+    /// The state, behavior or entity concerned. May be empty.
     pub name: String,
 }
 
 impl TraceLine {
-    /// Whether it happens too often to be worth a line in a log: an arrival, or a footstep that was heard.
+    /// Whether the event is too frequent to show in a log: an arrival, or a footstep that was heard.
     pub fn is_routine(&self) -> bool {
         self.event == TraceEvent::DestinationReached
             || (self.event == TraceEvent::NoiseHeard && self.name == Footsteps::KIND)
@@ -40,14 +40,15 @@ impl fmt::Display for TraceLine {
 }
 
 impl World {
-    /// The events of the last step that are worth a line.
+    /// The events of the last step that have a line.
     #[doc(hidden)]
     pub fn trace(&self) -> impl Iterator<Item = TraceLine> + '_ {
         self.events().iter().filter_map(|event| self.line_of(event))
     }
 
+    /// The line for an event, if its kind has one.
     #[doc(hidden)]
-    pub fn line_of(&self, happened: &Event) -> Option<TraceLine> {
+    pub fn line_of(&self, source: &Event) -> Option<TraceLine> {
         let name_of =
             |id: EntityId| self.name_of(id).map_or("someone who has left".to_owned(), |name| name.to_string());
         let link_name = |agent: EntityId, crossing: &Crossing| {
@@ -56,7 +57,7 @@ impl World {
             link.map(|link| link.name.clone()).filter(|name| !name.is_empty()).unwrap_or(format!("a {}", crossing.kind))
         };
 
-        let (event, name) = match &happened.kind {
+        let (event, name) = match &source.kind {
             EventKind::Brain(Signal::StateEntered(name)) => (TraceEvent::State, name.to_string()),
             EventKind::Brain(Signal::BehaviorStarted(name)) => (TraceEvent::Behavior, name.to_string()),
             EventKind::Brain(Signal::BehaviorEnded(name, Ending::Failed)) => {
@@ -86,13 +87,16 @@ impl World {
             EventKind::Nav(NavEvent::DestinationReached) => (TraceEvent::DestinationReached, String::new()),
             EventKind::Nav(NavEvent::PathFailed) => (TraceEvent::PathFailed, String::new()),
             EventKind::Nav(NavEvent::LinkEntered(crossing)) => {
-                (TraceEvent::LinkEntered, link_name(happened.agent, crossing))
+                (TraceEvent::LinkEntered, link_name(source.agent, crossing))
             }
-            EventKind::Nav(NavEvent::LinkLeft(crossing)) => (TraceEvent::LinkLeft, link_name(happened.agent, crossing)),
+            EventKind::Nav(NavEvent::LinkLeft(crossing)) => (TraceEvent::LinkLeft, link_name(source.agent, crossing)),
             EventKind::Nav(_) => return None,
-            EventKind::Warning(message) => (TraceEvent::Warning, message.clone()),
+            EventKind::Warning(message) | EventKind::UnsentWarning { message, .. } => {
+                (TraceEvent::Warning, message.clone())
+            }
         };
-        let time = happened.tick as f64 / f64::from(self.clock().rate);
-        Some(TraceLine { time, agent: name_of(happened.agent), event, name })
+        let time = source.tick as f64 / f64::from(self.clock().rate);
+        let agent = if source.agent == EntityId::NONE { "World".to_owned() } else { name_of(source.agent) };
+        Some(TraceLine { time, agent, event, name })
     }
 }

@@ -101,7 +101,7 @@ impl Breakpoint {
         moment: Moment,
         world: &'w World,
     ) -> Option<(EntityRef<'w>, String)> {
-        let traced = world.sightings.traced.iter().filter_map(|(agent, entry)| {
+        let traced = world.step_trace.traced.iter().filter_map(|(agent, entry)| {
             let change = SubjectChange::from_trace(entry, world)?;
             (change.subject == *subject).then_some((*agent, change))
         });

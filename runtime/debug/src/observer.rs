@@ -36,7 +36,7 @@ impl Observer {
     pub fn after_step(&mut self, world: &World) {
         let tick = world.clock().tick;
         self.recent_stimuli.after_step(world);
-        let own = world.sightings.traced.iter().filter(|(agent, _)| Some(*agent) == self.watched);
+        let own = world.step_trace.traced.iter().filter(|(agent, _)| Some(*agent) == self.watched);
         for change in own.filter_map(|(_, entry)| world.library().node_change(entry)) {
             if let Some(ending) = change.ending {
                 self.marks.entry(change.tree.clone()).or_default().insert(change.node, NodeMark { ending, tick });

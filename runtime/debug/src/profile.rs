@@ -43,10 +43,10 @@ pub(super) struct Profiler {
 impl Profiler {
     pub fn after_step(&mut self, world: &World) {
         let micros = |time: &Duration| time.as_secs_f32() * 1e6;
-        for (phase, time) in &world.sightings.phases {
+        for (phase, time) in &world.step_trace.phases {
             *self.sums.phases.entry(*phase).or_default() += micros(time);
         }
-        for (_, entry) in &world.sightings.traced {
+        for (_, entry) in &world.step_trace.traced {
             let &Traced::Cost((tree, node), ref time) = entry else { continue };
             let Some((file, origin)) = world.library().origin((tree, node)) else { continue };
             let cost = self.cost_of(file, origin);

@@ -131,8 +131,8 @@ impl Segment {
     pub fn of(world: &World, before: Option<&Self>) -> Self {
         let is_same = |setting: &&Arc<World>| {
             Arc::ptr_eq(&setting.logic, &world.logic)
-                && Arc::ptr_eq(setting.nav_overrides.plain.geometry(), world.nav_overrides.plain.geometry())
-                && setting.nav_overrides.plain.revisions().eq(world.nav_overrides.plain.revisions())
+                && Arc::ptr_eq(setting.nav_overrides.original.geometry(), world.nav_overrides.original.geometry())
+                && setting.nav_overrides.original.revisions().eq(world.nav_overrides.original.revisions())
         };
         let setting = before.map(|before| &before.setting).filter(is_same).cloned().unwrap_or_else(|| {
             let mut setting = world.emptied();
@@ -250,7 +250,7 @@ impl Recording {
     #[doc(hidden)]
     pub fn setting(&self) -> (&Assets, &Stage) {
         let setting = &self.segments[0].setting;
-        (&setting.assets, &setting.nav_overrides.plain)
+        (&setting.assets, &setting.nav_overrides.original)
     }
 
     /// The kinds that the game had code for.

@@ -85,7 +85,7 @@ impl Cursor {
             chunks.push(Chunk::Setting {
                 level: setting.level.clone(),
                 assets: setting.assets.clone(),
-                stage: setting.nav_overrides.plain.clone(),
+                stage: setting.nav_overrides.original.clone(),
             });
         }
         self.reached = Some((segment.snapshot.clone(), segment.tick, segment.tick));

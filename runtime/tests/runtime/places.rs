@@ -56,7 +56,7 @@ fn a_query_filters_and_scores_as_the_obvious_sums_do() {
             - at.distance(Vec3::new(1.0, 0.0, 2.0)) / 8.0)
             / 4.0;
         let is_behind_agent = at.z > 2.01 && at.x.abs() < (at.z - 2.0) * 0.1763;
-        match candidate.standing {
+        match candidate.status {
             CandidateStatus::Rejected(test) => assert_eq!(test, if is_behind_wall(target, at) { 2 } else { 1 }, "{at}"),
             CandidateStatus::Scored(given) => {
                 assert!(is_behind_wall(target, at) && !is_behind_agent && (given - score).abs() < 0.01, "{at}");
@@ -65,7 +65,7 @@ fn a_query_filters_and_scores_as_the_obvious_sums_do() {
             other => panic!("{at} is {other:?}"),
         }
     }
-    assert_eq!((report.candidates.len(), report.answer().unwrap().standing), (97, CandidateStatus::Scored(best)));
+    assert_eq!((report.candidates.len(), report.answer().unwrap().status), (97, CandidateStatus::Scored(best)));
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn each_generator_makes_its_own_candidates_and_paths_go_round_walls() {
             && !made("Cover(radius: 5)").is_empty()
     );
     let off_mesh =
-        made("Ring(radius: 19, count: 4)").iter().filter(|point| point.standing == CandidateStatus::Unusable).count();
+        made("Ring(radius: 19, count: 4)").iter().filter(|point| point.status == CandidateStatus::Unusable).count();
     assert_eq!(off_mesh, 1, "only the one beyond the near edge");
 
     let walks = |rule| {

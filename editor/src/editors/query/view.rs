@@ -47,10 +47,10 @@ fn outcome(ui: &mut Ui, report: Option<&QueryReport>, session: &Session) {
         return hint(ui, why.map_or("Bake a level that has an agent, to see this query's points.", String::as_str));
     };
     let passed =
-        report.candidates.iter().filter(|candidate| matches!(candidate.standing, CandidateStatus::Scored(_))).count();
+        report.candidates.iter().filter(|candidate| matches!(candidate.status, CandidateStatus::Scored(_))).count();
     ui.horizontal(|ui| {
         ui.heading(format!("{passed} of {} pass", count(report.candidates.len(), "point")));
-        match report.answer().map(|answer| answer.standing) {
+        match report.answer().map(|answer| answer.status) {
             Some(CandidateStatus::Scored(score)) => chip(ui, &format!("Answer {score:.2}"), palette(ui).good),
             _ => chip(ui, "No answer", palette(ui).bad),
         };
@@ -148,7 +148,7 @@ fn tests(form: &mut Form, tests: &mut Vec<QueryTest>, report: Option<&QueryRepor
         let ruled_out = report
             .iter()
             .flat_map(|it| &it.candidates)
-            .filter(|it| it.standing == CandidateStatus::Rejected(index))
+            .filter(|it| it.status == CandidateStatus::Rejected(index))
             .count();
         form.card(index, |form| {
             let (is_open, words) = (open == Some(index), sentence(test));

@@ -96,6 +96,16 @@ pub struct Args<'a> {
 }
 
 impl<'a> Args<'a> {
+    /// The scope of the Sequence, state or behavior that contains this node. A claim for this scope ends when that is left.
+    pub fn branch_scope(&self) -> Scope {
+        self.scope
+    }
+
+    /// A scope that identifies this node, also after a reload. The node ends its claims for this scope itself.
+    pub fn node_scope(&self) -> Scope {
+        Scope(self.identity)
+    }
+
     /// A literal or bound parameter.
     pub fn bound<T: FromValue>(&self, name: &str) -> Bound<T> {
         let Resolved { key, literal, .. } = self.find(name);

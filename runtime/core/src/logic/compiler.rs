@@ -77,6 +77,8 @@ pub struct Compiler {
     pub reads: Vec<Use>,
     /// Each key that is written, with the types that may be written to it.
     pub writes: BTreeMap<Key, Vec<ValueType>>,
+    /// Every key that is read or written, except by scenarios.
+    pub used_keys: BTreeSet<Key>,
     pub awaited_events: Vec<Use>,
     pub fired_events: BTreeSet<String>,
     pub script_calls: Vec<Use>,
@@ -301,7 +303,12 @@ impl Compiler {
                 if true_name == name { "" } else { "mapped to something " }
             ));
         }
-        self.names.key(&true_name)
+        let key = self.names.key(&true_name);
+        // A recording holds no scenarios, and must accept the same inputs as the run did.
+        if self.file.kind() != Some(AssetKind::Scenario) {
+            self.used_keys.insert(key);
+        }
+        key
     }
 
     /// A literal as the type of the key that it is meant for. People write `2` for a Float.

@@ -198,6 +198,13 @@ pub struct ScriptCall<'a> {
     pub scope: Scope,
 }
 
+impl<'a> ScriptCall<'a> {
+    /// A call of a function that returns what a Script Task's function does.
+    pub fn new(function: &'a str, scope: Scope) -> Self {
+        Self { function, is_condition: false, params: None, scope }
+    }
+}
+
 impl Host for () {
     type Agent<'a> = ();
 }

@@ -31,6 +31,8 @@ impl<H: Host> Registry<H> {
             let entry = self.latest();
             entry.builder = node_recorder(std::mem::replace(&mut entry.builder, Builder::Flow(Flow::Sequence)), state);
             entry.game_state = Some(state);
+            // A replay without the game's code cannot tell whether a kind claims anything, so every kind may.
+            entry.claims = true;
         }
     }
 

@@ -191,7 +191,7 @@ impl Names {
         }
     }
 
-    pub(super) fn all_keys(&self) -> &[Arc<str>] {
+    pub(crate) fn all_keys(&self) -> &[Arc<str>] {
         self.keys.all()
     }
 

@@ -154,6 +154,16 @@ impl<H: Host> Registry<H> {
         self.add_any_service(declaration, false, build);
     }
 
+    /// Adds a kind of service that waits for an answer, such as for a claim or a query. While its task returns `Running`,
+    /// the task is ticked on every think, and the service's child does not start.
+    pub fn add_waiting_service<T: Task<H>>(
+        &mut self,
+        declaration: Declaration,
+        build: impl Fn(&Args) -> T + Send + Sync + 'static,
+    ) {
+        self.add_any_service(declaration, true, build);
+    }
+
     /// With `waits`, a task that gives Running has asked for something: it is ticked on every think until it has its
     /// answer, and the child is not entered before the first.
     pub(crate) fn add_any_service<T: Task<H>>(

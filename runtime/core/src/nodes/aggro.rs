@@ -44,18 +44,18 @@ impl Task<Sim> for KeepAggro {
         let [decay, floor, on_contact, cap, dwell, margin] =
             self.numbers.each_ref().map(|number| number.get(cx.blackboard));
         let (body, clock) = (&mut *cx.agent.body, cx.clock);
-        let (tools, awareness) =
-            (body.tools.get_or_insert_default(), &mut body.senses.get_or_insert_default().awareness);
-        let dt = tools.decayed_at.replace(clock.tick).map_or(0.0, |last| clock.seconds_since(last));
-        tools.aggro.decay(decay, dt);
+        let (tactics, awareness) =
+            (body.tactics.get_or_insert_default(), &mut body.senses.get_or_insert_default().awareness);
+        let dt = tactics.decayed_at.replace(clock.tick).map_or(0.0, |last| clock.seconds_since(last));
+        tactics.aggro.decay(decay, dt);
         let missed = if std::mem::replace(has_run, 1) == 1 { dt } else { 0.0 };
         for target in awareness.targets().iter().filter(|target| is_in_contact(target, missed, clock)) {
-            tools.aggro.first_contact(target.entity, on_contact, cap);
+            tactics.aggro.first_contact(target.entity, on_contact, cap);
         }
-        tools.aggro.prune(floor);
-        let focus = tools.aggro.update_focus_among(dt, dwell, margin, |source| awareness.of(source).is_some());
+        tactics.aggro.prune(floor);
+        let focus = tactics.aggro.update_focus_among(dt, dwell, margin, |source| awareness.of(source).is_some());
         if self.chooses_target.get(cx.blackboard) {
-            (awareness.preferred, tools.aggro_lapses_at) = (focus, None);
+            (awareness.preferred, tactics.aggro_lapses_at) = (focus, None);
             awareness.write_keys(cx.blackboard, clock);
         }
         put(self.focus, focus, cx);
@@ -65,7 +65,7 @@ impl Task<Sim> for KeepAggro {
     /// A tree that finishes enters it again in the next think, and the target must not flicker meanwhile.
     fn exit(&self, _: u8, cx: &mut Context<Sim>, _: Ending) {
         if self.chooses_target.get(cx.blackboard) {
-            cx.agent.body.tools().aggro_lapses_at = Some(cx.clock.after((2.0 * cx.dt).max(0.5)));
+            cx.agent.body.tactics().aggro_lapses_at = Some(cx.clock.after((2.0 * cx.dt).max(0.5)));
         }
     }
 }

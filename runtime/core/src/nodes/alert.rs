@@ -20,14 +20,14 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         let (at, seconds) = (args.key("at"), args.bound("seconds"));
         move |cx: &mut Context<Sim>| {
             let point = known_position_of(at, cx);
-            point.map(|point| cx.agent.body.tools().alert.raise(point, seconds.get(cx.blackboard))).is_some().into()
+            point.map(|point| cx.agent.body.tactics().alert.raise(point, seconds.get(cx.blackboard))).is_some().into()
         }
     });
 
     let clear = declare("ClearAlert", "Forgets the point that it had to investigate.", "bell-slash", "Clear the alert");
     registry.add_simple_task(clear, |_| {
         |cx: &mut Context<Sim>| {
-            cx.agent.body.tools().alert.clear();
+            cx.agent.body.tactics().alert.clear();
             Status::Succeeded
         }
     });
@@ -41,7 +41,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     };
     let about = "Writes the point that it has to investigate. With none, it unsets the key and fails.";
     recall(declare("RecallAlert", about, "bell", "Recall the alert as {key}"), ValueType::Vec3, |body| {
-        body.tools.as_ref()?.alert.point().map(Into::into)
+        body.tactics.as_ref()?.alert.point().map(Into::into)
     });
     let about = "Writes where it last glimpsed whom it suspects most. With no suspicion, it unsets the key and fails.";
     recall(
@@ -53,6 +53,6 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     recall(
         declare("RecallAttacker", about, "bandaids", "Recall the last attacker as {key}"),
         ValueType::Entity,
-        |body| body.tools.as_ref()?.pain.attacker().map(Into::into),
+        |body| body.tactics.as_ref()?.pain.attacker().map(Into::into),
     );
 }

@@ -114,7 +114,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     registry.add_simple_task(release, |args| {
         let kind = [ClaimKind::Cover, ClaimKind::Slot, ClaimKind::Ring, ClaimKind::Token][args.choice("what")];
         move |cx: &mut Context<Sim>| {
-            cx.agent.body.holdings.release(kind);
+            cx.agent.body.claims.release(kind);
             Status::Succeeded
         }
     });
@@ -137,7 +137,7 @@ impl<F: Fn(f32, &mut Context<Sim>) -> Status + Send + Sync + 'static> Task<Sim> 
 
     fn exit(&self, (): (), cx: &mut Context<Sim>, ending: Ending) {
         if ending != Ending::Succeeded {
-            cx.agent.body.holdings.release(self.kind);
+            cx.agent.body.claims.release(self.kind);
         }
         put(self.position, cx.agent.body.claimed_position(cx.agent.view, self.kind), cx);
     }

@@ -54,21 +54,21 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
                 .cx
                 .agent
                 .body
-                .tools
+                .tactics
                 .as_ref()
                 .zip(input.target)
-                .map_or(0.0, |(tools, target)| tools.aggro.value(target.entity))
+                .map_or(0.0, |(tactics, target)| tactics.aggro.value(target.entity))
         },
     );
     add(
         tool("AlertTimeLeft", "How much longer it holds a point to investigate, or 0.", "bell")
             .measured_in("s", 0.0, 10.0),
-        |input| input.cx.agent.body.tools.as_ref().map_or(0.0, |tools| tools.alert.time_left()),
+        |input| input.cx.agent.body.tactics.as_ref().map_or(0.0, |tactics| tactics.alert.time_left()),
     );
     add(
         tool("PainTimeLeft", "How much longer it remembers who hurt it last, or 0.", "bandaids")
             .measured_in("s", 0.0, 6.0),
-        |input| input.cx.agent.body.tools.as_ref().map_or(0.0, |tools| tools.pain.time_left()),
+        |input| input.cx.agent.body.tactics.as_ref().map_or(0.0, |tactics| tactics.pain.time_left()),
     );
 
     let about = "How threatened it is by the agents of other teams: each one's threat weight × its nearness, and half as much again for those whose target it is.";
@@ -77,7 +77,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         let range = args.bound("range");
         move |InputContext { cx, .. }: &InputContext<Sim>| {
             let view = cx.agent.view;
-            view.member(cx.agent.id()).map_or(0.0, |own| view.threat_to(own, range.get(cx.blackboard)))
+            view.entity(cx.agent.id()).map_or(0.0, |own| view.threat_to(own, range.get(cx.blackboard)))
         }
     });
     let about =

@@ -84,7 +84,7 @@ impl Registry<Sim> {
         smart_object::register(&mut registry);
         spawning::register(&mut registry);
         fight_inputs::register(&mut registry);
-        registry.node_recorder = Some(crate::sim::witnessed);
+        registry.node_recorder = Some(crate::sim::with_recorder);
         registry.is_open_to_game = true;
         registry
     }

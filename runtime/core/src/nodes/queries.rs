@@ -2,9 +2,10 @@
 
 use super::order::put;
 use crate::logic::{
-    Args, AssetKind, AssetPath, Context, Declaration, Ending, Key, Param, ParamKind, Registry, Status, Task, ValueType,
+    Args, AssetKind, AssetPath, Context, Declaration, Ending, Key, Param, ParamKind, Registry, Scope, Status, Task,
+    ValueType,
 };
-use crate::sim::Sim;
+use crate::sim::{QueryResult, Sim};
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let declare = |name, description, summary| {
@@ -30,7 +31,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
 }
 
 struct Ask {
-    identity: u64,
+    node: Scope,
     query: AssetPath,
     key: Key,
     entity: Option<Key>,
@@ -39,7 +40,7 @@ struct Ask {
 impl Ask {
     fn new(args: &Args) -> Self {
         Self {
-            identity: args.identity,
+            node: args.node_scope(),
             query: args.asset("query"),
             key: args.key("key"),
             entity: args.optional_key("entity"),
@@ -51,15 +52,15 @@ impl Task<Sim> for Ask {
     type State = ();
 
     fn tick(&self, (): &mut (), cx: &mut Context<Sim>) -> Status {
-        let (status, answer) = cx.agent.search((self.identity, &self.query), cx.blackboard, cx.random, cx.clock);
+        let QueryResult { status, position, entity } = cx.run_query(self.node, &self.query);
         if status != Status::Running {
-            cx.blackboard.put(self.key, answer.map(|answer| answer.position));
-            put(self.entity, answer.and_then(|answer| answer.entity), cx);
+            cx.blackboard.put(self.key, position);
+            put(self.entity, entity, cx);
         }
         status
     }
 
     fn exit(&self, (): (), cx: &mut Context<Sim>, _: Ending) {
-        cx.agent.drop_search(self.identity);
+        cx.agent.cancel_query(self.node);
     }
 }

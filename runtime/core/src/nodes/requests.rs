@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::logic::{
     Bound, Context, Declaration, Ending, EntityId, Param, ParamKind, Registry, Status, Task, Value, ValueType,
 };
-use crate::sim::{EventKind, RequestId, RequestKind, Sim};
+use crate::sim::{EventKind, PendingRequest, RequestKind, Sim};
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let declare = |name, description, icon, summary| {
@@ -73,54 +73,24 @@ struct Ask {
     waits: Option<(Bound<bool>, Bound<f32>)>,
 }
 
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub(super) struct Asked {
-    /// 0 if there was no name to ask for.
-    id: RequestId,
-    /// The tick on which it succeeds if there has been no answer.
-    over_at: u64,
-}
-
-impl Asked {
-    /// With `waits`, it runs until the game answers, or for that many seconds if no game does.
-    pub fn new(kind: RequestKind, name: Option<Arc<str>>, waits: Option<f32>, cx: &mut Context<Sim>) -> Self {
-        let over_at =
-            waits.map_or(0, |seconds| if cx.agent.view.game_answers { u64::MAX } else { cx.clock.after(seconds) });
-        let id = name.map_or(RequestId(0), |name| cx.agent.body.request(kind, name));
-        cx.agent.body.awaited.extend(waits.map(|_| (id, None)));
-        Self { id, over_at }
-    }
-
-    pub fn status(self, cx: &Context<Sim>) -> Status {
-        let answer = cx.agent.body.awaited.iter().find(|(id, _)| *id == self.id).and_then(|(_, answer)| *answer);
-        match answer {
-            _ if self.id == RequestId(0) => Status::Failed,
-            Some(has_succeeded) => has_succeeded.into(),
-            None if cx.clock.tick >= self.over_at => Status::Succeeded,
-            None => Status::Running,
-        }
-    }
-
-    pub fn end(self, cx: &mut Context<Sim>, is_cancelled: bool) {
-        cx.agent.body.awaited.retain(|(id, _)| *id != self.id);
-        cx.agent.body.outbox.extend(is_cancelled.then_some(EventKind::RequestCancelled(self.id)));
-    }
-}
-
 impl Task<Sim> for Ask {
-    type State = Asked;
+    type State = PendingRequest;
 
-    fn enter(&self, cx: &mut Context<Sim>) -> Asked {
+    fn enter(&self, cx: &mut Context<Sim>) -> PendingRequest {
         let waits = self.waits.as_ref().filter(|(waits, _)| waits.get(cx.blackboard));
-        Asked::new(self.kind, self.name.read(cx.blackboard), waits.map(|(_, seconds)| seconds.get(cx.blackboard)), cx)
+        PendingRequest::new(
+            self.kind,
+            self.name.read(cx.blackboard),
+            waits.map(|(_, seconds)| seconds.get(cx.blackboard)),
+            cx,
+        )
     }
 
-    fn tick(&self, asked: &mut Asked, cx: &mut Context<Sim>) -> Status {
+    fn tick(&self, asked: &mut PendingRequest, cx: &mut Context<Sim>) -> Status {
         asked.status(cx)
     }
 
-    fn exit(&self, asked: Asked, cx: &mut Context<Sim>, ending: Ending) {
+    fn exit(&self, asked: PendingRequest, cx: &mut Context<Sim>, ending: Ending) {
         asked.end(cx, ending == Ending::Aborted);
     }
 }

@@ -48,9 +48,9 @@ impl Task<Sim> for HoldSlot {
     fn tick(&self, (): &mut (), cx: &mut Context<Sim>) -> Status {
         let (weight, range) = (self.weight.get(cx.blackboard), self.range.get(cx.blackboard));
         let status = match cx.blackboard.get(self.target) {
-            Some(target) => cx.agent.hold_ring_slot(target, (weight, range, range <= 0.0), self.scope),
+            Some(target) => cx.agent.hold_ring_slot(target, range, weight, self.scope),
             None => {
-                cx.agent.body.holdings.release(ClaimKind::Ring);
+                cx.agent.body.claims.release(ClaimKind::Ring);
                 Status::Failed
             }
         };

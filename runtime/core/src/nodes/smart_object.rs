@@ -4,11 +4,10 @@ use bytemuck::Zeroable;
 use prowl_base::math::Pose;
 
 use super::order::{Order, pace_param};
-use super::requests::Asked;
 use crate::brains::DynamicSubtree;
 use crate::logic::{Bound, Context, Declaration, Ending, Registry, Status, Task, Value};
 use crate::places::Use;
-use crate::sim::{RequestKind, Sim};
+use crate::sim::{PendingRequest, RequestKind, Sim, Warning, WarningCode};
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let description = "Walks to the slot that it holds, faces the way that says, and does what that says. Fails with no slot, or if it loses it.";
@@ -36,7 +35,7 @@ struct Visit {
     order: Order,
     /// The tick on which a wait is over.
     over_at: u64,
-    animation: Asked,
+    animation: PendingRequest,
     /// The stamp of what it turns toward.
     facing: u64,
 }
@@ -49,16 +48,17 @@ impl Visit {
             Use::Wait(seconds) => (self.phase, self.over_at) = (WAITING, cx.clock.after(seconds)),
             Use::Animation(name, seconds) => {
                 (self.phase, self.animation) =
-                    (ANIMATING, Asked::new(RequestKind::Animation, Some(name.into()), Some(seconds), cx))
+                    (ANIMATING, PendingRequest::send(RequestKind::Animation, &name, seconds, cx))
             }
-            Use::Tree(_) if cx.agent.body.tools().is_using_object => {
-                cx.agent.warn_once("A smart object's tree cannot use an object that has a tree of its own.");
+            Use::Tree(_) if cx.agent.body.tactics().is_using_object => {
+                let message = "A smart object's tree cannot use an object that has a tree of its own.";
+                cx.agent.body.warn_once(Warning::new(WarningCode::NestedObjectTree, message));
                 return None;
             }
             Use::Tree(tree) => {
                 let dynamic_subtree = DynamicSubtree::new(&cx.agent.view.library, &tree)?;
-                let tools = cx.agent.body.tools();
-                (self.phase, tools.dynamic_subtree, tools.is_using_object) = (IN_TREE, Some(dynamic_subtree), true);
+                let tactics = cx.agent.body.tactics();
+                (self.phase, tactics.dynamic_subtree, tactics.is_using_object) = (IN_TREE, Some(dynamic_subtree), true);
             }
         }
         Some(())
@@ -89,11 +89,11 @@ impl Task<Sim> for UseObject {
             WAITING => Status::Succeeded,
             ANIMATING => visit.animation.status(cx),
             _ => {
-                let Some(mut dynamic_subtree) = cx.agent.body.tools().dynamic_subtree.take() else {
+                let Some(mut dynamic_subtree) = cx.agent.body.tactics().dynamic_subtree.take() else {
                     return Status::Failed;
                 };
                 let status = dynamic_subtree.tick(cx);
-                cx.agent.body.tools().dynamic_subtree = Some(dynamic_subtree);
+                cx.agent.body.tactics().dynamic_subtree = Some(dynamic_subtree);
                 status
             }
         }
@@ -103,16 +103,16 @@ impl Task<Sim> for UseObject {
         visit.order.withdraw(cx);
         super::face::take_back(&mut cx.agent.body.turning_to, visit.facing);
         if visit.phase == ANIMATING {
-            visit.animation.end(cx, visit.animation.status(cx) == Status::Running);
+            visit.animation.finish(cx);
         } else if visit.phase == IN_TREE {
             cx.agent
                 .body
-                .tools()
+                .tactics()
                 .dynamic_subtree
                 .take()
                 .iter_mut()
                 .for_each(|dynamic_subtree| dynamic_subtree.abort(cx));
-            cx.agent.body.tools().is_using_object = false;
+            cx.agent.body.tactics().is_using_object = false;
         }
     }
 }

@@ -6,7 +6,7 @@ use super::order::{PLACE, position_of};
 use crate::logic::{
     Args, AssetKind, Compiler, Context, Declaration, Expected, InputContext, Param, ParamKind, Registry,
 };
-use crate::sim::{Command, Sim, SpawnBatch};
+use crate::sim::{Input, Sim, SpawnBatch, Warning, WarningCode};
 use crate::spawn::{Spawner, SpawnerOrder};
 use crate::tactics::TensionPhase;
 
@@ -40,14 +40,14 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         let (count, radius, own_team) =
             (args.bound("count"), args.bound::<f32>("radius"), args.bound::<bool>("own_team"));
         move |cx: &mut Context<Sim>| {
-            let batch = at.map_or(Some(cx.agent.pose().position), |at| position_of(at, cx)).map(|centre| SpawnBatch {
+            let batch = at.map_or(Some(cx.agent.pose().position), |at| position_of(at, cx)).map(|center| SpawnBatch {
                 prefab: prefab.clone(),
                 count: as_count(count.get(cx.blackboard)),
-                centre,
+                center,
                 radius: radius.get(cx.blackboard).max(0.0),
                 team: own_team.get(cx.blackboard).then_some(cx.agent.body.team),
             });
-            batch.map(|batch| cx.agent.body.commands.push(Command::Spawn(batch))).is_some().into()
+            batch.map(|batch| cx.agent.send(Input::SpawnBatch(batch))).is_some().into()
         }
     });
 
@@ -71,8 +71,11 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
             let order = [SpawnerOrder::Start, SpawnerOrder::Stop, SpawnerOrder::Restart, now][order].clone();
             let spawner = view.named(&name).map(|member| member.id).filter(|&id| view.spawner(id).is_some());
             match spawner {
-                Some(spawner) => cx.agent.body.commands.push(Command::OrderSpawner(spawner, order)),
-                None => cx.agent.warn_once(&format!("It gave an order to the spawner `{name}`, but there is none.")),
+                Some(spawner) => cx.agent.send(Input::OrderSpawner(spawner, order)),
+                None => {
+                    let message = format!("It gave an order to the spawner `{name}`, but there is none.");
+                    cx.agent.body.warn_once(Warning::new(WarningCode::UnknownSpawner, message).about(&name));
+                }
             }
             spawner.is_some().into()
         }

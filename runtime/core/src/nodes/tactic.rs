@@ -110,7 +110,7 @@ impl Task<Sim> for PickTactic {
             .iter()
             .zip(Tactic::ALL)
             .map(|(reach, tactic)| Band { max_distance: reach.get(cx.blackboard), tactic });
-        let (distance, verdict) = (number_in(self.distance, cx).unwrap_or(f32::MAX), cx.agent.body.tools().verdict());
+        let (distance, verdict) = (number_in(self.distance, cx).unwrap_or(f32::MAX), cx.agent.body.tactics().verdict());
         let tactic = verdict.pick_tactic(bands.filter(|band| band.max_distance > 0.0), distance, self.fallback);
         cx.blackboard.set_text(self.key, tactic.name());
         Status::Running
@@ -133,11 +133,11 @@ impl Task<Sim> for Gate {
         let gate = StatGate { threshold: (self.when)(self.threshold.get(cx.blackboard)), effect: self.effect.clone() };
         let effect = number_in(self.stat, cx).and_then(|stat| gate.check(stat)).cloned();
         put(self.holds, Some(effect.is_some()), cx);
-        cx.agent.body.tools().set_gate(self.identity, effect);
+        cx.agent.body.tactics().set_gate(self.identity, effect);
         Status::Running
     }
 
     fn exit(&self, (): (), cx: &mut Context<Sim>, _: Ending) {
-        cx.agent.body.tools().end_gate(self.identity);
+        cx.agent.body.tactics().end_gate(self.identity);
     }
 }

@@ -50,7 +50,7 @@ impl Task<Sim> for Track {
 
     fn tick(&self, has_run: &mut u8, cx: &mut Context<Sim>) -> Status {
         let (body, clock) = (&mut *cx.agent.body, cx.clock);
-        let dt = body.tools().tracked_at.replace(clock.tick).map_or(0.0, |last| clock.seconds_since(last));
+        let dt = body.tactics().tracked_at.replace(clock.tick).map_or(0.0, |last| clock.seconds_since(last));
         let missed = if std::mem::replace(has_run, 1) == 1 { dt } else { 0.0 };
         let current = body.senses.as_ref().and_then(|senses| senses.awareness.current());
         let contact =
@@ -64,10 +64,10 @@ impl Task<Sim> for Track {
         });
 
         let home = cx.blackboard.get_or(Key::HOME, body.feet().position);
-        let tools = body.tools();
-        tools.last_contact = last_known.or(tools.last_contact);
-        let (tracker, [goal, progress, just_lost]) = (tools.tracker.clone(), self.outputs);
-        put(goal, Some(tracker.goal(tools.last_contact.unwrap_or(home), home)), cx);
+        let tactics = body.tactics();
+        tactics.last_contact = last_known.or(tactics.last_contact);
+        let (tracker, [goal, progress, just_lost]) = (tactics.tracker.clone(), self.outputs);
+        put(goal, Some(tracker.goal(tactics.last_contact.unwrap_or(home), home)), cx);
         put(progress, Some(tracker.search_progress()), cx);
         put(just_lost, Some(tracker.has_just_lost()), cx);
         cx.blackboard.set_text(self.state, state.name());

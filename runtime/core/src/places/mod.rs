@@ -3,6 +3,7 @@
 mod claims;
 mod cover;
 mod query;
+mod route;
 mod smart_object;
 mod squad;
 
@@ -13,5 +14,6 @@ pub(crate) use cover::{BODY_HEIGHT, EYE_HEIGHT};
 pub use cover::{CoverHeight, CoverId, CoverPoint, CoverSettings};
 pub(crate) use query::QueryProgram;
 pub use query::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
+pub use route::Waypoint;
 pub use smart_object::{Slot, SmartObject, Use};
 pub use squad::Squad;

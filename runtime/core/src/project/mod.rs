@@ -1,39 +1,19 @@
 //! A project: a folder with `prowl.ron` and one file for each asset.
 
-mod asset;
-mod assets;
 mod check;
-mod entity;
-mod finding;
-mod formats;
-mod level;
-mod locate;
-mod needs;
-mod prefab;
-mod rewrite;
-mod scenario;
-mod settings;
 mod staging;
 mod starting_navmesh;
-mod storage;
+mod without_world;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use asset::{Asset, AssetType};
-pub use assets::Assets;
 pub use check::Checked;
 pub use check::scenario::MAX_SEEDS;
 pub use check::scripts::{ScriptOutline, script_functions};
 pub(crate) use check::{MAX_AGENTS, check};
-pub use entity::{Controller, Entity, ScriptUse};
-pub use finding::{Finding, ProjectError};
-pub use level::{AreaVolume, Level, Obstacle, Piece, Profile, Shape};
-pub use prefab::Prefab;
-pub use scenario::{Action, Expectation, Fact, MAX_SCENARIO_SECONDS, Rule, Scenario, Spot, TimedAction, is_named};
-pub use settings::Settings;
-pub use storage::Storage;
 
+pub use crate::assets::*;
 use crate::logic::{AssetKind, AssetPath, GAME_NAMESPACE, Registry, Severity, Step};
 use crate::sim::Sim;
 

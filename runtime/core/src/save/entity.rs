@@ -8,17 +8,15 @@ use prowl_base::math::Pose;
 use prowl_nav::{NavAgent, OrderId, PathState, SavedNavAgent};
 use serde::{Deserialize, Serialize};
 
-use super::claims::SavedClaim;
 use super::object_parts::SavedObjectParts;
-use super::senses::SavedSenses;
-use super::tactics::SavedTactics;
 use crate::brains::tree::SavedTree;
 use crate::brains::{Brain, DynamicSubtree, SavedBrain};
 use crate::logic::{AssetPath, EntityId, Scope, Value};
 use crate::perception::Footsteps;
 use crate::places::AgentClaims;
 use crate::project::Entity;
-use crate::sim::{Body, Command, EventKind, Field, Fields, RequestId, Scripted, Tag, Waypoint};
+use crate::sim::saved::{SavedClaim, SavedScript, SavedSenses, SavedTactics};
+use crate::sim::{Body, EventKind, Input, RequestId, Tag, Waypoint};
 use crate::world::{BrainComponent, EntityData, World};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -64,7 +62,7 @@ pub(super) struct SavedEntity<'a> {
 
     requests_made: u64,
     awaited_requests: Vec<SavedRequest>,
-    commands: Vec<Command>,
+    commands: Vec<Input>,
     /// A hash of each warning that it has already given.
     warnings: Vec<u64>,
     pub unsent_events: Vec<EventKind>,
@@ -115,51 +113,10 @@ struct SavedSubtree {
     state: SavedTree,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct SavedScript {
-    file: AssetPath,
-    initial_fields: Fields,
-    fields: Fields,
-    due_callbacks: Vec<SavedCallback>,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct SavedCallback {
-    function: String,
-    arguments: Vec<Field>,
-}
-
-impl SavedScript {
-    fn of(Scripted { file, script: _, initial, fields, inbox }: &Scripted) -> Self {
-        let callbacks = inbox.iter().map(|(function, arguments)| SavedCallback {
-            function: function.to_string(),
-            arguments: arguments.clone(),
-        });
-        Self {
-            file: file.clone(),
-            initial_fields: initial.clone(),
-            fields: fields.clone(),
-            due_callbacks: callbacks.collect(),
-        }
-    }
-
-    fn load(self, world: &World) -> Scripted {
-        Scripted {
-            script: world.logic.scripts.get(&self.file).cloned(),
-            file: self.file,
-            initial: self.initial_fields,
-            fields: self.fields,
-            inbox: self.due_callbacks.into_iter().map(|call| (call.function.into(), call.arguments)).collect(),
-        }
-    }
-}
-
 impl<'a> SavedEntity<'a> {
     /// Adds the path state of its nav agent to `paths`.
     pub fn of(data: &'a EntityData, world: &'a World, paths: &mut Vec<PathState>) -> Self {
-        let EntityData { body, mind, is_player, color, origin } = data;
+        let EntityData { body, controller, is_player, color, spawned_as } = data;
         let Body {
             id,
             name,
@@ -170,12 +127,12 @@ impl<'a> SavedEntity<'a> {
             squad,
             threat,
             visibility,
-            usual_visibility,
+            defined_visibility,
             nav,
             footsteps,
-            fixture,
-            tools,
-            holdings: AgentClaims { list: claims, has_changed },
+            object_parts,
+            tactics,
+            claims: AgentClaims { list: claims, has_changed },
             driven,
             tracking,
             senses,
@@ -195,11 +152,11 @@ impl<'a> SavedEntity<'a> {
         } = body;
         let (nav, path) = nav.as_ref().map(NavAgent::save).unzip();
         paths.extend(path);
-        let brain = mind.as_ref().map(|&BrainComponent { ref brain, enabled, interval, is_new, is_swapped }| {
+        let brain = controller.as_ref().map(|&BrainComponent { ref brain, enabled, interval, is_new, is_swapped }| {
             let state = brain.save(world.library(), &world.view.names);
             SavedBrainComponent { state, enabled, think_interval: interval, is_new, is_swapped }
         });
-        let dynamic_subtree = tools.as_ref().and_then(|tools| tools.dynamic_subtree.as_ref()?.save());
+        let dynamic_subtree = tactics.as_ref().and_then(|tactics| tactics.dynamic_subtree.as_ref()?.save());
         Self {
             id: SavedId { index: id.index, generation: id.generation },
             name: name.clone(),
@@ -209,11 +166,11 @@ impl<'a> SavedEntity<'a> {
             is_agent: *is_agent,
             is_player: *is_player,
             color: *color,
-            spawned_as: origin.clone(),
+            spawned_as: spawned_as.clone(),
             squad: *squad,
             threat: *threat,
             visibility: *visibility,
-            defined_visibility: *usual_visibility,
+            defined_visibility: *defined_visibility,
             nav,
             footsteps: footsteps.map(|(settings, walked)| SavedFootsteps { settings, walked }),
             driven_velocity: *driven,
@@ -224,10 +181,10 @@ impl<'a> SavedEntity<'a> {
             turning_to: turning_to.clone(),
             wander_heading: *wander_heading,
             senses: senses.as_ref().map(SavedSenses::from),
-            tactics: tools.as_deref().map(|tactics| Box::new(tactics.into())),
+            tactics: tactics.as_deref().map(|tactics| Box::new(tactics.into())),
             claims: claims.iter().map(SavedClaim::from).collect(),
             has_claim_changes: *has_changed,
-            object_parts: fixture.as_deref().map(|parts| Box::new(parts.into())),
+            object_parts: object_parts.as_deref().map(|parts| Box::new(parts.into())),
             brain,
             dynamic_subtree: dynamic_subtree.map(|(tree, state)| SavedSubtree { tree, state }),
             script: script.as_deref().map(SavedScript::of),
@@ -264,12 +221,12 @@ impl<'a> SavedEntity<'a> {
             squad: self.squad,
             threat: self.threat,
             visibility: self.visibility,
-            usual_visibility: self.defined_visibility,
+            defined_visibility: self.defined_visibility,
             nav: self.nav.map(|nav| NavAgent::restore(nav, paths.next())),
             footsteps: self.footsteps.map(|footsteps| (footsteps.settings, footsteps.walked)),
-            fixture: self.object_parts.map(|parts| Box::new((*parts).into())),
-            tools: self.tactics.map(|tactics| Box::new((*tactics).into())),
-            holdings: AgentClaims {
+            object_parts: self.object_parts.map(|parts| Box::new((*parts).into())),
+            tactics: self.tactics.map(|tactics| Box::new((*tactics).into())),
+            claims: AgentClaims {
                 list: self.claims.into_iter().map(Into::into).collect(),
                 has_changed: self.has_claim_changes,
             },
@@ -285,18 +242,22 @@ impl<'a> SavedEntity<'a> {
             awaited: self.awaited_requests.into_iter().map(|saved| (saved.request, saved.answer)).collect(),
             entered_state_at: self.entered_state_at,
             behavior: self.behavior,
-            script: self.script.map(|script| Box::new(script.load(world))),
+            script: self.script.map(|saved| {
+                let compiled = world.logic.scripts.get(&saved.file).cloned();
+                Box::new(saved.load(compiled))
+            }),
             commands: self.commands,
             warnings: self.warnings,
             outbox: self.unsent_events,
         };
-        let origin = self.spawned_as.and_then(|origin| world.shared_origin(Arc::unwrap_or_clone(origin)));
-        let mut data = EntityData { body, mind: None, is_player: self.is_player, color: self.color, origin };
+        let spawned_as =
+            self.spawned_as.and_then(|spawned_as| world.shared_definition(Arc::unwrap_or_clone(spawned_as)));
+        let mut data = EntityData { body, controller: None, is_player: self.is_player, color: self.color, spawned_as };
         if let Some(mut brain) = self.brain {
             if let Some(placed) = edited_level {
                 brain.follow_definition(&data, world, placed);
             }
-            data.mind = Some(brain.load(&mut data.body, self.dynamic_subtree, world));
+            data.controller = Some(brain.load(&mut data.body, self.dynamic_subtree, world));
         }
         data
     }
@@ -328,7 +289,7 @@ impl SavedBrainComponent<'_> {
             subtree.and_then(|saved| DynamicSubtree::restore(library, &(saved.tree, saved.state)))
         {
             brain.count_uninterruptible_in(&subtree);
-            body.tools().dynamic_subtree = Some(subtree);
+            body.tactics().dynamic_subtree = Some(subtree);
         }
         brain.set_trace_options(world.watch.of(body.id));
         BrainComponent {

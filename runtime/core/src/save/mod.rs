@@ -7,17 +7,14 @@
 //! Each conversion names every field of its live type, so that a new live field does not compile until it is saved or
 //! left out on purpose.
 
-mod claims;
 pub mod encoding;
 mod entity;
 mod file;
 pub mod format1;
 mod object_parts;
 pub mod schema;
-mod senses;
 mod snapshot;
 mod state_hash;
-mod tactics;
 mod world;
 
 pub use file::{SavedGameFile, SnapshotError};

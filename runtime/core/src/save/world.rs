@@ -8,13 +8,13 @@ use prowl_nav::{PathState, Volume};
 use serde::{Deserialize, Serialize};
 
 use super::SnapshotError;
-use super::claims::SavedRings;
 use super::entity::SavedEntity;
 use super::state_hash::{combine, hash_by_name, hash_of_values};
 use crate::logic::{AssetPath, Blackboard, Clock, EntityId, Interner, Value};
 use crate::perception::Noise;
 use crate::places::{Claim, Squad};
 use crate::project::MAX_AGENTS;
+use crate::sim::saved::SavedRings;
 use crate::sim::{EventKind, SquadState};
 use crate::spawn::LevelOfDetail;
 use crate::world::{Hit, PendingMerges, Seed, Slot, Stimuli, ThinkSettings, World, by_name};
@@ -161,7 +161,7 @@ impl<'a> SavedWorld<'a> {
             stimuli,
             think_settings,
             pending,
-            names_given,
+            spawn_counts,
             // The project, which a saved game does not hold.
             assets: _,
             registry: _,
@@ -173,10 +173,10 @@ impl<'a> SavedWorld<'a> {
             departed: _,
             events: _,
             picked: _,
-            latest_origins: _,
+            latest_spawns: _,
             are_outboxes_empty: _,
             watch: _,
-            sightings: _,
+            step_trace: _,
         } = world;
         let Stimuli { made: noises, hits, heard: _ } = stimuli;
         let ThinkSettings { is_frozen, detail, viewer } = think_settings.clone();
@@ -216,7 +216,7 @@ impl<'a> SavedWorld<'a> {
             has_commands: commands,
             has_claim_changes: claims,
             has_queries: queries,
-            spawn_counts: names_given.clone(),
+            spawn_counts: spawn_counts.clone(),
             tags: view.tags.all().to_vec(),
             squads: squads.collect(),
             claims: view.claim_table.holders.clone(),
@@ -229,7 +229,9 @@ impl<'a> SavedWorld<'a> {
     fn message_texts(&mut self) -> impl Iterator<Item = &mut String> {
         let entities = self.slots.iter_mut().filter_map(|slot| slot.entity.as_mut());
         entities.flat_map(|entity| &mut entity.unsent_events).filter_map(|event| match event {
-            EventKind::Warning(message) | EventKind::ScriptError { message, .. } => Some(message),
+            EventKind::Warning(message)
+            | EventKind::UnsentWarning { message, .. }
+            | EventKind::ScriptError { message, .. } => Some(message),
             _ => None,
         })
     }
@@ -272,12 +274,12 @@ impl<'a> SavedWorld<'a> {
             claims: self.has_claim_changes || have_assets_changed,
             queries: self.has_queries,
         };
-        world.names_given = self.spawn_counts;
+        world.spawn_counts = self.spawn_counts;
         world.free = self.free_slots;
 
         let view = Arc::make_mut(&mut world.view);
         view.game_answers = self.game_answers;
-        view.members = Vec::new();
+        view.entities = Vec::new();
         view.tags = Interner::default();
         for tag in &self.tags {
             view.tags.number(tag);
@@ -308,7 +310,7 @@ impl<'a> SavedWorld<'a> {
             }
             world.slots.push(Slot { generation, data });
         }
-        world.freeze_bodies();
+        world.update_view_of_bodies();
         Ok(())
     }
 }

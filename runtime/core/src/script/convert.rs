@@ -1,4 +1,4 @@
-//! Between Rhai's values and our own.
+//! Converts between Rhai's values and Prowl's.
 
 use glam::Vec3;
 use rhai::Dynamic;
@@ -20,13 +20,11 @@ pub fn unexpected(wanted: &str, got: &Dynamic) -> String {
     format!("Expected {wanted}, but got {got}.")
 }
 
-/// A whole number will do too.
+/// Accepts an integer too.
 pub fn number(value: &Dynamic) -> Result<f64, String> {
     let number =
         value.as_float().or(value.as_int().map(|whole| whole as f64)).map_err(|_| unexpected("a number", value))?;
-    Some(number)
-        .filter(|number| (*number as f32).is_finite())
-        .ok_or_else(|| format!("{number} is not a finite number."))
+    if (number as f32).is_finite() { Ok(number) } else { Err(format!("{number} is not a finite number.")) }
 }
 
 pub fn from_value(value: &Value) -> Dynamic {
@@ -41,13 +39,21 @@ pub fn from_value(value: &Value) -> Dynamic {
 }
 
 pub fn to_value(value: &Dynamic) -> Result<Value, String> {
-    let converted = (value.as_bool().ok().map(Value::Bool))
-        .or_else(|| value.as_int().ok().map(Value::Int))
-        .or_else(|| value.as_float().ok().map(|number| Value::Float(number as f32)))
-        .or_else(|| (value.is_string() || value.is_char()).then(|| value.to_string().as_str().into()))
-        .or_else(|| value.read_lock::<Vec3>().map(|point| Value::Vec3(*point)))
-        .or_else(|| value.read_lock::<EntityId>().map(|entity| Value::Entity(*entity)));
-    let converted = converted.ok_or_else(|| unexpected("true, false, a number, text, a vector or an entity", value))?;
+    let converted = if let Ok(flag) = value.as_bool() {
+        Value::Bool(flag)
+    } else if let Ok(whole) = value.as_int() {
+        Value::Int(whole)
+    } else if let Ok(number) = value.as_float() {
+        Value::Float(number as f32)
+    } else if value.is_string() || value.is_char() {
+        value.to_string().as_str().into()
+    } else if let Some(point) = value.read_lock::<Vec3>() {
+        Value::Vec3(*point)
+    } else if let Some(entity) = value.read_lock::<EntityId>() {
+        Value::Entity(*entity)
+    } else {
+        return Err(unexpected("true, false, a number, text, a vector or an entity", value));
+    };
     if converted.is_finite() { Ok(converted) } else { Err(format!("{converted} is not finite.")) }
 }
 

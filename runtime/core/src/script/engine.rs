@@ -1,4 +1,4 @@
-//! The sandbox: an engine that reaches nothing but the world, and has a budget for each call.
+//! The sandbox: a Rhai engine that can access only the world, and has a budget for each call.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -6,20 +6,23 @@ use std::sync::LazyLock;
 
 use rhai::{Dynamic, Engine, EvalAltResult, ImmutableString, Module, OptimizationLevel, Position};
 
-use super::{Fault, api, maths, visit};
+use super::{Fault, api, call_state, math};
 use crate::logic::{EntityId, Status};
+
+pub type Fallible<T> = Result<T, Box<EvalAltResult>>;
 
 pub const MAX_STEPS: u64 = 100_000;
 pub const MAX_CALL_DEPTH: usize = 16;
-/// In an array or a map, with all that is inside it.
+/// The most items in an array or a map, including nested items.
 const MAX_ITEMS: usize = 2048;
 const MAX_TEXT_BYTES: usize = 16 << 10;
 
-/// Variables are measured on one in this many reads of any. A prime, so that no loop keeps step with it.
+/// The sizes of all variables are checked once in this many variable reads. It is a prime, so that no loop stays in step
+/// with it.
 const MEASURE_EVERY: u32 = 61;
 
 thread_local! {
-    /// In the present call. Rhai's own count starts again in each function that an array's method calls back.
+    /// The steps of the current call. Rhai's own count restarts in each callback of an array method.
     static STEPS: Cell<u64> = const { Cell::new(0) };
     static READS: Cell<u32> = const { Cell::new(0) };
 }
@@ -35,19 +38,21 @@ pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
         .set_max_map_size(MAX_ITEMS)
         .set_max_string_size(MAX_TEXT_BYTES)
         .set_optimization_level(OptimizationLevel::None);
-    // What `curry` holds is not counted toward any limit. The operators for powers use the platform's maths. `pow` does not.
-    ["eval", "curry", "**", "**="].into_iter().for_each(|symbol| _ = engine.disable_symbol(symbol));
-    budget(&mut engine);
-    bound_text_functions(&mut engine);
+    // No limit counts the values that `curry` holds. The power operators use the platform's math, unlike `pow`.
+    for symbol in ["eval", "curry", "**", "**="] {
+        engine.disable_symbol(symbol);
+    }
+    enforce_budgets(&mut engine);
+    limit_text_functions(&mut engine);
     let refuse_sleep =
         || Err::<(), Box<EvalAltResult>>("A script cannot sleep. Return Running, and look at time().".into());
     engine.register_fn("sleep", move |_: f64| refuse_sleep()).register_fn("sleep", move |_: i64| refuse_sleep());
-    engine.on_print(visit::log).on_debug(|text, _, _| visit::log(text));
+    engine.on_print(call_state::log).on_debug(|text, _, _| call_state::log(text));
 
     let mut constants = Module::new();
-    [Status::Running, Status::Succeeded, Status::Failed]
-        .into_iter()
-        .for_each(|status| _ = constants.set_var(format!("{status:?}"), Dynamic::from(status)));
+    for status in [Status::Running, Status::Succeeded, Status::Failed] {
+        constants.set_var(format!("{status:?}"), Dynamic::from(status));
+    }
     engine.register_global_module(constants.into());
     engine
         .register_type_with_name::<Status>("Status")
@@ -58,19 +63,25 @@ pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
         .register_fn("==", |a: EntityId, b: EntityId| a == b)
         .register_fn("!=", |a: EntityId, b: EntityId| a != b);
     for name in ["to_string", "to_debug"] {
-        engine.register_fn(name, |status: Status| format!("{status:?}")).register_fn(name, visit::name_of);
+        engine.register_fn(name, |status: Status| format!("{status:?}")).register_fn(name, call_state::name_of);
     }
-    maths::register(&mut engine);
+    math::register(&mut engine);
     api::register(&mut engine);
     engine
 });
 
-fn budget(engine: &mut Engine) {
-    engine.on_progress(|_| (STEPS.replace(STEPS.get() + 1) >= MAX_STEPS).then_some(Dynamic::UNIT));
+fn enforce_budgets(engine: &mut Engine) {
+    engine.on_progress(|_| {
+        let steps = STEPS.get();
+        STEPS.set(steps + 1);
+        // Returning a value ends the script.
+        if steps >= MAX_STEPS { Some(Dynamic::UNIT) } else { None }
+    });
     // Rhai does not measure a map as entries are put into it.
     #[expect(deprecated, reason = "Rhai marks this as liable to change, not as going away")]
     engine.on_var(|_, _, context| {
-        if READS.replace(READS.get() + 1) % MEASURE_EVERY == MEASURE_EVERY - 1 {
+        READS.set(READS.get() + 1);
+        if READS.get().is_multiple_of(MEASURE_EVERY) {
             let mut held = context.scope().iter_raw().map(|(_, _, value)| value).chain(context.this_ptr());
             held.try_for_each(|value| context.engine().ensure_data_size_within_limits(value))?;
         }
@@ -78,8 +89,8 @@ fn budget(engine: &mut Engine) {
     });
 }
 
-/// Rhai's own never end on empty padding, and build all of a replacement before they measure it.
-fn bound_text_functions(engine: &mut Engine) {
+/// Rhai's `pad` never ends if the padding is empty, and its `replace` builds the whole result before it checks the size.
+fn limit_text_functions(engine: &mut Engine) {
     let within_limit = |bytes: usize| -> Result<(), Box<EvalAltResult>> {
         if bytes <= MAX_TEXT_BYTES {
             Ok(())
@@ -88,13 +99,15 @@ fn bound_text_functions(engine: &mut Engine) {
         }
     };
     engine.register_fn("pad", move |text: &mut ImmutableString, length: i64, padding: &str| {
-        let lacking = usize::try_from(length).unwrap_or(0).saturating_sub(text.chars().count());
-        within_limit(lacking)
-            .map(|()| *text = text.chars().chain(padding.chars().cycle().take(lacking)).collect::<String>().into())
+        let missing = usize::try_from(length).unwrap_or(0).saturating_sub(text.chars().count());
+        within_limit(missing)?;
+        *text = text.chars().chain(padding.chars().cycle().take(missing)).collect::<String>().into();
+        Fallible::Ok(())
     });
     let replace = move |text: &mut ImmutableString, old: &str, new: &str| {
-        within_limit(text.matches(old).count().saturating_mul(new.len()))
-            .map(|()| *text = text.replace(old, new).into())
+        within_limit(text.matches(old).count().saturating_mul(new.len()))?;
+        *text = text.replace(old, new).into();
+        Fallible::Ok(())
     };
     engine.register_fn("replace", replace);
     engine.register_fn("replace", move |text: &mut ImmutableString, old: char, new: &str| {
@@ -102,11 +115,12 @@ fn bound_text_functions(engine: &mut Engine) {
     });
 }
 
-/// Runs one call, with a fresh budget. Some of the language's own functions can panic, as a sort does whose order contradicts itself.
+/// Runs one call with a new budget. It catches panics, because some of Rhai's functions can panic: a sort does if its
+/// comparison is inconsistent.
 pub fn guarded<T>(work: impl FnOnce() -> Result<T, Box<EvalAltResult>>) -> Result<T, Fault> {
     STEPS.set(0);
     READS.set(0);
-    let result = catch_unwind(AssertUnwindSafe(work))
-        .map_err(|_| "A built-in function could not go on with what it was given.".to_owned())?;
+    let result =
+        catch_unwind(AssertUnwindSafe(work)).map_err(|_| "A built-in function failed on its arguments.".to_owned())?;
     Ok(result?)
 }

@@ -1,4 +1,4 @@
-//! Finds the mistakes that a script shows by itself: callbacks, functions and fields that do not exist.
+//! Finds the mistakes that need only the script itself: callbacks, functions and fields that do not exist.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;

@@ -1,26 +1,26 @@
 //! Rhai scripts, in a sandbox.
 
 mod api;
+mod call_state;
 mod convert;
 mod engine;
 mod lint;
-mod maths;
+mod math;
 mod references;
 mod uses;
-mod visit;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rhai::{AST, CallFnOptions, Dynamic, EvalAltResult, Scope};
 
 use crate::logic::{AssetPath, Compiler, Status, ValueType, did_you_mean};
-use crate::sim::{EventKind, Expect, Field, Fields, Script, ScriptContext};
+use crate::sim::{EventKind, Expect, Field, Fields, Script, ScriptContext, Warning, WarningCode};
 pub(crate) use api::signatures;
 use engine::ENGINE;
 pub(crate) use references::{Reference, Usage};
 use uses::Uses;
 
-/// Each with the number of values that it is given.
+/// The name of each callback, and the number of arguments that it is given.
 const CALLBACKS: [(&str, usize); 17] = [
     ("on_start", 0),
     ("on_update", 1),
@@ -41,20 +41,20 @@ const CALLBACKS: [(&str, usize); 17] = [
     ("on_message", 3),
 ];
 
-const OVER_BUDGET: &str = "It took over";
-
-/// What is wrong, and on which line.
+/// An error or a likely mistake in a script.
 #[derive(Debug)]
 pub(crate) struct Fault {
     pub line: Option<usize>,
-    /// Known of an error in the syntax.
+    /// Only for a syntax error.
     pub column: Option<usize>,
     pub message: String,
+    /// The call used too many steps.
+    is_over_budget: bool,
 }
 
 impl From<String> for Fault {
     fn from(message: String) -> Self {
-        Self { line: None, column: None, message }
+        Self { line: None, column: None, message, is_over_budget: false }
     }
 }
 
@@ -63,13 +63,14 @@ impl From<Box<EvalAltResult>> for Fault {
         let mut line = None;
         loop {
             line = error.take_position().line().or(line);
+            let is_over_budget = matches!(*error, EvalAltResult::ErrorTerminated(..));
             let message = match *error {
                 EvalAltResult::ErrorInFunctionCall(_, _, inner, _) => {
                     error = inner;
                     continue;
                 }
                 EvalAltResult::ErrorTerminated(..) => {
-                    format!("{OVER_BUDGET} {} steps in one call. Is there an endless loop?", engine::MAX_STEPS)
+                    format!("It took over {} steps in one call. Is there an endless loop?", engine::MAX_STEPS)
                 }
                 EvalAltResult::ErrorStackOverflow(_) => format!(
                     "Functions call each other over {} deep. Is there an endless recursion?",
@@ -89,7 +90,7 @@ impl From<Box<EvalAltResult>> for Fault {
                 EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
                 other => format!("{other}."),
             };
-            return Self { line, ..message.into() };
+            return Self { line, is_over_budget, ..message.into() };
         }
     }
 }
@@ -98,7 +99,7 @@ impl From<Box<EvalAltResult>> for Fault {
 pub(crate) struct Review {
     pub mistakes: Vec<Fault>,
     pub references: Vec<Reference>,
-    /// Those that end in `// quiet`, and so get no warnings.
+    /// The lines that end in `// quiet`, and so get no warnings.
     pub quiet_lines: BTreeSet<usize>,
 }
 
@@ -107,13 +108,13 @@ pub(crate) struct Rhai {
     path: AssetPath,
     text: String,
     ast: AST,
-    /// Each with the number of its parameters.
+    /// The number of parameters of each function.
     functions: BTreeMap<String, usize>,
     fields: Fields,
 }
 
 impl Rhai {
-    /// Tells the compiler of the keys and events that a script names.
+    /// Registers the keys and events that a script names with the compiler.
     pub fn note_names(text: &str, compiler: &mut Compiler) {
         for key in quoted_after(text, "set(").chain(quoted_after(text, "set_key_of(")) {
             compiler.write_key("A script", key, &ValueType::ALL);
@@ -121,7 +122,9 @@ impl Rhai {
         for key in quoted_after(text, "key_of(") {
             compiler.shared_keys.push(compiler.names.key(key));
         }
-        quoted_after(text, "fire(").for_each(|event| _ = compiler.fires(event));
+        for event in quoted_after(text, "fire(") {
+            compiler.fires(event);
+        }
     }
 
     /// Compiles a script, and runs its top level to find its fields.
@@ -129,7 +132,7 @@ impl Rhai {
         let ast = ENGINE.compile(text).map_err(|error| Fault {
             line: error.position().line(),
             column: error.position().position(),
-            message: format!("{}.", error.err_type()),
+            ..format!("{}.", error.err_type()).into()
         })?;
         let mut scope = Scope::new();
         engine::guarded(|| ENGINE.run_ast_with_scope(&mut scope, &ast))?;
@@ -158,12 +161,12 @@ impl Rhai {
         format!("There is no field `{name}`.{hint}")
     }
 
-    /// Rhai does not say where a budget ran out, so then the function's own line must do.
+    /// The line on which a function starts. It stands in where Rhai gives no line, as when a budget runs out.
     fn line_of(&self, function: &str) -> Option<usize> {
         self.text.lines().position(|line| line.contains(&format!("fn {function}("))).map(|line| line + 1)
     }
 
-    /// The fields change only if the call goes well.
+    /// The fields change only if the call has no error.
     fn run(&self, fields: &mut Fields, function: &str, arguments: &[Field], expect: Expect) -> Result<Status, Fault> {
         let Some(&wanted) = self.functions.get(function) else {
             let hint = did_you_mean(function, self.functions().into_iter()).unwrap_or_default();
@@ -185,7 +188,7 @@ impl Rhai {
         }
         *fields = changed;
 
-        let unfit = |wanted| {
+        let wrong_type = |wanted| {
             format!(
                 "`{function}` returned a value of type {}, but must return {wanted}.",
                 ENGINE.map_type_name(result.type_name())
@@ -194,19 +197,19 @@ impl Rhai {
         match (expect, result.as_bool()) {
             (Expect::Anything, _) => Ok(Status::Succeeded),
             (_, Ok(flag)) => Ok(flag.into()),
-            (Expect::Bool, _) => Err(unfit("true or false").into()),
+            (Expect::Bool, _) => Err(wrong_type("true or false").into()),
             _ if result.is_unit() => Ok(Status::Succeeded),
             _ => result
                 .clone()
                 .try_cast()
-                .ok_or_else(|| unfit("Running, Succeeded, Failed, true, false or nothing").into()),
+                .ok_or_else(|| wrong_type("Running, Succeeded, Failed, true, false or nothing").into()),
         }
     }
 }
 
 impl Script for Rhai {
     fn functions(&self) -> Vec<&str> {
-        // Anonymous functions are given names with this sign in them.
+        // Anonymous functions are given names that contain this character.
         self.functions.keys().map(String::as_str).filter(|name| !name.contains('$')).collect()
     }
 
@@ -218,24 +221,25 @@ impl Script for Rhai {
         &self.fields
     }
 
-    fn call(&self, mut loan: ScriptContext, function: &str, arguments: &[Field], expect: Expect) -> Status {
-        let Some(mut scripted) = loan.agent.body.script.take() else { return Status::Failed };
-        let result = visit::lend(&mut loan, || self.run(&mut scripted.fields, function, arguments, expect));
-        loan.agent.body.script = Some(scripted);
-        result.unwrap_or_else(|Fault { line, message, .. }| {
-            // A budget can run out on any line of a loop, and is one fault all the same.
-            let place = line.filter(|_| !message.starts_with(OVER_BUDGET));
-            loan.agent.body.report_once(&format!("{} {function} {place:?}", self.path), || EventKind::ScriptError {
-                file: self.path.clone(),
-                line: line.or_else(|| self.line_of(function)),
-                message,
-            });
+    fn call(&self, mut context: ScriptContext, function: &str, arguments: &[Field], expect: Expect) -> Status {
+        let Some(mut scripted) = context.agent.body.script.take() else { return Status::Failed };
+        let result =
+            call_state::with_agent(&mut context, || self.run(&mut scripted.fields, function, arguments, expect));
+        context.agent.body.script = Some(scripted);
+        result.unwrap_or_else(|Fault { line, message, is_over_budget, .. }| {
+            // A budget can run out on any line of a loop, but should be reported only once.
+            let place = if is_over_budget { None } else { line };
+            let warning = Warning::new(WarningCode::ScriptError, "").about((&self.path, function, place));
+            if context.agent.body.is_new_warning(&warning) {
+                let line = line.or_else(|| self.line_of(function));
+                context.agent.body.outbox.push(EventKind::ScriptError { file: self.path.clone(), line, message });
+            }
             Status::Failed
         })
     }
 }
 
-/// The first text in quotes on the same line after each `call`.
+/// For each call of a function, the first string literal after it in the same statement.
 fn quoted_after<'a>(text: &'a str, call: &'a str) -> impl Iterator<Item = &'a str> {
     let starts_a_word =
         move |&(at, _): &(usize, &str)| !text[..at].ends_with(|letter: char| letter.is_alphanumeric() || letter == '_');

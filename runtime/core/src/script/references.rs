@@ -55,7 +55,8 @@ impl Rhai {
     fn reference_in(&self, call: &Call) -> Option<Reference> {
         let (function, index, usage) = TAKE_NAMES.into_iter().find(|(function, ..)| *function == call.function)?;
         // Maps, arrays and the script itself may have functions with the same names.
-        let is_own = self.ast.iter_functions().any(|it| it.name == function && it.params.len() == call.arguments.len());
+        let is_own =
+            self.ast.iter_functions().any(|own| own.name == function && own.params.len() == call.arguments.len());
         if is_own || call.receiver == Receiver::This || !api::has_function(function, call.built_in_count()) {
             return None;
         }

@@ -20,10 +20,10 @@ pub(super) enum Receiver {
 
 pub(super) struct Call {
     pub function: String,
-    /// The function that it is in. Empty at the top level.
+    /// The function that contains the call. Empty at the top level.
     pub caller: String,
     pub receiver: Receiver,
-    /// Those in the parentheses, each with its text if it is a string literal.
+    /// For each argument in the parentheses, its text if it is a string literal.
     pub arguments: Vec<Option<String>>,
     pub line: Option<usize>,
 }
@@ -100,7 +100,9 @@ impl Uses {
             Some(ASTNode::Expr(key @ Expr::Property(property, _))) => self.note_key(&property.2, key, path, caller),
             Some(ASTNode::Expr(key @ Expr::StringConstant(text, _))) => self.note_key(text, key, path, caller),
             Some(ASTNode::Expr(Expr::Map(map, _))) => self.map_keys.extend(map.1.keys().map(ToString::to_string)),
-            Some(ASTNode::Expr(Expr::Variable(variable, ..))) => _ = self.variables.insert(variable.1.to_string()),
+            Some(ASTNode::Expr(Expr::Variable(variable, ..))) => {
+                self.variables.insert(variable.1.to_string());
+            }
             _ => {}
         }
         self.visits = self.visits.saturating_add(1);

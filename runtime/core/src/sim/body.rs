@@ -1,37 +1,22 @@
-//! Everything about an entity but its brain.
+//! All the state of an entity except its brain.
 
 use std::sync::Arc;
 
 use glam::Vec3;
 use prowl_base::math::Pose;
-use prowl_base::sparse::sparse_struct;
 use prowl_nav::{Filter, NavAgent, OrderId, Query};
 
-use super::{Command, EventKind, RequestId, RequestKind, Scripted, Senses, Stage, TacticsState};
+use super::{EventKind, Input, RequestId, Scripted, Senses, Stage, TacticsState};
 use crate::logic::{EntityId, Scope, Signal, Target, Value};
 use crate::perception::{Footsteps, Noise};
-use crate::places::{AgentClaims, CoverHeight, SmartObject};
+use crate::places::{AgentClaims, CoverHeight, SmartObject, Waypoint};
 use crate::spawn::{Directing, SpawnerRun};
-
-sparse_struct! {
-    /// One point of a route.
-    #[derive(Clone, Copy, Debug, PartialEq)]
-    pub struct Waypoint {
-        /// Where it is.
-        pub position: Vec3 = Vec3::ZERO => always,
-        /// Seconds to stand there.
-        pub wait: f32 = 0.0,
-    }
-}
-
-/// A script can make up new faults for ever.
-const MAX_WARNINGS: usize = 100;
 
 /// A tag's number in its world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tag(pub u32);
 
-/// The parts that make an entity a place, a spawner or a director. Cloning one is cheap.
+/// The parts that make an entity a cover point, a smart object, a spawner or a tension director. Cloning is cheap.
 #[derive(Clone, Default)]
 pub struct WorldObjectParts {
     pub cover: Option<CoverHeight>,
@@ -47,156 +32,151 @@ pub struct Body {
     pub pose: Pose,
     pub tags: Vec<Tag>,
     pub team: u32,
-    /// It has a brain or movement.
+    /// The entity has a brain or movement.
     pub is_agent: bool,
-    /// By its number in the world.
+    /// The squad's number in the world.
     pub squad: Option<u32>,
     pub threat: f32,
     pub visibility: f32,
-    /// What its definition gives for that.
-    pub usual_visibility: f32,
+    /// The visibility that the entity's definition gives.
+    pub defined_visibility: f32,
     pub nav: Option<NavAgent>,
-    /// With the metres walked since the last.
+    /// With the meters walked since the last footstep.
     pub footsteps: Option<(Footsteps, f32)>,
-    pub fixture: Option<Box<WorldObjectParts>>,
-    /// Made on first use.
-    pub tools: Option<Box<TacticsState>>,
-    pub holdings: AgentClaims,
-    /// The velocity that it is being driven at by hand, in place of following paths.
+    pub object_parts: Option<Box<WorldObjectParts>>,
+    /// Created on first use.
+    pub tactics: Option<Box<TacticsState>>,
+    pub claims: AgentClaims,
+    /// The velocity from [`Input::Drive`], which replaces path following.
     pub driven: Option<Vec3>,
-    /// The entity that an order follows or flees.
+    /// The entity that a move order follows or flees from.
     pub tracking: Option<(OrderId, EntityId)>,
     pub senses: Option<Senses>,
     pub route: Vec<Waypoint>,
-    /// How far round its route Pick Patrol Point has got, in waypoints.
+    /// How far along the route Pick Patrol Point is, in waypoints.
     pub route_progress: Option<f32>,
-    /// The entity or the position that it looks at, and the one that it turns to for now in spite of that.
+    /// The entity or the position that the agent looks at.
     pub focus: Option<Value>,
+    /// Overrides the focus while a node turns the agent.
     pub turning_to: Option<Value>,
-    /// The yaw that a script's wandering has drifted to.
+    /// The yaw of a script's `steer_wander`.
     pub wander_heading: Option<f32>,
     pub requests_made: u64,
     /// The requests that nodes wait for, each with the game's answer.
     pub awaited: Vec<(RequestId, Option<bool>)>,
-    /// What its brain last signalled, for its script to read.
+    /// The tick on which the brain last entered a state. It is kept only for a script to read.
     pub entered_state_at: Option<u64>,
+    /// The running utility behavior. It is kept only for a script to read.
     pub behavior: Option<Arc<str>>,
     pub script: Option<Box<Scripted>>,
-    /// What its nodes and its script want changed outside it.
-    pub commands: Vec<Command>,
-    /// A hash of each fault that it has reported.
+    /// The inputs that the entity's nodes and script have sent.
+    pub commands: Vec<Input>,
+    /// A hash of the code and the subject of each warning that the entity has raised.
     pub warnings: Vec<u64>,
-    /// What it has to tell the world. Emptied at the end of each phase.
+    /// The events that the entity has raised. The world collects them at the end of each phase.
     pub outbox: Vec<EventKind>,
 }
 
 impl Body {
     pub fn new(id: EntityId, name: Arc<str>, pose: Pose) -> Self {
-        let (tags, route, awaited, commands, warnings, outbox, squad, footsteps, fixture, tools, holdings) =
-            Default::default();
-        let (nav, driven, tracking, senses, route_progress, focus, turning_to, entered_state_at, behavior, script) =
-            Default::default();
         Self {
             id,
             name,
             pose,
-            tags,
+            tags: Vec::new(),
             team: 0,
             is_agent: false,
-            squad,
+            squad: None,
             threat: 1.0,
             visibility: 1.0,
-            usual_visibility: 1.0,
-            footsteps,
-            fixture,
-            tools,
-            holdings,
-            nav,
-            driven,
-            tracking,
-            senses,
-            route,
-            route_progress,
-            focus,
-            turning_to,
+            defined_visibility: 1.0,
+            nav: None,
+            footsteps: None,
+            object_parts: None,
+            tactics: None,
+            claims: AgentClaims::default(),
+            driven: None,
+            tracking: None,
+            senses: None,
+            route: Vec::new(),
+            route_progress: None,
+            focus: None,
+            turning_to: None,
             wander_heading: None,
             requests_made: 0,
-            awaited,
-            entered_state_at,
-            behavior,
-            script,
-            commands,
-            warnings,
-            outbox,
+            awaited: Vec::new(),
+            entered_state_at: None,
+            behavior: None,
+            script: None,
+            commands: Vec::new(),
+            warnings: Vec::new(),
+            outbox: Vec::new(),
         }
     }
 
-    /// Whether it has anything to tell or to ask of the world.
+    /// Whether the entity has events, inputs, claims or queries that the world must handle.
     #[inline]
-    pub fn has_mail(&self) -> bool {
-        !self.outbox.is_empty() || !self.commands.is_empty() || self.holdings.has_changed || self.is_searching()
+    pub fn has_output(&self) -> bool {
+        !self.outbox.is_empty() || !self.commands.is_empty() || self.claims.has_changed || self.has_running_query()
     }
 
-    pub fn is_searching(&self) -> bool {
-        self.tools.as_ref().is_some_and(|tools| tools.searches.iter().any(|it| !it.is_done))
+    pub fn has_running_query(&self) -> bool {
+        self.tactics.as_ref().is_some_and(|tactics| tactics.searches.iter().any(|search| !search.is_done))
     }
 
-    /// Takes note of one of its own events.
-    pub fn note(&mut self, event: &EventKind, tick: u64) {
+    /// Passes one of the entity's own events to its script.
+    pub fn notify_script(&mut self, event: &EventKind, tick: u64) {
         let Some(script) = &mut self.script else { return };
         match event {
             EventKind::Brain(Signal::StateEntered(_)) => self.entered_state_at = Some(tick),
             EventKind::Brain(Signal::BehaviorStarted(name)) => self.behavior = Some(name.clone()),
             EventKind::Brain(Signal::BehaviorEnded(..)) => self.behavior = None,
-            // That is for its receiver.
+            // A message goes to the receiver's script, not to the sender's.
             EventKind::Message { .. } => return,
             _ => {}
         }
-        script.hear(self.id, event);
+        script.queue_callback(self.id, event);
     }
 
-    pub fn request(&mut self, kind: RequestKind, name: Arc<str>) -> RequestId {
-        self.requests_made += 1;
-        self.outbox.push(EventKind::Request(RequestId(self.requests_made), kind, name));
-        RequestId(self.requests_made)
-    }
-
-    /// Raises an event, unless it has already done so for the fault that `about` stands for.
-    pub fn report_once(&mut self, about: &str, event: impl FnOnce() -> EventKind) {
-        let fault = xxhash_rust::xxh3::xxh3_64(about.as_bytes());
-        if !self.warnings.contains(&fault) && self.warnings.len() < MAX_WARNINGS {
-            self.warnings.push(fault);
-            self.outbox.push(event());
-        }
-    }
-
-    /// Drops all that it holds of an entity which has left the world.
+    /// Removes every reference to an entity that has left the world.
     pub fn forget(&mut self, entity: EntityId) {
-        for held in [&mut self.focus, &mut self.turning_to] {
-            held.take_if(|value| *value == Value::Entity(entity));
+        for target in [&mut self.focus, &mut self.turning_to] {
+            if *target == Some(Value::Entity(entity)) {
+                *target = None;
+            }
         }
-        if self.senses.as_mut().is_some_and(|senses| senses.awareness.forget(entity)) {
-            self.outbox.push(EventKind::TargetLost(entity));
+        if let Some(senses) = &mut self.senses {
+            let was_target = senses.awareness.forget(entity);
+            if was_target {
+                self.outbox.push(EventKind::TargetLost(entity));
+            }
         }
-        self.holdings.forget(entity);
-        self.tools.iter_mut().for_each(|tools| tools.forget(entity));
+        self.claims.forget(entity);
+        if let Some(tactics) = &mut self.tactics {
+            tactics.forget(entity);
+        }
         if let Some(spawner) = self.spawner_mut() {
             spawner.forget(entity);
         }
     }
 
-    /// Ends what these nodes began, for they are gone and cannot end it themselves.
+    /// Ends what these nodes started, because they no longer exist and cannot end it themselves.
     pub fn abandon_work_of(&mut self, nodes: &[Scope]) {
-        self.nav.iter_mut().for_each(NavAgent::stop);
-        (self.turning_to, self.awaited) = (None, Vec::new());
-        if let Some(tools) = &mut self.tools {
-            nodes.iter().for_each(|node| tools.set_gate(node.0, None));
-            tools.is_using_object = false;
+        if let Some(nav) = &mut self.nav {
+            nav.stop();
+        }
+        self.turning_to = None;
+        self.awaited.clear();
+        if let Some(tactics) = &mut self.tactics {
+            for node in nodes {
+                tactics.set_gate(node.0, None);
+            }
+            tactics.is_using_object = false;
         }
     }
 
-    pub fn tools(&mut self) -> &mut TacticsState {
-        self.tools.get_or_insert_default()
+    pub fn tactics(&mut self) -> &mut TacticsState {
+        self.tactics.get_or_insert_default()
     }
 
     pub fn targets(&self) -> &[Target] {
@@ -204,18 +184,18 @@ impl Body {
     }
 
     pub fn spawner_mut(&mut self) -> Option<&mut SpawnerRun> {
-        self.fixture.as_mut()?.spawner.as_mut().map(Arc::make_mut)
+        self.object_parts.as_mut()?.spawner.as_mut().map(Arc::make_mut)
     }
 
     pub fn director_mut(&mut self) -> Option<&mut Directing> {
-        self.fixture.as_mut()?.director.as_mut().map(Arc::make_mut)
+        self.object_parts.as_mut()?.director.as_mut().map(Arc::make_mut)
     }
 
     pub fn make_noise(&mut self, position: Vec3, reach: f32, kind: Option<Arc<str>>) {
-        self.commands.push(Command::MakeNoise(Noise { position, reach, instigator: Some(self.id), kind }));
+        self.commands.push(Input::MakeNoise(Noise { position, reach, instigator: Some(self.id), kind }));
     }
 
-    /// Its pose, less any feet offset. Brains and senses know no other.
+    /// The pose without the nav agent's feet offset. Brains and senses use only this pose.
     pub fn feet(&self) -> Pose {
         Pose { position: self.nav.as_ref().map_or(self.pose.position, |nav| nav.feet_of(&self.pose)), ..self.pose }
     }
@@ -224,7 +204,7 @@ impl Body {
         self.nav.as_ref()?.settings.profile.as_deref()
     }
 
-    /// The navmesh of its profile, as seen through its filter.
+    /// Navmesh queries, with the entity's profile and filter.
     pub fn query<'a>(&self, stage: &'a Stage) -> Option<Query<'a>> {
         let mesh = stage.mesh(self.profile())?;
         Some(mesh.query(self.nav.as_ref().map_or(&Filter::default(), |nav| &nav.settings.filter)))

@@ -1,4 +1,4 @@
-//! The places of a world, and who holds which.
+//! The cover points and slots of a world, and the agents that hold them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use prowl_base::math::Pose;
 
-use super::{Tag, View, WorldObjectParts};
+use super::{Tag, View};
 use crate::logic::EntityId;
 use crate::places::{Claim, CoverId, CoverPoint, Slot};
 use crate::tactics::SurroundRing;
@@ -14,82 +14,83 @@ use crate::tactics::SurroundRing;
 #[derive(Clone, Default)]
 pub struct ClaimTable {
     pub generated_cover: Arc<[CoverPoint]>,
-    /// Of all but ring slots.
+    /// The holder of each claim, except ring slots.
     pub holders: BTreeMap<Claim, EntityId>,
-    /// By target, for as long as anyone holds a slot.
+    /// The rings around each target, while any agent holds one of their slots.
     pub rings: BTreeMap<EntityId, SurroundRing<EntityId>>,
 }
 
 impl View {
-    pub fn fixture(&self, entity: EntityId) -> Option<&(EntityId, Pose, WorldObjectParts)> {
-        self.fixtures.binary_search_by_key(&entity, |(id, ..)| *id).ok().map(|place| &self.fixtures[place])
+    pub fn is_free_for(&self, claim: Claim, agent: EntityId) -> bool {
+        self.claim_table.holders.get(&claim).is_none_or(|holder| *holder == agent)
     }
 
-    pub fn is_free_for(&self, claim: Claim, asker: EntityId) -> bool {
-        self.claim_table.holders.get(&claim).is_none_or(|holder| *holder == asker)
-    }
-
-    /// Whether there is such a thing to hold.
-    pub fn offers(&self, claim: Claim) -> bool {
+    /// Whether the thing to claim exists.
+    pub fn has_claimable(&self, claim: Claim) -> bool {
         match claim {
             Claim::Cover(id) => self.cover(id).is_some(),
-            Claim::Slot(object, number) => self.slot(object, number).is_some(),
-            Claim::Ring(target) => self.member(target).is_some(),
-            Claim::Token(squad, number) => {
-                self.squads.get(squad as usize).is_some_and(|it| number < it.settings.tokens)
+            Claim::Slot(object, index) => self.slot(object, index).is_some(),
+            Claim::Ring(target) => self.entity(target).is_some(),
+            Claim::Token(squad, index) => {
+                self.squads.get(squad as usize).is_some_and(|squad| index < squad.settings.tokens)
             }
         }
     }
 
     pub fn cover(&self, id: CoverId) -> Option<CoverPoint> {
         match id {
-            CoverId::Generated(place) => self.claim_table.generated_cover.get(place as usize).copied(),
+            CoverId::Generated(index) => self.claim_table.generated_cover.get(index as usize).copied(),
             CoverId::Placed(entity) => {
-                let (_, pose, fixture) = self.fixture(entity)?;
-                Some(CoverPoint { position: pose.position, facing: pose.forward(), height: fixture.cover? })
+                let object = self.object(entity)?;
+                Some(CoverPoint {
+                    position: object.pose.position,
+                    facing: object.pose.forward(),
+                    height: object.parts.cover?,
+                })
             }
         }
     }
 
-    /// Those that were placed, and then those that were generated.
+    /// The placed cover points, and then the generated ones.
     pub fn cover_points(&self) -> impl Iterator<Item = (CoverId, CoverPoint)> + '_ {
-        let placed = self.fixtures.iter().map(|(entity, ..)| CoverId::Placed(*entity));
+        let placed = self.objects.iter().map(|object| CoverId::Placed(object.id));
         let generated = (0..self.claim_table.generated_cover.len() as u32).map(CoverId::Generated);
         placed.chain(generated).filter_map(|id| Some((id, self.cover(id)?)))
     }
 
-    /// Those within a radius that nobody else holds.
+    /// The cover points within a radius that no other agent holds.
     pub fn free_cover(
         &self,
-        asker: EntityId,
-        centre: Vec3,
+        agent: EntityId,
+        center: Vec3,
         radius: f32,
     ) -> impl Iterator<Item = (CoverId, CoverPoint)> + '_ {
         self.cover_points().filter(move |(id, point)| {
-            point.position.distance(centre) <= radius && self.is_free_for(Claim::Cover(*id), asker)
+            point.position.distance(center) <= radius && self.is_free_for(Claim::Cover(*id), agent)
         })
     }
 
-    pub fn slot(&self, object: EntityId, number: u32) -> Option<(Pose, &Slot)> {
-        let (_, pose, fixture) = self.fixture(object)?;
-        fixture.object.as_ref()?.slots.get(number as usize).map(|slot| (slot.pose(pose), slot))
+    pub fn slot(&self, object: EntityId, index: u32) -> Option<(Pose, &Slot)> {
+        let object = self.object(object)?;
+        let slot = object.parts.object.as_ref()?.slots.get(index as usize)?;
+        Some((slot.pose(&object.pose), slot))
     }
 
-    /// Those within a radius that nobody else holds, of the objects with a tag, or with an empty one of all.
+    /// The smart object slots within a radius that no other agent holds. An empty tag matches every object.
     pub fn free_slots(
         &self,
-        asker: EntityId,
+        agent: EntityId,
         tag: &str,
-        centre: Vec3,
+        center: Vec3,
         radius: f32,
     ) -> impl Iterator<Item = (Claim, Vec3)> + '_ {
-        let tagged = (!tag.is_empty()).then(|| self.tags.find(tag).map_or(&[][..], |tag| self.tagged(Tag(tag))));
-        let objects =
-            self.fixtures.iter().filter(move |(id, ..)| tagged.is_none_or(|all| all.binary_search(id).is_ok()));
-        let slots = objects.flat_map(|(id, pose, fixture)| {
-            let slots = fixture.object.iter().flat_map(|object| &object.slots).zip(0..);
-            slots.map(|(slot, number)| (Claim::Slot(*id, number), slot.pose(pose).position))
+        let matches_all = tag.is_empty();
+        let tagged = self.tags.find(tag).map_or(&[][..], |tag| self.tagged(Tag(tag)));
+        let objects = self.objects.iter().filter(move |object| matches_all || tagged.binary_search(&object.id).is_ok());
+        let slots = objects.flat_map(|object| {
+            let slots = object.parts.object.iter().flat_map(|smart_object| &smart_object.slots).zip(0..);
+            slots.map(|(slot, index)| (Claim::Slot(object.id, index), slot.pose(&object.pose).position))
         });
-        slots.filter(move |(claim, at)| at.distance(centre) <= radius && self.is_free_for(*claim, asker))
+        slots.filter(move |(claim, position)| position.distance(center) <= radius && self.is_free_for(*claim, agent))
     }
 }

@@ -1,202 +1,261 @@
-//! How an agent asks for cover, slots and tokens. Nodes and scripts ask again on each think, until it is answered.
+//! How an agent claims cover, slots and tokens. Nodes and scripts ask again on each think, until there is an answer.
 
 use glam::Vec3;
 use prowl_base::math::Pose;
 use prowl_nav::PathTest;
 
-use super::{Agent, Body, Stage};
+use super::{Agent, Body, Stage, View, Warning, WarningCode};
 use crate::logic::{EntityId, Scope, Status};
-use crate::places::{Ask, Claim, ClaimKind, CoverPoint, Use};
+use crate::places::{Ask, Claim, ClaimKind, CoverId, CoverPoint, Use};
 use crate::tactics::{RingRequest, RingSlot};
 
-/// A request names this many choices, so that of several who ask in one tick each can get one.
+/// A request lists this many choices, so that several agents that ask in one tick can each get one.
 const CHOICES: usize = 6;
-/// The most candidates that are given the dear tests.
-const MOST_TRIED: usize = 48;
-/// Metres from its cover point within which an agent is in cover.
+/// The most candidates that get a path test, which is expensive.
+const MAX_PATH_TESTS: usize = 48;
+/// An agent is in cover within this many meters of its cover point.
 const AT_COVER: f32 = 0.6;
 
-/// What cover will do.
-#[derive(Clone, Copy)]
-pub(crate) struct CoverFilter {
+/// Requirements that a cover point must meet.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CoverFilter {
+    /// The position of the feet of the enemy to hide from.
     pub threat: Vec3,
+    /// The greatest distance from the agent, in meters.
     pub radius: f32,
-    /// Metres that it must be from the threat.
+    /// The least distance from the threat, in meters.
     pub keep_away: f32,
+    /// There must be a place at or beside the cover from which the agent can see the threat.
     pub must_peek: bool,
 }
 
-impl Body {
-    /// Where a ring slot is on the floor, unless it is off the mesh or walled off from the target.
-    pub fn ring_position(&self, stage: &Stage, target: Vec3, slot: &RingSlot) -> Option<Vec3> {
-        let Some(mesh) = self.query(stage) else { return Some(slot.position(target)) };
-        let walk = mesh.raycast(target, slot.position(target)).ok()??;
-        walk.wall_normal.is_none().then_some(walk.end.position)
+impl CoverFilter {
+    /// Cover from a threat, with the defaults of the Pick Cover node.
+    pub fn from_threat(threat: Vec3) -> Self {
+        Self { threat, radius: 15.0, keep_away: 3.0, must_peek: false }
     }
 }
 
+/// Claims. An agent holds at most one of each [`ClaimKind`].
+///
+/// A method that claims something returns `Running` until the world has answered, so call it again on the next think. Of
+/// the agents that ask in one tick, the one with the highest `weight` chooses first. A claim lasts until it is released
+/// or its [`Scope`] is left. [`Args::branch_scope`](crate::logic::Args::branch_scope) gives the usual scope.
 impl Agent<'_> {
-    /// Keeps what it holds of a kind if that `will_do`, and otherwise asks.
-    fn claim(
-        &mut self,
-        (kind, scope): (ClaimKind, Scope),
-        will_do: impl FnOnce(&Self, Claim) -> bool,
-        ask: impl FnOnce(&Self) -> Option<Ask>,
-    ) -> Status {
-        let held = self.body.holdings.of(kind).map(|holding| (holding.ask.is_some(), holding.claim));
-        let status = match held {
-            Some((true, _)) => Status::Running,
-            Some((_, Some(claim))) if will_do(self, claim) => Status::Succeeded,
-            // Others may have taken all its choices of cover or slot, and left further ones.
-            Some((_, None)) if matches!(kind, ClaimKind::Ring | ClaimKind::Token) => Status::Failed,
-            _ => ask(self).map_or(Status::Failed, |ask| {
-                self.body.holdings.ask(kind, scope, ask);
-                Status::Running
-            }),
+    /// Claims the nearest free cover point that passes the filter and that the agent can reach.
+    pub fn pick_cover(&mut self, filter: CoverFilter, weight: f32, scope: Scope) -> Status {
+        if !self.require_finite("pick_cover", &[filter.threat.length_squared(), weight]) {
+            return Status::Failed;
+        }
+        let passes = |agent: &Self, claim: Claim| {
+            let Claim::Cover(id) = claim else { return false };
+            agent.view.cover(id).is_some_and(|point| {
+                point.position.distance(filter.threat) >= filter.keep_away
+                    && point.shields_from(filter.threat, |from, to| agent.is_line_clear(from, to))
+                    && (!filter.must_peek || agent.peek_from(&point, filter.threat).is_some())
+            })
         };
-        match status {
-            Status::Failed => self.body.holdings.release(kind),
-            _ => self.body.holdings.keep_for(kind, scope),
+        self.keep_or_request(ClaimKind::Cover, scope, passes, |agent| {
+            let free = agent.free_cover(filter.radius).map(|(id, point)| (Claim::Cover(id), point.position));
+            agent.request_nearest(free, weight, |claim| passes(agent, claim))
+        })
+    }
+
+    /// Claims the nearest free slot that the agent can reach, of a smart object with this tag. An empty tag matches all.
+    pub fn pick_slot(&mut self, tag: &str, radius: f32, weight: f32, scope: Scope) -> Status {
+        if !self.require_finite("pick_slot", &[weight]) {
+            return Status::Failed;
+        }
+        self.keep_or_request(
+            ClaimKind::Slot,
+            scope,
+            |agent, held| agent.free_slots(tag, f32::MAX).any(|(claim, _)| claim == held),
+            |agent| agent.request_nearest(agent.free_slots(tag, radius), weight, |_| true),
+        )
+    }
+
+    /// Claims or keeps a slot around a target, on the ring that is nearest to `range`. A range of 0 means melee.
+    ///
+    /// The agent asks for a new slot when its slot is off the navmesh, or when it is on standby and an inner ring has room.
+    pub fn hold_ring_slot(&mut self, target: EntityId, range: f32, weight: f32, scope: Scope) -> Status {
+        if !self.require_finite("hold_ring_slot", &[range, weight]) {
+            return Status::Failed;
+        }
+        let Some(center) = self.known_position_of(&target.into()) else {
+            self.release(ClaimKind::Ring);
+            return Status::Failed;
+        };
+        let offset = self.pose().position - center;
+        let request = RingRequest { weight, range, melee: range <= 0.0, bearing: libm::atan2f(offset.z, offset.x) };
+        let can_keep = |agent: &Self, held: Claim| {
+            let Some(ring) = agent.view.claim_table.rings.get(&target) else { return false };
+            let is_usable = |slot: &RingSlot| agent.body.ring_position(&agent.view.stage, center, slot).is_some();
+            held == Claim::Ring(target)
+                && ring.is_as_asked(agent.id(), &request)
+                && ring.slot_of(agent.id()).is_some_and(|slot| is_usable(&slot))
+                && !ring.has_room_further_in(agent.id(), request, is_usable)
+        };
+        self.keep_or_request(ClaimKind::Ring, scope, can_keep, |_| Some(Ask::Ring(target, center, request)))
+    }
+
+    /// Claims one of the attack tokens of the agent's squad. If it is in no squad, a warning event is raised once.
+    pub fn take_token(&mut self, weight: f32, scope: Scope) -> Status {
+        if !self.require_finite("take_token", &[weight]) {
+            return Status::Failed;
+        }
+        if self.body.squad.is_none() {
+            let message = "It was told to take an attack token, but is in no squad. Give it one in the level.";
+            self.body.warn_once(Warning::new(WarningCode::NoSquad, message));
+        }
+        let request = |agent: &Self| {
+            let free = Vec::from_iter(agent.free_tokens());
+            if free.is_empty() { None } else { Some(Ask::FirstOf(free, weight)) }
+        };
+        self.keep_or_request(ClaimKind::Token, scope, |_, _| true, request)
+    }
+
+    /// Releases the claim of this kind, or cancels the request for one.
+    pub fn release(&mut self, kind: ClaimKind) {
+        self.body.claims.release(kind);
+    }
+
+    /// Releases the claims that last only for this scope. Prowl does this for a branch. A node that claims for
+    /// [its own scope](crate::logic::Args::node_scope) calls it when it exits.
+    pub fn leave_scope(&mut self, scope: Scope) {
+        self.body.claims.leave(|held_for| held_for == scope);
+    }
+
+    /// The claim of this kind that the agent holds.
+    pub fn claim(&self, kind: ClaimKind) -> Option<Claim> {
+        self.body.claims.claim(kind)
+    }
+
+    /// The position of the cover or the slot that the agent holds.
+    pub fn claimed_position(&self, kind: ClaimKind) -> Option<Vec3> {
+        self.body.claimed_position(self.view, kind)
+    }
+
+    /// The cover point that the agent holds.
+    pub fn held_cover(&self) -> Option<CoverPoint> {
+        let Claim::Cover(id) = self.claim(ClaimKind::Cover)? else { return None };
+        self.view.cover(id)
+    }
+
+    /// The smart object whose slot the agent holds, and the slot's index.
+    pub fn held_slot(&self) -> Option<(EntityId, u32)> {
+        let Claim::Slot(object, index) = self.claim(ClaimKind::Slot)? else { return None };
+        Some((object, index))
+    }
+
+    /// The pose of the smart object slot that the agent holds, and the slot's action.
+    pub fn held_use(&self) -> Option<(Pose, Use)> {
+        let (object, index) = self.held_slot()?;
+        self.view.slot(object, index).map(|(pose, slot)| (pose, slot.action.clone()))
+    }
+
+    /// The ring slot that the agent holds, and its position on the navmesh.
+    pub fn held_ring_slot(&self) -> Option<(RingSlot, Vec3)> {
+        self.body.held_ring_slot(self.view)
+    }
+
+    /// The cover points within a radius that no other agent holds.
+    pub fn free_cover(&self, radius: f32) -> impl Iterator<Item = (CoverId, CoverPoint)> + '_ {
+        self.view.free_cover(self.id(), self.pose().position, radius)
+    }
+
+    /// The smart object slots within a radius that no other agent holds, with their positions. An empty tag matches all.
+    pub fn free_slots(&self, tag: &str, radius: f32) -> impl Iterator<Item = (Claim, Vec3)> + '_ {
+        self.view.free_slots(self.id(), tag, self.pose().position, radius)
+    }
+
+    /// The attack tokens of the agent's squad that no other agent holds.
+    pub fn free_tokens(&self) -> impl Iterator<Item = Claim> + '_ {
+        let count = self.squad_state().map_or(0, |squad| squad.settings.tokens);
+        let tokens = (0..count).filter_map(|index| Some(Claim::Token(self.body.squad?, index)));
+        tokens.filter(|&token| self.view.is_free_for(token, self.id()))
+    }
+
+    /// Where to stand, at or beside a cover point, to see a threat.
+    pub fn peek_from(&self, cover: &CoverPoint, threat: Vec3) -> Option<Vec3> {
+        cover.peek_at(threat, self.query().as_ref(), |from, to| self.is_line_clear(from, to))
+    }
+
+    /// Whether the agent stands at the cover that it holds. With a threat, the cover must also shield it from that.
+    pub fn is_in_cover(&self, threat: Option<Vec3>) -> bool {
+        let Some(cover) = self.held_cover() else { return false };
+        cover.position.distance(self.pose().position) <= AT_COVER
+            && threat.is_none_or(|threat| cover.shields_from(threat, |from, to| self.is_line_clear(from, to)))
+    }
+
+    fn keep_or_request(
+        &mut self,
+        kind: ClaimKind,
+        scope: Scope,
+        can_keep: impl FnOnce(&Self, Claim) -> bool,
+        make_request: impl FnOnce(&Self) -> Option<Ask>,
+    ) -> Status {
+        let status = match self.body.claims.of(kind) {
+            Some(held) if held.ask.is_some() => Status::Running,
+            Some(held) if held.claim.is_some_and(|claim| can_keep(self, claim)) => Status::Succeeded,
+            // A refused request for cover or a slot is made again, because farther choices may still be free.
+            Some(held) if held.claim.is_none() && matches!(kind, ClaimKind::Ring | ClaimKind::Token) => Status::Failed,
+            _ => match make_request(self) {
+                Some(request) => {
+                    self.body.claims.ask(kind, scope, request);
+                    Status::Running
+                }
+                None => Status::Failed,
+            },
+        };
+        if status == Status::Failed {
+            self.release(kind);
+        } else {
+            self.body.claims.keep_for(kind, scope);
         }
         status
     }
 
-    /// A request for the nearest few that it can get to and that `suit`.
-    fn nearest_of(
+    /// A request for the nearest few candidates that pass the test and that the agent can reach.
+    fn request_nearest(
         &self,
-        all: impl Iterator<Item = (Claim, Vec3)>,
+        candidates: impl Iterator<Item = (Claim, Vec3)>,
         weight: f32,
-        suits: impl Fn(Claim) -> bool,
+        passes: impl Fn(Claim) -> bool,
     ) -> Option<Ask> {
-        let (here, mesh) = (self.pose().position, self.query());
-        let mut all: Vec<_> = all.collect();
-        all.sort_by(|a, b| a.1.distance_squared(here).total_cmp(&b.1.distance_squared(here)));
+        let here = self.pose().position;
+        let mesh = self.query();
         let is_reachable =
-            |at| mesh.as_ref().is_none_or(|mesh| mesh.path_exists(here, at, PathTest::Exact) == Ok(true));
-        let good =
-            all.into_iter().filter(|(claim, _)| suits(*claim)).take(MOST_TRIED).filter(|(_, at)| is_reachable(*at));
-        let choices: Vec<_> = good.map(|(claim, _)| claim).take(CHOICES).collect();
-        (!choices.is_empty()).then_some(Ask::FirstOf(choices, weight))
-    }
-
-    pub(crate) fn pick_cover(&mut self, wish: CoverFilter, weight: f32, scope: Scope) -> Status {
-        let suits = |agent: &Self, claim: Claim| {
-            let Claim::Cover(id) = claim else { return false };
-            agent.view.cover(id).is_some_and(|point| {
-                point.position.distance(wish.threat) >= wish.keep_away
-                    && point.shields_from(wish.threat, |from, to| agent.body.is_clear(agent.view, from, to))
-                    && (!wish.must_peek || agent.peek_from(&point, wish.threat).is_some())
-            })
-        };
-        self.claim((ClaimKind::Cover, scope), suits, |agent| {
-            let free = agent.view.free_cover(agent.id(), agent.pose().position, wish.radius);
-            agent.nearest_of(free.map(|(id, point)| (Claim::Cover(id), point.position)), weight, |claim| {
-                suits(agent, claim)
-            })
-        })
-    }
-
-    /// Where the slot that it holds is, and what is done there.
-    pub(crate) fn held_use(&self) -> Option<(Pose, Use)> {
-        let (object, number) = self.held_slot()?;
-        self.view.slot(object, number).map(|(pose, slot)| (pose, slot.action.clone()))
-    }
-
-    pub(crate) fn held_cover(&self) -> Option<CoverPoint> {
-        if let Claim::Cover(id) = self.body.holdings.claim(ClaimKind::Cover)? { self.view.cover(id) } else { None }
-    }
-
-    pub(crate) fn peek_from(&self, cover: &CoverPoint, threat: Vec3) -> Option<Vec3> {
-        cover.peek_at(threat, self.query().as_ref(), |from, to| self.body.is_clear(self.view, from, to))
-    }
-
-    /// Whether it stands at the cover that it holds, and that shields it from the threat if there is one.
-    pub(crate) fn is_in_cover(&self, threat: Option<Vec3>) -> bool {
-        self.held_cover().is_some_and(|point| {
-            let uninterruptible_count =
-                |threat| point.shields_from(threat, |from, to| self.body.is_clear(self.view, from, to));
-            point.position.distance(self.pose().position) <= AT_COVER && threat.is_none_or(uninterruptible_count)
-        })
-    }
-
-    pub(crate) fn pick_slot(&mut self, tag: &str, radius: f32, weight: f32, scope: Scope) -> Status {
-        let (id, here) = (self.id(), self.pose().position);
-        self.claim(
-            (ClaimKind::Slot, scope),
-            |agent, held| agent.view.free_slots(id, tag, here, f32::MAX).any(|(claim, _)| claim == held),
-            |agent| agent.nearest_of(agent.view.free_slots(id, tag, here, radius), weight, |_| true),
-        )
-    }
-
-    /// The object, and the number of the slot.
-    pub(crate) fn held_slot(&self) -> Option<(EntityId, u32)> {
-        if let Claim::Slot(object, number) = self.body.holdings.claim(ClaimKind::Slot)? {
-            Some((object, number))
-        } else {
-            None
-        }
-    }
-
-    /// The attack tokens of its squad that nobody else holds.
-    pub(crate) fn free_tokens(&self) -> impl Iterator<Item = Claim> + '_ {
-        let squad =
-            self.body.squad.and_then(|squad| Some((squad, self.view.squads.get(squad as usize)?.settings.tokens)));
-        let all =
-            squad.into_iter().flat_map(|(squad, count)| (0..count).map(move |number| Claim::Token(squad, number)));
-        all.filter(|&token| self.view.is_free_for(token, self.id()))
-    }
-
-    pub(crate) fn take_token(&mut self, weight: f32, scope: Scope) -> Status {
-        if self.body.squad.is_none() {
-            self.warn_once("It was told to take an attack token, but is in no squad. Give it one in the level.");
-        }
-        let ask = |agent: &Self| {
-            let free: Vec<_> = agent.free_tokens().collect();
-            (!free.is_empty()).then_some(Ask::FirstOf(free, weight))
-        };
-        self.claim((ClaimKind::Token, scope), |_, _| true, ask)
-    }
-
-    /// Asks again when its slot has left the mesh, or it is on standby and there is room further in. It wants the
-    /// bearing that it now has from the target.
-    pub(crate) fn hold_ring_slot(
-        &mut self,
-        target: EntityId,
-        (weight, range, melee): (f32, f32, bool),
-        scope: Scope,
-    ) -> Status {
-        let Some(centre) = self.body.known_position(self.view, &target.into()) else {
-            self.body.holdings.release(ClaimKind::Ring);
-            return Status::Failed;
-        };
-        let way = self.pose().position - centre;
-        let request = RingRequest { weight, range, melee, bearing: libm::atan2f(way.z, way.x) };
-        let will_do = |agent: &Self, held: Claim| {
-            let usable = |slot: &RingSlot| agent.body.ring_position(&agent.view.stage, centre, slot).is_some();
-            agent.view.claim_table.rings.get(&target).filter(|_| held == Claim::Ring(target)).is_some_and(|ring| {
-                ring.is_as_asked(agent.id(), &request)
-                    && ring.slot_of(agent.id()).is_some_and(|slot| usable(&slot))
-                    && !ring.has_room_further_in(agent.id(), request, usable)
-            })
-        };
-        self.claim((ClaimKind::Ring, scope), will_do, |_| Some(Ask::Ring(target, centre, request)))
+            |goal| mesh.as_ref().is_none_or(|mesh| mesh.path_exists(here, goal, PathTest::Exact) == Ok(true));
+        let mut candidates = Vec::from_iter(candidates);
+        candidates.sort_by(|(_, a), (_, b)| a.distance_squared(here).total_cmp(&b.distance_squared(here)));
+        let passing = candidates.into_iter().filter(|(claim, _)| passes(*claim)).take(MAX_PATH_TESTS);
+        let reachable = passing.filter(|(_, position)| is_reachable(*position));
+        let choices = Vec::from_iter(reachable.map(|(claim, _)| claim).take(CHOICES));
+        if choices.is_empty() { None } else { Some(Ask::FirstOf(choices, weight)) }
     }
 }
 
 impl Body {
-    /// The ring slot that it holds, and where that is by what it knows of the target.
-    pub fn held_ring_slot(&self, view: &super::View) -> Option<(RingSlot, Vec3)> {
-        let Claim::Ring(target) = self.holdings.claim(ClaimKind::Ring)? else { return None };
-        let (slot, centre) =
-            (view.claim_table.rings.get(&target)?.slot_of(self.id)?, self.known_position(view, &target.into())?);
-        Some((slot, self.ring_position(&view.stage, centre, &slot)?))
+    /// The position of a ring slot on the navmesh. `None` if it is off the navmesh, or a wall separates it from the target.
+    pub(crate) fn ring_position(&self, stage: &Stage, target: Vec3, slot: &RingSlot) -> Option<Vec3> {
+        let Some(mesh) = self.query(stage) else { return Some(slot.position(target)) };
+        let cast = mesh.raycast(target, slot.position(target)).ok()??;
+        if cast.wall_normal.is_some() { None } else { Some(cast.end.position) }
     }
 
-    /// Where what it holds of a kind is.
-    pub fn claimed_position(&self, view: &super::View, kind: ClaimKind) -> Option<Vec3> {
-        match self.holdings.claim(kind)? {
+    /// The ring slot that the agent holds, and its position around the target's last known position.
+    pub(crate) fn held_ring_slot(&self, view: &View) -> Option<(RingSlot, Vec3)> {
+        let Claim::Ring(target) = self.claims.claim(ClaimKind::Ring)? else { return None };
+        let slot = view.claim_table.rings.get(&target)?.slot_of(self.id)?;
+        let center = self.known_position(view, &target.into())?;
+        Some((slot, self.ring_position(&view.stage, center, &slot)?))
+    }
+
+    pub(crate) fn claimed_position(&self, view: &View, kind: ClaimKind) -> Option<Vec3> {
+        match self.claims.claim(kind)? {
             Claim::Cover(id) => view.cover(id).map(|point| point.position),
-            Claim::Slot(object, number) => view.slot(object, number).map(|(pose, _)| pose.position),
+            Claim::Slot(object, index) => view.slot(object, index).map(|(pose, _)| pose.position),
             Claim::Ring(_) => self.held_ring_slot(view).map(|(_, position)| position),
             Claim::Token(..) => None,
         }

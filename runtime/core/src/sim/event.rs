@@ -1,10 +1,11 @@
-//! What a world tells its game.
+//! The events that a world reports to its game.
 
 use std::sync::Arc;
 
 use prowl_nav::NavEvent;
 use serde::{Deserialize, Serialize};
 
+use super::WarningCode;
 use crate::logic::{AssetPath, EntityId, Signal, Value};
 use crate::perception::Noise;
 use crate::tactics::{TensionPhase, TrackerState};
@@ -13,15 +14,31 @@ use crate::tactics::{TensionPhase, TrackerState};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
-    /// When.
+    /// The tick on which it happened.
     pub tick: u64,
-    /// To whom.
+    /// The agent. For a warning that is about no entity, it is [`EntityId::NONE`].
     pub agent: EntityId,
-    /// What.
+    /// What happened.
     pub kind: EventKind,
+    /// The code of an [`EventKind::Warning`] or an [`EventKind::ScriptError`]. Other events have none.
+    #[serde(default)]
+    pub warning_code: Option<WarningCode>,
 }
 
-/// Tells one of an agent's requests from its others.
+impl Event {
+    pub(crate) fn new(tick: u64, agent: EntityId, kind: EventKind) -> Self {
+        let (kind, warning_code) = match kind {
+            EventKind::UnsentWarning { code, message } => (EventKind::Warning(message), Some(code)),
+            // Files of format 1 hold warnings without codes.
+            EventKind::Warning(_) => (kind, Some(WarningCode::Other)),
+            EventKind::ScriptError { .. } => (kind, Some(WarningCode::ScriptError)),
+            _ => (kind, None),
+        };
+        Self { tick, agent, kind, warning_code }
+    }
+}
+
+/// Identifies one of an agent's requests. Different agents use the same ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct RequestId(pub(crate) u64);
@@ -38,7 +55,7 @@ impl RequestId {
     }
 }
 
-/// What only a game can do.
+/// What an agent asks the game to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum RequestKind {
@@ -48,184 +65,69 @@ pub enum RequestKind {
     Animation,
     /// Play a sound.
     Sound,
-    /// Do a task of its own. The agent waits for an [`Input::Answer`](crate::Input::Answer).
+    /// Do one of the game's own tasks. The agent waits for an [`Input::Answer`](crate::Input::Answer).
     Task,
 }
 
-/// What happened.
+/// What happened to an agent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum EventKind {
-    /// It entered the world.
+    /// The agent entered the world.
     Spawned,
-    /// It left the world.
+    /// The agent left the world.
     Despawned,
-    /// It is a spawner, and made this entity, which is in the world with all its parts.
+    /// The agent is a spawner, and has spawned this entity.
     SpawnerSpawned(EntityId),
-    /// It is a spawner, and the last spawn that it will ever make is gone.
+    /// The agent is a spawner, and the last entity that it will ever spawn has left the world.
     SpawnerFinished,
-    /// It is a tension director, and moved to this phase.
+    /// The agent is a tension director, and moved to this phase.
     TensionChanged(TensionPhase),
-    /// Its lost-target tracker changed to this state.
+    /// The agent's lost-target tracker changed to this state.
     TrackerChanged(TrackerState),
-    /// It heard this.
+    /// The agent heard this noise.
     NoiseHeard(Noise),
-    /// It was hurt.
+    /// The agent took damage.
     Damaged {
-        /// By whom, if by anyone who is still in the world.
+        /// The attacker, if there is one and it is still in the world.
         attacker: Option<EntityId>,
-        /// How much.
+        /// The amount of damage.
         amount: f32,
     },
-    /// Its brain changed state or behaviour.
+    /// The agent's brain changed state or behavior.
     Brain(Signal),
     /// This entity became a target.
     TargetPerceived(EntityId),
     /// This target was forgotten, or left the world.
     TargetLost(EntityId),
-    /// An order to move ended, or a link was entered or left.
+    /// A move order ended, or the agent entered or left an off-mesh link.
     Nav(NavEvent),
-    /// It asks the game for the thing with this name.
+    /// The agent asks the game for the animation, trigger, sound or task with this name.
     Request(RequestId, RequestKind, Arc<str>),
     /// The node that waited for this request was aborted. An answer would be ignored.
     RequestCancelled(RequestId),
-    /// It sent a message, which the receiver's script gets in the next tick.
+    /// The agent sent a message, which the receiver's script gets in the next tick.
     Message {
         /// The receiver.
         to: EntityId,
-        /// What the message is called.
+        /// The message's name.
         name: Arc<str>,
-        /// What goes with it.
+        /// The message's value.
         value: Option<Value>,
     },
-    /// Its script went wrong. Each fault is reported once for each agent.
+    /// The agent's script had an error. Each error is reported once for each agent.
     ScriptError {
         /// The script.
         file: AssetPath,
-        /// From 1, if it is known.
+        /// The line, counting from 1, if it is known.
         line: Option<usize>,
         /// The cause.
         message: String,
     },
-    /// It lacks something that its logic needs.
+    /// An input named something that does not exist, or the agent lacks something that its logic needs. This is the
+    /// message. [`Event::warning_code`] gives the cause.
     Warning(String),
-}
-
-/// The kinds of event that logs, traces and scenarios name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum TraceEvent {
-    /// It entered the named state.
-    State,
-    /// It started the named behaviour.
-    Behavior,
-    /// The named behaviour failed.
-    BehaviorFailed,
-    /// The named entity became a target.
-    TargetPerceived,
-    /// The named target was forgotten.
-    TargetLost,
-    /// It heard a noise of the named kind, which may be empty.
-    NoiseHeard,
-    /// It was hurt. The name is the attacker, or empty.
-    Damaged,
-    /// Its lost-target tracker changed to the named state.
-    Tracker,
-    /// It is a spawner, and made the named entity.
-    Spawned,
-    /// It is a spawner, and its last spawn is gone.
-    SpawnerFinished,
-    /// It left the world.
-    Despawned,
-    /// It is a tension director, and moved to the named phase.
-    Tension,
-    /// It arrived.
-    DestinationReached,
-    /// It found no way to its goal.
-    PathFailed,
-    /// It stepped onto the named link. A generated link goes by its kind.
-    LinkEntered,
-    /// It stepped off the named link.
-    LinkLeft,
-    /// Its logic or its script wrote the name to the log.
-    Log,
-    /// It asked the game for the named animation.
-    Animation,
-    /// It asked the game to set the named animation trigger.
-    Trigger,
-    /// It asked the game for the named sound.
-    Sound,
-    /// It sent the named message.
-    Message,
-    /// Its script went wrong. The name gives the file, the line and the cause.
-    ScriptError,
-    /// It lacks something that its logic needs. The name is the message.
-    Warning,
-    /// It asked the game to do the named task.
-    Task,
-}
-
-impl TraceEvent {
-    /// Every kind.
-    pub const ALL: [Self; 24] = [
-        Self::State,
-        Self::Behavior,
-        Self::BehaviorFailed,
-        Self::TargetPerceived,
-        Self::TargetLost,
-        Self::NoiseHeard,
-        Self::Damaged,
-        Self::Tracker,
-        Self::Spawned,
-        Self::SpawnerFinished,
-        Self::Despawned,
-        Self::Tension,
-        Self::DestinationReached,
-        Self::PathFailed,
-        Self::LinkEntered,
-        Self::LinkLeft,
-        Self::Log,
-        Self::Animation,
-        Self::Trigger,
-        Self::Sound,
-        Self::Message,
-        Self::ScriptError,
-        Self::Warning,
-        Self::Task,
-    ];
-
-    /// What an agent did, in words: "enters Chase".
-    pub fn phrase(self, name: &str) -> String {
-        let or = |unnamed| if name.is_empty() { unnamed } else { name };
-        match self {
-            Self::State => format!("enters {}", or("a state")),
-            Self::Behavior => format!("starts {}", or("a behaviour")),
-            Self::BehaviorFailed => format!("fails at {}", or("a behaviour")),
-            Self::TargetPerceived => format!("notices {}", or("a target")),
-            Self::TargetLost => format!("loses {}", or("a target")),
-            Self::NoiseHeard => format!("hears {}", or("a noise")),
-            Self::Damaged if name.is_empty() => "is hurt".to_owned(),
-            Self::Damaged => format!("is hurt by {name}"),
-            Self::Tracker if name.is_empty() => "changes its tracking".to_owned(),
-            Self::Tracker if name == TrackerState::GaveUp.name() => "gives up".to_owned(),
-            Self::Tracker => format!("is {}", name.to_lowercase()),
-            Self::Spawned => format!("spawns {}", or("someone")),
-            Self::SpawnerFinished => "has finished spawning".to_owned(),
-            Self::Despawned => "leaves the world".to_owned(),
-            Self::Tension if name.is_empty() => "moves to another phase".to_owned(),
-            Self::Tension => format!("moves to {}", crate::logic::words(name)),
-            Self::DestinationReached => "arrives".to_owned(),
-            Self::PathFailed => "finds no way to its goal".to_owned(),
-            Self::LinkEntered => format!("takes {}", or("a link")),
-            Self::LinkLeft => format!("is across {}", or("a link")),
-            Self::Log => format!("logs: {}", or("…")),
-            Self::Animation => format!("plays {}", or("an animation")),
-            Self::Trigger => format!("triggers {}", or("an animation")),
-            Self::Sound => format!("makes the sound {}", or("…")),
-            Self::Task => format!("asks the game for {}", or("a task")),
-            Self::Message => format!("sends {}", or("a message")),
-            Self::ScriptError => format!("has a script error: {}", or("…")),
-            Self::Warning => format!("warns: {}", or("…")),
-        }
-    }
+    /// A warning in an agent's outbox. It becomes a `Warning` when the world collects it, so no game ever sees one.
+    #[doc(hidden)]
+    UnsentWarning { code: WarningCode, message: String },
 }

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::logic::{MAX_NESTING, Value};
 
-/// What a script's field can hold. Being our own, it can be saved and hashed.
+/// The value of a script's field. Unlike a Rhai value, it can be saved and hashed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Vec<Piece>", try_from = "Vec<Piece>")]
 pub enum Field {
     Nothing,
-    /// Scripts reckon with more digits than a Float has.
+    /// Scripts compute with more precision than a Float has.
     Number(f64),
     Value(Value),
     List(Vec<Field>),
@@ -54,7 +54,10 @@ impl TryFrom<Vec<Piece>> for Field {
 
     fn try_from(pieces: Vec<Piece>) -> Result<Self, Self::Error> {
         fn read(pieces: &mut impl Iterator<Item = Piece>, depth: usize) -> Option<Field> {
-            Some(match pieces.next().filter(|_| depth <= MAX_NESTING)? {
+            if depth > MAX_NESTING {
+                return None;
+            }
+            Some(match pieces.next()? {
                 Piece::Nothing => Field::Nothing,
                 Piece::Number(number) => Field::Number(number),
                 Piece::Value(value) => Field::Value(value),
@@ -64,14 +67,14 @@ impl TryFrom<Vec<Piece>> for Field {
                 ),
             })
         }
-        read(&mut pieces.into_iter(), 0).ok_or("a script's field is cut short, or nested too deeply")
+        read(&mut pieces.into_iter(), 0).ok_or("a script's field is truncated, or nested too deeply")
     }
 }
 
 impl From<Value> for Field {
     fn from(value: Value) -> Self {
         match value {
-            // By way of its shortest digits, so that 0.1 stays 0.1.
+            // Converted through its shortest decimal form, so that 0.1 stays 0.1.
             Value::Float(number) => Self::Number(number.to_string().parse().unwrap_or_default()),
             other => Self::Value(other),
         }
@@ -79,7 +82,7 @@ impl From<Value> for Field {
 }
 
 impl Field {
-    /// What it holds, if a level could give it that.
+    /// The field as a plain value. `None` for a list, a map or nothing.
     pub fn to_value(&self) -> Option<Value> {
         match self {
             Self::Number(number) => Some(Value::Float(*number as f32)),
@@ -88,12 +91,13 @@ impl Field {
         }
     }
 
-    /// A level's value for this field, unless it is of another type. People write `2` for a number.
+    /// A level's value for this field, unless it has another type. An Int is accepted for a number.
     pub fn overridden_by(&self, value: &Value) -> Option<Self> {
         match (self, value) {
             (Self::Number(_), &Value::Int(whole)) => Some(Self::Number(whole as f64)),
             (Self::Nothing, _) => Some(value.clone().into()),
-            _ => self.to_value().filter(|own| own.value_type() == value.value_type()).map(|_| value.clone().into()),
+            _ if self.to_value()?.value_type() == value.value_type() => Some(value.clone().into()),
+            _ => None,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What an entity keeps for its script. The language itself is behind [`Script`].
+//! The state of an entity's script. The language itself is behind [`Script`].
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -18,14 +18,14 @@ pub enum Expect {
     Bool,
 }
 
-/// All that a script is lent for a call.
+/// The agent data that a script can access during a call.
 #[cfg_attr(not(feature = "scripts"), expect(dead_code, reason = "only a script reads these"))]
 pub struct ScriptContext<'a, 'b> {
     pub agent: &'a mut Agent<'b>,
     pub blackboard: &'a mut Blackboard,
     pub random: &'a mut Random,
     pub clock: Clock,
-    /// What its claims last for.
+    /// The scope of the script's claims.
     pub scope: Scope,
     pub last_task: Option<NodeRef>,
 }
@@ -34,10 +34,10 @@ pub struct ScriptContext<'a, 'b> {
 pub trait Script: Send + Sync + std::fmt::Debug {
     fn functions(&self) -> Vec<&str>;
     fn has(&self, function: &str) -> bool;
-    /// What its fields start as.
+    /// The initial values of its fields.
     fn fields(&self) -> &Fields;
-    /// Passes as many of the arguments as the function takes. A fault is reported, and is a failure.
-    fn call(&self, loan: ScriptContext, function: &str, arguments: &[Field], expect: Expect) -> Status;
+    /// Passes as many of the arguments as the function takes. An error is reported, and gives `Failed`.
+    fn call(&self, context: ScriptContext, function: &str, arguments: &[Field], expect: Expect) -> Status;
 }
 
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ pub struct Scripted {
     pub file: AssetPath,
     /// `None` if it was restored into a project that has lost the script.
     pub script: Option<Arc<dyn Script>>,
-    /// What the script and the level last said that the fields start as.
+    /// The fields' initial values, from the script and the level.
     pub initial: Fields,
     pub fields: Fields,
     /// The callbacks that are due, with their arguments.
@@ -53,7 +53,7 @@ pub struct Scripted {
 }
 
 impl Scripted {
-    /// A field keeps the value that it had `before`, unless what it starts as has been edited.
+    /// A field keeps the value that it had `before`, unless its initial value has been edited.
     pub fn new(
         file: &AssetPath,
         script: &Arc<dyn Script>,
@@ -62,7 +62,9 @@ impl Scripted {
     ) -> Self {
         let mut initial = script.fields().clone();
         for (name, field) in &mut initial {
-            *field = overrides.get(&**name).and_then(|value| field.overridden_by(value)).unwrap_or(field.clone());
+            if let Some(value) = overrides.get(&**name).and_then(|value| field.overridden_by(value)) {
+                *field = value;
+            }
         }
         let mut scripted = Self {
             file: file.clone(),
@@ -80,8 +82,12 @@ impl Scripted {
         scripted
     }
 
-    /// Notes the callback for an event of `sender`, if there is one and the script has it.
-    pub fn hear(&mut self, sender: EntityId, event: &EventKind) {
+    pub fn has(&self, function: &str) -> bool {
+        self.script.as_ref().is_some_and(|script| script.has(function))
+    }
+
+    /// Queues the callback for an event of `sender`, if the script has that callback.
+    pub fn queue_callback(&mut self, sender: EntityId, event: &EventKind) {
         let (function, argument): (_, Option<Value>) = match event {
             EventKind::Spawned => ("on_start", None),
             EventKind::Brain(Signal::StateEntered(state)) => ("on_state_enter", Some(state.clone().into())),
@@ -103,8 +109,8 @@ impl Scripted {
             EventKind::Message { name, .. } => ("on_message", Some(name.clone().into())),
             _ => return,
         };
-        if self.script.as_ref().is_some_and(|script| script.has(function)) {
-            let further: &[Option<Value>] = match event {
+        if self.has(function) {
+            let more_arguments: &[Option<Value>] = match event {
                 EventKind::Message { value, .. } => &[value.clone(), Some(sender.into())],
                 EventKind::NoiseHeard(noise) => {
                     &[noise.instigator.map(Value::from), noise.kind.clone().map(Value::from)]
@@ -112,8 +118,8 @@ impl Scripted {
                 EventKind::Damaged { attacker, .. } => &[attacker.map(Value::from)],
                 _ => &[],
             };
-            let further = further.iter().map(|value| value.clone().map_or(Field::Nothing, Field::from));
-            let arguments = argument.map(Field::from).into_iter().chain(further).collect();
+            let more_arguments = more_arguments.iter().map(|value| value.clone().map_or(Field::Nothing, Field::from));
+            let arguments = argument.map(Field::from).into_iter().chain(more_arguments).collect();
             self.inbox.push((function.into(), arguments));
         }
     }

@@ -6,60 +6,63 @@ use glam::Vec3;
 use prowl_base::math::{Pose, Random};
 use prowl_nav::{PathTest, Query};
 
-use super::{Agent, Body, View};
-use crate::logic::{AssetPath, Blackboard, Clock, EntityId, Key, Status, Value};
+use super::{Agent, Body, Sim, View, Warning, WarningCode};
+use crate::logic::{AssetPath, Blackboard, Clock, Context, EntityId, Key, Scope, Status, Value};
 use crate::places::{BODY_HEIGHT, EYE_HEIGHT, Generator, Measure, QueryProgram, Rule};
 
-/// What a test that searches for a path counts as, against the budget.
+/// The cost in the query budget of a test that searches for a path.
 const PATH_COST: u64 = 4;
-/// Metres to the side within which a point of a grid or a ring is moved onto the mesh.
-const NUDGE: f32 = 0.5;
+/// A point of a grid or a ring is moved sideways onto the navmesh by at most this many meters.
+const MAX_SNAP_DISTANCE: f32 = 0.5;
 
-/// How a candidate has fared.
+/// The result of a query's tests for one candidate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CandidateStatus {
-    /// Its turn is still to come.
+    /// The candidate has not been tested yet.
     Untested,
-    /// It is off the mesh, or has left the world.
+    /// The candidate is off the navmesh, or has left the world.
     Unusable,
-    /// The test at this place in the list ruled it out.
+    /// The test with this index rejected the candidate.
     Rejected(usize),
-    /// It passed, with this score from 0 to 1.
+    /// The candidate passed, with this score from 0 to 1.
     Scored(f32),
 }
 
 /// A place that a query considers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Candidate {
-    /// Where it is.
+    /// The candidate's position.
     pub position: Vec3,
-    /// The entity that it is, or whose slot it is.
+    /// The entity at that position, or the smart object whose slot it is.
     pub entity: Option<EntityId>,
-    /// How it has fared.
-    pub standing: CandidateStatus,
+    /// The result of the tests.
+    pub status: CandidateStatus,
 }
 
 /// What a query found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct QueryReport {
-    /// Its file.
+    /// The query's file.
     pub query: AssetPath,
-    /// All that its generator made.
+    /// Every candidate that the generator made.
     pub candidates: Vec<Candidate>,
-    /// The place among them of the answer.
+    /// The index of the chosen candidate.
     pub chosen: Option<usize>,
 }
 
 impl QueryReport {
-    /// The answer.
+    /// The chosen candidate.
     pub fn answer(&self) -> Option<&Candidate> {
         self.candidates.get(self.chosen?)
     }
 
     pub(super) fn forget(&mut self, entity: EntityId) {
-        self.chosen = self.chosen.filter(|_| self.answer().is_some_and(|answer| answer.entity != Some(entity)));
+        if self.answer().is_none_or(|answer| answer.entity == Some(entity)) {
+            self.chosen = None;
+        }
         for gone in self.candidates.iter_mut().filter(|candidate| candidate.entity == Some(entity)) {
-            (gone.entity, gone.standing) = (None, CandidateStatus::Unusable);
+            gone.entity = None;
+            gone.status = CandidateStatus::Unusable;
         }
     }
 }
@@ -70,9 +73,9 @@ pub struct Search {
     pub owner: u64,
     pub asked_at: u64,
 
-    /// For each test, as it was when the query was asked.
+    /// The origin of each test, as it was when the query started.
     pub(crate) origins: Vec<Pose>,
-    /// From 0 to 1. It picks among the best.
+    /// From 0 to 1. It picks one of the best candidates.
     pub(crate) random_number: f32,
     pub(crate) next: usize,
     pub is_done: bool,
@@ -83,7 +86,8 @@ impl Search {
     /// `None` if a key that it starts from is unset.
     pub fn new(
         program: &QueryProgram,
-        (body, view): (&Body, &View),
+        body: &Body,
+        view: &View,
         key: impl Fn(Key) -> Option<Value>,
         random_number: f32,
     ) -> Option<Self> {
@@ -95,7 +99,7 @@ impl Search {
         };
         let origins = program.tests.iter().map(|(origin, _)| pose_of(*origin)).collect::<Option<_>>()?;
         let points = generate(&program.definition.generator, pose_of(program.around)?.position, body.id, view);
-        let candidate = |(position, entity)| Candidate { position, entity, standing: CandidateStatus::Untested };
+        let candidate = |(position, entity)| Candidate { position, entity, status: CandidateStatus::Untested };
         let report = QueryReport {
             query: program.path.clone(),
             candidates: points.into_iter().map(candidate).collect(),
@@ -104,7 +108,7 @@ impl Search {
         Some(Self { owner: 0, asked_at: 0, origins, random_number, next: 0, is_done: false, report })
     }
 
-    /// Tests candidates, each to its end, for as long as there is any budget left.
+    /// Tests candidates while there is budget left. A candidate that is started gets all its tests.
     pub fn advance(&mut self, body: &Body, view: &View, budget: &mut u64) {
         let mesh = body.query(&view.stage);
         let Some(program) = view.queries.get(&self.report.query).filter(|it| it.tests.len() == self.origins.len())
@@ -115,29 +119,40 @@ impl Search {
         while *budget > 0 && self.next < self.report.candidates.len() {
             let mut candidate = self.report.candidates[self.next];
             *budget -= 1;
-            if candidate.standing == CandidateStatus::Untested {
-                candidate.standing = self.judge(program, &mut candidate.position, (body, view, mesh.as_ref()), budget);
+            if candidate.status == CandidateStatus::Untested {
+                candidate.status = self.test_candidate(
+                    program,
+                    &mut candidate.position,
+                    Scene { body, view, mesh: mesh.as_ref() },
+                    budget,
+                );
             }
             self.report.candidates[self.next] = candidate;
             self.next += 1;
         }
         if self.next >= self.report.candidates.len() {
-            let scored = self.report.candidates.iter().enumerate().filter_map(|(place, candidate)| {
-                if let CandidateStatus::Scored(score) = candidate.standing { Some((place, score)) } else { None }
+            let scored = self.report.candidates.iter().enumerate().filter_map(|(index, candidate)| {
+                if let CandidateStatus::Scored(score) = candidate.status { Some((index, score)) } else { None }
             });
             let mut best: Vec<_> = scored.collect();
             best.sort_by(|a, b| b.1.total_cmp(&a.1));
             best.truncate(program.definition.best_of as usize);
-            self.report.chosen = best.get((self.random_number * best.len() as f32) as usize).map(|(place, _)| *place);
+            self.report.chosen = best.get((self.random_number * best.len() as f32) as usize).map(|(index, _)| *index);
             self.is_done = true;
         }
     }
 
-    fn judge(&self, program: &QueryProgram, point: &mut Vec3, scene: Scene, budget: &mut u64) -> CandidateStatus {
+    fn test_candidate(
+        &self,
+        program: &QueryProgram,
+        point: &mut Vec3,
+        scene: Scene,
+        budget: &mut u64,
+    ) -> CandidateStatus {
         let definition = &program.definition;
-        if let (Generator::Grid { .. } | Generator::Ring { .. }, Some(mesh)) = (&definition.generator, scene.2) {
+        if let (Generator::Grid { .. } | Generator::Ring { .. }, Some(mesh)) = (&definition.generator, scene.mesh) {
             match mesh.closest_point(*point).ok().flatten().map(|found| found.position) {
-                Some(floor) if (floor - *point).with_y(0.0).length() <= NUDGE => *point = floor,
+                Some(floor) if (floor - *point).with_y(0.0).length() <= MAX_SNAP_DISTANCE => *point = floor,
                 _ => return CandidateStatus::Unusable,
             }
         }
@@ -148,21 +163,27 @@ impl Search {
             measure(what, self.origins[test], *point, scene)
         };
         let tests = |scores: bool| {
-            definition.tests.iter().enumerate().filter(move |(_, it)| (it.rule == Rule::Score) == scores)
+            definition.tests.iter().enumerate().filter(move |(_, test)| (test.rule == Rule::Score) == scores)
         };
-        if let Some((place, _)) = tests(false).find(|(place, test)| !test.keeps(measure(*place))) {
-            return CandidateStatus::Rejected(place);
+        if let Some((index, _)) = tests(false).find(|(index, test)| !test.keeps(measure(*index))) {
+            return CandidateStatus::Rejected(index);
         }
-        let (sum, weights) = tests(true).fold((0.0, 0.0), |(sum, weights), (place, test)| {
-            (sum + test.weight * program.tests[place].1.output(measure(place)), weights + test.weight)
+        let (sum, weights) = tests(true).fold((0.0, 0.0), |(sum, weights), (index, test)| {
+            (sum + test.weight * program.tests[index].1.output(measure(index)), weights + test.weight)
         });
         CandidateStatus::Scored(if weights > 0.0 { sum / weights } else { 1.0 })
     }
 }
 
-type Scene<'a> = (&'a Body, &'a View, Option<&'a Query<'a>>);
+/// What a query's tests can read.
+#[derive(Clone, Copy)]
+struct Scene<'a> {
+    body: &'a Body,
+    view: &'a View,
+    mesh: Option<&'a Query<'a>>,
+}
 
-fn measure(what: Measure, from: Pose, point: Vec3, (body, view, mesh): Scene) -> f32 {
+fn measure(what: Measure, from: Pose, point: Vec3, Scene { body, view, mesh }: Scene) -> f32 {
     let straight = from.position.distance(point);
     match what {
         Measure::Distance => straight,
@@ -183,64 +204,98 @@ fn measure(what: Measure, from: Pose, point: Vec3, (body, view, mesh): Scene) ->
     }
 }
 
-fn generate(generator: &Generator, centre: Vec3, asker: EntityId, view: &View) -> Vec<(Vec3, Option<EntityId>)> {
+fn generate(generator: &Generator, center: Vec3, agent: EntityId, view: &View) -> Vec<(Vec3, Option<EntityId>)> {
     match *generator {
         Generator::Grid { radius, spacing } => {
             let steps = (radius / spacing) as i32;
             let square = (-steps..=steps)
                 .flat_map(|z| (-steps..=steps).map(move |x| Vec3::new(x as f32, 0.0, z as f32) * spacing));
-            square.filter(|offset| offset.length() <= radius).map(|offset| (centre + offset, None)).collect()
+            square.filter(|offset| offset.length() <= radius).map(|offset| (center + offset, None)).collect()
         }
         Generator::Ring { radius, count } => {
-            let way = |step: u32| Pose { position: centre, yaw: TAU * step as f32 / count as f32 }.forward();
-            (0..count).map(|step| (centre + way(step) * radius, None)).collect()
+            let direction = |step: u32| Pose { position: center, yaw: TAU * step as f32 / count as f32 }.forward();
+            (0..count).map(|step| (center + direction(step) * radius, None)).collect()
         }
         Generator::Cover { radius } => {
             let entity = |id| crate::places::Claim::Cover(id).entity();
-            view.free_cover(asker, centre, radius).map(|(id, point)| (point.position, entity(id))).collect()
+            view.free_cover(agent, center, radius).map(|(id, point)| (point.position, entity(id))).collect()
         }
         Generator::SmartObjects { ref tag, radius } => {
-            view.free_slots(asker, tag, centre, radius).map(|(claim, position)| (position, claim.entity())).collect()
+            view.free_slots(agent, tag, center, radius).map(|(claim, position)| (position, claim.entity())).collect()
         }
         Generator::Tagged { ref tag, radius } => {
             let others =
-                view.with_tag(tag).filter(|other| other.id != asker && other.pose.position.distance(centre) <= radius);
+                view.with_tag(tag).filter(|other| other.id != agent && other.pose.position.distance(center) <= radius);
             others.map(|other| (other.pose.position, Some(other.id))).collect()
         }
     }
 }
 
+/// The result of one call of [`Context::run_query`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct QueryResult {
+    /// `Running` until the query has finished, and then whether it found a place.
+    pub status: Status,
+    /// The position of the place that it found.
+    pub position: Option<Vec3>,
+    /// The entity at that place, or the smart object whose slot it is.
+    pub entity: Option<EntityId>,
+}
+
+impl QueryResult {
+    fn empty(status: Status) -> Self {
+        Self { status, position: None, entity: None }
+    }
+}
+
+impl Context<'_, Sim> {
+    /// Runs an environment query. Call it again on each think while the result is `Running`.
+    ///
+    /// `node` is the [`node_scope`](crate::logic::Args::node_scope) of the calling node, which runs one query at a time.
+    /// The query fails if no candidate passes its tests, or if a key that it needs is unset.
+    #[doc(alias = "EQS")]
+    pub fn run_query(&mut self, node: Scope, query: &AssetPath) -> QueryResult {
+        self.agent.run_query(node, query, self.blackboard, self.random, self.clock)
+    }
+}
+
 impl Agent<'_> {
-    /// Starts a query unless `owner` has one under way. When that is over, gives how it went and its answer.
-    pub(crate) fn search(
+    /// Cancels a node's environment query, if it is running. Call it when the node exits.
+    pub fn cancel_query(&mut self, node: Scope) {
+        self.body.tactics().searches.retain(|search| search.owner != node.0);
+    }
+
+    pub(crate) fn run_query(
         &mut self,
-        (owner, query): (u64, &AssetPath),
+        node: Scope,
+        query: &AssetPath,
         blackboard: &Blackboard,
         random: &mut Random,
         clock: Clock,
-    ) -> (Status, Option<Candidate>) {
-        let tools = self.body.tools();
-        if let Some(place) =
-            tools.searches.iter().position(|search| search.owner == owner && search.report.query == *query)
-        {
-            if !tools.searches[place].is_done {
-                return (Status::Running, None);
+    ) -> QueryResult {
+        let tactics = self.body.tactics();
+        let running =
+            tactics.searches.iter().position(|search| search.owner == node.0 && search.report.query == *query);
+        if let Some(index) = running {
+            if !tactics.searches[index].is_done {
+                return QueryResult::empty(Status::Running);
             }
-            let answer = tools.last_query.insert(tools.searches.remove(place).report).answer().copied();
-            return (answer.is_some().into(), answer);
+            let report = tactics.last_query.insert(tactics.searches.remove(index).report);
+            let Some(found) = report.answer() else { return QueryResult::empty(Status::Failed) };
+            return QueryResult { status: Status::Succeeded, position: Some(found.position), entity: found.entity };
         }
-        self.drop_search(owner);
+        self.cancel_query(node);
         let Some(program) = self.view.queries.get(query) else {
-            self.warn_once(&format!("It cannot run `{query}`, for that is no query without errors."));
-            return (Status::Failed, None);
+            let message = format!("It cannot run the query `{query}`, which is missing or has errors.");
+            self.body.warn_once(Warning::new(WarningCode::UnknownQuery, message).about(query));
+            return QueryResult::empty(Status::Failed);
         };
-        let search = Search::new(program, (self.body, self.view), |key| blackboard.value(key).cloned(), random.unit());
-        let status = if search.is_some() { Status::Running } else { Status::Failed };
-        self.body.tools().searches.extend(search.map(|search| Search { owner, asked_at: clock.tick, ..search }));
-        (status, None)
-    }
-
-    pub(crate) fn drop_search(&mut self, owner: u64) {
-        self.body.tools().searches.retain(|search| search.owner != owner);
+        let read_key = |key| blackboard.value(key).cloned();
+        let Some(search) = Search::new(program, self.body, self.view, read_key, random.unit()) else {
+            return QueryResult::empty(Status::Failed);
+        };
+        self.body.tactics().searches.push(Search { owner: node.0, asked_at: clock.tick, ..search });
+        QueryResult::empty(Status::Running)
     }
 }

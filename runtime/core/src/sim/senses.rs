@@ -1,4 +1,4 @@
-//! One agent's sight and hearing at work.
+//! Runs one agent's sight and hearing.
 
 use glam::Vec3;
 use prowl_base::grid::Grid;
@@ -12,17 +12,17 @@ use crate::perception::{Awareness, Hearing, Noise, Sight, USUAL_MEMORY};
 use crate::places::{BODY_HEIGHT, EYE_HEIGHT};
 use crate::tactics::AlertMemory;
 
-/// Seconds for which a target that was heard, felt or reported still counts as in contact.
-const JUST_NOW: f32 = 0.5;
+/// Seconds for which a target counts as in contact after it was heard, dealt damage, or was reported by the squad.
+const CONTACT_SECONDS: f32 = 0.5;
 
-/// So many targets or noises are quicker to try one by one than to sort by where they are.
-pub(super) const A_FEW: usize = 24;
-/// The side of a square of the grids that more are sorted into, in metres.
-pub(super) const SENSE_SQUARE: f32 = 12.0;
+/// Up to this many targets or noises, testing each is faster than building a grid.
+pub(super) const MAX_WITHOUT_GRID: usize = 24;
+/// In meters.
+pub(super) const GRID_CELL_SIZE: f32 = 12.0;
 
-static USUAL_LAYERS: std::sync::LazyLock<[String; 1]> = std::sync::LazyLock::new(|| [DEFAULT_SIGHT_LAYER.to_owned()]);
+static DEFAULT_LAYERS: std::sync::LazyLock<[String; 1]> = std::sync::LazyLock::new(|| [DEFAULT_SIGHT_LAYER.to_owned()]);
 
-/// One with neither sight nor hearing still learns of targets from damage and from its squad.
+/// An agent with neither sight nor hearing still learns of targets from damage and from its squad.
 #[derive(Clone, Default)]
 pub struct Senses {
     pub sight: Option<Sight>,
@@ -37,84 +37,88 @@ pub struct Senses {
 /// The noises of one tick.
 pub struct NoiseIndex {
     pub all: Vec<Noise>,
-    /// With the longest reach, if they are more than a few.
+    /// The grid, and the longest reach of any noise. `None` if there are few noises.
     grid: Option<(Grid, f32)>,
 }
 
 impl NoiseIndex {
     pub fn of(all: Vec<Noise>) -> Self {
-        let grid = (all.len() > A_FEW).then(|| {
-            let mut grid = Grid::default();
-            grid.fill(all.iter().map(|noise| ground(noise.position)).zip(0..), all.len(), SENSE_SQUARE);
-            (grid, all.iter().map(|noise| noise.reach).fold(0.0, f32::max))
-        });
-        Self { all, grid }
+        if all.len() <= MAX_WITHOUT_GRID {
+            return Self { all, grid: None };
+        }
+        let mut grid = Grid::default();
+        grid.fill(all.iter().map(|noise| ground(noise.position)).zip(0..), all.len(), GRID_CELL_SIZE);
+        let longest_reach = all.iter().map(|noise| noise.reach).fold(0.0, f32::max);
+        Self { all, grid: Some((grid, longest_reach)) }
     }
 
-    /// Those within a range, and maybe others, in order.
+    /// The noises within a range, and possibly others, in the order in which they were made.
     fn near(&self, position: Vec3, range: f32) -> impl Iterator<Item = &Noise> {
-        let mut places = SmallVec::<[u32; A_FEW]>::new();
+        let mut indices = SmallVec::<[u32; MAX_WITHOUT_GRID]>::new();
         match &self.grid {
             Some((grid, reach)) => {
-                grid.for_each_within(ground(position), range.min(*reach), |place| places.push(place))
+                grid.for_each_within(ground(position), range.min(*reach), |index| indices.push(index))
             }
-            None => places.extend(0..self.all.len() as u32),
+            None => indices.extend(0..self.all.len() as u32),
         }
-        places.sort_unstable();
-        places.into_iter().map(|place| &self.all[place as usize])
+        indices.sort_unstable();
+        indices.into_iter().map(|index| &self.all[index as usize])
     }
 }
 
 impl Senses {
-    fn looks_for(tags: &[Tag], entity: EntityId, view: &View) -> bool {
+    fn has_any_tag(tags: &[Tag], entity: EntityId, view: &View) -> bool {
         tags.iter().any(|&tag| view.tagged(tag).binary_search(&entity).is_ok())
     }
 
-    /// One check of sight, which stands for `dt` seconds of looking.
-    pub fn look(
-        &mut self,
-        (id, feet): (EntityId, Pose),
-        dt: f32,
-        view: &View,
-        clock: Clock,
-        outbox: &mut Vec<EventKind>,
-    ) {
+    /// One sight check, which counts as `dt` seconds of looking.
+    pub fn look(&mut self, id: EntityId, feet: Pose, dt: f32, view: &View, clock: Clock, outbox: &mut Vec<EventKind>) {
         let Self { sight, target_tags, awareness, .. } = self;
-        // One that has lost its tag is checked by nobody below, and must not stay visible for ever.
-        awareness.overlook(|entity| sight.is_some() && Self::looks_for(target_tags, entity, view));
+        // The loop below skips a target that has lost its tag, so that target must not stay visible.
+        awareness.overlook(|entity| sight.is_some() && Self::has_any_tag(target_tags, entity, view));
         let Some(sight) = sight else { return };
-        for (place, &tag) in target_tags.iter().enumerate() {
-            let is_new = |other: EntityId| other != id && !Self::looks_for(&target_tags[..place], other, view);
-            // Those whom it knows of are checked however far they have got.
-            let known = awareness.targets().iter().filter(|it| it.visible).map(|it| it.entity);
-            let known = known.chain(awareness.suspicions().iter().map(|it| it.entity));
+        for (index, &tag) in target_tags.iter().enumerate() {
+            // Known targets and suspects are checked at any distance.
+            let visible = awareness.targets().iter().filter(|target| target.visible).map(|target| target.entity);
+            let known = visible.chain(awareness.suspicions().iter().map(|suspicion| suspicion.entity));
             let mut candidates: SmallVec<[EntityId; 64]> =
-                known.filter(|&it| Self::looks_for(&[tag], it, view)).collect();
+                known.filter(|&entity| Self::has_any_tag(&[tag], entity, view)).collect();
             view.add_tagged_near(tag, feet.position, sight.range, &mut candidates);
             candidates.sort_unstable();
             candidates.dedup();
-            for other in candidates.iter().filter_map(|&other| view.member(other).filter(|_| is_new(other))) {
-                let (known, at) = (awareness.of(other.id), other.pose.position);
+            for other in candidates.iter().filter_map(|&other| view.entity(other)) {
+                let was_checked = Self::has_any_tag(&target_tags[..index], other.id, view);
+                if other.id == id || was_checked {
+                    continue;
+                }
+                let known = awareness.of(other.id);
+                let position = other.pose.position;
                 let is_clear = |from, to| view.is_clear(from, to, &sight.blocked_by);
-                let sees = sight.sees(&feet, at, known.is_some_and(|target| target.visible), is_clear);
-                let gain =
-                    if sees && known.is_none() { sight.notice_rate(&feet, at, other.visibility) * dt } else { 0.0 };
+                let sees = sight.sees(&feet, position, known.is_some_and(|target| target.visible), is_clear);
+                let gain = if sees && known.is_none() {
+                    sight.notice_rate(&feet, position, other.visibility) * dt
+                } else {
+                    0.0
+                };
                 let is_noticed = if gain > 0.0 {
-                    awareness.glimpse(other.id, at, gain, clock)
+                    awareness.glimpse(other.id, position, gain, clock)
                 } else if known.is_some() {
-                    awareness.observe(other.id, sees.then_some(at), clock)
+                    awareness.observe(other.id, sees.then_some(position), clock)
                 } else {
                     awareness.calm(other.id, dt / sight.calm_time);
                     false
                 };
-                outbox.extend(is_noticed.then_some(EventKind::TargetPerceived(other.id)));
+                if is_noticed {
+                    outbox.push(EventKind::TargetPerceived(other.id));
+                }
             }
         }
     }
 
     pub fn listen(
         &mut self,
-        (id, feet): (EntityId, Pose),
+        id: EntityId,
+        feet: Pose,
         noises: &NoiseIndex,
         view: &View,
         clock: Clock,
@@ -126,14 +130,18 @@ impl Senses {
         for noise in near.filter(|noise| noise.instigator != Some(id) && hearing.hears(feet.position, noise)) {
             self.last_noise.raise(noise.position, hearing.linger);
             outbox.push(EventKind::NoiseHeard(noise.clone()));
-            let maker = noise.instigator.filter(|&maker| Self::looks_for(&self.target_tags, maker, view));
-            let noticed =
-                maker.filter(|&maker| self.awareness.sense(maker, noise.position, Sense::Hearing, clock.tick));
-            outbox.extend(noticed.map(EventKind::TargetPerceived));
+            if let Some(instigator) = noise.instigator
+                && Self::has_any_tag(&self.target_tags, instigator, view)
+            {
+                let is_new_target = self.awareness.sense(instigator, noise.position, Sense::Hearing, clock.tick);
+                if is_new_target {
+                    outbox.push(EventKind::TargetPerceived(instigator));
+                }
+            }
         }
     }
 
-    /// Seconds for which it remembers a target.
+    /// Seconds for which the agent remembers a target.
     pub fn memory(&self) -> f32 {
         self.sight
             .as_ref()
@@ -142,7 +150,7 @@ impl Senses {
             .unwrap_or(USUAL_MEMORY)
     }
 
-    /// Most agents know of nobody for most of the time, and their keys say so already.
+    /// Skips the writes while nothing is sensed and the keys already say so, which is most of the time for most agents.
     pub fn keep_keys_written(&mut self, blackboard: &mut Blackboard, clock: Clock) {
         let is_blank = self.awareness.targets().is_empty()
             && self.awareness.suspicions().is_empty()
@@ -162,50 +170,52 @@ impl Senses {
     }
 }
 
-/// Whether a target is seen, or has been heard, felt or reported just now or within `dt` seconds.
+/// Whether a target is in sight, or was sensed in another way within `dt` or [`CONTACT_SECONDS`].
 pub(crate) fn is_in_contact(target: &Target, dt: f32, clock: Clock) -> bool {
-    target.visible || (target.sense != Sense::Sight && !clock.has_passed(dt.max(JUST_NOW), target.sensed_at))
+    target.visible || (target.sense != Sense::Sight && !clock.has_passed(dt.max(CONTACT_SECONDS), target.sensed_at))
 }
 
 impl Body {
-    /// Whether nothing that blocks its sight lies between two points.
+    /// Whether nothing that blocks the entity's sight is between two points.
     pub fn is_clear(&self, view: &View, from: Vec3, to: Vec3) -> bool {
         let sight = self.senses.as_ref().and_then(|senses| senses.sight.as_ref());
-        view.is_clear(from, to, sight.map_or(&USUAL_LAYERS[..], |sight| &sight.blocked_by))
+        view.is_clear(from, to, sight.map_or(&DEFAULT_LAYERS[..], |sight| &sight.blocked_by))
     }
 
-    /// Whether nothing hides someone whose feet are there, whatever the range and the cone.
+    /// Whether nothing blocks the line from the entity's eyes to a character whose feet are at this position.
     pub fn has_line_of_sight(&self, view: &View, feet: Vec3) -> bool {
         let sight = self.senses.as_ref().and_then(|senses| senses.sight.as_ref());
         let (eye, target) = sight.map_or((EYE_HEIGHT, BODY_HEIGHT), |sight| (sight.eye_height, sight.target_height));
         self.is_clear(view, self.feet().position + Vec3::Y * eye, feet + Vec3::Y * target)
     }
 
-    /// Where a value points, as far as it knows: a target that is out of sight is where it was last sensed.
+    /// The position in a value, or of the entity in it. For a target that is out of sight, it is the last known position.
     pub fn known_position(&self, view: &View, value: &Value) -> Option<Vec3> {
         let hidden = self.targets().iter().find(|target| !target.visible && *value == Value::Entity(target.entity));
         hidden.map(|target| target.position).or_else(|| view.position_of(value))
     }
 }
 
+/// The agent's senses.
 impl Agent<'_> {
-    /// Those whom it senses or remembers, in the order of their ids.
+    /// The targets that the agent senses or remembers, in the order of their ids.
     pub fn targets(&self) -> &[Target] {
         self.body.targets()
     }
 
-    /// Whether nothing hides someone whose feet are there right now, whatever the range and the cone of its sight.
+    /// The agent's targets and suspicions, and its current target.
+    pub fn awareness(&self) -> Option<&Awareness> {
+        Some(&self.body.senses.as_ref()?.awareness)
+    }
+
+    /// Whether nothing blocks the line from the agent's eyes to a character whose feet are at this position. The range
+    /// and the cone of the agent's sight are ignored.
     pub fn has_line_of_sight(&self, feet: Vec3) -> bool {
         self.body.has_line_of_sight(self.view, feet)
     }
 
-    /// Makes a noise where it stands, which is heard in the next tick.
-    pub fn make_noise(&mut self, reach: f32, kind: Option<&str>) {
-        self.body.make_noise(self.pose().position, reach, kind.map(Into::into));
-    }
-
-    /// Hurts an entity in the next tick.
-    pub fn deal_damage(&mut self, victim: EntityId, amount: f32) {
-        self.body.commands.push(super::Command::Damage(victim, amount));
+    /// Whether nothing that blocks the agent's sight is between two points. It uses the game's raycast, if there is one.
+    pub fn is_line_clear(&self, from: Vec3, to: Vec3) -> bool {
+        self.body.is_clear(self.view, from, to)
     }
 }

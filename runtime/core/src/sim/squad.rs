@@ -1,4 +1,4 @@
-//! A squad at work.
+//! The state of a squad.
 
 use glam::Vec3;
 
@@ -12,17 +12,28 @@ pub struct SquadState {
     pub blackboard: Blackboard,
     /// In the order of their ids.
     pub members: Vec<EntityId>,
-    /// Whom any of them sees, with where and on which tick that was last checked.
-    pub sightings: Vec<(EntityId, Vec3, u64)>,
+    /// The targets that any member sees.
+    pub sightings: Vec<Sighting>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Sighting {
+    pub entity: EntityId,
+    pub position: Vec3,
+    /// When a member last checked that it sees the target.
+    pub tick: u64,
 }
 
 impl SquadState {
-    pub fn enlist(&mut self, body: &Body) {
+    pub fn add_member(&mut self, body: &Body) {
         self.members.push(body.id);
-        for seen in body.targets().iter().filter(|target| target.visible && self.settings.shares_sightings) {
-            let sighting = (seen.entity, seen.position, seen.sensed_at);
-            match self.sightings.iter_mut().find(|known| known.0 == seen.entity) {
-                Some(known) if known.2 < seen.sensed_at => *known = sighting,
+        if !self.settings.shares_sightings {
+            return;
+        }
+        for target in body.targets().iter().filter(|target| target.visible) {
+            let sighting = Sighting { entity: target.entity, position: target.position, tick: target.sensed_at };
+            match self.sightings.iter_mut().find(|known| known.entity == target.entity) {
+                Some(known) if known.tick < sighting.tick => *known = sighting,
                 Some(_) => {}
                 None => self.sightings.push(sighting),
             }
@@ -30,22 +41,31 @@ impl SquadState {
     }
 }
 
+/// The agent's squad.
 impl Agent<'_> {
-    /// The others of its squad.
-    pub(crate) fn squadmates(&self) -> impl Iterator<Item = &EntitySnapshot> + Clone {
-        let members = self
-            .body
-            .squad
-            .and_then(|squad| self.view.squads.get(squad as usize))
-            .into_iter()
-            .flat_map(|it| &it.members);
-        members.filter(|&&member| member != self.id()).filter_map(|&member| self.view.member(member))
+    /// The name of the agent's squad.
+    pub fn squad(&self) -> Option<&str> {
+        Some(&self.squad_state()?.settings.name)
     }
 
-    /// Metres to the middle of those, or 0 with none.
+    /// The other members of the agent's squad.
+    pub fn squadmates(&self) -> impl Iterator<Item = &EntitySnapshot> + Clone {
+        let members = self.squad_state().map_or(&[][..], |squad| &squad.members);
+        members.iter().filter(|&&member| member != self.id()).filter_map(|&member| self.view.entity(member))
+    }
+
+    /// Meters to the average position of the other members, or 0 if there are none.
     pub(crate) fn distance_to_squad(&self) -> f32 {
-        let (sum, count) =
-            self.squadmates().fold((Vec3::ZERO, 0.0), |(sum, count), mate| (sum + mate.pose.position, count + 1.0));
+        let mut sum = Vec3::ZERO;
+        let mut count = 0.0;
+        for mate in self.squadmates() {
+            sum += mate.pose.position;
+            count += 1.0;
+        }
         if count > 0.0 { self.pose().position.distance(sum / count) } else { 0.0 }
+    }
+
+    pub(super) fn squad_state(&self) -> Option<&SquadState> {
+        self.view.squads.get(self.body.squad? as usize)
     }
 }

@@ -1,4 +1,4 @@
-//! The level that a world's entities stand on.
+//! A level's geometry and navmeshes.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use serde_bytes::ByteBuf;
 
 /// A level's geometry and its navmeshes. Cloning one is cheap.
 #[derive(Clone)]
+#[doc(alias = "Scene", alias = "LevelGeometry", alias = "NavWorld")]
 pub struct Stage {
     rays: Arc<RayCaster>,
     /// By profile. The main one has no name.
@@ -20,7 +21,7 @@ impl Stage {
         Self { rays: Arc::new(RayCaster::new(Arc::new(geometry))), meshes: Vec::new() }
     }
 
-    /// The same, with this navmesh for a profile, or as the main one.
+    /// A copy of the stage with this navmesh for an agent profile. With `None` it is the main navmesh.
     pub fn with_mesh(&self, profile: Option<&str>, mesh: Arc<NavMesh>) -> Self {
         let mut stage = self.clone();
         stage.meshes.retain(|(name, _)| name.as_deref() != profile);
@@ -34,7 +35,7 @@ impl Stage {
         self.rays.geometry()
     }
 
-    /// Ray casts against the triangles.
+    /// Raycasts against the triangles.
     pub fn rays(&self) -> &RayCaster {
         &self.rays
     }
@@ -45,6 +46,13 @@ impl Stage {
         wanted.map(|(_, mesh)| &**mesh)
     }
 
+    /// The names of the off-mesh links. A name can repeat.
+    pub(crate) fn link_names(&self) -> impl Iterator<Item = &str> {
+        let baked = self.meshes.iter().flat_map(|(_, mesh)| mesh.links()).map(|(link, _)| link);
+        self.geometry().links.iter().chain(baked).map(|link| link.name.as_str())
+    }
+
+    /// A number for each profile that changes whenever its navmesh does.
     #[doc(hidden)]
     pub fn revisions(&self) -> impl Iterator<Item = (Option<&str>, u64)> {
         self.meshes.iter().map(|(name, mesh)| (name.as_deref(), mesh.revision))
@@ -63,7 +71,7 @@ impl std::fmt::Debug for Stage {
     }
 }
 
-/// A stage can be an input, and inputs are logged.
+/// A stage can be an input, and inputs are recorded.
 impl Serialize for Stage {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let meshes: Option<Vec<_>> =

@@ -1,139 +1,213 @@
-//! What each input does.
+//! Applies inputs, from the game and from agents.
 
 use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::entities::EntityData;
 use super::stimuli::Hit;
-use super::{Input, World};
-use crate::brains::{Brain, Library};
-use crate::logic::{Clock, EntityId, Value};
-use crate::sim::{Agent, EventKind, Sim};
+use super::{Input, InputError, World};
+use crate::logic::{EntityId, Value};
+use crate::sim::{Event, EventKind, Sim, Warning, WarningCode};
 use crate::tactics::TensionPhase;
 
+/// Who sent an input.
+#[derive(Clone, Copy)]
+pub(super) enum Sender {
+    Game,
+    /// A node or the script of this agent.
+    Agent(EntityId),
+}
+
+impl Sender {
+    pub fn agent(self) -> Option<EntityId> {
+        match self {
+            Self::Game => None,
+            Self::Agent(id) => Some(id),
+        }
+    }
+}
+
 impl World {
-    pub(super) fn apply(&mut self, input: Input) -> Option<()> {
-        let slots = &mut self.slots;
+    /// Applies the inputs that agents have sent, in the order of the agents' ids.
+    pub(super) fn apply_commands(&mut self) {
+        if std::mem::take(&mut self.pending.commands) {
+            for slot in 0..self.slots.len() {
+                self.apply_commands_of(slot);
+            }
+            self.nav_overrides.apply_to(&mut Arc::make_mut(&mut self.view).stage);
+        }
+    }
+
+    pub(super) fn apply_commands_of(&mut self, slot: usize) {
+        let Some(EntityData { body, .. }) = &mut self.slots[slot].data else { return };
+        let sender = Sender::Agent(body.id);
+        for input in std::mem::take(&mut body.commands) {
+            match self.check_input(&input) {
+                Ok(()) => self.apply(input, sender),
+                Err(error) => self.warn(sender, None, Warning::of_rejected_input(&error)),
+            }
+        }
+    }
+
+    /// Applies an input that has passed [`check_input`](Self::check_input), or raises a warning.
+    pub(super) fn apply(&mut self, input: Input, sender: Sender) {
+        let entity = input.entity();
+        if let Err(warning) = self.check_names(&input).and_then(|()| self.apply_unchecked(input, sender)) {
+            self.warn(sender, entity, warning);
+        }
+    }
+
+    /// An agent raises each warning once. The game gets one for every input, so that a bad input leaves no mark on the
+    /// world's state.
+    pub(super) fn warn(&mut self, sender: Sender, about: Option<EntityId>, warning: Warning) {
+        match sender {
+            Sender::Agent(id) => {
+                if let Some(data) = Self::data_mut(&mut self.slots, id) {
+                    data.body.warn_once(warning);
+                }
+            }
+            Sender::Game => {
+                let agent = about.filter(|&id| self.entity(id).is_some()).unwrap_or(EntityId::NONE);
+                let kind = EventKind::UnsentWarning { code: warning.code, message: warning.message.into_owned() };
+                self.events.push(Event::new(self.clock.tick, agent, kind));
+            }
+        }
+    }
+
+    fn apply_unchecked(&mut self, input: Input, sender: Sender) -> Result<(), Warning> {
         match input {
-            Input::Spawn(entity) => _ = self.spawn_new(*entity, &self.compiler()),
+            Input::Spawn(entity) => {
+                self.spawn_new(*entity, &self.compiler());
+            }
+            Input::SpawnBatch(batch) => {
+                self.spawn_batch(sender, &batch, &[]);
+            }
             Input::Despawn(id) => self.despawn(id),
-            Input::Reload(assets) => self.take_in_edit(assets),
-            Input::Place(id, pose) => Self::data_mut(slots, id)?.body.pose = pose,
-            Input::Drive(id, velocity) => {
-                Self::data_mut(slots, id)?.body.driven = (velocity != Vec3::ZERO).then_some(velocity);
-            }
+            Input::Reload(assets) => self.apply_reload(assets),
             Input::Order(id, order) => self.give_order(id, order)?,
-            Input::SetPace(id, factor) => Self::data_mut(slots, id)?.body.nav.as_mut()?.set_pace(factor.min(100.0)),
-            Input::SetMover(id, mover) => Self::data_mut(slots, id)?.body.nav.as_mut()?.mover = mover,
+            Input::SetKey(id, name, value) => self.write_key(id, &name, value),
+            Input::MakeNoise(noise) => self.stimuli.made.push(noise),
+            Input::Damage { victim, attacker, amount } => {
+                self.stimuli.hits.push(Hit { victim, attacker: attacker.or(sender.agent()), amount });
+            }
             Input::SetObstacle(name, volume) => {
-                self.nav_overrides.set_obstacle(&name, volume.map(|volume| (volume, true)))
+                self.nav_overrides.set_obstacle(&name, volume.map(|volume| (volume, true)));
             }
-            Input::EnableObstacle(name, enabled) => {
-                self.nav_overrides.set_obstacle(&name, Some((self.nav_overrides.obstacles.get(&name)?.0, enabled)));
-            }
-            Input::EnableLink(name, enabled) => self.nav_overrides.switch_link(name, enabled),
+            Input::EnableObstacle(name, enabled) => self.nav_overrides.enable_obstacle(&name, enabled),
+            Input::EnableLink(name, enabled) => self.nav_overrides.enable_link(name, enabled),
             Input::SetPathBudget(budget) => self.crowd.path_budget = budget as usize,
             Input::SetStage(stage) => {
-                self.nav_overrides.plain = stage.clone();
+                self.nav_overrides.original = stage.clone();
                 self.nav_overrides.replace_stage(stage, None);
             }
-            Input::RestartBrain(id) => {
-                self.change_brain(id, |brain, library, agent, clock| brain.abort::<Sim>(library, agent, clock))?
-            }
-            Input::SetLogic(id, Some(logic)) if self.logic.library.runnable(&logic).is_none() => {
-                self.warn_once(
-                    id,
-                    &format!("It cannot run `{logic}`, for that is no tree, machine or archetype without errors."),
-                );
-            }
-            Input::SetLogic(id, logic) => {
-                Self::data_mut(slots, id)?.mind.as_mut()?.is_swapped = true;
-                self.change_brain(id, |brain, library, agent, clock| {
-                    _ = brain.set_logic::<Sim>(library, logic.as_ref(), agent, clock)
-                })?
-            }
-            Input::ForceState(id, name) | Input::ForceBehavior(id, Some(name))
-                if !Self::data_mut(slots, id)?.mind.as_ref()?.brain.can_force(&self.logic.library, &name) =>
-            {
-                self.warn_once(id, &format!("It has no state or behaviour named `{name}` to be forced into."));
-            }
-            Input::ForceState(id, name) => Self::data_mut(slots, id)?.mind.as_mut()?.brain.force_state(&name),
-            Input::ForceBehavior(id, name) => {
-                Self::data_mut(slots, id)?.mind.as_mut()?.brain.force_behavior(name.as_deref())
-            }
-            Input::Message(to, name, value) => {
-                Self::data_mut(slots, to)?.body.outbox.push(EventKind::Message { to, name: name.into(), value })
-            }
-            Input::MakeNoise(noise) => self.stimuli.made.push(noise),
-            Input::Damage { victim, attacker, amount } => self.stimuli.hits.push(Hit { victim, attacker, amount }),
-            Input::SetVisibility(id, visibility) => Self::data_mut(slots, id)?.body.visibility = visibility,
-            Input::OrderSpawner(id, order) => Self::data_mut(slots, id)?.body.spawner_mut()?.obey(order),
-            Input::SetThreat(id, threat) => Self::data_mut(slots, id)?.body.director_mut()?.threat = threat,
-            Input::ResetTension(id) => {
-                let body = &mut Self::data_mut(slots, id)?.body;
-                let tension = &mut body.director_mut()?.tension;
-                let was_resting = tension.phase() == TensionPhase::Rest;
-                tension.reset();
-                body.outbox.extend((!was_resting).then_some(EventKind::TensionChanged(TensionPhase::Rest)));
+            Input::Bake { vertices, triangles } => {
+                if let Err(error) = self.bake_with(Arc::new((vertices, triangles))) {
+                    return Err(Warning::new(WarningCode::BakeFailed, format!("The bake failed. {error}")));
+                }
             }
             Input::FreezeBrains(is_frozen) => self.think_settings.is_frozen = is_frozen,
             Input::SetLevelOfDetail(detail) => self.think_settings.detail = detail,
-            Input::SetViewer(viewer) => {
-                self.think_settings.viewer = Some(viewer).filter(|viewer| self.is_present(viewer)).flatten()
+            Input::SetViewer(viewer) => self.think_settings.viewer = self.without_missing_entity(viewer),
+            Input::ExpectAnswers(game_answers) => Arc::make_mut(&mut self.view).game_answers = game_answers,
+            _ => self.apply_to_entity(input),
+        }
+        Ok(())
+    }
+
+    /// The inputs that change nothing but their own entity.
+    fn apply_to_entity(&mut self, input: Input) {
+        let Some(data) = input.entity().and_then(|id| Self::data_mut(&mut self.slots, id)) else { return };
+        let (library, clock) = (&*self.logic.library, self.clock);
+        let body = &mut data.body;
+        match (input, &mut body.nav, &mut data.controller) {
+            (Input::Place(_, pose), ..) => body.pose = pose,
+            (Input::SetVisibility(_, visibility), ..) => body.visibility = visibility,
+            (Input::Drive(_, Vec3::ZERO), ..) => body.driven = None,
+            (Input::Drive(_, velocity), ..) => body.driven = Some(velocity),
+            (Input::SetPace(_, factor), Some(nav), _) => nav.set_pace(factor.min(100.0)),
+            (Input::SetMover(_, mover), Some(nav), _) => nav.mover = mover,
+            (Input::Message(to, name, value), ..) => {
+                body.outbox.push(EventKind::Message { to, name: name.into(), value });
             }
-            Input::ExpectAnswers(does) => Arc::make_mut(&mut self.view).game_answers = does,
-            Input::Answer(id, request, went_well) => {
-                Self::data_mut(slots, id)?
-                    .body
-                    .awaited
-                    .iter_mut()
-                    .find(|(awaited, _)| *awaited == request)?
-                    .1
-                    .get_or_insert(went_well);
-            }
-            Input::SetKey(id, name, value) => {
-                let value = Some(value).filter(|value| self.is_present(value)).flatten();
-                let blackboard = &mut Self::data_mut(&mut self.slots, id)?.mind.as_mut()?.brain.blackboard;
-                match value {
-                    Some(value) => {
-                        let key = Arc::make_mut(&mut self.view).names.key(&name);
-                        blackboard.set(key, self.view.names.typed_for(key, value));
-                    }
-                    None => _ = blackboard.remove(self.view.names.find_key(&name)?),
+            (Input::Answer(_, request, has_succeeded), ..) => {
+                if let Some((_, answer)) = body.awaited.iter_mut().find(|(awaited, _)| *awaited == request) {
+                    answer.get_or_insert(has_succeeded);
                 }
             }
-            Input::FireEvent(id, name) => {
-                let mind = Self::data_mut(slots, id)?.mind.as_mut().filter(|mind| mind.enabled)?;
-                mind.brain.fire(self.view.names.find_event(&name)?);
+            (Input::OrderSpawner(_, order), ..) => {
+                if let Some(spawner) = body.spawner_mut() {
+                    spawner.obey(order);
+                }
             }
-            Input::EnableBrain(id, enabled) => {
-                Self::data_mut(slots, id)?.mind.as_mut().filter(|mind| mind.enabled != enabled)?.enabled = enabled;
-                self.apply(Input::RestartBrain(id));
+            (Input::SetThreat(_, threat), ..) => {
+                if let Some(director) = body.director_mut() {
+                    director.threat = threat;
+                }
             }
+            (Input::ResetTension(_), ..) => {
+                let Some(director) = body.director_mut() else { return };
+                let was_resting = director.tension.phase() == TensionPhase::Rest;
+                director.tension.reset();
+                if !was_resting {
+                    body.outbox.push(EventKind::TensionChanged(TensionPhase::Rest));
+                }
+            }
+            (Input::FireEvent(_, name), _, Some(controller)) if controller.enabled => {
+                if let Some(event) = self.view.names.find_event(&name) {
+                    controller.brain.fire(event);
+                }
+            }
+            (Input::ForceState(_, name), _, Some(controller)) => controller.brain.force_state(&name),
+            (Input::ForceBehavior(_, name), _, Some(controller)) => controller.brain.force_behavior(name.as_deref()),
+            (Input::EnableBrain(_, enabled), _, Some(controller)) if controller.enabled != enabled => {
+                controller.enabled = enabled;
+                controller.is_new = true;
+                data.with_brain(&self.view, |brain, agent| brain.abort::<Sim>(library, agent, clock));
+            }
+            (Input::RestartBrain(_), _, Some(controller)) => {
+                controller.is_new = true;
+                data.with_brain(&self.view, |brain, agent| brain.abort::<Sim>(library, agent, clock));
+            }
+            (Input::SetLogic(_, logic), _, Some(controller)) => {
+                controller.is_swapped = true;
+                controller.is_new = true;
+                data.with_brain(&self.view, |brain, agent| {
+                    brain.set_logic::<Sim>(library, logic.as_ref(), agent, clock);
+                });
+            }
+            _ => {}
         }
-        Some(())
     }
 
-    /// False for an entity that has left the world.
-    fn is_present(&self, value: &Option<Value>) -> bool {
-        !matches!(value, &Some(Value::Entity(entity)) if self.entity(entity).is_none())
-    }
-
-    pub(super) fn warn_once(&mut self, id: EntityId, message: &str) {
-        if let Some(data) = Self::data_mut(&mut self.slots, id) {
-            Agent { body: &mut data.body, view: &self.view }.warn_once(message);
+    fn write_key(&mut self, id: EntityId, name: &str, value: Option<Value>) {
+        let value = self.without_missing_entity(value);
+        let Some(EntityData { controller: Some(controller), .. }) = Self::data_mut(&mut self.slots, id) else { return };
+        let blackboard = &mut controller.brain.blackboard;
+        if let Some(value) = value {
+            let key = Arc::make_mut(&mut self.view).names.key(name);
+            blackboard.set(key, self.view.names.typed_for(key, value));
+        } else if let Some(key) = self.view.names.find_key(name) {
+            blackboard.remove(key);
         }
     }
 
-    /// The brain then thinks on the next tick, whatever its turn.
-    fn change_brain(
-        &mut self,
-        id: EntityId,
-        change: impl for<'a> FnOnce(&'a mut Brain, &Library<Sim>, Agent<'a>, Clock),
-    ) -> Option<()> {
-        let data = Self::data_mut(&mut self.slots, id)?;
-        data.mind.as_mut()?.is_new = true;
-        data.with_brain(&self.view, |brain, agent| change(brain, &self.logic.library, agent, self.clock));
-        Some(())
+    /// `None` in place of an entity that has left the world.
+    fn without_missing_entity(&self, value: Option<Value>) -> Option<Value> {
+        match value {
+            Some(Value::Entity(entity)) if self.entity(entity).is_none() => None,
+            other => other,
+        }
+    }
+}
+
+impl Warning {
+    /// For an input from a node or a script, which cannot be given the error itself.
+    pub(crate) fn of_rejected_input(error: &InputError) -> Self {
+        match error {
+            InputError::CannotSpawn(cause) => Self::new(WarningCode::CannotSpawn, format!("It cannot spawn. {cause}")),
+            _ => Self::new(WarningCode::InvalidInput, format!("It sent an input that was rejected. {error}"))
+                .about(error.code().number()),
+        }
     }
 }

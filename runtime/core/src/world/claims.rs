@@ -1,4 +1,4 @@
-//! Answers requests for cover, slots and tokens, and keeps the ledger of who holds which.
+//! Answers requests for cover, slots and tokens, and keeps the table of their holders.
 
 use std::sync::Arc;
 
@@ -19,100 +19,111 @@ impl World {
         self.view.cover_points()
     }
 
-    /// The rings around each target that anyone surrounds.
+    /// The rings around each target that an agent surrounds.
     #[doc(hidden)]
     pub fn rings(&self) -> impl Iterator<Item = (EntityId, &SurroundRing<EntityId>)> {
         self.view.claim_table.rings.iter().map(|(target, ring)| (*target, ring))
     }
 
-    /// Each cover point, slot and token that is taken, with its holder.
+    /// Each cover point, slot and token that is claimed, with its holder.
     pub fn claims(&self) -> impl Iterator<Item = (Claim, EntityId)> + '_ {
-        let ringed =
+        let ring_holders =
             self.rings().flat_map(|(target, ring)| ring.holders().map(move |(id, _)| (Claim::Ring(target), id)));
-        self.view.claim_table.holders.iter().map(|(claim, holder)| (*claim, *holder)).chain(ringed)
+        self.view.claim_table.holders.iter().map(|(claim, holder)| (*claim, *holder)).chain(ring_holders)
     }
 
-    /// From the baked mesh, so that doors and crates do not renumber the points.
+    /// It uses the navmesh without obstacles, so that doors and crates do not renumber the points.
     pub(super) fn generate_cover(&mut self) {
-        let (stage, settings) =
-            (&self.nav_overrides.baked, self.assets.level(&self.level).and_then(|level| level.cover.as_ref()));
+        let stage = &self.nav_overrides.baked;
+        let settings = self.assets.level(&self.level).and_then(|level| level.cover.as_ref());
         let points = settings.zip(stage.mesh(None)).map(|(settings, mesh)| settings.generate(mesh, stage.rays()));
         Arc::make_mut(&mut self.view).claim_table.generated_cover = points.unwrap_or_default().into();
         self.revoke(|claim| matches!(claim, Claim::Cover(CoverId::Generated(_))));
     }
 
-    pub(super) fn revoke(&mut self, ends: impl Fn(Claim) -> bool) {
+    pub(super) fn revoke(&mut self, should_revoke: impl Fn(Claim) -> bool) {
         for body in bodies(&mut self.slots) {
-            body.holdings.release_where(|holding| match &holding.ask {
-                Some(Ask::FirstOf(choices, _)) => choices.iter().copied().any(&ends),
-                _ => holding.claim.is_some_and(&ends),
+            body.claims.release_where(|holding| match &holding.ask {
+                Some(Ask::FirstOf(choices, _)) => choices.iter().copied().any(&should_revoke),
+                _ => holding.claim.is_some_and(&should_revoke),
             });
         }
         self.pending.claims = true;
     }
 
-    /// Releases come first, and then requests by weight and then by id.
+    /// Handles releases first. Then it handles requests in the order of their weights, and of ids for equal weights.
     pub(super) fn settle_claims(&mut self) {
         if !std::mem::take(&mut self.pending.claims) {
             return;
         }
         let view = Arc::make_mut(&mut self.view);
-        let (mut asks, mut ringed) = (Vec::new(), Vec::new());
+        let mut requests = Vec::new();
+        let mut ring_holders = Vec::new();
         view.claim_table.holders.clear();
         for body in bodies(&mut self.slots) {
-            body.holdings.has_changed = false;
-            for holding in &mut body.holdings.list {
+            body.claims.has_changed = false;
+            for holding in &mut body.claims.list {
                 let is_of_own_squad = |claim| !matches!(claim, Claim::Token(squad, _) if Some(squad) != body.squad);
                 holding.claim = holding.claim.filter(|&claim| match holding.ask {
                     Some(Ask::Ring(target, ..)) => claim == Claim::Ring(target),
                     Some(Ask::FirstOf(..)) => false,
-                    None => view.offers(claim) && is_of_own_squad(claim),
+                    None => view.has_claimable(claim) && is_of_own_squad(claim),
                 });
                 match holding.claim {
-                    Some(Claim::Ring(target)) => ringed.push((body.id, target)),
-                    Some(claim) => _ = view.claim_table.holders.insert(claim, body.id),
+                    Some(Claim::Ring(target)) => ring_holders.push((body.id, target)),
+                    Some(claim) => {
+                        view.claim_table.holders.insert(claim, body.id);
+                    }
                     None => {}
                 }
-                asks.extend(holding.ask.take().map(|ask| (body.id, holding.kind, ask)));
+                if let Some(ask) = holding.ask.take() {
+                    requests.push((body.id, holding.kind, ask));
+                }
             }
         }
         for (&target, ring) in &mut view.claim_table.rings {
-            let gone: Vec<_> = ring.holders().filter(|(id, _)| ringed.binary_search(&(*id, target)).is_err()).collect();
-            gone.into_iter().for_each(|(id, _)| _ = ring.release(id));
+            let gone: Vec<_> =
+                ring.holders().filter(|(id, _)| ring_holders.binary_search(&(*id, target)).is_err()).collect();
+            for (id, _) in gone {
+                ring.release(id);
+            }
         }
 
-        asks.sort_by(|a, b| b.2.weight().total_cmp(&a.2.weight()));
+        requests.sort_by(|(.., a), (.., b)| b.weight().total_cmp(&a.weight()));
         let settings = self.assets.settings();
-        for (id, kind, ask) in asks {
+        for (id, kind, ask) in requests {
             let Some(data) = Self::data_mut(&mut self.slots, id) else { continue };
             let granted = grant(&data.body, ask, view, &settings.rings);
-            data.body.holdings.list.iter_mut().filter(|it| it.kind == kind).for_each(|holding| holding.claim = granted);
+            for holding in data.body.claims.list.iter_mut().filter(|holding| holding.kind == kind) {
+                holding.claim = granted;
+            }
         }
         view.claim_table.rings.retain(|_, ring| ring.holders().next().is_some());
-        for (id, target) in ringed {
-            let is_ousted = view.claim_table.rings.get(&target).is_none_or(|ring| ring.slot_of(id).is_none());
-            if let Some(data) = Self::data_mut(&mut self.slots, id).filter(|_| is_ousted) {
-                data.body.holdings.list.retain(|holding| holding.kind != ClaimKind::Ring || holding.claim.is_none());
+        for (id, target) in ring_holders {
+            let has_lost_slot = view.claim_table.rings.get(&target).is_none_or(|ring| ring.slot_of(id).is_none());
+            if has_lost_slot && let Some(data) = Self::data_mut(&mut self.slots, id) {
+                data.body.claims.list.retain(|holding| holding.kind != ClaimKind::Ring || holding.claim.is_none());
             }
         }
     }
 }
 
-fn grant(asker: &Body, ask: Ask, view: &mut View, rings: &[Ring]) -> Option<Claim> {
+fn grant(agent: &Body, ask: Ask, view: &mut View, rings: &[Ring]) -> Option<Claim> {
     match ask {
         Ask::FirstOf(choices, _) => {
-            let free = choices.into_iter().find(|&claim| view.offers(claim) && view.is_free_for(claim, asker.id))?;
-            view.claim_table.holders.insert(free, asker.id);
+            let free =
+                choices.into_iter().find(|&claim| view.has_claimable(claim) && view.is_free_for(claim, agent.id))?;
+            view.claim_table.holders.insert(free, agent.id);
             Some(free)
         }
-        Ask::Ring(target, centre, request) => {
-            view.member(target)?;
-            let usable = |slot: &RingSlot| asker.ring_position(&view.stage, centre, slot).is_some();
+        Ask::Ring(target, center, request) => {
+            view.entity(target)?;
+            let usable = |slot: &RingSlot| agent.ring_position(&view.stage, center, slot).is_some();
             let ring = view.claim_table.rings.entry(target).or_insert_with(|| SurroundRing::new(rings));
-            if ring.has_room_further_in(asker.id, request, usable) {
-                ring.release(asker.id);
+            if ring.has_room_further_in(agent.id, request, usable) {
+                ring.release(agent.id);
             }
-            ring.assign_where(asker.id, request, usable).map(|_| Claim::Ring(target))
+            ring.assign_where(agent.id, request, usable).map(|_| Claim::Ring(target))
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What an engine needs to know to keep its own entities and assets in step with a world.
+//! What an engine needs to know to keep its own entities and assets in sync with a world.
 
 use super::{InputError, World};
 use crate::logic::{AssetKind, AssetPath};
@@ -10,7 +10,8 @@ impl World {
         self.assets.find(AssetKind::Prefab, name).map_err(InputError::CannotSpawn)
     }
 
-    /// Whether it runs on this project's assets. After the step that follows a reload, that tells whether it was taken.
+    /// Whether the world runs this project's assets. After the step that follows a reload, this tells whether the reload
+    /// was accepted.
     pub fn runs(&self, project: &Project) -> bool {
         self.assets.without_scenarios() == project.assets.without_scenarios()
     }

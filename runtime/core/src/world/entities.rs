@@ -1,4 +1,4 @@
-//! The slots that entities live in, and how they come and go.
+//! Stores, adds and removes entities.
 
 use std::sync::Arc;
 
@@ -27,11 +27,11 @@ impl Slot {
 #[derive(Clone)]
 pub struct EntityData {
     pub body: Body,
-    pub mind: Option<BrainComponent>,
+    pub controller: Option<BrainComponent>,
     pub is_player: bool,
     pub color: Option<[u8; 3]>,
-    /// For a spawn of a prefab, what it was spawned as, but for its position. A reload equips it from this again.
-    pub origin: Option<Arc<Entity>>,
+    /// For a spawn of a prefab, its definition without the position. A reload applies this again.
+    pub spawned_as: Option<Arc<Entity>>,
 }
 
 #[derive(Clone)]
@@ -40,31 +40,32 @@ pub struct BrainComponent {
     pub enabled: bool,
     /// Ticks between thinks.
     pub interval: u64,
-    /// It thinks on its first tick whatever its turn, so that it never stands idle after starting.
+    /// The brain thinks on the next tick, whatever its interval, so that it is never idle after it starts.
     pub is_new: bool,
-    /// Its logic was set at run time, and is not that of its definition.
+    /// An input has replaced the logic that the entity's definition gives.
     pub is_swapped: bool,
 }
 
 impl EntityData {
-    /// Its run of each tree, that of a smart object too.
+    /// Each of the entity's trees with its state, including the tree of a smart object.
     pub fn trees<'a>(
         &'a self,
         library: &'a Library<Sim>,
     ) -> impl Iterator<Item = (LogicId, &'a TreeProgram<Sim>, &'a TreeState)> {
-        let dynamic_subtree = self.body.tools.as_ref().and_then(|tools| tools.dynamic_subtree.as_ref()?.run());
-        self.mind.iter().flat_map(|mind| mind.brain.trees(library)).chain(dynamic_subtree)
+        let dynamic_subtree = self.body.tactics.as_ref().and_then(|tactics| tactics.dynamic_subtree.as_ref()?.run());
+        self.controller.iter().flat_map(|controller| controller.brain.trees(library)).chain(dynamic_subtree)
     }
-    /// Lends the brain its agent, and passes on what the brain signals.
+
+    /// Runs `work` on the brain, and then raises the brain's signals as events.
     pub fn with_brain(&mut self, view: &Arc<View>, work: impl for<'a> FnOnce(&'a mut Brain, Agent<'a>)) {
-        if let Some(mind) = &mut self.mind {
-            work(&mut mind.brain, Agent { body: &mut self.body, view });
-            self.body.outbox.extend(mind.brain.signals().iter().cloned().map(EventKind::Brain));
+        if let Some(controller) = &mut self.controller {
+            work(&mut controller.brain, Agent { body: &mut self.body, view });
+            self.body.outbox.extend(controller.brain.signals().iter().cloned().map(EventKind::Brain));
         }
     }
 }
 
-/// Spreads agents that work at an interval over its ticks.
+/// Spreads the agents that have the same interval evenly over its ticks.
 pub(super) fn is_turn_of(agent: EntityId, interval: u64, clock: Clock) -> bool {
     (clock.tick + u64::from(agent.index)).is_multiple_of(interval.max(1))
 }
@@ -74,13 +75,13 @@ impl World {
         slots.get_mut(id.index as usize)?.data.as_mut().filter(|data| data.body.id == id)
     }
 
-    /// For checking and typing the values that come in with inputs.
+    /// For checking the values in inputs, and converting them to their keys' types.
     pub(crate) fn compiler(&self) -> Compiler {
         Compiler::new(crate::logic::Names::default(), &self.assets.settings().keys)
     }
 
-    /// The id that an entity gets, if so many others come before it and nobody leaves.
-    pub(super) fn coming_id(&self, others: usize) -> EntityId {
+    /// The id that an entity gets, if this many others are added before it and none leaves.
+    pub(super) fn future_id(&self, others: usize) -> EntityId {
         let reused = self.free.iter().rev().nth(others).copied();
         let index = reused.unwrap_or_else(|| (self.slots.len() + others - self.free.len()) as u32);
         EntityId { index, generation: self.slots.get(index as usize).map_or(0, |slot| slot.generation) }
@@ -88,45 +89,59 @@ impl World {
 
     /// `None` if the world is full, or cannot run the entity's logic.
     pub(super) fn insert_entity(&mut self, entity: &Entity, compiler: &Compiler) -> Option<EntityId> {
-        let id @ EntityId { index, .. } = self.coming_id(0);
-        let (name, entity) = (self.name_for(entity), &*self.assets.resolve_entity(entity));
+        let id = self.future_id(0);
+        let name = self.name_for(entity);
+        let entity = &*self.assets.resolve_entity(entity);
         let body = Body { outbox: vec![EventKind::Spawned], ..Body::new(id, name, entity.pose()) };
-        let mut data = EntityData { body, mind: None, is_player: false, color: None, origin: None };
-        self.equip(&mut data, entity);
+        let mut data = EntityData { body, controller: None, is_player: false, color: None, spawned_as: None };
+        self.apply_definition(&mut data, entity);
         let mesh = self.view.stage.mesh(data.body.profile());
-        let scattered =
-            (entity.scatter > 0.0).then(|| point_near(mesh, entity.position, entity.scatter, &mut self.rng_for(id)));
-        let start = scattered.flatten().unwrap_or(entity.position);
+        let mut start = entity.position;
+        if entity.scatter > 0.0 {
+            start = point_near(mesh, start, entity.scatter, &mut self.rng_for(id)).unwrap_or(start);
+        }
         data.body.pose.position = start;
         if let Some(nav) = &mut data.body.nav {
-            _ = nav.warp(mesh, &mut data.body.pose, start) || nav.warp(None, &mut data.body.pose, start);
+            let is_on_mesh = nav.warp(mesh, &mut data.body.pose, start);
+            if !is_on_mesh {
+                nav.warp(None, &mut data.body.pose, start);
+            }
         }
         if entity.has_blackboard() {
-            data.mind = Some(self.new_mind(&data.body, entity, compiler)?);
+            data.controller = Some(self.new_brain_component(&data.body, entity, compiler)?);
         }
 
         if self.free.pop().is_none() {
-            // Slots are large, so doubling their room would waste a quarter of a crowd's memory.
+            // Slots are large, so doubling the capacity would waste a quarter of a crowd's memory.
             if self.slots.len() == self.slots.capacity() {
                 self.slots.reserve_exact(self.slots.len() / 8 + 8);
             }
-            self.slots.extend((self.slots.len() < MAX_AGENTS).then(Slot::default));
+            if self.slots.len() < MAX_AGENTS {
+                self.slots.push(Slot::default());
+            }
         }
-        self.slots.get_mut(index as usize)?.data = Some(data);
+        self.slots.get_mut(id.index as usize)?.data = Some(data);
         Some(id)
     }
 
-    pub(super) fn new_mind(&mut self, body: &Body, entity: &Entity, compiler: &Compiler) -> Option<BrainComponent> {
-        let controller = entity.has_blackboard().then(|| entity.brain.clone().unwrap_or_default())?;
+    pub(super) fn new_brain_component(
+        &mut self,
+        body: &Body,
+        entity: &Entity,
+        compiler: &Compiler,
+    ) -> Option<BrainComponent> {
+        if !entity.has_blackboard() {
+            return None;
+        }
+        let controller = entity.brain.clone().unwrap_or_default();
         let random = Random::new(self.seed.0, u64::from(body.id.generation) << 32 | u64::from(body.id.index));
         let mut brain = Brain::new(&self.logic.library, entity.logic(), random)?;
         brain.blackboard.set(Key::SELF, body.id);
         brain.blackboard.set(Key::HOME, body.feet().position);
         if let Some(squad) = body.squad.and_then(|squad| self.view.squads.get(squad as usize)) {
-            self.logic
-                .squad_keys
-                .iter()
-                .for_each(|&key| _ = brain.blackboard.put(key, squad.blackboard.value(key).cloned()));
+            for &key in &self.logic.squad_keys {
+                brain.blackboard.put(key, squad.blackboard.value(key).cloned());
+            }
         }
         for (name, value) in &controller.blackboard {
             brain.blackboard.set(
@@ -149,7 +164,7 @@ impl World {
         self.clock.ticks_in(own.unwrap_or_else(|| self.assets.settings().think_interval))
     }
 
-    /// Aborts what the entity was doing, and drops it from every blackboard, memory, claim and list.
+    /// Aborts what the entity was doing, and removes it from every blackboard, memory, claim and list.
     pub(super) fn despawn(&mut self, id: EntityId) {
         let Some(data) = Self::data_mut(&mut self.slots, id) else { return };
         data.with_brain(&self.view, |brain, agent| brain.abort::<Sim>(&self.logic.library, agent, self.clock));
@@ -160,9 +175,11 @@ impl World {
         self.free.push(id.index);
         for other in self.slots.iter_mut().filter_map(|slot| slot.data.as_mut()) {
             other.body.forget(id);
-            if let Some(mind) = &mut other.mind {
-                mind.brain.forget(id);
-                other.body.senses.iter().for_each(|senses| senses.write_keys(&mut mind.brain.blackboard, self.clock));
+            if let Some(controller) = &mut other.controller {
+                controller.brain.forget(id);
+                if let Some(senses) = &other.body.senses {
+                    senses.write_keys(&mut controller.brain.blackboard, self.clock);
+                }
             }
         }
         Arc::make_mut(&mut self.view).forget(id);
@@ -176,7 +193,7 @@ impl World {
         self.slots.iter().filter_map(|slot| Some(EntityRef { world: self, data: slot.data.as_ref()? }))
     }
 
-    /// The entity with this id, if it is still there.
+    /// The entity with this id, if it is still in the world.
     pub fn entity(&self, id: EntityId) -> Option<EntityRef<'_>> {
         let data = self.slots.get(id.index as usize)?.data.as_ref()?;
         (data.body.id == id).then_some(EntityRef { world: self, data })

@@ -16,7 +16,7 @@ use crate::sim::{QueryReport, TacticsState};
 use crate::spawn::SpawnerRun;
 use crate::tactics::{AggroTable, LostTargetTracker, TensionDirector};
 
-/// A look at one entity.
+/// Read-only access to one entity.
 #[derive(Clone, Copy)]
 pub struct EntityRef<'a> {
     #[doc(hidden)]
@@ -26,197 +26,198 @@ pub struct EntityRef<'a> {
 }
 
 impl<'a> EntityRef<'a> {
-    /// Its id.
+    /// The entity's id.
     pub fn id(self) -> EntityId {
         self.data.body.id
     }
 
-    /// Its name.
+    /// The entity's name.
     pub fn name(self) -> &'a Arc<str> {
         &self.data.body.name
     }
 
-    /// The prefab that it was spawned from, or that the level places it as.
+    /// The prefab that the entity is an instance of.
     pub fn prefab(self) -> Option<&'a AssetPath> {
         let placed = || {
             let level = self.world.assets.level(&self.world.level)?;
             level.entities.iter().find(|placed| *placed.name == **self.name())
         };
-        self.data.origin.as_deref().or_else(placed)?.prefab.as_ref()
+        self.data.spawned_as.as_deref().or_else(placed)?.prefab.as_ref()
     }
 
-    /// Where it is. That is above its feet if its nav agent has a feet offset.
+    /// The entity's position and yaw. If its nav agent has a feet offset, the position is above its feet.
+    #[doc(alias = "transform", alias = "position")]
     pub fn pose(self) -> Pose {
         self.data.body.pose
     }
 
-    /// Where its feet are.
+    /// The position of the entity's feet, and its yaw.
     pub fn feet(self) -> Pose {
         self.data.body.feet()
     }
 
-    /// Which side it is on.
+    /// The entity's team.
     pub fn team(self) -> u32 {
         self.data.body.team
     }
 
-    /// Whether the level marks it as the player.
+    /// Whether the level marks the entity as the player.
     pub fn is_player(self) -> bool {
         self.data.is_player
     }
 
-    /// Whether it has a brain that is enabled.
+    /// Whether the entity has a brain that is enabled.
     pub fn is_thinking(self) -> bool {
-        self.data.mind.as_ref().is_some_and(|mind| mind.enabled)
+        self.data.controller.as_ref().is_some_and(|controller| controller.enabled)
     }
 
-    /// Its nav agent.
+    /// The entity's nav agent.
     pub fn nav(self) -> Option<&'a NavAgent> {
         self.data.body.nav.as_ref()
     }
 
-    /// Whether it has a brain or movement.
+    /// Whether the entity has a brain or movement.
     pub fn is_agent(self) -> bool {
         self.data.body.is_agent
     }
 
-    /// What others find it by.
+    /// The entity's tags.
     pub fn tags(self) -> impl Iterator<Item = &'a str> {
         self.data.body.tags.iter().map(|tag| self.world.view.tags.name(tag.0))
     }
 
+    /// The entity's brain.
     #[doc(hidden)]
     pub fn brain(self) -> Option<&'a Brain> {
-        Some(&self.data.mind.as_ref()?.brain)
+        Some(&self.data.controller.as_ref()?.brain)
     }
 
+    /// Whether the entity has a script.
     #[doc(hidden)]
     pub fn has_script(self) -> bool {
         self.data.body.script.is_some()
     }
 
-    /// The colour that its definition gives it.
+    /// The color in the entity's definition.
     #[doc(hidden)]
     pub fn color(self) -> Option<[u8; 3]> {
         self.data.color
     }
 
-    /// How it sees.
+    /// The entity's sight settings.
     pub fn sight(self) -> Option<&'a Sight> {
         self.data.body.senses.as_ref()?.sight.as_ref()
     }
 
-    /// How it hears.
+    /// The entity's hearing settings.
     pub fn hearing(self) -> Option<&'a Hearing> {
         self.data.body.senses.as_ref()?.hearing.as_ref()
     }
 
-    /// Whom it senses, remembers or suspects.
+    /// The entity's targets and suspicions.
     pub fn awareness(self) -> Option<&'a Awareness> {
         self.data.body.senses.as_ref().map(|senses| &senses.awareness)
     }
 
-    /// Whether nothing hides another entity from it right now, whatever the range and the cone of its sight.
+    /// Whether nothing blocks the line from this entity's eyes to another entity. The range and the cone are ignored.
     pub fn has_line_of_sight(self, other: EntityRef) -> bool {
         self.data.body.has_line_of_sight(&self.world.view, other.feet().position)
     }
 
-    /// Its lost-target tracker, once that has been engaged.
+    /// The entity's lost-target tracker, once it has been engaged.
     pub fn tracker(self) -> Option<&'a LostTargetTracker> {
-        self.tools().filter(|tools| tools.has_hunted).map(|tools| &tools.tracker)
+        self.tactics().filter(|tactics| tactics.has_hunted).map(|tactics| &tactics.tracker)
     }
 
-    /// Its aggro table, unless that is empty.
+    /// The entity's aggro table, unless it is empty.
     pub fn aggro(self) -> Option<&'a AggroTable<EntityId>> {
-        self.tools().map(|tools| &tools.aggro).filter(|table| !table.is_empty())
+        self.tactics().map(|tactics| &tactics.aggro).filter(|table| !table.is_empty())
     }
 
-    /// The point that it has to investigate.
+    /// The point that the entity should investigate.
     pub fn alert(self) -> Option<Vec3> {
-        self.tools()?.alert.point()
+        self.tactics()?.alert.point()
     }
 
-    /// Who hurt it last, for as long as it remembers.
+    /// The entity's last attacker, for as long as it remembers.
     pub fn last_attacker(self) -> Option<EntityId> {
-        self.tools()?.pain.attacker()
+        self.tactics()?.pain.attacker()
     }
 
-    /// What its latest environment query found.
+    /// What the entity's latest environment query found.
     #[doc(hidden)]
     pub fn last_query(self) -> Option<&'a QueryReport> {
-        self.tools()?.last_query.as_ref()
+        self.tactics()?.last_query.as_ref()
     }
 
-    fn tools(self) -> Option<&'a TacticsState> {
-        self.data.body.tools.as_deref()
+    fn tactics(self) -> Option<&'a TacticsState> {
+        self.data.body.tactics.as_deref()
     }
 
-    /// What it holds, each with where that is if it is a place.
+    /// The entity's claims. All but tokens have a position.
     #[doc(hidden)]
     pub fn claims(self) -> impl Iterator<Item = (Claim, Option<Vec3>)> + 'a {
         let (body, view) = (&self.data.body, &self.world.view);
-        body.holdings
-            .list
-            .iter()
-            .filter_map(|holding| Some((holding.claim?, body.claimed_position(view, holding.kind))))
+        body.claims.list.iter().filter_map(|holding| Some((holding.claim?, body.claimed_position(view, holding.kind))))
     }
 
-    /// The name of its squad.
+    /// The name of the entity's squad.
     pub fn squad(self) -> Option<&'a str> {
         Some(&self.world.view.squads.get(self.data.body.squad? as usize)?.settings.name)
     }
 
-    /// What it is as a spawner.
+    /// The entity's state as a spawner, if it is one.
     pub fn spawner(self) -> Option<&'a SpawnerRun> {
-        self.data.body.fixture.as_ref()?.spawner.as_deref()
+        self.data.body.object_parts.as_ref()?.spawner.as_deref()
     }
 
-    /// What it is as a tension director.
+    /// The entity's state as a tension director, if it is one.
     pub fn tension(self) -> Option<&'a TensionDirector> {
-        Some(&self.data.body.fixture.as_ref()?.director.as_ref()?.tension)
+        Some(&self.data.body.object_parts.as_ref()?.director.as_ref()?.tension)
     }
 
-    /// What it is as a smart object.
+    /// The entity's slots, if it is a smart object.
     pub fn smart_object(self) -> Option<&'a SmartObject> {
-        self.data.body.fixture.as_ref()?.object.as_deref()
+        self.data.body.object_parts.as_ref()?.object.as_deref()
     }
 
-    /// What it is as a cover point.
+    /// The height of the cover, if the entity is a cover point.
     pub fn cover(self) -> Option<CoverHeight> {
-        self.data.body.fixture.as_ref()?.cover
+        self.data.body.object_parts.as_ref()?.cover
     }
 
-    /// The value of one of its keys.
+    /// The value of one of the entity's blackboard keys.
     pub fn key(self, name: &str) -> Option<&'a Value> {
-        self.data.mind.as_ref()?.brain.blackboard.value(self.world.view.names.find_key(name)?)
+        self.data.controller.as_ref()?.brain.blackboard.value(self.world.view.names.find_key(name)?)
     }
 
-    /// Each of its keys that is set, with its value.
+    /// The name and the value of each key that is set.
     pub fn keys(self) -> impl Iterator<Item = (&'a str, &'a Value)> {
-        let values = self.data.mind.iter().flat_map(|mind| mind.brain.blackboard.iter());
+        let values = self.data.controller.iter().flat_map(|controller| controller.brain.blackboard.iter());
         values.map(|(key, value)| (self.world.view.names.key_name(key), value))
     }
 
-    /// The entity or the position that it looks at.
+    /// The other entity or the position that this entity looks at.
     pub fn focus(self) -> Option<&'a Value> {
         self.data.body.focus.as_ref()
     }
 
-    /// The fields of its script that hold plain values.
+    /// The fields of the entity's script that hold plain values.
     #[doc(hidden)]
     pub fn fields(self) -> impl Iterator<Item = (&'a str, Value)> {
         let fields = self.data.body.script.iter().flat_map(|scripted| &scripted.fields);
         fields.filter_map(|(name, field)| Some((&**name, field.to_value()?)))
     }
 
-    /// What its brain is doing: its states and since when, its behaviours, and the task that ran last.
+    /// What the entity's brain is doing: its current states and behaviors, and the task that ran last.
     pub fn report(self) -> BrainReport {
-        let mind = self.data.mind.as_ref();
-        let mut report = mind.map(|mind| mind.brain.report(&self.world.logic.library)).unwrap_or_default();
+        let controller = self.data.controller.as_ref();
+        let mut report =
+            controller.map(|controller| controller.brain.report(&self.world.logic.library)).unwrap_or_default();
         report.trees.extend(
-            self.tools()
+            self.tactics()
                 .iter()
-                .flat_map(|tools| &tools.dynamic_subtree)
+                .flat_map(|tactics| &tactics.dynamic_subtree)
                 .flat_map(|dynamic_subtree| dynamic_subtree.reports()),
         );
         report

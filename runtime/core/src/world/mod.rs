@@ -2,12 +2,13 @@
 
 mod apply;
 mod claims;
-mod commands;
+mod definition;
 mod engine_sync;
 mod entities;
 mod entity_ref;
-mod equip;
+mod handles;
 mod input;
+mod input_check;
 mod nav_overrides;
 mod orders;
 mod queries;
@@ -23,11 +24,11 @@ mod watch;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use prowl_nav::Crowd;
+
 pub(crate) use entities::{BrainComponent, EntityData, Slot};
 pub use entity_ref::EntityRef;
-pub use input::{Input, InputError};
 use nav_overrides::NavOverrides;
-pub use orders::NavOrder;
 pub(crate) use reload::by_name;
 pub(crate) use schedule::PendingMerges;
 pub(crate) use stimuli::{Hit, Stimuli};
@@ -39,13 +40,13 @@ use crate::brains::Library;
 use crate::logic::{AssetPath, Clock, EntityId, Registry};
 use crate::project::{Assets, Checked, Project, ProjectError};
 use crate::sim::{Event, RayCast, Sim, Stage, View};
-use prowl_nav::Crowd;
+pub use crate::sim::{Input, InputError, NavOrder, SpawnBatch};
 
-/// Decides every random choice in a world.
+/// The seed of every random choice in a world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Seed(pub u64);
 
-/// Entities on a level, stepped at a fixed rate. Nothing changes it but [`step`](Self::step) and the inputs sent to it.
+/// The entities on a level, simulated at a fixed time step. Only [`step`](Self::step) and inputs change a world.
 #[derive(Clone)]
 pub struct World {
     #[doc(hidden)]
@@ -61,9 +62,9 @@ pub struct World {
     pub(crate) clock: Clock,
 
     pub(crate) slots: Vec<Slot>,
-    /// Empty slots, the next to be used last.
+    /// The empty slots. The last is the next to be used.
     pub(crate) free: Vec<u32>,
-    /// Shared with a script for the length of a call, and with a clone until either steps.
+    /// Shared with a script during a call, and with a clone of the world until either one steps.
     #[doc(hidden)]
     pub view: Arc<View>,
     #[doc(hidden)]
@@ -72,28 +73,28 @@ pub struct World {
     pub(crate) stimuli: Stimuli,
     pub(crate) think_settings: ThinkSettings,
     pub(crate) pending: PendingMerges,
-    /// How many spawns have been given each name, with a number after it.
-    pub(crate) names_given: BTreeMap<String, u64>,
-    /// Those who left in the last step, with their names.
+    /// For each base name, the last number that was appended to it to name a spawn.
+    pub(crate) spawn_counts: BTreeMap<String, u64>,
+    /// The entities that left in the last step, with their names.
     pub(crate) departed: Vec<(EntityId, Arc<str>)>,
     #[doc(hidden)]
     pub inputs: BTreeMap<u64, Vec<Input>>,
     /// How many of the next step's inputs are spawns whose ids have been given out. They come first.
     pub(crate) promised: usize,
     pub(crate) events: Vec<Event>,
-    /// The slots that the last parallel phase has picked out.
+    /// Scratch space for the slots that a parallel phase selects.
     pub(crate) picked: Vec<u32>,
-    /// What the last spawn of each prefab was spawned as.
-    pub(crate) latest_origins: BTreeMap<AssetPath, Arc<crate::project::Entity>>,
-    /// Known for sure, so that a step need not look.
+    /// The definition of each prefab's last spawn, which equal spawns share.
+    pub(crate) latest_spawns: BTreeMap<AssetPath, Arc<crate::project::Entity>>,
+    /// True only if that is certain, so that a step can skip the outboxes.
     pub(crate) are_outboxes_empty: bool,
     pub(crate) watch: Watch,
     #[doc(hidden)]
-    pub sightings: StepTrace,
+    pub step_trace: StepTrace,
 }
 
 impl World {
-    /// Loads a level by its name or path, baking it if it must.
+    /// Loads a level by its name or path. It bakes the navmesh if the level needs that.
     pub fn new(project: &Project, level: &str, seed: Seed) -> Result<Self, ProjectError> {
         let level = project.find_level(Some(level))?;
         Self::on_stage(project, &level, project.load_stage(&level)?.0, seed)
@@ -118,45 +119,49 @@ impl World {
             stimuli: Stimuli::default(),
             think_settings: ThinkSettings { detail: definition.detail, ..ThinkSettings::default() },
             pending: PendingMerges::default(),
-            names_given: BTreeMap::new(),
+            spawn_counts: BTreeMap::new(),
             departed: Vec::new(),
             inputs: BTreeMap::new(),
             promised: 0,
             events: Vec::new(),
             picked: Vec::new(),
-            latest_origins: BTreeMap::new(),
+            latest_spawns: BTreeMap::new(),
             are_outboxes_empty: false,
             watch: Watch::default(),
-            sightings: StepTrace::default(),
+            step_trace: StepTrace::default(),
         };
         world.crowd.path_budget = project.assets.settings().path_budget as usize;
-        world.take_in_logic();
-        world.freeze();
+        world.publish_logic();
+        world.update_view();
         let compiler = world.compiler();
-        definition.entities.iter().for_each(|entity| _ = world.insert_entity(entity, &compiler));
-        world.freeze();
+        for entity in &definition.entities {
+            world.insert_entity(entity, &compiler);
+        }
+        world.update_view();
         Ok(world)
     }
 
-    /// Has sight, cover and queries ask the game about a line, in place of the level's geometry: **true is clear**.
-    /// `None` goes back to the geometry. It may be called from several threads at once, and a run is only as repeatable
-    /// as its answers.
+    /// Makes sight, cover and queries use the game's line-of-sight test in place of the level's geometry. `None` goes back
+    /// to the geometry.
+    ///
+    /// The test must return **true if the line is clear**. It may be called from several threads at once. A run is
+    /// deterministic only if the test is.
     pub fn set_ray_cast(&mut self, cast: Option<RayCast>) {
         Arc::make_mut(&mut self.view).ray_cast = cast;
     }
 
-    /// What an entity is called, if it is in the world or left it in the last step.
+    /// An entity's name, if it is in the world or left it in the last step.
     pub fn name_of(&self, id: EntityId) -> Option<&Arc<str>> {
         let departed = || self.departed.iter().find(|(gone, _)| *gone == id).map(|(_, name)| name);
         self.entity(id).map(EntityRef::name).or_else(departed)
     }
 
-    /// The time. Its tick is the number of steps so far.
+    /// The world's time. Its tick is the number of steps so far.
     pub fn clock(&self) -> Clock {
         self.clock
     }
 
-    /// The level's geometry, and its navmeshes as obstacles and switched links have left them.
+    /// The level's geometry, and its navmeshes with the current obstacles and links.
     pub fn stage(&self) -> &Stage {
         &self.view.stage
     }
@@ -166,7 +171,7 @@ impl World {
         &self.events
     }
 
-    /// How many entities it has.
+    /// How many entities the world has.
     #[doc(hidden)]
     pub fn population(&self) -> usize {
         self.slots.len() - self.free.len()
@@ -183,16 +188,17 @@ impl World {
             are_outboxes_empty: false,
             events: Vec::new(),
             departed: Vec::new(),
-            sightings: Default::default(),
+            step_trace: Default::default(),
             ..self.clone()
         }
     }
 
-    /// What decides its random choices.
+    /// The world's seed.
     pub fn seed(&self) -> Seed {
         self.seed
     }
 
+    /// The compiled logic.
     #[doc(hidden)]
     pub fn library(&self) -> &Library<Sim> {
         &self.logic.library

@@ -1,4 +1,4 @@
-//! The obstacles and switched links that make a world's navmeshes differ from the baked ones.
+//! The obstacles, disabled links and added triangles that make a world's navmeshes differ from the level's.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,43 +10,47 @@ use super::World;
 use crate::project::Level;
 use crate::sim::Stage;
 
-/// The vertices and the triangles that a script has added.
-type Added = Arc<(Vec<Vec3>, Vec<[u32; 3]>)>;
+/// The vertices and the triangles that `Input::Bake` has added.
+type AddedTriangles = Arc<(Vec<Vec3>, Vec<[u32; 3]>)>;
 
 #[derive(Clone)]
 pub struct NavOverrides {
+    /// The stage with the added triangles, but without obstacles.
     pub baked: Stage,
-    /// What scripts' triangles are added to.
-    pub plain: Stage,
-    pub(crate) added: Option<Added>,
-    /// By name, each with whether it is switched on.
+    /// The stage without the added triangles.
+    pub original: Stage,
+    pub(crate) added: Option<AddedTriangles>,
+    /// By name, each with whether it is enabled.
     pub obstacles: BTreeMap<String, (Volume, bool)>,
-    /// Only those that an input has switched.
+    /// Only the links that an input has enabled or disabled.
     pub links: BTreeMap<String, bool>,
-    /// The cover points that were generated are of another stage, or by other settings.
+    /// The generated cover points are out of date.
     pub needs_cover: bool,
     needs_carving: bool,
-    needs_switching: bool,
+    needs_link_update: bool,
 }
 
 impl NavOverrides {
     pub fn new(baked: Stage, level: &Level) -> Self {
         let mut nav_overrides = Self {
-            plain: baked.clone(),
+            original: baked.clone(),
             added: None,
             baked,
             obstacles: BTreeMap::new(),
             links: BTreeMap::new(),
             needs_cover: true,
             needs_carving: true,
-            needs_switching: false,
+            needs_link_update: false,
         };
-        nav_overrides.follow_edit(&Level::default(), level);
+        nav_overrides.apply_edit(&Level::default(), level);
         nav_overrides
     }
 
-    pub fn replace_stage(&mut self, baked: Stage, added: Option<Added>) {
-        (self.baked, self.added, self.needs_carving, self.needs_cover) = (baked, added, true, true);
+    pub fn replace_stage(&mut self, baked: Stage, added: Option<AddedTriangles>) {
+        self.baked = baked;
+        self.added = added;
+        self.needs_carving = true;
+        self.needs_cover = true;
     }
 
     pub fn set_obstacle(&mut self, name: &str, obstacle: Option<(Volume, bool)>) {
@@ -57,12 +61,18 @@ impl NavOverrides {
         self.needs_carving |= before != obstacle;
     }
 
-    pub fn switch_link(&mut self, name: String, enabled: bool) {
-        self.needs_switching |= self.links.insert(name, enabled) != Some(enabled);
+    pub fn enable_obstacle(&mut self, name: &str, enabled: bool) {
+        if let Some(&(volume, _)) = self.obstacles.get(name) {
+            self.set_obstacle(name, Some((volume, enabled)));
+        }
     }
 
-    /// Takes on what an edit did to a level's obstacles. The others stay as the game has left them.
-    pub fn follow_edit(&mut self, before: &Level, after: &Level) {
+    pub fn enable_link(&mut self, name: String, enabled: bool) {
+        self.needs_link_update |= self.links.insert(name, enabled) != Some(enabled);
+    }
+
+    /// Applies the edits to a level's obstacles. The other obstacles stay as the game has set them.
+    pub fn apply_edit(&mut self, before: &Level, after: &Level) {
         self.needs_cover |= before.cover != after.cover;
         for gone in before.obstacles.iter().filter(|obstacle| !after.obstacles.contains(obstacle)) {
             self.set_obstacle(&gone.name, None);
@@ -72,18 +82,23 @@ impl NavOverrides {
         }
     }
 
-    /// Brings the stage that agents walk up to date, once for however many changes.
+    /// Updates the stage that agents walk on. Any number of changes cost one update.
     pub fn apply_to(&mut self, stage: &mut Stage) {
         if std::mem::take(&mut self.needs_carving) {
-            (*stage, self.needs_switching) = (self.baked.clone(), true);
+            *stage = self.baked.clone();
+            self.needs_link_update = true;
             let blocking = self.obstacles.values().filter_map(|&(volume, enabled)| enabled.then_some(volume));
             if blocking.clone().next().is_some() {
-                stage.meshes.iter_mut().for_each(|(_, mesh)| *mesh = Arc::new(mesh.carve(blocking.clone())));
+                for (_, mesh) in &mut stage.meshes {
+                    *mesh = Arc::new(mesh.carve(blocking.clone()));
+                }
             }
         }
-        if std::mem::take(&mut self.needs_switching) {
+        if std::mem::take(&mut self.needs_link_update) {
             for (_, mesh) in &mut stage.meshes {
-                self.links.iter().for_each(|(name, &enabled)| _ = Arc::make_mut(mesh).set_link_enabled(name, enabled));
+                for (name, &enabled) in &self.links {
+                    Arc::make_mut(mesh).set_link_enabled(name, enabled);
+                }
             }
         }
     }
@@ -91,13 +106,14 @@ impl NavOverrides {
 
 impl World {
     /// Bakes the level with these triangles, in place of any that were added before.
-    pub(super) fn bake_with(&mut self, added: Added) -> Result<(), Box<dyn std::error::Error>> {
-        let mut geometry = Geometry::clone(self.nav_overrides.plain.geometry());
+    pub(super) fn bake_with(&mut self, added: AddedTriangles) -> Result<(), Box<dyn std::error::Error>> {
+        let mut geometry = Geometry::clone(self.nav_overrides.original.geometry());
         let mesh = TriangleMesh::new(added.0.clone(), added.1.clone())?;
         geometry.add_mesh("the script's triangles", &mesh, &Transform::default());
-        let (mut stage, none) = (Stage::new(geometry), NavMesh::default());
+        let mut stage = Stage::new(geometry);
+        let empty = NavMesh::default();
         for (profile, settings) in self.assets.level(&self.level).into_iter().flat_map(|level| level.bakes()) {
-            let before = self.nav_overrides.baked.mesh(profile).unwrap_or(&none);
+            let before = self.nav_overrides.baked.mesh(profile).unwrap_or(&empty);
             stage = stage
                 .with_mesh(profile, Arc::new(before.rebake(stage.geometry(), settings, &BakeProgress::default())?));
         }
@@ -106,11 +122,14 @@ impl World {
     }
 
     /// Bakes again if these are not the triangles that are added now.
-    pub(crate) fn restore_added_triangles(&mut self, added: Option<Added>) -> Result<(), Box<dyn std::error::Error>> {
+    pub(crate) fn restore_added_triangles(
+        &mut self,
+        added: Option<AddedTriangles>,
+    ) -> Result<(), Box<dyn std::error::Error>> {
         match added {
             added if added == self.nav_overrides.added => {}
             Some(added) => self.bake_with(added)?,
-            None => self.nav_overrides.replace_stage(self.nav_overrides.plain.clone(), None),
+            None => self.nav_overrides.replace_stage(self.nav_overrides.original.clone(), None),
         }
         if self.nav_overrides.needs_cover {
             self.generate_cover();
@@ -130,7 +149,7 @@ impl World {
         overrides.apply_to(&mut Arc::make_mut(&mut self.view).stage);
     }
 
-    /// Each obstacle by name, with whether it now blocks the way.
+    /// The name and the volume of each obstacle, and whether it is enabled.
     pub fn obstacles(&self) -> impl Iterator<Item = (&str, Volume, bool)> {
         self.nav_overrides.obstacles.iter().map(|(name, &(volume, enabled))| (name.as_str(), volume, enabled))
     }

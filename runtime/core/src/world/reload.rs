@@ -1,4 +1,4 @@
-//! Takes edited assets into a running world.
+//! Hot reloads edited assets into a running world.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -12,25 +12,28 @@ use crate::project::{Assets, Entity, Level, check};
 use crate::sim::Sim;
 
 impl World {
-    /// Entities are matched to the level's by name, or to their prefab, and take their new parts and settings but stay where they are.
-    /// Geometry comes with a new stage.
-    /// The tick rate, and entities added to or removed from the level wait for a new world.
-    pub(super) fn take_in_edit(&mut self, assets: Assets) {
+    /// Each entity is matched to the level's entity of the same name, or to its prefab. It gets its new parts and
+    /// settings, but stays where it is.
+    ///
+    /// New geometry needs `Input::SetStage`. A new tick rate, and entities that were added to or removed from the level,
+    /// need a new world.
+    pub(super) fn apply_reload(&mut self, assets: Assets) {
         let fresh = Arc::new(check(&assets, &self.registry, self.view.names.clone()));
         let Some(level) = assets.level(&self.level) else { return };
         let (after, before) = (by_name(Some(level)), by_name(self.assets.level(&self.level)));
         let logic_of = |data: &EntityData| {
-            let running = data.mind.as_ref().and_then(|mind| mind.brain.logic(&self.logic.library)).cloned();
+            let running =
+                data.controller.as_ref().and_then(|controller| controller.brain.logic(&self.logic.library)).cloned();
             let logic_in =
-                |assets: &Assets, placed| data.definition(assets, placed).map(|whole| whole.logic().cloned());
-            // Logic that was swapped in at run time stays, unless its definition now says something new.
+                |assets: &Assets, placed| data.definition(assets, placed).map(|entity| entity.logic().cloned());
+            // Logic that was swapped in at run time stays, unless the entity's definition now names other logic.
             logic_in(&assets, &after)
                 .filter(|new| logic_in(&self.assets, &before).as_ref() != Some(new))
                 .unwrap_or(running)
         };
         let wanted: Vec<_> = self.slots.iter().map(|slot| slot.data.as_ref().and_then(logic_of)).collect();
         let mut needed = assets.needs_of(&self.level, &fresh.library).files;
-        needed.extend(self.slots.iter().filter_map(|slot| slot.data.as_ref()?.origin.as_ref()?.prefab.clone()));
+        needed.extend(self.slots.iter().filter_map(|slot| slot.data.as_ref()?.spawned_as.as_ref()?.prefab.clone()));
         needed.extend(assets.paths().filter(|path| path.is_project_wide()).cloned());
         if fresh.has_errors(&self.level)
             || needed.iter().any(|file| fresh.blocks_reload(&assets, file))
@@ -43,13 +46,14 @@ impl World {
             self.think_settings.detail = level.detail;
         }
         let have_rings_changed = assets.settings().rings != self.assets.settings().rings;
-        self.nav_overrides.follow_edit(self.assets.level(&self.level).unwrap_or(level), level);
+        self.nav_overrides.apply_edit(self.assets.level(&self.level).unwrap_or(level), level);
         if assets.settings().path_budget != self.assets.settings().path_budget {
             self.crowd.path_budget = assets.settings().path_budget as usize;
         }
         let old = std::mem::replace(&mut self.logic, fresh.clone());
-        (self.assets, Arc::make_mut(&mut self.view).names) = (assets.clone(), fresh.library.names.clone());
-        self.take_in_logic();
+        self.assets = assets.clone();
+        Arc::make_mut(&mut self.view).names = fresh.library.names.clone();
+        self.publish_logic();
         if have_rings_changed {
             Arc::make_mut(&mut self.view).claim_table.rings.clear();
         }
@@ -57,19 +61,21 @@ impl World {
         let compiler = self.compiler();
         for (index, logic) in wanted.into_iter().enumerate() {
             let Some(mut data) = self.slots[index].data.take() else { continue };
-            let reload_errand = |cx: &mut Context<Sim>| {
+            let reload_subtree = |cx: &mut Context<Sim>| {
                 if let Some(dynamic_subtree) =
-                    cx.agent.body.tools.as_mut().and_then(|tools| tools.dynamic_subtree.take())
+                    cx.agent.body.tactics.as_mut().and_then(|tactics| tactics.dynamic_subtree.take())
                 {
-                    cx.agent.body.tools().dynamic_subtree = dynamic_subtree.reload(&fresh.library, cx);
+                    cx.agent.body.tactics().dynamic_subtree = dynamic_subtree.reload(&fresh.library, cx);
                 }
             };
             data.with_brain(&self.view, |brain, agent| {
-                brain.reload::<Sim>((&old.library, &fresh.library), logic.as_ref(), agent, self.clock, reload_errand);
+                brain.reload::<Sim>((&old.library, &fresh.library), logic.as_ref(), agent, self.clock, reload_subtree);
             });
             let is_unedited =
-                |query: &AssetPath| old.queries.get(query).map(|it| &it.definition) == assets.query(query);
-            data.body.tools.iter_mut().for_each(|tools| tools.searches.retain(|it| is_unedited(&it.report.query)));
+                |query: &AssetPath| old.queries.get(query).map(|program| &program.definition) == assets.query(query);
+            if let Some(tactics) = &mut data.body.tactics {
+                tactics.searches.retain(|search| is_unedited(&search.report.query));
+            }
             self.reapply_definition(&mut data, &after, &compiler);
             self.slots[index].data = Some(data);
         }
@@ -84,21 +90,23 @@ impl World {
     ) {
         let open: Vec<Scope> =
             data.trees(self.library()).flat_map(|(_, tree, state)| tree.open_scopes(state)).collect();
-        data.body.holdings.leave(|scope| scope != Scope::default() && !open.contains(&scope));
+        data.body.claims.leave(|scope| scope != Scope::default() && !open.contains(&scope));
         let Some(entity) = &data.definition(&self.assets, placed).map(Cow::into_owned) else { return };
-        self.equip(data, entity);
-        // A fault that was meant to be mended is worth hearing of again.
+        self.apply_definition(data, entity);
+        // The edit may have been meant to fix a warning, so it is raised again if it still applies.
         data.body.warnings.clear();
-        match &mut data.mind {
-            Some(mind) => mind.interval = self.think_interval(entity),
-            None => data.mind = self.new_mind(&data.body, entity, compiler),
+        match &mut data.controller {
+            Some(controller) => controller.interval = self.think_interval(entity),
+            None => data.controller = self.new_brain_component(&data.body, entity, compiler),
         }
     }
 
-    /// Lets agents reach what has just been compiled.
-    pub(super) fn take_in_logic(&mut self) {
+    /// Puts the compiled logic into the view, where agents can access it.
+    pub(super) fn publish_logic(&mut self) {
         let view = Arc::make_mut(&mut self.view);
-        (view.library, view.queries) = (self.logic.library.clone(), self.logic.queries.clone());
+        view.library = self.logic.library.clone();
+        view.queries = self.logic.queries.clone();
+        view.project_names = self.logic.names.clone();
         self.declare_squads();
     }
 }
@@ -108,13 +116,13 @@ pub(crate) fn by_name(level: Option<&Level>) -> BTreeMap<&str, &Entity> {
 }
 
 impl EntityData {
-    /// What it was spawned as, or else the level's entity of its name, with all that its prefab gives it.
+    /// The definition that the entity was spawned from, or else the level's entity with its name. Prefabs are resolved.
     pub(crate) fn definition<'a>(
         &'a self,
         assets: &Assets,
         placed: &BTreeMap<&str, &'a Entity>,
     ) -> Option<Cow<'a, Entity>> {
-        self.origin
+        self.spawned_as
             .as_deref()
             .or_else(|| placed.get(&*self.body.name).copied())
             .map(|entity| assets.resolve_entity(entity))

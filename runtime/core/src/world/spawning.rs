@@ -1,4 +1,4 @@
-//! Runs directors and spawners, and puts spawns on the mesh.
+//! Runs directors and spawners, and puts spawns on the navmesh.
 
 use std::sync::Arc;
 
@@ -6,25 +6,24 @@ use glam::Vec3;
 use prowl_base::math::Random;
 use prowl_nav::NavMesh;
 
-use super::World;
+use super::apply::Sender;
+use super::{EntityData, InputError, World};
 use crate::logic::{Compiler, EntityId};
 use crate::project::Entity;
-use crate::sim::{EventKind, SpawnBatch, Waypoint};
+use crate::sim::{EventKind, SpawnBatch, Warning, WarningCode, Waypoint};
 
-/// How often a spawn is given another point, for being too near to someone.
+/// How many random points are tried for one that is not too near to another agent.
 const TRIES: usize = 6;
-/// Metres.
-const ELBOW_ROOM: f32 = 1.0;
-/// A spawn keeps clear of this many others at most, so that a great wave takes time in step with its size.
-const MOST_NEIGHBOURS: usize = 64;
+/// In meters.
+const MIN_SPACING: f32 = 1.0;
+/// A spawn keeps its distance from at most this many agents, so that the time for a wave is linear in its size.
+const MAX_NEIGHBORS: usize = 64;
 
 impl World {
     pub(super) fn run_directors(&mut self) {
         let dt = 1.0 / self.clock.rate as f32;
-        for (id, ..) in self.view.fixtures.iter().filter(|(.., fixture)| fixture.director.is_some()) {
-            let Some(body) = Self::data_mut(&mut self.slots, *id).map(|data| &mut data.body) else {
-                continue;
-            };
+        for object in self.view.objects.iter().filter(|object| object.parts.director.is_some()) {
+            let Some(EntityData { body, .. }) = Self::data_mut(&mut self.slots, object.id) else { continue };
             let Some(director) = body.director_mut() else { continue };
             let settings = &director.settings;
             if !settings.watches.is_empty() {
@@ -32,73 +31,88 @@ impl World {
                     self.view.with_tag(&settings.watches).map(|subject| self.view.threat_to(subject, settings.range));
                 director.threat = scores.fold(0.0, f32::max) / settings.expected_max;
             }
-            let (before, after) = (director.tension.phase(), director.tension.update(dt, director.threat));
-            body.outbox.extend((after != before).then_some(EventKind::TensionChanged(after)));
+            let before = director.tension.phase();
+            let after = director.tension.update(dt, director.threat);
+            if after != before {
+                body.outbox.push(EventKind::TensionChanged(after));
+            }
         }
     }
 
     pub(super) fn run_spawners(&mut self) {
-        let spawners = self.view.fixtures.iter().filter(|(.., fixture)| fixture.spawner.is_some());
-        for (id, centre) in Vec::from_iter(spawners.map(|(id, pose, _)| (*id, pose.position))) {
-            self.run_spawner(id, centre);
+        let spawners = self.view.objects.iter().filter(|object| object.parts.spawner.is_some());
+        for (id, center) in Vec::from_iter(spawners.map(|object| (object.id, object.pose.position))) {
+            self.run_spawner(id, center);
         }
     }
 
-    fn run_spawner(&mut self, id: EntityId, centre: Vec3) -> Option<()> {
-        let body = &mut Self::data_mut(&mut self.slots, id)?.body;
-        let spawner = body.spawner_mut()?;
+    fn run_spawner(&mut self, id: EntityId, center: Vec3) {
+        let Some(EntityData { body, .. }) = Self::data_mut(&mut self.slots, id) else { return };
+        let Some(spawner) = body.spawner_mut() else { return };
         let is_anyone_near = spawner.settings.needs.as_ref().is_none_or(|needs| {
             self.view
                 .with_tag(&needs.tag)
-                .any(|other| other.id != id && other.pose.position.distance(centre) <= needs.within)
+                .any(|other| other.id != id && other.pose.position.distance(center) <= needs.within)
         });
         let director = spawner.settings.director.as_deref().and_then(|name| self.view.director(Some(name)));
-        let count =
-            spawner.due(1.0 / self.clock.rate as f32, is_anyone_near, director.map(|(_, it)| it.tension.phase()));
+        let phase = director.map(|(_, director)| director.tension.phase());
+        let count = spawner.due(1.0 / self.clock.rate as f32, is_anyone_near, phase);
         let mut spawns = Vec::new();
         if count > 0 {
-            let (prefab, radius, team) = (spawner.prefab()?.clone(), spawner.settings.radius, spawner.settings.team);
+            let Some(prefab) = spawner.prefab().cloned() else { return };
+            let batch =
+                SpawnBatch { prefab, count, center, radius: spawner.settings.radius, team: spawner.settings.team };
             let route = body.route.clone();
-            spawns = self.spawn_batch(id, &SpawnBatch { prefab, count, centre, radius, team }, &route);
+            spawns = self.spawn_batch(Sender::Agent(id), &batch, &route);
         }
 
-        let body = &mut Self::data_mut(&mut self.slots, id)?.body;
-        let spawner = body.spawner_mut()?;
-        spawns.iter().for_each(|&spawn| spawner.adopt(spawn));
-        let finished = spawner.has_just_finished().then_some(EventKind::SpawnerFinished);
-        body.outbox.extend(spawns.into_iter().map(EventKind::SpawnerSpawned).chain(finished));
-        Some(())
+        let Some(EntityData { body, .. }) = Self::data_mut(&mut self.slots, id) else { return };
+        let Some(spawner) = body.spawner_mut() else { return };
+        for &spawn in &spawns {
+            spawner.adopt(spawn);
+        }
+        let has_finished = spawner.has_just_finished();
+        body.outbox.extend(spawns.into_iter().map(EventKind::SpawnerSpawned));
+        if has_finished {
+            body.outbox.push(EventKind::SpawnerFinished);
+        }
     }
 
-    /// `maker` is warned of whatever keeps them from spawning. Those with no route of their own get `route`.
-    pub(super) fn spawn_batch(&mut self, maker: EntityId, batch: &SpawnBatch, route: &[Waypoint]) -> Vec<EntityId> {
+    /// The sender gets a warning if the batch cannot spawn. A spawn that has no route of its own gets `route`.
+    pub(super) fn spawn_batch(&mut self, sender: Sender, batch: &SpawnBatch, route: &[Waypoint]) -> Vec<EntityId> {
         let mut spawns = Vec::new();
-        if let Err(why) = self.check_prefab(&batch.prefab) {
-            self.warn_once(maker, &format!("It cannot spawn. {why}"));
+        if let Err(cause) = self.check_prefab(&batch.prefab) {
+            self.warn(sender, None, Warning::of_rejected_input(&InputError::CannotSpawn(cause)));
             return spawns;
         }
-        let yaw = self.entity(maker).map_or(0.0, |maker| maker.pose().yaw.to_degrees());
+        let spawner = sender.agent().unwrap_or(EntityId::NONE);
+        let yaw = self.entity(spawner).map_or(0.0, |spawner| spawner.pose().yaw.to_degrees());
         let mut entity = Entity { prefab: Some(batch.prefab.clone()), yaw, ..Entity::default() };
-        let whole = self.assets.resolve_with_archetype(&entity).into_owned();
+        let resolved = self.assets.resolve_with_archetype(&entity).into_owned();
         if let Some(team) = batch.team {
-            (entity.team, entity.resets) = (team, ["team".to_owned()].into());
+            entity.team = team;
+            entity.resets = ["team".to_owned()].into();
         }
-        if whole.route.is_empty() {
+        if resolved.route.is_empty() {
             entity.route = route.to_vec();
         }
 
-        let near = self.entities().filter(|other| other.is_agent()).map(|other| other.feet().position);
-        let mut taken: Vec<Vec3> = near.filter(|at| at.distance(batch.centre) <= batch.radius + ELBOW_ROOM).collect();
-        let (compiler, mut rng_for) = (self.compiler(), self.rng_for((maker, self.slots.len(), self.free.len())));
+        let agents = self.agents().map(|agent| agent.feet().position);
+        let mut taken = Vec::from_iter(agents.filter(|feet| feet.distance(batch.center) <= batch.radius + MIN_SPACING));
+        let compiler = self.compiler();
+        let mut random = self.rng_for((spawner, self.slots.len(), self.free.len()));
         for _ in 0..batch.count {
-            let mesh = self.view.stage.mesh(whole.movement.as_ref().and_then(|movement| movement.profile.as_deref()));
-            let has_room =
-                |point: &Vec3| taken.iter().rev().take(MOST_NEIGHBOURS).all(|at| at.distance(*point) >= ELBOW_ROOM);
+            let mesh =
+                self.view.stage.mesh(resolved.movement.as_ref().and_then(|movement| movement.profile.as_deref()));
+            let has_room = |point: &Vec3| {
+                taken.iter().rev().take(MAX_NEIGHBORS).all(|other| other.distance(*point) >= MIN_SPACING)
+            };
             let mut tries =
-                (0..TRIES).filter_map(|_| point_near(mesh, batch.centre, batch.radius, &mut rng_for)).peekable();
+                (0..TRIES).filter_map(|_| point_near(mesh, batch.center, batch.radius, &mut random)).peekable();
             let first = tries.peek().copied();
             let Some(position) = tries.find(has_room).or(first) else {
-                self.warn_once(maker, "It cannot spawn there, for that is off the navmesh.");
+                let message = "It cannot spawn there, because that is off the navmesh.";
+                self.warn(sender, None, Warning::new(WarningCode::OffNavMesh, message).about("spawn"));
                 break;
             };
             taken.push(position);
@@ -107,32 +121,33 @@ impl World {
         spawns
     }
 
-    /// Spawns an entity that is not of the level.
+    /// Spawns an entity that the level does not place.
     pub(super) fn spawn_new(&mut self, entity: Entity, compiler: &Compiler) -> Option<EntityId> {
         let id = self.insert_entity(&entity, compiler)?;
-        let origin = self.shared_origin(Entity { position: Vec3::ZERO, ..entity });
-        Self::data_mut(&mut self.slots, id)?.origin = origin;
+        let spawned_as = self.shared_definition(Entity { position: Vec3::ZERO, ..entity });
+        Self::data_mut(&mut self.slots, id)?.spawned_as = spawned_as;
         Some(id)
     }
 
-    /// Spawns that are alike share one definition. `None` if it is of no prefab.
-    pub(crate) fn shared_origin(&mut self, entity: Entity) -> Option<Arc<Entity>> {
-        let latest = self.latest_origins.entry(entity.prefab.clone()?).or_default();
+    /// Equal spawns share one definition. `None` if the entity has no prefab.
+    pub(crate) fn shared_definition(&mut self, entity: Entity) -> Option<Arc<Entity>> {
+        let latest = self.latest_spawns.entry(entity.prefab.clone()?).or_default();
         if **latest != entity {
             *latest = Arc::new(entity);
         }
         Some(latest.clone())
     }
 
-    /// Its own, or else that of its prefab with a number.
+    /// The entity's own name, or else its prefab's name with a number.
     pub(super) fn name_for(&mut self, entity: &Entity) -> Arc<str> {
-        let Some(prefab) = entity.prefab.as_ref().filter(|_| entity.name.is_empty()) else {
-            return entity.name.as_str().into();
+        let prefab = match &entity.prefab {
+            Some(prefab) if entity.name.is_empty() => prefab,
+            _ => return entity.name.as_str().into(),
         };
         let given = self.assets.prefab(prefab).map(|prefab| prefab.parts.name.as_str()).filter(|name| !name.is_empty());
         let base = given.unwrap_or(prefab.name());
         let placed = self.assets.level(&self.level).map_or(&[][..], |level| &level.entities);
-        let count = self.names_given.entry(base.to_owned()).or_default();
+        let count = self.spawn_counts.entry(base.to_owned()).or_default();
         loop {
             *count += 1;
             let name = format!("{base} {count}");
@@ -142,16 +157,16 @@ impl World {
         }
     }
 
-    /// A generator for one occasion in this tick.
-    pub(super) fn rng_for(&self, occasion: impl serde::Serialize) -> Random {
-        Random::new(self.seed.0, prowl_base::hash::of(&(occasion, self.clock.tick)))
+    /// A random generator for one use in this tick.
+    pub(super) fn rng_for(&self, purpose: impl serde::Serialize) -> Random {
+        Random::new(self.seed.0, prowl_base::hash::of(&(purpose, self.clock.tick)))
     }
 }
 
-/// A point of the floor that can be walked to from `centre`.
-pub(super) fn point_near(mesh: Option<&NavMesh>, centre: Vec3, radius: f32, rng_for: &mut Random) -> Option<Vec3> {
+/// A random point on the navmesh that can be reached from `center`.
+pub(super) fn point_near(mesh: Option<&NavMesh>, center: Vec3, radius: f32, random: &mut Random) -> Option<Vec3> {
     match mesh {
-        Some(mesh) => Some(mesh.random_point_near(centre, radius, rng_for).ok()??.position),
-        None => Some(centre + rng_for.in_disc(radius)),
+        Some(mesh) => Some(mesh.random_point_near(center, radius, random).ok()??.position),
+        None => Some(center + random.in_disc(radius)),
     }
 }

@@ -22,23 +22,27 @@ impl World {
                 continue;
             }
             let mut blackboard = Blackboard::default();
-            self.logic.library.defaults.iter().for_each(|(key, value)| _ = blackboard.set(*key, value.clone()));
+            for (key, value) in &self.logic.library.defaults {
+                blackboard.set(*key, value.clone());
+            }
             squads.push(SquadState { settings, blackboard, members: Vec::new(), sightings: Vec::new() });
         }
     }
 
-    /// What any member has written goes to all. Of two who write one key in a tick, the lower id wins.
+    /// Copies the squad keys that any member has written to all members. If two write a key in one tick, the lower id wins.
     pub(super) fn share_squad_keys(&mut self) {
         for &key in &self.logic.squad_keys {
             for SquadState { members, blackboard, .. } in &mut Arc::make_mut(&mut self.view).squads {
                 let written = members.iter().find_map(|&member| {
-                    let own = Self::data_mut(&mut self.slots, member)?.mind.as_ref()?.brain.blackboard.value(key);
-                    (own != blackboard.value(key)).then(|| own.cloned())
+                    let own = Self::data_mut(&mut self.slots, member)?.controller.as_ref()?.brain.blackboard.value(key);
+                    if own == blackboard.value(key) { None } else { Some(own.cloned()) }
                 });
                 let Some(value) = written else { continue };
                 for &member in &*members {
-                    if let Some(mind) = Self::data_mut(&mut self.slots, member).and_then(|it| it.mind.as_mut()) {
-                        mind.brain.blackboard.put(key, value.clone());
+                    if let Some(controller) =
+                        Self::data_mut(&mut self.slots, member).and_then(|data| data.controller.as_mut())
+                    {
+                        controller.brain.blackboard.put(key, value.clone());
                     }
                 }
                 blackboard.put(key, value);

@@ -1,4 +1,4 @@
-//! Questions about all agents, and how often they think.
+//! Queries over all agents, and the settings for how often they think.
 
 use glam::Vec3;
 
@@ -15,7 +15,9 @@ pub(crate) struct ThinkSettings {
 
 impl ThinkSettings {
     pub fn forget(&mut self, entity: EntityId) {
-        self.viewer.take_if(|viewer| *viewer == Value::Entity(entity));
+        if self.viewer == Some(Value::Entity(entity)) {
+            self.viewer = None;
+        }
     }
 }
 
@@ -30,7 +32,7 @@ impl World {
         self.agents().filter(|agent| agent.team() == team).count()
     }
 
-    /// The agent of a team, or with `None` of any, that is nearest to an entity. It is never that entity itself.
+    /// The nearest other agent to an entity. With `None` for the team, it can be of any team.
     pub fn nearest_agent(&self, asker: EntityId, team: Option<u32>) -> Option<EntityRef<'_>> {
         let here = self.entity(asker)?.feet().position;
         let distance = |other: &EntityRef| other.feet().position.distance_squared(here);
@@ -38,7 +40,7 @@ impl World {
         others.min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
-    /// Whether [`Input::FreezeBrains`](super::Input::FreezeBrains) keeps every brain from thinking.
+    /// Whether [`Input::FreezeBrains`](super::Input::FreezeBrains) has paused every brain.
     pub fn are_brains_frozen(&self) -> bool {
         self.think_settings.is_frozen
     }
@@ -48,7 +50,8 @@ impl World {
         self.think_settings.detail
     }
 
-    /// Where level of detail measures from. `None` while that is off, or there is no viewer and no player.
+    /// The position that level of detail is measured from. `None` if level of detail is off, or there is no viewer and no
+    /// player.
     pub fn viewer(&self) -> Option<Vec3> {
         let LevelOfDetail { far_distance, sleep_distance, .. } = self.think_settings.detail;
         match &self.think_settings.viewer {

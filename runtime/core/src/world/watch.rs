@@ -1,4 +1,4 @@
-//! Whose thinking is traced, and what the phases of a tick cost. None of it changes a run.
+//! Traces agents' brains, and times the phases of a tick. Neither changes a run.
 
 use std::time::{Duration, Instant};
 
@@ -11,7 +11,7 @@ use crate::logic::{EntityId, TraceOptions, Traced};
 /// A part of a tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Phase {
-    /// What was sent to the world, reloads too.
+    /// The game's inputs, including reloads.
     Inputs,
     /// Scripts' callbacks and `on_update`.
     Scripts,
@@ -19,7 +19,7 @@ pub enum Phase {
     Perception,
     /// Trees, machines and utility.
     Brains,
-    /// What agents ask of the world: claims, environment queries, obstacles.
+    /// Agents' claims, environment queries and inputs.
     Requests,
     /// Spawners and tension directors.
     Spawners,
@@ -33,10 +33,14 @@ impl std::fmt::Display for Phase {
     }
 }
 
+/// Which agents are traced, and in how much detail.
 #[derive(Clone, Default)]
 pub struct Watch {
+    /// The agents to trace.
     pub agents: Vec<EntityId>,
+    /// Trace every agent.
     pub is_of_all: bool,
+    /// What a trace includes.
     pub scrutiny: TraceOptions,
 }
 
@@ -46,7 +50,7 @@ impl Watch {
     }
 }
 
-/// What was noted in the last step.
+/// The traces and the timings of the last step.
 #[derive(Clone, Default)]
 pub struct StepTrace {
     pub traced: Vec<(EntityId, Traced)>,
@@ -61,7 +65,7 @@ impl StepTrace {
         self.lap_began = watch.scrutiny.of_time.then(Instant::now);
     }
 
-    /// Counts the time since the last call for a phase.
+    /// Adds the time since the last call to a phase.
     pub(super) fn lap(&mut self, phase: Phase) {
         if let Some(began) = &mut self.lap_began {
             self.phases.push((phase, began.elapsed()));
@@ -77,10 +81,13 @@ impl World {
         self.set_watch(Watch { agents: agents.to_vec(), ..Watch::default() });
     }
 
+    /// Works like [`watch`](Self::watch), with options.
     #[doc(hidden)]
     pub fn set_watch(&mut self, watch: Watch) {
         for data in self.slots.iter_mut().filter_map(|slot| slot.data.as_mut()) {
-            data.mind.iter_mut().for_each(|mind| mind.brain.set_trace_options(watch.of(data.body.id)));
+            if let Some(controller) = &mut data.controller {
+                controller.brain.set_trace_options(watch.of(data.body.id));
+            }
         }
         self.watch = watch;
     }
@@ -88,14 +95,17 @@ impl World {
     /// The nodes of watched agents that were entered or ended in the last step.
     #[doc(hidden)]
     pub fn node_changes(&self) -> impl Iterator<Item = (EntityId, NodeChange)> + '_ {
-        self.sightings.traced.iter().filter_map(|(agent, entry)| Some((*agent, self.logic.library.node_change(entry)?)))
+        self.step_trace
+            .traced
+            .iter()
+            .filter_map(|(agent, entry)| Some((*agent, self.logic.library.node_change(entry)?)))
     }
 
     pub(super) fn collect_traces(&mut self) {
         if self.watch.is_of_all || !self.watch.agents.is_empty() {
             for data in self.slots.iter_mut().filter_map(|slot| slot.data.as_mut()) {
-                let entries = data.mind.iter_mut().flat_map(|mind| mind.brain.take_trace());
-                self.sightings.traced.extend(entries.map(|entry| (data.body.id, entry)));
+                let entries = data.controller.iter_mut().flat_map(|controller| controller.brain.take_trace());
+                self.step_trace.traced.extend(entries.map(|entry| (data.body.id, entry)));
             }
         }
     }

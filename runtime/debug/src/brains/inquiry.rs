@@ -111,7 +111,7 @@ impl Inquiry<'_> {
             for _ in segment.tick..end {
                 let nav_before = world.entity(id).and_then(|agent| agent.nav().cloned());
                 self.recording.replay_step(&mut world);
-                let traced = Vec::from_iter(world.sightings.traced.iter().map(|(_, entry)| entry));
+                let traced = Vec::from_iter(world.step_trace.traced.iter().map(|(_, entry)| entry));
                 if let Some(agent) = world.entity(id) {
                     collect(&ReplayedStep { agent, traced, nav_before }, &mut earlier);
                 }

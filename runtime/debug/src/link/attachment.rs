@@ -116,13 +116,17 @@ impl Attachment {
     pub fn new_setting(&mut self, debugger: &Debugger) -> Option<Setting> {
         let World { logic, nav_overrides, level, assets, .. } = debugger.world();
         let is_known = |(known, stage): &(_, Stage)| {
-            Arc::ptr_eq(known, logic) && stage.revisions().eq(nav_overrides.plain.revisions())
+            Arc::ptr_eq(known, logic) && stage.revisions().eq(nav_overrides.original.revisions())
         };
         if self.seen.as_ref().is_some_and(is_known) {
             return None;
         }
-        self.seen = Some((logic.clone(), nav_overrides.plain.clone()));
-        Some(Setting { level: level.clone(), assets: assets.without_scenarios(), stage: nav_overrides.plain.clone() })
+        self.seen = Some((logic.clone(), nav_overrides.original.clone()));
+        Some(Setting {
+            level: level.clone(),
+            assets: assets.without_scenarios(),
+            stage: nav_overrides.original.clone(),
+        })
     }
 
     /// Sends an input for the game's next step, unless the debugger's world refuses it.

@@ -18,7 +18,7 @@ fn coverable(assets: &Assets) -> impl Iterator<Item = Subject> + '_ {
 
 impl Coverage {
     pub(super) fn after_step(&mut self, world: &World) {
-        let met = world.sightings.traced.iter().filter_map(|(_, entry)| SubjectChange::from_trace(entry, world));
+        let met = world.step_trace.traced.iter().filter_map(|(_, entry)| SubjectChange::from_trace(entry, world));
         self.0.extend(met.filter(|change| change.ending.is_none()).map(|change| change.subject));
     }
 

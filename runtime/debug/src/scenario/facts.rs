@@ -37,7 +37,7 @@ pub(super) fn holds_for(fact: &Fact, agent: EntityRef) -> bool {
         .trees(library)
         .flat_map(|(_, tree, state)| tree.running_nodes(state).into_iter().map(|index| &tree.origins[index as usize]));
     // A node that starts and ends within one think has run too.
-    let own = world.sightings.traced.iter().filter(|(id, _)| *id == agent.id());
+    let own = world.step_trace.traced.iter().filter(|(id, _)| *id == agent.id());
     let mut started =
         own.filter_map(
             |(_, entry)| {

@@ -16,7 +16,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use crate::brains::{Definition, Library};
-use crate::logic::{AssetPath, Compiler, Host, Key, KeyDeclaration, Names, Registry, Severity, did_you_mean};
+use crate::logic::{
+    AssetPath, Compiler, Host, Key, KeyDeclaration, Names, ProjectNames, Registry, Severity, did_you_mean,
+};
 use crate::places::QueryProgram;
 use crate::project::{Assets, Finding, Settings};
 pub(super) use asset::{CheckContext, CheckedAsset};
@@ -35,6 +37,8 @@ pub struct Checked<H: Host> {
     pub queries: Arc<BTreeMap<AssetPath, Arc<QueryProgram>>>,
     /// The keys that a squad shares.
     pub squad_keys: Vec<Key>,
+    /// The keys and events that inputs may name.
+    pub names: Arc<ProjectNames>,
     /// The game's registry, with a stand-in for each kind of node that only the project declares.
     pub registry: Arc<Registry<H>>,
     /// The scripts that have no errors.
@@ -80,6 +84,9 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
         compiler.begin(path);
         asset.check(path, &mut cx, &mut compiler);
     }
+    let names = project_names(&settings, &registry, &compiler);
+    #[cfg(feature = "scripts")]
+    let names = script_names::with_keys_of_scripts(names, &compiled.reviews, &compiler);
     check_script_uses(assets, &scripts, &library, &mut compiler);
     check_expectations(assets, &library, &mut compiler);
     // A file that cannot be read may be the one that writes a key or fires an event.
@@ -108,12 +115,28 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
         library: Arc::new(library),
         queries: Arc::new(queries),
         squad_keys,
+        names: Arc::new(names),
         registry: Arc::new(registry),
         scripts,
         written: compiler.writes.into_keys().collect(),
         findings,
         assets_hash: OnceLock::new(),
     }
+}
+
+fn project_names<H: Host>(settings: &Settings, registry: &Registry<H>, compiler: &Compiler) -> ProjectNames {
+    let mut names = ProjectNames::used_in(compiler);
+    names.add_key(&settings.damage_key, compiler);
+    for key in registry.names.all_keys() {
+        names.add_key(key, compiler);
+    }
+    for key in settings.keys.iter().cloned().chain(KeyDeclaration::built_in()) {
+        names.declare_key(&key.name, key.holds, compiler);
+    }
+    for event in &settings.events {
+        names.add_event(&event.name);
+    }
+    names
 }
 
 /// The keys that something gives a value to: logic, a script, a level, a default, the game, or Prowl itself.

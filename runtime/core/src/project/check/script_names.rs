@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::written_keys;
-use crate::logic::{AssetKind, AssetPath, Compiler, did_you_mean};
+use crate::logic::{AssetKind, AssetPath, Compiler, ProjectNames, did_you_mean};
 use crate::project::{Assets, Finding};
 use crate::script::{Reference, Review, Usage};
 
@@ -14,6 +14,24 @@ struct KnownNames<'a> {
     states: BTreeSet<String>,
     behaviors: BTreeSet<String>,
     events: BTreeSet<String>,
+}
+
+/// Adds the keys that scripts read or write.
+pub(super) fn with_keys_of_scripts(
+    mut names: ProjectNames,
+    reviews: &[(AssetPath, Review)],
+    compiler: &Compiler,
+) -> ProjectNames {
+    use Usage::{ReadsOthersKey, ReadsOwnKey, WritesOthersKey, WritesOwnKey};
+    for reference in reviews.iter().flat_map(|(_, review)| &review.references) {
+        if matches!(reference.usage, ReadsOwnKey | ReadsOthersKey | WritesOwnKey | WritesOthersKey) {
+            match &reference.name {
+                Some(key) => names.add_key(key, compiler),
+                None => names.has_computed_keys = true,
+            }
+        }
+    }
+    names
 }
 
 /// Call it when all logic and levels have been compiled.

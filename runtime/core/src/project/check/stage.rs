@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use prowl_nav::{BakeError, BakeProgress, DEFAULT_SNAP_RANGE, Filter, NavMesh, NavSettings, PathTest, TriangleMesh};
 
+use crate::assets::locate::add_positions;
 use crate::logic::{AssetPath, Severity, Step, did_you_mean};
-use crate::project::locate::add_positions;
 use crate::project::staging::LoadedNavMesh;
 use crate::project::{Assets, Entity, Finding, Level, Project};
 use crate::sim::Stage;

@@ -1,4 +1,4 @@
-//! The functions that scripts reach the world by. Each is one row, which also makes its line in the manual.
+//! The functions that scripts call to access the world. Each is one row of a table, which also generates the manual.
 
 mod brain;
 mod movement;
@@ -14,15 +14,15 @@ use std::sync::Arc;
 use glam::Vec3;
 use rhai::{Dynamic, Engine, EvalAltResult};
 
+use super::call_state::{self, CallState};
 use super::convert::{self, unexpected};
-use super::visit::{self, Visit};
 use crate::logic::{EntityId, Value};
-use crate::sim::Command;
+use crate::sim::Input;
 
-type Reply = Result<Dynamic, String>;
+type CallResult = Result<Dynamic, String>;
 
-/// Its signature, in which `?` marks what may be left out; what it does; and its code.
-type Function = (&'static str, &'static str, fn(&mut Visit, Given) -> Reply);
+/// A signature, in which `?` marks an optional argument; a description; and the code.
+type Function = (&'static str, &'static str, fn(&mut CallState, Arguments) -> CallResult);
 
 const GROUPS: [(&str, &[Function]); 11] = [
     ("Blackboard", brain::BLACKBOARD),
@@ -31,21 +31,21 @@ const GROUPS: [(&str, &[Function]); 11] = [
     ("Senses", senses::SENSES),
     ("Orders and steering", movement::ORDERS),
     ("Navmesh", movement::QUERIES),
-    ("Tactics", tactics::TOOLS),
+    ("Tactics", tactics::TACTICS),
     ("Places and squads", places::PLACES),
     ("Spawners and tension", spawning::SPAWNERS),
     ("The manager", spawning::MANAGER),
     ("World", world::WORLD),
 ];
 
-/// The group, the signature and the description of each.
+/// The group, the signature and the description of each function.
 pub(crate) fn signatures() -> impl Iterator<Item = [&'static str; 3]> {
     GROUPS.into_iter().flat_map(|(group, functions)| {
         functions.iter().map(move |&(signature, description, _)| [group, signature, description])
     })
 }
 
-/// A function's name, and how many arguments it can be given.
+/// A function's name, and how many arguments it accepts.
 fn parse_signature(signature: &str) -> (&str, RangeInclusive<usize>) {
     let (name, params) = signature.split_once('(').unwrap_or_default();
     let most = if params == ")" { 0 } else { params.split(',').count() };
@@ -62,131 +62,130 @@ pub(super) fn has_function(name: &str, count: usize) -> bool {
 pub fn register(engine: &mut Engine) {
     for &(signature, _, run) in GROUPS.into_iter().flat_map(|(_, functions)| functions) {
         let (name, counts) = parse_signature(signature);
-        let call = move |given: &[Dynamic]| -> Result<Dynamic, Box<EvalAltResult>> {
-            visit::with(|visit| run(visit, Given(given))).map_err(|fault| format!("{name}: {fault}").into())
+        let invoke = move |args: &[Dynamic]| -> Result<Dynamic, Box<EvalAltResult>> {
+            call_state::with(|call| run(call, Arguments(args))).map_err(|error| format!("{name}: {error}").into())
         };
         type D = Dynamic;
         for count in counts {
             match count {
-                0 => engine.register_fn(name, move || call(&[])),
-                1 => engine.register_fn(name, move |a: D| call(&[a])),
-                2 => engine.register_fn(name, move |a: D, b: D| call(&[a, b])),
-                3 => engine.register_fn(name, move |a: D, b: D, c: D| call(&[a, b, c])),
-                _ => engine.register_fn(name, move |a: D, b: D, c: D, d: D| call(&[a, b, c, d])),
+                0 => engine.register_fn(name, move || invoke(&[])),
+                1 => engine.register_fn(name, move |a: D| invoke(&[a])),
+                2 => engine.register_fn(name, move |a: D, b: D| invoke(&[a, b])),
+                3 => engine.register_fn(name, move |a: D, b: D, c: D| invoke(&[a, b, c])),
+                _ => engine.register_fn(name, move |a: D, b: D, c: D, d: D| invoke(&[a, b, c, d])),
             };
         }
     }
 }
 
-/// A call's arguments, by their place.
+/// A call's arguments, by index.
 #[derive(Clone, Copy)]
-struct Given<'a>(&'a [Dynamic]);
+struct Arguments<'a>(&'a [Dynamic]);
 
-impl<'a> Given<'a> {
+impl<'a> Arguments<'a> {
     /// `None` if it was left out, or is `()`.
-    fn optional(self, place: usize) -> Option<&'a Dynamic> {
-        self.0.get(place).filter(|value| !value.is_unit())
+    fn optional(self, index: usize) -> Option<&'a Dynamic> {
+        self.0.get(index).filter(|value| !value.is_unit())
     }
 
-    fn value(self, place: usize) -> Result<Option<Value>, String> {
-        self.optional(place).map(convert::to_value).transpose()
+    fn value(self, index: usize) -> Result<Option<Value>, String> {
+        self.optional(index).map(convert::to_value).transpose()
     }
 
-    fn number(self, place: usize) -> Result<f32, String> {
-        convert::number(&self.0[place]).map(|number| number as f32)
+    fn number(self, index: usize) -> Result<f32, String> {
+        convert::number(&self.0[index]).map(|number| number as f32)
     }
 
-    fn number_or(self, place: usize, usual: f32) -> Result<f32, String> {
-        self.optional(place).map_or(Ok(usual), |_| self.number(place))
+    fn number_or(self, index: usize, default: f32) -> Result<f32, String> {
+        self.optional(index).map_or(Ok(default), |_| self.number(index))
     }
 
     /// A distance, a time or an amount.
-    fn size(self, place: usize) -> Result<f32, String> {
-        Some(self.number(place)?)
-            .filter(|number| *number >= 0.0)
-            .ok_or_else(|| "Expected a number that is not negative.".to_owned())
+    fn size(self, index: usize) -> Result<f32, String> {
+        let number = self.number(index)?;
+        if number >= 0.0 { Ok(number) } else { Err("Expected a number that is not negative.".to_owned()) }
     }
 
-    fn size_or(self, place: usize, usual: f32) -> Result<f32, String> {
-        self.optional(place).map_or(Ok(usual), |_| self.size(place))
+    fn size_or(self, index: usize, default: f32) -> Result<f32, String> {
+        self.optional(index).map_or(Ok(default), |_| self.size(index))
     }
 
-    fn items(self, place: usize) -> Result<Vec<Dynamic>, String> {
-        self.0[place].clone().into_array().map_err(|_| unexpected("an array", &self.0[place]))
+    fn items(self, index: usize) -> Result<Vec<Dynamic>, String> {
+        self.0[index].clone().into_array().map_err(|_| unexpected("an array", &self.0[index]))
     }
 
-    /// One of some things that go by names.
-    fn one_of<T: Clone>(self, place: usize, all: &[(&str, T)]) -> Result<T, String> {
-        let text = self.text(place)?;
+    /// One of several named choices. Case is ignored.
+    fn one_of<T: Clone>(self, index: usize, all: &[(&str, T)]) -> Result<T, String> {
+        let text = self.text(index)?;
         let names = || all.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
         let found = all.iter().find(|(name, _)| name.eq_ignore_ascii_case(&text));
         found.map(|(_, thing)| thing.clone()).ok_or_else(|| format!("`{text}` is not one of {}.", names()))
     }
 
-    fn typed<T: crate::logic::FromValue>(self, place: usize, wanted: &str) -> Result<T, String> {
-        self.value(place)
+    fn typed<T: crate::logic::FromValue>(self, index: usize, wanted: &str) -> Result<T, String> {
+        self.value(index)
             .ok()
             .flatten()
             .as_ref()
             .and_then(T::from_value)
-            .ok_or_else(|| unexpected(wanted, &self.0[place]))
+            .ok_or_else(|| unexpected(wanted, &self.0[index]))
     }
 
-    fn flag(self, place: usize) -> Result<bool, String> {
-        self.typed(place, "true or false")
+    fn flag(self, index: usize) -> Result<bool, String> {
+        self.typed(index, "true or false")
     }
 
-    fn text(self, place: usize) -> Result<String, String> {
-        self.typed::<Arc<str>>(place, "text").map(|text| text.to_string())
+    fn text(self, index: usize) -> Result<String, String> {
+        self.typed::<Arc<str>>(index, "text").map(|text| text.to_string())
     }
 
-    fn optional_text(self, place: usize) -> Result<Option<String>, String> {
-        self.optional(place).map(|_| self.text(place)).transpose()
+    fn optional_text(self, index: usize) -> Result<Option<String>, String> {
+        self.optional(index).map(|_| self.text(index)).transpose()
     }
 
-    fn vector(self, place: usize) -> Result<Vec3, String> {
-        self.typed(place, "a vector")
+    fn vector(self, index: usize) -> Result<Vec3, String> {
+        self.typed(index, "a vector")
     }
 
-    /// Left out, it is the script's own.
-    fn entity(self, place: usize, visit: &Visit) -> Result<EntityId, String> {
-        self.0.get(place).map_or(Ok(visit.body.id), |_| self.typed(place, "an entity"))
+    /// It defaults to the script's own entity.
+    fn entity(self, index: usize, call: &CallState) -> Result<EntityId, String> {
+        self.0.get(index).map_or(Ok(call.body.id), |_| self.typed(index, "an entity"))
     }
 
-    /// A position, or where an entity is.
-    fn place(self, place: usize, visit: &Visit) -> Result<Vec3, String> {
-        let point = self.value(place)?.and_then(|value| visit.view.position_of(&value));
+    /// A position, or an entity's position.
+    fn place(self, index: usize, call: &CallState) -> Result<Vec3, String> {
+        let point = self.value(index)?.and_then(|value| call.view.position_of(&value));
         point
             .filter(|point| point.length_squared().is_finite())
-            .ok_or_else(|| unexpected("a position, or an entity that is in the world", &self.0[place]))
+            .ok_or_else(|| unexpected("a position, or an entity that is in the world", &self.0[index]))
     }
 
-    /// The same, but a target that is out of sight is where it was last sensed.
-    fn known_place(self, place: usize, visit: &Visit) -> Result<Vec3, String> {
-        let known = self.value(place)?.and_then(|value| visit.body.known_position(&visit.view, &value));
-        self.place(place, visit).map(|truth| known.unwrap_or(truth))
+    /// Like `place`, but gives the last known position of a target that is out of sight.
+    fn known_place(self, index: usize, call: &CallState) -> Result<Vec3, String> {
+        let known = self.value(index)?.and_then(|value| call.body.known_position(&call.view, &value));
+        self.place(index, call).map(|truth| known.unwrap_or(truth))
     }
 }
 
-fn reply(value: impl Into<Value>) -> Reply {
+fn reply(value: impl Into<Value>) -> CallResult {
     Ok(convert::from_value(&value.into()))
 }
 
-/// `()` for none.
-fn maybe(value: Option<impl Into<Value>>) -> Reply {
+/// Returns `()` to the script for `None`.
+fn maybe(value: Option<impl Into<Value>>) -> CallResult {
     value.map_or(Ok(Dynamic::UNIT), reply)
 }
 
-fn list(values: impl IntoIterator<Item = impl Into<Value>>) -> Reply {
+fn list(values: impl IntoIterator<Item = impl Into<Value>>) -> CallResult {
     Ok(Dynamic::from_array(values.into_iter().map(|value| convert::from_value(&value.into())).collect()))
 }
 
-fn done<T>(_: T) -> Reply {
+fn done<T>(_: T) -> CallResult {
     Ok(Dynamic::UNIT)
 }
 
-fn command(visit: &mut Visit, command: Command) -> Reply {
-    visit.spend(1)?;
-    visit.body.commands.push(command);
+fn send(call: &mut CallState, input: Input) -> CallResult {
+    call.spend(1)?;
+    call.agent().send(input);
     done(())
 }

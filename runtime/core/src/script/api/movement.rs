@@ -1,54 +1,50 @@
-//! A script's orders to its nav agent, and its questions to the navmesh.
+//! A script's move orders, steering and navmesh queries.
 
 use glam::Vec3;
 use prowl_base::math::{self, Random};
 use prowl_nav::{DEFAULT_SNAP_RANGE, NavAgent, NotFinite, OrderId, Path, PathStatus, PathTest, Query};
 use rhai::{Dynamic, Map};
 
-use super::{Function, Given, Reply, done, list, maybe, reply};
+use super::{Arguments, CallResult, Function, done, list, maybe, reply};
 use crate::logic::Value;
-use crate::script::visit::Visit;
+use crate::script::call_state::CallState;
 use crate::steering;
 
-fn nav(visit: &mut Visit) -> Result<&mut NavAgent, String> {
-    visit
-        .body
+fn nav(call: &mut CallState) -> Result<&mut NavAgent, String> {
+    call.body
         .nav
         .as_mut()
         .ok_or_else(|| "This entity has no movement. Turn on Movement for it in the level.".to_owned())
 }
 
-/// Gives an order about the first argument, and keeps it up to date if that is an entity.
-fn order(visit: &mut Visit, given: Given, give: impl FnOnce(&mut NavAgent, Vec3) -> OrderId) -> Reply {
-    let point = given.place(0, visit)?;
-    let id = give(nav(visit)?, point);
-    (visit.body.tracking, visit.body.driven) = (given.entity(0, visit).ok().map(|entity| (id, entity)), None);
+/// Gives a move order whose goal is the first argument. If that is an entity, the goal moves with it.
+fn order(call: &mut CallState, args: Arguments, give: impl FnOnce(&mut NavAgent, Vec3) -> OrderId) -> CallResult {
+    let point = args.place(0, call)?;
+    let id = give(nav(call)?, point);
+    call.body.tracking = args.entity(0, call).ok().map(|entity| (id, entity));
+    call.body.driven = None;
     done(())
 }
 
-fn here(visit: &Visit) -> Vec3 {
-    visit.body.feet().position
+fn here(call: &CallState) -> Vec3 {
+    call.body.feet().position
 }
 
-fn velocity_of(visit: &Visit, given: Given) -> Vec3 {
-    given
-        .entity(0, visit)
-        .ok()
-        .and_then(|entity| visit.view.member(entity))
-        .map_or(Vec3::ZERO, |member| member.velocity)
+fn velocity_of(call: &CallState, args: Arguments) -> Vec3 {
+    args.entity(0, call).ok().and_then(|entity| call.view.entity(entity)).map_or(Vec3::ZERO, |entity| entity.velocity)
 }
 
-/// Asks the entity's own navmesh. With none, the answer is `None`.
+/// Runs a query on the entity's navmesh. Returns `None` if there is no navmesh.
 fn ask<T>(
-    visit: &mut Visit,
+    call: &mut CallState,
     question: impl FnOnce(Query, &mut Random) -> Result<Option<T>, NotFinite>,
 ) -> Result<Option<T>, String> {
-    visit.spend(1)?;
-    let Some(query) = visit.body.query(&visit.view.stage) else { return Ok(None) };
-    question(query, &mut visit.random).map_err(|fault| fault.to_string())
+    call.spend(1)?;
+    let Some(query) = call.body.query(&call.view.stage) else { return Ok(None) };
+    question(query, &mut call.random).map_err(|error| error.to_string())
 }
 
-fn map<const N: usize>(entries: [(&str, Reply); N]) -> Reply {
+fn map<const N: usize>(entries: [(&str, CallResult); N]) -> CallResult {
     entries
         .into_iter()
         .map(|(name, value)| Ok((name.into(), value?)))
@@ -56,135 +52,140 @@ fn map<const N: usize>(entries: [(&str, Reply); N]) -> Reply {
         .map(Dynamic::from_map)
 }
 
-fn path_exists(visit: &mut Visit, given: Given) -> Reply {
-    let test = match given.value(2)? {
+fn path_exists(call: &mut CallState, args: Arguments) -> CallResult {
+    let test = match args.value(2)? {
         None => PathTest::Exact,
         Some(Value::Int(budget @ 0..)) => PathTest::Within(budget as usize),
         Some(Value::Text(word)) if &*word == "straight" => PathTest::Straight,
         Some(_) => return Err("The test must be \"straight\", or a whole number for a search's budget.".to_owned()),
     };
-    let (from, to) = (given.place(0, visit)?, given.place(1, visit)?);
-    reply(ask(visit, |query, _| query.path_exists(from, to, test).map(Some))? == Some(true))
+    let (from, to) = (args.place(0, call)?, args.place(1, call)?);
+    reply(ask(call, |query, _| query.path_exists(from, to, test).map(Some))? == Some(true))
 }
 
 #[rustfmt::skip]
 pub const ORDERS: &[Function] = &[
-    ("go_to(place, within?)", "Walks to a position or an entity.", |v, a| {
-        let within = a.number_or(1, 0.0)?;
-        order(v, a, |nav, goal| nav.go_to(goal, within))
+    ("go_to(place, within?)", "Walks to a position or an entity.", |call, args| {
+        let within = args.number_or(1, 0.0)?;
+        order(call, args, |nav, goal| nav.go_to(goal, within))
     }),
-    ("follow(entity, within?)", "Keeps after an entity until told otherwise.", |v, a| {
-        let within = a.number_or(1, 1.5)?;
-        order(v, a, |nav, target| nav.follow(target, within))
+    ("follow(entity, within?)", "Follows an entity until the next move order.", |call, args| {
+        let within = args.number_or(1, 1.5)?;
+        order(call, args, |nav, target| nav.follow(target, within))
     }),
-    ("flee(place, distance)", "Gets this far from a position or an entity.", |v, a| {
-        let distance = a.number(1)?;
-        order(v, a, |nav, threat| nav.flee(threat, distance))
+    ("flee(place, distance)", "Runs until it is this far from a position or an entity.", |call, args| {
+        let distance = args.number(1)?;
+        order(call, args, |nav, threat| nav.flee(threat, distance))
     }),
-    ("wander(radius, pause?)", "Strolls around where it now is.", |v, a| {
-        let (centre, seed) = (here(v), v.random.below(1 << 30) as u64);
-        v.body.driven = None;
-        done(nav(v)?.wander(centre, a.number(0)?, a.number_or(1, 1.0)?, seed))
+    ("wander(radius, pause?)", "Walks to random points around the current position.", |call, args| {
+        let (center, seed) = (here(call), call.random.below(1 << 30) as u64);
+        call.body.driven = None;
+        done(nav(call)?.wander(center, args.number(0)?, args.number_or(1, 1.0)?, seed))
     }),
-    ("stop()", "Stands still.", |v, _| { nav(v)?.stop(); done(v.body.driven.take()) }),
-    ("warp(place)", "Stands on the navmesh near a point, at once. False if there is none.", |v, a| {
-        let (point, mesh) = (a.place(0, v)?, v.view.stage.mesh(v.body.profile()));
-        reply(v.body.nav.as_mut().is_some_and(|nav| nav.warp(mesh, &mut v.body.pose, point)))
+    ("stop()", "Stops moving.", |call, _| { nav(call)?.stop(); done(call.body.driven.take()) }),
+    ("warp(place)", "Teleports to the nearest point of the navmesh. Returns false if no point is near.", |call, args| {
+        let (point, mesh) = (args.place(0, call)?, call.view.stage.mesh(call.body.profile()));
+        reply(call.body.nav.as_mut().is_some_and(|nav| nav.warp(mesh, &mut call.body.pose, point)))
     }),
-    ("set_pace(factor)", "Makes the present order slower or faster.", |v, a| {
-        nav(v)?.set_pace(a.number(0)?.min(100.0));
+    ("set_pace(factor)", "Multiplies the speed of the current move order by a factor.", |call, args| {
+        nav(call)?.set_pace(args.number(0)?.min(100.0));
         done(())
     }),
-    ("nav_status()", "`\"Idle\"`, `\"Pending\"`, `\"Moving\"`, `\"Arrived\"` or `\"Failed\"`.", |v, _| {
-        reply(format!("{:?}", nav(v)?.status()).as_str())
+    ("nav_status()", "Returns `\"Idle\"`, `\"Pending\"`, `\"Moving\"`, `\"Arrived\"` or `\"Failed\"`.", |call, _| {
+        reply(format!("{:?}", nav(call)?.status()).as_str())
     }),
-    ("destination()", "Where it is going, or `()`.", |v, _| maybe(nav(v)?.destination())),
-    ("has_path()", "Whether it has a path.", |v, _| reply(nav(v)?.has_path())),
-    ("is_path_partial()", "Whether that ends short of the goal.", |v, _| reply(nav(v)?.is_path_partial())),
-    ("remaining_distance()", "Metres along its path.", |v, _| {
-        let feet = here(v);
-        reply(nav(v)?.remaining_distance(feet))
+    ("destination()", "Returns the goal of the current move order, or `()`.", |call, _| {
+        maybe(nav(call)?.destination())
     }),
-    ("drive(velocity)", "Moves at this velocity, sliding along walls, until it is given zero or an order.", |v, a| {
-        nav(v)?;
-        v.body.driven = Some(a.vector(0)?.clamp_length_max(1000.0)).filter(|velocity| *velocity != Vec3::ZERO);
+    ("has_path()", "Returns true if the entity has a path.", |call, _| reply(nav(call)?.has_path())),
+    ("is_path_partial()", "Returns true if the path ends before the goal.", |call, _| {
+        reply(nav(call)?.is_path_partial())
+    }),
+    ("remaining_distance()", "Returns the remaining length of the path, in meters.", |call, _| {
+        let feet = here(call);
+        reply(nav(call)?.remaining_distance(feet))
+    }),
+    ("drive(velocity)", "Moves at this velocity and slides along walls, until the next move order or a velocity of zero.", |call, args| {
+        nav(call)?;
+        let velocity = args.vector(0)?.clamp_length_max(1000.0);
+        call.body.driven = if velocity == Vec3::ZERO { None } else { Some(velocity) };
         done(())
     }),
-    ("steer_seek(place, speed)", "A velocity straight at it.", |v, a| {
-        reply(steering::seek(here(v), a.place(0, v)?, a.number(1)?))
+    ("steer_seek(place, speed)", "Returns a velocity straight toward a place.", |call, args| {
+        reply(steering::seek(here(call), args.place(0, call)?, args.number(1)?))
     }),
-    ("steer_flee(place, speed)", "A velocity straight away from it.", |v, a| {
-        reply(steering::flee(here(v), a.place(0, v)?, a.number(1)?))
+    ("steer_flee(place, speed)", "Returns a velocity straight away from a place.", |call, args| {
+        reply(steering::flee(here(call), args.place(0, call)?, args.number(1)?))
     }),
-    ("steer_arrive(place, speed, slowing_radius)", "A velocity that slows to a stop at it.", |v, a| {
-        reply(steering::arrive(here(v), a.place(0, v)?, a.number(1)?, a.number(2)?))
+    ("steer_arrive(place, speed, slowing_radius)", "Returns a velocity that slows down and stops at a place.", |call, args| {
+        reply(steering::arrive(here(call), args.place(0, call)?, args.number(1)?, args.number(2)?))
     }),
-    ("steer_pursue(entity, speed)", "A velocity at where it will be.", |v, a| {
-        reply(steering::pursue(here(v), a.place(0, v)?, velocity_of(v, a), a.number(1)?))
+    ("steer_pursue(entity, speed)", "Returns a velocity toward an entity's predicted position.", |call, args| {
+        reply(steering::pursue(here(call), args.place(0, call)?, velocity_of(call, args), args.number(1)?))
     }),
-    ("steer_evade(entity, speed)", "A velocity away from where it will be.", |v, a| {
-        reply(steering::evade(here(v), a.place(0, v)?, velocity_of(v, a), a.number(1)?))
+    ("steer_evade(entity, speed)", "Returns a velocity away from an entity's predicted position.", |call, args| {
+        reply(steering::evade(here(call), args.place(0, call)?, velocity_of(call, args), args.number(1)?))
     }),
-    ("steer_wander(speed, drift, dt)", "A velocity whose heading drifts by about so many degrees a second.", |v, a| {
-        let heading = v.body.wander_heading.get_or_insert(v.body.pose.yaw);
-        reply(steering::wander(heading, a.number(0)?, a.number(1)?.to_radians(), a.number(2)?, &mut v.random))
+    ("steer_wander(speed, drift, dt)", "Returns a velocity whose direction changes randomly, by about `drift` degrees per second.", |call, args| {
+        let heading = call.body.wander_heading.get_or_insert(call.body.pose.yaw);
+        reply(steering::wander(heading, args.number(0)?, args.number(1)?.to_radians(), args.number(2)?, &mut call.random))
     }),
-    ("steer_separation(tag, radius, speed)", "A velocity away from those near it that have a tag.", |v, a| {
-        v.spend(1)?;
-        let (feet, agent) = (here(v), v.agent());
-        let others = agent.tagged(&a.text(0)?).map(|(_, pose)| pose.position);
-        reply(steering::separation(feet, others, a.number(1)?, a.number(2)?))
+    ("steer_separation(tag, radius, speed)", "Returns a velocity away from nearby entities with a tag.", |call, args| {
+        call.spend(1)?;
+        let (feet, agent) = (here(call), call.agent());
+        let others = agent.tagged(&args.text(0)?).map(|(_, pose)| pose.position);
+        reply(steering::separation(feet, others, args.number(1)?, args.number(2)?))
     }),
-    ("steer_avoid(velocity, look_ahead)", "That velocity, turned along any geometry ahead.", |v, a| {
-        v.spend(1)?;
-        let cast = |from, to| v.view.stage.rays().first_hit(from, to, |_| true).map(|hit| (hit.position, hit.normal));
-        reply(steering::avoid(here(v) + Vec3::Y * 0.5, a.vector(0)?, a.number(1)?, cast))
+    ("steer_avoid(velocity, look_ahead)", "Returns the velocity, turned to slide along any geometry ahead.", |call, args| {
+        call.spend(1)?;
+        let cast = |from, to| call.view.stage.rays().first_hit(from, to, |_| true).map(|hit| (hit.position, hit.normal));
+        reply(steering::avoid(here(call) + Vec3::Y * 0.5, args.vector(0)?, args.number(1)?, cast))
     }),
-    ("yaw_of(direction, fallback?)", "The yaw in degrees that faces this way.", |_, a| {
-        reply(math::yaw_of(a.vector(0)?, a.number_or(1, 0.0)?.to_radians()).to_degrees())
+    ("yaw_of(direction, fallback?)", "Returns the yaw of a direction, in degrees.", |_, args| {
+        reply(math::yaw_of(args.vector(0)?, args.number_or(1, 0.0)?.to_radians()).to_degrees())
     }),
-    ("turn_toward(yaw, goal, step)", "A yaw turned toward another by at most a step, in degrees.", |_, a| {
-        let [yaw, goal, step] = [a.number(0)?, a.number(1)?, a.number(2)?].map(f32::to_radians);
+    ("turn_toward(yaw, goal, step)", "Returns `yaw` turned toward `goal` by at most `step`. All are in degrees.", |_, args| {
+        let [yaw, goal, step] = [args.number(0)?, args.number(1)?, args.number(2)?].map(f32::to_radians);
         reply(math::turn_toward(yaw, goal, step).to_degrees())
     }),
 ];
 
 #[rustfmt::skip]
 pub const QUERIES: &[Function] = &[
-    ("closest_point(place, range?)", "The nearest point of the navmesh, or `()`.", |v, a| {
-        let (point, range) = (a.place(0, v)?, a.number_or(1, DEFAULT_SNAP_RANGE)?);
-        maybe(ask(v, |query, _| query.snapping_within(range).closest_point(point))?.map(|found| found.position))
+    ("closest_point(place, range?)", "Returns the nearest point of the navmesh, or `()`.", |call, args| {
+        let (point, range) = (args.place(0, call)?, args.number_or(1, DEFAULT_SNAP_RANGE)?);
+        maybe(ask(call, |query, _| query.snapping_within(range).closest_point(point))?.map(|found| found.position))
     }),
-    ("is_on_mesh(place, tolerance?)", "Whether the navmesh comes this near.", |v, a| {
-        let (point, range) = (a.place(0, v)?, a.number_or(1, 0.2)?);
-        reply(ask(v, |query, _| query.snapping_within(range).closest_point(point))?.is_some())
+    ("is_on_mesh(place, tolerance?)", "Returns true if the navmesh is within `tolerance` of a place.", |call, args| {
+        let (point, range) = (args.place(0, call)?, args.number_or(1, 0.2)?);
+        reply(ask(call, |query, _| query.snapping_within(range).closest_point(point))?.is_some())
     }),
-    ("random_point()", "A point anywhere on the navmesh, or `()`.", |v, _| {
-        let mesh = v.view.stage.mesh(v.body.profile());
-        maybe(mesh.and_then(|mesh| mesh.random_point(&mut v.random)).map(|found| found.position))
+    ("random_point()", "Returns a random point on the navmesh, or `()`.", |call, _| {
+        let mesh = call.view.stage.mesh(call.body.profile());
+        maybe(mesh.and_then(|mesh| mesh.random_point(&mut call.random)).map(|found| found.position))
     }),
-    ("random_point_near(place, radius)", "A point that can be reached from there, or `()`.", |v, a| {
-        let (centre, radius) = (a.place(0, v)?, a.number(1)?);
-        maybe(ask(v, |query, random| query.random_point_near(centre, radius, random))?.map(|found| found.position))
+    ("random_point_near(place, radius)", "Returns a random point that can be reached from a place, or `()`.", |call, args| {
+        let (center, radius) = (args.place(0, call)?, args.number(1)?);
+        maybe(ask(call, |query, random| query.random_point_near(center, radius, random))?.map(|found| found.position))
     }),
-    ("raycast(from, to)", "A straight walk, as `#{blocked, end, normal}`, or `()`.", |v, a| {
-        let (from, to) = (a.place(0, v)?, a.place(1, v)?);
-        ask(v, |query, _| query.raycast(from, to))?.map_or(done(()), |cast| {
+    ("raycast(from, to)", "Tests a straight walk along the navmesh. Returns `#{blocked, end, normal}`, or `()`.", |call, args| {
+        let (from, to) = (args.place(0, call)?, args.place(1, call)?);
+        ask(call, |query, _| query.raycast(from, to))?.map_or(done(()), |cast| {
             let (end, normal) = (cast.end.position, cast.wall_normal);
             map([("blocked", reply(normal.is_some())), ("end", reply(end)), ("normal", maybe(normal))])
         })
     }),
-    ("find_path(from, to)", "A path, as `#{corners, partial}`, or `()`.", |v, a| {
-        let (from, to, mut path) = (a.place(0, v)?, a.place(1, v)?, Path::default());
-        ask(v, |query, _| query.find_path(from, to, &mut path).map(Some))?;
+    ("find_path(from, to)", "Returns a path as `#{corners, partial}`, or `()`.", |call, args| {
+        let (from, to, mut path) = (args.place(0, call)?, args.place(1, call)?, Path::default());
+        ask(call, |query, _| query.find_path(from, to, &mut path).map(Some))?;
         match path.status() {
             PathStatus::None => done(()),
             status => map([("corners", list(path.corners())), ("partial", reply(status == PathStatus::Partial))]),
         }
     }),
-    ("path_length(from, to)", "The walking distance, or `()` if there is no way.", |v, a| {
-        let (from, to) = (a.place(0, v)?, a.place(1, v)?);
-        maybe(ask(v, |query, _| query.path_length(from, to))?)
+    ("path_length(from, to)", "Returns the walking distance, or `()` if there is no path.", |call, args| {
+        let (from, to) = (args.place(0, call)?, args.place(1, call)?);
+        maybe(ask(call, |query, _| query.path_length(from, to))?)
     }),
-    ("path_exists(from, to, test?)", "Exactly, or by the test `\"straight\"`, or within a search's budget.", path_exists),
+    ("path_exists(from, to, test?)", "Returns true if there is a path. `test` can be `\"straight\"`, or a whole number that limits the search.", path_exists),
 ];

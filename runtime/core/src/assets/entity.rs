@@ -9,8 +9,8 @@ use prowl_nav::NavSettings;
 
 use crate::logic::{AssetPath, Value};
 use crate::perception::{Footsteps, Hearing, Sight};
+use crate::places::Waypoint;
 use crate::places::{CoverHeight, SmartObject, Use};
-use crate::sim::Waypoint;
 use crate::spawn::{Director, Spawner};
 
 sparse_struct! {
@@ -127,12 +127,12 @@ impl Entity {
     }
 
     /// The trees that agents run to use the slots of its smart object.
-    pub(super) fn slot_trees(&self) -> impl Iterator<Item = &AssetPath> {
+    pub(crate) fn slot_trees(&self) -> impl Iterator<Item = &AssetPath> {
         let slots = self.smart_object.iter().flat_map(|object| &object.slots);
         slots.filter_map(|slot| if let Use::Tree(tree) = &slot.action { Some(tree) } else { None })
     }
 
-    pub(super) fn for_each_reference(&mut self, visit: &mut impl FnMut(&mut AssetPath)) {
+    pub(crate) fn for_each_reference(&mut self, visit: &mut impl FnMut(&mut AssetPath)) {
         let slots = self.smart_object.iter_mut().flat_map(|object| &mut object.slots);
         let trees = slots.filter_map(|slot| if let Use::Tree(tree) = &mut slot.action { Some(tree) } else { None });
         let others = [

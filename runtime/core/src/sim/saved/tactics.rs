@@ -12,9 +12,9 @@ use crate::tactics::{
     AggroTable, AlertMemory, GateEffect, GiveUp, Held, LostTargetTracker, PainMemory, Stopwatch, TrackerState,
 };
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct SavedTactics {
+pub(crate) struct SavedTactics {
     tracker: SavedTracker,
     has_hunted: bool,
     last_contact: Option<Vec3>,
@@ -32,7 +32,7 @@ pub(super) struct SavedTactics {
     is_using_object: bool,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct SavedTracker {
     grace: f32,
@@ -43,41 +43,41 @@ struct SavedTracker {
     has_just_lost: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct SavedAggro {
     source: EntityId,
     value: f32,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct SavedAggroFocus {
     source: EntityId,
     seconds: f64,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct SavedAlert {
+pub(crate) struct SavedAlert {
     position: Vec3,
     age: f64,
     duration: f32,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct SavedPain {
     attacker: EntityId,
     age: f64,
     duration: f32,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct SavedGate {
     owner: u64,
     effect: GateEffect,
     has_ended: bool,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct SavedQuery {
     owner: u64,
@@ -89,7 +89,7 @@ struct SavedQuery {
     report: SavedQueryReport,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct SavedQueryReport {
     query: AssetPath,
@@ -97,14 +97,14 @@ struct SavedQueryReport {
     chosen: Option<usize>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct SavedCandidate {
     position: Vec3,
     entity: Option<EntityId>,
     status: SavedCandidateStatus,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 enum SavedCandidateStatus {
     Untested,
     Unusable,
@@ -239,8 +239,8 @@ impl From<SavedQuery> for Search {
 
 impl From<&QueryReport> for SavedQueryReport {
     fn from(QueryReport { query, candidates, chosen }: &QueryReport) -> Self {
-        let candidates = candidates.iter().map(|&Candidate { position, entity, standing }| {
-            let status = match standing {
+        let candidates = candidates.iter().map(|&Candidate { position, entity, status }| {
+            let status = match status {
                 CandidateStatus::Untested => SavedCandidateStatus::Untested,
                 CandidateStatus::Unusable => SavedCandidateStatus::Unusable,
                 CandidateStatus::Rejected(test) => SavedCandidateStatus::Rejected(test),
@@ -255,13 +255,13 @@ impl From<&QueryReport> for SavedQueryReport {
 impl From<SavedQueryReport> for QueryReport {
     fn from(SavedQueryReport { query, candidates, chosen }: SavedQueryReport) -> Self {
         let candidates = candidates.into_iter().map(|SavedCandidate { position, entity, status }| {
-            let standing = match status {
+            let status = match status {
                 SavedCandidateStatus::Untested => CandidateStatus::Untested,
                 SavedCandidateStatus::Unusable => CandidateStatus::Unusable,
                 SavedCandidateStatus::Rejected(test) => CandidateStatus::Rejected(test),
                 SavedCandidateStatus::Scored(score) => CandidateStatus::Scored(score),
             };
-            Candidate { position, entity, standing }
+            Candidate { position, entity, status }
         });
         Self { query, candidates: candidates.collect(), chosen }
     }

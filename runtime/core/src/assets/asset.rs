@@ -47,14 +47,14 @@ macro_rules! define_asset {
                 }
             }
 
-            pub(super) fn is_ron(&self) -> bool {
+            pub(crate) fn is_ron(&self) -> bool {
                 match self {
                     $(Self::$kind(_) => <$type>::IS_RON,)*
                 }
             }
 
             /// Whether the designer has silenced the warnings about a place.
-            pub(super) fn is_quiet_at(&self, place: &[Step]) -> bool {
+            pub(crate) fn is_quiet_at(&self, place: &[Step]) -> bool {
                 match self {
                     $(Self::$kind(asset) => asset.is_quiet_at(place),)*
                 }

@@ -8,9 +8,9 @@ use crate::logic::{EntityId, Sense, Target};
 use crate::perception::{Awareness, Hearing, Sight, Suspicion};
 use crate::sim::{Senses, Tag};
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct SavedSenses {
+pub(crate) struct SavedSenses {
     sight: Option<Sight>,
     hearing: Option<Hearing>,
     target_tags: Vec<u32>,
@@ -21,7 +21,7 @@ pub(super) struct SavedSenses {
     last_noise: Option<SavedAlert>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct SavedTarget {
     entity: EntityId,
     position: Vec3,
@@ -33,7 +33,7 @@ struct SavedTarget {
     confidence: f32,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct SavedSuspicion {
     entity: EntityId,
     position: Vec3,

@@ -1,15 +1,15 @@
-//! Vectors, and maths that gives the same result on every machine.
+//! Vectors, and math that gives the same result on every machine.
 
 use glam::Vec3;
-use rhai::{Dynamic, Engine, EvalAltResult};
+use rhai::{Dynamic, Engine};
 
 use super::convert::number;
+use super::engine::Fallible;
 
-type OfOne = fn(f64) -> f64;
-type Fallible<T> = Result<T, Box<EvalAltResult>>;
+type UnaryFunction = fn(f64) -> f64;
 
 pub fn register(engine: &mut Engine) {
-    let of_one: [(&str, OfOne); 17] = [
+    let unary_functions: [(&str, UnaryFunction); 17] = [
         ("sqrt", libm::sqrt),
         ("sin", libm::sin),
         ("cos", libm::cos),
@@ -28,24 +28,24 @@ pub fn register(engine: &mut Engine) {
         ("log", libm::log10),
         ("log10", libm::log10),
     ];
-    of_one.into_iter().for_each(|(name, function)| {
-        _ = engine.register_fn(name, function).register_fn(name, move |whole: i64| function(whole as f64))
-    });
+    for (name, function) in unary_functions {
+        engine.register_fn(name, function).register_fn(name, move |whole: i64| function(whole as f64));
+    }
     engine.register_fn("atan", libm::atan2).register_fn("hypot", libm::hypot);
     engine.register_fn("log", |x: f64, base: f64| libm::log(x) / libm::log(base));
     engine.register_fn("pow", |x: Dynamic, power: Dynamic| -> Fallible<f64> {
         Ok(libm::pow(number(&x)?, number(&power)?))
     });
 
-    let single = |value: &Dynamic| number(value).map(|number| number as f32);
+    let to_f32 = |value: &Dynamic| number(value).map(|number| number as f32);
     engine.register_type_with_name::<Vec3>("Vec3");
     engine.register_fn("vec3", move |x: Dynamic, y: Dynamic, z: Dynamic| -> Fallible<Vec3> {
-        Ok(Vec3::new(single(&x)?, single(&y)?, single(&z)?))
+        Ok(Vec3::new(to_f32(&x)?, to_f32(&y)?, to_f32(&z)?))
     });
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
         engine.register_get(name, move |vector: &mut Vec3| f64::from(vector[axis]));
         engine.register_set(name, move |vector: &mut Vec3, to: Dynamic| -> Fallible<()> {
-            vector[axis] = single(&to)?;
+            vector[axis] = to_f32(&to)?;
             Ok(())
         });
     }
@@ -53,9 +53,9 @@ pub fn register(engine: &mut Engine) {
         .register_fn("+", |a: Vec3, b: Vec3| a + b)
         .register_fn("-", |a: Vec3, b: Vec3| a - b)
         .register_fn("-", |a: Vec3| -a)
-        .register_fn("*", move |a: Vec3, by: Dynamic| -> Fallible<Vec3> { Ok(a * single(&by)?) })
-        .register_fn("*", move |by: Dynamic, a: Vec3| -> Fallible<Vec3> { Ok(a * single(&by)?) })
-        .register_fn("/", move |a: Vec3, by: Dynamic| -> Fallible<Vec3> { Ok(a / single(&by)?) })
+        .register_fn("*", move |a: Vec3, by: Dynamic| -> Fallible<Vec3> { Ok(a * to_f32(&by)?) })
+        .register_fn("*", move |by: Dynamic, a: Vec3| -> Fallible<Vec3> { Ok(a * to_f32(&by)?) })
+        .register_fn("/", move |a: Vec3, by: Dynamic| -> Fallible<Vec3> { Ok(a / to_f32(&by)?) })
         .register_fn("==", |a: Vec3, b: Vec3| a == b)
         .register_fn("!=", |a: Vec3, b: Vec3| a != b)
         .register_fn("length", |a: Vec3| f64::from(a.length()))

@@ -8,11 +8,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::prefab::ResolvedPrefabs;
 use super::{Asset, AssetType, Finding, Level, Prefab, ProjectError, Scenario, Settings, Storage};
-use crate::brains::Library;
 use crate::brains::state_machine::Machine;
-use crate::brains::tree::{Node, Tree};
+use crate::brains::tree::Tree;
 use crate::brains::utility::{Archetype, Behavior};
-use crate::logic::{AssetKind, AssetPath, Declaration, Host, Kinds, Needed, Registry, Severity, did_you_mean};
+use crate::logic::{AssetKind, AssetPath, Declaration, Host, Kinds, Needed, Registry, did_you_mean};
 use crate::places::EnvQuery;
 
 /// A project's text assets. Cloning is cheap, because the clones share the contents.
@@ -20,7 +19,7 @@ use crate::places::EnvQuery;
 pub struct Assets {
     files: BTreeMap<AssetPath, Arc<Asset>>,
     unreadable: BTreeMap<AssetPath, Finding>,
-    pub(super) resolved_prefabs: ResolvedPrefabs,
+    pub(crate) resolved_prefabs: ResolvedPrefabs,
 }
 
 macro_rules! typed_access {
@@ -104,7 +103,7 @@ impl Assets {
         })
     }
 
-    pub(super) fn unreadable(&self) -> impl Iterator<Item = &Finding> {
+    pub(crate) fn unreadable(&self) -> impl Iterator<Item = &Finding> {
         self.unreadable.values()
     }
 
@@ -165,28 +164,6 @@ impl Assets {
     #[doc(hidden)]
     pub fn resolve_archetype(&self, path: &AssetPath) -> Option<Archetype> {
         Some(self.archetype(path)?.with_inherited(|parent| self.archetype(parent)))
-    }
-
-    /// Compiles the logic for a game's own host, to be run by [`Brain`](crate::brains::Brain)s with no world.
-    #[doc(hidden)]
-    pub fn compile<H: Host>(&self, registry: &Registry<H>) -> Result<Library<H>, ProjectError> {
-        let checked = super::check::check(self, registry, registry.names.clone());
-        ProjectError::unless_empty(checked.findings.iter().filter(|finding| finding.severity == Severity::Error))?;
-        Ok(Arc::into_inner(checked.library).expect("no world has been given the library"))
-    }
-}
-
-impl<H: Host> Library<H> {
-    /// Loads and compiles a project's logic for a game's own host. It fails if the project has any error.
-    pub fn load(storage: &Storage, registry: &Registry<H>) -> Result<Self, ProjectError> {
-        Assets::read(storage)?.compile(registry)
-    }
-
-    /// Compiles one tree that was built in Rust.
-    pub fn of_tree(root: Node, registry: &Registry<H>) -> Result<Self, ProjectError> {
-        let mut tree = Tree { root: Some(root), ..Tree::default() };
-        tree.repair_ids();
-        Assets::from_iter([(AssetPath::new("main.tree.ron"), Asset::Tree(tree))]).compile(registry)
     }
 }
 

@@ -6,11 +6,11 @@ use ron::error::SpannedError;
 use serde::{Deserialize, Serialize};
 
 use super::Assets;
+use super::TraceEvent;
 use crate::brains::tree::NodeId;
 use crate::logic::{
     AssetFormat, AssetPath, Comparison, FormatVersion, Step, Value, read_ron, ron_options, ron_style, words,
 };
-use crate::sim::TraceEvent;
 use crate::spawn::SpawnerOrder;
 
 /// The longest that a scenario may last.

@@ -1,4 +1,4 @@
-//! Gives a body the parts of a definition.
+//! Gives an entity the parts that its definition lists.
 
 use std::sync::Arc;
 
@@ -9,21 +9,26 @@ use crate::sim::{Scripted, Senses, Tag, WorldObjectParts};
 use crate::spawn::{Directing, SpawnerRun};
 
 impl World {
-    /// `entity` has all that its prefab gives it. The body keeps what it is doing and what it knows.
-    pub(super) fn equip(&mut self, data: &mut EntityData, entity: &Entity) {
-        let shared = entity.logic().and_then(|logic| self.logic.library.archetype(logic));
-        let movement = entity.movement.as_ref().or(shared.and_then(|archetype| archetype.movement.as_ref()));
-        let sight = entity.sight.as_ref().or(shared.and_then(|archetype| archetype.sight.as_ref()));
-        let hearing = entity.hearing.as_ref().or(shared.and_then(|archetype| archetype.hearing.as_ref()));
+    /// The prefab of `entity` must be resolved. The entity keeps what it is doing and what it knows.
+    pub(super) fn apply_definition(&mut self, data: &mut EntityData, entity: &Entity) {
+        let archetype = entity.logic().and_then(|logic| self.logic.library.archetype(logic));
+        let movement = entity.movement.as_ref().or(archetype.and_then(|archetype| archetype.movement.as_ref()));
+        let sight = entity.sight.as_ref().or(archetype.and_then(|archetype| archetype.sight.as_ref()));
+        let hearing = entity.hearing.as_ref().or(archetype.and_then(|archetype| archetype.hearing.as_ref()));
         let view = Arc::make_mut(&mut self.view);
         let mut tags = |names: &[String]| names.iter().map(|name| Tag(view.tags.number(name))).collect();
 
         let body = &mut data.body;
-        (data.is_player, data.color) = (entity.player, entity.color);
-        (body.team, body.tags, body.route) = (entity.team, tags(&entity.tags), entity.route.clone());
-        (body.is_agent, body.threat) = (entity.is_agent(), entity.threat);
-        // The game may have set it since, and that stands unless the definition has changed.
-        if std::mem::replace(&mut body.usual_visibility, entity.visibility) != entity.visibility {
+        data.is_player = entity.player;
+        data.color = entity.color;
+        body.team = entity.team;
+        body.tags = tags(&entity.tags);
+        body.route = entity.route.clone();
+        body.is_agent = entity.is_agent();
+        body.threat = entity.threat;
+        // A visibility that an input has set stays, unless the definition's has changed.
+        if body.defined_visibility != entity.visibility {
+            body.defined_visibility = entity.visibility;
             body.visibility = entity.visibility;
         }
         body.footsteps = entity.footsteps.map(|steps| (steps, body.footsteps.map_or(0.0, |(_, walked)| walked)));
@@ -40,22 +45,22 @@ impl World {
             Some(Box::new(Scripted::new(&used.file, self.logic.scripts.get(&used.file)?, &used.fields, before)))
         });
         if sight.is_some() || hearing.is_some() || entity.squad.is_some() || body.senses.is_some() {
-            let looked_for = sight.map(|sight| &sight.target_tags).or(hearing.map(|hearing| &hearing.target_tags));
+            let target_tags = sight.map(|sight| &sight.target_tags).or(hearing.map(|hearing| &hearing.target_tags));
             body.senses = Some(Senses {
                 sight: sight.cloned(),
                 hearing: hearing.cloned(),
-                target_tags: tags(looked_for.map_or(&[], |names| names)),
+                target_tags: tags(target_tags.map_or(&[], |names| names)),
                 blank_at: None,
                 ..body.senses.take().unwrap_or_default()
             });
         }
         let squad = view.squads.iter().position(|squad| Some(&squad.settings.name) == entity.squad.as_ref());
         body.squad = squad.map(|number| number as u32);
-        body.fixture = fixture_of(entity, body.fixture.take().unwrap_or_default().as_ref());
+        body.object_parts = object_parts_of(entity, body.object_parts.take().unwrap_or_default().as_ref());
     }
 }
 
-fn fixture_of(entity: &Entity, before: &WorldObjectParts) -> Option<Box<WorldObjectParts>> {
+fn object_parts_of(entity: &Entity, before: &WorldObjectParts) -> Option<Box<WorldObjectParts>> {
     let spawner = entity.spawner.clone().map(|settings| {
         let mut run = before.spawner.as_deref().cloned().unwrap_or_else(|| SpawnerRun::new(settings.clone()));
         run.settings = settings;
@@ -63,11 +68,11 @@ fn fixture_of(entity: &Entity, before: &WorldObjectParts) -> Option<Box<WorldObj
     });
     let director = entity.director.clone().map(|settings| {
         let (mut tension, threat) =
-            before.director.as_deref().map(|it| (it.tension.clone(), it.threat)).unwrap_or_default();
+            before.director.as_deref().map(|director| (director.tension.clone(), director.threat)).unwrap_or_default();
         tension.settings = settings.tension;
         Arc::new(Directing { settings, tension, threat })
     });
     let (cover, object) = (entity.cover, entity.smart_object.clone().map(Arc::new));
     let is_any = cover.is_some() || object.is_some() || spawner.is_some() || director.is_some();
-    is_any.then(|| Box::new(WorldObjectParts { cover, object, spawner, director }))
+    if is_any { Some(Box::new(WorldObjectParts { cover, object, spawner, director })) } else { None }
 }

@@ -157,7 +157,7 @@ impl Entity {
     }
 
     /// Every field that `resets` may name.
-    pub(super) fn resettable() -> Vec<String> {
+    pub(crate) fn resettable() -> Vec<String> {
         fn fields_of<T: Layered>(_: &Option<T>) -> Vec<&'static str> {
             T::default().usual_fields()
         }
@@ -172,7 +172,7 @@ impl Entity {
 
     /// Adds to `resets` each field that `text` explicitly sets to its default, so that this value overrides the prefab
     /// too.
-    pub(super) fn keep_explicit_defaults(&mut self, text: &str) {
+    pub(crate) fn keep_explicit_defaults(&mut self, text: &str) {
         let defaults = self.usual_fields();
         for (field, text) in fields_in(text).into_iter().filter(|(field, _)| !OWN_FIELDS.contains(&field.as_str())) {
             for_each_part!(|name, part| {
@@ -193,7 +193,7 @@ impl Entity {
 
 /// A cache of each prefab with all that it inherits. Clones of the assets share it until a prefab changes.
 #[derive(Clone, Debug, Default)]
-pub(super) struct ResolvedPrefabs(Arc<OnceLock<BTreeMap<AssetPath, OnceLock<Entity>>>>);
+pub(crate) struct ResolvedPrefabs(Arc<OnceLock<BTreeMap<AssetPath, OnceLock<Entity>>>>);
 
 impl PartialEq for ResolvedPrefabs {
     /// A cache makes no difference to equality.
@@ -204,7 +204,7 @@ impl PartialEq for ResolvedPrefabs {
 
 impl Assets {
     /// A prefab and then its ancestors, nearest first. It stops where a cycle would repeat.
-    pub(super) fn inheritance_chain<'a>(&'a self, path: &'a AssetPath) -> Vec<(&'a AssetPath, &'a Prefab)> {
+    pub(crate) fn inheritance_chain<'a>(&'a self, path: &'a AssetPath) -> Vec<(&'a AssetPath, &'a Prefab)> {
         let mut chain = Vec::from_iter(self.prefab(path).map(|prefab| (path, prefab)));
         while let Some(parent) = chain.last().and_then(|(_, last)| last.extends.as_ref())
             && let Some(prefab) = self.prefab(parent)

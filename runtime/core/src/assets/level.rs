@@ -120,7 +120,7 @@ sparse_struct! {
 
 impl Profile {
     /// Whether a profile's name may contain this character.
-    pub(super) fn allows(letter: char) -> bool {
+    pub(crate) fn allows(letter: char) -> bool {
         letter.is_alphanumeric() || " -_".contains(letter)
     }
 }
@@ -166,7 +166,7 @@ pub enum Shape {
 
 impl Shape {
     /// The shape as a collider. For a mesh, the error is the mesh's file.
-    pub(super) fn collider(&self) -> Result<Collider, &AssetPath> {
+    pub(crate) fn collider(&self) -> Result<Collider, &AssetPath> {
         match *self {
             Self::Box(x, y, z) => Ok(Collider::Box(Vec3::new(x, y, z))),
             Self::Ramp(x, y, z) => Ok(Collider::Ramp(Vec3::new(x, y, z))),

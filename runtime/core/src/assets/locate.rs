@@ -13,7 +13,7 @@ use crate::logic::{Name, Step, ron_options};
 const BUDGET: usize = 32 << 20;
 
 /// Sets the line and the column of each finding, from the current text of its file.
-pub(super) fn add_positions(findings: &mut [Finding], storage: &Storage) {
+pub(crate) fn add_positions(findings: &mut [Finding], storage: &Storage) {
     let mut budget = BUDGET;
     for in_file in findings.chunk_by_mut(|a, b| a.file == b.file) {
         let Ok(text) = storage.read_text(&in_file[0].file) else { continue };
@@ -34,7 +34,7 @@ pub(super) fn add_positions(findings: &mut [Finding], storage: &Storage) {
     }
 }
 
-pub(super) fn step_into(part: &str, step: Step) -> Option<&str> {
+pub(crate) fn step_into(part: &str, step: Step) -> Option<&str> {
     match step {
         Step::Item(index) => items_in(part).get(index).copied(),
         Step::Field(field) => fields_in(part).into_iter().find(|(name, _)| name == field).map(|(_, text)| text),
@@ -42,12 +42,12 @@ pub(super) fn step_into(part: &str, step: Step) -> Option<&str> {
 }
 
 /// The text of each item of a list.
-pub(super) fn items_in(list: &str) -> Vec<&str> {
+pub(crate) fn items_in(list: &str) -> Vec<&str> {
     ron_options().from_str::<Vec<&RawValue>>(list).into_iter().flatten().map(unwrapped).collect()
 }
 
 /// The name and the text of each field of a struct.
-pub(super) fn fields_in(part: &str) -> Vec<(String, &str)> {
+pub(crate) fn fields_in(part: &str) -> Vec<(String, &str)> {
     let unnamed = part.trim_start_matches(|letter: char| letter.is_alphanumeric() || "_#.-".contains(letter));
     let fields = ron_options().from_str::<Fields>(unnamed).into_iter().flat_map(|fields| fields.0);
     fields.map(|(name, value)| (name.0, unwrapped(value))).collect()

@@ -8,29 +8,29 @@ use crate::places::{Ask, Claim, ClaimKind, Holding};
 use crate::tactics::{Holder, Ring, RingRequest, SurroundRing};
 
 /// Something that an agent holds, or has asked for.
-#[derive(Serialize, Deserialize)]
-pub(super) struct SavedClaim {
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct SavedClaim {
     kind: ClaimKind,
     scopes: Vec<Scope>,
     claim: Option<Claim>,
     request: Option<SavedClaimRequest>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 enum SavedClaimRequest {
     FirstOf { claims: Vec<Claim>, weight: f32 },
     Ring { target: EntityId, position: Vec3, request: RingRequest },
 }
 
 /// The rings around one target.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct SavedRings {
+pub(crate) struct SavedRings {
     rings: Vec<Ring>,
     holders: Vec<SavedRingHolder>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct SavedRingHolder {
     id: EntityId,
     weight: f32,

@@ -1,0 +1,69 @@
+//! Connects brains to the world.
+
+use std::sync::Arc;
+
+use super::{Agent, EventKind, Expect, Field, ScriptContext, Warning, WarningCode};
+use crate::logic::{Context, EntityId, Host, Key, Scope, ScriptCall, Status, Target, Value};
+
+/// The [`Host`] of the logic that runs in a [`World`](crate::World). Its nodes get an [`Agent`].
+#[derive(Clone, Copy, Debug)]
+pub struct Sim;
+
+impl Host for Sim {
+    type Agent<'a> = Agent<'a>;
+
+    fn stop_moving(agent: &mut Agent) {
+        agent.body.driven = None;
+        if let Some(nav) = &mut agent.body.nav {
+            nav.stop();
+        }
+    }
+
+    fn targets<'b>(agent: &'b Agent) -> &'b [Target] {
+        agent.targets()
+    }
+
+    fn leave_scope(agent: &mut Agent, scope: Scope) {
+        agent.leave_scope(scope);
+    }
+
+    fn choose_target(cx: &mut Context<Self>, target: Option<EntityId>) {
+        if let Some(senses) = &mut cx.agent.body.senses {
+            senses.awareness.choose(target);
+            senses.awareness.write_keys(cx.blackboard, cx.clock);
+        }
+    }
+
+    fn key_of<'b>(agent: &'b Agent, entity: EntityId, key: Key) -> Option<&'b Value> {
+        agent.view.key_of(entity, key)
+    }
+
+    fn name_of(agent: &Agent, entity: EntityId) -> Option<Arc<str>> {
+        Some(agent.entity(entity)?.name.clone())
+    }
+
+    fn call_script(cx: &mut Context<Self>, call: ScriptCall) -> Status {
+        let Some(script) = cx.agent.body.script.as_ref().and_then(|scripted| scripted.script.clone()) else {
+            let message = "Its logic calls a script function, but it has no script. Give it one in the level.";
+            cx.agent.body.warn_once(Warning::new(WarningCode::NoScript, message));
+            return Status::Failed;
+        };
+        let mut arguments = Vec::new();
+        if let Some(params) = call.params {
+            arguments
+                .push(Field::Map(params.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect()));
+        }
+        arguments.push(Field::Number(cx.dt.into()));
+        // The brain's events so far must come before the script's.
+        cx.agent.body.outbox.extend(cx.thought.signals.drain(..).map(EventKind::Brain));
+        let context = ScriptContext {
+            agent: &mut cx.agent,
+            blackboard: cx.blackboard,
+            random: cx.random,
+            clock: cx.clock,
+            scope: call.scope,
+            last_task: cx.thought.last_task,
+        };
+        script.call(context, call.function, &arguments, if call.is_condition { Expect::Bool } else { Expect::Status })
+    }
+}

@@ -1,0 +1,165 @@
+//! The checks that every input passes, whether the game, a node or a script sent it.
+//!
+//! Numbers and prefabs are checked when an input is sent, and give an error. Names can only be checked when the input is
+//! applied, because an earlier input may add them, so they give a warning.
+
+use super::entities::EntityData;
+use super::{Input, InputError, World};
+use crate::logic::{AssetPath, EventHandle, KeyHandle, did_you_mean};
+use crate::project::{Entity, MAX_AGENTS};
+use crate::sim::{Warning, WarningCode};
+use crate::spawn::{Spawner, SpawnerOrder};
+
+/// The warning for a name that nothing has.
+fn unknown(code: WarningCode, what: &str, name: &str, hint: Option<String>) -> Warning {
+    Warning::new(code, format!("There is no {what} `{name}`.{}", hint.unwrap_or_default())).about(name)
+}
+
+impl World {
+    /// Whether [`send`](Self::send) would accept an input.
+    #[doc(hidden)]
+    pub fn check_input(&self, input: &Input) -> Result<(), InputError> {
+        input.check_numbers()?;
+        let spawn = match input {
+            Input::Spawn(entity) => self.check_spawn(entity),
+            Input::OrderSpawner(_, SpawnerOrder::SetPrefab(prefab)) => self.check_prefab(prefab),
+            Input::SpawnBatch(batch) if batch.count > Spawner::MAX_WAVE => {
+                Err(format!("A batch can have at most {} entities.", Spawner::MAX_WAVE))
+            }
+            Input::SpawnBatch(batch) => self.check_prefab(&batch.prefab),
+            _ => Ok(()),
+        };
+        spawn.map_err(InputError::CannotSpawn)
+    }
+
+    pub(super) fn check_prefab(&self, prefab: &AssetPath) -> Result<(), String> {
+        self.check_spawn(&Entity { prefab: Some(prefab.clone()), ..Entity::default() })
+    }
+
+    pub(super) fn check_spawn(&self, entity: &Entity) -> Result<(), String> {
+        if self.population() + self.promised >= MAX_AGENTS {
+            return Err("The world has 1,000,000 agents, which is the limit.".to_owned());
+        }
+        if let Some(prefab) = &entity.prefab
+            && !self.logic.is_valid_prefab(&self.assets, prefab)
+        {
+            return Err(format!("The prefab `{prefab}` is missing or has errors."));
+        }
+        let entity = self.assets.resolve_entity(entity);
+        if let Some(squad) = &entity.squad
+            && self.view.squads.iter().all(|known| known.settings.name != *squad)
+        {
+            return Err(format!("The project has no squad `{squad}`."));
+        }
+        if let Some(logic) = entity.logic()
+            && self.logic.library.runnable(logic).is_none()
+        {
+            return Err(format!("`{logic}` is not a tree, state machine or archetype that can run."));
+        }
+        if let Some(script) = &entity.script
+            && !self.logic.scripts.contains_key(&script.file)
+        {
+            return Err(format!("`{}` is not a script that can run.", script.file));
+        }
+        let mut compiler = self.compiler();
+        entity.check_numbers(&mut compiler);
+        compiler.problems.pop().map_or(Ok(()), |problem| Err(problem.message))
+    }
+
+    /// Whether everything that an input names exists. An input for an entity that has left the world passes, because
+    /// its sender may not know that yet.
+    pub(super) fn check_names(&self, input: &Input) -> Result<(), Warning> {
+        let Some(id) = input.entity() else { return self.check_level_names(input) };
+        if let Some(entity) = self.entity(id) {
+            check_components(input, entity.data)?;
+            return self.check_brain_names(input, entity.data);
+        }
+        if self.slots.get(id.index as usize).is_some_and(|slot| id.generation < slot.generation) {
+            return Ok(());
+        }
+        let message = "An input names an entity that this world has never had. Is the id from another world?";
+        Err(Warning::new(WarningCode::UnknownEntity, message))
+    }
+
+    fn check_level_names(&self, input: &Input) -> Result<(), Warning> {
+        let obstacles = &self.nav_overrides.obstacles;
+        let links = || self.nav_overrides.baked.link_names();
+        match input {
+            Input::EnableObstacle(name, _) | Input::SetObstacle(name, None) if !obstacles.contains_key(name) => {
+                let hint = did_you_mean(name, obstacles.keys().map(String::as_str));
+                Err(unknown(WarningCode::UnknownObstacle, "obstacle", name, hint))
+            }
+            Input::EnableLink(name, _) if links().all(|link| link != name) => {
+                Err(unknown(WarningCode::UnknownLink, "link", name, did_you_mean(name, links())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_brain_names(&self, input: &Input, data: &EntityData) -> Result<(), Warning> {
+        let Some(controller) = &data.controller else { return Ok(()) };
+        let (library, names) = (self.library(), &self.view.project_names);
+        match input {
+            Input::SetKey(_, name, value) => {
+                // An entity that the game spawns can bring keys of its own.
+                let is_set = || self.view.names.find_key(name).is_some_and(|key| controller.brain.blackboard.has(key));
+                if names.key(KeyHandle::of(name)).is_none() && !names.has_computed_keys && !is_set() {
+                    let hint = names.suggest_key(name).or(Some(" Declare it in the project settings.".to_owned()));
+                    return Err(unknown(WarningCode::UnknownKey, "key", name, hint));
+                }
+                value.as_ref().map_or(Ok(()), |value| self.view.check_key_type(name, value))
+            }
+            Input::FireEvent(_, name) if names.event(EventHandle::of(name)).is_none() => {
+                let hint = names.suggest_event(name).or(Some(" Declare it in the project settings.".to_owned()));
+                Err(unknown(WarningCode::UnknownEvent, "event", name, hint))
+            }
+            Input::SetLogic(_, Some(logic)) if library.runnable(logic).is_none() => {
+                let message = format!("`{logic}` is not a tree, state machine or archetype that can run.");
+                Err(Warning::new(WarningCode::UnknownLogic, message).about(logic))
+            }
+            Input::ForceState(_, name) if !controller.brain.can_force(library, name) => {
+                let message = format!("{} has no state `{name}`.", data.body.name);
+                Err(Warning::new(WarningCode::UnknownState, message).about(name))
+            }
+            Input::ForceBehavior(_, Some(name)) if !controller.brain.can_force(library, name) => {
+                let message = format!("{} has no behavior `{name}`.", data.body.name);
+                Err(Warning::new(WarningCode::UnknownBehavior, message).about(name))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Whether the entity has the component that the input changes. Inputs that only turn a component off always pass.
+fn check_components(input: &Input, data: &EntityData) -> Result<(), Warning> {
+    let body = &data.body;
+    let object_parts = body.object_parts.as_deref();
+    let can_receive = || body.script.as_ref().is_some_and(|script| script.has("on_message"));
+    let (code, problem) = match input {
+        Input::SetKey(..)
+        | Input::FireEvent(..)
+        | Input::EnableBrain(_, true)
+        | Input::RestartBrain(_)
+        | Input::SetLogic(..)
+        | Input::ForceState(..)
+        | Input::ForceBehavior(..)
+            if data.controller.is_none() =>
+        {
+            (WarningCode::NoBrain, "has no brain or blackboard. Turn on Brain for it in the level")
+        }
+        Input::Order(..) | Input::SetPace(..) | Input::Drive(..) if body.nav.is_none() => {
+            (WarningCode::NoMovement, "has no movement. Turn on Movement for it in the level")
+        }
+        Input::Message(..) if !can_receive() => {
+            (WarningCode::NoMessageReceiver, "has no script with an `on_message` function")
+        }
+        Input::OrderSpawner(..) if object_parts.is_none_or(|parts| parts.spawner.is_none()) => {
+            (WarningCode::NotASpawner, "is not a spawner")
+        }
+        Input::SetThreat(..) | Input::ResetTension(_) if object_parts.is_none_or(|parts| parts.director.is_none()) => {
+            (WarningCode::NotADirector, "is not a tension director")
+        }
+        _ => return Ok(()),
+    };
+    Err(Warning::new(code, format!("An input was ignored, because {} {problem}.", body.name)).about(body.id))
+}
