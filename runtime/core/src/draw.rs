@@ -1,4 +1,4 @@
-//! The overlays that show what agents see and mean to do.
+//! Debug drawing of agents' senses, paths and claims.
 
 use glam::Vec3;
 use prowl_base::math::Pose;
@@ -14,11 +14,12 @@ use crate::world::{EntityRef, World};
 /// No more cover points than this are drawn.
 const MAX_COVER: usize = 4000;
 
-/// What a shape means. Whoever draws it picks the colour.
+/// The category of a debug shape. The renderer picks a color for each category.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("DebugColor", "Style", "Category"))]
 pub enum Ink {
-    /// The way that an agent is going.
+    /// An agent's path.
     Path,
     /// Where an agent will be in half a second.
     Velocity,
@@ -28,7 +29,7 @@ pub enum Ink {
     Alert,
     /// Where a target that is out of sight was last sensed.
     Memory,
-    /// The view cone of an agent that suspects someone, and where it glimpsed that one or has to investigate.
+    /// The view cone of a suspicious agent, the position of its suspect, or its point to investigate.
     Suspicion,
     /// How far an agent hears.
     Hearing,
@@ -38,13 +39,13 @@ pub enum Ink {
     Damage,
     /// A cover point, a smart object's slot or a ring slot.
     Place,
-    /// One of those that is held, and the line to it from its holder.
+    /// A claimed place, and the line to it from its holder.
     Claim,
-    /// From an agent to whom its aggro is focused on.
+    /// The line from an agent to its aggro focus.
     Aggro,
-    /// Where a spawner's spawns appear.
+    /// The area in which a spawner spawns.
     Spawner,
-    /// Where a spawner needs someone to be, or beyond which brains think less.
+    /// A spawner's activation range, or a level of detail distance.
     Reach,
 }
 
@@ -58,11 +59,12 @@ pub enum Shape {
     Fan(Vec<Vec3>),
     /// A mark on the floor.
     Marker(Vec3),
-    /// A level circle, by its centre and its radius.
+    /// A horizontal circle: its center and radius.
     Circle(Vec3, f32),
 }
 
-/// Something that shapes can be drawn on: the editor's viewport, or a game's own debug renderer.
+/// A target for debug shapes: the editor's viewport, or a game's own debug renderer.
+#[doc(alias("DebugDraw", "Gizmos"))]
 pub trait Draw {
     /// Draws one shape.
     fn draw(&mut self, shape: Shape, ink: Ink);
@@ -102,21 +104,27 @@ pub fn draw_slots(object: &SmartObject, pose: &Pose, canvas: &mut impl Draw) {
     }
 }
 
-/// Draws where a spawner's spawns appear, and with `in_full` how near it needs someone to be.
+/// Draws a spawner's spawn area. With `in_full`, also draws its activation range.
 pub fn draw_spawner(spawner: &Spawner, position: Vec3, in_full: bool, canvas: &mut impl Draw) {
     canvas.draw(Shape::Circle(position, spawner.radius), Ink::Spawner);
-    if let Some(needs) = spawner.needs.as_ref().filter(|_| in_full) {
+    if in_full && let Some(needs) = &spawner.needs {
         canvas.draw(Shape::Circle(position, needs.within), Ink::Reach);
     }
 }
 
 impl World {
-    /// Draws the cover points, the slots of smart objects and of rings, the spawners, and where brains think less.
+    /// Draws cover points, smart object slots, ring slots, spawners, and the level of detail distances.
     pub fn draw_places(&self, canvas: &mut impl Draw) {
-        self.cover_points().take(MAX_COVER).for_each(|(_, point)| draw_cover(&point, Ink::Place, canvas));
+        for (_, point) in self.cover_points().take(MAX_COVER) {
+            draw_cover(&point, Ink::Place, canvas);
+        }
         for entity in self.entities() {
-            entity.smart_object().inspect(|object| draw_slots(object, &entity.feet(), canvas));
-            entity.spawner().inspect(|run| draw_spawner(run.settings(), entity.feet().position, false, canvas));
+            if let Some(object) = entity.smart_object() {
+                draw_slots(object, &entity.feet(), canvas);
+            }
+            if let Some(run) = entity.spawner() {
+                draw_spawner(run.settings(), entity.feet().position, false, canvas);
+            }
         }
         for (target, ring) in self.rings() {
             let Some(centre) = self.entity(target).map(|target| target.feet().position) else { continue };
@@ -124,16 +132,19 @@ impl World {
             let is_free = |slot: &RingSlot| {
                 ring.holders().all(|(_, held)| (held.radius, held.bearing) != (slot.radius, slot.bearing))
             };
-            let slots = ring.slots().filter(|slot| is_in_use(slot.radius) && is_free(slot));
-            slots.for_each(|slot| canvas.draw(Shape::Marker(slot.position(centre)), Ink::Place));
+            for slot in ring.slots().filter(|slot| is_in_use(slot.radius) && is_free(slot)) {
+                canvas.draw(Shape::Marker(slot.position(centre)), Ink::Place);
+            }
         }
         let limits = [self.level_of_detail().far_distance, self.level_of_detail().sleep_distance];
-        for (viewer, limit) in self.viewer().into_iter().cycle().zip(limits).filter(|(_, limit)| *limit > 0.0) {
-            canvas.draw(Shape::Circle(viewer, limit), Ink::Reach);
+        if let Some(viewer) = self.viewer() {
+            for limit in limits.into_iter().filter(|&limit| limit > 0.0) {
+                canvas.draw(Shape::Circle(viewer, limit), Ink::Reach);
+            }
         }
     }
 
-    /// Draws an agent's view cone, the range of its hearing, and whom its aggro is focused on.
+    /// Draws an agent's view cone, hearing range and aggro focus.
     pub fn draw_senses(&self, agent: EntityRef, canvas: &mut impl Draw) {
         let pose = agent.feet();
         if let Some((sight, awareness)) = agent.sight().zip(agent.awareness()) {
@@ -141,13 +152,15 @@ impl World {
             let ink = if awareness.targets().iter().any(|target| target.visible) { Ink::Alert } else { calm };
             draw_sight(&pose, sight, self.stage().rays(), ink, canvas);
         }
-        agent.hearing().inspect(|hearing| canvas.draw(Shape::Circle(pose.position, hearing.range), Ink::Hearing));
+        if let Some(hearing) = agent.hearing() {
+            canvas.draw(Shape::Circle(pose.position, hearing.range), Ink::Hearing);
+        }
         if let Some(foe) = agent.aggro().and_then(|table| self.entity(table.focus()?)) {
             canvas.draw(Shape::Line(vec![pose.position + Vec3::Y, foe.feet().position + Vec3::Y]), Ink::Aggro);
         }
     }
 
-    /// Draws an agent's path and velocity, where it believes others to be, and what it holds.
+    /// Draws an agent's path, velocity and claims, and the last known positions of its targets.
     pub fn draw_agent(&self, agent: EntityRef, canvas: &mut impl Draw) {
         let pose = agent.feet();
         for unseen in agent.awareness().iter().flat_map(|it| it.targets()).filter(|target| !target.visible) {
@@ -155,7 +168,9 @@ impl World {
         }
         let suspected =
             agent.awareness().iter().flat_map(|it| it.suspicions()).map(|it| it.position).collect::<Vec<_>>();
-        suspected.into_iter().chain(agent.alert()).for_each(|at| canvas.draw(Shape::Marker(at), Ink::Suspicion));
+        for at in suspected.into_iter().chain(agent.alert()) {
+            canvas.draw(Shape::Marker(at), Ink::Suspicion);
+        }
         for at in agent.claims().filter_map(|(_, position)| position) {
             canvas.draw(Shape::Circle(at, 0.6), Ink::Claim);
             canvas.draw(Shape::Line(vec![pose.position, at]), Ink::Claim);

@@ -1,4 +1,5 @@
-//! Desired velocities on the ground plane, for things that do not walk the mesh. Add them up to combine them.
+//! Steering behaviors, for entities that do not use the navmesh. Each returns a desired velocity on the ground plane.
+//! Add the velocities to combine them.
 
 use glam::Vec3;
 use prowl_base::math::{Pose, Random};
@@ -10,12 +11,12 @@ fn level(vector: Vec3) -> Vec3 {
     vector.with_y(0.0)
 }
 
-/// Straight at a target. Zero on top of it.
+/// Moves straight toward a target. Returns zero at the target.
 pub fn seek(position: Vec3, target: Vec3, speed: f32) -> Vec3 {
     level(target - position).normalize_or_zero() * speed
 }
 
-/// Straight away from a threat. On top of it, that is forward along -Z.
+/// Moves straight away from a threat. At the threat's exact position, moves along -Z.
 pub fn flee(position: Vec3, threat: Vec3, speed: f32) -> Vec3 {
     level(position - threat).normalize_or(Vec3::NEG_Z) * speed
 }
@@ -26,12 +27,12 @@ pub fn arrive(position: Vec3, target: Vec3, speed: f32, slowing_radius: f32) -> 
     seek(position, target, if distance < slowing_radius { speed * distance / slowing_radius } else { speed })
 }
 
-/// At where a moving target will be by the time it could be reached.
+/// Moves toward the predicted position of a moving target.
 pub fn pursue(position: Vec3, target: Vec3, target_velocity: Vec3, speed: f32) -> Vec3 {
     seek(position, predict(position, target, target_velocity, speed), speed)
 }
 
-/// Away from where a moving threat will be. It is never taken to have got past already.
+/// Moves away from the predicted position of a moving threat. The prediction never goes past `position`.
 pub fn evade(position: Vec3, threat: Vec3, threat_velocity: Vec3, speed: f32) -> Vec3 {
     flee(position, predict(position, threat, threat_velocity, speed), speed)
 }
@@ -42,15 +43,17 @@ fn predict(position: Vec3, other: Vec3, velocity: Vec3, speed: f32) -> Vec3 {
     other + velocity * (gap.length() / closing.max(1e-3)).min(FURTHEST_GUESS)
 }
 
-/// Along a heading that drifts at random. Keep one `yaw` for each entity. `drift` is the most that it typically turns in
-/// a second, in radians, whatever the frame rate.
+/// Moves along a heading that drifts at random. Keep one `yaw` for each entity. `drift` is the typical maximum turn in
+/// one second, in radians, at any frame rate.
 pub fn wander(yaw: &mut f32, speed: f32, drift: f32, dt: f32, random: &mut Random) -> Vec3 {
     *yaw += random.between(-drift, drift) * dt.sqrt();
     Pose { position: Vec3::ZERO, yaw: *yaw }.forward() * speed
 }
 
-/// Away from the others within `radius`, the more so the nearer they are, and at `speed` at most. One at the very same
-/// spot is taken to be the entity itself. In a world, [`Agent::tagged`](crate::sim::Agent::tagged) lists those with a tag.
+/// Moves away from the `others` within `radius`, at up to `speed`. Nearer ones push harder.
+///
+/// A position equal to `position` is treated as the entity itself. In a world,
+/// [`Agent::tagged`](crate::sim::Agent::tagged) lists the entities with a tag.
 pub fn separation(position: Vec3, others: impl IntoIterator<Item = Vec3>, radius: f32, speed: f32) -> Vec3 {
     let near = others
         .into_iter()
@@ -60,8 +63,9 @@ pub fn separation(position: Vec3, others: impl IntoIterator<Item = Vec3>, radius
     pushes.sum::<Vec3>().clamp_length_max(1.0) * speed
 }
 
-/// `velocity`, turned along whatever a ray meets within `look_ahead` metres: the nearer, the more. `cast` takes the ray's
-/// ends, and gives the point and the normal of a hit.
+/// Obstacle avoidance: turns `velocity` along an obstacle within `look_ahead` meters. A nearer obstacle turns it more.
+///
+/// `cast` takes the start and end of a ray, and returns the point and normal of a hit.
 pub fn avoid(
     position: Vec3,
     velocity: Vec3,
@@ -69,7 +73,7 @@ pub fn avoid(
     cast: impl FnOnce(Vec3, Vec3) -> Option<(Vec3, Vec3)>,
 ) -> Vec3 {
     let (heading, speed) = level(velocity).normalize_and_length();
-    let hit = (speed > 0.0 && look_ahead > 0.0).then(|| cast(position, position + heading * look_ahead)).flatten();
+    let hit = if speed > 0.0 && look_ahead > 0.0 { cast(position, position + heading * look_ahead) } else { None };
     let Some((point, normal)) = hit else { return level(velocity) };
     let normal = level(normal).normalize_or(-heading);
     let outward = normal * -normal.dot(heading).signum();

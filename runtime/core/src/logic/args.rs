@@ -1,4 +1,4 @@
-//! A call's parameters, checked against its declaration and with keys resolved.
+//! The arguments of a node, checked against its declaration and with keys resolved.
 
 use std::sync::{Arc, OnceLock};
 
@@ -7,25 +7,25 @@ use super::{
     Role, Scope, StandIn, Value, ValueType, did_you_mean, words,
 };
 
-/// A parameter that is either a literal or bound to a key.
+/// A parameter whose value is either a literal or read from a blackboard key.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bound<T> {
     key: Option<Key>,
-    /// The literal, or with a key the parameter's default.
+    /// The literal. If `key` is set, this is the parameter's default instead.
     fixed: Option<T>,
     /// The parameter is not declared as a `T`, so a number in its key may have to be converted.
     converts: bool,
 }
 
 impl<T: FromValue + Clone> Bound<T> {
-    /// Its value now. A key that is unset or of the wrong type gives the parameter's default, if it has one.
+    /// Returns the current value. If the key is unset or has the wrong type, returns the parameter's default, if any.
     pub fn read(&self, blackboard: &Blackboard) -> Option<T> {
         let held = self.key.and_then(|key| blackboard.value(key));
         let value = held.and_then(|value| if self.converts { value.converted() } else { T::from_value(value) });
         value.or_else(|| self.fixed.clone())
     }
 
-    /// The same, or else false or zero.
+    /// Like [`read`](Self::read), but returns `T::default()` when there is no value.
     pub fn get(&self, blackboard: &Blackboard) -> T
     where
         T: Default,
@@ -34,12 +34,12 @@ impl<T: FromValue + Clone> Bound<T> {
     }
 }
 
-/// Text that quotes keys.
+/// Text with `{key}` placeholders for blackboard values.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Template(Vec<(String, Option<Key>)>);
 
 impl Template {
-    /// The text, with the value that each key now has.
+    /// Returns the text with each placeholder replaced by the key's current value.
     pub fn fill<H: Host>(&self, cx: &Context<H>) -> String {
         let quote = |key| match cx.blackboard.value(key) {
             None => "unset".to_owned(),
@@ -67,7 +67,7 @@ impl Template {
 
 #[derive(Default)]
 struct Resolved {
-    /// That of `key`, if it is declared.
+    /// The declared type of `key`, if it has one.
     holds: Option<ValueType>,
     event: Option<EventId>,
     template: Template,
@@ -76,22 +76,22 @@ struct Resolved {
     choice: usize,
 }
 
-/// What a node is built from. It is only handed out for a call with no errors.
+/// The checked arguments that a node is built from. A node is built only if its arguments have no errors.
 ///
-/// Any number can be read as an `f32` or, rounded, as an `i64`. Reading a parameter as a type that it cannot have, such
-/// as text as a number, is an error in each node of that kind.
+/// Any number can be read as an `f32` or, rounded, as an `i64`. Reading a parameter as an incompatible type, such as
+/// text as a number, makes the checker report an error on each node of that kind.
 ///
 /// # Panics
 ///
-/// Each method panics on a name that the declaration does not have, which is a mistake in code and not in a file.
+/// Each method panics if the declaration has no parameter with the given name. That is a bug in code, not in a file.
 pub struct Args<'a> {
     declaration: &'a Declaration,
     resolved: Vec<Resolved>,
-    /// The first read of a parameter as something that it is not.
+    /// The error for the first parameter that was read as the wrong type.
     misread: OnceLock<String>,
-    /// Tells this node from all others, and is the same after a reload.
+    /// Identifies this node. It stays the same after a reload.
     pub(crate) identity: u64,
-    /// The branch that a claim of this node lasts for.
+    /// The branch that owns this node's claims. They are released when the branch is left.
     pub(crate) scope: Scope,
 }
 
@@ -106,7 +106,7 @@ impl<'a> Args<'a> {
         Scope(self.identity)
     }
 
-    /// A literal or bound parameter.
+    /// Returns a parameter that may be a literal or bound to a key.
     pub fn bound<T: FromValue>(&self, name: &str) -> Bound<T> {
         let Resolved { key, literal, .. } = self.find(name);
         self.check_type::<T>(name);
@@ -114,18 +114,19 @@ impl<'a> Args<'a> {
         Bound { key: *key, fixed: literal.as_ref().and_then(Value::converted), converts }
     }
 
-    /// Tells it from other calls: a hash of all but its keys, whose numbers differ from world to world, and those.
+    /// Identifies the call: a hash of everything but its keys, and then the keys. Key indices differ between worlds, so
+    /// they are not hashed.
     pub(crate) fn fingerprint(&self) -> (u64, Vec<Key>) {
         let given = Vec::from_iter(self.resolved.iter().map(|it| (&it.literal, it.choice, it.key.is_some())));
         (prowl_base::hash::of(&(&self.declaration.name, given)), self.resolved.iter().filter_map(|it| it.key).collect())
     }
 
-    /// The key in a parameter that is not optional.
+    /// Returns the key of a required key parameter.
     pub fn key(&self, name: &str) -> Key {
         self.find(name).key.unwrap_or_else(|| panic!("`{name}` is not a key that `{}` requires", self.declaration.name))
     }
 
-    /// The place in its list of a choice parameter's word.
+    /// Returns the index of the selected option of a choice parameter.
     pub fn choice(&self, name: &str) -> usize {
         if !matches!(self.kind_of(name), ParamKind::Choice(_)) {
             self.note_misread(name, "a choice");
@@ -133,14 +134,14 @@ impl<'a> Args<'a> {
         self.find(name).choice
     }
 
-    /// The event in an event parameter that is not optional.
+    /// Returns the event of a required event parameter.
     pub fn event(&self, name: &str) -> EventId {
         self.find(name)
             .event
             .unwrap_or_else(|| panic!("`{name}` is not an event that `{}` requires", self.declaration.name))
     }
 
-    /// The text in a template parameter.
+    /// Returns the text of a template parameter.
     pub fn template(&self, name: &str) -> Template {
         if *self.kind_of(name) != ParamKind::Template {
             self.note_misread(name, "a template");
@@ -148,14 +149,14 @@ impl<'a> Args<'a> {
         self.find(name).template.clone()
     }
 
-    /// A parameter's value if that is known before it runs, as it is for one that cannot be bound.
+    /// Returns a parameter's literal value. Returns `None` if the parameter is empty or bound to a key.
     pub fn fixed<T: FromValue>(&self, name: &str) -> Option<T> {
         let Resolved { key, literal, .. } = self.find(name);
         self.check_type::<T>(name);
         if key.is_some() { None } else { literal.as_ref()?.converted() }
     }
 
-    /// The asset in an asset parameter.
+    /// Returns the path in an asset parameter.
     pub fn asset(&self, name: &str) -> AssetPath {
         AssetPath::new(&self.fixed::<Arc<str>>(name).unwrap_or_default())
     }
@@ -164,7 +165,7 @@ impl<'a> Args<'a> {
         self.declaration
     }
 
-    /// The keys in its parameters, each with whether it is written.
+    /// The keys in the parameters, each with whether the node writes it.
     pub(crate) fn keys(&self) -> impl Iterator<Item = (Key, bool)> {
         let pairs = self.declaration.params.iter().zip(&self.resolved);
         pairs.filter_map(|(param, it)| Some((it.key?, matches!(param.kind, ParamKind::Key { writes: true, .. }))))
@@ -174,14 +175,14 @@ impl<'a> Args<'a> {
         self.find(name).holds
     }
 
-    /// Any parameter as a script is given it. A choice is its word, and an output key is its name.
+    /// A parameter in the form that a script receives. A choice becomes the option's name, and an output key its name.
     pub(super) fn as_value(&self, param: &Param) -> Bound<Value> {
         let is_output = matches!(param.kind, ParamKind::Key { writes: true, .. });
         let bound = self.bound(&param.name);
         Bound { key: bound.key.filter(|_| !is_output), ..bound }
     }
 
-    /// The key in a parameter, if it has one.
+    /// Returns the key of a parameter, if the parameter has one.
     pub fn optional_key(&self, name: &str) -> Option<Key> {
         self.find(name).key
     }
@@ -221,14 +222,15 @@ impl<'a> Args<'a> {
         });
     }
 
-    /// Call it once the node is built. A parameter that is misread would otherwise be false, 0 or empty in silence.
+    /// Call this after the node is built. Otherwise a parameter read as the wrong type would silently be false, 0 or
+    /// empty.
     pub(crate) fn report_misread(&self, compiler: &mut Compiler) {
         if let Some(message) = self.misread.get() {
             compiler.error(message.clone());
         }
     }
 
-    /// Reports every fault in a call. `None` if there was any.
+    /// Reports every error in a call. Returns `None` if there was one.
     pub(crate) fn resolve(
         declaration: &'a Declaration,
         title: &str,
@@ -241,12 +243,14 @@ impl<'a> Args<'a> {
             let hint = did_you_mean(name, declared()).unwrap_or_else(|| " Remove it.".to_owned());
             compiler.error(format!("{title} has no parameter `{name}`.{hint}"));
         }
-        let resolve = |param: &Param| match declaration.uses(call, param) {
-            true => resolve_one((declaration, title), call, param, compiler).unwrap_or_else(|fault| {
+        let resolve = |param: &Param| {
+            if !declaration.uses(call, param) {
+                return Resolved::default();
+            }
+            resolve_one(declaration, title, call, param, compiler).unwrap_or_else(|fault| {
                 compiler.error(format!("{title}: “{}” {fault}", words(&param.name)));
                 Resolved::default()
-            }),
-            false => Resolved::default(),
+            })
         };
         let resolved = declaration.params.iter().map(resolve).collect();
         if let StandIn::Script(function) = &declaration.stand_in
@@ -254,19 +258,17 @@ impl<'a> Args<'a> {
         {
             compiler.calls_script(title, function);
         }
-        (compiler.error_count() == errors_before).then_some(Self {
-            declaration,
-            resolved,
-            misread: OnceLock::new(),
-            identity: 0,
-            scope: Scope::default(),
-        })
+        if compiler.error_count() != errors_before {
+            return None;
+        }
+        Some(Self { declaration, resolved, misread: OnceLock::new(), identity: 0, scope: Scope::default() })
     }
 }
 
-/// An error is the end of a sentence about the parameter.
+/// Resolves one parameter. An error is the rest of a sentence that starts with the parameter's name.
 fn resolve_one(
-    (declaration, title): (&Declaration, &str),
+    declaration: &Declaration,
+    title: &str,
     call: &Call,
     param: &Param,
     compiler: &mut Compiler,
@@ -285,8 +287,9 @@ fn resolve_one(
 
     match (&param.kind, arg) {
         (ParamKind::Key { types, writes }, Arg::Key(name)) => {
-            let given = declaration.params.iter().find(|other| other.kind == ParamKind::ValueFor(param.name.clone()));
-            let key = match given.and_then(|given| declaration.arg(call, &given.name)) {
+            let value_param =
+                declaration.params.iter().find(|other| other.kind == ParamKind::ValueFor(param.name.clone()));
+            let key = match value_param.and_then(|other| declaration.arg(call, &other.name)) {
                 _ if !*writes => compiler.read_key(title, name, types),
                 Some(Arg::Literal(value)) if types.len() == ValueType::ALL.len() => {
                     compiler.write_value(title, name, value)
@@ -386,7 +389,9 @@ fn resolve_text(user: &str, kind: &ParamKind, text: &Arc<str>, compiler: &mut Co
         _ if text.is_empty() => return Err("is empty. Pick one.".to_owned()),
         ParamKind::Event => resolved.event = Some(compiler.fires(text)),
         ParamKind::Function => compiler.calls_script(user, text),
-        ParamKind::Asset(kind) => _ = compiler.refer_to(&AssetPath::new(text), &[kind]),
+        ParamKind::Asset(kind) => {
+            compiler.refer_to(&AssetPath::new(text), &[kind]);
+        }
         _ => {}
     }
     Ok(resolved)

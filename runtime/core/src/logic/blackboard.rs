@@ -1,19 +1,19 @@
-//! An agent's memory.
+//! The blackboard: the named values that an agent's logic reads and writes.
 
 use super::{EntityId, FromValue, Key, Value};
 
-/// Values by key. Reading or writing one is a single index.
+/// An agent's values, stored by [`Key`]. A read or a write is one array access.
 #[derive(Clone, Debug, Default)]
 pub struct Blackboard {
     values: Vec<Option<Value>>,
-    /// Goes up with every change, so that those who watch keys need not look while it stands still.
+    /// Increases with every change, so a watching condition can skip its test while this stays the same.
     revision: u64,
-    /// A number that is not finite has been refused. The world warns of that when a game's node returns.
+    /// A NaN or infinite number was refused. The world raises a warning when the game's node returns.
     pub(crate) has_refused: bool,
 }
 
 impl Blackboard {
-    /// With room for this many keys, so that writing them allocates nothing.
+    /// Preallocates this many keys, so that writing them does not allocate.
     pub(crate) fn with_room(keys: usize) -> Self {
         Self { values: Vec::with_capacity(keys), ..Self::default() }
     }
@@ -35,14 +35,14 @@ impl Blackboard {
         true
     }
 
-    /// Writes text, and allocates only if it is new.
+    /// Writes text. Allocates only if the text has changed.
     pub(crate) fn set_text(&mut self, key: Key, text: &str) {
         if !matches!(self.value(key), Some(Value::Text(held)) if **held == *text) {
             self.set(key, text);
         }
     }
 
-    /// Writes a key, or with `None` unsets it. Whether it now holds that value.
+    /// Writes a key, or unsets it if `value` is `None`. Returns true if a value was written.
     pub fn put(&mut self, key: Key, value: Option<impl Into<Value>>) -> bool {
         match value {
             Some(value) => self.set(key, value),
@@ -75,9 +75,11 @@ impl Blackboard {
         self.value(key).is_some()
     }
 
-    /// Unsets a key, and returns what it held.
+    /// Unsets a key, and returns its previous value.
     pub fn remove(&mut self, key: Key) -> Option<Value> {
-        self.values.get_mut(key.0 as usize)?.take().inspect(|_| self.revision += 1)
+        let removed = self.values.get_mut(key.0 as usize)?.take()?;
+        self.revision += 1;
+        Some(removed)
     }
 
     /// Unsets every key.
@@ -104,7 +106,10 @@ impl Blackboard {
     /// Unsets every key that holds this entity.
     pub fn forget(&mut self, entity: EntityId) {
         for value in &mut self.values {
-            self.revision += u64::from(value.take_if(|value| *value == Value::Entity(entity)).is_some());
+            if *value == Some(Value::Entity(entity)) {
+                *value = None;
+                self.revision += 1;
+            }
         }
     }
 

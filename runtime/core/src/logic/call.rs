@@ -1,7 +1,7 @@
-//! A node or an input as a file has it: `MoveTo(target: Key("target"), within: 1.5)`.
+//! A node or a utility input as it is written in a file: `MoveTo(target: Key("target"), within: 1.5)`.
 //!
-//! Kinds and parameters are known only to the registry, and those that it does not know must survive a save. So this
-//! form is read with its names as data, and written as text, where serde could only take names fixed in the program.
+//! Only the registry knows the kinds and their parameters, and unknown ones must survive a save. Serde's derives need
+//! names that are fixed at compile time, so this module reads names as data and writes calls as raw text.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,17 +12,17 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use super::{AssetPath, Value};
 
-/// What a file gives for one parameter.
+/// The argument that a file gives for one parameter.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Arg {
-    /// A value written out.
+    /// A literal value.
     Literal(Value),
     /// `Key("name")`: a blackboard key.
     Key(String),
-    /// A bare word: one of the parameter's choices.
+    /// An unquoted word: one of the options of a choice parameter.
     Choice(String),
-    /// `{"name": …}`: what a subtree's keys stand for.
+    /// `{"name": …}`: maps a subtree's keys to the caller's keys or to values.
     Map(BTreeMap<String, Arg>),
     /// Any other RON, kept as it was written.
     Other(String),
@@ -34,7 +34,7 @@ enum Tagged {
 }
 
 impl Arg {
-    /// The asset that it names, if it is such text.
+    /// The asset that this argument names, if it is the path of an asset file.
     #[doc(hidden)]
     pub fn as_asset(&self) -> Option<AssetPath> {
         let Self::Literal(Value::Text(text)) = self else { return None };
@@ -70,10 +70,13 @@ impl<'de> Deserialize<'de> for Arg {
         let word = text.trim_start_matches("r#");
         Ok(if let Ok(Tagged::Key(name)) = ron::from_str(text) {
             Self::Key(name)
-        } else if let Some(value) = (!text.starts_with(char::is_uppercase)).then(|| ron::from_str(text).ok()).flatten()
+        } else if !text.starts_with(char::is_uppercase)
+            && let Ok(value) = ron::from_str(text)
         {
             Self::Literal(value)
-        } else if let Some(entries) = text.starts_with('{').then(|| read_flat_map(text)).flatten() {
+        } else if text.starts_with('{')
+            && let Some(entries) = read_flat_map(text)
+        {
             Self::Map(entries)
         } else if word.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
             Self::Choice(word.to_owned())
@@ -83,10 +86,10 @@ impl<'de> Deserialize<'de> for Arg {
     }
 }
 
-/// `None` if it holds a further map, which could otherwise be nested without end.
+/// Returns `None` for a nested map, so that a file cannot cause unlimited recursion.
 fn read_flat_map(text: &str) -> Option<BTreeMap<String, Arg>> {
     let entries: BTreeMap<String, &RawValue> = ron::from_str(text).ok()?;
-    let read = |raw: &RawValue| (!raw.trim().get_ron().starts_with('{')).then(|| raw.into_rust().ok()).flatten();
+    let read = |raw: &RawValue| if raw.trim().get_ron().starts_with('{') { None } else { raw.into_rust().ok() };
     entries.into_iter().map(|(name, raw)| Some((name, read(raw)?))).collect()
 }
 
@@ -96,35 +99,36 @@ impl<T: Into<Value>> From<T> for Arg {
     }
 }
 
-/// A kind from the registry, and the parameters that are not left at their defaults.
+/// One use of a kind of node or input: the kind's name, and the arguments that differ from the defaults.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("NodeSpec", "NodeConfig"))]
 pub struct Call {
-    /// The name of its declaration.
+    /// The name of the kind's [`Declaration`](super::Declaration).
     pub kind: String,
-    /// By the name of the parameter.
+    /// The arguments, by parameter name.
     pub args: BTreeMap<String, Arg>,
 }
 
 impl Call {
-    /// A kind with every parameter at its default.
+    /// Creates a call with every parameter at its default.
     pub fn new(kind: &str) -> Self {
         Self { kind: kind.to_owned(), args: BTreeMap::new() }
     }
 
-    /// The same with one parameter set.
+    /// Sets one argument.
     pub fn with(mut self, name: &str, arg: impl Into<Arg>) -> Self {
         self.args.insert(name.to_owned(), arg.into());
         self
     }
 
-    /// The assets that its parameters name: any text that ends as an asset's file does.
+    /// The assets that the arguments name: any text that ends with an asset suffix.
     #[doc(hidden)]
     pub fn references(&self) -> impl Iterator<Item = AssetPath> + '_ {
         self.args.values().filter_map(Arg::as_asset)
     }
 
-    /// Lets `visit` change each of those.
+    /// Lets `visit` change each asset path in the arguments.
     pub(crate) fn for_each_reference(&mut self, visit: &mut impl FnMut(&mut AssetPath)) {
         for (before, arg) in self.args.values_mut().filter_map(|arg| Some((arg.as_asset()?, arg))) {
             let mut path = before.clone();
@@ -194,7 +198,7 @@ impl<'de> Visitor<'de> for ArgsReader {
     }
 }
 
-/// Reads a kind, and has what is in its brackets read by a visitor made from it.
+/// Reads a kind's name, and then reads the arguments with the visitor that `F` makes.
 pub(crate) struct CallReader<F>(pub F);
 
 impl<'de, V: Visitor<'de>, F: FnOnce(Call) -> V> Visitor<'de> for CallReader<F> {

@@ -1,4 +1,4 @@
-//! A test of one key, as trees and transitions use it.
+//! Conditions on a blackboard key, used by behavior trees and state machine transitions.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -14,9 +14,9 @@ use super::{
 /// How a key is tested. Int and Float compare as numbers, and an unset key compares as 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Comparison {
-    /// It holds anything but a false Bool.
+    /// The key holds any value except `false`.
     IsSet,
-    /// It is unset, or a false Bool.
+    /// The key is unset, or `false`.
     IsNotSet,
     /// `==`
     Equal,
@@ -32,30 +32,38 @@ pub enum Comparison {
     AtMost,
 }
 
-/// Each comparison, its name in files, and its label.
-const COMPARISONS: [(Comparison, &str, &str); 8] = [
-    (Comparison::IsSet, "IsSet", "is set"),
-    (Comparison::IsNotSet, "IsNotSet", "is not set"),
-    (Comparison::Equal, "Equal", "is"),
-    (Comparison::NotEqual, "NotEqual", "is not"),
-    (Comparison::Greater, "Greater", "is more than"),
-    (Comparison::Less, "Less", "is less than"),
-    (Comparison::AtLeast, "AtLeast", "is at least"),
-    (Comparison::AtMost, "AtMost", "is at most"),
+struct ComparisonName {
+    comparison: Comparison,
+    /// The name in files.
+    name: &'static str,
+    /// The text in the editor.
+    label: &'static str,
+}
+
+/// In the order of the variants of [`Comparison`].
+const COMPARISONS: [ComparisonName; 8] = [
+    ComparisonName { comparison: Comparison::IsSet, name: "IsSet", label: "is set" },
+    ComparisonName { comparison: Comparison::IsNotSet, name: "IsNotSet", label: "is not set" },
+    ComparisonName { comparison: Comparison::Equal, name: "Equal", label: "is" },
+    ComparisonName { comparison: Comparison::NotEqual, name: "NotEqual", label: "is not" },
+    ComparisonName { comparison: Comparison::Greater, name: "Greater", label: "is more than" },
+    ComparisonName { comparison: Comparison::Less, name: "Less", label: "is less than" },
+    ComparisonName { comparison: Comparison::AtLeast, name: "AtLeast", label: "is at least" },
+    ComparisonName { comparison: Comparison::AtMost, name: "AtMost", label: "is at most" },
 ];
 
 impl Comparison {
     /// Every comparison.
     pub fn all() -> impl Iterator<Item = Self> {
-        COMPARISONS.into_iter().map(|(comparison, ..)| comparison)
+        COMPARISONS.into_iter().map(|row| row.comparison)
     }
 
-    /// Whether it compares a key with anything.
+    /// Whether the comparison needs a second value.
     pub fn has_operand(self) -> bool {
         self.passes() != 0
     }
 
-    /// A bit for each of less, equal, greater and unordered that passes.
+    /// A bit mask of the orderings that pass. From the lowest bit: less, equal, greater, unordered.
     fn passes(self) -> u8 {
         match self {
             Self::Less => 0b0001,
@@ -68,6 +76,7 @@ impl Comparison {
         }
     }
 
+    /// Applies the comparison. `None` is an unset key.
     pub fn holds(self, value: Option<&Value>, operand: Option<&Value>) -> bool {
         match self.passes() {
             0 => matches!(value, None | Some(Value::Bool(false))) == (self == Self::IsNotSet),
@@ -76,20 +85,20 @@ impl Comparison {
     }
 }
 
-/// "is at least".
+/// Writes the label, such as "is at least".
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(COMPARISONS[*self as usize].2)
+        f.write_str(COMPARISONS[*self as usize].label)
     }
 }
 
 sparse_struct! {
-    /// One thing that a transition asks for.
+    /// A condition of a state machine transition.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Condition {
         /// The key to test.
         pub key: String = String::new() => always,
-        /// A key that holds an entity, whose blackboard is read in place of the agent's own.
+        /// A key that holds an entity. If set, that entity's blackboard is read instead of the agent's own.
         pub of: Option<String> = None,
         /// How to test it.
         pub test: Comparison = Comparison::IsSet => always,
@@ -99,21 +108,25 @@ sparse_struct! {
 }
 
 impl Condition {
-    /// The parameters of a test, which the Condition node shares.
+    /// The parameters of a condition. The Condition node has the same ones.
     pub fn declaration() -> &'static Declaration {
         static DECLARATION: LazyLock<Declaration> = LazyLock::new(|| {
             let value = Param::value_for("value", "key", "What to compare the key with: a value, or another key.");
-            let of = "A key that holds an entity, to test that entity's blackboard in place of the agent's own.";
-            Declaration::new("Condition", "Tests a key. With a child it gates that child; alone it is a check.")
-                .summary("{key}[ of {of}] {test}[ {value}]")
-                .param(Param::key("key", &ValueType::ALL, "The key to test."))
-                .param(Param::choice(
-                    "test",
-                    &COMPARISONS.map(|c| (c.1, c.2)),
-                    "An unset key compares as 0, and a false Bool counts as not set.",
-                ))
-                .param(value.unused_when("test", &["IsSet", "IsNotSet"]))
-                .param(Param::key("of", &[ValueType::Entity], of).optional())
+            let of =
+                "A key that holds an entity. If set, that entity's blackboard is tested instead of the agent's own.";
+            Declaration::new(
+                "Condition",
+                "Tests a blackboard key. If it has a child, the child runs only if the test passes.",
+            )
+            .summary("{key}[ of {of}] {test}[ {value}]")
+            .param(Param::key("key", &ValueType::ALL, "The key to test."))
+            .param(Param::choice(
+                "test",
+                &COMPARISONS.map(|row| (row.name, row.label)),
+                "An unset key compares as 0, and a false Bool counts as not set.",
+            ))
+            .param(value.unused_when("test", &["IsSet", "IsNotSet"]))
+            .param(Param::key("of", &[ValueType::Entity], of).optional())
         });
         &DECLARATION
     }
@@ -123,7 +136,7 @@ impl Condition {
         let args = [
             ("key", (!self.key.is_empty()).then(|| Arg::Key(self.key.clone()))),
             ("of", self.of.clone().map(Arg::Key)),
-            ("test", Some(Arg::Choice(COMPARISONS[self.test as usize].1.to_owned()))),
+            ("test", Some(Arg::Choice(COMPARISONS[self.test as usize].name.to_owned()))),
             ("value", self.value.clone()),
         ];
         args.into_iter()
@@ -131,7 +144,7 @@ impl Condition {
             .fold(Call::new("Condition"), |call, (name, arg)| call.with(name, arg))
     }
 
-    /// Whether `other` is sure to hold whenever this does.
+    /// Whether `other` is always true when this condition is.
     pub(crate) fn implies(&self, other: &Self) -> bool {
         let range = |condition: &Self| {
             let Some(Arg::Literal(value)) = &condition.value else { return None };
@@ -153,8 +166,9 @@ impl Condition {
     /// The reverse of [`to_call`](Self::to_call).
     pub fn from_call(call: &Call) -> Self {
         let key = |name: &str| if let Some(Arg::Key(key)) = call.args.get(name) { Some(key.clone()) } else { None };
-        let test = COMPARISONS.iter().find(|c| matches!(call.args.get("test"), Some(Arg::Choice(word)) if word == c.1));
-        let test = test.map_or(Comparison::IsSet, |found| found.0);
+        let chosen =
+            COMPARISONS.iter().find(|row| matches!(call.args.get("test"), Some(Arg::Choice(word)) if word == row.name));
+        let test = chosen.map_or(Comparison::IsSet, |row| row.comparison);
         Self {
             key: key("key").unwrap_or_default(),
             of: key("of"),
@@ -183,7 +197,7 @@ pub struct Test {
     key: Key,
     of: Option<Key>,
     comparison: Comparison,
-    /// Those of the comparison.
+    /// `comparison.passes()`, cached.
     passes: u8,
     operand: Operand,
 }
@@ -196,10 +210,12 @@ impl Test {
 
     pub fn from_args(args: &Args, compiler: &mut Compiler) -> Self {
         let (key, of) = (args.key("key"), args.optional_key("of"));
-        compiler.shared_keys.extend(of.map(|_| key));
+        if of.is_some() {
+            compiler.shared_keys.extend([key]);
+        }
         let literal = || Operand::Literal(args.literal("value").cloned().unwrap_or(Value::Int(0)));
         let operand = args.optional_key("value").map_or_else(literal, Operand::Key);
-        let comparison = COMPARISONS[args.choice("test")].0;
+        let comparison = COMPARISONS[args.choice("test")].comparison;
         Self { key, of, comparison, passes: comparison.passes(), operand }
     }
 
@@ -226,7 +242,7 @@ impl Test {
         self.read(cx.blackboard, |entity, key| H::key_of(&cx.agent, entity, key).cloned())
     }
 
-    /// Whether it can change only when the agent's own blackboard does.
+    /// Whether the result depends only on the agent's own blackboard.
     pub fn reads_only_own_keys(&self) -> bool {
         self.of.is_none()
     }

@@ -1,6 +1,6 @@
-//! The one contract for everything that runs: enter, tick until it succeeds or fails, exit.
+//! The life cycle that all logic follows: enter, tick until it succeeds or fails, exit.
 //!
-//! Whatever is interrupted is aborted exactly once, innermost first, and starts from its beginning next time.
+//! Interrupted logic is aborted exactly once, innermost first. It starts from the beginning the next time it runs.
 
 use std::sync::Arc;
 
@@ -11,19 +11,21 @@ use smallvec::SmallVec;
 
 use super::{Blackboard, EntityId, EventId, Key, NodeRef, Trace, Traced, Value};
 
-/// What a tick gives.
+/// The result of a tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(alias = "NodeStatus")]
 pub enum Status {
-    /// It wants another tick.
+    /// The node has not finished, and needs another tick.
     Running,
-    /// It is done.
+    /// The node finished successfully.
     Succeeded,
-    /// It cannot be done.
+    /// The node failed.
     Failed,
 }
 
-/// Why something stopped running.
+/// Why a node or a behavior stopped running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(alias = "ExitReason")]
 pub enum Ending {
     /// It succeeded.
     Succeeded,
@@ -54,20 +56,20 @@ impl Status {
 /// Time, as a whole number of ticks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Clock {
-    /// The present tick, from 0.
+    /// The current tick, counted from 0.
     pub tick: u64,
-    /// Ticks a second.
+    /// Ticks per second.
     pub rate: u32,
 }
 
 impl Clock {
-    /// The fewest ticks that last this many seconds.
+    /// Converts seconds to ticks, rounding up.
     pub fn ticks_in(&self, seconds: f32) -> u64 {
         // 0.1 as an `f32` is a little over a tenth, and must still be 6 ticks at 60 a second.
         (f64::from(seconds) * f64::from(self.rate) * (1.0 - 1e-7)).ceil() as u64
     }
 
-    /// The first tick by which this many more seconds have passed.
+    /// The first tick that is at least this many seconds from now.
     pub fn after(&self, seconds: f32) -> u64 {
         self.tick.saturating_add(self.ticks_in(seconds))
     }
@@ -89,52 +91,54 @@ impl Clock {
     }
 }
 
-/// How an agent came to know where a target is.
+/// How an agent learned where a target is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Sense {
-    /// It saw it.
+    /// The agent saw the target.
     Sight,
-    /// It heard it.
+    /// The agent heard the target.
     Hearing,
-    /// It was hurt by it.
+    /// The target damaged the agent.
     Damage,
-    /// One of its squad saw it.
+    /// A member of the agent's squad saw the target.
     Squad,
 }
 
-/// Someone whom an agent senses or remembers.
+/// An entity that an agent senses or remembers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Target {
-    /// Who it is.
+    /// The target entity.
     pub entity: EntityId,
-    /// Where it was last sensed.
+    /// The last known position.
     pub position: Vec3,
-    /// Whether it is in sight.
+    /// Whether the target is in sight.
     pub visible: bool,
-    /// The tick on which it was last sensed.
+    /// The tick on which the target was last sensed.
     pub sensed_at: u64,
-    /// How.
+    /// How the target was last sensed.
     pub sense: Sense,
     /// Metres from the agent to `position`.
     pub distance: f32,
     /// Degrees between the agent's facing and `position`, 0 to 180.
     pub angle: f32,
-    /// 1 while it is sensed, falling to 0 as it is forgotten.
+    /// 1 while the target is sensed. Falls to 0 as the agent forgets it.
     pub confidence: f32,
 }
 
 impl Target {
-    /// A target that is in sight, with its distance and angle still to be filled in.
+    /// Creates a visible target. Its `distance` and `angle` are 0.
     pub fn seen(entity: EntityId, position: Vec3, tick: u64) -> Self {
         let (distance, angle) = (0.0, 0.0);
         Self { entity, position, visible: true, sensed_at: tick, sense: Sense::Sight, distance, angle, confidence: 1.0 }
     }
 }
 
-/// Names a branch, a state or a behaviour, for as long as which a claim lasts. The default is none of them.
+/// Identifies the branch, state or behavior that owns a claim. The claim is released when its owner is left. The
+/// default scope belongs to no branch, state or behavior.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(alias("ClaimOwner", "Lifetime"))]
 pub struct Scope(pub(crate) u64);
 
 impl Scope {
@@ -149,31 +153,32 @@ impl Scope {
     }
 }
 
-/// What logic runs inside: Prowl's world, or a game's own. `()` is a host with nothing to offer.
+/// Connects brains to the world that they run in: Prowl's world, or a game's own. Use `()` to run brains with no world.
+#[doc(alias("Environment", "Backend"))]
 pub trait Host: Sized + 'static {
-    /// What a node is lent of the agent that it runs on.
+    /// The agent data that a node can access while it runs.
     type Agent<'a>;
 
     /// Called when a state machine changes state.
     fn stop_moving(_agent: &mut Self::Agent<'_>) {}
 
-    /// Called when a branch, state or behaviour in which something may have been claimed is left.
+    /// Called when a branch, state or behavior that may own claims is left.
     fn leave_scope(_agent: &mut Self::Agent<'_>, _scope: Scope) {}
 
-    /// Those whom utility behaviours are scored against.
+    /// The targets that utility behaviors are scored against.
     fn targets<'b>(_agent: &'b Self::Agent<'_>) -> &'b [Target] {
         &[]
     }
 
-    /// Called when a utility behaviour picks a target or lets it go, so that the target keys can follow.
+    /// Called when a utility behavior picks or drops a target, so that the host can update the target keys.
     fn choose_target(_cx: &mut Context<Self>, _target: Option<EntityId>) {}
 
-    /// A key on another entity's blackboard.
+    /// Reads a key on another entity's blackboard.
     fn key_of<'b>(_agent: &'b Self::Agent<'_>, _entity: EntityId, _key: Key) -> Option<&'b Value> {
         None
     }
 
-    /// What an entity is called in a log.
+    /// An entity's name, for the log.
     fn name_of(_agent: &Self::Agent<'_>, _entity: EntityId) -> Option<Arc<str>> {
         None
     }
@@ -190,11 +195,11 @@ pub trait Host: Sized + 'static {
 pub struct ScriptCall<'a> {
     /// The function's name.
     pub function: &'a str,
-    /// It must give true or false.
+    /// Whether the function must return true or false.
     pub is_condition: bool,
-    /// For a function that stands in for one of the game's nodes: that node's parameters.
+    /// If the function is a stand-in for one of the game's nodes: that node's parameters.
     pub params: Option<&'a [(Arc<str>, Value)]>,
-    /// What it claims lasts until this is left.
+    /// The owner of anything that the function claims.
     pub scope: Scope,
 }
 
@@ -209,13 +214,14 @@ impl Host for () {
     type Agent<'a> = ();
 }
 
-/// Something that a brain did, for its host to hear of.
+/// A notification from a brain to its host.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("BrainEvent", "Notification"))]
 pub enum Signal {
     /// A state machine entered this state.
     StateEntered(Arc<str>),
-    /// A state machine thought in this state.
+    /// A state machine was updated in this state.
     StateUpdated(Arc<str>),
     /// A state machine left this state.
     StateExited(Arc<str>),
@@ -227,11 +233,11 @@ pub enum Signal {
     Logged(Arc<str>),
 }
 
-/// A compiled asset's place in its library.
+/// The index of a compiled asset in its library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LogicId(pub u32);
 
-/// What the next think is told to do, whatever the logic says.
+/// An override for the brain's next update.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Forced {
     State(Arc<str>),
@@ -239,21 +245,21 @@ pub enum Forced {
     Behavior(Option<Arc<str>>),
 }
 
-/// What all levels of a brain share during a think.
+/// The state that all nested logic of a brain shares during one update.
 #[derive(Clone, Debug, Default)]
 pub struct BrainTickState {
-    /// Fired before this think began.
+    /// The events that were fired before this update began.
     pub events: SmallVec<[EventId; 4]>,
-    /// Fired since, and so for the next one.
+    /// The events fired during this update. The next update sees them.
     pub fired: SmallVec<[EventId; 4]>,
     pub has_changed_state: bool,
     pub forced: Option<Forced>,
     /// How many Uninterruptible nodes are running.
     pub uninterruptible_count: u32,
-    /// Each cooldown that has been started, with the tick on which it is over.
+    /// The id of each running cooldown, and the tick on which it ends.
     pub cooldowns: Vec<(u64, u64)>,
     pub last_task: Option<NodeRef>,
-    /// A tree failed as a whole in this think.
+    /// The tree whose root failed in this update.
     pub failed_tree: Option<LogicId>,
     pub signals: Vec<Signal>,
     pub trace: Option<Box<Trace>>,
@@ -278,23 +284,23 @@ impl BrainTickState {
     }
 }
 
-/// All that a running node can reach.
+/// Everything that a node can access while it runs.
 pub struct Context<'a, H: Host> {
-    /// What the host lends of the agent.
+    /// The agent data that the host provides.
     pub agent: H::Agent<'a>,
     /// The agent's blackboard.
     pub blackboard: &'a mut Blackboard,
-    /// The agent's own generator.
+    /// The agent's own seeded random number generator.
     pub random: &'a mut Random,
     /// The world's clock. Timers should use this.
     pub clock: Clock,
-    /// Seconds since the agent last thought.
+    /// Seconds since the brain's last update.
     pub dt: f32,
     pub(crate) thought: &'a mut BrainTickState,
 }
 
 impl<H: Host> Context<'_, H> {
-    /// Fires an event, which every state machine of this agent sees in the next think.
+    /// Fires an event. Every state machine of this agent sees it in the brain's next update.
     pub fn fire(&mut self, event: EventId) {
         self.thought.fire(event);
     }
@@ -305,43 +311,44 @@ impl<H: Host> Context<'_, H> {
     }
 }
 
-/// A leaf of a tree. One value serves every agent, so what differs between them goes in `State`.
+/// A leaf node of a behavior tree. All agents share one instance, so per-agent data goes in `State`.
+#[doc(alias("Action", "Leaf"))]
 pub trait Task<H: Host>: Send + Sync + 'static {
-    /// What it remembers between ticks.
+    /// The per-agent data that the task keeps between ticks.
     type State: bytemuck::Pod;
 
-    /// Starts a run. A tick follows at once.
+    /// Called when the task starts. `tick` is called right after it.
     fn enter(&self, _cx: &mut Context<H>) -> Self::State {
         bytemuck::Zeroable::zeroed()
     }
 
-    /// Does some work.
+    /// Runs the task for one tick.
     fn tick(&self, state: &mut Self::State, cx: &mut Context<H>) -> Status;
 
-    /// Ends a run. Every `enter` is followed by exactly one of these.
+    /// Called when the task ends or is aborted. It is called exactly once for each `enter`.
     fn exit(&self, _state: Self::State, _cx: &mut Context<H>, _ending: Ending) {}
 }
 
-/// All that a utility input can read.
+/// Everything that a utility input can read.
 #[non_exhaustive]
 pub struct InputContext<'a, 'b, H: Host> {
-    /// The agent.
+    /// The agent, its blackboard and the clock.
     pub cx: &'a Context<'b, H>,
     /// The target that the behaviour is being scored against, if it needs one.
     pub target: Option<&'a Target>,
-    /// The tick on which the behaviour last started.
+    /// The tick on which the behavior last started.
     pub activated_at: Option<u64>,
-    /// The tick on which it last ended.
+    /// The tick on which the behavior last ended.
     pub deactivated_at: Option<u64>,
 }
 
-/// Runs the logic that a state or a behaviour holds, which they know only by its handle.
+/// Runs the nested logic of a state or a behavior, by its id.
 pub trait Children<H: Host> {
     fn tick(&mut self, child: LogicId, cx: &mut Context<H>) -> Status;
 
     /// Does nothing if the child is not running.
     fn abort(&mut self, child: LogicId, cx: &mut Context<H>);
 
-    /// Whether a behaviour of an archetype is running somewhere among them.
+    /// Whether a utility behavior is running anywhere in the nested logic.
     fn run_a_behavior(&self) -> bool;
 }

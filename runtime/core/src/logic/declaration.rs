@@ -1,28 +1,29 @@
-//! How a kind of node or input describes itself. Loading, checking and the editor all work from this.
+//! The description of a kind of node or input. The loader, the checker and the editor all use it.
 
 use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
 
 use super::{Arg, Call, FormatVersion, Param, Value};
 
-/// What the name of each of a game's own kinds starts with, where a tree or a consideration uses it.
+/// The prefix that files put before the name of a game's own kind of node or input.
 pub const GAME_NAMESPACE: &str = "game.";
 
-/// Where a kind can stand.
+/// The category of a kind: where it can be used, and how many children it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "NodeType")]
 pub enum Role {
     /// A tree node with any number of children.
     Composite,
     /// A tree node with one child.
     Decorator,
-    /// A tree node with one child, that works at an interval while that child runs.
+    /// A tree node with one child. It runs at an interval while the child runs.
     Service,
-    /// A tree node that gates one child, or alone is a check.
+    /// A tree node that tests something. If it has a child, the child runs only if the test passes.
     Condition,
     /// A tree node with no children.
     Task,
-    /// What a utility consideration reads.
+    /// A value that a utility consideration reads.
     Input,
 }
 
@@ -48,25 +49,26 @@ impl std::fmt::Display for Role {
     }
 }
 
-/// What one of a game's own kinds does where the game's code is not there, as in the editor.
+/// What a game's own node or input does when the game's code is not available, as in the editor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("Stub", "Mock", "Placeholder"))]
 pub enum StandIn {
-    /// A task succeeds, a condition holds, an input gives its maximum, and a node with children runs them in order.
+    /// A task succeeds, a condition is true, an input returns its maximum, and a node with children runs them in order.
     Succeed,
-    /// It fails at once. An input gives its minimum.
+    /// A node fails at once. An input returns its minimum.
     Fail,
     /// A task succeeds after this many seconds.
     RunFor(f32),
-    /// A task or a service writes this to its output keys, and an input gives it.
+    /// A task or a service writes this value to its output keys. An input returns it.
     Value(Value),
-    /// A node calls this function of the agent's script, with a map of its parameters. One with children runs them
-    /// while it succeeds.
+    /// The node calls this function of the agent's script, with a map of its parameters. A node with children runs them
+    /// while the function succeeds.
     Script(String),
 }
 
 impl StandIn {
-    /// Whether it has a meaning for a kind in this role.
+    /// Whether a kind with this role can use this stand-in.
     #[doc(hidden)]
     pub fn suits(&self, role: Role) -> bool {
         match self {
@@ -81,23 +83,24 @@ impl StandIn {
 }
 
 sparse_struct! {
-    /// A `.kinds.ron` file: a game's own kinds, exported from its code or declared by a designer ahead of it.
+    /// A `.kinds.ron` file: a game's own kinds of node and input. They are exported from the game's code, or declared
+    /// by a designer before the code exists.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Kinds {
         /// The format version.
         pub version: FormatVersion = FormatVersion => always,
-        /// Each by its name within the game's namespace.
+        /// The declarations. Their names have no `game.` prefix.
         pub kinds: Vec<Declaration> = Vec::new(),
     }
 }
 
 sparse_struct! {
-    /// A kind of node or input.
+    /// Describes a kind of node or utility input: its name, its parameters and how the editor shows it.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Declaration {
-        /// As files have it, such as `MoveTo`.
+        /// The name in files, such as `MoveTo`.
         pub name: String = String::new() => always,
-        /// Where it can stand. The registry sets this.
+        /// The category. The registry sets this.
         pub role: Role = Role::Task => always,
         /// One or two sentences for a designer.
         pub description: String = String::new(),
@@ -105,37 +108,41 @@ sparse_struct! {
         pub group: String = "Game".to_owned(),
         /// The name of a Phosphor icon, such as `footprints`.
         pub icon: String = "puzzle-piece".to_owned(),
-        /// How a row reads: see [`summary`](Self::summary()). Left empty, it is its name and its parameters.
+        /// The template for the node's row in the editor: see [`summary`](Self::summary()). If empty, the row shows the
+        /// name and the parameters.
         pub summary: String = String::new(),
-        /// Its parameters, in the order in which the editor shows them.
+        /// The parameters, in the order in which the editor shows them.
         pub params: Vec<Param> = Vec::new(),
-        /// An input that is read once for each perceived target.
+        /// For an input: whether it is read once for each perceived target.
         pub needs_target: bool = false,
-        /// An input's unit, and the range that a new consideration starts with.
+        /// For an input: its unit, and the minimum and maximum that a new consideration starts with.
         pub measure: (String, f32, f32) = (String::new(), 0.0, 1.0),
-        /// What it does where the game's code is not there.
+        /// What it does when the game's code is not available.
         pub stand_in: StandIn = StandIn::Succeed,
         /// The version of the state that its nodes keep: see [`state_version`](Self::state_version()).
         pub state_version: u32 = 0,
-        /// Its ID in BehaviorTree.CPP files, where that would not do as its name.
+        /// The ID in BehaviorTree.CPP files, if that is not a valid name in Prowl.
         #[doc(hidden)]
         pub xml_name: String = String::new(),
     }
 }
 
 impl Declaration {
-    /// A kind with no parameters yet.
+    /// Creates a declaration with no parameters.
     pub fn new(name: &str, description: &str) -> Self {
         Self { name: name.to_owned(), description: description.to_owned(), ..Self::default() }
     }
 
-    /// Sets its heading and its icon.
+    /// Sets the heading and the icon in the editor's add menu.
     pub fn listed_under(self, group: &str, icon: &str) -> Self {
         Self { group: group.to_owned(), icon: icon.to_owned(), ..self }
     }
 
-    /// Sets how a row reads. `{name}` stands for a parameter. Text in `[…]` shows only when the parameters in it are
-    /// in use and not at their defaults, and there `{name?}` counts as a parameter but shows nothing, and `{name!}` shows even at its default.
+    /// Sets the template for the node's row in the editor.
+    ///
+    /// `{name}` is replaced by that parameter's value. Text in `[…]` is shown only if its parameters are in use and
+    /// differ from their defaults. Inside brackets, `{name?}` tests the parameter but prints nothing, and `{name!}` is
+    /// shown even at its default.
     pub fn summary(self, template: &str) -> Self {
         Self { summary: template.to_owned(), ..self }
     }
@@ -154,7 +161,7 @@ impl Declaration {
         Self { state_version: version, ..self }
     }
 
-    /// Marks an input as being about one target.
+    /// Marks an input as read once for each target.
     pub fn for_each_target(self) -> Self {
         Self { needs_target: true, ..self }
     }
@@ -178,13 +185,13 @@ impl Declaration {
         std::iter::once(self.title()).chain(params).collect()
     }
 
-    /// What a call gives for a parameter, or else the default.
+    /// The argument that a call gives for a parameter, or else the default.
     #[doc(hidden)]
     pub fn arg<'a>(&'a self, call: &'a Call, param: &str) -> Option<&'a Arg> {
         call.args.get(param).or_else(|| self.params.iter().find(|p| p.name == param)?.default.as_ref())
     }
 
-    /// Whether a parameter has any meaning, given the call's other parameters.
+    /// Whether a parameter applies, given the call's other arguments.
     #[doc(hidden)]
     pub fn uses(&self, call: &Call, param: &Param) -> bool {
         param.unused_when.as_ref().is_none_or(

@@ -1,4 +1,4 @@
-//! Nodes with their state as bytes, so that an agent's whole tree is one small buffer.
+//! Type-erased nodes. Their state is stored as bytes, so an agent's whole tree state is one small buffer.
 
 use bytemuck::{bytes_of, pod_read_unaligned};
 
@@ -58,7 +58,7 @@ impl<H: Host, T: Composite<H>> ErasedComposite<H> for CompositeAdapter<T> {
     }
 }
 
-/// Ticks a task at an interval for as long as its child runs. Its state follows the tick on which it is next due.
+/// Ticks a task at an interval while the child runs. The state is the tick of the next run, then the task's state.
 pub(super) struct ServiceAdapter<T> {
     pub task: T,
     pub interval: Bound<f32>,

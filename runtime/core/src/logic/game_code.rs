@@ -1,22 +1,22 @@
-//! What a recording must know of a game's own kinds, to replay them where their code is not.
+//! What a recording stores about a game's own nodes, so that it can be replayed without the game's code.
 
 use super::{Builder, Declaration, Flow, GAME_NAMESPACE, Host, Registry};
 
-/// A node's state is meant to be small, and a file may claim anything.
+/// Limits the state size that a recording file can ask for.
 const MAX_STATE_SIZE: usize = 1 << 16;
 
 /// The state that a game's code keeps for a kind.
 #[derive(Clone, Copy)]
 pub(crate) struct GameState {
     pub size: usize,
-    /// False where a stand-in has taken the code's place.
+    /// False if a stand-in replaces the game's code.
     pub has_code: bool,
 }
 
 /// Wraps a game's kind, so that what its nodes do can be recorded.
 pub(crate) type Witness<H> = fn(Builder<H>, GameState) -> Builder<H>;
 
-/// All that a registry was given by its game, but for the code.
+/// The declarations and keys that a game added to a registry, without the code.
 #[derive(Default)]
 pub struct GameCode {
     pub kinds: Vec<Declaration>,
@@ -25,7 +25,7 @@ pub struct GameCode {
 }
 
 impl<H: Host> Registry<H> {
-    /// Has the kind that was just added recorded, if it is a game's.
+    /// If the kind that was just added is a game's, wraps it so that its calls are recorded.
     pub(super) fn witness_latest(&mut self, state: GameState) {
         if let Some(node_recorder) = self.node_recorder {
             let entry = self.latest();
@@ -36,7 +36,7 @@ impl<H: Host> Registry<H> {
         }
     }
 
-    /// The same kinds, to which stand-ins can be added. A replay runs those again, so they need no recording.
+    /// A copy to add stand-ins to. A replay runs stand-ins again, so they are not recorded.
     pub(crate) fn for_stand_ins(&self) -> Self {
         let mut copy = self.clone();
         copy.node_recorder = None;
@@ -56,11 +56,13 @@ impl<H: Host> Registry<H> {
         GameCode { kinds, state_sizes, keys }
     }
 
-    /// With a stand-in for each of a game's kinds that it lacks. `listed` gives the designer's declaration of one.
+    /// A copy with a stand-in for each missing game kind. `listed` finds the designer's declaration of a kind.
     #[doc(hidden)]
     pub fn with_stand_ins<'a>(&self, code: &GameCode, listed: impl Fn(&str) -> Option<&'a Declaration>) -> Self {
         let mut registry = self.clone();
-        code.keys.iter().for_each(|key| _ = registry.key(key));
+        for key in &code.keys {
+            registry.key(key);
+        }
         for (kind, &size) in code.kinds.iter().zip(&code.state_sizes).filter(|(_, size)| **size <= MAX_STATE_SIZE) {
             if registry.declaration(&format!("{GAME_NAMESPACE}{}", kind.name)).is_none() {
                 let stand_in = listed(&kind.name).unwrap_or(kind).stand_in.clone();

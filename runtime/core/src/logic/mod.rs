@@ -1,4 +1,4 @@
-//! What trees, machines and utility share: the contract that they run by, the blackboard, and the registry.
+//! What behavior trees, state machines and utility AI share: the node traits, the blackboard and the registry.
 
 mod args;
 mod asset_kind;

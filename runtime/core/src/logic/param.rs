@@ -5,14 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{Arg, AssetKind, Value, ValueType};
 
-/// One of the words that a parameter offers.
+/// One option of a choice parameter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Choice {
-    /// As files have it.
+    /// The name in files.
     pub name: String,
-    /// As the editor shows it.
+    /// The text in the editor.
     pub label: String,
 }
 
@@ -23,18 +23,18 @@ impl Choice {
     }
 }
 
-/// What a parameter takes.
+/// The type of a parameter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum ParamKind {
-    /// On or off.
+    /// True or false.
     Flag,
     /// A number from `min` to `max`.
     Number {
-        /// The least.
+        /// The minimum.
         min: f32,
-        /// The most.
+        /// The maximum.
         max: f32,
     },
     /// A whole number that is not negative.
@@ -49,25 +49,25 @@ pub enum ParamKind {
     Function,
     /// The path of an asset.
     Asset(AssetKind),
-    /// For some keys of a subtree, the caller's key or a value.
+    /// Maps keys of a subtree to the caller's keys or to values.
     Mapping,
     /// A value of any type.
     Value,
-    /// One of a few words.
+    /// One of a list of options.
     Choice(Vec<Choice>),
     /// A blackboard key itself, not its value.
     Key {
         /// The types that the key may hold.
         types: Vec<ValueType>,
-        /// The node writes the key, where others read it.
+        /// True if the node writes the key, false if it only reads it.
         writes: bool,
     },
-    /// A value to go with the key in another parameter, and so of that key's type.
+    /// A value with the same type as the key in the named parameter.
     ValueFor(String),
 }
 
 impl ParamKind {
-    /// The type of its value, if that is always the same.
+    /// The type of the parameter's value, if that is fixed.
     pub(super) fn value_type(&self) -> Option<ValueType> {
         match self {
             Self::Flag => Some(ValueType::Bool),
@@ -85,29 +85,29 @@ sparse_struct! {
     /// One parameter of a kind.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Param {
-        /// As files have it.
+        /// The name in files.
         pub name: String = String::new() => always,
-        /// What it takes.
+        /// The type.
         pub kind: ParamKind = ParamKind::Flag => always,
-        /// What it is when a file leaves it out.
+        /// The value to use when a file leaves the parameter out.
         pub default: Option<Arg> = None,
-        /// It may be left with no value at all.
+        /// Whether the parameter may have no value.
         pub optional: bool = false,
-        /// It may be bound to a key in place of a literal, if its kind allows.
+        /// Whether the parameter may be bound to a key instead of a literal, if its type allows that.
         pub bindable: bool = true,
         /// Such as `m` or `s`. May be empty.
         pub unit: String = String::new(),
         /// One or two sentences for a designer.
         pub description: String = String::new(),
-        /// A choice parameter, and those of its choices with which this one has no meaning.
+        /// The name of a choice parameter, and the options for which this parameter does not apply.
         pub unused_when: Option<(String, Vec<String>)> = None,
-        /// Its port in BehaviorTree.CPP files, where that would not do as its name.
+        /// The port name in BehaviorTree.CPP files, if that is not a valid name in Prowl.
         #[doc(hidden)]
         pub xml_name: String = String::new(),
         /// The C++ type of that port, if it was imported with one.
         #[doc(hidden)]
         pub xml_type: String = String::new(),
-        /// That port is read as well as written.
+        /// Whether that port is both an input and an output.
         #[doc(hidden)]
         pub xml_inout: bool = false,
     }
@@ -131,17 +131,17 @@ impl Param {
         Self::new(name, ParamKind::Count, Some(i64::from(default).into()), description)
     }
 
-    /// Text, which must be given.
+    /// A required text parameter.
     pub fn text(name: &str, description: &str) -> Self {
         Self::new(name, ParamKind::Text, None, description)
     }
 
-    /// Lets a number be from `min` to `max`.
+    /// Makes this a number parameter with a range from `min` to `max`.
     pub fn between(self, min: f32, max: f32) -> Self {
         Self { kind: ParamKind::Number { min, max }, ..self }
     }
 
-    /// A switch.
+    /// A true or false parameter.
     pub fn flag(name: &str, default: bool, description: &str) -> Self {
         Self::new(name, ParamKind::Flag, Some(Arg::Literal(default.into())), description)
     }
@@ -152,7 +152,7 @@ impl Param {
         Self { unit: unit.to_owned(), ..Self::new(name, kind, Some(Arg::Literal(default.into())), description) }
     }
 
-    /// One of some `(name, label)` pairs. The first is the default.
+    /// A choice between `(name, label)` options. The first is the default.
     pub fn choice(name: &str, choices: &[(&str, &str)], description: &str) -> Self {
         let default = choices.first().map(|(name, _)| Arg::Choice((*name).to_owned()));
         let choices = choices.iter().map(|&(name, label)| Choice { name: name.to_owned(), label: label.to_owned() });
@@ -174,22 +174,22 @@ impl Param {
         Self::new(name, ParamKind::ValueFor(key_param.to_owned()), None, description)
     }
 
-    /// Gives it a default.
+    /// Sets the default.
     pub fn or(self, default: Arg) -> Self {
         Self { default: Some(default), ..self }
     }
 
-    /// Lets it be left with no value.
+    /// Allows the parameter to have no value.
     pub fn optional(self) -> Self {
         Self { optional: true, ..self }
     }
 
-    /// Forbids binding it to a key.
+    /// Forbids binding the parameter to a key.
     pub fn fixed(self) -> Self {
         Self { bindable: false, ..self }
     }
 
-    /// Hides it while the choice parameter `param` is one of `choices`.
+    /// Hides the parameter while the choice parameter `param` is one of `choices`.
     pub fn unused_when(self, param: &str, choices: &[&str]) -> Self {
         Self { unused_when: Some((param.to_owned(), choices.iter().map(|&name| name.to_owned()).collect())), ..self }
     }

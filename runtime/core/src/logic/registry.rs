@@ -14,7 +14,7 @@ pub(crate) type InputFn<H> = Box<dyn Fn(&InputContext<H>) -> f32 + Send + Sync>;
 pub(crate) type ConditionFn<H> = Box<dyn Fn(&mut Context<H>) -> bool + Send + Sync>;
 type Build<T> = Box<dyn Fn(&Args) -> T + Send + Sync>;
 
-/// The choices of every condition's `aborts`. The first bit of a place is its own child, and the second later branches.
+/// The options of every condition's `aborts`. In an option's index, bit 0 aborts the child and bit 1 later branches.
 const ABORTS: [(&str, &str); 4] =
     [("None", "nothing"), ("Own", "its child"), ("LowerPriority", "later branches"), ("Both", "both")];
 
@@ -51,15 +51,15 @@ pub(crate) struct Entry<H: Host> {
     pub declaration: Declaration,
     pub title: Arc<str>,
     pub builder: Builder<H>,
-    /// How it can end, given how its first child can.
+    /// How the node can end, given how its first child can end.
     pub possible_outcomes: fn(&Args, Outcomes) -> Outcomes,
-    /// For a condition that is dear: the key parameter that must change before it is watched afresh.
+    /// For expensive conditions: evaluate again only when the key in this parameter changes.
     pub depends_on: Option<&'static str>,
-    /// It may claim something, which must end with the branch that it is in.
+    /// The node may take a claim, which must be released when its branch is left.
     pub claims: bool,
-    /// Its results follow from what the agent senses, so "why" looks there.
+    /// The node's results depend on perception, so "why" also explains what the agent sensed.
     pub perceives: bool,
-    /// Reports what is wrong with its parameters together, and what it needs of its agent.
+    /// Reports invalid combinations of parameters, and what the node requires of its agent.
     pub check: fn(&Args, &mut Compiler),
     /// As the game declared it. `None` for a built-in kind.
     pub(super) declared: Option<Declaration>,
@@ -67,19 +67,21 @@ pub(crate) struct Entry<H: Host> {
     pub(super) game_state: Option<GameState>,
 }
 
-/// The one list of kinds. Files are loaded and checked against it, and the editor's menus and forms are made from it.
+/// All kinds of node and utility input. Files are loaded and checked against the registry, and the editor builds its
+/// menus and forms from it.
 ///
-/// A game's own kinds have a namespace, so that no later built-in kind can clash with them: files call a kind that was
-/// declared as `Attack` by the name `game.Attack`. In each `add_` method, `build` runs once for each node of that kind
-/// when its asset is compiled, and a kind replaces an earlier one of the same name.
+/// A game's own kinds have a namespace, so they cannot clash with future built-in kinds: a kind declared as `Attack` is
+/// `game.Attack` in files. In each `add_` method, `build` runs once for each node of that kind when its asset is
+/// compiled. A new kind replaces an earlier one with the same name.
+#[doc(alias("Factory", "NodeFactory"))]
 pub struct Registry<H: Host> {
     pub(super) entries: Vec<Arc<Entry<H>>>,
-    /// Of each of those in the list.
+    /// The index in `entries` of each kind.
     places: ByName<usize>,
-    /// What is added from now on is the game's.
+    /// Whether kinds added from now on belong to the game.
     pub(crate) is_open_to_game: bool,
     pub(crate) names: Names,
-    /// What is added from now on is recorded through this.
+    /// Wraps the kinds added from now on, to record their calls.
     pub(crate) node_recorder: Option<Witness<H>>,
 }
 
@@ -116,7 +118,8 @@ impl<H: Host> Registry<H> {
         self.add_code(declaration, Role::Task, builder, size_of::<T::State>());
     }
 
-    /// Adds a kind of condition, which also gets the parameter `aborts`. While it watches, it is asked on every tick.
+    /// Adds a kind of condition. It also gets the parameter `aborts`. A condition that can abort is evaluated on every
+    /// tick.
     pub fn add_condition<F>(&mut self, declaration: Declaration, build: impl Fn(&Args) -> F + Send + Sync + 'static)
     where
         F: Fn(&mut Context<H>) -> bool + Send + Sync + 'static,
@@ -144,8 +147,10 @@ impl<H: Host> Registry<H> {
         self.add_code(declaration, Role::Composite, builder, size_of::<T::State>());
     }
 
-    /// Adds a kind of service, which also gets the parameter `interval`. Its task is entered before the service's child,
-    /// ticked then and at that interval, and ended after the child. What the task's tick gives is ignored.
+    /// Adds a kind of service. It also gets the parameter `interval`.
+    ///
+    /// The task is entered and ticked before the service's child starts, ticked again at each interval, and exited
+    /// after the child. The status that the task returns is ignored.
     pub fn add_service<T: Task<H>>(
         &mut self,
         declaration: Declaration,
@@ -164,8 +169,8 @@ impl<H: Host> Registry<H> {
         self.add_any_service(declaration, true, build);
     }
 
-    /// With `waits`, a task that gives Running has asked for something: it is ticked on every think until it has its
-    /// answer, and the child is not entered before the first.
+    /// With `waits`, a task that returns Running is waiting for an answer. It is ticked on every update until it has
+    /// one, and the child does not start before the first answer.
     pub(crate) fn add_any_service<T: Task<H>>(
         &mut self,
         declaration: Declaration,
@@ -191,7 +196,8 @@ impl<H: Host> Registry<H> {
         self.add_code(declaration, Role::Input, Builder::Input(Box::new(move |args| Box::new(build(args)))), 0);
     }
 
-    /// A key for the game's own code. It is the same key in all logic that is compiled with this registry from now on.
+    /// Returns the key with this name, for the game's own code. All logic compiled with this registry from now on uses
+    /// the same key.
     pub fn key(&mut self, name: &str) -> Key {
         self.names.key(name)
     }
@@ -209,8 +215,8 @@ impl<H: Host> Registry<H> {
             declaration.name.insert_str(0, GAME_NAMESPACE);
         }
         if role == Role::Condition {
-            let tip = "Keeps watching. It can abort its child when the test turns false, and take over from the later \
-                       branches of the nearest Selector when the test turns true.";
+            let tip = "Keeps testing while the tree runs. It can abort its child when the test becomes false, and abort \
+                the later branches of the nearest Selector when the test becomes true.";
             declaration.params.push(Param::choice("aborts", &ABORTS, tip));
             declaration.summary += "[, aborts {aborts}]";
         } else if role == Role::Service {
@@ -218,7 +224,7 @@ impl<H: Host> Registry<H> {
                 "interval",
                 0.25,
                 "s",
-                "The time between its runs. 0 is every think.",
+                "The time between runs. With 0, it runs on every think.",
             ));
             declaration.summary += ", every {interval}";
         }
@@ -226,10 +232,9 @@ impl<H: Host> Registry<H> {
             if role == Role::Service { |_, child| child } else { |_, _| Outcomes::ANY };
         if let Some(&place) = self.places.get(&declaration.name) {
             self.entries.remove(place);
-            self.entries
-                .iter()
-                .enumerate()
-                .for_each(|(place, entry)| self.places.insert(&*entry.declaration.name, place));
+            for (index, entry) in self.entries.iter().enumerate() {
+                self.places.insert(&*entry.declaration.name, index);
+            }
         }
         self.places.insert(&*declaration.name, self.entries.len());
         self.entries.push(Arc::new(Entry {
@@ -246,12 +251,12 @@ impl<H: Host> Registry<H> {
         }));
     }
 
-    /// For saying more of the built-in kind that was just added.
+    /// The built-in kind that was just added, to set more of its fields.
     pub(crate) fn latest(&mut self) -> &mut Entry<H> {
         self.entries.last_mut().and_then(Arc::get_mut).expect("a kind has just been added")
     }
 
-    /// Tells the checker so of the built-in kind that was just added.
+    /// Tells the checker that the built-in kind that was just added cannot fail.
     pub(crate) fn never_fails(&mut self) {
         self.latest().possible_outcomes = |_, _| Outcomes { can_succeed: true, can_fail: false };
     }
@@ -266,7 +271,7 @@ impl<H: Host> Registry<H> {
         Some(&self.entries[*self.places.get(kind)?].declaration)
     }
 
-    /// Brings a project's list up to date with the game's kinds. Stand-ins, and kinds that only the list has, are kept.
+    /// Updates a project's list with the game's kinds. Keeps the list's stand-ins, and kinds that only the list has.
     #[doc(hidden)]
     pub fn export(&self, list: &mut Kinds) {
         for declared in self.entries.iter().filter_map(|entry| entry.declared.clone()) {
@@ -277,7 +282,7 @@ impl<H: Host> Registry<H> {
         }
     }
 
-    /// The entry for a call that is to be an input, or else a node. Reports it if there is none.
+    /// Finds the kind of input or node that a call names. Reports an error if there is none.
     pub(crate) fn look_up(&self, call: &Call, as_input: bool, compiler: &mut Compiler) -> Option<&Entry<H>> {
         let fitting = || self.entries.iter().filter(|entry| (entry.declaration.role == Role::Input) == as_input);
         let found = self.places.get(&call.kind).map(|&place| &self.entries[place]);

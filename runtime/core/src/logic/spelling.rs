@@ -1,6 +1,6 @@
-//! What a name may be, and what a wrong one was meant to be.
+//! Valid names, and suggestions for misspelled ones.
 
-/// Whether the checker takes it as the name of a kind or a parameter.
+/// Whether this is a valid name for a kind or a parameter.
 pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
@@ -10,7 +10,7 @@ pub fn is_identifier(name: &str) -> bool {
 pub fn did_you_mean<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
     let name: String = name.to_lowercase().chars().take(100).collect();
     let (most, letters) = ((name.len() / 3).clamp(1, 3), name.chars().count());
-    // Paths share long starts and ends, which add nothing to a distance but its cost.
+    // Paths often share a long prefix and suffix. Skipping those gives the same distance faster.
     let distance = |other: &str| {
         let (own, other) = (Vec::from_iter(name.chars()), Vec::from_iter(other.to_lowercase().chars()));
         let start = own.iter().zip(&other).take_while(|(a, b)| a == b).count();

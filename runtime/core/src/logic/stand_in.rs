@@ -1,4 +1,4 @@
-//! Runs the kinds that a project declares and no code has registered.
+//! Stand-ins: they run the kinds that a project declares but no code has registered.
 
 use std::sync::Arc;
 
@@ -84,7 +84,7 @@ impl<H: Host> Task<H> for Actor {
 }
 
 impl<H: Host> Composite<H> for Actor {
-    /// The child that it has got to.
+    /// The index of the current child.
     type State = u32;
 
     fn tick(&self, child: &mut u32, children: &mut dyn Branches<H>, cx: &mut Context<H>) -> Status {

@@ -1,11 +1,11 @@
-//! What a watched brain notes as it thinks. Nothing that it does depends on any of it.
+//! What a traced brain records for the debugger. Tracing never changes what the brain does.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::{AssetPath, Comparison, Ending, EventId, Key, LogicId, Status, Value};
 
-/// What is noted beyond the nodes, transitions and behaviours that start and end.
+/// What to record in addition to the start and end of nodes, transitions and behaviors.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TraceOptions {
     pub of_values: bool,
@@ -18,28 +18,28 @@ pub struct Trace {
     pub entries: Vec<Traced>,
 }
 
-/// A tree's program, and a node's place in it.
+/// A compiled tree, and the index of a node in it.
 pub type NodeRef = (LogicId, u32);
 
 #[derive(Clone, Debug)]
 pub enum Traced {
     /// A node was entered, or ended.
     Node(NodeRef, Option<Ending>, Option<Box<NodeInputs>>),
-    /// One tick of a node, with all that is under it.
+    /// The time that one tick of a node took, including its children.
     Cost(NodeRef, Duration),
     /// The part with this index of the asset in this file started: a machine's transition, or a whole behavior.
     Started(AssetPath, usize),
     Decision(Box<Decision>),
 }
 
-/// What a node had before it.
+/// The values that a node read.
 #[derive(Clone, Debug)]
 pub struct NodeInputs {
     pub test: Option<Reading>,
     pub keys: Vec<(Key, Option<Value>)>,
 }
 
-/// A test, with the values that it met.
+/// One evaluation of a condition, with the values that it read.
 #[derive(Clone, Debug)]
 pub struct Reading {
     pub key: Key,
@@ -47,18 +47,18 @@ pub struct Reading {
     pub of: Option<(Key, Option<Value>)>,
     pub value: Option<Value>,
     pub comparison: Comparison,
-    /// What it was compared with, and the key that this came from.
+    /// The second value, and the key that it came from.
     pub operand: (Option<Value>, Option<Key>),
     pub holds: bool,
 }
 
-/// One think of a machine.
+/// One update of a state machine.
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub machine: AssetPath,
-    /// The state that it was in.
+    /// The state that the machine was in.
     pub state: Arc<str>,
-    /// For each transition that leads from there.
+    /// One for each transition out of that state.
     pub verdicts: Vec<Verdict>,
     pub outcome: Outcome,
 }
@@ -76,19 +76,21 @@ pub struct Verdict {
 pub enum TransitionRequirement {
     Test(Reading),
     Event(EventId),
-    /// With how the body last ended.
+    /// Holds the last status of the state's body.
     Body(Option<Status>),
-    /// The seconds that the state has lasted, and those that it must.
+    /// The seconds spent in the state, and the seconds required.
     Time(f32, f32),
+    /// The transition has not used up its limit.
     Unspent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
-    /// The first transition whose demands were all met fired, if there was one.
+    /// The first transition whose requirements were all met fired, if there was one.
     ByOrder,
     Forced,
-    /// Another machine of the agent had changed state in this think.
+    /// Another state machine of the agent had already changed state in this update.
     Preempted,
+    /// An Uninterruptible node was running.
     Shielded,
 }

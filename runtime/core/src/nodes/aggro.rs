@@ -5,21 +5,21 @@ use crate::logic::{Bound, Context, Declaration, Ending, Key, Param, Registry, St
 use crate::sim::{Sim, is_in_contact};
 
 const NUMBERS: [(&str, f32, &str, &str); 6] = [
-    ("decay", 1.0, "a second", "How quickly every total falls."),
-    ("floor", 0.0, "", "Those who are at or below this are dropped."),
-    ("on_contact", 5.0, "", "Added on each run for every target that it is in contact with."),
-    ("contact_cap", 10.0, "", "Contact alone takes a total no higher than this."),
-    ("dwell", 3.0, "s", "The least time before its focus moves on."),
-    ("margin", 10.0, "", "A rival must lead its focus by more than this."),
+    ("decay", 1.0, "a second", "How quickly each aggro total falls."),
+    ("floor", 0.0, "", "Targets with a total at or below this are removed."),
+    ("on_contact", 5.0, "", "Added on each run for every target that the agent sees or just heard."),
+    ("contact_cap", 10.0, "", "Contact alone cannot raise a total above this."),
+    ("dwell", 3.0, "s", "The minimum time before the focus can change."),
+    ("margin", 10.0, "", "Another target must lead the focus by more than this to replace it."),
 ];
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
-    let description = "Keeps up the agent's aggro table, which damage feeds, and focuses on one of the targets in it.";
+    let description = "Updates the agent's aggro (threat) table and picks a focus from it. Damage adds aggro.";
     let declaration = Declaration::new("KeepAggro", description)
         .listed_under("Tactics", "flame")
         .summary("Keep aggro[ in {focus}]: dwell {dwell}, margin {margin}")
-        .param(Param::flag("chooses_target", true, "Its focus is the agent's target, in place of the nearest."))
-        .param(Param::output("focus", &[ValueType::Entity], "Gets whom it is focused on.").optional());
+        .param(Param::flag("chooses_target", true, "Makes the focus the agent's target, instead of the nearest one."))
+        .param(Param::output("focus", &[ValueType::Entity], "Receives the entity in focus.").optional());
     let declaration = NUMBERS.into_iter().fold(declaration, |declaration, (name, default, unit, description)| {
         declaration.param(Param::number(name, default, unit, description))
     });
@@ -55,14 +55,15 @@ impl Task<Sim> for KeepAggro {
         tactics.aggro.prune(floor);
         let focus = tactics.aggro.update_focus_among(dt, dwell, margin, |source| awareness.of(source).is_some());
         if self.chooses_target.get(cx.blackboard) {
-            (awareness.preferred, tactics.aggro_lapses_at) = (focus, None);
+            awareness.preferred = focus;
+            tactics.aggro_lapses_at = None;
             awareness.write_keys(cx.blackboard, clock);
         }
         put(self.focus, focus, cx);
         Status::Running
     }
 
-    /// A tree that finishes enters it again in the next think, and the target must not flicker meanwhile.
+    /// A tree that finishes enters this service again in the next update. Keep the target until then.
     fn exit(&self, _: u8, cx: &mut Context<Sim>, _: Ending) {
         if self.chooses_target.get(cx.blackboard) {
             cx.agent.body.tactics().aggro_lapses_at = Some(cx.clock.after((2.0 * cx.dt).max(0.5)));

@@ -7,7 +7,8 @@ use crate::logic::{Args, Context, Declaration, Ending, Expected, Key, Param, Reg
 use crate::places::ClaimKind;
 use crate::sim::{CoverFilter, Sim};
 
-const LASTS: &str = "It is held until it is released, or the Sequence, state or behaviour that took it is left.";
+const LASTS: &str =
+    "The claim lasts until it is released, or until the Sequence, state or behavior that took it is left.";
 
 pub(super) fn weight_param(description: &str) -> Param {
     Param::number("weight", 1.0, "", description)
@@ -24,9 +25,9 @@ fn add_claim<F>(
     let has_position = kind != ClaimKind::Token;
     let declaration = Declaration { description: format!("{} {LASTS}", declaration.description), ..declaration };
     registry.add_task(
-        declaration.param(weight_param("Of those who ask in one tick, the heaviest chooses first.")),
+        declaration.param(weight_param("If several agents ask in one tick, the highest weight chooses first.")),
         move |args| {
-            let position = has_position.then(|| args.optional_key("key")).flatten();
+            let position = if has_position { args.optional_key("key") } else { None };
             Take { kind, position, weight: args.bound("weight"), ask: build(args) }
         },
     );
@@ -35,18 +36,19 @@ fn add_claim<F>(
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let position = |description| Param::output("key", &[ValueType::Vec3], description);
-    let threat = || target_param("threat", &PLACE, "Whom to hide from. A target is where it was last sensed.");
+    let threat =
+        || target_param("threat", &PLACE, "The threat to hide from. For a target, its last known position is used.");
     let cover = Declaration::new(
         "PickCover",
-        "Takes the nearest free cover point that shields it from a threat, and that it can get to.",
+        "Claims the nearest free, reachable cover point that protects the agent from a threat.",
     )
     .listed_under("Places", "shield")
     .summary("Pick cover from {threat} as {key}")
-    .param(position("Gets where the cover is."))
+    .param(position("Receives the position of the cover point."))
     .param(threat())
-    .param(Param::number("radius", 15.0, "m", "How far from the agent it may be."))
-    .param(Param::number("keep_away", 3.0, "m", "How far from the threat it must be."))
-    .param(Param::flag("must_peek", false, "There must be a place to peek at the threat from."));
+    .param(Param::number("radius", 15.0, "m", "The maximum distance from the agent."))
+    .param(Param::number("keep_away", 3.0, "m", "The minimum distance from the threat."))
+    .param(Param::flag("must_peek", false, "Accepts only cover from which the agent can peek at the threat."));
     add_claim(registry, cover, ClaimKind::Cover, |args| {
         let (threat, scope) = (args.key("threat"), args.scope);
         let (radius, keep_away, must_peek) = (args.bound("radius"), args.bound("keep_away"), args.bound("must_peek"));
@@ -58,7 +60,8 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         }
     });
 
-    let description = "Writes where to stand, at or beside the cover that it holds, to see a threat. Fails with no cover, or no such place.";
+    let description = "Writes a position, at or beside the agent's cover, from which it can see a threat. Fails if the \
+        agent has no cover, or there is no such position.";
     let peek = Declaration::new("PickPeek", description)
         .listed_under("Places", "eyes")
         .summary("Pick {key} to peek at {threat} from")
@@ -72,16 +75,14 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         }
     });
 
-    let object = Declaration::new(
-        "PickSmartObject",
-        "Takes the nearest free slot of a smart object with a tag, that it can get to.",
-    )
-    .listed_under("Places", "armchair")
-    .summary("Pick a {tag} within {radius}")
-    .param(Param::text("tag", "What the object must be tagged. Left empty, any will do.").or("".into()))
-    .param(Param::number("radius", 30.0, "m", "How far from the agent it may be."))
-    .param(position("Gets where the slot is.").optional())
-    .param(Param::output("object", &[ValueType::Entity], "Gets the object.").optional());
+    let object =
+        Declaration::new("PickSmartObject", "Claims the nearest free, reachable slot of a smart object with a tag.")
+            .listed_under("Places", "armchair")
+            .summary("Pick a {tag} within {radius}")
+            .param(Param::text("tag", "The tag that the object must have. If empty, any object matches.").or("".into()))
+            .param(Param::number("radius", 30.0, "m", "The maximum distance from the agent."))
+            .param(position("Receives the position of the slot.").optional())
+            .param(Param::output("object", &[ValueType::Entity], "Receives the object.").optional());
     add_claim(registry, object, ClaimKind::Slot, |args| {
         let (tag, radius, object, scope) =
             (args.bound::<Arc<str>>("tag"), args.bound("radius"), args.optional_key("object"), args.scope);
@@ -92,7 +93,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         }
     });
 
-    let token = Declaration::new("TakeToken", "Takes one of its squad's attack tokens, or fails if none is free.")
+    let token = Declaration::new("TakeToken", "Claims one of the squad's attack tokens. Fails if none is free.")
         .listed_under("Tactics", "ticket")
         .summary("Take an attack token");
     add_claim(registry, token, ClaimKind::Token, |args| {
@@ -107,10 +108,10 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         ("RingSlot", "its ring slot"),
         ("Token", "its attack token"),
     ];
-    let release = Declaration::new("Release", "Lets go of a claim before its branch ends.")
+    let release = Declaration::new("Release", "Releases a claim before its branch ends.")
         .listed_under("Places", "hand-waving")
         .summary("Release {what}")
-        .param(Param::choice("what", &kinds, "An agent holds at most one of each."));
+        .param(Param::choice("what", &kinds, "What to release. An agent holds at most one claim of each kind."));
     registry.add_simple_task(release, |args| {
         let kind = [ClaimKind::Cover, ClaimKind::Slot, ClaimKind::Ring, ClaimKind::Token][args.choice("what")];
         move |cx: &mut Context<Sim>| {

@@ -7,13 +7,13 @@ use crate::logic::{Bound, Branches, Composite, Context, Declaration, Ending, Hos
 pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
     let declaration = Declaration::new(
         "Cooldown",
-        "Fails for a while after its child has ended or been aborted, even if the tree starts again.",
+        "Blocks its child for a time after the child ends or is aborted, even if the tree restarts. Fails meanwhile.",
     )
     .listed_under("Decorators", "snowflake")
     .summary("Cooldown {seconds}[ after success{only_after_success?}][, shared as {name}]")
-    .param(Param::number("seconds", 5.0, "s", "How long it fails for."))
+    .param(Param::number("seconds", 5.0, "s", "How long the cooldown lasts."))
     .param(Param::flag("only_after_success", false, "A child that fails or is aborted can be tried again at once."))
-    .param(Param::text("name", "An agent's cooldowns that have one name share one timer.").optional().fixed());
+    .param(Param::text("name", "An agent's cooldowns with the same name share one timer.").optional().fixed());
     registry.add_decorator(declaration, |args| Cooldown {
         seconds: args.bound("seconds"),
         only_after_success: args.bound("only_after_success"),
@@ -31,7 +31,7 @@ struct Cooldown {
 }
 
 impl<H: Host> Composite<H> for Cooldown {
-    /// 1 if its child was let in.
+    /// 1 if the child was allowed to run.
     type State = u8;
 
     fn enter(&self, cx: &mut Context<H>) -> u8 {

@@ -7,7 +7,7 @@ use crate::sim::Sim;
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let key = Param::key("key", &[ValueType::Vec3, ValueType::Entity], "The position or entity to measure to.");
     let declaration =
-        Declaration::new("DistanceToKey", "How far away a position or an entity is; the maximum if unset.")
+        Declaration::new("DistanceToKey", "The distance to a position or an entity. The maximum if the key is unset.")
             .listed_under("Blackboard", "map-pin")
             .summary("Distance to {key}")
             .measured_in("m", 0.0, 20.0)

@@ -11,12 +11,15 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     let face = Declaration::new("Face", "Turns toward an entity or a position. Fails if there is none.")
         .listed_under("Movement", "arrow-u-up-right")
         .summary("Face[ {target}]")
-        .param(Param::key("target", &PLACE, "What to turn toward. With none, it is the agent's focus.").optional())
-        .param(Param::number("within", 5.0, "°", "How near counts as facing it.").between(0.1, 180.0));
+        .param(Param::key("target", &PLACE, "What to turn toward. If empty, the agent's focus.").optional())
+        .param(
+            Param::number("within", 5.0, "°", "The largest angle that counts as facing the target.")
+                .between(0.1, 180.0),
+        );
     registry.add_task(face, |args| Face { target: args.optional_key("target"), within: args.bound("within") });
 
     let description =
-        "While its child runs, the agent looks at what a key holds, even as it walks. An unset key clears the focus.";
+        "While the child runs, the agent looks at an entity or position, even as it walks. An unset key clears it.";
     let keep = Declaration::new("KeepFocus", description)
         .listed_under("Movement", "crosshair")
         .summary("Keep focus on {target}")
@@ -29,13 +32,13 @@ struct Face {
     within: Bound<f32>,
 }
 
-/// Unsets what a node has set, unless one that took over from it has set that since.
+/// Clears a value that a node set, unless another node has replaced it since.
 pub(super) fn take_back(set: &mut Option<Value>, stamp: u64) {
     set.take_if(|value| value.stamp() == stamp);
 }
 
 impl Task<Sim> for Face {
-    /// The stamp of what it last turned toward.
+    /// The stamp of the last value that the agent turned toward.
     type State = u64;
 
     fn tick(&self, stamp: &mut u64, cx: &mut Context<Sim>) -> Status {
@@ -62,10 +65,10 @@ struct KeepFocus(Key);
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Kept {
-    /// That of what it last focused on.
+    /// The stamp of the last focus that this service set.
     stamp: u64,
     entered_at: u64,
-    /// The focus that it found: 0 for none, 1 for this entity, 2 for this point.
+    /// The focus before this service started: 0 for none, 1 for `entity`, 2 for `point`.
     found: u32,
     entity: EntityId,
     point: Vec3,
@@ -89,7 +92,7 @@ impl Task<Sim> for KeepFocus {
         Status::Running
     }
 
-    /// An earlier branch that tries and fails must leave the running one its focus.
+    /// A higher-priority branch that fails at once must not clear the focus of the running branch.
     fn exit(&self, kept: Kept, cx: &mut Context<Sim>, ending: Ending) {
         let has_only_tried = ending == Ending::Failed && kept.entered_at == cx.clock.tick;
         match kept.found {

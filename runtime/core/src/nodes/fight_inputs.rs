@@ -1,4 +1,4 @@
-//! The utility inputs about cover, squads and the small tools.
+//! The utility inputs for cover, squads and combat tactics.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ fn known_target(input: &InputContext<Sim>) -> Option<glam::Vec3> {
     input.target.map(|target| target.position).or(input.cx.blackboard.get(Key::TARGET_POSITION))
 }
 
-/// The largest Float with none.
+/// The distance to the nearest point, or `f32::MAX` if there is none.
 fn nearest(agent: &Agent, points: impl Iterator<Item = glam::Vec3>) -> f32 {
     points.map(|point| point.distance(agent.pose().position)).fold(f32::MAX, f32::min)
 }
@@ -20,35 +20,41 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     let mut add = |declaration: Declaration, read: Read| registry.add_input(declaration, move |_| read);
     let place = |name, description| Declaration::new(name, description).listed_under("Places", "shield");
     add(
-        place("InCover", "1 while it stands at the cover that it holds, and that shields it from any target it has."),
+        place(
+            "InCover",
+            "1 while the agent stands at its claimed cover, and the cover protects it from its target, if any.",
+        ),
         |input| input.cx.agent.is_in_cover(known_target(input)).into(),
     );
-    let about = "How far away the nearest cover is that nobody else holds; the maximum if there is none.";
+    let about = "The distance to the nearest cover that no other agent holds. The maximum if there is none.";
     add(place("DistanceToCover", about).measured_in("m", 0.0, 20.0), |InputContext { cx, .. }| {
         let free = cx.agent.view.free_cover(cx.agent.id(), cx.agent.pose().position, f32::MAX);
         nearest(&cx.agent, free.map(|(_, point)| point.position))
     });
     add(
-        place("ExposedToTarget", "1 if it could be seen from where the target was last sensed.").for_each_target(),
+        place("ExposedToTarget", "1 if the agent is visible from the target's last known position.").for_each_target(),
         |input| known_target(input).is_some_and(|threat| input.cx.agent.is_exposed_to(threat)).into(),
     );
 
     let squad = |name, description| Declaration::new(name, description).listed_under("Squad", "users-three");
-    add(squad("SquadSize", "How many are in its squad, itself included.").measured_in("", 1.0, 6.0), |input| {
+    add(squad("SquadSize", "The size of the agent's squad, including the agent.").measured_in("", 1.0, 6.0), |input| {
         1.0 + input.cx.agent.squadmates().count() as f32
     });
-    add(squad("AlliesEngaged", "How many others of its squad have a target.").measured_in("", 0.0, 5.0), |input| {
-        input.cx.agent.squadmates().filter(|mate| mate.target.is_some()).count() as f32
-    });
-    let about = "How far away the middle of the others of its squad is; 0 if there are none.";
+    add(
+        squad("AlliesEngaged", "How many other members of the squad have a target.").measured_in("", 0.0, 5.0),
+        |input| input.cx.agent.squadmates().filter(|mate| mate.target.is_some()).count() as f32,
+    );
+    let about = "The distance to the center of the other squad members. 0 if there are none.";
     add(squad("DistanceToSquad", about).measured_in("m", 0.0, 20.0), |input| input.cx.agent.distance_to_squad());
-    add(squad("TokenFree", "1 if it holds an attack token, or could take one."), |input| {
+    add(squad("TokenFree", "1 if the agent holds an attack token, or one is free."), |input| {
         input.cx.agent.free_tokens().next().is_some().into()
     });
 
     let tool = |name, description, icon| Declaration::new(name, description).listed_under("Tactics", icon);
     add(
-        tool("Aggro", "The target's total in its aggro table.", "flame").measured_in("", 0.0, 50.0).for_each_target(),
+        tool("Aggro", "The target's total in the agent's aggro table.", "flame")
+            .measured_in("", 0.0, 50.0)
+            .for_each_target(),
         |input| {
             input
                 .cx
@@ -61,18 +67,19 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         },
     );
     add(
-        tool("AlertTimeLeft", "How much longer it holds a point to investigate, or 0.", "bell")
+        tool("AlertTimeLeft", "The time until the agent forgets its point to investigate, or 0.", "bell")
             .measured_in("s", 0.0, 10.0),
         |input| input.cx.agent.body.tactics.as_ref().map_or(0.0, |tactics| tactics.alert.time_left()),
     );
     add(
-        tool("PainTimeLeft", "How much longer it remembers who hurt it last, or 0.", "bandaids")
+        tool("PainTimeLeft", "The time until the agent forgets its last attacker, or 0.", "bandaids")
             .measured_in("s", 0.0, 6.0),
         |input| input.cx.agent.body.tactics.as_ref().map_or(0.0, |tactics| tactics.pain.time_left()),
     );
 
-    let about = "How threatened it is by the agents of other teams: each one's threat weight × its nearness, and half as much again for those whose target it is.";
-    let range = Param::number("range", 20.0, "m", "Enemies this far away count for nothing.");
+    let about = "The threat from agents of other teams: the sum of each one's threat weight × its proximity. Enemies \
+        that target this agent count 1.5 times.";
+    let range = Param::number("range", 20.0, "m", "Enemies at this distance or more are ignored.");
     registry.add_input(tool("ThreatScore", about, "warning").measured_in("", 0.0, 6.0).param(range), |args| {
         let range = args.bound("range");
         move |InputContext { cx, .. }: &InputContext<Sim>| {
@@ -81,12 +88,12 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         }
     });
     let about =
-        "How far away the nearest slot of a smart object is that nobody else holds; the maximum if there is none.";
+        "The distance to the nearest smart object slot that no other agent holds. The maximum if there is none.";
     let object = Declaration::new("DistanceToSmartObject", about)
         .listed_under("Places", "armchair")
         .summary("Distance to a free {tag}")
         .measured_in("m", 0.0, 40.0)
-        .param(Param::text("tag", "What the object must be tagged. Left empty, any will do.").or("".into()));
+        .param(Param::text("tag", "The tag that the object must have. If empty, any object matches.").or("".into()));
     registry.add_input(object, |args| {
         let tag = args.bound::<Arc<str>>("tag");
         move |InputContext { cx, .. }: &InputContext<Sim>| {

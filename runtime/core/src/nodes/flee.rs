@@ -7,12 +7,12 @@ use crate::sim::Sim;
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let declaration = Declaration::new(
         "Flee",
-        "Gets a distance away from an entity or a position. Fails if the key is unset, or it is cornered.",
+        "Moves away from an entity or a position. Fails if the key is unset, or the agent is cornered.",
     )
     .listed_under("Movement", "person-simple-run")
     .summary("Flee {distance} from {threat}[, at {pace}]")
     .param(Param::key("threat", &PLACE, "What to get away from.").or(Arg::Key("target".to_owned())))
-    .param(Param::number("distance", 10.0, "m", "How far away is far enough."))
+    .param(Param::number("distance", 10.0, "m", "The distance from the threat at which the task succeeds."))
     .param(pace_param());
     registry.add_task(declaration, |args| Flee {
         threat: args.key("threat"),
@@ -36,7 +36,7 @@ impl Task<Sim> for Flee {
     }
 
     fn tick(&self, order: &mut Order, cx: &mut Context<Sim>) -> Status {
-        // A threat that is forgotten on the way is fled from where it last was.
+        // If the threat is forgotten on the way, the agent keeps fleeing from its last position.
         if let Some((threat, nav)) = position_of(self.threat, cx).zip(order.follower(cx)) {
             nav.move_goal(threat);
         }

@@ -37,7 +37,7 @@ use crate::logic::{Host, Registry};
 use crate::sim::Sim;
 
 impl<H: Host> Registry<H> {
-    /// The kinds that need only a blackboard and a clock, for a game that runs brains with no world.
+    /// Creates a registry with only the kinds that need no world, for a game that runs brains by themselves.
     pub fn without_world() -> Self {
         let mut registry = Self::empty();
         crate::brains::tree::register(&mut registry);
@@ -58,7 +58,7 @@ impl<H: Host> Registry<H> {
 }
 
 impl Registry<Sim> {
-    /// Every built-in kind.
+    /// Creates a registry with every built-in kind.
     pub fn standard() -> Self {
         let mut registry = Self::without_world();
         registry.is_open_to_game = false;

@@ -5,19 +5,20 @@ use crate::logic::{Arg, Bound, Context, Declaration, Ending, EntityId, Key, Para
 use crate::sim::Sim;
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
-    let description = "Walks to a position or an entity. Fails if the key is unset or there is no way there.";
+    let description =
+        "Finds a path to a position or an entity, and follows it. Fails if the key is unset or there is no path.";
     let target = Param::key(
         "target",
         &[ValueType::Entity, ValueType::Vec3],
-        "Where to go. A position is read once, unless it is tracked.",
+        "Where to go. A position is read once, unless `track` is on.",
     );
     let declaration = Declaration::new("MoveTo", description)
         .listed_under("Movement", "footprints")
         .summary("Move to {target}, within {within}[, tracking it{track?}][, at {pace}]")
         .param(target.or(Arg::Key("target".to_owned())))
-        .param(Param::number("within", 1.0, "m", "How near counts as arriving."))
-        .param(Param::flag("follow", true, "Keeps after an entity that moves. Off, it walks to where the entity was."))
-        .param(Param::flag("track", false, "Reads a position again on every think, as for a ring slot that moves."))
+        .param(Param::number("within", 1.0, "m", "The distance from the target that counts as arriving."))
+        .param(Param::flag("follow", true, "Follows an entity that moves. If off, walks to where the entity was."))
+        .param(Param::flag("track", false, "Reads a position again on every think, such as a moving ring slot."))
         .param(pace_param());
     registry.add_task(declaration, |args| MoveTo {
         target: args.key("target"),

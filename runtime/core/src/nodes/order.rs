@@ -1,4 +1,4 @@
-//! What the movement tasks share: an order to the nav agent that stays theirs only until someone gives another.
+//! What the movement tasks share: an order to the nav agent, which is valid until another order replaces it.
 
 use glam::Vec3;
 use prowl_nav::{NavAgent, NavStatus, OrderId};
@@ -6,12 +6,12 @@ use prowl_nav::{NavAgent, NavStatus, OrderId};
 use crate::logic::{Arg, Bound, Context, Declaration, Host, Key, Param, Registry, Status, Value, ValueType};
 use crate::sim::Sim;
 
-/// What a key that points somewhere may hold.
+/// The types of key that give a location.
 pub(super) const PLACE: [ValueType; 2] = [ValueType::Entity, ValueType::Vec3];
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
-    let stop =
-        Declaration::new("Stop", "Stops the agent, whoever set it moving.").listed_under("Movement", "hand-palm");
+    let stop = Declaration::new("Stop", "Stops the agent, whatever started its movement.")
+        .listed_under("Movement", "hand-palm");
     registry.add_simple_task(stop, |_| {
         |cx: &mut Context<Sim>| {
             Sim::stop_moving(&mut cx.agent);
@@ -21,30 +21,32 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
 }
 
 pub(super) fn pace_param() -> Param {
-    Param::number("pace", 1.0, "× speed", "A factor on the agent's speed: 0.5 strolls, and 1.5 hurries.")
+    Param::number("pace", 1.0, "× speed", "Multiplies the agent's speed: 0.5 is half speed.")
 }
 
-/// Where a key points: a position, or wherever an entity is.
+/// The position in a key, or the true position of the entity in it.
 pub(super) fn position_of(key: Key, cx: &Context<Sim>) -> Option<Vec3> {
     cx.agent.view.position_of(cx.blackboard.value(key)?)
 }
 
-/// The same as far as the agent knows: a target that is out of sight is where it was last sensed.
+/// Like [`position_of`], but a target that is out of sight is at its last known position.
 pub(super) fn known_position_of(key: Key, cx: &Context<Sim>) -> Option<Vec3> {
     cx.agent.body.known_position(cx.agent.view, cx.blackboard.value(key)?)
 }
 
-/// A key to read, which is the agent's target unless another is picked.
+/// A key parameter whose default is `target`.
 pub(super) fn target_param(name: &str, types: &[ValueType], description: &str) -> Param {
     Param::key(name, types, description).or(Arg::Key("target".to_owned()))
 }
 
 /// Writes or unsets an output key that may have been left out.
 pub(super) fn put(key: Option<Key>, value: Option<impl Into<Value>>, cx: &mut Context<Sim>) {
-    key.map(|key| cx.blackboard.put(key, value));
+    if let Some(key) = key {
+        cx.blackboard.put(key, value);
+    }
 }
 
-/// An order that was given, or could not be.
+/// A movement order. `was_given` is 0 if there was no goal or no nav agent.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Order {
@@ -64,16 +66,16 @@ impl Order {
         order: impl FnOnce(&mut NavAgent, Vec3) -> OrderId,
     ) -> Self {
         let pace = pace.get(cx.blackboard);
-        let id = cx.agent.nav().zip(point).map(|(nav, point)| {
-            let id = order(nav, point);
-            nav.set_pace(pace);
-            id
-        });
-        cx.agent.body.driven.take_if(|_| id.is_some());
-        Self { id: id.unwrap_or_default(), was_given: id.is_some().into() }
+        let (Some(nav), Some(point)) = (cx.agent.nav(), point) else {
+            return Self { id: OrderId::default(), was_given: 0 };
+        };
+        let id = order(nav, point);
+        nav.set_pace(pace);
+        cx.agent.body.driven = None;
+        Self { id, was_given: 1 }
     }
 
-    /// The nav agent, while this is still the order that it follows.
+    /// The nav agent, if it is still following this order.
     pub fn follower<'a>(self, cx: &'a mut Context<Sim>) -> Option<&'a mut NavAgent> {
         cx.agent.body.nav.as_mut().filter(|nav| self.was_given != 0 && nav.order() == self.id)
     }
@@ -86,7 +88,7 @@ impl Order {
         }
     }
 
-    /// The branch that took over may have given an order already, so this stops only our own.
+    /// Stops the agent only if it still follows this order. The branch that took over may already have given a new one.
     pub fn withdraw(self, cx: &mut Context<Sim>) {
         if let Some(nav) = self.follower(cx).filter(|nav| nav.destination().is_some()) {
             nav.stop();

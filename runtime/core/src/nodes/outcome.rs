@@ -10,15 +10,19 @@ pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
         });
     registry.latest().possible_outcomes =
         |_, child| Outcomes { can_succeed: child.can_fail, can_fail: child.can_succeed };
-    registry.add_decorator(declare("Succeeder", "Succeeds however its child ends.", "check"), |_| Mapped(|_| true));
+    registry.add_decorator(declare("Succeeder", "Succeeds when its child ends, whatever the result.", "check"), |_| {
+        Mapped(|_| true)
+    });
     registry.latest().possible_outcomes =
         |_, child| Outcomes { can_succeed: child.can_succeed || child.can_fail, can_fail: false };
-    registry.add_decorator(declare("Failer", "Fails however its child ends.", "x"), |_| Mapped(|_| false));
+    registry.add_decorator(declare("Failer", "Fails when its child ends, whatever the result.", "x"), |_| {
+        Mapped(|_| false)
+    });
     registry.latest().possible_outcomes =
         |_, child| Outcomes { can_succeed: false, can_fail: child.can_succeed || child.can_fail };
 }
 
-/// From whether the child succeeded to whether this does.
+/// Maps the child's success or failure to this node's.
 struct Mapped(fn(bool) -> bool);
 
 impl<H: Host> Composite<H> for Mapped {

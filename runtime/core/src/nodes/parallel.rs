@@ -3,10 +3,10 @@
 use crate::logic::{Branches, Composite, Context, Declaration, Host, Param, Registry, Status};
 
 pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
-    let needs = "With all, it fails as soon as one child does. With any, it succeeds as soon as one does.";
+    let needs = "With all, it fails as soon as one child fails. With any, it succeeds as soon as one child succeeds.";
     let declaration = Declaration::new(
         "Parallel",
-        "Runs all its children at once. When its result is settled, the rest are aborted.",
+        "Runs all its children at once. When its result is known, it aborts those that are still running.",
     )
     .listed_under("Flow", "columns")
     .summary("Parallel, needs {needs}")

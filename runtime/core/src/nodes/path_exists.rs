@@ -8,14 +8,19 @@ use crate::sim::Sim;
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let tests = [("Exact", "any path"), ("Straight", "a straight walk"), ("Budget", "a short search")];
-    let description = "Whether the agent can get to an entity or a position. While it watches, it is tested again when its key changes, not when the world does.";
+    let description = "Tests whether the agent can reach an entity or a position. With `aborts`, it tests again when \
+        its key changes, but not when the world changes.";
     let declaration = Declaration::new("PathExists", description)
         .listed_under("Movement", "signpost")
         .summary("If {test} leads to {target}")
-        .param(Param::key("target", &PLACE, "Where to.").or(Arg::Key("target".to_owned())))
-        .param(Param::choice("test", &tests, "A short search may wrongly say no, but never wrongly says yes."))
+        .param(Param::key("target", &PLACE, "The destination.").or(Arg::Key("target".to_owned())))
+        .param(Param::choice(
+            "test",
+            &tests,
+            "How to test. A short search can miss a path, but never reports a false one.",
+        ))
         .param(
-            Param::count("budget", 64, "The most patches of floor that a short search looks at.")
+            Param::count("budget", 64, "The most navmesh polygons that a short search visits.")
                 .unused_when("test", &["Exact", "Straight"]),
         );
     registry.add_condition(declaration, |args| {

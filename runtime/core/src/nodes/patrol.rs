@@ -18,7 +18,11 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     let declaration = Declaration::new("Patrol", description)
         .listed_under("Movement", "path")
         .summary("Patrol the route {mode}[, at {pace}]")
-        .param(Param::choice("mode", &modes, "Walking it once succeeds at the end. The others run until aborted."))
+        .param(Param::choice(
+            "mode",
+            &modes,
+            "With once, it succeeds at the last point. Other modes run until aborted.",
+        ))
         .param(pace_param());
     registry.add_task(declaration, |args| Patrol {
         mode: [Mode::Loop, Mode::PingPong, Mode::Forward][args.choice("mode")],
@@ -37,9 +41,9 @@ struct Patrol {
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Leg {
-    /// Counts on past the last point, so that the way back needs no direction of its own.
+    /// Keeps counting past the last point, so that ping-pong needs no direction flag.
     number: u64,
-    /// The tick on which the wait at its end is over, or 0 before arriving.
+    /// The tick on which the wait at the waypoint ends, or 0 before arrival.
     leave_at: u64,
     order: Order,
 }

@@ -17,22 +17,22 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     ];
     let declaration = Declaration::new(
         "PickPatrolPoint",
-        "Writes the next place to patrol to. It starts at the nearest waypoint, and goes round and round.",
+        "Writes the next patrol destination. Starts at the nearest waypoint, and loops around the route.",
     )
     .listed_under("Movement", "map-pin-plus")
     .summary("Pick {mode} as {key}")
     .param(Param::output("key", &[ValueType::Vec3], "The key to write."))
     .param(Param::choice("mode", &modes, "The curve is a smooth loop through the agent's route."))
     .param(
-        Param::number("radius", 6.0, "m", "How far the point may be: from home, or for a distant one from the agent.")
+        Param::number("radius", 6.0, "m", "The maximum distance: from home, or from the agent for a distant point.")
             .unused_when("mode", &["Waypoint", "Spline"]),
     )
     .param(
-        Param::number("step", 2.0, "m", "About how far along the curve each point is from the last.")
+        Param::number("step", 2.0, "m", "The approximate distance between points along the curve.")
             .unused_when("mode", &["Waypoint", "Random", "Distant"]),
     )
     .param(
-        Param::number("at_least", 30.0, "m", "How far from the agent the point must be.")
+        Param::number("at_least", 30.0, "m", "The minimum distance from the agent.")
             .unused_when("mode", &["Waypoint", "Random", "Spline"]),
     );
     registry.add_simple_task(declaration, |args| {
@@ -56,7 +56,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     };
 }
 
-/// A random point that can be reached from what a key holds, or while that is unset from the agent.
+/// A random reachable point near the location in a key, or near the agent if the key is unset.
 pub(super) fn point_near(key: Key, radius: f32, cx: &mut Context<Sim>) -> Option<Vec3> {
     let centre = super::order::known_position_of(key, cx).unwrap_or(cx.agent.pose().position);
     match cx.agent.query() {
@@ -70,7 +70,7 @@ fn distant_point(at_least: f32, radius: f32, cx: &mut Context<Sim>) -> Option<Ve
     (0..TRIES).map_while(|_| point_near(Key::SELF, radius, cx)).find(|point| point.distance(here) >= at_least)
 }
 
-/// Moves on by `step` metres, or with none to the next waypoint.
+/// Advances along the route by `step` meters, or to the next waypoint if `step` is `None`.
 fn along_route(step: Option<f32>, cx: &mut Context<Sim>) -> Option<Vec3> {
     let (here, before) = (cx.agent.pose().position, cx.agent.body.route_progress);
     let route = cx.agent.route();
@@ -89,7 +89,7 @@ fn along_route(step: Option<f32>, cx: &mut Context<Sim>) -> Option<Vec3> {
     Some(cx.agent.query().and_then(|query| query.closest_point(point).ok()?).map_or(point, |on_mesh| on_mesh.position))
 }
 
-/// A closed Catmull-Rom spline, which is at each waypoint at that point's number.
+/// A closed Catmull-Rom spline. A whole-number `progress` gives the waypoint with that index.
 fn on_curve(route: &[Waypoint], progress: f32) -> Vec3 {
     let [a, b, c, d] =
         [0, 1, 2, 3].map(|offset| route[(progress as usize + route.len() + offset - 1) % route.len()].position);

@@ -12,21 +12,26 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         Declaration::new(name, description)
             .listed_under("Places", "dots-nine")
             .summary(summary)
-            .param(Param::new("query", ParamKind::Asset(AssetKind::Query), None, "The environment query."))
+            .param(Param::new("query", ParamKind::Asset(AssetKind::Query), None, "The environment query (EQS) to run."))
             .param(Param::output(
                 "key",
                 &[ValueType::Vec3],
-                "Gets the answer's position, and is unset if there is none.",
+                "Receives the result's position. Unset if there is no result.",
             ))
             .param(
-                Param::output("entity", &[ValueType::Entity], "Gets the entity that the answer is, or is a slot of.")
-                    .optional(),
+                Param::output(
+                    "entity",
+                    &[ValueType::Entity],
+                    "Receives the result's entity, or the smart object that owns the slot.",
+                )
+                .optional(),
             )
     };
-    let task = "Runs an environment query, and writes its answer. Fails if no candidate passes, or a key that it starts from is unset.";
+    let task = "Runs an environment query and writes the result. Fails if no candidate passes, or if a key that the \
+        query uses as an origin is unset.";
     registry.add_task(declare("FindPlace", task, "Find {key} by {query}"), Ask::new);
     let service =
-        "Runs an environment query again and again while its child runs. The child waits for the first answer.";
+        "Runs an environment query at an interval while its child runs. The child waits for the first result.";
     registry.add_any_service(declare("RunQuery", service, "Keep {key} by {query}"), true, Ask::new);
 }
 

@@ -1,9 +1,9 @@
-//! The selectors that work out their own order.
+//! The selectors that order their children by chance or by utility score.
 
 use crate::logic::{Branches, Composite, Context, Declaration, Host, Registry, Status};
 
 pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
-    let random = "Tries its children in a random order until one does not fail. Each child can be given its odds.";
+    let random = "Tries its children in a random order until one does not fail. Each child's odds are its weight.";
     registry.add_composite(Declaration::new("RandomSelector", random).listed_under("Flow", "dice-five"), |_| {
         Ranked::ByOdds
     });

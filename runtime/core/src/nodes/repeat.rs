@@ -4,11 +4,11 @@ use crate::logic::{Args, Bound, Branches, Composite, Context, Declaration, Host,
 
 pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
     let repeat =
-        Declaration::new("Repeat", "Runs its child again and again, one round a think at most, and then succeeds.")
+        Declaration::new("Repeat", "Repeats its child, at most once per think. Succeeds after the last repeat.")
             .listed_under("Decorators", "repeat")
             .summary("Repeat[ {times} times][, until it fails{stop_on_failure?}]")
-            .param(Param::count("times", 0, "How many rounds. 0 is for ever."))
-            .param(Param::flag("stop_on_failure", false, "Fails as soon as its child does.").fixed());
+            .param(Param::count("times", 0, "How many times to run the child. With 0, forever."))
+            .param(Param::flag("stop_on_failure", false, "Fails as soon as the child fails.").fixed());
     registry.add_decorator(repeat, |args| Rounds {
         limit: args.bound("times"),
         stops_on: stops_on_failure(args).then_some(Status::Failed),
@@ -19,10 +19,10 @@ pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
         can_fail: child.can_fail && stops_on_failure(args),
     };
 
-    let retry = Declaration::new("Retry", "Runs its child until it succeeds, one attempt a think at most.")
+    let retry = Declaration::new("Retry", "Runs its child until it succeeds, with at most one attempt per think.")
         .listed_under("Decorators", "arrow-counter-clockwise")
         .summary("Retry[, up to {attempts} attempts]")
-        .param(Param::count("attempts", 0, "How many attempts before it fails. 0 is for ever."));
+        .param(Param::count("attempts", 0, "The maximum number of attempts. With 0, no limit."));
     registry.add_decorator(retry, |args| Rounds {
         limit: args.bound("attempts"),
         stops_on: Some(Status::Succeeded),
@@ -43,7 +43,7 @@ struct Rounds {
 }
 
 impl<H: Host> Composite<H> for Rounds {
-    /// The rounds that are over.
+    /// How many times the child has finished.
     type State = i64;
 
     fn tick(&self, rounds: &mut i64, children: &mut dyn Branches<H>, cx: &mut Context<H>) -> Status {

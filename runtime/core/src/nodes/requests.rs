@@ -12,7 +12,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         Declaration::new(name, description)
             .listed_under("Requests", icon)
             .summary(summary)
-            .param(Param::text("name", "What the game knows it by."))
+            .param(Param::text("name", "The name that the game receives."))
     };
     let mut add = |declaration, kind| {
         registry.add_task(declaration, move |args| {
@@ -30,8 +30,8 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         RequestKind::Sound,
     );
     let awaited = |declaration: Declaration| {
-        let wait = "Runs until the game reports the end. If it is aborted first, the game is told.";
-        let stand_in = "How long it takes where no game answers, as in the editor.";
+        let wait = "Keeps running until the game answers. If the task is aborted first, the game is told.";
+        let stand_in = "How long the task takes when no game answers, as in the editor.";
         declaration.param(Param::flag("wait", true, wait)).param(Param::number("stand_in", 1.0, "s", stand_in))
     };
     let animation = declare(
@@ -42,26 +42,26 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     );
     add(awaited(animation), RequestKind::Animation);
     let description =
-        "Asks the game to do something of its own, such as opening a chest. Succeeds or fails as the game answers.";
+        "Asks the game to perform an action, such as opening a chest. The game answers with success or failure.";
     let task = declare("AskGame", description, "game-controller", "Ask the game for {name}[, and go on{wait?}]");
     add(awaited(task), RequestKind::Task);
 
-    let message = Declaration::new("SendMessage", "Delivers a name and a value to a script's on_message, in the next tick. Fails if there is nobody to send it to.")
-        .listed_under("Scripts", "envelope-simple")
-        .summary("Send {name}[ with {value}][ to {to}]")
-        .param(Param::text("name", "What the message is called."))
-        .param(Param::new("value", ParamKind::Value, None, "What goes with it.").optional())
-        .param(Param::key("to", &[ValueType::Entity], "Whose script gets it. With none, it is the agent's own.").optional());
+    let message = Declaration::new(
+        "SendMessage",
+        "Sends a message to a script's on_message, in the next tick. Fails if there is no recipient.",
+    )
+    .listed_under("Scripts", "envelope-simple")
+    .summary("Send {name}[ with {value}][ to {to}]")
+    .param(Param::text("name", "The name of the message."))
+    .param(Param::new("value", ParamKind::Value, None, "A value to send with the message.").optional())
+    .param(Param::key("to", &[ValueType::Entity], "The recipient. If empty, the agent itself.").optional());
     registry.add_simple_task(message, |args| {
         let (name, value, to) = (args.bound::<Arc<str>>("name"), args.bound::<Value>("value"), args.optional_key("to"));
         move |cx: &mut Context<Sim>| {
             let to = to.map_or(Some(cx.agent.id()), |key| cx.blackboard.get::<EntityId>(key));
-            let message = to.zip(name.read(cx.blackboard)).map(|(to, name)| EventKind::Message {
-                to,
-                name,
-                value: value.read(cx.blackboard),
-            });
-            message.map(|message| cx.agent.body.outbox.push(message)).is_some().into()
+            let (Some(to), Some(name)) = (to, name.read(cx.blackboard)) else { return Status::Failed };
+            cx.agent.body.outbox.push(EventKind::Message { to, name, value: value.read(cx.blackboard) });
+            Status::Succeeded
         }
     });
 }
@@ -69,7 +69,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
 struct Ask {
     kind: RequestKind,
     name: Bound<Arc<str>>,
-    /// Whether it does, and for how long if no game answers.
+    /// Whether the task waits for an answer, and for how long if no game answers.
     waits: Option<(Bound<bool>, Bound<f32>)>,
 }
 

@@ -7,21 +7,31 @@ use crate::places::ClaimKind;
 use crate::sim::Sim;
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
-    let description = "While its child runs, holds a slot on the rings around a target, and writes where that is. With no slot, the key is unset. The child waits for the first answer.";
+    let description = "While its child runs, claims a slot on the rings around a target and writes its position. The \
+        key is unset if there is no slot. The child waits for the first answer.";
     let declaration = Declaration::new("HoldRingSlot", description)
         .listed_under("Tactics", "circle-dashed")
         .summary("Hold {key} around {target}[, at {range}]")
         .param(Param::output(
             "key",
             &[ValueType::Vec3],
-            "Gets the slot's position. Walk to it with a Move To that tracks.",
+            "Receives the slot's position. Walk to it with a Move To that has `track` on.",
         ))
-        .param(target_param("target", &[ValueType::Entity], "Whom to surround."))
-        .param(Param::number("range", 0.0, "m", "It wants the ring nearest to this. 0 is melee: the inner ring."))
-        .param(weight_param("In a full ring, it takes the slot of the lightest holder that is lighter."))
+        .param(target_param("target", &[ValueType::Entity], "The entity to surround."))
+        .param(Param::number(
+            "range",
+            0.0,
+            "m",
+            "The preferred distance. The nearest ring is used, and 0 is the inner ring.",
+        ))
+        .param(weight_param("In a full ring, the agent replaces the holder with the lowest weight below this."))
         .param(
-            Param::output("standby", &[ValueType::Bool], "Gets whether it is further out than it wants to be.")
-                .optional(),
+            Param::output(
+                "standby",
+                &[ValueType::Bool],
+                "Receives whether the slot is on a farther ring than requested.",
+            )
+            .optional(),
         );
     registry.add_any_service(declaration, true, |args| HoldSlot {
         scope: Scope(args.identity),
@@ -55,7 +65,7 @@ impl Task<Sim> for HoldSlot {
             }
         };
         let held = cx.agent.body.held_ring_slot(cx.agent.view);
-        // While it asks for another slot, it walks on to where the last one was.
+        // While the agent waits for a new slot, it keeps walking to the old one.
         if held.is_some() || status != Status::Running {
             cx.blackboard.put(self.key, held.map(|(_, position)| position));
             put(self.standby, Some(held.is_none_or(|(slot, _)| slot.standby)), cx);

@@ -16,15 +16,16 @@ pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
     };
     let task = declare(
         "ScriptTask",
-        "Calls a script function on every think, until that stops returning Running.",
+        "Calls a script function on every think, until it returns something other than Running.",
         "Call {function}",
     );
-    registry.add_task(task.param(function("on_abort", "A function to call if it is aborted.").optional()), |args| {
-        Caller { on_abort: args.fixed("on_abort"), ..Caller::new(args) }
-    });
+    registry
+        .add_task(task.param(function("on_abort", "A function to call if the task is aborted.").optional()), |args| {
+            Caller { on_abort: args.fixed("on_abort"), ..Caller::new(args) }
+        });
     registry.latest().claims = true;
     registry.add_condition(
-        declare("ScriptCondition", "Asks a script function, which returns true or false.", "If {function}"),
+        declare("ScriptCondition", "Calls a script function that returns true or false.", "If {function}"),
         |args| {
             let caller = Caller::new(args);
             move |cx: &mut Context<H>| caller.call(&caller.function, true, cx) == Status::Succeeded
@@ -42,7 +43,7 @@ pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
 struct Caller {
     function: Arc<str>,
     on_abort: Option<Arc<str>>,
-    /// What the function claims lasts for its branch, or for as long as a service runs.
+    /// The owner of the function's claims: the node's branch, or the service itself.
     scope: Scope,
     is_service: bool,
 }

@@ -1,4 +1,4 @@
-//! The tasks that tell something to the agent's machines, or to the log.
+//! The Fire Event and Log tasks.
 
 use crate::logic::{Context, Declaration, Host, Param, ParamKind, Registry, Status};
 
@@ -24,7 +24,7 @@ pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
             "text",
             ParamKind::Template,
             None,
-            "The line. A key's name in curly brackets stands for its value.",
+            "The text to log. A key's name in curly brackets is replaced by its value.",
         ));
     registry.add_simple_task(log, |args| {
         let text = args.template("text");

@@ -10,7 +10,8 @@ use crate::places::Use;
 use crate::sim::{PendingRequest, RequestKind, Sim, Warning, WarningCode};
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
-    let description = "Walks to the slot that it holds, faces the way that says, and does what that says. Fails with no slot, or if it loses it.";
+    let description = "Walks to the agent's claimed smart object slot, turns to the slot's direction, and runs the \
+        slot's action. Fails if the agent has no slot, or loses it.";
     let declaration = Declaration::new("UseSmartObject", description)
         .listed_under("Places", "hand-grabbing")
         .summary("Use the smart object[, at {pace}]")
@@ -36,32 +37,40 @@ struct Visit {
     /// The tick on which a wait is over.
     over_at: u64,
     animation: PendingRequest,
-    /// The stamp of what it turns toward.
+    /// The stamp of the point that the agent turns toward.
     facing: u64,
 }
 
 impl Visit {
-    fn begin(&mut self, (pose, action): (Pose, Use), cx: &mut Context<Sim>) -> Option<()> {
+    /// Starts the slot's action. Returns false if it cannot start.
+    fn begin(&mut self, cx: &mut Context<Sim>) -> bool {
+        let Some((pose, action)) = cx.agent.held_use() else { return false };
         let ahead = Value::Vec3(pose.position + pose.forward() * 100.0);
-        (self.facing, cx.agent.body.turning_to) = (ahead.stamp(), Some(ahead));
+        self.facing = ahead.stamp();
+        cx.agent.body.turning_to = Some(ahead);
         match action {
-            Use::Wait(seconds) => (self.phase, self.over_at) = (WAITING, cx.clock.after(seconds)),
+            Use::Wait(seconds) => {
+                self.phase = WAITING;
+                self.over_at = cx.clock.after(seconds);
+            }
             Use::Animation(name, seconds) => {
-                (self.phase, self.animation) =
-                    (ANIMATING, PendingRequest::send(RequestKind::Animation, &name, seconds, cx))
+                self.phase = ANIMATING;
+                self.animation = PendingRequest::send(RequestKind::Animation, &name, seconds, cx);
             }
             Use::Tree(_) if cx.agent.body.tactics().is_using_object => {
                 let message = "A smart object's tree cannot use an object that has a tree of its own.";
-                cx.agent.body.warn_once(Warning::new(WarningCode::NestedObjectTree, message));
-                return None;
+cx.agent.body.warn_once(Warning::new(WarningCode::NestedObjectTree, message));
+                return false;
             }
             Use::Tree(tree) => {
-                let dynamic_subtree = DynamicSubtree::new(&cx.agent.view.library, &tree)?;
+                let Some(dynamic_subtree) = DynamicSubtree::new(&cx.agent.view.library, &tree) else { return false };
                 let tactics = cx.agent.body.tactics();
-                (self.phase, tactics.dynamic_subtree, tactics.is_using_object) = (IN_TREE, Some(dynamic_subtree), true);
+                self.phase = IN_TREE;
+                tactics.dynamic_subtree = Some(dynamic_subtree);
+                tactics.is_using_object = true;
             }
         }
-        Some(())
+        true
     }
 }
 
@@ -78,10 +87,12 @@ impl Task<Sim> for UseObject {
             return Status::Failed;
         }
         if visit.phase == WALKING {
-            match visit.order.status(cx) {
-                Status::Succeeded if cx.agent.held_use().and_then(|slot| visit.begin(slot, cx)).is_some() => {}
-                Status::Running => return Status::Running,
-                _ => return Status::Failed,
+            let status = visit.order.status(cx);
+            if status != Status::Succeeded {
+                return status;
+            }
+            if !visit.begin(cx) {
+                return Status::Failed;
             }
         }
         match visit.phase {
@@ -105,13 +116,9 @@ impl Task<Sim> for UseObject {
         if visit.phase == ANIMATING {
             visit.animation.finish(cx);
         } else if visit.phase == IN_TREE {
-            cx.agent
-                .body
-                .tactics()
-                .dynamic_subtree
-                .take()
-                .iter_mut()
-                .for_each(|dynamic_subtree| dynamic_subtree.abort(cx));
+            if let Some(mut dynamic_subtree) = cx.agent.body.tactics().dynamic_subtree.take() {
+                dynamic_subtree.abort(cx);
+            }
             cx.agent.body.tactics().is_using_object = false;
         }
     }

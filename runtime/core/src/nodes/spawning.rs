@@ -15,8 +15,9 @@ fn as_count(count: i64) -> u32 {
 }
 
 fn check_count(args: &Args, compiler: &mut Compiler) {
-    args.fixed::<i64>("count")
-        .inspect(|&count| compiler.require("count", count as f32, 0.0..=Spawner::MAX_WAVE as f32));
+    if let Some(count) = args.fixed::<i64>("count") {
+        compiler.require("count", count as f32, 0.0..=Spawner::MAX_WAVE as f32);
+    }
 }
 
 fn name_in(args: &Args) -> Option<Arc<str>> {
@@ -30,11 +31,11 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     )
     .listed_under("Spawning", "user-plus")
     .summary("Spawn[ {count} ×] {prefab}[ at {at}]")
-    .param(Param::new("prefab", ParamKind::Asset(AssetKind::Prefab), None, "What to make."))
+    .param(Param::new("prefab", ParamKind::Asset(AssetKind::Prefab), None, "The prefab to spawn."))
     .param(Param::count("count", 1, "How many, up to 10,000."))
-    .param(Param::key("at", &PLACE, "Where. With none, that is where the agent stands.").optional())
-    .param(Param::number("radius", 2.0, "m", "How far from there they may appear."))
-    .param(Param::flag("own_team", false, "They join the agent's team, in place of their prefab's."));
+    .param(Param::key("at", &PLACE, "Where to spawn. If empty, the agent's position.").optional())
+    .param(Param::number("radius", 2.0, "m", "The maximum distance from that point."))
+    .param(Param::flag("own_team", false, "The new entities join the agent's team instead of their prefab's."));
     registry.add_simple_task(spawn, |args| {
         let (prefab, at) = (args.asset("prefab"), args.optional_key("at"));
         let (count, radius, own_team) =
@@ -58,8 +59,8 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         Declaration::new("OrderSpawner", "Gives an order to a spawner. Fails if the level has none of that name.")
             .listed_under("Spawning", "sparkle")
             .summary("Tell {spawner} to {order}[ × {count}]")
-            .param(Param::text("spawner", "Its name."))
-            .param(Param::choice("order", &orders, "Spawning now ignores its timer and its limits."))
+            .param(Param::text("spawner", "The name of the spawner."))
+            .param(Param::choice("order", &orders, "The order. Spawn now ignores the spawner's timer and limits."))
             .param(
                 Param::count("count", 1, "How many to spawn now.").unused_when("order", &["Start", "Stop", "Restart"]),
             );
@@ -82,14 +83,16 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     });
 
     registry.latest().check = |args, compiler| {
-        args.fixed::<Arc<str>>("spawner").inspect(|name| compiler.expects("Order Spawner", Expected::Spawner, name));
+        if let Some(name) = args.fixed::<Arc<str>>("spawner") {
+            compiler.expects("Order Spawner", Expected::Spawner, &name);
+        }
         check_count(args, compiler);
     };
 
-    let director = || Param::text("director", "Its name. With none, it is the level's first.").optional().fixed();
+    let director = || Param::text("director", "The director's name. If empty, the level's first.").optional().fixed();
     let phases = [("Rest", "at rest"), ("BuildUp", "building up"), ("Peak", "at its peak"), ("Relax", "relaxing")];
     let phase =
-        Declaration::new("TensionIs", "Whether a tension director is in a phase. With no director, it is at rest.")
+        Declaration::new("TensionIs", "Tests the phase of a tension director. With no director, the phase is Rest.")
             .listed_under("Spawning", "wave-sine")
             .summary("If tension is {phase}")
             .param(Param::choice("phase", &phases, "The phase."))
@@ -100,8 +103,11 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
             cx.agent.view.director(name.as_deref()).map(|(_, it)| it.tension.phase()).unwrap_or_default() == phase
         }
     });
-    registry.latest().check =
-        |args, compiler| _ = name_in(args).inspect(|name| compiler.expects("Tension Is", Expected::Director, name));
+    registry.latest().check = |args, compiler| {
+        if let Some(name) = name_in(args) {
+            compiler.expects("Tension Is", Expected::Director, &name);
+        }
+    };
     let level = Declaration::new("Tension", "A tension director's level, or 0 with no director.")
         .listed_under("Spawning", "wave-sine")
         .param(director());

@@ -25,22 +25,23 @@ const BANDS: [(&str, &str); 9] = [
 const NUMBER: [ValueType; 2] = [ValueType::Float, ValueType::Int];
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
-    let description = "Writes the tactic of the narrowest band that covers a distance, such as Melee or RangedAttack. Stat Gates above it can rule some out, or make it Flee.";
+    let description = "Picks a tactic by distance, such as Melee or RangedAttack: the one with the shortest range that \
+        covers the distance. A Stat Gate above it can block tactics, or force Flee.";
     let bands: String = BANDS.iter().map(|(name, label)| format!("[ {label} to {{{name}}},]")).collect();
     let pick = Declaration::new("PickTactic", description)
         .listed_under("Tactics", "strategy")
         .summary(&format!("Pick {{key}}:{bands} else {{fallback}}"))
         .param(Param::output("key", &[ValueType::Text], "The key to write."))
         .param(
-            Param::key("distance", &NUMBER, "What the bands are compared with.")
+            Param::key("distance", &NUMBER, "The distance to compare with each tactic's range.")
                 .or(Arg::Key("target_distance".to_owned())),
         );
     let pick = BANDS.into_iter().fold(pick, |pick, (name, _)| {
-        pick.param(Param::number(name, 0.0, "m", "How far out this tactic applies. 0 is never."))
+        pick.param(Param::number(name, 0.0, "m", "The maximum distance for this tactic. With 0, it is never picked."))
     });
     let choices = Tactic::ALL.map(|tactic| (tactic.name(), BANDS[tactic as usize].1));
-    let fallback =
-        Param::choice("fallback", &choices, "The tactic beyond every band.").or(Arg::Choice("Approach".to_owned()));
+    let fallback = Param::choice("fallback", &choices, "The tactic when no range covers the distance.")
+        .or(Arg::Choice("Approach".to_owned()));
     registry.add_service(pick.param(fallback), |args| PickTactic {
         key: args.key("key"),
         distance: args.key("distance"),
@@ -55,21 +56,24 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         ("BlockRanged", "block ranged attacks"),
         ("BlockSummon", "block summoning"),
     ];
-    let description = "While a stat is past a threshold, it forces a state, or limits what Pick Tactic may choose. Of several gates, fleeing wins, and then a state.";
+    let description = "While a stat is past a threshold, forces a state or limits what Pick Tactic can choose. If \
+        several gates are active, fleeing has the highest priority, then a forced state.";
     let others = ["ForceFlee", "BlockMelee", "BlockRanged", "BlockSummon"];
     let gate = Declaration::new("StatGate", description)
         .listed_under("Tactics", "heartbeat")
         .summary("While {stat} is {when} {threshold}, {effect}[ {state}]")
         .param(Param::key("stat", &NUMBER, "The key to watch. While it is unset, the gate has no effect."))
-        .param(Param::choice("when", &[("Below", "below"), ("Above", "above")], "The threshold itself is neither."))
+        .param(Param::choice("when", &[("Below", "below"), ("Above", "above")], "An equal value is neither."))
         .param(Param::number("threshold", 30.0, "", "What the stat is compared with.").between(-1e6, 1e6))
         .param(Param::choice("effect", &effects, "Blocking ranged attacks blocks kiting too."))
         .param(
-            Param::text("state", "The state to change to, once each time the gate begins to hold.")
+            Param::text("state", "The state to change to, once each time the gate becomes active.")
                 .fixed()
                 .unused_when("effect", &others),
         )
-        .param(Param::output("holds", &[ValueType::Bool], "Gets whether the stat is past the threshold.").optional());
+        .param(
+            Param::output("holds", &[ValueType::Bool], "Receives whether the stat is past the threshold.").optional(),
+        );
     registry.add_service(gate, |args| Gate {
         identity: args.identity,
         stat: args.key("stat"),
@@ -85,8 +89,10 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         holds: args.optional_key("holds"),
     });
     registry.latest().check = |args, compiler| {
-        let forced = args.fixed::<Arc<str>>("state").filter(|_| args.choice("effect") == 1);
-        forced.inspect(|state| compiler.expects("Stat Gate", Expected::State, state));
+        let forces_state = args.choice("effect") == 1;
+        if forces_state && let Some(state) = args.fixed::<Arc<str>>("state") {
+            compiler.expects("Stat Gate", Expected::State, &state);
+        }
     };
 }
 

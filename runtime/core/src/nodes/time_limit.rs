@@ -3,7 +3,7 @@
 use crate::logic::{Bound, Branches, Composite, Context, Declaration, Host, Outcomes, Param, Registry, Status};
 
 pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
-    let declaration = Declaration::new("TimeLimit", "Aborts its child and fails if that takes too long.")
+    let declaration = Declaration::new("TimeLimit", "Aborts its child and fails if the child takes too long.")
         .listed_under("Decorators", "timer")
         .summary("Time limit {seconds}")
         .param(Param::number("seconds", 5.0, "s", "How long its child may run."));

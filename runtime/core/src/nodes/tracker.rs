@@ -6,24 +6,30 @@ use crate::sim::{Sim, is_in_contact};
 use crate::tactics::GiveUp;
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
-    let description = "Is Engaged while a target is seen or just heard, Searching for a time after that, and then GaveUp. It starts as GaveUp.";
+    let description = "Tracks a lost target. The state is Engaged while a target is seen or just heard, then Searching \
+        for a time, then GaveUp. It starts as GaveUp.";
     let endings = [("ReturnToSpawn", "go home"), ("WanderThere", "wander there")];
     let declaration = Declaration::new("TrackTarget", description)
         .listed_under("Tactics", "magnifying-glass")
         .summary("Track the target as {state}: search {search_time}, then {then}")
-        .param(Param::output("state", &[ValueType::Text], "Gets Engaged, Searching or GaveUp."))
+        .param(Param::output("state", &[ValueType::Text], "Receives Engaged, Searching or GaveUp."))
         .param(
-            Param::output("goal", &[ValueType::Vec3], "Gets the last known position, or after giving up where to go.")
+            Param::output(
+                "goal",
+                &[ValueType::Vec3],
+                "Receives the last known position, or where to go after giving up.",
+            )
+            .optional(),
+        )
+        .param(Param::number("grace", 0.0, "s", "How long without contact before the target counts as lost."))
+        .param(Param::number("search_time", 6.0, "s", "How long the agent searches."))
+        .param(Param::choice("then", &endings, "The goal after giving up: home, or the place that was searched."))
+        .param(
+            Param::output("progress", &[ValueType::Float], "Receives the progress of the search, from 0 to 1.")
                 .optional(),
         )
-        .param(Param::number("grace", 0.0, "s", "How long contact may lapse before it counts as lost."))
-        .param(Param::number("search_time", 6.0, "s", "How long it searches."))
-        .param(Param::choice("then", &endings, "After giving up, the goal is its home, or stays where it searched."))
         .param(
-            Param::output("progress", &[ValueType::Float], "Gets how far the search has got, from 0 to 1.").optional(),
-        )
-        .param(
-            Param::output("just_lost", &[ValueType::Bool], "Is true after the one run in which contact was lost.")
+            Param::output("just_lost", &[ValueType::Bool], "Receives true for the one run in which contact was lost.")
                 .optional(),
         );
     registry.add_service(declaration, |args| Track {
@@ -58,7 +64,8 @@ impl Task<Sim> for Track {
         // Sight may have followed the target further than this service, which runs less often.
         let last_known = contact.or(current.copied()).map(|target| target.position);
         let state = body.track(|tracker| {
-            (tracker.grace, tracker.search_time) = (self.grace.get(cx.blackboard), self.search_time.get(cx.blackboard));
+            tracker.grace = self.grace.get(cx.blackboard);
+            tracker.search_time = self.search_time.get(cx.blackboard);
             tracker.then = self.then;
             tracker.update(dt, contact.is_some());
         });

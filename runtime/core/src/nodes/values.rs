@@ -3,7 +3,7 @@
 use crate::logic::{Context, Declaration, Host, Param, Registry, Status, Value, ValueType};
 
 pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
-    let set = Declaration::new("SetValue", "Writes a key. Fails if it is to copy a key that is unset.")
+    let set = Declaration::new("SetValue", "Writes a key. Fails if the value comes from a key that is unset.")
         .listed_under("Blackboard", "pencil-simple")
         .summary("Set {key} to {value}")
         .param(Param::output("key", &ValueType::ALL, "The key to write."))
@@ -17,15 +17,15 @@ pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
     let number = |name, default, tip| Param::number(name, default, "", tip).between(-1e9, 1e9);
     let modify = Declaration::new(
         "ModifyValue",
-        "Changes a number. An unset key counts as 0, and an Int is rounded. Fails on anything else.",
+        "Changes a number. An unset key counts as 0, and an Int is rounded. Fails if the key is not a number.",
     )
     .listed_under("Blackboard", "plus-minus")
     .summary("{change} {key}[: {by!}][ between {min!} and {max!}]")
     .param(Param::output("key", &[ValueType::Float, ValueType::Int], "The key to change."))
-    .param(Param::choice("change", &changes, "What to do to it."))
+    .param(Param::choice("change", &changes, "The operation."))
     .param(number("by", 1.0, "What to add, or to multiply by.").unused_when("change", &["Clamp"]))
-    .param(number("min", 0.0, "The least that it may be.").unused_when("change", &["Add", "Multiply"]))
-    .param(number("max", 1.0, "The most that it may be.").unused_when("change", &["Add", "Multiply"]));
+    .param(number("min", 0.0, "The minimum.").unused_when("change", &["Add", "Multiply"]))
+    .param(number("max", 1.0, "The maximum.").unused_when("change", &["Add", "Multiply"]));
     registry.add_simple_task(modify, |args| {
         let (key, change, holds) = (args.key("key"), args.choice("change"), args.key_type("key"));
         let numbers = ["by", "min", "max"].map(|name| args.bound::<f32>(name));

@@ -1,4 +1,4 @@
-//! The nodes that look around, apart from an agent's sight.
+//! The nodes that test visibility directly, without the agent's sight sense.
 
 use std::sync::Arc;
 
@@ -8,11 +8,11 @@ use crate::sim::Sim;
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let angle = |default| {
-        Param::number("angle", default, "°", "The full angle of the cone. 360 is all round.").between(0.0, 360.0)
+        Param::number("angle", default, "°", "The full angle of the cone. 360 is all around.").between(0.0, 360.0)
     };
     let in_view = Declaration::new(
         "InFieldOfView",
-        "Whether something is in a cone around the agent's facing, as seen from above.",
+        "Tests whether a target is in a cone in front of the agent, as seen from above.",
     )
     .listed_under("Senses", "angle")
     .summary("If {target} is in a {angle} cone")
@@ -27,23 +27,24 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
 
     let line = Declaration::new(
         "HasLineOfSight",
-        "Whether nothing hides something right now, whatever the range and the cone.",
+        "Tests whether the agent has a clear line of sight to a target now. Ignores range and angle.",
     )
     .listed_under("Senses", "eye")
     .summary("If it has a line of sight to {target}")
-    .param(target_param("target", &PLACE, "What to look at. A position is taken as someone's feet."));
+    .param(target_param("target", &PLACE, "What to look at. A position is treated as a character's feet."));
     registry.add_condition(line, |args| {
         let target = args.key("target");
         move |cx: &mut Context<Sim>| position_of(target, cx).is_some_and(|feet| cx.agent.has_line_of_sight(feet))
     });
 
-    let description = "Writes the nearest entity with a tag that is in range, in the cone and not hidden. With none, it unsets the key and fails.";
+    let description = "Writes the nearest entity with a tag that is in range, in the view cone and not hidden. If \
+        there is none, unsets the key and fails.";
     let nearest = Declaration::new("FindNearestVisible", description)
         .listed_under("Senses", "binoculars")
         .summary("Find the nearest visible {tag} as {key}")
-        .param(Param::text("tag", "What it must be tagged.").or("player".into()))
+        .param(Param::text("tag", "The tag that the entity must have.").or("player".into()))
         .param(Param::output("key", &[ValueType::Entity], "The key to write."))
-        .param(Param::number("range", 12.0, "m", "How far away it may be."))
+        .param(Param::number("range", 12.0, "m", "The maximum distance."))
         .param(angle(120.0));
     registry.add_simple_task(nearest, |args| {
         let (tag, key, range, angle) =

@@ -7,7 +7,12 @@ pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
         .listed_under("Basics", "hourglass")
         .summary("Wait {seconds}[ ± {random}]")
         .param(Param::number("seconds", 1.0, "s", "How long to wait."))
-        .param(Param::number("random", 0.0, "s", "Up to this much is added or taken away, afresh each time."));
+        .param(Param::number(
+            "random",
+            0.0,
+            "s",
+            "A random time, up to this much, is added or subtracted on each run.",
+        ));
     registry.add_task(declaration, |args| Wait { seconds: args.bound("seconds"), random: args.bound("random") });
     registry.never_fails();
 }

@@ -6,11 +6,11 @@ use crate::sim::Sim;
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let declaration =
-        Declaration::new("Wander", "Walks to one random reachable point around its home, or around a key.")
+        Declaration::new("Wander", "Walks to a random reachable point near the agent's home, or near another key.")
             .listed_under("Movement", "shuffle")
             .summary("Wander within {radius} of {around}[, at {pace}]")
-            .param(Param::number("radius", 6.0, "m", "How far from there the point may be."))
-            .param(Param::key("around", &PLACE, "What it stays near.").or(Arg::Key("home".to_owned())))
+            .param(Param::number("radius", 6.0, "m", "The maximum distance from the center."))
+            .param(Param::key("around", &PLACE, "The center of the area.").or(Arg::Key("home".to_owned())))
             .param(pace_param());
     registry.add_task(declaration, |args| Wander {
         around: args.key("around"),

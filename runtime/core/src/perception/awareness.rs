@@ -6,47 +6,48 @@ use serde::{Deserialize, Serialize};
 
 use crate::logic::{Blackboard, Clock, EntityId, Key, Sense, Target};
 
-/// Someone who has been glimpsed, and is not yet a target.
+/// An entity that the agent has glimpsed, but that is not yet a target.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Suspicion {
-    /// Who it is.
+    /// The suspected entity.
     pub entity: EntityId,
     /// Where it was last glimpsed.
     pub position: Vec3,
-    /// From 0 to 1, at which it becomes a target.
+    /// From 0 to 1. At 1, the entity becomes a target.
     pub level: f32,
 }
 
 /// The targets that one agent senses or remembers.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[doc(alias = "PerceptionMemory")]
 pub struct Awareness {
-    /// In the order of their ids.
+    /// Sorted by entity id.
     pub(crate) targets: Vec<Target>,
     pub(crate) suspicions: Vec<Suspicion>,
-    /// Picked by a utility behaviour, over any other choice.
+    /// The target that a utility behavior picked. It has the highest priority.
     pub(crate) chosen: Option<EntityId>,
-    /// Picked by aggro, over the usual choice.
+    /// The target that aggro picked. It overrides the default choice.
     pub(crate) preferred: Option<EntityId>,
 }
 
 impl Awareness {
-    /// Everyone who is sensed or remembered.
+    /// All targets that the agent senses or remembers.
     pub fn targets(&self) -> &[Target] {
         &self.targets
     }
 
-    /// What is known of one entity.
+    /// The target for this entity, if the agent knows of it.
     pub fn of(&self, entity: EntityId) -> Option<&Target> {
         self.targets.iter().find(|target| target.entity == entity)
     }
 
-    /// Those whom it has glimpsed but not yet noticed.
+    /// The entities that the agent has glimpsed but not yet noticed.
     pub fn suspicions(&self) -> &[Suspicion] {
         &self.suspicions
     }
 
-    /// From 0 for someone unknown to 1 for a target.
+    /// How aware the agent is of an entity: from 0 if unknown to 1 for a target.
     pub fn level_of(&self, entity: EntityId) -> f32 {
         let suspicion = self.suspicions.iter().find(|suspicion| suspicion.entity == entity);
         self.of(entity).map_or(suspicion.map_or(0.0, |suspicion| suspicion.level), |_| 1.0)
@@ -68,7 +69,7 @@ impl Awareness {
         [self.chosen, self.preferred].into_iter().find_map(|picked| self.of(picked?)).or_else(usual)
     }
 
-    /// Records one sight check of one entity: where it was seen, if it was. True if it has just become a target.
+    /// Records one sight check. `seen_at` is `None` if the entity was not seen. Returns true if it became a target.
     pub fn observe(&mut self, entity: EntityId, seen_at: Option<Vec3>, clock: Clock) -> bool {
         match (self.targets.binary_search_by_key(&entity, |target| target.entity), seen_at) {
             (Ok(known), Some(position)) => self.targets[known] = Target::seen(entity, position, clock.tick),
@@ -82,18 +83,20 @@ impl Awareness {
         false
     }
 
-    /// Raises the suspicion of someone who is in view. True if it has just become a target.
+    /// Raises the suspicion of an entity that is in view. Returns true if it became a target.
     pub fn glimpse(&mut self, entity: EntityId, position: Vec3, gain: f32, clock: Clock) -> bool {
         let level = self.level_of(entity) + gain;
         if level >= 1.0 {
             return self.observe(entity, Some(position), clock);
         }
         self.suspicions.retain(|suspicion| suspicion.entity != entity);
-        self.suspicions.extend((level > 0.0).then_some(Suspicion { entity, position, level }));
+        if level > 0.0 {
+            self.suspicions.push(Suspicion { entity, position, level });
+        }
         false
     }
 
-    /// Lowers the suspicion of someone who is not in view.
+    /// Lowers the suspicion of an entity that is not in view.
     pub fn calm(&mut self, entity: EntityId, loss: f32) {
         self.suspicions.retain_mut(|suspicion| {
             suspicion.level -= if suspicion.entity == entity { loss } else { 0.0 };
@@ -101,7 +104,7 @@ impl Awareness {
         });
     }
 
-    /// Records where someone was on a tick, known by other means than sight. True if it has just become a target.
+    /// Records an entity's position from a sense other than sight. Returns true if it became a target.
     pub fn sense(&mut self, entity: EntityId, position: Vec3, sense: Sense, tick: u64) -> bool {
         let sensed = Target { visible: false, sense, ..Target::seen(entity, position, tick) };
         match self.targets.binary_search_by_key(&entity, |target| target.entity) {
@@ -120,13 +123,16 @@ impl Awareness {
         self.targets.insert(place, target);
     }
 
-    /// Ends the sight and the suspicion of all who are no longer looked for.
+    /// Clears the visibility and the suspicion of entities that the agent no longer looks for.
     pub(crate) fn overlook(&mut self, is_wanted: impl Fn(EntityId) -> bool) {
         self.suspicions.retain(|suspicion| is_wanted(suspicion.entity));
-        self.targets.iter_mut().for_each(|target| target.visible = target.visible && is_wanted(target.entity));
+        for target in &mut self.targets {
+            target.visible = target.visible && is_wanted(target.entity);
+        }
     }
 
-    /// Ages what is remembered, and calls `lost` for each target that is forgotten.
+    /// Updates each target's confidence, distance and angle. Forgets a target `memory` seconds after it was last
+    /// sensed, and calls `lost` for it.
     pub fn update(&mut self, pose: &Pose, memory: f32, clock: Clock, mut lost: impl FnMut(EntityId)) {
         self.targets.retain_mut(|target| {
             if !target.visible && clock.has_passed(memory, target.sensed_at) {
@@ -134,13 +140,13 @@ impl Awareness {
                 return false;
             }
             target.confidence = if target.visible { 1.0 } else { 1.0 - clock.seconds_since(target.sensed_at) / memory };
-            (target.distance, target.angle) =
-                (pose.position.distance(target.position), pose.degrees_to(target.position));
+            target.distance = pose.position.distance(target.position);
+            target.angle = pose.degrees_to(target.position);
             true
         });
     }
 
-    /// Drops an entity at once. True if it was a target.
+    /// Forgets an entity at once. Returns true if it was a target.
     pub fn forget(&mut self, entity: EntityId) -> bool {
         self.chosen.take_if(|chosen| *chosen == entity);
         self.preferred.take_if(|preferred| *preferred == entity);

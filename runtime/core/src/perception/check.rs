@@ -5,7 +5,7 @@ use prowl_nav::{AreaRule, Filter, NavSettings};
 use super::{Hearing, Sight};
 use crate::logic::Compiler;
 
-/// Reports costs that make no sense.
+/// Reports area costs that are out of range.
 pub(crate) fn check_filter(filter: &Filter, compiler: &mut Compiler) {
     compiler.in_field("filter", |compiler| {
         for (area, rule) in &filter.areas {
@@ -19,7 +19,7 @@ pub(crate) fn check_filter(filter: &Filter, compiler: &mut Compiler) {
     });
 }
 
-/// Reports settings that make no sense, for an entity or an archetype.
+/// Reports the settings of an entity or an archetype that are out of range.
 pub(crate) fn check_body(
     movement: Option<&NavSettings>,
     sight: Option<&Sight>,

@@ -9,16 +9,18 @@ use serde::{Deserialize, Serialize};
 use super::{USUAL_MEMORY, usual_target_tags};
 use crate::logic::EntityId;
 
-/// Something that can be heard, for one tick.
+/// A sound that agents can hear. It lasts one tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias("Stimulus", "Sound"))]
 pub struct Noise {
     /// Where it is made.
     pub position: Vec3,
-    /// Metres that it carries.
+    /// How far away it can be heard, in meters.
     pub reach: f32,
-    /// Who made it. That one does not hear it, and becomes a target of those who look for its tags.
+    /// The entity that made the noise. It does not hear the noise itself. If it has one of a listener's target tags, it
+    /// becomes that listener's target.
     pub instigator: Option<EntityId>,
-    /// Such as `gunshot`.
+    /// The kind of noise, such as `gunshot`.
     pub kind: Option<Arc<str>>,
 }
 
@@ -26,11 +28,11 @@ sparse_struct! {
     /// How an agent hears.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Hearing {
-        /// Metres beyond which it hears nothing, however loud.
+        /// The maximum hearing distance in meters, however loud the noise is.
         pub range: f32 = 15.0,
         /// Seconds for which `heard_noise` and `noise_position` stay set after a noise.
         pub linger: f32 = 3.0,
-        /// The kinds of noise that it pays no heed to.
+        /// The kinds of noise that the agent ignores.
         pub ignores: Vec<String> = Vec::new(),
         /// For an agent with no sight: entities with any of these tags are targets.
         pub target_tags: Vec<String> = usual_target_tags(),
@@ -40,7 +42,7 @@ sparse_struct! {
 }
 
 impl Hearing {
-    /// Whether a listener at a position hears a noise, leaving aside who made it.
+    /// Whether a listener at `position` hears a noise. Does not check the instigator.
     pub fn hears(&self, position: Vec3, noise: &Noise) -> bool {
         crate::tactics::is_heard(noise.position, noise.reach, position, self.range)
             && !self.ignores.iter().any(|ignored| Some(ignored.as_str()) == noise.kind.as_deref())
@@ -51,9 +53,9 @@ sparse_struct! {
     /// The noises that an entity makes as it walks.
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub struct Footsteps {
-        /// Metres that they carry at its full speed. Slower steps are quieter in proportion.
+        /// How far away a step can be heard at full speed, in meters. Slower steps are quieter in proportion.
         pub reach: f32 = 6.0,
-        /// Metres from one to the next.
+        /// Meters between steps.
         pub stride: f32 = 1.2,
     }
 }

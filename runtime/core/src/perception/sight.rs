@@ -13,25 +13,25 @@ sparse_struct! {
     pub struct Sight {
         /// Entities with any of these tags are targets.
         pub target_tags: Vec<String> = usual_target_tags(),
-        /// Metres within which a target is noticed.
+        /// The distance within which a target is noticed, in meters.
         pub range: f32 = 12.0,
-        /// Metres out to which a target that is seen stays seen. Never less than the range.
+        /// The distance at which a visible target is lost, in meters. If it is less than `range`, `range` is used.
         pub lose_range: f32 = 15.0,
-        /// The full angle of the view cone, in degrees. 360 is all round.
+        /// The field of view: the full angle of the view cone, in degrees. 360 is all around.
         pub angle: f32 = 120.0,
         /// Metres from the agent's feet to its eyes.
         pub eye_height: f32 = 1.6,
         /// Metres from a target's feet to the point that must be in view.
         pub target_height: f32 = 1.2,
-        /// The sight layers that it cannot see through.
+        /// The sight layers that block the agent's view.
         pub blocked_by: Vec<String> = vec![DEFAULT_SIGHT_LAYER.to_owned()],
         /// Seconds between checks.
         pub interval: f32 = 0.1,
         /// Seconds for which a target that is no longer sensed is remembered.
         pub memory: f32 = USUAL_MEMORY,
-        /// Seconds that it takes to notice someone at the far edge of the cone. With 0, noticing is instant.
+        /// Seconds that the agent takes to notice a target at the far edge of the cone. With 0, it notices at once.
         pub notice_time: f32 = 0.0,
-        /// Seconds in which a suspicion that is nearly full drains away.
+        /// Seconds that a full suspicion takes to fall to 0.
         pub calm_time: f32 = 4.0,
     }
 }
@@ -45,8 +45,10 @@ impl Sight {
             && is_clear(pose.position + Vec3::Y * self.eye_height, target + Vec3::Y * self.target_height)
     }
 
-    /// How much of the way to noticing a target that is in view it gets in a second. That doubles from the end of its
-    /// range to its feet, doubles again from the side of the cone to its middle, and is in step with `visibility`.
+    /// The suspicion gained per second for a target in view.
+    ///
+    /// The rate doubles from maximum range to zero distance, and doubles again from the edge of the cone to its center.
+    /// It is proportional to `visibility`.
     pub fn notice_rate(&self, pose: &Pose, target: Vec3, visibility: f32) -> f32 {
         let closeness = |value: f32, most: f32| 2.0 - if value < most { value / most } else { 1.0 };
         let near = closeness(pose.position.distance(target), self.range);

@@ -1,4 +1,4 @@
-//! What an agent holds, or has asked for.
+//! Claims: the places and tokens that an agent has reserved or requested.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -7,21 +7,22 @@ use super::CoverId;
 use crate::logic::{EntityId, Scope};
 use crate::tactics::RingRequest;
 
-/// Something that has one holder.
+/// A place or token that only one agent can reserve at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "Reservation")]
 pub enum Claim {
     /// A cover point.
     Cover(CoverId),
-    /// The slot of this smart object with this number.
+    /// A smart object, and the index of one of its slots.
     Slot(EntityId, u32),
     /// A slot of the ring around this target.
     Ring(EntityId),
-    /// Of the squad with this number, the attack token with this one.
+    /// The index of a squad, and the index of one of its attack tokens.
     Token(u32, u32),
 }
 
-/// An agent holds at most one claim of each kind.
+/// The kind of a [`Claim`]. An agent holds at most one claim of each kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each is the variant of `Claim` with that name")]
@@ -33,7 +34,7 @@ pub enum ClaimKind {
 }
 
 impl Claim {
-    /// Its kind.
+    /// The kind of this claim.
     pub fn kind(self) -> ClaimKind {
         match self {
             Self::Cover(_) => ClaimKind::Cover,
@@ -43,7 +44,7 @@ impl Claim {
         }
     }
 
-    /// The entity that it is on or around.
+    /// The cover entity, smart object or ring target, if the claim has one.
     pub fn entity(self) -> Option<EntityId> {
         match self {
             Self::Cover(CoverId::Placed(entity)) | Self::Slot(entity, _) | Self::Ring(entity) => Some(entity),
@@ -52,12 +53,12 @@ impl Claim {
     }
 }
 
-/// A request, which the world answers when all agents have thought.
+/// A request for a claim. The world answers it after all brains have run.
 #[derive(Clone, Debug)]
 pub enum Ask {
-    /// The first of these that is free. Those who ask with more weight go first.
+    /// The first free claim in the list. Requests with a higher weight are served first.
     FirstOf(Vec<Claim>, f32),
-    /// A slot around a target, which is believed to stand here.
+    /// A ring slot around a target, with the target's last known position.
     Ring(EntityId, Vec3, RingRequest),
 }
 
@@ -69,21 +70,22 @@ impl Ask {
     }
 }
 
-/// With neither a claim nor a request, it was refused or taken away.
+/// An agent's claim of one kind. With neither a claim nor a request, the claim was refused or taken away.
 #[derive(Clone, Debug)]
 pub struct Holding {
     pub kind: ClaimKind,
-    /// All that want it. It lasts until the last is left, so a branch that tries and fails takes it from no other.
+    /// The scopes that want the claim. It lasts until the last is left, so a branch that fails does not release another
+    /// branch's claim.
     pub(crate) scopes: Vec<Scope>,
     pub claim: Option<Claim>,
     pub ask: Option<Ask>,
 }
 
-/// The one record of what an agent holds. The world's ledger is made from these, so it cannot outlive them.
+/// The source of truth for an agent's claims. The world's claim table is rebuilt from these.
 #[derive(Clone, Debug, Default)]
 pub struct AgentClaims {
     pub list: Vec<Holding>,
-    /// The ledger does not yet show it.
+    /// Whether the world's claim table is out of date.
     pub has_changed: bool,
 }
 
@@ -96,7 +98,7 @@ impl AgentClaims {
         self.of(kind)?.claim
     }
 
-    /// What it holds of that kind stays until the answer.
+    /// Requests a claim. The agent keeps its current claim of that kind until the answer.
     pub fn ask(&mut self, kind: ClaimKind, scope: Scope, ask: Ask) {
         let before = self.list.extract_if(.., |holding| holding.kind == kind).next();
         let (claim, scopes) = before.map(|holding| (holding.claim, holding.scopes)).unwrap_or_default();
@@ -105,15 +107,20 @@ impl AgentClaims {
         self.has_changed = true;
     }
 
-    /// Makes what it holds last for another scope too, as when a branch that takes over wants it too.
+    /// Adds an owner to a claim, such as a branch that takes over and wants the same claim.
     pub fn keep_for(&mut self, kind: ClaimKind, scope: Scope) {
-        let lacks_it = |holding: &&mut Holding| holding.kind == kind && !holding.scopes.contains(&scope);
-        self.list.iter_mut().filter(lacks_it).for_each(|holding| holding.scopes.push(scope));
+        for holding in &mut self.list {
+            if holding.kind == kind && !holding.scopes.contains(&scope) {
+                holding.scopes.push(scope);
+            }
+        }
     }
 
-    /// Ends what was held only for scopes that have been left.
+    /// Releases the claims whose scopes have all been left.
     pub fn leave(&mut self, is_left: impl Fn(Scope) -> bool) {
-        self.list.iter_mut().for_each(|holding| holding.scopes.retain(|&scope| !is_left(scope)));
+        for holding in &mut self.list {
+            holding.scopes.retain(|&scope| !is_left(scope));
+        }
         self.release_where(|holding| holding.scopes.is_empty());
     }
 
@@ -125,7 +132,7 @@ impl AgentClaims {
         self.has_changed |= self.list.extract_if(.., |holding| ends(holding)).count() > 0;
     }
 
-    /// Drops all that it holds of, and asks of, an entity which has left the world.
+    /// Drops the claims and requests that refer to a removed entity.
     pub fn forget(&mut self, entity: EntityId) {
         self.release_where(|holding| match &holding.ask {
             Some(Ask::Ring(target, ..)) if *target == entity => true,

@@ -1,4 +1,4 @@
-//! Points that shield an agent from a threat.
+//! Cover points: positions that protect an agent from a threat.
 
 use std::collections::BTreeSet;
 
@@ -11,9 +11,9 @@ use crate::logic::EntityId;
 
 /// Metres above the floor that a threat looks from.
 pub(crate) const EYE_HEIGHT: f32 = 1.6;
-/// Metres above the floor of what must be in view, for someone who stands to be seen.
+/// Meters above the floor of the point that must be visible on a standing agent.
 pub(crate) const BODY_HEIGHT: f32 = 1.2;
-/// The same for someone who crouches.
+/// The same for a crouching agent.
 const CROUCHED_HEIGHT: f32 = 0.7;
 /// The cosine of the widest angle from a point's facing at which it still shields: 60°.
 const WIDEST_THREAT: f32 = 0.5;
@@ -25,19 +25,19 @@ const WALL_REACH: f32 = 0.6;
 /// How much a cover point hides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CoverHeight {
-    /// Someone who crouches. It can be looked over.
+    /// Hides a crouching agent. The agent can look over it.
     Low,
-    /// Someone who stands. It must be looked round.
+    /// Hides a standing agent. The agent must look around it.
     High,
 }
 
-/// Names a cover point.
+/// Identifies a cover point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum CoverId {
-    /// The entity that is one.
+    /// A cover point that is an entity in the level.
     Placed(EntityId),
-    /// By its place among those that were generated.
+    /// The index of a generated cover point.
     Generated(u32),
 }
 
@@ -66,23 +66,24 @@ impl CoverId {
 /// A place to stand behind something.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CoverPoint {
-    /// On the floor.
+    /// The position on the floor.
     pub position: Vec3,
-    /// The unit vector toward what gives the cover.
+    /// The unit vector toward the wall or object that gives the cover.
     pub facing: Vec3,
-    /// How much that hides.
+    /// Whether the cover is low or high.
     pub height: CoverHeight,
 }
 
 impl CoverPoint {
-    /// Whether it faces a threat, whose feet are given, and hides whoever stands here from it.
+    /// Whether this point faces a threat and hides an agent from it. `threat` is the position of the threat's feet.
     pub fn shields_from(&self, threat: Vec3, is_clear: impl Fn(Vec3, Vec3) -> bool) -> bool {
         let height = if self.height == CoverHeight::Low { CROUCHED_HEIGHT } else { BODY_HEIGHT };
         (threat - self.position).with_y(0.0).normalize_or_zero().dot(self.facing) >= WIDEST_THREAT
             && !is_clear(threat + Vec3::Y * EYE_HEIGHT, self.position + Vec3::Y * height)
     }
 
-    /// Where to stand to see a threat: here if it can be looked over, or else the nearest of a few steps to the side.
+    /// Where to stand to see a threat: this point if the agent can look over the cover, or else the nearest of a few
+    /// steps to the side.
     pub fn peek_at(&self, threat: Vec3, mesh: Option<&Query>, is_clear: impl Fn(Vec3, Vec3) -> bool) -> Option<Vec3> {
         let step_to = |goal: Vec3| match mesh {
             Some(mesh) => mesh.raycast(self.position, goal).ok()?.map(|walk| walk.end.position),
@@ -90,7 +91,7 @@ impl CoverPoint {
         };
         let sideways =
             SIDESTEPS.into_iter().filter_map(|step| step_to(self.position + self.facing.cross(Vec3::Y) * step));
-        // One that stops a little short of the point must still have the view.
+        // An agent that stops a little short of the position must still see the threat.
         let has_view = |&feet: &Vec3| {
             let short = feet.move_towards(self.position, 0.25);
             [feet, short].iter().all(|&feet| is_clear(feet + Vec3::Y * EYE_HEIGHT, threat + Vec3::Y * BODY_HEIGHT))
@@ -103,20 +104,20 @@ sparse_struct! {
     /// How a level's cover points are generated along the walls of its navmesh.
     #[derive(Clone, Debug, PartialEq)]
     pub struct CoverSettings {
-        /// At most this many metres lie between neighbours on one wall.
+        /// The maximum distance between neighboring points on a wall, in meters.
         pub spacing: f32 = 2.0,
-        /// Metres that a wall must rise above the floor to be low cover.
+        /// The minimum wall height for low cover, in meters.
         pub low: f32 = 0.8,
-        /// The same for high cover.
+        /// The minimum wall height for high cover, in meters.
         pub high: f32 = 1.7,
     }
 }
 
 impl CoverSettings {
-    /// The least spacing that is taken.
+    /// The minimum spacing. A smaller value is raised to this.
     pub const CLOSEST: f32 = 0.5;
 
-    /// A point wherever the edge of a mesh runs along something on the usual sight layer that is tall enough.
+    /// Generates points along each navmesh edge that is next to tall enough geometry on the default sight layer.
     pub fn generate(&self, mesh: &NavMesh, rays: &RayCaster) -> Vec<CoverPoint> {
         let (layers, spacing) = ([DEFAULT_SIGHT_LAYER.to_owned()], self.spacing.max(Self::CLOSEST));
         let reach = mesh.agent_dimensions().radius + WALL_REACH;
@@ -128,11 +129,11 @@ impl CoverSettings {
                 !rays.is_clear(from, from + facing * reach, &layers)
             };
             let cell = [(position * 2.0 / spacing).floor(), facing.round()].map(|part| part.as_ivec3().to_array());
-            (is_wall_at(self.low) && taken.insert(cell)).then(|| CoverPoint {
-                position,
-                facing,
-                height: if is_wall_at(self.high) { CoverHeight::High } else { CoverHeight::Low },
-            })
+            if !is_wall_at(self.low) || !taken.insert(cell) {
+                return None;
+            }
+            let height = if is_wall_at(self.high) { CoverHeight::High } else { CoverHeight::Low };
+            Some(CoverPoint { position, facing, height })
         });
         points.collect()
     }

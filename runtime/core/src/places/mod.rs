@@ -1,4 +1,4 @@
-//! Places to go: cover, smart objects and environment queries, and the claims by which one agent holds a place.
+//! Cover, smart objects and environment queries (EQS), and the claims that reserve a place for one agent.
 
 mod claims;
 mod cover;

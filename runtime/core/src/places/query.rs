@@ -1,4 +1,4 @@
-//! Environment queries as the editor edits them.
+//! Environment queries (EQS): the asset, and its compiled form.
 
 use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
@@ -9,70 +9,71 @@ use crate::logic::{AssetPath, Compiler, FormatVersion, Key, ValueType};
 /// The most candidates that a grid or a ring may have.
 const MAX_POINTS: f32 = 10_000.0;
 
-/// What a generator makes its candidates around, or a test measures from.
+/// The center of a generator's candidates, or the point that a test measures from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias = "QueryContext")]
 pub enum Origin {
-    /// The agent that asks.
+    /// The agent that runs the query.
     Agent,
-    /// Where it last sensed its target.
+    /// The last known position of the agent's target.
     Target,
     /// The position or the entity in this key.
     Key(String),
 }
 
-/// What makes the candidates. Distances are in metres.
+/// Generates the candidates of a query. Distances are in meters.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Generator {
     /// Rows and columns that fill a circle.
     Grid {
-        /// Of the circle.
+        /// The radius of the circle.
         radius: f32,
-        /// Between neighbours.
+        /// The distance between neighboring points.
         spacing: f32,
     },
     /// Points on a circle.
     Ring {
-        /// Of the circle.
+        /// The radius of the circle.
         radius: f32,
-        /// How many.
+        /// The number of points.
         count: u32,
     },
     /// The cover points that nobody else holds.
     Cover {
-        /// How far away they may be.
+        /// The maximum distance from the origin.
         radius: f32,
     },
     /// The slots of smart objects that nobody else holds.
     SmartObjects {
-        /// What the object must be tagged. Left empty, any will do.
+        /// The tag that the object must have. If empty, any object matches.
         tag: String,
-        /// How far away they may be.
+        /// The maximum distance from the origin.
         radius: f32,
     },
     /// Other entities.
     Tagged {
-        /// What they must be tagged.
+        /// The tag that the entities must have.
         tag: String,
-        /// How far away they may be.
+        /// The maximum distance from the origin.
         radius: f32,
     },
 }
 
-/// What a test finds out about a candidate.
+/// What a test measures for each candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Measure {
-    /// Metres in a straight line.
+    /// The straight-line distance, in meters.
     Distance,
-    /// Metres of walking, or the largest Float if there is no way.
+    /// The path length in meters, or `f32::MAX` if there is no path.
     PathLength,
-    /// Whether there is a way.
+    /// Whether there is a path.
     Reachable,
-    /// Whether someone who stood there would be seen.
+    /// Whether an agent at the candidate would be visible from the origin.
     LineOfSight,
-    /// Degrees from the way that the origin faces.
+    /// The angle from the origin's facing direction, in degrees.
     Facing,
-    /// Metres to the nearest other agent of the asker's team. It takes no origin.
+    /// The distance to the nearest other agent of the same team, in meters. Ignores the origin.
     AllyDistance,
 }
 
@@ -81,7 +82,7 @@ impl Measure {
     pub const ALL: [Self; 6] =
         [Self::Distance, Self::PathLength, Self::Reachable, Self::LineOfSight, Self::Facing, Self::AllyDistance];
 
-    /// Whether it gives just 1 or 0, and so takes no range.
+    /// Whether the result is only 1 or 0. Such a measure has no range.
     pub fn is_yes_or_no(self) -> bool {
         matches!(self, Self::Reachable | Self::LineOfSight)
     }
@@ -90,19 +91,19 @@ impl Measure {
 /// What a test does with its measure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rule {
-    /// Maps it from its range to 0..1, and through its curve.
+    /// Scores the candidate: maps the measure from the test's range to 0..1, and applies the curve.
     Score,
-    /// Keeps only the candidates for which it is yes, or within its range.
+    /// Keeps only the candidates whose measure is true, or within the test's range.
     Require,
-    /// Keeps only the others.
+    /// Removes the candidates whose measure is true, or within the test's range.
     Forbid,
 }
 
 sparse_struct! {
-    /// One thing that a query asks of each candidate.
+    /// A test that filters or scores each candidate of a query.
     #[derive(Clone, Debug, PartialEq)]
     pub struct QueryTest {
-        /// What it finds out.
+        /// What the test measures.
         pub measure: Measure = Measure::Distance => always,
         /// Where it measures from.
         pub from: Origin = Origin::Agent,
@@ -112,21 +113,21 @@ sparse_struct! {
         pub min: f32 = 0.0,
         /// The end of its range.
         pub max: f32 = 10.0,
-        /// Shapes a score. Without one, the score is the mapped measure itself.
+        /// The response curve for the score. Without one, the score is linear.
         pub curve: Option<Curve> = None,
-        /// How much its score counts in the mean of all scores.
+        /// The weight of this score in the average of all scores.
         pub weight: f32 = 1.0,
     }
 }
 
 impl QueryTest {
-    /// Its range and its curve, which work as a utility consideration's do.
+    /// The test's range and curve, as a utility consideration.
     pub fn mapping(&self) -> Consideration {
         let (min, max) = if self.measure.is_yes_or_no() { (0.0, 1.0) } else { (self.min, self.max) };
         Consideration { min, max, curve: self.curve.clone(), ..Consideration::default() }
     }
 
-    /// Whether it lets a candidate with this measure through.
+    /// Whether a candidate with this measured value passes the test.
     pub fn keeps(&self, value: f32) -> bool {
         let holds = if self.measure.is_yes_or_no() { value > 0.0 } else { (self.min..=self.max).contains(&value) };
         self.rule == Rule::Score || holds == (self.rule == Rule::Require)
@@ -134,22 +135,23 @@ impl QueryTest {
 }
 
 sparse_struct! {
-    /// A `.query.ron` file: a way to find a good place.
+    /// A `.query.ron` file: an environment query, which generates candidate positions and picks the best.
     #[derive(Clone, Debug, PartialEq)]
+    #[doc(alias("EQS", "EnvironmentQuery"))]
     pub struct EnvQuery {
         /// The format version.
         pub version: FormatVersion = FormatVersion => always,
         /// A designer's remark.
         pub note: String = String::new(),
-        /// What makes the candidates.
+        /// Generates the candidates.
         pub generator: Generator = Generator::Grid { radius: 8.0, spacing: 1.5 } => always,
-        /// What it makes them around.
+        /// The center of the candidates.
         pub around: Origin = Origin::Agent,
-        /// The filters run first, and then the scores.
+        /// The tests. Filters run before scores.
         pub tests: Vec<QueryTest> = Vec::new(),
-        /// The answer is a random one of this many of the best.
+        /// The result is picked at random from this many of the best candidates.
         pub best_of: u32 = 1,
-        /// Silences the warnings about it.
+        /// Silences the checker's warnings about this query.
         pub quiet: bool = false,
     }
 }
@@ -165,7 +167,7 @@ pub struct QueryProgram {
 }
 
 impl QueryProgram {
-    /// The result may be run only if the compiler was told of no error.
+    /// Run the result only if the compiler reported no error.
     pub fn compile(path: &AssetPath, query: &EnvQuery, compiler: &mut Compiler) -> Self {
         let key_of = |compiler: &mut Compiler, field, origin: &Origin| match origin {
             Origin::Agent => None,
@@ -184,7 +186,8 @@ impl QueryProgram {
             }
             compiler.require("weight", test.weight, 0.0..=1000.0);
             check_curve(test.curve.as_ref(), compiler);
-            (key_of(compiler, "from", &test.from).filter(|_| test.measure != Measure::AllyDistance), mapping)
+            let origin = key_of(compiler, "from", &test.from);
+            (if test.measure == Measure::AllyDistance { None } else { origin }, mapping)
         });
         Self { path: path.clone(), definition: query.clone(), around: key_of(compiler, "around", &query.around), tests }
     }

@@ -1,4 +1,4 @@
-//! Things that say how they are used.
+//! Smart objects: objects that tell agents how to use them.
 
 use glam::Vec3;
 use prowl_base::math::Pose;
@@ -10,12 +10,13 @@ use crate::logic::AssetPath;
 /// What an agent does in a slot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "Interaction")]
 pub enum Use {
-    /// It stands there for this many seconds.
+    /// The agent waits for this many seconds.
     Wait(f32),
-    /// It asks the game for this animation, which takes this many seconds where no game answers.
+    /// The agent asks the game to play this animation. If no game answers, it takes this many seconds.
     Animation(String, f32),
-    /// It runs this tree to its end.
+    /// The agent runs this behavior tree until it ends.
     Tree(AssetPath),
 }
 
@@ -23,7 +24,7 @@ sparse_struct! {
     /// Where one agent uses a smart object.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Slot {
-        /// Metres from the object, turning with it. -Z is in front of it.
+        /// The offset in the object's local space, in meters. -Z is in front of the object.
         pub position: Vec3 = Vec3::ZERO => always,
         /// Degrees from the object's facing to the agent's.
         pub yaw: f32 = 0.0,
@@ -42,10 +43,10 @@ impl Slot {
 }
 
 sparse_struct! {
-    /// The part that makes an entity a bench, a bed or a well. Agents find it by the entity's tags.
+    /// The component that makes an entity usable, such as a bench or a bed. Agents find it by the entity's tags.
     #[derive(Clone, Debug, PartialEq)]
     pub struct SmartObject {
-        /// Each holds one agent.
+        /// The slots. Each holds one agent.
         pub slots: Vec<Slot> = Vec::new(),
     }
 }

@@ -1,20 +1,20 @@
-//! The part that measures how hard the player is pressed.
+//! The tension director component, which measures the pressure on the player.
 
 use prowl_base::sparse::sparse_struct;
 
 use crate::tactics::{TensionDirector, TensionSettings};
 
 sparse_struct! {
-    /// The part that makes an entity a tension director, which spawners can follow.
+    /// The component that makes an entity a tension director. Spawners can use it for pacing.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Director {
-        /// The tag of those whose threat it measures. Left empty, the game or a script gives it the threat.
+        /// The director measures the threat to entities with this tag. If empty, the game or a script sets the threat.
         pub watches: String = "player".to_owned(),
         /// Metres beyond which an enemy is no threat.
         pub range: f32 = 20.0,
         /// The threat score that counts as 1.
         pub expected_max: f32 = 6.0,
-        /// When it changes phase.
+        /// The settings for phase changes.
         pub tension: TensionSettings = TensionSettings::default(),
     }
 }
@@ -23,6 +23,6 @@ sparse_struct! {
 pub struct Directing {
     pub settings: Director,
     pub tension: TensionDirector,
-    /// What it was last fed.
+    /// The most recent threat value.
     pub threat: f32,
 }

@@ -7,37 +7,37 @@ use crate::logic::{AssetPath, EntityId};
 use crate::tactics::{Stopwatch, TensionPhase};
 
 sparse_struct! {
-    /// Someone who must be near.
+    /// Requires an entity with a tag to be near a spawner.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Nearby {
-        /// What it is tagged.
+        /// The tag that the entity must have.
         pub tag: String = "player".to_owned() => always,
-        /// Metres.
+        /// The maximum distance, in meters.
         pub within: f32 = 20.0 => always,
     }
 }
 
 sparse_struct! {
-    /// The part that makes an entity spawn a prefab in waves.
+    /// The component that makes an entity spawn a prefab in waves.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Spawner {
-        /// What it makes.
+        /// The prefab to spawn.
         pub prefab: Option<AssetPath> = None,
-        /// How many in a wave.
+        /// The number of entities in a wave.
         pub wave: u32 = 1,
         /// Seconds between waves.
         pub interval: f32 = 5.0,
-        /// Seconds before the first.
+        /// Seconds before the first wave.
         pub first_delay: f32 = 0.0,
-        /// The most of its spawns that are alive at once, or 0 for no limit.
+        /// The maximum number of spawned entities alive at once, or 0 for no limit.
         pub max_alive: u32 = 5,
-        /// The most that it ever makes, or 0 for no limit.
+        /// The maximum number of entities to spawn in total, or 0 for no limit.
         pub total: u32 = 0,
-        /// Metres around it within which they appear.
+        /// Entities appear within this many meters of the spawner.
         pub radius: f32 = 3.0,
-        /// Its time stands still unless this one is near.
+        /// If set, the timer runs only while a matching entity is near.
         pub needs: Option<Nearby> = None,
-        /// The team of its spawns, if not their prefab's.
+        /// The team of the spawned entities. If `None`, they keep the prefab's team.
         pub team: Option<u32> = None,
         /// The name of the tension director that paces it.
         pub director: Option<String> = None,
@@ -50,7 +50,7 @@ impl Spawner {
     /// The most that can be spawned in one wave, or by one order.
     pub const MAX_WAVE: u32 = 10_000;
 
-    /// The size of its first wave, if nothing holds that back.
+    /// How many entities the first wave is certain to spawn.
     pub(crate) fn certain_spawns(&self) -> u32 {
         let is_certain = self.running && self.needs.is_none() && self.director.is_none();
         let limits = [self.max_alive, self.total, Self::MAX_WAVE].into_iter().filter(|&limit| limit > 0);
@@ -58,27 +58,28 @@ impl Spawner {
     }
 }
 
-/// What a spawner can be told.
+/// A command to a spawner.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum SpawnerOrder {
-    /// Go on from where it stopped.
+    /// Resume spawning.
     Start,
-    /// Make no more waves.
+    /// Stop spawning waves.
     Stop,
-    /// Start afresh, with its first delay and a total of 0. Its spawns that are alive stay its own.
+    /// Start again, with the first delay and a total of 0. Living entities still count as this spawner's.
     Restart,
-    /// Spawn this many in this tick, whatever its timer and its limits say.
+    /// Spawn this many in this tick, ignoring the timer and the limits.
     SpawnNow(u32),
-    /// Make this from now on.
+    /// Spawn this prefab from now on.
     SetPrefab(AssetPath),
 }
 
-/// A spawner at work.
+/// The runtime state of a spawner.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[doc(alias = "SpawnerState")]
 pub struct SpawnerRun {
     pub(crate) settings: Spawner,
-    /// Given by an order, over that of its settings.
+    /// Set by an order. Overrides the prefab in `settings`.
     pub(crate) prefab: Option<AssetPath>,
     pub(crate) is_running: bool,
     pub(crate) is_finished: bool,
@@ -92,46 +93,45 @@ pub struct SpawnerRun {
 
 impl SpawnerRun {
     pub(crate) fn new(settings: Spawner) -> Self {
-        let (prefab, is_finished, has_had_wave, waited, pending, total, living) = Default::default();
         Self {
             is_running: settings.running,
             settings,
-            prefab,
-            is_finished,
-            has_had_wave,
-            waited,
-            pending,
-            total,
-            living,
+            prefab: None,
+            is_finished: false,
+            has_had_wave: false,
+            waited: Stopwatch::default(),
+            pending: 0,
+            total: 0,
+            living: Vec::new(),
         }
     }
 
-    /// Its settings.
+    /// The spawner's settings.
     pub fn settings(&self) -> &Spawner {
         &self.settings
     }
 
-    /// What it makes now.
+    /// The prefab that the spawner currently spawns.
     pub fn prefab(&self) -> Option<&AssetPath> {
         self.prefab.as_ref().or(self.settings.prefab.as_ref())
     }
 
-    /// Whether it has been started, and has waves still to make.
+    /// Whether the spawner is started and has not reached its total.
     pub fn is_running(&self) -> bool {
         self.is_running && !self.is_spent()
     }
 
-    /// Whether the last spawn that it will ever make is gone.
+    /// Whether the spawner has reached its total, and all its entities are gone.
     pub fn is_finished(&self) -> bool {
         self.is_finished
     }
 
-    /// How many it has made since it started or restarted.
+    /// How many entities the spawner has spawned since it started or restarted.
     pub fn total(&self) -> u32 {
         self.total
     }
 
-    /// Those of its spawns that are in the world, oldest first.
+    /// The spawned entities that are still in the world, oldest first.
     pub fn living(&self) -> &[EntityId] {
         &self.living
     }
@@ -145,14 +145,17 @@ impl SpawnerRun {
             SpawnerOrder::Start => self.is_running = true,
             SpawnerOrder::Stop => self.is_running = false,
             SpawnerOrder::Restart => {
-                (self.is_running, self.has_had_wave, self.waited, self.total) = (true, false, Stopwatch::default(), 0)
+                self.is_running = true;
+                self.has_had_wave = false;
+                self.waited = Stopwatch::default();
+                self.total = 0;
             }
             SpawnerOrder::SpawnNow(count) => self.pending = self.pending.saturating_add(count).min(Spawner::MAX_WAVE),
             SpawnerOrder::SetPrefab(prefab) => self.prefab = Some(prefab),
         }
     }
 
-    /// Lets `dt` seconds pass, and gives how many to spawn. A wave that has no room waits for some.
+    /// Advances by `dt` seconds, and returns how many to spawn. At `max_alive`, a wave waits until there is room.
     pub(crate) fn due(&mut self, dt: f32, is_anyone_near: bool, phase: Option<TensionPhase>) -> u32 {
         let pace = match phase {
             _ if !(self.is_running && is_anyone_near) => 0.0,
@@ -167,7 +170,8 @@ impl SpawnerRun {
         let count =
             if is_time { wave.min(room(max_alive, self.living.len() as u32)).min(room(total, self.total)) } else { 0 };
         if count > 0 {
-            (self.has_had_wave, self.waited) = (true, Stopwatch::default());
+            self.has_had_wave = true;
+            self.waited = Stopwatch::default();
         }
         self.waited.add(dt * pace);
         count + std::mem::take(&mut self.pending)
@@ -182,9 +186,10 @@ impl SpawnerRun {
         self.living.retain(|&spawn| spawn != entity);
     }
 
-    /// Whether it has finished since this was last asked.
+    /// Whether the spawner has finished since the last call.
     pub(crate) fn has_just_finished(&mut self) -> bool {
         let is_finished = self.is_spent() && self.living.is_empty();
-        !std::mem::replace(&mut self.is_finished, is_finished) && is_finished
+        let was_finished = std::mem::replace(&mut self.is_finished, is_finished);
+        is_finished && !was_finished
     }
 }

@@ -1,15 +1,16 @@
-//! Whom an agent is angriest with.
+//! The aggro table: how much threat each attacker has built up.
 
 use serde::{Deserialize, Serialize};
 
 use super::Stopwatch;
 
-/// An amount for each source, and a focus that does not flit between them.
+/// An aggro total for each source, and a focus that changes only when another source clearly leads.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias("ThreatTable", "HateList"))]
 pub struct AggroTable<Id> {
-    /// In the order of their ids.
+    /// Sorted by id.
     pub(crate) entries: Vec<(Id, f32)>,
-    /// With how long it has been that.
+    /// The source in focus, and how long it has been the focus.
     pub(crate) focus: Option<(Id, Stopwatch)>,
 }
 
@@ -20,7 +21,7 @@ impl<Id> Default for AggroTable<Id> {
 }
 
 impl<Id: Copy + Ord> AggroTable<Id> {
-    /// Adds to a source's total, or with a negative amount lowers it. It never goes below 0.
+    /// Adds to a source's total. A negative amount lowers the total, but not below 0.
     pub fn add(&mut self, source: Id, amount: f32) {
         let total = (self.value(source) + amount).clamp(0.0, f32::MAX);
         match self.entries.binary_search_by_key(&source, |(id, _)| *id) {
@@ -30,15 +31,17 @@ impl<Id: Copy + Ord> AggroTable<Id> {
         }
     }
 
-    /// Adds, but takes the source's total no higher than `cap`. A total that is above that already stays.
+    /// Adds to a source's total, up to `cap`. A total that is already above `cap` does not change.
     pub fn first_contact(&mut self, source: Id, amount: f32, cap: f32) {
         self.add(source, amount.min((cap - self.value(source)).max(0.0)));
     }
 
-    /// Lowers every total by `rate` a second, down to 0.
+    /// Lowers every total by `rate` per second, down to 0.
     pub fn decay(&mut self, rate: f32, dt: f32) {
         let loss = (rate * dt).max(0.0);
-        self.entries.iter_mut().for_each(|(_, total)| *total = (*total - loss).max(0.0));
+        for (_, total) in &mut self.entries {
+            *total = (*total - loss).max(0.0);
+        }
     }
 
     /// Removes the sources that are at or below `floor`.
@@ -46,7 +49,7 @@ impl<Id: Copy + Ord> AggroTable<Id> {
         self.retain(|_, total| total > floor);
     }
 
-    /// The source with the most. Ties go to the lowest id.
+    /// The source with the highest total. Ties go to the lowest id.
     pub fn top(&self) -> Option<Id> {
         self.top_among(|_| true)
     }
@@ -56,12 +59,12 @@ impl<Id: Copy + Ord> AggroTable<Id> {
         self.iter().find(|(id, _)| *id == source).map_or(0.0, |(_, total)| total)
     }
 
-    /// Forgets a source.
+    /// Removes a source.
     pub fn remove(&mut self, source: Id) {
         self.retain(|id, _| id != source);
     }
 
-    /// Forgets everyone.
+    /// Removes all sources.
     pub fn clear(&mut self) {
         self.retain(|_, _| false);
     }
@@ -71,7 +74,7 @@ impl<Id: Copy + Ord> AggroTable<Id> {
         self.entries.len()
     }
 
-    /// Whether there are none.
+    /// Whether the table has no sources.
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
@@ -81,13 +84,15 @@ impl<Id: Copy + Ord> AggroTable<Id> {
         self.entries.iter().copied()
     }
 
-    /// The source that it is set on.
+    /// The source in focus.
     pub fn focus(&self) -> Option<Id> {
         self.focus.map(|(id, _)| id)
     }
 
-    /// Lets `dt` seconds pass, and gives the focus. It moves to the top source once it has stayed for `dwell` seconds
-    /// and that leads by more than `margin`. With no focus, the top source has it at once.
+    /// Advances by `dt` seconds, and returns the focus.
+    ///
+    /// The focus changes to the top source when the old focus has lasted `dwell` seconds and the top source leads it by
+    /// more than `margin`. If there is no focus, the top source gets it at once.
     pub fn update_focus(&mut self, dt: f32, dwell: f32, margin: f32) -> Option<Id> {
         self.update_focus_among(dt, dwell, margin, |_| true)
     }
@@ -99,7 +104,9 @@ impl<Id: Copy + Ord> AggroTable<Id> {
         margin: f32,
         counts: impl Fn(Id) -> bool,
     ) -> Option<Id> {
-        self.focus.iter_mut().for_each(|(_, held)| held.add(dt));
+        if let Some((_, held)) = &mut self.focus {
+            held.add(dt);
+        }
         let top = self.top_among(&counts);
         let stays = |&(focus, held): &(Id, Stopwatch)| {
             let is_beaten = top.is_some_and(|top| top != focus && self.value(top) - self.value(focus) > margin);

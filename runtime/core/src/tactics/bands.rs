@@ -1,26 +1,26 @@
-//! A tactic for each distance.
+//! Picks a combat tactic by distance.
 
 use serde::{Deserialize, Serialize};
 
-/// A way to deal with a target. What each means is up to the logic that reads it.
+/// A way to deal with a target. The logic that reads the tactic decides what it means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Tactic {
-    /// Pay it no heed.
+    /// Ignore the target.
     Ignore,
-    /// Close in.
+    /// Move toward the target.
     Approach,
     /// Fight hand to hand.
     Melee,
-    /// Move sideways, facing it.
+    /// Move sideways while facing the target.
     Strafe,
-    /// Attack on the move.
+    /// Attack while moving.
     Kite,
-    /// Attack from afar.
+    /// Attack from a distance.
     RangedAttack,
-    /// Get away.
+    /// Run away.
     Flee,
-    /// Stand firm.
+    /// Hold position.
     Hold,
     /// Call for help.
     Summon,
@@ -41,22 +41,23 @@ impl Tactic {
         Self::Summon,
     ];
 
-    /// As keys and scripts have it.
+    /// The name that blackboard keys and scripts use.
     pub fn name(self) -> &'static str {
         ["Ignore", "Approach", "Melee", "Strafe", "Kite", "RangedAttack", "Flee", "Hold", "Summon"][self as usize]
     }
 }
 
-/// A tactic, and how far out it applies.
+/// A tactic, and the maximum distance at which it applies.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias = "RangeBand")]
 pub struct Band {
-    /// Metres, up to and including this.
+    /// The maximum distance in meters, inclusive.
     pub max_distance: f32,
-    /// What to do.
+    /// The tactic to use.
     pub tactic: Tactic,
 }
 
-/// The tactic of the narrowest band that covers a distance, in whatever order they come, or else the fallback.
+/// Returns the tactic of the shortest band that covers `distance`, or else `fallback`. The bands can be in any order.
 pub fn pick_tactic(bands: impl IntoIterator<Item = Band>, distance: f32, fallback: Tactic) -> Tactic {
     let covering = bands.into_iter().filter(|band| distance <= band.max_distance);
     covering.min_by(|a, b| a.max_distance.total_cmp(&b.max_distance)).map_or(fallback, |band| band.tactic)

@@ -1,4 +1,4 @@
-//! What a low or a high stat makes an agent do, or keeps it from doing.
+//! Stat gates: a low or high stat, such as health, forces or blocks tactics.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Band, Tactic, pick_tactic};
 
-/// The side of a number on which a gate has its effect. The number itself is on neither.
+/// The values for which a gate is active. A value equal to the threshold never activates it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Threshold {
     /// Less than this.
@@ -21,27 +21,27 @@ pub enum Threshold {
 pub enum GateEffect {
     /// It must flee.
     ForceFlee,
-    /// It must go to this state.
+    /// The agent must change to this state.
     ForceState(Arc<str>),
-    /// It may not fight hand to hand.
+    /// The agent cannot use melee attacks.
     BlockMelee,
-    /// It may not attack from afar, standing or kiting.
+    /// The agent cannot use ranged attacks or kite.
     BlockRanged,
-    /// It may not summon.
+    /// The agent cannot summon.
     BlockSummon,
 }
 
 /// An effect that depends on one stat.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StatGate {
-    /// When.
+    /// When the gate is active.
     pub threshold: Threshold,
-    /// What.
+    /// What the gate does while it is active.
     pub effect: GateEffect,
 }
 
 impl StatGate {
-    /// Its effect, if the stat is past the threshold.
+    /// Returns the effect, if the stat is past the threshold.
     pub fn check(&self, stat: f32) -> Option<&GateEffect> {
         let is_past = match self.threshold {
             Threshold::Below(limit) => stat < limit,
@@ -51,19 +51,19 @@ impl StatGate {
     }
 }
 
-/// The effects of several gates together. Collect them into one.
+/// The combined effects of several gates. Make one with `collect()` on an iterator of effects.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GateVerdict {
-    /// Fleeing wins over everything.
+    /// Whether the agent must flee. This overrides all other effects.
     pub must_flee: bool,
-    /// The first state that was forced, unless it must flee.
+    /// The first forced state. `None` if the agent must flee.
     pub state: Option<Arc<str>>,
-    /// Melee is ruled out.
+    /// Whether melee attacks are blocked.
     pub blocks_melee: bool,
-    /// Ranged attacks and kiting are.
+    /// Whether ranged attacks and kiting are blocked.
     pub blocks_ranged: bool,
-    /// Summoning is.
+    /// Whether summoning is blocked.
     pub blocks_summon: bool,
 }
 
@@ -73,19 +73,22 @@ impl<'a> FromIterator<&'a GateEffect> for GateVerdict {
         for effect in effects {
             match effect {
                 GateEffect::ForceFlee => verdict.must_flee = true,
-                GateEffect::ForceState(state) => _ = verdict.state.get_or_insert_with(|| state.clone()),
+                GateEffect::ForceState(state) if verdict.state.is_none() => verdict.state = Some(state.clone()),
+                GateEffect::ForceState(_) => {}
                 GateEffect::BlockMelee => verdict.blocks_melee = true,
                 GateEffect::BlockRanged => verdict.blocks_ranged = true,
                 GateEffect::BlockSummon => verdict.blocks_summon = true,
             }
         }
-        verdict.state.take_if(|_| verdict.must_flee);
+        if verdict.must_flee {
+            verdict.state = None;
+        }
         verdict
     }
 }
 
 impl GateVerdict {
-    /// Whether no gate rules a tactic out.
+    /// Whether no gate blocks this tactic.
     pub fn allows(&self, tactic: Tactic) -> bool {
         match tactic {
             Tactic::Melee => !self.blocks_melee,
@@ -95,7 +98,8 @@ impl GateVerdict {
         }
     }
 
-    /// [`pick_tactic`] among what is allowed. It flees if it must, and holds if its fallback is ruled out.
+    /// Like [`pick_tactic`], but skips blocked tactics. Returns `Flee` if the agent must flee. A blocked `fallback`
+    /// becomes `Hold`.
     pub fn pick_tactic(&self, bands: impl IntoIterator<Item = Band>, distance: f32, fallback: Tactic) -> Tactic {
         if self.must_flee {
             return Tactic::Flee;

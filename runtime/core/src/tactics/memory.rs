@@ -1,4 +1,4 @@
-//! One thing, held in mind for a time.
+//! Short-term memories that expire.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -27,38 +27,38 @@ impl<T> Held<T> {
     }
 }
 
-/// A point to investigate.
+/// Remembers a point to investigate, for a limited time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct AlertMemory(pub(crate) Option<Held<Vec3>>);
 
 impl AlertMemory {
-    /// Holds a point for some seconds. Raising it again moves it and restarts the time.
+    /// Remembers a point for `seconds`. Replaces any earlier point, and restarts the timer.
     pub fn raise(&mut self, point: Vec3, seconds: f32) {
         self.0 = Held::new(point, seconds);
     }
 
-    /// Lets `dt` seconds pass.
+    /// Advances the timer by `dt` seconds.
     pub fn update(&mut self, dt: f32) {
         self.0 = self.0.and_then(|held| held.older(dt));
     }
 
-    /// The point, until its time is up.
+    /// The point, if it has not expired.
     pub fn point(&self) -> Option<Vec3> {
         self.0.map(|held| held.value)
     }
 
-    /// Seconds until then, or 0.
+    /// Seconds until the point expires, or 0.
     pub fn time_left(&self) -> f32 {
         self.0.map_or(0.0, Held::time_left)
     }
 
-    /// Forgets it now.
+    /// Forgets the point.
     pub fn clear(&mut self) {
         self.0 = None;
     }
 }
 
-/// The last attacker: whom to go for when sight and hearing find nothing.
+/// Remembers the last attacker for a limited time, as a target when sight and hearing find none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PainMemory<Id: Copy>(pub(crate) Option<Held<Id>>);
 
@@ -69,27 +69,27 @@ impl<Id: Copy> Default for PainMemory<Id> {
 }
 
 impl<Id: Copy> PainMemory<Id> {
-    /// Holds an attacker for some seconds, in place of any before.
+    /// Remembers an attacker for `seconds`. Replaces any earlier attacker.
     pub fn record(&mut self, attacker: Id, seconds: f32) {
         self.0 = Held::new(attacker, seconds);
     }
 
-    /// Lets `dt` seconds pass.
+    /// Advances the timer by `dt` seconds.
     pub fn update(&mut self, dt: f32) {
         self.0 = self.0.and_then(|held| held.older(dt));
     }
 
-    /// The attacker, until its time is up.
+    /// The attacker, if the memory has not expired.
     pub fn attacker(&self) -> Option<Id> {
         self.0.map(|held| held.value)
     }
 
-    /// Seconds until then, or 0.
+    /// Seconds until the memory expires, or 0.
     pub fn time_left(&self) -> f32 {
         self.0.map_or(0.0, Held::time_left)
     }
 
-    /// Forgets it now.
+    /// Forgets the attacker.
     pub fn clear(&mut self) {
         self.0 = None;
     }

@@ -1,5 +1,5 @@
-//! Twelve small tools for combat and stealth. Each is a plain type or function that needs no world, and those that
-//! keep track of others take any type of id.
+//! Building blocks for combat and stealth AI. Each is a plain type or function that needs no world. The types that
+//! track entities are generic over the id.
 
 mod aggro;
 mod bands;
@@ -28,7 +28,7 @@ pub fn stop_distance(attack_range: f32, body_radius: f32) -> f32 {
     (attack_range - body_radius - 0.2).max(0.0)
 }
 
-/// Seconds that add up from steps.
+/// Elapsed seconds, summed from time steps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Stopwatch(pub f64);
 
@@ -41,7 +41,7 @@ impl Stopwatch {
         self.0 as f32
     }
 
-    /// Sixty steps of a sixtieth must make a second, however each was rounded.
+    /// Allows for rounding, so that 60 steps of 1/60 s reach one second.
     pub fn has_reached(self, seconds: f32) -> bool {
         self.0 >= f64::from(seconds) * (1.0 - 1e-6)
     }

@@ -1,4 +1,4 @@
-//! Who hears a noise.
+//! Delivers noises to the listeners that can hear them.
 
 use std::collections::BTreeMap;
 
@@ -28,17 +28,19 @@ impl<Id: Copy + Ord> NoiseBus<Id> {
         self.listeners.insert(id, (position, range));
     }
 
-    /// False if there is no such listener.
+    /// Moves a listener. Returns false if there is no such listener.
     pub fn move_to(&mut self, id: Id, position: Vec3) -> bool {
-        self.listeners.get_mut(&id).map(|listener| listener.0 = position).is_some()
+        let Some((listener_position, _)) = self.listeners.get_mut(&id) else { return false };
+        *listener_position = position;
+        true
     }
 
-    /// False if there was no such listener.
+    /// Removes a listener. Returns false if there was no such listener.
     pub fn unregister(&mut self, id: Id) -> bool {
         self.listeners.remove(&id).is_some()
     }
 
-    /// Those who hear a noise, in the order of their ids. Its instigator does not.
+    /// Returns the listeners that hear a noise, sorted by id. The instigator is left out.
     pub fn emit(&self, position: Vec3, reach: f32, instigator: Option<Id>) -> impl Iterator<Item = Id> + '_ {
         let hears =
             move |id: Id, &(at, range): &(Vec3, f32)| Some(id) != instigator && is_heard(position, reach, at, range);

@@ -12,32 +12,32 @@ use serde::{Deserialize, Serialize};
 pub struct Ring {
     /// Metres from the target.
     pub radius: f32,
-    /// How many can stand on it.
+    /// The number of slots.
     pub slots: u32,
 }
 
 impl Ring {
     pub(crate) const MAX_SLOTS: u32 = 64;
 
-    /// Melee, mid and standby.
+    /// The default rings: melee, mid range and standby.
     pub const USUAL: [Self; 3] =
         [Self { radius: 1.5, slots: 6 }, Self { radius: 4.5, slots: 8 }, Self { radius: 8.0, slots: 12 }];
 }
 
-/// What someone asks of a [`SurroundRing`].
+/// A request for a slot in a [`SurroundRing`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RingRequest {
-    /// In a full ring, it takes the slot of the lightest holder that is lighter.
+    /// The priority. In a full ring, the request replaces the holder with the lowest weight below this.
     pub weight: f32,
-    /// It wants the ring whose radius is nearest to this many metres.
+    /// The preferred distance in meters. The ring with the nearest radius is used.
     pub range: f32,
-    /// It wants the inner ring, whatever its range.
+    /// Whether to use the inner ring, and ignore `range`.
     pub melee: bool,
-    /// Radians from +X toward +Z. It gets the free slot that is nearest to this.
+    /// The preferred direction, in radians from +X toward +Z. The nearest free slot is used.
     pub bearing: f32,
 }
 
-/// A place to stand.
+/// A position on a ring around a target.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RingSlot {
@@ -45,12 +45,12 @@ pub struct RingSlot {
     pub bearing: f32,
     /// Metres from the target.
     pub radius: f32,
-    /// It is further out than was asked for, because no nearer slot was free.
+    /// Whether the slot is on a farther ring than requested, because no nearer slot was free.
     pub standby: bool,
 }
 
 impl RingSlot {
-    /// Where it is, for a target that stands here.
+    /// The slot's position in the world, given the target's position.
     pub fn position(&self, target: Vec3) -> Vec3 {
         let (sin, cos) = libm::sincosf(self.bearing);
         target + Vec3::new(cos, 0.0, sin) * self.radius
@@ -66,8 +66,9 @@ pub(crate) struct Holder<Id> {
     pub(crate) slot: u32,
 }
 
-/// Hands out distinct slots on rings around one target.
+/// Assigns attackers to separate slots on rings around one target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias("AttackSlots", "KungFuCircle"))]
 pub struct SurroundRing<Id> {
     /// From the inside out.
     pub(crate) rings: Vec<Ring>,
@@ -81,20 +82,20 @@ impl<Id: Copy + Ord> Default for SurroundRing<Id> {
 }
 
 impl<Id: Copy + Ord> SurroundRing<Id> {
-    /// With these rings, in any order.
+    /// Creates the rings. They can be given in any order.
     pub fn new(rings: &[Ring]) -> Self {
         let mut rings = rings.to_vec();
         rings.sort_by(|a, b| a.radius.total_cmp(&b.radius));
         Self { rings, holders: Vec::new() }
     }
 
-    /// Gives someone a slot: the same on every call, for as long as it asks for the same ring and nobody heavier has
-    /// taken it. `None` if that ring and all beyond it are full.
+    /// Assigns a slot to `id`. Later calls return the same slot, unless they ask for another ring or a request with a
+    /// higher weight has taken it. Returns `None` if the requested ring and all rings outside it are full.
     pub fn assign(&mut self, id: Id, request: RingRequest) -> Option<RingSlot> {
         self.assign_where(id, request, |_| true)
     }
 
-    /// The same, skipping the slots that are not `usable`.
+    /// Like [`assign`](Self::assign), but skips the slots that are not `usable`.
     pub fn assign_where(
         &mut self,
         id: Id,
@@ -110,24 +111,24 @@ impl<Id: Copy + Ord> SurroundRing<Id> {
         Some(self.slot(&holder))
     }
 
-    /// Whether one that is on standby would get a nearer slot if it let go of its own and asked again.
+    /// Whether a holder on standby would get a nearer slot if it released its slot and asked again.
     pub fn has_room_further_in(&self, id: Id, request: RingRequest, usable: impl Fn(&RingSlot) -> bool) -> bool {
         self.holders.iter().find(|held| held.id == id && held.ring > held.wanted_ring).is_some_and(|held| {
             self.find(id, &request, held.wanted_ring, &usable).is_some_and(|better| better.ring < held.ring)
         })
     }
 
-    /// Frees someone's slot. False if it had none.
+    /// Frees the slot that `id` holds. Returns false if it held none.
     pub fn release(&mut self, id: Id) -> bool {
         self.holders.extract_if(.., |holder| holder.id == id).count() > 0
     }
 
-    /// The slot that someone holds.
+    /// The slot that `id` holds.
     pub fn slot_of(&self, id: Id) -> Option<RingSlot> {
         self.holders().find(|(holder, _)| *holder == id).map(|(_, slot)| slot)
     }
 
-    /// Everyone who holds a slot.
+    /// Each holder with its slot.
     pub fn holders(&self) -> impl Iterator<Item = (Id, RingSlot)> + '_ {
         self.holders.iter().map(|holder| (holder.id, self.slot(holder)))
     }
@@ -137,7 +138,7 @@ impl<Id: Copy + Ord> SurroundRing<Id> {
         self.rings.iter().flat_map(|ring| (0..ring.slots).map(|slot| slot_on(ring, slot, false)))
     }
 
-    /// Whether one that was read from bytes has rings within the limit, and holders on slots that are there.
+    /// Validates loaded data: each ring is within the slot limit, and each holder's slot exists.
     pub(crate) fn is_valid(&self) -> bool {
         self.rings.iter().all(|ring| ring.slots <= Ring::MAX_SLOTS)
             && self.holders.iter().all(|held| self.rings.get(held.ring).is_some_and(|ring| held.slot < ring.slots))

@@ -1,4 +1,4 @@
-//! Pacing: how hard the player is pressed, and when to ease off.
+//! Pacing: measures the pressure on the player, and decides when to ease off.
 
 use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
@@ -8,16 +8,17 @@ use super::Stopwatch;
 /// One enemy, as it counts toward a [`threat_score`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Threat {
-    /// The weight of its tier.
+    /// How dangerous this type of enemy is.
     pub weight: f32,
-    /// Metres to it.
+    /// The distance to the enemy, in meters.
     pub distance: f32,
-    /// It is fighting, and counts half as much again.
+    /// Whether the enemy is fighting. If so, it counts 1.5 times.
     pub is_engaged: bool,
 }
 
-/// The sum over enemies of weight × proximity, which is 1 at contact and 0 at `max_range`. Divide it by the most that
-/// the scene should give, to feed a [`TensionDirector`].
+/// The sum of weight × proximity over all enemies. Proximity is 1 at distance 0, and 0 at `max_range`.
+///
+/// Divide the score by its expected maximum before you pass it to a [`TensionDirector`].
 pub fn threat_score(enemies: impl IntoIterator<Item = Threat>, max_range: f32) -> f32 {
     let in_range = enemies.into_iter().filter(|enemy| enemy.distance < max_range);
     in_range.fold(0.0, |sum, Threat { weight, distance, is_engaged }| {
@@ -25,7 +26,7 @@ pub fn threat_score(enemies: impl IntoIterator<Item = Threat>, max_range: f32) -
     })
 }
 
-/// Where a fight is in its arc.
+/// A phase of the pacing cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TensionPhase {
     /// Little is happening.
@@ -33,9 +34,9 @@ pub enum TensionPhase {
     Rest,
     /// The threat is rising.
     BuildUp,
-    /// It is at its height.
+    /// The threat is at its highest.
     Peak,
-    /// A breather after a peak.
+    /// A break after a peak.
     Relax,
 }
 
@@ -44,7 +45,7 @@ impl TensionPhase {
     #[doc(hidden)]
     pub const ALL: [Self; 4] = [Self::Rest, Self::BuildUp, Self::Peak, Self::Relax];
 
-    /// As scripts and traces have it.
+    /// The name that scripts and traces use.
     pub fn name(self) -> &'static str {
         ["Rest", "BuildUp", "Peak", "Relax"][self as usize]
     }
@@ -54,23 +55,24 @@ sparse_struct! {
     /// When a [`TensionDirector`] changes phase.
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub struct TensionSettings {
-        /// Seconds in which the level covers about two thirds of the way to the threat. With 0 it follows at once.
+        /// Seconds that the level takes to move about two thirds of the way to the threat. With 0, it follows at once.
         pub smoothing: f32 = 2.0,
-        /// The level at which a rest ends. A build-up that falls to under half of it is a rest again.
+        /// The level at which Rest changes to BuildUp. BuildUp returns to Rest below half of this.
         pub build_up_at: f32 = 0.2,
-        /// The level at which a peak begins. It ends below this.
+        /// The level at which Peak begins. Peak can end only below this level.
         pub peak_at: f32 = 0.7,
-        /// The fewest seconds that a peak lasts.
+        /// The minimum length of Peak, in seconds.
         pub peak_time: f32 = 4.0,
-        /// The seconds of relaxing that follow it.
+        /// The length of Relax, in seconds.
         pub relax_time: f32 = 8.0,
     }
 }
 
-/// Smooths a threat into a level, and moves through the phases by it.
+/// Controls pacing. It smooths the threat into a tension level, and the level drives the phases.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[doc(alias("AiDirector", "Pacing"))]
 pub struct TensionDirector {
-    /// May be changed at any time.
+    /// The settings. They can be changed at any time.
     pub settings: TensionSettings,
     pub(crate) level: f32,
     pub(crate) phase: TensionPhase,
@@ -78,12 +80,13 @@ pub struct TensionDirector {
 }
 
 impl TensionDirector {
-    /// At rest.
+    /// Creates a director in the Rest phase.
     pub fn new(settings: TensionSettings) -> Self {
         Self { settings, ..Self::default() }
     }
 
-    /// Lets `dt` seconds pass under a threat, which is clamped to 0..1. It changes phase at most once.
+    /// Advances by `dt` seconds, and returns the phase. `threat` is clamped to 0..1. The phase changes at most once per
+    /// call.
     pub fn update(&mut self, dt: f32, threat: f32) -> TensionPhase {
         let TensionSettings { smoothing, build_up_at, peak_at, peak_time, relax_time, _non_exhaustive: _ } =
             self.settings;
@@ -99,11 +102,12 @@ impl TensionDirector {
             TensionPhase::Relax if self.in_phase.has_reached(relax_time) => TensionPhase::Rest,
             same => return same,
         };
-        (self.phase, self.in_phase) = (next, Stopwatch::default());
+        self.phase = next;
+        self.in_phase = Stopwatch::default();
         next
     }
 
-    /// The phase.
+    /// The current phase.
     pub fn phase(&self) -> TensionPhase {
         self.phase
     }
@@ -113,7 +117,7 @@ impl TensionDirector {
         self.level
     }
 
-    /// Back to rest, at a level of 0.
+    /// Returns to Rest, with a level of 0.
     pub fn reset(&mut self) {
         *self = Self::new(self.settings);
     }

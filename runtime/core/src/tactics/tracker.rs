@@ -1,24 +1,24 @@
-//! What to do about a target that has slipped away.
+//! Tracks a lost target: engage, search, give up.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Stopwatch;
 
-/// How a hunt stands.
+/// The state of a [`LostTargetTracker`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TrackerState {
-    /// It is in contact, or was a moment ago.
+    /// The agent has contact with the target, or lost it within the grace time.
     Engaged,
-    /// It has lost contact, and looks for the target.
+    /// The agent has lost contact, and is searching.
     Searching,
-    /// It has searched for long enough, or has never had contact.
+    /// The search time is over, or the agent has never had contact.
     #[default]
     GaveUp,
 }
 
 impl TrackerState {
-    /// As keys, scripts and traces have it.
+    /// The name that blackboard keys, scripts and traces use.
     pub fn name(self) -> &'static str {
         match self {
             Self::Engaged => "Engaged",
@@ -34,39 +34,39 @@ impl std::fmt::Display for TrackerState {
     }
 }
 
-/// Where one that has given up goes.
+/// Where an agent goes after it gives up a search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum GiveUp {
-    /// Back to where it started.
+    /// Back to its spawn point.
     #[default]
     ReturnToSpawn,
-    /// Nowhere: it wanders where it searched.
+    /// It stays in the area that it searched.
     WanderThere,
 }
 
-/// Turns moments of contact into engaging, searching and giving up. It starts as [`TrackerState::GaveUp`].
+/// Decides when an agent engages, searches for a lost target, and gives up. It starts as [`TrackerState::GaveUp`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LostTargetTracker {
-    /// Seconds without contact before that counts as lost. With 0 it does at once.
+    /// Seconds without contact before the target counts as lost.
     pub grace: f32,
-    /// Seconds for which it searches.
+    /// The length of a search, in seconds.
     pub search_time: f32,
-    /// What it does after that.
+    /// Where the agent goes after the search.
     pub then: GiveUp,
     pub(crate) state: TrackerState,
-    /// Since contact while it is engaged, and since the search began after that.
+    /// While engaged, the time since the last contact. Otherwise the time since the state began.
     pub(crate) elapsed: Stopwatch,
     pub(crate) has_just_lost: bool,
 }
 
 impl LostTargetTracker {
-    /// One that has had no contact yet.
+    /// Creates a tracker that has had no contact yet.
     pub fn new(grace: f32, search_time: f32) -> Self {
         Self { grace, search_time, ..Self::default() }
     }
 
-    /// Lets `dt` seconds pass. Contact engages it from any state.
+    /// Advances by `dt` seconds, and returns the state. Contact changes any state to Engaged.
     pub fn update(&mut self, dt: f32, in_contact: bool) -> TrackerState {
         self.has_just_lost = false;
         self.elapsed.add(dt);
@@ -82,7 +82,7 @@ impl LostTargetTracker {
         self.state
     }
 
-    /// How it stands.
+    /// The current state.
     pub fn state(&self) -> TrackerState {
         self.state
     }
@@ -106,17 +106,19 @@ impl LostTargetTracker {
         if (self.state, self.then) == (TrackerState::GaveUp, GiveUp::ReturnToSpawn) { spawn } else { last_known }
     }
 
-    /// Engages it, as contact does.
+    /// Changes the state to Engaged, as contact does.
     pub fn engage(&mut self) {
         self.change_to(TrackerState::Engaged);
     }
 
-    /// Makes it give up.
+    /// Changes the state to GaveUp.
     pub fn reset(&mut self) {
         self.change_to(TrackerState::GaveUp);
     }
 
     fn change_to(&mut self, state: TrackerState) {
-        (self.state, self.elapsed, self.has_just_lost) = (state, Stopwatch::default(), false);
+        self.state = state;
+        self.elapsed = Stopwatch::default();
+        self.has_just_lost = false;
     }
 }

@@ -1,31 +1,31 @@
-//! What lies in a view cone.
+//! Field of view tests.
 
 use glam::Vec3;
 
-/// Degrees that are put down to rounding, so that the edge of a cone is inside it.
+/// A tolerance in degrees, so that the edge of a cone counts as inside.
 const ROUNDING: f32 = 1e-4;
 
-/// Whether a point is in a cone of `degrees` from edge to edge. `forward` may have any length, and with 360 or more
-/// everything is.
+/// Whether a point is in a view cone. `degrees` is the full angle, and 360 or more includes every point. `forward` does
+/// not need to be normalized.
 pub fn in_field_of_view(eye: Vec3, forward: Vec3, point: Vec3, degrees: f32) -> bool {
     let (ahead, way) = (forward.normalize_or_zero(), (point - eye).normalize_or_zero());
     degrees >= 360.0 || libm::atan2f(ahead.cross(way).length(), ahead.dot(way)).to_degrees() <= degrees / 2.0 + ROUNDING
 }
 
-/// Where someone looks from, and how far and how wide.
+/// An eye position and a view cone.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewpoint {
     /// Where the eyes are.
     pub eye: Vec3,
-    /// The way they look, of any length.
+    /// The view direction. It does not need to be normalized.
     pub forward: Vec3,
-    /// Metres.
+    /// The view distance, in meters.
     pub range: f32,
     /// The full angle of the cone, in degrees.
     pub angle: f32,
 }
 
-/// The nearest candidate that is in range and in the cone, with a clear ray to it. Ties go to the earlier.
+/// The nearest candidate that is in range, in the cone and in line of sight. Ties go to the earlier candidate.
 ///
 /// `is_clear` is the ray cast, with whatever mask it should have: see
 /// [`RayCaster::is_clear`](prowl_nav::RayCaster::is_clear).
