@@ -2,17 +2,17 @@
 
 use include_dir::{Dir, include_dir};
 
-/// A whole project, held in the program.
+/// A whole project, embedded in the program.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
-    /// What `--sample` calls it.
+    /// The name to pass to `--sample`.
     pub name: &'static str,
     /// What it shows, in a sentence.
     pub description: &'static str,
     folder: &'static Dir<'static>,
 }
 
-/// The sample that the editor opens when it is given nothing else.
+/// The sample that the editor opens by default.
 pub static GUARD: Sample = Sample {
     name: "guard",
     description: "Two guards who patrol and give chase, and a dog that weighs what to do.",
@@ -40,7 +40,7 @@ pub static VILLAGE: Sample = Sample {
     folder: &include_dir!("$CARGO_MANIFEST_DIR/village"),
 };
 
-/// Shows scale.
+/// Shows a large number of agents.
 pub static CROWD: Sample = Sample {
     name: "crowd",
     description: "Ten thousand agents who see, think, find paths and avoid each other.",
@@ -61,7 +61,7 @@ pub static GATEHOUSE: Sample = Sample {
     folder: &include_dir!("$CARGO_MANIFEST_DIR/gatehouse"),
 };
 
-/// What a new project starts as.
+/// The template for a new project.
 pub static STARTER: Sample = Sample {
     name: "starter",
     description: "A floor, a player, and one agent that wanders.",

@@ -1,4 +1,4 @@
-//! A game with no window that the editor can attach to. It runs the guard sample, or a project, until it is ended.
+//! A game with no window that the editor can attach to. It runs the guard sample, or a project, until you stop it.
 //!
 //! `cargo run -p prowl-runtime --features link --example attachable [PORT [PROJECT]]`, and then `prowl attach`.
 
@@ -19,7 +19,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     loop {
         link.step(&mut world);
-        link.take_closure().inspect(|why| println!("Link closed. {why}"));
+        if let Some(reason) = link.take_closure() {
+            println!("Link closed. {reason}");
+        }
         for event in world.events() {
             let (Some(name), EventKind::Brain(signal)) = (world.name_of(event.agent), &event.kind) else { continue };
             match signal {

@@ -1,4 +1,4 @@
-//! A whole world inside a game that owns movement and ray casts, answers animation requests, and saves.
+//! A Prowl world inside a game. The game does the movement and the ray casts, plays animations, and saves.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -14,7 +14,7 @@ type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 const SWING_SECONDS: f32 = 0.5;
 
-/// Stands for the game's own state. Nodes and ray casts may reach it from several threads.
+/// The game's own state. Nodes and ray casts can access it from several threads.
 #[derive(Default)]
 struct Shared {
     is_smoke_gone: AtomicBool,
@@ -26,20 +26,22 @@ struct Shared {
 struct Character {
     id: EntityId,
     position: Vec3,
-    /// With the tick on which it ends.
+    /// The request for the animation that is playing, and the tick on which it ends.
     animation: Option<(RequestId, u64)>,
 }
 
 fn load_world(shared: &Arc<Shared>) -> Outcome<World> {
-    let (mut registry, of_node, of_rays) = (Registry::standard(), shared.clone(), shared.clone());
+    let mut registry = Registry::standard();
+    let node_state = shared.clone();
+    let ray_state = shared.clone();
     registry.add_simple_task(Declaration::new("Hit", "Hurts the player."), move |_| {
-        let shared = of_node.clone();
+        let shared = node_state.clone();
         move |_: &mut Context<Sim>| {
             shared.wounds.fetch_add(1, Relaxed);
             Status::Succeeded
         }
     });
-    // From bytes, as out of a pack file. `Storage::folder` reads them from the disk.
+    // Load from bytes, as from a pack file. `Storage::folder` reads the files from disk instead.
     let files = Storage::memory([
         ("prowl.ron", &include_bytes!("ai/prowl.ron")[..]),
         ("yard.level.ron", include_bytes!("ai/yard.level.ron")),
@@ -47,7 +49,7 @@ fn load_world(shared: &Arc<Shared>) -> Outcome<World> {
         ("brute.tree.ron", include_bytes!("ai/brute.tree.ron")),
     ]);
     let mut world = World::new(&Project::from_storage(files, registry)?, "yard", Seed(7))?;
-    world.set_ray_cast(Some(Arc::new(move |_from, _to, _layers| of_rays.is_smoke_gone.load(Relaxed))));
+    world.set_ray_cast(Some(Arc::new(move |_from, _to, _layers| ray_state.is_smoke_gone.load(Relaxed))));
     world.send(Input::ExpectAnswers(true))?;
     Ok(world)
 }
@@ -71,7 +73,7 @@ fn play(world: &mut World, brute: &mut Character, seconds: f32) -> Outcome<()> {
             world.send(Input::Answer(brute.id, request, true))?;
         }
 
-        // Prowl says where it wants to go. The game moves it, and says where it got to.
+        // Prowl gives the desired velocity. The game moves the character, and reports its new position.
         let agent = world.entity(brute.id).ok_or("the brute is gone")?;
         brute.position += agent.nav().map_or(Vec3::ZERO, |nav| nav.desired_velocity()) / clock.rate as f32;
         world.send(Input::Place(brute.id, Pose { position: brute.position, ..agent.pose() }))?;
@@ -81,7 +83,8 @@ fn play(world: &mut World, brute: &mut Character, seconds: f32) -> Outcome<()> {
 
 fn main() -> Outcome<()> {
     let shared = Arc::new(Shared::default());
-    let (mut world, position) = (load_world(&shared)?, Vec3::new(0.0, 0.0, 4.0));
+    let mut world = load_world(&shared)?;
+    let position = Vec3::new(0.0, 0.0, 4.0);
     let mut brute = Character { id: world.spawn("brute", position)?, position, animation: None };
     world.send(Input::SetMover(brute.id, Mover::Game))?;
 
@@ -90,8 +93,9 @@ fn main() -> Outcome<()> {
     shared.is_smoke_gone.store(true, Relaxed);
     play(&mut world, &mut brute, 1.0)?;
 
-    // Save in mid-chase, and play on.
-    let (save, mut saved_brute) = (world.snapshot(), brute.clone());
+    // Save in the middle of the chase, and keep playing.
+    let save = world.snapshot();
+    let mut saved_brute = brute.clone();
     play(&mut world, &mut brute, 4.0)?;
     assert!(shared.wounds.load(Relaxed) > 0, "it has caught the player");
 

@@ -1,4 +1,4 @@
-//! The navmesh alone: bake it, save it, find paths, shut a door, and walk an agent.
+//! Using only the navmesh: bake it, save it, find paths, close a door, and move an agent.
 
 use prowl_runtime::Vec3;
 use prowl_runtime::math::Pose;
@@ -15,27 +15,34 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     level.add_box("wall", Vec3::new(1.0, 3.0, 17.0), &Transform::at(Vec3::new(0.0, 1.5, -1.5)));
 
     let mut settings = BakeSettings::default();
-    (settings.agent_radius, settings.agent_height) = (0.4, 1.8);
+    settings.agent_radius = 0.4;
+    settings.agent_height = 1.8;
     let saved = NavMesh::bake(&level, &settings)?.to_bytes().ok_or("only a baked mesh can be saved")?;
     let mesh = NavMesh::from_bytes(&saved)?;
 
-    // A path is reused, so that a search allocates nothing.
-    let (start, goal, mut path) = (Vec3::new(-5.0, 0.0, 0.0), Vec3::new(5.0, 0.0, 0.0), Path::default());
+    let start = Vec3::new(-5.0, 0.0, 0.0);
+    let goal = Vec3::new(5.0, 0.0, 0.0);
+    // Reuse one path, so that a search does not allocate.
+    let mut path = Path::default();
     mesh.find_path(start, goal, &mut path)?;
     println!("Through the doorway: {:.1} m, by {} corners.", path.length(), path.corners().len());
     assert_eq!(path.status(), PathStatus::Complete);
 
     let mut door = Volume::default();
-    (door.shape, door.position) = (VolumeShape::Box(1.0, 3.0, 4.0), Vec3::new(0.0, 0.0, 8.5));
+    door.shape = VolumeShape::Box(1.0, 3.0, 4.0);
+    door.position = Vec3::new(0.0, 0.0, 8.5);
     mesh.carve([door]).find_path(start, goal, &mut path)?;
     println!("With the door shut it gets {:.1} m, to the wall.", path.length());
     assert_eq!(path.status(), PathStatus::Partial);
 
-    let (mut agent, mut pose) = (NavAgent::new(NavSettings::default()), Pose { position: start, yaw: 0.0 });
+    let mut agent = NavAgent::new(NavSettings::default());
+    let mut pose = Pose { position: start, yaw: 0.0 };
     agent.go_to(goal, 0.2);
-    let mut arrives =
-        |_: &u32| matches!(agent.update(Some(&mesh), &mut pose, 1.0 / 60.0), Some(NavEvent::DestinationReached));
-    let frames = (1..3600).find(&mut arrives).ok_or("the agent never arrived")?;
-    println!("An agent walks it in {:.1} s.", f64::from(frames) / 60.0);
-    Ok(())
+    for frame in 1..3600 {
+        if let Some(NavEvent::DestinationReached) = agent.update(Some(&mesh), &mut pose, 1.0 / 60.0) {
+            println!("An agent walks it in {:.1} s.", f64::from(frame) / 60.0);
+            return Ok(());
+        }
+    }
+    Err("the agent never arrived".into())
 }

@@ -1,11 +1,11 @@
-//! A tree alone, with the game's own nodes and no world: the nodes reach straight into the game's data.
+//! Using only a behavior tree, with no Prowl world. The game's own nodes access the game's data directly.
 
 use prowl_runtime::brain::{Brain, Library};
 use prowl_runtime::logic::{Clock, Context, Declaration, Host, Param, Registry, Status, Task};
 use prowl_runtime::math::Random;
 use prowl_runtime::project::Storage;
 
-/// `Storage::folder` reads the same from the editor's files.
+/// A tree in the editor's file format. `Storage::folder` reads such files from disk.
 const TREE: &str = "(root: Selector(children: [
     r#game.HasAmmo(children: [r#game.Fire(burst: 3)]),
     Sequence(children: [Wait(seconds: 1), r#game.Reload()]),
@@ -17,14 +17,14 @@ struct Turret {
     shots: u32,
 }
 
-/// Says what a node is lent.
+/// The host, which defines the agent data that nodes can access.
 struct Game;
 
 impl Host for Game {
     type Agent<'a> = &'a mut Turret;
 }
 
-/// One value serves every turret, so the shots left in a burst are its state.
+/// All turrets share one instance, so the number of shots left in a burst goes in `State`.
 struct Fire {
     burst: u32,
 }
@@ -40,7 +40,9 @@ impl Task<Game> for Fire {
         if cx.agent.ammo == 0 || *left == 0 {
             return Status::Succeeded;
         }
-        (cx.agent.ammo, cx.agent.shots, *left) = (cx.agent.ammo - 1, cx.agent.shots + 1, *left - 1);
+        cx.agent.ammo -= 1;
+        cx.agent.shots += 1;
+        *left -= 1;
         Status::Running
     }
 }

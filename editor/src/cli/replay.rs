@@ -10,7 +10,7 @@ use super::{Failure, Output, ThreadArgs, output};
 use crate::document::recordings;
 use crate::text::count;
 
-/// Replay a recording, and check it against the states that it holds
+/// Replay a recording, and check that it reproduces the recorded states
 #[derive(Args)]
 pub(super) struct Replay {
     /// From `prowl run --record`, a failed scenario, or the editor

@@ -8,29 +8,29 @@ use serde_json::json;
 
 use super::{Failure, Output, output, seconds};
 
-/// Of the things that a name could mean, no more than this are answered for.
+/// If more subjects than this match, they are listed and not answered.
 const MOST_ANSWERED: usize = 12;
 
-/// Say why an agent of a recording did or did not do something
+/// Explain why an agent in a recording did or did not do something
 #[derive(Args)]
 pub(super) struct Why {
     /// From `prowl run --record`, a failed scenario, or the editor
     #[arg(value_name = "FILE")]
     recording: PathBuf,
-    /// A state, a behaviour, a transition such as "Patrol -> Chase", a node's id, or some of a node's words [default:
-    /// list all that can be asked about]
+    /// A state, a behavior, a transition such as "Patrol -> Chase", a node's id, or part of a node's text [default:
+    /// list everything that you can ask about]
     about: Option<String>,
-    /// Whom to ask about [default: the one that a failed scenario names]
+    /// The agent to ask about [default: the one that a failed scenario names]
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
-    /// The time to ask about [default: that of the failure, or else the end]
+    /// The time to ask about [default: the time of the failure, or else the end]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     at: Option<f32>,
     #[command(flatten)]
     output: Output,
 }
 
-/// So that letter case, spaces and the kind of arrow do not matter.
+/// Normalizes text, so that letter case, spaces and the kind of arrow do not matter.
 fn plain(text: &str) -> String {
     text.to_lowercase().replace("->", "→").replace(' ', "")
 }
@@ -40,6 +40,7 @@ fn kind_and_id(subject: &Subject) -> (&'static str, Option<String>) {
         Subject::Node(_, id) => ("node", Some(String::from(*id))),
         Subject::State(..) => ("state", None),
         Subject::Transition(..) => ("transition", None),
+        // Programs read this value in the JSON output, so its spelling must not change.
         _ => ("behaviour", None),
     }
 }
@@ -48,14 +49,14 @@ impl Why {
     pub fn run(self) -> Result<(), Failure> {
         let (recording, _) = super::replay::open(&self.recording)?;
         let (ticks, clock, bookmark) = (recording.ticks(), recording.world_at(0)?.clock(), recording.bookmark.as_ref());
-        // A trace stamps a step with the time at which it begins, and what it did is to count.
+        // A trace gives a step the time at which it begins. Go one tick further, to include that step's effects.
         let after = |at: f32| (f64::from(at) * f64::from(clock.rate)).round() as u64;
         let asked = self.at.map(after).map(|tick| tick + u64::from(tick != *ticks.end()));
         let tick = asked.or(bookmark.map(|it| it.tick)).unwrap_or(*ticks.end());
         let time = |tick: u64| tick as f64 / f64::from(clock.rate);
         if !ticks.contains(&tick) {
             return Err(format!(
-                "The recording goes from {:.2} s to {:.2} s. Ask about a time in that.",
+                "The recording goes from {:.2} s to {:.2} s. Ask about a time in that range.",
                 time(*ticks.start()),
                 time(*ticks.end())
             )
@@ -90,13 +91,16 @@ impl Why {
         let (mut lines, mut answers) = (Vec::new(), Vec::new());
         for (subject, label) in &asked {
             let ((kind, id), file) = (kind_and_id(subject), subject.file());
-            let answer = (!is_list).then(|| recording.why(tick, agent.id(), subject)).transpose()?;
+            let answer = if is_list { None } else { Some(recording.why(tick, agent.id(), subject)?) };
             let heading =
                 format!("{file}: {kind}{}: {label}", id.as_ref().map(|id| format!(" {id}")).unwrap_or_default());
-            lines.extend((asked.len() > 1 || is_list).then_some(heading));
-            lines.extend(
-                answer.as_ref().map(|answer| if asked.len() > 1 { format!("    {answer}") } else { answer.clone() }),
-            );
+            if asked.len() > 1 || is_list {
+                lines.push(heading);
+            }
+            if let Some(answer) = &answer {
+                let indent = if asked.len() > 1 { "    " } else { "" };
+                lines.push(format!("{indent}{answer}"));
+            }
             answers.push(json!({ "file": file, "kind": kind, "id": id, "name": label, "answer": answer }));
         }
         let is_exact = recording.is_exact_at(tick);

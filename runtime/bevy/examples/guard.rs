@@ -1,5 +1,5 @@
-//! The guard sample with no window. The game moves the player, who hides, then steps in front of the guard and stands.
-//! It fails unless the guard patrols, sees the player and gives chase.
+//! The guard sample with no window. The game moves the player, who hides and then steps in front of the guard. The
+//! example fails unless the guard patrols, sees the player and chases it.
 //!
 //! A game would use `bevy::prelude::*` and `DefaultPlugins`, and let time pass by itself.
 
@@ -14,7 +14,7 @@ use bevy_transform::prelude::*;
 use prowl_bevy::prelude::*;
 use prowl_bevy::runtime::logic::Signal;
 
-/// Seconds of the world's time.
+/// The time limit, in seconds of world time.
 const PATIENCE: u64 = 30;
 
 #[derive(Component)]
@@ -23,7 +23,7 @@ struct Guard;
 #[derive(Component)]
 struct Player;
 
-/// What has been shown so far.
+/// How far the example has progressed.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
 enum Act {
     #[default]
@@ -86,7 +86,7 @@ fn direct(
     match *act {
         // Its route begins at x = -7.
         Act::Patrolling if guard.translation.x > -3.0 => {
-            // Off the route, so that a guard who only walks on never comes near.
+            // Off the route, so that a guard who keeps patrolling never comes near.
             player.translation = guard.translation + guard.forward() * 7.0 + guard.right() * 4.0;
             println!("Tick {:>3}: The guard has walked 4 m, and the player steps out.", clock.tick);
             *act = Act::PlayerInView;

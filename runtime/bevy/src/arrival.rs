@@ -1,4 +1,4 @@
-//! Pairs entities as they come, from either side.
+//! Pairs new Bevy entities with Prowl entities, whichever side created them.
 
 use bevy_ecs::prelude::*;
 use bevy_transform::helper::TransformHelper;
@@ -15,7 +15,7 @@ use crate::{ProwlEntity, ProwlId, ProwlWorld};
 
 type Waiting = (Without<ProwlId>, Without<Refused>);
 
-/// Gives each [`ProwlEntity::named`] the entity that it names.
+/// Pairs each [`ProwlEntity::named`] with the level's entity of that name.
 pub(crate) fn claim_named(
     waiting: Query<(Entity, &ProwlEntity), Waiting>,
     all: Query<&ProwlEntity>,
@@ -26,7 +26,7 @@ pub(crate) fn claim_named(
     for (entity, ProwlEntity(origin)) in &waiting {
         let Origin::Named(name) = origin else { continue };
         let is_stand_in = |holder| matches!(all.get(holder), Ok(ProwlEntity(Origin::World)));
-        // One that is known and has no Bevy entity is on its way out.
+        // A known id with no Bevy entity is being despawned.
         let found = world.find(name).map(|found| (found.id(), world.entity_of(found.id())));
         match found.filter(|(id, holder)| holder.is_some() || !world.entities.contains_key(id)) {
             Some((id, holder)) if holder.is_none_or(|holder| holder == entity || is_stand_in(holder)) => {
@@ -44,7 +44,7 @@ pub(crate) fn claim_named(
     }
 }
 
-/// Has the world spawn what the game has defined. Their [`ProwlId`]s wait until it has.
+/// Spawns the entities that the game defined. Each gets its [`ProwlId`] after the world has spawned it.
 pub(crate) fn send_spawns(
     waiting: Query<(Entity, &ProwlEntity, Option<&Name>), Waiting>,
     transforms: TransformHelper,
@@ -69,11 +69,14 @@ fn spawn(world: &mut ProwlWorld, parts: &Definition, name: Option<&Name>, pose: 
     let prefab = parts.prefab.as_ref().map(|prefab| world.find_prefab(prefab.as_str()).cloned()).transpose()?;
     let name = name.filter(|_| parts.name.is_empty()).map_or(&*parts.name, Name::as_str).to_owned();
     let mut whole = parts.clone();
-    (whole.name, whole.prefab, whole.position, whole.yaw) = (name, prefab, pose.position, pose.yaw.to_degrees());
+    whole.name = name;
+    whole.prefab = prefab;
+    whole.position = pose.position;
+    whole.yaw = pose.yaw.to_degrees();
     world.spawn_entity(whole)
 }
 
-/// Gives the game's spawns their ids, and spawns a Bevy entity for each of the world's that has none.
+/// Adds ids to the entities that the game spawned, and spawns a Bevy entity for each Prowl entity that has none.
 pub(crate) fn adopt_newcomers(
     waiting: Query<Entity, (With<ProwlEntity>, Waiting)>,
     mut world: ResMut<ProwlWorld>,
@@ -83,7 +86,7 @@ pub(crate) fn adopt_newcomers(
         commands.entity(entity).try_insert(ProwlId(id));
     }
 
-    // Events tell of those who came and went in one step, and the list of those whom a snapshot brought back.
+    // Events cover entities that came and went in one step. The list covers those that a snapshot restored.
     let spawned = world.events().iter().filter(|event| event.kind == EventKind::Spawned).map(|event| event.agent);
     let present = world.entities().map(|entity| entity.id()).filter(|&id| world.entity_of(id).is_none());
     let mut newcomers: Vec<EntityId> = spawned.filter(|id| !world.entities.contains_key(id)).chain(present).collect();

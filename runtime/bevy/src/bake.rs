@@ -1,4 +1,4 @@
-//! The slow work of readying a level, which runs off the main thread.
+//! Loads and bakes a level, off the main thread.
 
 use std::sync::Arc;
 
@@ -20,9 +20,9 @@ pub(crate) struct Staged {
 pub(crate) struct Bake {
     pub level: Option<String>,
     pub seed: Seed,
-    /// A version that the world does not have yet.
+    /// A version of the project that the world does not have yet.
     pub offered: Option<Project>,
-    /// What the world has, if there is one.
+    /// The version that the world is running, if there is a world.
     pub running: Option<Staged>,
     pub scene: Vec<(Instance, Shape)>,
     pub progress: Arc<BakeProgress>,
@@ -32,14 +32,14 @@ pub(crate) struct Baked {
     pub staged: Staged,
     /// The level's path in the project.
     pub level: String,
-    /// If none was running.
+    /// The new world, if none was running.
     pub world: Option<World>,
     pub is_project_new: bool,
     pub is_stage_new: bool,
 }
 
 impl Bake {
-    /// Where the offered version will not do, the running one is baked, so that the scene's changes still count.
+    /// If the new version fails, bakes the running version instead, so that changes to the scene still apply.
     pub fn run(self) -> (Option<Baked>, Vec<ProwlError>) {
         let (mut errors, mut left_out) = (Vec::new(), Vec::new());
         let running = self.running.as_ref().map(|running| &running.project);

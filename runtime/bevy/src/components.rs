@@ -1,4 +1,4 @@
-//! What ties a Bevy entity to one in the world.
+//! The components that connect a Bevy entity to a Prowl entity.
 
 use std::ops::Deref;
 
@@ -8,15 +8,17 @@ use bevy_transform::components::Transform;
 use prowl_runtime::logic::EntityId;
 use prowl_runtime::project::Entity as Definition;
 
-/// Makes an entity one of the world's: an agent, the player, a spawner, or anything else that a level can place.
+/// Adds a Bevy entity to the Prowl world: an agent, the player, a spawner, or anything else that a level can place.
 ///
-/// It joins in the next tick, or when the level starts, and then has a [`ProwlId`]. If it cannot, there is a
-/// [`ProwlError::Entity`](crate::ProwlError::Entity), and it tries again after each reload. Its [`Transform`] follows
-/// the world, unless it is [`MovedByGame`].
+/// The entity joins in the next tick, or when the level starts, and then gets a [`ProwlId`]. If it cannot join, the
+/// plugin writes a [`ProwlError::Entity`](crate::ProwlError::Entity), and tries again after each reload. Prowl moves
+/// the entity's [`Transform`], unless the entity is [`MovedByGame`].
 ///
-/// Despawning it, or removing or replacing this, takes it out of the world. When the world removes it, it is despawned.
+/// Despawning the entity, or removing or replacing this component, removes it from the Prowl world. When Prowl removes
+/// it, the Bevy entity is despawned.
 ///
-/// For each entity of the world that the game did not ask for, the plugin spawns one with this and a [`Name`].
+/// For each Prowl entity that the game did not create, the plugin spawns a Bevy entity with this component and a
+/// [`Name`].
 #[derive(Component, Clone, Debug)]
 #[component(immutable)]
 #[require(Transform, DesiredVelocity)]
@@ -24,11 +26,11 @@ pub struct ProwlEntity(pub(crate) Origin);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
-    /// The game has it spawned.
+    /// The game defined a new entity.
     Defined(Box<Definition>),
-    /// The game takes one that is there.
+    /// The game took over an existing entity by name.
     Named(String),
-    /// The plugin made it, to stand for one of the world's.
+    /// The plugin spawned it to represent a Prowl entity.
     World,
 }
 
@@ -38,21 +40,21 @@ impl ProwlEntity {
         Self::new(Definition::of_prefab(name, Vec3::ZERO))
     }
 
-    /// A new entity with these parts, which may be laid over a prefab's.
+    /// A new entity with this definition, which can override parts of a prefab.
     ///
     /// Its position and its facing come from its [`Transform`]. If it has no name, it takes its [`Name`].
     pub fn new(definition: Definition) -> Self {
         Self(Origin::Defined(Box::new(definition)))
     }
 
-    /// The entity that the level places under this name. If the plugin has already spawned an entity for it, that one is
+    /// The entity with this name in the level. If the plugin has already spawned a Bevy entity for it, that one is
     /// despawned.
     pub fn named(name: impl Into<String>) -> Self {
         Self(Origin::Named(name.into()))
     }
 }
 
-/// The id that an [`Input`](prowl_runtime::Input) knows a [`ProwlEntity`] by. The plugin adds and removes it.
+/// The id of a [`ProwlEntity`], for use in an [`Input`](prowl_runtime::Input). The plugin adds and removes it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[component(immutable, clone_behavior = Ignore)]
 pub struct ProwlId(pub(crate) EntityId);
@@ -65,13 +67,15 @@ impl Deref for ProwlId {
     }
 }
 
-/// Has the world follow this entity's [`Transform`], and never write it: for the player, or an agent with a character
-/// controller. That goes for its facing too, and so for where it looks. It can be added and removed at any time.
+/// Marks an entity that the game moves, such as the player or an agent with a character controller.
+///
+/// Prowl reads the entity's [`Transform`] and never writes it. That includes the rotation, which sets where the entity
+/// looks. You can add or remove this component at any time.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MovedByGame;
 
-/// The velocity that an agent asks for, in world space and having allowed for others. It is zero while the agent has
-/// nowhere to go. The plugin writes it in each tick.
+/// The velocity that an agent wants, in world space and after avoidance. It is zero while the agent has no destination.
+/// The plugin writes it on each tick.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct DesiredVelocity(pub Vec3);
 

@@ -1,4 +1,4 @@
-//! Parts entities as they go, from either side.
+//! Unpairs entities that leave, whichever side removed them.
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::lifecycle::Discard;
@@ -9,7 +9,7 @@ use prowl_runtime::Input;
 use crate::components::{Origin, Refused};
 use crate::{DesiredVelocity, ProwlEntity, ProwlId, ProwlWorld};
 
-/// An observer, for a system on the fixed timestep would miss what is removed in frames that have no tick.
+/// This is an observer, because a fixed-timestep system would miss removals in frames that have no tick.
 pub(crate) fn leave_with_component(
     discard: On<Discard, ProwlEntity>,
     world: Option<ResMut<ProwlWorld>>,
@@ -27,8 +27,8 @@ pub(crate) fn leave_with_component(
     commands.entity(discard.entity).try_remove::<(ProwlId, Refused)>();
 }
 
-/// Despawns the entities that have left the world. Observers of their last events have run by now, and may have kept
-/// one by removing its [`ProwlEntity`].
+/// Despawns the entities that have left the world. Observers of their last events have already run, and may have kept
+/// an entity by removing its [`ProwlEntity`].
 pub(crate) fn despawn_departed(mut world: ResMut<ProwlWorld>, mut commands: Commands) {
     let departed: Vec<_> = world.entities.keys().copied().filter(|&id| world.entity(id).is_none()).collect();
     for id in departed {
@@ -40,13 +40,13 @@ pub(crate) fn despawn_departed(mut world: ResMut<ProwlWorld>, mut commands: Comm
     }
 }
 
-/// Ends the world. The entities that the game made stay, and wait for the next.
+/// Ends the world. The entities that the game spawned stay, and join the next world.
 pub(crate) fn end_world(ecs: &mut World) {
     ecs.remove_resource::<ProwlWorld>();
     let mut all = ecs.query_filtered::<(Entity, &ProwlEntity), Allow<Disabled>>();
     let all: Vec<_> = all.iter(ecs).map(|(entity, it)| (entity, matches!(it.0, Origin::World))).collect();
     for (entity, is_stand_in) in all {
-        // It may have gone with its parent.
+        // It may have been despawned with its parent.
         let Ok(mut entity) = ecs.get_entity_mut(entity) else { continue };
         if is_stand_in {
             entity.despawn();

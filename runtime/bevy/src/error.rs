@@ -1,4 +1,4 @@
-//! What can go wrong, and how the game hears of it.
+//! Errors, and how the game receives them.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use bevy_ecs::system::SystemParam;
 use prowl_runtime::ErrorCode;
 use prowl_runtime::project::ProjectError;
 
-/// Something that went wrong. It is logged too, and whatever was running goes on.
+/// An error from the plugin. It is also logged, and a running world keeps running.
 #[derive(Message, Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ProwlError {
@@ -22,7 +22,7 @@ pub enum ProwlError {
     #[error("Entity {entity}: {message}")]
     #[non_exhaustive]
     Entity {
-        /// Which.
+        /// The Bevy entity.
         entity: Entity,
         /// The cause.
         message: String,

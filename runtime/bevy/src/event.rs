@@ -1,4 +1,4 @@
-//! Passes on what happened in a tick.
+//! Publishes each tick's events to Bevy.
 
 use bevy_ecs::prelude::*;
 use prowl_runtime::EventKind;
@@ -8,20 +8,21 @@ use crate::ProwlWorld;
 
 /// Something that happened to an entity. Read it with a `MessageReader`, or observe it, on the app or on one entity.
 ///
-/// Observers of [`EventKind::Despawned`] run before the entity is despawned. One that removes its
-/// [`ProwlEntity`](crate::ProwlEntity) keeps it, as for a corpse.
+/// Observers of [`EventKind::Despawned`] run before the entity is despawned. To keep the entity, such as for a corpse,
+/// remove its [`ProwlEntity`](crate::ProwlEntity) in the observer.
 #[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ProwlEvent {
-    /// To whom.
+    /// The Bevy entity that the event happened to.
     pub entity: Entity,
-    /// The same, as an [`Input`](prowl_runtime::Input) names it.
+    /// The same entity's id, for use in an [`Input`](prowl_runtime::Input).
     pub id: EntityId,
-    /// Whom else the kind names: the target, the attacker, the spawn, the maker of a noise, or the receiver of a message.
+    /// The other entity involved: the target, the attacker, the spawned entity, the source of a noise, or the recipient
+    /// of a message.
     pub other: Option<Entity>,
-    /// In which tick.
+    /// The tick on which it happened.
     pub tick: u64,
-    /// What.
+    /// What happened.
     pub kind: EventKind,
 }
 

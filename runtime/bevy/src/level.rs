@@ -1,4 +1,4 @@
-//! Which level plays, and what has become of it.
+//! Selects the level to play, and reports changes to it.
 
 use bevy_asset::Handle;
 use bevy_ecs::prelude::*;
@@ -14,16 +14,16 @@ use crate::{ProwlError, ProwlProject, ProwlWorld, departure};
 /// The level to play. Once it has been loaded and baked there is a [`ProwlWorld`], and `Time<Fixed>` is set to the
 /// project's tick rate.
 ///
-/// Removing this ends the world, and inserting or changing it starts afresh. The entities that the plugin spawned go
-/// with their world. Those that the game spawned stay, and join the next.
+/// Removing this resource ends the world. Inserting or changing it starts a new world. The entities that the plugin
+/// spawned are despawned with their world. Those that the game spawned stay, and join the next world.
 #[derive(Resource, Clone, Debug)]
 #[non_exhaustive]
 pub struct ProwlLevel {
-    /// The project that it is in.
+    /// The project that contains the level.
     pub project: Handle<ProwlProject>,
-    /// Its name or its path in the project. `None` is the project's start level.
+    /// The level's name or path in the project. `None` is the project's start level.
     pub name: Option<String>,
-    /// Decides every random choice.
+    /// The seed for every random choice.
     pub seed: Seed,
 }
 
@@ -33,13 +33,13 @@ impl ProwlLevel {
         Self { project, name: None, seed: Seed::default() }
     }
 
-    /// The level with this name or path instead.
+    /// Selects the level with this name or path.
     #[must_use]
     pub fn with_name(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
     }
 
-    /// The same with another seed.
+    /// Sets the seed.
     #[must_use]
     pub fn with_seed(self, seed: Seed) -> Self {
         Self { seed, ..self }
@@ -50,15 +50,15 @@ impl ProwlLevel {
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LevelEvent {
-    /// The level has begun, and its entities are there.
+    /// The level has started, and its entities exist.
     Started,
-    /// The world has taken in the project's edited files.
+    /// The world has reloaded the project's edited files.
     Reloaded,
     /// The world has new geometry and navmeshes.
     Rebaked,
 }
 
-/// Ends the world when the game chooses another level or none, and begins to load the one it chose.
+/// Ends the world when the game selects another level or none, and starts to load the selected level.
 pub(crate) fn follow_choice(
     level: Option<Res<ProwlLevel>>,
     staging: Option<Res<Staging>>,
@@ -75,7 +75,7 @@ pub(crate) fn follow_choice(
     }
 }
 
-/// Tells the game what the step has taken in.
+/// Writes a [`LevelEvent`] for each change that the step applied.
 pub(crate) fn announce(
     mut world: ResMut<ProwlWorld>,
     refused: Query<Entity, With<Refused>>,
@@ -87,7 +87,9 @@ pub(crate) fn announce(
     match world.reloading.take() {
         Some(project) if world.runs(&project) => {
             messages.write(LevelEvent::Reloaded);
-            refused.iter().for_each(|entity| _ = commands.entity(entity).try_remove::<Refused>());
+            for entity in refused.iter() {
+                commands.entity(entity).try_remove::<Refused>();
+            }
         }
         Some(_) => {
             let message = "The edit takes away a prefab or logic that is in use, so the world keeps its old files. \

@@ -9,8 +9,8 @@
 //! | Put an entity in the world | [`ProwlEntity`], [`ProwlId`] |
 //! | Move it with a character controller | [`MovedByGame`], [`DesiredVelocity`] |
 //! | Bake the scene's meshes | [`NavGeometry`] |
-//! | Hear what happens, read agents, send inputs | [`ProwlEvent`], [`ProwlWorld`] |
-//! | Hear what went wrong | [`ProwlError`] |
+//! | Receive events, read agents, send inputs | [`ProwlEvent`], [`ProwlWorld`] |
+//! | Receive errors | [`ProwlError`] |
 
 mod arrival;
 mod bake;
@@ -42,7 +42,7 @@ pub use prowl_runtime as runtime;
 pub use scene::NavGeometry;
 pub use world::ProwlWorld;
 
-/// What most games use. None of it clashes with Bevy's prelude.
+/// The items that most games use. None of them clashes with Bevy's prelude.
 pub mod prelude {
     pub use prowl_runtime::{EventKind, Input, NavOrder, Seed};
 

@@ -4,8 +4,8 @@ use bevy_ecs::prelude::Resource;
 use prowl_runtime::World;
 use prowl_runtime::link::DebugLink;
 
-/// While the app has this, the editor can attach to it and debug whichever level is playing. It needs the feature
-/// `link`. Removing it closes the port, and removes the private file in which the editor finds the link's token.
+/// While the app has this resource, the editor can attach and debug the current level. It needs the feature `link`.
+/// Removing it closes the port, and removes the link's token file.
 ///
 /// ```no_run
 /// use prowl_bevy::ProwlLink;

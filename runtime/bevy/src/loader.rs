@@ -16,24 +16,24 @@ use prowl_runtime::project::{Finding, ProjectError, Storage};
 use prowl_runtime::sim::Sim;
 use serde::{Deserialize, Serialize};
 
-/// Deeper than any real project, so that a link to a folder above it cannot be followed for ever.
+/// Deeper than any real project. It stops a symbolic link to a parent folder from being followed forever.
 const MAX_DEPTH: usize = 32;
 
-/// A project, loaded by the path of its settings: `asset_server.load("ai/prowl.ron")`. Every file that it reads is a
-/// dependency, so a change to any of them loads it again.
+/// A project, loaded by the path of its settings file: `asset_server.load("ai/prowl.ron")`. Every file that it reads is
+/// a dependency, so a change to any of them reloads the project.
 ///
-/// A project with errors still counts as loaded, for Bevy watches only the files of assets that are.
+/// A project with errors still counts as loaded, because Bevy watches only the files of loaded assets.
 #[derive(Asset, TypePath, Clone)]
 pub struct ProwlProject(Result<Project, ProjectError>);
 
 impl ProwlProject {
-    /// The project, or what is wrong with its files as they now are.
+    /// The project, or the error in its current files.
     pub fn get(&self) -> Result<&Project, &ProjectError> {
         self.0.as_ref()
     }
 }
 
-/// For a project that the game has loaded itself, with whatever kinds of node it chose.
+/// Wraps a project that the game loaded itself, with its own registry.
 impl From<Project> for ProwlProject {
     fn from(project: Project) -> Self {
         Self(Ok(project))
@@ -50,13 +50,13 @@ pub struct ProwlProjectSettings {
     pub files: Vec<String>,
 }
 
-/// It claims no extension, for a game has other `.ron` files. The type of the handle picks it.
+/// Claims no file extension, because a game has other `.ron` files. Bevy picks this loader by the handle's type.
 #[derive(TypePath)]
 pub(crate) struct ProjectLoader {
     /// A `LoadContext` cannot list a folder.
     server: AssetServer,
     registry: Arc<Registry<Sim>>,
-    /// Loads take turns, or that of an earlier save could finish last and undo a later one.
+    /// Loads run one at a time. Otherwise an earlier load could finish last and undo a later edit.
     turn: Mutex<()>,
 }
 
@@ -94,10 +94,10 @@ impl AssetLoader for ProjectLoader {
                 AssetServerMode::Processed => list(source.processed_reader()?, folder).await?,
             };
         }
-        // A game runs no scenarios, and one that is out of date should not keep it from starting.
+        // A game does not run scenarios, and an outdated one must not stop the game from starting.
         paths.retain(|path| path.is_for_play() && !is_settings(Path::new(path.as_str())));
 
-        // All are read even after a fault, so that all are watched.
+        // Read every file even after an error, so that every file is watched.
         let mut fault = None;
         for path in paths {
             match read(context, folder, &path).await {
@@ -126,7 +126,7 @@ fn is_settings(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("prowl.ron"))
 }
 
-/// The files under a project's folder. As on a disk, what is hidden and other projects are passed over.
+/// The files under a project's folder. As on a disk, hidden files and nested projects are skipped.
 async fn list(reader: &dyn ErasedAssetReader, root: &Path) -> Result<Vec<AssetPath>, AssetReaderError> {
     let (mut files, mut folders) = (Vec::new(), vec![(root.to_owned(), 0)]);
     while let Some((folder, depth)) = folders.pop() {
@@ -138,7 +138,7 @@ async fn list(reader: &dyn ErasedAssetReader, root: &Path) -> Result<Vec<AssetPa
             if entry.file_name().is_none_or(|name| name.as_encoded_bytes().starts_with(b".")) {
                 continue;
             }
-            // An editor's draft may be gone again by now, and that is no fault.
+            // An editor's temporary file may already be gone. That is not an error.
             if !reader.is_directory(&entry).await.unwrap_or(false) {
                 files.extend(entry.strip_prefix(root).map(|path| AssetPath::new(&path.to_string_lossy())));
             } else if depth < MAX_DEPTH {
@@ -151,7 +151,7 @@ async fn list(reader: &dyn ErasedAssetReader, root: &Path) -> Result<Vec<AssetPa
 
 /// Reads one of the project's files, and makes it a dependency. `None` if it does not exist.
 async fn read(context: &mut LoadContext<'_>, folder: &Path, path: &AssetPath) -> Result<Option<Vec<u8>>, Finding> {
-    // The watcher knows a file by its path with no `..` in it.
+    // The file watcher needs a path with no `..` in it.
     let mut whole = PathBuf::new();
     for part in folder.join(path.as_str()).components() {
         match part {
@@ -162,7 +162,7 @@ async fn read(context: &mut LoadContext<'_>, folder: &Path, path: &AssetPath) ->
         }
     }
     let whole = bevy_asset::AssetPath::from_path_buf(whole).with_source(context.path().source().clone_owned());
-    // The game may have chosen a project out there, but a file does not get to lead there.
+    // The game may load a project from outside its assets, but a project's file must not refer to a path outside.
     if whole.is_unapproved() && !context.path().is_unapproved() {
         return Err(Finding::error(path, "This file is outside the game's assets. Move it in among them."));
     }

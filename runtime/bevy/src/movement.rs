@@ -1,4 +1,4 @@
-//! Keeps transforms and poses alike, whichever side does the moving.
+//! Keeps Bevy transforms and Prowl poses in sync, whichever side moves the entity.
 
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
@@ -11,7 +11,7 @@ use prowl_runtime::nav::{Mover, NavAgent};
 use crate::error::Errors;
 use crate::{DesiredVelocity, MovedByGame, ProwlEntity, ProwlId, ProwlWorld};
 
-/// Worked out from its ancestors, for a `GlobalTransform` is a frame old on the fixed timestep.
+/// Computed from the ancestors, because a `GlobalTransform` is one frame old on the fixed timestep.
 pub(crate) fn pose_of(entity: Entity, transforms: &TransformHelper) -> Result<Pose, String> {
     let global = transforms.compute_global_transform(entity).map_err(|error| error.to_string())?.affine();
     if !global.is_finite() {
@@ -24,7 +24,7 @@ pub(crate) fn transform_of(pose: Pose) -> Transform {
     Transform::from_translation(pose.position).with_rotation(Quat::from_rotation_y(pose.yaw))
 }
 
-/// Tells the world whom the game moves, and where they are.
+/// Tells the world which entities the game moves, and where they are.
 pub(crate) fn read_transforms(
     entities: Query<(Entity, Has<MovedByGame>), With<ProwlEntity>>,
     transforms: TransformHelper,
@@ -35,7 +35,7 @@ pub(crate) fn read_transforms(
     let mut faulty = EntityHashSet::new();
     for (entity, is_moved_by_game) in &entities {
         let Some(id) = world.id_of(entity) else { continue };
-        // One that is not there yet is spawned in this tick, and would move itself.
+        // An entity that does not exist yet is spawned in this tick, and moves itself by default.
         let (mover, pose) = match world.entity(id) {
             Some(known) => (known.nav().map(|nav| nav.mover), Some(known.pose())),
             None => (Some(Mover::Itself), None),
@@ -58,7 +58,7 @@ pub(crate) fn read_transforms(
     *reported = faulty;
 }
 
-/// Writes what each agent asks for, and the transforms of those that the world moves. Their scale is the game's.
+/// Writes each agent's desired velocity, and the transforms of the entities that Prowl moves. Scale is not changed.
 pub(crate) fn write_transforms(
     mut entities: Query<(Entity, &ProwlId, &mut DesiredVelocity, Option<&ChildOf>, Has<MovedByGame>)>,
     mut transforms: ParamSet<(TransformHelper, Query<&mut Transform>)>,
@@ -75,7 +75,7 @@ pub(crate) fn write_transforms(
             wanted.translation = parent.affine().inverse().transform_point3(wanted.translation);
             wanted.rotation = parent.rotation().inverse() * wanted.rotation;
         }
-        // Under a parent with no size, no transform would put it there.
+        // Under a parent with zero scale, no local transform gives the wanted position.
         if let Some(mut transform) = transforms.p1().get_mut(entity).ok().filter(|_| wanted.is_finite()) {
             let scale = transform.scale;
             transform.set_if_neq(wanted.with_scale(scale));

@@ -1,4 +1,4 @@
-//! What runs, and when.
+//! The plugin, and the order of its systems.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub struct ProwlPlugin {
 }
 
 impl Default for ProwlPlugin {
-    /// With the built-in kinds of node.
+    /// Uses only the built-in kinds of node.
     fn default() -> Self {
         Self::new(Registry::standard())
     }
@@ -38,16 +38,16 @@ impl ProwlPlugin {
         Self { registry: Arc::new(registry), expects_answers: false }
     }
 
-    /// Has an agent that asks for an animation wait for an [`Input::Answer`](prowl_runtime::Input::Answer). Otherwise
-    /// the animation takes the time that its node gives.
+    /// Makes an agent that requests an animation wait for an [`Input::Answer`](prowl_runtime::Input::Answer). Otherwise
+    /// the animation takes the time that is set in its node.
     #[must_use]
     pub fn expect_answers(self) -> Self {
         Self { expects_answers: true, ..self }
     }
 }
 
-/// One tick of the world, in [`FixedUpdate`]. What a system does before it counts in that tick, and a system after it
-/// sees that tick's transforms and events.
+/// The systems that run one tick of the world, in [`FixedUpdate`]. Changes made before this set apply in the same tick.
+/// Systems after it see that tick's transforms and events.
 #[derive(SystemSet, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ProwlSystems;
 
@@ -64,7 +64,7 @@ impl Plugin for ProwlPlugin {
             .add_message::<AssetEvent<Mesh>>()
             .insert_resource(Setup { expects_answers: self.expects_answers })
             .add_observer(departure::leave_with_component)
-            // After changes of state, so that what is spawned for a new level never joins the old one.
+            // After state transitions, so that entities spawned for a new level never join the old one.
             .add_systems(RunFixedMainLoop, level::follow_choice.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop))
             .add_systems(
                 PostUpdate,
@@ -77,7 +77,7 @@ impl Plugin for ProwlPlugin {
             .add_systems(
                 FixedUpdate,
                 (
-                    // Those whom a restored snapshot lacks, before their ids are given out again.
+                    // First remove the entities that a restored snapshot lacks, before their ids are reused.
                     departure::despawn_departed,
                     arrival::claim_named,
                     arrival::send_spawns,
@@ -90,7 +90,7 @@ impl Plugin for ProwlPlugin {
                     departure::despawn_departed,
                 )
                     .chain()
-                    // For each, since an observer may remove the world part-way.
+                    // Checked for each system, because an observer can remove the world between them.
                     .distributive_run_if(resource_exists::<ProwlWorld>)
                     .in_set(ProwlSystems),
             );

@@ -13,19 +13,21 @@ use prowl_runtime::nav::{Geometry, Traits, TriangleMesh};
 use crate::extras::{MeshTraits, NodeTraits};
 use crate::staging::Staging;
 
-/// Adds the [`Mesh3d`] of this entity, and those of its descendants, to the level's geometry. They are baked into its
-/// navmeshes, and block sight. The [`Traits`] give them an area type, tags or sight layers; the nearest ancestor's count.
-/// Below it, the `extras` of a glTF scene's nodes and meshes count too.
+/// Adds the [`Mesh3d`] of this entity and of its descendants to the level's geometry. The meshes are baked into the
+/// navmeshes, and block sight.
 ///
-/// When one is added, moved, edited or removed, the tiles that it touches are baked again in the background. For what
-/// moves often, such as a door, send [`Input::SetObstacle`](prowl_runtime::Input::SetObstacle) instead.
+/// The [`Traits`] give the meshes an area type, tags or sight layers. A mesh uses the nearest `NavGeometry` above it,
+/// and the `extras` of the glTF nodes and meshes below that.
+///
+/// When a mesh is added, moved, edited or removed, the tiles that it touches are baked again in the background. For
+/// something that moves often, such as a door, send [`Input::SetObstacle`](prowl_runtime::Input::SetObstacle) instead.
 ///
 /// A mesh must be a list or a strip of triangles, and be kept in the main world, as it is by default.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 #[require(Transform)]
 pub struct NavGeometry(pub Traits);
 
-/// One mesh as it stands in the scene.
+/// One mesh instance in the scene.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Instance {
     pub entity: Entity,
@@ -52,7 +54,8 @@ impl Instance {
 
     pub fn add_to(&self, geometry: &mut Geometry, shape: &Shape) -> Result<(), String> {
         let (vertices, triangles) = &**shape.as_ref()?;
-        // Here and not by the runtime's transform, which cannot hold the shear that a hierarchy can give.
+        // Transform the vertices here, because the runtime's transform cannot hold the shear that a hierarchy can
+        // cause.
         let vertices = vertices.iter().map(|&vertex| self.placement.transform_point3(vertex)).collect();
         // A mirror reverses the winding, which would turn floors into ceilings.
         let is_mirrored = self.placement.matrix3.determinant() < 0.0;
@@ -118,7 +121,7 @@ pub(crate) fn watch(
         pending.push((root, marked_traits.clone(), None));
         while let Some((entity, mut traits, parent_extras)) = pending.pop() {
             let Ok((placed, children, node_extras, mesh_extras)) = nodes.get(entity) else { continue };
-            // A mesh's extras come before those that its node inherits, and after the node's own.
+            // A mesh's extras override those that its node inherits. The node's own extras override both.
             if let Some(MeshTraits(of_mesh)) = mesh_extras {
                 traits = of_mesh.inside(&traits);
                 traits =
@@ -144,6 +147,7 @@ pub(crate) fn watch(
     let is_used = |id: &AssetId<Mesh>| instances.iter().any(|instance| instance.mesh == *id);
     let edited = edits.read().filter(|edit| matches!(edit, AssetEvent::Modified { id } if is_used(id))).count();
     if edited > 0 || instances != staging.scene {
-        (staging.scene, staging.is_stale) = (instances, true);
+        staging.scene = instances;
+        staging.is_stale = true;
     }
 }

@@ -16,18 +16,18 @@ use crate::error::Errors;
 use crate::scene::{self, Instance};
 use crate::{LevelEvent, ProwlError, ProwlLevel, ProwlProject, ProwlWorld};
 
-/// What the plugin was told about every world.
+/// The plugin's settings for every world.
 #[derive(Resource)]
 pub(crate) struct Setup {
     pub expects_answers: bool,
 }
 
-/// There is one for as long as one choice of level stands.
+/// The loading state of the selected level. It is replaced when the game selects another level.
 #[derive(Resource)]
 pub(crate) struct Staging {
     level: ProwlLevel,
     has_read_project: bool,
-    /// The one that was last reported.
+    /// The last load error that was reported.
     load_error: Option<Arc<AssetLoadError>>,
     /// The latest version with no errors, until the world has it.
     offered: Option<Project>,
@@ -35,7 +35,7 @@ pub(crate) struct Staging {
     pub scene: Vec<Instance>,
     /// The project or the scene has changed since the latest bake began.
     pub is_stale: bool,
-    /// One at a time and never cut short, so that a scene which keeps changing still gets its navmeshes.
+    /// One bake runs at a time and is never interrupted, so a scene that keeps changing still gets navmeshes.
     job: Option<Job>,
 }
 
@@ -92,9 +92,14 @@ pub(crate) fn watch_project(
     staging.has_read_project = true;
     match asset.get() {
         Ok(project) => {
-            project.findings().iter().for_each(|warning| tracing::warn!("{warning}"));
-            (staging.offered, staging.is_stale) = (Some(project.clone()), true);
-            staging.job.iter_mut().for_each(|job| job.has_latest = false);
+            for warning in project.findings() {
+                tracing::warn!("{warning}");
+            }
+            staging.offered = Some(project.clone());
+            staging.is_stale = true;
+            if let Some(job) = &mut staging.job {
+                job.has_latest = false;
+            }
         }
         Err(error) => errors.report(ProwlError::Project(error.clone())),
     }
@@ -115,10 +120,11 @@ pub(crate) fn begin_bake(mut staging: ResMut<Staging>, meshes: Option<Res<Assets
         progress: progress.clone(),
     };
     let task = AsyncComputeTaskPool::get_or_init(TaskPool::default).spawn(async move { bake.run() });
-    (staging.job, staging.is_stale) = (Some(Job { task, progress, has_latest: true }), false);
+    staging.job = Some(Job { task, progress, has_latest: true });
+    staging.is_stale = false;
 }
 
-/// Starts the world with a finished bake, or hands it what is new.
+/// Starts the world with a finished bake, or sends the changes to the running world.
 pub(crate) fn finish_bake(
     mut staging: ResMut<Staging>,
     running: Option<ResMut<ProwlWorld>>,
@@ -129,7 +135,9 @@ pub(crate) fn finish_bake(
 ) {
     let Some((baked, faults)) = staging.job.as_mut().and_then(|job| check_ready(&mut job.task)) else { return };
     let had_latest = staging.job.take().is_some_and(|job| job.has_latest);
-    faults.into_iter().for_each(|fault| errors.report(fault));
+    for fault in faults {
+        errors.report(fault);
+    }
     let Some(Baked { staged, level, world, is_project_new, is_stage_new }) = baked else { return };
 
     if let Some(world) = world {
@@ -150,7 +158,10 @@ pub(crate) fn finish_bake(
             world.reloading = Some(staged.project.clone());
         }
     }
-    staging.offered.take_if(|_| is_project_new && had_latest);
-    // From now on it is this level, even if an edit gives the project another start level.
-    (staging.level.name, staging.running) = (Some(level), Some(staged));
+    if is_project_new && had_latest {
+        staging.offered = None;
+    }
+    // Keep this level from now on, even if an edit changes the project's start level.
+    staging.level.name = Some(level);
+    staging.running = Some(staged);
 }

@@ -1,4 +1,4 @@
-//! The running world, and which Bevy entity stands for each of its own.
+//! The running world, and the mapping between Prowl ids and Bevy entities.
 
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
@@ -11,18 +11,18 @@ use prowl_runtime::{Input, Project, World};
 
 use crate::LevelEvent;
 
-/// The level that is playing. It dereferences to the runtime's [`World`], to read it and to [`send`](World::send) it
-/// inputs. Leave stepping it to the plugin.
+/// The level that is playing. It dereferences to the runtime's [`World`], so you can read it and [`send`](World::send)
+/// it inputs. Do not step it: the plugin does that.
 ///
-/// It is there only from when the level has loaded, so take it as an `Option`, or run a system only if
+/// This resource exists only after the level has loaded. Take it as an `Option`, or run your system only if
 /// `resource_exists::<ProwlWorld>`.
 #[derive(Resource)]
 pub struct ProwlWorld {
     world: World,
-    /// One that the game has despawned stays here until the world has let it go, for the sake of its last events.
+    /// An entity that the game despawned stays here until the world removes it, so that its last events are delivered.
     pub(crate) entities: BTreeMap<EntityId, Entity>,
     pub(crate) ids: EntityHashMap<EntityId>,
-    /// Sent, and to be taken in the next step.
+    /// A reload that the next step will apply.
     pub(crate) reloading: Option<Project>,
     /// What to announce after the next step.
     pub(crate) news: Vec<LevelEvent>,
@@ -34,7 +34,7 @@ impl ProwlWorld {
         Self { world, entities, ids, reloading: None, news: vec![LevelEvent::Started] }
     }
 
-    /// A look at a Bevy entity in the world: its keys, its targets, its path, its prefab.
+    /// A read-only view of a Bevy entity's Prowl state: its blackboard, targets, path and prefab.
     pub fn get(&self, entity: Entity) -> Option<EntityRef<'_>> {
         self.world.entity(self.id_of(entity)?)
     }
@@ -57,7 +57,7 @@ impl ProwlWorld {
         self.ids.insert(entity, id);
     }
 
-    /// Sends an input that holds nothing of the game's for the world to refuse.
+    /// Sends an input that the plugin built, and that the world should never refuse.
     pub(crate) fn tell(&mut self, input: Input) {
         if let Err(error) = self.world.send(input) {
             tracing::error!("{error}");

@@ -6,17 +6,17 @@ use prowl_core::save::encoding::pack;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// A length and a checksum come before each part of a stream.
+/// Each frame starts with a length and a checksum.
 pub const FRAME_HEAD_SIZE: usize = 8;
 
-/// A value as one part of a stream.
+/// Encodes a value as one frame.
 pub fn frame(value: &impl Serialize) -> io::Result<Vec<u8>> {
     let body = pack(value).map_err(io::Error::other)?;
     let length = u32::try_from(body.len()).map_err(|_| io::Error::other("a part of it is over 4 GiB"))?;
     Ok([&length.to_le_bytes()[..], &(xxh3_64(&body) as u32).to_le_bytes(), &body].concat())
 }
 
-/// The body of the first frame and what follows it, unless it is cut short or corrupt.
+/// Splits off the first frame's body from the remaining bytes. Returns `None` if the frame is truncated or corrupt.
 pub fn split_frame(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let (length, rest) = bytes.split_first_chunk()?;
     let (checksum, rest) = rest.split_first_chunk()?;

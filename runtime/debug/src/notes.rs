@@ -1,4 +1,4 @@
-//! What a recording notes of each tick, so that its timeline needs no replay.
+//! The timeline notes that a recording stores for each tick, so that the timeline needs no replay.
 
 use std::sync::Arc;
 
@@ -19,13 +19,13 @@ pub(super) const SAMPLE_STEP: f32 = 0.25;
 /// A row of a timeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Lane {
-    /// The active states, or with none that of the lost-target tracker.
+    /// The active states. For an agent with no state machine, the state of its lost-target tracker.
     State,
-    /// The running utility behaviours.
+    /// The running utility behaviors.
     Behavior,
     /// The running task.
     Task,
-    /// What happened to it.
+    /// The events that happened to the agent.
     Event,
     /// Signs that something is wrong.
     Symptom,
@@ -33,28 +33,28 @@ pub enum Lane {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum TimelineEvent {
-    /// From now on. It is empty for nothing.
+    /// The text that a lane shows from this tick on. Empty if nothing is running.
     Lane(Lane, Arc<str>),
-    /// With the agent's name, and then the event's.
+    /// An event, the agent's name, and the event's name.
     Event(TraceEvent, Arc<str>, Arc<str>),
-    /// Each behaviour's utility, in 255ths.
+    /// Each behavior's utility, in 255ths.
     Scores(SmallVec<[u8; 16]>),
     Tension(f32, TensionPhase),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Note {
-    /// The first that shows it: that of the clock after its step.
+    /// The first tick that shows the note: the clock's tick after the step.
     pub tick: u64,
     pub agent: EntityId,
     pub what: TimelineEvent,
 }
 
-/// What was last noted of one agent.
+/// What was last noted for one agent.
 #[derive(Clone, Default)]
 struct Page {
     id: Option<EntityId>,
-    /// For the lanes of state, behaviour and task.
+    /// For the lanes of state, behavior and task.
     flapping: [Flapping; 3],
     task: Option<NodeRef>,
     scores: SmallVec<[u8; 16]>,
@@ -63,11 +63,11 @@ struct Page {
     flagged_at: Option<u64>,
 }
 
-/// By slot.
+/// Writes the notes for each step. Indexed by entity slot.
 #[derive(Clone, Default)]
 pub(super) struct NoteWriter(Vec<Page>);
 
-/// What one of the lanes of state, behaviour and task shows of it now.
+/// The current text of an agent's state, behavior or task lane.
 pub(crate) fn lane_text(agent: EntityRef, lane: Lane) -> Arc<str> {
     let (Some(brain), library) = (agent.brain(), agent.world.library()) else { return Arc::default() };
     let names: SmallVec<[&Arc<str>; 4]> = match lane {
@@ -76,7 +76,7 @@ pub(crate) fn lane_text(agent: EntityRef, lane: Lane) -> Arc<str> {
         _ => running_task(agent).and_then(|task| Some(&library.origin(task)?.1.title)).into_iter().collect(),
     };
     match &names[..] {
-        // For one with no machine, its hunt is the nearest thing to a state.
+        // Without a state machine, the tracker's state is the closest equivalent.
         [] if lane == Lane::State => agent.tracker().map(|it| it.state().to_string().into()).unwrap_or_default(),
         [] => Arc::default(),
         [only] => Arc::clone(only),
@@ -220,7 +220,7 @@ impl Entry<'_> {
         }
         let utilities = self.agent.brain().into_iter().flat_map(|brain| brain.utilities(self.agent.world.library()));
         let scores: SmallVec<_> = utilities.map(|utility| (utility * 255.0).round() as u8).collect();
-        // Now and then even if they stand still, so that a plot never has far to look back.
+        // Unchanged scores are also noted now and then, so that a plot never has to search far back.
         if scores != self.page.scores
             || (!scores.is_empty() && (self.clock.tick - 1).is_multiple_of(self.clock.ticks_in(SAMPLE_STEP) * 8))
         {

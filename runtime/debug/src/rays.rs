@@ -1,4 +1,4 @@
-//! Logs the answers of a game's ray cast, and gives them again in a replay.
+//! Records the results of a game's ray cast, and returns the same results in a replay.
 
 use std::sync::{Arc, Mutex};
 
@@ -28,7 +28,9 @@ pub(super) fn step_logging_rays(world: &mut World, cast: RayCast) -> Vec<u64> {
     let (own_log, own_cast) = (log.clone(), cast.clone());
     world.set_ray_cast(Some(Arc::new(move |from, to, layers| {
         let is_clear = own_cast(from, to, layers);
-        own_log.lock().iter_mut().for_each(|log| log.push(ray_hash(from, to, layers) | u64::from(is_clear)));
+        if let Ok(mut log) = own_log.lock() {
+            log.push(ray_hash(from, to, layers) | u64::from(is_clear));
+        }
         is_clear
     })));
     world.step();

@@ -1,4 +1,4 @@
-//! A run as snapshots and the inputs between them.
+//! A recording of a run: snapshots, and the inputs between them.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
@@ -15,40 +15,40 @@ use serde::{Deserialize, Serialize};
 use super::notes::{Note, NoteWriter, TimelineEvent};
 use super::rays::{step_logging_rays, step_with_logged_rays};
 
-/// Seconds between snapshots. Seeking runs this much of the world at most, so the fewer live in it the longer it may be.
+/// Seconds between snapshots. A seek simulates at most this long, so a world with fewer entities can use a longer time.
 const STRETCH: RangeInclusive<f32> = 1.0..=4.0;
-/// A stretch's seconds times its entities.
+/// The target for a segment's length in seconds times its number of entities.
 const STRETCH_WORK: f32 = 80.0;
 const USUAL_LIMIT: usize = 256 << 20;
-/// What a project's compiled logic is taken to weigh, for the limit.
+/// The estimated bytes of a project's compiled logic, for the memory limit.
 const SETTING_WEIGHT: usize = 256 << 10;
 
 /// Why a recording cannot be read or replayed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RecordingError {
-    /// It is some other kind of file.
+    /// The file is not a recording.
     #[error("This is not a Prowl recording. Make one with `prowl run --record`.")]
     NotARecording,
-    /// A later release wrote it.
+    /// A later release wrote the file, in this format version.
     #[error("This recording has format version {0}, which is newer than this Prowl reads. Update Prowl to open it.")]
     Newer(u32),
-    /// It was finished, and has since lost its end.
+    /// The file was finished, but has since been truncated. Holds its actual and expected size in bytes.
     #[error("This recording is cut short: it has {0} of its {1} bytes. Copy it again.")]
     CutShort(u64, u64),
-    /// It was cut off before its first snapshot.
+    /// The recording was cut off before its first snapshot.
     #[error("This recording was cut off before its first tick, so there is nothing to replay.")]
     Empty,
-    /// What starts at this byte is not as it was written.
+    /// The data that starts at this byte is corrupt.
     #[error("This recording is corrupt at byte {0}.")]
     Corrupt(usize),
-    /// One of its snapshots cannot be used.
+    /// One of the recording's snapshots cannot be loaded.
     #[error("This recording cannot be replayed. {0}")]
     Snapshot(#[from] SnapshotError),
-    /// The assets in it cannot be played.
+    /// The project in the recording has errors.
     #[error("The project in this recording cannot be played. {0}")]
     Project(#[from] ProjectError),
-    /// A replay from the first tick did not arrive at the state that was recorded at the second.
+    /// Replaying from the first of these ticks did not reproduce the state that was recorded at the second.
     #[error(
         "The replay differs from the recording between ticks {0} and {1}. The game changed its world in a way that was not recorded."
     )]
@@ -58,24 +58,24 @@ pub enum RecordingError {
 /// A tick to open a recording at, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bookmark {
-    /// When.
+    /// The tick to open at.
     pub tick: u64,
-    /// Whom to look at.
+    /// The agent to select.
     pub agent: Option<EntityId>,
-    /// What to see.
+    /// What happened at that tick.
     pub message: String,
 }
 
-/// All that came from outside in one step.
+/// Everything that came from outside the world in one step.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TickInputs {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<Input>,
-    /// Sorted hashes of the rays that the game cast, each with its answer in the lowest bit.
+    /// Sorted hashes of the rays that the game's ray cast answered. The lowest bit is the answer.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     rays: Vec<u64>,
-    /// What the game's own nodes did. In a stream it is a chunk of its own.
+    /// What the game's own nodes did. It is written as a separate chunk.
     #[serde(skip)]
     pub journal: Option<Arc<Journal>>,
 }
@@ -90,28 +90,29 @@ impl TickInputs {
 #[derive(Clone)]
 pub(crate) struct Segment {
     pub tick: u64,
-    /// An empty world with the assets and the geometry of that time.
+    /// An empty world with the assets and the geometry in use. The snapshot is restored into a copy of it.
     pub setting: Arc<World>,
     pub snapshot: Snapshot,
-    /// The version of the rules that ran its steps.
+    /// The version of the simulation's rules that ran these steps.
     pub rules: u32,
     pub given: BTreeMap<u64, TickInputs>,
     pub notes: Vec<Note>,
-    /// Bytes.
+    /// The estimated size in bytes, without the notes.
     weight: usize,
 }
 
-/// A world's past: it can go back to any tick. It holds its own assets and geometry, so it replays whatever becomes of
-/// the project.
+/// The history of a world, which can be replayed or rewound to any tick. It includes the assets and the geometry, so it
+/// still replays after the project changes.
 #[derive(Clone)]
+#[doc(alias("Replay", "Demo"))]
 pub struct Recording {
     /// Never empty.
     pub(super) segments: VecDeque<Segment>,
     pub(super) end: u64,
-    /// Where an editor opens it.
+    /// Where the editor opens the recording.
     #[doc(hidden)]
     pub bookmark: Option<Bookmark>,
-    /// The bytes that it may take. Past that, it forgets its beginning.
+    /// The memory limit in bytes. Over the limit, the oldest ticks are dropped.
     pub limit: usize,
     scribe: NoteWriter,
 }
@@ -169,7 +170,7 @@ fn is_snapshot_due(world: &World, last: u64) -> bool {
 }
 
 impl Recording {
-    /// Starts with a world as it is now.
+    /// Starts a recording from the world's current state.
     pub fn new(world: &World) -> Self {
         Self::starting_with(Segment::of(world, None))
     }
@@ -184,8 +185,9 @@ impl Recording {
         }
     }
 
-    /// Steps a world in place of [`World::step`], and records that. If the world is not at the tick where the
-    /// recording ends, as after a restore, the recording starts afresh.
+    /// Steps the world and records the step. Call this instead of [`World::step`].
+    ///
+    /// If the world is not at the recording's last tick, such as after a restore, the recording starts again.
     pub fn step(&mut self, world: &mut World) {
         let clock = world.clock();
         if clock.tick != self.end || world.level != self.last().setting.level {
@@ -196,13 +198,17 @@ impl Recording {
             self.keep_to_limit();
         }
         let inputs = world.inputs.get(&clock.tick).cloned().unwrap_or_default();
-        let open = world.registry.has_game_code().then(|| Arc::new(OpenJournal::Writing(Mutex::default())));
+        let open =
+            if world.registry.has_game_code() { Some(Arc::new(OpenJournal::Writing(Mutex::default()))) } else { None };
         let rays = with_journal(world, open.clone(), |world| match world.view.ray_cast.clone() {
             Some(cast) => step_logging_rays(world, cast),
-            None => (world.step(), Vec::new()).1,
+            None => {
+                world.step();
+                Vec::new()
+            }
         });
         let journal = open.map(|open| open.close()).filter(|journal| !journal.is_empty()).map(Arc::new);
-        let last = self.segments.back_mut().expect("there is always a stretch");
+        let last = self.segments.back_mut().expect("there is always a segment");
         last.add(clock.tick, TickInputs { inputs, rays, journal });
         self.scribe.after_step(world, &mut last.notes);
         self.end += 1;
@@ -227,26 +233,26 @@ impl Recording {
     }
 
     pub(super) fn last_mut(&mut self) -> &mut Segment {
-        self.segments.back_mut().expect("there is always a stretch")
+        self.segments.back_mut().expect("there is always a segment")
     }
 
-    /// The ticks that it can go back to.
+    /// The range of recorded ticks.
     pub fn ticks(&self) -> RangeInclusive<u64> {
         self.segments[0].tick..=self.end
     }
 
-    /// About how many bytes of memory it takes.
+    /// The approximate memory use, in bytes.
     pub fn size(&self) -> usize {
         self.segments.iter().map(Segment::size).sum()
     }
 
-    /// The level that it is of.
+    /// The recorded level.
     #[doc(hidden)]
     pub fn level(&self) -> &AssetPath {
         &self.segments[0].setting.level
     }
 
-    /// The assets and the geometry that it starts with.
+    /// The assets and the geometry at the start of the recording.
     #[doc(hidden)]
     pub fn setting(&self) -> (&Assets, &Stage) {
         let setting = &self.segments[0].setting;
@@ -259,25 +265,27 @@ impl Recording {
         self.segments[0].setting.registry.game_code().kinds
     }
 
-    /// The place of the stretch that holds the step from a tick.
+    /// The index of the segment that contains the step from `tick`.
     pub(super) fn place_of(&self, tick: u64) -> usize {
         self.segments.partition_point(|segment| segment.tick <= tick).saturating_sub(1)
     }
 
-    /// Whether it was made by a release that simulates by other rules. It still opens whole, but see
+    /// Whether the recording was made by a release with different simulation rules. It still opens, but see
     /// [`is_exact_at`](Self::is_exact_at).
     pub fn has_other_rules(&self) -> bool {
         self.segments.iter().any(|segment| segment.rules != RULES_VERSION)
     }
 
-    /// Whether [`world_at`](Self::world_at) gives the very state that was recorded. Under other rules, that is so only at
-    /// the ticks of its snapshots. A tick between them is simulated from the snapshot before, with this release's rules.
+    /// Whether [`world_at`](Self::world_at) returns exactly the recorded state.
+    ///
+    /// Under different simulation rules, only the ticks of snapshots are exact. Other ticks are simulated from the
+    /// previous snapshot, with this release's rules.
     pub fn is_exact_at(&self, tick: u64) -> bool {
         let segment = &self.segments[self.place_of(tick)];
         segment.rules == RULES_VERSION || tick.min(self.end) <= segment.tick
     }
 
-    /// Checks that each snapshot can be restored, and gives the hash that is stored with the last one.
+    /// Checks that each snapshot can be restored, and returns the hash that is stored with the last one.
     #[doc(hidden)]
     pub fn stored_hash(&self) -> Result<u64, RecordingError> {
         for segment in &self.segments {
@@ -286,7 +294,7 @@ impl Recording {
         Ok(self.last().snapshot.hash()?)
     }
 
-    /// The world as it was at a tick, or at the nearest that was recorded.
+    /// Returns the world as it was at `tick`, or at the nearest recorded tick.
     pub fn world_at(&self, tick: u64) -> Result<World, RecordingError> {
         let mut world = self.segments[self.place_of(tick)].world()?;
         while world.clock().tick < tick.min(self.end) {
@@ -295,23 +303,27 @@ impl Recording {
         Ok(world)
     }
 
-    /// Steps a world with what was given to it on that tick.
+    /// Steps a world with the inputs that were recorded for its tick.
     pub(super) fn replay_step(&self, world: &mut World) {
         let tick = world.clock().tick;
         let Some(given) = self.segments[self.place_of(tick)].given.get(&tick) else { return world.step() };
-        // A file may hold anything.
-        given.inputs.iter().for_each(|input| _ = world.send(input.clone()));
+        for input in &given.inputs {
+            // A damaged file can hold an invalid input. The world refuses it, and the replay goes on.
+            _ = world.send(input.clone());
+        }
         let open = given.journal.clone().map(|journal| Arc::new(OpenJournal::Reading(journal, Mutex::default())));
         with_journal(world, open, |world| step_with_logged_rays(world, &given.rays));
     }
 
-    /// Replays all of it, and checks the state against each snapshot on the way. Gives the world at its end.
+    /// Replays the whole recording, and checks the state against each snapshot. Returns the final world.
     #[doc(hidden)]
     pub fn verify(&self) -> Result<World, RecordingError> {
         let mut world = self.segments[0].world()?;
         for (place, segment) in self.segments.iter().enumerate() {
             let next = self.segments.get(place + 1);
-            (segment.tick..next.map_or(self.end, |next| next.tick)).for_each(|_| self.replay_step(&mut world));
+            for _ in segment.tick..next.map_or(self.end, |next| next.tick) {
+                self.replay_step(&mut world);
+            }
             if let Some(next) = next.filter(|next| !next.snapshot.matches(&world)) {
                 return Err(RecordingError::Differs(segment.tick, next.tick));
             }
@@ -325,13 +337,15 @@ impl Recording {
         given.flat_map(|(tick, given)| given.inputs.iter().map(|input| (*tick, input)))
     }
 
-    /// Forgets all that came after a tick.
+    /// Drops everything after `tick`.
     pub(super) fn truncate(&mut self, tick: u64) {
         self.segments.truncate(self.place_of(tick) + 1);
         let last = self.last_mut();
         last.given.split_off(&tick);
         last.notes.retain(|note| note.tick <= tick);
-        (self.end, self.scribe, self.bookmark) = (tick, NoteWriter::default(), None);
+        self.end = tick;
+        self.scribe = NoteWriter::default();
+        self.bookmark = None;
     }
 
     pub(crate) fn notes(&self, ticks: RangeInclusive<u64>) -> impl DoubleEndedIterator<Item = &Note> {
@@ -342,7 +356,7 @@ impl Recording {
             .filter(move |note| ticks.contains(&note.tick))
     }
 
-    /// What agents did up to a tick, the latest first. Arrivals and footsteps are left out.
+    /// What agents did up to `tick`, latest first. Arrivals and footsteps are left out.
     #[doc(hidden)]
     pub fn lines_before(&self, tick: u64) -> impl Iterator<Item = TraceLine> + '_ {
         let rate = f64::from(self.segments[0].setting.clock().rate);

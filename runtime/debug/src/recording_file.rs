@@ -1,7 +1,7 @@
 //! The `.recording` file: a header, and then chunks that each have a length and a checksum.
 //!
-//! The header's last field is the length of the file. It is written last, so it tells a recording that a crash cut off,
-//! which opens as far as it goes, from one that has lost its end since.
+//! The header's last field is the length of the file. It is written last, so it is 0 in a recording that a crash cut
+//! off. Such a recording still opens, while a finished one that was truncated later is refused.
 
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -23,7 +23,7 @@ const HEADER: FileHeader = FileHeader { signature: b"PROWLREC", version: 2 };
 const LENGTH_AT: u64 = 12;
 const HEADER_SIZE: usize = 20;
 
-/// Writes a recording as it grows, so that what a crash leaves can still be opened.
+/// Writes a recording to a file as it grows, so that the file can still be opened after a crash.
 pub struct RecordingWriter<W> {
     file: W,
     length: u64,
@@ -38,7 +38,7 @@ impl Write for RecordingFile {
         self.0.write(bytes)
     }
 
-    /// The writer flushes only when what it has written can be opened.
+    /// The writer flushes only when the file is complete enough to open.
     fn flush(&mut self) -> io::Result<()> {
         if self.0.is_committed() { Ok(()) } else { self.0.commit() }
     }
@@ -51,29 +51,30 @@ impl Seek for RecordingFile {
 }
 
 impl RecordingWriter<RecordingFile> {
-    /// Starts a recording at `path`. A file that is there stays as it is until the new one can be opened, which is after
-    /// the first [`catch_up`](Self::catch_up).
+    /// Starts a recording file at `path`. An existing file is kept until the new one is valid, which is after the first
+    /// [`catch_up`](Self::catch_up).
     pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
         Self::new(RecordingFile(DraftFile::create(path.as_ref())?))
     }
 }
 
 impl<W: Write + Seek> RecordingWriter<W> {
-    /// Starts an empty file. Each chunk is one write, so a file needs no buffer.
+    /// Starts writing to an empty file. Each chunk is one write, so the file needs no buffer.
     pub fn new(mut file: W) -> io::Result<Self> {
         file.write_all(&[&HEADER.signature[..], &HEADER.version.to_le_bytes(), &[0; 8]].concat())?;
         Ok(Self { file, length: HEADER_SIZE as u64, cursor: Cursor::default() })
     }
 
     fn write(&mut self, chunks: impl IntoIterator<Item = Chunk>) -> io::Result<()> {
-        chunks.into_iter().try_for_each(|chunk| {
+        for chunk in chunks {
             let bytes = frame(&chunk)?;
             self.length += bytes.len() as u64;
-            self.file.write_all(&bytes)
-        })
+            self.file.write_all(&bytes)?;
+        }
+        Ok(())
     }
 
-    /// Writes what a recording has gained since the last call.
+    /// Writes everything that was recorded since the last call.
     pub fn catch_up(&mut self, recording: &Recording) -> io::Result<()> {
         while let Some(chunks) = self.cursor.next(recording) {
             self.write(chunks)?;
@@ -81,7 +82,7 @@ impl<W: Write + Seek> RecordingWriter<W> {
         self.file.flush()
     }
 
-    /// Writes the rest, and the state of the `world` at its end for a replay to be checked against.
+    /// Writes the rest of the recording and the final state of `world`, which a replay is checked against.
     pub fn finish(mut self, recording: &Recording, world: &World) -> io::Result<W> {
         self.catch_up(recording)?;
         if recording.last().tick < recording.end && world.clock().tick == recording.end {
@@ -91,7 +92,8 @@ impl<W: Write + Seek> RecordingWriter<W> {
         self.write(recording.bookmark.clone().map(Chunk::Bookmark))?;
         self.file.seek(SeekFrom::Start(LENGTH_AT))?;
         self.file.write_all(&self.length.to_le_bytes())?;
-        self.file.flush().map(|()| self.file)
+        self.file.flush()?;
+        Ok(self.file)
     }
 }
 
@@ -102,8 +104,10 @@ impl Recording {
         Ok(RecordingWriter::new(io::Cursor::new(Vec::new()))?.finish(self, &world)?.into_inner())
     }
 
-    /// Reads a `.recording` file, with the kinds of node in `registry`. The second value is false for one that was
-    /// never finished, as after a crash: that ends with its last whole tick.
+    /// Reads a `.recording` file, with the kinds of node in `registry`.
+    ///
+    /// The second value is false if the file was never finished, such as after a crash. The recording then ends at its
+    /// last complete tick.
     pub fn from_bytes(bytes: &[u8], registry: &Arc<Registry<Sim>>) -> Result<(Self, bool), RecordingError> {
         let too_short = || RecordingError::CutShort(bytes.len() as u64, HEADER_SIZE as u64);
         let (version, rest) = HEADER.read_version(bytes).map_err(|flaw| match flaw {
@@ -132,7 +136,9 @@ impl Recording {
                 return Err(corrupt());
             };
             match (assembler.take(read_chunk(version, body).ok_or_else(corrupt)?, at)?, &mut recording) {
-                (Some(piece), Some(recording)) => _ = recording.add_piece(piece),
+                (Some(piece), Some(recording)) => {
+                    recording.add_piece(piece);
+                }
                 (Some(first), None) => recording = Some(Self::of_piece(first).ok_or_else(corrupt)?),
                 (None, _) => {}
             }
@@ -144,7 +150,7 @@ impl Recording {
     }
 }
 
-/// `None` if it is damaged.
+/// Returns `None` if the chunk is damaged.
 fn read_chunk(version: u32, body: &[u8]) -> Option<Chunk> {
     let mut bytes = encoding::decompress(body)?;
     if version == 1 {

@@ -6,7 +6,7 @@ use prowl_core::world::{Input, Watch, World};
 
 use super::{Recording, RecordingError};
 
-/// Seconds for which a frame shows how nodes ended. In a world of few agents, that much is run again before a tick.
+/// Seconds for which a frame shows how nodes ended. With few agents, a seek replays this long before its target.
 const AFTERGLOW: f32 = 1.5;
 const FEW_AGENTS: usize = 32;
 
@@ -14,7 +14,7 @@ const FEW_AGENTS: usize = 32;
 pub(super) struct Run {
     pub recording: Recording,
     pub world: World,
-    /// The inputs of a future that was given up, which this one gets too.
+    /// The inputs of a discarded future. They are sent again as the run reaches their ticks.
     pub planned: BTreeMap<u64, Vec<Input>>,
 }
 
@@ -27,18 +27,20 @@ impl Run {
         self.tick() < self.recording.end
     }
 
-    /// Replays a step, or at the end of the recording runs a new one. `sent` is for that.
+    /// Replays one step. At the end of the recording, runs a new step with the inputs in `sent`.
     pub fn step(&mut self, sent: &mut Vec<Input>) {
         if self.is_in_past() {
             self.recording.replay_step(&mut self.world);
             return self.keep_to_recording();
         }
         let planned = self.planned.remove(&self.tick()).unwrap_or_default();
-        planned.into_iter().chain(sent.drain(..)).for_each(|input| _ = self.world.send(input));
+        for input in planned.into_iter().chain(sent.drain(..)) {
+            _ = self.world.send(input);
+        }
         self.recording.step(&mut self.world);
     }
 
-    /// A replay under other rules drifts from the recording. Each snapshot puts that right.
+    /// A replay under different rules drifts from the recording. Each snapshot corrects that.
     fn keep_to_recording(&mut self) {
         let segment = &self.recording.segments[self.recording.place_of(self.tick())];
         if segment.tick == self.tick() && !segment.snapshot.matches(&self.world) {
@@ -46,7 +48,8 @@ impl Run {
         }
     }
 
-    /// Goes to where replaying leads to a tick soonest, with the steps still to run whose effects a frame shows. True if it has moved.
+    /// Restores the best snapshot to replay to `tick` from, unless the world is already on the way there. Leaves enough
+    /// steps to replay for a frame to show recent results. Returns true if it restored a snapshot.
     pub fn wind_towards(&mut self, tick: u64, watch: &Watch, must_restore: bool) -> Result<bool, RecordingError> {
         let is_cheap = self.world.agents().nth(FEW_AGENTS).is_none();
         let lead = if is_cheap { self.world.clock().ticks_in(AFTERGLOW) } else { 1 };
@@ -59,7 +62,7 @@ impl Run {
         Ok(must_move)
     }
 
-    /// Gives up all that came after the present tick, and plans its inputs again.
+    /// Discards everything after the current tick, and plans to send its inputs again.
     pub fn branch(&mut self) {
         let now = self.tick();
         for (tick, input) in self.recording.inputs().filter(|(tick, _)| *tick >= now) {

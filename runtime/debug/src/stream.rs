@@ -1,4 +1,4 @@
-//! A recording as a series of chunks, which is how it goes into a file and over the debug link.
+//! A recording as a series of chunks, for files and for the debug link.
 
 use std::sync::Arc;
 
@@ -38,38 +38,49 @@ pub enum Chunk {
         notes: Vec<(EntityId, TimelineEvent)>,
     },
     Bookmark(Bookmark),
-    /// For the next setting: a list of the kinds that the game has code for, the size of each one's state, and the
+    /// Applies to the next `Setting` chunk: the kinds that the game has code for, the size of each one's state, and the
     /// keys that the code uses.
     GameCode {
         kinds: Assets,
         state_sizes: Vec<usize>,
         keys: Vec<String>,
     },
-    /// For the next step.
+    /// What the game's own nodes did in the next step.
     Journal(Arc<Journal>),
 }
 
-/// How far a recording has been made into chunks.
+/// How much of a recording has been written as chunks.
 #[derive(Default)]
 pub(crate) struct Cursor {
-    /// The last snapshot with its tick, and the tick that it has got to since.
-    reached: Option<(Snapshot, u64, u64)>,
+    position: Option<CursorPosition>,
     setting: Option<Arc<World>>,
 }
 
+struct CursorPosition {
+    /// The last snapshot that was written.
+    snapshot: Snapshot,
+    snapshot_tick: u64,
+    /// The tick of the next step to write.
+    next_tick: u64,
+}
+
 impl Cursor {
-    /// The next snapshot or step, unless it has caught up. If the recording has forgotten the place, or has started
-    /// afresh, it goes to the beginning.
+    /// The chunks of the next snapshot or step, or `None` if there is nothing new. If the recording has dropped the
+    /// cursor's position or has restarted, the cursor goes back to the beginning.
     pub fn next(&mut self, recording: &Recording) -> Option<Vec<Chunk>> {
-        let known = self.reached.as_mut().and_then(|(snapshot, began, tick)| {
-            let place = recording.place_of(*began);
-            snapshot.is_clone_of(&recording.segments[place].snapshot).then_some((place, tick))
-        });
-        let Some((place, tick)) = known else { return Some(self.snapshot(&recording.segments[0])) };
-        match recording.segments.get(place + 1) {
-            Some(next) if next.tick == *tick => Some(self.snapshot(next)),
-            _ if *tick >= recording.end => None,
-            _ => Some(step(&recording.segments[place], std::mem::replace(tick, *tick + 1))),
+        let Some(position) = &mut self.position else { return Some(self.snapshot(&recording.segments[0])) };
+        let index = recording.place_of(position.snapshot_tick);
+        if !position.snapshot.is_clone_of(&recording.segments[index].snapshot) {
+            return Some(self.snapshot(&recording.segments[0]));
+        }
+        let tick = position.next_tick;
+        match recording.segments.get(index + 1) {
+            Some(next) if next.tick == tick => Some(self.snapshot(next)),
+            _ if tick >= recording.end => None,
+            _ => {
+                position.next_tick += 1;
+                Some(step(&recording.segments[index], tick))
+            }
         }
     }
 
@@ -88,7 +99,11 @@ impl Cursor {
                 stage: setting.nav_overrides.original.clone(),
             });
         }
-        self.reached = Some((segment.snapshot.clone(), segment.tick, segment.tick));
+        self.position = Some(CursorPosition {
+            snapshot: segment.snapshot.clone(),
+            snapshot_tick: segment.tick,
+            next_tick: segment.tick,
+        });
         chunks.push(Chunk::Snapshot { tick: segment.tick, snapshot: segment.snapshot.clone(), rules: segment.rules });
         chunks
     }
@@ -98,24 +113,22 @@ fn step(segment: &Segment, tick: u64) -> Vec<Chunk> {
     let notes = segment.notes[segment.notes.partition_point(|note| note.tick <= tick)..].iter();
     let notes = notes.take_while(|note| note.tick == tick + 1).map(|note| (note.agent, note.what.clone()));
     let given = segment.given.get(&tick).cloned().unwrap_or_default();
-    Vec::from_iter(
-        given
-            .journal
-            .clone()
-            .map(Chunk::Journal)
-            .into_iter()
-            .chain([Chunk::Tick { inputs: given, notes: notes.collect() }]),
-    )
+    let mut chunks = Vec::new();
+    if let Some(journal) = &given.journal {
+        chunks.push(Chunk::Journal(journal.clone()));
+    }
+    chunks.push(Chunk::Tick { inputs: given, notes: notes.collect() });
+    chunks
 }
 
-/// What chunks add to a recording.
+/// Decoded chunks, ready to be added to a recording.
 pub(crate) enum Piece {
     Snapshot(Segment),
     Tick(TickInputs, Vec<(EntityId, TimelineEvent)>),
     Bookmark(Bookmark),
 }
 
-/// Makes pieces of chunks, which for a setting means compiling it.
+/// Turns chunks into updates of a recording. It compiles the assets of each `Setting` chunk.
 pub(crate) struct Assembler {
     registry: Arc<Registry<Sim>>,
     game_code: GameCode,
@@ -128,7 +141,7 @@ impl Assembler {
         Self { registry, game_code: GameCode::default(), setting: None, journal: None }
     }
 
-    /// `at` is where the chunk is, for the error if it cannot come there.
+    /// `at` is the chunk's offset in the file, for the error if the chunk is out of order.
     pub fn take(&mut self, chunk: Chunk, at: usize) -> Result<Option<Piece>, RecordingError> {
         match chunk {
             Chunk::GameCode { kinds: list, state_sizes, keys } => {
@@ -141,7 +154,10 @@ impl Assembler {
                 self.setting = Some(Arc::new(World::on_stage(&project, &level, stage, Seed(0))?.emptied()));
             }
             Chunk::Snapshot { tick, snapshot, rules } => {
-                let setting = self.setting.clone().filter(|_| tick < 1 << 53).ok_or(RecordingError::Corrupt(at))?;
+                let setting = match &self.setting {
+                    Some(setting) if tick < 1 << 53 => setting.clone(),
+                    _ => return Err(RecordingError::Corrupt(at)),
+                };
                 return Ok(Some(Piece::Snapshot(Segment::new(tick, setting, snapshot, rules))));
             }
             Chunk::Journal(journal) => self.journal = Some(journal),
@@ -156,13 +172,13 @@ impl Assembler {
 }
 
 impl Recording {
-    /// `None` unless the piece is a snapshot.
+    /// Starts a recording. Returns `None` unless the first update is a snapshot.
     pub(crate) fn of_piece(first: Piece) -> Option<Self> {
         let Piece::Snapshot(segment) = first else { return None };
         Some(Self::starting_with(segment))
     }
 
-    /// False if the piece does not follow on, and so the recording has started afresh with it.
+    /// Returns false if the update does not continue the recording. The recording then restarts from it.
     pub(crate) fn add_piece(&mut self, piece: Piece) -> bool {
         match piece {
             Piece::Snapshot(segment) if segment.tick == self.end && segment.tick > self.last().tick => {

@@ -86,7 +86,7 @@ pub struct Compiler {
     pub route_walks: Vec<Use>,
     /// What nodes name or count on outside their own file.
     pub expectations: Vec<(Expected, Use)>,
-    /// The lists of tasks that states and behaviours hold, each with its holder's name. They take the handles that
+    /// The lists of tasks that states and behaviors hold, each with its holder's name. They take the handles that
     /// follow the assets' own.
     pub task_lists: Vec<(AssetPath, String, Place, Vec<Call>)>,
     /// Inside a subtree: the caller's name for each of its mapped keys, and whether that has been used.

@@ -119,7 +119,7 @@ pub struct Target {
     pub sensed_at: u64,
     /// How the target was last sensed.
     pub sense: Sense,
-    /// Metres from the agent to `position`.
+    /// Meters from the agent to `position`.
     pub distance: f32,
     /// Degrees between the agent's facing and `position`, 0 to 180.
     pub angle: f32,
@@ -225,9 +225,9 @@ pub enum Signal {
     StateUpdated(Arc<str>),
     /// A state machine left this state.
     StateExited(Arc<str>),
-    /// This utility behaviour started.
+    /// This utility behavior started.
     BehaviorStarted(Arc<str>),
-    /// This utility behaviour ended.
+    /// This utility behavior ended.
     BehaviorEnded(Arc<str>, Ending),
     /// Logic wrote this to the log.
     Logged(Arc<str>),
@@ -334,7 +334,7 @@ pub trait Task<H: Host>: Send + Sync + 'static {
 pub struct InputContext<'a, 'b, H: Host> {
     /// The agent, its blackboard and the clock.
     pub cx: &'a Context<'b, H>,
-    /// The target that the behaviour is being scored against, if it needs one.
+    /// The target that the behavior is being scored against, if it needs one.
     pub target: Option<&'a Target>,
     /// The tick on which the behavior last started.
     pub activated_at: Option<u64>,

@@ -98,15 +98,15 @@ built_in_keys! {
     HAS_TARGET "has_target" Bool "True while a target is seen or remembered."
     TARGET_VISIBLE "target_visible" Bool "True while the target is in sight."
     TARGET_POSITION "target_position" Vec3 "Where the target was last sensed."
-    TARGET_DISTANCE "target_distance" Float "Metres to where the target was last sensed. Huge with no target."
+    TARGET_DISTANCE "target_distance" Float "Meters to where the target was last sensed. Huge with no target."
     TARGET_CONFIDENCE "target_confidence" Float "1 while the target is sensed, falling to 0 as it is forgotten."
     TARGET_AGE "target_age" Float "Seconds since the target was sensed. Huge with no target."
     TARGET_AWARENESS "target_awareness" Float "From 0 to 1 as it grows suspicious of someone. 1 with a target."
     HEARD_NOISE "heard_noise" Bool "True for a while after it hears a noise."
     NOISE_POSITION "noise_position" Vec3 "Where that noise was."
-    BEHAVIOR_DONE "behavior_done" Bool "Set it to end the running utility behaviour."
-    BEHAVIOR_FAILED "behavior_failed" Bool "Set it to end the running utility behaviour as a failure."
-    BEHAVIOR_LOCK "behavior_lock" Bool "While it is set, no other utility behaviour can take over."
+    BEHAVIOR_DONE "behavior_done" Bool "Set it to end the running utility behavior."
+    BEHAVIOR_FAILED "behavior_failed" Bool "Set it to end the running utility behavior as a failure."
+    BEHAVIOR_LOCK "behavior_lock" Bool "While it is set, no other utility behavior can take over."
 }
 
 impl KeyDeclaration {

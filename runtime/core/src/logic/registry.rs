@@ -108,7 +108,7 @@ impl<H: Host> Registry<H> {
         }
     }
 
-    /// Adds a kind of task. It can also be a state's body, or a utility behaviour's logic.
+    /// Adds a kind of task. It can also be a state's body, or a utility behavior's logic.
     pub fn add_task<T: Task<H>>(
         &mut self,
         declaration: Declaration,

@@ -80,7 +80,7 @@ pub enum TransitionRequirement {
     Body(Option<Status>),
     /// The seconds spent in the state, and the seconds required.
     Time(f32, f32),
-    /// The transition has not used up its limit.
+    /// A transition that fires only once has not fired yet.
     Unspent,
 }
 

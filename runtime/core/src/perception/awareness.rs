@@ -58,7 +58,7 @@ impl Awareness {
         self.suspicions.iter().max_by(|a, b| a.level.total_cmp(&b.level))
     }
 
-    /// The target that a behaviour or aggro picked, or else the nearest visible one, or else the most recently sensed.
+    /// The target that a behavior or aggro picked, or else the nearest visible one, or else the most recently sensed.
     pub fn current(&self) -> Option<&Target> {
         let usual = || {
             self.targets.iter().min_by(|a, b| {

@@ -19,9 +19,9 @@ sparse_struct! {
         pub lose_range: f32 = 15.0,
         /// The field of view: the full angle of the view cone, in degrees. 360 is all around.
         pub angle: f32 = 120.0,
-        /// Metres from the agent's feet to its eyes.
+        /// Meters from the agent's feet to its eyes.
         pub eye_height: f32 = 1.6,
-        /// Metres from a target's feet to the point that must be in view.
+        /// Meters from a target's feet to the point that must be in view.
         pub target_height: f32 = 1.2,
         /// The sight layers that block the agent's view.
         pub blocked_by: Vec<String> = vec![DEFAULT_SIGHT_LAYER.to_owned()],

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::logic::EntityId;
 
-/// Metres above the floor that a threat looks from.
+/// Meters above the floor that a threat looks from.
 pub(crate) const EYE_HEIGHT: f32 = 1.6;
 /// Meters above the floor of the point that must be visible on a standing agent.
 pub(crate) const BODY_HEIGHT: f32 = 1.2;
@@ -17,9 +17,9 @@ pub(crate) const BODY_HEIGHT: f32 = 1.2;
 const CROUCHED_HEIGHT: f32 = 0.7;
 /// The cosine of the widest angle from a point's facing at which it still shields: 60°.
 const WIDEST_THREAT: f32 = 0.5;
-/// Metres to either side that are tried for a view of the threat.
+/// Meters to either side that are tried for a view of the threat.
 const SIDESTEPS: [f32; 8] = [0.8, -0.8, 1.4, -1.4, 2.0, -2.0, 2.6, -2.6];
-/// Metres beyond the agent radius within which a wall must stand to give cover.
+/// Meters beyond the agent radius within which a wall must stand to give cover.
 const WALL_REACH: f32 = 0.6;
 
 /// How much a cover point hides.

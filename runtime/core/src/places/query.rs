@@ -194,7 +194,7 @@ impl QueryProgram {
 }
 
 impl Generator {
-    /// Metres within which it makes candidates.
+    /// Meters within which it makes candidates.
     pub fn radius(&self) -> f32 {
         let (Self::Grid { radius, .. }
         | Self::Ring { radius, .. }

@@ -10,7 +10,7 @@ sparse_struct! {
     pub struct Director {
         /// The director measures the threat to entities with this tag. If empty, the game or a script sets the threat.
         pub watches: String = "player".to_owned(),
-        /// Metres beyond which an enemy is no threat.
+        /// Meters beyond which an enemy is no threat.
         pub range: f32 = 20.0,
         /// The threat score that counts as 1.
         pub expected_max: f32 = 6.0,

@@ -19,7 +19,7 @@ pub enum Threshold {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum GateEffect {
-    /// It must flee.
+    /// The agent must flee.
     ForceFlee,
     /// The agent must change to this state.
     ForceState(Arc<str>),

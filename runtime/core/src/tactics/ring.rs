@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ring {
-    /// Metres from the target.
+    /// Meters from the target.
     pub radius: f32,
     /// The number of slots.
     pub slots: u32,
@@ -43,7 +43,7 @@ pub struct RingRequest {
 pub struct RingSlot {
     /// Radians from +X toward +Z.
     pub bearing: f32,
-    /// Metres from the target.
+    /// Meters from the target.
     pub radius: f32,
     /// Whether the slot is on a farther ring than requested, because no nearer slot was free.
     pub standby: bool,

@@ -22,28 +22,28 @@ const FIRST_STEP_PATIENCE: Duration = Duration::from_secs(20);
 pub struct Attachment {
     line: Line<Input, Piece>,
     address: SocketAddr,
-    /// Of the world that was last looked at: its compiled logic, and its geometry.
+    /// The compiled logic and the geometry that were last reported.
     seen: Option<(Arc<Checked<Sim>>, Stage)>,
 }
 
-/// What a game's world runs on.
+/// The level and the assets that a game's world is running.
 pub struct Setting {
-    /// Its level.
+    /// The path of the level.
     pub level: AssetPath,
-    /// Its assets, less the scenarios.
+    /// The assets, without scenarios.
     pub assets: Assets,
-    /// Its geometry and navmeshes, before any obstacle.
+    /// The geometry and the navmeshes, without obstacles.
     pub stage: Stage,
 }
 
-/// What a game has sent since it was last asked.
+/// What a game has sent since the last call of [`Attachment::receive`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
     /// Nothing.
     None,
-    /// More of its run.
+    /// New ticks.
     Grown,
-    /// The tick that was shown is no longer there, as after the game has loaded a save or another level.
+    /// The displayed tick no longer exists, such as after the game loaded a save or another level.
     Restarted,
 }
 
@@ -51,7 +51,7 @@ fn malformed(error: RecordingError) -> LinkError {
     LinkError::Malformed(error.to_string())
 }
 
-/// A port alone is on this machine, and a host alone has the usual port.
+/// A port alone means this machine. A host alone means the default port.
 fn places_of(address: &str) -> std::io::Result<Vec<SocketAddr>> {
     Ok(match (address.parse::<u16>(), address.parse::<IpAddr>()) {
         (Ok(port), _) => vec![(Ipv4Addr::LOCALHOST, port).into()],
@@ -62,9 +62,9 @@ fn places_of(address: &str) -> std::io::Result<Vec<SocketAddr>> {
 }
 
 impl Attachment {
-    /// Waits for the game to answer and to take a step. Gives the beginning of its recording too.
+    /// Connects, and waits for the game to take a step. Also returns the start of the game's recording.
     ///
-    /// With an empty token, it sends the one that a game on this machine has left in its file.
+    /// If `token` is empty, uses the token that a game on this machine wrote to its token file.
     pub fn connect(address: &str, token: &str) -> Result<(Self, Recording), LinkError> {
         let address = Some(address.trim().to_owned()).filter(|it| !it.is_empty()).unwrap_or(DEFAULT_PORT.to_string());
         let unusable = |cause: String| LinkError::Address(address.clone(), cause);
@@ -79,7 +79,7 @@ impl Attachment {
         if game != VERSION {
             return Err(LinkError::Version { game, editor: VERSION });
         }
-        // By the address that answered, since a host name can lead anywhere.
+        // Look up the token by the address that answered, because a host name can resolve to any machine.
         let token = if token.is_empty() { find_token(socket.peer_addr()?).unwrap_or_default() } else { token.into() };
         wire::write(&socket, &Message::Body(token))?;
         wire::read::<()>(&socket, MAX_GREETING)?;
@@ -96,14 +96,14 @@ impl Attachment {
         Ok((Self { line, address, seen: None }, recording))
     }
 
-    /// Where the game is.
+    /// The game's address.
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
-    /// Adds what has arrived to a debugger that was opened on that recording. An error ends the link.
+    /// Adds the received ticks to a debugger that was opened on this link's recording. An error ends the link.
     pub fn receive(&self, debugger: &mut Debugger) -> Result<Progress, LinkError> {
-        // Read first, so that nothing which came before the end is missed.
+        // Read this first, so that no message that arrived before the link closed is missed.
         let end = self.line.end().cloned();
         let mut pieces = self.line.inbox.try_iter().take(16 * BACKLOG).peekable();
         if pieces.peek().is_none() {
@@ -112,7 +112,7 @@ impl Attachment {
         Ok(if debugger.extend(pieces).map_err(malformed)? { Progress::Grown } else { Progress::Restarted })
     }
 
-    /// What the debugger's world runs on, the first time and whenever that may have changed.
+    /// The level and assets of the debugger's world, on the first call and whenever they may have changed.
     pub fn new_setting(&mut self, debugger: &Debugger) -> Option<Setting> {
         let World { logic, nav_overrides, level, assets, .. } = debugger.world();
         let is_known = |(known, stage): &(_, Stage)| {
@@ -132,6 +132,9 @@ impl Attachment {
     /// Sends an input for the game's next step, unless the debugger's world refuses it.
     pub fn send(&self, input: Input, debugger: &Debugger) -> Result<(), String> {
         debugger.world().check_input(&input).map_err(|error| error.to_string())?;
-        self.line.offer(input).map_or(Ok(()), |_| Err("The game is not taking edits. It may be paused.".to_owned()))
+        if self.line.offer(input).is_some() {
+            return Err("The game is not taking edits. It may be paused.".to_owned());
+        }
+        Ok(())
     }
 }

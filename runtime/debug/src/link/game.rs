@@ -14,22 +14,24 @@ use super::token::TokenFile;
 use super::wire::{self, MAX_GREETING, MAX_TO_GAME, Message, VERSION};
 use crate::{Chunk, Cursor, Recording};
 
-/// How much of the past an editor finds when it attaches, and how far behind it may fall.
+/// The history that an editor gets when it attaches. It also limits how far the editor can fall behind.
 const HISTORY_BYTES: usize = 32 << 20;
 const ACCEPT_INTERVAL: Duration = Duration::from_millis(50);
-/// Connections that have yet to say who they are.
+/// The most connections that can be in their handshake at once.
 const MAX_STRANGERS: usize = 8;
 
-/// Listens for the editor, and records a world for it. One editor is attached at a time: a new one takes over.
+/// Lets the editor attach to a running game: listens for the editor, and records the world for it. One editor can be
+/// attached at a time, and a new one replaces the old one.
 ///
-/// Dropping it closes the port, and removes the file of its token.
+/// Dropping it closes the port, and removes the token file.
+#[doc(alias("RemoteDebugger", "DebugServer"))]
 pub struct DebugLink {
     address: SocketAddr,
     /// `None` if the game gave a token of its own.
     token_file: Option<TokenFile>,
     recording: Option<Recording>,
     door: Arc<Mutex<SharedListenerState>>,
-    /// The thread that accepts connections, which ends when the sender is dropped.
+    /// The thread that accepts connections. It ends when the sender is dropped.
     porter: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
@@ -43,7 +45,7 @@ struct SharedListenerState {
 struct Editor {
     line: Line<Vec<Chunk>, Input>,
     cursor: Cursor,
-    /// What there was no room for in the last step.
+    /// The chunks that did not fit in the send queue in the last step.
     held: Option<Vec<Chunk>>,
 }
 
@@ -52,17 +54,18 @@ fn lock(door: &Mutex<SharedListenerState>) -> MutexGuard<'_, SharedListenerState
 }
 
 impl DebugLink {
-    /// Listens on a port that only this machine can reach. With 0 the system picks one.
+    /// Listens on a port that only this machine can reach. With port 0, the system picks one.
     ///
-    /// It makes a random token, and leaves it under `~/.prowl/link` in a file that only this user can read. The editor
-    /// finds it there, and other users of the machine are refused.
+    /// It writes a random token to a file under `~/.prowl/link` that only this user can read. The editor reads the
+    /// token from there, so other users of the machine cannot attach.
     pub fn listen(port: u16) -> Result<Self, LinkError> {
         Self::listen_on(&SocketAddr::from((Ipv4Addr::LOCALHOST, port)).to_string(), "")
     }
 
-    /// Listens on an address such as `192.168.1.20:7769`, for an editor that gives this token. It may be empty only on
-    /// a loopback address, and then a random one is made, as in [`listen`](Self::listen). Nothing is encrypted, so keep
-    /// to a network that you trust.
+    /// Listens on an address such as `192.168.1.20:7769`, for an editor that sends this token.
+    ///
+    /// The token can be empty only on a loopback address. A random one is then used, as in [`listen`](Self::listen).
+    /// Nothing is encrypted, so use only a network that you trust.
     pub fn listen_on(address: &str, token: &str) -> Result<Self, LinkError> {
         let unusable = |error: std::io::Error| LinkError::Address(address.to_owned(), error.to_string());
         let places = Vec::from_iter(address.to_socket_addrs().map_err(unusable)?);
@@ -71,7 +74,9 @@ impl DebugLink {
         }
         let listener = TcpListener::bind(&places[..]).map_err(unusable)?;
         listener.set_nonblocking(true).map_err(unusable)?;
-        let (address, door, (stop, stopped)) = (listener.local_addr().map_err(unusable)?, Arc::default(), channel());
+        let address = listener.local_addr().map_err(unusable)?;
+        let door = Arc::default();
+        let (stop, stopped) = channel();
         let token_file = if token.is_empty() { Some(TokenFile::create(address)?) } else { None };
         let token = Arc::from(token_file.as_ref().map_or(token, |file| &file.token));
         let own_door = Arc::clone(&door);
@@ -80,17 +85,20 @@ impl DebugLink {
         Ok(Self { address, token_file, recording: None, door, porter: Some((stop, porter)) })
     }
 
-    /// Where it listens.
+    /// The address that the link listens on.
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
-    /// Steps a world in place of [`World::step`], with what the editor has sent. It never waits for the editor.
+    /// Applies the editor's inputs, steps the world, and sends the step to the editor. Call this instead of
+    /// [`World::step`]. It never waits for the editor.
     pub fn step(&mut self, world: &mut World) {
         let mut door = lock(&self.door);
         let inputs = door.editor.iter().flat_map(|editor| editor.line.inbox.try_iter().take(BACKLOG));
-        // The editor has checked each against its copy of the world, and told its user.
-        inputs.for_each(|input| _ = world.send(input));
+        for input in inputs {
+            // The editor has already checked each input against its copy of the world, and shown any error.
+            _ = world.send(input);
+        }
         if let Some(gone) = door.editor.take_if(|editor| editor.line.end().is_some()) {
             door.fault = gone.line.end().cloned();
         }
@@ -116,7 +124,7 @@ impl DebugLink {
         lock(&self.door).editor.as_ref().is_some_and(|editor| editor.line.end().is_none())
     }
 
-    /// Why the last editor left or was turned away, once, for the game's log.
+    /// Returns why the last editor disconnected or was refused, for the game's log. Each reason is returned once.
     pub fn take_closure(&mut self) -> Option<LinkError> {
         lock(&self.door).fault.take()
     }
@@ -124,7 +132,7 @@ impl DebugLink {
 
 impl Drop for DebugLink {
     fn drop(&mut self) {
-        // Before the port is free, so that the file cannot be the next game's.
+        // Remove the file before the port is free, so that it cannot be the next game's file.
         self.token_file = None;
         if let Some((stop, porter)) = self.porter.take() {
             drop(stop);
@@ -144,37 +152,37 @@ fn accept_all(
         strangers.retain(|stranger| !stranger.is_finished());
         for socket in listener.incoming().map_while(Result::ok).take(MAX_STRANGERS - strangers.len()) {
             let (door, token) = (Arc::downgrade(door), token.clone());
-            let greeter = thread::Builder::new().spawn(move || {
-                let admitted = check(&socket, &token);
-                let tell = |change: &mut dyn FnMut(&mut SharedListenerState)| {
-                    _ = door.upgrade().inspect(|door| change(&mut lock(door)))
-                };
-                match admitted.and_then(|()| open_line(&socket)) {
+            let greeter =
+                thread::Builder::new().spawn(move || match check(&socket, &token).and_then(|()| open_line(&socket)) {
                     Ok(line) => {
-                        let mut new = Some(Editor { line, cursor: Cursor::default(), held: None });
-                        tell(&mut |door| std::mem::swap(&mut door.editor, &mut new));
-                        new.iter_mut().for_each(|old| old.line.farewell = "Another editor has attached to the game.");
+                        let Some(door) = door.upgrade() else { return };
+                        let editor = Editor { line, cursor: Cursor::default(), held: None };
+                        let replaced = lock(&door).editor.replace(editor);
+                        if let Some(mut replaced) = replaced {
+                            replaced.line.farewell = "Another editor has attached to the game.";
+                        }
                     }
                     Err(why) => {
-                        tell(&mut |door| door.fault = Some(why.clone()));
+                        if let Some(door) = door.upgrade() {
+                            lock(&door).fault = Some(why.clone());
+                        }
                         refuse(&socket, &why);
                     }
-                }
-            });
+                });
             strangers.extend(greeter);
         }
     }
 }
 
 fn check(socket: &TcpStream, token: &str) -> Result<(), LinkError> {
-    // On some systems it takes after its listener.
+    // On some systems, a socket inherits non-blocking mode from its listener.
     socket.set_nonblocking(false)?;
     let editor = wire::greet(socket)?;
     if editor != VERSION {
         return Err(LinkError::Version { game: VERSION, editor });
     }
     let given: String = wire::read(socket, MAX_GREETING)?;
-    // Every byte is compared, so that the time taken tells nothing of the token.
+    // Compare every byte, so that the time taken reveals nothing about the token.
     let differences = given.bytes().zip(token.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
     if differences != 0 || given.len() != token.len() {
         return Err(LinkError::WrongToken);

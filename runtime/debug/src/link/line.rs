@@ -13,9 +13,9 @@ use serde::de::DeserializeOwned;
 use super::LinkError;
 use super::wire::{self, Message};
 
-/// Messages that may wait in each direction.
+/// The most messages that can be queued in each direction.
 pub const BACKLOG: usize = 256;
-/// An end that takes nothing for this long is gone.
+/// A peer that reads nothing for this long counts as disconnected.
 const PATIENCE: Duration = Duration::from_secs(60);
 /// Closing a socket with bytes unread resets it, and the other end might then miss the reason.
 const LINGER: Duration = Duration::from_secs(1);
@@ -28,12 +28,12 @@ pub struct Line<Out, In> {
     pub inbox: Receiver<In>,
     end: Arc<OnceLock<LinkError>>,
     socket: Arc<TcpStream>,
-    /// What the other end is told when this is dropped.
+    /// The reason that is sent to the peer when this is dropped.
     pub farewell: &'static str,
 }
 
 impl<Out: Serialize + Send + 'static, In: Send + 'static> Line<Out, In> {
-    /// Each message of up to `limit` bytes goes through `digest` on the reading thread.
+    /// The reader thread passes each message, of up to `limit` bytes, through `decode`.
     pub fn open<Raw: DeserializeOwned>(
         socket: TcpStream,
         limit: usize,
@@ -42,7 +42,8 @@ impl<Out: Serialize + Send + 'static, In: Send + 'static> Line<Out, In> {
     ) -> Result<Self, LinkError> {
         socket.set_read_timeout(None)?;
         socket.set_write_timeout(Some(PATIENCE))?;
-        let ((outbox, to_write), (arrivals, inbox)) = (sync_channel(BACKLOG), sync_channel(BACKLOG));
+        let (outbox, to_write) = sync_channel(BACKLOG);
+        let (arrivals, inbox) = sync_channel(BACKLOG);
         let line = Self { outbox, inbox, end: Arc::default(), socket: Arc::new(socket), farewell };
 
         let (socket, end) = (line.socket.clone(), line.end.clone());
@@ -53,8 +54,12 @@ impl<Out: Serialize + Send + 'static, In: Send + 'static> Line<Out, In> {
             let mut reader = BufReader::new(&*socket);
             let fault = loop {
                 match wire::read(&mut reader, limit).and_then(&mut digest) {
-                    // With nobody left to take them, they are dropped until the socket closes.
-                    Ok(items) => items.into_iter().for_each(|item| _ = arrivals.send(item)),
+                    Ok(items) => {
+                        for item in items {
+                            // If the receiver is gone, messages are dropped until the socket closes.
+                            _ = arrivals.send(item);
+                        }
+                    }
                     Err(fault) => break fault,
                 }
             };
@@ -66,7 +71,7 @@ impl<Out: Serialize + Send + 'static, In: Send + 'static> Line<Out, In> {
         Ok(line)
     }
 
-    /// Gives the message back if too many are waiting.
+    /// Queues a message. Returns it if the queue is full.
     pub fn offer(&self, body: Out) -> Option<Out> {
         match self.outbox.try_send(Message::Body(body)) {
             Err(TrySendError::Full(Message::Body(body))) => Some(body),
@@ -74,7 +79,7 @@ impl<Out: Serialize + Send + 'static, In: Send + 'static> Line<Out, In> {
         }
     }
 
-    /// Why it has closed, if it has.
+    /// Why the connection closed, if it has closed.
     pub fn end(&self) -> Option<&LinkError> {
         self.end.get()
     }
@@ -83,7 +88,7 @@ impl<Out: Serialize + Send + 'static, In: Send + 'static> Line<Out, In> {
 fn write_all<Out: Serialize>(socket: &TcpStream, messages: Receiver<Message<Out>>, end: &OnceLock<LinkError>) {
     for message in messages {
         if let Err(fault) = wire::write(socket, &message) {
-            // After a failed write the reader may yet find the other end's reason, which says more.
+            // After a failed write, the reader may still receive the peer's reason, which is more useful.
             if let LinkError::Closed(reason) = &fault {
                 _ = wire::write(socket, &Message::<()>::Closed(reason.clone()));
             } else {
@@ -100,7 +105,7 @@ fn write_all<Out: Serialize>(socket: &TcpStream, messages: Receiver<Message<Out>
     _ = socket.shutdown(Shutdown::Both);
 }
 
-/// Tells the other end why, and closes a connection that never became a line. It takes a moment.
+/// Sends the reason to a peer that failed the handshake, and closes the socket. It can block briefly.
 pub fn refuse(socket: &TcpStream, why: &LinkError) {
     _ = wire::write(socket, &Message::<()>::Closed(why.to_string()));
     _ = socket.shutdown(Shutdown::Write);
@@ -110,7 +115,7 @@ pub fn refuse(socket: &TcpStream, why: &LinkError) {
 
 impl<Out, In> Drop for Line<Out, In> {
     fn drop(&mut self) {
-        // The reader may have found a fault and not yet sent it, and only the first reason goes out.
+        // The reader may have found an error and not yet sent it. Only the first reason is sent.
         let reason = self.end.get().map_or_else(|| self.farewell.to_owned(), LinkError::to_string);
         if let Err(TrySendError::Full(_)) = self.outbox.try_send(Message::Closed(reason)) {
             _ = self.socket.shutdown(Shutdown::Both);

@@ -13,7 +13,7 @@ pub use attachment::{Attachment, Progress, Setting};
 pub use game::DebugLink;
 pub use token::token_path;
 
-/// Where `prowl attach` looks for a game, unless it is told otherwise.
+/// The port that `prowl attach` uses by default.
 pub const DEFAULT_PORT: u16 = 7769;
 
 /// Why a link cannot be made, or why it closed.
@@ -23,38 +23,38 @@ pub enum LinkError {
     /// The address is not a loopback one, and no token was given.
     #[error("Other machines can reach {0}, so a debug link there needs a token.")]
     NeedsToken(SocketAddr),
-    /// The random token cannot be made or saved, for this cause.
+    /// The random token cannot be created or saved. Holds the cause.
     #[error("Cannot save the debug link's token ({0}). Give `DebugLink::listen_on` a token of your own.")]
     TokenFile(String),
-    /// The address cannot be used, for this cause.
+    /// The address cannot be used. Holds the address and the cause.
     #[error("Cannot use the address {0}: {1}.")]
     Address(String, String),
-    /// What is at the other end is something else.
+    /// The other end is not a Prowl debug link.
     #[error("The other end does not speak Prowl's debug link.")]
     Foreign,
-    /// The two ends are of releases that cannot talk.
+    /// The game and the editor use different versions of the link protocol.
     #[error(
         "The game speaks version {game} of the debug link, and the editor version {editor}. Use the editor of the release that the game is built with."
     )]
     Version {
         /// The game's version of the link.
         game: u32,
-        /// The editor's.
+        /// The editor's version of the link.
         editor: u32,
     },
-    /// The editor's token is not the game's.
+    /// The editor's token does not match the game's.
     #[error("The token is wrong or missing. Attach as the user who runs the game, or give the game's token.")]
     WrongToken,
-    /// A message makes no sense, for this cause.
+    /// A message cannot be decoded. Holds the cause.
     #[error("A message was malformed: {0}")]
     Malformed(String),
-    /// A message has the first number of bytes, and the limit is the second.
+    /// A message is too large. Holds its size and the limit, in bytes.
     #[error("A message of {0} bytes is over the limit of {1}.")]
     Oversized(usize, usize),
-    /// One end closed it, for this reason.
+    /// One end closed the link. Holds the reason.
     #[error("{0}")]
     Closed(String),
-    /// The other end has gone, with no farewell.
+    /// The other end disconnected without giving a reason.
     #[error("The connection was lost: the program at its other end has ended.")]
     Gone,
     /// The connection broke.
@@ -66,7 +66,7 @@ impl From<io::Error> for LinkError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset | io::ErrorKind::BrokenPipe => Self::Gone,
-            // Some systems report a timeout so.
+            // Some systems report a timeout this way.
             io::ErrorKind::WouldBlock => Self::Lost(io::ErrorKind::TimedOut),
             kind => Self::Lost(kind),
         }

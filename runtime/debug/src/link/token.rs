@@ -9,14 +9,14 @@ use prowl_base::files::DraftFile;
 
 use super::LinkError;
 
-/// A token that has been left in its file. Dropping it removes the file.
+/// A token and the file that it was written to. Dropping it removes the file.
 pub(super) struct TokenFile {
     pub token: String,
     path: PathBuf,
 }
 
 impl TokenFile {
-    /// Call it while listening on `address`. No other game can be listening there, so any file that it replaces is stale.
+    /// Call this while listening on `address`. No other game can be listening there, so an existing file is stale.
     pub fn create(address: SocketAddr) -> Result<Self, LinkError> {
         let path = token_path(address).ok_or_else(|| LinkError::TokenFile("this user has no home folder".into()))?;
         let mut random = [0; 16];
@@ -49,12 +49,12 @@ pub fn token_path(address: SocketAddr) -> Option<PathBuf> {
     Some(std::env::home_dir()?.join(".prowl").join("link").join(name))
 }
 
-/// The token that a game of this user has left for this address.
+/// The token that this user's game wrote for this address.
 pub(super) fn find_token(address: SocketAddr) -> Option<String> {
     fs::read_to_string(token_path(address)?).ok()
 }
 
-/// Only its owner can read the file, from the moment that it exists.
+/// Writes a file that only its owner can read, from the moment that it is created.
 fn write_private(path: &Path, text: &str) -> io::Result<()> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     let mut folders = DirBuilder::new();

@@ -1,4 +1,4 @@
-//! The bytes on the link. Each end sends a signature and a version, which no release changes, and then frames.
+//! The link's protocol. Each end sends a signature and a version, in a layout that never changes, and then frames.
 
 use std::io::{self, Read, Write};
 use std::net::TcpStream;
@@ -12,12 +12,12 @@ use super::LinkError;
 use crate::framing::{FRAME_HEAD_SIZE, frame, split_frame};
 
 const SIGNATURE: [u8; 8] = *b"PROWLDBG";
-/// It goes up in each release that changes a message, an input, a chunk or the rules of the simulation.
+/// Raise this in each release that changes a message, an input, a chunk or the rules of the simulation.
 pub const VERSION: u32 = 2;
-/// How long each end waits for the other to say who it is.
+/// How long each end waits for the other's handshake.
 pub const GREETING_PATIENCE: Duration = Duration::from_secs(5);
 
-/// The most bytes in a message, packed or not: for a token, for edited assets, and for a level's geometry.
+/// The size limits of a message, compressed or not: for a token, for edited assets, and for a level's geometry.
 pub const MAX_GREETING: usize = 4 << 10;
 pub const MAX_TO_GAME: usize = 128 << 20;
 pub const MAX_TO_EDITOR: usize = 1 << 30;
@@ -25,11 +25,11 @@ pub const MAX_TO_EDITOR: usize = 1 << 30;
 #[derive(Serialize, Deserialize)]
 pub enum Message<T> {
     Body(T),
-    /// The last, with the reason.
+    /// The last message, with the reason for closing.
     Closed(String),
 }
 
-/// Sends our version, and gives theirs.
+/// Sends this end's version, and returns the other end's.
 pub fn greet(mut socket: &TcpStream) -> Result<u32, LinkError> {
     socket.set_nodelay(true)?;
     socket.set_read_timeout(Some(GREETING_PATIENCE))?;
@@ -48,7 +48,7 @@ pub fn write<T: Serialize>(mut socket: &TcpStream, message: &Message<T>) -> Resu
     Ok(socket.write_all(&frame(message).map_err(unfit)?)?)
 }
 
-/// Memory is spent only as bytes arrive, and never more than `limit` twice over.
+/// Reads one message. Allocates only as bytes arrive, and at most twice `limit`.
 pub fn read<T: DeserializeOwned>(mut socket: impl Read, limit: usize) -> Result<T, LinkError> {
     let size_at = |bytes: &[u8]| {
         let size = bytes.first_chunk().map_or(0, |size| u32::from_le_bytes(*size) as usize);
