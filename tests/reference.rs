@@ -46,13 +46,13 @@ fn takes(param: &Param) -> String {
 fn section(kind: &Declaration) -> String {
     let mut text = format!("\n### {}\n\n`{}`. {}\n", kind.title(), kind.name, kind.description);
     if !kind.params.is_empty() {
-        text += "\n| Parameter | Takes | Default | Meaning |\n| --- | --- | --- | --- |\n";
+        text += "\n| Parameter | Type | Default | Meaning |\n| --- | --- | --- | --- |\n";
     }
     for param in &kind.params {
         let default = match &param.default {
             Some(Arg::Literal(value)) => value.to_string(),
             Some(Arg::Key(word) | Arg::Choice(word)) => format!("`{word}`"),
-            _ => if param.optional { "none" } else { "must be given" }.to_owned(),
+            _ => if param.optional { "none" } else { "required" }.to_owned(),
         };
         writeln!(text, "| `{}` | {} | {default} | {} |", param.name, takes(param), param.description).unwrap();
     }
@@ -62,7 +62,7 @@ fn section(kind: &Declaration) -> String {
 #[test]
 fn the_node_reference_is_current() {
     let mut text = format!(
-        "{NOTICE}\n\n# Nodes and inputs\n\nA † marks a parameter that can be bound to a key. [Brains](brains.md) has the rules that all nodes share.\n"
+        "{NOTICE}\n\n# Nodes and inputs\n\nEvery built-in behavior tree node and utility input. A † marks a parameter that can be bound to a blackboard key.\nA think is one update of an agent's brain. [Brains](brains.md) has the rules that all nodes share.\n"
     );
     let registry = Registry::standard();
     for role in [Role::Composite, Role::Decorator, Role::Condition, Role::Service, Role::Task, Role::Input] {

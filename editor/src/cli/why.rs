@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{Failure, Output, output, seconds};
 
 /// If more subjects than this match, they are listed and not answered.
-const MOST_ANSWERED: usize = 12;
+const MAX_ANSWERS: usize = 12;
 
 /// Explain why an agent in a recording did or did not do something
 #[derive(Args)]
@@ -31,7 +31,7 @@ pub(super) struct Why {
 }
 
 /// Normalizes text, so that letter case, spaces and the kind of arrow do not matter.
-fn plain(text: &str) -> String {
+fn normalize(text: &str) -> String {
     text.to_lowercase().replace("->", "→").replace(' ', "")
 }
 
@@ -64,20 +64,22 @@ impl Why {
         }
         let world = recording.world_at(tick)?;
         let found = match &self.agent {
-            Some(name) => world.find(name).or_else(|| world.entities().find(|it| plain(it.name()) == plain(name))),
+            Some(name) => {
+                world.find(name).or_else(|| world.entities().find(|it| normalize(it.name()) == normalize(name)))
+            }
             None => bookmark.and_then(|bookmark| world.entity(bookmark.agent?)),
         };
         let agent = found.ok_or_else(|| {
             let names = Vec::from_iter(world.agents().take(20).map(|agent| &**agent.name()));
             format!("Name one of the agents at {:.2} s with --agent: {}.", time(tick), names.join(", "))
         })?;
-        let (all, wanted) = (prowl_debug::subjects_of(agent), plain(self.about.as_deref().unwrap_or_default()));
-        let is_it = |(subject, label): &&(Subject, String)| {
-            plain(label) == wanted || kind_and_id(subject).1.as_ref() == Some(&wanted)
+        let (all, wanted) = (prowl_debug::subjects_of(agent), normalize(self.about.as_deref().unwrap_or_default()));
+        let is_exact_match = |(subject, label): &&(Subject, String)| {
+            normalize(label) == wanted || kind_and_id(subject).1.as_ref() == Some(&wanted)
         };
-        let mut asked = Vec::from_iter(all.iter().filter(is_it));
+        let mut asked = Vec::from_iter(all.iter().filter(is_exact_match));
         if asked.is_empty() {
-            asked.extend(all.iter().filter(|(_, label)| plain(label).contains(&wanted)));
+            asked.extend(all.iter().filter(|(_, label)| normalize(label).contains(&wanted)));
         }
         if asked.is_empty() {
             return Err(format!(
@@ -87,7 +89,7 @@ impl Why {
             )
             .into());
         }
-        let is_list = self.about.is_none() || asked.len() > MOST_ANSWERED;
+        let is_list = self.about.is_none() || asked.len() > MAX_ANSWERS;
         let (mut lines, mut answers) = (Vec::new(), Vec::new());
         for (subject, label) in &asked {
             let ((kind, id), file) = (kind_and_id(subject), subject.file());

@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use prowl_core::Input;
 use prowl_core::logic::AssetPath;
 use prowl_core::project::Assets;
-use prowl_debug::link::{Attachment, Setting};
+use prowl_debug::link::{Attachment, GameAssets};
 use prowl_debug::{Debugger, Recording};
 
 use super::{Play, Session};
@@ -87,12 +87,12 @@ impl Session {
         if let Some(play) = &mut self.play {
             play.game = Some(Game { address, is_silent: false, assets: assets.clone(), unanswered: VecDeque::new() });
         }
-        self.follow_setting(Setting { level, assets, stage });
+        self.follow_setting(GameAssets { level, assets, stage });
 
         Ok(())
     }
 
-    pub(super) fn follow_setting(&mut self, Setting { level, assets, stage }: Setting) {
+    pub(super) fn follow_setting(&mut self, GameAssets { level, assets, stage }: GameAssets) {
         let is_users = self.docs.storage().root().is_some();
         if is_users && self.docs.assets().level(&level).is_none() {
             self.stop();

@@ -103,7 +103,7 @@ impl Session {
                     game.is_silent = is_silent;
                 }
             }
-            SimReport::Setting(setting) => self.follow_setting(*setting),
+            SimReport::GameAssets(setting) => self.follow_setting(*setting),
             SimReport::Detached(why) => self.note_detached(&why),
         }
     }

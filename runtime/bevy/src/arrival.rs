@@ -25,20 +25,20 @@ pub(crate) fn claim_named(
 ) {
     for (entity, ProwlEntity(origin)) in &waiting {
         let Origin::Named(name) = origin else { continue };
-        let is_stand_in = |holder| matches!(all.get(holder), Ok(ProwlEntity(Origin::World)));
+        let is_proxy = |holder| matches!(all.get(holder), Ok(ProwlEntity(Origin::World)));
         // A known id with no Bevy entity is being despawned.
         let found = world.find(name).map(|found| (found.id(), world.entity_of(found.id())));
         match found.filter(|(id, holder)| holder.is_some() || !world.entities.contains_key(id)) {
-            Some((id, holder)) if holder.is_none_or(|holder| holder == entity || is_stand_in(holder)) => {
+            Some((id, holder)) if holder.is_none_or(|holder| holder == entity || is_proxy(holder)) => {
                 world.pair(entity, id);
-                if let Some(stand_in) = holder.filter(|&holder| holder != entity) {
-                    commands.entity(stand_in).try_despawn();
+                if let Some(proxy) = holder.filter(|&holder| holder != entity) {
+                    commands.entity(proxy).try_despawn();
                 }
                 commands.entity(entity).try_insert(ProwlId(id));
                 continue;
             }
-            Some(_) => errors.blame(entity, format!("Another entity already stands for `{name}`.")),
-            None => errors.blame(entity, format!("The level has no entity named `{name}`.")),
+            Some(_) => errors.report_entity(entity, format!("Another entity already stands for `{name}`.")),
+            None => errors.report_entity(entity, format!("The level has no entity named `{name}`.")),
         }
         commands.entity(entity).try_insert(Refused);
     }
@@ -58,7 +58,7 @@ pub(crate) fn send_spawns(
         match pose_of(entity, &transforms).and_then(spawn) {
             Ok(id) => world.pair(entity, id),
             Err(cause) => {
-                errors.blame(entity, cause);
+                errors.report_entity(entity, cause);
                 commands.entity(entity).try_insert(Refused);
             }
         }
@@ -77,7 +77,7 @@ fn spawn(world: &mut ProwlWorld, parts: &Definition, name: Option<&Name>, pose: 
 }
 
 /// Adds ids to the entities that the game spawned, and spawns a Bevy entity for each Prowl entity that has none.
-pub(crate) fn adopt_newcomers(
+pub(crate) fn pair_new_entities(
     waiting: Query<Entity, (With<ProwlEntity>, Waiting)>,
     mut world: ResMut<ProwlWorld>,
     mut commands: Commands,
@@ -89,10 +89,10 @@ pub(crate) fn adopt_newcomers(
     // Events cover entities that came and went in one step. The list covers those that a snapshot restored.
     let spawned = world.events().iter().filter(|event| event.kind == EventKind::Spawned).map(|event| event.agent);
     let present = world.entities().map(|entity| entity.id()).filter(|&id| world.entity_of(id).is_none());
-    let mut newcomers: Vec<EntityId> = spawned.filter(|id| !world.entities.contains_key(id)).chain(present).collect();
-    newcomers.sort();
-    newcomers.dedup();
-    for id in newcomers {
+    let mut new_ids: Vec<EntityId> = spawned.filter(|id| !world.entities.contains_key(id)).chain(present).collect();
+    new_ids.sort();
+    new_ids.dedup();
+    for id in new_ids {
         let name = Name::new(world.name_of(id).map(|name| name.to_string()).unwrap_or_default());
         let transform = transform_of(world.entity(id).map(|entity| entity.pose()).unwrap_or_default());
         let entity = commands.spawn((ProwlEntity(Origin::World), ProwlId(id), name, transform)).id();

@@ -19,7 +19,7 @@ pub(crate) fn leave_with_component(
     if let Some(mut world) = world
         && let Some(id) = world.ids.remove(&discard.entity)
     {
-        world.tell(Input::Despawn(id));
+        world.send_or_log(Input::Despawn(id));
     }
     if let Ok(mut velocity) = velocities.get_mut(discard.entity) {
         velocity.set_if_neq(DesiredVelocity::default());
@@ -45,10 +45,10 @@ pub(crate) fn end_world(ecs: &mut World) {
     ecs.remove_resource::<ProwlWorld>();
     let mut all = ecs.query_filtered::<(Entity, &ProwlEntity), Allow<Disabled>>();
     let all: Vec<_> = all.iter(ecs).map(|(entity, it)| (entity, matches!(it.0, Origin::World))).collect();
-    for (entity, is_stand_in) in all {
+    for (entity, is_proxy) in all {
         // It may have been despawned with its parent.
         let Ok(mut entity) = ecs.get_entity_mut(entity) else { continue };
-        if is_stand_in {
+        if is_proxy {
             entity.despawn();
         } else {
             entity.insert(DesiredVelocity::default()).remove::<(ProwlId, Refused)>();

@@ -49,7 +49,7 @@ impl Errors<'_> {
         self.0.write(error);
     }
 
-    pub fn blame(&mut self, entity: Entity, cause: impl ToString) {
+    pub fn report_entity(&mut self, entity: Entity, cause: impl ToString) {
         self.report(ProwlError::Entity { entity, message: cause.to_string() });
     }
 }

@@ -59,7 +59,7 @@ pub enum LevelEvent {
 }
 
 /// Ends the world when the game selects another level or none, and starts to load the selected level.
-pub(crate) fn follow_choice(
+pub(crate) fn follow_selected_level(
     level: Option<Res<ProwlLevel>>,
     staging: Option<Res<Staging>>,
     world: Option<Res<ProwlWorld>>,
@@ -83,7 +83,7 @@ pub(crate) fn announce(
     mut errors: Errors,
     mut commands: Commands,
 ) {
-    messages.write_batch(world.news.drain(..));
+    messages.write_batch(world.pending_events.drain(..));
     match world.reloading.take() {
         Some(project) if world.runs(&project) => {
             messages.write(LevelEvent::Reloaded);

@@ -42,14 +42,14 @@ pub(crate) fn read_transforms(
         };
         let wanted = if is_moved_by_game { Mover::Game } else { Mover::Itself };
         if mover.is_some_and(|mover| mover != wanted) {
-            world.tell(Input::SetMover(id, wanted));
+            world.send_or_log(Input::SetMover(id, wanted));
         }
         match is_moved_by_game.then(|| pose_of(entity, &transforms)) {
-            Some(Ok(now)) if pose != Some(now) => world.tell(Input::Place(id, now)),
+            Some(Ok(now)) if pose != Some(now) => world.send_or_log(Input::Place(id, now)),
             Some(Err(cause)) => {
                 faulty.insert(entity);
                 if !reported.contains(&entity) {
-                    errors.blame(entity, cause);
+                    errors.report_entity(entity, cause);
                 }
             }
             _ => {}

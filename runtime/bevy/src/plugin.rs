@@ -65,7 +65,10 @@ impl Plugin for ProwlPlugin {
             .insert_resource(Setup { expects_answers: self.expects_answers })
             .add_observer(departure::leave_with_component)
             // After state transitions, so that entities spawned for a new level never join the old one.
-            .add_systems(RunFixedMainLoop, level::follow_choice.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop))
+            .add_systems(
+                RunFixedMainLoop,
+                level::follow_selected_level.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+            )
             .add_systems(
                 PostUpdate,
                 (staging::watch_project, extras::read, scene::watch, staging::finish_bake, staging::begin_bake)
@@ -83,7 +86,7 @@ impl Plugin for ProwlPlugin {
                     arrival::send_spawns,
                     movement::read_transforms,
                     world::step,
-                    arrival::adopt_newcomers,
+                    arrival::pair_new_entities,
                     movement::write_transforms,
                     level::announce,
                     event::publish,

@@ -142,7 +142,7 @@ pub(crate) fn finish_bake(
 
     if let Some(world) = world {
         let mut world = ProwlWorld::new(world);
-        world.tell(Input::ExpectAnswers(setup.expects_answers));
+        world.send_or_log(Input::ExpectAnswers(setup.expects_answers));
         match time {
             Some(mut time) => time.set_timestep_hz(f64::from(world.clock().rate)),
             None => tracing::error!("Prowl's world will stand still. Add TimePlugin, which is in DefaultPlugins."),
@@ -150,8 +150,8 @@ pub(crate) fn finish_bake(
         commands.insert_resource(world);
     } else if let Some(mut world) = running {
         if is_stage_new {
-            world.tell(Input::SetStage(staged.stage.clone()));
-            world.news.push(LevelEvent::Rebaked);
+            world.send_or_log(Input::SetStage(staged.stage.clone()));
+            world.pending_events.push(LevelEvent::Rebaked);
         }
         if is_project_new {
             world.reload(&staged.project);

@@ -25,13 +25,13 @@ pub struct ProwlWorld {
     /// A reload that the next step will apply.
     pub(crate) reloading: Option<Project>,
     /// What to announce after the next step.
-    pub(crate) news: Vec<LevelEvent>,
+    pub(crate) pending_events: Vec<LevelEvent>,
 }
 
 impl ProwlWorld {
     pub(crate) fn new(world: World) -> Self {
         let (entities, ids) = Default::default();
-        Self { world, entities, ids, reloading: None, news: vec![LevelEvent::Started] }
+        Self { world, entities, ids, reloading: None, pending_events: vec![LevelEvent::Started] }
     }
 
     /// A read-only view of a Bevy entity's Prowl state: its blackboard, targets, path and prefab.
@@ -58,7 +58,7 @@ impl ProwlWorld {
     }
 
     /// Sends an input that the plugin built, and that the world should never refuse.
-    pub(crate) fn tell(&mut self, input: Input) {
+    pub(crate) fn send_or_log(&mut self, input: Input) {
         if let Err(error) = self.world.send(input) {
             tracing::error!("{error}");
         }

@@ -127,13 +127,13 @@ impl World {
             }
         }
         for (target, ring) in self.rings() {
-            let Some(centre) = self.entity(target).map(|target| target.feet().position) else { continue };
+            let Some(center) = self.entity(target).map(|target| target.feet().position) else { continue };
             let is_in_use = |radius: f32| ring.holders().any(|(_, held)| held.radius == radius);
             let is_free = |slot: &RingSlot| {
                 ring.holders().all(|(_, held)| (held.radius, held.bearing) != (slot.radius, slot.bearing))
             };
             for slot in ring.slots().filter(|slot| is_in_use(slot.radius) && is_free(slot)) {
-                canvas.draw(Shape::Marker(slot.position(centre)), Ink::Place);
+                canvas.draw(Shape::Marker(slot.position(center)), Ink::Place);
             }
         }
         let limits = [self.level_of_detail().far_distance, self.level_of_detail().sleep_distance];

@@ -5,25 +5,25 @@ use glam::Vec3;
 use prowl_base::math::{Pose, Random};
 
 /// Seconds beyond which a target's course is not worth predicting.
-const FURTHEST_GUESS: f32 = 2.0;
+const MAX_PREDICTION_TIME: f32 = 2.0;
 
-fn level(vector: Vec3) -> Vec3 {
+fn flatten(vector: Vec3) -> Vec3 {
     vector.with_y(0.0)
 }
 
 /// Moves straight toward a target. Returns zero at the target.
 pub fn seek(position: Vec3, target: Vec3, speed: f32) -> Vec3 {
-    level(target - position).normalize_or_zero() * speed
+    flatten(target - position).normalize_or_zero() * speed
 }
 
 /// Moves straight away from a threat. At the threat's exact position, moves along -Z.
 pub fn flee(position: Vec3, threat: Vec3, speed: f32) -> Vec3 {
-    level(position - threat).normalize_or(Vec3::NEG_Z) * speed
+    flatten(position - threat).normalize_or(Vec3::NEG_Z) * speed
 }
 
 /// Like [`seek`], but slowing evenly to a stop within `slowing_radius` of the target.
 pub fn arrive(position: Vec3, target: Vec3, speed: f32, slowing_radius: f32) -> Vec3 {
-    let distance = level(target - position).length();
+    let distance = flatten(target - position).length();
     seek(position, target, if distance < slowing_radius { speed * distance / slowing_radius } else { speed })
 }
 
@@ -38,9 +38,9 @@ pub fn evade(position: Vec3, threat: Vec3, threat_velocity: Vec3, speed: f32) ->
 }
 
 fn predict(position: Vec3, other: Vec3, velocity: Vec3, speed: f32) -> Vec3 {
-    let gap = level(other - position);
+    let gap = flatten(other - position);
     let closing = speed + (-velocity.dot(gap.normalize_or_zero())).max(0.0);
-    other + velocity * (gap.length() / closing.max(1e-3)).min(FURTHEST_GUESS)
+    other + velocity * (gap.length() / closing.max(1e-3)).min(MAX_PREDICTION_TIME)
 }
 
 /// Moves along a heading that drifts at random. Keep one `yaw` for each entity. `drift` is the typical maximum turn in
@@ -59,7 +59,7 @@ pub fn separation(position: Vec3, others: impl IntoIterator<Item = Vec3>, radius
         .into_iter()
         .map(|other| (position - other, position.distance(other)))
         .filter(|&(_, distance)| distance < radius);
-    let pushes = near.map(|(away, distance)| level(away).normalize_or_zero() * (1.0 - distance / radius));
+    let pushes = near.map(|(away, distance)| flatten(away).normalize_or_zero() * (1.0 - distance / radius));
     pushes.sum::<Vec3>().clamp_length_max(1.0) * speed
 }
 
@@ -72,10 +72,10 @@ pub fn avoid(
     look_ahead: f32,
     cast: impl FnOnce(Vec3, Vec3) -> Option<(Vec3, Vec3)>,
 ) -> Vec3 {
-    let (heading, speed) = level(velocity).normalize_and_length();
+    let (heading, speed) = flatten(velocity).normalize_and_length();
     let hit = if speed > 0.0 && look_ahead > 0.0 { cast(position, position + heading * look_ahead) } else { None };
-    let Some((point, normal)) = hit else { return level(velocity) };
-    let normal = level(normal).normalize_or(-heading);
+    let Some((point, normal)) = hit else { return flatten(velocity) };
+    let normal = flatten(normal).normalize_or(-heading);
     let outward = normal * -normal.dot(heading).signum();
     let along = heading.reject_from_normalized(outward).normalize_or(heading.cross(Vec3::Y));
     let urgency = (1.0 - position.distance(point) / look_ahead).clamp(0.0, 1.0);

@@ -106,7 +106,7 @@ impl Debugger {
     fn go_to(&mut self, tick: u64, must_restore: bool) -> Result<(), RecordingError> {
         let ticks = self.run.recording.ticks();
         let tick = tick.clamp(*ticks.start(), *ticks.end());
-        if self.run.wind_towards(tick, &self.needed_watch(), must_restore)? {
+        if self.run.restore_toward(tick, &self.needed_watch(), must_restore)? {
             self.observer = Observer::of(&self.run.world, self.observer.watched);
         }
         while self.run.tick() < tick {
@@ -117,7 +117,7 @@ impl Debugger {
             self.ghost = None;
         }
         if let Some((ghost, _)) = &mut self.ghost {
-            ghost.wind_towards(tick, &Watch::default(), false)?;
+            ghost.restore_toward(tick, &Watch::default(), false)?;
             for _ in ghost.tick()..tick {
                 ghost.step(&mut Vec::new());
             }
@@ -150,12 +150,15 @@ impl Debugger {
     /// Adds what a game has recorded. Returns false if the game started a new recording, or if the shown tick has been
     /// dropped from the recording. The first tick is then shown.
     #[cfg(feature = "link")]
-    pub(crate) fn extend(&mut self, pieces: impl Iterator<Item = super::Piece>) -> Result<bool, RecordingError> {
+    pub(crate) fn extend(
+        &mut self,
+        updates: impl Iterator<Item = super::RecordingUpdate>,
+    ) -> Result<bool, RecordingError> {
         let mut is_continuation = true;
-        for piece in pieces {
-            is_continuation &= self.run.recording.add_piece(piece);
+        for update in updates {
+            is_continuation &= self.run.recording.apply_update(update);
         }
-        self.run.recording.keep_to_limit();
+        self.run.recording.trim_to_limit();
         if is_continuation && self.run.recording.ticks().contains(&self.run.tick()) {
             return Ok(true);
         }
@@ -199,12 +202,12 @@ impl Debugger {
     }
 
     fn needed_watch(&self) -> Watch {
-        let of_time = self.profiler.is_some();
-        let is_of_all = of_time || self.breakpoints.iter().any(|it| matches!(it.trigger, Trigger::Logic(..)));
+        let records_time = self.profiler.is_some();
+        let is_of_all = records_time || self.breakpoints.iter().any(|it| matches!(it.trigger, Trigger::Logic(..)));
         Watch {
             agents: Vec::from_iter(self.observer.watched),
             is_of_all,
-            scrutiny: TraceOptions { of_values: false, of_time },
+            trace_options: TraceOptions { records_values: false, records_time },
         }
     }
 

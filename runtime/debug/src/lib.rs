@@ -38,5 +38,5 @@ pub use recording::{Bookmark, Recording, RecordingError};
 pub use recording_file::{RecordingFile, RecordingWriter};
 pub use stream::Chunk;
 #[cfg(feature = "link")]
-pub(crate) use stream::{Assembler, Cursor, Piece};
+pub(crate) use stream::{Assembler, Cursor, RecordingUpdate};
 pub use timeline::{Mark, Timeline, WhatIf};

@@ -52,7 +52,7 @@ pub(crate) struct Note {
 
 /// What was last noted for one agent.
 #[derive(Clone, Default)]
-struct Page {
+struct AgentHistory {
     id: Option<EntityId>,
     /// For the lanes of state, behavior and task.
     flapping: [Flapping; 3],
@@ -65,7 +65,7 @@ struct Page {
 
 /// Writes the notes for each step. Indexed by entity slot.
 #[derive(Clone, Default)]
-pub(super) struct NoteWriter(Vec<Page>);
+pub(super) struct NoteWriter(Vec<AgentHistory>);
 
 /// The current text of an agent's state, behavior or task lane.
 pub(crate) fn lane_text(agent: EntityRef, lane: Lane) -> Arc<str> {
@@ -86,26 +86,30 @@ pub(crate) fn lane_text(agent: EntityRef, lane: Lane) -> Arc<str> {
 
 fn running_task(agent: EntityRef) -> Option<NodeRef> {
     let mut trees = agent.data.trees(agent.world.library());
-    agent.brain()?.thought().last_task.filter(|task| trees.any(|(tree, _, state)| tree == task.0 && state.is_running()))
+    agent
+        .brain()?
+        .tick_state()
+        .last_task
+        .filter(|task| trees.any(|(tree, _, state)| tree == task.0 && state.is_running()))
 }
 
-struct Entry<'a> {
-    page: &'a mut Page,
+struct AgentNoteWriter<'a> {
+    history: &'a mut AgentHistory,
     notes: &'a mut Vec<Note>,
     agent: EntityRef<'a>,
     clock: Clock,
 }
 
 impl NoteWriter {
-    fn open<'a>(&'a mut self, agent: EntityRef<'a>, notes: &'a mut Vec<Note>) -> Entry<'a> {
+    fn open<'a>(&'a mut self, agent: EntityRef<'a>, notes: &'a mut Vec<Note>) -> AgentNoteWriter<'a> {
         let slot = agent.id().index as usize;
         if self.0.len() <= slot {
-            self.0.resize_with(slot + 1, Page::default);
+            self.0.resize_with(slot + 1, AgentHistory::default);
         }
         if self.0[slot].id != Some(agent.id()) {
-            self.0[slot] = Page { id: Some(agent.id()), ..Page::default() };
+            self.0[slot] = AgentHistory { id: Some(agent.id()), ..AgentHistory::default() };
         }
-        Entry { page: &mut self.0[slot], notes, agent, clock: agent.world.clock() }
+        AgentNoteWriter { history: &mut self.0[slot], notes, agent, clock: agent.world.clock() }
     }
 
     pub fn after_step(&mut self, world: &World, notes: &mut Vec<Note>) {
@@ -124,7 +128,7 @@ impl NoteWriter {
                 });
             }
             match world.entity(event.agent) {
-                Some(agent) => self.open(agent, notes).heed(&event.kind),
+                Some(agent) => self.open(agent, notes).handle_event(&event.kind),
                 None => notes.extend([Lane::State, Lane::Behavior, Lane::Task].map(|lane| Note {
                     tick: clock.tick,
                     agent: event.agent,
@@ -144,31 +148,31 @@ impl NoteWriter {
     }
 }
 
-impl Entry<'_> {
+impl AgentNoteWriter<'_> {
     fn note(&mut self, what: TimelineEvent) {
         self.notes.push(Note { tick: self.clock.tick, agent: self.agent.id(), what });
     }
 
     fn flag(&mut self, symptom: impl FnOnce() -> String) {
-        if self.page.flagged_at.is_none_or(|tick| self.clock.has_passed(REMINDER, tick)) {
-            self.page.flagged_at = Some(self.clock.tick);
+        if self.history.flagged_at.is_none_or(|tick| self.clock.has_passed(REMINDER, tick)) {
+            self.history.flagged_at = Some(self.clock.tick);
             self.note(TimelineEvent::Lane(Lane::Symptom, symptom().into()));
         }
     }
 
     fn fail(&mut self, symptom: impl FnOnce() -> String) {
-        if self.page.failing.note(self.clock) {
+        if self.history.failing.note(self.clock) {
             self.flag(symptom);
         }
     }
 
     fn change(&mut self, lane: Lane) {
         let name = lane_text(self.agent, lane);
-        let (choice, limit) = match self.page.task {
+        let (choice, limit) = match self.history.task {
             Some((tree, node)) if lane == Lane::Task => (u64::from(tree.0) << 32 | u64::from(node), &TASK_OSCILLATION),
             _ => (xxhash_rust::xxh3::xxh3_64(name.as_bytes()), &CHOICE_OSCILLATION),
         };
-        if let Some(symptom) = self.page.flapping[lane as usize].note(choice, &name, limit, self.clock) {
+        if let Some(symptom) = self.history.flapping[lane as usize].note(choice, &name, limit, self.clock) {
             self.flag(|| symptom);
         }
         let is_noted = |note: &Note| (note.tick, note.agent) == (self.clock.tick, self.agent.id());
@@ -178,7 +182,7 @@ impl Entry<'_> {
         }
     }
 
-    fn heed(&mut self, event: &EventKind) {
+    fn handle_event(&mut self, event: &EventKind) {
         match event {
             EventKind::Brain(Signal::StateEntered(_) | Signal::StateExited(_)) | EventKind::TrackerChanged(_) => {
                 self.change(Lane::State)
@@ -197,14 +201,14 @@ impl Entry<'_> {
 
     fn follow_task(&mut self) {
         let task = running_task(self.agent);
-        if std::mem::replace(&mut self.page.task, task) != task {
+        if std::mem::replace(&mut self.history.task, task) != task {
             self.change(Lane::Task);
         }
     }
 
     fn after_think(&mut self) {
         self.follow_task();
-        if let Some(tree) = self.agent.brain().and_then(|brain| brain.thought().failed_tree) {
+        if let Some(tree) = self.agent.brain().and_then(|brain| brain.tick_state().failed_tree) {
             let library = self.agent.world.library();
             self.fail(|| format!("keeps failing at {}", library.path(tree).name()));
         }
@@ -212,7 +216,7 @@ impl Entry<'_> {
 
     fn sample(&mut self) {
         self.follow_task();
-        if self.page.progress.is_stuck(self.agent, self.clock) {
+        if self.history.progress.is_stuck(self.agent, self.clock) {
             self.flag(|| "is stuck".to_owned());
         }
         if let Some(director) = self.agent.tension() {
@@ -221,10 +225,10 @@ impl Entry<'_> {
         let utilities = self.agent.brain().into_iter().flat_map(|brain| brain.utilities(self.agent.world.library()));
         let scores: SmallVec<_> = utilities.map(|utility| (utility * 255.0).round() as u8).collect();
         // Unchanged scores are also noted now and then, so that a plot never has to search far back.
-        if scores != self.page.scores
+        if scores != self.history.scores
             || (!scores.is_empty() && (self.clock.tick - 1).is_multiple_of(self.clock.ticks_in(SAMPLE_STEP) * 8))
         {
-            self.page.scores.clone_from(&scores);
+            self.history.scores.clone_from(&scores);
             self.note(TimelineEvent::Scores(scores));
         }
     }

@@ -16,12 +16,12 @@ use super::notes::{Note, NoteWriter, TimelineEvent};
 use super::rays::{step_logging_rays, step_with_logged_rays};
 
 /// Seconds between snapshots. A seek simulates at most this long, so a world with fewer entities can use a longer time.
-const STRETCH: RangeInclusive<f32> = 1.0..=4.0;
+const SNAPSHOT_INTERVAL: RangeInclusive<f32> = 1.0..=4.0;
 /// The target for a segment's length in seconds times its number of entities.
-const STRETCH_WORK: f32 = 80.0;
-const USUAL_LIMIT: usize = 256 << 20;
+const SEGMENT_WORK: f32 = 80.0;
+const DEFAULT_LIMIT: usize = 256 << 20;
 /// The estimated bytes of a project's compiled logic, for the memory limit.
-const SETTING_WEIGHT: usize = 256 << 10;
+const TEMPLATE_BYTES: usize = 256 << 10;
 
 /// Why a recording cannot be read or replayed.
 #[derive(Debug, thiserror::Error)]
@@ -91,14 +91,14 @@ impl TickInputs {
 pub(crate) struct Segment {
     pub tick: u64,
     /// An empty world with the assets and the geometry in use. The snapshot is restored into a copy of it.
-    pub setting: Arc<World>,
+    pub template: Arc<World>,
     pub snapshot: Snapshot,
     /// The version of the simulation's rules that ran these steps.
     pub rules: u32,
-    pub given: BTreeMap<u64, TickInputs>,
+    pub inputs_by_tick: BTreeMap<u64, TickInputs>,
     pub notes: Vec<Note>,
     /// The estimated size in bytes, without the notes.
-    weight: usize,
+    bytes_used: usize,
 }
 
 /// The history of a world, which can be replayed or rewound to any tick. It includes the assets and the geometry, so it
@@ -114,7 +114,7 @@ pub struct Recording {
     pub bookmark: Option<Bookmark>,
     /// The memory limit in bytes. Over the limit, the oldest ticks are dropped.
     pub limit: usize,
-    scribe: NoteWriter,
+    note_writer: NoteWriter,
 }
 
 impl std::fmt::Debug for Recording {
@@ -124,49 +124,50 @@ impl std::fmt::Debug for Recording {
 }
 
 impl Segment {
-    pub fn new(tick: u64, setting: Arc<World>, snapshot: Snapshot, rules: u32) -> Self {
-        let weight = size_of::<Self>() + snapshot.size() + SETTING_WEIGHT;
-        Self { tick, setting, snapshot, rules, given: BTreeMap::new(), notes: Vec::new(), weight }
+    pub fn new(tick: u64, template: Arc<World>, snapshot: Snapshot, rules: u32) -> Self {
+        let bytes_used = size_of::<Self>() + snapshot.size() + TEMPLATE_BYTES;
+        Self { tick, template, snapshot, rules, inputs_by_tick: BTreeMap::new(), notes: Vec::new(), bytes_used }
     }
 
     pub fn of(world: &World, before: Option<&Self>) -> Self {
-        let is_same = |setting: &&Arc<World>| {
-            Arc::ptr_eq(&setting.logic, &world.logic)
-                && Arc::ptr_eq(setting.nav_overrides.original.geometry(), world.nav_overrides.original.geometry())
-                && setting.nav_overrides.original.revisions().eq(world.nav_overrides.original.revisions())
+        let is_same = |template: &&Arc<World>| {
+            Arc::ptr_eq(&template.logic, &world.logic)
+                && Arc::ptr_eq(template.nav_overrides.original.geometry(), world.nav_overrides.original.geometry())
+                && template.nav_overrides.original.revisions().eq(world.nav_overrides.original.revisions())
         };
-        let setting = before.map(|before| &before.setting).filter(is_same).cloned().unwrap_or_else(|| {
-            let mut setting = world.emptied();
-            setting.set_ray_cast(None);
-            setting.watch(&[]);
-            Arc::new(setting)
+        let template = before.map(|before| &before.template).filter(is_same).cloned().unwrap_or_else(|| {
+            let mut template = world.emptied();
+            template.set_ray_cast(None);
+            template.watch(&[]);
+            Arc::new(template)
         });
-        Self::new(world.clock().tick, setting, Snapshot::of(world), RULES_VERSION)
+        Self::new(world.clock().tick, template, Snapshot::of(world), RULES_VERSION)
     }
 
-    pub fn add(&mut self, tick: u64, given: TickInputs) {
-        if !given.is_empty() {
-            self.weight += given.journal.as_deref().map_or(0, Journal::size);
-            self.weight += 2 * size_of::<TickInputs>() + size_of_val(&given.inputs[..]) + size_of_val(&given.rays[..]);
-            self.given.insert(tick, given);
+    pub fn add(&mut self, tick: u64, tick_inputs: TickInputs) {
+        if !tick_inputs.is_empty() {
+            self.bytes_used += tick_inputs.journal.as_deref().map_or(0, Journal::size);
+            self.bytes_used +=
+                2 * size_of::<TickInputs>() + size_of_val(&tick_inputs.inputs[..]) + size_of_val(&tick_inputs.rays[..]);
+            self.inputs_by_tick.insert(tick, tick_inputs);
         }
     }
 
     pub fn world(&self) -> Result<World, SnapshotError> {
-        let mut world = World::clone(&self.setting);
+        let mut world = World::clone(&self.template);
         self.snapshot.restore(&mut world)?;
         if world.clock().tick == self.tick { Ok(world) } else { Err(SnapshotError::Damaged) }
     }
 
     fn size(&self) -> usize {
         // Some notes hold text of their own.
-        self.weight + self.notes.capacity() * (size_of::<Note>() + 8)
+        self.bytes_used + self.notes.capacity() * (size_of::<Note>() + 8)
     }
 }
 
 fn is_snapshot_due(world: &World, last: u64) -> bool {
     let (clock, entities) = (world.clock(), world.population());
-    clock.has_passed((STRETCH_WORK / entities as f32).clamp(*STRETCH.start(), *STRETCH.end()), last)
+    clock.has_passed((SEGMENT_WORK / entities as f32).clamp(*SNAPSHOT_INTERVAL.start(), *SNAPSHOT_INTERVAL.end()), last)
 }
 
 impl Recording {
@@ -180,8 +181,8 @@ impl Recording {
             end: first.tick,
             segments: [first].into(),
             bookmark: None,
-            limit: USUAL_LIMIT,
-            scribe: NoteWriter::default(),
+            limit: DEFAULT_LIMIT,
+            note_writer: NoteWriter::default(),
         }
     }
 
@@ -190,12 +191,12 @@ impl Recording {
     /// If the world is not at the recording's last tick, such as after a restore, the recording starts again.
     pub fn step(&mut self, world: &mut World) {
         let clock = world.clock();
-        if clock.tick != self.end || world.level != self.last().setting.level {
+        if clock.tick != self.end || world.level != self.last().template.level {
             *self = Self { limit: self.limit, ..Self::new(world) };
         } else if is_snapshot_due(world, self.last().tick) {
             self.last_mut().notes.shrink_to_fit();
             self.push_segment(Segment::of(world, Some(self.last())));
-            self.keep_to_limit();
+            self.trim_to_limit();
         }
         let inputs = world.inputs.get(&clock.tick).cloned().unwrap_or_default();
         let open =
@@ -210,18 +211,18 @@ impl Recording {
         let journal = open.map(|open| open.close()).filter(|journal| !journal.is_empty()).map(Arc::new);
         let last = self.segments.back_mut().expect("there is always a segment");
         last.add(clock.tick, TickInputs { inputs, rays, journal });
-        self.scribe.after_step(world, &mut last.notes);
+        self.note_writer.after_step(world, &mut last.notes);
         self.end += 1;
     }
 
     pub(super) fn push_segment(&mut self, mut segment: Segment) {
-        if Arc::ptr_eq(&segment.setting, &self.last().setting) {
-            segment.weight -= SETTING_WEIGHT;
+        if Arc::ptr_eq(&segment.template, &self.last().template) {
+            segment.bytes_used -= TEMPLATE_BYTES;
         }
         self.segments.push_back(segment);
     }
 
-    pub(super) fn keep_to_limit(&mut self) {
+    pub(super) fn trim_to_limit(&mut self) {
         let mut size = self.size();
         while size > self.limit && self.segments.len() > 1 {
             size -= self.segments.pop_front().map_or(0, |oldest| oldest.size());
@@ -249,24 +250,24 @@ impl Recording {
     /// The recorded level.
     #[doc(hidden)]
     pub fn level(&self) -> &AssetPath {
-        &self.segments[0].setting.level
+        &self.segments[0].template.level
     }
 
     /// The assets and the geometry at the start of the recording.
     #[doc(hidden)]
     pub fn setting(&self) -> (&Assets, &Stage) {
-        let setting = &self.segments[0].setting;
-        (&setting.assets, &setting.nav_overrides.original)
+        let template = &self.segments[0].template;
+        (&template.assets, &template.nav_overrides.original)
     }
 
     /// The kinds that the game had code for.
     #[doc(hidden)]
     pub fn game_kinds(&self) -> Vec<prowl_core::logic::Declaration> {
-        self.segments[0].setting.registry.game_code().kinds
+        self.segments[0].template.registry.game_code().kinds
     }
 
     /// The index of the segment that contains the step from `tick`.
-    pub(super) fn place_of(&self, tick: u64) -> usize {
+    pub(super) fn segment_index(&self, tick: u64) -> usize {
         self.segments.partition_point(|segment| segment.tick <= tick).saturating_sub(1)
     }
 
@@ -281,7 +282,7 @@ impl Recording {
     /// Under different simulation rules, only the ticks of snapshots are exact. Other ticks are simulated from the
     /// previous snapshot, with this release's rules.
     pub fn is_exact_at(&self, tick: u64) -> bool {
-        let segment = &self.segments[self.place_of(tick)];
+        let segment = &self.segments[self.segment_index(tick)];
         segment.rules == RULES_VERSION || tick.min(self.end) <= segment.tick
     }
 
@@ -296,7 +297,7 @@ impl Recording {
 
     /// Returns the world as it was at `tick`, or at the nearest recorded tick.
     pub fn world_at(&self, tick: u64) -> Result<World, RecordingError> {
-        let mut world = self.segments[self.place_of(tick)].world()?;
+        let mut world = self.segments[self.segment_index(tick)].world()?;
         while world.clock().tick < tick.min(self.end) {
             self.replay_step(&mut world);
         }
@@ -306,21 +307,23 @@ impl Recording {
     /// Steps a world with the inputs that were recorded for its tick.
     pub(super) fn replay_step(&self, world: &mut World) {
         let tick = world.clock().tick;
-        let Some(given) = self.segments[self.place_of(tick)].given.get(&tick) else { return world.step() };
-        for input in &given.inputs {
+        let Some(tick_inputs) = self.segments[self.segment_index(tick)].inputs_by_tick.get(&tick) else {
+            return world.step();
+        };
+        for input in &tick_inputs.inputs {
             // A damaged file can hold an invalid input. The world refuses it, and the replay goes on.
             _ = world.send(input.clone());
         }
-        let open = given.journal.clone().map(|journal| Arc::new(OpenJournal::Reading(journal, Mutex::default())));
-        with_journal(world, open, |world| step_with_logged_rays(world, &given.rays));
+        let open = tick_inputs.journal.clone().map(|journal| Arc::new(OpenJournal::Reading(journal, Mutex::default())));
+        with_journal(world, open, |world| step_with_logged_rays(world, &tick_inputs.rays));
     }
 
     /// Replays the whole recording, and checks the state against each snapshot. Returns the final world.
     #[doc(hidden)]
     pub fn verify(&self) -> Result<World, RecordingError> {
         let mut world = self.segments[0].world()?;
-        for (place, segment) in self.segments.iter().enumerate() {
-            let next = self.segments.get(place + 1);
+        for (index, segment) in self.segments.iter().enumerate() {
+            let next = self.segments.get(index + 1);
             for _ in segment.tick..next.map_or(self.end, |next| next.tick) {
                 self.replay_step(&mut world);
             }
@@ -333,23 +336,23 @@ impl Recording {
 
     /// Each input, with the tick of its step.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = (u64, &Input)> {
-        let given = self.segments.iter().flat_map(|segment| &segment.given);
-        given.flat_map(|(tick, given)| given.inputs.iter().map(|input| (*tick, input)))
+        let tick_inputs = self.segments.iter().flat_map(|segment| &segment.inputs_by_tick);
+        tick_inputs.flat_map(|(tick, tick_inputs)| tick_inputs.inputs.iter().map(|input| (*tick, input)))
     }
 
     /// Drops everything after `tick`.
     pub(super) fn truncate(&mut self, tick: u64) {
-        self.segments.truncate(self.place_of(tick) + 1);
+        self.segments.truncate(self.segment_index(tick) + 1);
         let last = self.last_mut();
-        last.given.split_off(&tick);
+        last.inputs_by_tick.split_off(&tick);
         last.notes.retain(|note| note.tick <= tick);
         self.end = tick;
-        self.scribe = NoteWriter::default();
+        self.note_writer = NoteWriter::default();
         self.bookmark = None;
     }
 
     pub(crate) fn notes(&self, ticks: RangeInclusive<u64>) -> impl DoubleEndedIterator<Item = &Note> {
-        let (first, last) = (self.place_of(ticks.start().saturating_sub(1)), self.place_of(*ticks.end()));
+        let (first, last) = (self.segment_index(ticks.start().saturating_sub(1)), self.segment_index(*ticks.end()));
         self.segments
             .range(first.min(last)..=last)
             .flat_map(|segment| &segment.notes)
@@ -359,7 +362,7 @@ impl Recording {
     /// What agents did up to `tick`, latest first. Arrivals and footsteps are left out.
     #[doc(hidden)]
     pub fn lines_before(&self, tick: u64) -> impl Iterator<Item = TraceLine> + '_ {
-        let rate = f64::from(self.segments[0].setting.clock().rate);
+        let rate = f64::from(self.segments[0].template.clock().rate);
         self.notes(0..=tick).rev().filter_map(move |note| match &note.what {
             TimelineEvent::Event(event, agent, name) => Some(TraceLine {
                 time: note.tick.saturating_sub(1) as f64 / rate,

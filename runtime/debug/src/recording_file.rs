@@ -110,7 +110,7 @@ impl Recording {
     /// last complete tick.
     pub fn from_bytes(bytes: &[u8], registry: &Arc<Registry<Sim>>) -> Result<(Self, bool), RecordingError> {
         let too_short = || RecordingError::CutShort(bytes.len() as u64, HEADER_SIZE as u64);
-        let (version, rest) = HEADER.read_version(bytes).map_err(|flaw| match flaw {
+        let (version, rest) = HEADER.read_version(bytes).map_err(|error| match error {
             HeaderError::Foreign => RecordingError::NotARecording,
             HeaderError::Newer(version) => RecordingError::Newer(version),
             HeaderError::Damaged if bytes.len() < HEADER_SIZE => too_short(),
@@ -136,10 +136,10 @@ impl Recording {
                 return Err(corrupt());
             };
             match (assembler.take(read_chunk(version, body).ok_or_else(corrupt)?, at)?, &mut recording) {
-                (Some(piece), Some(recording)) => {
-                    recording.add_piece(piece);
+                (Some(update), Some(recording)) => {
+                    recording.apply_update(update);
                 }
-                (Some(first), None) => recording = Some(Self::of_piece(first).ok_or_else(corrupt)?),
+                (Some(first), None) => recording = Some(Self::from_first_update(first).ok_or_else(corrupt)?),
                 (None, _) => {}
             }
             rest = after;

@@ -7,7 +7,7 @@ use prowl_core::world::{Input, Watch, World};
 use super::{Recording, RecordingError};
 
 /// Seconds for which a frame shows how nodes ended. With few agents, a seek replays this long before its target.
-const AFTERGLOW: f32 = 1.5;
+const RESULT_DISPLAY_TIME: f32 = 1.5;
 const FEW_AGENTS: usize = 32;
 
 #[derive(Clone)]
@@ -31,7 +31,7 @@ impl Run {
     pub fn step(&mut self, sent: &mut Vec<Input>) {
         if self.is_in_past() {
             self.recording.replay_step(&mut self.world);
-            return self.keep_to_recording();
+            return self.correct_drift();
         }
         let planned = self.planned.remove(&self.tick()).unwrap_or_default();
         for input in planned.into_iter().chain(sent.drain(..)) {
@@ -41,8 +41,8 @@ impl Run {
     }
 
     /// A replay under different rules drifts from the recording. Each snapshot corrects that.
-    fn keep_to_recording(&mut self) {
-        let segment = &self.recording.segments[self.recording.place_of(self.tick())];
+    fn correct_drift(&mut self) {
+        let segment = &self.recording.segments[self.recording.segment_index(self.tick())];
         if segment.tick == self.tick() && !segment.snapshot.matches(&self.world) {
             _ = segment.snapshot.restore(&mut self.world);
         }
@@ -50,10 +50,10 @@ impl Run {
 
     /// Restores the best snapshot to replay to `tick` from, unless the world is already on the way there. Leaves enough
     /// steps to replay for a frame to show recent results. Returns true if it restored a snapshot.
-    pub fn wind_towards(&mut self, tick: u64, watch: &Watch, must_restore: bool) -> Result<bool, RecordingError> {
+    pub fn restore_toward(&mut self, tick: u64, watch: &Watch, must_restore: bool) -> Result<bool, RecordingError> {
         let is_cheap = self.world.agents().nth(FEW_AGENTS).is_none();
-        let lead = if is_cheap { self.world.clock().ticks_in(AFTERGLOW) } else { 1 };
-        let segment = &self.recording.segments[self.recording.place_of(tick.saturating_sub(lead))];
+        let lead = if is_cheap { self.world.clock().ticks_in(RESULT_DISPLAY_TIME) } else { 1 };
+        let segment = &self.recording.segments[self.recording.segment_index(tick.saturating_sub(lead))];
         let must_move = must_restore || !(segment.tick..=tick).contains(&self.tick());
         if must_move {
             self.world = segment.world()?;

@@ -53,7 +53,7 @@ pub enum Chunk {
 #[derive(Default)]
 pub(crate) struct Cursor {
     position: Option<CursorPosition>,
-    setting: Option<Arc<World>>,
+    template: Option<Arc<World>>,
 }
 
 struct CursorPosition {
@@ -69,7 +69,7 @@ impl Cursor {
     /// cursor's position or has restarted, the cursor goes back to the beginning.
     pub fn next(&mut self, recording: &Recording) -> Option<Vec<Chunk>> {
         let Some(position) = &mut self.position else { return Some(self.snapshot(&recording.segments[0])) };
-        let index = recording.place_of(position.snapshot_tick);
+        let index = recording.segment_index(position.snapshot_tick);
         if !position.snapshot.is_clone_of(&recording.segments[index].snapshot) {
             return Some(self.snapshot(&recording.segments[0]));
         }
@@ -85,18 +85,18 @@ impl Cursor {
     }
 
     pub(super) fn snapshot(&mut self, segment: &Segment) -> Vec<Chunk> {
-        let (setting, mut chunks) = (&segment.setting, Vec::new());
-        if self.setting.replace(setting.clone()).is_none_or(|known| !Arc::ptr_eq(&known, setting)) {
-            let GameCode { kinds, state_sizes, keys } = setting.registry.game_code();
+        let (template, mut chunks) = (&segment.template, Vec::new());
+        if self.template.replace(template.clone()).is_none_or(|known| !Arc::ptr_eq(&known, template)) {
+            let GameCode { kinds, state_sizes, keys } = template.registry.game_code();
             if !kinds.is_empty() {
                 let list =
                     (AssetPath::new(AssetKind::Kinds.suffix()), Asset::Kinds(Kinds { kinds, ..Kinds::default() }));
                 chunks.push(Chunk::GameCode { kinds: Assets::from_iter([list]), state_sizes, keys });
             }
             chunks.push(Chunk::Setting {
-                level: setting.level.clone(),
-                assets: setting.assets.clone(),
-                stage: setting.nav_overrides.original.clone(),
+                level: template.level.clone(),
+                assets: template.assets.clone(),
+                stage: template.nav_overrides.original.clone(),
             });
         }
         self.position = Some(CursorPosition {
@@ -112,17 +112,17 @@ impl Cursor {
 fn step(segment: &Segment, tick: u64) -> Vec<Chunk> {
     let notes = segment.notes[segment.notes.partition_point(|note| note.tick <= tick)..].iter();
     let notes = notes.take_while(|note| note.tick == tick + 1).map(|note| (note.agent, note.what.clone()));
-    let given = segment.given.get(&tick).cloned().unwrap_or_default();
+    let tick_inputs = segment.inputs_by_tick.get(&tick).cloned().unwrap_or_default();
     let mut chunks = Vec::new();
-    if let Some(journal) = &given.journal {
+    if let Some(journal) = &tick_inputs.journal {
         chunks.push(Chunk::Journal(journal.clone()));
     }
-    chunks.push(Chunk::Tick { inputs: given, notes: notes.collect() });
+    chunks.push(Chunk::Tick { inputs: tick_inputs, notes: notes.collect() });
     chunks
 }
 
 /// Decoded chunks, ready to be added to a recording.
-pub(crate) enum Piece {
+pub(crate) enum RecordingUpdate {
     Snapshot(Segment),
     Tick(TickInputs, Vec<(EntityId, TimelineEvent)>),
     Bookmark(Bookmark),
@@ -132,17 +132,17 @@ pub(crate) enum Piece {
 pub(crate) struct Assembler {
     registry: Arc<Registry<Sim>>,
     game_code: GameCode,
-    setting: Option<Arc<World>>,
+    template: Option<Arc<World>>,
     journal: Option<Arc<Journal>>,
 }
 
 impl Assembler {
     pub fn new(registry: Arc<Registry<Sim>>) -> Self {
-        Self { registry, game_code: GameCode::default(), setting: None, journal: None }
+        Self { registry, game_code: GameCode::default(), template: None, journal: None }
     }
 
     /// `at` is the chunk's offset in the file, for the error if the chunk is out of order.
-    pub fn take(&mut self, chunk: Chunk, at: usize) -> Result<Option<Piece>, RecordingError> {
+    pub fn take(&mut self, chunk: Chunk, at: usize) -> Result<Option<RecordingUpdate>, RecordingError> {
         match chunk {
             Chunk::GameCode { kinds: list, state_sizes, keys } => {
                 self.game_code = GameCode { kinds: list.declared_kinds().cloned().collect(), state_sizes, keys };
@@ -151,21 +151,21 @@ impl Assembler {
                 let listed = |name: &str| assets.declared_kinds().find(|kind| kind.name == name);
                 let registry = self.registry.with_stand_ins(&std::mem::take(&mut self.game_code), listed);
                 let project = Project::from_assets(assets, Storage::default(), Arc::new(registry));
-                self.setting = Some(Arc::new(World::on_stage(&project, &level, stage, Seed(0))?.emptied()));
+                self.template = Some(Arc::new(World::on_stage(&project, &level, stage, Seed(0))?.emptied()));
             }
             Chunk::Snapshot { tick, snapshot, rules } => {
-                let setting = match &self.setting {
-                    Some(setting) if tick < 1 << 53 => setting.clone(),
+                let template = match &self.template {
+                    Some(template) if tick < 1 << 53 => template.clone(),
                     _ => return Err(RecordingError::Corrupt(at)),
                 };
-                return Ok(Some(Piece::Snapshot(Segment::new(tick, setting, snapshot, rules))));
+                return Ok(Some(RecordingUpdate::Snapshot(Segment::new(tick, template, snapshot, rules))));
             }
             Chunk::Journal(journal) => self.journal = Some(journal),
-            Chunk::Tick { inputs: mut given, notes } => {
-                given.journal = self.journal.take();
-                return Ok(Some(Piece::Tick(given, notes)));
+            Chunk::Tick { inputs: mut tick_inputs, notes } => {
+                tick_inputs.journal = self.journal.take();
+                return Ok(Some(RecordingUpdate::Tick(tick_inputs, notes)));
             }
-            Chunk::Bookmark(bookmark) => return Ok(Some(Piece::Bookmark(bookmark))),
+            Chunk::Bookmark(bookmark) => return Ok(Some(RecordingUpdate::Bookmark(bookmark))),
         }
         Ok(None)
     }
@@ -173,28 +173,28 @@ impl Assembler {
 
 impl Recording {
     /// Starts a recording. Returns `None` unless the first update is a snapshot.
-    pub(crate) fn of_piece(first: Piece) -> Option<Self> {
-        let Piece::Snapshot(segment) = first else { return None };
+    pub(crate) fn from_first_update(first: RecordingUpdate) -> Option<Self> {
+        let RecordingUpdate::Snapshot(segment) = first else { return None };
         Some(Self::starting_with(segment))
     }
 
     /// Returns false if the update does not continue the recording. The recording then restarts from it.
-    pub(crate) fn add_piece(&mut self, piece: Piece) -> bool {
-        match piece {
-            Piece::Snapshot(segment) if segment.tick == self.end && segment.tick > self.last().tick => {
+    pub(crate) fn apply_update(&mut self, update: RecordingUpdate) -> bool {
+        match update {
+            RecordingUpdate::Snapshot(segment) if segment.tick == self.end && segment.tick > self.last().tick => {
                 self.push_segment(segment);
             }
-            Piece::Snapshot(segment) => {
+            RecordingUpdate::Snapshot(segment) => {
                 *self = Self::starting_with(segment);
                 return false;
             }
-            Piece::Tick(given, notes) => {
+            RecordingUpdate::Tick(tick_inputs, notes) => {
                 let (tick, last) = (self.end, self.last_mut());
-                last.add(tick, given);
+                last.add(tick, tick_inputs);
                 last.notes.extend(notes.into_iter().map(|(agent, what)| Note { tick: tick + 1, agent, what }));
                 self.end += 1;
             }
-            Piece::Bookmark(bookmark) => self.bookmark = Some(bookmark),
+            RecordingUpdate::Bookmark(bookmark) => self.bookmark = Some(bookmark),
         }
         true
     }

@@ -69,8 +69,8 @@ impl Worker {
         let deadline = Instant::now() + LONGEST_BURST;
         while must_catch_up && Instant::now() < deadline && self.step() {}
         if self.ticks_behind() == 0 {
-            let setting = self.game.as_mut().and_then(|game| game.link.new_setting(&self.debugger));
-            setting.into_iter().for_each(|setting| self.report(SimReport::Setting(Box::new(setting))));
+            let setting = self.game.as_mut().and_then(|game| game.link.changed_assets(&self.debugger));
+            setting.into_iter().for_each(|setting| self.report(SimReport::GameAssets(Box::new(setting))));
         }
         progress || must_catch_up
     }

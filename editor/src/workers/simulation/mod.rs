@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use prowl_core::Input;
 use prowl_core::logic::EntityId;
 use prowl_core::trace::TraceLine;
-use prowl_debug::link::{Attachment, Setting};
+use prowl_debug::link::{Attachment, GameAssets};
 use prowl_debug::{Breakpoint, Debugger, Frame, Hit, Recording, Subject};
 
 use super::background::Waker;
@@ -65,7 +65,7 @@ pub enum SimReport {
     /// Whether the game has sent nothing for some seconds.
     Silence(bool),
     /// The game has taken on another level, other assets or other geometry.
-    Setting(Box<Setting>),
+    GameAssets(Box<GameAssets>),
     /// The link to the game has closed for this reason, and the run has paused.
     Detached(String),
 }

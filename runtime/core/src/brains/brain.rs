@@ -20,7 +20,7 @@ pub struct Brain {
     pub(super) random: Random,
     /// The root logic comes first. Each other program comes after all the programs that can run it.
     pub(super) runs: Vec<Run>,
-    pub(super) thought: BrainTickState,
+    pub(super) tick_state: BrainTickState,
     pub(super) last_think: Option<u64>,
 }
 
@@ -39,7 +39,7 @@ impl Brain {
             blackboard,
             random,
             runs: Run::all_under(library, logic)?,
-            thought: BrainTickState::default(),
+            tick_state: BrainTickState::default(),
             last_think: None,
         })
     }
@@ -48,11 +48,11 @@ impl Brain {
     /// machines and archetypes always return [`Status::Running`].
     #[doc(alias = "tick", alias = "update")]
     pub fn think<'a, H: Host>(&'a mut self, library: &Library<H>, agent: H::Agent<'a>, clock: Clock) -> Status {
-        if !(self.thought.events.is_empty() && self.thought.fired.is_empty()) {
-            self.thought.events = std::mem::take(&mut self.thought.fired);
+        if !(self.tick_state.events.is_empty() && self.tick_state.fired.is_empty()) {
+            self.tick_state.events = std::mem::take(&mut self.tick_state.fired);
         }
-        self.thought.has_changed_state = false;
-        self.thought.failed_tree = None;
+        self.tick_state.has_changed_state = false;
+        self.tick_state.failed_tree = None;
         let dt = self.last_think.replace(clock.tick).map_or(0.0, |last| clock.seconds_since(last));
         let root = self.runs.first().map(|run| run.logic);
         let (mut runner, mut cx) = self.runner_and_context(library, agent, clock, dt);
@@ -60,7 +60,7 @@ impl Brain {
             Some(root) => runner.tick(root, &mut cx),
             None => Status::Running,
         };
-        cx.thought.forced = None;
+        cx.tick_state.forced = None;
         status
     }
 
@@ -78,19 +78,19 @@ impl Brain {
     /// think.
     #[doc(alias = "send_event")]
     pub fn fire(&mut self, event: EventId) {
-        self.thought.fire(event);
+        self.tick_state.fire(event);
     }
 
     /// Enters the state of this name in the next think, whatever the transitions say, and even if it is active already.
     /// If several running machines have such a state, the outermost one changes.
     pub fn force_state(&mut self, name: &str) {
-        self.thought.forced = Some(Forced::State(name.into()));
+        self.tick_state.forced = Some(Forced::State(name.into()));
     }
 
     /// Starts the utility behavior of this name in the next think. It then runs until it ends, whatever the scores are.
     /// `None` lets the scores decide again.
     pub fn force_behavior(&mut self, name: Option<&str>) {
-        self.thought.forced = Some(Forced::Behavior(name.map(Into::into)));
+        self.tick_state.forced = Some(Forced::Behavior(name.map(Into::into)));
     }
 
     /// Aborts what is running and switches to other logic. The blackboard is kept. Returns false, and changes nothing,
@@ -108,7 +108,7 @@ impl Brain {
         if let Some(root) = old_runs.first().map(|run| run.logic) {
             Runner { library, runs: &mut old_runs }.abort(root, &mut cx);
         }
-        cx.thought.last_task = None;
+        cx.tick_state.last_task = None;
         true
     }
 
@@ -137,7 +137,7 @@ impl Brain {
     /// The events of the last think or abort, such as the states that were entered.
     #[doc(alias = "events")]
     pub fn signals(&self) -> &[Signal] {
-        &self.thought.signals
+        &self.tick_state.signals
     }
 
     /// Also clears the signals of the last think.
@@ -149,8 +149,8 @@ impl Brain {
         clock: Clock,
         dt: f32,
     ) -> (Runner<'l, 'a, H>, Context<'a, H>) {
-        let Self { blackboard, random, runs, thought, .. } = self;
-        thought.signals.clear();
-        (Runner { library, runs }, Context { agent, blackboard, random, clock, dt, thought })
+        let Self { blackboard, random, runs, tick_state, .. } = self;
+        tick_state.signals.clear();
+        (Runner { library, runs }, Context { agent, blackboard, random, clock, dt, tick_state })
     }
 }

@@ -9,7 +9,7 @@ use crate::logic::{BrainTickState, Host, LogicId, TraceOptions, Traced};
 impl Brain {
     /// What the brain is doing.
     pub fn report<H: Host>(&self, library: &Library<H>) -> BrainReport {
-        let last_task = self.thought.last_task.and_then(|task| Some(library.origin(task)?.1.title.clone()));
+        let last_task = self.tick_state.last_task.and_then(|task| Some(library.origin(task)?.1.title.clone()));
         let mut report = BrainReport { last_task, ..BrainReport::default() };
         for run in &self.runs {
             run.state.report(run.logic, library, &mut report);
@@ -26,13 +26,13 @@ impl Brain {
     /// `None` stops tracing.
     pub(crate) fn set_trace_options(&mut self, options: Option<TraceOptions>) {
         match options {
-            Some(options) => self.thought.trace.get_or_insert_default().scrutiny = options,
-            None => self.thought.trace = None,
+            Some(options) => self.tick_state.trace.get_or_insert_default().trace_options = options,
+            None => self.tick_state.trace = None,
         }
     }
 
     pub(crate) fn take_trace(&mut self) -> impl Iterator<Item = Traced> + '_ {
-        self.thought.trace.iter_mut().flat_map(|trace| trace.entries.drain(..))
+        self.tick_state.trace.iter_mut().flat_map(|trace| trace.entries.drain(..))
     }
 
     /// The state for each program that the brain can run. A program comes before those that it runs.
@@ -68,8 +68,8 @@ impl Brain {
 
     /// The state that all programs of the brain share during a think.
     #[doc(hidden)]
-    pub fn thought(&self) -> &BrainTickState {
-        &self.thought
+    pub fn tick_state(&self) -> &BrainTickState {
+        &self.tick_state
     }
 
     /// The tick of the last think.

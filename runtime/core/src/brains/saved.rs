@@ -52,13 +52,13 @@ impl Brain {
         SavedBrain {
             logic: self.logic(library).cloned(),
             keys: self.blackboard.iter().map(|(key, value)| (names.key_name(key).into(), value.clone())).collect(),
-            events: self.thought.fired.iter().map(|&event| names.event_name(event).into()).collect(),
-            cooldowns: self.thought.cooldowns.as_slice().into(),
-            forced: self.thought.forced.clone(),
+            events: self.tick_state.fired.iter().map(|&event| names.event_name(event).into()).collect(),
+            cooldowns: self.tick_state.cooldowns.as_slice().into(),
+            forced: self.tick_state.forced.clone(),
             random: self.random.clone(),
             last_think: self.last_think,
             last_task: self
-                .thought
+                .tick_state
                 .last_task
                 .and_then(|task| Some((library.identity(task.0), library.origin(task)?.1.scope))),
             runs: save_runs(&self.runs, library),
@@ -66,7 +66,7 @@ impl Brain {
     }
 
     pub(crate) fn count_uninterruptible_in<H: Host>(&mut self, dynamic_subtree: &DynamicSubtree<H>) {
-        self.thought.uninterruptible_count +=
+        self.tick_state.uninterruptible_count +=
             dynamic_subtree.run().map_or(0, |(_, tree, state)| tree.running_uninterruptible_count(state));
     }
 
@@ -75,17 +75,18 @@ impl Brain {
         for (name, value) in &saved.keys {
             blackboard.set(names.key(name), value.clone());
         }
-        let thought = BrainTickState {
+        let tick_state = BrainTickState {
             fired: saved.events.iter().map(|name| names.event(name)).collect(),
             cooldowns: saved.cooldowns.to_vec(),
             forced: saved.forced.clone(),
             ..BrainTickState::default()
         };
         let runs = restore_runs(library, saved.logic.as_ref(), &saved.runs);
-        let mut brain = Self { blackboard, random: saved.random.clone(), runs, thought, last_think: saved.last_think };
-        brain.thought.uninterruptible_count =
+        let mut brain =
+            Self { blackboard, random: saved.random.clone(), runs, tick_state, last_think: saved.last_think };
+        brain.tick_state.uninterruptible_count =
             brain.trees(library).map(|(_, tree, state)| tree.running_uninterruptible_count(state)).sum::<u32>();
-        brain.thought.last_task = saved.last_task.and_then(|(program, node)| library.find_node(program, node));
+        brain.tick_state.last_task = saved.last_task.and_then(|(program, node)| library.find_node(program, node));
         brain
     }
 
@@ -99,9 +100,9 @@ impl Brain {
         clock: Clock,
         also: impl FnOnce(&mut Context<H>),
     ) {
-        let Self { blackboard, random, runs, thought, .. } = self;
-        thought.signals.clear();
-        let mut cx = Context { agent, blackboard, random, clock, dt: 0.0, thought };
+        let Self { blackboard, random, runs, tick_state, .. } = self;
+        tick_state.signals.clear();
+        let mut cx = Context { agent, blackboard, random, clock, dt: 0.0, tick_state };
         if let Some(root) = runs.first().map(|run| run.logic) {
             Runner { library: old, runs }.abort_removed(
                 root,
@@ -112,11 +113,11 @@ impl Brain {
         }
         also(&mut cx);
         // These refer to programs and nodes by their indices in the old library.
-        if let Some(trace) = &mut cx.thought.trace {
+        if let Some(trace) = &mut cx.tick_state.trace {
             trace.entries.clear();
         }
-        cx.thought.last_task = None;
-        cx.thought.failed_tree = None;
+        cx.tick_state.last_task = None;
+        cx.tick_state.failed_tree = None;
         *runs = restore_runs(new, logic, &save_runs(runs, old));
     }
 }

@@ -20,8 +20,8 @@ pub struct Bound<T> {
 impl<T: FromValue + Clone> Bound<T> {
     /// Returns the current value. If the key is unset or has the wrong type, returns the parameter's default, if any.
     pub fn read(&self, blackboard: &Blackboard) -> Option<T> {
-        let held = self.key.and_then(|key| blackboard.value(key));
-        let value = held.and_then(|value| if self.converts { value.converted() } else { T::from_value(value) });
+        let current = self.key.and_then(|key| blackboard.value(key));
+        let value = current.and_then(|value| if self.converts { value.converted() } else { T::from_value(value) });
         value.or_else(|| self.fixed.clone())
     }
 
@@ -68,7 +68,7 @@ impl Template {
 #[derive(Default)]
 struct Resolved {
     /// The declared type of `key`, if it has one.
-    holds: Option<ValueType>,
+    key_type: Option<ValueType>,
     event: Option<EventId>,
     template: Template,
     key: Option<Key>,
@@ -117,8 +117,11 @@ impl<'a> Args<'a> {
     /// Identifies the call: a hash of everything but its keys, and then the keys. Key indices differ between worlds, so
     /// they are not hashed.
     pub(crate) fn fingerprint(&self) -> (u64, Vec<Key>) {
-        let given = Vec::from_iter(self.resolved.iter().map(|it| (&it.literal, it.choice, it.key.is_some())));
-        (prowl_base::hash::of(&(&self.declaration.name, given)), self.resolved.iter().filter_map(|it| it.key).collect())
+        let arguments = Vec::from_iter(self.resolved.iter().map(|it| (&it.literal, it.choice, it.key.is_some())));
+        (
+            prowl_base::hash::of(&(&self.declaration.name, arguments)),
+            self.resolved.iter().filter_map(|it| it.key).collect(),
+        )
     }
 
     /// Returns the key of a required key parameter.
@@ -172,7 +175,7 @@ impl<'a> Args<'a> {
     }
 
     pub(crate) fn key_type(&self, name: &str) -> Option<ValueType> {
-        self.find(name).holds
+        self.find(name).key_type
     }
 
     /// A parameter in the form that a script receives. A choice becomes the option's name, and an output key its name.
@@ -247,8 +250,8 @@ impl<'a> Args<'a> {
             if !declaration.uses(call, param) {
                 return Resolved::default();
             }
-            resolve_one(declaration, title, call, param, compiler).unwrap_or_else(|fault| {
-                compiler.error(format!("{title}: “{}” {fault}", words(&param.name)));
+            resolve_one(declaration, title, call, param, compiler).unwrap_or_else(|error| {
+                compiler.error(format!("{title}: “{}” {error}", words(&param.name)));
                 Resolved::default()
             })
         };
@@ -279,7 +282,7 @@ fn resolve_one(
     };
     let literal = |value: Value| Ok(Resolved { literal: Some(value), ..Resolved::default() });
     // A value is compared with a key that is read, and stored in one that is written.
-    let partner = |name: &str| {
+    let paired_key = |name: &str| {
         let is_read =
             declaration.params.iter().any(|p| p.name == name && matches!(p.kind, ParamKind::Key { writes: false, .. }));
         if let Some(Arg::Key(key)) = declaration.arg(call, name) { Some((key, is_read)) } else { None }
@@ -297,7 +300,7 @@ fn resolve_one(
                 _ => compiler.write_key(title, name, types),
             };
             let literal = writes.then(|| compiler.names.key_name(key).into());
-            Ok(Resolved { key: Some(key), holds: compiler.type_of(name), literal, ..Resolved::default() })
+            Ok(Resolved { key: Some(key), key_type: compiler.type_of(name), literal, ..Resolved::default() })
         }
         (ParamKind::Key { .. }, _) => Err("must be a key, written as Key(\"name\").".to_owned()),
         (ParamKind::Choice(choices), arg) => {
@@ -319,7 +322,7 @@ fn resolve_one(
                 ParamKind::Text => vec![ValueType::Text],
                 ParamKind::Value => ValueType::ALL.into(),
                 ParamKind::ValueFor(other) => {
-                    let wanted = partner(other).and_then(|(key, is_read)| Some((compiler.type_of(key)?, is_read)));
+                    let wanted = paired_key(other).and_then(|(key, is_read)| Some((compiler.type_of(key)?, is_read)));
                     let fits = |have: &ValueType| {
                         wanted.is_none_or(|(want, is_read)| {
                             want == *have || (is_read && want.is_number() && have.is_number())
@@ -364,14 +367,14 @@ fn resolve_one(
             let number = number.filter(|number| (min..=max).contains(number));
             literal(number.ok_or_else(|| format!("must be a number from {min} to {max}."))?.into())
         }
-        (ParamKind::ValueFor(other), Arg::Literal(value)) => match partner(other) {
+        (ParamKind::ValueFor(other), Arg::Literal(value)) => match paired_key(other) {
             Some((key, true))
                 if value.as_number().is_some() && compiler.type_of(key).is_some_and(ValueType::is_number) =>
             {
                 literal(value.clone())
             }
             Some((key, _)) => {
-                literal(compiler.value_for(key, value).map_err(|fault| format!("does not fit: {fault}"))?)
+                literal(compiler.value_for(key, value).map_err(|error| format!("does not fit: {error}"))?)
             }
             None => literal(value.clone()),
         },

@@ -273,8 +273,8 @@ impl BrainTickState {
         }
     }
 
-    pub fn notes_values(&self) -> bool {
-        self.trace.as_ref().is_some_and(|trace| trace.scrutiny.of_values)
+    pub fn records_values(&self) -> bool {
+        self.trace.as_ref().is_some_and(|trace| trace.trace_options.records_values)
     }
 
     pub fn fire(&mut self, event: EventId) {
@@ -296,18 +296,18 @@ pub struct Context<'a, H: Host> {
     pub clock: Clock,
     /// Seconds since the brain's last update.
     pub dt: f32,
-    pub(crate) thought: &'a mut BrainTickState,
+    pub(crate) tick_state: &'a mut BrainTickState,
 }
 
 impl<H: Host> Context<'_, H> {
     /// Fires an event. Every state machine of this agent sees it in the brain's next update.
     pub fn fire(&mut self, event: EventId) {
-        self.thought.fire(event);
+        self.tick_state.fire(event);
     }
 
     /// Writes a line to the log.
     pub fn log(&mut self, text: &str) {
-        self.thought.signals.push(Signal::Logged(text.into()));
+        self.tick_state.signals.push(Signal::Logged(text.into()));
     }
 }
 

@@ -14,7 +14,7 @@ pub(crate) struct GameState {
 }
 
 /// Wraps a game's kind, so that what its nodes do can be recorded.
-pub(crate) type Witness<H> = fn(Builder<H>, GameState) -> Builder<H>;
+pub(crate) type RecorderWrapper<H> = fn(Builder<H>, GameState) -> Builder<H>;
 
 /// The declarations and keys that a game added to a registry, without the code.
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub struct GameCode {
 
 impl<H: Host> Registry<H> {
     /// If the kind that was just added is a game's, wraps it so that its calls are recorded.
-    pub(super) fn witness_latest(&mut self, state: GameState) {
+    pub(super) fn record_latest(&mut self, state: GameState) {
         if let Some(node_recorder) = self.node_recorder {
             let entry = self.latest();
             entry.builder = node_recorder(std::mem::replace(&mut entry.builder, Builder::Flow(Flow::Sequence)), state);
@@ -69,7 +69,7 @@ impl<H: Host> Registry<H> {
                 registry.node_recorder = None;
                 registry.add_stand_in(&Declaration { stand_in, ..kind.clone() });
                 registry.node_recorder = self.node_recorder;
-                registry.witness_latest(GameState { size, has_code: false });
+                registry.record_latest(GameState { size, has_code: false });
             }
         }
         registry

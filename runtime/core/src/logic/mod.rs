@@ -43,7 +43,7 @@ pub use contract::{
 pub use declaration::{Declaration, GAME_NAMESPACE, Kinds, Role, StandIn, words};
 pub(crate) use erased::{ErasedComposite, ErasedTask};
 pub use game_code::GameCode;
-pub(crate) use game_code::{GameState, Witness};
+pub(crate) use game_code::{GameState, RecorderWrapper};
 pub use handles::{EventHandle, KeyHandle, LinkHandle, ObstacleHandle, PrefabHandle};
 pub(crate) use names::Interner;
 pub use names::{EventDeclaration, EventId, Key, KeyDeclaration, Names};

@@ -7,7 +7,7 @@ use prowl_base::hash::ByName;
 use super::erased::{CompositeAdapter, DUE_SIZE, ServiceAdapter};
 use super::{
     Args, Call, Compiler, Composite, Context, Declaration, ErasedComposite, ErasedTask, GAME_NAMESPACE, GameState,
-    Host, InputContext, Key, Kinds, Names, Param, Role, Task, Witness, did_you_mean,
+    Host, InputContext, Key, Kinds, Names, Param, RecorderWrapper, Role, Task, did_you_mean,
 };
 
 pub(crate) type InputFn<H> = Box<dyn Fn(&InputContext<H>) -> f32 + Send + Sync>;
@@ -77,19 +77,19 @@ pub(crate) struct Entry<H: Host> {
 pub struct Registry<H: Host> {
     pub(super) entries: Vec<Arc<Entry<H>>>,
     /// The index in `entries` of each kind.
-    places: ByName<usize>,
+    index_by_name: ByName<usize>,
     /// Whether kinds added from now on belong to the game.
     pub(crate) is_open_to_game: bool,
     pub(crate) names: Names,
     /// Wraps the kinds added from now on, to record their calls.
-    pub(crate) node_recorder: Option<Witness<H>>,
+    pub(crate) node_recorder: Option<RecorderWrapper<H>>,
 }
 
 impl<H: Host> Clone for Registry<H> {
     fn clone(&self) -> Self {
         Self {
             entries: self.entries.clone(),
-            places: self.places.clone(),
+            index_by_name: self.index_by_name.clone(),
             is_open_to_game: self.is_open_to_game,
             names: self.names.clone(),
             node_recorder: self.node_recorder,
@@ -101,7 +101,7 @@ impl<H: Host> Registry<H> {
     pub(crate) fn empty() -> Self {
         Self {
             entries: Vec::new(),
-            places: ByName::default(),
+            index_by_name: ByName::default(),
             is_open_to_game: false,
             names: Names::default(),
             node_recorder: None,
@@ -204,7 +204,7 @@ impl<H: Host> Registry<H> {
 
     fn add_code(&mut self, declaration: Declaration, role: Role, builder: Builder<H>, state_size: usize) {
         self.add(declaration, role, builder);
-        self.witness_latest(GameState { size: state_size, has_code: true });
+        self.record_latest(GameState { size: state_size, has_code: true });
     }
 
     pub(crate) fn add(&mut self, mut declaration: Declaration, role: Role, builder: Builder<H>) {
@@ -230,13 +230,13 @@ impl<H: Host> Registry<H> {
         }
         let possible_outcomes: fn(&Args, Outcomes) -> Outcomes =
             if role == Role::Service { |_, child| child } else { |_, _| Outcomes::ANY };
-        if let Some(&place) = self.places.get(&declaration.name) {
-            self.entries.remove(place);
+        if let Some(&index) = self.index_by_name.get(&declaration.name) {
+            self.entries.remove(index);
             for (index, entry) in self.entries.iter().enumerate() {
-                self.places.insert(&*entry.declaration.name, index);
+                self.index_by_name.insert(&*entry.declaration.name, index);
             }
         }
-        self.places.insert(&*declaration.name, self.entries.len());
+        self.index_by_name.insert(&*declaration.name, self.entries.len());
         self.entries.push(Arc::new(Entry {
             title: declaration.title().into(),
             declaration,
@@ -268,7 +268,7 @@ impl<H: Host> Registry<H> {
 
     /// The kind with this name.
     pub fn declaration(&self, kind: &str) -> Option<&Declaration> {
-        Some(&self.entries[*self.places.get(kind)?].declaration)
+        Some(&self.entries[*self.index_by_name.get(kind)?].declaration)
     }
 
     /// Updates a project's list with the game's kinds. Keeps the list's stand-ins, and kinds that only the list has.
@@ -285,7 +285,7 @@ impl<H: Host> Registry<H> {
     /// Finds the kind of input or node that a call names. Reports an error if there is none.
     pub(crate) fn look_up(&self, call: &Call, as_input: bool, compiler: &mut Compiler) -> Option<&Entry<H>> {
         let fitting = || self.entries.iter().filter(|entry| (entry.declaration.role == Role::Input) == as_input);
-        let found = self.places.get(&call.kind).map(|&place| &self.entries[place]);
+        let found = self.index_by_name.get(&call.kind).map(|&index| &self.entries[index]);
         let found = found.filter(|entry| (entry.declaration.role == Role::Input) == as_input);
         if found.is_none() {
             let names = || fitting().map(|entry| entry.declaration.name.as_str());

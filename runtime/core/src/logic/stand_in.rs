@@ -15,13 +15,13 @@ impl<H: Host> Registry<H> {
         }
         let declaration = kind.clone();
         match kind.role {
-            Role::Task => self.add_task(declaration, Actor::new),
-            Role::Service => self.add_service(declaration, Actor::new),
-            Role::Decorator => self.add_decorator(declaration, Actor::new),
-            Role::Composite => self.add_composite(declaration, Actor::new),
+            Role::Task => self.add_task(declaration, StandInNode::new),
+            Role::Service => self.add_service(declaration, StandInNode::new),
+            Role::Decorator => self.add_decorator(declaration, StandInNode::new),
+            Role::Composite => self.add_composite(declaration, StandInNode::new),
             Role::Condition => self.add_condition(declaration, |args| {
-                let actor = Actor::new(args);
-                move |cx: &mut Context<H>| actor.act(cx, true) == Status::Succeeded
+                let node = StandInNode::new(args);
+                move |cx: &mut Context<H>| node.run_stand_in(cx, true) == Status::Succeeded
             }),
             Role::Input => {
                 let number = match &kind.stand_in {
@@ -35,13 +35,13 @@ impl<H: Host> Registry<H> {
     }
 }
 
-struct Actor {
+struct StandInNode {
     stand_in: StandIn,
     params: Vec<(Arc<str>, Bound<Value>)>,
     outputs: Vec<Key>,
 }
 
-impl Actor {
+impl StandInNode {
     fn new(args: &Args) -> Self {
         let Declaration { params, stand_in, .. } = args.declaration();
         let outputs = params.iter().filter(|param| matches!(param.kind, ParamKind::Key { writes: true, .. }));
@@ -52,7 +52,7 @@ impl Actor {
         }
     }
 
-    fn act<H: Host>(&self, cx: &mut Context<H>, is_condition: bool) -> Status {
+    fn run_stand_in<H: Host>(&self, cx: &mut Context<H>, is_condition: bool) -> Status {
         match &self.stand_in {
             StandIn::Succeed | StandIn::RunFor(_) => Status::Succeeded,
             StandIn::Fail => Status::Failed,
@@ -70,7 +70,7 @@ impl Actor {
     }
 }
 
-impl<H: Host> Task<H> for Actor {
+impl<H: Host> Task<H> for StandInNode {
     /// The tick on which it acts.
     type State = u64;
 
@@ -79,16 +79,16 @@ impl<H: Host> Task<H> for Actor {
     }
 
     fn tick(&self, due: &mut u64, cx: &mut Context<H>) -> Status {
-        if cx.clock.tick < *due { Status::Running } else { self.act(cx, false) }
+        if cx.clock.tick < *due { Status::Running } else { self.run_stand_in(cx, false) }
     }
 }
 
-impl<H: Host> Composite<H> for Actor {
+impl<H: Host> Composite<H> for StandInNode {
     /// The index of the current child.
     type State = u32;
 
     fn tick(&self, child: &mut u32, children: &mut dyn Branches<H>, cx: &mut Context<H>) -> Status {
-        let mut status = self.act(cx, false);
+        let mut status = self.run_stand_in(cx, false);
         while status == Status::Succeeded && (*child as usize) < children.count() {
             status = children.tick(*child as usize, cx);
             *child += u32::from(status == Status::Succeeded);

@@ -8,13 +8,13 @@ use super::{AssetPath, Comparison, Ending, EventId, Key, LogicId, Status, Value}
 /// What to record in addition to the start and end of nodes, transitions and behaviors.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TraceOptions {
-    pub of_values: bool,
-    pub of_time: bool,
+    pub records_values: bool,
+    pub records_time: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
-    pub scrutiny: TraceOptions,
+    pub trace_options: TraceOptions,
     pub entries: Vec<Traced>,
 }
 
@@ -68,7 +68,7 @@ pub struct Verdict {
     /// The transition's identity.
     pub transition: u64,
     pub to: Arc<str>,
-    pub demands: Vec<(TransitionRequirement, bool)>,
+    pub requirements: Vec<(TransitionRequirement, bool)>,
 }
 
 /// One thing that a transition asks for.
@@ -81,7 +81,7 @@ pub enum TransitionRequirement {
     /// The seconds spent in the state, and the seconds required.
     Time(f32, f32),
     /// A transition that fires only once has not fired yet.
-    Unspent,
+    NotYetFired,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,5 +92,5 @@ pub enum Outcome {
     /// Another state machine of the agent had already changed state in this update.
     Preempted,
     /// An Uninterruptible node was running.
-    Shielded,
+    Uninterruptible,
 }

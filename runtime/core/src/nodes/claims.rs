@@ -28,7 +28,7 @@ fn add_claim<F>(
         declaration.param(weight_param("If several agents ask in one tick, the highest weight chooses first.")),
         move |args| {
             let position = if has_position { args.optional_key("key") } else { None };
-            Take { kind, position, weight: args.bound("weight"), ask: build(args) }
+            ClaimTask { kind, position, weight: args.bound("weight"), ask: build(args) }
         },
     );
     registry.latest().claims = true;
@@ -122,14 +122,14 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     registry.never_fails();
 }
 
-struct Take<F> {
+struct ClaimTask<F> {
     kind: ClaimKind,
     position: Option<Key>,
     weight: crate::logic::Bound<f32>,
     ask: F,
 }
 
-impl<F: Fn(f32, &mut Context<Sim>) -> Status + Send + Sync + 'static> Task<Sim> for Take<F> {
+impl<F: Fn(f32, &mut Context<Sim>) -> Status + Send + Sync + 'static> Task<Sim> for ClaimTask<F> {
     type State = ();
 
     fn tick(&self, (): &mut (), cx: &mut Context<Sim>) -> Status {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::order::{PLACE, position_of, target_param};
-use crate::logic::{Context, Declaration, EntityId, Param, Registry, ValueType};
+use crate::logic::{Context, Declaration, EntityId, Param, Registry, Status, ValueType};
 use crate::sim::Sim;
 
 pub(super) fn register(registry: &mut Registry<Sim>) {

@@ -36,8 +36,8 @@ impl<H: Host> Composite<H> for Cooldown {
 
     fn enter(&self, cx: &mut Context<H>) -> u8 {
         let now = cx.clock.tick;
-        cx.thought.cooldowns.retain(|&(_, over_at)| over_at > now);
-        cx.thought.cooldowns.iter().all(|&(timer, _)| timer != self.timer).into()
+        cx.tick_state.cooldowns.retain(|&(_, over_at)| over_at > now);
+        cx.tick_state.cooldowns.iter().all(|&(timer, _)| timer != self.timer).into()
     }
 
     fn tick(&self, is_open: &mut u8, children: &mut dyn Branches<H>, cx: &mut Context<H>) -> Status {
@@ -46,7 +46,7 @@ impl<H: Host> Composite<H> for Cooldown {
 
     fn exit(&self, was_open: u8, cx: &mut Context<H>, ending: Ending) {
         if was_open != 0 && (ending == Ending::Succeeded || !self.only_after_success.get(cx.blackboard)) {
-            cx.thought.cooldowns.push((self.timer, cx.clock.after(self.seconds.get(cx.blackboard))));
+            cx.tick_state.cooldowns.push((self.timer, cx.clock.after(self.seconds.get(cx.blackboard))));
         }
     }
 }

@@ -33,7 +33,7 @@ struct Face {
 }
 
 /// Clears a value that a node set, unless another node has replaced it since.
-pub(super) fn take_back(set: &mut Option<Value>, stamp: u64) {
+pub(super) fn clear_if_unchanged(set: &mut Option<Value>, stamp: u64) {
     set.take_if(|value| value.stamp() == stamp);
 }
 
@@ -56,7 +56,7 @@ impl Task<Sim> for Face {
     }
 
     fn exit(&self, stamp: u64, cx: &mut Context<Sim>, _: Ending) {
-        take_back(&mut cx.agent.body.turning_to, stamp);
+        clear_if_unchanged(&mut cx.agent.body.turning_to, stamp);
     }
 }
 
@@ -64,41 +64,41 @@ struct KeepFocus(Key);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Kept {
+struct FocusState {
     /// The stamp of the last focus that this service set.
     stamp: u64,
     entered_at: u64,
     /// The focus before this service started: 0 for none, 1 for `entity`, 2 for `point`.
-    found: u32,
+    previous_focus: u32,
     entity: EntityId,
     point: Vec3,
 }
 
 impl Task<Sim> for KeepFocus {
-    type State = Kept;
+    type State = FocusState;
 
-    fn enter(&self, cx: &mut Context<Sim>) -> Kept {
-        let kept = Kept { entered_at: cx.clock.tick, ..Kept::zeroed() };
+    fn enter(&self, cx: &mut Context<Sim>) -> FocusState {
+        let state = FocusState { entered_at: cx.clock.tick, ..FocusState::zeroed() };
         match cx.agent.body.focus {
-            Some(Value::Entity(entity)) => Kept { found: 1, entity, ..kept },
-            Some(Value::Vec3(point)) => Kept { found: 2, point, ..kept },
-            _ => kept,
+            Some(Value::Entity(entity)) => FocusState { previous_focus: 1, entity, ..state },
+            Some(Value::Vec3(point)) => FocusState { previous_focus: 2, point, ..state },
+            _ => state,
         }
     }
 
-    fn tick(&self, kept: &mut Kept, cx: &mut Context<Sim>) -> Status {
+    fn tick(&self, state: &mut FocusState, cx: &mut Context<Sim>) -> Status {
         cx.agent.body.focus = cx.blackboard.value(self.0).cloned();
-        kept.stamp = cx.agent.body.focus.as_ref().map_or(0, Value::stamp);
+        state.stamp = cx.agent.body.focus.as_ref().map_or(0, Value::stamp);
         Status::Running
     }
 
     /// A higher-priority branch that fails at once must not clear the focus of the running branch.
-    fn exit(&self, kept: Kept, cx: &mut Context<Sim>, ending: Ending) {
-        let has_only_tried = ending == Ending::Failed && kept.entered_at == cx.clock.tick;
-        match kept.found {
-            1 if has_only_tried => cx.agent.body.focus = Some(kept.entity.into()),
-            2 if has_only_tried => cx.agent.body.focus = Some(kept.point.into()),
-            _ => take_back(&mut cx.agent.body.focus, kept.stamp),
+    fn exit(&self, state: FocusState, cx: &mut Context<Sim>, ending: Ending) {
+        let failed_at_once = ending == Ending::Failed && state.entered_at == cx.clock.tick;
+        match state.previous_focus {
+            1 if failed_at_once => cx.agent.body.focus = Some(state.entity.into()),
+            2 if failed_at_once => cx.agent.body.focus = Some(state.point.into()),
+            _ => clear_if_unchanged(&mut cx.agent.body.focus, state.stamp),
         }
     }
 }

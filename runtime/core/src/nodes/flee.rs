@@ -32,12 +32,12 @@ impl Task<Sim> for Flee {
 
     fn enter(&self, cx: &mut Context<Sim>) -> Order {
         let distance = self.distance.get(cx.blackboard);
-        Order::give_any(position_of(self.threat, cx), &self.pace, cx, |nav, threat| nav.flee(threat, distance))
+        Order::give_with(position_of(self.threat, cx), &self.pace, cx, |nav, threat| nav.flee(threat, distance))
     }
 
     fn tick(&self, order: &mut Order, cx: &mut Context<Sim>) -> Status {
         // If the threat is forgotten on the way, the agent keeps fleeing from its last position.
-        if let Some((threat, nav)) = position_of(self.threat, cx).zip(order.follower(cx)) {
+        if let Some((threat, nav)) = position_of(self.threat, cx).zip(order.nav_agent(cx)) {
             nav.move_goal(threat);
         }
         order.status(cx)

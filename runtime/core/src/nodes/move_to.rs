@@ -39,26 +39,26 @@ struct MoveTo {
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Trip {
+struct MoveState {
     order: Order,
     is_following: u32,
 }
 
 impl Task<Sim> for MoveTo {
-    type State = Trip;
+    type State = MoveState;
 
-    fn enter(&self, cx: &mut Context<Sim>) -> Trip {
+    fn enter(&self, cx: &mut Context<Sim>) -> MoveState {
         let is_following =
             if cx.blackboard.get::<EntityId>(self.target).is_some() { &self.follow } else { &self.track }
                 .get(cx.blackboard);
         let order = Order::give(position_of(self.target, cx), self.within.get(cx.blackboard), &self.pace, cx);
-        Trip { order, is_following: is_following.into() }
+        MoveState { order, is_following: is_following.into() }
     }
 
-    fn tick(&self, trip: &mut Trip, cx: &mut Context<Sim>) -> Status {
-        let status = trip.order.status(cx);
-        if status == Status::Running && trip.is_following != 0 {
-            let Some((goal, nav)) = position_of(self.target, cx).zip(trip.order.follower(cx)) else {
+    fn tick(&self, state: &mut MoveState, cx: &mut Context<Sim>) -> Status {
+        let status = state.order.status(cx);
+        if status == Status::Running && state.is_following != 0 {
+            let Some((goal, nav)) = position_of(self.target, cx).zip(state.order.nav_agent(cx)) else {
                 return Status::Failed;
             };
             nav.move_goal(goal);
@@ -66,7 +66,7 @@ impl Task<Sim> for MoveTo {
         status
     }
 
-    fn exit(&self, trip: Trip, cx: &mut Context<Sim>, _: Ending) {
-        trip.order.withdraw(cx);
+    fn exit(&self, state: MoveState, cx: &mut Context<Sim>, _: Ending) {
+        state.order.withdraw(cx);
     }
 }

@@ -56,10 +56,10 @@ pub(super) struct Order {
 
 impl Order {
     pub fn give(goal: Option<Vec3>, within: f32, pace: &Bound<f32>, cx: &mut Context<Sim>) -> Self {
-        Self::give_any(goal, pace, cx, |nav, goal| nav.go_to(goal, within))
+        Self::give_with(goal, pace, cx, |nav, goal| nav.go_to(goal, within))
     }
 
-    pub fn give_any(
+    pub fn give_with(
         point: Option<Vec3>,
         pace: &Bound<f32>,
         cx: &mut Context<Sim>,
@@ -76,12 +76,12 @@ impl Order {
     }
 
     /// The nav agent, if it is still following this order.
-    pub fn follower<'a>(self, cx: &'a mut Context<Sim>) -> Option<&'a mut NavAgent> {
+    pub fn nav_agent<'a>(self, cx: &'a mut Context<Sim>) -> Option<&'a mut NavAgent> {
         cx.agent.body.nav.as_mut().filter(|nav| self.was_given != 0 && nav.order() == self.id)
     }
 
     pub fn status(self, cx: &mut Context<Sim>) -> Status {
-        match self.follower(cx).map(|nav| nav.status()) {
+        match self.nav_agent(cx).map(|nav| nav.status()) {
             Some(NavStatus::Pending | NavStatus::Moving) => Status::Running,
             Some(NavStatus::Arrived) => Status::Succeeded,
             _ => Status::Failed,
@@ -90,7 +90,7 @@ impl Order {
 
     /// Stops the agent only if it still follows this order. The branch that took over may already have given a new one.
     pub fn withdraw(self, cx: &mut Context<Sim>) {
-        if let Some(nav) = self.follower(cx).filter(|nav| nav.destination().is_some()) {
+        if let Some(nav) = self.nav_agent(cx).filter(|nav| nav.destination().is_some()) {
             nav.stop();
         }
     }

@@ -59,7 +59,7 @@ impl Patrol {
         }
     }
 
-    fn set_out(&self, number: u64, cx: &mut Context<Sim>) -> Leg {
+    fn start_leg(&self, number: u64, cx: &mut Context<Sim>) -> Leg {
         let route = cx.agent.route();
         let goal = self.point(number, route.len()).map(|point| route[point].position);
         Leg { number, leave_at: 0, order: Order::give(goal, 0.0, &self.pace, cx) }
@@ -73,7 +73,7 @@ impl Task<Sim> for Patrol {
         let here = cx.agent.pose().position;
         let distances = cx.agent.route().iter().map(|point| point.position.distance_squared(here));
         let nearest = distances.zip(0..).min_by(|a, b| a.0.total_cmp(&b.0));
-        self.set_out(nearest.map_or(0, |(_, point)| point), cx)
+        self.start_leg(nearest.map_or(0, |(_, point)| point), cx)
     }
 
     fn tick(&self, leg: &mut Leg, cx: &mut Context<Sim>) -> Status {
@@ -90,7 +90,7 @@ impl Task<Sim> for Patrol {
             if self.point(leg.number + 1, count).is_none() {
                 return Status::Succeeded;
             }
-            *leg = self.set_out(leg.number + 1, cx);
+            *leg = self.start_leg(leg.number + 1, cx);
         }
         Status::Running
     }

@@ -58,10 +58,10 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
 
 /// A random reachable point near the location in a key, or near the agent if the key is unset.
 pub(super) fn point_near(key: Key, radius: f32, cx: &mut Context<Sim>) -> Option<Vec3> {
-    let centre = super::order::known_position_of(key, cx).unwrap_or(cx.agent.pose().position);
+    let center = super::order::known_position_of(key, cx).unwrap_or(cx.agent.pose().position);
     match cx.agent.query() {
-        Some(query) => query.random_point_near(centre, radius, cx.random).ok().flatten().map(|found| found.position),
-        None => Some(centre + cx.random.in_disc(radius)),
+        Some(query) => query.random_point_near(center, radius, cx.random).ok().flatten().map(|found| found.position),
+        None => Some(center + cx.random.in_disc(radius)),
     }
 }
 

@@ -29,20 +29,20 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     };
     let task = "Runs an environment query and writes the result. Fails if no candidate passes, or if a key that the \
         query uses as an origin is unset.";
-    registry.add_task(declare("FindPlace", task, "Find {key} by {query}"), Ask::new);
+    registry.add_task(declare("FindPlace", task, "Find {key} by {query}"), QueryTask::new);
     let service =
         "Runs an environment query at an interval while its child runs. The child waits for the first result.";
-    registry.add_any_service(declare("RunQuery", service, "Keep {key} by {query}"), true, Ask::new);
+    registry.add_any_service(declare("RunQuery", service, "Keep {key} by {query}"), true, QueryTask::new);
 }
 
-struct Ask {
+struct QueryTask {
     node: Scope,
     query: AssetPath,
     key: Key,
     entity: Option<Key>,
 }
 
-impl Ask {
+impl QueryTask {
     fn new(args: &Args) -> Self {
         Self {
             node: args.node_scope(),
@@ -53,7 +53,7 @@ impl Ask {
     }
 }
 
-impl Task<Sim> for Ask {
+impl Task<Sim> for QueryTask {
     type State = ();
 
     fn tick(&self, (): &mut (), cx: &mut Context<Sim>) -> Status {

@@ -9,7 +9,7 @@ pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
             .summary("Repeat[ {times} times][, until it fails{stop_on_failure?}]")
             .param(Param::count("times", 0, "How many times to run the child. With 0, forever."))
             .param(Param::flag("stop_on_failure", false, "Fails as soon as the child fails.").fixed());
-    registry.add_decorator(repeat, |args| Rounds {
+    registry.add_decorator(repeat, |args| Repeater {
         limit: args.bound("times"),
         stops_on: stops_on_failure(args).then_some(Status::Failed),
         at_limit: Status::Succeeded,
@@ -23,7 +23,7 @@ pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
         .listed_under("Decorators", "arrow-counter-clockwise")
         .summary("Retry[, up to {attempts} attempts]")
         .param(Param::count("attempts", 0, "The maximum number of attempts. With 0, no limit."));
-    registry.add_decorator(retry, |args| Rounds {
+    registry.add_decorator(retry, |args| Repeater {
         limit: args.bound("attempts"),
         stops_on: Some(Status::Succeeded),
         at_limit: Status::Failed,
@@ -36,13 +36,13 @@ fn stops_on_failure(args: &Args) -> bool {
     args.fixed("stop_on_failure") == Some(true)
 }
 
-struct Rounds {
+struct Repeater {
     limit: Bound<i64>,
     stops_on: Option<Status>,
     at_limit: Status,
 }
 
-impl<H: Host> Composite<H> for Rounds {
+impl<H: Host> Composite<H> for Repeater {
     /// How many times the child has finished.
     type State = i64;
 

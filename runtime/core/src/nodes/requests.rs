@@ -18,7 +18,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         registry.add_task(declaration, move |args| {
             let can_wait = matches!(kind, RequestKind::Animation | RequestKind::Task);
             let waits = can_wait.then(|| (args.bound("wait"), args.bound("stand_in")));
-            Ask { kind, name: args.bound("name"), waits }
+            RequestTask { kind, name: args.bound("name"), waits }
         });
     };
     add(
@@ -66,14 +66,14 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     });
 }
 
-struct Ask {
+struct RequestTask {
     kind: RequestKind,
     name: Bound<Arc<str>>,
     /// Whether the task waits for an answer, and for how long if no game answers.
     waits: Option<(Bound<bool>, Bound<f32>)>,
 }
 
-impl Task<Sim> for Ask {
+impl Task<Sim> for RequestTask {
     type State = PendingRequest;
 
     fn enter(&self, cx: &mut Context<Sim>) -> PendingRequest {
@@ -86,11 +86,11 @@ impl Task<Sim> for Ask {
         )
     }
 
-    fn tick(&self, asked: &mut PendingRequest, cx: &mut Context<Sim>) -> Status {
-        asked.status(cx)
+    fn tick(&self, request: &mut PendingRequest, cx: &mut Context<Sim>) -> Status {
+        request.status(cx)
     }
 
-    fn exit(&self, asked: PendingRequest, cx: &mut Context<Sim>, ending: Ending) {
-        asked.end(cx, ending == Ending::Aborted);
+    fn exit(&self, request: PendingRequest, cx: &mut Context<Sim>, ending: Ending) {
+        request.end(cx, ending == Ending::Aborted);
     }
 }

@@ -21,26 +21,26 @@ pub(super) fn register<H: Host>(registry: &mut Registry<H>) {
     );
     registry
         .add_task(task.param(function("on_abort", "A function to call if the task is aborted.").optional()), |args| {
-            Caller { on_abort: args.fixed("on_abort"), ..Caller::new(args) }
+            ScriptNode { on_abort: args.fixed("on_abort"), ..ScriptNode::new(args) }
         });
     registry.latest().claims = true;
     registry.add_condition(
         declare("ScriptCondition", "Calls a script function that returns true or false.", "If {function}"),
         |args| {
-            let caller = Caller::new(args);
+            let caller = ScriptNode::new(args);
             move |cx: &mut Context<H>| caller.call(&caller.function, true, cx) == Status::Succeeded
         },
     );
     registry.latest().claims = true;
     let service = "Calls a script function on entry, and then at an interval while its child runs.";
-    registry.add_service(declare("ScriptService", service, "Call {function}"), |args| Caller {
+    registry.add_service(declare("ScriptService", service, "Call {function}"), |args| ScriptNode {
         scope: Scope(args.identity),
         is_service: true,
-        ..Caller::new(args)
+        ..ScriptNode::new(args)
     });
 }
 
-struct Caller {
+struct ScriptNode {
     function: Arc<str>,
     on_abort: Option<Arc<str>>,
     /// The owner of the function's claims: the node's branch, or the service itself.
@@ -48,7 +48,7 @@ struct Caller {
     is_service: bool,
 }
 
-impl Caller {
+impl ScriptNode {
     fn new(args: &Args) -> Self {
         Self {
             function: args.fixed("function").unwrap_or_default(),
@@ -63,7 +63,7 @@ impl Caller {
     }
 }
 
-impl<H: Host> Task<H> for Caller {
+impl<H: Host> Task<H> for ScriptNode {
     type State = ();
 
     fn tick(&self, (): &mut (), cx: &mut Context<H>) -> Status {

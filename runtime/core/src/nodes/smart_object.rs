@@ -1,7 +1,6 @@
 //! The Use Smart Object task.
 
 use bytemuck::Zeroable;
-use prowl_base::math::Pose;
 
 use super::order::{Order, pace_param};
 use crate::brains::DynamicSubtree;
@@ -31,7 +30,7 @@ const IN_TREE: u64 = 3;
 
 #[derive(Clone, Copy, bytemuck::Pod, Zeroable)]
 #[repr(C)]
-struct Visit {
+struct UseState {
     phase: u64,
     order: Order,
     /// The tick on which a wait is over.
@@ -41,7 +40,7 @@ struct Visit {
     facing: u64,
 }
 
-impl Visit {
+impl UseState {
     /// Starts the slot's action. Returns false if it cannot start.
     fn begin(&mut self, cx: &mut Context<Sim>) -> bool {
         let Some((pose, action)) = cx.agent.held_use() else { return false };
@@ -59,7 +58,7 @@ impl Visit {
             }
             Use::Tree(_) if cx.agent.body.tactics().is_using_object => {
                 let message = "A smart object's tree cannot use an object that has a tree of its own.";
-cx.agent.body.warn_once(Warning::new(WarningCode::NestedObjectTree, message));
+                cx.agent.body.warn_once(Warning::new(WarningCode::NestedObjectTree, message));
                 return false;
             }
             Use::Tree(tree) => {
@@ -75,30 +74,30 @@ cx.agent.body.warn_once(Warning::new(WarningCode::NestedObjectTree, message));
 }
 
 impl Task<Sim> for UseObject {
-    type State = Visit;
+    type State = UseState;
 
-    fn enter(&self, cx: &mut Context<Sim>) -> Visit {
+    fn enter(&self, cx: &mut Context<Sim>) -> UseState {
         let goal = cx.agent.held_use().map(|(pose, _)| pose.position);
-        Visit { order: Order::give(goal, 0.0, &self.pace, cx), ..Visit::zeroed() }
+        UseState { order: Order::give(goal, 0.0, &self.pace, cx), ..UseState::zeroed() }
     }
 
-    fn tick(&self, visit: &mut Visit, cx: &mut Context<Sim>) -> Status {
+    fn tick(&self, state: &mut UseState, cx: &mut Context<Sim>) -> Status {
         if cx.agent.held_slot().is_none() {
             return Status::Failed;
         }
-        if visit.phase == WALKING {
-            let status = visit.order.status(cx);
+        if state.phase == WALKING {
+            let status = state.order.status(cx);
             if status != Status::Succeeded {
                 return status;
             }
-            if !visit.begin(cx) {
+            if !state.begin(cx) {
                 return Status::Failed;
             }
         }
-        match visit.phase {
-            WAITING if cx.clock.tick < visit.over_at => Status::Running,
+        match state.phase {
+            WAITING if cx.clock.tick < state.over_at => Status::Running,
             WAITING => Status::Succeeded,
-            ANIMATING => visit.animation.status(cx),
+            ANIMATING => state.animation.status(cx),
             _ => {
                 let Some(mut dynamic_subtree) = cx.agent.body.tactics().dynamic_subtree.take() else {
                     return Status::Failed;
@@ -110,12 +109,12 @@ impl Task<Sim> for UseObject {
         }
     }
 
-    fn exit(&self, visit: Visit, cx: &mut Context<Sim>, _: Ending) {
-        visit.order.withdraw(cx);
-        super::face::take_back(&mut cx.agent.body.turning_to, visit.facing);
-        if visit.phase == ANIMATING {
-            visit.animation.finish(cx);
-        } else if visit.phase == IN_TREE {
+    fn exit(&self, state: UseState, cx: &mut Context<Sim>, _: Ending) {
+        state.order.withdraw(cx);
+        super::face::clear_if_unchanged(&mut cx.agent.body.turning_to, state.facing);
+        if state.phase == ANIMATING {
+            state.animation.finish(cx);
+        } else if state.phase == IN_TREE {
             if let Some(mut dynamic_subtree) = cx.agent.body.tactics().dynamic_subtree.take() {
                 dynamic_subtree.abort(cx);
             }

@@ -124,7 +124,7 @@ impl Awareness {
     }
 
     /// Clears the visibility and the suspicion of entities that the agent no longer looks for.
-    pub(crate) fn overlook(&mut self, is_wanted: impl Fn(EntityId) -> bool) {
+    pub(crate) fn stop_looking_for_others(&mut self, is_wanted: impl Fn(EntityId) -> bool) {
         self.suspicions.retain(|suspicion| is_wanted(suspicion.entity));
         for target in &mut self.targets {
             target.visible = target.visible && is_wanted(target.entity);

@@ -6,7 +6,7 @@ use glam::Vec3;
 use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
 
-use super::{USUAL_MEMORY, usual_target_tags};
+use super::{DEFAULT_MEMORY, default_target_tags};
 use crate::logic::EntityId;
 
 /// A sound that agents can hear. It lasts one tick.
@@ -35,9 +35,9 @@ sparse_struct! {
         /// The kinds of noise that the agent ignores.
         pub ignores: Vec<String> = Vec::new(),
         /// For an agent with no sight: entities with any of these tags are targets.
-        pub target_tags: Vec<String> = usual_target_tags(),
+        pub target_tags: Vec<String> = default_target_tags(),
         /// For an agent with no sight: seconds for which a target is remembered.
-        pub memory: f32 = USUAL_MEMORY,
+        pub memory: f32 = DEFAULT_MEMORY,
     }
 }
 

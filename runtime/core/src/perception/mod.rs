@@ -11,8 +11,8 @@ pub use hearing::{Footsteps, Hearing, Noise};
 pub use sight::Sight;
 
 /// Seconds for which a target is remembered, unless an agent's senses say otherwise.
-pub(crate) const USUAL_MEMORY: f32 = 4.0;
+pub(crate) const DEFAULT_MEMORY: f32 = 4.0;
 
-fn usual_target_tags() -> Vec<String> {
+fn default_target_tags() -> Vec<String> {
     vec!["player".to_owned()]
 }

@@ -5,14 +5,14 @@ use prowl_base::math::Pose;
 use prowl_base::sparse::sparse_struct;
 use prowl_nav::DEFAULT_SIGHT_LAYER;
 
-use super::{USUAL_MEMORY, usual_target_tags};
+use super::{DEFAULT_MEMORY, default_target_tags};
 
 sparse_struct! {
     /// How an agent sees.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Sight {
         /// Entities with any of these tags are targets.
-        pub target_tags: Vec<String> = usual_target_tags(),
+        pub target_tags: Vec<String> = default_target_tags(),
         /// The distance within which a target is noticed, in meters.
         pub range: f32 = 12.0,
         /// The distance at which a visible target is lost, in meters. If it is less than `range`, `range` is used.
@@ -28,7 +28,7 @@ sparse_struct! {
         /// Seconds between checks.
         pub interval: f32 = 0.1,
         /// Seconds for which a target that is no longer sensed is remembered.
-        pub memory: f32 = USUAL_MEMORY,
+        pub memory: f32 = DEFAULT_MEMORY,
         /// Seconds that the agent takes to notice a target at the far edge of the cone. With 0, it notices at once.
         pub notice_time: f32 = 0.0,
         /// Seconds that a full suspicion takes to fall to 0.

@@ -55,14 +55,14 @@ impl Claim {
 
 /// A request for a claim. The world answers it after all brains have run.
 #[derive(Clone, Debug)]
-pub enum Ask {
+pub enum ClaimRequest {
     /// The first free claim in the list. Requests with a higher weight are served first.
     FirstOf(Vec<Claim>, f32),
     /// A ring slot around a target, with the target's last known position.
     Ring(EntityId, Vec3, RingRequest),
 }
 
-impl Ask {
+impl ClaimRequest {
     pub fn weight(&self) -> f32 {
         match self {
             Self::FirstOf(_, weight) | Self::Ring(.., RingRequest { weight, .. }) => *weight,
@@ -72,26 +72,26 @@ impl Ask {
 
 /// An agent's claim of one kind. With neither a claim nor a request, the claim was refused or taken away.
 #[derive(Clone, Debug)]
-pub struct Holding {
+pub struct HeldClaim {
     pub kind: ClaimKind,
     /// The scopes that want the claim. It lasts until the last is left, so a branch that fails does not release another
     /// branch's claim.
     pub(crate) scopes: Vec<Scope>,
     pub claim: Option<Claim>,
-    pub ask: Option<Ask>,
+    pub ask: Option<ClaimRequest>,
 }
 
 /// The source of truth for an agent's claims. The world's claim table is rebuilt from these.
 #[derive(Clone, Debug, Default)]
 pub struct AgentClaims {
-    pub list: Vec<Holding>,
+    pub list: Vec<HeldClaim>,
     /// Whether the world's claim table is out of date.
     pub has_changed: bool,
 }
 
 impl AgentClaims {
-    pub fn of(&self, kind: ClaimKind) -> Option<&Holding> {
-        self.list.iter().find(|holding| holding.kind == kind)
+    pub fn of(&self, kind: ClaimKind) -> Option<&HeldClaim> {
+        self.list.iter().find(|held_claim| held_claim.kind == kind)
     }
 
     pub fn claim(&self, kind: ClaimKind) -> Option<Claim> {
@@ -99,44 +99,44 @@ impl AgentClaims {
     }
 
     /// Requests a claim. The agent keeps its current claim of that kind until the answer.
-    pub fn ask(&mut self, kind: ClaimKind, scope: Scope, ask: Ask) {
-        let before = self.list.extract_if(.., |holding| holding.kind == kind).next();
-        let (claim, scopes) = before.map(|holding| (holding.claim, holding.scopes)).unwrap_or_default();
-        self.list.push(Holding { kind, scopes, claim, ask: Some(ask) });
+    pub fn ask(&mut self, kind: ClaimKind, scope: Scope, ask: ClaimRequest) {
+        let before = self.list.extract_if(.., |held_claim| held_claim.kind == kind).next();
+        let (claim, scopes) = before.map(|held_claim| (held_claim.claim, held_claim.scopes)).unwrap_or_default();
+        self.list.push(HeldClaim { kind, scopes, claim, ask: Some(ask) });
         self.keep_for(kind, scope);
         self.has_changed = true;
     }
 
     /// Adds an owner to a claim, such as a branch that takes over and wants the same claim.
     pub fn keep_for(&mut self, kind: ClaimKind, scope: Scope) {
-        for holding in &mut self.list {
-            if holding.kind == kind && !holding.scopes.contains(&scope) {
-                holding.scopes.push(scope);
+        for held_claim in &mut self.list {
+            if held_claim.kind == kind && !held_claim.scopes.contains(&scope) {
+                held_claim.scopes.push(scope);
             }
         }
     }
 
     /// Releases the claims whose scopes have all been left.
     pub fn leave(&mut self, is_left: impl Fn(Scope) -> bool) {
-        for holding in &mut self.list {
-            holding.scopes.retain(|&scope| !is_left(scope));
+        for held_claim in &mut self.list {
+            held_claim.scopes.retain(|&scope| !is_left(scope));
         }
-        self.release_where(|holding| holding.scopes.is_empty());
+        self.release_where(|held_claim| held_claim.scopes.is_empty());
     }
 
     pub fn release(&mut self, kind: ClaimKind) {
-        self.release_where(|holding| holding.kind == kind);
+        self.release_where(|held_claim| held_claim.kind == kind);
     }
 
-    pub fn release_where(&mut self, ends: impl Fn(&Holding) -> bool) {
-        self.has_changed |= self.list.extract_if(.., |holding| ends(holding)).count() > 0;
+    pub fn release_where(&mut self, ends: impl Fn(&HeldClaim) -> bool) {
+        self.has_changed |= self.list.extract_if(.., |held_claim| ends(held_claim)).count() > 0;
     }
 
     /// Drops the claims and requests that refer to a removed entity.
     pub fn forget(&mut self, entity: EntityId) {
-        self.release_where(|holding| match &holding.ask {
-            Some(Ask::Ring(target, ..)) if *target == entity => true,
-            _ => holding.claim.and_then(Claim::entity) == Some(entity),
+        self.release_where(|held_claim| match &held_claim.ask {
+            Some(ClaimRequest::Ring(target, ..)) if *target == entity => true,
+            _ => held_claim.claim.and_then(Claim::entity) == Some(entity),
         });
     }
 }

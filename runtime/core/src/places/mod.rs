@@ -7,8 +7,8 @@ mod route;
 mod smart_object;
 mod squad;
 
-pub(crate) use claims::Holding;
-pub(crate) use claims::{AgentClaims, Ask};
+pub(crate) use claims::HeldClaim;
+pub(crate) use claims::{AgentClaims, ClaimRequest};
 pub use claims::{Claim, ClaimKind};
 pub(crate) use cover::{BODY_HEIGHT, EYE_HEIGHT};
 pub use cover::{CoverHeight, CoverId, CoverPoint, CoverSettings};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::logic::{AssetPath, EntityId};
 use crate::places::{CoverHeight, SmartObject};
 use crate::sim::WorldObjectParts;
-use crate::spawn::{Directing, Director, Spawner, SpawnerRun};
+use crate::spawn::{Director, DirectorState, Spawner, SpawnerRun};
 use crate::tactics::{Stopwatch, TensionDirector, TensionPhase, TensionSettings};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -112,14 +112,14 @@ impl From<SavedSpawner> for SpawnerRun {
     }
 }
 
-impl From<Directing> for SavedDirector {
-    fn from(Directing { settings, tension, threat }: Directing) -> Self {
+impl From<DirectorState> for SavedDirector {
+    fn from(DirectorState { settings, tension, threat }: DirectorState) -> Self {
         let TensionDirector { settings: tension_settings, level, phase, in_phase } = tension;
         Self { settings, tension_settings, level, phase, seconds_in_phase: in_phase.0, threat }
     }
 }
 
-impl From<SavedDirector> for Directing {
+impl From<SavedDirector> for DirectorState {
     fn from(
         SavedDirector { settings, tension_settings, level, phase, seconds_in_phase, threat }: SavedDirector,
     ) -> Self {

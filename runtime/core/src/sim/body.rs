@@ -10,7 +10,7 @@ use super::{EventKind, Input, RequestId, Scripted, Senses, Stage, TacticsState};
 use crate::logic::{EntityId, Scope, Signal, Target, Value};
 use crate::perception::{Footsteps, Noise};
 use crate::places::{AgentClaims, CoverHeight, SmartObject, Waypoint};
-use crate::spawn::{Directing, SpawnerRun};
+use crate::spawn::{DirectorState, SpawnerRun};
 
 /// A tag's number in its world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub struct WorldObjectParts {
     pub cover: Option<CoverHeight>,
     pub object: Option<Arc<SmartObject>>,
     pub spawner: Option<Arc<SpawnerRun>>,
-    pub director: Option<Arc<Directing>>,
+    pub director: Option<Arc<DirectorState>>,
 }
 
 #[derive(Clone)]
@@ -187,7 +187,7 @@ impl Body {
         self.object_parts.as_mut()?.spawner.as_mut().map(Arc::make_mut)
     }
 
-    pub fn director_mut(&mut self) -> Option<&mut Directing> {
+    pub fn director_mut(&mut self) -> Option<&mut DirectorState> {
         self.object_parts.as_mut()?.director.as_mut().map(Arc::make_mut)
     }
 

@@ -70,7 +70,7 @@ fn current_parts(cx: &Context<Sim>) -> [Option<Change>; 11] {
         Some(Change::Focus(body.focus.clone())),
         Some(Change::RequestsMade(body.requests_made)),
         Some(Change::AwaitedRequests(body.awaited.clone())),
-        Some(Change::Cooldowns(cx.thought.cooldowns.clone())),
+        Some(Change::Cooldowns(cx.tick_state.cooldowns.clone())),
         Some(Change::Motion(Box::new(motion))),
         Some(Change::Claims { list: claims, has_changed: body.claims.has_changed }),
         body.tactics.as_deref().map(|tactics| Change::Tactics(Box::new(tactics.into()))),
@@ -97,8 +97,8 @@ impl Before {
         Self {
             blackboard: cx.blackboard.clone(),
             part_hashes: current_parts(cx).map(|part| hash::of(&part)),
-            signals: cx.thought.signals.clone(),
-            fired_count: cx.thought.fired.len(),
+            signals: cx.tick_state.signals.clone(),
+            fired_count: cx.tick_state.fired.len(),
             event_count: body.outbox.len(),
             command_count: body.commands.len(),
             warning_count: body.warnings.len(),
@@ -120,12 +120,12 @@ impl Before {
                 changes.push(Change::Key(names.key_name(key).to_owned(), Some(value.clone())));
             }
         }
-        for &event in cx.thought.fired.iter().skip(self.fired_count) {
+        for &event in cx.tick_state.fired.iter().skip(self.fired_count) {
             changes.push(Change::Fired(names.event_name(event).to_owned()));
         }
-        let new_signals = cx.thought.signals.strip_prefix(&self.signals[..]).unwrap_or_else(|| {
+        let new_signals = cx.tick_state.signals.strip_prefix(&self.signals[..]).unwrap_or_else(|| {
             changes.push(Change::SignalsSent);
-            &cx.thought.signals
+            &cx.tick_state.signals
         });
         changes.extend(new_signals.iter().cloned().map(Change::Signal));
         changes.extend(body.outbox.iter().skip(self.event_count).cloned().map(Change::Event));
@@ -171,11 +171,11 @@ impl Change {
             }
             Self::Fired(name) => {
                 if let Some(event) = names.find_event(&name) {
-                    cx.thought.fire(event);
+                    cx.tick_state.fire(event);
                 }
             }
-            Self::Signal(signal) => cx.thought.signals.push(signal),
-            Self::SignalsSent => cx.thought.signals.clear(),
+            Self::Signal(signal) => cx.tick_state.signals.push(signal),
+            Self::SignalsSent => cx.tick_state.signals.clear(),
             Self::Event(event) => body.outbox.push(event),
             Self::Command(input) => body.commands.push(input),
             Self::Warned(warning) => body.warnings.push(warning),
@@ -184,7 +184,7 @@ impl Change {
             Self::Focus(focus) => body.focus = focus,
             Self::RequestsMade(count) => body.requests_made = count,
             Self::AwaitedRequests(requests) => body.awaited = requests,
-            Self::Cooldowns(cooldowns) => cx.thought.cooldowns = cooldowns,
+            Self::Cooldowns(cooldowns) => cx.tick_state.cooldowns = cooldowns,
             Self::Motion(motion) => {
                 // A damaged recording must not put an agent nowhere.
                 if motion.pose.position.is_finite() {

@@ -6,7 +6,7 @@ use prowl_nav::PathTest;
 
 use super::{Agent, Body, Stage, View, Warning, WarningCode};
 use crate::logic::{EntityId, Scope, Status};
-use crate::places::{Ask, Claim, ClaimKind, CoverId, CoverPoint, Use};
+use crate::places::{Claim, ClaimKind, ClaimRequest, CoverId, CoverPoint, Use};
 use crate::tactics::{RingRequest, RingSlot};
 
 /// A request lists this many choices, so that several agents that ask in one tick can each get one.
@@ -92,11 +92,11 @@ impl Agent<'_> {
             let Some(ring) = agent.view.claim_table.rings.get(&target) else { return false };
             let is_usable = |slot: &RingSlot| agent.body.ring_position(&agent.view.stage, center, slot).is_some();
             held == Claim::Ring(target)
-                && ring.is_as_asked(agent.id(), &request)
+                && ring.matches_request(agent.id(), &request)
                 && ring.slot_of(agent.id()).is_some_and(|slot| is_usable(&slot))
                 && !ring.has_room_further_in(agent.id(), request, is_usable)
         };
-        self.keep_or_request(ClaimKind::Ring, scope, can_keep, |_| Some(Ask::Ring(target, center, request)))
+        self.keep_or_request(ClaimKind::Ring, scope, can_keep, |_| Some(ClaimRequest::Ring(target, center, request)))
     }
 
     /// Claims one of the attack tokens of the agent's squad. If it is in no squad, a warning event is raised once.
@@ -110,7 +110,7 @@ impl Agent<'_> {
         }
         let request = |agent: &Self| {
             let free = Vec::from_iter(agent.free_tokens());
-            if free.is_empty() { None } else { Some(Ask::FirstOf(free, weight)) }
+            if free.is_empty() { None } else { Some(ClaimRequest::FirstOf(free, weight)) }
         };
         self.keep_or_request(ClaimKind::Token, scope, |_, _| true, request)
     }
@@ -193,7 +193,7 @@ impl Agent<'_> {
         kind: ClaimKind,
         scope: Scope,
         can_keep: impl FnOnce(&Self, Claim) -> bool,
-        make_request: impl FnOnce(&Self) -> Option<Ask>,
+        make_request: impl FnOnce(&Self) -> Option<ClaimRequest>,
     ) -> Status {
         let status = match self.body.claims.of(kind) {
             Some(held) if held.ask.is_some() => Status::Running,
@@ -222,7 +222,7 @@ impl Agent<'_> {
         candidates: impl Iterator<Item = (Claim, Vec3)>,
         weight: f32,
         passes: impl Fn(Claim) -> bool,
-    ) -> Option<Ask> {
+    ) -> Option<ClaimRequest> {
         let here = self.pose().position;
         let mesh = self.query();
         let is_reachable =
@@ -232,7 +232,7 @@ impl Agent<'_> {
         let passing = candidates.into_iter().filter(|(claim, _)| passes(*claim)).take(MAX_PATH_TESTS);
         let reachable = passing.filter(|(_, position)| is_reachable(*position));
         let choices = Vec::from_iter(reachable.map(|(claim, _)| claim).take(CHOICES));
-        if choices.is_empty() { None } else { Some(Ask::FirstOf(choices, weight)) }
+        if choices.is_empty() { None } else { Some(ClaimRequest::FirstOf(choices, weight)) }
     }
 }
 

@@ -55,14 +55,14 @@ impl Host for Sim {
         }
         arguments.push(Field::Number(cx.dt.into()));
         // The brain's events so far must come before the script's.
-        cx.agent.body.outbox.extend(cx.thought.signals.drain(..).map(EventKind::Brain));
+        cx.agent.body.outbox.extend(cx.tick_state.signals.drain(..).map(EventKind::Brain));
         let context = ScriptContext {
             agent: &mut cx.agent,
             blackboard: cx.blackboard,
             random: cx.random,
             clock: cx.clock,
             scope: call.scope,
-            last_task: cx.thought.last_task,
+            last_task: cx.tick_state.last_task,
         };
         script.call(context, call.function, &arguments, if call.is_condition { Expect::Bool } else { Expect::Status })
     }

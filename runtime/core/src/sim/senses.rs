@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{Agent, Body, EventKind, Tag, View};
 use crate::logic::{Blackboard, Clock, EntityId, Key, Sense, Target, Value};
-use crate::perception::{Awareness, Hearing, Noise, Sight, USUAL_MEMORY};
+use crate::perception::{Awareness, DEFAULT_MEMORY, Hearing, Noise, Sight};
 use crate::places::{BODY_HEIGHT, EYE_HEIGHT};
 use crate::tactics::AlertMemory;
 
@@ -75,7 +75,7 @@ impl Senses {
     pub fn look(&mut self, id: EntityId, feet: Pose, dt: f32, view: &View, clock: Clock, outbox: &mut Vec<EventKind>) {
         let Self { sight, target_tags, awareness, .. } = self;
         // The loop below skips a target that has lost its tag, so that target must not stay visible.
-        awareness.overlook(|entity| sight.is_some() && Self::has_any_tag(target_tags, entity, view));
+        awareness.stop_looking_for_others(|entity| sight.is_some() && Self::has_any_tag(target_tags, entity, view));
         let Some(sight) = sight else { return };
         for (index, &tag) in target_tags.iter().enumerate() {
             // Known targets and suspects are checked at any distance.
@@ -147,7 +147,7 @@ impl Senses {
             .as_ref()
             .map(|sight| sight.memory)
             .or(self.hearing.as_ref().map(|it| it.memory))
-            .unwrap_or(USUAL_MEMORY)
+            .unwrap_or(DEFAULT_MEMORY)
     }
 
     /// Skips the writes while nothing is sensed and the keys already say so, which is most of the time for most agents.

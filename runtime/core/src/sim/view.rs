@@ -12,7 +12,7 @@ use super::{Body, ClaimTable, Sim, SquadState, Stage, Tag, Warning, WarningCode,
 use crate::brains::Library;
 use crate::logic::{AssetPath, Blackboard, EntityId, Interner, Key, Names, ProjectNames, Value};
 use crate::places::QueryProgram;
-use crate::spawn::{Directing, SpawnerRun};
+use crate::spawn::{DirectorState, SpawnerRun};
 use crate::tactics::{Threat, threat_score};
 
 /// A game's own line-of-sight test. It gets two points and the sight layers, and returns true if the line is clear.
@@ -261,7 +261,7 @@ impl View {
     }
 
     /// The tension director with this name, or with `None` the first one.
-    pub fn director(&self, name: Option<&str>) -> Option<(EntityId, &Directing)> {
+    pub fn director(&self, name: Option<&str>) -> Option<(EntityId, &DirectorState)> {
         let mut directors =
             self.objects.iter().filter_map(|object| Some((object.id, object.parts.director.as_deref()?)));
         directors.find(|(id, _)| name.is_none_or(|name| self.entity(*id).is_some_and(|entity| *entity.name == *name)))

@@ -20,7 +20,7 @@ sparse_struct! {
 }
 
 #[derive(Clone, Debug)]
-pub struct Directing {
+pub struct DirectorState {
     pub settings: Director,
     pub tension: TensionDirector,
     /// The most recent threat value.

@@ -5,6 +5,6 @@ mod director;
 mod spawner;
 
 pub use detail::LevelOfDetail;
-pub(crate) use director::Directing;
 pub use director::Director;
+pub(crate) use director::DirectorState;
 pub use spawner::{Nearby, Spawner, SpawnerOrder, SpawnerRun};

@@ -140,7 +140,7 @@ impl SpawnerRun {
         self.settings.total > 0 && self.total >= self.settings.total
     }
 
-    pub(crate) fn obey(&mut self, order: SpawnerOrder) {
+    pub(crate) fn apply_order(&mut self, order: SpawnerOrder) {
         match order {
             SpawnerOrder::Start => self.is_running = true,
             SpawnerOrder::Stop => self.is_running = false,

@@ -144,7 +144,7 @@ impl<Id: Copy + Ord> SurroundRing<Id> {
             && self.holders.iter().all(|held| self.rings.get(held.ring).is_some_and(|ring| held.slot < ring.slots))
     }
 
-    pub(crate) fn is_as_asked(&self, id: Id, request: &RingRequest) -> bool {
+    pub(crate) fn matches_request(&self, id: Id, request: &RingRequest) -> bool {
         let wanted = self.wanted_ring(request);
         self.holders
             .iter()

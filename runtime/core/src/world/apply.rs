@@ -137,7 +137,7 @@ impl World {
             }
             (Input::OrderSpawner(_, order), ..) => {
                 if let Some(spawner) = body.spawner_mut() {
-                    spawner.obey(order);
+                    spawner.apply_order(order);
                 }
             }
             (Input::SetThreat(_, threat), ..) => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::World;
 use super::entities::Slot;
 use crate::logic::EntityId;
-use crate::places::{Ask, Claim, ClaimKind, CoverId, CoverPoint};
+use crate::places::{Claim, ClaimKind, ClaimRequest, CoverId, CoverPoint};
 use crate::sim::{Body, View};
 use crate::tactics::{Ring, RingSlot, SurroundRing};
 
@@ -43,9 +43,9 @@ impl World {
 
     pub(super) fn revoke(&mut self, should_revoke: impl Fn(Claim) -> bool) {
         for body in bodies(&mut self.slots) {
-            body.claims.release_where(|holding| match &holding.ask {
-                Some(Ask::FirstOf(choices, _)) => choices.iter().copied().any(&should_revoke),
-                _ => holding.claim.is_some_and(&should_revoke),
+            body.claims.release_where(|held_claim| match &held_claim.ask {
+                Some(ClaimRequest::FirstOf(choices, _)) => choices.iter().copied().any(&should_revoke),
+                _ => held_claim.claim.is_some_and(&should_revoke),
             });
         }
         self.pending.claims = true;
@@ -62,22 +62,22 @@ impl World {
         view.claim_table.holders.clear();
         for body in bodies(&mut self.slots) {
             body.claims.has_changed = false;
-            for holding in &mut body.claims.list {
+            for held_claim in &mut body.claims.list {
                 let is_of_own_squad = |claim| !matches!(claim, Claim::Token(squad, _) if Some(squad) != body.squad);
-                holding.claim = holding.claim.filter(|&claim| match holding.ask {
-                    Some(Ask::Ring(target, ..)) => claim == Claim::Ring(target),
-                    Some(Ask::FirstOf(..)) => false,
+                held_claim.claim = held_claim.claim.filter(|&claim| match held_claim.ask {
+                    Some(ClaimRequest::Ring(target, ..)) => claim == Claim::Ring(target),
+                    Some(ClaimRequest::FirstOf(..)) => false,
                     None => view.has_claimable(claim) && is_of_own_squad(claim),
                 });
-                match holding.claim {
+                match held_claim.claim {
                     Some(Claim::Ring(target)) => ring_holders.push((body.id, target)),
                     Some(claim) => {
                         view.claim_table.holders.insert(claim, body.id);
                     }
                     None => {}
                 }
-                if let Some(ask) = holding.ask.take() {
-                    requests.push((body.id, holding.kind, ask));
+                if let Some(ask) = held_claim.ask.take() {
+                    requests.push((body.id, held_claim.kind, ask));
                 }
             }
         }
@@ -94,29 +94,32 @@ impl World {
         for (id, kind, ask) in requests {
             let Some(data) = Self::data_mut(&mut self.slots, id) else { continue };
             let granted = grant(&data.body, ask, view, &settings.rings);
-            for holding in data.body.claims.list.iter_mut().filter(|holding| holding.kind == kind) {
-                holding.claim = granted;
+            for held_claim in data.body.claims.list.iter_mut().filter(|held_claim| held_claim.kind == kind) {
+                held_claim.claim = granted;
             }
         }
         view.claim_table.rings.retain(|_, ring| ring.holders().next().is_some());
         for (id, target) in ring_holders {
             let has_lost_slot = view.claim_table.rings.get(&target).is_none_or(|ring| ring.slot_of(id).is_none());
             if has_lost_slot && let Some(data) = Self::data_mut(&mut self.slots, id) {
-                data.body.claims.list.retain(|holding| holding.kind != ClaimKind::Ring || holding.claim.is_none());
+                data.body
+                    .claims
+                    .list
+                    .retain(|held_claim| held_claim.kind != ClaimKind::Ring || held_claim.claim.is_none());
             }
         }
     }
 }
 
-fn grant(agent: &Body, ask: Ask, view: &mut View, rings: &[Ring]) -> Option<Claim> {
+fn grant(agent: &Body, ask: ClaimRequest, view: &mut View, rings: &[Ring]) -> Option<Claim> {
     match ask {
-        Ask::FirstOf(choices, _) => {
+        ClaimRequest::FirstOf(choices, _) => {
             let free =
                 choices.into_iter().find(|&claim| view.has_claimable(claim) && view.is_free_for(claim, agent.id))?;
             view.claim_table.holders.insert(free, agent.id);
             Some(free)
         }
-        Ask::Ring(target, center, request) => {
+        ClaimRequest::Ring(target, center, request) => {
             view.entity(target)?;
             let usable = |slot: &RingSlot| agent.ring_position(&view.stage, center, slot).is_some();
             let ring = view.claim_table.rings.entry(target).or_insert_with(|| SurroundRing::new(rings));

@@ -6,7 +6,7 @@ use super::World;
 use super::entities::EntityData;
 use crate::project::Entity;
 use crate::sim::{Scripted, Senses, Tag, WorldObjectParts};
-use crate::spawn::{Directing, SpawnerRun};
+use crate::spawn::{DirectorState, SpawnerRun};
 
 impl World {
     /// The prefab of `entity` must be resolved. The entity keeps what it is doing and what it knows.
@@ -70,7 +70,7 @@ fn object_parts_of(entity: &Entity, before: &WorldObjectParts) -> Option<Box<Wor
         let (mut tension, threat) =
             before.director.as_deref().map(|director| (director.tension.clone(), director.threat)).unwrap_or_default();
         tension.settings = settings.tension;
-        Arc::new(Directing { settings, tension, threat })
+        Arc::new(DirectorState { settings, tension, threat })
     });
     let (cover, object) = (entity.cover, entity.smart_object.clone().map(Arc::new));
     let is_any = cover.is_some() || object.is_some() || spawner.is_some() || director.is_some();

@@ -158,7 +158,10 @@ impl<'a> EntityRef<'a> {
     #[doc(hidden)]
     pub fn claims(self) -> impl Iterator<Item = (Claim, Option<Vec3>)> + 'a {
         let (body, view) = (&self.data.body, &self.world.view);
-        body.claims.list.iter().filter_map(|holding| Some((holding.claim?, body.claimed_position(view, holding.kind))))
+        body.claims
+            .list
+            .iter()
+            .filter_map(|held_claim| Some((held_claim.claim?, body.claimed_position(view, held_claim.kind))))
     }
 
     /// The name of the entity's squad.

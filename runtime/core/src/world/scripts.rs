@@ -32,7 +32,7 @@ impl World {
             for (function, arguments) in
                 due.iter().take(MAX_CALLBACKS).chain(script.has("on_update").then_some(&update))
             {
-                let last_task = controller.brain.thought().last_task;
+                let last_task = controller.brain.tick_state().last_task;
                 let (blackboard, random) = controller.brain.parts_for_script();
                 script.call(
                     ScriptContext {

@@ -41,12 +41,12 @@ pub struct Watch {
     /// Trace every agent.
     pub is_of_all: bool,
     /// What a trace includes.
-    pub scrutiny: TraceOptions,
+    pub trace_options: TraceOptions,
 }
 
 impl Watch {
     pub(crate) fn of(&self, agent: EntityId) -> Option<TraceOptions> {
-        (self.is_of_all || self.agents.contains(&agent)).then_some(self.scrutiny)
+        (self.is_of_all || self.agents.contains(&agent)).then_some(self.trace_options)
     }
 }
 
@@ -62,7 +62,7 @@ impl StepTrace {
     pub(super) fn begin(&mut self, watch: &Watch) {
         self.traced.clear();
         self.phases.clear();
-        self.lap_began = watch.scrutiny.of_time.then(Instant::now);
+        self.lap_began = watch.trace_options.records_time.then(Instant::now);
     }
 
     /// Adds the time since the last call to a phase.

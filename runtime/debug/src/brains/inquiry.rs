@@ -100,13 +100,13 @@ impl Inquiry<'_> {
         let mut end = self.world().clock().tick;
         let mut spent = 0;
         let id = self.agent.id();
-        let scrutiny = TraceOptions { of_values: true, of_time: false };
-        for segment in self.recording.segments.range(..=self.recording.place_of(end.saturating_sub(1))).rev() {
+        let trace_options = TraceOptions { records_values: true, records_time: false };
+        for segment in self.recording.segments.range(..=self.recording.segment_index(end.saturating_sub(1))).rev() {
             if spent >= BUDGET || is_enough(&found) {
                 break;
             }
             let Ok(mut world) = segment.world() else { break };
-            world.set_watch(Watch { agents: vec![id], is_of_all: false, scrutiny });
+            world.set_watch(Watch { agents: vec![id], is_of_all: false, trace_options });
             let mut earlier = Vec::new();
             for _ in segment.tick..end {
                 let nav_before = world.entity(id).and_then(|agent| agent.nav().cloned());

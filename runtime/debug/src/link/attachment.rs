@@ -10,24 +10,24 @@ use prowl_core::project::{Assets, Checked};
 use prowl_core::sim::{Sim, Stage};
 use prowl_core::world::{Input, World};
 
-use super::line::{BACKLOG, Line};
+use super::connection::{BACKLOG, Connection};
 use super::token::find_token;
-use super::wire::{self, GREETING_PATIENCE, MAX_GREETING, MAX_TO_EDITOR, Message, VERSION};
+use super::wire::{self, HANDSHAKE_TIMEOUT, MAX_HANDSHAKE, MAX_TO_EDITOR, Message, VERSION};
 use super::{DEFAULT_PORT, LinkError};
-use crate::{Assembler, Chunk, Debugger, Piece, Recording, RecordingError};
+use crate::{Assembler, Chunk, Debugger, Recording, RecordingError, RecordingUpdate};
 
-const FIRST_STEP_PATIENCE: Duration = Duration::from_secs(20);
+const FIRST_STEP_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// A connection to a game. Dropping it detaches, and the game runs on.
 pub struct Attachment {
-    line: Line<Input, Piece>,
+    connection: Connection<Input, RecordingUpdate>,
     address: SocketAddr,
     /// The compiled logic and the geometry that were last reported.
     seen: Option<(Arc<Checked<Sim>>, Stage)>,
 }
 
 /// The level and the assets that a game's world is running.
-pub struct Setting {
+pub struct GameAssets {
     /// The path of the level.
     pub level: AssetPath,
     /// The assets, without scenarios.
@@ -52,7 +52,7 @@ fn malformed(error: RecordingError) -> LinkError {
 }
 
 /// A port alone means this machine. A host alone means the default port.
-fn places_of(address: &str) -> std::io::Result<Vec<SocketAddr>> {
+fn resolve_address(address: &str) -> std::io::Result<Vec<SocketAddr>> {
     Ok(match (address.parse::<u16>(), address.parse::<IpAddr>()) {
         (Ok(port), _) => vec![(Ipv4Addr::LOCALHOST, port).into()],
         (_, Ok(host)) => vec![(host, DEFAULT_PORT).into()],
@@ -68,32 +68,34 @@ impl Attachment {
     pub fn connect(address: &str, token: &str) -> Result<(Self, Recording), LinkError> {
         let address = Some(address.trim().to_owned()).filter(|it| !it.is_empty()).unwrap_or(DEFAULT_PORT.to_string());
         let unusable = |cause: String| LinkError::Address(address.clone(), cause);
-        let places = places_of(&address).map_err(|_| unusable("give a port, a host, or host:port".to_owned()))?;
-        let mut tries = places.iter().map(|place| TcpStream::connect_timeout(place, GREETING_PATIENCE));
+        let addresses =
+            resolve_address(&address).map_err(|_| unusable("give a port, a host, or host:port".to_owned()))?;
+        let mut tries = addresses.iter().map(|candidate| TcpStream::connect_timeout(candidate, HANDSHAKE_TIMEOUT));
         let socket = tries.find_map(Result::ok).ok_or_else(|| {
             unusable(
                 "no game listens there. Start one that has the feature `link` and calls `DebugLink::listen`".into(),
             )
         })?;
-        let game = wire::greet(&socket)?;
+        let game = wire::exchange_versions(&socket)?;
         if game != VERSION {
             return Err(LinkError::Version { game, editor: VERSION });
         }
         // Look up the token by the address that answered, because a host name can resolve to any machine.
         let token = if token.is_empty() { find_token(socket.peer_addr()?).unwrap_or_default() } else { token.into() };
         wire::write(&socket, &Message::Body(token))?;
-        wire::read::<()>(&socket, MAX_GREETING)?;
+        wire::read::<()>(&socket, MAX_HANDSHAKE)?;
 
         let (address, mut assembler) = (socket.peer_addr()?, Assembler::new(Arc::new(Registry::standard())));
-        let line = Line::open(socket, MAX_TO_EDITOR, "The editor has detached.", move |chunks: Vec<Chunk>| {
-            chunks.into_iter().filter_map(|chunk| assembler.take(chunk, 0).map_err(malformed).transpose()).collect()
-        })?;
-        let first = line.inbox.recv_timeout(FIRST_STEP_PATIENCE).map_err(|why| match (why, line.end()) {
+        let connection =
+            Connection::open(socket, MAX_TO_EDITOR, "The editor has detached.", move |chunks: Vec<Chunk>| {
+                chunks.into_iter().filter_map(|chunk| assembler.take(chunk, 0).map_err(malformed).transpose()).collect()
+            })?;
+        let first = connection.inbox.recv_timeout(FIRST_STEP_TIMEOUT).map_err(|why| match (why, connection.end()) {
             (RecvTimeoutError::Disconnected, Some(end)) => end.clone(),
             _ => LinkError::Closed("The game answers, but does not step its world through the link.".to_owned()),
         })?;
-        let recording = Recording::of_piece(first).ok_or_else(|| malformed(RecordingError::Empty))?;
-        Ok((Self { line, address, seen: None }, recording))
+        let recording = Recording::from_first_update(first).ok_or_else(|| malformed(RecordingError::Empty))?;
+        Ok((Self { connection, address, seen: None }, recording))
     }
 
     /// The game's address.
@@ -104,16 +106,16 @@ impl Attachment {
     /// Adds the received ticks to a debugger that was opened on this link's recording. An error ends the link.
     pub fn receive(&self, debugger: &mut Debugger) -> Result<Progress, LinkError> {
         // Read this first, so that no message that arrived before the link closed is missed.
-        let end = self.line.end().cloned();
-        let mut pieces = self.line.inbox.try_iter().take(16 * BACKLOG).peekable();
-        if pieces.peek().is_none() {
+        let end = self.connection.end().cloned();
+        let mut updates = self.connection.inbox.try_iter().take(16 * BACKLOG).peekable();
+        if updates.peek().is_none() {
             return end.map_or(Ok(Progress::None), Err);
         }
-        Ok(if debugger.extend(pieces).map_err(malformed)? { Progress::Grown } else { Progress::Restarted })
+        Ok(if debugger.extend(updates).map_err(malformed)? { Progress::Grown } else { Progress::Restarted })
     }
 
     /// The level and assets of the debugger's world, on the first call and whenever they may have changed.
-    pub fn new_setting(&mut self, debugger: &Debugger) -> Option<Setting> {
+    pub fn changed_assets(&mut self, debugger: &Debugger) -> Option<GameAssets> {
         let World { logic, nav_overrides, level, assets, .. } = debugger.world();
         let is_known = |(known, stage): &(_, Stage)| {
             Arc::ptr_eq(known, logic) && stage.revisions().eq(nav_overrides.original.revisions())
@@ -122,7 +124,7 @@ impl Attachment {
             return None;
         }
         self.seen = Some((logic.clone(), nav_overrides.original.clone()));
-        Some(Setting {
+        Some(GameAssets {
             level: level.clone(),
             assets: assets.without_scenarios(),
             stage: nav_overrides.original.clone(),
@@ -132,7 +134,7 @@ impl Attachment {
     /// Sends an input for the game's next step, unless the debugger's world refuses it.
     pub fn send(&self, input: Input, debugger: &Debugger) -> Result<(), String> {
         debugger.world().check_input(&input).map_err(|error| error.to_string())?;
-        if self.line.offer(input).is_some() {
+        if self.connection.try_send(input).is_some() {
             return Err("The game is not taking edits. It may be paused.".to_owned());
         }
         Ok(())

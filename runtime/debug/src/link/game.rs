@@ -9,16 +9,16 @@ use std::time::Duration;
 use prowl_core::world::{Input, World};
 
 use super::LinkError;
-use super::line::{BACKLOG, Line, refuse};
+use super::connection::{BACKLOG, Connection, refuse};
 use super::token::TokenFile;
-use super::wire::{self, MAX_GREETING, MAX_TO_GAME, Message, VERSION};
+use super::wire::{self, MAX_HANDSHAKE, MAX_TO_GAME, Message, VERSION};
 use crate::{Chunk, Cursor, Recording};
 
 /// The history that an editor gets when it attaches. It also limits how far the editor can fall behind.
 const HISTORY_BYTES: usize = 32 << 20;
 const ACCEPT_INTERVAL: Duration = Duration::from_millis(50);
 /// The most connections that can be in their handshake at once.
-const MAX_STRANGERS: usize = 8;
+const MAX_HANDSHAKES: usize = 8;
 
 /// Lets the editor attach to a running game: listens for the editor, and records the world for it. One editor can be
 /// attached at a time, and a new one replaces the old one.
@@ -30,9 +30,9 @@ pub struct DebugLink {
     /// `None` if the game gave a token of its own.
     token_file: Option<TokenFile>,
     recording: Option<Recording>,
-    door: Arc<Mutex<SharedListenerState>>,
+    shared: Arc<Mutex<SharedListenerState>>,
     /// The thread that accepts connections. It ends when the sender is dropped.
-    porter: Option<(Sender<()>, JoinHandle<()>)>,
+    accept_thread: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
 /// Other threads lock it only to swap a field.
@@ -43,14 +43,14 @@ struct SharedListenerState {
 }
 
 struct Editor {
-    line: Line<Vec<Chunk>, Input>,
+    connection: Connection<Vec<Chunk>, Input>,
     cursor: Cursor,
     /// The chunks that did not fit in the send queue in the last step.
-    held: Option<Vec<Chunk>>,
+    unsent: Option<Vec<Chunk>>,
 }
 
-fn lock(door: &Mutex<SharedListenerState>) -> MutexGuard<'_, SharedListenerState> {
-    door.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(shared: &Mutex<SharedListenerState>) -> MutexGuard<'_, SharedListenerState> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl DebugLink {
@@ -68,21 +68,23 @@ impl DebugLink {
     /// Nothing is encrypted, so use only a network that you trust.
     pub fn listen_on(address: &str, token: &str) -> Result<Self, LinkError> {
         let unusable = |error: std::io::Error| LinkError::Address(address.to_owned(), error.to_string());
-        let places = Vec::from_iter(address.to_socket_addrs().map_err(unusable)?);
-        if let Some(open) = places.iter().find(|place| !place.ip().is_loopback() && token.trim().is_empty()) {
+        let addresses = Vec::from_iter(address.to_socket_addrs().map_err(unusable)?);
+        if let Some(open) = addresses.iter().find(|candidate| !candidate.ip().is_loopback() && token.trim().is_empty())
+        {
             return Err(LinkError::NeedsToken(*open));
         }
-        let listener = TcpListener::bind(&places[..]).map_err(unusable)?;
+        let listener = TcpListener::bind(&addresses[..]).map_err(unusable)?;
         listener.set_nonblocking(true).map_err(unusable)?;
         let address = listener.local_addr().map_err(unusable)?;
-        let door = Arc::default();
+        let shared = Arc::default();
         let (stop, stopped) = channel();
         let token_file = if token.is_empty() { Some(TokenFile::create(address)?) } else { None };
         let token = Arc::from(token_file.as_ref().map_or(token, |file| &file.token));
-        let own_door = Arc::clone(&door);
-        let porter = thread::Builder::new().name("prowl link".into());
-        let porter = porter.spawn(move || accept_all(&listener, &stopped, &own_door, &token)).map_err(unusable)?;
-        Ok(Self { address, token_file, recording: None, door, porter: Some((stop, porter)) })
+        let thread_shared = Arc::clone(&shared);
+        let accept_thread = thread::Builder::new().name("prowl link".into());
+        let accept_thread =
+            accept_thread.spawn(move || accept_all(&listener, &stopped, &thread_shared, &token)).map_err(unusable)?;
+        Ok(Self { address, token_file, recording: None, shared, accept_thread: Some((stop, accept_thread)) })
     }
 
     /// The address that the link listens on.
@@ -93,26 +95,26 @@ impl DebugLink {
     /// Applies the editor's inputs, steps the world, and sends the step to the editor. Call this instead of
     /// [`World::step`]. It never waits for the editor.
     pub fn step(&mut self, world: &mut World) {
-        let mut door = lock(&self.door);
-        let inputs = door.editor.iter().flat_map(|editor| editor.line.inbox.try_iter().take(BACKLOG));
+        let mut shared = lock(&self.shared);
+        let inputs = shared.editor.iter().flat_map(|editor| editor.connection.inbox.try_iter().take(BACKLOG));
         for input in inputs {
             // The editor has already checked each input against its copy of the world, and shown any error.
             _ = world.send(input);
         }
-        if let Some(gone) = door.editor.take_if(|editor| editor.line.end().is_some()) {
-            door.fault = gone.line.end().cloned();
+        if let Some(gone) = shared.editor.take_if(|editor| editor.connection.end().is_some()) {
+            shared.fault = gone.connection.end().cloned();
         }
-        drop(door);
+        drop(shared);
 
         let recording = self.recording.get_or_insert_with(|| Recording::new(world));
         recording.limit = HISTORY_BYTES;
         recording.step(world);
 
-        if let Some(Editor { line, cursor, held }) = &mut lock(&self.door).editor {
+        if let Some(Editor { connection, cursor, unsent }) = &mut lock(&self.shared).editor {
             for _ in 0..BACKLOG {
-                let Some(chunks) = held.take().or_else(|| cursor.next(recording)) else { break };
-                *held = line.offer(chunks);
-                if held.is_some() {
+                let Some(chunks) = unsent.take().or_else(|| cursor.next(recording)) else { break };
+                *unsent = connection.try_send(chunks);
+                if unsent.is_some() {
                     break;
                 }
             }
@@ -121,12 +123,12 @@ impl DebugLink {
 
     /// Whether an editor is attached.
     pub fn is_attached(&self) -> bool {
-        lock(&self.door).editor.as_ref().is_some_and(|editor| editor.line.end().is_none())
+        lock(&self.shared).editor.as_ref().is_some_and(|editor| editor.connection.end().is_none())
     }
 
     /// Returns why the last editor disconnected or was refused, for the game's log. Each reason is returned once.
     pub fn take_closure(&mut self) -> Option<LinkError> {
-        lock(&self.door).fault.take()
+        lock(&self.shared).fault.take()
     }
 }
 
@@ -134,9 +136,9 @@ impl Drop for DebugLink {
     fn drop(&mut self) {
         // Remove the file before the port is free, so that it cannot be the next game's file.
         self.token_file = None;
-        if let Some((stop, porter)) = self.porter.take() {
+        if let Some((stop, accept_thread)) = self.accept_thread.take() {
             drop(stop);
-            _ = porter.join();
+            _ = accept_thread.join();
         }
     }
 }
@@ -144,52 +146,53 @@ impl Drop for DebugLink {
 fn accept_all(
     listener: &TcpListener,
     stopped: &Receiver<()>,
-    door: &Arc<Mutex<SharedListenerState>>,
+    shared: &Arc<Mutex<SharedListenerState>>,
     token: &Arc<str>,
 ) {
-    let mut strangers = Vec::<JoinHandle<()>>::new();
+    let mut handshakes = Vec::<JoinHandle<()>>::new();
     while stopped.recv_timeout(ACCEPT_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-        strangers.retain(|stranger| !stranger.is_finished());
-        for socket in listener.incoming().map_while(Result::ok).take(MAX_STRANGERS - strangers.len()) {
-            let (door, token) = (Arc::downgrade(door), token.clone());
-            let greeter =
-                thread::Builder::new().spawn(move || match check(&socket, &token).and_then(|()| open_line(&socket)) {
-                    Ok(line) => {
-                        let Some(door) = door.upgrade() else { return };
-                        let editor = Editor { line, cursor: Cursor::default(), held: None };
-                        let replaced = lock(&door).editor.replace(editor);
+        handshakes.retain(|handshake| !handshake.is_finished());
+        for socket in listener.incoming().map_while(Result::ok).take(MAX_HANDSHAKES - handshakes.len()) {
+            let (shared, token) = (Arc::downgrade(shared), token.clone());
+            let handshake = thread::Builder::new().spawn(move || {
+                match authenticate(&socket, &token).and_then(|()| open_connection(&socket)) {
+                    Ok(connection) => {
+                        let Some(shared) = shared.upgrade() else { return };
+                        let editor = Editor { connection, cursor: Cursor::default(), unsent: None };
+                        let replaced = lock(&shared).editor.replace(editor);
                         if let Some(mut replaced) = replaced {
-                            replaced.line.farewell = "Another editor has attached to the game.";
+                            replaced.connection.close_reason = "Another editor has attached to the game.";
                         }
                     }
                     Err(why) => {
-                        if let Some(door) = door.upgrade() {
-                            lock(&door).fault = Some(why.clone());
+                        if let Some(shared) = shared.upgrade() {
+                            lock(&shared).fault = Some(why.clone());
                         }
                         refuse(&socket, &why);
                     }
-                });
-            strangers.extend(greeter);
+                }
+            });
+            handshakes.extend(handshake);
         }
     }
 }
 
-fn check(socket: &TcpStream, token: &str) -> Result<(), LinkError> {
+fn authenticate(socket: &TcpStream, token: &str) -> Result<(), LinkError> {
     // On some systems, a socket inherits non-blocking mode from its listener.
     socket.set_nonblocking(false)?;
-    let editor = wire::greet(socket)?;
+    let editor = wire::exchange_versions(socket)?;
     if editor != VERSION {
         return Err(LinkError::Version { game: VERSION, editor });
     }
-    let given: String = wire::read(socket, MAX_GREETING)?;
+    let received: String = wire::read(socket, MAX_HANDSHAKE)?;
     // Compare every byte, so that the time taken reveals nothing about the token.
-    let differences = given.bytes().zip(token.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
-    if differences != 0 || given.len() != token.len() {
+    let differences = received.bytes().zip(token.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
+    if differences != 0 || received.len() != token.len() {
         return Err(LinkError::WrongToken);
     }
     wire::write(socket, &Message::Body(()))
 }
 
-fn open_line(socket: &TcpStream) -> Result<Line<Vec<Chunk>, Input>, LinkError> {
-    Line::open(socket.try_clone()?, MAX_TO_GAME, "The game has closed the link.", |input| Ok(vec![input]))
+fn open_connection(socket: &TcpStream) -> Result<Connection<Vec<Chunk>, Input>, LinkError> {
+    Connection::open(socket.try_clone()?, MAX_TO_GAME, "The game has closed the link.", |input| Ok(vec![input]))
 }

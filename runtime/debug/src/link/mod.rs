@@ -1,15 +1,15 @@
 //! Lets the editor attach to a running game. It needs the feature `link`.
 
 mod attachment;
+mod connection;
 mod game;
-mod line;
 mod token;
 mod wire;
 
 use std::io;
 use std::net::SocketAddr;
 
-pub use attachment::{Attachment, Progress, Setting};
+pub use attachment::{Attachment, GameAssets, Progress};
 pub use game::DebugLink;
 pub use token::token_path;
 

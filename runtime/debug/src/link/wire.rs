@@ -15,10 +15,10 @@ const SIGNATURE: [u8; 8] = *b"PROWLDBG";
 /// Raise this in each release that changes a message, an input, a chunk or the rules of the simulation.
 pub const VERSION: u32 = 2;
 /// How long each end waits for the other's handshake.
-pub const GREETING_PATIENCE: Duration = Duration::from_secs(5);
+pub const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The size limits of a message, compressed or not: for a token, for edited assets, and for a level's geometry.
-pub const MAX_GREETING: usize = 4 << 10;
+pub const MAX_HANDSHAKE: usize = 4 << 10;
 pub const MAX_TO_GAME: usize = 128 << 20;
 pub const MAX_TO_EDITOR: usize = 1 << 30;
 
@@ -30,9 +30,9 @@ pub enum Message<T> {
 }
 
 /// Sends this end's version, and returns the other end's.
-pub fn greet(mut socket: &TcpStream) -> Result<u32, LinkError> {
+pub fn exchange_versions(mut socket: &TcpStream) -> Result<u32, LinkError> {
     socket.set_nodelay(true)?;
-    socket.set_read_timeout(Some(GREETING_PATIENCE))?;
+    socket.set_read_timeout(Some(HANDSHAKE_TIMEOUT))?;
     socket.write_all(&[&SIGNATURE[..], &VERSION.to_le_bytes()].concat())?;
     let (mut signature, mut version) = ([0; 8], [0; 4]);
     socket.read_exact(&mut signature)?;

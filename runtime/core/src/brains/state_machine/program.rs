@@ -128,25 +128,25 @@ impl MachineProgram {
             Some(active) => active,
             None => self.enter(self.start, state, cx),
         };
-        if cx.thought.notes_values() {
+        if cx.tick_state.records_values() {
             let decision = self.decision(active, state, cx);
-            cx.thought.note(|| Traced::Decision(decision.into()));
+            cx.tick_state.note(|| Traced::Decision(decision.into()));
         }
         if let Some(StateChange { to, transition }) = self.next_state(active, state, cx) {
             if let Some(fired) = transition {
-                cx.thought.note(|| Traced::Started(self.path.clone(), fired));
+                cx.tick_state.note(|| Traced::Started(self.path.clone(), fired));
                 if self.transitions[fired].once {
                     state.spent.push(fired);
                 }
             }
-            cx.thought.has_changed_state = true;
+            cx.tick_state.has_changed_state = true;
             state.last_transition = transition;
             self.exit(active, cx, children);
             active = self.enter(to, state, cx);
         }
 
         let active = &self.states[active];
-        cx.thought.signals.push(Signal::StateUpdated(active.name.clone()));
+        cx.tick_state.signals.push(Signal::StateUpdated(active.name.clone()));
         let status = active.body.map_or(Status::Running, |body| children.tick(body, cx));
         if status != Status::Running {
             state.result = Some(status);
@@ -177,17 +177,17 @@ impl MachineProgram {
 
     /// The state to change to in this think, if any.
     fn next_state<H: Host>(&self, active: usize, state: &MachineState, cx: &mut Context<H>) -> Option<StateChange> {
-        if let Some(Forced::State(name)) = &cx.thought.forced {
+        if let Some(Forced::State(name)) = &cx.tick_state.forced {
             // The forced state may belong to a nested machine, so no transition may fire and abort that machine first.
             let forced = self.states.iter().position(|other| other.name == *name)?;
-            cx.thought.forced = None;
+            cx.tick_state.forced = None;
             return Some(StateChange { to: forced, transition: None });
         }
-        if cx.thought.has_changed_state {
+        if cx.tick_state.has_changed_state {
             return None;
         }
         let fired = (0..self.transitions.len()).find(|&index| self.fires(index, active, state, cx))?;
-        if cx.thought.uninterruptible_count > 0 {
+        if cx.tick_state.uninterruptible_count > 0 {
             // The transition waits for the Uninterruptible node to end. Fire its event again, so that the event is not
             // lost.
             if let Some(event) = self.transitions[fired].event {
@@ -202,7 +202,7 @@ impl MachineProgram {
         let transition = &self.transitions[index];
         transition.leads_from(active)
             && !(transition.once && state.spent.contains(&index))
-            && transition.event.is_none_or(|event| cx.thought.events.contains(&event))
+            && transition.event.is_none_or(|event| cx.tick_state.events.contains(&event))
             && transition.body.is_none_or(|wanted| wanted.is_met_by(state.result))
             && transition.when.iter().all(|test| test.holds(cx))
             && cx.clock.has_passed(transition.min_time, state.entered_at)
@@ -220,7 +220,7 @@ impl MachineProgram {
         for (key, value) in &entered.on_enter {
             cx.blackboard.set(*key, value.clone());
         }
-        cx.thought.signals.push(Signal::StateEntered(entered.name.clone()));
+        cx.tick_state.signals.push(Signal::StateEntered(entered.name.clone()));
         index
     }
 
@@ -233,7 +233,7 @@ impl MachineProgram {
         for (key, value) in &left.on_exit {
             cx.blackboard.set(*key, value.clone());
         }
-        cx.thought.signals.push(Signal::StateExited(left.name.clone()));
+        cx.tick_state.signals.push(Signal::StateExited(left.name.clone()));
     }
 }
 

@@ -7,10 +7,10 @@ impl MachineProgram {
     pub(super) fn decision<H: Host>(&self, active: usize, state: &MachineState, cx: &Context<H>) -> Decision {
         let leaving = self.transitions.iter().enumerate().filter(|(_, transition)| transition.leads_from(active));
         let verdicts = leaving.map(|(index, _)| self.verdict(index, state, cx));
-        let outcome = match &cx.thought {
-            thought if matches!(thought.forced, Some(Forced::State(_))) => Outcome::Forced,
-            thought if thought.has_changed_state => Outcome::Preempted,
-            thought if thought.uninterruptible_count > 0 => Outcome::Shielded,
+        let outcome = match &cx.tick_state {
+            tick_state if matches!(tick_state.forced, Some(Forced::State(_))) => Outcome::Forced,
+            tick_state if tick_state.has_changed_state => Outcome::Preempted,
+            tick_state if tick_state.uninterruptible_count > 0 => Outcome::Uninterruptible,
             _ => Outcome::ByOrder,
         };
         Decision {
@@ -23,25 +23,25 @@ impl MachineProgram {
 
     fn verdict<H: Host>(&self, index: usize, state: &MachineState, cx: &Context<H>) -> Verdict {
         let transition = &self.transitions[index];
-        let mut demands = Vec::new();
+        let mut requirements = Vec::new();
         for test in &transition.when {
             let reading = test.read_in(cx);
             let is_met = reading.holds;
-            demands.push((TransitionRequirement::Test(reading), is_met));
+            requirements.push((TransitionRequirement::Test(reading), is_met));
         }
         if let Some(event) = transition.event {
-            demands.push((TransitionRequirement::Event(event), cx.thought.events.contains(&event)));
+            requirements.push((TransitionRequirement::Event(event), cx.tick_state.events.contains(&event)));
         }
         if let Some(wanted) = transition.body {
-            demands.push((TransitionRequirement::Body(state.result), wanted.is_met_by(state.result)));
+            requirements.push((TransitionRequirement::Body(state.result), wanted.is_met_by(state.result)));
         }
         if transition.min_time > 0.0 {
             let time = TransitionRequirement::Time(cx.clock.seconds_since(state.entered_at), transition.min_time);
-            demands.push((time, cx.clock.has_passed(transition.min_time, state.entered_at)));
+            requirements.push((time, cx.clock.has_passed(transition.min_time, state.entered_at)));
         }
         if transition.once && state.spent.contains(&index) {
-            demands.push((TransitionRequirement::Unspent, false));
+            requirements.push((TransitionRequirement::NotYetFired, false));
         }
-        Verdict { transition: transition.identity, to: self.states[transition.to].name.clone(), demands }
+        Verdict { transition: transition.identity, to: self.states[transition.to].name.clone(), requirements }
     }
 }

@@ -13,7 +13,7 @@ impl<H: Host> TreeProgram<H> {
             if self.nodes.is_empty() { Status::Failed } else { self.run(0, state.running, &mut state.bytes, cx) };
         state.running = status == Status::Running;
         if status == Status::Failed {
-            cx.thought.failed_tree = Some(self.id);
+            cx.tick_state.failed_tree = Some(self.id);
         }
         if let Some(scope) = self.scope
             && !state.running
@@ -45,7 +45,7 @@ impl<H: Host> TreeProgram<H> {
     /// Ticks a node. Unless `resume` is set, the node starts first.
     #[inline(always)]
     pub(super) fn run(&self, index: u32, resume: bool, bytes: &mut [u8], cx: &mut Context<H>) -> Status {
-        if cx.thought.trace.is_some() {
+        if cx.tick_state.trace.is_some() {
             return self.run_traced(index, resume, bytes, cx);
         }
         self.run_untraced::<true>(index, resume, bytes, cx)
@@ -64,7 +64,7 @@ impl<H: Host> TreeProgram<H> {
         match &node.op {
             Op::Check(Guard::Test(test)) => test.holds(cx).into(),
             Op::Task(task) => {
-                cx.thought.last_task = Some((self.id, index));
+                cx.tick_state.last_task = Some((self.id, index));
                 task.run(&mut bytes[node.state as usize..], resume, cx)
             }
             // Tests have no side effects. So unless they are traced, a branch that they rule out need not be entered.
@@ -112,14 +112,14 @@ impl<H: Host> TreeProgram<H> {
         let node = &self.nodes[index as usize];
         if matches!(node.op, Op::Uninterruptible) {
             let was_running = std::mem::replace(&mut bytes[node.state as usize], is_running.into());
-            cx.thought.uninterruptible_count =
-                cx.thought.uninterruptible_count + u32::from(is_running) - u32::from(was_running);
+            cx.tick_state.uninterruptible_count =
+                cx.tick_state.uninterruptible_count + u32::from(is_running) - u32::from(was_running);
         }
     }
 
     #[inline]
     fn must_wait_for(&self, index: u32, bytes: &[u8], cx: &Context<H>) -> bool {
-        cx.thought.uninterruptible_count != 0 && self.has_running_uninterruptible(index, bytes)
+        cx.tick_state.uninterruptible_count != 0 && self.has_running_uninterruptible(index, bytes)
     }
 
     /// Whether a condition holds. Unless `ignore_cache` is set, a condition that depends on a key may give its cached

@@ -29,26 +29,26 @@ impl<H: Host> TreeProgram<H> {
         // Read the inputs first, because the node may change the keys that it reads.
         let inputs = self.inputs(index, cx);
         if !resume {
-            cx.thought.note(|| Traced::Node((self.id, index), None, inputs.clone()));
+            cx.tick_state.note(|| Traced::Node((self.id, index), None, inputs.clone()));
         }
-        let is_timed = cx.thought.trace.as_ref().is_some_and(|trace| trace.scrutiny.of_time);
+        let is_timed = cx.tick_state.trace.as_ref().is_some_and(|trace| trace.trace_options.records_time);
         let start = if is_timed { Some(Instant::now()) } else { None };
         let status = self.run_untraced::<false>(index, resume, bytes, cx);
         if let Some(start) = start {
-            cx.thought.note(|| Traced::Cost((self.id, index), start.elapsed()));
+            cx.tick_state.note(|| Traced::Cost((self.id, index), start.elapsed()));
         }
         if let Some(ending) = status.ending() {
-            cx.thought.note(|| Traced::Node((self.id, index), Some(ending), inputs));
+            cx.tick_state.note(|| Traced::Node((self.id, index), Some(ending), inputs));
         }
         status
     }
 
     pub(super) fn trace_abort(&self, index: u32, cx: &mut Context<H>) {
-        cx.thought.note(|| Traced::Node((self.id, index), Some(Ending::Aborted), None));
+        cx.tick_state.note(|| Traced::Node((self.id, index), Some(Ending::Aborted), None));
     }
 
     fn inputs(&self, index: u32, cx: &Context<H>) -> Option<Box<NodeInputs>> {
-        if !cx.thought.notes_values() {
+        if !cx.tick_state.records_values() {
             return None;
         }
         let read = self.origins[index as usize].keys.iter().filter(|(_, is_written)| !is_written);

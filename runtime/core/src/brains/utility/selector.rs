@@ -70,7 +70,7 @@ impl<H: Host> ArchetypeProgram<H> {
             self.score(index, state, cx);
         }
         self.apply_forced_behavior(state, cx, children);
-        if !self.is_locked(state, cx) && !state.is_forced && cx.thought.uninterruptible_count == 0 {
+        if !self.is_locked(state, cx) && !state.is_forced && cx.tick_state.uninterruptible_count == 0 {
             self.choose(state, cx, children);
         }
 
@@ -126,13 +126,13 @@ impl<H: Host> ArchetypeProgram<H> {
     }
 
     fn apply_forced_behavior(&self, state: &mut ArchetypeState, cx: &mut Context<H>, children: &mut impl Children<H>) {
-        let Some(Forced::Behavior(name)) = &cx.thought.forced else { return };
+        let Some(Forced::Behavior(name)) = &cx.tick_state.forced else { return };
         let named = self.behaviors.iter().position(|(behavior, _)| Some(&behavior.name) == name.as_ref());
         if name.is_none() {
             state.is_forced = false;
         }
         if named.is_some() {
-            cx.thought.forced = None;
+            cx.tick_state.forced = None;
             self.switch_to(named, state, cx, children);
             state.is_forced = true;
         }
@@ -187,8 +187,8 @@ impl<H: Host> ArchetypeProgram<H> {
             if let Some(index) = chosen {
                 state.running = chosen;
                 state.behaviors[index].activated_at = Some(cx.clock.tick);
-                cx.thought.signals.push(Signal::BehaviorStarted(self.behaviors[index].0.name.clone()));
-                cx.thought.note(|| Traced::Started(self.behaviors[index].0.path.clone(), 0));
+                cx.tick_state.signals.push(Signal::BehaviorStarted(self.behaviors[index].0.name.clone()));
+                cx.tick_state.note(|| Traced::Started(self.behaviors[index].0.path.clone(), 0));
             }
         }
         Self::set_target(state, chosen.and_then(|index| state.behaviors[index].target), cx);
@@ -215,6 +215,6 @@ impl<H: Host> ArchetypeProgram<H> {
             cx.blackboard.set(key, false);
         }
         Self::set_target(state, None, cx);
-        cx.thought.signals.push(Signal::BehaviorEnded(behavior.name.clone(), ending));
+        cx.tick_state.signals.push(Signal::BehaviorEnded(behavior.name.clone(), ending));
     }
 }

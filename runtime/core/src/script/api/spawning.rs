@@ -4,7 +4,7 @@ use super::{Arguments, CallResult, Function, list, maybe, reply, send};
 use crate::logic::{AssetPath, EntityId};
 use crate::script::call_state::CallState;
 use crate::sim::{Input, SpawnBatch};
-use crate::spawn::{Directing, LevelOfDetail, SpawnerOrder, SpawnerRun};
+use crate::spawn::{DirectorState, LevelOfDetail, SpawnerOrder, SpawnerRun};
 
 fn spawner<'a>(call: &'a CallState, args: Arguments, place: usize) -> Result<(EntityId, &'a SpawnerRun), String> {
     let entity = args.entity(place, call)?;
@@ -20,7 +20,7 @@ fn count(call: &mut CallState, number: f32) -> Result<u32, String> {
     call.spend(number as u32).map(|()| number as u32)
 }
 
-fn director<'a>(call: &'a CallState, args: Arguments, place: usize) -> Result<(EntityId, &'a Directing), String> {
+fn director<'a>(call: &'a CallState, args: Arguments, place: usize) -> Result<(EntityId, &'a DirectorState), String> {
     let Some(entity) = args.optional(place).map(|_| args.entity(place, call)).transpose()? else {
         return call.view.director(None).ok_or_else(|| "The level has no tension director.".to_owned());
     };

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::logic::{EntityId, Scope};
-use crate::places::{Ask, Claim, ClaimKind, Holding};
+use crate::places::{Claim, ClaimKind, ClaimRequest, HeldClaim};
 use crate::tactics::{Holder, Ring, RingRequest, SurroundRing};
 
 /// Something that an agent holds, or has asked for.
@@ -39,22 +39,22 @@ struct SavedRingHolder {
     slot: u32,
 }
 
-impl From<&Holding> for SavedClaim {
-    fn from(holding: &Holding) -> Self {
-        let Holding { kind, scopes, claim, ask } = holding.clone();
+impl From<&HeldClaim> for SavedClaim {
+    fn from(held_claim: &HeldClaim) -> Self {
+        let HeldClaim { kind, scopes, claim, ask } = held_claim.clone();
         let request = ask.map(|ask| match ask {
-            Ask::FirstOf(claims, weight) => SavedClaimRequest::FirstOf { claims, weight },
-            Ask::Ring(target, position, request) => SavedClaimRequest::Ring { target, position, request },
+            ClaimRequest::FirstOf(claims, weight) => SavedClaimRequest::FirstOf { claims, weight },
+            ClaimRequest::Ring(target, position, request) => SavedClaimRequest::Ring { target, position, request },
         });
         Self { kind, scopes, claim, request }
     }
 }
 
-impl From<SavedClaim> for Holding {
+impl From<SavedClaim> for HeldClaim {
     fn from(SavedClaim { kind, scopes, claim, request }: SavedClaim) -> Self {
         let ask = request.map(|request| match request {
-            SavedClaimRequest::FirstOf { claims, weight } => Ask::FirstOf(claims, weight),
-            SavedClaimRequest::Ring { target, position, request } => Ask::Ring(target, position, request),
+            SavedClaimRequest::FirstOf { claims, weight } => ClaimRequest::FirstOf(claims, weight),
+            SavedClaimRequest::Ring { target, position, request } => ClaimRequest::Ring(target, position, request),
         });
         Self { kind, scopes, claim, ask }
     }

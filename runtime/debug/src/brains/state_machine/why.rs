@@ -35,14 +35,14 @@ fn describe_requirement(requirement: &TransitionRequirement, is_met: bool, agent
         TransitionRequirement::Time(lasted, min_time) => {
             format!("the state has lasted {} s, and must last {} s", number(lasted), number(min_time))
         }
-        TransitionRequirement::Unspent => "it fires only once, and has fired already".to_owned(),
+        TransitionRequirement::NotYetFired => "it fires only once, and has fired already".to_owned(),
     })
 }
 
 fn transition_status(verdict: &Verdict, decision: &Decision, agent: EntityRef) -> TransitionStatus {
-    let is_met = |verdict: &&Verdict| verdict.demands.iter().all(|(_, is_met)| *is_met);
+    let is_met = |verdict: &&Verdict| verdict.requirements.iter().all(|(_, is_met)| *is_met);
     let requirements = |wanted: bool| {
-        let chosen = verdict.demands.iter().filter(|(_, is_met)| *is_met == wanted);
+        let chosen = verdict.requirements.iter().filter(|(_, is_met)| *is_met == wanted);
         Reason::all(chosen.map(|(requirement, _)| describe_requirement(requirement, wanted, agent)))
     };
     let first = decision.verdicts.iter().find(is_met).filter(|first| first.transition != verdict.transition);
@@ -50,7 +50,7 @@ fn transition_status(verdict: &Verdict, decision: &Decision, agent: EntityRef) -
         Some(Reason::new(match (decision.outcome, first) {
             (Outcome::Forced, _) => "a state was forced".to_owned(),
             (Outcome::Preempted, _) => "another of its machines changed state in that think".to_owned(),
-            (Outcome::Shielded, _) => "it waits for an Uninterruptible node to end".to_owned(),
+            (Outcome::Uninterruptible, _) => "it waits for an Uninterruptible node to end".to_owned(),
             (Outcome::ByOrder, first) => format!(
                 "all its requirements hold, but {} → {} comes earlier in the list and fired first",
                 decision.state, first?.to

@@ -89,7 +89,7 @@ impl Inquiry<'_> {
             format!("{} was forced", behavior.name)
         } else if self.brain.blackboard.get_or(Key::BEHAVIOR_LOCK, false) {
             format!("{} has set `behavior_lock`", behavior.name)
-        } else if self.brain.thought().uninterruptible_count > 0 {
+        } else if self.brain.tick_state().uninterruptible_count > 0 {
             format!("{} runs an Uninterruptible node", behavior.name)
         } else {
             format!("{} has a commit of {}", behavior.name, number(behavior.definition.commit))

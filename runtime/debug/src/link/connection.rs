@@ -16,44 +16,44 @@ use super::wire::{self, Message};
 /// The most messages that can be queued in each direction.
 pub const BACKLOG: usize = 256;
 /// A peer that reads nothing for this long counts as disconnected.
-const PATIENCE: Duration = Duration::from_secs(60);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(60);
 /// Closing a socket with bytes unread resets it, and the other end might then miss the reason.
 const LINGER: Duration = Duration::from_secs(1);
 /// Assets are parsed as they arrive, and they nest deeply.
 const READER_STACK: usize = 32 << 20;
 
 /// Dropping it closes the connection.
-pub struct Line<Out, In> {
+pub struct Connection<Out, In> {
     outbox: SyncSender<Message<Out>>,
     pub inbox: Receiver<In>,
     end: Arc<OnceLock<LinkError>>,
     socket: Arc<TcpStream>,
     /// The reason that is sent to the peer when this is dropped.
-    pub farewell: &'static str,
+    pub close_reason: &'static str,
 }
 
-impl<Out: Serialize + Send + 'static, In: Send + 'static> Line<Out, In> {
+impl<Out: Serialize + Send + 'static, In: Send + 'static> Connection<Out, In> {
     /// The reader thread passes each message, of up to `limit` bytes, through `decode`.
     pub fn open<Raw: DeserializeOwned>(
         socket: TcpStream,
         limit: usize,
-        farewell: &'static str,
-        mut digest: impl FnMut(Raw) -> Result<Vec<In>, LinkError> + Send + 'static,
+        close_reason: &'static str,
+        mut decode: impl FnMut(Raw) -> Result<Vec<In>, LinkError> + Send + 'static,
     ) -> Result<Self, LinkError> {
         socket.set_read_timeout(None)?;
-        socket.set_write_timeout(Some(PATIENCE))?;
+        socket.set_write_timeout(Some(WRITE_TIMEOUT))?;
         let (outbox, to_write) = sync_channel(BACKLOG);
         let (arrivals, inbox) = sync_channel(BACKLOG);
-        let line = Self { outbox, inbox, end: Arc::default(), socket: Arc::new(socket), farewell };
+        let connection = Self { outbox, inbox, end: Arc::default(), socket: Arc::new(socket), close_reason };
 
-        let (socket, end) = (line.socket.clone(), line.end.clone());
+        let (socket, end) = (connection.socket.clone(), connection.end.clone());
         thread::Builder::new().name("prowl link writer".into()).spawn(move || write_all(&socket, to_write, &end))?;
 
-        let (socket, end, outbox) = (line.socket.clone(), line.end.clone(), line.outbox.clone());
+        let (socket, end, outbox) = (connection.socket.clone(), connection.end.clone(), connection.outbox.clone());
         thread::Builder::new().name("prowl link reader".into()).stack_size(READER_STACK).spawn(move || {
             let mut reader = BufReader::new(&*socket);
             let fault = loop {
-                match wire::read(&mut reader, limit).and_then(&mut digest) {
+                match wire::read(&mut reader, limit).and_then(&mut decode) {
                     Ok(items) => {
                         for item in items {
                             // If the receiver is gone, messages are dropped until the socket closes.
@@ -68,11 +68,11 @@ impl<Out: Serialize + Send + 'static, In: Send + 'static> Line<Out, In> {
             _ = outbox.send(Message::Closed(reason));
             _ = io::copy(&mut reader.take(limit as u64), &mut io::sink());
         })?;
-        Ok(line)
+        Ok(connection)
     }
 
     /// Queues a message. Returns it if the queue is full.
-    pub fn offer(&self, body: Out) -> Option<Out> {
+    pub fn try_send(&self, body: Out) -> Option<Out> {
         match self.outbox.try_send(Message::Body(body)) {
             Err(TrySendError::Full(Message::Body(body))) => Some(body),
             _ => None,
@@ -110,13 +110,13 @@ pub fn refuse(socket: &TcpStream, why: &LinkError) {
     _ = wire::write(socket, &Message::<()>::Closed(why.to_string()));
     _ = socket.shutdown(Shutdown::Write);
     _ = socket.set_read_timeout(Some(LINGER));
-    _ = io::copy(&mut socket.take(wire::MAX_GREETING as u64), &mut io::sink());
+    _ = io::copy(&mut socket.take(wire::MAX_HANDSHAKE as u64), &mut io::sink());
 }
 
-impl<Out, In> Drop for Line<Out, In> {
+impl<Out, In> Drop for Connection<Out, In> {
     fn drop(&mut self) {
         // The reader may have found an error and not yet sent it. Only the first reason is sent.
-        let reason = self.end.get().map_or_else(|| self.farewell.to_owned(), LinkError::to_string);
+        let reason = self.end.get().map_or_else(|| self.close_reason.to_owned(), LinkError::to_string);
         if let Err(TrySendError::Full(_)) = self.outbox.try_send(Message::Closed(reason)) {
             _ = self.socket.shutdown(Shutdown::Both);
         }
