@@ -105,6 +105,38 @@ fn a_recording_is_saved_and_opens_with_and_without_its_project() {
     assert!(alone.shows("State Chase") && !alone.shows("What if"));
 }
 
+/// In a recording of the guard sample, asks why about a state on the tick before the last one.
+fn ask_why_between_snapshots(editor: &mut Driver) {
+    editor.click("Go to the end").play_for(0.0);
+    assert!(!editor.shows("approximate"), "the last tick has a snapshot");
+    editor.press(Modifiers::SHIFT, Key::F10).play_for(0.0);
+    editor.click("guard machine").click_containing("Patrol runs").press(Modifiers::NONE, Key::F1).play_for(0.0);
+    assert!(editor.shows("For Guard, at"));
+}
+
+#[test]
+fn a_recording_from_other_rules_is_marked_approximate_between_its_snapshots() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("old.recording");
+    std::fs::write(&file, include_bytes!("formats/v1-samples/guard/run.recording")).unwrap();
+    let mut editor = Driver::on(Source::at(&file).unwrap(), None);
+    assert!(editor.shows("Another release of Prowl made this recording"));
+    ask_why_between_snapshots(&mut editor);
+    assert!(editor.shows("This answer is approximate"));
+    assert_eq!(editor.count_of("approximate"), 2, "in the timeline and in the Why panel");
+}
+
+#[test]
+fn a_recording_from_the_present_rules_is_never_marked_approximate() {
+    let project = guard_project();
+    let mut editor = Driver::open(project.path());
+    editor.click("Play").play_for(0.0).play_for(3.5).click("Save recording…").click("Save it").click("Stop");
+    editor.drop_file(&project.path().join("courtyard.recording")).play_for(0.0);
+    assert!(!editor.shows("Another release"));
+    ask_why_between_snapshots(&mut editor);
+    assert!(!editor.shows("approximate"));
+}
+
 #[test]
 fn a_played_run_is_saved_as_a_scenario_that_passes() {
     let mut editor = sample(&prowl_samples::GUARD);

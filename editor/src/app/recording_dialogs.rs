@@ -9,7 +9,7 @@ use super::dialog_task::DialogTask;
 use super::dialogs::Dialog;
 use super::path_field::PathField;
 use super::projects::CloseAction;
-use crate::document::recordings::{self, CUT_OFF, EXTENSION};
+use crate::document::recordings::{self, CUT_OFF, EXTENSION, OTHER_RULES};
 use crate::document::source::{Game, Source};
 use crate::workers::simulation::Pacing;
 
@@ -34,8 +34,19 @@ impl Editor {
             None => self.session.open_recording(recording.clone()),
         };
         match shown {
-            Ok(()) if !is_finished => self.session.tell(CUT_OFF.to_owned()),
-            Ok(()) => {}
+            Ok(()) => {
+                // A notice replaces the one before it, so these share one.
+                let mut notes = Vec::new();
+                if !is_finished {
+                    notes.push(CUT_OFF);
+                }
+                if recording.has_other_rules() {
+                    notes.push(OTHER_RULES);
+                }
+                if !notes.is_empty() {
+                    self.session.tell(notes.join(" "));
+                }
+            }
             Err(why) => self.dialog = Some(Dialog::Message("Cannot open the recording", why)),
         }
     }

@@ -10,7 +10,7 @@ use crate::commands::{Command, UiState};
 use crate::session::{Play, Session};
 use crate::text::{capitalized, with_quotes};
 use crate::theme::{self, Palette, SERIES, icon, palette};
-use crate::widgets::{Item, named, one_line, picker};
+use crate::widgets::{Item, chip, named, one_line, picker};
 
 const LANES: [(Lane, &str); 4] =
     [(Lane::State, "State"), (Lane::Behavior, "Behaviour"), (Lane::Task, "Task"), (Lane::Event, "Events")];
@@ -112,6 +112,13 @@ fn header(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     ui.add_space(8.0);
     ui.strong(session.agent.as_ref().map_or("Nobody is watched".to_owned(), |name| format!("Timeline of {name}")));
     ui.add_space(8.0);
+    if session.play.as_ref().is_some_and(|play| play.frame.timeline.is_approximate) {
+        chip(ui, "approximate", palette(ui).caution).on_hover_text(
+            "Another release of Prowl made this recording, with other simulation rules. This tick is between two \
+             stored snapshots, so it was simulated again and may differ from the original run.",
+        );
+        ui.add_space(8.0);
+    }
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         [Command::SaveAsScenario, Command::SaveRecording]
             .into_iter()

@@ -23,9 +23,14 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         let name = session.name_of(agent).to_owned();
         // An answer runs the past again, which would hold up a run or a drag along the timeline.
         let may_ask = is_paused && !ui.input(|input| input.pointer.any_down());
+        let is_approximate = session.play.as_ref().is_some_and(|play| play.frame.timeline.is_approximate);
         match session.play.as_mut().and_then(|play| play.why(subject, may_ask)) {
             Some((tick, answer)) => {
                 ui.weak(format!("For {name}, at {:.2} s", Clock { tick, ..clock }.seconds()));
+                if is_approximate {
+                    let warning = "This answer is approximate: the recording was made with other simulation rules.";
+                    ui.add(Label::new(RichText::new(warning).color(palette(ui).caution)).wrap());
+                }
                 card(ui, |ui| ui.add(Label::new(with_quotes(answer)).wrap().selectable(true)));
                 if session.play.as_ref().is_some_and(|play| play.is_of_older_project) {
                     let warning =

@@ -217,6 +217,7 @@ impl Debugger {
         let mut frame = self.observer.frame(world);
         let clock = world.clock();
         frame.timeline = self.timeline.timeline(recording, self.observer.watched, clock.rate);
+        frame.timeline.is_approximate = !recording.is_exact_at(clock.tick);
         frame.profile = self.profiler.as_ref().map(|profiler| profiler.profile(clock.rate));
         if world.entities().any(|entity| entity.tension().is_some()) {
             frame.tension = recording.tension_at(clock);

@@ -30,6 +30,8 @@ pub struct Timeline {
     pub symptoms: Arc<Vec<(EntityId, Mark)>>,
     /// During a what-if, how this run differs from the old one.
     pub what_if: Option<WhatIf>,
+    /// Whether the tick that is shown may differ from the recorded run. See [`Recording::is_exact_at`].
+    pub is_approximate: bool,
 }
 
 /// A change in a lane, or an event.
