@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use prowl_core::logic::AssetKind;
 use prowl_core::project::Asset;
 use prowl_runtime::Project;
 use prowl_runtime::logic::{AssetPath, Registry};
@@ -99,5 +100,16 @@ fn nesting_works_up_to_its_limit_and_is_refused_past_it() {
     assert_eq!(parse("a.tree.ron", &deepest.to_ron().unwrap()).unwrap(), deepest);
     for text in [nested(257), nested(20_000), format!("(root: Wait(seconds: {}))", "[".repeat(100_000))] {
         assert!(parse("a.tree.ron", &text).unwrap_err().contains("256"));
+    }
+}
+
+#[test]
+fn a_new_asset_of_every_kind_is_known_by_its_suffix_and_reads_back() {
+    for kind in AssetKind::ALL {
+        let stem = if kind == AssetKind::Settings { "" } else { "new" };
+        let name = format!("{stem}{}", kind.suffix());
+        assert_eq!(AssetKind::of_file(&name), Some(kind));
+        let asset = Asset::empty(kind);
+        assert_eq!(parse(&name, &asset.to_ron().unwrap()), Ok(asset));
     }
 }
