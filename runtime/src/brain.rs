@@ -1,4 +1,4 @@
-//! A brain: one agent's blackboard, and its run of a tree, a machine or an archetype, however they nest.
+//! A brain holds one agent's blackboard, and runs its behavior tree, state machine (FSM) or utility archetype.
 //!
 //! A brain needs no world:
 //!

@@ -1,4 +1,4 @@
-//! Ways to draw a world's thinking, and to record it for the editor to rewind.
+//! Debug drawing, and recordings that the editor can rewind.
 //!
 //! ```no_run
 //! use prowl_runtime::debug::Recording;

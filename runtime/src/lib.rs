@@ -1,4 +1,4 @@
-//! The part of Prowl that ships in a game: navmeshes, behavior trees, state machines and utility, and a small
+//! The part of Prowl that ships in a game: navmeshes, behavior trees, state machines and utility AI, and a small
 //! deterministic world that runs them together. It has no window and no global state.
 //!
 //! ```no_run
@@ -20,9 +20,9 @@
 //! | --- | --- | --- |
 //! | Run a level's agents, and save them | [`Project`], [`World`], [`Input`], [`Event`] | `game` |
 //! | Add the game's own nodes | [`logic::Registry`], [`sim::Agent`] | `game` |
-//! | Find paths, with no brains | [`nav`] | `navmesh` |
-//! | Run logic, with no world | [`brain`], [`tree`] | `tree` |
-//! | Use single tools | [`perception`], [`steering`], [`tactics`] | |
+//! | Do pathfinding without brains | [`nav`] | `navmesh` |
+//! | Run logic without a world | [`brain`], [`tree`] | `tree` |
+//! | Use perception, steering or tactics alone | [`perception`], [`steering`], [`tactics`] | |
 //! | Record a run | [`debug`] | |
 //! | Let the editor attach | `link` | `attachable` |
 //!
@@ -39,7 +39,7 @@
 //! | `threads` | on | Baking and stepping on all cores, with the same results. |
 //! | `link` | off | A port for the editor to attach to. |
 //!
-//! Settings will gain fields, so make one with `default()` and then set those that you need.
+//! Later releases will add fields to settings structs. So create one with `default()`, and then set the fields that you need.
 
 pub mod brain;
 pub mod debug;

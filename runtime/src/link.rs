@@ -13,6 +13,6 @@
 //! ```
 //!
 //! The game records its world and streams the recording. The editor replays that, and sends edits back as inputs. So
-//! rewinding, breakpoints and "why" cost the game nothing, and nothing that the editor does makes it wait.
+//! rewinding, breakpoints and "why" cost the game nothing, and the game never waits for the editor.
 
 pub use prowl_debug::link::{DEFAULT_PORT, DebugLink, LinkError};

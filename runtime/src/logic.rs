@@ -1,4 +1,4 @@
-//! What trees, machines and utility share: the contract that they run by, the blackboard, and the registry.
+//! What behavior trees, state machines and utility AI share: the traits for nodes, the blackboard, and the registry.
 
 pub use prowl_core::logic::{
     Arg, Args, AssetKind, AssetPath, Blackboard, Bound, Branches, Call, Choice, Clock, Composite, Context, Declaration,

@@ -1,3 +1,3 @@
-//! Positions, headings and random numbers that come out the same on every machine.
+//! Positions, headings and random numbers that are the same on every machine.
 
 pub use prowl_base::math::{Pose, Random, turn_toward, yaw_of};

@@ -1,4 +1,4 @@
-//! Navigation: level geometry, the bake, the mesh, its queries, and an agent that walks it.
+//! Navigation: level geometry, navmesh baking, pathfinding and other queries, and nav agents.
 //!
 //! ```
 //! use prowl_runtime::Vec3;
@@ -12,7 +12,7 @@
 //! let mut path = Path::default();
 //! mesh.find_path(Vec3::new(-5.0, 0.0, 0.0), Vec3::new(5.0, 0.0, 0.0), &mut path)?;
 //! assert_eq!(path.status(), PathStatus::Complete);
-//! assert!(path.length() > 12.0, "it goes round the wall");
+//! assert!(path.length() > 12.0, "it goes around the wall");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -1,3 +1,3 @@
-//! Sight, hearing, and the memory of what was sensed.
+//! Sight, hearing, and the memory of targets.
 
 pub use prowl_core::perception::{Awareness, Footsteps, Hearing, Noise, Sight, Suspicion};

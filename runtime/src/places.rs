@@ -1,3 +1,3 @@
-//! Places to go: cover, smart objects and environment queries, and the claims by which one agent holds a place.
+//! Cover points and smart objects, and the claims that reserve them for one agent.
 
 pub use prowl_core::places::{Claim, ClaimKind, CoverHeight, CoverId, CoverPoint, Slot, SmartObject, Use};

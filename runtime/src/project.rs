@@ -1,3 +1,4 @@
-//! A project: a folder with `prowl.ron` and one RON file an asset.
+//! A project: a folder with `prowl.ron` and one file for each asset.
 
+pub use prowl_core::logic::FindingCode;
 pub use prowl_core::project::{Assets, Controller, Entity, Finding, Project, ProjectError, ScriptUse, Storage};

@@ -1,4 +1,5 @@
-//! Desired velocities on the ground plane, for things that do not walk the mesh. Add them up to combine them.
+//! Steering behaviors, for movement without the navmesh. Each returns a velocity on the ground plane, and you can add them
+//! up.
 //!
 //! See also [`yaw_of`](crate::math::yaw_of) and [`turn_toward`](crate::math::turn_toward).
 

@@ -1,5 +1,5 @@
-//! Twelve small tools for combat and stealth. Each is a plain type or function that needs no world, and those that
-//! keep track of others take any type of id.
+//! Twelve small tools for combat and stealth. Each is a plain type or function that needs no world. The tools that
+//! keep track of entities accept any type of id.
 //!
 //! ```
 //! use prowl_runtime::tactics::{LostTargetTracker, TrackerState};

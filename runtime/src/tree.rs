@@ -1,4 +1,4 @@
-//! Behaviour trees: as files define them, compiled to a flat program, and run on a few bytes for each agent.
+//! Behavior trees. A tree is compiled to a flat program, and each agent needs only a few bytes of state to run it.
 //!
 //! A tree can be built in Rust too, with closures as its leaves:
 //!

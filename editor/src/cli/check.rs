@@ -40,7 +40,15 @@ impl Check {
         let list = |findings: &[&Finding]| -> Vec<Value> {
             findings
                 .iter()
-                .map(|finding| json!({ "file": finding.file, "line": finding.line, "column": finding.column, "message": finding.message }))
+                .map(|finding| {
+                    json!({
+                                            "file": finding.file,
+                                            "line": finding.line,
+                                            "column": finding.column,
+                                            "message": finding.message,
+                                            "code": finding.code.name(),
+                    })
+                })
                 .collect()
         };
         self.output.print(&json!({ "errors": list(&errors), "warnings": list(&warnings) }), |_| {

@@ -7,6 +7,7 @@ use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::{EntityId, EventId, Key, KeyHandle, Names, Registry, Scope};
 use prowl_runtime::nav::{BakeSettings, Geometry, LinkId, NavAgent, NavMesh, OrderId};
 use prowl_runtime::places::CoverId;
+use prowl_runtime::project::{FindingCode, Storage};
 use prowl_runtime::sim::{RequestId, WarningCode};
 use prowl_runtime::tree::NodeId;
 use prowl_runtime::{ErrorCode, EventKind, Input, Project, Vec3};
@@ -71,12 +72,37 @@ fn errors_have_codes() {
     );
 }
 
+#[test]
+fn findings_have_codes() {
+    use FindingCode::*;
+    for (path, text, code) in [
+        ("a.tree.ron", "(root: ", InvalidSyntax),
+        ("a.tree.ron", "(version: 999)", UnsupportedVersion),
+        ("a.tree.ron", "(root: Wiat())", UnknownNodeKind),
+        ("a.tree.ron", "(root: Wait(secs: 1))", UnknownParameter),
+        ("a.tree.ron", r#"(root: Subtree(tree: "b.tree.ron"))"#, MissingAsset),
+        ("a.tree.ron", r#"(root: Subtree(tree: "a.tree.ron"))"#, Cycle),
+        ("a.tree.ron", r#"(root: Wait(seconds: Key("time")))"#, KeyNeverWritten),
+        ("a.tree.ron", r#"(root: Wait(seconds: Key("home")))"#, WrongType),
+        ("a.rhai", "fn (", ScriptError),
+        ("a.rhai", r#"fn on_start() { force_state("Typo"); }"#, UnknownState),
+    ] {
+        let findings = match Project::from_storage(Storage::memory([(path, text.as_bytes())]), Registry::standard()) {
+            Ok(project) => project.findings().to_vec(),
+            Err(error) => error.findings().to_vec(),
+        };
+        let codes = Vec::from_iter(findings.iter().map(|finding| finding.code));
+        assert_eq!(codes, [code], "{text}");
+    }
+}
+
 /// Programs store codes, so a line of the file is never changed or removed.
 #[test]
 fn codes_keep_their_numbers_and_names() {
     let errors = ErrorCode::ALL.iter().map(|code| (code.number(), code.name()));
+    let findings = FindingCode::ALL.iter().map(|code| (code.number(), code.name()));
     let warnings = WarningCode::ALL.iter().map(|code| (code.number(), code.name()));
-    let all = Vec::from_iter(errors.chain(warnings));
+    let all = Vec::from_iter(errors.chain(findings).chain(warnings));
     assert_eq!(BTreeSet::from_iter(all.iter().map(|(number, _)| number)).len(), all.len());
 
     let lines = String::from_iter(all.iter().map(|(number, name)| format!("{number} {name}\n")));

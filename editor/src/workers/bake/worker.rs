@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use prowl_core::logic::AssetPath;
+use prowl_core::logic::{AssetPath, FindingCode};
 use prowl_core::project::{Finding, Level, Storage};
 use prowl_core::sim::Stage;
 use prowl_nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh};
@@ -93,7 +93,12 @@ impl Worker {
             (self.staged.bakes, self.staged.ready) = (BTreeMap::new(), stage.map(Arc::new));
             return self.staged.clone();
         };
-        self.staged.findings.extend(stage.geometry().unit_hint().map(|hint| Finding::warning(&job.path, hint)));
+        self.staged.findings.extend(
+            stage
+                .geometry()
+                .unit_hint()
+                .map(|hint| Finding::warning(&job.path, hint).with_code(FindingCode::SuspectGeometry)),
+        );
         if self.staged.ready.is_none() {
             self.get_ready(job, &stage, job.goal > BakeGoal::Look || was_exported_again, early);
         }
@@ -105,8 +110,10 @@ impl Worker {
         }
 
         if self.staged.ready.is_none() && !self.staged.bakes.is_empty() && self.failures.is_empty() {
-            self.staged.staleness =
-                Some(Finding::warning(&job.path, "The level has changed since it was baked. Press Bake."));
+            self.staged.staleness = Some(
+                Finding::warning(&job.path, "The level has changed since it was baked. Press Bake.")
+                    .with_code(FindingCode::NavMeshNotBaked),
+            );
         }
         self.staged.findings.extend_from_slice(&self.failures);
         self.staged.findings.extend_from_slice(&self.save_failures);
@@ -182,7 +189,7 @@ impl Worker {
         if let Some(disk) = job.storage.disk_path(&bake.file()).filter(|_| job.goal.saves())
             && let Err(error) = save_navmesh(&disk, &mesh.to_bytes()?, &job.storage, job.goal)
         {
-            self.save_failures.push(Finding::warning(&bake.file(), error));
+            self.save_failures.push(Finding::warning(&bake.file(), error).with_code(FindingCode::FileUnwritable));
         }
         Some(self.adopt(bake, mesh, Some(took)))
     }

@@ -4,7 +4,9 @@ use ron::error::SpannedError;
 use serde::Deserialize;
 
 use super::Finding;
-use crate::logic::{AssetFormat, AssetKind, AssetPath, FormatVersion, MAX_NESTING, Step, did_you_mean, ron_options};
+use crate::logic::{
+    AssetFormat, AssetKind, AssetPath, FindingCode, FormatVersion, MAX_NESTING, Step, did_you_mean, ron_options,
+};
 
 /// The type that one variant of [`Asset`] holds.
 pub trait AssetType {
@@ -76,7 +78,8 @@ impl Asset {
     pub fn parse(path: &AssetPath, text: &str) -> Result<Self, Finding> {
         let Some(kind) = path.kind() else {
             let suffixes = AssetKind::CREATABLE.map(AssetKind::suffix).join(", ");
-            return Err(Finding::error(path, format!("The name of an asset must end in one of {suffixes}.")));
+            return Err(Finding::error(path, format!("The name of an asset must end in one of {suffixes}."))
+                .with_code(FindingCode::InvalidFileName));
         };
         Self::from_text(kind, text).map_err(|error| explain(path, text, error))
     }
@@ -84,7 +87,11 @@ impl Asset {
 
 /// Turns the parser's error into one that says what to do.
 fn explain(path: &AssetPath, text: &str, error: SpannedError) -> Finding {
-    let at = |line, column, message: String| Finding { line: Some(line), column, ..Finding::error(path, message) };
+    let at = |line, column, message: String| Finding {
+        line: Some(line),
+        column,
+        ..Finding::error(path, message).with_code(FindingCode::InvalidSyntax)
+    };
     if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<<")) {
         return at(
             line + 1,
@@ -93,7 +100,8 @@ fn explain(path: &AssetPath, text: &str, error: SpannedError) -> Finding {
         );
     }
     if text.trim().is_empty() {
-        return Finding::error(path, "The file is empty. An asset must hold at least `(version: 1)`.");
+        return Finding::error(path, "The file is empty. An asset must hold at least `(version: 1)`.")
+            .with_code(FindingCode::InvalidSyntax);
     }
 
     // A file from a newer version may fail to parse before its `version` field. That version is the better error.
@@ -104,6 +112,7 @@ fn explain(path: &AssetPath, text: &str, error: SpannedError) -> Finding {
     }
     let newer =
         ron_options().from_str::<Header>(text).err().filter(|error| matches!(error.code, ron::Error::Message(_)));
+    let finding_code = if newer.is_some() { FindingCode::UnsupportedVersion } else { FindingCode::InvalidSyntax };
     let SpannedError { code, span } = newer.unwrap_or(error);
 
     let hint = match &code {
@@ -124,5 +133,5 @@ fn explain(path: &AssetPath, text: &str, error: SpannedError) -> Finding {
         }
         (code, _) => format!("{code}."),
     };
-    at(span.start.line, Some(span.start.col), message)
+    at(span.start.line, Some(span.start.col), message).with_code(finding_code)
 }

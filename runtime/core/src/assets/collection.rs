@@ -11,7 +11,7 @@ use super::{Asset, AssetType, Finding, Level, Prefab, ProjectError, Scenario, Se
 use crate::brains::state_machine::Machine;
 use crate::brains::tree::Tree;
 use crate::brains::utility::{Archetype, Behavior};
-use crate::logic::{AssetKind, AssetPath, Declaration, Host, Kinds, Needed, Registry, did_you_mean};
+use crate::logic::{AssetKind, AssetPath, Declaration, FindingCode, Host, Kinds, Needed, Registry, did_you_mean};
 use crate::places::EnvQuery;
 
 /// A project's text assets. Cloning is cheap, because the clones share the contents.
@@ -180,7 +180,9 @@ impl<H: Host> Registry<H> {
             None => Asset::empty(AssetKind::Kinds),
         };
         let (Asset::Kinds(mut list), Some(AssetKind::Kinds)) = (before.clone(), path.kind()) else {
-            return Err(Finding::error(&path, "The name of a list of game nodes must end in .kinds.ron.").into());
+            return Err(Finding::error(&path, "The name of a list of game nodes must end in .kinds.ron.")
+                .with_code(FindingCode::InvalidFileName)
+                .into());
         };
         self.export(&mut list);
         let after = Asset::Kinds(list);
@@ -189,9 +191,12 @@ impl<H: Host> Registry<H> {
             Some(old_text) => after.to_ron_over(&path, old_text),
             None => after.to_ron(),
         };
-        let text = text.map_err(|error| Finding::error(&path, error))?;
-        prowl_base::files::write_file(file, text.as_bytes())
-            .map_err(|error| Finding::error(&path, format!("Cannot write the file: {}.", error.kind())).into())
+        let text = text.map_err(|error| Finding::error(&path, error).with_code(FindingCode::FileUnwritable))?;
+        prowl_base::files::write_file(file, text.as_bytes()).map_err(|error| {
+            Finding::error(&path, format!("Cannot write the file: {}.", error.kind()))
+                .with_code(FindingCode::FileUnwritable)
+                .into()
+        })
     }
 }
 

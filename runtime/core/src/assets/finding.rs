@@ -2,17 +2,20 @@
 
 use std::fmt;
 
-use crate::logic::{AssetPath, Place, Problem, Severity};
+use crate::logic::{AssetPath, FindingCode, Place, Problem, Severity};
 
-/// One thing that is wrong: where, what, and what to do.
+/// An error or a warning about a project's files. It says where the problem is, what it is, and what to do.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
+#[doc(alias = "Diagnostic", alias = "Lint", alias = "Problem")]
 pub struct Finding {
-    /// How bad it is.
+    /// Whether it is an error or a warning.
     pub severity: Severity,
-    /// The file that it is in.
+    /// The kind of problem.
+    pub code: FindingCode,
+    /// The file that has the problem.
     pub file: AssetPath,
-    /// The node, state or value that it is about. Empty for the file as a whole.
+    /// The node, state or value that has the problem. Empty for the file as a whole.
     pub place: Place,
     /// The line in the file, from 1.
     pub line: Option<usize>,
@@ -23,10 +26,16 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// An error about a whole file.
+    /// An error about a whole file, with the code [`FindingCode::Other`].
     pub fn error(file: &AssetPath, message: impl fmt::Display) -> Self {
-        Problem { severity: Severity::Error, file: file.clone(), place: Place::new(), message: message.to_string() }
-            .into()
+        Problem {
+            severity: Severity::Error,
+            code: FindingCode::Other,
+            file: file.clone(),
+            place: Place::new(),
+            message: message.to_string(),
+        }
+        .into()
     }
 
     /// A warning about a whole file.
@@ -38,10 +47,15 @@ impl Finding {
     /// An error in a mesh file.
     #[doc(hidden)]
     pub fn in_mesh(file: &AssetPath, error: prowl_nav::MeshError) -> Self {
-        Self::error(file, error.message).on_line(error.line)
+        Self::error(file, error.message).with_code(FindingCode::InvalidMesh).on_line(error.line)
     }
 
-    /// The same, placed on a line of its file.
+    /// The same finding with another code.
+    pub fn with_code(self, code: FindingCode) -> Self {
+        Self { code, ..self }
+    }
+
+    /// The same finding on a line of its file.
     #[doc(hidden)]
     pub fn on_line(self, line: Option<usize>) -> Self {
         Self { line, ..self }
@@ -55,8 +69,8 @@ impl Finding {
 
 #[doc(hidden)]
 impl From<Problem> for Finding {
-    fn from(Problem { severity, file, place, message }: Problem) -> Self {
-        Self { severity, file, place, line: None, column: None, message }
+    fn from(Problem { severity, code, file, place, message }: Problem) -> Self {
+        Self { severity, code, file, place, line: None, column: None, message }
     }
 }
 
@@ -66,11 +80,11 @@ impl fmt::Display for Finding {
     }
 }
 
-/// The errors that kept something from loading. There is at least one.
+/// The errors that prevented something from loading. There is at least one.
 #[derive(Clone, PartialEq, thiserror::Error)]
 pub struct ProjectError(Vec<Finding>);
 
-/// The same as its text, for this is what `unwrap` and a `main` that fails will print.
+/// The same as `Display`, because this is what `unwrap` and a `main` that fails will print.
 impl fmt::Debug for ProjectError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, f)
@@ -78,11 +92,12 @@ impl fmt::Debug for ProjectError {
 }
 
 impl ProjectError {
-    /// Each error.
+    /// The errors.
     pub fn findings(&self) -> &[Finding] {
         &self.0
     }
 
+    /// `Ok` if there are no errors.
     #[doc(hidden)]
     pub fn unless_empty<'a>(errors: impl Iterator<Item = &'a Finding>) -> Result<(), Self> {
         let errors: Vec<Finding> = errors.cloned().collect();

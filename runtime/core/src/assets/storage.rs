@@ -9,7 +9,7 @@ use std::{fs, io};
 use prowl_base::files::real_path;
 
 use super::{Finding, ProjectError};
-use crate::logic::{AssetKind, AssetPath};
+use crate::logic::{AssetKind, AssetPath, FindingCode};
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
@@ -54,7 +54,9 @@ impl Storage {
         let Some(root) = self.root() else {
             return Ok(self.memory.keys().filter(|path| path.kind().is_some()).cloned().collect());
         };
-        let error_with = |message: String| Finding::error(&AssetPath::new(&root.to_string_lossy()), message);
+        let error_with = |message: String| {
+            Finding::error(&AssetPath::new(&root.to_string_lossy()), message).with_code(FindingCode::FileUnreadable)
+        };
         if !Self::is_project(root) {
             return Err(error_with(match fs::read_dir(root) {
                 Ok(_) => "This folder has no prowl.ron, so it is not a project. Make one with `prowl new`.".to_owned(),
@@ -96,16 +98,22 @@ impl Storage {
         let (text, _, had_errors) = encoding_rs::UTF_8.decode(&bytes);
         if had_errors {
             let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).map(|line| line + 1);
-            return Err(Finding::error(path, "This is not UTF-8 text. Save the file as UTF-8.").on_line(line));
+            return Err(Finding::error(path, "This is not UTF-8 text. Save the file as UTF-8.")
+                .with_code(FindingCode::FileUnreadable)
+                .on_line(line));
         }
         Ok(text.into_owned())
     }
 
     fn read_up_to(&self, path: &AssetPath, limit: u64) -> Result<Cow<'_, [u8]>, Finding> {
-        let unreadable = |error: io::Error| Finding::error(path, format!("Cannot read the file: {}.", cause(&error)));
+        let unreadable = |error: io::Error| {
+            Finding::error(path, format!("Cannot read the file: {}.", cause(&error)))
+                .with_code(FindingCode::FileUnreadable)
+        };
         let within_limit = |size: u64| match size <= limit {
             true => Ok(()),
-            false => Err(Finding::error(path, "The file is over 64 MiB, which is the limit for a text asset.")),
+            false => Err(Finding::error(path, "The file is over 64 MiB, which is the limit for a text asset.")
+                .with_code(FindingCode::OverLimit)),
         };
         if let Some(bytes) = self.memory.get(path) {
             return within_limit(bytes.len() as u64).map(|()| Cow::Borrowed(&bytes[..]));
@@ -114,7 +122,7 @@ impl Storage {
         let metadata = fs::metadata(&file).map_err(unreadable)?;
         // Reading a pipe or a device may never end.
         if !metadata.is_file() {
-            return Err(Finding::error(path, "This is not an ordinary file."));
+            return Err(Finding::error(path, "This is not an ordinary file.").with_code(FindingCode::FileUnreadable));
         }
         within_limit(metadata.len())?;
         fs::read(file).map(Cow::Owned).map_err(unreadable)

@@ -6,7 +6,8 @@ use super::library::{Entry, Library};
 use super::tree::{TreeLinker, assets_used_by_trees};
 use super::{CompileContext, Definition, Program};
 use crate::logic::{
-    AssetPath, Compiler, Host, KeyDeclaration, LogicId, MAX_NESTING, Names, Place, Problem, Registry, Severity,
+    AssetPath, Compiler, FindingCode, Host, KeyDeclaration, LogicId, MAX_NESTING, Names, Place, Problem, Registry,
+    Severity,
 };
 
 impl<H: Host> Library<H> {
@@ -95,7 +96,7 @@ impl<H: Host> Library<H> {
                     let cycle = stack.iter().map(|visit| visit.index).skip_while(|&other| other != next).chain([next]);
                     let cycle: Vec<&str> = cycle.map(|other| self.entries[other].path.as_str()).collect();
                     let message = format!("These assets hold each other in a cycle: {}. Break it.", cycle.join(" → "));
-                    self.report_error(index, place.clone(), message, compiler);
+                    self.report_error(index, place.clone(), FindingCode::Cycle, message, compiler);
                 } else if !visited[next] {
                     visited[next] = true;
                     stack.push(Visit { index: next, next_reference: 0 });
@@ -114,14 +115,14 @@ impl<H: Host> Library<H> {
         }
         if height > MAX_NESTING {
             let message = format!("Logic is nested deeper than {MAX_NESTING}, which is the limit.");
-            self.report_error(index, Place::new(), message, compiler);
+            self.report_error(index, Place::new(), FindingCode::OverLimit, message, compiler);
         } else if self.entries[index].program.is_some() {
             self.entries[index].height = Some(height);
         }
     }
 
-    fn report_error(&self, index: usize, place: Place, message: String, compiler: &mut Compiler) {
+    fn report_error(&self, index: usize, place: Place, code: FindingCode, message: String, compiler: &mut Compiler) {
         let file = self.entries[index].path.clone();
-        compiler.problems.push(Problem { severity: Severity::Error, file, place, message });
+        compiler.problems.push(Problem { severity: Severity::Error, code, file, place, message });
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{
-    Arg, AssetPath, Blackboard, Call, Compiler, Context, Declaration, EventId, FromValue, Host, Key, Param, ParamKind,
-    Role, Scope, StandIn, Value, ValueType, did_you_mean, words,
+    Arg, AssetPath, Blackboard, Call, Compiler, Context, Declaration, EventId, FindingCode, FromValue, Host, Key,
+    Param, ParamKind, Role, Scope, StandIn, Value, ValueType, did_you_mean, words,
 };
 
 /// A parameter whose value is either a literal or read from a blackboard key.
@@ -229,7 +229,7 @@ impl<'a> Args<'a> {
     /// empty.
     pub(crate) fn report_misread(&self, compiler: &mut Compiler) {
         if let Some(message) = self.misread.get() {
-            compiler.error(message.clone());
+            compiler.error(FindingCode::WrongType, message.clone());
         }
     }
 
@@ -244,14 +244,14 @@ impl<'a> Args<'a> {
         let declared = || declaration.params.iter().map(|param| param.name.as_str());
         for name in call.args.keys().filter(|name| !declared().any(|known| known == *name)) {
             let hint = did_you_mean(name, declared()).unwrap_or_else(|| " Remove it.".to_owned());
-            compiler.error(format!("{title} has no parameter `{name}`.{hint}"));
+            compiler.error(FindingCode::UnknownParameter, format!("{title} has no parameter `{name}`.{hint}"));
         }
         let resolve = |param: &Param| {
             if !declaration.uses(call, param) {
                 return Resolved::default();
             }
             resolve_one(declaration, title, call, param, compiler).unwrap_or_else(|error| {
-                compiler.error(format!("{title}: “{}” {error}", words(&param.name)));
+                compiler.error(FindingCode::InvalidParameter, format!("{title}: “{}” {error}", words(&param.name)));
                 Resolved::default()
             })
         };

@@ -1,60 +1,64 @@
-//! What every kind of asset needs while it is compiled: names, other assets, and somewhere to report faults.
+//! What every kind of asset needs while it is compiled: names, other assets, and a place to report problems.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use prowl_base::hash::ByName;
 
-use super::{AssetKind, AssetPath, Call, EventId, Key, KeyDeclaration, LogicId, Names, Value, ValueType, did_you_mean};
+use super::{
+    AssetKind, AssetPath, Call, EventId, FindingCode, Key, KeyDeclaration, LogicId, Names, Value, ValueType,
+    did_you_mean,
+};
 
 /// How deeply nodes, and assets within assets, may nest.
 pub const MAX_NESTING: usize = 256;
 /// How many nodes a tree may have, with its subtrees.
 pub const MAX_NODES: usize = 1_000_000;
 
-/// How bad a finding is.
+/// Whether a finding is an error or a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     /// The asset cannot run.
     Error,
-    /// It runs, but probably not as meant.
+    /// The asset runs, but probably not as intended.
     Warning,
 }
 
-/// One step into an asset.
+/// One step of the path to a place in an asset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
-    /// Into a field, named as the file has it.
+    /// The field with this name, as it is written in the file.
     Field(&'static str),
-    /// Into an item of a list.
+    /// The item of a list with this index.
     Item(usize),
 }
 
-/// The way from the top of an asset to a node, a state or a value.
+/// The path from the top of an asset to a node, a state or a value.
 pub type Place = Vec<Step>;
 
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub severity: Severity,
+    pub code: FindingCode,
     pub file: AssetPath,
     pub place: Place,
     pub message: String,
 }
 
-/// One place that needs a key, an event or a script function to be there.
+/// One use of a key, an event or a script function.
 #[derive(Clone, Debug)]
 pub struct Use {
     pub name: String,
     pub user: String,
-    /// For a key that is not declared, the types that will do.
+    /// For a key that is not declared, the types that the user accepts.
     pub types: Vec<ValueType>,
     pub file: AssetPath,
     pub place: Place,
 }
 
 impl Use {
-    pub fn problem(&self, severity: Severity, message: String) -> Problem {
-        Problem { severity, file: self.file.clone(), place: self.place.clone(), message }
+    pub fn problem(&self, severity: Severity, code: FindingCode, message: String) -> Problem {
+        Problem { severity, code, file: self.file.clone(), place: self.place.clone(), message }
     }
 }
 
@@ -64,7 +68,7 @@ pub enum Expected {
     Director,
     Spawner,
     State,
-    /// Its agent must be in one.
+    /// The node's agent must be in a squad.
     Squad,
 }
 
@@ -84,22 +88,22 @@ pub struct Compiler {
     pub script_calls: Vec<Use>,
     /// The nodes that walk their agent's route.
     pub route_walks: Vec<Use>,
-    /// What nodes name or count on outside their own file.
+    /// What nodes need from outside their own file.
     pub expectations: Vec<(Expected, Use)>,
     /// The lists of tasks that states and behaviors hold, each with its holder's name. They take the handles that
     /// follow the assets' own.
     pub task_lists: Vec<(AssetPath, String, Place, Vec<Call>)>,
-    /// Inside a subtree: the caller's name for each of its mapped keys, and whether that has been used.
+    /// Inside a subtree: the caller's name for each mapped key, and whether the subtree has used the key.
     pub aliases: BTreeMap<String, (String, bool)>,
-    /// While what is compiled is not in the present file, findings stay at this many steps of the place.
+    /// While a part of another file is compiled, the place of a finding is cut to this many steps.
     pinned_at: Option<usize>,
     /// Keys that are read from another entity's blackboard.
     pub shared_keys: Vec<Key>,
-    /// The assets that the present one refers to.
+    /// The assets that the current one refers to.
     pub references: Vec<(LogicId, Place)>,
-    /// What is compiled has been before, so what it reads and expects is known.
+    /// This part has been compiled before, so its reads and expectations are already listed.
     pub is_repeating: bool,
-    /// With whether the key gets a value even if no logic writes it.
+    /// The type of each declared key, and whether the key gets a value even if no logic writes it.
     types: ByName<(ValueType, bool)>,
     errors: usize,
     file: AssetPath,
@@ -111,9 +115,13 @@ impl Compiler {
         let own = declared.iter().map(|key| (key.name.clone(), (key.holds, key.from_game || key.default.is_some())));
         let all: BTreeMap<_, _> =
             own.chain(KeyDeclaration::built_in().map(|key| (key.name, (key.holds, true)))).collect();
-        names.declare_floats(all.iter().filter(|(_, it)| it.0 == ValueType::Float).map(|(name, _)| name.as_str()));
+        names.declare_floats(
+            all.iter().filter(|(_, (holds, _))| *holds == ValueType::Float).map(|(name, _)| name.as_str()),
+        );
         let mut types = ByName::default();
-        all.into_iter().for_each(|(name, it)| types.insert(name, it));
+        for (name, declaration) in all {
+            types.insert(name, declaration);
+        }
         Self { names, types, ..Self::default() }
     }
 
@@ -123,7 +131,7 @@ impl Compiler {
         self.references.clear();
     }
 
-    /// Runs `work` with all its findings placed at the present place and then `further`, however deep it goes.
+    /// Runs `work` with all its findings placed at the current place and then `further`, however deep it goes.
     pub fn pinned<T>(&mut self, further: &[Step], work: impl FnOnce(&mut Self) -> T) -> T {
         let (outer, depth) = (self.pinned_at, self.place.len());
         self.place.extend(further);
@@ -185,19 +193,15 @@ impl Compiler {
         self.types.insert(key, (holds, false));
     }
 
-    /// The key that a name stands for here, which inside a subtree may be another.
+    /// The name of the key that a name refers to here. A subtree's key mapping can change it.
     pub fn true_name(&mut self, name: &str) -> String {
-        self.aliases
-            .get_mut(name)
-            .map_or(name, |(outer, is_used)| {
-                *is_used = true;
-                outer
-            })
-            .to_owned()
+        let Some((outer, is_used)) = self.aliases.get_mut(name) else { return name.to_owned() };
+        *is_used = true;
+        outer.clone()
     }
 
-    pub fn warn(&mut self, message: String) {
-        self.report(Severity::Warning, message);
+    pub fn warn(&mut self, code: FindingCode, message: String) {
+        self.report(Severity::Warning, code, message);
     }
 
     /// Runs `work` with findings placed in a field.
@@ -223,13 +227,13 @@ impl Compiler {
         result
     }
 
-    pub fn error(&mut self, message: String) {
+    pub fn error(&mut self, code: FindingCode, message: String) {
         self.errors += 1;
-        self.report(Severity::Error, message);
+        self.report(Severity::Error, code, message);
     }
 
-    pub fn report(&mut self, severity: Severity, message: String) {
-        self.problems.push(Problem { severity, file: self.file.clone(), place: self.here(), message });
+    pub fn report(&mut self, severity: Severity, code: FindingCode, message: String) {
+        self.problems.push(Problem { severity, code, file: self.file.clone(), place: self.here(), message });
     }
 
     pub fn error_count(&self) -> usize {
@@ -241,7 +245,7 @@ impl Compiler {
         if !range.contains(&value) {
             let message =
                 format!("“{}” is {value}, but must be from {} to {}.", super::words(field), range.start(), range.end());
-            self.in_field(field, |compiler| compiler.error(message));
+            self.in_field(field, |compiler| compiler.error(FindingCode::OutOfRange, message));
         }
     }
 
@@ -249,9 +253,9 @@ impl Compiler {
     pub fn require_unique<I>(&mut self, field: &'static str, what: &str, items: &[I], name: impl Fn(&I) -> &str) {
         let mut seen = std::collections::BTreeSet::new();
         self.each(field, items, |compiler, item| match name(item) {
-            "" => compiler.error(format!("This {what} has no name. Give it one.")),
+            "" => compiler.error(FindingCode::InvalidName, format!("This {what} has no name. Give it one.")),
             name if !seen.insert(name.to_owned()) => {
-                compiler.error(format!("Another {what} is named `{name}` too. Rename one."))
+                compiler.error(FindingCode::DuplicateName, format!("Another {what} is named `{name}` too. Rename one."))
             }
             _ => {}
         });
@@ -277,7 +281,7 @@ impl Compiler {
         key
     }
 
-    /// For a key that is given this very value.
+    /// For a key that is given a literal value.
     pub fn write_value(&mut self, writer: &str, name: &str, value: &Value) -> Key {
         let key = self.key(writer, name, &ValueType::ALL);
         self.may_write(key, &[value.value_type()]);
@@ -295,13 +299,16 @@ impl Compiler {
     fn key(&mut self, user: &str, name: &str, types: &[ValueType]) -> Key {
         let true_name = self.true_name(name);
         if name.is_empty() {
-            self.error(format!("{user} has no key. Pick one."));
+            self.error(FindingCode::MissingValue, format!("{user} has no key. Pick one."));
         } else if let Some(held) = self.type_of(name).filter(|held| !types.contains(held)) {
             let wanted = types.iter().map(ValueType::to_string).collect::<Vec<_>>().join(" or ");
-            self.error(format!(
-                "{user} needs a key of type {wanted}, but `{name}` is {}of type {held}. Pick another.",
-                if true_name == name { "" } else { "mapped to something " }
-            ));
+            self.error(
+                FindingCode::WrongType,
+                format!(
+                    "{user} needs a key of type {wanted}, but `{name}` is {}of type {held}. Pick another.",
+                    if true_name == name { "" } else { "mapped to something " }
+                ),
+            );
         }
         let key = self.names.key(&true_name);
         // A recording holds no scenarios, and must accept the same inputs as the run did.
@@ -311,7 +318,7 @@ impl Compiler {
         key
     }
 
-    /// A literal as the type of the key that it is meant for. People write `2` for a Float.
+    /// Converts a literal to the type of its key. An Int is accepted for a Float.
     pub fn value_for(&self, key: &str, value: &Value) -> Result<Value, String> {
         match (self.type_of(key), value) {
             (Some(ValueType::Float), &Value::Int(whole)) => Ok(Value::Float(whole as f32)),
@@ -325,11 +332,15 @@ impl Compiler {
     /// Compiles a field that gives values to keys.
     pub fn assignments(&mut self, field: &'static str, values: &BTreeMap<String, Value>) -> Vec<(Key, Value)> {
         self.in_field(field, |compiler| {
-            let assign = |(name, value): (&String, &Value)| {
+            let mut assignments = Vec::new();
+            for (name, value) in values {
                 let key = compiler.write_value("A value", name, value);
-                compiler.value_for(name, value).map_err(|fault| compiler.error(fault)).ok().map(|value| (key, value))
-            };
-            values.iter().filter_map(assign).collect()
+                match compiler.value_for(name, value) {
+                    Ok(value) => assignments.push((key, value)),
+                    Err(message) => compiler.error(FindingCode::WrongType, message),
+                }
+            }
+            assignments
         })
     }
 
@@ -338,12 +349,15 @@ impl Compiler {
         let Some(&id) = self.ids.get(path) else {
             let hint = did_you_mean(path.as_str(), self.ids.keys().map(AssetPath::as_str));
             let hint = hint.unwrap_or_else(|| " Pick another, or put the file back.".to_owned());
-            self.error(format!("The project has no `{path}`.{hint}"));
+            self.error(FindingCode::MissingAsset, format!("The project has no `{path}`.{hint}"));
             return None;
         };
         if !path.kind().is_some_and(|kind| kinds.contains(&kind)) {
             let wanted = kinds.iter().map(AssetKind::to_string).collect::<Vec<_>>().join(" or ");
-            self.error(format!("`{path}` is the wrong kind of asset here. Pick a {wanted}."));
+            self.error(
+                FindingCode::WrongAssetKind,
+                format!("`{path}` is the wrong kind of asset here. Pick a {wanted}."),
+            );
             return None;
         }
         self.references.push((id, self.here()));

@@ -12,17 +12,17 @@ sparse_struct! {
     /// A key that a project uses, so that the editor can offer it and the checker knows its type.
     #[derive(Clone, Debug, PartialEq)]
     pub struct KeyDeclaration {
-        /// What logic calls it.
+        /// The name that logic uses.
         pub name: String = String::new() => always,
         /// The type of its value.
         pub holds: ValueType = ValueType::Bool => always,
-        /// What every blackboard starts with. Without one, the key starts unset.
+        /// The initial value on every blackboard. Without one, the key starts unset.
         pub default: Option<Value> = None,
-        /// What it means.
+        /// A description for designers.
         pub description: String = String::new(),
-        /// The game writes it, so no logic has to.
+        /// The game writes the key, so no logic has to.
         pub from_game: bool = false,
-        /// It is on the squad's blackboard: what one member writes to it, all read from the next tick.
+        /// The squad shares the key: when one member writes it, all members have the value on the next tick.
         pub squad: bool = false,
     }
 }
@@ -31,20 +31,20 @@ sparse_struct! {
     /// An event that state machines can wait for.
     #[derive(Clone, Debug, PartialEq)]
     pub struct EventDeclaration {
-        /// What logic calls it.
+        /// The name that logic uses.
         pub name: String = String::new() => always,
-        /// What it means.
+        /// A description for designers.
         pub description: String = String::new(),
-        /// The game fires it, so no logic has to.
+        /// The game fires the event, so no logic has to.
         pub from_game: bool = false,
     }
 }
 
-/// A blackboard key. [`Names`] gives the one for a name.
+/// A blackboard key. [`Names`] looks one up by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Key(pub(super) u32);
 
-/// A state machine event. [`Names`] gives the one for a name.
+/// A state machine event. [`Names`] looks one up by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EventId(u32);
 
@@ -98,11 +98,11 @@ built_in_keys! {
     HAS_TARGET "has_target" Bool "True while a target is seen or remembered."
     TARGET_VISIBLE "target_visible" Bool "True while the target is in sight."
     TARGET_POSITION "target_position" Vec3 "Where the target was last sensed."
-    TARGET_DISTANCE "target_distance" Float "Meters to where the target was last sensed. Huge with no target."
+    TARGET_DISTANCE "target_distance" Float "Meters to where the target was last sensed. It is very large if there is no target."
     TARGET_CONFIDENCE "target_confidence" Float "1 while the target is sensed, falling to 0 as it is forgotten."
-    TARGET_AGE "target_age" Float "Seconds since the target was sensed. Huge with no target."
-    TARGET_AWARENESS "target_awareness" Float "From 0 to 1 as it grows suspicious of someone. 1 with a target."
-    HEARD_NOISE "heard_noise" Bool "True for a while after it hears a noise."
+    TARGET_AGE "target_age" Float "Seconds since the target was sensed. It is very large if there is no target."
+    TARGET_AWARENESS "target_awareness" Float "Rises from 0 to 1 as the agent grows suspicious. It is 1 while the agent has a target."
+    HEARD_NOISE "heard_noise" Bool "True for a while after the agent hears a noise."
     NOISE_POSITION "noise_position" Vec3 "Where that noise was."
     BEHAVIOR_DONE "behavior_done" Bool "Set it to end the running utility behavior."
     BEHAVIOR_FAILED "behavior_failed" Bool "Set it to end the running utility behavior as a failure."
@@ -130,12 +130,14 @@ pub struct Interner {
 
 impl Interner {
     pub fn number(&mut self, name: &str) -> u32 {
-        self.find(name).unwrap_or_else(|| {
-            let (name, number) = (Arc::<str>::from(name), self.names.len() as u32);
-            self.names.push(name.clone());
-            self.numbers.insert(name, number);
-            number
-        })
+        if let Some(number) = self.find(name) {
+            return number;
+        }
+        let name = Arc::<str>::from(name);
+        let number = self.names.len() as u32;
+        self.names.push(name.clone());
+        self.numbers.insert(name, number);
+        number
     }
 
     pub fn find(&self, name: &str) -> Option<u32> {
@@ -163,7 +165,9 @@ pub struct Names {
 impl Default for Names {
     fn default() -> Self {
         let mut keys = Interner::default();
-        BUILT_IN.iter().for_each(|(name, ..)| _ = keys.number(name));
+        for (name, ..) in BUILT_IN {
+            keys.number(name);
+        }
         Self { keys, events: Interner::default(), floats: Vec::new() }
     }
 }
@@ -183,7 +187,7 @@ impl Names {
         self.floats = names.map(|name| self.key(name)).collect();
     }
 
-    /// A value as the type of its key, for people write `2` for a Float.
+    /// Converts an Int to a Float if the key is declared as a Float.
     pub(crate) fn typed_for(&self, key: Key, value: Value) -> Value {
         match value {
             Value::Int(whole) if self.floats.contains(&key) => Value::Float(whole as f32),
@@ -199,7 +203,7 @@ impl Names {
         self.keys.names.len()
     }
 
-    /// What a key is called.
+    /// A key's name.
     pub fn key_name(&self, key: Key) -> &str {
         self.keys.name(key.0)
     }
@@ -214,7 +218,7 @@ impl Names {
         self.events.find(name).map(EventId)
     }
 
-    /// What an event is called.
+    /// An event's name.
     pub fn event_name(&self, event: EventId) -> &str {
         self.events.name(event.0)
     }

@@ -6,8 +6,8 @@ use prowl_base::hash::ByName;
 
 use super::erased::{CompositeAdapter, DUE_SIZE, ServiceAdapter};
 use super::{
-    Args, Call, Compiler, Composite, Context, Declaration, ErasedComposite, ErasedTask, GAME_NAMESPACE, GameState,
-    Host, InputContext, Key, Kinds, Names, Param, RecorderWrapper, Role, Task, did_you_mean,
+    Args, Call, Compiler, Composite, Context, Declaration, ErasedComposite, ErasedTask, FindingCode, GAME_NAMESPACE,
+    GameState, Host, InputContext, Key, Kinds, Names, Param, RecorderWrapper, Role, Task, did_you_mean,
 };
 
 pub(crate) type InputFn<H> = Box<dyn Fn(&InputContext<H>) -> f32 + Send + Sync>;
@@ -294,11 +294,10 @@ impl<H: Host> Registry<H> {
                 .map(|name| format!(" The game's is written `r#{name}`."))
                 .or_else(|| did_you_mean(&call.kind, names()));
             let hint = hint.unwrap_or_else(|| " Replace it, or declare it among the game's nodes.".to_owned());
-            compiler.error(format!(
-                "There is no kind of {} named `{}`.{hint}",
-                if as_input { "input" } else { "node" },
-                call.kind
-            ));
+            compiler.error(
+                FindingCode::UnknownNodeKind,
+                format!("There is no kind of {} named `{}`.{hint}", if as_input { "input" } else { "node" }, call.kind),
+            );
         }
         found.map(|entry| &**entry)
     }

@@ -1,4 +1,4 @@
-//! What a blackboard can hold.
+//! The values that a blackboard can hold.
 
 use std::fmt;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use glam::Vec3;
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Names an entity. Once the entity is gone the id finds nothing, even if its slot is used again.
+/// Identifies an entity. After the entity has left the world, its id finds nothing, even if its slot is used again.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, bytemuck::Pod, bytemuck::Zeroable,
 )]
@@ -39,16 +39,16 @@ impl EntityId {
     }
 }
 
-/// The value of a key. Files write it plainly: `true`, `3`, `1.5`, `"text"` or `(1.0, 0.0, 2.0)`.
+/// The value of a key. In files it is written without its type: `true`, `3`, `1.5`, `"text"` or `(1.0, 0.0, 2.0)`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 #[non_exhaustive]
 pub enum Value {
     /// True or false.
     Bool(bool),
-    /// A whole number.
+    /// An integer.
     Int(i64),
-    /// A number.
+    /// A floating-point number.
     Float(f32),
     /// Text.
     Text(Arc<str>),
@@ -76,7 +76,7 @@ impl ValueType {
     #[doc(hidden)]
     pub const ALL: [Self; 6] = [Self::Bool, Self::Int, Self::Float, Self::Text, Self::Vec3, Self::Entity];
 
-    /// False, zero or empty. An entity has no such value.
+    /// The type's default value: false, zero or empty. The type Entity has none.
     #[doc(hidden)]
     pub fn zero(self) -> Option<Value> {
         Some(match self {
@@ -101,7 +101,7 @@ impl fmt::Display for ValueType {
 }
 
 impl Value {
-    /// Which type it is.
+    /// The value's type.
     pub fn value_type(&self) -> ValueType {
         match self {
             Self::Bool(_) => ValueType::Bool,
@@ -122,7 +122,7 @@ impl Value {
         }
     }
 
-    /// As a `T`. For this an Int can become a Float, and a Float the nearest Int.
+    /// The value as a `T`. An Int can become a Float, and a Float can be rounded to an Int.
     pub(super) fn converted<T: FromValue>(&self) -> Option<T> {
         T::from_value(self).or_else(|| match *self {
             Self::Int(whole) => T::from_value(&Self::Float(whole as f32)),
@@ -131,7 +131,7 @@ impl Value {
         })
     }
 
-    /// Differs between values that do, and takes no allocation.
+    /// A hash of the value. Computing it allocates nothing.
     pub(crate) fn stamp(&self) -> u64 {
         let hash = |bytes: &[u8]| xxhash_rust::xxh3::xxh3_64_with_seed(bytes, self.value_type() as u64);
         match self {
@@ -168,14 +168,14 @@ impl fmt::Display for Value {
 
 /// A Rust type that one kind of [`Value`] holds.
 pub trait FromValue: Sized {
-    /// The one type of value that it takes, if there is one. A parameter that is read as another type is reported.
+    /// The only type of value that it accepts, if there is one. Reading a parameter as another type is an error.
     const TYPE: Option<ValueType> = None;
 
-    /// `None` for a value of any other type: nothing is coerced.
+    /// `None` for a value of any other type: nothing is converted.
     fn from_value(value: &Value) -> Option<Self>;
 }
 
-macro_rules! held_by {
+macro_rules! value_conversions {
     ($($variant:ident: $type:ty),*) => {$(
         impl From<$type> for Value {
             fn from(value: $type) -> Self {
@@ -192,7 +192,7 @@ macro_rules! held_by {
         }
     )*};
 }
-held_by!(Bool: bool, Int: i64, Float: f32, Text: Arc<str>, Vec3: Vec3, Entity: EntityId);
+value_conversions!(Bool: bool, Int: i64, Float: f32, Text: Arc<str>, Vec3: Vec3, Entity: EntityId);
 
 impl FromValue for Value {
     fn from_value(value: &Value) -> Option<Self> {
@@ -223,14 +223,14 @@ impl Serialize for Value {
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let is_text = deserializer.is_human_readable();
-        let value = if is_text { deserializer.deserialize_any(PlainValue) } else { Value::deserialize(deserializer) }?;
+        let value = if is_text { deserializer.deserialize_any(TextValue) } else { Value::deserialize(deserializer) }?;
         if value.is_finite() { Ok(value) } else { Err(de::Error::custom("This is not a finite number")) }
     }
 }
 
-struct PlainValue;
+struct TextValue;
 
-impl<'de> Visitor<'de> for PlainValue {
+impl<'de> Visitor<'de> for TextValue {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

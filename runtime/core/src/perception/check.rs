@@ -3,7 +3,7 @@
 use prowl_nav::{AreaRule, Filter, NavSettings};
 
 use super::{Hearing, Sight};
-use crate::logic::Compiler;
+use crate::logic::{Compiler, FindingCode};
 
 /// Reports area costs that are out of range.
 pub(crate) fn check_filter(filter: &Filter, compiler: &mut Compiler) {
@@ -13,7 +13,10 @@ pub(crate) fn check_filter(filter: &Filter, compiler: &mut Compiler) {
                 && !AreaRule::COSTS.contains(cost)
             {
                 let (least, most) = AreaRule::COSTS.into_inner();
-                compiler.error(format!("The cost of `{area}` is {cost}, but must be from {least} to {most}."));
+                compiler.error(
+                    FindingCode::OutOfRange,
+                    format!("The cost of `{area}` is {cost}, but must be from {least} to {most}."),
+                );
             }
         }
     });

@@ -4,7 +4,7 @@ use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
 
 use crate::brains::utility::{Consideration, Curve, check_curve};
-use crate::logic::{AssetPath, Compiler, FormatVersion, Key, ValueType};
+use crate::logic::{AssetPath, Compiler, FindingCode, FormatVersion, Key, ValueType};
 
 /// The most candidates that a grid or a ring may have.
 const MAX_POINTS: f32 = 10_000.0;
@@ -182,7 +182,10 @@ impl QueryProgram {
             let mapping = test.mapping();
             let (Consideration { min, max, .. }, scores) = (&mapping, test.rule == Rule::Score);
             if !((max - min).is_finite() && (min < max || (min == max && !scores))) {
-                compiler.error(format!("The range {min} to {max} is empty. Make the maximum larger than the minimum."));
+                compiler.error(
+                    FindingCode::OutOfRange,
+                    format!("The range {min} to {max} is empty. Make the maximum larger than the minimum."),
+                );
             }
             compiler.require("weight", test.weight, 0.0..=1000.0);
             check_curve(test.curve.as_ref(), compiler);
@@ -215,10 +218,15 @@ fn check_generator(generator: &Generator, compiler: &mut Compiler) {
         Generator::Grid { spacing, .. }
             if std::f32::consts::PI * (radius / spacing) * (radius / spacing) > MAX_POINTS =>
         {
-            compiler.error("The grid has over 10,000 points, which is the limit. Widen its spacing.".to_owned())
+            compiler.error(
+                FindingCode::OverLimit,
+                "The grid has over 10,000 points, which is the limit. Widen its spacing.".to_owned(),
+            )
         }
         Generator::Ring { count, .. } => compiler.require("count", count as f32, 1.0..=MAX_POINTS),
-        Generator::Tagged { ref tag, .. } if tag.is_empty() => compiler.error("The tag is empty. Give one.".to_owned()),
+        Generator::Tagged { ref tag, .. } if tag.is_empty() => {
+            compiler.error(FindingCode::MissingValue, "The tag is empty. Give one.".to_owned())
+        }
         _ => {}
     }
 }

@@ -14,7 +14,7 @@ pub use check::scripts::{ScriptOutline, script_functions};
 pub(crate) use check::{MAX_AGENTS, check};
 
 pub use crate::assets::*;
-use crate::logic::{AssetKind, AssetPath, GAME_NAMESPACE, Registry, Severity, Step};
+use crate::logic::{AssetKind, AssetPath, FindingCode, GAME_NAMESPACE, Registry, Severity, Step};
 use crate::sim::Sim;
 
 /// A project's assets, checked and compiled. Any number of worlds can be made from one.
@@ -91,7 +91,9 @@ impl Project {
     /// level.
     pub fn find_level(&self, name: Option<&str>) -> Result<AssetPath, ProjectError> {
         let settings = self.assets.settings();
-        let error_with = |message: &str| ProjectError::from(Finding::error(&Settings::path(), message));
+        let error_with = |message: &str| {
+            ProjectError::from(Finding::error(&Settings::path(), message).with_code(FindingCode::MissingAsset))
+        };
         let Some(name) = name.or(settings.start_level.as_ref().map(AssetPath::as_str)) else {
             let first = self.assets.paths().find(|path| path.kind() == Some(AssetKind::Level));
             return first.cloned().ok_or_else(|| error_with("The project has no level. Add one in the editor."));
@@ -103,9 +105,9 @@ impl Project {
         if let Some(other) = self.assets.paths().find(|path| path.as_str() == name)
             && let Some(kind) = other.kind()
         {
-            return Err(
-                Finding::error(other, format!("This is a {kind}, where a level or a project is needed.")).into()
-            );
+            return Err(Finding::error(other, format!("This is a {kind}, where a level or a project is needed."))
+                .with_code(FindingCode::WrongAssetKind)
+                .into());
         }
         Err(error_with(&message))
     }
@@ -128,7 +130,9 @@ impl Project {
                 && !matches!(finding.place.first(), Some(Step::Field("entities" | "cover" | "detail")))
         };
         ProjectError::unless_empty(self.findings().iter().filter(blocks_bake))?;
-        self.assets.level(level).ok_or_else(|| Finding::error(level, "The project has no such level.").into())
+        self.assets.level(level).ok_or_else(|| {
+            Finding::error(level, "The project has no such level.").with_code(FindingCode::MissingAsset).into()
+        })
     }
 
     /// Fails with the errors in the files for which `matters` is true.

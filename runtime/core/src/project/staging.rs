@@ -8,7 +8,7 @@ use prowl_nav::MAX_TRIANGLES;
 use prowl_nav::{BakeError, BakeProgress, BakeSettings, Collider, Geometry, MeshError, NavMesh, TriangleMesh};
 
 use super::{Asset, Finding, Level, Project, ProjectError, Storage};
-use crate::logic::{AssetKind, AssetPath};
+use crate::logic::{AssetKind, AssetPath, FindingCode};
 use crate::sim::Stage;
 
 /// A navmesh that a level can run on.
@@ -42,7 +42,8 @@ impl Storage {
             TriangleMesh::decode(&file, &self.read(path)?).map_err(|error| Finding::in_mesh(path, error))
         }
         #[cfg(not(feature = "import"))]
-        Err(Finding::error(path, "This build reads no mesh files. Turn on the `import` feature of prowl-runtime."))
+        Err(Finding::error(path, "This build reads no mesh files. Turn on the `import` feature of prowl-runtime.")
+            .with_code(FindingCode::FeatureMissing))
     }
 
     /// The navmesh saved in `file`, or why it cannot be used: it is missing, damaged or stale.
@@ -53,11 +54,14 @@ impl Storage {
         geometry: &Geometry,
         settings: &BakeSettings,
     ) -> Result<NavMesh, Finding> {
-        let bytes =
-            self.read(file).map_err(|problem| Finding::error(file, format!("{} Bake the level.", problem.message)))?;
-        let mesh = NavMesh::from_bytes(&bytes).map_err(|error| Finding::error(file, error))?;
+        let bytes = self.read(file).map_err(|problem| {
+            Finding::error(file, format!("{} Bake the level.", problem.message)).with_code(FindingCode::NavMeshNotBaked)
+        })?;
+        let mesh = NavMesh::from_bytes(&bytes)
+            .map_err(|error| Finding::error(file, error).with_code(FindingCode::NavMeshNotBaked))?;
         if !mesh.is_bake_of(geometry, settings) {
-            return Err(Finding::error(file, "The level has changed since this was baked. Bake it again."));
+            return Err(Finding::error(file, "The level has changed since this was baked. Bake it again.")
+                .with_code(FindingCode::NavMeshNotBaked));
         }
         Ok(mesh)
     }
@@ -108,6 +112,7 @@ impl Level {
     /// The finding for a failed bake. It names the file and the profile.
     pub fn bake_error(path: &AssetPath, profile: Option<&str>, error: &BakeError) -> Finding {
         Finding::error(path, profile.map_or(error.to_string(), |name| format!("Profile `{name}`: {error}")))
+            .with_code(FindingCode::BakeFailed)
     }
 }
 
@@ -194,7 +199,8 @@ impl Project {
         // Release 0.1.0 read no materials, and the navmeshes that it saved must still load.
         let single_sided = level.build_geometry(|mesh| Ok(Arc::new(self.storage.read_mesh(mesh)?.single_sided())))?;
         let mesh = self.storage.read_navmesh(&file, &single_sided, settings).map_err(|_| problem)?;
-        let problem = Finding::warning(&file, "This was baked without the level's double-sided floors. Bake it again.");
+        let problem = Finding::warning(&file, "This was baked without the level's double-sided floors. Bake it again.")
+            .with_code(FindingCode::NavMeshNotBaked);
         Ok(LoadedNavMesh { mesh, was_baked: false, problem: Some(problem) })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use prowl_nav::NavMesh;
 
 use super::{Finding, Project, ProjectError};
-use crate::logic::AssetPath;
+use crate::logic::{AssetPath, FindingCode};
 
 impl Project {
     /// The navmesh of a profile, or the main navmesh, with the level's enabled obstacles carved out. It is baked if no
@@ -16,10 +16,12 @@ impl Project {
             let names = Vec::from_iter(level.profiles.iter().map(|known| format!("`{}`", known.name)));
             let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
             let message = format!("There is no profile `{}`. The level has {known}.", profile.unwrap_or_default());
-            return Err(Finding::error(path, message).into());
+            return Err(Finding::error(path, message).with_code(FindingCode::UnknownName).into());
         };
         if level.geometry.is_empty() {
-            return Err(Finding::error(path, "The level has no geometry, and so no navmesh. Add a floor.").into());
+            return Err(Finding::error(path, "The level has no geometry, and so no navmesh. Add a floor.")
+                .with_code(FindingCode::MissingValue)
+                .into());
         }
         let geometry = level.build_geometry(|mesh| self.storage.read_mesh(mesh).map(Arc::new))?;
         let mesh = self.load_navmesh(path, level, bake, &geometry)?.mesh;

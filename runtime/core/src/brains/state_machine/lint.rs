@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{BodyResult, Machine, Source, State, Transition};
 use crate::brains::{Library, dispatch};
-use crate::logic::{AssetPath, Compiler, Expected, Host};
+use crate::logic::{AssetPath, Compiler, Expected, FindingCode, Host};
 
 /// Each transition is compared with only this many from the top of the list, so that a huge machine is quick to check.
 const MAX_COMPARED: usize = 500;
@@ -19,10 +19,13 @@ pub(super) fn warn_of_unreached_states<H: Host>(
     let reached = reachable(machine, &forced);
     compiler.each("states", &machine.states, |compiler, state| {
         if !reached.contains(state.name.as_str()) {
-            compiler.warn(format!(
-                "The state `{}` cannot be reached. Add a transition that leads to it, or delete it.",
-                state.name
-            ));
+            compiler.warn(
+                FindingCode::Unreachable,
+                format!(
+                    "The state `{}` cannot be reached. Add a transition that leads to it, or delete it.",
+                    state.name
+                ),
+            );
         }
     });
 }
@@ -47,11 +50,11 @@ pub(super) fn warn(machine: &Machine, compiler: &mut Compiler) {
         if !has_valid_target(later) {
             // That is an error already.
         } else if later.body.is_some() && !machine.states.iter().any(can_end) {
-            compiler.warn("This transition waits for a body to end, but only a tree or tasks can. Give its state one of those.".to_owned());
+            compiler.warn(FindingCode::Unreachable, "This transition waits for a body to end, but only a tree or tasks can. Give its state one of those.".to_owned());
         } else if let Some(first) = earlier().find(|earlier| shadows(earlier, later)) {
-            compiler.warn(format!("This transition never fires, because {} → {} always fires first. Move it above that one.", first.from, first.to));
+            compiler.warn(FindingCode::Unreachable, format!("This transition never fires, because {} → {} always fires first. Move it above that one.", first.from, first.to));
         } else if let Some(first) = earlier().find(|earlier| has_valid_target(earlier) && alternate(earlier, later)) {
-            compiler.warn(format!("While both transitions from Any State hold, `{}` and `{}` alternate forever. Set them to fire only once.", first.to, later.to));
+            compiler.warn(FindingCode::EndlessTransitions, format!("While both transitions from Any State hold, `{}` and `{}` alternate forever. Set them to fire only once.", first.to, later.to));
         }
         index += 1;
     });

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::{BodyResult, Machine, Source, State, Transition};
 use crate::logic::{
-    AssetKind, AssetPath, Children, Compiler, Context, EventId, Forced, Host, Key, LogicId, Signal, Status, Test,
-    Traced, Value, ValueType, did_you_mean,
+    AssetKind, AssetPath, Children, Compiler, Context, EventId, FindingCode, Forced, Host, Key, LogicId, Signal,
+    Status, Test, Traced, Value, ValueType, did_you_mean,
 };
 
 pub(super) struct CompiledState {
@@ -79,14 +79,14 @@ impl MachineProgram {
     /// The result may be run only if no error was reported to `compiler`.
     pub(super) fn compile(path: &AssetPath, machine: &Machine, compiler: &mut Compiler) -> Self {
         if machine.states.is_empty() {
-            compiler.error("The machine has no states. Add one.".to_owned());
+            compiler.error(FindingCode::EmptyLogic, "The machine has no states. Add one.".to_owned());
         }
         compiler.require_unique("states", "state", &machine.states, |state| &state.name);
         let indices: BTreeMap<&str, usize> = machine.states.iter().map(|state| state.name.as_str()).zip(0..).collect();
         let find = |compiler: &mut Compiler, name: &str| {
             indices.get(name).copied().unwrap_or_else(|| {
                 let hint = did_you_mean(name, indices.keys().copied()).unwrap_or_else(|| " Pick another.".to_owned());
-                compiler.error(format!("The machine has no state named `{name}`.{hint}"));
+                compiler.error(FindingCode::UnknownState, format!("The machine has no state named `{name}`.{hint}"));
                 0
             })
         };
@@ -239,7 +239,10 @@ impl MachineProgram {
 
 fn compile_state(compiler: &mut Compiler, state: &State) -> CompiledState {
     if state.body.is_some() && !state.tasks.is_empty() {
-        compiler.error("This state has both a body and tasks to run. Keep one.".to_owned());
+        compiler.error(
+            FindingCode::ConflictingSettings,
+            "This state has both a body and tasks to run. Keep one.".to_owned(),
+        );
     }
     let mut tasks = None;
     if !state.tasks.is_empty() {
@@ -270,7 +273,10 @@ fn compile_transition(
         Source::Any => None,
         Source::States(names) => {
             if names.is_empty() {
-                compiler.error("The transition leads from no state. Pick one, or Any State.".to_owned());
+                compiler.error(
+                    FindingCode::MissingValue,
+                    "The transition leads from no state. Pick one, or Any State.".to_owned(),
+                );
             }
             Some(names.iter().map(|name| find(compiler, name)).collect())
         }

@@ -4,8 +4,8 @@ use super::program::{Branch, CURSOR_SIZE, Guard, Op, Origin, ProgramNode, STAMP_
 use super::{Node, Tree};
 use crate::brains::utility::Scorer;
 use crate::logic::{
-    Args, AssetPath, Builder, Compiler, Entry, Flow, Host, LogicId, MAX_NESTING, Outcomes, Registry, Role, Scope,
-    Status, Test,
+    Args, AssetPath, Builder, Compiler, Entry, FindingCode, Flow, Host, LogicId, MAX_NESTING, Outcomes, Registry, Role,
+    Scope, Status, Test,
 };
 
 /// The limit on the children of a custom composite, which may read all its children for each one that it tries.
@@ -60,10 +60,13 @@ impl<H: Host> TreeProgram<H> {
             private_call: None,
         };
         match &tree.root {
-            None => compiler.warn("The tree is empty, so it always fails. Add a node.".to_owned()),
-            Some(root) if root.is_left_out() => {
-                compiler.warn("Every task of the tree is disabled, so it always fails. Enable one.".to_owned())
+            None => {
+                compiler.warn(FindingCode::EmptyLogic, "The tree is empty, so it always fails. Add a node.".to_owned())
             }
+            Some(root) if root.is_left_out() => compiler.warn(
+                FindingCode::EmptyLogic,
+                "Every task of the tree is disabled, so it always fails. Enable one.".to_owned(),
+            ),
             Some(root) => {
                 compiler.in_field("root", |compiler| tree_compiler.add(root, ancestry, compiler));
             }
@@ -121,7 +124,10 @@ impl<H: Host> TreeCompiler<'_, '_, H> {
 
     pub fn add(&mut self, node: &Node, ancestry: Ancestry, compiler: &mut Compiler) -> ChildSummary {
         if ancestry.depth > MAX_NESTING {
-            compiler.error(format!("Nodes are nested deeper than {MAX_NESTING}, which is the limit."));
+            compiler.error(
+                FindingCode::OverLimit,
+                format!("Nodes are nested deeper than {MAX_NESTING}, which is the limit."),
+            );
             return ChildSummary::UNKNOWN;
         }
         let index = self.program.nodes.len();
@@ -224,9 +230,12 @@ impl<H: Host> TreeCompiler<'_, '_, H> {
             if !can_go_on && !has_warned {
                 has_warned = true;
                 let verb = if is_selector { "fails" } else { "succeeds" };
-                compiler.warn(format!(
-                    "This branch can never run, because the one before it never {verb}. Reorder or remove them."
-                ));
+                compiler.warn(
+                    FindingCode::Unreachable,
+                    format!(
+                        "This branch can never run, because the one before it never {verb}. Reorder or remove them."
+                    ),
+                );
             }
             let first = self.program.nodes.len() as u32;
             let is_last = node.children.last().is_some_and(|last| std::ptr::eq(last, child));
@@ -244,6 +253,7 @@ impl<H: Host> TreeCompiler<'_, '_, H> {
                 let scorer = Scorer::compile(&child.considerations, self.options.registry, compiler);
                 if child.odds == Some(0.0) || scorer.is_always_vetoed() {
                     compiler.warn(
+                        FindingCode::Unreachable,
                         "This branch can never be picked, because its odds or its score are always 0. Raise them."
                             .to_owned(),
                     );
@@ -300,11 +310,17 @@ fn resolve<'a, H: Host>(
     let count = children_that_run(node);
     if count > role.max_children() {
         let allowed = if role.max_children() == 0 { "no children" } else { "one child" };
-        compiler.error(format!("{title} takes {allowed}, but has {count}. Put them in a Sequence."));
+        compiler.error(
+            FindingCode::WrongChildCount,
+            format!("{title} takes {allowed}, but has {count}. Put them in a Sequence."),
+        );
     } else if count == 0 && matches!(role, Role::Decorator | Role::Service) {
-        compiler.error(format!("{title} needs a child. Put a node inside it."));
+        compiler.error(FindingCode::WrongChildCount, format!("{title} needs a child. Put a node inside it."));
     } else if count > MAX_BRANCHES && matches!(entry.builder, Builder::Composite(_)) {
-        compiler.error(format!("{title} has {count} children, and the limit is {MAX_BRANCHES}. Group them."));
+        compiler.error(
+            FindingCode::OverLimit,
+            format!("{title} has {count} children, and the limit is {MAX_BRANCHES}. Group them."),
+        );
     }
     let mut args = Args::resolve(&entry.declaration, title, &node.call, compiler)?;
     args.identity = prowl_base::hash::of(&(ancestry.identity, node.id));
@@ -342,12 +358,15 @@ fn build<H: Host>(
     let [aborts_own, aborts_later] = [1, 2].map(|bit| args.choice("aborts") & bit != 0);
     let has_effect = (aborts_own && !node.children.is_empty()) || (aborts_later && ancestry.leads_a_branch);
     if aborts_later && !has_effect {
-        compiler.error(format!("This {} cannot abort later branches: it does not lead a branch of a Selector that has one after it. Move it to the start of one, or change what it aborts.", entry.title));
+        compiler.error(FindingCode::UselessAbort, format!("This {} cannot abort later branches: it does not lead a branch of a Selector that has one after it. Move it to the start of one, or change what it aborts.", entry.title));
     } else if aborts_own && !has_effect {
-        compiler.error(format!(
-            "This {} is set to abort its child, but has none. Give it one, or change what it aborts.",
-            entry.title
-        ));
+        compiler.error(
+            FindingCode::UselessAbort,
+            format!(
+                "This {} is set to abort its child, but has none. Give it one, or change what it aborts.",
+                entry.title
+            ),
+        );
     }
     Some((
         if node.children.is_empty() { Op::Check(guard) } else { Op::Gate { guard, keeps_watching: aborts_own } },

@@ -7,7 +7,7 @@ use super::compile::TreeOptions;
 use super::{Node, Tree, TreeProgram};
 use crate::brains::library::Entry;
 use crate::brains::{Definition, Library, Program};
-use crate::logic::{AssetPath, Call, Compiler, Host, LogicId, MAX_NODES, Place, Registry, Severity};
+use crate::logic::{AssetPath, Call, Compiler, FindingCode, Host, LogicId, MAX_NODES, Place, Registry, Severity};
 
 /// A tree file, or the tasks of a state or a behavior.
 pub(super) struct TreeSource<'a> {
@@ -38,7 +38,10 @@ impl<'a> TreeSource<'a> {
         compiler: &mut Compiler,
     ) -> Option<TreeProgram<H>> {
         if self.node_count > MAX_NODES {
-            compiler.error("The tree has more than 1,000,000 nodes with its subtrees, which is the limit.".to_owned());
+            compiler.error(
+                FindingCode::OverLimit,
+                "The tree has more than 1,000,000 nodes with its subtrees, which is the limit.".to_owned(),
+            );
             return None;
         }
         let options = TreeOptions { is_task_list: self.place.is_some(), ..options };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::compile::{Ancestry, ChildSummary, TreeCompiler};
 use super::{Node, Tree};
-use crate::logic::{Arg, Call, Compiler, Host, Key, KeyDeclaration, ParamKind, Value, ValueType};
+use crate::logic::{Arg, Call, Compiler, FindingCode, Host, Key, KeyDeclaration, ParamKind, Value, ValueType};
 
 impl<H: Host> TreeCompiler<'_, '_, H> {
     /// Returns the values to write on entry.
@@ -61,7 +61,10 @@ impl<H: Host> TreeCompiler<'_, '_, H> {
             if !mapping.contains_key(&name) {
                 inherited.entry(name).and_modify(|alias| alias.1 |= is_used);
             } else if !is_used && !found.nodes().any(|node| node.disabled) {
-                compiler.error(format!("`{}` does not use the key `{name}`. Take it out of the mapping.", path.stem()));
+                compiler.error(
+                    FindingCode::InvalidKeyMapping,
+                    format!("`{}` does not use the key `{name}`. Take it out of the mapping.", path.stem()),
+                );
             }
         }
         compiler.aliases = inherited;
@@ -111,18 +114,22 @@ fn check_mapping(mapping: &BTreeMap<String, Arg>, compiler: &mut Compiler) {
     for (name, arg) in mapping {
         compiler.write_key("Subtree", name, &ValueType::ALL);
         match arg {
-            Arg::Key(outer) if outer.is_empty() => {
-                compiler.error(format!("The subtree's key `{name}` is mapped to nothing. Pick a key or a value."))
-            }
+            Arg::Key(outer) if outer.is_empty() => compiler.error(
+                FindingCode::InvalidKeyMapping,
+                format!("The subtree's key `{name}` is mapped to nothing. Pick a key or a value."),
+            ),
             Arg::Key(outer) => {
                 compiler.read_key("Subtree", outer, &ValueType::ALL);
             }
             Arg::Literal(value) => {
                 if let Err(message) = compiler.value_for(name, value) {
-                    compiler.error(message);
+                    compiler.error(FindingCode::WrongType, message);
                 }
             }
-            _ => compiler.error(format!("The subtree's key `{name}` must be mapped to a key or a value.")),
+            _ => compiler.error(
+                FindingCode::InvalidKeyMapping,
+                format!("The subtree's key `{name}` must be mapped to a key or a value."),
+            ),
         }
     }
 }

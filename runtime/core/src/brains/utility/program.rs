@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Archetype, Behavior, Scorer};
-use crate::logic::{AssetKind, AssetPath, Compiler, Host, LogicId, Registry};
+use crate::logic::{AssetKind, AssetPath, Compiler, FindingCode, Host, LogicId, Registry};
 
 /// A compiled utility behavior, which all archetypes that list it share.
 pub struct BehaviorProgram<H: Host> {
@@ -32,12 +32,16 @@ impl<H: Host> BehaviorProgram<H> {
         let scorer = Scorer::compile(&behavior.considerations, registry, compiler);
         if behavior.weight == 0.0 || scorer.is_always_vetoed() {
             compiler.warn(
+                FindingCode::Unreachable,
                 "This behavior is always vetoed, because its weight or one of its curves is always 0. Raise it."
                     .to_owned(),
             );
         }
         if behavior.logic.is_some() && behavior.task.is_some() {
-            compiler.error("This behavior has both logic and a task to run. Keep one.".to_owned());
+            compiler.error(
+                FindingCode::ConflictingSettings,
+                "This behavior has both logic and a task to run. Keep one.".to_owned(),
+            );
         }
         let task = behavior
             .task
@@ -94,13 +98,13 @@ impl<H: Host> ArchetypeProgram<H> {
             if let Some((duplicate, _)) =
                 rest.first().and_then(|(it, _)| earlier.iter().find(|other| other.0.name == it.name))
             {
-                compiler.error(format!(
-                    "`{}` is named {} too. Give one of them another name.",
-                    duplicate.path, duplicate.name
-                ));
+                compiler.error(
+                    FindingCode::DuplicateName,
+                    format!("`{}` is named {} too. Give one of them another name.", duplicate.path, duplicate.name),
+                );
             }
             if let Some(warning) = index.and_then(|index| never_wins(&behaviors, index, own)) {
-                compiler.warn(warning);
+                compiler.warn(FindingCode::Unreachable, warning);
             }
         });
         Self { behaviors, definition: resolved }

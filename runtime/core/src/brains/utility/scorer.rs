@@ -1,7 +1,9 @@
 //! Considerations with their inputs compiled, as behaviors and the children of a Utility Selector have them.
 
 use super::{Consideration, Curve, Score};
-use crate::logic::{Args, Builder, Compiler, Context, EntityId, Host, InputContext, InputFn, Key, Registry};
+use crate::logic::{
+    Args, Builder, Compiler, Context, EntityId, FindingCode, Host, InputContext, InputFn, Key, Registry,
+};
 
 pub(crate) struct Scorer<H: Host> {
     considerations: Vec<Consideration>,
@@ -46,7 +48,10 @@ impl<H: Host> Scorer<H> {
 fn check_mapping(consideration: &Consideration, compiler: &mut Compiler) {
     let Consideration { min, max, .. } = *consideration;
     if !(min < max && (max - min).is_finite()) {
-        compiler.error(format!("The input range {min} to {max} is empty. Make the maximum larger than the minimum."));
+        compiler.error(
+            FindingCode::OutOfRange,
+            format!("The input range {min} to {max} is empty. Make the maximum larger than the minimum."),
+        );
     }
     check_curve(consideration.curve.as_ref(), compiler);
 }
@@ -62,9 +67,15 @@ pub(crate) fn check_curve(curve: Option<&Curve>, compiler: &mut Compiler) {
         }
         Some(Curve::Points(points)) => {
             if !points.iter().flat_map(|point| [point.x, point.y]).all(|value| (0.0..=1.0).contains(&value)) {
-                compiler.error("A point of the curve lies outside 0 to 1. Move it inside.".to_owned());
+                compiler.error(
+                    FindingCode::InvalidCurve,
+                    "A point of the curve lies outside 0 to 1. Move it inside.".to_owned(),
+                );
             } else if !points.is_sorted_by(|a, b| a.x <= b.x) {
-                compiler.error("The points of the curve are out of order. List them by rising x.".to_owned());
+                compiler.error(
+                    FindingCode::InvalidCurve,
+                    "The points of the curve are out of order. List them by rising x.".to_owned(),
+                );
             }
         }
     });

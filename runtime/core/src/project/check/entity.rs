@@ -6,7 +6,7 @@ use super::level::require_point;
 use super::scripts::check_fields;
 use super::{CheckContext, Checked, CheckedAsset};
 use crate::brains::{Definition, Library};
-use crate::logic::{AssetKind, AssetPath, Compiler, Host, MAX_NESTING, did_you_mean};
+use crate::logic::{AssetKind, AssetPath, Compiler, FindingCode, Host, MAX_NESTING, did_you_mean};
 use crate::places::{SmartObject, Use};
 use crate::project::{Assets, Entity, Level, Prefab};
 use crate::spawn::{Director, Spawner};
@@ -50,14 +50,17 @@ fn check_part<T>(
 
 fn check_slots(object: &SmartObject, compiler: &mut Compiler) {
     if object.slots.is_empty() {
-        compiler.error("This smart object has no slots, so no agent can use it. Add one.".to_owned());
+        compiler.error(
+            FindingCode::MissingValue,
+            "This smart object has no slots, so no agent can use it. Add one.".to_owned(),
+        );
     }
     compiler.each("slots", &object.slots, |compiler, slot| {
         require_point(compiler, "position", slot.position);
         compiler.require("yaw", slot.yaw, -1e6..=1e6);
         match &slot.action {
             Use::Animation(name, _) if name.is_empty() => {
-                compiler.error("The animation has no name. Give it one.".to_owned())
+                compiler.error(FindingCode::MissingValue, "The animation has no name. Give it one.".to_owned())
             }
             Use::Wait(seconds) | Use::Animation(_, seconds) => compiler.require("action", *seconds, 0.0..=1e6),
             Use::Tree(_) => {}
@@ -74,6 +77,7 @@ fn check_waves(spawner: &Spawner, compiler: &mut Compiler) {
         compiler.require("within", nearby.within, 0.0..=1e6);
         if nearby.tag.is_empty() {
             compiler.error(
+                FindingCode::MissingValue,
                 "The spawner waits for an entity with a tag to come near, but the tag is empty. Give one.".to_owned(),
             );
         }
@@ -118,13 +122,15 @@ pub(super) fn check_own_values(entity: &Entity, assets: &Assets, compiler: &mut 
         let names = settings.squads.iter().map(|squad| squad.name.as_str());
         if !names.clone().any(|name| name == squad) {
             let hint = did_you_mean(squad, names).unwrap_or_else(|| " Add it in the project's settings.".to_owned());
-            compiler.error(format!("The project has no squad `{squad}`.{hint}"));
+            compiler.error(FindingCode::UnknownName, format!("The project has no squad `{squad}`.{hint}"));
         }
     });
     let known = if entity.resets.is_empty() { Vec::new() } else { Entity::resettable() };
     for reset in entity.resets.iter().filter(|reset| !known.contains(reset)) {
         let hint = did_you_mean(reset, known.iter().map(String::as_str)).unwrap_or_else(|| " Remove it.".to_owned());
-        compiler.in_field("resets", |compiler| compiler.error(format!("There is no value `{reset}` to reset.{hint}")));
+        compiler.in_field("resets", |compiler| {
+            compiler.error(FindingCode::UnknownName, format!("There is no value `{reset}` to reset.{hint}"))
+        });
     }
 }
 
@@ -132,11 +138,14 @@ pub(super) fn check_own_values(entity: &Entity, assets: &Assets, compiler: &mut 
 pub(super) fn check_spawner(resolved: &Entity, directors: &[&str], compiler: &mut Compiler) {
     check_part(compiler, "spawner", &resolved.spawner, |spawner, compiler| {
         if spawner.prefab.is_none() {
-            compiler.error(format!("{} has no prefab to spawn. Pick one.", resolved.name));
+            compiler.error(FindingCode::MissingValue, format!("{} has no prefab to spawn. Pick one.", resolved.name));
         }
         if let Some(director) = spawner.director.as_deref().filter(|name| !directors.contains(name)) {
             let hint = did_you_mean(director, directors.iter().copied()).unwrap_or_else(|| " Place one.".to_owned());
-            compiler.error(format!("The level has no tension director named `{director}`.{hint}"));
+            compiler.error(
+                FindingCode::UnknownName,
+                format!("The level has no tension director named `{director}`.{hint}"),
+            );
         }
     });
 }
@@ -163,19 +172,29 @@ fn check_prefab(path: &AssetPath, prefab: &Prefab, assets: &Assets, compiler: &m
         let chain = assets.inheritance_chain(path);
         if chain.last().is_some_and(|(_, last)| last.extends.as_ref() == Some(path)) {
             let cycle: Vec<&str> = chain.iter().map(|(path, _)| path.as_str()).chain([path.as_str()]).collect();
-            compiler.error(format!("These prefabs extend each other in a cycle: {}. Break it.", cycle.join(" → ")));
+            compiler.error(
+                FindingCode::Cycle,
+                format!("These prefabs extend each other in a cycle: {}. Break it.", cycle.join(" → ")),
+            );
         } else if chain.len() > MAX_NESTING {
-            compiler.error(format!("Prefabs extend each other deeper than {MAX_NESTING}, which is the limit."));
+            compiler.error(
+                FindingCode::OverLimit,
+                format!("Prefabs extend each other deeper than {MAX_NESTING}, which is the limit."),
+            );
         }
     });
     compiler.in_field("parts", |compiler| {
         if prefab.parts.prefab.is_some() {
-            compiler.error("A prefab's parts cannot name a prefab. Move that to `extends`.".to_owned());
+            compiler.error(
+                FindingCode::ConflictingSettings,
+                "A prefab's parts cannot name a prefab. Move that to `extends`.".to_owned(),
+            );
         }
         check_own_values(&prefab.parts, assets, compiler);
         let spawn_of = |prefab: &AssetPath| assets.resolve_prefab(prefab)?.spawner?.prefab;
         if std::iter::successors(spawn_of(path), spawn_of).take(MAX_NESTING).any(|spawn| spawn == *path) {
             compiler.error(
+                FindingCode::Cycle,
                 "Its spawner leads to more spawns of this prefab, without end. Spawn another prefab.".to_owned(),
             );
         }
@@ -201,11 +220,14 @@ pub(super) fn check_routes<H: Host>(level: &Level, assets: &Assets, library: &Li
             });
             if let Some(node) = route_node {
                 let name = &entity.name;
-                compiler.error(format!(
-                    "{who}{name} has an empty route, but runs {} in `{}`. Add waypoints to {name}, or silence its \
+                compiler.error(
+                    FindingCode::MissingComponent,
+                    format!(
+                        "{who}{name} has an empty route, but runs {} in `{}`. Add waypoints to {name}, or silence its \
                      warnings if it is meant to have none.",
-                    node.user, node.file
-                ));
+                        node.user, node.file
+                    ),
+                );
             }
         }
     });

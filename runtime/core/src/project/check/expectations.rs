@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::brains::Library;
-use crate::logic::{Compiler, Expected, Host, Severity, did_you_mean};
+use crate::logic::{Compiler, Expected, FindingCode, Host, Severity, did_you_mean};
 use crate::project::Assets;
 
 /// These are only warnings, because a game may spawn at run time what the project does not have.
@@ -36,7 +36,7 @@ pub(super) fn check_expectations<H: Host>(assets: &Assets, library: &Library<H>,
             if let Some(node) = expected(Expected::Squad).find(|node| files.contains(&&node.file)) {
                 let message =
                     format!("{} always fails for {}, who is in no squad. Give it one.", node.user, entity.name);
-                compiler.problems.push(node.problem(Severity::Warning, message));
+                compiler.problems.push(node.problem(Severity::Warning, FindingCode::MissingComponent, message));
             }
         }
     }
@@ -48,7 +48,7 @@ pub(super) fn check_expectations<H: Host>(assets: &Assets, library: &Library<H>,
         for it in expected(what).filter(|it| !known.contains(it.name.as_str())) {
             let hint = did_you_mean(&it.name, known.iter().copied()).unwrap_or_else(|| " Add one.".to_owned());
             let message = format!("{} names `{}`, but {problem} of that name.{hint}", it.user, it.name);
-            compiler.problems.push(it.problem(Severity::Warning, message));
+            compiler.problems.push(it.problem(Severity::Warning, FindingCode::UnknownName, message));
         }
     }
 }

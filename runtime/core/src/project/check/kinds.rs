@@ -6,7 +6,8 @@ use super::{CheckContext, Checked, CheckedAsset};
 use crate::brains::Definition;
 use crate::brains::tree::RESERVED_NAMES;
 use crate::logic::{
-    AssetPath, Compiler, Declaration, Host, Kinds, Param, ParamKind, Registry, Role, StandIn, is_identifier,
+    AssetPath, Compiler, Declaration, FindingCode, Host, Kinds, Param, ParamKind, Registry, Role, StandIn,
+    is_identifier,
 };
 use crate::project::{Asset, Assets};
 
@@ -33,7 +34,10 @@ pub(super) fn with_stand_ins<H: Host>(registry: &Registry<H>, assets: &Assets, c
         compiler.each("kinds", &list.kinds, |compiler, kind| {
             let errors_before = compiler.error_count();
             if !seen.insert(kind.name.clone()) {
-                compiler.error(format!("Another kind is named `{}` too. Rename one.", kind.name));
+                compiler.error(
+                    FindingCode::DuplicateName,
+                    format!("Another kind is named `{}` too. Rename one.", kind.name),
+                );
             }
             check_kind(kind, compiler);
             if compiler.error_count() == errors_before {
@@ -46,15 +50,20 @@ pub(super) fn with_stand_ins<H: Host>(registry: &Registry<H>, assets: &Assets, c
 
 fn check_name(name: &str, compiler: &mut Compiler) {
     if !is_identifier(name) {
-        compiler
-            .error(format!("`{name}` is not a valid name. Start with a letter, and use only letters, digits and _."));
+        compiler.error(
+            FindingCode::InvalidName,
+            format!("`{name}` is not a valid name. Start with a letter, and use only letters, digits and _."),
+        );
     }
 }
 
 fn check_kind(kind: &Declaration, compiler: &mut Compiler) {
     check_name(&kind.name, compiler);
     if !kind.stand_in.suits(kind.role) {
-        compiler.error(format!("This stand-in cannot be used for the role {}. Pick another.", kind.role));
+        compiler.error(
+            FindingCode::ConflictingSettings,
+            format!("This stand-in cannot be used for the role {}. Pick another.", kind.role),
+        );
     } else if let StandIn::RunFor(seconds) = kind.stand_in {
         compiler.require("stand_in", seconds, 0.0..=1e6);
     }
@@ -67,11 +76,14 @@ fn check_param(Param { name, kind, .. }: &Param, role: Role, compiler: &mut Comp
     if RESERVED_NAMES.contains(&name.as_str())
         || matches!((role, name.as_str()), (Role::Condition, "aborts") | (Role::Service, "interval"))
     {
-        compiler.error(format!("A node with this role has `{name}` already. Give this parameter another name."));
+        compiler.error(
+            FindingCode::DuplicateName,
+            format!("A node with this role has `{name}` already. Give this parameter another name."),
+        );
     }
     match kind {
         ParamKind::Choice(choices) if choices.is_empty() => {
-            compiler.error(format!("`{name}` has no choices. Add some."))
+            compiler.error(FindingCode::MissingValue, format!("`{name}` has no choices. Add some."))
         }
         ParamKind::Choice(choices) => {
             for choice in choices {
@@ -79,10 +91,10 @@ fn check_param(Param { name, kind, .. }: &Param, role: Role, compiler: &mut Comp
             }
         }
         ParamKind::Key { types, .. } if types.is_empty() => {
-            compiler.error(format!("`{name}` accepts keys of no type. Pick a type."))
+            compiler.error(FindingCode::MissingValue, format!("`{name}` accepts keys of no type. Pick a type."))
         }
         ParamKind::Number { min, max } if !(min..=max).contains(&min) => {
-            compiler.error(format!("The range of `{name}` is empty. Raise its maximum."))
+            compiler.error(FindingCode::OutOfRange, format!("The range of `{name}` is empty. Raise its maximum."))
         }
         _ => {}
     }

@@ -6,7 +6,7 @@ use prowl_nav::{BakeSettings, Volume};
 use super::entity::{check_own_values, check_routes, check_spawner};
 use super::{CheckContext, Checked, CheckedAsset};
 use crate::brains::Definition;
-use crate::logic::{AssetPath, Compiler, Host, did_you_mean};
+use crate::logic::{AssetPath, Compiler, FindingCode, Host, did_you_mean};
 use crate::places::CoverSettings;
 use crate::project::{Assets, Entity, Level, MAX_AGENTS, Profile, Shape};
 
@@ -32,17 +32,17 @@ pub(super) fn require_point(compiler: &mut Compiler, field: &'static str, point:
 
 fn check_bake(settings: &BakeSettings, compiler: &mut Compiler) {
     if let Err(fault) = settings.validate() {
-        compiler.in_field("bake", |compiler| compiler.error(fault.to_string()));
+        compiler.in_field("bake", |compiler| compiler.error(FindingCode::InvalidBakeSettings, fault.to_string()));
     } else if settings.max_step > 0.0 && settings.effective_cell_size() > 1.5 * settings.widest_cell_for_slope() {
         let message = "Steep ramps will not be walkable, because they rise by more than the max step in one cell. Use a smaller cell size, a higher step or a lower max slope.";
-        compiler.in_field("bake", |compiler| compiler.warn(message.to_owned()));
+        compiler.in_field("bake", |compiler| compiler.warn(FindingCode::InvalidBakeSettings, message.to_owned()));
     }
 }
 
 fn check_volume(volume: &Volume, compiler: &mut Compiler) {
     if !volume.is_valid() {
         let message = "A volume needs a size above 0, and numbers within ten million.";
-        compiler.in_field("volume", |compiler| compiler.error(message.to_owned()));
+        compiler.in_field("volume", |compiler| compiler.error(FindingCode::OutOfRange, message.to_owned()));
     }
 }
 
@@ -54,6 +54,7 @@ fn check_navigation(level: &Level, compiler: &mut Compiler) {
     compiler.each("profiles", &level.profiles, |compiler, profile| {
         if !profile.name.chars().all(Profile::allows) {
             compiler.error(
+                FindingCode::InvalidName,
                 "A profile's name goes into a file name, so use only letters, digits, spaces, - and _.".to_owned(),
             );
         }
@@ -61,7 +62,7 @@ fn check_navigation(level: &Level, compiler: &mut Compiler) {
     });
     compiler.each("areas", &level.areas, |compiler, area| {
         if area.area.trim().is_empty() {
-            compiler.error("This volume needs an area type, such as `mud`.".to_owned());
+            compiler.error(FindingCode::MissingValue, "This volume needs an area type, such as `mud`.".to_owned());
         }
         check_volume(&area.volume, compiler);
     });
@@ -84,7 +85,7 @@ fn check_profile(entity: &Entity, level: &Level, compiler: &mut Compiler) {
         let name = &entity.name;
         let hint = did_you_mean(wanted, names).unwrap_or_default();
         let message = format!("The level has no profile `{wanted}`, so {name} uses the main navmesh.{hint}");
-        compiler.warn(message);
+        compiler.warn(FindingCode::UnknownName, message);
     }
 }
 
@@ -99,7 +100,10 @@ fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
         };
         require_point(compiler, "shape", size);
         if size.min_element() <= 0.0 || piece.scale.abs().min_element() == 0.0 {
-            compiler.warn(format!("`{}` has a size of 0 or less, or a scale of 0. Make it larger.", piece.name));
+            compiler.warn(
+                FindingCode::SuspectGeometry,
+                format!("`{}` has a size of 0 or less, or a scale of 0. Make it larger.", piece.name),
+            );
         }
         require_point(compiler, "position", piece.position);
         require_point(compiler, "rotation", piece.rotation);
@@ -108,10 +112,13 @@ fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
     if level.collider_triangles() > prowl_nav::MAX_TRIANGLES {
         let message =
             "The colliders have more than 50,000,000 triangles, the limit for a level. Use fewer spheres and capsules.";
-        compiler.in_field("geometry", |compiler| compiler.error(message.to_owned()));
+        compiler.in_field("geometry", |compiler| compiler.error(FindingCode::OverLimit, message.to_owned()));
     }
     if level.entities.len() > MAX_AGENTS {
-        compiler.error("The level has more than 1,000,000 entities, which is the limit for a world.".to_owned());
+        compiler.error(
+            FindingCode::OverLimit,
+            "The level has more than 1,000,000 entities, which is the limit for a world.".to_owned(),
+        );
         return;
     }
     compiler.require_unique("entities", "entity", &level.entities, |entity| &entity.name);
@@ -121,6 +128,7 @@ fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
     let spawners = entities.iter().filter_map(|(_, resolved)| resolved.spawner.as_ref());
     if entities.len() + spawners.map(|spawner| spawner.certain_spawns() as usize).sum::<usize>() > MAX_AGENTS {
         compiler.error(
+            FindingCode::OverLimit,
             "The spawners' first waves make more than 1,000,000 entities, which is the limit for a world.".to_owned(),
         );
     }

@@ -17,7 +17,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::brains::{Definition, Library};
 use crate::logic::{
-    AssetPath, Compiler, Host, Key, KeyDeclaration, Names, ProjectNames, Registry, Severity, did_you_mean,
+    AssetPath, Compiler, FindingCode, Host, Key, KeyDeclaration, Names, ProjectNames, Registry, Severity, did_you_mean,
 };
 use crate::places::QueryProgram;
 use crate::project::{Assets, Finding, Settings};
@@ -153,7 +153,7 @@ fn warn_of_unwritten_keys(settings: &Settings, compiler: &mut Compiler) {
         let hint = did_you_mean(&read.name, written.iter().map(String::as_str));
         let hint = hint.unwrap_or_else(|| " Give it a default, or declare that the game supplies it.".to_owned());
         let message = format!("{} reads the key `{}`, which nothing writes.{hint}", read.user, read.name);
-        compiler.problems.push(read.problem(Severity::Warning, message));
+        compiler.problems.push(read.problem(Severity::Warning, FindingCode::KeyNeverWritten, message));
     }
 }
 
@@ -166,7 +166,7 @@ fn report_mistyped_keys(compiler: &mut Compiler) {
                 "{} needs a key of type {}, but `{}` is written as {}. Declare its type in the project's settings.",
                 read.user, read.types[0], read.name, written[0]
             );
-            compiler.problems.push(read.problem(Severity::Error, message));
+            compiler.problems.push(read.problem(Severity::Error, FindingCode::WrongType, message));
         }
     }
 }
@@ -178,7 +178,7 @@ fn warn_of_unfired_events(settings: &Settings, compiler: &mut Compiler) {
         let hint = did_you_mean(&wait.name, fired.iter().map(String::as_str));
         let hint = hint.unwrap_or_else(|| " Fire it, or declare that the game does.".to_owned());
         let message = format!("{} waits for the event `{}`, which nothing fires.{hint}", wait.user, wait.name);
-        compiler.problems.push(wait.problem(Severity::Warning, message));
+        compiler.problems.push(wait.problem(Severity::Warning, FindingCode::EventNeverFired, message));
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{CheckContext, Checked, CheckedAsset};
 use crate::brains::Definition;
-use crate::logic::{AssetKind, AssetPath, Call, Compiler, Host, Registry, did_you_mean};
+use crate::logic::{AssetKind, AssetPath, Call, Compiler, FindingCode, Host, Registry, did_you_mean};
 use crate::project::{Action, Asset, Assets, Fact, Level, MAX_SCENARIO_SECONDS, Scenario, Spot, is_named};
 
 /// The most seeds that a scenario may ask for.
@@ -28,7 +28,7 @@ fn check_scenario<H: Host>(scenario: &Scenario, assets: &Assets, registry: &Regi
     compiler.require("seconds", scenario.seconds, 0.0..=MAX_SCENARIO_SECONDS);
     if scenario.seeds.1.checked_sub(scenario.seeds.0).is_none_or(|more| more >= MAX_SEEDS) {
         let message = "The last seed must not be below the first, and the limit is 1,000,000 seeds.";
-        compiler.in_field("seeds", |compiler| compiler.error(message.to_owned()));
+        compiler.in_field("seeds", |compiler| compiler.error(FindingCode::OutOfRange, message.to_owned()));
     }
     if let Some(level) = &scenario.level {
         compiler.in_field("level", |compiler| compiler.refer_to(level, &[AssetKind::Level]));
@@ -43,14 +43,17 @@ fn check_scenario<H: Host>(scenario: &Scenario, assets: &Assets, registry: &Regi
         names.check_action(&timed.action, compiler);
     });
     if scenario.expect.is_empty() {
-        compiler.warn("The scenario expects nothing, so it tests nothing. Add an expectation.".to_owned());
+        compiler.warn(
+            FindingCode::EmptyScenario,
+            "The scenario expects nothing, so it tests nothing. Add an expectation.".to_owned(),
+        );
     }
     compiler.each("expect", &scenario.expect, |compiler, expectation| {
         compiler.require("after", expectation.after, 0.0..=scenario.seconds);
         let seconds_left = (scenario.seconds - expectation.after).max(0.0);
         compiler.require("within", expectation.within.unwrap_or(0.0), 0.0..=(seconds_left * 1000.0).ceil() / 1000.0);
         if expectation.that.is_empty() {
-            compiler.error("This expectation has no fact. Add one.".to_owned());
+            compiler.error(FindingCode::MissingValue, "This expectation has no fact. Add one.".to_owned());
         }
         compiler.each("that", &expectation.that, |compiler, fact| {
             for name in fact.clone().names_mut() {
@@ -101,7 +104,7 @@ struct KnownNames<'a> {
 fn require_among<'a>(name: &str, problem: &str, known: impl Iterator<Item = &'a str> + Clone, compiler: &mut Compiler) {
     if known.clone().all(|other| !is_named(other, name)) {
         let hint = did_you_mean(name, known).unwrap_or_else(|| " Pick another.".to_owned());
-        compiler.error(format!("{problem} named `{name}`.{hint}"));
+        compiler.error(FindingCode::UnknownName, format!("{problem} named `{name}`.{hint}"));
     }
 }
 
@@ -138,7 +141,7 @@ impl KnownNames<'_> {
             }
             Action::SetKey { key, value: Some(value), .. } => {
                 if let Err(message) = compiler.value_for(key, value) {
-                    compiler.error(message);
+                    compiler.error(FindingCode::WrongType, message);
                 }
             }
             Action::Walk { pace, .. } => compiler.require("pace", *pace, 0.0..=100.0),
@@ -165,7 +168,8 @@ impl KnownNames<'_> {
                     && let Some(definition) = self.assets.tree(tree)
                     && definition.node(*id).is_none()
                 {
-                    compiler.error(format!("`{tree}` no longer has this node. Pick another."));
+                    compiler
+                        .error(FindingCode::UnknownName, format!("`{tree}` no longer has this node. Pick another."));
                 }
             }
             Fact::Runs { kind, .. } => {
@@ -173,14 +177,17 @@ impl KnownNames<'_> {
             }
             Fact::Key { key, test, value, .. } => {
                 if test.has_operand() && value.is_none() {
-                    compiler.error(format!("There is nothing to compare `{key}` with. Give a value."));
+                    compiler.error(
+                        FindingCode::MissingValue,
+                        format!("There is nothing to compare `{key}` with. Give a value."),
+                    );
                 }
                 compiler.read_key("This fact", key, &crate::logic::ValueType::ALL);
             }
             Fact::Near { metres, spot, .. } | Fact::Far { metres, spot, .. } => {
                 compiler.require("metres", *metres, 0.0..=1e6);
                 if matches!(spot, Spot::Point(point) if !point.is_finite()) {
-                    compiler.error("The point holds a number that is not finite.".to_owned());
+                    compiler.error(FindingCode::OutOfRange, "The point holds a number that is not finite.".to_owned());
                 }
             }
             Fact::Event { .. } => {}

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::written_keys;
-use crate::logic::{AssetKind, AssetPath, Compiler, ProjectNames, did_you_mean};
+use crate::logic::{AssetKind, AssetPath, Compiler, FindingCode, ProjectNames, did_you_mean};
 use crate::project::{Assets, Finding};
 use crate::script::{Reference, Review, Usage};
 
@@ -50,8 +50,9 @@ pub(super) fn script_warnings(reviews: &[(AssetPath, Review)], assets: &Assets, 
     for (path, review) in reviews {
         let computes_own = computes_name(review.references.iter(), Usage::WritesOwnKey);
         // A set, since an arm of a `switch` is listed once for each of its values.
-        let mut warnings =
-            BTreeSet::from_iter(review.mistakes.iter().map(|problem| (problem.line, problem.message.clone())));
+        let mut warnings = BTreeSet::from_iter(
+            review.mistakes.iter().map(|problem| (problem.line, problem.message.clone(), FindingCode::ScriptMistake)),
+        );
         for reference in &review.references {
             // A write to a key whose name is computed may be a write to any key.
             let may_be_written = match reference.usage {
@@ -63,13 +64,29 @@ pub(super) fn script_warnings(reviews: &[(AssetPath, Review)], assets: &Assets, 
                 && !may_be_written
                 && let Some(message) = known.warning_for(reference)
             {
-                warnings.insert((reference.line, message));
+                warnings.insert((reference.line, message, code_for(reference.usage)));
             }
         }
-        warnings.retain(|(line, _)| !line.is_some_and(|line| review.quiet_lines.contains(&line)));
-        findings.extend(warnings.into_iter().map(|(line, message)| Finding::warning(path, message).on_line(line)));
+        warnings.retain(|(line, ..)| !line.is_some_and(|line| review.quiet_lines.contains(&line)));
+        findings.extend(
+            warnings
+                .into_iter()
+                .map(|(line, message, code)| Finding::warning(path, message).with_code(code).on_line(line)),
+        );
     }
     findings
+}
+
+fn code_for(usage: Usage) -> FindingCode {
+    match usage {
+        Usage::ReadsOwnKey | Usage::ReadsOthersKey | Usage::WritesOwnKey | Usage::WritesOthersKey => {
+            FindingCode::KeyNeverWritten
+        }
+        Usage::ForcesState => FindingCode::UnknownState,
+        Usage::ForcesBehavior => FindingCode::UnknownName,
+        Usage::FiresEvent => FindingCode::EventNeverAwaited,
+        Usage::NeedsAsset(_) => FindingCode::MissingAsset,
+    }
 }
 
 fn computes_name<'a>(mut references: impl Iterator<Item = &'a Reference>, usage: Usage) -> bool {

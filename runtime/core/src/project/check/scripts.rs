@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{CheckContext, Checked, CheckedAsset};
 use crate::brains::{Definition, Library};
-use crate::logic::{AssetKind, AssetPath, Compiler, Host, Severity, Value, did_you_mean};
+use crate::logic::{AssetKind, AssetPath, Compiler, FindingCode, Host, Severity, Value, did_you_mean};
 use crate::project::{Asset, Assets, Entity, Finding, Project, ScriptUse};
 use crate::sim::Script;
 
@@ -92,7 +92,8 @@ impl CompiledScripts {
                 self.scripts.insert(path.clone(), Arc::new(script));
             }
             Err(problem) => {
-                let error = Finding::error(path, problem.message).on_line(problem.line);
+                let error =
+                    Finding::error(path, problem.message).with_code(FindingCode::ScriptError).on_line(problem.line);
                 self.errors.push(Finding { column: problem.column, ..error });
             }
         }
@@ -101,7 +102,7 @@ impl CompiledScripts {
     #[cfg(not(feature = "scripts"))]
     fn add(&mut self, path: &AssetPath, _: &str) {
         let message = "This build runs no scripts. Turn on the `scripts` feature of prowl-runtime.";
-        self.errors.push(Finding::error(path, message));
+        self.errors.push(Finding::error(path, message).with_code(FindingCode::FeatureMissing));
     }
 }
 
@@ -160,13 +161,17 @@ fn check_overrides(used: &ScriptUse, scripts: &Scripts, compiler: &mut Compiler)
             None => {
                 let hint = did_you_mean(name, fields.keys().map(|name| &**name))
                     .unwrap_or_else(|| " Remove its value.".to_owned());
-                compiler.error(format!("`{}` has no field `{name}`.{hint}", used.file));
+                compiler
+                    .error(FindingCode::UnknownScriptField, format!("`{}` has no field `{name}`.{hint}", used.file));
             }
             Some(field) if field.overridden_by(value).is_none() => {
-                compiler.error(format!(
-                    "The field `{name}` has an initial value of another type than {}. Change or remove its value.",
-                    value.value_type()
-                ));
+                compiler.error(
+                    FindingCode::WrongType,
+                    format!(
+                        "The field `{name}` has an initial value of another type than {}. Change or remove its value.",
+                        value.value_type()
+                    ),
+                );
             }
             Some(_) => {}
         }
@@ -189,8 +194,10 @@ fn check_calls(entity: &Entity, logic: &[&AssetPath], scripts: &Scripts, compile
             Some(_) => continue,
         };
         let end = if problem.ends_with('?') { "" } else { "." };
-        compiler
-            .problems
-            .push(call.problem(Severity::Error, format!("{} calls `{}`, but {problem}{end}", call.user, call.name)));
+        compiler.problems.push(call.problem(
+            Severity::Error,
+            FindingCode::UnknownScriptFunction,
+            format!("{} calls `{}`, but {problem}{end}", call.user, call.name),
+        ));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{CheckContext, Checked, CheckedAsset};
 use crate::brains::Definition;
-use crate::logic::{AssetKind, AssetPath, Compiler, Host, KeyDeclaration};
+use crate::logic::{AssetKind, AssetPath, Compiler, FindingCode, Host, KeyDeclaration};
 use crate::project::{Assets, Settings};
 
 impl CheckedAsset for Settings {
@@ -28,10 +28,12 @@ fn check_settings(settings: &Settings, compiler: &mut Compiler) {
     compiler.require("pain_memory", settings.pain_memory, 0.0..=1e6);
     if compiler.type_of(&settings.damage_key).is_some_and(|holds| !holds.is_number()) {
         let message = format!("Damage lowers `{}`, which holds no number. Pick another key.", settings.damage_key);
-        compiler.in_field("damage_key", |compiler| compiler.error(message));
+        compiler.in_field("damage_key", |compiler| compiler.error(FindingCode::WrongType, message));
     }
     if !(1..=16).contains(&settings.rings.len()) {
-        compiler.in_field("rings", |compiler| compiler.error("There must be from 1 to 16 surround rings.".to_owned()));
+        compiler.in_field("rings", |compiler| {
+            compiler.error(FindingCode::OutOfRange, "There must be from 1 to 16 surround rings.".to_owned())
+        });
     }
     compiler.each("rings", &settings.rings, |compiler, ring| {
         compiler.require("radius", ring.radius, 0.1..=1000.0);
@@ -46,9 +48,12 @@ fn check_settings(settings: &Settings, compiler: &mut Compiler) {
     let built_in: Vec<_> = KeyDeclaration::built_in().collect();
     compiler.each("keys", &settings.keys, |compiler, key| {
         if built_in.iter().any(|built_in| built_in.name == key.name) {
-            compiler.error(format!("`{}` is a built-in key. Give this one another name.", key.name));
+            compiler.error(
+                FindingCode::InvalidName,
+                format!("`{}` is a built-in key. Give this one another name.", key.name),
+            );
         } else if let Some(Err(fault)) = key.default.as_ref().map(|default| compiler.value_for(&key.name, default)) {
-            compiler.error(format!("The default does not fit: {fault}"));
+            compiler.error(FindingCode::WrongType, format!("The default does not fit: {fault}"));
         }
     });
 }

@@ -7,7 +7,7 @@ use glam::Vec3;
 use prowl_nav::{BakeError, BakeProgress, DEFAULT_SNAP_RANGE, Filter, NavMesh, NavSettings, PathTest, TriangleMesh};
 
 use crate::assets::locate::add_positions;
-use crate::logic::{AssetPath, Severity, Step, did_you_mean};
+use crate::logic::{AssetPath, FindingCode, Severity, Step, did_you_mean};
 use crate::project::staging::LoadedNavMesh;
 use crate::project::{Assets, Entity, Finding, Level, Project};
 use crate::sim::Stage;
@@ -47,9 +47,9 @@ impl Project {
         for (profile, settings) in level.bakes() {
             match self.load_navmesh(path, level, (profile, settings), stage.geometry()) {
                 Ok(LoadedNavMesh { mesh, problem, .. }) => {
-                    findings.extend(
-                        problem.filter(is_saved).map(|problem| Finding::warning(&problem.file, problem.message)),
-                    );
+                    findings.extend(problem.filter(is_saved).map(|problem| {
+                        Finding::warning(&problem.file, problem.message).with_code(FindingCode::NavMeshNotBaked)
+                    }));
                     stage = stage.with_mesh(profile, Arc::new(mesh));
                 }
                 Err(problem) => findings.push(problem),
@@ -62,7 +62,12 @@ impl Project {
                     level.check_downward_floors(path, &stage, &meshes, &BakeProgress::default()).unwrap_or_default(),
                 );
             }
-            findings.extend(stage.geometry().unit_hint().map(|hint| Finding::warning(path, hint)));
+            findings.extend(
+                stage
+                    .geometry()
+                    .unit_hint()
+                    .map(|hint| Finding::warning(path, hint).with_code(FindingCode::SuspectGeometry)),
+            );
         }
         findings
     }
@@ -107,7 +112,7 @@ impl Level {
                 largest.area.max(1.0),
             );
             let place = vec![Step::Field("geometry"), Step::Item(largest.piece)];
-            Some(Finding { place, ..Finding::warning(path, message) })
+            Some(Finding { place, ..Finding::warning(path, message).with_code(FindingCode::SuspectGeometry) })
         });
         Ok(warnings.collect())
     }
@@ -150,8 +155,10 @@ impl Assets {
             let messages = [unknown, off_mesh, self.check_world_object(&resolved, level, stage)].into_iter().flatten();
             warnings.extend(messages.map(|message| (item("entities", index), message)));
         }
-        let findings =
-            warnings.into_iter().map(|(place, message)| Finding { place, ..Finding::warning(path, message) });
+        let findings = warnings.into_iter().map(|(place, message)| Finding {
+            place,
+            ..Finding::warning(path, message).with_code(FindingCode::OffNavMesh)
+        });
         findings.filter(|finding| !self.silences(finding)).collect()
     }
 
