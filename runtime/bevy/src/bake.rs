@@ -63,7 +63,7 @@ impl Bake {
         let earlier = self.running.as_ref().map(|running| &running.stage);
         let stage = project.load_stage_with(&level, add_scene, earlier, &self.progress)?;
         let world =
-            earlier.is_none().then(|| World::on_stage(project, &level, stage.clone(), self.seed)).transpose()?;
+            if earlier.is_none() { Some(World::on_stage(project, &level, stage.clone(), self.seed)?) } else { None };
         Ok(Baked {
             level: level.to_string(),
             world,

@@ -76,7 +76,10 @@ pub(crate) fn write_transforms(
             wanted.rotation = parent.rotation().inverse() * wanted.rotation;
         }
         // Under a parent with zero scale, no local transform gives the wanted position.
-        if let Some(mut transform) = transforms.p1().get_mut(entity).ok().filter(|_| wanted.is_finite()) {
+        if !wanted.is_finite() {
+            continue;
+        }
+        if let Ok(mut transform) = transforms.p1().get_mut(entity) {
             let scale = transform.scale;
             transform.set_if_neq(wanted.with_scale(scale));
         }

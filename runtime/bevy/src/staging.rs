@@ -88,7 +88,10 @@ pub(crate) fn watch_project(
     }
 
     let is_edited = edits.read().filter(|edit| edit.is_modified(id)).count() > 0;
-    let Some(asset) = projects.get(id).filter(|_| is_edited || !staging.has_read_project) else { return };
+    if staging.has_read_project && !is_edited {
+        return;
+    }
+    let Some(asset) = projects.get(id) else { return };
     staging.has_read_project = true;
     match asset.get() {
         Ok(project) => {

@@ -96,7 +96,8 @@ pub struct Args<'a> {
 }
 
 impl<'a> Args<'a> {
-    /// The scope of the Sequence, state or behavior that contains this node. A claim for this scope ends when that is left.
+    /// The scope of the Sequence, state or behavior that contains this node. A claim for this scope ends when that is
+    /// left.
     pub fn branch_scope(&self) -> Scope {
         self.scope
     }
@@ -182,7 +183,7 @@ impl<'a> Args<'a> {
     pub(super) fn as_value(&self, param: &Param) -> Bound<Value> {
         let is_output = matches!(param.kind, ParamKind::Key { writes: true, .. });
         let bound = self.bound(&param.name);
-        Bound { key: bound.key.filter(|_| !is_output), ..bound }
+        if is_output { Bound { key: None, ..bound } } else { bound }
     }
 
     /// Returns the key of a parameter, if the parameter has one.
@@ -299,7 +300,7 @@ fn resolve_one(
                 }
                 _ => compiler.write_key(title, name, types),
             };
-            let literal = writes.then(|| compiler.names.key_name(key).into());
+            let literal = if *writes { Some(compiler.names.key_name(key).into()) } else { None };
             Ok(Resolved { key: Some(key), key_type: compiler.type_of(name), literal, ..Resolved::default() })
         }
         (ParamKind::Key { .. }, _) => Err("must be a key, written as Key(\"name\").".to_owned()),

@@ -134,7 +134,7 @@ impl Condition {
     /// The same test as a call of [`declaration`](Self::declaration).
     pub fn to_call(&self) -> Call {
         let args = [
-            ("key", (!self.key.is_empty()).then(|| Arg::Key(self.key.clone()))),
+            ("key", if self.key.is_empty() { None } else { Some(Arg::Key(self.key.clone())) }),
             ("of", self.of.clone().map(Arg::Key)),
             ("test", Some(Arg::Choice(COMPARISONS[self.test as usize].name.to_owned()))),
             ("value", self.value.clone()),

@@ -19,8 +19,11 @@ pub(crate) type RecorderWrapper<H> = fn(Builder<H>, GameState) -> Builder<H>;
 /// The declarations and keys that a game added to a registry, without the code.
 #[derive(Default)]
 pub struct GameCode {
+    /// The kinds, as the game declared them.
     pub kinds: Vec<Declaration>,
+    /// The size in bytes of each kind's state.
     pub state_sizes: Vec<usize>,
+    /// The names of the registry's keys.
     pub keys: Vec<String>,
 }
 

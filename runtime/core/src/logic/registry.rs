@@ -159,8 +159,8 @@ impl<H: Host> Registry<H> {
         self.add_any_service(declaration, false, build);
     }
 
-    /// Adds a kind of service that waits for an answer, such as for a claim or a query. While its task returns `Running`,
-    /// the task is ticked on every think, and the service's child does not start.
+    /// Adds a kind of service that waits for an answer, such as for a claim or a query. While its task returns
+    /// `Running`, the task is ticked on every think, and the service's child does not start.
     pub fn add_waiting_service<T: Task<H>>(
         &mut self,
         declaration: Declaration,
@@ -209,14 +209,14 @@ impl<H: Host> Registry<H> {
 
     pub(crate) fn add(&mut self, mut declaration: Declaration, role: Role, builder: Builder<H>) {
         declaration.role = role;
-        let declared = self.is_open_to_game.then(|| declaration.clone());
+        let declared = if self.is_open_to_game { Some(declaration.clone()) } else { None };
         declaration.summary = declaration.summary_or_title();
         if self.is_open_to_game {
             declaration.name.insert_str(0, GAME_NAMESPACE);
         }
         if role == Role::Condition {
-            let tip = "Keeps testing while the tree runs. It can abort its child when the test becomes false, and abort \
-                the later branches of the nearest Selector when the test becomes true.";
+            let tip = "Keeps testing while the tree runs. It can abort its child when the test becomes false, and \
+                abort the later branches of the nearest Selector when the test becomes true.";
             declaration.params.push(Param::choice("aborts", &ABORTS, tip));
             declaration.summary += "[, aborts {aborts}]";
         } else if role == Role::Service {

@@ -17,7 +17,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     let mut add = |declaration, kind| {
         registry.add_task(declaration, move |args| {
             let can_wait = matches!(kind, RequestKind::Animation | RequestKind::Task);
-            let waits = can_wait.then(|| (args.bound("wait"), args.bound("stand_in")));
+            let waits = if can_wait { Some((args.bound("wait"), args.bound("stand_in"))) } else { None };
             RequestTask { kind, name: args.bound("name"), waits }
         });
     };
