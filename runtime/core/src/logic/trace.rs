@@ -41,7 +41,7 @@ pub enum Traced {
 pub struct NodeInputs {
     /// The node's test, if the node is a Condition.
     pub test: Option<Reading>,
-    /// The keys in the node's parameters, with their values.
+    /// The keys that the node reads, with their values.
     pub keys: Vec<(Key, Option<Value>)>,
 }
 

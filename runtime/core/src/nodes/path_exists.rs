@@ -20,7 +20,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
             "How to test. A short search can miss a path, but never reports a false one.",
         ))
         .param(
-            Param::count("budget", 64, "The most navmesh polygons that a short search visits.")
+            Param::count("budget", 64, "The most navmesh regions that a short search visits.")
                 .unused_when("test", &["Exact", "Straight"]),
         );
     registry.add_condition(declaration, |args| {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::order::{PLACE, position_of};
 use crate::logic::{
-    Args, AssetKind, Compiler, Context, Declaration, Expected, InputContext, Param, ParamKind, Registry,
+    Args, AssetKind, Compiler, Context, Declaration, Expected, InputContext, Param, ParamKind, Registry, Status,
 };
 use crate::sim::{Input, Sim, SpawnBatch, Warning, WarningCode};
 use crate::spawn::{Spawner, SpawnerOrder};
@@ -41,14 +41,17 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         let (count, radius, own_team) =
             (args.bound("count"), args.bound::<f32>("radius"), args.bound::<bool>("own_team"));
         move |cx: &mut Context<Sim>| {
-            let batch = at.map_or(Some(cx.agent.pose().position), |at| position_of(at, cx)).map(|center| SpawnBatch {
+            let center = at.map_or(Some(cx.agent.pose().position), |at| position_of(at, cx));
+            let Some(center) = center else { return Status::Failed };
+            let batch = SpawnBatch {
                 prefab: prefab.clone(),
                 count: as_count(count.get(cx.blackboard)),
                 center,
                 radius: radius.get(cx.blackboard).max(0.0),
                 team: own_team.get(cx.blackboard).then_some(cx.agent.body.team),
-            });
-            batch.map(|batch| cx.agent.send(Input::SpawnBatch(batch))).is_some().into()
+            };
+            cx.agent.send(Input::SpawnBatch(batch));
+            Status::Succeeded
         }
     });
 
