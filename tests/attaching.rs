@@ -129,7 +129,7 @@ fn files_that_differ_from_the_games_are_named_until_they_are_sent() {
     let with = |tree: &str| project_of(&[("square.level.ron", LEVEL), ("cry.tree.ron", tree)]);
     let (games, own) = (with(CRY), with(&CRY.replace("All is well", "Thief")));
     let (game, mut editor) = (Game::start(Some(games.path())), Driver::open(own.path()));
-    assert!(attach(&mut editor, &game.address).shows("The game runs other versions of cry.tree.ron."));
+    assert!(attach(&mut editor, &game.address).shows("The game has different versions of cry.tree.ron."));
     editor.click("Send to the game");
     game.says("Crier logs Thief");
     assert!(editor.play_for(0.5).shows("Edits go to the game"));

@@ -43,7 +43,7 @@ fn a_longer_search_in_the_past_parts_from_its_ghosts() {
     editor.click_containing("Track the target as hunt").fill("Search time", "30").play_for(0.0);
     assert!(editor.shows("What if, from 24.00 s. No difference so far."));
     editor.click("Play").play_for(0.0).play_for(14.0);
-    assert!(editor.shows("The runs part at") && editor.shows("“Searching”"));
+    assert!(editor.shows("The runs first differ at") && editor.shows("“Searching”"));
     editor.click("Drop the ghosts").play_for(0.0);
     assert!(!editor.shows("What if"));
 }

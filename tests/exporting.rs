@@ -165,7 +165,7 @@ fn the_editor_exports_the_open_tree_and_asks_before_it_replaces_a_file() {
     std::fs::write(project.path().join("sentry.svg"), "mine").unwrap();
     let mut editor = Driver::open(project.path());
     editor.command("sentry.tree").command("Export tree as SVG").click("Export file");
-    assert!(editor.shows("is there already") && read("sentry.svg") == "mine");
+    assert!(editor.shows("already exists") && read("sentry.svg") == "mine");
     editor.click("Export file");
     assert_has(&read("sentry.svg"), &["<svg", ">sentry</text>"]);
 

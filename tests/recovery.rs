@@ -89,7 +89,7 @@ fn edits_that_could_not_be_saved_are_offered_back() {
 fn the_user_is_told_when_no_copy_can_be_kept() {
     let (folder, home) = (guard_project(), tempfile::NamedTempFile::new().unwrap());
     let mut editor = edit(open(folder.path(), home.path()));
-    editor.wait_until(|editor| editor.shows("would not survive a crash"));
+    editor.wait_until(|editor| editor.shows("a crash would lose them"));
     assert!(saved(&mut editor, folder.path()).contains("seconds: 4.0"));
 }
 
@@ -170,4 +170,30 @@ fn a_read_only_file_is_not_removed_by_a_rename_and_a_renamed_level_has_its_navme
     editor.right_click("chase tree").click("Rename…").enter("hunt");
     assert!(saved(&mut editor, folder.path()).contains("MoveTo") && editor.shows("was not saved"));
     assert!(folder.path().join("yard.navmesh").exists());
+}
+
+#[test]
+fn edits_that_an_earlier_release_left_are_offered_and_restored() {
+    let (folder, home) = (guard_project(), tempfile::tempdir().unwrap());
+    let on_disk = fs::read_to_string(folder.path().join(CHASE)).unwrap();
+    let edited = on_disk.replace("seconds: 2.0", "seconds: 4.0");
+    let project = folder.path().canonicalize().unwrap();
+    // Version 1 of the draft format, spelled out so that it does not follow the editor's types.
+    let draft = format!(
+        r#"(
+    version: 1,
+    origin: Folder({project:?}),
+    files: {{
+        "{CHASE}": (saved: Some({on_disk:?}), edited: Some({edited:?})),
+        "notes.rhai": (saved: None, edited: Some("// To do\n")),
+    }},
+)"#
+    );
+    fs::create_dir(home.path().join("unsaved")).unwrap();
+    fs::write(home.path().join("unsaved/0123456789abcdef.ron"), draft).unwrap();
+
+    let mut editor = open(folder.path(), home.path());
+    assert!(editor.shows(OFFER));
+    assert!(saved(editor.click("Bring them back"), folder.path()).contains("seconds: 4.0"));
+    assert_eq!(fs::read_to_string(folder.path().join("notes.rhai")).unwrap(), "// To do\n");
 }

@@ -107,9 +107,9 @@ fn big_tree() {
     window.press(Modifiers::COMMAND, Key::Num2);
     window.measure("5,000 nodes in the graph", |_| 0.0);
     window.press(Modifiers::COMMAND, Key::M);
-    window.measure("The graph maximised, zooming in and out", |frame| if frame / 20 % 2 == 0 { -10.0 } else { 10.0 });
+    window.measure("The graph maximized, zooming in and out", |frame| if frame / 20 % 2 == 0 { -10.0 } else { 10.0 });
     window.press(Modifiers::SHIFT, Key::Home);
-    window.measure("The graph maximised, with every node in view", |_| 0.0);
+    window.measure("The graph maximized, with every node in view", |_| 0.0);
 }
 
 /// Copies of the arena, with its level and its scripts, each in a folder of its own.

@@ -16,7 +16,7 @@ pub fn measure(value: f32, unit: &str) -> String {
     format!("{} {unit}", number(value)).trim_end().to_owned()
 }
 
-/// A position, to a tenth of a metre.
+/// A position, to a tenth of a meter.
 pub fn point(point: glam::Vec3) -> String {
     let [x, y, z] = point.to_array().map(|part| (part * 10.0).round() / 10.0 + 0.0);
     format!("({x:.1}, {y:.1}, {z:.1})")

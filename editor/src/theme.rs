@@ -1,4 +1,4 @@
-//! Every colour, size and icon, in one place.
+//! Every color, size and icon, in one place.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -23,7 +23,7 @@ const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
 }
 
-/// The colours of panels, by what they are for.
+/// The colors of panels, by what they are for.
 pub struct Palette {
     pub frame: Color32,
     pub panel: Color32,
@@ -78,7 +78,7 @@ const LIGHT: Palette = Palette {
     keyword: rgb(0x7a36c9),
 };
 
-/// The colours of the 3D scene, which is dark in both themes.
+/// The colors of the 3D scene, which is dark in both themes.
 pub mod scene {
     use super::{Color32, rgb};
 
@@ -124,7 +124,7 @@ pub mod scene {
     pub const TEAMS: [Color32; 5] = [rgb(0xc9ced8), rgb(0xf2734f), rgb(0xd9a55b), rgb(0xb48cf2), rgb(0x5b8ff2)];
 }
 
-/// Colours that tell things of one kind apart, in both themes. Each goes with a name or a number too.
+/// Colors that tell things of one kind apart, in both themes. Each goes with a name or a number too.
 pub const SERIES: [Color32; 8] = [
     rgb(0x4c8fe8),
     rgb(0xe8853c),

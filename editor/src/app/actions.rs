@@ -300,7 +300,7 @@ impl Editor {
         if let Some(file) = self.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
             self.take_file(&file);
             if self.ctx.input(|input| input.raw.dropped_files.len()) > 1 {
-                self.session.tell("Only the first file was taken. Drop them one at a time.".to_owned());
+                self.session.tell("Only the first file was opened. Drop one file at a time.".to_owned());
             }
             self.ctx.request_repaint();
         }
@@ -329,7 +329,7 @@ impl Editor {
             Err(Ok(source)) if source.recording.is_some() => self.take_recording(source),
             Err(Ok(source)) if source.origin == self.origin => source.asset.iter().for_each(|asset| self.open(asset)),
             Err(Ok(source)) => self.close_project(CloseAction::Open(source)),
-            Err(Err(fault)) => self.dialog = Some(Dialog::Message("Cannot open that", fault.to_string())),
+            Err(Err(fault)) => self.dialog = Some(Dialog::Message("Cannot open the file", fault.to_string())),
         }
     }
 }

@@ -29,7 +29,7 @@ impl AttachDialog {
         if ui.memory(|memory| memory.focused().is_none()) {
             field.request_focus();
         }
-        let caption = ui.weak("Token, if the game was given one");
+        let caption = ui.weak("Token, if the game requires one");
         ui.add(TextEdit::singleline(&mut self.token).password(true).desired_width(f32::INFINITY))
             .labelled_by(caption.id);
     }
@@ -39,7 +39,7 @@ impl Editor {
     /// Returns whether the dialog is over.
     pub(super) fn attach_dialog(&mut self, ui: &mut Ui, form: &mut AttachDialog) -> bool {
         ui.heading("Attach to a game");
-        ui.label("The game must have switched on its debug link. It runs on while you rewind, and gets your edits.");
+        ui.label("The game must enable its debug link. It keeps running while you rewind, and receives your edits.");
         ui.add_enabled_ui(!form.call.is_under_way(), |ui| form.show_fields(ui));
         let AttachDialog { address, token, error, call } = form;
         let (address, token) = (address.clone(), token.clone());

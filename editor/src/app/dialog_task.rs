@@ -21,7 +21,7 @@ impl<T: Send + 'static> DialogTask<T> {
         self.0.is_some()
     }
 
-    /// `Some` once the dialog is over, with the result unless it was cancelled. With `block`, it waits for that.
+    /// `Some` once the dialog is over, with the result unless it was canceled. With `block`, it waits for that.
     pub fn show<W: FnOnce() -> Result<T, String> + Send + 'static>(
         &mut self,
         ui: &mut Ui,

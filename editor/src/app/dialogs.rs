@@ -130,9 +130,9 @@ impl Editor {
     }
 
     fn conflict(&mut self, ui: &mut Ui, path: &AssetPath, exists: bool) {
-        ui.heading("A file changed underneath your edits");
+        ui.heading("A file that you edited has changed on disk");
         let happened = if exists { "was changed" } else { "was deleted" };
-        ui.label(format!("{path} {happened} outside Prowl, and you have unsaved edits to it. Taking the disk's version can be undone."));
+        ui.label(format!("{path} {happened} outside Prowl, and you have unsaved edits to it. If you take the disk's version, you can undo that."));
         // Keys are for answers that the user came to give, and this question arrives unasked.
         ui.input_mut(|input| [Key::Enter, Key::Escape].map(|key| input.consume_key(Modifiers::NONE, key)));
         if let Some(answer) = buttons(ui, &["Keep my edits", "Take the disk's version"]) {
@@ -183,7 +183,7 @@ impl Editor {
             Dialog::Recover(recovered, error) => {
                 ui.heading("Bring back your unsaved edits?");
                 let (project, files) = (recovered.origin().name(), listed(recovered.files()));
-                ui.label(format!("Prowl ended before you had saved “{project}”. You had edited {files}."));
+                ui.label(format!("Prowl closed before you saved “{project}”. You had edited {files}."));
                 error.iter().for_each(|error| _ = ui.colored_label(palette(ui).bad, error));
                 match buttons(ui, &["Bring them back", "Discard them", "Not now"]) {
                     Some(0) => self.recover(recovered).map_err(|why| *error = Some(why)).is_ok(),
@@ -197,7 +197,7 @@ impl Editor {
                 } else {
                     format!("It is used by {}.", listed(&*users))
                 };
-                ui.label(format!("{used} The file goes when you save, and Undo brings it back."));
+                ui.label(format!("{used} The file is deleted when you save. Undo restores it."));
                 attempt(ui, "Delete it", &mut None, || {
                     self.session.docs.edit(&format!("Delete {}", path.name()), |assets| drop(assets.remove(path)));
                     Ok(())
@@ -236,7 +236,7 @@ impl Editor {
         Form::show(ui, |form| {
             form.number(
                 "Unit scale",
-                "Metres in one unit of the file: 0.01 for centimetres.",
+                "Meters per unit of the file. Use 0.01 for centimeters.",
                 unit_scale,
                 "m",
                 0.0001..=1000.0,

@@ -48,7 +48,7 @@ impl Editor {
 
     pub(super) fn import_dropped(&mut self, file: &Path) {
         if let Err(why) = self.import_trees(file, OnClash::KeepBoth) {
-            self.dialog = Some(Dialog::Message("Cannot import that", why));
+            self.dialog = Some(Dialog::Message("Cannot import the file", why));
         }
     }
 
@@ -80,9 +80,9 @@ impl Editor {
         match dialog {
             ImportExport::Import { file, replaces } => {
                 ui.heading("Import BehaviorTree.CPP");
-                ui.label("Its trees and nodes are copied to the folder “imported”, with those that it includes.");
+                ui.label("The trees and nodes of the file, and of the files that it includes, are copied to the folder “imported”.");
                 file.show(ui, "An XML file, or a Groot2 project", prowl_btcpp::EXTENSIONS);
-                let tip = "Replaces trees of the same name in that folder. Otherwise one that differs gets a number.";
+                let tip = "Replace trees with the same name in that folder. If this is off, a different tree gets a numbered name.";
                 Form::show(ui, |form| form.flag("Replace trees", tip, replaces));
                 let (path, on_clash) = (file.path(), if *replaces { OnClash::Replace } else { OnClash::KeepBoth });
                 attempt(ui, "Import file", &mut file.error, || self.import_trees(&path?, on_clash))
@@ -91,7 +91,7 @@ impl Editor {
                 ui.heading(format!("Export {}", tree.name()));
                 ui.label(match format {
                     Format::Xml => "For BehaviorTree.CPP 4 and Groot2, with its subtrees and the models of its nodes.",
-                    Format::Svg => "A picture of it and its subtrees, for a document.",
+                    Format::Svg => "An image of the tree and its subtrees.",
                 });
                 file.show(ui, "A file, or a folder to put it in", &[]);
                 let path = file.path();
@@ -115,7 +115,7 @@ impl Editor {
             path.as_mut_os_string().push(format!(".{}", format.extension()));
         }
         if path.exists() && warned_of.replace(path.clone()).as_ref() != Some(&path) {
-            return Err(format!("{} is there already. Export again to replace it.", path.display()));
+            return Err(format!("{} already exists. Export again to replace it.", path.display()));
         }
         let export = Export::of(tree, format, self.session.docs.assets(), self.session.registry());
         let export = export.map_err(|fault| fault.to_string())?;

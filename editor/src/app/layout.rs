@@ -116,7 +116,7 @@ impl Layout {
         }
     }
 
-    /// Brings a panel to the front of its group, even if that ends a maximised view.
+    /// Brings a panel to the front of its group, even if that ends a maximized view.
     pub fn show_panel(&mut self, panel: Panel) {
         if self.dock.find_tab(&Tab::Panel(panel)).is_none() {
             self.maximize(Pane::Other);

@@ -40,8 +40,7 @@ impl Editor {
         };
         ui.heading(title);
         let is_file = !matches!(purpose, NamePurpose::Rename(Name::Global(..) | Name::State(..)));
-        let (caption, id) =
-            (ui.weak(if is_file { "Name, with a folder before it if you like" } else { "Name" }), Id::new("name"));
+        let (caption, id) = (ui.weak(if is_file { "Name, or folder/name" } else { "Name" }), Id::new("name"));
         if !ui.memory(|memory| memory.has_focus(id)) {
             select_all(ui, id, name);
             ui.memory_mut(|memory| memory.request_focus(id));

@@ -9,7 +9,7 @@ use eframe::egui::{TextEdit, Ui};
 use crate::theme::icon;
 use crate::widgets::button;
 
-/// With no desktop portal, the dialog returns at once as if cancelled. Nobody cancels this quickly.
+/// With no desktop portal, the dialog returns at once as if canceled. Nobody cancels this quickly.
 const TOO_QUICK: Duration = Duration::from_millis(400);
 
 #[derive(Default)]

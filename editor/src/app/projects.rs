@@ -88,7 +88,9 @@ impl Editor {
 
     pub(super) fn recover(&mut self, recovered: &RecoveredEdits) -> Result<(), String> {
         if !recovered.is_of(&self.origin, &self.session.docs) {
-            let advise = |why| format!("{why} If the project has moved, open it where it is, and you are asked again.");
+            let advise = |why| {
+                format!("{why} If the project has moved, open it in its new folder. Prowl then offers the edits again.")
+            };
             self.switch_to(recovered.origin().source().map_err(advise)?)?;
         }
         self.session.docs.restore(recovered).map_err(|fault| fault.to_string())?;
@@ -109,7 +111,8 @@ impl Editor {
     pub(super) fn keep_draft(&mut self, block: bool) -> bool {
         match self.draft.as_mut().and_then(|draft| draft.update(&self.session.docs, &self.origin, block)) {
             Some(Err(why)) if !std::mem::replace(&mut self.has_draft_failed, true) => {
-                let warning = format!("Your unsaved edits would not survive a crash, so save soon. {why}");
+                let warning =
+                    format!("Prowl cannot back up your unsaved edits, so a crash would lose them. Save soon. {why}");
                 self.session.tell(warning.clone());
                 self.session.log.warn(warning);
             }
@@ -129,7 +132,7 @@ impl Editor {
                 then.into_iter().for_each(|close_action| self.close_project_now(close_action));
             } else {
                 self.session.tell(
-                    "Not all could be saved, as Problems says. Your edits are kept: try again, or use Save as."
+                    "Some files were not saved: see Problems. Your edits are kept. Try again, or use Save as."
                         .to_owned(),
                 );
                 self.layout.show_panel(Panel::Problems);

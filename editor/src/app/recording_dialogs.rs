@@ -61,10 +61,9 @@ impl Editor {
         ui.heading("Open recording");
         file.show(ui, "A .recording file", &[EXTENSION]);
         let path = file.path();
-        let outcome =
-            task.show(ui, ["Open", "Reading it…"], (&mut file.error, self.pacing == Pacing::Pumped), || {
-                path.map(|path| move || Source::of_recording(&path).map_err(|fault| fault.to_string()))
-            });
+        let outcome = task.show(ui, ["Open", "Loading…"], (&mut file.error, self.pacing == Pacing::Pumped), || {
+            path.map(|path| move || Source::of_recording(&path).map_err(|fault| fault.to_string()))
+        });
         outcome.map(|source| source.map(|source| self.take_recording(source))).is_some()
     }
 
@@ -77,24 +76,23 @@ impl Editor {
         task: &mut DialogTask<PathBuf>,
     ) -> bool {
         ui.heading("Save recording");
-        ui.label("It holds the level and the logic too, so it replays whatever becomes of the project.");
+        ui.label("A recording includes the level and the logic, so it still replays after the project changes.");
         file.show(ui, "A file, or a folder to put it in", &[]);
         let path = file.path();
-        let outcome =
-            task.show(ui, ["Save it", "Writing it…"], (&mut file.error, self.pacing == Pacing::Pumped), || {
-                let mut path = path?;
-                if path.is_dir() {
-                    path.push(self.session.level().map_or("run", |(level, _)| level.name()));
-                }
-                if !recordings::is_recording(&path) {
-                    path.as_mut_os_string().push(format!(".{EXTENSION}"));
-                }
-                if path.exists() && warned_of.replace(path.clone()).as_ref() != Some(&path) {
-                    return Err(format!("{} is there already. Save again to replace it.", path.display()));
-                }
-                let (recording, _) = self.session.play.as_ref().ok_or("Nothing is playing.")?.recording()?;
-                Ok(move || recordings::write(&recording, &path).map_err(|error| error.to_string()).map(|_| path))
-            });
+        let outcome = task.show(ui, ["Save it", "Saving…"], (&mut file.error, self.pacing == Pacing::Pumped), || {
+            let mut path = path?;
+            if path.is_dir() {
+                path.push(self.session.level().map_or("run", |(level, _)| level.name()));
+            }
+            if !recordings::is_recording(&path) {
+                path.as_mut_os_string().push(format!(".{EXTENSION}"));
+            }
+            if path.exists() && warned_of.replace(path.clone()).as_ref() != Some(&path) {
+                return Err(format!("{} already exists. Save again to replace it.", path.display()));
+            }
+            let (recording, _) = self.session.play.as_ref().ok_or("Nothing is playing.")?.recording()?;
+            Ok(move || recordings::write(&recording, &path).map_err(|error| error.to_string()).map(|_| path))
+        });
         outcome.map(|path| path.map(|path| self.session.tell(format!("Saved {}.", path.display())))).is_some()
     }
 }

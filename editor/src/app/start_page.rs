@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState, recent: &[Or
             }
         }
         if folders.is_empty() {
-            hint(ui, "None yet. Those that you make or open are listed here.");
+            hint(ui, "None yet. Projects that you create or open are listed here.");
         }
 
         ui.add_space(4.0);

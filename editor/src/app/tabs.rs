@@ -63,8 +63,8 @@ impl<'a> Tabs<'a> {
         if let Some(fault) = session.docs.faults().find(|fault| fault.file == *path) {
             padded(ui, |ui| {
                 ui.colored_label(theme::palette(ui).bad, format!("{} {fault}", icon::X_CIRCLE));
-                let shown = if asset.is_some() { " Below is its last good version." } else { "" };
-                ui.weak(format!("Mend the file in a text editor, and it reloads by itself.{shown}"));
+                let shown = if asset.is_some() { " The last valid version is shown below." } else { "" };
+                ui.weak(format!("Fix the file in a text editor. Prowl reloads it automatically.{shown}"));
             });
         }
         if let Some(asset) = asset
@@ -125,7 +125,7 @@ impl TabViewer for Tabs<'_> {
             Tab::Document(path) => self.document(ui, path),
             Tab::Start => start_page::show(ui, session, ui_state, recent),
             Tab::NoDocument => padded(ui, |ui| {
-                hint(ui, "Click a tree, a machine or a behaviour under Assets to edit it here, or make one.");
+                hint(ui, "Click a tree, state machine or behavior under Assets to edit it here, or create one.");
                 for kind in [AssetKind::Tree, AssetKind::Machine, AssetKind::Behavior] {
                     ui_state.tool(ui, session, Command::NewAsset(kind), true);
                 }

@@ -13,7 +13,7 @@ use crate::theme::{self, Palette, SERIES, icon, palette};
 use crate::widgets::{Item, chip, named, one_line, picker};
 
 const LANES: [(Lane, &str); 4] =
-    [(Lane::State, "State"), (Lane::Behavior, "Behaviour"), (Lane::Task, "Task"), (Lane::Event, "Events")];
+    [(Lane::State, "State"), (Lane::Behavior, "Behavior"), (Lane::Task, "Task"), (Lane::Event, "Events")];
 const LANE_HEIGHT: f32 = 15.0;
 const NAMES_WIDTH: f32 = 66.0;
 /// Seconds. It grows by doubling from this, so that it does not slide under the pointer.
@@ -75,7 +75,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         under_pointer = under_pointer.or(match lane {
             Lane::Event => events(&painter, row(place), &marks, &scale, pointer, palette),
             _ => {
-                // Behaviours have the colours of their bars and their plot.
+                // Behaviors have the colors of their bars and their plot.
                 let archetypes =
                     frame.detail.iter().filter(|_| lane == Lane::Behavior).flat_map(|it| &it.brain.archetypes);
                 let names = archetypes.flat_map(|it| &it.behaviors).map(|it| &*it.name).collect();
@@ -110,7 +110,7 @@ fn header(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         .into_iter()
         .for_each(|command| _ = ui_state.tool(ui, session, command, false));
     ui.add_space(8.0);
-    ui.strong(session.agent.as_ref().map_or("Nobody is watched".to_owned(), |name| format!("Timeline of {name}")));
+    ui.strong(session.agent.as_ref().map_or("No agent selected".to_owned(), |name| format!("Timeline of {name}")));
     ui.add_space(8.0);
     if session.play.as_ref().is_some_and(|play| play.frame.timeline.is_approximate) {
         chip(ui, "approximate", palette(ui).caution).on_hover_text(
@@ -145,7 +145,7 @@ fn news(play: &Play, palette: &Palette) -> (String, Color32) {
         (Some((_, hit)), ..) => (format!("{} {}", icon::HAND_PALM, with_quotes(&hit.message)), palette.bad),
         (_, Some(what_if), _) => {
             let outcome = match &what_if.first_difference {
-                Some((tick, name)) => format!("The runs part at {:.2} s, with {name}.", time(*tick)),
+                Some((tick, name)) => format!("The runs first differ at {:.2} s, for {name}.", time(*tick)),
                 None => "No difference so far.".to_owned(),
             };
             (format!("{} What if, from {:.2} s. {outcome}", icon::GHOST, time(what_if.since)), palette.keyword)
@@ -154,21 +154,22 @@ fn news(play: &Play, palette: &Palette) -> (String, Color32) {
         _ if let Some(game) = &play.game => {
             match Vec::from_iter(play.files_unlike_games().iter().map(|it| it.as_str())) {
                 files if !files.is_empty() => (
-                    format!("{} The game runs other versions of {}.", icon::WARNING, files.join(", ")),
+                    format!("{} The game has different versions of {}.", icon::WARNING, files.join(", ")),
                     palette.caution,
                 ),
-                _ if game.is_silent => {
-                    ("The game sends nothing. It may be paused, or halted in a debugger.".to_owned(), palette.caution)
-                }
+                _ if game.is_silent => (
+                    "The game is not sending data. It may be paused, or stopped in a debugger.".to_owned(),
+                    palette.caution,
+                ),
                 _ if play.is_live() => (
                     format!("{} Attached to {}. Edits go to the game.", icon::PLUGS_CONNECTED, game.address),
                     palette.good,
                 ),
-                _ => ("The game runs on. Go to the end to join it.".to_owned(), palette.accent),
+                _ => ("The game is still running. Go to the end to see it live.".to_owned(), palette.accent),
             }
         }
         _ if play.is_in_past() => {
-            ("In the past. Change anything now, and play on, to see what if.".to_owned(), palette.accent)
+            ("In the past. Change anything and press Play to start a what-if run.".to_owned(), palette.accent)
         }
         _ => ("Drag along the timeline to go back, and scroll on it to zoom.".to_owned(), palette.weak),
     }
@@ -195,7 +196,7 @@ fn symptoms(ui: &mut Ui, session: &mut Session) -> Option<()> {
         })
         .inner;
     named(response, &face[icon::WARNING.len() + 1..])
-        .on_hover_text("Signs that something is wrong. Pick one to go there.");
+        .on_hover_text("Possible problems in this run. Pick one to jump to it.");
     let (agent, tick) = chosen?;
     let name = session.name_of(agent).to_owned();
     session.switch_agent(&name);
@@ -243,7 +244,7 @@ fn ruler(painter: &Painter, rect: Rect, scale: &Scale, palette: &Palette) {
     }
 }
 
-/// Gives the one under the pointer. `names` have the first colours.
+/// Gives the one under the pointer. `names` have the first colors.
 fn spans<'a>(
     painter: &Painter,
     rect: Rect,

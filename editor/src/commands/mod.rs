@@ -154,7 +154,7 @@ impl Command {
             Self::Stop if session.play.as_ref().is_some_and(|play| play.game.is_some()) => Entry {
                 name: "Detach",
                 icon: icon::PLUGS,
-                description: "Stop watching the game, which runs on.",
+                description: "Disconnect from the game. The game keeps running.",
                 ..entry
             },
             _ => entry,

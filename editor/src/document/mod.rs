@@ -156,7 +156,7 @@ impl Documents {
 
     /// The same for a new name of an asset, which may differ from its old one in letter case alone.
     pub fn new_path_of(&self, asset: &AssetPath, name: &str) -> Result<AssetPath, String> {
-        self.free_path(name, asset.kind().ok_or("That is no asset.")?, Some(asset))
+        self.free_path(name, asset.kind().ok_or("This file is not an asset.")?, Some(asset))
     }
 
     fn free_path(&self, name: &str, kind: AssetKind, own: Option<&AssetPath>) -> Result<AssetPath, String> {

@@ -13,7 +13,8 @@ use crate::files::{WriteError, write_atomically};
 
 pub const EXTENSION: &str = "recording";
 /// What is said of one that was never finished.
-pub const CUT_OFF: &str = "The recording was never finished, as after a crash. It ends with its last whole tick.";
+pub const CUT_OFF: &str =
+    "The recording was never finished, perhaps because of a crash. It ends at its last complete tick.";
 /// What is said of one that was made under other rules of simulation.
 pub const OTHER_RULES: &str = "Another release of Prowl made this recording, and it simulated by other rules. The timeline \
     and the stored snapshots are exact. The ticks between snapshots are simulated again, and may differ from the original run.";

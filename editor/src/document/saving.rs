@@ -77,7 +77,9 @@ impl Documents {
             return Err("It has changed on the disk. Choose which version to keep, and save again.");
         }
         if self.on_disk.get(path).is_some_and(|file| file.fault.is_some()) {
-            return Err("What is on the disk cannot be read, and would be lost. Mend, move or delete it first.");
+            return Err(
+                "The file on disk cannot be read, and saving would overwrite it. Fix, move or delete it first.",
+            );
         }
         Ok(())
     }
@@ -88,7 +90,7 @@ impl Documents {
         if let Some(asset) = self.assets.get(path) {
             // Such as a file in a folder that is hidden from the project, or that a second link leads to.
             if !self.on_disk.contains_key(path) && file.exists() {
-                return Err("A file that is no part of the project has this name. Give the asset another.".into());
+                return Err("A file that is not part of the project already has this name. Rename the asset.".into());
             }
             let text = self.text_to_save(path, asset)?;
             write_atomically(&file, text.as_bytes())?;

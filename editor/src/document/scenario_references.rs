@@ -1,4 +1,4 @@
-//! The entities, obstacles, links and behaviours that scenarios name, as those are renamed and deleted.
+//! The entities, obstacles, links and behaviors that scenarios name, as those are renamed and deleted.
 
 use std::collections::BTreeSet;
 
@@ -45,7 +45,7 @@ impl NameKind {
     }
 }
 
-/// The scenarios that an edit has left as they were, if it has touched a level or a behaviour.
+/// The scenarios that an edit has left as they were, if it has touched a level or a behavior.
 fn unchanged_scenarios(before: &Assets, after: &Assets) -> Vec<(AssetPath, Scenario)> {
     let is_kept = |path, asset| after.get(path).is_some_and(|now| std::sync::Arc::ptr_eq(now, asset));
     let matters = |(path, asset)| !is_kept(path, asset) && matches!(**asset, Asset::Level(_) | Asset::Behavior(_));

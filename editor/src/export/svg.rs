@@ -14,7 +14,7 @@ const PADDING: f32 = 9.0;
 const GAP: (f32, f32) = (40.0, 10.0);
 /// The widest that a line of a card is.
 const TEXT_WIDTH: f32 = 300.0;
-/// The coloured edge of a card.
+/// The colored edge of a card.
 const STRIPE: f32 = 5.0;
 const LINE_COLOR: &str = "#8a93a3";
 

@@ -12,7 +12,10 @@ pub fn check_name(name: &str) -> Result<(), String> {
              or hold any of < > : \" | ? *"
             .to_owned())
     } else if is_windows_device(name) {
-        Err(format!("Windows keeps the name {} for a device. Pick another.", name.split('.').next().unwrap_or(name)))
+        Err(format!(
+            "Windows reserves the name {} for a device. Pick another name.",
+            name.split('.').next().unwrap_or(name)
+        ))
     } else if name.ends_with(['.', ' ']) {
         Err("On Windows, the name of a folder cannot end with a dot or a space.".to_owned())
     } else if name.len() > MAX_LENGTH {

@@ -47,7 +47,7 @@ impl Play {
 }
 
 impl Session {
-    /// The node, state, transition or behaviour that is selected.
+    /// The node, state, transition or behavior that is selected.
     pub fn selected_subject(&self) -> Option<Subject> {
         self.subject_at(&self.selection)
     }

@@ -58,7 +58,7 @@ impl Session {
     /// What an entity of the playing world is called.
     pub fn name_of(&self, entity: EntityId) -> &str {
         let agents = self.play.iter().flat_map(|play| &play.frame.agents);
-        agents.into_iter().find(|agent| agent.id == entity).map_or("someone who has left", |agent| &agent.name)
+        agents.into_iter().find(|agent| agent.id == entity).map_or("a removed entity", |agent| &agent.name)
     }
 
     pub(super) fn update_play(&mut self, block: bool) {

@@ -31,7 +31,7 @@ impl ProjectFiles {
         self.watcher = match Watcher::new(docs.storage().root(), wake) {
             Ok(watcher) => Some(watcher),
             Err(error) => {
-                log.warn(format!("Files will not reload by themselves: {error}"));
+                log.warn(format!("Changed files will not reload automatically: {error}"));
                 None
             }
         };

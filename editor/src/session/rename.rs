@@ -27,7 +27,7 @@ impl Session {
             }
             _ if to.is_empty() => return Err("Type a name.".to_owned()),
             Name::Global(NameKind::Key, name) if is_built_in(name) => {
-                return Err(format!("“{name}” is built in, so it keeps its name."));
+                return Err(format!("“{name}” is built in, so it cannot be renamed."));
             }
             Name::Global(kind, _) => (Name::Global(*kind, to.to_owned()), self.finder().is_taken(*kind, to)),
             Name::State(machine, _) => {

@@ -20,7 +20,7 @@ pub struct ListName(pub &'static str);
 pub enum Selection {
     Nothing,
     Asset(AssetPath),
-    /// An archetype, and one of the behaviours that it lists.
+    /// An archetype, and one of the behaviors that it lists.
     Listed(AssetPath, AssetPath),
     Node(AssetPath, NodeId),
     /// An item of one of the lists in a file, such as a state or a transition, by its index.

@@ -63,7 +63,7 @@ impl Camera {
             * Mat4::look_to_rh(Vec3::ZERO, self.forward(), self.up())
     }
 
-    /// The metres that one point on the screen covers, a metre away.
+    /// The meters that one point on the screen covers, a meter away.
     pub fn meters_per_point(rect: Rect) -> f32 {
         2.0 * HALF_HEIGHT / rect.height()
     }

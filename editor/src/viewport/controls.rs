@@ -119,12 +119,12 @@ impl Viewport {
                 Form::show(ui, |form| {
                     form.number(
                         "Grid",
-                        "The step of a move or a resize.",
+                        "The snap distance for moving and scaling.",
                         &mut self.snapping.meters,
                         "m",
                         0.01..=100.0,
                     );
-                    form.number("Angle", "The step of a turn.", &mut self.snapping.degrees, "°", 1.0..=180.0);
+                    form.number("Angle", "The snap angle for rotating.", &mut self.snapping.degrees, "°", 1.0..=180.0);
                 })
             });
         } else {

@@ -28,7 +28,7 @@ impl Viewport {
                 canvas.painter.circle_stroke(pointer, 18.0, (2.0, colors::SELECTION));
                 is_dropped.then(|| assign_to_entity(session, index, &asset))?
             }
-            _ => is_dropped.then(|| session.tell("Drop a tree, a machine, an archetype or a script on an agent, or while stopped a prefab on the floor.".to_owned())),
+            _ => is_dropped.then(|| session.tell("Drop a tree, state machine, archetype or script on an agent. Drop a prefab on the floor while the level is stopped.".to_owned())),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::editors::level::edits::round_to_centimeters;
 use crate::session::{Selection, Session};
 use crate::theme::scene as colors;
 
-/// Metres below which nothing is resized, and in steps of which all is.
+/// Meters below which nothing is resized, and in steps of which all is.
 const GRAIN: f32 = 0.1;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -134,19 +134,19 @@ impl Viewport {
                 |id| frame.agents.binary_search_by_key(&id, |agent| agent.id).ok().map(|place| &frame.agents[place]);
             Vec::from_iter(frame.ghosts.iter().filter_map(|old| Some((&old.name, canvas.ghost(old, now(old.id))?))))
         }));
-        let mut labelled: Vec<_> = visible
+        let mut labeled: Vec<_> = visible
             .agents
             .iter()
             .filter(|agent| agent.has_model || agent.is_selected)
             .filter_map(|agent| Some((agent, agent.activity.as_ref()?, canvas.project(agent.top())?)))
             .collect();
         // In a crowd, labels would hide the agents.
-        let is_crowd = labelled.len() > MOST_LABELS;
-        labelled.retain(|(agent, ..)| agent.is_selected || !is_crowd);
-        labelled.sort_by_key(|(agent, ..)| !agent.is_selected);
+        let is_crowd = labeled.len() > MOST_LABELS;
+        labeled.retain(|(agent, ..)| agent.is_selected || !is_crowd);
+        labeled.sort_by_key(|(agent, ..)| !agent.is_selected);
         // A label keeps clear of the heads of others too.
-        taken.extend(labelled.iter().map(|(.., top)| Rect::from_min_size(*top - vec2(5.0, 2.0), vec2(10.0, 14.0))));
-        for (agent, activity, top) in labelled {
+        taken.extend(labeled.iter().map(|(.., top)| Rect::from_min_size(*top - vec2(5.0, 2.0), vec2(10.0, 14.0))));
+        for (agent, activity, top) in labeled {
             if agent.is_selected && agent.has_model {
                 canvas.line(&circle(agent.pose.position, agent.radius * 1.7), (2.0, colors::SELECTION));
             }
@@ -178,18 +178,18 @@ impl Viewport {
             return advice;
         }
         match (self.placing, &session.play, session.level()) {
-            _ if self.is_flying => "W A S D flies, E and Q rise and sink, and Shift is faster.",
+            _ if self.is_flying => "Fly with W A S D. E moves up, and Q moves down. Hold Shift to fly faster.",
             (Some(Placeable::Link(None)), ..) => "Click where the link starts. Esc cancels.",
             (Some(Placeable::Link(Some(_))), ..) => "Click where the link ends. Esc cancels.",
-            (Some(Placeable::Waypoint), ..) => "Click the floor to add each waypoint. Esc ends it.",
+            (Some(Placeable::Waypoint), ..) => "Click the floor to add each waypoint. Press Esc to finish.",
             (Some(_), ..) => "Click the floor to put it there. Esc cancels.",
             (_, Some(_), Some((_, level))) if !level.obstacles.is_empty() => {
-                "Click an agent to watch it, or a door or a link to switch it. W A S D moves."
+                "Click an agent to watch it, or a door or link to toggle it. Move with W A S D."
             }
             (_, Some(play), _) if play.player().is_some() => {
                 "Move the player with W A S D, or click the floor. Click an agent to watch it."
             }
-            (_, Some(_), _) => "Click an agent to watch it. Stop, and add a player, to walk about yourself.",
+            (_, Some(_), _) => "Click an agent to watch it. To walk around, stop and add a player.",
             (_, _, None) => "No level yet. Use File → Import level, or drop a glTF, FBX or OBJ file here.",
             (_, _, Some((_, level))) if level.geometry.is_empty() => {
                 "The level is empty. Use Add to level for a floor, or import a mesh."

@@ -1,4 +1,4 @@
-//! The colours and names of what the navmesh overlay shows.
+//! The colors and names of what the navmesh overlay shows.
 
 use eframe::egui::Color32;
 use prowl_nav::Verdict;
@@ -8,7 +8,7 @@ use crate::workers::overlay::{NUMBERED_COLORS, OverlayCategory};
 
 const NUMBERED: [Color32; NUMBERED_COLORS as usize] = [NAVMESH, ORANGE, VIOLET, GREEN, PINK, YELLOW, BLUE, RED];
 
-/// Common area types look like what they are. Any other keeps its colour for as long as it keeps its name.
+/// Common area types look like what they are. Any other keeps its color for as long as it keeps its name.
 pub fn area_color(name: &str) -> Color32 {
     match name.to_lowercase().as_str() {
         "water" => BLUE,
@@ -20,7 +20,7 @@ pub fn area_color(name: &str) -> Color32 {
     }
 }
 
-/// A verdict's colour, its name, and what to do about it.
+/// A verdict's color, its name, and what to do about it.
 pub fn verdict_look(verdict: Verdict) -> (Color32, &'static str, &'static str) {
     match verdict {
         Verdict::OutOfBounds => (SWITCHED_OFF, "Out of bounds", "It lies outside the box that is baked."),
@@ -29,14 +29,16 @@ pub fn verdict_look(verdict: Verdict) -> (Color32, &'static str, &'static str) {
         Verdict::TooNearAnEdge => (
             ORANGE,
             "Too near an edge",
-            "Within the agent radius is a wall, a ledge, or a rise of more than the max step in one cell.",
+            "A wall, a ledge or a step higher than the max step is within the agent radius.",
         ),
-        Verdict::IslandTooSmall => (YELLOW, "Island too small", "It is cut off, and smaller than the min island."),
+        Verdict::IslandTooSmall => {
+            (YELLOW, "Island too small", "It is not connected to other floor, and is smaller than the min island.")
+        }
         _ => (NAVMESH, "Walkable", "It is part of the navmesh."),
     }
 }
 
-/// A category's colour, with its opacity.
+/// A category's color, with its opacity.
 pub fn color_of(category: &OverlayCategory) -> (Color32, f32) {
     match category {
         OverlayCategory::Floor => (NAVMESH, 0.5),

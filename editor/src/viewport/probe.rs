@@ -50,9 +50,9 @@ impl Probe {
 
     pub fn advice(&self) -> &'static str {
         match (self.kind, self.clicks.len()) {
-            (ProbeKind::WhyNotWalkable, _) => "Click any floor to learn why it is walkable or not. Esc ends it.",
-            (_, 1) => "Click the goal. Esc ends it.",
-            _ => "Click the start, and then the goal. Esc ends it.",
+            (ProbeKind::WhyNotWalkable, _) => "Click any floor to see why it is walkable or not. Press Esc to finish.",
+            (_, 1) => "Click the goal. Press Esc to finish.",
+            _ => "Click the start, and then the goal. Press Esc to finish.",
         }
     }
 

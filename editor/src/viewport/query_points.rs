@@ -1,4 +1,4 @@
-//! The points of an environment query, coloured and sized by their scores.
+//! The points of an environment query, colored and sized by their scores.
 
 use eframe::egui::{Align2, Color32, Pos2, vec2};
 use prowl_core::sim::{Candidate, CandidateStatus, QueryReport};

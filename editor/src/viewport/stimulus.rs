@@ -47,9 +47,10 @@ impl StimulusTool {
                 .on_hover_text("How far away it can be heard."),
             _ => ui
                 .add(drag_number(&mut self.amount, "", 0.0..=1e6).prefix("Damage "))
-                .on_hover_text("How much each click hurts."),
+                .on_hover_text("The damage that each click deals."),
         };
-        ui.checkbox(&mut self.is_by_player, "By the player").on_hover_text("Agents then learn of the player from it.");
+        ui.checkbox(&mut self.is_by_player, "By the player")
+            .on_hover_text("Agents treat the player as the cause, and become aware of the player.");
     }
 
     /// How far a noise at the pointer would carry.
@@ -59,8 +60,8 @@ impl StimulusTool {
 
     pub fn advice(&self) -> Option<&'static str> {
         Some(match self.armed? {
-            StimulusKind::Noise => "Click the floor to make a noise there. Esc ends it.",
-            StimulusKind::Damage => "Click an agent to hurt it. Esc ends it.",
+            StimulusKind::Noise => "Click the floor to make a noise there. Press Esc to finish.",
+            StimulusKind::Damage => "Click an agent to damage it. Press Esc to finish.",
         })
     }
 }

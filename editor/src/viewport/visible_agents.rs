@@ -59,7 +59,7 @@ pub struct VisibleAgents {
     pub shapes: Vec<(Shape, Ink)>,
 }
 
-/// Its states and behaviours, and how its hunt or its suspicion stands.
+/// Its states and behaviors, and how its hunt or its suspicion stands.
 fn doing(agent: &AgentSummary) -> Option<String> {
     let hunt = agent.tracker.map(|state| state.to_string());
     let suspicion = agent.suspicion.map(|level| format!("suspects {:.0}%", level * 100.0));

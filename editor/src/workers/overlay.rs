@@ -11,7 +11,7 @@ use super::bake::Baked;
 
 /// Of a level that is more cells across than this, the stages are shown only around the camera.
 const MOST_CELLS: f32 = 768.0;
-/// How many colours islands and sheets take turns with.
+/// How many colors islands and sheets take turns with.
 pub const NUMBERED_COLORS: u32 = 8;
 
 /// What is shown of a bake.
@@ -30,13 +30,13 @@ pub enum OverlayView {
 impl OverlayView {
     /// Every view, with its name and what it shows.
     pub const ALL: [(Self, &str, &str); 7] = [
-        (Self::Polygons, "Polygons and areas", "The finished mesh, coloured by area type."),
-        (Self::Islands, "Islands", "Parts that cannot be walked between take different colours."),
-        (Self::Voxels, "Stage 1: voxels", "The level as the bake sees it."),
-        (Self::Floors, "Stage 2: floors", "The top of each column, coloured by why it is kept or dropped."),
-        (Self::Sheets, "Stage 3: sheets", "The floor that is left, split so that no part overlaps itself."),
+        (Self::Polygons, "Polygons and areas", "The finished navmesh, colored by area type."),
+        (Self::Islands, "Islands", "Each connected part of the navmesh has its own color."),
+        (Self::Voxels, "Stage 1: voxels", "The level's geometry as voxels."),
+        (Self::Floors, "Stage 2: floors", "The top of each voxel column, colored by why it is kept or removed."),
+        (Self::Sheets, "Stage 3: sheets", "The walkable floor, split into layers that do not overlap themselves."),
         (Self::Outlines, "Stage 4: outlines", "The walls and area borders, cell by cell."),
-        (Self::Straightened, "Stage 5: straightened", "The outlines that are cut into polygons."),
+        (Self::Straightened, "Stage 5: straightened", "The simplified outlines, which are then split into polygons."),
     ];
 }
 

@@ -73,12 +73,13 @@ impl PreviewRequest {
     }
 
     fn ask(&self, query: &AssetPath) -> Result<QueryReport, String> {
-        let world = World::on_stage(&self.project, &self.level, Stage::clone(&self.stage), Seed(0))
-            .map_err(|_| "Its points are tried in the level, which has errors. Mend those under Problems.")?;
+        let world = World::on_stage(&self.project, &self.level, Stage::clone(&self.stage), Seed(0)).map_err(
+            |_| "The query cannot be previewed, because the level has errors. Fix the errors listed under Problems.",
+        )?;
         let agent = self.agent.as_deref().and_then(|name| world.find(name));
         let agent = agent.ok_or("Place an agent and select it, to see this query's points around it.")?.id();
         let player = world.entities().find(|entity| entity.is_player()).map(|player| player.id());
-        let cannot = "It cannot run before Play: it has errors, or starts from a key that is unset, or from a target and the level has no player.";
+        let cannot = "The query cannot run before Play. It has errors, or starts from an unset key, or starts from a target and the level has no player.";
         Ok(world.try_query(agent, query, player).ok_or(cannot)?)
     }
 }

@@ -9,8 +9,8 @@ in vec3 position;
 out vec3 offset;
 
 // Overlays are drawn a little nearer than they are, so that the floor under them never shows through.
-vec4 in_front(vec3 point, float metres) {
-    return view * vec4(point * max(0.5, 0.998 - metres / length(point)), 1.0);
+vec4 in_front(vec3 point, float meters) {
+    return view * vec4(point * max(0.5, 0.998 - meters / length(point)), 1.0);
 }
 #else
 in vec3 offset;

@@ -1,4 +1,4 @@
-// The level: flat shaded, with a faint metre grid on its floors.
+// The level: flat shaded, with a faint meter grid on its floors.
 #ifdef VERTEX
 void main() {
     offset = position - eye;

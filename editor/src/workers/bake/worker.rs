@@ -53,7 +53,7 @@ pub struct Worker {
     downward_floors: Option<Vec<Finding>>,
     /// The latest request whose bakes have all ended.
     finished_request: u64,
-    was_cancelled: bool,
+    was_canceled: bool,
 }
 
 impl Worker {
@@ -63,9 +63,9 @@ impl Worker {
         if job.goal.saves() && job.request == self.finished_request {
             job.goal = BakeGoal::Ready;
         }
-        self.was_cancelled = false;
+        self.was_canceled = false;
         let staged = self.stage(&job, early);
-        if job.goal.saves() && !self.was_cancelled {
+        if job.goal.saves() && !self.was_canceled {
             self.finished_request = job.request;
         }
         staged
@@ -182,7 +182,7 @@ impl Worker {
             _ => NavMesh::bake_with_progress(bake.geometry, bake.settings, progress),
         };
         let took = started.elapsed();
-        self.was_cancelled |= matches!(result, Err(BakeError::Cancelled));
+        self.was_canceled |= matches!(result, Err(BakeError::Cancelled));
         let failure = result.as_ref().err().filter(|error| !matches!(error, BakeError::Cancelled));
         self.failures.extend(failure.map(|error| Level::bake_error(&job.path, bake.profile, error)));
         let mesh = result.ok()?;

@@ -67,7 +67,7 @@ impl Worker {
                 self.speed = speed;
                 self.game.iter_mut().for_each(|game| game.is_live &= speed > 0.0);
             }
-            SimCommand::Detach => self.detach("The game runs on.".to_owned()),
+            SimCommand::Detach => self.detach("The game keeps running.".to_owned()),
             SimCommand::Step(ticks) => _ = (0..ticks).all(|_| self.step()),
             SimCommand::Elapse(seconds) if is_live => self.wait_for_game(seconds),
             SimCommand::Elapse(seconds) => _ = (self.follow_game(), self.elapse(seconds, None)),
