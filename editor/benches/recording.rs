@@ -20,15 +20,19 @@ fn world_of(sample: &Sample) -> World {
 /// Microseconds a tick, over two minutes.
 fn time(mut step: impl FnMut()) -> f64 {
     let began = Instant::now();
-    (0..2 * MINUTE).for_each(|_| step());
+    for _ in 0..2 * MINUTE {
+        step();
+    }
     began.elapsed().as_secs_f64() * 1e6 / (2 * MINUTE) as f64
 }
 
-/// The ways take turns, and the best of each counts, so that the machine's moods fall on all alike.
+/// The variants alternate and the best time of each counts, so that machine noise affects them equally.
 fn overhead() {
     let (arena, mut best) = (world_of(&ARENA), [f64::MAX; 3]);
     for _ in 0..15 {
-        let (mut plain, mut recorded, mut debugger) = (arena.clone(), arena.clone(), Debugger::new(arena.clone()));
+        let mut plain = arena.clone();
+        let mut recorded = arena.clone();
+        let mut debugger = Debugger::new(arena.clone());
         let mut recording = Recording::new(&recorded);
         debugger.watch(arena.find("Boss").map(|boss| boss.id()));
         let times = [time(|| plain.step()), time(|| recording.step(&mut recorded)), time(|| _ = debugger.step())];
@@ -42,9 +46,11 @@ fn overhead() {
 
 /// Ten minutes, with the level kept at 100 agents.
 fn seeking(sample: &Sample, prefab: &str) {
-    let (mut debugger, mut random) = (Debugger::new(world_of(sample)), Random::new(1, 1));
+    let mut debugger = Debugger::new(world_of(sample));
+    let mut random = Random::new(1, 1);
     for tick in 0..10 * MINUTE {
-        for _ in (debugger.world().agents().count()..100).filter(|_| tick % 60 == 0) {
+        let missing = if tick % 60 == 0 { 100_usize.saturating_sub(debugger.world().agents().count()) } else { 0 };
+        for _ in 0..missing {
             let at = Vec3::new(random.between(-9.0, 9.0), 0.0, random.between(-3.0, 9.0));
             debugger.send(Input::Spawn(Entity::of_prefab(prefab, at).into())).unwrap();
         }
@@ -52,14 +58,15 @@ fn seeking(sample: &Sample, prefab: &str) {
     }
     debugger.watch(debugger.world().agents().last().map(|agent| agent.id()));
     let mut times = Vec::from_iter((0..300).map(|_| {
-        let (tick, began) = (random.below(10 * MINUTE as usize) as u64, Instant::now());
+        let tick = random.below(10 * MINUTE as usize) as u64;
+        let began = Instant::now();
         debugger.seek(tick).unwrap();
         assert_eq!(debugger.frame().clock.tick, tick);
         began.elapsed().as_secs_f64() * 1e3
     }));
     times.sort_by(f64::total_cmp);
-    let (memory, file) =
-        (debugger.recording().size() as f64 / 1e6, debugger.recording().to_bytes().unwrap().len() as f64 / 1e6);
+    let memory = debugger.recording().size() as f64 / 1e6;
+    let file = debugger.recording().to_bytes().unwrap().len() as f64 / 1e6;
     println!(
         "{}, 100 agents, 10 minutes: a seek takes {:.1} ms, {:.1} ms at worst; {memory:.1} MB in memory, {file:.1} MB as a file",
         sample.name, times[150], times[299]

@@ -26,15 +26,17 @@ impl Window {
         let editor = Editor::new(&ctx, &Source::at(file).unwrap(), Pacing::Pumped, None).unwrap();
         let mut window = Self { ctx, editor, time: 0.0 };
         window.editor.pump(0.0);
-        (0..4).for_each(|_| _ = window.frame(Vec::new()));
+        for _ in 0..4 {
+            window.frame(Vec::new());
+        }
         window
     }
 
     fn frame(&mut self, events: Vec<Event>) -> Duration {
         self.time += 1.0 / 60.0;
         let screen_rect = Some(Rect::from_min_size(pos2(0.0, 0.0), vec2(1920.0, 1080.0)));
-        let (input, start) =
-            (RawInput { screen_rect, time: Some(self.time), events, ..RawInput::default() }, Instant::now());
+        let input = RawInput { screen_rect, time: Some(self.time), events, ..RawInput::default() };
+        let start = Instant::now();
         let mut output = self.ctx.run_ui(input, |ui| self.editor.ui(ui));
         output.textures_delta.clear();
         std::hint::black_box(self.ctx.tessellate(output.shapes, output.pixels_per_point));
@@ -52,7 +54,9 @@ impl Window {
     /// With the pointer moving over the document, and the wheel turning by `scroll` of the frame's number.
     fn measure(&mut self, what: &str, scroll: impl Fn(usize) -> f32) {
         let events = |frame: usize| {
-            let (unit, phase, modifiers) = (MouseWheelUnit::Point, TouchPhase::Move, Modifiers::NONE);
+            let unit = MouseWheelUnit::Point;
+            let phase = TouchPhase::Move;
+            let modifiers = Modifiers::NONE;
             let wheel = Event::MouseWheel { unit, delta: vec2(0.0, scroll(frame)), phase, modifiers };
             vec![Event::PointerMoved(pos2(500.0 + (frame % 50) as f32, 200.0 + frame as f32)), wheel]
         };
@@ -93,14 +97,17 @@ fn branch(nodes: usize, depth: usize) -> Node {
 }
 
 fn big_tree() {
-    let (folder, mut assets) = (tempfile::tempdir().unwrap(), sample(&prowl_samples::GUARD));
+    let folder = tempfile::tempdir().unwrap();
+    let mut assets = sample(&prowl_samples::GUARD);
     let root = branch(5000, 0);
     assert_eq!(root.descendants().count(), 5000);
     assets.insert(AssetPath::new("big.tree.ron"), Asset::Tree(Tree { root: Some(root), ..Tree::default() }));
     write(folder.path(), &assets);
 
     let mut window = Window::on(&folder.path().join("big.tree.ron"));
-    (0..7).for_each(|_| _ = window.press(Modifiers::NONE, Key::ArrowDown));
+    for _ in 0..7 {
+        window.press(Modifiers::NONE, Key::ArrowDown);
+    }
     window.press(Modifiers::COMMAND, Key::D);
     window.editor.pump(0.0);
     window.measure("5,000 nodes in the outline, scrolling", |_| -60.0);
@@ -114,7 +121,8 @@ fn big_tree() {
 
 /// Copies of the arena, with its level and its scripts, each in a folder of its own.
 fn big_project() {
-    let (folder, arena) = (tempfile::tempdir().unwrap(), sample(&prowl_samples::ARENA));
+    let folder = tempfile::tempdir().unwrap();
+    let arena = sample(&prowl_samples::ARENA);
     let mut assets = arena.clone();
     for copy in 1.. {
         if assets.paths().count() >= 500 {
@@ -135,9 +143,12 @@ fn big_project() {
     assert_eq!(Project::load(folder.path()).unwrap().findings(), []);
 
     let mut window = Window::on(&folder.path().join("trees/surround.tree.ron"));
-    (0..12).for_each(|_| _ = window.press(Modifiers::NONE, Key::ArrowDown));
+    for _ in 0..12 {
+        window.press(Modifiers::NONE, Key::ArrowDown);
+    }
     let edit = |_| {
-        let (before, start) = (window.editor.assets().clone(), Instant::now());
+        let before = window.editor.assets().clone();
+        let start = Instant::now();
         window.press(Modifiers::COMMAND, Key::E);
         window.editor.pump(0.0);
         window.frame(Vec::new());
@@ -169,7 +180,8 @@ fn crowd() {
 /// A window is first shown when its first frame is ready.
 fn launch() {
     let start_once = |_| {
-        let (home, start) = (tempfile::tempdir().unwrap(), Instant::now());
+        let home = tempfile::tempdir().unwrap();
+        let start = Instant::now();
         let mut prowl = Command::new(env!("CARGO_BIN_EXE_prowl"));
         let mut prowl = prowl.args(["--sample", "guard"]).env("PROWL_HOME", home.path()).spawn().unwrap();
         let search = ["search", "--onlyvisible", "--all", "--pid", &prowl.id().to_string(), "--name", " - Prowl"];

@@ -34,7 +34,7 @@ pub fn with_quotes(message: &str) -> String {
     pieces.map(|(index, piece)| if index % 2 == 1 { format!("“{piece}”") } else { piece.to_owned() }).collect()
 }
 
-/// A path of the file system that fits a line, by losing its start.
+/// Shortens a path to `letters` characters, by dropping its start.
 pub fn shortened(path: &std::path::Path, letters: usize) -> String {
     let home =
         std::env::home_dir().and_then(|home| Some(std::path::Path::new("~").join(path.strip_prefix(home).ok()?)));

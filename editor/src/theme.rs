@@ -182,12 +182,17 @@ pub fn install(ctx: &egui::Context) {
 }
 
 fn visuals(mut visuals: Visuals, palette: &Palette) -> Visuals {
-    (visuals.panel_fill, visuals.window_fill, visuals.faint_bg_color) = (palette.panel, palette.panel, palette.card);
-    (visuals.extreme_bg_color, visuals.weak_text_color) = (palette.frame, Some(palette.weak));
-    (visuals.hyperlink_color, visuals.warn_fg_color, visuals.error_fg_color) =
-        (palette.accent, palette.caution, palette.bad);
+    visuals.panel_fill = palette.panel;
+    visuals.window_fill = palette.panel;
+    visuals.faint_bg_color = palette.card;
+    visuals.extreme_bg_color = palette.frame;
+    visuals.weak_text_color = Some(palette.weak);
+    visuals.hyperlink_color = palette.accent;
+    visuals.warn_fg_color = palette.caution;
+    visuals.error_fg_color = palette.bad;
     visuals.window_stroke = Stroke::new(1.0, palette.hover);
-    (visuals.selection.bg_fill, visuals.selection.stroke) = (palette.selected, Stroke::new(1.0, palette.text));
+    visuals.selection.bg_fill = palette.selected;
+    visuals.selection.stroke = Stroke::new(1.0, palette.text);
     visuals.slider_trailing_fill = true;
     let widgets = &mut visuals.widgets;
     for (state, fill, outline) in [
@@ -197,29 +202,41 @@ fn visuals(mut visuals: Visuals, palette: &Palette) -> Visuals {
         (&mut widgets.active, palette.hover, palette.accent),
         (&mut widgets.open, palette.hover, Color32::TRANSPARENT),
     ] {
-        (state.bg_fill, state.weak_bg_fill, state.bg_stroke) = (fill, fill, Stroke::new(1.0, outline));
-        (state.fg_stroke.color, state.corner_radius, state.expansion) = (palette.text, RADIUS.into(), 0.0);
+        state.bg_fill = fill;
+        state.weak_bg_fill = fill;
+        state.bg_stroke = Stroke::new(1.0, outline);
+        state.fg_stroke.color = palette.text;
+        state.corner_radius = RADIUS.into();
+        state.expansion = 0.0;
     }
     visuals
 }
 
 pub fn dock_style(ui: &Ui) -> egui_dock::Style {
-    let (palette, mut style) = (palette(ui), egui_dock::Style::from_egui(ui.style()));
+    let palette = palette(ui);
+    let mut style = egui_dock::Style::from_egui(ui.style());
     style.main_surface_border_stroke = Stroke::NONE;
-    (style.separator.width, style.separator.color_idle, style.separator.extra) = (3.0, palette.frame, 90.0);
-    (style.tab_bar.bg_fill, style.tab_bar.hline_color) = (palette.frame, palette.frame);
-    (style.tab_bar.height, style.tab_bar.corner_radius) = (26.0, CornerRadius::ZERO);
+    style.separator.width = 3.0;
+    style.separator.color_idle = palette.frame;
+    style.separator.extra = 90.0;
+    style.tab_bar.bg_fill = palette.frame;
+    style.tab_bar.hline_color = palette.frame;
+    style.tab_bar.height = 26.0;
+    style.tab_bar.corner_radius = CornerRadius::ZERO;
     style.tab_bar.show_scroll_bar_on_overflow = false;
     let tab = &mut style.tab;
-    (tab.tab_body.stroke, tab.tab_body.inner_margin, tab.tab_body.bg_fill) =
-        (Stroke::NONE, Margin::ZERO, palette.panel);
+    tab.tab_body.stroke = Stroke::NONE;
+    tab.tab_body.inner_margin = Margin::ZERO;
+    tab.tab_body.bg_fill = palette.panel;
     for (state, fill, text) in [
         (&mut tab.active, palette.panel, palette.text),
         (&mut tab.focused, palette.panel, palette.text),
         (&mut tab.hovered, palette.card, palette.text),
         (&mut tab.inactive, palette.frame, palette.weak),
     ] {
-        (state.bg_fill, state.text_color, state.outline_color) = (fill, text, Color32::TRANSPARENT);
+        state.bg_fill = fill;
+        state.text_color = text;
+        state.outline_color = Color32::TRANSPARENT;
         state.corner_radius = CornerRadius { nw: RADIUS, ne: RADIUS, sw: 0, se: 0 };
     }
     style

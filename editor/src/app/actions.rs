@@ -35,7 +35,9 @@ impl Editor {
     pub(super) fn handle(&mut self, request: Request) {
         self.ctx.request_repaint();
         match request {
-            Request::Run(command) if command.is_enabled(&self.session, &self.ui_state) => _ = self.run(command),
+            Request::Run(command) if command.is_enabled(&self.session, &self.ui_state) => {
+                self.run(command);
+            }
             Request::Run(_) => {}
             Request::Paste(text) => {
                 let document = self.ui_state.document(&self.session);
@@ -57,7 +59,7 @@ impl Editor {
             Request::Reveal(finding) => self.reveal(&finding),
             Request::Visit(hit) => {
                 self.open(&hit.file);
-                self.viewport.framing = hit.part.is_in_level().then_some(Framing::Selection);
+                self.viewport.framing = if hit.part.is_in_level() { Some(Framing::Selection) } else { None };
                 self.session.select(hit.part);
                 self.ui_state.wanted_line = self.line_to_show(&hit.file, hit.line);
             }
@@ -66,7 +68,9 @@ impl Editor {
                 self.session.select(self.session.selection_of(&subject));
             }
             Request::MakePrefab(entity) => {
-                make_prefab(&mut self.session, entity).iter().for_each(|path| self.layout.open(path))
+                if let Some(path) = make_prefab(&mut self.session, entity) {
+                    self.layout.open(&path);
+                }
             }
             Request::Place(what) => {
                 self.viewport.placing = Some(what);
@@ -75,9 +79,11 @@ impl Editor {
         }
     }
 
+    /// Returns `None` if the command has nothing to act on.
     fn run(&mut self, command: Command) -> Option<()> {
         let document = self.ui_state.document(&self.session);
-        let (session, ui_state) = (&mut self.session, &mut self.ui_state);
+        let session = &mut self.session;
+        let ui_state = &mut self.ui_state;
         match command {
             Command::StartPage => self.layout.open_tab(Tab::Start),
             Command::NewProject => self.close_project(CloseAction::NewProject),
@@ -121,15 +127,19 @@ impl Editor {
             }
             Command::FindUsages => session.show_search(SearchQuery::Uses(session.selected_name()?)),
             Command::RenameAny(kind) => {
-                (ui_state.chooser, self.chooser_names) =
-                    (Some(Chooser::ToRename(kind)), session.finder().names_of(kind))
+                ui_state.chooser = Some(Chooser::ToRename(kind));
+                self.chooser_names = session.finder().names_of(kind);
             }
             Command::FindAny(kind) => {
-                (ui_state.chooser, self.chooser_names) = (Some(Chooser::ToFind(kind)), session.finder().names_of(kind))
+                ui_state.chooser = Some(Chooser::ToFind(kind));
+                self.chooser_names = session.finder().names_of(kind);
             }
             Command::Search => {
-                let kept = Some(session.search.query.clone()).filter(|query| matches!(query, SearchQuery::Text(_)));
-                session.show_search(kept.unwrap_or(SearchQuery::Text(String::new())));
+                let query = match &session.search.query {
+                    SearchQuery::Text(text) => text.clone(),
+                    SearchQuery::Uses(_) => String::new(),
+                };
+                session.show_search(SearchQuery::Text(query));
                 ui_state.local::<SearchPanel>().wants_focus = true;
             }
 
@@ -141,7 +151,7 @@ impl Editor {
             }
             Command::CancelBake => session.open_level.baker.cancel(),
             Command::RebakeOnEdit => {
-                session.open_level.rebake_on_edit ^= true;
+                session.open_level.rebake_on_edit = !session.open_level.rebake_on_edit;
                 session.request_bake(if session.open_level.rebake_on_edit { BakeGoal::Ready } else { BakeGoal::Look });
             }
             Command::MakePrefab => ui_state.request(Request::MakePrefab(session.selection.entity()?)),
@@ -157,14 +167,16 @@ impl Editor {
             Command::ViewAs(mode) => ui_state.views.entry(document?).or_default().mode = mode,
             Command::FitGraph => {
                 let view = ui_state.views.entry(document?).or_default();
-                (view.camera.wants_fit, view.mode) =
-                    (true, if view.mode == ViewMode::List { ViewMode::Graph } else { view.mode });
+                view.camera.wants_fit = true;
+                if view.mode == ViewMode::List {
+                    view.mode = ViewMode::Graph;
+                }
             }
             Command::ShowPanel(index) => self.layout.show_panel(Panel::at(index)),
             Command::NextDocument => {
                 let open = self.layout.documents();
-                let place = open.iter().position(|path| Some(path) == ui_state.front.as_ref())?;
-                self.open(&open[(place + 1) % open.len()]);
+                let index = open.iter().position(|path| Some(path) == ui_state.front.as_ref())?;
+                self.open(&open[(index + 1) % open.len()]);
             }
             Command::Maximize => self.layout.maximize(ui_state.hovered),
             Command::SwitchTheme => {
@@ -178,7 +190,9 @@ impl Editor {
             }
             Command::Step => {
                 session.play(true);
-                session.play.iter().for_each(|play| play.step(1));
+                if let Some(play) = &session.play {
+                    play.step(1);
+                }
             }
             Command::Stop => match session.play.as_ref().filter(|play| play.game.is_some()) {
                 Some(play) => play.detach(),
@@ -196,8 +210,8 @@ impl Editor {
                 self.layout.focus(Panel::Breakpoints);
             }
             Command::BreakOnKey => {
-                (ui_state.chooser, self.chooser_names) =
-                    (Some(Chooser::KeyToBreakOn), session.finder().names_of(NameKind::Key));
+                ui_state.chooser = Some(Chooser::KeyToBreakOn);
+                self.chooser_names = session.finder().names_of(NameKind::Key);
                 self.chooser_names.extend(session.keys().into_iter().map(|key| key.name));
             }
             Command::Faster => {
@@ -218,8 +232,8 @@ impl Editor {
             }
             Command::SaveRecording => {
                 session.play.as_mut()?.pause_at_once();
-                let (folder, name) =
-                    (session.docs.storage().root().unwrap_or(Path::new("")), session.level()?.0.name());
+                let folder = session.docs.storage().root().unwrap_or(Path::new(""));
+                let name = session.level()?.0.name();
                 let file = folder.join(format!("{name}.{}", recordings::EXTENSION));
                 self.dialog =
                     Some(Dialog::SaveRecording(PathField::with(&file.to_string_lossy()), None, DialogTask::default()));
@@ -252,7 +266,7 @@ impl Editor {
     fn run_editor_command(&mut self, command: &EditorCommand) {
         let queued = self.ui_state.requests.len();
         (command.run)(&mut self.session, &mut self.ui_state);
-        // At once, so that what is typed next goes to a dialog that the command opens.
+        // Handle these now, so that the next typed text goes to any dialog that the command opens.
         for request in self.ui_state.requests.split_off(queued) {
             self.handle(request);
         }
@@ -264,7 +278,7 @@ impl Editor {
         if is_text { line } else { None }
     }
 
-    /// Says which edit it was, for that may be in a document that is not in front.
+    /// Also shows the name of the edit, because it may be in a document that is not visible.
     fn undo_or_redo(&mut self, command: Command) {
         let edit = command.subject(&self.session).unwrap_or_default().to_owned();
         let is_undo = command == Command::Undo;
@@ -298,7 +312,7 @@ impl Editor {
             self.close_project(CloseAction::Quit);
         }
         if let Some(file) = self.ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
-            self.take_file(&file);
+            self.open_dropped_file(&file);
             if self.ctx.input(|input| input.raw.dropped_files.len()) > 1 {
                 self.session.tell("Only the first file was opened. Drop one file at a time.".to_owned());
             }
@@ -320,16 +334,23 @@ impl Editor {
     }
 
     /// Imports a mesh or trees, shows one of this project's files, or opens another project.
-    fn take_file(&mut self, file: &Path) {
+    fn open_dropped_file(&mut self, file: &Path) {
         if prowl_btcpp::is_importable(file) {
             return self.import_dropped(file);
         }
-        match MeshFormat::of(file).ok_or_else(|| Source::at(file)) {
-            Ok(_) => self.dialog = Some(Dialog::import(&file.to_string_lossy())),
-            Err(Ok(source)) if source.recording.is_some() => self.take_recording(source),
-            Err(Ok(source)) if source.origin == self.origin => source.asset.iter().for_each(|asset| self.open(asset)),
-            Err(Ok(source)) => self.close_project(CloseAction::Open(source)),
-            Err(Err(fault)) => self.dialog = Some(Dialog::Message("Cannot open the file", fault.to_string())),
+        if MeshFormat::of(file).is_some() {
+            self.dialog = Some(Dialog::import(&file.to_string_lossy()));
+            return;
+        }
+        match Source::at(file) {
+            Ok(source) if source.recording.is_some() => self.take_recording(source),
+            Ok(source) if source.origin == self.origin => {
+                if let Some(asset) = &source.asset {
+                    self.open(asset);
+                }
+            }
+            Ok(source) => self.close_project(CloseAction::Open(source)),
+            Err(fault) => self.dialog = Some(Dialog::Message("Cannot open the file", fault.to_string())),
         }
     }
 }

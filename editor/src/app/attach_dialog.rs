@@ -5,7 +5,7 @@ use prowl_debug::Recording;
 use prowl_debug::link::DEFAULT_PORT;
 
 use super::Editor;
-use super::dialog_task::DialogTask;
+use super::dialog_task::{DialogTask, TaskOptions, TaskStatus};
 use super::projects::CloseAction;
 use crate::document::source::Source;
 
@@ -14,7 +14,7 @@ pub struct AttachDialog {
     address: String,
     token: String,
     error: Option<String>,
-    call: DialogTask<Source>,
+    task: DialogTask<Source>,
 }
 
 impl AttachDialog {
@@ -36,22 +36,25 @@ impl AttachDialog {
 }
 
 impl Editor {
-    /// Returns whether the dialog is over.
+    /// Returns whether the dialog should close.
     pub(super) fn attach_dialog(&mut self, ui: &mut Ui, form: &mut AttachDialog) -> bool {
         ui.heading("Attach to a game");
         ui.label("The game must enable its debug link. It keeps running while you rewind, and receives your edits.");
-        ui.add_enabled_ui(!form.call.is_under_way(), |ui| form.show_fields(ui));
-        let AttachDialog { address, token, error, call } = form;
-        let (address, token) = (address.clone(), token.clone());
-        let outcome = call.show(ui, ["Attach", "Waiting for the game…"], (error, false), || {
-            Ok(move || Source::of_game(&address, &token))
-        });
-        let Some(Some(source)) = outcome else { return outcome.is_some() };
-        let belongs = |it: &(Recording, bool)| {
-            let is_same_game = source.origin == self.origin && self.assets().level(it.0.level()).is_some();
-            is_same_game || self.session.can_show_game(&it.0)
+        ui.add_enabled_ui(!form.task.is_running(), |ui| form.show_fields(ui));
+        let AttachDialog { address, token, error, task } = form;
+        let address = address.clone();
+        let token = token.clone();
+        let options = TaskOptions { verb: "Attach", busy_text: "Waiting for the game…", block: false };
+        let source = match task.show(ui, options, error, || Ok(move || Source::of_game(&address, &token))) {
+            TaskStatus::Open => return false,
+            TaskStatus::Canceled => return true,
+            TaskStatus::Done(source) => source,
         };
-        if source.recording.as_deref().is_some_and(belongs) {
+        let fits_project = |(recording, _): &(Recording, bool)| {
+            let is_same_game = source.origin == self.origin && self.assets().level(recording.level()).is_some();
+            is_same_game || self.session.can_show_game(recording)
+        };
+        if source.recording.as_deref().is_some_and(fits_project) {
             self.show_recording(&source);
         } else {
             self.close_project(CloseAction::Open(source));

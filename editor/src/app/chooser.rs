@@ -1,4 +1,4 @@
-//! The list that floats over the window and is searched by typing: the command palette, and kinds of node.
+//! The searchable popup list: the command palette, node kinds, keys and events.
 
 use eframe::egui::{Align2, Area, Color32, Frame, Id, Modal, Order, Ui, UiKind, vec2};
 
@@ -13,7 +13,8 @@ use crate::widgets::{Item, heading, search_list};
 impl Editor {
     pub(super) fn show_chooser(&mut self) {
         let Some(chooser) = self.ui_state.chooser else { return };
-        let (ctx, id) = (self.ctx.clone(), Id::new("chooser"));
+        let ctx = self.ctx.clone();
+        let id = Id::new("chooser");
         let area = Area::new(id).kind(UiKind::Modal).order(Order::Foreground).interactable(true);
         let (anchor, name) = match chooser {
             Chooser::Editor { name, .. } => (self.ui_state.anchor, name),
@@ -29,7 +30,7 @@ impl Editor {
             Modal::new(id).area(area).backdrop_color(Color32::TRANSPARENT).frame(Frame::popup(&ctx.global_style()));
         let shown = modal.show(&ctx, |ui| {
             ui.set_width(width);
-            // A list that follows another starts with nothing typed.
+            // Each list has its own id, so that it starts with an empty search field.
             ui.push_id((std::mem::discriminant(&chooser), name), |ui| self.choose(ui, chooser));
         });
         if shown.should_close() {
@@ -38,33 +39,35 @@ impl Editor {
         }
     }
 
-    fn choose(&mut self, ui: &mut Ui, chooser: Chooser) -> Option<()> {
+    fn choose(&mut self, ui: &mut Ui, chooser: Chooser) {
         let session = &mut self.session;
         match chooser {
             Chooser::Command => {
-                let request = search_list(ui, self.commands_and_assets(), None)?;
-                self.ui_state.request(request);
+                if let Some(request) = search_list(ui, self.commands_and_assets(), None) {
+                    self.ui_state.request(request);
+                }
             }
             Chooser::Editor { show, .. } => show(ui, session, &mut self.ui_state),
             Chooser::KeyToBreakOn => {
                 heading(ui, "Which key?");
                 let names =
                     self.chooser_names.iter().map(|name| Item { icon: icon::KEY, ..Item::new(name.clone(), name) });
-                session.breakpoints.toggle(prowl_debug::Trigger::Key(search_list(ui, names.collect(), None)?), None);
+                let Some(key) = search_list(ui, names.collect(), None) else { return };
+                session.breakpoints.toggle(prowl_debug::Trigger::Key(key), None);
                 self.layout.focus(crate::panels::Panel::Breakpoints);
             }
             Chooser::ToRename(kind) | Chooser::ToFind(kind) => {
                 heading(ui, &format!("Which {}?", kind.noun()));
                 let names =
                     self.chooser_names.iter().map(|name| Item { icon: icon::KEY, ..Item::new(name.clone(), name) });
-                let name = Name::Global(kind, search_list(ui, names.collect(), None)?);
+                let Some(chosen) = search_list(ui, names.collect(), None) else { return };
+                let name = Name::Global(kind, chosen);
                 match chooser {
                     Chooser::ToRename(_) => self.dialog = Some(Dialog::rename(name)),
                     _ => session.show_search(SearchQuery::Uses(name)),
                 }
             }
         }
-        Some(())
     }
 
     fn commands_and_assets(&self) -> Vec<Item<Request>> {

@@ -1,4 +1,4 @@
-//! The questions that the editor asks, in modals of its own.
+//! The editor's modal dialogs.
 
 use std::collections::BTreeSet;
 
@@ -28,7 +28,7 @@ pub enum Dialog {
     SaveAs(PathField, Option<CloseAction>),
     Attach(AttachDialog),
     OpenRecording(PathField, DialogTask<Source>),
-    /// With the file that the user has been warned would be replaced.
+    /// The path is an existing file that the user has already been warned about.
     SaveRecording(PathField, Option<std::path::PathBuf>, DialogTask<std::path::PathBuf>),
     Import {
         file: PathField,
@@ -42,9 +42,9 @@ pub enum Dialog {
         name: String,
         error: Option<String>,
     },
-    /// With the files that use it.
+    /// The asset, and the files that use it.
     DeleteAsset(AssetPath, BTreeSet<AssetPath>),
-    /// With why the last attempt failed.
+    /// The edits, and the error from the last attempt to restore them.
     Recover(RecoveredEdits, Option<String>),
     Unsaved(CloseAction),
     Message(&'static str, String),
@@ -64,22 +64,63 @@ impl Dialog {
     }
 }
 
-/// The row of buttons. Enter presses the first, and Escape the last. Returns the place of the one that was pressed.
+#[derive(Clone, Copy)]
+enum RecoverChoice {
+    Restore,
+    Discard,
+    Later,
+}
+
+impl RecoverChoice {
+    const BUTTONS: [(&str, Self); 3] =
+        [("Bring them back", Self::Restore), ("Discard them", Self::Discard), ("Not now", Self::Later)];
+}
+
+#[derive(Clone, Copy)]
+enum UnsavedChoice {
+    Save,
+    Discard,
+    Cancel,
+}
+
+impl UnsavedChoice {
+    const BUTTONS: [(&str, Self); 3] =
+        [("Save them", Self::Save), ("Discard them", Self::Discard), ("Cancel", Self::Cancel)];
+}
+
+/// Draws [`buttons`] for these choices, and returns the choice that was pressed.
+fn choose<T: Copy>(ui: &mut Ui, choices: &[(&str, T)]) -> Option<T> {
+    let labels: Vec<&str> = choices.iter().map(|(label, _)| *label).collect();
+    let (_, choice) = choices[buttons(ui, &labels)?];
+    Some(choice)
+}
+
+/// Draws a row of buttons, and returns the index of the pressed one. Enter presses the first, and Escape the last.
 pub(super) fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
     ui.add_space(8.0);
     let mut pressed = None;
     ui.with_layout(egui::Layout::right_to_left(Align::Min), |ui| {
         for (index, label) in labels.iter().enumerate() {
-            let face = Button::new(*label).min_size(egui::vec2(76.0, 26.0));
-            pressed = pressed
-                .or(ui.add(if index == 0 { face.fill(palette(ui).selected) } else { face }).clicked().then_some(index));
+            let mut button = Button::new(*label).min_size(egui::vec2(76.0, 26.0));
+            if index == 0 {
+                button = button.fill(palette(ui).selected);
+            }
+            if ui.add(button).clicked() && pressed.is_none() {
+                pressed = Some(index);
+            }
         }
     });
-    let key = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-    pressed.or(key(Key::Enter).then_some(0)).or(key(Key::Escape).then_some(labels.len() - 1))
+    let is_enter = ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
+    let is_escape = ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
+    match pressed {
+        None if is_enter => Some(0),
+        None if is_escape => Some(labels.len() - 1),
+        _ => pressed,
+    }
 }
 
-/// The end of a dialog whose action can fail, and then stays open to say why. Returns whether it is over.
+/// Draws the buttons of a dialog whose action can fail. After a failure the dialog stays open and shows the error.
+/// Returns whether the dialog should close.
 pub(super) fn attempt(
     ui: &mut Ui,
     verb: &str,
@@ -90,7 +131,13 @@ pub(super) fn attempt(
         ui.colored_label(palette(ui).bad, &*error);
     }
     match buttons(ui, &[verb, "Cancel"]) {
-        Some(0) => action().map_err(|why| *error = Some(why)).is_ok(),
+        Some(0) => match action() {
+            Ok(()) => true,
+            Err(why) => {
+                *error = Some(why);
+                false
+            }
+        },
         other => other.is_some(),
     }
 }
@@ -105,9 +152,10 @@ impl Editor {
     pub(super) fn show_dialog(&mut self) {
         let conflict = self.session.docs.next_conflict().map(|(path, exists)| (path.clone(), exists));
         let Some(mut dialog) = self.dialog.take() else {
-            return conflict
-                .into_iter()
-                .for_each(|(path, exists)| self.modal(|editor, ui| editor.conflict(ui, &path, exists)));
+            if let Some((path, exists)) = conflict {
+                self.modal(|editor, ui| editor.conflict(ui, &path, exists));
+            }
+            return;
         };
         if self.modal(|editor, ui| editor.dialog_contents(ui, &mut dialog)) {
             self.ctx.request_repaint();
@@ -133,14 +181,14 @@ impl Editor {
         ui.heading("A file that you edited has changed on disk");
         let happened = if exists { "was changed" } else { "was deleted" };
         ui.label(format!("{path} {happened} outside Prowl, and you have unsaved edits to it. If you take the disk's version, you can undo that."));
-        // Keys are for answers that the user came to give, and this question arrives unasked.
+        // This dialog can appear while the user is typing, so Enter and Escape must not answer it.
         ui.input_mut(|input| [Key::Enter, Key::Escape].map(|key| input.consume_key(Modifiers::NONE, key)));
-        if let Some(answer) = buttons(ui, &["Keep my edits", "Take the disk's version"]) {
-            self.session.docs.resolve(path, answer == 0);
+        if let Some(keep_edits) = choose(ui, &[("Keep my edits", true), ("Take the disk's version", false)]) {
+            self.session.docs.resolve(path, keep_edits);
         }
     }
 
-    /// Returns whether the dialog is over.
+    /// Returns whether the dialog should close.
     fn dialog_contents(&mut self, ui: &mut Ui, dialog: &mut Dialog) -> bool {
         match dialog {
             Dialog::NewProject(folder) => {
@@ -168,7 +216,9 @@ impl Editor {
                 let path = folder.path();
                 attempt(ui, "Save here", &mut folder.error, || {
                     self.save_as(&path?)?;
-                    then.take().into_iter().for_each(|close_action| self.close_project_now(close_action));
+                    if let Some(close_action) = then.take() {
+                        self.close_project_now(close_action);
+                    }
                     Ok(())
                 })
             }
@@ -182,12 +232,26 @@ impl Editor {
             Dialog::Name { purpose, name, error } => self.name_dialog(ui, purpose, name, error),
             Dialog::Recover(recovered, error) => {
                 ui.heading("Bring back your unsaved edits?");
-                let (project, files) = (recovered.origin().name(), listed(recovered.files()));
+                let project = recovered.origin().name();
+                let files = listed(recovered.files());
                 ui.label(format!("Prowl closed before you saved “{project}”. You had edited {files}."));
-                error.iter().for_each(|error| _ = ui.colored_label(palette(ui).bad, error));
-                match buttons(ui, &["Bring them back", "Discard them", "Not now"]) {
-                    Some(0) => self.recover(recovered).map_err(|why| *error = Some(why)).is_ok(),
-                    answer => answer.inspect(|&answer| _ = (answer == 1).then(|| recovered.discard())).is_some(),
+                if let Some(error) = error {
+                    ui.colored_label(palette(ui).bad, &*error);
+                }
+                match choose(ui, &RecoverChoice::BUTTONS) {
+                    Some(RecoverChoice::Restore) => match self.recover(recovered) {
+                        Ok(()) => true,
+                        Err(why) => {
+                            *error = Some(why);
+                            false
+                        }
+                    },
+                    Some(RecoverChoice::Discard) => {
+                        recovered.discard();
+                        true
+                    }
+                    Some(RecoverChoice::Later) => true,
+                    None => false,
                 }
             }
             Dialog::DeleteAsset(path, users) => {
@@ -206,11 +270,11 @@ impl Editor {
             Dialog::Unsaved(close_action) => {
                 ui.heading("Save your edits first?");
                 ui.label(format!("Not saved yet: {}.", listed(self.session.docs.edited())));
-                let answer = buttons(ui, &["Save them", "Discard them", "Cancel"]);
+                let answer = choose(ui, &UnsavedChoice::BUTTONS);
                 match answer {
-                    Some(0) => self.save(Some(close_action.clone())),
-                    Some(1) => self.close_project_now(close_action.clone()),
-                    _ => {}
+                    Some(UnsavedChoice::Save) => self.save(Some(close_action.clone())),
+                    Some(UnsavedChoice::Discard) => self.close_project_now(close_action.clone()),
+                    Some(UnsavedChoice::Cancel) | None => {}
                 }
                 answer.is_some()
             }
@@ -255,7 +319,8 @@ impl Editor {
             import_mesh(&mut self.session, &path?, Transform::for_import(*unit_scale, *z_up), !*into_open_level)?;
             self.session.select(Selection::Nothing);
             self.viewport.framing = Some(Framing::Level);
-            [Panel::Viewport, Panel::Navigation].into_iter().for_each(|panel| self.layout.show_panel(panel));
+            self.layout.show_panel(Panel::Viewport);
+            self.layout.show_panel(Panel::Navigation);
             Ok(())
         })
     }

@@ -1,4 +1,4 @@
-//! Borrows the system's fonts for letters that the built-in one lacks, once a project or the user has need of them.
+//! Loads system fonts on demand, for characters that the built-in font lacks.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ pub struct Fonts {
     wanted: BTreeSet<char>,
 }
 
-/// Those of some letters that a font has.
+/// The `letters` that the font has glyphs for.
 fn covered(font: &[u8], index: u32, letters: &BTreeSet<char>) -> BTreeSet<char> {
     let map = skrifa::FontRef::from_index(font, index).map(|font| font.charmap());
     letters.iter().copied().filter(|&letter| map.as_ref().is_ok_and(|map| map.map(letter).is_some())).collect()
@@ -23,7 +23,9 @@ fn covered(font: &[u8], index: u32, letters: &BTreeSet<char>) -> BTreeSet<char> 
 
 impl Fonts {
     pub fn new(ctx: &Context) -> Self {
-        let (ctx, mut system, mut borrowed) = (ctx.clone(), None, Vec::new());
+        let ctx = ctx.clone();
+        let mut system = None;
+        let mut loaded = Vec::new();
         let find = move |mut missing: BTreeSet<char>, _: &dyn Fn(())| {
             missing = &missing - &covered(TYPEFACE, 0, &missing);
             if missing.is_empty() {
@@ -37,7 +39,7 @@ impl Fonts {
             let mut faces: Vec<_> = system.faces().filter(|face| face.style == fontdb::Style::Normal).collect();
             faces.sort_by_key(|face| {
                 (
-                    !borrowed.contains(&face.id),
+                    !loaded.contains(&face.id),
                     face.weight != fontdb::Weight::NORMAL,
                     face.monospaced,
                     !face.post_script_name.contains("Sans"),
@@ -46,14 +48,15 @@ impl Fonts {
             for face in faces {
                 let found =
                     system.with_face_data(face.id, |font, index| covered(font, index, &missing)).unwrap_or_default();
-                if !found.is_empty() && !borrowed.contains(&face.id) {
-                    borrowed.push(face.id);
-                    let last_resort = |family| InsertFontFamily { family, priority: FontPriority::Lowest };
-                    let families = Vec::from([FontFamily::Proportional, FontFamily::Monospace].map(last_resort));
+                if !found.is_empty() && !loaded.contains(&face.id) {
+                    loaded.push(face.id);
+                    let fallback = |family| InsertFontFamily { family, priority: FontPriority::Lowest };
+                    let families = Vec::from([FontFamily::Proportional, FontFamily::Monospace].map(fallback));
                     let data = system
                         .with_face_data(face.id, |font, index| FontData { index, ..FontData::from_owned(font.into()) });
-                    data.into_iter()
-                        .for_each(|data| ctx.add_font(FontInsert::new(&face.post_script_name, data, families.clone())));
+                    if let Some(data) = data {
+                        ctx.add_font(FontInsert::new(&face.post_script_name, data, families));
+                    }
                     ctx.request_repaint();
                 }
                 missing = &missing - &found;
@@ -65,7 +68,7 @@ impl Fonts {
         Self { finder: Background::new(Arc::new(|| {}), find), wanted: BTreeSet::new() }
     }
 
-    /// Looks after the letters of a project, and those that are being typed.
+    /// Finds fonts for the characters in the project, and for those that the user types.
     pub fn update(&mut self, ctx: &Context, in_project: &BTreeSet<char>) {
         let before = self.wanted.len();
         ctx.input(|input| {

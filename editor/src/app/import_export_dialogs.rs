@@ -16,8 +16,8 @@ use crate::text::{count, with_quotes};
 use crate::theme::{icon, palette};
 use crate::widgets::Form;
 
-/// The rest are in the log.
-const MOST_WARNINGS_SHOWN: usize = 200;
+/// Further warnings are shown only in the log.
+const MAX_WARNINGS_SHOWN: usize = 200;
 
 pub enum ImportExport {
     Import {
@@ -28,10 +28,10 @@ pub enum ImportExport {
         tree: AssetPath,
         format: Format,
         file: PathField,
-        /// A file that the user has been told is there already.
+        /// An existing file that the user has already been warned about.
         warned_of: Option<PathBuf>,
     },
-    /// What was done, and what to look out for.
+    /// A summary of the import or export, and its warnings.
     Report(String, Vec<Finding>),
 }
 
@@ -52,7 +52,7 @@ impl Editor {
         }
     }
 
-    /// One undo step, which ends with the main tree in front.
+    /// Imports as one undo step, and opens the main tree.
     fn import_trees(&mut self, file: &Path, on_clash: OnClash) -> Result<(), String> {
         let docs = &mut self.session.docs;
         let import = prowl_btcpp::import(file, &docs.for_checking(), docs.storage(), on_clash);
@@ -60,14 +60,18 @@ impl Editor {
         docs.end_gesture();
         docs.edit(&format!("Import {}", file.file_name().unwrap_or_default().display()), |all| import.apply_to(all));
         docs.end_gesture();
-        import.main.iter().chain(import.changes.iter().map(|(path, _)| path)).take(1).for_each(|path| self.open(path));
+        if let Some(path) = import.main.iter().chain(import.changes.iter().map(|(path, _)| path)).next() {
+            self.open(path);
+        }
         self.report(import.summary(), import.warnings);
         Ok(())
     }
 
     fn report(&mut self, summary: String, warnings: Vec<Finding>) {
         self.session.log.note(summary.clone());
-        warnings.iter().for_each(|it| self.session.log.warn(format!("{}: {}", place_of(it), with_quotes(&it.message))));
+        for warning in &warnings {
+            self.session.log.warn(format!("{}: {}", short_location(warning), with_quotes(&warning.message)));
+        }
         if warnings.is_empty() {
             self.session.tell(summary);
         } else {
@@ -75,7 +79,7 @@ impl Editor {
         }
     }
 
-    /// Returns whether the dialog is over.
+    /// Returns whether the dialog should close.
     pub(super) fn import_export_dialog(&mut self, ui: &mut Ui, dialog: &mut ImportExport) -> bool {
         match dialog {
             ImportExport::Import { file, replaces } => {
@@ -84,7 +88,8 @@ impl Editor {
                 file.show(ui, "An XML file, or a Groot2 project", prowl_btcpp::EXTENSIONS);
                 let tip = "Replace trees with the same name in that folder. If this is off, a different tree gets a numbered name.";
                 Form::show(ui, |form| form.flag("Replace trees", tip, replaces));
-                let (path, on_clash) = (file.path(), if *replaces { OnClash::Replace } else { OnClash::KeepBoth });
+                let path = file.path();
+                let on_clash = if *replaces { OnClash::Replace } else { OnClash::KeepBoth };
                 attempt(ui, "Import file", &mut file.error, || self.import_trees(&path?, on_clash))
             }
             ImportExport::Export { tree, format, file, warned_of } => {
@@ -114,7 +119,8 @@ impl Editor {
         if Format::of(&path) != Some(format) {
             path.as_mut_os_string().push(format!(".{}", format.extension()));
         }
-        if path.exists() && warned_of.replace(path.clone()).as_ref() != Some(&path) {
+        if path.exists() && warned_of.as_ref() != Some(&path) {
+            *warned_of = Some(path.clone());
             return Err(format!("{} already exists. Export again to replace it.", path.display()));
         }
         let export = Export::of(tree, format, self.session.docs.assets(), self.session.registry());
@@ -125,8 +131,8 @@ impl Editor {
     }
 }
 
-/// Without the file's folders, which would fill a line.
-fn place_of(warning: &Finding) -> String {
+/// The location of a warning without the file's folders, which would fill the line.
+fn short_location(warning: &Finding) -> String {
     warning.location().rsplit('/').next().unwrap_or_default().to_owned()
 }
 
@@ -136,13 +142,13 @@ fn show_report(ui: &mut Ui, summary: &str, warnings: &[Finding]) -> bool {
     ui.label(format!("{summary} The Log keeps this list."));
     let height = ui.ctx().content_rect().height() * 0.5;
     ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(ui, |ui| {
-        for warning in warnings.iter().take(MOST_WARNINGS_SHOWN) {
-            let place = format!("{}  {}", icon::WARNING, place_of(warning));
+        for warning in warnings.iter().take(MAX_WARNINGS_SHOWN) {
+            let place = format!("{}  {}", icon::WARNING, short_location(warning));
             ui.label(RichText::new(place).small().color(palette(ui).caution));
             ui.add_space(-5.0);
             ui.label(with_quotes(&warning.message));
         }
-        if let Some(rest @ 1..) = warnings.len().checked_sub(MOST_WARNINGS_SHOWN) {
+        if let Some(rest @ 1..) = warnings.len().checked_sub(MAX_WARNINGS_SHOWN) {
             ui.weak(format!("And {rest} more."));
         }
     });

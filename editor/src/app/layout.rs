@@ -16,7 +16,7 @@ pub enum Tab {
     Panel(Panel),
     Document(AssetPath),
     Start,
-    /// Keeps the documents' place while none is open.
+    /// A placeholder that keeps the document area while no document is open.
     NoDocument,
 }
 
@@ -28,8 +28,8 @@ impl Tab {
 
 pub struct Layout {
     dock: DockState<Tab>,
-    /// The usual arrangement, while a part of it has the whole window.
-    set_aside: Option<DockState<Tab>>,
+    /// The layout to return to, while the viewport or the documents are maximized.
+    before_maximize: Option<DockState<Tab>>,
     /// A tab that has been brought to the front, and may be scrolled out of its bar.
     to_reveal: Option<Tab>,
     tries_to_reveal: u8,
@@ -38,7 +38,7 @@ pub struct Layout {
     had_tension: bool,
 }
 
-fn usual_dock() -> DockState<Tab> {
+fn default_dock() -> DockState<Tab> {
     use DockGroup::*;
     let tabs =
         |group| Vec::from_iter(Panel::ALL.iter().copied().filter(|panel| panel.info().group == group).map(Tab::Panel));
@@ -55,18 +55,18 @@ fn usual_dock() -> DockState<Tab> {
 }
 
 impl Layout {
-    /// As it was saved, unless that lacks a panel or has one twice.
+    /// Uses the saved layout, unless it lacks a panel or has one twice.
     pub fn new(saved: Option<DockState<Tab>>) -> Self {
-        let is_whole = |dock: &DockState<Tab>| {
+        let is_valid = |dock: &DockState<Tab>| {
             let count = |wanted: Tab| dock.iter_all_tabs().filter(|(_, tab)| **tab == wanted).count();
             Panel::ALL.iter().all(|&panel| count(Tab::Panel(panel)) == 1)
                 && dock.iter_leaves().all(|(_, leaf)| leaf.active.0 < leaf.tabs.len())
         };
-        let dock = saved.filter(is_whole).unwrap_or_else(usual_dock);
+        let dock = saved.filter(is_valid).unwrap_or_else(default_dock);
         let last_selection = Selection::Nothing;
         let mut layout = Self {
             dock,
-            set_aside: None,
+            before_maximize: None,
             to_reveal: None,
             tries_to_reveal: 0,
             last_selection,
@@ -77,40 +77,50 @@ impl Layout {
         layout
     }
 
-    /// What is to be saved of it.
+    /// The layout to save, which is never the maximized one.
     pub fn arrangement(&self) -> &DockState<Tab> {
-        self.set_aside.as_ref().unwrap_or(&self.dock)
+        self.before_maximize.as_ref().unwrap_or(&self.dock)
     }
 
     pub fn reset(&mut self) {
-        self.rearrange(usual_dock());
-        self.set_aside = None;
+        self.rearrange(default_dock());
+        self.before_maximize = None;
     }
 
-    /// Takes the open documents along.
+    /// Switches to another layout, keeps the open documents, and returns the old layout.
     fn rearrange(&mut self, dock: DockState<Tab>) -> DockState<Tab> {
-        let (open, front) = (self.document_tabs(), self.front_tab());
+        let open = self.document_tabs();
+        let front = self.front_tab();
         let old = std::mem::replace(&mut self.dock, dock);
-        open.iter().for_each(|tab| self.add(tab.clone()));
-        self.document_tabs().iter().filter(|tab| !open.contains(tab)).for_each(|tab| self.close_tab(tab));
-        front.into_iter().for_each(|tab| self.focus_tab(tab));
+        for tab in &open {
+            self.add(tab.clone());
+        }
+        for tab in self.document_tabs() {
+            if !open.contains(&tab) {
+                self.close_tab(&tab);
+            }
+        }
+        if let Some(tab) = front {
+            self.focus_tab(tab);
+        }
         old
     }
 
     pub fn is_maximized(&self) -> bool {
-        self.set_aside.is_some()
+        self.before_maximize.is_some()
     }
 
-    /// Gives the window to the viewport or the documents, with the inspector beside them, or takes it back.
+    /// Maximizes the viewport or the documents, with the inspector beside them. If already maximized, restores the
+    /// layout.
     pub fn maximize(&mut self, pane: Pane) {
-        if let Some(usual) = self.set_aside.take() {
+        if let Some(usual) = self.before_maximize.take() {
             self.rearrange(usual);
             return;
         }
         let mut dock = DockState::new(vec![Tab::Panel(Panel::Viewport), Tab::NoDocument]);
         let side = [Panel::Inspector, Panel::Agent, Panel::Why].map(Tab::Panel);
         dock.main_surface_mut().split_right(NodeIndex::root(), 0.79, side.into());
-        self.set_aside = Some(self.rearrange(dock));
+        self.before_maximize = Some(self.rearrange(dock));
         if pane == Pane::Viewport {
             self.focus(Panel::Viewport);
         }
@@ -124,7 +134,7 @@ impl Layout {
         self.focus(panel);
     }
 
-    /// The same, if the panel is in the window.
+    /// Brings a panel to the front of its group, if the current layout has that panel.
     pub fn focus(&mut self, panel: Panel) {
         self.focus_tab(Tab::Panel(panel));
     }
@@ -133,7 +143,8 @@ impl Layout {
         if let Some(found) = self.dock.find_tab(&tab) {
             let _ = self.dock.set_active_tab(found);
             if tab.is_document() {
-                (self.to_reveal, self.tries_to_reveal) = (Some(tab), 0);
+                self.to_reveal = Some(tab);
+                self.tries_to_reveal = 0;
             }
         }
     }
@@ -145,7 +156,9 @@ impl Layout {
                 Some((_, leaf)) => leaf.append_tab(tab),
                 None => self.dock.push_to_first_leaf(tab),
             }
-            self.dock.find_tab(&Tab::NoDocument).map(|placeholder| self.dock.remove_tab(placeholder));
+            if let Some(placeholder) = self.dock.find_tab(&Tab::NoDocument) {
+                self.dock.remove_tab(placeholder);
+            }
         }
     }
 
@@ -162,8 +175,8 @@ impl Layout {
     pub fn close_tab(&mut self, tab: &Tab) {
         if self.document_tabs().len() == 1 {
             self.replace(tab, Tab::NoDocument);
-        } else {
-            self.dock.find_tab(tab).map(|found| self.dock.remove_tab(found));
+        } else if let Some(found) = self.dock.find_tab(tab) {
+            self.dock.remove_tab(found);
         }
     }
 
@@ -172,7 +185,9 @@ impl Layout {
     }
 
     pub fn close_documents(&mut self) {
-        self.document_tabs().iter().for_each(|tab| self.close_tab(tab));
+        for tab in self.document_tabs() {
+            self.close_tab(&tab);
+        }
     }
 
     pub fn replace(&mut self, old: &Tab, new: Tab) {
@@ -199,12 +214,16 @@ impl Layout {
         self.document_tabs().into_iter().filter_map(path).collect()
     }
 
-    /// Brings panels to the front as they come to have something to say.
+    /// Brings a panel to the front when it has new information.
     fn follow_session(&mut self, session: &Session) {
         let exists = |path: &AssetPath| {
             session.docs.assets().get(path).is_some() || session.docs.faults().any(|fault| fault.file == *path)
         };
-        self.documents().iter().filter(|path| !exists(path)).for_each(|path| self.close(path));
+        for path in self.documents() {
+            if !exists(&path) {
+                self.close(&path);
+            }
+        }
         let has_fields = session.selection.is_part() || matches!(session.selection, Selection::Listed(..));
         if std::mem::replace(&mut self.last_selection, session.selection.clone()) != session.selection
             && (has_fields || session.selected_file() == session.level().map(|(path, _)| path))
@@ -241,7 +260,8 @@ impl Layout {
             // A bar limits its scrolling to the tabs that it had in the last frame, so a new one takes a second try.
             if excess.abs() > 1.0 && button.width() < leaf.rect.width() && self.tries_to_reveal < 4 {
                 leaf.scroll -= excess;
-                (self.to_reveal, self.tries_to_reveal) = (Some(tab), self.tries_to_reveal + 1);
+                self.to_reveal = Some(tab);
+                self.tries_to_reveal += 1;
                 ui.ctx().request_repaint();
             }
         }

@@ -56,7 +56,7 @@ pub struct Editor {
     layout: Layout,
     viewport: Viewport,
     dialog: Option<Dialog>,
-    /// The keys or the events that the floating list offers.
+    /// The key or event names that the chooser lists.
     chooser_names: BTreeSet<String>,
     notice: Notice,
     fonts: Fonts,
@@ -64,14 +64,14 @@ pub struct Editor {
     recent: Vec<Origin>,
     /// The address of the game that was last attached to.
     last_game: String,
-    /// The folder for copies of unsaved edits, and this editor's own.
+    /// The folder for drafts, which are backups of unsaved edits.
     drafts: Option<PathBuf>,
     draft: Option<Draft>,
     has_draft_failed: bool,
     pacing: Pacing,
     last_focus: Option<Id>,
     was_live: bool,
-    /// The user has answered for any unsaved work, so the window may close.
+    /// The user has saved or discarded any unsaved edits, so the window may close.
     may_close: bool,
 }
 
@@ -114,10 +114,12 @@ impl Editor {
         self.session.docs.assets()
     }
 
-    /// Waits for the checker and the bake in hand, lets a playing world run for some seconds, and waits for that too.
+    /// Waits for the checker and any running bake. Then advances a playing world by `seconds`, and waits for that too.
     pub fn pump(&mut self, seconds: f32) {
         self.session.update(true);
-        self.session.play.iter().for_each(|play| play.elapse(seconds));
+        if let Some(play) = &self.session.play {
+            play.elapse(seconds);
+        }
         self.session.update(true);
     }
 
@@ -129,7 +131,7 @@ impl Editor {
         self.session.update(false);
         self.follow_agent();
         self.handle_session_events();
-        self.note_switches();
+        self.update_toggles();
 
         let frame = egui::Frame::NONE.fill(palette(ui).frame);
         let bar =
@@ -153,7 +155,9 @@ impl Editor {
         self.take_window_events();
         self.show_dialog();
 
-        std::mem::take(&mut self.ui_state.requests).into_iter().for_each(|request| self.handle(request));
+        for request in std::mem::take(&mut self.ui_state.requests) {
+            self.handle(request);
+        }
         self.session.begin_check();
         self.keep_draft(false);
         self.handle_session_events();
@@ -166,14 +170,20 @@ impl Editor {
         }
     }
 
-    fn note_switches(&mut self) {
+    fn update_toggles(&mut self) {
         let view = self.ui_state.document(&self.session).and_then(|path| self.ui_state.views.get(&path));
         let mut switched_on = self.viewport.switched_on(&self.session);
         switched_on.push(Command::ViewAs(view.map(|view| view.mode).unwrap_or_default()));
-        switched_on.extend(self.layout.is_maximized().then_some(Command::Maximize));
-        switched_on.extend(self.session.open_level.rebake_on_edit.then_some(Command::RebakeOnEdit));
+        if self.layout.is_maximized() {
+            switched_on.push(Command::Maximize);
+        }
+        if self.session.open_level.rebake_on_edit {
+            switched_on.push(Command::RebakeOnEdit);
+        }
         let is_frozen = self.session.play.as_ref().is_some_and(|play| play.frame.are_brains_frozen);
-        switched_on.extend(is_frozen.then_some(Command::FreezeBrains));
+        if is_frozen {
+            switched_on.push(Command::FreezeBrains);
+        }
         let is_set = |&moment: &Moment| {
             self.session.trigger_at_selection(moment).is_some_and(|it| self.session.breakpoints.has(&it))
         };
@@ -184,7 +194,7 @@ impl Editor {
 
     /// Brings what the selected agent runs to the front.
     fn follow_agent(&mut self) {
-        // On Play, a document that has nothing to do with the agent would only stay dark.
+        // When play starts, leave a document that the agent does not use, because it would show no live state.
         if !std::mem::replace(&mut self.was_live, self.session.live().is_some())
             && let Some(agent) = self.session.live()
         {
@@ -192,9 +202,10 @@ impl Editor {
                 |front: &AssetPath| agent.brain.involves(front) || front.kind() == Some(AssetKind::Query);
             self.ui_state.follows_agent |= !self.ui_state.front.as_ref().is_some_and(shows_something);
         }
-        let Some(brain) = self.session.live().map(|agent| &agent.brain).filter(|_| self.ui_state.follows_agent) else {
+        if !self.ui_state.follows_agent {
             return;
-        };
+        }
+        let Some(brain) = self.session.live().map(|agent| &agent.brain) else { return };
         let followed = brain_views().into_iter().find_map(|view| view.asset_to_follow(brain));
         if let Some(path) = followed.filter(|path| self.ui_state.front.as_ref() != Some(path)) {
             self.layout.open(path);

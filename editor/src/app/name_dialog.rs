@@ -1,4 +1,4 @@
-//! The dialog that asks for a name: of a new asset, or a new one for something that has one.
+//! The dialog that asks for a name, to create or rename something.
 
 use eframe::egui::{Id, TextEdit, Ui};
 use prowl_core::logic::{AssetKind, AssetPath};
@@ -18,13 +18,13 @@ pub enum NamePurpose {
     New(AssetKind),
     /// For an asset that an editor is about to make.
     Prompt(NewAssetPrompt),
-    /// For the run, as a scenario.
+    /// For a scenario that is made from the current run.
     Run,
     Rename(Name),
 }
 
 impl Editor {
-    /// Returns whether the dialog is over.
+    /// Returns whether the dialog should close.
     pub(super) fn name_dialog(
         &mut self,
         ui: &mut Ui,
@@ -40,7 +40,8 @@ impl Editor {
         };
         ui.heading(title);
         let is_file = !matches!(purpose, NamePurpose::Rename(Name::Global(..) | Name::State(..)));
-        let (caption, id) = (ui.weak(if is_file { "Name, or folder/name" } else { "Name" }), Id::new("name"));
+        let caption = ui.weak(if is_file { "Name, or folder/name" } else { "Name" });
+        let id = Id::new("name");
         if !ui.memory(|memory| memory.has_focus(id)) {
             select_all(ui, id, name);
             ui.memory_mut(|memory| memory.request_focus(id));
@@ -76,7 +77,9 @@ impl Editor {
 
     fn follow_rename(&mut self, old: &AssetPath, new: &AssetPath) {
         self.layout.replace(&Tab::Document(old.clone()), Tab::Document(new.clone()));
-        self.ui_state.views.remove(old).map(|view| self.ui_state.views.insert(new.clone(), view));
+        if let Some(view) = self.ui_state.views.remove(old) {
+            self.ui_state.views.insert(new.clone(), view);
+        }
         if self.session.selection == Selection::Asset(old.clone()) {
             self.open(new);
         }

@@ -4,9 +4,9 @@ use eframe::egui::{Align2, Area, Context, Frame, Id, Order, vec2};
 
 use crate::theme::{icon, palette};
 
-/// Seconds for any notice, and for each of its letters.
-const LEAST: f64 = 1.5;
-const A_LETTER: f64 = 0.06;
+/// A notice stays for a base time, plus some time for each letter.
+const BASE_SECONDS: f64 = 1.5;
+const SECONDS_PER_LETTER: f64 = 0.06;
 
 #[derive(Default)]
 pub struct Notice {
@@ -18,7 +18,7 @@ impl Notice {
     /// Replaces any notice that is showing.
     pub fn set(&mut self, ctx: &Context, text: String) {
         let now = ctx.input(|input| input.time);
-        *self = Self { until: now + LEAST + A_LETTER * text.len().min(150) as f64, text };
+        *self = Self { until: now + BASE_SECONDS + SECONDS_PER_LETTER * text.len().min(150) as f64, text };
     }
 
     pub fn show(&self, ctx: &Context) {

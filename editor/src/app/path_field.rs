@@ -9,8 +9,8 @@ use eframe::egui::{TextEdit, Ui};
 use crate::theme::icon;
 use crate::widgets::button;
 
-/// With no desktop portal, the dialog returns at once as if canceled. Nobody cancels this quickly.
-const TOO_QUICK: Duration = Duration::from_millis(400);
+/// With no desktop portal, the dialog returns at once as if canceled. A user cannot cancel faster than this.
+const MIN_CANCEL_TIME: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
 pub struct PathField {
@@ -38,9 +38,12 @@ impl PathField {
     /// With no `extensions`, it browses for a folder.
     pub fn show(&mut self, ui: &mut Ui, label: &str, extensions: &'static [&'static str]) {
         if let Some((picked, took)) = self.browsing.as_ref().and_then(|answer| answer.try_recv().ok()) {
-            self.error = (picked.is_none() && took < TOO_QUICK)
-                .then(|| "This desktop has no file dialog. Type the path instead.".to_owned());
-            self.text = picked.map_or(self.text.clone(), |path| path.to_string_lossy().into_owned());
+            self.error = None;
+            if let Some(path) = picked {
+                self.text = path.to_string_lossy().into_owned();
+            } else if took < MIN_CANCEL_TIME {
+                self.error = Some("This desktop has no file dialog. Type the path instead.".to_owned());
+            }
             self.browsing = None;
         }
         let caption = ui.weak(label);
@@ -52,10 +55,12 @@ impl PathField {
                 field.request_focus();
             }
             if button(ui, icon::FOLDER_OPEN, "Browse…").clicked() && self.browsing.is_none() {
-                let ((sender, answer), ctx) = (channel(), ui.ctx().clone());
+                let (sender, answer) = channel();
+                let ctx = ui.ctx().clone();
                 self.browsing = Some(answer);
                 std::thread::spawn(move || {
-                    let (started, dialog) = (Instant::now(), rfd::FileDialog::new());
+                    let started = Instant::now();
+                    let dialog = rfd::FileDialog::new();
                     let picked = if extensions.is_empty() {
                         dialog.pick_folder()
                     } else {

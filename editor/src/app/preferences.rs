@@ -13,9 +13,9 @@ use crate::document::source::Origin;
 use crate::files::write_atomically;
 use crate::workers::background::Background;
 
-const MOST_PROJECTS: usize = 20;
+const MAX_PROJECTS: usize = 20;
 
-/// How one project was left.
+/// The open documents and views of one project.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Workspace {
@@ -38,13 +38,15 @@ pub struct Preferences {
 }
 
 impl Preferences {
-    /// With no `home`, nothing is read or kept. They are only a convenience, so a file that cannot be read or written
-    /// is passed over.
+    /// With no `home`, nothing is read or saved. Preferences are only a convenience, so read and write errors are
+    /// ignored.
     pub fn load(home: Option<&Path>) -> Self {
         let Some(file) = home.map(|home| home.join("preferences.ron")) else { return Self::default() };
         let saved = std::fs::read_to_string(&file).ok().and_then(|text| ron::from_str(&text).ok());
         let mut preferences: Self = saved.unwrap_or_default();
-        let write = move |text: String, _: &dyn Fn(())| _ = write_atomically(&file, text.as_bytes());
+        let write = move |text: String, _: &dyn Fn(())| {
+            let _ = write_atomically(&file, text.as_bytes());
+        };
         preferences.writer = Some(Background::new(std::sync::Arc::new(|| {}), write));
         preferences
     }
@@ -53,18 +55,23 @@ impl Preferences {
         self.projects.iter().map(|(origin, _)| origin.clone()).collect()
     }
 
-    /// Makes a project the latest, and gives how it was left.
+    /// Moves a project to the top of the recent list, and returns its workspace.
     pub fn workspace(&mut self, origin: &Origin) -> &mut Workspace {
         let known =
-            self.projects.iter().position(|(other, _)| other == origin).map(|place| self.projects.remove(place));
+            self.projects.iter().position(|(other, _)| other == origin).map(|index| self.projects.remove(index));
         self.projects.insert(0, known.unwrap_or_else(|| (origin.clone(), Workspace::default())));
-        self.projects.truncate(MOST_PROJECTS);
+        self.projects.truncate(MAX_PROJECTS);
         &mut self.projects[0].1
     }
 
     pub fn save(&mut self) {
-        let text = self.writer.as_ref().and_then(|_| ron::to_string(self).ok()).filter(|text| *text != self.written);
-        if let Some((writer, text)) = self.writer.as_mut().zip(text) {
+        if self.writer.is_none() {
+            return;
+        }
+        let Ok(text) = ron::to_string(self) else { return };
+        if text != self.written
+            && let Some(writer) = &mut self.writer
+        {
             self.written.clone_from(&text);
             writer.start(text);
             writer.poll(false);
@@ -73,6 +80,8 @@ impl Preferences {
 
     /// Waits until what was saved is on the disk.
     pub fn flush(&mut self) {
-        self.writer.iter_mut().for_each(|writer| _ = writer.poll(true));
+        if let Some(writer) = &mut self.writer {
+            writer.poll(true);
+        }
     }
 }

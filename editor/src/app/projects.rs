@@ -1,4 +1,4 @@
-//! Opening a project as it was left, and leaving one without losing work.
+//! Opening a project with its last workspace, and closing one without losing edits.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use crate::session::{Selection, Session};
 use crate::workers::background::Waker;
 use crate::workers::simulation::Pacing;
 
-/// A way out of the present project, which must wait until unsaved work is settled.
+/// An action that closes the current project. It waits until the user has saved or discarded unsaved edits.
 #[derive(Clone)]
 pub enum CloseAction {
     Quit,
@@ -37,32 +37,44 @@ pub(super) fn open_session(ctx: &Context, source: &Source, pacing: Pacing) -> Re
 }
 
 impl Editor {
-    /// Shows the session's project as it was left, or else so that no panel is empty.
+    /// Restores the project's last workspace. With none, opens the first agent's logic, so that the panels are not
+    /// empty.
     pub(super) fn restore_workspace(&mut self, source: &Source) {
-        (self.origin, self.ui_state) = (source.origin.clone(), UiState::new(command_table::table()));
+        self.origin = source.origin.clone();
+        self.ui_state = UiState::new(command_table::table());
         self.draft = self.drafts.as_ref().map(|folder| Draft::new(folder, waker(&self.ctx)));
         self.viewport.reset();
         self.layout.close_documents();
 
         let Workspace { mut documents, front, views } = std::mem::take(self.preferences.workspace(&self.origin));
         documents.retain(|path| self.session.docs.assets().get(path).is_some());
-        documents
-            .iter()
-            .chain(front.iter().filter(|front| documents.contains(front)))
-            .for_each(|path| self.layout.open(path));
+        for path in &documents {
+            self.layout.open(path);
+        }
+        if let Some(front) = &front
+            && documents.contains(front)
+        {
+            self.layout.open(front);
+        }
         if let Some((index, logic)) = self.session.first_agent_with_brain() {
-            documents.is_empty().then(|| self.layout.open(&logic));
+            if documents.is_empty() {
+                self.layout.open(&logic);
+            }
             self.session.select(Selection::Entity(index));
         }
-        (self.ui_state.views, self.ui_state.front, self.ui_state.follows_agent) = (views, front, true);
+        self.ui_state.views = views;
+        self.ui_state.front = front;
+        self.ui_state.follows_agent = true;
         self.recent = self.preferences.recent();
         self.remember();
-        source.asset.iter().for_each(|asset| self.open(asset));
+        if let Some(asset) = &source.asset {
+            self.open(asset);
+        }
         self.show_recording(source);
         self.offer_lost_edits(false);
     }
 
-    /// Keeps the theme, the layout, and how this project is shown.
+    /// Saves the theme, the layout and this project's workspace to the preferences.
     pub(super) fn remember(&mut self) {
         let views = self.ui_state.views.iter().filter_map(|(path, view)| Some((path.clone(), view.lasting()?)));
         *self.preferences.workspace(&self.origin) = Workspace {
@@ -75,15 +87,16 @@ impl Editor {
         self.preferences.save();
     }
 
-    /// Those of this project, or of `any`.
-    pub(super) fn offer_lost_edits(&mut self, any: bool) {
-        let is_wanted = |recovered: &RecoveredEdits| any || recovered.is_of(&self.origin, &self.session.docs);
-        let found = self
-            .drafts
-            .as_ref()
-            .filter(|_| self.dialog.is_none())
-            .and_then(|folder| RecoveredEdits::find(folder, is_wanted));
-        self.dialog = self.dialog.take().or(found.map(|recovered| Dialog::Recover(recovered, None)));
+    /// Offers to restore edits that a crash left unsaved: those of this project, or of any project.
+    pub(super) fn offer_lost_edits(&mut self, of_any_project: bool) {
+        let is_wanted =
+            |recovered: &RecoveredEdits| of_any_project || recovered.is_of(&self.origin, &self.session.docs);
+        if self.dialog.is_none()
+            && let Some(folder) = &self.drafts
+            && let Some(recovered) = RecoveredEdits::find(folder, is_wanted)
+        {
+            self.dialog = Some(Dialog::Recover(recovered, None));
+        }
     }
 
     pub(super) fn recover(&mut self, recovered: &RecoveredEdits) -> Result<(), String> {
@@ -94,13 +107,10 @@ impl Editor {
             self.switch_to(recovered.origin().source().map_err(advise)?)?;
         }
         self.session.docs.restore(recovered).map_err(|fault| fault.to_string())?;
-        recovered
-            .files()
-            .filter(|file| self.session.docs.assets().get(file).is_some())
-            .last()
-            .cloned()
-            .inspect(|file| self.open(file));
-        // Not before this editor's own copy is safe.
+        if let Some(file) = recovered.files().filter(|file| self.session.docs.assets().get(file).is_some()).last() {
+            self.open(file);
+        }
+        // Delete the old draft only after the new one is on disk.
         if self.keep_draft(true) {
             recovered.discard();
         }
@@ -110,7 +120,8 @@ impl Editor {
     /// Keeps the copy of unsaved edits up to date. Returns whether the last one was written.
     pub(super) fn keep_draft(&mut self, block: bool) -> bool {
         match self.draft.as_mut().and_then(|draft| draft.update(&self.session.docs, &self.origin, block)) {
-            Some(Err(why)) if !std::mem::replace(&mut self.has_draft_failed, true) => {
+            Some(Err(why)) if !self.has_draft_failed => {
+                self.has_draft_failed = true;
                 let warning =
                     format!("Prowl cannot back up your unsaved edits, so a crash would lose them. Save soon. {why}");
                 self.session.tell(warning.clone());
@@ -122,14 +133,16 @@ impl Editor {
         !self.has_draft_failed
     }
 
-    /// Saves, first asking for a folder if it must, and then leaves if that is why.
+    /// Saves the project, and asks for a folder if it has none. On success, runs `then`.
     pub(super) fn save(&mut self, then: Option<CloseAction>) {
         if self.session.docs.storage().root().is_none() {
             self.dialog = Some(Dialog::SaveAs(PathField::default(), then));
         } else {
             let is_saved = self.session.files.save(&mut self.session.docs);
             if is_saved {
-                then.into_iter().for_each(|close_action| self.close_project_now(close_action));
+                if let Some(close_action) = then {
+                    self.close_project_now(close_action);
+                }
             } else {
                 self.session.tell(
                     "Some files were not saved: see Problems. Your edits are kept. Try again, or use Save as."
@@ -161,7 +174,9 @@ impl Editor {
         match close_action {
             CloseAction::Quit => {
                 self.may_close = true;
-                self.draft.take().into_iter().for_each(Draft::discard);
+                if let Some(draft) = self.draft.take() {
+                    draft.discard();
+                }
                 self.ctx.send_viewport_cmd(ViewportCommand::Close);
             }
             CloseAction::NewProject => self.dialog = Some(Dialog::NewProject(PathField::default())),
@@ -174,10 +189,12 @@ impl Editor {
         }
     }
 
-    /// Replaces the session, whose unsaved work the user has answered for. If that fails, it stays as it is.
+    /// Opens another project. The user must already have saved or discarded any edits. On failure, nothing changes.
     pub(super) fn switch_to(&mut self, source: Source) -> Result<(), String> {
         self.session = open_session(&self.ctx, &source, self.pacing).map_err(|error| error.to_string())?;
-        self.draft.take().into_iter().for_each(Draft::discard);
+        if let Some(draft) = self.draft.take() {
+            draft.discard();
+        }
         self.remember();
         self.restore_workspace(&source);
         Ok(())

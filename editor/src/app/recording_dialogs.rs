@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use eframe::egui::Ui;
 
 use super::Editor;
-use super::dialog_task::DialogTask;
+use super::dialog_task::{DialogTask, TaskOptions, TaskStatus};
 use super::dialogs::Dialog;
 use super::path_field::PathField;
 use super::projects::CloseAction;
@@ -14,7 +14,8 @@ use crate::document::source::{Game, Source};
 use crate::workers::simulation::Pacing;
 
 impl Editor {
-    /// Shows a source's recording: in this project if that has its level, and otherwise in its own.
+    /// Shows a recording in this project if the project has its level. Otherwise opens the project that the recording
+    /// contains.
     pub(super) fn take_recording(&mut self, source: Source) {
         let assets = self.session.docs.assets();
         if source.recording.as_ref().is_some_and(|it| recordings::fits(&it.0, assets.level(it.0.level()))) {
@@ -51,7 +52,7 @@ impl Editor {
         }
     }
 
-    /// Returns whether the dialog is over.
+    /// Returns whether the dialog should close.
     pub(super) fn open_recording_dialog(
         &mut self,
         ui: &mut Ui,
@@ -61,13 +62,19 @@ impl Editor {
         ui.heading("Open recording");
         file.show(ui, "A .recording file", &[EXTENSION]);
         let path = file.path();
-        let outcome = task.show(ui, ["Open", "Loading…"], (&mut file.error, self.pacing == Pacing::Pumped), || {
+        let options = TaskOptions { verb: "Open", busy_text: "Loading…", block: self.pacing == Pacing::Pumped };
+        let status = task.show(ui, options, &mut file.error, || {
             path.map(|path| move || Source::of_recording(&path).map_err(|fault| fault.to_string()))
         });
-        outcome.map(|source| source.map(|source| self.take_recording(source))).is_some()
+        match status {
+            TaskStatus::Open => return false,
+            TaskStatus::Canceled => {}
+            TaskStatus::Done(source) => self.take_recording(source),
+        }
+        true
     }
 
-    /// `warned_of` is a file that the user has been told is there already.
+    /// `warned_of` is an existing file that the user has already been warned about.
     pub(super) fn save_recording_dialog(
         &mut self,
         ui: &mut Ui,
@@ -79,7 +86,8 @@ impl Editor {
         ui.label("A recording includes the level and the logic, so it still replays after the project changes.");
         file.show(ui, "A file, or a folder to put it in", &[]);
         let path = file.path();
-        let outcome = task.show(ui, ["Save it", "Saving…"], (&mut file.error, self.pacing == Pacing::Pumped), || {
+        let options = TaskOptions { verb: "Save it", busy_text: "Saving…", block: self.pacing == Pacing::Pumped };
+        let status = task.show(ui, options, &mut file.error, || {
             let mut path = path?;
             if path.is_dir() {
                 path.push(self.session.level().map_or("run", |(level, _)| level.name()));
@@ -87,12 +95,18 @@ impl Editor {
             if !recordings::is_recording(&path) {
                 path.as_mut_os_string().push(format!(".{EXTENSION}"));
             }
-            if path.exists() && warned_of.replace(path.clone()).as_ref() != Some(&path) {
+            if path.exists() && warned_of.as_ref() != Some(&path) {
+                *warned_of = Some(path.clone());
                 return Err(format!("{} already exists. Save again to replace it.", path.display()));
             }
             let (recording, _) = self.session.play.as_ref().ok_or("Nothing is playing.")?.recording()?;
             Ok(move || recordings::write(&recording, &path).map_err(|error| error.to_string()).map(|_| path))
         });
-        outcome.map(|path| path.map(|path| self.session.tell(format!("Saved {}.", path.display())))).is_some()
+        match status {
+            TaskStatus::Open => return false,
+            TaskStatus::Canceled => {}
+            TaskStatus::Done(path) => self.session.tell(format!("Saved {}.", path.display())),
+        }
+        true
     }
 }

@@ -22,7 +22,8 @@ pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState, recent: &[Or
             palette_keys.unwrap_or_default()
         ));
         ui.horizontal_wrapped(|ui| {
-            [Command::NewProject, Command::OpenProject].map(|it| ui_state.tool(ui, session, it, true))
+            ui_state.tool(ui, session, Command::NewProject, true);
+            ui_state.tool(ui, session, Command::OpenProject, true);
         });
 
         ui.spacing_mut().item_spacing.y = 1.0;
@@ -32,7 +33,8 @@ pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState, recent: &[Or
             .filter_map(|it| if let Origin::Folder(folder) = it { Some((it, folder)) } else { None })
             .collect();
         for &(origin, folder) in folders.iter().take(6) {
-            let (text, detail) = (origin.name(), shortened(folder.parent().unwrap_or(folder), 36));
+            let text = origin.name();
+            let detail = shortened(folder.parent().unwrap_or(folder), 36);
             let row = Row {
                 icon: icon::FOLDER,
                 icon_color: Some(palette(ui).accent),

@@ -21,7 +21,7 @@ pub struct Tabs<'a> {
     ui_state: &'a mut UiState,
     viewport: &'a mut Viewport,
     recent: &'a [Origin],
-    /// A tab whose button is wanted, and where that was drawn.
+    /// A tab to scroll into view, and where its button was drawn.
     pub to_reveal: Option<(Tab, Rect)>,
     /// The documents that were drawn.
     shown: Vec<AssetPath>,
@@ -40,13 +40,14 @@ impl<'a> Tabs<'a> {
 
     /// Notes for the next frame what was in front and under the pointer.
     pub fn finish(self) -> Option<(Tab, Rect)> {
-        let worked_in = self.shown.iter().find(|path| self.session.selected_file() == Some(path));
-        (self.ui_state.front, self.ui_state.hovered) = (worked_in.or(self.shown.first()).cloned(), self.hovered);
+        let focused = self.shown.iter().find(|path| self.session.selected_file() == Some(path));
+        self.ui_state.front = focused.or(self.shown.first()).cloned();
+        self.ui_state.hovered = self.hovered;
         self.to_reveal
     }
 
-    /// Whoever is working in a document does not want it swapped for another, or Delete to act elsewhere.
-    fn work_in(&mut self, path: &AssetPath) {
+    /// Stops following the agent and moves the selection here, so that the tab stays in front and Delete acts on it.
+    fn focus_document(&mut self, path: &AssetPath) {
         self.ui_state.follows_agent = false;
         if self.session.selected_file() != Some(path) {
             self.session.select(Selection::Asset(path.clone()));
@@ -56,7 +57,7 @@ impl<'a> Tabs<'a> {
     fn document(&mut self, ui: &mut Ui, path: &AssetPath) {
         self.shown.push(path.clone());
         if ui.rect_contains_pointer(ui.max_rect()) && ui.input(|input| input.pointer.any_pressed()) {
-            self.work_in(path);
+            self.focus_document(path);
         }
         let Self { session, ui_state, .. } = self;
         let asset = session.docs.assets().get(path).cloned();
@@ -101,11 +102,20 @@ impl TabViewer for Tabs<'_> {
     }
 
     fn on_tab_button(&mut self, tab: &mut Tab, response: &Response) {
-        self.ui_state.follows_agent &= !(tab.is_document() && response.clicked());
-        if let (Tab::Document(path), true) = (&*tab, response.clicked() && !self.session.selection.is_in_level()) {
-            self.work_in(path);
+        if tab.is_document() && response.clicked() {
+            self.ui_state.follows_agent = false;
         }
-        self.to_reveal.iter_mut().filter(|(wanted, _)| wanted == tab).for_each(|(_, rect)| *rect = response.rect);
+        if let Tab::Document(path) = &*tab
+            && response.clicked()
+            && !self.session.selection.is_in_level()
+        {
+            self.focus_document(path);
+        }
+        if let Some((wanted, rect)) = &mut self.to_reveal
+            && wanted == tab
+        {
+            *rect = response.rect;
+        }
         let title = self.title(tab);
         let name = title.text().trim_start_matches(|letter: char| !letter.is_alphanumeric());
         named(response.clone(), &format!("{name} tab"));

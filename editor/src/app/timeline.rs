@@ -16,29 +16,39 @@ const LANES: [(Lane, &str); 4] =
     [(Lane::State, "State"), (Lane::Behavior, "Behavior"), (Lane::Task, "Task"), (Lane::Event, "Events")];
 const LANE_HEIGHT: f32 = 15.0;
 const NAMES_WIDTH: f32 = 66.0;
-/// Seconds. It grows by doubling from this, so that it does not slide under the pointer.
-const LEAST_SPAN: f64 = 30.0;
-/// Points from an event within which the pointer is on it.
-const REACH: f32 = 5.0;
+/// The shortest span, in seconds. The span doubles when needed, so that the timeline does not slide under the pointer.
+const MIN_SPAN: f64 = 30.0;
+/// The pointer hovers over an event within this many screen points.
+const HOVER_DISTANCE: f32 = 5.0;
 
 /// The first and the last tick that are shown, while the timeline is zoomed in.
 #[derive(Default)]
-struct Zoom(Option<(f64, f64)>);
+struct Zoom(Option<TickRange>);
 
-/// From ticks to points.
+#[derive(Clone, Copy)]
+struct TickRange {
+    first: f64,
+    last: f64,
+}
+
+/// Converts between ticks and screen positions.
 struct Scale {
-    ticks: (f64, f64),
-    across: Rangef,
+    ticks: TickRange,
+    x_range: Rangef,
     rate: f64,
+    /// The last tick that has been recorded.
+    recorded_end: u64,
 }
 
 impl Scale {
     fn x(&self, tick: u64) -> f32 {
-        self.across.min + ((tick as f64 - self.ticks.0) / (self.ticks.1 - self.ticks.0)) as f32 * self.across.span()
+        self.x_range.min
+            + ((tick as f64 - self.ticks.first) / (self.ticks.last - self.ticks.first)) as f32 * self.x_range.span()
     }
 
     fn tick(&self, x: f32) -> f64 {
-        self.ticks.0 + f64::from((x - self.across.min) / self.across.span()) * (self.ticks.1 - self.ticks.0)
+        self.ticks.first
+            + f64::from((x - self.x_range.min) / self.x_range.span()) * (self.ticks.last - self.ticks.first)
     }
 }
 
@@ -52,17 +62,18 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     let area = rect.with_min_x(rect.left() + NAMES_WIDTH);
     let response = ui.interact(area, ui.id().with("ticks"), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Slider, true, "Timeline"));
-    let scale = fit(ui, &response, &frame, &mut ui_state.local::<Zoom>().0);
-    let (painter, palette) = (ui.painter_at(area.expand2(vec2(5.0, 0.0))), palette(ui));
-    let row = |place: usize| {
-        Rect::from_min_size(area.min + vec2(0.0, place as f32 * LANE_HEIGHT), vec2(area.width(), LANE_HEIGHT))
+    let scale = zoomed_scale(ui, &response, &frame, &mut ui_state.local::<Zoom>().0);
+    let painter = ui.painter_at(area.expand2(vec2(5.0, 0.0)));
+    let palette = palette(ui);
+    let row = |index: usize| {
+        Rect::from_min_size(area.min + vec2(0.0, index as f32 * LANE_HEIGHT), vec2(area.width(), LANE_HEIGHT))
     };
     painter.rect_filled(area.with_min_y(row(1).top()), 2, palette.panel);
     ruler(&painter, row(0), &scale, palette);
     let mut under_pointer = None;
-    for (place, (lane, name)) in (1..).zip(LANES) {
+    for (index, (lane, name)) in (1..).zip(LANES) {
         ui.painter().text(
-            pos2(rect.left(), row(place).center().y),
+            pos2(rect.left(), row(index).center().y),
             Align2::LEFT_CENTER,
             name,
             theme::SMALL,
@@ -71,20 +82,20 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         let marks = Vec::from_iter(
             frame.timeline.marks.iter().filter(|it| it.lane == lane || (lane, it.lane) == (Lane::Event, Lane::Symptom)),
         );
-        let pointer = response.hover_pos().filter(|at| row(place).contains(*at));
+        let pointer = response.hover_pos().filter(|at| row(index).contains(*at));
         under_pointer = under_pointer.or(match lane {
-            Lane::Event => events(&painter, row(place), &marks, &scale, pointer, palette),
+            Lane::Event => events(&painter, row(index), &marks, &scale, pointer, palette),
             _ => {
-                // Behaviors have the colors of their bars and their plot.
+                // Behaviors use the same colors as in the score bars and the score plot.
                 let archetypes =
                     frame.detail.iter().filter(|_| lane == Lane::Behavior).flat_map(|it| &it.brain.archetypes);
                 let names = archetypes.flat_map(|it| &it.behaviors).map(|it| &*it.name).collect();
-                spans(&painter, row(place), (&marks, names), (&scale, frame.timeline.end), pointer, palette)
+                spans(&painter, row(index), &marks, names, &scale, pointer, palette)
             }
         });
     }
     flags(&painter, area, &scale, play, palette);
-    // A click near an event goes to its very tick.
+    // A click near an event snaps to the event's tick.
     let snapped = under_pointer
         .filter(|mark| matches!(mark.lane, Lane::Event | Lane::Symptom) && !response.dragged())
         .map(|mark| mark.tick);
@@ -106,9 +117,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
 
 fn header(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     ui.spacing_mut().item_spacing.x = 3.0;
-    [Command::StepBack, Command::GoToEnd]
-        .into_iter()
-        .for_each(|command| _ = ui_state.tool(ui, session, command, false));
+    ui_state.tool(ui, session, Command::StepBack, false);
+    ui_state.tool(ui, session, Command::GoToEnd, false);
     ui.add_space(8.0);
     ui.strong(session.agent.as_ref().map_or("No agent selected".to_owned(), |name| format!("Timeline of {name}")));
     ui.add_space(8.0);
@@ -120,9 +130,8 @@ fn header(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         ui.add_space(8.0);
     }
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        [Command::SaveAsScenario, Command::SaveRecording]
-            .into_iter()
-            .for_each(|command| _ = ui_state.tool(ui, session, command, false));
+        ui_state.tool(ui, session, Command::SaveAsScenario, false);
+        ui_state.tool(ui, session, Command::SaveRecording, false);
         for command in [Command::KeepWhatIf, Command::SendToGame] {
             if command.is_enabled(session, ui_state) {
                 ui_state.tool(ui, session, command, true);
@@ -130,16 +139,17 @@ fn header(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         }
         symptoms(ui, session);
         let Some(play) = &session.play else { return };
-        let (text, color) = news(play, palette(ui));
+        let (text, color) = status_message(play, palette(ui));
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             ui.add(Label::new(RichText::new(text).color(color)).truncate())
         });
     });
 }
 
-/// The most pressing thing that there is to say of the tick that is shown.
-fn news(play: &Play, palette: &Palette) -> (String, Color32) {
-    let (now, timeline) = (play.frame.clock.tick, &play.frame.timeline);
+/// The most important message about the current tick.
+fn status_message(play: &Play, palette: &Palette) -> (String, Color32) {
+    let now = play.frame.clock.tick;
+    let timeline = &play.frame.timeline;
     let time = |tick: u64| tick as f64 / f64::from(play.frame.clock.rate);
     match (play.hit.as_ref().filter(|(tick, _)| *tick == now), &timeline.what_if, &play.bookmark) {
         (Some((_, hit)), ..) => (format!("{} {}", icon::HAND_PALM, with_quotes(&hit.message)), palette.bad),
@@ -175,8 +185,9 @@ fn news(play: &Play, palette: &Palette) -> (String, Color32) {
     }
 }
 
-fn symptoms(ui: &mut Ui, session: &mut Session) -> Option<()> {
-    let frame = session.play.as_ref().map(|play| play.frame.clone()).filter(|it| !it.timeline.symptoms.is_empty())?;
+fn symptoms(ui: &mut Ui, session: &mut Session) {
+    let Some(frame) = session.play.as_ref().map(|play| play.frame.clone()) else { return };
+    let Some(latest) = frame.timeline.symptoms.last() else { return };
     let words = |(agent, mark): &(_, Mark)| format!("{} {}", session.name_of(*agent), mark.text);
     let items = || {
         let time = |mark: &Mark| format!("{:.1} s", mark.tick as f64 / f64::from(frame.clock.rate));
@@ -188,7 +199,7 @@ fn symptoms(ui: &mut Ui, session: &mut Session) -> Option<()> {
             .map(|it| Item { icon: icon::WARNING, detail: time(&it.1), ..Item::new((it.0, it.1.tick), words(it)) })
             .collect()
     };
-    let face = format!("{} {}", icon::WARNING, words(frame.timeline.symptoms.last()?));
+    let face = format!("{} {}", icon::WARNING, words(latest));
     let (response, chosen) = ui
         .allocate_ui(vec2(300.0, 20.0), |ui| {
             ui.visuals_mut().override_text_color = Some(palette(ui).caution);
@@ -197,40 +208,53 @@ fn symptoms(ui: &mut Ui, session: &mut Session) -> Option<()> {
         .inner;
     named(response, &face[icon::WARNING.len() + 1..])
         .on_hover_text("Possible problems in this run. Pick one to jump to it.");
-    let (agent, tick) = chosen?;
+    let Some((agent, tick)) = chosen else { return };
     let name = session.name_of(agent).to_owned();
     session.switch_agent(&name);
-    session.play.as_mut().map(|play| play.seek(tick))
+    if let Some(play) = &mut session.play {
+        play.seek(tick);
+    }
 }
 
-/// All of it, unless the wheel has zoomed in. Then it keeps the tick that is shown in view.
-fn fit(ui: &Ui, area: &Response, frame: &Frame, zoom: &mut Option<(f64, f64)>) -> Scale {
-    let (rate, start, now) = (f64::from(frame.clock.rate), frame.timeline.start as f64, frame.clock.tick as f64);
-    let doublings = ((frame.timeline.end as f64 - start) / (LEAST_SPAN * rate)).max(1.0).log2().ceil();
-    let whole = LEAST_SPAN * rate * doublings.exp2();
-    let mut scale = Scale { ticks: zoom.unwrap_or((start, start + whole)), across: area.rect.x_range(), rate };
-    let (mut first, mut span) = (scale.ticks.0, scale.ticks.1 - scale.ticks.0);
+/// Covers the whole run, unless the user has zoomed in. While zoomed in, scrolls to keep the current tick in view.
+fn zoomed_scale(ui: &Ui, area: &Response, frame: &Frame, zoom: &mut Option<TickRange>) -> Scale {
+    let rate = f64::from(frame.clock.rate);
+    let start = frame.timeline.start as f64;
+    let now = frame.clock.tick as f64;
+    let doublings = ((frame.timeline.end as f64 - start) / (MIN_SPAN * rate)).max(1.0).log2().ceil();
+    let whole = MIN_SPAN * rate * doublings.exp2();
+    let mut scale = Scale {
+        ticks: zoom.unwrap_or(TickRange { first: start, last: start + whole }),
+        x_range: area.rect.x_range(),
+        rate,
+        recorded_end: frame.timeline.end,
+    };
+    let mut first = scale.ticks.first;
+    let mut span = scale.ticks.last - scale.ticks.first;
     let wheel = ui.input(|input| input.smooth_scroll_delta);
     if let Some(pointer) = area.hover_pos() {
-        let (anchor, wanted) = (scale.tick(pointer.x), (span * f64::from(-wheel.y / 150.0).exp2()).max(20.0));
-        (first, span) =
-            (anchor - (anchor - first) * wanted / span - f64::from(wheel.x / area.rect.width()) * wanted, wanted);
+        let anchor = scale.tick(pointer.x);
+        let wanted = (span * f64::from(-wheel.y / 150.0).exp2()).max(20.0);
+        first = anchor - (anchor - first) * wanted / span - f64::from(wheel.x / area.rect.width()) * wanted;
+        span = wanted;
     } else if !(first..=first + span).contains(&now) {
         first = now - span * 0.2;
     }
     span = span.min(whole);
     first = first.clamp(start, (start + whole - span).max(start));
-    scale.ticks = (first, first + span);
+    scale.ticks = TickRange { first, last: first + span };
     *zoom = (span < whole).then_some(scale.ticks);
     scale
 }
 
 fn ruler(painter: &Painter, rect: Rect, scale: &Scale, palette: &Palette) {
-    let least = (scale.ticks.1 - scale.ticks.0) / scale.rate * f64::from(70.0 / rect.width().max(70.0));
-    let decade = 10_f64.powf(least.log10().floor());
-    let step = [1.0, 2.0, 5.0, 10.0].map(|it| it * decade).into_iter().find(|step| *step >= least).unwrap_or(least);
-    for count in (scale.ticks.0 / scale.rate / step).ceil() as u64..=(scale.ticks.1 / scale.rate / step) as u64 {
-        let (seconds, x) = (count as f64 * step, scale.x((count as f64 * step * scale.rate).round() as u64));
+    let min_step = (scale.ticks.last - scale.ticks.first) / scale.rate * f64::from(70.0 / rect.width().max(70.0));
+    let decade = 10_f64.powf(min_step.log10().floor());
+    let step =
+        [1.0, 2.0, 5.0, 10.0].map(|it| it * decade).into_iter().find(|step| *step >= min_step).unwrap_or(min_step);
+    for count in (scale.ticks.first / scale.rate / step).ceil() as u64..=(scale.ticks.last / scale.rate / step) as u64 {
+        let seconds = count as f64 * step;
+        let x = scale.x((seconds * scale.rate).round() as u64);
         painter.vline(x, rect.y_range().shrink(2.0), (1.0, palette.line));
         if x + 36.0 < rect.right() {
             painter.text(
@@ -244,51 +268,58 @@ fn ruler(painter: &Painter, rect: Rect, scale: &Scale, palette: &Palette) {
     }
 }
 
-/// Gives the one under the pointer. `names` have the first colors.
+/// Draws one lane's spans, and returns the one under the pointer. `names` get the first colors, in order.
 fn spans<'a>(
     painter: &Painter,
     rect: Rect,
-    (marks, mut names): (&[&'a Mark], Vec<&'a str>),
-    (scale, end): (&Scale, u64),
+    marks: &[&'a Mark],
+    mut names: Vec<&'a str>,
+    scale: &Scale,
     pointer: Option<Pos2>,
     palette: &Palette,
 ) -> Option<&'a Mark> {
-    let (mut painted_to, mut found) = (f32::MIN, None);
+    let mut painted_to = f32::MIN;
+    let mut found = None;
     let runs = Vec::from_iter(marks.chunk_by(|a, b| a.text == b.text).map(|same| same[0]));
     for (mark, until) in runs
         .iter()
-        .zip(runs.iter().skip(1).map(|next| next.tick).chain([end]))
+        .zip(runs.iter().skip(1).map(|next| next.tick).chain([scale.recorded_end]))
         .filter(|(mark, _)| !mark.text.is_empty())
     {
-        let place = names
-            .iter()
-            .position(|name| **name == *mark.text)
-            .unwrap_or_else(|| (names.push(&mark.text), names.len() - 1).1);
-        let (left, right) = (scale.x(mark.tick).max(rect.left()), scale.x(until).min(rect.right()));
+        let index = names.iter().position(|name| **name == *mark.text).unwrap_or_else(|| {
+            names.push(&mark.text);
+            names.len() - 1
+        });
+        let left = scale.x(mark.tick).max(rect.left());
+        let right = scale.x(until).min(rect.right());
         // Many may fall on one pixel.
         if right < left || right < painted_to + 1.0 {
             continue;
         }
         painted_to = right;
         let span = Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 1.0), rect.y_range().shrink(1.0));
-        painter.rect_filled(span, 2, SERIES[place % SERIES.len()].gamma_multiply(0.42));
+        painter.rect_filled(span, 2, SERIES[index % SERIES.len()].gamma_multiply(0.42));
         label(painter, span, &mark.text, palette.text);
-        found = found.or(pointer.filter(|at| span.x_range().contains(at.x)).map(|_| *mark));
+        if found.is_none() && pointer.is_some_and(|at| span.x_range().contains(at.x)) {
+            found = Some(*mark);
+        }
     }
     found
 }
 
-/// Gives where its words end, if there is room for any.
+/// Draws a label if there is room, and returns the x of its right end.
 fn label(painter: &Painter, room: Rect, text: &str, color: Color32) -> Option<f32> {
-    (room.width() > 30.0).then(|| {
-        let text = one_line(painter, text, (theme::SMALL, color), room.width() - 6.0);
-        let (left, size) = (room.left() + 4.0, text.size());
-        painter.galley(pos2(left, room.center().y - size.y / 2.0), text, color);
-        left + size.x
-    })
+    if room.width() <= 30.0 {
+        return None;
+    }
+    let text = one_line(painter, text, (theme::SMALL, color), room.width() - 6.0);
+    let left = room.left() + 4.0;
+    let size = text.size();
+    painter.galley(pos2(left, room.center().y - size.y / 2.0), text, color);
+    Some(left + size.x)
 }
 
-/// Gives the one whose dot or words are under the pointer.
+/// Draws the events, and returns the one whose dot or label is under the pointer.
 fn events<'a>(
     painter: &Painter,
     rect: Rect,
@@ -298,12 +329,10 @@ fn events<'a>(
     palette: &Palette,
 ) -> Option<&'a Mark> {
     let nexts = marks.iter().skip(1).map(|next| scale.x(next.tick)).chain([rect.right()]);
-    let mut by_words = None;
+    let mut hovered_label = None;
     for (mark, next) in marks.iter().zip(nexts) {
-        let (at, color) = (
-            pos2(scale.x(mark.tick), rect.center().y),
-            if mark.lane == Lane::Symptom { palette.caution } else { palette.accent },
-        );
+        let at = pos2(scale.x(mark.tick), rect.center().y);
+        let color = if mark.lane == Lane::Symptom { palette.caution } else { palette.accent };
         if rect.x_range().contains(at.x) && at.x.floor() != next.floor() {
             if mark.lane == Lane::Symptom {
                 painter.text(at, Align2::CENTER_CENTER, icon::WARNING, FontId::proportional(11.0), color);
@@ -311,16 +340,20 @@ fn events<'a>(
                 painter.circle_filled(at, 3.0, color);
             }
             let room = Rect::from_x_y_ranges(at.x + 2.0..=next.min(rect.right()) - 3.0, rect.y_range());
-            let words = label(painter, room, &mark.text, palette.weak).zip(pointer);
-            by_words = words.filter(|(end, pointer)| (at.x..=*end).contains(&pointer.x)).map(|_| *mark).or(by_words);
+            let label_end = label(painter, room, &mark.text, palette.weak);
+            if let (Some(end), Some(pointer)) = (label_end, pointer)
+                && (at.x..=end).contains(&pointer.x)
+            {
+                hovered_label = Some(*mark);
+            }
         }
     }
     let distance = |mark: &Mark| pointer.map_or(f32::MAX, |at| (at.x - scale.x(mark.tick)).abs());
-    let near = marks.iter().copied().filter(|mark| distance(mark) <= REACH);
-    near.min_by(|a, b| distance(a).total_cmp(&distance(b))).or(by_words)
+    let near = marks.iter().copied().filter(|mark| distance(mark) <= HOVER_DISTANCE);
+    near.min_by(|a, b| distance(a).total_cmp(&distance(b))).or(hovered_label)
 }
 
-/// Where a what-if began and parted, a failure, and the tick that is shown.
+/// Marks where a what-if run began and first differed, a scenario's failure, and the current tick.
 fn flags(painter: &Painter, area: Rect, scale: &Scale, play: &Play, palette: &Palette) {
     let flag = |tick: u64, width: f32, color: Color32| {
         let top = pos2(scale.x(tick), area.top());
@@ -338,7 +371,9 @@ fn flags(painter: &Painter, area: Rect, scale: &Scale, play: &Play, palette: &Pa
             2,
             palette.keyword.gamma_multiply(0.22),
         );
-        what_if.first_difference.iter().for_each(|(tick, _)| flag(*tick, 2.0, palette.keyword));
+        if let Some((tick, _)) = &what_if.first_difference {
+            flag(*tick, 2.0, palette.keyword);
+        }
     } else if let Some(bookmark) = &play.bookmark {
         flag(bookmark.tick, 3.0, palette.bad);
     }

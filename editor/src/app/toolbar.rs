@@ -20,19 +20,19 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             egui::containers::menu::menu_style(ui.style_mut());
             ui.spacing_mut().button_padding.x = 6.0;
             for menu in commands::MENUS {
-                ui.menu_button(menu, |ui| rows_of(ui, menu, session, ui_state));
+                ui.menu_button(menu, |ui| menu_rows(ui, menu, session, ui_state));
             }
         });
         ui.separator();
-        [Command::Save, Command::Undo, Command::Redo]
-            .into_iter()
-            .for_each(|command| _ = ui_state.tool(ui, session, command, false));
+        for command in [Command::Save, Command::Undo, Command::Redo] {
+            ui_state.tool(ui, session, command, false);
+        }
         ui.separator();
         ui_state.tool(ui, session, Command::Bake, true);
         ui.separator();
-        [Command::PlayOrPause, Command::Step, Command::Stop]
-            .into_iter()
-            .for_each(|command| _ = ui_state.tool(ui, session, command, true));
+        for command in [Command::PlayOrPause, Command::Step, Command::Stop] {
+            ui_state.tool(ui, session, command, true);
+        }
 
         ui.allocate_ui(egui::vec2(68.0, 22.0), |ui| {
             if session.play.as_ref().is_some_and(|play| play.is_live()) {
@@ -62,7 +62,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     });
 }
 
-fn rows_of(ui: &mut Ui, menu: &str, session: &Session, ui_state: &mut UiState) {
+fn menu_rows(ui: &mut Ui, menu: &str, session: &Session, ui_state: &mut UiState) {
     let mut last_submenu = None;
     for entry in ui_state.commands.iter().filter(|entry| entry.menu == menu) {
         if entry.starts_group {
@@ -70,7 +70,8 @@ fn rows_of(ui: &mut Ui, menu: &str, session: &Session, ui_state: &mut UiState) {
         }
         match entry.submenu {
             None => ui_state.menu_item(ui, session, entry.command),
-            Some(name) if last_submenu.replace(name) != Some(name) => {
+            Some(name) if last_submenu != Some(name) => {
+                last_submenu = Some(name);
                 let face = format!("{}  {name}", icon::DOTS_THREE);
                 named(ui.menu_button(face, |ui| ui_state.submenu(ui, session, name)).response, &format!("{name} menu"));
             }
@@ -79,7 +80,7 @@ fn rows_of(ui: &mut Ui, menu: &str, session: &Session, ui_state: &mut UiState) {
     }
 }
 
-/// From right to left: problems, unsaved work, and the job in hand.
+/// From right to left: problems, unsaved files, and the running bake.
 fn status(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
     let problems = session.problems();
     for (severity, noun) in [(Severity::Warning, "warning"), (Severity::Error, "error")] {

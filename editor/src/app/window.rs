@@ -60,9 +60,10 @@ pub fn launch(launch: Launch) -> Result<(), String> {
         multisampling: 4,
         ..eframe::NativeOptions::default()
     };
-    // Without some of its libraries, winit panics where it should fail. Until the window is up, that is no bug of ours.
+    // winit panics if a system library is missing. So a panic before the window opens is reported as a plain error.
     let is_up = Arc::new(AtomicBool::new(false));
-    let (usual_hook, hook_is_up) = (panic::take_hook(), is_up.clone());
+    let usual_hook = panic::take_hook();
+    let hook_is_up = is_up.clone();
     panic::set_hook(Box::new(move |info| {
         if hook_is_up.load(Ordering::Relaxed) {
             usual_hook(info);
@@ -105,21 +106,25 @@ impl<'a> Window<'a> {
         outcome: &'a RefCell<Result<(), String>>,
     ) -> Result<Self, String> {
         let pacing = if launch.screenshot.is_some() { Pacing::Pumped } else { Pacing::RealTime };
-        // A picture is the same for every user.
+        // A screenshot ignores the user's preferences, so that it is the same for everyone.
         let home =
             std::env::var_os("PROWL_HOME").map(PathBuf::from).or(dirs::data_local_dir().map(|data| data.join("prowl")));
-        let home = home.filter(|_| launch.screenshot.is_none());
+        let home = if launch.screenshot.is_some() { None } else { home };
         let mut editor =
             Editor::new(ctx, &launch.source, pacing, home.as_deref()).map_err(|error| error.to_string())?;
         editor.viewport.set_scene(scene);
-        launch.level.iter().chain(&launch.source.asset).for_each(|asset| editor.open(asset));
+        for asset in launch.level.iter().chain(&launch.source.asset) {
+            editor.open(asset);
+        }
         if launch.is_bare {
             editor.layout.open_tab(Tab::Start);
             editor.offer_lost_edits(true);
         }
         let entities = editor.session.entities();
         if let Some(index) = entities.iter().position(|entity| Some(&entity.name) == launch.agent.as_ref()) {
-            if let Some(logic) = entities[index].logic().filter(|_| editor.ui_state.follows_agent) {
+            if editor.ui_state.follows_agent
+                && let Some(logic) = entities[index].logic()
+            {
                 editor.layout.close_documents();
                 editor.layout.open(logic);
             }
@@ -139,7 +144,7 @@ impl<'a> Window<'a> {
         Ok(Self { editor, title: String::new(), screenshot, outcome })
     }
 
-    /// Returns how it went, once it is over.
+    /// Advances the screenshot by one frame. Returns the result once it is finished.
     fn work_on_screenshot(&mut self, ctx: &egui::Context) -> Option<Result<(), String>> {
         let screenshot = self.screenshot.as_mut()?;
         self.editor.pump(screenshot.seconds.take().unwrap_or(0.0));
@@ -156,7 +161,7 @@ impl<'a> Window<'a> {
         let picture =
             |event: &Event| if let Event::Screenshot { image, .. } = event { Some(image.clone()) } else { None };
         let picture = ctx.input(|input| input.events.iter().find_map(picture))?;
-        // The picture of a broken project is still worth having, but whoever asked for it must be told.
+        // A project with errors still gets its screenshot, but the caller also gets the first error.
         let error = self.editor.session.problems().into_iter().find(|finding| finding.severity == Severity::Error);
         let saved = save_png(&picture, &screenshot.file).map_err(|error| error.to_string());
         Some(saved.and(error.map_or(Ok(()), |error| Err(error.to_string()))))
@@ -179,7 +184,8 @@ impl eframe::App for Window<'_> {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         if let Some(outcome) = self.work_on_screenshot(ui.ctx()) {
             self.outcome.replace(outcome).ok();
-            (self.screenshot, self.editor.may_close) = (None, true);
+            self.screenshot = None;
+            self.editor.may_close = true;
             ui.ctx().send_viewport_cmd(ViewportCommand::Close);
         }
         self.editor.ui(ui);

@@ -14,7 +14,7 @@ pub struct EditorCommand {
     pub shortcut: Option<KeyboardShortcut>,
     pub is_enabled: fn(&Session, &UiState) -> bool,
     pub run: fn(&mut Session, &mut UiState),
-    /// Changes how its row reads, for a command whose name depends on the selection.
+    /// Changes the menu entry, for a command whose name depends on the selection.
     pub relabel: Option<fn(&Session, &mut Entry)>,
 }
 

@@ -27,10 +27,10 @@ pub struct LogicView {
     pub places: Vec<(String, Pos2)>,
     #[serde(skip)]
     pub camera: GraphCamera,
-    /// How many states it was last fitted to.
+    /// The number of states when the camera was last fitted to the graph.
     #[serde(skip)]
     pub fitted: usize,
-    /// Of the documents, when the graph was last drawn.
+    /// The revision of the documents when the graph was last drawn.
     #[serde(skip)]
     pub last_revision: u64,
     /// The row of the outline that was last scrolled to.
@@ -42,14 +42,12 @@ pub struct LogicView {
 }
 
 impl LogicView {
-    /// What is worth keeping of it, if anything.
+    /// The fields to save in the preferences, or `None` if they all have their defaults.
     pub fn lasting(&self) -> Option<Self> {
         let is_usual = self.mode == ViewMode::List && self.folded.is_empty() && self.places.is_empty();
-        (!is_usual).then(|| Self {
-            mode: self.mode,
-            folded: self.folded.clone(),
-            places: self.places.clone(),
-            ..Self::default()
-        })
+        if is_usual {
+            return None;
+        }
+        Some(Self { mode: self.mode, folded: self.folded.clone(), places: self.places.clone(), ..Self::default() })
     }
 }

@@ -23,7 +23,9 @@ impl UiState {
     /// The rows of one of the table's submenus.
     pub fn submenu(&mut self, ui: &mut Ui, session: &Session, name: &str) {
         let entries = self.commands.iter().filter(|entry| entry.submenu == Some(name));
-        entries.for_each(|entry| self.menu_item(ui, session, entry.command));
+        for entry in entries {
+            self.menu_item(ui, session, entry.command);
+        }
     }
 
     /// Groups of rows, with a line between each and the next.
@@ -32,7 +34,9 @@ impl UiState {
             if index > 0 {
                 ui.separator();
             }
-            group.iter().for_each(|&command| self.menu_item(ui, session, command));
+            for &command in *group {
+                self.menu_item(ui, session, command);
+            }
         }
     }
 
@@ -42,7 +46,7 @@ impl UiState {
         self.menu(ui, session, &[&[Cut, Copy, Paste, Duplicate, Delete], &[MoveUp, MoveDown]]);
     }
 
-    /// The rows for asking about the selected logic and for stopping at it, with a line below.
+    /// The rows for Why and for breakpoints on the selected logic, followed by a separator.
     pub fn debug_menu(&mut self, ui: &mut Ui, session: &Session) {
         let moments = [Moment::Entry, Moment::Exit, Moment::Failure]
             .into_iter()
@@ -54,7 +58,7 @@ impl UiState {
     /// A button for a command, with its name or as its icon alone.
     pub fn tool(&mut self, ui: &mut Ui, session: &Session, command: Command, with_name: bool) -> Response {
         let Entry { icon, name, shortcut, description, .. } = command.entry(session, self);
-        let face = match command {
+        let button = match command {
             Command::PlayOrPause => {
                 Button::new(format!("{icon}  {name}")).fill(palette(ui).selected).min_size(vec2(76.0, 0.0))
             }
@@ -65,7 +69,7 @@ impl UiState {
             let keys = shortcut.map(|keys| format!(" ({})", ui.ctx().format_shortcut(&keys))).unwrap_or_default();
             ui.label(format!("{name}{keys}\n{}", command.subject(session).unwrap_or(description)));
         };
-        let response = named(ui.add_enabled(command.is_enabled(session, self), face), name);
+        let response = named(ui.add_enabled(command.is_enabled(session, self), button), name);
         let response = response.on_hover_ui(tip).on_disabled_hover_ui(tip);
         self.run_on_click(response.clone(), command);
         response

@@ -28,7 +28,7 @@ pub enum Command {
     StartPage,
     NewProject,
     OpenProject,
-    /// By its name.
+    /// The sample's name.
     OpenSample(&'static str),
     NewAsset(AssetKind),
     Import,
@@ -118,7 +118,7 @@ pub struct Entry {
     pub command: Command,
     pub menu: &'static str,
     pub submenu: Option<&'static str>,
-    /// A line goes above it in its menu.
+    /// The menu has a separator above this entry.
     pub starts_group: bool,
     pub name: &'static str,
     pub icon: &'static str,
@@ -127,7 +127,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Whether its shortcut would type a letter, and so is not to be taken where letters are wanted.
+    /// Whether the shortcut is a plain letter. Such a shortcut is ignored where the user can type.
     pub fn is_letter(&self) -> bool {
         self.shortcut
             .is_some_and(|keys| keys.logical_key.name().len() == 1 && !keys.modifiers.command && !keys.modifiers.alt)
@@ -139,7 +139,7 @@ impl Entry {
 }
 
 impl Command {
-    /// Its row of the table, as it reads just now.
+    /// The command's entry in the table, with the label for the current state.
     pub fn entry(self, session: &Session, ui_state: &UiState) -> Entry {
         let mut entry =
             *ui_state.commands.iter().find(|entry| entry.command == self).expect("every command is in the table");
@@ -161,7 +161,7 @@ impl Command {
         }
     }
 
-    /// The edit that undoing or redoing would be about.
+    /// The name of the edit that Undo or Redo would apply to.
     pub fn subject(self, session: &Session) -> Option<&str> {
         match self {
             Self::Undo => session.docs.history().undo_name(),
@@ -171,7 +171,8 @@ impl Command {
     }
 
     pub fn is_enabled(self, session: &Session, ui_state: &UiState) -> bool {
-        let (selection, is_playing) = (&session.selection, session.play.is_some());
+        let selection = &session.selection;
+        let is_playing = session.play.is_some();
         let document_is = |kind| ui_state.document_is(session, kind);
         match self {
             Self::Undo | Self::Redo => self.subject(session).is_some(),
@@ -215,7 +216,7 @@ impl Command {
         }
     }
 
-    /// While text is being typed, other shortcuts belong to the text.
+    /// Whether the shortcut works while a text field has focus.
     pub fn works_while_typing(self) -> bool {
         use Command::*;
         matches!(

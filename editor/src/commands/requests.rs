@@ -21,17 +21,17 @@ pub enum Request {
     Visit(SearchHit),
     /// Opens its file, and selects it.
     Show(Subject),
-    /// Moves the parts of the entity at this place in the level to a new prefab.
+    /// Moves the parts of the level's entity with this index to a new prefab.
     MakePrefab(usize),
-    /// Arms the viewport to put this down on the next click.
+    /// Makes the next click in the viewport place this.
     Place(Placeable),
 }
 
-/// What a list that floats over the window is to choose.
+/// The searchable popup lists.
 #[derive(Clone, Copy)]
 pub enum Chooser {
     Command,
-    /// A list of an editor's own. It opens beside the selection.
+    /// A list that an asset's editor draws. It opens beside the selection.
     Editor {
         name: &'static str,
         show: fn(&mut Ui, &mut Session, &mut UiState),

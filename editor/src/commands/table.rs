@@ -18,7 +18,7 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const ALT: Modifiers = Modifiers::ALT;
 
-/// A command, and how it reads.
+/// A command with its label, icon and description.
 pub struct TableRow {
     pub command: Command,
     pub name: &'static str,
@@ -62,8 +62,17 @@ impl Table {
         icon: &'static str,
         description: &'static str,
     ) -> &mut Self {
-        let (menu, submenu, starts_group) = (self.menu, self.submenu, std::mem::take(&mut self.starts_group));
-        self.entries.push(Entry { command, menu, submenu, starts_group, name, icon, shortcut: None, description });
+        let starts_group = std::mem::take(&mut self.starts_group);
+        self.entries.push(Entry {
+            command,
+            menu: self.menu,
+            submenu: self.submenu,
+            starts_group,
+            name,
+            icon,
+            shortcut: None,
+            description,
+        });
         self
     }
 
@@ -74,19 +83,18 @@ impl Table {
     }
 
     /// Gives the last entry a shortcut.
-    fn keys(&mut self, modifiers: Modifiers, key: Key) {
-        self.entries
-            .iter_mut()
-            .last()
-            .into_iter()
-            .for_each(|it| it.shortcut = Some(KeyboardShortcut::new(modifiers, key)));
+    fn shortcut(&mut self, modifiers: Modifiers, key: Key) {
+        if let Some(entry) = self.entries.last_mut() {
+            entry.shortcut = Some(KeyboardShortcut::new(modifiers, key));
+        }
     }
 
-    fn line(&mut self) {
-        (self.submenu, self.starts_group) = (None, true);
+    fn separator(&mut self) {
+        self.submenu = None;
+        self.starts_group = true;
     }
 
-    /// What follows goes there, up to the next line.
+    /// Puts the following entries in a submenu, up to the next separator.
     fn submenu(&mut self, name: &'static str) {
         self.submenu = Some(name);
     }
@@ -95,10 +103,12 @@ impl Table {
 #[rustfmt::skip]
 fn file(t: &mut Table, parts: &TableParts) {
     t.add(StartPage, "Start page", icon::HOUSE_LINE, "Show the samples and your recent projects.");
-    t.add(NewProject, "New project…", icon::FOLDER_PLUS, "Start a project in a new folder.").keys(CTRL, Key::N);
-    t.add(OpenProject, "Open project…", icon::FOLDER_OPEN, "Open a project: a folder that contains prowl.ron.").keys(CTRL, Key::O);
+    t.add(NewProject, "New project…", icon::FOLDER_PLUS, "Start a project in a new folder.").shortcut(CTRL, Key::N);
+    t.add(OpenProject, "Open project…", icon::FOLDER_OPEN, "Open a project: a folder that contains prowl.ron.").shortcut(CTRL, Key::O);
     t.submenu("Open a sample");
-    let mut sample = |sample: &Sample, name, icon| _ = t.add(OpenSample(sample.name), name, icon, sample.description);
+    let mut sample = |sample: &Sample, name, icon| {
+        t.add(OpenSample(sample.name), name, icon, sample.description);
+    };
     sample(&prowl_samples::GUARD, "Open the guard sample", icon::SHIELD);
     sample(&prowl_samples::HUNTERS, "Open the hunters sample", icon::BINOCULARS);
     sample(&prowl_samples::ARENA, "Open the arena sample", icon::SWORD);
@@ -106,47 +116,47 @@ fn file(t: &mut Table, parts: &TableParts) {
     sample(&prowl_samples::CROWD, "Open the crowd sample", icon::USERS_FOUR);
     sample(&prowl_samples::CROSSINGS, "Open the crossings sample", icon::PATH);
     sample(&prowl_samples::GATEHOUSE, "Open the gatehouse sample", icon::CODE);
-    t.line();
+    t.separator();
     t.submenu("New asset");
     t.add_rows(&parts.new_assets);
     t.submenu = None;
-    t.add(Import, "Import level…", icon::DOWNLOAD_SIMPLE, "Link a glTF, GLB, FBX or OBJ file.").keys(CTRL, Key::I);
+    t.add(Import, "Import level…", icon::DOWNLOAD_SIMPLE, "Link a glTF, GLB, FBX or OBJ file.").shortcut(CTRL, Key::I);
     t.add(ImportTrees, "Import BehaviorTree.CPP…", icon::TREE_STRUCTURE, "Add the trees and nodes of an XML file or a Groot2 project.");
     t.submenu("Export");
     t.add(ExportTree(Format::Xml), "Export tree as XML…", icon::EXPORT, "Export the open behavior tree for BehaviorTree.CPP and Groot2.");
     t.add(ExportTree(Format::Svg), "Export tree as SVG…", icon::IMAGE, "Export the open behavior tree as an image.");
     t.submenu = None;
     t.add(DeleteAsset, "Delete file…", icon::TRASH, "Remove the selected asset from the project.");
-    t.line();
-    t.add(Save, "Save", icon::FLOPPY_DISK, "Save every edited file.").keys(CTRL, Key::S);
-    t.add(SaveAs, "Save as…", icon::COPY, "Save the whole project to a new folder.").keys(CTRL | SHIFT, Key::S);
-    t.line();
-    t.add(CloseDocument, "Close tab", icon::X, "Close the active tab. Its unsaved edits are kept.").keys(CTRL, Key::W);
-    t.add(Quit, "Quit", icon::SIGN_OUT, "Close Prowl.").keys(CTRL, Key::Q);
+    t.separator();
+    t.add(Save, "Save", icon::FLOPPY_DISK, "Save every edited file.").shortcut(CTRL, Key::S);
+    t.add(SaveAs, "Save as…", icon::COPY, "Save the whole project to a new folder.").shortcut(CTRL | SHIFT, Key::S);
+    t.separator();
+    t.add(CloseDocument, "Close tab", icon::X, "Close the active tab. Its unsaved edits are kept.").shortcut(CTRL, Key::W);
+    t.add(Quit, "Quit", icon::SIGN_OUT, "Close Prowl.").shortcut(CTRL, Key::Q);
 }
 
 #[rustfmt::skip]
 fn edit(t: &mut Table, _: &TableParts) {
-    t.add(Undo, "Undo", icon::ARROW_U_UP_LEFT, "Undo the last edit.").keys(CTRL, Key::Z);
-    t.add(Redo, "Redo", icon::ARROW_U_UP_RIGHT, "Redo the last edit that you undid.").keys(CTRL | SHIFT, Key::Z);
-    t.line();
-    t.add(Cut, "Cut", icon::SCISSORS, "Copy the selection, and remove it.").keys(CTRL, Key::X);
-    t.add(Copy, "Copy", icon::COPY, "Copy the selection as text.").keys(CTRL, Key::C);
-    t.add(Paste, "Paste", icon::CLIPBOARD, "Paste from the clipboard. This also works between projects.").keys(CTRL, Key::V);
-    t.add(Duplicate, "Duplicate", icon::COPY_SIMPLE, "Add a copy of the selection.").keys(CTRL, Key::D);
-    t.add(Delete, "Delete", icon::TRASH, "Delete the selection.").keys(PLAIN, Key::Delete);
-    t.add(SelectAll, "Select all", icon::SELECTION_ALL, "Select every node of the tree.").keys(CTRL, Key::A);
-    t.line();
-    t.add(MoveUp, "Move up", icon::ARROW_UP, "Move the selection up in its list.").keys(ALT, Key::ArrowUp);
-    t.add(MoveDown, "Move down", icon::ARROW_DOWN, "Move the selection down in its list.").keys(ALT, Key::ArrowDown);
-    t.add(EditFields, "Edit its fields", icon::SLIDERS_HORIZONTAL, "Focus the Inspector. Tab goes to the next field, and Esc returns.").keys(PLAIN, Key::Enter);
-    t.line();
-    t.add(Rename, "Rename…", icon::TEXTBOX, "Give the selected asset or state a new name, wherever it is used.").keys(PLAIN, Key::F2);
+    t.add(Undo, "Undo", icon::ARROW_U_UP_LEFT, "Undo the last edit.").shortcut(CTRL, Key::Z);
+    t.add(Redo, "Redo", icon::ARROW_U_UP_RIGHT, "Redo the last edit that you undid.").shortcut(CTRL | SHIFT, Key::Z);
+    t.separator();
+    t.add(Cut, "Cut", icon::SCISSORS, "Copy the selection, and remove it.").shortcut(CTRL, Key::X);
+    t.add(Copy, "Copy", icon::COPY, "Copy the selection as text.").shortcut(CTRL, Key::C);
+    t.add(Paste, "Paste", icon::CLIPBOARD, "Paste from the clipboard. This also works between projects.").shortcut(CTRL, Key::V);
+    t.add(Duplicate, "Duplicate", icon::COPY_SIMPLE, "Add a copy of the selection.").shortcut(CTRL, Key::D);
+    t.add(Delete, "Delete", icon::TRASH, "Delete the selection.").shortcut(PLAIN, Key::Delete);
+    t.add(SelectAll, "Select all", icon::SELECTION_ALL, "Select every node of the tree.").shortcut(CTRL, Key::A);
+    t.separator();
+    t.add(MoveUp, "Move up", icon::ARROW_UP, "Move the selection up in its list.").shortcut(ALT, Key::ArrowUp);
+    t.add(MoveDown, "Move down", icon::ARROW_DOWN, "Move the selection down in its list.").shortcut(ALT, Key::ArrowDown);
+    t.add(EditFields, "Edit its fields", icon::SLIDERS_HORIZONTAL, "Focus the Inspector. Tab goes to the next field, and Esc returns.").shortcut(PLAIN, Key::Enter);
+    t.separator();
+    t.add(Rename, "Rename…", icon::TEXTBOX, "Give the selected asset or state a new name, wherever it is used.").shortcut(PLAIN, Key::F2);
     t.add(RenameAny(NameKind::Key), "Rename a key…", icon::KEY, "Give a blackboard key a new name, wherever it is used.");
     t.add(RenameAny(NameKind::Event), "Rename an event…", icon::LIGHTNING, "Give an event a new name, wherever it is used.");
-    t.line();
-    t.add(Search, "Search the project", icon::MAGNIFYING_GLASS, "Find text in nodes, states, notes, levels and scripts.").keys(CTRL, Key::F);
-    t.add(FindUsages, "Find usages", icon::LINK, "List where the selected asset or state is used.").keys(SHIFT, Key::F12);
+    t.separator();
+    t.add(Search, "Search the project", icon::MAGNIFYING_GLASS, "Find text in nodes, states, notes, levels and scripts.").shortcut(CTRL, Key::F);
+    t.add(FindUsages, "Find usages", icon::LINK, "List where the selected asset or state is used.").shortcut(SHIFT, Key::F12);
     t.add(FindAny(NameKind::Key), "Find usages of a key…", icon::KEY, "List everything that reads or writes a blackboard key.");
     t.add(FindAny(NameKind::Event), "Find usages of an event…", icon::LIGHTNING, "List everything that fires or waits for an event.");
 }
@@ -156,21 +166,23 @@ fn logic(t: &mut Table, parts: &TableParts) {
         for own in group {
             t.add(own.command(), own.name, own.icon, own.description);
             if let Some(shortcut) = own.shortcut {
-                t.keys(shortcut.modifiers, shortcut.logical_key);
+                t.shortcut(shortcut.modifiers, shortcut.logical_key);
             }
         }
-        t.line();
+        t.separator();
     }
 }
 
 #[rustfmt::skip]
 fn level(t: &mut Table, _: &TableParts) {
-    t.add(Bake, "Bake", icon::POLYGON, "Bake the level's navmesh, and save it beside the level.").keys(CTRL, Key::B);
+    t.add(Bake, "Bake", icon::POLYGON, "Bake the level's navmesh, and save it beside the level.").shortcut(CTRL, Key::B);
     t.add(CancelBake, "Stop baking", icon::X, "Cancel the bake, and keep the previous navmesh.");
     t.add(RebakeOnEdit, "Bake after every edit", icon::ARROWS_CLOCKWISE, "Bake again whenever geometry or a setting changes.");
     t.add(MakePrefab, "Make a prefab of it", icon::PACKAGE, "Move the selected entity's parts to a new prefab.");
     t.submenu("Add to level");
-    let mut place = |what, name, icon, description| _ = t.add(Place(what), name, icon, description);
+    let mut place = |what, name, icon, description| {
+        t.add(Place(what), name, icon, description);
+    };
     place(Placeable::Agent, "Place agent", icon::PERSON, "An agent that can move and see. Give it a brain afterwards.");
     place(Placeable::Player, "Place player", icon::GAME_CONTROLLER, "A target for agents, which you move while playing.");
     place(Placeable::Waypoint, "Place waypoints", icon::MAP_PIN, "The route that the selected agent patrols.");
@@ -186,35 +198,35 @@ fn level(t: &mut Table, _: &TableParts) {
     place(Placeable::Obstacle, "Place obstacle", icon::DOOR, "A dynamic obstacle, such as a door. It can move or switch off during play.");
     place(Placeable::Link(None), "Place link", icon::ARROW_ARC_RIGHT, "An off-mesh link: a jump, drop, ladder or teleport between two points.");
     place(Placeable::Area, "Place area", icon::WAVES, "A navmesh area, such as mud or a road, that paths can avoid or prefer.");
-    t.line();
-    t.add(Gizmo(GizmoMode::Move), "Move tool", icon::ARROWS_OUT_CARDINAL, "Move the selection with the gizmo.").keys(PLAIN, Key::W);
-    t.add(Gizmo(GizmoMode::Rotate), "Rotate tool", icon::ARROW_CLOCKWISE, "Rotate the selection with the gizmo.").keys(PLAIN, Key::E);
-    t.add(Gizmo(GizmoMode::Scale), "Scale tool", icon::RESIZE, "Scale the selection with the gizmo.").keys(PLAIN, Key::R);
-    t.add(Snap, "Snap", icon::MAGNET, "Snap drags to a grid. Hold Ctrl to invert this. Right-click the magnet to set the steps.").keys(PLAIN, Key::G);
-    t.line();
+    t.separator();
+    t.add(Gizmo(GizmoMode::Move), "Move tool", icon::ARROWS_OUT_CARDINAL, "Move the selection with the gizmo.").shortcut(PLAIN, Key::W);
+    t.add(Gizmo(GizmoMode::Rotate), "Rotate tool", icon::ARROW_CLOCKWISE, "Rotate the selection with the gizmo.").shortcut(PLAIN, Key::E);
+    t.add(Gizmo(GizmoMode::Scale), "Scale tool", icon::RESIZE, "Scale the selection with the gizmo.").shortcut(PLAIN, Key::R);
+    t.add(Snap, "Snap", icon::MAGNET, "Snap drags to a grid. Hold Ctrl to invert this. Right-click the magnet to set the steps.").shortcut(PLAIN, Key::G);
+    t.separator();
     t.add(Probe(ProbeKind::Path), "Test a path", icon::PATH, "Click a start and a goal to find a path on the navmesh.");
     t.add(Probe(ProbeKind::Raycast), "Test a raycast", icon::ARROW_LINE_RIGHT, "Click two points to test if an agent can walk straight between them.");
     t.add(Probe(ProbeKind::WhyNotWalkable), "Why is this not walkable?", icon::QUESTION, "Click a surface to see why the bake kept or removed it.");
-    t.line();
-    t.add(Hide, "Hide or show", icon::EYE_SLASH, "Hide or show the selected geometry. Hidden geometry is still baked.").keys(PLAIN, Key::H);
-    t.add(ShowAll, "Show all geometry", icon::EYE, "Show all hidden geometry again.").keys(ALT, Key::H);
+    t.separator();
+    t.add(Hide, "Hide or show", icon::EYE_SLASH, "Hide or show the selected geometry. Hidden geometry is still baked.").shortcut(PLAIN, Key::H);
+    t.add(ShowAll, "Show all geometry", icon::EYE, "Show all hidden geometry again.").shortcut(ALT, Key::H);
     t.add(CutOff, "Cut off the top", icon::SCISSORS, "Hide everything above a height, to look under roofs.");
 }
 
 #[rustfmt::skip]
 fn view(t: &mut Table, parts: &TableParts) {
     use super::Layer::*;
-    t.add(Palette, "Command palette", icon::COMMAND, "Find any command or asset by its name.").keys(CTRL, Key::P);
-    t.line();
-    t.add(ViewAs(ViewMode::List), "View as a list", icon::LIST_DASHES, "Show the tree or state machine as a list of rows.").keys(CTRL, Key::Num1);
-    t.add(ViewAs(ViewMode::Graph), "View as a graph", icon::GRAPH, "Show the tree or state machine as a node graph.").keys(CTRL, Key::Num2);
-    t.add(ViewAs(ViewMode::Both), "View as both", icon::SQUARE_SPLIT_VERTICAL, "Show the list and the graph together.").keys(CTRL, Key::Num3);
-    t.add(FitGraph, "Fit the graph", icon::CORNERS_OUT, "Show the whole graph.").keys(SHIFT, Key::Home);
-    t.line();
-    t.add(FrameSelection, "Frame selection", icon::CROSSHAIR, "Move the camera to the selection.").keys(PLAIN, Key::F);
-    t.add(FrameLevel, "Frame level", icon::CORNERS_OUT, "Show the whole level.").keys(PLAIN, Key::Home);
-    t.add(TopView, "Top view", icon::ARROW_LINE_DOWN, "Look straight down.").keys(PLAIN, Key::T);
-    t.add(FollowAgent, "Follow the agent", icon::VIDEO_CAMERA, "Keep the camera on the selected agent.").keys(SHIFT, Key::F);
+    t.add(Palette, "Command palette", icon::COMMAND, "Find any command or asset by its name.").shortcut(CTRL, Key::P);
+    t.separator();
+    t.add(ViewAs(ViewMode::List), "View as a list", icon::LIST_DASHES, "Show the tree or state machine as a list of rows.").shortcut(CTRL, Key::Num1);
+    t.add(ViewAs(ViewMode::Graph), "View as a graph", icon::GRAPH, "Show the tree or state machine as a node graph.").shortcut(CTRL, Key::Num2);
+    t.add(ViewAs(ViewMode::Both), "View as both", icon::SQUARE_SPLIT_VERTICAL, "Show the list and the graph together.").shortcut(CTRL, Key::Num3);
+    t.add(FitGraph, "Fit the graph", icon::CORNERS_OUT, "Show the whole graph.").shortcut(SHIFT, Key::Home);
+    t.separator();
+    t.add(FrameSelection, "Frame selection", icon::CROSSHAIR, "Move the camera to the selection.").shortcut(PLAIN, Key::F);
+    t.add(FrameLevel, "Frame level", icon::CORNERS_OUT, "Show the whole level.").shortcut(PLAIN, Key::Home);
+    t.add(TopView, "Top view", icon::ARROW_LINE_DOWN, "Look straight down.").shortcut(PLAIN, Key::T);
+    t.add(FollowAgent, "Follow the agent", icon::VIDEO_CAMERA, "Keep the camera on the selected agent.").shortcut(SHIFT, Key::F);
     t.submenu("Overlays");
     t.add(Layer(Navmesh), "Show the navmesh", icon::POLYGON, "Where agents can walk.");
     t.add(Layer(Intentions), "Show senses, paths and places", icon::EYE, "View cones, hearing ranges, noises, paths, cover points and slots.");
@@ -224,13 +236,15 @@ fn view(t: &mut Table, parts: &TableParts) {
     t.add(Layer(Volumes), "Area and obstacle volumes", icon::CUBE_TRANSPARENT, "The outlines of areas and obstacles.");
     t.add(Layer(Bounds), "Bake bounds", icon::BOUNDING_BOX, "The box that is baked, if the level sets one.");
     t.submenu("Navmesh view");
-    OverlayView::ALL.into_iter().for_each(|(view, name, description)| _ = t.add(NavmeshView(view), name, icon::STACK, description));
-    t.line();
+    for (view, name, description) in OverlayView::ALL {
+        t.add(NavmeshView(view), name, icon::STACK, description);
+    }
+    t.separator();
     t.submenu("Panels");
     t.add_rows(&parts.panels);
     t.submenu = None;
-    t.add(NextDocument, "Next tab", icon::TABS, "Switch to the next document tab.").keys(CTRL, Key::PageDown);
-    t.add(Maximize, "Maximize", icon::ARROWS_OUT, "Fill the window with the documents, or with the viewport if the pointer is over it.").keys(CTRL, Key::M);
+    t.add(NextDocument, "Next tab", icon::TABS, "Switch to the next document tab.").shortcut(CTRL, Key::PageDown);
+    t.add(Maximize, "Maximize", icon::ARROWS_OUT, "Fill the window with the documents, or with the viewport if the pointer is over it.").shortcut(CTRL, Key::M);
     t.add(SwitchTheme, "Switch theme", icon::CIRCLE_HALF, "Switch between the dark and light themes.");
     t.add(ResetLayout, "Reset layout", icon::LAYOUT, "Restore the default panel layout.");
 }
@@ -239,35 +253,35 @@ fn view(t: &mut Table, parts: &TableParts) {
 fn run(t: &mut Table, _: &TableParts) {
     use super::Gait::*;
     use super::StimulusKind::*;
-    t.add(PlayOrPause, "Play", icon::PLAY, "Play or pause the level. An outdated navmesh is baked first.").keys(PLAIN, Key::F5);
-    t.add(Step, "Step", icon::SKIP_FORWARD, "Pause, and run one tick.").keys(PLAIN, Key::F10);
-    t.add(StepBack, "Step back", icon::SKIP_BACK, "Pause, and go back one tick.").keys(SHIFT, Key::F10);
-    t.add(GoToEnd, "Go to the end", icon::ARROW_LINE_RIGHT, "Jump to the latest recorded tick.").keys(CTRL, Key::F10);
-    t.add(Stop, "Stop", icon::STOP, "Stop playing, and reset the level.").keys(SHIFT, Key::F5);
+    t.add(PlayOrPause, "Play", icon::PLAY, "Play or pause the level. An outdated navmesh is baked first.").shortcut(PLAIN, Key::F5);
+    t.add(Step, "Step", icon::SKIP_FORWARD, "Pause, and run one tick.").shortcut(PLAIN, Key::F10);
+    t.add(StepBack, "Step back", icon::SKIP_BACK, "Pause, and go back one tick.").shortcut(SHIFT, Key::F10);
+    t.add(GoToEnd, "Go to the end", icon::ARROW_LINE_RIGHT, "Jump to the latest recorded tick.").shortcut(CTRL, Key::F10);
+    t.add(Stop, "Stop", icon::STOP, "Stop playing, and reset the level.").shortcut(SHIFT, Key::F5);
     t.submenu("Pace");
     t.add(Faster, "Play faster", icon::FAST_FORWARD, "Increase the playback speed.");
     t.add(Slower, "Play slower", icon::REWIND, "Decrease the playback speed.");
     t.add(FreezeBrains, "Freeze all thinking", icon::SNOWFLAKE, "Pause or resume all brains. The rest of the world keeps running.");
-    t.line();
-    t.add(Why, "Why?", icon::QUESTION, "Explain why the watched agent does or does not run the selected logic.").keys(PLAIN, Key::F1);
-    t.add(Break(Moment::Entry), "Break on entry", icon::HAND_PALM, "Pause when the selected logic starts.").keys(PLAIN, Key::F9);
+    t.separator();
+    t.add(Why, "Why?", icon::QUESTION, "Explain why the watched agent does or does not run the selected logic.").shortcut(PLAIN, Key::F1);
+    t.add(Break(Moment::Entry), "Break on entry", icon::HAND_PALM, "Pause when the selected logic starts.").shortcut(PLAIN, Key::F9);
     t.add(Break(Moment::Exit), "Break on exit", icon::HAND_PALM, "Pause when the selected logic succeeds, fails or is aborted.");
     t.add(Break(Moment::Failure), "Break on failure", icon::HAND_PALM, "Pause when the selected logic fails.");
     t.add(BreakOnKey, "Break when a key changes…", icon::KEY, "Pause when a blackboard key changes on any agent.");
     t.add(KeepWhatIf, "Drop the ghosts", icon::GHOST, "Keep the what-if run, and discard the original run that it replaced.");
-    t.line();
+    t.separator();
     t.add(Attach, "Attach to a game…", icon::PLUGS_CONNECTED, "Debug a running game, and send it your edits.");
     t.add(SendToGame, "Send to the game", icon::UPLOAD_SIMPLE, "Make the game use this project's files instead of its own.");
     t.add(OpenRecording, "Open recording…", icon::FILM_STRIP, "Show a saved run in the timeline.");
     t.add(SaveRecording, "Save recording…", icon::FLOPPY_DISK, "Save this run to a file, with everything that a replay needs.");
     t.add(SaveAsScenario, "Save this run as a scenario…", icon::FLASK, "Create a test that repeats your inputs, up to the current tick.");
-    t.add(RunScenarios, "Run all scenarios", icon::FLASK, "Run every scenario, and color the logic by test coverage.").keys(PLAIN, Key::F6);
-    t.add(RunScenario, "Run this scenario", icon::FLASK, "Run the open scenario, with each of its seeds.").keys(SHIFT, Key::F6);
-    t.line();
-    t.add(Gait(Sneak), "Player sneaks", icon::SNEAKER, "The player is slow, quiet and harder to notice. You can also hold Shift.").keys(PLAIN, Key::Num1);
-    t.add(Gait(Walk), "Player walks", icon::PERSON_SIMPLE_WALK, "The player moves at its normal speed.").keys(PLAIN, Key::Num2);
-    t.add(Gait(Run), "Player runs", icon::PERSON_SIMPLE_RUN, "The player moves faster than its normal speed.").keys(PLAIN, Key::Num3);
-    t.line();
+    t.add(RunScenarios, "Run all scenarios", icon::FLASK, "Run every scenario, and color the logic by test coverage.").shortcut(PLAIN, Key::F6);
+    t.add(RunScenario, "Run this scenario", icon::FLASK, "Run the open scenario, with each of its seeds.").shortcut(SHIFT, Key::F6);
+    t.separator();
+    t.add(Gait(Sneak), "Player sneaks", icon::SNEAKER, "The player is slow, quiet and harder to notice. You can also hold Shift.").shortcut(PLAIN, Key::Num1);
+    t.add(Gait(Walk), "Player walks", icon::PERSON_SIMPLE_WALK, "The player moves at its normal speed.").shortcut(PLAIN, Key::Num2);
+    t.add(Gait(Run), "Player runs", icon::PERSON_SIMPLE_RUN, "The player moves faster than its normal speed.").shortcut(PLAIN, Key::Num3);
+    t.separator();
     t.add(Stimulus(Noise), "Make a noise", icon::MEGAPHONE, "Click the floor to make a noise there.");
     t.add(Stimulus(Damage), "Deal damage", icon::SWORD, "Click an agent to damage it.");
 }

@@ -1,4 +1,4 @@
-//! What the window remembers that is no part of any document.
+//! The state of the window that is not part of any document.
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, HashMap};
@@ -10,7 +10,7 @@ use super::{Chooser, Command, Entry, LogicView, Request};
 use crate::session::Session;
 use crate::widgets::Cards;
 
-/// What the pointer is on, where that decides who gets the keys.
+/// The area under the pointer, which decides where some keys go.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Pane {
     Viewport,
@@ -29,14 +29,14 @@ pub struct UiState {
     /// The document that is in front, as of the last frame.
     pub front: Option<AssetPath>,
     pub hovered: Pane,
-    /// The commands that switch something on, where it is on.
+    /// The toggle commands that are currently on.
     pub switched_on: Vec<Command>,
     pub chooser: Option<Chooser>,
-    /// Where that list opens: by the selected node, or where the user clicked.
+    /// Where the chooser opens: beside the selected node, or where the user clicked.
     pub anchor: Option<Pos2>,
-    /// The inspector's first field is to take the keyboard.
+    /// Gives keyboard focus to the inspector's first field.
     pub wants_fields: bool,
-    /// The line of the script in front to go to.
+    /// The line to scroll to in the active script.
     pub wanted_line: Option<usize>,
     pub views: BTreeMap<AssetPath, LogicView>,
     pub cards: Cards,
@@ -68,12 +68,13 @@ impl UiState {
         self.document(session).is_some_and(|path| path.kind() == Some(kind))
     }
 
-    /// Whether the arrow keys walk the selected document. While playing they move the player, unless the pointer is on it.
+    /// Whether the arrow keys move the selection in a document. During play they move the player instead, unless the
+    /// pointer is over the document.
     pub fn has_arrows(&self, session: &Session) -> bool {
         is_selection_in_logic(session) && (session.play.is_none() || self.hovered == Pane::Document)
     }
 
-    /// Whether a letter begins the name of a node to add, and is no shortcut.
+    /// Whether typing a letter starts to add a node, instead of running a shortcut.
     pub fn has_letters(&self, session: &Session) -> bool {
         session.selected_model().is_some_and(|model| model.adds_parts_by_typing())
             && self.has_arrows(session)

@@ -2,12 +2,12 @@
 
 use glam::Vec3;
 
-/// What a click in the viewport can put down.
+/// What a click in the viewport can place.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Placeable {
     Agent,
     Player,
-    /// An instance of the prefab at this place among the project's.
+    /// An instance of the prefab with this index in the project's list of prefabs.
     Prefab(usize),
     Cover,
     SmartObject,
@@ -27,10 +27,10 @@ pub enum Placeable {
 }
 
 impl Placeable {
-    /// Whether a world that is running would not take it in.
+    /// Whether this can be placed only while stopped, because a running world would not add it.
     pub fn waits_for_next_play(self) -> bool {
-        let is_fixture = matches!(self, Self::Cover | Self::SmartObject | Self::Spawner | Self::Director);
-        is_fixture || matches!(self, Self::Agent | Self::Player | Self::Prefab(_) | Self::Waypoint)
+        let is_world_object = matches!(self, Self::Cover | Self::SmartObject | Self::Spawner | Self::Director);
+        is_world_object || matches!(self, Self::Agent | Self::Player | Self::Prefab(_) | Self::Waypoint)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Keeps documents and their files in step, without ever losing either side's work.
+//! Keeps documents in sync with their files, without losing changes on either side.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -22,16 +22,19 @@ pub(super) struct OnDisk {
 
 /// The size and the time of a file.
 #[derive(PartialEq)]
-pub(super) struct Stamp(u64, SystemTime);
+pub(super) struct Stamp {
+    size: u64,
+    modified: SystemTime,
+}
 
 impl Stamp {
     pub fn of(file: &Path) -> Option<Self> {
-        let about = file.metadata().ok()?;
-        Some(Self(about.len(), about.modified().ok()?))
+        let metadata = file.metadata().ok()?;
+        Some(Self { size: metadata.len(), modified: metadata.modified().ok()? })
     }
 }
 
-fn as_on_disk(assets: &mut Assets, path: &AssetPath, on_disk: &BTreeMap<AssetPath, OnDisk>) {
+fn revert_to_disk(assets: &mut Assets, path: &AssetPath, on_disk: &BTreeMap<AssetPath, OnDisk>) {
     match on_disk.get(path).and_then(|file| file.last_good.clone()) {
         Some(asset) => assets.insert(path.clone(), asset),
         None => drop(assets.remove(path)),
@@ -39,13 +42,14 @@ fn as_on_disk(assets: &mut Assets, path: &AssetPath, on_disk: &BTreeMap<AssetPat
 }
 
 impl Documents {
-    /// Takes in what has changed on the disk, and returns those files.
+    /// Reloads the files that have changed on disk, and returns their paths.
     pub fn rescan(&mut self) -> Result<Vec<AssetPath>, ProjectError> {
         let present: BTreeSet<AssetPath> = self.storage.list()?.into_iter().collect();
         let known: BTreeSet<AssetPath> = self.on_disk.keys().cloned().collect();
-        let (mut reloaded, mut has_changed) = (Vec::new(), false);
+        let mut reloaded = Vec::new();
+        let mut has_changed = false;
         for path in present.union(&known) {
-            let text = present.contains(path).then(|| self.storage.read_text(path));
+            let text = if present.contains(path) { Some(self.storage.read_text(path)) } else { None };
             let was_edited = self.is_edited(path);
             let file = self.on_disk.entry(path.clone()).or_default();
             if matches!(&text, Some(Ok(text)) if file.text.as_ref() == Some(text)) {
@@ -63,11 +67,14 @@ impl Documents {
                 Err(fault) => file.fault = Some(fault),
                 Ok(asset) if asset.as_ref() == file.last_good.as_deref() => file.fault = None,
                 Ok(asset) => {
-                    (file.last_good, file.fault) = (asset.map(Arc::new), None);
-                    match (was_edited, self.differs_from_disk(path)) {
-                        (false, _) => reloaded.push(path.clone()),
-                        (true, true) => _ = self.conflicts.insert(path.clone()),
-                        (true, false) => _ = self.conflicts.remove(path),
+                    file.last_good = asset.map(Arc::new);
+                    file.fault = None;
+                    if !was_edited {
+                        reloaded.push(path.clone());
+                    } else if self.differs_from_disk(path) {
+                        self.conflicts.insert(path.clone());
+                    } else {
+                        self.conflicts.remove(path);
                     }
                 }
             }
@@ -80,8 +87,8 @@ impl Documents {
         Ok(reloaded)
     }
 
-    /// A reload is no edit of the user's, so undo leaves it alone. But the way back to earlier edits of the same file leads
-    /// through it, and so there it is a step.
+    /// Undo does not normally revert a reload. But if the history has earlier edits of the same file, the reload
+    /// becomes an undo step, so that those edits can still be reached.
     fn reload(&mut self, paths: &[AssetPath]) {
         let has_earlier_edits = |path: &&AssetPath| {
             let present = self.assets.get(path).map(|asset| Shared((path, asset)));
@@ -90,7 +97,7 @@ impl Documents {
         let (edited, untouched): (Vec<_>, Vec<_>) = paths.iter().partition(has_earlier_edits);
         let on_disk = &self.on_disk;
         if !untouched.is_empty() {
-            let reload = |assets: &mut Assets| untouched.iter().for_each(|path| as_on_disk(assets, path, on_disk));
+            let reload = |assets: &mut Assets| untouched.iter().for_each(|path| revert_to_disk(assets, path, on_disk));
             self.history.rewrite(&mut self.assets, reload, are_same);
         }
         let name = match edited[..] {
@@ -98,7 +105,7 @@ impl Documents {
             [only] => format!("Reload {only}"),
             _ => format!("Reload {}", count(edited.len(), "file")),
         };
-        let reload = |assets: &mut Assets| edited.iter().for_each(|path| as_on_disk(assets, path, on_disk));
+        let reload = |assets: &mut Assets| edited.iter().for_each(|path| revert_to_disk(assets, path, on_disk));
         self.history.insert_step(&name, &mut self.assets, reload, are_same);
     }
 
@@ -107,16 +114,16 @@ impl Documents {
         self.conflicts.first().map(|path| (path, self.on_disk.contains_key(path)))
     }
 
-    /// Settles a conflict. Taking the disk's version can be undone.
+    /// Resolves a conflict. Taking the disk's version can be undone.
     pub fn resolve(&mut self, path: &AssetPath, keep_mine: bool) {
         if self.conflicts.remove(path) && !keep_mine {
             let mut assets = self.assets.clone();
-            as_on_disk(&mut assets, path, &self.on_disk);
+            revert_to_disk(&mut assets, path, &self.on_disk);
             self.replace_all(&format!("Take the disk's version of {path}"), assets);
         }
     }
 
-    /// What a file held when it was last read or written, whether or not that made sense.
+    /// A file's text when it was last read or written, even if that text could not be parsed.
     pub fn saved_text(&self, path: &AssetPath) -> Option<&str> {
         self.on_disk.get(path)?.text.as_deref()
     }
@@ -126,7 +133,7 @@ impl Documents {
         self.on_disk.keys().filter_map(|path| self.storage.disk_path(path))
     }
 
-    /// Whether a change is only the trace of a save, and so needs no rescan.
+    /// Whether the editor's own save caused a change, so that no rescan is needed.
     pub fn is_own_write(&self, change: &Change) -> bool {
         match change {
             Change::At(file) => self.own_writes.get(file).is_some_and(|left| *left == Stamp::of(file)),

@@ -8,12 +8,12 @@ pub struct History<T> {
     past: Vec<(String, T)>,
     future: Vec<(String, T)>,
     /// The last step belongs to a gesture that is still going on.
-    is_open: bool,
+    is_in_gesture: bool,
 }
 
 impl<T> Default for History<T> {
     fn default() -> Self {
-        Self { past: Vec::new(), future: Vec::new(), is_open: false }
+        Self { past: Vec::new(), future: Vec::new(), is_in_gesture: false }
     }
 }
 
@@ -21,18 +21,19 @@ impl<T> History<T> {
     /// Notes the state from before an edit. All edits up to [`end_gesture`](Self::end_gesture) are one step.
     pub fn record(&mut self, name: &str, before: T) {
         self.future.clear();
-        if !std::mem::replace(&mut self.is_open, true) {
+        if !self.is_in_gesture {
+            self.is_in_gesture = true;
             self.push(name, before);
         }
     }
 
     pub fn end_gesture(&mut self) {
-        self.is_open = false;
+        self.is_in_gesture = false;
     }
 
     /// Whether the next edit would join the last step.
     pub fn is_in_gesture(&self) -> bool {
-        self.is_open
+        self.is_in_gesture
     }
 
     pub fn undo_name(&self) -> Option<&str> {
@@ -53,10 +54,10 @@ impl<T> History<T> {
         change(present);
         rewrite_steps(&mut self.past, present, &change, &are_same);
         rewrite_steps(&mut self.future, present, &change, &are_same);
-        self.is_open = false;
+        self.is_in_gesture = false;
     }
 
-    /// Makes a change that did not come from the user as a step of its own. Unlike an edit, it leaves the way forward open.
+    /// Adds a change that did not come from the user as its own step. Unlike an edit, it keeps the redo steps.
     pub fn insert_step(
         &mut self,
         name: &str,
@@ -69,7 +70,7 @@ impl<T> History<T> {
         self.push(name, present.clone());
         change(present);
         rewrite_steps(&mut self.future, present, &change, &are_same);
-        self.is_open = false;
+        self.is_in_gesture = false;
     }
 
     fn push(&mut self, name: &str, before: T) {
@@ -78,13 +79,17 @@ impl<T> History<T> {
     }
 
     pub fn undo(&mut self, present: &mut T) {
-        self.is_open = false;
-        self.future.extend(self.past.pop().map(|(name, state)| (name, std::mem::replace(present, state))));
+        self.is_in_gesture = false;
+        if let Some((name, state)) = self.past.pop() {
+            self.future.push((name, std::mem::replace(present, state)));
+        }
     }
 
     pub fn redo(&mut self, present: &mut T) {
-        self.is_open = false;
-        self.past.extend(self.future.pop().map(|(name, state)| (name, std::mem::replace(present, state))));
+        self.is_in_gesture = false;
+        if let Some((name, state)) = self.future.pop() {
+            self.past.push((name, std::mem::replace(present, state)));
+        }
     }
 }
 
@@ -95,7 +100,9 @@ fn rewrite_steps<T>(
     change: impl Fn(&mut T),
     are_same: impl Fn(&T, &T) -> bool,
 ) {
-    steps.iter_mut().for_each(|(_, state)| change(state));
+    for (_, state) in steps.iter_mut() {
+        change(state);
+    }
     let nearer = steps.iter().skip(1).map(|(_, state)| state).chain([present]);
     let mut does_something = Vec::from_iter(steps.iter().zip(nearer).map(|((_, a), b)| !are_same(a, b))).into_iter();
     steps.retain(|_| does_something.next() == Some(true));

@@ -22,7 +22,7 @@ use history::History;
 pub use recovery::{Draft, RecoveredEdits};
 pub use watch::Watcher;
 
-/// The assets as the user has them, what the disk holds, and the way back through every edit.
+/// The edited assets, their state on disk, and the undo history.
 #[derive(Default)]
 pub struct Documents {
     storage: Storage,
@@ -36,7 +36,7 @@ pub struct Documents {
     edited: BTreeSet<AssetPath>,
     /// The letters beyond ASCII in the files that have been read.
     letters: BTreeSet<char>,
-    /// For each name that a rename has given, the name before it. The comments in a file go with it.
+    /// The previous path of each renamed file, so that the file's comments survive the rename.
     earlier_names: BTreeMap<AssetPath, AssetPath>,
     /// The last text of each file that has gone from the disk, for when undo brings it back.
     deleted_texts: BTreeMap<AssetPath, String>,
@@ -65,9 +65,11 @@ impl Documents {
     /// The assets, with each file that has never been readable marked as such.
     pub fn for_checking(&self) -> Assets {
         let mut assets = self.assets.clone();
-        self.faults()
-            .filter(|fault| self.assets.get(&fault.file).is_none())
-            .for_each(|fault| assets.mark_unreadable(fault.clone()));
+        for fault in self.faults() {
+            if self.assets.get(&fault.file).is_none() {
+                assets.mark_unreadable(fault.clone());
+            }
+        }
         assets
     }
 
@@ -149,12 +151,12 @@ impl Documents {
         &self.letters
     }
 
-    /// The path for a new asset that the user calls `name`, or why that name will not do.
+    /// The path for a new asset called `name`, or why that name is invalid.
     pub fn path_for(&self, name: &str, kind: AssetKind) -> Result<AssetPath, String> {
         self.free_path(name, kind, None)
     }
 
-    /// The same for a new name of an asset, which may differ from its old one in letter case alone.
+    /// The path for a renamed asset. The new name may differ from the old one only in letter case.
     pub fn new_path_of(&self, asset: &AssetPath, name: &str) -> Result<AssetPath, String> {
         self.free_path(name, asset.kind().ok_or("This file is not an asset.")?, Some(asset))
     }

@@ -12,7 +12,7 @@ use crate::files::external_files::{external_path, external_storage};
 use crate::files::{WriteError, write_atomically};
 
 pub const EXTENSION: &str = "recording";
-/// What is said of one that was never finished.
+/// The notice for a recording that was never finished.
 pub const CUT_OFF: &str =
     "The recording was never finished, perhaps because of a crash. It ends at its last complete tick.";
 /// What is said of one that was made under other rules of simulation.
@@ -25,9 +25,10 @@ pub fn is_recording(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
 }
 
-/// With whether it was finished.
+/// Returns the recording, and whether it was finished.
 pub fn read(path: &Path) -> Result<(Recording, bool), Finding> {
-    let (file, files) = (external_path(path), external_storage());
+    let file = external_path(path);
+    let files = external_storage();
     Recording::from_bytes(&files.read(&file)?, &Arc::new(Registry::standard()))
         .map_err(|error| Finding::error(&file, error))
 }
@@ -45,7 +46,8 @@ pub fn fits(recording: &Recording, level: Option<&prowl_core::project::Level>) -
 /// The project that a recording holds. Linked meshes are not in it, so their triangles become one mesh. Kinds that the
 /// game never exported are declared.
 pub fn project_in(recording: &Recording) -> Storage {
-    let (mut assets, stage) = (recording.setting().0.clone(), recording.setting().1);
+    let (assets, stage) = recording.setting();
+    let mut assets = assets.clone();
     let mut files = Vec::new();
     let mut kinds = recording.game_kinds();
     kinds.retain(|kind| assets.declared_kinds().all(|declared| declared.name != kind.name));
@@ -58,12 +60,14 @@ pub fn project_in(recording: &Recording) -> Storage {
     if let Some(mut level) = assets.level(recording.level()).filter(|it| it.mesh_files().next().is_some()).cloned() {
         let mut mesh = String::new();
         for triangle in stage.geometry().triangles() {
-            triangle.iter().for_each(|at| _ = writeln!(mesh, "v {} {} {}", at.x, at.y, at.z));
+            for at in triangle {
+                let _ = writeln!(mesh, "v {} {} {}", at.x, at.y, at.z);
+            }
             mesh += "f -3 -2 -1\n";
         }
         let shape = Shape::Mesh(AssetPath::new(GEOMETRY_FILE));
-        (level.geometry, level.bake_on_load) =
-            (vec![Piece { name: "Recorded geometry".to_owned(), shape, ..Piece::default() }], true);
+        level.geometry = vec![Piece { name: "Recorded geometry".to_owned(), shape, ..Piece::default() }];
+        level.bake_on_load = true;
         assets.insert(recording.level().clone(), Asset::Level(level));
         files.push((GEOMETRY_FILE, mesh.into_bytes()));
     }

@@ -1,4 +1,4 @@
-//! A copy of the unsaved edits, kept outside the project, for when the editor does not live to save them.
+//! Drafts: backups of unsaved edits, kept outside the project for recovery after a crash.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -16,8 +16,10 @@ use crate::files::write_atomically;
 use crate::workers::background::Background;
 use crate::workers::background::Waker;
 
-/// Between two writes, so that a drag does not keep the disk busy.
-const PAUSE: Duration = Duration::from_millis(200);
+/// The pause between two writes, so that a drag does not keep the disk busy.
+const WRITE_INTERVAL: Duration = Duration::from_millis(200);
+/// The version of the draft format. Drafts from earlier releases must still load, so keep the names of the fields.
+const VERSION: u32 = 1;
 
 /// One edited file. Either side is `None` where there is no such file.
 #[derive(Serialize, Deserialize)]
@@ -33,11 +35,13 @@ struct Record<T> {
     files: BTreeMap<AssetPath, Change<T>>,
 }
 
-/// For as long as an editor holds the lock beside a draft, that draft is its own.
+/// An editor owns a draft for as long as it holds the lock file beside it.
 struct Lock(File);
 
 fn lock(draft: &Path) -> Option<Lock> {
-    File::create(draft.with_extension("lock")).ok().filter(|file| file.try_lock().is_ok()).map(Lock)
+    let file = File::create(draft.with_extension("lock")).ok()?;
+    file.try_lock().ok()?;
+    Some(Lock(file))
 }
 
 impl Drop for Lock {
@@ -48,7 +52,8 @@ impl Drop for Lock {
 }
 
 fn remove(draft: &Path) {
-    [draft, &draft.with_extension("lock")].into_iter().for_each(|file| _ = fs::remove_file(file));
+    let _ = fs::remove_file(draft);
+    let _ = fs::remove_file(draft.with_extension("lock"));
 }
 
 /// The unsaved edits of an editor that is no longer running.
@@ -59,14 +64,15 @@ pub struct RecoveredEdits {
 }
 
 impl RecoveredEdits {
-    /// The newest in a folder that `is_wanted`.
+    /// The newest draft in `folder` that no running editor owns and that `is_wanted` accepts.
     pub fn find(folder: &Path, is_wanted: impl Fn(&Self) -> bool) -> Option<Self> {
         let mut files: Vec<_> = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).collect();
         files.retain(|file| file.extension().is_some_and(|extension| extension == "ron"));
-        files.sort_by_key(|file| std::cmp::Reverse(file.metadata().and_then(|about| about.modified()).ok()));
+        files.sort_by_key(|file| std::cmp::Reverse(file.metadata().and_then(|metadata| metadata.modified()).ok()));
         files.into_iter().find_map(|file| {
             let record: Record<String> = ron::from_str(&fs::read_to_string(&file).ok()?).ok()?;
-            Some(Self { _lock: lock(&file)?, file, record }).filter(|it| it.record.version == 1 && is_wanted(it))
+            let found = Self { _lock: lock(&file)?, file, record };
+            if found.record.version == VERSION && is_wanted(&found) { Some(found) } else { None }
         })
     }
 
@@ -74,7 +80,7 @@ impl RecoveredEdits {
         &self.record.origin
     }
 
-    /// Whether it is of this project, which may have been moved here since.
+    /// Whether the edits belong to this project, which may have moved since they were made.
     pub fn is_of(&self, origin: &Origin, docs: &Documents) -> bool {
         let is_gone = matches!(self.origin(), Origin::Folder(folder) if !folder.exists());
         let is_here = |(path, change): (_, &Change<_>)| docs.saved_text(path) == change.saved.as_deref();
@@ -111,7 +117,7 @@ impl Documents {
     }
 }
 
-/// This editor's own draft. It outlives the editor unless it is emptied, by a save or by [`discard`](Self::discard).
+/// This editor's draft. The file stays after the editor ends, unless a save or [`discard`](Self::discard) removes it.
 pub struct Draft {
     writer: Background<Option<Record<Arc<Asset>>>, Result<(), String>>,
     revision: u64,
@@ -120,10 +126,13 @@ pub struct Draft {
 impl Draft {
     /// Nothing is written to `folder` until there are edits.
     pub fn new(folder: &Path, wake: Waker) -> Self {
-        let (file, mut held) = (folder.join(format!("{:016x}.ron", fastrand::u64(..))), None);
+        let file = folder.join(format!("{:016x}.ron", fastrand::u64(..)));
+        let mut held_lock = None;
         let write = move |record: Option<Record<Arc<Asset>>>, _: &dyn Fn(_)| {
             let Some(Record { version, origin, files }) = record else {
-                held.take().inspect(|_| remove(&file));
+                if let Some(_lock) = held_lock.take() {
+                    remove(&file);
+                }
                 return Ok(());
             };
             let as_text = |(path, Change { saved, edited }): (_, Change<Arc<Asset>>)| {
@@ -132,23 +141,33 @@ impl Draft {
             let files = files.into_iter().map(as_text).collect::<Result<_, ron::Error>>();
             let text = files
                 .and_then(|files| ron::ser::to_string_pretty(&Record { version, origin, files }, Default::default()));
-            held = held.take().or_else(|| fs::create_dir_all(file.parent()?).ok().and_then(|()| lock(&file)));
+            if held_lock.is_none()
+                && let Some(folder) = file.parent()
+                && fs::create_dir_all(folder).is_ok()
+            {
+                held_lock = lock(&file);
+            }
             let written = write_atomically(&file, text.map_err(|error| error.to_string())?.as_bytes());
-            std::thread::sleep(PAUSE);
+            std::thread::sleep(WRITE_INTERVAL);
             written.map_err(|error| error.to_string())
         };
         Self { writer: Background::new(wake, write), revision: u64::MAX }
     }
 
-    /// Catches up with the documents. Gives how the latest write went, if one has ended.
+    /// Writes the draft if the documents have changed. Returns the result of the latest write, if one has finished.
     pub fn update(&mut self, docs: &Documents, origin: &Origin, block: bool) -> Option<Result<(), String>> {
-        if std::mem::replace(&mut self.revision, docs.revision()) != docs.revision() {
+        if self.revision != docs.revision() {
+            self.revision = docs.revision();
             let change = |path: &AssetPath| {
                 let saved = docs.saved_text(path).map(str::to_owned);
                 (path.clone(), Change { saved, edited: docs.assets().get(path).cloned() })
             };
             let files: BTreeMap<_, _> = docs.edited().iter().map(change).collect();
-            self.writer.start((!files.is_empty()).then(|| Record { version: 1, origin: origin.clone(), files }));
+            if files.is_empty() {
+                self.writer.start(None);
+            } else {
+                self.writer.start(Some(Record { version: VERSION, origin: origin.clone(), files }));
+            }
         }
         self.writer.poll(block)
     }

@@ -16,7 +16,7 @@ use crate::files::{
     WriteError, prepare_project_folder, remove_unless_read_only, rename_unless_read_only, write_atomically,
 };
 
-/// For each file.
+/// The limit for each file.
 const MAX_REPLACED_TEXTS: usize = 16;
 
 fn not_saved(path: &AssetPath, why: impl std::fmt::Display) -> Finding {
@@ -27,7 +27,7 @@ impl Documents {
     /// Writes every edited file that can be written, and no other. Returns why each of the rest could not be; those
     /// are still marked as edited.
     pub fn save(&mut self) -> Vec<Finding> {
-        // A project whose folder has gone is written afresh.
+        // If the project's folder was deleted, write all files again.
         if self.rescan().is_err() && self.storage.root().is_some_and(|root| !root.exists()) {
             let texts =
                 std::mem::take(&mut self.on_disk).into_iter().filter_map(|(path, file)| Some((path, file.text?)));
@@ -38,32 +38,40 @@ impl Documents {
             self.edited().iter().cloned().partition(|path| self.assets.get(path).is_some());
         let mut failures = Vec::new();
         for path in &written {
-            let saved = self.take_over_file(path, &mut deleted).and_then(|()| self.save_one(path));
-            failures.extend(saved.err().map(|why| not_saved(path, why)));
+            let saved = self.rename_in_place(path, &mut deleted).and_then(|()| self.save_one(path));
+            if let Err(why) = saved {
+                failures.push(not_saved(path, why));
+            }
         }
-        // Only now, so that a renamed file is never gone before its new copy is safe.
+        // Delete last, so that a renamed file is never removed before its new copy is on disk.
         if failures.is_empty() {
-            failures
-                .extend(deleted.iter().filter_map(|path| self.save_one(path).err().map(|why| not_saved(path, why))));
+            for path in &deleted {
+                if let Err(why) = self.save_one(path) {
+                    failures.push(not_saved(path, why));
+                }
+            }
         }
         self.note_change();
         failures
     }
 
-    /// Renames one of the files that are to be `deleted`, where a new copy would not do. A link must stay a link. And if
-    /// two names are one file, deleting the old would delete the new.
-    fn take_over_file(&mut self, path: &AssetPath, deleted: &mut Vec<AssetPath>) -> Result<(), Box<dyn Error>> {
-        let Some(file) = self.storage.disk_path(path).filter(|_| !self.on_disk.contains_key(path)) else {
+    /// Renames one of the `deleted` files to `path`, where writing a copy would be wrong: a symbolic link must stay a
+    /// link, and if two names differ only in case, deleting the old file could delete the new one.
+    fn rename_in_place(&mut self, path: &AssetPath, deleted: &mut Vec<AssetPath>) -> Result<(), Box<dyn Error>> {
+        if self.on_disk.contains_key(path) {
+            return Ok(());
+        }
+        let Some(file) = self.storage.disk_path(path) else {
             return Ok(());
         };
         let is_its_link = |old: &AssetPath| {
             let is_renamed = self.names_of(path).any(|name| name == old) || self.names_of(old).any(|name| name == path);
             is_renamed && self.storage.disk_path(old).is_some_and(|old| old.is_symlink())
         };
-        let Some(place) = deleted.iter().position(|old| are_one_file(old, path) || is_its_link(old)) else {
+        let Some(index) = deleted.iter().position(|old| are_one_file(old, path) || is_its_link(old)) else {
             return Ok(());
         };
-        let old = deleted.remove(place);
+        let old = deleted.remove(index);
         self.check_may_change(&old)?;
         rename_unless_read_only(&self.storage.disk_path(&old).unwrap_or_default(), &file)?;
         if let Some(moved) = self.on_disk.remove(&old) {
@@ -88,7 +96,7 @@ impl Documents {
         self.check_may_change(path)?;
         let file = self.storage.disk_path(path).ok_or("The project has no folder.")?;
         if let Some(asset) = self.assets.get(path) {
-            // Such as a file in a folder that is hidden from the project, or that a second link leads to.
+            // For example, a file in a folder that the project ignores, or one that a second symbolic link leads to.
             if !self.on_disk.contains_key(path) && file.exists() {
                 return Err("A file that is not part of the project already has this name. Rename the asset.".into());
             }
@@ -106,7 +114,9 @@ impl Documents {
         } else {
             remove_unless_read_only(&file)?;
             let text = self.on_disk.remove(path).and_then(|file| file.text);
-            self.deleted_texts.extend(text.map(|text| (path.clone(), text)));
+            if let Some(text) = text {
+                self.deleted_texts.insert(path.clone(), text);
+            }
         }
         self.own_writes.insert(real_path(&file)?, Stamp::of(&file));
         Ok(())
@@ -119,13 +129,13 @@ impl Documents {
             .take_while(move |name| seen.insert(*name))
     }
 
-    /// With the comments and the layout that the asset's file has, or last had.
+    /// The asset as text, with the comments and formatting that its file has or last had.
     fn text_to_save(&self, path: &AssetPath, asset: &Arc<Asset>) -> Result<String, ron::Error> {
         let mut replaced = self.replaced_texts.get(path).into_iter().flatten();
         if let Some((_, text)) = replaced.find(|(earlier, _)| earlier == asset) {
             return Ok(text.clone());
         }
-        // An earlier name that an asset has now is that of another asset.
+        // Skip an earlier name that another asset now uses.
         let names = || self.names_of(path).filter(|name| *name == path || self.assets.get(name).is_none());
         let on_disk = names().find_map(|name| self.saved_text(name));
         match on_disk.or_else(|| names().find_map(|name| self.deleted_texts.get(name)).map(String::as_str)) {
@@ -146,12 +156,15 @@ impl Documents {
         let home = Storage::folder(folder.canonicalize().map_err(|error| WriteError::Io(folder.to_owned(), error))?);
         let mut assets = self.assets.clone();
         repoint(&mut assets, |path| {
-            Some(link_to(&home, &self.storage.disk_path(path).filter(|_| path.kind().is_none())?))
+            if path.kind().is_some() {
+                return None;
+            }
+            Some(link_to(&home, &self.storage.disk_path(path)?))
         });
         for (path, asset) in assets.iter() {
             write_atomically(&folder.join(path.as_str()), self.text_to_save(path, asset)?.as_bytes())?;
         }
-        // What cannot be read goes along as it is, unless the user has a newer version of their own.
+        // Copy unreadable files unchanged, unless the user has edited them.
         for path in self.faults().map(|fault| &fault.file).filter(|path| !self.is_edited(path)) {
             write_atomically(&folder.join(path.as_str()), &self.storage.read(path)?)?;
         }

@@ -1,4 +1,4 @@
-//! The entities, obstacles, links and behaviors that scenarios name, as those are renamed and deleted.
+//! Updates the entity, obstacle, link and behavior names in scenarios after a rename, and finds them after a delete.
 
 use std::collections::BTreeSet;
 
@@ -54,19 +54,21 @@ fn unchanged_scenarios(before: &Assets, after: &Assets) -> Vec<(AssetPath, Scena
     if before.iter().any(matters) { scenarios.collect() } else { Vec::new() }
 }
 
-/// An edit that takes one name away and brings one other is a rename.
+/// Treats an edit that removes one name and adds one other as a rename, and updates the scenarios.
 pub(super) fn follow_renames(before: &Assets, after: &mut Assets) {
     for (path, mut scenario) in unchanged_scenarios(before, after) {
         for kind in NAME_KINDS {
             if kind.used(&mut scenario).is_empty() {
                 continue;
             }
-            let (old, new) = (kind.known(&scenario, before), kind.known(&scenario, after));
+            let old = kind.known(&scenario, before);
+            let new = kind.known(&scenario, after);
             if let ([from], [to]) = (&Vec::from_iter(&old - &new)[..], &Vec::from_iter(&new - &old)[..]) {
-                kind.used(&mut scenario)
-                    .into_iter()
-                    .filter(|name| name == from)
-                    .for_each(|name| *name = (*to).to_owned());
+                for name in kind.used(&mut scenario) {
+                    if name == from {
+                        *name = (*to).to_owned();
+                    }
+                }
             }
         }
         if before.scenario(&path) != Some(&scenario) {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::recordings;
 use crate::files::external_files::external_path;
 
-/// Which project it is, in a form that lasts from one run of the editor to the next.
+/// Identifies a project across runs of the editor.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
     Folder(PathBuf),
@@ -58,7 +58,7 @@ pub struct Source {
     pub(crate) asset: Option<AssetPath>,
     /// A run to show, with whether its file was finished.
     pub(crate) recording: Option<Arc<(Recording, bool)>>,
-    /// The game whose run that is the beginning of.
+    /// The attached game, if `recording` is the start of its run.
     pub(crate) game: Option<Game>,
 }
 
@@ -119,17 +119,18 @@ impl Source {
         }
         let kind = path.file_name().and_then(|name| AssetKind::of_file(&name.to_string_lossy()));
         let kind = kind.ok_or_else(|| fault("This is neither a project's folder nor one of its .ron assets."))?;
-        // First as it was typed, so that a file in a linked folder belongs to the project that links it.
+        // Try the path as typed first, so that a file in a linked folder belongs to the project that links it.
         let typed = std::path::absolute(path).ok();
         let real = typed.as_ref().and_then(|typed| Some(typed.parent()?.canonicalize().ok()?.join(typed.file_name()?)));
         let (root, inside) = (typed.iter().chain(&real))
             .find_map(|file| project_above(file))
             .ok_or_else(|| fault("This file is not in a project: no folder above it has a prowl.ron."))?;
-        let asset = (kind != AssetKind::Settings).then(|| external_path(inside));
+        let asset = if kind == AssetKind::Settings { None } else { Some(external_path(inside)) };
         Ok(Self { asset, ..Self::new(Storage::folder(&root), Origin::folder(&root)) })
     }
 
-    /// In the project that its file lies in, if that still has its level. Otherwise in the project that it holds.
+    /// Opens a recording in the project around its file, if that project still has the level. Otherwise uses the
+    /// project that the recording contains.
     pub(crate) fn of_recording(path: &Path) -> Result<Self, Finding> {
         let recording = Arc::new(recordings::read(path)?);
         let file = path.canonicalize().unwrap_or_else(|_| path.to_owned());

@@ -13,12 +13,12 @@ use super::recordings::is_recording;
 use crate::workers::background::Waker;
 
 /// Long enough for an editor's save, or a branch switch, to settle.
-const SETTLE: Duration = Duration::from_millis(150);
+const DEBOUNCE_TIME: Duration = Duration::from_millis(150);
 
 /// What has happened on the disk.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
-    /// To this file or folder, by its real path.
+    /// This file or folder changed. The path has its links resolved.
     At(PathBuf),
     /// Some changes may have been missed.
     Unknown,
@@ -39,30 +39,38 @@ impl Watcher {
         let root = root.map(Path::canonicalize).transpose()?;
         // Git writes there all the time.
         let git = root.as_ref().map(|root| root.join(".git"));
-        let matters = move |file: &PathBuf| !is_output(file) && git.as_ref().is_none_or(|git| !file.starts_with(git));
+        let is_relevant =
+            move |file: &PathBuf| !is_output(file) && git.as_ref().is_none_or(|git| !file.starts_with(git));
         let report = move |events: DebounceEventResult| {
-            let mut news = Vec::new();
+            let mut found = Vec::new();
             match events {
                 Ok(events) => {
                     // Our own reads are reported too.
                     for event in events.iter().filter(|event| !event.kind.is_access()) {
-                        news.extend(event.need_rescan().then_some(Change::Unknown));
-                        news.extend(event.paths.iter().filter(|file| matters(file)).cloned().map(Change::At));
+                        if event.need_rescan() {
+                            found.push(Change::Unknown);
+                        }
+                        found.extend(event.paths.iter().filter(|file| is_relevant(file)).cloned().map(Change::At));
                     }
                 }
-                Err(_) => news.push(Change::Unknown),
+                Err(_) => found.push(Change::Unknown),
             }
-            if !news.is_empty() {
-                news.into_iter().for_each(|change| _ = sender.send(change));
+            if !found.is_empty() {
+                for change in found {
+                    let _ = sender.send(change);
+                }
                 wake();
             }
         };
-        // A link may lead to a whole disk. The linked folders that hold assets are added one by one.
+        // Do not follow symbolic links, which could lead to a whole disk. Linked folders with assets are added one by
+        // one.
         let config = Config::default()
-            .with_timeout(SETTLE)
+            .with_timeout(DEBOUNCE_TIME)
             .with_notify_config(notify::Config::default().with_follow_symlinks(false));
         let mut debouncer = new_debouncer_opt(config, report, RecommendedCache::new())?;
-        root.iter().try_for_each(|root| debouncer.watch(root, RecursiveMode::Recursive))?;
+        if let Some(root) = &root {
+            debouncer.watch(root, RecursiveMode::Recursive)?;
+        }
         Ok(Self { debouncer, changes, root, others: BTreeSet::new() })
     }
 

@@ -63,10 +63,12 @@ impl Export {
     }
 }
 
-/// A tree, and then once each those that it calls and that are there.
+/// A tree, followed by each existing subtree that it calls, without duplicates.
 fn with_subtrees<'a>(path: &AssetPath, assets: &'a Assets) -> Result<Vec<(AssetPath, &'a Tree)>, Finding> {
     let main = assets.tree(path).ok_or_else(|| Finding::error(path, "The project has no such behavior tree."))?;
-    let (mut trees, mut seen, mut done) = (vec![(path.clone(), main)], BTreeSet::from([path.clone()]), 0);
+    let mut trees = vec![(path.clone(), main)];
+    let mut seen = BTreeSet::from([path.clone()]);
+    let mut done = 0;
     while let Some(&(_, tree)) = trees.get(done) {
         let calls = tree.root.iter().flat_map(Node::descendants).filter(|node| node.call.kind == "Subtree");
         let new = calls.flat_map(|node| node.call.references()).filter(|path| seen.insert(path.clone()));

@@ -10,8 +10,10 @@ use crate::text::count;
 
 const MARGIN: f32 = 24.0;
 const PADDING: f32 = 9.0;
-/// Between a card and its children, and between cards in a column.
-const GAP: (f32, f32) = (40.0, 10.0);
+/// Between a card and its children.
+const GAP_X: f32 = 40.0;
+/// Between the cards in a column.
+const GAP_Y: f32 = 10.0;
 /// The widest that a line of a card is.
 const TEXT_WIDTH: f32 = 300.0;
 /// The colored edge of a card.
@@ -26,16 +28,16 @@ struct Style {
 }
 
 const HEADING: Style = Style { size: 18.0, color: "#1c2129" };
-const WORDS: Style = Style { size: 13.0, color: "#1c2129" };
+const SUMMARY: Style = Style { size: 13.0, color: "#1c2129" };
 const PARAMS: Style = Style { size: 11.0, color: "#27446e" };
-const ASIDE: Style = Style { size: 11.0, color: "#5b6472" };
+const NOTES: Style = Style { size: 11.0, color: "#5b6472" };
 
 impl Style {
     fn height(self) -> f32 {
         (self.size * 1.35).round()
     }
 
-    /// On the generous side, since the font is whichever the viewer has.
+    /// Overestimates the width, because the viewer chooses the font.
     fn width(self, text: &str) -> f32 {
         let ems = |letter: char| match letter {
             ' ' | ',' | '.' | ':' | ';' | '\'' | 'i' | 'j' | 'l' | 't' | 'f' | 'r' => 0.37,
@@ -76,32 +78,33 @@ struct Card {
     /// All its words unbroken, for a tooltip and for searching.
     title: String,
     color: &'static str,
-    is_off: bool,
-    size: (f32, f32),
+    is_disabled: bool,
+    width: f32,
+    height: f32,
     /// The height that it needs with all under it.
     span: f32,
     children: Vec<Card>,
 }
 
 impl Card {
-    fn of(node: &Node, is_off: bool, registry: &Registry<Sim>) -> Self {
-        let is_off = is_off || node.disabled;
-        let children = Vec::from_iter(node.children.iter().map(|child| Self::of(child, is_off, registry)));
+    fn of(node: &Node, is_disabled: bool, registry: &Registry<Sim>) -> Self {
+        let is_disabled = is_disabled || node.disabled;
+        let children = Vec::from_iter(node.children.iter().map(|child| Self::of(child, is_disabled, registry)));
         let kind = registry.declaration(&node.call.kind);
         let (words, params) = words_for(&node.call, kind);
-        let asides = [
+        let notes = [
             node.disabled.then(|| "Disabled".to_owned()),
             node.odds.map(|odds| format!("Odds {odds}")),
             (!node.considerations.is_empty()).then(|| count(node.considerations.len(), "consideration")),
             (!node.note.is_empty()).then(|| node.note.clone()),
         ];
-        let aside = Vec::from_iter(asides.into_iter().flatten()).join("\n");
-        let lines = [WORDS.wrap(&words), PARAMS.wrap(&params), ASIDE.wrap(&aside)].concat();
+        let note_text = Vec::from_iter(notes.into_iter().flatten()).join("\n");
+        let lines = [SUMMARY.wrap(&words), PARAMS.wrap(&params), NOTES.wrap(&note_text)].concat();
         let width = lines.iter().map(|(style, text)| style.width(text)).fold(0.0, f32::max).ceil();
         let height = lines.iter().map(|(style, _)| style.height()).sum::<f32>() + 2.0 * PADDING - 4.0;
         Self {
             lines,
-            title: Vec::from_iter([words, params, aside].into_iter().filter(|it| !it.is_empty())).join("\n"),
+            title: Vec::from_iter([words, params, note_text].into_iter().filter(|it| !it.is_empty())).join("\n"),
             color: match kind.map(|kind| kind.role) {
                 Some(Role::Composite) => "#1c62c9",
                 Some(Role::Decorator | Role::Service) => "#7a36c9",
@@ -109,8 +112,9 @@ impl Card {
                 Some(_) => "#177a43",
                 None => "#c22f2f",
             },
-            is_off,
-            size: (width + STRIPE + 2.0 * PADDING, height),
+            is_disabled,
+            width: width + STRIPE + 2.0 * PADDING,
+            height,
             span: height.max(span_of(&children)),
             children,
         }
@@ -118,18 +122,20 @@ impl Card {
 
     /// Draws it and all under it in the band that starts at `top`. Returns the height of its middle.
     fn draw(&self, x: f32, top: f32, canvas: &mut Canvas) -> f32 {
-        let (right, mut child_top) = (x + self.size.0, top + (self.span - span_of(&self.children)) / 2.0);
-        let (slot, mut middles) = (canvas.cards.len(), Vec::new());
+        let right = x + self.width;
+        let mut child_top = top + (self.span - span_of(&self.children)) / 2.0;
+        let slot = canvas.cards.len();
+        let mut middles = Vec::new();
         canvas.cards.push(Element::default());
         for child in &self.children {
-            middles.push(child.draw(right + GAP.0, child_top, canvas));
-            child_top += child.span + GAP.1;
+            middles.push(child.draw(right + GAP_X, child_top, canvas));
+            child_top += child.span + GAP_Y;
         }
-        let half = self.size.1 / 2.0;
+        let half = self.height / 2.0;
         let between = middles.first().zip(middles.last()).map_or(top, |(first, last)| (first + last) / 2.0);
         let middle = between.min(top + self.span - half).max(top + half);
         for end in middles {
-            let path = format!("M{right} {middle}H{}V{end}H{}", right + GAP.0 / 2.0, right + GAP.0);
+            let path = format!("M{right} {middle}H{}V{end}H{}", right + GAP_X / 2.0, right + GAP_X);
             canvas.edges.push(Element::new("path").with("d", path));
         }
         canvas.cards[slot] = self.shapes(x, middle - half);
@@ -139,15 +145,15 @@ impl Card {
 
     fn shapes(&self, x: f32, top: f32) -> Element {
         let strip = |width: f32| {
-            Element::new("rect").with("x", x).with("y", top).with("width", width).with("height", self.size.1)
+            Element::new("rect").with("x", x).with("y", top).with("width", width).with("height", self.height)
         };
-        let mut frame = strip(self.size.0).with("rx", 3).with("fill", "#f7f8fa").with("stroke", LINE_COLOR);
-        if self.is_off {
+        let mut frame = strip(self.width).with("rx", 3).with("fill", "#f7f8fa").with("stroke", LINE_COLOR);
+        if self.is_disabled {
             frame.add("stroke-dasharray", "4 3");
         }
-        let stripe = strip(STRIPE).with("fill", if self.is_off { LINE_COLOR } else { self.color });
-        let (mut parts, mut y) =
-            (vec![Element::new("title").with_text(&self.title), frame, stripe], top + PADDING - 2.0);
+        let stripe = strip(STRIPE).with("fill", if self.is_disabled { LINE_COLOR } else { self.color });
+        let mut parts = vec![Element::new("title").with_text(&self.title), frame, stripe];
+        let mut y = top + PADDING - 2.0;
         for (style, text) in &self.lines {
             parts.push(style.text(text, x + STRIPE + PADDING, y));
             y += style.height();
@@ -156,7 +162,8 @@ impl Card {
     }
 }
 
-/// A node as the editor's rows read. Where that would be a name and a long list, the list is apart, a line each.
+/// A node's summary, as in the editor. For a game's node without a summary template, the parameters are returned
+/// separately, one per line.
 fn words_for(call: &Call, kind: Option<&Declaration>) -> (String, String) {
     let Some(kind) = kind else { return (format!("{} (unknown kind)", call.kind), String::new()) };
     let name = kind.summary.split('[').next().unwrap_or_default();
@@ -167,14 +174,14 @@ fn words_for(call: &Call, kind: Option<&Declaration>) -> (String, String) {
         });
         return (name.to_owned(), Vec::from_iter(lines).join("\n"));
     }
-    // A subtree goes by the name that heads its picture.
-    let subtree = call.references().next().filter(|_| call.kind == "Subtree");
+    // A subtree uses the same name as the heading of its picture.
+    let subtree = if call.kind == "Subtree" { call.references().next() } else { None };
     let summary = kind.summarize(call);
     (subtree.map_or(summary.clone(), |path| summary.replacen(path.stem(), &tree_id(&path), 1)), String::new())
 }
 
 fn span_of(cards: &[Card]) -> f32 {
-    (cards.iter().map(|card| card.span + GAP.1).sum::<f32>() - GAP.1).max(0.0)
+    (cards.iter().map(|card| card.span + GAP_Y).sum::<f32>() - GAP_Y).max(0.0)
 }
 
 #[derive(Default)]
@@ -186,12 +193,13 @@ struct Canvas {
 
 /// The `<svg>` of these trees, one under another, each with its name above it.
 pub fn draw(trees: &[(AssetPath, &Tree)], registry: &Registry<Sim>) -> Element {
-    let (mut canvas, mut y) = (Canvas::default(), MARGIN);
+    let mut canvas = Canvas::default();
+    let mut y = MARGIN;
     for (path, tree) in trees {
         let name = tree_id(path);
         canvas.cards.push(HEADING.text(&name, MARGIN, y));
         canvas.width = canvas.width.max(MARGIN + HEADING.width(&name).ceil());
-        y += HEADING.height() + GAP.1;
+        y += HEADING.height() + GAP_Y;
         if let Some(root) = &tree.root {
             let card = Card::of(root, false, registry);
             card.draw(MARGIN, y, &mut canvas);
@@ -199,8 +207,9 @@ pub fn draw(trees: &[(AssetPath, &Tree)], registry: &Registry<Sim>) -> Element {
         }
         y += MARGIN;
     }
-    let (width, height) = (canvas.width + MARGIN, y.ceil());
-    let paper = Element::new("rect").with("width", width).with("height", height).with("fill", "#ffffff");
+    let width = canvas.width + MARGIN;
+    let height = y.ceil();
+    let background = Element::new("rect").with("width", width).with("height", height).with("fill", "#ffffff");
     let edges = Element::new("g").with("fill", "none").with("stroke", LINE_COLOR).with("stroke-width", 1.5);
     Element::new("svg")
         .with("xmlns", "http://www.w3.org/2000/svg")
@@ -208,5 +217,5 @@ pub fn draw(trees: &[(AssetPath, &Tree)], registry: &Registry<Sim>) -> Element {
         .with("height", height)
         .with("viewBox", format!("0 0 {width} {height}"))
         .with("font-family", "Inter, Helvetica, Arial, sans-serif")
-        .with_children([paper, edges.with_children(canvas.edges)].into_iter().chain(canvas.cards).collect())
+        .with_children([background, edges.with_children(canvas.edges)].into_iter().chain(canvas.cards).collect())
 }

@@ -38,7 +38,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
     write_file(path, bytes).map_err(|error| WriteError::Io(path.to_owned(), error))
 }
 
-/// The file system would allow that, but version control marks what is not to be touched this way.
+/// Deletes a file, unless it is read-only. Version control systems mark locked files that way.
 pub fn remove_unless_read_only(path: &Path) -> Result<(), WriteError> {
     let removed = if is_read_only(path) { Err(io::ErrorKind::PermissionDenied.into()) } else { fs::remove_file(path) };
     removed.map_err(|error| WriteError::Io(path.to_owned(), error))
@@ -60,7 +60,7 @@ pub fn rename_unless_read_only(from: &Path, to: &Path) -> Result<(), WriteError>
     rename().map_err(|error| WriteError::Io(from.to_owned(), error))
 }
 
-/// A relative link must say another way to its file from another folder.
+/// Moves a symbolic link. A relative target is rewritten for the new folder.
 fn move_link(from: &Path, to: &Path) -> io::Result<()> {
     let mut target = fs::read_link(from)?;
     if target.is_relative() {
@@ -75,7 +75,7 @@ fn move_link(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 fn is_read_only(path: &Path) -> bool {
-    fs::symlink_metadata(path).is_ok_and(|about| about.permissions().readonly())
+    fs::symlink_metadata(path).is_ok_and(|metadata| metadata.permissions().readonly())
 }
 
 /// Makes a folder ready to hold a project. It may hold only hidden files, such as a new repository has, and they stay as

@@ -1,4 +1,4 @@
-//! The kinds of file that Prowl makes from a project, and how to know an earlier one.
+//! The kinds of file that Prowl generates, and how to recognize an existing one.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -39,15 +39,15 @@ impl OutputKind {
     /// this kind. That is told by its contents, since an artist's `.obj` and a baked one end alike.
     pub fn may_replace(self, file: &Path) -> bool {
         // What is not an ordinary file is never replaced, and the write says why.
-        if !fs::metadata(file).is_ok_and(|about| about.is_file()) {
+        if !fs::metadata(file).is_ok_and(|metadata| metadata.is_file()) {
             return true;
         }
         let mut head = Vec::new();
         let read = File::open(file).and_then(|file| file.take(HEAD_SIZE).read_to_end(&mut head));
-        read.is_ok() && (head.is_empty() || self.starts(&String::from_utf8_lossy(&head)))
+        read.is_ok() && (head.is_empty() || self.matches_head(&String::from_utf8_lossy(&head)))
     }
 
-    fn starts(self, head: &str) -> bool {
+    fn matches_head(self, head: &str) -> bool {
         let is_export = head.lines().take(2).any(|line| line.contains(EXPORT_COMMENT));
         let second_line = head.lines().nth(1).unwrap_or_default();
         match self {

@@ -1,4 +1,4 @@
-//! Watching a running game, and keeping its assets and the documents alike.
+//! Debugging a running game, and keeping its assets in sync with the documents.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::net::SocketAddr;
@@ -12,8 +12,8 @@ use prowl_debug::{Debugger, Recording};
 use super::{Play, Session};
 use crate::workers::simulation::{NEARLY_LIVE, SimCommand};
 
-/// A game that has stopped stepping answers none of them.
-const MOST_UNANSWERED: usize = 256;
+/// Limits the queue of sent edits, because a game that has stopped stepping confirms none of them.
+const MAX_UNCONFIRMED: usize = 256;
 
 /// The game that a run is a copy of.
 pub struct Game {
@@ -22,26 +22,30 @@ pub struct Game {
     pub is_silent: bool,
     /// What it was last seen to run.
     assets: Assets,
-    /// Edits that it has been sent. They come back as changes of its own, and must not undo later ones.
-    unanswered: VecDeque<Assets>,
+    /// Edits that were sent to the game. The game reports each back as a change, which must not overwrite later edits.
+    unconfirmed: VecDeque<Assets>,
 }
 
 impl Game {
     pub(super) fn note_sent(&mut self, assets: Assets) {
-        self.unanswered.drain(..self.unanswered.len().saturating_sub(MOST_UNANSWERED));
-        self.unanswered.push_back(assets);
+        self.unconfirmed.drain(..self.unconfirmed.len().saturating_sub(MAX_UNCONFIRMED));
+        self.unconfirmed.push_back(assets);
     }
 }
 
 impl Play {
-    /// The files that the game has otherwise than the documents do, apart from edits that are on their way.
+    /// The files that differ between the game and the documents, apart from edits that are still being sent.
     pub fn files_unlike_games(&self) -> BTreeSet<&AssetPath> {
-        let games = self.game.as_ref().filter(|_| self.is_of_older_project).map(|game| &game.assets);
-        let is_unlike = |path: &&AssetPath| games.is_some_and(|games| games.get(path) != self.assets.get(path));
-        games.into_iter().flat_map(|games| games.paths().chain(self.assets.paths())).filter(is_unlike).collect()
+        match &self.game {
+            Some(game) if self.is_of_older_project => {
+                let paths = game.assets.paths().chain(self.assets.paths());
+                paths.filter(|path| game.assets.get(path) != self.assets.get(path)).collect()
+            }
+            _ => BTreeSet::new(),
+        }
     }
 
-    /// Whether it shows a game as that is now.
+    /// Whether the run shows the current tick of an attached game.
     pub fn is_live(&self) -> bool {
         let behind = self.frame.timeline.end.saturating_sub(self.frame.clock.tick);
         self.game.is_some() && !self.is_paused && behind <= self.frame.clock.ticks_in(NEARLY_LIVE)
@@ -55,12 +59,12 @@ impl Play {
         self.is_of_older_project = false;
     }
 
-    /// What the game has sent stays, as a recording.
+    /// Disconnects. What the game has sent stays as a recording.
     pub fn detach(&self) {
         self.simulation.send(SimCommand::Detach);
     }
 
-    /// With a game, it plays on from there.
+    /// Jumps to the latest tick. With an attached game, playback continues from there.
     pub fn go_to_end(&mut self) {
         self.seek(u64::MAX);
         self.is_paused = self.game.is_none();
@@ -68,24 +72,29 @@ impl Play {
 }
 
 impl Session {
-    /// Whether a game's run belongs in this project: files of the user's with its level, or its very assets.
+    /// Whether this project can show a game's run: it is in a folder and has the game's level, or it has the same
+    /// assets.
     pub fn can_show_game(&self, recording: &Recording) -> bool {
-        let (assets, games) = (self.docs.assets(), recording.setting().0);
-        let is_users = self.docs.storage().root().is_some() && assets.level(recording.level()).is_some();
-        is_users || assets.without_scenarios() == games.without_scenarios()
+        let assets = self.docs.assets();
+        let (game_assets, _) = recording.setting();
+        let has_folder = self.docs.storage().root().is_some() && assets.level(recording.level()).is_some();
+        has_folder || assets.without_scenarios() == game_assets.without_scenarios()
     }
 
     /// Shows a game in place of any run. `recording` is the beginning of what it sends.
     pub fn attach(&mut self, link: Attachment, recording: Recording) -> Result<(), String> {
-        let (level, (assets, stage)) = (recording.level().clone(), recording.setting());
-        let (address, assets, stage) = (link.address(), assets.without_scenarios(), stage.clone());
+        let level = recording.level().clone();
+        let address = link.address();
+        let (assets, stage) = recording.setting();
+        let assets = assets.without_scenarios();
+        let stage = stage.clone();
         let debugger = Debugger::open(recording).map_err(|error| error.to_string())?;
         self.stop();
         self.show_level(Some(level.clone()), false);
         self.begin(debugger, Some(link), None, false);
         self.log.note(format!("Attached to the game at {address}."));
         if let Some(play) = &mut self.play {
-            play.game = Some(Game { address, is_silent: false, assets: assets.clone(), unanswered: VecDeque::new() });
+            play.game = Some(Game { address, is_silent: false, assets: assets.clone(), unconfirmed: VecDeque::new() });
         }
         self.follow_setting(GameAssets { level, assets, stage });
 
@@ -93,8 +102,8 @@ impl Session {
     }
 
     pub(super) fn follow_setting(&mut self, GameAssets { level, assets, stage }: GameAssets) {
-        let is_users = self.docs.storage().root().is_some();
-        if is_users && self.docs.assets().level(&level).is_none() {
+        let has_folder = self.docs.storage().root().is_some();
+        if has_folder && self.docs.assets().level(&level).is_none() {
             self.stop();
             self.tell(format!("No longer attached. The game now plays {level}, which this project does not have."));
             return;
@@ -102,9 +111,9 @@ impl Session {
         let Some(mut play) = self.play.take() else { return };
         if let Some(game) = &mut play.game {
             let before = std::mem::replace(&mut game.assets, assets.clone());
-            if let Some(place) = game.unanswered.iter().position(|sent| *sent == assets) {
-                game.unanswered.drain(..=place);
-            } else if !is_users && before != assets {
+            if let Some(index) = game.unconfirmed.iter().position(|sent| *sent == assets) {
+                game.unconfirmed.drain(..=index);
+            } else if !has_folder && before != assets {
                 self.docs.edit("Take the game's changes", |own| {
                     if before.level(&level).is_none() {
                         *own = own.without_scenarios();
@@ -114,7 +123,7 @@ impl Session {
                 self.docs.end_gesture();
                 play.assets = self.docs.assets().without_scenarios();
             }
-            play.is_of_older_project = game.unanswered.is_empty() && play.assets != assets;
+            play.is_of_older_project = game.unconfirmed.is_empty() && play.assets != assets;
         }
         if self.docs.assets().level(&level).is_some() {
             self.show_level(Some(level.clone()), false);
@@ -138,7 +147,9 @@ impl Session {
 }
 
 fn take_changes(own: &mut Assets, before: &Assets, after: &Assets) {
-    before.paths().filter(|path| after.get(path).is_none()).for_each(|path| _ = own.remove(path));
+    for path in before.paths().filter(|path| after.get(path).is_none()) {
+        own.remove(path);
+    }
     for (path, asset) in after.iter().filter(|(path, asset)| before.get(path) != Some(asset)) {
         own.insert(path.clone(), asset.clone());
     }

@@ -11,13 +11,13 @@ use crate::workers::background::{Background, Waker};
 
 pub struct Checker {
     thread: Background<(u64, Assets, Storage), (u64, Project)>,
-    /// The revisions of the documents that it was last given, and that it last answered for.
+    /// The revisions of the documents that were last sent to the thread, and last checked.
     asked: u64,
     pub answered: u64,
 }
 
 impl Checker {
-    /// Also gives the project as it is now.
+    /// Checks the documents once on this thread, and also returns that project.
     pub fn new(docs: &Documents, wake: Waker) -> (Self, Project) {
         let registry = Arc::new(Registry::standard());
         let check = move |assets, storage| Project::from_assets(assets, storage, registry.clone());
@@ -26,9 +26,10 @@ impl Checker {
         (Self { thread, asked: docs.revision(), answered: docs.revision() }, project)
     }
 
-    /// Starts on any edits that it has not been given.
+    /// Starts a check if the documents have changed.
     pub fn ask(&mut self, docs: &Documents) {
-        if std::mem::replace(&mut self.asked, docs.revision()) != docs.revision() {
+        if self.asked != docs.revision() {
+            self.asked = docs.revision();
             self.thread.start((docs.revision(), docs.for_checking(), docs.storage().clone()));
         }
     }

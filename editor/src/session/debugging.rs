@@ -32,7 +32,8 @@ impl Play {
     /// Asks why the watched agent does or does not run something. Gives the latest answer about that, with its tick.
     pub fn why(&mut self, subject: Subject, may_ask: bool) -> Option<(u64, &str)> {
         let question = (self.frame.clock.tick, self.frame.detail.as_ref()?.id, subject);
-        if may_ask && self.asked.replace(question.clone()).as_ref() != Some(&question) {
+        if may_ask && self.asked.as_ref() != Some(&question) {
+            self.asked = Some(question.clone());
             self.simulation.send(SimCommand::Ask(question.clone()));
         }
         let ((tick, ..), answer) =

@@ -127,7 +127,7 @@ impl Session {
         self.begin_check();
         let Some(project) = self.checker.answer(block) else { return };
         let old = std::mem::replace(&mut self.project, project);
-        // Freeing a large one would cost this frame a millisecond.
+        // Freeing a large project would cost this frame a millisecond.
         rayon::spawn(move || drop(old));
         if let Some(play) = &mut self.play {
             play.reload(&self.project);
@@ -146,7 +146,7 @@ impl Session {
         self.open_level.check_on_stage(&self.docs, self.checker.answered);
     }
 
-    /// Has the level baked, as soon as it is checked.
+    /// Bakes the level as soon as the latest edits are checked.
     pub fn request_bake(&mut self, goal: BakeGoal) {
         self.open_level.queue_bake(goal);
         self.start_queued_bake();
@@ -242,7 +242,7 @@ impl Session {
         self.entities().iter().map(|entity| self.docs.assets().resolve_with_archetype(entity))
     }
 
-    /// The entity whose logic is most worth showing, with that logic: the first that is not the player, if any is not.
+    /// The first entity with a brain, and its logic. The player is chosen only if no other entity has a brain.
     pub fn first_agent_with_brain(&self) -> Option<(usize, AssetPath)> {
         let with_brains = self
             .resolved_entities()
@@ -289,11 +289,12 @@ impl Session {
         self.docs.assets().settings().keys.iter().cloned().chain(KeyDeclaration::built_in()).collect()
     }
 
-    /// Adds a key to the project, as part of the edit in hand, unless it has one of that name.
+    /// Adds a key to the project as part of the current edit, unless a key with that name exists.
     pub fn declare_key(&mut self, key: KeyDeclaration) {
-        let (path, mut settings) = (self.docs.assets().settings_path(), self.docs.assets().settings().into_owned());
+        let path = self.docs.assets().settings_path();
+        let mut settings = self.docs.assets().settings().into_owned();
         if self.keys().iter().all(|known| known.name != key.name) {
-            // In order, so that two people who each add a key seldom touch the same lines.
+            // Keep the keys sorted, to reduce merge conflicts.
             settings.keys.insert(settings.keys.partition_point(|other| other.name < key.name), key);
             self.docs.set("Add key", &path, Asset::Settings(settings));
         }
@@ -309,7 +310,7 @@ impl Session {
             .collect()
     }
 
-    /// Says something in passing, over the window.
+    /// Shows a short notice over the window.
     pub fn tell(&mut self, text: String) {
         self.events.push_back(SessionEvent::Notice(text));
     }

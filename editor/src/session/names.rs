@@ -30,7 +30,7 @@ impl NameKind {
 /// May change the name that it is given.
 pub type VisitName<'a> = &'a mut dyn FnMut(NameKind, &mut String);
 
-/// A map from keys.
+/// Visits the names in a map that is indexed by blackboard key.
 pub fn in_map<T>(map: &mut BTreeMap<String, T>, visit: VisitName) {
     for (mut key, value) in std::mem::take(map) {
         visit(NameKind::Key, &mut key);
@@ -46,9 +46,10 @@ fn in_text(arg: &mut Arg, change: impl FnOnce(&mut String)) {
     }
 }
 
-/// Keeps all but the names between braces as it is.
+/// Visits the key names between braces, and leaves the rest of the text unchanged.
 fn in_template(template: &mut String, visit: VisitName) {
-    let (mut rest, mut changed) = (template.as_str(), String::new());
+    let mut rest = template.as_str();
+    let mut changed = String::new();
     while let Some((before, (inside, after))) =
         rest.split_once('{').and_then(|(before, open)| Some((before, open.split_once('}')?)))
     {
@@ -65,7 +66,9 @@ pub fn in_arg(arg: &mut Arg, kind: Option<&ParamKind>, visit: VisitName) {
         (Arg::Key(key), _) => visit(NameKind::Key, key),
         (Arg::Map(mapping), _) => {
             in_map(mapping, visit);
-            mapping.values_mut().for_each(|outer| in_arg(outer, None, visit));
+            for outer in mapping.values_mut() {
+                in_arg(outer, None, visit);
+            }
         }
         (_, Some(ParamKind::Event)) => in_text(arg, |event| visit(NameKind::Event, event)),
         (_, Some(ParamKind::Template)) => in_text(arg, |template| in_template(template, visit)),
@@ -86,11 +89,15 @@ pub fn in_call(call: &mut Call, registry: &Registry<Sim>, visit: VisitName) {
     for (name, arg) in &mut call.args {
         in_arg(arg, params.iter().find(|param| param.name == *name).map(|param| &param.kind), visit);
     }
-    // A default that names a key is a use of it too, and must be spelled out once that has another name.
+    // A default value can name a key too. After a rename of that key, the argument must be written explicitly.
     for param in params {
-        if let Some(mut arg) = param.default.clone().filter(|_| !call.args.contains_key(&param.name)) {
+        if !call.args.contains_key(&param.name)
+            && let Some(mut arg) = param.default.clone()
+        {
             in_arg(&mut arg, Some(&param.kind), visit);
-            call.args.extend((Some(&arg) != param.default.as_ref()).then(|| (param.name.clone(), arg)));
+            if Some(&arg) != param.default.as_ref() {
+                call.args.insert(param.name.clone(), arg);
+            }
         }
     }
 }

@@ -50,10 +50,10 @@ impl<'a> Navigation<'a> {
         }
     }
 
-    /// What selects the one at a place in that list, if the level has it.
-    pub fn shown_obstacle(self, place: usize, name: &str) -> Option<Selection> {
+    /// The selection for an item of [`shown_obstacles`](Self::shown_obstacles), if the level has that obstacle.
+    pub fn shown_obstacle(self, index: usize, name: &str) -> Option<Selection> {
         let by_name = || self.level?.obstacles.iter().position(|it| it.name == name);
-        (if self.play.is_some() { by_name() } else { Some(place) }).map(Selection::Obstacle)
+        (if self.play.is_some() { by_name() } else { Some(index) }).map(Selection::Obstacle)
     }
 
     /// Whether a link can be taken, in the run or at the start.
@@ -61,21 +61,20 @@ impl<'a> Navigation<'a> {
         self.play.map_or(link.enabled, |play| !play.frame.closed_links.contains(&link.name))
     }
 
-    /// Switches an obstacle or a link of the run over, leaving the level as it is.
-    pub fn switch(self, what: &Selection) -> Option<()> {
-        let (play, level) = self.play.zip(self.level)?;
-        play.send(match *what {
-            Selection::Obstacle(index) => {
-                let obstacle = level.obstacles.get(index)?;
+    /// Toggles an obstacle or a link in the run, without editing the level. Returns whether there was one to toggle.
+    pub fn switch(self, what: &Selection) -> bool {
+        let (Some(play), Some(level)) = (self.play, self.level) else { return false };
+        let input = match *what {
+            Selection::Obstacle(index) if let Some(obstacle) = level.obstacles.get(index) => {
                 Input::EnableObstacle(obstacle.name.clone(), !self.is_blocking(obstacle))
             }
-            Selection::Link(index) => {
-                let link = level.links.get(index)?;
+            Selection::Link(index) if let Some(link) = level.links.get(index) => {
                 Input::EnableLink(link.name.clone(), !self.is_open(link))
             }
-            _ => return None,
-        });
-        Some(())
+            _ => return false,
+        };
+        play.send(input);
+        true
     }
 
     pub(super) fn overlay_input(self) -> Option<OverlayInput> {

@@ -18,10 +18,10 @@ use crate::workers::simulation::{SimCommand, SimReport, SimulationThread, WhyQue
 /// A run of the level.
 pub struct Play {
     pub(super) simulation: SimulationThread,
-    /// The last that the world was given. A recording brings its own, and takes the first bake to be the same.
+    /// The stage that was last sent to the world. A recording has its own, which is assumed to match the first bake.
     stage: Option<Arc<Stage>>,
     pub(super) assets: Assets,
-    /// While it is a copy of a running game.
+    /// Set while the run mirrors an attached game.
     pub game: Option<Game>,
     /// The breakpoint that it is paused at.
     pub hit: Option<(u64, Hit)>,
@@ -37,7 +37,7 @@ pub struct Play {
     sent_breakpoints: Vec<Breakpoint>,
     pub frame: Arc<Frame>,
     pub is_paused: bool,
-    /// Since the last edit, each as "file:line: cause".
+    /// The script errors since the last edit, each as "file:line: cause".
     pub script_errors: Vec<String>,
     watched: Option<EntityId>,
     sent_speed: f32,
@@ -149,46 +149,52 @@ impl Play {
         self.simulation.send(SimCommand::Send(input));
     }
 
-    fn take_over(&self, command: impl FnOnce(EntityId) -> Input) {
+    fn control_player(&self, command: impl FnOnce(EntityId) -> Input) {
         if let Some(player) = self.player() {
             self.send(Input::EnableBrain(player.id, false));
             self.send(command(player.id));
         }
     }
 
-    /// Walks the player to a point, at a share of its speed.
+    /// Sends the player to a point. `pace` multiplies its speed.
     pub fn send_player_to(&self, point: Vec3, pace: f32) {
-        self.take_over(|player| Input::Order(player, NavOrder::GoTo(point)));
-        self.player().inspect(|player| self.send(Input::SetPace(player.id, pace)));
+        self.control_player(|player| Input::Order(player, NavOrder::GoTo(point)));
+        if let Some(player) = self.player() {
+            self.send(Input::SetPace(player.id, pace));
+        }
     }
 
-    /// Puts an entity of the run somewhere else. While paused, a tick passes so that it shows there.
-    pub fn put(&self, name: &str, position: Vec3) -> Option<()> {
-        let agent = self.frame.agents.iter().find(|agent| *agent.name == *name)?;
+    /// Teleports an entity. While paused, runs one tick so that the new position shows.
+    pub fn put(&self, name: &str, position: Vec3) {
+        let Some(agent) = self.frame.agents.iter().find(|agent| *agent.name == *name) else { return };
         self.send(match agent.speed {
             Some(_) => Input::Order(agent.id, NavOrder::Warp(position)),
             None => Input::Place(agent.id, Pose { position, ..agent.pose }),
         });
-        self.step(self.is_paused.into());
-        Some(())
+        self.step(if self.is_paused { 1 } else { 0 });
     }
 
-    /// Moves the player along a direction, whose length is a share of its speed.
+    /// Moves the player along a direction, whose length multiplies its speed.
     pub fn steer_player(&mut self, direction: Vec3) {
         let velocity = direction * self.player().and_then(|player| player.speed).unwrap_or(0.0);
-        if std::mem::replace(&mut self.sent_velocity, velocity) != velocity {
-            self.take_over(|player| Input::Drive(player, velocity));
+        if self.sent_velocity != velocity {
+            self.sent_velocity = velocity;
+            self.control_player(|player| Input::Drive(player, velocity));
         }
     }
 
-    /// With none, it goes back to its `own`.
+    /// Overrides the player's visibility. `None` restores `own`, the player's normal visibility.
     pub fn set_player_visibility(&mut self, visibility: Option<f32>, own: f32) {
-        if std::mem::replace(&mut self.sent_visibility, visibility) != visibility {
-            self.player().inspect(|player| self.send(Input::SetVisibility(player.id, visibility.unwrap_or(own))));
+        if self.sent_visibility == visibility {
+            return;
+        }
+        self.sent_visibility = visibility;
+        if let Some(player) = self.player() {
+            self.send(Input::SetVisibility(player.id, visibility.unwrap_or(own)));
         }
     }
 
-    /// Without waiting for the next update, so that no tick runs after an order that follows.
+    /// Pauses now and not at the next update, so that no tick runs after the next command.
     pub fn pause_at_once(&mut self) {
         self.is_paused = true;
         if std::mem::take(&mut self.sent_speed) != 0.0 {

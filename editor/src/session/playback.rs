@@ -38,8 +38,12 @@ impl Session {
     pub fn play(&mut self, paused: bool) {
         if let Some(play) = &mut self.play {
             play.is_paused = paused;
-        } else if self.playback.awaited_start.replace(paused).is_none() {
-            self.request_bake(BakeGoal::Ready);
+        } else {
+            let was_waiting = self.playback.is_about_to_play();
+            self.playback.awaited_start = Some(paused);
+            if !was_waiting {
+                self.request_bake(BakeGoal::Ready);
+            }
         }
     }
 
@@ -70,7 +74,7 @@ impl Session {
             }
         }
         let Some(play) = &mut self.play else { return };
-        // Where all agents are spawned, there was nobody to pick at the start.
+        // If every agent is spawned, there was none to select at the start.
         if self.agent.is_none() {
             self.agent = play.frame.agents.iter().find(|agent| agent.is_thinking).map(|agent| agent.name.to_string());
         }
@@ -110,7 +114,8 @@ impl Session {
 
     /// Shows a recording in place of any run, paused at its bookmark.
     pub fn open_recording(&mut self, recording: Recording) -> Result<(), String> {
-        let (level, bookmark) = (recording.level().clone(), recording.bookmark.clone());
+        let level = recording.level().clone();
+        let bookmark = recording.bookmark.clone();
         let has_changed = recording.setting().0.without_scenarios() != self.project.assets().without_scenarios();
         let debugger = Debugger::open(recording).map_err(|error| error.to_string())?;
         let agent = bookmark.as_ref().and_then(|bookmark| Some(debugger.world().name_of(bookmark.agent?)?.to_string()));
@@ -119,7 +124,8 @@ impl Session {
         self.begin(debugger, None, None, true);
         self.agent = agent.or(self.agent.take());
         if let Some(play) = &mut self.play {
-            (play.bookmark, play.is_of_older_project) = (bookmark, has_changed);
+            play.bookmark = bookmark;
+            play.is_of_older_project = has_changed;
         }
         if has_changed {
             self.tell(
@@ -149,7 +155,7 @@ impl Session {
         stage: Option<Arc<Stage>>,
         is_paused: bool,
     ) {
-        // With nobody to watch, or only a player with no brain, the panels would stay dark.
+        // Select an agent that has a brain, or the debug panels would stay empty.
         if !self.resolved_entities().any(|entity| entity.logic().is_some() && Some(&entity.name) == self.agent.as_ref())
         {
             self.agent = self

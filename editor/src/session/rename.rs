@@ -1,4 +1,4 @@
-//! Giving something a new name everywhere at once, and telling what a rename or a delete leaves behind.
+//! Renaming across the project, and listing the uses that a rename or a delete leaves behind.
 
 use prowl_core::logic::AssetKind;
 use prowl_core::project::Asset;
@@ -37,7 +37,8 @@ impl Session {
         if is_taken { Err(format!("There is already {new}.")) } else { Ok(new) }
     }
 
-    /// Updates every use as one undo step, and lists those that it cannot. Gives the new name, or why it will not do.
+    /// Updates every use as one undo step, and lists the uses that it cannot update. Returns the new name, or why it is
+    /// invalid.
     pub fn rename(&mut self, old: &Name, to: &str) -> Result<Name, String> {
         if old.text() == to.trim() {
             return Ok(old.clone());
@@ -61,13 +62,16 @@ impl Session {
     fn replace_name(&mut self, old: &Name, to: &str) {
         let mut files: Vec<_> = self.docs.assets().paths().cloned().collect();
         if let Name::State(machine, state) = old {
-            // Logic that another machine runs too may mean that machine's state of this name.
+            // Skip logic that is shared with another state machine which has a state of the same name.
 
-            let rivals = files.iter().filter(|other| *other != machine && self.finder().has_state(other, state));
+            let other_machines =
+                files.iter().filter(|other| *other != machine && self.finder().has_state(other, state));
             let shared: std::collections::BTreeSet<_> =
-                rivals.flat_map(|other| self.finder().logic_under(other)).collect();
+                other_machines.flat_map(|other| self.finder().logic_under(other)).collect();
             files = self.finder().logic_under(machine).difference(&shared).cloned().collect();
-            files.extend(self.assets_of(&[AssetKind::Scenario]).into_iter().filter(|_| shared.is_empty()));
+            if shared.is_empty() {
+                files.extend(self.assets_of(&[AssetKind::Scenario]));
+            }
         }
         let registry = self.registry().clone();
         let models = self.models;
@@ -79,7 +83,8 @@ impl Session {
                 model.for_each_part(&file, &mut asset, &mut |_, part| {
                     part.for_each_name(&registry, &mut |kind, name| {
                         if Some(kind) == old.kind() && name == old.text() {
-                            (*name, has_changed) = (to.to_owned(), true);
+                            *name = to.to_owned();
+                            has_changed = true;
                         }
                     })
                 });

@@ -75,7 +75,7 @@ pub struct SearchHit {
     pub file: AssetPath,
     /// What selects it, once its file is open.
     pub part: Selection,
-    /// Of a script or a file that cannot be read, from 1.
+    /// The line number, from 1, in a script or an unreadable file.
     pub line: Option<usize>,
     pub words: String,
 }
@@ -83,7 +83,9 @@ pub struct SearchHit {
 /// The assets that an asset refers to.
 pub fn references(asset: &Asset) -> BTreeSet<AssetPath> {
     let mut found = BTreeSet::new();
-    asset.clone().for_each_reference(|reference| _ = found.insert(reference.clone()));
+    asset.clone().for_each_reference(|reference| {
+        found.insert(reference.clone());
+    });
     found
 }
 
@@ -174,7 +176,7 @@ impl Finder<'_> {
                 hits.push(SearchHit { file: file.clone(), part, line: None, words: file.name().to_owned() });
             }
         }
-        // A file that cannot be read is left to the user too, as a script is.
+        // An unreadable file is searched line by line, like a script.
         for file in self.docs.faults().map(|fault| &fault.file).filter(|file| self.docs.assets().get(file).is_none()) {
             hits.extend(lines_with(query, file, self.docs.saved_text(file).unwrap_or_default()));
         }
@@ -222,7 +224,7 @@ fn file_matches(query: &SearchQuery, file: &AssetPath, asset: &Asset) -> bool {
 fn lines_with(query: &SearchQuery, file: &AssetPath, text: &str) -> Vec<SearchHit> {
     let matches = |line: &str| match query {
         SearchQuery::Text(text) => contains_text(line, text),
-        SearchQuery::Uses(name) => quotes(line, name),
+        SearchQuery::Uses(name) => has_quoted_name(line, name),
     };
     let hit = |(line, number): (&str, _)| SearchHit {
         file: file.clone(),
@@ -234,7 +236,7 @@ fn lines_with(query: &SearchQuery, file: &AssetPath, text: &str) -> Vec<SearchHi
 }
 
 /// Whether a line has the name as a string.
-fn quotes(line: &str, name: &Name) -> bool {
+fn has_quoted_name(line: &str, name: &Name) -> bool {
     let is_it = |text: &str| match name {
         Name::Asset(path) => [path.as_str(), path.stem(), path.name()].contains(&text),
         _ => text == name.text(),

@@ -63,8 +63,8 @@ impl Selection {
         if let Self::Entity(index) | Self::Waypoint(index, _) = self { Some(*index) } else { None }
     }
 
-    /// The same kind of thing, at another place in its list.
-    pub fn at(&self, place: usize) -> Self {
+    /// The selection of another index in the same list.
+    pub fn at(&self, new_index: usize) -> Self {
         let mut other = self.clone();
         if let Self::Item(_, _, index)
         | Self::Piece(index)
@@ -74,7 +74,7 @@ impl Selection {
         | Self::Entity(index)
         | Self::Waypoint(_, index) = &mut other
         {
-            *index = place;
+            *index = new_index;
         }
         other
     }

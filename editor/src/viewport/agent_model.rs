@@ -12,34 +12,38 @@ use super::scene::AgentInstance;
 /// Its height, in radii.
 pub const HEIGHT: f32 = 4.5;
 
-/// No more than this many are drawn in full.
-const MOST_IN_FULL: usize = 200;
-/// The least radius of the rest on the screen, in points.
-const LEAST_SPECK: f32 = 0.7;
+/// At most this many agents are drawn with the detailed model.
+const MAX_DETAILED: usize = 200;
+/// The minimum radius of a distant agent, in screen points.
+const MIN_SCREEN_RADIUS: f32 = 0.7;
 
-/// The nearest of those in view, and the rest of them.
+/// Splits the agents in view into near ones, which get the detailed model, and distant ones.
 pub fn by_distance<'a>(
     agents: impl Iterator<Item = &'a VisibleAgent>,
     camera: &Camera,
     rect: Rect,
 ) -> (Vec<AgentInstance>, Vec<AgentInstance>) {
-    let (eye, forward, matrix) = (camera.eye(), camera.forward(), camera.matrix(rect.aspect_ratio()));
+    let eye = camera.eye();
+    let forward = camera.forward();
+    let matrix = camera.matrix(rect.aspect_ratio());
     let instances =
         agents.map(|it| AgentInstance { feet: it.pose.position, yaw: it.pose.yaw, radius: it.radius, color: it.color });
     let is_in_view = |instance: &AgentInstance| {
         let at = matrix * (instance.feet - eye).extend(1.0);
         at.x.abs().max(at.y.abs()) < at.w + 4.0 * HEIGHT * instance.radius
     };
-    let (mut near, depth) =
-        (Vec::from_iter(instances.filter(is_in_view)), |it: &AgentInstance| (it.feet - eye).dot(forward));
-    if near.len() <= MOST_IN_FULL {
+    let mut near = Vec::from_iter(instances.filter(is_in_view));
+    let depth = |it: &AgentInstance| (it.feet - eye).dot(forward);
+    if near.len() <= MAX_DETAILED {
         return (near, Vec::new());
     }
-    near.select_nth_unstable_by(MOST_IN_FULL, |a, b| depth(a).total_cmp(&depth(b)));
-    let least = |it: &AgentInstance| LEAST_SPECK * Camera::meters_per_point(rect) * depth(it);
-    let mut far = near.split_off(MOST_IN_FULL);
-    far.extend(near.extract_if(.., |it| it.radius < 2.0 * least(it)));
-    far.iter_mut().for_each(|it| it.radius = it.radius.max(least(it)));
+    near.select_nth_unstable_by(MAX_DETAILED, |a, b| depth(a).total_cmp(&depth(b)));
+    let min_radius = |it: &AgentInstance| MIN_SCREEN_RADIUS * Camera::meters_per_point(rect) * depth(it);
+    let mut far = near.split_off(MAX_DETAILED);
+    far.extend(near.extract_if(.., |it| it.radius < 2.0 * min_radius(it)));
+    for instance in &mut far {
+        instance.radius = instance.radius.max(min_radius(instance));
+    }
     (near, far)
 }
 
@@ -50,7 +54,7 @@ pub fn vertices() -> Vec<(Vec3, Vec4)> {
     body.chain(visor).collect()
 }
 
-/// The same for one that is too far away for its shape to show: a spike of three triangles.
+/// The low-detail model for distant agents: a spike of three triangles.
 pub fn distant_model() -> Vec<(Vec3, Vec4)> {
     let foot = |step: u32| {
         let (sin, cos) = (TAU * step as f32 / 3.0).sin_cos();

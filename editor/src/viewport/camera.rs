@@ -8,9 +8,9 @@ use prowl_base::math::Pose;
 use prowl_nav::Bounds;
 
 /// The tangent of half the vertical field of view, which is 40°.
-const HALF_HEIGHT: f32 = 0.364;
-/// Straight down, "up" on the screen would have no direction.
-const STEEPEST: f32 = FRAC_PI_2 - 0.001;
+const TAN_HALF_FOV: f32 = 0.364;
+/// Looking exactly down would leave the screen's up direction undefined.
+const MAX_PITCH: f32 = FRAC_PI_2 - 0.001;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
@@ -57,15 +57,15 @@ impl Camera {
         self.distance * 30.0 + 300.0
     }
 
-    /// From offsets from the eye to clip space. Leaving the eye out keeps levels far from the origin steady.
+    /// The view-projection matrix for camera-relative positions, which stay precise far from the origin.
     pub fn matrix(&self, aspect: f32) -> Mat4 {
-        Mat4::perspective_rh_gl(2.0 * HALF_HEIGHT.atan(), aspect, self.near(), self.far())
+        Mat4::perspective_rh_gl(2.0 * TAN_HALF_FOV.atan(), aspect, self.near(), self.far())
             * Mat4::look_to_rh(Vec3::ZERO, self.forward(), self.up())
     }
 
-    /// The meters that one point on the screen covers, a meter away.
+    /// The size of one screen point, in meters, at a depth of one meter.
     pub fn meters_per_point(rect: Rect) -> f32 {
-        2.0 * HALF_HEIGHT / rect.height()
+        2.0 * TAN_HALF_FOV / rect.height()
     }
 
     /// How far in front of the eye a point is.
@@ -75,7 +75,8 @@ impl Camera {
 
     /// Where a point is on the screen, unless it is behind the camera.
     pub fn project(&self, point: Vec3, rect: Rect) -> Option<Pos2> {
-        let (offset, scale) = (point - self.eye(), self.depth(point) * Self::meters_per_point(rect));
+        let offset = point - self.eye();
+        let scale = self.depth(point) * Self::meters_per_point(rect);
         let at =
             pos2(rect.center().x + offset.dot(self.right()) / scale, rect.center().y - offset.dot(self.up()) / scale);
         (self.depth(point) >= self.near() * 0.5 && at.is_finite()).then_some(at)
@@ -87,7 +88,7 @@ impl Camera {
         (self.forward() + self.right() * offset.x - self.up() * offset.y).normalize()
     }
 
-    /// Where the ray through a point of the screen meets a level plane.
+    /// Where the ray through a screen position meets a horizontal plane.
     pub fn on_plane(&self, at: Pos2, rect: Rect, height: f32) -> Option<Vec3> {
         self.on_any_plane(at, rect, Vec3::Y * height, Vec3::Y).map(|point| point.with_y(height))
     }
@@ -101,28 +102,34 @@ impl Camera {
 
     /// How far along a line the point is that lies nearest to the ray through a point of the screen.
     pub fn along_axis(&self, at: Pos2, rect: Rect, origin: Vec3, direction: Vec3) -> Option<f32> {
-        let (ray, offset) = (self.ray(at, rect), self.eye() - origin);
-        let alike = ray.dot(direction);
-        // Seen end on, the least move of the pointer would be a leap.
-        (alike.abs() < 0.995).then(|| (offset.dot(direction) - alike * offset.dot(ray)) / (1.0 - alike * alike))
+        let ray = self.ray(at, rect);
+        let offset = self.eye() - origin;
+        let cosine = ray.dot(direction);
+        // If the axis points at the camera, a tiny pointer move would cause a huge jump.
+        if cosine.abs() < 0.995 {
+            Some((offset.dot(direction) - cosine * offset.dot(ray)) / (1.0 - cosine * cosine))
+        } else {
+            None
+        }
     }
 
     pub fn orbit(&mut self, drag: Vec2) {
         self.yaw -= drag.x * 0.007;
-        self.pitch = (self.pitch + drag.y * 0.007).clamp(self.pitch.min(-0.4), STEEPEST);
+        self.pitch = (self.pitch + drag.y * 0.007).clamp(self.pitch.min(-0.4), MAX_PITCH);
     }
 
-    /// Turns where it stands.
+    /// Rotates the camera without moving the eye.
     pub fn look_around(&mut self, drag: Vec2) {
         let eye = self.eye();
         self.yaw -= drag.x * 0.004;
-        self.pitch = (self.pitch + drag.y * 0.004).clamp(-STEEPEST, STEEPEST);
+        self.pitch = (self.pitch + drag.y * 0.004).clamp(-MAX_PITCH, MAX_PITCH);
         self.target += eye - self.eye();
     }
 
-    /// Right, up and ahead, in shares of the distance that it orbits at.
-    pub fn fly(&mut self, way: Vec3) {
-        self.target += (self.right() * way.x + Vec3::Y * way.y + self.forward() * way.z) * self.distance.max(6.0);
+    /// Moves right, up and forward, in multiples of the orbit distance.
+    pub fn fly(&mut self, direction: Vec3) {
+        self.target += (self.right() * direction.x + Vec3::Y * direction.y + self.forward() * direction.z)
+            * self.distance.max(6.0);
     }
 
     pub fn pan(&mut self, drag: Vec2, rect: Rect) {
@@ -137,7 +144,8 @@ impl Camera {
     }
 
     pub fn look_down(&mut self) {
-        (self.yaw, self.pitch) = (0.0, STEEPEST);
+        self.yaw = 0.0;
+        self.pitch = MAX_PITCH;
     }
 
     /// Comes as close as it can with all of a box in view.
@@ -147,7 +155,7 @@ impl Camera {
             let offset =
                 (Vec3::new((corner & 1) as f32, (corner >> 1 & 1) as f32, (corner >> 2) as f32) - 0.5) * bounds.size();
             let across = (offset.dot(self.right()).abs() / aspect).max(offset.dot(self.up()).abs());
-            across / HALF_HEIGHT - offset.dot(self.forward())
+            across / TAN_HALF_FOV - offset.dot(self.forward())
         });
         self.distance = needed.fold(6.0, f32::max).min(1e6) * 1.03;
     }

@@ -22,7 +22,8 @@ impl Canvas {
     pub fn line(&self, points: &[Vec3], stroke: impl Into<Stroke>) {
         let stroke = stroke.into();
         let in_front = |point: Vec3, other: Vec3| {
-            let (depth, near) = (self.camera.depth(point), self.camera.near());
+            let depth = self.camera.depth(point);
+            let near = self.camera.near();
             self.project(if depth >= near {
                 point
             } else {
@@ -43,9 +44,13 @@ impl Canvas {
             [(min.x, min.z), (max.x, min.z), (max.x, max.z), (min.x, max.z), (min.x, min.z)]
                 .map(|(x, z)| Vec3::new(x, y, z))
         };
-        let (bottom, top) = (ring(min.y), ring(max.y));
-        [bottom, top].iter().for_each(|ring| self.line(ring, (1.2, color)));
-        bottom.into_iter().zip(top).take(4).for_each(|ends| self.line(&<[Vec3; 2]>::from(ends), (1.2, color)));
+        let bottom = ring(min.y);
+        let top = ring(max.y);
+        self.line(&bottom, (1.2, color));
+        self.line(&top, (1.2, color));
+        for corner in 0..4 {
+            self.line(&[bottom[corner], top[corner]], (1.2, color));
+        }
     }
 
     /// A label rises until it is clear of those that are `taken`, and returns where it ended up.
@@ -89,7 +94,9 @@ impl Canvas {
     }
 
     pub fn dot(&self, point: Vec3, radius: f32, color: Color32) {
-        self.project(point).map(|at| self.painter.circle(at, radius, color, (1.0, colors::SKY)));
+        if let Some(at) = self.project(point) {
+            self.painter.circle(at, radius, color, (1.0, colors::SKY));
+        }
     }
 
     /// The head of an arrow that points from `from` to `tip`.
@@ -107,18 +114,25 @@ impl Canvas {
             if let Some(corners) = face.iter().map(|&corner| self.project(corner)).collect::<Option<Vec<_>>>() {
                 // Feathered edges would grow spikes on a face that is seen edge on.
                 let mut mesh = Mesh::default();
-                corners.iter().for_each(|&corner| mesh.colored_vertex(corner, fill));
-                (2..corners.len() as u32).for_each(|last| mesh.add_triangle(0, last - 1, last));
+                for &corner in &corners {
+                    mesh.colored_vertex(corner, fill);
+                }
+                for last in 2..corners.len() as u32 {
+                    mesh.add_triangle(0, last - 1, last);
+                }
                 self.painter.add(mesh);
             }
         }
-        faces[1..].iter().for_each(|side| self.line(side, stroke));
+        for side in &faces[1..] {
+            self.line(side, stroke);
+        }
     }
 }
 
 /// The top of a volume, and then its sides.
 pub fn faces_of(volume: &Volume) -> Vec<Vec<Vec3>> {
-    let (base, up) = (volume.base().collect::<Vec<_>>(), Vec3::Y * volume.size().y);
+    let base: Vec<_> = volume.base().collect();
+    let up = Vec3::Y * volume.size().y;
     let sides = base.iter().zip(base.iter().cycle().skip(1)).map(|(&a, &b)| vec![a, b, b + up, a + up]);
     std::iter::once(base.iter().map(|&corner| corner + up).collect()).chain(sides).collect()
 }

@@ -27,7 +27,7 @@ impl Default for Layers {
     }
 }
 
-fn plate(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+fn floating_panel(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     Frame::NONE.fill(palette(ui).panel.gamma_multiply(0.92)).corner_radius(6).inner_margin(3).show(ui, contents);
 }
 
@@ -52,31 +52,41 @@ impl Viewport {
             Command::FrameSelection => self.framing = Some(Framing::Selection),
             Command::FrameLevel => self.framing = Some(Framing::Level),
             Command::TopView => self.camera.look_down(),
-            Command::FollowAgent => self.is_following ^= true,
+            Command::FollowAgent => self.is_following = !self.is_following,
             Command::Gizmo(mode) => self.gizmo = mode,
-            Command::Snap => self.snapping.is_on ^= true,
+            Command::Snap => self.snapping.is_on = !self.snapping.is_on,
             Command::Gait(gait) => self.gait = gait,
             Command::Probe(kind) => {
                 let is_on = self.probe.as_ref().is_some_and(|probe| probe.kind == kind);
-                (self.probe, self.placing) = ((!is_on).then(|| Probe::new(kind)), None);
+                self.probe = if is_on { None } else { Some(Probe::new(kind)) };
+                self.placing = None;
             }
             Command::Stimulus(stimulus) => {
-                (self.stimulus_tool.armed, self.probe, self.placing) =
-                    ((self.stimulus_tool.armed != Some(stimulus)).then_some(stimulus), None, None)
+                let is_on = self.stimulus_tool.armed == Some(stimulus);
+                self.stimulus_tool.armed = if is_on { None } else { Some(stimulus) };
+                self.probe = None;
+                self.placing = None;
             }
-            Command::Layer(layer) => self.layers.each().into_iter().for_each(|(it, is_on)| *is_on ^= it == layer),
+            Command::Layer(layer) => {
+                for (other, is_on) in self.layers.each() {
+                    if other == layer {
+                        *is_on = !*is_on;
+                    }
+                }
+            }
             Command::NavmeshView(view) => {
-                (session.open_level.overlay_builder.options.view, self.layers.navmesh) = (view, true)
+                session.open_level.overlay_builder.options.view = view;
+                self.layers.navmesh = true;
             }
             Command::CutOff => {
                 let middle = session.open_level.baker.staged.bounds().map(|Bounds { min, max }| min.y.midpoint(max.y));
-                self.cut_off = middle.filter(|_| self.cut_off.is_none());
+                self.cut_off = if self.cut_off.is_some() { None } else { middle };
             }
             _ => {}
         }
     }
 
-    /// Those of its commands that are in force.
+    /// The viewport's toggle commands that are currently on.
     pub fn switched_on(&mut self, session: &Session) -> Vec<Command> {
         let switches = [
             Some(Command::Gizmo(self.gizmo)),
@@ -93,13 +103,19 @@ impl Viewport {
     }
 
     pub(super) fn controls(&mut self, ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
-        plate(ui, |ui| _ = ui.horizontal_wrapped(|ui| self.buttons(ui, session, ui_state)));
+        floating_panel(ui, |ui| {
+            ui.horizontal_wrapped(|ui| self.buttons(ui, session, ui_state));
+        });
         if let Some(answer) = self.probe.as_ref().and_then(|probe| probe.answer.as_ref()) {
             let color = if answer.is_yes { palette(ui).good } else { palette(ui).caution };
-            plate(ui, |ui| _ = Frame::NONE.inner_margin(3).show(ui, |ui| ui.colored_label(color, &answer.words)));
+            floating_panel(ui, |ui| {
+                Frame::NONE.inner_margin(3).show(ui, |ui| ui.colored_label(color, &answer.words));
+            });
         }
         if self.stimulus_tool.armed.is_some() {
-            plate(ui, |ui| _ = ui.horizontal(|ui| self.stimulus_tool.settings(ui)));
+            floating_panel(ui, |ui| {
+                ui.horizontal(|ui| self.stimulus_tool.settings(ui));
+            });
         }
         if self.layers.navmesh {
             legend(ui, session);
@@ -107,10 +123,13 @@ impl Viewport {
     }
 
     fn buttons(&mut self, ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
-        (ui.spacing_mut().item_spacing, ui.spacing_mut().button_padding.x) = (vec2(1.0, 2.0), 5.0);
+        ui.spacing_mut().item_spacing = vec2(1.0, 2.0);
+        ui.spacing_mut().button_padding.x = 5.0;
         ui.spacing_mut().interact_size.x = 20.0;
         let group = |ui: &mut Ui, ui_state: &mut UiState, commands: &[Command]| {
-            commands.iter().for_each(|&command| _ = ui_state.tool(ui, session, command, false))
+            for &command in commands {
+                ui_state.tool(ui, session, command, false);
+            }
         };
         if session.play.is_none() {
             group(ui, ui_state, &[GizmoMode::Move, GizmoMode::Rotate, GizmoMode::Scale].map(Command::Gizmo));
@@ -164,7 +183,7 @@ fn legend(ui: &mut Ui, session: &Session) {
     if entries.is_empty() {
         return;
     }
-    plate(ui, |ui| {
+    floating_panel(ui, |ui| {
         ui.spacing_mut().interact_size.y = 16.0;
         ui.horizontal_wrapped(|ui| {
             for (name, color) in entries {

@@ -8,13 +8,18 @@ use crate::commands::{Gait, UiState};
 use crate::session::Session;
 use crate::widgets::are_keys_free;
 
+/// Multipliers for the player's speed, and for how quickly agents notice the player.
+struct GaitFactors {
+    pace: f32,
+    visibility: f32,
+}
+
 impl Gait {
-    /// Factors on the player's speed, and on how quickly it is noticed.
-    fn factors(self) -> (f32, f32) {
+    fn factors(self) -> GaitFactors {
         match self {
-            Self::Sneak => (0.4, 0.4),
-            Self::Walk => (1.0, 1.0),
-            Self::Run => (1.6, 1.0),
+            Self::Sneak => GaitFactors { pace: 0.4, visibility: 0.4 },
+            Self::Walk => GaitFactors { pace: 1.0, visibility: 1.0 },
+            Self::Run => GaitFactors { pace: 1.6, visibility: 1.0 },
         }
     }
 }
@@ -31,10 +36,8 @@ pub(super) fn held_keys(ui: &Ui) -> Vec3 {
                     && keys.iter().any(|&key| input.key_down(key)),
             )
         };
-        let (right, ahead) = (
-            held(&[Key::D, Key::ArrowRight]) - held(&[Key::A, Key::ArrowLeft]),
-            held(&[Key::W, Key::ArrowUp]) - held(&[Key::S, Key::ArrowDown]),
-        );
+        let right = held(&[Key::D, Key::ArrowRight]) - held(&[Key::A, Key::ArrowLeft]);
+        let ahead = held(&[Key::W, Key::ArrowUp]) - held(&[Key::S, Key::ArrowDown]);
         Vec3::new(right, held(&[Key::E]) - held(&[Key::Q]), ahead)
     })
 }
@@ -45,20 +48,23 @@ impl Viewport {
     }
 
     pub(super) fn send_player_to(&self, floor: Vec3, ui: &Ui, session: &Session) {
-        session.play.iter().for_each(|play| play.send_player_to(floor, self.gait_now(ui).factors().0));
+        if let Some(play) = &session.play {
+            play.send_player_to(floor, self.gait_now(ui).factors().pace);
+        }
     }
 
     pub(super) fn drive_player(&self, ui: &Ui, session: &mut Session, ui_state: &UiState) {
-        let is_taken = self.is_flying || ui_state.has_arrows(session);
-        let keys = if is_taken { Vec3::ZERO } else { held_keys(ui) };
-        let own = session.resolved_entities().find(|entity| entity.player).map_or(1.0, |player| player.visibility);
+        let are_keys_taken = self.is_flying || ui_state.has_arrows(session);
+        let keys = if are_keys_taken { Vec3::ZERO } else { held_keys(ui) };
+        let base_visibility =
+            session.resolved_entities().find(|entity| entity.player).map_or(1.0, |player| player.visibility);
         let Some(play) = &mut session.play else { return };
-        // Any input in the past begins a what-if, which a shortcut's Shift or a stray key must not.
+        // Any input in the past starts a what-if run. A shortcut's Shift or a stray key must not start one.
         if play.is_in_past() && (play.is_paused || keys == Vec3::ZERO) {
             return;
         }
-        let (pace, visibility) = if play.is_paused { self.gait } else { self.gait_now(ui) }.factors();
+        let GaitFactors { pace, visibility } = if play.is_paused { self.gait } else { self.gait_now(ui) }.factors();
         play.steer_player((self.camera.ahead() * keys.z + self.camera.right() * keys.x).normalize_or_zero() * pace);
-        play.set_player_visibility((visibility < 1.0).then_some(own * visibility), own);
+        play.set_player_visibility((visibility < 1.0).then_some(base_visibility * visibility), base_visibility);
     }
 }

@@ -12,23 +12,32 @@ use crate::editors::level::entities::{assign_to_entity, can_assign};
 use crate::session::{Selection, Session};
 use crate::theme::scene as colors;
 
+const DROP_HINT: &str = "Drop a tree, state machine, archetype or script on an agent. \
+    Drop a prefab on the floor while the level is stopped.";
+
 impl Viewport {
-    pub(super) fn take_drop(&self, ui: &Ui, response: &Response, session: &mut Session) -> Option<()> {
-        let (asset, pointer, rect) =
-            (response.dnd_hover_payload::<AssetPath>()?, ui.ctx().pointer_interact_pos()?, response.rect);
+    pub(super) fn take_drop(&self, ui: &Ui, response: &Response, session: &mut Session) {
+        let Some(asset) = response.dnd_hover_payload::<AssetPath>() else { return };
+        let Some(pointer) = ui.ctx().pointer_interact_pos() else { return };
+        let rect = response.rect;
         let canvas = Canvas { painter: ui.painter_at(rect), camera: self.camera, rect };
         let is_dropped = ui.input(|input| input.pointer.any_released());
         let prefab = session.assets_of(&[AssetKind::Prefab]).iter().position(|prefab| *prefab == *asset);
         match (prefab, self.floor_at(pointer, rect, session), self.marker_at(pointer, rect, session)) {
             (Some(prefab), Some(floor), _) if session.play.is_none() => {
                 canvas.line(&circle(floor, 0.5), (2.0, colors::SELECTION));
-                is_dropped.then(|| place_in_level(session, Placeable::Prefab(prefab), self.snapping.now(ui).on_grid(floor)))
+                if is_dropped {
+                    place_in_level(session, Placeable::Prefab(prefab), self.snapping.now(ui).on_grid(floor));
+                }
             }
             (_, _, Some(Selection::Entity(index))) if can_assign(&asset) => {
                 canvas.painter.circle_stroke(pointer, 18.0, (2.0, colors::SELECTION));
-                is_dropped.then(|| assign_to_entity(session, index, &asset))?
+                if is_dropped {
+                    assign_to_entity(session, index, &asset);
+                }
             }
-            _ => is_dropped.then(|| session.tell("Drop a tree, state machine, archetype or script on an agent. Drop a prefab on the floor while the level is stopped.".to_owned())),
+            _ if is_dropped => session.tell(DROP_HINT.to_owned()),
+            _ => {}
         }
     }
 }

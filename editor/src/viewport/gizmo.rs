@@ -16,11 +16,12 @@ use crate::text::{measure, number};
 use crate::theme::scene as colors;
 use crate::widgets::named;
 
-/// Points on the screen: its length, the part near the middle that is left for dragging the thing itself, and how near
-/// the pointer must come.
+/// The length of a handle, in screen points.
 const LENGTH: f32 = 62.0;
-const HUB: f32 = 20.0;
-const REACH: f32 = 7.0;
+/// Handles start this far from the center, so that the object itself can still be dragged.
+const INNER_RADIUS: f32 = 20.0;
+/// How near the pointer must be to grab a handle.
+const GRAB_DISTANCE: f32 = 7.0;
 
 #[derive(Clone, Copy)]
 pub struct Snapping {
@@ -35,18 +36,18 @@ impl Default for Snapping {
     }
 }
 
-fn stepped(value: f32, step: f32) -> f32 {
+fn round_to_step(value: f32, step: f32) -> f32 {
     ((f64::from(value / step).round() * f64::from(step) * 1e3).round() / 1e3) as f32 + 0.0
 }
 
 impl Snapping {
-    /// As it is while Ctrl is held, or is not.
+    /// The snapping for this frame. Holding Ctrl inverts it.
     pub fn now(self, ui: &Ui) -> Self {
         Self { is_on: self.is_on != ui.input(|input| input.modifiers.command), ..self }
     }
 
     fn length(self, meters: f32) -> f32 {
-        stepped(meters, if self.is_on { self.meters } else { 0.01 })
+        round_to_step(meters, if self.is_on { self.meters } else { 0.01 })
     }
 
     /// On the grid, as seen from above.
@@ -62,7 +63,7 @@ struct GizmoHandle {
     line: Vec<Vec3>,
 }
 
-/// A handle that is being dragged, and how things stood when it was taken.
+/// A handle that is being dragged, and the placement when the drag began.
 #[derive(Clone, Copy)]
 pub struct GizmoDrag {
     axis: Option<usize>,
@@ -71,50 +72,57 @@ pub struct GizmoDrag {
     before: Placement,
 }
 
-fn turn_of(degrees: Vec3) -> Quat {
+fn quat_from_degrees(degrees: Vec3) -> Quat {
     Quat::from_euler(EulerRot::YXZ, degrees.y.to_radians(), degrees.x.to_radians(), degrees.z.to_radians())
 }
 
 impl Viewport {
     /// What cannot be turned or resized can still be moved.
-    fn mode_for(&self, it: &Placement) -> GizmoMode {
+    fn mode_for(&self, placement: &Placement) -> GizmoMode {
         match self.gizmo {
-            GizmoMode::Rotate if it.rotation.is_some() => GizmoMode::Rotate,
-            GizmoMode::Scale if it.size.is_some() => GizmoMode::Scale,
+            GizmoMode::Rotate if placement.rotation.is_some() => GizmoMode::Rotate,
+            GizmoMode::Scale if placement.size.is_some() => GizmoMode::Scale,
             _ => GizmoMode::Move,
         }
     }
 
     fn gizmo_handles(&self, rect: Rect, session: &Session) -> Vec<GizmoHandle> {
-        let Some(it) = selected_placement(session).filter(|_| session.play.is_none() && !self.is_aiming()) else {
+        if session.play.is_some() || self.is_aiming() {
+            return Vec::new();
+        }
+        let Some(placement) = selected_placement(session) else {
             return Vec::new();
         };
-        let meter = self.camera.depth(it.position) * Camera::meters_per_point(rect);
+        let meter = self.camera.depth(placement.position) * Camera::meters_per_point(rect);
         let straight = |axis: Option<usize>, direction: Vec3| GizmoHandle {
             axis,
             direction,
-            line: [HUB, LENGTH].map(|points| it.position + direction * points * meter).into(),
+            line: [INNER_RADIUS, LENGTH].map(|points| placement.position + direction * points * meter).into(),
         };
         let ring = |axis: usize| {
-            let (direction, spoke) = (Vec3::AXES[axis], Vec3::AXES[(axis + 1) % 3] * LENGTH * 0.85 * meter);
-            let line =
-                (0..=48).map(|step| it.position + Quat::from_axis_angle(direction, TAU * step as f32 / 48.0) * spoke);
+            let direction = Vec3::AXES[axis];
+            let spoke = Vec3::AXES[(axis + 1) % 3] * LENGTH * 0.85 * meter;
+            let line = (0..=48)
+                .map(|step| placement.position + Quat::from_axis_angle(direction, TAU * step as f32 / 48.0) * spoke);
             GizmoHandle { axis: Some(axis), direction, line: line.collect() }
         };
-        let mut gizmo_handles: Vec<GizmoHandle> = match self.mode_for(&it) {
-            GizmoMode::Rotate => return (0..3).filter(|&axis| it.tilts || axis == 1).map(ring).collect(),
+        let mut gizmo_handles: Vec<GizmoHandle> = match self.mode_for(&placement) {
+            GizmoMode::Rotate => return (0..3).filter(|&axis| placement.tilts || axis == 1).map(ring).collect(),
             GizmoMode::Scale => {
-                let own = (0..3)
-                    .map(|axis| straight(Some(axis), turn_of(it.rotation.unwrap_or_default()) * Vec3::AXES[axis]));
-                own.chain([GizmoHandle { axis: None, direction: Vec3::ZERO, line: vec![it.position; 2] }]).collect()
+                let own = (0..3).map(|axis| {
+                    straight(Some(axis), quat_from_degrees(placement.rotation.unwrap_or_default()) * Vec3::AXES[axis])
+                });
+                own.chain([GizmoHandle { axis: None, direction: Vec3::ZERO, line: vec![placement.position; 2] }])
+                    .collect()
             }
             GizmoMode::Move => (0..3)
-                .filter(|&axis| axis != 1 || !it.is_grounded)
+                .filter(|&axis| axis != 1 || !placement.is_grounded)
                 .map(|axis| straight(Some(axis), Vec3::AXES[axis]))
                 .collect(),
         };
-        // Seen end on, it could not be dragged.
-        gizmo_handles.retain(|handle| handle.direction.dot((it.position - self.camera.eye()).normalize()).abs() < 0.98);
+        // A handle that points at the camera cannot be dragged.
+        gizmo_handles
+            .retain(|handle| handle.direction.dot((placement.position - self.camera.eye()).normalize()).abs() < 0.98);
         gizmo_handles
     }
 
@@ -127,7 +135,7 @@ impl Viewport {
             .gizmo_handles(rect, session)
             .into_iter()
             .map(|handle| (distance(&handle), handle))
-            .filter(|(distance, _)| *distance <= REACH);
+            .filter(|(distance, _)| *distance <= GRAB_DISTANCE);
         near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, handle)| handle)
     }
 
@@ -150,7 +158,7 @@ impl Viewport {
             GizmoMode::Move => {
                 let mut position = before.position;
                 position[axis?] = snapping.length(position[axis?] + along(pointer)? - along(from)?);
-                let floor = self.floor_below(position + Vec3::Y, session).filter(|_| before.is_grounded);
+                let floor = if before.is_grounded { self.floor_below(position + Vec3::Y, session) } else { None };
                 move_selected_to(session, floor.unwrap_or(position));
             }
             GizmoMode::Rotate => {
@@ -158,18 +166,20 @@ impl Viewport {
                 let spoke =
                     |at: Pos2| Some(self.camera.on_any_plane(at, rect, before.position, direction)? - before.position);
                 let on_plane = spoke(from).zip(spoke(pointer)).map(|(a, b)| direction.dot(a.cross(b)).atan2(a.dot(b)));
-                // A ring that is seen edge on goes by the angle on the screen.
-                let faces = (self.camera.eye() - before.position).normalize().dot(direction);
-                let on_screen = ((from - center).angle() - (pointer - center).angle()) * faces.signum();
-                let degrees = on_plane.filter(|_| faces.abs() > 0.15).unwrap_or(on_screen).to_degrees();
-                let (rotation, step) = (before.rotation?, if snapping.is_on { snapping.degrees } else { 1.0 });
+                // For a ring that is seen edge-on, use the angle on the screen.
+                let facing = (self.camera.eye() - before.position).normalize().dot(direction);
+                let on_screen = ((from - center).angle() - (pointer - center).angle()) * facing.signum();
+                let radians = if facing.abs() > 0.15 { on_plane.unwrap_or(on_screen) } else { on_screen };
+                let degrees = radians.to_degrees();
+                let rotation = before.rotation?;
+                let step = if snapping.is_on { snapping.degrees } else { 1.0 };
                 turn_selected(
                     session,
                     if axis? == 1 {
-                        rotation.with_y(180.0 - (180.0 - stepped(rotation.y + degrees, step)).rem_euclid(360.0))
+                        rotation.with_y(180.0 - (180.0 - round_to_step(rotation.y + degrees, step)).rem_euclid(360.0))
                     } else {
-                        let turned =
-                            Quat::from_axis_angle(direction, stepped(degrees, step).to_radians()) * turn_of(rotation);
+                        let turned = Quat::from_axis_angle(direction, round_to_step(degrees, step).to_radians())
+                            * quat_from_degrees(rotation);
                         let (y, x, z) = turned.to_euler(EulerRot::YXZ);
                         Vec3::new(x, y, z).map(f32::to_degrees)
                     },
@@ -182,7 +192,10 @@ impl Viewport {
                 let mut size = before.size?;
                 for part in (0..3).filter(|&part| axis.is_none_or(|axis| axis == part)) {
                     size[part] = match before.is_mesh {
-                        true => size[part] * stepped(factor.clamp(0.1, 100.0), if snapping.is_on { 0.1 } else { 0.01 }),
+                        true => {
+                            size[part]
+                                * round_to_step(factor.clamp(0.1, 100.0), if snapping.is_on { 0.1 } else { 0.01 })
+                        }
                         false => snapping.length(size[part] * factor).max(if snapping.is_on {
                             snapping.meters
                         } else {
@@ -190,7 +203,9 @@ impl Viewport {
                         }),
                     };
                 }
-                size.is_finite().then(|| resize_selected(session, size))?;
+                if size.is_finite() {
+                    resize_selected(session, size);
+                }
             }
         }
         Some(())
@@ -212,17 +227,23 @@ impl Viewport {
             GizmoMode::Scale => "Scale along",
         };
         for handle in self.gizmo_handles(canvas.rect, session) {
-            let is_lit = held.or(hovered.as_ref().map(|handle| handle.axis)) == Some(handle.axis);
-            let color =
-                if is_lit { colors::SELECTION } else { handle.axis.map_or(Color32::WHITE, |axis| colors::AXES[axis]) };
-            let (letter, tip) =
-                (handle.axis.map_or("all", |axis| ["X", "Y", "Z"][axis]), handle.line[handle.line.len().min(6) - 1]);
-            [(4.5, colors::LABEL_BACK), (2.5, color)].into_iter().for_each(|stroke| canvas.line(&handle.line, stroke));
+            let is_highlighted = held.or(hovered.as_ref().map(|handle| handle.axis)) == Some(handle.axis);
+            let color = if is_highlighted {
+                colors::SELECTION
+            } else {
+                handle.axis.map_or(Color32::WHITE, |axis| colors::AXES[axis])
+            };
+            let letter = handle.axis.map_or("all", |axis| ["X", "Y", "Z"][axis]);
+            let tip = handle.line[handle.line.len().min(6) - 1];
+            canvas.line(&handle.line, (4.5, colors::LABEL_BACK));
+            canvas.line(&handle.line, (2.5, color));
             let Some((at, root)) = canvas.project(tip).zip(canvas.project(handle.line[0])) else { continue };
             let grip = Rect::from_center_size(at, Vec2::splat(9.0));
             match mode {
                 GizmoMode::Move => canvas.arrowhead(handle.line[0], tip + (tip - handle.line[0]) * 0.12, color),
-                GizmoMode::Scale => _ = canvas.painter.rect_filled(grip, 1, color),
+                GizmoMode::Scale => {
+                    canvas.painter.rect_filled(grip, 1, color);
+                }
                 GizmoMode::Rotate => {}
             }
             if handle.axis.is_some() {

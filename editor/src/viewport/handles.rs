@@ -10,8 +10,8 @@ use crate::editors::level::edits::round_to_centimeters;
 use crate::session::{Selection, Session};
 use crate::theme::scene as colors;
 
-/// Meters below which nothing is resized, and in steps of which all is.
-const GRAIN: f32 = 0.1;
+/// The step and the minimum size when resizing, in meters.
+const RESIZE_STEP: f32 = 0.1;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Handle {
@@ -21,14 +21,17 @@ pub enum Handle {
 }
 
 fn rounded(meters: f32) -> f32 {
-    (meters / GRAIN).round() / GRAIN.recip() + 0.0
+    (meters / RESIZE_STEP).round() / RESIZE_STEP.recip() + 0.0
 }
 
 impl Viewport {
     /// Every handle that is shown, and where it is.
     pub(super) fn handles(&self, session: &Session) -> Vec<(Handle, Vec3)> {
         let is_idle = session.play.is_none() && self.placing.is_none() && self.probe.is_none();
-        let Some((_, level)) = session.level().filter(|_| is_idle) else { return Vec::new() };
+        if !is_idle {
+            return Vec::new();
+        }
+        let Some((_, level)) = session.level() else { return Vec::new() };
         let mut handles = match session.selection {
             Selection::Link(index) => {
                 let link = level.links.get(index).into_iter();
@@ -37,7 +40,10 @@ impl Viewport {
             }
             _ => Vec::new(),
         };
-        let bounds = session.navigation().shown_bake().and_then(|(_, bake)| bake.bounds).filter(|_| self.layers.bounds);
+        if !self.layers.bounds {
+            return handles;
+        }
+        let bounds = session.navigation().shown_bake().and_then(|(_, bake)| bake.bounds);
         let faces = bounds.into_iter().flat_map(|bounds| (0..6).map(move |face| (bounds, face / 2, face % 2 == 1)));
         handles.extend(faces.map(|(bounds, axis, is_upper)| {
             let mut at = bounds.center();
@@ -78,9 +84,9 @@ impl Viewport {
                 session.edit_level("Resize the bake's bounds", |level| {
                     let bounds = crate::session::bake_mut(level, profile).bounds.as_mut()?;
                     if is_upper {
-                        bounds.max[axis] = to.max(bounds.min[axis] + GRAIN);
+                        bounds.max[axis] = to.max(bounds.min[axis] + RESIZE_STEP);
                     } else {
-                        bounds.min[axis] = to.min(bounds.max[axis] - GRAIN);
+                        bounds.min[axis] = to.min(bounds.max[axis] - RESIZE_STEP);
                     }
                     Some(())
                 })?

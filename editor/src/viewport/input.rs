@@ -16,14 +16,25 @@ impl Viewport {
     pub(super) fn handle_input(&mut self, ui: &Ui, response: &Response, session: &mut Session, ui_state: &mut UiState) {
         let rect = response.rect;
         if response.secondary_clicked() || ui.input(|input| input.key_pressed(Key::Escape)) {
-            (self.placing, self.probe, self.stimulus_tool.armed) = (None, None, None);
+            self.placing = None;
+            self.probe = None;
+            self.stimulus_tool.armed = None;
         }
-        self.placing.take_if(|what| session.play.is_some() && what.waits_for_next_play());
-        self.probe.take_if(|_| self.placing.is_some());
-        self.stimulus_tool.armed.take_if(|_| session.play.is_none() || self.placing.is_some() || self.probe.is_some());
+        if session.play.is_some() && self.placing.is_some_and(Placeable::waits_for_next_play) {
+            self.placing = None;
+        }
+        // Only one tool is active at a time.
+        if self.placing.is_some() {
+            self.probe = None;
+        }
+        if session.play.is_none() || self.placing.is_some() || self.probe.is_some() {
+            self.stimulus_tool.armed = None;
+        }
         let is_aiming = self.is_aiming();
-        self.hovered_floor =
-            response.hover_pos().filter(|_| is_aiming).and_then(|pointer| self.floor_at(pointer, rect, session));
+        self.hovered_floor = match response.hover_pos() {
+            Some(pointer) if is_aiming => self.floor_at(pointer, rect, session),
+            _ => None,
+        };
         if let Some(pointer) = response.hover_pos() {
             let factor = ui.input(|input| (-input.smooth_scroll_delta.y * 0.003).exp() / input.zoom_delta());
             if factor != 1.0 {
@@ -35,14 +46,16 @@ impl Viewport {
             }
         }
         self.drag(ui, response, session);
-        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+        if response.clicked()
+            && let Some(pointer) = response.interact_pointer_pos()
+        {
             self.click(ui, pointer, rect, session, ui_state);
         }
         self.fly(ui, response);
         self.drive_player(ui, session, ui_state);
     }
 
-    /// Whether the next click puts down, tests or does something, and selects nothing.
+    /// Whether a placing, probe or stimulus tool takes the next click, so that the click selects nothing.
     pub(super) fn is_aiming(&self) -> bool {
         self.placing.is_some() || self.probe.is_some() || self.stimulus_tool.armed.is_some()
     }
@@ -50,15 +63,21 @@ impl Viewport {
     fn click(&mut self, ui: &Ui, at: Pos2, rect: Rect, session: &mut Session, ui_state: &mut UiState) {
         let floor = self.floor_at(at, rect, session);
         if let Some(probe) = &mut self.probe {
-            floor.into_iter().for_each(|floor| probe.click(floor));
-        } else if let Some(play) = session.play.as_ref().filter(|_| self.stimulus_tool.armed.is_some()) {
+            if let Some(floor) = floor {
+                probe.click(floor);
+            }
+        } else if self.stimulus_tool.armed.is_some()
+            && let Some(play) = &session.play
+        {
             self.stimulus_tool.click(floor, self.agent_at(at, rect, session).as_deref(), play);
         } else if self.placing == Some(Placeable::Link(None)) {
             self.placing = Some(Placeable::Link(floor));
         } else if let Some(what) = self.placing {
             let Some(floor) = floor else { return };
             place_in_level(session, what, self.snapping.now(ui).on_grid(floor));
-            self.placing.take_if(|what| *what != Placeable::Waypoint);
+            if what != Placeable::Waypoint {
+                self.placing = None;
+            }
         } else if let Some(marker) = self.marker_at(at, rect, session) {
             session.select(marker);
             ui_state.follows_agent = true;
@@ -66,31 +85,39 @@ impl Viewport {
             session.watch(&spawn);
             ui_state.follows_agent = true;
         } else if let Some(nav_object) = self.nav_object_at(at, rect, session) {
-            if session.navigation().switch(&nav_object).is_none() {
+            let was_toggled = session.navigation().switch(&nav_object);
+            if !was_toggled {
                 session.select(nav_object);
             }
         } else if session.play.is_some() {
-            floor.into_iter().for_each(|floor| self.send_player_to(floor, ui, session));
+            if let Some(floor) = floor {
+                self.send_player_to(floor, ui, session);
+            }
         } else {
             session.select(self.piece_at(at, rect, session).unwrap_or(Selection::Nothing));
         }
     }
 
     fn drag(&mut self, ui: &Ui, response: &Response, session: &mut Session) {
-        let (rect, is_primary) = (response.rect, response.dragged_by(PointerButton::Primary));
+        let rect = response.rect;
+        let is_primary = response.dragged_by(PointerButton::Primary);
         let (origin, shift) = ui.input(|input| (input.pointer.press_origin(), input.modifiers.shift));
         if response.drag_started() {
-            let origin = origin.filter(|_| is_primary && !shift && !self.is_aiming());
-            self.drag_target = origin.and_then(|origin| self.drag_target_at(origin, rect, session));
+            self.drag_target = match origin {
+                Some(origin) if is_primary && !shift && !self.is_aiming() => self.drag_target_at(origin, rect, session),
+                _ => None,
+            };
         }
-        let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) else {
-            // The world is told only where it is let go, for each warp is an event.
+        let drag_pointer = if response.dragged() { response.interact_pointer_pos() } else { None };
+        let Some(pointer) = drag_pointer else {
+            // Teleport only on release, because each teleport is an event.
             if let (Some(DragTarget::Live(name, Some(floor))), Some(play)) = (self.drag_target.take(), &session.play) {
                 play.put(&name, floor);
             }
             return;
         };
-        let (position, snapping) = (selected_position(session).unwrap_or_default(), self.snapping.now(ui));
+        let position = selected_position(session).unwrap_or_default();
+        let snapping = self.snapping.now(ui);
         match self.drag_target.clone() {
             None if response.dragged_by(PointerButton::Secondary) => self.camera.look_around(response.drag_delta()),
             None if shift || response.dragged_by(PointerButton::Middle) => {
@@ -98,29 +125,38 @@ impl Viewport {
                 self.is_following = false;
             }
             None => self.camera.orbit(response.drag_delta()),
-            Some(DragTarget::Gizmo(drag_start)) => _ = self.drag_gizmo(drag_start, pointer, rect, snapping, session),
-            Some(DragTarget::Handle(handle)) => _ = self.drag_handle(handle, pointer, rect, snapping, session),
+            Some(DragTarget::Gizmo(drag_start)) => {
+                self.drag_gizmo(drag_start, pointer, rect, snapping, session);
+            }
+            Some(DragTarget::Handle(handle)) => {
+                self.drag_handle(handle, pointer, rect, snapping, session);
+            }
             Some(DragTarget::Live(name, _)) => {
                 self.drag_target = Some(DragTarget::Live(name, self.floor_at(pointer, rect, session)))
             }
             Some(DragTarget::Feet(offset)) => {
-                let floor = self.floor_at(pointer + offset, rect, session);
-                floor.into_iter().for_each(|floor| move_selected_to(session, snapping.on_grid(floor)))
+                if let Some(floor) = self.floor_at(pointer + offset, rect, session) {
+                    move_selected_to(session, snapping.on_grid(floor));
+                }
             }
             Some(DragTarget::Body { height, offset }) => {
-                let moved = self.camera.on_plane(pointer, rect, height).map(|point| snapping.on_grid(point + offset));
-                moved.into_iter().for_each(|moved| move_selected_to(session, moved.with_y(position.y)));
+                if let Some(point) = self.camera.on_plane(pointer, rect, height) {
+                    move_selected_to(session, snapping.on_grid(point + offset).with_y(position.y));
+                }
             }
         }
     }
 
     fn fly(&mut self, ui: &Ui, response: &Response) {
         self.is_flying = response.is_pointer_button_down_on() && ui.input(|input| input.pointer.secondary_down());
-        self.is_following &= !self.is_flying;
-        let way = held_keys(ui);
-        if self.is_flying && way != Vec3::ZERO {
-            self.camera
-                .fly(way * ui.input(|input| input.stable_dt.min(0.1) * if input.modifiers.shift { 1.5 } else { 0.5 }));
+        if self.is_flying {
+            self.is_following = false;
+        }
+        let direction = held_keys(ui);
+        if self.is_flying && direction != Vec3::ZERO {
+            self.camera.fly(
+                direction * ui.input(|input| input.stable_dt.min(0.1) * if input.modifiers.shift { 1.5 } else { 0.5 }),
+            );
             ui.ctx().request_repaint();
         }
     }
@@ -149,13 +185,16 @@ impl Viewport {
         else {
             return None;
         };
-        let (piece, point) = (session.level()?.1.geometry.get(index)?, self.hit(at, rect, session)?.position);
-        (!matches!(piece.shape, Shape::Mesh(_)))
-            .then_some(DragTarget::Body { height: point.y, offset: piece.position - point })
+        let piece = session.level()?.1.geometry.get(index)?;
+        if matches!(piece.shape, Shape::Mesh(_)) {
+            return None;
+        }
+        let point = self.hit(at, rect, session)?.position;
+        Some(DragTarget::Body { height: point.y, offset: piece.position - point })
     }
 }
 
-/// What a drag has hold of, if not the camera.
+/// What is being dragged. With no target, a drag moves the camera.
 #[derive(Clone)]
 pub(super) enum DragTarget {
     Gizmo(GizmoDrag),
@@ -164,7 +203,7 @@ pub(super) enum DragTarget {
     Handle(Handle),
     /// The selected agent or waypoint, whose feet are this far from the pointer on the screen.
     Feet(Vec2),
-    /// The selected collider, volume or link, taken at this height, with its position this far from there.
+    /// The selected collider, volume or link. It was grabbed at `height`, and its position is `offset` from that point.
     Body {
         height: f32,
         offset: Vec3,

@@ -40,7 +40,7 @@ pub use scene::Scene;
 use scene::SceneFrame;
 pub use visible_agents::{VisibleAgent, VisibleAgents};
 
-/// What the camera is to be brought to.
+/// What the camera should frame.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Framing {
     Level,
@@ -53,7 +53,7 @@ pub struct Viewport {
     camera: Camera,
     /// Waits until the viewport's size and the level's bounds are known.
     pub framing: Option<Framing>,
-    /// What the next click puts down.
+    /// What the next click places.
     pub placing: Option<Placeable>,
     probe: Option<Probe>,
     stimulus_tool: stimulus::StimulusTool,
@@ -94,8 +94,11 @@ impl Viewport {
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "3D view"));
         let level = session.level().map(|(path, _)| path.clone());
         if self.shown_level != level {
-            (self.shown_level, self.framing, self.cut_off) = (level, Some(Framing::Level), None);
-            (self.placing, self.probe) = (None, None);
+            self.shown_level = level;
+            self.framing = Some(Framing::Level);
+            self.cut_off = None;
+            self.placing = None;
+            self.probe = None;
         }
         self.apply_framing(session, rect);
         self.handle_input(ui, &response, session, ui_state);
@@ -108,11 +111,12 @@ impl Viewport {
         match &self.scene {
             None => drop(ui.painter().rect_filled(rect, 0, colors::SKY)),
             Some(scene) => {
-                let (scene, frame) = (Arc::downgrade(scene), self.frame(session, &visible, rect));
+                let scene = Arc::downgrade(scene);
+                let frame = self.frame(session, &visible, rect);
                 let draw = CallbackFn::new(move |info, _| {
-                    scene
-                        .upgrade()
-                        .inspect(|scene| scene.lock().unwrap_or_else(PoisonError::into_inner).paint(&frame, &info));
+                    if let Some(scene) = scene.upgrade() {
+                        scene.lock().unwrap_or_else(PoisonError::into_inner).paint(&frame, &info);
+                    }
                 });
                 ui.painter().add(egui::PaintCallback { rect, callback: Arc::new(draw) });
             }
@@ -125,11 +129,14 @@ impl Viewport {
     fn request_overlay(&mut self, ui: &Ui, session: &mut Session) {
         let options = &mut session.open_level.overlay_builder.options;
         let before = *options;
-        (options.around, options.asked_about) = (self.camera.target, self.probe.as_ref().and_then(Probe::asked_about));
+        options.around = self.camera.target;
+        options.asked_about = self.probe.as_ref().and_then(Probe::asked_about);
         if *options != before {
             ui.ctx().request_repaint();
         }
-        self.probe.iter_mut().for_each(|probe| probe.update(session, self.hovered_floor));
+        if let Some(probe) = &mut self.probe {
+            probe.update(session, self.hovered_floor);
+        }
     }
 
     /// Whether a height is below the cut-off.
@@ -139,8 +146,13 @@ impl Viewport {
 
     fn apply_framing(&mut self, session: &Session, rect: Rect) {
         let is_loaded = !session.has_pending_edits() && session.open_level.baker.has_latest_geometry();
-        let Some(framing) = self.framing.filter(|_| is_loaded) else { return };
-        self.is_following &= framing == Framing::Selection;
+        if !is_loaded {
+            return;
+        }
+        let Some(framing) = self.framing else { return };
+        if framing == Framing::Level {
+            self.is_following = false;
+        }
         let around = |point: Vec3| Bounds { min: point - 5.0, max: point + 5.0 };
         let selected = match session.selection {
             Selection::Piece(index) => piece_bounds(session, index),
@@ -161,7 +173,10 @@ impl Viewport {
                 .bounds()
                 .or(Bounds::around(VisibleAgents::of(session).agents.iter().map(|agent| agent.pose.position)))
         };
-        let bounds = selected.filter(|_| framing == Framing::Selection).or_else(everything);
+        let bounds = match framing {
+            Framing::Selection => selected.or_else(everything),
+            Framing::Level => everything(),
+        };
         self.camera.frame(bounds.unwrap_or(around(Vec3::ZERO)), rect.aspect_ratio());
         self.framing = None;
     }
@@ -179,7 +194,7 @@ impl Viewport {
                 fans.filter_map(|(shape, _)| if let Shape::Fan(points) = shape { points.split_first() } else { None });
             let wedges = fans.flat_map(|(&center, rim)| rim.windows(2).map(move |side| (center, side)));
             wedges
-                .flat_map(|(center, side)| [center, side[0], side[1]].map(|end| within(bounds, center, end)))
+                .flat_map(|(center, side)| [center, side[0], side[1]].map(|end| clip_to_level(bounds, center, end)))
                 .collect()
         };
         let shadows = instances.iter().flat_map(|instance| {
@@ -190,7 +205,7 @@ impl Viewport {
         SceneFrame {
             camera: self.camera,
             geometry: staged.stage.as_ref().map(|stage| stage.geometry().clone()),
-            overlay: session.open_level.overlay_builder.overlay.clone().filter(|_| self.layers.navmesh),
+            overlay: if self.layers.navmesh { session.open_level.overlay_builder.overlay.clone() } else { None },
             hidden_triangles: session.open_level.hidden_triangles(&session.docs),
             is_stale: staged.ready.is_none(),
             hidden: hidden.into_iter().filter(|(_, is_shown)| !is_shown).map(|(category, _)| category).collect(),
@@ -208,8 +223,8 @@ impl Viewport {
     }
 }
 
-/// Cuts a line short where it leaves the level as seen from above, so that a view cone does not hang in the void.
-fn within(bounds: Option<Bounds>, from: Vec3, to: Vec3) -> Vec3 {
+/// Clips a line to the level's bounds as seen from above, so that a view cone does not extend past the level.
+fn clip_to_level(bounds: Option<Bounds>, from: Vec3, to: Vec3) -> Vec3 {
     let Some(Bounds { min, max }) = bounds else { return to };
     let shares = (to.clamp(min.min(from), max.max(from)) - from) / (to - from);
     from.lerp(to, [shares.x, shares.z].into_iter().fold(1.0, f32::min))

@@ -29,8 +29,8 @@ impl Canvas {
 
 impl Viewport {
     pub(super) fn draw_navigation(&self, canvas: &Canvas, session: &Session, taken: &mut Vec<Rect>) {
-        if let Some(bounds) =
-            session.navigation().shown_bake().and_then(|(_, bake)| bake.bounds).filter(|_| self.layers.bounds)
+        if self.layers.bounds
+            && let Some(bounds) = session.navigation().shown_bake().and_then(|(_, bake)| bake.bounds)
         {
             canvas.outline_box(bounds, colors::NAVMESH_EDGE);
         }
@@ -72,13 +72,8 @@ impl Viewport {
 
     fn draw_links(&self, canvas: &Canvas, session: &Session, taken: &mut Vec<Rect>) {
         let Some((_, level)) = session.level() else { return };
-        let baked = session
-            .open_level
-            .overlay_builder
-            .overlay
-            .iter()
-            .filter(|_| self.layers.links)
-            .flat_map(|overlay| overlay.mesh.links());
+        let overlay = if self.layers.links { session.open_level.overlay_builder.overlay.as_ref() } else { None };
+        let baked = overlay.into_iter().flat_map(|overlay| overlay.mesh.links());
         for (link, ends) in baked.filter(|(link, _)| link.name.is_empty()) {
             if let Some([from, to]) = ends.filter(|ends| ends.iter().all(|end| self.shows_height(end.position.y))) {
                 let stroke = Stroke::new(1.0, colors::LINK.gamma_multiply(0.7));
@@ -86,9 +81,9 @@ impl Viewport {
             }
         }
         for (index, link) in level.links.iter().enumerate() {
-            let (is_selected, arc) =
-                (session.selection == Selection::Link(index), arc(link.kind, link.start, link.end));
-            let is_loose = session
+            let is_selected = session.selection == Selection::Link(index);
+            let arc = arc(link.kind, link.start, link.end);
+            let is_off_navmesh = session
                 .open_level
                 .overlay_builder
                 .overlay
@@ -98,14 +93,16 @@ impl Viewport {
             let color = match (is_selected, session.navigation().is_open(link)) {
                 (true, _) => colors::SELECTION,
                 _ if !self.layers.links => continue,
-                (_, true) if is_loose => colors::ALERT,
+                (_, true) if is_off_navmesh => colors::ALERT,
                 (_, true) => colors::LINK,
                 (_, false) => colors::SWITCHED_OFF,
             };
-            // Nobody is ever seen on the way of a teleport, which may cross the whole level.
+            // A teleport's line is thin: agents do not travel along it, and it may cross the whole level.
             let width = if link.kind == LinkKind::Teleport && !is_selected { 0.4 } else { 2.0 };
             canvas.link(&arc, link.two_way, Stroke::new(width, color));
-            [link.start, link.end].into_iter().for_each(|end| canvas.line(&circle(end, 0.35), (1.2, color)));
+            for end in [link.start, link.end] {
+                canvas.line(&circle(end, 0.35), (1.2, color));
+            }
             if is_selected {
                 canvas.label_over(arc[8], link.name.clone(), color, taken);
             }

@@ -15,10 +15,10 @@ use crate::editors::query::shown_query;
 use crate::session::{Selection, Session};
 use crate::theme::{self, scene as colors};
 
-const MOST_LABELS: usize = 24;
+const MAX_LABELS: usize = 24;
 
 impl Canvas {
-    /// Ranges are not drawn beyond the `level`, where they would hang in the void.
+    /// Draws the agents' debug shapes. Range circles are clipped to the `level` bounds.
     fn intentions(&self, shapes: &[(Shape, Ink)], level: Option<Bounds>) {
         let is_over_level = |at: &Vec3| level.is_none_or(|it| at.clamp(it.min, it.max).with_y(at.y) == *at);
         for (shape, ink) in shapes {
@@ -38,15 +38,20 @@ impl Canvas {
             };
             match (shape, ink) {
                 (Shape::Line(points), _) => self.line(points, (width, color)),
-                (&Shape::Circle(center, radius), Ink::Hearing | Ink::Reach) => circle(center, radius)
-                    .chunks(2)
-                    .filter(|dash| dash.iter().any(is_over_level))
-                    .for_each(|dash| self.line(dash, (width, color))),
+                (&Shape::Circle(center, radius), Ink::Hearing | Ink::Reach) => {
+                    for dash in circle(center, radius).chunks(2) {
+                        if dash.iter().any(is_over_level) {
+                            self.line(dash, (width, color));
+                        }
+                    }
+                }
                 (&Shape::Circle(center, radius), _) => self.line(&circle(center, radius), (width, color)),
                 (Shape::Marker(at), Ink::Memory | Ink::Suspicion) => {
                     let sign = if *ink == Ink::Memory { "?" } else { "!" };
                     self.line(&circle(*at, 0.5), (width, color));
-                    self.project(*at).map(|at| self.painter.text(at, Align2::CENTER_CENTER, sign, theme::BODY, color));
+                    if let Some(at) = self.project(*at) {
+                        self.painter.text(at, Align2::CENTER_CENTER, sign, theme::BODY, color);
+                    }
                 }
                 (Shape::Marker(at), _) => self.line(&circle(*at, 0.2), (width, color)),
                 _ => {}
@@ -54,14 +59,19 @@ impl Canvas {
         }
     }
 
-    /// An agent of the run that a what-if replaced, as an outline with a dashed line to where it now is.
-    /// Gives where its label goes, if it is far enough off to need one.
+    /// Draws a ghost: an agent of the original run, with a dashed line to its position in the what-if run. Returns the
+    /// position of its label, if the two are far enough apart to need one.
     fn ghost(&self, old: &AgentSummary, new: Option<&AgentSummary>) -> Option<Pos2> {
-        let (feet, radius) = (old.pose.position, old.radius.unwrap_or(0.3).max(0.1));
-        let apart = Some(new.map_or(f32::MAX, |new| new.pose.position.distance(feet))).filter(|apart| *apart > 0.05)?;
+        let feet = old.pose.position;
+        let radius = old.radius.unwrap_or(0.3).max(0.1);
+        let distance = new.map_or(f32::MAX, |new| new.pose.position.distance(feet));
+        if distance <= 0.05 {
+            return None;
+        }
         let head = feet + Vec3::Y * radius * agent_model::HEIGHT;
         let rim = circle(feet, radius).into_iter().filter_map(|at| self.project(at));
-        let (base, top) = (self.project(feet)?, self.project(head)?);
+        let base = self.project(feet)?;
+        let top = self.project(head)?;
         let width = rim.map(|at| at.distance(base)).fold(2.0, f32::max);
         let body = Rect::from_two_pos(base, top).expand2(vec2(width, width * 0.4));
         self.painter.rect(
@@ -74,22 +84,22 @@ impl Canvas {
         if let Some(there) = new.and_then(|new| self.project(new.pose.position)) {
             self.painter.extend(eframe::egui::Shape::dashed_line(&[base, there], (1.2, colors::GHOST), 4.0, 5.0));
         }
-        (apart > 1.5).then_some(top)
+        (distance > 1.5).then_some(top)
     }
 
     /// A spawner or a place, as its icon on a disc.
-    fn badge(&self, agent: &VisibleAgent) -> Option<Rect> {
-        let (at, color) =
-            (self.project(agent.pose.position)?, if agent.is_selected { colors::SELECTION } else { agent.color });
+    fn badge(&self, agent: &VisibleAgent) {
+        let Some(at) = self.project(agent.pose.position) else { return };
+        let color = if agent.is_selected { colors::SELECTION } else { agent.color };
         self.painter.circle(at, 8.5, colors::LABEL_BACK, (1.0, color));
-        Some(self.painter.text(at, Align2::CENTER_CENTER, agent.icon, theme::SMALL, color))
+        self.painter.text(at, Align2::CENTER_CENTER, agent.icon, theme::SMALL, color);
     }
 
     /// The selected entity's route, with its points numbered.
-    fn route(&self, session: &Session) -> Option<()> {
-        let owner = session.selection.entity()?;
-        let points: Vec<Vec3> =
-            session.level()?.1.entities.get(owner)?.route.iter().map(|waypoint| waypoint.position).collect();
+    fn route(&self, session: &Session) {
+        let Some(owner) = session.selection.entity() else { return };
+        let Some(entity) = session.entities().get(owner) else { return };
+        let points: Vec<Vec3> = entity.route.iter().map(|waypoint| waypoint.position).collect();
         self.line(&points, (1.4, colors::SELECTION.gamma_multiply(0.7)));
         for (index, at) in points.iter().enumerate().filter_map(|(index, &point)| Some((index, self.project(point)?))) {
             let is_selected = session.selection == Selection::Waypoint(owner, index);
@@ -98,7 +108,6 @@ impl Canvas {
             self.painter.circle(at, 9.0, fill, (1.2, colors::SELECTION));
             self.painter.text(at, Align2::CENTER_CENTER, index + 1, theme::SMALL, ink);
         }
-        Some(())
     }
 }
 
@@ -107,19 +116,25 @@ impl Viewport {
         let canvas = Canvas { painter: ui.painter_at(rect), camera: self.camera, rect };
         let mut taken = Vec::new();
         self.draw_navigation(&canvas, session, &mut taken);
-        if let Selection::Piece(index) = session.selection {
-            piece_bounds(session, index).into_iter().for_each(|bounds| canvas.outline_box(bounds, colors::SELECTION));
+        if let Selection::Piece(index) = session.selection
+            && let Some(bounds) = piece_bounds(session, index)
+        {
+            canvas.outline_box(bounds, colors::SELECTION);
         }
         if self.layers.intentions {
             canvas.intentions(&visible.shapes, session.open_level.baker.staged.bounds());
-            shown_query(session).inspect(|report| canvas.query(report, ui.ctx().pointer_hover_pos()));
+            if let Some(report) = shown_query(session) {
+                canvas.query(report, ui.ctx().pointer_hover_pos());
+            }
         }
         if let Some((floor, reach)) = self.hovered_floor.zip(self.stimulus_tool.noise_reach()) {
             canvas.line(&circle(floor, reach), (1.4, colors::NOISE));
         }
-        let fixtures =
+        let world_objects =
             visible.agents.iter().filter(|agent| !agent.has_model && self.shows_height(agent.pose.position.y));
-        fixtures.for_each(|agent| _ = canvas.badge(agent));
+        for object in world_objects {
+            canvas.badge(object);
+        }
         if session.play.is_none() {
             canvas.route(session);
         }
@@ -141,7 +156,7 @@ impl Viewport {
             .filter_map(|agent| Some((agent, agent.activity.as_ref()?, canvas.project(agent.top())?)))
             .collect();
         // In a crowd, labels would hide the agents.
-        let is_crowd = labeled.len() > MOST_LABELS;
+        let is_crowd = labeled.len() > MAX_LABELS;
         labeled.retain(|(agent, ..)| agent.is_selected || !is_crowd);
         labeled.sort_by_key(|(agent, ..)| !agent.is_selected);
         // A label keeps clear of the heads of others too.
@@ -158,7 +173,7 @@ impl Viewport {
                 canvas.label_beside(top, text, colors::LABEL, &mut taken);
             }
         }
-        for (name, top) in ghosts.into_iter().take(MOST_LABELS) {
+        for (name, top) in ghosts.into_iter().take(MAX_LABELS) {
             canvas.label_beside(top, format!("{} {name}", theme::icon::GHOST), colors::GHOST, &mut taken);
         }
         self.draw_gizmo(ui, &canvas, session);
@@ -172,7 +187,7 @@ impl Viewport {
         );
     }
 
-    /// What can be done here just now.
+    /// The hint about the controls for the current tool and state.
     fn advice(&self, session: &Session) -> &'static str {
         if let Some(advice) = self.probe.as_ref().map(|probe| probe.advice()).or(self.stimulus_tool.advice()) {
             return advice;

@@ -10,8 +10,8 @@ use super::nav_overlay::arc;
 use super::visible_agents::VisibleAgents;
 use crate::session::{Selection, Session};
 
-/// Points on the screen within which a click hits something small.
-const REACH: f32 = 11.0;
+/// A click hits a small object within this many screen points.
+const PICK_DISTANCE: f32 = 11.0;
 
 pub(super) fn distance_to_segment(at: Pos2, from: Pos2, to: Pos2) -> f32 {
     at.distance(from.lerp(to, ((at - from).dot(to - from) / (to - from).length_sq().max(1.0)).clamp(0.0, 1.0)))
@@ -21,7 +21,8 @@ impl Viewport {
     /// The nearest surface that is shown under a point of the screen.
     pub(super) fn hit(&self, at: Pos2, rect: Rect, session: &Session) -> Option<RayHit> {
         let stage = session.open_level.baker.staged.stage.as_ref()?;
-        let (eye, ray) = (self.camera.eye(), self.camera.ray(at, rect));
+        let eye = self.camera.eye();
+        let ray = self.camera.ray(at, rect);
         let hidden = session.open_level.hidden_triangles(&session.docs);
         stage.rays().first_hit(eye, eye + ray * self.camera.far(), |hit| {
             hit.normal.dot(ray) < 0.0
@@ -37,42 +38,43 @@ impl Viewport {
 
     /// The surface under a point of the screen, or in an empty level the ground plane.
     pub(super) fn floor_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Vec3> {
-        let plane =
-            || self.camera.on_plane(at, rect, 0.0).filter(|_| session.open_level.baker.staged.bounds().is_none());
-        self.hit(at, rect, session).map(|hit| hit.position).or_else(plane)
+        if let Some(hit) = self.hit(at, rect, session) {
+            return Some(hit.position);
+        }
+        let is_level_empty = session.open_level.baker.staged.bounds().is_none();
+        if is_level_empty { self.camera.on_plane(at, rect, 0.0) } else { None }
     }
 
     pub(super) fn is_near(&self, point: Vec3, at: Pos2, rect: Rect) -> bool {
-        self.camera.project(point, rect).is_some_and(|shown| shown.distance(at) <= REACH)
+        self.camera.project(point, rect).is_some_and(|shown| shown.distance(at) <= PICK_DISTANCE)
     }
 
     /// The name of the entity under a point of the screen, whether the level has it or it was spawned.
     pub(super) fn agent_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<String> {
         let visible = VisibleAgents::of(session);
         let distances = visible.agents.iter().filter_map(|agent| {
-            let (feet, top) =
-                (self.camera.project(agent.pose.position, rect)?, self.camera.project(agent.top(), rect)?);
+            let feet = self.camera.project(agent.pose.position, rect)?;
+            let top = self.camera.project(agent.top(), rect)?;
 
             let width = agent.radius / (self.camera.depth(agent.pose.position) * super::Camera::meters_per_point(rect));
-            Some((distance_to_segment(at, feet, top), agent)).filter(|(distance, _)| *distance <= width.max(REACH))
+            let distance = distance_to_segment(at, feet, top);
+            if distance <= width.max(PICK_DISTANCE) { Some((distance, agent)) } else { None }
         });
         distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, agent)| agent.name.to_string())
     }
 
     /// The level's entity or waypoint under a point of the screen.
     pub(super) fn marker_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Selection> {
-        let ((_, level), name) = (session.level()?, self.agent_at(at, rect, session));
+        let (_, level) = session.level()?;
+        let name = self.agent_at(at, rect, session);
         let agent = level.entities.iter().position(|entity| Some(&entity.name) == name.as_ref()).map(Selection::Entity);
-        agent.or_else(|| {
-            let owner = session.selection.entity().filter(|_| session.play.is_none())?;
-            let index = level
-                .entities
-                .get(owner)?
-                .route
-                .iter()
-                .position(|waypoint| self.is_near(waypoint.position, at, rect))?;
-            Some(Selection::Waypoint(owner, index))
-        })
+        if agent.is_some() || session.play.is_some() {
+            return agent;
+        }
+        let owner = session.selection.entity()?;
+        let index =
+            level.entities.get(owner)?.route.iter().position(|waypoint| self.is_near(waypoint.position, at, rect))?;
+        Some(Selection::Waypoint(owner, index))
     }
 
     pub(super) fn piece_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Selection> {
@@ -85,8 +87,9 @@ impl Viewport {
         let (_, level) = session.level()?;
         let on_screen =
             |points: &[Vec3]| points.iter().map(|&point| self.camera.project(point, rect)).collect::<Option<Vec<_>>>();
-        let touches =
-            |line: Vec<Pos2>| line.windows(2).any(|ends| distance_to_segment(at, ends[0], ends[1]) <= REACH / 2.0);
+        let touches = |line: Vec<Pos2>| {
+            line.windows(2).any(|ends| distance_to_segment(at, ends[0], ends[1]) <= PICK_DISTANCE / 2.0)
+        };
         let encloses = |ring: Vec<Pos2>| {
             let sides = || ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&a, &b)| (b - a).rot90().dot(at - a));
             sides().all(|side| side > 0.0) || sides().all(|side| side < 0.0)
@@ -102,7 +105,7 @@ impl Viewport {
             let shown = session.navigation().shown_obstacles().into_iter().enumerate().rev();
             shown
                 .filter(|(_, (_, volume, _))| covers(volume))
-                .find_map(|(place, (name, ..))| session.navigation().shown_obstacle(place, name))
+                .find_map(|(index, (name, ..))| session.navigation().shown_obstacle(index, name))
         };
         let area =
             || level.areas.iter().rposition(|area| session.play.is_none() && covers(&area.volume)).map(Selection::Area);

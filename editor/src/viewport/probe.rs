@@ -1,4 +1,4 @@
-//! Questions that are put to the navmesh by clicking on the level.
+//! The tools that test the navmesh by clicking: path, raycast, and why a point is not walkable.
 
 use glam::Vec3;
 use prowl_nav::{Path, PathStatus, Query, Verdict};
@@ -43,9 +43,9 @@ impl Probe {
         self.clicks.push(floor);
     }
 
-    /// The point whose fate in the bake is asked for.
+    /// The point for which the bake's verdict is wanted.
     pub fn asked_about(&self) -> Option<Vec3> {
-        self.clicks.first().copied().filter(|_| self.kind == ProbeKind::WhyNotWalkable)
+        if self.kind == ProbeKind::WhyNotWalkable { self.clicks.first().copied() } else { None }
     }
 
     pub fn advice(&self) -> &'static str {
@@ -56,7 +56,7 @@ impl Probe {
         }
     }
 
-    /// Asks again, for the mesh may have changed. Until the second click, the floor that is `hovered` is the goal.
+    /// Repeats the test, because the navmesh may have changed. Until the second click, the `hovered` floor is the goal.
     pub fn update(&mut self, session: &Session, hovered: Option<Vec3>) {
         self.answer = self.ask(session, hovered);
     }
@@ -65,7 +65,8 @@ impl Probe {
         let Some(overlay) = &session.open_level.overlay_builder.overlay else {
             return Some(Answer::no("Bake a navmesh first."));
         };
-        let (start, goal) = (*self.clicks.first()?, self.clicks.get(1).copied().or(hovered));
+        let start = *self.clicks.first()?;
+        let goal = self.clicks.get(1).copied().or(hovered);
         let query = overlay.mesh.query(&session.level()?.1.filter);
         match self.kind {
             ProbeKind::Path => path(&query, start, goal?),
@@ -83,9 +84,13 @@ impl Probe {
         let color =
             if self.answer.as_ref().is_none_or(|answer| answer.is_yes) { colors::SELECTION } else { colors::ALERT };
         for stroke in [(4.4, colors::LABEL_BACK), (2.4, color)] {
-            self.answer.iter().flat_map(|answer| &answer.lines).for_each(|line| canvas.line(line, stroke));
+            for line in self.answer.iter().flat_map(|answer| &answer.lines) {
+                canvas.line(line, stroke);
+            }
         }
-        self.clicks.iter().for_each(|&click| canvas.dot(click, 5.0, color));
+        for &click in &self.clicks {
+            canvas.dot(click, 5.0, color);
+        }
     }
 }
 
@@ -114,7 +119,8 @@ fn path(query: &Query, start: Vec3, goal: Vec3) -> Option<Answer> {
 
 fn raycast(query: &Query, start: Vec3, goal: Vec3) -> Option<Answer> {
     let Some(raycast_result) = query.raycast(start, goal).ok()? else { return Some(Answer::no(OFF_THE_MESH)) };
-    let (end, is_clear) = (raycast_result.end.position, raycast_result.wall_normal.is_none());
+    let end = raycast_result.end.position;
+    let is_clear = raycast_result.wall_normal.is_none();
     let words = format!("{} {:.1} m", if is_clear { "Clear for all" } else { "Blocked after" }, start.distance(end));
     let normal = raycast_result.wall_normal.map(|normal| vec![end, end + normal]);
     Some(Answer { words, is_yes: is_clear, lines: normal.into_iter().chain([vec![start, end]]).collect() })

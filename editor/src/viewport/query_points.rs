@@ -6,8 +6,8 @@ use prowl_core::sim::{Candidate, CandidateStatus, QueryReport};
 use super::canvas::Canvas;
 use crate::theme::scene as colors;
 
-/// Points on the screen within which the pointer is on a candidate.
-const REACH: f32 = 9.0;
+/// The pointer hovers over a candidate within this many screen points.
+const HOVER_DISTANCE: f32 = 9.0;
 
 fn color_of(score: f32) -> Color32 {
     let (low, high, part) =
@@ -24,23 +24,28 @@ fn describe(candidate: &Candidate) -> String {
 }
 
 impl Canvas {
-    /// The answer has a ring round it, and whichever is under the pointer says how it fared.
+    /// Draws the candidates, with a ring around the winner and a label on the one under the pointer.
     pub(super) fn query(&self, report: &QueryReport, pointer: Option<Pos2>) {
         let shown =
             || report.candidates.iter().filter_map(|candidate| Some((candidate, self.project(candidate.position)?)));
         for (candidate, at) in shown() {
             match candidate.status {
                 CandidateStatus::Scored(score) => self.dot(candidate.position, 2.5 + 3.0 * score, color_of(score)),
-                CandidateStatus::Rejected(_) => [vec2(2.5, 2.5), vec2(2.5, -2.5)].into_iter().for_each(|arm| {
-                    self.painter.line_segment([at - arm, at + arm], (1.2, colors::SKY));
-                }),
+                CandidateStatus::Rejected(_) => {
+                    for arm in [vec2(2.5, 2.5), vec2(2.5, -2.5)] {
+                        self.painter.line_segment([at - arm, at + arm], (1.2, colors::SKY));
+                    }
+                }
                 _ => {}
             }
         }
-        let answer = report.answer().and_then(|answer| self.project(answer.position));
-        answer.map(|at| self.painter.circle_stroke(at, 9.0, (2.0, colors::LABEL)));
+        if let Some(at) = report.answer().and_then(|answer| self.project(answer.position)) {
+            self.painter.circle_stroke(at, 9.0, (2.0, colors::LABEL));
+        }
         let distances = shown().filter_map(|(candidate, at)| Some((pointer?.distance(at), candidate, at)));
-        if let Some((_, candidate, at)) = distances.filter(|near| near.0 <= REACH).min_by(|a, b| a.0.total_cmp(&b.0)) {
+        if let Some((_, candidate, at)) =
+            distances.filter(|near| near.0 <= HOVER_DISTANCE).min_by(|a, b| a.0.total_cmp(&b.0))
+        {
             self.label(at - vec2(0.0, 10.0), Align2::CENTER_BOTTOM, describe(candidate), colors::LABEL, &[]);
         }
     }

@@ -32,7 +32,7 @@ pub struct AgentInstance {
 pub struct SceneFrame {
     pub camera: Camera,
     pub geometry: Option<Arc<Geometry>>,
-    /// Those of the geometry that are left out.
+    /// The triangles of the geometry that are not drawn.
     pub hidden_triangles: Vec<Range<usize>>,
     pub overlay: Option<Arc<NavMeshOverlay>>,
     /// The level has changed since the navmesh was baked.
@@ -43,7 +43,7 @@ pub struct SceneFrame {
     pub cut_off: f32,
     pub ground_height: f32,
     pub instances: Vec<AgentInstance>,
-    /// Those that are far away.
+    /// The agents that are drawn with the low-detail model.
     pub distant_instances: Vec<AgentInstance>,
     /// Translucent triangles that lie on the floor.
     pub decals: Vec<(Vec<Vec3>, Color32)>,
@@ -75,7 +75,7 @@ pub struct Scene {
     near_model: Model,
     distant_model: Model,
     level: Option<(Arc<Geometry>, VertexBuffer<GpuVec3>)>,
-    /// What that buffer is without.
+    /// The triangles that the `level` buffer leaves out.
     hidden_triangles: Vec<Range<usize>>,
     navmesh: Option<NavmeshBuffers>,
 }
@@ -156,7 +156,8 @@ impl Scene {
     }
 
     pub fn paint(&mut self, frame: &SceneFrame, info: &PaintCallbackInfo) {
-        let (area, clip) = (info.viewport_in_pixels(), info.clip_rect_in_pixels());
+        let area = info.viewport_in_pixels();
+        let clip = info.clip_rect_in_pixels();
         let viewport = Viewport {
             x: area.left_px,
             y: area.from_bottom_px,
@@ -195,9 +196,9 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     fn draw(&self) {
-        let (scene, frame) = (self.scene, self.frame);
+        let Self { scene, frame, .. } = *self;
         let solid = RenderStates { cull: Cull::Back, ..RenderStates::default() };
-        let navmesh = scene.navmesh.as_ref().filter(|_| frame.overlay.is_some());
+        let navmesh = if frame.overlay.is_some() { scene.navmesh.as_ref() } else { None };
         let faces = || navmesh.iter().flat_map(|buffers| &buffers.faces);
         // Culling lets the camera see into closed rooms, as it would in a game.
         if let Some((_, voxels)) = faces().find(|(category, _)| *category == OverlayCategory::Voxel) {
@@ -274,10 +275,8 @@ impl Pass<'_> {
         let buffer = |read: fn(&AgentInstance) -> GpuVec4| {
             InstanceBuffer::new_with_data(&self.scene.context, &instances.iter().map(read).collect::<Vec<_>>())
         };
-        let (poses, looks) = (
-            buffer(|instance| gpu(instance.feet).extend(instance.yaw)),
-            buffer(|instance| gpu_color(instance.color, instance.radius)),
-        );
+        let poses = buffer(|instance| gpu(instance.feet).extend(instance.yaw));
+        let looks = buffer(|instance| gpu_color(instance.color, instance.radius));
         self.prepare(program);
         program.use_vertex_attribute("position", positions);
         program.use_vertex_attribute("normal_and_shade", normals);

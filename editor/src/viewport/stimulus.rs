@@ -14,7 +14,7 @@ pub struct StimulusTool {
     pub armed: Option<StimulusKind>,
     reach: f32,
     amount: f32,
-    /// Agents take it for the player's doing.
+    /// Agents treat the player as the instigator.
     is_by_player: bool,
 }
 
@@ -25,19 +25,23 @@ impl Default for StimulusTool {
 }
 
 impl StimulusTool {
-    /// With the floor, and the name of the agent, that are under the pointer.
-    pub fn click(&self, floor: Option<Vec3>, agent: Option<&str>, play: &Play) -> Option<()> {
-        let by = play.frame.agents.iter().find(|agent| agent.is_player && self.is_by_player).map(|player| player.id);
-        play.send(match self.armed? {
-            StimulusKind::Noise => {
-                Input::MakeNoise(Noise { position: floor?, reach: self.reach, instigator: by, kind: None })
+    /// `floor` and `agent` are what is under the pointer.
+    pub fn click(&self, floor: Option<Vec3>, agent: Option<&str>, play: &Play) {
+        let instigator =
+            play.frame.agents.iter().find(|agent| agent.is_player && self.is_by_player).map(|player| player.id);
+        match self.armed {
+            Some(StimulusKind::Noise) => {
+                if let Some(position) = floor {
+                    play.send(Input::MakeNoise(Noise { position, reach: self.reach, instigator, kind: None }));
+                }
             }
-            StimulusKind::Damage => {
-                let victim = play.frame.agents.iter().find(|other| Some(&*other.name) == agent)?.id;
-                Input::Damage { victim, attacker: by, amount: self.amount }
+            Some(StimulusKind::Damage) => {
+                if let Some(victim) = play.frame.agents.iter().find(|other| Some(&*other.name) == agent) {
+                    play.send(Input::Damage { victim: victim.id, attacker: instigator, amount: self.amount });
+                }
             }
-        });
-        Some(())
+            None => {}
+        }
     }
 
     pub fn settings(&mut self, ui: &mut Ui) {

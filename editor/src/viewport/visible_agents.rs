@@ -16,7 +16,7 @@ use crate::session::Session;
 use crate::theme::{entity_icon, scene as colors, team_color};
 
 /// The radius shown for an entity that does not move.
-const USUAL_RADIUS: f32 = 0.3;
+const DEFAULT_RADIUS: f32 = 0.3;
 
 fn color_of(part: Option<Part>, own: Option<[u8; 3]>, team: u32, is_player: bool) -> Color32 {
     match (own, part) {
@@ -59,14 +59,14 @@ pub struct VisibleAgents {
     pub shapes: Vec<(Shape, Ink)>,
 }
 
-/// Its states and behaviors, and how its hunt or its suspicion stands.
-fn doing(agent: &AgentSummary) -> Option<String> {
-    let hunt = agent.tracker.map(|state| state.to_string());
+/// The text of an agent's label: its states and behaviors, tracker state, suspicion and symptom.
+fn activity_label(agent: &AgentSummary) -> Option<String> {
+    let tracker_state = agent.tracker.map(|state| state.to_string());
     let suspicion = agent.suspicion.map(|level| format!("suspects {:.0}%", level * 100.0));
     let own = Some(agent.activity.clone()?).filter(|activity| !activity.is_empty());
     let symptom = agent.symptom.as_ref().map(|symptom| format!("{} {symptom}", crate::theme::icon::WARNING));
     let task = Some(agent.doing[2].to_string()).filter(|task| !task.is_empty());
-    Some(own.or(hunt).or(task).into_iter().chain(suspicion).chain(symptom).collect::<Vec<_>>().join(", "))
+    Some(own.or(tracker_state).or(task).into_iter().chain(suspicion).chain(symptom).collect::<Vec<_>>().join(", "))
 }
 
 impl VisibleAgents {
@@ -74,9 +74,9 @@ impl VisibleAgents {
         let Some(play) = &session.play else { return Self::of_level(session) };
         let agents = play.frame.agents.iter().map(|agent| VisibleAgent {
             name: agent.name.clone(),
-            activity: doing(agent),
+            activity: activity_label(agent),
             pose: agent.pose,
-            radius: agent.radius.unwrap_or(USUAL_RADIUS).max(0.1),
+            radius: agent.radius.unwrap_or(DEFAULT_RADIUS).max(0.1),
             color: match agent.tracker {
                 Some(TrackerState::Searching) => colors::SEARCHING,
                 Some(TrackerState::GaveUp) => colors::GAVE_UP,
@@ -89,18 +89,22 @@ impl VisibleAgents {
         Self { agents: agents.collect(), shapes: play.frame.shapes.clone() }
     }
 
-    /// As the level has them, playing or not.
+    /// The entities as the level defines them, even during play.
     pub fn of_level(session: &Session) -> Self {
-        let (mut shapes, is_small) = (Vec::new(), session.entities().len() <= 64);
-        session.open_level.preview.result.cover.iter().for_each(|point| draw_cover(point, Ink::Place, &mut shapes));
+        let mut shapes = Vec::new();
+        let is_small = session.entities().len() <= 64;
+        for point in &session.open_level.preview.result.cover {
+            draw_cover(point, Ink::Place, &mut shapes);
+        }
         let agents = session.resolved_entities().enumerate().map(|(index, entity)| {
-            let (is_selected, part) = (session.selection.entity() == Some(index), Part::of(&entity));
+            let is_selected = session.selection.entity() == Some(index);
+            let part = Part::of(&entity);
             draw_parts(&entity, is_selected, session, &mut shapes);
             VisibleAgent {
                 name: entity.name.as_str().into(),
-                activity: (is_selected || is_small).then(String::new),
+                activity: if is_selected || is_small { Some(String::new()) } else { None },
                 pose: entity.pose(),
-                radius: entity.movement.as_ref().map_or(USUAL_RADIUS, |movement| movement.radius).max(0.1),
+                radius: entity.movement.as_ref().map_or(DEFAULT_RADIUS, |movement| movement.radius).max(0.1),
                 color: color_of(part, entity.color, entity.team, entity.player),
                 is_selected,
                 has_model: part.is_none(),
@@ -115,14 +119,19 @@ impl VisibleAgents {
 fn draw_parts(entity: &Entity, is_selected: bool, session: &Session, shapes: &mut Vec<(Shape, Ink)>) {
     let pose = entity.pose();
     let position = pose.position;
-    entity
-        .cover
-        .inspect(|&height| draw_cover(&CoverPoint { position, facing: pose.forward(), height }, Ink::Place, shapes));
-    entity.smart_object.as_ref().inspect(|object| draw_slots(object, &pose, shapes));
-    entity.spawner.as_ref().inspect(|spawner| draw_spawner(spawner, position, is_selected, shapes));
+    if let Some(height) = entity.cover {
+        draw_cover(&CoverPoint { position, facing: pose.forward(), height }, Ink::Place, shapes);
+    }
+    if let Some(object) = &entity.smart_object {
+        draw_slots(object, &pose, shapes);
+    }
+    if let Some(spawner) = &entity.spawner {
+        draw_spawner(spawner, position, is_selected, shapes);
+    }
     if is_selected {
-        let seeing = entity.sight.as_ref().zip(session.open_level.baker.staged.stage.as_ref());
-        seeing.inspect(|(sight, stage)| draw_sight(&pose, sight, stage.rays(), Ink::Sight, shapes));
+        if let (Some(sight), Some(stage)) = (&entity.sight, &session.open_level.baker.staged.stage) {
+            draw_sight(&pose, sight, stage.rays(), Ink::Sight, shapes);
+        }
         let ranges = [
             (entity.hearing.as_ref().map(|hearing| hearing.range), Ink::Hearing),
             (entity.footsteps.map(|steps| steps.reach), Ink::Noise),

@@ -7,7 +7,12 @@ use std::thread::JoinHandle;
 pub type Waker = std::sync::Arc<dyn Fn() + Send + Sync>;
 
 /// With the number of its job, and whether it is that job's last.
-type Reply<R> = (u64, R, bool);
+struct Reply<R> {
+    job: u64,
+    result: R,
+    /// False for an early result, while the job is still running.
+    is_last: bool,
+}
 
 pub struct Background<J, R> {
     jobs: Sender<(u64, J)>,
@@ -20,14 +25,15 @@ pub struct Background<J, R> {
 }
 
 impl<J: Send + 'static, R: Send + 'static> Background<J, R> {
-    /// `work` returns its result, and may hand over earlier ones on the way.
+    /// `work` returns its final result, and can report early results through its second argument.
     pub fn new(wake: Waker, mut work: impl FnMut(J, &dyn Fn(R)) -> R + Send + 'static) -> Self {
-        let ((jobs, inbox), (outbox, replies)) = (channel(), channel());
+        let (jobs, inbox) = channel();
+        let (outbox, replies) = channel();
         let thread = std::thread::spawn(move || {
             while let Ok(job) = inbox.recv() {
                 let (number, job) = inbox.try_iter().last().unwrap_or(job);
                 let reply = |result, is_last| {
-                    let _ = outbox.send((number, result, is_last));
+                    let _ = outbox.send(Reply { job: number, result, is_last });
                     wake();
                 };
                 reply(work(job, &|early| reply(early, false)), true);
@@ -38,7 +44,8 @@ impl<J: Send + 'static, R: Send + 'static> Background<J, R> {
 
     /// Replaces any job that has not begun.
     pub fn start(&mut self, job: J) {
-        (self.latest_job, self.is_busy) = (self.latest_job + 1, true);
+        self.latest_job += 1;
+        self.is_busy = true;
         let _ = self.jobs.send((self.latest_job, job));
     }
 
@@ -56,9 +63,10 @@ impl<J: Send + 'static, R: Send + 'static> Background<J, R> {
         let mut newest = None;
         while self.is_busy {
             let reply = if block { self.replies.recv().ok() } else { self.replies.try_recv().ok() };
-            let Some((number, result, is_last)) = reply else { break };
-            self.answered_job = number;
-            (newest, self.is_busy) = (Some(result), !is_last || number != self.latest_job);
+            let Some(Reply { job, result, is_last }) = reply else { break };
+            self.answered_job = job;
+            self.is_busy = !is_last || job != self.latest_job;
+            newest = Some(result);
         }
         newest
     }
@@ -67,6 +75,8 @@ impl<J: Send + 'static, R: Send + 'static> Background<J, R> {
     pub fn join(&mut self) {
         // The thread ends once its channel is closed and empty.
         self.jobs = channel().0;
-        let _ = self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
 }

@@ -9,9 +9,9 @@ use prowl_nav::{BakeStages, Bounds, Geometry, NavMesh, Verdict, Volume};
 use super::background::{Background, Waker};
 use super::bake::Baked;
 
-/// Of a level that is more cells across than this, the stages are shown only around the camera.
-const MOST_CELLS: f32 = 768.0;
-/// How many colors islands and sheets take turns with.
+/// In a level that is wider than this many cells, the bake stages are shown only around the camera.
+const MAX_CELLS: f32 = 768.0;
+/// Islands and sheets cycle through this many colors.
 pub const NUMBERED_COLORS: u32 = 8;
 
 /// What is shown of a bake.
@@ -61,7 +61,7 @@ pub struct NavMeshOverlay {
     /// The corners of triangles.
     pub faces: BTreeMap<OverlayCategory, Vec<Vec3>>,
     pub lines: BTreeMap<OverlayCategory, Vec<[Vec3; 2]>>,
-    /// What became of the floor at the point that was asked about.
+    /// The point that was asked about, and why the bake kept or removed the floor there.
     pub verdict: Option<(Vec3, Option<Verdict>)>,
 }
 
@@ -94,14 +94,17 @@ struct Request {
 
 impl Request {
     fn new(input: OverlayInput, OverlayOptions { view, around, asked_about }: OverlayOptions) -> Self {
-        let reach = input.baked.settings.effective_cell_size() * MOST_CELLS / 2.0;
+        let reach = input.baked.settings.effective_cell_size() * MAX_CELLS / 2.0;
         let whole = input.geometry.as_ref().and_then(|geometry| geometry.bounds());
-        let region = whole.filter(|_| !matches!(view, OverlayView::Polygons | OverlayView::Islands)).map(|whole| {
-            // Rounding keeps a small move of the camera from asking again.
-            let wanted = (around / reach * 2.0).round() * reach / 2.0;
-            let center = wanted.min(whole.max - reach).max(whole.min + reach);
-            Bounds { min: center - reach, max: center + reach }
-        });
+        let region = match whole {
+            Some(whole) if !matches!(view, OverlayView::Polygons | OverlayView::Islands) => {
+                // Rounding avoids a new request for every small camera move.
+                let wanted = (around / reach * 2.0).round() * reach / 2.0;
+                let center = wanted.min(whole.max - reach).max(whole.min + reach);
+                Some(Bounds { min: center - reach, max: center + reach })
+            }
+            _ => None,
+        };
         Self { input, view, region, asked_about }
     }
 
@@ -116,7 +119,7 @@ impl Request {
         baked.mesh.bake_stages(geometry.as_ref()?, &baked.settings, region).ok()
     }
 
-    fn answer(&self) -> NavMeshOverlay {
+    fn build_overlay(&self) -> NavMeshOverlay {
         let OverlayInput { baked, obstacles, switched_links, .. } = &self.input;
         let mut mesh = if obstacles.is_empty() {
             baked.mesh.clone()
@@ -169,7 +172,8 @@ impl NavMeshOverlay {
             let ring = |y: f32| {
                 [(min.x, min.z), (min.x, max.z), (max.x, max.z), (max.x, min.z)].map(|(x, z)| Vec3::new(x, y, z))
             };
-            let (top, bottom) = (ring(max.y), ring(min.y));
+            let top = ring(max.y);
+            let bottom = ring(min.y);
             match (view, patch.layer) {
                 (OverlayView::Voxels, _) => {
                     self.add_face(OverlayCategory::Voxel, &top);
@@ -185,34 +189,42 @@ impl NavMeshOverlay {
                 (_, None) => {}
             }
         }
-        match view {
-            OverlayView::Outlines => _ = self.lines.insert(OverlayCategory::Outline, stages.outlines),
-            OverlayView::Straightened => _ = self.lines.insert(OverlayCategory::Outline, stages.straightened),
-            _ => {}
-        }
+        let lines = match view {
+            OverlayView::Outlines => stages.outlines,
+            OverlayView::Straightened => stages.straightened,
+            _ => return,
+        };
+        self.lines.insert(OverlayCategory::Outline, lines);
     }
 }
 
 pub struct NavMeshOverlayBuilder {
     thread: Background<Request, Arc<NavMeshOverlay>>,
-    asked: Option<Request>,
+    last_request: Option<Request>,
     pub options: OverlayOptions,
     pub overlay: Option<Arc<NavMeshOverlay>>,
 }
 
 impl NavMeshOverlayBuilder {
     pub fn new(wake: Waker) -> Self {
-        let thread = Background::new(wake, |request: Request, _| Arc::new(request.answer()));
-        Self { thread, asked: None, options: OverlayOptions::default(), overlay: None }
+        let thread = Background::new(wake, |request: Request, _| Arc::new(request.build_overlay()));
+        Self { thread, last_request: None, options: OverlayOptions::default(), overlay: None }
     }
 
-    /// Asks again if anything has changed, and takes in the answer. With `block`, it waits for that.
+    /// Requests a new overlay if the input has changed, and receives the result. With `block`, waits for the result.
     pub fn update(&mut self, input: Option<OverlayInput>, block: bool) {
         let wanted = input.map(|input| Request::new(input, self.options));
-        if wanted.as_ref().map(Request::key) != self.asked.as_ref().map(Request::key) {
-            wanted.iter().for_each(|request| self.thread.start(request.clone()));
-            self.asked = wanted;
+        if wanted.as_ref().map(Request::key) != self.last_request.as_ref().map(Request::key) {
+            if let Some(request) = &wanted {
+                self.thread.start(request.clone());
+            }
+            self.last_request = wanted;
         }
-        self.overlay = self.thread.poll(block).or(self.overlay.take()).filter(|_| self.asked.is_some());
+        if let Some(overlay) = self.thread.poll(block) {
+            self.overlay = Some(overlay);
+        }
+        if self.last_request.is_none() {
+            self.overlay = None;
+        }
     }
 }

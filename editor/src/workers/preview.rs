@@ -11,7 +11,7 @@ use super::background::{Background, Waker};
 
 pub struct PreviewRequest {
     pub project: Project,
-    /// Of the project, to tell one from another cheaply.
+    /// The project's revision, which is cheaper to compare than the project.
     pub revision: u64,
     pub level: AssetPath,
     pub stage: Arc<Stage>,
@@ -22,7 +22,7 @@ pub struct PreviewRequest {
 #[derive(Default)]
 pub struct PreviewResult {
     pub cover: Vec<CoverPoint>,
-    /// Or why it could not run.
+    /// The query's report, or why the query could not run.
     pub query: Option<Result<QueryReport, String>>,
 }
 
@@ -33,7 +33,7 @@ pub struct LevelPreview {
     /// The query that is being edited.
     pub query: Option<AssetPath>,
     pub result: PreviewResult,
-    /// With the stage that it points to, so that no other can take that address.
+    /// Also holds the stage, so that no other stage can reuse the address in the key.
     key: Option<(PreviewKey, Arc<Stage>)>,
     worker: Background<(PreviewRequest, Option<AssetPath>), PreviewResult>,
 }
@@ -42,7 +42,7 @@ impl LevelPreview {
     pub fn new(wake: Waker) -> Self {
         let worker = Background::new(wake, |(request, query): (PreviewRequest, Option<AssetPath>), _| PreviewResult {
             cover: request.cover().unwrap_or_default(),
-            query: query.map(|query| request.ask(&query)),
+            query: query.map(|query| request.run_query(&query)),
         });
         Self { query: None, result: PreviewResult::default(), key: None, worker }
     }
@@ -51,7 +51,8 @@ impl LevelPreview {
     pub fn update(&mut self, request: Option<PreviewRequest>, block: bool) {
         let Some(request) = request else {
             self.worker.poll(block);
-            (self.key, self.result) = (None, PreviewResult::default());
+            self.key = None;
+            self.result = PreviewResult::default();
             return;
         };
         let query = self.query.clone().map(|query| (query, request.agent.clone()));
@@ -72,7 +73,7 @@ impl PreviewRequest {
         Some(settings.generate(self.stage.mesh(None)?, self.stage.rays()))
     }
 
-    fn ask(&self, query: &AssetPath) -> Result<QueryReport, String> {
+    fn run_query(&self, query: &AssetPath) -> Result<QueryReport, String> {
         let world = World::on_stage(&self.project, &self.level, Stage::clone(&self.stage), Seed(0)).map_err(
             |_| "The query cannot be previewed, because the level has errors. Fix the errors listed under Problems.",
         )?;

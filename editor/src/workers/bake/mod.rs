@@ -19,12 +19,12 @@ use worker::{Job, Stamp, Worker, stamp};
 /// How far a job goes after loading the geometry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BakeGoal {
-    /// Uses a navmesh only if a fresh one is at hand.
+    /// Does not bake. Uses an existing navmesh if it is up to date.
     Look,
-    /// Bakes the tiles that have changed, if none is.
+    /// Bakes the changed tiles, if no navmesh is up to date.
     Ready,
-    /// Bakes in any case, and saves the result beside the level. It starts by itself, so it follows no link out of the
-    /// project.
+    /// Always bakes, and saves the result beside the level. The editor starts this by itself, so it does not write
+    /// through a symbolic link that leaves the project.
     BakeInside,
     /// The same, at the user's request.
     Bake,
@@ -56,7 +56,7 @@ pub struct Staged {
     /// The last good version of each mesh file.
     pub meshes: BTreeMap<AssetPath, Arc<TriangleMesh>>,
     pub findings: Vec<Finding>,
-    /// That a bake is out of date. It is kept apart, for the Navigation panel has its own line for that.
+    /// The warning that the bake is out of date. It is separate, because the Navigation panel shows it on its own line.
     pub staleness: Option<Finding>,
 }
 
@@ -85,8 +85,8 @@ pub struct Baker {
     thread: Background<Job, Staged>,
     running: Option<(BakeGoal, Arc<[BakeProgress]>)>,
     pub staged: Staged,
-    /// The level's own, while `staged` is a game's.
-    set_aside: Option<Staged>,
+    /// The level's own data, while `staged` holds an attached game's.
+    own_staged: Option<Staged>,
     /// How many bakes that save have been asked for.
     requests: u64,
     /// The level's mesh files, as they were when the last job was started.
@@ -97,10 +97,10 @@ impl Baker {
     pub fn new(wake: Waker) -> Self {
         let mut worker = Worker::default();
         let thread = Background::new(wake, move |job, early| worker.work(job, early));
-        Self { thread, running: None, staged: Staged::default(), set_aside: None, requests: 0, stamps: Vec::new() }
+        Self { thread, running: None, staged: Staged::default(), own_staged: None, requests: 0, stamps: Vec::new() }
     }
 
-    /// Replaces the job in hand, and takes over its goal if that went further.
+    /// Replaces the running job. The new job inherits the old job's goal, if that goal was higher.
     pub fn start(&mut self, path: &AssetPath, level: &Level, storage: &Storage, goal: BakeGoal) {
         if goal.saves() {
             self.requests += 1;
@@ -126,7 +126,7 @@ impl Baker {
         self.stamps != stamps(level, storage)
     }
 
-    /// Shows a game's geometry and navmeshes in place of the level's, for a game may make its own.
+    /// Shows a game's geometry and navmeshes instead of the level's, because a game can bake its own.
     pub fn show_games(&mut self, stage: Stage, level: &Level) {
         if self.is_games() && self.staged.stage.as_ref() == Some(&stage) {
             return;
@@ -135,43 +135,50 @@ impl Baker {
             let baked = Baked { mesh: Arc::new(stage.mesh(profile)?.clone()), settings: settings.clone(), took: None };
             Some((profile.map(str::to_owned), Arc::new(baked)))
         });
-        let (bakes, ready) = (bakes.collect(), Some(Arc::new(stage.clone())));
+        let bakes = bakes.collect();
+        let ready = Some(Arc::new(stage.clone()));
         let before =
             std::mem::replace(&mut self.staged, Staged { stage: Some(stage), bakes, ready, ..Staged::default() });
-        self.set_aside.get_or_insert(before);
+        self.own_staged.get_or_insert(before);
     }
 
     pub fn is_games(&self) -> bool {
-        self.set_aside.is_some()
+        self.own_staged.is_some()
     }
 
     pub fn show_own(&mut self) {
-        if let Some(own) = self.set_aside.take() {
+        if let Some(own) = self.own_staged.take() {
             self.staged = own;
         }
     }
 
     pub fn cancel(&self) {
-        self.running.iter().flat_map(|(_, progress)| progress.iter()).for_each(BakeProgress::cancel);
+        if let Some((_, progress)) = &self.running {
+            for profile_progress in progress.iter() {
+                profile_progress.cancel();
+            }
+        }
     }
 
-    /// The goal of the job in hand, and how much of its baking is done.
+    /// The goal of the running job, and its progress from 0 to 1.
     pub fn progress(&self) -> Option<(BakeGoal, f32)> {
         let (goal, progress) = self.running.as_ref()?;
         Some((*goal, progress.iter().map(BakeProgress::fraction).sum::<f32>() / progress.len() as f32))
     }
 
-    /// Whether the geometry of the latest job has been taken in. `progress` cannot tell, for it runs ahead of `poll`.
+    /// Whether the latest job's geometry has been received. `progress` cannot tell, because it runs ahead of `poll`.
     pub fn has_latest_geometry(&self) -> bool {
         self.thread.has_answered()
     }
 
-    /// Takes in the worker's replies. With `block`, that includes the last.
+    /// Receives the worker's results. With `block`, waits for the last one.
     pub fn poll(&mut self, block: bool) {
         if let Some(staged) = self.thread.poll(block) {
-            *self.set_aside.as_mut().unwrap_or(&mut self.staged) = staged;
+            *self.own_staged.as_mut().unwrap_or(&mut self.staged) = staged;
         }
-        self.running.take_if(|_| !self.thread.is_busy());
+        if !self.thread.is_busy() {
+            self.running = None;
+        }
     }
 }
 

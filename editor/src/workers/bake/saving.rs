@@ -1,4 +1,4 @@
-//! Saves a navmesh beside its level, where that harms nothing.
+//! Saves a navmesh beside its level, unless that would overwrite or create an unrelated file.
 
 use std::path::Path;
 
@@ -8,7 +8,8 @@ use super::BakeGoal;
 use crate::files::outputs::OutputKind;
 use crate::files::write_atomically;
 
-/// Refuses a navmesh file that is a link to nothing outside the project. Nobody named the file that would be made there.
+/// Refuses a broken symbolic link that points outside the project. Writing would create a file that the user never
+/// named.
 pub fn check_link_target(file: &Path, storage: &Storage) -> Result<(), &'static str> {
     if file.is_symlink() && !file.exists() && !storage.holds(file) {
         return Err("This is a link to a missing file outside the project. Remove the link, and bake again.");

@@ -24,8 +24,8 @@ pub struct Job {
     pub progress: Arc<[BakeProgress]>,
 }
 
-/// How long a mesh that is being exported again must stay as it is. The first half of an OBJ is a valid OBJ.
-const STILLNESS: Duration = Duration::from_millis(500);
+/// How long a re-exported mesh file must stay unchanged before it is read. A half-written OBJ file is still valid.
+const SETTLE_TIME: Duration = Duration::from_millis(500);
 
 /// The size and time of a mesh's files, which change when it is exported again.
 pub type Stamp = BTreeSet<(u64, SystemTime)>;
@@ -33,7 +33,9 @@ pub type Stamp = BTreeSet<(u64, SystemTime)>;
 pub fn stamp(storage: &Storage, path: &AssetPath) -> Stamp {
     let Some(file) = storage.disk_path(path) else { return Stamp::new() };
     let has_extension = |file: &Path, wanted| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
-    let folder = file.parent().filter(|_| has_extension(&file, "gltf")).and_then(|folder| folder.read_dir().ok());
+    // A .gltf file keeps its vertices in .bin files beside it.
+    let folder =
+        if has_extension(&file, "gltf") { file.parent().and_then(|folder| folder.read_dir().ok()) } else { None };
     let buffers = folder.into_iter().flatten().flatten().map(|it| it.path()).filter(|it| has_extension(it, "bin"));
     let metadata = buffers.chain([file]).filter_map(|file| file.metadata().ok());
     metadata.filter_map(|it| Some((it.len(), it.modified().ok()?))).collect()
@@ -43,7 +45,7 @@ pub fn stamp(storage: &Storage, path: &AssetPath) -> Stamp {
 pub struct Worker {
     staged: Staged,
     stamps: BTreeMap<AssetPath, Stamp>,
-    /// That of the last job.
+    /// The level of the last job.
     level: Level,
     /// Why the last bakes failed, until the level changes.
     failures: Vec<Finding>,
@@ -72,12 +74,19 @@ impl Worker {
     }
 
     fn stage(&mut self, job: &Job, early: &dyn Fn(Staged)) -> Staged {
-        (self.staged.findings, self.staged.staleness) = (Vec::new(), None);
+        self.staged.findings.clear();
+        self.staged.staleness = None;
         let (has_new_mesh, was_exported_again) = self.read_meshes(job);
         if has_new_mesh || self.staged.stage.is_none() || !have_same_geometry(&self.level, &job.level) {
             let geometry =
                 job.level.build_geometry(|path| Ok(self.staged.meshes.get(path).cloned().unwrap_or_default()));
-            self.staged.stage = geometry.map_err(|fault| self.staged.findings.push(fault)).ok().map(Stage::new);
+            self.staged.stage = match geometry {
+                Ok(geometry) => Some(Stage::new(geometry)),
+                Err(fault) => {
+                    self.staged.findings.push(fault);
+                    None
+                }
+            };
         }
         if has_new_mesh || job.goal.saves() || !bake_alike(&self.level, &job.level) {
             self.staged.ready = None;
@@ -88,10 +97,13 @@ impl Worker {
         self.level = job.level.clone();
         self.staged.bakes.retain(|known, _| job.level.bakes().any(|(profile, _)| profile == known.as_deref()));
 
-        let stage = self.staged.stage.clone();
-        let Some(stage) = stage.clone().filter(|_| !job.level.geometry.is_empty() || job.goal.saves()) else {
-            (self.staged.bakes, self.staged.ready) = (BTreeMap::new(), stage.map(Arc::new));
-            return self.staged.clone();
+        let stage = match self.staged.stage.clone() {
+            Some(stage) if !job.level.geometry.is_empty() || job.goal.saves() => stage,
+            nothing_to_bake => {
+                self.staged.bakes.clear();
+                self.staged.ready = nothing_to_bake.map(Arc::new);
+                return self.staged.clone();
+            }
         };
         self.staged.findings.extend(
             stage
@@ -100,9 +112,11 @@ impl Worker {
                 .map(|hint| Finding::warning(&job.path, hint).with_code(FindingCode::SuspectGeometry)),
         );
         if self.staged.ready.is_none() {
-            self.get_ready(job, &stage, job.goal > BakeGoal::Look || was_exported_again, early);
+            self.prepare_navmeshes(job, &stage, job.goal > BakeGoal::Look || was_exported_again, early);
         }
-        if let Some(ready) = self.staged.ready.as_ref().filter(|_| self.downward_floors.is_none()) {
+        if self.downward_floors.is_none()
+            && let Some(ready) = &self.staged.ready
+        {
             // This can take as long as the bake, so the navmesh is shown first.
             early(self.staged.clone());
             self.downward_floors =
@@ -125,14 +139,16 @@ impl Worker {
 
     /// Whether any mesh was read, and whether one of those had been read before.
     fn read_meshes(&mut self, job: &Job) -> (bool, bool) {
-        let (mut has_new_mesh, mut was_exported_again) = (false, false);
+        let mut has_new_mesh = false;
+        let mut was_exported_again = false;
         let paths: BTreeSet<_> = job.level.mesh_files().collect();
         self.staged.meshes.retain(|path, _| paths.contains(path));
         self.stamps.retain(|path, _| paths.contains(path));
         for path in paths {
-            let (mut stamp, mut earlier) = (stamp(&job.storage, path), self.stamps.get(path).cloned());
+            let mut stamp = stamp(&job.storage, path);
+            let mut earlier = self.stamps.get(path).cloned();
             while earlier.is_some_and(|earlier| earlier != stamp) {
-                std::thread::sleep(STILLNESS);
+                std::thread::sleep(SETTLE_TIME);
                 earlier = Some(std::mem::replace(&mut stamp, self::stamp(&job.storage, path)));
             }
             if self.stamps.get(path) != Some(&stamp) {
@@ -149,14 +165,16 @@ impl Worker {
         (has_new_mesh, was_exported_again)
     }
 
-    fn get_ready(&mut self, job: &Job, stage: &Stage, may_bake: bool, early: &dyn Fn(Staged)) {
+    fn prepare_navmeshes(&mut self, job: &Job, stage: &Stage, may_bake: bool, early: &dyn Fn(Staged)) {
         // A bake with a mesh left out would only add a misleading error to the one about that mesh.
         let may_bake = may_bake && job.level.mesh_files().all(|path| self.staged.meshes.contains_key(path));
-        self.failures.retain(|_| !may_bake);
+        if may_bake {
+            self.failures.clear();
+        }
         let mut ready = Some(stage.clone());
         for ((profile, settings), progress) in job.level.bakes().zip(job.progress.iter()) {
             let bake = Bake { job, profile, settings, geometry: stage.geometry() };
-            let mut mesh = if job.goal.saves() { None } else { self.find_fresh(&bake) };
+            let mut mesh = if job.goal.saves() { None } else { self.find_up_to_date(&bake) };
             if mesh.is_none() && may_bake {
                 early(self.staged.clone());
                 mesh = self.bake(&bake, progress);
@@ -166,35 +184,45 @@ impl Worker {
         self.staged.ready = ready.map(Arc::new);
     }
 
-    fn find_fresh(&mut self, bake: &Bake) -> Option<Arc<NavMesh>> {
+    fn find_up_to_date(&mut self, bake: &Bake) -> Option<Arc<NavMesh>> {
         let known =
             self.staged.bake_of(bake.profile).filter(|known| known.mesh.is_bake_of(bake.geometry, bake.settings));
-        known.map(|known| known.mesh.clone()).or_else(|| {
-            let saved = bake.job.storage.read_navmesh(&bake.file(), bake.geometry, bake.settings).ok()?;
-            Some(self.adopt(bake, saved, None))
-        })
+        if let Some(known) = known {
+            return Some(known.mesh.clone());
+        }
+        let saved = bake.job.storage.read_navmesh(&bake.file(), bake.geometry, bake.settings).ok()?;
+        Some(self.store_bake(bake, saved, None))
     }
 
     fn bake(&mut self, bake: &Bake, progress: &BakeProgress) -> Option<Arc<NavMesh>> {
-        let (job, started) = (bake.job, Instant::now());
+        let job = bake.job;
+        let started = Instant::now();
         let result = match self.staged.bake_of(bake.profile) {
             Some(earlier) if !job.goal.saves() => earlier.mesh.rebake(bake.geometry, bake.settings, progress),
             _ => NavMesh::bake_with_progress(bake.geometry, bake.settings, progress),
         };
         let took = started.elapsed();
-        self.was_canceled |= matches!(result, Err(BakeError::Cancelled));
-        let failure = result.as_ref().err().filter(|error| !matches!(error, BakeError::Cancelled));
-        self.failures.extend(failure.map(|error| Level::bake_error(&job.path, bake.profile, error)));
-        let mesh = result.ok()?;
-        if let Some(disk) = job.storage.disk_path(&bake.file()).filter(|_| job.goal.saves())
+        let mesh = match result {
+            Ok(mesh) => mesh,
+            Err(BakeError::Cancelled) => {
+                self.was_canceled = true;
+                return None;
+            }
+            Err(error) => {
+                self.failures.push(Level::bake_error(&job.path, bake.profile, &error));
+                return None;
+            }
+        };
+        if job.goal.saves()
+            && let Some(disk) = job.storage.disk_path(&bake.file())
             && let Err(error) = save_navmesh(&disk, &mesh.to_bytes()?, &job.storage, job.goal)
         {
             self.save_failures.push(Finding::warning(&bake.file(), error).with_code(FindingCode::FileUnwritable));
         }
-        Some(self.adopt(bake, mesh, Some(took)))
+        Some(self.store_bake(bake, mesh, Some(took)))
     }
 
-    fn adopt(&mut self, bake: &Bake, mesh: NavMesh, took: Option<Duration>) -> Arc<NavMesh> {
+    fn store_bake(&mut self, bake: &Bake, mesh: NavMesh, took: Option<Duration>) -> Arc<NavMesh> {
         let mesh = Arc::new(mesh);
         let baked = Baked { mesh: mesh.clone(), settings: bake.settings.clone(), took };
         self.staged.bakes.insert(bake.profile.map(str::to_owned), Arc::new(baked));

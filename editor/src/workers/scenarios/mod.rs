@@ -31,41 +31,44 @@ pub struct ScenarioWorker {
     wanted: Arc<AtomicU64>,
     /// The share of its runs that the job has begun, as the bits of an `f32`.
     progress: Arc<AtomicU32>,
-    /// It waits for the checker.
-    awaited: Option<Job>,
+    /// A job that waits for the checker to finish.
+    queued_job: Option<Job>,
     /// The latest runs of each scenario, with the revision of the documents that they are of.
     pub cases: BTreeMap<AssetPath, (u64, Vec<Case>)>,
-    /// Of the scenarios that were run last.
+    /// The coverage of the scenarios that ran last.
     pub coverage: Option<Coverage>,
-    /// How many those were.
+    /// The number of scenarios in `coverage`.
     pub covered_by: usize,
     pub shows_coverage: bool,
     /// What the last job was given, and the latest revision of the documents that is known to be the same.
     assets: Assets,
     revision: u64,
-    /// The last that was compared with it.
+    /// The last revision that was compared with `assets`.
     compared: u64,
 }
 
 impl ScenarioWorker {
     pub fn new(wake: Waker) -> Self {
-        let (wanted, progress) = (Arc::new(AtomicU64::new(0)), Arc::new(AtomicU32::new(0)));
-        let (own, shown) = (wanted.clone(), progress.clone());
+        let wanted = Arc::new(AtomicU64::new(0));
+        let progress = Arc::new(AtomicU32::new(0));
+        let thread_wanted = wanted.clone();
+        let thread_progress = progress.clone();
         let thread = Background::new(wake, move |(number, project, job): (u64, Project, Job), _| match job {
             Job::Run(files) => {
                 let suite = Suite::new(&project, &files);
-                let (cases, begun) = (Vec::from_iter(suite.cases(None)), AtomicU32::new(0));
-                let goes_on = || {
+                let cases = Vec::from_iter(suite.cases(None));
+                let begun = AtomicU32::new(0);
+                let should_continue = || {
                     let share = begun.fetch_add(1, Ordering::Relaxed) as f32 / cases.len() as f32;
-                    shown.store(share.to_bits(), Ordering::Relaxed);
-                    own.load(Ordering::Relaxed) == number
+                    thread_progress.store(share.to_bits(), Ordering::Relaxed);
+                    thread_wanted.load(Ordering::Relaxed) == number
                 };
                 // The checker and the bake share the usual pool, and must not wait behind scenarios.
-                let run = || suite.run(&cases, goes_on);
+                let run = || suite.run(&cases, should_continue);
                 Reply::Ran(rayon::ThreadPoolBuilder::new().build().map_or_else(|_| run(), |pool| pool.install(run)))
             }
             Job::Record(file, seed) => {
-                let recording = ScenarioRunner::new(&project, &file).map(|trial| trial.record(Seed(seed)));
+                let recording = ScenarioRunner::new(&project, &file).map(|runner| runner.record(Seed(seed)));
                 Reply::Recorded(number, recording.map_err(|error| error.to_string()))
             }
         });
@@ -73,7 +76,7 @@ impl ScenarioWorker {
             thread,
             wanted,
             progress,
-            awaited: None,
+            queued_job: None,
             cases: BTreeMap::new(),
             coverage: None,
             shows_coverage: true,
@@ -85,7 +88,7 @@ impl ScenarioWorker {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.awaited.is_some() || self.thread.is_busy()
+        self.queued_job.is_some() || self.thread.is_busy()
     }
 
     /// From 0 to 1.
@@ -94,12 +97,12 @@ impl ScenarioWorker {
     }
 
     pub fn run(&mut self, files: Vec<AssetPath>) {
-        self.awaited = Some(Job::Run(files));
+        self.queued_job = Some(Job::Run(files));
     }
 
     /// Opens one run in the timeline, at its failure if it has one.
     pub fn watch(&mut self, file: &AssetPath, seed: u64) {
-        self.awaited = Some(Job::Record(file.clone(), seed));
+        self.queued_job = Some(Job::Record(file.clone(), seed));
     }
 
     /// The runs that are under way still finish.
@@ -116,9 +119,9 @@ impl ScenarioWorker {
         project: Option<&Project>,
         block: bool,
     ) -> Option<Result<Recording, String>> {
-        self.follow(revision, assets);
+        self.update_revision(revision, assets);
         if let Some(project) = project
-            && let Some(job) = self.awaited.take()
+            && let Some(job) = self.queued_job.take()
         {
             let number = self.wanted.fetch_add(1, Ordering::Relaxed) + 1;
             self.revision = revision;
@@ -145,11 +148,15 @@ impl ScenarioWorker {
         self.coverage = Some(coverage);
     }
 
-    /// A save or an undo makes a new revision of what may be the very same assets.
-    fn follow(&mut self, revision: u64, assets: &Assets) {
+    /// Keeps results current when a save or an undo makes a new revision with the same assets.
+    fn update_revision(&mut self, revision: u64, assets: &Assets) {
         if std::mem::replace(&mut self.compared, revision) != revision && self.assets == *assets {
             let old = std::mem::replace(&mut self.revision, revision);
-            self.cases.values_mut().filter(|(of, _)| *of == old).for_each(|(of, _)| *of = revision);
+            for (case_revision, _) in self.cases.values_mut() {
+                if *case_revision == old {
+                    *case_revision = revision;
+                }
+            }
         }
     }
 }

@@ -49,19 +49,20 @@ impl Suite {
         )
     }
 
-    /// Each file with each of these seeds, or else of its own. One that cannot run is there once, to fail.
+    /// Each scenario with each of `seeds`, or else with its own seeds. A scenario that cannot run is listed once, and
+    /// fails.
     pub fn cases(&self, seeds: Option<&RangeInclusive<u64>>) -> impl Iterator<Item = (&AssetPath, u64)> {
-        self.0.iter().flat_map(move |(file, trial)| {
-            let seeds = trial.as_ref().map_or(0..=0, |trial| seeds.cloned().unwrap_or_else(|| trial.seeds()));
+        self.0.iter().flat_map(move |(file, runner)| {
+            let seeds = runner.as_ref().map_or(0..=0, |runner| seeds.cloned().unwrap_or_else(|| runner.seeds()));
             seeds.map(move |seed| (file, seed))
         })
     }
 
-    /// Those that have not begun when `goes_on` gives false are left out.
-    pub fn run(&self, cases: &[(&AssetPath, u64)], goes_on: impl Fn() -> bool + Sync) -> Results {
-        let one = |&(file, seed): &(&AssetPath, u64)| {
+    /// Runs the cases in parallel. Skips those that have not started when `should_continue` returns false.
+    pub fn run(&self, cases: &[(&AssetPath, u64)], should_continue: impl Fn() -> bool + Sync) -> Results {
+        let run_case = |&(file, seed): &(&AssetPath, u64)| {
             let began = Instant::now();
-            let (failure, coverage) = match self.0[file].as_ref().map(|trial| trial.run(Seed(seed))) {
+            let (failure, coverage) = match self.0[file].as_ref().map(|runner| runner.run(Seed(seed))) {
                 Ok(outcome) => (outcome.failure, outcome.coverage),
                 Err(error) => (
                     Some(Bookmark { tick: 0, agent: None, message: format!("It cannot run. {error}") }),
@@ -70,10 +71,13 @@ impl Suite {
             };
             Results { cases: vec![Case { file: file.clone(), seed, failure, took: began.elapsed() }], coverage }
         };
-        cases.par_iter().with_max_len(1).filter(|_| goes_on()).map(one).reduce(Results::default, |mut all, more| {
-            all.cases.extend(more.cases);
-            all.coverage.merge(more.coverage);
-            all
-        })
+        cases.par_iter().with_max_len(1).filter(|_| should_continue()).map(run_case).reduce(
+            Results::default,
+            |mut all, more| {
+                all.cases.extend(more.cases);
+                all.coverage.merge(more.coverage);
+                all
+            },
+        )
     }
 }

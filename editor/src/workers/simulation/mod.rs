@@ -16,10 +16,10 @@ use super::background::Waker;
 pub use attached_game::NEARLY_LIVE;
 use worker::Worker;
 
-/// What moves a playing world on.
+/// What advances a playing world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Pacing {
-    /// The clock on the wall.
+    /// Real time.
     #[default]
     RealTime,
     /// Only [`Editor::pump`](crate::Editor::pump), so that a test sees the same thing every time.
@@ -49,7 +49,7 @@ pub enum SimCommand {
     Ask(WhyQuestion),
     /// Answers with the recording, and the tick that is shown.
     Copy(Sender<(Recording, u64)>),
-    /// Answers once every earlier order shows in the frame.
+    /// Replies once the frame reflects every earlier command.
     Confirm(Sender<()>),
 }
 
@@ -60,7 +60,7 @@ pub enum SimReport {
     /// It has paused itself at this tick.
     Hit(u64, Hit),
     Answer(WhyQuestion, String),
-    /// Something to tell the user in passing.
+    /// A short notice for the user.
     Notice(String),
     /// Whether the game has sent nothing for some seconds.
     Silence(bool),
@@ -74,14 +74,15 @@ pub enum SimReport {
 pub struct SimulationThread {
     commands: Sender<SimCommand>,
     latest: Arc<Mutex<Arc<Frame>>>,
-    /// A queue, where frames replace each other, so that no event is ever dropped.
+    /// Unlike frames, which replace each other, reports are queued so that none is lost.
     reports: Receiver<SimReport>,
 }
 
 impl SimulationThread {
     /// Starts paused. With a `game`, the debugger's world is a copy of that one's.
     pub fn start(mut debugger: Debugger, game: Option<Attachment>, pacing: Pacing, wake: Waker) -> Self {
-        let ((commands, inbox), (outbox, reports)) = (channel(), channel());
+        let (commands, inbox) = channel();
+        let (outbox, reports) = channel();
         let latest = Arc::new(Mutex::new(Arc::new(debugger.frame())));
         let game = game.map(attached_game::AttachedGame::new);
         let worker = Worker { debugger, game, speed: 0.0, owed_ticks: 0.0, outbox, latest: latest.clone(), wake };
@@ -104,7 +105,7 @@ impl SimulationThread {
         self.reports.try_iter().collect()
     }
 
-    /// Blocks until every order so far has been carried out, and gives the answer to one more.
+    /// Sends a command, and blocks until it and all earlier commands have run. Returns its reply.
     pub fn wait_for<T>(&self, command: impl FnOnce(Sender<T>) -> SimCommand) -> Option<T> {
         let (done, answer) = channel();
         self.send(command(done));

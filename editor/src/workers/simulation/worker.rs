@@ -11,11 +11,11 @@ use super::attached_game::AttachedGame;
 use super::{Pacing, SimCommand, SimReport};
 use crate::workers::background::Waker;
 
-/// How often a running world looks at the clock and shows itself.
+/// How often a running world checks the clock and publishes a frame.
 pub(super) const FRAME: Duration = Duration::from_millis(8);
 /// A world that cannot keep up runs slowly, and still answers commands this often.
 pub(super) const LONGEST_BURST: Duration = Duration::from_millis(50);
-/// How much of the log comes back with a jump in time.
+/// How many log lines are restored after a seek.
 const RECALLED_LINES: usize = 1000;
 
 pub(super) struct Worker {
@@ -30,15 +30,18 @@ pub(super) struct Worker {
 
 impl Worker {
     pub fn run(mut self, inbox: &Receiver<SimCommand>, pacing: Pacing) {
-        let mut last_look = Instant::now();
+        let mut last_time = Instant::now();
         loop {
             let follows_clock = pacing == Pacing::RealTime && (self.speed > 0.0 || self.game.is_some());
             let next =
                 if follows_clock { inbox.recv_timeout(FRAME) } else { inbox.recv().map_err(RecvTimeoutError::from) };
             let now = Instant::now();
-            let passed = now - std::mem::replace(&mut last_look, now);
-            let has_stepped =
-                follows_clock && (self.follow_game() | self.elapse(passed.as_secs_f32(), Some(now + LONGEST_BURST)));
+            let passed = now - std::mem::replace(&mut last_time, now);
+            let mut has_stepped = false;
+            if follows_clock {
+                has_stepped |= self.follow_game();
+                has_stepped |= self.elapse(passed.as_secs_f32(), Some(now + LONGEST_BURST));
+            }
             match next {
                 Ok(command) => self.execute_all([command].into_iter().chain(inbox.try_iter()).collect()),
                 Err(RecvTimeoutError::Timeout) if has_stepped => self.publish(),
@@ -48,7 +51,7 @@ impl Worker {
         }
     }
 
-    /// A drag along the timeline sends more than can be done, and only its latest matters.
+    /// Dragging the timeline sends seeks and questions faster than they can run, so outdated ones are skipped.
     fn execute_all(&mut self, mut commands: VecDeque<SimCommand>) {
         while let Some(command) = commands.pop_front() {
             match (&command, commands.front()) {
@@ -60,17 +63,29 @@ impl Worker {
     }
 
     fn execute(&mut self, command: SimCommand) {
-        let (is_live, debugger) = (self.is_live(), &mut self.debugger);
+        let is_live = self.is_live();
+        let debugger = &mut self.debugger;
         let now = debugger.world().clock().tick;
         match command {
             SimCommand::SetSpeed(speed) => {
                 self.speed = speed;
-                self.game.iter_mut().for_each(|game| game.is_live &= speed > 0.0);
+                if let Some(game) = &mut self.game {
+                    game.is_live &= speed > 0.0;
+                }
             }
             SimCommand::Detach => self.detach("The game keeps running.".to_owned()),
-            SimCommand::Step(ticks) => _ = (0..ticks).all(|_| self.step()),
+            SimCommand::Step(ticks) => {
+                for _ in 0..ticks {
+                    if !self.step() {
+                        break;
+                    }
+                }
+            }
             SimCommand::Elapse(seconds) if is_live => self.wait_for_game(seconds),
-            SimCommand::Elapse(seconds) => _ = (self.follow_game(), self.elapse(seconds, None)),
+            SimCommand::Elapse(seconds) => {
+                self.follow_game();
+                self.elapse(seconds, None);
+            }
             SimCommand::Seek(tick) => self.seek(tick),
             SimCommand::Rewind(ticks) => self.seek(now.saturating_sub(ticks)),
             SimCommand::Send(input) => {
@@ -78,18 +93,27 @@ impl Worker {
                     Some(game) => game.send(input, debugger),
                     None => debugger.send(input).map_err(|error| error.to_string()),
                 };
-                sent.unwrap_or_else(|why| self.report(SimReport::Notice(why)));
+                if let Err(why) = sent {
+                    self.report(SimReport::Notice(why));
+                }
             }
             SimCommand::Watch(agent) => debugger.watch(agent),
             SimCommand::SetBreakpoints(breakpoints) => debugger.set_breakpoints(breakpoints),
             SimCommand::SetProfiling(on) => debugger.set_profiling(on),
             SimCommand::KeepWhatIf => debugger.keep_what_if(),
             SimCommand::Ask(question) => {
-                let answer = debugger.recording().why(question.0, question.1, &question.2);
+                let (tick, agent, subject) = &question;
+                let answer = debugger.recording().why(*tick, *agent, subject);
                 self.report(SimReport::Answer(question, answer.unwrap_or_else(|error| error.to_string())));
             }
-            SimCommand::Copy(done) => return done.send((debugger.recording().clone(), now)).unwrap_or_default(),
-            SimCommand::Confirm(done) => return done.send(()).unwrap_or_default(),
+            SimCommand::Copy(done) => {
+                let _ = done.send((debugger.recording().clone(), now));
+                return;
+            }
+            SimCommand::Confirm(done) => {
+                let _ = done.send(());
+                return;
+            }
         }
         self.publish();
     }
@@ -99,7 +123,9 @@ impl Worker {
     }
 
     pub fn seek(&mut self, tick: u64) {
-        self.debugger.seek(tick).unwrap_or_else(|error| self.report(SimReport::Notice(error.to_string())));
+        if let Err(error) = self.debugger.seek(tick) {
+            self.report(SimReport::Notice(error.to_string()));
+        }
         self.recall_lines();
     }
 
@@ -108,7 +134,7 @@ impl Worker {
         self.report(SimReport::Jumped(Vec::from_iter(lines.take(RECALLED_LINES)).into_iter().rev().collect()));
     }
 
-    /// Whether any tick was due. What is still owed at the deadline is forgiven.
+    /// Runs the ticks that are due, and drops any that are left at the deadline. Returns whether any were due.
     fn elapse(&mut self, seconds: f32, deadline: Option<Instant>) -> bool {
         if self.is_live() {
             return false;
@@ -116,24 +142,31 @@ impl Worker {
         self.owed_ticks += f64::from(seconds * self.speed) * f64::from(self.debugger.world().clock().rate);
         let due = self.owed_ticks as u64;
         self.owed_ticks = self.owed_ticks.fract();
-        (0..due).take_while(|_| deadline.is_none_or(|deadline| Instant::now() < deadline)).all(|_| self.step());
+        for _ in 0..due {
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                break;
+            }
+            if !self.step() {
+                break;
+            }
+        }
         due > 0
     }
 
-    /// False if it met a breakpoint, or has got as far as the game.
+    /// Runs one tick. Returns false at a breakpoint, or if the world has already caught up with the game.
     pub fn step(&mut self) -> bool {
         if self.game.is_some() && self.ticks_behind() == 0 {
             return false;
         }
         let hit = self.debugger.step();
-        self.debugger
-            .world()
-            .trace()
-            .filter(|line| !line.is_routine())
-            .for_each(|line| self.report(SimReport::Line(line)));
+        for line in self.debugger.world().trace().filter(|line| !line.is_routine()) {
+            self.report(SimReport::Line(line));
+        }
         let Some(hit) = hit else { return true };
         self.speed = 0.0;
-        self.game.iter_mut().for_each(|game| game.is_live = false);
+        if let Some(game) = &mut self.game {
+            game.is_live = false;
+        }
         self.report(SimReport::Hit(self.debugger.world().clock().tick, hit));
         false
     }
