@@ -152,7 +152,11 @@ impl Editor {
             Command::CancelBake => session.open_level.baker.cancel(),
             Command::RebakeOnEdit => {
                 session.open_level.rebake_on_edit = !session.open_level.rebake_on_edit;
-                session.request_bake(if session.open_level.rebake_on_edit { BakeGoal::Ready } else { BakeGoal::Look });
+                session.request_bake(if session.open_level.rebake_on_edit {
+                    BakeGoal::Ready
+                } else {
+                    BakeGoal::LoadOnly
+                });
             }
             Command::MakePrefab => ui_state.request(Request::MakePrefab(session.selection.entity()?)),
             Command::Place(Placeable::Floor) => {
@@ -303,7 +307,7 @@ impl Editor {
     }
 
     /// The window's close button, and files dropped on it.
-    pub(super) fn take_window_events(&mut self) {
+    pub(super) fn handle_window_events(&mut self) {
         if self.ctx.input(|input| input.viewport().close_requested())
             && !self.may_close
             && !self.session.docs.edited().is_empty()

@@ -32,7 +32,7 @@ impl Editor {
             self.dialog.is_some() || self.ui_state.chooser.is_some() || self.session.docs.next_conflict().is_some();
         let are_shortcuts_allowed = are_keys_free(&self.ctx);
         let is_unfocused = is_nothing_focused(&self.ctx);
-        let wants_letters = self.ui_state.has_letters(&self.session) || self.viewport.is_flying;
+        let wants_letters = self.ui_state.document_takes_letters(&self.session) || self.viewport.is_flying;
         let events = self.ctx.input_mut(|input| std::mem::take(&mut input.events));
         let command_for = |event: &Event| match *event {
             _ if has_modal => None,

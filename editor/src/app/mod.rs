@@ -152,21 +152,21 @@ impl Editor {
             self.ctx.request_repaint();
         }
         self.show_chooser();
-        self.take_window_events();
+        self.handle_window_events();
         self.show_dialog();
 
         for request in std::mem::take(&mut self.ui_state.requests) {
             self.handle(request);
         }
         self.session.begin_check();
-        self.keep_draft(false);
+        self.update_draft(false);
         self.handle_session_events();
         self.notice.show(&self.ctx);
         let ends_gesture = |event: &Event| {
             matches!(event, Event::PointerButton { pressed: false, .. } | Event::Key { pressed: false, .. })
         };
         if self.ctx.input(|input| input.events.iter().any(ends_gesture)) {
-            self.remember();
+            self.save_preferences();
         }
     }
 
@@ -228,7 +228,7 @@ impl Editor {
 impl Drop for Editor {
     fn drop(&mut self) {
         // The last frame may have made an edit, or a save.
-        self.keep_draft(false);
+        self.update_draft(false);
         self.preferences.flush();
     }
 }

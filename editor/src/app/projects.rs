@@ -66,17 +66,17 @@ impl Editor {
         self.ui_state.front = front;
         self.ui_state.follows_agent = true;
         self.recent = self.preferences.recent();
-        self.remember();
+        self.save_preferences();
         if let Some(asset) = &source.asset {
             self.open(asset);
         }
         self.show_recording(source);
-        self.offer_lost_edits(false);
+        self.offer_recovery(false);
     }
 
     /// Saves the theme, the layout and this project's workspace to the preferences.
-    pub(super) fn remember(&mut self) {
-        let views = self.ui_state.views.iter().filter_map(|(path, view)| Some((path.clone(), view.lasting()?)));
+    pub(super) fn save_preferences(&mut self) {
+        let views = self.ui_state.views.iter().filter_map(|(path, view)| Some((path.clone(), view.to_saved()?)));
         *self.preferences.workspace(&self.origin) = Workspace {
             documents: self.layout.documents(),
             front: self.ui_state.front.clone(),
@@ -88,7 +88,7 @@ impl Editor {
     }
 
     /// Offers to restore edits that a crash left unsaved: those of this project, or of any project.
-    pub(super) fn offer_lost_edits(&mut self, of_any_project: bool) {
+    pub(super) fn offer_recovery(&mut self, of_any_project: bool) {
         let is_wanted =
             |recovered: &RecoveredEdits| of_any_project || recovered.is_of(&self.origin, &self.session.docs);
         if self.dialog.is_none()
@@ -111,14 +111,14 @@ impl Editor {
             self.open(file);
         }
         // Delete the old draft only after the new one is on disk.
-        if self.keep_draft(true) {
+        if self.update_draft(true) {
             recovered.discard();
         }
         Ok(())
     }
 
     /// Keeps the copy of unsaved edits up to date. Returns whether the last one was written.
-    pub(super) fn keep_draft(&mut self, block: bool) -> bool {
+    pub(super) fn update_draft(&mut self, block: bool) -> bool {
         match self.draft.as_mut().and_then(|draft| draft.update(&self.session.docs, &self.origin, block)) {
             Some(Err(why)) if !self.has_draft_failed => {
                 self.has_draft_failed = true;
@@ -157,7 +157,7 @@ impl Editor {
         self.session.docs.save_as(folder).map_err(|error| error.to_string())?;
         self.session.watch_files();
         self.origin = Origin::folder(folder);
-        self.remember();
+        self.save_preferences();
         self.recent = self.preferences.recent();
         Ok(())
     }
@@ -195,7 +195,7 @@ impl Editor {
         if let Some(draft) = self.draft.take() {
             draft.discard();
         }
-        self.remember();
+        self.save_preferences();
         self.restore_workspace(&source);
         Ok(())
     }

@@ -162,7 +162,7 @@ fn status_message(play: &Play, palette: &Palette) -> (String, Color32) {
         }
         (.., Some(bookmark)) => (format!("{} {}", icon::X_CIRCLE, with_quotes(&bookmark.message)), palette.bad),
         _ if let Some(game) = &play.game => {
-            match Vec::from_iter(play.files_unlike_games().iter().map(|it| it.as_str())) {
+            match Vec::from_iter(play.files_differing_from_game().iter().map(|it| it.as_str())) {
                 files if !files.is_empty() => (
                     format!("{} The game has different versions of {}.", icon::WARNING, files.join(", ")),
                     palette.caution,

@@ -97,7 +97,7 @@ fn status(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
         ui.weak(count(edited.len(), "unsaved file")).on_hover_text(files.join("\n"));
     }
     if let Some((goal, fraction)) = session.open_level.baker.progress() {
-        if goal > BakeGoal::Look || fraction > 0.0 {
+        if goal > BakeGoal::LoadOnly || fraction > 0.0 {
             if button(ui, icon::X, "Cancel bake").clicked() {
                 session.open_level.baker.cancel();
             }

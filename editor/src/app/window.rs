@@ -32,7 +32,7 @@ const NO_WINDOW_ADVICE: &str = "The editor needs a display and OpenGL 3.3. On De
 pub struct Launch {
     pub source: Source,
     /// No project was asked for, so the start page shows, and unsaved edits to any project are offered back.
-    pub is_bare: bool,
+    pub has_no_project: bool,
     /// A mesh file to import as a new level, and bake.
     pub import: Option<PathBuf>,
     /// The name of the agent to select.
@@ -116,9 +116,9 @@ impl<'a> Window<'a> {
         for asset in launch.level.iter().chain(&launch.source.asset) {
             editor.open(asset);
         }
-        if launch.is_bare {
+        if launch.has_no_project {
             editor.layout.open_tab(Tab::Start);
-            editor.offer_lost_edits(true);
+            editor.offer_recovery(true);
         }
         let entities = editor.session.entities();
         if let Some(index) = entities.iter().position(|entity| Some(&entity.name) == launch.agent.as_ref()) {

@@ -64,7 +64,7 @@ impl WindowArgs {
     pub fn launch(self, source: Source) -> Launch {
         let size = self.size;
         let screenshot = self.screenshot.map(|file| (file, self.at));
-        Launch { source, is_bare: false, import: None, agent: None, level: None, play: false, size, screenshot }
+        Launch { source, has_no_project: false, import: None, agent: None, level: None, play: false, size, screenshot }
     }
 }
 
@@ -81,7 +81,7 @@ fn size(text: &str) -> Result<[f32; 2], &'static str> {
 
 impl Edit {
     pub fn run(self) -> Result<(), Failure> {
-        let is_bare =
+        let has_no_project =
             self.path.is_none() && self.sample.is_none() && self.open.is_none() && self.window.select.is_none();
         let import = self.path.clone().filter(|path| path.is_file() && MeshFormat::of(path).is_some());
         let mut source = match &self.path {
@@ -102,7 +102,7 @@ impl Edit {
         let level = levels.into_iter().next_back();
         source.asset = documents.into_iter().next_back();
         let agent = self.window.select.as_deref().map(|name| find_agent(&project, level.as_ref(), name)).transpose()?;
-        Ok(launch(Launch { is_bare, import, agent, level, play: self.play, ..self.window.launch(source) })?)
+        Ok(launch(Launch { has_no_project, import, agent, level, play: self.play, ..self.window.launch(source) })?)
     }
 }
 

@@ -43,7 +43,7 @@ pub struct LogicView {
 
 impl LogicView {
     /// The fields to save in the preferences, or `None` if they all have their defaults.
-    pub fn lasting(&self) -> Option<Self> {
+    pub fn to_saved(&self) -> Option<Self> {
         let is_usual = self.mode == ViewMode::List && self.folded.is_empty() && self.places.is_empty();
         if is_usual {
             return None;

@@ -189,7 +189,7 @@ impl Command {
                 model.is_some_and(|model| model.has_list_and_graph())
             }
             Self::Place(Placeable::Waypoint) => !is_playing && selection.entity().is_some(),
-            Self::Place(what) => session.level().is_some() && !(is_playing && what.waits_for_next_play()),
+            Self::Place(what) => session.level().is_some() && !(is_playing && what.needs_stopped_level()),
             Self::Gizmo(_) | Self::Snap => !is_playing,
             Self::CancelBake => session.open_level.baker.progress().is_some(),
             Self::MakePrefab => matches!(selection, Selection::Entity(_)),
@@ -205,7 +205,7 @@ impl Command {
                 session.play.as_ref().is_some_and(|play| play.frame.clock.tick > play.frame.timeline.start)
             }
             Self::GoToEnd => session.play.as_ref().is_some_and(|play| play.is_in_past() && !play.is_live()),
-            Self::SendToGame => session.play.as_ref().is_some_and(|play| !play.files_unlike_games().is_empty()),
+            Self::SendToGame => session.play.as_ref().is_some_and(|play| !play.files_differing_from_game().is_empty()),
             Self::KeepWhatIf => session.play.as_ref().is_some_and(|play| play.frame.timeline.what_if.is_some()),
             Self::Why => is_playing && session.selected_subject().is_some(),
             Self::Break(moment) => session.trigger_at_selection(moment).is_some(),

@@ -229,7 +229,7 @@ fn view(t: &mut Table, parts: &TableParts) {
     t.add(FollowAgent, "Follow the agent", icon::VIDEO_CAMERA, "Keep the camera on the selected agent.").shortcut(SHIFT, Key::F);
     t.submenu("Overlays");
     t.add(Layer(Navmesh), "Show the navmesh", icon::POLYGON, "Where agents can walk.");
-    t.add(Layer(Intentions), "Show senses, paths and places", icon::EYE, "View cones, hearing ranges, noises, paths, cover points and slots.");
+    t.add(Layer(DebugShapes), "Show senses, paths and places", icon::EYE, "View cones, hearing ranges, noises, paths, cover points and slots.");
     t.add(Layer(Edges), "Polygon edges", icon::LINE_SEGMENTS, "The edges between the navmesh's polygons.");
     t.add(Layer(Tiles), "Tiles", icon::GRID_FOUR, "The borders of the navmesh's tiles.");
     t.add(Layer(Links), "Links", icon::ARROW_ARC_RIGHT, "Off-mesh links: jumps, drops, ladders and teleports.");

@@ -70,14 +70,14 @@ impl UiState {
 
     /// Whether the arrow keys move the selection in a document. During play they move the player instead, unless the
     /// pointer is over the document.
-    pub fn has_arrows(&self, session: &Session) -> bool {
+    pub fn document_takes_arrows(&self, session: &Session) -> bool {
         is_selection_in_logic(session) && (session.play.is_none() || self.hovered == Pane::Document)
     }
 
     /// Whether typing a letter starts to add a node, instead of running a shortcut.
-    pub fn has_letters(&self, session: &Session) -> bool {
+    pub fn document_takes_letters(&self, session: &Session) -> bool {
         session.selected_model().is_some_and(|model| model.adds_parts_by_typing())
-            && self.has_arrows(session)
+            && self.document_takes_arrows(session)
             && self.hovered != Pane::Viewport
     }
 }

@@ -28,7 +28,7 @@ pub enum Placeable {
 
 impl Placeable {
     /// Whether this can be placed only while stopped, because a running world would not add it.
-    pub fn waits_for_next_play(self) -> bool {
+    pub fn needs_stopped_level(self) -> bool {
         let is_world_object = matches!(self, Self::Cover | Self::SmartObject | Self::Spawner | Self::Director);
         is_world_object || matches!(self, Self::Agent | Self::Player | Self::Prefab(_) | Self::Waypoint)
     }
@@ -52,7 +52,7 @@ pub enum ProbeKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layer {
     Navmesh,
-    Intentions,
+    DebugShapes,
     Edges,
     Tiles,
     Links,

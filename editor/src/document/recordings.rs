@@ -40,7 +40,7 @@ pub fn write(recording: &Recording, path: &Path) -> Result<(), WriteError> {
 /// Whether a project still has the level of a recording, with the same geometry.
 pub fn fits(recording: &Recording, level: Option<&prowl_core::project::Level>) -> bool {
     let recorded = recording.setting().0.level(recording.level());
-    level.zip(recorded).is_some_and(|(level, recorded)| crate::workers::bake::bake_alike(level, recorded))
+    level.zip(recorded).is_some_and(|(level, recorded)| crate::workers::bake::have_same_bake_inputs(level, recorded))
 }
 
 /// The project that a recording holds. Linked meshes are not in it, so their triangles become one mesh. Kinds that the

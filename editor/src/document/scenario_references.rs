@@ -78,7 +78,7 @@ pub(super) fn follow_renames(before: &Assets, after: &mut Assets) {
 }
 
 /// The scenarios that name something which an edit has taken away.
-pub fn left_behind(before: &Assets, after: &Assets) -> Vec<AssetPath> {
+pub fn scenarios_with_missing_names(before: &Assets, after: &Assets) -> Vec<AssetPath> {
     let misses = |scenario: &mut Scenario, kind: NameKind| {
         let gone = &kind.known(scenario, before) - &kind.known(scenario, after);
         kind.used(scenario).iter().any(|name| gone.contains(name.as_str()))

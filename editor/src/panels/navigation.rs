@@ -26,7 +26,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
                 .on_hover_text("Bakes again whenever geometry or a setting changes.")
                 .changed()
             {
-                session.request_bake(if session.open_level.rebake_on_edit { BakeGoal::Ready } else { BakeGoal::Look });
+                session.request_bake(if session.open_level.rebake_on_edit {
+                    BakeGoal::Ready
+                } else {
+                    BakeGoal::LoadOnly
+                });
             }
         });
 
@@ -59,7 +63,7 @@ fn summary(ui: &mut Ui, session: &Session) {
     match session.navigation().shown_bake().and_then(|(profile, _)| staged.bake_of(profile)) {
         None => drop(ui.label("Not baked yet. Set the agent's size below, and bake.")),
         Some(baked) => {
-            let (icon, color, words) = if session.open_level.baker.is_games() {
+            let (icon, color, words) = if session.open_level.baker.is_showing_game() {
                 (icon::PLUGS_CONNECTED, palette.accent, "This is the game's navmesh")
             } else if staged.ready.is_some() {
                 (icon::CHECK_CIRCLE, palette.good, "The navmesh is up to date")
@@ -69,7 +73,8 @@ fn summary(ui: &mut Ui, session: &Session) {
             ui.colored_label(color, format!("{icon} {words}"));
             let (polygons, islands) =
                 (count(baked.mesh.polygon_count(), "polygon"), count(baked.mesh.island_count(), "island"));
-            let source = if session.open_level.baker.is_games() { "sent by the game" } else { "read from its file" };
+            let source =
+                if session.open_level.baker.is_showing_game() { "sent by the game" } else { "read from its file" };
             let origin =
                 baked.took.map_or(source.to_owned(), |took| format!("baked in {:.0} ms", took.as_secs_f64() * 1e3));
             let links = Some(baked.mesh.links().len())

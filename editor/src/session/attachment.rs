@@ -35,7 +35,7 @@ impl Game {
 
 impl Play {
     /// The files that differ between the game and the documents, apart from edits that are still being sent.
-    pub fn files_unlike_games(&self) -> BTreeSet<&AssetPath> {
+    pub fn files_differing_from_game(&self) -> BTreeSet<&AssetPath> {
         match &self.game {
             Some(game) if self.is_of_older_project => {
                 let paths = game.assets.paths().chain(self.assets.paths());
@@ -96,12 +96,12 @@ impl Session {
         if let Some(play) = &mut self.play {
             play.game = Some(Game { address, is_silent: false, assets: assets.clone(), unconfirmed: VecDeque::new() });
         }
-        self.follow_setting(GameAssets { level, assets, stage });
+        self.follow_game_assets(GameAssets { level, assets, stage });
 
         Ok(())
     }
 
-    pub(super) fn follow_setting(&mut self, GameAssets { level, assets, stage }: GameAssets) {
+    pub(super) fn follow_game_assets(&mut self, GameAssets { level, assets, stage }: GameAssets) {
         let has_folder = self.docs.storage().root().is_some();
         if has_folder && self.docs.assets().level(&level).is_none() {
             self.stop();
@@ -130,7 +130,7 @@ impl Session {
         }
         self.play = Some(play);
         if let Some(level) = assets.level(&level) {
-            self.open_level.baker.show_games(stage, level);
+            self.open_level.baker.show_game_stage(stage, level);
         }
     }
 

@@ -138,7 +138,7 @@ impl Session {
         if self.open_level.has_changed(&self.docs, has_disk_changed) {
             let must_be_fresh =
                 self.open_level.rebake_on_edit || self.playback.is_about_to_play() || self.play.is_some();
-            self.open_level.queue_bake(if must_be_fresh { BakeGoal::Ready } else { BakeGoal::Look });
+            self.open_level.queue_bake(if must_be_fresh { BakeGoal::Ready } else { BakeGoal::LoadOnly });
         }
         self.start_queued_bake();
         self.open_level.baker.poll(block);

@@ -13,7 +13,7 @@ use super::{Log, ProjectFiles};
 use crate::document::Documents;
 use crate::text::count;
 use crate::workers::background::Waker;
-use crate::workers::bake::{BakeGoal, Baked, Baker, bake_alike};
+use crate::workers::bake::{BakeGoal, Baked, Baker, have_same_bake_inputs};
 use crate::workers::overlay::NavMeshOverlayBuilder;
 use crate::workers::preview::{LevelPreview, PreviewRequest};
 
@@ -88,7 +88,7 @@ impl OpenLevel {
     /// Whether the baker's version of the level, or of a mesh file in it, is out of date.
     pub(super) fn has_changed(&self, docs: &Documents, has_disk_changed: bool) -> bool {
         let Some(level) = self.level(docs) else { return false };
-        let is_edited = self.staged_level.as_ref().is_none_or(|staged| !bake_alike(staged, level));
+        let is_edited = self.staged_level.as_ref().is_none_or(|staged| !have_same_bake_inputs(staged, level));
         is_edited || (has_disk_changed && self.baker.have_meshes_changed(level, docs.storage()))
     }
 

@@ -91,7 +91,7 @@ impl Play {
 
     /// Gives the world the latest bake, if that is new.
     pub(super) fn send_stage(&mut self, baker: &Baker) {
-        if baker.is_games() {
+        if baker.is_showing_game() {
             return;
         }
         let Some(ready) = &baker.staged.ready else { return };

@@ -51,7 +51,7 @@ impl Session {
     pub fn stop(&mut self) {
         self.play = None;
         self.playback.awaited_start = None;
-        self.open_level.baker.show_own();
+        self.open_level.baker.show_level_stage();
     }
 
     /// All about the selected agent, while playing.
@@ -107,7 +107,7 @@ impl Session {
                     game.is_silent = is_silent;
                 }
             }
-            SimReport::GameAssets(setting) => self.follow_setting(*setting),
+            SimReport::GameAssets(setting) => self.follow_game_assets(*setting),
             SimReport::Detached(why) => self.note_detached(&why),
         }
     }

@@ -13,7 +13,7 @@ use crate::widgets::{Form, heading, named};
 /// What can be shown or hidden.
 pub struct Layers {
     pub navmesh: bool,
-    pub intentions: bool,
+    pub debug_shapes: bool,
     pub edges: bool,
     pub tiles: bool,
     pub links: bool,
@@ -23,7 +23,7 @@ pub struct Layers {
 
 impl Default for Layers {
     fn default() -> Self {
-        Self { navmesh: true, intentions: true, edges: true, tiles: false, links: true, volumes: true, bounds: true }
+        Self { navmesh: true, debug_shapes: true, edges: true, tiles: false, links: true, volumes: true, bounds: true }
     }
 }
 
@@ -35,7 +35,7 @@ impl Layers {
     fn each(&mut self) -> [(Layer, &mut bool); 7] {
         [
             (Layer::Navmesh, &mut self.navmesh),
-            (Layer::Intentions, &mut self.intentions),
+            (Layer::DebugShapes, &mut self.debug_shapes),
             (Layer::Edges, &mut self.edges),
             (Layer::Tiles, &mut self.tiles),
             (Layer::Links, &mut self.links),

@@ -54,7 +54,7 @@ impl Viewport {
     }
 
     pub(super) fn drive_player(&self, ui: &Ui, session: &mut Session, ui_state: &UiState) {
-        let are_keys_taken = self.is_flying || ui_state.has_arrows(session);
+        let are_keys_taken = self.is_flying || ui_state.document_takes_arrows(session);
         let keys = if are_keys_taken { Vec3::ZERO } else { held_keys(ui) };
         let base_visibility =
             session.resolved_entities().find(|entity| entity.player).map_or(1.0, |player| player.visibility);

@@ -16,7 +16,7 @@ const DROP_HINT: &str = "Drop a tree, state machine, archetype or script on an a
     Drop a prefab on the floor while the level is stopped.";
 
 impl Viewport {
-    pub(super) fn take_drop(&self, ui: &Ui, response: &Response, session: &mut Session) {
+    pub(super) fn handle_asset_drop(&self, ui: &Ui, response: &Response, session: &mut Session) {
         let Some(asset) = response.dnd_hover_payload::<AssetPath>() else { return };
         let Some(pointer) = ui.ctx().pointer_interact_pos() else { return };
         let rect = response.rect;

@@ -20,7 +20,7 @@ impl Viewport {
             self.probe = None;
             self.stimulus_tool.armed = None;
         }
-        if session.play.is_some() && self.placing.is_some_and(Placeable::waits_for_next_play) {
+        if session.play.is_some() && self.placing.is_some_and(Placeable::needs_stopped_level) {
             self.placing = None;
         }
         // Only one tool is active at a time.

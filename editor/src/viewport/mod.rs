@@ -122,7 +122,7 @@ impl Viewport {
             }
         }
         self.draw_overlay(ui, rect, session, &visible);
-        self.take_drop(ui, &response, session);
+        self.handle_asset_drop(ui, &response, session);
         ui.scope_builder(UiBuilder::new().max_rect(rect.shrink(6.0)), |ui| self.controls(ui, session, ui_state));
     }
 
@@ -189,7 +189,7 @@ impl Viewport {
         let (instances, distant_instances) = agent_model::by_distance(agents, &self.camera, rect);
         let bounds = staged.bounds();
         let cones = |wanted: Ink| {
-            let fans = visible.shapes.iter().filter(|(_, ink)| *ink == wanted && self.layers.intentions);
+            let fans = visible.shapes.iter().filter(|(_, ink)| *ink == wanted && self.layers.debug_shapes);
             let fans =
                 fans.filter_map(|(shape, _)| if let Shape::Fan(points) = shape { points.split_first() } else { None });
             let wedges = fans.flat_map(|(&center, rim)| rim.windows(2).map(move |side| (center, side)));

@@ -19,7 +19,7 @@ const MAX_LABELS: usize = 24;
 
 impl Canvas {
     /// Draws the agents' debug shapes. Range circles are clipped to the `level` bounds.
-    fn intentions(&self, shapes: &[(Shape, Ink)], level: Option<Bounds>) {
+    fn debug_shapes(&self, shapes: &[(Shape, Ink)], level: Option<Bounds>) {
         let is_over_level = |at: &Vec3| level.is_none_or(|it| at.clamp(it.min, it.max).with_y(at.y) == *at);
         for (shape, ink) in shapes {
             let (width, color) = match ink {
@@ -121,8 +121,8 @@ impl Viewport {
         {
             canvas.outline_box(bounds, colors::SELECTION);
         }
-        if self.layers.intentions {
-            canvas.intentions(&visible.shapes, session.open_level.baker.staged.bounds());
+        if self.layers.debug_shapes {
+            canvas.debug_shapes(&visible.shapes, session.open_level.baker.staged.bounds());
             if let Some(report) = shown_query(session) {
                 canvas.query(report, ui.ctx().pointer_hover_pos());
             }

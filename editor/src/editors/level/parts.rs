@@ -48,7 +48,7 @@ pub fn remove_selected(session: &mut Session, verb: &str) {
         }
         Some(Selection::Nothing)
     });
-    let scenarios = scenario_references::left_behind(&before, session.docs.assets());
+    let scenarios = scenario_references::scenarios_with_missing_names(&before, session.docs.assets());
     if !scenarios.is_empty() {
         let names = Vec::from_iter(scenarios.iter().map(|path| format!("“{}”", path.name())));
         session.tell(format!(

@@ -20,7 +20,7 @@ use worker::{Job, Stamp, Worker, stamp};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BakeGoal {
     /// Does not bake. Uses an existing navmesh if it is up to date.
-    Look,
+    LoadOnly,
     /// Bakes the changed tiles, if no navmesh is up to date.
     Ready,
     /// Always bakes, and saves the result beside the level. The editor starts this by itself, so it does not write
@@ -77,7 +77,7 @@ fn have_same_geometry(a: &Level, b: &Level) -> bool {
 }
 
 /// Whether two levels make the same navmeshes.
-pub fn bake_alike(a: &Level, b: &Level) -> bool {
+pub fn have_same_bake_inputs(a: &Level, b: &Level) -> bool {
     have_same_geometry(a, b) && a.bakes().eq(b.bakes())
 }
 
@@ -127,8 +127,8 @@ impl Baker {
     }
 
     /// Shows a game's geometry and navmeshes instead of the level's, because a game can bake its own.
-    pub fn show_games(&mut self, stage: Stage, level: &Level) {
-        if self.is_games() && self.staged.stage.as_ref() == Some(&stage) {
+    pub fn show_game_stage(&mut self, stage: Stage, level: &Level) {
+        if self.is_showing_game() && self.staged.stage.as_ref() == Some(&stage) {
             return;
         }
         let bakes = level.bakes().filter_map(|(profile, settings)| {
@@ -142,11 +142,11 @@ impl Baker {
         self.own_staged.get_or_insert(before);
     }
 
-    pub fn is_games(&self) -> bool {
+    pub fn is_showing_game(&self) -> bool {
         self.own_staged.is_some()
     }
 
-    pub fn show_own(&mut self) {
+    pub fn show_level_stage(&mut self) {
         if let Some(own) = self.own_staged.take() {
             self.staged = own;
         }

@@ -11,7 +11,7 @@ use prowl_core::sim::Stage;
 use prowl_nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh};
 
 use super::saving::save_navmesh;
-use super::{BakeGoal, Baked, Staged, bake_alike, have_same_geometry};
+use super::{BakeGoal, Baked, Staged, have_same_bake_inputs, have_same_geometry};
 
 pub struct Job {
     pub path: AssetPath,
@@ -88,7 +88,7 @@ impl Worker {
                 }
             };
         }
-        if has_new_mesh || job.goal.saves() || !bake_alike(&self.level, &job.level) {
+        if has_new_mesh || job.goal.saves() || !have_same_bake_inputs(&self.level, &job.level) {
             self.staged.ready = None;
             self.failures.clear();
             self.save_failures.clear();
@@ -112,7 +112,7 @@ impl Worker {
                 .map(|hint| Finding::warning(&job.path, hint).with_code(FindingCode::SuspectGeometry)),
         );
         if self.staged.ready.is_none() {
-            self.prepare_navmeshes(job, &stage, job.goal > BakeGoal::Look || was_exported_again, early);
+            self.prepare_navmeshes(job, &stage, job.goal > BakeGoal::LoadOnly || was_exported_again, early);
         }
         if self.downward_floors.is_none()
             && let Some(ready) = &self.staged.ready

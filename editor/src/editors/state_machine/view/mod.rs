@@ -104,10 +104,11 @@ impl MachineView<'_> {
 
     /// The arrow keys walk the states, and then the transitions.
     fn read_keys(&mut self, ui: &Ui) {
-        let has_arrows = self.ui_state.has_arrows(self.session) && self.session.selected_file() == Some(self.path);
+        let document_takes_arrows =
+            self.ui_state.document_takes_arrows(self.session) && self.session.selected_file() == Some(self.path);
         let pressed = |key| isize::from(ui.input(|input| input.key_pressed(key) && input.modifiers.is_none()));
         let step = pressed(Key::ArrowDown) - pressed(Key::ArrowUp);
-        if step != 0 && has_arrows && is_nothing_focused(ui.ctx()) {
+        if step != 0 && document_takes_arrows && is_nothing_focused(ui.ctx()) {
             let states = (0..self.machine.states.len()).map(|index| self.state(index));
             let rows: Vec<_> =
                 states.chain((0..self.machine.transitions.len()).map(|index| self.transition(index))).collect();

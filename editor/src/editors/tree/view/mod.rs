@@ -239,14 +239,15 @@ impl TreeView<'_> {
     }
 
     fn read_keys(&mut self, ui: &Ui) {
-        let has_arrows = self.ui_state.has_arrows(self.session) && self.session.selected_file() == Some(self.path);
-        if !has_arrows || !is_nothing_focused(ui.ctx()) {
+        let document_takes_arrows =
+            self.ui_state.document_takes_arrows(self.session) && self.session.selected_file() == Some(self.path);
+        if !document_takes_arrows || !is_nothing_focused(ui.ctx()) {
             return;
         }
         for event in ui.input(|input| input.events.clone()) {
             match event {
                 Event::Text(text)
-                    if text.starts_with(char::is_alphabetic) && self.ui_state.has_letters(self.session) =>
+                    if text.starts_with(char::is_alphabetic) && self.ui_state.document_takes_letters(self.session) =>
                 {
                     self.ui_state.chooser =
                         self.ui_state.chooser.or(Some(NEW_NODE_CHOOSER)).filter(|_| !ui.input(|it| it.modifiers.alt));
