@@ -88,7 +88,8 @@ impl Cursor {
         let (template, mut chunks) = (&segment.template, Vec::new());
         if self.template.replace(template.clone()).is_none_or(|known| !Arc::ptr_eq(&known, template)) {
             let GameCode { kinds, state_sizes, keys } = template.registry.game_code();
-            if !kinds.is_empty() {
+            // Inputs may name the keys of the game's registry, so a replay needs those too.
+            if !kinds.is_empty() || keys.len() > prowl_core::logic::KeyDeclaration::built_in().count() {
                 let list =
                     (AssetPath::new(AssetKind::Kinds.suffix()), Asset::Kinds(Kinds { kinds, ..Kinds::default() }));
                 chunks.push(Chunk::GameCode { kinds: Assets::from_iter([list]), state_sizes, keys });

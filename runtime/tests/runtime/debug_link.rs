@@ -93,15 +93,15 @@ fn the_editors_copy_has_the_games_state_at_every_tick_from_before_it_attached() 
     (0..700).for_each(|_| game.step());
     let (link, mut debugger) = game.attach("").unwrap();
     let agent = game.world.find("A").unwrap().id();
-    link.send(Input::SetKey(agent, "told".to_owned(), Some(true.into())), &debugger).unwrap();
+    link.send(Input::SetKey(agent, "behavior_lock".to_owned(), Some(true.into())), &debugger).unwrap();
     assert!(link.send(Input::SetPace(agent, f32::NAN), &debugger).is_err());
-    let told = game.until(|game| game.world.entity(agent)?.key("told").map(|_| game.world.clock().tick));
+    let told = game.until(|game| game.world.entity(agent)?.key("behavior_lock").map(|_| game.world.clock().tick));
     game.until(|_| (link.receive(&mut debugger).is_ok() && *debugger.recording().ticks().end() > told).then_some(()));
     for tick in 1..=told {
         debugger.step();
         assert_eq!(debugger.world().hash(), game.hashes[tick as usize], "at {tick}");
     }
-    assert_eq!(debugger.world().entity(agent).unwrap().key("told"), Some(&Value::Bool(true)));
+    assert_eq!(debugger.world().entity(agent).unwrap().key("behavior_lock"), Some(&Value::Bool(true)));
 }
 
 #[test]

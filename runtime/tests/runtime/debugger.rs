@@ -101,7 +101,7 @@ fn a_longer_search_parts_from_the_old_run_when_that_gave_up_and_keeps_its_inputs
         (0..3000).find_map(|_| (debugger.step(), is_any(&debugger).then(|| debugger.world().clock().tick)).1).unwrap()
     };
     let (lost, gave_up) = (until(TrackerState::Searching), until(TrackerState::GaveUp));
-    debugger.send(Input::SetKey(quarry, "later".to_owned(), Some(true.into()))).unwrap();
+    debugger.send(Input::SetKey(quarry, "health".to_owned(), Some(true.into()))).unwrap();
     run(&mut debugger, 60);
     debugger.seek(lost).unwrap();
     let longer = edited(&HUNTERS, ("hunter.tree.ron", "search_time: 9.0", "search_time: 30.0"));
@@ -114,7 +114,7 @@ fn a_longer_search_parts_from_the_old_run_when_that_gave_up_and_keeps_its_inputs
         (frame.agents[0].tracker, frame.ghosts[0].tracker),
         (Some(TrackerState::Searching), Some(TrackerState::GaveUp))
     );
-    assert!(debugger.world().entity(quarry).unwrap().key("later").is_some());
+    assert!(debugger.world().entity(quarry).unwrap().key("health").is_some());
     debugger.seek(lost + 10).unwrap();
     assert!(debugger.frame().agents.iter().zip(&debugger.frame().ghosts).all(|(new, old)| new.pose == old.pose));
     debugger.keep_what_if();

@@ -27,12 +27,12 @@ fn a_spawn_has_the_id_that_was_promised_whoever_else_comes_and_goes_in_that_step
     world.send(Input::Spawn(Box::default())).unwrap();
     let rats = Vec::from_iter((0..3).map(|place| {
         let rat = world.spawn(["rat", "foes/rat.prefab.ron"][place % 2], Vec3::X * place as f32).unwrap();
-        world.send(Input::SetKey(rat, "place".to_owned(), Some((place as i64).into()))).unwrap();
+        world.send(Input::SetKey(rat, "health".to_owned(), Some((place as i64).into()))).unwrap();
         rat
     }));
     world.step();
     for (place, rat) in rats.into_iter().map(|rat| world.entity(rat).unwrap()).enumerate() {
-        assert_eq!((rat.pose().position.x, rat.key("place")), (place as f32, Some(&Value::Int(place as i64))));
+        assert_eq!((rat.pose().position.x, rat.key("health")), (place as f32, Some(&Value::Int(place as i64))));
     }
     let typo = world.spawn("foes/rot", Vec3::ZERO).unwrap_err().to_string();
     assert_eq!(typo, "The project has no prefab named `foes/rot`. Did you mean `foes/rat`?");

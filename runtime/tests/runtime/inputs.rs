@@ -167,6 +167,16 @@ fn a_key_that_a_reload_removes_is_unknown_in_the_run_and_in_its_replay() {
 }
 
 #[test]
+fn a_key_that_only_the_games_code_knows_replays_without_that_code() {
+    let (mut world, agent, _) = world_with("");
+    let mut recording = Recording::new(&world);
+    world.send(set_key(agent, "from_code", true)).unwrap();
+    recording.step(&mut world);
+    let (read, _) = Recording::from_bytes(&recording.to_bytes().unwrap(), &Registry::standard().into()).unwrap();
+    assert_eq!(read.world_at(2).unwrap().entity(agent).unwrap().key("from_code"), Some(&Value::Bool(true)));
+}
+
+#[test]
 fn handles_do_what_names_do_and_replay() {
     let (mut by_name, agent, _) = world_with("");
     let mut world = by_name.clone();

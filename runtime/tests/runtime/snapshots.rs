@@ -7,7 +7,7 @@ use prowl_runtime::world::SnapshotError;
 use prowl_runtime::{Input, NavOrder, Seed, Vec3, World};
 use prowl_samples::{ALL, CROWD, GUARD, HUNTERS};
 
-use crate::samples::{edited, open, start};
+use crate::samples::{edited, start};
 use crate::sandbox::{Sandbox, project};
 
 /// Something that a game might do, the same for the same tick and seed.
@@ -31,6 +31,13 @@ pub fn meddle(world: &World, seed: u64) -> Option<Input> {
         6 => Input::SetKey(one, "mood".to_owned(), Some(other.into())),
         _ => return None,
     })
+}
+
+/// The sample, with the key that `meddle` writes.
+fn open(sample: &prowl_samples::Sample) -> prowl_runtime::Project {
+    let mut registry = prowl_runtime::logic::Registry::standard();
+    registry.key("mood");
+    prowl_runtime::Project::from_storage(prowl_runtime::project::Storage::memory(sample.files()), registry).unwrap()
 }
 
 fn run_to(world: &mut World, tick: u64, seed: u64) -> u64 {

@@ -77,7 +77,7 @@ fn spawns_stand_on_the_mesh_with_their_script_ready_and_the_stamped_team() {
         assert!(feet.y.abs() < 0.1 && (imp.pose().position.y - feet.y - 1.0).abs() < 1e-4);
     }
     let lines = nest("", "").put("Nest", 30.0, 0.0).run(600);
-    assert_eq!(lines, ["warns: It cannot spawn there, for that is off the navmesh."]);
+    assert_eq!(lines, ["warns: It cannot spawn there, because that is off the navmesh."]);
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn trees_and_scripts_spawn_and_reach_the_manager() {
     let lines = world.run(90);
     assert_eq!(lines[..2], ["spawns Imp 3", "logs: 4 3 Imp 3 true [Imp 3] false Rest"]);
     assert!(
-        lines.iter().any(|line| line.contains("`no.prefab.ron` is not a prefab"))
+        lines.iter().any(|line| line.contains("`no.prefab.ron` is missing"))
             && lines.contains(&"moves to Build Up".to_owned())
     );
     assert!(world.0.find("bat 1").is_some() && world.0.find("Imp 4").is_some());

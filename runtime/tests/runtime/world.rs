@@ -189,10 +189,10 @@ fn a_reload_keeps_the_blackboard_and_what_is_running_and_ignores_broken_logic() 
     let reload =
         |root: &str| Input::Reload(assets(&[("a.level.ron", &level("")), ("a.tree.ron", &format!("(root: {root})"))]));
     let mut run = Run::new("", &tree("1"));
-    run.send(Input::SetKey(run.agent, "kept".to_owned(), Some(true.into()))).run(0.7);
+    run.send(Input::SetKey(run.agent, "health".to_owned(), Some(true.into()))).run(0.7);
     run.send(reload(&tree("2"))).send(reload("Broken()")).run(0.5);
     assert_eq!(run.key("mark"), Some(Value::Int(2)), "the wait went on where it was");
-    run.send(reload(r#"SetValue(key: Key("fresh"), value: Key("kept"))"#)).run(0.2);
+    run.send(reload(r#"SetValue(key: Key("fresh"), value: Key("health"))"#)).run(0.2);
     assert_eq!(run.key("fresh"), Some(true.into()));
 }
 
@@ -211,7 +211,7 @@ fn the_hash_follows_the_seed_and_the_inputs_but_not_who_is_watching() {
     let hash = |seed: u64, is_watched: bool, nudge: bool| {
         let mut world = World::new(&project, "courtyard", Seed(seed)).unwrap();
         let dog = world.find("Dog").unwrap().id();
-        nudge.then(|| world.send_at(500, Input::SetKey(dog, "fleas".to_owned(), Some(true.into()))).unwrap());
+        nudge.then(|| world.send_at(500, Input::SetKey(dog, "health".to_owned(), Some(true.into()))).unwrap());
         let mut debugger = Debugger::new(world);
         debugger.watch(is_watched.then_some(dog));
         (0..600).for_each(|_| _ = debugger.step());

@@ -81,7 +81,7 @@ pub struct Compiler {
     pub reads: Vec<Use>,
     /// Each key that is written, with the types that may be written to it.
     pub writes: BTreeMap<Key, Vec<ValueType>>,
-    /// Every key that is read or written, except by scenarios.
+    /// Every key that is read or written.
     pub used_keys: BTreeSet<Key>,
     pub awaited_events: Vec<Use>,
     pub fired_events: BTreeSet<String>,
@@ -311,10 +311,7 @@ impl Compiler {
             );
         }
         let key = self.names.key(&true_name);
-        // A recording holds no scenarios, and must accept the same inputs as the run did.
-        if self.file.kind() != Some(AssetKind::Scenario) {
-            self.used_keys.insert(key);
-        }
+        self.used_keys.insert(key);
         key
     }
 

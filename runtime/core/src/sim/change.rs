@@ -32,7 +32,7 @@ pub(super) enum Change {
     RequestsMade(u64),
     AwaitedRequests(Vec<(RequestId, Option<bool>)>),
     Cooldowns(Vec<(u64, u64)>),
-    Motion(Box<Motion>),
+    Motion(Box<AgentMotion>),
     Claims {
         list: Vec<SavedClaim>,
         has_changed: bool,
@@ -45,7 +45,7 @@ pub(super) enum Change {
 /// How an agent moves and turns, apart from its nav agent.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Motion {
+pub(super) struct AgentMotion {
     pose: Pose,
     driven_velocity: Option<Vec3>,
     tracked: Option<(OrderId, EntityId)>,
@@ -56,7 +56,7 @@ pub(super) struct Motion {
 /// The changes that set a whole part of the agent, with the parts as they are now.
 fn current_parts(cx: &Context<Sim>) -> [Option<Change>; 11] {
     let body = &*cx.agent.body;
-    let motion = Motion {
+    let motion = AgentMotion {
         pose: body.pose,
         driven_velocity: body.driven,
         tracked: body.tracking,
@@ -150,7 +150,7 @@ impl Change {
     pub fn size(&self) -> usize {
         let on_heap = match self {
             Self::Nav { path, .. } => size_of::<SavedNavAgent>() + path.size(),
-            Self::Motion(_) => size_of::<Motion>(),
+            Self::Motion(_) => size_of::<AgentMotion>(),
             Self::Claims { list, .. } => size_of_val(&list[..]),
             Self::Tactics(tactics) => size_of::<SavedTactics>() + hash::bytes_of(tactics).len(),
             Self::Senses(senses) => size_of::<SavedSenses>() + hash::bytes_of(senses).len(),

@@ -78,7 +78,7 @@ impl Checkpoint {
         for input in body.commands.extract_if(self.command_count.., |input| has_non_finite(input)) {
             rejected.push(match input {
                 Input::Damage { .. } => (Place::Damage, "damage"),
-                Input::MakeNoise(_) => (Place::Noise, "a noise"),
+                Input::MakeNoise(noise) if !noise.reach.is_finite() => (Place::Noise, "a noise's reach"),
                 _ => (Place::Input, "an input"),
             });
         }
