@@ -27,7 +27,7 @@ fn output(card: Rect) -> Pos2 {
 fn a_tree_is_written_and_rearranged_with_the_keyboard_alone() {
     let folder = empty_project();
     let mut editor = Driver::open(folder.path());
-    editor.command("new behaviour tree").enter("a").enter("selector").enter("wait").press(NONE, Key::Enter);
+    editor.command("new behavior tree").enter("a").enter("selector").enter("wait").press(NONE, Key::Enter);
     editor.press(CTRL, Key::A).enter("4").enter("wander").enter("face");
     assert!(editor.shape(TREE) == "Selector[Wait Wander Face]" && editor.shows("Wait 4 s"));
 

@@ -147,9 +147,9 @@ fn the_command_line_the_preview_and_a_running_agent_give_one_score() {
     assert_eq!(format!("{:.4} {:.3}", number(&score["product"]), number(&score["utility"])), "0.1296 0.186");
 
     let mut editor = Driver::open(folder.path());
-    assert!(editor.click("near behaviour").shows("Utility 0.186"));
+    assert!(editor.click("near behavior").shows("Utility 0.186"));
     assert!(
-        editor.click("Play").play_for(0.5).click("near behaviour").shows("Live: Ann") && editor.shows("Utility 0.186")
+        editor.click("Play").play_for(0.5).click("near behavior").shows("Live: Ann") && editor.shows("Utility 0.186")
     );
     assert_eq!(editor.status_of("near for Bob"), "0.19");
 }

@@ -10,18 +10,13 @@ fn from_an_empty_project_to_a_guard_that_chases() {
     let mut editor = Driver::open(folder.path());
 
     editor
-        .pick("New asset", "New behaviour tree…")
+        .pick("New asset", "New behavior tree…")
         .enter("patrol")
         .click("Add node")
         .enter("wait")
         .fill("Seconds", "30");
     editor.click("Add node").enter("wander");
-    editor
-        .pick("New asset", "New behaviour tree…")
-        .enter("chase")
-        .click("Add node")
-        .enter("move")
-        .fill("Within", "1.5");
+    editor.pick("New asset", "New behavior tree…").enter("chase").click("Add node").enter("move").fill("Within", "1.5");
     assert_eq!([editor.shape("patrol.tree.ron"), editor.shape("chase.tree.ron")], ["Sequence[Wait Wander]", "MoveTo"]);
 
     editor.pick("New asset", "New state machine…").enter("guard");
@@ -118,7 +113,7 @@ fn transitions_are_dragged_into_order_and_follow_their_states() {
 fn tuning_a_curve_changes_the_preview_and_the_playing_dog() {
     let folder = guard_project();
     let mut editor = Driver::open(folder.path());
-    editor.click("Dog").click("Play").play_for(0.5).click("sniff behaviour");
+    editor.click("Dog").click("Play").play_for(0.5).click("sniff behavior");
     assert!(editor.shows("Live: Dog") && editor.status_of("Dog") == "Sniff");
 
     let plot = editor.click("Edit curve of Time Since Deactivation").rect_of("Curve plot");

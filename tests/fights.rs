@@ -79,7 +79,7 @@ fn cover_and_smart_objects_are_placed_and_cover_is_generated() {
         .click("Add to level")
         .click("Place cover")
         .click_in_view(vec2(-20.0, 60.0))
-        .pick("Height", "High: look round it");
+        .pick("Height", "High: peek around it");
     editor.click("Level settings").click("Generate cover").play_for(0.0);
     let level = editor.assets().level(&asset("courtyard.level.ron")).unwrap();
     let [.., object, cover] = &level.entities[..] else { panic!() };

@@ -122,7 +122,7 @@ macro_rules! in_each_kind {
 in_each_kind! {
     in_a_tree: "guard", "chase tree", "guard/chase.tree.ron";
     in_a_machine: "guard", "guard machine", "guard/guard.machine.ron";
-    in_a_behaviour: "guard", "greet behaviour", "dog/greet.behavior.ron";
+    in_a_behavior: "guard", "greet behavior", "dog/greet.behavior.ron";
     in_an_archetype: "guard", "dog archetype", "dog/dog.archetype.ron";
     in_a_level: "guard", "courtyard level", "courtyard.level.ron";
     in_the_settings: "guard", "Project settings", "prowl.ron";

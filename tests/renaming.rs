@@ -117,7 +117,7 @@ fn a_name_that_is_taken_leaves_the_old_one_and_no_part_of_itself() {
 }
 
 #[test]
-fn scenarios_follow_a_renamed_entity_obstacle_or_behaviour_and_are_named_when_one_is_deleted() {
+fn scenarios_follow_a_renamed_entity_obstacle_or_behavior_and_are_named_when_one_is_deleted() {
     let folder = project_of(&[
         ("prowl.ron", "()"),
         ("l.level.ron", r#"(obstacles: [(name: "Gate")], entities: [(name: "Cat")])"#),
@@ -129,7 +129,7 @@ fn scenarios_follow_a_renamed_entity_obstacle_or_behaviour_and_are_named_when_on
     ]);
     let mut editor = Driver::open(folder.path());
     editor.click("Cat").fill("Name", "Tom").click("Gate").fill("Name", "Door");
-    editor.click("nap behaviour").press(Modifiers::NONE, Key::F2).press(CTRL, Key::A).enter("doze");
+    editor.click("nap behavior").press(Modifiers::NONE, Key::F2).press(CTRL, Key::A).enter("doze");
     assert_eq!(["Cat", "Tom", "Gate", "Door", "nap", "doze"].map(|word| mentions(&editor, word)), [0, 2, 0, 2, 0, 1]);
     assert!(editor.click("Tom").command("delete").shows("It is still used in 1 scenario: “s”"));
 }

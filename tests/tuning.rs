@@ -1,16 +1,16 @@
-//! Utility behaviours, tuned against each other.
+//! Utility behaviors, tuned against each other.
 
 use eframe::egui::{Key, Modifiers, vec2};
 
 use crate::driver::{Driver, asset, empty_project, project_of};
 
 #[test]
-fn from_an_empty_project_a_curve_is_tuned_until_another_behaviour_wins() {
+fn from_an_empty_project_a_curve_is_tuned_until_another_behavior_wins() {
     let folder = empty_project();
     let mut editor = Driver::open(folder.path());
-    editor.pick("New asset", "New utility behaviour…").enter("rest").fill("Weight", "0.3");
+    editor.pick("New asset", "New utility behavior…").enter("rest").fill("Weight", "0.3");
     editor
-        .pick("New asset", "New utility behaviour…")
+        .pick("New asset", "New utility behavior…")
         .enter("attack")
         .click("Add consideration")
         .enter("target distance");

@@ -14,15 +14,15 @@ pub trait AssetEditor: AssetModel {
     /// Draws the asset's tab. `asset` is of this editor's kind.
     fn show(&self, ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath, asset: &Asset);
 
-    /// What lists and tabs call the asset.
+    /// The asset's name in lists and tabs.
     fn display_name<'a>(&self, path: &'a AssetPath) -> &'a str {
         path.name()
     }
 
-    /// Adds to the inspector while the asset is selected as a whole.
+    /// Draws extra inspector fields while the whole asset is selected.
     fn inspect_asset(&self, _ui: &mut Ui, _session: &mut Session, _path: &AssetPath) {}
 
-    /// Draws the inspector's fields for the selected part. `has_findings` is whether the checker has reported that part.
+    /// Draws the inspector's fields for the selected part. `has_findings` is whether the checker has reported it.
     fn inspect_part(
         &self,
         _ui: &mut Ui,
@@ -49,18 +49,18 @@ pub trait AssetEditor: AssetModel {
     }
 }
 
-/// How one kind of brain shows while an agent runs it. The `show` methods draw sections of the Agent panel, for any agent.
+/// The live view of one kind of brain. The `show` methods draw sections of the Agent panel, for any agent.
 pub trait BrainView {
-    /// Orders the kinds in the panel, and when choosing what to follow. A kind that usually runs inside others is deeper.
+    /// The sort order in the panel and for choosing what to follow. A kind that usually runs inside others is deeper.
     fn depth(&self) -> u8;
 
     /// The asset to bring to the front while the editor follows an agent.
     fn asset_to_follow<'a>(&self, brain: &'a BrainReport) -> Option<&'a AssetPath>;
 
-    /// Above all the rows.
+    /// Draws a plot above all the rows.
     fn show_plot(&self, _ui: &mut Ui, _agent: &AgentDetail, _clock: Clock) {}
 
-    /// A row for each thing that is running.
+    /// Draws a row for each thing that is running.
     fn show_activity(
         &self,
         _ui: &mut Ui,
@@ -71,6 +71,6 @@ pub trait BrainView {
     ) {
     }
 
-    /// Below the activity, under a heading of its own.
+    /// Draws details below the activity rows, under their own heading.
     fn show_details(&self, _ui: &mut Ui, _session: &Session, _ui_state: &mut UiState, _agent: &AgentDetail) {}
 }

@@ -1,7 +1,7 @@
 //! One editor for each kind of asset, each in its own folder.
 //!
-//! To add one, implement [`AssetModel`] and [`AssetEditor`] in a new folder, and add a row to [`editor_of`]. The editor of
-//! a kind of brain also implements [`BrainView`].
+//! To add one, implement [`AssetModel`] and [`AssetEditor`] in a new folder, and add a row to [`editor_of`]. The
+//! editor of a kind of brain also implements [`BrainView`].
 
 mod asset_editor;
 pub mod game_nodes;
@@ -40,7 +40,7 @@ pub fn editor_of(kind: AssetKind) -> &'static dyn AssetEditor {
     }
 }
 
-/// The same table, as the session takes it.
+/// The same table, without the drawing methods, for the session.
 pub fn model_of(kind: AssetKind) -> &'static dyn AssetModel {
     editor_of(kind)
 }
@@ -61,7 +61,7 @@ pub fn asset_icon(kind: Option<AssetKind>) -> &'static str {
     kind.map_or(icon::FILE, |kind| editor_of(kind).info().icon)
 }
 
-/// What lists and tabs call an asset.
+/// An asset's name in lists and tabs.
 pub fn display_name(path: &AssetPath) -> &str {
     editor_for(path).map_or(path.name(), |editor| editor.display_name(path))
 }

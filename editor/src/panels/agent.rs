@@ -17,11 +17,11 @@ pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
         let Some((agent, play)) = session.live().zip(session.play.as_ref()) else {
             let advice = if session.play.is_some() { "Click an agent" } else { "Press Play and click an agent" };
-            return hint(ui, &format!("{advice} to watch it think: its state, running nodes and scores show here."));
+            return hint(ui, &format!("{advice} to see its state, running nodes and scores here."));
         };
         let follow = |ui: &mut Ui| {
             ui.checkbox(&mut ui_state.follows_agent, "Follow")
-                .on_hover_text("Brings whatever this agent is running to the front.")
+                .on_hover_text("Automatically opens the logic that this agent is running.")
         };
         Sides::new().shrink_left().show(ui, |ui| title(ui, icon::PERSON, session.name_of(agent.id)), follow);
         ui.spacing_mut().item_spacing.y = 1.0;
@@ -51,22 +51,22 @@ fn movement(ui: &mut Ui, agent: &AgentDetail) {
         Some((NavStatus::Moving, left)) => format!("Walking, {left:.1} m to go"),
         Some((NavStatus::Pending, _)) => "Waiting for a path".to_owned(),
         Some((NavStatus::Arrived, _)) => "Arrived".to_owned(),
-        Some((NavStatus::Failed, _)) => "Found no way to its goal".to_owned(),
-        Some(_) => "Has nowhere to go".to_owned(),
+        Some((NavStatus::Failed, _)) => "Found no path to its goal".to_owned(),
+        Some(_) => "Has no destination".to_owned(),
     };
     Row { icon: icon::NAVIGATION_ARROW, text: &walking, ..Row::default() }.show(ui, Id::new("live walking"));
 }
 
-/// Whom it knows of, whom it is angry with, and what it holds.
+/// The agent's targets, aggro table and claims.
 fn knowledge(ui: &mut Ui, session: &Session, agent: &AgentDetail, clock: Clock) {
     let row = |ui: &mut Ui, row: Row| row.show(ui, ui.next_auto_id().with("known"));
     if !agent.targets.is_empty() {
-        heading(ui, "Knows of");
+        heading(ui, "Known targets");
     }
     for target in &agent.targets {
         let (icon, how) = match target.sense {
             Sense::Hearing => (icon::EAR, "heard"),
-            Sense::Damage => (icon::BANDAIDS, "felt"),
+            Sense::Damage => (icon::BANDAIDS, "caused damage"),
             Sense::Squad => (icon::USERS_THREE, "reported"),
             _ => (if target.visible { icon::EYE } else { icon::EYE_SLASH }, "seen"),
         };
@@ -86,8 +86,9 @@ fn knowledge(ui: &mut Ui, session: &Session, agent: &AgentDetail, clock: Clock) 
     for &(source, total) in &agent.aggro {
         let is_focus = agent.aggro_focus == Some(source);
         let color = if is_focus { palette(ui).running } else { palette(ui).accent };
-        let (text, detail, status) =
-            (session.name_of(source), if is_focus { "its focus" } else { "" }, Some((format!("{total:.0}"), color)));
+        let text = session.name_of(source);
+        let detail = if is_focus { "its focus" } else { "" };
+        let status = Some((format!("{total:.0}"), color));
         row(
             ui,
             Row { icon: icon::FLAME, icon_color: is_focus.then_some(color), text, detail, status, ..Row::default() },
@@ -96,7 +97,7 @@ fn knowledge(ui: &mut Ui, session: &Session, agent: &AgentDetail, clock: Clock) 
     }
 
     if !agent.claims.is_empty() {
-        heading(ui, "Holds");
+        heading(ui, "Claims");
     }
     for &claim in &agent.claims {
         let name = claim.entity().map(|entity| session.name_of(entity));

@@ -10,11 +10,11 @@ use crate::theme::{self, RADIUS, icon, palette};
 use crate::widgets::{hint, one_line, padded};
 
 const LINE_HEIGHT: f32 = 19.0;
-/// Each with its share of the width.
+/// Each column's title and relative width.
 const COLUMNS: [(&str, f32); 6] =
-    [("Agent", 1.0), ("Team", 0.62), ("State", 1.0), ("Behaviour", 1.0), ("Task", 1.2), ("Symptom", 2.0)];
+    [("Agent", 1.0), ("Team", 0.62), ("State", 1.0), ("Behavior", 1.0), ("Task", 1.2), ("Symptom", 2.0)];
 
-/// The words that the table is narrowed to.
+/// The text that the table is filtered by.
 #[derive(Default)]
 struct AgentFilter(String);
 
@@ -25,10 +25,11 @@ fn cells(agent: &AgentSummary) -> [String; 6] {
     [agent.name.to_string(), agent.team.to_string(), state, behavior, task, symptom.unwrap_or_default()]
 }
 
-/// A column that nobody has anything in takes no room.
+/// A column that is empty for all agents is left out.
 fn paint_row(ui: &Ui, rect: Rect, texts: [&str; 6], is_used: [bool; 6], color_of: impl Fn(usize) -> Color32) {
     let shown = || (0..COLUMNS.len()).filter(|&column| is_used[column]);
-    let (whole, mut left) = (shown().map(|column| COLUMNS[column].1).sum::<f32>(), rect.left() + 5.0);
+    let whole = shown().map(|column| COLUMNS[column].1).sum::<f32>();
+    let mut left = rect.left() + 5.0;
     for column in shown() {
         let width = (rect.width() - 5.0) * COLUMNS[column].1 / whole;
         let text = one_line(ui.painter(), texts[column], (theme::BODY, color_of(column)), width - 6.0);
@@ -40,9 +41,10 @@ fn paint_row(ui: &Ui, rect: Rect, texts: [&str; 6], is_used: [bool; 6], color_of
 pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     padded(ui, |ui| {
         let Some(frame) = session.play.as_ref().map(|play| play.frame.clone()) else {
-            return hint(ui, "While the level plays, every agent is listed here with what it is doing.");
+            return hint(ui, "Press Play to list every agent and what it is doing.");
         };
-        let (palette, words) = (palette(ui), ui_state.local::<AgentFilter>().0.to_lowercase());
+        let palette = palette(ui);
+        let words = ui_state.local::<AgentFilter>().0.to_lowercase();
         let fits = |agent: &&AgentSummary| {
             let text = std::cell::LazyCell::new(|| cells(agent).join(" ").to_lowercase());
             words.split_whitespace().all(|word| text.contains(word))
@@ -78,7 +80,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             |ui, range| {
                 for agent in &rows[range] {
                     let (rect, response) = ui.allocate_exact_size(vec2(width, LINE_HEIGHT), Sense::CLICK);
-                    let (cells, is_watched) = (cells(agent), session.agent.as_deref() == Some(&agent.name));
+                    let cells = cells(agent);
+                    let is_watched = session.agent.as_deref() == Some(&agent.name);
                     let label =
                         || Vec::from_iter(cells.iter().map(String::as_str).filter(|it| !it.is_empty())).join(", ");
                     response

@@ -26,7 +26,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         for in_folder in paths.chunk_by(|a, b| folder_of(a) == folder_of(b)) {
             let folder = folder_of(in_folder[0]);
             if folder.is_empty() || folder_row(ui, folder) {
-                in_folder.iter().for_each(|path| asset_row(ui, session, ui_state, path));
+                for path in in_folder {
+                    asset_row(ui, session, ui_state, path);
+                }
             }
         }
     });
@@ -57,7 +59,7 @@ fn asset_row(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &
         detail,
         is_selected: ui_state.front.as_ref() == Some(path),
         status: session.docs.is_edited(path).then(|| (icon::PENCIL_SIMPLE.to_owned(), palette(ui).weak)),
-        problem: Row::is_next_in_view(ui).then(|| session.worst_in(path)).flatten(),
+        problem: if Row::is_next_in_view(ui) { session.worst_in(path) } else { None },
         ..Row::default()
     };
     let response = row.show(ui, Id::new(("asset", path)));

@@ -1,4 +1,4 @@
-//! The watched agent's keys, with recent changes marked. A click on one edits it.
+//! The watched agent's keys, with recent changes highlighted. A click on a value edits it.
 
 use eframe::egui::{Button, Popup, PopupCloseBehavior, RichText, Sides, Ui, vec2};
 use prowl_core::Input;
@@ -10,8 +10,17 @@ use crate::text::{number, point};
 use crate::theme::{icon, palette};
 use crate::widgets::{Form, Item, button, hint, named, scrolling, search_list};
 
-/// Seconds for which a value that changed is marked.
-const CHANGE_SHOWS: f32 = 0.6;
+/// How long a changed value stays highlighted, in seconds.
+const HIGHLIGHT_SECONDS: f32 = 0.6;
+
+/// A blackboard key, or a field of the agent's script.
+struct Entry<'a> {
+    name: String,
+    value: Option<&'a Value>,
+    changed_at: Option<u64>,
+    /// Only keys can be edited.
+    is_key: bool,
+}
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
     scrolling(ui, |ui| {
@@ -19,23 +28,34 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         let Some((agent, frame)) =
             frame.as_ref().and_then(|it| Some((it.detail.as_ref()?, it))).filter(|(it, _)| !it.blackboard.is_empty())
         else {
-            return hint(ui, "While the level plays, the selected agent's keys show here, and you can change them.");
+            return hint(ui, "Press Play and select an agent to see and change its blackboard keys.");
         };
-        let own =
-            agent.blackboard.iter().map(|(name, (value, changed_at))| (name.clone(), Some(value), *changed_at, true));
+        let own = agent.blackboard.iter().map(|(name, (value, changed_at))| Entry {
+            name: name.clone(),
+            value: Some(value),
+            changed_at: *changed_at,
+            is_key: true,
+        });
         let settings = session.docs.assets().settings().into_owned();
         let unset = settings.keys.into_iter().filter(|key| !agent.blackboard.contains_key(&key.name));
-        let fields = agent.fields.iter().map(|(name, value)| (format!("this.{name}"), Some(value), None, false));
-        let mut keys = Vec::from_iter(own.chain(unset.map(|key| (key.name, None, None, true))));
-        keys.sort_by(|a, b| a.0.cmp(&b.0));
+        let unset = unset.map(|key| Entry { name: key.name, value: None, changed_at: None, is_key: true });
+        let fields = agent.fields.iter().map(|(name, value)| Entry {
+            name: format!("this.{name}"),
+            value: Some(value),
+            changed_at: None,
+            is_key: false,
+        });
+        let mut keys = Vec::from_iter(own.chain(unset));
+        keys.sort_by(|a, b| a.name.cmp(&b.name));
         keys.extend(fields);
         let columns = ((ui.available_width() / 205.0) as usize).max(1);
-        (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (vec2(18.0, 1.0), 18.0);
+        ui.spacing_mut().item_spacing = vec2(18.0, 1.0);
+        ui.spacing_mut().interact_size.y = 18.0;
         ui.columns(columns, |uis| {
             for (ui, column) in uis.iter_mut().zip(keys.chunks(keys.len().div_ceil(columns))) {
-                for (name, value, changed_at, is_key) in column {
+                for Entry { name, value, changed_at, is_key } in column {
                     let text = value.map_or("not set".to_owned(), |value| describe(value, session));
-                    let face = match changed_at.filter(|&tick| frame.clock.seconds_since(tick) < CHANGE_SHOWS) {
+                    let face = match changed_at.filter(|&tick| frame.clock.seconds_since(tick) < HIGHLIGHT_SECONDS) {
                         Some(_) => RichText::new(format!("• {text}")).color(palette(ui).running),
                         None if value.is_none() => RichText::new(&text).weak(),
                         None => RichText::new(&text),
@@ -70,8 +90,8 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     });
 }
 
-/// One popup at a time can be open, so nothing here opens another.
-fn edit(ui: &mut Ui, session: &mut Session, agent: EntityId, key: &str, value: Option<&Value>) -> Option<()> {
+/// Only one popup can be open at a time, so this popup must not contain pickers.
+fn edit(ui: &mut Ui, session: &mut Session, agent: EntityId, key: &str, value: Option<&Value>) {
     ui.set_width(210.0);
     ui.spacing_mut().interact_size.y = 22.0;
     let holds = session.keys().into_iter().find(|it| it.name == key).map(|it| it.holds);
@@ -79,15 +99,15 @@ fn edit(ui: &mut Ui, session: &mut Session, agent: EntityId, key: &str, value: O
     let mut change = match &mut typed {
         Some(Value::Bool(flag)) => ui.checkbox(flag, "True").changed().then_some(Some(Value::Bool(*flag))),
         None | Some(Value::Entity(_)) => {
-            let agents =
-                session.play.as_ref()?.frame.agents.iter().map(|it| Item::new(Some(Value::Entity(it.id)), &it.name));
+            let agents = session.play.iter().flat_map(|play| &play.frame.agents);
+            let agents = agents.map(|it| Item::new(Some(Value::Entity(it.id)), &it.name));
             search_list(ui, agents.collect(), None)
         }
         Some(typed) => {
-            let caption = ui.weak("New value").on_hover_text("The agent has it from the next tick.");
-            let (response, is_changed) = ui.horizontal(|ui| Form::value_field(ui, typed)).inner;
-            response.labelled_by(caption.id);
-            is_changed.then(|| Some(typed.clone()))
+            let caption = ui.weak("New value").on_hover_text("The agent gets the new value on the next tick.");
+            let field = ui.horizontal(|ui| Form::value_field(ui, typed)).inner;
+            field.response.labelled_by(caption.id);
+            if field.changed { Some(Some(typed.clone())) } else { None }
         }
     };
     ui.separator();
@@ -99,8 +119,11 @@ fn edit(ui: &mut Ui, session: &mut Session, agent: EntityId, key: &str, value: O
     if ui.checkbox(&mut session.breakpoints.has(&trigger), "Break when it changes").changed() {
         session.breakpoints.toggle(trigger, session.agent.clone());
     }
-    session.play.as_ref()?.send(Input::SetKey(agent, key.to_owned(), change?));
-    Some(())
+    if let Some(new_value) = change
+        && let Some(play) = &session.play
+    {
+        play.send(Input::SetKey(agent, key.to_owned(), new_value));
+    }
 }
 
 fn describe(value: &Value, session: &Session) -> String {

@@ -18,12 +18,10 @@ fn in_words(trigger: &Trigger, session: &Session) -> String {
         (_, Moment::Exit) => "ends",
         (_, Moment::Failure) => "fails",
     };
-    let (label, file) = (
-        session
-            .label_of(subject)
-            .map_or("Something that is gone".to_owned(), |it| format!("“{}”", prowl_debug::for_quoting(&it))),
-        subject.file().name(),
-    );
+    let label = session
+        .label_of(subject)
+        .map_or("A deleted item".to_owned(), |it| format!("“{}”", prowl_debug::for_quoting(&it)));
+    let file = subject.file().name();
     format!("{label} {verb}, in {file}")
 }
 
@@ -32,10 +30,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         if session.breakpoints.list.is_empty() {
             hint(
                 ui,
-                "Right-click a node, a state, a transition or a behaviour to pause the run there, or click a value on the blackboard to pause when its key changes.",
+                "Right-click a node, state, transition or behavior to add a breakpoint. To pause when a key changes, click \
+                 its value in the Blackboard panel.",
             );
         }
-        let (mut breakpoints, mut place) = (std::mem::take(&mut session.breakpoints.list), 0);
+        let mut breakpoints = std::mem::take(&mut session.breakpoints.list);
+        let mut place = 0;
         breakpoints.retain_mut(|ListedBreakpoint { breakpoint, is_on }| {
             let words = in_words(&breakpoint.trigger, session);
             let what = |ui: &mut Ui| {
@@ -59,17 +59,19 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             place += 1;
             let (is_clicked, (is_removed, chosen)) =
                 ui.push_id(place, |ui| Sides::new().shrink_left().truncate().show(ui, what, whose)).inner;
-            if let (true, Trigger::Logic(subject, _)) = (is_clicked, &breakpoint.trigger) {
+            if is_clicked && let Trigger::Logic(subject, _) = &breakpoint.trigger {
                 ui_state.request(Request::Show(subject.clone()));
             }
-            chosen.into_iter().for_each(|agent| breakpoint.agent = agent);
+            if let Some(agent) = chosen {
+                breakpoint.agent = agent;
+            }
             !is_removed
         });
         session.breakpoints.list = breakpoints;
     });
 }
 
-/// Those of the run, or while stopped those of the level.
+/// The agents in the current run or, while stopped, in the level.
 fn agent_names(session: &Session) -> Vec<String> {
     match &session.play {
         Some(play) => play.frame.agents.iter().filter(|it| it.part.is_none()).map(|it| it.name.to_string()).collect(),

@@ -13,7 +13,7 @@ use crate::widgets::{hint, scrolling, title};
 
 pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     let selection = session.selection.clone();
-    // Each selection gets fields of its own, so that half-typed text never lands in the next.
+    // Each selection gets its own widget ids, so that half-typed text never carries over to the next selection.
     ui.push_id(&selection, |ui| {
         let editor = session.selected_file().and_then(editor_for);
         if editor.is_some_and(|editor| editor.replace_inspector(ui, session, ui_state)) {
@@ -49,7 +49,9 @@ fn describe_asset(ui: &mut Ui, session: &Session, ui_state: &mut UiState, path: 
     ui.weak(format!("{}, in {path}", path.kind().map(|kind| capitalized(&kind.to_string())).unwrap_or_default()));
     if path.kind() != Some(AssetKind::Settings) {
         ui.horizontal_wrapped(|ui| {
-            [Command::Rename, Command::FindUsages].map(|it| ui_state.tool(ui, session, it, true))
+            for command in [Command::Rename, Command::FindUsages] {
+                ui_state.tool(ui, session, command, true);
+            }
         });
     }
 }

@@ -15,15 +15,15 @@ use crate::theme::{INDENT, icon, palette};
 use crate::viewport::{VisibleAgent, VisibleAgents, area_color};
 use crate::widgets::{Row, button, drop_marker, heading, hint, named, scrolling};
 
-/// More spawned agents than this get no row, and are picked in the viewport.
-const MOST_SPAWNS: usize = 100;
-/// Of a mesh file. Beyond these, the height cut-off is the way to see in.
-const MOST_PARTS: usize = 500;
+/// The maximum number of rows for spawned agents. The user can select the others in the viewport.
+const MAX_SPAWNS: usize = 100;
+/// The maximum number of rows for the parts of a mesh file. The viewport's height cut-off can hide the others.
+const MAX_PARTS: usize = 500;
 
 pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
         let Some((path, level)) = session.level().map(|(path, level)| (path.clone(), level.clone())) else {
-            hint(ui, "The project has no level yet. Import one, or start an empty one.");
+            hint(ui, "The project has no level yet. Import a level, or create an empty one.");
             return ui_state.run_on_click(button(ui, icon::PLUS, "Empty level"), Command::NewAsset(AssetKind::Level));
         };
         named(
@@ -38,16 +38,19 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             is_selected: session.selection == Selection::Asset(path.clone()),
             ..Row::default()
         };
-        if settings.show(ui, Id::new("level settings")).on_hover_text("Generated cover, and level of detail.").clicked()
+        if settings
+            .show(ui, Id::new("level settings"))
+            .on_hover_text("Settings for generated cover and for AI level of detail (LOD).")
+            .clicked()
         {
             session.select(Selection::Asset(path.clone()));
         }
         entities(ui, &path, session, ui_state);
-        fixtures(ui, &path, &level, session, ui_state);
+        navigation_rows(ui, &path, &level, session, ui_state);
 
         heading(ui, "Geometry");
         for (index, piece) in level.geometry.iter().enumerate() {
-            piece_rows(ui, (&path, index, piece), session, ui_state);
+            piece_rows(ui, &path, index, piece, session, ui_state);
         }
         if level.geometry.is_empty() {
             hint(ui, "Add a floor, or import a mesh.");
@@ -55,7 +58,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     });
 }
 
-/// The rows for agents, for those that were spawned, and for spawners and places.
+/// The rows for placed agents, spawned agents, spawners and places.
 fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, ui_state: &mut UiState) {
     let agents = VisibleAgents::of(session).agents;
     let placed: Vec<_> = VisibleAgents::of_level(session).agents.into_iter().enumerate().collect();
@@ -78,15 +81,19 @@ fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, ui_state: &mut
     };
     let mut placed_rows = |ui: &mut Ui, session: &mut Session, are_agents: bool| {
         for (index, agent) in placed.iter().filter(|(_, agent)| agent.has_model == are_agents) {
-            let (is_selected, problem) =
-                (session.selection.entity() == Some(*index), worst_at(session, path, "entities", *index));
+            let is_selected = session.selection.entity() == Some(*index);
+            let problem = worst_at(session, path, "entities", *index);
             let row = Row { text: &agent.name, is_selected, problem, ..row_of(ui, agent, session) };
             let response = row.show(ui, Id::new(("entity", index)));
-            ui_state.follows_agent |= response.clicked() && are_agents;
+            if response.clicked() && are_agents {
+                ui_state.follows_agent = true;
+            }
             respond(&response, Selection::Entity(*index), session, ui_state);
             if response.dnd_hover_payload::<AssetPath>().is_some_and(|asset| can_assign(&asset)) {
                 drop_marker(ui, response.rect);
-                response.dnd_release_payload::<AssetPath>().and_then(|asset| assign_to_entity(session, *index, &asset));
+                if let Some(asset) = response.dnd_release_payload::<AssetPath>() {
+                    assign_to_entity(session, *index, &asset);
+                }
             }
         }
     };
@@ -98,9 +105,11 @@ fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, ui_state: &mut
     }
     let mut watched = None;
     let spawns = agents.iter().filter(|agent| placed.iter().all(|(_, other)| other.name != agent.name));
-    for spawn in spawns.take(MOST_SPAWNS) {
+    for spawn in spawns.take(MAX_SPAWNS) {
         let row = Row { text: &spawn.name, is_selected: spawn.is_selected, ..row_of(ui, spawn, session) };
-        watched = watched.or(row.show(ui, Id::new(("spawn", &spawn.name))).clicked().then_some(&spawn.name));
+        if row.show(ui, Id::new(("spawn", &spawn.name))).clicked() {
+            watched = Some(&spawn.name);
+        }
     }
     if placed.iter().any(|(_, agent)| !agent.has_model) {
         heading(ui, "Spawners and places");
@@ -113,7 +122,7 @@ fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, ui_state: &mut
 }
 
 /// The rows for obstacles, links and areas.
-fn fixtures(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut Session, ui_state: &mut UiState) {
+fn navigation_rows(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut Session, ui_state: &mut UiState) {
     let off = |is_on: bool| (!is_on).then(|| ("off".to_owned(), palette(ui).weak));
     let kinds: Vec<_> = level.links.iter().map(|link| link.kind.to_string()).collect();
     let obstacles = level.obstacles.iter().enumerate().map(|(index, obstacle)| {
@@ -160,15 +169,17 @@ fn respond(response: &Response, selection: Selection, session: &mut Session, ui_
     response.context_menu(|ui| ui_state.selection_menu(ui, session));
 }
 
-/// A piece, and under a mesh that is selected each of its named parts.
+/// The row for a piece of geometry. A selected mesh also gets a row for each of its named parts.
 fn piece_rows(
     ui: &mut Ui,
-    (path, index, piece): (&AssetPath, usize, &Piece),
+    path: &AssetPath,
+    index: usize,
+    piece: &Piece,
     session: &mut Session,
     ui_state: &mut UiState,
 ) {
-    let (whole, is_selected) =
-        (Hidden { piece: piece.name.clone(), part: None }, session.selection == Selection::Piece(index));
+    let whole = Hidden { piece: piece.name.clone(), part: None };
+    let is_selected = session.selection == Selection::Piece(index);
     let row = Row {
         icon: piece_fields::icon_of(&piece.shape),
         text: &piece.name,
@@ -182,10 +193,11 @@ fn piece_rows(
         session,
         ui_state,
     );
-    if let Shape::Mesh(file) = &piece.shape
-        && let Some(mesh) = session.open_level.baker.staged.meshes.get(file).cloned().filter(|_| is_selected)
+    if is_selected
+        && let Shape::Mesh(file) = &piece.shape
+        && let Some(mesh) = session.open_level.baker.staged.meshes.get(file).cloned()
     {
-        for part in BTreeSet::from_iter(mesh.parts().map(|(name, _)| name)).into_iter().take(MOST_PARTS) {
+        for part in BTreeSet::from_iter(mesh.parts().map(|(name, _)| name)).into_iter().take(MAX_PARTS) {
             let row = Row { indent: INDENT, icon: icon::POLYGON, text: part, ..Row::default() };
             hideable(
                 ui,
@@ -198,13 +210,14 @@ fn piece_rows(
     }
 }
 
-/// A row with an eye at its right, which shows under the pointer and while it is shut.
+/// A row with a show/hide button at its right. The button is visible on hover, and while the item is hidden.
 fn hideable(ui: &mut Ui, row: Row, id: Id, what: Hidden, session: &mut Session) -> Response {
     let is_hidden = session.open_level.hidden.contains(&what);
     let (eye, verb) = if is_hidden { (icon::EYE_SLASH, "Show") } else { (icon::EYE, "Hide") };
     let is_pointed_at = ui.ctx().read_response(id).is_some_and(|row| row.contains_pointer());
     let status = (is_hidden || is_pointed_at).then(|| (eye.to_owned(), palette(ui).text));
-    let (name, has_problem) = (format!("{verb} {}", row.text), row.problem.is_some());
+    let name = format!("{verb} {}", row.text);
+    let has_problem = row.problem.is_some();
     let response = Row { status, is_off: is_hidden, ..row }.show(ui, id);
     let right = response.rect.right() - if has_problem { 18.0 } else { 0.0 };
     let button = ui.interact(response.rect.with_min_x(right - 24.0).with_max_x(right), id.with("eye"), Sense::CLICK);
@@ -225,7 +238,7 @@ fn add_menu(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
                 }
             }
         });
-        named(menu.response, "Place prefab").on_disabled_hover_text("It needs a prefab, and the level to be stopped.");
+        named(menu.response, "Place prefab").on_disabled_hover_text("Create a prefab first, and stop playing.");
     });
     ui_state.menu_item(ui, session, Command::Import);
 }

@@ -11,9 +11,10 @@ const LINE_HEIGHT: f32 = 19.0;
 pub fn show(ui: &mut Ui, session: &Session) {
     padded(ui, |ui| {
         if session.log.lines().is_empty() {
-            return hint(ui, "Press Play, and what the agents do is listed here.");
+            return hint(ui, "Press Play to see a log of what the agents do.");
         }
-        (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (vec2(8.0, 0.0), LINE_HEIGHT);
+        ui.spacing_mut().item_spacing = vec2(8.0, 0.0);
+        ui.spacing_mut().interact_size.y = LINE_HEIGHT;
         ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).show_rows(
             ui,
             LINE_HEIGHT,

@@ -1,4 +1,4 @@
-//! The level's navmeshes: their profiles and settings, and how its last bake went.
+//! The level's navmeshes: their profiles and settings, and the result of the last bake.
 
 use eframe::egui::Ui;
 use prowl_core::project::{Level, Profile};
@@ -16,7 +16,7 @@ use crate::workers::bake::BakeGoal;
 pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
         let Some(mut level) = session.level().map(|(_, level)| level.clone()) else {
-            return hint(ui, "Import a level, or start an empty one, to bake a navmesh for it.");
+            return hint(ui, "Import a level, or create an empty one, to bake a navmesh for it.");
         };
         card(ui, |ui| summary(ui, session));
         ui.horizontal_wrapped(|ui| {
@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             form.heading("For the whole level");
             form.flag(
                 "Bake on load",
-                "With no fresh navmesh saved, one is baked when the level loads. Otherwise that is an error.",
+                "If no up-to-date navmesh is saved, bake one when the level loads instead of failing.",
                 &mut level.bake_on_load,
             );
             filter_fields::show(form, &mut level.filter, &session.navigation().area_names(), filter_fields::PLAIN);
@@ -59,9 +59,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
 }
 
 fn summary(ui: &mut Ui, session: &Session) {
-    let (staged, palette) = (&session.open_level.baker.staged, palette(ui));
+    let staged = &session.open_level.baker.staged;
+    let palette = palette(ui);
     match session.navigation().shown_bake().and_then(|(profile, _)| staged.bake_of(profile)) {
-        None => drop(ui.label("Not baked yet. Set the agent's size below, and bake.")),
+        None => {
+            ui.label("Not baked yet. Set the agent's size below, and bake.");
+        }
         Some(baked) => {
             let (icon, color, words) = if session.open_level.baker.is_showing_game() {
                 (icon::PLUGS_CONNECTED, palette.accent, "This is the game's navmesh")
@@ -71,8 +74,8 @@ fn summary(ui: &mut Ui, session: &Session) {
                 (icon::WARNING, palette.caution, "The level has changed: bake again")
             };
             ui.colored_label(color, format!("{icon} {words}"));
-            let (polygons, islands) =
-                (count(baked.mesh.polygon_count(), "polygon"), count(baked.mesh.island_count(), "island"));
+            let polygons = count(baked.mesh.polygon_count(), "polygon");
+            let islands = count(baked.mesh.island_count(), "island");
             let source =
                 if session.open_level.baker.is_showing_game() { "sent by the game" } else { "read from its file" };
             let origin =
@@ -97,17 +100,19 @@ fn summary(ui: &mut Ui, session: &Session) {
 fn profiles(form: &mut Form, level: &mut Level, shown: &mut Option<usize>) {
     let named = level.profiles.iter().enumerate().map(|(index, profile)| Item::new(Some(index), &profile.name));
     let items = std::iter::once(Item::new(None, "Main")).chain(named).collect();
-    form.pick("Profile", "Agents of each size walk a navmesh of their own. This one is shown.", shown, items, "");
+    form.pick("Profile", "Each agent size has its own navmesh. Choose the one to show and edit.", shown, items, "");
     if let Some(index) = *shown {
         let name = level.profiles[index].name.clone();
-        form.text_with("Profile name", "What an agent's movement refers to it by.", &name, |typed| {
+        form.text_with("Profile name", "The name that selects this navmesh in an agent's Movement.", &name, |typed| {
             let is_free = !typed.is_empty() && level.profiles.iter().all(|other| other.name != typed);
             if is_free {
                 typed.clone_into(&mut level.profiles[index].name);
                 let movements = level.entities.iter_mut().filter_map(|entity| entity.movement.as_mut());
-                movements
-                    .filter(|movement| movement.profile.as_ref() == Some(&name))
-                    .for_each(|movement| movement.profile = Some(typed.to_owned()));
+                for movement in movements {
+                    if movement.profile.as_ref() == Some(&name) {
+                        movement.profile = Some(typed.to_owned());
+                    }
+                }
             }
             is_free
         });
@@ -115,9 +120,8 @@ fn profiles(form: &mut Form, level: &mut Level, shown: &mut Option<usize>) {
     let (add, remove) = form
         .ui
         .horizontal_wrapped(|ui| {
-            let add =
-                button(ui, icon::PLUS, "Add profile").on_hover_text("A further navmesh, for agents of another size.");
-            (add.clicked(), shown.filter(|_| button(ui, icon::TRASH, "Remove profile").clicked()))
+            let add = button(ui, icon::PLUS, "Add profile").on_hover_text("Adds a navmesh for agents of another size.");
+            (add.clicked(), shown.is_some() && button(ui, icon::TRASH, "Remove profile").clicked())
         })
         .inner;
     if add {
@@ -125,10 +129,10 @@ fn profiles(form: &mut Form, level: &mut Level, shown: &mut Option<usize>) {
         let bake = BakeSettings { agent_radius: level.bake.agent_radius * 2.0, ..level.bake.clone() };
         *shown = Some(level.profiles.len());
         level.profiles.push(Profile { name, bake, ..Default::default() });
-        form.did("Add profile");
-    } else if let Some(index) = remove {
+        form.record_edit("Add profile");
+    } else if remove && let Some(index) = *shown {
         level.profiles.remove(index);
         *shown = None;
-        form.did("Remove profile");
+        form.record_edit("Remove profile");
     }
 }

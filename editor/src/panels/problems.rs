@@ -1,4 +1,4 @@
-//! Everything that is wrong in the project. A click goes to the place.
+//! The project's errors and warnings. A click on one goes to its location.
 
 use eframe::egui::{Id, Ui};
 
@@ -8,14 +8,14 @@ use crate::text::count;
 use crate::theme;
 use crate::widgets::{Row, hint, scrolling};
 
-/// Nobody reads further, and rows that wrap are all laid out.
+/// Rows that wrap are laid out even when out of view, so their number is limited.
 const MAX_ROWS: usize = 200;
 
 pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
         let problems = session.problems();
         if problems.is_empty() {
-            hint(ui, "No problems. Whatever is wrong in the project shows here as you edit.");
+            hint(ui, "No problems. Errors and warnings appear here as you edit.");
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         for (index, finding) in problems.iter().enumerate().take(MAX_ROWS) {

@@ -9,8 +9,8 @@ use crate::session::Session;
 use crate::theme::{INDENT, icon, palette};
 use crate::widgets::{Row, bar, heading, hint, scrolling};
 
-/// Of each file, the dearest.
-const MOST_NODES: usize = 200;
+/// The number of nodes that are listed for each file, most expensive first.
+const MAX_NODES: usize = 200;
 
 fn micros(time: f32) -> String {
     if time < 1000.0 {
@@ -21,20 +21,23 @@ fn micros(time: f32) -> String {
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
-    session.play.iter_mut().for_each(|play| play.wants_profile = true);
+    if let Some(play) = &mut session.play {
+        play.wants_profile = true;
+    }
     scrolling(ui, |ui| {
         let Some(profile) =
             session.play.as_ref().and_then(|play| play.frame.profile.as_ref()).filter(|it| !it.phases.is_empty())
         else {
-            return hint(ui, "Play with this panel in front, to see what each phase, tree and node costs in a tick.");
+            return hint(ui, "Press Play with this panel open to see the time per tick of each phase, tree and node.");
         };
-        let (palette, whole) = (palette(ui), profile.phases.values().sum::<f32>());
+        let palette = palette(ui);
+        let whole = profile.phases.values().sum::<f32>();
         let status = |time| Some((micros(time), palette.text));
         ui.spacing_mut().item_spacing.y = 0.0;
         Row { icon: icon::GAUGE, text: "A tick", status: status(whole), ..Row::default() }
             .show(ui, Id::new("whole tick"))
             .on_hover_text(
-                "The mean over two seconds, for all agents. Timing a node slows it, so the figures are for comparing.",
+                "The average over 2 s, for all agents. Profiling adds overhead, so use these times only to compare.",
             );
         for (phase, &time) in &profile.phases {
             Row { text: &phase.to_string(), status: status(time), ..Row::default() }
@@ -42,7 +45,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             bar(ui, time / whole, None, palette.accent);
         }
         ui.add_space(4.0);
-        heading(ui, "Trees, and each node's own time");
+        heading(ui, "Self time by tree and node");
         let mut files = Vec::from_iter(
             profile.nodes.iter().map(|(file, nodes)| (nodes.values().map(|it| it.own).sum::<f32>(), file, nodes)),
         );
@@ -60,9 +63,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             }
             let mut nodes = Vec::from_iter(nodes);
             nodes.sort_by(|a, b| b.1.own.total_cmp(&a.1.own));
-            for (&id, NodeCost { title, calls, own, total, .. }) in nodes.into_iter().take(MOST_NODES) {
+            for (&id, NodeCost { title, calls, own, total, .. }) in nodes.into_iter().take(MAX_NODES) {
                 let node = Subject::Node(file.clone(), id);
-                let (label, detail) = (session.label_of(&node), format!("({calls:.0} calls a second)"));
+                let label = session.label_of(&node);
+                let detail = format!("({calls:.0} calls per second)");
                 let row = Row {
                     indent: INDENT / 2.0,
                     text: label.as_ref().unwrap_or(title),
@@ -72,7 +76,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
                 };
                 if row
                     .show(ui, Id::new(("cost", file, id)))
-                    .on_hover_text(format!("{} with its children", micros(*total)))
+                    .on_hover_text(format!("{} including its children", micros(*total)))
                     .clicked()
                 {
                     ui_state.request(if label.is_some() { Request::Show(node) } else { Request::Open(file.clone()) });

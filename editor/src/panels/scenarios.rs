@@ -1,10 +1,10 @@
-//! The project's scenarios, with how each went.
+//! The project's scenarios and their results.
 
 use eframe::egui::{Id, Ui};
 use prowl_core::logic::AssetKind;
 
 use crate::commands::{Command, Request, UiState};
-use crate::editors::scenario::results::{failures, progress, verdict};
+use crate::editors::scenario::results::{Verdict, failures, progress, verdict};
 use crate::session::Session;
 use crate::text::count;
 use crate::theme::INDENT;
@@ -14,7 +14,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
         let files = session.assets_of(&[AssetKind::Scenario]);
         if files.is_empty() {
-            hint(ui, "A scenario is a test that a designer can write. Make one, or play and save the run as one.");
+            hint(ui, "A scenario is an automated test of your AI. Create one, or play and save the run as a scenario.");
             ui_state.tool(ui, session, Command::NewAsset(AssetKind::Scenario), true);
             return;
         }
@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
                 progress(ui, session);
             } else if let Some(share) = session.scenarios.coverage.as_ref().map(|it| it.share(session.project.assets()))
             {
-                let tip = "Of all nodes, transitions and behaviours. While nothing plays, it tints trees and machines.";
+                let tip = "The share of nodes, transitions and behaviors that ran. Check it to see them while stopped.";
                 let mut words = match share {
                     Some(share) => format!("Coverage {:.0}%", (share * 100.0).floor()),
                     None => "Coverage unknown: some logic cannot be read".to_owned(),
@@ -37,7 +37,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
         });
         ui.spacing_mut().item_spacing.y = 0.0;
         for file in &files {
-            let (icon, color, words) = verdict(ui, session, file);
+            let Verdict { icon, color, words } = verdict(ui, session, file);
             let row = Row {
                 icon,
                 icon_color: Some(color),

@@ -1,4 +1,4 @@
-//! Text found all over the project, or the uses of a name. A click goes to the place.
+//! Searches the project for text, or for the uses of a name. A click on a result goes to its location.
 
 use eframe::egui::{Id, Label, ScrollArea, TextEdit, Ui};
 
@@ -11,9 +11,9 @@ use crate::widgets::{Row, beside, hint, icon_button, padded, select_all};
 
 #[derive(Default)]
 pub struct SearchPanel {
-    /// The field is to take the keyboard.
+    /// Whether the search field should take the keyboard focus.
     pub wants_focus: bool,
-    /// What was sought, in which revision of the documents.
+    /// The query that `hits` belongs to, and the revision of the documents that it searched.
     found_for: Option<(SearchQuery, u64)>,
     hits: Vec<SearchHit>,
 }
@@ -22,13 +22,19 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     padded(ui, |ui| {
         let state = ui_state.local::<SearchPanel>();
         let mut clicked = None;
-        let (mut is_cleared, number) = (false, count(state.hits.len(), "place"));
+        let mut is_cleared = false;
+        let number = count(state.hits.len(), "place");
         ui.horizontal(|ui| match &mut session.search.query {
             SearchQuery::Text(text) => {
                 let id = Id::new("search");
                 let field =
                     TextEdit::singleline(text).id(id).hint_text("Search the project").desired_width(f32::INFINITY);
-                let field = beside(ui, |ui| _ = (!state.hits.is_empty()).then(|| ui.weak(number)), |ui| ui.add(field));
+                let show_count = |ui: &mut Ui| {
+                    if !state.hits.is_empty() {
+                        ui.weak(number);
+                    }
+                };
+                let field = beside(ui, show_count, |ui| ui.add(field));
                 ui.ctx().accesskit_node_builder(id, |node| node.set_label("Search text"));
                 if std::mem::take(&mut state.wants_focus) {
                     field.request_focus();
@@ -41,11 +47,13 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             }
         });
         if is_cleared {
-            (session.search.query, state.wants_focus) = (SearchQuery::Text(String::new()), true);
+            session.search.query = SearchQuery::Text(String::new());
+            state.wants_focus = true;
         }
         let wanted = Some((session.search.query.clone(), session.docs.revision()));
         if state.found_for != wanted {
-            (state.hits, state.found_for) = (session.finder().find(&session.search.query), wanted);
+            state.hits = session.finder().find(&session.search.query);
+            state.found_for = wanted;
             ui.ctx().request_repaint();
         }
         match &session.search.query {

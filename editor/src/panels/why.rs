@@ -16,12 +16,12 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
             let first = if watching.is_some() { "Select" } else { "Press Play, click an agent, and select" };
             return hint(
                 ui,
-                &format!("{first} a node, a state, a transition or a behaviour, to be told why it runs or why not."),
+                &format!("{first} a node, state, transition or behavior to see why it does or does not run."),
             );
         };
         ui.add(Label::new(RichText::new(session.label_of(&subject).unwrap_or_default()).strong()).truncate());
         let name = session.name_of(agent).to_owned();
-        // An answer runs the past again, which would hold up a run or a drag along the timeline.
+        // An answer needs a replay, which would slow down a run or a drag along the timeline.
         let may_ask = is_paused && !ui.input(|input| input.pointer.any_down());
         let is_approximate = session.play.as_ref().is_some_and(|play| play.frame.timeline.is_approximate);
         match session.play.as_mut().and_then(|play| play.why(subject, may_ask)) {
@@ -33,13 +33,12 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
                 }
                 card(ui, |ui| ui.add(Label::new(with_quotes(answer)).wrap().selectable(true)));
                 if session.play.as_ref().is_some_and(|play| play.is_of_older_project) {
-                    let warning =
-                        "The project has changed since this was recorded, so its logic may not be what you see.";
+                    let warning = "The project has changed since this was recorded, so the recorded logic may differ.";
                     ui.add(Label::new(RichText::new(warning).color(palette(ui).caution)).wrap());
                 }
             }
-            None if is_paused => hint(ui, "Looking back…"),
-            None => hint(ui, "Pause, or press F1, for the answer."),
+            None if is_paused => hint(ui, "Replaying…"),
+            None => hint(ui, "Pause, or press F1, to see the answer."),
         }
     });
 }

@@ -1,4 +1,4 @@
-//! The playing world as a whole: a plot of each director's tension, the spawners, and the freeze.
+//! The running world: a plot of each director's tension, the spawners, and the switch that freezes brains.
 
 use eframe::egui::{
     Align2, Color32, Label, Rect, RichText, Sense, Shape, Sides, Ui, WidgetInfo, WidgetType, lerp, pos2, vec2,
@@ -14,39 +14,45 @@ use crate::text::count;
 use crate::theme::{self, icon, palette};
 use crate::widgets::{chip, hint, icon_button, scrolling};
 
-/// Seconds from one side of a plot to the other.
+/// The time span of a plot, in seconds.
 const SPAN: f32 = 60.0;
 
 pub fn show(ui: &mut Ui, session: &Session) {
     scrolling(ui, |ui| {
         let Some(play) = &session.play else {
-            return hint(ui, "While the level plays, its tension and its spawners show here.");
+            return hint(ui, "Press Play to see the level's spawners and tension directors.");
         };
-        let plots =
-            |ui: &mut Ui| play.frame.tension.iter().for_each(|(id, plot)| tension(ui, session.name_of(*id), plot));
+        let plots = |ui: &mut Ui| {
+            for (id, plot) in &play.frame.tension {
+                tension(ui, session.name_of(*id), plot);
+            }
+        };
         if ui.available_width() > 410.0 && !play.frame.tension.is_empty() {
             ui.columns(2, |columns| {
                 plots(&mut columns[0]);
-                manager(&mut columns[1], play, session);
+                controls(&mut columns[1], play, session);
             });
         } else {
             plots(ui);
-            manager(ui, play, session);
+            controls(ui, play, session);
         }
     });
 }
 
-fn manager(ui: &mut Ui, play: &Play, session: &Session) {
+fn controls(ui: &mut Ui, play: &Play, session: &Session) {
     ui.spacing_mut().item_spacing.y = 1.0;
-    let (agents, mut is_frozen) =
-        (play.frame.agents.iter().filter(|agent| agent.part.is_none()), play.frame.are_brains_frozen);
+    let agents = play.frame.agents.iter().filter(|agent| agent.part.is_none());
+    let mut is_frozen = play.frame.are_brains_frozen;
     let freeze = |ui: &mut Ui| {
-        ui.checkbox(&mut is_frozen, "Freeze brains").on_hover_text("Nobody thinks, until this is unticked.")
+        ui.checkbox(&mut is_frozen, "Freeze brains")
+            .on_hover_text("Pauses all brains. The rest of the world keeps running.")
     };
     if Sides::new().show(ui, |ui| ui.label(count(agents.count(), "agent")), freeze).1.changed() {
         play.send(Input::FreezeBrains(is_frozen));
     }
-    play.frame.spawners.iter().for_each(|summary| spawner(ui, summary, session.name_of(summary.id), play));
+    for summary in &play.frame.spawners {
+        spawner(ui, summary, session.name_of(summary.id), play);
+    }
 }
 
 fn spawner(ui: &mut Ui, spawner: &SpawnerSummary, name: &str, play: &Play) {
@@ -100,7 +106,8 @@ fn tension(ui: &mut Ui, name: &str, plot: &TensionPlot) {
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "Tension plot"));
     response.on_hover_text("The last minute of tension, from 0 at the bottom to 1 at the top.");
 
-    let (painter, start) = (ui.painter_at(rect), (now - SPAN).max(0.0));
+    let painter = ui.painter_at(rect);
+    let start = (now - SPAN).max(0.0);
     let at = |time: f32, level: f32| {
         pos2(lerp(rect.x_range(), (time - start) / SPAN), lerp(rect.bottom() - 2.0..=rect.top() + 14.0, level))
     };
@@ -109,7 +116,9 @@ fn tension(ui: &mut Ui, name: &str, plot: &TensionPlot) {
     let mut left = at(samples[0].0, 0.0).x;
     for run in samples.chunk_by(|a, b| a.2 == b.2) {
         let (end, _, phase) = run[run.len() - 1];
-        let band = Rect::from_x_y_ranges(std::mem::replace(&mut left, at(end, 0.0).x)..=left, rect.y_range());
+        let right = at(end, 0.0).x;
+        let band = Rect::from_x_y_ranges(left..=right, rect.y_range());
+        left = right;
         painter.rect_filled(band, 0, color_of(phase, ui).gamma_multiply(0.16));
         let label = painter.layout_no_wrap(words(phase.name()), theme::SMALL, color_of(phase, ui));
         if label.size().x + 4.0 < band.width() {

@@ -1,21 +1,21 @@
-//! Fields for keys and values, and for any kind of node or input, made from its declaration.
+//! Fields for keys and values, and the fields that are generated from a node's or an input's declaration.
 
 use std::collections::BTreeMap;
 
-use eframe::egui::{Align, DragValue, Layout, Response, TextEdit, Ui};
+use eframe::egui::{Align, DragValue, Layout, TextEdit, Ui};
 use prowl_core::logic::{Arg, Call, Declaration, Param, ParamKind, Value, ValueType, words};
 
-use super::{Form, Item, Keys, button, drag_number, icon_button, param_field, picker};
+use super::{FieldResponse, Form, Item, Keys, button, drag_number, icon_button, param_field, picker};
 use crate::theme::icon;
 
 impl Form<'_> {
-    /// A field for a value of whatever type it has.
-    pub fn value_field(ui: &mut Ui, value: &mut Value) -> (Response, bool) {
+    /// A field for a value of any type.
+    pub fn value_field(ui: &mut Ui, value: &mut Value) -> FieldResponse {
         match value {
             Value::Bool(flag) => {
                 let (response, chosen) =
                     picker(ui, &flag.to_string(), || [true, false].map(|flag| Item::new(flag, flag)).into(), None);
-                (response, chosen.map(|chosen| *flag = chosen).is_some())
+                FieldResponse::store_choice(response, chosen, flag)
             }
             Value::Int(number) => Self::fill(ui, DragValue::new(number).speed(0.1)),
             Value::Float(number) => Self::fill(ui, drag_number(number, "", -1e9..=1e9)),
@@ -26,25 +26,31 @@ impl Form<'_> {
                 *text = typed.into();
                 result
             }
-            Value::Entity(_) => (ui.weak("an entity"), false),
-            other => (ui.weak(other.to_string()), false),
+            Value::Entity(_) => FieldResponse::unchanged(ui.weak("an entity")),
+            other => FieldResponse::unchanged(ui.weak(other.to_string())),
         }
     }
 
-    /// A key of one of these types, or none.
+    /// A picker for an optional key of one of these types.
     pub fn key(&mut self, label: &str, tip: &str, value: &mut Option<String>, types: &[ValueType], keys: &Keys) {
         self.row(label, tip, |ui| {
             let (response, chosen) = keys.picker(ui, value.as_deref(), types, Some("None"));
-            (response, chosen.map(|chosen| *value = chosen).is_some())
+            FieldResponse::store_choice(response, chosen, value)
         });
     }
 
-    /// Keys, each with a value to write to it.
+    /// A list of keys, each with the value to write to it.
     pub fn assignments(&mut self, label: &str, tip: &str, values: &mut BTreeMap<String, Value>, keys: &Keys) {
         self.row(label, tip, |ui| {
             let (response, chosen) = keys.picker(ui, Some("Add a key"), &ValueType::ALL[..5], None);
-            let added = chosen.flatten().and_then(|name| Some((keys.type_of(&name)?.zero()?, name)));
-            (response, added.map(|(zero, name)| _ = values.entry(name).or_insert(zero)).is_some())
+            let mut changed = false;
+            if let Some(name) = chosen.flatten()
+                && let Some(zero) = keys.type_of(&name).and_then(|holds| holds.zero())
+            {
+                values.entry(name).or_insert(zero);
+                changed = true;
+            }
+            FieldResponse { response, changed }
         });
         let mut removed = None;
         let fields = |form: &mut Form| {
@@ -53,10 +59,9 @@ impl Form<'_> {
                     beside(
                         ui,
                         |ui| {
-                            removed = icon_button(ui, icon::X, &format!("Remove {name}"))
-                                .clicked()
-                                .then(|| name.clone())
-                                .or(removed.take())
+                            if icon_button(ui, icon::X, &format!("Remove {name}")).clicked() {
+                                removed = Some(name.clone());
+                            }
                         },
                         |ui| Self::value_field(ui, value),
                     )
@@ -64,12 +69,13 @@ impl Form<'_> {
             }
         };
         self.nested(|ui, contents| ui.push_id(label, contents).inner, fields);
-        if removed.and_then(|name| values.remove(&name)).is_some() {
-            self.did("Remove value");
+        if let Some(name) = removed {
+            values.remove(&name);
+            self.record_edit("Remove value");
         }
     }
 
-    /// A field for each parameter of a call. What is left at its default stays out of the file.
+    /// A field for each parameter of a call. A parameter that has its default value is not stored.
     pub fn call(&mut self, declaration: &Declaration, call: &mut Call, keys: &Keys) {
         for param in &declaration.params {
             let mut chosen = None;
@@ -81,7 +87,9 @@ impl Form<'_> {
                 };
                 let mut mapping = before.clone();
                 self.mapping(&param.description, &mut mapping, &call.references().next().unwrap_or_default(), keys);
-                chosen = (mapping != before).then(|| (!mapping.is_empty()).then_some(Arg::Map(mapping)));
+                if mapping != before {
+                    chosen = Some(if mapping.is_empty() { None } else { Some(Arg::Map(mapping)) });
+                }
             } else if declaration.uses(call, param) {
                 self.row(&words(&param.name), &param.description, |ui| {
                     let (response, arg) = param_field(
@@ -92,28 +100,35 @@ impl Form<'_> {
                         keys,
                     );
                     chosen = arg;
-                    (response, chosen.is_some())
+                    FieldResponse { response, changed: chosen.is_some() }
                 });
             }
             if let Some(arg) = chosen {
                 call.args.remove(&param.name);
-                call.args
-                    .extend(arg.filter(|arg| Some(arg) != param.default.as_ref()).map(|arg| (param.name.clone(), arg)));
-                refit_values(declaration, call, keys);
+                if let Some(arg) = arg
+                    && Some(&arg) != param.default.as_ref()
+                {
+                    call.args.insert(param.name.clone(), arg);
+                }
+                fix_value_types(declaration, call, keys);
             }
         }
         let unknown: Vec<_> =
             call.args.keys().filter(|name| !declaration.params.iter().any(|p| p.name == **name)).cloned().collect();
         for name in unknown {
-            self.row(&name, "This kind has no such parameter.", |ui| {
+            self.row(&name, "This kind of node has no parameter with this name.", |ui| {
                 let response = button(ui, icon::TRASH, "Remove");
-                (response.clone(), response.clicked() && call.args.remove(&name).is_some())
+                let changed = response.clicked();
+                if changed {
+                    call.args.remove(&name);
+                }
+                FieldResponse { response, changed }
             });
         }
     }
 }
 
-/// Puts a small button at the right of a row, and a field in what is left.
+/// Puts a small button at the right of a row, and a field in the remaining space.
 pub fn beside<T>(ui: &mut Ui, small: impl FnOnce(&mut Ui), field: impl FnOnce(&mut Ui) -> T) -> T {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
@@ -128,8 +143,8 @@ fn partner_type(declaration: &Declaration, call: &Call, param: &Param, keys: &Ke
     if let Arg::Key(key) = declaration.arg(call, other)? { keys.type_of(key) } else { None }
 }
 
-/// Keeps each value of the type of the key that it goes with, and drops those that are no longer used.
-fn refit_values(declaration: &Declaration, call: &mut Call, keys: &Keys) {
+/// Resets each value whose type no longer matches its key's type, and removes parameters that are no longer used.
+fn fix_value_types(declaration: &Declaration, call: &mut Call, keys: &Keys) {
     for param in &declaration.params {
         let wanted = partner_type(declaration, call, param, keys);
         if !declaration.uses(call, param) {

@@ -8,16 +8,16 @@ use eframe::egui::{
 use prowl_core::brains::utility::{Consideration, Curve, CurvePoint, Family, Segment};
 use prowl_core::logic::words;
 
-use super::{Form, Item, button, named, picker};
+use super::{FieldResponse, Form, Item, button, named, picker};
 use crate::text::measure;
 use crate::theme::{self, icon, palette};
 
-const HAS_DELETE: &str = "the pass in which a curve had the Delete key";
+const DELETE_KEY_PASS: &str = "the last pass in which a curve captured the Delete key";
 
-/// Whether Delete is for a curve's point, because the pointer is on a panel with a curve open.
+/// Whether the Delete key goes to a curve's point, because the pointer is over a panel with an open curve.
 pub fn has_curve_the_delete_key(ctx: &Context) -> bool {
     let pass = ctx.cumulative_pass_nr();
-    ctx.data(|data| data.get_temp::<u64>(Id::new(HAS_DELETE))).is_some_and(|last| last + 1 >= pass)
+    ctx.data(|data| data.get_temp::<u64>(Id::new(DELETE_KEY_PASS))).is_some_and(|last| last + 1 >= pass)
 }
 
 /// Maps (input, output), each from 0 to 1, onto a rectangle.
@@ -26,7 +26,8 @@ fn plot_transform(rect: Rect) -> RectTransform {
 }
 
 fn paint(ui: &Ui, rect: Rect, consideration: &Consideration, raw: Option<f32>) {
-    let (palette, to_screen) = (palette(ui), plot_transform(rect));
+    let palette = palette(ui);
+    let to_screen = plot_transform(rect);
     let at = |x: f32| to_screen * pos2(x, consideration.curve.as_ref().map_or(x, |curve| curve.at(x)));
     let steps = rect.width().max(2.0) as u32;
     ui.painter()
@@ -43,7 +44,7 @@ pub fn curve_thumbnail(ui: &mut Ui, consideration: &Consideration, raw: Option<f
     let outline = if is_open || response.hovered() { palette(ui).accent } else { palette(ui).line };
     ui.painter().rect(rect, theme::RADIUS, palette(ui).frame, (1.0, outline), StrokeKind::Inside);
     paint(ui, rect.shrink(6.0), consideration, raw);
-    response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text("Click to edit the curve and its range.")
+    response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text("Click to edit the curve and its input range.")
 }
 
 /// The plot, its presets, and exact values for the selected point or the formula.
@@ -51,9 +52,9 @@ pub fn curve_editor(form: &mut Form, consideration: &mut Consideration, unit: &s
     let selection_id = form.ui.id().with("selected point");
     let mut selected = form.ui.data(|data| data.get_temp::<usize>(selection_id)).unwrap_or(0);
     if let Some(edit) = plot(form.ui, consideration, unit, raw, &mut selected) {
-        form.did(edit);
+        form.record_edit(edit);
     }
-    form.row("Preset", "Replaces the curve with a common one.", |ui| {
+    form.row("Preset", "Replaces the curve with a standard one.", |ui| {
         let presets = Curve::presets();
         let current =
             presets.iter().find(|(_, preset)| Some(preset) == consideration.curve.as_ref()).map(|(name, _)| *name);
@@ -66,7 +67,7 @@ pub fn curve_editor(form: &mut Form, consideration: &mut Consideration, unit: &s
                 .collect()
         };
         let (response, chosen) = picker(ui, current, items, None);
-        (response, chosen.map(|chosen| consideration.curve = chosen).is_some())
+        FieldResponse::store_choice(response, chosen, &mut consideration.curve)
     });
     shape_field(form, consideration);
     let range = (consideration.min, consideration.max);
@@ -74,10 +75,22 @@ pub fn curve_editor(form: &mut Form, consideration: &mut Consideration, unit: &s
         Some(Curve::Points(points)) => point_fields(form, points, selected, range, unit),
         Some(Curve::Formula { family, falling, floor }) => {
             for (name, value, range) in family.settings() {
-                slider(form, &words(name), "Shapes the formula.", value, range);
+                slider(
+                    form,
+                    &words(name),
+                    "A parameter of the formula. It changes the shape of the curve.",
+                    value,
+                    range,
+                );
             }
-            slider(form, "Floor", "The lowest output. Above 0, this consideration never vetoes.", floor, 0.0..=1.0);
-            form.flag("Falling", "Mirrors the formula left to right.", falling);
+            slider(
+                form,
+                "Floor",
+                "The minimum output. If it is above 0, this consideration never vetoes.",
+                floor,
+                0.0..=1.0,
+            );
+            form.flag("Falling", "Mirrors the curve horizontally.", falling);
         }
         None => {}
     }
@@ -89,7 +102,7 @@ fn slider(form: &mut Form, label: &str, tip: &str, value: &mut f32, range: std::
         ui.spacing_mut().slider_width = (ui.available_width() - 64.0).max(30.0);
         let is_wide = *range.end() > 1.0;
         let response = ui.add(Slider::new(value, range).logarithmic(is_wide).clamping(SliderClamping::Edits));
-        (response.clone(), response.changed())
+        FieldResponse::of(response)
     });
 }
 
@@ -105,7 +118,7 @@ fn shape_field(form: &mut Form, consideration: &mut Consideration) {
     let mut chosen = before;
     form.pick(
         "Shape",
-        "Control points, or a formula with sliders.",
+        "Define the curve with control points, or with a formula.",
         &mut chosen,
         std::iter::once(Item::new(None, "Points")).chain(formulas).collect(),
         "",
@@ -125,12 +138,10 @@ fn rounded(value: f32) -> f32 {
     (value.clamp(0.0, 1.0) * 1000.0).round() / 1000.0
 }
 
-/// Keeps a point's input between its neighbours', so that the points stay in order.
+/// Keeps a point's input between those of the two adjacent points, so that the points stay in order.
 fn set_input(points: &mut [CurvePoint], index: usize, x: f32) {
-    let (low, high) = (
-        index.checked_sub(1).map_or(0.0, |before| points[before].x),
-        points.get(index + 1).map_or(1.0, |after| after.x),
-    );
+    let low = index.checked_sub(1).map_or(0.0, |before| points[before].x);
+    let high = points.get(index + 1).map_or(1.0, |after| after.x);
     points[index].x = x.min(high).max(low);
 }
 
@@ -153,14 +164,14 @@ fn point_fields(form: &mut Form, points: &mut Vec<CurvePoint>, selected: usize, 
     let segments = segments.map(|(segment, name)| Item::new(segment, name)).into();
     form.pick(
         "Segment",
-        "How the curve runs from the selected point to the next.",
+        "The interpolation from the selected point to the next point.",
         &mut points[selected].segment,
         segments,
         "",
     );
     if points.len() > 1 && button(form.ui, icon::TRASH, "Delete point").clicked() {
         points.remove(selected);
-        form.did("Delete curve point");
+        form.record_edit("Delete curve point");
     }
 }
 
@@ -183,8 +194,8 @@ fn plot(
         ui.painter().vline(crossing.x, rect.y_range(), (1.0, palette.line));
     }
     for (part, align) in [(0.0, Align2::LEFT_TOP), (0.5, Align2::CENTER_TOP), (1.0, Align2::RIGHT_TOP)] {
-        let (crossing, input) =
-            (to_screen * pos2(part, part), consideration.min + part * (consideration.max - consideration.min));
+        let crossing = to_screen * pos2(part, part);
+        let input = consideration.min + part * (consideration.max - consideration.min);
         ui.painter().text(
             pos2(crossing.x, rect.bottom() + 6.0),
             align,
@@ -198,7 +209,9 @@ fn plot(
 
     let mut points = match &consideration.curve {
         Some(Curve::Formula { .. }) => {
-            response.on_hover_text("Shape a formula with the sliders below, or change Shape to Points to drag it.");
+            response.on_hover_text(
+                "Adjust the formula with the sliders below. To drag points instead, set Shape to Points.",
+            );
             return None;
         }
         Some(Curve::Points(points)) => points.clone(),
@@ -207,7 +220,8 @@ fn plot(
     let pointed = |response: &Response| {
         response.interact_pointer_pos().map(|at| to_screen.inverse() * at).map(|at| (rounded(at.x), rounded(at.y)))
     };
-    let (mut edit, mut deleted) = (None, None);
+    let mut edit = None;
+    let mut deleted = None;
     for index in 0..points.len() {
         let center = to_screen * pos2(points[index].x, points[index].y);
         let handle = ui.interact(
@@ -219,18 +233,22 @@ fn plot(
         if handle.is_pointer_button_down_on() || handle.clicked() {
             *selected = index;
         }
-        if let Some((x, y)) = pointed(&handle).filter(|_| handle.dragged()) {
+        if handle.dragged()
+            && let Some((x, y)) = pointed(&handle)
+        {
             points[index].y = y;
             set_input(&mut points, index, x);
             edit = Some("Move curve point");
         }
-        deleted = deleted.or((handle.secondary_clicked() && points.len() > 1).then_some(index));
+        if handle.secondary_clicked() && points.len() > 1 {
+            deleted = Some(index);
+        }
         let fill = if *selected == index { palette.text } else { palette.frame };
         ui.painter().circle(center, if handle.hovered() { 6.0 } else { 4.5 }, fill, (1.8, palette.accent));
     }
     if ui.rect_contains_pointer(ui.clip_rect()) && super::are_keys_free(ui.ctx()) {
         let pass = ui.ctx().cumulative_pass_nr();
-        ui.data_mut(|data| data.insert_temp(Id::new(HAS_DELETE), pass));
+        ui.data_mut(|data| data.insert_temp(Id::new(DELETE_KEY_PASS), pass));
         if points.len() > 1 && ui.input(|input| input.key_pressed(Key::Delete)) {
             deleted = Some((*selected).min(points.len() - 1));
         }
@@ -238,7 +256,9 @@ fn plot(
     if let Some(index) = deleted {
         points.remove(index);
         edit = Some("Delete curve point");
-    } else if let Some((x, y)) = pointed(&response).filter(|_| response.clicked()) {
+    } else if response.clicked()
+        && let Some((x, y)) = pointed(&response)
+    {
         *selected = points.partition_point(|point| point.x <= x);
         let segment = selected.checked_sub(1).map_or(Segment::Linear, |before| points[before].segment);
         points.insert(*selected, CurvePoint { x, y, segment, ..Default::default() });
@@ -246,6 +266,9 @@ fn plot(
     }
     *selected = (*selected).min(points.len().saturating_sub(1));
     named(response, "Curve plot")
-        .on_hover_text("Click to add a point. Drag one to move it, and right-click it to delete it.");
-    edit.inspect(|_| consideration.curve = Some(Curve::Points(points)))
+        .on_hover_text("Click to add a point. Drag a point to move it. Right-click a point to delete it.");
+    if edit.is_some() {
+        consideration.curve = Some(Curve::Points(points));
+    }
+    edit
 }

@@ -1,33 +1,41 @@
-//! A surface that pans and zooms, with cards on it that wires can be dragged from.
+//! A canvas that pans and zooms. It holds cards, from which the user can drag wires.
 
 use eframe::egui::{
     Color32, CursorIcon, Label, Pos2, Rect, Response, RichText, Sense, Stroke, StrokeKind, Ui, UiBuilder, Vec2,
     WidgetInfo, WidgetType, vec2,
 };
 
-use super::graph_card::{CARD, Card, Cards, PORT_DROP, Port, font};
+use super::graph_card::{CARD, Card, Cards, PORT_OFFSET, Port, font};
 use crate::theme::{self, palette};
 
-/// Below this, text cannot be read, and cards are plain boxes.
-const DETAILED_FROM: f32 = 0.42;
-const ADVICE_HEIGHT: f32 = 19.0;
-/// What a graph first shows at, unless it fits whole at the second of these or more.
-const READABLE: f32 = 0.7;
-const LEAST_WHOLE: f32 = 0.5;
+/// Below this zoom, text is unreadable, so cards are drawn as plain boxes.
+const MIN_DETAILED_ZOOM: f32 = 0.42;
+const HELP_TEXT_HEIGHT: f32 = 19.0;
+/// The initial zoom of a graph that is too large to show whole.
+const INITIAL_ZOOM: f32 = 0.7;
+/// A graph is first shown whole if it fits at this zoom or more.
+const MIN_FIT_ZOOM: f32 = 0.5;
 
 /// A wire that is being dragged.
 #[derive(Clone, Copy)]
 pub struct Wire {
-    /// Of the card that it comes from.
+    /// The key of the card that the wire starts at.
     pub key: u32,
     pub port: Port,
     start: Pos2,
 }
 
+/// The state of a wire drag in this frame.
+pub struct WireDrag {
+    pub wire: Wire,
+    pub pointer: Pos2,
+    pub is_dropped: bool,
+}
+
 /// What a graph remembers from frame to frame.
 #[derive(Default)]
 pub struct GraphCamera {
-    /// The point of the graph that is in the middle, and the zoom. `None` until it is first shown.
+    /// The graph position at the center of the view, and the zoom. `None` until the graph is first shown.
     view: Option<(Pos2, f32)>,
     pub wants_fit: bool,
     wire: Option<Wire>,
@@ -42,31 +50,35 @@ pub struct GraphCanvas<'a> {
 }
 
 impl<'a> GraphCanvas<'a> {
-    /// Takes the rest of `ui`. `bounds` holds every card, and `first` is the one to show if not all can be.
-    pub fn begin(ui: &mut Ui, camera: &'a mut GraphCamera, bounds: Rect, first: Pos2, advice: &str) -> Self {
-        let size = (ui.available_size() - Vec2::Y * ADVICE_HEIGHT).max(Vec2::splat(40.0));
+    /// Fills the rest of `ui`. `bounds` contains every card. If they do not all fit, the card at `first` is shown.
+    pub fn begin(ui: &mut Ui, camera: &'a mut GraphCamera, bounds: Rect, first: Pos2, help_text: &str) -> Self {
+        let size = (ui.available_size() - Vec2::Y * HELP_TEXT_HEIGHT).max(Vec2::splat(40.0));
         let (rect, background) = ui.allocate_exact_size(size, Sense::CLICK | Sense::DRAG);
-        ui.add(Label::new(RichText::new(advice).small().weak()).truncate());
+        ui.add(Label::new(RichText::new(help_text).small().weak()).truncate());
         background.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "Graph"));
         let mut ui = ui.new_child(UiBuilder::new().max_rect(rect).id_salt("graph"));
         ui.shrink_clip_rect(rect);
         ui.painter().rect_filled(rect, theme::RADIUS, palette(&ui).frame);
 
         let fitting = ((rect.size() - Vec2::splat(32.0)) / bounds.size()).min_elem().min(1.0);
+        let wants_fit = std::mem::take(&mut camera.wants_fit);
         let (mut center, mut zoom) = match camera.view {
-            _ if std::mem::take(&mut camera.wants_fit) => (bounds.center(), fitting),
+            _ if wants_fit => (bounds.center(), fitting),
             Some(view) => view,
-            None if fitting >= LEAST_WHOLE => (bounds.center(), fitting),
-            None => (first + vec2((rect.width() / 2.0 - 16.0) / READABLE, CARD.y / 2.0), READABLE),
+            None if fitting >= MIN_FIT_ZOOM => (bounds.center(), fitting),
+            None => (first + vec2((rect.width() / 2.0 - 16.0) / INITIAL_ZOOM, CARD.y / 2.0), INITIAL_ZOOM),
         };
         let (is_panning, drag) = ui.input(|input| (input.pointer.middle_down(), input.pointer.delta()));
         if background.dragged() || (is_panning && background.contains_pointer()) {
             center -= drag / Self::scale_at(zoom);
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
         }
-        if let Some(pointer) = ui.ctx().pointer_hover_pos().filter(|_| background.contains_pointer()) {
+        if background.contains_pointer()
+            && let Some(pointer) = ui.ctx().pointer_hover_pos()
+        {
             let factor = ui.input(|input| (input.smooth_scroll_delta.y * 0.003).exp() * input.zoom_delta());
-            let (before, offset) = (zoom, pointer - rect.center());
+            let before = zoom;
+            let offset = pointer - rect.center();
             zoom = (zoom * factor).clamp(fitting.min(0.25).min(zoom), 1.6);
             center += offset / Self::scale_at(before) - offset / Self::scale_at(zoom);
         }
@@ -79,7 +91,7 @@ impl<'a> GraphCanvas<'a> {
         }
     }
 
-    /// A huge tree is far taller than it is wide, so from afar it is only squashed further, and not narrowed.
+    /// A huge tree is much taller than it is wide, so at low zoom only the vertical scale keeps shrinking.
     fn scale_at(zoom: f32) -> Vec2 {
         vec2(zoom.max(0.12), zoom)
     }
@@ -89,7 +101,7 @@ impl<'a> GraphCanvas<'a> {
     }
 
     pub fn is_detailed(&self) -> bool {
-        self.zoom >= DETAILED_FROM
+        self.zoom >= MIN_DETAILED_ZOOM
     }
 
     /// Where the card at a point of the graph is on the screen.
@@ -98,27 +110,29 @@ impl<'a> GraphCanvas<'a> {
         Rect::from_min_size(self.background.rect.center() + (at - self.center) * scale, CARD * scale)
     }
 
-    /// A card's input, and its output.
+    /// The positions of a card's input port and output port.
     pub fn ports(&self, card: Rect) -> (Pos2, Pos2) {
-        let drop = Vec2::Y * PORT_DROP * self.zoom;
+        let drop = Vec2::Y * PORT_OFFSET * self.zoom;
         (card.left_top() + drop, card.right_top() + drop)
     }
 
-    /// Moves the view by a way across the graph.
-    pub fn shift(&mut self, way: Vec2) {
-        self.center += way;
+    /// Moves the view by an offset in graph coordinates.
+    pub fn shift(&mut self, offset: Vec2) {
+        self.center += offset;
     }
 
-    /// Moves the view as little as will show a card.
+    /// Moves the view just enough to show a card.
     pub fn reveal(&mut self, at: Pos2) {
-        let (card, room) = (self.place(at), self.background.rect.shrink(12.0));
+        let card = self.place(at);
+        let room = self.background.rect.shrink(12.0);
         let excess = (card.max - room.max).max(Vec2::ZERO) + (card.min - room.min).min(Vec2::ZERO);
         self.shift(excess / Self::scale_at(self.zoom));
     }
 
-    /// `key` is what a wire from it will know it by.
+    /// Shows a card. `key` identifies the card in a [`Wire`] that starts at it.
     pub fn card(&mut self, cards: &mut Cards, key: u32, at: Pos2, card: Card) -> Response {
-        let (rect, id) = (self.place(at), self.ui.id().with(key));
+        let rect = self.place(at);
+        let id = self.ui.id().with(key);
         let (response, pulled) = cards.show(&mut self.ui, id, card, rect, self.zoom);
         if let Some(port) = pulled {
             let (input, output) = self.ports(rect);
@@ -127,15 +141,15 @@ impl<'a> GraphCanvas<'a> {
         response
     }
 
-    /// Draws the wire that is being dragged. Gives it with the pointer, and whether it has just been let go.
-    pub fn loose_wire(&mut self) -> Option<(Wire, Pos2, bool)> {
+    /// Draws the wire that is being dragged, if there is one.
+    pub fn dragged_wire(&mut self) -> Option<WireDrag> {
         let (is_down, pointer) = self.ui.input(|input| (input.pointer.any_down(), input.pointer.interact_pos()));
         let wire = if is_down { self.camera.wire } else { self.camera.wire.take() }?;
         self.arrow(&[wire.start, pointer?], Stroke::new(2.0, palette(&self.ui).accent));
-        Some((wire, pointer?, !is_down))
+        Some(WireDrag { wire, pointer: pointer?, is_dropped: !is_down })
     }
 
-    /// A line with a head at its end.
+    /// A line with an arrowhead at its end.
     pub fn arrow(&self, points: &[Pos2], stroke: Stroke) {
         let [.., before, tip] = *points else { return };
         let back = (before - tip).normalized() * 9.0 * self.zoom.max(0.6);
@@ -144,7 +158,7 @@ impl<'a> GraphCanvas<'a> {
         self.ui.painter().add(eframe::egui::Shape::convex_polygon(head, stroke.color, Stroke::NONE));
     }
 
-    /// A short text on a disc, such as a child's place among its siblings.
+    /// A short text in a circle, such as a child's number among its siblings.
     pub fn badge(&self, at: Pos2, text: &str, color: Color32) -> Rect {
         let painter = self.ui.painter();
         let text = painter.layout_no_wrap(text.to_owned(), font(10.5, self.zoom.max(0.8)), color);

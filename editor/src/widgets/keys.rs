@@ -12,7 +12,7 @@ use super::{Item, picker};
 use crate::session::{ModelTable, Session};
 use crate::theme::icon;
 
-/// The keys that fields offer, and any that the user has just made with one.
+/// The keys that fields offer, and the keys that the user has just created in a field.
 pub struct Keys {
     project: Project,
     models: ModelTable,
@@ -32,14 +32,16 @@ impl Keys {
 
     /// Declares the new keys in the project, as part of the edit that used them.
     pub fn declare_created(self, session: &mut Session) {
-        self.created.into_inner().into_iter().for_each(|key| session.declare_key(key));
+        for key in self.created.into_inner() {
+            session.declare_key(key);
+        }
     }
 
     pub(super) fn type_of(&self, name: &str) -> Option<ValueType> {
         self.known.iter().chain(&*self.created.borrow()).find(|key| key.name == name).map(|key| key.holds)
     }
 
-    /// Offers the keys of these types, and `none` if there may be none. The inner `None` is that choice.
+    /// Offers the keys of these types. If `none` is given, it labels the choice of no key, which is the inner `None`.
     pub(super) fn picker(
         &self,
         ui: &mut Ui,
@@ -61,11 +63,11 @@ impl Keys {
                 icon: icon::PLUS,
                 ..Item::new(Some((name.to_owned(), holds)), format!("New {holds} key “{name}”"))
             };
-            types.iter().filter(|_| self.type_of(name).is_none()).map(item).collect()
+            if self.type_of(name).is_some() { Vec::new() } else { types.iter().map(item).collect() }
         };
         let (response, chosen) = picker(ui, current.or(none).unwrap_or("Pick a key"), items, Some(&create));
-        if let Some(Some((name, holds))) =
-            chosen.clone().filter(|key| key.as_ref().is_some_and(|key| self.type_of(&key.0).is_none()))
+        if let Some(Some((name, holds))) = chosen.clone()
+            && self.type_of(&name).is_none()
         {
             self.created.borrow_mut().push(KeyDeclaration { name, holds, ..KeyDeclaration::default() });
         }
@@ -76,7 +78,7 @@ impl Keys {
 /// The inner `None` is the choice of `none`.
 type Picked = (Response, Option<Option<String>>);
 
-/// Offers some names, and takes any other that is typed.
+/// Offers a list of names, and also accepts any name that the user types.
 pub fn name_picker(
     ui: &mut Ui,
     current: Option<&str>,
@@ -93,7 +95,8 @@ impl Keys {
     /// The events that the project declares, and those that its machines wait for.
     pub fn event_picker(&self, ui: &mut Ui, current: Option<&str>, none: Option<&str>) -> Picked {
         name_picker(ui, current, none, || {
-            let (assets, settings) = (self.project.assets(), self.project.assets().settings());
+            let assets = self.project.assets();
+            let settings = self.project.assets().settings();
             let transitions =
                 assets.paths().filter_map(|path| assets.machine(path)).flat_map(|machine| &machine.transitions);
             let names: BTreeSet<&String> = transitions
@@ -144,7 +147,7 @@ impl Keys {
         )
     }
 
-    /// The keys that the nodes of a tree name, or take by default.
+    /// The keys that a tree's nodes use, explicitly or as a parameter's default.
     pub(super) fn used_in(&self, tree: &AssetPath) -> BTreeSet<&str> {
         let nodes =
             self.project.assets().tree(tree).into_iter().flat_map(|tree| &tree.root).flat_map(Node::descendants);

@@ -1,4 +1,4 @@
-//! The parts that panels are built from.
+//! The widgets that panels are built from.
 
 mod call_form;
 mod curve;
@@ -17,15 +17,15 @@ use eframe::egui::{
 use crate::theme::{self, palette};
 pub use call_form::beside;
 pub use curve::{curve_editor, curve_thumbnail, has_curve_the_delete_key};
-pub use form::{Form, drag_number, select_all};
-pub use graph::{GraphCamera, GraphCanvas};
+pub use form::{FieldResponse, Form, drag_number, select_all};
+pub use graph::{GraphCamera, GraphCanvas, WireDrag};
 pub use graph_card::{CARD, Card, Cards, Port};
 pub use keys::{Keys, name_picker};
 pub use param_field::{param_field, type_picker};
 pub use picker::{Item, picker, search_list};
 pub use row::{Row, drag_label, drop_marker};
 
-/// Text that is cut short to fit a width.
+/// Text that is truncated to fit a width.
 pub fn one_line(
     painter: &egui::Painter,
     text: &str,
@@ -37,7 +37,7 @@ pub fn one_line(
     painter.layout_job(job)
 }
 
-/// A button with an icon before its name. Assistive tools and tests know it by the name alone.
+/// A button with an icon before its name. Its accessible name, which tests also use, leaves out the icon.
 pub fn button(ui: &mut Ui, icon: &str, name: &str) -> Response {
     named(ui.button(format!("{icon}  {name}")), name)
 }
@@ -47,19 +47,19 @@ pub fn icon_button(ui: &mut Ui, icon: &str, name: &str) -> Response {
     named(ui.add(Button::new(icon).frame_when_inactive(false)), name).on_hover_text(name)
 }
 
-/// The words at the head of a card that opens. Returns whether they were clicked.
+/// The header of a collapsible card. Returns whether it was clicked.
 pub fn disclosure(ui: &mut Ui, words: &str, is_open: bool) -> bool {
     let caret = if is_open { theme::icon::CARET_DOWN } else { theme::icon::CARET_RIGHT };
     named(ui.add(Button::new(format!("{caret} {words}")).frame_when_inactive(false).wrap()), words).clicked()
 }
 
-/// Gives a button a name that differs from what is written on it.
+/// Gives a button an accessible name that differs from its text.
 pub fn named(response: Response, name: &str) -> Response {
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, response.enabled(), name));
     response
 }
 
-/// What an empty panel says.
+/// Help text, such as that of an empty panel.
 pub fn hint(ui: &mut Ui, text: &str) {
     Frame::NONE
         .inner_margin(Margin::symmetric(4, 6))
@@ -71,7 +71,7 @@ pub fn heading(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text.to_uppercase()).font(theme::SMALL).weak().extra_letter_spacing(0.6));
 }
 
-/// The name of what a panel is about.
+/// A panel's title.
 pub fn title(ui: &mut Ui, icon: &str, text: &str) {
     ui.horizontal(|ui| {
         ui.label(RichText::new(icon).heading().color(palette(ui).accent));
@@ -99,7 +99,7 @@ pub fn card<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
         .inner
 }
 
-/// A small coloured word.
+/// A small colored label.
 pub fn chip(ui: &mut Ui, text: &str, color: Color32) -> Response {
     let frame =
         Frame::NONE.fill(color.gamma_multiply(0.16)).corner_radius(theme::RADIUS).inner_margin(Margin::symmetric(5, 1));
@@ -118,12 +118,12 @@ pub fn bar(ui: &mut Ui, value: f32, mark: Option<f32>, color: Color32) -> Respon
     response
 }
 
-/// Whether keys are the window's, and not those of a text field, a popup or a dialog.
+/// Whether key presses are available as shortcuts: no text field, popup or dialog is taking them.
 pub fn are_keys_free(ctx: &egui::Context) -> bool {
     !ctx.text_edit_focused() && !ctx.any_popup_open() && ctx.memory(|memory| memory.top_modal_layer().is_none())
 }
 
-/// Whether no widget at all has the keys, so that arrows, Enter and letters can mean what they mean in a list.
+/// Whether no widget has the keyboard focus, so that a list can use the arrow keys, Enter and letters.
 pub fn is_nothing_focused(ctx: &egui::Context) -> bool {
     are_keys_free(ctx) && ctx.memory(|memory| memory.focused().is_none())
 }

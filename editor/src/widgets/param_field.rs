@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use eframe::egui::{Button, Checkbox, DragValue, Response, Ui};
 use prowl_core::logic::{Arg, AssetPath, Param, ParamKind, Value, ValueType};
 
-use super::{Form, Item, Keys, beside, drag_number, icon_button, named, picker};
+use super::{FieldResponse, Form, Item, Keys, beside, drag_number, icon_button, named, picker};
 use crate::theme::icon;
 
-/// The outer `Some` is a change, and the inner `None` leaves the parameter out. `partner` is the type of the key that
-/// a value goes with.
+/// Returns `Some` on a change, where an inner `None` removes the parameter. `partner` is the type of the key that the
+/// value is compared with or written to.
 pub fn param_field(
     ui: &mut Ui,
     param: &Param,
@@ -61,7 +61,7 @@ pub fn param_field(
         if param.can_be_bound() {
             let toggle = ui.add(Button::selectable(bound.is_some(), icon::KEY));
             if named(toggle, &format!("Bind {}", param.name))
-                .on_hover_text("Read this from a blackboard key.")
+                .on_hover_text("Read this parameter from a blackboard key.")
                 .clicked()
             {
                 let literal = param.default.clone().or(holds.zero().map(Arg::Literal));
@@ -75,21 +75,18 @@ pub fn param_field(
             Some(Arg::Literal(value)) if value.value_type() == holds => Some(value.clone()),
             _ => holds.zero(),
         };
-        let Some(mut value) = written.filter(|_| bound.is_none()) else {
+        let (Some(mut value), None) = (written, bound) else {
             let takes_any = matches!(param.kind, ParamKind::Value | ParamKind::ValueFor(_)) && partner.is_none();
             return key_field(ui, if takes_any { &ValueType::ALL } else { std::slice::from_ref(&holds) });
         };
-        let (response, changed) = match (&param.kind, &mut value) {
+        let FieldResponse { response, changed } = match (&param.kind, &mut value) {
             (&ParamKind::Number { min, max }, Value::Float(number)) => {
                 Form::fill(ui, drag_number(number, &param.unit, min..=max))
             }
             (ParamKind::Count, Value::Int(count)) => {
                 Form::fill(ui, DragValue::new(count).range(0..=1_000_000).speed(0.1))
             }
-            (ParamKind::Flag, Value::Bool(flag)) => {
-                let response = ui.add(Checkbox::without_text(flag));
-                (response.clone(), response.changed())
-            }
+            (ParamKind::Flag, Value::Bool(flag)) => FieldResponse::of(ui.add(Checkbox::without_text(flag))),
             (_, value) => Form::value_field(ui, value),
         };
         (response, changed.then_some(Some(Arg::Literal(value))))
@@ -97,14 +94,14 @@ pub fn param_field(
     (response, changed.or(switched))
 }
 
-/// For a value that may be of any type, or none.
+/// Picks a value's type, or no value. The chosen value is that type's zero.
 pub fn type_picker(ui: &mut Ui, current: &str, none: Option<&str>) -> (Response, Option<Option<Value>>) {
     let typed = ValueType::ALL.into_iter().filter_map(|holds| Some(Item::new(Some(holds.zero()?), holds)));
     picker(ui, current, || none.map(|none| Item::new(None, none)).into_iter().chain(typed).collect(), None)
 }
 
 impl Form<'_> {
-    /// A row for each key of a subtree that is mapped, and a list to map another from.
+    /// A row for each mapped key of a subtree, and a picker to map another key.
     pub(super) fn mapping(&mut self, tip: &str, mapping: &mut BTreeMap<String, Arg>, subtree: &AssetPath, keys: &Keys) {
         self.row("Map a key", tip, |ui| {
             let unmapped = || {
@@ -114,16 +111,22 @@ impl Form<'_> {
                     .map(|name| Item::new(name, name))
                     .collect()
             };
-            let (response, chosen) = picker(ui, "Pick one of its keys", unmapped, None);
-            (response, chosen.map(|name| mapping.insert(name.to_owned(), Arg::Key(String::new()))).is_some())
+            let (response, chosen) = picker(ui, "Pick a subtree key", unmapped, None);
+            if let Some(name) = chosen {
+                mapping.insert(name.to_owned(), Arg::Key(String::new()));
+            }
+            FieldResponse { response, changed: chosen.is_some() }
         });
         mapping.retain(|name, arg| {
-            let (param, mut is_kept) = (Param::value_for(name, "", ""), true);
+            let param = Param::value_for(name, "", "");
+            let mut is_kept = true;
             self.row(&format!("    {name}"), tip, |ui| {
                 let remove = |ui: &mut Ui| is_kept = !icon_button(ui, icon::X, &format!("Unmap {name}")).clicked();
                 let (response, chosen) =
                     beside(ui, remove, |ui| param_field(ui, &param, Some(arg), keys.type_of(name), keys));
-                (response, chosen.flatten().map(|chosen| *arg = chosen).is_some() || !is_kept)
+                let mut field = FieldResponse::store_choice(response, chosen.flatten(), arg);
+                field.changed |= !is_kept;
+                field
             });
             is_kept
         });

@@ -1,4 +1,4 @@
-//! Choosing one of many things by typing part of its name.
+//! Searchable drop-down lists.
 
 use eframe::egui::text_edit::TextEditState;
 use eframe::egui::{
@@ -10,10 +10,10 @@ use prowl_core::logic::Declaration;
 use super::{Row, heading, hint};
 use crate::theme::{icon, named_icon, palette};
 
-/// Shorter lists are quicker to read than to search.
-const SEARCH_FROM: usize = 8;
+/// A list gets a search field from this length. A shorter list is quicker to read than to search.
+const MIN_SEARCHABLE_ITEMS: usize = 8;
 
-/// Offers further items for a name that is not listed.
+/// Makes extra items for a typed name that is not in the list.
 type Create<'a, T> = Option<&'a dyn Fn(&str) -> Vec<Item<T>>>;
 
 /// One thing to choose.
@@ -21,9 +21,9 @@ pub struct Item<T> {
     pub value: T,
     pub label: String,
     pub icon: &'static str,
-    /// Follows the label, fainter.
+    /// Dimmed text after the label.
     pub detail: String,
-    /// Further words that find it.
+    /// Extra words that the search matches.
     pub keywords: String,
     pub shortcut: Option<String>,
     pub group: String,
@@ -31,7 +31,7 @@ pub struct Item<T> {
 }
 
 impl<T> Item<T> {
-    /// One for each variant of an enum, as it starts out. The present variant keeps its values.
+    /// An item for each variant of an enum, with its initial values. The current variant keeps its values.
     pub fn variants<'a>(present: &T, fresh: impl IntoIterator<Item = (T, &'a str)>) -> Vec<Self>
     where
         T: Clone,
@@ -56,7 +56,7 @@ impl<T> Item<T> {
         }
     }
 
-    /// One that stands for a kind of node or input.
+    /// An item for a kind of node or input.
     pub fn of_kind(value: T, kind: &Declaration) -> Self {
         Self {
             icon: named_icon(&kind.icon),
@@ -81,7 +81,7 @@ pub fn picker<T>(
         current_text_value: Some(current.to_owned()),
         ..WidgetInfo::new(WidgetType::ComboBox)
     });
-    // Its name is that of its field. What is written on it is its value.
+    // Its accessible name comes from its field's label. Its text is its value.
     ui.ctx().accesskit_node_builder(response.id, |node| node.clear_label());
     let popup = Popup::menu(&response)
         .width(response.rect.width().max(230.0))
@@ -92,19 +92,25 @@ pub fn picker<T>(
 
 /// The contents of a popup, which closes on a choice.
 pub fn search_list<T>(ui: &mut Ui, mut items: Vec<Item<T>>, create: Create<T>) -> Option<T> {
-    // What was typed lasts only for as long as the list is shown on every pass.
-    let (id, pass) = (ui.id().with("search"), ui.ctx().cumulative_pass_nr());
+    // The search text is kept only while the list is shown on every pass.
+    let id = ui.id().with("search");
+    let pass = ui.ctx().cumulative_pass_nr();
     let kept = ui.data(|data| data.get_temp::<(u64, String, usize)>(id)).filter(|(seen, ..)| seen + 1 >= pass);
     let (_, mut query, mut cursor) = kept.unwrap_or_default();
     let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-    let (down, up, enter) = (pressed(Key::ArrowDown), pressed(Key::ArrowUp), pressed(Key::Enter));
+    let down = pressed(Key::ArrowDown);
+    let up = pressed(Key::ArrowUp);
+    let enter = pressed(Key::Enter);
 
-    let is_searchable = items.len() >= SEARCH_FROM || create.is_some();
+    let is_searchable = items.len() >= MIN_SEARCHABLE_ITEMS || create.is_some();
     if is_searchable {
         let prompt = if create.is_some() { "Search, or type a new name" } else { "Search" };
-        cursor = if search_field(ui, id.with("field"), &mut query, prompt) { 0 } else { cursor };
+        if search_field(ui, id.with("field"), &mut query, prompt) {
+            cursor = 0;
+        }
     }
-    let (typed, wanted) = (query.trim(), query.trim().to_lowercase());
+    let typed = query.trim();
+    let wanted = query.trim().to_lowercase();
     let is_new = !typed.is_empty() && !items.iter().any(|item| item.label == typed);
     // Without spaces, so that MoveTo finds Move To.
     let has_every_word = |text: &str| wanted.split(' ').all(|word| text.to_lowercase().replace(' ', "").contains(word));
@@ -113,7 +119,9 @@ pub fn search_list<T>(ui: &mut Ui, mut items: Vec<Item<T>>, create: Create<T>) -
         let label = item.label.to_lowercase();
         (label != wanted, !label.starts_with(&wanted), !has_every_word(&label))
     });
-    items.extend(create.filter(|_| is_new).into_iter().flat_map(|create| create(typed)));
+    if is_new && let Some(create) = create {
+        items.extend(create(typed));
+    }
     cursor = (cursor + usize::from(down)).saturating_sub(usize::from(up)).min(items.len().saturating_sub(1));
 
     let mut chosen = (enter && !items.is_empty()).then_some(cursor);
@@ -138,20 +146,21 @@ pub fn search_list<T>(ui: &mut Ui, mut items: Vec<Item<T>>, create: Create<T>) -
             if !item.description.is_empty() {
                 response = response.on_hover_text(&item.description);
             }
-            chosen = chosen.or(response.clicked().then_some(index));
+            if response.clicked() {
+                chosen.get_or_insert(index);
+            }
         }
         if items.is_empty() {
             hint(ui, if typed.is_empty() { "There is nothing to pick yet." } else { "Nothing matches." });
         }
     });
     ui.data_mut(|data| data.insert_temp(id, (pass, query, cursor)));
-    chosen.map(|index| {
-        ui.close();
-        items.swap_remove(index).value
-    })
+    let index = chosen?;
+    ui.close();
+    Some(items.swap_remove(index).value)
 }
 
-/// Keeps the focus, and takes what is typed before it has that too. Returns whether the text changed.
+/// Keeps the focus, and also takes text that is typed before it gets the focus. Returns whether the text changed.
 fn search_field(ui: &mut Ui, id: Id, query: &mut String, prompt: &str) -> bool {
     let before = query.clone();
     if ui.is_sizing_pass() || !ui.memory(|memory| memory.has_focus(id)) {
@@ -162,7 +171,7 @@ fn search_field(ui: &mut Ui, id: Id, query: &mut String, prompt: &str) -> bool {
                 }
             }
         });
-        // With no state of its own, a field has its cursor at the end.
+        // A text field with no stored state puts its cursor at the end.
         ui.data_mut(|data| data.remove::<TextEditState>(id));
     }
     ui.add(TextEdit::singleline(query).id(id).hint_text(prompt).desired_width(f32::INFINITY)).request_focus();

@@ -9,27 +9,27 @@ use prowl_core::logic::Severity;
 
 use crate::theme::{self, RADIUS, ROW_HEIGHT, palette};
 
-/// An icon, a text, and at the right a word on how it stands.
+/// An icon, a text, and a status at the right.
 #[derive(Default)]
 pub struct Row<'a> {
-    /// Points from the left.
+    /// The indent, in points.
     pub indent: f32,
     pub icon: &'a str,
     pub icon_color: Option<Color32>,
     pub text: &'a str,
-    /// Follows the text, fainter.
+    /// Dimmed text after the main text.
     pub detail: &'a str,
     pub is_selected: bool,
-    /// It is faint, and struck through.
+    /// Draws the text dimmed and struck through.
     pub is_off: bool,
     /// Tints the whole row.
     pub glow: Option<Color32>,
-    /// An icon or a word, or both, in a colour.
+    /// An icon, a word or both, and their color.
     pub status: Option<(String, Color32)>,
     /// Only the icon of the status is drawn. A screen reader still gets the word.
     pub hides_status_word: bool,
     pub problem: Option<Severity>,
-    /// Lets the text run on to further lines.
+    /// Wraps the text onto more lines instead of truncating it.
     pub wraps: bool,
 }
 
@@ -39,7 +39,8 @@ impl Row<'_> {
     }
 
     pub fn show(self, ui: &mut Ui, id: Id) -> Response {
-        let (palette, width) = (palette(ui), ui.available_width());
+        let palette = palette(ui);
+        let width = ui.available_width();
         if !self.wraps && !Self::is_next_in_view(ui) {
             return self.allocate(ui, id, ROW_HEIGHT);
         }
@@ -58,7 +59,8 @@ impl Row<'_> {
 
         let mut format = TextFormat::simple(theme::BODY, palette.text);
         if self.is_off {
-            (format.color, format.strikethrough) = (palette.weak, (1.0, palette.weak).into());
+            format.color = palette.weak;
+            format.strikethrough = (1.0, palette.weak).into();
         }
         let mut job = LayoutJob::single_section(self.text.to_owned(), format);
         job.append(
@@ -83,7 +85,7 @@ impl Row<'_> {
             painter.rect_filled(rect.with_max_x(rect.left() + 3.0), 1, glow);
         }
         let first_line = rect.top() + ROW_HEIGHT / 2.0;
-        let icon_color = self.glow.or(self.icon_color).filter(|_| !self.is_off).unwrap_or(palette.weak);
+        let icon_color = if self.is_off { palette.weak } else { self.glow.or(self.icon_color).unwrap_or(palette.weak) };
         painter.text(
             pos2(rect.left() + text_start - 12.0, first_line),
             Align2::CENTER_CENTER,
@@ -91,14 +93,14 @@ impl Row<'_> {
             theme::ICON,
             icon_color,
         );
-        let was_cut = text.elided;
+        let was_truncated = text.elided;
         painter.galley(pos2(rect.left() + text_start, rect.center().y - text.size().y / 2.0), text, palette.text);
         let mut right = rect.right();
         for badge in badges {
             right -= badge.size().x + 6.0;
             painter.galley(pos2(right, first_line - badge.size().y / 2.0), badge, palette.text);
         }
-        if was_cut { response.on_hover_text(self.whole_text()) } else { response }
+        if was_truncated { response.on_hover_text(self.whole_text()) } else { response }
     }
 
     fn whole_text(&self) -> String {
@@ -113,9 +115,10 @@ impl Row<'_> {
             ..WidgetInfo::selected(WidgetType::SelectableLabel, true, self.is_selected, self.whole_text())
         });
         if self.is_selected {
-            // It may have been selected elsewhere.
+            // Scroll to a row that has just become selected, because it may have been selected in another panel.
             let pass = ui.ctx().cumulative_pass_nr();
-            if ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<u64>(id), pass)) + 1 < pass {
+            let last_selected = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<u64>(id), pass));
+            if last_selected + 1 < pass {
                 response.scroll_to_me(None);
             }
         }
@@ -123,7 +126,7 @@ impl Row<'_> {
     }
 }
 
-/// So that no line ends between a number and its unit.
+/// Uses non-breaking spaces, so that a line never breaks between a number and its unit.
 fn with_units_attached(text: &str) -> String {
     let before = std::iter::once(' ').chain(text.chars());
     before
@@ -143,10 +146,11 @@ pub fn drop_marker(ui: &Ui, rect: Rect) {
     }
 }
 
-/// Says beside the pointer what is being dragged.
+/// Shows what is being dragged, next to the pointer.
 pub fn drag_label(ui: &Ui, text: &str) {
     let Some(pointer) = ui.ctx().pointer_interact_pos() else { return };
-    let (painter, palette) = (ui.ctx().layer_painter(LayerId::new(Order::Tooltip, Id::new("dragged"))), palette(ui));
+    let painter = ui.ctx().layer_painter(LayerId::new(Order::Tooltip, Id::new("dragged")));
+    let palette = palette(ui);
     let text = painter.layout_no_wrap(text.to_owned(), theme::SMALL, palette.text);
     let rect = Rect::from_min_size(pointer + vec2(18.0, 14.0), text.size());
     painter.rect(rect.expand2(vec2(6.0, 3.0)), RADIUS, palette.selected, (1.0, palette.accent), StrokeKind::Inside);

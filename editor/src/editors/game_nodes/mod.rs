@@ -22,7 +22,7 @@ impl AssetModel for GameNodesEditor {
             label: "game nodes",
             new_command: Some(NewCommand {
                 name: "New list of game nodes…",
-                description: "Declare nodes that the game will implement, and what stands in for them here.",
+                description: "Declare nodes that your game implements, and their stand-ins in the editor.",
             }),
         }
     }

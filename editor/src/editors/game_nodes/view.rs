@@ -1,4 +1,4 @@
-//! A list of the game's own kinds of node: their parameters, and what stands in for each in the editor.
+//! A list of the game's own kinds of node, with their parameters and stand-ins.
 
 use std::mem::discriminant;
 
@@ -10,14 +10,16 @@ use prowl_core::project::Asset;
 
 use crate::session::Session;
 use crate::text::unused_name;
-use crate::widgets::{Form, Item, Keys, hint, param_field, scrolling, type_picker};
+use crate::widgets::{FieldResponse, Form, Item, Keys, hint, param_field, scrolling, type_picker};
 
 pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, list: &Kinds) {
-    let (mut list, keys) = (list.clone(), Keys::of(session));
+    let mut list = list.clone();
+    let keys = Keys::of(session);
     scrolling(ui, |ui| {
         hint(
             ui,
-            "Nodes that the game implements. It can export this list, or you can declare one here before any code exists. Each is then offered like a built-in node.",
+            "Nodes that your game implements. Export this list from the game, or declare nodes here before their code \
+             exists. You can then use them like built-in nodes.",
         );
         let new = |kinds: &[Declaration]| {
             Declaration::new(&new_name("NewNode", |name| kinds.iter().any(|kind| kind.name == name)), "")
@@ -38,34 +40,34 @@ fn new_name(base: &str, is_taken: impl Fn(&str) -> bool) -> String {
 fn kind_fields(form: &mut Form, kind: &mut Declaration, keys: &Keys) {
     form.text(
         "Name",
-        "What the game registers it as, such as ThrowGrenade. Nodes that use an old name are listed under Problems.",
+        "The name that the game registers, such as ThrowGrenade. After a rename, Problems lists the old uses.",
         &mut kind.name,
     );
     form.pick(
         "Role",
-        "Where it can stand. An input is read by utility considerations.",
+        "How the node is used. An input is read by utility considerations.",
         &mut kind.role,
         Role::ALL.map(|role| Item::new(role, role)).into(),
         "",
     );
-    form.paragraph("Description", "Shown where it is picked.", &mut kind.description);
+    form.paragraph("Description", "The tooltip in the list of nodes to add.", &mut kind.description);
     if kind.role == Role::Input {
-        form.text("Unit", "Such as m or s.", &mut kind.measure.0);
+        form.text("Unit", "The unit of the value, such as m or s.", &mut kind.measure.0);
         form.number(
             "Usually from",
-            "The range that a new consideration starts with.",
+            "The start of the default range for a new consideration.",
             &mut kind.measure.1,
             "",
             -1e9..=1e9,
         );
         form.number(
             "Usually to",
-            "The range that a new consideration starts with.",
+            "The end of the default range for a new consideration.",
             &mut kind.measure.2,
             "",
             -1e9..=1e9,
         );
-        form.flag("For each target", "It is read once for each perceived target.", &mut kind.needs_target);
+        form.flag("For each target", "The input is read once for each perceived target.", &mut kind.needs_target);
     }
     stand_in_fields(form, kind, keys);
     let header = CollapsingHeader::new(format!("Parameters ({})", kind.params.len()))
@@ -75,12 +77,14 @@ fn kind_fields(form: &mut Form, kind: &mut Declaration, keys: &Keys) {
         Param::number(&new_name("amount", |name| params.iter().any(|param| param.name == name)), 1.0, "", "")
     };
     form.nested(
-        |ui, contents| drop(header.show_unindented(ui, contents)),
+        |ui, contents| {
+            header.show_unindented(ui, contents);
+        },
         |form| form.list("parameter", &mut kind.params, |form, param| param_fields(form, param, keys), new),
     );
 }
 
-/// Picks among variants. The one that is chosen already keeps what it holds.
+/// Picks a variant of an enum. The current variant keeps its values.
 fn pick_variant<T: Clone + PartialEq>(
     form: &mut Form,
     label: &str,
@@ -107,29 +111,29 @@ fn stand_in_fields(form: &mut Form, kind: &mut Declaration, keys: &Keys) {
     pick_variant(
         form,
         "Stand-in",
-        "What it does here, where the game's code is missing.",
+        "What the node does in the editor, where the game's code is not available.",
         &mut kind.stand_in,
         variants,
     );
     match &mut kind.stand_in {
         StandIn::RunFor(seconds) => {
-            form.number("Seconds", "How long it runs before it succeeds.", seconds, "s", 0.0..=1e6)
+            form.number("Seconds", "How long the node runs before it succeeds.", seconds, "s", 0.0..=1e6)
         }
         StandIn::Value(value) => {
             form.row("Value type", "The type of the value.", |ui| {
                 let (response, chosen) = type_picker(ui, &value.value_type().to_string(), None);
-                (response, chosen.flatten().map(|chosen| *value = chosen).is_some())
+                FieldResponse::store_choice(response, chosen.flatten(), value)
             });
-            form.row("Value", "An input gives it. A task or a service writes it to its output keys.", |ui| {
+            form.row("Value", "An input returns this value. A task or a service writes it to its output keys.", |ui| {
                 Form::value_field(ui, value)
             });
         }
         StandIn::Script(function) => form.row(
             "Function",
-            "A function of the agent's script. It is given a map of the node's parameters.",
+            "A function in the agent's script. It receives a map of the node's parameters.",
             |ui| {
                 let (response, chosen) = keys.function_picker(ui, Some(function), None);
-                (response, chosen.flatten().map(|chosen| *function = chosen).is_some())
+                FieldResponse::store_choice(response, chosen.flatten(), function)
             },
         ),
         _ => {}
@@ -141,7 +145,7 @@ fn choices_of(names: &[String]) -> Vec<Choice> {
 }
 
 fn param_fields(form: &mut Form, param: &mut Param, keys: &Keys) {
-    form.text("Parameter", "Its name, such as range.", &mut param.name);
+    form.text("Parameter", "The parameter's name, such as range.", &mut param.name);
     let before = param.kind.clone();
     let variants = vec![
         (ParamKind::Number { min: 0.0, max: 1e6 }, "A number"),
@@ -153,17 +157,17 @@ fn param_fields(form: &mut Form, param: &mut Param, keys: &Keys) {
         (ParamKind::Value, "Any value"),
         (ParamKind::Event, "An event"),
     ];
-    pick_variant(form, "Takes", "What a designer gives for it.", &mut param.kind, variants);
+    pick_variant(form, "Takes", "The type of value that the parameter accepts.", &mut param.kind, variants);
     match &mut param.kind {
         ParamKind::Number { min, max } => {
-            form.number("At least", "The least that it may be.", min, "", -1e9..=1e9);
-            form.number("At most", "The most that it may be.", max, "", -1e9..=1e9);
-            form.text("Unit", "Such as m or s.", &mut param.unit);
+            form.number("At least", "The minimum value.", min, "", -1e9..=1e9);
+            form.number("At most", "The maximum value.", max, "", -1e9..=1e9);
+            form.text("Unit", "The unit of the value, such as m or s.", &mut param.unit);
         }
         ParamKind::Choice(choices) => {
             let known: Vec<String> = choices.iter().map(|choice| choice.name.clone()).collect();
             let mut names = known.clone();
-            form.words("Choices", "The words to choose from.", &mut names);
+            form.words("Choices", "The options to choose from.", &mut names);
             if names != known {
                 *choices = choices_of(&names);
                 param.default = names.first().cloned().map(Arg::Choice);
@@ -178,8 +182,8 @@ fn param_fields(form: &mut Form, param: &mut Param, keys: &Keys) {
             .into_iter()
             .chain(single)
             .collect();
-            form.pick("Key type", "What the key may hold.", types, items, "Several");
-            form.flag("Is an output", "The node writes the key, where others read it.", writes);
+            form.pick("Key type", "The types of key that the parameter accepts.", types, items, "Several");
+            form.flag("Is an output", "The node writes to this key instead of reading it.", writes);
         }
         _ => {}
     }
@@ -192,10 +196,14 @@ fn param_fields(form: &mut Form, param: &mut Param, keys: &Keys) {
             _ => None,
         };
     }
-    form.row("Default", "What it is until a designer changes it.", |ui| {
+    form.row("Default", "The value that a new node starts with.", |ui| {
         let (response, chosen) = param_field(ui, &param.clone().fixed().optional(), param.default.as_ref(), None, keys);
-        (response, chosen.map(|chosen| param.default = chosen).is_some())
+        FieldResponse::store_choice(response, chosen, &mut param.default)
     });
-    form.flag("Optional", "It may be left with no value at all.", &mut param.optional);
-    form.text("Tooltip", "Shown beside its field.", &mut param.description);
+    form.flag("Optional", "The parameter can be left empty.", &mut param.optional);
+    form.text(
+        "Tooltip",
+        "The text that appears when the pointer is over the parameter's field.",
+        &mut param.description,
+    );
 }

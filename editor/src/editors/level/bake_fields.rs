@@ -4,33 +4,39 @@ use prowl_nav::{BakeSettings, BakeSource, Bounds};
 
 use crate::widgets::{Form, Item};
 
-/// `whole` is the box around the level, which new bounds start as.
+/// `whole` is the level's bounding box, which is the initial value for the bake bounds.
 pub fn show(form: &mut Form, bake: &mut BakeSettings, whole: Bounds) {
     form.heading("Agent");
     form.number(
         "Agent radius",
-        "The floor is shrunk by this, so that an agent's centre may stand anywhere on the mesh.",
+        "The navmesh keeps this distance from walls and ledges.",
         &mut bake.agent_radius,
         "m",
         0.0..=1000.0,
     );
-    form.number("Agent height", "The headroom that a floor needs.", &mut bake.agent_height, "m", 0.01..=1000.0);
-    form.number("Max step", "The highest ledge that can be stepped onto.", &mut bake.max_step, "m", 0.0..=1000.0);
-    form.number("Max slope", "The steepest floor that can be walked.", &mut bake.max_slope, "°", 0.0..=89.0);
+    form.number(
+        "Agent height",
+        "The minimum clearance above a walkable floor.",
+        &mut bake.agent_height,
+        "m",
+        0.01..=1000.0,
+    );
+    form.number("Max step", "The highest ledge that an agent can step onto.", &mut bake.max_step, "m", 0.0..=1000.0);
+    form.number("Max slope", "The steepest slope that an agent can walk on.", &mut bake.max_slope, "°", 0.0..=89.0);
     form.heading("Voxels");
     let usual = bake.effective_cell_size();
     form.number_or(
         "Cell size",
-        "The width of a voxel, if not about half the radius. Smaller is more exact, and slower.",
+        "The width of a voxel. The default is about half the agent radius. Smaller is more exact, but slower.",
         &mut bake.cell_size,
         usual,
         "m",
         0.01..=10.0,
     );
     form.number("Cell height", "The height of a voxel.", &mut bake.cell_height, "m", 0.01..=10.0);
-    form.whole(
+    form.integer(
         "Tile size",
-        "The side of the squares that are baked in parallel.",
+        "The width of a navmesh tile. Tiles are baked in parallel.",
         &mut bake.tile_size,
         "cells",
         8..=1024,
@@ -38,7 +44,7 @@ pub fn show(form: &mut Form, bake: &mut BakeSettings, whole: Bounds) {
 
     form.number(
         "Min island",
-        "Smaller patches that are cut off from the rest are dropped.",
+        "Isolated regions that are smaller than this are removed.",
         &mut bake.min_island_area,
         "m²",
         0.0..=1e9,
@@ -46,14 +52,14 @@ pub fn show(form: &mut Form, bake: &mut BakeSettings, whole: Bounds) {
     form.heading("Generated links");
     form.number(
         "Max drop",
-        "Drop links are made from ledges up to this high. 0 makes none.",
+        "Generates drop links from ledges up to this height. 0 turns this off.",
         &mut bake.max_drop,
         "m",
         0.0..=100.0,
     );
     form.number(
         "Max jump",
-        "Jump links are made over gaps up to this wide. 0 makes none.",
+        "Generates jump links across gaps up to this width. 0 turns this off.",
         &mut bake.max_jump,
         "m",
         0.0..=100.0,
@@ -73,21 +79,25 @@ pub fn show(form: &mut Form, bake: &mut BakeSettings, whole: Bounds) {
     ];
     form.pick(
         "Bake from",
-        "Which kinds of geometry count.",
+        "The kinds of geometry to include in the bake.",
         &mut bake.source,
         sources.map(|(source, name)| Item::new(source, name)).into(),
         "",
     );
-    form.flag("Kinematic too", "Doors and lifts are baked where they now stand.", &mut bake.include_kinematic);
-    form.text("Ignore tag", "Geometry with this tag is left out.", &mut bake.ignore_tag);
+    form.flag(
+        "Kinematic too",
+        "Also bakes kinematic geometry, such as doors and elevators, at its current position.",
+        &mut bake.include_kinematic,
+    );
+    form.text("Ignore tag", "The bake ignores geometry with this tag.", &mut bake.ignore_tag);
     form.part(
         "Bake only inside a box",
-        "Leaves out everything beyond these bounds.",
+        "The bake ignores everything outside these bounds.",
         &mut bake.bounds,
         || Bounds { min: whole.min.floor(), max: whole.max.ceil() },
         |form, bounds| {
-            form.vec3("From", "The lowest corner.", &mut bounds.min, "m");
-            form.vec3("To", "The highest corner.", &mut bounds.max, "m");
+            form.vec3("From", "The minimum corner of the box.", &mut bounds.min, "m");
+            form.vec3("To", "The maximum corner of the box.", &mut bounds.max, "m");
         },
     );
 }

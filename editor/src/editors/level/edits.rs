@@ -17,7 +17,7 @@ use crate::editors::shared::lists::add_named;
 use crate::session::{Hidden, Selection, Session};
 use crate::text::{capitalized, unused_name};
 
-/// Centimetres are fine enough for placing things, and keep the files readable.
+/// Centimeters are fine enough for placing things, and keep the files readable.
 pub fn round_to_centimeters(point: Vec3) -> Vec3 {
     (point * 100.0).round() / 100.0 + 0.0
 }
@@ -30,12 +30,13 @@ fn add_entity(level: &mut Level, entity: Entity) -> Selection {
     Selection::Entity(add_named(&mut level.entities, entity, |entity| &mut entity.name))
 }
 
-/// Puts something down on a point of the floor, and selects it.
+/// Adds an object to the level at a point on the floor, and selects it.
 pub fn place_in_level(session: &mut Session, what: Placeable, at: Vec3) {
-    let (position, owner) = (round_to_centimeters(at), session.selection.entity());
+    let position = round_to_centimeters(at);
+    let owner = session.selection.entity();
     let prefabs = session.assets_of(&[AssetKind::Prefab]);
-    let fixture = |name: &str| Entity { name: name.to_owned(), position, ..Entity::default() };
-    let entity = |name: &str| Entity { movement: Some(NavSettings::default()), ..fixture(name) };
+    let static_entity = |name: &str| Entity { name: name.to_owned(), position, ..Entity::default() };
+    let entity = |name: &str| Entity { movement: Some(NavSettings::default()), ..static_entity(name) };
     let piece = |name: &str, shape, lift: f32| Piece {
         name: name.to_owned(),
         shape,
@@ -65,22 +66,22 @@ pub fn place_in_level(session: &mut Session, what: Placeable, at: Vec3) {
         }),
         Placeable::Cover => {
             let cover =
-                Entity { cover: Some(CoverHeight::Low), yaw: yaw_to_wall(session, position), ..fixture("Cover") };
+                Entity { cover: Some(CoverHeight::Low), yaw: yaw_to_wall(session, position), ..static_entity("Cover") };
             place_entity(session, "Place cover", cover)
         }
         Placeable::SmartObject => {
-            let (tags, smart_object) =
-                (vec!["seat".to_owned()], Some(SmartObject { slots: vec![Slot::default()], ..Default::default() }));
-            place_entity(session, "Place smart object", Entity { tags, smart_object, ..fixture("Smart object") })
+            let tags = vec!["seat".to_owned()];
+            let smart_object = Some(SmartObject { slots: vec![Slot::default()], ..Default::default() });
+            place_entity(session, "Place smart object", Entity { tags, smart_object, ..static_entity("Smart object") })
         }
         Placeable::Spawner => {
             let spawner = Some(Spawner { prefab: prefabs.first().cloned(), ..Spawner::default() });
-            place_entity(session, "Place spawner", Entity { spawner, ..fixture("Spawner") })
+            place_entity(session, "Place spawner", Entity { spawner, ..static_entity("Spawner") })
         }
         Placeable::Director => place_entity(
             session,
             "Place director",
-            Entity { director: Some(Director::default()), ..fixture("Director") },
+            Entity { director: Some(Director::default()), ..static_entity("Director") },
         ),
         Placeable::Box => {
             session.edit_level("Place box", |level| add_piece(level, piece("Box", Shape::Box(2.0, 2.0, 2.0), 1.0)))
@@ -100,7 +101,8 @@ pub fn place_in_level(session: &mut Session, what: Placeable, at: Vec3) {
             Selection::Area(level.areas.len() - 1)
         }),
         Placeable::Obstacle => session.edit_level("Place obstacle", |level| {
-            let (name, volume) = ("Obstacle".to_owned(), Volume { position, ..Volume::default() });
+            let name = "Obstacle".to_owned();
+            let volume = Volume { position, ..Volume::default() };
             let obstacle = Obstacle { name, volume, enabled: true, ..Default::default() };
             Selection::Obstacle(add_named(&mut level.obstacles, obstacle, |obstacle| &mut obstacle.name))
         }),
@@ -130,12 +132,12 @@ fn place_entity(session: &mut Session, edit: &str, entity: Entity) -> Option<Sel
     session.edit_level(edit, |level| add_entity(level, entity))
 }
 
-/// The degrees that face the nearest wall within 3 m of a point, or else 0.
+/// The yaw in degrees that faces the nearest wall within 3 m of a point, or 0 if there is no wall.
 fn yaw_to_wall(session: &Session, feet: Vec3) -> f32 {
     let knee = feet + Vec3::Y * 0.6;
     let hits = (0..16).filter_map(|step| {
-        let way = Pose { position: knee, yaw: step as f32 * std::f32::consts::TAU / 16.0 }.forward();
-        session.open_level.baker.staged.stage.as_ref()?.rays().first_hit(knee, knee + way * 3.0, |_| true)
+        let direction = Pose { position: knee, yaw: step as f32 * std::f32::consts::TAU / 16.0 }.forward();
+        session.open_level.baker.staged.stage.as_ref()?.rays().first_hit(knee, knee + direction * 3.0, |_| true)
     });
     let nearest = hits.min_by(|a, b| a.position.distance(knee).total_cmp(&b.position.distance(knee)));
     nearest.map_or(0.0, |hit| yaw_of(-hit.normal, 0.0).to_degrees().round() + 0.0)
@@ -151,9 +153,9 @@ pub fn selected_volume(session: &Session) -> Option<Volume> {
     }
 }
 
-/// Changes that volume.
+/// Changes the volume of the selected area or obstacle.
 pub fn edit_selected_volume(session: &mut Session, name: &str, change: impl FnOnce(&mut Volume)) {
-    let selection = selected_volume(session).map(|_| session.selection.clone());
+    let selection = if selected_volume(session).is_some() { Some(session.selection.clone()) } else { None };
     session.edit_level(name, |level| match selection {
         Some(Selection::Area(index)) => change(&mut level.areas[index].volume),
         Some(Selection::Obstacle(index)) => change(&mut level.obstacles[index].volume),
@@ -181,7 +183,7 @@ pub fn position_of(level: &Level, part: &Selection) -> Option<Vec3> {
 
 /// Moves the selected part of the level.
 pub fn move_selected_to(session: &mut Session, position: Vec3) {
-    let selection = selected_position(session).map(|_| session.selection.clone());
+    let selection = if selected_position(session).is_some() { Some(session.selection.clone()) } else { None };
     session.edit_level("Move in the level", |level| match selection {
         Some(Selection::Piece(index)) => level.geometry[index].position = round_to_centimeters(position),
         Some(Selection::Entity(index)) => level.entities[index].position = round_to_centimeters(position),
@@ -192,8 +194,8 @@ pub fn move_selected_to(session: &mut Session, position: Vec3) {
         Some(Selection::Obstacle(index)) => level.obstacles[index].volume.position = round_to_centimeters(position),
         Some(Selection::Link(index)) => {
             let link = &mut level.links[index];
-            (link.start, link.end) =
-                (round_to_centimeters(position), round_to_centimeters(link.end + position - link.start));
+            link.end = round_to_centimeters(link.end + position - link.start);
+            link.start = round_to_centimeters(position);
         }
         _ => {}
     });

@@ -11,10 +11,12 @@ pub fn can_assign(asset: &AssetPath) -> bool {
     asset.kind().is_some_and(|kind| kind == AssetKind::Script || AssetKind::RUNNABLE.contains(&kind))
 }
 
-/// Makes such an asset the brain or the script of the entity at this place.
+/// Makes an asset the brain or the script of the entity at this index. Returns `None` if there is no such entity.
 pub fn assign_to_entity(session: &mut Session, index: usize, asset: &AssetPath) -> Option<()> {
-    let (own, assets) = (session.entities().get(index)?, session.docs.assets());
-    let (mut whole, is_script) = (assets.resolve_entity(own).into_owned(), asset.kind() == Some(AssetKind::Script));
+    let own = session.entities().get(index)?;
+    let assets = session.docs.assets();
+    let mut whole = assets.resolve_entity(own).into_owned();
+    let is_script = asset.kind() == Some(AssetKind::Script);
     if is_script {
         whole.script = Some(ScriptUse { file: asset.clone(), ..ScriptUse::default() });
     } else {
@@ -29,7 +31,7 @@ pub fn assign_to_entity(session: &mut Session, index: usize, asset: &AssetPath) 
     Some(())
 }
 
-/// Moves an entity's parts to a new prefab, of which it is then an instance. Gives the prefab's path.
+/// Moves an entity's parts to a new prefab, and makes the entity an instance of it. Returns the prefab's path.
 pub fn make_prefab(session: &mut Session, index: usize) -> Option<AssetPath> {
     let entity = session.entities().get(index)?.clone();
     let wanted = entity.name.to_lowercase();

@@ -16,8 +16,8 @@ use crate::widgets::{Form, Keys, button, hint, title};
 
 pub fn waypoint(form: &mut Form, waypoint: &mut Waypoint, number: usize, owner: &str) {
     title(form.ui, icon::MAP_PIN, &format!("Waypoint {number} of {owner}"));
-    form.vec3("Position", "Where it is.", &mut waypoint.position, "m");
-    form.number("Wait", "How long a patrol stands here.", &mut waypoint.wait, "s", 0.0..=1e6);
+    form.vec3("Position", "The waypoint's position.", &mut waypoint.position, "m");
+    form.number("Wait", "How long a patrolling agent waits here.", &mut waypoint.wait, "s", 0.0..=1e6);
 }
 
 pub fn entity(
@@ -32,19 +32,23 @@ pub fn entity(
     let whole = session.docs.assets().resolve_with_archetype(&level.entities[index]).into_owned();
     title(form.ui, entity_icon(Part::of(&whole), whole.player), &name);
     let is_taken = |typed: &str| level.entities.iter().any(|other| other.name == typed);
-    if let Some(new) = form.name("What labels and the log call it. No two can be the same.", &name, is_taken) {
+    if let Some(new) = form.name("The entity's name in labels and in the log. It must be unique.", &name, is_taken) {
         let directors = level.entities.iter_mut().filter_map(|other| other.spawner.as_mut()?.director.as_mut());
-        directors.filter(|director| **director == name).for_each(|director| director.clone_from(&new));
+        for director in directors {
+            if *director == name {
+                director.clone_from(&new);
+            }
+        }
         level.entities[index].name = new;
-        form.did("Change name");
+        form.record_edit("Change name");
     }
 
     let entity = &mut level.entities[index];
     let mut prefab = entity.prefab.clone();
-    let tip = "What it takes its parts from. Any value that you change here overrides the prefab's.";
+    let tip = "The prefab that this entity is an instance of. Values that you change here override it.";
     asset_field(form, "Prefab", tip, &mut prefab, session.assets_of(&[AssetKind::Prefab]), "None");
     if prefab != entity.prefab {
-        // Without its prefab, it keeps what that gave it.
+        // When its prefab is removed, the entity keeps the values that it inherited.
         let kept =
             if prefab.is_none() { session.docs.assets().resolve_entity(entity).into_owned() } else { entity.clone() };
         *entity = Entity { prefab, resets: Default::default(), ..kept };
@@ -52,10 +56,10 @@ pub fn entity(
     let base = entity.prefab.clone();
     entity_fields::over_prefab(form, entity, base.as_ref(), session, ui_state, |form, entity, ui_state| {
         entity_fields::show(form, entity, session, keys, |form, entity| {
-            form.vec3("Position", "Where its feet start.", &mut entity.position, "m");
+            form.vec3("Position", "The start position, at the entity's feet.", &mut entity.position, "m");
             form.number(
                 "Facing",
-                "Which way it starts out looking. 0° is along -Z.",
+                "The start rotation around the Y axis. 0° faces -Z.",
                 &mut entity.yaw,
                 "°",
                 -360.0..=360.0,
@@ -66,25 +70,22 @@ pub fn entity(
         });
     });
     form.ui.separator();
-    let tip = "Moves its parts to a new prefab, so that more like it can be placed and spawned.";
+    let tip = "Creates a prefab from this entity, so that you can place and spawn copies of it.";
     if button(form.ui, icon::PACKAGE, "Save as prefab").on_hover_text(tip).clicked() {
         ui_state.request(Request::MakePrefab(index));
     }
     if session.play.is_some() {
-        hint(
-            form.ui,
-            "Its parts change at once. Its place, and what its blackboard starts with, apply from the next Play.",
-        );
+        hint(form.ui, "Changes apply immediately. The start position and initial blackboard apply on the next Play.");
     }
 }
 
 fn route(form: &mut Form, entity: &mut Entity, session: &Session, ui_state: &mut UiState) {
-    let whose = if entity.is_agent() { "Route" } else { "Its spawns' route" };
+    let whose = if entity.is_agent() { "Route" } else { "Route for spawned agents" };
     form.heading(&format!("{whose}: {}", count(entity.route.len(), "waypoint")));
     let mut clear = false;
     form.ui.add_enabled_ui(session.play.is_none(), |ui| {
         ui.horizontal_wrapped(|ui| {
-            let tip = "Click in the viewport to add the points that Patrol walks.";
+            let tip = "Click in the viewport to add waypoints for the Patrol node.";
             if button(ui, icon::MAP_PIN, "Add waypoints").on_hover_text(tip).clicked() {
                 ui_state.request(Request::Place(Placeable::Waypoint));
             }
@@ -93,24 +94,30 @@ fn route(form: &mut Form, entity: &mut Entity, session: &Session, ui_state: &mut
     });
     if clear {
         entity.route.clear();
-        form.did("Clear route");
+        form.record_edit("Clear route");
     }
 }
 
-/// What holds for a whole level, apart from its bake.
+/// The settings of a whole level, other than its bake settings.
 pub fn settings(form: &mut Form, level: &mut Level, session: &Session) {
-    let tip = "Puts cover points along the walls of the navmesh.";
+    let tip = "Generates cover points along the walls of the navmesh.";
     form.part("Generate cover", tip, &mut level.cover, CoverSettings::default, |form, cover| {
-        let tip = "The most that lies between neighbours on one wall.";
+        let tip = "The maximum distance between cover points on the same wall.";
         form.number("Spacing", tip, &mut cover.spacing, "m", CoverSettings::CLOSEST..=1000.0);
         form.number(
             "Low from",
-            "How tall a wall must be to hide someone who crouches.",
+            "The minimum wall height for low cover, which hides a crouching agent.",
             &mut cover.low,
             "m",
             0.1..=100.0,
         );
-        form.number("High from", "How tall it must be to hide someone who stands.", &mut cover.high, "m", 0.1..=100.0);
+        form.number(
+            "High from",
+            "The minimum wall height for high cover, which hides a standing agent.",
+            &mut cover.high,
+            "m",
+            0.1..=100.0,
+        );
         let made = session
             .open_level
             .baker
@@ -123,9 +130,15 @@ pub fn settings(form: &mut Form, level: &mut Level, session: &Session) {
     form.ui.separator();
     form.heading("Level of detail");
     let detail = &mut level.detail;
-    let tip = "Beyond this distance from the player, a brain thinks less often. 0 is off.";
+    let tip = "Beyond this distance from the player, a brain thinks less often. 0 turns this off.";
     form.number("Far from", tip, &mut detail.far_distance, "m", 0.0..=1e6);
-    form.number("Far thinks every", "The time between its thinks then.", &mut detail.far_interval, "s", 0.0..=1e6);
-    let tip = "Beyond this distance from the player, a brain does not think at all. 0 is off.";
+    form.number(
+        "Far thinks every",
+        "The think interval beyond that distance.",
+        &mut detail.far_interval,
+        "s",
+        0.0..=1e6,
+    );
+    let tip = "Beyond this distance from the player, a brain stops thinking. 0 turns this off.";
     form.number("Asleep from", tip, &mut detail.sleep_distance, "m", 0.0..=1e6);
 }

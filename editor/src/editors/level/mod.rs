@@ -125,7 +125,7 @@ impl AssetEditor for LevelEditor {
         let Some(mut level) = session.docs.assets().level(path).cloned() else { return };
         let keys = Keys::of(session);
         let edit = Form::show(ui, |form| {
-            form.gives_focus = std::mem::take(&mut ui_state.wants_fields);
+            form.focuses_next_field = std::mem::take(&mut ui_state.wants_fields);
             match session.selection {
                 Selection::Piece(index) => piece_fields::show(form, &mut level.geometry[index], session),
                 Selection::Area(index) => {
@@ -147,7 +147,7 @@ impl AssetEditor for LevelEditor {
         if let Some(name) = edit {
             session.docs.set(&name, path, Asset::Level(level));
             keys.declare_created(session);
-            // The agent that is watched goes by name, and that may just have changed.
+            // The watched agent is identified by its name, which this edit may have changed.
             session.select(session.selection.clone());
         }
     }

@@ -59,7 +59,7 @@ pub fn remove_selected(session: &mut Session, verb: &str) {
     }
 }
 
-/// The copy stands a meter beside the original.
+/// The copy is placed 1 m from the original.
 pub fn duplicate_selected(session: &mut Session) {
     edit_selected(session, "Duplicate", |level, selection| {
         let original = match *selection {

@@ -10,7 +10,7 @@ use prowl_nav::{DEFAULT_SIGHT_LAYER, Motion, Traits, TriangleMesh};
 use super::navigation_fields::area_type;
 use crate::session::Session;
 use crate::theme::icon;
-use crate::widgets::{Form, Item, button, hint, picker, title};
+use crate::widgets::{FieldResponse, Form, Item, button, hint, picker, title};
 
 pub fn icon_of(shape: &Shape) -> &'static str {
     match shape {
@@ -24,32 +24,39 @@ pub fn icon_of(shape: &Shape) -> &'static str {
 
 pub fn show(form: &mut Form, piece: &mut Piece, session: &Session) {
     title(form.ui, icon_of(&piece.shape), &piece.name);
-    form.text("Name", "What the outline calls it.", &mut piece.name);
+    form.text("Name", "The name in the Level panel.", &mut piece.name);
     match &mut piece.shape {
         Shape::Box(x, y, z) | Shape::Ramp(x, y, z) => {
             let mut size = Vec3::new(*x, *y, *z);
-            form.vec3("Size", "The length of each side.", &mut size, "m");
-            (*x, *y, *z) = size.into();
+            form.vec3("Size", "The size of the shape.", &mut size, "m");
+            *x = size.x;
+            *y = size.y;
+            *z = size.z;
         }
-        Shape::Sphere(radius) => form.number("Radius", "From its centre to its surface.", radius, "m", 0.01..=1e6),
+        Shape::Sphere(radius) => form.number("Radius", "The radius of the sphere.", radius, "m", 0.01..=1e6),
         Shape::Capsule(radius, height) => {
-            form.number("Radius", "Half its thickness.", radius, "m", 0.01..=1e6);
-            form.number("Height", "From tip to tip.", height, "m", 0.01..=1e6);
+            form.number("Radius", "The radius of the capsule.", radius, "m", 0.01..=1e6);
+            form.number("Height", "The total height of the capsule, including its ends.", height, "m", 0.01..=1e6);
         }
         Shape::Mesh(path) => {
-            let tip = format!("{path}\nThe linked file, from the project's folder. It reloads when it changes.");
+            let tip = format!("{path}\nThe mesh file, relative to the project folder. It reloads when it changes.");
             form.text_with("File", &tip, &path.to_string(), |typed| {
                 *path = AssetPath::new(typed);
                 true
             });
         }
     }
-    form.vec3("Position", "Where its centre or origin is.", &mut piece.position, "m");
-    form.vec3("Rotation", "Its turn about each axis. X = -90 makes a Z-up mesh Y-up.", &mut piece.rotation, "°");
-    form.vec3("Scale", "A factor for each axis. 0.01 turns centimetres into metres.", &mut piece.scale, "");
+    form.vec3("Position", "The position of a collider's center, or of a mesh's origin.", &mut piece.position, "m");
+    form.vec3(
+        "Rotation",
+        "The rotation around each axis. X = -90 converts a Z-up mesh to Y-up.",
+        &mut piece.rotation,
+        "°",
+    );
+    form.vec3("Scale", "The scale on each axis. 0.01 converts centimeters to meters.", &mut piece.scale, "");
     form.heading("Navigation and sight");
     if matches!(piece.shape, Shape::Mesh(_)) {
-        let tip = "A face is a floor whichever way it points. A closed shape gains no floor inside it.";
+        let tip = "Faces are walkable whichever way their normals point. Closed shapes get no floor inside.";
         form.flag("Double-sided", tip, &mut piece.double_sided);
     }
     trait_fields(form, &mut piece.traits, &Traits::default(), session);
@@ -59,22 +66,22 @@ pub fn show(form: &mut Form, piece: &mut Piece, session: &Session) {
     }
 }
 
-/// What `traits` leaves unsaid is shown as `usual` has it, and stays unsaid until it is changed.
+/// A trait that is not set in `traits` shows the value from `usual`, and stays unset until the user changes it.
 fn trait_fields(form: &mut Form, traits: &mut Traits, usual: &Traits, session: &Session) {
     let usual_motion = usual.motion.unwrap_or_default();
     let motions = [(Motion::Static, "Static"), (Motion::Kinematic, "Kinematic"), (Motion::Dynamic, "Dynamic")];
-    let tip = "Static is baked. Kinematic, like a door, is baked only on request. Dynamic never is.";
+    let tip = "Static geometry is always baked, kinematic only with Kinematic too, and dynamic never.";
     override_with(&mut traits.motion, usual_motion, |motion| {
         form.pick("Motion", tip, motion, motions.map(|(motion, name)| Item::new(motion, name)).into(), "");
     });
     override_with(&mut traits.tags, usual.tags.clone().unwrap_or_default(), |tags| {
-        form.words("Tags", "The bake leaves out whatever has its ignore tag, which starts as nav_ignore.", tags);
+        form.words("Tags", "The bake ignores geometry that has its ignore tag, which is nav_ignore by default.", tags);
     });
     let usual_layers = usual.sight_layers.clone().unwrap_or_else(|| vec![DEFAULT_SIGHT_LAYER.to_owned()]);
     override_with(&mut traits.sight_layers, usual_layers, |layers| {
         form.words(
             "Sight layers",
-            "It hides things from those who are blocked by one of these. With none, it is glass.",
+            "Blocks sight for agents with one of these layers in Blocked by. With none, it is see-through.",
             layers,
         );
     });
@@ -86,22 +93,22 @@ fn override_with<T: Clone + PartialEq>(value: &mut Option<T>, usual: T, field: i
     let mut shown = before.clone();
     field(&mut shown);
     if shown != before {
-        *value = Some(shown).filter(|shown| *shown != usual);
+        *value = if shown == usual { None } else { Some(shown) };
     }
 }
 
-/// A card for each part of a mesh file that differs from the rest, and a list to pick another from.
+/// A card for each part of a mesh file that has overrides, and a picker to add another.
 fn parts(form: &mut Form, piece: &mut Piece, mesh: Option<&TriangleMesh>, session: &Session) {
     let in_file: BTreeMap<&str, &Traits> = mesh.into_iter().flat_map(TriangleMesh::parts).collect();
-    form.heading("Parts that differ");
+    form.heading("Part overrides");
     let mut removed = None;
     for (index, (name, traits)) in piece.parts.iter_mut().enumerate() {
-        let said = in_file.get(name.as_str()).map(|&said| said.clone()).unwrap_or_default();
+        let from_file = in_file.get(name.as_str()).map(|&from_file| from_file.clone()).unwrap_or_default();
         let usual = Traits {
-            motion: said.motion.or(piece.traits.motion),
-            tags: said.tags,
-            sight_layers: said.sight_layers.or(piece.traits.sight_layers.clone()),
-            area: said.area.or(piece.traits.area.clone()),
+            motion: from_file.motion.or(piece.traits.motion),
+            tags: from_file.tags,
+            sight_layers: from_file.sight_layers.or(piece.traits.sight_layers.clone()),
+            area: from_file.area.or(piece.traits.area.clone()),
             ..Default::default()
         };
         form.card(index, |form| {
@@ -112,17 +119,21 @@ fn parts(form: &mut Form, piece: &mut Piece, mesh: Option<&TriangleMesh>, sessio
             }
         });
     }
-    if removed.and_then(|name| piece.parts.remove(&name)).is_some() {
-        form.did("Remove override");
+    if let Some(name) = removed {
+        piece.parts.remove(&name);
+        form.record_edit("Remove override");
     }
     if in_file.is_empty() {
-        return hint(form.ui, "The file names no nodes, objects or groups.");
+        return hint(form.ui, "The file has no named nodes, objects or groups.");
     }
-    form.row("Override a part", "A door or a bush in the file can be treated unlike the rest of it.", |ui| {
+    form.row("Override a part", "Gives one part of the file, such as a door or a bush, its own settings.", |ui| {
         let items = || {
             in_file.keys().filter(|&&name| !piece.parts.contains_key(name)).map(|&name| Item::new(name, name)).collect()
         };
         let (response, chosen) = picker(ui, "Pick a part", items, None);
-        (response, chosen.map(|name| piece.parts.insert(name.to_owned(), Traits::default())).is_some())
+        if let Some(name) = chosen {
+            piece.parts.insert(name.to_owned(), Traits::default());
+        }
+        FieldResponse { response, changed: chosen.is_some() }
     });
 }

@@ -1,4 +1,4 @@
-//! Where the selected part of the level stands, how it is turned and how large it is.
+//! The position, rotation and size of the selected part of the level.
 
 use glam::Vec3;
 use prowl_core::project::Shape;
@@ -7,18 +7,18 @@ use prowl_nav::VolumeShape;
 use super::edits::{edit_selected_volume, round_to_centimeters, selected_position, selected_volume};
 use crate::session::{Selection, Session};
 
-/// What it has no say in is `None`.
+/// A property that the part does not have is `None`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
     pub position: Vec3,
-    /// Degrees about each axis.
+    /// The rotation around each axis, in degrees.
     pub rotation: Option<Vec3>,
-    /// It can turn about X and Z too.
+    /// Whether it can also rotate around X and Z.
     pub tilts: bool,
-    /// Metres along each of its own axes, or for a mesh its scale.
+    /// The size in meters along each local axis. For a mesh, this is its scale.
     pub size: Option<Vec3>,
     pub is_mesh: bool,
-    /// It stands on the floor, whatever height that has.
+    /// Whether it stays on the floor when it is moved.
     pub is_grounded: bool,
 }
 
@@ -31,7 +31,7 @@ fn size_of(shape: &Shape) -> Option<Vec3> {
     })
 }
 
-/// Of lengths that must stay equal, the one that has changed.
+/// For lengths that must stay equal: the one that has changed, or else the old length.
 fn changed(lengths: &[f32], before: f32) -> f32 {
     lengths.iter().copied().find(|length| *length != before).unwrap_or(before)
 }
@@ -43,8 +43,11 @@ pub fn selected_placement(session: &Session) -> Option<Placement> {
         Selection::Waypoint(..) => point,
         Selection::Entity(index) => Placement { rotation: Some(Vec3::Y * level.entities[index].yaw), ..point },
         Selection::Piece(index) => {
-            let (piece, size) = (&level.geometry[index], size_of(&level.geometry[index].shape));
-            let (rotation, is_mesh, size) = (Some(piece.rotation), size.is_none(), size.or(Some(piece.scale)));
+            let piece = &level.geometry[index];
+            let size = size_of(&level.geometry[index].shape);
+            let rotation = Some(piece.rotation);
+            let is_mesh = size.is_none();
+            let size = size.or(Some(piece.scale));
             Placement { position, rotation, tilts: true, size, is_mesh, is_grounded: false }
         }
         _ => {
@@ -55,7 +58,8 @@ pub fn selected_placement(session: &Session) -> Option<Placement> {
 }
 
 pub fn turn_selected(session: &mut Session, degrees: Vec3) {
-    let (selection, degrees) = (session.selection.clone(), round_to_centimeters(degrees));
+    let selection = session.selection.clone();
+    let degrees = round_to_centimeters(degrees);
     edit_selected_volume(session, "Rotate", |volume| volume.yaw = degrees.y);
     session.edit_level("Rotate", |level| match selection {
         Selection::Piece(index) => level.geometry[index].rotation = degrees,
@@ -64,7 +68,7 @@ pub fn turn_selected(session: &mut Session, degrees: Vec3) {
     });
 }
 
-/// `size` is as a [`Placement`] has it.
+/// `size` means the same as [`Placement::size`].
 pub fn resize_selected(session: &mut Session, size: Vec3) {
     let Vec3 { x, y, z } = size;
     edit_selected_volume(session, "Resize", |volume| {
@@ -79,10 +83,15 @@ pub fn resize_selected(session: &mut Session, size: Vec3) {
         let piece = &mut level.geometry[index];
         match &mut piece.shape {
             Shape::Box(width, height, depth) | Shape::Ramp(width, height, depth) => {
-                (*width, *height, *depth) = (x, y, z)
+                *width = x;
+                *height = y;
+                *depth = z;
             }
             Shape::Sphere(radius) => *radius = changed(&[x, y, z], *radius * 2.0) / 2.0,
-            Shape::Capsule(radius, height) => (*radius, *height) = (changed(&[x, z], *radius * 2.0) / 2.0, y),
+            Shape::Capsule(radius, height) => {
+                *radius = changed(&[x, z], *radius * 2.0) / 2.0;
+                *height = y;
+            }
             Shape::Mesh(_) => piece.scale = size,
         }
     });

@@ -20,7 +20,7 @@ impl AssetModel for PrefabEditor {
             label: "prefab",
             new_command: Some(NewCommand {
                 name: "New prefab…",
-                description: "A saved set of parts, for levels to place and spawners to make.",
+                description: "A reusable entity template, for levels and spawners.",
             }),
         }
     }

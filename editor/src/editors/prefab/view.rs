@@ -12,21 +12,25 @@ use crate::theme::icon;
 use crate::widgets::{Form, Keys, button, scrolling};
 
 pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath, prefab: &Prefab) {
-    let (mut edited, keys, mut edit) = (prefab.clone(), Keys::of(session), None);
+    let mut edited = prefab.clone();
+    let keys = Keys::of(session);
+    let mut edit = None;
     let mut others = session.assets_of(&[AssetKind::Prefab]);
-    let place =
-        others.iter().position(|other| other == path).filter(|_| session.play.is_none() && session.level().is_some());
+    let can_place = session.play.is_none() && session.level().is_some();
+    let place = if can_place { others.iter().position(|other| other == path) } else { None };
     others.retain(|other| other != path);
     scrolling(ui, |ui| {
         let offered =
             ui.add_enabled_ui(place.is_some(), |ui| button(ui, icon::MAP_PIN_PLUS, "Place in the level")).inner;
-        if offered.on_hover_text("Click the floor to put an instance there.").clicked() {
-            ui_state.requests.extend(place.map(|place| Request::Place(Placeable::Prefab(place))));
+        if offered.on_hover_text("Then click the floor to place an instance.").clicked()
+            && let Some(place) = place
+        {
+            ui_state.request(Request::Place(Placeable::Prefab(place)));
         }
         edit = Form::show(ui, |form| {
-            let tip = format!("What its spawns are called, with a number. Left empty, it is “{}”.", path.name());
+            let tip = format!("The name of spawned instances, followed by a number. The default is “{}”.", path.name());
             form.text("Name", &tip, &mut edited.parts.name);
-            let tip = "A prefab that it takes every value from that it does not override.";
+            let tip = "The base prefab. This prefab inherits every value that it does not override.";
             asset_field(form, "Extends", tip, &mut edited.extends, others, "Nothing");
             entity_fields::over_prefab(
                 form,

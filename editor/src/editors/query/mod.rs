@@ -25,7 +25,7 @@ impl AssetModel for QueryEditor {
             label: "query",
             new_command: Some(NewCommand {
                 name: "New environment query…",
-                description: "Candidate places, and tests that pick the best.",
+                description: "Generates positions and scores them to find the best one (EQS).",
             }),
         }
     }

@@ -1,4 +1,4 @@
-//! An environment query: its generator, a card for each test, and how its points fare in the level.
+//! An environment query: its generator, a card for each test, and its results in the level.
 
 use eframe::egui::{Id, Label, RichText, Sides, Ui};
 use prowl_core::logic::{AssetPath, ValueType};
@@ -18,14 +18,16 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, query: &EnvQue
     let report = shown_query(session).filter(|report| report.query == *path).cloned();
     padded(ui, |ui| card(ui, |ui| outcome(ui, report.as_ref(), session)));
     ui.add_space(-16.0);
-    let (mut edited, keys, mut edit) = (query.clone(), Keys::of(session), None);
+    let mut edited = query.clone();
+    let keys = Keys::of(session);
+    let mut edit = None;
     scrolling(ui, |ui| {
         edit = Form::show(ui, |form| {
             generator(form, &mut edited.generator);
-            origin(form, "Around", "What the candidates are made around.", &mut edited.around, &keys);
-            form.whole(
+            origin(form, "Around", "The origin that the candidates are generated around.", &mut edited.around, &keys);
+            form.integer(
                 "Best of",
-                "The answer is a random one of this many of the best.",
+                "The result is picked at random from this many of the best candidates.",
                 &mut edited.best_of,
                 "",
                 1..=10_000,
@@ -58,9 +60,9 @@ fn outcome(ui: &mut Ui, report: Option<&QueryReport>, session: &Session) {
     let agent = session.agent.as_deref().unwrap_or_default();
     let is_live = session.live().and_then(|live| live.query.as_ref()) == Some(report);
     let whose = if is_live {
-        format!("As {agent} last asked it.")
+        format!("The result of {agent}'s last query.")
     } else {
-        format!("For {agent} at its start, with the player as its target.")
+        format!("Preview for {agent} at its start position, with the player as its target.")
     };
     ui.add(Label::new(RichText::new(whose).small().weak()).truncate());
 }
@@ -75,23 +77,23 @@ fn generator(form: &mut Form, generator: &mut Generator) {
         (Generator::Tagged { tag: "player".to_owned(), radius }, "Tagged entities"),
     ];
     let items = Item::variants(generator, kinds);
-    form.pick("Candidates", "What it chooses among.", generator, items, "");
+    form.pick("Candidates", "The generator, which creates the positions to test.", generator, items, "");
     let radius = match generator {
         Generator::Grid { radius, spacing } => {
-            form.number("Spacing", "The distance between neighbours.", spacing, "m", 0.01..=1e6);
+            form.number("Spacing", "The distance between grid points.", spacing, "m", 0.01..=1e6);
             radius
         }
         Generator::Ring { radius, count } => {
-            form.whole("Points", "How many are on the ring.", count, "", 1..=10_000);
+            form.integer("Points", "The number of points on the ring.", count, "", 1..=10_000);
             radius
         }
         Generator::SmartObjects { tag, radius } | Generator::Tagged { tag, radius } => {
-            form.text("Tag", "What they must be tagged.", tag);
+            form.text("Tag", "The tag that the entities must have.", tag);
             radius
         }
         Generator::Cover { radius } => radius,
     };
-    form.number("Radius", "How far out they reach.", radius, "m", 0.0..=1e6);
+    form.number("Radius", "How far from the origin the candidates are generated.", radius, "m", 0.0..=1e6);
 }
 
 fn origin(form: &mut Form, label: &str, tip: &str, origin: &mut Origin, keys: &Keys) {
@@ -101,25 +103,39 @@ fn origin(form: &mut Form, label: &str, tip: &str, origin: &mut Origin, keys: &K
     form.pick(label, tip, origin, items, "");
     if let Origin::Key(name) = origin {
         let mut key = Some(name.clone());
-        form.key("    Key", "It holds a position or an entity.", &mut key, &[ValueType::Vec3, ValueType::Entity], keys);
+        form.key(
+            "    Key",
+            "A key that holds a position or an entity.",
+            &mut key,
+            &[ValueType::Vec3, ValueType::Entity],
+            keys,
+        );
         *origin = key.map_or(Origin::Agent, Origin::Key);
     }
 }
 
-/// Its label, its unit, and the range that a new test starts with.
-fn look_of(measure: Measure) -> (&'static str, &'static str, f32) {
+/// How the editor shows a measure.
+struct MeasureInfo {
+    label: &'static str,
+    unit: &'static str,
+    /// The end of a new test's range.
+    usual_max: f32,
+}
+
+fn measure_info(measure: Measure) -> MeasureInfo {
+    let info = |label, unit, usual_max| MeasureInfo { label, unit, usual_max };
     match measure {
-        Measure::Distance => ("Distance", "m", 10.0),
-        Measure::PathLength => ("Path length", "m", 20.0),
-        Measure::Reachable => ("Reachable", "", 10.0),
-        Measure::LineOfSight => ("Line of sight", "", 10.0),
-        Measure::Facing => ("Angle off the facing", "°", 180.0),
-        Measure::AllyDistance => ("Distance from allies", "m", 10.0),
+        Measure::Distance => info("Distance", "m", 10.0),
+        Measure::PathLength => info("Path length", "m", 20.0),
+        Measure::Reachable => info("Reachable", "", 10.0),
+        Measure::LineOfSight => info("Line of sight", "", 10.0),
+        Measure::Facing => info("Angle off the facing", "°", 180.0),
+        Measure::AllyDistance => info("Distance from allies", "m", 10.0),
     }
 }
 
 fn sentence(test: &QueryTest) -> String {
-    let (label, unit, _) = look_of(test.measure);
+    let MeasureInfo { label, unit, .. } = measure_info(test.measure);
     let origin = match &test.from {
         Origin::Agent => "the agent",
         Origin::Target => "the target",
@@ -143,7 +159,8 @@ fn sentence(test: &QueryTest) -> String {
 }
 
 fn tests(form: &mut Form, tests: &mut Vec<QueryTest>, report: Option<&QueryReport>, open_id: Id, keys: &Keys) {
-    let (mut open, mut removed) = (form.ui.data(|data| data.get_temp::<Option<usize>>(open_id)).flatten(), None);
+    let mut open = form.ui.data(|data| data.get_temp::<Option<usize>>(open_id)).flatten();
+    let mut removed = None;
     for (index, test) in tests.iter_mut().enumerate() {
         let ruled_out = report
             .iter()
@@ -151,13 +168,14 @@ fn tests(form: &mut Form, tests: &mut Vec<QueryTest>, report: Option<&QueryRepor
             .filter(|it| it.status == CandidateStatus::Rejected(index))
             .count();
         form.card(index, |form| {
-            let (is_open, words) = (open == Some(index), sentence(test));
+            let is_open = open == Some(index);
+            let words = sentence(test);
             let head = |ui: &mut Ui| disclosure(ui, &words, is_open);
             let tail = |ui: &mut Ui| {
                 let is_removed = icon_button(ui, icon::X, "Remove test").clicked();
                 if ruled_out > 0 {
                     chip(ui, &format!("−{ruled_out}"), palette(ui).caution)
-                        .on_hover_text("How many points it rules out.");
+                        .on_hover_text("The number of candidates that this test rejects.");
                 }
                 (
                     is_removed,
@@ -165,7 +183,9 @@ fn tests(form: &mut Form, tests: &mut Vec<QueryTest>, report: Option<&QueryRepor
                 )
             };
             let (toggled, (is_removed, opened)) = Sides::new().shrink_left().wrap().show(form.ui, head, tail);
-            removed = removed.or(is_removed.then_some(index));
+            if is_removed {
+                removed = Some(index);
+            }
             if toggled || opened {
                 open = (!is_open).then_some(index);
             }
@@ -177,29 +197,30 @@ fn tests(form: &mut Form, tests: &mut Vec<QueryTest>, report: Option<&QueryRepor
     if let Some(index) = removed {
         tests.remove(index);
         open = None;
-        form.did("Remove test");
+        form.record_edit("Remove test");
     }
     if tests.is_empty() {
-        hint(form.ui, "With no tests, every point on the navmesh is as good as any other.");
+        hint(form.ui, "There are no tests, so all candidates on the navmesh have the same score.");
     }
     if button(form.ui, icon::PLUS, "Add test").clicked() {
         open = Some(tests.len());
         tests.push(QueryTest::default());
-        form.did("Add test");
+        form.record_edit("Add test");
     }
     form.ui.data_mut(|data| data.insert_temp(open_id, open));
 }
 
 fn test_fields(form: &mut Form, test: &mut QueryTest, keys: &Keys) {
     let before = test.measure;
-    let measures = Measure::ALL.map(|measure| Item::new(measure, look_of(measure).0)).into();
-    form.pick("Measure", "What it finds out about each candidate.", &mut test.measure, measures, "");
-    let (_, unit, usual_max) = look_of(test.measure);
+    let measures = Measure::ALL.map(|measure| Item::new(measure, measure_info(measure).label)).into();
+    form.pick("Measure", "What the test measures for each candidate.", &mut test.measure, measures, "");
+    let MeasureInfo { unit, usual_max, .. } = measure_info(test.measure);
     if test.measure != before {
-        (test.min, test.max) = (0.0, usual_max);
+        test.min = 0.0;
+        test.max = usual_max;
     }
     if test.measure != Measure::AllyDistance {
-        origin(form, "From", "Where it measures from.", &mut test.from, keys);
+        origin(form, "From", "The origin that the test measures from.", &mut test.from, keys);
     }
     let rules = vec![
         Item::new(Rule::Score, "Score by it"),
@@ -208,17 +229,17 @@ fn test_fields(form: &mut Form, test: &mut QueryTest, keys: &Keys) {
     ];
     form.pick(
         "Rule",
-        "A score ranks the candidates. The others rule some out, and run first.",
+        "Score ranks the candidates. Require and Forbid filter them, and run first.",
         &mut test.rule,
         rules,
         "",
     );
     if !test.measure.is_yes_or_no() {
-        form.number("Range from", "The start of its range.", &mut test.min, unit, -1e9..=1e9);
-        form.number("Range to", "The end of its range.", &mut test.max, unit, -1e9..=1e9);
+        form.number("Range from", "The minimum of the test's range.", &mut test.min, unit, -1e9..=1e9);
+        form.number("Range to", "The maximum of the test's range.", &mut test.max, unit, -1e9..=1e9);
     }
     if test.rule == Rule::Score {
-        form.number("Weight", "How much it counts in the mean of all scores.", &mut test.weight, "×", 0.0..=10.0);
+        form.number("Weight", "This test's weight in the average of all scores.", &mut test.weight, "×", 0.0..=10.0);
         let mut mapping = test.mapping();
         curve_editor(form, &mut mapping, unit, None);
         test.curve = mapping.curve;
@@ -227,18 +248,14 @@ fn test_fields(form: &mut Form, test: &mut QueryTest, keys: &Keys) {
 
 /// The query whose points are shown: the watched agent's latest, or else a preview of the one that is being edited.
 pub fn shown_query(session: &Session) -> Option<&QueryReport> {
-    let is_wanted =
-        |report: &&QueryReport| session.open_level.preview.query.as_ref().is_none_or(|edited| *edited == report.query);
-    let preview = || {
-        session
-            .open_level
-            .preview
-            .result
-            .query
-            .as_ref()?
-            .as_ref()
-            .ok()
-            .filter(|_| session.open_level.preview.query.is_some())
-    };
-    session.live().and_then(|agent| agent.query.as_ref()).filter(is_wanted).or_else(preview)
+    let preview = &session.open_level.preview;
+    if let Some(live) = session.live().and_then(|agent| agent.query.as_ref())
+        && preview.query.as_ref().is_none_or(|edited| *edited == live.query)
+    {
+        return Some(live);
+    }
+    match (&preview.query, &preview.result.query) {
+        (Some(_), Some(Ok(report))) => Some(report),
+        _ => None,
+    }
 }

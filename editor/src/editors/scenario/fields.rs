@@ -10,9 +10,9 @@ use prowl_debug::Subject;
 
 use crate::session::Session;
 use crate::text::{capitalized, measure, number, point};
-use crate::widgets::{Form, Item, Keys, name_picker, type_picker};
+use crate::widgets::{FieldResponse, Form, Item, Keys, name_picker, type_picker};
 
-/// What the fields of one scenario offer.
+/// The source of the options that a scenario's fields offer.
 pub struct Choices<'a> {
     session: &'a Session,
     level: Option<&'a Level>,
@@ -36,7 +36,7 @@ pub fn in_words(action: &Action) -> String {
         Action::Drive { who, velocity } if *velocity == Vec3::ZERO => format!("{who} stands still"),
         Action::Drive { who, velocity } => format!("{who} moves at {} m/s", point(*velocity)),
         Action::Noise { at, reach, by: maker, .. } => {
-            format!("a noise{} at {} carries {}", by(maker), point(*at), measure(*reach, "m"))
+            format!("a noise{} at {} with a reach of {}", by(maker), point(*at), measure(*reach, "m"))
         }
         Action::Damage { who, amount, by: attacker } => {
             format!("{who} is dealt {} damage{}", number(*amount), by(attacker))
@@ -53,17 +53,17 @@ pub fn in_words(action: &Action) -> String {
         Action::Remove { who } => format!("{who} leaves the world"),
         Action::Spawner { who, order: SpawnerOrder::SpawnNow(count) } => format!("{who} spawns {count}"),
         Action::Spawner { who, order: SpawnerOrder::SetPrefab(prefab) } => {
-            format!("{who} turns to making {}", prefab.name())
+            format!("{who} now spawns {}", prefab.name())
         }
         Action::Spawner { who, order } => format!(
             "{who} is told to {}",
             orders().iter().find(|it| it.0 == *order).map_or("", |it| it.1).to_lowercase()
         ),
-        Action::Freeze { frozen } => format!("all brains {}", if *frozen { "freeze" } else { "go on" }),
+        Action::Freeze { frozen } => format!("all brains {}", if *frozen { "freeze" } else { "resume" }),
     }
 }
 
-/// Offers some names, and takes any other that is typed. With `none`, it may be empty.
+/// Offers a list of names, and also accepts any typed name. If `none` is given, the name may be empty.
 fn name(
     form: &mut Form,
     label: &str,
@@ -75,7 +75,7 @@ fn name(
     form.row(label, tip, |ui| {
         let items = || names().into_iter().map(|name| Item::new(Some(name.clone()), name)).collect();
         let (response, chosen) = name_picker(ui, Some(value.as_str()).filter(|it| !it.is_empty()), none, items);
-        (response, chosen.map(|chosen| *value = chosen.unwrap_or_default()).is_some())
+        FieldResponse::store_choice(response, chosen.map(Option::unwrap_or_default), value)
     });
 }
 
@@ -110,7 +110,7 @@ impl<'a> Choices<'a> {
         name(
             form,
             label,
-            "An entity's name. One that ends in * stands for all whose names start so.",
+            "An entity's name. End it with * to match all names that start with it.",
             value,
             none,
             || {
@@ -123,33 +123,39 @@ impl<'a> Choices<'a> {
         );
     }
 
+    /// Returns whether another key was picked.
     fn key(&self, form: &mut Form, key: &mut String, types: &[ValueType]) -> bool {
         let mut picked = Some(key.clone()).filter(|key| !key.is_empty());
-        form.key("Key", "On its blackboard.", &mut picked, types, self.keys);
-        picked.is_some_and(|picked| std::mem::replace(key, picked.clone()) != picked)
+        form.key("Key", "A key on the entity's blackboard.", &mut picked, types, self.keys);
+        let Some(picked) = picked else { return false };
+        let changed = *key != picked;
+        *key = picked;
+        changed
     }
 
-    /// What a key's value starts as. An entity goes by its name.
+    /// The initial value for a key's field. A scenario refers to an entity by its name.
     fn zero_of(&self, key: &str) -> Option<Value> {
         let holds = self.session.keys().into_iter().find(|it| it.name == key).map_or(ValueType::Bool, |it| it.holds);
         holds.zero().or(Some(self.player().as_str().into()))
     }
 
     fn value(form: &mut Form, value: &mut Option<Value>, none: Option<&str>) {
-        form.row("Type", "What kind of value it is.", |ui| {
+        form.row("Type", "The type of the value.", |ui| {
             let present =
                 value.as_ref().map_or(none.unwrap_or("Pick one").to_owned(), |value| value.value_type().to_string());
             let (response, chosen) = type_picker(ui, &present, none);
-            (response, chosen.map(|chosen| *value = chosen).is_some())
+            FieldResponse::store_choice(response, chosen, value)
         });
         if let Some(value) = value {
-            form.row("Value", "The value itself.", |ui| Form::value_field(ui, value));
+            form.row("Value", "The value to use for the key.", |ui| Form::value_field(ui, value));
         }
     }
 
     pub fn action(&self, form: &mut Form, action: &mut Action) {
         let known = action.names_mut().first().map(|name| (*name).clone()).unwrap_or_else(|| self.player());
-        let (who, none, at) = (|| known.clone(), String::new, Vec3::ZERO);
+        let who = || known.clone();
+        let none = String::new;
+        let at = Vec3::ZERO;
         let obstacles = || self.level.iter().flat_map(|level| &level.obstacles).map(|it| it.name.clone());
         let links = || self.level.iter().flat_map(|level| &level.links).map(|it| it.name.clone());
         let prefabs = self.session.assets_of(&[AssetKind::Prefab]);
@@ -175,16 +181,18 @@ impl<'a> Choices<'a> {
             (Action::Freeze { frozen: true }, "Freeze all brains"),
         ];
         let items = Item::variants(action, kinds);
-        form.pick("Action", "What is done.", action, items, "");
-        if !matches!(action, Action::Noise { .. }) {
-            action.names_mut().into_iter().take(1).for_each(|who| self.entity(form, "Who", who, None));
+        form.pick("Action", "What happens at this time.", action, items, "");
+        if !matches!(action, Action::Noise { .. })
+            && let Some(who) = action.names_mut().into_iter().next()
+        {
+            self.entity(form, "Who", who, None);
         }
         match action {
             Action::Put { at, yaw, .. } => {
-                form.vec3("Point", "Where its feet are to be.", at, "m");
+                form.vec3("Point", "The new position of the entity's feet.", at, "m");
                 form.number_or(
                     "Facing",
-                    "Degrees about the upright. Otherwise it faces as it did.",
+                    "The new rotation around the Y axis. If unchecked, the rotation does not change.",
                     yaw,
                     0.0,
                     "°",
@@ -192,20 +200,31 @@ impl<'a> Choices<'a> {
                 );
             }
             Action::Walk { to, pace, .. } => {
-                form.vec3("Point", "Where it is to go. Stop its brain first, if that gives orders too.", to, "m");
-                form.number("Pace", "A factor on its speed.", pace, "×", 0.0..=10.0);
+                form.vec3(
+                    "Point",
+                    "The destination. If the entity's brain also moves it, stop the brain first.",
+                    to,
+                    "m",
+                );
+                form.number("Pace", "A multiplier on the entity's speed.", pace, "×", 0.0..=10.0);
             }
             Action::Drive { velocity, .. } => {
-                form.vec3("Velocity", "It lasts until another is given.", velocity, "m/s")
+                form.vec3("Velocity", "The entity keeps this velocity until it gets another.", velocity, "m/s")
             }
             Action::Noise { at, reach, by, kind } => {
-                form.vec3("Point", "Where it is made.", at, "m");
-                form.number("Reach", "How far it carries.", reach, "m", 0.0..=1e6);
+                form.vec3("Point", "The position of the noise.", at, "m");
+                form.number("Reach", "The distance at which the noise can be heard.", reach, "m", 0.0..=1e6);
                 self.entity(form, "By", by, Some("Nobody"));
-                form.text("Kind", "Such as gunshot.", kind);
+                form.text("Kind", "The kind of noise, such as gunshot.", kind);
             }
             Action::Damage { amount, by, .. } => {
-                form.number("Amount", "It is taken from the project's damage key.", amount, "", 0.0..=1e9);
+                form.number(
+                    "Amount",
+                    "The damage, which is subtracted from the project's damage key.",
+                    amount,
+                    "",
+                    0.0..=1e9,
+                );
                 self.entity(form, "By", by, Some("Nobody"));
             }
             Action::SetKey { key, value, .. } => {
@@ -218,56 +237,70 @@ impl<'a> Choices<'a> {
                 self.key(form, key, &[ValueType::Entity]);
                 self.entity(form, "Entity", entity, None);
             }
-            Action::Fire { event, .. } => form.row("Event", "One that a state machine waits for.", |ui| {
-                let (response, chosen) =
-                    self.keys.event_picker(ui, Some(event.as_str()).filter(|it| !it.is_empty()), None);
-                (response, chosen.flatten().map(|chosen| *event = chosen).is_some())
-            }),
+            Action::Fire { event, .. } => {
+                form.row("Event", "An event that a state machine's transition waits for.", |ui| {
+                    let (response, chosen) =
+                        self.keys.event_picker(ui, Some(event.as_str()).filter(|it| !it.is_empty()), None);
+                    FieldResponse::store_choice(response, chosen.flatten(), event)
+                })
+            }
             Action::Obstacle { name: obstacle, blocks } => {
-                name(form, "Obstacle", "One of the level's.", obstacle, None, || obstacles().collect());
-                form.flag("Shut", "Whether it blocks the way from then on.", blocks);
+                name(form, "Obstacle", "An obstacle in the level.", obstacle, None, || obstacles().collect());
+                form.flag("Shut", "Whether the obstacle blocks paths from this time on.", blocks);
             }
             Action::Link { name: link, open } => {
-                name(form, "Link", "One of the level's.", link, None, || links().collect());
-                form.flag("On", "Whether it can be taken from then on.", open);
+                name(form, "Link", "An off-mesh link in the level.", link, None, || links().collect());
+                form.flag("On", "Whether agents can use the link from this time on.", open);
             }
-            Action::Brain { thinks, .. } => form.flag("Thinks", "Whether its brain runs from then on.", thinks),
-            Action::Visibility { visibility, .. } => {
-                form.number("Visibility", "1 is usual, and at 0 it is never noticed.", visibility, "", 0.0..=10.0)
+            Action::Brain { thinks, .. } => {
+                form.flag("Thinks", "Whether the entity's brain runs from this time on.", thinks)
             }
+            Action::Visibility { visibility, .. } => form.number(
+                "Visibility",
+                "How quickly others notice the entity. 1 is normal, and 0 is never.",
+                visibility,
+                "",
+                0.0..=10.0,
+            ),
             Action::Spawn { prefab, at } => {
                 form.pick(
                     "Prefab",
-                    "What is spawned.",
+                    "The prefab to spawn.",
                     prefab,
                     prefabs.iter().map(|it| Item::new(it.clone(), it.stem())).collect(),
                     "Pick one",
                 );
-                form.vec3("Point", "Where.", at, "m");
+                form.vec3("Point", "The spawn position.", at, "m");
             }
             Action::Spawner { order, .. } => {
                 let items = Item::variants(order, orders());
-                form.pick("Order", "What the spawner is to do.", order, items, "Make another prefab");
+                form.pick("Order", "The command for the spawner.", order, items, "Make another prefab");
                 if let SpawnerOrder::SpawnNow(count) = order {
-                    form.whole("Count", "How many.", count, "", 1..=10_000);
+                    form.integer("Count", "The number of entities to spawn.", count, "", 1..=10_000);
                 }
             }
-            Action::Freeze { frozen } => form.flag("Frozen", "Whether all brains stand still from then on.", frozen),
+            Action::Freeze { frozen } => {
+                form.flag("Frozen", "Whether all brains are paused from this time on.", frozen)
+            }
             Action::Remove { .. } => {}
         }
     }
 
     pub fn fact(&self, form: &mut Form, fact: &mut Fact) {
-        let (assets, known) = (self.session.docs.assets(), fact.who().to_owned());
-        let (who, trees) = (|| known.clone(), self.session.assets_of(&[AssetKind::Tree]));
+        let assets = self.session.docs.assets();
+        let known = fact.who().to_owned();
+        let who = || known.clone();
+        let trees = self.session.assets_of(&[AssetKind::Tree]);
         let owned = |names: std::collections::BTreeSet<&str>| Vec::from_iter(names.into_iter().map(str::to_owned));
-        let (states, behaviors) = (owned(assets.state_names()), owned(assets.behavior_names()));
+        let states = owned(assets.state_names());
+        let behaviors = owned(assets.behavior_names());
         let root_of =
             |tree: &AssetPath| assets.tree(tree).and_then(|it| Some(it.root.as_ref()?.id)).unwrap_or(NodeId::UNSET);
-        let (tree, player) = (trees.first().cloned().unwrap_or_default(), || Spot::Entity(self.player()));
+        let tree = trees.first().cloned().unwrap_or_default();
+        let player = || Spot::Entity(self.player());
         let kinds = [
             (Fact::State { who: who(), name: states.first().cloned().unwrap_or_default() }, "Is in a state"),
-            (Fact::Behavior { who: who(), name: behaviors.first().cloned().unwrap_or_default() }, "Runs a behaviour"),
+            (Fact::Behavior { who: who(), name: behaviors.first().cloned().unwrap_or_default() }, "Runs a behavior"),
             (Fact::Node { who: who(), id: root_of(&tree), tree }, "Runs a node"),
             (Fact::Runs { who: who(), kind: "MoveTo".to_owned() }, "Runs a kind of node"),
             (
@@ -278,29 +311,35 @@ impl<'a> Choices<'a> {
             (Fact::Near { who: who(), spot: player(), metres: 2.0 }, "Is near"),
             (Fact::Far { who: who(), spot: player(), metres: 10.0 }, "Is far from"),
         ];
-        fact.names_mut().into_iter().take(1).for_each(|who| self.entity(form, "Who", who, None));
+        if let Some(who) = fact.names_mut().into_iter().next() {
+            self.entity(form, "Who", who, None);
+        }
         let items = Item::variants(fact, kinds);
-        form.pick("Fact", "What is to be true of it.", fact, items, "");
+        form.pick("Fact", "What must be true of the entity.", fact, items, "");
         match fact {
-            Fact::State { name: state, .. } => name(form, "State", "Of any of its machines.", state, None, || states),
+            Fact::State { name: state, .. } => {
+                name(form, "State", "A state in any of the entity's state machines.", state, None, || states)
+            }
             Fact::Behavior { name: behavior, .. } => {
-                name(form, "Behaviour", "By its name.", behavior, None, || behaviors)
+                name(form, "Behavior", "The name of a utility behavior.", behavior, None, || behaviors)
             }
             Fact::Node { tree, id, .. } => {
                 let before = tree.clone();
                 form.pick(
                     "Tree",
-                    "The file that the node is in.",
+                    "The behavior tree that contains the node.",
                     tree,
                     trees.iter().map(|it| Item::new(it.clone(), it.stem())).collect(),
                     "Pick one",
                 );
-                *id = if *tree == before { *id } else { root_of(tree) };
+                if *tree != before {
+                    *id = root_of(tree);
+                }
                 let nodes = assets.tree(tree).into_iter().flat_map(|it| &it.root).flat_map(|root| root.descendants());
                 let item = |id| Some(Item::new(id, self.session.label_of(&Subject::Node(tree.clone(), id))?));
                 form.pick(
                     "Node",
-                    "It stays the same wherever it is moved.",
+                    "The node that must run. You can move it within its tree without breaking this test.",
                     id,
                     nodes.take(500).filter_map(|node| item(node.id)).collect(),
                     "Pick one",
@@ -310,23 +349,24 @@ impl<'a> Choices<'a> {
                 let all = self.session.registry().declarations().filter(|it| it.role != Role::Input);
                 form.pick(
                     "Kind",
-                    "Any node of this kind will do.",
+                    "The fact is true while any node of this kind runs.",
                     kind,
                     all.map(|it| Item::of_kind(it.name.clone(), it)).collect(),
                     "Pick one",
                 );
             }
             Fact::Key { key, test, value, .. } => {
-                let (is_new_key, had_operand) = (self.key(form, key, &ValueType::ALL), test.has_operand());
+                let is_new_key = self.key(form, key, &ValueType::ALL);
+                let had_operand = test.has_operand();
                 form.pick(
                     "Test",
-                    "As in a Condition.",
+                    "The comparison, as in a Condition node.",
                     test,
                     Comparison::all().map(|it| Item::new(it, it)).collect(),
                     "",
                 );
                 if is_new_key || had_operand != test.has_operand() {
-                    *value = self.zero_of(key).filter(|_| test.has_operand());
+                    *value = if test.has_operand() { self.zero_of(key) } else { None };
                 }
                 if test.has_operand() {
                     Self::value(form, value, None);
@@ -336,25 +376,25 @@ impl<'a> Choices<'a> {
                 let label = |event: TraceEvent| capitalized(event.phrase("").trim_end_matches([':', ' ', '…']));
                 form.pick(
                     "Event",
-                    "As the log has it.",
+                    "The event, as it appears in the log.",
                     event,
                     TraceEvent::ALL.map(|it| Item::new(it, label(it))).into(),
                     "",
                 );
                 form.text(
                     "Named",
-                    "The state, entity, link or animation that it is about. Left empty, any will do.",
+                    "The state, entity, link or animation that the event names. If empty, any name matches.",
                     name,
                 );
             }
             Fact::Near { spot, metres, .. } | Fact::Far { spot, metres, .. } => {
                 let items = Item::variants(spot, [(player(), "An entity"), (Spot::Point(Vec3::ZERO), "A point")]);
-                form.pick("Measured to", "In a straight line.", spot, items, "");
+                form.pick("Measured to", "What the distance is measured to, in a straight line.", spot, items, "");
                 match spot {
                     Spot::Entity(other) => self.entity(form, "Entity", other, None),
-                    Spot::Point(at) => form.vec3("Point", "Where.", at, "m"),
+                    Spot::Point(at) => form.vec3("Point", "The point to measure to.", at, "m"),
                 }
-                form.number("Distance", "From its feet.", metres, "m", 0.0..=1e6);
+                form.number("Distance", "The distance from the entity's feet.", metres, "m", 0.0..=1e6);
             }
         }
     }

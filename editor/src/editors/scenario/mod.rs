@@ -27,7 +27,7 @@ impl AssetModel for ScenarioEditor {
             label: "scenario",
             new_command: Some(NewCommand {
                 name: "New scenario…",
-                description: "A test: what happens on a level, and what must come of it.",
+                description: "An automated test: actions in a level, and the expected results.",
             }),
         }
     }
@@ -87,7 +87,7 @@ impl AssetPart for Scenario {
 pub fn save_run_as_scenario(session: &mut Session, path: &AssetPath) -> Result<(), String> {
     let (recording, tick) = session.play.as_ref().ok_or("Nothing is playing.")?.recording()?;
     let scenario = recording.to_scenario(tick).map_err(|error| error.to_string())?;
-    let scenario = scenario.ok_or("The run is so long that its beginning has been forgotten.")?;
+    let scenario = scenario.ok_or("The run is too long: its beginning is no longer in the recording.")?;
     session.docs.set("Save the run as a scenario", path, Asset::Scenario(scenario));
     Ok(())
 }

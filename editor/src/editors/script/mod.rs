@@ -20,7 +20,7 @@ impl AssetModel for ScriptEditor {
             label: "script",
             new_command: Some(NewCommand {
                 name: "New script…",
-                description: "Rhai functions that trees call, and callbacks for what happens to an entity.",
+                description: "Rhai functions for trees to call, and callbacks for an entity's events.",
             }),
         }
     }

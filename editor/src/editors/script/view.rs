@@ -33,10 +33,11 @@ static RHAI: LazyLock<Syntax> = LazyLock::new(|| {
 #[derive(Default)]
 struct Highlighter;
 
-/// From the text, and whether the theme is dark.
+/// The cache key is the text, and whether the theme is dark.
 impl ComputerMut<(&str, bool), LayoutJob> for Highlighter {
     fn compute(&mut self, (text, is_dark): (&str, bool)) -> LayoutJob {
-        let (palette, mut job) = (palette_of(is_dark), LayoutJob::default());
+        let palette = palette_of(is_dark);
+        let mut job = LayoutJob::default();
         for token in Token::default().tokens(&RHAI, text) {
             let color = match token.ty() {
                 TokenType::Comment(_) => palette.weak,
@@ -48,7 +49,7 @@ impl ComputerMut<(&str, bool), LayoutJob> for Highlighter {
             };
             job.append(token.buffer(), 0.0, TextFormat::simple(theme::CODE, color));
         }
-        // The cursor counts letters of the text itself, so colours that would change it are given up.
+        // The cursor is an index into the text, so use no highlighting if the tokenizer has changed the text.
         if job.text == text {
             job
         } else {
@@ -57,14 +58,24 @@ impl ComputerMut<(&str, bool), LayoutJob> for Highlighter {
     }
 }
 
-/// What the checker and the run have found, errors first, each with its line from 1.
-fn problems(session: &Session, path: &AssetPath) -> Vec<(Severity, Option<usize>, String)> {
+/// An error or a warning in a script.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Problem {
+    severity: Severity,
+    /// The first line is 1.
+    line: Option<usize>,
+    message: String,
+}
+
+/// The problems that the checker and the current run have found, errors first.
+fn problems(session: &Session, path: &AssetPath) -> Vec<Problem> {
     let checked = session.project.findings().iter().filter(|finding| finding.file == *path);
     let played = session.play.iter().flat_map(|play| &play.script_errors).filter_map(|error| {
         let (line, message) = error.strip_prefix(path.as_str())?.split_once(": ")?;
-        Some((Severity::Error, line.trim_start_matches(':').parse().ok(), message.to_owned()))
+        let line = line.trim_start_matches(':').parse().ok();
+        Some(Problem { severity: Severity::Error, line, message: message.to_owned() })
     });
-    let checked = checked.map(|finding| (finding.severity, finding.line, finding.message.clone()));
+    let checked = checked.map(|it| Problem { severity: it.severity, line: it.line, message: it.message.clone() });
     let mut problems: Vec<_> = checked.chain(played).collect();
     problems.sort();
     problems.dedup();
@@ -72,11 +83,12 @@ fn problems(session: &Session, path: &AssetPath) -> Vec<(Severity, Option<usize>
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, text: &str, wanted_line: Option<usize>) {
-    let (problems, mut edited) = (problems(session, path), text.to_owned());
-    // At the bottom, so that the text stays still as errors come and go.
+    let problems = problems(session, path);
+    let mut edited = text.to_owned();
+    // Errors are at the bottom, so that the text does not move when they appear.
     eframe::egui::Panel::bottom(Id::new((path, "errors"))).frame(Frame::NONE).show(ui, |ui| {
         padded(ui, |ui| {
-            for (severity, line, message) in problems.iter().take(3) {
+            for Problem { severity, line, message } in problems.iter().take(3) {
                 let (icon, color) = theme::severity_look(ui, *severity);
                 let place = line.map(|line| format!("Line {line}: ")).unwrap_or_default();
                 ui.colored_label(color, format!("{icon} {place}{}", with_quotes(message)));
@@ -113,16 +125,17 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, text: &str, wa
             );
             if wanted_line == Some(number) {
                 let start = text.split_inclusive('\n').take(number - 1).map(|line| line.chars().count()).sum::<usize>();
-                let (mut state, end) = (field.state.clone(), start + row.char_count_excluding_newline().0);
+                let mut state = field.state.clone();
+                let end = start + row.char_count_excluding_newline().0;
                 state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(start), CCursor::new(end))));
                 state.store(ui.ctx(), field.response.id);
                 field.response.request_focus();
                 ui.scroll_to_rect(band, Some(Align::Center));
             }
             if ui.is_rect_visible(band) {
-                let worst = problems.iter().find(|(_, line, _)| *line == Some(number));
-                let (color, tint) = worst.map_or((palette(ui).weak, Color32::TRANSPARENT), |(severity, ..)| {
-                    let (_, color) = theme::severity_look(ui, *severity);
+                let worst = problems.iter().find(|problem| problem.line == Some(number));
+                let (color, tint) = worst.map_or((palette(ui).weak, Color32::TRANSPARENT), |problem| {
+                    let (_, color) = theme::severity_look(ui, problem.severity);
                     (color, color.gamma_multiply(0.14))
                 });
                 ui.painter().rect_filled(band, 0, tint);
@@ -141,18 +154,18 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, text: &str, wa
     }
 }
 
-/// For the inspector: what a script offers, and all that it can call.
+/// For the inspector: a script's own functions, and the functions that it can call.
 pub fn outline(ui: &mut Ui, session: &Session, path: &AssetPath) {
     if let Some(script) = session.project.script(path).filter(|script| !script.functions.is_empty()) {
-        heading(ui, "Its functions");
+        heading(ui, "Functions in this script");
         ui.label(script.functions.join(", "));
     } else {
         hint(
             ui,
-            "A let at the top makes a field, which functions reach as this.name. Give the script to an entity in the level.",
+            "A top-level let declares a field, which functions access as this.name. Assign the script to an entity.",
         );
     }
-    heading(ui, "What it can call");
+    heading(ui, "Functions you can call");
     let functions: Vec<_> = script_functions().collect();
     for group in functions.chunk_by(|a, b| a[0] == b[0]) {
         CollapsingHeader::new(group[0][0]).show_unindented(ui, |ui| {

@@ -12,58 +12,60 @@ use crate::editors::shared::asset_fields::asset_field;
 use crate::session::{Name, NameKind, SearchQuery, Session};
 use crate::text::unused_name;
 use crate::theme::icon;
-use crate::widgets::{Form, Item, button, hint, named, scrolling};
+use crate::widgets::{FieldResponse, Form, Item, button, hint, named, scrolling};
 
 pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Settings) {
-    let (before, mut settings, request) = (settings, settings.clone(), RefCell::new(None));
+    let before = settings;
+    let mut settings = settings.clone();
+    let request = RefCell::new(None);
     scrolling(ui, |ui| {
         let edit = Form::show(ui, |form| {
+            let names = NameContext { request: &request, session };
             let levels = session.assets_of(&[AssetKind::Level]);
             asset_field(
                 form,
                 "Start level",
-                "The level that opens first, and that the command line plays.",
+                "The level that opens first. The command line also plays it by default.",
                 &mut settings.start_level,
                 levels,
                 "The first by name",
             );
-            form.whole(
+            form.integer(
                 "Tick rate",
-                "How many times a second the world moves on.",
+                "The number of simulation ticks per second.",
                 &mut settings.tick_rate,
-                "a second",
+                "per second",
                 1..=1000,
             );
             form.number(
                 "Think every",
-                "The time between an agent's thinks. 0 is every tick.",
+                "The default time between updates of a brain. 0 means every tick.",
                 &mut settings.think_interval,
                 "s",
                 0.0..=1000.0,
             );
 
-            form.whole(
+            form.integer(
                 "Path budget",
-                "The most paths that are searched in a tick. The rest wait, oldest first. 0 is no limit.",
+                "The maximum number of path searches per tick. The rest are queued. 0 means no limit.",
                 &mut settings.path_budget,
-                "a tick",
+                "per tick",
                 0..=100_000,
             );
 
-            let tip =
-                "The most tests that environment queries make in a tick. The rest wait, oldest first. 0 is no limit.";
-            form.whole("Query budget", tip, &mut settings.query_budget, "a tick", 0..=1_000_000);
-            combat_fields(form, &mut settings, (&request, session));
+            let tip = "The maximum number of environment query tests per tick. The rest are queued. 0 means no limit.";
+            form.integer("Query budget", tip, &mut settings.query_budget, "per tick", 0..=1_000_000);
+            combat_fields(form, &mut settings, names);
 
             form.heading("Blackboard keys");
             hint(
                 form.ui,
-                "Your own keys, beside built-in ones such as target and home. Any key field can make one too.",
+                "Your own keys, in addition to built-in keys such as target. Any key field can also create one.",
             );
             form.list(
                 "key",
                 &mut settings.keys,
-                |form, key| key_fields(form, key, (&request, session)),
+                |form, key| key_fields(form, key, names),
                 |keys| KeyDeclaration {
                     name: new_name("key", keys.iter().map(|key| &key.name)),
                     ..KeyDeclaration::default()
@@ -71,11 +73,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
             );
 
             form.heading("Events");
-            hint(form.ui, "What state machine transitions can wait for.");
+            hint(form.ui, "Events that can trigger state machine transitions.");
             form.list(
                 "event",
                 &mut settings.events,
-                |form, event| event_fields(form, event, (&request, session)),
+                |form, event| event_fields(form, event, names),
                 |events| EventDeclaration {
                     name: new_name("event", events.iter().map(|event| &event.name)),
                     ..EventDeclaration::default()
@@ -92,20 +94,27 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
     });
     match request.into_inner() {
         Some(NameRequest::Rename(old, new)) => {
-            session.rename(&old, &new).err().into_iter().for_each(|why| session.tell(why))
+            if let Err(why) = session.rename(&old, &new) {
+                session.tell(why);
+            }
         }
         Some(NameRequest::Find(name)) => session.show_search(SearchQuery::Uses(name)),
         None => {}
     }
 }
 
-/// What a name's field wants done beyond this file.
+/// A request from a name field that involves more than this file.
 enum NameRequest {
     Rename(Name, String),
     Find(Name),
 }
 
-type NameContext<'a> = (&'a RefCell<Option<NameRequest>>, &'a Session);
+/// What a name field needs: somewhere to leave its request, and the session, to check whether a name is taken.
+#[derive(Clone, Copy)]
+struct NameContext<'a> {
+    request: &'a RefCell<Option<NameRequest>>,
+    session: &'a Session,
+}
 
 fn declared(settings: &Settings) -> Vec<Name> {
     let keys = settings.keys.iter().map(|key| (NameKind::Key, &key.name));
@@ -114,26 +123,28 @@ fn declared(settings: &Settings) -> Vec<Name> {
     keys.chain(events).chain(squads).map(|(kind, name)| Name::Global(kind, name.clone())).collect()
 }
 
-fn name_field(form: &mut Form, kind: NameKind, text: &str, (request, session): NameContext) {
+fn name_field(form: &mut Form, kind: NameKind, text: &str, NameContext { request, session }: NameContext) {
     let name = || Name::Global(kind, text.to_owned());
-    let tip = "What it is called. Whatever uses it follows a new name.";
+    let tip = "Renaming also updates everything that uses this name.";
     if let Some(new) = form.name(tip, text, |typed| session.finder().is_taken(kind, typed)) {
         request.replace(Some(NameRequest::Rename(name(), new)));
     }
-    form.row("Used", "Lists where, under Search.", |ui| {
+    form.row("Used", "Lists all uses of this name in the Search panel.", |ui| {
         let response = named(button(ui, icon::LINK, "Find usages"), &format!("Find usages of {text}"));
-        response.clicked().then(|| request.replace(Some(NameRequest::Find(name()))));
-        (response, false)
+        if response.clicked() {
+            request.replace(Some(NameRequest::Find(name())));
+        }
+        FieldResponse::unchanged(response)
     });
 }
 
-fn combat_fields(form: &mut Form, settings: &mut Settings, request: NameContext) {
+fn combat_fields(form: &mut Form, settings: &mut Settings, names: NameContext) {
     form.heading("Damage");
-    let tip = "The key that damage lowers, on those who have a number in it. Left empty, there is none.";
+    let tip = "The key that damage is subtracted from, if it holds a number. If empty, damage changes no key.";
     form.text("Damage lowers", tip, &mut settings.damage_key);
     form.number(
         "Pain memory",
-        "How long an agent remembers who hurt it last.",
+        "How long an agent remembers who damaged it last.",
         &mut settings.pain_memory,
         "s",
         0.0..=1e6,
@@ -141,9 +152,19 @@ fn combat_fields(form: &mut Form, settings: &mut Settings, request: NameContext)
 
     form.heading("Squads");
     let squad_fields = |form: &mut Form, squad: &mut Squad| {
-        name_field(form, NameKind::Squad, &squad.name, request);
-        form.whole("Attack tokens", "How many of its members can hold one at once.", &mut squad.tokens, "", 0..=1000);
-        form.flag("Shares sightings", "What one member sees, all know.", &mut squad.shares_sightings);
+        name_field(form, NameKind::Squad, &squad.name, names);
+        form.integer(
+            "Attack tokens",
+            "How many members can hold an attack token at the same time.",
+            &mut squad.tokens,
+            "",
+            0..=1000,
+        );
+        form.flag(
+            "Shares sightings",
+            "When one member sees a target, the whole squad knows of it.",
+            &mut squad.shares_sightings,
+        );
     };
     form.list("squad", &mut settings.squads, squad_fields, |squads| Squad {
         name: new_name("squad", squads.iter().map(|squad| &squad.name)),
@@ -152,8 +173,8 @@ fn combat_fields(form: &mut Form, settings: &mut Settings, request: NameContext)
 
     form.heading("Surround rings");
     let ring_fields = |form: &mut Form, ring: &mut Ring| {
-        form.number("Radius", "How far from the target it is.", &mut ring.radius, "m", 0.1..=1000.0);
-        form.whole("Slots", "How many can stand on it.", &mut ring.slots, "", 1..=64);
+        form.number("Radius", "The distance from the target to the ring.", &mut ring.radius, "m", 0.1..=1000.0);
+        form.integer("Slots", "The number of agents that can stand on the ring.", &mut ring.slots, "", 1..=64);
     };
     form.list("ring", &mut settings.rings, ring_fields, |rings| Ring {
         radius: rings.iter().map(|ring| ring.radius).fold(0.0, f32::max) + 3.0,
@@ -165,31 +186,45 @@ fn new_name<'a>(base: &str, taken: impl Iterator<Item = &'a String> + Clone) -> 
     unused_name(base, |name| taken.clone().any(|other| *other == name.replace(' ', "_"))).replace(' ', "_")
 }
 
-fn key_fields(form: &mut Form, key: &mut KeyDeclaration, request: NameContext) {
-    name_field(form, NameKind::Key, &key.name, request);
+fn key_fields(form: &mut Form, key: &mut KeyDeclaration, names: NameContext) {
+    name_field(form, NameKind::Key, &key.name, names);
     let before = key.holds;
-    form.pick("Type", "What it holds.", &mut key.holds, ValueType::ALL.map(|holds| Item::new(holds, holds)).into(), "");
+    form.pick(
+        "Type",
+        "The type of value that the key holds.",
+        &mut key.holds,
+        ValueType::ALL.map(|holds| Item::new(holds, holds)).into(),
+        "",
+    );
     let mut has_default = key.default.is_some();
     if key.holds != ValueType::Entity {
         form.flag(
             "Has a default",
-            "Every blackboard starts with a value for it. Otherwise it starts unset.",
+            "Every blackboard starts with a value for this key. Otherwise the key starts unset.",
             &mut has_default,
         );
     }
     if key.holds != before || has_default != key.default.is_some() {
-        key.default = key.holds.zero().filter(|_| has_default);
+        key.default = if has_default { key.holds.zero() } else { None };
     }
     if let Some(default) = &mut key.default {
-        form.row("Default", "The value that it starts with.", |ui| Form::value_field(ui, default));
+        form.row("Default", "The key's initial value.", |ui| Form::value_field(ui, default));
     }
-    form.flag("From the game", "The game writes it, so no logic has to.", &mut key.from_game);
-    form.flag("Squad-wide", "What one member of a squad writes to it, all of them read.", &mut key.squad);
-    form.paragraph("Description", "Shown where the key is picked.", &mut key.description);
+    form.flag(
+        "From the game",
+        "Your game writes this key, so the checker does not warn if no logic writes it.",
+        &mut key.from_game,
+    );
+    form.flag("Squad-wide", "All members of a squad share one value for this key.", &mut key.squad);
+    form.paragraph("Description", "The key's tooltip in lists of keys.", &mut key.description);
 }
 
-fn event_fields(form: &mut Form, event: &mut EventDeclaration, request: NameContext) {
-    name_field(form, NameKind::Event, &event.name, request);
-    form.flag("From the game", "The game fires it, so no logic has to.", &mut event.from_game);
-    form.paragraph("Description", "Shown where the event is picked.", &mut event.description);
+fn event_fields(form: &mut Form, event: &mut EventDeclaration, names: NameContext) {
+    name_field(form, NameKind::Event, &event.name, names);
+    form.flag(
+        "From the game",
+        "Your game fires this event, so the checker does not warn if no logic fires it.",
+        &mut event.from_game,
+    );
+    form.paragraph("Description", "The event's tooltip in lists of events.", &mut event.description);
 }

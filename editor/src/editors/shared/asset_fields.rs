@@ -5,7 +5,7 @@ use prowl_core::logic::AssetPath;
 use crate::editors::asset_icon;
 use crate::widgets::{Form, Item};
 
-/// One of some assets, or none.
+/// Picks one of `assets`, or no asset.
 pub fn asset_field(
     form: &mut Form,
     label: &str,

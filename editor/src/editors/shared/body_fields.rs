@@ -8,132 +8,156 @@ use super::filter_fields;
 use crate::session::Session;
 use crate::widgets::{Form, Item, hint};
 
-/// An entity's or an archetype's own.
+/// The movement and senses of an entity or an archetype.
 pub struct Body<'a> {
     pub movement: &'a mut Option<NavSettings>,
     pub sight: &'a mut Option<Sight>,
     pub hearing: &'a mut Option<Hearing>,
 }
 
-/// `inherited` has what applies while a part is switched off, and is called `giver`.
-pub fn show(form: &mut Form, body: Body, inherited: &Archetype, giver: &str, session: &Session) {
-    let inherits = |form: &mut Form, does: bool, verb: &str| {
-        if does {
-            hint(form.ui, &format!("It {verb} as {giver} says. Tick this to differ."));
+/// A part that is switched off comes from `inherited`. `source_name` is how hints refer to that archetype.
+pub fn show(form: &mut Form, body: Body, inherited: &Archetype, source_name: &str, session: &Session) {
+    let inherits = |form: &mut Form, is_inherited: bool, part: &str| {
+        if is_inherited {
+            hint(form.ui, &format!("{part} is inherited from {source_name}. Check the box to override it."));
         }
     };
     movement(form, body.movement, inherited, session);
-    inherits(form, body.movement.is_none() && inherited.movement.is_some(), "moves");
+    inherits(form, body.movement.is_none() && inherited.movement.is_some(), "Movement");
     sight(form, body.sight, inherited);
-    inherits(form, body.sight.is_none() && inherited.sight.is_some(), "sees");
+    inherits(form, body.sight.is_none() && inherited.sight.is_some(), "Sight");
     hearing(form, body.hearing, inherited, body.sight.is_some() || inherited.sight.is_some());
-    inherits(form, body.hearing.is_none() && inherited.hearing.is_some(), "hears");
+    inherits(form, body.hearing.is_none() && inherited.hearing.is_some(), "Hearing");
 }
 
 fn movement(form: &mut Form, movement: &mut Option<NavSettings>, inherited: &Archetype, session: &Session) {
     let start = || inherited.movement.clone().unwrap_or_default();
-    form.part("Movement", "Lets it find paths and walk them.", movement, start, |form, movement| {
-        form.number("Speed", "Its full speed.", &mut movement.speed, "m/s", 0.0..=1000.0);
+    form.part("Movement", "Adds a nav agent, which finds and follows paths.", movement, start, |form, movement| {
+        form.number("Speed", "The maximum speed.", &mut movement.speed, "m/s", 0.0..=1000.0);
         form.number(
             "Acceleration",
-            "How quickly it speeds up and slows down.",
+            "How quickly the agent speeds up and slows down.",
             &mut movement.acceleration,
             "m/s²",
             0.01..=1e6,
         );
-        form.number("Turn speed", "How quickly it turns.", &mut movement.turn_speed, "°/s", 0.0..=1e6);
+        form.number("Turn speed", "How quickly the agent turns.", &mut movement.turn_speed, "°/s", 0.0..=1e6);
         form.number(
             "Stop distance",
-            "How near a goal counts as arriving.",
+            "The agent has arrived when it is this close to its goal.",
             &mut movement.stopping_distance,
             "m",
             0.0..=1000.0,
         );
         form.number(
             "Radius",
-            "The radius of its body. Its distance from walls comes from the bake.",
+            "The agent's radius for avoiding other agents. The bake sets its distance from walls.",
             &mut movement.radius,
             "m",
             0.0..=1000.0,
         );
         form.number(
             "Re-path every",
-            "How often it plans again while following something.",
+            "The time between path searches while the agent follows something.",
             &mut movement.repath_interval,
             "s",
             0.0..=1000.0,
         );
-        form.flag("Face forward", "It turns to face the way it walks.", &mut movement.face_movement);
+        form.flag(
+            "Face forward",
+            "The agent turns to face the direction that it moves in.",
+            &mut movement.face_movement,
+        );
         form.flag(
             "Avoids others",
-            "It steps round other agents. They step round it either way.",
+            "The agent steers around other agents. Others steer around it even if this is off.",
             &mut movement.avoidance,
         );
         form.number(
             "Weight",
-            "Of two that meet, the heavier gives way less.",
+            "Avoidance priority. When two agents meet, the one with more weight yields less.",
             &mut movement.avoidance_weight,
             "",
             0.01..=1000.0,
         );
-        let tip = "For a game that moves it by a capsule, centred on its position.";
+        let tip = "Set this if your game moves the agent with a capsule that is centered on its position.";
         form.number_or("Capsule height", tip, &mut movement.capsule_height, 1.8, "m", 0.01..=1000.0);
-        let (tip, usual) =
-            ("From its feet up to its position, if not half its capsule.", movement.effective_feet_offset());
+        let tip = "The height of the agent's position above its feet. The default is half the capsule height.";
+        let usual = movement.effective_feet_offset();
         form.number_or("Feet offset", tip, &mut movement.feet_offset, usual, "m", -1000.0..=1000.0);
         let profiles = session.level().into_iter().flat_map(|(_, level)| &level.profiles);
         let named = profiles.map(|profile| Item::new(Some(profile.name.clone()), &profile.name));
-        let (items, missing) = (
-            std::iter::once(Item::new(None, "Main")).chain(named).collect(),
-            format!("{} (missing)", movement.profile.as_deref().unwrap_or_default()),
-        );
+        let items = std::iter::once(Item::new(None, "Main")).chain(named).collect();
+        let missing = format!("{} (missing)", movement.profile.as_deref().unwrap_or_default());
         form.pick(
             "Navmesh",
-            "The profile of the level whose navmesh it walks.",
+            "The level's navmesh profile that this agent uses.",
             &mut movement.profile,
             items,
             &missing,
         );
-        filter_fields::show(form, &mut movement.filter, &session.navigation().area_names(), "As the level says");
+        filter_fields::show(form, &mut movement.filter, &session.navigation().area_names(), "Use the level's setting");
     });
 }
 
 fn sight(form: &mut Form, sight: &mut Option<Sight>, inherited: &Archetype) {
     let start = || inherited.sight.clone().unwrap_or_default();
-    form.part("Sight", "Lets it notice targets, and remember them.", sight, start, |form, sight| {
+    form.part("Sight", "Lets the agent see and remember targets.", sight, start, |form, sight| {
         form.words("Looks for", "Entities with any of these tags are targets.", &mut sight.target_tags);
-        form.number("Range", "How far away it notices a target.", &mut sight.range, "m", 0.0..=1e6);
+        form.number(
+            "Range",
+            "The maximum distance at which the agent notices a target.",
+            &mut sight.range,
+            "m",
+            0.0..=1e6,
+        );
         form.number(
             "Lose range",
-            "How far away a target that is seen stays seen. Never less than the range.",
+            "The distance up to which a target that is already seen stays seen. It is at least the range.",
             &mut sight.lose_range,
             "m",
             0.0..=1e6,
         );
         form.number(
             "View angle",
-            "The full angle of the view cone. 360° is all round.",
+            "The field of view. 360° sees in all directions.",
             &mut sight.angle,
             "°",
             0.0..=360.0,
         );
         form.number(
             "Memory",
-            "How long it remembers a target that it no longer senses.",
+            "How long the agent remembers a target that it no longer senses.",
             &mut sight.memory,
             "s",
             0.0..=1e6,
         );
-        let tip = "How long it takes to notice someone at the far edge of its cone. It is quicker for the near and the central. 0 is at once.";
+        let tip = "The time to notice a target at the cone's far edge. Closer or more central is faster. 0 is instant.";
         form.number("Notice time", tip, &mut sight.notice_time, "s", 0.0..=1e6);
         if sight.notice_time > 0.0 {
-            form.number("Calm time", "How long a nearly full suspicion takes to drain away.", &mut sight.calm_time, "s", 0.0..=1e6);
+            form.number(
+                "Calm time",
+                "How long almost full suspicion takes to fall to 0.",
+                &mut sight.calm_time,
+                "s",
+                0.0..=1e6,
+            );
         }
-        form.words("Blocked by", "The sight layers of the geometry that it cannot see through.", &mut sight.blocked_by);
-        form.number("Eye height", "From its feet to its eyes.", &mut sight.eye_height, "m", 0.0..=1000.0);
+        form.words(
+            "Blocked by",
+            "Geometry on these sight layers blocks the agent's line of sight.",
+            &mut sight.blocked_by,
+        );
+        form.number(
+            "Eye height",
+            "The height of the agent's eyes above its feet.",
+            &mut sight.eye_height,
+            "m",
+            0.0..=1000.0,
+        );
         form.number(
             "Target height",
-            "From a target's feet to the point that must be in view.",
+            "The height above a target's feet of the point that must be visible.",
             &mut sight.target_height,
             "m",
             0.0..=1000.0,
@@ -144,19 +168,41 @@ fn sight(form: &mut Form, sight: &mut Option<Sight>, inherited: &Archetype) {
 
 fn hearing(form: &mut Form, hearing: &mut Option<Hearing>, inherited: &Archetype, has_sight: bool) {
     let start = || inherited.hearing.clone().unwrap_or_default();
-    form.part("Hearing", "Lets it hear noises, and the targets that make them.", hearing, start, |form, hearing| {
-        form.number("Hears within", "Beyond this it hears nothing, however loud.", &mut hearing.range, "m", 0.0..=1e6);
-        form.number("Linger", "How long heard_noise and noise_position stay set.", &mut hearing.linger, "s", 0.0..=1e6);
-        form.words("Ignores", "The kinds of noise that it pays no heed to, such as footsteps.", &mut hearing.ignores);
-        if !has_sight {
-            form.words("Listens for", "Entities with any of these tags are targets.", &mut hearing.target_tags);
+    form.part(
+        "Hearing",
+        "Lets the agent hear noises, and detect the targets that make them.",
+        hearing,
+        start,
+        |form, hearing| {
             form.number(
-                "Memory",
-                "How long it remembers a target that it no longer hears.",
-                &mut hearing.memory,
+                "Hears within",
+                "The maximum hearing distance, even for loud noises.",
+                &mut hearing.range,
+                "m",
+                0.0..=1e6,
+            );
+            form.number(
+                "Linger",
+                "How long the keys heard_noise and noise_position stay set.",
+                &mut hearing.linger,
                 "s",
                 0.0..=1e6,
             );
-        }
-    });
+            form.words(
+                "Ignores",
+                "The kinds of noise that the agent ignores, such as footsteps.",
+                &mut hearing.ignores,
+            );
+            if !has_sight {
+                form.words("Listens for", "Entities with any of these tags are targets.", &mut hearing.target_tags);
+                form.number(
+                    "Memory",
+                    "How long the agent remembers a target that it no longer hears.",
+                    &mut hearing.memory,
+                    "s",
+                    0.0..=1e6,
+                );
+            }
+        },
+    );
 }

@@ -8,7 +8,7 @@ use crate::theme::icon;
 pub static OPEN_BODY: EditorCommand = EditorCommand {
     name: "Open what it runs",
     icon: icon::ARROW_SQUARE_OUT,
-    description: "Open the subtree, or what the state or the agent runs.",
+    description: "Open the logic that the selected Subtree node, state or agent runs.",
     shortcut: Some(KeyboardShortcut::new(Modifiers::COMMAND, Key::Enter)),
     is_enabled: |session, _| session.selected_body().is_some(),
     run: |session, ui_state| {

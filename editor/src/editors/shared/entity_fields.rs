@@ -12,9 +12,9 @@ use crate::commands::{Request, UiState};
 use crate::session::names::{VisitName, in_map};
 use crate::session::{AssetPart, NameKind, Session, references};
 use crate::theme::{icon, team_color};
-use crate::widgets::{Form, Item, Keys, button, hint, icon_button};
+use crate::widgets::{FieldResponse, Form, Item, Keys, button, hint, icon_button};
 
-/// Shows `fields` on an entity with all that a prefab gives it, and keeps only what differs.
+/// Shows `fields` for an entity with its prefab's values filled in, and stores only the values that differ.
 pub fn over_prefab(
     form: &mut Form,
     own: &mut Entity,
@@ -26,17 +26,14 @@ pub fn over_prefab(
     let Some((path, base)) = prefab.and_then(|path| Some((path, session.docs.assets().resolve_prefab(path)?))) else {
         return fields(form, own, ui_state);
     };
-    let changed: Vec<_> = own
-        .overrides()
-        .iter()
-        .map(|field| field.replace("brain.", "").replace("color", "colour").replace(['.', '_'], " "))
-        .collect();
+    let changed: Vec<_> =
+        own.overrides().iter().map(|field| field.replace("brain.", "").replace(['.', '_'], " ")).collect();
     let mut reverts = false;
     form.ui.horizontal_wrapped(|ui| {
         if button(ui, icon::PACKAGE, "Open prefab").clicked() {
             ui_state.request(Request::Open(path.clone()));
         }
-        let tip = "Drops every value of its own, so that it is just as the prefab says.";
+        let tip = "Removes all overrides, so that every value comes from the prefab.";
         reverts =
             !changed.is_empty() && button(ui, icon::ARROW_COUNTER_CLOCKWISE, "Revert").on_hover_text(tip).clicked();
     });
@@ -50,11 +47,11 @@ pub fn over_prefab(
     if reverts {
         let Entity { name, prefab, position, yaw, quiet, .. } = own.clone();
         *own = Entity { name, prefab, position, yaw, quiet, ..Entity::default() };
-        form.did("Revert to prefab");
+        form.record_edit("Revert to prefab");
     }
 }
 
-/// `placement` shows where it stands, for one that is in a level. What it is mainly for comes first.
+/// `placement` draws the position fields of an entity that is in a level. The entity's main part is shown first.
 pub fn show(
     form: &mut Form,
     entity: &mut Entity,
@@ -64,14 +61,14 @@ pub fn show(
 ) {
     let is_world_object = prowl_debug::Part::of(entity).is_some();
     if is_world_object {
-        form.words("Tags", "What agents find it by.", &mut entity.tags);
+        form.words("Tags", "Agents search for objects by these tags.", &mut entity.tags);
         placement(form, entity);
         world_object_fields(form, entity, session, true);
         form.ui.separator();
         brain_fields(form, entity, session);
     } else {
         brain_fields(form, entity, session);
-        form.words("Tags", "What others' senses look for.", &mut entity.tags);
+        form.words("Tags", "Other agents' senses detect this entity by these tags.", &mut entity.tags);
         team_fields(form, entity, session);
         placement(form, entity);
     }
@@ -79,38 +76,44 @@ pub fn show(
     let archetype = entity.logic().and_then(|logic| session.docs.assets().resolve_archetype(logic)).unwrap_or_default();
     let body = Body { movement: &mut entity.movement, sight: &mut entity.sight, hearing: &mut entity.hearing };
     body_fields::show(form, body, &archetype, "its archetype", session);
-    form.part("Footsteps", "It makes noise as it walks.", &mut entity.footsteps, Footsteps::default, |form, steps| {
-        form.number(
-            "Reach",
-            "How far they carry at full speed. Slower steps are quieter.",
-            &mut steps.reach,
-            "m",
-            0.0..=1e6,
-        );
-        form.number("Stride", "How far it walks from one to the next.", &mut steps.stride, "m", 0.1..=1000.0);
-    });
+    form.part(
+        "Footsteps",
+        "The entity makes noise when it walks.",
+        &mut entity.footsteps,
+        Footsteps::default,
+        |form, steps| {
+            form.number(
+                "Reach",
+                "How far the footsteps can be heard at full speed. Slower steps are quieter.",
+                &mut steps.reach,
+                "m",
+                0.0..=1e6,
+            );
+            form.number("Stride", "The distance between footsteps.", &mut steps.stride, "m", 0.1..=1000.0);
+        },
+    );
     let usual_interval = session.docs.assets().settings().think_interval;
-    let tip = "Gives it a blackboard, and lets it run a brain.";
+    let tip = "Gives the entity a blackboard, and lets it run a brain.";
     form.part("Thinking", tip, &mut entity.brain, Controller::default, |form, brain| {
-        form.flag("Enabled", "It thinks from the start.", &mut brain.enabled);
-        let tip = "The time between thinks, if not the project's. 0 is every tick.";
+        form.flag("Enabled", "The brain is running when the level starts.", &mut brain.enabled);
+        let tip = "Overrides the project's time between brain updates. 0 means every tick.";
         form.number_or("Think every", tip, &mut brain.think_interval, usual_interval, "s", 0.0..=1000.0);
-        form.assignments("Starts with", "Values that its blackboard starts with.", &mut brain.blackboard, keys);
+        form.assignments("Starts with", "The initial values on the blackboard.", &mut brain.blackboard, keys);
     });
     if !is_world_object {
         form.ui.separator();
         form.number(
             "Threat",
-            "The weight of its tier, in a tension director's score.",
+            "How much this entity adds to a tension director's threat score.",
             &mut entity.threat,
             "",
             0.0..=1e6,
         );
-        let tip = "How quickly those with a notice time notice it: less for sneaking or shadow.";
+        let tip = "How quickly agents with a notice time detect this entity. Lower it for sneaking or shadow.";
         form.number("Visibility", tip, &mut entity.visibility, "×", 0.0..=10.0);
         form.number(
             "Scatter",
-            "It starts at a random point this near to its position.",
+            "The entity starts at a random point within this radius of its position.",
             &mut entity.scatter,
             "m",
             0.0..=1e6,
@@ -120,7 +123,7 @@ pub fn show(
     world_object_fields(form, entity, session, false);
 }
 
-/// Those of these parts that it has, or else the switches for those that it lacks.
+/// With `present`, shows the parts that the entity has. Otherwise shows the checkboxes for the parts that it lacks.
 fn world_object_fields(form: &mut Form, entity: &mut Entity, session: &Session, present: bool) {
     if entity.spawner.is_some() == present {
         spawner_fields::spawner(form, &mut entity.spawner, session);
@@ -139,7 +142,7 @@ fn world_object_fields(form: &mut Form, entity: &mut Entity, session: &Session, 
 fn brain_fields(form: &mut Form, entity: &mut Entity, session: &Session) {
     let mut logic = entity.logic().cloned();
     let runnable = session.assets_of(&AssetKind::RUNNABLE);
-    asset_field(form, "Brain", "The tree, state machine or archetype that it runs.", &mut logic, runnable, "None");
+    asset_field(form, "Brain", "The behavior tree, state machine or archetype to run.", &mut logic, runnable, "None");
     if logic.as_ref() != entity.logic() {
         entity.brain.get_or_insert_default().logic = logic;
     }
@@ -147,11 +150,11 @@ fn brain_fields(form: &mut Form, entity: &mut Entity, session: &Session) {
 }
 
 fn team_fields(form: &mut Form, entity: &mut Entity, session: &Session) {
-    form.whole("Team", "Which side it is on. This picks its colour.", &mut entity.team, "", 0..=999);
+    form.integer("Team", "Which side the entity is on. Each team has its own color.", &mut entity.team, "", 0..=999);
     let settings = session.docs.assets().settings();
     let squads = settings.squads.iter().map(|squad| Item::new(Some(squad.name.clone()), &squad.name));
     let missing = format!("{} (missing)", entity.squad.as_deref().unwrap_or_default());
-    let tip = "Its members share sightings, keys and attack tokens. Add squads in the project's settings.";
+    let tip = "Squad members share sightings, keys and attack tokens. Add squads in Project settings.";
     form.pick(
         "Squad",
         tip,
@@ -159,29 +162,33 @@ fn team_fields(form: &mut Form, entity: &mut Entity, session: &Session) {
         std::iter::once(Item::new(None, "None")).chain(squads).collect(),
         &missing,
     );
-    form.row("Colour", "What it is drawn in, if not its team's colour.", |ui| {
+    form.row("Color", "The entity's color in the viewport. The default is its team's color.", |ui| {
         let [red, green, blue, _] = team_color(entity.team, entity.player).to_array();
         let mut color = entity.color.unwrap_or([red, green, blue]);
         let response = ui.color_edit_button_srgb(&mut color);
         let was_reset =
-            entity.color.is_some() && icon_button(ui, icon::ARROW_COUNTER_CLOCKWISE, "Use its team's colour").clicked();
-        entity.color = if response.changed() { Some(color) } else { entity.color.filter(|_| !was_reset) };
-        (response.clone(), response.changed() || was_reset)
+            entity.color.is_some() && icon_button(ui, icon::ARROW_COUNTER_CLOCKWISE, "Use its team's color").clicked();
+        if response.changed() {
+            entity.color = Some(color);
+        } else if was_reset {
+            entity.color = None;
+        }
+        FieldResponse { changed: response.changed() || was_reset, response }
     });
     form.flag(
         "Is the player",
-        "You can take it over while playing, with W, A, S and D or by clicking.",
+        "While playing, you can control this entity with W, A, S and D, or by clicking.",
         &mut entity.player,
     );
 }
 
-/// The script, and a row for each of its fields. One that is changed here is overridden for this entity.
+/// The script, and a row for each of its fields. Changing a field overrides it for this entity.
 fn script(form: &mut Form, script: &mut Option<ScriptUse>, session: &Session) {
     let mut file = script.as_ref().map(|used| used.file.clone());
     asset_field(
         form,
         "Script",
-        "Its own functions, callbacks and fields.",
+        "A Rhai script with this entity's functions, callbacks and fields.",
         &mut file,
         session.assets_of(&[AssetKind::Script]),
         "None",
@@ -193,7 +200,7 @@ fn script(form: &mut Form, script: &mut Option<ScriptUse>, session: &Session) {
     let mut shown = session.project.script(&used.file).unwrap_or_default().fields;
     shown.extend(used.fields.clone());
     for (name, mut value) in shown {
-        form.row(&format!("    {name}"), "What this field of the script starts as, for this entity.", |ui| {
+        form.row(&format!("    {name}"), "The initial value of this script field, for this entity.", |ui| {
             let is_own = used.fields.contains_key(&name);
             let mut was_reset = false;
             let reset = |ui: &mut eframe::egui::Ui| {
@@ -204,13 +211,14 @@ fn script(form: &mut Form, script: &mut Option<ScriptUse>, session: &Session) {
                     .inner
                     .clicked()
             };
-            let (response, changed) = crate::widgets::beside(ui, reset, |ui| Form::value_field(ui, &mut value));
+            let FieldResponse { response, changed } =
+                crate::widgets::beside(ui, reset, |ui| Form::value_field(ui, &mut value));
             if was_reset {
                 used.fields.remove(&name);
             } else if changed {
                 used.fields.insert(name.clone(), value);
             }
-            (response, changed || was_reset)
+            FieldResponse { response, changed: changed || was_reset }
         });
     }
 }

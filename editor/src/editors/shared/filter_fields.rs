@@ -1,51 +1,52 @@
-//! The fields for what areas cost and which links are taken, which levels and agents share.
+//! The fields for a path filter's area costs and allowed links, which levels and agents share.
 
 use std::collections::BTreeSet;
 
 use prowl_nav::{AreaRule, Filter, LinkKind};
 
 use crate::text::capitalized;
-use crate::widgets::{Form, Item};
+use crate::widgets::{FieldResponse, Form, Item};
 
-/// What an area type is like if the level has no rule for it.
+/// The label for an area type that the level has no rule for.
 pub const PLAIN: &str = "Like plain floor";
 
-/// `areas` are the types that the level has. `unsaid` tells what one with no rule is like.
-pub fn show(form: &mut Form, filter: &mut Filter, areas: &BTreeSet<&str>, unsaid: &str) {
+/// `areas` are the level's area types. `no_rule_label` is shown for a type that has no rule.
+pub fn show(form: &mut Form, filter: &mut Filter, areas: &BTreeSet<&str>, no_rule_label: &str) {
     let names: BTreeSet<String> =
         areas.iter().map(|&name| name.to_owned()).chain(filter.areas.keys().cloned()).collect();
-    names.into_iter().for_each(|name| area_rule(form, filter, name, unsaid));
-    form.row("Links taken", "The kinds of link that paths may use.", |ui| {
+    for name in names {
+        area_rule(form, filter, name, no_rule_label);
+    }
+    form.row("Links taken", "The kinds of off-mesh link that paths can use.", |ui| {
+        let mut changed = false;
         let boxes = ui.vertical(|ui| {
-            LinkKind::ALL
-                .into_iter()
-                .filter(|kind| {
-                    let mut is_taken = !filter.forbidden_links.contains(kind);
-                    let changed = ui.checkbox(&mut is_taken, format!("{}s", capitalized(&kind.to_string()))).changed();
-                    if changed {
-                        filter.forbidden_links.retain(|other| other != kind);
-                        filter.forbidden_links.extend((!is_taken).then_some(kind));
+            for kind in LinkKind::ALL {
+                let mut is_allowed = !filter.forbidden_links.contains(&kind);
+                if ui.checkbox(&mut is_allowed, format!("{}s", capitalized(&kind.to_string()))).changed() {
+                    filter.forbidden_links.retain(|other| *other != kind);
+                    if !is_allowed {
+                        filter.forbidden_links.push(kind);
                     }
-                    changed
-                })
-                .count()
+                    changed = true;
+                }
+            }
         });
-        (boxes.response, boxes.inner > 0)
+        FieldResponse { response: boxes.response, changed }
     });
 }
 
 /// The fields for one area type.
-pub fn area_rule(form: &mut Form, filter: &mut Filter, name: String, unsaid: &str) {
+pub fn area_rule(form: &mut Form, filter: &mut Filter, name: String, no_rule_label: &str) {
     let mut rule = filter.areas.get(&name).copied();
     let priced = rule.filter(|rule| matches!(rule, AreaRule::Cost(_))).or(Some(AreaRule::Cost(3.0)));
     let items = vec![
-        Item::new(None, unsaid),
+        Item::new(None, no_rule_label),
         Item::new(priced, "Has a cost"),
         Item::new(Some(AreaRule::Forbidden), "Forbidden"),
     ];
-    form.pick(&format!("Area {name}"), "How paths treat this area type.", &mut rule, items, "");
+    form.pick(&format!("Area {name}"), "How pathfinding treats this area type.", &mut rule, items, "");
     if let Some(AreaRule::Cost(cost)) = &mut rule {
-        let tip = "A metre of it is worth this many of plain floor. Below 1, paths seek it out.";
+        let tip = "The path cost per meter, relative to plain floor. Paths prefer areas with a cost below 1.";
         form.number(&format!("Cost of {name}"), tip, cost, "×", AreaRule::COSTS);
     }
     match rule {

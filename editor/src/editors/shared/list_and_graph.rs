@@ -1,4 +1,4 @@
-//! What a tree's tab and a machine's have in common: a list, a graph, or both.
+//! The layout that the tabs of trees and state machines share: a list, a graph, or both.
 
 use eframe::egui::{Align, Layout, Rect, Ui, UiBuilder};
 
@@ -17,15 +17,19 @@ pub fn header(
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let gap = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, 1.0);
             let modes = [ViewMode::Both, ViewMode::Graph, ViewMode::List].map(Command::ViewAs);
-            let fit = (mode != ViewMode::List).then_some(Command::FitGraph);
-            modes.into_iter().chain(fit).for_each(|command| _ = ui_state.tool(ui, session, command, false));
+            for command in modes {
+                ui_state.tool(ui, session, command, false);
+            }
+            if mode != ViewMode::List {
+                ui_state.tool(ui, session, Command::FitGraph, false);
+            }
             ui.spacing_mut().item_spacing.x = gap;
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| own(ui, ui_state));
         });
     });
 }
 
-/// Where the list goes, and where the graph. With both, they share the longer side.
+/// Returns the areas for the list and for the graph. If both are shown, the longer side is split.
 pub fn split(ui: &mut Ui, mode: ViewMode) -> [Option<Ui>; 2] {
     let room = ui.available_rect_before_wrap();
     let (list, graph) = match mode {

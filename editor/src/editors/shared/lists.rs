@@ -2,7 +2,7 @@
 
 use crate::text::unused_name;
 
-/// Moves an item of a list to another place, and returns that place.
+/// Moves an item of a list to another index, and returns that index.
 pub fn shift<T>(list: &mut Vec<T>, from: usize, to: usize) -> usize {
     let item = list.remove(from);
     list.insert(to.min(list.len()), item);
@@ -14,7 +14,7 @@ pub fn copy_after<T: Clone>(list: &mut Vec<T>, index: usize) -> &mut T {
     &mut list[index + 1]
 }
 
-/// Puts a copy after an item, and gives it a name of its own.
+/// Inserts a copy after an item, and gives the copy a unique name.
 pub fn copy_and_rename<T: Clone>(list: &mut Vec<T>, index: usize, name_of: fn(&mut T) -> &mut String) -> &mut T {
     let taken: Vec<String> = list.iter_mut().map(|item| name_of(item).clone()).collect();
     let copy = copy_after(list, index);
@@ -22,7 +22,7 @@ pub fn copy_and_rename<T: Clone>(list: &mut Vec<T>, index: usize, name_of: fn(&m
     copy
 }
 
-/// Adds an item to a list, under a name that no other has. Gives its place.
+/// Adds an item to a list with a unique name. Returns its index.
 pub fn add_named<T>(list: &mut Vec<T>, mut item: T, name_of: fn(&mut T) -> &mut String) -> usize {
     let taken: Vec<String> = list.iter_mut().map(|other| name_of(other).clone()).collect();
     *name_of(&mut item) = unused_name(name_of(&mut item), |name| taken.iter().any(|other| other == name));

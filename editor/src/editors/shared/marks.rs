@@ -1,4 +1,4 @@
-//! What the rows and cards of every editor show of breakpoints, coverage and problems.
+//! The marks for breakpoints, coverage and problems on the rows and cards of every editor.
 
 use eframe::egui::{Color32, Response, Ui};
 use prowl_core::logic::{AssetPath, Severity, Step};
@@ -14,7 +14,7 @@ pub fn is_picked(response: &Response) -> bool {
     response.clicked() || response.secondary_clicked() || response.drag_started()
 }
 
-/// A row's icon gives way to this where a breakpoint is.
+/// The icon and color that replace a row's own if it has a breakpoint.
 pub fn breakpoint_look(ui: &Ui, session: &Session, part: &Selection) -> Option<(&'static str, Color32)> {
     if session.breakpoints.list.is_empty() || !session.breakpoints.stops_at(&session.subject_at(part)?) {
         return None;
@@ -22,9 +22,9 @@ pub fn breakpoint_look(ui: &Ui, session: &Session, part: &Selection) -> Option<(
     Some((icon::HAND_PALM, palette(ui).bad))
 }
 
-/// How scenarios have covered a node or a transition: its glow, and its status.
+/// The glow and status that show whether scenarios have run a node or a transition.
 pub fn coverage_look(ui: &Ui, session: &Session, part: &Selection) -> Option<(Color32, Option<(String, Color32)>)> {
-    // A run has its own colors.
+    // While playing, the colors show what is running instead.
     if session.play.is_some() || !session.scenarios.shows_coverage {
         return None;
     }

@@ -11,24 +11,24 @@ use crate::widgets::{Form, Item, hint};
 pub fn cover(form: &mut Form, cover: &mut Option<CoverHeight>) {
     form.part(
         "Cover point",
-        "An agent can hide here.",
+        "Agents can take cover here.",
         cover,
         || CoverHeight::Low,
         |form, height| {
             let heights = vec![
-                Item::new(CoverHeight::Low, "Low: look over it"),
-                Item::new(CoverHeight::High, "High: look round it"),
+                Item::new(CoverHeight::Low, "Low: peek over it"),
+                Item::new(CoverHeight::High, "High: peek around it"),
             ];
             form.pick(
                 "Height",
-                "Low cover hides someone who crouches, and high cover someone who stands.",
+                "Low cover hides a crouching agent. High cover hides a standing agent.",
                 height,
                 heights,
                 "",
             );
             hint(
                 form.ui,
-                "Face it toward the wall. It shields from threats within 60° of that, which the wall hides it from.",
+                "Point it at the wall. It protects from threats behind the wall, within 60° of that direction.",
             );
         },
     );
@@ -36,7 +36,7 @@ pub fn cover(form: &mut Form, cover: &mut Option<CoverHeight>) {
 
 pub fn smart_object(form: &mut Form, object: &mut Option<SmartObject>, session: &Session) {
     let start = || SmartObject { slots: vec![Slot::default()], ..Default::default() };
-    form.part("Smart object", "Agents can find it by its tags, and use it.", object, start, |form, object| {
+    form.part("Smart object", "An object that agents can find by its tags and use.", object, start, |form, object| {
         let beside_last =
             |slots: &[Slot]| slots.last().map(|last| Slot { position: last.position + Vec3::X, ..last.clone() });
         form.list(
@@ -51,11 +51,11 @@ pub fn smart_object(form: &mut Form, object: &mut Option<SmartObject>, session: 
 fn slot(form: &mut Form, slot: &mut Slot, session: &Session) {
     form.vec3(
         "Offset",
-        "Where the agent stands. It turns with the object, whose front is -Z.",
+        "Where the agent stands, in the object's local space. The front is -Z.",
         &mut slot.position,
         "m",
     );
-    form.number("Turn", "From the object's facing to the agent's.", &mut slot.yaw, "°", -360.0..=360.0);
+    form.number("Turn", "The agent's rotation, relative to the object.", &mut slot.yaw, "°", -360.0..=360.0);
     let trees = session.assets_of(&[AssetKind::Tree]);
     let seconds = if let Use::Wait(seconds) | Use::Animation(_, seconds) = slot.action { seconds } else { 2.0 };
     let kinds = [
@@ -64,14 +64,14 @@ fn slot(form: &mut Form, slot: &mut Slot, session: &Session) {
         (Use::Tree(trees.first().cloned().unwrap_or_default()), "Run a tree"),
     ];
     let items = Item::variants(&slot.action, kinds);
-    form.pick("Use", "What the agent does there.", &mut slot.action, items, "");
+    form.pick("Use", "What the agent does in this slot.", &mut slot.action, items, "");
     match &mut slot.action {
-        Use::Wait(seconds) => form.number("Takes", "How long it stands there.", seconds, "s", 0.0..=1e6),
+        Use::Wait(seconds) => form.number("Takes", "How long the agent waits.", seconds, "s", 0.0..=1e6),
         Use::Animation(name, seconds) => {
-            form.text("Animation", "What the game knows it by.", name);
+            form.text("Animation", "The animation's name in your game.", name);
             form.number(
                 "Takes",
-                "How long that takes where no game answers, as in the editor.",
+                "The animation's length when no game is playing it, such as in the editor.",
                 seconds,
                 "s",
                 0.0..=1e6,
@@ -79,7 +79,14 @@ fn slot(form: &mut Form, slot: &mut Slot, session: &Session) {
         }
         Use::Tree(tree) => {
             let mut picked = Some(tree.clone()).filter(|tree| *tree != AssetPath::default());
-            asset_field(form, "Tree", "The agent runs it to its end.", &mut picked, trees, "None");
+            asset_field(
+                form,
+                "Tree",
+                "The behavior tree that the agent runs until it finishes.",
+                &mut picked,
+                trees,
+                "None",
+            );
             *tree = picked.unwrap_or_default();
         }
         _ => {}

@@ -27,26 +27,33 @@ pub fn add_state(session: &mut Session, file: &AssetPath) {
     }
 }
 
-/// Between the states at these places. With no `from`, it leads from Any State.
-pub fn add_transition(session: &mut Session, file: &AssetPath, from: Option<usize>, to: usize) -> Option<()> {
-    let index = edit_machine(session, "Add transition", file, |edited| {
-        let name = |index: usize| Some(edited.states.get(index)?.name.clone());
-        let from = from.map_or(Some(Source::Any), |from| Some(Source::States(vec![name(from)?])))?;
-        edited.transitions.push(Transition { from, to: name(to)?, ..Transition::default() });
-        Some(edited.transitions.len() - 1)
-    })??;
+/// Adds a transition between the states at these indices. With no `from`, it starts at Any State.
+pub fn add_transition(session: &mut Session, file: &AssetPath, from: Option<usize>, to: usize) {
+    let Some(machine) = session.docs.assets().machine(file) else { return };
+    let Some(to) = machine.states.get(to) else { return };
+    let from = match from {
+        Some(index) => {
+            let Some(state) = machine.states.get(index) else { return };
+            Source::States(vec![state.name.clone()])
+        }
+        None => Source::Any,
+    };
+    let transition = Transition { from, to: to.name.clone(), ..Transition::default() };
+    let index = machine.transitions.len();
+    edit_machine(session, "Add transition", file, |edited| edited.transitions.push(transition));
     session.select(Selection::Item(file.clone(), TRANSITIONS, index));
-    Some(())
 }
 
-/// From the selected state, or else the first, to the one after it.
-pub fn add_next_transition(session: &mut Session, file: &AssetPath) -> Option<()> {
+/// Adds a transition from the selected state, or else the first state, to the next state in the list.
+pub fn add_next_transition(session: &mut Session, file: &AssetPath) {
     let from = match &session.selection {
         Selection::Item(path, STATES, index) if path == file => *index,
         _ => 0,
     };
-    let to = (from + 1).checked_rem(session.docs.assets().machine(file)?.states.len())?;
-    add_transition(session, file, Some(from), to)
+    let state_count = session.docs.assets().machine(file).map_or(0, |machine| machine.states.len());
+    if state_count > 0 {
+        add_transition(session, file, Some(from), (from + 1) % state_count);
+    }
 }
 
 /// The selected state or transition.
@@ -82,7 +89,7 @@ pub fn remove_selected(session: &mut Session, verb: &str) {
     session.select(Selection::Asset(item.file));
     if !lost.is_empty() {
         let lost: Vec<_> = lost.iter().map(|transition| format!("{} → {}", transition.from, transition.to)).collect();
-        session.tell(format!("The transitions that used the state went with it: {}.", lost.join(", ")));
+        session.tell(format!("The transitions that used the state were also removed: {}.", lost.join(", ")));
     }
     if let Some(state @ Name::State(..)) = name {
         session.list_leftovers(&state, "Change those, or undo");
@@ -103,7 +110,7 @@ pub fn duplicate_selected(session: &mut Session) {
     }
 }
 
-/// Moves the selection to another place in its list. `to` gets its present index.
+/// Moves the selection within its list. `to` maps the current index to the new one.
 pub fn reorder_selected(session: &mut Session, to: impl FnOnce(usize) -> usize) {
     let Some(item) = SelectedItem::of(session) else { return };
     let moved = item.edit(session, "Move", |machine| {

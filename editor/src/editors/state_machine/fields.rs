@@ -12,7 +12,7 @@ use crate::editors::shared::task_fields;
 use crate::session::{Selection, Session};
 use crate::text::capitalized;
 use crate::theme::icon;
-use crate::widgets::{Form, Item, Keys, button, hint, icon_button, picker, title};
+use crate::widgets::{FieldResponse, Form, Item, Keys, button, hint, icon_button, picker, title};
 
 pub fn inspect(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath, has_findings: bool) {
     let Selection::Item(_, list, index) = session.selection else { return };
@@ -20,7 +20,7 @@ pub fn inspect(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path:
     let keys = Keys::of(session);
     let mut new_name = None;
     let edit = Form::show(ui, |form| {
-        form.gives_focus = std::mem::take(&mut ui_state.wants_fields);
+        form.focuses_next_field = std::mem::take(&mut ui_state.wants_fields);
         if list == STATES {
             new_name = state(form, &mut machine, index, path, session, &keys);
             form.quiet(&mut machine.states[index].quiet, has_findings);
@@ -41,7 +41,7 @@ pub fn inspect(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path:
     }
 }
 
-/// Gives a new name that was typed, for that is an edit to more than this machine.
+/// Returns the new name if the user typed one, because a rename also edits other files.
 fn state(
     form: &mut Form,
     machine: &mut Machine,
@@ -53,10 +53,10 @@ fn state(
     let name = machine.states[index].name.clone();
     title(form.ui, icon::CIRCLE, &name);
     let is_taken = |typed: &str| machine.states.iter().any(|other| other.name == typed);
-    let new_name = form.name("What the state is called. Whatever uses it follows a new name.", &name, is_taken);
+    let new_name = form.name("The state's name. Renaming also updates everything that uses it.", &name, is_taken);
     let mut is_start = index == structure::start_index(machine);
     let was_start = is_start;
-    form.flag("Start state", "The machine begins here.", &mut is_start);
+    form.flag("Start state", "The state machine starts in this state.", &mut is_start);
     if is_start && !was_start {
         machine.start = Some(name);
     }
@@ -68,7 +68,7 @@ fn state(
         asset_field(
             form,
             "Runs",
-            "The tree, machine or archetype that runs while the state is active.",
+            "The state's body: the tree, state machine or archetype that runs while it is active.",
             &mut state.body,
             bodies,
             "Nothing",
@@ -81,18 +81,28 @@ fn state(
     }
     form.note(&mut state.note);
     form.heading("Blackboard");
-    form.assignments("On entry", "Values that are written as the state is entered.", &mut state.on_enter, keys);
-    form.assignments("On exit", "Values that are written as the state is left.", &mut state.on_exit, keys);
+    form.assignments(
+        "On entry",
+        "Values to write to the blackboard when the state is entered.",
+        &mut state.on_enter,
+        keys,
+    );
+    form.assignments(
+        "On exit",
+        "Values to write to the blackboard when the state is exited.",
+        &mut state.on_exit,
+        keys,
+    );
     form.key(
         "Result key",
-        "An Int key for how the body stands: 0 running, 1 succeeded, 2 failed.",
+        "An Int key that receives the body's status: 0 running, 1 succeeded, 2 failed.",
         &mut state.result_key,
         &[ValueType::Int],
         keys,
     );
     form.flag(
-        "Ends behaviour",
-        "When the body finishes, the utility behaviour that runs this machine ends.",
+        "Ends behavior",
+        "When the body finishes, also end the utility behavior that runs this state machine.",
         &mut state.ends_behavior,
     );
     new_name
@@ -106,13 +116,13 @@ fn transition(form: &mut Form, machine: &mut Machine, index: usize, keys: &Keys)
     let missing = format!("{} (missing)", transition.to);
     form.pick(
         "To",
-        "The state that it leads to.",
+        "The state to switch to.",
         &mut transition.to,
         names.iter().map(|name| Item::new(name.clone(), name)).collect(),
         &missing,
     );
 
-    form.heading("Fires when all of these hold");
+    form.heading("Fires when all of these are true");
     let mut removed = None;
     for (place, condition) in transition.when.iter_mut().enumerate() {
         form.card(place, |form| {
@@ -121,8 +131,11 @@ fn transition(form: &mut Form, machine: &mut Machine, index: usize, keys: &Keys)
                 |ui| ui.label(condition.to_string()),
                 |ui| icon_button(ui, icon::X, "Remove condition"),
             );
-            removed = removed.or(shown.1.clicked().then_some(place));
-            let (mut call, before) = (condition.to_call(), condition.to_call());
+            if shown.1.clicked() {
+                removed = Some(place);
+            }
+            let mut call = condition.to_call();
+            let before = condition.to_call();
             form.call(Condition::declaration(), &mut call, keys);
             if call != before {
                 *condition = Condition::from_call(&call);
@@ -131,55 +144,57 @@ fn transition(form: &mut Form, machine: &mut Machine, index: usize, keys: &Keys)
     }
     if let Some(place) = removed {
         transition.when.remove(place);
-        form.did("Remove condition");
+        form.record_edit("Remove condition");
     }
     if button(form.ui, icon::PLUS, "Add condition").clicked() {
         transition.when.push(Condition { key: "has_target".to_owned(), ..Condition::default() });
-        form.did("Add condition");
+        form.record_edit("Add condition");
     }
 
     form.row("Event", "An event that must have been fired since the last think.", |ui| {
         let (response, chosen) = keys.event_picker(ui, transition.event.as_deref(), Some("None"));
-        (response, chosen.map(|chosen| transition.event = chosen).is_some())
+        FieldResponse::store_choice(response, chosen, &mut transition.event)
     });
-    form.number("Minimum time", "How long the state must have lasted.", &mut transition.min_time, "s", 0.0..=1e6);
+    form.number(
+        "Minimum time",
+        "The minimum time in the state before this transition can fire.",
+        &mut transition.min_time,
+        "s",
+        0.0..=1e6,
+    );
     let results = [BodyResult::Succeeded, BodyResult::Failed, BodyResult::Finished]
         .map(|result| Item::new(Some(result), capitalized(&result.to_string())));
     let results = std::iter::once(Item::new(None, "Does not matter")).chain(results).collect();
     form.pick(
         "Body",
-        "How the state's body must have ended. Its last result holds until the state is left.",
+        "The result that the state's body must have. The last result counts until the state is exited.",
         &mut transition.body,
         results,
         "",
     );
-    form.flag("Only once", "It fires at most once, until the machine starts afresh.", &mut transition.once);
+    form.flag("Only once", "The transition fires only once, until the state machine restarts.", &mut transition.once);
     if transition.trigger().starts_with("at once") {
-        hint(form.ui, "It asks for nothing yet, so it fires at once.");
+        hint(form.ui, "This transition has no requirements yet, so it fires immediately.");
     }
 }
 
-/// One state, with a further field to add more, or Any State.
+/// Picks one source state or Any State. A second field adds more source states.
 fn source_field(form: &mut Form, from: &mut Source, names: &[String]) {
     let only = |name: &String| Item::new(Source::States(vec![name.clone()]), name);
     let several = from.to_string();
     let items = names.iter().map(only).chain([Item::new(Source::Any, "Any State")]).collect();
-    form.pick(
-        "From",
-        "The state that it leads from. Any State applies everywhere but where it leads.",
-        from,
-        items,
-        &several,
-    );
+    form.pick("From", "The source state. Any State means every state except the destination.", from, items, &several);
     if let Source::States(sources) = from
         && names.len() > sources.len() + 1
     {
-        form.row("Also from", "Adds another state for it to lead from.", |ui| {
+        form.row("Also from", "Adds another source state.", |ui| {
             let others = || {
                 names.iter().filter(|name| !sources.contains(name)).map(|name| Item::new(name.clone(), name)).collect()
             };
             let (response, chosen) = picker(ui, "Add a state", others, None);
-            (response, chosen.map(|name| sources.push(name)).is_some())
+            let changed = chosen.is_some();
+            sources.extend(chosen);
+            FieldResponse { response, changed }
         });
     }
 }

@@ -18,7 +18,7 @@ impl BrainView for StateMachineEditor {
         1
     }
 
-    /// What the state runs says more than the state does.
+    /// The editor follows the active state's body instead, which shows more.
     fn asset_to_follow<'a>(&self, _: &'a BrainReport) -> Option<&'a AssetPath> {
         None
     }
@@ -26,8 +26,8 @@ impl BrainView for StateMachineEditor {
     fn show_activity(&self, ui: &mut Ui, _: &Session, ui_state: &mut UiState, agent: &AgentDetail, clock: Clock) {
         let icon_color = Some(palette(ui).running);
         for machine in &agent.brain.machines {
-            let (text, detail) =
-                (format!("State {}", machine.state), format!("for {:.1} s", clock.seconds_since(machine.entered_at)));
+            let text = format!("State {}", machine.state);
+            let detail = format!("for {:.1} s", clock.seconds_since(machine.entered_at));
             link_row(
                 ui,
                 ui_state,

@@ -11,7 +11,7 @@ use super::structure;
 use crate::session::clipboard::ron_options;
 use crate::session::{AssetPart, NameKind, PasteResult, Session};
 
-/// Nodes are copied as a file has them, and after them this comment declares the keys that they use.
+/// Copied nodes use the syntax of a tree file. A comment with this prefix follows, and declares their keys.
 const KEYS: &str = "// keys: ";
 
 fn read_nodes(text: &str) -> Option<Vec<Node>> {
@@ -24,7 +24,7 @@ pub fn copy_nodes(session: &Session) -> Option<String> {
     let branches = selected_branches(session);
     let mut used_keys = BTreeSet::new();
     for node in branches.iter().flat_map(|branch| branch.descendants()) {
-        structure::alone(node).for_each_name(session.registry(), &mut |kind, name| {
+        structure::without_children(node).for_each_name(session.registry(), &mut |kind, name| {
             if kind == NameKind::Key {
                 used_keys.insert(name.clone());
             }
@@ -41,10 +41,10 @@ pub fn copy_nodes(session: &Session) -> Option<String> {
 pub fn paste_nodes(session: &mut Session, text: &str, document: Option<&AssetPath>) -> PasteResult {
     let Some(nodes) = read_nodes(text) else { return PasteResult::NotRecognized };
     let Some(file) = document.filter(|file| session.docs.assets().tree(file).is_some()) else {
-        return PasteResult::NeedsDocument("a behaviour tree");
+        return PasteResult::NeedsDocument("a behavior tree");
     };
     let edit = format!("Paste {}", nodes_in_words(nodes.len()));
-    if add_nodes(session, &edit, file, structure::copies(nodes)).is_some() {
+    if add_nodes(session, &edit, file, structure::copies(nodes)) {
         let keys = text.lines().find_map(|line| ron_options().from_str::<Vec<_>>(line.strip_prefix(KEYS)?).ok());
         for key in keys.unwrap_or_default() {
             session.declare_key(key);

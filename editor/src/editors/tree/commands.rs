@@ -5,8 +5,8 @@ use prowl_core::brains::tree::Node;
 use prowl_core::logic::{AssetKind, Role};
 
 use super::edits::{
-    add_node, are_nodes_disabled, change_kind_of_nodes, extract_nodes, indent_nodes, selected_branches, switch_nodes,
-    unwrap_node, wrap_nodes,
+    add_node, are_nodes_disabled, change_kind_of_nodes, extract_nodes, indent_nodes, selected_branches,
+    toggle_nodes_disabled, unwrap_node, wrap_nodes,
 };
 use crate::commands::{Chooser, EditorCommand, Entry, NewAssetPrompt, Request, UiState};
 use crate::editors::shared::task_fields::kinds;
@@ -17,7 +17,7 @@ use crate::widgets::{heading, search_list};
 pub static ADD_NODE: EditorCommand = EditorCommand {
     name: "Add node",
     icon: icon::PLUS,
-    description: "Add a node inside the selected one, or after it. Just typing does this too.",
+    description: "Add a node inside or after the selected node. You can also just start typing.",
     shortcut: Some(KeyboardShortcut::new(Modifiers::NONE, Key::Insert)),
     is_enabled: is_tree_open,
     run: |_, ui_state| ui_state.chooser = Some(NEW_NODE_CHOOSER),
@@ -27,7 +27,7 @@ pub static ADD_NODE: EditorCommand = EditorCommand {
 pub static WRAP: EditorCommand = EditorCommand {
     name: "Wrap in…",
     icon: icon::BRACKETS_SQUARE,
-    description: "Put the selected nodes under a new one.",
+    description: "Put the selected nodes under a new parent node.",
     shortcut: Some(KeyboardShortcut::new(Modifiers::COMMAND, Key::G)),
     is_enabled: has_selected_node,
     run: |_, ui_state| ui_state.chooser = Some(Chooser::Editor { name: "wrapper", show: choose_wrapper }),
@@ -47,7 +47,7 @@ pub static UNWRAP: EditorCommand = EditorCommand {
 pub static CHANGE_KIND: EditorCommand = EditorCommand {
     name: "Change kind…",
     icon: icon::SWAP,
-    description: "Make it another kind of node, with the parameters that both have.",
+    description: "Change the node to another kind. Parameters that both kinds have are kept.",
     shortcut: Some(KeyboardShortcut::new(Modifiers::COMMAND, Key::K)),
     is_enabled: has_selected_node,
     run: |_, ui_state| ui_state.chooser = Some(Chooser::Editor { name: "new kind", show: choose_new_kind }),
@@ -60,14 +60,14 @@ pub static DISABLE: EditorCommand = EditorCommand {
     description: "The tree runs as if a disabled node were not there.",
     shortcut: Some(KeyboardShortcut::new(Modifiers::COMMAND, Key::E)),
     is_enabled: has_selected_node,
-    run: |session, _| switch_nodes(session),
+    run: |session, _| toggle_nodes_disabled(session),
     relabel: Some(offer_to_enable),
 };
 
 pub static MOVE_IN: EditorCommand = EditorCommand {
     name: "Move in",
     icon: icon::TEXT_INDENT,
-    description: "Put the selected nodes inside the one before them.",
+    description: "Make the selected nodes children of their previous sibling.",
     shortcut: Some(KeyboardShortcut::new(Modifiers::ALT, Key::ArrowRight)),
     is_enabled: has_selected_node,
     run: |session, _| indent_nodes(session, true),
@@ -87,7 +87,7 @@ pub static MOVE_OUT: EditorCommand = EditorCommand {
 pub static EXTRACT: EditorCommand = EditorCommand {
     name: "Extract to a subtree…",
     icon: icon::EXPORT,
-    description: "Move the selected nodes to a tree of their own, and run that here.",
+    description: "Move the selected nodes to a new tree, and replace them with a Subtree node.",
     shortcut: Some(KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::E)),
     is_enabled: has_selected_node,
     run: ask_for_subtree_name,

@@ -29,54 +29,56 @@ pub fn selected_nodes(session: &Session) -> Option<(AssetPath, NodeIds)> {
     Some((path.clone(), session.other_nodes.iter().chain([id]).copied().collect()))
 }
 
-/// Those of them that are under none of the others, from the top down.
+/// The selected nodes that have no selected ancestor, from the top down.
 pub fn selected_branches(session: &Session) -> Vec<&Node> {
     let found = selected_nodes(session).and_then(|(path, ids)| Some((session.docs.assets().tree(&path)?, ids)));
     found.map(|(edited, ids)| structure::outermost(edited, &ids)).unwrap_or_default()
 }
 
-/// The inspector shows `main`, or if that is not among them any one.
+/// The inspector shows `main` if it is in `ids`, and otherwise any one of them.
 pub fn select_nodes(session: &mut Session, file: &AssetPath, mut ids: NodeIds, main: Option<NodeId>) {
     let main = main.and_then(|main| ids.take(&main)).or_else(|| ids.pop_first());
     session.select(main.map_or(Selection::Asset(file.clone()), |id| Selection::Node(file.clone(), id)));
     session.other_nodes = ids;
 }
 
-/// Makes an edit if it can be made whole, and selects the nodes that it returns.
+/// Applies `change` to a copy of the tree. If it succeeds, commits the copy and selects the nodes that it returns.
+/// Returns whether the edit was made.
 pub fn edit_tree(
     session: &mut Session,
     name: &str,
     file: &AssetPath,
     change: impl FnOnce(&mut Tree, &Registry<Sim>) -> Option<NodeIds>,
-) -> Option<()> {
-    let mut edited = session.docs.assets().tree(file)?.clone();
-    let selected = change(&mut edited, session.registry())?;
+) -> bool {
+    let Some(mut edited) = session.docs.assets().tree(file).cloned() else { return false };
+    let Some(selected) = change(&mut edited, session.registry()) else { return false };
     // A deeper tree could be saved but never opened again.
     if edited.root.as_ref().is_some_and(|root| structure::depth(root) > MAX_NESTING) {
         session.tell(format!("That would nest nodes deeper than {MAX_NESTING}, which is the limit."));
-        return None;
+        return false;
     }
     edited.repair_ids();
     session.docs.set(name, file, Asset::Tree(edited));
     select_nodes(session, file, selected, node_in(session, file));
-    Some(())
+    true
 }
 
-/// The same for the selected nodes. The edit is named "`verb` 3 nodes".
+/// Like [`edit_tree`], for the selected nodes. The edit gets a name such as "`verb` 3 nodes".
 fn edit_nodes(
     session: &mut Session,
     verb: &str,
     change: impl FnOnce(&mut Tree, NodeIds, &Registry<Sim>) -> Option<NodeIds>,
-) -> Option<()> {
-    let (file, ids) = selected_nodes(session)?;
+) -> bool {
+    let Some((file, ids)) = selected_nodes(session) else { return false };
     edit_tree(session, &format!("{verb} {}", nodes_in_words(ids.len())), &file, |edited, registry| {
         change(edited, ids, registry)
     })
 }
 
-/// They go inside the selected one if it has room, and otherwise after it.
-pub fn add_nodes(session: &mut Session, name: &str, file: &AssetPath, nodes: Vec<Node>) -> Option<()> {
-    let (selected, ids) = (node_in(session, file), structure::ids_of(&nodes));
+/// Adds nodes inside the selected node if it has room, and otherwise after it. Returns whether they were added.
+pub fn add_nodes(session: &mut Session, name: &str, file: &AssetPath, nodes: Vec<Node>) -> bool {
+    let selected = node_in(session, file);
+    let ids = structure::ids_of(&nodes);
     edit_tree(session, name, file, |edited, registry| {
         structure::insert(edited, nodes, structure::position_for_new(edited, selected, registry), registry)
             .map(|()| ids)
@@ -88,7 +90,7 @@ pub fn add_node(session: &mut Session, file: &AssetPath, call: Call) {
     add_nodes(session, &format!("Add {title}"), file, vec![structure::new_node(call)]);
 }
 
-/// Selects the neighbour that the eye falls on next.
+/// Afterward, selects the nearest remaining sibling, or else the parent.
 pub fn delete_nodes(session: &mut Session, verb: &str) {
     edit_nodes(session, verb, |edited, ids, _| {
         let first = structure::outermost(edited, &ids).first()?.id;
@@ -105,7 +107,8 @@ pub fn delete_nodes(session: &mut Session, verb: &str) {
 pub fn duplicate_nodes(session: &mut Session) {
     edit_nodes(session, "Duplicate", |edited, ids, registry| {
         let originals = structure::outermost(edited, &ids);
-        let (last, copies) = (originals.last()?.id, structure::copies(originals.into_iter().cloned().collect()));
+        let last = originals.last()?.id;
+        let copies = structure::copies(originals.into_iter().cloned().collect());
         let ids = structure::ids_of(&copies);
         structure::insert(edited, copies, Some(InsertPosition::After(last)), registry).map(|()| ids)
     });
@@ -135,17 +138,21 @@ pub fn indent_nodes(session: &mut Session, inwards: bool) {
         };
         structure::move_to(edited, &ids, position, registry).map(|()| ids)
     });
-    if moved.is_none() {
-        let why = if inwards { "no node that takes children is just before it" } else { "it is as far out as can be" };
-        session.tell(format!("It cannot move that way: {why}."));
+    if !moved {
+        let why =
+            if inwards { "it has no previous sibling that takes children" } else { "it is already at the top level" };
+        session.tell(format!("The node cannot move that way: {why}."));
     }
 }
 
 pub fn wrap_nodes(session: &mut Session, call: Call) {
     edit_nodes(session, "Wrap", |edited, ids, registry| {
         let parent = structure::new_node(call);
-        let takes_one = structure::room(&parent, registry) == 1;
-        let wrap = |nodes| Node { children: if takes_one { vec![structure::as_one(nodes)] } else { nodes }, ..parent };
+        let takes_one = structure::free_child_slots(&parent, registry) == 1;
+        let wrap = |nodes| Node {
+            children: if takes_one { vec![structure::into_single_node(nodes)] } else { nodes },
+            ..parent
+        };
         Some(NodeIds::from([structure::replace(edited, &ids, wrap)?]))
     });
 }
@@ -155,14 +162,15 @@ pub fn unwrap_node(session: &mut Session) {
     let Selection::Node(file, id) = session.selection.clone() else { return };
     edit_tree(session, "Unwrap node", &file, |edited, registry| {
         let children = std::mem::take(&mut structure::find_mut(edited, id)?.children);
-        let (ids, own) = (structure::ids_of(&children), NodeIds::from([id]));
-        let has_room =
-            structure::parent_of(edited, id).is_some_and(|(parent, _)| structure::room(parent, registry) > 0);
+        let ids = structure::ids_of(&children);
+        let own = NodeIds::from([id]);
+        let has_room = structure::parent_of(edited, id)
+            .is_some_and(|(parent, _)| structure::free_child_slots(parent, registry) > 0);
         if has_room && children.len() > 1 {
             structure::insert(edited, children, Some(InsertPosition::After(id)), registry)?;
             structure::take(edited, &own);
         } else {
-            structure::replace(edited, &own, |_| structure::as_one(children))?;
+            structure::replace(edited, &own, |_| structure::into_single_node(children))?;
         }
         (!ids.is_empty()).then_some(ids)
     });
@@ -181,8 +189,11 @@ fn change_each_node(session: &mut Session, verb: &str, change: impl Fn(&mut Node
 
 pub fn change_kind_of_nodes(session: &mut Session, kind: &str) {
     change_each_node(session, "Change the kind of", |node, registry| {
-        let fitting = registry.declaration(kind).filter(|kind| node.children.len() <= kind.role.max_children());
-        fitting.into_iter().for_each(|kind| structure::change_kind(node, kind, registry));
+        if let Some(kind) = registry.declaration(kind)
+            && node.children.len() <= kind.role.max_children()
+        {
+            structure::change_kind(node, kind, registry);
+        }
     });
 }
 
@@ -190,7 +201,7 @@ pub fn are_nodes_disabled(session: &Session) -> bool {
     selected_branches(session).first().is_some_and(|node| node.disabled)
 }
 
-pub fn switch_nodes(session: &mut Session) {
+pub fn toggle_nodes_disabled(session: &mut Session) {
     let disabled = !are_nodes_disabled(session);
     change_each_node(session, if disabled { "Disable" } else { "Enable" }, |node, _| node.disabled = disabled);
 }
@@ -200,12 +211,12 @@ pub fn extract_nodes(session: &mut Session, to: &AssetPath) {
     let mut root = None;
     let replaced = edit_nodes(session, "Extract", |edited, ids, _| {
         let call = |nodes| {
-            root = Some(structure::as_one(nodes));
+            root = Some(structure::into_single_node(nodes));
             structure::new_node(Call::new("Subtree").with("tree", to.as_str()))
         };
         Some(NodeIds::from([structure::replace(edited, &ids, call)?]))
     });
-    if replaced.is_some() {
+    if replaced {
         session.docs.set("Extract", to, Asset::Tree(Tree { root, ..Tree::default() }));
     }
 }

@@ -16,7 +16,7 @@ use crate::text::count;
 use crate::theme::{icon, named_icon};
 use crate::widgets::{Form, Keys, hint, title};
 
-/// Only the node is copied, for its tree may be huge.
+/// Edits a copy of only the node, because the tree may be huge.
 pub fn edit_node(
     ui: &mut Ui,
     session: &mut Session,
@@ -24,15 +24,16 @@ pub fn edit_node(
     path: &AssetPath,
     id: NodeId,
     has_findings: bool,
-) -> Option<()> {
-    let whole = session.docs.assets().tree(path)?;
-    let (mut node, keys) = (structure::alone(whole.node(id)?), Keys::of(session));
+) {
+    let Some(whole) = session.docs.assets().tree(path) else { return };
+    let Some(mut node) = whole.node(id).map(structure::without_children) else { return };
+    let keys = Keys::of(session);
     let parent = structure::parent_of(whole, id).map_or("", |(parent, _)| &parent.call.kind);
     if let Some(others @ 1..) = selected_nodes(session).map(|(_, ids)| ids.len() - 1) {
-        hint(ui, &format!("Selected with {}. These fields are for this one alone.", count(others, "other node")));
+        hint(ui, &format!("Selected with {}. These fields edit only this node.", count(others, "other node")));
     }
     let name = Form::show(ui, |form| {
-        form.gives_focus = std::mem::take(&mut ui_state.wants_fields);
+        form.focuses_next_field = std::mem::take(&mut ui_state.wants_fields);
         node_fields(form, &mut node, session, &keys);
         let utility = ui_state.local::<UtilityState>();
         let preview = utility.previews.entry((path.clone(), Some(id))).or_default();
@@ -46,16 +47,16 @@ pub fn edit_node(
             &keys,
         );
         if session.play.is_some() && !node.considerations.is_empty() {
-            hint(form.ui, "These are the sliders' values. For the agent's own, ask Why.");
+            hint(form.ui, "These scores use the sliders' values. For the agent's real values, see the Why panel.");
         }
         form.quiet(&mut node.quiet, has_findings);
-    })?;
+    });
+    let Some(name) = name else { return };
     let mut edited = whole.clone();
-    let slot = structure::find_mut(&mut edited, id)?;
+    let Some(slot) = structure::find_mut(&mut edited, id) else { return };
     *slot = Node { children: std::mem::take(&mut slot.children), ..node };
     session.docs.set(&name, path, Asset::Tree(edited));
     keys.declare_created(session);
-    Some(())
 }
 
 fn node_fields(form: &mut Form, node: &mut Node, session: &Session, keys: &Keys) {
@@ -67,21 +68,21 @@ fn node_fields(form: &mut Form, node: &mut Node, session: &Session, keys: &Keys)
         }
         None => {
             title(form.ui, icon::PUZZLE_PIECE, &node.call.kind);
-            form.ui.weak("Prowl does not know this kind of node. It is kept, and saved back as it is.");
+            form.ui.weak("Prowl does not know this kind of node. It is saved unchanged.");
         }
     }
     form.note(&mut node.note);
     if node.disabled {
-        form.flag("Disabled", "The tree runs as if it were not there.", &mut node.disabled);
+        form.flag("Disabled", "The tree runs as if this node were not there.", &mut node.disabled);
     }
 }
 
-/// What a node's parent chooses it by. A game's own composite may use either.
+/// The odds or considerations that a node's parent chooses it by. A game's own composite may use either.
 fn branch_fields(
     form: &mut Form,
     node: &mut Node,
     parent: &str,
-    shown_at: PreviewInputs,
+    preview_inputs: PreviewInputs,
     session: &Session,
     keys: &Keys,
 ) {
@@ -91,18 +92,18 @@ fn branch_fields(
         let mut odds = node.odds.unwrap_or(1.0);
         form.number(
             "Odds",
-            "How likely it is to be tried first, against its siblings' odds.",
+            "The weight for being tried first, relative to the odds of its siblings.",
             &mut odds,
             "",
             0.0..=1000.0,
         );
-        node.odds = Some(odds).filter(|&odds| odds != 1.0);
+        node.odds = if odds == 1.0 { None } else { Some(odds) };
     }
     if parent == "UtilitySelector" || is_of_game || !node.considerations.is_empty() {
         form.heading(&format!(
             "Score {:.3}",
-            Score::of(&node.considerations, shown_at.raw.iter().copied(), 1.0, 1.0).utility
+            Score::of(&node.considerations, preview_inputs.raw.iter().copied(), 1.0, 1.0).utility
         ));
-        considerations::show(form, &mut node.considerations, shown_at, session, keys);
+        considerations::show(form, &mut node.considerations, preview_inputs, session, keys);
     }
 }

@@ -46,7 +46,7 @@ impl BrainView for TreeEditor {
             .trees
             .iter()
             .all(|report| report.running.is_empty() || session.docs.assets().tree(&report.asset).is_none());
-        if let Some(task) = agent.brain.last_task.as_ref().filter(|_| runs_no_tree) {
+        if runs_no_tree && let Some(task) = &agent.brain.last_task {
             Row { icon: icon::CLOCK_COUNTER_CLOCKWISE, text: task, detail: "ran last", ..Row::default() }
                 .show(ui, Id::new("live task"));
         }

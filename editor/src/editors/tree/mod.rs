@@ -33,7 +33,7 @@ impl AssetModel for TreeEditor {
             icon: icon::TREE_STRUCTURE,
             label: "tree",
             new_command: Some(NewCommand {
-                name: "New behaviour tree…",
+                name: "New behavior tree…",
                 description: "Tasks, run in order or by priority.",
             }),
         }

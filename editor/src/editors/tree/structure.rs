@@ -1,4 +1,4 @@
-//! Edits to a tree's shape. One that gives `None` could not be made, and may have left the tree half changed.
+//! Edits to a tree's structure. An edit that returns `None` has failed, and may have left the tree half changed.
 
 use prowl_core::brains::tree::{Node, NodeId, Tree};
 use prowl_core::logic::{Call, Declaration, Registry};
@@ -6,7 +6,7 @@ use prowl_core::sim::Sim;
 
 use crate::session::NodeIds;
 
-/// Where nodes go, relative to another.
+/// Where to insert nodes, relative to another node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InsertPosition {
     Before(NodeId),
@@ -15,7 +15,7 @@ pub enum InsertPosition {
     Inside(NodeId),
 }
 
-/// Random, so that two branches of a repository do not clash.
+/// Ids are random, so that nodes added on two version control branches do not clash.
 fn new_id() -> NodeId {
     NodeId(fastrand::u32(1..))
 }
@@ -26,7 +26,9 @@ pub fn new_node(call: Call) -> Node {
 
 /// The same nodes with new ids.
 pub fn copies(mut nodes: Vec<Node>) -> Vec<Node> {
-    nodes.iter_mut().for_each(|node| node.for_each_mut(&mut |node| node.id = new_id()));
+    for root in &mut nodes {
+        root.for_each_mut(&mut |node| node.id = new_id());
+    }
     nodes
 }
 
@@ -45,7 +47,7 @@ pub fn find_mut(tree: &mut Tree, id: NodeId) -> Option<&mut Node> {
     None
 }
 
-/// A node's parent, and its place among the children.
+/// A node's parent, and the node's index among its children.
 pub fn parent_of(tree: &Tree, id: NodeId) -> Option<(&Node, usize)> {
     tree.root
         .as_ref()?
@@ -53,19 +55,22 @@ pub fn parent_of(tree: &Tree, id: NodeId) -> Option<(&Node, usize)> {
         .find_map(|node| Some((node, node.children.iter().position(|child| child.id == id)?)))
 }
 
-/// Those of some nodes that are under none of the others, from the top down.
+/// The nodes in `ids` that have no ancestor in `ids`, from the top down.
 pub fn outermost<'a>(tree: &'a Tree, ids: &NodeIds) -> Vec<&'a Node> {
-    let (mut found, mut pending) = (Vec::new(), Vec::from_iter(&tree.root));
+    let mut found = Vec::new();
+    let mut pending = Vec::from_iter(&tree.root);
     while let Some(node) = pending.pop() {
         if ids.contains(&node.id) { found.push(node) } else { pending.extend(node.children.iter().rev()) }
     }
     found
 }
 
-/// A node without what is under it.
-pub fn alone(node: &Node) -> Node {
+/// A copy of a node without its children.
+pub fn without_children(node: &Node) -> Node {
     let Node { id, call, note, disabled, quiet, odds, considerations, children: _ } = node;
-    let (call, note, considerations) = (call.clone(), note.clone(), considerations.clone());
+    let call = call.clone();
+    let note = note.clone();
+    let considerations = considerations.clone();
     Node { id: *id, call, note, disabled: *disabled, quiet: *quiet, odds: *odds, considerations, children: Vec::new() }
 }
 
@@ -73,24 +78,28 @@ pub fn depth(node: &Node) -> usize {
     1 + node.children.iter().map(depth).max().unwrap_or(0)
 }
 
-/// How many more children a node can take. A kind that is unknown is given the benefit of the doubt.
-pub fn room(node: &Node, registry: &Registry<Sim>) -> usize {
+/// How many more children a node can take. An unknown kind has no limit.
+pub fn free_child_slots(node: &Node, registry: &Registry<Sim>) -> usize {
     let most = registry.declaration(&node.call.kind).map_or(usize::MAX, |kind| kind.role.max_children());
     most.saturating_sub(node.children.len())
 }
 
-/// Several nodes go in a new Sequence.
-pub fn as_one(mut nodes: Vec<Node>) -> Node {
+/// Returns a single node as it is, and wraps several nodes in a new Sequence.
+pub fn into_single_node(mut nodes: Vec<Node>) -> Node {
     if nodes.len() == 1 { nodes.remove(0) } else { Node { children: nodes, ..new_node(Call::new("Sequence")) } }
 }
 
 /// Where new nodes go: inside the selected one if it has room, and otherwise after it.
 pub fn position_for_new(tree: &Tree, selected: Option<NodeId>, registry: &Registry<Sim>) -> Option<InsertPosition> {
     let anchor = selected.and_then(|id| tree.node(id)).or(tree.root.as_ref())?;
-    Some(if room(anchor, registry) > 0 { InsertPosition::Inside(anchor.id) } else { InsertPosition::After(anchor.id) })
+    Some(if free_child_slots(anchor, registry) > 0 {
+        InsertPosition::Inside(anchor.id)
+    } else {
+        InsertPosition::After(anchor.id)
+    })
 }
 
-/// Adds nodes, or with no spot makes them the root. Where there is room for only one, they share a new Sequence.
+/// Inserts nodes, or makes them the root if there is no position. Where only one node fits, a new Sequence holds them.
 pub fn insert(
     tree: &mut Tree,
     nodes: Vec<Node>,
@@ -98,21 +107,25 @@ pub fn insert(
     registry: &Registry<Sim>,
 ) -> Option<()> {
     let (anchor, offset) = match position {
-        None => return tree.root.replace(as_one(nodes)).is_none().then_some(()),
+        None if tree.root.is_some() => return None,
+        None => {
+            tree.root = Some(into_single_node(nodes));
+            return Some(());
+        }
         Some(InsertPosition::Before(id)) => (id, 0),
         Some(InsertPosition::After(id)) => (id, 1),
         Some(InsertPosition::Inside(id)) => {
             let parent = find_mut(tree, id)?;
-            match room(parent, registry) {
+            match free_child_slots(parent, registry) {
                 0 => (parent.children.last()?.id, 1),
                 room => {
-                    parent.children.extend(if room < nodes.len() { vec![as_one(nodes)] } else { nodes });
+                    parent.children.extend(if room < nodes.len() { vec![into_single_node(nodes)] } else { nodes });
                     return Some(());
                 }
             }
         }
     };
-    let roomy = parent_of(tree, anchor).filter(|(parent, _)| room(parent, registry) >= nodes.len());
+    let roomy = parent_of(tree, anchor).filter(|(parent, _)| free_child_slots(parent, registry) >= nodes.len());
     let (parent, place) = match roomy.map(|(parent, place)| (parent.id, place)) {
         Some((parent, place)) => (find_mut(tree, parent)?, place),
         None => {
@@ -126,7 +139,7 @@ pub fn insert(
     Some(())
 }
 
-/// Takes out nodes with everything under them, from the top down.
+/// Removes nodes with their descendants, and returns them from the top down.
 pub fn take(tree: &mut Tree, ids: &NodeIds) -> Vec<Node> {
     fn take_under(node: &mut Node, ids: &NodeIds, taken: &mut Vec<Node>) {
         for mut child in std::mem::take(&mut node.children) {
@@ -139,7 +152,9 @@ pub fn take(tree: &mut Tree, ids: &NodeIds) -> Vec<Node> {
         }
     }
     let mut taken = Vec::from_iter(tree.root.take_if(|root| ids.contains(&root.id)));
-    tree.root.iter_mut().for_each(|root| take_under(root, ids, &mut taken));
+    if let Some(root) = &mut tree.root {
+        take_under(root, ids, &mut taken);
+    }
     taken
 }
 
@@ -149,7 +164,7 @@ pub fn move_to(tree: &mut Tree, ids: &NodeIds, position: InsertPosition, registr
     insert(tree, nodes, Some(position), registry)
 }
 
-/// Moves each of some nodes one place among its siblings.
+/// Moves each of the nodes one step among its siblings.
 pub fn nudge(tree: &mut Tree, ids: &NodeIds, later: bool) {
     let shift = |children: &mut Vec<Node>| {
         for step in 1..children.len() {
@@ -159,20 +174,25 @@ pub fn nudge(tree: &mut Tree, ids: &NodeIds, later: bool) {
             }
         }
     };
-    tree.root.iter_mut().for_each(|root| root.for_each_mut(&mut |node| shift(&mut node.children)));
+    if let Some(root) = &mut tree.root {
+        root.for_each_mut(&mut |node| shift(&mut node.children));
+    }
 }
 
-/// Takes out nodes, and puts what `make` makes of them where the first was.
+/// Removes nodes, passes them to `make`, and puts the result where the first one was.
 pub fn replace(tree: &mut Tree, ids: &NodeIds, make: impl FnOnce(Vec<Node>) -> Node) -> Option<NodeId> {
-    let (first, marker) = (outermost(tree, ids).first()?.id, new_node(Call::default()));
+    let first = outermost(tree, ids).first()?.id;
+    let marker = new_node(Call::default());
     let place = marker.id;
     let first = std::mem::replace(find_mut(tree, first)?, marker);
     let mut nodes: Vec<Node> = std::iter::once(first).chain(take(tree, ids)).collect();
-    // What its parent chooses a branch by belongs to whatever is now that branch.
-    let choice = (nodes[0].odds.take(), std::mem::take(&mut nodes[0].considerations));
+    // The parent chooses a branch by its odds and considerations, so those move to the branch's new root.
+    let odds = nodes[0].odds.take();
+    let considerations = std::mem::take(&mut nodes[0].considerations);
     let slot = find_mut(tree, place)?;
     *slot = make(nodes);
-    (slot.odds, slot.considerations) = choice;
+    slot.odds = odds;
+    slot.considerations = considerations;
     Some(slot.id)
 }
 

@@ -1,4 +1,4 @@
-//! An archetype: its behaviours ranked under one set of sliders, its decision map, and what its agents share.
+//! An archetype: its behaviors ranked under one set of sliders, its decision map, and what its agents share.
 
 use eframe::egui::{Id, Slider, SliderClamping, Ui};
 use prowl_core::brains::utility::{Archetype, Listed};
@@ -6,7 +6,7 @@ use prowl_core::logic::{AssetKind, AssetPath, Call};
 use prowl_core::project::Asset;
 
 use super::behavior::{self, ArchetypeEntry};
-use super::preview::{InputSlider, PreviewBehavior, UtilityPreview, preview_of};
+use super::preview::{InputSlider, PreviewBehavior, Rank, UtilityPreview, preview_of};
 use super::{UtilityState, decision_map};
 use crate::commands::{Request, UiState};
 use crate::editors::asset_icon;
@@ -17,7 +17,9 @@ use crate::editors::shared::marks::worst_at;
 use crate::session::{Selection, Session};
 use crate::text::measure;
 use crate::theme::{icon, palette};
-use crate::widgets::{Form, Item, Row, bar, beside, button, hint, icon_button, padded, picker, scrolling, title};
+use crate::widgets::{
+    FieldResponse, Form, Item, Row, bar, beside, button, hint, icon_button, padded, picker, scrolling, title,
+};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Page {
@@ -33,13 +35,14 @@ pub struct ArchetypeTab {
     has_no_target: bool,
     /// While playing, the user has asked for the sliders in place of the agent's scores.
     ignores_agent: bool,
-    /// The inputs across and up the decision map.
+    /// The inputs on the decision map's horizontal and vertical axes.
     axes: [Option<Call>; 2],
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath, archetype: &Archetype) {
     let mut state = ui_state.local::<UtilityState>().rankings.remove(path).unwrap_or_default();
-    let agent = session.agent.clone().filter(|_| session.live().is_some_and(|it| it.brain.involves(path)));
+    let is_running_this = session.live().is_some_and(|it| it.brain.involves(path));
+    let agent = if is_running_this { session.agent.clone() } else { None };
     padded(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
             for (page, name) in [(Page::Ranking, "Ranking"), (Page::Map, "Decision map"), (Page::Settings, "Settings")]
@@ -49,7 +52,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
         });
     });
     ui.add_space(-16.0);
-    let (mut edited, mut edit, mut picked) = (archetype.clone(), None, None);
+    let mut edited = archetype.clone();
+    let mut edit = None;
+    let mut picked = None;
     scrolling(ui, |ui| {
         edit = Form::show(ui, |form| {
             if state.page == Page::Settings {
@@ -57,60 +62,65 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
             }
             let all = session.docs.assets().resolve_archetype(path).unwrap_or_default().behaviors;
             let UtilityPreview { candidates, mut input_sliders } = preview_of(&all, session, !state.has_no_target);
-            if let Some(agent) = agent.as_ref().filter(|_| state.page == Page::Ranking) {
+            if state.page == Page::Ranking
+                && let Some(agent) = &agent
+            {
                 let mut is_live = !state.ignores_agent;
                 form.ui
                     .checkbox(&mut is_live, format!("Live: {agent}"))
-                    .on_hover_text("Shows this agent's real scores. Untick it to try your own inputs.");
+                    .on_hover_text("Shows this agent's real scores. Uncheck it to try your own inputs.");
                 state.ignores_agent = !is_live;
             }
             let is_live = agent.is_some() && !state.ignores_agent && state.page == Page::Ranking;
-            input_sliders.iter_mut().for_each(|input_slider| {
-                input_slider.value = ui_state
-                    .local::<UtilityState>()
-                    .inputs
-                    .get(&input_slider.input)
-                    .unwrap_or(input_slider.min.midpoint(input_slider.max))
-            });
+            let inputs = &ui_state.local::<UtilityState>().inputs;
+            for slider in &mut input_sliders {
+                slider.value = inputs.get(&slider.input).unwrap_or(slider.min.midpoint(slider.max));
+            }
             if state.page == Page::Map {
                 decision_map::show(form.ui, &candidates, &mut input_sliders, &mut state.axes);
             } else {
-                picked = ranking(form.ui, &candidates, &input_sliders, (path, is_live), session, ui_state);
+                picked = ranking(form.ui, &candidates, &input_sliders, path, is_live, session, ui_state);
                 missing(form, &mut edited, session);
                 add_behavior(form, &mut edited, &all, session);
             }
             if !is_live {
                 sliders(form.ui, &mut input_sliders, &mut state.has_no_target, session);
-                // So that each behaviour's own preview agrees with its rank.
-                input_sliders.into_iter().for_each(|input_slider| {
-                    ui_state.local::<UtilityState>().inputs.set(&input_slider.input, input_slider.value)
-                });
+                // Share the values, so that each behavior's own preview agrees with its rank.
+                for slider in input_sliders {
+                    ui_state.local::<UtilityState>().inputs.set(&slider.input, slider.value);
+                }
             }
         });
     });
     ui_state.local::<UtilityState>().rankings.insert(path.clone(), state);
-    picked.into_iter().for_each(|behavior| session.select(Selection::Listed(path.clone(), behavior)));
+    if let Some(behavior) = picked {
+        session.select(Selection::Listed(path.clone(), behavior));
+    }
     if let Some(name) = edit {
         session.docs.set(&name, path, Asset::Archetype(edited));
     }
 }
 
-/// These are no edits.
+/// The sliders change only the preview, not the document.
 fn sliders(ui: &mut Ui, input_sliders: &mut [InputSlider], has_no_target: &mut bool, session: &Session) {
     Form::show(ui, |form| {
-        form.widest_label = 180.0;
+        form.max_label_width = 180.0;
         if !input_sliders.is_empty() {
             form.heading("Try these inputs");
         }
         if input_sliders.iter().any(|input_slider| {
             session.registry().declaration(&input_slider.input.kind).is_some_and(|it| it.needs_target)
         }) {
-            form.flag("No target", "Behaviours that weigh a target cannot compete without one.", has_no_target);
+            form.flag(
+                "No target",
+                "Previews an agent with no target. Behaviors that need one are not eligible.",
+                has_no_target,
+            );
         }
         for input_slider in input_sliders.iter_mut().filter(|input_slider| {
             input_slider.min < input_slider.max && (input_slider.max - input_slider.min).is_finite()
         }) {
-            let tip = format!("{}\nThe raw input, for every behaviour that reads it.", input_slider.name);
+            let tip = format!("{}\nThe raw input, for every behavior that reads it.", input_slider.name);
             form.row(&input_slider.name, &tip, |ui| {
                 ui.spacing_mut().slider_width = (ui.available_width() - 62.0).max(30.0);
                 let slider = Slider::new(&mut input_slider.value, input_slider.min..=input_slider.max)
@@ -118,18 +128,19 @@ fn sliders(ui: &mut Ui, input_sliders: &mut [InputSlider], has_no_target: &mut b
                     .clamping(SliderClamping::Edits);
                 let response = ui.add(slider);
                 ui.label(measure(input_slider.value, &input_slider.unit));
-                (response, false)
+                FieldResponse::unchanged(response)
             });
         }
     });
 }
 
-/// Gives the behaviour that was clicked. Live, the rows keep their order, so that they can be.
+/// Returns the behavior that was clicked. Live rows are not sorted, because moving rows would be hard to click.
 fn ranking(
     ui: &mut Ui,
     candidates: &[PreviewBehavior],
     input_sliders: &[InputSlider],
-    (path, is_live): (&AssetPath, bool),
+    path: &AssetPath,
+    is_live: bool,
     session: &Session,
     ui_state: &mut UiState,
 ) -> Option<AssetPath> {
@@ -139,16 +150,21 @@ fn ranking(
     let mut ranked: Vec<_> =
         candidates.iter().map(|it| (it, it.rank(|input_slider| input_sliders[input_slider].value))).collect();
     if !is_live {
-        ranked.sort_by(|(_, a), (_, b)| (b.1 > 0.0, b.0).cmp(&(a.1 > 0.0, a.0)).then(b.1.total_cmp(&a.1)));
+        ranked.sort_by(|(_, a), (_, b)| {
+            let tier = |rank: &Rank| (rank.utility > 0.0, rank.category);
+            tier(b).cmp(&tier(a)).then(b.utility.total_cmp(&a.utility))
+        });
     }
     if candidates.is_empty() {
-        hint(ui, "Add the utility behaviours that its agents choose among.");
+        hint(ui, "Add the utility behaviors that this archetype's agents choose from.");
     }
-    let (palette, mut picked) = (palette(ui), None);
+    let palette = palette(ui);
+    let mut picked = None;
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        for (place, (candidate, (category, previewed))) in ranked.into_iter().enumerate() {
-            let (file, considerations) = (&candidate.listed.behavior, &candidate.behavior.considerations);
+        for (place, (candidate, Rank { category, utility: previewed })) in ranked.into_iter().enumerate() {
+            let file = &candidate.listed.behavior;
+            let considerations = &candidate.behavior.considerations;
             let live = reports.iter().find(|report| report.asset == *file);
             let (utility, leads) =
                 live.map_or((previewed, !is_live && place == 0 && previewed > 0.0), |it| (it.utility, it.running));
@@ -156,13 +172,14 @@ fn ranking(
                 .iter()
                 .zip(&candidate.input_sliders)
                 .find(|(it, input_slider)| it.output(input_sliders[**input_slider].value) == 0.0);
-            let detail = match veto.filter(|_| !is_live) {
-                _ if candidate.lacks_target && !is_live => format!("{category}, has no target"),
+            let detail = match veto {
+                _ if is_live => category.to_string(),
+                _ if candidate.lacks_target => format!("{category}, has no target"),
                 Some((_, &input_slider)) => format!("{category}, vetoed by {}", input_sliders[input_slider].name),
                 None => category.to_string(),
             };
-            let (color, word) =
-                (if leads { palette.running } else { palette.accent }, if is_live { "Running" } else { "Wins" });
+            let color = if leads { palette.running } else { palette.accent };
+            let word = if is_live { "Running" } else { "Wins" };
             let row = Row {
                 icon: if leads { icon::CROWN_SIMPLE } else { asset_icon(file.kind()) },
                 text: candidate.name,
@@ -175,14 +192,18 @@ fn ranking(
             };
             let response = row
                 .show(ui, Id::new((path, file)))
-                .on_hover_text("Click to tune it in the inspector, or twice to open it.");
+                .on_hover_text("Click to edit this behavior in the inspector. Double-click to open it.");
             bar(ui, utility, None, color);
-            picked = picked.take().or((response.clicked() || response.secondary_clicked()).then(|| file.clone()));
+            if response.clicked() || response.secondary_clicked() {
+                picked = Some(file.clone());
+            }
             response.context_menu(|ui| {
                 ui_state.debug_menu(ui, session);
                 ui_state.menu_item(ui, session, OPEN_BODY.command());
             });
-            ui_state.requests.extend(response.double_clicked().then(|| Request::Open(file.clone())));
+            if response.double_clicked() {
+                ui_state.request(Request::Open(file.clone()));
+            }
         }
     });
     picked
@@ -195,12 +216,12 @@ fn missing(form: &mut Form, edited: &mut Archetype, session: &Session) {
         is_there || !button(form.ui, icon::TRASH, &format!("Remove {} (missing)", listed.behavior)).clicked()
     });
     if edited.behaviors.len() < before {
-        form.did("Remove behaviour");
+        form.record_edit("Remove behavior");
     }
 }
 
 fn add_behavior(form: &mut Form, edited: &mut Archetype, all: &[Listed], session: &Session) {
-    form.row("Add", "Adds one of the project's utility behaviours.", |ui| {
+    form.row("Add", "Adds one of the project's utility behaviors.", |ui| {
         let items = || {
             let mut unlisted = session.assets_of(&[AssetKind::Behavior]);
             unlisted.retain(|other| all.iter().all(|listed| listed.behavior != *other));
@@ -209,23 +230,25 @@ fn add_behavior(form: &mut Form, edited: &mut Archetype, all: &[Listed], session
                 .map(|other| Item { icon: asset_icon(other.kind()), ..Item::new(other.clone(), other.stem()) })
                 .collect()
         };
-        let (response, chosen) = picker(ui, "A behaviour", items, None);
-        (response, chosen.map(|behavior| edited.behaviors.push(Listed { behavior, ..Listed::default() })).is_some())
+        let (response, chosen) = picker(ui, "A behavior", items, None);
+        let changed = chosen.is_some();
+        if let Some(behavior) = chosen {
+            edited.behaviors.push(Listed { behavior, ..Listed::default() });
+        }
+        FieldResponse { response, changed }
     });
 }
 
-/// For the inspector: what an archetype says of one of its behaviours, and then that behaviour.
-pub fn listed(
-    ui: &mut Ui,
-    session: &mut Session,
-    ui_state: &mut UiState,
-    path: &AssetPath,
-    file: &AssetPath,
-) -> Option<()> {
+/// For the inspector: an archetype's settings for one of its behaviors, and then the behavior itself. Returns
+/// false if the archetype does not list that behavior.
+pub fn listed(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &AssetPath, file: &AssetPath) -> bool {
     let assets = session.docs.assets();
-    let (mut edited, behavior) = (assets.archetype(path)?.clone(), assets.behavior(file)?.clone());
-    let mut listed = assets.resolve_archetype(path)?.behaviors.into_iter().find(|listed| listed.behavior == *file)?;
-    let (own, mut is_removed) = (edited.behaviors.iter().position(|own| own.behavior == *file), false);
+    let Some(mut edited) = assets.archetype(path).cloned() else { return false };
+    let Some(behavior) = assets.behavior(file).cloned() else { return false };
+    let all = assets.resolve_archetype(path).unwrap_or_default().behaviors;
+    let Some(mut listed) = all.into_iter().find(|listed| listed.behavior == *file) else { return false };
+    let own = edited.behaviors.iter().position(|own| own.behavior == *file);
+    let mut is_removed = false;
     let edit = padded(ui, |ui| {
         Form::show(ui, |form| {
             is_removed = form
@@ -241,7 +264,7 @@ pub fn listed(
                 .inner;
             form.number(
                 "Scale",
-                "Multiplies its score for agents of this archetype.",
+                "Multiplies the behavior's score for agents of this archetype.",
                 &mut listed.scale,
                 "×",
                 0.0..=10.0,
@@ -253,14 +276,19 @@ pub fn listed(
         scale: listed.scale,
         has_no_target: ui_state.local::<UtilityState>().rankings.get(path).is_some_and(|it| it.has_no_target),
     };
-    if let Some(name) = edit.or(is_removed.then(|| "Remove behaviour".to_owned())) {
-        let place = own.map_or(edited.behaviors.len()..edited.behaviors.len(), |own| own..own + 1);
-        edited.behaviors.splice(place, (!is_removed).then_some(listed));
+    if let Some(name) = edit.or(is_removed.then(|| "Remove behavior".to_owned())) {
+        match own {
+            Some(index) if is_removed => {
+                edited.behaviors.remove(index);
+            }
+            Some(index) => edited.behaviors[index] = listed,
+            None => edited.behaviors.push(listed),
+        }
         session.docs.set(&name, path, Asset::Archetype(edited));
     }
     ui.add_space(-16.0);
     behavior::show(ui, session, ui_state, file, &behavior, Some(entry));
-    Some(())
+    true
 }
 
 fn settings(form: &mut Form, edited: &mut Archetype, session: &Session, path: &AssetPath) {
@@ -268,17 +296,20 @@ fn settings(form: &mut Form, edited: &mut Archetype, session: &Session, path: &A
         edited.extends.as_ref().and_then(|parent| session.docs.assets().resolve_archetype(parent)).unwrap_or_default();
     let mut others = session.assets_of(&[AssetKind::Archetype]);
     others.retain(|other| other != path);
-    let tip = "An archetype whose behaviours and settings this one starts from.";
+    let tip = "The base archetype. This archetype inherits its behaviors and settings.";
     asset_field(form, "Extends", tip, &mut edited.extends, others, "Nothing");
-    let (tip, usual) =
-        ("How long behavior_lock can hold a behaviour. 0 is for ever.", inherited.lock_timeout.unwrap_or(0.0));
+    let tip = "The maximum time that behavior_lock keeps a behavior. 0 means no limit.";
+    let usual = inherited.lock_timeout.unwrap_or(0.0);
     form.number_or("Lock timeout", tip, &mut edited.lock_timeout, usual, "s", 0.0..=1e6);
     let usual = inherited.commit_across_categories.unwrap_or(false);
     let mut holds = edited.commit_across_categories.unwrap_or(usual);
-    let tip = "A higher category must beat the running behaviour's commit too, each category counting as 1 of utility.";
+    let tip = "The commit margin also applies to higher categories. Each category step counts as 1 utility.";
     form.flag("Firm commit", tip, &mut holds);
-    edited.commit_across_categories =
-        (holds != usual || edited.commit_across_categories == Some(holds)).then_some(holds);
+    if holds != usual || edited.commit_across_categories == Some(holds) {
+        edited.commit_across_categories = Some(holds);
+    } else {
+        edited.commit_across_categories = None;
+    }
     let body = Body { movement: &mut edited.movement, sight: &mut edited.sight, hearing: &mut edited.hearing };
-    body_fields::show(form, body, &inherited, "the archetype that it extends", session);
+    body_fields::show(form, body, &inherited, "the base archetype", session);
 }

@@ -1,4 +1,4 @@
-//! A utility behaviour: its score preview, a card for each consideration, and its settings.
+//! A utility behavior: its score preview, a card for each consideration, and its settings.
 
 use eframe::egui::{CollapsingHeader, Label, RichText, Sides, Ui};
 use prowl_core::brains::BehaviorReport;
@@ -16,7 +16,7 @@ use crate::text::number;
 use crate::theme::palette;
 use crate::widgets::{Form, Item, Keys, bar, card, chip, drag_number, padded, scrolling};
 
-/// How an archetype has a behaviour, where that is shown beside its ranking.
+/// The archetype's settings for a behavior that is shown beside that archetype's ranking.
 #[derive(Clone, Copy)]
 pub struct ArchetypeEntry {
     pub scale: f32,
@@ -36,8 +36,8 @@ pub fn show(
     let report = reports.into_iter().find(|report| report.asset == *path).cloned();
     let utility = ui_state.local::<UtilityState>();
     let preview = utility.previews.entry((path.clone(), None)).or_default();
-    let agent = session.agent.clone().filter(|_| report.is_some());
-    let live = report.filter(|_| preview.is_live);
+    let agent = if report.is_some() { session.agent.clone() } else { None };
+    let live = if preview.is_live { report } else { None };
     // A live agent with no target has no inputs at all.
     let needs_target =
         |it: &Consideration| session.registry().declaration(&it.input.kind).is_some_and(|kind| kind.needs_target);
@@ -50,25 +50,29 @@ pub fn show(
     };
 
     let scale = entry.map(|entry| entry.scale);
-    padded(ui, |ui| card(ui, |ui| score(ui, behavior, &inputs, (preview, scale), live.as_ref(), agent.as_deref())));
+    padded(ui, |ui| card(ui, |ui| score(ui, behavior, &inputs, preview, scale, live.as_ref(), agent.as_deref())));
     ui.add_space(-16.0);
-    let (mut edited, keys, mut edit) = (behavior.clone(), Keys::of(session), None);
+    let mut edited = behavior.clone();
+    let keys = Keys::of(session);
+    let mut edit = None;
     scrolling(ui, |ui| {
         edit = Form::show(ui, |form| {
             let header =
                 CollapsingHeader::new(format!("Settings: {}, weight {}", behavior.category, number(behavior.weight)));
             let header = header.id_salt("settings").default_open(behavior.logic.is_none() && behavior.task.is_none());
             form.nested(
-                |ui, contents| drop(header.show_unindented(ui, contents)),
+                |ui, contents| {
+                    header.show_unindented(ui, contents);
+                },
                 |form| settings(form, &mut edited, path, session, &keys),
             );
-            let shown_at = PreviewInputs {
+            let preview_inputs = PreviewInputs {
                 preview,
                 sliders: &mut utility.inputs,
                 raw: &inputs,
                 is_live: live.is_some() || inputs.is_empty(),
             };
-            considerations::show(form, &mut edited.considerations, shown_at, session, &keys);
+            considerations::show(form, &mut edited.considerations, preview_inputs, session, &keys);
         });
     });
     if let Some(name) = edit {
@@ -81,7 +85,8 @@ fn score(
     ui: &mut Ui,
     behavior: &Behavior,
     inputs: &[f32],
-    (preview, listed_scale): (&mut Preview, Option<f32>),
+    preview: &mut Preview,
+    listed_scale: Option<f32>,
     live: Option<&BehaviorReport>,
     agent: Option<&str>,
 ) {
@@ -92,29 +97,33 @@ fn score(
         });
     let score = (inputs.len() == behavior.considerations.len()).then(|| behavior.score(inputs.iter().copied(), scale));
     let utility = score.map_or(0.0, |score| score.utility);
-    let (verdict, color) = match () {
-        () if score.is_none() => ("No target", palette.weak),
-        () if utility == 0.0 => ("Vetoed", palette.bad),
-        () if is_running => ("Running", palette.running),
-        () if is_cooling_down => ("On cooldown", palette.weak),
-        () => ("Eligible", palette.good),
+    let (verdict, color) = if score.is_none() {
+        ("No target", palette.weak)
+    } else if utility == 0.0 {
+        ("Vetoed", palette.bad)
+    } else if is_running {
+        ("Running", palette.running)
+    } else if is_cooling_down {
+        ("On cooldown", palette.weak)
+    } else {
+        ("Eligible", palette.good)
     };
     let headline = |ui: &mut Ui| {
         ui.label(RichText::new(format!("Utility {utility:.3}")).heading());
         chip(ui, verdict, color);
     };
     let live_switch = |ui: &mut Ui| {
-        agent.map(|agent| {
+        if let Some(agent) = agent {
             ui.checkbox(&mut preview.is_live, format!("Live: {agent}"))
-                .on_hover_text("Shows this agent's real inputs. Untick it to try your own.")
-        })
+                .on_hover_text("Shows this agent's real inputs. Uncheck it to try your own.");
+        }
     };
     Sides::new().show(ui, headline, live_switch);
     let threshold = is_running.then_some(utility + behavior.commit);
     bar(ui, utility, threshold, color);
 
-    // Always two lines, so that a curve below stays under the pointer as the agent changes its mind.
-    let steps = score.map_or("It needs a target, and has none.".to_owned(), |score| {
+    // Always show two lines, so that a curve below does not move when the agent switches behavior.
+    let steps = score.map_or("This behavior needs a target, and there is none.".to_owned(), |score| {
         format!(
             "Product {:.3}, compensated {:.3}, × {}",
             score.product,
@@ -123,22 +132,22 @@ fn score(
         )
     });
     let commit = threshold
-        .map_or(format!("Once it runs, a rival must beat it by {}.", number(behavior.commit)), |threshold| {
-            format!("A rival in its category must beat {threshold:.3}.")
+        .map_or(format!("Once it runs, another must beat it by {}.", number(behavior.commit)), |threshold| {
+            format!("Others in its category must beat {threshold:.3}.")
         });
     let line = |text: String| Label::new(RichText::new(text).small().weak()).truncate();
     ui.add(line(steps))
-        .on_hover_text("The outputs are multiplied, raised so that having many is no handicap, and then weighted.");
+        .on_hover_text("The outputs are multiplied, compensated for the number of considerations, and then weighted.");
     ui.add(line(commit));
     if live.is_none() {
         ui.horizontal_wrapped(|ui| {
             ui.checkbox(&mut preview.is_running, "Running")
-                .on_hover_text("Shows what a challenger must score, given the commit.");
+                .on_hover_text("Previews the score that another behavior needs to replace this one.");
             ui.checkbox(&mut preview.is_cooling_down, "On cooldown")
-                .on_hover_text("It cannot be picked, whatever its score.");
+                .on_hover_text("Previews the cooldown, during which the behavior cannot be picked.");
             if listed_scale.is_none() {
                 ui.add(drag_number(&mut preview.scale, "", 0.0..=10.0).prefix("Scale "))
-                    .on_hover_text("An archetype's scale for this behaviour.");
+                    .on_hover_text("Previews an archetype's scale for this behavior.");
             }
         });
     }
@@ -147,13 +156,13 @@ fn score(
 fn settings(form: &mut Form, behavior: &mut Behavior, path: &AssetPath, session: &Session, keys: &Keys) {
     form.text(
         "Name",
-        &format!("What labels and the log call it. Left empty, it is “{}”.", path.name()),
+        &format!("The behavior's name in labels and in the log. The default is “{}”.", path.name()),
         &mut behavior.name,
     );
     let categories = Category::ALL.map(|category| Item::new(category, category)).into();
     form.pick(
         "Category",
-        "An eligible behaviour higher in this list beats any lower one, whatever their scores.",
+        "The priority tier. An eligible behavior beats all those in lower categories, whatever the scores.",
         &mut behavior.category,
         categories,
         "",
@@ -161,7 +170,7 @@ fn settings(form: &mut Form, behavior: &mut Behavior, path: &AssetPath, session:
     asset_field(
         form,
         "Runs",
-        "The tree or state machine that it runs.",
+        "The behavior tree or state machine to run.",
         &mut behavior.logic,
         session.assets_of(&[AssetKind::Tree, AssetKind::Machine]),
         "Nothing",
@@ -171,22 +180,18 @@ fn settings(form: &mut Form, behavior: &mut Behavior, path: &AssetPath, session:
         task_fields::show(form, &mut tasks, 1, session, keys);
         behavior.task = tasks.pop();
     }
-    form.flag(
-        "Loops",
-        "Its tree starts again when it finishes. Otherwise that ends the behaviour.",
-        &mut behavior.looping,
-    );
-    form.number("Weight", "Multiplies its score.", &mut behavior.weight, "×", 0.0..=10.0);
+    form.flag("Loops", "Restarts the tree when it finishes. Otherwise the behavior ends.", &mut behavior.looping);
+    form.number("Weight", "Multiplies the behavior's score.", &mut behavior.weight, "×", 0.0..=10.0);
     form.number(
         "Commit",
-        "While it runs, a challenger must beat its utility by more than this.",
+        "While this behavior runs, another must beat its utility by more than this margin.",
         &mut behavior.commit,
         "",
         0.0..=10.0,
     );
     form.number(
         "Cooldown",
-        "How long after it ends before it can be picked again.",
+        "The time after the behavior ends before it can be picked again.",
         &mut behavior.cooldown,
         "s",
         0.0..=1e6,

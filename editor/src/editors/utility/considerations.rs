@@ -1,4 +1,4 @@
-//! A card for each consideration, with its curve and a slider to preview it by.
+//! A card for each consideration, with its curve and a preview slider.
 
 use eframe::egui::{Popup, Sides, Slider, SliderClamping, Ui, WidgetInfo};
 use prowl_core::brains::utility::Consideration;
@@ -7,9 +7,11 @@ use prowl_core::logic::{Call, Declaration, Role};
 use crate::session::Session;
 use crate::text::measure;
 use crate::theme::{icon, palette};
-use crate::widgets::{Form, Item, Keys, button, chip, curve_editor, curve_thumbnail, hint, icon_button, named, picker};
+use crate::widgets::{
+    FieldResponse, Form, Item, Keys, button, chip, curve_editor, curve_thumbnail, hint, icon_button, named, picker,
+};
 
-/// Where the user has put the slider of each input. Every behaviour and archetype shares them.
+/// Where the user has put the slider of each input. Every behavior and archetype shares them.
 #[derive(Default)]
 pub struct Inputs(Vec<(Call, f32)>);
 
@@ -23,23 +25,23 @@ impl Inputs {
         self.0.push((input.clone(), value));
     }
 
-    /// For each consideration. One whose slider was never moved stands at the middle of its range.
+    /// The input value for each consideration. A slider that was never moved is at the middle of its range.
     pub fn raw(&self, list: &[Consideration]) -> Vec<f32> {
         list.iter().map(|it| self.get(&it.input).unwrap_or(it.middle())).collect()
     }
 }
 
-/// What the cards are shown at.
+/// The input values that the cards show.
 pub struct PreviewInputs<'a> {
     pub preview: &'a mut Preview,
     pub sliders: &'a mut Inputs,
-    /// For each consideration.
+    /// The input value for each consideration.
     pub raw: &'a [f32],
-    /// They are an agent's, and not the sliders'.
+    /// Whether the values come from an agent instead of the sliders.
     pub is_live: bool,
 }
 
-/// The switches of one behaviour's preview.
+/// The settings of one behavior's preview.
 pub struct Preview {
     pub scale: f32,
     pub is_running: bool,
@@ -67,16 +69,19 @@ fn input_items(session: &Session) -> Vec<Item<Consideration>> {
 pub fn show(
     form: &mut Form,
     list: &mut Vec<Consideration>,
-    mut shown_at: PreviewInputs,
+    mut preview_inputs: PreviewInputs,
     session: &Session,
     keys: &Keys,
 ) {
     let mut removed = None;
     for (index, consideration) in list.iter_mut().enumerate() {
-        let (kind, raw) = (session.registry().declaration(&consideration.input.kind), shown_at.raw.get(index).copied());
+        let kind = session.registry().declaration(&consideration.input.kind);
+        let raw = preview_inputs.raw.get(index).copied();
         form.card(index, |form| {
-            removed = removed.or(card_face(form.ui, consideration, kind, &mut shown_at, index).then_some(index));
-            if shown_at.preview.open == Some(index) {
+            if card_face(form.ui, consideration, kind, &mut preview_inputs, index) {
+                removed = Some(index);
+            }
+            if preview_inputs.preview.open == Some(index) {
                 let unit = kind.map_or("", |kind| &kind.measure.0);
                 curve_editor(form, consideration, unit, raw);
                 form.row("Input", "What this consideration reads.", |ui| {
@@ -86,14 +91,11 @@ pub fn show(
                         || input_items(session),
                         None,
                     );
-                    (
-                        response,
-                        chosen
-                            .map(|chosen| {
-                                *consideration = Consideration { curve: consideration.curve.take(), ..chosen }
-                            })
-                            .is_some(),
-                    )
+                    let changed = chosen.is_some();
+                    if let Some(chosen) = chosen {
+                        *consideration = Consideration { curve: consideration.curve.take(), ..chosen };
+                    }
+                    FieldResponse { response, changed }
                 });
                 if let Some(kind) = kind.filter(|kind| kind.name == consideration.input.kind) {
                     form.call(kind, &mut consideration.input, keys);
@@ -117,25 +119,22 @@ pub fn show(
     }
     if let Some(index) = removed {
         list.remove(index);
-        shown_at.preview.open = None;
-        form.did("Remove consideration");
+        preview_inputs.preview.open = None;
+        form.record_edit("Remove consideration");
     }
     if list.is_empty() {
-        hint(
-            form.ui,
-            "With nothing to consider, its score never changes. Add a consideration to make it depend on the moment.",
-        );
+        hint(form.ui, "With no considerations, the score is constant. Add one to make it depend on the situation.");
     }
     let add = button(form.ui, icon::PLUS, "Add consideration");
     let menu = Popup::menu(&add).width(240.0).show(|ui| crate::widgets::search_list(ui, input_items(session), None));
     if let Some(added) = menu.and_then(|menu| menu.inner) {
-        shown_at.preview.open = Some(list.len());
+        preview_inputs.preview.open = Some(list.len());
         list.push(added);
-        form.did("Add consideration");
+        form.record_edit("Add consideration");
     }
 }
 
-/// The part of a card that always shows. Returns whether it is to be removed.
+/// The part of a card that is always visible. Returns whether the user asked to remove it.
 fn card_face(
     ui: &mut Ui,
     consideration: &Consideration,
@@ -143,8 +142,10 @@ fn card_face(
     PreviewInputs { preview, sliders, raw, is_live }: &mut PreviewInputs,
     index: usize,
 ) -> bool {
-    let (raw, is_live) = (raw.get(index).copied(), *is_live);
-    let (palette, unit) = (palette(ui), kind.map_or("", |kind| &kind.measure.0));
+    let raw = raw.get(index).copied();
+    let is_live = *is_live;
+    let palette = palette(ui);
+    let unit = kind.map_or("", |kind| &kind.measure.0);
     let name = kind.map_or(consideration.input.kind.clone(), |kind| kind.summarize(&consideration.input));
     let output = raw.map(|raw| consideration.output(raw));
     let mut remove = false;
@@ -154,11 +155,11 @@ fn card_face(
             let needs_target = kind.is_some_and(|kind| kind.needs_target);
             if output == Some(0.0) || (needs_target && raw.is_none()) {
                 chip(ui, "VETO", palette.bad)
-                    .on_hover_text("An output of 0, or no target, rules the whole behaviour out.");
+                    .on_hover_text("An output of 0, or a missing target, makes the whole behavior ineligible.");
             }
             if needs_target {
                 chip(ui, "TARGET", palette.accent)
-                    .on_hover_text("It is scored for each perceived target, and cannot compete without one.");
+                    .on_hover_text("This input is scored for each perceived target, and needs at least one.");
             }
         };
         let label = |ui: &mut Ui| {
@@ -173,7 +174,8 @@ fn card_face(
         None => ui.weak("no target"),
     };
     let mut slider = |ui: &mut Ui, spare: f32| {
-        let (min, max) = (consideration.min, consideration.max);
+        let min = consideration.min;
+        let max = consideration.max;
         if min < max && (max - min).is_finite() {
             let mut value = raw.unwrap_or(min).clamp(min, max);
             ui.spacing_mut().slider_width = (ui.available_width() - spare).max(30.0);
@@ -201,7 +203,10 @@ fn card_face(
                 reading(ui);
             } else {
                 title(ui);
-                ui.horizontal(|ui| (slider(ui, 112.0), reading(ui)));
+                ui.horizontal(|ui| {
+                    slider(ui, 112.0);
+                    reading(ui);
+                });
             }
         });
     });

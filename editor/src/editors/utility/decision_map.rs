@@ -1,4 +1,4 @@
-//! Which behaviour wins at each point, over two inputs.
+//! Which behavior wins at each point, over two inputs.
 
 use eframe::egui::emath::RectTransform;
 use eframe::egui::{Align2, Color32, Mesh, Pos2, Rect, Sense, Ui, Vec2, WidgetInfo, WidgetType, lerp, pos2, vec2};
@@ -9,7 +9,7 @@ use crate::text::measure;
 use crate::theme::{self, SERIES, palette};
 use crate::widgets::{Form, Item, hint};
 
-/// Along each side.
+/// The number of cells along each side of the map.
 const CELLS: usize = 72;
 
 /// A click or a drag sets the two sliders.
@@ -25,10 +25,7 @@ pub fn show(
         })
         .collect();
     if usable.is_empty() {
-        return hint(
-            ui,
-            "Give its behaviours some considerations, and this shows which wins for every pair of inputs.",
-        );
+        return hint(ui, "Add considerations to the behaviors to see which one wins for each pair of input values.");
     }
     let mut axes = [0, 1].map(|axis| {
         let kept =
@@ -37,7 +34,7 @@ pub fn show(
     });
     Form::show(ui, |form| {
         for (axis, (label, tip)) in
-            [("Across", "The input from left to right."), ("Up", "The input from bottom to top.")]
+            [("Across", "The input on the horizontal axis."), ("Up", "The input on the vertical axis.")]
                 .into_iter()
                 .enumerate()
         {
@@ -77,7 +74,9 @@ pub fn show(
         |cell: usize| (vec2((cell % CELLS) as f32, (cell / CELLS) as f32) + Vec2::splat(0.5)).to_pos2() / CELLS as f32;
     let winners: Vec<_> = (0..CELLS * CELLS).map(|cell| winner_at(middle(cell))).collect();
 
-    let (palette, mut mesh, mut cell) = (palette(ui), Mesh::default(), 0);
+    let palette = palette(ui);
+    let mut mesh = Mesh::default();
+    let mut cell = 0;
     let color_of = |winner: Option<usize>| {
         winner.map_or(palette.frame, |index| palette.panel.lerp_to_gamma(SERIES[index % SERIES.len()], 0.72))
     };
@@ -121,9 +120,8 @@ pub fn show(
         (0.5, Align2::CENTER_TOP, Align2::RIGHT_CENTER),
         (1.0, Align2::RIGHT_TOP, Align2::RIGHT_TOP),
     ] {
-        let (at, tick) = (to_screen * pos2(share, share), |input_slider: &InputSlider| {
-            measure(raw(input_slider, share), &input_slider.unit)
-        });
+        let at = to_screen * pos2(share, share);
+        let tick = |input_slider: &InputSlider| measure(raw(input_slider, share), &input_slider.unit);
         painter.text(pos2(at.x, rect.bottom() + 3.0), along, tick(across), theme::SMALL, palette.weak);
         if axes[0] != axes[1] {
             painter.text(pos2(rect.left() - 5.0, at.y), beside, tick(up), theme::SMALL, palette.weak);
@@ -137,7 +135,8 @@ pub fn show(
     });
     if let Some(at) = response.hover_pos().filter(|at| rect.contains(*at)).map(|pointer| to_screen.inverse() * pointer)
     {
-        let (x, y) = (measure(raw(across, at.x), &across.unit), measure(raw(up, at.y), &up.unit));
+        let x = measure(raw(across, at.x), &across.unit);
+        let y = measure(raw(up, at.y), &up.unit);
         response.on_hover_text_at_pointer(format!("{} wins at {x} across and {y} up.", name_of(winner_at(at))));
     }
     let advice = if shares.len() == 1 { "Try other inputs to see it change." } else { "Click or drag to move it." };

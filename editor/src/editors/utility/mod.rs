@@ -24,7 +24,7 @@ use crate::session::names::{VisitName, in_call};
 use crate::session::{AssetModel, AssetPart, KindInfo, NewCommand, Selection, Session, VisitPart};
 use crate::theme::icon;
 
-/// The previews that the user has set up. They are no part of any document.
+/// The previews that the user has set up. They are not saved in any document.
 #[derive(Default)]
 pub struct UtilityState {
     pub inputs: considerations::Inputs,
@@ -39,10 +39,10 @@ impl AssetModel for BehaviorEditor {
     fn info(&self) -> KindInfo {
         KindInfo {
             icon: icon::CHART_LINE_UP,
-            label: "behaviour",
+            label: "behavior",
             new_command: Some(NewCommand {
-                name: "New utility behaviour…",
-                description: "Something to do, with a score for how much it is worth doing.",
+                name: "New utility behavior…",
+                description: "An option for utility AI: logic to run, and considerations that score it.",
             }),
         }
     }
@@ -95,7 +95,7 @@ impl AssetModel for ArchetypeEditor {
             label: "archetype",
             new_command: Some(NewCommand {
                 name: "New archetype…",
-                description: "A set of utility behaviours, of which the best runs.",
+                description: "Utility AI: a set of behaviors, of which the highest-scoring one runs.",
             }),
         }
     }
@@ -128,7 +128,7 @@ impl AssetEditor for ArchetypeEditor {
 
     fn replace_inspector(&self, ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) -> bool {
         let Selection::Listed(path, behavior) = session.selection.clone() else { return false };
-        archetype::listed(ui, session, ui_state, &path, &behavior).is_some()
+        archetype::listed(ui, session, ui_state, &path, &behavior)
     }
 
     fn brain_view(&self) -> Option<&'static dyn BrainView> {

@@ -5,10 +5,10 @@ use prowl_debug::AgentDetail;
 
 use crate::theme::{self, RADIUS, SERIES, palette};
 
-/// Seconds.
+/// The time span of the plot, in seconds.
 const SPAN: f32 = 20.0;
 
-/// Of the behaviour at this place among all of an agent's.
+/// The color for the behavior at this index among all of an agent's behaviors.
 pub fn color_of(place: usize) -> Color32 {
     SERIES[place % SERIES.len()]
 }
@@ -17,26 +17,30 @@ pub fn show(ui: &mut Ui, agent: &AgentDetail, now: f32) {
     let behaviors = Vec::from_iter(agent.brain.archetypes.iter().flat_map(|archetype| &archetype.behaviors));
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 58.0), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, "Scores over time"));
-    let (painter, palette, area) = (ui.painter_at(rect), palette(ui), rect.shrink(4.0));
+    let painter = ui.painter_at(rect);
+    let palette = palette(ui);
+    let area = rect.shrink(4.0);
     painter.rect_filled(rect, RADIUS, palette.card);
     let start = (now - SPAN).max(0.0);
     let at = |time: f32, score: f32| {
         pos2(remap_clamp(time, start..=start + SPAN, area.x_range()), area.bottom() - score * area.height())
     };
     painter.hline(area.x_range(), area.center().y, (1.0, palette.line));
-    // Those from before an edit may be of another list.
+    // Samples from before an edit may belong to a different list of behaviors.
     let samples = Vec::from_iter(agent.scores.iter().filter(|(_, scores)| scores.len() == behaviors.len()));
     for (place, behavior) in behaviors.iter().enumerate() {
-        let (mut points, mut held) = (Vec::new(), None);
+        let mut points = Vec::new();
+        let mut held = None;
         for (time, score) in
             samples.iter().map(|(time, scores)| (*time, scores[place])).chain([(now, behavior.utility)])
         {
-            // A sample is left out while nothing changes.
-            points.extend(
-                held.replace((time, score))
-                    .filter(|(before, _)| time - before > 0.3)
-                    .map(|(_, score)| at(time - 0.25, score)),
-            );
+            // No samples are stored while the scores stay the same, so keep the line flat across a gap.
+            if let Some((last_time, last_score)) = held
+                && time - last_time > 0.3
+            {
+                points.push(at(time - 0.25, last_score));
+            }
+            held = Some((time, score));
             points.push(at(time, score));
         }
         painter.add(Shape::line(points, (if behavior.running { 2.2 } else { 1.3 }, color_of(place))));

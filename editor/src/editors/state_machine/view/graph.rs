@@ -1,4 +1,4 @@
-//! A machine as a graph: a card a state, and an arrow for each transition, numbered by its priority.
+//! A state machine as a graph: a card for each state, and an arrow for each transition, numbered by priority.
 
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
@@ -15,21 +15,21 @@ use crate::editors::state_machine::structure::start_index;
 use crate::session::Selection;
 use crate::text::capitalized;
 use crate::theme::{icon, palette};
-use crate::widgets::{CARD, Card, GraphCanvas, Port, hint, named};
+use crate::widgets::{CARD, Card, GraphCanvas, Port, WireDrag, hint, named};
 
-/// Between arrows that join the same two states.
+/// The gap between arrows that join the same two states.
 const LANE: f32 = 30.0;
 
-const ADVICE: &str = "Drag a state onto another to add a transition, or away to move it.";
+const HELP_TEXT: &str = "Drag a state onto another to add a transition, or to an empty spot to move it.";
 
-/// On a ring, an arrow seldom passes behind a third state. The last place is that of Any State.
+/// States go on a ring, where an arrow rarely passes behind a third state. The last position is for Any State.
 fn lay_out(machine: &Machine, view: &LogicView) -> Vec<Pos2> {
     let count = machine.states.len();
     let radius = vec2(CARD.x * 0.8, CARD.y * 1.65) * (count as f32 / 3.0).max(1.0);
     let on_ring = |index: usize| (Vec2::angled(TAU * (index as f32 / count as f32 - 0.25)) * radius).to_pos2();
     let names = machine.states.iter().map(|state| state.name.as_str()).chain([""]);
     let place = |(index, name): (usize, &str)| {
-        // A state that was renamed is still at its place in the list.
+        // A renamed state is found by its index in the list.
         let is_gone =
             |(old, _): &&(String, Pos2)| !old.is_empty() && machine.states.iter().all(|state| state.name != *old);
         let kept = view.places.iter().find(|(known, _)| known == name).or(view.places.get(index).filter(is_gone));
@@ -39,14 +39,15 @@ fn lay_out(machine: &Machine, view: &LogicView) -> Vec<Pos2> {
     names.enumerate().map(place).collect()
 }
 
-/// Where the way from the middle of a card towards a point leaves the card.
+/// The point at which the line from `from`, inside a card, to `towards` leaves the card.
 fn edge_of(card: Rect, from: Pos2, towards: Pos2) -> Pos2 {
-    let (card, way) = (card.expand(3.0), towards - from);
+    let card = card.expand(3.0);
+    let offset = towards - from;
     let room = vec2(
-        if way.x > 0.0 { card.right() } else { card.left() },
-        if way.y > 0.0 { card.bottom() } else { card.top() },
+        if offset.x > 0.0 { card.right() } else { card.left() },
+        if offset.y > 0.0 { card.bottom() } else { card.top() },
     ) - from.to_vec2();
-    from + way * (room / way).abs().min_elem().min(1.0)
+    from + offset * (room / offset).abs().min_elem().min(1.0)
 }
 
 impl MachineView<'_> {
@@ -62,60 +63,68 @@ impl MachineView<'_> {
         let is_newly_selected = view.last_selected.as_ref().is_some_and(|(last, _)| *last != self.session.selection);
         view.last_selected = Some((self.session.selection.clone(), None));
         // Until the user has laid it out, a machine is shown whole as it grows.
-        view.camera.wants_fit |=
-            view.places.is_empty() && std::mem::replace(&mut view.fitted, shown.len()) != shown.len();
-        let mut surface = GraphCanvas::begin(ui, &mut view.camera, bounds.expand(12.0), places[0], ADVICE);
-        if let Some(index) = (0..any).find(|&index| is_newly_selected && self.session.selection == self.state(index)) {
-            surface.reveal(places[index]);
+        if view.places.is_empty() && view.fitted != shown.len() {
+            view.fitted = shown.len();
+            view.camera.wants_fit = true;
+        }
+        let mut canvas = GraphCanvas::begin(ui, &mut view.camera, bounds.expand(12.0), places[0], HELP_TEXT);
+        if is_newly_selected && let Some(index) = (0..any).find(|&index| self.session.selection == self.state(index)) {
+            canvas.reveal(places[index]);
         }
 
-        let rects: Vec<Rect> = shown.iter().map(|&at| surface.place(at)).collect();
+        let rects: Vec<Rect> = shown.iter().map(|&at| canvas.place(at)).collect();
         let under = |at: Pos2| rects.iter().position(|rect| rect.expand(5.0).contains(at));
-        if surface.background.clicked() {
+        if canvas.background.clicked() {
             self.session.select(Selection::Asset(self.path.clone()));
         }
-        surface.background.context_menu(|ui| {
+        canvas.background.context_menu(|ui| {
             self.ui_state.menu(ui, self.session, &[&[ADD_STATE.command(), Command::Paste, Command::FitGraph]])
         });
-        self.arrows(&surface, &rects);
-        let (mut joined, mut moved) = (None, None);
+        self.arrows(&canvas, &rects);
+        let mut joined = None;
+        let mut moved = None;
         for index in (0..rects.len()).filter(|&index| rects[index].intersects(ui.clip_rect())) {
-            let card = self.card(&surface.ui, index);
-            let response = surface.card(&mut self.ui_state.cards, index as u32, shown[index], card);
+            let card = self.card(&canvas.ui, index);
+            let response = canvas.card(&mut self.ui_state.cards, index as u32, shown[index], card);
             if index < any {
                 self.respond(&response, &self.state(index));
             }
             let is_dropped = response.drag_stopped_by(PointerButton::Primary);
-            let pointer =
-                response.interact_pointer_pos().filter(|_| is_dropped || response.dragged_by(PointerButton::Primary));
-            let Some(pointer) = pointer else { continue };
+            if !is_dropped && !response.dragged_by(PointerButton::Primary) {
+                continue;
+            }
+            let Some(pointer) = response.interact_pointer_pos() else { continue };
             match under(pointer).filter(|&other| other != index) {
                 Some(other) => {
-                    surface.arrow(
+                    canvas.arrow(
                         &[edge_of(rects[index], rects[index].center(), pointer), pointer],
                         Stroke::new(2.0, palette(ui).accent),
                     );
-                    joined = is_dropped.then_some((index, other));
+                    if is_dropped {
+                        joined = Some((index, other));
+                    }
                 }
                 None => {
                     let ghost = Rect::from_center_size(pointer, rects[index].size());
-                    surface.ui.painter().rect_stroke(ghost, 4, (1.5, palette(ui).accent), StrokeKind::Middle);
-                    moved = is_dropped.then(|| (index, (ghost.min - rects[index].min) / surface.zoom()));
+                    canvas.ui.painter().rect_stroke(ghost, 4, (1.5, palette(ui).accent), StrokeKind::Middle);
+                    if is_dropped {
+                        moved = Some((index, (ghost.min - rects[index].min) / canvas.zoom()));
+                    }
                 }
             }
         }
-        if let Some((wire, pointer, true)) = surface.loose_wire() {
+        if let Some(WireDrag { wire, pointer, is_dropped: true }) = canvas.dragged_wire() {
             let own = wire.key as usize;
             let ends = |other| if wire.port == Port::Output { (own, other) } else { (other, own) };
             joined = under(pointer).filter(|&other| other != own).map(ends);
         }
-        drop(surface);
+        drop(canvas);
 
         if let Some((from, to)) = joined.filter(|&(_, to)| to < any) {
             add_transition(self.session, self.path, (from < any).then_some(from), to);
         }
-        if let Some((index, way)) = moved {
-            places[index] += way;
+        if let Some((index, offset)) = moved {
+            places[index] += offset;
             let names = self.machine.states.iter().map(|state| state.name.clone()).chain([String::new()]);
             view.places = names.zip(places).collect();
         }
@@ -124,7 +133,8 @@ impl MachineView<'_> {
     fn card(&self, ui: &Ui, index: usize) -> Card {
         let palette = palette(ui);
         let Some(state) = self.machine.states.get(index) else {
-            let (title, text) = (Source::Any.to_string(), "Leads on from every state".to_owned());
+            let title = Source::Any.to_string();
+            let text = "Applies in every state".to_owned();
             return Card {
                 icon: icon::ASTERISK,
                 title,
@@ -134,7 +144,8 @@ impl MachineView<'_> {
                 ..Card::default()
             };
         };
-        let (is_start, activity) = (index == start_index(self.machine), self.activity(state));
+        let is_start = index == start_index(self.machine);
+        let activity = self.activity(state);
         Card {
             icon: if is_start { icon::FLAG } else { icon::CIRCLE },
             title: state.name.clone(),
@@ -150,7 +161,7 @@ impl MachineView<'_> {
         }
     }
 
-    fn arrows(&mut self, surface: &GraphCanvas, rects: &[Rect]) {
+    fn arrows(&mut self, canvas: &GraphCanvas, rects: &[Rect]) {
         let states: BTreeMap<&String, usize> = self.machine.states.iter().map(|state| &state.name).zip(0..).collect();
         let mut lanes: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (index, transition) in self.machine.transitions.iter().enumerate() {
@@ -163,37 +174,44 @@ impl MachineView<'_> {
             }
         }
         for ((first, second), arrows) in lanes {
-            let (a, b) = (rects[first], rects[second]);
+            let a = rects[first];
+            let b = rects[second];
             let across = (b.center() - a.center()).normalized().rot90();
-            let spacing = (LANE * surface.zoom()).min((a.size() * across).abs().max_elem() * 0.9 / arrows.len() as f32);
+            let spacing = (LANE * canvas.zoom()).min((a.size() * across).abs().max_elem() * 0.9 / arrows.len() as f32);
             for (lane, &(index, is_backwards)) in arrows.iter().enumerate() {
                 let mut points = if first == second {
-                    let (top, rise) = (a.center_top(), (lane + 1) as f32 * LANE * 0.7 * surface.zoom());
+                    let top = a.center_top();
+                    let rise = (lane + 1) as f32 * LANE * 0.7 * canvas.zoom();
                     vec![top - Vec2::X * rise, top - vec2(rise, rise), top + vec2(rise, -rise), top + Vec2::X * rise]
                 } else {
                     let aside = across * (lane as f32 - (arrows.len() - 1) as f32 / 2.0) * spacing;
-                    let (from, to) = (a.center() + aside, b.center() + aside);
+                    let from = a.center() + aside;
+                    let to = b.center() + aside;
                     vec![edge_of(a, from, to), edge_of(b, to, from)]
                 };
                 if is_backwards {
                     points.reverse();
                 }
-                self.arrow(surface, &points, index, (first, second, lane));
+                self.arrow(canvas, &points, index, (first, second, lane));
             }
         }
     }
 
-    fn arrow(&mut self, surface: &GraphCanvas, points: &[Pos2], index: usize, lane: (usize, usize, usize)) {
-        let (palette, own, transition) =
-            (palette(&surface.ui), self.transition(index), &self.machine.transitions[index]);
+    fn arrow(&mut self, canvas: &GraphCanvas, points: &[Pos2], index: usize, lane: (usize, usize, usize)) {
+        let palette = palette(&canvas.ui);
+        let own = self.transition(index);
+        let transition = &self.machine.transitions[index];
         let has_problem = worst_at(self.session, self.path, "transitions", index).is_some();
-        let stroke = match () {
-            () if self.session.selection == own => Stroke::new(2.5, palette.accent),
-            () if self.has_fired_last(index) => Stroke::new(2.5, palette.running),
-            () if has_problem => Stroke::new(1.5, palette.caution),
-            () => Stroke::new(1.5, palette.weak),
+        let stroke = if self.session.selection == own {
+            Stroke::new(2.5, palette.accent)
+        } else if self.has_fired_last(index) {
+            Stroke::new(2.5, palette.running)
+        } else if has_problem {
+            Stroke::new(1.5, palette.caution)
+        } else {
+            Stroke::new(1.5, palette.weak)
         };
-        surface.arrow(points, stroke);
+        canvas.arrow(points, stroke);
         let middle = points[points.len() / 2 - 1].lerp(points[points.len() / 2], 0.38);
         let sign = if self.has_fired_last(index) {
             icon::LIGHTNING
@@ -203,8 +221,8 @@ impl MachineView<'_> {
             ""
         };
         let badge =
-            surface.badge(middle, &format!("{sign}{}", index + 1), stroke.color.lerp_to_gamma(palette.text, 0.4));
-        let response = surface.ui.interact(badge.expand(3.0), surface.ui.id().with(lane), Sense::CLICK);
+            canvas.badge(middle, &format!("{sign}{}", index + 1), stroke.color.lerp_to_gamma(palette.text, 0.4));
+        let response = canvas.ui.interact(badge.expand(3.0), canvas.ui.id().with(lane), Sense::CLICK);
         let sentence = format!("{} → {} {}", transition.from, transition.to, transition.trigger());
         self.respond(&named(response, &format!("Arrow {}", index + 1)).on_hover_text(sentence), &own);
     }

@@ -47,7 +47,7 @@ impl MachineView<'_> {
     }
 
     fn transitions(&mut self, ui: &mut Ui) {
-        heading(ui, "Transitions, tried from the top");
+        heading(ui, "Transitions, in priority order");
         for (index, transition) in self.machine.transitions.iter().enumerate() {
             let (icon, icon_color) = breakpoint_look(ui, self.session, &self.transition(index)).unzip();
             let (glow, never_ran) = coverage_look(ui, self.session, &self.transition(index)).unzip();
@@ -70,7 +70,7 @@ impl MachineView<'_> {
             self.respond_as_row(ui, &response, self.transition(index), index);
         }
         if self.machine.transitions.is_empty() {
-            hint(ui, "Select a state, and add a transition to say when the agent leaves it.");
+            hint(ui, "Select a state, and add a transition to define when the agent leaves it.");
         }
     }
 

@@ -23,7 +23,7 @@ struct MachineView<'a> {
     ui_state: &'a mut UiState,
     path: &'a AssetPath,
     machine: &'a Machine,
-    /// What the selected agent is doing in it.
+    /// The watched agent's status in this state machine.
     live: Option<MachineReport>,
 }
 
@@ -46,8 +46,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
         });
         let mut editor = MachineView { session, ui_state, path, machine, live };
         let [list, graph] = list_and_graph::split(ui, view.mode);
-        list.into_iter().for_each(|mut ui| editor.lists(&mut ui));
-        graph.into_iter().for_each(|mut ui| editor.graph(&mut ui, &mut view));
+        if let Some(mut ui) = list {
+            editor.lists(&mut ui);
+        }
+        if let Some(mut ui) = graph {
+            editor.graph(&mut ui, &mut view);
+        }
         editor.read_keys(ui);
     });
     ui_state.views.insert(path.clone(), view);
@@ -62,7 +66,7 @@ impl MachineView<'_> {
         Selection::Item(self.path.clone(), TRANSITIONS, index)
     }
 
-    /// For the active state, how long it has been that.
+    /// If this is the active state, a text that says how long it has been active.
     fn activity(&self, state: &State) -> Option<String> {
         let (live, play) =
             self.live.as_ref().filter(|live| *live.state == state.name).zip(self.session.play.as_ref())?;
@@ -84,7 +88,7 @@ impl MachineView<'_> {
         }
     }
 
-    /// What a row, a card and an arrow all do when they are clicked.
+    /// Handles clicks on a row, a card or an arrow.
     fn respond(&mut self, response: &Response, own: &Selection) {
         if is_picked(response) {
             self.session.select(own.clone());
@@ -102,7 +106,7 @@ impl MachineView<'_> {
         });
     }
 
-    /// The arrow keys walk the states, and then the transitions.
+    /// The arrow keys move the selection through the states, and then through the transitions.
     fn read_keys(&mut self, ui: &Ui) {
         let document_takes_arrows =
             self.ui_state.document_takes_arrows(self.session) && self.session.selected_file() == Some(self.path);
@@ -116,7 +120,9 @@ impl MachineView<'_> {
                 .iter()
                 .position(|row| *row == self.session.selection)
                 .map_or(0, |at| at.saturating_add_signed(step));
-            rows.into_iter().nth(next).into_iter().for_each(|row| self.session.select(row));
+            if let Some(row) = rows.into_iter().nth(next) {
+                self.session.select(row);
+            }
         }
     }
 }

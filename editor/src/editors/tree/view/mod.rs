@@ -1,4 +1,4 @@
-//! A behaviour tree: what its outline and its graph share.
+//! A behavior tree: what its outline and its graph share.
 
 mod graph;
 mod outline;
@@ -24,7 +24,7 @@ use crate::text::count;
 use crate::theme::{icon, named_icon, palette};
 use crate::widgets::{drag_label, hint, is_nothing_focused, padded};
 
-/// Seconds for which a node's result stays at full strength.
+/// How long a node's result stays highlighted, in seconds.
 const RECENT: f32 = 1.5;
 
 /// The selected nodes of this file are being dragged.
@@ -35,11 +35,11 @@ struct Dragged(AssetPath);
 struct VisibleNode<'a> {
     node: &'a Node,
     depth: usize,
-    /// Its parent's place in the list of these.
+    /// The index of its parent in the list of visible nodes.
     parent: Option<usize>,
-    /// Its place among its siblings.
+    /// Its index among its siblings.
     order: usize,
-    /// The tree runs without it.
+    /// Whether the tree runs without this node.
     is_off: bool,
 }
 
@@ -48,9 +48,9 @@ struct TreeView<'a> {
     ui_state: &'a mut UiState,
     view: &'a mut LogicView,
     path: &'a AssetPath,
-    /// Each before its children.
+    /// In depth-first order: each node comes before its children.
     shown: Vec<VisibleNode<'a>>,
-    /// What the selected agent is doing in this tree.
+    /// The nodes that the watched agent is running in this tree.
     running: Vec<NodeId>,
     marks: BTreeMap<NodeId, NodeMark>,
     problems: BTreeMap<NodeId, Severity>,
@@ -61,14 +61,16 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
     let reports = session.live().into_iter().flat_map(|agent| &agent.brain.trees).filter(|it| it.asset == *path);
     let running: Vec<_> = reports.flat_map(|report| report.running.clone()).collect();
     let marks = session.live().and_then(|agent| agent.marks.get(path).cloned()).unwrap_or_default();
-    // Errors come first and must win, so they go in last.
+    // Errors come first in the list and must override warnings, so insert in reverse order.
     let findings = session.project.findings().iter().rev().filter(|finding| finding.file == *path);
     let problems = findings.filter_map(|finding| Some((tree.node_at(&finding.place)?.id, finding.severity))).collect();
 
     padded(ui, |ui| {
         list_and_graph::header(ui, session, ui_state, view.mode, |ui, ui_state| {
             ui_state.tool(ui, session, ADD_NODE.command(), true);
-            if let Some(agent) = session.agent.as_ref().filter(|_| !running.is_empty()) {
+            if !running.is_empty()
+                && let Some(agent) = &session.agent
+            {
                 let text = RichText::new(format!("{} {agent} is running this", icon::PLAY)).color(palette(ui).running);
                 ui.add(Label::new(text).truncate());
             }
@@ -83,18 +85,24 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
             }
             shown = unfolded(tree, &view);
         }
-        let (mode, selection) = (view.mode, session.selection.clone());
+        let mode = view.mode;
+        let selection = session.selection.clone();
         let mut editor = TreeView { session, ui_state, view: &mut view, path, shown, running, marks, problems };
         let mut selected_at = None;
         if tree.root.is_none() {
             hint(
                 ui,
-                "This tree is empty. Type the name of a node, or use Add node: a Sequence to do things in order, or a Selector to choose between them.",
+                "This tree is empty. Type the name of a node, or use Add node. A Sequence runs its children in \
+                 order, and a Selector chooses between them.",
             );
         } else {
             let [list, graph] = list_and_graph::split(ui, mode);
-            graph.into_iter().for_each(|mut ui| selected_at = editor.graph(&mut ui, is_newly_selected));
-            list.into_iter().for_each(|mut ui| editor.outline(&mut ui));
+            if let Some(mut ui) = graph {
+                selected_at = editor.graph(&mut ui, is_newly_selected);
+            }
+            if let Some(mut ui) = list {
+                editor.outline(&mut ui);
+            }
         }
         editor.read_keys(ui);
         if editor.is_dragging(ui) {
@@ -107,10 +115,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState, path: &A
 
 fn unfolded<'a>(tree: &'a Tree, view: &LogicView) -> Vec<VisibleNode<'a>> {
     let top = |node: &'a Node| VisibleNode { node, depth: 0, parent: None, order: 0, is_off: node.is_left_out() };
-    let (mut shown, mut pending) = (Vec::new(), Vec::from_iter(tree.root.as_ref().map(top)));
+    let mut shown = Vec::new();
+    let mut pending = Vec::from_iter(tree.root.as_ref().map(top));
     while let Some(next) = pending.pop() {
         if !next.node.children.is_empty() && !view.folded.contains(&next.node.id) {
-            let (depth, parent) = (next.depth + 1, Some(shown.len()));
+            let depth = next.depth + 1;
+            let parent = Some(shown.len());
             let child = |(order, node): (_, &'a Node)| VisibleNode {
                 node,
                 depth,
@@ -130,7 +140,7 @@ impl TreeView<'_> {
         is_node_selected(self.session, self.path, self.shown[index].node.id)
     }
 
-    /// The place of the node that the inspector shows.
+    /// The index of the node that the inspector shows.
     fn selected_index(&self) -> Option<usize> {
         let id = node_in(self.session, self.path)?;
         self.shown.iter().position(|shown| shown.node.id == id)
@@ -148,7 +158,7 @@ impl TreeView<'_> {
         self.session.select(self.part(index));
     }
 
-    /// The icon of its kind, or of a breakpoint, with that one's colour.
+    /// The icon and color for a node's kind, or for its breakpoint.
     fn icon_of(&self, ui: &Ui, index: usize) -> (&'static str, Option<Color32>) {
         let kind = self.session.registry().declaration(&self.shown[index].node.call.kind);
         match breakpoint_look(ui, self.session, &self.part(index)) {
@@ -165,8 +175,8 @@ impl TreeView<'_> {
         !node.children.is_empty() && self.view.folded.contains(&node.id)
     }
 
-    /// The selection never stays out of sight.
-    fn switch_fold(&mut self, index: usize) {
+    /// Folds or unfolds a node. If folding hides a selected node, the folded node is selected instead.
+    fn toggle_fold(&mut self, index: usize) {
         let node = self.shown[index].node;
         if !self.view.folded.remove(&node.id) {
             self.view.folded.insert(node.id);
@@ -180,25 +190,32 @@ impl TreeView<'_> {
         DragAndDrop::payload::<Dragged>(ui.ctx()).is_some_and(|dragged| dragged.0 == *self.path)
     }
 
-    /// Whether it is selected or under what is, so that the selection cannot be dropped on it.
+    /// Whether a node is selected or has a selected ancestor. The selection cannot be dropped on such a node.
     fn would_move(&self, index: usize) -> bool {
         std::iter::successors(Some(index), |&index| self.shown[index].parent).any(|index| self.is_selected(index))
     }
 
-    /// Ctrl adds one to the selection or takes it out, and Shift adds all up to it.
+    /// Selects a node. Ctrl toggles it in the selection, and Shift extends the selection to it.
     fn pick(&mut self, index: usize, modifiers: Modifiers) {
-        let (mut ids, id) = (self.selected_ids(), self.shown[index].node.id);
+        let mut ids = self.selected_ids();
+        let id = self.shown[index].node.id;
         match self.selected_index() {
             Some(from) if modifiers.shift => {
                 ids.extend(self.shown[from.min(index)..=from.max(index)].iter().map(|it| it.node.id))
             }
-            _ if modifiers.command => _ = ids.remove(&id) || ids.insert(id),
+            _ if modifiers.command => {
+                if ids.contains(&id) {
+                    ids.remove(&id);
+                } else {
+                    ids.insert(id);
+                }
+            }
             _ => ids = NodeIds::from([id]),
         }
         select_nodes(self.session, self.path, ids, Some(id));
     }
 
-    /// What a row and a card both do when they are clicked or dragged.
+    /// Handles clicks and drags on a row or a card.
     fn respond(&mut self, response: &Response, index: usize) {
         let node = self.shown[index].node;
         if response.clicked() {
@@ -209,7 +226,7 @@ impl TreeView<'_> {
         if response.double_clicked() {
             match node.call.references().next() {
                 Some(subtree) => self.ui_state.request(Request::Open(subtree)),
-                None if !node.children.is_empty() => self.switch_fold(index),
+                None if !node.children.is_empty() => self.toggle_fold(index),
                 None => {}
             }
         }
@@ -228,13 +245,14 @@ impl TreeView<'_> {
         });
     }
 
-    /// A right click on nothing adds a node, and a left one lets go of the selection.
+    /// A right click on the background adds a node, and a left click clears the selection.
     fn respond_to_background(&mut self, response: &Response) {
         if response.clicked() || response.secondary_clicked() {
             self.session.select(Selection::Asset(self.path.clone()));
         }
         if response.secondary_clicked() {
-            (self.ui_state.chooser, self.ui_state.anchor) = (Some(NEW_NODE_CHOOSER), response.interact_pointer_pos());
+            self.ui_state.chooser = Some(NEW_NODE_CHOOSER);
+            self.ui_state.anchor = response.interact_pointer_pos();
         }
     }
 
@@ -249,18 +267,23 @@ impl TreeView<'_> {
                 Event::Text(text)
                     if text.starts_with(char::is_alphabetic) && self.ui_state.document_takes_letters(self.session) =>
                 {
-                    self.ui_state.chooser =
-                        self.ui_state.chooser.or(Some(NEW_NODE_CHOOSER)).filter(|_| !ui.input(|it| it.modifiers.alt));
+                    if ui.input(|input| input.modifiers.alt) {
+                        self.ui_state.chooser = None;
+                    } else {
+                        self.ui_state.chooser.get_or_insert(NEW_NODE_CHOOSER);
+                    }
                 }
                 Event::Key { key, pressed: true, modifiers, .. } if !modifiers.alt && !modifiers.command => {
-                    self.step(key).into_iter().for_each(|index| self.pick(index, modifiers));
+                    if let Some(index) = self.step(key) {
+                        self.pick(index, modifiers);
+                    }
                 }
                 _ => {}
             }
         }
     }
 
-    /// Where an arrow key leads. Left and right fold and unfold first.
+    /// The index that an arrow key moves the selection to. Left and Right first fold or unfold the node.
     fn step(&mut self, key: Key) -> Option<usize> {
         let last = self.shown.len().checked_sub(1)?;
         let Some(index) = self.selected_index() else {
@@ -275,7 +298,7 @@ impl TreeView<'_> {
             Key::ArrowLeft if !is_open => self.shown[index].parent,
             Key::ArrowRight if is_open => (index < last).then_some(index + 1),
             Key::ArrowLeft | Key::ArrowRight if !self.shown[index].node.children.is_empty() => {
-                self.switch_fold(index);
+                self.toggle_fold(index);
                 None
             }
             _ => None,
@@ -284,12 +307,14 @@ impl TreeView<'_> {
 
     /// The look of a node that is running or has ended: its glow, and its status.
     fn status_of(&self, ui: &Ui, index: usize) -> (Option<Color32>, Option<(String, Color32)>) {
-        let (palette, id) = (palette(ui), self.shown[index].node.id);
+        let palette = palette(ui);
+        let id = self.shown[index].node.id;
         if self.running.contains(&id) {
             return (Some(palette.running), Some((format!("{} Running", icon::PLAY), palette.running)));
         }
-        let is_counted = !self.shown[index].is_off;
-        if let Some((glow, status)) = coverage_look(ui, self.session, &self.part(index)).filter(|_| is_counted) {
+        if !self.shown[index].is_off
+            && let Some((glow, status)) = coverage_look(ui, self.session, &self.part(index))
+        {
             return (Some(glow), status);
         }
         let Some((mark, play)) = self.marks.get(&id).zip(self.session.play.as_ref()) else { return (None, None) };
@@ -304,7 +329,7 @@ impl TreeView<'_> {
         (None, Some(status))
     }
 
-    /// A node in words, and what else there is to know of it.
+    /// A node's summary, and the details that follow it.
     fn words_for(&self, index: usize) -> (String, String) {
         let node = self.shown[index].node;
         let kind = self.session.registry().declaration(&node.call.kind);

@@ -1,4 +1,4 @@
-//! A tree as an outline: a row a node, lit while an agent runs it.
+//! A tree as an outline: one row for each node, highlighted while the watched agent runs it.
 
 use eframe::egui::{Align2, Id, Rect, Response, ScrollArea, Sense, Ui, Vec2, pos2, vec2};
 use prowl_core::brains::tree::Node;
@@ -9,7 +9,7 @@ use crate::editors::tree::structure::{self, InsertPosition};
 use crate::theme::{self, INDENT, ROW_HEIGHT, icon, palette};
 use crate::widgets::{Row, drop_marker, named};
 
-/// How far each level of a tree is indented. A deep tree in a narrow panel takes smaller steps, to leave room for words.
+/// The indent for each level of a tree. A deep tree in a narrow panel uses smaller steps, to leave room for text.
 #[derive(Clone, Copy)]
 struct Indents {
     step: f32,
@@ -32,7 +32,11 @@ impl TreeView<'_> {
             most: room.width() * 0.45,
         };
         let selected = self.selected_index();
-        let revealed = selected.filter(|_| std::mem::replace(&mut self.view.last_row, selected) != selected);
+        let mut revealed = None;
+        if selected.is_some() && selected != self.view.last_row {
+            self.view.last_row = selected;
+            revealed = selected;
+        }
         ui.spacing_mut().item_spacing.y = 0.0;
         ScrollArea::vertical().auto_shrink(false).animated(false).show_rows(
             ui,
@@ -43,7 +47,7 @@ impl TreeView<'_> {
                     let top = ui.cursor().min + vec2(0.0, (row as f32 - range.start as f32) * ROW_HEIGHT);
                     ui.scroll_to_rect(Rect::from_min_size(top, vec2(1.0, ROW_HEIGHT)), None);
                 }
-                // A drag to the top or the bottom scrolls on.
+                // Dragging near the top or the bottom scrolls the list.
                 if let Some(pointer) =
                     ui.ctx().pointer_hover_pos().filter(|at| room.x_range().contains(at.x) && self.is_dragging(ui))
                 {
@@ -53,7 +57,9 @@ impl TreeView<'_> {
                         ui.ctx().request_repaint();
                     }
                 }
-                range.for_each(|index| self.row(ui, index, indents));
+                for index in range {
+                    self.row(ui, index, indents);
+                }
             },
         );
     }
@@ -61,7 +67,8 @@ impl TreeView<'_> {
     fn row(&mut self, ui: &mut Ui, index: usize, indents: Indents) {
         let VisibleNode { node, depth, is_off, .. } = self.shown[index];
         let (icon, icon_color) = self.icon_of(ui, index);
-        let ((summary, detail), (glow, status)) = (self.words_for(index), self.status_of(ui, index));
+        let (summary, detail) = self.words_for(index);
+        let (glow, status) = self.status_of(ui, index);
         let row = Row {
             indent: indents.of(depth) + INDENT,
             icon,
@@ -72,7 +79,7 @@ impl TreeView<'_> {
             is_off,
             glow,
             status,
-            // It only runs because its child does, and needs the room for its own words.
+            // A parent runs only because its child does, so leave the room for its own text.
             hides_status_word: node.children.iter().any(|child| self.running.contains(&child.id)),
             problem: self.problems.get(&node.id).copied(),
             ..Row::default()
@@ -83,7 +90,7 @@ impl TreeView<'_> {
         }
         self.respond(&response, index);
         self.guides_and_fold(ui, &response, index, indents);
-        self.take_drop(ui, &response, index, indents);
+        self.handle_drop(ui, &response, index, indents);
     }
 
     fn guides_and_fold(&mut self, ui: &Ui, row: &Response, index: usize, indents: Indents) {
@@ -93,7 +100,8 @@ impl TreeView<'_> {
             ui.painter().vline(x_at(ancestor), row.rect.y_range(), (1.0, palette(ui).line));
         }
         if !node.children.is_empty() {
-            let (center, is_folded) = (pos2(x_at(depth), row.rect.center().y), self.is_folded(index));
+            let center = pos2(x_at(depth), row.rect.center().y);
+            let is_folded = self.is_folded(index);
             let caret = if is_folded { icon::CARET_RIGHT } else { icon::CARET_DOWN };
             ui.painter().text(center, Align2::CENTER_CENTER, caret, theme::SMALL, palette(ui).weak);
             let toggle = ui.interact(
@@ -102,14 +110,16 @@ impl TreeView<'_> {
                 Sense::CLICK,
             );
             if named(toggle, if is_folded { "Unfold" } else { "Fold" }).clicked() {
-                self.switch_fold(index);
+                self.toggle_fold(index);
             }
         }
     }
 
-    fn take_drop(&mut self, ui: &Ui, row: &Response, index: usize, indents: Indents) {
-        let is_over = row.contains_pointer() && self.is_dragging(ui) && !self.would_move(index);
-        let Some(pointer) = ui.ctx().pointer_interact_pos().filter(|_| is_over) else { return };
+    fn handle_drop(&mut self, ui: &Ui, row: &Response, index: usize, indents: Indents) {
+        if !row.contains_pointer() || !self.is_dragging(ui) || self.would_move(index) {
+            return;
+        }
+        let Some(pointer) = ui.ctx().pointer_interact_pos() else { return };
         let VisibleNode { node, depth, .. } = self.shown[index];
         let part = (pointer.y - row.rect.top()) / row.rect.height();
         let line = |y: f32, depth: usize| {
@@ -117,17 +127,18 @@ impl TreeView<'_> {
             Rect::from_x_y_ranges(row.rect.left() + indent + 6.0..=row.rect.right(), y..=y)
         };
         let stays = |child: &&Node| !is_node_selected(self.session, self.path, child.id);
-        let first_shown = node.children.iter().find(stays).filter(|_| !self.is_folded(index));
-        let (position, marker) =
-            if structure::room(node, self.session.registry()) > 0 && (depth == 0 || (0.25..0.75).contains(&part)) {
-                (InsertPosition::Inside(node.id), row.rect)
-            } else if part < 0.5 {
-                (InsertPosition::Before(node.id), line(row.rect.top(), depth))
-            } else if let Some(child) = first_shown {
-                (InsertPosition::Before(child.id), line(row.rect.bottom(), depth + 1))
-            } else {
-                (InsertPosition::After(node.id), line(row.rect.bottom(), depth))
-            };
+        let first_shown = if self.is_folded(index) { None } else { node.children.iter().find(stays) };
+        let (position, marker) = if structure::free_child_slots(node, self.session.registry()) > 0
+            && (depth == 0 || (0.25..0.75).contains(&part))
+        {
+            (InsertPosition::Inside(node.id), row.rect)
+        } else if part < 0.5 {
+            (InsertPosition::Before(node.id), line(row.rect.top(), depth))
+        } else if let Some(child) = first_shown {
+            (InsertPosition::Before(child.id), line(row.rect.bottom(), depth + 1))
+        } else {
+            (InsertPosition::After(node.id), line(row.rect.bottom(), depth))
+        };
         drop_marker(ui, marker);
         if row.dnd_release_payload::<Dragged>().is_some() {
             move_nodes(self.session, position);
