@@ -139,7 +139,7 @@ fn dragging_from_state_to_state_adds_a_transition() {
     editor.drag(from, from + vec2(140.0, 0.0));
     assert!(card(&editor, "Idle").center().x > from.x + 100.0 && editor.assets() == &machine, "layout is no edit");
     editor.click("Arrow 2").press(Modifiers::ALT, Key::ArrowUp).click("Card Idle").press(NONE, Key::Delete);
-    assert!(editor.shows("went with it: Idle → Run"));
+    assert!(editor.shows("were also removed: Idle → Run"));
     assert_eq!(editor.assets().machine(&asset("m.machine.ron")).unwrap().transitions[0].to, "Walk");
 }
 

@@ -85,7 +85,7 @@ fn the_table_filters_agents_and_a_symptom_and_a_profile_show() {
     let mut editor = Driver::open(folder.path());
     editor.click("Play").play_for(0.0).command("Agents panel").command("Profiler panel").play_for(0.0).play_for(3.0);
     assert!(editor.shows("Fickle flaps between Down and Up") && editor.shows("Calm, 0"));
-    assert!(editor.status_of("Brains").ends_with("s") && editor.shows("Wait (5 calls a second)"));
+    assert!(editor.status_of("Brains").ends_with("s") && editor.shows("Wait (5 calls per second)"));
     editor.click("Filter agents").write("flaps");
     assert!(editor.shows("1 of 2 agents") && !editor.shows("Calm, 0"));
 }
