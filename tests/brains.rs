@@ -108,7 +108,7 @@ fn a_designer_declares_a_game_node_and_a_state_runs_its_stand_in() {
 fn a_click_on_a_warning_goes_to_its_node_where_it_can_be_silenced() {
     let folder = project(RUNS_MAIN, &[("main.tree.ron", "(root: Selector(children: [Wait(), Flee()]))")]);
     let mut editor = Driver::open(folder.path());
-    assert!(editor.click_containing("This branch can never run").shows("Gets a distance away"));
+    assert!(editor.click_containing("This branch can never run").shows("Moves away from an entity"));
     assert!(!editor.click("No warnings").shows("This branch can never run"));
 }
 
