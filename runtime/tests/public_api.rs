@@ -39,8 +39,20 @@ fn the_public_api_is_as_listed() {
 #[ignore = "it runs `cargo doc`"]
 fn nothing_that_was_released_is_gone() {
     let released = read_listing(&repository().join("tests/public-api-0.1.txt"));
-    let gone = String::from_iter(released.difference(&LISTING).map(|line| format!("- {line}\n")));
+    let current = BTreeSet::from_iter(LISTING.iter().map(|line| without_parameter_names(line)));
+    let gone = released.iter().filter(|line| !current.contains(&without_parameter_names(line)));
+    let gone = String::from_iter(gone.map(|line| format!("- {line}\n")));
     assert!(gone.is_empty(), "Games may use these, so put them back.\n{gone}");
+}
+
+/// Renaming a parameter breaks no caller.
+fn without_parameter_names(line: &str) -> String {
+    let is_in_name = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '_';
+    let words = line.split(' ').map(|word| match word.strip_suffix(':') {
+        Some(name) if line.contains(" fn ") => name.trim_end_matches(is_in_name),
+        _ => word,
+    });
+    Vec::from_iter(words).join(" ")
 }
 
 fn repository() -> &'static Path {
@@ -138,6 +150,7 @@ impl Page<'_> {
 
     fn add_member(&mut self, text: String) {
         let is_impl = text.starts_with("impl");
+        let is_stable_auto_trait = !text.contains('!') && !UNSTABLE_TRAITS.iter().any(|name| text.contains(name));
         match self.section.as_str() {
             "variants" => self.add(&format!("variant {text}")),
             "implementations" if is_impl => self.impl_header = text,
@@ -146,11 +159,7 @@ impl Page<'_> {
             }
             "implementations" => self.add(&text),
             "trait-implementations" | "foreign-impls" if is_impl || text.starts_with("type ") => self.add(&text),
-            "synthetic-implementations" => {
-                if !text.contains('!') && !UNSTABLE_TRAITS.iter().any(|name| text.contains(name)) {
-                    self.add(&text);
-                }
-            }
+            "synthetic-implementations" if is_stable_auto_trait => self.add(&text),
             section if section.starts_with("required-") => self.add(&format!("required {text}")),
             section if section.starts_with("provided-") => self.add(&format!("provided {text}")),
             _ => {}

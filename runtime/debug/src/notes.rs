@@ -120,6 +120,14 @@ impl NoteWriter {
                 EventKind::NoiseHeard(noise) if noise.kind.as_deref() == Some(Footsteps::KIND) => continue,
                 _ => {}
             }
+            // A warning about no entity belongs in the log, but has no lanes.
+            if event.agent == EntityId::NONE {
+                if let Some(line) = world.line_of(event) {
+                    let what = TimelineEvent::Event(line.event, line.agent.into(), line.name.into());
+                    notes.push(Note { tick: clock.tick, agent: event.agent, what });
+                }
+                continue;
+            }
             if let Some((line, agent)) = world.line_of(event).zip(world.name_of(event.agent)) {
                 notes.push(Note {
                     tick: clock.tick,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::{
-    Args, AssetKind, AssetPath, Context, Declaration, Ending, EntityId, Host, Key, Param, ParamKind, Registry, Scope,
-    ScriptCall, Status, Task, Value,
+    Args, AssetPath, Context, Declaration, Ending, EntityId, Host, Key, Param, Registry, Scope, ScriptCall, Status,
+    Task, Value,
 };
 use prowl_runtime::places::{Claim, ClaimKind, Use};
 use prowl_runtime::project::Storage;
@@ -183,7 +183,7 @@ fn a_games_service_holds_a_ring_slot_and_its_child_waits_for_it() {
 fn a_games_node_runs_an_environment_query() {
     let root = r#"Sequence(children: [r#game.Look(query: "seats.query.ron"), Wait(seconds: 99)])"#;
     let mut game = Game::new(root, |registry, key| {
-        let query = Param::new("query", ParamKind::Asset(AssetKind::Query), None, "");
+        let query = Param::query("query", "");
         registry.add_simple_task(Declaration::new("Look", "").param(query), move |args| {
             let (node, query) = (args.node_scope(), args.asset("query"));
             move |cx: &mut Context<Sim>| {

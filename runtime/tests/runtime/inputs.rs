@@ -100,7 +100,9 @@ fn a_warning_is_in_the_trace_with_a_suggestion() {
     let (mut world, agent, _) = world_with("");
     world.send(set_key(agent, "amo", 1_i64)).unwrap();
     world.send(Input::EnableObstacle("Dor".to_owned(), false)).unwrap();
-    world.step();
+    let mut recording = Recording::new(&world);
+    recording.step(&mut world);
+    assert_eq!(recording.lines_before(2).count(), 2);
     let lines = Vec::from_iter(world.trace().map(|line| format!("{} {line}", line.agent)));
     assert_eq!(
         lines,

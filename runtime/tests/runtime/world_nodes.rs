@@ -116,7 +116,7 @@ fn logic_is_swapped_and_states_are_forced_and_a_reload_keeps_that() {
     let agent = run.entity("A").id();
     assert!(
         run.send(Input::SetLogic(agent, Some(AssetPath::new("c.tree.ron")))).run(1)[0]
-            .contains("cannot run `c.tree.ron`")
+            .contains("`c.tree.ron` is not a tree")
     );
     assert_eq!(run.send(Input::SetLogic(agent, Some(AssetPath::new("b.machine.ron")))).run(1), ["enters One"]);
     assert_eq!(run.send(Input::ForceState(agent, "Two".into())).run(12), ["enters Two"]);

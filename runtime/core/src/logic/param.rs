@@ -141,6 +141,16 @@ impl Param {
         Self { kind: ParamKind::Number { min, max }, ..self }
     }
 
+    /// The path of an environment query. Read it with [`Args::asset`](super::Args::asset).
+    pub fn query(name: &str, description: &str) -> Self {
+        Self::new(name, ParamKind::Asset(AssetKind::Query), None, description)
+    }
+
+    /// The path of a prefab. Read it with [`Args::asset`](super::Args::asset).
+    pub fn prefab(name: &str, description: &str) -> Self {
+        Self::new(name, ParamKind::Asset(AssetKind::Prefab), None, description)
+    }
+
     /// A true or false parameter.
     pub fn flag(name: &str, default: bool, description: &str) -> Self {
         Self::new(name, ParamKind::Flag, Some(Arg::Literal(default.into())), description)
