@@ -14,9 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     level.add_mesh("floor", &TriangleMesh::new(corners.into(), vec![[0, 1, 2], [0, 2, 3]])?, &Transform::default());
     level.add_box("wall", Vec3::new(1.0, 3.0, 17.0), &Transform::at(Vec3::new(0.0, 1.5, -1.5)));
 
-    let mut settings = BakeSettings::default();
-    settings.agent_radius = 0.4;
-    settings.agent_height = 1.8;
+    let settings = BakeSettings { agent_radius: 0.4, agent_height: 1.8, ..Default::default() };
     let saved = NavMesh::bake(&level, &settings)?.to_bytes().ok_or("only a baked mesh can be saved")?;
     let mesh = NavMesh::from_bytes(&saved)?;
 
@@ -28,9 +26,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("Through the doorway: {:.1} m, by {} corners.", path.length(), path.corners().len());
     assert_eq!(path.status(), PathStatus::Complete);
 
-    let mut door = Volume::default();
-    door.shape = VolumeShape::Box(1.0, 3.0, 4.0);
-    door.position = Vec3::new(0.0, 0.0, 8.5);
+    let door =
+        Volume { shape: VolumeShape::Box(1.0, 3.0, 4.0), position: Vec3::new(0.0, 0.0, 8.5), ..Default::default() };
     mesh.carve([door]).find_path(start, goal, &mut path)?;
     println!("With the door shut it gets {:.1} m, to the wall.", path.length());
     assert_eq!(path.status(), PathStatus::Partial);
