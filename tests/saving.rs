@@ -58,7 +58,7 @@ fn rename<'a>(editor: &'a mut Driver, row: &str, name: &str) -> &'a mut Driver {
 fn a_rename_may_change_letter_case_alone_but_takes_no_name_that_windows_forbids() {
     let folder = guard_project();
     let mut editor = Driver::open(folder.path());
-    assert!(rename(&mut editor, "chase tree", "Aux").shows("Windows keeps the name Aux"));
+    assert!(rename(&mut editor, "chase tree", "Aux").shows("Windows reserves the name Aux"));
     for (name, words) in [
         ("com1/a", "the name com1"),
         ("nul.old", "the name nul"),
