@@ -115,17 +115,17 @@ const WATCHED: &str = r#"(name: "Watcher", position: (0, 0, 12), brain: (), sigh
     (name: "Me", player: true, tags: ["player"], movement: (speed: 2, acceleration: 99))"#;
 
 /// As the watcher's panel tells it.
-fn metres_away(editor: &Driver) -> f32 {
+fn meters_away(editor: &Driver) -> f32 {
     editor.status_of("Me in sight").trim_end_matches(" m").parse().unwrap()
 }
 
 #[test]
 fn the_player_sneaks_walks_and_runs_by_keys_and_by_clicks() {
-    for (gait, metres) in [("Player sneaks", 1.6), ("Player walks", 4.0), ("Player runs", 6.4)] {
+    for (gait, meters) in [("Player sneaks", 1.6), ("Player walks", 4.0), ("Player runs", 6.4)] {
         let (_folder, mut editor) = with_floor(WATCHED, &[]);
         editor.click("Watcher").click("Play").click(gait).hold(Key::W, 1.0);
         editor.click_in_view(vec2(0.0, -190.0)).play_for(1.0).click("Pause").click("Step");
-        assert!((metres_away(&editor) - 12.0 - metres).abs() < 0.45, "{gait}: {}", metres_away(&editor));
+        assert!((meters_away(&editor) - 12.0 - meters).abs() < 0.45, "{gait}: {}", meters_away(&editor));
     }
 }
 
@@ -134,6 +134,6 @@ fn an_agent_is_dragged_while_playing_and_stop_puts_it_back() {
     let (_folder, mut editor) = with_floor(WATCHED, &[]);
     let (before, middle) = (editor.assets().clone(), editor.click("Watcher").click("Play").rect_of("3D view").center());
     editor.drag(middle, middle + vec2(0.0, 120.0)).play_for(0.5);
-    assert!(metres_away(&editor) < 7.0);
-    assert_eq!((metres_away(editor.click("Stop").click("Play").play_for(0.5)), editor.assets()), (12.0, &before));
+    assert!(meters_away(&editor) < 7.0);
+    assert_eq!((meters_away(editor.click("Stop").click("Play").play_for(0.5)), editor.assets()), (12.0, &before));
 }

@@ -102,7 +102,7 @@ impl Judge {
 
     fn fault_between(&self, from: Vec3, to: Vec3) -> Option<&'static str> {
         if (to.y - from.y).abs() > self.knee().y {
-            Some("a jump between storeys")
+            Some("a jump between floors")
         } else {
             (!self.is_clear(from + self.knee(), to + self.knee())).then_some("through a wall")
         }

@@ -200,7 +200,7 @@ fn faults_in_curves() {
 }
 
 #[test]
-fn faults_in_behaviours() {
+fn faults_in_behaviors() {
     let listed = r#"(behaviors: [(behavior: "a.behavior.ron"), (behavior: "b.behavior.ron")])"#;
     let pair = |a, b| [("a.archetype.ron", listed), ("a.behavior.ron", a), ("b.behavior.ron", b)];
     finds(
@@ -518,7 +518,7 @@ fn a_disabled_node_is_neither_checked_nor_run() {
 }
 
 #[test]
-fn two_behaviours_of_one_name_and_a_prefab_that_only_a_game_spawns() {
+fn two_behaviors_of_one_name_and_a_prefab_that_only_a_game_spawns() {
     let archetype = ("a.archetype.ron", r#"(behaviors: [(behavior: "a.behavior.ron"), (behavior: "b.behavior.ron")])"#);
     let twin = r#"(name: "Eat", cooldown: 1)"#;
     finds(Error, "is named Eat too", "", &[archetype, ("a.behavior.ron", twin), ("b.behavior.ron", twin)]);

@@ -130,11 +130,11 @@ fn cover_is_generated_along_walls_by_their_height_and_not_along_drops() {
     let world = scene("Wait()", "cover: (spacing: 1),", "", &[]);
     let points: Vec<_> = world.0.cover_points().map(|(_, point)| point).collect();
     for point in &points {
-        let (centre, half) = match point.height {
+        let (center, half) = match point.height {
             CoverHeight::High => (Vec3::new(0.0, 0.0, -3.0), Vec3::new(2.0, 1.0, 0.25)),
             CoverHeight::Low => (Vec3::new(8.0, 0.0, 0.0), Vec3::new(0.25, 1.0, 2.0)),
         };
-        let gap = |at: Vec3| ((at - centre).abs() - half).max(Vec3::ZERO).length();
+        let gap = |at: Vec3| ((at - center).abs() - half).max(Vec3::ZERO).length();
         assert!(
             (0.3..0.9).contains(&gap(point.position)) && gap(point.position + point.facing * 0.3) < gap(point.position),
             "{point:?}"
@@ -216,7 +216,7 @@ fn a_use_fails_when_its_object_goes_and_its_tree_is_aborted_and_cannot_nest() {
 }
 
 #[test]
-fn a_claim_ends_with_the_branch_the_state_or_the_behaviour_that_took_it() {
+fn a_claim_ends_with_the_branch_the_state_or_the_behavior_that_took_it() {
     let (pick, wait) = ("PickSmartObject()", "Wait(seconds: 1)");
     let after = |body: String| format!("(root: Sequence(children: [{body}, Wait(seconds: 99)]))");
     let machine = |first: &str| {

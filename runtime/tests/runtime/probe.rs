@@ -139,7 +139,7 @@ impl Rig {
         self.bench.log.join(" ")
     }
 
-    /// Thinks some times, and returns the running behaviours and states.
+    /// Thinks some times, and returns the running behaviors and states.
     pub fn after(&mut self, thinks: usize) -> String {
         (0..thinks).for_each(|_| _ = self.status());
         self.brain.report(&self.library).activity()

@@ -97,7 +97,7 @@ fn a_machine_stays_in_its_state_by_name_and_starts_again_if_that_is_gone() {
 }
 
 #[test]
-fn a_behaviour_runs_on_when_another_is_listed_before_it() {
+fn a_behavior_runs_on_when_another_is_listed_before_it() {
     let files = |list| {
         [
             ("a.archetype.ron", list),

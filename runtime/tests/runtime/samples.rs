@@ -53,9 +53,9 @@ fn point(entity: EntityRef, key: &str) -> Vec3 {
     point
 }
 
-/// The widest angle around a centre, in degrees, that has none of the points in it.
-fn widest_gap(centre: Vec3, points: impl Iterator<Item = Vec3>) -> f32 {
-    let mut bearings: Vec<f32> = points.map(|at| prowl_runtime::math::yaw_of(at - centre, 0.0).to_degrees()).collect();
+/// The widest angle around a center, in degrees, that has none of the points in it.
+fn widest_gap(center: Vec3, points: impl Iterator<Item = Vec3>) -> f32 {
+    let mut bearings: Vec<f32> = points.map(|at| prowl_runtime::math::yaw_of(at - center, 0.0).to_degrees()).collect();
     bearings.sort_by(f32::total_cmp);
     bearings.extend(bearings.first().map(|first| first + 360.0));
     bearings.windows(2).map(|pair| pair[1] - pair[0]).reduce(f32::max).unwrap_or(360.0)

@@ -156,7 +156,7 @@ fn a_transition_and_its_event_wait_for_what_is_uninterruptible_but_a_forced_stat
 }
 
 #[test]
-fn a_change_of_behaviour_waits_too_and_a_forced_one_holds_until_it_is_let_go() {
+fn a_change_of_behavior_waits_too_and_a_forced_one_holds_until_it_is_let_go() {
     let mut rig = Rig::new(&[
         ("a.archetype.ron", r#"(behaviors: [(behavior: "calm.behavior.ron"), (behavior: "fight.behavior.ron")])"#),
         ("calm.behavior.ron", r#"(logic: "b.tree.ron", looping: true)"#),

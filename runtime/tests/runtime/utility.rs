@@ -62,7 +62,7 @@ fn a_curve_meets_its_points_never_overshoots_and_is_flat_beyond_them() {
     }
 }
 
-/// Behaviours `a` and `b`, each scoring the key of its own name and running an endless probe.
+/// Behaviors `a` and `b`, each scoring the key of its own name and running an endless probe.
 fn pair(a: &str, b: &str, archetype: &str) -> Rig {
     let behavior = |name: &str, fields: &str| {
         format!(
@@ -100,7 +100,7 @@ fn a_higher_category_takes_over_whatever_the_scores_unless_commit_is_firm() {
 }
 
 #[test]
-fn a_veto_ends_a_behaviour_and_starts_its_cooldown() {
+fn a_veto_ends_a_behavior_and_starts_its_cooldown() {
     let mut rig = pair("cooldown: 0.5", "", "");
     assert_eq!(
         [
@@ -114,7 +114,7 @@ fn a_veto_ends_a_behaviour_and_starts_its_cooldown() {
 }
 
 #[test]
-fn a_lock_holds_through_a_veto_until_it_times_out_or_the_behaviour_is_done() {
+fn a_lock_holds_through_a_veto_until_it_times_out_or_the_behavior_is_done() {
     let mut rig = pair("", "category: Interrupt", "lock_timeout: 1.0");
     rig.set("a", 0.9).after(1);
     assert_eq!([rig.set("behavior_lock", true).set("a", 0.0).set("b", 1.0).after(10), rig.after(1)], ["a", "b"]);
@@ -126,7 +126,7 @@ fn a_lock_holds_through_a_veto_until_it_times_out_or_the_behaviour_is_done() {
 }
 
 #[test]
-fn a_finished_tree_ends_its_behaviour_unless_it_loops() {
+fn a_finished_tree_ends_its_behavior_unless_it_loops() {
     for (looping, expected) in [(false, ""), (true, "a")] {
         let mut rig = Rig::new(&[
             ("set.archetype.ron", r#"(behaviors: [(behavior: "a.behavior.ron")])"#),
@@ -138,7 +138,7 @@ fn a_finished_tree_ends_its_behaviour_unless_it_loops() {
 }
 
 #[test]
-fn a_behaviour_picks_its_best_target_and_cannot_compete_without_one() {
+fn a_behavior_picks_its_best_target_and_cannot_compete_without_one() {
     let mut rig = Rig::new(&[
         ("set.archetype.ron", r#"(behaviors: [(behavior: "snipe.behavior.ron")])"#),
         ("snipe.behavior.ron", "(considerations: [(input: TargetDistance(), max: 20)])"),
@@ -161,7 +161,7 @@ fn a_behaviour_picks_its_best_target_and_cannot_compete_without_one() {
 }
 
 #[test]
-fn an_archetype_inherits_behaviours_and_can_change_their_scale() {
+fn an_archetype_inherits_behaviors_and_can_change_their_scale() {
     let mut rig = Rig::new(&[
         (
             "child.archetype.ron",
@@ -178,7 +178,7 @@ fn an_archetype_inherits_behaviours_and_can_change_their_scale() {
 }
 
 #[test]
-fn the_end_of_a_nested_behaviour_leaves_the_outer_one_running() {
+fn the_end_of_a_nested_behavior_leaves_the_outer_one_running() {
     let mut rig = Rig::new(&[
         ("outer.archetype.ron", r#"(behaviors: [(behavior: "live.behavior.ron")])"#),
         ("live.behavior.ron", r#"(name: "Live", cooldown: 99, logic: "a.machine.ron")"#),
