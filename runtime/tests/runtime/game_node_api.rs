@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::{
-    Args, AssetPath, Context, Declaration, Ending, EntityId, Host, Key, Param, Registry, Scope, ScriptCall, Status,
-    Task, Value,
+    Args, AssetPath, Context, Declaration, Ending, EntityId, Host, Key, Param, Registry, Scope, ScriptCall, Signal,
+    Status, Task, Value,
 };
 use prowl_runtime::places::{Claim, ClaimKind, Use};
 use prowl_runtime::project::Storage;
@@ -25,6 +25,7 @@ const LEVEL: &str = r#"(cover: (), obstacles: [(name: "Door", volume: (position:
 const SCRIPT: &str = r#"let calls = 0;
     fn count() { this.calls += 1; print(`call ${this.calls}`); }
     fn on_message(name, value, sender) { print(`${name} from ${sender}`); }"#;
+const SIT: &str = r#"(root: Sequence(children: [Log(text: "sits"), Wait(seconds: 0.2), Log(text: "stands")]))"#;
 const ENEMY: Vec3 = Vec3::new(0.0, 0.0, -12.0);
 
 /// A recorded world in which A and B run one tree.
@@ -46,6 +47,7 @@ impl Game {
             ("a.level.ron", LEVEL),
             ("a.tree.ron", &tree),
             ("a.rhai", SCRIPT),
+            ("sit.tree.ron", SIT),
             ("rat.prefab.ron", "(parts: (movement: ()))"),
             ("seats.query.ron", r#"(generator: Tagged(tag: "seat", radius: 20))"#),
         ];
@@ -327,4 +329,62 @@ fn the_wording_of_a_warning_does_not_change_the_hash() {
         game.hashes
     });
     assert_eq!(hashes[0], hashes[1]);
+}
+
+/// A game whose task `Run` runs the tree with this name.
+fn running_tree(root: &str, tree: &'static str) -> Game {
+    Game::new(root, |registry, _| {
+        registry.add_simple_task(Declaration::new("Run", ""), move |args| {
+            let node = args.node_scope();
+            move |cx: &mut Context<Sim>| cx.run_tree(node, &AssetPath::new(tree))
+        });
+    })
+}
+
+fn logged_by_a(game: &Game) -> Vec<&str> {
+    let own = game.events.iter().filter(|event| event.agent == game.entity("A").id());
+    let texts = own.filter_map(|event| match &event.kind {
+        EventKind::Brain(Signal::Logged(text)) => Some(&**text),
+        _ => None,
+    });
+    texts.collect()
+}
+
+#[test]
+fn a_game_node_runs_a_tree_that_it_chooses_and_a_save_holds_that_run() {
+    let root = r#"Sequence(children: [r#game.Run(), Log(text: "after"), Wait(seconds: 99)])"#;
+    let mut game = running_tree(root, "sit.tree.ron");
+    game.run(6);
+    assert_eq!(logged_by_a(&game), ["sits"]);
+    let mut loaded = running_tree(root, "sit.tree.ron");
+    loaded.world.restore(&game.world.snapshot()).unwrap();
+    game.run(20);
+    loaded.run(20);
+    assert_eq!(logged_by_a(&game), ["sits", "stands", "after"]);
+    assert_eq!(logged_by_a(&loaded), ["stands", "after"]);
+    assert_eq!(loaded.world.hash(), game.world.hash());
+    game.assert_replays_without_code();
+}
+
+#[test]
+fn a_chosen_tree_is_aborted_with_its_node_and_the_next_node_can_run_one() {
+    let root = "Selector(children: [TimeLimit(seconds: 0.1, children: [r#game.Run()]), Sequence(children: [r#game.Run(), Wait(seconds: 99)])])";
+    let mut game = running_tree(root, "sit.tree.ron");
+    game.run(40);
+    assert_eq!(logged_by_a(&game), ["sits", "sits", "stands"]);
+    game.assert_replays_without_code();
+}
+
+#[test]
+fn a_chosen_tree_that_is_missing_or_runs_itself_fails_with_a_warning() {
+    for (tree, expected) in [("gone.tree.ron", "not a tree that can run"), ("a.tree.ron", "already runs another tree")]
+    {
+        let mut game = running_tree(
+            r#"Selector(children: [r#game.Run(), Sequence(children: [Log(text: "failed"), Wait(seconds: 99)])])"#,
+            tree,
+        );
+        game.run(5);
+        let is_expected = |event: &Event| matches!(&event.kind, EventKind::Warning(text) if text.contains(expected));
+        assert!(game.events.iter().any(is_expected), "{tree}: {:?}", game.events);
+    }
 }

@@ -171,7 +171,7 @@ impl Body {
             for node in nodes {
                 tactics.set_gate(node.0, None);
             }
-            tactics.is_using_object = false;
+            tactics.end_requested_tree();
         }
     }
 

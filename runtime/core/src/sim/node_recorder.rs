@@ -7,7 +7,7 @@ use super::change::Before;
 use super::finite::Checkpoint;
 use super::journal::{CallOutcome, OpenJournal, RecordedCall};
 use crate::logic::{
-    Args, Branches, Builder, Context, Ending, ErasedComposite, ErasedTask, GameState, InputContext, Status,
+    Args, Branches, Builder, Context, Ending, ErasedComposite, ErasedTask, GameState, InputContext, Scope, Status,
 };
 
 /// Bytes after the game's state for the state of a stand-in, which takes over in a what-if.
@@ -17,7 +17,7 @@ const STAND_IN_ROOM: usize = 16;
 pub(crate) fn with_recorder(builder: Builder<Sim>, state: GameState) -> Builder<Sim> {
     let recorder = move |args: &Args| {
         let name = args.declaration().name.clone();
-        NodeRecorder { kind: prowl_base::hash::of(&name) as u32, name, state }
+        NodeRecorder { kind: prowl_base::hash::of(&name) as u32, name, scope: args.node_scope(), state }
     };
     match builder {
         Builder::Flow(flow) => Builder::Flow(flow),
@@ -61,6 +61,7 @@ struct NodeRecorder {
     name: String,
     /// A hash of the name.
     kind: u32,
+    scope: Scope,
     state: GameState,
 }
 
@@ -144,6 +145,8 @@ impl NodeRecorder {
     }
 
     fn run_exit(&self, cx: &mut Context<Sim>, code: impl FnOnce(&mut Context<Sim>)) {
+        // Before the node's own code, because children end before their parent.
+        cx.update_requested_tree(self.scope, false);
         self.run_or_replay(&mut [], None, cx, |_, _, cx| {
             code(cx);
             Status::Succeeded
@@ -228,9 +231,11 @@ impl ErasedTask<Sim> for RecordedNode<Box<dyn ErasedTask<Sim>>> {
     fn run(&self, bytes: &mut [u8], resume: bool, cx: &mut Context<Sim>) -> Status {
         let Self { node: task, recorder } = self;
         let range = recorder.state_range(task.state_size());
-        recorder.run_or_replay(recorder.begin(bytes, resume), None, cx, |bytes, _, cx| {
+        let status = recorder.run_or_replay(recorder.begin(bytes, resume), None, cx, |bytes, _, cx| {
             task.run(&mut bytes[range], resume, cx)
-        })
+        });
+        cx.update_requested_tree(recorder.scope, status == Status::Running);
+        status
     }
 
     fn abort(&self, bytes: &[u8], cx: &mut Context<Sim>) {
@@ -246,10 +251,13 @@ impl ErasedComposite<Sim> for RecordedNode<Box<dyn ErasedComposite<Sim>>> {
 
     fn run(&self, bytes: &mut [u8], resume: bool, children: &mut dyn Branches<Sim>, cx: &mut Context<Sim>) -> Status {
         let Self { node: parent, recorder } = self;
-        recorder.run_or_replay(recorder.begin(bytes, resume), Some(children), cx, |bytes, children, cx| {
-            let range = &mut bytes[recorder.state_range(parent.state_size())];
-            children.map_or(Status::Failed, |children| parent.run(range, resume, children, cx))
-        })
+        let status =
+            recorder.run_or_replay(recorder.begin(bytes, resume), Some(children), cx, |bytes, children, cx| {
+                let range = &mut bytes[recorder.state_range(parent.state_size())];
+                children.map_or(Status::Failed, |children| parent.run(range, resume, children, cx))
+            });
+        cx.update_requested_tree(recorder.scope, status == Status::Running);
+        status
     }
 
     fn end(&self, bytes: &[u8], ending: Ending, cx: &mut Context<Sim>) {

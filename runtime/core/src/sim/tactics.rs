@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Agent, Body, EventKind, QueryReport, Search, Sim, Tag};
+use super::{Agent, Body, EventKind, QueryReport, RequestedTree, Search, Sim, Tag};
 use crate::brains::DynamicSubtree;
 use crate::logic::{Clock, Context, EntityId, Scope};
 use crate::places::{BODY_HEIGHT, EYE_HEIGHT};
@@ -47,7 +47,9 @@ pub struct TacticsState {
     pub last_query: Option<QueryReport>,
     /// The running tree of a smart object. It is saved with the brain.
     pub dynamic_subtree: Option<DynamicSubtree<Sim>>,
+    /// It runs such a tree, or a tree that a game's node has asked for.
     pub is_using_object: bool,
+    pub requested_tree: Option<RequestedTree>,
 }
 
 impl TacticsState {

@@ -73,7 +73,7 @@ codes! {
         BakeFailed = 2402 "bake_failed",
         /// A script had too many callbacks in one tick.
         TooManyCallbacks = 2403 "too_many_callbacks",
-        /// A smart object's tree used another smart object that has a tree.
+        /// A smart object's tree, or another tree that was chosen at run time, tried to start a second such tree.
         NestedObjectTree = 2404 "nested_object_tree",
     }
 }

@@ -6,8 +6,8 @@ use glam::Vec3;
 use prowl_base::math::Pose;
 use serde::{Deserialize, Serialize};
 
-use crate::logic::{AssetPath, EntityId};
-use crate::sim::{ActiveGate, Candidate, CandidateStatus, QueryReport, Search, TacticsState};
+use crate::logic::{AssetPath, EntityId, Scope, Status};
+use crate::sim::{ActiveGate, Candidate, CandidateStatus, QueryReport, RequestedTree, Search, TacticsState};
 use crate::tactics::{
     AggroTable, AlertMemory, GateEffect, GiveUp, Held, LostTargetTracker, PainMemory, Stopwatch, TrackerState,
 };
@@ -30,6 +30,14 @@ pub(crate) struct SavedTactics {
     searches: Vec<SavedQuery>,
     last_query: Option<SavedQueryReport>,
     is_using_object: bool,
+    requested_tree: Option<SavedTreeRequest>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct SavedTreeRequest {
+    owner: Scope,
+    tree: AssetPath,
+    status: Status,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -129,6 +137,7 @@ impl From<&TacticsState> for SavedTactics {
             searches,
             last_query,
             is_using_object,
+            requested_tree,
             // `SavedEntity` holds it, because it is restored after the brain.
             dynamic_subtree: _,
         } = state;
@@ -155,6 +164,11 @@ impl From<&TacticsState> for SavedTactics {
             searches: searches.iter().map(SavedQuery::from).collect(),
             last_query: last_query.as_ref().map(SavedQueryReport::from),
             is_using_object: *is_using_object,
+            requested_tree: requested_tree.clone().map(|RequestedTree { owner, tree, status }| SavedTreeRequest {
+                owner,
+                tree,
+                status,
+            }),
         }
     }
 }
@@ -197,6 +211,11 @@ impl From<SavedTactics> for TacticsState {
             last_query: saved.last_query.map(QueryReport::from),
             dynamic_subtree: None,
             is_using_object: saved.is_using_object,
+            requested_tree: saved.requested_tree.map(|SavedTreeRequest { owner, tree, status }| RequestedTree {
+                owner,
+                tree,
+                status,
+            }),
         }
     }
 }
