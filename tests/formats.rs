@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use prowl_core::sim::RULES_VERSION;
 use prowl_debug::Debugger;
 use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::{EntityId, Registry};
@@ -158,5 +159,36 @@ fn a_version_1_recording_of_each_sample_has_its_timeline_and_why_answers_on_it()
             message.contains("other rules") && message.contains("approximate") && !between.stdout.is_empty(),
             "{message}"
         );
+    }
+}
+
+/// Saved games and recordings of format 2, each made on the project of that name in `v1-samples`.
+fn version_2_samples() -> impl Iterator<Item = (PathBuf, Project)> {
+    let formats = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/formats");
+    ["arena", "village", "crossings", "gatehouse"].into_iter().map(move |name| {
+        (formats.join("v2-samples").join(name), Project::load(formats.join("v1-samples").join(name)).unwrap())
+    })
+}
+
+/// This holds with no migration after a live type has changed or a setting has gained a field. If `prowl replay` fails
+/// here, agents now behave differently: raise `RULES_VERSION`.
+#[test]
+fn version_2_saved_games_and_recordings_show_a_game_what_they_showed() {
+    for (folder, project) in version_2_samples() {
+        let seen: Value = serde_json::from_slice(&fs::read(folder.join("seen.json")).unwrap()).unwrap();
+        let mut world = World::new(&project, project.find_level(None).unwrap().as_str(), Seed(0)).unwrap();
+        world.restore(&fs::read(folder.join("game.snapshot")).unwrap()).unwrap();
+        assert_eq!(game_view::of(&world), seen["saved_game"], "{}", folder.display());
+
+        // The game had sent this input when it saved.
+        world.step();
+        assert!(world.find("Sent before the save").is_some());
+
+        let bytes = fs::read(folder.join("run.recording")).unwrap();
+        let (recording, _) = Recording::from_bytes(&bytes, &Arc::new(Registry::standard())).unwrap();
+        assert_eq!(game_view::of(&recording.world_at(u64::MAX).unwrap()), seen["recording_end"]);
+        let replay = json(&folder, &["replay", "run.recording"], 0);
+        assert_eq!(replay["hash"], seen["recording_hash"]);
+        assert_eq!(replay["verified"], seen["rules"] == RULES_VERSION);
     }
 }

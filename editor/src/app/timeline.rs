@@ -87,8 +87,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             Lane::Event => events(&painter, row(index), &marks, &scale, pointer, palette),
             _ => {
                 // Behaviors use the same colors as in the score bars and the score plot.
-                let archetypes =
-                    frame.detail.iter().filter(|_| lane == Lane::Behavior).flat_map(|it| &it.brain.archetypes);
+                let detail = if lane == Lane::Behavior { frame.detail.as_ref() } else { None };
+                let archetypes = detail.iter().flat_map(|it| &it.brain.archetypes);
                 let names = archetypes.flat_map(|it| &it.behaviors).map(|it| &*it.name).collect();
                 spans(&painter, row(index), &marks, names, &scale, pointer, palette)
             }

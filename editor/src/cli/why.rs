@@ -51,7 +51,12 @@ impl Why {
         let (ticks, clock, bookmark) = (recording.ticks(), recording.world_at(0)?.clock(), recording.bookmark.as_ref());
         // A trace gives a step the time at which it begins. Go one tick further, to include that step's effects.
         let after = |at: f32| (f64::from(at) * f64::from(clock.rate)).round() as u64;
-        let asked = self.at.map(after).map(|tick| tick + u64::from(tick != *ticks.end()));
+        let asked = self.at.map(after).map(|tick| {
+            // An exact answer about the start of a step is better than an approximate one about its end.
+            let is_only_start_exact =
+                recording.is_exact_at(tick) && !recording.is_exact_at(tick + 1) && tick > *ticks.start();
+            if tick == *ticks.end() || is_only_start_exact { tick } else { tick + 1 }
+        });
         let tick = asked.or(bookmark.map(|it| it.tick)).unwrap_or(*ticks.end());
         let time = |tick: u64| tick as f64 / f64::from(clock.rate);
         if !ticks.contains(&tick) {

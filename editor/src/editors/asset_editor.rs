@@ -51,7 +51,8 @@ pub trait AssetEditor: AssetModel {
 
 /// The live view of one kind of brain. The `show` methods draw sections of the Agent panel, for any agent.
 pub trait BrainView {
-    /// The sort order in the panel and for choosing what to follow. A kind that usually runs inside others is deeper.
+    /// The sort order in the panel and for choosing what to follow. A kind that usually runs inside others is deeper:
+    /// an archetype is 0, a state machine 1 and a tree 2.
     fn depth(&self) -> u8;
 
     /// The asset to bring to the front while the editor follows an agent.

@@ -111,6 +111,46 @@ fn a_waiting_input_that_is_damaged_is_refused_and_changes_nothing() {
     assert_eq!(game.0.snapshot(), before);
 }
 
+#[test]
+fn a_save_takes_the_obstacles_that_a_patch_changed_and_keeps_those_that_the_game_changed() {
+    let obstacle =
+        |name: &str, x: i32| format!(r#"(name: "{name}", volume: (shape: Box(2, 2, 2), position: ({x}, 0, 0)))"#);
+    let level = |list: [String; 2]| Sandbox::new(&format!("obstacles: [{}]", list.join(", ")), &[]);
+    let mut game = level([obstacle("Door", -9), obstacle("Crate", 0)]);
+    game.send(Input::EnableObstacle("Door".into(), false)).run(1);
+
+    let mut patched = level([obstacle("Door", -9), obstacle("Gate", 9)]).0;
+    patched.restore(&game.0.snapshot()).unwrap();
+    assert_eq!(
+        Vec::from_iter(patched.obstacles().map(|(name, _, blocks)| (name, blocks))),
+        [("Door", false), ("Gate", true)]
+    );
+    let is_open = |x| patched.stage().mesh(None).unwrap().is_on_mesh(Vec3::X * x, 0.3).unwrap();
+    assert_eq!([-9.0, 0.0, 9.0].map(is_open), [true, true, false]);
+}
+
+#[test]
+fn a_request_of_a_node_that_a_patch_removed_is_canceled_on_loading() {
+    let mut game = Sandbox::of(r#"PlayAnimation(name: "wave")"#, "", "");
+    game.send(Input::ExpectAnswers(true)).run(2);
+    let mut patched = Sandbox::of("Wait(seconds: 99)", "", "").0;
+    patched.restore(&game.0.snapshot()).unwrap();
+    patched.step();
+    assert!(patched.events().iter().any(|event| matches!(event.kind, EventKind::RequestCancelled(_))));
+}
+
+#[test]
+fn an_agent_whose_logic_a_patch_removed_warns_on_loading() {
+    let files =
+        [("cat.prefab.ron", r#"(parts: (brain: (logic: "cat.tree.ron")))"#), ("cat.tree.ron", "(root: Wait())")];
+    let mut game = Sandbox::new("", &files).0;
+    game.spawn("cat", Vec3::X).unwrap();
+    game.step();
+    let mut patched = Sandbox::new("", &[]);
+    patched.0.restore(&game.snapshot()).unwrap();
+    assert!(patched.run(1).iter().any(|line| line.contains("`cat.tree.ron`, which is now missing")));
+}
+
 /// To a release that has added a field, today's save is one that lacks a field.
 #[test]
 fn a_field_that_a_save_lacks_gets_its_default() {

@@ -221,3 +221,29 @@ fn the_hash_follows_the_seed_and_the_inputs_but_not_who_is_watching() {
     assert_eq!(hash(1, false, false), hash(1, true, false));
     assert!(hash(1, false, false) != hash(2, false, false) && hash(1, false, false) != hash(1, false, true));
 }
+
+#[test]
+fn an_input_that_mentions_an_entity_which_never_existed_warns_and_changes_nothing() {
+    use prowl_runtime::logic::EntityId;
+    use prowl_runtime::sim::WarningCode;
+
+    let game = crate::sandbox::Sandbox::of("Wait(seconds: 99)", "", "fn on_message(name) {}");
+    let (agent, ghost) = (game.id("A"), EntityId::new(99, 0));
+    let mut untouched = game.0.clone();
+    untouched.step();
+    for (input, code) in [
+        (Input::Order(agent, prowl_runtime::NavOrder::Follow(ghost, 1.0)), WarningCode::UnknownEntity),
+        (Input::Order(agent, prowl_runtime::NavOrder::Flee(EntityId::NONE, 1.0)), WarningCode::UnknownEntity),
+        (Input::Damage { victim: agent, attacker: Some(ghost), amount: 1.0 }, WarningCode::UnknownEntity),
+        (Input::SetKey(agent, "self".into(), Some(ghost.into())), WarningCode::UnknownEntity),
+        (Input::Message(agent, "hello".into(), Some(ghost.into())), WarningCode::UnknownEntity),
+        (Input::SetViewer(Some(ghost.into())), WarningCode::UnknownEntity),
+        (Input::SetViewer(Some(true.into())), WarningCode::WrongType),
+    ] {
+        let mut world = game.0.clone();
+        world.send(input.clone()).unwrap();
+        world.step();
+        assert_eq!(Vec::from_iter(world.events().iter().filter_map(|event| event.warning_code)), [code], "{input:?}");
+        assert_eq!(world.hash(), untouched.hash(), "{input:?}");
+    }
+}

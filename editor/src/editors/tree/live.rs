@@ -1,7 +1,7 @@
 //! The trees that the watched agent runs.
 
 use eframe::egui::{Id, Ui};
-use prowl_core::brains::{BrainReport, TreeReport};
+use prowl_core::brains::BrainReport;
 use prowl_core::logic::{AssetKind, AssetPath, Clock};
 use prowl_debug::AgentDetail;
 
@@ -19,10 +19,11 @@ impl BrainView for TreeEditor {
     }
 
     fn asset_to_follow<'a>(&self, brain: &'a BrainReport) -> Option<&'a AssetPath> {
+        let mut trees = brain.trees.iter().filter(|report| report.asset.kind() == Some(AssetKind::Tree));
+        let running = trees.clone().find(|report| !report.running.is_empty());
         // Under a state machine, a tree that is not running belongs to another state.
-        let is_current = |report: &&TreeReport| !report.running.is_empty() || brain.machines.is_empty();
-        let mut assets = brain.trees.iter().filter(is_current).map(|report| &report.asset);
-        assets.find(|asset| asset.kind() == Some(AssetKind::Tree))
+        let idle = if brain.machines.is_empty() { trees.next() } else { None };
+        running.or(idle).map(|report| &report.asset)
     }
 
     fn show_activity(&self, ui: &mut Ui, session: &Session, ui_state: &mut UiState, agent: &AgentDetail, _: Clock) {

@@ -172,7 +172,8 @@ fn settings(form: &mut Form, behavior: &mut Behavior, path: &AssetPath, session:
         "Runs",
         "The behavior tree or state machine to run.",
         &mut behavior.logic,
-        session.assets_of(&[AssetKind::Tree, AssetKind::Machine]),
+        session
+            .assets_of(&Vec::from_iter(AssetKind::RUNNABLE.into_iter().filter(|&kind| kind != AssetKind::Archetype))),
         "Nothing",
     );
     if behavior.logic.is_none() || behavior.task.is_some() {

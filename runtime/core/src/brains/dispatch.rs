@@ -18,7 +18,7 @@ macro_rules! define_programs {
             /// An asset that nodes refer to but do not run, such as a query.
             Data,
             /// An asset that logic cannot use, or a file that could not be read.
-            Unusable,
+            NotForLogic,
         }
 
         $(impl<'a> From<&'a $type> for Definition<'a> {
@@ -39,7 +39,7 @@ macro_rules! define_programs {
             pub(super) fn compile_pass(self) -> u8 {
                 match self {
                     $(Self::$kind(_) => <$type>::COMPILE_PASS,)*
-                    Self::Data | Self::Unusable => 0,
+                    Self::Data | Self::NotForLogic => 0,
                 }
             }
 
@@ -47,14 +47,14 @@ macro_rules! define_programs {
                 match self {
                     $(Self::$kind(asset) => asset.compile(cx, compiler).map(Program::$kind),)*
                     Self::Data => Some(Program::Data),
-                    Self::Unusable => None,
+                    Self::NotForLogic => None,
                 }
             }
 
             pub(crate) fn state_names(self) -> Vec<&'a str> {
                 match self {
                     $(Self::$kind(asset) => asset.state_names(),)*
-                    Self::Data | Self::Unusable => Vec::new(),
+                    Self::Data | Self::NotForLogic => Vec::new(),
                 }
             }
         }

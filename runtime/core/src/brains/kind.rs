@@ -56,6 +56,10 @@ pub trait BrainKind: LogicAsset {
     fn new_state<H: Host>(program: &Self::Program<H>) -> Self::State;
 
     /// Thinks once. `children` runs the body of a choice.
+    ///
+    /// When the choice changes, abort the old body, push a `Signal` for scripts and breakpoints, and trace
+    /// `Traced::Started` for coverage. Do not change it while an Uninterruptible node runs. A kind with named states also
+    /// writes `Key::STATE`. `state_machine/program.rs` does all this.
     fn tick<H: Host>(
         program: &Self::Program<H>,
         state: &mut Self::State,

@@ -75,7 +75,7 @@ impl<H: Host> Children<H> for Runner<'_, '_, H> {
         }
     }
 
-    fn run_a_behavior(&self) -> bool {
+    fn is_running_a_behavior(&self) -> bool {
         self.runs.iter().filter_map(|run| Archetype::state(&run.state)).any(|state| state.running.is_some())
     }
 

@@ -350,5 +350,5 @@ pub trait Children<H: Host> {
     fn abort(&mut self, child: LogicId, cx: &mut Context<H>);
 
     /// Whether a utility behavior is running anywhere in the nested logic.
-    fn run_a_behavior(&self) -> bool;
+    fn is_running_a_behavior(&self) -> bool;
 }

@@ -30,7 +30,8 @@ pub enum Traced {
     Node(NodeRef, Option<Ending>, Option<Box<NodeInputs>>),
     /// The time that one tick of a node took, including its children.
     Cost(NodeRef, Duration),
-    /// A transition fired, or a behavior started. Holds its file, and its index in that file.
+    /// A part of a brain other than a node started, such as a transition or a behavior. Coverage counts these. Holds the
+    /// file, and the index of the part in that file.
     Started(AssetPath, usize),
     /// A state machine tested its transitions.
     Decision(Box<Decision>),

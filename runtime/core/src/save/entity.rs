@@ -16,7 +16,7 @@ use crate::perception::Footsteps;
 use crate::places::AgentClaims;
 use crate::project::Entity;
 use crate::sim::saved::{SavedClaim, SavedScript, SavedSenses, SavedTactics};
-use crate::sim::{Body, EventKind, Input, RequestId, Tag, Waypoint};
+use crate::sim::{Body, EventKind, Input, RequestId, Tag, Warning, WarningCode, Waypoint};
 use crate::world::{BrainComponent, EntityData, World};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -254,8 +254,19 @@ impl<'a> SavedEntity<'a> {
             self.spawned_as.and_then(|spawned_as| world.shared_definition(Arc::unwrap_or_clone(spawned_as)));
         let mut data = EntityData { body, controller: None, is_player: self.is_player, color: self.color, spawned_as };
         if let Some(mut brain) = self.brain {
+            let saved_logic = brain.state.logic.clone();
             if let Some(placed) = edited_level {
                 brain.follow_definition(&data, world, placed);
+            }
+            let can_run =
+                |logic: &Option<AssetPath>| logic.iter().any(|logic| world.library().runnable(logic).is_some());
+            if let Some(logic) = &saved_logic
+                && !can_run(&saved_logic)
+                && !can_run(&brain.state.logic)
+            {
+                let message =
+                    format!("The saved game gives it the logic `{logic}`, which is now missing or has errors.");
+                data.body.warn_once(Warning::new(WarningCode::UnknownLogic, message).about(logic));
             }
             data.controller = Some(brain.load(&mut data.body, self.dynamic_subtree, world));
         }
@@ -285,11 +296,17 @@ impl SavedBrainComponent<'_> {
         let dropped_nodes: Vec<Scope> = self.state.running_nodes().filter(|node| !running.contains(node)).collect();
         if !dropped_nodes.is_empty() {
             body.abandon_work_of(&dropped_nodes);
-        } else if let Some(subtree) =
-            subtree.and_then(|saved| DynamicSubtree::restore(library, &(saved.tree, saved.state)))
-        {
-            brain.count_uninterruptible_in(&subtree);
-            body.tactics().dynamic_subtree = Some(subtree);
+        } else if let Some(SavedSubtree { tree, state }) = subtree {
+            let was_running = state.running().count();
+            let subtree = DynamicSubtree::restore(library, &(tree, state));
+            let run = subtree.as_ref().and_then(DynamicSubtree::run);
+            if run.map_or(0, |(_, tree, state)| tree.running_nodes(state).len()) < was_running {
+                body.cancel_requests();
+            }
+            if let Some(subtree) = subtree {
+                brain.count_uninterruptible_in(&subtree);
+                body.tactics().dynamic_subtree = Some(subtree);
+            }
         }
         brain.set_trace_options(world.watch.of(body.id));
         BrainComponent {

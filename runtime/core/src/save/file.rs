@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::world::{SavedWorld, WorldState};
 use super::{encoding, format1};
 use crate::logic::AssetPath;
-use crate::project::Entity;
+use crate::project::{Entity, Obstacle};
 use crate::sim::SavedPaths;
 use crate::world::{Input, InputError, World};
 
@@ -43,6 +43,8 @@ pub struct SavedGameFile<'a> {
     hash: u64,
     world: SavedWorld<'a>,
     paths: SavedPaths,
+    /// The obstacles as the level defined them, to tell what a patch has changed from what the game has changed.
+    level_obstacles: Option<Vec<Obstacle>>,
     /// Inputs that were sent but not yet applied, by their tick.
     inputs: BTreeMap<u64, Vec<Input>>,
     /// The next tick's inputs start with this many spawns whose ids the game already has.
@@ -97,6 +99,7 @@ impl World {
             file.inputs.insert(tick, kept.cloned().collect());
         }
         file.promised_spawns = self.promised;
+        file.level_obstacles = self.assets.level(&self.level).map(|level| level.obstacles.clone());
         file.to_bytes()
     }
 
@@ -111,6 +114,9 @@ impl World {
         let file = SavedGameFile::from_bytes(snapshot)?;
         let state = WorldState { assets_hash: file.assets_hash, world: file.world, paths: file.paths.read() };
         let mut restored = state.load_into(self)?;
+        if let Some(obstacles) = file.level_obstacles {
+            restored.follow_patched_obstacles(obstacles);
+        }
         restored.resend(file.inputs, file.promised_spawns)?;
         *self = restored;
         Ok(())

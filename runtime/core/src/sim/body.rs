@@ -166,12 +166,21 @@ impl Body {
             nav.stop();
         }
         self.turning_to = None;
-        self.awaited.clear();
+        self.cancel_requests();
         if let Some(tactics) = &mut self.tactics {
             for node in nodes {
                 tactics.set_gate(node.0, None);
             }
             tactics.end_requested_tree();
+        }
+    }
+
+    /// Tells the game that no node waits for its requests any more.
+    pub fn cancel_requests(&mut self) {
+        for (request, answer) in std::mem::take(&mut self.awaited) {
+            if answer.is_none() {
+                self.outbox.push(EventKind::RequestCancelled(request));
+            }
         }
     }
 

@@ -51,14 +51,12 @@ impl Context<'_, Sim> {
         Status::Running
     }
 
-    fn tree_requested_by(&mut self, node: Scope) -> Option<&mut RequestedTree> {
-        self.agent.body.tactics.as_mut()?.requested_tree.as_mut().filter(|request| request.owner == node)
-    }
-
     /// Ticks the tree that a node has asked for, or aborts it if the node is no longer running.
     pub(super) fn update_requested_tree(&mut self, node: Scope, is_node_running: bool) {
-        let Some(RequestedTree { tree, status, .. }) = self.tree_requested_by(node).cloned() else { return };
-        let subtree = self.agent.body.tactics().dynamic_subtree.take();
+        let Some(tactics) = &mut self.agent.body.tactics else { return };
+        // The request is taken out meanwhile, because the tree may contain this very node.
+        let Some(mut request) = tactics.requested_tree.take_if(|request| request.owner == node) else { return };
+        let subtree = tactics.dynamic_subtree.take();
         if !is_node_running {
             if let Some(mut subtree) = subtree {
                 subtree.abort(self);
@@ -66,16 +64,14 @@ impl Context<'_, Sim> {
             self.agent.body.tactics().end_requested_tree();
             return;
         }
-        if status != Status::Running {
-            return;
+        if request.status == Status::Running {
+            let mut subtree = subtree.or_else(|| DynamicSubtree::new(&self.agent.view.library, &request.tree));
+            request.status = subtree.as_mut().map_or(Status::Failed, |subtree| subtree.tick(self));
+            if request.status == Status::Running {
+                self.agent.body.tactics().dynamic_subtree = subtree;
+            }
         }
-        let mut subtree = subtree.or_else(|| DynamicSubtree::new(&self.agent.view.library, &tree));
-        let status = subtree.as_mut().map_or(Status::Failed, |subtree| subtree.tick(self));
-        if status == Status::Running {
-            self.agent.body.tactics().dynamic_subtree = subtree;
-        } else if let Some(request) = self.tree_requested_by(node) {
-            request.status = status;
-        }
+        self.agent.body.tactics().requested_tree = Some(request);
     }
 }
 

@@ -4,8 +4,8 @@
 //! applied, because an earlier input may add them, so they give a warning.
 
 use super::entities::EntityData;
-use super::{Input, InputError, World};
-use crate::logic::{AssetPath, EventHandle, KeyHandle, did_you_mean};
+use super::{Input, InputError, NavOrder, World};
+use crate::logic::{AssetPath, EntityId, EventHandle, KeyHandle, Value, did_you_mean};
 use crate::project::{Entity, MAX_AGENTS};
 use crate::sim::{Warning, WarningCode};
 use crate::spawn::{Spawner, SpawnerOrder};
@@ -69,12 +69,18 @@ impl World {
     /// Whether everything that an input names exists. An input for an entity that has left the world passes, because
     /// its sender may not know that yet.
     pub(super) fn check_names(&self, input: &Input) -> Result<(), Warning> {
-        let Some(id) = input.entity() else { return self.check_level_names(input) };
-        if let Some(entity) = self.entity(id) {
-            check_components(input, entity.data)?;
-            return self.check_brain_names(input, entity.data);
+        if let Some(other) = other_entity(input) {
+            self.check_has_existed(other)?;
         }
-        if self.slots.get(id.index as usize).is_some_and(|slot| id.generation < slot.generation) {
+        let Some(id) = input.entity() else { return self.check_level_names(input) };
+        let Some(entity) = self.entity(id) else { return self.check_has_existed(id) };
+        check_components(input, entity.data)?;
+        self.check_brain_names(input, entity.data)
+    }
+
+    fn check_has_existed(&self, id: EntityId) -> Result<(), Warning> {
+        let has_left = self.slots.get(id.index as usize).is_some_and(|slot| id.generation < slot.generation);
+        if has_left || self.entity(id).is_some() {
             return Ok(());
         }
         let message = "An input names an entity that this world has never had. Is the id from another world?";
@@ -91,6 +97,9 @@ impl World {
             }
             Input::EnableLink(name, _) if links().all(|link| link != name) => {
                 Err(unknown(WarningCode::UnknownLink, "link", name, did_you_mean(name, links())))
+            }
+            Input::SetViewer(Some(viewer)) if !matches!(viewer, Value::Entity(_) | Value::Vec3(_)) => {
+                Err(Warning::new(WarningCode::WrongType, "The viewer must be an entity or a position."))
             }
             _ => Ok(()),
         }
@@ -127,6 +136,19 @@ impl World {
             }
             _ => Ok(()),
         }
+    }
+}
+
+/// The entity that an input mentions, apart from the one that it is for.
+fn other_entity(input: &Input) -> Option<EntityId> {
+    match input {
+        Input::Order(_, NavOrder::Follow(other, _) | NavOrder::Flee(other, _))
+        | Input::SetKey(_, _, Some(Value::Entity(other)))
+        | Input::Message(_, _, Some(Value::Entity(other)))
+        | Input::SetViewer(Some(Value::Entity(other))) => Some(*other),
+        Input::Damage { attacker, .. } => *attacker,
+        Input::MakeNoise(noise) => noise.instigator,
+        _ => None,
     }
 }
 

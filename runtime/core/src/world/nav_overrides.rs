@@ -7,7 +7,7 @@ use glam::Vec3;
 use prowl_nav::{BakeProgress, Geometry, NavMesh, Transform, TriangleMesh, Volume};
 
 use super::World;
-use crate::project::Level;
+use crate::project::{Level, Obstacle};
 use crate::sim::Stage;
 
 /// The vertices and the triangles that `Input::Bake` has added.
@@ -135,6 +135,15 @@ impl World {
             self.generate_cover();
         }
         Ok(())
+    }
+
+    /// Applies the changes from a saved game's level, which had these obstacles, to the present level.
+    pub(crate) fn follow_patched_obstacles(&mut self, obstacles: Vec<Obstacle>) {
+        let Some(level) = self.assets.level(&self.level) else { return };
+        if level.obstacles != obstacles {
+            self.nav_overrides.apply_edit(&Level { obstacles, cover: level.cover.clone(), ..Level::default() }, level);
+            self.nav_overrides.apply_to(&mut Arc::make_mut(&mut self.view).stage);
+        }
     }
 
     pub(crate) fn restore_obstacles_and_links(

@@ -81,7 +81,7 @@ impl Inquiry<'_> {
         let parents = self.brain.runs().iter().filter_map(|run| {
             let choice = library.program(run.logic)?.choices().into_iter().find(|choice| choice.body == Some(logic))?;
             let is_inactive = !active.contains(&run.logic);
-            Some((is_inactive, Subject::of_choice(library.path(run.logic), choice.name)?))
+            Some((is_inactive, Subject::of_choice(&self.agent.world.assets, library.path(run.logic), choice.name)?))
         });
         // A choice of a program that is running explains more than one of a program that is not.
         let (_, parent) = parents.min()?;

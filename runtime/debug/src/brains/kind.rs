@@ -22,10 +22,10 @@ pub(super) trait DebugLogic {
     fn label(&self, subject: &Subject, registry: &Registry<Sim>) -> Option<String>;
 
     /// The subject that the program means when it traces `Traced::Started(file, index)`.
-    fn started_subject(file: &AssetPath, index: usize) -> Option<Subject>;
+    fn started_subject(&self, file: &AssetPath, index: usize) -> Option<Subject>;
 
     /// The subject for the choice of this name, as `BrainKind::choices` gives it.
-    fn choice_subject(file: &AssetPath, name: &str) -> Option<Subject>;
+    fn choice_subject(&self, file: &AssetPath, name: &str) -> Option<Subject>;
 
     /// The change to a subject in this asset that a signal stands for, if any.
     fn signaled_change(&self, subject: &Subject, signal: &Signal) -> Option<SubjectChange>;
@@ -68,18 +68,18 @@ macro_rules! dispatch_to_logic {
                 None
             }
 
-            fn of_started(file: &AssetPath, index: usize) -> Option<Self> {
-                let kind = file.kind()?;
-                $(if kind == AssetKind::$kind {
-                    return <$type>::started_subject(file, index);
+            fn of_started(assets: &Assets, file: &AssetPath, index: usize) -> Option<Self> {
+                let asset = &**assets.get(file)?;
+                $(if let Asset::$kind(asset) = asset {
+                    return asset.started_subject(file, index);
                 })*
                 None
             }
 
-            pub(super) fn of_choice(file: &AssetPath, name: &str) -> Option<Self> {
-                let kind = file.kind()?;
-                $(if kind == AssetKind::$kind {
-                    return <$type>::choice_subject(file, name);
+            pub(super) fn of_choice(assets: &Assets, file: &AssetPath, name: &str) -> Option<Self> {
+                let asset = &**assets.get(file)?;
+                $(if let Asset::$kind(asset) = asset {
+                    return asset.choice_subject(file, name);
                 })*
                 None
             }
@@ -105,7 +105,9 @@ impl SubjectChange {
                 let (file, origin) = world.library().origin(node)?;
                 Some(Self { subject: Subject::Node(file.clone(), origin.id), ending })
             }
-            Traced::Started(file, index) => Some(Self { subject: Subject::of_started(file, *index)?, ending: None }),
+            Traced::Started(file, index) => {
+                Some(Self { subject: Subject::of_started(&world.assets, file, *index)?, ending: None })
+            }
             Traced::Cost(..) | Traced::Decision(_) => None,
         }
     }

@@ -87,6 +87,9 @@ impl<Out: Serialize + Send + 'static, In: Send + 'static> Connection<Out, In> {
 
 fn write_all<Out: Serialize>(socket: &TcpStream, messages: Receiver<Message<Out>>, end: &OnceLock<LinkError>) {
     for message in messages {
+        if end.get().is_some() && matches!(message, Message::Body(_)) {
+            continue;
+        }
         if let Err(fault) = wire::write(socket, &message) {
             // After a failed write, the reader may still receive the peer's reason, which is more useful.
             if let LinkError::Closed(reason) = &fault {
@@ -115,9 +118,11 @@ pub fn refuse(socket: &TcpStream, why: &LinkError) {
 
 impl<Out, In> Drop for Connection<Out, In> {
     fn drop(&mut self) {
-        // The reader may have found an error and not yet sent it. Only the first reason is sent.
-        let reason = self.end.get().map_or_else(|| self.close_reason.to_owned(), LinkError::to_string);
-        if let Err(TrySendError::Full(_)) = self.outbox.try_send(Message::Closed(reason)) {
+        // After an error, the threads send its reason and close the socket themselves, even if the queue is full now.
+        if self.end.get().is_some() {
+            return;
+        }
+        if let Err(TrySendError::Full(_)) = self.outbox.try_send(Message::Closed(self.close_reason.to_owned())) {
             _ = self.socket.shutdown(Shutdown::Both);
         }
     }

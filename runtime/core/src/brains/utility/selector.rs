@@ -61,7 +61,7 @@ impl<H: Host> ArchetypeProgram<H> {
     ) -> Status {
         for (key, ending) in [(Key::BEHAVIOR_FAILED, Ending::Failed), (Key::BEHAVIOR_DONE, Ending::Succeeded)] {
             // If archetypes are nested, these keys are meant for the innermost behavior.
-            if cx.blackboard.get_or(key, false) && !children.run_a_behavior() {
+            if cx.blackboard.get_or(key, false) && !children.is_running_a_behavior() {
                 self.end(state, ending, cx, children);
                 cx.blackboard.set(key, false);
             }

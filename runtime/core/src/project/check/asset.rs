@@ -19,7 +19,8 @@ pub(crate) trait CheckedAsset {
     /// Reports errors and warnings to `compiler`. All logic and scripts have been compiled by now.
     fn check<H: Host>(&self, path: &AssetPath, cx: &mut CheckContext<H>, compiler: &mut Compiler);
 
-    /// Whether a running world that uses the file at `path` must refuse a reload. The file may be unreadable.
+    /// Whether a running world that uses the file at `path` must refuse a reload. Return true if the file is
+    /// unreadable or has errors, and agents cannot go on without it.
     fn blocks_reload<H: Host>(path: &AssetPath, assets: &Assets, checked: &Checked<H>) -> bool;
 }
 

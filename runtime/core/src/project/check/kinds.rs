@@ -13,7 +13,7 @@ use crate::project::{Asset, Assets};
 
 impl CheckedAsset for Kinds {
     fn definition(&self) -> Definition<'_> {
-        Definition::Unusable
+        Definition::NotForLogic
     }
 
     /// [`with_stand_ins`] has checked the list already, because logic needs its kinds in order to compile.

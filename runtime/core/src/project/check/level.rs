@@ -12,7 +12,7 @@ use crate::project::{Assets, Entity, Level, MAX_AGENTS, Profile, Shape};
 
 impl CheckedAsset for Level {
     fn definition(&self) -> Definition<'_> {
-        Definition::Unusable
+        Definition::NotForLogic
     }
 
     fn check<H: Host>(&self, _: &AssetPath, cx: &mut CheckContext<H>, compiler: &mut Compiler) {

@@ -69,7 +69,7 @@ impl<H: Host> Checked<H> {
 pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Names) -> Checked<H> {
     let settings = assets.settings();
     let mut compiler = Compiler::new(names, &settings.keys);
-    let definition = |path| assets.get(path).map_or(Definition::Unusable, |asset| asset.definition());
+    let definition = |path| assets.get(path).map_or(Definition::NotForLogic, |asset| asset.definition());
     let definitions: BTreeMap<_, _> = assets.paths().map(|path| (path.clone(), definition(path))).collect();
     let registry = with_stand_ins(&registry.for_stand_ins(), assets, &mut compiler);
     let compile_logic = || Library::compile(&definitions, &settings.keys, &registry, &mut compiler);

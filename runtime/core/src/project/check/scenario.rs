@@ -12,7 +12,7 @@ pub const MAX_SEEDS: u64 = 1_000_000;
 
 impl CheckedAsset for Scenario {
     fn definition(&self) -> Definition<'_> {
-        Definition::Unusable
+        Definition::NotForLogic
     }
 
     fn check<H: Host>(&self, _: &AssetPath, cx: &mut CheckContext<H>, compiler: &mut Compiler) {

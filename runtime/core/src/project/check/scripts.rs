@@ -14,7 +14,7 @@ pub(crate) type Scripts = BTreeMap<AssetPath, Arc<dyn Script>>;
 
 impl CheckedAsset for String {
     fn definition(&self) -> Definition<'_> {
-        Definition::Unusable
+        Definition::NotForLogic
     }
 
     /// [`CompiledScripts`] has checked the script already, in parallel with the logic.

@@ -7,7 +7,7 @@ use crate::project::{Assets, Settings};
 
 impl CheckedAsset for Settings {
     fn definition(&self) -> Definition<'_> {
-        Definition::Unusable
+        Definition::NotForLogic
     }
 
     fn check<H: Host>(&self, _: &AssetPath, _: &mut CheckContext<H>, compiler: &mut Compiler) {

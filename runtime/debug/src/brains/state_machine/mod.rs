@@ -29,11 +29,11 @@ impl DebugLogic for Machine {
         }
     }
 
-    fn started_subject(file: &AssetPath, index: usize) -> Option<Subject> {
+    fn started_subject(&self, file: &AssetPath, index: usize) -> Option<Subject> {
         Some(Subject::Transition(file.clone(), index))
     }
 
-    fn choice_subject(file: &AssetPath, name: &str) -> Option<Subject> {
+    fn choice_subject(&self, file: &AssetPath, name: &str) -> Option<Subject> {
         Some(Subject::State(file.clone(), name.to_owned()))
     }
 

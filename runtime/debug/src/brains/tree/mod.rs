@@ -34,11 +34,11 @@ impl DebugLogic for Tree {
     }
 
     /// A tree traces `Traced::Node` instead.
-    fn started_subject(_: &AssetPath, _: usize) -> Option<Subject> {
+    fn started_subject(&self, _: &AssetPath, _: usize) -> Option<Subject> {
         None
     }
 
-    fn choice_subject(_: &AssetPath, _: &str) -> Option<Subject> {
+    fn choice_subject(&self, _: &AssetPath, _: &str) -> Option<Subject> {
         None
     }
 

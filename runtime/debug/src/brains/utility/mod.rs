@@ -21,11 +21,11 @@ impl DebugLogic for Behavior {
         Some(self.name_or(file).to_owned())
     }
 
-    fn started_subject(file: &AssetPath, _: usize) -> Option<Subject> {
+    fn started_subject(&self, file: &AssetPath, _: usize) -> Option<Subject> {
         Some(Subject::Behavior(file.clone()))
     }
 
-    fn choice_subject(_: &AssetPath, _: &str) -> Option<Subject> {
+    fn choice_subject(&self, _: &AssetPath, _: &str) -> Option<Subject> {
         None
     }
 
@@ -56,11 +56,11 @@ impl DebugLogic for Archetype {
         None
     }
 
-    fn started_subject(_: &AssetPath, _: usize) -> Option<Subject> {
+    fn started_subject(&self, _: &AssetPath, _: usize) -> Option<Subject> {
         None
     }
 
-    fn choice_subject(_: &AssetPath, behavior: &str) -> Option<Subject> {
+    fn choice_subject(&self, _: &AssetPath, behavior: &str) -> Option<Subject> {
         Some(Subject::Behavior(AssetPath::new(behavior)))
     }
 
