@@ -19,7 +19,6 @@ pub enum Expect {
 }
 
 /// The agent data that a script can access during a call.
-#[cfg_attr(not(feature = "scripts"), expect(dead_code, reason = "only a script reads these"))]
 pub struct ScriptContext<'a, 'b> {
     pub agent: &'a mut Agent<'b>,
     pub blackboard: &'a mut Blackboard,

@@ -8,6 +8,7 @@ use super::{Motion, Traits};
 #[derive(Default)]
 pub(super) struct Extras {
     pub traits: Traits,
+    #[cfg_attr(not(feature = "import"), expect(dead_code, reason = "only the importers warn of it"))]
     unknown_motion: Option<String>,
 }
 
@@ -56,10 +57,12 @@ impl Extras {
     }
 
     /// Merges a node's traits with those of its mesh. Where both have a value, the node's is used.
+    #[cfg(feature = "import")]
     pub fn over(self, mesh: Self) -> Self {
         Self { traits: self.traits.inside(&mesh.traits), unknown_motion: self.unknown_motion.or(mesh.unknown_motion) }
     }
 
+    #[cfg(feature = "import")]
     pub fn warning(&self, part: &str) -> Option<String> {
         let motion = self.unknown_motion.as_ref()?;
         Some(format!("The part `{part}` has the motion `{motion}`. Make it static, kinematic or dynamic."))

@@ -128,11 +128,13 @@ impl TriangleMesh {
 
     /// The size that counts toward [`MAX_TRIANGLES`]. Each instance has its own vertices, so three vertices count
     /// as a triangle.
+    #[cfg(feature = "import")]
     pub(super) fn size(&self) -> usize {
         self.triangles.len().max(self.vertices.len() / 3)
     }
 
     /// Adds a node of a scene, with each instance of its mesh as an object.
+    #[cfg(feature = "import")]
     pub(super) fn add_node<'a>(
         &mut self,
         node: Node,
@@ -155,6 +157,7 @@ impl TriangleMesh {
         Ok(())
     }
 
+    #[cfg(feature = "import")]
     pub(super) fn append(&mut self, other: &Self, matrix: DAffine3) {
         let first = self.triangles.len();
         self.double_sided.extend(other.double_sided.iter().map(|range| first + range.start..first + range.end));
