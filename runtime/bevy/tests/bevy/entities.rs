@@ -35,8 +35,7 @@ fn a_prefab_spawned_before_the_level_joins_it_where_its_transform_is() {
 fn spawns_keep_their_identity_among_despawns_and_the_games_own_inputs() {
     let mut game = Game::playing("");
     let of_team = |team| {
-        let mut twin = Definition::default();
-        twin.team = team;
+        let twin = Definition { team, ..Definition::default() };
         (ProwlEntity::new(twin), Name::new("Twin"))
     };
     let mut living: Vec<(Entity, u32)> = Vec::new();

@@ -8,8 +8,9 @@ use prowl_bevy::runtime::link::DebugLink;
 
 use crate::game::*;
 
-/// What an editor sends first: version 1 of the link, and the token `sesame`.
-const GREETING: &[u8] = b"PROWLDBG\x01\x00\x00\x00\x0d\x00\x00\x00\xed\x3c\x9c\x28\x08\x00\x00\x00\x80\x00\x06sesame";
+/// What an editor sends first: version 2 of the link, and the token `sesame`.
+const GREETING: &[u8] =
+    b"PROWLDBG\x02\x00\x00\x00\x12\x00\x00\x00\xef\xc8\x8b\x51\x0d\x00\x00\x00\xd0\x81\xa4Body\xa6sesame";
 
 #[test]
 fn an_editor_is_sent_the_run_of_a_game_that_has_a_link() {
