@@ -59,7 +59,7 @@ tutorial() {
 
     click 38 81 && click 100 110 && enter patrol && enter patrol
     click 38 81 && click 100 110 && enter chase && enter sequence && enter "move to"
-    fill 1180 172 1.5 && click 300 133 && enter wait && fill 1180 130 0.3
+    fill 1180 188 1.5 && click 300 133 && enter wait && fill 1180 130 0.3
     click 545 81
     take tutorial-tree
 
