@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use prowl_core::logic::{Ending, EntityId, Value};
 use prowl_core::sim::EventKind;
 use prowl_core::world::{EntityRef, World};
-use serde::{Deserialize, Serialize};
 
 use crate::brains::{Subject, SubjectChange};
 use crate::{for_quoting, shown};
 
 /// The moment in a subject's run at which a breakpoint is hit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
     /// When it starts. For a transition, when it fires.
     Entry,
@@ -22,7 +21,7 @@ pub enum Moment {
 }
 
 /// What a breakpoint waits for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Trigger {
     /// A moment of a node, a state, a transition or a behavior.
     Logic(Subject, Moment),
@@ -31,7 +30,7 @@ pub enum Trigger {
 }
 
 /// Pauses a run at the end of the tick in which something happens.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Breakpoint {
     /// What it waits for.
     pub trigger: Trigger,
@@ -40,7 +39,7 @@ pub struct Breakpoint {
 }
 
 /// A breakpoint that was hit.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Hit {
     /// The breakpoint.
     pub breakpoint: Breakpoint,

@@ -2,10 +2,9 @@
 
 use prowl_core::project::Entity;
 use prowl_core::world::EntityRef;
-use serde::{Deserialize, Serialize};
 
 /// The role of an entity that is not an agent. It decides the entity's icon and color.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     /// A spawner.
     Spawner,

@@ -6,13 +6,12 @@ use std::time::Duration;
 use prowl_core::brains::tree::{NodeId, Origin};
 use prowl_core::logic::{AssetPath, Traced};
 use prowl_core::world::{Phase, World};
-use serde::{Deserialize, Serialize};
 
 /// A profile is the mean over this many seconds of a run.
 const WINDOW: f32 = 2.0;
 
 /// Mean microseconds per tick, summed over all agents. Timing a node slows it down, so use the figures only to compare.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Profile {
     /// The time of each phase.
     pub phases: BTreeMap<Phase, f32>,
@@ -21,7 +20,7 @@ pub struct Profile {
 }
 
 /// What one node costs.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct NodeCost {
     /// Its kind, in words.
     pub title: String,

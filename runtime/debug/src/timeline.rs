@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use prowl_core::logic::{Clock, EntityId};
 use prowl_core::sim::TraceEvent;
-use serde::{Deserialize, Serialize};
 
 use super::notes::{Lane, TimelineEvent};
 use super::symptoms::REMINDER;
@@ -18,7 +17,7 @@ const TENSION_SPAN: f32 = 60.0;
 const MAX_SYMPTOMS: usize = 200;
 
 /// What has been recorded.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timeline {
     /// The earliest tick that the debugger can rewind to.
     pub start: u64,
@@ -35,7 +34,7 @@ pub struct Timeline {
 }
 
 /// A change in a lane, or an event.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Mark {
     /// The first tick that shows it.
     pub tick: u64,
@@ -47,7 +46,7 @@ pub struct Mark {
 }
 
 /// A change that was made in the past.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct WhatIf {
     /// The tick that it was made at.
     pub since: u64,

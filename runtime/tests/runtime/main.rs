@@ -16,6 +16,7 @@ mod ids_and_codes;
 mod inputs;
 mod journal;
 mod large_crowd;
+#[path = "../../nav/tests/nav/level_pieces.rs"]
 mod levels;
 mod limits;
 mod machine;

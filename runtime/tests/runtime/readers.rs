@@ -181,9 +181,7 @@ fn read_navmesh(bytes: &[u8]) -> Option<()> {
 }
 
 fn snapshots() -> Vec<Vec<u8>> {
-    numbered(&WORLDS, |(_, world)| {
-        vec![lz4_flex::block::decompress_size_prepended(&world.snapshot()[HEADER_SIZE..]).unwrap()]
-    })
+    numbered(&WORLDS, |(_, world)| vec![encoding::decompress(&world.snapshot()[HEADER_SIZE..]).unwrap()])
 }
 
 fn format_1_snapshots() -> Vec<Vec<u8>> {
@@ -205,7 +203,7 @@ fn format_1_snapshots() -> Vec<Vec<u8>> {
 fn read_snapshot(version: u32, bytes: &[u8]) -> Option<()> {
     let ((_, world), plain) = picked(&WORLDS, bytes)?;
     let mut world = world.clone();
-    world.restore(&with_header(b"PROWLSAV", version, &lz4_flex::block::compress_prepend_size(plain))).ok()?;
+    world.restore(&with_header(b"PROWLSAV", version, &encoding::compress(plain))).ok()?;
     play(world)
 }
 
@@ -249,7 +247,7 @@ fn read_recording(version: u8, mut bytes: &[u8]) -> Option<()> {
     let mut file = [&b"PROWLREC"[..], &[version], &[0; 11]].concat();
     while !bytes.is_empty() {
         let end = bytes.windows(CHUNK_END.len()).position(|it| it == CHUNK_END).unwrap_or(bytes.len());
-        let body = lz4_flex::block::compress_prepend_size(&bytes[..end]);
+        let body = encoding::compress(&bytes[..end]);
         file.extend([&(body.len() as u32).to_le_bytes()[..], &(xxh3_64(&body) as u32).to_le_bytes(), &body].concat());
         bytes = bytes.get(end + CHUNK_END.len()..).unwrap_or_default();
     }

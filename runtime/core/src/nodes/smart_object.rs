@@ -56,7 +56,7 @@ impl UseState {
                 self.phase = ANIMATING;
                 self.animation = PendingRequest::send(RequestKind::Animation, &name, seconds, cx);
             }
-            Use::Tree(_) if cx.agent.body.tactics().is_using_object => {
+            Use::Tree(_) if cx.agent.body.tactics().runs_dynamic_subtree => {
                 let message = "A smart object's tree cannot use an object that has a tree of its own.";
                 cx.agent.body.warn_once(Warning::new(WarningCode::NestedObjectTree, message));
                 return false;
@@ -66,7 +66,7 @@ impl UseState {
                 let tactics = cx.agent.body.tactics();
                 self.phase = IN_TREE;
                 tactics.dynamic_subtree = Some(dynamic_subtree);
-                tactics.is_using_object = true;
+                tactics.runs_dynamic_subtree = true;
             }
         }
         true
@@ -118,7 +118,7 @@ impl Task<Sim> for UseObject {
             if let Some(mut dynamic_subtree) = cx.agent.body.tactics().dynamic_subtree.take() {
                 dynamic_subtree.abort(cx);
             }
-            cx.agent.body.tactics().is_using_object = false;
+            cx.agent.body.tactics().runs_dynamic_subtree = false;
         }
     }
 }

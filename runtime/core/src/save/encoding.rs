@@ -25,7 +25,8 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     T::deserialize(&mut reader).ok()
 }
 
-pub(super) fn compress(bytes: &[u8]) -> Vec<u8> {
+/// Compresses bytes that are already encoded.
+pub fn compress(bytes: &[u8]) -> Vec<u8> {
     lz4_flex::block::compress_prepend_size(bytes)
 }
 

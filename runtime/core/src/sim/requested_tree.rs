@@ -35,7 +35,7 @@ impl Context<'_, Sim> {
             }
             return status;
         }
-        if tactics.is_using_object {
+        if tactics.runs_dynamic_subtree {
             let message =
                 format!("A node cannot run `{tree}`, because the agent already runs another tree in that way.");
             self.agent.body.warn_once(Warning::new(WarningCode::NestedObjectTree, message).about(tree));
@@ -47,7 +47,7 @@ impl Context<'_, Sim> {
             return Status::Failed;
         }
         tactics.requested_tree = Some(RequestedTree { owner: node, tree: tree.clone(), status: Status::Running });
-        tactics.is_using_object = true;
+        tactics.runs_dynamic_subtree = true;
         Status::Running
     }
 
@@ -78,6 +78,6 @@ impl Context<'_, Sim> {
 impl TacticsState {
     pub(super) fn end_requested_tree(&mut self) {
         self.requested_tree = None;
-        self.is_using_object = false;
+        self.runs_dynamic_subtree = false;
     }
 }

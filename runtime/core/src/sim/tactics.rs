@@ -48,7 +48,7 @@ pub struct TacticsState {
     /// The running tree of a smart object. It is saved with the brain.
     pub dynamic_subtree: Option<DynamicSubtree<Sim>>,
     /// It runs such a tree, or a tree that a game's node has asked for.
-    pub is_using_object: bool,
+    pub runs_dynamic_subtree: bool,
     pub requested_tree: Option<RequestedTree>,
 }
 

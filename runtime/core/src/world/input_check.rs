@@ -36,6 +36,13 @@ impl World {
         self.check_spawn(&Entity { prefab: Some(prefab.clone()), ..Entity::default() })
     }
 
+    fn check_logic(&self, logic: &AssetPath) -> Result<(), String> {
+        match self.library().runnable(logic) {
+            Some(_) => Ok(()),
+            None => Err(format!("`{logic}` is not a tree, state machine or archetype that can run.")),
+        }
+    }
+
     pub(super) fn check_spawn(&self, entity: &Entity) -> Result<(), String> {
         if self.population() + self.promised >= MAX_AGENTS {
             return Err("The world has 1,000,000 agents, which is the limit.".to_owned());
@@ -51,10 +58,8 @@ impl World {
         {
             return Err(format!("The project has no squad `{squad}`."));
         }
-        if let Some(logic) = entity.logic()
-            && self.logic.library.runnable(logic).is_none()
-        {
-            return Err(format!("`{logic}` is not a tree, state machine or archetype that can run."));
+        if let Some(logic) = entity.logic() {
+            self.check_logic(logic)?;
         }
         if let Some(script) = &entity.script
             && !self.logic.scripts.contains_key(&script.file)
@@ -122,9 +127,8 @@ impl World {
                 let hint = names.suggest_event(name).or(Some(" Declare it in the project settings.".to_owned()));
                 Err(unknown(WarningCode::UnknownEvent, "event", name, hint))
             }
-            Input::SetLogic(_, Some(logic)) if library.runnable(logic).is_none() => {
-                let message = format!("`{logic}` is not a tree, state machine or archetype that can run.");
-                Err(Warning::new(WarningCode::UnknownLogic, message).about(logic))
+            Input::SetLogic(_, Some(logic)) => {
+                self.check_logic(logic).map_err(|message| Warning::new(WarningCode::UnknownLogic, message).about(logic))
             }
             Input::ForceState(_, name) if !controller.brain.can_force(library, name) => {
                 let message = format!("{} has no state `{name}`.", data.body.name);

@@ -74,10 +74,14 @@ impl NavOverrides {
     /// Applies the edits to a level's obstacles. The other obstacles stay as the game has set them.
     pub fn apply_edit(&mut self, before: &Level, after: &Level) {
         self.needs_cover |= before.cover != after.cover;
-        for gone in before.obstacles.iter().filter(|obstacle| !after.obstacles.contains(obstacle)) {
+        self.apply_obstacle_edit(&before.obstacles, &after.obstacles);
+    }
+
+    fn apply_obstacle_edit(&mut self, before: &[Obstacle], after: &[Obstacle]) {
+        for gone in before.iter().filter(|obstacle| !after.contains(obstacle)) {
             self.set_obstacle(&gone.name, None);
         }
-        for new in after.obstacles.iter().filter(|obstacle| !before.obstacles.contains(obstacle)) {
+        for new in after.iter().filter(|obstacle| !before.contains(obstacle)) {
             self.set_obstacle(&new.name, Some((new.volume, new.enabled)));
         }
     }
@@ -141,7 +145,7 @@ impl World {
     pub(crate) fn follow_patched_obstacles(&mut self, obstacles: Vec<Obstacle>) {
         let Some(level) = self.assets.level(&self.level) else { return };
         if level.obstacles != obstacles {
-            self.nav_overrides.apply_edit(&Level { obstacles, cover: level.cover.clone(), ..Level::default() }, level);
+            self.nav_overrides.apply_obstacle_edit(&obstacles, &level.obstacles);
             self.nav_overrides.apply_to(&mut Arc::make_mut(&mut self.view).stage);
         }
     }

@@ -2,14 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
 use super::World;
 use crate::brains::NodeChange;
 use crate::logic::{EntityId, TraceOptions, Traced};
 
 /// A part of a tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
     /// The game's inputs, including reloads.
     Inputs,

@@ -9,7 +9,6 @@ mod kind;
 
 use prowl_core::brains::tree::NodeId;
 use prowl_core::logic::{AssetPath, Ending};
-use serde::{Deserialize, Serialize};
 
 use kind::DebugLogic;
 pub(crate) use kind::has_subjects;
@@ -18,7 +17,7 @@ pub use kind::subjects_of;
 /// A part of a project's logic. You can ask why it runs, set a breakpoint on it, and see whether a scenario covers it.
 ///
 /// The kind of its file decides which `DebugLogic` handles it. So a new kind of brain can reuse a variant or add one.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     /// A node of the tree in this file.
     Node(AssetPath, NodeId),

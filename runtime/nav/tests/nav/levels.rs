@@ -1,21 +1,8 @@
 //! Small levels to bake.
 
-use prowl_nav::{BakeSettings, Geometry, NavMesh, Path, Random, Transform, Vec3, Volume, VolumeShape};
+use prowl_nav::{BakeSettings, Geometry, NavMesh, Path, Random, Vec3};
 
-pub fn at(x: f32, y: f32, z: f32) -> Vec3 {
-    Vec3::new(x, y, z)
-}
-
-/// A square floor whose top is at height 0.
-pub fn floor(side: f32) -> Geometry {
-    let mut level = Geometry::default();
-    add(&mut level, at(side, 1.0, side), at(0.0, -0.5, 0.0), Vec3::ZERO);
-    level
-}
-
-pub fn add(level: &mut Geometry, size: Vec3, position: Vec3, rotation: Vec3) {
-    level.add_box("box", size, &Transform { rotation, ..Transform::at(position) });
-}
+pub use crate::level_pieces::{add, at, floor, volume};
 
 /// A deck 3 m up over x from 0 to 8 and z from -4 to 4, with a ramp that rises to it from x = -8.
 pub fn two_stories() -> Geometry {
@@ -44,8 +31,4 @@ pub fn path(mesh: &NavMesh, start: Vec3, goal: Vec3) -> Path {
     let mut path = Path::default();
     mesh.find_path(start, goal, &mut path).unwrap();
     path
-}
-
-pub fn volume(position: Vec3, size: Vec3, yaw: f32) -> Volume {
-    Volume { shape: VolumeShape::Box(size.x, size.y, size.z), position, yaw, ..Default::default() }
 }

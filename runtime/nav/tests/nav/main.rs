@@ -9,6 +9,7 @@ mod exports;
 mod gltf_builder;
 mod gltf_files;
 mod import;
+mod level_pieces;
 mod levels;
 mod links;
 mod nav_agent;

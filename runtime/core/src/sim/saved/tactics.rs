@@ -136,7 +136,7 @@ impl From<&TacticsState> for SavedTactics {
             forced_states,
             searches,
             last_query,
-            is_using_object,
+            runs_dynamic_subtree,
             requested_tree,
             // `SavedEntity` holds it, because it is restored after the brain.
             dynamic_subtree: _,
@@ -163,7 +163,7 @@ impl From<&TacticsState> for SavedTactics {
             forced_states: forced_states.clone(),
             searches: searches.iter().map(SavedQuery::from).collect(),
             last_query: last_query.as_ref().map(SavedQueryReport::from),
-            is_using_object: *is_using_object,
+            is_using_object: *runs_dynamic_subtree,
             requested_tree: requested_tree.clone().map(|RequestedTree { owner, tree, status }| SavedTreeRequest {
                 owner,
                 tree,
@@ -210,7 +210,7 @@ impl From<SavedTactics> for TacticsState {
             searches: saved.searches.into_iter().map(Search::from).collect(),
             last_query: saved.last_query.map(QueryReport::from),
             dynamic_subtree: None,
-            is_using_object: saved.is_using_object,
+            runs_dynamic_subtree: saved.is_using_object,
             requested_tree: saved.requested_tree.map(|SavedTreeRequest { owner, tree, status }| RequestedTree {
                 owner,
                 tree,

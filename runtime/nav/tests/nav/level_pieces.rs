@@ -1,7 +1,6 @@
-//! Pieces of small levels.
+//! Pieces of small levels. prowl-runtime's tests use them too.
 
-use prowl_runtime::Vec3;
-use prowl_runtime::nav::{Geometry, Transform, Volume, VolumeShape};
+use prowl_nav::{Geometry, Transform, Vec3, Volume, VolumeShape};
 
 pub fn at(x: f32, y: f32, z: f32) -> Vec3 {
     Vec3::new(x, y, z)
