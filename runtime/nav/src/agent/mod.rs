@@ -1,7 +1,10 @@
 //! An agent that plans paths and follows them. This file has its orders and its getters.
 
+mod arrival;
 mod crossing;
+mod footing;
 mod intent;
+mod pace;
 mod route;
 mod saved;
 mod settings;

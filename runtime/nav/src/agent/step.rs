@@ -1,36 +1,18 @@
-//! One update of an agent: locating it on the navmesh, planning a path, and moving.
+//! One update of an agent: planning a path, and moving along it.
 
 use glam::{Vec2, Vec3};
 use prowl_base::math::{Pose, from_ground, ground, turn_toward, yaw_of};
 
-use super::intent::Intent;
+use super::footing::Footing;
 use super::stuck_detector::StuckAction;
 use super::{Mover, NavAgent, NavEvent, NavStatus};
 use crate::avoid::{Avoidance, CrowdPressure};
-use crate::{Crowd, DEFAULT_SNAP_RANGE, Location, NavMesh};
+use crate::{Crowd, NavMesh};
 
 /// Distances below this many meters are treated as rounding errors.
-const ROUNDING: f32 = 1e-3;
-/// If the navmesh under an agent is removed, the agent is moved to navmesh within this many meters.
-const RECOVERY_RANGE: f32 = 10.0;
+pub(super) const ROUNDING: f32 = 1e-3;
 /// The seconds between visibility checks for an agent that is off its path.
 const LOOK_INTERVAL: f32 = 0.1;
-
-/// What an agent stands on.
-#[derive(Clone, Copy)]
-enum Footing<'a> {
-    Mesh(&'a NavMesh, Location),
-    Open(Vec3),
-}
-
-impl Footing<'_> {
-    fn position(&self) -> Vec3 {
-        match *self {
-            Self::Mesh(_, feet) => feet.position,
-            Self::Open(position) => position,
-        }
-    }
-}
 
 impl NavAgent {
     /// Plans a path if needed, and moves for `dt` seconds without avoiding other agents. Without a navmesh, the
@@ -151,43 +133,6 @@ impl NavAgent {
         self.follow_path(footing, crowd, dt)
     }
 
-    /// Locates the agent on the navmesh, or returns `None` if it is off the navmesh. Also handles a changed
-    /// navmesh, and an agent that the game has moved.
-    fn find_footing<'a>(&mut self, mesh: Option<&'a NavMesh>, here: Vec3, was_moved: bool) -> Option<Footing<'a>> {
-        let Some(mesh) = mesh else {
-            self.route.clear();
-            return Some(Footing::Open(here));
-        };
-        let is_new_mesh = std::mem::replace(&mut self.revision, mesh.revision) != mesh.revision;
-        if self.destination().is_some() && (!self.has_path() || (is_new_mesh && !self.route.is_still_valid(mesh))) {
-            self.crowd_slot.request_path();
-            // The agent must not use a disabled link while it waits for the new path.
-            if self.route.has_link_ahead() {
-                self.route.clear();
-            }
-        }
-        self.route.has_strayed |= was_moved || is_new_mesh;
-
-        let feet = match self.feet.filter(|feet| !is_new_mesh && mesh.is_current(feet)) {
-            Some(feet) if !was_moved && self.mover == Mover::Itself => Some(feet),
-            Some(feet) if feet.position.distance(here) < 0.5 => {
-                // Sliding keeps the agent on the same story, and on the same side of a thin wall.
-                let slid = mesh.slide(&feet, here, self.route.forbidden);
-                if ground(slid.position - here).length() < 0.1 {
-                    Some(slid)
-                } else {
-                    mesh.closest(here, DEFAULT_SNAP_RANGE)
-                }
-            }
-            _ => {
-                mesh.closest(here, if self.feet.is_some() && !was_moved { RECOVERY_RANGE } else { DEFAULT_SNAP_RANGE })
-            }
-        };
-        let is_idle_off_mesh = self.feet.is_none() && self.destination().is_none() && !was_moved;
-        self.feet = if is_idle_off_mesh { None } else { feet };
-        feet.map(|feet| Footing::Mesh(mesh, feet))
-    }
-
     /// Plans a path. Returns false if there is nowhere to go.
     fn plan(&mut self, footing: Footing) -> bool {
         let here = footing.position();
@@ -226,17 +171,6 @@ impl NavAgent {
         }
     }
 
-    /// The distance until the agent should stop, in meters.
-    fn distance_left(&self, footing: Footing) -> f32 {
-        let stop_at = self.within.max(self.settings.stopping_distance);
-        match footing {
-            Footing::Open(here) => (here.distance(self.goal) - stop_at).max(0.0),
-            Footing::Mesh(_, feet) if self.route.has_link_ahead() => self.route.remaining(feet.position) + 1.0,
-            Footing::Mesh(_, feet) if self.is_path_partial() => self.route.remaining(feet.position),
-            Footing::Mesh(_, feet) => (self.route.remaining(feet.position) - stop_at).max(0.0),
-        }
-    }
-
     fn follow_path(&mut self, footing: Footing, crowd: Option<&Crowd>, dt: f32) -> (Vec3, Option<NavEvent>) {
         let here = footing.position();
         if let Footing::Mesh(mesh, feet) = footing {
@@ -254,10 +188,7 @@ impl NavAgent {
 
         let distance_left = self.distance_left(footing);
         let heading = self.heading(footing);
-        let top_speed = self.settings.speed * self.pace;
-        let can_still_stop = (2.0 * self.settings.acceleration * distance_left).sqrt();
-        self.speed = (self.speed + self.settings.acceleration * dt).min(top_speed).min(can_still_stop);
-        let stride = (self.speed * dt).min(distance_left);
+        let stride = self.choose_stride(distance_left, dt);
         self.preferred_velocity = ground(heading) * (stride / dt);
 
         let mut avoiding_velocity = None;
@@ -305,17 +236,6 @@ impl NavAgent {
         (feet, None)
     }
 
-    fn reach_end(&mut self, feet: Vec3, has_settled: bool) -> Option<NavEvent> {
-        // Do not arrive where the goal used to be, and do not give up while a better path may be coming.
-        let is_unsure = (self.has_tracked_point_moved() && feet.distance(self.goal) > self.within)
-            || (self.is_path_partial() && self.crowd_slot.waited.is_some());
-        if !has_settled && is_unsure || matches!(self.intent, Intent::Flee { .. }) {
-            self.crowd_slot.request_path();
-            return None;
-        }
-        Some(self.finish(!self.is_path_partial() || feet.distance(self.goal) <= self.within))
-    }
-
     /// An agent without an order moves only to let blocked agents pass. Returns the new position of its feet, if it
     /// moves.
     fn update_idle(&mut self, footing: Footing, crowd: Option<&Crowd>, dt: f32) -> Option<Vec3> {
@@ -346,15 +266,6 @@ impl NavAgent {
             mesh.walls_facing(&feet, reach, self.route.forbidden, |normal, distance| {
                 avoidance.add_wall(normal.as_vec2(), distance as f32)
             });
-        }
-    }
-
-    /// Moves the feet, sliding along walls.
-    fn slide_by(&mut self, footing: Footing, by: Vec2) -> Vec3 {
-        let goal = footing.position() + from_ground(by);
-        match footing {
-            Footing::Open(_) => goal,
-            Footing::Mesh(mesh, feet) => self.feet.insert(mesh.slide(&feet, goal, self.route.forbidden)).position,
         }
     }
 }

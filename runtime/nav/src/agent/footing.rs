@@ -1,0 +1,79 @@
+//! Where on the navmesh an agent stands.
+
+use glam::{Vec2, Vec3};
+use prowl_base::math::{from_ground, ground};
+
+use super::{Mover, NavAgent};
+use crate::{DEFAULT_SNAP_RANGE, Location, NavMesh};
+
+/// If the navmesh under an agent is removed, the agent is moved to navmesh within this many meters.
+const RECOVERY_RANGE: f32 = 10.0;
+
+/// What an agent stands on.
+#[derive(Clone, Copy)]
+pub(super) enum Footing<'a> {
+    Mesh(&'a NavMesh, Location),
+    Open(Vec3),
+}
+
+impl Footing<'_> {
+    pub fn position(&self) -> Vec3 {
+        match *self {
+            Self::Mesh(_, feet) => feet.position,
+            Self::Open(position) => position,
+        }
+    }
+}
+
+impl NavAgent {
+    /// Locates the agent on the navmesh, or returns `None` if it is off the navmesh. Also handles a changed
+    /// navmesh, and an agent that the game has moved.
+    pub(super) fn find_footing<'a>(
+        &mut self,
+        mesh: Option<&'a NavMesh>,
+        here: Vec3,
+        was_moved: bool,
+    ) -> Option<Footing<'a>> {
+        let Some(mesh) = mesh else {
+            self.route.clear();
+            return Some(Footing::Open(here));
+        };
+        let is_new_mesh = std::mem::replace(&mut self.revision, mesh.revision) != mesh.revision;
+        if self.destination().is_some() && (!self.has_path() || (is_new_mesh && !self.route.is_still_valid(mesh))) {
+            self.crowd_slot.request_path();
+            // The agent must not use a disabled link while it waits for the new path.
+            if self.route.has_link_ahead() {
+                self.route.clear();
+            }
+        }
+        self.route.has_strayed |= was_moved || is_new_mesh;
+
+        let feet = match self.feet.filter(|feet| !is_new_mesh && mesh.is_current(feet)) {
+            Some(feet) if !was_moved && self.mover == Mover::Itself => Some(feet),
+            Some(feet) if feet.position.distance(here) < 0.5 => {
+                // Sliding keeps the agent on the same story, and on the same side of a thin wall.
+                let slid = mesh.slide(&feet, here, self.route.forbidden);
+                if ground(slid.position - here).length() < 0.1 {
+                    Some(slid)
+                } else {
+                    mesh.closest(here, DEFAULT_SNAP_RANGE)
+                }
+            }
+            _ => {
+                mesh.closest(here, if self.feet.is_some() && !was_moved { RECOVERY_RANGE } else { DEFAULT_SNAP_RANGE })
+            }
+        };
+        let is_idle_off_mesh = self.feet.is_none() && self.destination().is_none() && !was_moved;
+        self.feet = if is_idle_off_mesh { None } else { feet };
+        feet.map(|feet| Footing::Mesh(mesh, feet))
+    }
+
+    /// Moves the feet, sliding along walls.
+    pub(super) fn slide_by(&mut self, footing: Footing, by: Vec2) -> Vec3 {
+        let goal = footing.position() + from_ground(by);
+        match footing {
+            Footing::Open(_) => goal,
+            Footing::Mesh(mesh, feet) => self.feet.insert(mesh.slide(&feet, goal, self.route.forbidden)).position,
+        }
+    }
+}
