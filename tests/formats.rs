@@ -75,7 +75,8 @@ fn a_version_1_saved_game_opens_and_goes_on() {
 fn a_version_1_navmesh_of_a_double_sided_mesh_loads_and_the_checker_asks_for_a_new_bake() {
     let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/formats/v1-gltf");
     let world = World::new(&Project::load(&project).unwrap(), "hall", Seed(0)).unwrap();
-    assert_eq!(world.stage().mesh(None).unwrap().to_bytes(), fs::read(project.join("hall.navmesh")).ok());
+    let saved = prowl_runtime::nav::NavMesh::from_bytes(&fs::read(project.join("hall.navmesh")).unwrap()).unwrap();
+    assert_eq!(world.stage().mesh(None).unwrap().to_bytes(), saved.to_bytes());
     let warnings = &json(&project, &["check", "."], 0)["warnings"];
     assert!(warnings[0]["message"].as_str().unwrap().contains("double-sided"), "{warnings}");
 }

@@ -167,7 +167,7 @@ fn navmeshes() -> Vec<Vec<u8>> {
 }
 
 fn read_navmesh(bytes: &[u8]) -> Option<()> {
-    let mesh = NavMesh::from_bytes(&with_header(b"PROWLNAV", 1, bytes)).ok()?;
+    let mesh = NavMesh::from_bytes(&with_header(b"PROWLNAV", 2, bytes)).ok()?;
     let (mut random, mut path) = (Random::new(0, 0), nav::Path::default());
     for _ in 0..3 {
         let [from, to] = [mesh.random_point(&mut random)?.position, mesh.random_point(&mut random)?.position];

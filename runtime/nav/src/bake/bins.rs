@@ -44,7 +44,7 @@ impl Bin {
 
     /// Hashes vertex positions, not indices or file contents. So adding a piece elsewhere, or changing a file's
     /// line endings, leaves this tile's hash the same.
-    pub fn hash(&self, source: &SelectedGeometry, config: &VoxelConfig) -> u64 {
+    pub fn hash(&self, source: &SelectedGeometry, config: &impl serde::Serialize) -> u64 {
         let area_volumes = self.area_volumes.iter().map(|&area_volume| &source.area_volumes[area_volume]);
         let area_volumes: Vec<_> =
             area_volumes.map(|area_volume| (area_volume.area, &area_volume.footprint, area_volume.bounds)).collect();

@@ -7,6 +7,7 @@ mod bins;
 mod compact_heightfield;
 mod diagnose;
 mod downward;
+mod format1_hash;
 mod layers;
 mod link_finder;
 mod outline;
@@ -23,7 +24,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use glam::IVec2;
 
-use super::mesh::{AgentDimensions, Tile, TileSet};
+use super::mesh::{AgentDimensions, BakeMethod, Tile, TileSet};
 use super::{Geometry, NavMesh};
 use bins::Bin;
 use settings::VoxelConfig;
@@ -94,7 +95,8 @@ impl NavMesh {
         settings: &BakeSettings,
         progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
-        Self::bake_reusing(self.tiles().map_or(&[], |set| &set.tiles), geometry, settings, progress)
+        let reusable = self.tiles().filter(|set| set.method == BakeMethod::Exact);
+        Self::bake_reusing(reusable.map_or(&[], |set| &set.tiles), geometry, settings, progress)
     }
 
     fn bake_reusing(
@@ -128,6 +130,7 @@ impl NavMesh {
 
         let had_floor = tiles.iter().any(|tile| !tile.polygons.is_empty());
         let mut mesh = Self::from_tiles(TileSet {
+            method: BakeMethod::Exact,
             inputs: input_hash(&source, settings, tiles.iter().map(|tile| tile.inputs)),
             grid: config.grid,
             agent: AgentDimensions {
@@ -147,15 +150,25 @@ impl NavMesh {
         Ok(mesh)
     }
 
-    /// Whether baking this geometry with these settings would produce this navmesh. If not, the navmesh is out of
-    /// date.
+    /// Whether an older release baked this navmesh, with a less exact method. It still works, but a new bake may
+    /// open doors and stairs that it lacks.
+    pub fn is_from_older_bake(&self) -> bool {
+        self.tiles().is_some_and(|set| set.method != BakeMethod::Exact)
+    }
+
+    /// Whether this navmesh was baked from this geometry with these settings. If not, the navmesh is out of date. A
+    /// navmesh is not out of date only because an older release baked it.
     pub fn is_bake_of(&self, geometry: &Geometry, settings: &BakeSettings) -> bool {
+        let Some(tiles) = self.tiles() else { return false };
         let wanted = SelectedGeometry::select(geometry, settings).and_then(|source| {
+            if tiles.method == BakeMethod::WholeCells {
+                return format1_hash::input_hash(&source, settings, tiles.grid);
+            }
             let config = VoxelConfig::new(settings);
             let bins = bins::sort_into_tiles(&source, &config)?;
             Ok(input_hash(&source, settings, bins.iter().map(|bin| bin.hash(&source, &config))))
         });
-        self.tiles().is_some_and(|tiles| wanted == Ok(tiles.inputs))
+        wanted == Ok(tiles.inputs)
     }
 }
 

@@ -34,7 +34,10 @@ pub(super) fn add_to_tile(outlines: &[Outline], tile: &mut Tile) {
     tile.corners.extend(order.into_iter().map(|edge| {
         let HalfEdge { from, twin, edge_kind, .. } = edges[edge];
         let outer = if edge_kind == Some(EdgeKind::Seam) { Side::Seam } else { Side::Wall };
-        TileCorner { at: from.as_u16vec2(), side: twin.and_then(|twin| corner_of[twin]).map_or(outer, Side::Inner) }
+        TileCorner {
+            at: from * crate::mesh::UNITS_PER_CELL,
+            side: twin.and_then(|twin| corner_of[twin]).map_or(outer, Side::Inner),
+        }
     }));
 }
 

@@ -43,7 +43,9 @@ impl<'a> SelectedGeometry<'a> {
         settings.validate()?;
         if let Some(link) = geometry.links.iter().find(|link| !link.is_valid()) {
             let name = &link.name;
-            return Err(BakeError::Settings(format!("The link `{name}` needs finite ends and a cost of 0 or more.")));
+            return Err(BakeError::Settings(format!(
+                "The link `{name}` needs finite ends, a cost of 0 or more, and a capacity of 1 or more if it has one."
+            )));
         }
         if let Some((area, _)) = geometry.areas.iter().find(|(_, volume)| !volume.is_valid()) {
             return Err(BakeError::Settings(format!(

@@ -73,11 +73,13 @@ sparse_struct! {
         pub cost: f32 = 1.0,
         /// Whether paths may use the link.
         pub enabled: bool = true,
+        /// How many agents may be on the link at once. `None` means as many as fit.
+        pub capacity: Option<u32> = None,
     }
 }
 
 impl Link {
     pub(crate) fn is_valid(&self) -> bool {
-        self.start.is_finite() && self.end.is_finite() && (0.0..=1e7).contains(&self.cost)
+        self.start.is_finite() && self.end.is_finite() && (0.0..=1e7).contains(&self.cost) && self.capacity != Some(0)
     }
 }

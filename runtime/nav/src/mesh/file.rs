@@ -3,11 +3,11 @@
 use glam::IVec2;
 use prowl_base::file_header::{FileHeader, HeaderError};
 
-use super::tile::{Side, Tile, TileSet};
-use super::{MAX_AREAS, NavMesh};
+use super::tile::{Side, Tile, TileSet, UNITS_PER_CELL};
+use super::{MAX_AREAS, NavMesh, format1};
 use crate::Link;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const HEADER: FileHeader = FileHeader { signature: b"PROWLNAV", version: VERSION };
 
 /// Why a `.navmesh` file cannot be used.
@@ -37,12 +37,12 @@ impl NavMesh {
 
     /// Reads and checks the contents of a `.navmesh` file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, NavMeshError> {
-        let (_, body) = HEADER.open(bytes).map_err(|error| match error {
+        let (version, body) = HEADER.open(bytes).map_err(|error| match error {
             HeaderError::Foreign => NavMeshError::NotANavMesh,
             HeaderError::Newer(version) => NavMeshError::Newer(version),
             HeaderError::Damaged => NavMeshError::Damaged,
         })?;
-        let contents = postcard::from_bytes::<Contents>(body).ok();
+        let contents = if version == 1 { format1::read(body) } else { postcard::from_bytes::<Contents>(body).ok() };
         let (tiles, area_names, links) = contents.filter(is_valid).ok_or(NavMeshError::Damaged)?;
         let mut mesh = Self { area_names, ..Self::from_tiles(tiles) };
         mesh.attach_links(links);
@@ -50,7 +50,7 @@ impl NavMesh {
     }
 }
 
-type Contents = (TileSet, Vec<String>, Vec<Link>);
+pub(super) type Contents = (TileSet, Vec<String>, Vec<Link>);
 
 /// Checks every invariant that queries rely on.
 fn is_valid((set, area_names, links): &Contents) -> bool {
@@ -74,7 +74,10 @@ fn is_valid_tile(tile: &Tile, size: i32) -> bool {
     let in_range = tile.at.cmpge(IVec2::splat(-reach)).all()
         && tile.at.cmple(IVec2::splat(reach)).all()
         && tile.floors.iter().all(|floor| floor.is_valid())
-        && tile.corners.iter().all(|corner| i32::from(corner.at.max_element()) <= size)
+        && tile
+            .corners
+            .iter()
+            .all(|corner| corner.at.min_element() >= 0 && corner.at.max_element() <= size * UNITS_PER_CELL)
         && tile.polygons.iter().all(|polygon| polygon.corners >= 3 && (polygon.floor as usize) < tile.floors.len())
         && tile.polygons.iter().map(|polygon| u64::from(polygon.corners)).sum::<u64>() == tile.corners.len() as u64;
     if !in_range {
@@ -82,7 +85,7 @@ fn is_valid_tile(tile: &Tile, size: i32) -> bool {
     }
 
     let next: Vec<usize> = tile.rings().flat_map(|(_, ring)| (ring.start + 1..ring.end).chain([ring.start])).collect();
-    let at = |corner: usize| tile.corners[corner].at.as_ivec2();
+    let at = |corner: usize| tile.corners[corner].at.as_i64vec2();
     (0..tile.corners.len()).all(|corner| {
         let side = at(next[corner]) - at(corner);
         let following = at(next[next[corner]]) - at(next[corner]);

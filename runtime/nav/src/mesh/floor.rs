@@ -11,10 +11,10 @@ const UNKNOWN: u16 = 0;
 pub(crate) struct Floor {
     pub low: i32,
     pub high: i32,
-    origin: IVec2,
-    width: i32,
+    pub(super) origin: IVec2,
+    pub(super) width: i32,
     /// One more than each cell's height above `low`, row after row. Empty if the floor is flat.
-    grid: Vec<u16>,
+    pub(super) grid: Vec<u16>,
 }
 
 impl Floor {

@@ -8,6 +8,7 @@ mod area;
 mod carve;
 mod file;
 mod floor;
+mod format1;
 mod from_polygons;
 mod index;
 mod layout;
@@ -31,7 +32,9 @@ pub(crate) use floor::Floor;
 pub(crate) use links::LinkEdge;
 pub use links::LinkId;
 pub use surface::{Face, Surface};
-pub(crate) use tile::{AgentDimensions, Grid, Side, Tile, TileCorner, TilePolygon, TileSet};
+pub(crate) use tile::{
+    AgentDimensions, BakeMethod, Grid, Side, Tile, TileCorner, TilePolygon, TileSet, UNITS_PER_CELL,
+};
 pub(crate) use triangulate::Triangulation;
 
 /// No edge, vertex or polygon.

@@ -1,17 +1,17 @@
 //! Joins tiles and layers along their seams, adding corners so that no T-junction is left.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, I64Vec2};
 
 use super::layout::{Draft, DraftCorner, DraftPolygon};
-use super::tile::{Side, TileSet};
+use super::tile::{Side, Tile, TileSet, UNITS_PER_CELL};
 use super::{Heights, NONE};
 
 /// A polygon's side that lies on a seam.
 struct Seam {
-    /// The axis that the side runs along, and its coordinate on the other axis, in cells from the world's origin.
-    line: (usize, i32),
-    from: i32,
-    to: i32,
+    /// The axis that the side runs along, and its coordinate on the other axis, in units from the world's origin.
+    line: (usize, i64),
+    from: i64,
+    to: i64,
     rising: bool,
     tile: usize,
     floor: usize,
@@ -23,9 +23,16 @@ struct Seam {
 struct Overlap {
     corner: usize,
     /// In the order in which that side runs.
-    ends: [IVec2; 2],
+    ends: [I64Vec2; 2],
     /// The same for both sides.
     id: usize,
+}
+
+const CELL: i64 = UNITS_PER_CELL as i64;
+
+/// The position of a tile's corner, in units from the world's origin.
+fn position(set: &TileSet, tile: &Tile, corner: usize) -> I64Vec2 {
+    (tile.at * set.grid.tile_size).as_i64vec2() * CELL + tile.corners[corner].at.as_i64vec2()
 }
 
 pub(super) fn stitch(set: &TileSet) -> Draft {
@@ -33,17 +40,15 @@ pub(super) fn stitch(set: &TileSet) -> Draft {
     let mut pending = overlaps.iter().peekable();
     let mut first_halves = vec![NONE; overlaps.len() / 2];
     let mut draft = Draft::default();
-    let meters = |cell: IVec2| -> DVec2 { cell.as_dvec2() * f64::from(set.grid.cell_size) };
+    let meters = |at: I64Vec2| -> DVec2 { at.as_dvec2() * (f64::from(set.grid.cell_size) / CELL as f64) };
 
     let mut corners_before = 0;
     for (tile_index, tile) in set.tiles.iter().enumerate() {
-        let origin = tile.at * set.grid.tile_size;
-
         let mut drafted = vec![NONE; tile.corners.len()];
         for (polygon, ring) in tile.rings() {
             let first = draft.corners.len();
             for index in ring.clone() {
-                let at = |index: usize| origin + tile.corners[index].at.as_ivec2();
+                let at = |index: usize| position(set, tile, index);
                 let end = at(if index + 1 == ring.end { ring.start } else { index + 1 });
                 let mut reached = at(index);
                 drafted[index] = draft.corners.len() as u32;
@@ -79,7 +84,7 @@ fn collect_seams(set: &TileSet) -> Vec<Seam> {
     let mut seams = Vec::new();
     let mut corners_before = 0;
     for (tile_index, tile) in set.tiles.iter().enumerate() {
-        let at = |index: usize| tile.at * set.grid.tile_size + tile.corners[index].at.as_ivec2();
+        let at = |index: usize| position(set, tile, index);
         for (polygon, ring) in tile.rings() {
             for index in ring.clone().filter(|&index| tile.corners[index].side == Side::Seam) {
                 let a = at(index);
@@ -105,20 +110,22 @@ fn collect_seams(set: &TileSet) -> Vec<Seam> {
 /// Both views of every overlap, sorted by side and then along it.
 fn find_overlaps(set: &TileSet) -> Vec<Overlap> {
     let seams = collect_seams(set);
-    let point = |(axis, across): (usize, i32), along: i32| {
-        if axis == 0 { IVec2::new(along, across) } else { IVec2::new(across, along) }
+    let point = |(axis, across): (usize, i64), along: i64| {
+        if axis == 0 { I64Vec2::new(along, across) } else { I64Vec2::new(across, along) }
     };
-    let height_inside = |seam: &Seam, along: i32| {
+    let height_inside = |seam: &Seam, along: i64| {
         let floor_is_before_line = seam.rising == (seam.line.0 == 1);
-        let cell = point((seam.line.0, seam.line.1 - i32::from(floor_is_before_line)), along);
+        let cell = point((seam.line.0, seam.line.1 - i64::from(floor_is_before_line)), along);
+        let cell = cell.div_euclid(I64Vec2::splat(CELL)).as_ivec2();
         let tile = &set.tiles[seam.tile];
         tile.floors[seam.floor].at_cell(cell - tile.at * set.grid.tile_size)
     };
 
     let mut overlaps = Vec::new();
-    let mut joined_up_to: Vec<i32> = seams.iter().map(|seam| seam.from).collect();
+    let mut joined_up_to: Vec<i64> = seams.iter().map(|seam| seam.from).collect();
     for (later, b) in seams.iter().enumerate() {
-        let reaches = |(_, a): &(usize, &Seam)| a.line == b.line && a.from + set.grid.tile_size > b.from;
+        let reaches =
+            |(_, a): &(usize, &Seam)| a.line == b.line && a.from + i64::from(set.grid.tile_size) * CELL > b.from;
         let mut candidates: Vec<_> = seams[..later].iter().enumerate().rev().take_while(reaches).collect();
         candidates.retain(|(_, a)| a.to > b.from && a.rising != b.rising);
         for (earlier, a) in candidates {

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::{IVec2, U16Vec2};
+use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use super::{Area, Floor};
+
+/// Corners lie on a grid that is this many times finer than the voxels.
+pub(crate) const UNITS_PER_CELL: i32 = 64;
 
 /// The voxel grid, which is anchored at the world's origin so that no edit shifts it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,7 +16,7 @@ pub(crate) struct Grid {
     pub cell_size: f32,
     pub cell_height: f32,
     pub tile_size: i32,
-    /// The highest step, in cell heights.
+    /// The largest height difference between two connected cells, in cell heights.
     pub step: i32,
 }
 
@@ -25,9 +28,19 @@ pub struct AgentDimensions {
     pub step: f32,
 }
 
+/// How a navmesh was baked.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum BakeMethod {
+    /// Walls were eroded by whole cells. Every file of format 1 was baked in this way.
+    WholeCells,
+    /// Walls follow the level's triangles.
+    Exact,
+}
+
 /// All the tiles of one bake.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct TileSet {
+    pub method: BakeMethod,
     /// A hash of the geometry and the settings.
     pub inputs: u64,
     pub grid: Grid,
@@ -63,8 +76,8 @@ pub(crate) struct TilePolygon {
 /// A corner of a polygon, and what lies beyond the side that starts at it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct TileCorner {
-    /// Cells from the tile's corner.
-    pub at: U16Vec2,
+    /// From the tile's corner, in [`UNITS_PER_CELL`].
+    pub at: IVec2,
     pub side: Side,
 }
 

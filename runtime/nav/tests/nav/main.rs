@@ -4,10 +4,12 @@ mod areas;
 mod bake;
 mod crowd;
 mod double_sided;
+mod exact_bake;
 #[cfg(all(feature = "fbx", feature = "meshopt"))]
 mod exports;
 mod gltf_builder;
 mod gltf_files;
+mod houses;
 mod import;
 mod level_pieces;
 mod levels;

@@ -1,0 +1,133 @@
+//! Reads version 1 of the `.navmesh` file. Its types are frozen copies: never change them.
+
+use std::sync::Arc;
+
+use glam::{IVec2, U16Vec2, Vec3};
+use serde::Deserialize;
+
+use super::file::Contents;
+use super::tile as live;
+
+#[derive(Deserialize)]
+struct File {
+    inputs: u64,
+    cell_size: f32,
+    cell_height: f32,
+    tile_size: i32,
+    step_in_cells: i32,
+    agent_radius: f32,
+    agent_height: f32,
+    agent_step: f32,
+    min_island: f32,
+    tiles: Vec<Tile>,
+    area_names: Vec<String>,
+    links: Vec<Link>,
+}
+
+#[derive(Deserialize)]
+struct Tile {
+    at: [i32; 2],
+    inputs: u64,
+    polygons: Vec<Polygon>,
+    corners: Vec<Corner>,
+    floors: Vec<Floor>,
+}
+
+#[derive(Deserialize)]
+struct Polygon {
+    corners: u32,
+    floor: u32,
+    area: u8,
+}
+
+#[derive(Deserialize)]
+struct Corner {
+    cell: [u16; 2],
+    side: Side,
+}
+
+#[derive(Deserialize)]
+enum Side {
+    Wall,
+    Seam,
+    Inner(u32),
+}
+
+#[derive(Deserialize)]
+struct Floor {
+    low: i32,
+    high: i32,
+    origin: [i32; 2],
+    width: i32,
+    grid: Vec<u16>,
+}
+
+#[derive(Deserialize)]
+struct Link {
+    name: String,
+    kind: LinkKind,
+    start: [f32; 3],
+    end: [f32; 3],
+    two_way: bool,
+    cost: f32,
+    enabled: bool,
+}
+
+#[derive(Deserialize)]
+enum LinkKind {
+    Jump,
+    Drop,
+    Ladder,
+    Teleport,
+}
+
+/// Converts the body of a file. The caller must still validate the result.
+pub(super) fn read(body: &[u8]) -> Option<Contents> {
+    let file: File = postcard::from_bytes(body).ok()?;
+    let tiles = live::TileSet {
+        method: live::BakeMethod::WholeCells,
+        inputs: file.inputs,
+        grid: live::Grid {
+            cell_size: file.cell_size,
+            cell_height: file.cell_height,
+            tile_size: file.tile_size,
+            step: file.step_in_cells,
+        },
+        agent: live::AgentDimensions { radius: file.agent_radius, height: file.agent_height, step: file.agent_step },
+        min_island: file.min_island,
+        tiles: file.tiles.into_iter().map(convert_tile).map(Arc::new).collect(),
+    };
+    Some((tiles, file.area_names, file.links.into_iter().map(convert_link).collect()))
+}
+
+fn convert_tile(tile: Tile) -> live::Tile {
+    let polygon = |Polygon { corners, floor, area }| live::TilePolygon { corners, floor, area: super::Area(area) };
+    let corner = |Corner { cell, side }| live::TileCorner {
+        at: U16Vec2::from(cell).as_ivec2() * live::UNITS_PER_CELL,
+        side: match side {
+            Side::Wall => live::Side::Wall,
+            Side::Seam => live::Side::Seam,
+            Side::Inner(twin) => live::Side::Inner(twin),
+        },
+    };
+    let floor =
+        |Floor { low, high, origin, width, grid }| super::Floor { low, high, origin: origin.into(), width, grid };
+    live::Tile {
+        at: IVec2::from(tile.at),
+        inputs: tile.inputs,
+        polygons: tile.polygons.into_iter().map(polygon).collect(),
+        corners: tile.corners.into_iter().map(corner).collect(),
+        floors: tile.floors.into_iter().map(floor).collect(),
+    }
+}
+
+fn convert_link(Link { name, kind, start, end, two_way, cost, enabled }: Link) -> crate::Link {
+    let kind = match kind {
+        LinkKind::Jump => crate::LinkKind::Jump,
+        LinkKind::Drop => crate::LinkKind::Drop,
+        LinkKind::Ladder => crate::LinkKind::Ladder,
+        LinkKind::Teleport => crate::LinkKind::Teleport,
+    };
+    let [start, end] = [start, end].map(Vec3::from);
+    crate::Link { name, kind, start, end, two_way, cost, enabled, ..Default::default() }
+}
