@@ -72,6 +72,11 @@ impl Editor {
                     self.layout.open(&path);
                 }
             }
+            Request::ShowNearMiss(index) => {
+                self.viewport.go_to_near_miss(index, &mut self.session);
+                self.layout.show_panel(Panel::Navigation);
+                self.layout.focus(Panel::Viewport);
+            }
             Request::Place(what) => {
                 self.viewport.placing = Some(what);
                 self.layout.focus(Panel::Viewport);

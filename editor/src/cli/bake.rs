@@ -6,13 +6,14 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use glam::Vec3;
 use indicatif::ProgressBar;
 use prowl_core::Project;
 use prowl_core::logic::{AssetKind, AssetPath};
 use prowl_core::project::{Finding, Level};
-use prowl_nav::{BakeProgress, BakeSettings, Geometry, MeshFormat, NavMesh, Transform};
-use serde::Serialize;
-use serde_json::json;
+use prowl_nav::{BakeProgress, BakeSettings, Geometry, MeshFormat, NavMesh, NearMiss, Transform};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
 
 use super::{Failure, Force, Output, OutputFiles, ProjectArgs, ThreadArgs, WrongUsage, finite, linked_meshes, output};
 use crate::files::external_files::{external_path, external_storage};
@@ -73,6 +74,9 @@ pub(super) struct Bake {
     /// Treat the mesh file's faces as double-sided, so that their winding order does not matter
     #[arg(long, conflicts_with = "sample")]
     double_sided: bool,
+    /// Do not look for near misses, such as doors that are just too narrow. That takes longer than the bake
+    #[arg(long)]
+    no_audit: bool,
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
@@ -92,6 +96,32 @@ struct BakeStats {
     islands: usize,
     links: usize,
     bake_ms: f64,
+    audit_ms: f64,
+    #[serde(serialize_with = "serialize_near_misses")]
+    near_misses: Vec<NearMiss>,
+}
+
+/// The text lists this many near misses of each navmesh. JSON has them all.
+const MAX_LISTED: usize = 20;
+
+fn near_miss_json(miss: &NearMiss) -> Value {
+    let rounded = |number: f32| (f64::from(number) * 1e3).round() / 1e3;
+    let point = |point: Vec3| point.to_array().map(rounded);
+    json!({
+        "kind": miss.kind,
+        "position": point(miss.position),
+        "size": rounded(miss.size),
+        "setting": miss.kind.setting(),
+        "value": rounded(miss.value),
+        "ends": miss.ends.map(point),
+        "cut_off_area": miss.cut_off_area.map(rounded),
+        "detour": miss.detour.map(rounded),
+        "message": miss.to_string(),
+    })
+}
+
+fn serialize_near_misses<S: Serializer>(misses: &[NearMiss], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(misses.iter().map(near_miss_json))
 }
 
 impl Bake {
@@ -109,6 +139,8 @@ impl Bake {
             "islands": baked.iter().map(|stats| stats.islands).sum::<usize>(),
             "links": baked.iter().map(|stats| stats.links).sum::<usize>(),
             "bake_ms": baked.iter().map(|stats| stats.bake_ms).sum::<f64>(),
+            "audit_ms": baked.iter().map(|stats| stats.audit_ms).sum::<f64>(),
+            "near_misses": baked.iter().flat_map(|stats| &stats.near_misses).map(near_miss_json).collect::<Vec<_>>(),
             "levels": baked,
         });
         self.output.print(&result, |_| baked.iter().map(describe).collect::<Vec<_>>().join("\n"))
@@ -234,6 +266,14 @@ impl Bake {
             let bytes = if is_obj { mesh.surface().to_obj().into_bytes() } else { mesh.to_bytes().unwrap_or_default() };
             crate::files::write_atomically(file, &bytes)?;
         }
+        let started = Instant::now();
+        let near_misses = if self.no_audit {
+            Vec::new()
+        } else {
+            with_progress_bar(|progress| mesh.near_misses_with_progress(geometry, settings, progress))
+                .map_err(|error| Level::bake_error(input, profile, &error))?
+        };
+        let audit_ms = started.elapsed().as_secs_f64() * 1e3;
         let output = file.map(|file| file.to_string_lossy().into_owned());
         Ok(BakeStats {
             input: input.clone(),
@@ -244,6 +284,8 @@ impl Bake {
             islands: mesh.island_count(),
             links: mesh.links().len(),
             bake_ms,
+            audit_ms,
+            near_misses,
         })
     }
 }
@@ -278,5 +320,16 @@ fn describe(baked: &BakeStats) -> String {
     let profile = baked.profile.as_ref().map(|name| format!(" for {name}")).unwrap_or_default();
     let links = if baked.links > 0 { format!(", {}", count(baked.links, "link")) } else { String::new() };
     let BakeStats { input, area, bake_ms, .. } = baked;
-    format!("{input}{profile}: {polygons}, {area:.1} m², {islands}{links}, baked in {bake_ms:.1} ms. {saved}")
+    let mut text =
+        format!("{input}{profile}: {polygons}, {area:.1} m², {islands}{links}, baked in {bake_ms:.1} ms. {saved}");
+    if !baked.near_misses.is_empty() {
+        text += "\nNear misses, the most important first:";
+    }
+    for miss in baked.near_misses.iter().take(MAX_LISTED) {
+        text += &format!("\n  {miss}");
+    }
+    if baked.near_misses.len() > MAX_LISTED {
+        text += &format!("\n  …and {} more. --json lists them all.", baked.near_misses.len() - MAX_LISTED);
+    }
+    text
 }

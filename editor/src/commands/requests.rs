@@ -25,6 +25,8 @@ pub enum Request {
     MakePrefab(usize),
     /// Makes the next click in the viewport place this.
     Place(Placeable),
+    /// Moves the camera to the near miss with this index.
+    ShowNearMiss(usize),
 }
 
 /// The searchable popup lists.

@@ -235,6 +235,7 @@ fn view(t: &mut Table, parts: &TableParts) {
     t.add(Layer(Links), "Links", icon::ARROW_ARC_RIGHT, "Off-mesh links: jumps, drops, ladders and teleports.");
     t.add(Layer(Volumes), "Area and obstacle volumes", icon::CUBE_TRANSPARENT, "The outlines of areas and obstacles.");
     t.add(Layer(Bounds), "Bake bounds", icon::BOUNDING_BOX, "The box that is baked, if the level sets one.");
+    t.add(Layer(NearMisses), "Near misses", icon::MAP_PIN, "The places that only just stop agents, such as narrow doors.");
     t.submenu("Navmesh view");
     for (view, name, description) in OverlayView::ALL {
         t.add(NavmeshView(view), name, icon::STACK, description);

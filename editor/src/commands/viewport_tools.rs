@@ -58,6 +58,7 @@ pub enum Layer {
     Links,
     Volumes,
     Bounds,
+    NearMisses,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -11,6 +11,7 @@ mod inspector;
 mod level;
 mod log;
 mod navigation;
+mod near_misses;
 mod problems;
 mod profiler;
 mod scenarios;

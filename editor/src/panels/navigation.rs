@@ -15,9 +15,9 @@ use crate::workers::bake::BakeGoal;
 
 pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     scrolling(ui, |ui| {
-        let Some(mut level) = session.level().map(|(_, level)| level.clone()) else {
+        if session.level().is_none() {
             return hint(ui, "Import a level, or create an empty one, to bake a navmesh for it.");
-        };
+        }
         card(ui, |ui| summary(ui, session));
         ui.horizontal_wrapped(|ui| {
             ui_state.run_on_click(button(ui, icon::POLYGON, "Bake now"), Command::Bake);
@@ -34,6 +34,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             }
         });
 
+        super::near_misses::show(ui, session, ui_state);
+
+        let Some(mut level) = session.level().map(|(_, level)| level.clone()) else { return };
         let whole = session
             .open_level
             .baker

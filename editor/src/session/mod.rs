@@ -172,6 +172,8 @@ impl Session {
         if self.navigation().shown_bake().is_none() {
             self.open_level.profile = None;
         }
+        let audited = self.navigation().audit_input();
+        self.open_level.auditor.update(audited, block);
         let input = self.navigation().overlay_input();
         self.open_level.overlay_builder.update(input, block);
         let request =

@@ -7,7 +7,9 @@ use prowl_core::project::{Level, Obstacle};
 use prowl_nav::{BakeSettings, Link, Volume};
 
 use super::{OpenLevel, Play, Selection};
+use crate::workers::audit::AuditInput;
 use crate::workers::overlay::OverlayInput;
+use crate::workers::reachability::ReachabilityInput;
 
 /// A view of the open level, as the run has changed it if there is a run.
 #[derive(Clone, Copy)]
@@ -77,6 +79,27 @@ impl<'a> Navigation<'a> {
         true
     }
 
+    /// `None` if the navmesh is out of date, or is a game's, whose bake settings are not known.
+    pub(super) fn audit_input(self) -> Option<AuditInput> {
+        let baker = &self.open_level.baker;
+        if baker.is_showing_game() {
+            return None;
+        }
+        let baked = baker.staged.bake_of(self.shown_bake()?.0)?.clone();
+        Some(AuditInput { baked, geometry: baker.staged.ready.as_ref()?.geometry().clone() })
+    }
+
+    fn reachability_input(self, level: &Level) -> ReachabilityInput {
+        if self.open_level.overlay_builder.options.asked_about.is_none() {
+            return ReachabilityInput::default();
+        }
+        ReachabilityInput {
+            starts: level.entities.iter().map(|entity| entity.position).collect(),
+            filter: level.filter.clone(),
+            near_misses: self.open_level.auditor.near_misses.clone(),
+        }
+    }
+
     pub(super) fn overlay_input(self) -> Option<OverlayInput> {
         let level = self.level?;
         let staged = &self.open_level.baker.staged;
@@ -87,6 +110,7 @@ impl<'a> Navigation<'a> {
             geometry: staged.ready.as_ref().map(|stage| stage.geometry().clone()),
             obstacles: blocking.map(|(_, volume, _)| volume).collect(),
             switched_links: switched.map(|link| (link.name.clone(), !link.enabled)).collect(),
+            reachability: self.reachability_input(level),
         })
     }
 }

@@ -12,6 +12,7 @@ use prowl_core::sim::Stage;
 use super::{Log, ProjectFiles};
 use crate::document::Documents;
 use crate::text::count;
+use crate::workers::audit::Auditor;
 use crate::workers::background::Waker;
 use crate::workers::bake::{BakeGoal, Baked, Baker, have_same_bake_inputs};
 use crate::workers::overlay::NavMeshOverlayBuilder;
@@ -27,6 +28,7 @@ pub struct Hidden {
 pub struct OpenLevel {
     path: Option<AssetPath>,
     pub baker: Baker,
+    pub auditor: Auditor,
     pub overlay_builder: NavMeshOverlayBuilder,
     pub preview: LevelPreview,
     pub rebake_on_edit: bool,
@@ -49,6 +51,7 @@ impl OpenLevel {
         Self {
             path: None,
             baker: Baker::new(wake.clone()),
+            auditor: Auditor::new(wake.clone()),
             overlay_builder: NavMeshOverlayBuilder::new(wake.clone()),
             preview: LevelPreview::new(wake.clone()),
             rebake_on_edit: false,

@@ -143,6 +143,12 @@ impl Camera {
         self.distance = distance;
     }
 
+    /// Looks down at an angle, in a direction on the ground plane.
+    pub fn look_along(&mut self, direction: Vec3) {
+        self.yaw = f32::atan2(-direction.x, -direction.z);
+        self.pitch = Self::default().pitch;
+    }
+
     pub fn look_down(&mut self) {
         self.yaw = 0.0;
         self.pitch = MAX_PITCH;

@@ -19,11 +19,21 @@ pub struct Layers {
     pub links: bool,
     pub volumes: bool,
     pub bounds: bool,
+    pub near_misses: bool,
 }
 
 impl Default for Layers {
     fn default() -> Self {
-        Self { navmesh: true, debug_shapes: true, edges: true, tiles: false, links: true, volumes: true, bounds: true }
+        Self {
+            navmesh: true,
+            debug_shapes: true,
+            edges: true,
+            tiles: false,
+            links: true,
+            volumes: true,
+            bounds: true,
+            near_misses: true,
+        }
     }
 }
 
@@ -32,7 +42,7 @@ fn floating_panel(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 }
 
 impl Layers {
-    fn each(&mut self) -> [(Layer, &mut bool); 7] {
+    fn each(&mut self) -> [(Layer, &mut bool); 8] {
         [
             (Layer::Navmesh, &mut self.navmesh),
             (Layer::DebugShapes, &mut self.debug_shapes),
@@ -41,6 +51,7 @@ impl Layers {
             (Layer::Links, &mut self.links),
             (Layer::Volumes, &mut self.volumes),
             (Layer::Bounds, &mut self.bounds),
+            (Layer::NearMisses, &mut self.near_misses),
         ]
     }
 }

@@ -8,7 +8,7 @@ use super::Viewport;
 use super::driving::held_keys;
 use super::gizmo::GizmoDrag;
 use super::handles::Handle;
-use crate::commands::{Placeable, UiState};
+use crate::commands::{Placeable, Request, UiState};
 use crate::editors::level::edits::{move_selected_to, place_in_level, selected_position};
 use crate::session::{Selection, Session};
 
@@ -89,6 +89,8 @@ impl Viewport {
             if !was_toggled {
                 session.select(nav_object);
             }
+        } else if let Some(index) = self.near_miss_at(at, rect, session) {
+            ui_state.request(Request::ShowNearMiss(index));
         } else if session.play.is_some() {
             if let Some(floor) = floor {
                 self.send_player_to(floor, ui, session);

@@ -10,6 +10,7 @@ mod gizmo;
 mod handles;
 mod input;
 mod nav_overlay;
+mod near_misses;
 mod overlay;
 mod overlay_colors;
 mod picking;

@@ -1,4 +1,5 @@
-//! What is drawn over the scene for navigation: the bake's bounds, area volumes, obstacles, links and the probe.
+//! What is drawn over the scene for navigation: the bake's bounds, area volumes, obstacles, links, near misses
+//! and the probe.
 
 use eframe::egui::{Color32, Rect, Stroke};
 use glam::Vec3;
@@ -36,6 +37,7 @@ impl Viewport {
         }
         self.draw_volumes(canvas, session, taken);
         self.draw_links(canvas, session, taken);
+        self.draw_near_misses(canvas, session, taken);
         if let Some((Placeable::Link(Some(start)), end)) = self.placing.zip(self.hovered_floor) {
             canvas.link(&arc(LinkKind::Jump, start, end), true, Stroke::new(2.0, colors::SELECTION));
         }

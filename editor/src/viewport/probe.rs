@@ -1,7 +1,7 @@
 //! The tools that test the navmesh by clicking: path, raycast, and why a point is not walkable.
 
 use glam::Vec3;
-use prowl_nav::{Path, PathStatus, Query, Verdict};
+use prowl_nav::{Barrier, CutOff, Path, PathStatus, Query, Verdict};
 
 use super::canvas::Canvas;
 use super::nav_overlay::arc;
@@ -10,6 +10,13 @@ use crate::commands::ProbeKind;
 use crate::session::Session;
 use crate::text::count;
 use crate::theme::scene as colors;
+use crate::workers::overlay::NavMeshOverlay;
+use crate::workers::reachability::Unreachable;
+
+/// A click within this many meters of a near miss is about that near miss.
+const NEAR_MISS_RANGE: f32 = 1.0;
+/// An answer names at most this many of the near misses on the way to a floor.
+const MAX_NEAR_MISSES: usize = 3;
 
 /// What the navmesh says.
 #[derive(Default)]
@@ -75,7 +82,7 @@ impl Probe {
                 Some(Answer::no("The level has changed: bake again."))
             }
             ProbeKind::WhyNotWalkable => {
-                Some(explain(session, start, overlay.verdict.filter(|(at, _)| *at == start)?.1))
+                Some(explain(session, overlay, start, overlay.verdict.filter(|(at, _)| *at == start)?.1))
             }
         }
     }
@@ -126,19 +133,58 @@ fn raycast(query: &Query, start: Vec3, goal: Vec3) -> Option<Answer> {
     Some(Answer { words, is_yes: is_clear, lines: normal.into_iter().chain([vec![start, end]]).collect() })
 }
 
-fn explain(session: &Session, at: Vec3, verdict: Option<Verdict>) -> Answer {
+fn explain(session: &Session, overlay: &NavMeshOverlay, at: Vec3, verdict: Option<Verdict>) -> Answer {
     let Some(verdict) = verdict else {
         return Answer::no("Not baked. It moves, has the ignore tag, or lies outside the bake's source or bounds.");
     };
-    let is_carved = session
-        .open_level
-        .overlay_builder
-        .overlay
-        .as_ref()
-        .is_some_and(|overlay| overlay.mesh.is_on_mesh(at, 0.4) == Ok(false));
-    if verdict == Verdict::Walkable && is_carved {
+    if verdict == Verdict::Walkable && overlay.mesh.is_on_mesh(at, 0.4) == Ok(false) {
         return Answer::no("Carved out. An obstacle is within the agent radius.");
     }
+    if let Some(unreachable) = &overlay.unreachable {
+        return explain_unreachable(unreachable, at);
+    }
     let (_, name, reason) = verdict_look(verdict);
-    Answer { words: format!("{name}. {reason}"), is_yes: verdict == Verdict::Walkable, lines: Vec::new() }
+    let mut words = format!("{name}. {reason}");
+    let mut misses = session.open_level.auditor.near_misses.as_deref().unwrap_or_default().iter();
+    if verdict != Verdict::Walkable
+        && let Some(miss) = misses.find(|miss| miss.position.distance(at) < NEAR_MISS_RANGE)
+    {
+        words += &format!("\n{}. {}", miss.title(), miss.remedy());
+    }
+    Answer { words, is_yes: verdict == Verdict::Walkable, lines: Vec::new() }
+}
+
+/// The line leads from the clicked point to what is in the way.
+fn explain_unreachable(unreachable: &Unreachable, at: Vec3) -> Answer {
+    let (reason, lines) = match unreachable {
+        Unreachable::Blocked => (" by an obstacle, or by a link that is turned off.".to_owned(), Vec::new()),
+        Unreachable::ForbiddenByFilter => (" by an area or a link that the level forbids.".to_owned(), Vec::new()),
+        Unreachable::InTheBake(CutOff { barrier, ends: [a, b] }) => {
+            let line = if a.distance(at) < b.distance(at) { vec![at, *a, *b] } else { vec![at, *b, *a] };
+            (barrier_words(barrier), vec![line])
+        }
+    };
+    Answer { words: format!("Walkable, but cut off from the main floor{reason}"), is_yes: false, lines }
+}
+
+fn barrier_words(barrier: &Barrier) -> String {
+    match barrier {
+        Barrier::NearMisses(misses) => {
+            let lines =
+                misses.iter().take(MAX_NEAR_MISSES).map(|miss| format!("\n{}. {}", miss.title(), miss.remedy()));
+            let mut words = format!(" by:{}", lines.collect::<String>());
+            if misses.len() > MAX_NEAR_MISSES {
+                words += &format!("\n…and {} more.", misses.len() - MAX_NEAR_MISSES);
+            }
+            words
+        }
+        Barrier::OneWayLink => ": a one-way link leads out, and none leads in.".to_owned(),
+        Barrier::Wall(piece) => format!(" by a wall of “{piece}”."),
+        Barrier::Height(height) if *height > 0.0 => {
+            format!(" by a drop: it is {height:.1} m higher. Add a ramp or a link.")
+        }
+        Barrier::Height(height) => format!(" by a drop: it is {:.1} m lower. Add a ramp or a link.", -height),
+        Barrier::Hole(width) => format!(" by a hole {width:.1} m wide. Add a floor or a link."),
+        Barrier::UnwalkableFloor => " by floor that is not walkable. Click that floor to see why.".to_owned(),
+    }
 }

@@ -1,8 +1,10 @@
 //! The threads that keep slow work out of the frame. Each takes requests, and gives its latest result.
 
+pub mod audit;
 pub mod background;
 pub mod bake;
 pub mod overlay;
 pub mod preview;
+pub mod reachability;
 pub mod scenarios;
 pub mod simulation;

@@ -8,6 +8,7 @@ use prowl_nav::{BakeStages, Bounds, Geometry, NavMesh, Verdict, Volume};
 
 use super::background::{Background, Waker};
 use super::bake::Baked;
+use super::reachability::{ReachabilityInput, Unreachable};
 
 /// In a level that is wider than this many cells, the bake stages are shown only around the camera.
 const MAX_CELLS: f32 = 768.0;
@@ -63,6 +64,8 @@ pub struct NavMeshOverlay {
     pub lines: BTreeMap<OverlayCategory, Vec<[Vec3; 2]>>,
     /// The point that was asked about, and why the bake kept or removed the floor there.
     pub verdict: Option<(Vec3, Option<Verdict>)>,
+    /// If the floor there is walkable: why agents cannot get to it, if they cannot.
+    pub unreachable: Option<Unreachable>,
 }
 
 /// What the user has chosen to look at.
@@ -82,6 +85,7 @@ pub struct OverlayInput {
     pub geometry: Option<Arc<Geometry>>,
     pub obstacles: Vec<Volume>,
     pub switched_links: Vec<(String, bool)>,
+    pub reachability: ReachabilityInput,
 }
 
 #[derive(Clone)]
@@ -109,9 +113,9 @@ impl Request {
     }
 
     fn key(&self) -> impl PartialEq + '_ {
-        let OverlayInput { baked, geometry, obstacles, switched_links } = &self.input;
+        let OverlayInput { baked, geometry, obstacles, switched_links, reachability } = &self.input;
         let sources = (Arc::as_ptr(baked), geometry.as_ref().map(Arc::as_ptr), obstacles, switched_links);
-        (sources, self.view, self.region, self.asked_about)
+        (sources, reachability, self.view, self.region, self.asked_about)
     }
 
     fn stages(&self, region: Bounds) -> Option<BakeStages> {
@@ -120,7 +124,7 @@ impl Request {
     }
 
     fn build_overlay(&self) -> NavMeshOverlay {
-        let OverlayInput { baked, obstacles, switched_links, .. } = &self.input;
+        let OverlayInput { baked, geometry, obstacles, switched_links, reachability } = &self.input;
         let mut mesh = if obstacles.is_empty() {
             baked.mesh.clone()
         } else {
@@ -131,7 +135,11 @@ impl Request {
         }
         let verdict =
             self.asked_about.and_then(|at| Some((at, self.stages(Bounds { min: at, max: at })?.verdict_at(at))));
-        let mut overlay = NavMeshOverlay { mesh, faces: BTreeMap::new(), lines: BTreeMap::new(), verdict };
+        let unreachable = match (verdict, geometry) {
+            (Some((at, Some(Verdict::Walkable))), Some(geometry)) => reachability.check(baked, &mesh, geometry, at),
+            _ => None,
+        };
+        let mut overlay = NavMeshOverlay { mesh, faces: BTreeMap::new(), lines: BTreeMap::new(), verdict, unreachable };
         match self.region.and_then(|region| self.stages(region)) {
             Some(stages) => overlay.add_stage(stages, self.view),
             None => overlay.add_polygons(self.view),

@@ -12,9 +12,9 @@ mod query;
 pub use agent::{Mover, NavAgent, NavEvent, NavSettings, NavStatus, OrderId};
 #[doc(hidden)]
 pub use agent::{PathState, SavedNavAgent};
-pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource};
+pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource, NearMiss, NearMissKind};
 #[doc(hidden)]
-pub use bake::{BakeStages, FloorPatch, Verdict};
+pub use bake::{BakeStages, Barrier, CutOff, FloorPatch, Verdict};
 pub use crowd::Crowd;
 #[doc(hidden)]
 pub use geometry::MAX_TRIANGLES;

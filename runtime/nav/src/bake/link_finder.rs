@@ -23,7 +23,7 @@ pub(super) fn find_links(
     if settings.max_drop == 0.0 && settings.max_jump == 0.0 {
         return Some(Vec::new());
     }
-    let finder = LinkFinder { mesh, geometry, settings, tree: TriangleTree::new(geometry) };
+    let finder = LinkFinder { mesh, geometry, settings, tree: &TriangleTree::new(geometry) };
     let found = prowl_base::parallel::map_with_scratch(
         &takeoff_points(mesh, settings.link_spacing),
         |path, &(start, outward)| {
@@ -44,7 +44,7 @@ pub(super) fn find_links(
 }
 
 /// Takeoff points along the navmesh boundary, each with the direction that leads off the navmesh.
-fn takeoff_points(mesh: &NavMesh, spacing: f32) -> Vec<(Location, Vec3)> {
+pub(super) fn takeoff_points(mesh: &NavMesh, spacing: f32) -> Vec<(Location, Vec3)> {
     let mut found = Vec::new();
     for edge in mesh.edges.iter().filter(|edge| edge.twin == NONE) {
         let side = mesh.edge(edge.next).at - edge.at;
@@ -57,11 +57,11 @@ fn takeoff_points(mesh: &NavMesh, spacing: f32) -> Vec<(Location, Vec3)> {
     found
 }
 
-struct LinkFinder<'a> {
-    mesh: &'a NavMesh,
-    geometry: &'a Geometry,
-    settings: &'a BakeSettings,
-    tree: TriangleTree,
+pub(super) struct LinkFinder<'a> {
+    pub mesh: &'a NavMesh,
+    pub geometry: &'a Geometry,
+    pub settings: &'a BakeSettings,
+    pub tree: &'a TriangleTree,
 }
 
 impl LinkFinder<'_> {
@@ -74,7 +74,7 @@ impl LinkFinder<'_> {
 
     /// Finds a jump to the nearest floor at about the same height. If there is none, finds a drop to a floor below
     /// the ledge.
-    fn find_landing(&self, start: Vec3, outward: Vec3) -> Option<(LinkKind, Vec3)> {
+    pub fn find_landing(&self, start: Vec3, outward: Vec3) -> Option<(LinkKind, Vec3)> {
         let &BakeSettings { agent_radius, max_step, max_drop, max_jump, .. } = self.settings;
         let cell = self.settings.effective_cell_size();
         // On both sides of a gap, the navmesh ends before the ledge by the agent's radius plus up to two cells.

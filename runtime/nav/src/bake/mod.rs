@@ -3,6 +3,7 @@
 //! Each tile goes through [`voxels`], [`compact_heightfield`], [`layers`], [`outline`] and [`polygons`]
 //! independently. Small islands are removed afterward, when the tiles are joined into a navmesh.
 
+mod audit;
 mod bins;
 mod compact_heightfield;
 mod diagnose;
@@ -26,6 +27,7 @@ use glam::IVec2;
 
 use super::mesh::{AgentDimensions, BakeMethod, Tile, TileSet};
 use super::{Geometry, NavMesh};
+pub use audit::{Barrier, CutOff, NearMiss, NearMissKind};
 use bins::Bin;
 use settings::VoxelConfig;
 pub use settings::{BakeSettings, BakeSource};

@@ -8,7 +8,7 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::Triangle;
 
-use super::Geometry;
+use super::{Bounds, Geometry};
 
 /// The BVH's boxes are rounded outward to a grid with this many steps per meter.
 const STEPS_PER_METER: f32 = 1024.0;
@@ -78,6 +78,11 @@ impl TriangleTree {
         };
         let boxes: Vec<_> = geometry.triangles().map(around).collect();
         Self(Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes))
+    }
+
+    /// The triangles whose boxes touch a box.
+    pub fn touching(&self, bounds: Bounds) -> Vec<usize> {
+        self.0.intersect_aabb(&Aabb::new(bounds.min, bounds.max)).map(|triangle| triangle as usize).collect()
     }
 
     pub fn first_hit(

@@ -1,0 +1,73 @@
+//! Evenly spaced points along the boundary of a navmesh.
+
+use std::ops::Range;
+
+use crate::mesh::NONE;
+use crate::{Location, NavMesh};
+
+/// How far the points are moved into the navmesh, as a fraction of their spacing.
+const INSET: f64 = 0.02;
+
+pub(super) struct BorderPoint {
+    pub location: Location,
+    /// The index of the closed outline that the point is on.
+    pub ring: usize,
+}
+
+pub(super) struct Border {
+    /// Ring after ring, each in order.
+    pub points: Vec<BorderPoint>,
+    /// The meters between points, along the boundary.
+    pub spacing: f32,
+    rings: Vec<Range<usize>>,
+}
+
+impl Border {
+    pub fn new(mesh: &NavMesh, spacing: f32) -> Self {
+        let mut border = Self { points: Vec::new(), spacing, rings: Vec::new() };
+        let spacing = f64::from(spacing);
+        let mut is_visited = vec![false; mesh.edges.len()];
+        for first in 0..mesh.edges.len() {
+            let first_point = border.points.len();
+            let mut wall = first;
+            let mut along = 0.0;
+            while mesh.edges[wall].twin == NONE && !is_visited[wall] {
+                is_visited[wall] = true;
+                let edge = &mesh.edges[wall];
+                let end = mesh.edge(edge.next);
+                let length = edge.at.distance(end.at);
+                let direction = (end.at - edge.at).normalize_or_zero();
+                let corners = mesh.ring(edge.polygon);
+                let center = corners.iter().map(|corner| corner.at).sum::<glam::DVec2>() / corners.len() as f64;
+                while along < length {
+                    let at = (edge.at + direction * along).move_towards(center, INSET * spacing);
+                    let location = mesh.location(edge.polygon, at);
+                    border.points.push(BorderPoint { location, ring: border.rings.len() });
+                    along += spacing;
+                }
+                along -= length;
+                wall = mesh.vertices[end.vertex as usize].wall_out as usize;
+            }
+            if border.points.len() > first_point {
+                border.rings.push(first_point..border.points.len());
+            }
+        }
+        border
+    }
+
+    /// The point that comes `steps` after another on its ring.
+    pub fn after(&self, point: usize, steps: usize) -> usize {
+        let ring = &self.rings[self.points[point].ring];
+        ring.start + (point - ring.start + steps) % ring.len()
+    }
+
+    /// About how far it is from one point to another along the boundary. Infinite if they are on different rings.
+    pub fn distance_along(&self, from: usize, to: usize) -> f32 {
+        let ring = self.points[from].ring;
+        if ring != self.points[to].ring {
+            return f32::INFINITY;
+        }
+        let steps = from.abs_diff(to);
+        steps.min(self.rings[ring].len() - steps) as f32 * self.spacing
+    }
+}
