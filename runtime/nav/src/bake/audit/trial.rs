@@ -8,7 +8,7 @@ use prowl_base::math::ground;
 
 use super::{Audit, NearMissKind};
 use crate::bake::{BakeError, Scratch, VoxelConfig, bake_tile, bins};
-use crate::mesh::{AgentDimensions, TileSet};
+use crate::mesh::{AgentDimensions, BakeMethod, TileSet};
 use crate::{Location, NavMesh, Path, PathStatus};
 
 /// A navmesh of some whole tiles. Each is exactly as in a full bake with the same settings.
@@ -50,6 +50,7 @@ impl Audit<'_> {
             Some(Arc::new(bake_tile(&self.source, bin, &config, scratch)))
         });
         let mesh = NavMesh::from_tiles(TileSet {
+            method: BakeMethod::Exact,
             inputs: 0,
             grid: config.grid,
             agent: AgentDimensions {
