@@ -19,6 +19,15 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             return hint(ui, "Import a level, or create an empty one, to bake a navmesh for it.");
         }
         card(ui, |ui| summary(ui, session));
+        if session.navigation().is_from_older_bake() {
+            card(ui, |ui| {
+                ui.label(
+                    "An older version of Prowl baked this navmesh. It still works, but a \
+                     new bake is more exact, and may open doors and stairs.",
+                );
+                ui_state.run_on_click(button(ui, icon::ARROWS_CLOCKWISE, "Bake again"), Command::Bake);
+            });
+        }
         ui.horizontal_wrapped(|ui| {
             ui_state.run_on_click(button(ui, icon::POLYGON, "Bake now"), Command::Bake);
             if ui

@@ -1,12 +1,13 @@
 //! The Navigation panel's list of near misses. A click on one goes to its place.
 
 use eframe::egui::{Id, ScrollArea, Ui};
+use prowl_nav::NearMiss;
 
 use crate::commands::{Command, Request, UiState};
 use crate::session::{Session, bake_mut};
 use crate::text::count;
 use crate::theme::{icon, palette};
-use crate::widgets::{Row, button, heading, hint};
+use crate::widgets::{Row, button, card, heading, hint};
 
 /// Rows that wrap are laid out even when out of view, so their number is limited.
 const MAX_ROWS: usize = 200;
@@ -48,6 +49,10 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
     });
 
     let Some(miss) = selected.and_then(|index| misses.get(index)) else { return };
+    card(ui, |ui| remedy(ui, miss, session, ui_state));
+}
+
+fn remedy(ui: &mut Ui, miss: &NearMiss, session: &mut Session, ui_state: &mut UiState) {
     ui.label(miss.remedy());
     let tip =
         "Changes this setting for the whole navmesh, and bakes. To keep the agent as it is, edit the level instead.";

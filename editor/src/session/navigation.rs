@@ -79,10 +79,19 @@ impl<'a> Navigation<'a> {
         true
     }
 
-    /// `None` if the navmesh is out of date, or is a game's, whose bake settings are not known.
+    /// Whether the navmesh that is shown fits the level, but was baked by an older version of Prowl.
+    pub fn is_from_older_bake(self) -> bool {
+        let baker = &self.open_level.baker;
+        let shown = self.shown_bake().and_then(|(profile, _)| baker.staged.bake_of(profile));
+        baker.staged.ready.is_some()
+            && !baker.is_showing_game()
+            && shown.is_some_and(|baked| baked.mesh.is_from_older_bake())
+    }
+
+    /// `None` if the navmesh is out of date or from an older bake, or is a game's, whose bake settings are not known.
     pub(super) fn audit_input(self) -> Option<AuditInput> {
         let baker = &self.open_level.baker;
-        if baker.is_showing_game() {
+        if baker.is_showing_game() || self.is_from_older_bake() {
             return None;
         }
         let baked = baker.staged.bake_of(self.shown_bake()?.0)?.clone();

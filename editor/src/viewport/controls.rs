@@ -129,7 +129,7 @@ impl Viewport {
             });
         }
         if self.layers.navmesh {
-            legend(ui, session);
+            legend(ui, session, self.marked_near_misses(session).next().is_some());
         }
     }
 
@@ -186,11 +186,14 @@ impl Viewport {
     }
 }
 
-fn legend(ui: &mut Ui, session: &Session) {
+fn legend(ui: &mut Ui, session: &Session, has_near_misses: bool) {
     let shown = session.open_level.overlay_builder.overlay.iter().flat_map(|overlay| overlay.faces.keys());
-    let entries: Vec<_> = shown
+    let mut entries: Vec<_> = shown
         .filter_map(|category| Some((overlay_colors::name_of(category)?, overlay_colors::color_of(category).0)))
         .collect();
+    if has_near_misses {
+        entries.push(("Near miss", theme::scene::ORANGE));
+    }
     if entries.is_empty() {
         return;
     }

@@ -40,7 +40,10 @@ impl Viewport {
     }
 
     /// The near misses that are marked, with their indices. In a run, only the selected one is.
-    fn marked_near_misses<'a>(&'a self, session: &'a Session) -> impl Iterator<Item = (usize, &'a NearMiss)> {
+    pub(super) fn marked_near_misses<'a>(
+        &'a self,
+        session: &'a Session,
+    ) -> impl Iterator<Item = (usize, &'a NearMiss)> {
         let auditor = &session.open_level.auditor;
         auditor.near_misses.as_deref().unwrap_or_default().iter().enumerate().filter(move |&(index, miss)| {
             let is_wanted = session.play.is_none() || auditor.selected == Some(index);

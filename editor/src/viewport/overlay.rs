@@ -214,6 +214,9 @@ impl Viewport {
             {
                 "The level has changed, so the navmesh is out of date. Press Bake."
             }
+            _ if session.navigation().is_from_older_bake() => {
+                "An older version baked this navmesh. Press Bake for a more exact one."
+            }
             _ => "Drag to orbit, Shift-drag to pan, scroll to zoom. Hold the right button to fly.",
         }
     }

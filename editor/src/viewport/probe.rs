@@ -81,6 +81,9 @@ impl Probe {
             ProbeKind::WhyNotWalkable if session.open_level.baker.staged.ready.is_none() => {
                 Some(Answer::no("The level has changed: bake again."))
             }
+            ProbeKind::WhyNotWalkable if session.navigation().is_from_older_bake() => {
+                Some(Answer::no("An older version baked this navmesh: bake again."))
+            }
             ProbeKind::WhyNotWalkable => {
                 Some(explain(session, overlay, start, overlay.verdict.filter(|(at, _)| *at == start)?.1))
             }

@@ -45,6 +45,11 @@ impl NavMesh {
         settings: &BakeSettings,
         progress: &BakeProgress,
     ) -> Result<Vec<NearMiss>, BakeError> {
+        if self.is_from_older_bake() {
+            // Trial bakes would differ from this navmesh in more than the one setting.
+            let present = Self::bake_with_progress(geometry, settings, progress)?;
+            return present.near_misses_with_progress(geometry, settings, progress);
+        }
         let audit = Audit {
             mesh: self,
             source: SelectedGeometry::select(geometry, settings)?,
