@@ -2,12 +2,23 @@
 
 use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
+use serde::{Deserialize, Serialize};
 
-use super::{Mover, NavAgent};
+use super::{Mover, NavAgent, NavEvent};
+use crate::query::WayOut;
 use crate::{DEFAULT_SNAP_RANGE, Location, NavMesh};
 
-/// If the navmesh under an agent is removed, the agent is moved to navmesh within this many meters.
+/// If a new bake removes the navmesh under an agent, the agent is moved to navmesh within this many meters.
 const RECOVERY_RANGE: f32 = 10.0;
+
+/// Whether an obstacle covers an agent that has no way out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Trap {
+    #[default]
+    Free,
+    Unreported,
+    Reported,
+}
 
 /// What an agent stands on.
 #[derive(Clone, Copy)]
@@ -36,8 +47,10 @@ impl NavAgent {
     ) -> Option<Footing<'a>> {
         let Some(mesh) = mesh else {
             self.route.clear();
+            self.trap = Trap::Free;
             return Some(Footing::Open(here));
         };
+        self.mesh.set(mesh);
         let is_new_mesh = std::mem::replace(&mut self.revision, mesh.revision) != mesh.revision;
         if self.destination().is_some() && (!self.has_path() || (is_new_mesh && !self.route.is_still_valid(mesh))) {
             self.crowd_slot.request_path();
@@ -48,24 +61,58 @@ impl NavAgent {
         }
         self.route.has_strayed |= was_moved || is_new_mesh;
 
-        let feet = match self.feet.filter(|feet| !is_new_mesh && mesh.is_current(feet)) {
+        if self.is_trapped() && !is_new_mesh && !was_moved {
+            return None;
+        }
+        let trap = std::mem::take(&mut self.trap);
+
+        let known = match self.feet.filter(|feet| !is_new_mesh && mesh.is_current(feet)) {
             Some(feet) if !was_moved && self.mover == Mover::Itself => Some(feet),
             Some(feet) if feet.position.distance(here) < 0.5 => {
                 // Sliding keeps the agent on the same story, and on the same side of a thin wall.
                 let slid = mesh.slide(&feet, here, self.route.forbidden);
-                if ground(slid.position - here).length() < 0.1 {
-                    Some(slid)
-                } else {
-                    mesh.closest(here, DEFAULT_SNAP_RANGE)
+                if ground(slid.position - here).length() < 0.1 { Some(slid) } else { None }
+            }
+            _ => None,
+        };
+        let feet = match known {
+            Some(feet) => Some(feet),
+            None => match mesh.way_out(here, &self.settings.filter) {
+                WayOut::NotCovered => {
+                    mesh.snap(here, if self.feet.is_some() && !was_moved { RECOVERY_RANGE } else { DEFAULT_SNAP_RANGE })
                 }
-            }
-            _ => {
-                mesh.closest(here, if self.feet.is_some() && !was_moved { RECOVERY_RANGE } else { DEFAULT_SNAP_RANGE })
-            }
+                WayOut::Exit(exit) => {
+                    // The exit is no longer on the path, and even an idle agent moves there.
+                    self.route.has_strayed = true;
+                    self.feet = Some(exit);
+                    Some(exit)
+                }
+                WayOut::Trapped => {
+                    self.trap = if trap == Trap::Free { Trap::Unreported } else { trap };
+                    None
+                }
+            },
         };
         let is_idle_off_mesh = self.feet.is_none() && self.destination().is_none() && !was_moved;
         self.feet = if is_idle_off_mesh { None } else { feet };
         feet.map(|feet| Footing::Mesh(mesh, feet))
+    }
+
+    /// Returns [`NavEvent::Trapped`] once for each time that the agent is trapped. An update does this by itself,
+    /// but [`drive`](Self::drive) returns no events.
+    #[doc(hidden)]
+    pub fn report_trap(&mut self) -> Option<NavEvent> {
+        if self.trap != Trap::Unreported {
+            return None;
+        }
+        self.trap = Trap::Reported;
+        Some(NavEvent::Trapped)
+    }
+
+    /// The event of an agent that has no floor to walk on. Its order fails.
+    pub(super) fn fail_without_footing(&mut self) -> Option<NavEvent> {
+        let trapped = self.report_trap();
+        if trapped.is_none() && self.destination().is_some() { Some(self.finish(false)) } else { trapped }
     }
 
     /// Moves the feet, sliding along walls.

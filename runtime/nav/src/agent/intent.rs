@@ -1,12 +1,11 @@
 //! The kinds of order: go to, follow, wander and flee.
 
-use std::f32::consts::PI;
-
-use glam::Vec3;
-use prowl_base::math::{Pose, Random, yaw_of};
+use glam::{Vec2, Vec3};
+use prowl_base::math::Random;
 use serde::{Deserialize, Serialize};
 
 use super::{NavAgent, NavEvent, NavStatus};
+use crate::query::straight_away;
 use crate::{Location, Query};
 
 /// A goal must move this many meters before the agent replans.
@@ -14,8 +13,8 @@ const REPLAN_DISTANCE: f32 = 0.05;
 /// A followed target must move this many meters before the follower starts again, so that the follower does not
 /// jitter.
 const RESTART_DISTANCE: f32 = 0.3;
-/// How many directions to each side are tried for a place to flee to.
-const FLEE_DIRECTIONS: i32 = 6;
+/// A new goal within this many meters of a moving goal is taken for that goal's next position.
+const SAME_GOAL_DISTANCE: f32 = 2.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) enum Intent {
@@ -47,19 +46,24 @@ impl NavAgent {
         self.tracked_point().distance_squared(self.route.planned_for) > REPLAN_DISTANCE * REPLAN_DISTANCE
     }
 
-    /// Starts moving again if a follow or wander order calls for it.
-    pub(super) fn resume(&mut self, here: Vec3, dt: f32) {
-        let is_time = match &mut self.intent {
-            Intent::Follow => {
-                self.goal.distance(self.route.planned_for) > RESTART_DISTANCE && self.goal.distance(here) > self.within
-            }
-            Intent::Wander { rest, .. } => {
-                *rest -= dt;
-                *rest <= 0.0
-            }
-            Intent::Reach | Intent::Flee { .. } => false,
-        };
-        if is_time {
+    /// Whether a follower's target has moved far enough for the follower to start again.
+    pub(super) fn has_target_left(&self) -> bool {
+        self.goal.distance(self.route.planned_for) > RESTART_DISTANCE
+    }
+
+    /// Whether a new order's goal only continues the movement of the present goal.
+    pub(super) fn is_next_position_of_goal(&self, goal: Vec3) -> bool {
+        self.status == NavStatus::Moving
+            && matches!(self.intent, Intent::Reach | Intent::Follow)
+            && self.gait.goal_motion.confirmed_velocity() != Vec2::ZERO
+            && goal.distance(self.goal) < SAME_GOAL_DISTANCE
+    }
+
+    /// Starts moving again when a wanderer's pause is over.
+    pub(super) fn resume(&mut self, dt: f32) {
+        let Intent::Wander { rest, .. } = &mut self.intent else { return };
+        *rest -= dt;
+        if *rest <= 0.0 {
             self.start_moving();
         }
     }
@@ -86,27 +90,12 @@ impl NavAgent {
             (Intent::Wander { center, radius, random, .. }, Some((query, _))) => {
                 query.random_point_near(*center, *radius, random).ok().flatten().map(|point| point.position)
             }
-            (&mut Intent::Flee { threat, distance }, _) => flee_goal(here, threat, distance, on_mesh),
+            (&mut Intent::Flee { threat, distance }, None) => Some(straight_away(here, threat, distance)),
+            (&mut Intent::Flee { threat, distance }, Some((query, feet))) => query.escape_goal(feet, threat, distance),
             (Intent::Reach | Intent::Follow, _) => Some(self.goal),
         };
         let Some(goal) = chosen else { return false };
         self.goal = goal;
         true
     }
-}
-
-/// The nearest reachable point on a ring around the threat. If there is none, the reachable point farthest from the
-/// threat.
-fn flee_goal(here: Vec3, threat: Vec3, distance: f32, on_mesh: Option<(&Query, &Location)>) -> Option<Vec3> {
-    let away = yaw_of(here - threat, 0.0);
-    let candidates = (1 - FLEE_DIRECTIONS..=FLEE_DIRECTIONS).map(|way| {
-        let outward = Pose { position: threat, yaw: away + PI * way as f32 / FLEE_DIRECTIONS as f32 }.forward();
-        // Slightly outside the ring, so that the agent crosses the ring at full speed.
-        let point = (threat + outward * (distance + 1.0)).with_y(here.y);
-        on_mesh
-            .map_or(point, |(query, feet)| query.reachable_end(feet, point).unwrap_or_else(|closest| closest).position)
-    });
-    let score = |point: &Vec3| point.distance(threat).min(distance + 0.5) - 0.05 * point.distance(here);
-    let best = candidates.max_by(|a, b| score(a).total_cmp(&score(b)))?;
-    (best.distance(threat) > here.distance(threat) + RESTART_DISTANCE).then_some(best)
 }

@@ -4,6 +4,7 @@ mod arrival;
 mod crossing;
 mod footing;
 mod intent;
+mod motion;
 mod pace;
 mod route;
 mod saved;
@@ -17,8 +18,11 @@ use serde::{Deserialize, Serialize};
 use super::avoid::{Body, CrowdPressure};
 use super::crowd::CrowdSlot;
 use super::{Crossing, DEFAULT_SNAP_RANGE, Location, NavMesh, PathStatus};
+use crate::mesh::SharedMesh;
+use footing::Trap;
 use intent::Intent;
-use prowl_base::math::{Pose, Random, ground};
+use pace::Gait;
+use prowl_base::math::{Pose, Random, from_ground, ground};
 use route::Route;
 pub use saved::{PathState, SavedNavAgent};
 pub use settings::NavSettings;
@@ -53,6 +57,8 @@ pub enum NavEvent {
     LinkEntered(Crossing),
     /// The agent left an off-mesh link.
     LinkLeft(Crossing),
+    /// An obstacle covers the agent, and there is no way out. See [`NavAgent::is_trapped`].
+    Trapped,
 }
 
 /// Who changes an agent's position.
@@ -116,6 +122,13 @@ pub struct NavAgent {
     preferred_velocity: Vec2,
     #[serde(rename = "strain")]
     pressure: CrowdPressure,
+    #[serde(default)]
+    gait: Gait,
+    #[serde(default)]
+    trap: Trap,
+    /// The navmesh of the last update, on which the remaining distance is measured.
+    #[serde(skip)]
+    mesh: SharedMesh,
     desired: Vec3,
     velocity: Vec3,
     #[serde(rename = "seat")]
@@ -133,7 +146,8 @@ impl NavAgent {
     }
 
     /// Orders the agent to a point. It arrives when the rest of its path is shorter than `within` meters, or than
-    /// its stopping distance if that is larger. If other agents stand on the point, it arrives as close as it can
+    /// its stopping distance if that is larger, and no wall is between. If the point has no place on the floor, as on
+    /// top of a crate, the distance is measured in a straight line. If other agents stand on the point, it arrives as close as it can
     /// get.
     ///
     /// This order and all others fail at once if an argument is not finite.
@@ -143,7 +157,7 @@ impl NavAgent {
     }
 
     /// Like [`go_to`](Self::go_to), but the agent starts moving again whenever [`move_goal`](Self::move_goal) moves
-    /// the goal away.
+    /// the goal away. It matches the pace of a goal that keeps moving.
     pub fn follow(&mut self, target: Vec3, within: f32) -> OrderId {
         self.begin(Intent::Follow, target, within)
     }
@@ -164,6 +178,10 @@ impl NavAgent {
     fn begin(&mut self, intent: Intent, goal: Vec3, within: f32) -> OrderId {
         // An agent that gets a new order every frame must not lose its place in the path queue.
         let waited = self.crowd_slot.waited;
+        // Nor may an agent that is chasing a goal stand still until its turn comes.
+        let is_chasing = matches!(intent, Intent::Reach | Intent::Follow) && self.is_next_position_of_goal(goal);
+        let route = if is_chasing { Some(self.route.clone()) } else { None };
+        let velocities = [self.preferred_velocity, ground(self.desired)];
         self.stop();
         if goal.is_finite() && within.is_finite() {
             self.intent = intent;
@@ -172,6 +190,12 @@ impl NavAgent {
             self.pace = 1.0;
             self.crowd_slot.waited = waited;
             self.start_moving();
+            if let Some(route) = route {
+                self.route = route;
+                self.status = NavStatus::Moving;
+                self.preferred_velocity = velocities[0];
+                self.desired = from_ground(velocities[1]);
+            }
         } else {
             self.status = NavStatus::Failed;
             self.has_refused = true;
@@ -214,6 +238,7 @@ impl NavAgent {
 
     fn halt(&mut self, status: NavStatus) {
         self.status = status;
+        self.gait.keeping_pace_for = None;
         self.crowd_slot.waited = None;
         self.preferred_velocity = Vec2::ZERO;
         self.desired = Vec3::ZERO;
@@ -230,6 +255,7 @@ impl NavAgent {
         self.stop();
         self.position = None;
         self.feet = None;
+        self.trap = Trap::Free;
         self.velocity = Vec3::ZERO;
         self.speed = 0.0;
         pose.position = feet + Vec3::Y * self.settings.effective_feet_offset();
@@ -255,17 +281,24 @@ impl NavAgent {
         self.order
     }
 
-    /// The status of the latest order.
+    /// The status of the latest order. An agent that has arrived at a moving goal may still be walking on with it.
     pub fn status(&self) -> NavStatus {
-        self.status
+        if self.gait.keeping_pace_for.is_some() { NavStatus::Arrived } else { self.status }
     }
 
-    /// The velocity on the ground plane during the last update, in meters per second.
+    /// Whether an obstacle covers the agent, and it has no way out. It stays where it is and its orders fail, until
+    /// the obstacle goes or a way opens.
+    pub fn is_trapped(&self) -> bool {
+        self.trap != Trap::Free
+    }
+
+    /// The velocity on the ground plane during the last update, in meters per second. If the game moves the agent,
+    /// it is smoothed over the last few reports, so that it is steady at any frame rate.
     pub fn velocity(&self) -> Vec3 {
         self.velocity
     }
 
-    /// The velocity that the agent wants after avoidance. It is zero once the agent has arrived or given up.
+    /// The velocity that the agent wants after avoidance. It is zero once the agent has stopped at its goal or given up.
     pub fn desired_velocity(&self) -> Vec3 {
         self.desired
     }
@@ -307,9 +340,16 @@ impl NavAgent {
         self.route.corners_ahead()
     }
 
-    /// The distance in meters along the path from `position` to the path's end, as seen from above.
+    /// The distance in meters along the path from `position` to the path's end, along the ground. It is measured on
+    /// each call.
     pub fn remaining_distance(&self, position: Vec3) -> f32 {
-        self.route.remaining(position)
+        self.route.remaining_along_ground(self.mesh.get(), position, self.crossing.is_some())
+    }
+
+    /// Sets the navmesh that the remaining distance is measured on. An update does this too.
+    #[doc(hidden)]
+    pub fn measure_on(&mut self, mesh: &NavMesh) {
+        self.mesh.set(mesh);
     }
 
     /// The position of the agent's feet when it has this pose.

@@ -1,13 +1,20 @@
 //! An agent's path, and its progress along it.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
 
 use crate::mesh::AreaSet;
+use crate::query::{GoalPlace, length_through};
 use crate::{Crossing, Location, NavMesh, Path, PathStatus, Query};
 
+/// Within this many meters of where it would stop, the end of an agent's path moves with its goal.
+const TRACKING_DISTANCE: f32 = 3.0;
+/// The end of a path follows a goal that has moved by up to this many meters. Beyond that it waits for a new path.
+const MAX_END_MOVE: f32 = 2.0;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Route {
     pub path: Path,
     /// The index of the corner that the agent is heading for.
@@ -24,15 +31,28 @@ pub(super) struct Route {
     version: u64,
     /// The agent has been pushed off the path, so it must check that the next corner is still visible.
     pub has_strayed: bool,
+    /// The horizontal meters between the goal and its place on the floor.
+    pub goal_margin: f32,
+    /// If the path does not end at the goal's place on the floor: that place, or the goal if it has none.
+    pub unreached_goal: Option<Vec3>,
 }
 
 impl Route {
     pub fn clear(&mut self) {
         self.path.clear();
+        self.goal_margin = 0.0;
+        self.unreached_goal = None;
     }
 
     pub fn plan(&mut self, mesh: &NavMesh, query: &Query, feet: Location, goal: Vec3) {
-        query.path_from(feet, goal, &mut self.path);
+        self.clear();
+        match query.path_from(feet, goal, &mut self.path) {
+            GoalPlace::Floor(place) if self.path.status() == PathStatus::Complete => {
+                self.goal_margin = ground(place.position - goal).length();
+            }
+            GoalPlace::Floor(place) => self.unreached_goal = Some(goal.with_y(place.position.y)),
+            GoalPlace::Beside(_) | GoalPlace::Nowhere => self.unreached_goal = Some(goal),
+        }
         self.age = 0.0;
         self.forbidden = query.forbidden;
         self.has_uniform_cost = query.has_uniform_cost();
@@ -64,6 +84,67 @@ impl Route {
 
     pub fn remaining(&self, position: Vec3) -> f32 {
         self.next_corner().map_or(0.0, |corner| ground(corner.position - position).length() + self.beyond)
+    }
+
+    /// The length along the ground from a position to the end.
+    pub fn remaining_along_ground(&self, mesh: Option<&NavMesh>, position: Vec3, is_on_link: bool) -> f32 {
+        let Some(next) = self.next_corner() else { return 0.0 };
+        let on_floor =
+            if is_on_link { None } else { mesh.and_then(|mesh| mesh.snap(position, crate::DEFAULT_SNAP_RANGE)) };
+        let mut start = on_floor.unwrap_or(*next);
+        if on_floor.is_none() {
+            start.position = position;
+        }
+        let corners = std::iter::once(start).chain(self.path.points[self.next..].iter().copied());
+        length_through(mesh, corners, |index| match index.checked_sub(1) {
+            None => on_floor.is_none(),
+            Some(ahead) => self.path.has_link_at(self.next + ahead),
+        })
+    }
+
+    /// Whether the path ends at the goal's place on the floor.
+    pub fn ends_at_goal(&self) -> bool {
+        self.unreached_goal.is_none()
+    }
+
+    /// The last straight part of the way from a position to the end.
+    pub fn last_leg(&self, position: Vec3) -> Vec2 {
+        match self.path.points.get(self.next..) {
+            Some([.., corner, end]) => ground(end.position - corner.position),
+            Some([end]) => ground(end.position - position),
+            _ => Vec2::ZERO,
+        }
+    }
+
+    /// The distance to the last corner before the end, given the distance to the end. It is 0 after that corner.
+    pub fn to_last_corner(&self, remaining: f32) -> f32 {
+        let Some([.., corner, end]) = self.path.points.get(self.next..) else { return 0.0 };
+        remaining - ground(end.position - corner.position).length()
+    }
+
+    /// Whether the path bends only for the costs of areas, and no wall is between a location and the end.
+    pub fn sees_end_across_areas(&self, mesh: &NavMesh, feet: &Location) -> bool {
+        !self.has_uniform_cost && self.path.points.last().is_some_and(|end| mesh.has_no_wall_between(feet, end))
+    }
+
+    /// Moves the end of the path along the floor to a goal that has moved a little, so that a follower close behind
+    /// needs no search for each of the leader's steps.
+    pub fn move_end(&mut self, mesh: &NavMesh, feet: &Location, goal: Vec3, within: f32) {
+        let Some(&end) = self.path.points.last() else { return };
+        let can_move = self.ends_at_goal()
+            && self.next > 0
+            && self.remaining(feet.position) < within + TRACKING_DISTANCE
+            && ground(goal - end.position).length() < MAX_END_MOVE
+            && mesh.is_current(&end);
+        if !can_move {
+            return;
+        }
+        let moved = mesh.slide(&end, goal, self.forbidden);
+        let last = self.path.points.len() - 1;
+        self.path.points[last] = moved;
+        self.goal_margin = ground(moved.position - goal).length().min(mesh.agent_dimensions().radius);
+        self.has_strayed = true;
+        self.head_for(self.next);
     }
 
     /// Whether the rest of the path uses a link. A link may cover no horizontal distance at all.

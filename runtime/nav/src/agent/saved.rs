@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::Random;
 use serde::{Deserialize, Serialize};
 
-use super::{Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Route, StuckDetector};
+use super::{Gait, Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Route, StuckDetector, Trap};
 use crate::avoid::CrowdPressure;
 use crate::crowd::CrowdSlot;
 use crate::{Crossing, Location};
@@ -29,6 +29,7 @@ pub struct SavedNavAgent {
     speed: f32,
     desired_velocity: Vec3,
     velocity: Vec3,
+    trap: Trap,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -66,6 +67,8 @@ pub struct PathState {
     preferred_velocity: Vec2,
     pressure: CrowdPressure,
     frames_waited: Option<u32>,
+    #[serde(default)]
+    gait: Gait,
 }
 
 impl NavAgent {
@@ -94,6 +97,9 @@ impl NavAgent {
             desired,
             velocity,
             crowd_slot,
+            gait,
+            trap,
+            mesh: _,
             has_refused: _,
         } = *self;
         let intent = match intent.clone() {
@@ -119,6 +125,7 @@ impl NavAgent {
             speed,
             desired_velocity: desired,
             velocity,
+            trap,
         };
         let path = PathState {
             route: route.clone(),
@@ -128,6 +135,7 @@ impl NavAgent {
             preferred_velocity,
             pressure,
             frames_waited: crowd_slot.waited,
+            gait,
         };
         (agent, path)
     }
@@ -156,6 +164,7 @@ impl NavAgent {
             speed: saved.speed,
             desired: saved.desired_velocity,
             velocity: saved.velocity,
+            trap: saved.trap,
             ..Self::default()
         };
         match path {
@@ -163,6 +172,7 @@ impl NavAgent {
                 agent.route = path.route;
                 agent.stuck_detector = path.stuck_detector;
                 agent.feet = path.feet;
+                agent.gait = path.gait;
                 agent.revision = path.mesh_revision;
                 agent.preferred_velocity = path.preferred_velocity;
                 agent.pressure = path.pressure;

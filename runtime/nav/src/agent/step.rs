@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 use prowl_base::math::{Pose, from_ground, ground, turn_toward, yaw_of};
 
+use super::arrival::GAME_TOLERANCE;
 use super::footing::Footing;
 use super::stuck_detector::StuckAction;
 use super::{Mover, NavAgent, NavEvent, NavStatus};
@@ -36,9 +37,11 @@ impl NavAgent {
         let footing =
             self.find_footing(mesh, here, self.position != Some(pose.position)).unwrap_or(Footing::Open(here));
         self.route.forbidden = mesh.map(|mesh| mesh.query(&self.settings.filter).forbidden).unwrap_or_default();
+        let wanted = if self.is_trapped() { Vec2::ZERO } else { ground(velocity) };
+        let velocity = from_ground(self.limit_on_slope(footing, wanted, wanted.length()));
         let feet = self.slide_by(footing, ground(velocity) * dt);
         pose.position = feet + Vec3::Y * self.settings.effective_feet_offset();
-        self.velocity = velocity.with_y(0.0);
+        self.velocity = velocity;
         self.position = Some(pose.position);
         self.face(self.velocity, pose, dt);
     }
@@ -56,8 +59,9 @@ impl NavAgent {
         let here = self.feet_of(pose);
         let was_moved = self.position != Some(pose.position);
         if self.mover == Mover::Game {
-            self.velocity = self.position.map_or(Vec3::ZERO, |last| (pose.position - last).with_y(0.0) / dt);
+            self.measure_velocity(pose.position, dt);
         }
+        self.track_goal(mesh, here, dt);
         let (feet, event) = match self.crossing {
             Some(crossing) => self.cross(crossing, here, was_moved, dt),
             None => self.update_on_floor(mesh, crowd, here, was_moved, dt),
@@ -93,11 +97,10 @@ impl NavAgent {
         dt: f32,
     ) -> (Vec3, Option<NavEvent>) {
         if self.destination().is_none() {
-            self.resume(here, dt);
+            self.resume(dt);
         }
         let Some(footing) = self.find_footing(mesh, here, was_moved) else {
-            let event = if self.destination().is_some() { Some(self.finish(false)) } else { None };
-            return (here, event);
+            return (here, self.fail_without_footing());
         };
         if self.destination().is_none() {
             // An agent that was placed off the navmesh stays there until it gets an order.
@@ -151,9 +154,7 @@ impl NavAgent {
         self.route.age = 0.0;
         self.status = NavStatus::Moving;
         self.crowd_slot.waited = None;
-        // Keep only the part of the speed that points in the new direction.
-        let heading = ground(self.heading(footing));
-        self.speed = self.speed.min(ground(self.velocity).dot(heading).max(0.0));
+        self.keep_speed_toward(footing, ground(self.heading(footing)));
         self.stuck_detector.measure_from(self.distance_left(footing));
         true
     }
@@ -188,7 +189,7 @@ impl NavAgent {
 
         let distance_left = self.distance_left(footing);
         let heading = self.heading(footing);
-        let stride = self.choose_stride(distance_left, dt);
+        let stride = self.choose_stride(footing, heading, distance_left, dt);
         self.preferred_velocity = ground(heading) * (stride / dt);
 
         let mut avoiding_velocity = None;
@@ -205,6 +206,8 @@ impl NavAgent {
                 && avoidance.is_goal_taken(self.goal, self.stuck_detector.has_retried());
             is_queueing = avoidance.is_queueing();
         }
+        let avoiding_velocity =
+            avoiding_velocity.map(|velocity| self.limit_on_slope(footing, velocity, self.top_speed()));
         let velocity = avoiding_velocity.unwrap_or(self.preferred_velocity);
         self.desired = from_ground(velocity);
         self.route.has_strayed |= avoiding_velocity.is_some();
@@ -221,10 +224,9 @@ impl NavAgent {
             Footing::Open(feet)
         };
         let left = self.distance_left(after);
-        // A game's character controller cannot stop on an exact point.
-        let tolerance = if self.mover == Mover::Game { 0.05 } else { ROUNDING };
+        let tolerance = if self.mover == Mover::Game { GAME_TOLERANCE } else { ROUNDING };
         if has_settled || left <= tolerance {
-            return (feet, self.reach_end(feet, has_settled));
+            return (feet, self.reach_end(after, has_settled));
         }
         let moved = if self.mover == Mover::Game { ground(self.velocity) * dt } else { ground(feet - here) };
         let progress = if stride > 0.0 { moved.dot(ground(heading)) / stride } else { 1.0 };

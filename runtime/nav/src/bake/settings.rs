@@ -53,7 +53,7 @@ sparse_struct! {
         /// Whether kinematic bodies are baked, at their current positions.
         pub include_kinematic: bool = false,
         /// Geometry with this tag is not baked.
-        pub ignore_tag: String = "nav_ignore".to_owned(),
+        pub ignore_tag: String = crate::geometry::DEFAULT_IGNORE_TAG.to_owned(),
         /// Drop links are generated from ledges up to this many meters high. 0 generates none.
         pub max_drop: f32 = 0.0,
         /// Jump links are generated over gaps up to this many meters wide. 0 generates none.

@@ -25,6 +25,7 @@ pub use import::MeshFormat;
 pub use link::{Link, LinkKind};
 pub(crate) use rays::TriangleTree;
 pub use rays::{RayCaster, RayHit};
+pub(crate) use traits::DEFAULT_IGNORE_TAG;
 pub use traits::{DEFAULT_SIGHT_LAYER, Motion, Traits};
 pub use transform::Transform;
 use triangles::append_transformed;

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 /// The sight layer of geometry that does not set any.
 pub const DEFAULT_SIGHT_LAYER: &str = "default";
+/// The tag of geometry that a bake skips, unless its settings name another.
+pub(crate) const DEFAULT_IGNORE_TAG: &str = "nav_ignore";
 
 /// Whether a body moves, which decides whether it is baked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

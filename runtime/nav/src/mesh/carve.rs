@@ -44,6 +44,7 @@ impl NavMesh {
             (link.clone(), if is_blocked { None } else { ends.and_then(ends_of) })
         };
         mesh.links = self.links.iter().map(carve_link).collect();
+        mesh.solids = self.solids_with(&obstacles);
         mesh.area_names = self.area_names.clone();
         mesh.rebuild_link_edges();
         mesh

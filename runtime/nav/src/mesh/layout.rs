@@ -1,6 +1,7 @@
 //! Turns joined polygons into the arrays that queries run on: islands, regions, edges and vertices.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DVec2, Vec3};
 
@@ -100,6 +101,8 @@ impl Draft {
         let mut mesh = NavMesh { tiles, ..NavMesh::default() };
         let mut edge_of = vec![NONE; self.corners.len()];
         let mut heights = Vec::new();
+        let mut edges: Vec<Edge> = Vec::new();
+        let mut polygons: Vec<Polygon> = Vec::new();
         let sorted = self.sorted(min_island);
         let islands = sorted.chunk_by(|a, b| a[0] == b[0]).zip(0..);
         for (members, island) in
@@ -107,24 +110,23 @@ impl Draft {
         {
             let region = mesh.regions.len() as u32;
             let area = self.polygons[members[0][2]].area;
-            let polygons = mesh.polygons.len() as u32..(mesh.polygons.len() + members.len()) as u32;
-            mesh.regions.push(Region { polygons, area, neighbors: Vec::new() });
+            let range = polygons.len() as u32..(polygons.len() + members.len()) as u32;
+            mesh.regions.push(Region { polygons: range, area, neighbors: Vec::new() });
             for &[.., member] in members {
                 let DraftPolygon { ref corners, heights: source, generation, .. } = self.polygons[member];
-                let first = mesh.edges.len() as u32;
-                let polygon = mesh.polygons.len() as u32;
+                let first = edges.len() as u32;
+                let polygon = polygons.len() as u32;
                 for corner in corners.clone() {
                     let DraftCorner { at, height, twin } = self.corners[corner];
-                    edge_of[corner] = mesh.edges.len() as u32;
+                    edge_of[corner] = edges.len() as u32;
                     let next = if corner + 1 == corners.end { first } else { edge_of[corner] + 1 };
-                    mesh.edges.push(Edge { at, vertex: NONE, twin, next, polygon });
+                    edges.push(Edge { at, vertex: NONE, twin, next, polygon });
                     heights.push(mesh.floor_height(source, at).unwrap_or(height));
                 }
-                let edges = first..mesh.edges.len() as u32;
-                let area_up_to = mesh.area() + self.area_of(member);
-                let bounds = mesh.bounds_of(first as usize, source, &heights);
-                mesh.polygons.push(Polygon {
-                    edges,
+                let area_up_to = polygons.last().map_or(0.0, |last| last.area_up_to) + self.area_of(member);
+                let bounds = mesh.bounds_of(&edges[first as usize..], source, &heights[first as usize..]);
+                polygons.push(Polygon {
+                    edges: first..edges.len() as u32,
                     island,
                     region,
                     area,
@@ -135,13 +137,15 @@ impl Draft {
                 });
             }
         }
-        for edge in mesh.edges.iter_mut().filter(|edge| edge.twin != NONE) {
+        for edge in edges.iter_mut().filter(|edge| edge.twin != NONE) {
             edge.twin = edge_of[edge.twin as usize];
         }
+        mesh.edges = edges.into();
+        mesh.polygons = polygons.into();
         mesh.number_vertices(&heights);
         mesh.join_regions();
-        mesh.sightlines.resize_with(mesh.vertices.len(), Default::default);
-        mesh.index = PolygonIndex::new(&mesh.polygons);
+        mesh.sightlines = mesh.vertices.iter().map(|_| Default::default()).collect();
+        mesh.index = Arc::new(PolygonIndex::new(&mesh.polygons));
         mesh.tile_versions = mesh.version_tiles();
         mesh.rebuild_link_edges();
         mesh
@@ -161,9 +165,9 @@ impl NavMesh {
         }
     }
 
-    /// The bounding box of the last polygon, whose edges start at `first`.
-    fn bounds_of(&self, first: usize, source: Heights, heights: &[f32]) -> Bounds {
-        let corners = self.edges[first..].iter().zip(&heights[first..]);
+    /// The bounding box of a polygon.
+    fn bounds_of(&self, ring: &[Edge], source: Heights, heights: &[f32]) -> Bounds {
+        let corners = ring.iter().zip(heights);
         let mut min = Vec3::MAX;
         let mut max = Vec3::MIN;
         for point in corners.map(|(edge, &height)| Vec3::new(edge.at.x as f32, height, edge.at.y as f32)) {
@@ -183,12 +187,14 @@ impl NavMesh {
     fn number_vertices(&mut self, heights: &[f32]) {
         // Walk the fans that end at walls first, each from its first wall. Every remaining fan is a full circle.
         let walls: Vec<usize> = (0..self.edges.len()).filter(|&edge| self.edges[edge].twin == NONE).collect();
+        let mut vertices = Vec::new();
+        let mut vertex_of = vec![NONE; self.edges.len()];
         for first in walls.into_iter().chain(0..self.edges.len()) {
-            let id = self.vertices.len() as u32;
+            let id = vertices.len() as u32;
             let mut edge = first as u32;
             let mut incoming = NONE;
-            while self.edges.get(edge as usize).is_some_and(|edge| edge.vertex == NONE) {
-                self.edges[edge as usize].vertex = id;
+            while vertex_of.get(edge as usize) == Some(&NONE) {
+                vertex_of[edge as usize] = id;
                 incoming = self.previous(edge);
                 edge = self.edge(incoming).twin;
             }
@@ -196,7 +202,7 @@ impl NavMesh {
                 let Edge { at, next, twin, .. } = self.edges[first];
                 let walls = [self.edge(next).at - at, self.edge(incoming).at - at];
                 let is_corner = twin == NONE && walls[0].perp_dot(walls[1]) < 0.0;
-                self.vertices.push(Vertex {
+                vertices.push(Vertex {
                     at,
                     walls,
                     height: heights[first],
@@ -206,5 +212,9 @@ impl NavMesh {
                 });
             }
         }
+        for (edge, vertex) in Arc::make_mut(&mut self.edges).iter_mut().zip(vertex_of) {
+            edge.vertex = vertex;
+        }
+        self.vertices = vertices.into();
     }
 }

@@ -13,6 +13,8 @@ mod from_polygons;
 mod index;
 mod layout;
 mod links;
+mod shared;
+mod solids;
 mod stitch;
 mod surface;
 mod tile;
@@ -21,7 +23,7 @@ mod versions;
 mod walls;
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, Vec3};
 
@@ -31,6 +33,7 @@ pub use file::NavMeshError;
 pub(crate) use floor::Floor;
 pub(crate) use links::LinkEdge;
 pub use links::LinkId;
+pub(crate) use shared::SharedMesh;
 pub use surface::{Face, Surface};
 pub(crate) use tile::{
     AgentDimensions, BakeMethod, Grid, Side, Tile, TileCorner, TilePolygon, TileSet, UNITS_PER_CELL,
@@ -55,12 +58,12 @@ pub struct NavMesh {
     /// `None` for a navmesh that was made from polygons instead of baked.
     tiles: Option<TileSet>,
     /// Sorted by island, and then by region.
-    pub(crate) polygons: Vec<Polygon>,
-    pub(crate) edges: Vec<Edge>,
-    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) polygons: Arc<[Polygon]>,
+    pub(crate) edges: Arc<[Edge]>,
+    pub(crate) vertices: Arc<[Vertex]>,
     /// The visibility graph: for each vertex, the lines for a left turn and for a right turn. Searches fill it in
     /// lazily.
-    pub(crate) sightlines: Vec<[OnceLock<Box<[Sightline]>>; 2]>,
+    pub(crate) sightlines: Arc<[SightlineCache]>,
     /// Indexed by vertex. Empty until the navmesh is prepared for long paths.
     pub(crate) landmark_distances: Vec<LandmarkDistances>,
     pub(crate) regions: Vec<Region>,
@@ -70,11 +73,16 @@ pub struct NavMesh {
     /// Sorted by the polygon that they start in.
     pub(crate) link_edges: Vec<LinkEdge>,
     tile_versions: Vec<([i32; 2], u64)>,
-    pub(crate) index: index::PolygonIndex,
+    pub(crate) index: Arc<index::PolygonIndex>,
+    pub(crate) solids: solids::Solids,
+    /// What a [`SharedMesh`] points to. It is made on first use.
+    shared: OnceLock<Arc<NavMesh>>,
     /// A hash of the polygons and links. It changes whenever they do.
     #[doc(hidden)]
     pub revision: u64,
 }
+
+type SightlineCache = [OnceLock<Box<[Sightline]>>; 2];
 
 /// Connected polygons of one area type.
 #[derive(Clone, Debug)]

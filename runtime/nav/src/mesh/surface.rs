@@ -67,7 +67,7 @@ impl NavMesh {
         };
         // Each edge is subdivided once, so that both of its polygons get the same points.
         let mut points_along: Vec<Vec<u32>> = Vec::with_capacity(self.edges.len());
-        for edge in &self.edges {
+        for edge in self.edges.iter() {
             let end = self.edge(edge.next);
             let mut points = vec![edge.vertex];
             if let Some(twin) = points_along.get(edge.twin as usize) {

@@ -20,7 +20,7 @@ impl NavMesh {
     /// For each tile, a hash of the polygons that it now has.
     pub(super) fn version_tiles(&self) -> Vec<([i32; 2], u64)> {
         let mut versions = BTreeMap::new();
-        for polygon in &self.polygons {
+        for polygon in self.polygons.iter() {
             let version: &mut u64 = versions.entry(self.tile_at(ground(polygon.bounds.center()))).or_default();
             *version = version.wrapping_add(polygon.generation.into());
         }

@@ -10,27 +10,32 @@ use crate::NavMesh;
 use crate::mesh::Polygon;
 
 impl Query<'_> {
-    /// The nearest point on the navmesh within the snap range that is not in a forbidden area.
+    /// Like [`NavMesh::closest_point`] with the snap range, but the point is not in a forbidden area.
     #[doc(alias("findNearestPoly", "snap"))]
     pub fn closest_point(&self, point: Vec3) -> Result<Option<Location>, NotFinite> {
         require_finite(&[point], self.range)?;
+        let snapped = self.mesh.snap(point, self.range);
+        if snapped.is_none_or(|snapped| !self.forbidden.has(self.mesh.polygon(snapped.polygon).area)) {
+            return Ok(snapped);
+        }
         let all = std::iter::once(0..self.mesh.polygons.len() as u32);
         Ok(self.mesh.closest_among(point, self.range, all, |polygon| !self.forbidden.has(polygon.area)))
     }
 }
 
 impl NavMesh {
-    /// The nearest point on the navmesh within `range` meters. The distance includes height, so the point is on the
-    /// correct story.
+    /// The nearest point on the navmesh, if any navmesh is within `range` meters. Walls and floors count: a point in
+    /// the air gives the floor beneath it, even if a ledge is nearer, and a point beside a wall gives its own side.
     #[doc(alias("findNearestPoly", "snap", "SamplePosition"))]
     pub fn closest_point(&self, point: Vec3, range: f32) -> Result<Option<Location>, NotFinite> {
         require_finite(&[point], range)?;
-        Ok(self.closest(point, range))
+        Ok(self.snap(point, range))
     }
 
     /// Whether the navmesh comes within `tolerance` meters of a point.
     pub fn is_on_mesh(&self, point: Vec3, tolerance: f32) -> Result<bool, NotFinite> {
-        Ok(self.closest_point(point, tolerance)?.is_some())
+        require_finite(&[point], tolerance)?;
+        Ok(self.closest(point, tolerance).is_some())
     }
 
     /// Whether two locations are on the same island. This needs no search, and ignores off-mesh links and filters.

@@ -3,15 +3,19 @@
 mod closest;
 mod cones;
 mod corridor;
+mod escape;
 mod filter;
 mod frontier;
 mod landmarks;
+mod length;
 mod path;
+mod place;
 mod random;
 mod reach;
 mod search;
 mod straighten;
 mod walk;
+mod way_out;
 
 use glam::{DVec2, Vec3};
 use prowl_base::math::ground;
@@ -19,10 +23,14 @@ use serde::{Deserialize, Serialize};
 
 use super::NavMesh;
 use super::mesh::Edge;
+pub(crate) use escape::straight_away;
 pub use filter::{AreaRule, Filter, Query};
+pub(crate) use length::length_through;
 pub use path::{Crossing, Path, PathStatus};
+pub(crate) use place::GoalPlace;
 pub use reach::PathTest;
 pub use walk::Raycast;
+pub(crate) use way_out::WayOut;
 
 /// How far the ends of a path or a raycast may be snapped to the navmesh, in meters.
 pub const DEFAULT_SNAP_RANGE: f32 = 2.0;

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::corridor::{CorridorSearch, Passage};
 use super::straighten::Bend;
-use super::{Filter, Location, NotFinite, Query, flat, require_finite, search};
+use super::{Filter, GoalPlace, Location, NotFinite, Query, flat, length_through, require_finite, search};
+use crate::mesh::SharedMesh;
 use crate::{LinkId, LinkKind, NavMesh};
 
 /// Whether a path reaches its goal.
@@ -42,6 +43,9 @@ pub struct Path {
     status: PathStatus,
     pub(crate) points: Vec<Location>,
     crossings: Vec<(usize, Crossing)>,
+    /// The navmesh that [`length`](Self::length) measures on.
+    #[serde(skip)]
+    mesh: SharedMesh,
 }
 
 impl Path {
@@ -61,9 +65,20 @@ impl Path {
         &self.crossings
     }
 
-    /// The sum of the distances between the corners.
+    /// The length along the ground in meters, including hills. A link counts as a straight line. The length is
+    /// measured on each call, so a search does not pay for it.
+    ///
+    /// A path that was deserialized has no navmesh, and gives the sum of the distances between its corners.
     pub fn length(&self) -> f32 {
-        self.points.windows(2).fold(0.0, |sum, leg| sum + leg[0].position.distance(leg[1].position))
+        self.length_on(self.mesh.get())
+    }
+
+    fn length_on(&self, mesh: Option<&NavMesh>) -> f32 {
+        length_through(mesh, self.points.iter().copied(), |corner| self.has_link_at(corner))
+    }
+
+    pub(crate) fn has_link_at(&self, corner: usize) -> bool {
+        self.crossings.iter().any(|&(entry, _)| entry == corner)
     }
 
     pub(crate) fn clear(&mut self) {
@@ -117,31 +132,38 @@ impl Query<'_> {
     /// path is within a few percent of the cheapest.
     #[doc(alias("findPath", "findStraightPath", "pathfinding", "astar"))]
     pub fn find_path(&self, start: Vec3, goal: Vec3, path: &mut Path) -> Result<(), NotFinite> {
+        path.mesh.set(self.mesh);
+        self.find_corners(start, goal, path)
+    }
+
+    fn find_corners(&self, start: Vec3, goal: Vec3, path: &mut Path) -> Result<(), NotFinite> {
         path.clear();
         require_finite(&[start, goal], self.range)?;
-        if let Some(start) = self.mesh.closest(start, self.range) {
+        if let Some(start) = self.mesh.snap(start, self.range) {
             self.path_from(start, goal, path);
         }
         Ok(())
     }
 
-    /// The length of the path from `start` to `goal` in meters, not counting teleports. `None` if the goal cannot
+    /// The length of the path from `start` to `goal` along the ground in meters, not counting teleports. `None` if the goal cannot
     /// be reached.
     pub fn path_length(&self, start: Vec3, goal: Vec3) -> Result<Option<f32>, NotFinite> {
         MEASURED.with_borrow_mut(|path| {
-            self.find_path(start, goal, path)?;
+            self.find_corners(start, goal, path)?;
             let teleports = path.crossings.iter().filter(|(_, crossing)| crossing.kind == LinkKind::Teleport);
             let skipped: f32 = teleports.map(|(_, crossing)| crossing.from.distance(crossing.to)).sum();
             if path.status != PathStatus::Complete {
                 return Ok(None);
             }
-            Ok(Some(path.length() - skipped))
+            Ok(Some(path.length_on(Some(self.mesh)) - skipped))
         })
     }
 
-    pub(crate) fn path_from(&self, start: Location, goal: Vec3, path: &mut Path) {
+    /// Returns where the goal is.
+    pub(crate) fn path_from(&self, start: Location, goal: Vec3, path: &mut Path) -> GoalPlace {
         path.clear();
-        let reached = self.reachable_end(&start, goal);
+        let place = self.mesh.place_goal(goal, self.range);
+        let reached = self.reachable_end(&start, goal, place);
         let (Ok(end) | Err(end)) = reached;
         path.points.push(start);
         let mut found = self.mesh.are_connected(&start, &end) && self.mesh.append_shortest_path(&mut path.points, end);
@@ -165,6 +187,7 @@ impl Query<'_> {
             path.points.truncate(1);
         }
         path.status = if found && reached.is_ok() { PathStatus::Complete } else { PathStatus::Partial };
+        place
     }
 
     fn replace_if_cheaper(&self, start: Location, end: Location, limit: f64, best: &mut Path) -> bool {
@@ -204,7 +227,8 @@ impl Query<'_> {
             }
             let is_cheaper = cost + walk(from, end, rest, &mut path.points) < limit;
             if is_cheaper {
-                std::mem::swap(best, path);
+                std::mem::swap(&mut best.points, &mut path.points);
+                std::mem::swap(&mut best.crossings, &mut path.crossings);
             }
             is_cheaper
         })

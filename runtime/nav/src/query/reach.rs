@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use glam::Vec3;
 
 use super::frontier::Frontier;
-use super::{Location, NotFinite, Query, flat, require_finite};
+use super::{GoalPlace, Location, NotFinite, Query, flat, require_finite};
 use crate::mesh::AreaSet;
 
 /// How thoroughly [`Query::path_exists`] searches. No test reports a path that does not exist.
@@ -28,7 +28,8 @@ impl Query<'_> {
     /// Whether `goal` can be reached from `start`.
     pub fn path_exists(&self, start: Vec3, goal: Vec3, test: PathTest) -> Result<bool, NotFinite> {
         require_finite(&[start, goal], self.range)?;
-        let Some((start, goal)) = self.mesh.closest(start, self.range).zip(self.mesh.closest(goal, self.range)) else {
+        let goal = self.mesh.place_goal(goal, self.range).location();
+        let Some((start, goal)) = self.mesh.snap(start, self.range).zip(goal) else {
             return Ok(false);
         };
         Ok(match test {
@@ -42,9 +43,10 @@ impl Query<'_> {
 
     /// Returns `Ok` with the goal's location if it can be reached, or else `Err` with the closest reachable
     /// location.
-    pub(crate) fn reachable_end(&self, start: &Location, goal: Vec3) -> Result<Location, Location> {
+    pub(super) fn reachable_end(&self, start: &Location, goal: Vec3, place: GoalPlace) -> Result<Location, Location> {
         let mesh = self.mesh;
-        let snapped = self.mesh.closest(goal, self.range);
+        let snapped = place.location();
+        let goal = if let GoalPlace::Floor(place) = place { goal.with_y(place.position.y) } else { goal };
         let closest_of = |regions: &Frontier| {
             let polygons = regions.reached().iter().map(|&region| mesh.regions[region as usize].polygons.clone());
             mesh.closest_among(goal, f32::INFINITY, polygons, |polygon| regions.has(polygon.region))

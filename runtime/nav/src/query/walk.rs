@@ -32,7 +32,7 @@ impl Query<'_> {
     /// area counts as a wall. `None` if `from` is not near the navmesh.
     pub fn raycast(&self, from: Vec3, to: Vec3) -> Result<Option<Raycast>, NotFinite> {
         require_finite(&[from, to], self.range)?;
-        Ok(self.mesh.closest(from, self.range).map(|start| self.mesh.walk(&start, flat(to), self.forbidden, |_, _| {})))
+        Ok(self.mesh.snap(from, self.range).map(|start| self.mesh.walk(&start, flat(to), self.forbidden, |_, _| {})))
     }
 }
 

@@ -265,7 +265,7 @@ fn an_exported_surface_is_the_same_navmesh() {
     let again = NavMesh::from_obj(mesh.surface().to_obj().as_bytes()).unwrap();
     assert_eq!(again.island_count(), mesh.island_count());
     let lengths = [&mesh, &again].map(|mesh| path(mesh, at(4.0, 0.0, 1.0), at(4.0, 3.0, 0.0)).length());
-    assert!((lengths[0] - lengths[1]).abs() < 0.01 && (mesh.area() - again.area()).abs() < 0.01);
+    assert!((lengths[0] - lengths[1]).abs() < 0.1 && (mesh.area() - again.area()).abs() < 0.01);
 }
 
 #[test]
