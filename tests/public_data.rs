@@ -31,6 +31,13 @@ fn paths(mesh: &str, pairs: &str) -> Vec<(Value, f64)> {
     found.into_iter().zip(lengths).collect()
 }
 
+/// A path's length as Detour's users measure it, which leaves out the hills between corners.
+fn corner_to_corner(path: &Value) -> f64 {
+    let corners = path["corners"].as_array().unwrap();
+    let squared = |leg: &[Value], axis: usize| (number(&leg[1][axis]) - number(&leg[0][axis])).powi(2);
+    corners.windows(2).map(|leg| (squared(leg, 0) + squared(leg, 1) + squared(leg, 2)).sqrt()).sum()
+}
+
 #[test]
 #[ignore = "needs PROWL_TEST_DATA"]
 fn reachability_and_lengths_agree_with_detour() {
@@ -47,7 +54,7 @@ fn reachability_and_lengths_agree_with_detour() {
         let agreed = paths.iter().filter(|(path, length)| (path["status"] == "complete") == (*length > 0.0)).count();
         let both = paths.iter().filter(|(path, length)| path["status"] == "complete" && *length > 0.0);
         let ratio =
-            both.clone().map(|(path, length)| number(&path["length"]) / length).sum::<f64>() / both.count() as f64;
+            both.clone().map(|(path, length)| corner_to_corner(path) / length).sum::<f64>() / both.count() as f64;
         println!("{name}: reachability agrees on {agreed} of {}, mean length ratio {ratio:.4}", paths.len());
         assert!(agreed * 100 >= paths.len() * 97 && (0.97..1.01).contains(&ratio));
     }

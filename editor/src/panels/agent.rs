@@ -48,6 +48,7 @@ pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
 fn movement(ui: &mut Ui, agent: &AgentDetail) {
     let walking = match agent.nav {
         None => "Cannot move".to_owned(),
+        Some(_) if agent.is_trapped => "Trapped by an obstacle, with no way out".to_owned(),
         Some((NavStatus::Moving, left)) => format!("Walking, {left:.1} m to go"),
         Some((NavStatus::Pending, _)) => "Waiting for a path".to_owned(),
         Some((NavStatus::Arrived, _)) => "Arrived".to_owned(),

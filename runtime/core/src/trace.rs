@@ -90,6 +90,7 @@ impl World {
                 (TraceEvent::LinkEntered, link_name(source.agent, crossing))
             }
             EventKind::Nav(NavEvent::LinkLeft(crossing)) => (TraceEvent::LinkLeft, link_name(source.agent, crossing)),
+            EventKind::Nav(NavEvent::Trapped) => (TraceEvent::Trapped, String::new()),
             EventKind::Nav(_) => return None,
             EventKind::Warning(message) | EventKind::UnsentWarning { message, .. } => {
                 (TraceEvent::Warning, message.clone())

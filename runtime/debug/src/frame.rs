@@ -125,6 +125,8 @@ pub struct AgentDetail {
     pub fields: Vec<(String, Value)>,
     /// Its nav agent's status, and the meters still to go.
     pub nav: Option<(NavStatus, f32)>,
+    /// Whether an obstacle covers it, and it has no way out.
+    pub is_trapped: bool,
     /// The targets that it senses or remembers.
     pub targets: Vec<Target>,
     /// Its aggro table.

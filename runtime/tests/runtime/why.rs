@@ -150,3 +150,29 @@ fn every_part_of_every_sample_has_an_answer_in_whole_sentences() {
         }
     }
 }
+
+#[test]
+fn an_obstacle_that_traps_the_agent() {
+    let tree = r#"Sequence(children: [MoveTo(target: Key("goal")), Wait(seconds: 99)])"#;
+    let mut sandbox = Sandbox::of(tree, "", r#"fn on_start() { set("goal", vec3(0.0, 0.0, 15.0)); }"#);
+    let lid = crate::levels::volume(prowl_runtime::Vec3::ZERO, crate::levels::at(50.0, 2.0, 50.0), 0.0);
+    sandbox.run(5);
+    sandbox.send(Input::SetObstacle("Lid".to_owned(), Some(lid))).run(1);
+    assert_says(Run::of(sandbox.0).to(30).why("A", "Wait"), &["A is trapped", "“Lid”"]);
+}
+
+#[test]
+fn a_wall_that_stops_a_blow() {
+    let wall = r#"(name: "Wall", shape: Box(6, 3, 0.1), position: (0, 1.5, 0))"#;
+    let level = r#"entities: [(name: "A", position: (0, 0, 1), brain: (logic: "a.tree.ron"), script: (file: "a.rhai")),
+        (name: "B", position: (0, 0, -1))]"#;
+    let files = [
+        (
+            "a.tree.ron",
+            r#"(root: Sequence(children: [DealDamage(target: Key("other"), within: 3), Wait(seconds: 99)]))"#,
+        ),
+        ("a.rhai", r#"fn on_start() { set("other", find("B")); }"#),
+    ];
+    let mut run = Run::of(Sandbox::with(wall, level, &files).0);
+    assert_says(run.to(30).why("A", "Wait"), &["A wall or an obstacle is between A and B."]);
+}

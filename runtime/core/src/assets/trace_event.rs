@@ -56,11 +56,13 @@ pub enum TraceEvent {
     Warning,
     /// The agent asked the game to do the named task.
     Task,
+    /// An obstacle covers the agent, and there is no way out.
+    Trapped,
 }
 
 impl TraceEvent {
     /// Every kind.
-    pub const ALL: [Self; 24] = [
+    pub const ALL: [Self; 25] = [
         Self::State,
         Self::Behavior,
         Self::BehaviorFailed,
@@ -85,6 +87,7 @@ impl TraceEvent {
         Self::ScriptError,
         Self::Warning,
         Self::Task,
+        Self::Trapped,
     ];
 
     /// What an agent did, in words: "enters Chase".
@@ -111,6 +114,7 @@ impl TraceEvent {
             Self::PathFailed => "finds no way to its goal".to_owned(),
             Self::LinkEntered => format!("takes {}", name_or("a link")),
             Self::LinkLeft => format!("is across {}", name_or("a link")),
+            Self::Trapped => "is trapped by an obstacle".to_owned(),
             Self::Log => format!("logs: {}", name_or("…")),
             Self::Animation => format!("plays {}", name_or("an animation")),
             Self::Trigger => format!("triggers {}", name_or("an animation")),

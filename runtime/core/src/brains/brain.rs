@@ -48,9 +48,7 @@ impl Brain {
     /// machines and archetypes always return [`Status::Running`].
     #[doc(alias = "tick", alias = "update")]
     pub fn think<'a, H: Host>(&'a mut self, library: &Library<H>, agent: H::Agent<'a>, clock: Clock) -> Status {
-        if !(self.tick_state.events.is_empty() && self.tick_state.fired.is_empty()) {
-            self.tick_state.events = std::mem::take(&mut self.tick_state.fired);
-        }
+        self.tick_state.events.begin_think();
         self.tick_state.has_changed_state = false;
         self.tick_state.failed_tree = None;
         let dt = self.last_think.replace(clock.tick).map_or(0.0, |last| clock.seconds_since(last));
@@ -61,6 +59,7 @@ impl Brain {
             None => Status::Running,
         };
         cx.tick_state.forced = None;
+        cx.tick_state.events.end_think();
         status
     }
 
@@ -75,10 +74,14 @@ impl Brain {
     }
 
     /// Sends an event to the brain's state machines. The event is dropped if no transition waits for it in the next
-    /// think.
+    /// think. If a transition fires on an event that was sent before it, it is kept for the think after that.
     #[doc(alias = "send_event")]
     pub fn fire(&mut self, event: EventId) {
-        self.tick_state.fire(event);
+        self.fire_at(event, self.last_think.map_or(0, |tick| tick + 1));
+    }
+
+    pub(crate) fn fire_at(&mut self, event: EventId, tick: u64) {
+        self.tick_state.events.fire(event, tick);
     }
 
     /// Enters the state of this name in the next think, whatever the transitions say, and even if it is active already.

@@ -8,13 +8,18 @@ use serde::{Deserialize, Serialize};
 
 use super::runner::Runner;
 use super::{Brain, BrainKind, DynamicSubtree, Library, Run, RunState};
-use crate::logic::{AssetPath, Blackboard, BrainTickState, Clock, Context, Forced, Host, Names, Scope, Value};
+use crate::logic::{
+    AssetPath, Blackboard, BrainTickState, Clock, Context, EventQueue, Forced, Host, Names, Scope, Value,
+};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedBrain<'a> {
     pub logic: Option<AssetPath>,
     keys: BTreeMap<Cow<'a, str>, Value>,
     events: Vec<Cow<'a, str>>,
+    /// The tick on which each of the events was fired.
+    #[serde(default)]
+    event_ticks: Vec<u64>,
     cooldowns: Cow<'a, [(u64, u64)]>,
     forced: Option<Forced>,
     random: Random,
@@ -52,7 +57,8 @@ impl Brain {
         SavedBrain {
             logic: self.logic(library).cloned(),
             keys: self.blackboard.iter().map(|(key, value)| (names.key_name(key).into(), value.clone())).collect(),
-            events: self.tick_state.fired.iter().map(|&event| names.event_name(event).into()).collect(),
+            events: self.tick_state.events.waiting().iter().map(|fired| names.event_name(fired.event).into()).collect(),
+            event_ticks: self.tick_state.events.waiting().iter().map(|fired| fired.tick).collect(),
             cooldowns: self.tick_state.cooldowns.as_slice().into(),
             forced: self.tick_state.forced.clone(),
             random: self.random.clone(),
@@ -75,8 +81,12 @@ impl Brain {
         for (name, value) in &saved.keys {
             blackboard.set(names.key(name), value.clone());
         }
+        let mut events = EventQueue::default();
+        for (index, name) in saved.events.iter().enumerate() {
+            events.fire(names.event(name), saved.event_ticks.get(index).copied().unwrap_or(0));
+        }
         let tick_state = BrainTickState {
-            fired: saved.events.iter().map(|name| names.event(name)).collect(),
+            events,
             cooldowns: saved.cooldowns.to_vec(),
             forced: saved.forced.clone(),
             ..BrainTickState::default()

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use glam::Vec3;
 use prowl_base::math::Random;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::{Blackboard, EntityId, EventId, Key, NodeRef, Trace, Traced, Value};
 
@@ -248,10 +247,7 @@ pub enum Forced {
 /// The state that all nested logic of a brain shares during one update.
 #[derive(Clone, Debug, Default)]
 pub struct BrainTickState {
-    /// The events that were fired before this update began.
-    pub events: SmallVec<[EventId; 4]>,
-    /// The events fired during this update. The next update sees them.
-    pub fired: SmallVec<[EventId; 4]>,
+    pub events: super::EventQueue,
     pub has_changed_state: bool,
     pub forced: Option<Forced>,
     /// How many Uninterruptible nodes are running.
@@ -276,12 +272,6 @@ impl BrainTickState {
     pub fn records_values(&self) -> bool {
         self.trace.as_ref().is_some_and(|trace| trace.trace_options.records_values)
     }
-
-    pub fn fire(&mut self, event: EventId) {
-        if !self.fired.contains(&event) {
-            self.fired.push(event);
-        }
-    }
 }
 
 /// Everything that a node can access while it runs.
@@ -302,7 +292,7 @@ pub struct Context<'a, H: Host> {
 impl<H: Host> Context<'_, H> {
     /// Fires an event. Every state machine of this agent sees it in the brain's next update.
     pub fn fire(&mut self, event: EventId) {
-        self.tick_state.fire(event);
+        self.tick_state.events.fire(event, self.clock.tick);
     }
 
     /// Writes a line to the log.

@@ -12,6 +12,7 @@ mod contract;
 mod cooldowns;
 mod declaration;
 mod erased;
+mod events;
 mod finding_code;
 mod game_code;
 mod handles;
@@ -43,6 +44,7 @@ pub use contract::{
 };
 pub use declaration::{Declaration, GAME_NAMESPACE, Kinds, Role, StandIn, words};
 pub(crate) use erased::{ErasedComposite, ErasedTask};
+pub(crate) use events::EventQueue;
 pub use finding_code::FindingCode;
 pub use game_code::GameCode;
 pub(crate) use game_code::{GameState, RecorderWrapper};

@@ -100,6 +100,8 @@ pub enum TransitionRequirement {
     Time(f32, f32),
     /// A transition that fires only once has not fired yet.
     NotYetFired,
+    /// No transition may fire on an event from an earlier tick. This holds that event.
+    NoEarlierEvent(EventId),
 }
 
 /// What decided the result of a state machine's update.

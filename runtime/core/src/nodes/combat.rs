@@ -29,19 +29,22 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
 
     let damage = Declaration::new(
         "DealDamage",
-        "Damages an entity in the next tick. Fails if there is no target, or it is out of range.",
+        "Damages an entity in the next tick. Fails if there is no target, or it is out of range or behind a wall.",
     )
     .listed_under("Tactics", "sword")
     .summary("Deal {amount} damage to {target}[, if within {within}]")
     .param(target_param("target", &[ValueType::Entity], "The entity to damage."))
     .param(Param::number("amount", 10.0, "", "Adds to the victim's aggro, and is subtracted from its damage key."))
-    .param(Param::number("within", 0.0, "m", "The maximum distance to the victim. With 0, there is no limit."));
+    .param(Param::number("within", 0.0, "m", "The maximum distance to the victim. With 0, there is no limit."))
+    .param(Param::flag("needs_clear_line", true, "With a range, fails if a wall or an obstacle is in the way."));
     registry.add_simple_task(damage, |args| {
         let (target, amount, within) = (args.key("target"), args.bound::<f32>("amount"), args.bound::<f32>("within"));
+        let needs_clear_line = args.bound::<bool>("needs_clear_line");
         move |cx: &mut Context<Sim>| {
             let within = within.get(cx.blackboard);
-            let distance = position_of(target, cx).map(|at| at.distance(cx.agent.pose().position));
-            let is_in_range = distance.is_some_and(|distance| within <= 0.0 || distance <= within);
+            let Some(at) = position_of(target, cx) else { return Status::Failed };
+            let is_blocked = || needs_clear_line.get(cx.blackboard) && cx.agent.body.has_wall_before(cx.agent.view, at);
+            let is_in_range = within <= 0.0 || (at.distance(cx.agent.pose().position) <= within && !is_blocked());
             match cx.blackboard.get::<EntityId>(target) {
                 Some(victim) if is_in_range => {
                     cx.agent.deal_damage(victim, amount.get(cx.blackboard).max(0.0));

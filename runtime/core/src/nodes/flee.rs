@@ -7,7 +7,8 @@ use crate::sim::Sim;
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let declaration = Declaration::new(
         "Flee",
-        "Moves away from an entity or a position. Fails if the key is unset, or the agent is cornered.",
+        "Moves away from an entity or a position, and passes it only if there is no other way out. \
+         Fails if the key is unset, or the agent is cornered.",
     )
     .listed_under("Movement", "person-simple-run")
     .summary("Flee {distance} from {threat}[, at {pace}]")

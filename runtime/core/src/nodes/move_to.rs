@@ -16,7 +16,12 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         .listed_under("Movement", "footprints")
         .summary("Move to {target}, within {within}[, tracking it{track?}][, at {pace}]")
         .param(target.or(Arg::Key("target".to_owned())))
-        .param(Param::number("within", 1.0, "m", "The distance from the target that counts as arriving."))
+        .param(Param::number(
+            "within",
+            1.0,
+            "m",
+            "The distance from the target that counts as arriving, if no wall is between.",
+        ))
         .param(Param::flag("follow", true, "Follows an entity that moves. If off, walks to where the entity was."))
         .param(Param::flag("track", false, "Reads a position again on every think, such as a moving ring slot."))
         .param(pace_param());
@@ -61,6 +66,12 @@ impl Task<Sim> for MoveTo {
             let Some((goal, nav)) = position_of(self.target, cx).zip(state.order.nav_agent(cx)) else {
                 return Status::Failed;
             };
+            nav.move_goal(goal);
+        } else if status == Status::Succeeded
+            && state.is_following != 0
+            && let Some((goal, nav)) = position_of(self.target, cx).zip(state.order.nav_agent(cx))
+        {
+            // The nav agent measures the target's pace, and must not take a missed think for a stop.
             nav.move_goal(goal);
         }
         status

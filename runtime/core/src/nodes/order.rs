@@ -1,7 +1,7 @@
 //! What the movement tasks share: an order to the nav agent, which is valid until another order replaces it.
 
 use glam::Vec3;
-use prowl_nav::{NavAgent, NavStatus, OrderId};
+use prowl_nav::{DEFAULT_SNAP_RANGE, NavAgent, NavStatus, OrderId};
 
 use crate::logic::{Arg, Bound, Context, Declaration, Host, Key, Param, Registry, Status, Value, ValueType};
 use crate::sim::Sim;
@@ -32,6 +32,13 @@ pub(super) fn position_of(key: Key, cx: &Context<Sim>) -> Option<Vec3> {
 /// Like [`position_of`], but a target that is out of sight is at its last known position.
 pub(super) fn known_position_of(key: Key, cx: &Context<Sim>) -> Option<Vec3> {
     cx.agent.body.known_position(cx.agent.view, cx.blackboard.value(key)?)
+}
+
+/// The nearest point of the navmesh to a point that a designer has placed, which may be in a bench or under a crate.
+pub(super) fn on_floor(point: Vec3, cx: &Context<Sim>) -> Vec3 {
+    let on_mesh =
+        cx.agent.view.stage.mesh(cx.agent.body.profile()).map(|mesh| mesh.closest_point(point, DEFAULT_SNAP_RANGE));
+    if let Some(Ok(Some(found))) = on_mesh { found.position } else { point }
 }
 
 /// A key parameter whose default is `target`.
@@ -89,8 +96,11 @@ impl Order {
     }
 
     /// Stops the agent only if it still follows this order. The branch that took over may already have given a new one.
+    /// An agent that has arrived at a moving goal walks on for a moment, in case the order is repeated.
     pub fn withdraw(self, cx: &mut Context<Sim>) {
-        if let Some(nav) = self.nav_agent(cx).filter(|nav| nav.destination().is_some()) {
+        if let Some(nav) = self.nav_agent(cx)
+            && matches!(nav.status(), NavStatus::Pending | NavStatus::Moving)
+        {
             nav.stop();
         }
     }

@@ -1,8 +1,15 @@
 //! The Patrol task.
 
-use super::order::{Order, pace_param};
+use glam::Vec3;
+use prowl_nav::Path;
+
+use super::order::{Order, on_floor, pace_param};
 use crate::logic::{Bound, Context, Declaration, Ending, Outcomes, Param, Registry, Status, Task};
+use crate::places::InterruptedLeg;
 use crate::sim::Sim;
+
+/// An interrupted patrol goes on with its leg if the walk back to that leg is at most this many meters.
+const NEAR_LEG: f32 = 4.0;
 
 #[derive(Clone, Copy)]
 enum Mode {
@@ -13,8 +20,9 @@ enum Mode {
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let modes = [("Loop", "in a loop"), ("PingPong", "back and forth"), ("Forward", "once")];
-    let description = "Walks the route that the level gives this agent, starting at the nearest point. Fails with no \
-                       route, or at a point that cannot be reached.";
+    let description = "Walks the route that the level gives this agent, starting at the nearest point. After an \
+                       interruption it goes on with its leg, if the agent is still near that. Fails with no route, \
+                       or at a point that cannot be reached.";
     let declaration = Declaration::new("Patrol", description)
         .listed_under("Movement", "path")
         .summary("Patrol the route {mode}[, at {pace}]")
@@ -59,17 +67,71 @@ impl Patrol {
         }
     }
 
+    /// The number of the leg that goes on from an interruption, if the agent is still near it.
+    fn leg_to_resume(&self, leg: InterruptedLeg, cx: &Context<Sim>) -> Option<u64> {
+        let route = &cx.agent.body.route;
+        let from = route.get(leg.from as usize)?.position;
+        let to = route.get(leg.to as usize)?.position;
+        if !is_near_leg(from, to, leg.left_at, cx) {
+            return None;
+        }
+        let last = route.len() as u64 - 1;
+        let point = u64::from(leg.to);
+        Some(match self.mode {
+            // On the second lap, the leg to the first point has a leg before it too.
+            Mode::Loop => last + 1 + point,
+            Mode::PingPong if leg.is_backward => 2 * last - point,
+            Mode::PingPong | Mode::Forward => point,
+        })
+    }
+
+    fn interrupted(&self, leg: &Leg, cx: &Context<Sim>) -> Option<InterruptedLeg> {
+        let count = cx.agent.body.route.len();
+        let from = self.point(leg.number.saturating_sub(1), count)? as u32;
+        let to = self.point(leg.number, count)? as u32;
+        let is_backward = matches!(self.mode, Mode::PingPong) && to < from;
+        Some(InterruptedLeg { from, to, is_backward, left_at: cx.agent.pose().position })
+    }
+
     fn start_leg(&self, number: u64, cx: &mut Context<Sim>) -> Leg {
         let route = cx.agent.route();
         let goal = self.point(number, route.len()).map(|point| route[point].position);
+        let goal = goal.map(|point| on_floor(point, cx));
         Leg { number, leave_at: 0, order: Order::give(goal, 0.0, &self.pace, cx) }
     }
+}
+
+/// Whether it is a short walk to the path between two waypoints, or to where the agent left that path.
+fn is_near_leg(from: Vec3, to: Vec3, left_at: Vec3, cx: &Context<Sim>) -> bool {
+    let here = cx.agent.pose().position;
+    let query = cx.agent.query();
+    let is_near = |point: Vec3| {
+        let walk = |query: &prowl_nav::Query| query.path_length(here, point).ok().flatten();
+        here.distance(point) <= NEAR_LEG
+            && query.as_ref().is_none_or(|query| walk(query).is_some_and(|length| length <= NEAR_LEG))
+    };
+    if is_near(left_at) {
+        return true;
+    }
+    let mut path = Path::default();
+    let corners = match &query {
+        Some(query) if query.find_path(from, to, &mut path).is_ok() => Vec::from_iter(path.corners()),
+        _ => vec![from, to],
+    };
+    corners.windows(2).any(|ends| {
+        let line = ends[1] - ends[0];
+        let share = (here - ends[0]).dot(line) / line.length_squared().max(f32::EPSILON);
+        is_near(ends[0] + line * share.clamp(0.0, 1.0))
+    })
 }
 
 impl Task<Sim> for Patrol {
     type State = Leg;
 
     fn enter(&self, cx: &mut Context<Sim>) -> Leg {
+        if let Some(number) = cx.agent.body.interrupted_leg.take().and_then(|leg| self.leg_to_resume(leg, cx)) {
+            return self.start_leg(number, cx);
+        }
         let here = cx.agent.pose().position;
         let distances = cx.agent.route().iter().map(|point| point.position.distance_squared(here));
         let nearest = distances.zip(0..).min_by(|a, b| a.0.total_cmp(&b.0));
@@ -95,7 +157,10 @@ impl Task<Sim> for Patrol {
         Status::Running
     }
 
-    fn exit(&self, leg: Leg, cx: &mut Context<Sim>, _: Ending) {
+    fn exit(&self, leg: Leg, cx: &mut Context<Sim>, ending: Ending) {
+        if ending == Ending::Aborted {
+            cx.agent.body.interrupted_leg = self.interrupted(&leg, cx);
+        }
         leg.order.withdraw(cx);
     }
 }

@@ -77,7 +77,7 @@ impl Task<Sim> for UseObject {
     type State = UseState;
 
     fn enter(&self, cx: &mut Context<Sim>) -> UseState {
-        let goal = cx.agent.held_use().map(|(pose, _)| pose.position);
+        let goal = cx.agent.held_use().map(|(pose, _)| super::order::on_floor(pose.position, cx));
         UseState { order: Order::give(goal, 0.0, &self.pace, cx), ..UseState::zeroed() }
     }
 

@@ -4,6 +4,7 @@ use glam::Vec3;
 use prowl_base::math::Pose;
 use serde::{Deserialize, Serialize};
 
+use super::Attention;
 use crate::logic::{Blackboard, Clock, EntityId, Key, Sense, Target};
 
 /// An entity that the agent has glimpsed, but that is not yet a target.
@@ -29,6 +30,8 @@ pub struct Awareness {
     pub(crate) chosen: Option<EntityId>,
     /// The target that aggro picked. It overrides the default choice.
     pub(crate) preferred: Option<EntityId>,
+    #[serde(default)]
+    pub(crate) attention: Attention,
 }
 
 impl Awareness {
@@ -59,13 +62,9 @@ impl Awareness {
     }
 
     /// The target that a behavior or aggro picked, or else the nearest visible one, or else the most recently sensed.
+    /// It changes for a nearer one only after that has been clearly nearer for a moment.
     pub fn current(&self) -> Option<&Target> {
-        let usual = || {
-            self.targets.iter().min_by(|a, b| {
-                let recency = (b.visible, b.sensed_at).cmp(&(a.visible, a.sensed_at));
-                recency.then(a.distance.total_cmp(&b.distance))
-            })
-        };
+        let usual = || self.attention.current(&self.targets);
         [self.chosen, self.preferred].into_iter().find_map(|picked| self.of(picked?)).or_else(usual)
     }
 
@@ -144,6 +143,7 @@ impl Awareness {
             target.angle = pose.degrees_to(target.position);
             true
         });
+        self.attention.update(&self.targets, clock);
     }
 
     /// Forgets an entity at once. Returns true if it was a target.

@@ -1,10 +1,12 @@
 //! Sight, hearing, and the memory of what was sensed.
 
+mod attention;
 mod awareness;
 mod check;
 mod hearing;
 mod sight;
 
+pub(crate) use attention::Attention;
 pub use awareness::{Awareness, Suspicion};
 pub(crate) use check::{check_body, check_filter};
 pub use hearing::{Footsteps, Hearing, Noise};

@@ -14,6 +14,7 @@ pub(crate) use cover::{BODY_HEIGHT, EYE_HEIGHT};
 pub use cover::{CoverHeight, CoverId, CoverPoint, CoverSettings};
 pub(crate) use query::QueryProgram;
 pub use query::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
+pub(crate) use route::InterruptedLeg;
 pub use route::Waypoint;
 pub use smart_object::{Slot, SmartObject, Use};
 pub use squad::Squad;

@@ -13,7 +13,7 @@ use crate::brains::tree::SavedTree;
 use crate::brains::{Brain, DynamicSubtree, SavedBrain};
 use crate::logic::{AssetPath, EntityId, Scope, Value};
 use crate::perception::Footsteps;
-use crate::places::AgentClaims;
+use crate::places::{AgentClaims, InterruptedLeg};
 use crate::project::Entity;
 use crate::sim::saved::{SavedClaim, SavedScript, SavedSenses, SavedTactics};
 use crate::sim::{Body, EventKind, Input, RequestId, Tag, Warning, WarningCode, Waypoint};
@@ -44,6 +44,7 @@ pub(super) struct SavedEntity<'a> {
     tracked: Option<SavedTracking>,
     route: Vec<Waypoint>,
     route_progress: Option<f32>,
+    interrupted_leg: Option<InterruptedLeg>,
     focus: Option<Value>,
     turning_to: Option<Value>,
     wander_heading: Option<f32>,
@@ -138,6 +139,7 @@ impl<'a> SavedEntity<'a> {
             senses,
             route,
             route_progress,
+            interrupted_leg,
             focus,
             turning_to,
             wander_heading,
@@ -177,6 +179,7 @@ impl<'a> SavedEntity<'a> {
             tracked: tracking.map(|(order, entity)| SavedTracking { order, entity }),
             route: route.clone(),
             route_progress: *route_progress,
+            interrupted_leg: *interrupted_leg,
             focus: focus.clone(),
             turning_to: turning_to.clone(),
             wander_heading: *wander_heading,
@@ -235,6 +238,7 @@ impl<'a> SavedEntity<'a> {
             senses: self.senses.map(Into::into),
             route: self.route,
             route_progress: self.route_progress,
+            interrupted_leg: self.interrupted_leg,
             focus: self.focus,
             turning_to: self.turning_to,
             wander_heading: self.wander_heading,

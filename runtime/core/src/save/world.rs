@@ -308,6 +308,9 @@ impl<'a> SavedWorld<'a> {
             if let (Some(data), Some(placed)) = (&mut data, &edited_level) {
                 world.reapply_definition(data, placed, &compiler);
             }
+            if let Some(data) = &mut data {
+                data.body.measure_paths_on(&world.view.stage);
+            }
             world.slots.push(Slot { generation, data });
         }
         world.update_view_of_bodies();

@@ -21,7 +21,7 @@ pub(crate) use references::{Reference, Usage};
 use uses::Uses;
 
 /// The name of each callback, and the number of arguments that it is given.
-const CALLBACKS: [(&str, usize); 17] = [
+const CALLBACKS: [(&str, usize); 18] = [
     ("on_start", 0),
     ("on_update", 1),
     ("on_state_enter", 1),
@@ -36,6 +36,7 @@ const CALLBACKS: [(&str, usize); 17] = [
     ("on_tension_changed", 1),
     ("on_destination_reached", 0),
     ("on_path_failed", 0),
+    ("on_trapped", 0),
     ("on_link_entered", 1),
     ("on_link_left", 1),
     ("on_message", 3),

@@ -6,10 +6,11 @@ use glam::Vec3;
 use prowl_base::math::Pose;
 use prowl_nav::{Filter, NavAgent, OrderId, Query};
 
-use super::{EventKind, Input, RequestId, Scripted, Senses, Stage, TacticsState};
+use super::senses::DEFAULT_LAYERS;
+use super::{EventKind, Input, RequestId, Scripted, Senses, Stage, TacticsState, View};
 use crate::logic::{EntityId, Scope, Signal, Target, Value};
 use crate::perception::{Footsteps, Noise};
-use crate::places::{AgentClaims, CoverHeight, SmartObject, Waypoint};
+use crate::places::{AgentClaims, BODY_HEIGHT, CoverHeight, EYE_HEIGHT, InterruptedLeg, SmartObject, Waypoint};
 use crate::spawn::{DirectorState, SpawnerRun};
 
 /// A tag's number in its world.
@@ -55,6 +56,7 @@ pub struct Body {
     pub route: Vec<Waypoint>,
     /// How far along the route Pick Patrol Point is, in waypoints.
     pub route_progress: Option<f32>,
+    pub interrupted_leg: Option<InterruptedLeg>,
     /// The entity or the position that the agent looks at.
     pub focus: Option<Value>,
     /// Overrides the focus while a node turns the agent.
@@ -100,6 +102,7 @@ impl Body {
             senses: None,
             route: Vec::new(),
             route_progress: None,
+            interrupted_leg: None,
             focus: None,
             turning_to: None,
             wander_heading: None,
@@ -211,6 +214,30 @@ impl Body {
 
     pub fn profile(&self) -> Option<&str> {
         self.nav.as_ref()?.settings.profile.as_deref()
+    }
+
+    /// Tells the nav agent which navmesh to measure its remaining distance on. A saved nav agent has none.
+    pub fn measure_paths_on(&mut self, stage: &Stage) {
+        if let Some((mesh, nav)) = stage.mesh(self.profile()).zip(self.nav.as_mut()) {
+            nav.measure_on(mesh);
+        }
+    }
+
+    /// Whether a wall, a floor or an obstacle hides the whole of a character at `feet` from the entity. Unlike sight,
+    /// this counts glass and closed doors.
+    pub fn has_wall_before(&self, view: &View, feet: Vec3) -> bool {
+        let here = self.feet().position;
+        let mesh = view.stage.mesh(self.profile());
+        let is_blocked = |raised: f32| {
+            let point = feet + Vec3::Y * raised;
+            let is_seen =
+                || view.is_clear(here + Vec3::Y * EYE_HEIGHT, point + Vec3::Y * BODY_HEIGHT, &*DEFAULT_LAYERS);
+            match mesh {
+                Some(mesh) => mesh.has_wall_between(here, point) || (view.ray_cast.is_some() && !is_seen()),
+                None => !is_seen(),
+            }
+        };
+        is_blocked(0.0) && is_blocked(EYE_HEIGHT - BODY_HEIGHT)
     }
 
     /// Navmesh queries, with the entity's profile and filter.

@@ -98,7 +98,7 @@ impl Before {
             blackboard: cx.blackboard.clone(),
             part_hashes: current_parts(cx).map(|part| hash::of(&part)),
             signals: cx.tick_state.signals.clone(),
-            fired_count: cx.tick_state.fired.len(),
+            fired_count: cx.tick_state.events.waiting().len(),
             event_count: body.outbox.len(),
             command_count: body.commands.len(),
             warning_count: body.warnings.len(),
@@ -120,8 +120,8 @@ impl Before {
                 changes.push(Change::Key(names.key_name(key).to_owned(), Some(value.clone())));
             }
         }
-        for &event in cx.tick_state.fired.iter().skip(self.fired_count) {
-            changes.push(Change::Fired(names.event_name(event).to_owned()));
+        for fired in cx.tick_state.events.waiting().iter().skip(self.fired_count) {
+            changes.push(Change::Fired(names.event_name(fired.event).to_owned()));
         }
         let new_signals = cx.tick_state.signals.strip_prefix(&self.signals[..]).unwrap_or_else(|| {
             changes.push(Change::SignalsSent);
@@ -171,7 +171,7 @@ impl Change {
             }
             Self::Fired(name) => {
                 if let Some(event) = names.find_event(&name) {
-                    cx.tick_state.fire(event);
+                    cx.tick_state.events.fire(event, cx.clock.tick);
                 }
             }
             Self::Signal(signal) => cx.tick_state.signals.push(signal),
@@ -180,7 +180,10 @@ impl Change {
             Self::Command(input) => body.commands.push(input),
             Self::Warned(warning) => body.warnings.push(warning),
             Self::Random(random) => *cx.random = random,
-            Self::Nav { agent, path } => body.nav = Some(NavAgent::restore(*agent, path.read().pop())),
+            Self::Nav { agent, path } => {
+                body.nav = Some(NavAgent::restore(*agent, path.read().pop()));
+                body.measure_paths_on(&cx.agent.view.stage);
+            }
             Self::Focus(focus) => body.focus = focus,
             Self::RequestsMade(count) => body.requests_made = count,
             Self::AwaitedRequests(requests) => body.awaited = requests,

@@ -101,6 +101,7 @@ impl Scripted {
             EventKind::TensionChanged(phase) => ("on_tension_changed", Some(phase.name().into())),
             EventKind::Nav(NavEvent::DestinationReached) => ("on_destination_reached", None),
             EventKind::Nav(NavEvent::PathFailed) => ("on_path_failed", None),
+            EventKind::Nav(NavEvent::Trapped) => ("on_trapped", None),
             EventKind::Nav(NavEvent::LinkEntered(link)) => {
                 ("on_link_entered", Some(link.kind.to_string().as_str().into()))
             }

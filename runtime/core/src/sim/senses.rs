@@ -20,7 +20,8 @@ pub(super) const MAX_WITHOUT_GRID: usize = 24;
 /// In meters.
 pub(super) const GRID_CELL_SIZE: f32 = 12.0;
 
-static DEFAULT_LAYERS: std::sync::LazyLock<[String; 1]> = std::sync::LazyLock::new(|| [DEFAULT_SIGHT_LAYER.to_owned()]);
+pub(super) static DEFAULT_LAYERS: std::sync::LazyLock<[String; 1]> =
+    std::sync::LazyLock::new(|| [DEFAULT_SIGHT_LAYER.to_owned()]);
 
 /// An agent with neither sight nor hearing still learns of targets from damage and from its squad.
 #[derive(Clone, Default)]

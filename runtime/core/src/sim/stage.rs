@@ -25,7 +25,7 @@ impl Stage {
     pub fn with_mesh(&self, profile: Option<&str>, mesh: Arc<NavMesh>) -> Self {
         let mut stage = self.clone();
         stage.meshes.retain(|(name, _)| name.as_deref() != profile);
-        stage.meshes.push((profile.map(str::to_owned), mesh));
+        stage.meshes.push((profile.map(str::to_owned), Arc::new(mesh.with_geometry(self.rays.clone()))));
         stage.meshes.sort_by(|a, b| a.0.cmp(&b.0));
         stage
     }

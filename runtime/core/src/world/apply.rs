@@ -155,7 +155,7 @@ impl World {
             }
             (Input::FireEvent(_, name), _, Some(controller)) if controller.enabled => {
                 if let Some(event) = self.view.names.find_event(&name) {
-                    controller.brain.fire(event);
+                    controller.brain.fire_at(event, self.clock.tick);
                 }
             }
             (Input::ForceState(_, name), _, Some(controller)) => controller.brain.force_state(&name),

@@ -233,7 +233,10 @@ fn walk(body: &mut Body, crowd: &Crowd, view: &View, clock: Clock) {
     let (mesh, dt) = (view.stage.mesh(body.profile()), 1.0 / clock.rate as f32);
     let yaw = body.pose.yaw;
     match (&mut body.nav, body.driven) {
-        (Some(nav), Some(velocity)) => nav.drive(mesh, &mut body.pose, velocity, dt),
+        (Some(nav), Some(velocity)) => {
+            nav.drive(mesh, &mut body.pose, velocity, dt);
+            body.outbox.extend(nav.report_trap().map(EventKind::Nav));
+        }
         (Some(nav), None) => body.outbox.extend(crowd.advance(nav, mesh, &mut body.pose, dt).map(EventKind::Nav)),
         (None, _) => {}
     }

@@ -5,7 +5,7 @@ use prowl_core::logic::{Comparison, Key, KeyDeclaration, Reading, Sense, Value, 
 use prowl_core::perception::Sight;
 use prowl_core::tactics::TrackerState;
 use prowl_core::world::EntityRef;
-use prowl_nav::{DEFAULT_SNAP_RANGE, NavMesh, PathTest};
+use prowl_nav::{DEFAULT_SNAP_RANGE, NavMesh, PathTest, Volume};
 
 use super::Reason;
 use super::words::{number, point, shown};
@@ -180,12 +180,22 @@ pub(crate) fn of_path_to(goal: Vec3, agent: EntityRef) -> Option<String> {
     let here = agent.feet().position;
     let Some(nav) = agent.nav() else { return Some(format!("{} has no movement.", agent.name())) };
     let mesh = world.stage().mesh(body.profile())?;
+    if nav.is_trapped() {
+        let enabled = world.obstacles().filter(|(.., blocks)| *blocks);
+        let gap = |volume: &Volume| volume.position.distance(here) - volume.size().length() / 2.0;
+        let (name, ..) = enabled.min_by(|a, b| gap(&a.1).total_cmp(&gap(&b.1)))?;
+        return Some(format!("{} is trapped: the obstacle “{name}” covers it, and there is no way out.", agent.name()));
+    }
     let has_path =
         |mesh: &NavMesh| mesh.query(&nav.settings.filter).path_exists(here, goal, PathTest::Exact) == Ok(true);
     let gap =
         |at: Vec3| mesh.closest_point(at, FAR).ok().flatten().map_or(f32::MAX, |floor| floor.position.distance(at));
     if has_path(mesh) {
-        return None;
+        if mesh.has_floor_for(goal) {
+            return None;
+        }
+        let goal = point(goal);
+        return Some(format!("Its goal {goal} is not on the floor, so it must come within range in a straight line."));
     } else if gap(here) > DEFAULT_SNAP_RANGE {
         return Some(format!(
             "{} stands off the navmesh, {} m from the nearest floor.",

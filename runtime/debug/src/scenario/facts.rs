@@ -1,5 +1,6 @@
 //! Evaluates a scenario's facts, and describes what is true instead when one fails.
 
+use glam::Vec3;
 use prowl_core::brains::tree::Origin;
 use prowl_core::logic::{Traced, Value, words};
 use prowl_core::project::{Fact, Spot, is_named};
@@ -8,15 +9,25 @@ use prowl_core::world::{EntityRef, World};
 use super::actions::named;
 use crate::{Lane, shown};
 
-fn distance(agent: EntityRef, spot: &Spot) -> Option<f32> {
-    let here = agent.feet().position;
+fn positions_of(spot: &Spot, agent: EntityRef) -> Vec<Vec3> {
     match spot {
-        Spot::Point(point) => Some(here.distance(*point)),
+        Spot::Point(point) => vec![*point],
         Spot::Entity(name) => named(agent.world, name)
             .filter(|other| other.id() != agent.id())
-            .map(|other| here.distance(other.feet().position))
-            .reduce(f32::min),
+            .map(|other| other.feet().position)
+            .collect(),
     }
+}
+
+fn distance(agent: EntityRef, spot: &Spot) -> Option<f32> {
+    positions_of(spot, agent).into_iter().map(|point| agent.feet().position.distance(point)).reduce(f32::min)
+}
+
+/// Whether a spot is within a distance, with no wall between.
+fn is_near(agent: EntityRef, spot: &Spot, meters: f32) -> bool {
+    positions_of(spot, agent).into_iter().any(|point| {
+        agent.feet().position.distance(point) <= meters && !agent.data.body.has_wall_before(&agent.world.view, point)
+    })
 }
 
 /// Whether a fact holds for any entity that it names. An event counts even if its entity was removed on that tick.
@@ -63,7 +74,7 @@ pub(super) fn holds_for(fact: &Fact, agent: EntityRef) -> bool {
         Fact::Event { event, name, .. } => {
             holds(&Fact::Event { who: agent.name().to_string(), event: *event, name: name.clone() }, world)
         }
-        Fact::Near { spot, metres, .. } => distance(agent, spot).is_some_and(|distance| distance <= *metres),
+        Fact::Near { spot, metres, .. } => is_near(agent, spot, *metres),
         Fact::Far { spot, metres, .. } => distance(agent, spot).is_none_or(|distance| distance > *metres),
     }
 }
@@ -85,6 +96,9 @@ pub(super) fn describe_actual(fact: &Fact, agent: EntityRef) -> String {
         Fact::Event { event, name, .. } if holds_for(fact, agent) => event.phrase(name),
         Fact::Event { .. } => "has not done that".to_owned(),
         Fact::Near { spot, .. } | Fact::Far { spot, .. } => match distance(agent, spot) {
+            Some(distance) if matches!(fact, Fact::Near { .. }) && !is_near(agent, spot, distance) => {
+                format!("is {distance:.1} m from {spot}, with a wall between")
+            }
             Some(distance) => format!("is {distance:.1} m from {spot}"),
             None => format!("has no {spot} to measure to"),
         },

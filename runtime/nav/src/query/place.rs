@@ -14,6 +14,8 @@ use crate::mesh::{AreaSet, NONE};
 const ON_MESH: f32 = 0.12;
 /// A point can be this many meters below its floor, because the bake rounds heights up.
 const SUNK: f32 = 0.3;
+/// A point that is more than this many meters above a floor has nothing to do with that floor.
+const MAX_ALTITUDE: f32 = 20.0;
 /// The margin is this many meters wider than the agent radius, for the error of the navmesh's edge.
 const MARGIN_ERROR: f32 = 0.05;
 /// The same for a point at the height of the floor. The bake leaves more room at a ledge than at a wall.
@@ -64,7 +66,7 @@ impl NavMesh {
         self.floor_beneath(point).or_else(|| self.nearest_in_view(point, nearest, range)).or(Some(nearest))
     }
 
-    /// Like [`snap`](Self::snap), but the floor can be any distance beneath the goal.
+    /// Like [`snap`](Self::snap), but the floor can be far beneath the goal.
     pub(crate) fn place_goal(&self, goal: Vec3, range: f32) -> GoalPlace {
         if let Some(place) = self.closest(goal, ON_MESH.min(range)) {
             return GoalPlace::Floor(place);
@@ -79,6 +81,12 @@ impl NavMesh {
             return GoalPlace::Floor(nearest);
         }
         self.nearest_in_view(goal, nearest, range).map_or(GoalPlace::Nowhere, GoalPlace::Beside)
+    }
+
+    /// Whether a goal has a place on the floor. A goal on top of a crate or inside a wall has none.
+    #[doc(hidden)]
+    pub fn has_floor_for(&self, goal: Vec3) -> bool {
+        goal.is_finite() && matches!(self.place_goal(goal, crate::DEFAULT_SNAP_RANGE), GoalPlace::Floor(_))
     }
 
     /// Whether no wall is between an agent's feet and a point that may be off the navmesh.
@@ -127,7 +135,8 @@ impl NavMesh {
             self.gather(point, SQRT_2 * (self.margin() + STANDING_MARGIN_ERROR), candidates, |location| {
                 let above = point.y - location.position.y;
                 let error = if above.abs() <= ON_MESH { STANDING_MARGIN_ERROR } else { MARGIN_ERROR };
-                let is_beneath = above >= -SUNK && self.distance_outside(location, point) <= self.margin() + error;
+                let is_beneath = (-SUNK..=MAX_ALTITUDE).contains(&above)
+                    && self.distance_outside(location, point) <= self.margin() + error;
                 if is_beneath { Some(ground(location.position - point).length()) } else { None }
             });
             let mut best: Option<Location> = None;

@@ -186,23 +186,47 @@ impl MachineProgram {
         if cx.tick_state.has_changed_state {
             return None;
         }
-        let fired = (0..self.transitions.len()).find(|&index| self.fires(index, active, state, cx))?;
+        let fired = self.transition_to_fire(active, state, cx)?;
+        let event = self.transitions[fired].event;
         if cx.tick_state.uninterruptible_count > 0 {
-            // The transition waits for the Uninterruptible node to end. Fire its event again, so that the event is not
-            // lost.
-            if let Some(event) = self.transitions[fired].event {
-                cx.fire(event);
+            // The transition waits for the Uninterruptible node to end, and its event must not be lost.
+            if let Some(event) = event {
+                cx.tick_state.events.keep_from(event);
             }
             return None;
         }
+        if let Some(event) = event {
+            cx.tick_state.events.keep_after(event);
+        }
         Some(StateChange { to: self.transitions[fired].to, transition: Some(fired) })
+    }
+
+    /// The first transition in the list that can fire. Events are handled in the order of their ticks, so that the
+    /// result does not depend on whether a think fell between them.
+    pub(super) fn transition_to_fire<H: Host>(
+        &self,
+        active: usize,
+        state: &MachineState,
+        cx: &Context<H>,
+    ) -> Option<usize> {
+        let mut able = (0..self.transitions.len()).filter(|&index| self.fires(index, active, state, cx));
+        let first = able.next()?;
+        if self.transitions[first].event.is_none() {
+            return Some(first);
+        }
+        std::iter::once(first).chain(able).min_by_key(|&index| self.event_tick(index, cx).unwrap_or(u64::MAX))
+    }
+
+    /// The tick on which a transition's event was fired, if it has an event and this think sees it.
+    fn event_tick<H: Host>(&self, index: usize, cx: &Context<H>) -> Option<u64> {
+        Some(cx.tick_state.events.first(self.transitions[index].event?)?.tick)
     }
 
     fn fires<H: Host>(&self, index: usize, active: usize, state: &MachineState, cx: &Context<H>) -> bool {
         let transition = &self.transitions[index];
         transition.leads_from(active)
             && !(transition.once && state.spent.contains(&index))
-            && transition.event.is_none_or(|event| cx.tick_state.events.contains(&event))
+            && transition.event.is_none_or(|event| cx.tick_state.events.first(event).is_some())
             && transition.body.is_none_or(|wanted| wanted.is_met_by(state.result))
             && transition.when.iter().all(|test| test.holds(cx))
             && cx.clock.has_passed(transition.min_time, state.entered_at)

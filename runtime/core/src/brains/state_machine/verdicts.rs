@@ -6,7 +6,18 @@ use crate::logic::{Context, Decision, Forced, Host, Outcome, TransitionRequireme
 impl MachineProgram {
     pub(super) fn decision<H: Host>(&self, active: usize, state: &MachineState, cx: &Context<H>) -> Decision {
         let leaving = self.transitions.iter().enumerate().filter(|(_, transition)| transition.leads_from(active));
-        let verdicts = leaving.map(|(index, _)| self.verdict(index, state, cx));
+        let winner = self.transition_to_fire(active, state, cx);
+        let verdicts = leaving.map(|(index, _)| {
+            let mut verdict = self.verdict(index, state, cx);
+            if let Some(winner) = winner
+                && let Some(earlier) = self.transitions[winner].event
+                && index < winner
+                && verdict.requirements.iter().all(|(_, is_met)| *is_met)
+            {
+                verdict.requirements.push((TransitionRequirement::NoEarlierEvent(earlier), false));
+            }
+            verdict
+        });
         let outcome = match &cx.tick_state {
             tick_state if matches!(tick_state.forced, Some(Forced::State(_))) => Outcome::Forced,
             tick_state if tick_state.has_changed_state => Outcome::Preempted,
@@ -30,7 +41,7 @@ impl MachineProgram {
             requirements.push((TransitionRequirement::Test(reading), is_met));
         }
         if let Some(event) = transition.event {
-            requirements.push((TransitionRequirement::Event(event), cx.tick_state.events.contains(&event)));
+            requirements.push((TransitionRequirement::Event(event), cx.tick_state.events.first(event).is_some()));
         }
         if let Some(wanted) = transition.body {
             requirements.push((TransitionRequirement::Body(state.result), wanted.is_met_by(state.result)));

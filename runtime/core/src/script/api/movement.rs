@@ -101,7 +101,11 @@ pub const ORDERS: &[Function] = &[
     ("is_path_partial()", "Returns true if the path ends before the goal.", |call, _| {
         reply(nav(call)?.is_path_partial())
     }),
-    ("remaining_distance()", "Returns the remaining length of the path, in meters.", |call, _| {
+    ("is_trapped()", "Returns true if an obstacle covers the entity, and there is no way out.", |call, _| {
+        reply(nav(call)?.is_trapped())
+    }),
+    ("remaining_distance()", "Returns the remaining length of the path along the ground, in meters.", |call, _| {
+        call.body.measure_paths_on(&call.view.stage);
         let feet = here(call);
         reply(nav(call)?.remaining_distance(feet))
     }),
@@ -152,7 +156,7 @@ pub const ORDERS: &[Function] = &[
 
 #[rustfmt::skip]
 pub const QUERIES: &[Function] = &[
-    ("closest_point(place, range?)", "Returns the nearest point of the navmesh, or `()`.", |call, args| {
+    ("closest_point(place, range?)", "Returns the nearest point of the navmesh, or `()`. A place in the air gives the floor beneath it.", |call, args| {
         let (point, range) = (args.place(0, call)?, args.number_or(1, DEFAULT_SNAP_RANGE)?);
         maybe(ask(call, |query, _| query.snapping_within(range).closest_point(point))?.map(|found| found.position))
     }),
@@ -183,7 +187,7 @@ pub const QUERIES: &[Function] = &[
             status => map([("corners", list(path.corners())), ("partial", reply(status == PathStatus::Partial))]),
         }
     }),
-    ("path_length(from, to)", "Returns the walking distance, or `()` if there is no path.", |call, args| {
+    ("path_length(from, to)", "Returns the walking distance along the ground, or `()` if there is no path.", |call, args| {
         let (from, to) = (args.place(0, call)?, args.place(1, call)?);
         maybe(ask(call, |query, _| query.path_length(from, to))?)
     }),

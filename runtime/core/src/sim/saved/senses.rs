@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tactics::SavedAlert;
 use crate::logic::{EntityId, Sense, Target};
-use crate::perception::{Awareness, Hearing, Sight, Suspicion};
+use crate::perception::{Attention, Awareness, Hearing, Sight, Suspicion};
 use crate::sim::{Senses, Tag};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -19,6 +19,7 @@ pub(crate) struct SavedSenses {
     chosen_target: Option<EntityId>,
     preferred_target: Option<EntityId>,
     last_noise: Option<SavedAlert>,
+    attention: Attention,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -42,7 +43,7 @@ struct SavedSuspicion {
 
 impl From<&Senses> for SavedSenses {
     fn from(Senses { sight, hearing, target_tags, awareness, last_noise, blank_at: _ }: &Senses) -> Self {
-        let Awareness { targets, suspicions, chosen, preferred } = awareness;
+        let Awareness { targets, suspicions, chosen, preferred, attention } = awareness;
         let targets = targets.iter().map(
             |&Target { entity, position, visible, sensed_at, sense, distance, angle, confidence }| SavedTarget {
                 entity,
@@ -65,6 +66,7 @@ impl From<&Senses> for SavedSenses {
             suspicions: suspicions.collect(),
             chosen_target: *chosen,
             preferred_target: *preferred,
+            attention: *attention,
             last_noise: SavedAlert::of(last_noise),
         }
     }
@@ -98,6 +100,7 @@ impl From<SavedSenses> for Senses {
                 suspicions: suspicions.collect(),
                 chosen: saved.chosen_target,
                 preferred: saved.preferred_target,
+                attention: saved.attention,
             },
             last_noise: SavedAlert::load(saved.last_noise),
             blank_at: None,

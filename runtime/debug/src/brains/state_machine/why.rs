@@ -36,6 +36,10 @@ fn describe_requirement(requirement: &TransitionRequirement, is_met: bool, agent
             format!("the state has lasted {} s, and must last {} s", number(lasted), number(min_time))
         }
         TransitionRequirement::NotYetFired => "it fires only once, and has fired already".to_owned(),
+        TransitionRequirement::NoEarlierEvent(event) => {
+            let name = agent.world.view.names.event_name(event);
+            format!("the event `{name}` was fired before its event, and is handled first")
+        }
     })
 }
 

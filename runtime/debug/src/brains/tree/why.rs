@@ -1,7 +1,7 @@
 //! Why a node runs, failed, or never started.
 
 use prowl_core::brains::tree::{NodeFlow, NodeId, TreeProgram};
-use prowl_core::logic::{AssetPath, Ending, LogicId, NodeInputs, NodeRef, Scope, Signal, Traced, Value};
+use prowl_core::logic::{AssetPath, Ending, LogicId, NodeInputs, NodeRef, Scope, Signal, Traced, Value, words};
 use prowl_core::sim::{EventKind, Sim};
 use prowl_nav::NavStatus;
 
@@ -72,6 +72,13 @@ fn why_task_failed(node: NodeRef, inputs: &NodeInputs, step: &ReplayedStep) -> O
             && agent.nav().is_some()
         {
             causes.extend(causes::of_path_to(goal, agent));
+        }
+        if let Some(Value::Entity(other)) = *value
+            && world.library().origin(node).is_some_and(|(_, origin)| *origin.title == words("DealDamage"))
+            && let Some(other) = world.entity(other)
+            && agent.data.body.has_wall_before(&world.view, other.feet().position)
+        {
+            causes.insert(0, format!("A wall or an obstacle is between {} and {}.", agent.name(), other.name()));
         }
         Reason { clause: format!("`{}` is {}", world.view.names.key_name(*key), shown(value.as_ref(), world)), causes }
     }))
