@@ -1,13 +1,14 @@
-//! The second stage: finds the tops of spans where an agent fits, connects them to their neighbors, and erodes them
-//! by the agent's radius. Recast calls the result a compact heightfield.
+//! The second stage: finds the tops of spans where an agent has headroom, and connects them to their neighbors.
+//! Recast calls the result a compact heightfield.
 
 use glam::{DVec2, IVec2};
 use prowl_base::math::{ground, sides_of};
 
+use super::columns::Columns;
 use super::settings::VoxelConfig;
 use super::source::AreaVolume;
-use super::spans::{NONE, Spans, WalkableSurface};
-use super::voxels::floor;
+use super::spans::{NONE, Span, higher, lower};
+use super::voxels::{floor, voxel_top};
 use crate::mesh::Area;
 
 /// The directions to a cell's four neighbors, counter-clockwise in (x, z).
@@ -17,17 +18,21 @@ pub(super) const SOUTH: usize = 1;
 pub(super) const WEST: usize = 2;
 pub(super) const NORTH: usize = 3;
 
-/// Distances count a straight step as 5 and a diagonal one as 7, which is within 1% of √2.
-const STRAIGHT: u16 = 5;
-const DIAGONAL: u16 = 7;
+/// The corner at which each side of a cell begins. It ends where the next side begins.
+pub(super) const SIDE_STARTS: [IVec2; 4] = [IVec2::X, IVec2::ONE, IVec2::Y, IVec2::ZERO];
 
 /// The top of a span where an agent can stand.
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
-    pub height: i32,
-    ceiling: i32,
     /// The neighbor that an agent can step to in each direction of [`SIDES`].
     pub links: [u32; 4],
+    /// `top`, rounded up to cell heights.
+    pub height: i32,
+    /// In meters, like the other heights.
+    pub top: f32,
+    /// The height of the walkable surface. It is below `top` under a curb or a low pipe.
+    pub floor: f32,
+    pub ceiling: f32,
     pub area: Area,
 }
 
@@ -37,51 +42,46 @@ pub(super) struct CompactHeightfield {
     pub cells: Vec<Cell>,
     /// The index of each column's first cell, followed by the total number of cells.
     starts: Vec<u32>,
-    /// Each cell's distance to the nearest unwalkable cell, capped at `required_clearance`.
-    clearance: Vec<u16>,
-    required_clearance: u16,
-    /// A bucket queue: for each clearance, the cells whose neighbors are still to be updated.
-    buckets: Vec<Vec<u32>>,
 }
 
 impl CompactHeightfield {
-    pub fn rebuild(&mut self, spans: &Spans, origin: IVec2, config: &VoxelConfig) {
-        self.collect(spans, origin, config);
-        self.seed_clearances(spans, config);
-        self.erode();
-    }
-
     /// The cells of one column.
     #[inline]
     pub fn column(&self, column: usize) -> std::ops::Range<usize> {
         self.starts[column] as usize..self.starts[column + 1] as usize
     }
 
-    /// Whether `cell` is a valid index and is far enough from every edge.
+    /// Whether a cell has any floor left. Erosion removes all the links of a cell that has none.
     #[inline]
     pub fn is_walkable(&self, cell: u32) -> bool {
-        self.clearance.get(cell as usize).is_some_and(|&clearance| clearance >= self.required_clearance)
+        self.cells.get(cell as usize).is_some_and(|cell| cell.links != [NONE; 4])
     }
 
-    fn collect(&mut self, spans: &Spans, origin: IVec2, config: &VoxelConfig) {
-        let width = config.width();
+    pub fn rebuild(&mut self, columns: &Columns) {
+        let &Columns { spans, origin, config, .. } = columns;
+        let width = config.width() as i32;
+        let voxels_per_meter = f64::from(config.grid.cell_height).recip();
         let in_bounds = |axis: usize, value: i32| (config.min[axis]..=config.max[axis]).contains(&value);
         self.cells.clear();
         self.starts.clear();
         self.starts.push(0);
         for z in 0..width {
             for x in 0..width {
-                let column = z * width + x;
-                if in_bounds(0, origin.x + x as i32) && in_bounds(2, origin.y + z as i32) {
+                let at = IVec2::new(x, z);
+                if in_bounds(0, origin.x + x) && in_bounds(2, origin.y + z) {
                     // A curb or a low pipe counts as floor if a walkable surface lies within one step below it.
-                    let mut floor = WalkableSurface::NONE;
-                    for (span, ceiling) in spans.column(column) {
-                        floor = floor.max(span.floor);
-                        let fits = span.top - floor.height() <= config.grid.step && ceiling - span.top >= config.height;
-                        if fits && in_bounds(1, span.top) {
-                            let west = if x > 0 { Some(column - 1) } else { None };
-                            let cell = Cell { height: span.top, ceiling, links: [NONE; 4], area: floor.area() };
-                            self.add(cell, west, column.checked_sub(width), config);
+                    let mut below = Span::EMPTY;
+                    for (span, ceiling) in spans.column(columns.index(at)) {
+                        below = below.union(span);
+                        if span.top - below.floor > config.step || ceiling - span.top < config.height {
+                            continue;
+                        }
+                        let height = voxel_top(f64::from(span.top) * voxels_per_meter);
+                        if in_bounds(1, height) {
+                            let area = below.area.area();
+                            let cell =
+                                Cell { links: [NONE; 4], height, top: span.top, floor: below.floor, ceiling, area };
+                            self.add(cell, at, columns);
                         }
                     }
                 }
@@ -91,15 +91,27 @@ impl CompactHeightfield {
     }
 
     #[inline]
-    fn add(&mut self, mut cell: Cell, west: Option<usize>, north: Option<usize>, config: &VoxelConfig) {
+    fn add(&mut self, mut cell: Cell, at: IVec2, columns: &Columns) {
         let index = self.cells.len() as u32;
-        let Cell { height, ceiling, .. } = cell;
-        for (column, side, back) in [(west, WEST, EAST), (north, NORTH, SOUTH)] {
-            for other in column.map_or(0..0, |column| self.column(column)) {
+        let config = columns.config;
+        for (side, back) in [(WEST, EAST), (NORTH, SOUTH)] {
+            let beside = at + SIDES[side];
+            if beside.min_element() < 0 {
+                continue;
+            }
+            for other in self.column(columns.index(beside)) {
                 let neighbor = &mut self.cells[other];
-                if (neighbor.height - height).abs() <= config.grid.step
-                    && neighbor.ceiling.min(ceiling) - neighbor.height.max(height) >= config.height
-                {
+                if lower(neighbor.ceiling, cell.ceiling) - higher(neighbor.top, cell.top) < config.height {
+                    continue;
+                }
+                let is_on_stairs = || {
+                    let (from, to, column) =
+                        if cell.top < neighbor.top { (&cell, &*neighbor, beside) } else { (&*neighbor, &cell, at) };
+                    to.height - from.height <= config.grid.step
+                        && columns.climb(column, from.floor) >= to.floor
+                        && to.top - to.floor < config.grid.cell_height
+                };
+                if (neighbor.top - cell.top).abs() <= config.step || is_on_stairs() {
                     cell.links[side] = other as u32;
                     neighbor.links[back] = index;
                     break;
@@ -131,78 +143,4 @@ impl CompactHeightfield {
             }
         }
     }
-
-    /// Sets the starting clearances: zero on a ledge or on very uneven ground, and one step next to a wall.
-    fn seed_clearances(&mut self, spans: &Spans, config: &VoxelConfig) {
-        let width = config.width();
-        self.required_clearance = STRAIGHT * (config.radius as u16 + 1);
-        self.clearance.clear();
-        self.clearance.resize(self.cells.len(), self.required_clearance);
-        self.buckets.resize_with(self.required_clearance.into(), Vec::new);
-
-        // The outermost cells are skipped: they are too far out to affect the tile.
-        for column in (1..width - 1).flat_map(|z| z * width + 1..(z + 1) * width - 1) {
-            for index in self.column(column) {
-                let cell = &self.cells[index];
-                let mut low = cell.height;
-                let mut high = cell.height;
-                let mut clearance = self.required_clearance;
-                for (link, beside) in
-                    cell.links.into_iter().zip([column + 1, column + width, column - 1, column - width])
-                {
-                    match self.cells.get(link as usize) {
-                        Some(neighbor) => {
-                            low = low.min(neighbor.height);
-                            high = high.max(neighbor.height);
-                        }
-                        // Voxels overhang a ledge by up to a cell, so its last cell may be mostly air.
-                        None if is_drop(cell, spans, beside, config) => clearance = 0,
-                        None => clearance = clearance.min(STRAIGHT),
-                    }
-                }
-                if high - low > config.max_spread {
-                    clearance = 0;
-                }
-                self.lower_clearance(index as u32, clearance);
-            }
-        }
-    }
-
-    #[inline]
-    fn lower_clearance(&mut self, cell: u32, clearance: u16) {
-        if let Some(known) = self.clearance.get_mut(cell as usize)
-            && clearance < *known
-        {
-            *known = clearance;
-            self.buckets[usize::from(clearance)].push(cell);
-        }
-    }
-
-    /// Spreads clearances inward from the edges, so that cells far from any edge are never visited.
-    fn erode(&mut self) {
-        for clearance in 0..self.required_clearance {
-            let mut bucket = std::mem::take(&mut self.buckets[usize::from(clearance)]);
-            for index in bucket.drain(..) {
-                if self.clearance[index as usize] != clearance || clearance + STRAIGHT >= self.required_clearance {
-                    continue;
-                }
-                for (side, link) in self.cells[index as usize].links.into_iter().enumerate() {
-                    let Some(&Cell { links, .. }) = self.cells.get(link as usize) else { continue };
-                    self.lower_clearance(link, clearance + STRAIGHT);
-                    self.lower_clearance(links[(side + 1) % 4], clearance + DIAGONAL);
-                }
-            }
-            self.buckets[usize::from(clearance)] = bucket;
-        }
-    }
-}
-
-/// Whether an agent could walk off `cell` into `column` and fall more than a step.
-fn is_drop(cell: &Cell, spans: &Spans, column: usize, config: &VoxelConfig) -> bool {
-    let mut beside = spans.column(column).peekable();
-    let underneath = (i32::MIN, beside.peek().map_or(i32::MAX / 2, |(span, _)| span.bottom));
-    let mut gaps = std::iter::once(underneath).chain(beside.map(|(span, ceiling)| (span.top, ceiling)));
-    gaps.any(|(floor, ceiling)| {
-        floor < cell.height - config.grid.step && ceiling.min(cell.ceiling) - cell.height >= config.height
-    })
 }

@@ -1,4 +1,4 @@
-//! The third stage: splits a tile's walkable cells into layers. No layer overlaps itself as seen from above.
+//! The fifth stage: splits a tile's walkable cells into layers. No layer overlaps itself as seen from above.
 //!
 //! Cells are grouped into runs along x. Runs are merged, unless that would put one run over or next to another at a
 //! different height. So layers are as large as possible, and the borders between them are straight rows.
@@ -31,8 +31,8 @@ pub(super) struct Layer {
     pub origin: IVec2,
     pub size: IVec2,
     pub cells: Vec<u32>,
-    /// The first cell of each run, relative to `origin`. Every outline passes one of them.
-    pub run_starts: Vec<IVec2>,
+    /// The first cell of each run, relative to `origin`, and the run's length.
+    pub runs: Vec<(IVec2, i32)>,
     pub areas: AreaSet,
     low: i32,
     high: i32,
@@ -94,7 +94,7 @@ impl Runs {
         for z in 0..size {
             for x in 0..size {
                 for first in heightfield.column((z as usize + padding) * config.width() + x as usize + padding) {
-                    let is_start = x == 0 || !heightfield.is_walkable(heightfield.cells[first].links[WEST]);
+                    let is_start = x == 0 || heightfield.cells[first].links[WEST] == NONE;
                     if is_start && heightfield.is_walkable(first as u32) {
                         found.add_run(first as u32, IVec2::new(x, z), size, heightfield, &mut run_of);
                     }
@@ -115,7 +115,7 @@ impl Runs {
         let mut run =
             Run { start, length: 0, offset: self.cells.len(), areas: AreaSet::EMPTY, low: i32::MAX, high: i32::MIN };
         let mut last_touched = NONE;
-        while start.x + run.length < size && heightfield.is_walkable(index) {
+        while start.x + run.length < size && index != NONE {
             let cell = &heightfield.cells[index as usize];
             run.length += 1;
             run.low = run.low.min(cell.height);
@@ -162,7 +162,9 @@ impl Runs {
         if columns_apart + rows_apart == 0 {
             return true;
         }
-        let allowed = (config.grid.step * (columns_apart + rows_apart)).min(config.height - 1);
+        // A steep stair rises by a step and the width of a cell from one cell to the next.
+        let per_cell = ((config.step + config.grid.cell_size) / config.grid.cell_height) as i32 + 1;
+        let allowed = (per_cell * (columns_apart + rows_apart)).min(config.grid.step);
         if a.high.max(b.high) - a.low.min(b.low) <= allowed {
             return false;
         }
@@ -179,12 +181,12 @@ impl Runs {
         let size = end - origin;
         let cells = vec![NONE; size.element_product() as usize];
         let mut layer =
-            Layer { origin, size, cells, run_starts: Vec::new(), areas: AreaSet::EMPTY, low: i32::MAX, high: i32::MIN };
+            Layer { origin, size, cells, runs: Vec::new(), areas: AreaSet::EMPTY, low: i32::MAX, high: i32::MIN };
         for run in runs {
             let start = layer.index(run.start - origin);
             let length = run.length as usize;
             layer.cells[start..][..length].copy_from_slice(&self.cells[run.offset..][..length]);
-            layer.run_starts.push(run.start - origin);
+            layer.runs.push((run.start - origin, run.length));
             layer.areas |= run.areas;
             layer.low = layer.low.min(run.low);
             layer.high = layer.high.max(run.high);

@@ -1,24 +1,33 @@
 //! Turns level geometry into tiles of convex polygons.
 //!
-//! Each tile goes through [`voxels`], [`compact_heightfield`], [`layers`], [`outline`] and [`polygons`]
-//! independently. Small islands are removed afterward, when the tiles are joined into a navmesh.
+//! Each tile goes through [`voxels`], [`compact_heightfield`], [`barriers`], [`erosion`], [`layers`], [`outline`] and
+//! [`polygons`] independently. Voxels decide what is floor and how floors connect. Where a floor ends is measured on
+//! the level's triangles. Small islands are removed afterward, when the tiles are joined into a navmesh.
 
 mod audit;
+mod barriers;
+mod bevel;
 mod bins;
+mod clip;
+mod columns;
 mod compact_heightfield;
 mod diagnose;
 mod downward;
+mod erosion;
 mod format1_hash;
 mod layers;
+mod ledges;
 mod link_finder;
 mod outline;
 mod polygons;
+mod segment;
 mod settings;
 mod simplify;
 mod source;
 mod spans;
 mod stages;
 mod voxels;
+mod walls;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -183,33 +192,37 @@ fn input_hash(source: &SelectedGeometry, settings: &BakeSettings, tiles: impl It
 struct Scratch {
     voxelizer: voxels::Voxelizer,
     heightfield: compact_heightfield::CompactHeightfield,
+    erosion: erosion::Erosion,
+}
+
+/// A padded tile after erosion.
+struct ErodedTile<'a> {
+    columns: columns::Columns<'a>,
+    heightfield: &'a compact_heightfield::CompactHeightfield,
+    erosion: &'a erosion::Erosion,
 }
 
 impl Scratch {
-    /// Runs the voxel stages. Also returns the coordinates of the padded tile's first cell.
-    fn build_heightfields(
-        &mut self,
-        source: &SelectedGeometry,
-        bin: &Bin,
-        config: &VoxelConfig,
-    ) -> (IVec2, &spans::Spans, &compact_heightfield::CompactHeightfield) {
+    /// Runs the stages that work on cells.
+    fn erode<'a>(&'a mut self, source: &'a SelectedGeometry, bin: &Bin, config: &'a VoxelConfig) -> ErodedTile<'a> {
         let origin = bin.tile * config.grid.tile_size - IVec2::splat(config.padding);
-        let spans = self.voxelizer.voxelize(source, bin, origin, config);
-        self.heightfield.rebuild(spans, origin, config);
+        let columns = self.voxelizer.voxelize(source, bin, origin, config);
+        self.heightfield.rebuild(&columns);
         for &area_volume in bin.area_volumes.iter() {
             self.heightfield.mark_area(&source.area_volumes[area_volume], origin, config);
         }
-        (origin, spans, &self.heightfield)
+        let barriers = barriers::find(&self.heightfield, &columns);
+        self.erosion.apply(barriers, &mut self.heightfield, config);
+        ErodedTile { columns, heightfield: &self.heightfield, erosion: &self.erosion }
     }
 }
 
 fn bake_tile(source: &SelectedGeometry, bin: &Bin, config: &VoxelConfig, scratch: &mut Scratch) -> Tile {
-    let (.., heightfield) = scratch.build_heightfields(source, bin, config);
+    let eroded = scratch.erode(source, bin, config);
     let mut tile = Tile { at: bin.tile, ..Tile::default() };
-    for layer in layers::split(heightfield, config) {
-        let outlines = outline::trace(&layer, heightfield);
-        polygons::add_to_tile(&outlines, &mut tile);
-        tile.floors.push(layer.heights(heightfield));
+    for layer in layers::split(eroded.heightfield, config) {
+        polygons::add_to_tile(&outline::trace(&layer, &eroded), config, &mut tile);
+        tile.floors.push(layer.heights(eroded.heightfield));
     }
     tile
 }

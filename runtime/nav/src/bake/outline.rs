@@ -1,11 +1,21 @@
-//! The fourth stage: traces the outline of each area of a layer, and of each hole in it, cell by cell. Recast calls
+//! The sixth stage: traces the outline of each area of a layer, and of each hole in it, cell by cell. Recast calls
 //! these outlines contours.
+//!
+//! A wall crosses a cell from the end of one opening to the start of the next.
 
-use glam::IVec2;
+use glam::{DVec2, IVec2};
+use prowl_base::math::sides_of;
 
-use super::compact_heightfield::{CompactHeightfield, SIDES, WEST};
+use super::ErodedTile;
+use super::compact_heightfield::{SIDE_STARTS, SIDES};
+use super::erosion::Openings;
 use super::layers::Layer;
-use crate::mesh::Area;
+use super::segment::line_crossing;
+use super::spans::NONE;
+use crate::mesh::{Area, UNITS_PER_CELL};
+
+/// A wall gets a vertex inside a cell if it would otherwise miss the agent's radius by this many meters.
+const MAX_ERROR_IN_CELL: f64 = 0.005;
 
 /// What is on the other side of an outline's edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,7 +30,7 @@ pub(super) enum EdgeKind {
 /// A corner of an outline, and the straight edge from it to the next corner.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct OutlineVertex {
-    /// Tile-local, in cells.
+    /// Tile-local, in [`UNITS_PER_CELL`].
     pub at: IVec2,
     pub edge_kind: EdgeKind,
     /// Three or more outline edges meet here, and at least one is a border between areas.
@@ -33,80 +43,217 @@ pub(super) struct Outline {
     pub vertices: Vec<OutlineVertex>,
 }
 
-/// The corner at which the edge along each side of a cell begins.
-const SIDE_STARTS: [IVec2; 4] = [IVec2::X, IVec2::ONE, IVec2::Y, IVec2::ZERO];
+impl OutlineVertex {
+    /// Whether the vertex is on a side of a cell, and not inside it.
+    pub fn is_on_a_side(&self) -> bool {
+        self.at.x % UNITS_PER_CELL == 0 || self.at.y % UNITS_PER_CELL == 0
+    }
+}
+
+impl Outline {
+    pub fn has_area(&self) -> bool {
+        sides_of(&self.vertices).map(|(a, b)| a.at.as_i64vec2().perp_dot(b.at.as_i64vec2())).sum::<i64>() != 0
+    }
+}
 
 /// Returns the layer's outlines, sorted by area type.
-pub(super) fn trace(layer: &Layer, heightfield: &CompactHeightfield) -> Vec<Outline> {
-    let mut tracer = Tracer { layer, heightfield, west_side_done: vec![false; layer.cells.len()] };
+pub(super) fn trace(layer: &Layer, tile: &ErodedTile) -> Vec<Outline> {
+    let mut tracer = Tracer { layer, tile, sides_done: vec![0; layer.cells.len()] };
     let mut outlines = Vec::new();
-    for &run_start in &layer.run_starts {
-        // An outline can pass through the middle of a run only where the area type changes.
-        let reach = if layer.areas.len() == 1 { 1 } else { layer.size.x };
-        for start in (0..reach).map(|step| run_start + IVec2::X * step) {
-            let Some(area) = tracer.area_at(start) else { break };
-            if !tracer.west_side_done[layer.index(start)] && tracer.area_at(start + SIDES[WEST]) != Some(area) {
-                outlines.push(tracer.trace_outline(start, area));
+    let has_borders = layer.areas.len() > 1;
+    for &(run_start, length) in &layer.runs {
+        for (step, &cell) in layer.cells[layer.index(run_start)..][..length as usize].iter().enumerate() {
+            // Every outline passes a cell that starts a run, is eroded, or is at a border between areas.
+            if step > 0 && !has_borders && tile.erosion.openings[cell as usize] == Openings::WHOLE {
+                continue;
+            }
+            let at = run_start + IVec2::X * step as i32;
+            for side in 0..4 {
+                if tracer.starts_new_outline(at, side) {
+                    outlines.push(tracer.trace_outline(at, side));
+                }
             }
         }
     }
+    outlines.retain(Outline::has_area);
     outlines.sort_by_key(|outline| outline.area);
     outlines
 }
 
 struct Tracer<'a> {
     layer: &'a Layer,
-    heightfield: &'a CompactHeightfield,
-    west_side_done: Vec<bool>,
+    tile: &'a ErodedTile<'a>,
+    /// For each cell, a bit for each opening whose end an outline has passed.
+    sides_done: Vec<u8>,
 }
 
 impl Tracer<'_> {
     #[inline]
+    fn cell(&self, at: IVec2) -> u32 {
+        self.layer.cells[self.layer.index(at)]
+    }
+
+    #[inline]
+    fn links(&self, at: IVec2) -> [u32; 4] {
+        self.tile.heightfield.cells[self.cell(at) as usize].links
+    }
+
+    #[inline]
     fn area_at(&self, at: IVec2) -> Option<Area> {
-        self.heightfield.cells.get(self.layer.cells[self.layer.index(at)] as usize).map(|cell| cell.area)
+        self.tile.heightfield.cells.get(self.cell(at) as usize).map(|cell| cell.area)
     }
 
-    fn edge_kind(&self, at: IVec2, side: usize) -> EdgeKind {
-        let link = self.heightfield.cells[self.layer.cells[self.layer.index(at)] as usize].links[side];
-        let outside = if self.heightfield.is_walkable(link) { EdgeKind::Seam } else { EdgeKind::Wall };
-        self.area_at(at + SIDES[side]).map_or(outside, EdgeKind::Border)
+    /// What lies beyond an opening, or `None` if the same area of the layer does.
+    #[inline]
+    fn edge_kind(&self, at: IVec2, side: usize) -> Option<EdgeKind> {
+        let beside = at + SIDES[side];
+        if self.cell(beside) != self.links(at)[side] {
+            Some(EdgeKind::Seam)
+        } else if self.layer.areas.len() > 1 && self.area_at(beside) != self.area_at(at) {
+            self.area_at(beside).map(EdgeKind::Border)
+        } else {
+            None
+        }
     }
 
-    fn is_junction(&self, corner: IVec2) -> bool {
-        let around = SIDE_STARTS.map(|offset| self.area_at(corner - offset));
-        let changes = (0..4).map(|index| (around[index], around[(index + 1) % 4])).filter(|(a, b)| a != b);
-        changes.clone().count() > 2 && changes.into_iter().any(|(a, b)| a.is_some() && b.is_some())
+    /// The next open side of a cell, and the line from the end of the opening on `side` to the start of that one.
+    #[inline]
+    fn wall_after(&self, at: IVec2, side: usize) -> (usize, [IVec2; 2]) {
+        let links = self.links(at);
+        let next = (1..4).map(|turns| (side + turns) % 4).find(|&next| links[next] != NONE).unwrap_or(side);
+        let openings = &self.tile.erosion.openings[self.cell(at) as usize];
+        (next, [openings.ends(side)[1], openings.ends(next)[0]])
     }
 
-    fn trace_outline(&mut self, start: IVec2, area: Area) -> Outline {
-        let mut vertices = Vec::new();
+    #[inline]
+    fn starts_new_outline(&self, at: IVec2, side: usize) -> bool {
+        if self.sides_done[self.layer.index(at)] >> side & 1 == 1 || self.links(at)[side] == NONE {
+            return false;
+        }
+        let (_, [from, to]) = self.wall_after(at, side);
+        from != to || self.edge_kind(at, side).is_some()
+    }
+
+    /// Whether a border between areas meets another one at this point, or a wall that touches it from one side.
+    fn is_junction(&self, at: IVec2) -> bool {
+        if at % UNITS_PER_CELL != IVec2::ZERO {
+            return false;
+        }
+        let around = SIDE_STARTS.map(|offset| at / UNITS_PER_CELL - self.layer.origin - offset);
+        let areas = around.map(|cell| self.area_at(cell));
+        let has_wall = |index: usize| {
+            let sides = [index, (index + 3) % 4];
+            areas[index].is_none() || sides.into_iter().any(|side| self.links(around[index])[side] == NONE)
+        };
+        (0..4).filter(|&index| areas[index] != areas[(index + 1) % 4]).count() > 2 || (0..4).any(has_wall)
+    }
+
+    fn trace_outline(&mut self, start: IVec2, start_side: usize) -> Outline {
+        let mut vertices: Vec<OutlineVertex> = Vec::new();
         let mut at = start;
-        let mut side = WEST;
+        let mut side = start_side;
         let mut last_edge = None;
         loop {
-            self.west_side_done[self.layer.index(at)] |= side == WEST;
-            let edge_kind = self.edge_kind(at, side);
-            if last_edge.replace((side, edge_kind)) != Some((side, edge_kind)) {
-                let corner = at + SIDE_STARTS[side];
-                let is_junction = self.layer.areas.len() > 1 && self.is_junction(corner);
-                vertices.push(OutlineVertex { at: self.layer.origin + corner, edge_kind, is_junction });
+            self.sides_done[self.layer.index(at)] |= 1 << side;
+            let corner = (self.layer.origin + at) * UNITS_PER_CELL;
+            let vertex = |point, edge_kind| OutlineVertex { at: corner + point, edge_kind, is_junction: false };
+            let (next, wall @ [from, to]) = self.wall_after(at, side);
+            if from != to {
+                vertices.push(vertex(from, EdgeKind::Wall));
+                if let Some(bend) = self.bend(at, side, wall) {
+                    // Three barriers can meet in one cell.
+                    let is_tip = (to - from).perp_dot(bend - from) < 0;
+                    let further = |half| if is_tip { self.bend(at, side, half) } else { None };
+                    let bends = [further([from, bend]), Some(bend), further([bend, to])];
+                    vertices.extend(bends.into_iter().flatten().map(|bend| vertex(bend, EdgeKind::Wall)));
+                }
+                last_edge = None;
             }
-            // Turning left first keeps cells that touch only at a corner apart.
-            let ahead = at + SIDES[(side + 1) % 4];
-            (at, side) = if self.area_at(ahead) != Some(area) {
-                (at, (side + 1) % 4)
-            } else if self.area_at(ahead + SIDES[side]) == Some(area) {
-                (ahead + SIDES[side], (side + 3) % 4)
+            if let Some(edge_kind) = self.edge_kind(at, next) {
+                let is_turn = last_edge.replace((next, edge_kind)) != Some((next, edge_kind));
+                if is_turn || (edge_kind != EdgeKind::Seam && self.is_junction(corner + to)) {
+                    vertices.push(vertex(to, edge_kind));
+                }
+                side = next;
             } else {
-                (ahead, side)
-            };
-            if (at, side) == (start, WEST) {
+                at += SIDES[next];
+                side = (next + 2) % 4;
+            }
+            if (at, side) == (start, start_side) {
                 break;
             }
         }
-        if last_edge == Some((WEST, vertices[0].edge_kind)) {
+        self.finish(&mut vertices);
+        Outline { area: self.area_at(start).unwrap_or(Area::PLAIN), vertices }
+    }
+
+    /// Joins a straight seam or border that the trace began in the middle of, and marks the junctions.
+    fn finish(&self, vertices: &mut Vec<OutlineVertex>) {
+        if let [first, second, .., last] = vertices[..]
+            && first.edge_kind != EdgeKind::Wall
+            && first.edge_kind == last.edge_kind
+            && (first.edge_kind == EdgeKind::Seam || !self.is_junction(first.at))
+            && (second.at - first.at).signum() == (first.at - last.at).signum()
+        {
             vertices.remove(0);
         }
-        Outline { area, vertices }
+        if self.layer.areas.len() > 1 {
+            for index in 0..vertices.len() {
+                let kinds =
+                    [index, (index + vertices.len() - 1) % vertices.len()].map(|index| vertices[index].edge_kind);
+                let is_on_border = kinds.iter().any(|kind| matches!(kind, EdgeKind::Border(_)));
+                vertices[index].is_junction =
+                    is_on_border && (kinds[0] != kinds[1] || self.is_junction(vertices[index].at));
+            }
+        }
+    }
+
+    /// The point inside a cell where the wall after `side` bends: around an obstacle, or into the corner of a room.
+    fn bend(&self, at: IVec2, side: usize, wall: [IVec2; 2]) -> Option<IVec2> {
+        let config = self.tile.columns.config;
+        let units = f64::from(UNITS_PER_CELL);
+        let corner = (self.layer.origin + at + config.padding).as_dvec2();
+        let [from, to] = wall.map(|end| corner + end.as_dvec2() / units);
+        let middle = from.midpoint(to);
+        let barriers = self.tile.erosion.barriers_at(self.cell(at));
+        let offset_to = |point: DVec2| {
+            let offsets = barriers.clone().map(|barrier| barrier.offset_to(point));
+            offsets.reduce(|a, b| if b.length_squared() < a.length_squared() { b } else { a })
+        };
+        let in_cell = |point: DVec2| {
+            ((point - corner) * units + 0.5).as_ivec2().clamp(IVec2::ONE, IVec2::splat(UNITS_PER_CELL - 1))
+        };
+        let floor_side = |[from, to]: [IVec2; 2], point: IVec2| (to - from).perp_dot(point - from).signum();
+
+        let away = offset_to(middle)?;
+        let error = away.length() - config.radius;
+        if error.abs() < config.cells(MAX_ERROR_IN_CELL).max(1.0 / units) {
+            return None;
+        }
+        if error < 0.0 {
+            if wall != self.wall_after(at, side).1 {
+                return None;
+            }
+            // Stay in the nearer half of the cell's floor, since a wall on its other side may bend too.
+            let push = away.try_normalize()? * -error;
+            let links = self.links(at);
+            let others = (0..4).filter(|&other| other != side && links[other] != NONE);
+            let mut other_walls = others.map(|other| self.wall_after(at, other).1).peekable();
+            let bend = in_cell(middle + push);
+            let is_clear =
+                |other: [IVec2; 2]| other[0] == other[1] || floor_side(other, 2 * bend - (wall[0] + wall[1]) / 2) > 0;
+            let has_room = other_walls.peek().is_some() && other_walls.all(is_clear);
+            return if has_room && floor_side(wall, bend) > 0 { Some(bend) } else { None };
+        }
+        let tangent = |point: DVec2| Some([point, offset_to(point)?.try_normalize()?.perp()]);
+        let outward = (from - to).perp().try_normalize()?;
+        // Walls that do not close in on each other are ended by a third one.
+        let to_tip = line_crossing(tangent(from)?, tangent(to)?)
+            .map(|tip| tip - middle)
+            .filter(|to_tip| to_tip.dot(outward) > 0.0);
+        let heading = to_tip.map_or(outward, DVec2::normalize);
+        let hits = barriers.clone().filter_map(|barrier| barrier.ray_distance(config.radius, middle, heading));
+        let bend = in_cell(middle + heading * hits.chain(to_tip.map(DVec2::length)).reduce(f64::min)?);
+        if floor_side(wall, bend) < 0 { Some(bend) } else { None }
     }
 }

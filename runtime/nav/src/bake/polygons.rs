@@ -6,14 +6,20 @@ use glam::IVec2;
 use spade::handles::FixedDirectedEdgeHandle;
 
 use super::outline::{EdgeKind, Outline};
+use super::settings::VoxelConfig;
 use super::simplify::simplify;
 use crate::mesh::{Area, Side, Tile, TileCorner, TilePolygon, Triangulation};
 
 /// Adds the polygons of one layer. They take their heights from the tile's next floor.
-pub(super) fn add_to_tile(outlines: &[Outline], tile: &mut Tile) {
-    // Simplification can move an edge past a small hole without touching it. The raw outlines are always valid, so
-    // they are the fallback.
-    let Some(edges) = partition_layer(&simplify(outlines)).or_else(|| partition_layer(outlines)) else { return };
+pub(super) fn add_to_tile(outlines: &[Outline], config: &VoxelConfig, tile: &mut Tile) {
+    // Simplification can move an edge past a small hole without touching it. Outlines that only join points on the
+    // sides of cells are always valid, so they are the fallback.
+    let on_sides = |outline: &Outline| Outline {
+        area: outline.area,
+        vertices: outline.vertices.iter().copied().filter(|vertex| vertex.is_on_a_side()).collect(),
+    };
+    let fallback = || partition_layer(&outlines.iter().map(on_sides).filter(Outline::has_area).collect::<Vec<_>>());
+    let Some(edges) = partition_layer(&simplify(outlines, config)).or_else(fallback) else { return };
 
     let mut corner_of = vec![None; edges.len()];
     let mut order = Vec::new();
@@ -34,10 +40,7 @@ pub(super) fn add_to_tile(outlines: &[Outline], tile: &mut Tile) {
     tile.corners.extend(order.into_iter().map(|edge| {
         let HalfEdge { from, twin, edge_kind, .. } = edges[edge];
         let outer = if edge_kind == Some(EdgeKind::Seam) { Side::Seam } else { Side::Wall };
-        TileCorner {
-            at: from * crate::mesh::UNITS_PER_CELL,
-            side: twin.and_then(|twin| corner_of[twin]).map_or(outer, Side::Inner),
-        }
+        TileCorner { at: from, side: twin.and_then(|twin| corner_of[twin]).map_or(outer, Side::Inner) }
     }));
 }
 
@@ -97,6 +100,7 @@ impl HalfEdge {
 
 /// Whether going from `a` through `b` to `c` turns left or goes straight on.
 fn is_convex(a: IVec2, b: IVec2, c: IVec2) -> bool {
+    let [a, b, c] = [a, b, c].map(|at| at.as_i64vec2());
     let turn = (b - a).perp_dot(c - b);
     turn > 0 || (turn == 0 && (b - a).dot(c - b) > 0)
 }
@@ -141,7 +145,7 @@ fn triangulate(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {
 fn merge(edges: &mut [HalfEdge]) {
     let mut diagonals: Vec<(usize, usize)> =
         (0..edges.len()).filter_map(|edge| Some((edge, edges[edge].twin.filter(|&twin| twin > edge)?))).collect();
-    diagonals.sort_by_key(|&(edge, twin)| -edges[edge].from.distance_squared(edges[twin].from));
+    diagonals.sort_by_key(|&(edge, twin)| -(edges[edge].from - edges[twin].from).as_i64vec2().length_squared());
 
     for (edge, twin) in diagonals {
         let joints = [(edges[edge].previous, edges[twin].next), (edges[twin].previous, edges[edge].next)];

@@ -37,7 +37,8 @@ sparse_struct! {
         /// The steepest slope that the agent can walk on, in degrees.
         #[doc(alias = "walkableSlopeAngle")]
         pub max_slope: f32 = 45.0,
-        /// The width of a voxel, in meters. `None` means half the agent's radius, or less if steep ramps need it.
+        /// The width of a voxel, in meters. `None` means half the agent's radius, or less for a wide agent or
+        /// steep ramps.
         pub cell_size: Option<f32> = None,
         /// The height of a voxel in meters.
         pub cell_height: f32 = 0.1,
@@ -70,7 +71,9 @@ impl BakeSettings {
     /// The width of a voxel: `cell_size` if it is set, or else the automatic value.
     pub fn effective_cell_size(&self) -> f32 {
         let usual = (self.agent_radius / 2.0).min(self.widest_cell_for_slope()).max(self.agent_radius / 8.0);
-        self.cell_size.unwrap_or(usual.max(0.05))
+        // In a wider cell, the floors on both sides of a gap that is 0.1 m too narrow could meet.
+        let widest_exact = (0.16 * self.agent_radius).sqrt();
+        self.cell_size.unwrap_or(usual.min(widest_exact).max(0.05))
     }
 
     /// The largest cell size at which `max_slope` is still walkable. In a wider cell, such a slope rises by more
@@ -115,14 +118,19 @@ impl BakeSettings {
     }
 }
 
-/// Validated settings, converted to voxels.
+/// Heights that differ by less than this many meters count as equal, so a riser may be exactly the max step.
+const HEIGHT_TOLERANCE: f32 = 1e-3;
+
+/// Validated settings, in the units that the bake's stages use.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(super) struct VoxelConfig {
     pub grid: Grid,
-    pub radius: i32,
-    pub height: i32,
-    /// The largest allowed height difference among a cell's neighbors.
-    pub max_spread: i32,
+    /// In cells.
+    pub radius: f64,
+    /// In meters.
+    pub height: f32,
+    /// In meters.
+    pub step: f32,
     /// The minimum Y of a walkable triangle's unit normal.
     pub min_normal_y: f64,
     /// How many cells around a tile can affect it. Recast calls this the border size.
@@ -138,11 +146,10 @@ impl VoxelConfig {
         const SLACK: f32 = 1e-3;
         let cell_size = settings.effective_cell_size();
         let cell_height = settings.cell_height;
-        let height = ((settings.agent_height / cell_height - SLACK).ceil() as i32).max(1);
-        let step = ((settings.max_step / cell_height + SLACK) as i32).min(height - 1);
-        let radius = (settings.agent_radius / cell_size - SLACK).ceil() as i32;
-        let slope = f64::from(settings.max_slope).to_radians();
-        let rise_over_two_cells = 2.0 * cell_size * libm::tan(slope) as f32 / cell_height;
+        let voxels_in = |meters: f32, size: f32| (meters / size - SLACK).ceil() as i32;
+        // A cell can hold several treads of a stair. Only floors that are an agent's height apart are never joined.
+        let step =
+            (voxels_in(settings.agent_height, cell_height) - 2).max(voxels_in(settings.max_step, cell_height) + 1);
 
         let voxel = glam::Vec3::new(cell_size, cell_height, cell_size);
         let (min, max) = settings.bounds.map_or(([i32::MIN; 3], [i32::MAX; 3]), |bounds| {
@@ -151,14 +158,19 @@ impl VoxelConfig {
         });
         Self {
             grid: Grid { cell_size, cell_height, tile_size: settings.tile_size as i32, step },
-            radius,
-            height,
-            max_spread: step.max((rise_over_two_cells + SLACK) as i32 + 1),
-            min_normal_y: libm::cos(slope) - 1e-5,
-            padding: radius + 2,
+            radius: f64::from(settings.agent_radius) / f64::from(cell_size),
+            height: settings.agent_height - HEIGHT_TOLERANCE,
+            step: settings.max_step + HEIGHT_TOLERANCE,
+            min_normal_y: libm::cos(f64::from(settings.max_slope).to_radians()) - 1e-5,
+            padding: voxels_in(settings.agent_radius, cell_size) + 3,
             min,
             max,
         }
+    }
+
+    /// Converts a horizontal length to cells.
+    pub fn cells(&self, meters: f64) -> f64 {
+        meters / f64::from(self.grid.cell_size)
     }
 
     /// The width of a tile with its padding, in cells.

@@ -4,11 +4,13 @@ use crate::mesh::{Area, MAX_AREAS};
 
 /// No span, cell or floor.
 pub(super) const NONE: u32 = u32::MAX;
-/// The height and area type of a walkable surface. Surfaces are ordered by height, and then by area type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct WalkableSurface(i32);
 
-impl WalkableSurface {
+/// The area type of a walkable surface, with its height in voxels. Of two surfaces, the higher one decides a cell's area
+/// type, and then the one with the higher type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct RankedArea(i32);
+
+impl RankedArea {
     /// Far below any level.
     pub const NONE: Self = Self(i32::MIN);
 
@@ -18,32 +20,46 @@ impl WalkableSurface {
     }
 
     #[inline]
-    pub fn height(self) -> i32 {
-        self.0.div_euclid(MAX_AREAS as i32)
-    }
-
-    #[inline]
     pub fn area(self) -> Area {
         Area(self.0.rem_euclid(MAX_AREAS as i32) as u8)
     }
 }
 
-/// A solid part of a column, measured in cell heights.
+/// A solid part of a column. Heights are in meters, and are not rounded.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span {
-    pub bottom: i32,
-    pub top: i32,
-    /// The highest walkable surface in the span. Unlike a walkable flag, this gives the same result in any merge
-    /// order.
-    pub floor: WalkableSurface,
+    pub bottom: f32,
+    pub top: f32,
+    /// The height of the highest walkable surface in the span, or negative infinity. Unlike a walkable flag, this
+    /// gives the same result in any merge order.
+    pub floor: f32,
+    pub area: RankedArea,
 }
 
 impl Span {
-    pub const EMPTY: Self = Self { bottom: i32::MAX, top: i32::MIN, floor: WalkableSurface::NONE };
+    pub const EMPTY: Self =
+        Self { bottom: f32::INFINITY, top: f32::NEG_INFINITY, floor: f32::NEG_INFINITY, area: RankedArea::NONE };
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
-        Self { bottom: self.bottom.min(other.bottom), top: self.top.max(other.top), floor: self.floor.max(other.floor) }
+        Self {
+            bottom: lower(self.bottom, other.bottom),
+            top: higher(self.top, other.top),
+            floor: higher(self.floor, other.floor),
+            area: self.area.max(other.area),
+        }
     }
+}
+
+/// Compiles to one instruction, where `f32::min` must also handle NaN.
+#[inline]
+pub(super) fn lower(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline]
+pub(super) fn higher(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 /// For each column of a padded tile, its spans as a list from the lowest up.
@@ -51,10 +67,13 @@ impl Span {
 pub(super) struct Spans {
     lowest: Vec<u32>,
     pool: Vec<(Span, u32)>,
+    /// Spans that are no farther apart than this are merged.
+    max_gap: f32,
 }
 
 impl Spans {
-    pub fn reset(&mut self, columns: usize) {
+    pub fn reset(&mut self, columns: usize, max_gap: f32) {
+        self.max_gap = max_gap;
         self.lowest.clear();
         self.lowest.resize(columns, NONE);
         self.pool.clear();
@@ -66,10 +85,10 @@ impl Spans {
         let mut below = NONE;
         let mut at = self.lowest[column];
         while let Some(&(other, next)) = self.pool.get(at as usize) {
-            if other.bottom > span.top {
+            if other.bottom > span.top + self.max_gap {
                 break;
             }
-            if other.top >= span.bottom {
+            if other.top + self.max_gap >= span.bottom {
                 return self.grow(at as usize, span);
             }
             below = at;
@@ -88,7 +107,7 @@ impl Spans {
         let (existing, mut next) = self.pool[index];
         let mut merged = existing.union(span);
         while let Some(&(above, after)) = self.pool.get(next as usize)
-            && above.bottom <= merged.top
+            && above.bottom <= merged.top + self.max_gap
         {
             merged = merged.union(above);
             next = after;
@@ -98,12 +117,12 @@ impl Spans {
 
     /// Each span of a column from the lowest up, with the height of the ceiling over it.
     #[inline]
-    pub fn column(&self, column: usize) -> impl Iterator<Item = (Span, i32)> + '_ {
+    pub fn column(&self, column: usize) -> impl Iterator<Item = (Span, f32)> + '_ {
         let mut at = self.pool.get(self.lowest[column] as usize);
         std::iter::from_fn(move || {
             let &(span, next) = at?;
             at = self.pool.get(next as usize);
-            Some((span, at.map_or(i32::MAX / 2, |(above, _)| above.bottom)))
+            Some((span, at.map_or(f32::INFINITY, |(above, _)| above.bottom)))
         })
     }
 }

@@ -1,12 +1,14 @@
 //! The intermediate results of a bake, for debug display.
 
-use glam::{IVec2, Vec3};
+use glam::{DVec2, IVec2, Vec3};
 use prowl_base::math::{ground, sides_of};
 
-use super::compact_heightfield::CompactHeightfield;
 use super::outline::{EdgeKind, Outline};
-use super::spans::Spans;
-use super::{BakeError, BakeSettings, Scratch, SelectedGeometry, VoxelConfig, bins, layers, outline, simplify};
+use super::voxels::{floor, voxel_top};
+use super::{
+    BakeError, BakeSettings, ErodedTile, Scratch, SelectedGeometry, VoxelConfig, bins, layers, outline, simplify,
+};
+use crate::mesh::UNITS_PER_CELL;
 use crate::{Bounds, Geometry, NavMesh};
 
 /// Whether the top of a voxel became walkable, and if not, why.
@@ -76,9 +78,9 @@ impl NavMesh {
         let mut scratch = Scratch::default();
         let mut recorder = Recorder { mesh: self, config, stages: BakeStages::default(), layers: 0 };
         for bin in &bins {
-            let (origin, spans, heightfield) = scratch.build_heightfields(&source, bin, &config);
-            let layer_of = recorder.record_layers(origin + config.padding, heightfield);
-            recorder.record_voxels(origin, spans, heightfield, &layer_of);
+            let eroded = scratch.erode(&source, bin, &config);
+            let layer_of = recorder.record_layers(&eroded);
+            recorder.record_voxels(&eroded, &layer_of);
         }
         Ok(recorder.stages)
     }
@@ -92,26 +94,31 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    fn point(&self, cell: IVec2, height: f64) -> Vec3 {
+    fn point(&self, cell: DVec2, height: f64) -> Vec3 {
         let grid = self.config.grid;
         Vec3::new(cell.x as f32 * grid.cell_size, height as f32 * grid.cell_height, cell.y as f32 * grid.cell_size)
     }
 
     /// For each cell that is in a layer: the layer's number, and whether the navmesh kept it.
-    fn record_layers(&mut self, corner: IVec2, heightfield: &CompactHeightfield) -> Vec<Option<(u32, bool)>> {
+    fn record_layers(&mut self, eroded: &ErodedTile) -> Vec<Option<(u32, bool)>> {
+        let heightfield = eroded.heightfield;
+        let corner = eroded.columns.origin + self.config.padding;
         let mut layer_of = vec![None; heightfield.cells.len()];
         let tile = corner / self.config.grid.tile_size;
         for (index, layer) in layers::split(heightfield, &self.config).into_iter().enumerate() {
             let heights = layer.heights(heightfield);
-            let traced = outline::trace(&layer, heightfield);
+            let traced = outline::trace(&layer, eroded);
             let lines = |outlines: &[Outline]| {
                 let stretches = outlines.iter().flat_map(|ring| sides_of(&ring.vertices));
                 let ends =
                     stretches.filter(|(from, _)| from.edge_kind != EdgeKind::Seam).map(|(from, to)| [from.at, to.at]);
-                ends.map(|ends| ends.map(|at| self.point(corner + at, heights.at(at.as_dvec2())))).collect::<Vec<_>>()
+                let in_cells = ends.map(|ends| ends.map(|at| at.as_dvec2() / f64::from(UNITS_PER_CELL)));
+                in_cells
+                    .map(|ends| ends.map(|at| self.point(corner.as_dvec2() + at, heights.at(at))))
+                    .collect::<Vec<_>>()
             };
             let outlines = lines(&traced);
-            let straightened = lines(&simplify::simplify(&traced));
+            let straightened = lines(&simplify::simplify(&traced, &self.config));
             self.stages.outlines.extend(outlines);
             self.stages.straightened.extend(straightened);
 
@@ -126,24 +133,22 @@ impl Recorder<'_> {
         layer_of
     }
 
-    fn record_voxels(
-        &mut self,
-        origin: IVec2,
-        spans: &Spans,
-        heightfield: &CompactHeightfield,
-        layer_of: &[Option<(u32, bool)>],
-    ) {
+    fn record_voxels(&mut self, eroded: &ErodedTile, layer_of: &[Option<(u32, bool)>]) {
         let config = self.config;
+        let ErodedTile { columns, heightfield, .. } = eroded;
+        let in_voxels = |meters: f32| f64::from(meters) / f64::from(config.grid.cell_height);
         let inner = config.padding..config.padding + config.grid.tile_size;
         for z in inner.clone() {
             let row = self.stages.patches.len();
             for x in inner.clone() {
                 let column = z as usize * config.width() + x as usize;
-                let at = origin + IVec2::new(x, z);
-                for (span, ceiling) in spans.column(column) {
-                    let cell = heightfield.column(column).find(|&cell| heightfield.cells[cell].height == span.top);
+                let at = columns.origin + IVec2::new(x, z);
+                for (span, ceiling) in columns.spans.column(column) {
+                    let top = voxel_top(in_voxels(span.top));
+                    let bottom = floor(in_voxels(span.bottom) + 1e-3).min(top);
+                    let cell = heightfield.column(column).find(|&cell| heightfield.cells[cell].top == span.top);
                     let layer = cell.and_then(|cell| layer_of[cell]);
-                    let voxel = [at.x, span.top, at.y];
+                    let voxel = [at.x, top, at.y];
                     let verdict = match layer {
                         Some((_, true)) => Verdict::Walkable,
                         Some((_, false)) => Verdict::IslandTooSmall,
@@ -154,8 +159,10 @@ impl Recorder<'_> {
                         None if ceiling - span.top < config.height => Verdict::CeilingTooLow,
                         None => Verdict::TooSteep,
                     };
-                    let bounds =
-                        Bounds { min: self.point(at, span.bottom.into()), max: self.point(at + 1, span.top.into()) };
+                    let bounds = Bounds {
+                        min: self.point(at.as_dvec2(), bottom.into()),
+                        max: self.point((at + 1).as_dvec2(), top.into()),
+                    };
                     self.extend_row(row, FloorPatch { bounds, verdict, layer: layer.map(|(number, _)| number) });
                 }
             }

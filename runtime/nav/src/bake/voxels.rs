@@ -1,18 +1,22 @@
 //! The first stage: rasterizes triangles and colliders into spans of voxels.
 //!
-//! All arithmetic uses world cell coordinates, so two tiles compute exactly the same spans for a cell that they
+//! All arithmetic uses world cell coordinates, with heights in meters, so two tiles compute exactly the same spans for a cell that they
 //! share.
 
 use glam::{DVec2, DVec3, IVec2, Vec3};
 
 use super::bins::Bin;
+use super::columns::{Columns, Fragments};
 use super::settings::VoxelConfig;
 use super::source::SelectedGeometry;
-use super::spans::{Span, Spans, WalkableSurface};
+use super::spans::{RankedArea, Span, Spans};
 use crate::mesh::Area;
 
 /// A face that extends less than this fraction into a voxel does not fill it.
 const VOXEL_EPSILON: f64 = 2e-3;
+
+/// A face that rises by less than this many meters along a row has the same span in all its cells.
+const FLAT: f64 = 2e-4;
 
 /// `f64::floor` is a library call on baseline x86-64, and this is the bake's innermost loop.
 #[inline]
@@ -58,19 +62,23 @@ impl Extent {
     }
 
     #[inline]
-    fn span(self, walkable: Option<Area>) -> Span {
-        let top = ceil(self.high - VOXEL_EPSILON);
-        Span {
-            bottom: floor(self.low + VOXEL_EPSILON).min(top),
-            top,
-            floor: walkable.map_or(WalkableSurface::NONE, |area| WalkableSurface::new(top, area)),
-        }
+    fn span(self, walkable: Option<Area>, voxels_per_meter: f64) -> Span {
+        let solid = Span { bottom: self.low as f32, top: self.high as f32, ..Span::EMPTY };
+        let Some(area) = walkable else { return solid };
+        Span { floor: solid.top, area: RankedArea::new(voxel_top(self.high * voxels_per_meter), area), ..solid }
     }
+}
+
+/// The top of the voxel that holds a height, both in cell heights.
+#[inline]
+pub(super) fn voxel_top(height: f64) -> i32 {
+    ceil(height - VOXEL_EPSILON)
 }
 
 #[derive(Default)]
 pub(super) struct Voxelizer {
     spans: Spans,
+    fragments: Fragments,
     rasterizer: Rasterizer,
     /// The spans of the current collider, one per column, and the columns that it has touched.
     solid: Vec<Span>,
@@ -79,24 +87,35 @@ pub(super) struct Voxelizer {
 
 impl Voxelizer {
     /// Voxelizes the padded tile whose first cell is `origin`.
-    pub fn voxelize(&mut self, source: &SelectedGeometry, bin: &Bin, origin: IVec2, config: &VoxelConfig) -> &Spans {
-        let Self { spans, rasterizer, solid, touched } = self;
+    pub fn voxelize<'a>(
+        &'a mut self,
+        source: &'a SelectedGeometry,
+        bin: &Bin,
+        origin: IVec2,
+        config: &'a VoxelConfig,
+    ) -> Columns<'a> {
+        let Self { spans, fragments, rasterizer, solid, touched } = self;
         let columns = config.width() * config.width();
-        spans.reset(columns);
+        spans.reset(columns, config.grid.cell_height);
+        fragments.reset(columns);
         rasterizer.set_tile(origin, config);
 
         for (part, area, of_part) in bin.parts(source) {
-            let corners = of_part.iter().map(|&triangle| source.geometry.triangle(triangle as usize));
+            let triangles = of_part.iter().map(|&triangle| (triangle, source.geometry.triangle(triangle as usize)));
             if !part.is_collider {
-                corners.for_each(|corners| {
-                    rasterizer.triangle(corners, area, config, |column, span| spans.add(column, span))
-                });
+                for (triangle, corners) in triangles {
+                    rasterizer.triangle(corners, area, config, |column, span| {
+                        fragments.add(column, triangle, span);
+                        spans.add(column, span);
+                    });
+                }
                 continue;
             }
             // A convex solid fills each column from its lowest face to its highest.
             solid.resize(columns, Span::EMPTY);
-            for corners in corners {
+            for (triangle, corners) in triangles {
                 rasterizer.triangle(corners, area, config, |column, span| {
+                    fragments.add(column, triangle, span);
                     if solid[column].top == Span::EMPTY.top {
                         touched.push(column);
                     }
@@ -107,7 +126,7 @@ impl Voxelizer {
                 spans.add(column, std::mem::replace(&mut solid[column], Span::EMPTY));
             }
         }
-        spans
+        Columns { spans, fragments, geometry: source.geometry, origin, config }
     }
 }
 
@@ -147,9 +166,18 @@ impl Rasterizer {
             return;
         }
         let walkable = (normal.y >= area * config.min_normal_y).then_some(area_type);
+        let [mut a, mut b, mut c] = corners.map(|corner| corner * self.voxels_per_meter.with_y(1.0));
         // A wall that lies exactly between two cells belongs to the one behind it.
-        let behind = if normal.y.abs() < area * 1e-4 { normal * (-2.0 * VOXEL_EPSILON / area) } else { DVec3::ZERO };
-        let [mut a, mut b, mut c] = corners.map(|corner| corner * self.voxels_per_meter + behind);
+        for axis in [0, 2] {
+            if normal[axis].abs() > 0.99 * area {
+                let line = f64::from(floor(a[axis] + 0.5));
+                if [a, b, c].iter().all(|corner| (corner[axis] - line).abs() <= VOXEL_EPSILON) {
+                    for corner in [&mut a, &mut b, &mut c] {
+                        corner[axis] = line - 0.5 * normal[axis].signum();
+                    }
+                }
+            }
+        }
         if a.z > b.z {
             (a, b) = (b, a);
         }
@@ -213,8 +241,8 @@ impl Rasterizer {
         let start = (row - self.first.y) as usize * self.width + (from - self.first.x) as usize;
         let count = (to - from + 1) as usize;
         let whole = outline.iter().fold(Extent::EMPTY, |extent, point| extent.with(point.y));
-        if first == last || whole.high - whole.low < VOXEL_EPSILON {
-            let span = whole.span(walkable);
+        if first == last || whole.high - whole.low < FLAT {
+            let span = whole.span(walkable, self.voxels_per_meter.y);
             for column in start..start + count {
                 emit(column, span);
             }
@@ -243,7 +271,7 @@ impl Rasterizer {
             }
         }
         for (cell, three) in heights.windows(3).step_by(2).enumerate() {
-            emit(start + cell, three[0].union(three[1]).union(three[2]).span(walkable));
+            emit(start + cell, three[0].union(three[1]).union(three[2]).span(walkable, self.voxels_per_meter.y));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The upright shapes that mark areas and obstacles.
 
-use std::f64::consts::{FRAC_PI_8, PI, TAU};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{DVec2, Vec3};
 use prowl_base::math::{ground, sides_of};
@@ -8,6 +8,14 @@ use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
 
 const CYLINDER_SIDES: u32 = 12;
+/// How far the corners of a grown footprint may be from the curve that they go around, in meters.
+const MAX_CURVE_ERROR: f64 = 0.035;
+const MAX_CURVE_SIDES: u32 = 256;
+
+/// How many sides a polygon needs to go closely around a circle.
+fn sides_around(radius: f64) -> u32 {
+    ((PI / libm::acos(radius / (radius + MAX_CURVE_ERROR))).ceil() as u32).min(MAX_CURVE_SIDES)
+}
 
 /// The shape and size of a [`Volume`], in meters.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,19 +93,21 @@ impl Volume {
         let quadrants = [DVec2::ONE, DVec2::new(-1.0, 1.0), DVec2::NEG_ONE, DVec2::new(1.0, -1.0)];
         let local: Vec<DVec2> = match self.shape {
             VolumeShape::Cylinder(..) => {
-                let reach = (half.x + margin) / libm::cos(PI / f64::from(CYLINDER_SIDES));
-                (0..CYLINDER_SIDES)
-                    .map(|side| direction(TAU * f64::from(side) / f64::from(CYLINDER_SIDES)) * reach)
-                    .collect()
+                // The footprints of area volumes are part of a saved navmesh's hash, so they must not change.
+                let sides =
+                    if margin == 0.0 { CYLINDER_SIDES } else { sides_around(half.x + margin).max(CYLINDER_SIDES) };
+                let reach = (half.x + margin) / libm::cos(PI / f64::from(sides));
+                (0..sides).map(|side| direction(TAU * f64::from(side) / f64::from(sides)) * reach).collect()
             }
             VolumeShape::Box(..) if margin == 0.0 => quadrants.map(|signs| half * signs).into(),
             VolumeShape::Box(..) => {
-                let bevel = DVec2::new(1.0, libm::tan(FRAC_PI_8)) * margin;
-                let corner = |signs: DVec2| {
-                    let ends = [(half + bevel) * signs, (half + DVec2::new(bevel.y, bevel.x)) * signs];
-                    if signs.x == signs.y { ends } else { [ends[1], ends[0]] }
+                let per_corner = sides_around(margin).div_ceil(4).max(2);
+                let turn = FRAC_PI_2 / f64::from(per_corner);
+                let reach = margin / libm::cos(turn / 2.0);
+                let vertex = |index: u32| {
+                    half * quadrants[(index / per_corner) as usize] + direction(turn * (f64::from(index) + 0.5)) * reach
                 };
-                quadrants.into_iter().flat_map(corner).collect()
+                (0..4 * per_corner).map(vertex).collect()
             }
         };
         let turn = direction(-f64::from(self.yaw).to_radians());

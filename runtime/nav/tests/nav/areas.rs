@@ -34,7 +34,7 @@ fn overlapping_volumes_divide_the_floor_and_leave_it_connected() {
             (mesh.area() / bare.area() - 1.0).abs() < 0.02 && mesh.island_count() == bare.island_count(),
             "seed {seed}"
         );
-        assert!(mesh.polygon_count() < bare.polygon_count() + 150, "seed {seed}: borders must not be staircases");
+        assert!(mesh.polygon_count() < bare.polygon_count() + 180, "seed {seed}: borders must not be staircases");
     }
 }
 

@@ -17,10 +17,10 @@ fn refusal(level: &Geometry, settings: BakeSettings) -> String {
 }
 
 #[test]
-fn a_floor_is_shrunk_by_the_radius_and_one_ledge_cell_whatever_the_tiling() {
+fn a_floor_is_shrunk_by_the_radius_whatever_the_tiling() {
     for tile_size in [8, 17, 96, 500] {
         let mesh = bake(&floor(20.0), tile_size);
-        assert!((mesh.area() - 18.8 * 18.8).abs() < 0.01, "{} with tiles of {tile_size}", mesh.area());
+        assert!((mesh.area() - 19.2 * 19.2).abs() < 0.01, "{} with tiles of {tile_size}", mesh.area());
         assert_eq!(mesh.island_count(), 1);
     }
 }
@@ -97,7 +97,7 @@ fn an_islands_area_is_measured_across_tiles() {
     let mesh = NavMesh::bake(&level, &BakeSettings { tile_size: 8, min_island_area: 10.0, ..BakeSettings::default() })
         .unwrap();
     assert_eq!(mesh.island_count(), 1);
-    assert!((mesh.area() - 4.8 * 4.8).abs() < 0.01);
+    assert!((mesh.area() - 5.2 * 5.2).abs() < 0.01);
 }
 
 #[test]

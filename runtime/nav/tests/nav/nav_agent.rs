@@ -89,7 +89,7 @@ fn with_no_mesh_an_agent_walks_straight() {
 fn a_driven_agent_slides_along_a_wall() {
     let (mesh, mut agent, mut pose) = (bake(&floor(20.0), 16), NavAgent::default(), Pose::default());
     (0..240).for_each(|_| agent.drive(Some(&mesh), &mut pose, at(6.0, 0.0, 1.0), DT));
-    assert!(pose.position.distance(at(9.4, 0.0, 4.0)) < 0.05, "{pose:?}");
+    assert!(pose.position.distance(at(9.6, 0.0, 4.0)) < 0.05, "{pose:?}");
 }
 
 /// The events of some seconds.

@@ -238,7 +238,7 @@ fn far_ends_give_no_path_or_a_partial_one() {
     for goal in [at(12.0, 0.0, 0.0), at(500.0, 0.0, 0.0)] {
         let partial = path(&mesh, Vec3::ZERO, goal);
         assert_eq!(partial.status(), PathStatus::Partial);
-        assert!(partial.corners().last().unwrap().distance(at(4.4, 0.0, 0.0)) < 1e-3);
+        assert!(partial.corners().last().unwrap().distance(at(4.6, 0.0, 0.0)) < 1e-3);
     }
     assert_eq!(path(&mesh, Vec3::ZERO, Vec3::splat(f32::MAX)).status(), PathStatus::Partial);
     assert_eq!(mesh.find_path(Vec3::NAN, Vec3::ZERO, &mut Path::default()), Err(NotFinite));

@@ -8,10 +8,10 @@ mod stairs;
 
 use prowl_nav::{Geometry, Random, Vec3};
 
-pub use solids::{Placement, Solid, SolidKind};
+pub use solids::{Placement, Solid, SolidKind, direction_at, geometry_of};
 pub use stairs::{Flight, StairKind};
 
-pub const STORY_HEIGHT: f32 = 3.2;
+pub const STORY_HEIGHT: f32 = 3.6;
 
 /// Which widths a house's doors have.
 #[derive(Clone, Copy, PartialEq)]

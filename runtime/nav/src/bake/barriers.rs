@@ -1,0 +1,216 @@
+//! The third stage: finds the barriers, which are the exact lines of walls and ledges as seen from above.
+//!
+//! Only the cells that lack a neighbor are examined, so open floor costs nothing.
+
+use std::collections::VecDeque;
+
+use glam::{DVec2, IVec2};
+
+use super::clip::sides_touched;
+use super::columns::{Columns, Fragment};
+use super::compact_heightfield::{Cell, CompactHeightfield, SIDE_STARTS, SIDES};
+use super::ledges::LedgeFinder;
+use super::segment::Segment;
+use super::spans::NONE;
+use super::walls::WallFinder;
+
+/// The tip of a hole in the floor can be this many cells from the nearest cell that is wholly over the hole.
+const LEDGE_REACH: u8 = 2;
+
+/// A cell, with the position of its column in the padded tile.
+#[derive(Clone, Copy)]
+pub(super) struct PlacedCell {
+    pub index: u32,
+    pub at: IVec2,
+}
+
+/// The straight parts of walls and ledges, and the cells that they were found from.
+#[derive(Default)]
+pub(super) struct Barriers {
+    /// In cells from the corner of the padded tile.
+    pub segments: Vec<Segment>,
+    /// The index of a segment, and a cell beside it. Sorted by segment.
+    pub seeds: Vec<(u32, PlacedCell)>,
+    /// The cells that lack a neighbor.
+    pub rim: Vec<u32>,
+    /// Cells that were not examined, because no agent fits on them or beside them.
+    pub too_narrow: Vec<u32>,
+}
+
+/// The part of a barrier that one cell has found.
+struct Piece {
+    segment: Segment,
+    seed: PlacedCell,
+    height: f32,
+}
+
+pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barriers {
+    let mut finder = Finder {
+        cells: &heightfield.cells,
+        columns,
+        walls: WallFinder::default(),
+        ledges: LedgeFinder::default(),
+        pieces: Vec::new(),
+        ledges_known: vec![false; heightfield.cells.len()],
+        along_ledges: VecDeque::new(),
+    };
+    let mut rim = Vec::new();
+    let mut has_drop = vec![false; heightfield.cells.len()];
+    // The outermost cells are skipped: they are too far out to affect the tile.
+    let inner = 1..columns.config.width() as i32 - 1;
+    for z in inner.clone() {
+        for x in inner.clone() {
+            let at = IVec2::new(x, z);
+            for index in heightfield.column(columns.index(at)) {
+                let cell = &heightfield.cells[index];
+                if cell.links.contains(&NONE) {
+                    has_drop[index] =
+                        (0..4).any(|side| cell.links[side] == NONE && is_drop(cell, at + SIDES[side], columns));
+                    rim.push(PlacedCell { index: index as u32, at });
+                }
+            }
+        }
+    }
+
+    let mut barriers = Barriers { rim: rim.iter().map(|cell| cell.index).collect(), ..Barriers::default() };
+    let is_beside_drop = |cell: u32| has_drop.get(cell as usize).is_none_or(|&has_drop| has_drop);
+    for cell in rim {
+        // This skips the top of every thin wall.
+        let links = heightfield.cells[cell.index as usize].links;
+        if columns.config.radius >= 1.0 && is_beside_drop(cell.index) && links.into_iter().all(is_beside_drop) {
+            barriers.too_narrow.push(cell.index);
+        } else {
+            finder.examine(cell, has_drop[cell.index as usize]);
+        }
+    }
+    while let Some((cell, steps)) = finder.along_ledges.pop_front() {
+        if inner.contains(&cell.at.x) && inner.contains(&cell.at.y) && !finder.ledges_known[cell.index as usize] {
+            finder.add_ledges(cell, steps);
+        }
+    }
+    join(&finder.pieces, columns.config.height / 2.0, &mut barriers);
+    barriers
+}
+
+/// Whether an agent could walk off `cell` into a column and fall more than a step.
+fn is_drop(cell: &Cell, column: IVec2, columns: &Columns) -> bool {
+    let config = columns.config;
+    let mut beside = columns.spans.column(columns.index(column)).peekable();
+    let underneath = (f32::NEG_INFINITY, beside.peek().map_or(f32::INFINITY, |(span, _)| span.bottom));
+    let mut gaps = std::iter::once(underneath).chain(beside.map(|(span, ceiling)| (span.top, ceiling)));
+    gaps.any(|(floor, ceiling)| floor < cell.top - config.step && ceiling - cell.top >= config.height)
+}
+
+struct Finder<'a> {
+    cells: &'a [Cell],
+    columns: &'a Columns<'a>,
+    walls: WallFinder,
+    ledges: LedgeFinder,
+    pieces: Vec<Piece>,
+    ledges_known: Vec<bool>,
+    /// The cells that a ledge runs on into, and how far they are from the rim.
+    along_ledges: VecDeque<(PlacedCell, u8)>,
+}
+
+impl Piece {
+    fn new(ends: [DVec2; 2], seed: PlacedCell, cell: &Cell) -> Self {
+        let [start, end] = ends.map(|end| end + seed.at.as_dvec2());
+        Self { segment: Segment::new(start, end), seed, height: cell.top }
+    }
+}
+
+impl Finder<'_> {
+    fn examine(&mut self, seed: PlacedCell, has_drop: bool) {
+        let cell = &self.cells[seed.index as usize];
+        let mut is_unexplained = [false; 4];
+        let mut may_end_here = has_drop;
+        for side in (0..4).filter(|&side| cell.links[side] == NONE) {
+            is_unexplained[side] = !self.add_walls(seed, SIDES[side]);
+            let is_floor = |fragment: &Fragment| {
+                fragment.is_walkable && (fragment.high - cell.floor).abs() <= self.columns.config.step
+            };
+            may_end_here |= is_unexplained[side] || !self.columns.fragments(seed.at + SIDES[side]).any(is_floor);
+            let next = (side + 1) % 4;
+            if cell.links[next] == NONE {
+                self.add_walls(seed, SIDES[side] + SIDES[next]);
+            }
+        }
+        if may_end_here && !self.add_ledges(seed, 0) {
+            // No triangle marks the end of the floor, as at the bake's bounds. Then it ends with the cell.
+            for side in (0..4).filter(|&side| is_unexplained[side]) {
+                let ends = [side, (side + 1) % 4].map(|corner| SIDE_STARTS[corner].as_dvec2());
+                self.pieces.push(Piece::new(ends, seed, cell));
+            }
+        }
+    }
+
+    /// Returns whether there are any.
+    fn add_walls(&mut self, seed: PlacedCell, toward: IVec2) -> bool {
+        let cell = &self.cells[seed.index as usize];
+        let before = self.pieces.len();
+        self.walls.find(self.columns, cell, seed.at, toward, |ends| self.pieces.push(Piece::new(ends, seed, cell)));
+        self.pieces.len() > before
+    }
+
+    /// Returns whether there are any.
+    fn add_ledges(&mut self, seed: PlacedCell, steps: u8) -> bool {
+        let cell = &self.cells[seed.index as usize];
+        let before = self.pieces.len();
+        self.ledges_known[seed.index as usize] = true;
+        self.ledges.find(self.columns, cell, seed.at, |ends| {
+            self.pieces.push(Piece::new(ends, seed, cell));
+            let [start, end] = ends.map(sides_touched);
+            for side in 0..4 {
+                if steps < LEDGE_REACH && start[side] != end[side] && cell.links[side] != NONE {
+                    let beside = PlacedCell { index: cell.links[side], at: seed.at + SIDES[side] };
+                    self.along_ledges.push_back((beside, steps + 1));
+                }
+            }
+        });
+        self.pieces.len() > before
+    }
+}
+
+/// Joins the pieces that continue each other, so that erosion visits the cells along a wall only once.
+fn join(pieces: &[Piece], max_rise: f32, barriers: &mut Barriers) {
+    // Pieces are on the same line if their directions and their distances from the origin round to the same numbers.
+    let key = |(index, piece): (usize, &Piece)| {
+        let Segment { start, direction, .. } = piece.segment;
+        let line =
+            [(direction.x + 1.0) * 8192.0, (direction.y + 1.0) * 8192.0, (direction.perp_dot(start) + 2048.0) * 256.0];
+        let line = line.into_iter().fold(0, |key, number| key << 21 | (number + 0.5) as u64);
+        let along = ((direction.dot(start) + 2048.0) * 1024.0) as u32;
+        (line, along, index as u32)
+    };
+    let mut order: Vec<(u64, u32, u32)> = pieces.iter().enumerate().map(key).collect();
+    order.sort_unstable();
+
+    // The segments that the next piece may continue, with the height at their ends. There is one for each story.
+    let mut open: Vec<(usize, f32)> = Vec::new();
+    for on_line in order.chunk_by(|a, b| a.0 == b.0) {
+        open.clear();
+        let first_seed = barriers.seeds.len();
+        for piece in on_line.iter().map(|&(.., index)| &pieces[index as usize]) {
+            let segments = &mut barriers.segments;
+            let beyond =
+                |segment: &Segment, point: DVec2| (point - segment.start).dot(segment.direction) - segment.length;
+            open.retain(|&(index, _)| beyond(&segments[index], piece.segment.start) < 0.03);
+            let index = match open.iter_mut().find(|(_, height)| (height - piece.height).abs() < max_rise) {
+                Some((index, height)) => {
+                    if beyond(&segments[*index], piece.segment.end()) > 0.0 {
+                        segments[*index] = Segment::new(segments[*index].start, piece.segment.end());
+                    }
+                    *height = piece.height;
+                    *index
+                }
+                None => {
+                    open.push((segments.len(), piece.height));
+                    segments.push(piece.segment);
+                    segments.len() - 1
+                }
+            };
+            barriers.seeds.push((index as u32, piece.seed));
+        }
+        barriers.seeds[first_seed..].sort_by_key(|&(segment, _)| segment);
+    }
+}
