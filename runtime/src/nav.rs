@@ -21,5 +21,5 @@ pub use prowl_nav::{
     DEFAULT_SIGHT_LAYER, DEFAULT_SNAP_RANGE, Face, Filter, Geometry, Link, LinkId, LinkKind, Location, MeshError,
     Motion, Mover, NavAgent, NavEvent, NavMesh, NavMeshError, NavSettings, NavStatus, NearMiss, NearMissKind,
     NotFinite, OrderId, Path, PathStatus, PathTest, Query, RayCaster, RayHit, Raycast, Surface, Traits, Transform,
-    TriangleMesh, Volume, VolumeShape,
+    TriangleMesh, Volume, VolumeShape, Wait, WaitReason,
 };

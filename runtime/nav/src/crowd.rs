@@ -1,13 +1,14 @@
-//! A crowd of agents: the neighbor grid for avoidance, and the queue for path searches.
+//! A crowd of agents: what they can know of each other in one frame, and the queue for path searches.
 
 use std::cmp::Reverse;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use prowl_base::grid::Grid;
-use prowl_base::math::Pose;
+use prowl_base::math::{Pose, ground};
 use serde::{Deserialize, Serialize};
 
 use super::avoid::Body;
+use super::traffic::{LaneIndex, Turns};
 use super::{NavAgent, NavEvent, NavMesh};
 
 /// The width of a grid square, as a multiple of the mean agent radius.
@@ -31,7 +32,8 @@ impl CrowdSlot {
     }
 }
 
-/// Makes agents avoid each other with ORCA, and limits the number of path searches per frame.
+/// Makes agents avoid each other, take turns in narrow places and on links, and share goals. It also limits
+/// the number of path searches per frame.
 ///
 /// Each frame, call [`gather`](Self::gather) with all agents. Then call [`advance`](Self::advance) for each agent,
 /// in any order and on any threads.
@@ -46,8 +48,12 @@ pub struct Crowd {
     pub(super) is_anyone_pushing: bool,
     pub(super) largest_radius: f32,
     pub(super) grid: Grid,
+    pub(super) turns: Turns,
+    pub(super) lanes: LaneIndex,
     /// The sorted indices of the agents that may search for a path in this frame.
     queue: Vec<u32>,
+    /// The indices of the agents that have any request in this frame.
+    requesting: Vec<u32>,
 }
 
 impl Default for Crowd {
@@ -58,7 +64,10 @@ impl Default for Crowd {
             is_anyone_pushing: false,
             largest_radius: 0.0,
             grid: Grid::default(),
+            turns: Turns::default(),
+            lanes: LaneIndex::default(),
             queue: Vec::new(),
+            requesting: Vec::new(),
         }
     }
 }
@@ -68,11 +77,11 @@ impl Crowd {
     /// order breaks ties.
     pub fn gather<'a>(&mut self, agents: impl IntoIterator<Item = (&'a mut NavAgent, &'a Pose)>) {
         self.bodies.clear();
-        self.queue.clear();
+        self.forget_requests();
         for ((agent, pose), number) in agents.into_iter().zip(0..) {
             self.bodies.push(agent.assign_slot(number, pose));
-            if agent.needs_path_search() {
-                self.queue.push(number);
+            if agent.has_requests() {
+                self.take_requests(agent);
             }
         }
         self.finish_gathering();
@@ -86,15 +95,43 @@ impl Crowd {
         agent_in: impl Fn(&mut T) -> Option<(&mut NavAgent, &Pose)> + Sync + Send,
     ) {
         self.bodies.resize(items.len(), Body::ABSENT);
-        prowl_base::parallel::pick_with(items, &mut self.bodies, &mut self.queue, |number, item, body| {
+        prowl_base::parallel::pick_with(items, &mut self.bodies, &mut self.requesting, |number, item, body| {
             let Some((agent, pose)) = agent_in(item) else {
                 *body = Body::ABSENT;
                 return false;
             };
             *body = agent.assign_slot(number, pose);
-            agent.needs_path_search()
+            agent.has_requests()
         });
+        self.forget_requests();
+        for index in 0..self.requesting.len() {
+            if let Some((agent, _)) = agent_in(&mut items[self.requesting[index] as usize]) {
+                self.take_requests(agent);
+            }
+        }
         self.finish_gathering();
+    }
+
+    fn forget_requests(&mut self) {
+        self.queue.clear();
+        self.turns.clear();
+        self.lanes.clear();
+    }
+
+    fn take_requests(&mut self, agent: &NavAgent) {
+        let number = agent.crowd_slot.number;
+        if agent.needs_path_search() {
+            self.queue.push(number);
+        }
+        if let Some(request) = agent.request_for_turn() {
+            self.turns.add(request);
+        }
+        if let Some(link) = agent.queueing.link {
+            self.turns.add_link_user(number, link);
+        }
+        if let Some(lane) = &agent.courtesy.lane {
+            self.lanes.add(number, self.bodies[number as usize].at, lane);
+        }
     }
 
     fn finish_gathering(&mut self) {
@@ -119,6 +156,24 @@ impl Crowd {
         self.is_anyone_pushing = is_anyone_pushing;
         let side = (SQUARE_SIZE_IN_RADII * radii / count as f32).max(0.25);
         self.grid.fill(present().map(|(body, number)| (body.at, number)), count, side);
+        self.lanes.finish(side);
+        self.turns.decide(|agent, queue| self.bodies[agent as usize].queue = Some(queue));
+    }
+
+    /// The first agent other than `number` that it would overlap if its feet were at a point. Agents overlap within
+    /// `separation` times the sum of their radii.
+    pub(super) fn overlapping(&self, number: u32, feet: Vec3, separation: f32) -> Option<u32> {
+        let moved = Body { at: ground(feet), floor: feet.y, ..self.bodies[number as usize] };
+        let mut first = None;
+        self.grid.for_each_within(moved.at, separation * (moved.radius + self.largest_radius), |other| {
+            if other != number
+                && first.is_none_or(|first| other < first)
+                && moved.overlaps(&self.bodies[other as usize], separation)
+            {
+                first = Some(other);
+            }
+        });
+        first
     }
 
     /// Like [`NavAgent::update`], but with avoidance. The agent must have been gathered in this frame.
@@ -134,6 +189,11 @@ impl NavAgent {
     #[inline]
     fn needs_path_search(&self) -> bool {
         self.crowd_slot.waited.is_some() && self.crossing().is_none()
+    }
+
+    #[inline]
+    fn has_requests(&self) -> bool {
+        self.needs_path_search() || self.queueing.is_active() || self.courtesy.lane.is_some()
     }
 
     #[inline]

@@ -8,8 +8,9 @@ mod error_codes;
 mod geometry;
 mod mesh;
 mod query;
+mod traffic;
 
-pub use agent::{Mover, NavAgent, NavEvent, NavSettings, NavStatus, OrderId};
+pub use agent::{Mover, NavAgent, NavEvent, NavSettings, NavStatus, OrderId, Wait, WaitReason};
 #[doc(hidden)]
 pub use agent::{PathState, SavedNavAgent};
 pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource, NearMiss, NearMissKind};

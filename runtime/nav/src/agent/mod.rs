@@ -1,32 +1,45 @@
 //! An agent that plans paths and follows them. This file has its orders and its getters.
 
 mod arrival;
+mod courtesy;
 mod crossing;
 mod footing;
+mod idle;
 mod intent;
 mod motion;
 mod pace;
+mod probe;
+mod queue_place;
+mod queueing;
+mod refuge;
 mod route;
 mod saved;
 mod settings;
+mod shared_goal;
+mod steering;
 mod step;
 mod stuck_detector;
+mod waiting;
 
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::avoid::{Body, CrowdPressure};
+use super::avoid::{Body, CrowdPressure, Motion};
 use super::crowd::CrowdSlot;
 use super::{Crossing, DEFAULT_SNAP_RANGE, Location, NavMesh, PathStatus};
 use crate::mesh::SharedMesh;
+use courtesy::Courtesy;
 use footing::Trap;
+use idle::Place;
 use intent::Intent;
 use pace::Gait;
 use prowl_base::math::{Pose, Random, from_ground, ground};
+use queueing::Queueing;
 use route::Route;
 pub use saved::{PathState, SavedNavAgent};
 pub use settings::NavSettings;
 use stuck_detector::StuckDetector;
+pub use waiting::{Wait, WaitReason};
 
 /// The status of an agent's latest order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,6 +142,23 @@ pub struct NavAgent {
     /// The navmesh of the last update, on which the remaining distance is measured.
     #[serde(skip)]
     mesh: SharedMesh,
+    #[serde(default)]
+    pub(super) queueing: Queueing,
+    #[serde(default)]
+    pub(super) courtesy: Courtesy,
+    /// Where an idle agent goes back to after making way.
+    #[serde(default)]
+    place: Option<Place>,
+    /// The end of the last path, from the agent's arrival until it walks again.
+    #[serde(default)]
+    rests_at: Option<Vec3>,
+    #[serde(default)]
+    waiting: Option<Wait>,
+    #[serde(default)]
+    is_held_on_link: bool,
+    /// The game has moved the agent while it held it on a link.
+    #[serde(default)]
+    was_moved_on_link: bool,
     desired: Vec3,
     velocity: Vec3,
     #[serde(rename = "seat")]
@@ -253,6 +283,7 @@ impl NavAgent {
         let snapped = |mesh: &NavMesh| Some(mesh.closest_point(point, DEFAULT_SNAP_RANGE).ok()??.position);
         let Some(feet) = mesh.map_or(point.is_finite().then_some(point), snapped) else { return false };
         self.stop();
+        self.leave_traffic();
         self.position = None;
         self.feet = None;
         self.trap = Trap::Free;
@@ -298,7 +329,8 @@ impl NavAgent {
         self.velocity
     }
 
-    /// The velocity that the agent wants after avoidance. It is zero once the agent has stopped at its goal or given up.
+    /// The velocity that the agent wants after avoidance. Without an order it is zero, except while the agent steps out
+    /// of the way of another and back.
     pub fn desired_velocity(&self) -> Vec3 {
         self.desired
     }
@@ -335,6 +367,12 @@ impl NavAgent {
         self.crossing.map(|(crossing, _)| crossing)
     }
 
+    /// The agent that this one is waiting for, or making way for. An agent that waits is not stuck, and does not give up.
+    #[doc(alias("queue", "blocked"))]
+    pub fn waiting_for(&self) -> Option<Wait> {
+        self.waiting
+    }
+
     /// The corners that are still ahead.
     pub fn remaining_corners(&self) -> impl Iterator<Item = Vec3> + Clone + '_ {
         self.route.corners_ahead()
@@ -360,7 +398,13 @@ impl NavAgent {
     /// The state that other agents use to avoid this one.
     pub(super) fn body(&self, pose: &Pose) -> Body {
         let feet = self.feet_of(pose);
-        let is_walking = self.status == NavStatus::Moving && self.crossing.is_none();
+        let motion = self.motion(feet);
+        let is_walking = motion == Motion::Walking;
+        let push = match motion {
+            Motion::Walking => self.preferred_velocity * self.stuck_detector.blockage(),
+            Motion::MakingWay | Motion::Waiting => self.preferred_velocity,
+            Motion::Standing | Motion::OnLink => Vec2::ZERO,
+        };
         Body {
             at: ground(feet),
             floor: feet.y,
@@ -370,11 +414,39 @@ impl NavAgent {
             preferred_velocity: self.preferred_velocity,
             weight: (is_walking && self.settings.avoidance).then_some(self.settings.avoidance_weight.max(1e-3)),
             right_bias: self.pressure.right_bias,
-            is_impatient: self.stuck_detector.is_impatient(),
-            push: self.pressure.pushed
-                + if is_walking { self.preferred_velocity * self.stuck_detector.blockage() } else { Vec2::ZERO },
+            motion,
+            push: self.pressure.pushed + push,
+            goal: if self.status == NavStatus::Moving { Some(self.end_of_way()) } else { self.rests_at },
+            to_goal: self.queueing.left,
+            queue: None,
+            to_entry: self.queueing.to_entry().unwrap_or(0.0),
             waited: self.crowd_slot.waited.unwrap_or(0),
-            arrived_at: (self.status == NavStatus::Arrived).then_some(self.goal),
         }
+    }
+
+    #[inline]
+    fn motion(&self, feet: Vec3) -> Motion {
+        if self.crossing.is_some() {
+            Motion::OnLink
+        } else if self.courtesy.is_making_way
+            || self.place.is_some_and(|place| place.feet.distance(feet) > self.settings.radius)
+        {
+            Motion::MakingWay
+        } else if self.status != NavStatus::Moving {
+            Motion::Standing
+        } else if self.queueing.is_waiting {
+            Motion::Waiting
+        } else {
+            Motion::Walking
+        }
+    }
+
+    /// Gives up the agent's turn, its lane and its place.
+    fn leave_traffic(&mut self) {
+        self.queueing = Queueing::default();
+        self.courtesy = Courtesy::default();
+        self.place = None;
+        self.rests_at = None;
+        self.waiting = None;
     }
 }

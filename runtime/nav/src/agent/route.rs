@@ -13,12 +13,15 @@ const TRACKING_DISTANCE: f32 = 3.0;
 /// The end of a path follows a goal that has moved by up to this many meters. Beyond that it waits for a new path.
 const MAX_END_MOVE: f32 = 2.0;
 
+/// An agent that is off its path tries to skip at most this many corners in one look.
+const MAX_CORNERS_PASSED: usize = 4;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Route {
     pub path: Path,
     /// The index of the corner that the agent is heading for.
-    next: usize,
+    pub next: usize,
     /// Meters from that corner to the end.
     beyond: f32,
     /// The goal or threat position that the path was planned for, and the seconds since then.
@@ -198,8 +201,22 @@ impl Route {
         };
         // A corner that leads around an expensive area does not block the view, but must not be cut by much.
         let is_near = self.next_corner().is_some_and(|corner| corner.position.distance(feet.position) < 4.0 * radius);
-        if (self.has_uniform_cost || is_near) && self.link_at_next().is_none() && sees(self, self.next + 1) {
-            return self.pass_corner();
+        if self.has_uniform_cost || is_near {
+            // A rounded corner is several corners of the path, and the agent may have been pushed past them all.
+            let mut farthest = None;
+            for corner in self.next + 1..self.path.points.len().min(self.next + MAX_CORNERS_PASSED + 1) {
+                let is_close = self.path.points[corner - 1].position.distance(feet.position) < 4.0 * radius;
+                if self.path.has_link_at(corner - 1) || (corner > self.next + 1 && !is_close) {
+                    break;
+                }
+                if sees(self, corner) {
+                    farthest = Some(corner);
+                }
+            }
+            if let Some(corner) = farthest {
+                self.head_for(corner);
+                return true;
+            }
         }
         if sees(self, self.next) {
             return true;

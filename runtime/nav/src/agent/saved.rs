@@ -4,7 +4,10 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::Random;
 use serde::{Deserialize, Serialize};
 
-use super::{Gait, Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Route, StuckDetector, Trap};
+use super::{
+    Courtesy, Gait, Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Place, Queueing, Route, StuckDetector,
+    Trap, Wait,
+};
 use crate::avoid::CrowdPressure;
 use crate::crowd::CrowdSlot;
 use crate::{Crossing, Location};
@@ -29,6 +32,8 @@ pub struct SavedNavAgent {
     speed: f32,
     desired_velocity: Vec3,
     velocity: Vec3,
+    is_held_on_link: bool,
+    was_moved_on_link: bool,
     trap: Trap,
 }
 
@@ -68,6 +73,16 @@ pub struct PathState {
     pressure: CrowdPressure,
     frames_waited: Option<u32>,
     #[serde(default)]
+    queueing: Queueing,
+    #[serde(default)]
+    courtesy: Courtesy,
+    #[serde(default)]
+    place: Option<Place>,
+    #[serde(default)]
+    rests_at: Option<Vec3>,
+    #[serde(default)]
+    waiting: Option<Wait>,
+    #[serde(default)]
     gait: Gait,
 }
 
@@ -97,6 +112,13 @@ impl NavAgent {
             desired,
             velocity,
             crowd_slot,
+            ref queueing,
+            ref courtesy,
+            place,
+            rests_at,
+            waiting,
+            is_held_on_link,
+            was_moved_on_link,
             gait,
             trap,
             mesh: _,
@@ -124,6 +146,8 @@ impl NavAgent {
             last_position: position,
             speed,
             desired_velocity: desired,
+            is_held_on_link,
+            was_moved_on_link,
             velocity,
             trap,
         };
@@ -135,6 +159,11 @@ impl NavAgent {
             preferred_velocity,
             pressure,
             frames_waited: crowd_slot.waited,
+            queueing: queueing.clone(),
+            courtesy: courtesy.clone(),
+            place,
+            rests_at,
+            waiting,
             gait,
         };
         (agent, path)
@@ -164,6 +193,8 @@ impl NavAgent {
             speed: saved.speed,
             desired: saved.desired_velocity,
             velocity: saved.velocity,
+            is_held_on_link: saved.is_held_on_link,
+            was_moved_on_link: saved.was_moved_on_link,
             trap: saved.trap,
             ..Self::default()
         };
@@ -172,6 +203,11 @@ impl NavAgent {
                 agent.route = path.route;
                 agent.stuck_detector = path.stuck_detector;
                 agent.feet = path.feet;
+                agent.queueing = path.queueing;
+                agent.courtesy = path.courtesy;
+                agent.place = path.place;
+                agent.rests_at = path.rests_at;
+                agent.waiting = path.waiting;
                 agent.gait = path.gait;
                 agent.revision = path.mesh_revision;
                 agent.preferred_velocity = path.preferred_velocity;

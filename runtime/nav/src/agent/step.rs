@@ -4,10 +4,12 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::{Pose, from_ground, ground, turn_toward, yaw_of};
 
 use super::arrival::GAME_TOLERANCE;
+use super::crossing::Boarding;
 use super::footing::Footing;
+use super::queueing::Queueing;
+use super::steering::{Course, Steering};
 use super::stuck_detector::StuckAction;
 use super::{Mover, NavAgent, NavEvent, NavStatus};
-use crate::avoid::{Avoidance, CrowdPressure};
 use crate::{Crowd, NavMesh};
 
 /// Distances below this many meters are treated as rounding errors.
@@ -29,6 +31,7 @@ impl NavAgent {
     pub fn drive(&mut self, mesh: Option<&NavMesh>, pose: &mut Pose, velocity: Vec3, dt: f32) {
         self.has_refused |= !velocity.is_finite();
         self.stop();
+        self.leave_traffic();
         if self.crossing.is_some() || !(velocity * dt + pose.position).is_finite() {
             self.update(mesh, pose, dt);
             return;
@@ -62,8 +65,15 @@ impl NavAgent {
             self.measure_velocity(pose.position, dt);
         }
         self.track_goal(mesh, here, dt);
+        if was_moved && self.mover == Mover::Itself {
+            self.place = None;
+        }
+        self.waiting = None;
+        self.queueing.is_waiting = false;
         let (feet, event) = match self.crossing {
-            Some(crossing) => self.cross(crossing, here, was_moved, dt),
+            Some(crossing) => {
+                self.cross(crossing, mesh, crowd.filter(|_| self.settings.avoidance), here, was_moved, dt)
+            }
             None => self.update_on_floor(mesh, crowd, here, was_moved, dt),
         };
         if self.mover == Mover::Itself {
@@ -75,13 +85,24 @@ impl NavAgent {
         }
         self.position = Some(pose.position);
         if self.status == NavStatus::Moving || self.crossing.is_some() {
-            // Adding some of the preferred velocity keeps an agent from spinning when it jitters in a dense crowd.
-            self.face(self.desired + 0.2 * from_ground(self.preferred_velocity), pose, dt);
+            self.face(self.direction_to_face(pose), pose, dt);
+        } else {
+            self.face_while_displaced(pose, dt);
         }
         event
     }
 
-    fn face(&self, direction: Vec3, pose: &mut Pose, dt: f32) {
+    fn direction_to_face(&self, pose: &Pose) -> Vec3 {
+        let is_shuffling = self.desired.length() < 0.75 * self.settings.speed;
+        if (self.queueing.is_waiting || self.courtesy.is_making_way) && is_shuffling {
+            // An agent that waits keeps looking where it wants to go.
+            return self.route.next_corner().map_or(self.goal, |corner| corner.position) - pose.position;
+        }
+        // Adding some of the preferred velocity keeps an agent from spinning when it jitters in a dense crowd.
+        self.desired + 0.2 * from_ground(self.preferred_velocity)
+    }
+
+    pub(super) fn face(&self, direction: Vec3, pose: &mut Pose, dt: f32) {
         if self.settings.face_movement {
             pose.yaw = turn_toward(pose.yaw, yaw_of(direction, pose.yaw), self.settings.turn_speed.to_radians() * dt);
         }
@@ -152,6 +173,7 @@ impl NavAgent {
         }
         self.route.planned_for = self.tracked_point();
         self.route.age = 0.0;
+        self.queueing.path_changed();
         self.status = NavStatus::Moving;
         self.crowd_slot.waited = None;
         self.keep_speed_toward(footing, ground(self.heading(footing)));
@@ -174,6 +196,12 @@ impl NavAgent {
 
     fn follow_path(&mut self, footing: Footing, crowd: Option<&Crowd>, dt: f32) -> (Vec3, Option<NavEvent>) {
         let here = footing.position();
+        let crowd = if self.settings.avoidance { crowd } else { None };
+        let mut verdict = None;
+        let mut link_wait = None;
+        if crowd.is_none() {
+            self.leave_traffic();
+        }
         if let Footing::Mesh(mesh, feet) = footing {
             let is_time_to_look = self.route.age % LOOK_INTERVAL < dt || self.mover == Mover::Game;
             if self.route.has_strayed && is_time_to_look {
@@ -182,41 +210,29 @@ impl NavAgent {
                     self.crowd_slot.request_path();
                 }
             }
-            if let Some(entered) = self.enter_link(here) {
-                return (here, Some(entered));
+            self.queueing.left = self.route.remaining(here);
+            if let Some(crowd) = crowd {
+                verdict = self.take_turn(mesh, feet, crowd, dt);
             }
+            match self.board(mesh, here, crowd, dt) {
+                Boarding::NotYet => {}
+                Boarding::Waiting(wait) => link_wait = Some(wait),
+                Boarding::Entered(crossing) => return (here, Some(NavEvent::LinkEntered(crossing))),
+            }
+        } else {
+            self.queueing = Queueing::default();
+            self.queueing.left = ground(self.goal - here).length();
         }
 
         let distance_left = self.distance_left(footing);
         let heading = self.heading(footing);
         let stride = self.choose_stride(footing, heading, distance_left, dt);
         self.preferred_velocity = ground(heading) * (stride / dt);
-
-        let mut avoiding_velocity = None;
-        let mut is_queueing = false;
-        let mut has_settled = false;
-        if let Some(crowd) = crowd
-            && self.settings.avoidance
-        {
-            let mut avoidance = Avoidance::new(crowd, &self.crowd_slot, self.preferred_velocity, dt);
-            avoidance.update_pressure(&mut self.pressure, self.settings.speed);
-            avoiding_velocity = avoidance
-                .steer(distance_left, self.pressure, |avoidance| self.add_nearby_walls(footing, avoidance, dt));
-            has_settled = self.stuck_detector.is_blocked()
-                && avoidance.is_goal_taken(self.goal, self.stuck_detector.has_retried());
-            is_queueing = avoidance.is_queueing();
-        }
-        let avoiding_velocity =
-            avoiding_velocity.map(|velocity| self.limit_on_slope(footing, velocity, self.top_speed()));
-        let velocity = avoiding_velocity.unwrap_or(self.preferred_velocity);
-        self.desired = from_ground(velocity);
-        self.route.has_strayed |= avoiding_velocity.is_some();
-        let feet = match (self.mover, avoiding_velocity, footing) {
-            (Mover::Game, ..) => here,
-            (_, Some(velocity), _) => self.slide_by(footing, velocity * dt),
-            (_, None, Footing::Open(_)) => here + heading * stride,
-            (_, None, Footing::Mesh(mesh, feet)) => self.feet.insert(self.route.advance(mesh, feet, stride)).position,
-        };
+        self.courtesy.seniority = self.courtesy.seniority.saturating_add(1);
+        let course = Course { heading: ground(heading).normalize_or_zero(), distance_left, verdict, link_wait };
+        let steering = crowd.map_or(Steering::Free, |crowd| self.steer(footing, crowd, course, dt));
+        let stride = stride.min(self.speed * dt);
+        let feet = self.walk(footing, &steering, heading, stride, dt);
 
         let after = if let (Footing::Mesh(mesh, _), Some(feet)) = (footing, self.feet) {
             Footing::Mesh(mesh, feet)
@@ -225,12 +241,31 @@ impl NavAgent {
         };
         let left = self.distance_left(after);
         let tolerance = if self.mover == Mover::Game { GAME_TOLERANCE } else { ROUNDING };
+        let has_settled = matches!(steering, Steering::AtRest);
         if has_settled || left <= tolerance {
-            return (feet, self.reach_end(after, has_settled));
+            let end = self.end_of_way();
+            let event = self.reach_end(after, has_settled);
+            if self.destination().is_none() {
+                let place = self.place.take();
+                self.leave_traffic();
+                self.place = place;
+                self.rests_at = Some(end);
+            }
+            return (feet, event);
         }
+        self.place = None;
+        self.rests_at = None;
+        let is_in_traffic = match steering {
+            Steering::Waiting(_) => {
+                self.stuck_detector.rest();
+                return (feet, None);
+            }
+            Steering::Around { is_in_traffic, .. } => is_in_traffic,
+            Steering::Free | Steering::AtRest => false,
+        };
         let moved = if self.mover == Mover::Game { ground(self.velocity) * dt } else { ground(feet - here) };
         let progress = if stride > 0.0 { moved.dot(ground(heading)) / stride } else { 1.0 };
-        match self.stuck_detector.update(left, progress, self.speed, is_queueing, dt) {
+        match self.stuck_detector.update(left, progress, self.speed, is_in_traffic, dt) {
             StuckAction::Continue => {}
             StuckAction::Replan => self.crowd_slot.request_path(),
             StuckAction::GiveUp => return (feet, Some(self.finish(false))),
@@ -238,36 +273,28 @@ impl NavAgent {
         (feet, None)
     }
 
-    /// An agent without an order moves only to let blocked agents pass. Returns the new position of its feet, if it
-    /// moves.
-    fn update_idle(&mut self, footing: Footing, crowd: Option<&Crowd>, dt: f32) -> Option<Vec3> {
-        self.speed = 0.0;
-        self.preferred_velocity = Vec2::ZERO;
-        self.desired = Vec3::ZERO;
-        let Some(crowd) =
-            crowd.filter(|crowd| crowd.is_anyone_pushing && self.settings.avoidance && self.mover == Mover::Itself)
-        else {
-            self.pressure = CrowdPressure::default();
-            return None;
+    /// Sets the desired velocity, and returns the new position of the feet.
+    #[inline]
+    fn walk(&mut self, footing: Footing, steering: &Steering, heading: Vec3, stride: f32, dt: f32) -> Vec3 {
+        let here = footing.position();
+        let off_path = match *steering {
+            Steering::Free => None,
+            Steering::Around { velocity, .. } => Some(self.limit_on_slope(footing, velocity, self.top_speed())),
+            Steering::Waiting(velocity) => {
+                Some(self.limit_on_slope(footing, velocity, self.settings.speed.max(self.top_speed())))
+            }
+            Steering::AtRest => Some(Vec2::ZERO),
         };
-        let mut avoidance = Avoidance::new(crowd, &self.crowd_slot, Vec2::ZERO, dt);
-        avoidance.update_pressure(&mut self.pressure, self.settings.speed);
-        let preferred_velocity = (self.pressure.pushed / 2.0).clamp_length_max(self.settings.speed / 2.0);
-        let is_pushed = preferred_velocity.length() > 0.1;
-        if !is_pushed {
-            return None;
+        self.desired = from_ground(off_path.unwrap_or(self.preferred_velocity));
+        if off_path == Some(Vec2::ZERO) {
+            return here;
         }
-        let velocity =
-            avoidance.step_aside(preferred_velocity, |avoidance| self.add_nearby_walls(footing, avoidance, dt));
-        Some(self.slide_by(footing, velocity * dt))
-    }
-
-    fn add_nearby_walls(&self, footing: Footing, avoidance: &mut Avoidance, dt: f32) {
-        if let Footing::Mesh(mesh, feet) = footing {
-            let reach = f64::from(avoidance.top_speed() * dt);
-            mesh.walls_facing(&feet, reach, self.route.forbidden, |normal, distance| {
-                avoidance.add_wall(normal.as_vec2(), distance as f32)
-            });
+        self.route.has_strayed |= off_path.is_some();
+        match (self.mover, off_path, footing) {
+            (Mover::Game, ..) => here,
+            (_, Some(velocity), _) => self.slide_by(footing, velocity * dt),
+            (_, None, Footing::Open(_)) => here + heading * stride,
+            (_, None, Footing::Mesh(mesh, feet)) => self.feet.insert(self.route.advance(mesh, feet, stride)).position,
         }
     }
 }

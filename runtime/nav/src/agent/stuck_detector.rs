@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-/// After this many seconds without progress, the agent replans.
+/// After this many seconds without progress, the agent replans. If that does not help a few times, it gives up.
 const REPLAN_AFTER: f32 = 2.0;
-/// Among other moving agents it waits this many times as long, because the queue will move.
+/// Among other moving agents it takes this many times as long to give up, because they will move on.
 const QUEUE_TIME_FACTOR: f32 = 10.0;
-/// After this many seconds without progress, the agent pushes past standing agents.
-const PUSH_PAST_AFTER: f32 = 1.0;
+/// After this many seconds without progress, the agent asks those who stand in its way to move.
+const IMPATIENT_AFTER: f32 = 1.0;
+/// After this many, it asks moving agents too.
+const DESPERATE_AFTER: f32 = 3.0;
 const MAX_RETRIES: u32 = 3;
 /// The time over which progress is averaged, in seconds.
 const AVERAGING_TIME: f32 = 0.3;
@@ -40,7 +42,16 @@ impl StuckDetector {
     }
 
     pub fn is_impatient(&self) -> bool {
-        self.seconds_waited > PUSH_PAST_AFTER
+        self.seconds_waited > IMPATIENT_AFTER
+    }
+
+    pub fn is_desperate(&self) -> bool {
+        self.seconds_waited > DESPERATE_AFTER
+    }
+
+    /// For an agent that waits or makes way on purpose. What it does next is measured afresh.
+    pub fn rest(&mut self) {
+        *self = Self::default();
     }
 
     /// From 0 while the agent makes progress, to 1 when it is blocked.
@@ -75,7 +86,9 @@ impl StuckDetector {
         self.seconds_waited += dt;
         self.seconds_without += if is_queueing { dt / QUEUE_TIME_FACTOR } else { dt };
         if self.seconds_without < REPLAN_AFTER {
-            return StuckAction::Continue;
+            // The crowd may have carried the agent to where its path no longer makes sense.
+            let is_time_to_replan = self.seconds_waited > REPLAN_AFTER && self.seconds_waited % REPLAN_AFTER < dt;
+            return if is_time_to_replan { StuckAction::Replan } else { StuckAction::Continue };
         }
         self.seconds_without = 0.0;
         self.retries += 1;

@@ -1,4 +1,4 @@
-//! ORCA's linear program: finds the velocity nearest to the preferred one that a set of half-planes allows.
+//! A linear program: finds the velocity nearest to the preferred one that a set of half-planes allows.
 
 use glam::Vec2;
 

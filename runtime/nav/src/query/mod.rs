@@ -15,6 +15,7 @@ mod reach;
 mod search;
 mod straighten;
 mod walk;
+mod walls_near;
 mod way_out;
 
 use glam::{DVec2, Vec3};
@@ -30,6 +31,7 @@ pub use path::{Crossing, Path, PathStatus};
 pub(crate) use place::GoalPlace;
 pub use reach::PathTest;
 pub use walk::Raycast;
+pub(crate) use walls_near::NearWall;
 pub(crate) use way_out::WayOut;
 
 /// How far the ends of a path or a raycast may be snapped to the navmesh, in meters.

@@ -1,83 +1,9 @@
-use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
-use prowl_nav::{Crowd, Geometry, NavAgent, NavEvent, NavMesh, NavSettings, NavStatus, Pose, Random, Vec3};
+use prowl_nav::{Geometry, NavMesh, NavSettings, NavStatus, Pose, Random, Vec3};
 
 use crate::levels::{add, at, bake, floor, two_stories};
-
-const DT: f32 = 1.0 / 60.0;
-const RADIUS: f32 = 0.4;
-
-struct Throng<'a> {
-    mesh: &'a NavMesh,
-    crowd: Crowd,
-    members: Vec<(NavAgent, Pose)>,
-    /// For each pair that overlaps by over a quarter of a radius, the ticks for which it has.
-    overlaps: BTreeMap<(usize, usize), u32>,
-    /// The farthest from its goal that anyone was when it said that it had arrived.
-    worst_miss: f32,
-}
-
-impl<'a> Throng<'a> {
-    fn new(mesh: &'a NavMesh, trips: impl IntoIterator<Item = (Vec3, Vec3)>) -> Self {
-        let member = |(position, goal)| {
-            let mut agent = NavAgent::new(NavSettings { radius: RADIUS, speed: 3.5, ..NavSettings::default() });
-            agent.go_to(goal, 0.0);
-            (agent, Pose { position, yaw: 0.0 })
-        };
-        Self {
-            mesh,
-            crowd: Crowd::default(),
-            members: trips.into_iter().map(member).collect(),
-            overlaps: BTreeMap::new(),
-            worst_miss: 0.0,
-        }
-    }
-
-    fn step(&mut self) {
-        self.crowd.gather(self.members.iter_mut().map(|(agent, pose)| (agent, &*pose)));
-        for (agent, pose) in &mut self.members {
-            let goal = agent.destination();
-            if self.crowd.advance(agent, Some(self.mesh), pose, DT) == Some(NavEvent::DestinationReached) {
-                self.worst_miss = self.worst_miss.max(pose.position.distance(goal.unwrap()));
-            }
-            assert!(self.mesh.is_on_mesh(pose.position, 0.01).unwrap(), "off the mesh at {}", pose.position);
-            assert_ne!(agent.status(), NavStatus::Failed, "gave up at {}", pose.position);
-        }
-        let mut by_x: Vec<([f32; 3], usize)> = self.positions().map(Into::into).zip(0..).collect();
-        by_x.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]));
-        let before = std::mem::take(&mut self.overlaps);
-        for (index, &(a, first)) in by_x.iter().enumerate() {
-            for &(b, second) in by_x[index + 1..].iter().take_while(|(b, _)| b[0] - a[0] < 2.0 * RADIUS) {
-                if Vec3::from(a).distance(b.into()) < 1.75 * RADIUS {
-                    let pair = (first.min(second), first.max(second));
-                    let ticks = before.get(&pair).unwrap_or(&0) + 1;
-                    assert!(ticks <= 60, "two have overlapped for a second at {a:?}");
-                    self.overlaps.insert(pair, ticks);
-                }
-            }
-        }
-    }
-
-    fn positions(&self) -> impl Iterator<Item = Vec3> + '_ {
-        self.members.iter().map(|(_, pose)| pose.position)
-    }
-
-    fn count(&self, status: NavStatus) -> usize {
-        self.members.iter().filter(|(agent, _)| agent.status() == status).count()
-    }
-
-    /// The seconds until all have arrived, which must be within `limit`.
-    fn run(&mut self, limit: f32) -> f32 {
-        let ticks = (1..=(limit / DT) as u32).find(|_| {
-            self.step();
-            self.count(NavStatus::Arrived) == self.members.len()
-        });
-        let late: Vec<Vec3> =
-            self.members.iter().filter_map(|(agent, pose)| agent.destination().map(|_| pose.position)).collect();
-        ticks.unwrap_or_else(|| panic!("still on their way: {late:.1?}")) as f32 * DT
-    }
-}
+use crate::throng::Throng;
 
 fn wall(level: &mut Geometry, from: [f32; 2], to: [f32; 2]) {
     let (from, to) = (at(from[0], -1.0, from[1]), at(to[0], 3.0, to[1]));
@@ -108,8 +34,8 @@ fn swap(each_side: usize, random: &mut Random) -> Vec<(Vec3, Vec3)> {
 }
 
 /// Those who come early may be nudged aside afterward by those who come late.
-fn assert_arrived_within(dense_crowd: &Throng, meters: f32) {
-    assert!(dense_crowd.worst_miss < meters, "one arrived {} m from its goal", dense_crowd.worst_miss);
+fn assert_arrived_within(throng: &Throng, meters: f32) {
+    assert!(throng.worst_miss < meters, "one arrived {} m from its goal", throng.worst_miss);
 }
 
 #[test]
@@ -117,9 +43,9 @@ fn two_groups_of_fifty_swap_rooms_through_a_corridor() {
     let mesh = two_rooms(4.0);
     for seed in 0..10 {
         let trips = swap(50, &mut Random::new(seed, 0));
-        let mut dense_crowd = Throng::new(&mesh, trips);
-        println!("seed {seed}: {:.0} s", dense_crowd.run(180.0));
-        assert_arrived_within(&dense_crowd, 0.15);
+        let mut throng = Throng::new(&mesh, trips);
+        println!("seed {seed}: {:.0} s", throng.run(180.0));
+        assert_arrived_within(&throng, 0.15);
     }
 }
 
@@ -133,9 +59,9 @@ fn two_hundred_on_a_circle_cross_to_the_far_side() {
             let start = Pose { position: Vec3::ZERO, yaw: TAU * index as f32 / 200.0 }.forward() * 32.0;
             (start * (1.0 + random.between(-0.002, 0.002) * seed as f32), -start)
         });
-        let mut dense_crowd = Throng::new(&mesh, trips);
-        println!("seed {seed}: {:.0} s", dense_crowd.run(180.0));
-        assert_arrived_within(&dense_crowd, 0.15);
+        let mut throng = Throng::new(&mesh, trips);
+        println!("seed {seed}: {:.0} s", throng.run(180.0));
+        assert_arrived_within(&throng, 0.15);
     }
 }
 
@@ -153,22 +79,22 @@ fn two_pass_in_an_l_shaped_corridor_and_stay_on_the_mesh() {
     wall(&mut level, [-10.0, -10.0], [7.0, 7.0]);
     let (mesh, ends) = (bake(&level, 32), [at(-8.0, 0.0, 8.0), at(8.0, 0.0, -8.0)]);
     let trips = [(ends[0], ends[1]), (ends[1], ends[0])];
-    let mut dense_crowd = Throng::new(&mesh, trips);
-    assert!(dense_crowd.run(12.0) > 8.0);
-    assert_arrived_within(&dense_crowd, 0.15);
+    let mut throng = Throng::new(&mesh, trips);
+    assert!(throng.run(12.0) > 8.0);
+    assert_arrived_within(&throng, 0.15);
 }
 
 #[test]
 fn many_agents_sent_to_one_point_settle() {
     let (mesh, mut random) = (bake(&floor(60.0), 96), Random::new(1, 0));
     let trips: Vec<_> = swap(40, &mut random).into_iter().map(|(start, _)| (start, Vec3::ZERO)).collect();
-    let mut dense_crowd = Throng::new(&mesh, trips);
-    dense_crowd.run(20.0);
-    assert_arrived_within(&dense_crowd, 7.0);
-    (0..60).for_each(|_| dense_crowd.step());
-    let settled: Vec<Vec3> = dense_crowd.positions().collect();
-    (0..60).for_each(|_| dense_crowd.step());
-    assert!(dense_crowd.positions().eq(settled), "they still shove");
+    let mut throng = Throng::new(&mesh, trips);
+    throng.run(20.0);
+    assert_arrived_within(&throng, 7.0);
+    (0..60).for_each(|_| throng.step());
+    let settled: Vec<Vec3> = throng.positions().collect();
+    (0..60).for_each(|_| throng.step());
+    assert!(throng.positions().eq(settled), "they still shove");
 }
 
 #[test]
@@ -176,38 +102,35 @@ fn the_last_to_a_tight_formation_push_their_way_in() {
     let mesh = bake(&floor(60.0), 96);
     let place = |index: usize| at((index / 10) as f32, 0.0, (index % 10) as f32);
     for seed in 0..5 {
-        let mut dense_crowd = Throng::new(
+        let mut throng = Throng::new(
             &mesh,
             (0..60).map(|index| (place((index * 7 + seed) % 60) - Vec3::X * 25.0, place(59 - index))),
         );
-        println!("formation {seed}: {:.0} s", dense_crowd.run(90.0));
-        assert_arrived_within(&dense_crowd, 2.0);
+        println!("formation {seed}: {:.0} s", throng.run(90.0));
+        assert_arrived_within(&throng, 2.0);
     }
 }
 
 #[test]
 fn agents_on_another_story_are_ignored() {
     let mesh = bake(&two_stories(), 96);
-    let mut dense_crowd =
+    let mut throng =
         Throng::new(&mesh, [(at(1.0, 0.0, 3.0), at(7.0, 0.0, 3.0)), (at(7.0, 3.0, 3.0), at(1.0, 3.0, 3.0))]);
-    dense_crowd.run(3.0);
-    assert!(dense_crowd.positions().all(|position| position.z == 3.0));
+    throng.run(3.0);
+    assert!(throng.positions().all(|position| position.z == 3.0));
 }
 
 #[test]
 fn the_lighter_gives_way_and_one_with_no_avoidance_does_not() {
     let (mesh, ends) = (bake(&floor(30.0), 96), [at(-6.0, 0.0, 0.0), at(6.0, 0.0, 0.0)]);
     let swerves = |change: fn(&mut NavSettings)| {
-        let (mut dense_crowd, mut widest) = (Throng::new(&mesh, [(ends[0], ends[1]), (ends[1], ends[0])]), [0.0f32; 2]);
-        change(&mut dense_crowd.members[0].0.settings);
+        let (mut throng, mut widest) = (Throng::new(&mesh, [(ends[0], ends[1]), (ends[1], ends[0])]), [0.0f32; 2]);
+        change(&mut throng.members[0].0.settings);
         for _ in 0..300 {
-            dense_crowd.step();
-            dense_crowd
-                .positions()
-                .zip(&mut widest)
-                .for_each(|(position, widest)| *widest = widest.max(position.z.abs()));
+            throng.step();
+            throng.positions().zip(&mut widest).for_each(|(position, widest)| *widest = widest.max(position.z.abs()));
         }
-        assert_eq!(dense_crowd.count(NavStatus::Arrived), 2);
+        assert_eq!(throng.count(NavStatus::Arrived), 2);
         widest
     };
     let ([heavy, light], [blind, other]) =
@@ -226,30 +149,29 @@ fn an_agent_that_stands_in_a_doorway_makes_way() {
 #[test]
 fn agents_that_start_on_one_spot_come_apart() {
     let mesh = bake(&floor(40.0), 96);
-    let mut dense_crowd = Throng::new(&mesh, (0..30).map(|index| (Vec3::ZERO, at(15.0, 0.0, index as f32 - 15.0))));
+    let mut throng = Throng::new(&mesh, (0..30).map(|index| (Vec3::ZERO, at(15.0, 0.0, index as f32 - 15.0))));
     // So many cannot be clear of each other within a second.
     for _ in 0..240 {
-        dense_crowd.step();
-        dense_crowd.overlaps.clear();
+        throng.step();
+        throng.overlaps.clear();
     }
-    dense_crowd.run(20.0);
+    throng.run(20.0);
 }
 
 #[test]
 fn searches_past_the_budget_wait_oldest_first() {
     let mesh = bake(&floor(60.0), 96);
-    let mut dense_crowd = Throng::new(&mesh, swap(10, &mut Random::new(0, 0)));
-    dense_crowd.step();
-    assert_eq!((dense_crowd.count(NavStatus::Moving), dense_crowd.count(NavStatus::Pending)), (8, 12));
+    let mut throng = Throng::new(&mesh, swap(10, &mut Random::new(0, 0)));
+    throng.step();
+    assert_eq!((throng.count(NavStatus::Moving), throng.count(NavStatus::Pending)), (8, 12));
     // These come first in the list, but have now waited least.
-    dense_crowd.members[..8].iter_mut().for_each(|(agent, _)| _ = agent.go_to(Vec3::ZERO, 0.0));
-    dense_crowd.step();
-    let moving =
-        dense_crowd.members.iter().enumerate().filter(|(_, (agent, _))| agent.has_path()).map(|(index, _)| index);
+    throng.members[..8].iter_mut().for_each(|(agent, _)| _ = agent.go_to(Vec3::ZERO, 0.0));
+    throng.step();
+    let moving = throng.members.iter().enumerate().filter(|(_, (agent, _))| agent.has_path()).map(|(index, _)| index);
     assert!(moving.eq(8..16));
-    dense_crowd.crowd.path_budget = 0;
-    dense_crowd.step();
-    assert_eq!(dense_crowd.count(NavStatus::Pending), 0);
+    throng.crowd.path_budget = 0;
+    throng.step();
+    assert_eq!(throng.count(NavStatus::Pending), 0);
 }
 
 #[test]
@@ -261,7 +183,7 @@ fn an_agent_that_stands_below_a_goal_has_not_taken_it() {
     }
     add(&mut level, at(0.2, 2.0, 2.0), at(8.4, 1.0, 0.0), Vec3::ZERO);
     let (mesh, below) = (bake(&level, 96), at(4.0, 0.0, 0.0));
-    let mut dense_crowd = Throng::new(&mesh, [(below, below), (at(7.0, 0.0, 0.0), at(4.0, 3.0, 0.0))]);
-    dense_crowd.run(40.0);
-    assert!(dense_crowd.members[1].1.position.y > 2.5);
+    let mut throng = Throng::new(&mesh, [(below, below), (at(7.0, 0.0, 0.0), at(4.0, 3.0, 0.0))]);
+    throng.run(40.0);
+    assert!(throng.members[1].1.position.y > 2.5);
 }

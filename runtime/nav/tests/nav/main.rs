@@ -4,6 +4,7 @@ mod areas;
 mod bake;
 mod crowd;
 mod double_sided;
+mod errands;
 mod exact_bake;
 #[cfg(all(feature = "fbx", feature = "meshopt"))]
 mod exports;
@@ -20,4 +21,5 @@ mod posed;
 mod quads;
 mod query;
 mod square_gltf;
+mod throng;
 mod walls_and_floors;

@@ -1,0 +1,296 @@
+//! An agent's side of lanes: asking others to keep its lane clear, and stepping off theirs.
+
+use std::cmp::Reverse;
+
+use glam::{Vec2, Vec3};
+use prowl_base::math::{from_ground, ground};
+use serde::{Deserialize, Serialize};
+
+use super::footing::Footing;
+use super::refuge::{Refuge, RefugeSearch};
+use super::{NavAgent, Wait, WaitReason};
+use crate::avoid::{Avoidance, Motion};
+use crate::traffic::{CursorMove, Lane, LanePoint, PathCursor, Rank};
+use crate::{Crowd, Path};
+
+// Lengths are in agent radii.
+
+/// The length of a lane beyond a bottleneck, or where there is none.
+pub(super) const SHORTEST_LANE: f32 = 8.0;
+const LONGEST_LANE: f32 = 20.0;
+/// A lane is clear when others are this multiple of the sum of the radii away from it.
+pub(super) const CLEARANCE: f32 = 1.12;
+/// An agent that has made way stands still while it is this much farther from the lane, or it would step back in.
+const MARGIN: f32 = 1.0;
+
+/// The seconds between updates of a lane.
+const LANE_INTERVAL: f32 = 0.1;
+/// A lane stays urgent for this many seconds after the last sign that it is needed.
+const URGENT_TIME: f32 = 0.5;
+/// An agent that cannot get off a lane for this many seconds is cornered, and the other must make way.
+const CORNERED_AFTER: f32 = 2.0;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Courtesy {
+    pub seniority: u32,
+    pub lane: Option<Box<Lane>>,
+    lane_age: f32,
+    urgent_for: f32,
+    pub is_making_way: bool,
+    /// The seconds for which the agent has tried to get off a lane, and has not moved.
+    hemmed_in_for: f32,
+    /// The agent has a waiting neighbor.
+    pub is_near_queue: bool,
+    /// It has several neighbors.
+    pub is_in_crowd: bool,
+}
+
+/// How firmly an agent keeps to what it is doing.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stance {
+    /// It has no order, and this is where it belongs.
+    Idle {
+        place: Vec3,
+    },
+    Waiting {
+        heading: Vec2,
+    },
+    Walking {
+        heading: Vec2,
+    },
+}
+
+impl NavAgent {
+    pub(super) fn rank(&self) -> Rank {
+        Rank { seniority: self.courtesy.seniority, number: Reverse(self.crowd_slot.number) }
+    }
+
+    /// Asks for a clear lane along the agent's path, if it needs one.
+    #[inline]
+    pub(super) fn update_lane(&mut self, footing: Footing, avoidance: &Avoidance, is_next_in: bool, dt: f32) {
+        let heading = self.preferred_velocity.normalize_or_zero();
+        let own = avoidance.own();
+        let is_impeded = self.stuck_detector.is_impatient() || self.stuck_detector.is_blocked();
+        let mut is_behind_standing = false;
+        let mut is_behind_waiting = false;
+        let mut is_given_way = false;
+        if is_impeded || self.courtesy.is_near_queue || self.courtesy.lane.is_some() {
+            for other in avoidance.neighbors().iter().filter(|other| other.direction.dot(heading) > 0.0) {
+                match other.body.motion {
+                    Motion::Standing => is_behind_standing |= other.distance < 2.0 * other.radii,
+                    Motion::Waiting => is_behind_waiting |= !other.body.is_in_queue_of(own),
+                    Motion::MakingWay => is_given_way = true,
+                    Motion::Walking | Motion::OnLink => {}
+                }
+            }
+        }
+        // In the open, the crowd's own pressure nearly always clears a jam, and disturbs fewer agents.
+        let is_confined = self.queueing.has_turn();
+        let is_blocked = self.stuck_detector.is_desperate()
+            || (is_confined && self.stuck_detector.is_impatient())
+            || (self.queueing.is_inside() && self.stuck_detector.is_blocked());
+        let courtesy = &mut self.courtesy;
+        courtesy.urgent_for = if is_blocked || (is_given_way && courtesy.urgent_for > 0.0) {
+            URGENT_TIME
+        } else {
+            (courtesy.urgent_for - dt).max(0.0)
+        };
+        let is_urgent = courtesy.urgent_for > 0.0;
+        let is_needed = is_urgent
+            || (is_confined && is_next_in)
+            || is_behind_waiting
+            || (is_behind_standing && is_impeded)
+            || (is_given_way && courtesy.lane.is_some());
+        if !is_needed {
+            courtesy.lane = None;
+            return;
+        }
+        courtesy.lane_age += dt;
+        if courtesy.lane.is_none() || courtesy.lane_age >= LANE_INTERVAL {
+            let radius = self.settings.radius;
+            let to_exit = self.queueing.to_exit().filter(|_| is_confined).unwrap_or(0.0).max(0.0);
+            let length = (to_exit + SHORTEST_LANE * radius).min(LONGEST_LANE * radius);
+            let lane = match footing {
+                Footing::Mesh(..) => self.lane_along(footing, &self.route.path, self.route.next, length),
+                Footing::Open(here) => self.straight_lane(here, ground(self.goal), length),
+            };
+            self.set_lane(lane);
+        }
+        if let Some(lane) = &mut self.courtesy.lane {
+            lane.is_urgent = is_urgent;
+        }
+    }
+
+    pub(super) fn set_lane(&mut self, lane: Lane) {
+        self.courtesy.lane_age = 0.0;
+        self.courtesy.lane = if lane.points.len() > 1 { Some(Box::new(lane)) } else { None };
+    }
+
+    fn lane_step(&self) -> f32 {
+        self.settings.radius.max(0.02)
+    }
+
+    /// The first `length` meters of a path, from the agent's feet by way of the corner `next`.
+    pub(super) fn lane_along(&self, footing: Footing, path: &Path, next: usize, length: f32) -> Lane {
+        let mut lane =
+            Lane { points: vec![footing.position()], rank: self.rank(), is_urgent: false, ends_at_goal: false };
+        let Footing::Mesh(mesh, feet) = footing else { return lane };
+        let mut cursor = PathCursor::new(path, next, feet, length);
+        while cursor.left > 0.0 && !lane.ends_at_goal {
+            let left = cursor.left;
+            match cursor.advance(mesh, path, self.route.forbidden, self.lane_step()) {
+                CursorMove::Walked => {}
+                // The far end must be clear, however long the link is.
+                CursorMove::Crossed(_) => cursor.left = left.max(SHORTEST_LANE / 2.0 * self.lane_step()),
+                CursorMove::Ended => lane.ends_at_goal = true,
+            }
+            let is_apart =
+                lane.points.last().is_some_and(|last| last.distance(cursor.at.position) > 0.2 * self.lane_step());
+            if is_apart {
+                lane.points.push(cursor.at.position);
+            }
+        }
+        lane
+    }
+
+    fn straight_lane(&self, here: Vec3, goal: Vec2, length: f32) -> Lane {
+        let way = goal - ground(here);
+        let shown = way.clamp_length_max(length);
+        let steps = (shown.length() / self.lane_step()).ceil().max(1.0) as u32;
+        let points = (0..=steps).map(|step| here + from_ground(shown * (step as f32 / steps as f32))).collect();
+        Lane { points, rank: self.rank(), is_urgent: false, ends_at_goal: shown == way }
+    }
+
+    /// If the agent is on or beside a lane that it must keep clear, returns the velocity with which it does that.
+    #[inline]
+    pub(super) fn make_way(&mut self, footing: Footing, crowd: &Crowd, stance: Stance, dt: f32) -> Option<Vec2> {
+        let velocity = if crowd.lanes.is_empty() { None } else { self.clear_lanes(footing, crowd, stance, dt) };
+        self.courtesy.is_making_way = velocity.is_some();
+        if velocity.is_none() {
+            self.courtesy.hemmed_in_for = 0.0;
+        }
+        velocity
+    }
+
+    fn clear_lanes(&mut self, footing: Footing, crowd: &Crowd, stance: Stance, dt: f32) -> Option<Vec2> {
+        let (point, station) = self.lane_to_clear(footing, crowd, stance)?;
+        let own = &crowd.bodies[self.crowd_slot.number as usize];
+        let heading = match stance {
+            Stance::Idle { .. } => Vec2::ZERO,
+            Stance::Waiting { heading } | Stance::Walking { heading } => heading,
+        };
+        let is_same_way = heading.dot(point.direction()) > 0.3;
+        let search = RefugeSearch { crowd, number: self.crowd_slot.number, footing, forbidden: self.route.forbidden };
+        let refuge = search.find(point, station);
+        if is_same_way && !point.lane.is_urgent && !matches!(refuge, Refuge::Beside(_)) {
+            return None;
+        }
+        self.waiting = Some(Wait::new(point.lane.agent, WaitReason::MakingWay));
+        self.courtesy.lane = None;
+        self.courtesy.urgent_for = 0.0;
+        let (aim, top_speed) = match refuge {
+            Refuge::Here => {
+                self.courtesy.hemmed_in_for = 0.0;
+                return Some(Vec2::ZERO);
+            }
+            Refuge::Beside(aim) => (aim, 0.7 * self.settings.speed),
+            Refuge::Along(aim) | Refuge::Nowhere(aim) => (aim, self.settings.speed),
+        };
+        let way = aim - own.at;
+        let velocity = (way / dt.max(0.08))
+            .clamp_length_max(top_speed.min(own.velocity.length() + 0.2 * top_speed + self.settings.acceleration * dt));
+        let is_moving = own.velocity.dot(way.normalize_or_zero()) > 0.1 * self.settings.speed;
+        let hemmed_in_for = &mut self.courtesy.hemmed_in_for;
+        *hemmed_in_for = if is_moving { (*hemmed_in_for - dt).max(0.0) } else { *hemmed_in_for + dt };
+        let hemmed_in_for = *hemmed_in_for;
+
+        let is_asker_blocked = crowd.bodies[point.lane.agent as usize].velocity.length() < 0.2 * self.settings.speed;
+        let patience = if self.queueing.is_inside() { CORNERED_AFTER } else { 2.0 * CORNERED_AFTER };
+        let is_in_dead_end = matches!(refuge, Refuge::Nowhere(_))
+            && point.lane.ends_at_goal
+            && point.lane.rank.number.0 == point.lane.agent;
+        let has_order = !matches!(stance, Stance::Idle { .. });
+        if has_order && !is_same_way && (is_in_dead_end || (hemmed_in_for > patience && is_asker_blocked)) {
+            self.courtesy.seniority = self.courtesy.seniority.max(point.lane.rank.seniority.saturating_add(2));
+            self.courtesy.urgent_for = URGENT_TIME;
+            self.queueing.claim_way_out();
+            return None;
+        }
+        if hemmed_in_for > 0.2 {
+            // Those who are in this agent's way are in the asker's way too.
+            let length = 3.0 * own.radius;
+            let ahead = self.straight_lane(footing.position(), own.at + way.normalize_or_zero() * length, length);
+            self.set_lane(Lane {
+                rank: point.lane.rank,
+                is_urgent: point.lane.is_urgent,
+                ends_at_goal: false,
+                ..ahead
+            });
+        }
+        Some(velocity)
+    }
+
+    /// The nearest point of the most important lane that concerns the agent, and the footing there.
+    fn lane_to_clear<'a, 'b>(
+        &self,
+        footing: Footing<'b>,
+        crowd: &'a Crowd,
+        stance: Stance,
+    ) -> Option<(LanePoint<'a>, Footing<'b>)> {
+        let own = &crowd.bodies[self.crowd_slot.number as usize];
+        let margin = if self.courtesy.is_making_way || matches!(stance, Stance::Waiting { .. }) {
+            MARGIN * own.radius
+        } else {
+            0.0
+        };
+        let mut best = None;
+        crowd.lanes.for_each_near(own.at, CLEARANCE * (own.radius + crowd.largest_radius) + margin, |point| {
+            let asker = &crowd.bodies[point.lane.agent as usize];
+            let clearance = CLEARANCE * (own.radius + asker.radius);
+            let offset = own.at - ground(point.position());
+            let distance = offset.length();
+            let is_behind_asker = point.index < 3 && (own.at - asker.at).dot(point.direction()) < 0.0;
+            if distance > clearance + margin || is_behind_asker || !self.must_respect(point, crowd, stance) {
+                return;
+            }
+            let is_own_lane = point.lane.rank.number.0 == point.lane.agent;
+            let importance = (distance < 0.97 * clearance, point.lane.rank, is_own_lane, Reverse(distance.to_bits()));
+            if best.is_none_or(|(known, _, _)| importance > known)
+                && let Some(station) = footing.reach_on_story(point.position(), self.route.forbidden)
+            {
+                best = Some((importance, point, station));
+            }
+        });
+        best.map(|(_, point, station)| (point, station))
+    }
+
+    fn must_respect(&self, point: LanePoint, crowd: &Crowd, stance: Stance) -> bool {
+        let number = self.crowd_slot.number;
+        let own = &crowd.bodies[number as usize];
+        let asker = &crowd.bodies[point.lane.agent as usize];
+        if point.lane.agent == number || point.lane.rank.number.0 == number {
+            return false;
+        }
+        // The queue has its own order.
+        if asker.is_in_queue_of(own) && asker.motion != Motion::MakingWay {
+            return point.lane.is_urgent && asker.to_entry < own.to_entry;
+        }
+        match stance {
+            // The first at a goal owns it, and those who come later rest around it.
+            Stance::Idle { place } => {
+                let is_on_goal = asker.goal.is_some_and(|goal| goal.distance(place) < own.radius);
+                let rests_around_goal = asker.has_goal_of(own) && !point.lane.is_urgent;
+                asker.motion == Motion::MakingWay || !(is_on_goal || rests_around_goal)
+            }
+            Stance::Waiting { .. } => true,
+            Stance::Walking { heading } => {
+                let is_impeded =
+                    self.stuck_detector.is_blocked() || self.stuck_detector.is_impatient() || self.queueing.is_inside();
+                let must_start = point.lane.is_urgent && is_impeded;
+                point.lane.rank > self.rank()
+                    && heading.dot(point.direction()) <= 0.3
+                    && (must_start || self.courtesy.is_making_way)
+            }
+        }
+    }
+}

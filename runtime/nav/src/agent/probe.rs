@@ -1,0 +1,55 @@
+//! Short straight walks from where an agent stands, to find out what is in reach.
+
+use glam::{Vec2, Vec3};
+use prowl_base::math::{from_ground, ground};
+
+use super::footing::Footing;
+use crate::mesh::AreaSet;
+
+impl Footing<'_> {
+    /// Where a straight walk toward a point ends, and whether it got there.
+    fn walk_toward(self, point: Vec2, forbidden: AreaSet) -> (Self, bool) {
+        match self {
+            Self::Open(here) => (Self::Open(from_ground(point).with_y(here.y)), true),
+            Self::Mesh(mesh, feet) => {
+                let walk = mesh.walk(&feet, point.as_dvec2(), forbidden, |_, _| {});
+                (Self::Mesh(mesh, walk.end), walk.wall_normal.is_none())
+            }
+        }
+    }
+
+    /// The footing at a point, if no wall is in between.
+    pub fn reach(self, point: Vec2, forbidden: AreaSet) -> Option<Self> {
+        // Paths run along walls and through corners, which a straight walk may just touch.
+        const GRAZING: f32 = 0.03;
+        let (end, has_arrived) = self.walk_toward(point, forbidden);
+        if has_arrived {
+            return Some(end);
+        }
+        let Self::Mesh(mesh, feet) = self else { return None };
+        if ground(feet.position).distance(point) > 2.0 * mesh.agent_dimensions().radius {
+            return None;
+        }
+        let slid = mesh.slide(&feet, from_ground(point), forbidden);
+        (ground(slid.position).distance(point) < GRAZING).then_some(Self::Mesh(mesh, slid))
+    }
+
+    /// The footing at a point, if it is on this story and no wall is in between.
+    pub fn reach_on_story(self, point: Vec3, forbidden: AreaSet) -> Option<Self> {
+        let tolerance = match self {
+            Self::Mesh(mesh, _) => mesh.agent_dimensions().height / 2.0,
+            Self::Open(_) => 1.0,
+        };
+        self.reach(ground(point), forbidden).filter(|end| (end.position().y - point.y).abs() < tolerance)
+    }
+
+    pub fn sees(self, point: Vec3, forbidden: AreaSet) -> bool {
+        self.reach_on_story(point, forbidden).is_some()
+    }
+
+    /// The meters to the wall in a direction, up to `limit`.
+    pub fn room(self, direction: Vec2, limit: f32, forbidden: AreaSet) -> f32 {
+        let here = ground(self.position());
+        ground(self.walk_toward(here + direction * limit, forbidden).0.position()).distance(here)
+    }
+}

@@ -1,0 +1,169 @@
+//! Where an agent stands and how fast it walks while it queues for a bottleneck.
+
+use glam::Vec2;
+use prowl_base::math::ground;
+
+use super::footing::Footing;
+use super::queueing::WAITING_DISTANCE;
+use super::{NavAgent, Wait, WaitReason};
+use crate::Crowd;
+use crate::avoid::{Avoidance, Motion};
+use crate::traffic::{LANE_WIDTH, Verdict};
+
+// Lengths are in agent radii.
+
+/// The distance between agents in a queue, from center to center.
+const SPACING: f32 = 2.3;
+/// Those who wait leave an aisle this long in front of the mouth.
+const AISLE_LENGTH: f32 = 20.0;
+
+/// What the queue allows an agent to do in this step.
+pub(super) struct QueueLimit {
+    pub speed: f32,
+    /// The velocity with which the agent must get away from the mouth.
+    pub retreat: Vec2,
+    pub cause: Wait,
+}
+
+impl NavAgent {
+    /// How the turn, the agent ahead in the queue and any others in front limit the agent.
+    pub(super) fn queue_limit(
+        &self,
+        verdict: Verdict,
+        crowd: &Crowd,
+        avoidance: &Avoidance,
+        heading: Vec2,
+        dt: f32,
+    ) -> Option<QueueLimit> {
+        let bottleneck = self.queueing.bottleneck()?;
+        let own = avoidance.own();
+        let to_entry = self.queueing.left - bottleneck.entry_left;
+        let to_line = to_entry - WAITING_DISTANCE * own.radius;
+        let outward = (own.at - ground(bottleneck.entry)).normalize_or(-heading);
+        let retreat = |meters: f32| outward * (meters / 0.15).min(0.7 * self.settings.speed);
+        let mut limit = None;
+        if let Some(other) = verdict.refused_for {
+            let is_too_near = to_entry > 0.0 && to_line < -0.5 * own.radius;
+            limit = Some(QueueLimit {
+                speed: self.following_speed(to_line, 0.0, dt),
+                retreat: if is_too_near { retreat(-to_line) } else { Vec2::ZERO },
+                cause: Wait::new(other, WaitReason::Oncoming),
+            });
+        } else if let Some(other) = verdict.ahead
+            && to_entry > 0.0
+        {
+            let ahead = &crowd.bodies[other as usize];
+            let lanes = if verdict.is_shared {
+                (bottleneck.mouth_width / (2.0 * LANE_WIDTH * own.radius) + 0.5).floor().max(1.0)
+            } else {
+                1.0
+            };
+            let gap = own.to_entry - ahead.to_entry - SPACING * own.radius.midpoint(ahead.radius) / lanes;
+            let ahead_speed = if ahead.motion == Motion::Walking { ahead.velocity.length() } else { 0.0 };
+            // Two that reach the mouth together would wedge each other.
+            let is_wedging = to_line < -own.radius && gap < -0.5 * own.radius && ahead_speed < 0.3 * self.top_speed();
+            // The agent ahead has no place in the line of approach once it is on a link.
+            if ahead.motion != Motion::OnLink {
+                limit = Some(QueueLimit {
+                    speed: self.following_speed(to_line, 0.0, dt).max(self.following_speed(gap, ahead_speed, dt)),
+                    retreat: if is_wedging { retreat(-gap) } else { Vec2::ZERO },
+                    cause: Wait::new(other, WaitReason::Queue),
+                });
+            }
+        }
+        for other in avoidance.neighbors().iter().filter(|other| other.is_ahead && other.body.is_in_queue_of(own)) {
+            let along = other.direction.dot(heading) * other.distance;
+            let beside = other.direction.perp_dot(heading) * other.distance;
+            if along <= 0.0 || beside.abs() >= other.radii || other.body.motion == Motion::OnLink {
+                continue;
+            }
+            let spacing = SPACING * other.radii / 2.0;
+            let gap = along - (spacing * spacing - beside * beside).sqrt();
+            let speed = self.following_speed(gap, other.body.velocity.dot(heading).max(0.0), dt);
+            let limit = limit.get_or_insert(QueueLimit {
+                speed,
+                retreat: Vec2::ZERO,
+                cause: Wait::new(other.number, WaitReason::Queue),
+            });
+            if speed < limit.speed {
+                limit.speed = speed;
+                if verdict.refused_for.is_none() {
+                    limit.cause = Wait::new(other.number, WaitReason::Queue);
+                }
+            }
+        }
+        limit
+    }
+
+    /// The speed from which the agent can still brake within `gap` meters to the speed of what is ahead.
+    pub(super) fn following_speed(&self, gap: f32, speed_ahead: f32, dt: f32) -> f32 {
+        if gap < 0.0 {
+            return (speed_ahead + gap / 0.1).max(0.0);
+        }
+        (speed_ahead * speed_ahead + 2.0 * self.settings.acceleration * gap).sqrt().min(speed_ahead + gap / dt)
+    }
+
+    /// Changes the velocity of a waiting agent so that it leaves an aisle for those who come out of the mouth.
+    pub(super) fn keep_aisle_clear(&self, footing: Footing, velocity: Vec2) -> Vec2 {
+        let Some(bottleneck) = self.queueing.bottleneck() else { return velocity };
+        let radius = self.settings.radius;
+        let right = bottleneck.inward.perp();
+        let here = ground(footing.position());
+        let offset = here - ground(bottleneck.entry);
+        let before = -offset.dot(bottleneck.inward);
+        // In a place with several lanes, the others come out of its left half.
+        let half = if self.queueing.is_at_wide_place { bottleneck.mouth_width / 2.0 } else { 0.0 };
+        let shift = if self.queueing.is_at_wide_place { (half + LANE_WIDTH * radius / 2.0) / 2.0 } else { 0.0 };
+        let beside = offset.dot(right) + shift;
+        let width =
+            if self.queueing.is_at_wide_place { shift + LANE_WIDTH * radius / 2.0 } else { LANE_WIDTH * radius };
+        let is_outside = self.queueing.left > bottleneck.entry_left;
+        if !is_outside || !(radius..AISLE_LENGTH * radius).contains(&before) || beside.abs() > width + radius {
+            return velocity;
+        }
+        let forbidden = self.route.forbidden;
+        let Some(middle) = footing.reach(here - right * beside, forbidden) else { return velocity };
+        if !middle.sees(bottleneck.entry, forbidden) {
+            return velocity;
+        }
+        // Where only one side can be left free, all keep to the right.
+        let room_on_left = middle.room(-right, width, forbidden);
+        let room_on_right = middle.room(right, width, forbidden);
+        let is_left =
+            room_on_left > 0.99 * width && beside < -shift - 0.1 * radius || room_on_left > room_on_right + radius;
+        let (outward, room, so_far) =
+            if is_left { (-right, room_on_left, -beside) } else { (right, room_on_right, beside) };
+        let least_speed = ((room - so_far) / 0.15).min(0.7 * self.settings.speed);
+        velocity + outward * (least_speed - velocity.dot(outward)).max(0.0)
+    }
+
+    /// The heading that takes the agent into the right half of a place that is used both ways, and keeps it there.
+    pub(super) fn keep_right(&self, footing: Footing, heading: Vec2) -> Vec2 {
+        let Some(bottleneck) = self.queueing.bottleneck() else { return heading };
+        let radius = self.settings.radius;
+        let forbidden = self.route.forbidden;
+        let here = ground(footing.position());
+        let offset = here - ground(bottleneck.entry);
+        let half_lane = LANE_WIDTH * radius / 2.0;
+        let to_entry = self.queueing.left - bottleneck.entry_left;
+        if to_entry > -2.0 * radius && offset.dot(bottleneck.inward) < -0.5 * radius {
+            let right = bottleneck.inward.perp();
+            let half = bottleneck.mouth_width / 2.0;
+            let beside = offset.dot(right).max(half_lane).min(half - 0.1 * radius);
+            let aim = ground(bottleneck.entry) + right * beside;
+            return if footing.reach(aim, forbidden).is_some() { (aim - here).normalize_or(heading) } else { heading };
+        }
+        if to_entry > 0.0 {
+            return heading;
+        }
+        let right = heading.perp();
+        let widest = 4.0 * LANE_WIDTH * radius;
+        let room_on_left = footing.room(-right, widest, forbidden);
+        let room_on_right = footing.room(right, widest, forbidden);
+        if room_on_left + room_on_right > 1.2 * widest {
+            return heading;
+        }
+        let too_far_left = ((room_on_right - room_on_left) / 2.0 + half_lane).min(room_on_right);
+        (heading + right * (too_far_left / (2.0 * radius)).clamp(0.0, 0.7)).normalize_or(heading)
+    }
+}

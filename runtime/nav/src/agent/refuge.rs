@@ -1,0 +1,127 @@
+//! Finds the nearest place where an agent is out of another's lane.
+
+use glam::Vec2;
+use prowl_base::math::{from_ground, ground};
+
+use super::courtesy::CLEARANCE;
+use super::footing::Footing;
+use crate::Crowd;
+use crate::mesh::AreaSet;
+use crate::traffic::LanePoint;
+
+/// If others stand in a refuge, this many more points of the lane are tried before they are pushed aside.
+const POINTS_TO_TRY: usize = 4;
+
+/// Where to head for now.
+#[derive(Clone, Copy)]
+pub(super) enum Refuge {
+    /// The agent is out of the way.
+    Here,
+    /// There is room beside the lane.
+    Beside(Vec2),
+    /// There is room farther along the lane.
+    Along(Vec2),
+    /// There is no room as far as the lane goes.
+    Nowhere(Vec2),
+}
+
+pub(super) struct RefugeSearch<'a> {
+    pub crowd: &'a Crowd,
+    pub number: u32,
+    pub footing: Footing<'a>,
+    pub forbidden: AreaSet,
+}
+
+struct Spot {
+    at: Vec2,
+    /// The index of the lane's point that it is beside.
+    index: usize,
+    is_taken: bool,
+    is_reached: bool,
+}
+
+impl RefugeSearch<'_> {
+    /// `nearest` is the lane's nearest point, and `station` is the footing there.
+    pub fn find(&self, nearest: LanePoint, station: Footing) -> Refuge {
+        let own = &self.crowd.bodies[self.number as usize];
+        let clearance = CLEARANCE * (own.radius + self.crowd.bodies[nearest.lane.agent as usize].radius);
+        if own.at.distance(ground(nearest.position())) >= clearance {
+            return Refuge::Here;
+        }
+        let abreast = ground(nearest.position())
+            + (own.at - ground(nearest.position())).project_onto_normalized(nearest.direction());
+        let mut best = self.spot_beside(nearest, station.reach(abreast, self.forbidden).unwrap_or(station), clearance);
+        if best.as_ref().is_some_and(|spot| spot.is_reached) {
+            return Refuge::Here;
+        }
+
+        let mut station = station;
+        let mut last = nearest.index;
+        for index in nearest.index + 1..nearest.points.len() {
+            if best.as_ref().is_some_and(|spot| !spot.is_taken || index > spot.index + POINTS_TO_TRY) {
+                break;
+            }
+            let Some(next) = station.reach_on_story(nearest.points[index], self.forbidden) else { break };
+            station = next;
+            last = index;
+            if let Some(spot) = self.spot_beside(LanePoint { index, ..nearest }, station, clearance)
+                && (best.is_none() || !spot.is_taken)
+            {
+                best = Some(spot);
+            }
+        }
+
+        let onward = |last: usize| {
+            let far = nearest.points[last.min(nearest.index + 2)];
+            ground(if self.footing.sees(far, self.forbidden) {
+                far
+            } else {
+                nearest.points[last.min(nearest.index + 1)]
+            })
+        };
+        match best {
+            Some(spot) if self.footing.reach(spot.at, self.forbidden).is_some() => {
+                if spot.index <= nearest.index + POINTS_TO_TRY {
+                    Refuge::Beside(spot.at)
+                } else {
+                    Refuge::Along(spot.at)
+                }
+            }
+            Some(spot) => Refuge::Along(onward(spot.index)),
+            None if last > nearest.index => Refuge::Nowhere(onward(last)),
+            None => Refuge::Nowhere(ground(nearest.position()) + nearest.direction() * (clearance + own.radius)),
+        }
+    }
+
+    /// The better side of a lane's point, if the asker could pass an agent that stands there.
+    fn spot_beside(&self, point: LanePoint, station: Footing, clearance: f32) -> Option<Spot> {
+        let own = &self.crowd.bodies[self.number as usize];
+        let middle = ground(station.position());
+        let right = point.direction().perp();
+        let rooms = [-right, right].map(|side| station.room(side, 1.05 * clearance, self.forbidden));
+        if rooms[0] + rooms[1] < 0.97 * clearance {
+            return None;
+        }
+        let mut best: Option<(f32, Spot)> = None;
+        // Agents pass on the right, so the asker's left is the better side.
+        for (side, room, habit) in [(-right, rooms[0], 0.15), (right, rooms[1], 0.0)] {
+            let at = middle + side * room;
+            let height = station.position().y;
+            let is_on_lane = point
+                .points
+                .iter()
+                .any(|other| (other.y - height).abs() < own.height && ground(*other).distance(at) < 0.85 * room);
+            if room < 0.4 * clearance || is_on_lane {
+                continue;
+            }
+            let offset = (own.at - middle).dot(side);
+            let is_reached = offset > room - 0.1 * own.radius;
+            let is_taken = self.crowd.overlapping(self.number, from_ground(at).with_y(height), 0.85).is_some();
+            let score = (room + 1.5 * offset) / clearance + habit - if is_taken { 0.5 } else { 0.0 };
+            if best.as_ref().is_none_or(|(known, _)| score > *known) {
+                best = Some((score, Spot { at, index: point.index, is_taken, is_reached }));
+            }
+        }
+        best.map(|(_, spot)| spot)
+    }
+}

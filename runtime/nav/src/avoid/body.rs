@@ -1,0 +1,104 @@
+//! What the agents of a crowd can know of each other.
+
+use std::cmp::Ordering;
+
+use glam::{Vec2, Vec3};
+use prowl_base::math::from_ground;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Motion {
+    /// The agent has no order, or no path yet.
+    Standing,
+    Walking,
+    /// It has an order, and waits for its turn.
+    Waiting,
+    /// It is off its way or its place, to let another pass.
+    MakingWay,
+    OnLink,
+}
+
+/// The state of an agent that its neighbors can read during a frame.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Body {
+    pub at: Vec2,
+    pub floor: f32,
+    pub height: f32,
+    pub radius: f32,
+    pub velocity: Vec2,
+    pub preferred_velocity: Vec2,
+    /// The avoidance weight, or `None` if the agent is not avoiding others now.
+    pub weight: Option<f32>,
+    /// How the agent pushes others because it is blocked or is being pushed, in meters per second.
+    pub push: Vec2,
+    pub right_bias: f32,
+    pub motion: Motion,
+    /// Where the agent's way ends, or where it ended if the agent has arrived.
+    pub goal: Option<Vec3>,
+    /// The meters to there, while it walks.
+    pub to_goal: f32,
+    /// The queue for a bottleneck that the agent is in, and the meters to the bottleneck's entry.
+    pub queue: Option<u32>,
+    pub to_entry: f32,
+    /// How many frames the agent has waited for a path.
+    pub waited: u32,
+}
+
+impl Body {
+    pub const ABSENT: Self = Self {
+        at: Vec2::ZERO,
+        floor: 0.0,
+        height: 0.0,
+        radius: f32::NAN,
+        velocity: Vec2::ZERO,
+        preferred_velocity: Vec2::ZERO,
+        weight: None,
+        push: Vec2::ZERO,
+        right_bias: 0.0,
+        motion: Motion::Standing,
+        goal: None,
+        to_goal: 0.0,
+        queue: None,
+        to_entry: 0.0,
+        waited: 0,
+    };
+
+    pub fn is_present(&self) -> bool {
+        !self.radius.is_nan()
+    }
+
+    pub fn feet(&self) -> Vec3 {
+        from_ground(self.at).with_y(self.floor)
+    }
+
+    #[inline]
+    pub fn is_level_with(&self, other: &Self) -> bool {
+        (other.floor < self.floor + self.height) & (self.floor < other.floor + other.height)
+    }
+
+    /// Whether the two are within `separation` times the sum of their radii.
+    pub fn overlaps(&self, other: &Self, separation: f32) -> bool {
+        self.is_level_with(other) && self.at.distance(other.at) < separation * (self.radius + other.radius)
+    }
+
+    #[inline]
+    pub fn is_in_queue_of(&self, other: &Self) -> bool {
+        self.queue.is_some() && self.queue == other.queue
+    }
+
+    #[inline]
+    pub fn has_goal_of(&self, other: &Self) -> bool {
+        self.goal.zip(other.goal).is_some_and(|(own, theirs)| own.distance_squared(theirs) < self.radius * other.radius)
+    }
+
+    /// `Less` if this agent comes first in a queue that they share, or is nearer to a goal that they both walk to.
+    #[inline]
+    pub fn order_with(&self, other: &Self) -> Option<Ordering> {
+        if self.is_in_queue_of(other) {
+            Some(self.to_entry.total_cmp(&other.to_entry))
+        } else if self.has_goal_of(other) && self.weight.is_some() && other.weight.is_some() {
+            Some(self.to_goal.total_cmp(&other.to_goal))
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What spreads through a dense crowd from agent to agent: pushes, and the habit of keeping right.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::{Avoidance, Neighbor, TOUCH_DISTANCE};
+
+/// The fraction of a push that an agent passes on.
+const PUSH_TRANSFER: f32 = 0.5;
+/// An agent passes on at most this fraction of the strongest push on it, so that pushes die out in a ring of
+/// agents.
+const MAX_PUSH_TRANSFER: f32 = 0.75;
+/// How far a push moves an agent sideways, for each meter that it moves the agent away.
+const SIDEWAYS_PUSH: f32 = 0.3;
+/// Seconds over which pushes are averaged.
+const PUSH_TIME: f32 = 0.15;
+
+/// The right bias of an agent that is face to face with another.
+const MAX_RIGHT_BIAS: f32 = 1.1;
+/// The fraction of an agent's right bias that the agent behind it copies, so that a queue moves over together.
+const RIGHT_BIAS_TRANSFER: f32 = 0.93;
+
+/// The recent effect of a dense crowd on an agent. It spreads from agent to agent.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct CrowdPressure {
+    /// How other agents push this one, in meters per second.
+    pub pushed: Vec2,
+    /// The right bias: the tangent of the angle by which the agent turns right if oncoming agents block it.
+    #[serde(rename = "lean")]
+    pub right_bias: f32,
+    /// What the agent adds to its preferred velocity to get around others.
+    #[serde(default)]
+    pub swerve: Vec2,
+}
+
+impl CrowdPressure {
+    /// The velocity with which a standing agent gives in to pushes. It ignores light ones.
+    pub fn velocity(&self, top_speed: f32) -> Vec2 {
+        let velocity = (self.pushed / 2.0).clamp_length_max(top_speed / 2.0);
+        if velocity.length() > 0.1 { velocity } else { Vec2::ZERO }
+    }
+}
+
+impl<'a> Avoidance<'a> {
+    fn touching(&self) -> impl Iterator<Item = &Neighbor<'a>> {
+        self.neighbors.iter().filter(|other| other.distance < TOUCH_DISTANCE * other.radii)
+    }
+
+    /// Updates the push and the right bias from the neighbors. `top_speed` limits the push.
+    pub fn update_pressure(&self, CrowdPressure { pushed, right_bias, .. }: &mut CrowdPressure, top_speed: f32) {
+        let push_from = |other: &Neighbor| {
+            let push = other.body.push;
+            // Push sideways as well as away, so that the agent is not driven along in front of the pusher.
+            let aside = push.perp().normalize_or_zero() * -push.perp_dot(other.direction).signum();
+            (SIDEWAYS_PUSH * aside - other.direction)
+                * (-push.dot(other.direction)).max(0.0)
+                * 2.0
+                * self.responsibility(other.body)
+        };
+        let strongest = self.touching().map(|other| other.body.push.length_squared()).fold(0.0, f32::max).sqrt();
+        let total = self.touching().filter(|other| other.body.push != Vec2::ZERO).map(push_from).sum::<Vec2>();
+        *pushed = pushed.lerp(
+            (total * PUSH_TRANSFER).clamp_length_max((MAX_PUSH_TRANSFER * strongest).min(3.0 * top_speed)),
+            (self.dt / PUSH_TIME).min(1.0),
+        );
+        if pushed.length_squared() < 1e-4 {
+            *pushed = Vec2::ZERO;
+        }
+
+        let heading = self.preferred_velocity.normalize_or_zero();
+        let mut oncoming = 0.0;
+        let mut inherited = 0.0f32;
+        for other in self.neighbors.iter().filter(|other| other.body.weight.is_some()) {
+            let ahead = other.direction.dot(heading).max(0.0);
+            if other.body.preferred_velocity.dot(heading) < 0.0 {
+                let is_in_the_way = (other.direction.perp_dot(heading) * other.distance).abs() < other.radii;
+                oncoming += f32::from(is_in_the_way) * 2.0 * self.responsibility(other.body) * ahead * other.radii
+                    / other.distance.max(other.radii);
+            } else if ahead > 0.3 {
+                inherited = inherited.max(other.body.right_bias * RIGHT_BIAS_TRANSFER);
+            }
+        }
+        *right_bias = (oncoming * MAX_RIGHT_BIAS).max(inherited).min(MAX_RIGHT_BIAS);
+    }
+}

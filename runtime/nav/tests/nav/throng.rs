@@ -1,0 +1,129 @@
+//! A crowd that checks on every tick that nobody leaves the navmesh, gives up or passes through another.
+
+use std::collections::BTreeMap;
+
+use prowl_nav::{Crowd, Mover, NavAgent, NavEvent, NavMesh, NavSettings, NavStatus, Pose, Vec3};
+
+pub const DT: f32 = 1.0 / 60.0;
+
+pub struct Throng<'a> {
+    pub mesh: &'a NavMesh,
+    pub crowd: Crowd,
+    pub members: Vec<(NavAgent, Pose)>,
+    /// For each pair that overlaps by over a quarter of a radius, the ticks for which it has.
+    pub overlaps: BTreeMap<(usize, usize), u32>,
+    /// The farthest from its goal that anyone was when it said that it had arrived.
+    pub worst_miss: f32,
+    /// The events of the last tick, by agent.
+    pub events: Vec<Option<NavEvent>>,
+    pub seconds: f32,
+}
+
+impl<'a> Throng<'a> {
+    pub fn new(mesh: &'a NavMesh, trips: impl IntoIterator<Item = (Vec3, Vec3)>) -> Self {
+        Self::with_settings(mesh, &NavSettings::default(), trips)
+    }
+
+    pub fn with_settings(
+        mesh: &'a NavMesh,
+        settings: &NavSettings,
+        trips: impl IntoIterator<Item = (Vec3, Vec3)>,
+    ) -> Self {
+        let member = |(position, goal)| {
+            let mut agent = NavAgent::new(settings.clone());
+            agent.go_to(goal, 0.0);
+            (agent, Pose { position, yaw: 0.0 })
+        };
+        Self {
+            mesh,
+            crowd: Crowd::default(),
+            members: trips.into_iter().map(member).collect(),
+            overlaps: BTreeMap::new(),
+            worst_miss: 0.0,
+            events: Vec::new(),
+            seconds: 0.0,
+        }
+    }
+
+    /// From now on the agents are moved as by a game's character controller.
+    pub fn let_the_game_move(&mut self) {
+        for (agent, _) in &mut self.members {
+            agent.mover = Mover::Game;
+        }
+    }
+
+    pub fn step(&mut self) {
+        self.seconds += DT;
+        self.events.clear();
+        self.crowd.gather(self.members.iter_mut().map(|(agent, pose)| (agent, &*pose)));
+        for (agent, pose) in &mut self.members {
+            let goal = agent.destination();
+            let event = self.crowd.advance(agent, Some(self.mesh), pose, DT);
+            if event == Some(NavEvent::DestinationReached) {
+                self.worst_miss = self.worst_miss.max(pose.position.distance(goal.unwrap()));
+            }
+            self.events.push(event);
+            if agent.crossing().is_none() {
+                assert!(self.mesh.is_on_mesh(pose.position, 0.01).unwrap(), "off the mesh at {}", pose.position);
+            }
+            assert_ne!(agent.status(), NavStatus::Failed, "gave up at {} after {} s", pose.position, self.seconds);
+            if agent.mover == Mover::Game {
+                pose.position += agent.desired_velocity() * DT;
+                if agent.crossing().is_none() {
+                    pose.position = self.mesh.closest_point(pose.position, 1.0).unwrap().unwrap().position;
+                }
+            }
+        }
+        self.check_overlaps();
+    }
+
+    fn check_overlaps(&mut self) {
+        let radius = self.members[0].0.settings.radius;
+        let mut by_x: Vec<(Vec3, usize)> = self.positions().zip(0..).collect();
+        by_x.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
+        let before = std::mem::take(&mut self.overlaps);
+        for (index, &(a, first)) in by_x.iter().enumerate() {
+            for &(b, second) in by_x[index + 1..].iter().take_while(|(b, _)| b.x - a.x < 2.0 * radius) {
+                if a.distance(b) < 1.75 * radius {
+                    let pair = (first.min(second), first.max(second));
+                    let ticks = before.get(&pair).unwrap_or(&0) + 1;
+                    assert!(ticks <= 60, "two have overlapped for a second at {a} after {} s", self.seconds);
+                    self.overlaps.insert(pair, ticks);
+                }
+            }
+        }
+    }
+
+    pub fn positions(&self) -> impl Iterator<Item = Vec3> + '_ {
+        self.members.iter().map(|(_, pose)| pose.position)
+    }
+
+    pub fn count(&self, status: NavStatus) -> usize {
+        self.members.iter().filter(|(agent, _)| agent.status() == status).count()
+    }
+
+    pub fn run_for(&mut self, seconds: f32) {
+        for _ in 0..(seconds / DT).round() as u32 {
+            self.step();
+        }
+    }
+
+    /// The seconds until all have arrived, which must be within `limit`.
+    pub fn run(&mut self, limit: f32) -> f32 {
+        self.run_watching(limit, |_| {})
+    }
+
+    /// Like [`run`](Self::run), and calls `watch` after each tick.
+    pub fn run_watching(&mut self, limit: f32, mut watch: impl FnMut(&Self)) -> f32 {
+        for tick in 1..=(limit / DT) as u32 {
+            self.step();
+            watch(self);
+            if self.count(NavStatus::Arrived) == self.members.len() {
+                return tick as f32 * DT;
+            }
+        }
+        let late = self.members.iter().enumerate().filter(|(_, (agent, _))| agent.destination().is_some());
+        let late: Vec<_> = late.map(|(index, (agent, pose))| (index, pose.position, agent.waiting_for())).collect();
+        panic!("still on their way: {late:.1?}");
+    }
+}
