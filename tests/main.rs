@@ -22,6 +22,7 @@ mod layering;
 mod level_editing;
 mod mutate;
 mod navigation;
+mod near_misses;
 mod path_command;
 mod program;
 mod public_data;

@@ -1,11 +1,12 @@
 //! Real levels and trees, and others' results on them. `PROWL_TEST_DATA` names their folder.
 
+use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 use std::path::PathBuf;
 
 use prowl_runtime::Vec3;
 use prowl_runtime::math::{Pose, Random};
-use prowl_runtime::nav::{BakeSettings, Geometry, NavAgent, NavMesh, RayCaster, Transform, TriangleMesh};
+use prowl_runtime::nav::{BakeSettings, Filter, Geometry, NavAgent, NavMesh, RayCaster, Transform, TriangleMesh};
 use serde_json::Value;
 use tempfile::tempdir;
 
@@ -58,6 +59,35 @@ fn reachability_and_lengths_agree_with_detour() {
         println!("{name}: reachability agrees on {agreed} of {}, mean length ratio {ratio:.4}", paths.len());
         assert!(agreed * 100 >= paths.len() * 97 && (0.97..1.01).contains(&ratio));
     }
+}
+
+#[test]
+#[ignore = "needs PROWL_TEST_DATA"]
+fn each_near_miss_of_a_real_level_opens_with_its_value() {
+    let recast = ["recast/dungeon.obj", "recast/nav_test.obj", "recast/undulating.obj"];
+    let mut total = 0;
+    for name in recast.into_iter().chain(["levels/dutility.obj", "levels/institute.obj", "levels/proto-level.glb"]) {
+        let mut level = Geometry::default();
+        let file = data(name);
+        let triangles = TriangleMesh::decode(file.as_ref(), &std::fs::read(&file).unwrap()).unwrap();
+        level.add_mesh(name, &triangles, &Transform::default());
+        let settings = BakeSettings::default();
+        let mesh = NavMesh::bake(&level, &settings).unwrap();
+        let misses = mesh.near_misses(&level, &settings).unwrap();
+        assert!(misses.len() <= 50, "{name} has {}", misses.len());
+        total += misses.len();
+
+        let mut bakes = BTreeMap::new();
+        for miss in misses {
+            let opened = bakes
+                .entry((miss.kind, miss.value.to_bits()))
+                .or_insert_with(|| NavMesh::bake(&level, &miss.opened_in(&settings)).unwrap());
+            let walk = |mesh: &NavMesh| mesh.query(&Filter::default()).path_length(miss.ends[0], miss.ends[1]).unwrap();
+            let saved = walk(&mesh).unwrap_or(f32::INFINITY) - walk(opened).unwrap_or(f32::NAN);
+            assert!(saved > 0.7 * miss.detour.unwrap_or(1e9), "{name}: {miss}");
+        }
+    }
+    assert!(total > 0);
 }
 
 #[test]

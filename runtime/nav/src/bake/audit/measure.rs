@@ -59,7 +59,7 @@ impl<'a> Ruler<'a> {
         let step = kind.with_value(settings, value).max_step + settings.cell_height;
         let floors = || self.follow_floor(&points, step);
         // Voxels round heights, so the bake may refuse a size that is a little better than the setting.
-        let rounding = 2.0 * settings.cell_height;
+        let rounding = settings.cell_height / 2.0;
         let reading = match kind {
             NearMissKind::NarrowGap => {
                 let widths = floors();

@@ -110,28 +110,39 @@ impl Search<'_> {
 
     /// Dijkstra's search. It does not go far into the navmesh, where there is nothing to find.
     fn spread(&mut self, longest: f32) {
+        // All border points go first and bypass the queue, which saves most of its entries.
+        let mut is_expanded: Vec<_> = self.nodes.iter().map(|node| node.distance == 0.0).collect();
+        for index in (0..is_expanded.len()).filter(|&index| is_expanded[index]) {
+            self.expand(index, longest, |_, _| {});
+        }
         // The bits of floats that are not negative have the same order as the floats.
-        let sources = self.nodes.iter().enumerate().filter(|(_, node)| node.distance == 0.0);
-        let mut open: BinaryHeap<_> = sources.map(|(index, _)| Reverse((0, index))).collect();
-        let mut is_expanded = vec![false; self.nodes.len()];
+        let reached =
+            self.nodes.iter().zip(0..).filter(|&(node, index)| node.distance.is_finite() && !is_expanded[index]);
+        let mut open: BinaryHeap<_> = reached.map(|(node, index)| Reverse((node.distance.to_bits(), index))).collect();
         while let Some(Reverse((bits, index))) = open.pop() {
-            let Node { position, polygons, source, distance } = self.nodes[index];
+            let Node { position, distance, .. } = self.nodes[index];
             if bits != distance.to_bits() || (distance > 2.0 * self.border.spacing && self.is_on_navmesh(position)) {
                 continue;
             }
             is_expanded[index] = true;
-            for &other in polygons.iter().filter_map(|&polygon| self.nodes_in.get(polygon as usize)).flatten() {
-                let node = &mut self.nodes[other];
-                let through_here = distance + position.distance(node.position);
-                if through_here < node.distance && through_here <= longest / 2.0 {
-                    node.distance = through_here;
-                    node.source = source;
-                    open.push(Reverse((through_here.to_bits(), other)));
-                }
-            }
+            self.expand(index, longest, |distance, other| open.push(Reverse((distance.to_bits(), other))));
         }
         for nodes in &mut self.nodes_in {
             nodes.retain(|&node| is_expanded[node]);
+        }
+    }
+
+    /// Gives a node's border point to the neighbors for which it is nearer, and reports each with its new distance.
+    fn expand(&mut self, index: usize, longest: f32, mut report: impl FnMut(f32, usize)) {
+        let Node { position, polygons, source, distance } = self.nodes[index];
+        for &other in polygons.iter().filter_map(|&polygon| self.nodes_in.get(polygon as usize)).flatten() {
+            let node = &mut self.nodes[other];
+            let through_here = distance + position.distance(node.position);
+            if through_here < node.distance && through_here <= longest / 2.0 {
+                node.distance = through_here;
+                node.source = source;
+                report(through_here, other);
+            }
         }
     }
 
