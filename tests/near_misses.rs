@@ -78,8 +78,12 @@ fn a_floor_that_is_cut_off_says_by_what() {
     };
     answers(0.7, "", "Walkable, but cut off from the main floor by:\nGap 0.70 m wide.");
     answers(0.0, "", "cut off from the main floor by a wall of “North wall”.");
-    answers(0.0, "links: [(start: (2, 0, 0), end: (6, 0, 0))]", "Walkable.");
-    answers(0.0, "links: [(start: (6, 0, 0), end: (2, 0, 0), two_way: false)]", "a one-way link leads out");
+    answers(0.0, r#"links: [(name: "Hop", start: (2, 0, 0), end: (6, 0, 0))]"#, "Walkable.");
+    answers(
+        0.0,
+        r#"links: [(name: "Hop", start: (6, 0, 0), end: (2, 0, 0), two_way: false)]"#,
+        "a one-way link leads out",
+    );
     let door = r#"obstacles: [(name: "Door", volume: (shape: Box(0.3, 2, 2), position: (4, 0, 6)))]"#;
     answers(2.0, door, "by an obstacle");
 }

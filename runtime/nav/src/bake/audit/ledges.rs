@@ -41,8 +41,12 @@ impl Audit<'_> {
                     landing.is_some_and(|landing| self.groups.of(&landing) == self.groups.of(&end))
                 })
             })?;
-            let route = leap.passage.ends.map(|end| end.position).into();
-            Some(self.describe(kind, &Opening { passage: leap.passage, gain: Gain::Area(area), value, route }))
+            // With a smaller value, the link may land on another part of the same floor.
+            let [start, _] = leap.passage.ends;
+            let end = self.landing(kind, value, start, leap.outward)?;
+            let passage = Passage { ends: [start, end], ..leap.passage };
+            let route = vec![start.position, end.position];
+            Some(self.describe(kind, &Opening { passage, gain: Gain::Area(area), value, route }))
         });
         findings.collect()
     }

@@ -71,7 +71,7 @@ impl<'a> Ruler<'a> {
                 let [a, b] = [pair[0].position, pair[1].position];
                 Reading { position: if a.y > b.y { a } else { b }, size: (a.y - b.y).abs() }
             }))
-            .filter(|rise| rise.size > settings.max_step - rounding),
+            .filter(|rise| (settings.max_step - rounding..=value + rounding).contains(&rise.size)),
             NearMissKind::LowCeiling => smallest(floors().iter().filter_map(|floor| {
                 let position = floor.position;
                 let ceiling =

@@ -32,7 +32,7 @@ impl NavMesh {
     /// Lists the places that are closed to agents, but that a small change to one bake setting would open. The most
     /// important come first. This navmesh must be the bake of `geometry` with `settings`.
     ///
-    /// The audit bakes the level again with other settings, so it takes several times as long as the bake.
+    /// The audit bakes the level again with other settings, so it takes about ten times as long as the bake.
     #[doc(alias("audit", "narrow door"))]
     pub fn near_misses(&self, geometry: &Geometry, settings: &BakeSettings) -> Result<Vec<NearMiss>, BakeError> {
         self.near_misses_with_progress(geometry, settings, &BakeProgress::default())
