@@ -37,13 +37,13 @@ impl Viewport {
         }
         self.draw_volumes(canvas, session, taken);
         self.draw_links(canvas, session, taken);
-        self.draw_near_misses(canvas, session, taken);
         if let Some((Placeable::Link(Some(start)), end)) = self.placing.zip(self.hovered_floor) {
             canvas.link(&arc(LinkKind::Jump, start, end), true, Stroke::new(2.0, colors::SELECTION));
         }
         if let Some(probe) = &self.probe {
             probe.draw(canvas);
         }
+        self.draw_near_misses(canvas, session, taken);
     }
 
     fn draw_volumes(&self, canvas: &Canvas, session: &Session, taken: &mut Vec<Rect>) {
