@@ -197,7 +197,7 @@ fn a_low_lintel_is_listed_with_its_headroom() {
 fn a_steep_ramp_is_listed_with_its_angle() {
     for mut yard in yards() {
         let angle = yard.random.between(46.0, 54.0);
-        let run = 3.0 / angle.to_radians().tan();
+        let run = 3.0 / libm::tanf(angle.to_radians());
         yard.block([-4.0, 4.0], [0.0, 3.0], [-8.0, -2.0]);
         let center = yard.point(at(0.0, 1.5, run / 2.0 - 2.0));
         let transform = Transform { rotation: at(0.0, yard.yaw, 0.0), ..Transform::at(center) };

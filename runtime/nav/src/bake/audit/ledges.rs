@@ -26,7 +26,8 @@ impl Audit<'_> {
         let is_larger = |a: usize, b: usize| (self.groups.areas[a], a) > (self.groups.areas[b], b);
         // A drop from a floor that nobody can reach, such as a roof, is of no use.
         let joins: Vec<_> = leaps.keys().copied().filter(|&[from, to]| is_larger(from, to)).collect();
-        let min_area = kind.min_area_in_bodies() * body_width(self.settings).powi(2);
+        let body = body_width(self.settings);
+        let min_area = kind.min_area_in_bodies() * body * body;
         let findings = joins.iter().zip(self.groups.areas_opened_by(&joins)).filter_map(|(&[from, to], area)| {
             let area = area.filter(|&area| area >= min_area)?;
             if self.groups.exits[from].contains(&to) {
