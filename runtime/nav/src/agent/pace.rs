@@ -11,6 +11,9 @@ use super::{Mover, NavAgent};
 
 /// After this many meters at one height, an agent is on level floor and does not measure the slope.
 const LEVEL_RUN: f32 = 0.6;
+/// A measured slope is used again until the agent has moved this many meters, or has turned by this cosine.
+const SLOPE_REUSE_DISTANCE: f32 = 0.2;
+const SLOPE_REUSE_TURN: f32 = 0.98;
 /// A goal that moves away at less than this many meters per second is treated as standing.
 const SLOWEST_GOAL: f32 = 0.05;
 /// The fraction of the error in its distance from a moving goal that an agent makes up per second.
@@ -18,11 +21,20 @@ const CLOSING_RATE: f32 = 3.0;
 /// An agent holds this many meters inside its arrival distance from a moving goal, so that it does arrive.
 const HOLD_INSIDE: f32 = 0.1;
 
+/// The slope at a point, in one direction.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Slope {
+    at: Vec2,
+    direction: Vec2,
+    cosine: f32,
+}
+
 /// What an agent remembers in order to choose its speed.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Gait {
     /// Where the height of the feet last changed.
     last_climb: Vec3,
+    last_slope: Slope,
     /// How the game moves the agent.
     own_motion: MotionEstimate,
     /// How the goal moves. It outlasts an order, because a brain may give a new order on every think.
@@ -92,7 +104,15 @@ impl NavAgent {
         if feet.position.distance_squared(self.gait.last_climb) > LEVEL_RUN * LEVEL_RUN {
             return 1.0;
         }
-        direction.try_normalize().map_or(1.0, |direction| mesh.slope_cosine(&feet, direction))
+        let Some(direction) = direction.try_normalize() else { return 1.0 };
+        let at = ground(feet.position);
+        let known = &mut self.gait.last_slope;
+        let is_current = known.at.distance_squared(at) < SLOPE_REUSE_DISTANCE * SLOPE_REUSE_DISTANCE
+            && known.direction.dot(direction) > SLOPE_REUSE_TURN;
+        if !is_current {
+            *known = Slope { at, direction, cosine: mesh.slope_cosine(&feet, direction) };
+        }
+        known.cosine
     }
 
     /// After a new path, keeps only the part of the speed that points in the new direction.

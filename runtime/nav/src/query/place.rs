@@ -18,7 +18,8 @@ const SUNK: f32 = 0.3;
 const MAX_ALTITUDE: f32 = 20.0;
 /// The margin is this many meters wider than the agent radius, for the error of the navmesh's edge.
 const MARGIN_ERROR: f32 = 0.05;
-/// The same for a point at the height of the floor. The bake leaves more room at a ledge than at a wall.
+/// The same for a point at the height of the floor. A body can stand with its center over a ledge, and
+/// older navmeshes keep farther from one.
 const STANDING_MARGIN_ERROR: f32 = 0.3;
 /// The margin of imported polygons, whose agent radius is unknown.
 const IMPORTED_MARGIN: f32 = 0.4;
