@@ -52,7 +52,7 @@ impl MotionEstimate {
         let moved = position - *self.last.get_or_insert(position);
         let was_at_rest = self.age > self.patience(dt) || self.interval == 0.0;
         self.age = (self.age + dt).min(2.0 * MAX_INTERVAL);
-        if moved.length_squared() > (TREMBLE * self.age).powi(2) * self.velocity.length_squared() {
+        if moved.length_squared() > (self.velocity * (TREMBLE * self.age)).length_squared() {
             self.last = Some(position);
             self.add_move(moved, was_at_rest);
             self.age = 0.0;

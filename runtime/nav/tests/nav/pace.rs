@@ -19,7 +19,7 @@ struct Hill {
 fn hill(seed: u64) -> Hill {
     let mut posed = Posed::floor(18.0, seed);
     let height = posed.random.between(1.5, 4.5);
-    if seed % 2 == 0 {
+    if seed.is_multiple_of(2) {
         let profile = [(-6.0, 0.0), (0.0, height), (6.0, 0.0)];
         let vertices = profile.iter().flat_map(|&(x, y)| [-9.0, 9.0].map(|z| posed.world(at(x, y, z)))).collect();
         let ridge = TriangleMesh::new(vertices, vec![[0, 1, 3], [0, 3, 2], [2, 3, 5], [2, 5, 4]]).unwrap();
