@@ -54,6 +54,13 @@ pub static CROSSINGS: Sample = Sample {
     folder: &include_dir!("$CARGO_MANIFEST_DIR/crossings"),
 };
 
+/// Shows queues in narrow places and on links.
+pub static DOORWAYS: Sample = Sample {
+    name: "doorways",
+    description: "Twenty clerks who take turns at a door, a narrow bridge, a spiral stair and a ladder.",
+    folder: &include_dir!("$CARGO_MANIFEST_DIR/doorways"),
+};
+
 /// Shows scripts, subtrees and a game's own nodes.
 pub static GATEHOUSE: Sample = Sample {
     name: "gatehouse",
@@ -69,7 +76,7 @@ pub static STARTER: Sample = Sample {
 };
 
 /// Every sample.
-pub static ALL: &[&Sample] = &[&GUARD, &HUNTERS, &ARENA, &VILLAGE, &CROWD, &CROSSINGS, &GATEHOUSE, &STARTER];
+pub static ALL: &[&Sample] = &[&GUARD, &HUNTERS, &ARENA, &VILLAGE, &CROWD, &CROSSINGS, &DOORWAYS, &GATEHOUSE, &STARTER];
 
 impl Sample {
     /// The sample with this name, in any letter case.

@@ -26,6 +26,7 @@ mod near_misses;
 mod path_command;
 mod program;
 mod public_data;
+mod queues;
 mod random_edits;
 mod real_window;
 mod recovery;

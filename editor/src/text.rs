@@ -1,6 +1,7 @@
 //! Numbers and lists in words, for the editor and the command line alike.
 
 pub use prowl_base::text::{choices, count, unused_name};
+use prowl_nav::WaitReason;
 
 /// A number to at most two decimals. The largest Float stands for "none" and is shown as infinity.
 pub fn number(value: f32) -> String {
@@ -43,4 +44,10 @@ pub fn shortened(path: &std::path::Path, letters: usize) -> String {
         Some(excess @ 1..) => std::iter::once('…').chain(text.chars().skip(excess + 1)).collect(),
         _ => text,
     }
+}
+
+/// "waiting for Guard", or "making way for Guard".
+pub fn waiting_words(reason: WaitReason, other: &str) -> String {
+    let verb = if reason == WaitReason::MakingWay { "making way" } else { "waiting" };
+    format!("{verb} for {other}")
 }

@@ -114,6 +114,7 @@ pub mod scene {
     pub const PLACE: Color32 = rgb(0xdff7e8);
     pub const CLAIM: Color32 = rgb(0x8dff6a);
     pub const AGGRO: Color32 = rgb(0xff7ad9);
+    pub const WAITING: Color32 = rgb(0xff9ec4);
     pub const SPAWNER: Color32 = rgb(0xd9a8ff);
     pub const GHOST: Color32 = rgb(0xcfe6ff);
     pub const SELECTION: Color32 = rgb(0xffd76a);

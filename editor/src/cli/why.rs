@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use prowl_debug::Subject;
+use prowl_core::world::EntityRef;
+use prowl_debug::{Recording, Subject};
+use prowl_nav::WaitReason;
 use serde_json::json;
 
 use super::{Failure, Output, output, seconds};
@@ -20,6 +22,9 @@ pub(super) struct Why {
     /// A state, a behavior, a transition such as "Patrol -> Chase", a node's id, or part of a node's text [default:
     /// list everything that you can ask about]
     about: Option<String>,
+    /// Ask why the agent is or is not moving, and whom it is waiting for
+    #[arg(long, conflicts_with = "about")]
+    movement: bool,
     /// The agent to ask about [default: the one that a failed scenario names]
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
@@ -78,43 +83,83 @@ impl Why {
             let names = Vec::from_iter(world.agents().take(20).map(|agent| &**agent.name()));
             format!("Name one of the agents at {:.2} s with --agent: {}.", time(tick), names.join(", "))
         })?;
-        let (all, wanted) = (prowl_debug::subjects_of(agent), normalize(self.about.as_deref().unwrap_or_default()));
-        let is_exact_match = |(subject, label): &&(Subject, String)| {
-            normalize(label) == wanted || kind_and_id(subject).1.as_ref() == Some(&wanted)
+        let Answers { lines, json: answers } = if self.movement {
+            answer_about_movement(&recording, tick, agent)?
+        } else {
+            answers_about_logic(&recording, tick, agent, self.about.as_deref())?
         };
-        let mut asked = Vec::from_iter(all.iter().filter(is_exact_match));
-        if asked.is_empty() {
-            asked.extend(all.iter().filter(|(_, label)| normalize(label).contains(&wanted)));
-        }
-        if asked.is_empty() {
-            return Err(format!(
-                "{} runs nothing called `{}`. Leave the name out for a list.",
-                agent.name(),
-                self.about.unwrap_or_default()
-            )
-            .into());
-        }
-        let is_list = self.about.is_none() || asked.len() > MAX_ANSWERS;
-        let (mut lines, mut answers) = (Vec::new(), Vec::new());
-        for (subject, label) in &asked {
-            let ((kind, id), file) = (kind_and_id(subject), subject.file());
-            let answer = if is_list { None } else { Some(recording.why(tick, agent.id(), subject)?) };
-            let heading =
-                format!("{file}: {kind}{}: {label}", id.as_ref().map(|id| format!(" {id}")).unwrap_or_default());
-            if asked.len() > 1 || is_list {
-                lines.push(heading);
-            }
-            if let Some(answer) = &answer {
-                let indent = if asked.len() > 1 { "    " } else { "" };
-                lines.push(format!("{indent}{answer}"));
-            }
-            answers.push(json!({ "file": file, "kind": kind, "id": id, "name": label, "answer": answer }));
-        }
         let is_exact = recording.is_exact_at(tick);
         if !is_exact {
             output::message(format!("{:.2} s is between two snapshots, so the answer is approximate.", time(tick)));
         }
-        let fields = json!({ "agent": agent.name(), "tick": tick, "exact": is_exact, "answers": answers });
+        let waiting_for = agent
+            .waiting_for()
+            .map(|wait| json!({ "agent": world.name_of(wait.entity), "reason": reason_name(wait.reason) }));
+        let fields = json!({
+            "agent": agent.name(), "tick": tick, "exact": is_exact, "answers": answers, "waiting_for": waiting_for,
+        });
         self.output.print(&fields, |_| lines.join("\n"))
+    }
+}
+
+/// The answers as text and as JSON.
+struct Answers {
+    lines: Vec<String>,
+    json: Vec<serde_json::Value>,
+}
+
+fn answer_about_movement(recording: &Recording, tick: u64, agent: EntityRef) -> Result<Answers, Failure> {
+    let answer = recording.why_not_moving(tick, agent.id())?;
+    let json = json!({ "file": null, "kind": "movement", "id": null, "name": "Movement", "answer": answer });
+    Ok(Answers { lines: vec![answer], json: vec![json] })
+}
+
+fn answers_about_logic(
+    recording: &Recording,
+    tick: u64,
+    agent: EntityRef,
+    about: Option<&str>,
+) -> Result<Answers, Failure> {
+    let (all, wanted) = (prowl_debug::subjects_of(agent), normalize(about.unwrap_or_default()));
+    let is_exact_match = |(subject, label): &&(Subject, String)| {
+        normalize(label) == wanted || kind_and_id(subject).1.as_ref() == Some(&wanted)
+    };
+    let mut asked = Vec::from_iter(all.iter().filter(is_exact_match));
+    if asked.is_empty() {
+        asked.extend(all.iter().filter(|(_, label)| normalize(label).contains(&wanted)));
+    }
+    if asked.is_empty() {
+        return Err(format!(
+            "{} runs nothing called `{}`. Leave the name out for a list.",
+            agent.name(),
+            about.unwrap_or_default()
+        )
+        .into());
+    }
+    let is_list = about.is_none() || asked.len() > MAX_ANSWERS;
+    let (mut lines, mut answers) = (Vec::new(), Vec::new());
+    for (subject, label) in &asked {
+        let ((kind, id), file) = (kind_and_id(subject), subject.file());
+        let answer = if is_list { None } else { Some(recording.why(tick, agent.id(), subject)?) };
+        let heading = format!("{file}: {kind}{}: {label}", id.as_ref().map(|id| format!(" {id}")).unwrap_or_default());
+        if asked.len() > 1 || is_list {
+            lines.push(heading);
+        }
+        if let Some(answer) = &answer {
+            let indent = if asked.len() > 1 { "    " } else { "" };
+            lines.push(format!("{indent}{answer}"));
+        }
+        answers.push(json!({ "file": file, "kind": kind, "id": id, "name": label, "answer": answer }));
+    }
+    Ok(Answers { lines, json: answers })
+}
+
+fn reason_name(reason: WaitReason) -> &'static str {
+    match reason {
+        WaitReason::Oncoming => "oncoming",
+        WaitReason::Queue => "queue",
+        WaitReason::MakingWay => "making_way",
+        WaitReason::LinkFull => "link_full",
+        _ => "blocked",
     }
 }

@@ -207,7 +207,7 @@ impl Command {
             Self::GoToEnd => session.play.as_ref().is_some_and(|play| play.is_in_past() && !play.is_live()),
             Self::SendToGame => session.play.as_ref().is_some_and(|play| !play.files_differing_from_game().is_empty()),
             Self::KeepWhatIf => session.play.as_ref().is_some_and(|play| play.frame.timeline.what_if.is_some()),
-            Self::Why => is_playing && session.selected_subject().is_some(),
+            Self::Why => is_playing && (session.selected_subject().is_some() || session.live().is_some()),
             Self::Break(moment) => session.trigger_at_selection(moment).is_some(),
             Self::RunScenarios => {
                 crate::workers::scenarios::suite::scenarios_in(session.docs.assets()).next().is_some()

@@ -115,6 +115,7 @@ fn file(t: &mut Table, parts: &TableParts) {
     sample(&prowl_samples::VILLAGE, "Open the village sample", icon::HOUSE);
     sample(&prowl_samples::CROWD, "Open the crowd sample", icon::USERS_FOUR);
     sample(&prowl_samples::CROSSINGS, "Open the crossings sample", icon::PATH);
+    sample(&prowl_samples::DOORWAYS, "Open the doorways sample", icon::DOOR_OPEN);
     sample(&prowl_samples::GATEHOUSE, "Open the gatehouse sample", icon::CODE);
     t.separator();
     t.submenu("New asset");
@@ -229,7 +230,7 @@ fn view(t: &mut Table, parts: &TableParts) {
     t.add(FollowAgent, "Follow the agent", icon::VIDEO_CAMERA, "Keep the camera on the selected agent.").shortcut(SHIFT, Key::F);
     t.submenu("Overlays");
     t.add(Layer(Navmesh), "Show the navmesh", icon::POLYGON, "Where agents can walk.");
-    t.add(Layer(DebugShapes), "Show senses, paths and places", icon::EYE, "View cones, hearing ranges, noises, paths, cover points and slots.");
+    t.add(Layer(DebugShapes), "Show senses, paths and places", icon::EYE, "View cones, hearing ranges, noises, paths, queues, cover points and slots.");
     t.add(Layer(Edges), "Polygon edges", icon::LINE_SEGMENTS, "The edges between the navmesh's polygons.");
     t.add(Layer(Tiles), "Tiles", icon::GRID_FOUR, "The borders of the navmesh's tiles.");
     t.add(Layer(Links), "Links", icon::ARROW_ARC_RIGHT, "Off-mesh links: jumps, drops, ladders and teleports.");
@@ -264,7 +265,7 @@ fn run(t: &mut Table, _: &TableParts) {
     t.add(Slower, "Play slower", icon::REWIND, "Decrease the playback speed.");
     t.add(FreezeBrains, "Freeze all thinking", icon::SNOWFLAKE, "Pause or resume all brains. The rest of the world keeps running.");
     t.separator();
-    t.add(Why, "Why?", icon::QUESTION, "Explain why the watched agent does or does not run the selected logic.").shortcut(PLAIN, Key::F1);
+    t.add(Why, "Why?", icon::QUESTION, "Explain why the watched agent does or does not run the selected logic. With no logic selected, explain its movement.").shortcut(PLAIN, Key::F1);
     t.add(Break(Moment::Entry), "Break on entry", icon::HAND_PALM, "Pause when the selected logic starts.").shortcut(PLAIN, Key::F9);
     t.add(Break(Moment::Exit), "Break on exit", icon::HAND_PALM, "Pause when the selected logic succeeds, fails or is aborted.");
     t.add(Break(Moment::Failure), "Break on failure", icon::HAND_PALM, "Pause when the selected logic fails.");

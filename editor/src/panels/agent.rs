@@ -1,19 +1,21 @@
 //! The selected agent, live: its state, running nodes, scores and knowledge.
 
-use eframe::egui::{Id, Sides, Ui};
+use eframe::egui::{CursorIcon, Id, Response, Sides, Ui};
 use prowl_core::logic::{Clock, Sense};
 use prowl_core::places::Claim;
+use prowl_core::sim::WaitingFor;
 use prowl_debug::AgentDetail;
-use prowl_nav::NavStatus;
+use prowl_nav::{NavStatus, WaitReason};
 
 use crate::commands::UiState;
 use crate::editors::brain_views;
 use crate::session::Session;
-use crate::text::capitalized;
+use crate::text::{capitalized, waiting_words};
 use crate::theme::{icon, palette};
 use crate::widgets::{Row, bar, heading, hint, scrolling, title};
 
-pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
+pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
+    let mut agent_to_watch = None;
     scrolling(ui, |ui| {
         let Some((agent, play)) = session.live().zip(session.play.as_ref()) else {
             let advice = if session.play.is_some() { "Click an agent" } else { "Press Play and click an agent" };
@@ -25,8 +27,8 @@ pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
         };
         Sides::new().shrink_left().show(ui, |ui| title(ui, icon::PERSON, session.name_of(agent.id)), follow);
         ui.spacing_mut().item_spacing.y = 1.0;
-        if let Some(symptom) = play.frame.agents.iter().find(|it| it.id == agent.id).and_then(|it| it.symptom.as_ref())
-        {
+        let summary = play.frame.agents.iter().find(|it| it.id == agent.id);
+        if let Some(symptom) = summary.and_then(|it| it.symptom.as_ref()) {
             Row { icon: icon::WARNING, glow: Some(palette(ui).caution), text: &capitalized(symptom), ..Row::default() }
                 .show(ui, Id::new("live symptom"));
         }
@@ -37,25 +39,55 @@ pub fn show(ui: &mut Ui, session: &Session, ui_state: &mut UiState) {
         for view in &views {
             view.show_activity(ui, session, ui_state, agent, play.frame.clock);
         }
-        movement(ui, agent);
+        let wait = summary.and_then(|it| it.waiting_for);
+        movement(ui, agent, wait.is_some());
+        if let Some(wait) = wait
+            && waiting(ui, session, wait).clicked()
+        {
+            agent_to_watch = Some(session.name_of(wait.entity).to_owned());
+        }
         for view in &views {
             view.show_details(ui, session, ui_state, agent);
         }
         knowledge(ui, session, agent, play.frame.clock);
     });
+    if let Some(name) = agent_to_watch {
+        session.switch_agent(&name);
+    }
 }
 
-fn movement(ui: &mut Ui, agent: &AgentDetail) {
+fn movement(ui: &mut Ui, agent: &AgentDetail, is_waiting: bool) {
     let walking = match agent.nav {
         None => "Cannot move".to_owned(),
         Some(_) if agent.is_trapped => "Trapped by an obstacle, with no way out".to_owned(),
+        Some(_) if agent.is_on_link && agent.is_held_on_link => "Held on a link".to_owned(),
+        Some(_) if agent.is_on_link => "Crossing a link".to_owned(),
+        Some((NavStatus::Moving, left)) if is_waiting => format!("On its way, {left:.1} m to go"),
         Some((NavStatus::Moving, left)) => format!("Walking, {left:.1} m to go"),
         Some((NavStatus::Pending, _)) => "Waiting for a path".to_owned(),
         Some((NavStatus::Arrived, _)) => "Arrived".to_owned(),
         Some((NavStatus::Failed, _)) => "Found no path to its goal".to_owned(),
         Some(_) => "Has no destination".to_owned(),
     };
-    Row { icon: icon::NAVIGATION_ARROW, text: &walking, ..Row::default() }.show(ui, Id::new("live walking"));
+    let detail = if agent.is_held_on_link && !agent.is_on_link { "will be held on its next link" } else { "" };
+    Row { icon: icon::NAVIGATION_ARROW, text: &walking, detail, ..Row::default() }.show(ui, Id::new("live walking"));
+}
+
+/// The row that names the agent that is waited for.
+fn waiting(ui: &mut Ui, session: &Session, wait: WaitingFor) -> Response {
+    let other = session.name_of(wait.entity);
+    let detail = match wait.reason {
+        WaitReason::MakingWay => "",
+        WaitReason::Oncoming => "coming the other way",
+        WaitReason::Queue => "ahead in the queue",
+        WaitReason::LinkFull => "on a full link",
+        _ => "in the way",
+    };
+    let text = capitalized(&waiting_words(wait.reason, other));
+    Row { icon: icon::HOURGLASS_MEDIUM, text: &text, detail, wraps: true, ..Row::default() }
+        .show(ui, Id::new("live waiting"))
+        .on_hover_cursor(CursorIcon::PointingHand)
+        .on_hover_text(format!("Click to watch {other}."))
 }
 
 /// The agent's targets, aggro table and claims.

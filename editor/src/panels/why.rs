@@ -1,4 +1,4 @@
-//! Why the watched agent does or does not run what is selected.
+//! Why the watched agent does or does not run what is selected, or else why it does or does not move.
 
 use eframe::egui::{Label, RichText, Ui};
 use prowl_core::logic::Clock;
@@ -8,18 +8,22 @@ use crate::text::with_quotes;
 use crate::theme::palette;
 use crate::widgets::{card, hint, scrolling};
 
+const WHAT_TO_SELECT: &str = "a node, state, transition or behavior to see why it does or does not run.";
+
 pub fn show(ui: &mut Ui, session: &mut Session) {
     scrolling(ui, |ui| {
         let watching =
             session.play.as_ref().zip(session.live()).map(|(play, agent)| (play.is_paused, play.frame.clock, agent.id));
-        let Some(((is_paused, clock, agent), subject)) = watching.zip(session.selected_subject()) else {
-            let first = if watching.is_some() { "Select" } else { "Press Play, click an agent, and select" };
-            return hint(
-                ui,
-                &format!("{first} a node, state, transition or behavior to see why it does or does not run."),
-            );
+        let Some((is_paused, clock, agent)) = watching else {
+            return hint(ui, &format!("Press Play, click an agent, and select {WHAT_TO_SELECT}"));
         };
-        ui.add(Label::new(RichText::new(session.label_of(&subject).unwrap_or_default()).strong()).truncate());
+        let subject = session.selected_subject();
+        let is_about_movement = subject.is_none();
+        let title = match &subject {
+            Some(subject) => session.label_of(subject).unwrap_or_default(),
+            None => "Its movement".to_owned(),
+        };
+        ui.add(Label::new(RichText::new(title).strong()).truncate());
         let name = session.name_of(agent).to_owned();
         // An answer needs a replay, which would slow down a run or a drag along the timeline.
         let may_ask = is_paused && !ui.input(|input| input.pointer.any_down());
@@ -39,6 +43,9 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
             }
             None if is_paused => hint(ui, "Replaying…"),
             None => hint(ui, "Pause, or press F1, to see the answer."),
+        }
+        if is_about_movement {
+            hint(ui, &format!("Select {WHAT_TO_SELECT}"));
         }
     });
 }

@@ -29,8 +29,9 @@ impl Play {
         self.simulation.send(SimCommand::KeepWhatIf);
     }
 
-    /// Asks why the watched agent does or does not run something. Gives the latest answer about that, with its tick.
-    pub fn why(&mut self, subject: Subject, may_ask: bool) -> Option<(u64, &str)> {
+    /// Asks why the watched agent does or does not run something, or with `None` why it does or does not move. Gives
+    /// the latest answer about that, with its tick.
+    pub fn why(&mut self, subject: Option<Subject>, may_ask: bool) -> Option<(u64, &str)> {
         let question = (self.frame.clock.tick, self.frame.detail.as_ref()?.id, subject);
         if may_ask && self.asked.as_ref() != Some(&question) {
             self.asked = Some(question.clone());

@@ -19,6 +19,7 @@ mod query_points;
 mod scene;
 mod stimulus;
 mod visible_agents;
+mod waits;
 
 use std::sync::{Arc, Mutex, PoisonError};
 

@@ -123,6 +123,7 @@ impl Viewport {
         }
         if self.layers.debug_shapes {
             canvas.debug_shapes(&visible.shapes, session.open_level.baker.staged.bounds());
+            canvas.waits(&visible.agents);
             if let Some(report) = shown_query(session) {
                 canvas.query(report, ui.ctx().pointer_hover_pos());
             }

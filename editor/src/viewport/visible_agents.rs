@@ -13,6 +13,7 @@ use prowl_debug::{AgentSummary, Part};
 
 use super::agent_model;
 use crate::session::Session;
+use crate::text::waiting_words;
 use crate::theme::{entity_icon, scene as colors, team_color};
 
 /// The radius shown for an entity that does not move.
@@ -46,6 +47,8 @@ pub struct VisibleAgent {
     /// Otherwise it is a spawner or a place, and is drawn as its icon.
     pub has_model: bool,
     pub icon: &'static str,
+    /// The index in the list of the agent that this one is waiting for.
+    pub waits_for: Option<usize>,
 }
 
 impl VisibleAgent {
@@ -59,14 +62,21 @@ pub struct VisibleAgents {
     pub shapes: Vec<(Shape, Ink)>,
 }
 
-/// The text of an agent's label: its states and behaviors, tracker state, suspicion and symptom.
-fn activity_label(agent: &AgentSummary) -> Option<String> {
+/// The text of an agent's label: its states and behaviors, tracker state, suspicion and symptom. The selected
+/// agent's label also says whom it is waiting for.
+fn activity_label(agent: &AgentSummary, session: &Session) -> Option<String> {
     let tracker_state = agent.tracker.map(|state| state.to_string());
     let suspicion = agent.suspicion.map(|level| format!("suspects {:.0}%", level * 100.0));
     let own = Some(agent.activity.clone()?).filter(|activity| !activity.is_empty());
     let symptom = agent.symptom.as_ref().map(|symptom| format!("{} {symptom}", crate::theme::icon::WARNING));
     let task = Some(agent.doing[2].to_string()).filter(|task| !task.is_empty());
-    Some(own.or(tracker_state).or(task).into_iter().chain(suspicion).chain(symptom).collect::<Vec<_>>().join(", "))
+    let mut parts = Vec::from_iter(own.or(tracker_state).or(task).into_iter().chain(suspicion).chain(symptom));
+    if let Some(wait) = agent.waiting_for
+        && session.agent.as_deref() == Some(&agent.name)
+    {
+        parts.push(waiting_words(wait.reason, session.name_of(wait.entity)));
+    }
+    Some(parts.join(", "))
 }
 
 impl VisibleAgents {
@@ -74,7 +84,7 @@ impl VisibleAgents {
         let Some(play) = &session.play else { return Self::of_level(session) };
         let agents = play.frame.agents.iter().map(|agent| VisibleAgent {
             name: agent.name.clone(),
-            activity: activity_label(agent),
+            activity: activity_label(agent, session),
             pose: agent.pose,
             radius: agent.radius.unwrap_or(DEFAULT_RADIUS).max(0.1),
             color: match agent.tracker {
@@ -85,6 +95,9 @@ impl VisibleAgents {
             is_selected: session.agent.as_deref() == Some(&agent.name),
             has_model: agent.part.is_none(),
             icon: entity_icon(agent.part, agent.is_player),
+            waits_for: agent
+                .waiting_for
+                .and_then(|wait| play.frame.agents.binary_search_by_key(&wait.entity, |other| other.id).ok()),
         });
         Self { agents: agents.collect(), shapes: play.frame.shapes.clone() }
     }
@@ -109,6 +122,7 @@ impl VisibleAgents {
                 is_selected,
                 has_model: part.is_none(),
                 icon: entity_icon(part, entity.player),
+                waits_for: None,
             }
         });
         Self { agents: agents.collect(), shapes }

@@ -187,6 +187,29 @@ impl<'u> Form<'u> {
         });
     }
 
+    /// An optional limit. It reads "No limit" until the user checks its box.
+    pub fn integer_or_unlimited(
+        &mut self,
+        label: &str,
+        tip: &str,
+        value: &mut Option<u32>,
+        range: RangeInclusive<u32>,
+    ) {
+        self.row(label, tip, |ui| {
+            let mut is_set = value.is_some();
+            let toggle = Self::checkbox(ui, &mut is_set, &format!("Limit {}", label.to_lowercase()));
+            let toggled = toggle.changed();
+            if !is_set {
+                *value = None;
+                return FieldResponse { response: ui.weak("No limit"), changed: toggled };
+            }
+            let number = value.get_or_insert(*range.start());
+            let field = DragValue::new(number).range(range).clamp_existing_to_range(false).speed(0.1);
+            let FieldResponse { response, changed } = Self::fill(ui, field);
+            FieldResponse { response, changed: toggled || changed }
+        });
+    }
+
     fn checkbox(ui: &mut Ui, value: &mut bool, name: &str) -> Response {
         let response = ui.add(Checkbox::without_text(value));
         response.widget_info(|| WidgetInfo::selected(WidgetType::Checkbox, true, *value, name));

@@ -74,8 +74,8 @@ impl Deref for ProwlId {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MovedByGame;
 
-/// The velocity that an agent wants, in world space and after avoidance. It is zero while the agent has no destination.
-/// The plugin writes it on each tick.
+/// The velocity that an agent wants, in world space and after avoidance. It is zero while the agent has no destination,
+/// except while the agent steps out of the way of another, and back. The plugin writes it on each tick.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct DesiredVelocity(pub Vec3);
 

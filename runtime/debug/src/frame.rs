@@ -9,7 +9,7 @@ use prowl_core::brains::tree::NodeId;
 use prowl_core::draw::{Ink, Shape};
 use prowl_core::logic::{AssetPath, Clock, Ending, EntityId, Target, Value};
 use prowl_core::places::Claim;
-use prowl_core::sim::QueryReport;
+use prowl_core::sim::{QueryReport, WaitingFor};
 use prowl_core::tactics::{TensionPhase, TrackerState};
 use prowl_nav::{NavStatus, Volume};
 
@@ -97,6 +97,8 @@ pub struct AgentSummary {
     pub activity: Option<String>,
     /// Its active states, its running behaviors and its running task, in that order. A text is empty if there is none.
     pub doing: [Arc<str>; 3],
+    /// The entity that it is waiting for, or is making way for.
+    pub waiting_for: Option<WaitingFor>,
     /// What seems to be wrong with it: "is stuck".
     pub symptom: Option<Arc<str>>,
 }
@@ -127,6 +129,10 @@ pub struct AgentDetail {
     pub nav: Option<(NavStatus, f32)>,
     /// Whether an obstacle covers it, and it has no way out.
     pub is_trapped: bool,
+    /// Whether it is crossing an off-mesh link.
+    pub is_on_link: bool,
+    /// Whether the game holds it on its link, or will hold it on the next one.
+    pub is_held_on_link: bool,
     /// The targets that it senses or remembers.
     pub targets: Vec<Target>,
     /// Its aggro table.

@@ -78,6 +78,8 @@ impl Observer {
             fields: agent.fields().map(|(name, value)| (name.to_owned(), value)).collect(),
             nav: agent.nav().map(|nav| (nav.status(), nav.remaining_distance(agent.feet().position))),
             is_trapped: agent.nav().is_some_and(|nav| nav.is_trapped()),
+            is_on_link: agent.nav().is_some_and(|nav| nav.crossing().is_some()),
+            is_held_on_link: agent.nav().is_some_and(|nav| nav.is_held_on_link()),
             targets: agent.awareness().map_or(Vec::new(), |awareness| awareness.targets().to_vec()),
             aggro: agent.aggro().into_iter().flat_map(|table| table.iter()).collect(),
             aggro_focus: agent.aggro().and_then(|table| table.focus()),
@@ -132,6 +134,7 @@ pub(super) fn summary_of(agent: EntityRef) -> AgentSummary {
         is_thinking: agent.is_thinking(),
         activity: None,
         doing: [Lane::State, Lane::Behavior, Lane::Task].map(|lane| crate::notes::lane_text(agent, lane)),
+        waiting_for: agent.waiting_for(),
         symptom: None,
     }
 }

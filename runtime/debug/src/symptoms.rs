@@ -11,7 +11,8 @@ pub(super) const REMINDER: f32 = 1.0;
 /// This many failures are a symptom, if at most `MAX_FAILURE_GAP` seconds lie between each and the next.
 const MIN_FAILURES: u32 = 5;
 const MAX_FAILURE_GAP: f32 = 1.5;
-/// An agent that wants to move is stuck if it has not moved this many meters in `STUCK_SECONDS`.
+/// An agent that wants to move is stuck if it has not moved this many meters in `STUCK_SECONDS`, and is not
+/// waiting for another agent.
 const STUCK_DISTANCE: f32 = 0.3;
 const STUCK_SECONDS: f32 = 3.0;
 
@@ -80,7 +81,7 @@ impl Progress {
         let is_trying = agent
             .nav()
             .is_some_and(|nav| nav.destination().is_some() && nav.crossing().is_none() && nav.top_speed() > min_speed);
-        if !is_trying {
+        if !is_trying || agent.waiting_for().is_some() {
             self.0 = None;
             return false;
         }

@@ -29,6 +29,7 @@ mod prefabs;
 mod probe;
 #[path = "../../nav/tests/nav/quads.rs"]
 mod quads;
+mod queues;
 mod readers;
 mod recording;
 mod reload;

@@ -271,6 +271,7 @@ fn inputs() -> Vec<Vec<u8>> {
             Input::Order(one, NavOrder::Wander { radius: 3.0, pause: 1.0 }),
             Input::Order(one, NavOrder::FleePoint(at, 4.0)),
             Input::SetPace(one, 0.5),
+            Input::HoldOnLink(one, true),
             Input::Drive(other, at),
             Input::SetKey(one, "target_position".into(), Some(at.into())),
             Input::MakeNoise(Noise { position: at, reach: 9.0, instigator: Some(other), kind: Some("bang".into()) }),

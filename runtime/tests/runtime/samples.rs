@@ -13,7 +13,7 @@ use prowl_runtime::spawn::SpawnerOrder;
 use prowl_runtime::tactics::TrackerState;
 use prowl_runtime::world::EntityRef;
 use prowl_runtime::{Input, Project, Seed, Vec3, World};
-use prowl_samples::{ALL, ARENA, CROWD, HUNTERS, Sample, VILLAGE};
+use prowl_samples::{ALL, ARENA, CROWD, DOORWAYS, HUNTERS, Sample, VILLAGE};
 
 use crate::watchdog::{Watchdog, references};
 
@@ -130,6 +130,14 @@ fn the_arena_runs_ten_minutes_on_twenty_seeds() {
 #[test]
 fn the_village_runs_ten_minutes_on_twenty_seeds() {
     soak_on_twenty_seeds(&VILLAGE);
+}
+
+#[test]
+fn nobody_in_the_doorways_is_stuck_in_three_minutes() {
+    let project = open(&DOORWAYS);
+    for seed in 0..3 {
+        assert_eq!(soak(&project, start(&project, seed), 180), Ok(()), "seed {seed}");
+    }
 }
 
 #[test]

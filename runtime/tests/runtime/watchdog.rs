@@ -58,7 +58,9 @@ impl Watchdog {
                 return fault(id, "is off the mesh");
             }
             let (anchor, ticks) = self.headway.entry(id).or_insert((feet, 0));
-            *ticks += nav.destination().map_or(0, |_| LOOK_EVERY);
+            // Time in a queue counts too, but less, so that a deadlock is still found.
+            let elapsed = if agent.waiting_for().is_some() { LOOK_EVERY / 6 } else { LOOK_EVERY };
+            *ticks += nav.destination().map_or(0, |_| elapsed);
             if anchor.distance(feet) >= 0.5 {
                 (*anchor, *ticks) = (feet, 0);
             } else if *ticks >= 10 * rate {
@@ -107,6 +109,7 @@ pub fn references(world: &World) -> Vec<EntityId> {
         all.extend(entity.awareness().iter().flat_map(|it| it.suspicions()).map(|suspicion| suspicion.entity));
         all.extend(entity.aggro().iter().flat_map(|table| table.iter().map(|(source, _)| source).chain(table.focus())));
         all.extend(entity.claims().filter_map(|(claim, _)| claim.entity()).chain(entity.last_attacker()));
+        all.extend(entity.waiting_for().map(|wait| wait.entity));
         all.extend(entity.spawner().iter().flat_map(|spawner| spawner.living()));
         all.extend(
             entity.last_query().iter().flat_map(|report| &report.candidates).filter_map(|candidate| candidate.entity),

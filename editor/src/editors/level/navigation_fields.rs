@@ -105,6 +105,12 @@ pub fn link(form: &mut Form, link: &mut Link, session: &Session) {
         "m",
         0.0..=1e6,
     );
+    form.integer_or_unlimited(
+        "Capacity",
+        "How many agents may be on the link at once, as in a lift. With no limit, as many enter as fit.",
+        &mut link.capacity,
+        1..=10_000,
+    );
     form.flag("Open at first", "The link is enabled when the level starts.", &mut link.enabled);
     live_switch(form, session, session.navigation().is_open(link));
 }

@@ -26,8 +26,8 @@ pub enum Pacing {
     Pumped,
 }
 
-/// Why, at a tick, an agent does or does not run something.
-pub type WhyQuestion = (u64, EntityId, Subject);
+/// Why, at a tick, an agent does or does not run something. With no subject, why it does or does not move.
+pub type WhyQuestion = (u64, EntityId, Option<Subject>);
 
 pub enum SimCommand {
     /// Simulated seconds a second. Zero pauses.

@@ -103,7 +103,10 @@ impl Worker {
             SimCommand::KeepWhatIf => debugger.keep_what_if(),
             SimCommand::Ask(question) => {
                 let (tick, agent, subject) = &question;
-                let answer = debugger.recording().why(*tick, *agent, subject);
+                let answer = match subject {
+                    Some(subject) => debugger.recording().why(*tick, *agent, subject),
+                    None => debugger.recording().why_not_moving(*tick, *agent),
+                };
                 self.report(SimReport::Answer(question, answer.unwrap_or_else(|error| error.to_string())));
             }
             SimCommand::Copy(done) => {

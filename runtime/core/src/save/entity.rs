@@ -16,7 +16,7 @@ use crate::perception::Footsteps;
 use crate::places::{AgentClaims, InterruptedLeg};
 use crate::project::Entity;
 use crate::sim::saved::{SavedClaim, SavedScript, SavedSenses, SavedTactics};
-use crate::sim::{Body, EventKind, Input, RequestId, Tag, Warning, WarningCode, Waypoint};
+use crate::sim::{Body, EventKind, Input, RequestId, Tag, WaitingFor, Warning, WarningCode, Waypoint};
 use crate::world::{BrainComponent, EntityData, World};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -41,6 +41,7 @@ pub(super) struct SavedEntity<'a> {
     nav: Option<SavedNavAgent>,
     footsteps: Option<SavedFootsteps>,
     driven_velocity: Option<Vec3>,
+    waiting_for: Option<WaitingFor>,
     tracked: Option<SavedTracking>,
     route: Vec<Waypoint>,
     route_progress: Option<f32>,
@@ -135,6 +136,7 @@ impl<'a> SavedEntity<'a> {
             tactics,
             claims: AgentClaims { list: claims, has_changed },
             driven,
+            waiting_for,
             tracking,
             senses,
             route,
@@ -176,6 +178,7 @@ impl<'a> SavedEntity<'a> {
             nav,
             footsteps: footsteps.map(|(settings, walked)| SavedFootsteps { settings, walked }),
             driven_velocity: *driven,
+            waiting_for: *waiting_for,
             tracked: tracking.map(|(order, entity)| SavedTracking { order, entity }),
             route: route.clone(),
             route_progress: *route_progress,
@@ -234,6 +237,7 @@ impl<'a> SavedEntity<'a> {
                 has_changed: self.has_claim_changes,
             },
             driven: self.driven_velocity,
+            waiting_for: self.waiting_for,
             tracking: self.tracked.map(|tracked| (tracked.order, tracked.entity)),
             senses: self.senses.map(Into::into),
             route: self.route,

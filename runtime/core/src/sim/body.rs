@@ -7,7 +7,7 @@ use prowl_base::math::Pose;
 use prowl_nav::{Filter, NavAgent, OrderId, Query};
 
 use super::senses::DEFAULT_LAYERS;
-use super::{EventKind, Input, RequestId, Scripted, Senses, Stage, TacticsState, View};
+use super::{EventKind, Input, RequestId, Scripted, Senses, Stage, TacticsState, View, WaitingFor};
 use crate::logic::{EntityId, Scope, Signal, Target, Value};
 use crate::perception::{Footsteps, Noise};
 use crate::places::{AgentClaims, BODY_HEIGHT, CoverHeight, EYE_HEIGHT, InterruptedLeg, SmartObject, Waypoint};
@@ -50,6 +50,8 @@ pub struct Body {
     pub claims: AgentClaims,
     /// The velocity from [`Input::Drive`], which replaces path following.
     pub driven: Option<Vec3>,
+    /// Whom the agent waited for when it last moved.
+    pub waiting_for: Option<WaitingFor>,
     /// The entity that a move order follows or flees from.
     pub tracking: Option<(OrderId, EntityId)>,
     pub senses: Option<Senses>,
@@ -98,6 +100,7 @@ impl Body {
             tactics: None,
             claims: AgentClaims::default(),
             driven: None,
+            waiting_for: None,
             tracking: None,
             senses: None,
             route: Vec::new(),
@@ -153,6 +156,9 @@ impl Body {
             if was_target {
                 self.outbox.push(EventKind::TargetLost(entity));
             }
+        }
+        if self.waiting_for.is_some_and(|wait| wait.entity == entity) {
+            self.waiting_for = None;
         }
         self.claims.forget(entity);
         if let Some(tactics) = &mut self.tactics {

@@ -39,6 +39,10 @@ pub enum Input {
     SetPace(EntityId, f32),
     /// Sets who moves an entity. If the game does, it reads the desired velocity, and sends [`Input::Place`].
     SetMover(EntityId, Mover),
+    /// With `true`, holds an entity on the off-mesh link that it is crossing, or on the next one, until the same input
+    /// with `false`. Use it for a lift. The game may move a held entity with [`Input::Place`].
+    #[doc(alias = "elevator", alias = "lift")]
+    HoldOnLink(EntityId, bool),
     /// Moves an entity along the navmesh at this velocity, until the next move order. Zero ends that.
     #[doc(alias = "SetVelocity")]
     Drive(EntityId, Vec3),
@@ -253,6 +257,7 @@ impl Input {
             | Self::Order(id, _)
             | Self::SetPace(id, _)
             | Self::SetMover(id, _)
+            | Self::HoldOnLink(id, _)
             | Self::Drive(id, _)
             | Self::SetKey(id, ..)
             | Self::FireEvent(id, _)

@@ -23,6 +23,7 @@ mod squad;
 mod stage;
 mod tactics;
 mod view;
+mod waiting;
 mod warning;
 
 pub use agent::Agent;
@@ -48,6 +49,7 @@ pub use stage::Stage;
 pub(crate) use tactics::{ActiveGate, TacticsState};
 pub(crate) use view::View;
 pub use view::{EntitySnapshot, RayCast};
+pub use waiting::WaitingFor;
 pub(crate) use warning::Warning;
 pub use warning::WarningCode;
 

@@ -127,6 +127,7 @@ impl World {
             (Input::Drive(_, velocity), ..) => body.driven = Some(velocity),
             (Input::SetPace(_, factor), Some(nav), _) => nav.set_pace(factor.min(100.0)),
             (Input::SetMover(_, mover), Some(nav), _) => nav.mover = mover,
+            (Input::HoldOnLink(_, is_held), Some(nav), _) => nav.hold_on_link(is_held),
             (Input::Message(to, name, value), ..) => {
                 body.outbox.push(EventKind::Message { to, name: name.into(), value });
             }

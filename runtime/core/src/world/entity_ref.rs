@@ -12,7 +12,7 @@ use crate::brains::{Brain, BrainReport};
 use crate::logic::{AssetPath, EntityId, Value};
 use crate::perception::{Awareness, Hearing, Sight};
 use crate::places::{Claim, CoverHeight, SmartObject};
-use crate::sim::{QueryReport, TacticsState};
+use crate::sim::{QueryReport, TacticsState, WaitingFor};
 use crate::spawn::SpawnerRun;
 use crate::tactics::{AggroTable, LostTargetTracker, TensionDirector};
 
@@ -74,6 +74,12 @@ impl<'a> EntityRef<'a> {
     /// The entity's nav agent.
     pub fn nav(self) -> Option<&'a NavAgent> {
         self.data.body.nav.as_ref()
+    }
+
+    /// The entity that this one is waiting for in a queue, or is making way for. An agent that waits is not stuck.
+    #[doc(alias("queue", "blocked"))]
+    pub fn waiting_for(self) -> Option<WaitingFor> {
+        self.data.body.waiting_for
     }
 
     /// Whether the entity has a brain or movement.

@@ -173,7 +173,7 @@ fn check_components(input: &Input, data: &EntityData) -> Result<(), Warning> {
         {
             (WarningCode::NoBrain, "has no brain or blackboard. Turn on Brain for it in the level")
         }
-        Input::Order(..) | Input::SetPace(..) | Input::Drive(..) if body.nav.is_none() => {
+        Input::Order(..) | Input::SetPace(..) | Input::Drive(..) | Input::HoldOnLink(_, true) if body.nav.is_none() => {
             (WarningCode::NoMovement, "has no movement. Turn on Movement for it in the level")
         }
         Input::Message(..) if !can_receive() => {

@@ -40,7 +40,7 @@ use crate::brains::Library;
 use crate::logic::{AssetPath, Clock, EntityId, Registry};
 use crate::project::{Assets, Checked, Project, ProjectError};
 use crate::sim::{Event, RayCast, Sim, Stage, View};
-pub use crate::sim::{Input, InputError, NavOrder, SpawnBatch};
+pub use crate::sim::{Input, InputError, NavOrder, SpawnBatch, WaitingFor};
 
 /// The seed of every random choice in a world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -13,7 +13,7 @@ use super::entities::{EntityData, Slot, is_turn_of};
 use super::{Input, Phase, World};
 use crate::logic::{Clock, Sense};
 use crate::perception::Footsteps;
-use crate::sim::{Body, Event, EventKind, NoiseIndex, Sighting, Sim, View};
+use crate::sim::{Body, Event, EventKind, NoiseIndex, Sighting, Sim, View, WaitingFor};
 
 /// Which merges have work to do. The others skip their loop over all entities.
 #[derive(Clone, Copy, Default)]
@@ -232,12 +232,16 @@ fn walk(body: &mut Body, crowd: &Crowd, view: &View, clock: Clock) {
     super::orders::update_tracked_goal(body, view);
     let (mesh, dt) = (view.stage.mesh(body.profile()), 1.0 / clock.rate as f32);
     let yaw = body.pose.yaw;
+    body.waiting_for = None;
     match (&mut body.nav, body.driven) {
         (Some(nav), Some(velocity)) => {
             nav.drive(mesh, &mut body.pose, velocity, dt);
             body.outbox.extend(nav.report_trap().map(EventKind::Nav));
         }
-        (Some(nav), None) => body.outbox.extend(crowd.advance(nav, mesh, &mut body.pose, dt).map(EventKind::Nav)),
+        (Some(nav), None) => {
+            body.outbox.extend(crowd.advance(nav, mesh, &mut body.pose, dt).map(EventKind::Nav));
+            body.waiting_for = nav.waiting_for().and_then(|wait| WaitingFor::of(wait, view));
+        }
         (None, _) => {}
     }
     make_footsteps(body, dt);

@@ -6,7 +6,7 @@ use prowl_core::world::{EntityRef, Watch, World};
 use prowl_nav::NavAgent;
 
 use super::Subject;
-use crate::reasons::Reason;
+use crate::reasons::{NOT_IN_WORLD, Reason};
 use crate::{Recording, RecordingError, seconds};
 
 /// One question may replay at most this many ticks times entities, so that a large world is answered in seconds.
@@ -34,7 +34,7 @@ impl Recording {
     pub fn why(&self, tick: u64, agent: EntityId, subject: &Subject) -> Result<String, RecordingError> {
         let world = self.world_at(tick)?;
         let Some(agent) = world.entity(agent) else {
-            return Ok("That agent is not in the world at this time.".to_owned());
+            return Ok(NOT_IN_WORLD.to_owned());
         };
         let name = agent.name();
         let Some(brain) = agent.brain() else { return Ok(format!("{name} has no brain.")) };

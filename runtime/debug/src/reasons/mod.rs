@@ -1,7 +1,10 @@
-//! The sentences that the answers to "why?" are built from. They are the same forevery kind of brain.
+//! The sentences that the answers to "why?" are built from. They are the same for every kind of brain.
 
 pub(crate) mod causes;
+pub(crate) mod movement;
 pub(crate) mod words;
+
+pub(crate) const NOT_IN_WORLD: &str = "That agent is not in the world at this time.";
 
 /// Why something happened: one clause, and sentences that explain the values in it.
 #[derive(Clone, Debug, Default)]

@@ -72,6 +72,14 @@ fn check_navigation(level: &Level, compiler: &mut Compiler) {
         require_point(compiler, "start", link.start);
         require_point(compiler, "end", link.end);
         compiler.require("cost", link.cost, 0.0..=1e7);
+        if link.capacity == Some(0) {
+            let message = format!(
+                "The link `{}` has a capacity of 0, so no agent could enter it. Use 1 or more, or remove the capacity \
+                 for no limit. To close the link, disable it.",
+                link.name
+            );
+            compiler.in_field("capacity", |compiler| compiler.error(FindingCode::OutOfRange, message));
+        }
     });
     compiler.require_unique("obstacles", "obstacle", &level.obstacles, |obstacle| &obstacle.name);
     compiler.each("obstacles", &level.obstacles, |compiler, obstacle| check_volume(&obstacle.volume, compiler));

@@ -5,9 +5,10 @@ use prowl_base::math::{self, Random};
 use prowl_nav::{DEFAULT_SNAP_RANGE, NavAgent, NotFinite, OrderId, Path, PathStatus, PathTest, Query};
 use rhai::{Dynamic, Map};
 
-use super::{Arguments, CallResult, Function, done, list, maybe, reply};
+use super::{Arguments, CallResult, Function, done, list, maybe, reply, send};
 use crate::logic::Value;
 use crate::script::call_state::CallState;
+use crate::sim::Input;
 use crate::steering;
 
 fn nav(call: &mut CallState) -> Result<&mut NavAgent, String> {
@@ -103,6 +104,21 @@ pub const ORDERS: &[Function] = &[
     }),
     ("is_trapped()", "Returns true if an obstacle covers the entity, and there is no way out.", |call, _| {
         reply(nav(call)?.is_trapped())
+    }),
+    ("waiting_for()", "Returns the entity that this one is waiting for in a queue, or is making way for, or `()`.", |call, _| {
+        nav(call)?;
+        maybe(call.body.waiting_for.map(|wait| wait.entity))
+    }),
+    ("wait_reason()", "Returns `\"Oncoming\"`, `\"Queue\"`, `\"MakingWay\"`, `\"LinkFull\"` or `\"Blocked\"` while the entity waits for another, or `()`.", |call, _| {
+        nav(call)?;
+        maybe(call.body.waiting_for.map(|wait| format!("{:?}", wait.reason)).as_deref())
+    }),
+    ("hold_on_link(is_held, entity?)", "With true, holds an entity on the off-mesh link that it is crossing, or on the next one. False releases it.", |call, args| {
+        let input = Input::HoldOnLink(args.entity(1, call)?, args.flag(0)?);
+        send(call, input)
+    }),
+    ("is_held_on_link()", "Returns true from `hold_on_link(true)` until the entity is released.", |call, _| {
+        reply(nav(call)?.is_held_on_link())
     }),
     ("remaining_distance()", "Returns the remaining length of the path along the ground, in meters.", |call, _| {
         call.body.measure_paths_on(&call.view.stage);

@@ -11,7 +11,7 @@ use prowl_core::world::EntityRef;
 use crate::brains::Subject;
 use crate::brains::inquiry::{Inquiry, ReplayedStep};
 use crate::reasons::words::{number, shown};
-use crate::reasons::{Reason, causes};
+use crate::reasons::{Reason, causes, movement};
 
 /// Whether one transition fired in one think, and why.
 struct TransitionStatus {
@@ -188,6 +188,9 @@ impl Inquiry<'_> {
         let is_explained = **current == *name && !transitions.is_empty();
         if !is_explained {
             answer.extend(self.stat_gates_into(name));
+        }
+        if **current == *name {
+            answer.extend(movement::of_delay(self.agent).map(|delay| format!(" {delay}")));
         }
         Some(answer)
     }

@@ -8,7 +8,7 @@ use prowl_nav::NavStatus;
 use crate::brains::Subject;
 use crate::brains::inquiry::{Inquiry, ReplayedStep};
 use crate::reasons::words::{for_quoting, shown};
-use crate::reasons::{Reason, causes};
+use crate::reasons::{Reason, causes, movement};
 
 /// A node started or ended.
 struct Change {
@@ -200,6 +200,7 @@ impl NodeInstance<'_> {
         let mut reason = self.inquiry.as_of(entered.map_or(u64::MAX, |index| changes[index].tick), reason);
         let goal = self.inquiry.agent.nav().filter(|nav| nav.is_path_partial()).and_then(|nav| nav.destination());
         reason.causes.extend(goal.and_then(|goal| causes::of_path_to(goal, self.inquiry.agent)));
+        reason.causes.extend(movement::of_delay(self.inquiry.agent));
         reason.after(&entered.map_or(format!("{label} is running"), |index| {
             format!("{label} has run since {}", self.inquiry.time(changes[index].tick))
         }))

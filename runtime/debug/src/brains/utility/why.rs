@@ -6,7 +6,7 @@ use prowl_core::sim::Sim;
 
 use crate::brains::inquiry::Inquiry;
 use crate::reasons::words::{NEAR_INFINITY, for_quoting, number};
-use crate::reasons::{Reason, causes};
+use crate::reasons::{Reason, causes, movement};
 
 impl Inquiry<'_> {
     pub(super) fn explain_behavior(&self, file: &AssetPath) -> Option<String> {
@@ -21,9 +21,11 @@ impl Inquiry<'_> {
             return Some(answer);
         }
         Some(match state.behaviors[index].activated_at {
-            Some(since) if state.running == Some(index) => self
-                .why_running(archetype, state, index)
-                .after(&format!("{name} has run since {}", self.time(since + 1))),
+            Some(since) if state.running == Some(index) => {
+                let mut reason = self.why_running(archetype, state, index);
+                reason.causes.extend(movement::of_delay(self.agent));
+                reason.after(&format!("{name} has run since {}", self.time(since + 1)))
+            }
             _ => self.why_not_running(archetype, state, index).after(&format!("{name} is not running")),
         })
     }

@@ -1,0 +1,123 @@
+//! Why an agent is or is not moving.
+
+use prowl_core::logic::EntityId;
+use prowl_core::world::EntityRef;
+use prowl_nav::{Crossing, Mover, NavAgent, NavStatus, WaitReason};
+
+use super::causes;
+use super::words::{number, point};
+use crate::{Recording, RecordingError};
+
+/// An agent that is slower than this many meters per second is standing.
+const STANDING_SPEED: f32 = 0.01;
+
+impl Recording {
+    /// Explains why an agent is or is not moving at a tick.
+    #[doc(hidden)]
+    pub fn why_not_moving(&self, tick: u64, agent: EntityId) -> Result<String, RecordingError> {
+        let world = self.world_at(tick)?;
+        Ok(world.entity(agent).map_or(super::NOT_IN_WORLD.to_owned(), explain))
+    }
+}
+
+fn explain(agent: EntityRef) -> String {
+    let name = agent.name();
+    let Some(nav) = agent.nav() else {
+        return format!("{name} has no movement. Turn on Movement for it in the level.");
+    };
+    if agent.data.body.driven.is_some() {
+        return format!("{name} is driven at a set velocity, and follows no path.");
+    }
+    if let Some(delay) = of_delay(agent) {
+        return delay;
+    }
+    if let Some(crossing) = nav.crossing() {
+        let mover = if nav.mover == Mover::Game { " It stays on it until the game moves it off." } else { "" };
+        return format!("{name} is crossing {}.{mover}", link_words(crossing, agent));
+    }
+    let goal = nav.last_goal();
+    let obstruction = || causes::of_path_to(goal, agent);
+    match nav.status() {
+        _ if nav.is_trapped() => obstruction().unwrap_or_else(|| format!("{name} is trapped by an obstacle.")),
+        NavStatus::Pending => format!("{name} is waiting for a path to {}.", point(goal)),
+        NavStatus::Moving => of_walking(agent, nav),
+        NavStatus::Arrived => format!("{name} has arrived, and has had no move order since."),
+        NavStatus::Failed => {
+            let cause = obstruction().unwrap_or_else(|| "It made no progress for several seconds.".to_owned());
+            format!("{name} has given up its move order. {cause}")
+        }
+        _ => format!("{name} has no move order."),
+    }
+}
+
+fn of_walking(agent: EntityRef, nav: &NavAgent) -> String {
+    let name = agent.name();
+    let goal = point(nav.last_goal());
+    if nav.top_speed() <= 0.0 {
+        return format!("{name} has a path to {goal}, but its speed or the pace of its order is 0.");
+    }
+    if nav.mover == Mover::Game && nav.velocity().length() < STANDING_SPEED {
+        return format!("{name} has a path to {goal}, but the game moves it, and has not reported a new position.");
+    }
+    let distance_left = number(nav.remaining_distance(agent.feet().position));
+    let mut answer = format!("{name} is walking to {goal}, with {distance_left} m to go.");
+    if nav.is_path_partial() {
+        answer.extend(causes::of_path_to(nav.last_goal(), agent).map(|cause| format!(" {cause}")));
+    }
+    answer
+}
+
+/// Says that the agent is held on a link, or whom it is waiting for. `None` if nothing of the kind delays it.
+pub(crate) fn of_delay(agent: EntityRef) -> Option<String> {
+    if let Some(hold) = of_hold(agent) {
+        return Some(hold);
+    }
+    let mut answer = of_wait(agent)?;
+    let mut chain = vec![agent];
+    let mut last = agent;
+    // Agents can wait for each other in a circle, for a moment.
+    while let Some(next) = last.waiting_for().and_then(|wait| agent.world.entity(wait.entity))
+        && chain.iter().all(|known| known.id() != next.id())
+    {
+        chain.push(next);
+        last = next;
+    }
+    // The last agent of the chain waits for nobody, so the one before it is at the front of the queue.
+    if let [_, .., front, _] = chain[..] {
+        answer.extend(of_wait(front).map(|wait| format!(" Farther ahead, {wait}")));
+    }
+    answer.extend(of_hold(last).map(|hold| format!(" {hold}")));
+    Some(answer)
+}
+
+fn of_hold(agent: EntityRef) -> Option<String> {
+    let nav = agent.nav()?;
+    let crossing = nav.crossing()?;
+    if !nav.is_held_on_link() {
+        return None;
+    }
+    Some(format!("{} is held on {} until the game or a script releases it.", agent.name(), link_words(crossing, agent)))
+}
+
+fn of_wait(agent: EntityRef) -> Option<String> {
+    let wait = agent.waiting_for()?;
+    let name = agent.name();
+    let other = agent.world.entity(wait.entity)?.name();
+    Some(match wait.reason {
+        WaitReason::MakingWay => format!("{name} is making way for {other}."),
+        WaitReason::Oncoming => {
+            format!("{name} is waiting for {other}, which is coming the other way through a narrow place.")
+        }
+        WaitReason::Queue => format!("{name} is waiting for {other}, which is ahead of it in a queue."),
+        WaitReason::LinkFull => format!("{name} is waiting for {other}, which is on a link that has no room for more."),
+        _ => format!("{name} is waiting for {other}, which is in its way."),
+    })
+}
+
+fn link_words(crossing: Crossing, agent: EntityRef) -> String {
+    let mesh = agent.world.stage().mesh(agent.data.body.profile());
+    match mesh.and_then(|mesh| mesh.link(crossing.link)) {
+        Some(link) if !link.name.is_empty() => format!("the link “{}”", link.name),
+        _ => format!("a {} link", crossing.kind),
+    }
+}
