@@ -30,13 +30,13 @@ fn the_agent_panel_and_why_say_whom_an_agent_waits_for() {
     let folder = lift_project();
     let mut editor = Driver::open(folder.path());
     editor.click("Play").play_for(0.0).play_for(10.0);
-    editor.command("Show Agents").click_containing("Bob, 0").play_for(0.0);
+    editor.command("Agents panel").click_containing("Bob, 0").play_for(0.0);
     assert!(editor.shows("Waiting for Ann") && editor.shows("on a full link") && !editor.shows("stuck"));
 
     editor.press(Modifiers::NONE, Key::F1).play_for(0.0).play_for(0.0);
     assert!(editor.shows("Bob is waiting for Ann, which is on a link that has no room for more."));
 
-    editor.command("Show Agent").click_containing("Waiting for Ann").play_for(0.0);
+    editor.command("Agent panel").click_containing("Waiting for Ann").play_for(0.0);
     assert!(editor.shows("Held on a link") && !editor.shows("Waiting for Ann"));
 }
 

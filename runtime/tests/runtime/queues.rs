@@ -139,7 +139,7 @@ fn a_hold_and_a_wait_are_saved_and_recorded() {
         lift.step();
         loaded.step();
     }
-    assert_eq!(loaded.state_hash(), lift.world.state_hash());
+    assert_eq!(loaded.hash(), lift.world.hash());
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod bake;
 mod crowd;
 mod data;
+mod flow;
 mod large_crowd;
 mod paths;
 mod recast;
@@ -16,7 +17,7 @@ static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let wanted = std::env::args().nth(1);
-    let tables: [(&str, fn()); 9] = [
+    let tables: [(&str, fn()); 11] = [
         ("bake", bake::compare),
         ("rebake", bake::move_a_crate),
         ("scaling", scaling::bake),
@@ -24,6 +25,8 @@ fn main() {
         ("optimal", paths::compare_with_polyanya),
         ("partial", scaling::partial_paths),
         ("crowd", crowd::compare),
+        ("flow", flow::compare_with_jupedsim),
+        ("one_lane", flow::one_lane),
         ("large_crowd", large_crowd::compare_with_dtcrowd),
         ("growth", large_crowd::growth),
     ];

@@ -17,7 +17,11 @@ fn row(name: &str, pairs: &[(Vec3, Vec3)], mesh: &NavMesh, peer: impl Fn(Vec3, V
         mesh.find_path(start, goal, &mut path).unwrap();
         // The peers add up the distances between corners, where `Path::length` would measure along the ground.
         let legs = path.corners().zip(path.corners().skip(1));
-        if path.status() == PathStatus::Complete { Some(legs.map(|(from, to)| from.distance(to)).sum::<f32>()) } else { None }
+        if path.status() == PathStatus::Complete {
+            Some(legs.map(|(from, to)| from.distance(to)).sum::<f32>())
+        } else {
+            None
+        }
     };
     let lengths: Vec<_> = pairs.iter().map(|&(start, goal)| (ours(start, goal), peer(start, goal))).collect();
     let agreed = lengths.iter().filter(|(ours, theirs)| ours.is_some() == theirs.is_some()).count();
