@@ -15,7 +15,7 @@ use crate::editors::query::shown_query;
 use crate::session::{Selection, Session};
 use crate::theme::{self, scene as colors};
 
-const MAX_LABELS: usize = 24;
+const MAX_LABELS: usize = 20;
 
 impl Canvas {
     /// Draws the agents' debug shapes. Range circles are clipped to the `level` bounds.

@@ -4,7 +4,7 @@ use eframe::egui::Color32;
 use glam::Vec3;
 
 use super::canvas::Canvas;
-use super::visible_agents::VisibleAgent;
+use super::visible_agents::{VisibleAgent, circle};
 use crate::theme::scene as colors;
 
 /// With more agents than this in the world, arrows would hide the queues. Only the selected agent has one then.
@@ -17,19 +17,20 @@ impl Canvas {
     /// Draws a dot on the head of each waiting agent, and an arrow from there to the agent that it waits for.
     pub(super) fn waits(&self, agents: &[VisibleAgent]) {
         let count = agents.iter().filter(|agent| agent.has_model).count();
-        for agent in agents {
-            let Some(other) = agent.waits_for.map(|index| &agents[index]) else { continue };
-            if agent.is_selected {
-                self.arc_arrow(agent.top(), other.top(), 2.4, colors::SELECTION);
-                self.dot(agent.top(), 3.5, colors::SELECTION);
-                continue;
-            }
+        let waits = agents.iter().filter_map(|agent| Some((agent, &agents[agent.waits_for?])));
+        for (agent, other) in waits.clone().filter(|(agent, _)| !agent.is_selected) {
             if count <= MAX_AGENTS_WITH_ARROWS {
                 self.arc_arrow(agent.top(), other.top(), 1.4, colors::WAITING);
             }
             if count <= MAX_AGENTS_WITH_DOTS {
                 self.dot(agent.top(), 3.0, colors::WAITING);
             }
+        }
+        for (agent, other) in waits.filter(|(agent, _)| agent.is_selected) {
+            // The selected agent's label can cover a short arrow, so the other agent gets a ring too.
+            self.line(&circle(other.pose.position, other.radius * 1.7), (2.0, colors::WAITING));
+            self.arc_arrow(agent.top(), other.top(), 2.4, colors::SELECTION);
+            self.dot(agent.top(), 3.5, colors::SELECTION);
         }
     }
 

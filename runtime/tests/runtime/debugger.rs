@@ -23,7 +23,10 @@ fn run(debugger: &mut Debugger, ticks: u64) {
 fn no_way_of_watching_changes_a_run_and_no_sample_shows_a_symptom() {
     for sample in crate::samples::small() {
         let (mut plain, mut debugger) = (start(&open(sample), 0), debug(sample));
-        let agent = plain.agents().next().unwrap();
+        // In some samples, a spawner makes all the agents that have a brain.
+        let mut first_tick = plain.clone();
+        first_tick.step();
+        let agent = first_tick.agents().find(|agent| agent.is_thinking()).unwrap();
         let (id, subjects) = (agent.id(), prowl_debug::subjects_of(agent));
         debugger.set_profiling(true);
         debugger.set_breakpoints(vec![Breakpoint {

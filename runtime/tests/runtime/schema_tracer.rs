@@ -4,6 +4,7 @@
 
 use std::any::type_name;
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use prowl_core::save::schema::{Schema, Shape};
 use prowl_runtime::math::Random;
@@ -16,6 +17,8 @@ const PASSES: usize = 4000;
 struct Trace {
     schema: RefCell<Schema>,
     random: RefCell<Random>,
+    /// How often each enum was visited. Its variants take turns, so that none is missed by chance.
+    enum_visits: RefCell<BTreeMap<&'static str, usize>>,
 }
 
 /// Stands for a part that no pass has reached yet.
@@ -25,7 +28,11 @@ fn unknown() -> Shape {
 
 /// Adds to a schema every struct and enum that a `T` can hold.
 pub fn add_to_schema<T: DeserializeOwned>(schema: &mut Schema) {
-    let trace = Trace { schema: RefCell::new(std::mem::take(schema)), random: RefCell::new(Random::new(0, 0)) };
+    let trace = Trace {
+        schema: RefCell::new(std::mem::take(schema)),
+        random: RefCell::new(Random::new(0, 0)),
+        enum_visits: RefCell::default(),
+    };
     for _ in 0..PASSES {
         // A type may refuse a random value, but by then it has shown its shape.
         _ = T::deserialize(Tracer { trace: &trace, shape: &mut unknown() });
@@ -74,6 +81,10 @@ fn merge(known: &mut Shape, found: Shape) {
 
 /// `a::Held<b::Vec3>` becomes `Held<Vec3>`, so that moving a type does not change the schema.
 fn short_name<T>() -> String {
+    // The timeline has a `Lane` too.
+    if type_name::<T>().starts_with("prowl_nav::") && type_name::<T>().ends_with("::Lane") {
+        return "TrafficLane".to_owned();
+    }
     let words = type_name::<T>().split_inclusive(['<', '>']);
     String::from_iter(words.filter_map(|word| word.rsplit("::").next())).replace("<'_>", "")
 }
@@ -190,7 +201,14 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, names: &[&str], visitor: V) -> Result<V::Value, Error> {
-        let index = self.trace.random.borrow_mut().below(names.len());
+        let visits = *self
+            .trace
+            .enum_visits
+            .borrow_mut()
+            .entry(type_name::<V::Value>())
+            .and_modify(|count| *count += 1)
+            .or_default();
+        let index = visits % names.len();
         let mut variants = vec![unknown(); names.len()];
         let result = visitor.visit_enum(Variant(index, Tracer { trace: self.trace, shape: &mut variants[index] }));
         self.record::<V::Value>(Shape::Enum(named(names, variants)));
