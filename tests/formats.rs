@@ -8,7 +8,8 @@ use prowl_core::sim::RULES_VERSION;
 use prowl_debug::Debugger;
 use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::{EntityId, Registry};
-use prowl_runtime::{Project, Seed, World};
+use prowl_runtime::nav::{BakeSettings, Geometry, NavMesh, Transform};
+use prowl_runtime::{Project, Seed, Vec3, World};
 use serde_json::Value;
 
 use crate::game_view;
@@ -75,7 +76,7 @@ fn a_version_1_saved_game_opens_and_goes_on() {
 fn a_version_1_navmesh_of_a_double_sided_mesh_loads_and_the_checker_asks_for_a_new_bake() {
     let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/formats/v1-gltf");
     let world = World::new(&Project::load(&project).unwrap(), "hall", Seed(0)).unwrap();
-    let saved = prowl_runtime::nav::NavMesh::from_bytes(&fs::read(project.join("hall.navmesh")).unwrap()).unwrap();
+    let saved = NavMesh::from_bytes(&fs::read(project.join("hall.navmesh")).unwrap()).unwrap();
     assert_eq!(world.stage().mesh(None).unwrap().to_bytes(), saved.to_bytes());
     let warnings = &json(&project, &["check", "."], 0)["warnings"];
     assert!(warnings[0]["message"].as_str().unwrap().contains("double-sided"), "{warnings}");
@@ -90,6 +91,25 @@ fn version_1_samples() -> impl Iterator<Item = (PathBuf, Value)> {
         let seen = serde_json::from_slice(&fs::read(folder.join("seen.json")).unwrap()).unwrap();
         (folder, seen)
     })
+}
+
+/// A stale navmesh would be baked again on load, and would then not be from an older bake.
+#[test]
+fn a_version_1_navmesh_of_each_sample_is_stale_only_if_its_level_changed() {
+    for (folder, _) in version_1_samples() {
+        let project = Project::load(&folder).unwrap();
+        let world = World::new(&project, project.find_level(None).unwrap().as_str(), Seed(0)).unwrap();
+        let mesh = world.stage().mesh(None).unwrap();
+        assert!(mesh.is_from_older_bake(), "{}", folder.display());
+        if folder.ends_with("starter") {
+            let mut geometry = Geometry::clone(world.stage().geometry());
+            let settings = BakeSettings::default();
+            assert!(mesh.is_bake_of(&geometry, &settings));
+            assert!(!mesh.is_bake_of(&geometry, &BakeSettings { max_step: 0.4, ..BakeSettings::default() }));
+            geometry.add_box("crate", Vec3::ONE, &Transform::default());
+            assert!(!mesh.is_bake_of(&geometry, &settings));
+        }
+    }
 }
 
 #[test]

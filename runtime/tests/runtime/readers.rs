@@ -163,11 +163,14 @@ fn read_mesh(name: &str, bytes: &[u8]) -> Option<()> {
 }
 
 fn navmeshes() -> Vec<Vec<u8>> {
-    WORLDS.iter().filter_map(|(_, world)| Some(world.stage().mesh(None)?.to_bytes()?[HEADER_SIZE..].to_vec())).collect()
+    let format_1 = std::fs::read(frozen_examples().join("v1-samples/crossings/river.navmesh")).unwrap();
+    let files = WORLDS.iter().filter_map(|(_, world)| world.stage().mesh(None)?.to_bytes()).chain([format_1]);
+    files.map(|file| file[HEADER_SIZE..].to_vec()).collect()
 }
 
 fn read_navmesh(bytes: &[u8]) -> Option<()> {
-    let mesh = NavMesh::from_bytes(&with_header(b"PROWLNAV", 2, bytes)).ok()?;
+    let read = |version| NavMesh::from_bytes(&with_header(b"PROWLNAV", version, bytes)).ok();
+    let mesh = read(2).or_else(|| read(1))?;
     let (mut random, mut path) = (Random::new(0, 0), nav::Path::default());
     for _ in 0..3 {
         let [from, to] = [mesh.random_point(&mut random)?.position, mesh.random_point(&mut random)?.position];

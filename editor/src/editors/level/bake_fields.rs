@@ -27,7 +27,7 @@ pub fn show(form: &mut Form, bake: &mut BakeSettings, whole: Bounds) {
     let usual = bake.effective_cell_size();
     form.number_or(
         "Cell size",
-        "The width of a voxel. The default is about half the agent radius. Smaller is more exact, but slower.",
+        "The width of a voxel. The default is about half the agent radius. Walls are exact at that size; smaller is slower.",
         &mut bake.cell_size,
         usual,
         "m",

@@ -7,12 +7,13 @@ use std::collections::VecDeque;
 use glam::{DVec2, IVec2};
 
 use super::clip::sides_touched;
-use super::columns::{Columns, Fragment};
+use super::columns::{Columns, Surface};
 use super::compact_heightfield::{Cell, CompactHeightfield, SIDE_STARTS, SIDES};
 use super::ledges::LedgeFinder;
 use super::segment::Segment;
-use super::spans::NONE;
+use super::voxels::floor;
 use super::walls::WallFinder;
+use crate::mesh::NONE;
 
 /// The tip of a hole in the floor can be this many cells from the nearest cell that is wholly over the hole.
 const LEDGE_REACH: u8 = 2;
@@ -29,6 +30,8 @@ pub(super) struct PlacedCell {
 pub(super) struct Barriers {
     /// In cells from the corner of the padded tile.
     pub segments: Vec<Segment>,
+    /// For each segment, the height of floor up to which an agent passes under it.
+    pub passable_below: Vec<f32>,
     /// The index of a segment, and a cell beside it. Sorted by segment.
     pub seeds: Vec<(u32, PlacedCell)>,
     /// The cells that lack a neighbor.
@@ -42,14 +45,15 @@ struct Piece {
     segment: Segment,
     seed: PlacedCell,
     height: f32,
+    passable_below: f32,
 }
 
 pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barriers {
     let mut finder = Finder {
         cells: &heightfield.cells,
         columns,
-        walls: WallFinder::default(),
-        ledges: LedgeFinder::default(),
+        walls: WallFinder::new(columns),
+        ledges: LedgeFinder::new(columns),
         pieces: Vec::new(),
         ledges_known: vec![false; heightfield.cells.len()],
         along_ledges: VecDeque::new(),
@@ -58,17 +62,11 @@ pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barri
     let mut has_drop = vec![false; heightfield.cells.len()];
     // The outermost cells are skipped: they are too far out to affect the tile.
     let inner = 1..columns.config.width() as i32 - 1;
-    for z in inner.clone() {
-        for x in inner.clone() {
-            let at = IVec2::new(x, z);
-            for index in heightfield.column(columns.index(at)) {
-                let cell = &heightfield.cells[index];
-                if cell.links.contains(&NONE) {
-                    has_drop[index] =
-                        (0..4).any(|side| cell.links[side] == NONE && is_drop(cell, at + SIDES[side], columns));
-                    rim.push(PlacedCell { index: index as u32, at });
-                }
-            }
+    for (index, cell) in heightfield.cells.iter().enumerate() {
+        let at = cell.at.as_ivec2();
+        if cell.links.contains(&NONE) && inner.contains(&at.x) && inner.contains(&at.y) {
+            has_drop[index] = (0..4).any(|side| cell.links[side] == NONE && is_drop(cell, at + SIDES[side], columns));
+            rim.push(PlacedCell { index: index as u32, at });
         }
     }
 
@@ -84,7 +82,7 @@ pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barri
         }
     }
     while let Some((cell, steps)) = finder.along_ledges.pop_front() {
-        if inner.contains(&cell.at.x) && inner.contains(&cell.at.y) && !finder.ledges_known[cell.index as usize] {
+        if !finder.ledges_known[cell.index as usize] {
             finder.add_ledges(cell, steps);
         }
     }
@@ -95,10 +93,7 @@ pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barri
 /// Whether an agent could walk off `cell` into a column and fall more than a step.
 fn is_drop(cell: &Cell, column: IVec2, columns: &Columns) -> bool {
     let config = columns.config;
-    let mut beside = columns.spans.column(columns.index(column)).peekable();
-    let underneath = (f32::NEG_INFINITY, beside.peek().map_or(f32::INFINITY, |(span, _)| span.bottom));
-    let mut gaps = std::iter::once(underneath).chain(beside.map(|(span, ceiling)| (span.top, ceiling)));
-    gaps.any(|(floor, ceiling)| floor < cell.top - config.step && ceiling - cell.top >= config.height)
+    !columns.fragments(column).any(|part| part.high >= cell.top - config.step && part.low < cell.top + config.height)
 }
 
 struct Finder<'a> {
@@ -115,27 +110,50 @@ struct Finder<'a> {
 impl Piece {
     fn new(ends: [DVec2; 2], seed: PlacedCell, cell: &Cell) -> Self {
         let [start, end] = ends.map(|end| end + seed.at.as_dvec2());
-        Self { segment: Segment::new(start, end), seed, height: cell.top }
+        Self { segment: Segment::new(start, end), seed, height: cell.top, passable_below: f32::NEG_INFINITY }
     }
 }
 
 impl Finder<'_> {
     fn examine(&mut self, seed: PlacedCell, has_drop: bool) {
         let cell = &self.cells[seed.index as usize];
+        let step = self.columns.config.step;
         let mut is_unexplained = [false; 4];
         let mut may_end_here = has_drop;
+        let mut has_ledges = false;
         for side in (0..4).filter(|&side| cell.links[side] == NONE) {
-            is_unexplained[side] = !self.add_walls(seed, SIDES[side]);
-            let is_floor = |fragment: &Fragment| {
-                fragment.is_walkable && (fragment.high - cell.floor).abs() <= self.columns.config.step
-            };
-            may_end_here |= is_unexplained[side] || !self.columns.fragments(seed.at + SIDES[side]).any(is_floor);
+            let beside = seed.at + SIDES[side];
+            let mut has_floor = false;
+            let mut has_slope = false;
+            let mut has_anything = false;
+            for part in self.columns.fragments(beside) {
+                let is_level = part.high >= cell.floor - step && part.low <= cell.floor + step;
+                has_floor |= is_level && part.is_walkable();
+                has_slope |= is_level && part.surface == Surface::Steep;
+                has_anything |= part.high > cell.floor + step;
+            }
+            is_unexplained[side] = !(has_anything && self.add_walls(seed, SIDES[side]));
+            // If this cell's own ceiling is too low over the treads ahead, that is a barrier only for an agent on them.
+            if is_unexplained[side]
+                && cell.ceiling - self.columns.climb(beside, cell.floor) < self.columns.config.height
+            {
+                is_unexplained[side] = false;
+            }
+            may_end_here |= is_unexplained[side] || !has_floor || has_slope;
+            if has_floor && has_slope {
+                // The floor ends at the foot of a steep slope, in whichever column that is.
+                let before = self.pieces.len();
+                self.ledges.find(self.columns, cell, beside, |ends| {
+                    self.pieces.push(Piece::new(ends.map(|end| end + SIDES[side].as_dvec2()), seed, cell))
+                });
+                has_ledges |= self.pieces.len() > before;
+            }
             let next = (side + 1) % 4;
             if cell.links[next] == NONE {
                 self.add_walls(seed, SIDES[side] + SIDES[next]);
             }
         }
-        if may_end_here && !self.add_ledges(seed, 0) {
+        if may_end_here && !self.add_ledges(seed, 0) && !has_ledges {
             // No triangle marks the end of the floor, as at the bake's bounds. Then it ends with the cell.
             for side in (0..4).filter(|&side| is_unexplained[side]) {
                 let ends = [side, (side + 1) % 4].map(|corner| SIDE_STARTS[corner].as_dvec2());
@@ -148,7 +166,11 @@ impl Finder<'_> {
     fn add_walls(&mut self, seed: PlacedCell, toward: IVec2) -> bool {
         let cell = &self.cells[seed.index as usize];
         let before = self.pieces.len();
-        self.walls.find(self.columns, cell, seed.at, toward, |ends| self.pieces.push(Piece::new(ends, seed, cell)));
+        let report = |ends| self.pieces.push(Piece::new(ends, seed, cell));
+        let passable_below = self.walls.find(self.columns, cell, seed.at, toward, report);
+        for piece in &mut self.pieces[before..] {
+            piece.passable_below = passable_below;
+        }
         self.pieces.len() > before
     }
 
@@ -178,19 +200,19 @@ fn join(pieces: &[Piece], max_rise: f32, barriers: &mut Barriers) {
         let Segment { start, direction, .. } = piece.segment;
         let line =
             [(direction.x + 1.0) * 8192.0, (direction.y + 1.0) * 8192.0, (direction.perp_dot(start) + 2048.0) * 256.0];
-        let line = line.into_iter().fold(0, |key, number| key << 21 | (number + 0.5) as u64);
+        let line = line.into_iter().fold(0, |key, number| key << 21 | floor(number + 0.5) as u64);
         let along = ((direction.dot(start) + 2048.0) * 1024.0) as u32;
-        (line, along, index as u32)
+        u128::from(line) << 64 | u128::from(along) << 32 | index as u128
     };
-    let mut order: Vec<(u64, u32, u32)> = pieces.iter().enumerate().map(key).collect();
+    let mut order: Vec<u128> = pieces.iter().enumerate().map(key).collect();
     order.sort_unstable();
 
     // The segments that the next piece may continue, with the height at their ends. There is one for each story.
     let mut open: Vec<(usize, f32)> = Vec::new();
-    for on_line in order.chunk_by(|a, b| a.0 == b.0) {
+    for on_line in order.chunk_by(|a, b| a >> 64 == b >> 64) {
         open.clear();
         let first_seed = barriers.seeds.len();
-        for piece in on_line.iter().map(|&(.., index)| &pieces[index as usize]) {
+        for piece in on_line.iter().map(|&key| &pieces[key as u32 as usize]) {
             let segments = &mut barriers.segments;
             let beyond =
                 |segment: &Segment, point: DVec2| (point - segment.start).dot(segment.direction) - segment.length;
@@ -201,11 +223,13 @@ fn join(pieces: &[Piece], max_rise: f32, barriers: &mut Barriers) {
                         segments[*index] = Segment::new(segments[*index].start, piece.segment.end());
                     }
                     *height = piece.height;
+                    barriers.passable_below[*index] = barriers.passable_below[*index].min(piece.passable_below);
                     *index
                 }
                 None => {
                     open.push((segments.len(), piece.height));
                     segments.push(piece.segment);
+                    barriers.passable_below.push(piece.passable_below);
                     segments.len() - 1
                 }
             };

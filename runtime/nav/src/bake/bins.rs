@@ -80,7 +80,7 @@ pub(super) fn sort_into_tiles(source: &SelectedGeometry, config: &VoxelConfig) -
     let tiles = (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| IVec2::new(x, z)));
     let mut bins: Vec<Bin> =
         tiles.map(|tile| Bin { tile, triangles: Vec::new(), area_volumes: Vec::new(), contents: 0 }).collect();
-    let reach = config.padding;
+    let reach = config.padding + 1;
     let touched = |min: Vec3, max: Vec3| {
         let from = tile_of(cell(min).saturating_sub(IVec2::splat(reach))).max(first) - first;
         let to = tile_of(cell(max).saturating_add(IVec2::splat(reach))).min(last) - first;

@@ -12,11 +12,17 @@ pub(super) struct ClippedTriangle {
 }
 
 impl ClippedTriangle {
+    #[inline]
+    pub fn new([a, b, c]: [DVec3; 3]) -> Self {
+        let mut corners = [DVec3::ZERO; 10];
+        corners[..3].copy_from_slice(&[a, b, c]);
+        Self { corners, count: 3 }
+    }
+
     /// The part of a triangle that is within `margin` of the cell.
     #[inline]
     pub fn in_cell(triangle: [DVec3; 3], margin: f64) -> Self {
-        let mut clipped = Self { corners: [DVec3::ZERO; 10], count: 3 };
-        clipped.corners[..3].copy_from_slice(&triangle);
+        let mut clipped = Self::new(triangle);
         clipped.keep(|at| at.x + margin);
         clipped.keep(|at| 1.0 + margin - at.x);
         clipped.keep(|at| at.z + margin);
@@ -24,9 +30,15 @@ impl ClippedTriangle {
         clipped
     }
 
+    #[inline]
+    pub fn keep_between(&mut self, [low, high]: [f32; 2]) {
+        self.keep(|at| at.y - f64::from(low));
+        self.keep(|at| f64::from(high) - at.y);
+    }
+
     /// Keeps the part where a linear function is not negative.
     #[inline]
-    pub fn keep(&mut self, depth: impl Fn(DVec3) -> f64) {
+    fn keep(&mut self, depth: impl Fn(DVec3) -> f64) {
         let corners = &self.corners[..self.count];
         if corners.iter().all(|&at| depth(at) >= 0.0) {
             return;
@@ -74,13 +86,20 @@ impl Interval {
     /// The part of a segment that is in the cell, if any is.
     #[inline]
     pub fn in_cell(start: DVec2, end: DVec2) -> Option<Self> {
-        let low = [start + CELL_MARGIN, end + CELL_MARGIN];
-        let high = [1.0 + CELL_MARGIN - start, 1.0 + CELL_MARGIN - end];
-        Self::WHOLE
-            .keep(low[0].x, low[1].x)?
-            .keep(high[0].x, high[1].x)?
-            .keep(low[0].y, low[1].y)?
-            .keep(high[0].y, high[1].y)
+        if (start.max(end).cmplt(DVec2::splat(-CELL_MARGIN)) | start.min(end).cmpgt(DVec2::splat(1.0 + CELL_MARGIN)))
+            .any()
+        {
+            return None;
+        }
+        // Without branches, which would be hard to predict. An axis that the segment does not move along gives
+        // huge numbers.
+        let per_length = (end - start + 1e-300).recip();
+        let [low, high] = [(-CELL_MARGIN - start) * per_length, (1.0 + CELL_MARGIN - start) * per_length];
+        let part = Self {
+            from: low.min(high).max(DVec2::ZERO).max_element(),
+            to: low.max(high).min(DVec2::ONE).min_element(),
+        };
+        if part.from < part.to { Some(part) } else { None }
     }
 
     /// Keeps the part where a linear function is not negative, given its values at the segment's ends.

@@ -1,4 +1,4 @@
-//! The triangles in each column of a tile, for measurements that are finer than a voxel.
+//! The triangles in each column of a tile. Recast keeps only their voxels, in what it calls a heightfield.
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use prowl_base::math::sides_of;
@@ -6,85 +6,123 @@ use prowl_base::math::sides_of;
 use super::clip::ClippedTriangle;
 use super::segment::Segment;
 use super::settings::VoxelConfig;
-use super::spans::{NONE, Span, Spans};
-use crate::Geometry;
+use crate::mesh::{Area, NONE};
 
 /// A surface is a tread only if this many meters of it stick out from under the surfaces above. So a stack of crates
 /// is not a stair.
 const MIN_TREAD_DEPTH: f64 = 0.05;
 
-/// The part of a triangle that is in one column.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Surface {
+    Walkable(Area),
+    /// It faces up, but is steeper than the max slope.
+    Steep,
+    Vertical,
+    /// It faces down.
+    Overhang,
+    /// The inside of a collider, which is no triangle.
+    Inside,
+}
+
+/// The part of a triangle that is in one column. Heights are in meters, and are not rounded.
 #[derive(Clone, Copy)]
 pub(super) struct Fragment {
+    /// An index into [`Columns::triangles`].
     pub triangle: u32,
+    pub surface: Surface,
     pub low: f32,
     pub high: f32,
-    pub is_walkable: bool,
     next: u32,
+}
+
+impl Fragment {
+    #[inline]
+    pub fn is_walkable(&self) -> bool {
+        matches!(self.surface, Surface::Walkable(_))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Head {
+    latest: u32,
+    highest_floor: f32,
 }
 
 /// A list of fragments for each column.
 #[derive(Default)]
 pub(super) struct Fragments {
-    latest: Vec<u32>,
+    heads: Vec<Head>,
     pool: Vec<Fragment>,
 }
 
 impl Fragments {
     pub fn reset(&mut self, columns: usize) {
-        self.latest.clear();
-        self.latest.resize(columns, NONE);
+        self.heads.clear();
+        self.heads.resize(columns, Head { latest: NONE, highest_floor: f32::NEG_INFINITY });
         self.pool.clear();
     }
 
     #[inline]
-    pub fn add(&mut self, column: usize, triangle: u32, span: Span) {
-        let next = std::mem::replace(&mut self.latest[column], self.pool.len() as u32);
-        self.pool.push(Fragment {
-            triangle,
-            low: span.bottom,
-            high: span.top,
-            is_walkable: span.floor == span.top,
-            next,
-        });
+    pub fn add(&mut self, column: usize, triangle: u32, surface: Surface, low: f32, high: f32) {
+        let head = &mut self.heads[column];
+        let next = std::mem::replace(&mut head.latest, self.pool.len() as u32);
+        if matches!(surface, Surface::Walkable(_)) {
+            head.highest_floor = higher(head.highest_floor, high);
+        }
+        self.pool.push(Fragment { triangle, surface, low, high, next });
     }
 }
 
 /// A voxelized tile with its padding. A column's position counts from the first column of the padding.
 pub(super) struct Columns<'a> {
-    pub spans: &'a Spans,
     pub fragments: &'a Fragments,
-    pub geometry: &'a Geometry,
+    /// In cells from the first column's corner, with heights in meters.
+    pub triangles: &'a [[DVec3; 3]],
     /// The first column, in cells from the world's origin.
     pub origin: IVec2,
+    pub width: usize,
     pub config: &'a VoxelConfig,
 }
 
 impl Columns<'_> {
     #[inline]
     pub fn index(&self, at: IVec2) -> usize {
-        at.y as usize * self.config.width() + at.x as usize
+        at.y as usize * self.width + at.x as usize
     }
 
     #[inline]
     pub fn fragments(&self, at: IVec2) -> impl Iterator<Item = &Fragment> + Clone {
-        let Fragments { latest, pool } = self.fragments;
-        std::iter::successors(pool.get(latest[self.index(at)] as usize), |fragment| pool.get(fragment.next as usize))
+        let pool = &self.fragments.pool[..];
+        let mut next = self.fragments.heads[self.index(at)].latest;
+        std::iter::from_fn(move || {
+            let fragment = pool.get(next as usize)?;
+            next = fragment.next;
+            Some(fragment)
+        })
+    }
+
+    /// The height of the highest walkable surface in a column, or negative infinity.
+    #[inline]
+    pub fn highest_floor(&self, at: IVec2) -> f32 {
+        self.fragments.heads[self.index(at)].highest_floor
     }
 
     /// A triangle's corners, in cells from a column's corner. Heights stay in meters.
     #[inline]
     pub fn triangle(&self, triangle: u32, at: IVec2) -> [DVec3; 3] {
-        let per_meter = self.config.cells(1.0);
-        let corner = (self.origin + at).as_dvec2();
-        let scale = DVec3::new(per_meter, 1.0, per_meter);
-        self.geometry.triangle(triangle as usize).map(|at| at.as_dvec3() * scale - DVec3::new(corner.x, 0.0, corner.y))
+        let [a, b, c] = self.triangles[triangle as usize];
+        let corner = DVec3::new(at.x.into(), 0.0, at.y.into());
+        [a - corner, b - corner, c - corner]
     }
 
     /// The greatest height that an agent reaches from the height `from` by stepping up the treads in one column.
+    #[inline(never)]
     pub fn climb(&self, at: IVec2, from: f32) -> f32 {
+        if self.highest_floor(at) <= from {
+            return from;
+        }
         let floors =
-            self.fragments(at).filter(|fragment| fragment.is_walkable && fragment.low < from + self.config.height);
+            self.fragments(at).filter(|fragment| fragment.is_walkable() && fragment.low < from + self.config.height);
         let mut reached = from;
         loop {
             let before = reached;
@@ -101,7 +139,7 @@ impl Columns<'_> {
 
     fn sticks_out(&self, tread: &Fragment, at: IVec2) -> bool {
         let above = tread.high + self.config.grid.cell_height / 2.0..tread.high + self.config.height;
-        let covers = self.fragments(at).filter(|cover| cover.is_walkable && above.contains(&cover.low));
+        let covers = self.fragments(at).filter(|cover| cover.is_walkable() && above.contains(&cover.low));
         if covers.clone().next().is_none() {
             return true;
         }
@@ -121,4 +159,15 @@ fn is_near(triangle: [DVec2; 3], point: DVec2, distance: f64) -> bool {
     sides_of(&triangle).all(|(&a, &b)| (b - a).perp_dot(point - a) <= 0.0)
         || sides_of(&triangle)
             .any(|(&a, &b)| Segment::new(a, b).offset_to(point).length_squared() < distance * distance)
+}
+
+/// Compiles to one instruction, where `f32::max` must also handle NaN.
+#[inline]
+pub(super) fn higher(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[inline]
+pub(super) fn lower(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }

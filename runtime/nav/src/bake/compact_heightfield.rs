@@ -1,15 +1,14 @@
-//! The second stage: finds the tops of spans where an agent has headroom, and connects them to their neighbors.
+//! The second stage: finds the floors where an agent has headroom, and connects them to their neighbors.
 //! Recast calls the result a compact heightfield.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, U16Vec2};
 use prowl_base::math::{ground, sides_of};
 
-use super::columns::Columns;
+use super::columns::{Columns, Surface, higher, lower};
 use super::settings::VoxelConfig;
 use super::source::AreaVolume;
-use super::spans::{NONE, Span, higher, lower};
 use super::voxels::{floor, voxel_top};
-use crate::mesh::Area;
+use crate::mesh::{Area, NONE};
 
 /// The directions to a cell's four neighbors, counter-clockwise in (x, z).
 pub(super) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
@@ -21,7 +20,7 @@ pub(super) const NORTH: usize = 3;
 /// The corner at which each side of a cell begins. It ends where the next side begins.
 pub(super) const SIDE_STARTS: [IVec2; 4] = [IVec2::X, IVec2::ONE, IVec2::Y, IVec2::ZERO];
 
-/// The top of a span where an agent can stand.
+/// A floor in one column where an agent can stand.
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
     /// The neighbor that an agent can step to in each direction of [`SIDES`].
@@ -34,6 +33,17 @@ pub(super) struct Cell {
     pub floor: f32,
     pub ceiling: f32,
     pub area: Area,
+    /// The position of its column in the padded tile.
+    pub at: U16Vec2,
+}
+
+/// The heights and the column of a cell that is not linked yet.
+#[derive(Clone, Copy)]
+struct Level {
+    top: f32,
+    floor: f32,
+    ceiling: f32,
+    at: IVec2,
 }
 
 /// The cells of a padded tile, column after column.
@@ -58,67 +68,85 @@ impl CompactHeightfield {
     }
 
     pub fn rebuild(&mut self, columns: &Columns) {
-        let &Columns { spans, origin, config, .. } = columns;
-        let width = config.width() as i32;
-        let voxels_per_meter = f64::from(config.grid.cell_height).recip();
+        let &Columns { origin, width, config, .. } = columns;
         let in_bounds = |axis: usize, value: i32| (config.min[axis]..=config.max[axis]).contains(&value);
         self.cells.clear();
         self.starts.clear();
-        self.starts.push(0);
-        for z in 0..width {
-            for x in 0..width {
+        self.starts.resize(width * width + 1, 0);
+        for z in 0..width as i32 {
+            let is_row_in_bounds = in_bounds(2, origin.y + z);
+            for x in 0..width as i32 {
                 let at = IVec2::new(x, z);
-                if in_bounds(0, origin.x + x) && in_bounds(2, origin.y + z) {
-                    // A curb or a low pipe counts as floor if a walkable surface lies within one step below it.
-                    let mut below = Span::EMPTY;
-                    for (span, ceiling) in spans.column(columns.index(at)) {
-                        below = below.union(span);
-                        if span.top - below.floor > config.step || ceiling - span.top < config.height {
-                            continue;
-                        }
-                        let height = voxel_top(f64::from(span.top) * voxels_per_meter);
-                        if in_bounds(1, height) {
-                            let area = below.area.area();
-                            let cell =
-                                Cell { links: [NONE; 4], height, top: span.top, floor: below.floor, ceiling, area };
-                            self.add(cell, at, columns);
-                        }
-                    }
+                let mut floor = columns.highest_floor(at);
+                while floor > f32::NEG_INFINITY && is_row_in_bounds && in_bounds(0, origin.x + x) {
+                    floor = self.add_floor(floor, at, columns);
                 }
-                self.starts.push(self.cells.len() as u32);
+                self.starts[columns.index(at) + 1] = self.cells.len() as u32;
             }
         }
     }
 
-    #[inline]
-    fn add(&mut self, mut cell: Cell, at: IVec2, columns: &Columns) {
-        let index = self.cells.len() as u32;
+    /// Adds a cell on the walkable surface at this height, if an agent has room there. Returns the height of the next
+    /// surface below that may have room.
+    #[inline(always)]
+    fn add_floor(&mut self, floor: f32, at: IVec2, columns: &Columns) -> f32 {
         let config = columns.config;
-        for (side, back) in [(WEST, EAST), (NORTH, SOUTH)] {
-            let beside = at + SIDES[side];
-            if beside.min_element() < 0 {
-                continue;
-            }
-            for other in self.column(columns.index(beside)) {
-                let neighbor = &mut self.cells[other];
-                if lower(neighbor.ceiling, cell.ceiling) - higher(neighbor.top, cell.top) < config.height {
-                    continue;
-                }
-                let is_on_stairs = || {
-                    let (from, to, column) =
-                        if cell.top < neighbor.top { (&cell, &*neighbor, beside) } else { (&*neighbor, &cell, at) };
-                    to.height - from.height <= config.grid.step
-                        && columns.climb(column, from.floor) >= to.floor
-                        && to.top - to.floor < config.grid.cell_height
-                };
-                if (neighbor.top - cell.top).abs() <= config.step || is_on_stairs() {
-                    cell.links[side] = other as u32;
-                    neighbor.links[back] = index;
-                    break;
-                }
+        let in_voxels = |meters: f32| voxel_top(f64::from(meters) * config.voxels_per_meter);
+        // A curb or a low pipe counts as floor if a walkable surface lies within one step below it.
+        let knees = floor + config.step;
+        let story_below = floor - config.height;
+        let mut top = floor;
+        let mut ceiling = f32::INFINITY;
+        let mut next_floor = f32::NEG_INFINITY;
+        let mut area = Area::PLAIN;
+        for part in columns.fragments(at) {
+            let is_low = part.low <= knees;
+            top = higher(top, if is_low { part.high } else { top });
+            ceiling = lower(ceiling, if is_low { ceiling } else { part.low });
+            let is_below = part.is_walkable() & (part.high < story_below);
+            next_floor = higher(next_floor, if is_below { part.high } else { next_floor });
+            // Of the surfaces in the top voxel, the one with the highest area type decides.
+            if let Surface::Walkable(own) = part.surface
+                && own > area
+                && in_voxels(part.high) == in_voxels(floor)
+            {
+                area = own;
             }
         }
-        self.cells.push(cell);
+        let height = in_voxels(top);
+        if top <= knees && ceiling - top >= config.height && (config.min[1]..=config.max[1]).contains(&height) {
+            let column = columns.index(at);
+            let level = Level { top, floor, ceiling, at };
+            let west = if at.x > 0 { self.link(level, column - 1, EAST, columns) } else { NONE };
+            let north = if at.y > 0 { self.link(level, column - columns.width, SOUTH, columns) } else { NONE };
+            self.cells.push(Cell {
+                links: [NONE, NONE, west, north],
+                height,
+                top,
+                floor,
+                ceiling,
+                area,
+                at: at.as_u16vec2(),
+            });
+        }
+        next_floor
+    }
+
+    /// Finds the neighbor of a new cell in a column, and links that neighbor's side `back` to the cell.
+    #[inline(always)]
+    fn link(&mut self, new: Level, column: usize, back: usize, columns: &Columns) -> u32 {
+        let config = columns.config;
+        let index = self.cells.len() as u32;
+        for other in self.column(column) {
+            let neighbor = &mut self.cells[other];
+            let has_headroom = lower(neighbor.ceiling, new.ceiling) - higher(neighbor.top, new.top) >= config.height;
+            let rise = (neighbor.top - new.top).abs();
+            if has_headroom && (rise <= config.step || (rise <= config.max_rise && is_stair(new, neighbor, columns))) {
+                neighbor.links[back] = index;
+                return other as u32;
+            }
+        }
+        NONE
     }
 
     /// Assigns a volume's area type to the cells whose centers are inside it.
@@ -143,4 +171,13 @@ impl CompactHeightfield {
             }
         }
     }
+}
+
+/// Whether treads in the column of the higher cell lead up to it from the lower one.
+#[inline(always)]
+fn is_stair(new: Level, neighbor: &Cell, columns: &Columns) -> bool {
+    let neighbor =
+        Level { top: neighbor.top, floor: neighbor.floor, ceiling: neighbor.ceiling, at: neighbor.at.as_ivec2() };
+    let [from, to] = if new.top < neighbor.top { [new, neighbor] } else { [neighbor, new] };
+    to.top - to.floor < columns.config.grid.cell_height && columns.climb(to.at, from.floor) >= to.floor
 }

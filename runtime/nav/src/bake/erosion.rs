@@ -10,13 +10,13 @@ use super::barriers::{Barriers, PlacedCell};
 use super::compact_heightfield::{CompactHeightfield, SIDE_STARTS, SIDES};
 use super::segment::Segment;
 use super::settings::VoxelConfig;
-use super::spans::NONE;
-use crate::mesh::UNITS_PER_CELL;
+use crate::mesh::{Area, NONE, UNITS_PER_CELL};
 
 const END: u8 = UNITS_PER_CELL as u8;
 
 /// The open interval on each side of a cell, in units from the corner where the side begins.
 #[derive(Clone, Copy, PartialEq)]
+#[repr(C, align(8))]
 pub(super) struct Openings {
     from: [u8; 4],
     to: [u8; 4],
@@ -83,7 +83,7 @@ impl Erosion {
             }
         }
         for seeds in barriers.seeds.chunk_by(|a, b| a.0 == b.0) {
-            self.spread(seeds, heightfield, config.radius);
+            self.spread(seeds, barriers.passable_below[seeds[0].0 as usize], heightfield, config.radius);
         }
         self.agree_with_neighbors(heightfield);
     }
@@ -105,7 +105,13 @@ impl Erosion {
     }
 
     /// Erodes the cells around one segment, breadth first.
-    fn spread(&mut self, seeds: &[(u32, PlacedCell)], heightfield: &CompactHeightfield, radius: f64) {
+    fn spread(
+        &mut self,
+        seeds: &[(u32, PlacedCell)],
+        passable_below: f32,
+        heightfield: &CompactHeightfield,
+        radius: f64,
+    ) {
         let id = seeds[0].0;
         let segment = self.segments[id as usize];
         // A corner that is at the radius, but for rounding, stays open.
@@ -116,19 +122,29 @@ impl Erosion {
         }
         let mut done = 0;
         // Without a limit, a wall could follow a stair up to a story where it has a door.
-        for _ in 0..(radius * std::f64::consts::SQRT_2) as usize + 4 {
+        for steps in 0..(radius * std::f64::consts::SQRT_2) as usize + 4 {
             for place in std::mem::replace(&mut done, self.queue.len())..self.queue.len() {
                 let cell = self.queue[place];
+                if heightfield.cells[cell.index as usize].top <= passable_below {
+                    continue;
+                }
                 let corner = cell.at.as_dvec2();
-                let is_taken = SIDE_STARTS
-                    .map(|start| segment.offset_to(corner + start.as_dvec2()).length_squared() < reach * reach);
+                let mut is_taken = [false; 4];
+                for (is_taken, start) in is_taken.iter_mut().zip(SIDE_STARTS) {
+                    *is_taken = segment.offset_to(corner + start.as_dvec2()).length_squared() < reach * reach;
+                }
+                // Past the first cells, spread only away from the segment. A way that turns back toward it leads to
+                // another height, as around the pole of a spiral stair.
+                let away = segment.offset_to(corner + 0.5);
+                let leads_away =
+                    |side: usize| steps < 2 || away.dot(SIDES[side].as_dvec2()) >= 0.3 * away.abs().max_element();
                 if is_taken == [true; 4] {
                     *self.change(cell.index) = Openings::CLOSED;
                 } else if is_taken != [false; 4] && self.openings[cell.index as usize] != Openings::CLOSED {
                     self.cut(cell, id, is_taken, radius);
                 }
                 for (side, link) in heightfield.cells[cell.index as usize].links.into_iter().enumerate() {
-                    if link != NONE && (is_taken[side] || is_taken[(side + 1) % 4]) {
+                    if link != NONE && (is_taken[side] || is_taken[(side + 1) % 4]) && leads_away(side) {
                         self.visit(PlacedCell { index: link, at: cell.at + SIDES[side] }, id);
                     }
                 }
@@ -168,14 +184,24 @@ impl Erosion {
     /// Gives both cells at each side the same opening, and unlinks them if it is empty.
     fn agree_with_neighbors(&mut self, heightfield: &mut CompactHeightfield) {
         let cells = &mut heightfield.cells;
-        for &cell in &self.changed {
-            let cell = cell as usize;
+        for place in 0..self.changed.len() {
+            let cell = self.changed[place] as usize;
+            if cells[cell].links == [NONE; 4] {
+                continue;
+            }
             for (side, link) in cells[cell].links.into_iter().enumerate() {
                 let back = (side + 2) % 4;
                 let Some(&beyond) = self.openings.get(link as usize) else { continue };
+                if beyond == Openings::CLOSED && self.openings[cell] == Openings::CLOSED {
+                    cells[cell].links[side] = NONE;
+                    cells[link as usize].links[back] = NONE;
+                    continue;
+                }
                 self.openings[cell].narrow(side, END - beyond.to[back], END - beyond.from[back]);
                 let [from, to] = [self.openings[cell].from[side], self.openings[cell].to[side]];
-                self.openings[link as usize].narrow(back, END - to, END - from);
+                if [from, to] != [0, END] {
+                    self.change(link).narrow(back, END - to, END - from);
+                }
                 if from >= to {
                     cells[cell].links[side] = NONE;
                     cells[link as usize].links[back] = NONE;
@@ -183,11 +209,11 @@ impl Erosion {
             }
         }
         // A cell with one opening may have no floor at all, so it must not be an area of its own.
-        for cell in 0..cells.len() {
-            if self.openings[cell] != Openings::WHOLE {
-                let mut links = cells[cell].links.into_iter().filter(|&link| link != NONE);
+        if cells.iter().any(|cell| cell.area != Area::PLAIN) {
+            for &cell in &self.changed {
+                let mut links = cells[cell as usize].links.into_iter().filter(|&link| link != NONE);
                 if let (Some(only), None) = (links.next(), links.next()) {
-                    cells[cell].area = cells[only as usize].area;
+                    cells[cell as usize].area = cells[only as usize].area;
                 }
             }
         }

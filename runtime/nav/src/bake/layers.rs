@@ -7,12 +7,14 @@ use glam::IVec2;
 
 use super::compact_heightfield::{CompactHeightfield, EAST, NORTH, SIDES, WEST};
 use super::settings::VoxelConfig;
-use super::spans::NONE;
-use crate::mesh::{AreaSet, Floor};
+use crate::mesh::{AreaSet, Floor, NONE};
 
 /// A layer stores heights one cell past its edge. Two parts of a layer that are this many cells apart would share
 /// those cells.
 const CONFLICT_RANGE: i32 = 2;
+
+/// The runs that a run must not share a layer with.
+type Conflicts = smallvec::SmallVec<[u32; 12]>;
 
 /// Connected walkable cells in one row.
 struct Run {
@@ -88,16 +90,13 @@ struct Runs {
 impl Runs {
     fn find(heightfield: &CompactHeightfield, config: &VoxelConfig) -> Self {
         let size = config.grid.tile_size;
-        let padding = config.padding as usize;
         let mut found = Self::default();
         let mut run_of = vec![NONE; heightfield.cells.len()];
-        for z in 0..size {
-            for x in 0..size {
-                for first in heightfield.column((z as usize + padding) * config.width() + x as usize + padding) {
-                    let is_start = x == 0 || heightfield.cells[first].links[WEST] == NONE;
-                    if is_start && heightfield.is_walkable(first as u32) {
-                        found.add_run(first as u32, IVec2::new(x, z), size, heightfield, &mut run_of);
-                    }
+        for (index, cell) in heightfield.cells.iter().enumerate() {
+            if cell.links[WEST] == NONE || i32::from(cell.at.x) == config.padding {
+                let at = cell.at.as_ivec2() - config.padding;
+                if at.min_element() >= 0 && at.max_element() < size && heightfield.is_walkable(index as u32) {
+                    found.add_run(index as u32, at, size, heightfield, &mut run_of);
                 }
             }
         }
@@ -133,23 +132,24 @@ impl Runs {
         self.runs.push(run);
     }
 
-    /// For each run, the runs that it must not share a layer with.
-    fn conflicts(&self, heightfield: &CompactHeightfield, config: &VoxelConfig) -> Vec<Vec<usize>> {
-        let mut conflicts = vec![Vec::new(); self.runs.len()];
+    fn conflicts(&self, heightfield: &CompactHeightfield, config: &VoxelConfig) -> Vec<Conflicts> {
+        let mut conflicts = vec![Conflicts::new(); self.runs.len()];
+        let mut first_near = 0;
         for (later, b) in self.runs.iter().enumerate() {
-            let near_rows = self.runs[..later]
-                .iter()
-                .enumerate()
-                .rev()
-                .take_while(|(_, a)| b.start.y - a.start.y <= CONFLICT_RANGE);
-            for (earlier, _) in near_rows.filter(|(_, a)| self.runs_conflict(a, b, heightfield, config)) {
-                conflicts[earlier].push(later);
-                conflicts[later].push(earlier);
+            while b.start.y - self.runs[first_near].start.y > CONFLICT_RANGE {
+                first_near += 1;
+            }
+            for earlier in first_near..later {
+                if self.runs_conflict(&self.runs[earlier], b, heightfield, config) {
+                    conflicts[earlier].push(later as u32);
+                    conflicts[later].push(earlier as u32);
+                }
             }
         }
         conflicts
     }
 
+    #[inline]
     fn runs_conflict(&self, a: &Run, b: &Run, heightfield: &CompactHeightfield, config: &VoxelConfig) -> bool {
         let last = |run: &Run| run.start.x + run.length - 1;
         let from = a.start.x.max(b.start.x);
@@ -198,7 +198,7 @@ impl Runs {
 /// A union-find structure over runs. The root of each set lists the conflicts of all its members.
 struct UnionFind {
     parent: Vec<usize>,
-    conflicts: Vec<Vec<usize>>,
+    conflicts: Vec<Conflicts>,
 }
 
 impl UnionFind {
@@ -215,7 +215,8 @@ impl UnionFind {
         let b = self.find(b);
         let (small, large) = if self.conflicts[a].len() < self.conflicts[b].len() { (a, b) } else { (b, a) };
         if a == b
-            || (0..self.conflicts[small].len()).any(|conflict| self.find(self.conflicts[small][conflict]) == large)
+            || (0..self.conflicts[small].len())
+                .any(|conflict| self.find(self.conflicts[small][conflict] as usize) == large)
         {
             return;
         }

@@ -5,72 +5,81 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use super::clip::Interval;
 use super::columns::Columns;
 use super::compact_heightfield::Cell;
+use super::voxels::floor;
 
 /// How far beyond an edge to look for more floor, in cells. Voxels bridge any crack that is narrower than a cell.
 const PROBE_DISTANCES: [f64; 3] = [0.005, 0.25, 0.9];
 /// In cells. Shorter ledges are the rounding errors between triangles.
 const SHORTEST_LEDGE: f64 = 0.02;
 
-#[derive(Default)]
 pub(super) struct LedgeFinder {
-    indices: Vec<u32>,
-    /// The walkable triangles in and around the cell, in the order of `indices`. They are clockwise in (x, z).
-    floors: Vec<[DVec3; 3]>,
+    /// For each triangle, a bit for each edge that another walkable triangle is known to share.
+    shared_edges: Vec<u8>,
+    /// For each triangle, the number of the last edge that it was tested against.
+    tested_for: Vec<u32>,
+    edge_number: u32,
+    /// The walkable triangles in the current column.
+    floors: Vec<usize>,
     /// The parts of the current edge that no floor has been found beyond.
     open: Vec<Interval>,
 }
 
 impl LedgeFinder {
-    /// Reports the ledges in a cell, in cells from its corner. The cell must have a column on every side.
+    pub fn new(columns: &Columns) -> Self {
+        let count = columns.triangles.len();
+        Self {
+            shared_edges: vec![0; count],
+            tested_for: vec![0; count],
+            edge_number: 0,
+            floors: Vec::new(),
+            open: Vec::new(),
+        }
+    }
+
+    /// Reports the ledges in a column that are at the height of `cell`, in cells from the column's corner.
     pub fn find(&mut self, columns: &Columns, cell: &Cell, at: IVec2, mut report: impl FnMut([DVec2; 2])) {
-        self.gather_floors(columns, cell, at);
         let step = columns.config.step;
-        for fragment in columns.fragments(at) {
-            if !fragment.is_walkable || fragment.high < cell.floor - step || fragment.low > cell.top {
-                continue;
+        let mut floors = std::mem::take(&mut self.floors);
+        floors.clear();
+        for part in columns.fragments(at) {
+            if part.is_walkable() & (part.high >= cell.floor - step) & (part.low <= cell.top + step) {
+                floors.push(part.triangle as usize);
             }
-            let Ok(own) = self.indices.binary_search(&fragment.triangle) else { continue };
-            let [a, b, c] = self.floors[own];
-            for [start, end] in [[a, b], [b, c], [c, a]] {
-                let Some(inside) = Interval::in_cell(start.xz(), end.xz()) else { continue };
-                let is_shared = |&[a, b, c]: &[DVec3; 3]| [[b, a], [c, b], [a, c]].contains(&[start, end]);
-                if self.floors.iter().any(is_shared) {
+        }
+        for &own in &floors {
+            let corners = &columns.triangles[own];
+            let mut unknown = !self.shared_edges[own] & 0b111;
+            while unknown != 0 {
+                let index = unknown.trailing_zeros() as usize;
+                unknown &= unknown - 1;
+                let [start, end] = [corners[index], corners[(index + 1) % 3]];
+                let Some(inside) = Interval::in_cell(start.xz() - at.as_dvec2(), end.xz() - at.as_dvec2()) else {
+                    continue;
+                };
+                let is_shared = |other: usize| {
+                    let [a, b, c] = &columns.triangles[other];
+                    (*b == start && *a == end) || (*c == start && *b == end) || (*a == start && *c == end)
+                };
+                if floors.iter().any(|&other| other != own && is_shared(other)) {
+                    self.shared_edges[own] |= 1 << index;
                     continue;
                 }
-                let edge = [inside.from, inside.to].map(|part| start + (end - start) * part);
-                let [from, to] = edge.map(|end| end.xz());
-                self.find_open_parts(edge, own, step.into());
+                let edge = [start + (end - start) * inside.from, start + (end - start) * inside.to];
+                self.edge_number += 1;
+                self.tested_for[own] = self.edge_number;
+                self.find_open_parts(columns, cell, edge);
+                let [from, along] = [edge[0].xz() - at.as_dvec2(), (edge[1] - edge[0]).xz()];
                 for open in &self.open {
-                    report([open.from, open.to].map(|part| from + (to - from) * part));
+                    report([from + along * open.from, from + along * open.to]);
                 }
             }
         }
+        self.floors = floors;
     }
 
-    fn gather_floors(&mut self, columns: &Columns, cell: &Cell, at: IVec2) {
+    /// The edge belongs to a walkable triangle. Those are clockwise in (x, z).
+    fn find_open_parts(&mut self, columns: &Columns, cell: &Cell, edge: [DVec3; 2]) {
         let config = columns.config;
-        self.indices.clear();
-        for z in -1..=1 {
-            for x in -1..=1 {
-                for fragment in columns.fragments(at + IVec2::new(x, z)) {
-                    let is_near = fragment.high > cell.floor - config.height && fragment.low <= cell.top + config.step;
-                    if fragment.is_walkable
-                        && is_near
-                        && !self.indices.iter().rev().take(4).any(|&index| index == fragment.triangle)
-                    {
-                        self.indices.push(fragment.triangle);
-                    }
-                }
-            }
-        }
-        self.indices.sort_unstable();
-        self.indices.dedup();
-        self.floors.clear();
-        self.floors.extend(self.indices.iter().map(|&triangle| columns.triangle(triangle, at)));
-    }
-
-    /// `own` is the index of the edge's own floor.
-    fn find_open_parts(&mut self, edge: [DVec3; 2], own: usize, step: f64) {
         let along = (edge[1] - edge[0]).xz();
         let length = along.length();
         self.open.clear();
@@ -78,16 +87,39 @@ impl LedgeFinder {
             return;
         }
         self.open.push(Interval::WHOLE);
-        for distance in PROBE_DISTANCES {
-            let outward = along.perp() * (distance / length);
-            let probe = edge.map(|end| end + DVec3::new(outward.x, -step, outward.y));
-            for (index, floor) in self.floors.iter().enumerate() {
-                if index != own
-                    && let Some(covered) = part_under(floor, probe)
-                {
-                    subtract(&mut self.open, covered, SHORTEST_LEDGE / length);
-                    if self.open.is_empty() {
-                        return;
+        let outward = along.perp() / length;
+        let probe = |distance: f64| {
+            let offset = DVec3::new(outward.x * distance, -f64::from(config.step), outward.y * distance);
+            [edge[0] + offset, edge[1] + offset]
+        };
+        // The ends are left out, since they are just inside the next cells.
+        let ends = [edge[0].xz() + along * (SHORTEST_LEDGE / length), edge[1].xz() - along * (SHORTEST_LEDGE / length)];
+        let [near, _, far] = PROBE_DISTANCES.map(|distance| outward * distance);
+        let column = |at: DVec2| IVec2::new(floor(at.x), floor(at.y));
+        let first = column(ends[0].min(ends[1]) + near.min(far)).max(IVec2::ZERO);
+        let last = column(ends[0].max(ends[1]) + near.max(far)).min(IVec2::splat(config.width() as i32 - 1));
+        let lowest = edge[0].y.min(edge[1].y);
+        for z in first.y..last.y + 1 {
+            for x in first.x..last.x + 1 {
+                if f64::from(columns.highest_floor(IVec2::new(x, z)) + config.step) < lowest {
+                    continue;
+                }
+                for part in columns.fragments(IVec2::new(x, z)) {
+                    let is_near = f64::from(part.high + config.step) >= lowest && part.low <= cell.top + config.step;
+                    if !part.is_walkable()
+                        || !is_near
+                        || std::mem::replace(&mut self.tested_for[part.triangle as usize], self.edge_number)
+                            == self.edge_number
+                    {
+                        continue;
+                    }
+                    for distance in PROBE_DISTANCES {
+                        if let Some(covered) = part_under(&columns.triangles[part.triangle as usize], probe(distance)) {
+                            subtract(&mut self.open, covered, SHORTEST_LEDGE / length);
+                            if self.open.is_empty() {
+                                return;
+                            }
+                        }
                     }
                 }
             }

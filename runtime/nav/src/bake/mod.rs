@@ -24,7 +24,6 @@ mod segment;
 mod settings;
 mod simplify;
 mod source;
-mod spans;
 mod stages;
 mod voxels;
 mod walls;

@@ -10,9 +10,8 @@ use super::ErodedTile;
 use super::compact_heightfield::{SIDE_STARTS, SIDES};
 use super::erosion::Openings;
 use super::layers::Layer;
-use super::segment::line_crossing;
-use super::spans::NONE;
-use crate::mesh::{Area, UNITS_PER_CELL};
+use super::segment::{Segment, line_crossing};
+use crate::mesh::{Area, NONE, UNITS_PER_CELL};
 
 /// A wall gets a vertex inside a cell if it would otherwise miss the agent's radius by this many meters.
 const MAX_ERROR_IN_CELL: f64 = 0.005;
@@ -216,16 +215,16 @@ impl Tracer<'_> {
         let [from, to] = wall.map(|end| corner + end.as_dvec2() / units);
         let middle = from.midpoint(to);
         let barriers = self.tile.erosion.barriers_at(self.cell(at));
-        let offset_to = |point: DVec2| {
-            let offsets = barriers.clone().map(|barrier| barrier.offset_to(point));
-            offsets.reduce(|a, b| if b.length_squared() < a.length_squared() { b } else { a })
+        let nearest = |point: DVec2| {
+            let distance = |barrier: &Segment| barrier.offset_to(point).length_squared();
+            barriers.clone().reduce(|a, b| if distance(b) < distance(a) { b } else { a })
         };
         let in_cell = |point: DVec2| {
             ((point - corner) * units + 0.5).as_ivec2().clamp(IVec2::ONE, IVec2::splat(UNITS_PER_CELL - 1))
         };
         let floor_side = |[from, to]: [IVec2; 2], point: IVec2| (to - from).perp_dot(point - from).signum();
 
-        let away = offset_to(middle)?;
+        let away = nearest(middle)?.offset_to(middle);
         let error = away.length() - config.radius;
         if error.abs() < config.cells(MAX_ERROR_IN_CELL).max(1.0 / units) {
             return None;
@@ -245,12 +244,20 @@ impl Tracer<'_> {
             let has_room = other_walls.peek().is_some() && other_walls.all(is_clear);
             return if has_room && floor_side(wall, bend) > 0 { Some(bend) } else { None };
         }
-        let tangent = |point: DVec2| Some([point, offset_to(point)?.try_normalize()?.perp()]);
         let outward = (from - to).perp().try_normalize()?;
+        let [first, second] = [nearest(from)?, nearest(to)?];
+        let tangent = |barrier: &Segment, near: DVec2| {
+            let offset = barrier.offset_to(near);
+            let normal = offset.try_normalize()?;
+            Some([near - offset + normal * config.radius, normal.perp()])
+        };
+        // Between two curves, the tip is beyond the crossing of their tangents.
+        let mut tip = line_crossing(tangent(first, from)?, tangent(second, to)?);
+        for _ in 0..2 {
+            tip = tip.and_then(|tip| line_crossing(tangent(first, tip)?, tangent(second, tip)?)).or(tip);
+        }
         // Walls that do not close in on each other are ended by a third one.
-        let to_tip = line_crossing(tangent(from)?, tangent(to)?)
-            .map(|tip| tip - middle)
-            .filter(|to_tip| to_tip.dot(outward) > 0.0);
+        let to_tip = tip.map(|tip| tip - middle).filter(|to_tip| to_tip.dot(outward) > 0.0);
         let heading = to_tip.map_or(outward, DVec2::normalize);
         let hits = barriers.clone().filter_map(|barrier| barrier.ray_distance(config.radius, middle, heading));
         let bend = in_cell(middle + heading * hits.chain(to_tip.map(DVec2::length)).reduce(f64::min)?);

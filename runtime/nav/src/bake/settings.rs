@@ -125,12 +125,16 @@ const HEIGHT_TOLERANCE: f32 = 1e-3;
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(super) struct VoxelConfig {
     pub grid: Grid,
+    /// One over the cell height.
+    pub voxels_per_meter: f64,
     /// In cells.
     pub radius: f64,
     /// In meters.
     pub height: f32,
     /// In meters.
     pub step: f32,
+    /// The largest height difference between two cells that treads connect, in meters.
+    pub max_rise: f32,
     /// The minimum Y of a walkable triangle's unit normal.
     pub min_normal_y: f64,
     /// How many cells around a tile can affect it. Recast calls this the border size.
@@ -158,11 +162,13 @@ impl VoxelConfig {
         });
         Self {
             grid: Grid { cell_size, cell_height, tile_size: settings.tile_size as i32, step },
+            voxels_per_meter: f64::from(cell_height).recip(),
             radius: f64::from(settings.agent_radius) / f64::from(cell_size),
             height: settings.agent_height - HEIGHT_TOLERANCE,
             step: settings.max_step + HEIGHT_TOLERANCE,
+            max_rise: (step - 1) as f32 * cell_height,
             min_normal_y: libm::cos(f64::from(settings.max_slope).to_radians()) - 1e-5,
-            padding: voxels_in(settings.agent_radius, cell_size) + 3,
+            padding: voxels_in(settings.agent_radius, cell_size) + 2,
             min,
             max,
         }

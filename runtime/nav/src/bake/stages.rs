@@ -3,6 +3,7 @@
 use glam::{DVec2, IVec2, Vec3};
 use prowl_base::math::{ground, sides_of};
 
+use super::columns::Columns;
 use super::outline::{EdgeKind, Outline};
 use super::voxels::{floor, voxel_top};
 use super::{
@@ -143,7 +144,7 @@ impl Recorder<'_> {
             for x in inner.clone() {
                 let column = z as usize * config.width() + x as usize;
                 let at = columns.origin + IVec2::new(x, z);
-                for (span, ceiling) in columns.spans.column(column) {
+                for (span, ceiling) in spans(columns, IVec2::new(x, z)) {
                     let top = voxel_top(in_voxels(span.top));
                     let bottom = floor(in_voxels(span.bottom) + 1e-3).min(top);
                     let cell = heightfield.column(column).find(|&cell| heightfield.cells[cell].top == span.top);
@@ -180,4 +181,26 @@ impl Recorder<'_> {
             None => self.stages.patches.push(patch),
         }
     }
+}
+
+/// A solid part of a column, in meters.
+#[derive(Clone, Copy)]
+struct Span {
+    bottom: f32,
+    top: f32,
+}
+
+/// Each span of a column from the lowest up, with the height of the ceiling over it.
+fn spans(columns: &Columns, at: IVec2) -> Vec<(Span, f32)> {
+    let mut spans: Vec<Span> = columns.fragments(at).map(|part| Span { bottom: part.low, top: part.high }).collect();
+    spans.sort_by(|a, b| a.bottom.total_cmp(&b.bottom));
+    spans.dedup_by(|above, below| {
+        let touches = above.bottom < below.top + columns.config.grid.cell_height;
+        if touches {
+            below.top = below.top.max(above.top);
+        }
+        touches
+    });
+    let ceilings = spans.iter().skip(1).map(|above| above.bottom).chain([f32::INFINITY]);
+    spans.iter().copied().zip(ceilings).collect()
 }

@@ -1,33 +1,43 @@
-//! The first stage: rasterizes triangles and colliders into spans of voxels.
+//! The first stage: rasterizes triangles and colliders into the columns of a tile.
 //!
-//! All arithmetic uses world cell coordinates, with heights in meters, so two tiles compute exactly the same spans for a cell that they
+//! All arithmetic uses world cell coordinates, so two tiles compute exactly the same heights for a column that they
 //! share.
 
 use glam::{DVec2, DVec3, IVec2, Vec3};
 
 use super::bins::Bin;
-use super::columns::{Columns, Fragments};
+use super::columns::{Columns, Fragments, Surface};
 use super::settings::VoxelConfig;
 use super::source::SelectedGeometry;
-use super::spans::{RankedArea, Span, Spans};
-use crate::mesh::Area;
+use crate::mesh::{Area, NONE};
 
 /// A face that extends less than this fraction into a voxel does not fill it.
 const VOXEL_EPSILON: f64 = 2e-3;
 
-/// A face that rises by less than this many meters along a row has the same span in all its cells.
+/// A face that rises by less than this many meters along a row has the same heights in all its cells.
 const FLAT: f64 = 2e-4;
 
-/// `f64::floor` is a library call on baseline x86-64, and this is the bake's innermost loop.
+/// Rounds to the nearest integer, which is also returned as a float. The value must fit an `i32`.
+///
+/// Adding this constant leaves the integer in the low bits. On baseline x86-64, `f64::floor` is a library call and a
+/// cast checks its range, and this is the bake's innermost loop.
+#[inline]
+fn round(value: f64) -> (i32, f64) {
+    const SHIFT: f64 = (3_u64 << 51) as f64;
+    let shifted = value + SHIFT;
+    (shifted.to_bits() as i32, shifted - SHIFT)
+}
+
 #[inline]
 pub(super) fn floor(value: f64) -> i32 {
-    let truncated = value as i32;
-    truncated - i32::from(f64::from(truncated) > value)
+    let (integer, rounded) = round(value);
+    integer.wrapping_sub(i32::from(rounded > value))
 }
 
 #[inline]
 fn ceil(value: f64) -> i32 {
-    -floor(-value)
+    let (integer, rounded) = round(value);
+    integer.wrapping_add(i32::from(rounded < value))
 }
 
 /// The first and last cell that an interval covers. It always covers at least one.
@@ -60,13 +70,6 @@ impl Extent {
             high: if other.high > self.high { other.high } else { self.high },
         }
     }
-
-    #[inline]
-    fn span(self, walkable: Option<Area>, voxels_per_meter: f64) -> Span {
-        let solid = Span { bottom: self.low as f32, top: self.high as f32, ..Span::EMPTY };
-        let Some(area) = walkable else { return solid };
-        Span { floor: solid.top, area: RankedArea::new(voxel_top(self.high * voxels_per_meter), area), ..solid }
-    }
 }
 
 /// The top of the voxel that holds a height, both in cell heights.
@@ -77,11 +80,11 @@ pub(super) fn voxel_top(height: f64) -> i32 {
 
 #[derive(Default)]
 pub(super) struct Voxelizer {
-    spans: Spans,
     fragments: Fragments,
+    triangles: Vec<[DVec3; 3]>,
     rasterizer: Rasterizer,
-    /// The spans of the current collider, one per column, and the columns that it has touched.
-    solid: Vec<Span>,
+    /// The heights of the current collider in each column, and the columns that it has touched.
+    solid: Vec<Extent>,
     touched: Vec<usize>,
 }
 
@@ -89,56 +92,79 @@ impl Voxelizer {
     /// Voxelizes the padded tile whose first cell is `origin`.
     pub fn voxelize<'a>(
         &'a mut self,
-        source: &'a SelectedGeometry,
+        source: &SelectedGeometry,
         bin: &Bin,
         origin: IVec2,
         config: &'a VoxelConfig,
     ) -> Columns<'a> {
-        let Self { spans, fragments, rasterizer, solid, touched } = self;
+        let Self { fragments, triangles, rasterizer, solid, touched } = self;
         let columns = config.width() * config.width();
-        spans.reset(columns, config.grid.cell_height);
         fragments.reset(columns);
+        triangles.clear();
         rasterizer.set_tile(origin, config);
+        let scale = DVec3::new(config.cells(1.0), 1.0, config.cells(1.0));
+        let corner = DVec3::new(origin.x.into(), 0.0, origin.y.into());
 
         for (part, area, of_part) in bin.parts(source) {
-            let triangles = of_part.iter().map(|&triangle| (triangle, source.geometry.triangle(triangle as usize)));
-            if !part.is_collider {
-                for (triangle, corners) in triangles {
-                    rasterizer.triangle(corners, area, config, |column, span| {
-                        fragments.add(column, triangle, span);
-                        spans.add(column, span);
-                    });
-                }
-                continue;
+            if part.is_collider {
+                solid.resize(columns, Extent::EMPTY);
             }
-            // A convex solid fills each column from its lowest face to its highest.
-            solid.resize(columns, Span::EMPTY);
-            for (triangle, corners) in triangles {
-                rasterizer.triangle(corners, area, config, |column, span| {
-                    fragments.add(column, triangle, span);
-                    if solid[column].top == Span::EMPTY.top {
+            for &index in of_part {
+                let [a, b, c] = source.geometry.triangle(index as usize).map(Vec3::as_dvec3);
+                let normal = (b - a).cross(c - a);
+                let Some(surface) = classify(normal, area, config) else { continue };
+                let corners = [a * scale, b * scale, c * scale];
+                let triangle = triangles.len() as u32;
+                triangles.push([corners[0] - corner, corners[1] - corner, corners[2] - corner]);
+                if !part.is_collider {
+                    rasterizer.triangle(corners, normal, |column, heights| {
+                        fragments.add(column, triangle, surface, heights.low as f32, heights.high as f32);
+                    });
+                    continue;
+                }
+                rasterizer.triangle(corners, normal, |column, heights| {
+                    fragments.add(column, triangle, surface, heights.low as f32, heights.high as f32);
+                    if solid[column].low > solid[column].high {
                         touched.push(column);
                     }
-                    solid[column] = solid[column].union(span);
+                    solid[column] = solid[column].union(heights);
                 });
             }
+            // A convex solid fills each column from its lowest face to its highest.
             for column in touched.drain(..) {
-                spans.add(column, std::mem::replace(&mut solid[column], Span::EMPTY));
+                let heights = std::mem::replace(&mut solid[column], Extent::EMPTY);
+                fragments.add(column, NONE, Surface::Inside, heights.low as f32, heights.high as f32);
             }
         }
-        Columns { spans, fragments, geometry: source.geometry, origin, config }
+        Columns { fragments, triangles, origin, width: config.width(), config }
     }
 }
 
-/// Finds the span that a triangle has in each column of a tile.
+/// `None` for a triangle that has no area. The normal may have any length.
+#[inline]
+fn classify(normal: DVec3, area: Area, config: &VoxelConfig) -> Option<Surface> {
+    let length_squared = normal.length_squared();
+    let upward = normal.y * normal.y;
+    if length_squared == 0.0 {
+        None
+    } else if upward < 1e-8 * length_squared {
+        Some(Surface::Vertical)
+    } else if normal.y < 0.0 {
+        Some(Surface::Overhang)
+    } else if upward >= config.min_normal_y * config.min_normal_y * length_squared {
+        Some(Surface::Walkable(area))
+    } else {
+        Some(Surface::Steep)
+    }
+}
+
+/// Finds the heights that a triangle has in each column of a tile.
 #[derive(Default)]
 struct Rasterizer {
     first: IVec2,
     last: IVec2,
     width: usize,
-    voxels_per_meter: DVec3,
-    /// Height ranges in the current row. Even entries are on the lines between cells, and odd entries are inside
-    /// cells.
+    /// Height ranges in the current row. First come those on the lines between cells, and then those inside cells.
     heights: Vec<Extent>,
 }
 
@@ -147,30 +173,15 @@ impl Rasterizer {
         self.width = config.width();
         self.first = origin;
         self.last = origin + (self.width as i32 - 1);
-        let grid = config.grid;
-        self.voxels_per_meter = Vec3::new(grid.cell_size, grid.cell_height, grid.cell_size).as_dvec3().recip();
         self.heights.resize(2 * self.width + 1, Extent::EMPTY);
     }
 
-    fn triangle(
-        &mut self,
-        corners: [Vec3; 3],
-        area_type: Area,
-        config: &VoxelConfig,
-        mut emit: impl FnMut(usize, Span),
-    ) {
-        let corners = corners.map(|corner| corner.as_dvec3());
-        let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-        let area = normal.length();
-        if area == 0.0 {
-            return;
-        }
-        let walkable = (normal.y >= area * config.min_normal_y).then_some(area_type);
-        let [mut a, mut b, mut c] = corners.map(|corner| corner * self.voxels_per_meter.with_y(1.0));
+    /// The corners are in cells, with heights in meters.
+    fn triangle(&mut self, [mut a, mut b, mut c]: [DVec3; 3], normal: DVec3, mut emit: impl FnMut(usize, Extent)) {
         // A wall that lies exactly between two cells belongs to the one behind it.
         for axis in [0, 2] {
-            if normal[axis].abs() > 0.99 * area {
-                let line = f64::from(floor(a[axis] + 0.5));
+            if normal[axis] * normal[axis] > 0.98 * normal.length_squared() {
+                let line = round(a[axis]).1;
                 if [a, b, c].iter().all(|corner| (corner[axis] - line).abs() <= VOXEL_EPSILON) {
                     for corner in [&mut a, &mut b, &mut c] {
                         corner[axis] = line - 0.5 * normal[axis].signum();
@@ -191,7 +202,7 @@ impl Rasterizer {
         let (first_row, last_row) = cells(a.z, c.z);
         if first_row == last_row {
             if (self.first.y..=self.last.y).contains(&first_row) {
-                self.row(first_row, &[a.truncate(), b.truncate(), c.truncate()], walkable, &mut emit);
+                self.row(first_row, &[a.truncate(), b.truncate(), c.truncate()], &mut emit);
             }
             return;
         }
@@ -220,9 +231,9 @@ impl Rasterizer {
         for row in start..=last_row.min(self.last.y) {
             let far = section(line(row + 1));
             if b.z > line(row) && b.z < line(row + 1) {
-                self.row(row, &[near.0, near.1, b.truncate(), far.1, far.0], walkable, &mut emit);
+                self.row(row, &[near.0, near.1, b.truncate(), far.1, far.0], &mut emit);
             } else {
-                self.row(row, &[near.0, near.1, far.1, far.0], walkable, &mut emit);
+                self.row(row, &[near.0, near.1, far.1, far.0], &mut emit);
             }
             near = far;
         }
@@ -230,7 +241,7 @@ impl Rasterizer {
 
     /// `outline` is the part of a triangle in one row, seen from the side as (x, height).
     #[inline]
-    fn row(&mut self, row: i32, outline: &[DVec2], walkable: Option<Area>, emit: &mut impl FnMut(usize, Span)) {
+    fn row<const N: usize>(&mut self, row: i32, outline: &[DVec2; N], emit: &mut impl FnMut(usize, Extent)) {
         let across = outline.iter().fold(Extent::EMPTY, |extent, point| extent.with(point.x));
         let (first, last) = cells(across.low, across.high);
         let from = first.max(self.first.x);
@@ -242,20 +253,20 @@ impl Rasterizer {
         let count = (to - from + 1) as usize;
         let whole = outline.iter().fold(Extent::EMPTY, |extent, point| extent.with(point.y));
         if first == last || whole.high - whole.low < FLAT {
-            let span = whole.span(walkable, self.voxels_per_meter.y);
             for column in start..start + count {
-                emit(column, span);
+                emit(column, whole);
             }
             return;
         }
 
         let heights = &mut self.heights[..2 * count + 1];
         heights.fill(Extent::EMPTY);
+        let (on_lines, in_cells) = heights.split_at_mut(count + 1);
         let mut previous = outline[outline.len() - 1];
         for &point in outline {
-            let cell = floor(point.x).clamp(first, last);
+            let cell = floor(point.x).max(first).min(last);
             if (from..=to).contains(&cell) {
-                let inside = &mut heights[2 * (cell - from) as usize + 1];
+                let inside = &mut in_cells[(cell - from) as usize];
                 *inside = inside.with(point.y);
             }
             let (left, right) = if previous.x < point.x { (previous, point) } else { (point, previous) };
@@ -264,14 +275,14 @@ impl Rasterizer {
             let last_line = floor(right.x).min(to + 1);
             if first_line <= last_line && right.x > left.x {
                 let slope = (right.y - left.y) / (right.x - left.x);
-                for line in first_line..=last_line {
-                    let on_line = &mut heights[2 * (line - from) as usize];
+                let crossed = &mut on_lines[(first_line - from) as usize..(last_line - from) as usize + 1];
+                for (on_line, line) in crossed.iter_mut().zip(first_line..) {
                     *on_line = on_line.with(left.y + slope * (f64::from(line) - left.x));
                 }
             }
         }
-        for (cell, three) in heights.windows(3).step_by(2).enumerate() {
-            emit(start + cell, three[0].union(three[1]).union(three[2]).span(walkable, self.voxels_per_meter.y));
+        for ((lines, inside), column) in on_lines.windows(2).zip(in_cells).zip(start..) {
+            emit(column, lines[0].union(*inside).union(lines[1]));
         }
     }
 }

@@ -1,25 +1,94 @@
 //! Measures where in a column the things stand that block an agent's body.
 
-use glam::{DVec2, IVec2};
-use prowl_base::math::sides_of;
+use glam::{DVec2, DVec3, IVec2};
+use smallvec::SmallVec;
 
-use super::clip::{CELL_MARGIN, ClippedTriangle, sides_touched};
-use super::columns::Columns;
-use super::compact_heightfield::Cell;
+use super::clip::{CELL_MARGIN, ClippedTriangle, Interval, sides_touched};
+use super::columns::{Columns, Fragment, Surface, higher, lower};
+use super::compact_heightfield::{Cell, SIDE_STARTS};
+use crate::mesh::NONE;
 
 /// A point within this many cells of a side of the convex hull does not bend it.
 const HULL_TOLERANCE: f64 = 2e-3;
 
-#[derive(Default)]
+/// The part of a triangle that is between two heights, as seen from above.
+struct Slice {
+    heights: [f32; 2],
+    /// A convex polygon, or the two ends of a vertical triangle's slice.
+    corners: SmallVec<[DVec2; 5]>,
+    /// Then the polygon is clockwise in (x, z).
+    faces_up: bool,
+}
+
+impl Slice {
+    fn new(triangle: [DVec3; 3], surface: Surface, heights: [f32; 2]) -> Self {
+        let mut part = ClippedTriangle::new(triangle);
+        part.keep_between(heights);
+        let mut corners: SmallVec<[DVec2; 5]> = part.outline().collect();
+        if surface == Surface::Vertical {
+            corners = far_apart(&corners).into_iter().flatten().collect();
+        }
+        Self { heights, corners, faces_up: surface != Surface::Overhang }
+    }
+
+    /// Adds the corners of the part that is in a column, in cells from the column's corner.
+    #[inline]
+    fn add_part_in(&self, column: DVec2, points: &mut Vec<DVec2>) {
+        let mut add_side = |start: DVec2, end: DVec2| {
+            if let Some(Interval { from, to }) = Interval::in_cell(start, end) {
+                points.extend([start + (end - start) * from, start + (end - start) * to]);
+            }
+        };
+        let &[first, .., last] = &self.corners[..] else { return };
+        if self.corners.len() == 2 {
+            return add_side(first - column, last - column);
+        }
+        // A corner of the column is inside the polygon if it is on the same side of every edge.
+        let cell = SIDE_STARTS.map(|corner| corner.as_dvec2() * (1.0 + 2.0 * CELL_MARGIN) - CELL_MARGIN);
+        let inside = if self.faces_up { 0 } else { self.corners.len() };
+        let mut on_the_left = [0; 4];
+        let mut start = last - column;
+        for end in self.corners.iter().map(|&corner| corner - column) {
+            add_side(start, end);
+            for (count, corner) in on_the_left.iter_mut().zip(cell) {
+                *count += usize::from((end - start).perp_dot(corner - start) > 0.0);
+            }
+            start = end;
+        }
+        for (count, corner) in on_the_left.into_iter().zip(cell) {
+            if count == inside {
+                points.push(corner);
+            }
+        }
+    }
+}
+
 pub(super) struct WallFinder {
+    /// For each triangle, an index into `slices`. Along a level floor, every cell needs the same slice of a wall.
+    latest_slice: Vec<u32>,
+    slices: Vec<Slice>,
+    /// The fragments of the current column that may be in the way.
+    blocking: Vec<Fragment>,
     points: Vec<DVec2>,
     /// The convex hull of `points`, counter-clockwise.
     hull: Vec<DVec2>,
 }
 
 impl WallFinder {
+    pub fn new(columns: &Columns) -> Self {
+        Self {
+            latest_slice: vec![NONE; columns.triangles.len()],
+            slices: Vec::new(),
+            blocking: Vec::new(),
+            points: Vec::new(),
+            hull: Vec::new(),
+        }
+    }
+
     /// Reports the faces that block an agent who walks from `cell`, in the column `at`, into the column `at + toward`.
     /// They are in cells from the corner of `at`.
+    ///
+    /// Returns the height of floor up to which an agent passes under them.
     pub fn find(
         &mut self,
         columns: &Columns,
@@ -27,48 +96,69 @@ impl WallFinder {
         at: IVec2,
         toward: IVec2,
         mut report: impl FnMut([DVec2; 2]),
-    ) {
-        self.gather_points(columns, cell, at + toward);
+    ) -> f32 {
+        let passable_below = self.gather_points(columns, cell, at + toward);
         self.wrap_points();
         let viewer = 0.5 - toward.as_dvec2();
         let is_diagonal = toward.x != 0 && toward.y != 0;
-        for (&a, &b) in sides_of(&self.hull) {
+        let Some(mut a) = self.hull.last().copied() else { return passable_below };
+        for &b in &self.hull {
             // A side along the column's border is a cut through the obstacle. Its surface is in a nearer column.
-            let is_cut = sides_touched(a).into_iter().zip(sides_touched(b)).any(|(a, b)| a && b);
-            if (b - a).perp_dot(viewer - a) <= 0.0 && !(is_diagonal && is_cut) {
+            let is_cut = || sides_touched(a).into_iter().zip(sides_touched(b)).any(|(a, b)| a && b);
+            if (b - a).perp_dot(viewer - a) <= 0.0 && !(is_diagonal && is_cut()) {
                 report([a, b].map(|end| end + toward.as_dvec2()));
             }
+            a = b;
         }
+        passable_below
     }
 
-    /// Finds the corners of everything in a column that is between the agent's knees and the top of its head.
-    fn gather_points(&mut self, columns: &Columns, cell: &Cell, at: IVec2) {
+    /// Finds the corners of what is in a column between the agent's knees and the top of its head. Returns the height
+    /// of floor up to which an agent passes under it.
+    ///
+    /// On stairs the head has several heights, and the lowest that hits anything is used. So a landing does not close
+    /// the spiral stair under it only because it is low over a few treads beside the pole.
+    fn gather_points(&mut self, columns: &Columns, cell: &Cell, at: IVec2) -> f32 {
         let config = columns.config;
         let highest_tread = columns.climb(at, cell.floor);
-        let knees = f64::from(cell.floor + config.step);
-        self.points.clear();
-        // If nothing is in the way at the agent's own height, then the ceiling is too low over the treads ahead.
-        for head in [cell.top, highest_tread].map(|feet| feet + config.height) {
-            for fragment in columns.fragments(at) {
-                if fragment.high > highest_tread + config.step && fragment.low < head {
-                    let mut part = ClippedTriangle::in_cell(columns.triangle(fragment.triangle, at), CELL_MARGIN);
-                    part.keep(|corner| corner.y - knees);
-                    part.keep(|corner| f64::from(head) - corner.y);
-                    self.points.extend(part.outline());
-                }
+        let mut lowest_tread = cell.top;
+        self.blocking.clear();
+        for part in columns.fragments(at) {
+            if part.is_walkable() && part.high >= cell.floor - config.step {
+                lowest_tread = lower(lowest_tread, part.high);
             }
-            if !self.points.is_empty() || highest_tread <= cell.top {
-                break;
+            let is_in_reach =
+                part.high > highest_tread + config.step && part.low < higher(cell.top, highest_tread) + config.height;
+            if is_in_reach && part.surface != Surface::Inside {
+                self.blocking.push(*part);
             }
         }
+        self.points.clear();
+        let underside = self.blocking.iter().fold(f32::INFINITY, |lowest, part| lower(lowest, part.low));
+        let heads = [lowest_tread, cell.top, highest_tread].map(|feet| feet + config.height);
+        let Some(head) = heads.into_iter().find(|&head| underside < head) else { return f32::NEG_INFINITY };
+        let heights = [cell.floor + config.step, head];
+        for part in self.blocking.iter().filter(|part| part.low < head) {
+            let latest = &mut self.latest_slice[part.triangle as usize];
+            if self.slices.get(*latest as usize).is_none_or(|slice| slice.heights != heights) {
+                *latest = self.slices.len() as u32;
+                self.slices.push(Slice::new(columns.triangles[part.triangle as usize], part.surface, heights));
+            }
+            self.slices[*latest as usize].add_part_in(at.as_dvec2(), &mut self.points);
+        }
+        // If the column has headroom of its own, only an agent that comes from higher up hits its ceiling.
+        let has_headroom = lowest_tread < cell.top && underside >= heads[0] && underside < heads[1];
+        if has_headroom { underside - config.height } else { f32::NEG_INFINITY }
     }
 
     /// Quickhull, which needs no sorting and ends at once for the usual case of a flat wall.
     fn wrap_points(&mut self) {
         self.hull.clear();
-        let Some(&any) = self.points.first() else { return };
-        let first = self.farthest(|point| point.distance_squared(any));
-        let second = self.farthest(|point| point.distance_squared(first));
+        let Some([first, second]) = far_apart(&self.points) else { return };
+        let thickness = HULL_TOLERANCE * first.distance(second);
+        if self.points.iter().all(|&point| (point - first).perp_dot(second - first).abs() <= thickness) {
+            return self.hull.extend([first, second]);
+        }
         self.wrap_side(first, second);
         self.wrap_side(second, first);
     }
@@ -76,7 +166,7 @@ impl WallFinder {
     /// Adds the hull's corners from `start` up to, but not including, `end`.
     fn wrap_side(&mut self, start: DVec2, end: DVec2) {
         let outside = |point: DVec2| (point - start).perp_dot(end - start);
-        let corner = self.farthest(outside);
+        let corner = farthest(&self.points, outside);
         if outside(corner) > HULL_TOLERANCE * start.distance(end).max(HULL_TOLERANCE) {
             self.wrap_side(start, corner);
             self.wrap_side(corner, end);
@@ -84,17 +174,25 @@ impl WallFinder {
             self.hull.push(start);
         }
     }
+}
 
-    #[inline]
-    fn farthest(&self, distance: impl Fn(DVec2) -> f64) -> DVec2 {
-        let mut best = self.points[0];
-        let mut greatest = distance(best);
-        for &point in &self.points[1..] {
-            if distance(point) > greatest {
-                greatest = distance(point);
-                best = point;
-            }
+/// Two corners of the points' convex hull. If the points are on one line, these are its ends.
+#[inline]
+fn far_apart(points: &[DVec2]) -> Option<[DVec2; 2]> {
+    let any = *points.first()?;
+    let first = farthest(points, |point| point.distance_squared(any));
+    Some([first, farthest(points, |point| point.distance_squared(first))])
+}
+
+#[inline]
+fn farthest(points: &[DVec2], distance: impl Fn(DVec2) -> f64) -> DVec2 {
+    let mut best = points[0];
+    let mut greatest = distance(best);
+    for &point in &points[1..] {
+        if distance(point) > greatest {
+            greatest = distance(point);
+            best = point;
         }
-        best
     }
+    best
 }

@@ -59,6 +59,19 @@ impl Floor {
         // The offset keeps the sum positive, where truncation equals `floor` and is faster.
         let cell = (point + 7.5).as_ivec2() - 8;
         let part = point - 0.5 - cell.as_dvec2();
+        let at = cell - self.origin;
+        if at.min_element() >= 0 && at.x + 1 < self.width {
+            let first = at.y as usize * self.width as usize + at.x as usize;
+            if let Some(&[a, b, ref rest @ ..]) = self.grid.get(first..first + self.width as usize + 2)
+                && let &[.., c, d] = rest
+                && a.min(b).min(c).min(d) != UNKNOWN
+            {
+                let [a, b, c, d] = [a, b, c, d].map(f64::from);
+                let [near, far] = [a + (b - a) * part.x, c + (d - c) * part.x];
+                return f64::from(self.low - 1) + near + (far - near) * part.y;
+            }
+        }
+        // At the edge of the layer, only some of the four cells have heights.
         let mut sum = 0.0;
         let mut total_weight = 0.0;
         for (z, row_weight) in [(0, 1.0 - part.y), (1, part.y)] {

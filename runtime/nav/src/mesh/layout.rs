@@ -142,6 +142,9 @@ impl Draft {
         }
         mesh.edges = edges.into();
         mesh.polygons = polygons.into();
+        let is_dead_end =
+            |edge: &Edge| mesh.ring(edge.polygon).iter().filter(|side| side.twin != NONE).nth(1).is_none();
+        mesh.is_dead_end = mesh.edges.iter().map(is_dead_end).collect();
         mesh.number_vertices(&heights);
         mesh.join_regions();
         mesh.sightlines = mesh.vertices.iter().map(|_| Default::default()).collect();

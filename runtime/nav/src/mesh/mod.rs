@@ -60,6 +60,8 @@ pub struct NavMesh {
     /// Sorted by island, and then by region.
     pub(crate) polygons: Arc<[Polygon]>,
     pub(crate) edges: Arc<[Edge]>,
+    /// For each edge, whether it is the only portal of its polygon. No path leads through such a polygon.
+    pub(crate) is_dead_end: Arc<[bool]>,
     pub(crate) vertices: Arc<[Vertex]>,
     /// The visibility graph: for each vertex, the lines for a left turn and for a right turn. Searches fill it in
     /// lazily.

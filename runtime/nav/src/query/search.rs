@@ -110,6 +110,7 @@ impl Search<'_> {
         for end in [End::Goal, End::Start] {
             self.mesh.look_around(self.ends[end as usize], polygons[end as usize], |visible| match visible {
                 Visible::Vertex(id) => self.add_visible_vertex(end, id),
+                Visible::Portal(cone) if self.is_dead_end(cone) => {}
                 Visible::Portal(cone) => self.queue_cone(end, cone),
             });
             while self.expands_cones_at_once()
@@ -143,6 +144,12 @@ impl Search<'_> {
         !self.mesh.landmark_distances.is_empty()
     }
 
+    /// Whether a cone can see nothing that matters: neither a new corner, nor the goal.
+    #[inline]
+    fn is_dead_end(&self, cone: Cone) -> bool {
+        self.mesh.is_dead_end[cone.edge as usize] && self.mesh.edge(cone.edge).polygon != self.goal_polygon
+    }
+
     #[inline]
     fn queue_cone(&mut self, end: End, cone: Cone) {
         if !self.expands_cones_at_once() {
@@ -167,6 +174,7 @@ impl Search<'_> {
             let mut has_forked = false;
             mesh.look_through(self.ends[end as usize], cone, |visible| match visible {
                 Visible::Vertex(id) => self.add_visible_vertex(end, id),
+                Visible::Portal(next) if self.is_dead_end(next) => {}
                 Visible::Portal(next) => {
                     if let Some(earlier) = latest.replace(next) {
                         self.queue_cone(end, earlier);

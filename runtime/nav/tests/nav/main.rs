@@ -16,6 +16,7 @@ mod level_pieces;
 mod levels;
 mod links;
 mod nav_agent;
+mod navmesh_files;
 mod near_misses;
 mod pace;
 mod posed;
