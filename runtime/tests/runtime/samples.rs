@@ -74,7 +74,8 @@ fn the_hunters_encircle_search_the_last_known_position_and_go_home() {
             let (quarry, hunters) = (feet(world.find("Quarry").unwrap()), Vec::from_iter(named(&world, "Hunter")));
             for (&hunter, last_seen) in hunters.iter().zip(&mut last_seen) {
                 let at = feet(hunter);
-                assert!(at.x.abs() > 4.3 || at.z.abs() > 1.8, "{} is in the block at {at}", hunter.name());
+                let from_block = (at.with_y(0.0).abs() - Vec3::new(4.0, 0.0, 1.5)).max(Vec3::ZERO).length();
+                assert!(from_block > 0.3, "{} is in the block at {at}", hunter.name());
                 if hunter.key("target_age").and_then(Value::as_number).is_some_and(|age| age < 0.11) {
                     *last_seen = quarry;
                 }

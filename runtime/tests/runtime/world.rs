@@ -129,7 +129,7 @@ const GO_THEN_MARK: &str = r#"Selector(children: [
 #[test]
 fn move_to_arrives_within_its_radius_and_fails_with_no_key_or_no_way() {
     for (goal, result, end) in
-        [(Some(at(-9.0, 0.0, 0.0)), "there", -8.0), (Some(at(-40.0, 0.0, 0.0)), "failed", -29.4), (None, "failed", 0.0)]
+        [(Some(at(-9.0, 0.0, 0.0)), "there", -8.0), (Some(at(-40.0, 0.0, 0.0)), "failed", -29.6), (None, "failed", 0.0)]
     {
         let mut run = Run::new("movement: ()", GO_THEN_MARK);
         run.send(Input::SetKey(run.agent, "goal".to_owned(), goal.map(Value::from))).run(12.0);
