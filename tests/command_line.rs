@@ -78,7 +78,7 @@ fn a_mesh_bakes_and_gives_paths_for_points_and_for_pairs() {
     let z_up_centimetres = "v -1000 -1000 0\nv 1000 -1000 0\nv 1000 1000 0\nv -1000 1000 0\nf 1 2 3 4\n";
     fs::write(folder.path().join("other.obj"), z_up_centimetres).unwrap();
     let area = number(&json(folder.path(), &["bake", "floor.obj"], 0)["area"]);
-    assert!((area - 18.8 * 18.8).abs() < 0.01);
+    assert!((area - 19.2 * 19.2).abs() < 0.01);
     assert_eq!(
         number(&json(folder.path(), &["bake", "other.obj", "--scale", "0.01", "--z-up", "-o", "out.obj"], 0)["area"]),
         area

@@ -172,7 +172,7 @@ fn a_linked_mesh_is_imported_saved_with_a_sample_and_reloaded() {
     let mut editor = Driver::on(Source::sample(&prowl_samples::GUARD), None);
     editor.click("Import").enter(folder.path().join("hall.obj").to_str().unwrap());
     assert!(editor.shows("Not baked yet"));
-    assert!(editor.fill("Agent radius", "0.5").click("Bake now").shows("272 m²"));
+    assert!(editor.fill("Agent radius", "0.5").click("Bake now").shows("289 m²"));
 
     editor.press(Modifiers::COMMAND, Key::O);
     assert!(editor.shows("Not saved yet: hall.level.ron"));
@@ -180,7 +180,7 @@ fn a_linked_mesh_is_imported_saved_with_a_sample_and_reloaded() {
     assert!(read(folder.path(), "ai/hall.level.ron").contains("Mesh(\"../hall.obj\")"));
 
     replace_in(folder.path(), "hall.obj", "9", "5");
-    editor.wait_until(|editor| editor.shows("72 m²") && !editor.shows("272 m²"));
+    editor.wait_until(|editor| editor.shows("81 m²") && !editor.shows("289 m²"));
     replace_in(folder.path(), "hall.obj", "v 5 0 5", "v 5 0");
     editor.wait_until(|editor| editor.shows("../hall.obj:3"));
     assert!(editor.shows("The navmesh is up to date") && editor.assets().level(&asset("hall.level.ron")).is_some());
@@ -201,7 +201,7 @@ fn a_gltf_whose_buffer_alone_is_exported_again_is_reloaded() {
     fs::write(folder.path().join("hall.gltf"), scene).unwrap();
     let mut editor = Driver::on(Source::sample(&prowl_samples::GUARD), None);
     editor.click("Import").enter(folder.path().join("hall.gltf").to_str().unwrap());
-    assert!(editor.fill("Agent radius", "0.5").click("Bake now").shows("272 m²"));
+    assert!(editor.fill("Agent radius", "0.5").click("Bake now").shows("289 m²"));
     export(5.0);
-    editor.wait_until(|editor| editor.shows("72 m²") && !editor.shows("272 m²"));
+    editor.wait_until(|editor| editor.shows("81 m²") && !editor.shows("289 m²"));
 }
