@@ -161,8 +161,12 @@ impl Merger<'_> {
     fn is_clear(&self, chain: &[IVec2], own: usize, count: usize) -> bool {
         let size = self.config.grid.tile_size * UNITS_PER_CELL;
         let is_inside = |at: &IVec2| at.min_element() > 0 && at.max_element() < size;
+        let low = chain.iter().copied().fold(IVec2::MAX, IVec2::min);
+        let high = chain.iter().copied().fold(IVec2::MIN, IVec2::max);
         let crosses = |(a, b): (&Corner, &Corner)| {
-            chain.windows(2).any(|ends| segments_intersect([ends[0], ends[1]], [a.vertex.at, b.vertex.at]))
+            a.vertex.at.max(b.vertex.at).cmpge(low).all()
+                && a.vertex.at.min(b.vertex.at).cmple(high).all()
+                && chain.windows(2).any(|ends| segments_intersect([ends[0], ends[1]], [a.vertex.at, b.vertex.at]))
         };
         let replaced = |ring: usize| if ring == own { count + 1 } else { 0 };
         chain[1..chain.len() - 1].iter().all(is_inside)

@@ -81,6 +81,8 @@ pub(super) struct Columns<'a> {
     /// The first column, in cells from the world's origin.
     pub origin: IVec2,
     pub width: usize,
+    /// Whether any triangle has an area type.
+    pub has_areas: bool,
     pub config: &'a VoxelConfig,
 }
 
@@ -116,11 +118,13 @@ impl Columns<'_> {
     }
 
     /// The greatest height that an agent reaches from the height `from` by stepping up the treads in one column.
-    #[inline(never)]
+    #[inline]
     pub fn climb(&self, at: IVec2, from: f32) -> f32 {
-        if self.highest_floor(at) <= from {
-            return from;
-        }
+        if self.highest_floor(at) <= from { from } else { self.climb_treads(at, from) }
+    }
+
+    #[inline(never)]
+    fn climb_treads(&self, at: IVec2, from: f32) -> f32 {
         let floors =
             self.fragments(at).filter(|fragment| fragment.is_walkable() && fragment.low < from + self.config.height);
         let mut reached = from;

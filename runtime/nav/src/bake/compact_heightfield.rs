@@ -98,23 +98,24 @@ impl CompactHeightfield {
         let mut top = floor;
         let mut ceiling = f32::INFINITY;
         let mut next_floor = f32::NEG_INFINITY;
-        let mut area = Area::PLAIN;
         for part in columns.fragments(at) {
-            let is_low = part.low <= knees;
-            top = higher(top, if is_low { part.high } else { top });
-            ceiling = lower(ceiling, if is_low { ceiling } else { part.low });
-            let is_below = part.is_walkable() & (part.high < story_below);
-            next_floor = higher(next_floor, if is_below { part.high } else { next_floor });
-            // Of the surfaces in the top voxel, the one with the highest area type decides.
-            if let Surface::Walkable(own) = part.surface
-                && own > area
-                && in_voxels(part.high) == in_voxels(floor)
-            {
-                area = own;
-            }
+            // Adding infinity in place of choosing keeps the loop free of branches, which would be hard to predict.
+            let unless = |is_wanted: bool| [f32::INFINITY, 0.0][usize::from(is_wanted)];
+            top = higher(top, part.high - unless(part.low <= knees));
+            ceiling = lower(ceiling, part.low + unless(part.low > knees));
+            next_floor = higher(next_floor, part.high - unless(part.is_walkable() & (part.high < story_below)));
         }
         let height = in_voxels(top);
         if top <= knees && ceiling - top >= config.height && (config.min[1]..=config.max[1]).contains(&height) {
+            // Of the surfaces in the top voxel, the one with the highest area type decides.
+            let mut area = Area::PLAIN;
+            if columns.has_areas {
+                for part in columns.fragments(at).filter(|part| in_voxels(part.high) == in_voxels(floor)) {
+                    if let Surface::Walkable(own) = part.surface {
+                        area = area.max(own);
+                    }
+                }
+            }
             let column = columns.index(at);
             let level = Level { top, floor, ceiling, at };
             let west = if at.x > 0 { self.link(level, column - 1, EAST, columns) } else { NONE };

@@ -129,22 +129,20 @@ impl Erosion {
                     continue;
                 }
                 let corner = cell.at.as_dvec2();
-                let mut is_taken = [false; 4];
-                for (is_taken, start) in is_taken.iter_mut().zip(SIDE_STARTS) {
-                    *is_taken = segment.offset_to(corner + start.as_dvec2()).length_squared() < reach * reach;
-                }
+                let is_taken = segment.corners_within(reach, corner);
                 // Past the first cells, spread only away from the segment. A way that turns back toward it leads to
                 // another height, as around the pole of a spiral stair.
                 let away = segment.offset_to(corner + 0.5);
-                let leads_away =
-                    |side: usize| steps < 2 || away.dot(SIDES[side].as_dvec2()) >= 0.3 * away.abs().max_element();
+                let least = if steps < 2 { f64::NEG_INFINITY } else { 0.3 * away.abs().max_element() };
+                let leads_away = [away.x >= least, away.y >= least, -away.x >= least, -away.y >= least];
                 if is_taken == [true; 4] {
                     *self.change(cell.index) = Openings::CLOSED;
                 } else if is_taken != [false; 4] && self.openings[cell.index as usize] != Openings::CLOSED {
                     self.cut(cell, id, is_taken, radius);
                 }
                 for (side, link) in heightfield.cells[cell.index as usize].links.into_iter().enumerate() {
-                    if link != NONE && (is_taken[side] || is_taken[(side + 1) % 4]) && leads_away(side) {
+                    let is_new = self.visited_by.get(link as usize).is_some_and(|&last| last != id);
+                    if is_new & (is_taken[side] | is_taken[(side + 1) % 4]) & leads_away[side] {
                         self.visit(PlacedCell { index: link, at: cell.at + SIDES[side] }, id);
                     }
                 }

@@ -51,15 +51,18 @@ impl Layer {
         if self.low == self.high {
             return Floor::flat(self.low);
         }
-        let mut heights: Vec<_> =
-            self.cells.iter().map(|&c| heightfield.cells.get(c as usize).map(|c| c.height)).collect();
+        let mut heights = vec![None; self.cells.len()];
         let steps = SIDES.map(|side| (side.y * self.size.x + side.x) as isize);
-        for (index, cell) in
-            self.cells.iter().enumerate().filter_map(|(i, &c)| Some((i, heightfield.cells.get(c as usize)?)))
+        for index in
+            self.runs.iter().flat_map(|&(start, length)| self.index(start)..self.index(start) + length as usize)
         {
+            let cell = &heightfield.cells[self.cells[index] as usize];
+            heights[index] = Some(cell.height);
             for (step, link) in steps.into_iter().zip(cell.links) {
-                let beside = &mut heights[index.wrapping_add_signed(step)];
-                beside.get_or_insert_with(|| heightfield.cells.get(link as usize).unwrap_or(cell).height);
+                let beside = index.wrapping_add_signed(step);
+                if self.cells[beside] == NONE {
+                    heights[beside].get_or_insert_with(|| heightfield.cells.get(link as usize).unwrap_or(cell).height);
+                }
             }
         }
         Floor::from_grid(self.origin, self.size.x, &heights)

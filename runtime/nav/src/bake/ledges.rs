@@ -113,8 +113,11 @@ impl LedgeFinder {
                     {
                         continue;
                     }
+                    let triangle = &columns.triangles[part.triangle as usize];
+                    let [a, b, c] = [0, 1, 2].map(|corner| outward.dot(triangle[corner].xz() - edge[0].xz()));
                     for distance in PROBE_DISTANCES {
-                        if let Some(covered) = part_under(&columns.triangles[part.triangle as usize], probe(distance)) {
+                        let straddles = (a < distance) != (b < distance) || (a < distance) != (c < distance);
+                        if straddles && let Some(covered) = part_under(triangle, probe(distance)) {
                             subtract(&mut self.open, covered, SHORTEST_LEDGE / length);
                             if self.open.is_empty() {
                                 return;

@@ -1,6 +1,6 @@
 //! Line segments on the ground plane, and the points within a radius of them.
 
-use glam::DVec2;
+use glam::{DVec2, DVec4};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Segment {
@@ -27,6 +27,18 @@ impl Segment {
         let along = offset.dot(self.direction);
         let along = if along > 0.0 { along } else { 0.0 };
         offset - self.direction * if along < self.length { along } else { self.length }
+    }
+
+    /// Which corners of a cell are within `radius`, in the order of `SIDE_STARTS`. `first` is the cell's position.
+    #[inline]
+    pub fn corners_within(&self, radius: f64, first: DVec2) -> [bool; 4] {
+        const X: DVec4 = DVec4::new(1.0, 1.0, 0.0, 0.0);
+        const Z: DVec4 = DVec4::new(0.0, 1.0, 1.0, 0.0);
+        let [x, z] = [X + first.x - self.start.x, Z + first.y - self.start.y];
+        let along = x * self.direction.x + z * self.direction.y;
+        let across = z * self.direction.x - x * self.direction.y;
+        let beyond = (-along).max(along - self.length).max(DVec4::ZERO);
+        (beyond * beyond + across * across).cmplt(DVec4::splat(radius * radius)).into()
     }
 
     /// How far a ray goes before it is within `radius` of the segment. `heading` is a unit vector.

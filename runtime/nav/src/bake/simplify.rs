@@ -153,17 +153,24 @@ fn farthest_vertex(outline: &[OutlineVertex], from: usize, to: usize, tolerance:
     }
     let [max_outward, max_inward] =
         if is_border { [MAX_BORDER_ERROR; 2] } else { [tolerance.outward, tolerance.inward] };
+    let [outward_scale, inward_scale] = [max_outward, max_inward].map(|allowed| (allowed * allowed).recip());
     let chord = (end - start).as_vec2();
     let inverse_length_squared = chord.length_squared().max(1.0).recip();
-    let between = (from + 1..outline.len()).chain(0..from).take_while(|&index| index != to);
-    let errors = between.map(|index| {
+    let mut worst: Option<(usize, f32)> = None;
+    let after = |index: usize| if index + 1 == outline.len() { 0 } else { index + 1 };
+    let mut index = after(from);
+    while index != to {
         let offset = (outline[index].at - start).as_vec2();
         let along = (offset.dot(chord) * inverse_length_squared).clamp(0.0, 1.0);
-        let allowed = if chord.perp_dot(offset) > 0.0 { max_outward } else { max_inward };
-        (index, offset.distance_squared(chord * along) / (allowed * allowed))
-    });
-    let rank = |(index, error): (usize, f32)| (error, is_border.then(|| outline[index].at.to_array()));
-    errors.reduce(|worst, other| if rank(other) > rank(worst) { other } else { worst })
+        let scale = if chord.perp_dot(offset) > 0.0 { outward_scale } else { inward_scale };
+        let error = offset.distance_squared(chord * along) * scale;
+        let wins_tie = |other: usize| is_border && outline[index].at.to_array() > outline[other].at.to_array();
+        if worst.is_none_or(|(other, most)| error > most || (error == most && wins_tie(other))) {
+            worst = Some((index, error));
+        }
+        index = after(index);
+    }
+    worst
 }
 
 /// Whether two segments intersect anywhere except at a shared endpoint.

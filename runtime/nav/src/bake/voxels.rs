@@ -105,7 +105,9 @@ impl Voxelizer {
         let scale = DVec3::new(config.cells(1.0), 1.0, config.cells(1.0));
         let corner = DVec3::new(origin.x.into(), 0.0, origin.y.into());
 
+        let mut has_areas = false;
         for (part, area, of_part) in bin.parts(source) {
+            has_areas |= area != Area::PLAIN;
             if part.is_collider {
                 solid.resize(columns, Extent::EMPTY);
             }
@@ -136,7 +138,7 @@ impl Voxelizer {
                 fragments.add(column, NONE, Surface::Inside, heights.low as f32, heights.high as f32);
             }
         }
-        Columns { fragments, triangles, origin, width: config.width(), config }
+        Columns { fragments, triangles, origin, width: config.width(), has_areas, config }
     }
 }
 
@@ -257,6 +259,24 @@ impl Rasterizer {
                 emit(column, whole);
             }
             return;
+        }
+
+        // Two cells are the usual case for a small triangle or a wall, and need only the line between them.
+        if count == 2 && last - first == 1 {
+            let line = f64::from(last);
+            let mut halves = [Extent::EMPTY; 2];
+            let mut previous = outline[N - 1];
+            for &point in outline {
+                let half = &mut halves[usize::from(point.x >= line)];
+                *half = half.with(point.y);
+                if (previous.x >= line) != (point.x >= line) {
+                    let on_line = previous.y + (point.y - previous.y) * (line - previous.x) / (point.x - previous.x);
+                    halves = [halves[0].with(on_line), halves[1].with(on_line)];
+                }
+                previous = point;
+            }
+            emit(start, halves[0]);
+            return emit(start + 1, halves[1]);
         }
 
         let heights = &mut self.heights[..2 * count + 1];

@@ -60,6 +60,9 @@ impl GoalPlace {
 impl NavMesh {
     /// The point of the navmesh that stands for a point, if any navmesh is within `range` meters of it.
     pub(crate) fn snap(&self, point: Vec3, range: f32) -> Option<Location> {
+        if let Some(floor) = self.floor_at_feet(point, range) {
+            return Some(floor);
+        }
         let nearest = self.closest(point, range)?;
         if nearest.position.distance(point) <= ON_MESH {
             return Some(nearest);
@@ -69,7 +72,7 @@ impl NavMesh {
 
     /// Like [`snap`](Self::snap), but the floor can be far beneath the goal.
     pub(crate) fn place_goal(&self, goal: Vec3, range: f32) -> GoalPlace {
-        if let Some(place) = self.closest(goal, ON_MESH.min(range)) {
+        if let Some(place) = self.floor_at_feet(goal, range).or_else(|| self.closest(goal, ON_MESH.min(range))) {
             return GoalPlace::Floor(place);
         }
         let place = self.floor_beneath(goal);
@@ -127,6 +130,25 @@ impl NavMesh {
     /// The width of the floor that the bake left out along walls and ledges.
     fn margin(&self) -> f32 {
         if self.tiles().is_some() { self.agent_dimensions().radius } else { IMPORTED_MARGIN }
+    }
+
+    /// The usual case, which needs no search: the point is straight above or below a polygon, at about its height.
+    fn floor_at_feet(&self, point: Vec3, range: f32) -> Option<Location> {
+        let tolerance = SUNK.min(self.agent_dimensions().step).min(range);
+        let at = flat(point);
+        for polygon in self.index.near(ground(point), 0.0) {
+            let bounds = &self.polygon(polygon).bounds;
+            let outside = (point.clamp(bounds.min, bounds.max) - point).abs();
+            if outside.cmple(Vec3::Y * tolerance).all()
+                && self.sides(polygon).all(|(a, b, _)| (b - a).perp_dot(at - a) >= 0.0)
+            {
+                let floor = self.location(polygon, at);
+                if (floor.position.y - point.y).abs() <= tolerance {
+                    return Some(floor);
+                }
+            }
+        }
+        None
     }
 
     /// The highest floor under a point. A floor includes its margin.
