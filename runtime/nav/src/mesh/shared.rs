@@ -44,6 +44,7 @@ impl NavMesh {
                 tiles: self.tiles.clone(),
                 polygons: self.polygons.clone(),
                 edges: self.edges.clone(),
+                is_dead_end: self.is_dead_end.clone(),
                 vertices: self.vertices.clone(),
                 sightlines: self.sightlines.clone(),
                 regions: self.regions.clone(),
