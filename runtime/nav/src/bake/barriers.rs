@@ -36,7 +36,7 @@ pub(super) struct Barriers {
     pub seeds: Vec<(u32, PlacedCell)>,
     /// The cells that lack a neighbor.
     pub rim: Vec<u32>,
-    /// Cells that were not examined, because no agent fits on them or beside them.
+    /// Cells that were not examined, because no agent fits on them or near them.
     pub too_narrow: Vec<u32>,
 }
 
@@ -59,26 +59,42 @@ pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barri
         along_ledges: VecDeque::new(),
     };
     let mut rim = Vec::new();
-    let mut has_drop = vec![false; heightfield.cells.len()];
+    let cells = &heightfield.cells;
+    // The cells that are wholly within the radius of a drop. This spares the tops of walls all further work.
+    let mut is_too_narrow = vec![false; cells.len()];
+    let mut barriers = Barriers::default();
+    let whole_cells = (columns.config.radius + 1e-3) as usize;
     // The outermost cells are skipped: they are too far out to affect the tile.
-    let inner = 1..columns.config.width() as i32 - 1;
-    for (index, cell) in heightfield.cells.iter().enumerate() {
+    let inner = 1..columns.width as i32 - 1;
+    let inward = |from: u32, side: usize| {
+        std::iter::successors(Some(from), move |&cell| {
+            Some(cells[cell as usize].links[side]).filter(|&link| link != NONE)
+        })
+    };
+    for (index, cell) in cells.iter().enumerate() {
         let at = cell.at.as_ivec2();
         if cell.links.contains(&NONE) && inner.contains(&at.x) && inner.contains(&at.y) {
-            has_drop[index] = (0..4).any(|side| cell.links[side] == NONE && is_drop(cell, at + SIDES[side], columns));
-            rim.push(PlacedCell { index: index as u32, at });
+            let mut has_drop = false;
+            for side in (0..4).filter(|&side| cell.links[side] == NONE && is_drop(cell, at + SIDES[side], columns)) {
+                has_drop = true;
+                for near in inward(index as u32, (side + 2) % 4).take(whole_cells) {
+                    is_too_narrow[near as usize] = true;
+                }
+            }
+            barriers.rim.push(index as u32);
+            rim.push((PlacedCell { index: index as u32, at }, has_drop));
         }
     }
-
-    let mut barriers = Barriers { rim: rim.iter().map(|cell| cell.index).collect(), ..Barriers::default() };
-    let is_beside_drop = |cell: u32| has_drop.get(cell as usize).is_none_or(|&has_drop| has_drop);
-    for cell in rim {
-        // This skips the top of every thin wall.
-        let links = heightfield.cells[cell.index as usize].links;
-        if columns.config.radius >= 1.0 && is_beside_drop(cell.index) && links.into_iter().all(is_beside_drop) {
-            barriers.too_narrow.push(cell.index);
+    for (cell, has_drop) in rim {
+        let has_room =
+            |side: usize| inward(cell.index, side).take(whole_cells + 2).any(|near| !is_too_narrow[near as usize]);
+        if (0..4).any(has_room) {
+            finder.examine(cell, has_drop);
         } else {
-            finder.examine(cell, has_drop[cell.index as usize]);
+            let lacks_neighbor = |side: &usize| cells[cell.index as usize].links[*side] == NONE;
+            for side in (0..4).filter(lacks_neighbor) {
+                barriers.too_narrow.extend(inward(cell.index, (side + 2) % 4).take(whole_cells));
+            }
         }
     }
     while let Some((cell, steps)) = finder.along_ledges.pop_front() {
