@@ -124,7 +124,7 @@ impl WallFinder {
         let mut lowest_tread = cell.top;
         self.blocking.clear();
         for part in columns.fragments(at) {
-            if part.is_walkable() && part.high >= cell.floor - config.step {
+            if part.is_walkable() && part.high + config.height > cell.floor + config.step + config.grid.cell_height {
                 lowest_tread = lower(lowest_tread, part.high);
             }
             let is_in_reach =
