@@ -123,8 +123,8 @@ impl Crowd {
         if agent.needs_path_search() {
             self.queue.push(number);
         }
-        if let Some(request) = agent.request_for_turn() {
-            self.turns.add(request);
+        if let Some((request, gates, onward)) = agent.request_for_turn() {
+            self.turns.add(request, gates, onward);
         }
         if let Some(link) = agent.queueing.link {
             self.turns.add_link_user(number, link);

@@ -7,6 +7,7 @@ use prowl_base::math::{from_ground, ground};
 use serde::{Deserialize, Serialize};
 
 use super::footing::Footing;
+use super::keep_right::CrossSection;
 use super::refuge::{Refuge, RefugeSearch};
 use super::{NavAgent, Wait, WaitReason};
 use crate::avoid::{Avoidance, Motion};
@@ -27,6 +28,8 @@ const MARGIN: f32 = 1.0;
 const LANE_INTERVAL: f32 = 0.1;
 /// A lane stays urgent for this many seconds after the last sign that it is needed.
 const URGENT_TIME: f32 = 0.5;
+/// After this many seconds in which it could not get off a lane, an agent looks farther, and asks others to move.
+const HEMMED_IN_AFTER: f32 = 0.3;
 /// An agent that cannot get off a lane for this many seconds is cornered, and the other must make way.
 const CORNERED_AFTER: f32 = 2.0;
 
@@ -43,6 +46,10 @@ pub(crate) struct Courtesy {
     pub is_near_queue: bool,
     /// It has several neighbors.
     pub is_in_crowd: bool,
+    pub heading: Vec2,
+    pub keeps_right_for: f32,
+    pub off_lane_for: f32,
+    pub(super) corridor: Option<CrossSection>,
 }
 
 /// How firmly an agent keeps to what it is doing.
@@ -58,6 +65,17 @@ pub(super) enum Stance {
     Walking {
         heading: Vec2,
     },
+    /// It keeps to its own side of a corridor, which is all that can be asked of it.
+    InLane {
+        heading: Vec2,
+        width: f32,
+    },
+}
+
+impl Courtesy {
+    pub fn is_in_corridor(&self) -> bool {
+        self.corridor.is_some()
+    }
 }
 
 impl NavAgent {
@@ -177,11 +195,12 @@ impl NavAgent {
         let own = &crowd.bodies[self.crowd_slot.number as usize];
         let heading = match stance {
             Stance::Idle { .. } => Vec2::ZERO,
-            Stance::Waiting { heading } | Stance::Walking { heading } => heading,
+            Stance::Waiting { heading } | Stance::Walking { heading } | Stance::InLane { heading, .. } => heading,
         };
         let is_same_way = heading.dot(point.direction()) > 0.3;
         let search = RefugeSearch { crowd, number: self.crowd_slot.number, footing, forbidden: self.route.forbidden };
-        let refuge = search.find(point, station);
+        let needs_free_spot = self.courtesy.hemmed_in_for > HEMMED_IN_AFTER;
+        let refuge = search.find(point, station, needs_free_spot);
         if is_same_way && !point.lane.is_urgent && !matches!(refuge, Refuge::Beside(_)) {
             return None;
         }
@@ -201,22 +220,24 @@ impl NavAgent {
             .clamp_length_max(top_speed.min(own.velocity.length() + 0.2 * top_speed + self.settings.acceleration * dt));
         let is_moving = own.velocity.dot(way.normalize_or_zero()) > 0.1 * self.settings.speed;
         let hemmed_in_for = &mut self.courtesy.hemmed_in_for;
-        *hemmed_in_for = if is_moving { (*hemmed_in_for - dt).max(0.0) } else { *hemmed_in_for + dt };
+        *hemmed_in_for = if is_moving { (*hemmed_in_for - 0.3 * dt).max(0.0) } else { *hemmed_in_for + dt };
         let hemmed_in_for = *hemmed_in_for;
 
         let is_asker_blocked = crowd.bodies[point.lane.agent as usize].velocity.length() < 0.2 * self.settings.speed;
         let patience = if self.queueing.is_inside() { CORNERED_AFTER } else { 2.0 * CORNERED_AFTER };
         let is_in_dead_end = matches!(refuge, Refuge::Nowhere(_))
             && point.lane.ends_at_goal
+            && !needs_free_spot
             && point.lane.rank.number.0 == point.lane.agent;
         let has_order = !matches!(stance, Stance::Idle { .. });
-        if has_order && !is_same_way && (is_in_dead_end || (hemmed_in_for > patience && is_asker_blocked)) {
+        if has_order && !is_same_way && (is_in_dead_end || (hemmed_in_for > patience && is_asker_blocked && !is_moving))
+        {
             self.courtesy.seniority = self.courtesy.seniority.max(point.lane.rank.seniority.saturating_add(2));
             self.courtesy.urgent_for = URGENT_TIME;
             self.queueing.claim_way_out();
             return None;
         }
-        if hemmed_in_for > 0.2 {
+        if hemmed_in_for > HEMMED_IN_AFTER && point.lane.is_urgent {
             // Those who are in this agent's way are in the asker's way too.
             let length = 3.0 * own.radius;
             let ahead = self.straight_lane(footing.position(), own.at + way.normalize_or_zero() * length, length);
@@ -283,6 +304,12 @@ impl NavAgent {
                 asker.motion == Motion::MakingWay || !(is_on_goal || rests_around_goal)
             }
             Stance::Waiting { .. } => true,
+            Stance::InLane { heading, width } => {
+                let is_too_narrow = width < own.radius + asker.radius;
+                let is_deadlocked = point.lane.is_urgent && self.stuck_detector.is_desperate();
+                let is_junior = point.lane.rank > self.rank() && heading.dot(point.direction()) <= 0.3;
+                (is_too_narrow || is_deadlocked) && (is_junior || self.queueing.is_waiting)
+            }
             Stance::Walking { heading } => {
                 let is_impeded =
                     self.stuck_detector.is_blocked() || self.stuck_detector.is_impatient() || self.queueing.is_inside();

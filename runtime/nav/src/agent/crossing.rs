@@ -8,7 +8,7 @@ use prowl_base::math::ground;
 use super::footing::Footing;
 use super::{Mover, NavAgent, NavEvent, NavStatus, Wait, WaitReason};
 use crate::avoid::{Body, MIN_SEPARATION, Motion};
-use crate::traffic::{Gate, LinkUse};
+use crate::traffic::{Gate, LinkPlace, LinkUse};
 use crate::{Crossing, Crowd, DEFAULT_SNAP_RANGE, LinkKind, NavMesh};
 
 /// An agent asks for a place on a link from this many radii before its start, and waits there if it gets none.
@@ -51,7 +51,7 @@ impl NavAgent {
                 return Boarding::NotYet;
             }
             let key = Gate::at_link(mesh, &crossing, 0.0).key;
-            self.queueing.link = Some(LinkUse { key, distance: Some(distance) });
+            self.queueing.link = Some(LinkUse { key, place: LinkPlace::Before(distance) });
             match self.find_room(mesh, crowd, &crossing, key, dt) {
                 Ok(Some(landing)) => crossing.to = landing,
                 Ok(None) => return Boarding::NotYet,
@@ -69,7 +69,7 @@ impl NavAgent {
         self.crossing = Some((crossing, 0.0));
         self.queueing.link_delay = 0.0;
         if crowd.is_some() {
-            self.queueing.hold_link(mesh, &crossing);
+            self.queueing.hold_link(mesh, &crossing, 0.0);
         }
         Boarding::Entered(crossing)
     }
@@ -85,12 +85,18 @@ impl NavAgent {
     ) -> Result<Option<Vec3>, Wait> {
         let number = self.crowd_slot.number;
         let users = crowd.turns.users_of_link(key);
-        let (riders, boarders) = users.split_at(users.partition_point(|(user, _)| user.distance.is_none()));
+        let (riders, boarders) = users.split_at(users.partition_point(|(user, _)| user.is_on_link()));
         let at_start = Body { at: ground(crossing.from), floor: crossing.from.y, ..crowd.bodies[number as usize] };
         let capacity = mesh.link(crossing.link).and_then(|link| link.capacity).unwrap_or(u32::MAX);
         let is_full = riders.len() >= capacity as usize;
         if let Some(&(_, rider)) =
             riders.iter().find(|(_, rider)| is_full || at_start.overlaps(&crowd.bodies[*rider as usize], 1.0))
+        {
+            return Err(Wait::new(rider, WaitReason::LinkFull));
+        }
+        if let Some(&(LinkUse { place: LinkPlace::On(lead), .. }, rider)) = riders.last()
+            && self.mover == Mover::Itself
+            && would_meet(crossing, lead, &at_start)
         {
             return Err(Wait::new(rider, WaitReason::LinkFull));
         }
@@ -134,8 +140,18 @@ impl NavAgent {
         dt: f32,
     ) -> (Vec3, Option<NavEvent>) {
         let Crossing { kind, from, to, .. } = crossing;
+        let speed = (self.settings.speed * self.pace).max(0.5);
+        let duration = match kind {
+            LinkKind::Teleport => 0.0,
+            LinkKind::Ladder => 2.0 * ((to - from).with_y(0.0).length() + (to.y - from.y).abs()) / speed,
+            LinkKind::Jump | LinkKind::Drop => from.distance(to) / speed,
+        };
         if let (Some(mesh), Some(_)) = (mesh, crowd) {
-            self.queueing.hold_link(mesh, &crossing);
+            let share = match self.mover {
+                Mover::Itself => seconds / duration.max(dt),
+                Mover::Game => here.distance(from) / (here.distance(from) + here.distance(to)).max(1e-3),
+            };
+            self.queueing.hold_link(mesh, &crossing, share);
         }
         let was_warped = self.position.is_none();
         if self.is_held_on_link && !was_warped {
@@ -143,12 +159,6 @@ impl NavAgent {
             self.desired = Vec3::ZERO;
             return (here, None);
         }
-        let speed = (self.settings.speed * self.pace).max(0.5);
-        let duration = match kind {
-            LinkKind::Teleport => 0.0,
-            LinkKind::Ladder => 2.0 * ((to - from).with_y(0.0).length() + (to.y - from.y).abs()) / speed,
-            LinkKind::Jump | LinkKind::Drop => from.distance(to) / speed,
-        };
         let is_due = seconds + dt >= duration;
         let (feet, is_over) = match self.mover {
             Mover::Itself if was_moved || self.was_moved_on_link => (here, true),
@@ -204,9 +214,11 @@ impl NavAgent {
             return false;
         }
         let riders = self.queueing.link.map_or(&[][..], |link| crowd.turns.users_of_link(link.key));
-        let is_ahead_on_link = riders.iter().any(|(user, rider)| *rider == other && user.distance.is_none());
-        if !is_ahead_on_link {
-            self.queueing.link_delay += dt;
+        let place_of = |agent: u32| riders.iter().position(|(user, rider)| *rider == agent && user.is_on_link());
+        match place_of(other) {
+            Some(theirs) if Some(theirs) > place_of(self.crowd_slot.number) => return false,
+            Some(_) => {}
+            None => self.queueing.link_delay += dt,
         }
         if self.queueing.link_delay > LONGEST_PAUSE {
             return false;
@@ -214,4 +226,16 @@ impl NavAgent {
         self.waiting = Some(Wait::new(other, WaitReason::Blocked));
         true
     }
+}
+
+/// Whether an agent that enters a link would run into one that is `lead` of the way ahead and as fast. That can
+/// happen far from the start, as at the top of a jump.
+fn would_meet(crossing: &Crossing, lead: f32, body: &Body) -> bool {
+    const SAMPLES: u32 = 16;
+    let body_at = |share: f32| {
+        let feet = crossing.kind.point_along(crossing.from, crossing.to, share);
+        Body { at: ground(feet), floor: feet.y, ..*body }
+    };
+    let mut shares = (0..=SAMPLES).map(|sample| (1.0 - lead).max(0.0) * sample as f32 / SAMPLES as f32);
+    shares.any(|share| body_at(share).overlaps(&body_at(share + lead), 1.0))
 }

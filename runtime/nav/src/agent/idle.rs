@@ -10,13 +10,16 @@ use super::courtesy::{CLEARANCE, Courtesy, SHORTEST_LANE, Stance};
 use super::footing::Footing;
 use super::queueing::Queueing;
 use super::{Mover, NavAgent};
-use crate::avoid::{Avoidance, CrowdPressure, MIN_SEPARATION};
+use crate::avoid::{Avoidance, Body, CrowdPressure, MIN_SEPARATION, Motion};
 use crate::{Crowd, Path, PathStatus};
 
 /// The seconds for which the way must have been free before the agent goes back.
 const RETURN_AFTER: f32 = 1.0;
 /// An agent that gets no nearer to its place for this many seconds stays where it is.
 const GIVE_UP_AFTER: f32 = 4.0;
+
+/// An agent waits at most this many seconds for others to go back first.
+const LONGEST_COURTESY: f32 = 6.0;
 
 thread_local! {
     static WAY_BACK: RefCell<Path> = RefCell::default();
@@ -104,12 +107,20 @@ impl NavAgent {
             place = Place::new(place.feet, place.yaw);
         }
         place.undisturbed_for += dt;
-        if place.undisturbed_for < RETURN_AFTER {
+        let has_started = place.nearest < f32::MAX;
+        let lets_other_in =
+            || !has_started && place.undisturbed_for < LONGEST_COURTESY && belongs_farther_in(crowd, own, place.feet);
+        if place.undisturbed_for < RETURN_AFTER || lets_other_in() {
             self.place = Some(place);
             return None;
         }
 
-        let is_taken = crowd.overlapping(number, place.feet, MIN_SEPARATION).is_some();
+        let occupant = crowd.overlapping(number, place.feet, MIN_SEPARATION).map(|other| &crowd.bodies[other as usize]);
+        let is_taken = occupant.is_some_and(|other| other.motion == Motion::Standing && other.place.is_none());
+        if occupant.is_some_and(|other| matches!(other.motion, Motion::Walking | Motion::Waiting)) {
+            self.place = Some(Place::new(place.feet, place.yaw));
+            return None;
+        }
         let (corner, distance) = self.way_back(footing, place.feet, place.delayed_for > 0.7 && !is_taken)?;
         place.delayed_for += dt;
         if distance < place.nearest - 0.1 * own.radius {
@@ -173,4 +184,17 @@ impl NavAgent {
         }
         self.place = Some(place);
     }
+}
+
+/// Whether another agent nearby has yet to pass `place` on the way to its own. In a passage, it must go in first.
+fn belongs_farther_in(crowd: &Crowd, own: &Body, place: Vec3) -> bool {
+    let mut is_any = false;
+    crowd.grid.for_each_within(own.at, 10.0 * own.radius, |number| {
+        let other = &crowd.bodies[number as usize];
+        let Some(theirs) = other.place else { return };
+        let is_beyond = |from: Vec3| from.distance(theirs) > from.distance(place) + 0.8 * place.distance(theirs);
+        let is_ahead = other.feet().distance(theirs) < own.feet().distance(theirs) - 3.0 * own.radius;
+        is_any |= is_beyond(own.feet()) && is_beyond(other.feet()) && !is_ahead;
+    });
+    is_any
 }

@@ -6,6 +6,7 @@ mod crossing;
 mod footing;
 mod idle;
 mod intent;
+mod keep_right;
 mod motion;
 mod pace;
 mod probe;
@@ -19,6 +20,7 @@ mod shared_goal;
 mod steering;
 mod step;
 mod stuck_detector;
+mod turn;
 mod waiting;
 
 use glam::{Vec2, Vec3};
@@ -415,6 +417,8 @@ impl NavAgent {
             weight: (is_walking && self.settings.avoidance).then_some(self.settings.avoidance_weight.max(1e-3)),
             right_bias: self.pressure.right_bias,
             motion,
+            place: self.place.map(|place| place.feet),
+            heading: if self.status == NavStatus::Moving { self.courtesy.heading } else { Vec2::ZERO },
             push: self.pressure.pushed + push,
             goal: if self.status == NavStatus::Moving { Some(self.end_of_way()) } else { self.rests_at },
             to_goal: self.queueing.left,
@@ -432,7 +436,7 @@ impl NavAgent {
             || self.place.is_some_and(|place| place.feet.distance(feet) > self.settings.radius)
         {
             Motion::MakingWay
-        } else if self.status != NavStatus::Moving {
+        } else if self.status != NavStatus::Moving || self.place.is_some() || self.top_speed() <= 0.0 {
             Motion::Standing
         } else if self.queueing.is_waiting {
             Motion::Waiting

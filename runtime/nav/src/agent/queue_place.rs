@@ -7,8 +7,8 @@ use super::footing::Footing;
 use super::queueing::WAITING_DISTANCE;
 use super::{NavAgent, Wait, WaitReason};
 use crate::Crowd;
-use crate::avoid::{Avoidance, Motion};
-use crate::traffic::{LANE_WIDTH, Verdict};
+use crate::avoid::{Avoidance, Motion, Neighbor};
+use crate::traffic::{LANE_WIDTH, RefusalReason, Verdict, Width};
 
 // Lengths are in agent radii.
 
@@ -18,6 +18,7 @@ const SPACING: f32 = 2.3;
 const AISLE_LENGTH: f32 = 20.0;
 
 /// What the queue allows an agent to do in this step.
+#[derive(Clone, Copy)]
 pub(super) struct QueueLimit {
     pub speed: f32,
     /// The velocity with which the agent must get away from the mouth.
@@ -42,12 +43,16 @@ impl NavAgent {
         let outward = (own.at - ground(bottleneck.entry)).normalize_or(-heading);
         let retreat = |meters: f32| outward * (meters / 0.15).min(0.7 * self.settings.speed);
         let mut limit = None;
-        if let Some(other) = verdict.refused_for {
+        if let Some(refusal) = verdict.refusal {
+            let reason = match refusal.reason {
+                RefusalReason::Oncoming | RefusalReason::Reserved => WaitReason::Oncoming,
+                RefusalReason::NoRoom | RefusalReason::Deference => WaitReason::Queue,
+            };
             let is_too_near = to_entry > 0.0 && to_line < -0.5 * own.radius;
             limit = Some(QueueLimit {
                 speed: self.following_speed(to_line, 0.0, dt),
                 retreat: if is_too_near { retreat(-to_line) } else { Vec2::ZERO },
-                cause: Wait::new(other, WaitReason::Oncoming),
+                cause: Wait::new(refusal.agent, reason),
             });
         } else if let Some(other) = verdict.ahead
             && to_entry > 0.0
@@ -65,21 +70,18 @@ impl NavAgent {
             // The agent ahead has no place in the line of approach once it is on a link.
             if ahead.motion != Motion::OnLink {
                 limit = Some(QueueLimit {
-                    speed: self.following_speed(to_line, 0.0, dt).max(self.following_speed(gap, ahead_speed, dt)),
+                    speed: self.following_speed(to_line, 0.0, dt).max(if verdict.is_jammed {
+                        0.0
+                    } else {
+                        self.following_speed(gap, ahead_speed, dt)
+                    }),
                     retreat: if is_wedging { retreat(-gap) } else { Vec2::ZERO },
                     cause: Wait::new(other, WaitReason::Queue),
                 });
             }
         }
         for other in avoidance.neighbors().iter().filter(|other| other.is_ahead && other.body.is_in_queue_of(own)) {
-            let along = other.direction.dot(heading) * other.distance;
-            let beside = other.direction.perp_dot(heading) * other.distance;
-            if along <= 0.0 || beside.abs() >= other.radii || other.body.motion == Motion::OnLink {
-                continue;
-            }
-            let spacing = SPACING * other.radii / 2.0;
-            let gap = along - (spacing * spacing - beside * beside).sqrt();
-            let speed = self.following_speed(gap, other.body.velocity.dot(heading).max(0.0), dt);
+            let Some(speed) = self.speed_behind(other, heading, dt) else { continue };
             let limit = limit.get_or_insert(QueueLimit {
                 speed,
                 retreat: Vec2::ZERO,
@@ -87,12 +89,24 @@ impl NavAgent {
             });
             if speed < limit.speed {
                 limit.speed = speed;
-                if verdict.refused_for.is_none() {
+                if verdict.refusal.is_none() {
                     limit.cause = Wait::new(other.number, WaitReason::Queue);
                 }
             }
         }
         limit
+    }
+
+    /// The speed at which the agent keeps its distance behind another. `None` if the other is not in front.
+    pub(super) fn speed_behind(&self, other: &Neighbor, heading: Vec2, dt: f32) -> Option<f32> {
+        let along = other.direction.dot(heading) * other.distance;
+        let beside = other.direction.perp_dot(heading) * other.distance;
+        if along <= 0.0 || beside.abs() >= other.radii || other.body.motion == Motion::OnLink {
+            return None;
+        }
+        let spacing = SPACING * other.radii / 2.0;
+        let gap = along - (spacing * spacing - beside * beside).sqrt();
+        Some(self.following_speed(gap, other.body.velocity.dot(heading).max(0.0), dt))
     }
 
     /// The speed from which the agent can still brake within `gap` meters to the speed of what is ahead.
@@ -157,7 +171,7 @@ impl NavAgent {
             return heading;
         }
         let right = heading.perp();
-        let widest = 4.0 * LANE_WIDTH * radius;
+        let widest = Width::FewLanes.max_width() * radius;
         let room_on_left = footing.room(-right, widest, forbidden);
         let room_on_right = footing.room(right, widest, forbidden);
         if room_on_left + room_on_right > 1.2 * widest {

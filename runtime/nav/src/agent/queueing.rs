@@ -1,38 +1,30 @@
-//! An agent's side of taking turns: asking for the turn at the next bottleneck, and waiting in its queue.
+//! An agent's side of taking turns: finding the next bottleneck, and asking for the turn in it.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::NavAgent;
-use super::route::Route;
-use crate::traffic::{Bottleneck, Claim, Lanes, LinkUse, PathCursor, Request, Survey, Verdict};
+use super::turn::Turn;
+use crate::traffic::{
+    Bottleneck, CLEAR_OF_GATE, Claim, Gate, LinkPlace, LinkUse, Lookout, Request, Stretch, Verdict, Width,
+};
 use crate::{Crossing, Crowd, Location, NavMesh};
 
 // Lengths are in agent radii.
 
 /// Those who wait stay this far from the entry.
 pub(super) const WAITING_DISTANCE: f32 = 4.0;
-/// An agent holds a gate until it is this far past it.
-const CLEAR_OF_GATE: f32 = 2.0;
+/// An agent that is nearer to the entry than this has left the queue.
+const MOUTH_DISTANCE: f32 = 3.0;
 /// A queue may be this long, so an agent that meets one looks this far for its cause.
 const LONGEST_QUEUE: f32 = 80.0;
-
-/// The seconds for which one direction may keep the turn while the other waits. A long bottleneck takes long to
-/// empty, so the time to walk through it is added, up to [`LONGEST_TURN`].
-const SHORTEST_TURN: f32 = 8.0;
-const LONGEST_TURN: f32 = 14.0;
-/// An agent that has waited keeps its claim for this many seconds of its turn, which is enough to reach the entry.
-const TIME_TO_START: f32 = 3.0;
-/// The seconds for which a cornered agent outranks those who have the turn.
-const TIME_TO_ESCAPE: f32 = 6.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Queueing {
     /// The next place with one lane.
     narrow: Lookout,
-    /// The next place with a few lanes. The agent looks for one only in a crowd.
+    /// The next place with a few lanes. The agent looks for one only in a crowd, and if there is no narrow one.
     wide: Option<Box<Lookout>>,
-    /// The wide place comes first.
     pub is_at_wide_place: bool,
     /// The meters to the end of the path, at the last update.
     pub left: f32,
@@ -43,69 +35,6 @@ pub(crate) struct Queueing {
     pub link: Option<LinkUse>,
     /// The seconds for which the agent has waited for a link's far end to be clear, or has paused on the link.
     pub link_delay: f32,
-}
-
-/// The search for the next bottleneck of one kind.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Lookout {
-    /// `None` if the path has changed.
-    survey: Option<Survey>,
-    bottleneck: Option<Box<Bottleneck>>,
-}
-
-/// The part of an agent's path that a lookout searches.
-#[derive(Clone, Copy)]
-struct Stretch<'a> {
-    mesh: &'a NavMesh,
-    route: &'a Route,
-    feet: Location,
-    radius: f32,
-    /// The meters to the end of the path, from the agent and from the end of the stretch.
-    left: f32,
-    horizon: f32,
-}
-
-impl Lookout {
-    /// Returns false if it has found a bottleneck other than the one that it had.
-    #[inline]
-    fn update(&mut self, lanes: Lanes, stretch: &Stretch) -> bool {
-        let is_through = self.to_exit(stretch.left).is_some_and(|to_exit| to_exit < -CLEAR_OF_GATE * stretch.radius);
-        if is_through {
-            self.bottleneck = None;
-        }
-        let is_known =
-            self.survey.is_some_and(|survey| self.bottleneck.is_some() || survey.has_reached(stretch.horizon));
-        is_known || self.look_on(lanes, stretch)
-    }
-
-    fn look_on(&mut self, lanes: Lanes, &Stretch { mesh, route, feet, radius, left, horizon }: &Stretch) -> bool {
-        if self.survey.is_some_and(|survey| !survey.is_on(mesh)) {
-            self.survey = None;
-        }
-        let survey =
-            self.survey.get_or_insert_with(|| Survey::new(PathCursor::new(&route.path, route.next, feet, left), lanes));
-        let found = survey.next_bottleneck(mesh, &route.path, route.forbidden, radius, horizon);
-        let found = found.filter(|found| !found.gates.is_empty()).map(Box::new);
-        let before = std::mem::replace(&mut self.bottleneck, found);
-        before.zip(self.bottleneck.as_ref()).is_some_and(|(before, now)| before.is_same_way_as(now))
-    }
-
-    fn to_entry(&self, left: f32) -> Option<f32> {
-        self.bottleneck.as_ref().map(|bottleneck| left - bottleneck.entry_left)
-    }
-
-    fn to_exit(&self, left: f32) -> Option<f32> {
-        self.bottleneck.as_ref().map(|bottleneck| left - bottleneck.exit_left)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Turn {
-    is_granted: bool,
-    /// The seconds for which the other direction has had the turn.
-    waited: f32,
-    held_for: f32,
-    cornered_for: f32,
 }
 
 impl Queueing {
@@ -142,8 +71,15 @@ impl Queueing {
         self.narrow.to_exit(self.left)
     }
 
+    /// Whether the survey has found walls beside the path, here or ahead.
+    #[inline]
+    pub fn is_near_walls(&self) -> bool {
+        self.narrow.bottleneck.is_some()
+            || self.narrow.survey.is_some_and(|survey| survey.has_seen_wall_after(self.left))
+    }
+
     pub fn has_turn(&self) -> bool {
-        self.narrow.bottleneck.is_some() && self.turn.is_granted
+        self.narrow.bottleneck.is_some() && self.turn.is_granted()
     }
 
     /// Whether the agent is in a place with one lane.
@@ -152,23 +88,51 @@ impl Queueing {
     }
 
     pub fn is_near_mouth(&self, radius: f32) -> bool {
-        self.to_entry().is_some_and(|to_entry| to_entry < (WAITING_DISTANCE - 1.0) * radius)
+        self.to_entry().is_some_and(|to_entry| to_entry < MOUTH_DISTANCE * radius)
     }
 
     pub fn claim_way_out(&mut self) {
-        self.turn.cornered_for = TIME_TO_ESCAPE;
+        self.turn.claim_way_out();
     }
 
     /// An agent holds its link until it has landed, whatever becomes of its order.
-    pub fn hold_link(&mut self, mesh: &NavMesh, crossing: &Crossing) {
+    pub fn hold_link(&mut self, mesh: &NavMesh, crossing: &Crossing, share: f32) {
         let alone = Bottleneck::of_link(mesh, crossing, 0.0);
-        self.link = Some(LinkUse { key: alone.gates[0].key, distance: None });
+        self.link = Some(LinkUse { key: alone.gates[0].key, place: LinkPlace::On(share) });
         self.is_at_wide_place = false;
         if self.narrow.bottleneck.is_none() {
             self.left = alone.entry_left;
-            self.narrow = Lookout { survey: None, bottleneck: Some(Box::new(alone)) };
+            self.narrow = Lookout { bottleneck: Some(Box::new(alone)), ..Lookout::default() };
         }
-        self.turn.is_granted = true;
+        self.turn = Turn::granted(self.left);
+    }
+
+    /// Returns false if the bottleneck is another than at the last update.
+    #[inline]
+    fn look_ahead(&mut self, stretch: &Stretch, is_in_crowd: bool) -> bool {
+        if self.narrow.survey.is_none() {
+            self.turn.measure_progress_from(self.left);
+        }
+        let is_same_narrow = self.narrow.update(Width::OneLane, stretch);
+        if !is_same_narrow {
+            self.turn = Turn::new(self.left);
+        }
+        let was_at_wide_place = std::mem::take(&mut self.is_at_wide_place);
+        if self.narrow.bottleneck.is_some() {
+            self.wide = None;
+            return is_same_narrow;
+        }
+        if is_in_crowd || was_at_wide_place {
+            let wide = self.wide.get_or_insert_default();
+            let is_same_wide = wide.update(Width::FewLanes, stretch);
+            self.is_at_wide_place = wide.bottleneck.is_some();
+            return is_same_wide && was_at_wide_place;
+        }
+        let is_overtaken = |wide: &Lookout| wide.survey.is_none_or(|survey| !survey.has_reached(stretch.left));
+        if self.wide.as_deref().is_some_and(is_overtaken) {
+            self.wide = None;
+        }
+        false
     }
 }
 
@@ -180,113 +144,110 @@ impl NavAgent {
         (WAITING_DISTANCE + 2.0) * self.settings.radius + braking + 0.7 * speed
     }
 
-    pub(crate) fn request_for_turn(&self) -> Option<Request<'_>> {
+    fn claim(&self, bottleneck: &Bottleneck, is_stalled_for_long: bool) -> Claim {
         let Queueing { left, turn, .. } = &self.queueing;
-        let bottleneck = self.queueing.bottleneck()?;
-        let radius = self.settings.radius;
         let to_entry = left - bottleneck.entry_left;
-        let time_inside = (bottleneck.entry_left - bottleneck.exit_left) / self.top_speed().max(0.1);
-        let claim = if self.queueing.is_at_wide_place {
+        let is_overdue = turn.is_overdue((bottleneck.entry_left - bottleneck.exit_left) / self.top_speed().max(0.1));
+        if self.queueing.is_at_wide_place {
             Claim::Sharing
         } else if self.crossing.is_some() {
             Claim::OnLink
-        } else if turn.cornered_for > 0.0 {
+        } else if turn.is_cornered() {
             Claim::Cornered
-        } else if turn.is_granted && self.queueing.is_near_mouth(radius) {
+        } else if is_stalled_for_long {
+            if is_overdue { Claim::Overdue } else { Claim::Stalled }
+        } else if turn.is_granted() && self.queueing.is_near_mouth(self.settings.radius) {
             Claim::Committed
         } else if to_entry <= 0.0 {
             Claim::Inside
         } else if to_entry > self.approach_distance() {
             Claim::Distant
-        } else if turn.waited > (SHORTEST_TURN + time_inside).min(LONGEST_TURN) {
+        } else if is_overdue {
             Claim::Overdue
-        } else if turn.is_granted {
+        } else if turn.is_granted() {
             Claim::Granted
         } else {
             Claim::Arriving
-        };
+        }
+    }
+
+    /// The request, the gates that the agent has not yet passed, and the bottleneck after this one.
+    pub(crate) fn request_for_turn(&self) -> Option<(Request, &[Gate], Option<&Bottleneck>)> {
+        let Queueing { left, turn, narrow, .. } = &self.queueing;
+        let bottleneck = self.queueing.bottleneck()?;
+        let radius = self.settings.radius;
+        let speed = self.top_speed().max(0.1);
+        let to_entry = left - bottleneck.entry_left;
+        // An agent that starts from a standstill needs this long to show progress.
+        let time_to_start = (2.0 * radius / speed).max((2.0 * radius / self.settings.acceleration.max(0.1)).sqrt());
+        let stalled_for = turn.stalled_for() - time_to_start;
+        // The farther it would have to back out, the longer it keeps the turn.
+        let claim = self.claim(bottleneck, stalled_for > (-to_entry).max(0.0) / speed);
         let tiebreak = match claim {
-            Claim::Cornered => -turn.cornered_for,
+            Claim::Cornered => -turn.cornered_for(),
             // Whoever is nearer to its exit would have farther to back out.
-            Claim::OnLink | Claim::Committed | Claim::Inside => left - bottleneck.exit_left,
+            Claim::OnLink | Claim::Stalled | Claim::Committed | Claim::Inside => left - bottleneck.exit_left,
             Claim::Overdue | Claim::Granted | Claim::Arriving | Claim::Distant | Claim::Sharing => {
-                to_entry - 10.0 * turn.waited
+                to_entry - 10.0 * turn.waited()
             }
         };
         let passed = bottleneck.gates.partition_point(|gate| gate.left - CLEAR_OF_GATE * radius > *left);
-        Some(Request {
+        let request = Request {
             agent: self.crowd_slot.number,
             claim,
             tiebreak,
             to_entry,
-            gates: &bottleneck.gates[passed..],
+            inward: bottleneck.inward,
             gates_at_mouth: bottleneck.gates_at_mouth.min(bottleneck.gates.len()).saturating_sub(passed),
-        })
+            had_turn: turn.is_granted(),
+            is_held_up: turn.is_refused() || self.queueing.is_waiting || self.courtesy.is_making_way,
+            is_stalled: stalled_for > 0.1 && to_entry < 0.0,
+            queued_for: turn.queued_for(),
+            // In a corridor, nobody could pass it.
+            may_defer: turn.may_defer() && !self.courtesy.is_in_corridor(),
+            room_beyond: narrow.onward.as_ref().map_or(0.0, |onward| onward.room),
+        };
+        Some((request, &bottleneck.gates[passed..], narrow.onward.as_ref().map(|onward| &onward.bottleneck)))
     }
 
     /// Finds the next bottleneck, and returns this frame's verdict on it.
     #[inline]
     pub(super) fn take_turn(&mut self, mesh: &NavMesh, feet: Location, crowd: &Crowd, dt: f32) -> Option<Verdict> {
-        let left = self.queueing.left;
         let end = self.end_of_way();
         if std::mem::replace(&mut self.queueing.end, end) != end {
             self.queueing.path_changed();
         }
+        let left = self.queueing.left;
         let radius = self.settings.radius.max(0.02);
         let approach = self.approach_distance();
         let meets_queue = self.courtesy.is_near_queue || self.queueing.bottleneck().is_some();
         let horizon = left - approach.max(if meets_queue { LONGEST_QUEUE * radius } else { 0.0 });
-        let stretch = Stretch { mesh, route: &self.route, feet, radius, left, horizon };
-        let queueing = &mut self.queueing;
-        let is_same_narrow = queueing.narrow.update(Lanes::One, &stretch);
-        if !is_same_narrow {
-            queueing.turn = Turn::default();
-        }
-        let was_at_wide_place = std::mem::take(&mut queueing.is_at_wide_place);
-        let to_narrow = queueing.narrow.to_entry(left);
-        let mut is_same_wide = true;
-        if to_narrow.is_some_and(|to_narrow| to_narrow <= approach) {
-            queueing.wide = None;
-        } else if self.courtesy.is_in_crowd || was_at_wide_place {
-            let wide = queueing.wide.get_or_insert_default();
-            is_same_wide = wide.update(Lanes::Few, &stretch);
-            // The funnel before a narrow place, and the passage in which its queue stands, belong to that place.
-            queueing.is_at_wide_place = wide.to_entry(left).is_some_and(|to_wide| {
-                to_narrow.is_none_or(|to_narrow| {
-                    to_narrow > to_wide + approach && (to_wide > 0.0 || !self.courtesy.is_near_queue)
-                })
-            });
-        } else if let Some(wide) = &mut queueing.wide
-            && wide.survey.is_none_or(|survey| !survey.has_reached(left))
-        {
-            queueing.wide = None;
-        }
-        let is_same = if queueing.is_at_wide_place { is_same_wide } else { is_same_narrow };
-        if !is_same || queueing.is_at_wide_place != was_at_wide_place {
+        let route = &self.route;
+        let stretch = Stretch {
+            mesh,
+            path: &route.path,
+            forbidden: route.forbidden,
+            radius,
+            feet,
+            next_corner: route.next,
+            left,
+            horizon,
+        };
+        let is_same = self.queueing.look_ahead(&stretch, self.courtesy.is_in_crowd);
+        if !is_same {
             return None;
         }
+
+        let queueing = &mut self.queueing;
         let to_entry = queueing.to_entry()?;
-        let verdict = crowd.turns.verdict(self.crowd_slot.number)?;
-        if queueing.is_at_wide_place {
-            queueing.turn = Turn::default();
-            return Some(verdict);
+        let mut verdict = crowd.turns.verdict(self.crowd_slot.number)?;
+        // An agent that is out already must get clear of the exit, whoever has the turn.
+        if queueing.to_exit().is_some_and(|to_exit| to_exit < 0.0) {
+            verdict.refusal = None;
         }
-        let is_near = to_entry <= approach;
-        let turn = &mut self.queueing.turn;
-        turn.cornered_for = (turn.cornered_for - dt).max(0.0);
-        turn.is_granted = is_near && verdict.refused_for.is_none();
-        if turn.is_granted {
-            turn.held_for += dt;
-            if turn.held_for > TIME_TO_START || to_entry < 0.0 {
-                turn.waited = 0.0;
-            }
-        } else if is_near && verdict.is_other_way_moving {
-            // An agent that has had a turn waits for the next one like everyone else.
-            if turn.held_for > 0.5 {
-                turn.waited = 0.0;
-            }
-            turn.held_for = 0.0;
-            turn.waited += dt;
+        if !queueing.is_at_wide_place {
+            queueing.turn.track_progress(left, radius, queueing.is_near_mouth(radius), dt);
+            queueing.turn.update(&verdict, to_entry <= approach, to_entry < 0.0, dt);
         }
         Some(verdict)
     }

@@ -42,7 +42,7 @@ struct Spot {
 
 impl RefugeSearch<'_> {
     /// `nearest` is the lane's nearest point, and `station` is the footing there.
-    pub fn find(&self, nearest: LanePoint, station: Footing) -> Refuge {
+    pub fn find(&self, nearest: LanePoint, station: Footing, needs_free_spot: bool) -> Refuge {
         let own = &self.crowd.bodies[self.number as usize];
         let clearance = CLEARANCE * (own.radius + self.crowd.bodies[nearest.lane.agent as usize].radius);
         if own.at.distance(ground(nearest.position())) >= clearance {
@@ -55,6 +55,9 @@ impl RefugeSearch<'_> {
             return Refuge::Here;
         }
 
+        if needs_free_spot {
+            best = best.filter(|spot| !spot.is_taken);
+        }
         let mut station = station;
         let mut last = nearest.index;
         for index in nearest.index + 1..nearest.points.len() {
@@ -65,7 +68,7 @@ impl RefugeSearch<'_> {
             station = next;
             last = index;
             if let Some(spot) = self.spot_beside(LanePoint { index, ..nearest }, station, clearance)
-                && (best.is_none() || !spot.is_taken)
+                && ((best.is_none() && !needs_free_spot) || !spot.is_taken)
             {
                 best = Some(spot);
             }

@@ -222,7 +222,15 @@ impl Route {
             return true;
         }
         let came_by_link = self.path.crossings().iter().any(|(corner, _)| corner + 1 == self.next);
-        let can_go_back = self.next > 1 && !came_by_link && sees(self, self.next - 1);
+        // An agent that has been pushed back needs the last corner again. One that is beside its path needs a new path.
+        let is_before = |corner: usize| {
+            let [first, second] = [corner, corner + 1].map(|corner| self.path.points[corner].position);
+            ground(first - feet.position).dot(ground(second - first)) > 0.0
+        };
+        let can_go_back = (2..self.path.points.len()).contains(&self.next)
+            && !came_by_link
+            && is_before(self.next - 1)
+            && sees(self, self.next - 1);
         if can_go_back {
             self.head_for(self.next - 1);
         }

@@ -15,6 +15,9 @@ const JOINING_DISTANCE: f32 = 1.2;
 /// A loosely packed disk holds this many agents for each squared agent radius of its own squared radius.
 const PACKING: f32 = 0.45;
 
+/// Counting a large group is expensive, so an agent does it only once in this many frames.
+const COUNT_INTERVAL: u32 = 4;
+
 impl NavAgent {
     /// The meters that the agent can still walk before it is as near to a shared goal as it will get.
     #[inline]
@@ -22,7 +25,7 @@ impl NavAgent {
         let end = self.end_of_way();
         let to_end = self.queueing.left;
         let own = avoidance.own();
-        if avoidance.neighbors().is_empty() || self.route.has_link_ahead() {
+        if (avoidance.neighbors().is_empty() && self.rests_at.is_none()) || self.route.has_link_ahead() {
             return f32::MAX;
         }
         let was_resting = self.rests_at.is_some_and(|goal| goal.distance(end) < own.radius);
@@ -47,7 +50,23 @@ impl NavAgent {
                 touches_group = true;
             }
         }
-        if touches_group && (was_resting || self.is_group_full(crowd, avoidance, end, to_end)) { 0.0 } else { distance }
+        let is_blocked = self.stuck_detector.is_blocked() || self.stuck_detector.is_impatient();
+        let is_at_rest = if was_resting {
+            touches_group
+                || self.resting_within(crowd, end, to_end)
+                    >= self.disk_of_agents(to_end).min(4.0 * self.line_of_agents(to_end)).max(2.0)
+        } else if !touches_group || !self.courtesy.seniority.is_multiple_of(COUNT_INTERVAL) {
+            false
+        } else {
+            let has_no_way_around = self.queueing.is_near_walls() || self.stuck_detector.is_impatient();
+            let enough = match (is_blocked, has_no_way_around) {
+                (false, _) => self.disk_of_agents(to_end),
+                (true, false) => self.disk_of_agents(to_end) / 2.0,
+                (true, true) => self.line_of_agents(to_end),
+            };
+            self.resting_within(crowd, end, to_end) >= enough
+        };
+        if is_at_rest { 0.0 } else { distance }
     }
 
     fn is_beside(&self, footing: Footing, other: &Neighbor, was_resting: bool) -> bool {
@@ -55,26 +74,28 @@ impl NavAgent {
             && footing.sees(other.body.feet(), self.route.forbidden)
     }
 
-    /// Whether so many rest between the agent and the goal that it is not worth walking around them.
-    fn is_group_full(&self, crowd: &Crowd, avoidance: &Avoidance, end: Vec3, to_end: f32) -> bool {
-        // Counting a large group is expensive.
-        if !self.courtesy.seniority.is_multiple_of(4) {
-            return false;
-        }
-        let radius = avoidance.own().radius;
+    /// How many rest at the agent's goal, nearer to it than the agent is.
+    fn resting_within(&self, crowd: &Crowd, end: Vec3, to_end: f32) -> f32 {
         let mut resting = 0.0;
         crowd.grid.for_each_within(ground(end), to_end, |number| {
             let body = &crowd.bodies[number as usize];
-            if body.motion == Motion::Standing && body.goal.is_some_and(|goal| goal.distance(end) < radius) {
+            let has_same_goal = body.goal.is_some_and(|goal| goal.distance(end) < self.settings.radius);
+            if number != self.crowd_slot.number && body.motion == Motion::Standing && has_same_goal {
                 resting += 1.0;
             }
         });
-        if self.stuck_detector.is_blocked() || self.stuck_detector.is_impatient() {
-            // In a passage, the group is a single line.
-            return resting >= (to_end - self.within) / (3.0 * radius);
-        }
-        let outer = to_end / radius - 1.0;
-        let hollow = (self.within / radius - 1.0).max(0.0);
-        resting >= PACKING * (outer * outer - hollow * hollow)
+        resting
+    }
+
+    /// How many fill the way to the goal in a passage.
+    fn line_of_agents(&self, to_end: f32) -> f32 {
+        (to_end - self.within) / (3.0 * self.settings.radius)
+    }
+
+    /// How many fill it on open floor, so that it is not worth walking around them.
+    fn disk_of_agents(&self, to_end: f32) -> f32 {
+        let outer = to_end / self.settings.radius - 1.0;
+        let hollow = (self.within / self.settings.radius - 1.0).max(0.0);
+        PACKING * (outer * outer - hollow * hollow)
     }
 }

@@ -2,19 +2,23 @@
 //! others, and last local avoidance.
 
 use glam::{Vec2, Vec3};
+use prowl_base::math::ground;
 
 use super::courtesy::Stance;
 use super::footing::Footing;
+use super::keep_right::Corridor;
 use super::queue_place::QueueLimit;
 use super::queueing::WAITING_DISTANCE;
 use super::{NavAgent, Wait, WaitReason};
 use crate::Crowd;
-use crate::avoid::{Avoidance, Motion};
+use crate::avoid::{Avoidance, MIN_SEPARATION, Motion, Neighbor};
 use crate::traffic::Verdict;
 
 /// An agent whose queue allows less than this fraction of its top speed counts as waiting.
 const WAITING_PACE: f32 = 0.3;
 
+/// A waiting agent backs off from those in front of it, to this multiple of the sum of their radii.
+const ELBOW_ROOM: f32 = 1.05;
 /// An agent with this many neighbors is in a crowd.
 const CROWD: usize = 3;
 
@@ -39,102 +43,200 @@ pub(super) struct Course {
     pub link_wait: Option<Wait>,
 }
 
+/// What the rules of traffic ask of the agent in this step.
+struct Rules {
+    heading: Vec2,
+    corridor: Option<Corridor>,
+    limit: Option<QueueLimit>,
+    is_refused: bool,
+    leaves_aisle: bool,
+}
+
 impl NavAgent {
     #[inline]
-    pub(super) fn steer(&mut self, footing: Footing, crowd: &Crowd, course: Course, dt: f32) -> Steering {
-        let Course { mut heading, mut distance_left, verdict, link_wait } = course;
-        let is_shared = verdict.is_some_and(|verdict| verdict.is_shared) && distance_left > 4.0 * self.settings.radius;
-        if is_shared {
-            heading = self.keep_right(footing, heading);
-            self.preferred_velocity = heading * self.preferred_velocity.length();
-        }
+    pub(super) fn steer(&mut self, footing: Footing, crowd: &Crowd, mut course: Course, dt: f32) -> Steering {
+        self.courtesy.heading = course.heading;
         let mut avoidance = Avoidance::new(crowd, &self.crowd_slot, self.preferred_velocity, dt);
         avoidance.update_pressure(&mut self.pressure, self.settings.speed);
         self.courtesy.is_near_queue = avoidance.neighbors().iter().any(|other| other.body.motion == Motion::Waiting);
-
         self.courtesy.is_in_crowd = avoidance.neighbors().len() >= CROWD;
 
         let to_rest = self.distance_to_rest(footing, crowd, &avoidance);
         if to_rest < 0.05 * self.settings.radius {
             return Steering::AtRest;
         }
-        if to_rest < distance_left {
-            distance_left = to_rest;
+        if to_rest < course.distance_left {
+            course.distance_left = to_rest;
             self.slow_to(self.following_speed(to_rest, 0.0, dt));
         }
 
-        let limit = match link_wait {
-            Some(cause) => Some(QueueLimit { speed: 0.0, retreat: Vec2::ZERO, cause }),
-            None => verdict.and_then(|verdict| self.queue_limit(verdict, crowd, &avoidance, heading, dt)),
+        let rules = self.follow_traffic_rules(footing, crowd, &avoidance, course, dt);
+        let mut heading = rules.heading;
+        let stance = match rules.corridor {
+            Some(corridor) if corridor.has_lane => Stance::InLane { heading, width: corridor.width },
+            _ if self.queueing.is_waiting || rules.is_refused => Stance::Waiting { heading },
+            _ => Stance::Walking { heading },
         };
-        let is_refused = verdict.is_some_and(|verdict| verdict.refused_for.is_some());
-        let mut is_waiting = false;
-        if let Some(limit) = &limit {
-            self.slow_to(limit.speed);
-            is_waiting = limit.speed < WAITING_PACE * self.top_speed() || limit.retreat != Vec2::ZERO;
-            if is_waiting {
-                self.queueing.is_waiting = true;
-                self.waiting = Some(limit.cause);
-            }
+        if let Some(velocity) = self.make_way(footing, crowd, stance, dt) {
+            self.speed = 0.0;
+            return self.shuffle(footing, &mut avoidance, velocity, heading, dt);
+        }
+        if self.queueing.is_waiting || rules.leaves_aisle {
+            return self.wait(footing, &mut avoidance, &rules, dt);
         }
 
-        let to_entry = self.queueing.to_entry().unwrap_or(0.0);
-        let leaves_aisle =
-            is_refused || (is_shared && (is_waiting || to_entry > (WAITING_DISTANCE + 1.0) * self.settings.radius));
-        let stance = if is_waiting || is_refused { Stance::Waiting { heading } } else { Stance::Walking { heading } };
-        let way_off_lane = self.make_way(footing, crowd, stance, dt);
-        if way_off_lane.is_some() || is_waiting || leaves_aisle {
-            let mut wanted = self.preferred_velocity;
-            if let Some(velocity) = way_off_lane {
-                self.speed = 0.0;
-                wanted = velocity;
-            } else {
-                self.courtesy.lane = None;
-                if let Some(limit) = limit.filter(|limit| limit.retreat != Vec2::ZERO) {
-                    wanted = limit.retreat;
-                }
-                if leaves_aisle {
-                    wanted = self.keep_aisle_clear(footing, wanted);
-                }
-            }
-            return self.wait(footing, &mut avoidance, wanted, heading, dt);
+        if let Some(detour) = self.side_with_room(footing, &avoidance, heading, course.distance_left) {
+            heading = detour;
+            self.preferred_velocity = detour * self.preferred_velocity.length();
         }
-
-        let is_next_in =
-            verdict.is_some_and(|verdict| verdict.ahead.is_none()) || self.queueing.is_near_mouth(self.settings.radius);
-        self.update_lane(footing, &avoidance, is_next_in, dt);
+        let is_first = course.verdict.is_some_and(|verdict| verdict.ahead.is_none());
+        self.update_lane(footing, &avoidance, is_first || self.queueing.is_near_mouth(self.settings.radius), dt);
         avoidance.set_preferred_velocity(self.preferred_velocity);
-        let around = self.avoid(footing, &mut avoidance, distance_left, dt);
-        let around = if is_shared { around.or(Some(self.preferred_velocity)) } else { around };
-        let Some(velocity) = around else { return Steering::Free };
+        let velocity = match self.avoid(footing, &mut avoidance, course.distance_left, dt) {
+            Some(velocity) => velocity,
+            None if heading == course.heading => return Steering::Free,
+            None => self.preferred_velocity,
+        };
         let mut is_in_traffic = false;
         if self.stuck_detector.is_blocked() || self.stuck_detector.is_impatient() {
-            let near = || {
-                avoidance
-                    .neighbors()
-                    .iter()
-                    .filter(|other| other.distance < 2.0 * other.radii && other.direction.dot(heading) > -0.3)
-            };
-            is_in_traffic = near().any(|other| other.body.motion != Motion::Standing);
-            self.waiting = near().next().map(|other| Wait::new(other.number, WaitReason::Blocked));
+            let is_in_the_way =
+                |other: &&Neighbor| other.distance < 2.0 * other.radii && other.direction.dot(heading) > -0.3;
+            let mut blockers = avoidance.neighbors().iter().filter(is_in_the_way).peekable();
+            self.waiting = blockers.peek().map(|other| Wait::new(other.number, WaitReason::Blocked));
+            is_in_traffic = blockers.any(|other| other.body.motion != Motion::Standing);
         }
         Steering::Around { velocity, is_in_traffic }
     }
 
-    /// `wanted` is the velocity that the queue or a lane asks for.
-    fn wait(&mut self, footing: Footing, avoidance: &mut Avoidance, wanted: Vec2, heading: Vec2, dt: f32) -> Steering {
-        let is_walking_up = !self.courtesy.is_making_way && wanted.dot(heading) > WAITING_PACE * self.top_speed();
-        self.preferred_velocity = wanted;
-        if is_walking_up {
-            avoidance.set_preferred_velocity(wanted);
-            let to_entry = self.queueing.to_entry().unwrap_or(0.0);
-            let around = self.avoid(footing, avoidance, to_entry, dt);
-            return Steering::Waiting(around.unwrap_or(wanted));
+    /// Turns and slows the preferred velocity, to keep right and to keep the agent's place in its queue.
+    #[inline]
+    fn follow_traffic_rules(
+        &mut self,
+        footing: Footing,
+        crowd: &Crowd,
+        avoidance: &Avoidance,
+        course: Course,
+        dt: f32,
+    ) -> Rules {
+        let radius = self.settings.radius;
+        let is_refused = course.verdict.is_some_and(|verdict| verdict.refusal.is_some());
+        let is_shared = course.verdict.is_some_and(|verdict| verdict.is_shared) && course.distance_left > 4.0 * radius;
+        let is_near_mouth = self.queueing.is_near_mouth(radius);
+        let is_entering = is_near_mouth && self.queueing.has_turn() && self.queueing.to_exit() > Some(0.0);
+        let was_waiting =
+            avoidance.own().motion == Motion::Waiting && avoidance.own().queue.is_some() && !is_near_mouth;
+        let corridor = if is_entering {
+            None
+        } else {
+            self.corridor(footing, avoidance, course.heading, is_refused || was_waiting, dt)
+        };
+        let heading = match corridor {
+            Some(corridor) => corridor.heading(course.heading, radius),
+            None if is_shared => self.keep_right(footing, course.heading),
+            None => course.heading,
+        };
+        if heading != course.heading {
+            self.preferred_velocity = heading * self.preferred_velocity.length();
         }
+
+        let mut limit = match (course.link_wait, course.verdict) {
+            (Some(cause), _) => Some(QueueLimit { speed: 0.0, retreat: Vec2::ZERO, cause }),
+            (None, Some(verdict)) => self.queue_limit(verdict, crowd, avoidance, heading, dt),
+            (None, None) => None,
+        };
+        if let Some(in_lane) = corridor.and_then(|corridor| self.lane_limit(corridor, avoidance, dt))
+            && limit.is_none_or(|limit| in_lane.speed < limit.speed)
+        {
+            limit = Some(in_lane);
+        }
+        if let Some(limit) = limit {
+            self.slow_to(limit.speed);
+            if limit.speed < WAITING_PACE * self.top_speed() || limit.retreat != Vec2::ZERO {
+                self.queueing.is_waiting = true;
+                self.waiting = Some(limit.cause);
+            }
+        }
+        let is_next = || {
+            let ahead = course.verdict.and_then(|verdict| verdict.ahead);
+            ahead.is_none_or(|ahead| crowd.bodies[ahead as usize].to_entry < WAITING_DISTANCE * radius)
+        };
+        let leaves_aisle = is_refused || (is_shared && (self.queueing.is_waiting || !is_next()));
+        Rules { heading, corridor, limit, is_refused, leaves_aisle }
+    }
+
+    /// Avoidance swerves to the nearer side of one who stands in the way. If a wall closes that side, this returns the
+    /// heading to the other.
+    #[inline]
+    fn side_with_room(
+        &self,
+        footing: Footing,
+        avoidance: &Avoidance,
+        heading: Vec2,
+        distance_left: f32,
+    ) -> Option<Vec2> {
+        if !self.queueing.is_near_walls() {
+            return None;
+        }
+        let beside = |other: &Neighbor| heading.perp_dot(other.direction) * other.distance;
+        let other = avoidance.neighbors().iter().find(|other| {
+            let is_near = other.distance < distance_left.min(3.0 * other.radii);
+            other.body.motion == Motion::Standing
+                && is_near
+                && other.direction.dot(heading) > 0.0
+                && beside(other).abs() < other.radii
+        })?;
+        let nearer_side = heading.perp() * -beside(other).signum() * other.radii;
+        let has_room =
+            |side: Vec2| footing.reach(other.body.at + side * MIN_SEPARATION, self.route.forbidden).is_some();
+        if has_room(nearer_side) || !has_room(-nearer_side) {
+            return None;
+        }
+        let aim = other.body.at - nearer_side - heading * other.radii * 0.7;
+        (aim - avoidance.own().at).try_normalize()
+    }
+
+    /// The agent walks up to its place in the queue, and stands there clear of the other direction.
+    fn wait(&mut self, footing: Footing, avoidance: &mut Avoidance, rules: &Rules, dt: f32) -> Steering {
+        self.courtesy.lane = None;
+        let retreat = rules.limit.map_or(Vec2::ZERO, |limit| limit.retreat);
+        let mut wanted = if retreat == Vec2::ZERO { self.preferred_velocity } else { retreat };
+        if let Some(corridor) = rules.corridor {
+            wanted = corridor.sidestep(wanted, self.settings.speed);
+        } else if rules.leaves_aisle {
+            wanted = self.keep_aisle_clear(footing, wanted);
+        }
+        let walking_speed = WAITING_PACE * self.top_speed();
+        if ground(self.velocity).dot(rules.heading) < walking_speed / 2.0 {
+            self.waiting = rules.limit.map(|limit| limit.cause);
+        }
+        if wanted.dot(rules.heading) <= walking_speed {
+            return self.shuffle(footing, avoidance, wanted, rules.heading, dt);
+        }
+        self.preferred_velocity = wanted;
+        avoidance.set_preferred_velocity(wanted);
+        let to_entry = self.queueing.to_entry().unwrap_or(0.0);
+        Steering::Waiting(self.avoid(footing, avoidance, to_entry, dt).unwrap_or(wanted))
+    }
+
+    /// A short move of an agent that is not on its way. It gives in to pushes, and slides along walls and neighbors.
+    fn shuffle(
+        &mut self,
+        footing: Footing,
+        avoidance: &mut Avoidance,
+        wanted: Vec2,
+        heading: Vec2,
+        dt: f32,
+    ) -> Steering {
+        self.preferred_velocity = wanted;
         self.pressure.swerve = Vec2::ZERO;
-        let pushed = self.pressure.velocity(self.settings.speed);
-        let wanted = if self.courtesy.is_making_way && wanted != Vec2::ZERO { wanted } else { wanted + pushed };
-        Steering::Waiting(avoidance.step_aside(wanted, |avoidance| self.add_nearby_walls(footing, avoidance, dt)))
+        let mut velocity = wanted + self.pressure.velocity(self.settings.speed);
+        // A queue that is packed tight could not let its first agent turn toward the mouth.
+        for other in avoidance.neighbors().iter().filter(|other| other.direction.dot(heading) > 0.0 && !other.is_behind)
+        {
+            velocity -= other.direction * (ELBOW_ROOM * other.radii - other.distance).max(0.0) / dt.max(0.1);
+        }
+        let velocity = velocity.clamp_length_max(self.settings.speed);
+        Steering::Waiting(avoidance.step_aside(velocity, |avoidance| self.add_nearby_walls(footing, avoidance, dt)))
     }
 
     /// The velocity that avoids the neighbors, or `None` if the preferred velocity does.

@@ -84,7 +84,7 @@ impl NavAgent {
             }
         }
         self.position = Some(pose.position);
-        if self.status == NavStatus::Moving || self.crossing.is_some() {
+        if (self.status == NavStatus::Moving && self.place.is_none()) || self.crossing.is_some() {
             self.face(self.direction_to_face(pose), pose, dt);
         } else {
             self.face_while_displaced(pose, dt);
@@ -197,6 +197,12 @@ impl NavAgent {
     fn follow_path(&mut self, footing: Footing, crowd: Option<&Crowd>, dt: f32) -> (Vec3, Option<NavEvent>) {
         let here = footing.position();
         let crowd = if self.settings.avoidance { crowd } else { None };
+        // A brain that repeats its order must not call an agent back while it is making way.
+        let is_at_its_place = self.rests_at.is_some_and(|goal| goal.distance(self.end_of_way()) < self.settings.radius);
+        if is_at_its_place && self.place.is_some() {
+            self.route.has_strayed = true;
+            return (self.update_idle(footing, crowd, dt).unwrap_or(here), None);
+        }
         let mut verdict = None;
         let mut link_wait = None;
         if crowd.is_none() {
@@ -246,9 +252,7 @@ impl NavAgent {
             let end = self.end_of_way();
             let event = self.reach_end(after, has_settled);
             if self.destination().is_none() {
-                let place = self.place.take();
                 self.leave_traffic();
-                self.place = place;
                 self.rests_at = Some(end);
             }
             return (feet, event);

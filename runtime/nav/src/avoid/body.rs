@@ -32,10 +32,14 @@ pub(crate) struct Body {
     pub push: Vec2,
     pub right_bias: f32,
     pub motion: Motion,
+    /// The direction of the agent's path, also while it waits. Zero without a path.
+    pub heading: Vec2,
     /// Where the agent's way ends, or where it ended if the agent has arrived.
     pub goal: Option<Vec3>,
     /// The meters to there, while it walks.
     pub to_goal: f32,
+    /// Where an idle agent will go back to.
+    pub place: Option<Vec3>,
     /// The queue for a bottleneck that the agent is in, and the meters to the bottleneck's entry.
     pub queue: Option<u32>,
     pub to_entry: f32,
@@ -55,8 +59,10 @@ impl Body {
         push: Vec2::ZERO,
         right_bias: 0.0,
         motion: Motion::Standing,
+        heading: Vec2::ZERO,
         goal: None,
         to_goal: 0.0,
+        place: None,
         queue: None,
         to_entry: 0.0,
         waited: 0,

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Avoidance, Neighbor, TOUCH_DISTANCE};
+use super::{Avoidance, Motion, Neighbor, TOUCH_DISTANCE};
 
 /// The fraction of a push that an agent passes on.
 const PUSH_TRANSFER: f32 = 0.5;
@@ -57,8 +57,14 @@ impl<'a> Avoidance<'a> {
                 * 2.0
                 * self.responsibility(other.body)
         };
+        // One that comes to rest at the same goal has no reason to get past.
+        let is_joining = |other: &Neighbor| self.own.motion == Motion::Standing && other.body.has_goal_of(self.own);
         let strongest = self.touching().map(|other| other.body.push.length_squared()).fold(0.0, f32::max).sqrt();
-        let total = self.touching().filter(|other| other.body.push != Vec2::ZERO).map(push_from).sum::<Vec2>();
+        let total = self
+            .touching()
+            .filter(|other| other.body.push != Vec2::ZERO && !is_joining(other))
+            .map(push_from)
+            .sum::<Vec2>();
         *pushed = pushed.lerp(
             (total * PUSH_TRANSFER).clamp_length_max((MAX_PUSH_TRANSFER * strongest).min(3.0 * top_speed)),
             (self.dt / PUSH_TIME).min(1.0),

@@ -1,96 +1,78 @@
 //! Decides, once a frame, who may go through each bottleneck, and in what order.
 //!
 //! It works like the traffic light at road works. One direction keeps the turn until it has nobody left, or until the
-//! other has waited long enough. Then no more are let in, and the turn changes when the last is through.
+//! other has waited long enough. Then no more are let in, and the turn changes when the last is through. And as at a
+//! box junction, nobody is let in who could not get out, because the room before the next bottleneck is full.
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use super::{Bottleneck, Claim, Gate, LinkUse, Refusal, RefusalReason, Request, Verdict};
 
-use super::Gate;
-
-/// Why an agent should get the turn. The strongest claim comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Claim {
-    /// It is on a link, and cannot turn back.
-    OnLink,
-    /// It was asked to back out, and has nowhere to go.
-    Cornered,
-    /// It has the turn, and is in the bottleneck or about to enter.
-    Committed,
-    /// It is in the bottleneck without the turn, for example because it has just got a new order.
-    Inside,
-    /// It has waited long enough.
-    Overdue,
-    /// It has the turn, but can still wait.
-    Granted,
-    Arriving,
-    /// It is too far away to hold anyone up, and only asks whether it must queue.
-    Distant,
-    /// The place has room for both directions, so it needs no turn. It only asks whether any come the other way.
-    Sharing,
-}
-
-pub(crate) struct Request<'a> {
-    pub agent: u32,
-    pub claim: Claim,
-    /// Orders equal claims. The lowest comes first.
-    pub tiebreak: f32,
-    /// The meters to the entry. Negative inside.
-    pub to_entry: f32,
-    /// The gates that it has not yet passed.
-    pub gates: &'a [Gate],
-    pub gates_at_mouth: usize,
-}
-
-/// An agent that is on a link, or about to enter it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct LinkUse {
-    pub key: u64,
-    /// The meters to the link's start, or `None` on the link.
-    pub distance: Option<f32>,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Verdict {
-    /// The agent that it must wait for, if it does not have the turn.
-    pub refused_for: Option<u32>,
-    /// The other direction has the turn, and is not only waiting for it.
-    pub is_other_way_moving: bool,
-    /// Others are using a wider place in the opposite direction.
-    pub is_shared: bool,
-    /// The agent before it in the queue.
-    pub ahead: Option<u32>,
-}
+/// Fewer than this many can dodge their way through a wider place.
+const SMALLEST_CROWD: u32 = 4;
+/// For each this many seconds that an agent has queued, it is let into a room that is fuller by one. So nobody waits
+/// forever, even if full rooms form a circle.
+const SECONDS_FOR_ROOM: f32 = 5.0;
+/// An agent lets another go first that has queued this many seconds longer.
+const UNFAIR_LEAD: f32 = 6.0;
 
 #[derive(Clone, Debug)]
 struct Entry {
-    agent: u32,
-    claim: Claim,
-    tiebreak: f32,
-    to_entry: f32,
-    /// Indices into [`Turns::passes`].
+    request: Request,
+    /// Indices into [`Turns::passes`], for this bottleneck and for the mouth of the next.
     passes: Range<usize>,
-    passes_at_mouth: usize,
+    onward_passes: Range<usize>,
     queue: u32,
     verdict: Verdict,
 }
 
-/// One agent's way past one gate.
-#[derive(Clone, Copy, Debug)]
-struct Pass {
-    /// An index into [`Turns::gates`].
-    gate: u32,
-    side: bool,
+impl Entry {
+    fn passes_at_mouth(&self) -> Range<usize> {
+        self.passes.start..self.passes.start + self.request.gates_at_mouth
+    }
 }
 
-/// Each array is indexed by side.
+/// One direction past one gate. It is an index into [`Turns::ways`], where the two directions are neighbors.
+#[derive(Clone, Copy, Debug)]
+struct Pass(u32);
+
+impl Pass {
+    fn way(self) -> usize {
+        self.0 as usize
+    }
+
+    fn other_way(self) -> usize {
+        self.0 as usize ^ 1
+    }
+}
+
+/// The state of one direction at one gate. It names agents by their numbers.
 #[derive(Clone, Copy, Debug, Default)]
-struct GateState {
-    held_by: [Option<u32>; 2],
-    reserved_by: [Option<u32>; 2],
-    /// An index into [`Turns::entries`].
-    last_in_queue: [Option<u32>; 2],
+struct Way {
+    held_by: Option<u32>,
+    reserved_by: Option<u32>,
+    /// In the last frame, agents could not walk straight through.
+    is_closed: bool,
+    /// How many wait for this gate or are on their way to it, and the last of them.
+    expected: u32,
+    last_expected: u32,
+    /// Of those who have the turn and have not gone yet, the one that has queued longest.
+    longest_queued: Option<u32>,
+    longest_queued_for: f32,
+    /// Indices into [`Turns::entries`]. Those who are refused form a queue of their own, so that the others can pass.
+    last_granted: Option<u32>,
+    last_refused: Option<u32>,
+}
+
+impl Way {
+    fn expect(&mut self, agent: u32) {
+        self.expected += 1;
+        self.last_expected = agent;
+    }
+
+    fn last_in_queue(&mut self, verdict: &Verdict) -> &mut Option<u32> {
+        if verdict.refusal.is_some() { &mut self.last_refused } else { &mut self.last_granted }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -98,12 +80,12 @@ pub(crate) struct Turns {
     /// Sorted by agent.
     entries: Vec<Entry>,
     passes: Vec<Pass>,
-    /// The key of each pass, with the index of the pass.
+    /// The key of each pass's gate, with the index of the pass.
     keys: Vec<(u64, u32)>,
-    gates: Vec<GateState>,
+    ways: Vec<Way>,
     /// Indices into `entries`.
     order: Vec<u32>,
-    /// Sorted by link, and then by distance.
+    /// Sorted by link, and then from front to back.
     link_users: Vec<(LinkUse, u32)>,
 }
 
@@ -115,23 +97,20 @@ impl Turns {
         self.link_users.clear();
     }
 
-    /// Requests must be added in the order of the agents' numbers.
-    pub fn add(&mut self, request: Request) {
+    /// `gates` are those that the agent has not yet passed. Requests must be added in the order of the agents' numbers.
+    pub fn add(&mut self, request: Request, gates: &[Gate], onward: Option<&Bottleneck>) {
+        let passes = self.add_passes(gates.iter());
+        let onward_passes = self.add_passes(onward.into_iter().flat_map(Bottleneck::mouth));
+        self.entries.push(Entry { request, passes, onward_passes, queue: request.agent, verdict: Verdict::default() });
+    }
+
+    fn add_passes<'a>(&mut self, gates: impl Iterator<Item = &'a Gate>) -> Range<usize> {
         let first = self.passes.len();
-        for gate in request.gates {
+        for gate in gates {
             self.keys.push((gate.key, self.passes.len() as u32));
-            self.passes.push(Pass { gate: 0, side: gate.side });
+            self.passes.push(Pass(gate.side.into()));
         }
-        self.entries.push(Entry {
-            agent: request.agent,
-            claim: request.claim,
-            tiebreak: request.tiebreak,
-            to_entry: request.to_entry,
-            passes: first..self.passes.len(),
-            passes_at_mouth: request.gates_at_mouth,
-            queue: request.agent,
-            verdict: Verdict::default(),
-        });
+        first..self.passes.len()
     }
 
     pub fn add_link_user(&mut self, agent: u32, link: LinkUse) {
@@ -140,99 +119,144 @@ impl Turns {
 
     /// Gives every request its verdict. Calls `join_queue` with each agent and the number of its queue.
     pub fn decide(&mut self, join_queue: impl FnMut(u32, u32)) {
-        self.link_users.sort_by(|(a, _), (b, _)| {
-            a.key.cmp(&b.key).then(a.distance.unwrap_or(-1.0).total_cmp(&b.distance.unwrap_or(-1.0)))
-        });
+        self.link_users.sort_by(|(a, _), (b, _)| a.key.cmp(&b.key).then(a.order().total_cmp(&b.order())));
         self.number_gates();
-        self.grant_turns();
+        self.count_traffic();
+        self.sort_entries(|a, b| a.claim.cmp(&b.claim).then(a.tiebreak.total_cmp(&b.tiebreak)));
+        for place in 0..self.order.len() {
+            self.judge(self.order[place] as usize);
+        }
+        self.sort_entries(|a, b| a.to_entry.total_cmp(&b.to_entry));
         self.form_queues(join_queue);
     }
 
+    /// The sort is stable, so the lower number wins a tie.
+    fn sort_entries(&mut self, compare: impl Fn(&Request, &Request) -> std::cmp::Ordering) {
+        self.order.clear();
+        self.order.extend(0..self.entries.len() as u32);
+        self.order.sort_by(|&a, &b| compare(&self.entries[a as usize].request, &self.entries[b as usize].request));
+    }
+
     fn number_gates(&mut self) {
-        self.gates.clear();
+        self.ways.clear();
         self.keys.sort_unstable_by_key(|&(key, _)| key);
         for same_gate in self.keys.chunk_by(|a, b| a.0 == b.0) {
             for &(_, pass) in same_gate {
-                self.passes[pass as usize].gate = self.gates.len() as u32;
+                self.passes[pass as usize].0 += self.ways.len() as u32;
             }
-            self.gates.push(GateState::default());
+            self.ways.extend([Way::default(); 2]);
         }
     }
 
-    fn grant_turns(&mut self) {
-        self.order.clear();
-        self.order.extend(0..self.entries.len() as u32);
-        self.order.sort_by(|&a, &b| {
-            let (a, b) = (&self.entries[a as usize], &self.entries[b as usize]);
-            a.claim.cmp(&b.claim).then(a.tiebreak.total_cmp(&b.tiebreak))
-        });
-        for entry in self.entries.iter().filter(|entry| entry.claim == Claim::Sharing) {
-            for pass in &self.passes[entry.passes.clone()] {
-                self.gates[pass.gate as usize].held_by[usize::from(pass.side)] = Some(entry.agent);
-            }
-        }
-        for &index in &self.order {
-            let entry = &mut self.entries[index as usize];
-            let passes = &self.passes[entry.passes.clone()];
-            let opposed = |marks: fn(&GateState) -> [Option<u32>; 2]| {
-                passes.iter().find_map(|pass| marks(&self.gates[pass.gate as usize])[usize::from(!pass.side)])
-            };
-            let holder = opposed(|gate| gate.held_by);
-            if entry.claim == Claim::Sharing {
-                entry.verdict.is_shared = holder.is_some();
-                continue;
-            }
-            let reserver = opposed(|gate| gate.reserved_by);
-            entry.verdict.refused_for = holder.or(reserver);
-            entry.verdict.is_other_way_moving = holder.is_some();
-            if entry.claim == Claim::Distant || reserver.is_some() {
-                continue;
-            }
-            for pass in passes {
-                let gate = &mut self.gates[pass.gate as usize];
-                if holder.is_none() {
-                    gate.held_by[usize::from(pass.side)].get_or_insert(entry.agent);
-                } else if entry.claim == Claim::Overdue {
-                    gate.reserved_by[usize::from(pass.side)].get_or_insert(entry.agent);
+    fn count_traffic(&mut self) {
+        for Entry { request, passes, .. } in &self.entries {
+            for (index, pass) in self.passes[passes.clone()].iter().enumerate() {
+                self.ways[pass.other_way()].is_closed |= request.had_turn;
+                let way = &mut self.ways[pass.way()];
+                way.is_closed |= request.is_held_up;
+                if request.claim == Claim::Sharing || (index < request.gates_at_mouth && request.to_entry > 0.0) {
+                    way.expect(request.agent);
+                    if request.had_turn && request.claim.can_wait() && request.queued_for > way.longest_queued_for {
+                        way.longest_queued = Some(request.agent);
+                        way.longest_queued_for = request.queued_for;
+                    }
                 }
             }
         }
     }
 
+    /// Entries are judged from the strongest claim to the weakest. Each marks the gates that it gets.
+    fn judge(&mut self, index: usize) {
+        let entry = &self.entries[index];
+        let Request { agent, claim, .. } = entry.request;
+        let passes = &self.passes[entry.passes.clone()];
+        if claim == Claim::Sharing {
+            let is_shared = passes.iter().any(|pass| self.ways[pass.other_way()].expected >= SMALLEST_CROWD);
+            self.entries[index].verdict.is_shared = is_shared;
+            return;
+        }
+        let refusal_for = |reason, agent: Option<u32>| agent.map(|agent| Refusal { reason, agent });
+        let oncoming =
+            refusal_for(RefusalReason::Oncoming, passes.iter().find_map(|pass| self.ways[pass.other_way()].held_by));
+        let reserved = refusal_for(
+            RefusalReason::Reserved,
+            passes.iter().find_map(|pass| self.ways[pass.other_way()].reserved_by),
+        );
+        let no_room = refusal_for(RefusalReason::NoRoom, self.last_in_full_room(entry));
+        let deference = refusal_for(RefusalReason::Deference, self.much_earlier_than(entry));
+        let refusal = oncoming.or(reserved).or(no_room).or(deference);
+
+        if refusal.is_none() && claim != Claim::Distant {
+            for pass in passes {
+                self.ways[pass.way()].held_by.get_or_insert(agent);
+            }
+            if !claim.can_wait() {
+                for pass in &self.passes[entry.onward_passes.clone()] {
+                    self.ways[pass.way()].expect(agent);
+                }
+            }
+        } else if claim == Claim::Overdue && oncoming.is_some() && reserved.or(no_room).is_none() {
+            for pass in passes {
+                self.ways[pass.way()].reserved_by.get_or_insert(agent);
+            }
+        }
+        self.entries[index].verdict.refusal = refusal;
+    }
+
+    /// The last agent that waits for the next bottleneck, if there is no room for this one. Nobody waits at an open gate.
+    fn last_in_full_room(&self, entry: &Entry) -> Option<u32> {
+        if !entry.request.claim.can_wait() {
+            return None;
+        }
+        let room = entry.request.room_beyond + entry.request.queued_for / SECONDS_FOR_ROOM;
+        let mut ways = self.passes[entry.onward_passes.clone()].iter().map(|pass| &self.ways[pass.way()]);
+        ways.find(|way| way.is_closed && way.expected as f32 >= room).map(|way| way.last_expected)
+    }
+
+    /// The nearest goes first, so without this, newcomers from one side could keep another side waiting.
+    fn much_earlier_than(&self, entry: &Entry) -> Option<u32> {
+        if !(entry.request.claim.can_wait() && entry.request.may_defer) {
+            return None;
+        }
+        let mut ways = self.passes[entry.passes_at_mouth()].iter().map(|pass| &self.ways[pass.way()]);
+        ways.find(|way| way.longest_queued_for > entry.request.queued_for + UNFAIR_LEAD)?.longest_queued
+    }
+
     fn form_queues(&mut self, mut join_queue: impl FnMut(u32, u32)) {
-        self.order.sort_by(|&a, &b| {
-            self.entries[a as usize].to_entry.total_cmp(&self.entries[b as usize].to_entry).then(a.cmp(&b))
-        });
         for &index in &self.order {
             let entry = &self.entries[index as usize];
-            if entry.claim == Claim::Sharing && !entry.verdict.is_shared {
+            if entry.request.claim == Claim::Sharing && !entry.verdict.is_shared {
                 continue;
             }
-            let mouth = &self.passes[entry.passes.clone()][..entry.passes_at_mouth];
-            let ahead = mouth
-                .iter()
-                .filter_map(|pass| self.gates[pass.gate as usize].last_in_queue[usize::from(pass.side)])
-                .map(|ahead| &self.entries[ahead as usize])
-                .max_by(|a, b| a.to_entry.total_cmp(&b.to_entry));
-            let queue = ahead.map_or(entry.queue, |ahead| ahead.queue);
-            let ahead = ahead.map(|ahead| ahead.agent);
-            for pass in mouth {
-                self.gates[pass.gate as usize].last_in_queue[usize::from(pass.side)] = Some(index);
+            let mut ahead: Option<&Entry> = None;
+            for pass in &self.passes[entry.passes_at_mouth()] {
+                let Some(last) = self.ways[pass.way()].last_in_queue(&entry.verdict).replace(index) else { continue };
+                let last = &self.entries[last as usize];
+                let is_same_way = last.request.inward.dot(entry.request.inward) >= 0.0;
+                if is_same_way && ahead.is_none_or(|ahead| last.request.to_entry > ahead.request.to_entry) {
+                    ahead = Some(last);
+                }
             }
+            let queue = ahead.map_or(entry.queue, |ahead| ahead.queue);
+            let verdict = Verdict {
+                ahead: ahead.map(|ahead| ahead.request.agent),
+                is_jammed: ahead.is_some_and(|ahead| ahead.request.is_stalled || ahead.verdict.is_jammed),
+                ..entry.verdict
+            };
             let entry = &mut self.entries[index as usize];
             entry.queue = queue;
-            entry.verdict.ahead = ahead;
-            join_queue(entry.agent, queue);
+            entry.verdict = verdict;
+            join_queue(entry.request.agent, queue);
         }
     }
 
     /// `None` if the agent made no request in this frame.
     pub fn verdict(&self, agent: u32) -> Option<Verdict> {
-        let index = self.entries.binary_search_by_key(&agent, |entry| entry.agent).ok()?;
+        let index = self.entries.binary_search_by_key(&agent, |entry| entry.request.agent).ok()?;
         Some(self.entries[index].verdict)
     }
 
-    /// The agents that are on a link, and then those that are about to enter it, nearest first.
+    /// The agents that are on a link, and then those that are about to enter it, from front to back.
     pub fn users_of_link(&self, key: u64) -> &[(LinkUse, u32)] {
         let first = self.link_users.partition_point(|(link, _)| link.key < key);
         let end = self.link_users.partition_point(|(link, _)| link.key <= key);

@@ -91,9 +91,9 @@ fn many_agents_sent_to_one_point_settle() {
     let mut throng = Throng::new(&mesh, trips);
     throng.run(20.0);
     assert_arrived_within(&throng, 7.0);
-    (0..60).for_each(|_| throng.step());
+    throng.run_for(3.0);
     let settled: Vec<Vec3> = throng.positions().collect();
-    (0..60).for_each(|_| throng.step());
+    throng.run_for(1.0);
     assert!(throng.positions().eq(settled), "they still shove");
 }
 

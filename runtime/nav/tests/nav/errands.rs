@@ -3,7 +3,7 @@
 use prowl_nav::{BakeSettings, NavEvent, NavMesh, Random, Vec3};
 
 use crate::houses::{Doors, House};
-use crate::throng::{DT, Throng};
+use crate::throng::Throng;
 
 const MINUTES: f32 = 5.0;
 
@@ -64,11 +64,11 @@ pub fn run_errands(seed: u64, count: usize, is_moved_by_game: bool) -> Outcome {
     while throng.seconds < MINUTES * 60.0 || runners.iter().any(|runner| runner.rests_until.is_none()) {
         throng.step();
         let now = throng.seconds;
-        assert!(now < (MINUTES + 2.0) * 60.0, "seed {seed}: some never arrive");
-        let checks_walls = ((now / DT) as u32).is_multiple_of(10);
+        let checks_walls = ((now / throng.dt) as u32).is_multiple_of(10);
         for (index, (runner, (agent, pose))) in runners.iter_mut().zip(&mut throng.members).enumerate() {
             let feet = pose.position;
             let context = || format!("seed {seed}, agent {index} of {count}, at {feet:.2} after {now:.1} s");
+            assert!(now < (MINUTES + 2.0) * 60.0 || runner.rests_until.is_some(), "{}: it never arrives", context());
             // With steps this short, an agent that is never in a wall has crossed none.
             let step = feet - std::mem::replace(&mut runner.position, feet);
             assert!(step.with_y(0.0).length() < 0.08 && step.y.abs() < 0.5, "{}: it leaps by {step}", context());
@@ -83,7 +83,7 @@ pub fn run_errands(seed: u64, count: usize, is_moved_by_game: bool) -> Outcome {
                 outcome.errands += 1;
                 runner.rests_until = Some(now + if random.below(3) == 0 { random.between(0.0, 10.0) } else { 0.0 });
             }
-            if runner.rests_until.is_some() || feet.distance(runner.spot) > 1.0 {
+            if runner.rests_until.is_some() || feet.distance(runner.spot) > 1.5 {
                 runner.spot = feet;
                 runner.on_spot_since = now;
             }

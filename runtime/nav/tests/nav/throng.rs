@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use prowl_nav::{Crowd, Mover, NavAgent, NavEvent, NavMesh, NavSettings, NavStatus, Pose, Vec3};
 
-pub const DT: f32 = 1.0 / 60.0;
-
 pub struct Throng<'a> {
     pub mesh: &'a NavMesh,
     pub crowd: Crowd,
@@ -17,6 +15,8 @@ pub struct Throng<'a> {
     /// The events of the last tick, by agent.
     pub events: Vec<Option<NavEvent>>,
     pub seconds: f32,
+    pub dt: f32,
+    pub may_fail: bool,
 }
 
 impl<'a> Throng<'a> {
@@ -42,6 +42,8 @@ impl<'a> Throng<'a> {
             worst_miss: 0.0,
             events: Vec::new(),
             seconds: 0.0,
+            dt: 1.0 / 60.0,
+            may_fail: false,
         }
     }
 
@@ -53,12 +55,12 @@ impl<'a> Throng<'a> {
     }
 
     pub fn step(&mut self) {
-        self.seconds += DT;
+        self.seconds += self.dt;
         self.events.clear();
         self.crowd.gather(self.members.iter_mut().map(|(agent, pose)| (agent, &*pose)));
         for (agent, pose) in &mut self.members {
             let goal = agent.destination();
-            let event = self.crowd.advance(agent, Some(self.mesh), pose, DT);
+            let event = self.crowd.advance(agent, Some(self.mesh), pose, self.dt);
             if event == Some(NavEvent::DestinationReached) {
                 self.worst_miss = self.worst_miss.max(pose.position.distance(goal.unwrap()));
             }
@@ -66,9 +68,14 @@ impl<'a> Throng<'a> {
             if agent.crossing().is_none() {
                 assert!(self.mesh.is_on_mesh(pose.position, 0.01).unwrap(), "off the mesh at {}", pose.position);
             }
-            assert_ne!(agent.status(), NavStatus::Failed, "gave up at {} after {} s", pose.position, self.seconds);
+            assert!(
+                self.may_fail || agent.status() != NavStatus::Failed,
+                "gave up at {} after {} s",
+                pose.position,
+                self.seconds
+            );
             if agent.mover == Mover::Game {
-                pose.position += agent.desired_velocity() * DT;
+                pose.position += agent.desired_velocity() * self.dt;
                 if agent.crossing().is_none() {
                     pose.position = self.mesh.closest_point(pose.position, 1.0).unwrap().unwrap().position;
                 }
@@ -87,7 +94,11 @@ impl<'a> Throng<'a> {
                 if a.distance(b) < 1.75 * radius {
                     let pair = (first.min(second), first.max(second));
                     let ticks = before.get(&pair).unwrap_or(&0) + 1;
-                    assert!(ticks <= 60, "two have overlapped for a second at {a} after {} s", self.seconds);
+                    assert!(
+                        ticks as f32 * self.dt <= 1.0,
+                        "two have overlapped for a second at {a} after {} s",
+                        self.seconds
+                    );
                     self.overlaps.insert(pair, ticks);
                 }
             }
@@ -103,7 +114,7 @@ impl<'a> Throng<'a> {
     }
 
     pub fn run_for(&mut self, seconds: f32) {
-        for _ in 0..(seconds / DT).round() as u32 {
+        for _ in 0..(seconds / self.dt).round() as u32 {
             self.step();
         }
     }
@@ -115,11 +126,11 @@ impl<'a> Throng<'a> {
 
     /// Like [`run`](Self::run), and calls `watch` after each tick.
     pub fn run_watching(&mut self, limit: f32, mut watch: impl FnMut(&Self)) -> f32 {
-        for tick in 1..=(limit / DT) as u32 {
+        for tick in 1..=(limit / self.dt) as u32 {
             self.step();
             watch(self);
             if self.count(NavStatus::Arrived) == self.members.len() {
-                return tick as f32 * DT;
+                return tick as f32 * self.dt;
             }
         }
         let late = self.members.iter().enumerate().filter(|(_, (agent, _))| agent.destination().is_some());

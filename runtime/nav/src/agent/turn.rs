@@ -1,0 +1,145 @@
+//! What an agent remembers of its turn at one bottleneck.
+
+use serde::{Deserialize, Serialize};
+
+use crate::traffic::{RefusalReason, Verdict};
+
+/// The seconds for which one direction may keep the turn while the other waits. A long bottleneck takes long to
+/// empty, so the time to walk through it is added, up to [`LONGEST_TURN`].
+const SHORTEST_TURN: f32 = 8.0;
+const LONGEST_TURN: f32 = 11.0;
+/// An agent that has waited keeps its claim for this many seconds of its turn, which is enough to reach the entry.
+const TIME_TO_START: f32 = 3.0;
+/// A turn that is shorter than this many seconds was of no use, and does not count.
+const USEFUL_TURN: f32 = 0.5;
+/// The seconds for which a cornered agent outranks those who have the turn.
+const TIME_TO_ESCAPE: f32 = 6.0;
+/// An agent counts as stalled after this many seconds without progress.
+const STALLED_AFTER: f32 = 0.3;
+/// An agent lets others go first for at most this many seconds, because they may be unable to get past it.
+const LONGEST_DEFERENCE: f32 = 5.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+enum TurnState {
+    #[default]
+    TooFar,
+    Granted,
+    Refused,
+}
+
+/// Times are in seconds.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Turn {
+    state: TurnState,
+    /// How long the other direction has had the turn, and how long this agent has.
+    waited: f32,
+    held_for: f32,
+    /// The time since the agent joined the queue.
+    queued_for: f32,
+    /// How long it has let those go first who have queued longer.
+    deferred_for: f32,
+    cornered_for: f32,
+    /// The meters to the end of the path when it last made progress in the bottleneck, and the time since then.
+    least_left: f32,
+    without_progress: f32,
+}
+
+impl Turn {
+    pub fn new(left: f32) -> Self {
+        Self { least_left: left, ..Self::default() }
+    }
+
+    pub fn granted(left: f32) -> Self {
+        Self { state: TurnState::Granted, ..Self::new(left) }
+    }
+
+    pub fn is_granted(&self) -> bool {
+        self.state == TurnState::Granted
+    }
+
+    pub fn is_refused(&self) -> bool {
+        self.state == TurnState::Refused
+    }
+
+    pub fn waited(&self) -> f32 {
+        self.waited
+    }
+
+    pub fn is_overdue(&self, time_to_walk_through: f32) -> bool {
+        self.waited > (SHORTEST_TURN + time_to_walk_through).min(LONGEST_TURN)
+    }
+
+    pub fn queued_for(&self) -> f32 {
+        self.queued_for
+    }
+
+    pub fn may_defer(&self) -> bool {
+        self.deferred_for < LONGEST_DEFERENCE
+    }
+
+    /// Negative while the agent makes progress.
+    pub fn stalled_for(&self) -> f32 {
+        self.without_progress - STALLED_AFTER
+    }
+
+    pub fn claim_way_out(&mut self) {
+        self.cornered_for = TIME_TO_ESCAPE;
+    }
+
+    pub fn is_cornered(&self) -> bool {
+        self.cornered_for > 0.0
+    }
+
+    /// The time that is left to get out.
+    pub fn cornered_for(&self) -> f32 {
+        self.cornered_for
+    }
+
+    pub fn measure_progress_from(&mut self, left: f32) {
+        self.least_left = left;
+    }
+
+    pub fn track_progress(&mut self, left: f32, radius: f32, has_left_queue: bool, dt: f32) {
+        if has_left_queue && left >= self.least_left - radius {
+            self.without_progress += dt;
+        } else {
+            self.least_left = left;
+            self.without_progress = 0.0;
+        }
+    }
+
+    pub fn update(&mut self, verdict: &Verdict, is_near: bool, is_inside: bool, dt: f32) {
+        self.cornered_for = (self.cornered_for - dt).max(0.0);
+        if is_near || verdict.ahead.is_some() {
+            self.queued_for += dt;
+        }
+        if !is_near {
+            self.state = TurnState::TooFar;
+            return;
+        }
+        let Some(refusal) = verdict.refusal else {
+            if self.is_refused() {
+                self.without_progress = 0.0;
+            }
+            self.state = TurnState::Granted;
+            self.held_for += dt;
+            if self.held_for > TIME_TO_START || is_inside {
+                self.waited = 0.0;
+            }
+            return;
+        };
+        self.state = TurnState::Refused;
+        match refusal.reason {
+            RefusalReason::Oncoming => {
+                if self.held_for > USEFUL_TURN {
+                    self.waited = 0.0;
+                }
+                self.held_for = 0.0;
+                self.waited += dt;
+            }
+            RefusalReason::Deference => self.deferred_for += dt,
+            // The other direction's turn has not begun.
+            RefusalReason::Reserved | RefusalReason::NoRoom => {}
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Off-mesh links that several agents use.
+
+use prowl_nav::{Link, LinkKind, NavEvent, NavMesh, NavStatus, Vec3, WaitReason};
+
+use crate::levels::at;
+use crate::posed::Posed;
+use crate::throng::Throng;
+
+/// A floor and a deck, joined only by a link along z.
+struct Linked {
+    posed: Posed,
+    mesh: NavMesh,
+    height: f32,
+}
+
+impl Linked {
+    fn new(seed: u64, kind: LinkKind, capacity: Option<u32>) -> Self {
+        let mut posed = Posed::floor(24.0, seed);
+        let height = if capacity.is_some() { 9.0 } else { posed.random.between(2.0, 5.0) };
+        posed.slab(at(-12.0, 0.0, -12.0), at(12.0, height, 0.0));
+        let start = posed.world(at(0.0, 0.0, posed.random.clone().between(0.5, 1.5)));
+        let end = posed.world(at(0.0, height, -0.7));
+        posed.level.links.push(Link { name: "link".to_owned(), kind, start, end, capacity, ..Link::default() });
+        Self { mesh: posed.bake(), posed, height }
+    }
+
+    fn trips(&self, up: usize, down: usize) -> Vec<(Vec3, Vec3)> {
+        let place = |index: usize, height: f32, z: f32| self.posed.world(at(1.3 * index as f32 - 3.0, height, z));
+        let ups = (0..up).map(|index| (place(index, 0.0, 5.0), place(index, self.height, -9.0)));
+        ups.chain((0..down).map(|index| (place(index, self.height, -5.0), place(index, 0.0, 9.0)))).collect()
+    }
+}
+
+fn nearest_two(throng: &Throng) -> f32 {
+    let places: Vec<Vec3> = throng.positions().collect();
+    let pairs = places.iter().enumerate().flat_map(|(index, a)| places[..index].iter().map(|b| a.distance(*b)));
+    pairs.fold(f32::MAX, f32::min)
+}
+
+fn riders(throng: &Throng) -> usize {
+    throng.members.iter().filter(|(agent, _)| agent.crossing().is_some()).count()
+}
+
+#[test]
+fn bodies_do_not_pass_through_each_other_on_a_link_or_at_its_ends() {
+    for seed in 0..16 {
+        let kind = LinkKind::ALL[seed as usize % 4];
+        let linked = Linked::new(seed, kind, None);
+        let mut throng = Throng::new(&linked.mesh, linked.trips(5, if seed < 4 { 0 } else { 4 }));
+        throng.run_watching(45.0, |throng| {
+            assert!(
+                nearest_two(throng) > 0.6,
+                "{kind}, seed {seed}: {} m apart at {} s",
+                nearest_two(throng),
+                throng.seconds
+            );
+        });
+    }
+}
+
+#[test]
+fn no_more_are_on_a_link_than_its_capacity() {
+    for (capacity, most) in [(1, 1..=1), (2, 2..=2), (9, 4..=6)] {
+        let linked = Linked::new(2, LinkKind::Ladder, Some(capacity));
+        let mut throng = Throng::new(&linked.mesh, linked.trips(6, 0));
+        let mut most_at_once = 0;
+        throng.run_watching(60.0, |throng| most_at_once = most_at_once.max(riders(throng)));
+        assert!(most.contains(&most_at_once), "{most_at_once} on a link for {capacity:?}");
+    }
+}
+
+#[test]
+fn an_agent_that_is_held_stays_on_its_link_and_the_others_wait() {
+    let linked = Linked::new(1, LinkKind::Ladder, Some(1));
+    let mut throng = Throng::new(&linked.mesh, linked.trips(3, 1));
+    while riders(&throng) == 0 {
+        throng.step();
+    }
+    let held = throng.members.iter().position(|(agent, _)| agent.crossing().is_some()).unwrap();
+    throng.members[held].0.hold_on_link(true);
+    while throng.seconds < 120.0 {
+        throng.step();
+        assert!(throng.events.iter().all(Option::is_none), "{:?} at {} s", throng.events, throng.seconds);
+    }
+    let reasons: Vec<_> = throng.members.iter().filter_map(|(agent, _)| Some(agent.waiting_for()?.reason)).collect();
+    assert!(reasons.len() == 3 && !reasons.contains(&WaitReason::Blocked), "{reasons:?}");
+    throng.members[held].0.hold_on_link(false);
+    throng.run(40.0);
+}
+
+#[test]
+fn an_agent_that_the_game_does_not_move_stays_on_its_link() {
+    let linked = Linked::new(3, LinkKind::Ladder, None);
+    let mut throng = Throng::new(&linked.mesh, linked.trips(1, 0));
+    throng.let_the_game_move();
+    while riders(&throng) == 0 {
+        throng.step();
+    }
+    let (agent, pose) = &mut throng.members[0];
+    for _ in 0..600 {
+        assert_eq!(agent.update(Some(&linked.mesh), pose, 0.1), None);
+    }
+    pose.position = agent.crossing().unwrap().to;
+    assert!(matches!(agent.update(Some(&linked.mesh), pose, 0.1), Some(NavEvent::LinkLeft(_))));
+}
+
+#[test]
+fn one_that_stands_at_the_far_end_steps_aside_or_is_landed_beside() {
+    for seed in 0..8 {
+        let linked = Linked::new(seed, LinkKind::ALL[seed as usize % 4], None);
+        let end = linked.posed.level.links[0].end;
+        let mut throng = Throng::new(&linked.mesh, [&[(end, end)], &linked.trips(2, 0)[..]].concat());
+        throng.members[0].0.settings.avoidance = seed < 4;
+        throng.run_watching(25.0, |throng| assert!(nearest_two(throng) > 0.6, "seed {seed}"));
+        throng.run_for(5.0);
+        assert_eq!(throng.count(NavStatus::Arrived), 3);
+        assert!(throng.members[0].1.position.distance(end) < 0.15, "seed {seed}");
+    }
+}
