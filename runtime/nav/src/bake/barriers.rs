@@ -48,17 +48,18 @@ struct Piece {
     passable_below: f32,
 }
 
+#[inline(never)]
 pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barriers {
     let mut finder = Finder {
         cells: &heightfield.cells,
         columns,
         walls: WallFinder::new(columns),
         ledges: LedgeFinder::new(columns),
-        pieces: Vec::new(),
+        pieces: Vec::with_capacity(1024),
         ledges_known: vec![false; heightfield.cells.len()],
         along_ledges: VecDeque::new(),
     };
-    let mut rim = Vec::new();
+    let mut rim = Vec::with_capacity(1024);
     let cells = &heightfield.cells;
     // The cells that are wholly within the radius of a drop. This spares the tops of walls all further work.
     let mut is_too_narrow = vec![false; cells.len()];
@@ -109,7 +110,10 @@ pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barri
 /// Whether an agent could walk off `cell` into a column and fall more than a step.
 fn is_drop(cell: &Cell, column: IVec2, columns: &Columns) -> bool {
     let config = columns.config;
-    !columns.fragments(column).any(|part| part.high >= cell.top - config.step && part.low < cell.top + config.height)
+    columns.summary(column).highest < cell.top - config.step
+        || !columns
+            .fragments(column)
+            .any(|part| part.high >= cell.top - config.step && part.low < cell.top + config.height)
 }
 
 struct Finder<'a> {
@@ -141,13 +145,12 @@ impl Finder<'_> {
             let beside = seed.at + SIDES[side];
             let mut has_floor = false;
             let mut has_slope = false;
-            let mut has_anything = false;
             for part in self.columns.fragments(beside) {
-                let is_level = part.high >= cell.floor - step && part.low <= cell.floor + step;
-                has_floor |= is_level && part.is_walkable();
-                has_slope |= is_level && part.surface == Surface::Steep;
-                has_anything |= part.high > cell.floor + step;
+                let is_level = (part.high >= cell.floor - step) & (part.low <= cell.floor + step);
+                has_floor |= is_level & part.is_walkable();
+                has_slope |= is_level & matches!(part.surface, Surface::Steep);
             }
+            let has_anything = self.columns.summary(beside).highest > cell.floor + step;
             is_unexplained[side] = !(has_anything && self.add_walls(seed, SIDES[side]));
             // If this cell's own ceiling is too low over the treads ahead, that is a barrier only for an agent on them.
             if is_unexplained[side]
@@ -165,8 +168,9 @@ impl Finder<'_> {
                 has_ledges |= self.pieces.len() > before;
             }
             let next = (side + 1) % 4;
-            if cell.links[next] == NONE {
-                self.add_walls(seed, SIDES[side] + SIDES[next]);
+            let diagonal = SIDES[side] + SIDES[next];
+            if cell.links[next] == NONE && self.columns.summary(seed.at + diagonal).highest > cell.floor + step {
+                self.add_walls(seed, diagonal);
             }
         }
         if may_end_here && !self.add_ledges(seed, 0) && !has_ledges {
@@ -222,6 +226,7 @@ fn join(pieces: &[Piece], max_rise: f32, barriers: &mut Barriers) {
     };
     let mut order: Vec<u128> = pieces.iter().enumerate().map(key).collect();
     order.sort_unstable();
+    barriers.seeds.reserve(pieces.len());
 
     // The segments that the next piece may continue, with the height at their ends. There is one for each story.
     let mut open: Vec<(usize, f32)> = Vec::new();

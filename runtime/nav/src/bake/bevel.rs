@@ -112,9 +112,10 @@ impl Merger<'_> {
         let margin = self.config.radius as usize + 2;
         let lead_in = span(corners[0].traced[0], first).min(margin);
         let lead_out = span(last, corners[count + 1].traced[1]).min(margin);
-        let curve = (0..=lead_in + span(first, last) + lead_out)
-            .map(|step| traced[(first + traced.len() - lead_in + step) % traced.len()].at.as_dvec2());
-        let curve: SmallVec<[DVec2; 32]> = curve.collect();
+        let start = (first + traced.len() - lead_in) % traced.len();
+        let curve =
+            traced[start..].iter().chain(traced.iter().cycle()).take(lead_in + span(first, last) + lead_out + 1);
+        let curve: SmallVec<[DVec2; 32]> = curve.map(|vertex| vertex.at.as_dvec2()).collect();
 
         let accept = |points: &[DVec2]| {
             let points: Replacement = points.iter().map(|point| (*point + 0.5).as_ivec2()).collect();
@@ -153,8 +154,8 @@ impl Merger<'_> {
                 })
             })
         };
-        is_within(&chain[1..chain.len() - 1], curve, inward, outward)
-            && is_within(&curve[1..curve.len() - 1], &chain, outward, inward)
+        is_within(&curve[1..curve.len() - 1], &chain, outward, inward)
+            && is_within(&chain[1..chain.len() - 1], curve, inward, outward)
     }
 
     /// Whether a chain that replaces `count` corners stays in the tile, and crosses no other edge.

@@ -5,16 +5,16 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 /// Cells are grown by this much for clipping, so that a face on the line between two cells is in both.
 pub(super) const CELL_MARGIN: f64 = 0.01;
 
-/// A triangle, clipped by up to six planes.
+/// A triangle, clipped by the four sides of a cell.
 pub(super) struct ClippedTriangle {
-    corners: [DVec3; 10],
+    corners: [DVec3; 8],
     count: usize,
 }
 
 impl ClippedTriangle {
     #[inline]
-    pub fn new([a, b, c]: [DVec3; 3]) -> Self {
-        let mut corners = [DVec3::ZERO; 10];
+    fn new([a, b, c]: [DVec3; 3]) -> Self {
+        let mut corners = [DVec3::ZERO; 8];
         corners[..3].copy_from_slice(&[a, b, c]);
         Self { corners, count: 3 }
     }
@@ -30,12 +30,6 @@ impl ClippedTriangle {
         clipped
     }
 
-    #[inline]
-    pub fn keep_between(&mut self, [low, high]: [f32; 2]) {
-        self.keep(|at| at.y - f64::from(low));
-        self.keep(|at| f64::from(high) - at.y);
-    }
-
     /// Keeps the part where a linear function is not negative.
     #[inline]
     fn keep(&mut self, depth: impl Fn(DVec3) -> f64) {
@@ -43,7 +37,7 @@ impl ClippedTriangle {
         if corners.iter().all(|&at| depth(at) >= 0.0) {
             return;
         }
-        let mut kept = Self { corners: [DVec3::ZERO; 10], count: 0 };
+        let mut kept = Self { corners: [DVec3::ZERO; 8], count: 0 };
         let mut from = corners[corners.len() - 1];
         for &to in corners {
             let [start, end] = [depth(from), depth(to)];

@@ -1,9 +1,10 @@
 //! The triangles in each column of a tile. Recast keeps only their voxels, in what it calls a heightfield.
 
-use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, Vec4};
 use prowl_base::math::sides_of;
 
 use super::clip::ClippedTriangle;
+use super::rasterizer::Extent;
 use super::segment::Segment;
 use super::settings::VoxelConfig;
 use crate::mesh::{Area, NONE};
@@ -36,40 +37,77 @@ pub(super) struct Fragment {
 }
 
 impl Fragment {
+    /// `low`, `high`, and `high` again if the surface is walkable or else infinity.
+    #[inline]
+    pub fn heights(&self) -> Vec4 {
+        let as_floor = self.high + [f32::INFINITY, 0.0][usize::from(self.is_walkable())];
+        Vec4::new(self.low, self.high, as_floor, as_floor)
+    }
+
     #[inline]
     pub fn is_walkable(&self) -> bool {
         matches!(self.surface, Surface::Walkable(_))
     }
 }
 
+/// What most questions about a column can be answered from, without a walk through its fragments.
 #[derive(Clone, Copy)]
-struct Head {
+pub(super) struct Summary {
+    /// The height of the highest walkable surface, or negative infinity.
+    pub highest_floor: f32,
+    /// The height of the lowest walkable surface, or infinity.
+    pub lowest_floor: f32,
+    /// The top of the highest fragment, or negative infinity.
+    pub highest: f32,
     latest: u32,
-    highest_floor: f32,
+}
+
+impl Summary {
+    const EMPTY: Self = Self {
+        highest_floor: f32::NEG_INFINITY,
+        lowest_floor: f32::INFINITY,
+        highest: f32::NEG_INFINITY,
+        latest: NONE,
+    };
 }
 
 /// A list of fragments for each column.
 #[derive(Default)]
 pub(super) struct Fragments {
-    heads: Vec<Head>,
+    heads: Vec<Summary>,
     pool: Vec<Fragment>,
 }
 
 impl Fragments {
     pub fn reset(&mut self, columns: usize) {
         self.heads.clear();
-        self.heads.resize(columns, Head { latest: NONE, highest_floor: f32::NEG_INFINITY });
+        self.heads.resize(columns, Summary::EMPTY);
         self.pool.clear();
     }
 
-    #[inline]
-    pub fn add(&mut self, column: usize, triangle: u32, surface: Surface, low: f32, high: f32) {
-        let head = &mut self.heads[column];
-        let next = std::mem::replace(&mut head.latest, self.pool.len() as u32);
-        if matches!(surface, Surface::Walkable(_)) {
-            head.highest_floor = higher(head.highest_floor, high);
-        }
-        self.pool.push(Fragment { triangle, surface, low, high, next });
+    /// Adds a triangle's fragments to columns that follow each other.
+    #[inline(always)]
+    pub fn add_row(
+        &mut self,
+        first_column: usize,
+        triangle: u32,
+        surface: Surface,
+        heights: impl ExactSizeIterator<Item = Extent>,
+    ) {
+        let heads = &mut self.heads[first_column..][..heights.len()];
+        let is_floor = matches!(surface, Surface::Walkable(_));
+        let mut index = self.pool.len() as u32;
+        self.pool.extend(heads.iter_mut().zip(heights).map(move |(head, heights)| {
+            let [low, high] = [heights.low as f32, heights.high as f32];
+            let next = std::mem::replace(&mut head.latest, index);
+            index += 1;
+            head.highest = higher(head.highest, high);
+            if is_floor {
+                head.highest_floor = higher(head.highest_floor, high);
+                head.lowest_floor = lower(head.lowest_floor, high);
+            }
+            Fragment { triangle, surface, low, high, next }
+        }));
     }
 }
 
@@ -101,6 +139,17 @@ impl Columns<'_> {
             next = fragment.next;
             Some(fragment)
         })
+    }
+
+    #[inline]
+    pub fn summary(&self, at: IVec2) -> &Summary {
+        &self.fragments.heads[self.index(at)]
+    }
+
+    /// The summaries of the columns in one row.
+    #[inline]
+    pub fn row(&self, z: usize) -> &[Summary] {
+        &self.fragments.heads[z * self.width..][..self.width]
     }
 
     /// The height of the highest walkable surface in a column, or negative infinity.

@@ -1,10 +1,10 @@
 //! The second stage: finds the floors where an agent has headroom, and connects them to their neighbors.
 //! Recast calls the result a compact heightfield.
 
-use glam::{DVec2, IVec2, U16Vec2};
+use glam::{DVec2, IVec2, U16Vec2, Vec4, Vec4Swizzles};
 use prowl_base::math::{ground, sides_of};
 
-use super::columns::{Columns, Surface, higher, lower};
+use super::columns::{Columns, Summary, Surface, higher, lower};
 use super::settings::VoxelConfig;
 use super::source::AreaVolume;
 use super::voxels::{floor, voxel_top};
@@ -50,15 +50,18 @@ struct Level {
 #[derive(Default)]
 pub(super) struct CompactHeightfield {
     pub cells: Vec<Cell>,
-    /// The index of each column's first cell, followed by the total number of cells.
+    /// Whether any cell may have an area type.
+    pub has_areas: bool,
+    /// The index of each column's first cell, followed by the total number of cells. An empty row comes first.
     starts: Vec<u32>,
+    width: usize,
 }
 
 impl CompactHeightfield {
     /// The cells of one column.
     #[inline]
     pub fn column(&self, column: usize) -> std::ops::Range<usize> {
-        self.starts[column] as usize..self.starts[column + 1] as usize
+        self.starts[self.width + column] as usize..self.starts[self.width + column + 1] as usize
     }
 
     /// Whether a cell has any floor left. Erosion removes all the links of a cell that has none.
@@ -67,91 +70,57 @@ impl CompactHeightfield {
         self.cells.get(cell as usize).is_some_and(|cell| cell.links != [NONE; 4])
     }
 
+    #[inline(never)]
     pub fn rebuild(&mut self, columns: &Columns) {
-        let &Columns { origin, width, config, .. } = columns;
+        let &Columns { origin, width, has_areas, .. } = columns;
+        // Copies stay in registers while cells are written.
+        let config = *columns.config;
+        let mut cells = std::mem::take(&mut self.cells);
         let in_bounds = |axis: usize, value: i32| (config.min[axis]..=config.max[axis]).contains(&value);
-        self.cells.clear();
+        let offset = |x: i32| (i64::from(x) - i64::from(origin.x)).clamp(0, width as i64) as usize;
+        let baked = offset(config.min[0])..offset(config.max[0].saturating_add(1));
+        cells.clear();
+        self.has_areas = has_areas;
         self.starts.clear();
-        self.starts.resize(width * width + 1, 0);
-        for z in 0..width as i32 {
-            let is_row_in_bounds = in_bounds(2, origin.y + z);
-            for x in 0..width as i32 {
-                let at = IVec2::new(x, z);
-                let mut floor = columns.highest_floor(at);
-                while floor > f32::NEG_INFINITY && is_row_in_bounds && in_bounds(0, origin.x + x) {
-                    floor = self.add_floor(floor, at, columns);
-                }
-                self.starts[columns.index(at) + 1] = self.cells.len() as u32;
-            }
-        }
-    }
-
-    /// Adds a cell on the walkable surface at this height, if an agent has room there. Returns the height of the next
-    /// surface below that may have room.
-    #[inline(always)]
-    fn add_floor(&mut self, floor: f32, at: IVec2, columns: &Columns) -> f32 {
-        let config = columns.config;
-        let in_voxels = |meters: f32| voxel_top(f64::from(meters) * config.voxels_per_meter);
-        // A curb or a low pipe counts as floor if a walkable surface lies within one step below it.
-        let knees = floor + config.step;
-        let story_below = floor - config.height;
-        let mut top = floor;
-        let mut ceiling = f32::INFINITY;
-        let mut next_floor = f32::NEG_INFINITY;
-        for part in columns.fragments(at) {
-            // Adding infinity in place of choosing keeps the loop free of branches, which would be hard to predict.
-            let unless = |is_wanted: bool| [f32::INFINITY, 0.0][usize::from(is_wanted)];
-            top = higher(top, part.high - unless(part.low <= knees));
-            ceiling = lower(ceiling, part.low + unless(part.low > knees));
-            next_floor = higher(next_floor, part.high - unless(part.is_walkable() & (part.high < story_below)));
-        }
-        let height = in_voxels(top);
-        if top <= knees && ceiling - top >= config.height && (config.min[1]..=config.max[1]).contains(&height) {
-            // Of the surfaces in the top voxel, the one with the highest area type decides.
-            let mut area = Area::PLAIN;
-            if columns.has_areas {
-                for part in columns.fragments(at).filter(|part| in_voxels(part.high) == in_voxels(floor)) {
-                    if let Surface::Walkable(own) = part.surface {
-                        area = area.max(own);
+        self.starts.resize(width * (width + 1) + 1, 0);
+        for z in 0..width {
+            let row = columns.row(z);
+            let has_floor = |&x: &usize| row[x].highest_floor > f32::NEG_INFINITY;
+            let first = if in_bounds(2, origin.y + z as i32) { baked.clone().find(has_floor) } else { None };
+            let floors = first.map_or(0..0, |first| first..baked.clone().rfind(has_floor).unwrap_or(first) + 1);
+            let (above, ends) = self.starts[z * width..][..2 * width + 1].split_at_mut(width + 1);
+            ends[..floors.start].fill(cells.len() as u32);
+            let mut west_start = cells.len();
+            for x in floors.clone() {
+                let summary = &row[x];
+                let west = std::mem::replace(&mut west_start, cells.len())..cells.len();
+                let mut floor = summary.highest_floor;
+                while floor > f32::NEG_INFINITY {
+                    let at = IVec2::new(x as i32, z as i32);
+                    let (level, next_floor) = measure(floor, at, summary, columns, &config);
+                    let Level { top, ceiling, .. } = level;
+                    let height = voxel_top(f64::from(top) * config.voxels_per_meter);
+                    if (top <= floor + config.step) & (ceiling - top >= config.height) && in_bounds(1, height) {
+                        let north = above[x] as usize..above[x + 1] as usize;
+                        let west = link(&mut cells, level, west.clone(), EAST, columns, &config);
+                        let north = link(&mut cells, level, north, SOUTH, columns, &config);
+                        let area = if has_areas { area_of(floor, at, columns) } else { Area::PLAIN };
+                        let links = [NONE, NONE, west, north];
+                        cells.push(Cell { links, height, top, floor, ceiling, area, at: at.as_u16vec2() });
                     }
+                    floor = next_floor;
                 }
+                ends[x] = cells.len() as u32;
             }
-            let column = columns.index(at);
-            let level = Level { top, floor, ceiling, at };
-            let west = if at.x > 0 { self.link(level, column - 1, EAST, columns) } else { NONE };
-            let north = if at.y > 0 { self.link(level, column - columns.width, SOUTH, columns) } else { NONE };
-            self.cells.push(Cell {
-                links: [NONE, NONE, west, north],
-                height,
-                top,
-                floor,
-                ceiling,
-                area,
-                at: at.as_u16vec2(),
-            });
+            ends[floors.end..].fill(cells.len() as u32);
         }
-        next_floor
-    }
-
-    /// Finds the neighbor of a new cell in a column, and links that neighbor's side `back` to the cell.
-    #[inline(always)]
-    fn link(&mut self, new: Level, column: usize, back: usize, columns: &Columns) -> u32 {
-        let config = columns.config;
-        let index = self.cells.len() as u32;
-        for other in self.column(column) {
-            let neighbor = &mut self.cells[other];
-            let has_headroom = lower(neighbor.ceiling, new.ceiling) - higher(neighbor.top, new.top) >= config.height;
-            let rise = (neighbor.top - new.top).abs();
-            if has_headroom && (rise <= config.step || (rise <= config.max_rise && is_stair(new, neighbor, columns))) {
-                neighbor.links[back] = index;
-                return other as u32;
-            }
-        }
-        NONE
+        self.cells = cells;
+        self.width = width;
     }
 
     /// Assigns a volume's area type to the cells whose centers are inside it.
     pub fn mark_area(&mut self, area_volume: &AreaVolume, origin: IVec2, config: &VoxelConfig) {
+        self.has_areas = true;
         let size = f64::from(config.grid.cell_size);
         let last = config.width() as i32 - 1;
         let [from, to] = [area_volume.bounds.min, area_volume.bounds.max].map(|corner| {
@@ -174,8 +143,70 @@ impl CompactHeightfield {
     }
 }
 
-/// Whether treads in the column of the higher cell lead up to it from the lower one.
+/// Measures the room on the walkable surface at the height `floor`. Also returns the height of the next surface
+/// below that may have room.
 #[inline(always)]
+fn measure(floor: f32, at: IVec2, summary: &Summary, columns: &Columns, config: &VoxelConfig) -> (Level, f32) {
+    // A curb or a low pipe counts as floor if a walkable surface lies within one step below it.
+    let knees = floor + config.step;
+    let story_below = floor - config.height;
+    let [top, ceiling, next_floor] = if (summary.highest <= knees) & (summary.lowest_floor >= story_below) {
+        [summary.highest, f32::INFINITY, f32::NEG_INFINITY]
+    } else {
+        // The three are found as the greatest values of one vector, without branches that would be hard to predict.
+        // So the ceiling is negated.
+        let limits = Vec4::new(knees.next_up(), -knees, story_below, 0.0);
+        let mut found = Vec4::new(floor, f32::NEG_INFINITY, f32::NEG_INFINITY, 0.0);
+        for part in columns.fragments(at) {
+            let heights = part.heights();
+            let signs = Vec4::new(1.0, -1.0, 1.0, 1.0);
+            let counts = (heights.xxzz() * signs).cmplt(limits);
+            found = Vec4::select(counts, heights.yxzz() * signs, Vec4::NEG_INFINITY).max(found);
+        }
+        [found.x, -found.y, found.z]
+    };
+    (Level { top, floor, ceiling, at }, next_floor)
+}
+
+/// Of the surfaces in a floor's voxel, the one with the highest area type decides.
+#[inline(never)]
+fn area_of(floor: f32, at: IVec2, columns: &Columns) -> Area {
+    let in_voxels = |meters: f32| voxel_top(f64::from(meters) * columns.config.voxels_per_meter);
+    let mut area = Area::PLAIN;
+    for part in columns.fragments(at).filter(|part| in_voxels(part.high) == in_voxels(floor)) {
+        if let Surface::Walkable(own) = part.surface {
+            area = area.max(own);
+        }
+    }
+    area
+}
+
+/// Finds the neighbor of a new cell among the cells of a column, and links that neighbor's side `back` to the cell.
+#[inline(always)]
+fn link(
+    cells: &mut [Cell],
+    new: Level,
+    column: std::ops::Range<usize>,
+    back: usize,
+    columns: &Columns,
+    config: &VoxelConfig,
+) -> u32 {
+    let index = cells.len() as u32;
+    for other in column {
+        let neighbor = &mut cells[other];
+        let has_headroom = lower(neighbor.ceiling, new.ceiling) - higher(neighbor.top, new.top) >= config.height;
+        let rise = (neighbor.top - new.top).abs();
+        if has_headroom && (rise <= config.step || (rise <= config.max_rise && is_stair(new, neighbor, columns))) {
+            neighbor.links[back] = index;
+            return other as u32;
+        }
+    }
+    NONE
+}
+
+/// Whether treads in the column of the higher cell lead up to it from the lower one.
+#[cold]
+#[inline(never)]
 fn is_stair(new: Level, neighbor: &Cell, columns: &Columns) -> bool {
     let neighbor =
         Level { top: neighbor.top, floor: neighbor.floor, ceiling: neighbor.ceiling, at: neighbor.at.as_ivec2() };

@@ -4,13 +4,13 @@
 //! of floor survives even if it is much narrower than a cell. A barrier spreads only through connected cells, so it
 //! does not erode another story.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, Vec4};
 
 use super::barriers::{Barriers, PlacedCell};
-use super::compact_heightfield::{CompactHeightfield, SIDE_STARTS, SIDES};
+use super::compact_heightfield::{Cell, CompactHeightfield, SIDE_STARTS, SIDES};
 use super::segment::Segment;
 use super::settings::VoxelConfig;
-use crate::mesh::{Area, NONE, UNITS_PER_CELL};
+use crate::mesh::{NONE, UNITS_PER_CELL};
 
 const END: u8 = UNITS_PER_CELL as u8;
 
@@ -54,6 +54,16 @@ pub(super) struct Erosion {
     /// For each cell, the last segment that visited it.
     visited_by: Vec<u32>,
     queue: Vec<PlacedCell>,
+    pending: Vec<PendingCut>,
+}
+
+/// A cell that has some of its corners within the radius of a segment.
+#[derive(Clone, Copy)]
+struct PendingCut {
+    cell: PlacedCell,
+    segment: u32,
+    /// A bit for each of those corners, in the order of `SIDE_STARTS`.
+    taken: u32,
 }
 
 impl Erosion {
@@ -69,6 +79,8 @@ impl Erosion {
         }
         self.cuts.clear();
         self.changed.clear();
+        self.pending.clear();
+        self.queue.resize(count + 1, PlacedCell { index: NONE, at: IVec2::ZERO });
 
         for &cell in &barriers.too_narrow {
             *self.change(cell) = Openings::CLOSED;
@@ -77,13 +89,20 @@ impl Erosion {
         for &cell in &barriers.rim {
             let links = heightfield.cells[cell as usize].links;
             let openings = self.change(cell);
-            for side in (0..4).filter(|&side| links[side] == NONE) {
-                openings.narrow((side + 1) % 4, 1, END);
-                openings.narrow((side + 3) % 4, 0, END - 1);
+            for side in 0..4 {
+                let is_missing = |turns: usize| u8::from(links[(side + turns) % 4] == NONE);
+                openings.narrow(side, is_missing(3), END - is_missing(1));
             }
         }
         for seeds in barriers.seeds.chunk_by(|a, b| a.0 == b.0) {
             self.spread(seeds, barriers.passable_below[seeds[0].0 as usize], heightfield, config.radius);
+        }
+        // Cuts come last, because many are in cells that another segment closes.
+        for index in 0..self.pending.len() {
+            let pending = self.pending[index];
+            if self.openings[pending.cell.index as usize] != Openings::CLOSED {
+                self.cut(pending, config.radius);
+            }
         }
         self.agree_with_neighbors(heightfield);
     }
@@ -116,49 +135,55 @@ impl Erosion {
         let segment = self.segments[id as usize];
         // A corner that is at the radius, but for rounding, stays open.
         let reach = (radius - 0.5 / f64::from(UNITS_PER_CELL)).max(0.0);
-        self.queue.clear();
+        let Self { queue, visited_by, openings, changed, pending, .. } = self;
+        let [mut done, mut queued] = [0; 2];
         for &(_, seed) in seeds {
-            self.visit(seed, id);
+            queue[queued] = seed;
+            queued += usize::from(std::mem::replace(&mut visited_by[seed.index as usize], id) != id);
         }
-        let mut done = 0;
         // Without a limit, a wall could follow a stair up to a story where it has a door.
         for steps in 0..(radius * std::f64::consts::SQRT_2) as usize + 4 {
-            for place in std::mem::replace(&mut done, self.queue.len())..self.queue.len() {
-                let cell = self.queue[place];
-                if heightfield.cells[cell.index as usize].top <= passable_below {
+            if done == queued {
+                break;
+            }
+            for place in std::mem::replace(&mut done, queued)..queued {
+                let cell = queue[place];
+                let Cell { top, links, .. } = heightfield.cells[cell.index as usize];
+                if top <= passable_below {
                     continue;
                 }
                 let corner = cell.at.as_dvec2();
-                let is_taken = segment.corners_within(reach, corner);
+                let taken = segment.corners_within(reach, corner);
+                let own = &mut openings[cell.index as usize];
+                if taken == 0b1111 {
+                    if std::mem::replace(own, Openings::CLOSED) == Openings::WHOLE {
+                        changed.push(cell.index);
+                    }
+                } else if taken != 0 {
+                    pending.push(PendingCut { cell, segment: id, taken });
+                }
                 // Past the first cells, spread only away from the segment. A way that turns back toward it leads to
                 // another height, as around the pole of a spiral stair.
-                let away = segment.offset_to(corner + 0.5);
-                let least = if steps < 2 { f64::NEG_INFINITY } else { 0.3 * away.abs().max_element() };
-                let leads_away = [away.x >= least, away.y >= least, -away.x >= least, -away.y >= least];
-                if is_taken == [true; 4] {
-                    *self.change(cell.index) = Openings::CLOSED;
-                } else if is_taken != [false; 4] && self.openings[cell.index as usize] != Openings::CLOSED {
-                    self.cut(cell, id, is_taken, radius);
+                let mut sides = taken | taken >> 1 | taken << 3;
+                if steps >= 2 {
+                    let away = segment.offset_to(corner + 0.5).as_vec2();
+                    let least = Vec4::splat(0.3 * away.abs().max_element());
+                    sides &= Vec4::new(away.x, away.y, -away.x, -away.y).cmpge(least).bitmask();
                 }
-                for (side, link) in heightfield.cells[cell.index as usize].links.into_iter().enumerate() {
-                    let is_new = self.visited_by.get(link as usize).is_some_and(|&last| last != id);
-                    if is_new & (is_taken[side] | is_taken[(side + 1) % 4]) & leads_away[side] {
-                        self.visit(PlacedCell { index: link, at: cell.at + SIDES[side] }, id);
-                    }
+                // Without branches, which would be hard to predict. The cell itself stands in for a neighbor that is
+                // not wanted, and the queue grows only by those that are new.
+                for (side, link) in links.into_iter().enumerate() {
+                    let is_wanted = (sides >> side & 1 == 1) & (link != NONE);
+                    let index = std::hint::select_unpredictable(is_wanted, link, cell.index);
+                    queue[queued] = PlacedCell { index, at: cell.at + SIDES[side] };
+                    queued += usize::from(std::mem::replace(&mut visited_by[index as usize], id) != id);
                 }
             }
         }
     }
 
-    #[inline]
-    fn visit(&mut self, cell: PlacedCell, segment: u32) {
-        if std::mem::replace(&mut self.visited_by[cell.index as usize], segment) != segment {
-            self.queue.push(cell);
-        }
-    }
-
-    /// Narrows the openings of a cell that has some of its corners within the radius of a segment.
-    fn cut(&mut self, cell: PlacedCell, id: u32, is_taken: [bool; 4], radius: f64) {
+    /// Narrows the openings of a cell.
+    fn cut(&mut self, PendingCut { cell, segment: id, taken }: PendingCut, radius: f64) {
         let segment = self.segments[id as usize];
         let previous = std::mem::replace(&mut self.latest_cut[cell.index as usize], self.cuts.len() as u32);
         self.cuts.push((id, previous));
@@ -167,15 +192,20 @@ impl Erosion {
             ((cells.unwrap_or(1.0) * f64::from(END) + 0.5) as u8).min(END - 1)
         };
         let openings = self.change(cell.index);
+        let end_taken = (taken >> 1 | taken << 3) & 0b1111;
         for side in 0..4 {
-            let next = (side + 1) % 4;
-            let along = SIDES[next].as_dvec2();
-            match (is_taken[side], is_taken[next]) {
-                (true, true) => openings.narrow(side, END, 0),
-                (true, false) => openings.narrow(side, END - open_length(next, -along), END),
-                (false, true) => openings.narrow(side, 0, open_length(side, along)),
-                (false, false) => {}
-            }
+            let is_closed = (taken & end_taken) >> side & 1 == 1;
+            openings.narrow(side, END * u8::from(is_closed), END * u8::from(!is_closed));
+        }
+        let mut crossed = taken ^ end_taken;
+        while crossed != 0 {
+            let side = crossed.trailing_zeros() as usize % 4;
+            crossed &= crossed - 1;
+            let is_start_taken = taken >> side & 1 == 1;
+            let turn = usize::from(is_start_taken);
+            let length = open_length((side + turn) % 4, SIDES[(side + 1 + 2 * turn) % 4].as_dvec2());
+            let [from, to] = std::hint::select_unpredictable(is_start_taken, [END - length, END], [0, length]);
+            openings.narrow(side, from, to);
         }
     }
 
@@ -184,17 +214,18 @@ impl Erosion {
         let cells = &mut heightfield.cells;
         for place in 0..self.changed.len() {
             let cell = self.changed[place] as usize;
-            if cells[cell].links == [NONE; 4] {
+            if self.openings[cell] == Openings::CLOSED {
+                for (side, link) in std::mem::replace(&mut cells[cell].links, [NONE; 4]).into_iter().enumerate() {
+                    // The cell stands in for a missing neighbor, which saves a branch.
+                    let beyond = std::hint::select_unpredictable(link == NONE, cell as u32, link);
+                    cells[beyond as usize].links[(side + 2) % 4] = NONE;
+                    self.change(beyond).narrow((side + 2) % 4, END, 0);
+                }
                 continue;
             }
             for (side, link) in cells[cell].links.into_iter().enumerate() {
                 let back = (side + 2) % 4;
                 let Some(&beyond) = self.openings.get(link as usize) else { continue };
-                if beyond == Openings::CLOSED && self.openings[cell] == Openings::CLOSED {
-                    cells[cell].links[side] = NONE;
-                    cells[link as usize].links[back] = NONE;
-                    continue;
-                }
                 self.openings[cell].narrow(side, END - beyond.to[back], END - beyond.from[back]);
                 let [from, to] = [self.openings[cell].from[side], self.openings[cell].to[side]];
                 if [from, to] != [0, END] {
@@ -207,7 +238,7 @@ impl Erosion {
             }
         }
         // A cell with one opening may have no floor at all, so it must not be an area of its own.
-        if cells.iter().any(|cell| cell.area != Area::PLAIN) {
+        if heightfield.has_areas {
             for &cell in &self.changed {
                 let mut links = cells[cell as usize].links.into_iter().filter(|&link| link != NONE);
                 if let (Some(only), None) = (links.next(), links.next()) {

@@ -56,18 +56,13 @@ impl LedgeFinder {
                 let Some(inside) = Interval::in_cell(start.xz() - at.as_dvec2(), end.xz() - at.as_dvec2()) else {
                     continue;
                 };
-                let is_shared = |other: usize| {
-                    let [a, b, c] = &columns.triangles[other];
-                    (*b == start && *a == end) || (*c == start && *b == end) || (*a == start && *c == end)
-                };
-                if floors.iter().any(|&other| other != own && is_shared(other)) {
-                    self.shared_edges[own] |= 1 << index;
+                if floors.iter().any(|&other| self.note_if_shared(columns, own, index, other)) {
                     continue;
                 }
                 let edge = [start + (end - start) * inside.from, start + (end - start) * inside.to];
                 self.edge_number += 1;
                 self.tested_for[own] = self.edge_number;
-                self.find_open_parts(columns, cell, edge);
+                self.find_open_parts(columns, cell, own, index, edge);
                 let [from, along] = [edge[0].xz() - at.as_dvec2(), (edge[1] - edge[0]).xz()];
                 for open in &self.open {
                     report([from + along * open.from, from + along * open.to]);
@@ -77,8 +72,22 @@ impl LedgeFinder {
         self.floors = floors;
     }
 
-    /// The edge belongs to a walkable triangle. Those are clockwise in (x, z).
-    fn find_open_parts(&mut self, columns: &Columns, cell: &Cell, edge: [DVec3; 2]) {
+    /// Whether the walkable triangle `other` has side `side` of the triangle `own` too.
+    #[inline]
+    fn note_if_shared(&mut self, columns: &Columns, own: usize, side: usize, other: usize) -> bool {
+        let corners = &columns.triangles[own];
+        let [start, end] = [&corners[side], &corners[(side + 1) % 3]];
+        let others = &columns.triangles[other];
+        let found = (0..3).find(|&corner| others[corner] == *end && others[(corner + 1) % 3] == *start);
+        if let Some(other_side) = found {
+            self.shared_edges[own] |= 1 << side;
+            self.shared_edges[other] |= 1 << other_side;
+        }
+        found.is_some()
+    }
+
+    /// `edge` is a part of side `side` of the walkable triangle `own`. Those are clockwise in (x, z).
+    fn find_open_parts(&mut self, columns: &Columns, cell: &Cell, own: usize, side: usize, edge: [DVec3; 2]) {
         let config = columns.config;
         let along = (edge[1] - edge[0]).xz();
         let length = along.length();
@@ -105,16 +114,25 @@ impl LedgeFinder {
                     continue;
                 }
                 for part in columns.fragments(IVec2::new(x, z)) {
-                    let is_near = f64::from(part.high + config.step) >= lowest && part.low <= cell.top + config.step;
-                    if !part.is_walkable()
-                        || !is_near
-                        || std::mem::replace(&mut self.tested_for[part.triangle as usize], self.edge_number)
-                            == self.edge_number
-                    {
+                    let is_near = (f64::from(part.high + config.step) >= lowest) & (part.low <= cell.top + config.step);
+                    let is_new = self.tested_for.get(part.triangle as usize) != Some(&self.edge_number);
+                    if !(part.is_walkable() & is_near & is_new) {
                         continue;
+                    }
+                    self.tested_for[part.triangle as usize] = self.edge_number;
+                    if self.note_if_shared(columns, own, side, part.triangle as usize) {
+                        return self.open.clear();
                     }
                     let triangle = &columns.triangles[part.triangle as usize];
                     let [a, b, c] = [0, 1, 2].map(|corner| outward.dot(triangle[corner].xz() - edge[0].xz()));
+                    // Most triangles are behind the edge, or beyond an end of it.
+                    let ahead = [0, 1, 2].map(|corner| along.dot(triangle[corner].xz() - edge[0].xz()));
+                    let is_behind = (a < PROBE_DISTANCES[0]) & (b < PROBE_DISTANCES[0]) & (c < PROBE_DISTANCES[0]);
+                    let is_before = ahead.iter().fold(true, |all, &at| all & (at <= 0.0));
+                    let is_after = ahead.iter().fold(true, |all, &at| all & (at >= length * length));
+                    if is_behind | is_before | is_after {
+                        continue;
+                    }
                     for distance in PROBE_DISTANCES {
                         let straddles = (a < distance) != (b < distance) || (a < distance) != (c < distance);
                         if straddles && let Some(covered) = part_under(triangle, probe(distance)) {

@@ -20,6 +20,7 @@ mod ledges;
 mod link_finder;
 mod outline;
 mod polygons;
+mod rasterizer;
 mod segment;
 mod settings;
 mod simplify;

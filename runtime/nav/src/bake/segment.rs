@@ -1,6 +1,6 @@
 //! Line segments on the ground plane, and the points within a radius of them.
 
-use glam::{DVec2, DVec4};
+use glam::{DVec2, Vec4};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Segment {
@@ -29,16 +29,21 @@ impl Segment {
         offset - self.direction * if along < self.length { along } else { self.length }
     }
 
-    /// Which corners of a cell are within `radius`, in the order of `SIDE_STARTS`. `first` is the cell's position.
+    /// A bit for each corner of a cell that is within `radius`, in the order of `SIDE_STARTS`. `first` is the cell's
+    /// position.
     #[inline]
-    pub fn corners_within(&self, radius: f64, first: DVec2) -> [bool; 4] {
-        const X: DVec4 = DVec4::new(1.0, 1.0, 0.0, 0.0);
-        const Z: DVec4 = DVec4::new(0.0, 1.0, 1.0, 0.0);
-        let [x, z] = [X + first.x - self.start.x, Z + first.y - self.start.y];
-        let along = x * self.direction.x + z * self.direction.y;
-        let across = z * self.direction.x - x * self.direction.y;
-        let beyond = (-along).max(along - self.length).max(DVec4::ZERO);
-        (beyond * beyond + across * across).cmplt(DVec4::splat(radius * radius)).into()
+    pub fn corners_within(&self, radius: f64, first: DVec2) -> u32 {
+        let offset = first - self.start;
+        let along = offset.dot(self.direction);
+        // These are small wherever the answer depends on them, so `f32` is exact enough.
+        let [past_start, past_end, across] =
+            [along, along - self.length, self.direction.perp_dot(offset)].map(|cells| cells as f32);
+        let [x, z] = [Vec4::new(1.0, 1.0, 0.0, 0.0), Vec4::new(0.0, 1.0, 1.0, 0.0)];
+        let direction = self.direction.as_vec2();
+        let ahead = x * direction.x + z * direction.y;
+        let across = z * direction.x - x * direction.y + across;
+        let beyond = (-ahead - past_start).max(ahead + past_end).max(Vec4::ZERO);
+        (beyond * beyond + across * across).cmplt(Vec4::splat((radius * radius) as f32)).bitmask()
     }
 
     /// How far a ray goes before it is within `radius` of the segment. `heading` is a unit vector.

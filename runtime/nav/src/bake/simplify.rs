@@ -3,6 +3,7 @@
 use glam::{I64Vec2, IVec2};
 
 use super::bevel;
+use super::columns::higher;
 use super::outline::{EdgeKind, Outline, OutlineVertex};
 use super::settings::VoxelConfig;
 use crate::mesh::UNITS_PER_CELL;
@@ -156,21 +157,24 @@ fn farthest_vertex(outline: &[OutlineVertex], from: usize, to: usize, tolerance:
     let [outward_scale, inward_scale] = [max_outward, max_inward].map(|allowed| (allowed * allowed).recip());
     let chord = (end - start).as_vec2();
     let inverse_length_squared = chord.length_squared().max(1.0).recip();
-    let mut worst: Option<(usize, f32)> = None;
-    let after = |index: usize| if index + 1 == outline.len() { 0 } else { index + 1 };
-    let mut index = after(from);
-    while index != to {
-        let offset = (outline[index].at - start).as_vec2();
+    let error_of = |vertex: &OutlineVertex| {
+        let offset = (vertex.at - start).as_vec2();
         let along = (offset.dot(chord) * inverse_length_squared).clamp(0.0, 1.0);
-        let scale = if chord.perp_dot(offset) > 0.0 { outward_scale } else { inward_scale };
-        let error = offset.distance_squared(chord * along) * scale;
-        let wins_tie = |other: usize| is_border && outline[index].at.to_array() > outline[other].at.to_array();
-        if worst.is_none_or(|(other, most)| error > most || (error == most && wins_tie(other))) {
-            worst = Some((index, error));
+        let scale = [inward_scale, outward_scale][usize::from(chord.perp_dot(offset) > 0.0)];
+        offset.distance_squared(chord * along) * scale
+    };
+    let between = if from < to { [from + 1..to, 0..0] } else { [from + 1..outline.len(), 0..to] };
+    let mut worst = from;
+    let mut most = -1.0;
+    for indices in between {
+        for (vertex, index) in outline[indices.clone()].iter().zip(indices) {
+            let error = error_of(vertex);
+            let wins_tie = is_border && error == most && vertex.at.to_array() > outline[worst].at.to_array();
+            worst = std::hint::select_unpredictable((error > most) | wins_tie, index, worst);
+            most = higher(error, most);
         }
-        index = after(index);
     }
-    worst
+    if most < 0.0 { None } else { Some((worst, most)) }
 }
 
 /// Whether two segments intersect anywhere except at a shared endpoint.

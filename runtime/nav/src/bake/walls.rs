@@ -1,9 +1,10 @@
 //! Measures where in a column the things stand that block an agent's body.
 
-use glam::{DVec2, DVec3, IVec2};
-use smallvec::SmallVec;
+use std::ops::Range;
 
-use super::clip::{CELL_MARGIN, ClippedTriangle, Interval, sides_touched};
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+
+use super::clip::{CELL_MARGIN, Interval, sides_touched};
 use super::columns::{Columns, Fragment, Surface, higher, lower};
 use super::compact_heightfield::{Cell, SIDE_STARTS};
 use crate::mesh::NONE;
@@ -13,22 +14,42 @@ const HULL_TOLERANCE: f64 = 2e-3;
 
 /// The part of a triangle that is between two heights, as seen from above.
 struct Slice {
-    heights: [f32; 2],
+    /// The heights that were asked for, limited to those of the triangle.
+    heights: [f64; 2],
+    /// The triangle's lowest and highest point.
+    limits: [f64; 2],
     /// A convex polygon, or the two ends of a vertical triangle's slice.
-    corners: SmallVec<[DVec2; 5]>,
+    corners: [DVec2; 6],
+    count: usize,
     /// Then the polygon is clockwise in (x, z).
     faces_up: bool,
 }
 
 impl Slice {
-    fn new(triangle: [DVec3; 3], surface: Surface, heights: [f32; 2]) -> Self {
-        let mut part = ClippedTriangle::new(triangle);
-        part.keep_between(heights);
-        let mut corners: SmallVec<[DVec2; 5]> = part.outline().collect();
-        if surface == Surface::Vertical {
-            corners = far_apart(&corners).into_iter().flatten().collect();
+    fn new(&[a, b, c]: &[DVec3; 3], surface: Surface, heights: [f32; 2]) -> Self {
+        let limits = [a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y)];
+        let heights @ [low, high] = limited(heights, limits);
+        let mut corners = [DVec2::ZERO; 6];
+        let mut count = 0;
+        for [from, to] in [[c, a], [a, b], [b, c]] {
+            if (from.y < low && to.y < low) || (from.y > high && to.y > high) || low > high {
+                continue;
+            }
+            let at_height = |y: f64| from.xz() + (to - from).xz() * ((y - from.y) / (to.y - from.y));
+            if !(low..=high).contains(&from.y) {
+                corners[count] = at_height(from.y.clamp(low, high));
+                count += 1;
+            }
+            corners[count] = if (low..=high).contains(&to.y) { to.xz() } else { at_height(to.y.clamp(low, high)) };
+            count += 1;
         }
-        Self { heights, corners, faces_up: surface != Surface::Overhang }
+        if surface == Surface::Vertical
+            && let Some(ends) = far_apart(&corners[..count])
+        {
+            corners[..2].copy_from_slice(&ends);
+            count = 2;
+        }
+        Self { heights, limits, corners, count, faces_up: surface != Surface::Overhang }
     }
 
     /// Adds the corners of the part that is in a column, in cells from the column's corner.
@@ -39,16 +60,17 @@ impl Slice {
                 points.extend([start + (end - start) * from, start + (end - start) * to]);
             }
         };
-        let &[first, .., last] = &self.corners[..] else { return };
-        if self.corners.len() == 2 {
+        let corners = &self.corners[..self.count];
+        let &[first, .., last] = corners else { return };
+        if corners.len() == 2 {
             return add_side(first - column, last - column);
         }
         // A corner of the column is inside the polygon if it is on the same side of every edge.
         let cell = SIDE_STARTS.map(|corner| corner.as_dvec2() * (1.0 + 2.0 * CELL_MARGIN) - CELL_MARGIN);
-        let inside = if self.faces_up { 0 } else { self.corners.len() };
+        let inside = if self.faces_up { 0 } else { corners.len() };
         let mut on_the_left = [0; 4];
         let mut start = last - column;
-        for end in self.corners.iter().map(|&corner| corner - column) {
+        for end in corners.iter().map(|&corner| corner - column) {
             add_side(start, end);
             for (count, corner) in on_the_left.iter_mut().zip(cell) {
                 *count += usize::from((end - start).perp_dot(corner - start) > 0.0);
@@ -63,25 +85,44 @@ impl Slice {
     }
 }
 
+#[inline]
+fn limited([low, high]: [f32; 2], [lowest, highest]: [f64; 2]) -> [f64; 2] {
+    let [low, high] = [low, high].map(f64::from);
+    [if low > lowest { low } else { lowest }, if high < highest { high } else { highest }]
+}
+
+/// What blocks an agent who comes to one column from a floor at one height.
+#[derive(Clone)]
+struct Obstacle {
+    at: IVec2,
+    /// The `floor` and the `top` of the cell that the agent comes from.
+    from: [f32; 2],
+    passable_below: f32,
+    /// Its convex hull in [`WallFinder::hulls`], counter-clockwise.
+    hull: Range<usize>,
+}
+
 pub(super) struct WallFinder {
+    /// The latest obstacles, by their position. Up to eight cells ask about the same column.
+    recent: Vec<Option<Obstacle>>,
     /// For each triangle, an index into `slices`. Along a level floor, every cell needs the same slice of a wall.
     latest_slice: Vec<u32>,
     slices: Vec<Slice>,
     /// The fragments of the current column that may be in the way.
     blocking: Vec<Fragment>,
     points: Vec<DVec2>,
-    /// The convex hull of `points`, counter-clockwise.
-    hull: Vec<DVec2>,
+    hulls: Vec<DVec2>,
 }
 
 impl WallFinder {
     pub fn new(columns: &Columns) -> Self {
         Self {
             latest_slice: vec![NONE; columns.triangles.len()],
-            slices: Vec::new(),
+            slices: Vec::with_capacity(256),
             blocking: Vec::new(),
             points: Vec::new(),
-            hull: Vec::new(),
+            hulls: Vec::with_capacity(1024),
+            recent: vec![None; 3 * columns.width],
         }
     }
 
@@ -97,12 +138,24 @@ impl WallFinder {
         toward: IVec2,
         mut report: impl FnMut([DVec2; 2]),
     ) -> f32 {
-        let passable_below = self.gather_points(columns, cell, at + toward);
-        self.wrap_points();
+        let column = at + toward;
+        let slot = column.y as usize % 3 * columns.width + column.x as usize;
+        let from = [cell.floor, cell.top];
+        let Obstacle { passable_below, hull, .. } = match &self.recent[slot] {
+            Some(known) if known.at == column && known.from == from => known.clone(),
+            _ => {
+                let passable_below = self.gather_points(columns, cell, column);
+                let first = self.hulls.len();
+                self.wrap_points();
+                let found = Obstacle { at: column, from, passable_below, hull: first..self.hulls.len() };
+                self.recent[slot].insert(found).clone()
+            }
+        };
+        let hull = &self.hulls[hull];
         let viewer = 0.5 - toward.as_dvec2();
         let is_diagonal = toward.x != 0 && toward.y != 0;
-        let Some(mut a) = self.hull.last().copied() else { return passable_below };
-        for &b in &self.hull {
+        let Some(mut a) = hull.last().copied() else { return passable_below };
+        for &b in hull {
             // A side along the column's border is a cut through the obstacle. Its surface is in a nearer column.
             let is_cut = || sides_touched(a).into_iter().zip(sides_touched(b)).any(|(a, b)| a && b);
             if (b - a).perp_dot(viewer - a) <= 0.0 && !(is_diagonal && is_cut()) {
@@ -140,9 +193,9 @@ impl WallFinder {
         let heights = [cell.floor + config.step, head];
         for part in self.blocking.iter().filter(|part| part.low < head) {
             let latest = &mut self.latest_slice[part.triangle as usize];
-            if self.slices.get(*latest as usize).is_none_or(|slice| slice.heights != heights) {
+            if self.slices.get(*latest as usize).is_none_or(|slice| slice.heights != limited(heights, slice.limits)) {
                 *latest = self.slices.len() as u32;
-                self.slices.push(Slice::new(columns.triangles[part.triangle as usize], part.surface, heights));
+                self.slices.push(Slice::new(&columns.triangles[part.triangle as usize], part.surface, heights));
             }
             self.slices[*latest as usize].add_part_in(at.as_dvec2(), &mut self.points);
         }
@@ -153,11 +206,10 @@ impl WallFinder {
 
     /// Quickhull, which needs no sorting and ends at once for the usual case of a flat wall.
     fn wrap_points(&mut self) {
-        self.hull.clear();
         let Some([first, second]) = far_apart(&self.points) else { return };
         let thickness = HULL_TOLERANCE * first.distance(second);
         if self.points.iter().all(|&point| (point - first).perp_dot(second - first).abs() <= thickness) {
-            return self.hull.extend([first, second]);
+            return self.hulls.extend([first, second]);
         }
         self.wrap_side(first, second);
         self.wrap_side(second, first);
@@ -171,7 +223,7 @@ impl WallFinder {
             self.wrap_side(start, corner);
             self.wrap_side(corner, end);
         } else {
-            self.hull.push(start);
+            self.hulls.push(start);
         }
     }
 }
@@ -189,10 +241,9 @@ fn farthest(points: &[DVec2], distance: impl Fn(DVec2) -> f64) -> DVec2 {
     let mut best = points[0];
     let mut greatest = distance(best);
     for &point in &points[1..] {
-        if distance(point) > greatest {
-            greatest = distance(point);
-            best = point;
-        }
+        let distance = distance(point);
+        best = std::hint::select_unpredictable(distance > greatest, point, best);
+        greatest = if distance > greatest { distance } else { greatest };
     }
     best
 }

@@ -6,11 +6,13 @@ use prowl_nav::{BakeSettings, Geometry, NavMesh, Random, Transform, TriangleMesh
 
 use crate::houses::{Doors, Flight, House, Placement, Solid, SolidKind, StairKind, direction_at, geometry_of};
 
-/// Runs a check for each seed, and reports all that fail. `PROWL_BAKE_SEEDS` gives another number of seeds.
+/// Runs a check for each seed, and reports all that fail. `PROWL_BAKE_SEEDS` gives another number of seeds, and
+/// `PROWL_BAKE_SEED` a single one.
 fn for_seeds(usual: u64, check: impl Fn(u64, &mut Random) -> Result<(), String>) {
     let count = std::env::var("PROWL_BAKE_SEEDS").map_or(usual, |count| count.parse().unwrap());
     let fault = |seed| check(seed, &mut Random::new(seed, 5)).err().map(|fault| format!("seed {seed}: {fault}"));
-    let faults: Vec<String> = (0..count).filter_map(fault).collect();
+    let only = std::env::var("PROWL_BAKE_SEED").ok().map(|seed| seed.parse::<u64>().unwrap());
+    let faults: Vec<String> = only.map_or(0..count, |seed| seed..seed + 1).filter_map(fault).collect();
     assert!(
         faults.is_empty(),
         "{} of {count} seeds fail:\n{}",
