@@ -1,5 +1,7 @@
 //! The triangles in each column of a tile. Recast keeps only their voxels, in what it calls a heightfield.
 
+use std::ops::Range;
+
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, Vec4};
 use prowl_base::math::sides_of;
 
@@ -69,9 +71,27 @@ impl Summary {
         highest: f32::NEG_INFINITY,
         latest: NONE,
     };
+
+    /// Whether two columns are known to have the same fragments.
+    #[inline]
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.latest == other.latest
+    }
+
+    /// Puts a fragment, which will have this index in the pool, at the front of the column's list.
+    #[inline(always)]
+    fn prepend(&mut self, index: u32, triangle: u32, surface: Surface, heights: Extent) -> Fragment {
+        let [low, high] = [heights.low as f32, heights.high as f32];
+        self.highest = higher(self.highest, high);
+        if matches!(surface, Surface::Walkable(_)) {
+            self.highest_floor = higher(self.highest_floor, high);
+            self.lowest_floor = lower(self.lowest_floor, high);
+        }
+        Fragment { triangle, surface, low, high, next: std::mem::replace(&mut self.latest, index) }
+    }
 }
 
-/// A list of fragments for each column.
+/// A list of fragments for each column. Columns can share a list, or the end of one.
 #[derive(Default)]
 pub(super) struct Fragments {
     heads: Vec<Summary>,
@@ -95,19 +115,28 @@ impl Fragments {
         heights: impl ExactSizeIterator<Item = Extent>,
     ) {
         let heads = &mut self.heads[first_column..][..heights.len()];
-        let is_floor = matches!(surface, Surface::Walkable(_));
-        let mut index = self.pool.len() as u32;
-        self.pool.extend(heads.iter_mut().zip(heights).map(move |(head, heights)| {
-            let [low, high] = [heights.low as f32, heights.high as f32];
-            let next = std::mem::replace(&mut head.latest, index);
-            index += 1;
-            head.highest = higher(head.highest, high);
-            if is_floor {
-                head.highest_floor = higher(head.highest_floor, high);
-                head.lowest_floor = lower(head.lowest_floor, high);
+        let first = self.pool.len();
+        let parts = heads.iter_mut().zip(heights).enumerate();
+        self.pool.extend(
+            parts.map(|(step, (head, heights))| head.prepend((first + step) as u32, triangle, surface, heights)),
+        );
+    }
+
+    /// Like `add_row`, but neighbors that have the same list go on sharing one. So a wide, level floor takes only a
+    /// few fragments for each row, and its columns are known to be alike.
+    #[inline(always)]
+    pub fn add_flat_row(&mut self, columns: Range<usize>, triangle: u32, surface: Surface, heights: Extent) {
+        let mut rest = &mut self.heads[columns];
+        while let Some(&before) = rest.first() {
+            let mut after = before;
+            self.pool.push(after.prepend(self.pool.len() as u32, triangle, surface, heights));
+            let mut alike = 0;
+            for head in rest.iter_mut().take_while(|head| head.is_same_as(&before)) {
+                *head = after;
+                alike += 1;
             }
-            Fragment { triangle, surface, low, high, next }
-        }));
+            rest = &mut rest[alike..];
+        }
     }
 }
 

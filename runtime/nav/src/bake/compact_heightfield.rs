@@ -94,16 +94,27 @@ impl CompactHeightfield {
             for x in floors.clone() {
                 let summary = &row[x];
                 let west = std::mem::replace(&mut west_start, cells.len())..cells.len();
+                let north = || above[x] as usize..above[x + 1] as usize;
+                let at = IVec2::new(x as i32, z as i32);
                 let mut floor = summary.highest_floor;
+                if x > floors.start && summary.is_same_as(&row[x - 1]) {
+                    for west in west {
+                        let cell = cells[west];
+                        cells[west].links[EAST] = cells.len() as u32;
+                        let level = Level { top: cell.top, floor: cell.floor, ceiling: cell.ceiling, at };
+                        let north = link(&mut cells, level, north(), SOUTH, columns, &config);
+                        cells.push(Cell { links: [NONE, NONE, west as u32, north], at: at.as_u16vec2(), ..cell });
+                    }
+                    ends[x] = cells.len() as u32;
+                    continue;
+                }
                 while floor > f32::NEG_INFINITY {
-                    let at = IVec2::new(x as i32, z as i32);
                     let (level, next_floor) = measure(floor, at, summary, columns, &config);
                     let Level { top, ceiling, .. } = level;
                     let height = voxel_top(f64::from(top) * config.voxels_per_meter);
                     if (top <= floor + config.step) & (ceiling - top >= config.height) && in_bounds(1, height) {
-                        let north = above[x] as usize..above[x + 1] as usize;
                         let west = link(&mut cells, level, west.clone(), EAST, columns, &config);
-                        let north = link(&mut cells, level, north, SOUTH, columns, &config);
+                        let north = link(&mut cells, level, north(), SOUTH, columns, &config);
                         let area = if has_areas { area_of(floor, at, columns) } else { Area::PLAIN };
                         let links = [NONE, NONE, west, north];
                         cells.push(Cell { links, height, top, floor, ceiling, area, at: at.as_u16vec2() });
@@ -196,7 +207,10 @@ fn link(
         let neighbor = &mut cells[other];
         let has_headroom = lower(neighbor.ceiling, new.ceiling) - higher(neighbor.top, new.top) >= config.height;
         let rise = (neighbor.top - new.top).abs();
-        if has_headroom && (rise <= config.step || (rise <= config.max_rise && is_stair(new, neighbor, columns))) {
+        if has_headroom
+            && (rise <= config.step
+                || (rise <= config.max_rise && is_stair(new.top, new.floor, new.at, neighbor, columns)))
+        {
             neighbor.links[back] = index;
             return other as u32;
         }
@@ -207,9 +221,13 @@ fn link(
 /// Whether treads in the column of the higher cell lead up to it from the lower one.
 #[cold]
 #[inline(never)]
-fn is_stair(new: Level, neighbor: &Cell, columns: &Columns) -> bool {
-    let neighbor =
-        Level { top: neighbor.top, floor: neighbor.floor, ceiling: neighbor.ceiling, at: neighbor.at.as_ivec2() };
-    let [from, to] = if new.top < neighbor.top { [new, neighbor] } else { [neighbor, new] };
-    to.top - to.floor < columns.config.grid.cell_height && columns.climb(to.at, from.floor) >= to.floor
+fn is_stair(top: f32, floor: f32, at: IVec2, neighbor: &Cell, columns: &Columns) -> bool {
+    let leads_up = |from: f32, top: f32, floor: f32, at: IVec2| {
+        top - floor < columns.config.grid.cell_height && columns.climb(at, from) >= floor
+    };
+    if top < neighbor.top {
+        leads_up(floor, neighbor.top, neighbor.floor, neighbor.at.as_ivec2())
+    } else {
+        leads_up(neighbor.floor, top, floor, at)
+    }
 }

@@ -51,17 +51,25 @@ impl Layer {
         if self.low == self.high {
             return Floor::flat(self.low);
         }
-        let mut heights = vec![None; self.cells.len()];
+        const UNKNOWN: i32 = Floor::NO_HEIGHT;
+        let mut heights = vec![UNKNOWN; self.cells.len()];
         let steps = SIDES.map(|side| (side.y * self.size.x + side.x) as isize);
-        for index in
-            self.runs.iter().flat_map(|&(start, length)| self.index(start)..self.index(start) + length as usize)
-        {
-            let cell = &heightfield.cells[self.cells[index] as usize];
-            heights[index] = Some(cell.height);
-            for (step, link) in steps.into_iter().zip(cell.links) {
-                let beside = index.wrapping_add_signed(step);
-                if self.cells[beside] == NONE {
-                    heights[beside].get_or_insert_with(|| heightfield.cells.get(link as usize).unwrap_or(cell).height);
+        let width = self.size.x as usize;
+        for &(start, length) in &self.runs {
+            let run = self.index(start)..self.index(start) + length as usize;
+            let north = &self.cells[run.start - width..run.end - width];
+            let south = &self.cells[run.start + width..run.end + width];
+            for ((index, &north), &south) in run.clone().zip(north).zip(south) {
+                let cell = &heightfield.cells[self.cells[index] as usize];
+                heights[index] = cell.height;
+                if north != NONE && south != NONE && index != run.start && index + 1 != run.end {
+                    continue;
+                }
+                for (step, link) in steps.into_iter().zip(cell.links) {
+                    let beside = index.wrapping_add_signed(step);
+                    if self.cells[beside] == NONE && heights[beside] == UNKNOWN {
+                        heights[beside] = heightfield.cells.get(link as usize).unwrap_or(cell).height;
+                    }
                 }
             }
         }
@@ -71,8 +79,7 @@ impl Layer {
 
 pub(super) fn split(heightfield: &CompactHeightfield, config: &VoxelConfig) -> Vec<Layer> {
     let runs = Runs::find(heightfield, config);
-    let mut groups =
-        UnionFind { parent: (0..runs.runs.len()).collect(), conflicts: runs.conflicts(heightfield, config) };
+    let mut groups = UnionFind { parent: (0..runs.runs.len()).collect(), conflicts: runs.conflicts(config) };
     for &(earlier, later) in &runs.touching {
         groups.merge_unless_in_conflict(earlier, later);
     }
@@ -86,6 +93,8 @@ struct Runs {
     /// Sorted by row.
     runs: Vec<Run>,
     cells: Vec<u32>,
+    /// For each of `cells`.
+    heights: Vec<i32>,
     /// Pairs of runs in neighboring rows that can be stepped between.
     touching: Vec<(usize, usize)>,
 }
@@ -93,8 +102,10 @@ struct Runs {
 impl Runs {
     fn find(heightfield: &CompactHeightfield, config: &VoxelConfig) -> Self {
         let size = config.grid.tile_size;
-        let mut found = Self::default();
-        let mut run_of = vec![NONE; heightfield.cells.len()];
+        let count = heightfield.cells.len();
+        let mut found =
+            Self { cells: Vec::with_capacity(count), heights: Vec::with_capacity(count), ..Self::default() };
+        let mut run_of = vec![NONE; count];
         for (index, cell) in heightfield.cells.iter().enumerate() {
             if cell.links[WEST] == NONE || i32::from(cell.at.x) == config.padding {
                 let at = cell.at.as_ivec2() - config.padding;
@@ -125,6 +136,7 @@ impl Runs {
             run.areas |= AreaSet::of(cell.area);
             run_of[index as usize] = self.runs.len() as u32;
             self.cells.push(index);
+            self.heights.push(cell.height);
             let north = run_of.get(cell.links[NORTH] as usize).copied().unwrap_or(NONE);
             if north != NONE && north != last_touched {
                 self.touching.push((north as usize, self.runs.len()));
@@ -135,7 +147,7 @@ impl Runs {
         self.runs.push(run);
     }
 
-    fn conflicts(&self, heightfield: &CompactHeightfield, config: &VoxelConfig) -> Vec<Conflicts> {
+    fn conflicts(&self, config: &VoxelConfig) -> Vec<Conflicts> {
         let mut conflicts = vec![Conflicts::new(); self.runs.len()];
         let mut first_near = 0;
         for (later, b) in self.runs.iter().enumerate() {
@@ -143,7 +155,7 @@ impl Runs {
                 first_near += 1;
             }
             for earlier in first_near..later {
-                if self.runs_conflict(&self.runs[earlier], b, heightfield, config) {
+                if self.runs_conflict(&self.runs[earlier], b, config) {
                     conflicts[earlier].push(later as u32);
                     conflicts[later].push(earlier as u32);
                 }
@@ -153,7 +165,7 @@ impl Runs {
     }
 
     #[inline]
-    fn runs_conflict(&self, a: &Run, b: &Run, heightfield: &CompactHeightfield, config: &VoxelConfig) -> bool {
+    fn runs_conflict(&self, a: &Run, b: &Run, config: &VoxelConfig) -> bool {
         let last = |run: &Run| run.start.x + run.length - 1;
         let from = a.start.x.max(b.start.x);
         let to = last(a).min(last(b));
@@ -171,11 +183,11 @@ impl Runs {
         if a.high.max(b.high) - a.low.min(b.low) <= allowed {
             return false;
         }
-        let height = |run: &Run, x: i32| {
-            heightfield.cells[self.cells[run.offset + (x - run.start.x).clamp(0, run.length - 1) as usize] as usize]
-                .height
+        let heights = |run: &Run| {
+            let [first, last] = [from.min(to), to].map(|x| (x - run.start.x).clamp(0, run.length - 1) as usize);
+            &self.heights[run.offset + first..=run.offset + last]
         };
-        (from.min(to)..=to).any(|x| (height(a, x) - height(b, x)).abs() > allowed)
+        heights(a).iter().zip(heights(b)).fold(false, |any, (a, b)| any | ((a - b).abs() > allowed))
     }
 
     fn layer<'a>(&self, runs: impl Iterator<Item = &'a Run> + Clone) -> Layer {

@@ -16,6 +16,9 @@ use crate::mesh::{Area, NONE, UNITS_PER_CELL};
 /// A wall gets a vertex inside a cell if it would otherwise miss the agent's radius by this many meters.
 const MAX_ERROR_IN_CELL: f64 = 0.005;
 
+/// How many times a wall inside a cell can be split.
+const MAX_BEND_DEPTH: u32 = 3;
+
 /// What is on the other side of an outline's edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum EdgeKind {
@@ -159,13 +162,7 @@ impl Tracer<'_> {
             let (next, wall @ [from, to]) = self.wall_after(at, side);
             if from != to {
                 vertices.push(vertex(from, EdgeKind::Wall));
-                if let Some(bend) = self.bend(at, side, wall) {
-                    // Three barriers can meet in one cell.
-                    let is_tip = (to - from).perp_dot(bend - from) < 0;
-                    let further = |half| if is_tip { self.bend(at, side, half) } else { None };
-                    let bends = [further([from, bend]), Some(bend), further([bend, to])];
-                    vertices.extend(bends.into_iter().flatten().map(|bend| vertex(bend, EdgeKind::Wall)));
-                }
+                self.add_bends(at, side, wall, MAX_BEND_DEPTH, &mut |bend| vertices.push(vertex(bend, EdgeKind::Wall)));
                 last_edge = None;
             }
             if let Some(edge_kind) = self.edge_kind(at, next) {
@@ -205,6 +202,19 @@ impl Tracer<'_> {
                     is_on_border && (kinds[0] != kinds[1] || self.is_junction(vertices[index].at));
             }
         }
+    }
+
+    /// Reports the bends of a wall in order. Where several barriers meet in one cell, a tip bends again on both sides.
+    fn add_bends(&self, at: IVec2, side: usize, wall: [IVec2; 2], depth: u32, report: &mut impl FnMut(IVec2)) {
+        let Some(bend) = self.bend(at, side, wall) else { return };
+        let [from, to] = wall;
+        let is_tip = (to - from).perp_dot(bend - from) < 0;
+        if !is_tip || depth == 1 {
+            return report(bend);
+        }
+        self.add_bends(at, side, [from, bend], depth - 1, report);
+        report(bend);
+        self.add_bends(at, side, [bend, to], depth - 1, report);
     }
 
     /// The point inside a cell where the wall after `side` bends: around an obstacle, or into the corner of a room.
@@ -260,7 +270,10 @@ impl Tracer<'_> {
         let to_tip = tip.map(|tip| tip - middle).filter(|to_tip| to_tip.dot(outward) > 0.0);
         let heading = to_tip.map_or(outward, DVec2::normalize);
         let hits = barriers.clone().filter_map(|barrier| barrier.ray_distance(config.radius, middle, heading));
-        let bend = in_cell(middle + heading * hits.chain(to_tip.map(DVec2::length)).reduce(f64::min)?);
+        // The tangents only give the heading. The floor reaches to the first barrier, or to the side of the cell.
+        let far_corner = corner + DVec2::select(heading.cmpgt(DVec2::ZERO), DVec2::ONE, DVec2::ZERO);
+        let to_side = ((far_corner - middle).abs() / heading.abs().max(DVec2::splat(1e-9))).min_element();
+        let bend = in_cell(middle + heading * hits.fold(to_side, f64::min));
         if floor_side(wall, bend) < 0 { Some(bend) } else { None }
     }
 }

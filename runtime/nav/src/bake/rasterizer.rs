@@ -3,6 +3,8 @@
 //! All arithmetic uses world cell coordinates, so two tiles compute exactly the same heights for a column that they
 //! share.
 
+use std::ops::Range;
+
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use super::voxels::{VOXEL_EPSILON, ceil, floor, round};
@@ -18,7 +20,7 @@ fn cells(low: f64, high: f64) -> (i32, i32) {
 }
 
 /// Heights from `low` to `high`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Extent {
     pub low: f64,
     pub high: f64,
@@ -54,6 +56,7 @@ impl Extent {
 /// Takes the heights of a triangle in columns that follow each other in a row.
 pub(super) trait RowSink {
     fn add_row(&mut self, first_column: usize, heights: impl ExactSizeIterator<Item = Extent>);
+    fn add_flat_row(&mut self, columns: Range<usize>, heights: Extent);
 }
 
 #[derive(Default)]
@@ -131,7 +134,7 @@ impl Rasterizer {
             for row in rows {
                 let cells = cells_of(&row);
                 if !cells.is_empty() {
-                    sink.add_row(column(cells.start, row.z), cells.map(|_| heights));
+                    sink.add_flat_row(column(cells.start, row.z)..column(cells.end, row.z), heights);
                 }
             }
         } else {
@@ -214,7 +217,7 @@ struct Rows {
     /// Sorted by z.
     corners: [DVec3; 3],
     last_row: i32,
-    remaining: std::ops::Range<i32>,
+    remaining: Range<i32>,
     across: Paths,
     heights: Paths,
     /// The cut at the near side of the next row.
@@ -237,7 +240,7 @@ impl Cut {
 
 impl Rows {
     #[inline(always)]
-    fn new(corners: [DVec3; 3], [first_row, last_row]: [i32; 2], wanted: std::ops::Range<i32>) -> Self {
+    fn new(corners: [DVec3; 3], [first_row, last_row]: [i32; 2], wanted: Range<i32>) -> Self {
         let per_length = per_length(corners.map(|corner| corner.z));
         let across = Paths::new(corners.map(|corner| corner.x), per_length);
         let heights = Paths::new(corners.map(|corner| corner.y), per_length);

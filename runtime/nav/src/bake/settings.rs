@@ -37,8 +37,8 @@ sparse_struct! {
         /// The steepest slope that the agent can walk on, in degrees.
         #[doc(alias = "walkableSlopeAngle")]
         pub max_slope: f32 = 45.0,
-        /// The width of a voxel, in meters. `None` means half the agent's radius, or less for a wide agent or
-        /// steep ramps.
+        /// The width of a voxel, in meters. `None` means half the agent's radius, or less for a wide agent,
+        /// steep ramps or high steps.
         pub cell_size: Option<f32> = None,
         /// The height of a voxel in meters.
         pub cell_height: f32 = 0.1,
@@ -67,13 +67,20 @@ sparse_struct! {
 /// Tiles are padded by the agent's radius, so the work per tile grows with the square of the radius.
 const MAX_RADIUS_IN_CELLS: f32 = 100.0;
 
+/// The automatic cell size suits stairs whose treads are at least this many meters deep.
+const SHORTEST_TREAD: f32 = 0.18;
+
 impl BakeSettings {
     /// The width of a voxel: `cell_size` if it is set, or else the automatic value.
     pub fn effective_cell_size(&self) -> f32 {
         let usual = (self.agent_radius / 2.0).min(self.widest_cell_for_slope()).max(self.agent_radius / 8.0);
         // In a wider cell, the floors on both sides of a gap that is 0.1 m too narrow could meet.
         let widest_exact = (0.16 * self.agent_radius).sqrt();
-        self.cell_size.unwrap_or(usual.min(widest_exact).max(0.05))
+        // Neighboring cells are linked only if they are well under the agent's height apart, so a cell must not hold
+        // too many treads of the steepest stair.
+        let max_rise = self.agent_height - 3.0 * self.cell_height;
+        let treads = (max_rise / self.max_step.max(1e-3) + 1e-3).floor().max(1.0);
+        self.cell_size.unwrap_or(usual.min(widest_exact).min(treads * SHORTEST_TREAD).max(0.05))
     }
 
     /// The largest cell size at which `max_slope` is still walkable. In a wider cell, such a slope rises by more

@@ -29,7 +29,7 @@ impl Tolerance {
     /// With the errors of tracing, a wall stays within 0.05 m of the radius.
     fn new(config: &VoxelConfig) -> Self {
         let units = |meters: f64| (config.cells(meters) as f32 * CELL).clamp(Self::ROUNDING.inward, CELL / 2.0);
-        Self { outward: units(0.027), inward: units(0.043) }
+        Self { outward: units(0.027), inward: units(0.041) }
     }
 }
 

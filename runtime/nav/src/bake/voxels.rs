@@ -1,5 +1,7 @@
 //! The first stage: rasterizes triangles and colliders into the columns of a tile.
 
+use std::ops::Range;
+
 use glam::{DVec3, IVec2, Vec3};
 
 use super::bins::Bin;
@@ -68,6 +70,11 @@ impl RowSink for Face<'_> {
     fn add_row(&mut self, first_column: usize, heights: impl ExactSizeIterator<Item = Extent>) {
         self.fragments.add_row(first_column, self.triangle, self.surface, heights);
     }
+
+    #[inline(always)]
+    fn add_flat_row(&mut self, columns: Range<usize>, heights: Extent) {
+        self.fragments.add_flat_row(columns, self.triangle, self.surface, heights);
+    }
 }
 
 struct ColliderFace<'a> {
@@ -80,11 +87,36 @@ impl RowSink for ColliderFace<'_> {
     fn add_row(&mut self, first_column: usize, heights: impl ExactSizeIterator<Item = Extent>) {
         for (heights, column) in heights.zip(first_column..) {
             self.face.add_row(column, std::iter::once(heights));
-            let solid = &mut self.solid.heights[column];
-            if solid.low > solid.high {
-                self.solid.touched.push(column);
-            }
-            *solid = solid.union(heights);
+            self.solid.include(column, heights);
+        }
+    }
+
+    #[inline(always)]
+    fn add_flat_row(&mut self, columns: Range<usize>, heights: Extent) {
+        self.face.add_flat_row(columns.clone(), heights);
+        for column in columns {
+            self.solid.include(column, heights);
+        }
+    }
+}
+
+impl Solid {
+    #[inline(always)]
+    fn include(&mut self, column: usize, heights: Extent) {
+        let known = &mut self.heights[column];
+        if known.low > known.high {
+            self.touched.push(column);
+        }
+        *known = known.union(heights);
+    }
+
+    /// A convex solid fills each column from its lowest face to its highest.
+    fn move_into(&mut self, fragments: &mut Fragments) {
+        for run in self.touched.chunk_by(|&a, &b| a + 1 == b && self.heights[a] == self.heights[b]) {
+            fragments.add_flat_row(run[0]..run[0] + run.len(), NONE, Surface::Inside, self.heights[run[0]]);
+        }
+        for column in self.touched.drain(..) {
+            self.heights[column] = Extent::EMPTY;
         }
     }
 }
@@ -126,11 +158,7 @@ impl Voxelizer {
                     rasterizer.triangle(corners, normal, &mut face);
                 }
             }
-            // A convex solid fills each column from its lowest face to its highest.
-            for column in solid.touched.drain(..) {
-                let heights = std::mem::replace(&mut solid.heights[column], Extent::EMPTY);
-                fragments.add_row(column, NONE, Surface::Inside, std::iter::once(heights));
-            }
+            solid.move_into(fragments);
         }
         Columns { fragments, triangles, origin, width: config.width(), has_areas, config }
     }

@@ -18,15 +18,21 @@ pub(crate) struct Floor {
 }
 
 impl Floor {
+    /// Marks a cell that is outside the layer, for [`from_grid`](Self::from_grid).
+    pub const NO_HEIGHT: i32 = i32::MIN;
+
     pub fn flat(height: i32) -> Self {
         Self { low: height, high: height, origin: IVec2::ZERO, width: 0, grid: Vec::new() }
     }
 
-    pub fn from_grid(origin: IVec2, width: i32, heights: &[Option<i32>]) -> Self {
-        let (low, high) =
-            heights.iter().flatten().fold((i32::MAX, i32::MIN), |(low, high), &h| (low.min(h), high.max(h)));
-        let stored = |height: i32| u16::try_from(height - low + 1).unwrap_or(u16::MAX);
-        Self { low, high, origin, width, grid: heights.iter().map(|height| height.map_or(UNKNOWN, stored)).collect() }
+    pub fn from_grid(origin: IVec2, width: i32, heights: &[i32]) -> Self {
+        // Subtracting 1 turns `NO_HEIGHT` into the greatest number. These loops have no branches, and so use SIMD.
+        let below_low = heights.iter().fold(i32::MAX, |least, height| least.min(height.wrapping_sub(1)));
+        let high = heights.iter().fold(i32::MIN, |most, &height| most.max(height));
+        let stored = |&height: &i32| {
+            if height == Self::NO_HEIGHT { UNKNOWN } else { (height - below_low).min(u16::MAX.into()) as u16 }
+        };
+        Self { low: below_low + 1, high, origin, width, grid: heights.iter().map(stored).collect() }
     }
 
     /// Whether numbers read from a file are small enough not to overflow.
