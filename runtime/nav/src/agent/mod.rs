@@ -417,6 +417,9 @@ impl NavAgent {
             weight: (is_walking && self.settings.avoidance).then_some(self.settings.avoidance_weight.max(1e-3)),
             right_bias: self.pressure.right_bias,
             motion,
+            is_urgent: is_walking
+                && self.stuck_detector.is_impatient()
+                && self.courtesy.lane.as_ref().is_some_and(|lane| lane.is_urgent),
             place: self.place.map(|place| place.feet),
             heading: if self.status == NavStatus::Moving { self.courtesy.heading } else { Vec2::ZERO },
             push: self.pressure.pushed + push,

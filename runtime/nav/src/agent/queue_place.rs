@@ -70,11 +70,7 @@ impl NavAgent {
             // The agent ahead has no place in the line of approach once it is on a link.
             if ahead.motion != Motion::OnLink {
                 limit = Some(QueueLimit {
-                    speed: self.following_speed(to_line, 0.0, dt).max(if verdict.is_jammed {
-                        0.0
-                    } else {
-                        self.following_speed(gap, ahead_speed, dt)
-                    }),
+                    speed: self.following_speed(to_line, 0.0, dt).max(self.following_speed(gap, ahead_speed, dt)),
                     retreat: if is_wedging { retreat(-gap) } else { Vec2::ZERO },
                     cause: Wait::new(other, WaitReason::Queue),
                 });

@@ -6,7 +6,7 @@ use prowl_base::math::ground;
 use super::NavAgent;
 use super::footing::Footing;
 use crate::Crowd;
-use crate::avoid::{Avoidance, Motion, Neighbor};
+use crate::avoid::{Avoidance, MIN_SEPARATION, Motion, Neighbor};
 
 /// An agent stops at this multiple of the sum of the radii from the agent that has its goal.
 const RESTING_DISTANCE: f32 = 1.05;
@@ -29,14 +29,17 @@ impl NavAgent {
             return f32::MAX;
         }
         let was_resting = self.rests_at.is_some_and(|goal| goal.distance(end) < own.radius);
+        let is_nearer = |other: &Neighbor| (other.body.to_goal, other.number) < (own.to_goal, self.crowd_slot.number);
         let mut distance = f32::MAX;
         let mut touches_group = false;
         for other in avoidance.neighbors() {
             let body = other.body;
-            let has_same_goal = body.goal.is_some_and(|goal| goal.distance_squared(end) < own.radius * own.radius);
+            let between_goals = body.goal.map_or(f32::MAX, |goal| goal.distance(end));
+            let has_same_goal = between_goals < own.radius;
             let resting_distance = RESTING_DISTANCE * other.radii;
-            if body.motion == Motion::Walking && has_same_goal && other.is_ahead {
-                distance = distance.min(to_end - resting_distance);
+            // Goals that are too near each other for two bodies are shared as well.
+            if between_goals < MIN_SEPARATION * other.radii && body.motion == Motion::Walking && is_nearer(other) {
+                distance = distance.min(to_end - resting_distance + between_goals);
             }
             if body.motion != Motion::Standing {
                 continue;

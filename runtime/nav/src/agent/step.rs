@@ -17,6 +17,9 @@ pub(super) const ROUNDING: f32 = 1e-3;
 /// The seconds between visibility checks for an agent that is off its path.
 const LOOK_INTERVAL: f32 = 0.1;
 
+/// The seconds after which an agent that has shuffled off its path in a queue plans again.
+const QUEUE_REPLAN_INTERVAL: f32 = 2.0;
+
 impl NavAgent {
     /// Plans a path if needed, and moves for `dt` seconds without avoiding other agents. Without a navmesh, the
     /// agent moves straight toward its goal.
@@ -262,6 +265,9 @@ impl NavAgent {
         let is_in_traffic = match steering {
             Steering::Waiting(_) => {
                 self.stuck_detector.rest();
+                if self.route.has_strayed && self.route.age > QUEUE_REPLAN_INTERVAL {
+                    self.crowd_slot.request_path();
+                }
                 return (feet, None);
             }
             Steering::Around { is_in_traffic, .. } => is_in_traffic,

@@ -30,6 +30,8 @@ pub(crate) struct Body {
     pub weight: Option<f32>,
     /// How the agent pushes others because it is blocked or is being pushed, in meters per second.
     pub push: Vec2,
+    /// The agent is blocked, and asks all that touch it for room.
+    pub is_urgent: bool,
     pub right_bias: f32,
     pub motion: Motion,
     /// The direction of the agent's path, also while it waits. Zero without a path.
@@ -57,6 +59,7 @@ impl Body {
         preferred_velocity: Vec2::ZERO,
         weight: None,
         push: Vec2::ZERO,
+        is_urgent: false,
         right_bias: 0.0,
         motion: Motion::Standing,
         heading: Vec2::ZERO,

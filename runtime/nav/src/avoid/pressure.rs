@@ -65,10 +65,14 @@ impl<'a> Avoidance<'a> {
             .filter(|other| other.body.push != Vec2::ZERO && !is_joining(other))
             .map(push_from)
             .sum::<Vec2>();
-        *pushed = pushed.lerp(
-            (total * PUSH_TRANSFER).clamp_length_max((MAX_PUSH_TRANSFER * strongest).min(3.0 * top_speed)),
-            (self.dt / PUSH_TIME).min(1.0),
-        );
+        let mut wanted = (total * PUSH_TRANSFER).clamp_length_max((MAX_PUSH_TRANSFER * strongest).min(3.0 * top_speed));
+        if self.own.motion != Motion::Walking {
+            // Two that are each clear of an agent's lane may still pinch it between them.
+            for other in self.touching().filter(|other| other.body.is_urgent && !is_joining(other)) {
+                wanted -= other.direction * (top_speed / 2.0);
+            }
+        }
+        *pushed = pushed.lerp(wanted, (self.dt / PUSH_TIME).min(1.0));
         if pushed.length_squared() < 1e-4 {
             *pushed = Vec2::ZERO;
         }

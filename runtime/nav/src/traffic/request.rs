@@ -27,13 +27,6 @@ pub(crate) enum Claim {
     Sharing,
 }
 
-impl Claim {
-    /// Whether the agent is outside the bottleneck, and can wait there.
-    pub fn can_wait(self) -> bool {
-        matches!(self, Self::Overdue | Self::Granted | Self::Arriving)
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Request {
     pub agent: u32,
@@ -57,6 +50,13 @@ pub(crate) struct Request {
     pub may_defer: bool,
     /// How many can wait between this bottleneck and the next.
     pub room_beyond: f32,
+}
+
+impl Request {
+    /// Whether the agent is outside the bottleneck, and can wait there.
+    pub fn can_wait(&self) -> bool {
+        self.to_entry > 0.0 && matches!(self.claim, Claim::Overdue | Claim::Granted | Claim::Arriving)
+    }
 }
 
 /// An agent that is on a link, or about to enter it.
@@ -115,6 +115,4 @@ pub(crate) struct Verdict {
     pub is_shared: bool,
     /// The agent before it in the queue.
     pub ahead: Option<u32>,
-    /// Those ahead in the queue stand still in the bottleneck, so it must not follow them in.
-    pub is_jammed: bool,
 }

@@ -12,7 +12,7 @@ use super::{Bottleneck, Claim, Gate, LinkUse, Refusal, RefusalReason, Request, V
 const SMALLEST_CROWD: u32 = 4;
 /// For each this many seconds that an agent has queued, it is let into a room that is fuller by one. So nobody waits
 /// forever, even if full rooms form a circle.
-const SECONDS_FOR_ROOM: f32 = 5.0;
+const SECONDS_FOR_ROOM: f32 = 10.0;
 /// An agent lets another go first that has queued this many seconds longer.
 const UNFAIR_LEAD: f32 = 6.0;
 
@@ -51,6 +51,8 @@ impl Pass {
 struct Way {
     held_by: Option<u32>,
     reserved_by: Option<u32>,
+    /// An agent that stands still in the bottleneck.
+    jammed_by: Option<u32>,
     /// In the last frame, agents could not walk straight through.
     is_closed: bool,
     /// How many wait for this gate or are on their way to it, and the last of them.
@@ -154,9 +156,12 @@ impl Turns {
                 self.ways[pass.other_way()].is_closed |= request.had_turn;
                 let way = &mut self.ways[pass.way()];
                 way.is_closed |= request.is_held_up;
+                if request.is_stalled {
+                    way.jammed_by = Some(request.agent);
+                }
                 if request.claim == Claim::Sharing || (index < request.gates_at_mouth && request.to_entry > 0.0) {
                     way.expect(request.agent);
-                    if request.had_turn && request.claim.can_wait() && request.queued_for > way.longest_queued_for {
+                    if request.had_turn && request.can_wait() && request.queued_for > way.longest_queued_for {
                         way.longest_queued = Some(request.agent);
                         way.longest_queued_for = request.queued_for;
                     }
@@ -190,7 +195,7 @@ impl Turns {
             for pass in passes {
                 self.ways[pass.way()].held_by.get_or_insert(agent);
             }
-            if !claim.can_wait() {
+            if !entry.request.can_wait() {
                 for pass in &self.passes[entry.onward_passes.clone()] {
                     self.ways[pass.way()].expect(agent);
                 }
@@ -203,10 +208,15 @@ impl Turns {
         self.entries[index].verdict.refusal = refusal;
     }
 
-    /// The last agent that waits for the next bottleneck, if there is no room for this one. Nobody waits at an open gate.
+    /// The last agent that waits in or beyond the bottleneck, if there is no room for this one. Nobody waits at an open
+    /// gate.
     fn last_in_full_room(&self, entry: &Entry) -> Option<u32> {
-        if !entry.request.claim.can_wait() {
+        if !entry.request.can_wait() {
             return None;
+        }
+        let jammed_by = self.passes[entry.passes.clone()].iter().find_map(|pass| self.ways[pass.way()].jammed_by);
+        if jammed_by.is_some() {
+            return jammed_by;
         }
         let room = entry.request.room_beyond + entry.request.queued_for / SECONDS_FOR_ROOM;
         let mut ways = self.passes[entry.onward_passes.clone()].iter().map(|pass| &self.ways[pass.way()]);
@@ -215,7 +225,7 @@ impl Turns {
 
     /// The nearest goes first, so without this, newcomers from one side could keep another side waiting.
     fn much_earlier_than(&self, entry: &Entry) -> Option<u32> {
-        if !(entry.request.claim.can_wait() && entry.request.may_defer) {
+        if !(entry.request.can_wait() && entry.request.may_defer) {
             return None;
         }
         let mut ways = self.passes[entry.passes_at_mouth()].iter().map(|pass| &self.ways[pass.way()]);
@@ -238,14 +248,10 @@ impl Turns {
                 }
             }
             let queue = ahead.map_or(entry.queue, |ahead| ahead.queue);
-            let verdict = Verdict {
-                ahead: ahead.map(|ahead| ahead.request.agent),
-                is_jammed: ahead.is_some_and(|ahead| ahead.request.is_stalled || ahead.verdict.is_jammed),
-                ..entry.verdict
-            };
+            let ahead = ahead.map(|ahead| ahead.request.agent);
             let entry = &mut self.entries[index as usize];
             entry.queue = queue;
-            entry.verdict = verdict;
+            entry.verdict.ahead = ahead;
             join_queue(entry.request.agent, queue);
         }
     }

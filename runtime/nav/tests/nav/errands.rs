@@ -104,11 +104,18 @@ pub fn run_errands(seed: u64, count: usize, is_moved_by_game: bool) -> Outcome {
     outcome
 }
 
+/// `PROWL_ERRAND_SEEDS` tries more houses.
 #[test]
 fn up_to_forty_agents_run_errands_in_random_houses() {
-    for (seed, count) in [1, 2, 5, 12, 25, 40, 40].into_iter().enumerate() {
-        let outcome = run_errands(seed as u64, count, false);
-        println!("{count} agents: {} errands, still for at most {:.0} s", outcome.errands, outcome.longest_still);
-        assert!(outcome.errands as usize >= 4 * count);
+    let seeds = std::env::var("PROWL_ERRAND_SEEDS").map_or(8, |seeds| seeds.parse().unwrap());
+    for seed in 0..seeds {
+        let count = [1, 3, 40, 10, 25, 40, 20, 40][seed as usize % 8];
+        let is_moved_by_game = seed % 8 == 6;
+        let outcome = run_errands(seed, count, is_moved_by_game);
+        println!(
+            "seed {seed}, {count} agents: {} errands, still for at most {:.0} s",
+            outcome.errands, outcome.longest_still
+        );
+        assert!(outcome.errands as usize >= 8 * count, "seed {seed}: only {} errands", outcome.errands);
     }
 }
