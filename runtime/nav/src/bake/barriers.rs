@@ -74,7 +74,10 @@ pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barri
     };
     for (index, cell) in cells.iter().enumerate() {
         let at = cell.at.as_ivec2();
-        if cell.links.contains(&NONE) && inner.contains(&at.x) && inner.contains(&at.y) {
+        if cell.links.iter().fold(false, |any, &link| any | (link == NONE))
+            && inner.contains(&at.x)
+            && inner.contains(&at.y)
+        {
             let mut has_drop = false;
             for side in (0..4).filter(|&side| cell.links[side] == NONE && is_drop(cell, at + SIDES[side], columns)) {
                 has_drop = true;
@@ -89,7 +92,7 @@ pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barri
     for (cell, has_drop) in rim {
         let has_room =
             |side: usize| inward(cell.index, side).take(whole_cells + 2).any(|near| !is_too_narrow[near as usize]);
-        if (0..4).any(has_room) {
+        if !is_too_narrow[cell.index as usize] || (0..4).any(has_room) {
             finder.examine(cell, has_drop);
         } else {
             let lacks_neighbor = |side: &usize| cells[cell.index as usize].links[*side] == NONE;
@@ -154,6 +157,7 @@ impl Finder<'_> {
             is_unexplained[side] = !(has_anything && self.add_walls(seed, SIDES[side]));
             // If this cell's own ceiling is too low over the treads ahead, that is a barrier only for an agent on them.
             if is_unexplained[side]
+                && cell.ceiling < f32::INFINITY
                 && cell.ceiling - self.columns.climb(beside, cell.floor) < self.columns.config.height
             {
                 is_unexplained[side] = false;

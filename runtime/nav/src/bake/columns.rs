@@ -96,12 +96,20 @@ impl Summary {
 pub(super) struct Fragments {
     heads: Vec<Summary>,
     pool: Vec<Fragment>,
+    /// The ranges of x and z outside which all columns are empty.
+    pub used: [Range<usize>; 2],
 }
 
 impl Fragments {
-    pub fn reset(&mut self, columns: usize) {
-        self.heads.clear();
-        self.heads.resize(columns, Summary::EMPTY);
+    pub fn reset(&mut self, width: usize) {
+        let [across, rows] = std::mem::take(&mut self.used);
+        if self.heads.len() == width * width {
+            for z in rows {
+                self.heads[z * width..][across.clone()].fill(Summary::EMPTY);
+            }
+        } else {
+            self.heads = vec![Summary::EMPTY; width * width];
+        }
         self.pool.clear();
     }
 

@@ -78,15 +78,17 @@ impl CompactHeightfield {
         let mut cells = std::mem::take(&mut self.cells);
         let in_bounds = |axis: usize, value: i32| (config.min[axis]..=config.max[axis]).contains(&value);
         let offset = |x: i32| (i64::from(x) - i64::from(origin.x)).clamp(0, width as i64) as usize;
-        let baked = offset(config.min[0])..offset(config.max[0].saturating_add(1));
+        let [across, rows] = &columns.fragments.used;
+        let baked = offset(config.min[0]).max(across.start)..offset(config.max[0].saturating_add(1)).min(across.end);
         cells.clear();
         self.has_areas = has_areas;
-        self.starts.clear();
         self.starts.resize(width * (width + 1) + 1, 0);
+        self.starts[..=width].fill(0);
         for z in 0..width {
             let row = columns.row(z);
             let has_floor = |&x: &usize| row[x].highest_floor > f32::NEG_INFINITY;
-            let first = if in_bounds(2, origin.y + z as i32) { baked.clone().find(has_floor) } else { None };
+            let is_baked = rows.contains(&z) && in_bounds(2, origin.y + z as i32);
+            let first = if is_baked { baked.clone().find(has_floor) } else { None };
             let floors = first.map_or(0..0, |first| first..baked.clone().rfind(has_floor).unwrap_or(first) + 1);
             let (above, ends) = self.starts[z * width..][..2 * width + 1].split_at_mut(width + 1);
             ends[..floors.start].fill(cells.len() as u32);

@@ -149,13 +149,19 @@ impl Runs {
 
     fn conflicts(&self, config: &VoxelConfig) -> Vec<Conflicts> {
         let mut conflicts = vec![Conflicts::new(); self.runs.len()];
+        // A steep stair rises by a step and the width of a cell from one cell to the next.
+        let per_cell = ((config.step + config.grid.cell_size) / config.grid.cell_height) as i32 + 1;
         let mut first_near = 0;
         for (later, b) in self.runs.iter().enumerate() {
             while b.start.y - self.runs[first_near].start.y > CONFLICT_RANGE {
                 first_near += 1;
             }
-            for earlier in first_near..later {
-                if self.runs_conflict(&self.runs[earlier], b, config) {
+            let is_near = |a: &Run| {
+                (a.start.x < b.start.x + b.length + CONFLICT_RANGE)
+                    & (b.start.x < a.start.x + a.length + CONFLICT_RANGE)
+            };
+            for (a, earlier) in self.runs[first_near..later].iter().zip(first_near..) {
+                if is_near(a) && self.runs_conflict(a, b, per_cell, config) {
                     conflicts[earlier].push(later as u32);
                     conflicts[later].push(earlier as u32);
                 }
@@ -165,20 +171,15 @@ impl Runs {
     }
 
     #[inline]
-    fn runs_conflict(&self, a: &Run, b: &Run, config: &VoxelConfig) -> bool {
+    fn runs_conflict(&self, a: &Run, b: &Run, per_cell: i32, config: &VoxelConfig) -> bool {
         let last = |run: &Run| run.start.x + run.length - 1;
         let from = a.start.x.max(b.start.x);
         let to = last(a).min(last(b));
         let columns_apart = (from - to).max(0);
         let rows_apart = b.start.y - a.start.y;
-        if columns_apart > CONFLICT_RANGE {
-            return false;
-        }
         if columns_apart + rows_apart == 0 {
             return true;
         }
-        // A steep stair rises by a step and the width of a cell from one cell to the next.
-        let per_cell = ((config.step + config.grid.cell_size) / config.grid.cell_height) as i32 + 1;
         let allowed = (per_cell * (columns_apart + rows_apart)).min(config.grid.step);
         if a.high.max(b.high) - a.low.min(b.low) <= allowed {
             return false;

@@ -73,11 +73,18 @@ impl LedgeFinder {
     }
 
     /// Whether the walkable triangle `other` has side `side` of the triangle `own` too.
-    #[inline]
+    #[inline(always)]
     fn note_if_shared(&mut self, columns: &Columns, own: usize, side: usize, other: usize) -> bool {
         let corners = &columns.triangles[own];
         let [start, end] = [&corners[side], &corners[(side + 1) % 3]];
         let others = &columns.triangles[other];
+        // Nearly every triangle fails this test, which has no branches.
+        let key = |corner: &DVec3| corner.x.to_bits() ^ corner.z.to_bits().rotate_left(32);
+        let [a, b, c] = [key(&others[0]), key(&others[1]), key(&others[2])];
+        let is_reverse = |from: u64, to: u64| (from == key(end)) & (to == key(start));
+        if !(is_reverse(a, b) | is_reverse(b, c) | is_reverse(c, a)) {
+            return false;
+        }
         let found = (0..3).find(|&corner| others[corner] == *end && others[(corner + 1) % 3] == *start);
         if let Some(other_side) = found {
             self.shared_edges[own] |= 1 << side;

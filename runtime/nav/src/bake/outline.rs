@@ -70,7 +70,12 @@ pub(super) fn trace(layer: &Layer, tile: &ErodedTile) -> Vec<Outline> {
                 continue;
             }
             let at = run_start + IVec2::X * step as i32;
-            for side in 0..4 {
+            let links = tracer.links(at);
+            let open = (0..4).fold(0, |open, side| open | u8::from(links[side] != NONE) << side);
+            let mut sides = open & !tracer.sides_done[layer.index(at)];
+            while sides != 0 {
+                let side = sides.trailing_zeros() as usize % 4;
+                sides &= sides - 1;
                 if tracer.starts_new_outline(at, side) {
                     outlines.push(tracer.trace_outline(at, side));
                 }
@@ -129,7 +134,7 @@ impl Tracer<'_> {
 
     #[inline]
     fn starts_new_outline(&self, at: IVec2, side: usize) -> bool {
-        if self.sides_done[self.layer.index(at)] >> side & 1 == 1 || self.links(at)[side] == NONE {
+        if self.sides_done[self.layer.index(at)] >> side & 1 == 1 {
             return false;
         }
         let (_, [from, to]) = self.wall_after(at, side);

@@ -66,6 +66,8 @@ pub(super) struct Rasterizer {
     width: usize,
     /// For each x in the tile, the limits that it sets to the current triangle's heights.
     strips: Vec<Strip>,
+    /// The first and the last cell of the rectangle that the triangles so far are in.
+    covered: [IVec2; 2],
 }
 
 /// The cells that have the same x.
@@ -82,7 +84,14 @@ impl Rasterizer {
         self.first = origin;
         self.last = origin + (width as i32 - 1);
         self.width = width;
+        self.covered = [self.last + 1, origin - 1];
         self.strips.resize(width, Strip { heights: Extent::EMPTY, rise: Extent::EMPTY });
+    }
+
+    /// The ranges of x and z, in the padded tile, outside which no triangle has been found.
+    pub fn covered(&self) -> [Range<usize>; 2] {
+        let [first, last] = self.covered.map(|cell| cell - self.first);
+        [0, 1].map(|axis| first[axis] as usize..(last[axis] + 1).max(first[axis]) as usize)
     }
 
     /// The corners are in cells, with heights in meters.
@@ -117,6 +126,11 @@ impl Rasterizer {
         let last = IVec2::new(last_cell, last_row).min(self.last);
         if first.cmpgt(last).any() {
             return;
+        }
+        self.covered = [self.covered[0].min(first), self.covered[1].max(last)];
+        if first_cell == last_cell && first_row == last_row {
+            let at = first - self.first;
+            return sink.add_row(at.y as usize * self.width + at.x as usize, std::iter::once(heights));
         }
         let rows = Rows::new([a, b, c], [first_row, last_row], first.y..last.y + 1);
         let Self { first: origin, width, .. } = *self;

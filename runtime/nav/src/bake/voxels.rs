@@ -132,7 +132,7 @@ impl Voxelizer {
     ) -> Columns<'a> {
         let Self { fragments, triangles, rasterizer, solid } = self;
         let columns = config.width() * config.width();
-        fragments.reset(columns);
+        fragments.reset(config.width());
         triangles.clear();
         rasterizer.set_tile(origin, config.width());
         let scale = DVec3::new(config.cells(1.0), 1.0, config.cells(1.0));
@@ -160,6 +160,7 @@ impl Voxelizer {
             }
             solid.move_into(fragments);
         }
+        fragments.used = rasterizer.covered();
         Columns { fragments, triangles, origin, width: config.width(), has_areas, config }
     }
 }
