@@ -136,7 +136,8 @@ impl Erosion {
         // A corner that is at the radius, but for rounding, stays open.
         let reach = (radius - 0.5 / f64::from(UNITS_PER_CELL)).max(0.0);
         let Self { queue, visited_by, openings, changed, pending, .. } = self;
-        let [mut done, mut queued] = [0; 2];
+        let mut done = 0;
+        let mut queued = 0;
         for &(_, seed) in seeds {
             queue[queued] = seed;
             queued += usize::from(std::mem::replace(&mut visited_by[seed.index as usize], id) != id);
@@ -146,7 +147,9 @@ impl Erosion {
             if done == queued {
                 break;
             }
-            for place in std::mem::replace(&mut done, queued)..queued {
+            let ring = done..queued;
+            done = queued;
+            for place in ring {
                 let cell = queue[place];
                 let Cell { top, links, .. } = heightfield.cells[cell.index as usize];
                 if top <= passable_below {

@@ -7,12 +7,15 @@ use prowl_nav::{BakeSettings, Geometry, NavMesh, Random, Transform, TriangleMesh
 use crate::houses::{Doors, Flight, House, Placement, Solid, SolidKind, StairKind, direction_at, geometry_of};
 
 /// Runs a check for each seed, and reports all that fail. `PROWL_BAKE_SEEDS` gives another number of seeds, and
-/// `PROWL_BAKE_SEED` a single one.
-fn for_seeds(usual: u64, check: impl Fn(u64, &mut Random) -> Result<(), String>) {
+/// `PROWL_BAKE_SEED` a single one. The `rare` seeds have cases that the usual ones lack.
+fn for_seeds(usual: u64, rare: &[u64], check: impl Fn(u64, &mut Random) -> Result<(), String>) {
     let count = std::env::var("PROWL_BAKE_SEEDS").map_or(usual, |count| count.parse().unwrap());
     let fault = |seed| check(seed, &mut Random::new(seed, 5)).err().map(|fault| format!("seed {seed}: {fault}"));
     let only = std::env::var("PROWL_BAKE_SEED").ok().map(|seed| seed.parse::<u64>().unwrap());
-    let faults: Vec<String> = only.map_or(0..count, |seed| seed..seed + 1).filter_map(fault).collect();
+    let all = (0..count).chain(rare.iter().copied().filter(|&seed| seed >= count));
+    let seeds: Vec<u64> = only.map_or_else(|| all.collect(), |seed| vec![seed]);
+    let count = seeds.len();
+    let faults: Vec<String> = seeds.into_iter().filter_map(fault).collect();
     assert!(
         faults.is_empty(),
         "{} of {count} seeds fail:\n{}",
@@ -71,7 +74,7 @@ fn groups_of_rooms(house: &House, width: f32) -> Vec<usize> {
 
 #[test]
 fn the_rooms_of_a_house_are_joined_where_the_agent_fits_and_nowhere_else() {
-    for_seeds(40, |seed, random| {
+    for_seeds(40, &[781, 807], |seed, random| {
         let house = House::random(seed, if seed % 4 == 0 { Doors::Passable } else { Doors::Any });
         let settings = BakeSettings { tile_size: [16, 96][random.below(2)], ..BakeSettings::default() };
         let mesh = NavMesh::bake(&house.geometry, &settings).unwrap();
@@ -101,7 +104,7 @@ fn the_rooms_of_a_house_are_joined_where_the_agent_fits_and_nowhere_else() {
 
 #[test]
 fn a_gap_is_open_if_it_is_a_tenth_of_a_meter_wider_than_the_agent_and_closed_if_that_much_narrower() {
-    for_seeds(150, |seed, random| {
+    for_seeds(150, &[], |seed, random| {
         let settings = random_settings(random);
         let radius = settings.agent_radius;
         let placement = Placement::random(random);
@@ -163,7 +166,7 @@ fn a_gap_is_open_if_it_is_a_tenth_of_a_meter_wider_than_the_agent_and_closed_if_
 
 #[test]
 fn the_edge_of_the_mesh_is_within_five_centimeters_of_the_radius_from_walls_and_ledges() {
-    for_seeds(60, |_, random| {
+    for_seeds(60, &[186, 429, 505, 528, 602], |_, random| {
         let settings = random_settings(random);
         let radius = settings.agent_radius;
         let placement = Placement::random(random);
@@ -216,7 +219,7 @@ fn the_edge_of_the_mesh_is_within_five_centimeters_of_the_radius_from_walls_and_
 
 #[test]
 fn stairs_join_two_floors_if_each_riser_is_within_the_max_step() {
-    for_seeds(200, |_, random| {
+    for_seeds(200, &[855], |_, random| {
         let mut settings = random_settings(random);
         settings.max_step = [0.5, 0.5, random.between(0.2, 0.6)][random.below(3)];
         let is_too_high = random.below(6) == 0;
@@ -253,7 +256,7 @@ fn stairs_join_two_floors_if_each_riser_is_within_the_max_step() {
 
 #[test]
 fn a_stack_of_low_crates_is_not_a_stair() {
-    for_seeds(20, |_, random| {
+    for_seeds(20, &[], |_, random| {
         let placement = Placement::random(random);
         let layer = |index: usize| {
             Solid::slab(SolidKind::Wall, [0.0, 3.0], [index, index + 1].map(|y| y as f32 * 0.4), [0.0, 3.0])
