@@ -10,14 +10,14 @@ use super::footing::Footing;
 use super::keep_right::CrossSection;
 use super::refuge::{Refuge, RefugeSearch};
 use super::{NavAgent, Wait, WaitReason};
+use crate::Crowd;
 use crate::avoid::{Avoidance, Motion};
 use crate::traffic::{CursorMove, Lane, LanePoint, PathCursor, Rank};
-use crate::{Crowd, Path};
 
 // Lengths are in agent radii.
 
 /// The length of a lane beyond a bottleneck, or where there is none.
-pub(super) const SHORTEST_LANE: f32 = 8.0;
+const SHORTEST_LANE: f32 = 8.0;
 const LONGEST_LANE: f32 = 20.0;
 /// A lane is clear when others are this multiple of the sum of the radii away from it.
 pub(super) const CLEARANCE: f32 = 1.12;
@@ -30,6 +30,9 @@ const LANE_INTERVAL: f32 = 0.1;
 const URGENT_TIME: f32 = 0.5;
 /// After this many seconds in which it could not get off a lane, an agent looks farther, and asks others to move.
 const HEMMED_IN_AFTER: f32 = 0.3;
+/// After this many, it backs away from those that touch it, until the asker is at this multiple of the sum of their radii.
+const PINNED_AFTER: f32 = 0.7;
+const PINNED_DISTANCE: f32 = 1.6;
 /// An agent that cannot get off a lane for this many seconds is cornered, and the other must make way.
 const CORNERED_AFTER: f32 = 2.0;
 
@@ -129,7 +132,7 @@ impl NavAgent {
             let to_exit = self.queueing.to_exit().filter(|_| is_confined).unwrap_or(0.0).max(0.0);
             let length = (to_exit + SHORTEST_LANE * radius).min(LONGEST_LANE * radius);
             let lane = match footing {
-                Footing::Mesh(..) => self.lane_along(footing, &self.route.path, self.route.next, length),
+                Footing::Mesh(..) => self.lane_along_path(footing, length),
                 Footing::Open(here) => self.straight_lane(here, ground(self.goal), length),
             };
             self.set_lane(lane);
@@ -139,7 +142,7 @@ impl NavAgent {
         }
     }
 
-    pub(super) fn set_lane(&mut self, lane: Lane) {
+    fn set_lane(&mut self, lane: Lane) {
         self.courtesy.lane_age = 0.0;
         self.courtesy.lane = if lane.points.len() > 1 { Some(Box::new(lane)) } else { None };
     }
@@ -148,12 +151,13 @@ impl NavAgent {
         self.settings.radius.max(0.02)
     }
 
-    /// The first `length` meters of a path, from the agent's feet by way of the corner `next`.
-    pub(super) fn lane_along(&self, footing: Footing, path: &Path, next: usize, length: f32) -> Lane {
+    /// The first `length` meters of the agent's path.
+    fn lane_along_path(&self, footing: Footing, length: f32) -> Lane {
         let mut lane =
             Lane { points: vec![footing.position()], rank: self.rank(), is_urgent: false, ends_at_goal: false };
         let Footing::Mesh(mesh, feet) = footing else { return lane };
-        let mut cursor = PathCursor::new(path, next, feet, length);
+        let path = &self.route.path;
+        let mut cursor = PathCursor::new(path, self.route.next, feet, length);
         while cursor.left > 0.0 && !lane.ends_at_goal {
             let left = cursor.left;
             match cursor.advance(mesh, path, self.route.forbidden, self.lane_step()) {
@@ -207,7 +211,12 @@ impl NavAgent {
         self.waiting = Some(Wait::new(point.lane.agent, WaitReason::MakingWay));
         self.courtesy.lane = None;
         self.courtesy.urgent_for = 0.0;
+        let asker = &crowd.bodies[point.lane.agent as usize];
         let (aim, top_speed) = match refuge {
+            // It seems to be out of the way, but the asker is still stuck against it.
+            Refuge::Here if asker.is_urgent && own.overlaps(asker, CLEARANCE) => {
+                (own.at + search.way_out_of_wedge(asker), 0.7 * self.settings.speed)
+            }
             Refuge::Here => {
                 self.courtesy.hemmed_in_for = 0.0;
                 return Some(Vec2::ZERO);
@@ -215,7 +224,9 @@ impl NavAgent {
             Refuge::Beside(aim) => (aim, 0.7 * self.settings.speed),
             Refuge::Along(aim) | Refuge::Nowhere(aim) => (aim, self.settings.speed),
         };
-        let way = aim - own.at;
+        // The asker itself may be what keeps the agent from its refuge.
+        let is_pinned = self.courtesy.hemmed_in_for > PINNED_AFTER && own.overlaps(asker, PINNED_DISTANCE);
+        let way = if is_pinned { search.way_out_of_wedge(asker) } else { aim - own.at };
         let velocity = (way / dt.max(0.08))
             .clamp_length_max(top_speed.min(own.velocity.length() + 0.2 * top_speed + self.settings.acceleration * dt));
         let is_moving = own.velocity.dot(way.normalize_or_zero()) > 0.1 * self.settings.speed;
@@ -223,15 +234,16 @@ impl NavAgent {
         *hemmed_in_for = if is_moving { (*hemmed_in_for - 0.3 * dt).max(0.0) } else { *hemmed_in_for + dt };
         let hemmed_in_for = *hemmed_in_for;
 
-        let is_asker_blocked = crowd.bodies[point.lane.agent as usize].velocity.length() < 0.2 * self.settings.speed;
+        let is_asker_blocked = asker.velocity.length() < 0.2 * self.settings.speed;
         let patience = if self.queueing.is_inside() { CORNERED_AFTER } else { 2.0 * CORNERED_AFTER };
         let is_in_dead_end = matches!(refuge, Refuge::Nowhere(_))
             && point.lane.ends_at_goal
             && !needs_free_spot
             && point.lane.rank.number.0 == point.lane.agent;
         let has_order = !matches!(stance, Stance::Idle { .. });
-        if has_order && !is_same_way && (is_in_dead_end || (hemmed_in_for > patience && is_asker_blocked && !is_moving))
-        {
+        // Two that are both cornered must not change places on every frame.
+        let may_claim = has_order && !is_same_way && !self.queueing.has_claimed_way_out();
+        if may_claim && (is_in_dead_end || (hemmed_in_for > patience && is_asker_blocked && !is_moving)) {
             self.courtesy.seniority = self.courtesy.seniority.max(point.lane.rank.seniority.saturating_add(2));
             self.courtesy.urgent_for = URGENT_TIME;
             self.queueing.claim_way_out();
@@ -300,10 +312,14 @@ impl NavAgent {
             // The first at a goal owns it, and those who come later rest around it.
             Stance::Idle { place } => {
                 let is_on_goal = asker.goal.is_some_and(|goal| goal.distance(place) < own.radius);
-                let rests_around_goal = asker.has_goal_of(own) && !point.lane.is_urgent;
-                asker.motion == Motion::MakingWay || !(is_on_goal || rests_around_goal)
+                let rests_around_goal = asker.has_goal_of(own) && !asker.is_urgent;
+                !is_on_goal && (asker.motion == Motion::MakingWay || !rests_around_goal)
             }
-            Stance::Waiting { .. } => true,
+            // One that follows it through a door has no reason to get past.
+            Stance::Waiting { heading } => {
+                let is_entering = self.queueing.has_turn() && self.queueing.is_near_mouth(own.radius);
+                point.lane.is_urgent || !(is_entering && heading.dot(point.direction()) > 0.3)
+            }
             Stance::InLane { heading, width } => {
                 let is_too_narrow = width < own.radius + asker.radius;
                 let is_deadlocked = point.lane.is_urgent && self.stuck_detector.is_desperate();

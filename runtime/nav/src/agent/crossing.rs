@@ -52,6 +52,19 @@ impl NavAgent {
             }
             let key = Gate::at_link(mesh, &crossing, 0.0).key;
             self.queueing.link = Some(LinkUse { key, place: LinkPlace::Before(distance) });
+            let is_held_at_start = |&(user, rider): &(LinkUse, u32)| {
+                matches!(user.place, LinkPlace::Held)
+                    && crowd.bodies[rider as usize].feet().distance(crossing.from) < 2.0 * self.settings.radius
+            };
+            // In a lift, the riders stand side by side.
+            if crowd.turns.users_of_link(key).iter().any(is_held_at_start) {
+                let offset = ground(here - crossing.from);
+                let end = mesh.closest(crossing.to, DEFAULT_SNAP_RANGE).map(|end| Footing::Mesh(mesh, end));
+                let beside = |offset: Vec2| end?.reach(ground(crossing.to) + offset, self.route.forbidden);
+                let landing = [offset, -offset, offset.perp(), -offset.perp()].into_iter().find_map(beside);
+                crossing.to = landing.map_or(crossing.to, |landing| landing.position());
+                crossing.from = here;
+            }
             match self.find_room(mesh, crowd, &crossing, key, dt) {
                 Ok(Some(landing)) => crossing.to = landing,
                 Ok(None) => return Boarding::NotYet,
@@ -62,14 +75,14 @@ impl NavAgent {
         let is_inexact =
             self.mover == Mover::Game || self.stuck_detector.is_blocked() || self.stuck_detector.is_impatient();
         let reach = if is_inexact { self.settings.radius.max(0.1) } else { (self.speed * dt).max(0.02) };
-        if distance > reach {
+        if crossing.from.distance(here) > reach {
             return Boarding::NotYet;
         }
         self.route.pass_corner();
         self.crossing = Some((crossing, 0.0));
         self.queueing.link_delay = 0.0;
         if crowd.is_some() {
-            self.queueing.hold_link(mesh, &crossing, 0.0);
+            self.queueing.hold_link(mesh, &crossing, LinkPlace::On(0.0));
         }
         Boarding::Entered(crossing)
     }
@@ -90,7 +103,7 @@ impl NavAgent {
         let capacity = mesh.link(crossing.link).and_then(|link| link.capacity).unwrap_or(u32::MAX);
         let is_full = riders.len() >= capacity as usize;
         if let Some(&(_, rider)) =
-            riders.iter().find(|(_, rider)| is_full || at_start.overlaps(&crowd.bodies[*rider as usize], 1.0))
+            riders.iter().find(|(_, rider)| is_full || at_start.overlaps(&crowd.bodies[*rider as usize], 0.9))
         {
             return Err(Wait::new(rider, WaitReason::LinkFull));
         }
@@ -151,7 +164,11 @@ impl NavAgent {
                 Mover::Itself => seconds / duration.max(dt),
                 Mover::Game => here.distance(from) / (here.distance(from) + here.distance(to)).max(1e-3),
             };
-            self.queueing.hold_link(mesh, &crossing, share);
+            self.queueing.hold_link(
+                mesh,
+                &crossing,
+                if self.is_held_on_link { LinkPlace::Held } else { LinkPlace::On(share) },
+            );
         }
         let was_warped = self.position.is_none();
         if self.is_held_on_link && !was_warped {

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::{Pose, from_ground, ground, turn_toward, wrap_angle};
 use serde::{Deserialize, Serialize};
 
-use super::courtesy::{CLEARANCE, Courtesy, SHORTEST_LANE, Stance};
+use super::courtesy::{CLEARANCE, Courtesy, Stance};
 use super::footing::Footing;
 use super::queueing::Queueing;
 use super::{Mover, NavAgent};
@@ -121,7 +121,7 @@ impl NavAgent {
             self.place = Some(Place::new(place.feet, place.yaw));
             return None;
         }
-        let (corner, distance) = self.way_back(footing, place.feet, place.delayed_for > 0.7 && !is_taken)?;
+        let (corner, distance) = self.way_back(footing, place.feet)?;
         place.delayed_for += dt;
         if distance < place.nearest - 0.1 * own.radius {
             place.nearest = distance;
@@ -146,16 +146,13 @@ impl NavAgent {
     }
 
     /// The next corner on the way to a point, and the whole distance. `None` if the agent cannot walk there.
-    fn way_back(&mut self, footing: Footing, goal: Vec3, asks_for_lane: bool) -> Option<(Vec2, f32)> {
+    fn way_back(&self, footing: Footing, goal: Vec3) -> Option<(Vec2, f32)> {
         let here = ground(footing.position());
         let Footing::Mesh(mesh, feet) = footing else { return Some((ground(goal), here.distance(ground(goal)))) };
         WAY_BACK.with_borrow_mut(|path| {
             mesh.query(&self.settings.filter).path_from(feet, goal, path);
             if path.status() != PathStatus::Complete || !path.crossings().is_empty() {
                 return None;
-            }
-            if asks_for_lane {
-                self.set_lane(self.lane_along(footing, path, 1, 2.0 * SHORTEST_LANE * self.settings.radius));
             }
             let corners = || path.corners().map(ground);
             let distance = corners().zip(corners().skip(1)).map(|(from, to)| from.distance(to)).sum();

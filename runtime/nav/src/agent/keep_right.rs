@@ -93,8 +93,12 @@ impl NavAgent {
         let radius = self.settings.radius;
         let here = ground(feet.position);
         // A door in the side, or the corridor's end, hides its walls for a few steps.
-        let remembered =
-            self.courtesy.corridor.filter(|known| known.middle.distance(here) < MEMORY * radius + known.width / 2.0);
+        let is_still_in = |known: &CrossSection| {
+            let offset = here - known.middle;
+            offset.length() < MEMORY * radius + known.width / 2.0
+                && offset.dot(known.across).abs() < known.width / 2.0 + 0.1 * radius
+        };
+        let remembered = self.courtesy.corridor.filter(is_still_in);
         self.courtesy.corridor = self.measure_corridor(mesh, &feet).or(remembered);
         let CrossSection { middle, across, width } = self.courtesy.corridor?;
         let along = across.perp() * across.perp().dot(heading).signum();

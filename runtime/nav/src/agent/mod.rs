@@ -404,6 +404,8 @@ impl NavAgent {
         let is_walking = motion == Motion::Walking;
         let push = match motion {
             Motion::Walking => self.preferred_velocity * self.stuck_detector.blockage(),
+            // An agent that is only going back to its place pushes nobody off theirs.
+            Motion::MakingWay if !self.courtesy.is_making_way => Vec2::ZERO,
             Motion::MakingWay | Motion::Waiting => self.preferred_velocity,
             Motion::Standing | Motion::OnLink => Vec2::ZERO,
         };

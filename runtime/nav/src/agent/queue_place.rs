@@ -63,7 +63,13 @@ impl NavAgent {
             } else {
                 1.0
             };
-            let gap = own.to_entry - ahead.to_entry - SPACING * own.radius.midpoint(ahead.radius) / lanes;
+            // An agent that is inside may have planned again, and then measures from where it stood.
+            let lead = if ahead.to_entry <= 0.0 {
+                (own.to_entry - ahead.to_entry).max(own.at.distance(ahead.at))
+            } else {
+                own.to_entry - ahead.to_entry
+            };
+            let gap = lead - SPACING * own.radius.midpoint(ahead.radius) / lanes;
             let ahead_speed = if ahead.motion == Motion::Walking { ahead.velocity.length() } else { 0.0 };
             // Two that reach the mouth together would wedge each other.
             let is_wedging = to_line < -own.radius && gap < -0.5 * own.radius && ahead_speed < 0.3 * self.top_speed();

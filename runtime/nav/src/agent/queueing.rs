@@ -1,10 +1,11 @@
 //! An agent's side of taking turns: finding the next bottleneck, and asking for the turn in it.
 
 use glam::Vec3;
+use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
 
 use super::NavAgent;
-use super::turn::Turn;
+use super::turn::{TIME_TO_START, Turn};
 use crate::traffic::{
     Bottleneck, CLEAR_OF_GATE, Claim, Gate, LinkPlace, LinkUse, Lookout, Request, Stretch, Verdict, Width,
 };
@@ -18,6 +19,9 @@ pub(super) const WAITING_DISTANCE: f32 = 4.0;
 const MOUTH_DISTANCE: f32 = 3.0;
 /// A queue may be this long, so an agent that meets one looks this far for its cause.
 const LONGEST_QUEUE: f32 = 80.0;
+
+/// The first of a queue may need this many seconds to get past others, before it makes progress toward the mouth.
+const TIME_TO_REACH_MOUTH: f32 = 2.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Queueing {
@@ -91,31 +95,32 @@ impl Queueing {
         self.to_entry().is_some_and(|to_entry| to_entry < MOUTH_DISTANCE * radius)
     }
 
+    pub fn has_claimed_way_out(&self) -> bool {
+        self.turn.is_cornered()
+    }
+
     pub fn claim_way_out(&mut self) {
         self.turn.claim_way_out();
     }
 
     /// An agent holds its link until it has landed, whatever becomes of its order.
-    pub fn hold_link(&mut self, mesh: &NavMesh, crossing: &Crossing, share: f32) {
+    pub fn hold_link(&mut self, mesh: &NavMesh, crossing: &Crossing, place: LinkPlace) {
         let alone = Bottleneck::of_link(mesh, crossing, 0.0);
-        self.link = Some(LinkUse { key: alone.gates[0].key, place: LinkPlace::On(share) });
+        self.link = Some(LinkUse { key: alone.gates[0].key, place });
         self.is_at_wide_place = false;
         if self.narrow.bottleneck.is_none() {
             self.left = alone.entry_left;
             self.narrow = Lookout { bottleneck: Some(Box::new(alone)), ..Lookout::default() };
         }
-        self.turn = Turn::granted(self.left);
+        self.turn = Turn::granted();
     }
 
     /// Returns false if the bottleneck is another than at the last update.
     #[inline]
     fn look_ahead(&mut self, stretch: &Stretch, is_in_crowd: bool) -> bool {
-        if self.narrow.survey.is_none() {
-            self.turn.measure_progress_from(self.left);
-        }
         let is_same_narrow = self.narrow.update(Width::OneLane, stretch);
         if !is_same_narrow {
-            self.turn = Turn::new(self.left);
+            self.turn = Turn::default();
         }
         let was_at_wide_place = std::mem::take(&mut self.is_at_wide_place);
         if self.narrow.bottleneck.is_some() {
@@ -182,13 +187,18 @@ impl NavAgent {
         let time_to_start = (2.0 * radius / speed).max((2.0 * radius / self.settings.acceleration.max(0.1)).sqrt());
         let stalled_for = turn.stalled_for() - time_to_start;
         // The farther it would have to back out, the longer it keeps the turn.
-        let claim = self.claim(bottleneck, stalled_for > (-to_entry).max(0.0) / speed);
+        let claim = self.claim(
+            bottleneck,
+            stalled_for
+                > if self.queueing.is_near_mouth(radius) { (-to_entry).max(0.0) / speed } else { TIME_TO_REACH_MOUTH },
+        );
         let tiebreak = match claim {
             Claim::Cornered => -turn.cornered_for(),
             // Whoever is nearer to its exit would have farther to back out.
             Claim::OnLink | Claim::Stalled | Claim::Committed | Claim::Inside => left - bottleneck.exit_left,
             Claim::Overdue | Claim::Granted | Claim::Arriving | Claim::Distant | Claim::Sharing => {
-                to_entry - 10.0 * turn.waited()
+                // Two that have waited equally long must not take the turn from each other on every frame.
+                to_entry - 10.0 * (turn.waited() + if turn.is_granted() { TIME_TO_START } else { 0.0 })
             }
         };
         let passed = bottleneck.gates.partition_point(|gate| gate.left - CLEAR_OF_GATE * radius > *left);
@@ -202,6 +212,7 @@ impl NavAgent {
             had_turn: turn.is_granted(),
             is_held_up: turn.is_refused() || self.queueing.is_waiting || self.courtesy.is_making_way,
             is_stalled: stalled_for > 0.1 && to_entry < 0.0,
+            waited: turn.waited(),
             queued_for: turn.queued_for(),
             // In a corridor, nobody could pass it.
             may_defer: turn.may_defer() && !self.courtesy.is_in_corridor(),
@@ -243,11 +254,17 @@ impl NavAgent {
         let mut verdict = crowd.turns.verdict(self.crowd_slot.number)?;
         // An agent that is out already must get clear of the exit, whoever has the turn.
         if queueing.to_exit().is_some_and(|to_exit| to_exit < 0.0) {
-            verdict.refusal = None;
+            verdict.is_late = verdict.refusal.take().is_some();
         }
         if !queueing.is_at_wide_place {
-            queueing.turn.track_progress(left, radius, queueing.is_near_mouth(radius), dt);
-            queueing.turn.update(&verdict, to_entry <= approach, to_entry < 0.0, dt);
+            let is_first = verdict.refusal.is_none() && verdict.ahead.is_none();
+            let must_move = is_first || queueing.is_near_mouth(radius);
+            queueing.turn.track_progress(ground(feet.position), self.courtesy.heading, radius, must_move, dt);
+            let is_free = verdict
+                .refusal
+                .and_then(|refusal| crowd.turns.verdict(refusal.agent))
+                .is_none_or(|theirs| theirs.ahead.is_none());
+            queueing.turn.update(&verdict, to_entry <= approach, to_entry < 0.0, is_free, dt);
         }
         Some(verdict)
     }

@@ -1,11 +1,14 @@
 //! Finds the nearest place where an agent is out of another's lane.
 
-use glam::Vec2;
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 
 use super::courtesy::CLEARANCE;
 use super::footing::Footing;
 use crate::Crowd;
+use crate::avoid::{Body, MIN_SEPARATION};
 use crate::mesh::AreaSet;
 use crate::traffic::LanePoint;
 
@@ -94,6 +97,21 @@ impl RefugeSearch<'_> {
             None if last > nearest.index => Refuge::Nowhere(onward(last)),
             None => Refuge::Nowhere(ground(nearest.position()) + nearest.direction() * (clearance + own.radius)),
         }
+    }
+
+    /// A step that leads away from the asker, and into no wall and no neighbor if there is such a step.
+    pub fn way_out_of_wedge(&self, asker: &Body) -> Vec2 {
+        const DIRECTIONS: u32 = 16;
+        let own = &self.crowd.bodies[self.number as usize];
+        let score = |feet: Vec3| {
+            let is_free = ground(feet).distance(own.at) > 0.3 * own.radius
+                && self.crowd.overlapping(self.number, feet, MIN_SEPARATION).is_none();
+            ground(feet).distance(asker.at) + if is_free { 2.0 * own.radius } else { 0.0 }
+        };
+        let steps = (0..DIRECTIONS)
+            .map(|index| Vec2::from(libm::sincosf(TAU * index as f32 / DIRECTIONS as f32)) * 0.6 * own.radius);
+        let ends = steps.map(|step| self.footing.after_step(step, self.forbidden)).map(|feet| (score(feet), feet));
+        ends.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec2::ZERO, |(_, feet)| ground(feet) - own.at)
     }
 
     /// The better side of a lane's point, if the asker could pass an agent that stands there.

@@ -28,6 +28,10 @@ impl NavAgent {
         if (avoidance.neighbors().is_empty() && self.rests_at.is_none()) || self.route.has_link_ahead() {
             return f32::MAX;
         }
+        // Two that would have to change places at the end of a dead end stay as they are.
+        if self.queueing.has_claimed_way_out() && to_end < 4.0 * own.radius {
+            return 0.0;
+        }
         let was_resting = self.rests_at.is_some_and(|goal| goal.distance(end) < own.radius);
         let is_nearer = |other: &Neighbor| (other.body.to_goal, other.number) < (own.to_goal, self.crowd_slot.number);
         let mut distance = f32::MAX;
@@ -41,19 +45,24 @@ impl NavAgent {
             if between_goals < MIN_SEPARATION * other.radii && body.motion == Motion::Walking && is_nearer(other) {
                 distance = distance.min(to_end - resting_distance + between_goals);
             }
-            if body.motion != Motion::Standing {
+            // One that has backed out of this agent's way as far as it can has the goal too.
+            let is_cornered = body.place.is_some() && self.stuck_detector.is_impatient() && self.queueing.is_inside();
+            if body.motion != Motion::Standing && !is_cornered {
                 continue;
             }
             let from_goal = body.feet().distance(end);
             // One that stands a little off the goal is first asked to step aside.
-            if from_goal < body.radius || (from_goal < other.radii && self.stuck_detector.has_retried()) {
+            if from_goal < body.radius
+                || (from_goal < other.radii && (self.stuck_detector.has_retried() || is_cornered))
+            {
                 let to_touch = (other.distance - resting_distance).max(to_end - resting_distance - from_goal);
                 distance = distance.min(if was_resting { to_touch - own.radius } else { to_touch });
             } else if has_same_goal && from_goal < to_end && self.is_beside(footing, other, was_resting) {
                 touches_group = true;
             }
         }
-        let is_blocked = self.stuck_detector.is_blocked() || self.stuck_detector.is_impatient();
+        let is_blocked =
+            self.queueing.is_inside() || self.stuck_detector.is_blocked() || self.stuck_detector.is_impatient();
         let is_at_rest = if was_resting {
             touches_group
                 || self.resting_within(crowd, end, to_end)

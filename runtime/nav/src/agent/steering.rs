@@ -48,7 +48,7 @@ struct Rules {
     heading: Vec2,
     corridor: Option<Corridor>,
     limit: Option<QueueLimit>,
-    is_refused: bool,
+    lacks_turn: bool,
     leaves_aisle: bool,
 }
 
@@ -74,7 +74,7 @@ impl NavAgent {
         let mut heading = rules.heading;
         let stance = match rules.corridor {
             Some(corridor) if corridor.has_lane => Stance::InLane { heading, width: corridor.width },
-            _ if self.queueing.is_waiting || rules.is_refused => Stance::Waiting { heading },
+            _ if self.queueing.is_waiting || rules.lacks_turn => Stance::Waiting { heading },
             _ => Stance::Walking { heading },
         };
         if let Some(velocity) = self.make_way(footing, crowd, stance, dt) {
@@ -103,7 +103,14 @@ impl NavAgent {
                 |other: &&Neighbor| other.distance < 2.0 * other.radii && other.direction.dot(heading) > -0.3;
             let mut blockers = avoidance.neighbors().iter().filter(is_in_the_way).peekable();
             self.waiting = blockers.peek().map(|other| Wait::new(other.number, WaitReason::Blocked));
-            is_in_traffic = blockers.any(|other| other.body.motion != Motion::Standing);
+            // One that still stands right ahead has been asked to move, and will not.
+            let is_immovable = |other: &Neighbor| {
+                other.body.motion == Motion::Standing
+                    && other.direction.dot(heading) > 0.5
+                    && other.distance < 1.1 * other.radii
+            };
+            is_in_traffic =
+                !blockers.clone().any(is_immovable) && blockers.any(|other| other.body.motion != Motion::Standing);
         }
         Steering::Around { velocity, is_in_traffic }
     }
@@ -120,6 +127,7 @@ impl NavAgent {
     ) -> Rules {
         let radius = self.settings.radius;
         let is_refused = course.verdict.is_some_and(|verdict| verdict.refusal.is_some());
+        let lacks_turn = is_refused || course.verdict.is_some_and(|verdict| verdict.is_late);
         let is_shared = course.verdict.is_some_and(|verdict| verdict.is_shared) && course.distance_left > 4.0 * radius;
         let is_near_mouth = self.queueing.is_near_mouth(radius);
         let is_entering = is_near_mouth && self.queueing.has_turn() && self.queueing.to_exit() > Some(0.0);
@@ -128,7 +136,7 @@ impl NavAgent {
         let corridor = if is_entering {
             None
         } else {
-            self.corridor(footing, avoidance, course.heading, is_refused || was_waiting, dt)
+            self.corridor(footing, avoidance, course.heading, lacks_turn || was_waiting, dt)
         };
         let heading = match corridor {
             Some(corridor) => corridor.heading(course.heading, radius),
@@ -161,7 +169,7 @@ impl NavAgent {
             ahead.is_none_or(|ahead| crowd.bodies[ahead as usize].to_entry < WAITING_DISTANCE * radius)
         };
         let leaves_aisle = is_refused || (is_shared && (self.queueing.is_waiting || !is_next()));
-        Rules { heading, corridor, limit, is_refused, leaves_aisle }
+        Rules { heading, corridor, limit, lacks_turn, leaves_aisle }
     }
 
     /// Avoidance swerves to the nearer side of one who stands in the way. If a wall closes that side, this returns the

@@ -20,6 +20,9 @@ const LOOK_INTERVAL: f32 = 0.1;
 /// The seconds after which an agent that has shuffled off its path in a queue plans again.
 const QUEUE_REPLAN_INTERVAL: f32 = 2.0;
 
+/// An agent that is ordered to its own place keeps out of the way for at most this many seconds.
+const LONGEST_ABSENCE: f32 = 8.0;
+
 impl NavAgent {
     /// Plans a path if needed, and moves for `dt` seconds without avoiding other agents. Without a navmesh, the
     /// agent moves straight toward its goal.
@@ -71,7 +74,12 @@ impl NavAgent {
         if was_moved && self.mover == Mover::Itself {
             self.place = None;
         }
-        self.waiting = None;
+        // A blocked agent may get free for a frame, and then be blocked again.
+        let is_still_blocked =
+            self.status == NavStatus::Moving && self.stuck_detector.is_impatient() && self.stuck_detector.is_blocked();
+        if !is_still_blocked {
+            self.waiting = None;
+        }
         self.queueing.is_waiting = false;
         let (feet, event) = match self.crossing {
             Some(crossing) => {
@@ -202,7 +210,7 @@ impl NavAgent {
         let crowd = if self.settings.avoidance { crowd } else { None };
         // A brain that repeats its order must not call an agent back while it is making way.
         let is_at_its_place = self.rests_at.is_some_and(|goal| goal.distance(self.end_of_way()) < self.settings.radius);
-        if is_at_its_place && self.place.is_some() {
+        if is_at_its_place && self.place.is_some() && self.route.age < LONGEST_ABSENCE {
             self.route.has_strayed = true;
             return (self.update_idle(footing, crowd, dt).unwrap_or(here), None);
         }
@@ -264,7 +272,7 @@ impl NavAgent {
         self.rests_at = None;
         let is_in_traffic = match steering {
             Steering::Waiting(_) => {
-                self.stuck_detector.rest();
+                self.stuck_detector.rest(dt);
                 if self.route.has_strayed && self.route.age > QUEUE_REPLAN_INTERVAL {
                     self.crowd_slot.request_path();
                 }

@@ -24,6 +24,8 @@ pub(super) struct StuckDetector {
     retries: u32,
     /// The fraction of its intended progress that the agent has recently failed to make.
     shortfall: f32,
+    #[serde(default)]
+    seconds_resting: f32,
 }
 
 pub(super) enum StuckAction {
@@ -49,9 +51,13 @@ impl StuckDetector {
         self.seconds_waited > DESPERATE_AFTER
     }
 
-    /// For an agent that waits or makes way on purpose. What it does next is measured afresh.
-    pub fn rest(&mut self) {
-        *self = Self::default();
+    /// For an agent that waits or makes way on purpose. What it does next is measured afresh, unless the wait was only a
+    /// few frames long.
+    pub fn rest(&mut self, dt: f32) {
+        self.seconds_resting += dt;
+        if self.seconds_resting > AVERAGING_TIME {
+            *self = Self { seconds_resting: self.seconds_resting, ..Self::default() };
+        }
     }
 
     /// From 0 while the agent makes progress, to 1 when it is blocked.
@@ -76,6 +82,7 @@ impl StuckDetector {
 
     /// `progress` is the fraction of the intended progress made in this step, and `speed` is the intended speed.
     pub fn update(&mut self, remaining: f32, progress: f32, speed: f32, is_queueing: bool, dt: f32) -> StuckAction {
+        self.seconds_resting = 0.0;
         self.shortfall += (1.0 - progress.clamp(0.0, 1.0) - self.shortfall) * (dt / AVERAGING_TIME).min(1.0);
         if self.nearest.is_none_or(|nearest| remaining <= nearest - 0.1 * REPLAN_AFTER * speed) {
             self.nearest = Some(remaining);

@@ -1,5 +1,6 @@
 //! What an agent remembers of its turn at one bottleneck.
 
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::traffic::{RefusalReason, Verdict};
@@ -9,14 +10,14 @@ use crate::traffic::{RefusalReason, Verdict};
 const SHORTEST_TURN: f32 = 8.0;
 const LONGEST_TURN: f32 = 11.0;
 /// An agent that has waited keeps its claim for this many seconds of its turn, which is enough to reach the entry.
-const TIME_TO_START: f32 = 3.0;
+pub(super) const TIME_TO_START: f32 = 3.0;
 /// A turn that is shorter than this many seconds was of no use, and does not count.
 const USEFUL_TURN: f32 = 0.5;
 /// The seconds for which a cornered agent outranks those who have the turn.
 const TIME_TO_ESCAPE: f32 = 6.0;
 /// An agent counts as stalled after this many seconds without progress.
 const STALLED_AFTER: f32 = 0.3;
-/// An agent lets others go first for at most this many seconds, because they may be unable to get past it.
+/// An agent lets others go first until the way has been free for this many seconds, because they may be unable to get past it.
 const LONGEST_DEFERENCE: f32 = 5.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,18 +40,14 @@ pub(super) struct Turn {
     /// How long it has let those go first who have queued longer.
     deferred_for: f32,
     cornered_for: f32,
-    /// The meters to the end of the path when it last made progress in the bottleneck, and the time since then.
-    least_left: f32,
+    /// Where it last made progress in the bottleneck, and the time since then.
+    progress_mark: Vec2,
     without_progress: f32,
 }
 
 impl Turn {
-    pub fn new(left: f32) -> Self {
-        Self { least_left: left, ..Self::default() }
-    }
-
-    pub fn granted(left: f32) -> Self {
-        Self { state: TurnState::Granted, ..Self::new(left) }
+    pub fn granted() -> Self {
+        Self { state: TurnState::Granted, ..Self::default() }
     }
 
     pub fn is_granted(&self) -> bool {
@@ -95,20 +92,19 @@ impl Turn {
         self.cornered_for
     }
 
-    pub fn measure_progress_from(&mut self, left: f32) {
-        self.least_left = left;
-    }
-
-    pub fn track_progress(&mut self, left: f32, radius: f32, has_left_queue: bool, dt: f32) {
-        if has_left_queue && left >= self.least_left - radius {
-            self.without_progress += dt;
-        } else {
-            self.least_left = left;
+    /// The distance left is no measure of progress, because the goal may be moving too.
+    pub fn track_progress(&mut self, here: Vec2, heading: Vec2, radius: f32, must_move: bool, dt: f32) {
+        let moved = here - self.progress_mark;
+        self.without_progress += dt;
+        if !must_move || moved.dot(heading) > radius || self.state == TurnState::TooFar {
             self.without_progress = 0.0;
+            self.progress_mark = here;
+        } else if moved.length() > 2.0 * radius {
+            self.progress_mark = here;
         }
     }
 
-    pub fn update(&mut self, verdict: &Verdict, is_near: bool, is_inside: bool, dt: f32) {
+    pub fn update(&mut self, verdict: &Verdict, is_near: bool, is_inside: bool, is_bottleneck_free: bool, dt: f32) {
         self.cornered_for = (self.cornered_for - dt).max(0.0);
         if is_near || verdict.ahead.is_some() {
             self.queued_for += dt;
@@ -137,9 +133,10 @@ impl Turn {
                 self.held_for = 0.0;
                 self.waited += dt;
             }
-            RefusalReason::Deference => self.deferred_for += dt,
-            // The other direction's turn has not begun.
-            RefusalReason::Reserved | RefusalReason::NoRoom => {}
+            // Where many ways cross, the turn may go from one to another for a long time.
+            RefusalReason::Reserved if self.held_for == 0.0 => self.waited += dt,
+            RefusalReason::Deference if is_bottleneck_free => self.deferred_for += dt,
+            RefusalReason::Reserved | RefusalReason::NoRoom | RefusalReason::Deference => {}
         }
     }
 }

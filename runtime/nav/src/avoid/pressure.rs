@@ -57,8 +57,11 @@ impl<'a> Avoidance<'a> {
                 * 2.0
                 * self.responsibility(other.body)
         };
-        // One that comes to rest at the same goal has no reason to get past.
-        let is_joining = |other: &Neighbor| self.own.motion == Motion::Standing && other.body.has_goal_of(self.own);
+        // One that is coming to this agent, or to the same goal, has no reason to get past.
+        let is_joining = |other: &Neighbor| {
+            let is_its_goal = other.body.goal.is_some_and(|goal| goal.distance(self.own.feet()) < self.own.radius);
+            self.own.motion == Motion::Standing && (is_its_goal || other.body.has_goal_of(self.own))
+        };
         let strongest = self.touching().map(|other| other.body.push.length_squared()).fold(0.0, f32::max).sqrt();
         let total = self
             .touching()

@@ -44,6 +44,8 @@ pub(crate) struct Request {
     pub is_held_up: bool,
     /// It stands still in the bottleneck.
     pub is_stalled: bool,
+    /// The seconds for which others have had the turn.
+    pub waited: f32,
     /// The seconds since it came near the bottleneck.
     pub queued_for: f32,
     /// It can let another go first.
@@ -70,19 +72,22 @@ pub(crate) struct LinkUse {
 pub(crate) enum LinkPlace {
     /// The fraction of the crossing that is done.
     On(f32),
+    /// The game holds the agent on the link.
+    Held,
     /// The meters to the link's start.
     Before(f32),
 }
 
 impl LinkUse {
     pub fn is_on_link(&self) -> bool {
-        matches!(self.place, LinkPlace::On(_))
+        matches!(self.place, LinkPlace::On(_) | LinkPlace::Held)
     }
 
     /// Lower for an agent that is farther ahead.
     pub fn order(&self) -> f32 {
         match self.place {
             LinkPlace::On(share) => -1.0 - share,
+            LinkPlace::Held => -0.5,
             LinkPlace::Before(distance) => distance,
         }
     }
@@ -111,6 +116,8 @@ pub(crate) struct Refusal {
 pub(crate) struct Verdict {
     /// `None` if the agent has the turn.
     pub refusal: Option<Refusal>,
+    /// The agent is past the exit, and the other direction has the turn. It may go on, but must make way.
+    pub is_late: bool,
     /// A crowd is using a wider place in the opposite direction.
     pub is_shared: bool,
     /// The agent before it in the queue.

@@ -10,9 +10,11 @@ use super::{Bottleneck, Claim, Gate, LinkUse, Refusal, RefusalReason, Request, V
 
 /// Fewer than this many can dodge their way through a wider place.
 const SMALLEST_CROWD: u32 = 4;
-/// For each this many seconds that an agent has queued, it is let into a room that is fuller by one. So nobody waits
-/// forever, even if full rooms form a circle.
-const SECONDS_FOR_ROOM: f32 = 10.0;
+/// An agent that has queued this many seconds is let into a room that is fuller by one, and after twice as long, by
+/// eight. So nobody waits forever, even if full rooms form a circle.
+const SECONDS_FOR_ROOM: f32 = 9.0;
+/// An agent that has waited this many seconds goes before any that come later, unless they follow others closely.
+const WAIT_FOR_STRAGGLERS: f32 = 1.5;
 /// An agent lets another go first that has queued this many seconds longer.
 const UNFAIR_LEAD: f32 = 6.0;
 
@@ -51,6 +53,8 @@ impl Pass {
 struct Way {
     held_by: Option<u32>,
     reserved_by: Option<u32>,
+    /// Like `reserved_by`, but a stream that is flowing may go on.
+    awaited_by: Option<u32>,
     /// An agent that stands still in the bottleneck.
     jammed_by: Option<u32>,
     /// In the last frame, agents could not walk straight through.
@@ -187,6 +191,14 @@ impl Turns {
             RefusalReason::Reserved,
             passes.iter().find_map(|pass| self.ways[pass.other_way()].reserved_by),
         );
+        let is_following =
+            self.passes[entry.passes_at_mouth()].iter().any(|pass| self.ways[pass.way()].held_by.is_some());
+        let awaited_by = if is_following || claim != Claim::Arriving {
+            None
+        } else {
+            passes.iter().find_map(|pass| self.ways[pass.other_way()].awaited_by)
+        };
+        let reserved = reserved.or(refusal_for(RefusalReason::Reserved, awaited_by));
         let no_room = refusal_for(RefusalReason::NoRoom, self.last_in_full_room(entry));
         let deference = refusal_for(RefusalReason::Deference, self.much_earlier_than(entry));
         let refusal = oncoming.or(reserved).or(no_room).or(deference);
@@ -200,9 +212,14 @@ impl Turns {
                     self.ways[pass.way()].expect(agent);
                 }
             }
-        } else if claim == Claim::Overdue && oncoming.is_some() && reserved.or(no_room).is_none() {
+        } else if oncoming.is_some() && reserved.or(no_room).is_none() {
             for pass in passes {
-                self.ways[pass.way()].reserved_by.get_or_insert(agent);
+                let way = &mut self.ways[pass.way()];
+                if claim == Claim::Overdue {
+                    way.reserved_by.get_or_insert(agent);
+                } else if claim == Claim::Arriving && entry.request.waited > WAIT_FOR_STRAGGLERS {
+                    way.awaited_by.get_or_insert(agent);
+                }
             }
         }
         self.entries[index].verdict.refusal = refusal;
@@ -218,7 +235,8 @@ impl Turns {
         if jammed_by.is_some() {
             return jammed_by;
         }
-        let room = entry.request.room_beyond + entry.request.queued_for / SECONDS_FOR_ROOM;
+        let impatience = entry.request.queued_for / SECONDS_FOR_ROOM;
+        let room = entry.request.room_beyond + impatience * impatience * impatience;
         let mut ways = self.passes[entry.onward_passes.clone()].iter().map(|pass| &self.ways[pass.way()]);
         ways.find(|way| way.is_closed && way.expected as f32 >= room).map(|way| way.last_expected)
     }

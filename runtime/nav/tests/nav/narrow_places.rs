@@ -245,3 +245,64 @@ fn an_agent_gets_around_one_that_cannot_move_if_there_is_room_and_gives_up_if_th
         }
     }
 }
+
+#[test]
+fn an_idle_agent_in_a_dead_end_blocks_nobody_for_long_and_pushes_nobody_back() {
+    for seed in 0..6 {
+        let mut posed = halls(seed, 1.0 + 0.1 * seed as f32, 12.0);
+        posed.slab(at(-1.0, 0.0, -6.0), at(1.0, 3.0, -5.0));
+        let mesh = posed.bake();
+        let [post, start, goal] = [0.0, 10.0, -4.5 + 0.3 * seed as f32].map(|z| posed.world(at(0.0, 0.0, z)));
+        let mut throng = Throng::new(&mesh, [(post, post), (start, goal)]);
+        throng.run(12.0);
+        throng.run_for(20.0);
+        assert!(throng.members[1].1.position.distance(goal) < 1.0, "seed {seed}");
+    }
+}
+
+#[test]
+fn chasers_do_not_shove_their_target_down_a_passage() {
+    for seed in 0..6 {
+        let posed = halls(seed, 1.0 + 0.1 * seed as f32, 12.0);
+        let mesh = posed.bake();
+        let target = posed.world(Vec3::ZERO);
+        let chasers = block(&posed, 5, 1.0, 12.0).into_iter().map(|(start, _)| (start, target));
+        let mut throng = Throng::new(&mesh, [(target, target)].into_iter().chain(chasers));
+        for _ in 0..100 {
+            for (agent, _) in throng.members[1..]
+                .iter_mut()
+                .filter(|(agent, _)| agent.destination() != Some(target) || throng.seconds == 0.0)
+            {
+                agent.go_to(target, 1.5);
+            }
+            throng.run_for(0.15);
+        }
+        assert!(throng.members[0].1.position.distance(target) < 0.05, "seed {seed}");
+        assert_eq!(throng.count(NavStatus::Arrived), 6, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_file_of_followers_keeps_its_pace_through_a_door() {
+    for seed in 0..6 {
+        let posed = halls(seed, 0.9 + 0.1 * seed as f32, 0.2 + seed as f32);
+        let mesh = posed.bake();
+        let goal = posed.world(at(0.0, 0.0, -20.0));
+        let mut throng =
+            Throng::new(&mesh, (0..5).map(|index| (posed.world(at(0.0, 0.0, 10.0 + 1.5 * index as f32)), goal)));
+        throng.members[0].0.set_pace(0.4);
+        for index in 1..5 {
+            let leader = throng.members[index - 1].1.position;
+            throng.members[index].0.follow(leader, 1.5);
+        }
+        while throng.seconds < 17.0 {
+            for index in 1..5 {
+                let leader = throng.members[index - 1].1.position;
+                throng.members[index].0.move_goal(leader);
+            }
+            throng.step();
+            let slowest = throng.members.iter().map(|(agent, _)| agent.velocity().length()).fold(f32::MAX, f32::min);
+            assert!(throng.seconds < 4.0 || slowest > 1.0, "seed {seed}: {slowest} m/s at {} s", throng.seconds);
+        }
+    }
+}

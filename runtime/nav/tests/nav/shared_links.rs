@@ -117,3 +117,40 @@ fn one_that_stands_at_the_far_end_steps_aside_or_is_landed_beside() {
         assert!(throng.members[0].1.position.distance(end) < 0.15, "seed {seed}");
     }
 }
+
+#[test]
+fn a_lift_fills_up_while_its_riders_are_held_at_the_start() {
+    for (seed, kind) in [(0, LinkKind::Ladder), (1, LinkKind::Teleport)] {
+        let linked = Linked::new(seed, kind, Some(2));
+        let mut throng = Throng::new(&linked.mesh, linked.trips(3, 0));
+        for (agent, _) in &mut throng.members {
+            agent.hold_on_link(true);
+        }
+        throng.run_for(10.0);
+        assert!(riders(&throng) == 2 && nearest_two(&throng) > 0.7, "{kind}: {} riders", riders(&throng));
+        for (agent, _) in &mut throng.members {
+            agent.hold_on_link(false);
+        }
+        throng.run_watching(30.0, |throng| assert!(nearest_two(throng) > 0.6, "{kind}"));
+    }
+}
+
+#[test]
+fn all_get_their_turn_at_a_busy_ladder() {
+    for seed in 0..3 {
+        let linked = Linked::new(seed, LinkKind::Ladder, Some(1));
+        let trips = linked.trips(4, 4);
+        let mut throng = Throng::new(&linked.mesh, trips.clone());
+        let mut legs = [0; 8];
+        while throng.seconds < 240.0 {
+            throng.step();
+            for (index, (agent, _)) in throng.members.iter_mut().enumerate() {
+                if throng.events[index] == Some(NavEvent::DestinationReached) {
+                    legs[index] += 1;
+                    agent.go_to(if legs[index] % 2 == 0 { trips[index].1 } else { trips[index].0 }, 0.0);
+                }
+            }
+        }
+        assert!(legs.iter().all(|legs| (3..=6).contains(legs)), "seed {seed}: {legs:?}");
+    }
+}

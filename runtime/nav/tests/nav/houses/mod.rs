@@ -2,6 +2,7 @@
 //!
 //! The sizes suit the default agent, which is 0.8 m wide.
 
+mod inn;
 mod rooms;
 mod solids;
 mod stairs;
@@ -60,9 +61,18 @@ pub struct House {
 
 impl House {
     pub fn random(seed: u64, doors: Doors) -> Self {
+        Self::build(seed, |random| rooms::Plan::random(doors, random))
+    }
+
+    /// Every room can be reached, and `ways` is empty.
+    pub fn inn(seed: u64) -> Self {
+        Self::build(seed, inn::plan)
+    }
+
+    fn build(seed: u64, plan: impl FnOnce(&mut Random) -> rooms::Plan) -> Self {
         let mut random = Random::new(seed, 77);
         let placement = Placement::random(&mut random);
-        let plan = rooms::Plan::random(doors, &mut random);
+        let plan = plan(&mut random);
         let solids: Vec<Solid> = plan.solids.iter().map(|solid| placement.solid(solid)).collect();
         let place = |room: Room| Room {
             center: placement.point(room.center),
