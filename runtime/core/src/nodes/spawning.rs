@@ -41,7 +41,9 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         let (count, radius, own_team) =
             (args.bound("count"), args.bound::<f32>("radius"), args.bound::<bool>("own_team"));
         move |cx: &mut Context<Sim>| {
-            let center = at.map_or(Some(cx.agent.pose().position), |at| position_of(at, cx));
+            // In the middle of a jump, there may be no floor near the agent.
+            let landing = cx.agent.nav().and_then(|nav| nav.crossing()).map(|crossing| crossing.to);
+            let center = at.map_or(Some(landing.unwrap_or(cx.agent.pose().position)), |at| position_of(at, cx));
             let Some(center) = center else { return Status::Failed };
             let batch = SpawnBatch {
                 prefab: prefab.clone(),

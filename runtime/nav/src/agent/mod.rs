@@ -132,7 +132,7 @@ pub struct NavAgent {
     position: Option<Vec3>,
     /// The speed that the agent has accelerated to. Avoidance may make it move slower.
     speed: f32,
-    /// ORCA's preferred velocity: the velocity that the agent would have if it were alone.
+    /// The velocity that the agent would have if it were alone.
     #[serde(rename = "wish")]
     preferred_velocity: Vec2,
     #[serde(rename = "strain")]
