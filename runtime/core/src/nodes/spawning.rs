@@ -42,7 +42,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
             (args.bound("count"), args.bound::<f32>("radius"), args.bound::<bool>("own_team"));
         move |cx: &mut Context<Sim>| {
             // In the middle of a jump, there may be no floor near the agent.
-            let landing = cx.agent.nav().and_then(|nav| nav.crossing()).map(|crossing| crossing.to);
+            let landing = cx.agent.movement().and_then(|nav| nav.crossing()).map(|crossing| crossing.to);
             let center = at.map_or(Some(landing.unwrap_or(cx.agent.pose().position)), |at| position_of(at, cx));
             let Some(center) = center else { return Status::Failed };
             let batch = SpawnBatch {
