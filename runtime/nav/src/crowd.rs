@@ -129,7 +129,7 @@ impl Crowd {
         if let Some(link) = agent.queueing.link {
             self.turns.add_link_user(number, link);
         }
-        if let Some(lane) = &agent.courtesy.lane {
+        if let Some(lane) = &agent.right_of_way.lane {
             self.lanes.add(number, self.bodies[number as usize].at, lane);
         }
     }
@@ -193,7 +193,7 @@ impl NavAgent {
 
     #[inline]
     fn has_requests(&self) -> bool {
-        self.needs_path_search() || self.queueing.is_active() || self.courtesy.lane.is_some()
+        self.needs_path_search() || self.queueing.is_active() || self.right_of_way.lane.is_some()
     }
 
     #[inline]

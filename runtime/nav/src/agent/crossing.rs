@@ -72,8 +72,7 @@ impl NavAgent {
             }
         }
         // With a game's character controller, or with others in the way, an agent never reaches the exact point.
-        let is_inexact =
-            self.mover == Mover::Game || self.stuck_detector.is_blocked() || self.stuck_detector.is_impatient();
+        let is_inexact = self.mover == Mover::Game || self.stuck_detector.is_impeded();
         let reach = if is_inexact { self.settings.radius.max(0.1) } else { (self.speed * dt).max(0.02) };
         if crossing.from.distance(here) > reach {
             return Boarding::NotYet;

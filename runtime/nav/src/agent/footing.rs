@@ -5,6 +5,7 @@ use prowl_base::math::{from_ground, ground};
 use serde::{Deserialize, Serialize};
 
 use super::{Mover, NavAgent, NavEvent};
+use crate::mesh::AreaSet;
 use crate::query::WayOut;
 use crate::{DEFAULT_SNAP_RANGE, Location, NavMesh};
 
@@ -32,6 +33,16 @@ impl Footing<'_> {
         match *self {
             Self::Mesh(_, feet) => feet.position,
             Self::Open(position) => position,
+        }
+    }
+
+    /// Where a short step ends, if it slides along walls.
+    #[inline]
+    pub fn after_step(self, step: Vec2, forbidden: AreaSet) -> Self {
+        let goal = self.position() + from_ground(step);
+        match self {
+            Self::Open(_) => Self::Open(goal),
+            Self::Mesh(mesh, feet) => Self::Mesh(mesh, mesh.slide(&feet, goal, forbidden)),
         }
     }
 }
@@ -117,10 +128,10 @@ impl NavAgent {
 
     /// Moves the feet, sliding along walls.
     pub(super) fn slide_by(&mut self, footing: Footing, by: Vec2) -> Vec3 {
-        let goal = footing.position() + from_ground(by);
-        match footing {
-            Footing::Open(_) => goal,
-            Footing::Mesh(mesh, feet) => self.feet.insert(mesh.slide(&feet, goal, self.route.forbidden)).position,
+        let after = footing.after_step(by, self.route.forbidden);
+        if let Footing::Mesh(_, feet) = after {
+            self.feet = Some(feet);
         }
+        after.position()
     }
 }

@@ -6,9 +6,9 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::{Pose, from_ground, ground, turn_toward, wrap_angle};
 use serde::{Deserialize, Serialize};
 
-use super::courtesy::{CLEARANCE, Courtesy, Stance};
 use super::footing::Footing;
 use super::queueing::Queueing;
+use super::right_of_way::{CLEARANCE, RightOfWay, Stance};
 use super::{Mover, NavAgent};
 use crate::avoid::{Avoidance, Body, CrowdPressure, MIN_SEPARATION, Motion};
 use crate::{Crowd, Path, PathStatus};
@@ -19,7 +19,7 @@ const RETURN_AFTER: f32 = 1.0;
 const GIVE_UP_AFTER: f32 = 4.0;
 
 /// An agent waits at most this many seconds for others to go back first.
-const LONGEST_COURTESY: f32 = 6.0;
+const LONGEST_WAIT_FOR_OTHERS: f32 = 6.0;
 
 thread_local! {
     static WAY_BACK: RefCell<Path> = RefCell::default();
@@ -48,14 +48,14 @@ impl NavAgent {
     /// Returns the new position of the feet, if the agent moves itself.
     pub(super) fn update_idle(&mut self, footing: Footing, crowd: Option<&Crowd>, dt: f32) -> Option<Vec3> {
         self.speed = 0.0;
-        self.courtesy.seniority = 0;
+        self.right_of_way.seniority = 0;
         self.queueing = Queueing::default();
         self.preferred_velocity = Vec2::ZERO;
         self.desired = Vec3::ZERO;
         let is_needed = |crowd: &&Crowd| crowd.is_anyone_pushing || !crowd.lanes.is_empty() || self.place.is_some();
         let Some(crowd) = crowd.filter(is_needed).filter(|_| self.settings.avoidance) else {
             self.pressure = CrowdPressure::default();
-            self.courtesy = Courtesy::default();
+            self.right_of_way = RightOfWay::default();
             self.place = None;
             return None;
         };
@@ -68,7 +68,7 @@ impl NavAgent {
         let place = self.place.map_or(here, |place| place.feet);
         let way_off_lane = self.make_way(footing, crowd, Stance::Idle { place }, dt);
         if way_off_lane.is_none() {
-            self.courtesy.lane = None;
+            self.right_of_way.lane = None;
             if !crowd.is_anyone_pushing && self.place.is_none() {
                 self.pressure = CrowdPressure::default();
                 return None;
@@ -108,8 +108,11 @@ impl NavAgent {
         }
         place.undisturbed_for += dt;
         let has_started = place.nearest < f32::MAX;
-        let lets_other_in =
-            || !has_started && place.undisturbed_for < LONGEST_COURTESY && belongs_farther_in(crowd, own, place.feet);
+        let lets_other_in = || {
+            !has_started
+                && place.undisturbed_for < LONGEST_WAIT_FOR_OTHERS
+                && belongs_farther_in(crowd, own, place.feet)
+        };
         if place.undisturbed_for < RETURN_AFTER || lets_other_in() {
             self.place = Some(place);
             return None;

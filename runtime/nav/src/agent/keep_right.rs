@@ -1,7 +1,6 @@
-//! Two-way traffic in a corridor. Agents keep to the right wall and do not overtake, so the other lane stays free
-//! however long the queue in their own lane gets.
+//! Two-way traffic in a corridor or a wide opening. Agents keep right and do not overtake, so the other lane stays
+//! free however long the queue in their own lane gets.
 
-use crate::{Location, NavMesh};
 use glam::Vec2;
 use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
@@ -12,7 +11,8 @@ use super::queue_place::QueueLimit;
 use super::{NavAgent, Wait, WaitReason};
 use crate::avoid::{Avoidance, Motion};
 use crate::query::NearWall;
-use crate::traffic::LANE_WIDTH;
+use crate::traffic::{LANE_WIDTH, Width};
+use crate::{Location, NavMesh};
 
 /// Up to this width of the navmesh, in agent radii, a place is a corridor. In a wider one there is room to dodge.
 const CORRIDOR_WIDTH: f32 = 5.5;
@@ -53,13 +53,6 @@ impl Corridor {
         let slope = heading.dot(right) / heading.dot(self.along);
         if slope >= least_slope { heading } else { (self.along + right * least_slope).normalize() }
     }
-
-    /// Adds a sidestep into the lane to the velocity of an agent that waits.
-    pub fn sidestep(&self, velocity: Vec2, top_speed: f32) -> Vec2 {
-        let right = self.along.perp();
-        let least_speed = (self.off_lane / 0.15).min(0.7 * top_speed);
-        velocity + right * (least_speed - velocity.dot(right)).max(0.0)
-    }
 }
 
 impl NavAgent {
@@ -76,17 +69,17 @@ impl NavAgent {
         let Footing::Mesh(mesh, feet) = footing else { return None };
         // The search for walls is too expensive to repeat for every agent of a crowd on an open field.
         if !self.queueing.is_near_walls() {
-            self.courtesy.keeps_right_for = 0.0;
+            self.right_of_way.keeps_right_for = 0.0;
             return None;
         }
         let meets_others = avoidance.neighbors().iter().any(|other| {
             (other.body.motion == Motion::Waiting && other.body.queue.is_some())
                 || (other.body.heading.dot(heading) < -0.5 && other.direction.dot(heading) > -0.5)
         });
-        let keeps_right_for = &mut self.courtesy.keeps_right_for;
+        let keeps_right_for = &mut self.right_of_way.keeps_right_for;
         *keeps_right_for = if meets_others || is_warned { KEEP_RIGHT_TIME } else { (*keeps_right_for - dt).max(0.0) };
         if *keeps_right_for == 0.0 {
-            self.courtesy.corridor = None;
+            self.right_of_way.corridor = None;
             return None;
         }
 
@@ -98,9 +91,9 @@ impl NavAgent {
             offset.length() < MEMORY * radius + known.width / 2.0
                 && offset.dot(known.across).abs() < known.width / 2.0 + 0.1 * radius
         };
-        let remembered = self.courtesy.corridor.filter(is_still_in);
-        self.courtesy.corridor = self.measure_corridor(mesh, &feet).or(remembered);
-        let CrossSection { middle, across, width } = self.courtesy.corridor?;
+        let remembered = self.right_of_way.corridor.filter(is_still_in);
+        self.right_of_way.corridor = self.measure_corridor(mesh, &feet).or(remembered);
+        let CrossSection { middle, across, width } = self.right_of_way.corridor?;
         let along = across.perp() * across.perp().dot(heading).signum();
         // An agent whose way turns off leaves its lane, when it is allowed to go.
         let is_turning_off = along.dot(heading) < if is_warned { 0.1 } else { 0.65 };
@@ -110,7 +103,7 @@ impl NavAgent {
         }
         let lane = (0.55 * LANE_WIDTH * radius).min(width / 2.0);
         let off_lane = lane - (here - middle).dot(along.perp());
-        let off_lane_for = &mut self.courtesy.off_lane_for;
+        let off_lane_for = &mut self.right_of_way.off_lane_for;
         *off_lane_for = if off_lane > 0.5 * radius { *off_lane_for + dt } else { 0.0 };
         let has_lane = *off_lane_for < LANE_CHANGE_TIME && !(is_warned && self.queueing.is_near_mouth(radius));
         Some(Corridor { along, off_lane, width, has_lane })
@@ -154,5 +147,35 @@ impl NavAgent {
             }
         }
         limit
+    }
+
+    /// The heading that takes the agent into the right half of a place that is used both ways, and keeps it there.
+    pub(super) fn keep_right(&self, footing: Footing, heading: Vec2) -> Vec2 {
+        let Some(bottleneck) = self.queueing.bottleneck() else { return heading };
+        let radius = self.settings.radius;
+        let forbidden = self.route.forbidden;
+        let here = ground(footing.position());
+        let offset = here - ground(bottleneck.entry);
+        let half_lane = LANE_WIDTH * radius / 2.0;
+        let to_entry = self.queueing.left - bottleneck.entry_left;
+        if to_entry > -2.0 * radius && offset.dot(bottleneck.inward) < -0.5 * radius {
+            let right = bottleneck.inward.perp();
+            let half = bottleneck.mouth_width / 2.0;
+            let beside = offset.dot(right).max(half_lane).min(half - 0.1 * radius);
+            let aim = ground(bottleneck.entry) + right * beside;
+            return if footing.reach(aim, forbidden).is_some() { (aim - here).normalize_or(heading) } else { heading };
+        }
+        if to_entry > 0.0 {
+            return heading;
+        }
+        let right = heading.perp();
+        let widest = Width::FewLanes.max_width() * radius;
+        let room_on_left = footing.room(-right, widest, forbidden);
+        let room_on_right = footing.room(right, widest, forbidden);
+        if room_on_left + room_on_right > 1.2 * widest {
+            return heading;
+        }
+        let too_far_left = ((room_on_right - room_on_left) / 2.0 + half_lane).min(room_on_right);
+        (heading + right * (too_far_left / (2.0 * radius)).clamp(0.0, 0.7)).normalize_or(heading)
     }
 }

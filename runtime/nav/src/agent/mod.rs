@@ -1,7 +1,6 @@
 //! An agent that plans paths and follows them. This file has its orders and its getters.
 
 mod arrival;
-mod courtesy;
 mod crossing;
 mod footing;
 mod idle;
@@ -13,6 +12,7 @@ mod probe;
 mod queue_place;
 mod queueing;
 mod refuge;
+mod right_of_way;
 mod route;
 mod saved;
 mod settings;
@@ -30,13 +30,13 @@ use super::avoid::{Body, CrowdPressure, Motion};
 use super::crowd::CrowdSlot;
 use super::{Crossing, DEFAULT_SNAP_RANGE, Location, NavMesh, PathStatus};
 use crate::mesh::SharedMesh;
-use courtesy::Courtesy;
 use footing::Trap;
 use idle::Place;
 use intent::Intent;
 use pace::Gait;
 use prowl_base::math::{Pose, Random, from_ground, ground};
 use queueing::Queueing;
+use right_of_way::RightOfWay;
 use route::Route;
 pub use saved::{PathState, SavedNavAgent};
 pub use settings::NavSettings;
@@ -147,7 +147,7 @@ pub struct NavAgent {
     #[serde(default)]
     pub(super) queueing: Queueing,
     #[serde(default)]
-    pub(super) courtesy: Courtesy,
+    pub(super) right_of_way: RightOfWay,
     /// Where an idle agent goes back to after making way.
     #[serde(default)]
     place: Option<Place>,
@@ -405,7 +405,7 @@ impl NavAgent {
         let push = match motion {
             Motion::Walking => self.preferred_velocity * self.stuck_detector.blockage(),
             // An agent that is only going back to its place pushes nobody off theirs.
-            Motion::MakingWay if !self.courtesy.is_making_way => Vec2::ZERO,
+            Motion::MakingWay if !self.right_of_way.is_making_way => Vec2::ZERO,
             Motion::MakingWay | Motion::Waiting => self.preferred_velocity,
             Motion::Standing | Motion::OnLink => Vec2::ZERO,
         };
@@ -421,9 +421,9 @@ impl NavAgent {
             motion,
             is_urgent: is_walking
                 && self.stuck_detector.is_impatient()
-                && self.courtesy.lane.as_ref().is_some_and(|lane| lane.is_urgent),
+                && self.right_of_way.lane.as_ref().is_some_and(|lane| lane.is_urgent),
             place: self.place.map(|place| place.feet),
-            heading: if self.status == NavStatus::Moving { self.courtesy.heading } else { Vec2::ZERO },
+            heading: if self.status == NavStatus::Moving { self.right_of_way.heading } else { Vec2::ZERO },
             push: self.pressure.pushed + push,
             goal: if self.status == NavStatus::Moving { Some(self.end_of_way()) } else { self.rests_at },
             to_goal: self.queueing.left,
@@ -437,7 +437,7 @@ impl NavAgent {
     fn motion(&self, feet: Vec3) -> Motion {
         if self.crossing.is_some() {
             Motion::OnLink
-        } else if self.courtesy.is_making_way
+        } else if self.right_of_way.is_making_way
             || self.place.is_some_and(|place| place.feet.distance(feet) > self.settings.radius)
         {
             Motion::MakingWay
@@ -453,7 +453,7 @@ impl NavAgent {
     /// Gives up the agent's turn, its lane and its place.
     fn leave_traffic(&mut self) {
         self.queueing = Queueing::default();
-        self.courtesy = Courtesy::default();
+        self.right_of_way = RightOfWay::default();
         self.place = None;
         self.rests_at = None;
         self.waiting = None;

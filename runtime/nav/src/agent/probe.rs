@@ -47,15 +47,6 @@ impl Footing<'_> {
         self.reach_on_story(point, forbidden).is_some()
     }
 
-    /// Where a short step ends, if it slides along walls.
-    pub fn after_step(self, step: Vec2, forbidden: AreaSet) -> Vec3 {
-        let goal = self.position() + from_ground(step);
-        match self {
-            Self::Open(_) => goal,
-            Self::Mesh(mesh, feet) => mesh.slide(&feet, goal, forbidden).position,
-        }
-    }
-
     /// The meters to the wall in a direction, up to `limit`.
     pub fn room(self, direction: Vec2, limit: f32, forbidden: AreaSet) -> f32 {
         let here = ground(self.position());

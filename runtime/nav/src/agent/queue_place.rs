@@ -8,7 +8,7 @@ use super::queueing::WAITING_DISTANCE;
 use super::{NavAgent, Wait, WaitReason};
 use crate::Crowd;
 use crate::avoid::{Avoidance, Motion, Neighbor};
-use crate::traffic::{LANE_WIDTH, RefusalReason, Verdict, Width};
+use crate::traffic::{LANE_WIDTH, RefusalReason, Verdict};
 
 // Lengths are in agent radii.
 
@@ -16,6 +16,10 @@ use crate::traffic::{LANE_WIDTH, RefusalReason, Verdict, Width};
 const SPACING: f32 = 2.3;
 /// Those who wait leave an aisle this long in front of the mouth.
 const AISLE_LENGTH: f32 = 20.0;
+
+/// The fraction of its speed at which an agent steps aside, and the seconds in which it covers the last of the way.
+pub(super) const SIDESTEP_PACE: f32 = 0.7;
+const SIDESTEP_TIME: f32 = 0.15;
 
 /// What the queue allows an agent to do in this step.
 #[derive(Clone, Copy)]
@@ -41,7 +45,7 @@ impl NavAgent {
         let to_entry = self.queueing.left - bottleneck.entry_left;
         let to_line = to_entry - WAITING_DISTANCE * own.radius;
         let outward = (own.at - ground(bottleneck.entry)).normalize_or(-heading);
-        let retreat = |meters: f32| outward * (meters / 0.15).min(0.7 * self.settings.speed);
+        let retreat = |meters: f32| outward * sidestep_speed(meters, self.settings.speed);
         let mut limit = None;
         if let Some(refusal) = verdict.refusal {
             let reason = match refusal.reason {
@@ -149,37 +153,17 @@ impl NavAgent {
             room_on_left > 0.99 * width && beside < -shift - 0.1 * radius || room_on_left > room_on_right + radius;
         let (outward, room, so_far) =
             if is_left { (-right, room_on_left, -beside) } else { (right, room_on_right, beside) };
-        let least_speed = ((room - so_far) / 0.15).min(0.7 * self.settings.speed);
-        velocity + outward * (least_speed - velocity.dot(outward)).max(0.0)
+        with_sidestep(velocity, outward, room - so_far, self.settings.speed)
     }
+}
 
-    /// The heading that takes the agent into the right half of a place that is used both ways, and keeps it there.
-    pub(super) fn keep_right(&self, footing: Footing, heading: Vec2) -> Vec2 {
-        let Some(bottleneck) = self.queueing.bottleneck() else { return heading };
-        let radius = self.settings.radius;
-        let forbidden = self.route.forbidden;
-        let here = ground(footing.position());
-        let offset = here - ground(bottleneck.entry);
-        let half_lane = LANE_WIDTH * radius / 2.0;
-        let to_entry = self.queueing.left - bottleneck.entry_left;
-        if to_entry > -2.0 * radius && offset.dot(bottleneck.inward) < -0.5 * radius {
-            let right = bottleneck.inward.perp();
-            let half = bottleneck.mouth_width / 2.0;
-            let beside = offset.dot(right).max(half_lane).min(half - 0.1 * radius);
-            let aim = ground(bottleneck.entry) + right * beside;
-            return if footing.reach(aim, forbidden).is_some() { (aim - here).normalize_or(heading) } else { heading };
-        }
-        if to_entry > 0.0 {
-            return heading;
-        }
-        let right = heading.perp();
-        let widest = Width::FewLanes.max_width() * radius;
-        let room_on_left = footing.room(-right, widest, forbidden);
-        let room_on_right = footing.room(right, widest, forbidden);
-        if room_on_left + room_on_right > 1.2 * widest {
-            return heading;
-        }
-        let too_far_left = ((room_on_right - room_on_left) / 2.0 + half_lane).min(room_on_right);
-        (heading + right * (too_far_left / (2.0 * radius)).clamp(0.0, 0.7)).normalize_or(heading)
-    }
+/// The speed at which an agent covers a few meters to the side or backward, and stops there.
+fn sidestep_speed(meters: f32, top_speed: f32) -> f32 {
+    (meters / SIDESTEP_TIME).min(SIDESTEP_PACE * top_speed)
+}
+
+/// Adds to a velocity whatever it lacks to take the agent `meters` in a direction. If `meters` is negative, the agent
+/// has that much to spare, and is only kept from using more.
+pub(super) fn with_sidestep(velocity: Vec2, direction: Vec2, meters: f32, top_speed: f32) -> Vec2 {
+    velocity + direction * (sidestep_speed(meters, top_speed) - velocity.dot(direction)).max(0.0)
 }

@@ -210,12 +210,12 @@ impl NavAgent {
             inward: bottleneck.inward,
             gates_at_mouth: bottleneck.gates_at_mouth.min(bottleneck.gates.len()).saturating_sub(passed),
             had_turn: turn.is_granted(),
-            is_held_up: turn.is_refused() || self.queueing.is_waiting || self.courtesy.is_making_way,
+            is_held_up: turn.is_refused() || self.queueing.is_waiting || self.right_of_way.is_making_way,
             is_stalled: stalled_for > 0.1 && to_entry < 0.0,
             waited: turn.waited(),
             queued_for: turn.queued_for(),
             // In a corridor, nobody could pass it.
-            may_defer: turn.may_defer() && !self.courtesy.is_in_corridor(),
+            may_defer: turn.may_defer() && !self.right_of_way.is_in_corridor(),
             room_beyond: narrow.onward.as_ref().map_or(0.0, |onward| onward.room),
         };
         Some((request, &bottleneck.gates[passed..], narrow.onward.as_ref().map(|onward| &onward.bottleneck)))
@@ -231,7 +231,7 @@ impl NavAgent {
         let left = self.queueing.left;
         let radius = self.settings.radius.max(0.02);
         let approach = self.approach_distance();
-        let meets_queue = self.courtesy.is_near_queue || self.queueing.bottleneck().is_some();
+        let meets_queue = self.right_of_way.is_near_queue || self.queueing.bottleneck().is_some();
         let horizon = left - approach.max(if meets_queue { LONGEST_QUEUE * radius } else { 0.0 });
         let route = &self.route;
         let stretch = Stretch {
@@ -244,7 +244,7 @@ impl NavAgent {
             left,
             horizon,
         };
-        let is_same = self.queueing.look_ahead(&stretch, self.courtesy.is_in_crowd);
+        let is_same = self.queueing.look_ahead(&stretch, self.right_of_way.is_in_crowd);
         if !is_same {
             return None;
         }
@@ -259,7 +259,7 @@ impl NavAgent {
         if !queueing.is_at_wide_place {
             let is_first = verdict.refusal.is_none() && verdict.ahead.is_none();
             let must_move = is_first || queueing.is_near_mouth(radius);
-            queueing.turn.track_progress(ground(feet.position), self.courtesy.heading, radius, must_move, dt);
+            queueing.turn.track_progress(ground(feet.position), self.right_of_way.heading, radius, must_move, dt);
             let is_free = verdict
                 .refusal
                 .and_then(|refusal| crowd.turns.verdict(refusal.agent))

@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 
-use super::courtesy::CLEARANCE;
 use super::footing::Footing;
+use super::right_of_way::CLEARANCE;
 use crate::Crowd;
 use crate::avoid::{Body, MIN_SEPARATION};
 use crate::mesh::AreaSet;
@@ -110,7 +110,8 @@ impl RefugeSearch<'_> {
         };
         let steps = (0..DIRECTIONS)
             .map(|index| Vec2::from(libm::sincosf(TAU * index as f32 / DIRECTIONS as f32)) * 0.6 * own.radius);
-        let ends = steps.map(|step| self.footing.after_step(step, self.forbidden)).map(|feet| (score(feet), feet));
+        let ends =
+            steps.map(|step| self.footing.after_step(step, self.forbidden).position()).map(|feet| (score(feet), feet));
         ends.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec2::ZERO, |(_, feet)| ground(feet) - own.at)
     }
 

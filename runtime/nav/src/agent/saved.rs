@@ -5,7 +5,7 @@ use prowl_base::math::Random;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Courtesy, Gait, Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Place, Queueing, Route, StuckDetector,
+    Gait, Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Place, Queueing, RightOfWay, Route, StuckDetector,
     Trap, Wait,
 };
 use crate::avoid::CrowdPressure;
@@ -75,7 +75,7 @@ pub struct PathState {
     #[serde(default)]
     queueing: Queueing,
     #[serde(default)]
-    courtesy: Courtesy,
+    right_of_way: RightOfWay,
     #[serde(default)]
     place: Option<Place>,
     #[serde(default)]
@@ -113,7 +113,7 @@ impl NavAgent {
             velocity,
             crowd_slot,
             ref queueing,
-            ref courtesy,
+            ref right_of_way,
             place,
             rests_at,
             waiting,
@@ -160,7 +160,7 @@ impl NavAgent {
             pressure,
             frames_waited: crowd_slot.waited,
             queueing: queueing.clone(),
-            courtesy: courtesy.clone(),
+            right_of_way: right_of_way.clone(),
             place,
             rests_at,
             waiting,
@@ -204,7 +204,7 @@ impl NavAgent {
                 agent.stuck_detector = path.stuck_detector;
                 agent.feet = path.feet;
                 agent.queueing = path.queueing;
-                agent.courtesy = path.courtesy;
+                agent.right_of_way = path.right_of_way;
                 agent.place = path.place;
                 agent.rests_at = path.rests_at;
                 agent.waiting = path.waiting;

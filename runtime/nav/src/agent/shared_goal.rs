@@ -61,13 +61,12 @@ impl NavAgent {
                 touches_group = true;
             }
         }
-        let is_blocked =
-            self.queueing.is_inside() || self.stuck_detector.is_blocked() || self.stuck_detector.is_impatient();
+        let is_blocked = self.queueing.is_inside() || self.stuck_detector.is_impeded();
         let is_at_rest = if was_resting {
             touches_group
                 || self.resting_within(crowd, end, to_end)
                     >= self.disk_of_agents(to_end).min(4.0 * self.line_of_agents(to_end)).max(2.0)
-        } else if !touches_group || !self.courtesy.seniority.is_multiple_of(COUNT_INTERVAL) {
+        } else if !touches_group || !self.right_of_way.seniority.is_multiple_of(COUNT_INTERVAL) {
             false
         } else {
             let has_no_way_around = self.queueing.is_near_walls() || self.stuck_detector.is_impatient();

@@ -4,11 +4,11 @@
 use glam::{Vec2, Vec3};
 use prowl_base::math::ground;
 
-use super::courtesy::Stance;
 use super::footing::Footing;
 use super::keep_right::Corridor;
-use super::queue_place::QueueLimit;
+use super::queue_place::{QueueLimit, with_sidestep};
 use super::queueing::WAITING_DISTANCE;
+use super::right_of_way::Stance;
 use super::{NavAgent, Wait, WaitReason};
 use crate::Crowd;
 use crate::avoid::{Avoidance, MIN_SEPARATION, Motion, Neighbor};
@@ -55,11 +55,12 @@ struct Rules {
 impl NavAgent {
     #[inline]
     pub(super) fn steer(&mut self, footing: Footing, crowd: &Crowd, mut course: Course, dt: f32) -> Steering {
-        self.courtesy.heading = course.heading;
+        self.right_of_way.heading = course.heading;
         let mut avoidance = Avoidance::new(crowd, &self.crowd_slot, self.preferred_velocity, dt);
         avoidance.update_pressure(&mut self.pressure, self.settings.speed);
-        self.courtesy.is_near_queue = avoidance.neighbors().iter().any(|other| other.body.motion == Motion::Waiting);
-        self.courtesy.is_in_crowd = avoidance.neighbors().len() >= CROWD;
+        self.right_of_way.is_near_queue =
+            avoidance.neighbors().iter().any(|other| other.body.motion == Motion::Waiting);
+        self.right_of_way.is_in_crowd = avoidance.neighbors().len() >= CROWD;
 
         let to_rest = self.distance_to_rest(footing, crowd, &avoidance);
         if to_rest < 0.05 * self.settings.radius {
@@ -98,7 +99,7 @@ impl NavAgent {
             None => self.preferred_velocity,
         };
         let mut is_in_traffic = false;
-        if self.stuck_detector.is_blocked() || self.stuck_detector.is_impatient() {
+        if self.stuck_detector.is_impeded() {
             let is_in_the_way =
                 |other: &&Neighbor| other.distance < 2.0 * other.radii && other.direction.dot(heading) > -0.3;
             let mut blockers = avoidance.neighbors().iter().filter(is_in_the_way).peekable();
@@ -205,11 +206,11 @@ impl NavAgent {
 
     /// The agent walks up to its place in the queue, and stands there clear of the other direction.
     fn wait(&mut self, footing: Footing, avoidance: &mut Avoidance, rules: &Rules, dt: f32) -> Steering {
-        self.courtesy.lane = None;
+        self.right_of_way.lane = None;
         let retreat = rules.limit.map_or(Vec2::ZERO, |limit| limit.retreat);
         let mut wanted = if retreat == Vec2::ZERO { self.preferred_velocity } else { retreat };
         if let Some(corridor) = rules.corridor {
-            wanted = corridor.sidestep(wanted, self.settings.speed);
+            wanted = with_sidestep(wanted, corridor.along.perp(), corridor.off_lane, self.settings.speed);
         } else if rules.leaves_aisle {
             wanted = self.keep_aisle_clear(footing, wanted);
         }

@@ -105,7 +105,7 @@ impl NavAgent {
 
     fn direction_to_face(&self, pose: &Pose) -> Vec3 {
         let is_shuffling = self.desired.length() < 0.75 * self.settings.speed;
-        if (self.queueing.is_waiting || self.courtesy.is_making_way) && is_shuffling {
+        if (self.queueing.is_waiting || self.right_of_way.is_making_way) && is_shuffling {
             // An agent that waits keeps looking where it wants to go.
             return self.route.next_corner().map_or(self.goal, |corner| corner.position) - pose.position;
         }
@@ -245,7 +245,7 @@ impl NavAgent {
         let heading = self.heading(footing);
         let stride = self.choose_stride(footing, heading, distance_left, dt);
         self.preferred_velocity = ground(heading) * (stride / dt);
-        self.courtesy.seniority = self.courtesy.seniority.saturating_add(1);
+        self.right_of_way.seniority = self.right_of_way.seniority.saturating_add(1);
         let course = Course { heading: ground(heading).normalize_or_zero(), distance_left, verdict, link_wait };
         let steering = crowd.map_or(Steering::Free, |crowd| self.steer(footing, crowd, course, dt));
         let stride = stride.min(self.speed * dt);

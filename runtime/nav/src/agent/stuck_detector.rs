@@ -47,6 +47,11 @@ impl StuckDetector {
         self.seconds_waited > IMPATIENT_AFTER
     }
 
+    /// Whether the agent is blocked now, or has made no progress for a while.
+    pub fn is_impeded(&self) -> bool {
+        self.is_blocked() || self.is_impatient()
+    }
+
     pub fn is_desperate(&self) -> bool {
         self.seconds_waited > DESPERATE_AFTER
     }

@@ -40,6 +40,13 @@ pub(crate) struct ActiveLane {
     points: Range<usize>,
 }
 
+impl ActiveLane {
+    /// False if the agent asks only because it is making way for another.
+    pub fn has_own_rank(&self) -> bool {
+        self.rank.number.0 == self.agent
+    }
+}
+
 /// One point of a lane, and the lane from there on.
 #[derive(Clone, Copy)]
 pub(crate) struct LanePoint<'a> {

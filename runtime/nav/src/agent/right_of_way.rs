@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::footing::Footing;
 use super::keep_right::CrossSection;
+use super::queue_place::SIDESTEP_PACE;
 use super::refuge::{Refuge, RefugeSearch};
 use super::{NavAgent, Wait, WaitReason};
 use crate::Crowd;
@@ -37,7 +38,7 @@ const PINNED_DISTANCE: f32 = 1.6;
 const CORNERED_AFTER: f32 = 2.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Courtesy {
+pub(crate) struct RightOfWay {
     pub seniority: u32,
     pub lane: Option<Box<Lane>>,
     lane_age: f32,
@@ -56,7 +57,7 @@ pub(crate) struct Courtesy {
 }
 
 /// How firmly an agent keeps to what it is doing.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Stance {
     /// It has no order, and this is where it belongs.
     Idle {
@@ -75,7 +76,7 @@ pub(super) enum Stance {
     },
 }
 
-impl Courtesy {
+impl RightOfWay {
     pub fn is_in_corridor(&self) -> bool {
         self.corridor.is_some()
     }
@@ -83,7 +84,7 @@ impl Courtesy {
 
 impl NavAgent {
     pub(super) fn rank(&self) -> Rank {
-        Rank { seniority: self.courtesy.seniority, number: Reverse(self.crowd_slot.number) }
+        Rank { seniority: self.right_of_way.seniority, number: Reverse(self.crowd_slot.number) }
     }
 
     /// Asks for a clear lane along the agent's path, if it needs one.
@@ -91,11 +92,11 @@ impl NavAgent {
     pub(super) fn update_lane(&mut self, footing: Footing, avoidance: &Avoidance, is_next_in: bool, dt: f32) {
         let heading = self.preferred_velocity.normalize_or_zero();
         let own = avoidance.own();
-        let is_impeded = self.stuck_detector.is_impatient() || self.stuck_detector.is_blocked();
+        let is_impeded = self.stuck_detector.is_impeded();
         let mut is_behind_standing = false;
         let mut is_behind_waiting = false;
         let mut is_given_way = false;
-        if is_impeded || self.courtesy.is_near_queue || self.courtesy.lane.is_some() {
+        if is_impeded || self.right_of_way.is_near_queue || self.right_of_way.lane.is_some() {
             for other in avoidance.neighbors().iter().filter(|other| other.direction.dot(heading) > 0.0) {
                 match other.body.motion {
                     Motion::Standing => is_behind_standing |= other.distance < 2.0 * other.radii,
@@ -110,24 +111,24 @@ impl NavAgent {
         let is_blocked = self.stuck_detector.is_desperate()
             || (is_confined && self.stuck_detector.is_impatient())
             || (self.queueing.is_inside() && self.stuck_detector.is_blocked());
-        let courtesy = &mut self.courtesy;
-        courtesy.urgent_for = if is_blocked || (is_given_way && courtesy.urgent_for > 0.0) {
+        let right_of_way = &mut self.right_of_way;
+        right_of_way.urgent_for = if is_blocked || (is_given_way && right_of_way.urgent_for > 0.0) {
             URGENT_TIME
         } else {
-            (courtesy.urgent_for - dt).max(0.0)
+            (right_of_way.urgent_for - dt).max(0.0)
         };
-        let is_urgent = courtesy.urgent_for > 0.0;
+        let is_urgent = right_of_way.urgent_for > 0.0;
         let is_needed = is_urgent
             || (is_confined && is_next_in)
             || is_behind_waiting
             || (is_behind_standing && is_impeded)
-            || (is_given_way && courtesy.lane.is_some());
+            || (is_given_way && right_of_way.lane.is_some());
         if !is_needed {
-            courtesy.lane = None;
+            right_of_way.lane = None;
             return;
         }
-        courtesy.lane_age += dt;
-        if courtesy.lane.is_none() || courtesy.lane_age >= LANE_INTERVAL {
+        right_of_way.lane_age += dt;
+        if right_of_way.lane.is_none() || right_of_way.lane_age >= LANE_INTERVAL {
             let radius = self.settings.radius;
             let to_exit = self.queueing.to_exit().filter(|_| is_confined).unwrap_or(0.0).max(0.0);
             let length = (to_exit + SHORTEST_LANE * radius).min(LONGEST_LANE * radius);
@@ -137,14 +138,14 @@ impl NavAgent {
             };
             self.set_lane(lane);
         }
-        if let Some(lane) = &mut self.courtesy.lane {
+        if let Some(lane) = &mut self.right_of_way.lane {
             lane.is_urgent = is_urgent;
         }
     }
 
     fn set_lane(&mut self, lane: Lane) {
-        self.courtesy.lane_age = 0.0;
-        self.courtesy.lane = if lane.points.len() > 1 { Some(Box::new(lane)) } else { None };
+        self.right_of_way.lane_age = 0.0;
+        self.right_of_way.lane = if lane.points.len() > 1 { Some(Box::new(lane)) } else { None };
     }
 
     fn lane_step(&self) -> f32 {
@@ -187,9 +188,9 @@ impl NavAgent {
     #[inline]
     pub(super) fn make_way(&mut self, footing: Footing, crowd: &Crowd, stance: Stance, dt: f32) -> Option<Vec2> {
         let velocity = if crowd.lanes.is_empty() { None } else { self.clear_lanes(footing, crowd, stance, dt) };
-        self.courtesy.is_making_way = velocity.is_some();
+        self.right_of_way.is_making_way = velocity.is_some();
         if velocity.is_none() {
-            self.courtesy.hemmed_in_for = 0.0;
+            self.right_of_way.hemmed_in_for = 0.0;
         }
         velocity
     }
@@ -203,34 +204,34 @@ impl NavAgent {
         };
         let is_same_way = heading.dot(point.direction()) > 0.3;
         let search = RefugeSearch { crowd, number: self.crowd_slot.number, footing, forbidden: self.route.forbidden };
-        let needs_free_spot = self.courtesy.hemmed_in_for > HEMMED_IN_AFTER;
+        let needs_free_spot = self.right_of_way.hemmed_in_for > HEMMED_IN_AFTER;
         let refuge = search.find(point, station, needs_free_spot);
         if is_same_way && !point.lane.is_urgent && !matches!(refuge, Refuge::Beside(_)) {
             return None;
         }
         self.waiting = Some(Wait::new(point.lane.agent, WaitReason::MakingWay));
-        self.courtesy.lane = None;
-        self.courtesy.urgent_for = 0.0;
+        self.right_of_way.lane = None;
+        self.right_of_way.urgent_for = 0.0;
         let asker = &crowd.bodies[point.lane.agent as usize];
         let (aim, top_speed) = match refuge {
             // It seems to be out of the way, but the asker is still stuck against it.
             Refuge::Here if asker.is_urgent && own.overlaps(asker, CLEARANCE) => {
-                (own.at + search.way_out_of_wedge(asker), 0.7 * self.settings.speed)
+                (own.at + search.way_out_of_wedge(asker), SIDESTEP_PACE * self.settings.speed)
             }
             Refuge::Here => {
-                self.courtesy.hemmed_in_for = 0.0;
+                self.right_of_way.hemmed_in_for = 0.0;
                 return Some(Vec2::ZERO);
             }
-            Refuge::Beside(aim) => (aim, 0.7 * self.settings.speed),
+            Refuge::Beside(aim) => (aim, SIDESTEP_PACE * self.settings.speed),
             Refuge::Along(aim) | Refuge::Nowhere(aim) => (aim, self.settings.speed),
         };
         // The asker itself may be what keeps the agent from its refuge.
-        let is_pinned = self.courtesy.hemmed_in_for > PINNED_AFTER && own.overlaps(asker, PINNED_DISTANCE);
+        let is_pinned = self.right_of_way.hemmed_in_for > PINNED_AFTER && own.overlaps(asker, PINNED_DISTANCE);
         let way = if is_pinned { search.way_out_of_wedge(asker) } else { aim - own.at };
         let velocity = (way / dt.max(0.08))
             .clamp_length_max(top_speed.min(own.velocity.length() + 0.2 * top_speed + self.settings.acceleration * dt));
         let is_moving = own.velocity.dot(way.normalize_or_zero()) > 0.1 * self.settings.speed;
-        let hemmed_in_for = &mut self.courtesy.hemmed_in_for;
+        let hemmed_in_for = &mut self.right_of_way.hemmed_in_for;
         *hemmed_in_for = if is_moving { (*hemmed_in_for - 0.3 * dt).max(0.0) } else { *hemmed_in_for + dt };
         let hemmed_in_for = *hemmed_in_for;
 
@@ -239,13 +240,13 @@ impl NavAgent {
         let is_in_dead_end = matches!(refuge, Refuge::Nowhere(_))
             && point.lane.ends_at_goal
             && !needs_free_spot
-            && point.lane.rank.number.0 == point.lane.agent;
+            && point.lane.has_own_rank();
         let has_order = !matches!(stance, Stance::Idle { .. });
         // Two that are both cornered must not change places on every frame.
         let may_claim = has_order && !is_same_way && !self.queueing.has_claimed_way_out();
         if may_claim && (is_in_dead_end || (hemmed_in_for > patience && is_asker_blocked && !is_moving)) {
-            self.courtesy.seniority = self.courtesy.seniority.max(point.lane.rank.seniority.saturating_add(2));
-            self.courtesy.urgent_for = URGENT_TIME;
+            self.right_of_way.seniority = self.right_of_way.seniority.max(point.lane.rank.seniority.saturating_add(2));
+            self.right_of_way.urgent_for = URGENT_TIME;
             self.queueing.claim_way_out();
             return None;
         }
@@ -271,7 +272,7 @@ impl NavAgent {
         stance: Stance,
     ) -> Option<(LanePoint<'a>, Footing<'b>)> {
         let own = &crowd.bodies[self.crowd_slot.number as usize];
-        let margin = if self.courtesy.is_making_way || matches!(stance, Stance::Waiting { .. }) {
+        let margin = if self.right_of_way.is_making_way || matches!(stance, Stance::Waiting { .. }) {
             MARGIN * own.radius
         } else {
             0.0
@@ -286,7 +287,7 @@ impl NavAgent {
             if distance > clearance + margin || is_behind_asker || !self.must_respect(point, crowd, stance) {
                 return;
             }
-            let is_own_lane = point.lane.rank.number.0 == point.lane.agent;
+            let is_own_lane = point.lane.has_own_rank();
             let importance = (distance < 0.97 * clearance, point.lane.rank, is_own_lane, Reverse(distance.to_bits()));
             if best.is_none_or(|(known, _, _)| importance > known)
                 && let Some(station) = footing.reach_on_story(point.position(), self.route.forbidden)
@@ -327,12 +328,11 @@ impl NavAgent {
                 (is_too_narrow || is_deadlocked) && (is_junior || self.queueing.is_waiting)
             }
             Stance::Walking { heading } => {
-                let is_impeded =
-                    self.stuck_detector.is_blocked() || self.stuck_detector.is_impatient() || self.queueing.is_inside();
+                let is_impeded = self.stuck_detector.is_impeded() || self.queueing.is_inside();
                 let must_start = point.lane.is_urgent && is_impeded;
                 point.lane.rank > self.rank()
                     && heading.dot(point.direction()) <= 0.3
-                    && (must_start || self.courtesy.is_making_way)
+                    && (must_start || self.right_of_way.is_making_way)
             }
         }
     }
