@@ -81,7 +81,7 @@ impl Crowd {
         for ((agent, pose), number) in agents.into_iter().zip(0..) {
             self.bodies.push(agent.assign_slot(number, pose));
             if agent.has_requests() {
-                self.take_requests(agent);
+                self.take_requests(agent.acting());
             }
         }
         self.finish_gathering();
@@ -106,7 +106,7 @@ impl Crowd {
         self.forget_requests();
         for index in 0..self.requesting.len() {
             if let Some((agent, _)) = agent_in(&mut items[self.requesting[index] as usize]) {
-                self.take_requests(agent);
+                self.take_requests(agent.acting());
             }
         }
         self.finish_gathering();
@@ -120,17 +120,18 @@ impl Crowd {
 
     fn take_requests(&mut self, agent: &NavAgent) {
         let number = agent.crowd_slot.number;
+        let at = self.bodies[number as usize].at;
         if agent.needs_path_search() {
             self.queue.push(number);
         }
-        if let Some((request, gates, onward)) = agent.request_for_turn() {
+        if let Some((request, gates, onward)) = agent.request_for_turn(at) {
             self.turns.add(request, gates, onward);
         }
         if let Some(link) = agent.queueing.link {
             self.turns.add_link_user(number, link);
         }
         if let Some(lane) = &agent.right_of_way.lane {
-            self.lanes.add(number, self.bodies[number as usize].at, lane);
+            self.lanes.add(number, at, lane);
         }
     }
 
@@ -150,7 +151,7 @@ impl Crowd {
             count += 1;
             radii += body.radius;
             largest = largest.max(body.radius);
-            is_anyone_pushing |= body.push != Vec2::ZERO;
+            is_anyone_pushing |= body.push != Vec2::ZERO || body.is_urgent;
         }
         self.largest_radius = largest;
         self.is_anyone_pushing = is_anyone_pushing;
@@ -193,12 +194,18 @@ impl NavAgent {
 
     #[inline]
     fn has_requests(&self) -> bool {
-        self.needs_path_search() || self.queueing.is_active() || self.right_of_way.lane.is_some()
+        let agent = self.acting();
+        agent.needs_path_search() || agent.queueing.is_active() || agent.right_of_way.lane.is_some()
     }
 
     #[inline]
-    fn assign_slot(&mut self, number: u32, pose: &Pose) -> Body {
+    pub(super) fn assign_slot(&mut self, number: u32, pose: &Pose) -> Body {
         self.crowd_slot.number = number;
+        if self.is_on_excursion()
+            && let Some(body) = self.gather_stand_in(number, pose)
+        {
+            return body;
+        }
         if self.needs_path_search() {
             self.crowd_slot.waited = self.crowd_slot.waited.map(|waited| waited.saturating_add(1));
         }

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 use serde::{Deserialize, Serialize};
 
+use super::idle::Place;
 use super::{Mover, NavAgent, NavEvent};
 use crate::mesh::AreaSet;
 use crate::query::WayOut;
@@ -96,6 +97,10 @@ impl NavAgent {
                     // The exit is no longer on the path, and even an idle agent moves there.
                     self.route.has_strayed = true;
                     self.feet = Some(exit);
+                    if self.destination().is_none() {
+                        self.place = Some(Place::after_shove(exit.position));
+                        self.rests_at = None;
+                    }
                     Some(exit)
                 }
                 WayOut::Trapped => {

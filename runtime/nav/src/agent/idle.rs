@@ -1,17 +1,18 @@
 //! An agent without an order: it steps out of the way of others, and then goes back to its place.
 
-use std::cell::RefCell;
-
 use glam::{Vec2, Vec3};
 use prowl_base::math::{Pose, from_ground, ground, turn_toward, wrap_angle};
 use serde::{Deserialize, Serialize};
 
+use super::excursion::Purpose;
 use super::footing::Footing;
+use super::queue_place::SIDESTEP_PACE;
 use super::queueing::Queueing;
 use super::right_of_way::{CLEARANCE, RightOfWay, Stance};
+use super::step::ROUNDING;
 use super::{Mover, NavAgent};
-use crate::avoid::{Avoidance, Body, CrowdPressure, MIN_SEPARATION, Motion};
-use crate::{Crowd, Path, PathStatus};
+use crate::Crowd;
+use crate::avoid::{Avoidance, Body, CrowdPressure, Homing, MIN_SEPARATION, Motion};
 
 /// The seconds for which the way must have been free before the agent goes back.
 const RETURN_AFTER: f32 = 1.0;
@@ -21,9 +22,10 @@ const GIVE_UP_AFTER: f32 = 4.0;
 /// An agent waits at most this many seconds for others to go back first.
 const LONGEST_WAIT_FOR_OTHERS: f32 = 6.0;
 
-thread_local! {
-    static WAY_BACK: RefCell<Path> = RefCell::default();
-}
+/// The fraction of its speed at which an agent goes back.
+pub(super) const RETURN_PACE: f32 = 0.6;
+/// Within this many radii of its place, an agent goes straight back, and needs no path and no turn.
+const FEW_STEPS: f32 = 4.0;
 
 /// Where an idle agent stood before it made way.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -36,11 +38,56 @@ pub(super) struct Place {
     /// The least distance so far on the way back, and the seconds since then.
     nearest: f32,
     delayed_for: f32,
+    /// The agent has tried to get there along a path.
+    has_walked: bool,
+    pub may_ask_for_room: bool,
+    /// The agent that it has come out of a narrow place for, until that one has passed the place.
+    pub left_for: Option<Asker>,
+    /// An obstacle has put the agent here, perhaps on top of another.
+    pub is_shoved: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Asker {
+    pub number: u32,
+    pub goal: Vec3,
+}
+
+impl Asker {
+    fn has_yet_to_pass(&self, place: Vec3, crowd: &Crowd) -> bool {
+        let Some(body) = crowd.bodies.get(self.number as usize) else { return false };
+        let has_same_goal = body.goal.is_some_and(|goal| goal.distance(self.goal) < body.radius);
+        has_same_goal && body.heading != Vec2::ZERO && body.to_goal > place.distance(self.goal)
+    }
 }
 
 impl Place {
-    fn new(feet: Vec3, yaw: Option<f32>) -> Self {
-        Self { feet, yaw, undisturbed_for: 0.0, nearest: f32::MAX, delayed_for: 0.0 }
+    fn new(feet: Vec3) -> Self {
+        Self {
+            feet,
+            yaw: None,
+            undisturbed_for: 0.0,
+            nearest: f32::MAX,
+            delayed_for: 0.0,
+            has_walked: false,
+            may_ask_for_room: true,
+            left_for: None,
+            is_shoved: false,
+        }
+    }
+
+    pub fn after_shove(feet: Vec3) -> Self {
+        Self { is_shoved: true, ..Self::new(feet) }
+    }
+
+    /// The same place, with the way back not yet begun.
+    fn disturbed(self) -> Self {
+        Self { yaw: self.yaw, may_ask_for_room: self.may_ask_for_room, left_for: self.left_for, ..Self::new(self.feet) }
+    }
+
+    fn is_within_steps(&self, footing: Footing, agent: &NavAgent) -> bool {
+        footing.position().distance(self.feet) < FEW_STEPS * agent.settings.radius
+            && footing.sees(self.feet, agent.route.forbidden)
     }
 }
 
@@ -65,8 +112,8 @@ impl NavAgent {
             self.route.forbidden = mesh.query(&self.settings.filter).forbidden;
         }
         let here = footing.position();
-        let place = self.place.map_or(here, |place| place.feet);
-        let way_off_lane = self.make_way(footing, crowd, Stance::Idle { place }, dt);
+        let mut place = self.place.unwrap_or(Place::new(here));
+        let way_off_lane = self.make_way(footing, crowd, Stance::Idle { place: place.feet }, dt);
         if way_off_lane.is_none() {
             self.right_of_way.lane = None;
             if !crowd.is_anyone_pushing && self.place.is_none() {
@@ -78,8 +125,26 @@ impl NavAgent {
         let mut avoidance = Avoidance::new(crowd, &self.crowd_slot, Vec2::ZERO, dt);
         avoidance.update_pressure(&mut self.pressure, self.settings.speed);
         let pushed = self.pressure.velocity(self.settings.speed);
-        let velocity = if way_off_lane.is_some() || pushed != Vec2::ZERO {
-            self.place = Some(Place::new(place, self.place.and_then(|place| place.yaw)));
+        let overlapping = avoidance.neighbors().iter().filter(|other| other.distance < MIN_SEPARATION * other.radii);
+        let apart = if place.is_shoved { overlapping.map(|other| -other.direction).sum() } else { Vec2::ZERO };
+        // In the frame of the shove, the crowd still has the agent where it stood before.
+        let was_just_shoved =
+            place.is_shoved && self.mover == Mover::Itself && avoidance.own().at.distance(ground(here)) > ROUNDING;
+        let velocity = if apart != Vec2::ZERO || was_just_shoved {
+            self.place = Some(Place::after_shove(here));
+            let wanted = apart.normalize_or_zero() * SIDESTEP_PACE * self.settings.speed;
+            avoidance.step_aside(wanted, |avoidance| self.add_nearby_walls(footing, avoidance, dt))
+        } else if way_off_lane.is_some() || pushed != Vec2::ZERO {
+            if let Some(wait) = self.waiting
+                && way_off_lane.is_some()
+            {
+                let asker = &crowd.bodies[wait.agent];
+                place.may_ask_for_room = asker.homing == Homing::No;
+                if self.is_on_excursion() {
+                    place.left_for = asker.goal.map(|goal| Asker { number: wait.agent as u32, goal });
+                }
+            }
+            self.place = Some(place.disturbed());
             self.preferred_velocity = way_off_lane.unwrap_or_default();
             let wanted = if self.preferred_velocity == Vec2::ZERO { pushed } else { self.preferred_velocity };
             avoidance.step_aside(wanted, |avoidance| self.add_nearby_walls(footing, avoidance, dt))
@@ -98,16 +163,21 @@ impl NavAgent {
     fn go_back(&mut self, footing: Footing, crowd: &Crowd, dt: f32) -> Option<Vec2> {
         let number = self.crowd_slot.number;
         let own = &crowd.bodies[number as usize];
-        let mut place = self.place.take()?;
-        let mut is_needed = false;
+        let mut place = Place { is_shoved: false, ..self.place.take()? };
+        place.left_for = place.left_for.filter(|asker| asker.has_yet_to_pass(place.feet, crowd));
+        let mut is_needed = place.left_for.is_some();
         crowd.lanes.for_each_near(ground(place.feet), CLEARANCE * 2.0 * own.radius, |point| {
-            is_needed |= point.lane.agent != number && (point.position().y - place.feet.y).abs() < own.height;
+            let asker = &crowd.bodies[point.lane.agent as usize];
+            let lead = own.feet().distance(place.feet) - asker.feet().distance(place.feet);
+            let can_follow = asker.homing != Homing::No && lead > FEW_STEPS * own.radius;
+            let is_level = (point.position().y - place.feet.y).abs() < own.height;
+            is_needed |= point.lane.agent != number && is_level && !can_follow;
         });
         if is_needed {
-            place = Place::new(place.feet, place.yaw);
+            place = place.disturbed();
         }
         place.undisturbed_for += dt;
-        let has_started = place.nearest < f32::MAX;
+        let has_started = place.nearest < f32::MAX || place.has_walked;
         let lets_other_in = || {
             !has_started
                 && place.undisturbed_for < LONGEST_WAIT_FOR_OTHERS
@@ -121,10 +191,20 @@ impl NavAgent {
         let occupant = crowd.overlapping(number, place.feet, MIN_SEPARATION).map(|other| &crowd.bodies[other as usize]);
         let is_taken = occupant.is_some_and(|other| other.motion == Motion::Standing && other.place.is_none());
         if occupant.is_some_and(|other| matches!(other.motion, Motion::Walking | Motion::Waiting)) {
-            self.place = Some(Place::new(place.feet, place.yaw));
+            self.place = Some(place.disturbed());
             return None;
         }
-        let (corner, distance) = self.way_back(footing, place.feet)?;
+        let is_on_mesh = matches!(footing, Footing::Mesh(..));
+        if is_on_mesh && !place.has_walked && !place.is_within_steps(footing, self) {
+            self.place = Some(Place { has_walked: true, ..place });
+            self.start_excursion(place.feet, Purpose::Return, 0);
+            return None;
+        }
+        let way = ground(place.feet - footing.position());
+        let distance = way.length();
+        if is_on_mesh && distance > own.radius && !footing.sees(place.feet, self.route.forbidden) {
+            return None;
+        }
         place.delayed_for += dt;
         if distance < place.nearest - 0.1 * own.radius {
             place.nearest = distance;
@@ -139,28 +219,12 @@ impl NavAgent {
         if has_arrived {
             return None;
         }
-        let way = corner - own.at;
         let faster = own.velocity.length() + 0.1 * self.settings.speed + self.settings.acceleration * dt;
-        let speed = (0.6 * self.settings.speed).min(faster).min(self.following_speed(distance, 0.0, dt));
+        let speed = (RETURN_PACE * self.settings.speed).min(faster).min(self.following_speed(distance, 0.0, dt));
         self.preferred_velocity = (way / dt).clamp_length_max(speed);
         let mut avoidance = Avoidance::new(crowd, &self.crowd_slot, self.preferred_velocity, dt);
         let around = self.avoid(footing, &mut avoidance, distance, dt);
         Some(around.unwrap_or(self.preferred_velocity))
-    }
-
-    /// The next corner on the way to a point, and the whole distance. `None` if the agent cannot walk there.
-    fn way_back(&self, footing: Footing, goal: Vec3) -> Option<(Vec2, f32)> {
-        let here = ground(footing.position());
-        let Footing::Mesh(mesh, feet) = footing else { return Some((ground(goal), here.distance(ground(goal)))) };
-        WAY_BACK.with_borrow_mut(|path| {
-            mesh.query(&self.settings.filter).path_from(feet, goal, path);
-            if path.status() != PathStatus::Complete || !path.crossings().is_empty() {
-                return None;
-            }
-            let corners = || path.corners().map(ground);
-            let distance = corners().zip(corners().skip(1)).map(|(from, to)| from.distance(to)).sum();
-            Some((corners().find(|corner| corner.distance(here) > 1e-3).unwrap_or(here), distance))
-        })
     }
 
     /// An agent faces its way for a longer retreat, and turns as it stood when it is back. A sidestep needs no turn.

@@ -2,6 +2,7 @@
 
 mod arrival;
 mod crossing;
+mod excursion;
 mod footing;
 mod idle;
 mod intent;
@@ -26,10 +27,11 @@ mod waiting;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::avoid::{Body, CrowdPressure, Motion};
+use super::avoid::{Body, CrowdPressure, Homing, Motion};
 use super::crowd::CrowdSlot;
 use super::{Crossing, DEFAULT_SNAP_RANGE, Location, NavMesh, PathStatus};
 use crate::mesh::SharedMesh;
+use excursion::Excursion;
 use footing::Trap;
 use idle::Place;
 use intent::Intent;
@@ -151,6 +153,8 @@ pub struct NavAgent {
     /// Where an idle agent goes back to after making way.
     #[serde(default)]
     place: Option<Place>,
+    #[serde(default)]
+    excursion: Option<Box<Excursion>>,
     /// The end of the last path, from the agent's arrival until it walks again.
     #[serde(default)]
     rests_at: Option<Vec3>,
@@ -409,6 +413,9 @@ impl NavAgent {
             Motion::MakingWay | Motion::Waiting => self.preferred_velocity,
             Motion::Standing | Motion::OnLink => Vec2::ZERO,
         };
+        let is_stuck = is_walking
+            && self.stuck_detector.is_impatient()
+            && self.right_of_way.lane.as_ref().is_some_and(|lane| lane.is_urgent);
         Body {
             at: ground(feet),
             floor: feet.y,
@@ -419,10 +426,9 @@ impl NavAgent {
             weight: (is_walking && self.settings.avoidance).then_some(self.settings.avoidance_weight.max(1e-3)),
             right_bias: self.pressure.right_bias,
             motion,
-            is_urgent: is_walking
-                && self.stuck_detector.is_impatient()
-                && self.right_of_way.lane.as_ref().is_some_and(|lane| lane.is_urgent),
+            is_urgent: is_stuck || self.place.is_some_and(|place| place.is_shoved),
             place: self.place.map(|place| place.feet),
+            homing: Homing::No,
             heading: if self.status == NavStatus::Moving { self.right_of_way.heading } else { Vec2::ZERO },
             push: self.pressure.pushed + push,
             goal: if self.status == NavStatus::Moving { Some(self.end_of_way()) } else { self.rests_at },
@@ -455,6 +461,7 @@ impl NavAgent {
         self.queueing = Queueing::default();
         self.right_of_way = RightOfWay::default();
         self.place = None;
+        self.excursion = None;
         self.rests_at = None;
         self.waiting = None;
     }

@@ -47,6 +47,11 @@ impl Footing<'_> {
         self.reach_on_story(point, forbidden).is_some()
     }
 
+    /// The share of a short step that is made in its direction, if the step slides along walls.
+    pub fn advance_along(self, direction: Vec2, step: f32, forbidden: AreaSet) -> f32 {
+        ground(self.after_step(direction * step, forbidden).position() - self.position()).dot(direction) / step
+    }
+
     /// The meters to the wall in a direction, up to `limit`.
     pub fn room(self, direction: Vec2, limit: f32, forbidden: AreaSet) -> f32 {
         let here = ground(self.position());

@@ -1,6 +1,6 @@
 //! An agent's side of taking turns: finding the next bottleneck, and asking for the turn in it.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
 
@@ -91,6 +91,11 @@ impl Queueing {
         self.narrow.to_entry(self.left).is_some_and(|to_entry| to_entry <= 0.0)
     }
 
+    /// Whether the path ends in that place.
+    pub fn ends_inside(&self, radius: f32) -> bool {
+        self.narrow.bottleneck.as_ref().is_some_and(|bottleneck| bottleneck.exit_left < radius)
+    }
+
     pub fn is_near_mouth(&self, radius: f32) -> bool {
         self.to_entry().is_some_and(|to_entry| to_entry < MOUTH_DISTANCE * radius)
     }
@@ -167,6 +172,8 @@ impl NavAgent {
             Claim::Inside
         } else if to_entry > self.approach_distance() {
             Claim::Distant
+        } else if turn.is_starting() {
+            Claim::Starting
         } else if is_overdue {
             Claim::Overdue
         } else if turn.is_granted() {
@@ -176,8 +183,8 @@ impl NavAgent {
         }
     }
 
-    /// The request, the gates that the agent has not yet passed, and the bottleneck after this one.
-    pub(crate) fn request_for_turn(&self) -> Option<(Request, &[Gate], Option<&Bottleneck>)> {
+    /// The request of an agent that stands `at` a point, the gates that the agent has not yet passed, and the bottleneck after this one.
+    pub(crate) fn request_for_turn(&self, at: Vec2) -> Option<(Request, &[Gate], Option<&Bottleneck>)> {
         let Queueing { left, turn, narrow, .. } = &self.queueing;
         let bottleneck = self.queueing.bottleneck()?;
         let radius = self.settings.radius;
@@ -196,7 +203,7 @@ impl NavAgent {
             Claim::Cornered => -turn.cornered_for(),
             // Whoever is nearer to its exit would have farther to back out.
             Claim::OnLink | Claim::Stalled | Claim::Committed | Claim::Inside => left - bottleneck.exit_left,
-            Claim::Overdue | Claim::Granted | Claim::Arriving | Claim::Distant | Claim::Sharing => {
+            Claim::Starting | Claim::Overdue | Claim::Granted | Claim::Arriving | Claim::Distant | Claim::Sharing => {
                 // Two that have waited equally long must not take the turn from each other on every frame.
                 to_entry - 10.0 * (turn.waited() + if turn.is_granted() { TIME_TO_START } else { 0.0 })
             }
@@ -208,8 +215,11 @@ impl NavAgent {
             tiebreak,
             to_entry,
             inward: bottleneck.inward,
+            bearing: (at - ground(bottleneck.entry)).normalize_or_zero(),
             gates_at_mouth: bottleneck.gates_at_mouth.min(bottleneck.gates.len()).saturating_sub(passed),
             had_turn: turn.is_granted(),
+            has_waited_long: turn.has_waited_long(),
+            has_new_turn: turn.is_new(),
             is_held_up: turn.is_refused() || self.queueing.is_waiting || self.right_of_way.is_making_way,
             is_stalled: stalled_for > 0.1 && to_entry < 0.0,
             waited: turn.waited(),
@@ -264,7 +274,7 @@ impl NavAgent {
                 .refusal
                 .and_then(|refusal| crowd.turns.verdict(refusal.agent))
                 .is_none_or(|theirs| theirs.ahead.is_none());
-            queueing.turn.update(&verdict, to_entry <= approach, to_entry < 0.0, is_free, dt);
+            queueing.turn.update(&verdict, to_entry <= approach, to_entry < -WAITING_DISTANCE * radius, is_free, dt);
         }
         Some(verdict)
     }

@@ -10,7 +10,7 @@ use super::right_of_way::CLEARANCE;
 use crate::Crowd;
 use crate::avoid::{Body, MIN_SEPARATION};
 use crate::mesh::AreaSet;
-use crate::traffic::LanePoint;
+use crate::traffic::{LanePoint, OpenPlaceSearch};
 
 /// If others stand in a refuge, this many more points of the lane are tried before they are pushed aside.
 const POINTS_TO_TRY: usize = 4;
@@ -97,6 +97,19 @@ impl RefugeSearch<'_> {
             None if last > nearest.index => Refuge::Nowhere(onward(last)),
             None => Refuge::Nowhere(ground(nearest.position()) + nearest.direction() * (clearance + own.radius)),
         }
+    }
+
+    /// The nearest free place with room on all sides, however far it is from the lane.
+    pub fn open_place(&self, asker: &Body, asker_stays: bool) -> Option<Vec3> {
+        let Footing::Mesh(mesh, feet) = self.footing else { return None };
+        let search = OpenPlaceSearch {
+            mesh,
+            forbidden: self.forbidden,
+            radius: self.crowd.bodies[self.number as usize].radius,
+            asker: asker.feet(),
+            dead_end: if asker_stays { asker.goal } else { None },
+        };
+        search.run(feet, |place| self.crowd.overlapping(self.number, place, 1.0).is_none())
     }
 
     /// A step that leads away from the asker, and into no wall and no neighbor if there is such a step.

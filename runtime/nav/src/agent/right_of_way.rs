@@ -6,13 +6,14 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 use serde::{Deserialize, Serialize};
 
+use super::excursion::Purpose;
 use super::footing::Footing;
 use super::keep_right::CrossSection;
 use super::queue_place::SIDESTEP_PACE;
 use super::refuge::{Refuge, RefugeSearch};
 use super::{NavAgent, Wait, WaitReason};
 use crate::Crowd;
-use crate::avoid::{Avoidance, Motion};
+use crate::avoid::{Avoidance, Homing, Motion};
 use crate::traffic::{CursorMove, Lane, LanePoint, PathCursor, Rank};
 
 // Lengths are in agent radii.
@@ -20,6 +21,8 @@ use crate::traffic::{CursorMove, Lane, LanePoint, PathCursor, Rank};
 /// The length of a lane beyond a bottleneck, or where there is none.
 const SHORTEST_LANE: f32 = 8.0;
 const LONGEST_LANE: f32 = 20.0;
+/// All who stand before a goal in a narrow place must come out, and should do so together.
+const LONGEST_LANE_TO_GOAL: f32 = 50.0;
 /// A lane is clear when others are this multiple of the sum of the radii away from it.
 pub(super) const CLEARANCE: f32 = 1.12;
 /// An agent that has made way stands still while it is this much farther from the lane, or it would step back in.
@@ -36,6 +39,8 @@ const PINNED_AFTER: f32 = 0.7;
 const PINNED_DISTANCE: f32 = 1.6;
 /// An agent that cannot get off a lane for this many seconds is cornered, and the other must make way.
 const CORNERED_AFTER: f32 = 2.0;
+/// The seconds between searches for an open place. There may be none.
+const SEARCH_INTERVAL: f32 = 0.5;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct RightOfWay {
@@ -46,6 +51,8 @@ pub(crate) struct RightOfWay {
     pub is_making_way: bool,
     /// The seconds for which the agent has tried to get off a lane, and has not moved.
     hemmed_in_for: f32,
+    /// The seconds until an idle agent may search for an open place again.
+    next_search_in: f32,
     /// The agent has a waiting neighbor.
     pub is_near_queue: bool,
     /// It has several neighbors.
@@ -131,7 +138,8 @@ impl NavAgent {
         if right_of_way.lane.is_none() || right_of_way.lane_age >= LANE_INTERVAL {
             let radius = self.settings.radius;
             let to_exit = self.queueing.to_exit().filter(|_| is_confined).unwrap_or(0.0).max(0.0);
-            let length = (to_exit + SHORTEST_LANE * radius).min(LONGEST_LANE * radius);
+            let longest = if self.queueing.ends_inside(radius) { LONGEST_LANE_TO_GOAL } else { LONGEST_LANE };
+            let length = (to_exit + SHORTEST_LANE * radius).min(longest * radius);
             let lane = match footing {
                 Footing::Mesh(..) => self.lane_along_path(footing, length),
                 Footing::Open(here) => self.straight_lane(here, ground(self.goal), length),
@@ -155,17 +163,17 @@ impl NavAgent {
     /// The first `length` meters of the agent's path.
     fn lane_along_path(&self, footing: Footing, length: f32) -> Lane {
         let mut lane =
-            Lane { points: vec![footing.position()], rank: self.rank(), is_urgent: false, ends_at_goal: false };
+            Lane { points: vec![footing.position()], rank: self.rank(), is_urgent: false, ends_in_the_way: false };
         let Footing::Mesh(mesh, feet) = footing else { return lane };
         let path = &self.route.path;
         let mut cursor = PathCursor::new(path, self.route.next, feet, length);
-        while cursor.left > 0.0 && !lane.ends_at_goal {
+        while cursor.left > 0.0 && !lane.ends_in_the_way {
             let left = cursor.left;
             match cursor.advance(mesh, path, self.route.forbidden, self.lane_step()) {
                 CursorMove::Walked => {}
                 // The far end must be clear, however long the link is.
                 CursorMove::Crossed(_) => cursor.left = left.max(SHORTEST_LANE / 2.0 * self.lane_step()),
-                CursorMove::Ended => lane.ends_at_goal = true,
+                CursorMove::Ended => lane.ends_in_the_way = true,
             }
             let is_apart =
                 lane.points.last().is_some_and(|last| last.distance(cursor.at.position) > 0.2 * self.lane_step());
@@ -173,6 +181,8 @@ impl NavAgent {
                 lane.points.push(cursor.at.position);
             }
         }
+        let stays_inside = self.queueing.has_turn() && self.queueing.ends_inside(self.settings.radius);
+        lane.ends_in_the_way |= stays_inside;
         lane
     }
 
@@ -181,12 +191,13 @@ impl NavAgent {
         let shown = way.clamp_length_max(length);
         let steps = (shown.length() / self.lane_step()).ceil().max(1.0) as u32;
         let points = (0..=steps).map(|step| here + from_ground(shown * (step as f32 / steps as f32))).collect();
-        Lane { points, rank: self.rank(), is_urgent: false, ends_at_goal: shown == way }
+        Lane { points, rank: self.rank(), is_urgent: false, ends_in_the_way: shown == way }
     }
 
     /// If the agent is on or beside a lane that it must keep clear, returns the velocity with which it does that.
     #[inline]
     pub(super) fn make_way(&mut self, footing: Footing, crowd: &Crowd, stance: Stance, dt: f32) -> Option<Vec2> {
+        self.right_of_way.next_search_in = (self.right_of_way.next_search_in - dt).max(0.0);
         let velocity = if crowd.lanes.is_empty() { None } else { self.clear_lanes(footing, crowd, stance, dt) };
         self.right_of_way.is_making_way = velocity.is_some();
         if velocity.is_none() {
@@ -238,14 +249,25 @@ impl NavAgent {
         let is_asker_blocked = asker.velocity.length() < 0.2 * self.settings.speed;
         let patience = if self.queueing.is_inside() { CORNERED_AFTER } else { 2.0 * CORNERED_AFTER };
         let is_in_dead_end = matches!(refuge, Refuge::Nowhere(_))
-            && point.lane.ends_at_goal
+            && point.lane.ends_in_the_way
             && !needs_free_spot
             && point.lane.has_own_rank();
-        let has_order = !matches!(stance, Stance::Idle { .. });
+        let is_cornered = hemmed_in_for > patience && is_asker_blocked && !is_moving;
+        let seniority = point.lane.rank.seniority.saturating_add(2);
+        if let Stance::Idle { place } = stance {
+            // An agent whose place is the asker's too gains nothing by coming out.
+            let has_own_place = asker.goal.is_none_or(|goal| goal.distance(place) > own.radius + asker.radius);
+            if has_own_place && (is_in_dead_end || is_cornered) && self.right_of_way.next_search_in == 0.0 {
+                self.right_of_way.next_search_in = SEARCH_INTERVAL;
+                if let Some(goal) = search.open_place(asker, point.lane.ends_in_the_way) {
+                    self.right_of_way.hemmed_in_for = 0.0;
+                    self.start_excursion(goal, Purpose::Leave { asker: point.lane.agent }, seniority);
+                    return Some(Vec2::ZERO);
+                }
+            }
         // Two that are both cornered must not change places on every frame.
-        let may_claim = has_order && !is_same_way && !self.queueing.has_claimed_way_out();
-        if may_claim && (is_in_dead_end || (hemmed_in_for > patience && is_asker_blocked && !is_moving)) {
-            self.right_of_way.seniority = self.right_of_way.seniority.max(point.lane.rank.seniority.saturating_add(2));
+        } else if (is_in_dead_end || is_cornered) && !is_same_way && !self.queueing.has_claimed_way_out() {
+            self.right_of_way.seniority = self.right_of_way.seniority.max(seniority);
             self.right_of_way.urgent_for = URGENT_TIME;
             self.queueing.claim_way_out();
             return None;
@@ -257,7 +279,7 @@ impl NavAgent {
             self.set_lane(Lane {
                 rank: point.lane.rank,
                 is_urgent: point.lane.is_urgent,
-                ends_at_goal: false,
+                ends_in_the_way: false,
                 ..ahead
             });
         }
@@ -314,7 +336,12 @@ impl NavAgent {
             Stance::Idle { place } => {
                 let is_on_goal = asker.goal.is_some_and(|goal| goal.distance(place) < own.radius);
                 let rests_around_goal = asker.has_goal_of(own) && !asker.is_urgent;
-                !is_on_goal && (asker.motion == Motion::MakingWay || !rests_around_goal)
+                let may_ask = match asker.homing {
+                    Homing::No => true,
+                    Homing::Asking => asker.queue.is_some() || own.place.is_some(),
+                    Homing::Quietly => own.place.is_some(),
+                };
+                may_ask && !is_on_goal && (asker.motion == Motion::MakingWay || !rests_around_goal)
             }
             // One that follows it through a door has no reason to get past.
             Stance::Waiting { heading } => {

@@ -5,8 +5,8 @@ use prowl_base::math::Random;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Gait, Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Place, Queueing, RightOfWay, Route, StuckDetector,
-    Trap, Wait,
+    Excursion, Gait, Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Place, Queueing, RightOfWay, Route,
+    StuckDetector, Trap, Wait,
 };
 use crate::avoid::CrowdPressure;
 use crate::crowd::CrowdSlot;
@@ -79,6 +79,8 @@ pub struct PathState {
     #[serde(default)]
     place: Option<Place>,
     #[serde(default)]
+    excursion: Option<Box<Excursion>>,
+    #[serde(default)]
     rests_at: Option<Vec3>,
     #[serde(default)]
     waiting: Option<Wait>,
@@ -115,6 +117,7 @@ impl NavAgent {
             ref queueing,
             ref right_of_way,
             place,
+            ref excursion,
             rests_at,
             waiting,
             is_held_on_link,
@@ -162,6 +165,7 @@ impl NavAgent {
             queueing: queueing.clone(),
             right_of_way: right_of_way.clone(),
             place,
+            excursion: excursion.clone(),
             rests_at,
             waiting,
             gait,
@@ -206,6 +210,7 @@ impl NavAgent {
                 agent.queueing = path.queueing;
                 agent.right_of_way = path.right_of_way;
                 agent.place = path.place;
+                agent.excursion = path.excursion;
                 agent.rests_at = path.rests_at;
                 agent.waiting = path.waiting;
                 agent.gait = path.gait;

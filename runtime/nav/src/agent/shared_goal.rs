@@ -29,7 +29,7 @@ impl NavAgent {
             return f32::MAX;
         }
         // Two that would have to change places at the end of a dead end stay as they are.
-        if self.queueing.has_claimed_way_out() && to_end < 4.0 * own.radius {
+        if self.queueing.has_claimed_way_out() && self.queueing.ends_inside(own.radius) && to_end < 4.0 * own.radius {
             return 0.0;
         }
         let was_resting = self.rests_at.is_some_and(|goal| goal.distance(end) < own.radius);

@@ -139,12 +139,16 @@ impl NavAgent {
         } else {
             self.corridor(footing, avoidance, course.heading, lacks_turn || was_waiting, dt)
         };
-        let heading = match corridor {
+        let mut heading = match corridor {
             Some(corridor) => corridor.heading(course.heading, radius),
             None if is_shared => self.keep_right(footing, course.heading),
             None => course.heading,
         };
         if heading != course.heading {
+            // Just before a corridor's mouth, its lane may lie behind the jamb.
+            if footing.advance_along(heading, radius / 4.0, self.route.forbidden) < 0.6 {
+                heading = course.heading;
+            }
             self.preferred_velocity = heading * self.preferred_velocity.length();
         }
 

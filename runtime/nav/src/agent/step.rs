@@ -73,6 +73,7 @@ impl NavAgent {
         self.track_goal(mesh, here, dt);
         if was_moved && self.mover == Mover::Itself {
             self.place = None;
+            self.excursion = None;
         }
         // A blocked agent may get free for a frame, and then be blocked again.
         let is_still_blocked =
@@ -81,11 +82,13 @@ impl NavAgent {
             self.waiting = None;
         }
         self.queueing.is_waiting = false;
-        let (feet, event) = match self.crossing {
-            Some(crossing) => {
+        let on_excursion = if self.is_on_excursion() { self.walk_excursion(mesh, crowd, *pose, dt) } else { None };
+        let (feet, event) = match (on_excursion, self.crossing) {
+            (Some(feet), _) => (feet, None),
+            (None, Some(crossing)) => {
                 self.cross(crossing, mesh, crowd.filter(|_| self.settings.avoidance), here, was_moved, dt)
             }
-            None => self.update_on_floor(mesh, crowd, here, was_moved, dt),
+            (None, None) => self.update_on_floor(mesh, crowd, here, was_moved, dt),
         };
         if self.mover == Mover::Itself {
             let top_speed = self.settings.speed * self.pace.max(1.0);

@@ -11,8 +11,9 @@ const SHORTEST_TURN: f32 = 8.0;
 const LONGEST_TURN: f32 = 11.0;
 /// An agent that has waited keeps its claim for this many seconds of its turn, which is enough to reach the entry.
 pub(super) const TIME_TO_START: f32 = 3.0;
-/// A turn that is shorter than this many seconds was of no use, and does not count.
-const USEFUL_TURN: f32 = 0.5;
+/// Those who have waited this many seconds set out together, within [`NEW_TURN`] seconds after the first of them.
+const LONG_WAIT: f32 = 3.0;
+const NEW_TURN: f32 = 0.5;
 /// The seconds for which a cornered agent outranks those who have the turn.
 const TIME_TO_ESCAPE: f32 = 6.0;
 /// An agent counts as stalled after this many seconds without progress.
@@ -62,6 +63,18 @@ impl Turn {
         self.waited
     }
 
+    pub fn has_waited_long(&self) -> bool {
+        self.waited > LONG_WAIT
+    }
+
+    pub fn is_starting(&self) -> bool {
+        self.is_granted() && self.has_waited_long()
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.is_starting() && self.held_for < NEW_TURN
+    }
+
     pub fn is_overdue(&self, time_to_walk_through: f32) -> bool {
         self.waited > (SHORTEST_TURN + time_to_walk_through).min(LONGEST_TURN)
     }
@@ -104,7 +117,14 @@ impl Turn {
         }
     }
 
-    pub fn update(&mut self, verdict: &Verdict, is_near: bool, is_inside: bool, is_bottleneck_free: bool, dt: f32) {
+    pub fn update(
+        &mut self,
+        verdict: &Verdict,
+        is_near: bool,
+        is_well_inside: bool,
+        is_bottleneck_free: bool,
+        dt: f32,
+    ) {
         self.cornered_for = (self.cornered_for - dt).max(0.0);
         if is_near || verdict.ahead.is_some() {
             self.queued_for += dt;
@@ -119,7 +139,7 @@ impl Turn {
             }
             self.state = TurnState::Granted;
             self.held_for += dt;
-            if self.held_for > TIME_TO_START || is_inside {
+            if self.held_for > TIME_TO_START || is_well_inside {
                 self.waited = 0.0;
             }
             return;
@@ -127,9 +147,6 @@ impl Turn {
         self.state = TurnState::Refused;
         match refusal.reason {
             RefusalReason::Oncoming => {
-                if self.held_for > USEFUL_TURN {
-                    self.waited = 0.0;
-                }
                 self.held_for = 0.0;
                 self.waited += dt;
             }

@@ -17,6 +17,16 @@ pub(crate) enum Motion {
     OnLink,
 }
 
+/// Whether an idle agent is walking back to its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Homing {
+    No,
+    /// Those who close a narrow place must let it through.
+    Asking,
+    /// It has made way for one that was going back, so it disturbs nobody. Otherwise there might be no end to it.
+    Quietly,
+}
+
 /// The state of an agent that its neighbors can read during a frame.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Body {
@@ -42,6 +52,7 @@ pub(crate) struct Body {
     pub to_goal: f32,
     /// Where an idle agent will go back to.
     pub place: Option<Vec3>,
+    pub homing: Homing,
     /// The queue for a bottleneck that the agent is in, and the meters to the bottleneck's entry.
     pub queue: Option<u32>,
     pub to_entry: f32,
@@ -66,6 +77,7 @@ impl Body {
         goal: None,
         to_goal: 0.0,
         place: None,
+        homing: Homing::No,
         queue: None,
         to_entry: 0.0,
         waited: 0,

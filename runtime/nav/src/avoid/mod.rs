@@ -21,7 +21,7 @@ use smallvec::SmallVec;
 
 use super::Crowd;
 use super::crowd::CrowdSlot;
-pub(super) use body::{Body, Motion};
+pub(super) use body::{Body, Homing, Motion};
 use neighbors::NEIGHBORS;
 pub(super) use neighbors::Neighbor;
 pub(super) use pressure::CrowdPressure;

@@ -26,8 +26,8 @@ pub(crate) struct Lane {
     pub rank: Rank,
     /// The agent is blocked, so moving agents must give way too.
     pub is_urgent: bool,
-    /// The agent will stop at the last point.
-    pub ends_at_goal: bool,
+    /// The agent will stop at the last point, or farther on in the same narrow place.
+    pub ends_in_the_way: bool,
 }
 
 /// A lane in this frame.
@@ -36,7 +36,7 @@ pub(crate) struct ActiveLane {
     pub agent: u32,
     pub rank: Rank,
     pub is_urgent: bool,
-    pub ends_at_goal: bool,
+    pub ends_in_the_way: bool,
     points: Range<usize>,
 }
 
@@ -88,8 +88,8 @@ impl LaneIndex {
         let first = self.points.len();
         self.points.extend(&lane.points[passed..]);
         self.lane_of_point.resize(self.points.len(), self.lanes.len() as u32);
-        let Lane { rank, is_urgent, ends_at_goal, .. } = *lane;
-        self.lanes.push(ActiveLane { agent, rank, is_urgent, ends_at_goal, points: first..self.points.len() });
+        let Lane { rank, is_urgent, ends_in_the_way, .. } = *lane;
+        self.lanes.push(ActiveLane { agent, rank, is_urgent, ends_in_the_way, points: first..self.points.len() });
     }
 
     pub fn finish(&mut self, square_size: f32) {

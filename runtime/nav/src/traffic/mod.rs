@@ -13,6 +13,7 @@
 mod bottleneck;
 mod lanes;
 mod lookout;
+mod open_place;
 mod path_cursor;
 mod request;
 mod survey;
@@ -21,6 +22,7 @@ mod turns;
 pub(crate) use bottleneck::{Bottleneck, Gate, LANE_WIDTH, Onward, Width};
 pub(crate) use lanes::{Lane, LaneIndex, LanePoint, Rank};
 pub(crate) use lookout::{CLEAR_OF_GATE, Lookout, Stretch};
+pub(crate) use open_place::OpenPlaceSearch;
 pub(crate) use path_cursor::{CursorMove, PathCursor};
 pub(crate) use request::{Claim, LinkPlace, LinkUse, Refusal, RefusalReason, Request, Verdict};
 use survey::Survey;

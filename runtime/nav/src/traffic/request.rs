@@ -14,6 +14,8 @@ pub(crate) enum Claim {
     Committed,
     /// It is in the bottleneck without the turn, for example because it has just got a new order.
     Inside,
+    /// It has just got the turn after a long wait, and is on its way to the entry.
+    Starting,
     /// It has waited long enough.
     Overdue,
     /// It has the turn, but can still wait.
@@ -37,9 +39,14 @@ pub(crate) struct Request {
     pub to_entry: f32,
     /// The direction into the mouth.
     pub inward: Vec2,
+    /// The direction from the mouth to the agent.
+    pub bearing: Vec2,
     /// How many of the request's gates are at the mouth.
     pub gates_at_mouth: usize,
     pub had_turn: bool,
+    pub has_waited_long: bool,
+    /// It has got the turn only a moment ago, after a long wait.
+    pub has_new_turn: bool,
     /// It waits or makes way, for whatever reason.
     pub is_held_up: bool,
     /// It stands still in the bottleneck.
@@ -57,7 +64,7 @@ pub(crate) struct Request {
 impl Request {
     /// Whether the agent is outside the bottleneck, and can wait there.
     pub fn can_wait(&self) -> bool {
-        self.to_entry > 0.0 && matches!(self.claim, Claim::Overdue | Claim::Granted | Claim::Arriving)
+        self.to_entry > 0.0 && matches!(self.claim, Claim::Starting | Claim::Overdue | Claim::Granted | Claim::Arriving)
     }
 }
 

@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use glam::Vec2;
+
 use super::{Bottleneck, Claim, Gate, LinkUse, Refusal, RefusalReason, Request, Verdict};
 
 /// Fewer than this many can dodge their way through a wider place.
@@ -17,6 +19,8 @@ const SECONDS_FOR_ROOM: f32 = 9.0;
 const WAIT_FOR_STRAGGLERS: f32 = 1.5;
 /// An agent lets another go first that has queued this many seconds longer.
 const UNFAIR_LEAD: f32 = 6.0;
+/// Two agents come from the same side if the cosine between their bearings is above this.
+const SAME_SIDE: f32 = 0.8;
 
 #[derive(Clone, Debug)]
 struct Entry {
@@ -52,7 +56,11 @@ impl Pass {
 #[derive(Clone, Copy, Debug, Default)]
 struct Way {
     held_by: Option<u32>,
+    /// The holder has only just got the turn.
+    is_newly_held: bool,
     reserved_by: Option<u32>,
+    /// Whoever has reserved it must wait for a new turn to end anyway, so others that have waited long may go along.
+    is_boarding: bool,
     /// Like `reserved_by`, but a stream that is flowing may go on.
     awaited_by: Option<u32>,
     /// An agent that stands still in the bottleneck.
@@ -65,6 +73,7 @@ struct Way {
     /// Of those who have the turn and have not gone yet, the one that has queued longest.
     longest_queued: Option<u32>,
     longest_queued_for: f32,
+    longest_queued_bearing: Vec2,
     /// Indices into [`Turns::entries`]. Those who are refused form a queue of their own, so that the others can pass.
     last_granted: Option<u32>,
     last_refused: Option<u32>,
@@ -168,6 +177,7 @@ impl Turns {
                     if request.had_turn && request.can_wait() && request.queued_for > way.longest_queued_for {
                         way.longest_queued = Some(request.agent);
                         way.longest_queued_for = request.queued_for;
+                        way.longest_queued_bearing = request.bearing;
                     }
                 }
             }
@@ -187,10 +197,10 @@ impl Turns {
         let refusal_for = |reason, agent: Option<u32>| agent.map(|agent| Refusal { reason, agent });
         let oncoming =
             refusal_for(RefusalReason::Oncoming, passes.iter().find_map(|pass| self.ways[pass.other_way()].held_by));
-        let reserved = refusal_for(
-            RefusalReason::Reserved,
-            passes.iter().find_map(|pass| self.ways[pass.other_way()].reserved_by),
-        );
+        let other_ways = || passes.iter().map(|pass| &self.ways[pass.other_way()]);
+        let is_behind_new_turn = other_ways().any(|way| way.is_newly_held);
+        let mut binding = other_ways().filter(|way| !(way.is_boarding && entry.request.has_waited_long));
+        let reserved = refusal_for(RefusalReason::Reserved, binding.find_map(|way| way.reserved_by));
         let is_following =
             self.passes[entry.passes_at_mouth()].iter().any(|pass| self.ways[pass.way()].held_by.is_some());
         let awaited_by = if is_following || claim != Claim::Arriving {
@@ -205,7 +215,10 @@ impl Turns {
 
         if refusal.is_none() && claim != Claim::Distant {
             for pass in passes {
-                self.ways[pass.way()].held_by.get_or_insert(agent);
+                let way = &mut self.ways[pass.way()];
+                way.held_by.get_or_insert(agent);
+                way.is_newly_held |=
+                    entry.request.has_new_turn || (entry.request.has_waited_long && !entry.request.had_turn);
             }
             if !entry.request.can_wait() {
                 for pass in &self.passes[entry.onward_passes.clone()] {
@@ -216,6 +229,7 @@ impl Turns {
             for pass in passes {
                 let way = &mut self.ways[pass.way()];
                 if claim == Claim::Overdue {
+                    way.is_boarding = is_behind_new_turn && (way.is_boarding || way.reserved_by.is_none());
                     way.reserved_by.get_or_insert(agent);
                 } else if claim == Claim::Arriving && entry.request.waited > WAIT_FOR_STRAGGLERS {
                     way.awaited_by.get_or_insert(agent);
@@ -247,7 +261,9 @@ impl Turns {
             return None;
         }
         let mut ways = self.passes[entry.passes_at_mouth()].iter().map(|pass| &self.ways[pass.way()]);
-        ways.find(|way| way.longest_queued_for > entry.request.queued_for + UNFAIR_LEAD)?.longest_queued
+        let way = ways.find(|way| way.longest_queued_for > entry.request.queued_for + UNFAIR_LEAD)?;
+        // One that stands behind this agent could not get past it.
+        if way.longest_queued_bearing.dot(entry.request.bearing) > SAME_SIDE { None } else { way.longest_queued }
     }
 
     fn form_queues(&mut self, mut join_queue: impl FnMut(u32, u32)) {

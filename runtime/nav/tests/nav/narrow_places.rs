@@ -247,16 +247,56 @@ fn an_agent_gets_around_one_that_cannot_move_if_there_is_room_and_gives_up_if_th
 }
 
 #[test]
-fn an_idle_agent_in_a_dead_end_blocks_nobody_for_long_and_pushes_nobody_back() {
-    for seed in 0..6 {
-        let mut posed = halls(seed, 1.0 + 0.1 * seed as f32, 12.0);
-        posed.slab(at(-1.0, 0.0, -6.0), at(1.0, 3.0, -5.0));
+fn idle_agents_come_out_of_a_passage_for_one_that_will_stay_behind_them() {
+    for seed in 0..24 {
+        let mut posed = halls(seed, 0.95 + 0.025 * seed as f32, 12.0);
+        let is_dead_end = seed % 4 != 3;
+        if is_dead_end {
+            posed.slab(at(-1.0, 0.0, -6.0), at(1.0, 3.0, -5.0));
+        }
         let mesh = posed.bake();
-        let [post, start, goal] = [0.0, 10.0, -4.5 + 0.3 * seed as f32].map(|z| posed.world(at(0.0, 0.0, z)));
-        let mut throng = Throng::new(&mesh, [(post, post), (start, goal)]);
-        throng.run(12.0);
-        throng.run_for(20.0);
-        assert!(throng.members[1].1.position.distance(goal) < 1.0, "seed {seed}");
+        let first = posed.random.between(-3.0, 1.0);
+        let posts = (0..1 + seed % 3).map(|index| posed.world(at(0.0, 0.0, first + 1.5 * index as f32)));
+        let walker = (posed.world(at(3.0, 0.0, 14.0)), posed.world(at(0.0, 0.0, -4.5)));
+        let trips: Vec<_> = posts.map(|post| (post, post)).chain([walker]).collect();
+        let mut throng = Throng::new(&mesh, trips.clone());
+        if seed % 5 == 4 {
+            throng.let_the_game_move();
+        }
+        throng.run_for(0.5);
+        let is_repeated = seed % 2 == 1;
+        for _ in 0..250 {
+            for ((agent, _), (post, _)) in throng.members.iter_mut().zip(&trips).take(trips.len() - 1) {
+                if is_repeated {
+                    agent.go_to(*post, 0.0);
+                } else {
+                    assert_eq!((agent.status(), agent.destination()), (NavStatus::Arrived, None));
+                }
+            }
+            throng.run_for(0.1);
+        }
+        assert_eq!(throng.count(NavStatus::Arrived), trips.len(), "seed {seed}");
+        for (position, (_, goal)) in throng.positions().zip(&trips) {
+            assert!(position.distance(*goal) < 0.2, "seed {seed}: one stands at {}", posed.local(position));
+        }
+    }
+}
+
+#[test]
+fn an_agent_that_an_obstacle_pushes_into_another_parts_from_it() {
+    for seed in 0..8 {
+        let mut posed = Posed::floor(16.0, seed);
+        let mesh = posed.bake();
+        let beside = posed.random.between(-0.3, 0.3);
+        let places = [at(0.8, 0.0, 0.0), at(1.7, 0.0, beside)].map(|place| posed.world(place));
+        let with_crate = mesh.carve([posed.obstacle(Vec3::ZERO, at(2.0, 1.0, 4.0))]);
+        let mut throng = Throng::new(&mesh, places.map(|place| (place, place)));
+        throng.run(1.0);
+        throng.mesh = &with_crate;
+        throng.run_for(8.0);
+        let [first, second] = [0, 1].map(|index| throng.members[index].1.position);
+        assert!(first.distance(second) > 0.72 && second.distance(places[1]) < 1.0, "seed {seed}: {first}, {second}");
+        assert!(throng.members.iter().all(|(agent, _)| agent.velocity() == Vec3::ZERO), "seed {seed}");
     }
 }
 
