@@ -435,6 +435,7 @@ impl NavAgent {
             to_goal: self.queueing.left,
             queue: None,
             to_entry: self.queueing.to_entry().unwrap_or(0.0),
+            is_in_file: self.queueing.is_in_file(),
             waited: self.crowd_slot.waited.unwrap_or(0),
         }
     }

@@ -52,6 +52,19 @@ impl Footing<'_> {
         ground(self.after_step(direction * step, forbidden).position() - self.position()).dot(direction) / step
     }
 
+    /// The meters to the nearest wall that is roughly in a direction, up to `limit`.
+    pub fn gap_to_wall(self, direction: Vec2, limit: f32, forbidden: AreaSet) -> f32 {
+        let mut gap = limit;
+        if let Self::Mesh(mesh, feet) = self {
+            mesh.walls_near(&feet, limit, forbidden, |wall| {
+                if wall.away.dot(direction) < -0.7 {
+                    gap = gap.min(wall.distance);
+                }
+            });
+        }
+        gap
+    }
+
     /// The meters to the wall in a direction, up to `limit`.
     pub fn room(self, direction: Vec2, limit: f32, forbidden: AreaSet) -> f32 {
         let here = ground(self.position());

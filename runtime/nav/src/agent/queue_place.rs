@@ -14,6 +14,9 @@ use crate::traffic::{LANE_WIDTH, RefusalReason, Verdict};
 
 /// The distance between agents in a queue, from center to center.
 const SPACING: f32 = 2.3;
+/// In single file, an agent stops this far behind the one ahead, and keeps this many seconds of its speed beyond that.
+const LEAST_LEAD: f32 = 1.4;
+const HEADWAY_IN_FILE: f32 = 0.15;
 /// Those who wait leave an aisle this long in front of the mouth.
 const AISLE_LENGTH: f32 = 20.0;
 
@@ -86,8 +89,13 @@ impl NavAgent {
                 });
             }
         }
-        for other in avoidance.neighbors().iter().filter(|other| other.is_ahead && other.body.is_in_queue_of(own)) {
-            let Some(speed) = self.speed_behind(other, heading, dt) else { continue };
+        for other in avoidance.neighbors().iter().filter(|other| other.is_ahead && other.body.is_in_line_with(own)) {
+            let speed = if own.is_in_file && other.body.is_in_file {
+                speed_in_file(other, heading)
+            } else {
+                self.speed_behind(other, heading, dt)
+            };
+            let Some(speed) = speed else { continue };
             let limit = limit.get_or_insert(QueueLimit {
                 speed,
                 retreat: Vec2::ZERO,
@@ -155,6 +163,19 @@ impl NavAgent {
             if is_left { (-right, room_on_left, -beside) } else { (right, room_on_right, beside) };
         with_sidestep(velocity, outward, room - so_far, self.settings.speed)
     }
+}
+
+/// The speed at which an agent follows another in single file. It does not draw level with the other where it could,
+/// because two abreast would wedge each other at the next jamb.
+fn speed_in_file(other: &Neighbor, heading: Vec2) -> Option<f32> {
+    if other.direction.dot(heading) < -0.3 || other.body.motion == Motion::OnLink || other.distance > 2.0 * other.radii
+    {
+        return None;
+    }
+    let along = other.distance * other.direction.dot((heading + other.body.heading).try_normalize()?);
+    // On a bend, the way between them is longer than the line.
+    let way = along * (1.0 + 0.3 * (1.0 - heading.dot(other.body.heading)));
+    Some((way - LEAST_LEAD * other.radii / 2.0).max(0.0) / HEADWAY_IN_FILE)
 }
 
 /// The speed at which an agent covers a few meters to the side or backward, and stops there.

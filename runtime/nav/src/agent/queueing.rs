@@ -5,7 +5,7 @@ use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
 
 use super::NavAgent;
-use super::turn::{TIME_TO_START, Turn};
+use super::turn::{Situation, TIME_TO_START, Turn};
 use crate::traffic::{
     Bottleneck, CLEAR_OF_GATE, Claim, Gate, LinkPlace, LinkUse, Lookout, Request, Stretch, Verdict, Width,
 };
@@ -22,6 +22,7 @@ const LONGEST_QUEUE: f32 = 80.0;
 
 /// The first of a queue may need this many seconds to get past others, before it makes progress toward the mouth.
 const TIME_TO_REACH_MOUTH: f32 = 2.0;
+const LONGEST_HALT_IN_FILE: f32 = 3.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Queueing {
@@ -91,6 +92,13 @@ impl Queueing {
         self.narrow.to_entry(self.left).is_some_and(|to_entry| to_entry <= 0.0)
     }
 
+    /// Whether the agent walks through such a place in single file. If a file has stood for long, its members may be
+    /// waiting for each other in a circle, at a crossing.
+    #[inline]
+    pub fn is_in_file(&self) -> bool {
+        self.has_turn() && self.is_inside() && self.turn.stalled_for() < LONGEST_HALT_IN_FILE
+    }
+
     /// Whether the path ends in that place.
     pub fn ends_inside(&self, radius: f32) -> bool {
         self.narrow.bottleneck.as_ref().is_some_and(|bottleneck| bottleneck.exit_left < radius)
@@ -154,10 +162,14 @@ impl NavAgent {
         (WAITING_DISTANCE + 2.0) * self.settings.radius + braking + 0.7 * speed
     }
 
+    fn time_to_walk_through(&self, bottleneck: &Bottleneck) -> f32 {
+        (bottleneck.entry_left - bottleneck.exit_left) / self.top_speed().max(0.1)
+    }
+
     fn claim(&self, bottleneck: &Bottleneck, is_stalled_for_long: bool) -> Claim {
         let Queueing { left, turn, .. } = &self.queueing;
         let to_entry = left - bottleneck.entry_left;
-        let is_overdue = turn.is_overdue((bottleneck.entry_left - bottleneck.exit_left) / self.top_speed().max(0.1));
+        let is_overdue = turn.is_overdue(self.time_to_walk_through(bottleneck));
         if self.queueing.is_at_wide_place {
             Claim::Sharing
         } else if self.crossing.is_some() {
@@ -197,7 +209,11 @@ impl NavAgent {
         let claim = self.claim(
             bottleneck,
             stalled_for
-                > if self.queueing.is_near_mouth(radius) { (-to_entry).max(0.0) / speed } else { TIME_TO_REACH_MOUTH },
+                > if self.queueing.is_near_mouth(radius) {
+                    turn.depth().max(-to_entry) / speed
+                } else {
+                    TIME_TO_REACH_MOUTH
+                },
         );
         let tiebreak = match claim {
             Claim::Cornered => -turn.cornered_for(),
@@ -259,6 +275,7 @@ impl NavAgent {
             return None;
         }
 
+        let time_to_walk_through = self.time_to_walk_through(self.queueing.bottleneck()?);
         let queueing = &mut self.queueing;
         let to_entry = queueing.to_entry()?;
         let mut verdict = crowd.turns.verdict(self.crowd_slot.number)?;
@@ -269,12 +286,20 @@ impl NavAgent {
         if !queueing.is_at_wide_place {
             let is_first = verdict.refusal.is_none() && verdict.ahead.is_none();
             let must_move = is_first || queueing.is_near_mouth(radius);
+            let advance = ground(self.velocity).dot(self.right_of_way.heading) * dt;
+            queueing.turn.track_depth(to_entry, advance, radius);
             queueing.turn.track_progress(ground(feet.position), self.right_of_way.heading, radius, must_move, dt);
-            let is_free = verdict
+            let is_bottleneck_free = verdict
                 .refusal
                 .and_then(|refusal| crowd.turns.verdict(refusal.agent))
                 .is_none_or(|theirs| theirs.ahead.is_none());
-            queueing.turn.update(&verdict, to_entry <= approach, to_entry < -WAITING_DISTANCE * radius, is_free, dt);
+            let situation = Situation {
+                is_near: to_entry <= approach,
+                is_well_inside: to_entry < -WAITING_DISTANCE * radius,
+                is_bottleneck_free,
+                time_to_walk_through,
+            };
+            queueing.turn.update(&verdict, situation, dt);
         }
         Some(verdict)
     }

@@ -149,6 +149,16 @@ impl RefugeSearch<'_> {
             if room < 0.4 * clearance || is_on_lane {
                 continue;
             }
+            // On a bend, a line at right angles to the lane is longer than the narrowest gap.
+            let is_tight = rooms[0] + rooms[1] < 1.5 * clearance;
+            let gap = || {
+                station
+                    .reach(at, self.forbidden)
+                    .map_or(clearance, |spot| spot.gap_to_wall(-side, clearance, self.forbidden))
+            };
+            if is_tight && gap() < 0.93 * clearance {
+                continue;
+            }
             let offset = (own.at - middle).dot(side);
             let is_reached = offset > room - 0.1 * own.radius;
             let is_taken = self.crowd.overlapping(self.number, from_ground(at).with_y(height), 0.85).is_some();

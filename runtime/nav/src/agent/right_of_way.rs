@@ -1,6 +1,6 @@
 //! An agent's side of lanes: asking others to keep its lane clear, and stepping off theirs.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 
 use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
@@ -306,7 +306,9 @@ impl NavAgent {
             let offset = own.at - ground(point.position());
             let distance = offset.length();
             let is_behind_asker = point.index < 3 && (own.at - asker.at).dot(point.direction()) < 0.0;
-            if distance > clearance + margin || is_behind_asker || !self.must_respect(point, crowd, stance) {
+            // On a bend, only the nearest point shows which way the lane runs past the agent.
+            let is_beside = distance <= clearance + margin && point.is_nearest_to(own.feet());
+            if !is_beside || is_behind_asker || !self.must_respect(point, crowd, stance) {
                 return;
             }
             let is_own_lane = point.lane.has_own_rank();
@@ -328,8 +330,8 @@ impl NavAgent {
             return false;
         }
         // The queue has its own order.
-        if asker.is_in_queue_of(own) && asker.motion != Motion::MakingWay {
-            return point.lane.is_urgent && asker.to_entry < own.to_entry;
+        if asker.is_in_line_with(own) && asker.motion != Motion::MakingWay {
+            return point.lane.is_urgent && asker.order_with(own) == Some(Ordering::Less);
         }
         match stance {
             // The first at a goal owns it, and those who come later rest around it.

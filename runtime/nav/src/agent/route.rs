@@ -15,6 +15,8 @@ const MAX_END_MOVE: f32 = 2.0;
 
 /// An agent that is off its path tries to skip at most this many corners in one look.
 const MAX_CORNERS_PASSED: usize = 4;
+/// The cosine of a turn that an agent can begin early, sliding along the wall.
+const GENTLE_TURN: f32 = 0.65;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -167,6 +169,22 @@ impl Route {
             self.head_for(self.next + 1);
         }
         has_more
+    }
+
+    /// An agent that is steered around others never hits a corner exactly, and must not turn back for it. `reach` is
+    /// how near is near enough.
+    #[inline]
+    pub fn round_corner(&mut self, position: Vec3, reach: f32) {
+        let Some([before, corner, after, ..]) = self.path.points.get(self.next.saturating_sub(1)..) else { return };
+        let offset = ground(position - corner.position);
+        if offset.length_squared() > reach * reach || self.next == 0 || self.path.has_link_at(self.next) {
+            return;
+        }
+        let inward = ground(corner.position - before.position).normalize_or_zero();
+        let is_gentle = inward.dot(ground(after.position - corner.position).normalize_or_zero()) > GENTLE_TURN;
+        if is_gentle || offset.dot(inward) > 0.0 {
+            self.head_for(self.next + 1);
+        }
     }
 
     /// Moves `stride` meters along the path, but not past the next link.

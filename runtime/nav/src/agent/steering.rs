@@ -162,7 +162,12 @@ impl NavAgent {
         {
             limit = Some(in_lane);
         }
-        if let Some(limit) = limit {
+        if let Some(limit) = &mut limit {
+            // Whoever is ahead in a queue changes often, and a sudden stop would run back through the whole queue.
+            if course.link_wait.is_none() && !is_refused {
+                let slowest = avoidance.own().preferred_velocity.dot(heading) - self.settings.acceleration * dt;
+                limit.speed = limit.speed.max(slowest);
+            }
             self.slow_to(limit.speed);
             if limit.speed < WAITING_PACE * self.top_speed() || limit.retreat != Vec2::ZERO {
                 self.queueing.is_waiting = true;
@@ -268,9 +273,13 @@ impl NavAgent {
         velocity
     }
 
+    /// `speed` is horizontal, but the agent's own speed is along the ground.
     fn slow_to(&mut self, speed: f32) {
-        self.speed = self.speed.min(speed);
-        self.preferred_velocity = self.preferred_velocity.clamp_length_max(speed);
+        let before = self.preferred_velocity.length();
+        if before > speed {
+            self.speed *= speed / before;
+            self.preferred_velocity *= speed / before;
+        }
     }
 
     /// Where the agent's way ends.

@@ -230,6 +230,9 @@ impl NavAgent {
                     self.crowd_slot.request_path();
                 }
             }
+            if self.route.has_strayed && crowd.is_some() {
+                self.route.round_corner(here, (self.settings.radius / 4.0).max(self.speed * dt));
+            }
             self.queueing.left = self.route.remaining(here);
             if let Some(crowd) = crowd {
                 verdict = self.take_turn(mesh, feet, crowd, dt);
@@ -250,8 +253,9 @@ impl NavAgent {
         self.preferred_velocity = ground(heading) * (stride / dt);
         self.right_of_way.seniority = self.right_of_way.seniority.saturating_add(1);
         let course = Course { heading: ground(heading).normalize_or_zero(), distance_left, verdict, link_wait };
+        let unhindered_speed = self.speed;
         let steering = crowd.map_or(Steering::Free, |crowd| self.steer(footing, crowd, course, dt));
-        let stride = stride.min(self.speed * dt);
+        let stride = if self.speed < unhindered_speed { stride * self.speed / unhindered_speed } else { stride };
         let feet = self.walk(footing, &steering, heading, stride, dt);
 
         let after = if let (Footing::Mesh(mesh, _), Some(feet)) = (footing, self.feet) {

@@ -11,6 +11,8 @@ const SHORTEST_TURN: f32 = 8.0;
 const LONGEST_TURN: f32 = 11.0;
 /// An agent that has waited keeps its claim for this many seconds of its turn, which is enough to reach the entry.
 pub(super) const TIME_TO_START: f32 = 3.0;
+/// The time to walk through the bottleneck is added to that, up to this many seconds.
+const LONGEST_START: f32 = 5.0;
 /// Those who have waited this many seconds set out together, within [`NEW_TURN`] seconds after the first of them.
 const LONG_WAIT: f32 = 3.0;
 const NEW_TURN: f32 = 0.5;
@@ -29,6 +31,17 @@ enum TurnState {
     Refused,
 }
 
+/// How the agent stands to its bottleneck in this frame.
+#[derive(Clone, Copy)]
+pub(super) struct Situation {
+    /// It is near enough to need the turn.
+    pub is_near: bool,
+    pub is_well_inside: bool,
+    /// Nobody is before the agent that it waits for.
+    pub is_bottleneck_free: bool,
+    pub time_to_walk_through: f32,
+}
+
 /// Times are in seconds.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Turn {
@@ -41,6 +54,8 @@ pub(super) struct Turn {
     /// How long it has let those go first who have queued longer.
     deferred_for: f32,
     cornered_for: f32,
+    /// The meters that the agent has walked inside. After a new path, the entry is wherever the agent stands.
+    depth: f32,
     /// Where it last made progress in the bottleneck, and the time since then.
     progress_mark: Vec2,
     without_progress: f32,
@@ -105,6 +120,14 @@ impl Turn {
         self.cornered_for
     }
 
+    pub fn depth(&self) -> f32 {
+        self.depth
+    }
+
+    pub fn track_depth(&mut self, to_entry: f32, advance: f32, radius: f32) {
+        self.depth = if to_entry < radius { (self.depth + advance).max(0.0) } else { 0.0 };
+    }
+
     /// The distance left is no measure of progress, because the goal may be moving too.
     pub fn track_progress(&mut self, here: Vec2, heading: Vec2, radius: f32, must_move: bool, dt: f32) {
         let moved = here - self.progress_mark;
@@ -117,19 +140,12 @@ impl Turn {
         }
     }
 
-    pub fn update(
-        &mut self,
-        verdict: &Verdict,
-        is_near: bool,
-        is_well_inside: bool,
-        is_bottleneck_free: bool,
-        dt: f32,
-    ) {
+    pub fn update(&mut self, verdict: &Verdict, at: Situation, dt: f32) {
         self.cornered_for = (self.cornered_for - dt).max(0.0);
-        if is_near || verdict.ahead.is_some() {
+        if at.is_near || verdict.ahead.is_some() {
             self.queued_for += dt;
         }
-        if !is_near {
+        if !at.is_near {
             self.state = TurnState::TooFar;
             return;
         }
@@ -139,7 +155,8 @@ impl Turn {
             }
             self.state = TurnState::Granted;
             self.held_for += dt;
-            if self.held_for > TIME_TO_START || is_well_inside {
+            // A long bottleneck is idle for long whenever the turn changes, so a turn must let more in.
+            if self.held_for > TIME_TO_START + at.time_to_walk_through.min(LONGEST_START) || at.is_well_inside {
                 self.waited = 0.0;
             }
             return;
@@ -152,7 +169,7 @@ impl Turn {
             }
             // Where many ways cross, the turn may go from one to another for a long time.
             RefusalReason::Reserved if self.held_for == 0.0 => self.waited += dt,
-            RefusalReason::Deference if is_bottleneck_free => self.deferred_for += dt,
+            RefusalReason::Deference if at.is_bottleneck_free => self.deferred_for += dt,
             RefusalReason::Reserved | RefusalReason::NoRoom | RefusalReason::Deference => {}
         }
     }

@@ -56,6 +56,8 @@ pub(crate) struct Body {
     /// The queue for a bottleneck that the agent is in, and the meters to the bottleneck's entry.
     pub queue: Option<u32>,
     pub to_entry: f32,
+    /// The agent has the turn in a place with one lane, and is inside it.
+    pub is_in_file: bool,
     /// How many frames the agent has waited for a path.
     pub waited: u32,
 }
@@ -80,6 +82,7 @@ impl Body {
         homing: Homing::No,
         queue: None,
         to_entry: 0.0,
+        is_in_file: false,
         waited: 0,
     };
 
@@ -111,10 +114,18 @@ impl Body {
         self.goal.zip(other.goal).is_some_and(|(own, theirs)| own.distance_squared(theirs) < self.radius * other.radius)
     }
 
-    /// `Less` if this agent comes first in a queue that they share, or is nearer to a goal that they both walk to.
+    #[inline]
+    pub fn is_in_line_with(&self, other: &Self) -> bool {
+        self.is_in_queue_of(other) || (self.is_in_file && other.is_in_file)
+    }
+
+    /// `Less` if this agent comes first in a file or a queue that they share, or is nearer to a goal that they both walk to.
     #[inline]
     pub fn order_with(&self, other: &Self) -> Option<Ordering> {
-        if self.is_in_queue_of(other) {
+        if self.is_in_file && other.is_in_file {
+            // They may have come in by different mouths. Both get the same answer from their mean heading.
+            (other.at - self.at).dot(self.heading + other.heading).partial_cmp(&0.0)
+        } else if self.is_in_queue_of(other) {
             Some(self.to_entry.total_cmp(&other.to_entry))
         } else if self.has_goal_of(other) && self.weight.is_some() && other.weight.is_some() {
             Some(self.to_goal.total_cmp(&other.to_goal))

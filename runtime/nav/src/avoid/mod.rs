@@ -31,6 +31,9 @@ use solve::{HalfPlane, Solver};
 const TIME_HORIZON: f32 = 1.0;
 /// The minimum distance between two agents, as a fraction of the sum of their radii.
 pub(super) const MIN_SEPARATION: f32 = 0.92;
+/// Two that have closed up to that distance between walls may be unable to move in any direction. So one that is stuck
+/// squeezes past those who wait.
+const SQUEEZED_SEPARATION: f32 = 0.88;
 /// Two agents count as touching within this multiple of the sum of their radii.
 const TOUCH_DISTANCE: f32 = 1.25;
 /// The time in which agents that overlap try to separate, in seconds.
@@ -195,7 +198,9 @@ impl<'a> Avoidance<'a> {
     fn contact_half_planes(&self) -> impl Iterator<Item = HalfPlane> + '_ {
         let speed = self.top_speed();
         self.neighbors.iter().filter_map(move |other| {
-            let may_close = (other.distance - MIN_SEPARATION * other.radii).max(0.0) / (2.0 * self.dt);
+            let is_squeezing = self.own.is_urgent && matches!(other.body.motion, Motion::MakingWay | Motion::Waiting);
+            let separation = if is_squeezing { SQUEEZED_SEPARATION } else { MIN_SEPARATION };
+            let may_close = (other.distance - separation * other.radii).max(0.0) / (2.0 * self.dt);
             (may_close < speed).then_some(HalfPlane { normal: -other.direction, offset: -may_close })
         })
     }

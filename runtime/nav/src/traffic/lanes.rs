@@ -60,6 +60,13 @@ impl LanePoint<'_> {
         self.points[self.index]
     }
 
+    /// Whether the points before and after it are no nearer to a position.
+    pub fn is_nearest_to(&self, position: Vec3) -> bool {
+        let around = &self.points[self.index.saturating_sub(1)..(self.index + 2).min(self.points.len())];
+        let distance = ground(self.position() - position).length_squared();
+        around.iter().all(|&point| ground(point - position).length_squared() >= distance)
+    }
+
     pub fn direction(&self) -> Vec2 {
         let after = (self.index + 1).min(self.points.len() - 1);
         ground(self.points[after] - self.points[after.saturating_sub(1)]).normalize_or(Vec2::X)

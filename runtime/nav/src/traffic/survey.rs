@@ -3,6 +3,7 @@
 use glam::Vec2;
 use prowl_base::math::{from_ground, ground};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::bottleneck::Gap;
 use super::{Bottleneck, CursorMove, Gate, LANE_WIDTH, Onward, PathCursor, Stretch, Width};
@@ -145,14 +146,13 @@ impl Survey {
         let reach = self.reach.max(max_width);
         let rightward = self.cursor.heading.perp();
         let mut nearest = reach;
-        let mut left: Option<NearWall> = None;
-        let mut right: Option<NearWall> = None;
+        let mut on_left: SmallVec<[NearWall; 8]> = SmallVec::new();
+        let mut on_right: SmallVec<[NearWall; 8]> = SmallVec::new();
         mesh.walls_near(&self.cursor.at, reach, forbidden, |wall| {
             nearest = nearest.min(wall.distance);
             let sideways = wall.away.dot(rightward);
-            let side = if sideways > 0.0 { &mut left } else { &mut right };
-            if sideways.abs() > 0.3 && side.is_none_or(|known| wall.distance < known.distance) {
-                *side = Some(wall);
+            if sideways.abs() > 0.3 && wall.distance < max_width {
+                if sideways > 0.0 { on_left.push(wall) } else { on_right.push(wall) }
             }
         });
         if nearest < reach.min(3.0 * radius) {
@@ -160,9 +160,9 @@ impl Survey {
         }
         self.reach = (2.0 * nearest).min(MAX_REACH * radius);
         let free = nearest - max_width / 2.0;
-        let (Some(left), Some(right)) = (left, right) else { return (None, free) };
-        let gap = Gap { left, right };
-        let is_narrow = left.away.dot(right.away) < OPPOSITE && gap.width() < max_width;
-        (is_narrow.then_some(gap), free)
+        // At a rounded jamb, the nearest wall on one side may not be the one that faces the other side.
+        let gaps = on_left.iter().flat_map(|&left| on_right.iter().map(move |&right| Gap { left, right }));
+        let narrow = gaps.filter(|gap| gap.left.away.dot(gap.right.away) < OPPOSITE && gap.width() < max_width);
+        (narrow.min_by(|a, b| a.width().total_cmp(&b.width())), free)
     }
 }

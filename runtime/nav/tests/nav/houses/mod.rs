@@ -100,9 +100,9 @@ impl House {
         walls.map(|wall| wall.distance(feet)).fold(f32::INFINITY, f32::min)
     }
 
-    /// Whether feet are on a tread, or within 0.4 m of one.
+    /// Whether feet are on a tread, or within 0.6 m of one.
     pub fn is_on_stairs(&self, feet: Vec3) -> bool {
-        let is_under = |solid: &Solid| solid.distance(feet) < 0.4 && (solid.top - feet.y).abs() < 0.6;
+        let is_under = |solid: &Solid| solid.distance(feet) < 0.6 && (solid.top - feet.y).abs() < 0.6;
         self.solids.iter().any(|solid| solid.kind == SolidKind::Tread && is_under(solid))
     }
 }
