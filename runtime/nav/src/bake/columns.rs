@@ -2,18 +2,11 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, Vec4};
-use prowl_base::math::sides_of;
+use glam::{DVec3, IVec2, Vec4};
 
-use super::clip::ClippedTriangle;
 use super::rasterizer::Extent;
-use super::segment::Segment;
 use super::settings::VoxelConfig;
 use crate::mesh::{Area, NONE};
-
-/// A surface is a tread only if this many meters of it stick out from under the surfaces above. So a stack of crates
-/// is not a stair.
-const MIN_TREAD_DEPTH: f64 = 0.05;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Surface {
@@ -202,53 +195,6 @@ impl Columns<'_> {
         let corner = DVec3::new(at.x.into(), 0.0, at.y.into());
         [a - corner, b - corner, c - corner]
     }
-
-    /// The greatest height that an agent reaches from the height `from` by stepping up the treads in one column.
-    #[inline]
-    pub fn climb(&self, at: IVec2, from: f32) -> f32 {
-        if self.highest_floor(at) <= from { from } else { self.climb_treads(at, from) }
-    }
-
-    #[inline(never)]
-    fn climb_treads(&self, at: IVec2, from: f32) -> f32 {
-        let floors =
-            self.fragments(at).filter(|fragment| fragment.is_walkable() && fragment.low < from + self.config.height);
-        let mut reached = from;
-        loop {
-            let before = reached;
-            for tread in floors.clone() {
-                if tread.high > reached && tread.low <= reached + self.config.step && self.sticks_out(tread, at) {
-                    reached = tread.high;
-                }
-            }
-            if reached == before {
-                return reached;
-            }
-        }
-    }
-
-    fn sticks_out(&self, tread: &Fragment, at: IVec2) -> bool {
-        let above = tread.high + self.config.grid.cell_height / 2.0..tread.high + self.config.height;
-        let covers = self.fragments(at).filter(|cover| cover.is_walkable() && above.contains(&cover.low));
-        if covers.clone().next().is_none() {
-            return true;
-        }
-        let depth = self.config.cells(MIN_TREAD_DEPTH);
-        let is_open = |point: DVec2| {
-            covers
-                .clone()
-                .all(|cover| !is_near(self.triangle(cover.triangle, at).map(|corner| corner.xz()), point, depth))
-        };
-        // The column may hold only a sliver of a deep tread, so look a little beyond it.
-        ClippedTriangle::in_cell(self.triangle(tread.triangle, at), 1.2 * depth).outline().any(is_open)
-    }
-}
-
-/// Whether a point is within `distance` of a walkable triangle, which is clockwise in (x, z).
-fn is_near(triangle: [DVec2; 3], point: DVec2, distance: f64) -> bool {
-    sides_of(&triangle).all(|(&a, &b)| (b - a).perp_dot(point - a) <= 0.0)
-        || sides_of(&triangle)
-            .any(|(&a, &b)| Segment::new(a, b).offset_to(point).length_squared() < distance * distance)
 }
 
 /// Compiles to one instruction, where `f32::max` must also handle NaN.

@@ -209,10 +209,7 @@ fn link(
         let neighbor = &mut cells[other];
         let has_headroom = lower(neighbor.ceiling, new.ceiling) - higher(neighbor.top, new.top) >= config.height;
         let rise = (neighbor.top - new.top).abs();
-        if has_headroom
-            && (rise <= config.step
-                || (rise <= config.max_rise && is_stair(new.top, new.floor, new.at, neighbor, columns)))
-        {
+        if has_headroom && (rise <= config.step || is_stair(new.top, new.floor, new.at, neighbor, columns)) {
             neighbor.links[back] = index;
             return other as u32;
         }

@@ -26,6 +26,7 @@ mod settings;
 mod simplify;
 mod source;
 mod stages;
+mod treads;
 mod voxels;
 mod walls;
 

@@ -67,8 +67,8 @@ sparse_struct! {
 /// Tiles are padded by the agent's radius, so the work per tile grows with the square of the radius.
 const MAX_RADIUS_IN_CELLS: f32 = 100.0;
 
-/// The automatic cell size suits stairs whose treads are at least this many meters deep.
-const SHORTEST_TREAD: f32 = 0.18;
+/// On a stair whose treads are this many meters deep, a cell of the automatic size rises by less than the agent's height.
+const SHORT_TREAD: f32 = 0.18;
 
 impl BakeSettings {
     /// The width of a voxel: `cell_size` if it is set, or else the automatic value.
@@ -76,11 +76,10 @@ impl BakeSettings {
         let usual = (self.agent_radius / 2.0).min(self.widest_cell_for_slope()).max(self.agent_radius / 8.0);
         // In a wider cell, the floors on both sides of a gap that is 0.1 m too narrow could meet.
         let widest_exact = (0.16 * self.agent_radius).sqrt();
-        // Neighboring cells are linked only if they are well under the agent's height apart, so a cell must not hold
-        // too many treads of the steepest stair.
+        // A cell has the height of its highest tread, so one that holds many treads is far above the others.
         let max_rise = self.agent_height - 3.0 * self.cell_height;
         let treads = (max_rise / self.max_step.max(1e-3) + 1e-3).floor().max(1.0);
-        self.cell_size.unwrap_or(usual.min(widest_exact).min(treads * SHORTEST_TREAD).max(0.05))
+        self.cell_size.unwrap_or(usual.min(widest_exact).min(treads * SHORT_TREAD).max(0.05))
     }
 
     /// The largest cell size at which `max_slope` is still walkable. In a wider cell, such a slope rises by more
@@ -140,7 +139,7 @@ pub(super) struct VoxelConfig {
     pub height: f32,
     /// In meters.
     pub step: f32,
-    /// The largest height difference between two cells that treads connect, in meters.
+    /// How many meters an agent can climb in a column whose treads wind around a pole.
     pub max_rise: f32,
     /// The minimum Y of a walkable triangle's unit normal.
     pub min_normal_y: f64,
@@ -158,7 +157,7 @@ impl VoxelConfig {
         let cell_size = settings.effective_cell_size();
         let cell_height = settings.cell_height;
         let voxels_in = |meters: f32, size: f32| (meters / size - SLACK).ceil() as i32;
-        // A cell can hold several treads of a stair. Only floors that are an agent's height apart are never joined.
+        // A cell can hold several treads of a stair, and two stories are at least an agent's height apart.
         let step =
             (voxels_in(settings.agent_height, cell_height) - 2).max(voxels_in(settings.max_step, cell_height) + 1);
 

@@ -36,7 +36,7 @@ pub use links::LinkId;
 pub(crate) use shared::SharedMesh;
 pub use surface::{Face, Surface};
 pub(crate) use tile::{
-    AgentDimensions, BakeMethod, Grid, Side, Tile, TileCorner, TilePolygon, TileSet, UNITS_PER_CELL,
+    AgentDimensions, BakeMethod, Grid, MIN_TREAD_DEPTH, Side, Tile, TileCorner, TilePolygon, TileSet, UNITS_PER_CELL,
 };
 pub(crate) use triangulate::Triangulation;
 

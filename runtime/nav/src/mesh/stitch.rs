@@ -3,10 +3,11 @@
 use glam::{DVec2, I64Vec2};
 
 use super::layout::{Draft, DraftCorner, DraftPolygon};
-use super::tile::{Side, Tile, TileSet, UNITS_PER_CELL};
+use super::tile::{BakeMethod, Side, Tile, TileSet, UNITS_PER_CELL};
 use super::{Heights, NONE};
 
-/// A polygon's side that lies on a seam.
+/// A polygon's side that lies on a seam, or a part of such a side.
+#[derive(Clone, Copy)]
 struct Seam {
     /// The axis that the side runs along, and its coordinate on the other axis, in units from the world's origin.
     line: (usize, i64),
@@ -22,6 +23,8 @@ struct Seam {
 /// The interval that two seam sides share, from the view of one of them.
 struct Overlap {
     corner: usize,
+    /// Increases along that side.
+    order: i64,
     /// In the order in which that side runs.
     ends: [I64Vec2; 2],
     /// The same for both sides.
@@ -29,6 +32,9 @@ struct Overlap {
 }
 
 const CELL: i64 = UNITS_PER_CELL as i64;
+
+/// Two tiles can round the end of a seam differently. A part that is left over for that reason is shorter than this.
+const SHORTEST_LEFTOVER: i64 = CELL / 8;
 
 /// The position of a tile's corner, in units from the world's origin.
 fn position(set: &TileSet, tile: &Tile, corner: usize) -> I64Vec2 {
@@ -103,13 +109,24 @@ fn collect_seams(set: &TileSet) -> Vec<Seam> {
         }
         corners_before += tile.corners.len();
     }
-    seams.sort_unstable_by_key(|seam| (seam.line, seam.from, seam.corner));
     seams
 }
 
 /// Both views of every overlap, sorted by side and then along it.
 fn find_overlaps(set: &TileSet) -> Vec<Overlap> {
-    let seams = collect_seams(set);
+    let mut overlaps = Vec::new();
+    let leftovers = match_seams(set, collect_seams(set), set.grid.step, &mut overlaps);
+    // A very steep stair can rise by a whole story at a seam. So it is matched last, when the stories are taken.
+    if set.method == BakeMethod::Exact {
+        match_seams(set, leftovers, set.steepest_rise(), &mut overlaps);
+    }
+    overlaps.sort_unstable_by_key(|overlap| (overlap.corner, overlap.order));
+    overlaps
+}
+
+/// Adds the overlaps of the seams that are within `max_rise` cell heights. Returns the parts that are still unmatched.
+fn match_seams(set: &TileSet, mut seams: Vec<Seam>, max_rise: i32, overlaps: &mut Vec<Overlap>) -> Vec<Seam> {
+    seams.sort_unstable_by_key(|seam| (seam.line, seam.from, seam.corner));
     let point = |(axis, across): (usize, i64), along: i64| {
         if axis == 0 { I64Vec2::new(along, across) } else { I64Vec2::new(across, along) }
     };
@@ -121,7 +138,12 @@ fn find_overlaps(set: &TileSet) -> Vec<Overlap> {
         tile.floors[seam.floor].at_cell(cell - tile.at * set.grid.tile_size)
     };
 
-    let mut overlaps = Vec::new();
+    let mut leftovers = Vec::new();
+    let mut add_leftover = |seam: &Seam, from: i64, to: i64| {
+        if to - from >= SHORTEST_LEFTOVER {
+            leftovers.push(Seam { from, to, ..*seam });
+        }
+    };
     let mut joined_up_to: Vec<i64> = seams.iter().map(|seam| seam.from).collect();
     for (later, b) in seams.iter().enumerate() {
         let reaches =
@@ -132,18 +154,21 @@ fn find_overlaps(set: &TileSet) -> Vec<Overlap> {
             let from = b.from;
             let to = a.to.min(b.to);
             let is_free = joined_up_to[earlier].max(joined_up_to[later]) <= from;
-            if is_free && (height_inside(a, from) - height_inside(b, from)).abs() <= set.grid.step {
-                joined_up_to[earlier] = to;
-                joined_up_to[later] = to;
+            if is_free && (height_inside(a, from) - height_inside(b, from)).abs() <= max_rise {
                 let id = overlaps.len() / 2;
-                for seam in [a, b] {
+                for index in [earlier, later] {
+                    let seam = &seams[index];
+                    add_leftover(seam, joined_up_to[index], from);
+                    joined_up_to[index] = to;
                     let ends = if seam.rising { [from, to] } else { [to, from] };
                     let order = if seam.rising { from } else { -from };
-                    overlaps.push((order, Overlap { corner: seam.corner, ends: ends.map(|at| point(b.line, at)), id }));
+                    overlaps.push(Overlap { corner: seam.corner, order, ends: ends.map(|at| point(b.line, at)), id });
                 }
             }
         }
     }
-    overlaps.sort_unstable_by_key(|(order, overlap)| (overlap.corner, *order));
-    overlaps.into_iter().map(|(_, overlap)| overlap).collect()
+    for (seam, joined) in seams.iter().zip(joined_up_to) {
+        add_leftover(seam, joined, seam.to);
+    }
+    leftovers
 }

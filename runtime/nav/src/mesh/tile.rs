@@ -10,13 +10,18 @@ use super::{Area, Floor};
 /// Corners lie on a grid that is this many times finer than the voxels.
 pub(crate) const UNITS_PER_CELL: i32 = 64;
 
+/// A surface is a tread only if this many meters of it stick out from under the surfaces above. So a stack of crates
+/// is not a stair.
+pub(crate) const MIN_TREAD_DEPTH: f64 = 0.05;
+
 /// The voxel grid, which is anchored at the world's origin so that no edit shifts it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Grid {
     pub cell_size: f32,
     pub cell_height: f32,
     pub tile_size: i32,
-    /// The largest height difference between two connected cells, in cell heights.
+    /// Cells on both sides of a seam are on the same story if they are within this many cell heights. Only the cells of
+    /// a very steep stair are connected and yet farther apart.
     pub step: i32,
 }
 
@@ -88,6 +93,14 @@ pub(crate) enum Side {
     Seam,
     /// A polygon of the same layer, whose matching side starts at this corner of the tile.
     Inner(u32),
+}
+
+impl TileSet {
+    /// How many cell heights the steepest stair rises from one cell to the next.
+    pub fn steepest_rise(&self) -> i32 {
+        let treads = (f64::from(self.grid.cell_size) / MIN_TREAD_DEPTH).ceil() as f32;
+        (treads * self.agent.step / self.grid.cell_height + 1.0) as i32
+    }
 }
 
 impl Tile {

@@ -217,6 +217,29 @@ fn the_edge_of_the_mesh_is_within_five_centimeters_of_the_radius_from_walls_and_
     });
 }
 
+/// Bakes a flight at a random place, with or without ground under it, and checks that it joins its landings exactly
+/// if its risers are within the max step.
+fn check_flight(flight: Flight, settings: &BakeSettings, random: &mut Random) -> Result<(), String> {
+    let Flight { steps, rise, width, .. } = flight;
+    let reach = 8.0 + width;
+    let mut solids = flight.solids(reach);
+    let has_ground = random.below(2) == 0;
+    if has_ground {
+        solids.push(Solid::slab(SolidKind::Floor, [-reach, reach], [-0.2, 0.0], [-2.0, 2.0 * width + 4.0]));
+    }
+    let placement = Placement::random(random);
+    let mesh = NavMesh::bake(&place(&solids, placement, random), settings).unwrap();
+    let BakeSettings { agent_radius, agent_height, max_step, .. } = *settings;
+    let inset = agent_radius + 0.2;
+    let ends = [Vec3::new(inset - reach, 0.0, inset), Vec3::new(reach - inset, steps as f32 * rise, inset)];
+    if are_joined(&mesh, ends.map(|end| placement.point(end)))? != (rise <= max_step) {
+        return Err(format!(
+            "{flight:?}, agent {agent_radius} by {agent_height}, step {max_step}, ground {has_ground}"
+        ));
+    }
+    Ok(())
+}
+
 #[test]
 fn stairs_join_two_floors_if_each_riser_is_within_the_max_step() {
     for_seeds(200, &[855], |_, random| {
@@ -235,36 +258,79 @@ fn stairs_join_two_floors_if_each_riser_is_within_the_max_step() {
             _ => (StairKind::Spiral { pole_radius: random.between(0.05, 0.6) }, ((3.6 / rise) as usize + 1).max(12)),
         };
         let width = 2.0 * settings.agent_radius + [0.2, random.between(0.2, 1.5)][random.below(2)];
-        let flight = Flight { kind, steps, rise, width, has_side_walls: random.below(2) == 0 };
-        let reach = 8.0 + width;
-        let mut solids = flight.solids(reach);
-        let has_ground = random.below(2) == 0;
-        if has_ground {
-            solids.push(Solid::slab(SolidKind::Floor, [-reach, reach], [-0.2, 0.0], [-2.0, 2.0 * width + 4.0]));
+        check_flight(Flight { kind, steps, rise, width, has_side_walls: random.below(2) == 0 }, &settings, random)
+    });
+}
+
+#[test]
+fn steep_stairs_and_tight_spirals_join_two_floors_although_their_treads_are_shallow() {
+    for_seeds(200, &[], |_, random| {
+        let mut settings = random_settings(random);
+        if random.below(3) == 0 {
+            settings.agent_height = random.between(1.0, 1.8);
+            settings.max_step = random.between(0.2, 0.5);
+        }
+        let rise = if random.below(4) == 0 { settings.max_step } else { random.between(0.1, settings.max_step) };
+        let run = random.between(0.055, 0.2);
+        let (kind, steps) = match random.below(3) {
+            0 => (StairKind::Solid { run }, 3 + random.below(16)),
+            1 => (StairKind::Open { run }, 3 + random.below(16)),
+            _ => (
+                StairKind::Spiral { pole_radius: random.between(0.03, 0.2) },
+                (3.6 / rise) as usize + 6 + random.below(12),
+            ),
+        };
+        let width = 2.0 * settings.agent_radius + [0.2, random.between(0.2, 0.6)][random.below(2)];
+        check_flight(Flight { kind, steps, rise, width, has_side_walls: random.below(2) == 0 }, &settings, random)
+    });
+}
+
+#[test]
+fn a_stack_of_low_crates_is_not_a_stair_even_if_it_is_untidy() {
+    for_seeds(100, &[], |_, random| {
+        let settings = random_settings(random);
+        let side = 3.0 * settings.agent_radius + 1.0;
+        let layers = 3 + random.below(8);
+        let height = random.between(0.3, 0.5);
+        // Each crate sticks out from under the next by less than 0.05 m, also at its corners.
+        let [shrink, turn] = [[0.0, 0.0], [0.03, 0.0], [0.0, 0.04 / side]][random.below(3)];
+        let mut solids =
+            vec![Solid::slab(SolidKind::Floor, [-3.0 * side, 3.0 * side], [-0.2, 0.0], [-side, 3.0 * side])];
+        for layer in 0..layers {
+            let half = side - shrink * layer as f32;
+            let heights = [layer, layer + 1].map(|count| count as f32 * height);
+            let turned = Placement { turn: direction_at(turn * (layer % 2) as f32), offset: Vec3::ZERO };
+            solids.push(turned.solid(&Solid::slab(SolidKind::Wall, [-half, half], heights, [-half, half])));
         }
         let placement = Placement::random(random);
         let mesh = NavMesh::bake(&place(&solids, placement, random), &settings).unwrap();
-        let inset = settings.agent_radius + 0.2;
-        let ends = [Vec3::new(inset - reach, 0.0, inset), Vec3::new(reach - inset, steps as f32 * rise, inset)];
-        if are_joined(&mesh, ends.map(|end| placement.point(end)))? == is_too_high {
-            let BakeSettings { agent_radius, max_step, .. } = settings;
-            return Err(format!("{flight:?}, radius {agent_radius}, max step {max_step}, ground {has_ground}"));
+        let ends = [Vec3::Z * 2.0 * side, Vec3::Y * layers as f32 * height].map(|end| placement.point(end));
+        if are_joined(&mesh, ends)? {
+            return Err(format!("{layers} crates are a stair: shrink {shrink}, turn {turn}, side {side}"));
         }
         Ok(())
     });
 }
 
 #[test]
-fn a_stack_of_low_crates_is_not_a_stair() {
-    for_seeds(20, &[], |_, random| {
+fn the_pole_of_a_spiral_stair_is_a_wall_even_if_it_ends_at_the_last_tread() {
+    for_seeds(60, &[], |_, random| {
+        let settings = random_settings(random);
+        let radius = settings.agent_radius;
+        let steps = 12 + random.below(20);
+        let pole_radius = random.between(0.03, 0.1);
+        let width = 2.0 * radius + 0.5;
+        let kind = StairKind::Spiral { pole_radius };
+        let mut solids = Flight { kind, steps, rise: 6.0 / steps as f32, width, has_side_walls: false }.solids(8.0);
+        solids[0].top = 6.0;
         let placement = Placement::random(random);
-        let layer = |index: usize| {
-            Solid::slab(SolidKind::Wall, [0.0, 3.0], [index, index + 1].map(|y| y as f32 * 0.4), [0.0, 3.0])
-        };
-        let solids =
-            [Solid::slab(SolidKind::Floor, [-4.0, 4.0], [-0.2, 0.0], [-4.0, 4.0]), layer(0), layer(1), layer(2)];
-        let mesh = NavMesh::bake(&place(&solids, placement, random), &BakeSettings::default()).unwrap();
-        let ends = [Vec3::new(-2.0, 0.0, -2.0), Vec3::new(1.5, 1.2, 1.5)].map(|end| placement.point(end));
-        if are_joined(&mesh, ends)? { Err("the top is joined to the floor".to_owned()) } else { Ok(()) }
+        let pole = placement.solid(&solids[0]);
+        let mesh = NavMesh::bake(&place(&solids, placement, random), &settings).unwrap();
+        for point in wall_points(&mesh).into_iter().filter(|point| point.y < pole.top - 4.5) {
+            if pole.distance(point) < radius - 0.05 {
+                return Err(format!("the edge at {point} is {} from the pole, radius {radius}", pole.distance(point)));
+            }
+        }
+        Ok(())
     });
 }
