@@ -71,10 +71,23 @@ impl PolygonIndex {
         self.squares_per_meter.recip()
     }
 
+    /// Every polygon that may be above or below a point.
+    #[inline]
+    pub fn at(&self, point: Vec2) -> &[u32] {
+        let (square, _) = self.span(point, point);
+        self.listed_in((square.y * (self.last.x + 1) + square.x) as usize)
+    }
+
     /// Every polygon that may be within `radius` of a point. A polygon can appear more than once.
     pub fn near(&self, point: Vec2, radius: f32) -> impl Iterator<Item = u32> + '_ {
-        let lists =
-            self.squares(point - radius, point + radius).filter_map(|square| self.starts.get(square..square + 2));
-        lists.flat_map(|ends| &self.polygons[ends[0] as usize..ends[1] as usize]).copied()
+        self.squares(point - radius, point + radius).flat_map(|square| self.listed_in(square)).copied()
+    }
+
+    #[inline]
+    fn listed_in(&self, square: usize) -> &[u32] {
+        match self.starts.get(square..square + 2) {
+            Some(&[start, end]) => &self.polygons[start as usize..end as usize],
+            _ => &[],
+        }
     }
 }

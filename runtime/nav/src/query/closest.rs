@@ -55,44 +55,59 @@ impl NavMesh {
         candidates: impl Iterator<Item = Range<u32>> + Clone,
         is_wanted: impl Fn(&Polygon) -> bool,
     ) -> Option<Location> {
-        let mut best: Option<Location> = None;
-        // In `f64`, so that the square of a distance to any finite point is finite too.
-        let mut limit = f64::from(range.max(0.0)) * f64::from(range);
-        let distance_squared = |other: Vec3| other.as_dvec3().distance_squared(point.as_dvec3());
-        let mut consider = |id: u32| {
-            let polygon = self.polygon(id);
-            if is_wanted(polygon) && distance_squared(point.clamp(polygon.bounds.min, polygon.bounds.max)) <= limit {
-                let found = self.location(id, self.clamp_into(id, flat(point)));
-                let distance = distance_squared(found.position);
-                if distance < limit || (distance == limit && best.is_none()) {
-                    best = Some(found);
-                    limit = distance;
-                }
-            }
-            limit
-        };
+        let mut nearest =
+            Nearest { mesh: self, point, best: None, limit: f64::from(range.max(0.0)) * f64::from(range) };
 
         // Widen the search until the best point so far is nearer than any unchecked polygon can be.
         let count: usize = candidates.clone().map(|some| some.len()).sum();
         let mut radius = 0.0;
-        let mut needed = range;
         loop {
             let squares_across = 2.0 * radius / self.index.spacing();
             if squares_across * squares_across >= count as f32 {
-                for id in candidates.flatten() {
-                    consider(id);
-                }
-                return best;
+                candidates.flatten().for_each(|id| nearest.consider(id, &is_wanted));
+                return nearest.best;
             }
-            let mut latest_limit = None;
-            self.index.near(ground(point), radius).for_each(|id| latest_limit = Some(consider(id)));
-            if let Some(limit) = latest_limit {
-                needed = limit.sqrt() as f32;
-            }
+            self.index.near(ground(point), radius).for_each(|id| nearest.consider(id, &is_wanted));
+            let needed = nearest.limit.sqrt() as f32;
             if needed <= radius {
-                return best;
+                return nearest.best;
             }
             radius = needed.min((2.0 * radius).max(self.index.spacing()));
         }
+    }
+}
+
+/// The nearest point of the polygons that have been considered so far.
+struct Nearest<'a> {
+    mesh: &'a NavMesh,
+    point: Vec3,
+    best: Option<Location>,
+    /// The squared distance to `best`, or the squared range. In `f64`, so that it is finite for any finite point.
+    limit: f64,
+}
+
+impl Nearest<'_> {
+    #[inline(always)]
+    fn consider(&mut self, id: u32, is_wanted: &impl Fn(&Polygon) -> bool) {
+        let polygon = self.mesh.polygon(id);
+        let in_bounds = self.point.clamp(polygon.bounds.min, polygon.bounds.max);
+        if is_wanted(polygon) && self.distance_squared(in_bounds) <= self.limit {
+            self.measure(id);
+        }
+    }
+
+    #[inline(never)]
+    fn measure(&mut self, id: u32) {
+        let found = self.mesh.location(id, self.mesh.clamp_into(id, flat(self.point)));
+        let distance = self.distance_squared(found.position);
+        if distance < self.limit || (distance == self.limit && self.best.is_none()) {
+            self.best = Some(found);
+            self.limit = distance;
+        }
+    }
+
+    #[inline]
+    fn distance_squared(&self, other: Vec3) -> f64 {
+        other.as_dvec3().distance_squared(self.point.as_dvec3())
     }
 }

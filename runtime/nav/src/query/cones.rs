@@ -25,6 +25,7 @@ impl Cone {
     }
 
     /// A lower bound on the length of any path from `eye` through this cone's portal to `target`.
+    #[inline(always)]
     pub fn min_path_length(&self, mesh: &NavMesh, eye: DVec2, target: DVec2) -> f64 {
         let portal = mesh.edge(self.edge);
         let from = portal.at - eye;
@@ -35,10 +36,11 @@ impl Cone {
         if beyond < 0.0 {
             target -= side.perp() * (2.0 * beyond / side.length_squared());
         }
-        if self.contains(target) {
+        let is_to_the_right = self.right.perp_dot(target) < 0.0;
+        if !is_to_the_right & (target.perp_dot(self.left) >= 0.0) {
             return target.length();
         }
-        let nearer_side = if self.right.perp_dot(target) < 0.0 { self.right } else { self.left };
+        let nearer_side = std::hint::select_unpredictable(is_to_the_right, self.right, self.left);
         let crossing = nearer_side * (side.perp_dot(from) / side.perp_dot(nearer_side));
         crossing.length() + crossing.distance(target)
     }
@@ -62,21 +64,20 @@ impl Turn {
     /// here.
     #[inline]
     pub fn at(vertex: &Vertex, heading: DVec2) -> Option<Self> {
+        // One branch, because each of these would be hard to predict.
         let [out, back] = vertex.walls.map(|wall| heading.perp_dot(wall));
-        if !vertex.is_corner {
-            None
-        } else if back > 0.0 && out >= 0.0 {
-            Some(Self::Left)
-        } else if out < 0.0 && back <= 0.0 {
-            Some(Self::Right)
-        } else {
-            None
+        let is_left = (back > 0.0) & (out >= 0.0);
+        let is_right = (out < 0.0) & (back <= 0.0);
+        if !(vertex.is_corner & (is_left | is_right)) {
+            return None;
         }
+        Some(if is_left { Self::Left } else { Self::Right })
     }
 }
 
 impl NavMesh {
     /// Reports every vertex and portal of a polygon, as seen from a point strictly inside it.
+    #[inline(always)]
     pub(super) fn look_around(&self, eye: DVec2, polygon: u32, mut report: impl FnMut(Visible)) {
         for edge in self.ring(polygon) {
             report(Visible::Vertex(edge.vertex));
@@ -90,35 +91,48 @@ impl NavMesh {
         }
     }
 
-    /// Reports what a cone sees of the polygon that it enters.
-    #[inline]
+    /// Reports what a cone sees of the polygon that it enters, but for the ends of its portal.
+    #[inline(always)]
     pub(super) fn look_through(&self, eye: DVec2, cone: Cone, report: impl FnMut(Visible)) {
         self.scan(eye, self.edge(cone.edge).next, cone, report);
     }
 
-    /// Looks at a polygon's sides from `first` up to the cone's own edge, and at the vertex that ends each.
-    #[inline]
+    /// Looks at a polygon's sides from `first` up to the cone's own edge, and at the vertices between them.
+    ///
+    /// The polygon is convex, so its sides pass through the cone once, from right to left.
+    #[inline(always)]
     fn scan(&self, eye: DVec2, first: u32, cone: Cone, mut report: impl FnMut(Visible)) {
-        let mut edge = self.edge(first);
-        let mut from = edge.at - eye;
-        loop {
-            let next = self.edge(edge.next);
-            let to = next.at - eye;
-            if cone.contains(to) {
-                report(Visible::Vertex(next.vertex));
-            }
-            if edge.twin != NONE && from.perp_dot(to) > 0.0 {
-                let right = if cone.right.perp_dot(from) > 0.0 { from } else { cone.right };
-                let left = if to.perp_dot(cone.left) > 0.0 { to } else { cone.left };
-                if right.perp_dot(left) > 0.0 {
-                    report(Visible::Portal(Cone { edge: edge.twin, right, left }));
-                }
-            }
+        let edges = &self.edges[..];
+        let mut edge = &edges[first as usize];
+        let mut next = &edges[edge.next as usize];
+        while cone.right.perp_dot(next.at - eye) < 0.0 {
             if edge.next == cone.edge {
                 return;
             }
             edge = next;
-            from = to;
+            next = &edges[edge.next as usize];
+        }
+        let from = edge.at - eye;
+        let mut right = if cone.right.perp_dot(from) > 0.0 { from } else { cone.right };
+        loop {
+            let to = next.at - eye;
+            let spare = to.perp_dot(cone.left);
+            let is_last = spare < 0.0 || edge.next == cone.edge;
+            if !is_last {
+                report(Visible::Vertex(next.vertex));
+            }
+            if edge.twin != NONE {
+                let left = if spare > 0.0 { to } else { cone.left };
+                if right.perp_dot(left) > 0.0 {
+                    report(Visible::Portal(Cone { edge: edge.twin, right, left }));
+                }
+            }
+            if is_last {
+                return;
+            }
+            edge = next;
+            next = &edges[edge.next as usize];
+            right = to;
         }
     }
 
@@ -185,6 +199,9 @@ impl NavMesh {
                 report(Visible::Vertex(self.edge(first).vertex));
             }
             self.scan(vertex.at, first, cone, &mut report);
+            if cone.contains(self.edge(incoming).at - vertex.at) {
+                report(Visible::Vertex(self.edge(incoming).vertex));
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ mod filter;
 mod frontier;
 mod landmarks;
 mod length;
+mod open_list;
 mod path;
 mod place;
 mod random;
@@ -62,7 +63,7 @@ fn flat(point: Vec3) -> DVec2 {
 
 /// The point of a segment that is nearest to `point`.
 #[inline]
-fn nearest_on_segment(from: DVec2, to: DVec2, point: DVec2) -> DVec2 {
+pub(crate) fn nearest_on_segment(from: DVec2, to: DVec2, point: DVec2) -> DVec2 {
     let side = to - from;
     from + side * ((point - from).dot(side) / side.length_squared()).clamp(0.0, 1.0)
 }
@@ -83,6 +84,20 @@ impl NavMesh {
         self.ring(polygon).iter().map(|edge| (edge.at, self.edge(edge.next).at, edge))
     }
 
+    /// Whether a point is in a polygon or on its boundary, as seen from above.
+    #[inline]
+    fn contains(&self, polygon: u32, point: DVec2) -> bool {
+        let ring = self.ring(polygon);
+        let Some(mut from) = ring.last().map(|edge| edge.at) else { return false };
+        for to in ring.iter().map(|edge| edge.at) {
+            if (to - from).perp_dot(point - from) < 0.0 {
+                return false;
+            }
+            from = to;
+        }
+        true
+    }
+
     /// The point of a polygon that is nearest to `point`, as seen from above.
     fn clamp_into(&self, polygon: u32, point: DVec2) -> DVec2 {
         let mut best = (f64::INFINITY, point);
@@ -97,7 +112,9 @@ impl NavMesh {
 
     /// A location moved slightly into its polygon, so that it is not on an edge or collinear with two vertices.
     fn strictly_inside(&self, location: &Location) -> DVec2 {
-        self.nudge_into(location.polygon, self.clamp_into(location.polygon, flat(location.position)))
+        let Location { polygon, position, .. } = *location;
+        let at = flat(position);
+        self.nudge_into(polygon, if self.contains(polygon, at) { at } else { self.clamp_into(polygon, at) })
     }
 
     fn nudge_into(&self, polygon: u32, at: DVec2) -> DVec2 {

@@ -136,12 +136,10 @@ impl NavMesh {
     fn floor_at_feet(&self, point: Vec3, range: f32) -> Option<Location> {
         let tolerance = SUNK.min(self.agent_dimensions().step).min(range);
         let at = flat(point);
-        for polygon in self.index.near(ground(point), 0.0) {
+        for &polygon in self.index.at(ground(point)) {
             let bounds = &self.polygon(polygon).bounds;
             let outside = (point.clamp(bounds.min, bounds.max) - point).abs();
-            if outside.cmple(Vec3::Y * tolerance).all()
-                && self.sides(polygon).all(|(a, b, _)| (b - a).perp_dot(at - a) >= 0.0)
-            {
+            if outside.cmple(Vec3::Y * tolerance).all() && self.contains(polygon, at) {
                 let floor = self.location(polygon, at);
                 if (floor.position.y - point.y).abs() <= tolerance {
                     return Some(floor);

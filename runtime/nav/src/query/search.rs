@@ -5,14 +5,13 @@
 //! and Grastien, 2017). Visibility between corners does not depend on the query, so the navmesh caches it.
 
 use std::cell::RefCell;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use glam::DVec2;
 
 use super::Location;
 use super::cones::{Cone, Turn, Visible};
 use super::landmarks::GoalBounds;
+use super::open_list::OpenList;
 use crate::NavMesh;
 use crate::mesh::{NONE, Vertex};
 
@@ -42,9 +41,8 @@ enum End {
 
 #[derive(Default)]
 struct Scratch {
-    /// Each entry has the estimate's bits in its high half, and a corner or an index into `cones` in its low half.
-    /// So entries sort as plain integers.
-    open: BinaryHeap<Reverse<u64>>,
+    /// Each entry is a corner, or an index into `cones`.
+    open: OpenList,
     cones: Vec<(End, Cone)>,
     /// Indexed by vertex. The entries in `touched` are reset before each search.
     visits: Vec<Visit>,
@@ -70,13 +68,14 @@ pub(super) fn shortest_path(mesh: &NavMesh, start: &Location, goal: &Location, m
         scratch.visits.resize(scratch.visits.len().max(mesh.vertices.len()), UNVISITED);
 
         let ends = [mesh.strictly_inside(start), mesh.strictly_inside(goal)];
+        let mut goal_bounds = GoalBounds::EMPTY;
         let mut search = Search {
             mesh,
             scratch,
             ends,
             goal_polygon: goal.polygon,
             best: BestPath { length: f64::INFINITY, last_corner: START },
-            goal_bounds: GoalBounds::EMPTY,
+            goal_bounds: &mut goal_bounds,
         };
         search.run([start.polygon, goal.polygon]);
         let BestPath { length, last_corner: mut corner } = search.best;
@@ -102,28 +101,31 @@ struct Search<'a> {
     ends: [DVec2; 2],
     goal_polygon: u32,
     best: BestPath,
-    goal_bounds: GoalBounds,
+    /// A reference, so that the compiler does not copy the bounds before each loop that may read them.
+    goal_bounds: &'a mut GoalBounds,
 }
 
 impl Search<'_> {
     fn run(&mut self, polygons: [u32; 2]) {
         for end in [End::Goal, End::Start] {
-            self.mesh.look_around(self.ends[end as usize], polygons[end as usize], |visible| match visible {
-                Visible::Vertex(id) => self.add_visible_vertex(end, id),
-                Visible::Portal(cone) if self.is_dead_end(cone) => {}
-                Visible::Portal(cone) => self.queue_cone(end, cone),
-            });
+            self.mesh.look_around(
+                self.ends[end as usize],
+                polygons[end as usize],
+                #[inline(always)]
+                |visible| match visible {
+                    Visible::Vertex(id) => self.add_visible_vertex(end, id),
+                    Visible::Portal(cone) if self.is_dead_end(cone) => {}
+                    Visible::Portal(cone) => self.queue_cone(end, cone),
+                },
+            );
             while self.expands_cones_at_once()
                 && let Some(cone) = self.scratch.cones.pop()
             {
                 self.expand_cone(cone);
             }
         }
-        while let Some(Reverse(key)) = self.scratch.open.pop() {
-            if self.best.length as f32 <= f32::from_bits((key >> 32) as u32) {
-                return;
-            }
-            match key as u32 {
+        while let Some(entry) = self.scratch.open.pop_below(self.best.length as f32) {
+            match entry {
                 corner if corner & CONE == 0 => self.expand_corner(corner),
                 place => self.expand_cone(self.scratch.cones[(place ^ CONE) as usize]),
             }
@@ -133,7 +135,7 @@ impl Search<'_> {
     #[inline]
     fn queue(&mut self, estimate: f64, entry: u32) {
         if estimate < self.best.length {
-            self.scratch.open.push(Reverse(u64::from((estimate as f32).to_bits()) << 32 | u64::from(entry)));
+            self.scratch.open.push(estimate as f32, entry);
         }
     }
 
@@ -150,7 +152,7 @@ impl Search<'_> {
         self.mesh.is_dead_end[cone.edge as usize] && self.mesh.edge(cone.edge).polygon != self.goal_polygon
     }
 
-    #[inline]
+    #[inline(always)]
     fn queue_cone(&mut self, end: End, cone: Cone) {
         if !self.expands_cones_at_once() {
             let estimate = cone.min_path_length(self.mesh, self.ends[end as usize], self.ends[1 - end as usize]);
@@ -172,16 +174,21 @@ impl Search<'_> {
             }
             let mut latest = None;
             let mut has_forked = false;
-            mesh.look_through(self.ends[end as usize], cone, |visible| match visible {
-                Visible::Vertex(id) => self.add_visible_vertex(end, id),
-                Visible::Portal(next) if self.is_dead_end(next) => {}
-                Visible::Portal(next) => {
-                    if let Some(earlier) = latest.replace(next) {
-                        self.queue_cone(end, earlier);
-                        has_forked = true;
+            mesh.look_through(
+                self.ends[end as usize],
+                cone,
+                #[inline(always)]
+                |visible| match visible {
+                    Visible::Vertex(id) => self.add_visible_vertex(end, id),
+                    Visible::Portal(next) if self.is_dead_end(next) => {}
+                    Visible::Portal(next) => {
+                        if let Some(earlier) = latest.replace(next) {
+                            self.queue_cone(end, earlier);
+                            has_forked = true;
+                        }
                     }
-                }
-            });
+                },
+            );
             match latest {
                 Some(last) if has_forked => return self.queue_cone(end, last),
                 Some(only) => cone = only,
@@ -200,7 +207,7 @@ impl Search<'_> {
     }
 
     /// Records that a vertex is visible from one end of the path.
-    #[inline]
+    #[inline(always)]
     fn add_visible_vertex(&mut self, end: End, id: u32) {
         let vertex = &self.mesh.vertices[id as usize];
         let heading = vertex.at - self.ends[end as usize];
@@ -221,28 +228,29 @@ impl Search<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn relax(&mut self, corner: u32, at: DVec2, distance: f64, parent: u32) {
-        let estimate = distance + at.distance(self.ends[End::Goal as usize]);
+        let goal = self.ends[End::Goal as usize];
         let visit = self.visit(corner);
         if visit.closed || visit.distance <= distance {
             return;
         }
+        let estimate = distance + at.distance(goal);
         visit.distance = distance;
         visit.parent = parent;
         if visit.sees_goal && estimate < self.best.length {
             self.best = BestPath { length: estimate, last_corner: corner };
         }
-        let by_landmarks = self
-            .mesh
-            .landmark_distances
-            .get(corner as usize)
-            .map_or(0.0, |distances| self.goal_bounds.lower_bound_from(distances));
-        self.queue(estimate.max(distance + by_landmarks), corner);
+        let estimate = match self.mesh.landmark_distances.get(corner as usize) {
+            Some(distances) => estimate.max(distance + self.goal_bounds.lower_bound_from(distances)),
+            None => estimate,
+        };
+        self.queue(estimate, corner);
     }
 
     /// Expands a corner. Its successors are the corners that it hides from its parent: those between the incoming
     /// direction and the wall.
+    #[inline(never)]
     fn expand_corner(&mut self, corner: u32) {
         let visit = &mut self.scratch.visits[corner as usize];
         if std::mem::replace(&mut visit.closed, true) {
@@ -256,8 +264,7 @@ impl Search<'_> {
         let Some(turn) = Turn::at(vertex, heading) else { return };
         // Past the incoming direction, a path would bend away from the corner. `slack` allows for rounding in the
         // order of the lines.
-        let outward = if turn == Turn::Left { -heading.perp() } else { heading.perp() };
-        let outward = outward.as_vec2();
+        let outward = heading.perp().as_vec2() * [-1.0, 1.0][turn as usize];
         let slack = 2e-6 * heading.abs().element_sum() as f32;
         for line in
             mesh.sightlines(corner, turn).iter().take_while(|line| outward.dot(line.offset) <= slack * line.length)
