@@ -9,9 +9,9 @@ use glam::{DVec2, IVec2};
 use super::clip::sides_touched;
 use super::columns::{Columns, Surface};
 use super::compact_heightfield::{Cell, CompactHeightfield, SIDE_STARTS, SIDES};
+use super::fast_math::floor;
 use super::ledges::LedgeFinder;
 use super::segment::Segment;
-use super::voxels::floor;
 use super::walls::WallFinder;
 use crate::mesh::NONE;
 
@@ -25,6 +25,14 @@ pub(super) struct PlacedCell {
     pub at: IVec2,
 }
 
+/// A cell beside a segment, from which erosion spreads.
+#[derive(Clone, Copy)]
+pub(super) struct Seed {
+    /// An index into [`Barriers::segments`].
+    pub segment: u32,
+    pub cell: PlacedCell,
+}
+
 /// The straight parts of walls and ledges, and the cells that they were found from.
 #[derive(Default)]
 pub(super) struct Barriers {
@@ -32,8 +40,8 @@ pub(super) struct Barriers {
     pub segments: Vec<Segment>,
     /// For each segment, the height of floor up to which an agent passes under it.
     pub passable_below: Vec<f32>,
-    /// The index of a segment, and a cell beside it. Sorted by segment.
-    pub seeds: Vec<(u32, PlacedCell)>,
+    /// Sorted by segment.
+    pub seeds: Vec<Seed>,
     /// The cells that lack a neighbor.
     pub rim: Vec<u32>,
     /// Cells that were not examined, because no agent fits on them or near them.
@@ -258,8 +266,8 @@ fn join(pieces: &[Piece], max_rise: f32, barriers: &mut Barriers) {
                     segments.len() - 1
                 }
             };
-            barriers.seeds.push((index as u32, piece.seed));
+            barriers.seeds.push(Seed { segment: index as u32, cell: piece.seed });
         }
-        barriers.seeds[first_seed..].sort_by_key(|&(segment, _)| segment);
+        barriers.seeds[first_seed..].sort_by_key(|seed| seed.segment);
     }
 }

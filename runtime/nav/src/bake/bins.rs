@@ -4,16 +4,16 @@ use glam::{IVec2, Vec2, Vec3};
 use prowl_base::math::ground;
 
 use super::BakeError;
+use super::fast_math::floor;
 use super::settings::VoxelConfig;
 use super::source::SelectedGeometry;
-use super::voxels::floor;
 use crate::geometry::{MAX_TRIANGLES, Part};
 use crate::mesh::Area;
 use crate::{Bounds, MeshError};
 
 const MAX_COLUMNS: f64 = 2e9;
 /// Beyond this many voxels from the origin, an `f32` cannot tell neighboring voxels apart.
-pub(crate) const MAX_VOXEL: f32 = (1 << 23) as f32;
+const MAX_VOXEL: f32 = (1 << 23) as f32;
 
 /// A tile and the indices of the triangles that touch it or its padding, in ascending order.
 pub(super) struct Bin {

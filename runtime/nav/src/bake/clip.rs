@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 /// Cells are grown by this much for clipping, so that a face on the line between two cells is in both.
 pub(super) const CELL_MARGIN: f64 = 0.01;
 
-/// A triangle, clipped by the four sides of a cell.
+/// A triangle, clipped by up to four planes.
 pub(super) struct ClippedTriangle {
     corners: [DVec3; 8],
     count: usize,
@@ -27,6 +27,14 @@ impl ClippedTriangle {
         clipped.keep(|at| 1.0 + margin - at.x);
         clipped.keep(|at| at.z + margin);
         clipped.keep(|at| 1.0 + margin - at.z);
+        clipped
+    }
+
+    /// The part of a triangle that is between two heights.
+    pub fn between_heights(triangle: [DVec3; 3], low: f64, high: f64) -> Self {
+        let mut clipped = Self::new(triangle);
+        clipped.keep(|at| at.y - low);
+        clipped.keep(|at| high - at.y);
         clipped
     }
 
@@ -62,7 +70,7 @@ impl ClippedTriangle {
     }
 
     /// The corners as seen from above.
-    pub fn outline(&self) -> impl Iterator<Item = DVec2> + '_ {
+    pub fn outline(&self) -> impl Iterator<Item = DVec2> + Clone + '_ {
         self.corners[..self.count].iter().map(|at| at.xz())
     }
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use glam::{DVec3, IVec2, Vec4};
 
-use super::rasterizer::Extent;
+use super::fast_math::{higher, lower};
+use super::sections::Extent;
 use super::settings::VoxelConfig;
 use crate::mesh::{Area, NONE};
 
@@ -195,15 +196,4 @@ impl Columns<'_> {
         let corner = DVec3::new(at.x.into(), 0.0, at.y.into());
         [a - corner, b - corner, c - corner]
     }
-}
-
-/// Compiles to one instruction, where `f32::max` must also handle NaN.
-#[inline]
-pub(super) fn higher(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-#[inline]
-pub(super) fn lower(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
 }

@@ -4,10 +4,11 @@
 use glam::{DVec2, IVec2, U16Vec2, Vec4, Vec4Swizzles};
 use prowl_base::math::{ground, sides_of};
 
-use super::columns::{Columns, Summary, Surface, higher, lower};
+use super::columns::{Columns, Summary, Surface};
+use super::fast_math::{floor, higher, lower};
 use super::settings::VoxelConfig;
 use super::source::AreaVolume;
-use super::voxels::{floor, voxel_top};
+use super::voxels::voxel_top;
 use crate::mesh::{Area, NONE};
 
 /// The directions to a cell's four neighbors, counter-clockwise in (x, z).

@@ -6,7 +6,8 @@
 
 use glam::{DVec2, IVec2, Vec4};
 
-use super::barriers::{Barriers, PlacedCell};
+use super::barriers::{Barriers, PlacedCell, Seed};
+use super::columns::Columns;
 use super::compact_heightfield::{Cell, CompactHeightfield, SIDE_STARTS, SIDES};
 use super::segment::Segment;
 use super::settings::VoxelConfig;
@@ -47,14 +48,27 @@ pub(super) struct Erosion {
     segments: Vec<Segment>,
     /// For each cell, the last entry of `cuts` that is about it.
     latest_cut: Vec<u32>,
-    /// A segment that takes a part of a cell, and the previous entry about that cell.
-    cuts: Vec<(u32, u32)>,
+    cuts: Vec<Cut>,
     /// The cells whose openings are not whole.
     changed: Vec<u32>,
     /// For each cell, the last segment that visited it.
     visited_by: Vec<u32>,
     queue: Vec<PlacedCell>,
     pending: Vec<PendingCut>,
+}
+
+/// A padded tile after erosion.
+pub(super) struct ErodedTile<'a> {
+    pub columns: Columns<'a>,
+    pub heightfield: &'a CompactHeightfield,
+    pub erosion: &'a Erosion,
+}
+
+/// A segment that takes a part of a cell.
+struct Cut {
+    segment: u32,
+    /// The previous entry of [`Erosion::cuts`] about the same cell.
+    previous: u32,
 }
 
 /// A cell that has some of its corners within the radius of a segment.
@@ -94,8 +108,8 @@ impl Erosion {
                 openings.narrow(side, is_missing(3), END - is_missing(1));
             }
         }
-        for seeds in barriers.seeds.chunk_by(|a, b| a.0 == b.0) {
-            self.spread(seeds, barriers.passable_below[seeds[0].0 as usize], heightfield, config.radius);
+        for seeds in barriers.seeds.chunk_by(|a, b| a.segment == b.segment) {
+            self.spread(seeds, barriers.passable_below[seeds[0].segment as usize], heightfield, config.radius);
         }
         // Cuts come last, because many are in cells that another segment closes.
         for index in 0..self.pending.len() {
@@ -110,8 +124,8 @@ impl Erosion {
     /// The barriers that take a part of a cell.
     pub fn barriers_at(&self, cell: u32) -> impl Iterator<Item = &Segment> + Clone {
         let first = self.cuts.get(self.latest_cut[cell as usize] as usize);
-        let cuts = std::iter::successors(first, |&&(_, previous)| self.cuts.get(previous as usize));
-        cuts.map(|&(segment, _)| &self.segments[segment as usize])
+        let cuts = std::iter::successors(first, |cut| self.cuts.get(cut.previous as usize));
+        cuts.map(|cut| &self.segments[cut.segment as usize])
     }
 
     #[inline]
@@ -124,21 +138,15 @@ impl Erosion {
     }
 
     /// Erodes the cells around one segment, breadth first.
-    fn spread(
-        &mut self,
-        seeds: &[(u32, PlacedCell)],
-        passable_below: f32,
-        heightfield: &CompactHeightfield,
-        radius: f64,
-    ) {
-        let id = seeds[0].0;
+    fn spread(&mut self, seeds: &[Seed], passable_below: f32, heightfield: &CompactHeightfield, radius: f64) {
+        let id = seeds[0].segment;
         let segment = self.segments[id as usize];
         // A corner that is at the radius, but for rounding, stays open.
         let reach = (radius - 0.5 / f64::from(UNITS_PER_CELL)).max(0.0);
         let Self { queue, visited_by, openings, changed, pending, .. } = self;
         let mut done = 0;
         let mut queued = 0;
-        for &(_, seed) in seeds {
+        for seed in seeds.iter().map(|seed| seed.cell) {
             queue[queued] = seed;
             queued += usize::from(std::mem::replace(&mut visited_by[seed.index as usize], id) != id);
         }
@@ -189,7 +197,7 @@ impl Erosion {
     fn cut(&mut self, PendingCut { cell, segment: id, taken }: PendingCut, radius: f64) {
         let segment = self.segments[id as usize];
         let previous = std::mem::replace(&mut self.latest_cut[cell.index as usize], self.cuts.len() as u32);
-        self.cuts.push((id, previous));
+        self.cuts.push(Cut { segment: id, previous });
         let open_length = |corner: usize, heading: DVec2| {
             let cells = segment.ray_distance(radius, (cell.at + SIDE_STARTS[corner]).as_dvec2(), heading);
             ((cells.unwrap_or(1.0) * f64::from(END) + 0.5) as u8).min(END - 1)

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use super::clip::Interval;
 use super::columns::Columns;
 use super::compact_heightfield::Cell;
-use super::voxels::floor;
+use super::fast_math::floor;
 
 /// How far beyond an edge to look for more floor, in cells. Voxels bridge any crack that is narrower than a cell.
 const PROBE_DISTANCES: [f64; 3] = [0.005, 0.25, 0.9];

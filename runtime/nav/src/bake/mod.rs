@@ -1,8 +1,9 @@
 //! Turns level geometry into tiles of convex polygons.
 //!
 //! Each tile goes through [`voxels`], [`compact_heightfield`], [`barriers`], [`erosion`], [`layers`], [`outline`] and
-//! [`polygons`] independently. Voxels decide what is floor and how floors connect. Where a floor ends is measured on
-//! the level's triangles. Small islands are removed afterward, when the tiles are joined into a navmesh.
+//! [`polygons`] independently, in the [`pipeline`]. Voxels decide what is floor and how floors connect. Where a floor
+//! ends is measured on the level's triangles. Small islands are removed afterward, when the tiles are joined into a
+//! navmesh.
 
 mod audit;
 mod barriers;
@@ -14,13 +15,16 @@ mod compact_heightfield;
 mod diagnose;
 mod downward;
 mod erosion;
+mod fast_math;
 mod format1_hash;
 mod layers;
 mod ledges;
 mod link_finder;
 mod outline;
+mod pipeline;
 mod polygons;
 mod rasterizer;
+mod sections;
 mod segment;
 mod settings;
 mod simplify;
@@ -33,12 +37,11 @@ mod walls;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use glam::IVec2;
-
-use super::mesh::{AgentDimensions, BakeMethod, Tile, TileSet};
+use super::mesh::{BakeMethod, Tile, TileSet};
 use super::{Geometry, NavMesh};
 pub use audit::{Barrier, CutOff, NearMiss, NearMissKind};
 use bins::Bin;
+use pipeline::{Scratch, bake_tile};
 use settings::VoxelConfig;
 pub use settings::{BakeSettings, BakeSource};
 use source::SelectedGeometry;
@@ -145,11 +148,7 @@ impl NavMesh {
             method: BakeMethod::Exact,
             inputs: input_hash(&source, settings, tiles.iter().map(|tile| tile.inputs)),
             grid: config.grid,
-            agent: AgentDimensions {
-                radius: settings.agent_radius,
-                height: settings.agent_height,
-                step: settings.max_step,
-            },
+            agent: settings.agent_dimensions(),
             min_island: settings.min_island_area,
             tiles,
         });
@@ -186,44 +185,4 @@ impl NavMesh {
 
 fn input_hash(source: &SelectedGeometry, settings: &BakeSettings, tiles: impl Iterator<Item = u64>) -> u64 {
     prowl_base::hash::of(&(settings, &source.area_names, &source.geometry.links, tiles.collect::<Vec<_>>()))
-}
-
-/// Buffers that one thread reuses for all its tiles.
-#[derive(Default)]
-struct Scratch {
-    voxelizer: voxels::Voxelizer,
-    heightfield: compact_heightfield::CompactHeightfield,
-    erosion: erosion::Erosion,
-}
-
-/// A padded tile after erosion.
-struct ErodedTile<'a> {
-    columns: columns::Columns<'a>,
-    heightfield: &'a compact_heightfield::CompactHeightfield,
-    erosion: &'a erosion::Erosion,
-}
-
-impl Scratch {
-    /// Runs the stages that work on cells.
-    fn erode<'a>(&'a mut self, source: &'a SelectedGeometry, bin: &Bin, config: &'a VoxelConfig) -> ErodedTile<'a> {
-        let origin = bin.tile * config.grid.tile_size - IVec2::splat(config.padding);
-        let columns = self.voxelizer.voxelize(source, bin, origin, config);
-        self.heightfield.rebuild(&columns);
-        for &area_volume in bin.area_volumes.iter() {
-            self.heightfield.mark_area(&source.area_volumes[area_volume], origin, config);
-        }
-        let barriers = barriers::find(&self.heightfield, &columns);
-        self.erosion.apply(barriers, &mut self.heightfield, config);
-        ErodedTile { columns, heightfield: &self.heightfield, erosion: &self.erosion }
-    }
-}
-
-fn bake_tile(source: &SelectedGeometry, bin: &Bin, config: &VoxelConfig, scratch: &mut Scratch) -> Tile {
-    let eroded = scratch.erode(source, bin, config);
-    let mut tile = Tile { at: bin.tile, ..Tile::default() };
-    for layer in layers::split(eroded.heightfield, config) {
-        polygons::add_to_tile(&outline::trace(&layer, &eroded), config, &mut tile);
-        tile.floors.push(layer.heights(eroded.heightfield));
-    }
-    tile
 }

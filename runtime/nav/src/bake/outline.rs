@@ -6,9 +6,8 @@
 use glam::{DVec2, IVec2};
 use prowl_base::math::sides_of;
 
-use super::ErodedTile;
 use super::compact_heightfield::{SIDE_STARTS, SIDES};
-use super::erosion::Openings;
+use super::erosion::{ErodedTile, Openings};
 use super::layers::Layer;
 use super::segment::{Segment, line_crossing};
 use crate::mesh::{Area, NONE, UNITS_PER_CELL};

@@ -8,7 +8,7 @@ use spade::handles::FixedDirectedEdgeHandle;
 use super::outline::{EdgeKind, Outline};
 use super::settings::VoxelConfig;
 use super::simplify::simplify;
-use crate::mesh::{Area, Side, Tile, TileCorner, TilePolygon, Triangulation};
+use crate::mesh::{Area, Side, Tile, TileCorner, TilePolygon, Triangulation, is_convex};
 
 /// Adds the polygons of one layer. They take their heights from the tile's next floor.
 pub(super) fn add_to_tile(outlines: &[Outline], config: &VoxelConfig, tile: &mut Tile) {
@@ -96,13 +96,6 @@ impl HalfEdge {
         let previous = first + (index + count - 1) % count;
         Self { from, next, previous, twin: None, edge_kind: None, area: Area::PLAIN, alive: true }
     }
-}
-
-/// Whether going from `a` through `b` to `c` turns left or goes straight on.
-fn is_convex(a: IVec2, b: IVec2, c: IVec2) -> bool {
-    let [a, b, c] = [a, b, c].map(|at| at.as_i64vec2());
-    let turn = (b - a).perp_dot(c - b);
-    turn > 0 || (turn == 0 && (b - a).dot(c - b) > 0)
 }
 
 fn single_convex_polygon(outlines: &[Outline]) -> Option<Vec<HalfEdge>> {

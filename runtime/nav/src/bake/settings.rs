@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::BakeError;
 use crate::Bounds;
-use crate::mesh::Grid;
+use crate::mesh::{AgentDimensions, Grid};
 
 /// Which kinds of geometry a bake uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +67,7 @@ sparse_struct! {
 /// Tiles are padded by the agent's radius, so the work per tile grows with the square of the radius.
 const MAX_RADIUS_IN_CELLS: f32 = 100.0;
 
-/// On a stair whose treads are this many meters deep, a cell of the automatic size rises by less than the agent's height.
+/// With treads this many meters deep, a stair rises by less than the agent's height in a cell of the automatic size.
 const SHORT_TREAD: f32 = 0.18;
 
 impl BakeSettings {
@@ -87,6 +87,10 @@ impl BakeSettings {
     #[doc(hidden)]
     pub fn widest_cell_for_slope(&self) -> f32 {
         (self.max_step - self.cell_height).max(0.0) / libm::tanf(self.max_slope.to_radians()).max(1e-3)
+    }
+
+    pub(super) fn agent_dimensions(&self) -> AgentDimensions {
+        AgentDimensions { radius: self.agent_radius, height: self.agent_height, step: self.max_step }
     }
 
     /// Returns an error if any setting is invalid.

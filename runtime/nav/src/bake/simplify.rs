@@ -3,7 +3,7 @@
 use glam::{I64Vec2, IVec2};
 
 use super::bevel;
-use super::columns::higher;
+use super::fast_math::higher;
 use super::outline::{EdgeKind, Outline, OutlineVertex};
 use super::settings::VoxelConfig;
 use crate::mesh::UNITS_PER_CELL;

@@ -4,11 +4,12 @@ use glam::{DVec2, IVec2, Vec3};
 use prowl_base::math::{ground, sides_of};
 
 use super::columns::Columns;
+use super::erosion::ErodedTile;
+use super::fast_math::floor;
 use super::outline::{EdgeKind, Outline};
-use super::voxels::{floor, voxel_top};
-use super::{
-    BakeError, BakeSettings, ErodedTile, Scratch, SelectedGeometry, VoxelConfig, bins, layers, outline, simplify,
-};
+use super::pipeline::Scratch;
+use super::voxels::voxel_top;
+use super::{BakeError, BakeSettings, SelectedGeometry, VoxelConfig, bins, layers, outline, simplify};
 use crate::mesh::UNITS_PER_CELL;
 use crate::{Bounds, Geometry, NavMesh};
 

@@ -1,12 +1,12 @@
 //! Follows a stair through one column. A column can hold many treads of a steep stair, but has only one cell for them.
 
 use glam::{DVec2, IVec2, Vec3Swizzles};
-use prowl_base::math::sides_of;
+use smallvec::SmallVec;
 
 use super::clip::ClippedTriangle;
 use super::columns::{Columns, Fragment};
-use super::segment::Segment;
 use crate::mesh::MIN_TREAD_DEPTH;
+use crate::query::nearest_on_segment;
 
 /// Toward the pole of a spiral stair, a tread narrows to any depth. It counts down to this many meters.
 const MIN_WEDGE_DEPTH: f64 = 0.005;
@@ -14,6 +14,9 @@ const MIN_WEDGE_DEPTH: f64 = 0.005;
 const WEDGE_REACH: f64 = 0.3;
 /// Two unit vectors count as parallel if their dot product is beyond this.
 const PARALLEL: f64 = 0.9;
+
+/// A walkable triangle as seen from above. It is clockwise in (x, z).
+type Footprint = [DVec2; 3];
 
 /// How far a walkable surface sticks out from under the surfaces above it.
 enum Exposure {
@@ -56,63 +59,72 @@ impl Columns<'_> {
                 }
                 reached = tread.high;
             }
-            if reached == before {
+            if reached == before || reached == self.highest_floor(at) {
                 return reached;
             }
         }
     }
 
     fn exposure(&self, tread: &Fragment, at: IVec2) -> Exposure {
-        if self.covers(tread, at).next().is_none() {
+        let covers: SmallVec<[Footprint; 8]> = self.covers(tread, at, at).collect();
+        if covers.is_empty() {
             return Exposure::Top;
         }
         let min_depth = self.config.cells(MIN_TREAD_DEPTH);
+        let mut depth = self.config.cells(MIN_WEDGE_DEPTH);
+        let mut direction = None;
         // The column may hold only a sliver of a deep tread, so look a little beyond it.
-        let depth = self.deepest(tread, at, 1.2 * min_depth, |point| self.offset_from_covers(tread, at, at, point));
-        let is_tread = depth.length() >= min_depth
-            || (depth.length() >= self.config.cells(MIN_WEDGE_DEPTH) && self.widens(tread, at, depth.normalize()));
-        if is_tread { Exposure::Tread(depth.normalize()) } else { Exposure::Covered }
+        for corner in ClippedTriangle::in_cell(self.triangle(tread.triangle, at), 1.2 * min_depth).outline() {
+            if let Some(offset) = offset_from_nearest(covers.iter().copied(), corner, depth) {
+                depth = offset.length();
+                direction = Some(offset / depth);
+            }
+        }
+        match direction {
+            Some(direction) if depth >= min_depth || self.widens(tread, at, &covers, direction) => {
+                Exposure::Tread(direction)
+            }
+            _ => Exposure::Covered,
+        }
     }
 
     /// Whether a tread that is too shallow in one column is deep enough nearby, in the same direction.
-    fn widens(&self, tread: &Fragment, at: IVec2, direction: DVec2) -> bool {
-        let last = IVec2::splat(self.width as i32 - 1);
-        let depth = self.deepest(tread, at, self.config.cells(WEDGE_REACH), |point| {
+    fn widens(&self, tread: &Fragment, at: IVec2, covers: &[Footprint], direction: DVec2) -> bool {
+        let nearby = ClippedTriangle::in_cell(self.triangle(tread.triangle, at), self.config.cells(WEDGE_REACH));
+        nearby.outline().any(|corner| {
             // That far away, the tread can be under a triangle that does not reach this column.
-            let column = (at + point.floor().as_ivec2()).clamp(IVec2::ZERO, last);
-            shorter(self.offset_from_covers(tread, at, at, point), self.offset_from_covers(tread, column, at, point))
-        });
-        depth.length() >= self.config.cells(MIN_TREAD_DEPTH) && depth.normalize().dot(direction) > PARALLEL
+            let column = (at + corner.floor().as_ivec2()).clamp(IVec2::ZERO, IVec2::splat(self.width as i32 - 1));
+            let covers = covers.iter().copied().chain(self.covers(tread, column, at));
+            let offset = offset_from_nearest(covers, corner, self.config.cells(MIN_TREAD_DEPTH));
+            offset.is_some_and(|offset| offset.normalize().dot(direction) > PARALLEL)
+        })
     }
 
-    /// The longest offset among the corners of a tread's part that is within `margin` cells of a column.
-    fn deepest(&self, tread: &Fragment, at: IVec2, margin: f64, offset: impl Fn(DVec2) -> DVec2) -> DVec2 {
-        let part = ClippedTriangle::in_cell(self.triangle(tread.triangle, at), margin);
-        let offsets = part.outline().map(offset);
-        offsets.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default()
-    }
-
-    /// The walkable surfaces in a column that leave no headroom over a tread.
-    fn covers(&self, tread: &Fragment, column: IVec2) -> impl Iterator<Item = &Fragment> {
+    /// The walkable triangles in a column that leave no headroom over a tread, in cells from the corner of `at`.
+    fn covers(&self, tread: &Fragment, column: IVec2, at: IVec2) -> impl Iterator<Item = Footprint> {
         let above = tread.high + self.config.grid.cell_height / 2.0..tread.high + self.config.height;
-        self.fragments(column).filter(move |cover| cover.is_walkable() && above.contains(&cover.low))
-    }
-
-    /// From the nearest of a tread's covers in `column` to a point, which is in cells from the corner of `at`.
-    fn offset_from_covers(&self, tread: &Fragment, column: IVec2, at: IVec2, point: DVec2) -> DVec2 {
-        let triangles = self.covers(tread, column).map(|cover| self.triangle(cover.triangle, at));
-        triangles.map(|corners| offset_from(corners.map(|corner| corner.xz()), point)).fold(DVec2::INFINITY, shorter)
+        let covers = self.fragments(column).filter(move |cover| cover.is_walkable() && above.contains(&cover.low));
+        covers.map(move |cover| self.triangle(cover.triangle, at).map(|corner| corner.xz()))
     }
 }
 
-/// From the nearest point of a walkable triangle, which is clockwise in (x, z), to `point`.
-fn offset_from(triangle: [DVec2; 3], point: DVec2) -> DVec2 {
-    if sides_of(&triangle).all(|(&a, &b)| (b - a).perp_dot(point - a) <= 0.0) {
-        return DVec2::ZERO;
+/// The offset to a point from the nearest of some triangles. `None` if it is shorter than `least`.
+fn offset_from_nearest(triangles: impl Iterator<Item = Footprint>, point: DVec2, least: f64) -> Option<DVec2> {
+    let mut nearest = DVec2::INFINITY;
+    for [a, b, c] in triangles {
+        let mut is_inside = true;
+        for [from, to] in [[a, b], [b, c], [c, a]] {
+            if (to - from).perp_dot(point - from) > 0.0 {
+                is_inside = false;
+                let offset = point - nearest_on_segment(from, to, point);
+                if offset.length_squared() < nearest.length_squared() {
+                    nearest = offset;
+                }
+            }
+        }
+        if is_inside || nearest.length_squared() < least * least {
+            return None;
+        }
     }
-    sides_of(&triangle).map(|(&a, &b)| Segment::new(a, b).offset_to(point)).fold(DVec2::INFINITY, shorter)
-}
-
-fn shorter(a: DVec2, b: DVec2) -> DVec2 {
-    if a.length_squared() <= b.length_squared() { a } else { b }
+    Some(nearest)
 }

@@ -6,36 +6,15 @@ use glam::{DVec3, IVec2, Vec3};
 
 use super::bins::Bin;
 use super::columns::{Columns, Fragments, Surface};
-use super::rasterizer::{Extent, Rasterizer, RowSink};
+use super::fast_math::ceil;
+use super::rasterizer::{Rasterizer, RowSink};
+use super::sections::Extent;
 use super::settings::VoxelConfig;
 use super::source::SelectedGeometry;
 use crate::mesh::{Area, NONE};
 
 /// A face that extends less than this fraction into a voxel does not fill it.
 pub(super) const VOXEL_EPSILON: f64 = 2e-3;
-
-/// Rounds to the nearest integer, which is also returned as a float. The value must fit an `i32`.
-///
-/// Adding this constant leaves the integer in the low bits. On baseline x86-64, `f64::floor` is a library call and a
-/// cast checks its range, and this is the bake's innermost loop.
-#[inline]
-pub(super) fn round(value: f64) -> (i32, f64) {
-    const SHIFT: f64 = (3_u64 << 51) as f64;
-    let shifted = value + SHIFT;
-    (shifted.to_bits() as i32, shifted - SHIFT)
-}
-
-#[inline]
-pub(super) fn floor(value: f64) -> i32 {
-    let (integer, rounded) = round(value);
-    integer.wrapping_sub(i32::from(rounded > value))
-}
-
-#[inline]
-pub(super) fn ceil(value: f64) -> i32 {
-    let (integer, rounded) = round(value);
-    integer.wrapping_add(i32::from(rounded < value))
-}
 
 /// The top of the voxel that holds a height, both in cell heights.
 #[inline]

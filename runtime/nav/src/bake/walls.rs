@@ -5,8 +5,9 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use super::clip::{CELL_MARGIN, Interval, sides_touched};
-use super::columns::{Columns, Fragment, Surface, higher, lower};
+use super::columns::{Columns, Fragment, Surface};
 use super::compact_heightfield::{Cell, SIDE_STARTS};
+use super::fast_math::{higher, lower};
 use crate::mesh::NONE;
 
 /// A point within this many cells of a side of the convex hull does not bend it.

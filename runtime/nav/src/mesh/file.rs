@@ -3,7 +3,7 @@
 use glam::IVec2;
 use prowl_base::file_header::{FileHeader, HeaderError};
 
-use super::tile::{Side, Tile, TileSet, UNITS_PER_CELL};
+use super::tile::{Side, Tile, TileSet, UNITS_PER_CELL, is_convex};
 use super::{MAX_AREAS, NavMesh, format1};
 use crate::Link;
 
@@ -85,12 +85,10 @@ fn is_valid_tile(tile: &Tile, size: i32) -> bool {
     }
 
     let next: Vec<usize> = tile.rings().flat_map(|(_, ring)| (ring.start + 1..ring.end).chain([ring.start])).collect();
-    let at = |corner: usize| tile.corners[corner].at.as_i64vec2();
+    let at = |corner: usize| tile.corners[corner].at;
     (0..tile.corners.len()).all(|corner| {
         let side = at(next[corner]) - at(corner);
-        let following = at(next[next[corner]]) - at(next[corner]);
-        let is_convex = side.perp_dot(following) > 0 || (side.perp_dot(following) == 0 && side.dot(following) > 0);
-        is_convex
+        is_convex(at(corner), at(next[corner]), at(next[next[corner]]))
             && match tile.corners[corner].side {
                 Side::Wall => true,
                 Side::Seam => side.x == 0 || side.y == 0,

@@ -37,6 +37,7 @@ pub(crate) use shared::SharedMesh;
 pub use surface::{Face, Surface};
 pub(crate) use tile::{
     AgentDimensions, BakeMethod, Grid, MIN_TREAD_DEPTH, Side, Tile, TileCorner, TilePolygon, TileSet, UNITS_PER_CELL,
+    is_convex,
 };
 pub(crate) use triangulate::Triangulation;
 
@@ -230,6 +231,12 @@ impl NavMesh {
     pub(crate) fn ring(&self, polygon: u32) -> &[Edge] {
         let edges = &self.polygon(polygon).edges;
         &self.edges[edges.start as usize..edges.end as usize]
+    }
+
+    /// The mean of a polygon's corners, as seen from above.
+    pub(crate) fn center(&self, polygon: u32) -> DVec2 {
+        let ring = self.ring(polygon);
+        ring.iter().map(|edge| edge.at).sum::<DVec2>() / ring.len() as f64
     }
 
     /// An edge's twin, unless it is a wall or leads into a forbidden area.

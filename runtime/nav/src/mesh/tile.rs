@@ -113,3 +113,10 @@ impl Tile {
         })
     }
 }
+
+/// Whether going from `a` through `b` to `c` turns left or goes straight on.
+pub(crate) fn is_convex(a: IVec2, b: IVec2, c: IVec2) -> bool {
+    let [a, b, c] = [a, b, c].map(|at| at.as_i64vec2());
+    let turn = (b - a).perp_dot(c - b);
+    turn > 0 || (turn == 0 && (b - a).dot(c - b) > 0)
+}

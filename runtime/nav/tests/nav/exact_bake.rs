@@ -2,7 +2,10 @@
 
 use glam::Vec2;
 use prowl_base::math::{from_ground, ground};
-use prowl_nav::{BakeSettings, Geometry, NavMesh, Random, Transform, TriangleMesh, Vec3, Volume, VolumeShape};
+use prowl_nav::{
+    BakeSettings, Geometry, NavAgent, NavMesh, NavSettings, NavStatus, Pose, Random, Transform, TriangleMesh, Vec3,
+    Volume, VolumeShape,
+};
 
 use crate::houses::{Doors, Flight, House, Placement, Solid, SolidKind, StairKind, direction_at, geometry_of};
 
@@ -217,8 +220,8 @@ fn the_edge_of_the_mesh_is_within_five_centimeters_of_the_radius_from_walls_and_
     });
 }
 
-/// Bakes a flight at a random place, with or without ground under it, and checks that it joins its landings exactly
-/// if its risers are within the max step.
+/// Bakes a flight at a random place, with or without ground under it. If its risers are within the max step, an agent
+/// must walk up and down it. If not, its landings must be apart.
 fn check_flight(flight: Flight, settings: &BakeSettings, random: &mut Random) -> Result<(), String> {
     let Flight { steps, rise, width, .. } = flight;
     let reach = 8.0 + width;
@@ -232,12 +235,27 @@ fn check_flight(flight: Flight, settings: &BakeSettings, random: &mut Random) ->
     let BakeSettings { agent_radius, agent_height, max_step, .. } = *settings;
     let inset = agent_radius + 0.2;
     let ends = [Vec3::new(inset - reach, 0.0, inset), Vec3::new(reach - inset, steps as f32 * rise, inset)];
-    if are_joined(&mesh, ends.map(|end| placement.point(end)))? != (rise <= max_step) {
-        return Err(format!(
-            "{flight:?}, agent {agent_radius} by {agent_height}, step {max_step}, ground {has_ground}"
-        ));
+    let ends @ [bottom, top] = ends.map(|end| placement.point(end));
+    let fault = match (are_joined(&mesh, ends)?, rise <= max_step) {
+        (true, false) => "joined",
+        (false, true) => "not joined",
+        (true, true) if !walks(&mesh, bottom, top) || !walks(&mesh, top, bottom) => "not walked",
+        _ => return Ok(()),
+    };
+    Err(format!("{fault}: {flight:?}, agent {agent_radius} by {agent_height}, step {max_step}, ground {has_ground}"))
+}
+
+fn walks(mesh: &NavMesh, start: Vec3, goal: Vec3) -> bool {
+    let mut agent = NavAgent::new(NavSettings { radius: mesh.agent_dimensions().radius, ..NavSettings::default() });
+    let mut pose = Pose { position: start, yaw: 0.0 };
+    agent.go_to(goal, 0.0);
+    for _ in 0..900 {
+        agent.update(Some(mesh), &mut pose, 1.0 / 30.0);
+        if agent.status() == NavStatus::Arrived {
+            return pose.position.distance(goal) < 0.5;
+        }
     }
-    Ok(())
+    false
 }
 
 #[test]

@@ -37,8 +37,7 @@ impl Border {
                 let end = mesh.edge(edge.next);
                 let length = edge.at.distance(end.at);
                 let direction = (end.at - edge.at).normalize_or_zero();
-                let corners = mesh.ring(edge.polygon);
-                let center = corners.iter().map(|corner| corner.at).sum::<glam::DVec2>() / corners.len() as f64;
+                let center = mesh.center(edge.polygon);
                 while along < length {
                     let at = (edge.at + direction * along).move_towards(center, INSET * spacing);
                     let location = mesh.location(edge.polygon, at);

@@ -36,6 +36,15 @@ pub struct CutOff {
     pub ends: [Vec3; 2],
 }
 
+/// A way from one group of islands to another.
+#[derive(Clone, Copy)]
+struct Way<'a> {
+    from: usize,
+    to: usize,
+    /// What closes it. `None` for a link.
+    miss: Option<&'a NearMiss>,
+}
+
 impl NavMesh {
     /// A point on the main floor: the connected floor on which most of `starts` are, or else the largest.
     #[doc(hidden)]
@@ -48,10 +57,7 @@ impl NavMesh {
         }
         let main = (0..votes.len())
             .max_by(|&a, &b| votes[a].cmp(&votes[b]).then(groups.areas[a].total_cmp(&groups.areas[b])))?;
-        let centers = (0..self.polygons.len() as u32).map(|polygon| {
-            let corners = self.ring(polygon);
-            self.location(polygon, corners.iter().map(|corner| corner.at).sum::<glam::DVec2>() / corners.len() as f64)
-        });
+        let centers = (0..self.polygons.len() as u32).map(|polygon| self.location(polygon, self.center(polygon)));
         starts.into_iter().chain(centers).find(|location| groups.of(location) == main).map(|main| main.position)
     }
 
@@ -91,38 +97,39 @@ impl NavMesh {
     /// The fewest near misses that would have to open for a path from `main` to `floor`, from last to first.
     fn near_misses_between(&self, misses: &[NearMiss], main: &Location, floor: &Location) -> Option<Vec<NearMiss>> {
         let groups = IslandGroups::new(self);
-        let mut ways: Vec<Vec<(usize, Option<&NearMiss>)>> =
-            groups.exits.iter().map(|exits| exits.iter().map(|&to| (to, None)).collect()).collect();
+        let links_from =
+            |(from, exits): (usize, &Vec<usize>)| exits.iter().map(|&to| Way { from, to, miss: None }).collect();
+        let mut ways: Vec<Vec<Way>> = groups.exits.iter().enumerate().map(links_from).collect();
         for miss in misses {
             let [Some(from), Some(to)] = miss.ends.map(|end| self.closest(end, DEFAULT_SNAP_RANGE)) else { continue };
             let [from, to] = groups.of_ends([from, to]);
-            ways[from].push((to, Some(miss)));
+            ways[from].push(Way { from, to, miss: Some(miss) });
             if miss.kind != NearMissKind::LowerIsland {
-                ways[to].push((from, Some(miss)));
+                ways[to].push(Way { from: to, to: from, miss: Some(miss) });
             }
         }
 
         let start = groups.of(main);
         let mut came_by = vec![None; ways.len()];
-        let mut pending = VecDeque::from([(start, start, None)]);
-        while let Some((from, group, miss)) = pending.pop_front() {
-            if came_by[group].is_some() {
+        let mut pending = VecDeque::from([Way { from: start, to: start, miss: None }]);
+        while let Some(way) = pending.pop_front() {
+            if came_by[way.to].is_some() {
                 continue;
             }
-            came_by[group] = Some((from, miss));
-            for &(to, miss) in &ways[group] {
+            came_by[way.to] = Some(way);
+            for &next in &ways[way.to] {
                 // A link is open already, so it costs nothing.
-                if miss.is_some() {
-                    pending.push_back((group, to, miss));
+                if next.miss.is_some() {
+                    pending.push_back(next);
                 } else {
-                    pending.push_front((group, to, miss));
+                    pending.push_front(next);
                 }
             }
         }
         let mut found = Vec::new();
         let mut group = groups.of(floor);
         while group != start {
-            let (from, miss) = came_by[group]?;
+            let Way { from, miss, .. } = came_by[group]?;
             found.extend(miss);
             group = from;
         }

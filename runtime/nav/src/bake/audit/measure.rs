@@ -1,10 +1,11 @@
 //! Measures a near miss against the level's triangles, so that its size does not depend on the voxels.
 
-use glam::{Vec2, Vec3};
+use glam::{DVec2, Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
-use smallvec::SmallVec;
 
 use super::{NearMissKind, body_width, points_along};
+use crate::bake::clip::ClippedTriangle;
+use crate::bake::segment::Segment;
 use crate::geometry::TriangleTree;
 use crate::{BakeSettings, Bounds, Geometry, RayHit};
 
@@ -62,9 +63,9 @@ impl<'a> Ruler<'a> {
         let rounding = settings.cell_height / 2.0;
         let reading = match kind {
             NearMissKind::NarrowGap => {
-                let widths = floors();
-                let widths = widths.windows(2).step_by(SAMPLES_PER_WIDTH);
-                smallest(widths.filter_map(|pair| self.width_at(pair[0].position, pair[1].position)))
+                let floors = floors();
+                let pairs = floors.windows(2).step_by(SAMPLES_PER_WIDTH);
+                smallest(pairs.filter_map(|pair| self.width_at(pair[0].position, pair[1].position)))
                     .filter(|width| width.size < 2.0 * settings.agent_radius + settings.effective_cell_size())
             }
             NearMissKind::HighStep => largest(floors().windows(2).map(|pair| {
@@ -150,14 +151,10 @@ impl<'a> Ruler<'a> {
         let around = Bounds { min: at + Vec3::new(-reach, knee, -reach), max: at + Vec3::new(reach, head, reach) };
         let mut offsets = Vec::new();
         for triangle in self.tree.touching(around).into_iter().filter(|&triangle| self.is_baked(triangle)) {
-            let corners = self.geometry.triangle(triangle).map(|corner| corner - at);
-            let outline = clip(&clip(&corners, |corner| corner.y - knee), |corner| head - corner.y);
-            for (index, &corner) in outline.iter().enumerate() {
-                let from = ground(corner);
-                let side = ground(outline[(index + 1) % outline.len()]) - from;
-                let share = -from.dot(side) / side.length_squared().max(1e-12);
-                offsets.push(from + side * share.clamp(0.0, 1.0));
-            }
+            let corners = self.geometry.triangle(triangle).map(|corner| (corner - at).as_dvec3());
+            let part = ClippedTriangle::between_heights(corners, knee.into(), head.into());
+            let sides = part.outline().zip(part.outline().cycle().skip(1));
+            offsets.extend(sides.map(|(from, to)| -Segment::new(from, to).offset_to(DVec2::ZERO).as_vec2()));
         }
         offsets
     }
@@ -179,21 +176,6 @@ impl<'a> Ruler<'a> {
         }
         Some(direction * outside)
     }
-}
-
-/// The part of a convex outline in which `depth` is not negative.
-fn clip(outline: &[Vec3], depth: impl Fn(Vec3) -> f32) -> SmallVec<[Vec3; 6]> {
-    let mut kept = SmallVec::new();
-    for (index, &corner) in outline.iter().enumerate() {
-        let next = outline[(index + 1) % outline.len()];
-        if depth(corner) >= 0.0 {
-            kept.push(corner);
-        }
-        if (depth(corner) >= 0.0) != (depth(next) >= 0.0) {
-            kept.push(corner.lerp(next, depth(corner) / (depth(corner) - depth(next))));
-        }
-    }
-    kept
 }
 
 /// The smallest size. If several readings have about that size, as in a corridor, the place is the middle one's.

@@ -7,8 +7,9 @@ use glam::Vec3;
 use prowl_base::math::ground;
 
 use super::{Audit, NearMissKind};
-use crate::bake::{BakeError, Scratch, VoxelConfig, bake_tile, bins};
-use crate::mesh::{AgentDimensions, BakeMethod, TileSet};
+use crate::bake::pipeline::{Scratch, bake_tile};
+use crate::bake::{BakeError, VoxelConfig, bins};
+use crate::mesh::{BakeMethod, TileSet};
 use crate::{Location, NavMesh, Path, PathStatus};
 
 /// A navmesh of some whole tiles. Each is exactly as in a full bake with the same settings.
@@ -53,11 +54,7 @@ impl Audit<'_> {
             method: BakeMethod::Exact,
             inputs: 0,
             grid: config.grid,
-            agent: AgentDimensions {
-                radius: settings.agent_radius,
-                height: settings.agent_height,
-                step: settings.max_step,
-            },
+            agent: settings.agent_dimensions(),
             min_island: 0.0,
             tiles: tiles.into_iter().collect::<Option<_>>().ok_or(BakeError::Cancelled)?,
         });
