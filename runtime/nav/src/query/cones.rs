@@ -8,6 +8,10 @@ use glam::DVec2;
 use crate::NavMesh;
 use crate::mesh::{NONE, Sightline, Vertex};
 
+/// A vertex within this many radians of a cone's side may be in line with it. Rounding can then put that vertex outside
+/// the cone, and a later one inside.
+const GRAZING: f64 = 1e-2;
+
 /// What can be seen through one portal.
 #[derive(Clone, Copy)]
 pub(super) struct Cone {
@@ -112,27 +116,34 @@ impl NavMesh {
             edge = next;
             next = &edges[edge.next as usize];
         }
-        let from = edge.at - eye;
-        let mut right = if cone.right.perp_dot(from) > 0.0 { from } else { cone.right };
+        // The cones that are reported must not overlap or turn back, even where rounding bends a straight line of
+        // vertices. Otherwise they could multiply without end.
+        let mut right = cone.right;
         loop {
             let to = next.at - eye;
             let spare = to.perp_dot(cone.left);
-            let is_last = spare < 0.0 || edge.next == cone.edge;
-            if !is_last {
+            let advances = right.perp_dot(to) > 0.0;
+            let mut is_last = edge.next == cone.edge;
+            if spare < 0.0 {
+                is_last |= -spare > GRAZING * to.dot(cone.left).abs();
+            } else if !is_last && (advances || cone.right.perp_dot(to) >= 0.0) {
                 report(Visible::Vertex(next.vertex));
             }
-            if edge.twin != NONE {
-                let left = if spare > 0.0 { to } else { cone.left };
-                if right.perp_dot(left) > 0.0 {
-                    report(Visible::Portal(Cone { edge: edge.twin, right, left }));
+            if advances {
+                if edge.twin != NONE && (edge.at - eye).perp_dot(to) > 0.0 {
+                    if spare > 0.0 {
+                        report(Visible::Portal(Cone { edge: edge.twin, right, left: to }));
+                    } else if right.perp_dot(cone.left) > 0.0 {
+                        report(Visible::Portal(Cone { edge: edge.twin, right, left: cone.left }));
+                    }
                 }
+                right = to;
             }
             if is_last {
                 return;
             }
             edge = next;
             next = &edges[edge.next as usize];
-            right = to;
         }
     }
 

@@ -7,8 +7,8 @@ use glam::{DVec2, Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 
 use super::{Location, flat, nearest_on_segment};
-use crate::NavMesh;
 use crate::mesh::{AreaSet, NONE};
+use crate::{Bounds, NavMesh};
 
 /// A point within this many meters of the navmesh is simply on it.
 const ON_MESH: f32 = 0.12;
@@ -137,9 +137,12 @@ impl NavMesh {
         let tolerance = SUNK.min(self.agent_dimensions().step).min(range);
         let at = flat(point);
         for &polygon in self.index.at(ground(point)) {
-            let bounds = &self.polygon(polygon).bounds;
-            let outside = (point.clamp(bounds.min, bounds.max) - point).abs();
-            if outside.cmple(Vec3::Y * tolerance).all() && self.contains(polygon, at) {
+            let Bounds { min, max } = self.polygon(polygon).bounds;
+            let is_in_bounds = ground(point).cmpge(ground(min)).all()
+                && ground(point).cmple(ground(max)).all()
+                && min.y - point.y <= tolerance
+                && point.y - max.y <= tolerance;
+            if is_in_bounds && self.contains(polygon, at) {
                 let floor = self.location(polygon, at);
                 if (floor.position.y - point.y).abs() <= tolerance {
                     return Some(floor);

@@ -1,5 +1,8 @@
 use glam::DVec2;
-use prowl_nav::{AreaRule, Filter, NavMesh, NotFinite, Path, PathStatus, PathTest, Random, Vec3, Volume, VolumeShape};
+use prowl_nav::{
+    AreaRule, BakeSettings, Filter, Geometry, NavMesh, NotFinite, Path, PathStatus, PathTest, Random, Transform, Vec3,
+    Volume, VolumeShape,
+};
 
 use crate::levels::{add, at, bake, floor, path, scattered, two_stories, volume};
 
@@ -195,6 +198,33 @@ fn paths_match_a_visibility_graph_on_random_levels() {
         }
     }
     assert!(bends > 50, "the levels must make paths bend");
+}
+
+/// Carving puts several vertices on one line, where rounding decides which of them can be seen.
+#[test]
+fn searches_among_many_carved_crates_end_with_the_shortest_path() {
+    let mut level = Geometry::default();
+    level.add_box("floor", at(30.0, 1.0, 30.0), &Transform::at(at(0.0, -0.5, 0.0)));
+    let floor = NavMesh::bake(&level, &BakeSettings { tile_size: 16, ..BakeSettings::default() }).unwrap();
+    for seed in 0..100 {
+        let mut random = Random::new(seed, 3);
+        let mut mesh = floor.carve((0..20).map(|_| Volume {
+            shape: VolumeShape::Box(random.between(0.3, 4.0), 2.0, 1.0),
+            position: random.in_disc(14.0),
+            yaw: random.between(0.0, 360.0),
+            ..Volume::default()
+        }));
+        // This looks around every corner.
+        mesh.prepare_for_long_paths();
+        // The reference is slow.
+        if seed < 4 {
+            let reference = Reference::of(&mesh);
+            let [start, goal] = [(); 2].map(|()| ground_point(&mesh, &mut random));
+            let found = f64::from(path(&mesh, start, goal).length());
+            let expected = reference.shortest(flat(start), flat(goal));
+            assert!(expected.is_none_or(|length| (found - length).abs() < 1e-3), "seed {seed}: {found}, {expected:?}");
+        }
+    }
 }
 
 #[test]

@@ -61,7 +61,8 @@ impl NavMesh {
         starts.into_iter().chain(centers).find(|location| groups.of(location) == main).map(|main| main.position)
     }
 
-    /// What keeps agents at `main` from getting to `point`. `None` if there is a path, or if a point is off the navmesh.
+    /// What keeps agents at `main` from getting to `point`. `None` if there is a path, or if a point is off the
+    /// navmesh.
     #[doc(hidden)]
     pub fn cut_off(
         &self,
