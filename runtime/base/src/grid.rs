@@ -54,13 +54,6 @@ impl Grid {
         (square.y * self.squares_across + square.x) as usize
     }
 
-    /// How many points are in the same square as a position.
-    #[inline]
-    pub fn count_at(&self, at: Vec2) -> u32 {
-        let place = self.place_of(at);
-        self.starts[place + 1] - self.starts[place]
-    }
-
     /// Calls `visit` with slices that together contain every point within `range` of a position, each once. The
     /// slices also contain points that are farther away.
     #[inline]

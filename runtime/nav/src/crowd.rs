@@ -19,6 +19,9 @@ const SQUARE_SIZE_IN_RADII: f32 = 5.0;
 pub(super) struct CrowdSlot {
     /// How many frames the agent has waited for a path, or `None` if it needs no path.
     pub waited: Option<u32>,
+    /// The distance within which the agent will probably find enough neighbors, or 0.
+    #[serde(default)]
+    pub likely_range: f32,
     #[serde(skip)]
     pub may_plan: bool,
     /// The agent's index in this frame's list.

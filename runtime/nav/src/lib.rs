@@ -1,15 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-#[allow(unused_macros)]
-#[macro_use]
-mod tune_ {
-    macro_rules! tune {
-        ($n:literal, $d:expr) => {{
-            static V: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
-            *V.get_or_init(|| std::env::var($n).map_or($d, |v| v.parse().unwrap()))
-        }};
-    }
-} // TUNE 
 mod agent;
 mod avoid;
 mod bake;

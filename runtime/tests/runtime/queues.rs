@@ -233,6 +233,36 @@ fn why_says_whom_an_agent_waits_for_and_what_holds_that_one() {
 }
 
 #[test]
+fn a_guard_that_comes_out_of_a_dead_end_is_explained_and_saved() {
+    let walls = r#"(name: "Left", shape: Box(1, 3, 8), position: (-1.1, 1.5, -4)),
+        (name: "Right", shape: Box(1, 3, 8), position: (1.1, 1.5, -4)),
+        (name: "End", shape: Box(3, 3, 1), position: (0, 1.5, -8))"#;
+    let level = r#"entities: [(name: "Guard", position: (0, 0, -3), movement: ()),
+        (name: "Clerk", position: (2, 0, 6), movement: (), brain: (logic: "a.tree.ron"))]"#;
+    let tree = r#"(root: Sequence(children: [MoveTo(target: Point(0, 0, -6.5)), Wait(seconds: 999)]))"#;
+    let project = project_with(walls, level, &[("a.tree.ron", tree)]);
+    let mut world = World::new(&project, "a", Seed(1)).unwrap();
+    let mut loaded = World::new(&project, "a", Seed(2)).unwrap();
+    let mut recording = Recording::new(&world);
+    let guard = world.find("Guard").unwrap().id();
+    let mut answers = Vec::new();
+    for _ in 0..60 {
+        loaded.restore(&world.snapshot()).unwrap();
+        for _ in 0..15 {
+            recording.step(&mut world);
+            loaded.step();
+            assert!(!world.events().iter().any(|event| event.agent == guard), "{:?}", world.events());
+        }
+        assert_eq!(loaded.hash(), world.hash());
+        answers.push(recording.why_not_moving(world.clock().tick, guard).unwrap());
+    }
+    assert!(answers.iter().any(|answer| answer.starts_with("Guard is making way for Clerk.")), "{answers:?}");
+    for (name, z) in [("Guard", -3.0), ("Clerk", -6.5)] {
+        assert!(world.find(name).unwrap().feet().position.distance(Vec3::Z * z) < 0.2, "{name}");
+    }
+}
+
+#[test]
 fn why_explains_an_agent_that_waits_for_nobody() {
     let mut lift = Lift::new(1, "");
     lift.run(0.2);

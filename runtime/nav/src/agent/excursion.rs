@@ -16,12 +16,9 @@ use crate::{Crowd, LinkKind, NavMesh};
 /// An agent that leaves claims the way out for this many seconds, in which it finds its path and its bottleneck.
 const TIME_TO_CLAIM: f32 = 0.3;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Purpose {
-    /// To get out of the way of this agent.
-    Leave {
-        asker: u32,
-    },
+    Leave,
     Return,
 }
 
@@ -44,7 +41,7 @@ impl NavAgent {
         };
         stand_in.go_to(goal, 0.0);
         stand_in.right_of_way.seniority = seniority;
-        if matches!(purpose, Purpose::Return) {
+        if purpose == Purpose::Return {
             stand_in.set_pace(RETURN_PACE);
         }
         self.excursion = Some(Box::new(Excursion { stand_in, purpose, seconds: 0.0 }));
@@ -92,7 +89,7 @@ impl NavAgent {
         let excursion = self.excursion.as_mut()?;
         let mut body = excursion.stand_in.assign_slot(number, pose);
         body.place = Some(place.feet);
-        if matches!(excursion.purpose, Purpose::Return) {
+        if excursion.purpose == Purpose::Return {
             body.homing = if place.may_ask_for_room { Homing::Asking } else { Homing::Quietly };
             body.push = Vec2::ZERO;
             body.is_urgent = false;
@@ -112,8 +109,8 @@ impl NavAgent {
         if self.destination().is_none() {
             self.resume(dt);
         }
-        let may_go_on = self.settings.avoidance && self.place.is_some() && !self.is_ordered_away();
-        let (Some(mesh), Some(crowd), true) = (mesh, crowd, may_go_on) else {
+        let may_go_on = self.settings.avoidance && !self.is_ordered_away();
+        let (Some(mesh), Some(crowd), Some(place), true) = (mesh, crowd, self.place, may_go_on) else {
             self.end_excursion();
             return None;
         };
@@ -127,17 +124,16 @@ impl NavAgent {
         self.feet = stand_in.feet;
         self.desired = stand_in.desired;
         self.waiting = stand_in.waiting;
-        let is_done = match *purpose {
-            Purpose::Leave { asker } => {
-                self.waiting = Some(Wait::new(asker, WaitReason::MakingWay));
-                if *seconds < TIME_TO_CLAIM + dt {
-                    stand_in.queueing.claim_way_out();
-                }
-                false
+        if *purpose == Purpose::Leave {
+            if let Some(asker) = place.left_for.filter(|asker| asker.has_yet_to_pass(place.feet, crowd)) {
+                self.waiting = Some(Wait::new(asker.number, WaitReason::MakingWay));
             }
-            Purpose::Return => stand_in.stuck_detector.has_retried(),
-        };
-        if is_done || stand_in.destination().is_none() || stand_in.is_path_partial() {
+            if *seconds < TIME_TO_CLAIM + dt {
+                stand_in.queueing.claim_way_out();
+            }
+        }
+        let has_given_up = *purpose == Purpose::Return && stand_in.stuck_detector.has_retried();
+        if has_given_up || stand_in.destination().is_none() || stand_in.is_path_partial() {
             self.end_excursion();
         }
         Some(self.feet_of(&pose))

@@ -54,7 +54,7 @@ pub(super) struct Asker {
 }
 
 impl Asker {
-    fn has_yet_to_pass(&self, place: Vec3, crowd: &Crowd) -> bool {
+    pub fn has_yet_to_pass(&self, place: Vec3, crowd: &Crowd) -> bool {
         let Some(body) = crowd.bodies.get(self.number as usize) else { return false };
         let has_same_goal = body.goal.is_some_and(|goal| goal.distance(self.goal) < body.radius);
         has_same_goal && body.heading != Vec2::ZERO && body.to_goal > place.distance(self.goal)
@@ -122,7 +122,7 @@ impl NavAgent {
             }
         }
 
-        let mut avoidance = Avoidance::new(crowd, &self.crowd_slot, Vec2::ZERO, dt);
+        let mut avoidance = Avoidance::new(crowd, &mut self.crowd_slot, Vec2::ZERO, dt);
         avoidance.update_pressure(&mut self.pressure, self.settings.speed);
         let pushed = self.pressure.velocity(self.settings.speed);
         let overlapping = avoidance.neighbors().iter().filter(|other| other.distance < MIN_SEPARATION * other.radii);
@@ -222,7 +222,7 @@ impl NavAgent {
         let faster = own.velocity.length() + 0.1 * self.settings.speed + self.settings.acceleration * dt;
         let speed = (RETURN_PACE * self.settings.speed).min(faster).min(self.following_speed(distance, 0.0, dt));
         self.preferred_velocity = (way / dt).clamp_length_max(speed);
-        let mut avoidance = Avoidance::new(crowd, &self.crowd_slot, self.preferred_velocity, dt);
+        let mut avoidance = Avoidance::new(crowd, &mut self.crowd_slot, self.preferred_velocity, dt);
         let around = self.avoid(footing, &mut avoidance, distance, dt);
         Some(around.unwrap_or(self.preferred_velocity))
     }

@@ -261,7 +261,7 @@ impl NavAgent {
                 self.right_of_way.next_search_in = SEARCH_INTERVAL;
                 if let Some(goal) = search.open_place(asker, point.lane.ends_in_the_way) {
                     self.right_of_way.hemmed_in_for = 0.0;
-                    self.start_excursion(goal, Purpose::Leave { asker: point.lane.agent }, seniority);
+                    self.start_excursion(goal, Purpose::Leave, seniority);
                     return Some(Vec2::ZERO);
                 }
             }

@@ -71,7 +71,7 @@ pub struct PathState {
     mesh_revision: u64,
     preferred_velocity: Vec2,
     pressure: CrowdPressure,
-    frames_waited: Option<u32>,
+    crowd_slot: CrowdSlot,
     #[serde(default)]
     queueing: Queueing,
     #[serde(default)]
@@ -161,7 +161,7 @@ impl NavAgent {
             mesh_revision: revision,
             preferred_velocity,
             pressure,
-            frames_waited: crowd_slot.waited,
+            crowd_slot,
             queueing: queueing.clone(),
             right_of_way: right_of_way.clone(),
             place,
@@ -217,7 +217,7 @@ impl NavAgent {
                 agent.revision = path.mesh_revision;
                 agent.preferred_velocity = path.preferred_velocity;
                 agent.pressure = path.pressure;
-                agent.crowd_slot = CrowdSlot { waited: path.frames_waited, ..CrowdSlot::default() };
+                agent.crowd_slot = path.crowd_slot;
             }
             None if agent.destination().is_some() => agent.crowd_slot.request_path(),
             None => {}

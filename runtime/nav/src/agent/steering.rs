@@ -56,7 +56,7 @@ impl NavAgent {
     #[inline]
     pub(super) fn steer(&mut self, footing: Footing, crowd: &Crowd, mut course: Course, dt: f32) -> Steering {
         self.right_of_way.heading = course.heading;
-        let mut avoidance = Avoidance::new(crowd, &self.crowd_slot, self.preferred_velocity, dt);
+        let mut avoidance = Avoidance::new(crowd, &mut self.crowd_slot, self.preferred_velocity, dt);
         avoidance.update_pressure(&mut self.pressure, self.settings.speed);
         self.right_of_way.is_near_queue =
             avoidance.neighbors().iter().any(|other| other.body.motion == Motion::Waiting);

@@ -15,6 +15,7 @@ mod body;
 mod neighbors;
 mod pressure;
 mod solve;
+mod swerve;
 
 use glam::Vec2;
 use smallvec::SmallVec;
@@ -22,8 +23,8 @@ use smallvec::SmallVec;
 use super::Crowd;
 use super::crowd::CrowdSlot;
 pub(super) use body::{Body, Homing, Motion};
-use neighbors::NEIGHBORS;
 pub(super) use neighbors::Neighbor;
+use neighbors::{NEIGHBORS, Neighbors, Picked};
 pub(super) use pressure::CrowdPressure;
 use solve::{HalfPlane, Solver};
 
@@ -38,28 +39,20 @@ const SQUEEZED_SEPARATION: f32 = 0.88;
 const TOUCH_DISTANCE: f32 = 1.25;
 /// The time in which agents that overlap try to separate, in seconds.
 const SEPARATION_TIME: f32 = 0.1;
+/// The next search for neighbors first tries this multiple of the distance to the farthest one.
+const RANGE_MARGIN: f32 = 1.12;
 
-// These were fitted together, for headway and smoothness among 1,000 crossing agents, 200 on a circle and 100 at a door.
+// These were fitted together with the constants of the swerve.
 
-/// An agent swerves as fast as it closes in on a neighbor when they would touch in this many seconds.
-const URGENT_TIME: f32 = 0.4;
-/// The sharpest swerve, as a multiple of the agent's speed.
-const MAX_SWERVE: f32 = 2.3;
 /// The seconds over which a swerve builds up and dies down.
 const SWERVE_TIME: f32 = 0.15;
 /// The weight of the preferred velocity beside the swerve.
 const RESOLVE: f32 = 1.3;
-/// How much of the preferred velocity goes into predicting collisions. The rest is the actual velocity.
-const INTENT: f32 = 0.35;
-/// Moving agents drift apart within this multiple of the sum of their radii.
-const PERSONAL_SPACE: f32 = 1.2;
-/// How much more an agent swerves if the other does not.
-const SWERVE_ALONE: f32 = 1.5;
 
 /// One agent's choice of velocity for one step.
 pub(super) struct Avoidance<'a> {
     own: &'a Body,
-    neighbors: SmallVec<[Neighbor<'a>; NEIGHBORS]>,
+    neighbors: Neighbors<'a>,
     preferred_velocity: Vec2,
     dt: f32,
     walls: SmallVec<[HalfPlane; 4]>,
@@ -67,17 +60,14 @@ pub(super) struct Avoidance<'a> {
 
 impl<'a> Avoidance<'a> {
     #[inline]
-    pub fn new(crowd: &'a Crowd, slot: &CrowdSlot, preferred_velocity: Vec2, dt: f32) -> Self {
+    pub fn new(crowd: &'a Crowd, slot: &mut CrowdSlot, preferred_velocity: Vec2, dt: f32) -> Self {
         let own = &crowd.bodies[slot.number as usize];
         let range = TOUCH_DISTANCE * (own.radius + crowd.largest_radius)
             + preferred_velocity.length() * TIME_HORIZON.max(2.0 * dt);
-        Self {
-            own,
-            neighbors: neighbors::find(crowd, slot.number, range),
-            preferred_velocity,
-            dt,
-            walls: SmallVec::new(),
-        }
+        let mut avoidance = Self { own, neighbors: Neighbors::new(), preferred_velocity, dt, walls: SmallVec::new() };
+        neighbors::find(crowd, slot.number, range, slot.likely_range, &mut avoidance.neighbors);
+        slot.likely_range = avoidance.neighbors.get(NEIGHBORS - 1).map_or(0.0, |last| RANGE_MARGIN * last.distance);
+        avoidance
     }
 
     pub fn own(&self) -> &'a Body {
@@ -142,42 +132,6 @@ impl<'a> Avoidance<'a> {
             }
         }
         Some(solver.best)
-    }
-
-    #[inline]
-    fn wanted_swerve(&self, speed: f32, distance_left: f32) -> Vec2 {
-        let horizon = (distance_left / speed).min(TIME_HORIZON.max(2.0 * self.dt));
-        let velocity = self.own.velocity.lerp(self.preferred_velocity, INTENT);
-        let mut swerve = Vec2::ZERO;
-        for other in self.neighbors.iter().filter(|other| !other.is_behind) {
-            let is_avoiding = other.body.weight.is_some();
-            let share =
-                || if is_avoiding && !other.is_ahead { 2.0 * self.responsibility(other.body) } else { SWERVE_ALONE };
-            if is_avoiding && other.distance < PERSONAL_SPACE * other.radii {
-                let too_near = PERSONAL_SPACE - other.distance / other.radii;
-                swerve -= other.direction * (share() * too_near * speed.min(distance_left / TIME_HORIZON));
-            }
-            let offset = other.direction * other.distance;
-            let relative = velocity - other.body.velocity;
-            let approach = offset.dot(relative);
-            let radii = other.radii.min(0.99 * other.distance);
-            let discriminant =
-                approach * approach - relative.length_squared() * (other.distance * other.distance - radii * radii);
-            if approach <= 0.0 || discriminant <= 0.0 {
-                continue;
-            }
-            let root = discriminant.sqrt();
-            let time_to_collision = (approach - root) / relative.length_squared();
-            if time_to_collision > horizon {
-                continue;
-            }
-            // Two that meet exactly head on both go right.
-            let right = relative.normalize().perp();
-            let side = if right.dot(offset) <= 0.05 * radii { right } else { -right };
-            let closing_speed = root / radii;
-            swerve += side * (share() * closing_speed * URGENT_TIME / (time_to_collision + 0.02));
-        }
-        swerve.clamp_length_max(MAX_SWERVE * speed)
     }
 
     /// This agent's share of the smallest change in velocity that separates it from a neighbor that it overlaps.

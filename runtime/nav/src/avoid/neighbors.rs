@@ -1,8 +1,9 @@
 //! Finds the nearest agents around one agent.
 
 use std::cmp::Ordering;
+use std::num::NonZeroU32;
 
-use glam::Vec2;
+use glam::{Vec2, Vec4, Vec4Swizzles};
 use smallvec::SmallVec;
 
 use super::Body;
@@ -10,6 +11,8 @@ use crate::Crowd;
 
 /// How many of the nearest neighbors are avoided. At most six agents of the same size can touch an agent.
 pub(super) const NEIGHBORS: usize = 8;
+
+pub(super) type Neighbors<'a> = SmallVec<[Neighbor<'a>; NEIGHBORS]>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Neighbor<'a> {
@@ -25,67 +28,140 @@ pub(crate) struct Neighbor<'a> {
     pub is_behind: bool,
 }
 
-/// The nearest agents within `range` on the same story, nearest first.
+/// The nearest agents within `range` on the same story, nearest first. `likely_range` is a distance within which there
+/// are probably enough of them.
 #[inline]
-pub(super) fn find(crowd: &Crowd, number: u32, range: f32) -> SmallVec<[Neighbor<'_>; NEIGHBORS]> {
+pub(super) fn find<'a>(crowd: &'a Crowd, number: u32, range: f32, likely_range: f32, neighbors: &mut Neighbors<'a>) {
     let own = &crowd.bodies[number as usize];
-    // Searching the full range is most expensive in a dense crowd, where a small range usually finds enough
-    // neighbors.
-    let is_dense = crowd.grid.count_at(own.at) > 2;
-    let close = if is_dense { range.min(3.0 * (own.radius + crowd.largest_radius)) } else { range };
-    let mut nearest = nearest_to(crowd, number, close);
-    if nearest[NEIGHBORS - 1] == u64::MAX && range > close {
-        nearest = nearest_to(crowd, number, range);
+    // Searching the full range is most expensive in a dense crowd, where a small range finds enough neighbors.
+    let mut nearest = Nearest::new(crowd, number);
+    let mut searched = if likely_range > 0.0 { likely_range.min(range) } else { range };
+    nearest.search(searched);
+    while !nearest.is_full() && searched < range {
+        searched = (1.5 * searched).max(2.0 * own.radius).max(range / 4.0).min(range);
+        nearest.search(searched);
     }
-    let neighbors = nearest.into_iter().take_while(|&key| key != u64::MAX).map(|key| {
-        let body = &crowd.bodies[key as u32 as usize];
+    for other in nearest.numbers() {
+        let body = &crowd.bodies[other as usize];
         let distance = own.at.distance(body.at);
-        // Agents at the same position separate as if they stood on a tiny circle, so that each gets its own
-        // direction.
-        let point_on_circle = |number: u32| Vec2::from(libm::sincosf(number as f32));
-        let parting = || (point_on_circle(key as u32) - point_on_circle(number)).normalize_or(Vec2::X);
-        let direction = if distance > 1e-6 { (body.at - own.at) / distance } else { parting() };
-        let order = body.order_with(own).map(|order| order.then((key as u32).cmp(&number)));
-        Neighbor {
+        let direction = if distance > 1e-6 { (body.at - own.at) / distance } else { parting(number, other) };
+        let order = body.order_with(own).map(|order| order.then(other.cmp(&number)));
+        neighbors.push(Neighbor {
             body,
-            number: key as u32,
+            number: other,
             direction,
             distance,
             radii: own.radius + body.radius,
             is_ahead: order == Some(Ordering::Less),
             is_behind: order == Some(Ordering::Greater),
-        }
-    });
-    neighbors.collect()
+        });
+    }
 }
 
-/// The nearest neighbors on the same story, nearest first. Each entry has the gap's bits in its high half and the
-/// agent's index in its low half. Unused entries are `u64::MAX`.
-#[inline]
-fn nearest_to(crowd: &Crowd, number: u32, range: f32) -> [u64; NEIGHBORS] {
-    let (own, mut nearest) = (&crowd.bodies[number as usize], [u64::MAX; NEIGHBORS]);
-    let mut rank = |candidates: &[u32]| {
-        for &other in candidates {
-            let body = &crowd.bodies[other as usize];
-            let counts = own.is_level_with(body);
-            let gap = body.at.distance(own.at) + (crowd.largest_radius - body.radius);
-            let mut key = if counts { u64::from(gap.to_bits()) << 32 | u64::from(other) } else { u64::MAX };
-            for kept in &mut nearest {
-                (*kept, key) = (key.min(*kept), key.max(*kept));
+/// Agents at the same position separate as if they stood on a tiny circle, so that each gets its own direction.
+#[cold]
+fn parting(own: u32, other: u32) -> Vec2 {
+    let point_on_circle = |number: u32| Vec2::from(libm::sincosf(number as f32));
+    (point_on_circle(other) - point_on_circle(own)).normalize_or(Vec2::X)
+}
+
+/// A power of two.
+const CANDIDATES: usize = 32;
+const SLOT_BITS: u32 = CANDIDATES as u32 - 1;
+
+/// Selects the nearest agents without a branch for each one, which the CPU could not predict.
+struct Nearest<'a> {
+    crowd: &'a Crowd,
+    number: u32,
+    candidates: [u32; CANDIDATES],
+    /// In rising order. A key is a gap, with an index into `candidates` in its lowest bits. Unused keys are infinite.
+    keys: [Vec4; NEIGHBORS / 4],
+}
+
+impl<'a> Nearest<'a> {
+    fn new(crowd: &'a Crowd, number: u32) -> Self {
+        Self { crowd, number, candidates: [0; CANDIDATES], keys: [Vec4::INFINITY; 2] }
+    }
+
+    #[inline]
+    fn search(&mut self, range: f32) {
+        let crowd = self.crowd;
+        let own_at = crowd.bodies[self.number as usize].at;
+        let number = self.number;
+        let mut count = 0;
+        crowd.grid.visit_near(own_at, range, |near| {
+            for &(at, other) in near {
+                self.candidates[count % CANDIDATES] = other;
+                count += usize::from((at.distance_squared(own_at) <= range * range) & (other != number));
+                if count == CANDIDATES {
+                    count = self.keep_only_nearest();
+                }
             }
+        });
+        self.rank(count);
+    }
+
+    /// Makes room for more candidates, and returns how many are left.
+    #[cold]
+    fn keep_only_nearest(&mut self) -> usize {
+        self.rank(CANDIDATES);
+        let kept: SmallVec<[u32; NEIGHBORS]> = self.numbers().collect();
+        self.candidates[..kept.len()].copy_from_slice(&kept);
+        kept.len()
+    }
+
+    #[inline]
+    fn rank(&mut self, count: usize) {
+        let own = &self.crowd.bodies[self.number as usize];
+        let [mut low, mut high] = [Vec4::INFINITY; 2];
+        for (&other, slot) in self.candidates[..count].iter().zip(0..) {
+            let body = &self.crowd.bodies[other as usize];
+            // The offset keeps a key from being subnormal, which some games tell the CPU to treat as zero.
+            let gap = body.at.distance(own.at) + (self.crowd.largest_radius - body.radius) + 1.0;
+            let is_neighbor = own.is_level_with(body) & (gap < f32::MAX);
+            let key = Vec4::splat(f32::from_bits(if is_neighbor {
+                gap.to_bits() & !SLOT_BITS | slot
+            } else {
+                f32::INFINITY.to_bits()
+            }));
+            // Each place takes the key, the key before it, or keeps its own, whichever is in the middle.
+            high = high.min(key.max(high.wxyz().with_x(low.w)));
+            low = low.min(key.max(low.wxyz().with_x(0.0)));
         }
-    };
-    // Collecting candidates first, without branching on each one, lets the CPU load their bodies in parallel.
-    let (mut candidates, mut count) = ([0; 32], 0);
-    crowd.grid.visit_near(own.at, range, |near| {
-        for &(at, other) in near {
-            candidates[count] = other;
-            count += usize::from((at.distance_squared(own.at) <= range * range) & (other != number));
-            if count == candidates.len() {
-                rank(&candidates[..std::mem::take(&mut count)]);
-            }
-        }
-    });
-    rank(&candidates[..count]);
-    nearest
+        self.keys = [low, high];
+    }
+
+    fn is_full(&self) -> bool {
+        self.keys[1].w.is_finite()
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = u32> {
+        let keys: [f32; NEIGHBORS] = bytemuck::cast(self.keys);
+        keys.into_iter()
+            .take_while(|key| key.is_finite())
+            .map(|key| self.candidates[(key.to_bits() & SLOT_BITS) as usize])
+    }
+}
+
+/// A set of indices of neighbors. Few neighbors matter to a rule, and the CPU cannot predict which. So one pass picks them
+/// out without branches, and a second does the work.
+#[derive(Default)]
+pub(super) struct Picked(u32);
+
+impl Picked {
+    #[inline]
+    pub fn add(&mut self, index: usize, is_picked: bool) {
+        self.0 |= u32::from(is_picked) << index;
+    }
+}
+
+impl Iterator for Picked {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let index = NonZeroU32::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(index as usize)
+    }
 }

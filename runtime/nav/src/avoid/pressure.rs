@@ -3,7 +3,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Avoidance, Motion, Neighbor, TOUCH_DISTANCE};
+use super::{Avoidance, Motion, Neighbor, Picked, TOUCH_DISTANCE};
 
 /// The fraction of a push that an agent passes on.
 const PUSH_TRANSFER: f32 = 0.5;
@@ -62,13 +62,17 @@ impl<'a> Avoidance<'a> {
             let is_its_goal = other.body.goal.is_some_and(|goal| goal.distance(self.own.feet()) < self.own.radius);
             self.own.motion == Motion::Standing && (is_its_goal || other.body.has_goal_of(self.own))
         };
-        let strongest = self.touching().map(|other| other.body.push.length_squared()).fold(0.0, f32::max).sqrt();
-        let total = self
-            .touching()
-            .filter(|other| other.body.push != Vec2::ZERO && !is_joining(other))
-            .map(push_from)
-            .sum::<Vec2>();
-        let mut wanted = (total * PUSH_TRANSFER).clamp_length_max((MAX_PUSH_TRANSFER * strongest).min(3.0 * top_speed));
+        let mut strongest = 0.0f32;
+        let mut pushers = Picked::default();
+        for (index, other) in self.neighbors.iter().enumerate() {
+            let is_touching = other.distance < TOUCH_DISTANCE * other.radii;
+            strongest = strongest.max(if is_touching { other.body.push.length_squared() } else { 0.0 });
+            pushers.add(index, is_touching & (other.body.push.dot(other.direction) < 0.0));
+        }
+        let pushers = pushers.map(|index| &self.neighbors[index]).filter(|other| !is_joining(other));
+        let total = pushers.map(push_from).sum::<Vec2>();
+        let limit = (MAX_PUSH_TRANSFER * strongest.sqrt()).min(3.0 * top_speed);
+        let mut wanted = (total * PUSH_TRANSFER).clamp_length_max(limit);
         if self.own.motion != Motion::Walking {
             // Two that are each clear of an agent's lane may still pinch it between them.
             for other in self.touching().filter(|other| other.body.is_urgent && !is_joining(other)) {
@@ -81,17 +85,21 @@ impl<'a> Avoidance<'a> {
         }
 
         let heading = self.preferred_velocity.normalize_or_zero();
-        let mut oncoming = 0.0;
+        let mut in_the_way = Picked::default();
         let mut inherited = 0.0f32;
-        for other in self.neighbors.iter().filter(|other| other.body.weight.is_some()) {
-            let ahead = other.direction.dot(heading).max(0.0);
-            if other.body.preferred_velocity.dot(heading) < 0.0 {
-                let is_in_the_way = (other.direction.perp_dot(heading) * other.distance).abs() < other.radii;
-                oncoming += f32::from(is_in_the_way) * 2.0 * self.responsibility(other.body) * ahead * other.radii
-                    / other.distance.max(other.radii);
-            } else if ahead > 0.3 {
-                inherited = inherited.max(other.body.right_bias * RIGHT_BIAS_TRANSFER);
-            }
+        for (index, other) in self.neighbors.iter().enumerate() {
+            let is_avoiding = other.body.weight.is_some();
+            let ahead = other.direction.dot(heading);
+            let is_oncoming = other.body.preferred_velocity.dot(heading) < 0.0;
+            let is_in_line = (other.direction.perp_dot(heading) * other.distance).abs() < other.radii;
+            in_the_way.add(index, is_avoiding & is_oncoming & is_in_line & (ahead > 0.0));
+            let leads = is_avoiding & !is_oncoming & (ahead > 0.3);
+            inherited = inherited.max(other.body.right_bias * RIGHT_BIAS_TRANSFER * f32::from(leads));
+        }
+        let mut oncoming = 0.0;
+        for other in in_the_way.map(|index| &self.neighbors[index]) {
+            let nearness = other.radii / other.distance.max(other.radii);
+            oncoming += 2.0 * self.responsibility(other.body) * other.direction.dot(heading) * nearness;
         }
         *right_bias = (oncoming * MAX_RIGHT_BIAS).max(inherited).min(MAX_RIGHT_BIAS);
     }

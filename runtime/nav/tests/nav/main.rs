@@ -15,6 +15,7 @@ mod import;
 mod level_pieces;
 mod levels;
 mod links;
+mod making_way;
 mod narrow_places;
 mod nav_agent;
 mod navmesh_files;

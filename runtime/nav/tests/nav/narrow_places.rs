@@ -1,13 +1,14 @@
 //! Doors, passages and corridors that agents must share.
 
-use prowl_nav::{BakeSettings, NavMesh, NavSettings, NavStatus, Vec3, WaitReason};
+use prowl_nav::{BakeSettings, NavMesh, NavSettings, NavStatus, Random, Vec3, WaitReason};
 
+use crate::houses::{Flight, Placement, STORY_HEIGHT, Solid, SolidKind, StairKind, geometry_of};
 use crate::levels::at;
 use crate::posed::Posed;
 use crate::throng::Throng;
 
 /// Two halls, and between them a wall with an opening along z.
-fn halls(seed: u64, width: f32, length: f32) -> Posed {
+pub fn halls(seed: u64, width: f32, length: f32) -> Posed {
     let mut posed = Posed::floor(44.0, seed);
     posed.slab(at(-22.0, 0.0, -length / 2.0), at(-width / 2.0, 3.0, length / 2.0));
     posed.slab(at(width / 2.0, 0.0, -length / 2.0), at(22.0, 3.0, length / 2.0));
@@ -15,7 +16,7 @@ fn halls(seed: u64, width: f32, length: f32) -> Posed {
 }
 
 /// A block of agents in the hall on one side, each with a goal at the far end of the other hall.
-fn block(posed: &Posed, count: usize, side: f32, length: f32) -> Vec<(Vec3, Vec3)> {
+pub fn block(posed: &Posed, count: usize, side: f32, length: f32) -> Vec<(Vec3, Vec3)> {
     let trip = |index: usize| {
         let x = (index % 5) as f32 * 1.3 - 2.6;
         let row = (index / 5) as f32;
@@ -142,45 +143,6 @@ fn one_that_leaves_a_dead_end_goes_before_one_that_enters_it() {
 }
 
 #[test]
-fn idle_agents_leave_a_passage_and_go_back_to_their_places() {
-    for seed in 0..12 {
-        let posed = halls(seed, 0.95 + 0.05 * seed as f32, 6.0);
-        let mesh = posed.bake();
-        let posts: Vec<Vec3> =
-            [1.0, -0.5, -2.0].into_iter().take(1 + seed as usize % 3).map(|z| posed.world(at(0.0, 0.0, z))).collect();
-        let walker = (posed.world(at(1.0, 0.0, 9.0)), posed.world(at(-1.0, 0.0, -12.0)));
-        let mut throng = Throng::new(&mesh, posts.iter().map(|&post| (post, post)).chain([walker]));
-        if seed % 4 == 3 {
-            throng.let_the_game_move();
-        }
-        assert!(throng.run(20.0) < 9.0, "seed {seed}");
-        throng.run_for(12.0);
-        for ((agent, pose), post) in throng.members.iter().zip(&posts) {
-            assert!(pose.position.distance(*post) < 0.15, "seed {seed}: it stands at {}", posed.local(pose.position));
-            assert!(pose.yaw.abs() < 0.01, "seed {seed}: it has turned");
-            assert_eq!((agent.status(), agent.desired_velocity()), (NavStatus::Arrived, Vec3::ZERO));
-        }
-    }
-}
-
-#[test]
-fn a_guard_whose_order_is_repeated_makes_way_too() {
-    for seed in 0..6 {
-        let posed = halls(seed, 1.0 + 0.1 * seed as f32, if seed % 2 == 0 { 0.2 } else { 4.0 });
-        let mesh = posed.bake();
-        let post = posed.world(Vec3::ZERO);
-        let mut throng =
-            Throng::new(&mesh, [(post, post), (posed.world(at(1.0, 0.0, 9.0)), posed.world(at(-1.0, 0.0, -12.0)))]);
-        for _ in 0..140 {
-            throng.members[0].0.go_to(post, 0.0);
-            throng.run_for(0.1);
-        }
-        assert_eq!(throng.count(NavStatus::Arrived), 2, "seed {seed}");
-        assert!(throng.members[0].1.position.distance(post) < 0.15, "seed {seed}");
-    }
-}
-
-#[test]
 fn a_wider_passage_carries_both_directions_at_once() {
     for seed in 0..6 {
         let width = 1.9 + 0.4 * seed as f32;
@@ -247,82 +209,6 @@ fn an_agent_gets_around_one_that_cannot_move_if_there_is_room_and_gives_up_if_th
 }
 
 #[test]
-fn idle_agents_come_out_of_a_passage_for_one_that_will_stay_behind_them() {
-    for seed in 0..24 {
-        let mut posed = halls(seed, 0.95 + 0.025 * seed as f32, 12.0);
-        let is_dead_end = seed % 4 != 3;
-        if is_dead_end {
-            posed.slab(at(-1.0, 0.0, -6.0), at(1.0, 3.0, -5.0));
-        }
-        let mesh = posed.bake();
-        let first = posed.random.between(-3.0, 1.0);
-        let posts = (0..1 + seed % 3).map(|index| posed.world(at(0.0, 0.0, first + 1.5 * index as f32)));
-        let walker = (posed.world(at(3.0, 0.0, 14.0)), posed.world(at(0.0, 0.0, -4.5)));
-        let trips: Vec<_> = posts.map(|post| (post, post)).chain([walker]).collect();
-        let mut throng = Throng::new(&mesh, trips.clone());
-        if seed % 5 == 4 {
-            throng.let_the_game_move();
-        }
-        throng.run_for(0.5);
-        let is_repeated = seed % 2 == 1;
-        for _ in 0..250 {
-            for ((agent, _), (post, _)) in throng.members.iter_mut().zip(&trips).take(trips.len() - 1) {
-                if is_repeated {
-                    agent.go_to(*post, 0.0);
-                } else {
-                    assert_eq!((agent.status(), agent.destination()), (NavStatus::Arrived, None));
-                }
-            }
-            throng.run_for(0.1);
-        }
-        assert_eq!(throng.count(NavStatus::Arrived), trips.len(), "seed {seed}");
-        for (position, (_, goal)) in throng.positions().zip(&trips) {
-            assert!(position.distance(*goal) < 0.2, "seed {seed}: one stands at {}", posed.local(position));
-        }
-    }
-}
-
-#[test]
-fn an_agent_that_an_obstacle_pushes_into_another_parts_from_it() {
-    for seed in 0..8 {
-        let mut posed = Posed::floor(16.0, seed);
-        let mesh = posed.bake();
-        let beside = posed.random.between(-0.3, 0.3);
-        let places = [at(0.8, 0.0, 0.0), at(1.7, 0.0, beside)].map(|place| posed.world(place));
-        let with_crate = mesh.carve([posed.obstacle(Vec3::ZERO, at(2.0, 1.0, 4.0))]);
-        let mut throng = Throng::new(&mesh, places.map(|place| (place, place)));
-        throng.run(1.0);
-        throng.mesh = &with_crate;
-        throng.run_for(8.0);
-        let [first, second] = [0, 1].map(|index| throng.members[index].1.position);
-        assert!(first.distance(second) > 0.72 && second.distance(places[1]) < 1.0, "seed {seed}: {first}, {second}");
-        assert!(throng.members.iter().all(|(agent, _)| agent.velocity() == Vec3::ZERO), "seed {seed}");
-    }
-}
-
-#[test]
-fn chasers_do_not_shove_their_target_down_a_passage() {
-    for seed in 0..6 {
-        let posed = halls(seed, 1.0 + 0.1 * seed as f32, 12.0);
-        let mesh = posed.bake();
-        let target = posed.world(Vec3::ZERO);
-        let chasers = block(&posed, 5, 1.0, 12.0).into_iter().map(|(start, _)| (start, target));
-        let mut throng = Throng::new(&mesh, [(target, target)].into_iter().chain(chasers));
-        for _ in 0..100 {
-            for (agent, _) in throng.members[1..]
-                .iter_mut()
-                .filter(|(agent, _)| agent.destination() != Some(target) || throng.seconds == 0.0)
-            {
-                agent.go_to(target, 1.5);
-            }
-            throng.run_for(0.15);
-        }
-        assert!(throng.members[0].1.position.distance(target) < 0.05, "seed {seed}");
-        assert_eq!(throng.count(NavStatus::Arrived), 6, "seed {seed}");
-    }
-}
-
-#[test]
 fn a_file_of_followers_keeps_its_pace_through_a_door() {
     for seed in 0..6 {
         let posed = halls(seed, 0.9 + 0.1 * seed as f32, 0.2 + seed as f32);
@@ -344,5 +230,68 @@ fn a_file_of_followers_keeps_its_pace_through_a_door() {
             let slowest = throng.members.iter().map(|(agent, _)| agent.velocity().length()).fold(f32::MAX, f32::min);
             assert!(throng.seconds < 4.0 || slowest > 1.0, "seed {seed}: {slowest} m/s at {} s", throng.seconds);
         }
+    }
+}
+
+#[test]
+fn two_that_come_at_a_slant_take_turns_in_a_thin_door_beside_a_wall() {
+    for seed in 0..100 {
+        let mut sizes = Posed::floor(1.0, seed).random;
+        let width = sizes.between(0.9, 1.6);
+        let mut posed = halls(seed, width, sizes.between(0.02, 0.3));
+        posed.slab(at(width / 2.0 + sizes.between(0.1, 0.8), 0.0, -7.0), at(7.0, 3.0, 7.0));
+        let mesh = posed.bake();
+        let [first, second] = [1.0, -1.0].map(|side| {
+            let angle = sizes.between(0.0, 1.3);
+            posed.world(at(-libm::sinf(angle), 0.0, side * libm::cosf(angle)) * 3.0)
+        });
+        let mut throng = Throng::new(&mesh, [(first, second), (second, first)]);
+        let mut has_waited = false;
+        throng.run_watching(8.0, |throng| {
+            let mut waits = throng.members.iter().filter_map(|(agent, _)| agent.waiting_for());
+            has_waited |= throng.seconds < 1.0 && waits.any(|wait| wait.reason != WaitReason::Blocked);
+        });
+        assert!(has_waited, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_crowd_walks_a_spiral_stair_without_stopping_on_it() {
+    for seed in 0..12 {
+        let mut random = Random::new(seed, 3);
+        let placement = Placement::random(&mut random);
+        let steps = 12 + random.below(8);
+        let flight = Flight {
+            kind: StairKind::Spiral { pole_radius: random.between(0.1, 0.5) },
+            steps,
+            rise: STORY_HEIGHT / steps as f32,
+            width: random.between(1.0, 1.6),
+            has_side_walls: seed % 2 == 0,
+        };
+        let mut solids = flight.solids(4.0);
+        solids.push(Solid::slab(SolidKind::Floor, [-24.0, -4.0], [-0.2, 0.0], [-8.0, 10.0]));
+        solids.push(Solid::slab(SolidKind::Floor, [4.0, 24.0], [STORY_HEIGHT - 0.2, STORY_HEIGHT], [-8.0, 10.0]));
+        let solids: Vec<Solid> = solids.iter().map(|solid| placement.solid(solid)).collect();
+        let mesh = NavMesh::bake(&geometry_of(&solids, false), &BakeSettings::default()).unwrap();
+        let trip = |index: usize| {
+            let side = if index % 2 == 0 { 1.0 } else { -1.0 };
+            let row = (index / 10) as f32;
+            let z = (index / 2 % 5) as f32 * 1.5 - 2.0;
+            let on_floor = |x: f32| placement.point(at(x, if x > 0.0 { STORY_HEIGHT } else { 0.0 }, z));
+            (on_floor(side * (6.0 + 1.4 * row)), on_floor(-side * (21.0 - 1.4 * row)))
+        };
+        let mut throng = Throng::new(&mesh, (0..20).map(trip));
+        let mut ticks_on_stair = 0;
+        let mut slow_ticks = 0;
+        let seconds = throng.run_watching(40.0, |throng| {
+            for (agent, pose) in &throng.members {
+                if (0.5..STORY_HEIGHT - 0.5).contains(&(pose.position.y - placement.offset.y)) {
+                    ticks_on_stair += 1;
+                    slow_ticks += u32::from(agent.velocity().length() < 0.5);
+                }
+            }
+        });
+        assert!(seconds < 23.0, "seed {seed}: {seconds} s");
+        assert!(slow_ticks < ticks_on_stair / 20, "seed {seed}: slow for {slow_ticks} of {ticks_on_stair} ticks");
     }
 }

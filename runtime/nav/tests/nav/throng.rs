@@ -74,11 +74,11 @@ impl<'a> Throng<'a> {
                 pose.position,
                 self.seconds
             );
-            if agent.mover == Mover::Game {
+            if agent.mover == Mover::Game && agent.crossing().is_some() {
                 pose.position += agent.desired_velocity() * self.dt;
-                if agent.crossing().is_none() {
-                    pose.position = self.mesh.closest_point(pose.position, 1.0).unwrap().unwrap().position;
-                }
+            } else if agent.mover == Mover::Game {
+                let mut controller = NavAgent::new(NavSettings { face_movement: false, ..NavSettings::default() });
+                controller.drive(Some(self.mesh), pose, agent.desired_velocity(), self.dt);
             }
         }
         self.check_overlaps();
