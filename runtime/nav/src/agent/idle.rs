@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::excursion::Purpose;
 use super::footing::Footing;
+use super::make_way::{CLEARANCE, Stance};
 use super::queue_place::SIDESTEP_PACE;
 use super::queueing::Queueing;
-use super::right_of_way::{CLEARANCE, RightOfWay, Stance};
+use super::right_of_way::RightOfWay;
 use super::step::ROUNDING;
 use super::{Mover, NavAgent};
 use crate::Crowd;

@@ -7,6 +7,7 @@ mod footing;
 mod idle;
 mod intent;
 mod keep_right;
+mod make_way;
 mod motion;
 mod orders;
 mod pace;

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 
 use super::footing::Footing;
-use super::right_of_way::CLEARANCE;
+use super::make_way::CLEARANCE;
 use crate::Crowd;
 use crate::avoid::{Body, MIN_SEPARATION};
 use crate::mesh::AreaSet;

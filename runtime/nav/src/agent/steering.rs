@@ -6,9 +6,9 @@ use prowl_base::math::ground;
 
 use super::footing::Footing;
 use super::keep_right::Corridor;
+use super::make_way::Stance;
 use super::queue_place::{QueueLimit, with_sidestep};
 use super::queueing::WAITING_DISTANCE;
-use super::right_of_way::Stance;
 use super::{NavAgent, Wait, WaitReason};
 use crate::Crowd;
 use crate::avoid::{Avoidance, MIN_SEPARATION, Motion, Neighbor};

@@ -29,6 +29,8 @@ enum TurnState {
     TooFar,
     Granted,
     Refused,
+    /// Its direction has the turn, but it lets another go first.
+    Deferring,
 }
 
 /// How the agent stands to its bottleneck in this frame.
@@ -71,7 +73,7 @@ impl Turn {
     }
 
     pub fn is_refused(&self) -> bool {
-        self.state == TurnState::Refused
+        matches!(self.state, TurnState::Refused | TurnState::Deferring)
     }
 
     pub fn waited(&self) -> f32 {
@@ -83,11 +85,11 @@ impl Turn {
     }
 
     pub fn is_starting(&self) -> bool {
-        self.is_granted() && self.has_waited_long()
+        matches!(self.state, TurnState::Granted | TurnState::Deferring) && self.has_waited_long()
     }
 
     pub fn is_new(&self) -> bool {
-        self.is_starting() && self.held_for < NEW_TURN
+        self.is_granted() && self.has_waited_long() && self.held_for < NEW_TURN
     }
 
     pub fn is_overdue(&self, time_to_walk_through: f32) -> bool {
@@ -161,7 +163,7 @@ impl Turn {
             }
             return;
         };
-        self.state = TurnState::Refused;
+        self.state = if refusal.reason == RefusalReason::Deference { TurnState::Deferring } else { TurnState::Refused };
         match refusal.reason {
             RefusalReason::Oncoming => {
                 self.held_for = 0.0;

@@ -41,6 +41,11 @@ pub(crate) struct ActiveLane {
 }
 
 impl ActiveLane {
+    /// It is higher by two, because the asker's seniority rises by one in this frame.
+    pub fn seniority_to_overrule(&self) -> u32 {
+        self.rank.seniority.saturating_add(2)
+    }
+
     /// False if the agent asks only because it is making way for another.
     pub fn has_own_rank(&self) -> bool {
         self.rank.number.0 == self.agent

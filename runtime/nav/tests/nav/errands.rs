@@ -34,6 +34,14 @@ struct Runner {
     on_spot_since: f32,
 }
 
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Alike,
+    MovedByGame,
+    /// Of different sizes and speeds.
+    Mixed,
+}
+
 pub struct Outcome {
     pub errands: u32,
     pub longest_still: f32,
@@ -41,7 +49,7 @@ pub struct Outcome {
 
 /// Each agent goes from one random point to the next, and sometimes rests at one. After five minutes they get no
 /// new errands, and all must finish their last.
-pub fn run_errands(house: &House, seed: u64, count: usize, is_moved_by_game: bool) -> Outcome {
+pub fn run_errands(house: &House, seed: u64, count: usize, kind: Kind) -> Outcome {
     let mesh = NavMesh::bake(&house.geometry, &BakeSettings::default()).unwrap();
     let mut random = Random::new(seed, 5);
     let starts = spread_out(house, count, &mut random);
@@ -56,8 +64,15 @@ pub fn run_errands(house: &House, seed: u64, count: usize, is_moved_by_game: boo
         })
         .collect();
     let mut throng = Throng::new(&mesh, runners.iter().map(|runner| (runner.position, runner.goal)));
-    if is_moved_by_game {
-        throng.let_the_game_move();
+    match kind {
+        Kind::Alike => {}
+        Kind::MovedByGame => throng.let_the_game_move(),
+        Kind::Mixed => {
+            for (agent, _) in &mut throng.members {
+                agent.settings.radius = random.between(0.25, 0.4);
+                agent.settings.speed = random.between(2.0, 4.5);
+            }
+        }
     }
     let mut outcome = Outcome { errands: 0, longest_still: 0.0 };
     while throng.seconds < MINUTES * 60.0 || runners.iter().any(|runner| runner.rests_until.is_none()) {
@@ -70,7 +85,11 @@ pub fn run_errands(house: &House, seed: u64, count: usize, is_moved_by_game: boo
             assert!(now < (MINUTES + 2.0) * 60.0 || runner.rests_until.is_some(), "{}: it never arrives", context());
             // With steps this short, an agent that is never in a wall has crossed none.
             let step = feet - std::mem::replace(&mut runner.position, feet);
-            assert!(step.with_y(0.0).length() < 0.08 && step.y.abs() < 0.5, "{}: it leaps by {step}", context());
+            assert!(
+                step.with_y(0.0).length() < 1.4 * agent.settings.speed * throng.dt && step.y.abs() < 0.5,
+                "{}: it leaps by {step}",
+                context()
+            );
             if checks_walls {
                 assert!(house.distance_to_walls(feet) > 0.33, "{}: it is in a wall", context());
                 let is_on_floor = house.rooms.iter().any(|room| (house.floor_height(room.story) - feet.y).abs() < 0.15);
@@ -109,8 +128,12 @@ fn up_to_forty_agents_run_errands_in_random_houses() {
     let seeds = std::env::var("PROWL_ERRAND_SEEDS").map_or(8, |seeds| seeds.parse().unwrap());
     for seed in 0..seeds {
         let count = [1, 3, 40, 10, 25, 40, 20, 40][seed as usize % 8];
-        let is_moved_by_game = seed % 8 == 6;
-        let outcome = run_errands(&House::random(seed, Doors::Passable), seed, count, is_moved_by_game);
+        let kind = match seed % 8 {
+            4 => Kind::Mixed,
+            6 => Kind::MovedByGame,
+            _ => Kind::Alike,
+        };
+        let outcome = run_errands(&House::random(seed, Doors::Passable), seed, count, kind);
         println!(
             "seed {seed}, {count} agents: {} errands, still for at most {:.0} s",
             outcome.errands, outcome.longest_still
@@ -122,7 +145,7 @@ fn up_to_forty_agents_run_errands_in_random_houses() {
 #[test]
 fn guests_run_errands_in_an_inn_whose_corridor_has_one_lane() {
     for (seed, count) in [4, 8, 10, 12].into_iter().enumerate() {
-        let outcome = run_errands(&House::inn(seed as u64), seed as u64, count, false);
+        let outcome = run_errands(&House::inn(seed as u64), seed as u64, count, Kind::Alike);
         assert!(outcome.errands as usize >= 15 * count, "seed {seed}: only {} errands", outcome.errands);
     }
 }

@@ -85,13 +85,14 @@ impl<'a> Throng<'a> {
     }
 
     fn check_overlaps(&mut self) {
-        let radius = self.members[0].0.settings.radius;
+        let radius_of = |index: usize| self.members[index].0.settings.radius;
+        let largest = (0..self.members.len()).map(radius_of).fold(0.0, f32::max);
         let mut by_x: Vec<(Vec3, usize)> = self.positions().zip(0..).collect();
         by_x.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
         let before = std::mem::take(&mut self.overlaps);
         for (index, &(a, first)) in by_x.iter().enumerate() {
-            for &(b, second) in by_x[index + 1..].iter().take_while(|(b, _)| b.x - a.x < 2.0 * radius) {
-                if a.distance(b) < 1.75 * radius {
+            for &(b, second) in by_x[index + 1..].iter().take_while(|(b, _)| b.x - a.x < 2.0 * largest) {
+                if a.distance(b) < 0.875 * (radius_of(first) + radius_of(second)) {
                     let pair = (first.min(second), first.max(second));
                     let ticks = before.get(&pair).unwrap_or(&0) + 1;
                     assert!(
