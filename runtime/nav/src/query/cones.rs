@@ -8,8 +8,12 @@ use glam::DVec2;
 use crate::NavMesh;
 use crate::mesh::{NONE, Sightline, Vertex};
 
-/// A vertex within this many radians of a cone's side may be in line with it. Rounding can then put that vertex outside
-/// the cone, and a later one inside.
+/// Two directions are in line if their cross product is within this many square meters. Carving splits a straight wall
+/// at points that are rounded, and the wall's ends must still see each other.
+const IN_LINE: f64 = 1e-10;
+
+/// A vertex within this many radians of a cone's side does not end the scan of a polygon. An imported polygon can be
+/// slightly concave, so a later vertex can be inside the cone again.
 const GRAZING: f64 = 1e-2;
 
 /// What can be seen through one portal.
@@ -70,8 +74,8 @@ impl Turn {
     pub fn at(vertex: &Vertex, heading: DVec2) -> Option<Self> {
         // One branch, because each of these would be hard to predict.
         let [out, back] = vertex.walls.map(|wall| heading.perp_dot(wall));
-        let is_left = (back > 0.0) & (out >= 0.0);
-        let is_right = (out < 0.0) & (back <= 0.0);
+        let is_left = (back > IN_LINE) & (out >= -IN_LINE);
+        let is_right = (out < -IN_LINE) & (back <= IN_LINE);
         if !(vertex.is_corner & (is_left | is_right)) {
             return None;
         }
@@ -109,7 +113,7 @@ impl NavMesh {
         let edges = &self.edges[..];
         let mut edge = &edges[first as usize];
         let mut next = &edges[edge.next as usize];
-        while cone.right.perp_dot(next.at - eye) < 0.0 {
+        while cone.right.perp_dot(next.at - eye) < -IN_LINE {
             if edge.next == cone.edge {
                 return;
             }
@@ -124,9 +128,9 @@ impl NavMesh {
             let spare = to.perp_dot(cone.left);
             let advances = right.perp_dot(to) > 0.0;
             let mut is_last = edge.next == cone.edge;
-            if spare < 0.0 {
+            if spare < -IN_LINE {
                 is_last |= -spare > GRAZING * to.dot(cone.left).abs();
-            } else if !is_last && (advances || cone.right.perp_dot(to) >= 0.0) {
+            } else if !is_last && (advances || cone.right.perp_dot(to) >= -IN_LINE) {
                 report(Visible::Vertex(next.vertex));
             }
             if advances {
