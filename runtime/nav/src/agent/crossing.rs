@@ -3,12 +3,12 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
-use prowl_base::math::ground;
+use prowl_base::math::{from_ground, ground};
 
 use super::footing::Footing;
 use super::{Mover, NavAgent, NavEvent, NavStatus, Wait, WaitReason};
 use crate::avoid::{Body, MIN_SEPARATION, Motion};
-use crate::traffic::{Gate, LinkPlace, LinkUse};
+use crate::traffic::{Gate, Lane, LinkPlace, LinkUse};
 use crate::{Crossing, Crowd, DEFAULT_SNAP_RANGE, LinkKind, NavMesh};
 
 /// An agent asks for a place on a link from this many radii before its start, and waits there if it gets none.
@@ -184,9 +184,11 @@ impl NavAgent {
         };
         let desired = if is_over { Vec3::ZERO } else { ((to - here) / dt).clamp_length_max(speed) };
         let next = if self.mover == Mover::Game { here + desired * dt } else { feet };
+        self.right_of_way.lane = None;
         if let Some(crowd) = crowd
             && self.must_pause(crowd, here, next, dt)
         {
+            self.ask_for_room(crossing, here);
             self.desired = Vec3::ZERO;
             return (here, None);
         }
@@ -206,6 +208,14 @@ impl NavAgent {
             self.crowd_slot.request_path();
         }
         (feet, Some(NavEvent::LinkLeft(crossing)))
+    }
+
+    /// Asks those who stand at the nearer end of the link to step away from it.
+    fn ask_for_room(&mut self, Crossing { from, to, .. }: Crossing, here: Vec3) {
+        let end = if here.distance(from) < here.distance(to) { from } else { to };
+        let onward = ground(to - from).normalize_or(Vec2::X) * self.settings.radius / 4.0;
+        let points = vec![end, end + from_ground(onward)];
+        self.set_lane(Lane { is_urgent: true, takes_link: true, ..Lane::new(points, self.rank()) });
     }
 
     /// Whether the game has brought the agent to the far end, or has put it on a floor somewhere else.

@@ -35,6 +35,7 @@ impl NavAgent {
         let mut stand_in = Self {
             feet: self.feet,
             revision: self.revision,
+            wall_distance: self.wall_distance,
             velocity: self.velocity,
             speed: self.velocity.length(),
             ..Self::new(self.settings_for_excursion())
@@ -66,9 +67,9 @@ impl NavAgent {
     }
 
     /// Whether the agent has an order, other than one to go to the place that it has left.
-    fn is_ordered_away(&self) -> bool {
+    pub(super) fn is_ordered_away(&self) -> bool {
         let is_repeated = matches!(self.intent, Intent::Reach)
-            && self.rests_at.is_some()
+            && self.rest.is_some()
             && self.goal.distance(self.route.planned_for) < self.settings.radius;
         self.destination().is_some() && !is_repeated
     }

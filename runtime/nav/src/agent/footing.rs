@@ -5,6 +5,7 @@ use prowl_base::math::{from_ground, ground};
 use serde::{Deserialize, Serialize};
 
 use super::idle::Place;
+use super::step::ROUNDING;
 use super::{Mover, NavAgent, NavEvent};
 use crate::mesh::AreaSet;
 use crate::query::WayOut;
@@ -63,6 +64,7 @@ impl NavAgent {
             return Some(Footing::Open(here));
         };
         self.mesh.set(mesh);
+        self.wall_distance = mesh.agent_dimensions().radius;
         let is_new_mesh = std::mem::replace(&mut self.revision, mesh.revision) != mesh.revision;
         if self.destination().is_some() && (!self.has_path() || (is_new_mesh && !self.route.is_still_valid(mesh))) {
             self.crowd_slot.request_path();
@@ -99,7 +101,7 @@ impl NavAgent {
                     self.feet = Some(exit);
                     if self.destination().is_none() {
                         self.place = Some(Place::after_shove(exit.position));
-                        self.rests_at = None;
+                        self.rest = None;
                     }
                     Some(exit)
                 }
@@ -133,7 +135,12 @@ impl NavAgent {
 
     /// Moves the feet, sliding along walls.
     pub(super) fn slide_by(&mut self, footing: Footing, by: Vec2) -> Vec3 {
-        let after = footing.after_step(by, self.route.forbidden);
+        let mut after = footing.after_step(by, self.route.forbidden);
+        // Around a corner, the nearest point of the navmesh can be farther away than the step is long.
+        let moved_squared = ground(after.position() - footing.position()).length_squared();
+        if moved_squared > 1.05 * by.length_squared() + ROUNDING * ROUNDING {
+            after = footing.after_step(by * (by.length_squared() / moved_squared).sqrt(), self.route.forbidden);
+        }
         if let Footing::Mesh(_, feet) = after {
             self.feet = Some(feet);
         }

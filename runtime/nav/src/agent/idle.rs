@@ -44,7 +44,7 @@ pub(super) struct Place {
     pub may_ask_for_room: bool,
     /// The agent that it has come out of a narrow place for, until that one has passed the place.
     pub left_for: Option<Asker>,
-    /// An obstacle has put the agent here, perhaps on top of another.
+    /// An obstacle or a link has put the agent here, perhaps on top of another.
     pub is_shoved: bool,
 }
 
@@ -96,6 +96,9 @@ impl NavAgent {
     /// Returns the new position of the feet, if the agent moves itself.
     pub(super) fn update_idle(&mut self, footing: Footing, crowd: Option<&Crowd>, dt: f32) -> Option<Vec3> {
         self.speed = 0.0;
+        if let Some(rest) = &mut self.rest {
+            rest.insists_for = (rest.insists_for - dt).max(0.0);
+        }
         self.right_of_way.seniority = 0;
         self.queueing = Queueing::default();
         self.preferred_velocity = Vec2::ZERO;
@@ -125,7 +128,8 @@ impl NavAgent {
 
         let mut avoidance = Avoidance::new(crowd, &mut self.crowd_slot, Vec2::ZERO, dt);
         avoidance.update_pressure(&mut self.pressure, self.settings.speed);
-        let pushed = self.pressure.velocity(self.settings.speed);
+        let stands_firm = self.insists_on_place() && self.right_of_way.has_no_open_place;
+        let pushed = if stands_firm { Vec2::ZERO } else { self.pressure.velocity(self.settings.speed) };
         let overlapping = avoidance.neighbors().iter().filter(|other| other.distance < MIN_SEPARATION * other.radii);
         let apart = if place.is_shoved { overlapping.map(|other| -other.direction).sum() } else { Vec2::ZERO };
         // In the frame of the shove, the crowd still has the agent where it stood before.
@@ -158,6 +162,11 @@ impl NavAgent {
             return None;
         }
         Some(self.slide_by(footing, velocity * dt))
+    }
+
+    /// Whether the agent is told again and again to stand at its place.
+    pub(super) fn insists_on_place(&self) -> bool {
+        self.destination().is_some() || self.rest.is_some_and(|rest| rest.insists_for > 0.0)
     }
 
     /// The velocity toward the agent's place, if it is time to go there.

@@ -28,7 +28,7 @@ const LANE_CHANGE_SLOPE: f32 = 1.0;
 /// The line from wall to wall at one point of a corridor.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct CrossSection {
-    middle: Vec2,
+    pub middle: Vec2,
     across: Vec2,
     width: f32,
 }
@@ -109,7 +109,7 @@ impl NavAgent {
         Some(Corridor { along, off_lane, width, has_lane })
     }
 
-    fn measure_corridor(&self, mesh: &NavMesh, feet: &Location) -> Option<CrossSection> {
+    pub(super) fn measure_corridor(&self, mesh: &NavMesh, feet: &Location) -> Option<CrossSection> {
         let radius = self.settings.radius;
         let mut walls: SmallVec<[NearWall; 16]> = SmallVec::new();
         mesh.walls_near(feet, CORRIDOR_WIDTH * radius, self.route.forbidden, |wall| walls.push(wall));

@@ -13,12 +13,15 @@ use super::right_of_way::URGENT_TIME;
 use super::{NavAgent, Wait, WaitReason};
 use crate::Crowd;
 use crate::avoid::{Homing, Motion};
-use crate::traffic::{ActiveLane, Lane, LanePoint};
+use crate::traffic::{Lane, LanePoint};
 
 /// A lane is clear when others are this multiple of the sum of the radii away from it.
 pub(super) const CLEARANCE: f32 = 1.12;
 /// An agent that has made way stands still while it is this many radii farther from the lane, or it would step back in.
 const MARGIN: f32 = 1.0;
+
+/// An agent counts as larger than another from this ratio of their radii on.
+const LARGER: f32 = 1.1;
 
 /// After this many seconds in which it could not get off a lane, an agent looks farther, and asks others to move.
 const HEMMED_IN_AFTER: f32 = 0.3;
@@ -77,6 +80,13 @@ impl NavAgent {
         if is_same_way && !point.lane.is_urgent && !matches!(refuge, Refuge::Beside(_)) {
             return None;
         }
+        // Two that are both cornered must not change places on every frame. So the one that has lost claims again only
+        // when the other has come to a place where it can step aside.
+        let has_claimed = self.queueing.has_claimed_way_out();
+        if has_claimed && !is_same_way && point.index > 3 && search.has_room_beside_asker(point) {
+            self.claim_way_out(point);
+            return None;
+        }
         self.waiting = Some(Wait::new(point.lane.agent, WaitReason::MakingWay));
         self.right_of_way.lane = None;
         self.right_of_way.urgent_for = 0.0;
@@ -110,19 +120,23 @@ impl NavAgent {
             && !needs_free_spot
             && point.lane.has_own_rank();
         let is_cornered = hemmed_in_for > patience && is_asker_blocked && !is_moving;
-        if is_in_dead_end || is_cornered {
-            if let Stance::Idle { place } = stance {
-                self.come_out(&search, point.lane, place);
-                if self.is_on_excursion() {
-                    return Some(Vec2::ZERO);
-                }
-            } else if !is_same_way && !self.queueing.has_claimed_way_out() {
-                // The second test keeps two that are both cornered from changing places on every frame.
-                self.right_of_way.seniority = self.right_of_way.seniority.max(point.lane.seniority_to_overrule());
-                self.right_of_way.urgent_for = URGENT_TIME;
-                self.queueing.claim_way_out();
+        if let Stance::Idle { place } = stance {
+            let is_before_link = matches!(refuge, Refuge::Nowhere(_)) && point.lane.takes_link;
+            if is_in_dead_end || is_cornered || is_before_link {
+                self.come_out(&search, point, place);
+            }
+            if self.is_on_excursion() {
+                return Some(Vec2::ZERO);
+            }
+            // Only one of the two can have its place. If both insist, they would push each other to and fro forever.
+            let insists = self.insists_on_place() || asker.homing != Homing::No;
+            if is_in_dead_end && insists && self.right_of_way.has_no_open_place {
+                self.waiting = None;
                 return None;
             }
+        } else if (is_in_dead_end || is_cornered) && !is_same_way && !has_claimed {
+            self.claim_way_out(point);
+            return None;
         }
         if hemmed_in_for > HEMMED_IN_AFTER && point.lane.is_urgent {
             // Those who are in this agent's way are in the asker's way too.
@@ -138,16 +152,26 @@ impl NavAgent {
         Some(velocity)
     }
 
+    fn claim_way_out(&mut self, point: LanePoint) {
+        self.right_of_way.seniority = self.right_of_way.seniority.max(point.lane.seniority_to_overrule());
+        self.right_of_way.urgent_for = URGENT_TIME;
+        self.queueing.claim_way_out();
+    }
+
     /// Sends an idle agent that cannot get off a lane to the nearest open place, past the asker if need be.
-    fn come_out(&mut self, search: &RefugeSearch, lane: &ActiveLane, place: Vec3) {
+    fn come_out(&mut self, search: &RefugeSearch, point: LanePoint, place: Vec3) {
+        let lane = point.lane;
         let asker = &search.crowd.bodies[lane.agent as usize];
         // An agent whose place is the asker's too gains nothing by coming out.
         let is_place_wanted = asker.goal.is_some_and(|goal| goal.distance(place) < self.settings.radius + asker.radius);
-        if is_place_wanted || self.right_of_way.next_search_in > 0.0 {
+        let is_of_one_group = asker.has_goal_of(&search.crowd.bodies[search.number as usize]);
+        if is_place_wanted || is_of_one_group || self.right_of_way.next_search_in > 0.0 {
             return;
         }
         self.right_of_way.next_search_in = SEARCH_INTERVAL;
-        if let Some(goal) = search.open_place(asker, lane.ends_in_the_way) {
+        let open_place = search.open_place(point);
+        self.right_of_way.has_no_open_place = open_place.is_none();
+        if let Some(goal) = open_place {
             self.right_of_way.hemmed_in_for = 0.0;
             self.start_excursion(goal, Purpose::Leave, lane.seniority_to_overrule());
         }
@@ -172,7 +196,8 @@ impl NavAgent {
             let clearance = CLEARANCE * (own.radius + asker.radius);
             let offset = own.at - ground(point.position());
             let distance = offset.length();
-            let is_behind_asker = point.index < 3 && (own.at - asker.at).dot(point.direction()) < 0.0;
+            let is_behind_asker =
+                asker.motion != Motion::OnLink && point.index < 3 && (own.at - asker.at).dot(point.direction()) < 0.0;
             // On a bend, only the nearest point shows which way the lane runs past the agent.
             let is_beside = distance <= clearance + margin && point.is_nearest_to(own.feet());
             if !is_beside || is_behind_asker || !self.must_respect(point, crowd, stance) {
@@ -181,7 +206,8 @@ impl NavAgent {
             let is_own_lane = point.lane.has_own_rank();
             let importance = (distance < 0.97 * clearance, point.lane.rank, is_own_lane, Reverse(distance.to_bits()));
             if best.is_none_or(|(known, _, _)| importance > known)
-                && let Some(station) = footing.reach_on_story(point.position(), self.route.forbidden)
+                && let Some(station) =
+                    footing.reach_beside(point.position(), own.extra_room_of(asker), self.route.forbidden)
             {
                 best = Some((importance, point, station));
             }
@@ -199,6 +225,15 @@ impl NavAgent {
         // The queue has its own order.
         if asker.is_in_line_with(own) && asker.motion != Motion::MakingWay {
             return point.lane.is_urgent && asker.order_with(own) == Some(Ordering::Less);
+        }
+        // A place may have one lane for the larger agent and two for the smaller, which then asks for no turn.
+        if let Stance::Walking { heading } | Stance::InLane { heading, .. } = stance
+            && point.lane.has_turn
+            && asker.wall_distance.max(asker.radius) > LARGER * own.wall_distance.max(own.radius)
+            && heading.dot(point.direction()) <= 0.3
+        {
+            let has_claimed_way_out = self.right_of_way.urgent_for > 0.0 && self.rank() > point.lane.rank;
+            return !has_claimed_way_out;
         }
         match stance {
             // The first at a goal owns it, and those who come later rest around it.
@@ -218,7 +253,7 @@ impl NavAgent {
                 point.lane.is_urgent || !(is_entering && heading.dot(point.direction()) > 0.3)
             }
             Stance::InLane { heading, width } => {
-                let is_too_narrow = width < own.radius + asker.radius;
+                let is_too_narrow = width + own.extra_room_of(asker) < own.radius + asker.radius;
                 let is_deadlocked = point.lane.is_urgent && self.stuck_detector.is_desperate();
                 let is_junior = point.lane.rank > self.rank() && heading.dot(point.direction()) <= 0.3;
                 (is_too_narrow || is_deadlocked) && (is_junior || self.queueing.is_waiting)

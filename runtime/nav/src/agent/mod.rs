@@ -4,6 +4,7 @@ mod arrival;
 mod crossing;
 mod excursion;
 mod footing;
+mod gathering;
 mod idle;
 mod intent;
 mod keep_right;
@@ -46,6 +47,7 @@ use right_of_way::RightOfWay;
 use route::Route;
 pub use saved::{PathState, SavedNavAgent};
 pub use settings::NavSettings;
+use shared_goal::Rest;
 use stuck_detector::StuckDetector;
 pub use waiting::{Wait, WaitReason};
 
@@ -117,6 +119,9 @@ pub struct NavAgent {
     feet: Option<Location>,
     /// The revision of the navmesh that `feet` is on.
     revision: u64,
+    /// The agent radius of that navmesh.
+    #[serde(default)]
+    wall_distance: f32,
     /// The position at the end of the last update.
     position: Option<Vec3>,
     /// The speed that the agent has accelerated to. Avoidance may make it move slower.
@@ -142,9 +147,8 @@ pub struct NavAgent {
     place: Option<Place>,
     #[serde(default)]
     excursion: Option<Box<Excursion>>,
-    /// The end of the last path, from the agent's arrival until it walks again.
     #[serde(default)]
-    rests_at: Option<Vec3>,
+    rest: Option<Rest>,
     #[serde(default)]
     waiting: Option<Wait>,
     #[serde(default)]
@@ -262,7 +266,7 @@ impl NavAgent {
         self.right_of_way = RightOfWay::default();
         self.place = None;
         self.excursion = None;
-        self.rests_at = None;
+        self.rest = None;
         self.waiting = None;
     }
 }

@@ -10,6 +10,9 @@ use super::stuck_detector::StuckDetector;
 use super::{NavAgent, NavStatus};
 use crate::{DEFAULT_SNAP_RANGE, NavMesh};
 
+/// A repeated order counts for this many seconds after the agent has arrived.
+const INSISTING_TIME: f32 = 1.0;
+
 /// Identifies an order, so that the code that gave it can tell whether it has been replaced.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
@@ -73,6 +76,11 @@ impl NavAgent {
             self.pace = 1.0;
             self.crowd_slot.waited = waited;
             self.start_moving();
+            if !self.is_ordered_away()
+                && let Some(rest) = &mut self.rest
+            {
+                rest.insists_for = INSISTING_TIME;
+            }
             if let Some(route) = route {
                 self.route = route;
                 self.status = NavStatus::Moving;

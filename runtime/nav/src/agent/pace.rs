@@ -24,7 +24,7 @@ const HOLD_INSIDE: f32 = 0.1;
 /// The slope at a point, in one direction.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Slope {
-    at: Vec2,
+    at: Vec3,
     direction: Vec2,
     cosine: f32,
 }
@@ -105,7 +105,7 @@ impl NavAgent {
             return 1.0;
         }
         let Some(direction) = direction.try_normalize() else { return 1.0 };
-        let at = ground(feet.position);
+        let at = feet.position;
         let known = &mut self.gait.last_slope;
         let is_current = known.at.distance_squared(at) < SLOPE_REUSE_DISTANCE * SLOPE_REUSE_DISTANCE
             && known.direction.dot(direction) > SLOPE_REUSE_TURN;

@@ -27,6 +27,7 @@ impl NavAgent {
             floor: feet.y,
             height: self.settings.height(),
             radius: self.settings.radius,
+            wall_distance: self.wall_distance,
             velocity: ground(self.velocity),
             preferred_velocity: self.preferred_velocity,
             weight: (is_walking && self.settings.avoidance).then_some(self.settings.avoidance_weight.max(1e-3)),
@@ -37,7 +38,12 @@ impl NavAgent {
             homing: Homing::No,
             heading: if self.status == NavStatus::Moving { self.right_of_way.heading } else { Vec2::ZERO },
             push: self.pressure.pushed + push,
-            goal: if self.status == NavStatus::Moving { Some(self.end_of_way()) } else { self.rests_at },
+            goal: if self.status == NavStatus::Moving {
+                Some(self.end_of_way())
+            } else {
+                self.rest.map(|rest| rest.goal)
+            },
+            closes_doorway: self.rest.is_some_and(|rest| rest.closes_doorway),
             to_goal: self.queueing.left,
             queue: None,
             to_entry: self.queueing.to_entry().unwrap_or(0.0),

@@ -6,6 +6,9 @@ use prowl_base::math::{from_ground, ground};
 use super::footing::Footing;
 use crate::mesh::AreaSet;
 
+/// Paths run along walls and through corners, which a straight walk may just touch. This is by how many meters.
+const GRAZING: f32 = 0.03;
+
 impl Footing<'_> {
     /// Where a straight walk toward a point ends, and whether it got there.
     fn walk_toward(self, point: Vec2, forbidden: AreaSet) -> (Self, bool) {
@@ -20,8 +23,6 @@ impl Footing<'_> {
 
     /// The footing at a point, if no wall is in between.
     pub fn reach(self, point: Vec2, forbidden: AreaSet) -> Option<Self> {
-        // Paths run along walls and through corners, which a straight walk may just touch.
-        const GRAZING: f32 = 0.03;
         let (end, has_arrived) = self.walk_toward(point, forbidden);
         if has_arrived {
             return Some(end);
@@ -41,6 +42,17 @@ impl Footing<'_> {
             Self::Open(_) => 1.0,
         };
         self.reach(ground(point), forbidden).filter(|end| (end.position().y - point.y).abs() < tolerance)
+    }
+
+    /// Like [`reach_on_story`](Self::reach_on_story), for a point that may be `margin` meters off this navmesh.
+    pub fn reach_beside(self, point: Vec3, margin: f32, forbidden: AreaSet) -> Option<Self> {
+        let exactly = self.reach_on_story(point, forbidden);
+        if exactly.is_some() || margin <= 0.0 {
+            return exactly;
+        }
+        let nearest = self.after_step(ground(point - self.position()), forbidden);
+        // The margin is wider across the corner of a room.
+        if nearest.position().distance(point) < 1.5 * margin + GRAZING { Some(nearest) } else { None }
     }
 
     pub fn sees(self, point: Vec3, forbidden: AreaSet) -> bool {

@@ -36,6 +36,8 @@ pub(crate) struct Queueing {
     /// Where the path ended when it was surveyed. The end moves with a goal that is near.
     end: Vec3,
     pub is_waiting: bool,
+    /// Where the agent last came out of a door or a passage.
+    pub last_exit: Option<Vec2>,
     turn: Turn,
     pub link: Option<LinkUse>,
     /// The seconds for which the agent has waited for a link's far end to be clear, or has paused on the link.
@@ -99,6 +101,14 @@ impl Queueing {
         self.has_turn() && self.is_inside() && self.turn.stalled_for() < LONGEST_HALT_IN_FILE
     }
 
+    /// For an agent that walks off its path, and so may not get nearer to the path's end as it leaves a narrow place.
+    pub fn leave_behind(&mut self, here: Vec2, radius: f32) {
+        let is_clear = self.last_exit.is_some_and(|exit| exit.distance(here) > CLEAR_OF_GATE * radius);
+        if is_clear && self.is_inside() {
+            self.narrow = Lookout::default();
+        }
+    }
+
     /// Whether the path ends in that place.
     pub fn ends_inside(&self, radius: f32) -> bool {
         self.narrow.bottleneck.as_ref().is_some_and(|bottleneck| bottleneck.exit_left < radius)
@@ -131,6 +141,10 @@ impl Queueing {
     /// Returns false if the bottleneck is another than at the last update.
     #[inline]
     fn look_ahead(&mut self, stretch: &Stretch, is_in_crowd: bool) -> bool {
+        let has_exit_ahead = self.to_exit() > Some(0.0) && !self.ends_inside(stretch.radius);
+        if has_exit_ahead && self.narrow.to_entry(self.left) < Some(stretch.radius) {
+            self.last_exit = Some(ground(stretch.feet.position));
+        }
         let is_same_narrow = self.narrow.update(Width::OneLane, stretch);
         if !is_same_narrow {
             self.turn = Turn::default();

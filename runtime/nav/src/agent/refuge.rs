@@ -47,7 +47,9 @@ impl RefugeSearch<'_> {
     /// `nearest` is the lane's nearest point, and `station` is the footing there.
     pub fn find(&self, nearest: LanePoint, station: Footing, needs_free_spot: bool) -> Refuge {
         let own = &self.crowd.bodies[self.number as usize];
-        let clearance = CLEARANCE * (own.radius + self.crowd.bodies[nearest.lane.agent as usize].radius);
+        let asker = &self.crowd.bodies[nearest.lane.agent as usize];
+        let clearance = CLEARANCE * (own.radius + asker.radius);
+        let extra_room = own.extra_room_of(asker);
         if own.at.distance(ground(nearest.position())) >= clearance {
             return Refuge::Here;
         }
@@ -67,7 +69,7 @@ impl RefugeSearch<'_> {
             if best.as_ref().is_some_and(|spot| !spot.is_taken || index > spot.index + POINTS_TO_TRY) {
                 break;
             }
-            let Some(next) = station.reach_on_story(nearest.points[index], self.forbidden) else { break };
+            let Some(next) = station.reach_beside(nearest.points[index], extra_room, self.forbidden) else { break };
             station = next;
             last = index;
             if let Some(spot) = self.spot_beside(LanePoint { index, ..nearest }, station, clearance)
@@ -79,7 +81,7 @@ impl RefugeSearch<'_> {
 
         let onward = |last: usize| {
             let far = nearest.points[last.min(nearest.index + 2)];
-            ground(if self.footing.sees(far, self.forbidden) {
+            ground(if self.footing.reach_beside(far, extra_room, self.forbidden).is_some() {
                 far
             } else {
                 nearest.points[last.min(nearest.index + 1)]
@@ -99,17 +101,33 @@ impl RefugeSearch<'_> {
         }
     }
 
-    /// The nearest free place with room on all sides, however far it is from the lane.
-    pub fn open_place(&self, asker: &Body, asker_stays: bool) -> Option<Vec3> {
+    /// The nearest free place that is out of the way, however far it is from the lane.
+    pub fn open_place(&self, lane: LanePoint) -> Option<Vec3> {
+        let asker = &self.crowd.bodies[lane.lane.agent as usize];
+        let radius = self.crowd.bodies[self.number as usize].radius;
         let Footing::Mesh(mesh, feet) = self.footing else { return None };
         let search = OpenPlaceSearch {
             mesh,
             forbidden: self.forbidden,
-            radius: self.crowd.bodies[self.number as usize].radius,
+            radius,
+            lane: lane.points,
+            clearance: CLEARANCE * (radius + asker.radius),
             asker: asker.feet(),
-            dead_end: if asker_stays { asker.goal } else { None },
+            dead_end: if lane.lane.ends_in_the_way { asker.goal } else { None },
         };
         search.run(feet, |place| self.crowd.overlapping(self.number, place, 1.0).is_none())
+    }
+
+    /// Whether the asker has just passed a place where it could step aside.
+    pub fn has_room_beside_asker(&self, point: LanePoint) -> bool {
+        let Footing::Mesh(mesh, _) = self.footing else { return true };
+        let first = LanePoint { index: 0, ..point };
+        let asker = &self.crowd.bodies[point.lane.agent as usize];
+        let radii = self.crowd.bodies[self.number as usize].radius + asker.radius;
+        let station = mesh
+            .closest(asker.feet() - from_ground(first.direction() * asker.radius), radii)
+            .map(|feet| Footing::Mesh(mesh, feet));
+        station.is_some_and(|station| self.spot_beside(first, station, CLEARANCE * radii).is_some())
     }
 
     /// A step that leads away from the asker, and into no wall and no neighbor if there is such a step.
@@ -134,7 +152,9 @@ impl RefugeSearch<'_> {
         let middle = ground(station.position());
         let right = point.direction().perp();
         let rooms = [-right, right].map(|side| station.room(side, 1.05 * clearance, self.forbidden));
-        if rooms[0] + rooms[1] < 0.97 * clearance {
+        let extra_room = own.extra_room_of(&self.crowd.bodies[point.lane.agent as usize]);
+        let width = rooms[0] + rooms[1] + extra_room;
+        if width < 0.97 * clearance {
             return None;
         }
         let mut best: Option<(f32, Spot)> = None;
@@ -146,17 +166,17 @@ impl RefugeSearch<'_> {
                 .points
                 .iter()
                 .any(|other| (other.y - height).abs() < own.height && ground(*other).distance(at) < 0.85 * room);
-            if room < 0.4 * clearance || is_on_lane {
+            if room + extra_room.max(0.0) < 0.4 * clearance || is_on_lane {
                 continue;
             }
             // On a bend, a line at right angles to the lane is longer than the narrowest gap.
-            let is_tight = rooms[0] + rooms[1] < 1.5 * clearance;
+            let is_tight = width < 1.5 * clearance;
             let gap = || {
                 station
                     .reach(at, self.forbidden)
-                    .map_or(clearance, |spot| spot.gap_to_wall(-side, clearance, self.forbidden))
+                    .map_or(f32::MAX, |spot| spot.gap_to_wall(-side, clearance - extra_room, self.forbidden))
             };
-            if is_tight && gap() < 0.93 * clearance {
+            if is_tight && gap() + extra_room < 0.93 * clearance {
                 continue;
             }
             let offset = (own.at - middle).dot(side);

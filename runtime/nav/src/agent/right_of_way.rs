@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::NavAgent;
 use super::footing::Footing;
+use super::gathering::Gathering;
 use super::keep_right::CrossSection;
 use crate::avoid::{Avoidance, Motion};
 use crate::traffic::{CursorMove, Lane, PathCursor, Rank};
@@ -32,6 +33,8 @@ pub(crate) struct RightOfWay {
     lane_age: f32,
     pub urgent_for: f32,
     pub is_making_way: bool,
+    /// The last search for an open place found none.
+    pub has_no_open_place: bool,
     /// The seconds for which the agent has tried to get off a lane, and has not moved.
     pub hemmed_in_for: f32,
     /// The seconds until an idle agent may search for an open place again.
@@ -43,6 +46,7 @@ pub(crate) struct RightOfWay {
     pub heading: Vec2,
     pub keeps_right_for: f32,
     pub off_lane_for: f32,
+    pub(super) gathering: Gathering,
     pub(super) corridor: Option<CrossSection>,
 }
 
@@ -111,6 +115,7 @@ impl NavAgent {
         }
         if let Some(lane) = &mut self.right_of_way.lane {
             lane.is_urgent = is_urgent;
+            lane.has_turn = is_confined;
         }
     }
 
@@ -125,8 +130,7 @@ impl NavAgent {
 
     /// The first `length` meters of the agent's path.
     fn lane_along_path(&self, footing: Footing, length: f32) -> Lane {
-        let mut lane =
-            Lane { points: vec![footing.position()], rank: self.rank(), is_urgent: false, ends_in_the_way: false };
+        let mut lane = Lane::new(vec![footing.position()], self.rank());
         let Footing::Mesh(mesh, feet) = footing else { return lane };
         let path = &self.route.path;
         let mut cursor = PathCursor::new(path, self.route.next, feet, length);
@@ -135,7 +139,10 @@ impl NavAgent {
             match cursor.advance(mesh, path, self.route.forbidden, self.lane_step()) {
                 CursorMove::Walked => {}
                 // The far end must be clear, however long the link is.
-                CursorMove::Crossed(_) => cursor.left = left.max(SHORTEST_LANE / 2.0 * self.lane_step()),
+                CursorMove::Crossed(_) => {
+                    cursor.left = left.max(SHORTEST_LANE / 2.0 * self.lane_step());
+                    lane.takes_link = true;
+                }
                 CursorMove::Ended => lane.ends_in_the_way = true,
             }
             let is_apart =
@@ -154,6 +161,6 @@ impl NavAgent {
         let shown = way.clamp_length_max(length);
         let steps = (shown.length() / self.lane_step()).ceil().max(1.0) as u32;
         let points = (0..=steps).map(|step| here + from_ground(shown * (step as f32 / steps as f32))).collect();
-        Lane { points, rank: self.rank(), is_urgent: false, ends_in_the_way: shown == way }
+        Lane { ends_in_the_way: shown == way, ..Lane::new(points, self.rank()) }
     }
 }

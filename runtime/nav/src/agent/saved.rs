@@ -5,8 +5,8 @@ use prowl_base::math::Random;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Excursion, Gait, Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Place, Queueing, RightOfWay, Route,
-    StuckDetector, Trap, Wait,
+    Excursion, Gait, Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Place, Queueing, Rest, RightOfWay,
+    Route, StuckDetector, Trap, Wait,
 };
 use crate::avoid::CrowdPressure;
 use crate::crowd::CrowdSlot;
@@ -69,6 +69,8 @@ pub struct PathState {
     stuck_detector: StuckDetector,
     feet: Option<Location>,
     mesh_revision: u64,
+    #[serde(default)]
+    wall_distance: f32,
     preferred_velocity: Vec2,
     pressure: CrowdPressure,
     crowd_slot: CrowdSlot,
@@ -81,7 +83,7 @@ pub struct PathState {
     #[serde(default)]
     excursion: Option<Box<Excursion>>,
     #[serde(default)]
-    rests_at: Option<Vec3>,
+    rest: Option<Rest>,
     #[serde(default)]
     waiting: Option<Wait>,
     #[serde(default)]
@@ -107,6 +109,7 @@ impl NavAgent {
             crossing,
             feet,
             revision,
+            wall_distance,
             position,
             speed,
             preferred_velocity,
@@ -118,7 +121,7 @@ impl NavAgent {
             ref right_of_way,
             place,
             ref excursion,
-            rests_at,
+            rest,
             waiting,
             is_held_on_link,
             was_moved_on_link,
@@ -159,6 +162,7 @@ impl NavAgent {
             stuck_detector,
             feet,
             mesh_revision: revision,
+            wall_distance,
             preferred_velocity,
             pressure,
             crowd_slot,
@@ -166,7 +170,7 @@ impl NavAgent {
             right_of_way: right_of_way.clone(),
             place,
             excursion: excursion.clone(),
-            rests_at,
+            rest,
             waiting,
             gait,
         };
@@ -211,9 +215,10 @@ impl NavAgent {
                 agent.right_of_way = path.right_of_way;
                 agent.place = path.place;
                 agent.excursion = path.excursion;
-                agent.rests_at = path.rests_at;
+                agent.rest = path.rest;
                 agent.waiting = path.waiting;
                 agent.gait = path.gait;
+                agent.wall_distance = path.wall_distance;
                 agent.revision = path.mesh_revision;
                 agent.preferred_velocity = path.preferred_velocity;
                 agent.pressure = path.pressure;

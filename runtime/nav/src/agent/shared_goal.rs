@@ -1,10 +1,12 @@
 //! Agents that have the same goal. The nearest takes it, and the others come to rest around it.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use prowl_base::math::ground;
+use serde::{Deserialize, Serialize};
 
 use super::NavAgent;
 use super::footing::Footing;
+use super::gathering::Approach;
 use crate::Crowd;
 use crate::avoid::{Avoidance, MIN_SEPARATION, Motion, Neighbor};
 
@@ -16,26 +18,56 @@ const JOINING_DISTANCE: f32 = 1.2;
 const PACKING: f32 = 0.45;
 
 /// Counting a large group is expensive, so an agent does it only once in this many frames.
-const COUNT_INTERVAL: u32 = 4;
+pub(super) const COUNT_INTERVAL: u32 = 4;
+
+/// Nobody rests within this many radii after a narrow place, because that would shut the others out.
+const DOORWAY: f32 = 4.0;
+
+/// What an agent remembers from its arrival until it walks again.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Rest {
+    /// The end of the last path.
+    pub goal: Vec3,
+    pub closes_doorway: bool,
+    /// The seconds for which the agent still counts as ordered to stay, because the order was repeated.
+    pub insists_for: f32,
+}
 
 impl NavAgent {
+    /// Whether the agent would close a narrow place by resting here, or would be shut out by it.
+    pub(super) fn is_at_doorway(&self, here: Vec3) -> bool {
+        let radius = self.settings.radius;
+        let is_before = self.queueing.to_exit().is_some() && !self.queueing.ends_inside(radius);
+        is_before || self.is_just_after_door(ground(here))
+    }
+
+    pub(super) fn is_just_after_door(&self, point: Vec2) -> bool {
+        self.queueing.last_exit.is_some_and(|exit| exit.distance(point) < DOORWAY * self.settings.radius)
+    }
+
     /// The meters that the agent can still walk before it is as near to a shared goal as it will get.
     #[inline]
     pub(super) fn distance_to_rest(&self, footing: Footing, crowd: &Crowd, avoidance: &Avoidance) -> f32 {
         let end = self.end_of_way();
         let to_end = self.queueing.left;
         let own = avoidance.own();
-        if (avoidance.neighbors().is_empty() && self.rests_at.is_none()) || self.route.has_link_ahead() {
+        if (avoidance.neighbors().is_empty() && self.rest.is_none()) || self.route.has_link_ahead() {
             return f32::MAX;
         }
         // Two that would have to change places at the end of a dead end stay as they are.
         if self.queueing.has_claimed_way_out() && self.queueing.ends_inside(own.radius) && to_end < 4.0 * own.radius {
             return 0.0;
         }
-        let was_resting = self.rests_at.is_some_and(|goal| goal.distance(end) < own.radius);
+        let approach = self.right_of_way.gathering.approach;
+        if matches!(approach, Approach::Around { .. }) {
+            return f32::MAX;
+        }
+        let is_at_edge = matches!(approach, Approach::Straight { edge } if to_end < edge + 2.0 * own.radius);
+        let was_resting = self.rest.is_some_and(|rest| rest.goal.distance(end) < own.radius);
         let is_nearer = |other: &Neighbor| (other.body.to_goal, other.number) < (own.to_goal, self.crowd_slot.number);
         let mut distance = f32::MAX;
         let mut touches_group = false;
+        let mut is_room_full = approach == Approach::NoRoom;
         for other in avoidance.neighbors() {
             let body = other.body;
             let between_goals = body.goal.map_or(f32::MAX, |goal| goal.distance(end));
@@ -47,25 +79,32 @@ impl NavAgent {
             }
             // One that has backed out of this agent's way as far as it can has the goal too.
             let is_cornered = body.place.is_some() && self.stuck_detector.is_impatient() && self.queueing.is_inside();
-            if body.motion != Motion::Standing && !is_cornered {
+            if !(body.is_at_rest() && (has_same_goal || body.motion == Motion::Standing)) && !is_cornered {
                 continue;
             }
             let from_goal = body.feet().distance(end);
             // One that stands a little off the goal is first asked to step aside.
-            if from_goal < body.radius
+            if (from_goal < body.radius && body.motion == Motion::Standing)
                 || (from_goal < other.radii && (self.stuck_detector.has_retried() || is_cornered))
             {
                 let to_touch = (other.distance - resting_distance).max(to_end - resting_distance - from_goal);
                 distance = distance.min(if was_resting { to_touch - own.radius } else { to_touch });
             } else if has_same_goal && from_goal < to_end && self.is_beside(footing, other, was_resting) {
                 touches_group = true;
+                is_room_full |= body.closes_doorway;
             }
+        }
+        let is_at_doorway = !was_resting && (touches_group || distance < f32::MAX) && self.is_at_doorway(own.feet());
+        if is_at_doorway && !is_room_full && !is_at_edge && !self.stuck_detector.has_asked_in_vain() {
+            return f32::MAX;
         }
         let is_blocked = self.queueing.is_inside() || self.stuck_detector.is_impeded();
         let is_at_rest = if was_resting {
             touches_group
                 || self.resting_within(crowd, end, to_end)
                     >= self.disk_of_agents(to_end).min(4.0 * self.line_of_agents(to_end)).max(2.0)
+        } else if touches_group && (is_room_full || is_at_edge) {
+            true
         } else if !touches_group || !self.right_of_way.seniority.is_multiple_of(COUNT_INTERVAL) {
             false
         } else {
@@ -91,7 +130,7 @@ impl NavAgent {
         crowd.grid.for_each_within(ground(end), to_end, |number| {
             let body = &crowd.bodies[number as usize];
             let has_same_goal = body.goal.is_some_and(|goal| goal.distance(end) < self.settings.radius);
-            if number != self.crowd_slot.number && body.motion == Motion::Standing && has_same_goal {
+            if number != self.crowd_slot.number && body.is_at_rest() && has_same_goal {
                 resting += 1.0;
             }
         });

@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::ground;
 
 use super::footing::Footing;
+use super::gathering::Approach;
 use super::keep_right::Corridor;
 use super::make_way::Stance;
 use super::queue_place::{QueueLimit, with_sidestep};
@@ -62,6 +63,7 @@ impl NavAgent {
             avoidance.neighbors().iter().any(|other| other.body.motion == Motion::Waiting);
         self.right_of_way.is_in_crowd = avoidance.neighbors().len() >= CROWD;
 
+        self.look_at_group(footing, crowd, &avoidance, dt);
         let to_rest = self.distance_to_rest(footing, crowd, &avoidance);
         if to_rest < 0.05 * self.settings.radius {
             return Steering::AtRest;
@@ -86,7 +88,13 @@ impl NavAgent {
             return self.wait(footing, &mut avoidance, &rules, dt);
         }
 
-        if let Some(detour) = self.side_with_room(footing, &avoidance, heading, course.distance_left) {
+        let around_group = match self.right_of_way.gathering.approach {
+            Approach::Around { aim, .. } => (aim - avoidance.own().at).try_normalize(),
+            Approach::Unknown | Approach::Straight { .. } | Approach::NoRoom => None,
+        };
+        if let Some(detour) =
+            around_group.or_else(|| self.side_with_room(footing, &avoidance, heading, course.distance_left))
+        {
             heading = detour;
             self.preferred_velocity = detour * self.preferred_velocity.length();
         }
@@ -98,6 +106,9 @@ impl NavAgent {
             None if heading == course.heading => return Steering::Free,
             None => self.preferred_velocity,
         };
+        if around_group.is_some() {
+            return Steering::Waiting(velocity);
+        }
         let mut is_in_traffic = false;
         if self.stuck_detector.is_impeded() {
             let is_in_the_way =

@@ -6,7 +6,9 @@ use prowl_base::math::{Pose, from_ground, ground, turn_toward, yaw_of};
 use super::arrival::GAME_TOLERANCE;
 use super::crossing::Boarding;
 use super::footing::Footing;
+use super::idle::Place;
 use super::queueing::Queueing;
+use super::shared_goal::Rest;
 use super::steering::{Course, Steering};
 use super::stuck_detector::StuckAction;
 use super::{Mover, NavAgent, NavEvent, NavStatus};
@@ -22,6 +24,9 @@ const QUEUE_REPLAN_INTERVAL: f32 = 2.0;
 
 /// An agent that is ordered to its own place keeps out of the way for at most this many seconds.
 const LONGEST_ABSENCE: f32 = 8.0;
+
+/// Agents that are nearer than this share of the sum of their radii have been put there, as by a link.
+const DEEP_OVERLAP: f32 = 0.85;
 
 impl NavAgent {
     /// Plans a path if needed, and moves for `dt` seconds without avoiding other agents. Without a navmesh, the
@@ -212,7 +217,8 @@ impl NavAgent {
         let here = footing.position();
         let crowd = if self.settings.avoidance { crowd } else { None };
         // A brain that repeats its order must not call an agent back while it is making way.
-        let is_at_its_place = self.rests_at.is_some_and(|goal| goal.distance(self.end_of_way()) < self.settings.radius);
+        let is_at_its_place =
+            self.rest.is_some_and(|rest| rest.goal.distance(self.end_of_way()) < self.settings.radius);
         if is_at_its_place && self.place.is_some() && self.route.age < LONGEST_ABSENCE {
             self.route.has_strayed = true;
             return (self.update_idle(footing, crowd, dt).unwrap_or(here), None);
@@ -270,13 +276,21 @@ impl NavAgent {
             let end = self.end_of_way();
             let event = self.reach_end(after, has_settled);
             if self.destination().is_none() {
+                let closes_doorway = has_settled && self.is_at_doorway(feet);
+                let rest = match self.rest {
+                    Some(rest) if is_at_its_place => rest,
+                    _ => Rest { goal: end, closes_doorway, insists_for: 0.0 },
+                };
                 self.leave_traffic();
-                self.rests_at = Some(end);
+                self.rest = Some(rest);
+                if crowd.is_some_and(|crowd| crowd.overlapping(self.crowd_slot.number, feet, DEEP_OVERLAP).is_some()) {
+                    self.place = Some(Place::after_shove(feet));
+                }
             }
             return (feet, event);
         }
         self.place = None;
-        self.rests_at = None;
+        self.rest = None;
         let is_in_traffic = match steering {
             Steering::Waiting(_) => {
                 self.stuck_detector.rest(dt);

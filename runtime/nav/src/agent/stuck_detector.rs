@@ -52,6 +52,11 @@ impl StuckDetector {
         self.is_blocked() || self.is_impatient()
     }
 
+    /// Those who stand in the way have had time to move.
+    pub fn has_asked_in_vain(&self) -> bool {
+        self.seconds_waited > 2.0 * IMPATIENT_AFTER
+    }
+
     pub fn is_desperate(&self) -> bool {
         self.seconds_waited > DESPERATE_AFTER
     }

@@ -34,6 +34,8 @@ pub(crate) struct Body {
     pub floor: f32,
     pub height: f32,
     pub radius: f32,
+    /// How far its navmesh keeps it from walls.
+    pub wall_distance: f32,
     pub velocity: Vec2,
     pub preferred_velocity: Vec2,
     /// The avoidance weight, or `None` if the agent is not avoiding others now.
@@ -48,6 +50,8 @@ pub(crate) struct Body {
     pub heading: Vec2,
     /// Where the agent's way ends, or where it ended if the agent has arrived.
     pub goal: Option<Vec3>,
+    /// It has come to rest in or before a door, because the room around its goal was full.
+    pub closes_doorway: bool,
     /// The meters to there, while it walks.
     pub to_goal: f32,
     /// Where an idle agent will go back to.
@@ -68,6 +72,7 @@ impl Body {
         floor: 0.0,
         height: 0.0,
         radius: f32::NAN,
+        wall_distance: 0.0,
         velocity: Vec2::ZERO,
         preferred_velocity: Vec2::ZERO,
         weight: None,
@@ -77,6 +82,7 @@ impl Body {
         motion: Motion::Standing,
         heading: Vec2::ZERO,
         goal: None,
+        closes_doorway: false,
         to_goal: 0.0,
         place: None,
         homing: Homing::No,
@@ -88,6 +94,17 @@ impl Body {
 
     pub fn is_present(&self) -> bool {
         !self.radius.is_nan()
+    }
+
+    /// How much nearer to a wall the other agent can get, on its own navmesh. Negative if it cannot get as near.
+    pub fn extra_room_of(&self, other: &Self) -> f32 {
+        self.wall_distance - other.wall_distance
+    }
+
+    /// Whether it stands, or has only been moved from where it stood.
+    #[inline]
+    pub fn is_at_rest(&self) -> bool {
+        self.motion == Motion::Standing || (self.motion == Motion::MakingWay && self.place.is_some())
     }
 
     pub fn feet(&self) -> Vec3 {

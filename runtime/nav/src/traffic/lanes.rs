@@ -28,6 +28,15 @@ pub(crate) struct Lane {
     pub is_urgent: bool,
     /// The agent will stop at the last point, or farther on in the same narrow place.
     pub ends_in_the_way: bool,
+    pub takes_link: bool,
+    /// The agent has the turn in a place with one lane.
+    pub has_turn: bool,
+}
+
+impl Lane {
+    pub fn new(points: Vec<Vec3>, rank: Rank) -> Self {
+        Self { points, rank, is_urgent: false, ends_in_the_way: false, takes_link: false, has_turn: false }
+    }
 }
 
 /// A lane in this frame.
@@ -37,6 +46,8 @@ pub(crate) struct ActiveLane {
     pub rank: Rank,
     pub is_urgent: bool,
     pub ends_in_the_way: bool,
+    pub takes_link: bool,
+    pub has_turn: bool,
     points: Range<usize>,
 }
 
@@ -100,8 +111,16 @@ impl LaneIndex {
         let first = self.points.len();
         self.points.extend(&lane.points[passed..]);
         self.lane_of_point.resize(self.points.len(), self.lanes.len() as u32);
-        let Lane { rank, is_urgent, ends_in_the_way, .. } = *lane;
-        self.lanes.push(ActiveLane { agent, rank, is_urgent, ends_in_the_way, points: first..self.points.len() });
+        let Lane { rank, is_urgent, ends_in_the_way, takes_link, has_turn, .. } = *lane;
+        self.lanes.push(ActiveLane {
+            agent,
+            rank,
+            is_urgent,
+            ends_in_the_way,
+            takes_link,
+            has_turn,
+            points: first..self.points.len(),
+        });
     }
 
     pub fn finish(&mut self, square_size: f32) {

@@ -20,7 +20,7 @@ mod survey;
 mod turns;
 
 pub(crate) use bottleneck::{Bottleneck, Gate, LANE_WIDTH, Onward, Width};
-pub(crate) use lanes::{ActiveLane, Lane, LaneIndex, LanePoint, Rank};
+pub(crate) use lanes::{Lane, LaneIndex, LanePoint, Rank};
 pub(crate) use lookout::{CLEAR_OF_GATE, Lookout, Stretch};
 pub(crate) use open_place::OpenPlaceSearch;
 pub(crate) use path_cursor::{CursorMove, PathCursor};

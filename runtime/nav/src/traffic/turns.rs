@@ -56,10 +56,10 @@ impl Pass {
 #[derive(Clone, Copy, Debug, Default)]
 struct Way {
     held_by: Option<u32>,
-    /// The holder has only just got the turn.
-    is_newly_held: bool,
+    /// If a holder has only just got the turn, the seconds for which it had waited.
+    newly_held_after: f32,
     reserved_by: Option<u32>,
-    /// Whoever has reserved it must wait for a new turn to end anyway, so others that have waited long may go along.
+    /// Whoever has reserved it must wait anyway for one that came earlier, so others that have waited long may go along.
     is_boarding: bool,
     /// Like `reserved_by`, but a stream that is flowing may go on.
     awaited_by: Option<u32>,
@@ -198,7 +198,7 @@ impl Turns {
         let oncoming =
             refusal_for(RefusalReason::Oncoming, passes.iter().find_map(|pass| self.ways[pass.other_way()].held_by));
         let other_ways = || passes.iter().map(|pass| &self.ways[pass.other_way()]);
-        let is_behind_new_turn = other_ways().any(|way| way.is_newly_held);
+        let is_behind_new_turn = other_ways().any(|way| way.newly_held_after > entry.request.waited);
         let mut binding = other_ways().filter(|way| !(way.is_boarding && entry.request.has_waited_long));
         let reserved = refusal_for(RefusalReason::Reserved, binding.find_map(|way| way.reserved_by));
         let is_following =
@@ -217,8 +217,9 @@ impl Turns {
             for pass in passes {
                 let way = &mut self.ways[pass.way()];
                 way.held_by.get_or_insert(agent);
-                way.is_newly_held |=
-                    entry.request.has_new_turn || (entry.request.has_waited_long && !entry.request.had_turn);
+                if entry.request.has_new_turn || (entry.request.has_waited_long && !entry.request.had_turn) {
+                    way.newly_held_after = way.newly_held_after.max(entry.request.waited);
+                }
             }
             if !entry.request.can_wait() {
                 for pass in &self.passes[entry.onward_passes.clone()] {

@@ -16,6 +16,7 @@ mod level_pieces;
 mod levels;
 mod links;
 mod making_way;
+mod mixed_sizes;
 mod narrow_places;
 mod nav_agent;
 mod navmesh_files;

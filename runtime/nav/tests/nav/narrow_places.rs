@@ -295,3 +295,20 @@ fn a_crowd_walks_a_spiral_stair_without_stopping_on_it() {
         assert!(slow_ticks < ticks_on_stair / 20, "seed {seed}: slow for {slow_ticks} of {ticks_on_stair} ticks");
     }
 }
+
+#[test]
+fn two_that_patrol_a_blind_corridor_pass_each_other_at_its_alcove() {
+    for seed in 0..8 {
+        let mut posed = Posed::floor(24.0, seed);
+        let alcove = posed.random.between(-3.0, 2.0);
+        posed.slab(at(-12.0, 0.0, -12.0), at(12.0, 3.0, -0.6));
+        posed.slab(at(-12.0, 0.0, 2.0), at(12.0, 3.0, 12.0));
+        posed.slab(at(-12.0, 0.0, 0.6), at(alcove, 3.0, 2.0));
+        posed.slab(at(alcove + 1.2, 0.0, 0.6), at(12.0, 3.0, 2.0));
+        let mesh = posed.bake();
+        let [west, east] = [-9.0, 9.0].map(|x| posed.world(at(x, 0.0, 0.0)));
+        let mut throng = Throng::new(&mesh, [(west, east), (east, west)]);
+        let seconds = throng.run(40.0);
+        assert!(seconds < 10.0, "seed {seed}: {seconds} s");
+    }
+}

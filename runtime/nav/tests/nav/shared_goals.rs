@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use prowl_nav::{NavEvent, NavStatus, Pose, Vec3};
 
 use crate::levels::at;
+use crate::narrow_places::{block, halls};
 use crate::posed::Posed;
 use crate::throng::Throng;
 
@@ -47,7 +48,7 @@ fn a_crowd_comes_to_rest_around_its_goal_and_stays_so_when_the_order_is_repeated
             }
             throng.members.iter().map(|(_, pose)| *pose).collect::<Vec<Pose>>()
         };
-        let at_rest = run_repeating(7 + count as u32 / 20);
+        let at_rest = run_repeating(9 + count as u32 / 15);
         assert!(run_repeating(3) == at_rest, "{count} still move");
         assert_eq!(throng.count(NavStatus::Arrived), count);
         let farthest = throng.positions().map(|position| position.distance(goal)).fold(0.0, f32::max);
@@ -106,5 +107,41 @@ fn routes_that_share_a_waypoint_do_not_fight_over_it() {
         }
         // One agent alone walks 25 legs.
         assert!(legs.iter().all(|&legs| legs >= 22), "{legs:?}");
+    }
+}
+
+#[test]
+fn a_crowd_from_one_side_rests_all_around_its_goal() {
+    for (seed, count) in [(0, 12), (1, 20), (2, 60), (3, 120)] {
+        let posed = Posed::floor(60.0, seed);
+        let mesh = posed.bake();
+        let goal = posed.world(Vec3::ZERO);
+        let start = |index: usize| at((index % 10) as f32 * 1.3 - 6.0, 0.0, 10.0 + (index / 10) as f32 * 1.3);
+        let mut throng = Throng::new(&mesh, (0..count).map(|index| (posed.world(start(index)), goal)));
+        throng.run(7.0 + count as f32 / 12.0);
+        let off_center = (throng.positions().sum::<Vec3>() / count as f32).distance(goal);
+        assert!(off_center < 0.25 * (count as f32).sqrt(), "{count}: {off_center} m");
+    }
+}
+
+#[test]
+fn a_group_goes_into_a_room_that_has_space_for_it_and_waits_outside_one_that_has_none() {
+    for seed in 0..40 {
+        let mut sizes = Posed::floor(1.0, seed).random;
+        let mut posed = halls(seed, sizes.between(0.9, 2.5), 0.3);
+        let is_closet = seed % 4 == 3;
+        let [half_width, depth] = if is_closet { [1.0, 2.2] } else { [5.0, 6.0] };
+        posed.slab(at(-22.0, 0.0, -22.0), at(22.0, 3.0, -depth));
+        posed.slab(at(-22.0, 0.0, -depth), at(-half_width, 3.0, 0.0));
+        posed.slab(at(half_width, 0.0, -depth), at(22.0, 3.0, 0.0));
+        let mesh = posed.bake();
+        let reach = if is_closet { 0.0 } else { 2.0 };
+        let goal = posed.world(at(sizes.between(-reach, reach), 0.0, -1.5 - sizes.between(0.0, reach)));
+        let count = 8 + seed as usize % 10;
+        let mut throng = Throng::new(&mesh, block(&posed, count, 1.0, 0.3).into_iter().map(|(start, _)| (start, goal)));
+        let seconds = throng.run(40.0);
+        let inside = throng.positions().filter(|&position| posed.local(position).z < 0.0).count();
+        assert!(inside >= if is_closet { 2 } else { count }, "seed {seed}: {inside} of {count} are inside");
+        assert!(seconds < 8.0 + 0.8 * count as f32, "seed {seed}: {seconds} s for {count}");
     }
 }

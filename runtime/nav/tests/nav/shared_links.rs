@@ -154,3 +154,89 @@ fn all_get_their_turn_at_a_busy_ladder() {
         assert!(legs.iter().all(|legs| (3..=6).contains(legs)), "seed {seed}: {legs:?}");
     }
 }
+
+/// A yard, and a ladder for one to a walk on top of a wall. The walk has one lane, and ends blind at both ends.
+fn wall_walk(seed: u64) -> (Posed, NavMesh) {
+    let mut posed = Posed::floor(16.0, seed);
+    posed.slab(at(-8.0, 0.0, -1.3), at(8.0, 3.0, 0.0));
+    let [start, end] = [at(0.0, 0.0, 0.6), at(0.0, 3.0, -0.65)].map(|end| posed.world(end));
+    let ladder = Link { kind: LinkKind::Ladder, start, end, capacity: Some(1), ..Link::default() };
+    posed.level.links.push(Link { name: "ladder".to_owned(), ..ladder });
+    let mesh = posed.bake();
+    (posed, mesh)
+}
+
+#[test]
+fn idle_agents_clear_the_head_of_a_ladder() {
+    for seed in 0..12 {
+        let (posed, mesh) = wall_walk(seed);
+        let on_wall = |x: f32| posed.world(at(x, 3.0, -0.65));
+        let in_yard = posed.world(at(2.0, 0.0, 5.0));
+        let posts = (0..1 + seed % 3).map(|index| on_wall(1.2 * index as f32)).map(|post| (post, post));
+        let trip = if seed % 2 == 0 { (on_wall(6.0), in_yard) } else { (in_yard, on_wall(6.0)) };
+        let mut throng = Throng::new(&mesh, posts.chain([trip]));
+        let seconds = throng.run_watching(40.0, |throng| assert!(nearest_two(throng) > 0.6, "seed {seed}"));
+        assert!(seconds < 15.0, "seed {seed}: {seconds} s");
+    }
+}
+
+#[test]
+fn two_that_are_sent_to_the_head_of_a_ladder_do_not_stay_merged() {
+    for seed in 0..6 {
+        let (posed, mesh) = wall_walk(seed);
+        let head = posed.world(at(0.0, 3.0, -0.65));
+        let mut throng = Throng::new(&mesh, (0..3).map(|index| (posed.world(at(index as f32, 0.0, 3.0)), head)));
+        throng.may_fail = true;
+        throng.run_for(30.0);
+        assert!(nearest_two(&throng) > 0.7 && riders(&throng) == 0, "seed {seed}");
+    }
+}
+
+#[test]
+fn all_in_a_queue_for_a_ladder_get_about_as_many_turns() {
+    for seed in 0..4 {
+        let (posed, mesh) = wall_walk(seed);
+        let ends = |index: usize| {
+            let side = if index / 2 % 2 == 0 { 1.0 } else { -1.0 };
+            [at(index as f32 * 1.6 - 6.0, 0.0, 5.0), at(side * (3.0 + index as f32 * 0.5), 3.0, -0.65)]
+                .map(|end| posed.world(end))
+        };
+        let mut throng = Throng::new(&mesh, (0..8).map(|index| (ends(index)[index % 2], ends(index)[1 - index % 2])));
+        let mut legs = [0; 8];
+        while throng.seconds < 240.0 {
+            throng.step();
+            for (index, (agent, _)) in throng.members.iter_mut().enumerate() {
+                if throng.events[index] == Some(NavEvent::DestinationReached) {
+                    legs[index] += 1;
+                    agent.go_to(ends(index)[(index + legs[index] + 1) % 2], 0.0);
+                }
+            }
+        }
+        let spread = legs.iter().max().unwrap() - legs.iter().min().unwrap();
+        assert!(spread <= 4 && legs.iter().all(|&legs| legs >= 6), "seed {seed}: {legs:?}");
+    }
+}
+
+#[test]
+fn sentries_that_cannot_both_reach_their_posts_stop_pushing_each_other() {
+    for seed in 0..4 {
+        let (posed, mesh) = wall_walk(seed);
+        let trips =
+            [(1.5, 6.5), (4.0, 2.0)].map(|(from, to)| [from, to].map(|x| posed.world(at(x, 3.0, -0.65))).into());
+        let mut throng = Throng::new(&mesh, trips);
+        throng.may_fail = true;
+        let mut walked = 0.0;
+        while throng.seconds < 60.0 {
+            for ((agent, _), (_, post)) in throng.members.iter_mut().zip(trips) {
+                if agent.destination().is_none() {
+                    agent.go_to(post, 0.0);
+                }
+                if throng.seconds > 30.0 {
+                    walked += agent.velocity().length() * 0.1;
+                }
+            }
+            throng.run_for(0.1);
+        }
+        assert!(walked < 4.0, "seed {seed}: they walk {walked} m");
+    }
+}

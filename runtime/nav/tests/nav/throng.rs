@@ -6,6 +6,8 @@ use prowl_nav::{Crowd, Mover, NavAgent, NavEvent, NavMesh, NavSettings, NavStatu
 
 pub struct Throng<'a> {
     pub mesh: &'a NavMesh,
+    /// By agent, for those that are not on `mesh`.
+    pub other_meshes: BTreeMap<usize, &'a NavMesh>,
     pub crowd: Crowd,
     pub members: Vec<(NavAgent, Pose)>,
     /// For each pair that overlaps by over a quarter of a radius, the ticks for which it has.
@@ -36,6 +38,7 @@ impl<'a> Throng<'a> {
         };
         Self {
             mesh,
+            other_meshes: BTreeMap::new(),
             crowd: Crowd::default(),
             members: trips.into_iter().map(member).collect(),
             overlaps: BTreeMap::new(),
@@ -54,19 +57,26 @@ impl<'a> Throng<'a> {
         }
     }
 
+    /// Puts an agent on a navmesh for another size, and gives it that size.
+    pub fn resize(&mut self, index: usize, mesh: &'a NavMesh, radius: f32) {
+        self.members[index].0.settings.radius = radius;
+        self.other_meshes.insert(index, mesh);
+    }
+
     pub fn step(&mut self) {
         self.seconds += self.dt;
         self.events.clear();
         self.crowd.gather(self.members.iter_mut().map(|(agent, pose)| (agent, &*pose)));
-        for (agent, pose) in &mut self.members {
+        for (index, (agent, pose)) in self.members.iter_mut().enumerate() {
+            let mesh = self.other_meshes.get(&index).copied().unwrap_or(self.mesh);
             let goal = agent.destination();
-            let event = self.crowd.advance(agent, Some(self.mesh), pose, self.dt);
+            let event = self.crowd.advance(agent, Some(mesh), pose, self.dt);
             if event == Some(NavEvent::DestinationReached) {
                 self.worst_miss = self.worst_miss.max(pose.position.distance(goal.unwrap()));
             }
             self.events.push(event);
             if agent.crossing().is_none() {
-                assert!(self.mesh.is_on_mesh(pose.position, 0.01).unwrap(), "off the mesh at {}", pose.position);
+                assert!(mesh.is_on_mesh(pose.position, 0.01).unwrap(), "off the mesh at {}", pose.position);
             }
             assert!(
                 self.may_fail || agent.status() != NavStatus::Failed,
@@ -78,7 +88,7 @@ impl<'a> Throng<'a> {
                 pose.position += agent.desired_velocity() * self.dt;
             } else if agent.mover == Mover::Game {
                 let mut controller = NavAgent::new(NavSettings { face_movement: false, ..NavSettings::default() });
-                controller.drive(Some(self.mesh), pose, agent.desired_velocity(), self.dt);
+                controller.drive(Some(mesh), pose, agent.desired_velocity(), self.dt);
             }
         }
         self.check_overlaps();
