@@ -82,8 +82,9 @@ impl NavAgent {
         }
         // Two that are both cornered must not change places on every frame. So the one that has lost claims again only
         // when the other has come to a place where it can step aside.
-        let has_claimed = self.queueing.has_claimed_way_out();
-        if has_claimed && !is_same_way && point.index > 3 && search.has_room_beside_asker(point) {
+        let is_shut_in = self.queueing.is_inside() && matches!(refuge, Refuge::Here | Refuge::Nowhere(_));
+        let has_lost = self.queueing.has_claimed_way_out_in_vain() && point.lane.ends_in_the_way && !is_same_way;
+        if has_lost && is_shut_in && search.has_room_beside_asker(point) {
             self.claim_way_out(point);
             return None;
         }
@@ -134,7 +135,7 @@ impl NavAgent {
                 self.waiting = None;
                 return None;
             }
-        } else if (is_in_dead_end || is_cornered) && !is_same_way && !has_claimed {
+        } else if (is_in_dead_end || is_cornered) && !is_same_way && !self.queueing.has_claimed_way_out() {
             self.claim_way_out(point);
             return None;
         }

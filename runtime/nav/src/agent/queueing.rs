@@ -122,6 +122,10 @@ impl Queueing {
         self.turn.is_cornered()
     }
 
+    pub fn has_claimed_way_out_in_vain(&self) -> bool {
+        self.turn.is_cornered() && !self.turn.has_just_claimed()
+    }
+
     pub fn claim_way_out(&mut self) {
         self.turn.claim_way_out();
     }

@@ -117,6 +117,10 @@ impl Turn {
         self.cornered_for > 0.0
     }
 
+    pub fn has_just_claimed(&self) -> bool {
+        self.cornered_for > TIME_TO_ESCAPE - 1.0
+    }
+
     /// The time that is left to get out.
     pub fn cornered_for(&self) -> f32 {
         self.cornered_for

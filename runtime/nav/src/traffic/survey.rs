@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 use super::bottleneck::Gap;
 use super::{Bottleneck, CursorMove, Gate, LANE_WIDTH, Onward, PathCursor, Stretch, Width};
 use crate::NavMesh;
-use crate::mesh::AreaSet;
 use crate::query::NearWall;
 
 // Lengths are in agent radii.
@@ -25,6 +24,8 @@ const MAX_MEASUREMENTS: u32 = 1000;
 const ONWARD_RANGE: f32 = 40.0;
 /// Two walls face each other if the cosine between them is below this. That rules out the corners of rooms.
 const OPPOSITE: f32 = -0.8;
+/// How many of the nearest walls on each side may form a mouth.
+const WALLS_TO_PAIR: usize = 4;
 /// The share of a room's width in which agents may wait for one bottleneck. The rest is for others, and for walking.
 const WAITING_SHARE: f32 = 0.3;
 /// At least this many can wait between two bottlenecks, or they would be one.
@@ -83,7 +84,7 @@ impl Survey {
             if is_done || self.has_ended {
                 break;
             }
-            let (gap, free) = self.measure(mesh, forbidden, radius);
+            let (gap, free) = self.measure(stretch, found.is_some());
             if let Some(gap) = gap {
                 let middle = gap.left.nearest.midpoint(gap.right.nearest);
                 let is_inside = self.width == Width::OneLane && self.cursor.left == self.first_left;
@@ -141,7 +142,8 @@ impl Survey {
     }
 
     /// Returns the gap at the cursor if it is narrow enough, and the distance within which there is no such gap.
-    fn measure(&mut self, mesh: &NavMesh, forbidden: AreaSet, radius: f32) -> (Option<Gap>, f32) {
+    fn measure(&mut self, stretch: &Stretch, is_within: bool) -> (Option<Gap>, f32) {
+        let &Stretch { mesh, forbidden, radius, .. } = stretch;
         let max_width = self.width.max_width() * radius;
         let reach = self.reach.max(max_width);
         let rightward = self.cursor.heading.perp();
@@ -160,9 +162,14 @@ impl Survey {
         }
         self.reach = (2.0 * nearest).min(MAX_REACH * radius);
         let free = nearest - max_width / 2.0;
-        // At a rounded jamb, the nearest wall on one side may not be the one that faces the other side.
-        let gaps = on_left.iter().flat_map(|&left| on_right.iter().map(move |&right| Gap { left, right }));
-        let narrow = gaps.filter(|gap| gap.left.away.dot(gap.right.away) < OPPOSITE && gap.width() < max_width);
-        (narrow.min_by(|a, b| a.width().total_cmp(&b.width())), free)
+        // At a rounded jamb, the nearest wall on one side may not be the one that faces the other side. Within a
+        // bottleneck, farther walls are those of side passages, and would make harmless ways conflict.
+        for walls in [&mut on_left, &mut on_right] {
+            walls.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+            walls.truncate(if is_within { 1 } else { WALLS_TO_PAIR });
+        }
+        let mut gaps = on_left.iter().flat_map(|&left| on_right.iter().map(move |&right| Gap { left, right }));
+        let is_narrow = |gap: &Gap| gap.left.away.dot(gap.right.away) < OPPOSITE && gap.width() < max_width;
+        (gaps.find(is_narrow), free)
     }
 }
