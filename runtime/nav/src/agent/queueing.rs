@@ -282,7 +282,8 @@ impl NavAgent {
             mesh,
             path: &route.path,
             forbidden: route.forbidden,
-            radius,
+            // All on one navmesh must agree on which places have one lane.
+            radius: radius.max(crowd.largest_radius.min(self.wall_distance)),
             feet,
             next_corner: route.next,
             left,

@@ -65,6 +65,8 @@ impl NavAgent {
         let is_at_edge = matches!(approach, Approach::Straight { edge } if to_end < edge + 2.0 * own.radius);
         let was_resting = self.rest.is_some_and(|rest| rest.goal.distance(end) < own.radius);
         let is_nearer = |other: &Neighbor| (other.body.to_goal, other.number) < (own.to_goal, self.crowd_slot.number);
+        let has_waited_for_room =
+            self.stuck_detector.is_desperate() || (self.stuck_detector.is_impatient() && self.queueing.is_inside());
         let mut distance = f32::MAX;
         let mut touches_group = false;
         let mut is_room_full = approach == Approach::NoRoom;
@@ -78,7 +80,7 @@ impl NavAgent {
                 distance = distance.min(to_end - resting_distance + between_goals);
             }
             // One that has backed out of this agent's way as far as it can has the goal too.
-            let is_cornered = body.place.is_some() && self.stuck_detector.is_impatient() && self.queueing.is_inside();
+            let is_cornered = body.place.is_some() && has_waited_for_room;
             if !(body.is_at_rest() && (has_same_goal || body.motion == Motion::Standing)) && !is_cornered {
                 continue;
             }

@@ -145,7 +145,7 @@ impl NavAgent {
         let is_entering = is_near_mouth && self.queueing.has_turn() && self.queueing.to_exit() > Some(0.0);
         let was_waiting =
             avoidance.own().motion == Motion::Waiting && avoidance.own().queue.is_some() && !is_near_mouth;
-        let corridor = if is_entering {
+        let mut corridor = if is_entering {
             None
         } else {
             self.corridor(footing, avoidance, course.heading, lacks_turn || was_waiting, dt)
@@ -156,9 +156,10 @@ impl NavAgent {
             None => course.heading,
         };
         if heading != course.heading {
-            // Just before a corridor's mouth, its lane may lie behind the jamb.
+            // A corridor's lane may lie behind a jamb or a bump in the wall.
             if footing.advance_along(heading, radius / 4.0, self.route.forbidden) < 0.6 {
                 heading = course.heading;
+                corridor = None;
             }
             self.preferred_velocity = heading * self.preferred_velocity.length();
         }
@@ -235,7 +236,7 @@ impl NavAgent {
             wanted = self.keep_aisle_clear(footing, wanted);
         }
         let walking_speed = WAITING_PACE * self.top_speed();
-        if ground(self.velocity).dot(rules.heading) < walking_speed / 2.0 {
+        if ground(self.velocity).dot(rules.heading) < walking_speed {
             self.waiting = rules.limit.map(|limit| limit.cause);
         }
         if wanted.dot(rules.heading) <= walking_speed {
