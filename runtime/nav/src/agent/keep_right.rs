@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::footing::Footing;
-use super::queue_place::QueueLimit;
+use super::queue_place::{QueueLimit, speed_in_file};
 use super::{NavAgent, Wait, WaitReason};
 use crate::avoid::{Avoidance, Motion};
 use crate::query::NearWall;
@@ -140,7 +140,14 @@ impl NavAgent {
             if !(is_in_traffic && is_ahead && other.body.heading.dot(corridor.along) > 0.3) {
                 continue;
             }
-            let Some(speed) = self.speed_behind(other, corridor.along, dt) else { continue };
+            // One that is still in the other lane must not walk up beside the queue, and push in at its head.
+            let is_queueing = other.body.motion == Motion::Waiting && other.body.is_in_queue_of(avoidance.own());
+            let speed = if is_queueing && corridor.off_lane > 0.5 * self.settings.radius {
+                speed_in_file(other, corridor.along)
+            } else {
+                self.speed_behind(other, corridor.along, dt)
+            };
+            let Some(speed) = speed else { continue };
             if limit.as_ref().is_none_or(|limit| speed < limit.speed) {
                 limit =
                     Some(QueueLimit { speed, retreat: Vec2::ZERO, cause: Wait::new(other.number, WaitReason::Queue) });

@@ -167,7 +167,7 @@ impl NavAgent {
 
 /// The speed at which an agent follows another in single file. It does not draw level with the other where it could,
 /// because two abreast would wedge each other at the next jamb.
-fn speed_in_file(other: &Neighbor, heading: Vec2) -> Option<f32> {
+pub(super) fn speed_in_file(other: &Neighbor, heading: Vec2) -> Option<f32> {
     if other.direction.dot(heading) < -0.3 || other.body.motion == Motion::OnLink || other.distance > 2.0 * other.radii
     {
         return None;

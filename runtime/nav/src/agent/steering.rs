@@ -261,9 +261,10 @@ impl NavAgent {
         self.pressure.swerve = Vec2::ZERO;
         let mut velocity = wanted + self.pressure.velocity(self.settings.speed);
         // A queue that is packed tight could not let its first agent turn toward the mouth.
-        for other in avoidance.neighbors().iter().filter(|other| other.direction.dot(heading) > 0.0 && !other.is_behind)
-        {
-            velocity -= other.direction * (ELBOW_ROOM * other.radii - other.distance).max(0.0) / dt.max(0.1);
+        for other in avoidance.neighbors() {
+            let is_in_front = other.direction.dot(heading) > 0.0 && !other.is_behind;
+            let room = if is_in_front { ELBOW_ROOM } else { MIN_SEPARATION };
+            velocity -= other.direction * (room * other.radii - other.distance).max(0.0) / dt.max(0.1);
         }
         let velocity = velocity.clamp_length_max(self.settings.speed);
         Steering::Waiting(avoidance.step_aside(velocity, |avoidance| self.add_nearby_walls(footing, avoidance, dt)))
