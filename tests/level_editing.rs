@@ -3,7 +3,7 @@
 use eframe::egui::{Key, Modifiers, Vec2, vec2};
 use prowl_core::project::{Level, Shape};
 
-use crate::driver::{Driver, asset, empty_project, project_of};
+use crate::driver::{Driver, asset, empty_project, guard_project, project_of};
 
 fn level(editor: &Driver) -> &Level {
     editor.assets().iter().find_map(|(path, _)| editor.assets().level(path)).unwrap()
@@ -109,6 +109,16 @@ fn the_camera_flies_and_follows() {
     assert!(before > 50.0 && handle(editor.fly(Key::D)) < before - 30.0);
     assert!(handle(editor.click("Follow the agent")).abs() < 1.0);
     assert!(editor.fly(Key::E).shows("Move along X"), "E rises, and does not pick the rotate tool");
+}
+
+#[test]
+fn a_maximized_viewport_stays_in_front_while_playing() {
+    let folder = guard_project();
+    let mut editor = Driver::open(folder.path());
+    editor.click("Play").play_for(0.0).click_in_view(vec2(0.0, 0.0)).press(Modifiers::COMMAND, Key::M).play_for(5.0);
+    assert!(editor.rect_of("3D view").width() > 900.0);
+    editor.press(Modifiers::COMMAND, Key::M).play_for(0.0);
+    assert!(editor.shows("Guard is running this"));
 }
 
 const WATCHED: &str = r#"(name: "Watcher", position: (0, 0, 12), brain: (), sight: (range: 99, angle: 360)),

@@ -110,6 +110,13 @@ impl Layout {
         self.before_maximize.is_some()
     }
 
+    /// Whether a document that comes to the front would hide the viewport.
+    pub fn shows_viewport_over_documents(&self) -> bool {
+        self.dock.iter_leaves().any(|(_, leaf)| {
+            leaf.tabs.get(leaf.active.0) == Some(&Tab::Panel(Panel::Viewport)) && leaf.tabs.iter().any(Tab::is_document)
+        })
+    }
+
     /// Maximizes the viewport or the documents, with the inspector beside them. If already maximized, restores the
     /// layout.
     pub fn maximize(&mut self, pane: Pane) {

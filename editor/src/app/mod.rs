@@ -202,7 +202,7 @@ impl Editor {
                 |front: &AssetPath| agent.brain.involves(front) || front.kind() == Some(AssetKind::Query);
             self.ui_state.follows_agent |= !self.ui_state.front.as_ref().is_some_and(shows_something);
         }
-        if !self.ui_state.follows_agent {
+        if !self.ui_state.follows_agent || self.layout.shows_viewport_over_documents() {
             return;
         }
         let Some(brain) = self.session.live().map(|agent| &agent.brain) else { return };

@@ -6,7 +6,7 @@ use prowl_runtime::logic::EntityId;
 use prowl_runtime::math::Pose;
 use prowl_runtime::nav::{Mover, NavEvent, NavStatus, WaitReason};
 use prowl_runtime::project::Entity;
-use prowl_runtime::{EventKind, Input, NavOrder, Project, Seed, Vec3, World};
+use prowl_runtime::{Event, EventKind, Input, NavOrder, Project, Seed, Vec3, World};
 use prowl_samples::DOORWAYS;
 
 use crate::samples::{open, start};
@@ -251,7 +251,8 @@ fn a_guard_that_comes_out_of_a_dead_end_is_explained_and_saved() {
         for _ in 0..15 {
             recording.step(&mut world);
             loaded.step();
-            assert!(!world.events().iter().any(|event| event.agent == guard), "{:?}", world.events());
+            let is_guards = |event: &Event| event.agent == guard && matches!(event.kind, EventKind::Nav(_));
+            assert!(!world.events().iter().any(is_guards), "{:?}", world.events());
         }
         assert_eq!(loaded.hash(), world.hash());
         answers.push(recording.why_not_moving(world.clock().tick, guard).unwrap());

@@ -22,6 +22,7 @@ const LONGEST_QUEUE: f32 = 80.0;
 
 /// The first of a queue may need this many seconds to get past others, before it makes progress toward the mouth.
 const TIME_TO_REACH_MOUTH: f32 = 2.0;
+/// A file that has stood for this many seconds breaks up.
 const LONGEST_HALT_IN_FILE: f32 = 3.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -213,7 +214,8 @@ impl NavAgent {
         }
     }
 
-    /// The request of an agent that stands `at` a point, the gates that the agent has not yet passed, and the bottleneck after this one.
+    /// The request, the gates that the agent has not yet passed, and the bottleneck after this one. `at` is where the
+    /// agent stands.
     pub(crate) fn request_for_turn(&self, at: Vec2) -> Option<(Request, &[Gate], Option<&Bottleneck>)> {
         let Queueing { left, turn, narrow, .. } = &self.queueing;
         let bottleneck = self.queueing.bottleneck()?;
