@@ -21,7 +21,7 @@ impl Shared {
         let mut random = Random::new(seed, 9);
         let other_radius: f32 = [0.25, 0.9, 0.6, 0.15][seed as usize % 4];
         let width = random.between(2.0 * other_radius.max(0.4) + 0.15, 2.0 * (other_radius + 0.4) + 0.4);
-        let length = if seed % 5 == 0 { 0.3 } else { random.between(2.0, 8.0) };
+        let length = if seed.is_multiple_of(5) { 0.3 } else { random.between(2.0, 8.0) };
         let posed = halls(seed, width, length);
         let settings = BakeSettings { agent_radius: other_radius, ..BakeSettings::default() };
         let other_mesh = NavMesh::bake(&posed.level, &settings).unwrap();

@@ -274,7 +274,7 @@ fn a_crowd_walks_a_spiral_stair_without_stopping_on_it() {
         let solids: Vec<Solid> = solids.iter().map(|solid| placement.solid(solid)).collect();
         let mesh = NavMesh::bake(&geometry_of(&solids, false), &BakeSettings::default()).unwrap();
         let trip = |index: usize| {
-            let side = if index % 2 == 0 { 1.0 } else { -1.0 };
+            let side = if index.is_multiple_of(2) { 1.0 } else { -1.0 };
             let row = (index / 10) as f32;
             let z = (index / 2 % 5) as f32 * 1.5 - 2.0;
             let on_floor = |x: f32| placement.point(at(x, if x > 0.0 { STORY_HEIGHT } else { 0.0 }, z));

@@ -197,7 +197,7 @@ fn all_in_a_queue_for_a_ladder_get_about_as_many_turns() {
     for seed in 0..4 {
         let (posed, mesh) = wall_walk(seed);
         let ends = |index: usize| {
-            let side = if index / 2 % 2 == 0 { 1.0 } else { -1.0 };
+            let side = if (index / 2).is_multiple_of(2) { 1.0 } else { -1.0 };
             [at(index as f32 * 1.6 - 6.0, 0.0, 5.0), at(side * (3.0 + index as f32 * 0.5), 3.0, -0.65)]
                 .map(|end| posed.world(end))
         };
