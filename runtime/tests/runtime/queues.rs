@@ -239,7 +239,7 @@ fn a_guard_that_comes_out_of_a_dead_end_is_explained_and_saved() {
         (name: "End", shape: Box(3, 3, 1), position: (0, 1.5, -8))"#;
     let level = r#"entities: [(name: "Guard", position: (0, 0, -3), movement: ()),
         (name: "Clerk", position: (2, 0, 6), movement: (), brain: (logic: "a.tree.ron", blackboard: {"goal": (0, 0, -6.5)}))]"#;
-    let tree = r#"(root: Sequence(children: [MoveTo(target: Key("goal")), Wait(seconds: 999)]))"#;
+    let tree = r#"(root: Sequence(children: [MoveTo(target: Key("goal"), within: 0.1), Wait(seconds: 999)]))"#;
     let project = project_with(walls, level, &[("a.tree.ron", tree)]);
     let mut world = World::new(&project, "a", Seed(1)).unwrap();
     let mut loaded = World::new(&project, "a", Seed(2)).unwrap();
