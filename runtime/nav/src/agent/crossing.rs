@@ -1,11 +1,10 @@
 //! Entering and crossing an off-mesh link.
 
-use std::f32::consts::TAU;
-
 use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 
 use super::footing::Footing;
+use super::probe::directions_around;
 use super::{Mover, NavAgent, NavEvent, NavStatus, Wait, WaitReason};
 use crate::avoid::{Body, MIN_SEPARATION, Motion};
 use crate::traffic::{Gate, Lane, LinkPlace, LinkUse};
@@ -129,10 +128,8 @@ impl NavAgent {
 
     /// A free place near the far end, on the side that the agent comes from if possible.
     fn landing_beside(&self, mesh: &NavMesh, crowd: &Crowd, crossing: &Crossing) -> Option<Vec3> {
-        const DIRECTIONS: u32 = 12;
         let end = Footing::Mesh(mesh, mesh.closest(crossing.to, DEFAULT_SNAP_RANGE)?);
-        (0..DIRECTIONS)
-            .map(|index| Vec2::from(libm::sincosf(TAU * index as f32 / DIRECTIONS as f32)))
+        directions_around(12)
             .filter_map(|direction| {
                 end.reach(ground(crossing.to) + direction * 2.5 * self.settings.radius, self.route.forbidden)
             })

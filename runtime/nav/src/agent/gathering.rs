@@ -24,7 +24,8 @@ const PRICE_OF_WALKING: f32 = 0.25;
 /// of agents around the door would shut the rest out.
 const NEAR_DOOR: f32 = 8.0;
 const PRICE_OF_CROWDING_DOOR: f32 = 2.5;
-/// Another place must be this many radii better, and one on the other side than before twice that.
+/// Another place must be this many radii better. That is a fifth on the side that the agent has taken, and double on the
+/// other.
 const LEAST_GAIN: f32 = 0.5;
 /// An agent looks at the group from this many radii away from the goal. That is enough for a few thousand agents.
 const FARTHEST_LOOK: f32 = 80.0;

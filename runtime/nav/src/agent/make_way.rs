@@ -73,7 +73,7 @@ impl NavAgent {
             Stance::Idle { .. } => Vec2::ZERO,
             Stance::Waiting { heading } | Stance::Walking { heading } | Stance::InLane { heading, .. } => heading,
         };
-        let is_same_way = heading.dot(point.direction()) > 0.3;
+        let is_same_way = point.runs_along(heading);
         let search = RefugeSearch { crowd, number: self.crowd_slot.number, footing, forbidden: self.route.forbidden };
         let needs_free_spot = self.right_of_way.hemmed_in_for > HEMMED_IN_AFTER;
         let refuge = search.find(point, station, needs_free_spot);
@@ -161,11 +161,10 @@ impl NavAgent {
 
     /// Sends an idle agent that cannot get off a lane to the nearest open place, past the asker if need be.
     fn come_out(&mut self, search: &RefugeSearch, point: LanePoint, place: Vec3) {
-        let lane = point.lane;
-        let asker = &search.crowd.bodies[lane.agent as usize];
+        let asker = search.asker(point);
         // An agent whose place is the asker's too gains nothing by coming out.
         let is_place_wanted = asker.goal.is_some_and(|goal| goal.distance(place) < self.settings.radius + asker.radius);
-        let is_of_one_group = asker.has_goal_of(&search.crowd.bodies[search.number as usize]);
+        let is_of_one_group = asker.has_goal_of(search.own());
         if is_place_wanted || is_of_one_group || self.right_of_way.next_search_in > 0.0 {
             return;
         }
@@ -174,7 +173,7 @@ impl NavAgent {
         self.right_of_way.has_no_open_place = open_place.is_none();
         if let Some(goal) = open_place {
             self.right_of_way.hemmed_in_for = 0.0;
-            self.start_excursion(goal, Purpose::Leave, lane.seniority_to_overrule());
+            self.start_excursion(goal, Purpose::Leave, point.lane.seniority_to_overrule());
         }
     }
 
@@ -231,7 +230,7 @@ impl NavAgent {
         if let Stance::Walking { heading } | Stance::InLane { heading, .. } = stance
             && point.lane.has_turn
             && asker.wall_distance.max(asker.radius) > LARGER * own.wall_distance.max(own.radius)
-            && heading.dot(point.direction()) <= 0.3
+            && !point.runs_along(heading)
         {
             let has_claimed_way_out = self.right_of_way.urgent_for > 0.0 && self.rank() > point.lane.rank;
             return !has_claimed_way_out;
@@ -251,19 +250,19 @@ impl NavAgent {
             // One that follows it through a door has no reason to get past.
             Stance::Waiting { heading } => {
                 let is_entering = self.queueing.has_turn() && self.queueing.is_near_mouth(own.radius);
-                point.lane.is_urgent || !(is_entering && heading.dot(point.direction()) > 0.3)
+                point.lane.is_urgent || !(is_entering && point.runs_along(heading))
             }
             Stance::InLane { heading, width } => {
                 let is_too_narrow = width + own.extra_room_of(asker) < own.radius + asker.radius;
                 let is_deadlocked = point.lane.is_urgent && self.stuck_detector.is_desperate();
-                let is_junior = point.lane.rank > self.rank() && heading.dot(point.direction()) <= 0.3;
+                let is_junior = point.lane.rank > self.rank() && !point.runs_along(heading);
                 (is_too_narrow || is_deadlocked) && (is_junior || self.queueing.is_waiting)
             }
             Stance::Walking { heading } => {
                 let is_impeded = self.stuck_detector.is_impeded() || self.queueing.is_inside();
                 let must_start = point.lane.is_urgent && is_impeded;
                 point.lane.rank > self.rank()
-                    && heading.dot(point.direction()) <= 0.3
+                    && !point.runs_along(heading)
                     && (must_start || self.right_of_way.is_making_way)
             }
         }

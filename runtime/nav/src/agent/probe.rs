@@ -1,5 +1,7 @@
 //! Short straight walks from where an agent stands, to find out what is in reach.
 
+use std::f32::consts::TAU;
+
 use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 
@@ -8,6 +10,11 @@ use crate::mesh::AreaSet;
 
 /// Paths run along walls and through corners, which a straight walk may just touch. This is by how many meters.
 const GRAZING: f32 = 0.03;
+
+/// Unit vectors at even steps around a circle.
+pub(super) fn directions_around(count: u32) -> impl Iterator<Item = Vec2> {
+    (0..count).map(move |index| Vec2::from(libm::sincosf(TAU * index as f32 / count as f32)))
+}
 
 impl Footing<'_> {
     /// Where a straight walk toward a point ends, and whether it got there.

@@ -1,12 +1,11 @@
 //! Finds the nearest place where an agent is out of another's lane.
 
-use std::f32::consts::TAU;
-
 use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 
 use super::footing::Footing;
 use super::make_way::CLEARANCE;
+use super::probe::directions_around;
 use crate::Crowd;
 use crate::avoid::{Body, MIN_SEPARATION};
 use crate::mesh::AreaSet;
@@ -44,10 +43,18 @@ struct Spot {
 }
 
 impl RefugeSearch<'_> {
+    pub fn own(&self) -> &Body {
+        &self.crowd.bodies[self.number as usize]
+    }
+
+    pub fn asker(&self, point: LanePoint) -> &Body {
+        &self.crowd.bodies[point.lane.agent as usize]
+    }
+
     /// `nearest` is the lane's nearest point, and `station` is the footing there.
     pub fn find(&self, nearest: LanePoint, station: Footing, needs_free_spot: bool) -> Refuge {
-        let own = &self.crowd.bodies[self.number as usize];
-        let asker = &self.crowd.bodies[nearest.lane.agent as usize];
+        let own = self.own();
+        let asker = self.asker(nearest);
         let clearance = CLEARANCE * (own.radius + asker.radius);
         let extra_room = own.extra_room_of(asker);
         if own.at.distance(ground(nearest.position())) >= clearance {
@@ -102,18 +109,18 @@ impl RefugeSearch<'_> {
     }
 
     /// The nearest free place that is out of the way, however far it is from the lane.
-    pub fn open_place(&self, lane: LanePoint) -> Option<Vec3> {
-        let asker = &self.crowd.bodies[lane.lane.agent as usize];
-        let radius = self.crowd.bodies[self.number as usize].radius;
+    pub fn open_place(&self, point: LanePoint) -> Option<Vec3> {
+        let asker = self.asker(point);
+        let radius = self.own().radius;
         let Footing::Mesh(mesh, feet) = self.footing else { return None };
         let search = OpenPlaceSearch {
             mesh,
             forbidden: self.forbidden,
             radius,
-            lane: lane.points,
+            lane: point.points,
             clearance: CLEARANCE * (radius + asker.radius),
             asker: asker.feet(),
-            dead_end: if lane.lane.ends_in_the_way { asker.goal } else { None },
+            dead_end: if point.lane.ends_in_the_way { asker.goal } else { None },
         };
         search.run(feet, |place| self.crowd.overlapping(self.number, place, 1.0).is_none())
     }
@@ -122,8 +129,8 @@ impl RefugeSearch<'_> {
     pub fn has_room_beside_asker(&self, point: LanePoint) -> bool {
         let Footing::Mesh(mesh, _) = self.footing else { return true };
         let first = LanePoint { index: 0, ..point };
-        let asker = &self.crowd.bodies[point.lane.agent as usize];
-        let radii = self.crowd.bodies[self.number as usize].radius + asker.radius;
+        let asker = self.asker(point);
+        let radii = self.own().radius + asker.radius;
         let station = mesh
             .closest(asker.feet() - from_ground(first.direction() * asker.radius), radii)
             .map(|feet| Footing::Mesh(mesh, feet));
@@ -132,15 +139,13 @@ impl RefugeSearch<'_> {
 
     /// A step that leads away from the asker, and into no wall and no neighbor if there is such a step.
     pub fn way_out_of_wedge(&self, asker: &Body) -> Vec2 {
-        const DIRECTIONS: u32 = 16;
-        let own = &self.crowd.bodies[self.number as usize];
+        let own = self.own();
         let score = |feet: Vec3| {
             let is_free = ground(feet).distance(own.at) > 0.3 * own.radius
                 && self.crowd.overlapping(self.number, feet, MIN_SEPARATION).is_none();
             ground(feet).distance(asker.at) + if is_free { 2.0 * own.radius } else { 0.0 }
         };
-        let steps = (0..DIRECTIONS)
-            .map(|index| Vec2::from(libm::sincosf(TAU * index as f32 / DIRECTIONS as f32)) * 0.6 * own.radius);
+        let steps = directions_around(16).map(|direction| direction * 0.6 * own.radius);
         let ends =
             steps.map(|step| self.footing.after_step(step, self.forbidden).position()).map(|feet| (score(feet), feet));
         ends.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec2::ZERO, |(_, feet)| ground(feet) - own.at)
@@ -148,11 +153,11 @@ impl RefugeSearch<'_> {
 
     /// The better side of a lane's point, if the asker could pass an agent that stands there.
     fn spot_beside(&self, point: LanePoint, station: Footing, clearance: f32) -> Option<Spot> {
-        let own = &self.crowd.bodies[self.number as usize];
+        let own = self.own();
         let middle = ground(station.position());
         let right = point.direction().perp();
         let rooms = [-right, right].map(|side| station.room(side, 1.05 * clearance, self.forbidden));
-        let extra_room = own.extra_room_of(&self.crowd.bodies[point.lane.agent as usize]);
+        let extra_room = own.extra_room_of(self.asker(point));
         let width = rooms[0] + rooms[1] + extra_room;
         if width < 0.97 * clearance {
             return None;

@@ -34,6 +34,11 @@ pub(super) struct Rest {
 }
 
 impl NavAgent {
+    /// Whether the agent's path ends where its last one did, and it has not walked since.
+    pub(super) fn has_rested_at_goal(&self) -> bool {
+        self.rest.is_some_and(|rest| rest.goal.distance(self.end_of_way()) < self.settings.radius)
+    }
+
     /// Whether the agent would close a narrow place by resting here, or would be shut out by it.
     pub(super) fn is_at_doorway(&self, here: Vec3) -> bool {
         let radius = self.settings.radius;
@@ -63,7 +68,7 @@ impl NavAgent {
             return f32::MAX;
         }
         let is_at_edge = matches!(approach, Approach::Straight { edge } if to_end < edge + 2.0 * own.radius);
-        let was_resting = self.rest.is_some_and(|rest| rest.goal.distance(end) < own.radius);
+        let was_resting = self.has_rested_at_goal();
         let is_nearer = |other: &Neighbor| (other.body.to_goal, other.number) < (own.to_goal, self.crowd_slot.number);
         let has_waited_for_room =
             self.stuck_detector.is_desperate() || (self.stuck_detector.is_impatient() && self.queueing.is_inside());

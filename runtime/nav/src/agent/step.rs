@@ -217,8 +217,7 @@ impl NavAgent {
         let here = footing.position();
         let crowd = if self.settings.avoidance { crowd } else { None };
         // A brain that repeats its order must not call an agent back while it is making way.
-        let is_at_its_place =
-            self.rest.is_some_and(|rest| rest.goal.distance(self.end_of_way()) < self.settings.radius);
+        let is_at_its_place = self.has_rested_at_goal();
         if is_at_its_place && self.place.is_some() && self.route.age < LONGEST_ABSENCE {
             self.route.has_strayed = true;
             return (self.update_idle(footing, crowd, dt).unwrap_or(here), None);

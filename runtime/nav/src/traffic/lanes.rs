@@ -83,6 +83,11 @@ impl LanePoint<'_> {
         around.iter().all(|&point| ground(point - position).length_squared() >= distance)
     }
 
+    /// Whether an agent with this heading goes the lane's way here.
+    pub fn runs_along(&self, heading: Vec2) -> bool {
+        heading.dot(self.direction()) > 0.3
+    }
+
     pub fn direction(&self) -> Vec2 {
         let after = (self.index + 1).min(self.points.len() - 1);
         ground(self.points[after] - self.points[after.saturating_sub(1)]).normalize_or(Vec2::X)

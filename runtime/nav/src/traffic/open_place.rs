@@ -73,8 +73,8 @@ impl OpenPlaceSearch<'_> {
                     best = Some(place.position);
                 }
             }
-            for id in self.mesh.polygon(entry.polygon).edges.clone() {
-                let Some(twin) = self.mesh.open_twin(self.mesh.edge(id), self.forbidden) else { continue };
+            for edge in self.mesh.ring(entry.polygon) {
+                let Some(twin) = self.mesh.open_twin(edge, self.forbidden) else { continue };
                 let side = self.mesh.edge(twin);
                 let portal = self.mesh.location(side.polygon, side.at.midpoint(self.mesh.edge(side.next).at));
                 let (step, length) = self.walk(from, portal);
@@ -89,9 +89,8 @@ impl OpenPlaceSearch<'_> {
     }
 
     fn places_in(&self, entry: Location) -> impl Iterator<Item = Location> {
-        let edges = self.mesh.polygon(entry.polygon).edges.clone();
-        let corners = edges.map(|id| self.mesh.edge(id).at.as_vec2());
-        let center = corners.clone().sum::<Vec2>() / corners.len() as f32;
+        let corners = self.mesh.ring(entry.polygon).iter().map(|edge| edge.at.as_vec2());
+        let center = self.mesh.center(entry.polygon).as_vec2();
         let from = ground(entry.position);
         let toward = move |aim: Vec2| DEPTHS.map(|depth| from.move_towards(aim, depth * self.radius));
         let aims = std::iter::once(center).chain(corners.map(move |corner| corner.move_towards(center, self.radius)));

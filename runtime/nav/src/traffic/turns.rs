@@ -60,7 +60,7 @@ struct Way {
     newly_held_after: f32,
     reserved_by: Option<u32>,
     /// Whoever has reserved it must wait anyway for one that came earlier, so others that have waited long may go along.
-    is_boarding: bool,
+    lets_others_go_along: bool,
     /// Like `reserved_by`, but a stream that is flowing may go on.
     awaited_by: Option<u32>,
     /// An agent that stands still in the bottleneck.
@@ -199,7 +199,7 @@ impl Turns {
             refusal_for(RefusalReason::Oncoming, passes.iter().find_map(|pass| self.ways[pass.other_way()].held_by));
         let other_ways = || passes.iter().map(|pass| &self.ways[pass.other_way()]);
         let is_behind_new_turn = other_ways().any(|way| way.newly_held_after > entry.request.waited);
-        let mut binding = other_ways().filter(|way| !(way.is_boarding && entry.request.has_waited_long));
+        let mut binding = other_ways().filter(|way| !(way.lets_others_go_along && entry.request.has_waited_long));
         let reserved = refusal_for(RefusalReason::Reserved, binding.find_map(|way| way.reserved_by));
         let is_following =
             self.passes[entry.passes_at_mouth()].iter().any(|pass| self.ways[pass.way()].held_by.is_some());
@@ -230,7 +230,8 @@ impl Turns {
             for pass in passes {
                 let way = &mut self.ways[pass.way()];
                 if claim == Claim::Overdue {
-                    way.is_boarding = is_behind_new_turn && (way.is_boarding || way.reserved_by.is_none());
+                    way.lets_others_go_along =
+                        is_behind_new_turn && (way.lets_others_go_along || way.reserved_by.is_none());
                     way.reserved_by.get_or_insert(agent);
                 } else if claim == Claim::Arriving && entry.request.waited > WAIT_FOR_STRAGGLERS {
                     way.awaited_by.get_or_insert(agent);

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use prowl_nav::{NavEvent, NavStatus, Pose, Vec3};
+use prowl_nav::{NavStatus, Pose, Vec3};
 
 use crate::levels::at;
 use crate::narrow_places::{block, halls};
@@ -95,16 +95,7 @@ fn routes_that_share_a_waypoint_do_not_fight_over_it() {
         let middle = posed.world(Vec3::ZERO);
         let home = |index: usize| posed.world(around(count, index, 7.0));
         let mut throng = Throng::new(&mesh, (0..count).map(|index| (home(index), middle)));
-        let mut legs = vec![0; count];
-        while throng.seconds < 60.0 {
-            throng.step();
-            for (index, (agent, _)) in throng.members.iter_mut().enumerate() {
-                if throng.events[index] == Some(NavEvent::DestinationReached) {
-                    legs[index] += 1;
-                    agent.go_to(if legs[index] % 2 == 0 { middle } else { home(index) }, 0.0);
-                }
-            }
-        }
+        let legs = throng.run_legs(60.0, |index, legs| if legs.is_multiple_of(2) { middle } else { home(index) });
         // One agent alone walks 25 legs.
         assert!(legs.iter().all(|&legs| legs >= 22), "{legs:?}");
     }

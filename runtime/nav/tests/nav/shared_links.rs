@@ -141,16 +141,8 @@ fn all_get_their_turn_at_a_busy_ladder() {
         let linked = Linked::new(seed, LinkKind::Ladder, Some(1));
         let trips = linked.trips(4, 4);
         let mut throng = Throng::new(&linked.mesh, trips.clone());
-        let mut legs = [0; 8];
-        while throng.seconds < 240.0 {
-            throng.step();
-            for (index, (agent, _)) in throng.members.iter_mut().enumerate() {
-                if throng.events[index] == Some(NavEvent::DestinationReached) {
-                    legs[index] += 1;
-                    agent.go_to(if legs[index] % 2 == 0 { trips[index].1 } else { trips[index].0 }, 0.0);
-                }
-            }
-        }
+        let legs =
+            throng.run_legs(240.0, |index, legs| if legs.is_multiple_of(2) { trips[index].1 } else { trips[index].0 });
         assert!(legs.iter().all(|legs| (3..=6).contains(legs)), "seed {seed}: {legs:?}");
     }
 }
@@ -202,16 +194,7 @@ fn all_in_a_queue_for_a_ladder_get_about_as_many_turns() {
                 .map(|end| posed.world(end))
         };
         let mut throng = Throng::new(&mesh, (0..8).map(|index| (ends(index)[index % 2], ends(index)[1 - index % 2])));
-        let mut legs = [0; 8];
-        while throng.seconds < 240.0 {
-            throng.step();
-            for (index, (agent, _)) in throng.members.iter_mut().enumerate() {
-                if throng.events[index] == Some(NavEvent::DestinationReached) {
-                    legs[index] += 1;
-                    agent.go_to(ends(index)[(index + legs[index] + 1) % 2], 0.0);
-                }
-            }
-        }
+        let legs = throng.run_legs(240.0, |index, legs| ends(index)[(index + legs + 1) % 2]);
         let spread = legs.iter().max().unwrap() - legs.iter().min().unwrap();
         assert!(spread <= 4 && legs.iter().all(|&legs| legs >= 6), "seed {seed}: {legs:?}");
     }

@@ -130,6 +130,22 @@ impl<'a> Throng<'a> {
         }
     }
 
+    /// Sends each agent on when it arrives, to the goal that `next_goal` gives for its index and its legs so far. Returns
+    /// how many legs each has finished after `seconds`.
+    pub fn run_legs(&mut self, seconds: f32, next_goal: impl Fn(usize, usize) -> Vec3) -> Vec<usize> {
+        let mut legs = vec![0; self.members.len()];
+        while self.seconds < seconds {
+            self.step();
+            for (index, (agent, _)) in self.members.iter_mut().enumerate() {
+                if self.events[index] == Some(NavEvent::DestinationReached) {
+                    legs[index] += 1;
+                    agent.go_to(next_goal(index, legs[index]), 0.0);
+                }
+            }
+        }
+        legs
+    }
+
     /// The seconds until all have arrived, which must be within `limit`.
     pub fn run(&mut self, limit: f32) -> f32 {
         self.run_watching(limit, |_| {})
