@@ -5,7 +5,7 @@
 
 use glam::IVec2;
 
-use super::compact_heightfield::{CompactHeightfield, EAST, NORTH, SIDES, WEST};
+use super::compact_heightfield::{Cell, CompactHeightfield, EAST, NORTH, SIDES, WEST};
 use super::settings::VoxelConfig;
 use crate::mesh::{AreaSet, Floor, NONE};
 
@@ -46,13 +46,13 @@ impl Layer {
         (at.y * self.size.x + at.x) as usize
     }
 
-    /// The layer's heights, extended one cell past its edge, because a simplified outline can reach that far.
-    pub fn heights(&self, heightfield: &CompactHeightfield) -> Floor {
+    /// The layer's heights, with those of the cells just beyond its seams, so that both sides of a seam agree.
+    pub fn heights(&self, heightfield: &CompactHeightfield, config: &VoxelConfig) -> Floor {
         if self.low == self.high {
             return Floor::flat(self.low);
         }
-        const UNKNOWN: i32 = Floor::NO_HEIGHT;
-        let mut heights = vec![UNKNOWN; self.cells.len()];
+        let height_of = |cell: &Cell| (f64::from(cell.top) * config.voxels_per_meter - f64::from(self.low)) as f32;
+        let mut heights = vec![f32::NAN; self.cells.len()];
         let steps = SIDES.map(|side| (side.y * self.size.x + side.x) as isize);
         let width = self.size.x as usize;
         for &(start, length) in &self.runs {
@@ -61,19 +61,19 @@ impl Layer {
             let south = &self.cells[run.start + width..run.end + width];
             for ((index, &north), &south) in run.clone().zip(north).zip(south) {
                 let cell = &heightfield.cells[self.cells[index] as usize];
-                heights[index] = cell.height;
+                heights[index] = height_of(cell);
                 if north != NONE && south != NONE && index != run.start && index + 1 != run.end {
                     continue;
                 }
                 for (step, link) in steps.into_iter().zip(cell.links) {
                     let beside = index.wrapping_add_signed(step);
-                    if self.cells[beside] == NONE && heights[beside] == UNKNOWN {
-                        heights[beside] = heightfield.cells.get(link as usize).unwrap_or(cell).height;
+                    if link != NONE && self.cells[beside] == NONE && heights[beside].is_nan() {
+                        heights[beside] = height_of(&heightfield.cells[link as usize]);
                     }
                 }
             }
         }
-        Floor::from_grid(self.origin, self.size.x, &heights)
+        Floor::above_surface(self.origin, width, self.low, &heights)
     }
 }
 

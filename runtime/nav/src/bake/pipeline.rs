@@ -39,7 +39,7 @@ pub(super) fn bake_tile(source: &SelectedGeometry, bin: &Bin, config: &VoxelConf
     let mut tile = Tile { at: bin.tile, ..Tile::default() };
     for layer in layers::split(eroded.heightfield, config) {
         polygons::add_to_tile(&outline::trace(&layer, &eroded), config, &mut tile);
-        tile.floors.push(layer.heights(eroded.heightfield));
+        tile.floors.push(layer.heights(eroded.heightfield, config));
     }
     tile
 }

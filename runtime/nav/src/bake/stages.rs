@@ -108,7 +108,7 @@ impl Recorder<'_> {
         let mut layer_of = vec![None; heightfield.cells.len()];
         let tile = corner / self.config.grid.tile_size;
         for (index, layer) in layers::split(heightfield, &self.config).into_iter().enumerate() {
-            let heights = layer.heights(heightfield);
+            let heights = layer.heights(heightfield, eroded.columns.config);
             let traced = outline::trace(&layer, eroded);
             let lines = |outlines: &[Outline]| {
                 let stretches = outlines.iter().flat_map(|ring| sides_of(&ring.vertices));

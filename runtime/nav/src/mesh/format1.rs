@@ -95,12 +95,12 @@ pub(super) fn read(body: &[u8]) -> Option<Contents> {
         },
         agent: live::AgentDimensions { radius: file.agent_radius, height: file.agent_height, step: file.agent_step },
         min_island: file.min_island,
-        tiles: file.tiles.into_iter().map(convert_tile).map(Arc::new).collect(),
+        tiles: file.tiles.into_iter().map(|tile| convert_tile(tile).map(Arc::new)).collect::<Option<_>>()?,
     };
     Some((tiles, file.area_names, file.links.into_iter().map(convert_link).collect()))
 }
 
-fn convert_tile(tile: Tile) -> live::Tile {
+fn convert_tile(tile: Tile) -> Option<live::Tile> {
     let polygon = |Polygon { corners, floor, area }| live::TilePolygon { corners, floor, area: super::Area(area) };
     let corner = |Corner { cell, side }| live::TileCorner {
         at: U16Vec2::from(cell).as_ivec2() * live::UNITS_PER_CELL,
@@ -110,15 +110,25 @@ fn convert_tile(tile: Tile) -> live::Tile {
             Side::Inner(twin) => live::Side::Inner(twin),
         },
     };
-    let floor =
-        |Floor { low, high, origin, width, grid }| super::Floor { low, high, origin: origin.into(), width, grid };
-    live::Tile {
+    Some(live::Tile {
         at: IVec2::from(tile.at),
         inputs: tile.inputs,
         polygons: tile.polygons.into_iter().map(polygon).collect(),
         corners: tile.corners.into_iter().map(corner).collect(),
-        floors: tile.floors.into_iter().map(floor).collect(),
+        floors: tile.floors.into_iter().map(convert_floor).collect::<Option<_>>()?,
+    })
+}
+
+/// The grid has one more than each cell's height above `low`, and 0 for a cell outside the layer.
+fn convert_floor(Floor { low, high, origin, width, grid }: Floor) -> Option<super::Floor> {
+    if low > high {
+        return None;
     }
+    if grid.is_empty() {
+        return Some(super::Floor::flat(low));
+    }
+    let heights: Vec<f32> = grid.iter().map(|stored| stored.checked_sub(1).map_or(f32::NAN, f32::from)).collect();
+    super::Floor::from_grid(origin.into(), width.try_into().ok()?, low, &heights)
 }
 
 fn convert_link(Link { name, kind, start, end, two_way, cost, enabled }: Link) -> crate::Link {

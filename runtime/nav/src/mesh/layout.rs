@@ -178,9 +178,14 @@ impl NavMesh {
             max = max.max(point);
         }
         if let (Heights::Floor { tile, floor }, Some(set)) = (source, &self.tiles) {
-            let floor = &set.tiles[tile as usize].floors[floor as usize];
-            min.y = floor.low as f32 * set.grid.cell_height;
-            max.y = floor.high as f32 * set.grid.cell_height;
+            let tile = &set.tiles[tile as usize];
+            let [from, to] = [min, max].map(|corner| {
+                let at = glam::DVec2::new(corner.x.into(), corner.z.into());
+                at / f64::from(set.grid.cell_size) - (tile.at * set.grid.tile_size).as_dvec2()
+            });
+            let heights = tile.floors[floor as usize].range_within(from, to);
+            min.y = *heights.start() as f32 * set.grid.cell_height;
+            max.y = *heights.end() as f32 * set.grid.cell_height;
         }
         Bounds { min, max }
     }

@@ -10,6 +10,7 @@ mod exact_bake;
 mod exports;
 mod gltf_builder;
 mod gltf_files;
+mod heights;
 mod houses;
 mod import;
 mod level_pieces;
