@@ -18,8 +18,8 @@
 
 pub use prowl_nav::{
     AreaRule, BakeError, BakeProgress, BakeSettings, BakeSource, Bounds, Collider, Crossing, Crowd,
-    DEFAULT_SIGHT_LAYER, DEFAULT_SNAP_RANGE, Face, Filter, Geometry, Link, LinkId, LinkKind, Location, MeshError,
-    Motion, Mover, NavAgent, NavEvent, NavMesh, NavMeshError, NavSettings, NavStatus, NearMiss, NearMissKind,
-    NotFinite, OrderId, Path, PathStatus, PathTest, Query, RayCaster, RayHit, Raycast, Surface, Traits, Transform,
-    TriangleMesh, Volume, VolumeShape, Wait, WaitReason,
+    DEFAULT_SIGHT_LAYER, DEFAULT_SNAP_RANGE, Face, Filter, Geometry, Heightmap, Link, LinkId, LinkKind, Location,
+    MeshError, Motion, Mover, NavAgent, NavEvent, NavMesh, NavMeshError, NavSettings, NavStatus, NearMiss,
+    NearMissKind, NotFinite, OrderId, Path, PathStatus, PathTest, Query, RayCaster, RayHit, Raycast, Surface,
+    TileBaker, Traits, Transform, TriangleMesh, Volume, VolumeShape, Wait, WaitReason,
 };

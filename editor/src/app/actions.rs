@@ -8,7 +8,6 @@ use prowl_core::Input;
 use prowl_core::logic::{AssetKind, AssetPath, Step};
 use prowl_core::project::Finding;
 use prowl_debug::Trigger;
-use prowl_nav::MeshFormat;
 
 use super::Editor;
 use super::attach_dialog::AttachDialog;
@@ -22,6 +21,7 @@ use super::toolbar::SPEEDS;
 use crate::commands::{Chooser, Command, EditorCommand, Placeable, Request, ViewMode};
 use crate::document::recordings;
 use crate::document::source::Source;
+use crate::editors::level::edits::is_geometry_file;
 use crate::editors::level::edits::{hide_selected, place_in_level};
 use crate::editors::level::entities::make_prefab;
 use crate::editors::tree::edits::select_all_nodes;
@@ -342,12 +342,12 @@ impl Editor {
         }
     }
 
-    /// Imports a mesh or trees, shows one of this project's files, or opens another project.
+    /// Imports geometry or trees, shows one of this project's files, or opens another project.
     fn open_dropped_file(&mut self, file: &Path) {
         if prowl_btcpp::is_importable(file) {
             return self.import_dropped(file);
         }
-        if MeshFormat::of(file).is_some() {
+        if is_geometry_file(file) {
             self.dialog = Some(Dialog::import(&file.to_string_lossy()));
             return;
         }

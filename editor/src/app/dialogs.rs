@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use eframe::egui::{self, Align, Button, Id, Key, Modal, Modifiers, Ui};
 use prowl_core::logic::AssetPath;
-use prowl_nav::Transform;
+use prowl_nav::HeightmapFormat;
 
 use super::Editor;
 use super::attach_dialog::AttachDialog;
@@ -15,7 +15,8 @@ use super::path_field::PathField;
 use super::projects::CloseAction;
 use crate::document::RecoveredEdits;
 use crate::document::source::Source;
-use crate::editors::level::edits::import_mesh;
+use crate::editors::level::edits::{ImportOptions, import_geometry};
+use crate::editors::level::piece_fields::heightmap_fields;
 use crate::panels::Panel;
 use crate::session::{Name, Selection};
 use crate::theme::palette;
@@ -32,8 +33,7 @@ pub enum Dialog {
     SaveRecording(PathField, Option<std::path::PathBuf>, DialogTask<std::path::PathBuf>),
     Import {
         file: PathField,
-        unit_scale: f32,
-        z_up: bool,
+        options: ImportOptions,
         into_open_level: bool,
     },
     ImportExport(ImportExport),
@@ -52,7 +52,7 @@ pub enum Dialog {
 
 impl Dialog {
     pub fn import(path: &str) -> Self {
-        Self::Import { file: PathField::with(path), unit_scale: 1.0, z_up: false, into_open_level: false }
+        Self::Import { file: PathField::with(path), options: ImportOptions::default(), into_open_level: false }
     }
 
     pub fn name(purpose: NamePurpose, name: &str) -> Self {
@@ -222,9 +222,7 @@ impl Editor {
                     Ok(())
                 })
             }
-            Dialog::Import { file, unit_scale, z_up, into_open_level } => {
-                self.import_dialog(ui, file, unit_scale, z_up, into_open_level)
-            }
+            Dialog::Import { file, options, into_open_level } => self.import_dialog(ui, file, options, into_open_level),
             Dialog::ImportExport(import_export) => self.import_export_dialog(ui, import_export),
             Dialog::Attach(form) => self.attach_dialog(ui, form),
             Dialog::OpenRecording(file, task) => self.open_recording_dialog(ui, file, task),
@@ -290,22 +288,22 @@ impl Editor {
         &mut self,
         ui: &mut Ui,
         file: &mut PathField,
-        unit_scale: &mut f32,
-        z_up: &mut bool,
+        options: &mut ImportOptions,
         into_open_level: &mut bool,
     ) -> bool {
         ui.heading("Import level");
         ui.label("The file is linked, not copied. Export it again, and Prowl reloads it.");
-        file.show(ui, "A glTF, GLB, FBX or OBJ file", &["gltf", "glb", "fbx", "obj"]);
+        let extensions = &["gltf", "glb", "fbx", "obj", "png", "raw", "r16"];
+        file.show(ui, "A glTF, GLB, FBX or OBJ file, or a heightmap", extensions);
+        let heightmap = file.path().ok().filter(|path| HeightmapFormat::of(path).is_some());
         Form::show(ui, |form| {
-            form.number(
-                "Unit scale",
-                "Meters per unit of the file. Use 0.01 for centimeters.",
-                unit_scale,
-                "m",
-                0.0001..=1000.0,
-            );
-            form.flag("Z is up", "For files from tools whose up axis is Z.", z_up);
+            if let Some(heightmap) = &heightmap {
+                heightmap_fields(form, heightmap, &mut options.heightmap_size, &mut options.raw_width);
+            } else {
+                let tip = "Meters per unit of the file. Use 0.01 for centimeters.";
+                form.number("Unit scale", tip, &mut options.unit_scale, "m", 0.0001..=1000.0);
+                form.flag("Z is up", "For files from tools whose up axis is Z.", &mut options.z_up);
+            }
             if let Some((level, _)) = self.session.level() {
                 form.flag(
                     "Add to this level",
@@ -316,7 +314,7 @@ impl Editor {
         });
         let path = file.path();
         attempt(ui, "Import file", &mut file.error, || {
-            import_mesh(&mut self.session, &path?, Transform::for_import(*unit_scale, *z_up), !*into_open_level)?;
+            import_geometry(&mut self.session, &path?, *options, !*into_open_level)?;
             self.session.select(Selection::Nothing);
             self.viewport.framing = Some(Framing::Level);
             self.layout.show_panel(Panel::Viewport);

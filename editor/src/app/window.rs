@@ -8,12 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use eframe::egui::{self, ColorImage, Event, Ui, ViewportCommand};
 use prowl_core::logic::{AssetPath, Severity};
-use prowl_nav::Transform;
 
 use super::Editor;
 use super::layout::Tab;
 use crate::document::source::Source;
-use crate::editors::level::edits::import_mesh;
+use crate::editors::level::edits::{ImportOptions, import_geometry};
 use crate::files::outputs::PNG_MARK;
 use crate::panels::Panel;
 use crate::session::{Selection, SessionEvent};
@@ -133,7 +132,7 @@ impl<'a> Window<'a> {
             editor.session.agent = launch.agent;
         }
         if let Some(file) = &launch.import {
-            import_mesh(&mut editor.session, file, Transform::default(), true)?;
+            import_geometry(&mut editor.session, file, ImportOptions::default(), true)?;
             editor.session.request_bake(BakeGoal::Ready);
             editor.layout.focus(Panel::Navigation);
         }

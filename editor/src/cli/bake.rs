@@ -1,7 +1,6 @@
 //! `prowl bake`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
@@ -11,7 +10,9 @@ use indicatif::ProgressBar;
 use prowl_core::Project;
 use prowl_core::logic::{AssetKind, AssetPath};
 use prowl_core::project::{Finding, Level};
-use prowl_nav::{BakeProgress, BakeSettings, Geometry, MeshFormat, NavMesh, NearMiss, Transform};
+use prowl_nav::{
+    BakeProgress, BakeSettings, Geometry, HeightmapFormat, MeshFormat, NavMesh, NearMiss, Traits, Transform,
+};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -21,10 +22,10 @@ use crate::files::outputs::OutputKind;
 use crate::text::{choices, count};
 use crate::workers::bake::check_link_target;
 
-/// Bake a project, a level, or a glTF, GLB, FBX or OBJ file to a navmesh
+/// Bake a project, a level, a glTF, GLB, FBX or OBJ file, or a heightmap to a navmesh
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
-#[command(mut_arg("project", |input| input.value_name("INPUT").help("A project, a level, or a glTF, GLB, FBX or OBJ file")))]
+#[command(mut_arg("project", |input| input.value_name("INPUT").help("A project, a level, a mesh file or a heightmap")))]
 pub(super) struct Bake {
     #[command(flatten)]
     input: ProjectArgs,
@@ -74,6 +75,12 @@ pub(super) struct Bake {
     /// Treat the mesh file's faces as double-sided, so that their winding order does not matter
     #[arg(long, conflicts_with = "sample")]
     double_sided: bool,
+    /// The heightmap's width, the height of a white sample, and its depth, in meters
+    #[arg(long, value_name = "X,Y,Z", value_parser = heightmap_size, conflicts_with_all = ["sample", "scale", "z_up", "double_sided"])]
+    size: Option<Vec3>,
+    /// The number of samples in a row of a RAW heightmap [default: it is square]
+    #[arg(long, value_name = "SAMPLES", requires = "size")]
+    raw_width: Option<u32>,
     /// Do not look for near misses, such as doors that are just too narrow. That takes longer than the bake
     #[arg(long)]
     no_audit: bool,
@@ -124,11 +131,26 @@ fn serialize_near_misses<S: Serializer>(misses: &[NearMiss], serializer: S) -> R
     serializer.collect_seq(misses.iter().map(near_miss_json))
 }
 
+fn heightmap_size(text: &str) -> Result<Vec3, String> {
+    let numbers: Vec<f32> = text.split(',').map(|number| finite(number.trim())).collect::<Result<_, _>>()?;
+    match numbers[..] {
+        [x, y, z] if x.min(y).min(z) > 0.0 => Ok(Vec3::new(x, y, z)),
+        _ => Err("give three numbers above 0, such as 1000,120,1000".to_owned()),
+    }
+}
+
 impl Bake {
     pub fn run(self) -> Result<(), Failure> {
         self.threads.start()?;
         let is_mesh =
             |path: &&Path| !path.is_dir() && (MeshFormat::of(path).is_some() || path.is_file() && !is_ron(path));
+        let is_heightmap =
+            self.input.project.as_deref().is_some_and(|path| is_mesh(&path) && HeightmapFormat::of(path).is_some());
+        if is_heightmap && self.size.is_none() {
+            return Err(WrongUsage("A heightmap needs its size in meters, such as --size 1000,120,1000.").into());
+        } else if !is_heightmap && self.size.is_some() {
+            return Err(WrongUsage("--size is for heightmap files: PNG, RAW or R16.").into());
+        }
         let baked = match self.input.project.as_deref().filter(is_mesh) {
             Some(file) => vec![self.bake_mesh_file(file)?],
             None => self.bake_levels()?,
@@ -152,11 +174,16 @@ impl Bake {
         }
         let name = external_path(file);
         let mut geometry = Geometry::default();
-        let transform = Transform::for_import(self.scale.unwrap_or(1.0), self.z_up);
-        let mesh = external_storage().read_mesh(&name)?;
-        mesh.warnings().iter().for_each(|warning| output::message(format!("{name}: {warning}")));
-        let mesh = if self.double_sided { mesh.double_sided() } else { mesh };
-        geometry.add_mesh(name.as_str(), &mesh, &transform);
+        if let Some(size) = self.size {
+            let heightmap = external_storage().read_heightmap(&name, self.raw_width)?;
+            geometry.add_heightmap(name.as_str(), &heightmap, size, &Transform::default(), &Traits::default());
+        } else {
+            let transform = Transform::for_import(self.scale.unwrap_or(1.0), self.z_up);
+            let mesh = external_storage().read_mesh(&name)?;
+            mesh.warnings().iter().for_each(|warning| output::message(format!("{name}: {warning}")));
+            let mesh = if self.double_sided { mesh.double_sided() } else { mesh };
+            geometry.add_mesh(name.as_str(), &mesh, &transform);
+        }
         let settings = self.with_overrides(BakeSettings::default());
         let mut outputs = self.force.outputs([file.to_owned()]);
         self.bake(&name, None, &geometry, &settings, Some(file.with_extension("navmesh")), &mut outputs)
@@ -202,7 +229,7 @@ impl Bake {
             let hint = choices(level.bakes().filter_map(|(profile, _)| profile));
             return Err(Finding::error(path, format!("There is no profile `{name}`. The level has {hint}.")).into());
         }
-        let geometry = level.build_geometry(|mesh| project.storage().read_mesh(mesh).map(Arc::new))?;
+        let geometry = level.load_geometry(project.storage())?;
         let bake_profile = |(profile, level_settings): (Option<&str>, &BakeSettings)| {
             let settings = self.with_overrides(level_settings.clone());
             if settings != *level_settings && self.output_file.is_none() {

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use clap::Args;
 use prowl_core::Project;
 use prowl_core::logic::{AssetKind, AssetPath, Registry};
-use prowl_nav::MeshFormat;
+use prowl_nav::HeightmapFormat;
 use prowl_samples::Sample;
 
 use super::{Failure, Force, linked_meshes, sample_parser, seconds};
 use crate::app::{Launch, launch};
 use crate::document::source::Source;
+use crate::editors::level::edits::is_geometry_file;
 use crate::files::external_files::{external_path, external_storage};
 use crate::files::outputs::OutputKind;
 
@@ -83,7 +84,7 @@ impl Edit {
     pub fn run(self) -> Result<(), Failure> {
         let has_no_project =
             self.path.is_none() && self.sample.is_none() && self.open.is_none() && self.window.select.is_none();
-        let import = self.path.clone().filter(|path| path.is_file() && MeshFormat::of(path).is_some());
+        let import = self.path.clone().filter(|path| path.is_file() && is_geometry_file(path));
         let mut source = match &self.path {
             Some(path) if import.is_none() => {
                 Source::at(path).or_else(|error| Source::of_recording(path).map_err(|_| error))?
@@ -94,7 +95,11 @@ impl Edit {
         let project = Project::open(source.storage.clone(), Arc::new(Registry::standard()))?;
         self.window.check_screenshot(linked_meshes(&project).chain(import.clone()))?;
         if let Some(file) = &import {
-            external_storage().read_mesh(&external_path(file))?;
+            if HeightmapFormat::of(file).is_some() {
+                external_storage().read_heightmap(&external_path(file), None)?;
+            } else {
+                external_storage().read_mesh(&external_path(file))?;
+            }
         }
         let named = self.open.as_deref().map(|name| find_asset(&project, name)).transpose()?;
         let (levels, documents): (Vec<_>, Vec<_>) =

@@ -31,10 +31,10 @@ impl Force {
     }
 }
 
-/// Every mesh file that a project's levels link.
+/// Every mesh and heightmap file that a project's levels link.
 pub(super) fn linked_meshes(project: &Project) -> impl Iterator<Item = PathBuf> {
     let levels = project.assets().paths().filter_map(|path| project.assets().level(path));
-    levels.flat_map(Level::mesh_files).filter_map(|mesh| project.storage().disk_path(mesh))
+    levels.flat_map(Level::linked_files).filter_map(|mesh| project.storage().disk_path(mesh))
 }
 
 /// The files that one command will write.

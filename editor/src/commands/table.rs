@@ -121,7 +121,7 @@ fn file(t: &mut Table, parts: &TableParts) {
     t.submenu("New asset");
     t.add_rows(&parts.new_assets);
     t.submenu = None;
-    t.add(Import, "Import level…", icon::DOWNLOAD_SIMPLE, "Link a glTF, GLB, FBX or OBJ file.").shortcut(CTRL, Key::I);
+    t.add(Import, "Import level…", icon::DOWNLOAD_SIMPLE, "Link a glTF, GLB, FBX or OBJ file, or a heightmap.").shortcut(CTRL, Key::I);
     t.add(ImportTrees, "Import BehaviorTree.CPP…", icon::TREE_STRUCTURE, "Add the trees and nodes of an XML file or a Groot2 project.");
     t.submenu("Export");
     t.add(ExportTree(Format::Xml), "Export tree as XML…", icon::EXPORT, "Export the open behavior tree for BehaviorTree.CPP and Groot2.");

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use prowl_core::logic::{AssetPath, Registry};
 use prowl_core::project::{Asset, Finding, Piece, Shape, Storage};
 use prowl_debug::Recording;
+use prowl_nav::{Geometry, Transform};
 
 use crate::files::external_files::{external_path, external_storage};
 use crate::files::{WriteError, write_atomically};
@@ -43,8 +44,8 @@ pub fn fits(recording: &Recording, level: Option<&prowl_core::project::Level>) -
     level.zip(recorded).is_some_and(|(level, recorded)| crate::workers::bake::have_same_bake_inputs(level, recorded))
 }
 
-/// The project that a recording holds. Linked meshes are not in it, so their triangles become one mesh. Kinds that the
-/// game never exported are declared.
+/// The project that a recording holds. Linked meshes are not in it, so their triangles become one mesh, and heightmaps
+/// become RAW files. Kinds that the game never exported are declared.
 pub fn project_in(recording: &Recording) -> Storage {
     let (assets, stage) = recording.setting();
     let mut assets = assets.clone();
@@ -57,20 +58,38 @@ pub fn project_in(recording: &Recording) -> Storage {
         list.kinds.extend(kinds);
         assets.insert(path, Asset::Kinds(list));
     }
-    if let Some(mut level) = assets.level(recording.level()).filter(|it| it.mesh_files().next().is_some()).cloned() {
-        let mut mesh = String::new();
-        for triangle in stage.geometry().triangles() {
-            for at in triangle {
-                let _ = writeln!(mesh, "v {} {} {}", at.x, at.y, at.z);
-            }
-            mesh += "f -3 -2 -1\n";
-        }
-        let shape = Shape::Mesh(AssetPath::new(GEOMETRY_FILE));
-        level.geometry = vec![Piece { name: "Recorded geometry".to_owned(), shape, ..Piece::default() }];
+    if let Some(mut level) = assets.level(recording.level()).filter(|it| it.linked_files().next().is_some()).cloned() {
+        level.geometry = recorded_pieces(stage.geometry(), &mut files);
         level.bake_on_load = true;
         assets.insert(recording.level().clone(), Asset::Level(level));
-        files.push((GEOMETRY_FILE, mesh.into_bytes()));
     }
-    files.extend(assets.iter().filter_map(|(path, asset)| Some((path.as_str(), asset.to_ron().ok()?.into_bytes()))));
+    files.extend(assets.iter().filter_map(|(path, asset)| Some((path.to_string(), asset.to_ron().ok()?.into_bytes()))));
     Storage::memory(files)
+}
+
+/// Pieces that make up a geometry. Their files are added to `files`.
+fn recorded_pieces(geometry: &Geometry, files: &mut Vec<(String, Vec<u8>)>) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    let mut mesh = String::new();
+    for (_, triangle) in geometry.stored_triangles() {
+        for at in triangle {
+            let _ = writeln!(mesh, "v {} {} {}", at.x, at.y, at.z);
+        }
+        mesh += "f -3 -2 -1\n";
+    }
+    if !mesh.is_empty() {
+        let shape = Shape::Mesh(AssetPath::new(GEOMETRY_FILE));
+        pieces.push(Piece { name: "Recorded geometry".to_owned(), shape, ..Piece::default() });
+        files.push((GEOMETRY_FILE.to_owned(), mesh.into_bytes()));
+    }
+    for ((first_triangle, terrain), number) in geometry.terrains().zip(1..) {
+        let file = format!("recorded heightmap {number}.r16");
+        let width = Some(terrain.heightmap().width());
+        let shape = Shape::Heightmap { file: AssetPath::new(&file), size: terrain.size(), width };
+        let Transform { position, rotation, scale } = terrain.transform();
+        let name = geometry.name_at(first_triangle).to_owned();
+        pieces.push(Piece { name, shape, position, rotation, scale, ..Piece::default() });
+        files.push((file, terrain.heightmap().to_raw()));
+    }
+    pieces
 }

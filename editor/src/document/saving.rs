@@ -169,7 +169,7 @@ impl Documents {
             write_atomically(&folder.join(path.as_str()), &self.storage.read(path)?)?;
         }
         // The geometry of a recording or a game is in memory only.
-        let meshes = assets.paths().filter_map(|path| assets.level(path)).flat_map(|level| level.mesh_files());
+        let meshes = assets.paths().filter_map(|path| assets.level(path)).flat_map(|level| level.linked_files());
         for path in meshes.filter(|path| self.storage.disk_path(path).is_none() && !path.as_str().contains(['/', ':']))
         {
             if let Ok(bytes) = self.storage.read(path) {

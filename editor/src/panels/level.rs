@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use eframe::egui::{Id, Response, Sense, Ui};
 use prowl_core::logic::{AssetKind, AssetPath};
-use prowl_core::project::{Level, Piece, Shape};
+use prowl_core::project::{FileGeometry, GeometryFile, Level, Piece, Shape};
 
 use crate::commands::{Command, Placeable, Request, UiState};
 use crate::editors::level::entities::{assign_to_entity, can_assign};
@@ -195,7 +195,8 @@ fn piece_rows(
     );
     if is_selected
         && let Shape::Mesh(file) = &piece.shape
-        && let Some(mesh) = session.open_level.baker.staged.meshes.get(file).cloned()
+        && let Some(FileGeometry::Mesh(mesh)) =
+            session.open_level.baker.staged.files.0.get(&GeometryFile::Mesh(file.clone())).cloned()
     {
         for part in BTreeSet::from_iter(mesh.parts().map(|(name, _)| name)).into_iter().take(MAX_PARTS) {
             let row = Row { indent: INDENT, icon: icon::POLYGON, text: part, ..Row::default() };

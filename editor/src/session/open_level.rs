@@ -106,7 +106,7 @@ impl OpenLevel {
         if project.require_geometry(path).is_ok() {
             self.baker.start(path, level, docs.storage(), goal);
         }
-        files.also_watch(level.mesh_files().filter_map(|mesh| docs.storage().disk_path(mesh)));
+        files.also_watch(level.linked_files().filter_map(|mesh| docs.storage().disk_path(mesh)));
         self.staged_level = Some(level.clone());
     }
 
@@ -177,7 +177,7 @@ impl OpenLevel {
                 let Some(whole) = stage.geometry().triangles_of(index) else { continue };
                 match (&hidden.part, &piece.shape) {
                     (Some(part), Shape::Mesh(file)) => {
-                        let within = staged.meshes.get(file).into_iter().flat_map(|mesh| mesh.triangles_of(part));
+                        let within = staged.files.mesh(file).into_iter().flat_map(|mesh| mesh.triangles_of(part));
                         ranges.extend(within.map(|part| whole.start + part.start..whole.start + part.end));
                     }
                     _ => ranges.push(whole),

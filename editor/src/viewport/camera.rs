@@ -19,11 +19,13 @@ pub struct Camera {
     yaw: f32,
     /// Radians below the horizon.
     pitch: f32,
+    /// The box around the level. The camera sees to its far side.
+    pub level: Option<Bounds>,
 }
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { target: Vec3::ZERO, distance: 30.0, yaw: 0.12, pitch: 1.0 }
+        Self { target: Vec3::ZERO, distance: 30.0, yaw: 0.12, pitch: 1.0, level: None }
     }
 }
 
@@ -54,7 +56,19 @@ impl Camera {
     }
 
     pub fn far(&self) -> f32 {
-        self.distance * 30.0 + 300.0
+        let eye = self.eye();
+        let far_corner = self.level.map_or(0.0, |level| (level.min - eye).abs().max((level.max - eye).abs()).length());
+        // The depth buffer cannot serve a much greater range.
+        (self.distance * 30.0 + 300.0).max(far_corner.min(self.near() * 1e6))
+    }
+
+    /// Whether any of a sphere may be inside the field of view.
+    pub fn can_see(&self, center: Vec3, radius: f32, aspect: f32) -> bool {
+        let offset = center - self.eye();
+        let is_within = |across: Vec3, tangent: f32| {
+            offset.dot(across).abs() - tangent * self.depth(center) <= radius * tangent.hypot(1.0)
+        };
+        is_within(self.right(), TAN_HALF_FOV * aspect) && is_within(self.up(), TAN_HALF_FOV)
     }
 
     /// The view-projection matrix for camera-relative positions, which stay precise far from the origin.

@@ -2,7 +2,6 @@
 
 use eframe::egui::{CursorIcon, Key, PointerButton, Pos2, Rect, Response, Ui, Vec2};
 use glam::Vec3;
-use prowl_core::project::Shape;
 
 use super::Viewport;
 use super::driving::held_keys;
@@ -188,7 +187,7 @@ impl Viewport {
             return None;
         };
         let piece = session.level()?.1.geometry.get(index)?;
-        if matches!(piece.shape, Shape::Mesh(_)) {
+        if piece.shape.file().is_some() {
             return None;
         }
         let point = self.hit(at, rect, session)?.position;

@@ -18,6 +18,8 @@ mod probe;
 mod query_points;
 mod scene;
 mod stimulus;
+mod terrain_buffers;
+mod terrain_chunks;
 mod visible_agents;
 mod waits;
 
@@ -102,6 +104,7 @@ impl Viewport {
             self.placing = None;
             self.probe = None;
         }
+        self.camera.level = session.open_level.baker.staged.bounds();
         self.apply_framing(session, rect);
         self.handle_input(ui, &response, session, ui_state);
 

@@ -1,4 +1,5 @@
-//! Draws the 3D scene with three-d. Level geometry and the navmesh are uploaded once, and agents are instanced.
+//! Draws the 3D scene with three-d. Level geometry and the navmesh are uploaded once, heightmaps are uploaded in chunks
+//! as they come into view, and agents are instanced.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,13 +8,15 @@ use eframe::egui::{Color32, PaintCallbackInfo};
 use glam::Vec3;
 use prowl_nav::Geometry;
 use three_d::core::{
-    Blend, ClearState, Context, Cull, InstanceBuffer, Program, RenderStates, RenderTarget, ScissorBox, VertexBuffer,
-    Viewport, WriteMask,
+    Blend, ClearState, Context, Cull, ElementBuffer, InstanceBuffer, Program, RenderStates, RenderTarget, ScissorBox,
+    VertexBuffer, Viewport, WriteMask,
 };
 
 use super::agent_model;
 use super::camera::Camera;
 use super::overlay_colors::color_of;
+use super::terrain_buffers::TerrainBuffers;
+use super::terrain_chunks::{View, chunk_indices};
 use crate::theme::scene as colors;
 use crate::workers::overlay::{NavMeshOverlay, OverlayCategory};
 
@@ -66,6 +69,7 @@ struct NavmeshBuffers {
 pub struct Scene {
     context: Context,
     level_program: Program,
+    terrain_program: Program,
     ground_program: Program,
     decal_program: Program,
     line_program: Program,
@@ -77,6 +81,8 @@ pub struct Scene {
     level: Option<(Arc<Geometry>, VertexBuffer<GpuVec3>)>,
     /// The triangles that the `level` buffer leaves out.
     hidden_triangles: Vec<Range<usize>>,
+    terrains: Vec<TerrainBuffers>,
+    chunk_indices: ElementBuffer<u32>,
     navmesh: Option<NavmeshBuffers>,
 }
 
@@ -105,6 +111,7 @@ impl Scene {
         };
         Ok(Self {
             level_program: program(include_str!("shaders/level.glsl"))?,
+            terrain_program: program(include_str!("shaders/terrain.glsl"))?,
             ground_program: program(include_str!("shaders/ground.glsl"))?,
             decal_program: program(include_str!("shaders/decal.glsl"))?,
             line_program: program(include_str!("shaders/line.glsl"))?,
@@ -114,6 +121,8 @@ impl Scene {
             distant_model: model(agent_model::distant_model()),
             level: None,
             hidden_triangles: Vec::new(),
+            terrains: Vec::new(),
+            chunk_indices: ElementBuffer::new_with_data(&context, &chunk_indices()),
             navmesh: None,
             context,
         })
@@ -129,9 +138,16 @@ impl Scene {
                 || self.hidden_triangles != frame.hidden_triangles)
         {
             let is_shown = |index: &usize| frame.hidden_triangles.iter().all(|hidden| !hidden.contains(index));
-            let shown = geometry.triangles().enumerate().filter(|(index, _)| is_shown(index));
+            let shown = geometry.stored_triangles().filter(|(index, _)| is_shown(index));
             self.level = Some((geometry.clone(), self.upload(shown.flat_map(|(_, corners)| corners))));
             self.hidden_triangles.clone_from(&frame.hidden_triangles);
+            let mut earlier = std::mem::take(&mut self.terrains);
+            for (_, terrain) in geometry.terrains().filter(|(first_triangle, _)| is_shown(first_triangle)) {
+                self.terrains.push(match earlier.iter().position(|buffers| buffers.terrain == *terrain) {
+                    Some(unchanged) => earlier.swap_remove(unchanged),
+                    None => TerrainBuffers::new(terrain.clone()),
+                });
+            }
         }
         if let Some(overlay) = &frame.overlay
             && self.navmesh.as_ref().is_none_or(|known| !Arc::ptr_eq(&known.source, overlay))
@@ -176,10 +192,14 @@ impl Scene {
             return;
         }
         self.upload_what_changed(frame);
+        let meters_per_point = Camera::meters_per_point(info.viewport);
+        for terrain in &mut self.terrains {
+            terrain.update(&self.context, &View { camera: &frame.camera, aspect: viewport.aspect(), meters_per_point });
+        }
         let sky = gpu_color(colors::SKY, 1.0);
         let screen = RenderTarget::screen(&self.context, info.screen_size_px[0], info.screen_size_px[1]);
         screen.clear_partially(scissor, ClearState::color_and_depth(sky.x, sky.y, sky.z, 1.0, 1.0));
-        let pass = Pass { scene: self, frame, viewport, meters_per_point: Camera::meters_per_point(info.viewport) };
+        let pass = Pass { scene: self, frame, viewport, meters_per_point };
         let Ok(_) = screen.write_partially(scissor, || {
             pass.draw();
             Ok::<_, std::convert::Infallible>(())
@@ -203,10 +223,11 @@ impl Pass<'_> {
         // Culling lets the camera see into closed rooms, as it would in a game.
         if let Some((_, voxels)) = faces().find(|(category, _)| *category == OverlayCategory::Voxel) {
             self.triangles(&scene.level_program, voxels, gpu_color(colors::VOXEL, 1.0), solid);
-        } else if let Some((_, triangles)) =
-            scene.level.as_ref().filter(|(_, buffer)| frame.geometry.is_some() && buffer.count() > 0)
-        {
-            self.triangles(&scene.level_program, triangles, gpu_color(colors::LEVEL, 1.0), solid);
+        } else if let (Some(_), Some((_, triangles))) = (&frame.geometry, &scene.level) {
+            if triangles.count() > 0 {
+                self.triangles(&scene.level_program, triangles, gpu_color(colors::LEVEL, 1.0), solid);
+            }
+            self.terrains();
         }
         for (instances, model) in
             [(&frame.instances, &scene.near_model), (&frame.distant_instances, &scene.distant_model)]
@@ -255,6 +276,18 @@ impl Pass<'_> {
         program.use_uniform("color", color);
         program.use_vertex_attribute("position", corners);
         program.draw_arrays(states, self.viewport, corners.vertex_count());
+    }
+
+    fn terrains(&self) {
+        let program = &self.scene.terrain_program;
+        for chunk in self.scene.terrains.iter().flat_map(TerrainBuffers::visible) {
+            self.prepare(program);
+            program.use_uniform("color", gpu_color(colors::LEVEL, 1.0));
+            program.use_vertex_attribute("position", &chunk.positions);
+            program.use_vertex_attribute("normal", &chunk.normals);
+            // Nothing is culled, because a heightmap may be mirrored.
+            program.draw_elements(RenderStates::default(), self.viewport, &self.scene.chunk_indices);
+        }
     }
 
     fn lines(&self, lines: &Lines, color: GpuVec4, width: f32) {

@@ -13,19 +13,19 @@ mod traffic;
 pub use agent::{Mover, NavAgent, NavEvent, NavSettings, NavStatus, OrderId, Wait, WaitReason};
 #[doc(hidden)]
 pub use agent::{PathState, SavedNavAgent};
-pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource, NearMiss, NearMissKind};
+pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource, NearMiss, NearMissKind, TileBaker};
 #[doc(hidden)]
 pub use bake::{BakeStages, Barrier, CutOff, FloorPatch, Verdict};
 pub use crowd::Crowd;
-#[doc(hidden)]
-pub use geometry::MAX_TRIANGLES;
 #[cfg(feature = "import")]
 #[doc(hidden)]
 pub use geometry::MeshFormat;
 pub use geometry::{
-    Bounds, Collider, DEFAULT_SIGHT_LAYER, Geometry, Link, LinkKind, MeshError, Motion, RayCaster, RayHit, Traits,
-    Transform, TriangleMesh, Volume, VolumeShape,
+    Bounds, Collider, DEFAULT_SIGHT_LAYER, Geometry, Heightmap, Link, LinkKind, MeshError, Motion, RayCaster, RayHit,
+    Traits, Transform, TriangleMesh, Volume, VolumeShape,
 };
+#[doc(hidden)]
+pub use geometry::{HeightmapFormat, MAX_TRIANGLES, Terrain};
 pub use glam::Vec3;
 pub use mesh::{Face, LinkId, NavMesh, NavMeshError, Surface};
 pub use prowl_base::math::{Pose, Random};

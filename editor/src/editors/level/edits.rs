@@ -10,7 +10,7 @@ use prowl_core::places::{CoverHeight, Slot, SmartObject};
 use prowl_core::project::{AreaVolume, Asset, Controller, Entity, Level, Obstacle, Piece, Shape};
 use prowl_core::sim::Waypoint;
 use prowl_core::spawn::{Director, Spawner};
-use prowl_nav::{Link, MeshFormat, NavSettings, Transform, Volume, VolumeShape};
+use prowl_nav::{HeightmapFormat, Link, MeshFormat, NavSettings, Transform, Volume, VolumeShape};
 
 use crate::commands::Placeable;
 use crate::editors::shared::lists::add_named;
@@ -201,24 +201,52 @@ pub fn move_selected_to(session: &mut Session, position: Vec3) {
     });
 }
 
-/// Links a mesh file into the level that is shown, or into a new one named after it.
-pub fn import_mesh(session: &mut Session, file: &Path, transform: Transform, as_new_level: bool) -> Result<(), String> {
+/// What a mesh file or a heightmap file does not say about itself.
+#[derive(Clone, Copy)]
+pub struct ImportOptions {
+    /// A mesh's meters per unit.
+    pub unit_scale: f32,
+    pub z_up: bool,
+    pub heightmap_size: Vec3,
+    pub raw_width: Option<u32>,
+}
+
+impl Default for ImportOptions {
+    fn default() -> Self {
+        Self { unit_scale: 1.0, z_up: false, heightmap_size: Vec3::new(500.0, 50.0, 500.0), raw_width: None }
+    }
+}
+
+/// Whether a file's extension is that of a mesh or a heightmap.
+pub fn is_geometry_file(file: &Path) -> bool {
+    MeshFormat::of(file).is_some() || HeightmapFormat::of(file).is_some()
+}
+
+/// Links a mesh or a heightmap into the level that is shown, or into a new one named after it.
+pub fn import_geometry(
+    session: &mut Session,
+    file: &Path,
+    options: ImportOptions,
+    as_new_level: bool,
+) -> Result<(), String> {
     if !file.is_file() {
         return Err(format!("There is no file at {}.", file.display()));
     }
-    if MeshFormat::of(file).is_none() {
-        return Err(format!("{} is not a glTF, GLB, FBX or OBJ file.", file.display()));
+    if !is_geometry_file(file) {
+        return Err(format!("{} is not a glTF, GLB, FBX or OBJ file, or a PNG or RAW heightmap.", file.display()));
     }
     let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let Transform { position, rotation, scale } = transform;
-    let piece = Piece {
-        name: name.clone(),
-        shape: Shape::Mesh(session.docs.link_to(file)),
-        position,
-        rotation,
-        scale,
-        ..Piece::default()
-    };
+    let link = session.docs.link_to(file);
+    let mut piece = Piece { name: name.clone(), ..Piece::default() };
+    if let Some(format) = HeightmapFormat::of(file) {
+        let width = if format == HeightmapFormat::Raw { options.raw_width } else { None };
+        piece.shape = Shape::Heightmap { file: link, size: options.heightmap_size, width };
+    } else {
+        let transform = Transform::for_import(options.unit_scale, options.z_up);
+        piece.shape = Shape::Mesh(link);
+        piece.rotation = transform.rotation;
+        piece.scale = transform.scale;
+    }
     if as_new_level || session.level().is_none() {
         let base = if session.docs.path_for(&format!("{name} 0"), AssetKind::Level).is_ok() { &name } else { "level" };
         let path = session.docs.path_for(

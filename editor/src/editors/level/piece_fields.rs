@@ -1,11 +1,12 @@
-//! The inspector's fields for a mesh or a collider.
+//! The inspector's fields for a mesh, a heightmap or a collider.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use glam::Vec3;
 use prowl_core::logic::AssetPath;
 use prowl_core::project::{Piece, Shape};
-use prowl_nav::{DEFAULT_SIGHT_LAYER, Motion, Traits, TriangleMesh};
+use prowl_nav::{DEFAULT_SIGHT_LAYER, HeightmapFormat, Motion, Traits, TriangleMesh};
 
 use super::navigation_fields::area_type;
 use crate::session::Session;
@@ -18,13 +19,15 @@ pub fn icon_of(shape: &Shape) -> &'static str {
         Shape::Ramp(..) => icon::TRIANGLE,
         Shape::Sphere(_) => icon::SPHERE,
         Shape::Capsule(..) => icon::PILL,
-        Shape::Mesh(_) => icon::MOUNTAINS,
+        Shape::Mesh(_) | Shape::Heightmap { .. } => icon::MOUNTAINS,
     }
 }
 
 pub fn show(form: &mut Form, piece: &mut Piece, session: &Session) {
     title(form.ui, icon_of(&piece.shape), &piece.name);
     form.text("Name", "The name in the Level panel.", &mut piece.name);
+    let files = &session.open_level.baker.staged.files;
+    let heightmap = files.heightmap(&piece.shape);
     match &mut piece.shape {
         Shape::Box(x, y, z) | Shape::Ramp(x, y, z) => {
             let mut size = Vec3::new(*x, *y, *z);
@@ -38,15 +41,19 @@ pub fn show(form: &mut Form, piece: &mut Piece, session: &Session) {
             form.number("Radius", "The radius of the capsule.", radius, "m", 0.01..=1e6);
             form.number("Height", "The total height of the capsule, including its ends.", height, "m", 0.01..=1e6);
         }
-        Shape::Mesh(path) => {
-            let tip = format!("{path}\nThe mesh file, relative to the project folder. It reloads when it changes.");
-            form.text_with("File", &tip, &path.to_string(), |typed| {
-                *path = AssetPath::new(typed);
-                true
-            });
+        Shape::Mesh(path) => file_field(form, path, "mesh"),
+        Shape::Heightmap { file, size, width } => {
+            file_field(form, file, "heightmap");
+            heightmap_fields(form, file.as_str().as_ref(), size, width);
+            if let Some(heightmap) = heightmap {
+                let [width, depth] = [heightmap.width(), heightmap.depth()];
+                let spacing = (size.x * piece.scale.x).abs() / (width - 1) as f32;
+                hint(form.ui, &format!("{width} × {depth} samples, {spacing:.2} m apart."));
+            }
         }
     }
-    form.vec3("Position", "The position of a collider's center, or of a mesh's origin.", &mut piece.position, "m");
+    let tip = "The position of a collider's center, of a mesh's origin, or of a heightmap's center at a height of 0.";
+    form.vec3("Position", tip, &mut piece.position, "m");
     form.vec3(
         "Rotation",
         "The rotation around each axis. X = -90 converts a Z-up mesh to Y-up.",
@@ -61,8 +68,26 @@ pub fn show(form: &mut Form, piece: &mut Piece, session: &Session) {
     }
     trait_fields(form, &mut piece.traits, &Traits::default(), session);
     if let Shape::Mesh(path) = &piece.shape {
-        let mesh = session.open_level.baker.staged.meshes.get(path);
-        parts(form, piece, mesh.map(|mesh| &**mesh), session);
+        let mesh = files.mesh(path);
+        parts(form, piece, mesh, session);
+    }
+}
+
+fn file_field(form: &mut Form, path: &mut AssetPath, kind: &str) {
+    let tip = format!("{path}\nThe {kind} file, relative to the project folder. It reloads when it changes.");
+    form.text_with("File", &tip, &path.to_string(), |typed| {
+        *path = AssetPath::new(typed);
+        true
+    });
+}
+
+/// The fields for what a heightmap's file does not say.
+pub fn heightmap_fields(form: &mut Form, file: &Path, size: &mut Vec3, width: &mut Option<u32>) {
+    form.vec3("Size", "The terrain's width, the height of a white sample, and the terrain's depth.", size, "m");
+    if HeightmapFormat::of(file) == Some(HeightmapFormat::Raw) {
+        let mut shown = width.unwrap_or(0);
+        form.integer("Samples per row", "For a RAW file that is not square. 0 means square.", &mut shown, "", 0..=8193);
+        *width = if shown == 0 { None } else { Some(shown) };
     }
 }
 

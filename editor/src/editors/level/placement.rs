@@ -27,6 +27,7 @@ fn size_of(shape: &Shape) -> Option<Vec3> {
         Shape::Box(x, y, z) | Shape::Ramp(x, y, z) => Vec3::new(x, y, z),
         Shape::Sphere(radius) => Vec3::splat(radius * 2.0),
         Shape::Capsule(radius, height) => Vec3::new(radius * 2.0, height, radius * 2.0),
+        Shape::Heightmap { size, .. } => size,
         Shape::Mesh(_) => return None,
     })
 }
@@ -92,6 +93,7 @@ pub fn resize_selected(session: &mut Session, size: Vec3) {
                 *radius = changed(&[x, z], *radius * 2.0) / 2.0;
                 *height = y;
             }
+            Shape::Heightmap { size: own, .. } => *own = size,
             Shape::Mesh(_) => piece.scale = size,
         }
     });

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use prowl_core::logic::AssetPath;
-use prowl_core::project::{Finding, Level, Storage};
+use prowl_core::project::{Finding, GeometryFiles, Level, Storage};
 use prowl_core::sim::Stage;
-use prowl_nav::{BakeProgress, BakeSettings, Bounds, NavMesh, TriangleMesh};
+use prowl_nav::{BakeProgress, BakeSettings, Bounds, NavMesh};
 
 use super::background::{Background, Waker};
 pub use saving::check_link_target;
@@ -53,8 +53,8 @@ pub struct Staged {
     pub bakes: BTreeMap<Option<String>, Arc<Baked>>,
     /// The geometry with its navmeshes, if each was baked from it with the present settings.
     pub ready: Option<Arc<Stage>>,
-    /// The last good version of each mesh file.
-    pub meshes: BTreeMap<AssetPath, Arc<TriangleMesh>>,
+    /// The last good version of each mesh and heightmap file.
+    pub files: GeometryFiles,
     pub findings: Vec<Finding>,
     /// The warning that the bake is out of date. It is separate, because the Navigation panel shows it on its own line.
     pub staleness: Option<Finding>,
@@ -183,7 +183,7 @@ impl Baker {
 }
 
 fn stamps(level: &Level, storage: &Storage) -> Vec<Stamp> {
-    BTreeSet::from_iter(level.mesh_files()).into_iter().map(|file| stamp(storage, file)).collect()
+    BTreeSet::from_iter(level.linked_files()).into_iter().map(|file| stamp(storage, file)).collect()
 }
 
 impl Drop for Baker {

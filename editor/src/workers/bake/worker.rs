@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use prowl_core::logic::{AssetPath, FindingCode};
-use prowl_core::project::{Finding, Level, Storage};
+use prowl_core::project::{Finding, GeometryFile, Level, Storage};
 use prowl_core::sim::Stage;
 use prowl_nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh};
 
@@ -44,7 +44,7 @@ pub fn stamp(storage: &Storage, path: &AssetPath) -> Stamp {
 #[derive(Default)]
 pub struct Worker {
     staged: Staged,
-    stamps: BTreeMap<AssetPath, Stamp>,
+    stamps: BTreeMap<GeometryFile, Stamp>,
     /// The level of the last job.
     level: Level,
     /// Why the last bakes failed, until the level changes.
@@ -78,8 +78,7 @@ impl Worker {
         self.staged.staleness = None;
         let (has_new_mesh, was_exported_again) = self.read_meshes(job);
         if has_new_mesh || self.staged.stage.is_none() || !have_same_geometry(&self.level, &job.level) {
-            let geometry =
-                job.level.build_geometry(|path| Ok(self.staged.meshes.get(path).cloned().unwrap_or_default()));
+            let geometry = job.level.build_geometry(&self.staged.files);
             self.staged.stage = match geometry {
                 Ok(geometry) => Some(Stage::new(geometry)),
                 Err(fault) => {
@@ -120,7 +119,7 @@ impl Worker {
             // This can take as long as the bake, so the navmesh is shown first.
             early(self.staged.clone());
             self.downward_floors =
-                job.level.check_downward_floors(&job.path, ready, &self.staged.meshes, &job.progress[0]).ok();
+                job.level.check_downward_floors(&job.path, ready, &self.staged.files, &job.progress[0]).ok();
         }
 
         if self.staged.ready.is_none() && !self.staged.bakes.is_empty() && self.failures.is_empty() {
@@ -137,25 +136,26 @@ impl Worker {
         self.staged.clone()
     }
 
-    /// Whether any mesh was read, and whether one of those had been read before.
+    /// Whether any mesh or heightmap was read, and whether one of those had been read before.
     fn read_meshes(&mut self, job: &Job) -> (bool, bool) {
         let mut has_new_mesh = false;
         let mut was_exported_again = false;
-        let paths: BTreeSet<_> = job.level.mesh_files().collect();
-        self.staged.meshes.retain(|path, _| paths.contains(path));
-        self.stamps.retain(|path, _| paths.contains(path));
-        for path in paths {
+        let files: BTreeSet<_> = job.level.geometry_files().collect();
+        self.staged.files.0.retain(|file, _| files.contains(file));
+        self.stamps.retain(|file, _| files.contains(file));
+        for file in &files {
+            let path = file.path();
             let mut stamp = stamp(&job.storage, path);
-            let mut earlier = self.stamps.get(path).cloned();
+            let mut earlier = self.stamps.get(file).cloned();
             while earlier.is_some_and(|earlier| earlier != stamp) {
                 std::thread::sleep(SETTLE_TIME);
                 earlier = Some(std::mem::replace(&mut stamp, self::stamp(&job.storage, path)));
             }
-            if self.stamps.get(path) != Some(&stamp) {
-                match job.storage.read_mesh(path) {
-                    Ok(mesh) => {
-                        self.stamps.insert(path.clone(), stamp);
-                        was_exported_again |= self.staged.meshes.insert(path.clone(), Arc::new(mesh)).is_some();
+            if self.stamps.get(file) != Some(&stamp) {
+                match job.storage.read_geometry_file(file) {
+                    Ok(contents) => {
+                        self.stamps.insert(file.clone(), stamp);
+                        was_exported_again |= self.staged.files.0.insert(file.clone(), contents).is_some();
                         has_new_mesh = true;
                     }
                     Err(fault) => self.staged.findings.push(fault),
@@ -167,7 +167,7 @@ impl Worker {
 
     fn prepare_navmeshes(&mut self, job: &Job, stage: &Stage, may_bake: bool, early: &dyn Fn(Staged)) {
         // A bake with a mesh left out would only add a misleading error to the one about that mesh.
-        let may_bake = may_bake && job.level.mesh_files().all(|path| self.staged.meshes.contains_key(path));
+        let may_bake = may_bake && job.level.geometry_files().all(|file| self.staged.files.0.contains_key(&file));
         if may_bake {
             self.failures.clear();
         }

@@ -27,7 +27,7 @@ sparse_struct! {
         /// Whether to bake the navmesh on load if no up-to-date one is saved. If this is false, a missing or stale
         /// navmesh is an error.
         pub bake_on_load: bool = true,
-        /// The meshes and colliders, which agents walk on and which block sight.
+        /// The meshes, heightmaps and colliders, which agents walk on and which block sight.
         pub geometry: Vec<Piece> = Vec::new(),
         /// Volumes that give the floor an area type. Where they overlap, the last one counts.
         pub areas: Vec<AreaVolume> = Vec::new(),
@@ -73,8 +73,8 @@ impl AssetFormat for Level {
             entity.for_each_reference(visit);
         }
         for piece in &mut self.geometry {
-            if let Shape::Mesh(mesh) = &mut piece.shape {
-                visit(mesh);
+            if let Shape::Mesh(file) | Shape::Heightmap { file, .. } = &mut piece.shape {
+                visit(file);
             }
         }
     }
@@ -88,9 +88,9 @@ impl AssetFormat for Level {
 }
 
 impl Level {
-    /// The mesh file of each piece that has one.
-    pub fn mesh_files(&self) -> impl Iterator<Item = &AssetPath> {
-        self.geometry.iter().filter_map(|piece| piece.shape.collider().err())
+    /// The mesh or heightmap file of each piece that has one.
+    pub fn linked_files(&self) -> impl Iterator<Item = &AssetPath> {
+        self.geometry.iter().filter_map(|piece| piece.shape.file())
     }
 
     /// The profile name and the bake settings of each navmesh. The main navmesh comes first, and has no name.
@@ -151,6 +151,7 @@ sparse_struct! {
 
 /// The shape of a piece of level geometry.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub enum Shape {
     /// A solid box of this size in meters, centered on the piece's position.
     Box(f32, f32, f32),
@@ -162,28 +163,46 @@ pub enum Shape {
     Capsule(f32, f32),
     /// An OBJ, glTF, GLB or FBX file. It is linked, not copied, and may lie outside the project.
     Mesh(AssetPath),
+    /// Terrain from a grid of heights. It is centered on the piece's position, and a height of 0 is level with that.
+    Heightmap {
+        /// A PNG or RAW file. It is linked, as a mesh is.
+        file: AssetPath,
+        /// Its width, the height of the highest possible sample, and its depth, in meters.
+        size: Vec3,
+        /// The number of samples in a row, for a RAW file that is not square.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        width: Option<u32>,
+    },
 }
 
 impl Shape {
-    /// The shape as a collider. For a mesh, the error is the mesh's file.
-    pub(crate) fn collider(&self) -> Result<Collider, &AssetPath> {
+    /// The shape as a collider, unless it is read from a file.
+    pub(crate) fn collider(&self) -> Option<Collider> {
         match *self {
-            Self::Box(x, y, z) => Ok(Collider::Box(Vec3::new(x, y, z))),
-            Self::Ramp(x, y, z) => Ok(Collider::Ramp(Vec3::new(x, y, z))),
-            Self::Sphere(radius) => Ok(Collider::Sphere(radius)),
-            Self::Capsule(radius, height) => Ok(Collider::Capsule { radius, height }),
-            Self::Mesh(ref path) => Err(path),
+            Self::Box(x, y, z) => Some(Collider::Box(Vec3::new(x, y, z))),
+            Self::Ramp(x, y, z) => Some(Collider::Ramp(Vec3::new(x, y, z))),
+            Self::Sphere(radius) => Some(Collider::Sphere(radius)),
+            Self::Capsule(radius, height) => Some(Collider::Capsule { radius, height }),
+            Self::Mesh(_) | Self::Heightmap { .. } => None,
+        }
+    }
+
+    /// The file of a mesh or a heightmap.
+    pub fn file(&self) -> Option<&AssetPath> {
+        match self {
+            Self::Mesh(file) | Self::Heightmap { file, .. } => Some(file),
+            Self::Box(..) | Self::Ramp(..) | Self::Sphere(_) | Self::Capsule(..) => None,
         }
     }
 }
 
 sparse_struct! {
-    /// A mesh or a collider, placed in a level.
+    /// A mesh, a heightmap or a collider, placed in a level.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Piece {
         /// The name that the editor and error messages show.
         pub name: String = String::new() => always,
-        /// Its collider or mesh.
+        /// Its collider, mesh or heightmap.
         pub shape: Shape = Shape::Box(1.0, 1.0, 1.0) => always,
         /// Its position in meters.
         pub position: Vec3 = Vec3::ZERO,

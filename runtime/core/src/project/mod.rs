@@ -1,6 +1,7 @@
 //! A project: a folder with `prowl.ron` and one file for each asset.
 
 mod check;
+mod geometry_files;
 mod staging;
 mod starting_navmesh;
 mod without_world;
@@ -12,6 +13,7 @@ pub use check::Checked;
 pub use check::scenario::MAX_SEEDS;
 pub use check::scripts::{ScriptOutline, script_functions};
 pub(crate) use check::{MAX_AGENTS, check};
+pub use geometry_files::{FileGeometry, GeometryFile, GeometryFiles};
 
 pub use crate::assets::*;
 use crate::logic::{AssetKind, AssetPath, FindingCode, GAME_NAMESPACE, Registry, Severity, Step};

@@ -1,11 +1,9 @@
 //! Loads a level's geometry and navmeshes.
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use prowl_nav::MAX_TRIANGLES;
-use prowl_nav::{BakeError, BakeProgress, BakeSettings, Collider, Geometry, MeshError, NavMesh, TriangleMesh};
+use prowl_nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh};
 
 use super::{Asset, Finding, Level, Project, ProjectError, Storage};
 use crate::logic::{AssetKind, AssetPath, FindingCode};
@@ -20,30 +18,18 @@ pub(super) struct LoadedNavMesh {
 }
 
 impl Storage {
-    /// The files, other than text assets, that the project's levels read: meshes, and navmeshes that may have been
-    /// saved. A game that keeps a project in memory must fetch these too. A level that cannot be read adds no files.
+    /// The files, other than text assets, that the project's levels read: meshes, heightmaps, and navmeshes that may
+    /// have been saved. A game that keeps a project in memory must fetch these too. A level that cannot be read adds no
+    /// files.
     pub fn stage_files(&self) -> BTreeSet<AssetPath> {
         let mut files = BTreeSet::new();
         for path in self.list().into_iter().flatten().filter(|path| path.kind() == Some(AssetKind::Level)) {
             if let Ok(Asset::Level(level)) = self.read_text(&path).and_then(|text| Asset::parse(&path, &text)) {
-                files.extend(level.mesh_files().cloned());
+                files.extend(level.linked_files().cloned());
                 files.extend(level.bakes().map(|(profile, _)| Level::navmesh_path(&path, profile)));
             }
         }
         files
-    }
-
-    /// Reads an OBJ, glTF, GLB or FBX file.
-    #[doc(hidden)]
-    pub fn read_mesh(&self, path: &AssetPath) -> Result<TriangleMesh, Finding> {
-        #[cfg(feature = "import")]
-        {
-            let file = self.disk_path(path).unwrap_or_else(|| path.as_str().into());
-            TriangleMesh::decode(&file, &self.read(path)?).map_err(|error| Finding::in_mesh(path, error))
-        }
-        #[cfg(not(feature = "import"))]
-        Err(Finding::error(path, "This build reads no mesh files. Turn on the `import` feature of prowl-runtime.")
-            .with_code(FindingCode::FeatureMissing))
     }
 
     /// The navmesh saved in `file`, or why it cannot be used: it is missing, damaged or stale.
@@ -68,47 +54,6 @@ impl Storage {
 }
 
 impl Level {
-    /// The level's pieces in world space, in order, with its areas and links. `read_mesh` is called once for each file.
-    pub fn build_geometry(
-        &self,
-        mut read_mesh: impl FnMut(&AssetPath) -> Result<Arc<TriangleMesh>, Finding>,
-    ) -> Result<Geometry, Finding> {
-        let mut geometry = Geometry::default();
-        let mut meshes = BTreeMap::new();
-        let mut triangles = self.collider_triangles();
-        for path in self.mesh_files() {
-            let mesh = match meshes.entry(path) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(read_mesh(path)?),
-            };
-            triangles += mesh.triangle_count();
-            if triangles > MAX_TRIANGLES {
-                return Err(Finding::in_mesh(path, MeshError::too_many_triangles()));
-            }
-        }
-        for piece in &self.geometry {
-            match piece.shape.collider() {
-                Ok(collider) => geometry.add_collider(&piece.name, collider, &piece.transform(), &piece.traits),
-                Err(path) => {
-                    let mesh = &*meshes[path];
-                    let mesh = if piece.double_sided { &mesh.double_sided() } else { mesh };
-                    geometry.add_mesh_with(path.as_str(), mesh, &piece.transform(), &piece.traits, &piece.parts);
-                }
-            }
-        }
-        for area in &self.areas {
-            geometry.add_area(&area.area, area.volume);
-        }
-        for link in &self.links {
-            geometry.add_link(link.clone());
-        }
-        Ok(geometry)
-    }
-
-    pub(super) fn collider_triangles(&self) -> usize {
-        Collider::triangles_in(self.geometry.iter().filter_map(|piece| piece.shape.collider().ok()))
-    }
-
     /// The finding for a failed bake. It names the file and the profile.
     pub fn bake_error(path: &AssetPath, profile: Option<&str>, error: &BakeError) -> Finding {
         Finding::error(path, profile.map_or(error.to_string(), |name| format!("Profile `{name}`: {error}")))
@@ -122,7 +67,7 @@ impl Project {
     #[doc(alias = "load_navmesh", alias = "load_geometry")]
     pub fn load_stage(&self, path: &AssetPath) -> Result<(Stage, bool), ProjectError> {
         let level = self.require_playable(path)?;
-        let mut stage = Stage::new(level.build_geometry(|mesh| self.storage.read_mesh(mesh).map(Arc::new))?);
+        let mut stage = Stage::new(level.load_geometry(&self.storage)?);
         if level.geometry.is_empty() {
             return Ok((stage, false));
         }
@@ -148,7 +93,7 @@ impl Project {
         progress: &BakeProgress,
     ) -> Result<Stage, ProjectError> {
         let level = self.require_playable(path)?;
-        let mut geometry = level.build_geometry(|mesh| self.storage.read_mesh(mesh).map(Arc::new))?;
+        let mut geometry = level.load_geometry(&self.storage)?;
         let own_triangles = geometry.triangles().len();
         add(&mut geometry);
         let has_added_geometry = geometry.triangles().len() > own_triangles;
@@ -197,7 +142,7 @@ impl Project {
             return Ok(LoadedNavMesh { mesh, was_baked: true, problem: Some(problem) });
         }
         // Release 0.1.0 read no materials, and the navmeshes that it saved must still load.
-        let single_sided = level.build_geometry(|mesh| Ok(Arc::new(self.storage.read_mesh(mesh)?.single_sided())))?;
+        let single_sided = level.build_geometry(&level.read_geometry_files(&self.storage)?.single_sided())?;
         let mesh = self.storage.read_navmesh(&file, &single_sided, settings).map_err(|_| problem)?;
         let problem = Finding::warning(&file, "This was baked without the level's double-sided floors. Bake it again.")
             .with_code(FindingCode::NavMeshNotBaked);

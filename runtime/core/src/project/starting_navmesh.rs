@@ -1,7 +1,5 @@
 //! A level's navmesh as it is when the level starts, for pathfinding without a world.
 
-use std::sync::Arc;
-
 use prowl_nav::NavMesh;
 
 use super::{Finding, Project, ProjectError};
@@ -23,7 +21,7 @@ impl Project {
                 .with_code(FindingCode::MissingValue)
                 .into());
         }
-        let geometry = level.build_geometry(|mesh| self.storage.read_mesh(mesh).map(Arc::new))?;
+        let geometry = level.load_geometry(&self.storage)?;
         let mesh = self.load_navmesh(path, level, bake, &geometry)?.mesh;
         let blocking = Vec::from_iter(level.obstacles.iter().filter(|it| it.enabled).map(|it| it.volume));
         Ok(if blocking.is_empty() { mesh } else { mesh.carve(blocking) })

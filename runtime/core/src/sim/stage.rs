@@ -49,7 +49,7 @@ impl Stage {
     /// The names of the off-mesh links. A name can repeat.
     pub(crate) fn link_names(&self) -> impl Iterator<Item = &str> {
         let baked = self.meshes.iter().flat_map(|(_, mesh)| mesh.links()).map(|(link, _)| link);
-        self.geometry().links.iter().chain(baked).map(|link| link.name.as_str())
+        self.geometry().links().iter().chain(baked).map(|link| link.name.as_str())
     }
 
     /// A number for each profile that changes whenever its navmesh does.

@@ -4,10 +4,10 @@
 use glam::{DVec2, IVec2, U16Vec2, Vec4, Vec4Swizzles};
 use prowl_base::math::{ground, sides_of};
 
+use super::bins::AreaVolume;
 use super::columns::{Columns, Summary, Surface};
 use super::fast_math::{floor, higher, lower};
 use super::settings::VoxelConfig;
-use super::source::AreaVolume;
 use super::voxels::voxel_top;
 use crate::mesh::{Area, NONE};
 
@@ -142,7 +142,7 @@ impl CompactHeightfield {
             IVec2::from(cells.to_array().map(|cell| floor(cell.clamp(0.0, last.into()))))
         });
         let contains =
-            |point: DVec2| sides_of(&area_volume.footprint).all(|(&a, &b)| (b - a).perp_dot(point - a) >= 0.0);
+            |point: DVec2| sides_of(area_volume.footprint).all(|(&a, &b)| (b - a).perp_dot(point - a) >= 0.0);
         let heights = area_volume.bounds.min.y..=area_volume.bounds.max.y + config.grid.cell_height;
         for at in (from.y..=to.y).flat_map(|z| (from.x..=to.x).map(move |x| IVec2::new(x, z))) {
             if contains(((origin + at).as_dvec2() + 0.5) * size) {

@@ -2,18 +2,12 @@
 
 use glam::Vec3;
 
-use super::BakeSettings;
-use super::settings::VoxelConfig;
 use super::source::SelectedGeometry;
 
 /// `had_floor` is true if there were polygons before small islands were removed.
-pub(super) fn likely_cause(
-    source: &SelectedGeometry,
-    settings: &BakeSettings,
-    config: &VoxelConfig,
-    had_floor: bool,
-) -> String {
-    if source.geometry.parts.is_empty() {
+pub(super) fn likely_cause(source: &SelectedGeometry, had_floor: bool) -> String {
+    let SelectedGeometry { geometry, settings, config } = source;
+    if geometry.bounds().is_none() {
         return "The level has no geometry. Add a mesh or a box.".to_owned();
     }
     let Some(bounds) = source.bounds() else {
@@ -39,7 +33,7 @@ pub(super) fn likely_cause(
     let mut along_z = 0.0;
     let mut largest_down = 0.0;
     let mut on_largest_down = Vec3::ZERO;
-    for [a, b, c] in source.triangles().map(|index| source.geometry.triangle(index)) {
+    for [a, b, c] in source.triangles() {
         let normal = (b - a).as_dvec3().cross((c - a).as_dvec3());
         let area = normal.length();
         let facing = |component: f64| if component >= area * config.min_normal_y { area } else { 0.0 };

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Vec3;
 
 use super::{BakeError, BakeProgress, BakeSettings};
+use crate::geometry::PieceShape;
 use crate::{Bounds, DEFAULT_SNAP_RANGE, Geometry, NavMesh, RayCaster};
 
 /// How far a navmesh may be from the floor that it was baked on.
@@ -35,9 +36,14 @@ impl NavMesh {
         settings: &BakeSettings,
         progress: &BakeProgress,
     ) -> Result<Vec<DownwardFloor>, BakeError> {
-        let geometry = rays.geometry();
-        let is_flipped = |&triangle: &usize| geometry.indices.get(triangle) != Some(&flipped.indices[triangle]);
-        let triangles: Vec<usize> = (0..flipped.indices.len()).filter(is_flipped).collect();
+        let mut triangles = Vec::new();
+        for (piece, (own, other)) in rays.geometry().pieces.iter().zip(flipped.pieces.iter()).enumerate() {
+            if let (PieceShape::Mesh(own), PieceShape::Mesh(other)) = (&own.shape, &other.shape) {
+                let is_flipped = |&index: &usize| own.indices.get(index) != Some(&other.indices[index]);
+                triangles
+                    .extend((0..other.indices.len()).filter(is_flipped).map(|index| (piece, other.triangle(index))));
+            }
+        }
         if triangles.is_empty() {
             return Ok(Vec::new());
         }
@@ -65,16 +71,14 @@ impl NavMesh {
         };
 
         let mut floors: BTreeMap<(usize, u32), DownwardFloor> = BTreeMap::new();
-        for triangle in triangles {
-            let corners @ [a, b, c] = flipped.triangle(triangle);
+        for (piece, corners @ [a, b, c]) in triangles {
             let area = (b - a).cross(c - a).length() / 2.0;
-            let bounds = Bounds { min: a.min(b).min(c), max: a.max(b).max(c) };
+            let bounds = Bounds::of_triangle(corners);
             let points = samples(corners, area);
             for &position in &points {
                 let Some(island) = island_at(position) else { continue };
                 let is_missing = self.closest(position, 1.5 * HEIGHT_ERROR).is_none();
                 if is_missing && (walked_islands.contains(&island) || !is_buried(position)) {
-                    let piece = flipped.piece_of(triangle);
                     let floor =
                         floors.entry((piece, island)).or_insert(DownwardFloor { piece, position, area: 0.0, bounds });
                     floor.area += area / points.len() as f32;

@@ -6,7 +6,6 @@ use glam::Vec3;
 use prowl_base::math::{from_ground, ground};
 
 use super::{BakeProgress, BakeSettings};
-use crate::geometry::TriangleTree;
 use crate::mesh::NONE;
 use crate::{Geometry, Link, LinkKind, Location, NavMesh, Path, PathStatus};
 
@@ -23,7 +22,7 @@ pub(super) fn find_links(
     if settings.max_drop == 0.0 && settings.max_jump == 0.0 {
         return Some(Vec::new());
     }
-    let finder = LinkFinder { mesh, geometry, settings, tree: &TriangleTree::new(geometry) };
+    let finder = LinkFinder { mesh, geometry, settings };
     let found = prowl_base::parallel::map_with_scratch(
         &takeoff_points(mesh, settings.link_spacing),
         |path, &(start, outward)| {
@@ -61,14 +60,11 @@ pub(super) struct LinkFinder<'a> {
     pub mesh: &'a NavMesh,
     pub geometry: &'a Geometry,
     pub settings: &'a BakeSettings,
-    pub tree: &'a TriangleTree,
 }
 
 impl LinkFinder<'_> {
     fn first_hit(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
-        let hit = self
-            .tree
-            .first_hit(self.geometry, from, to, |hit| self.settings.includes(self.geometry.part_of(hit.triangle)));
+        let hit = self.geometry.first_hit(from, to, |part| self.settings.includes(part));
         hit.map(|hit| hit.position)
     }
 

@@ -30,6 +30,8 @@ mod settings;
 mod simplify;
 mod source;
 mod stages;
+mod tile_baker;
+mod tile_range;
 mod treads;
 mod voxels;
 mod walls;
@@ -40,12 +42,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use super::mesh::{BakeMethod, Tile, TileSet};
 use super::{Geometry, NavMesh};
 pub use audit::{Barrier, CutOff, NearMiss, NearMissKind};
-use bins::Bin;
-use pipeline::{Scratch, bake_tile};
-use settings::VoxelConfig;
 pub use settings::{BakeSettings, BakeSource};
-use source::SelectedGeometry;
 pub use stages::{BakeStages, FloorPatch, Verdict};
+pub use tile_baker::TileBaker;
 
 /// Why a bake produced no navmesh.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -98,7 +97,7 @@ impl NavMesh {
         settings: &BakeSettings,
         progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
-        Self::bake_reusing(&[], geometry, settings, progress)
+        Self::default().rebake(geometry, settings, progress)
     }
 
     /// Bakes a level that has changed since this navmesh was baked. Only the affected tiles are baked again, and
@@ -111,34 +110,36 @@ impl NavMesh {
         progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
         let reusable = self.tiles().filter(|set| set.method == BakeMethod::Exact);
-        Self::bake_reusing(reusable.map_or(&[], |set| &set.tiles), geometry, settings, progress)
-    }
-
-    fn bake_reusing(
-        earlier: &[Arc<Tile>],
-        geometry: &Geometry,
-        settings: &BakeSettings,
-        progress: &BakeProgress,
-    ) -> Result<Self, BakeError> {
-        let source = SelectedGeometry::select(geometry, settings)?;
-        let config = VoxelConfig::new(settings);
-        let bins = bins::sort_into_tiles(&source, &config)?;
+        let earlier = reusable.map_or(&[][..], |set| &set.tiles);
+        let baker = TileBaker::new(geometry, settings)?;
+        let source = &baker.source;
+        source.check_links()?;
+        let area_names = baker.area_names();
+        let positions = baker.tiles_under_level()?;
         progress.done.store(0, Relaxed);
-        progress.total.store(bins.len(), Relaxed);
+        progress.total.store(positions.len(), Relaxed);
 
-        let bake_one = |scratch: &mut Scratch, bin: &Bin| {
+        let bake_or_reuse = |bin: bins::Bin| {
+            let inputs = bin.hash(&source.config);
+            match earlier.binary_search_by_key(&(bin.tile.y, bin.tile.x), |tile| (tile.at.y, tile.at.x)) {
+                Ok(index) if earlier[index].inputs == inputs => {
+                    with_area_numbers(earlier[index].clone(), &self.area_names, &area_names)
+                }
+                _ => {
+                    let baked = baker.bake_bin(&bin, inputs);
+                    with_area_numbers(Arc::new(baked.tile), &baked.area_names, &area_names)
+                }
+            }
+        };
+        let tiles = prowl_base::parallel::map_with_scratch(&positions, |(), &position| {
             if progress.canceled.load(Relaxed) {
                 return None;
             }
-            let inputs = bin.hash(&source, &config);
-            let tile = match earlier.binary_search_by_key(&(bin.tile.y, bin.tile.x), |tile| (tile.at.y, tile.at.x)) {
-                Ok(index) if earlier[index].inputs == inputs => earlier[index].clone(),
-                _ => Arc::new(Tile { inputs, ..bake_tile(&source, bin, &config, scratch) }),
-            };
+            let tile = baker.bin(position).map(bake_or_reuse);
             progress.done.fetch_add(1, Relaxed);
-            Some(tile)
-        };
-        let tiles: Vec<_> = prowl_base::parallel::map_with_scratch(&bins, bake_one).into_iter().flatten().collect();
+            tile
+        });
+        let tiles: Vec<_> = tiles.into_iter().flatten().collect();
         if progress.canceled.load(Relaxed) {
             return Err(BakeError::Cancelled);
         }
@@ -146,18 +147,18 @@ impl NavMesh {
         let had_floor = tiles.iter().any(|tile| !tile.polygons.is_empty());
         let mut mesh = Self::from_tiles(TileSet {
             method: BakeMethod::Exact,
-            inputs: input_hash(&source, settings, tiles.iter().map(|tile| tile.inputs)),
-            grid: config.grid,
+            inputs: baker.combine_hashes(tiles.iter().map(|tile| tile.inputs)),
+            grid: source.config.grid,
             agent: settings.agent_dimensions(),
             min_island: settings.min_island_area,
             tiles,
         });
         if mesh.polygon_count() == 0 {
-            return Err(BakeError::NothingWalkable(diagnose::likely_cause(&source, settings, &config, had_floor)));
+            return Err(BakeError::NothingWalkable(diagnose::likely_cause(source, had_floor)));
         }
         let generated = link_finder::find_links(&mesh, geometry, settings, progress).ok_or(BakeError::Cancelled)?;
-        mesh.area_names = source.area_names;
-        mesh.attach_links([&geometry.links[..], &generated].concat());
+        mesh.area_names = area_names;
+        mesh.attach_links([geometry.links(), &generated].concat());
         Ok(mesh)
     }
 
@@ -171,18 +172,21 @@ impl NavMesh {
     /// navmesh is not out of date only because an older release baked it.
     pub fn is_bake_of(&self, geometry: &Geometry, settings: &BakeSettings) -> bool {
         let Some(tiles) = self.tiles() else { return false };
-        let wanted = SelectedGeometry::select(geometry, settings).and_then(|source| {
-            if tiles.method == BakeMethod::WholeCells {
-                return format1_hash::input_hash(&source, settings, tiles.grid);
-            }
-            let config = VoxelConfig::new(settings);
-            let bins = bins::sort_into_tiles(&source, &config)?;
-            Ok(input_hash(&source, settings, bins.iter().map(|bin| bin.hash(&source, &config))))
-        });
+        let wanted = match tiles.method {
+            BakeMethod::WholeCells => format1_hash::input_hash(geometry, settings, tiles.grid),
+            BakeMethod::Exact => TileBaker::new(geometry, settings).and_then(|baker| baker.level_hash()),
+        };
         wanted == Ok(tiles.inputs)
     }
 }
 
-fn input_hash(source: &SelectedGeometry, settings: &BakeSettings, tiles: impl Iterator<Item = u64>) -> u64 {
-    prowl_base::hash::of(&(settings, &source.area_names, &source.geometry.links, tiles.collect::<Vec<_>>()))
+/// Converts a tile's area types from their numbers in one sorted list of names to those in another.
+fn with_area_numbers(mut tile: Arc<Tile>, from: &[String], to: &[String]) -> Arc<Tile> {
+    if from != to {
+        for polygon in &mut Arc::make_mut(&mut tile).polygons {
+            let name = usize::from(polygon.area.0).checked_sub(1).map(|index| from[index].as_str());
+            polygon.area = bins::area_number(to, name);
+        }
+    }
+    tile
 }

@@ -6,7 +6,6 @@ use super::bins::Bin;
 use super::compact_heightfield::CompactHeightfield;
 use super::erosion::{ErodedTile, Erosion};
 use super::settings::VoxelConfig;
-use super::source::SelectedGeometry;
 use super::voxels::Voxelizer;
 use super::{barriers, layers, outline, polygons};
 use crate::mesh::Tile;
@@ -21,12 +20,12 @@ pub(super) struct Scratch {
 
 impl Scratch {
     /// Runs the stages that work on cells.
-    pub fn erode<'a>(&'a mut self, source: &'a SelectedGeometry, bin: &Bin, config: &'a VoxelConfig) -> ErodedTile<'a> {
+    pub fn erode<'a>(&'a mut self, bin: &Bin, config: &'a VoxelConfig) -> ErodedTile<'a> {
         let origin = bin.tile * config.grid.tile_size - IVec2::splat(config.padding);
-        let columns = self.voxelizer.voxelize(source, bin, origin, config);
+        let columns = self.voxelizer.voxelize(bin, origin, config);
         self.heightfield.rebuild(&columns);
-        for &area_volume in bin.area_volumes.iter() {
-            self.heightfield.mark_area(&source.area_volumes[area_volume], origin, config);
+        for area_volume in &bin.area_volumes {
+            self.heightfield.mark_area(area_volume, origin, config);
         }
         let barriers = barriers::find(&self.heightfield, &columns);
         self.erosion.apply(barriers, &mut self.heightfield, config);
@@ -34,8 +33,8 @@ impl Scratch {
     }
 }
 
-pub(super) fn bake_tile(source: &SelectedGeometry, bin: &Bin, config: &VoxelConfig, scratch: &mut Scratch) -> Tile {
-    let eroded = scratch.erode(source, bin, config);
+pub(super) fn bake_tile(bin: &Bin, config: &VoxelConfig, scratch: &mut Scratch) -> Tile {
+    let eroded = scratch.erode(bin, config);
     let mut tile = Tile { at: bin.tile, ..Tile::default() };
     for layer in layers::split(eroded.heightfield, config) {
         polygons::add_to_tile(&outline::trace(&layer, &eroded), config, &mut tile);

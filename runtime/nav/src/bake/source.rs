@@ -1,29 +1,26 @@
-//! The part of a level that one bake reads.
+//! The part of a level that one bake reads, and the limits on it.
 
 use std::collections::BTreeSet;
 
-use glam::DVec2;
+use glam::Vec3;
 
+use super::settings::VoxelConfig;
 use super::{BakeError, BakeSettings, BakeSource};
-use crate::geometry::Part;
-use crate::mesh::{Area, MAX_AREAS};
-use crate::{Bounds, Geometry, Motion};
+use crate::geometry::{MAX_TRIANGLES, Part, Piece, PieceShape};
+use crate::mesh::MAX_AREAS;
+use crate::{Bounds, Geometry, MeshError, Motion};
 
-/// An area volume.
-pub(super) struct AreaVolume {
-    pub area: Area,
-    /// Counter-clockwise in (x, z).
-    pub footprint: Vec<DVec2>,
-    pub bounds: Bounds,
-}
+/// Beyond this many voxels from the origin, an `f32` cannot tell neighboring voxels apart.
+pub(super) const MAX_VOXEL: i32 = 1 << 23;
+/// The most triangles of one heightmap in a tile. Baking them takes about 100 bytes each.
+const MAX_TERRAIN_TRIANGLES_PER_TILE: f32 = 4e6;
 
-pub(super) struct SelectedGeometry<'a> {
-    pub geometry: &'a Geometry,
-    /// In the order of their triangles.
-    pub parts: Vec<(&'a Part, Area)>,
-    pub area_volumes: Vec<AreaVolume>,
-    /// Sorted. Area 0 is plain floor, and has no name here.
-    pub area_names: Vec<String>,
+/// A level with valid bake settings.
+#[derive(Clone, Debug)]
+pub(super) struct SelectedGeometry {
+    pub geometry: Geometry,
+    pub settings: BakeSettings,
+    pub config: VoxelConfig,
 }
 
 impl BakeSettings {
@@ -38,52 +35,112 @@ impl BakeSettings {
     }
 }
 
-impl<'a> SelectedGeometry<'a> {
-    pub fn select(geometry: &'a Geometry, settings: &BakeSettings) -> Result<Self, BakeError> {
+impl SelectedGeometry {
+    /// Each limit is first tested on sums that the geometry keeps. The pieces are read only if those exceed it.
+    pub fn select(geometry: &Geometry, settings: &BakeSettings) -> Result<Self, BakeError> {
         settings.validate()?;
-        if let Some(link) = geometry.links.iter().find(|link| !link.is_valid()) {
-            let name = &link.name;
-            return Err(BakeError::Settings(format!(
-                "The link `{name}` needs finite ends, a cost of 0 or more, and a capacity of 1 or more if it has one."
-            )));
-        }
-        if let Some((area, _)) = geometry.areas.iter().find(|(_, volume)| !volume.is_valid()) {
+        if let Some(area) = &geometry.areas.first_invalid {
             return Err(BakeError::Settings(format!(
                 "A volume of `{area}` needs a finite position and a size above 0."
             )));
         }
-
-        let parts = geometry.parts.iter().filter(|part| settings.includes(part));
-        let of_parts = parts.clone().filter_map(|part| part.traits.area.as_ref());
-        let names: BTreeSet<&String> = of_parts.chain(geometry.areas.iter().map(|(name, _)| name)).collect();
-        if names.len() >= MAX_AREAS {
-            let count = names.len();
-            let limit = MAX_AREAS - 1;
-            return Err(BakeError::TooLarge(format!("The level has {count} area types; the limit is {limit}.")));
+        if geometry.pieces.totals().stored_triangles > MAX_TRIANGLES {
+            return Err(BakeError::TooLarge(MeshError::too_many_triangles().message));
         }
-        let area_names: Vec<String> = names.into_iter().cloned().collect();
-        let number = |name: Option<&String>| {
-            Area(name.and_then(|name| area_names.binary_search(name).ok()).map_or(0, |place| place as u8 + 1))
-        };
-
-        let area_volumes = geometry.areas.iter().filter_map(|(name, volume)| {
-            let mut bounds = Bounds::around(volume.base())?;
-            // Extend the volume downward, so that one placed on a slope or on a voxel's top still covers the floor
-            // at its base.
-            bounds.min.y -= settings.max_step;
-            bounds.max.y += volume.size().y;
-            Some(AreaVolume { area: number(Some(name)), footprint: volume.footprint(0.0), bounds })
-        });
-        let parts = parts.map(|part| (part, number(part.traits.area.as_ref()))).collect();
-        Ok(Self { geometry, parts, area_volumes: area_volumes.collect(), area_names })
+        let source =
+            Self { geometry: geometry.clone(), settings: settings.clone(), config: VoxelConfig::new(settings) };
+        source.check_area_count()?;
+        source.check_reach()?;
+        source.check_terrain_density()?;
+        Ok(source)
     }
 
-    /// The index of each triangle to bake.
-    pub fn triangles(&self) -> impl Iterator<Item = usize> + '_ {
-        self.parts.iter().flat_map(|(part, _)| part.triangles.clone())
+    pub fn check_links(&self) -> Result<(), BakeError> {
+        let Some(link) = self.geometry.links().iter().find(|link| !link.is_valid()) else { return Ok(()) };
+        let name = &link.name;
+        Err(BakeError::Settings(format!(
+            "The link `{name}` needs finite ends, a cost of 0 or more, and a capacity of 1 or more if it has one."
+        )))
+    }
+
+    /// Each part to bake, with its piece.
+    fn parts(&self) -> impl Iterator<Item = (&Piece, &Part)> {
+        let all = self.geometry.pieces.iter().flat_map(|piece| piece.parts.iter().map(move |part| (piece, part)));
+        all.filter(|(_, part)| self.settings.includes(part))
+    }
+
+    /// The corners of each triangle to bake.
+    pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.parts().flat_map(|(piece, part)| part.triangles.clone().map(|index| piece.triangle(index)))
     }
 
     pub fn bounds(&self) -> Option<Bounds> {
-        Bounds::union(self.parts.iter().map(|(part, _)| part.bounds))
+        Bounds::union(self.parts().map(|(_, part)| part.bounds))
+    }
+
+    /// The area types of the whole level, sorted.
+    pub fn area_names(&self) -> Vec<String> {
+        let of_parts = self.parts().filter_map(|(_, part)| part.traits.area.as_ref());
+        let names: BTreeSet<&String> = of_parts.chain(self.geometry.areas.names.iter()).collect();
+        names.into_iter().cloned().collect()
+    }
+
+    fn check_area_count(&self) -> Result<(), BakeError> {
+        if self.geometry.pieces.area_types().len() + self.geometry.areas.names.len() < MAX_AREAS {
+            return Ok(());
+        }
+        let count = self.area_names().len();
+        let limit = MAX_AREAS - 1;
+        if count > limit {
+            return Err(BakeError::TooLarge(format!("The level has {count} area types; the limit is {limit}.")));
+        }
+        Ok(())
+    }
+
+    fn check_reach(&self) -> Result<(), BakeError> {
+        let grid = self.config.grid;
+        let reach = Vec3::new(grid.cell_size, grid.cell_height, grid.cell_size) * MAX_VOXEL as f32;
+        let is_far = |point: Vec3| !point.abs().cmple(reach).all();
+        let is_outside = |bounds: Bounds| is_far(bounds.min) || is_far(bounds.max);
+        if !self.geometry.pieces.extent().is_some_and(is_outside) {
+            return Ok(());
+        }
+        let find_far = |(piece, part): (&Piece, &Part)| match &piece.shape {
+            PieceShape::Mesh(mesh) => {
+                let used = mesh.indices[part.triangles.clone()].as_flattened().iter().map(|&vertex| vertex as usize);
+                let far = used.filter(|&vertex| is_far(mesh.vertices[vertex])).min()?;
+                Some(format!("Vertex {} of `{}` is at {:?}", far + 1, piece.label(), mesh.vertices[far].to_array()))
+            }
+            PieceShape::Terrain(_) => {
+                let far = [part.bounds.min, part.bounds.max].into_iter().find(|&corner| is_far(corner))?;
+                Some(format!("The heightmap `{}` reaches to {:?}", piece.label(), far.to_array()))
+            }
+        };
+        let Some(culprit) = self.parts().find_map(find_far) else { return Ok(()) };
+        Err(BakeError::TooLarge(format!(
+            "{culprit}, too far away for the voxel grid, which ends {:.0} m from the origin.",
+            reach.min_element(),
+        )))
+    }
+
+    fn check_terrain_density(&self) -> Result<(), BakeError> {
+        let side = self.config.width() as f32 * self.config.grid.cell_size;
+        let is_too_dense = |density: f32| density * side * side > MAX_TERRAIN_TRIANGLES_PER_TILE;
+        if !is_too_dense(self.geometry.pieces.totals().terrain_density) {
+            return Ok(());
+        }
+        for (piece, part) in self.parts() {
+            if let Some(terrain) = piece.terrain()
+                && is_too_dense(terrain.density())
+                && part.triangles.len() as f32 > MAX_TERRAIN_TRIANGLES_PER_TILE
+            {
+                return Err(BakeError::TooLarge(format!(
+                    "The heightmap `{}` has over 2,000,000 samples in one tile of {side:.0} m. Check that its size is \
+                     in meters, or use a smaller tile size.",
+                    piece.label(),
+                )));
+            }
+        }
+        Ok(())
     }
 }

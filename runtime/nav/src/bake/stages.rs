@@ -1,15 +1,17 @@
 //! The intermediate results of a bake, for debug display.
 
 use glam::{DVec2, IVec2, Vec3};
-use prowl_base::math::{ground, sides_of};
+use prowl_base::math::sides_of;
 
 use super::columns::Columns;
 use super::erosion::ErodedTile;
 use super::fast_math::floor;
 use super::outline::{EdgeKind, Outline};
 use super::pipeline::Scratch;
+use super::settings::VoxelConfig;
+use super::tile_range::CellRange;
 use super::voxels::voxel_top;
-use super::{BakeError, BakeSettings, SelectedGeometry, VoxelConfig, bins, layers, outline, simplify};
+use super::{BakeError, BakeSettings, TileBaker, layers, outline, simplify};
 use crate::mesh::UNITS_PER_CELL;
 use crate::{Bounds, Geometry, NavMesh};
 
@@ -70,17 +72,16 @@ impl NavMesh {
         settings: &BakeSettings,
         region: Bounds,
     ) -> Result<BakeStages, BakeError> {
-        let source = SelectedGeometry::select(geometry, settings)?;
-        let config = VoxelConfig::new(settings);
-        let side = config.grid.cell_size * config.grid.tile_size as f32;
-        let [first, last] = [region.min, region.max].map(|corner| (ground(corner) / side).floor().as_ivec2());
-        let mut bins = bins::sort_into_tiles(&source, &config)?;
-        bins.retain(|bin| bin.tile.cmpge(first).all() && bin.tile.cmple(last).all());
+        let baker = TileBaker::new(geometry, settings)?;
+        let config = baker.source.config;
+        let Some(level) = geometry.bounds() else { return Ok(BakeStages::default()) };
+        let region = Bounds { min: region.min.max(level.min), max: region.max.min(level.max) };
+        let bins = CellRange::under(&region, &config).baked(&config).tiles(&config).filter_map(|tile| baker.bin(tile));
 
         let mut scratch = Scratch::default();
         let mut recorder = Recorder { mesh: self, config, stages: BakeStages::default(), layers: 0 };
-        for bin in &bins {
-            let eroded = scratch.erode(&source, bin, &config);
+        for bin in bins {
+            let eroded = scratch.erode(&bin, &config);
             let layer_of = recorder.record_layers(&eroded);
             recorder.record_voxels(&eroded, &layer_of);
         }

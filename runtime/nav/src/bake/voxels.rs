@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use glam::{DVec3, IVec2, Vec3};
 
-use super::bins::Bin;
+use super::bins::{Bin, BinnedPart};
 use super::columns::{Columns, Fragments, Surface};
 use super::fast_math::ceil;
 use super::rasterizer::{Rasterizer, RowSink};
 use super::sections::Extent;
 use super::settings::VoxelConfig;
-use super::source::SelectedGeometry;
 use crate::mesh::{Area, NONE};
 
 /// A face that extends less than this fraction into a voxel does not fill it.
@@ -102,13 +101,7 @@ impl Solid {
 
 impl Voxelizer {
     /// Voxelizes the padded tile whose first cell is `origin`.
-    pub fn voxelize<'a>(
-        &'a mut self,
-        source: &SelectedGeometry,
-        bin: &Bin,
-        origin: IVec2,
-        config: &'a VoxelConfig,
-    ) -> Columns<'a> {
+    pub fn voxelize<'a>(&'a mut self, bin: &Bin, origin: IVec2, config: &'a VoxelConfig) -> Columns<'a> {
         let Self { fragments, triangles, rasterizer, solid } = self;
         let columns = config.width() * config.width();
         fragments.reset(config.width());
@@ -118,13 +111,13 @@ impl Voxelizer {
         let corner = DVec3::new(origin.x.into(), 0.0, origin.y.into());
 
         let mut has_areas = false;
-        for (part, area, of_part) in bin.parts(source) {
+        for binned @ &BinnedPart { part, area, .. } in &bin.parts {
             has_areas |= area != Area::PLAIN;
             if part.is_collider {
                 solid.heights.resize(columns, Extent::EMPTY);
             }
-            for &index in of_part {
-                let [a, b, c] = source.geometry.triangle(index as usize).map(Vec3::as_dvec3);
+            for corners in binned.triangles() {
+                let [a, b, c] = corners.map(Vec3::as_dvec3);
                 let normal = (b - a).cross(c - a);
                 let Some(surface) = classify(normal, area, config) else { continue };
                 let corners = [a * scale, b * scale, c * scale];

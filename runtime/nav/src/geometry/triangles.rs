@@ -5,12 +5,16 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, Vec3};
 
-use super::{Traits, closed_shapes};
+use super::indexed_mesh::IndexedMesh;
+use super::{Traits, Transform, closed_shapes};
+
+/// A face counts as a vertical wall if the Y of its unit normal is smaller than this.
+const WALL_NORMAL_Y: f64 = 0.01;
 
 /// The most triangles that a level may hold.
 pub const MAX_TRIANGLES: usize = 50_000_000;
 
-/// Why a mesh cannot be used. The message does not include the file's name, so the caller should add it.
+/// Why a mesh or a heightmap cannot be used. The message does not include the file's name, so the caller should add it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 #[non_exhaustive]
@@ -114,7 +118,22 @@ impl TriangleMesh {
         &self.warnings
     }
 
-    pub(super) fn open_backs(&self) -> &[bool] {
+    /// The triangles in world space. Double-sided faces are flipped so that every possible floor faces up, and later
+    /// stages can ignore double-sidedness.
+    pub(super) fn placed(&self, transform: &Transform) -> IndexedMesh {
+        let mut placed = IndexedMesh::default();
+        append_transformed(&mut placed.vertices, &mut placed.indices, self, transform.matrix());
+        for index in self.double_sided.iter().cloned().flatten() {
+            let [a, b, c] = placed.triangle(index).map(|corner| corner.as_dvec3());
+            let normal = (b - a).cross(c - a);
+            if normal.y < -WALL_NORMAL_Y * normal.length() && self.open_backs()[index] {
+                placed.indices[index].swap(1, 2);
+            }
+        }
+        placed
+    }
+
+    fn open_backs(&self) -> &[bool] {
         self.open_backs.0.get_or_init(|| {
             if self.objects.is_empty() {
                 return closed_shapes::open_backs(&self.vertices, &self.triangles);
@@ -193,12 +212,7 @@ pub(super) fn check_finite(vertices: &[Vec3]) -> Result<(), MeshError> {
     }
 }
 
-pub(super) fn append_transformed(
-    vertices: &mut Vec<Vec3>,
-    triangles: &mut Vec<[u32; 3]>,
-    mesh: &TriangleMesh,
-    matrix: DAffine3,
-) {
+fn append_transformed(vertices: &mut Vec<Vec3>, triangles: &mut Vec<[u32; 3]>, mesh: &TriangleMesh, matrix: DAffine3) {
     let first = vertices.len() as u32;
     // A mirror reverses the winding, which would turn floors into ceilings.
     let order = if matrix.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };

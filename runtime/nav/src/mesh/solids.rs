@@ -41,8 +41,8 @@ impl Solids {
     /// The first surface on a line that an agent could not pass. Glass counts, and what a bake skips does not.
     fn first_hit(&self, from: Vec3, to: Vec3) -> Option<RayHit> {
         let rays = self.geometry.as_ref()?;
-        rays.first_hit(from, to, |hit| {
-            let traits = &rays.geometry().part_of(hit.triangle).traits;
+        rays.geometry().first_hit(from, to, |part| {
+            let traits = &part.traits;
             traits.motion.unwrap_or_default() == Motion::Static && !traits.has_tag(DEFAULT_IGNORE_TAG)
         })
     }

@@ -20,7 +20,7 @@ impl Linked {
         posed.slab(at(-12.0, 0.0, -12.0), at(12.0, height, 0.0));
         let start = posed.world(at(0.0, 0.0, posed.random.clone().between(0.5, 1.5)));
         let end = posed.world(at(0.0, height, -0.7));
-        posed.level.links.push(Link { name: "link".to_owned(), kind, start, end, capacity, ..Link::default() });
+        posed.level.add_link(Link { name: "link".to_owned(), kind, start, end, capacity, ..Link::default() });
         Self { mesh: posed.bake(), posed, height }
     }
 
@@ -108,7 +108,7 @@ fn an_agent_that_the_game_does_not_move_stays_on_its_link() {
 fn one_that_stands_at_the_far_end_steps_aside_or_is_landed_beside() {
     for seed in 0..8 {
         let linked = Linked::new(seed, LinkKind::ALL[seed as usize % 4], None);
-        let end = linked.posed.level.links[0].end;
+        let end = linked.posed.level.links()[0].end;
         let mut throng = Throng::new(&linked.mesh, [&[(end, end)], &linked.trips(2, 0)[..]].concat());
         throng.members[0].0.settings.avoidance = seed < 4;
         throng.run_watching(25.0, |throng| assert!(nearest_two(throng) > 0.6, "seed {seed}"));
@@ -153,7 +153,7 @@ fn wall_walk(seed: u64) -> (Posed, NavMesh) {
     posed.slab(at(-8.0, 0.0, -1.3), at(8.0, 3.0, 0.0));
     let [start, end] = [at(0.0, 0.0, 0.6), at(0.0, 3.0, -0.65)].map(|end| posed.world(end));
     let ladder = Link { kind: LinkKind::Ladder, start, end, capacity: Some(1), ..Link::default() };
-    posed.level.links.push(Link { name: "ladder".to_owned(), ..ladder });
+    posed.level.add_link(Link { name: "ladder".to_owned(), ..ladder });
     let mesh = posed.bake();
     (posed, mesh)
 }

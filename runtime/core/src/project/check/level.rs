@@ -105,6 +105,7 @@ fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
             Shape::Sphere(radius) => Vec3::splat(radius),
             Shape::Capsule(radius, height) => Vec3::new(radius, height, radius),
             Shape::Mesh(_) => Vec3::ONE,
+            Shape::Heightmap { size, .. } => size,
         };
         require_point(compiler, "shape", size);
         if size.min_element() <= 0.0 || piece.scale.abs().min_element() == 0.0 {

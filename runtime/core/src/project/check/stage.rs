@@ -1,15 +1,14 @@
 //! The warnings that need a level's geometry and navmeshes.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use prowl_nav::{BakeError, BakeProgress, DEFAULT_SNAP_RANGE, Filter, NavMesh, NavSettings, PathTest, TriangleMesh};
+use prowl_nav::{BakeError, BakeProgress, DEFAULT_SNAP_RANGE, Filter, NavMesh, NavSettings, PathTest};
 
 use crate::assets::locate::add_positions;
 use crate::logic::{AssetPath, FindingCode, Severity, Step, did_you_mean};
 use crate::project::staging::LoadedNavMesh;
-use crate::project::{Assets, Entity, Finding, Level, Project};
+use crate::project::{Assets, Entity, Finding, GeometryFiles, Level, Project, Shape};
 use crate::sim::Stage;
 
 /// An agent's radius may be this many times the radius that its navmesh was baked for. A wider agent visibly clips
@@ -33,13 +32,11 @@ impl Project {
         let Some(level) = self.require_geometry(path).ok().filter(|level| !level.geometry.is_empty()) else {
             return findings;
         };
-        let mut meshes = BTreeMap::new();
-        let read_mesh = |file: &AssetPath| {
-            let mesh = Arc::new(storage.read_mesh(file)?);
-            meshes.insert(file.clone(), mesh.clone());
-            Ok(mesh)
+        let files = match level.read_geometry_files(storage) {
+            Ok(files) => files,
+            Err(problem) => return vec![problem],
         };
-        let mut stage = match level.build_geometry(read_mesh) {
+        let mut stage = match level.build_geometry(&files) {
             Ok(geometry) => Stage::new(geometry),
             Err(problem) => return vec![problem],
         };
@@ -59,7 +56,7 @@ impl Project {
             findings.extend(self.assets.check_on_stage(path, &stage));
             if !level.quiet {
                 findings.extend(
-                    level.check_downward_floors(path, &stage, &meshes, &BakeProgress::default()).unwrap_or_default(),
+                    level.check_downward_floors(path, &stage, &files, &BakeProgress::default()).unwrap_or_default(),
                 );
             }
             findings.extend(
@@ -80,10 +77,10 @@ impl Level {
         &self,
         path: &AssetPath,
         stage: &Stage,
-        meshes: &BTreeMap<AssetPath, Arc<TriangleMesh>>,
+        files: &GeometryFiles,
         progress: &BakeProgress,
     ) -> Result<Vec<Finding>, BakeError> {
-        let has_one_side = |piece: &crate::project::Piece| !piece.double_sided && piece.shape.collider().is_err();
+        let has_one_side = |piece: &crate::project::Piece| !piece.double_sided && matches!(piece.shape, Shape::Mesh(_));
         let Some(mesh) = stage.mesh(None) else { return Ok(Vec::new()) };
         if !self.geometry.iter().any(has_one_side) {
             return Ok(Vec::new());
@@ -92,8 +89,7 @@ impl Level {
         for piece in &mut double_sided.geometry {
             piece.double_sided = true;
         }
-        let Ok(double_sided) = double_sided.build_geometry(|file| Ok(meshes.get(file).cloned().unwrap_or_default()))
-        else {
+        let Ok(double_sided) = double_sided.build_geometry(files) else {
             return Ok(Vec::new());
         };
         let floors = mesh.downward_floors(stage.rays(), &double_sided, &self.bake, progress)?;
@@ -142,7 +138,7 @@ impl Assets {
                 }
             }
         }
-        warnings.extend(stage.geometry().doubts.iter().map(|(piece, doubt)| (item("geometry", *piece), doubt.clone())));
+        warnings.extend(stage.geometry().doubts().map(|(piece, doubt)| (item("geometry", piece), doubt.clone())));
         warnings.extend(unknown_area(&level.filter, stage).map(|message| (vec![Step::Field("filter")], message)));
         let stage = &with_links_open(stage, level);
         for (index, entity) in level.entities.iter().enumerate() {

@@ -80,7 +80,7 @@ impl Audit<'_> {
     /// Where the link from a takeoff point would end, if the kind's setting had this value.
     fn landing(&self, kind: NearMissKind, value: f32, start: Location, outward: Vec3) -> Option<Location> {
         let settings = &kind.with_value(self.settings, value);
-        let finder = LinkFinder { mesh: self.mesh, geometry: self.source.geometry, settings, tree: &self.ruler.tree };
+        let finder = LinkFinder { mesh: self.mesh, geometry: self.geometry, settings };
         let wanted = if kind == NearMissKind::NearIsland { LinkKind::Jump } else { LinkKind::Drop };
         let (_, end) = finder.find_landing(start.position, outward).filter(|&(found, _)| found == wanted)?;
         self.mesh.closest(end, settings.effective_cell_size())

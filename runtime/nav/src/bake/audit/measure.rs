@@ -6,7 +6,6 @@ use prowl_base::math::{from_ground, ground};
 use super::{NearMissKind, body_width, points_along};
 use crate::bake::clip::ClippedTriangle;
 use crate::bake::segment::Segment;
-use crate::geometry::TriangleTree;
 use crate::{BakeSettings, Bounds, Geometry, RayHit};
 
 /// The floor along a route is sampled this many times for each body width.
@@ -32,20 +31,15 @@ struct Reading {
 pub(super) struct Ruler<'a> {
     geometry: &'a Geometry,
     settings: &'a BakeSettings,
-    pub tree: TriangleTree,
 }
 
 impl<'a> Ruler<'a> {
     pub fn new(geometry: &'a Geometry, settings: &'a BakeSettings) -> Self {
-        Self { geometry, settings, tree: TriangleTree::new(geometry) }
-    }
-
-    fn is_baked(&self, triangle: usize) -> bool {
-        self.settings.includes(self.geometry.part_of(triangle))
+        Self { geometry, settings }
     }
 
     pub fn first_hit(&self, from: Vec3, to: Vec3) -> Option<RayHit> {
-        self.tree.first_hit(self.geometry, from, to, |hit| self.is_baked(hit.triangle))
+        self.geometry.first_hit(from, to, |part| self.settings.includes(part))
     }
 
     /// The highest surface within `range` above or below a point.
@@ -150,8 +144,13 @@ impl<'a> Ruler<'a> {
         let head = self.settings.agent_height - 0.01;
         let around = Bounds { min: at + Vec3::new(-reach, knee, -reach), max: at + Vec3::new(reach, head, reach) };
         let mut offsets = Vec::new();
-        for triangle in self.tree.touching(around).into_iter().filter(|&triangle| self.is_baked(triangle)) {
-            let corners = self.geometry.triangle(triangle).map(|corner| (corner - at).as_dvec3());
+        let triangles = self.geometry.pieces.near(&around).into_iter().flat_map(|piece| {
+            let near = piece.triangles_near(&around, |triangle| triangle.touches(&around));
+            let baked = near.into_iter().filter(|&index| self.settings.includes(piece.part_of(index as usize)));
+            baked.map(|index| piece.triangle(index as usize))
+        });
+        for corners in triangles {
+            let corners = corners.map(|corner| (corner - at).as_dvec3());
             let part = ClippedTriangle::between_heights(corners, knee.into(), head.into());
             let sides = part.outline().zip(part.outline().cycle().skip(1));
             offsets.extend(sides.map(|(from, to)| -Segment::new(from, to).offset_to(DVec2::ZERO).as_vec2()));

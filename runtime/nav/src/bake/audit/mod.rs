@@ -18,7 +18,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec3;
 
-use super::{BakeError, BakeProgress, BakeSettings, SelectedGeometry};
+use super::{BakeError, BakeProgress, BakeSettings, TileBaker};
 use crate::{Filter, Geometry, NavMesh};
 use border::Border;
 pub use cut_off::{Barrier, CutOff};
@@ -50,9 +50,10 @@ impl NavMesh {
             let present = Self::bake_with_progress(geometry, settings, progress)?;
             return present.near_misses_with_progress(geometry, settings, progress);
         }
+        TileBaker::new(geometry, settings)?.source.check_links()?;
         let audit = Audit {
             mesh: self,
-            source: SelectedGeometry::select(geometry, settings)?,
+            geometry,
             settings,
             progress,
             groups: IslandGroups::new(self),
@@ -84,7 +85,7 @@ fn body_width(settings: &BakeSettings) -> f32 {
 
 struct Audit<'a> {
     mesh: &'a NavMesh,
-    source: SelectedGeometry<'a>,
+    geometry: &'a Geometry,
     settings: &'a BakeSettings,
     progress: &'a BakeProgress,
     groups: IslandGroups,

@@ -7,8 +7,7 @@ use glam::Vec3;
 use prowl_base::math::ground;
 
 use super::{Audit, NearMissKind};
-use crate::bake::pipeline::{Scratch, bake_tile};
-use crate::bake::{BakeError, VoxelConfig, bins};
+use crate::bake::{BakeError, TileBaker};
 use crate::mesh::{BakeMethod, TileSet};
 use crate::{Location, NavMesh, Path, PathStatus};
 
@@ -30,8 +29,8 @@ impl Audit<'_> {
         margin: f32,
     ) -> Result<Option<Trial>, BakeError> {
         let settings = kind.with_value(self.settings, value);
-        let config = VoxelConfig::new(&settings);
-        let side = config.grid.cell_size * config.grid.tile_size as f32;
+        let Ok(baker) = TileBaker::new(self.geometry, &settings) else { return Ok(None) };
+        let side = baker.tile_width();
         let tile_at = |point: Vec3| (ground(point) / side).floor().as_ivec2().to_array();
         let spans: BTreeSet<_> = points.map(|point| [tile_at(point - margin), tile_at(point + margin)]).collect();
         let mut wanted = BTreeSet::new();
@@ -41,22 +40,25 @@ impl Audit<'_> {
         if wanted.is_empty() {
             return Ok(None);
         }
-        let Ok(mut bins) = bins::sort_into_tiles(&self.source, &config) else { return Ok(None) };
-        bins.retain(|bin| wanted.contains(&bin.tile.to_array()));
+        let Ok(mut positions) = baker.tiles_under_level() else { return Ok(None) };
+        positions.retain(|position| wanted.contains(&position.to_array()));
 
-        let tiles = prowl_base::parallel::map_with_scratch(&bins, |scratch: &mut Scratch, bin| {
+        let tiles = prowl_base::parallel::map_with_scratch(&positions, |(), &position| {
             if self.is_canceled() {
                 return None;
             }
-            Some(Arc::new(bake_tile(&self.source, bin, &config, scratch)))
+            Some(Arc::new(baker.bake(position)?.tile))
         });
+        if self.is_canceled() {
+            return Err(BakeError::Cancelled);
+        }
         let mesh = NavMesh::from_tiles(TileSet {
             method: BakeMethod::Exact,
             inputs: 0,
-            grid: config.grid,
+            grid: baker.source.config.grid,
             agent: settings.agent_dimensions(),
             min_island: 0.0,
-            tiles: tiles.into_iter().collect::<Option<_>>().ok_or(BakeError::Cancelled)?,
+            tiles: tiles.into_iter().flatten().collect(),
         });
         Ok(Some(Trial { mesh, tolerance: self.settings.effective_cell_size() + 2.0 * settings.cell_height }))
     }
