@@ -57,10 +57,16 @@ impl Grid {
     /// Calls `visit` with slices that together contain every point within `range` of a position, each once. The
     /// slices also contain points that are farther away.
     #[inline]
-    pub fn visit_near(&self, at: Vec2, range: f32, mut visit: impl FnMut(&[(Vec2, u32)])) {
+    pub fn visit_near(&self, at: Vec2, range: f32, visit: impl FnMut(&[(Vec2, u32)])) {
+        self.visit_rectangle(at - range, at + range, visit);
+    }
+
+    /// Works like [`visit_near`](Self::visit_near), for the points between two corners.
+    #[inline]
+    pub fn visit_rectangle(&self, min: Vec2, max: Vec2, mut visit: impl FnMut(&[(Vec2, u32)])) {
         let across = self.squares_across;
-        let first = self.square_of(at - range);
-        let count = self.square_of(at + range).saturating_sub(first).min(IVec2::splat(across - 1)) + 1;
+        let first = self.square_of(min);
+        let count = self.square_of(max).saturating_sub(first).min(IVec2::splat(across - 1)) + 1;
         let first = first & (across - 1);
         for row in (0..count.y).map(|row| ((first.y + row) & (across - 1)) * across) {
             let mut squares = |from: i32, to: i32| {

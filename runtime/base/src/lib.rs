@@ -7,5 +7,6 @@ pub mod grid;
 pub mod hash;
 pub mod math;
 pub mod parallel;
+pub mod prefetch;
 pub mod sparse;
 pub mod text;

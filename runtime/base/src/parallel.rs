@@ -18,39 +18,55 @@ pub fn map_with_scratch<T: Sync, S: Default, R: Send>(
 }
 
 /// The smallest batch of items for one thread. For fewer agents, waking a thread costs more than it saves.
-#[cfg(feature = "threads")]
-const BATCH: usize = 64;
+const MIN_BATCH: usize = 64;
+/// The largest batch. Small batches let the other threads take over the work of a thread that is delayed.
+pub const MAX_BATCH: usize = 256;
 
-/// Calls `work` for every item with its entry in a second list. Fills `picked` with the indices for which `work`
-/// returned true, in order.
-pub fn pick_with<T: Send, U: Send>(
-    items: &mut [T],
-    entries: &mut [U],
-    picked: &mut Vec<u32>,
-    work: impl Fn(u32, &mut T, &mut U) -> bool + Sync + Send,
-) {
-    picked.clear();
-    let visit =
-        |(place, (item, entry)): (usize, (&mut T, &mut U))| work(place as u32, item, entry).then_some(place as u32);
-    #[cfg(feature = "threads")]
-    if items.len() >= 2 * BATCH {
-        // Small batches let the other threads take over the work of a thread that is delayed.
-        let pairs = items.par_iter_mut().zip(entries).enumerate().with_min_len(BATCH).with_max_len(8 * BATCH);
-        return picked.par_extend(pairs.filter_map(visit));
-    }
-    picked.extend(items.iter_mut().zip(entries).enumerate().filter_map(visit));
+/// How many of `count` items go into one batch.
+pub fn batch_size(count: usize) -> usize {
+    if count < 2 * MIN_BATCH { 2 * MIN_BATCH } else { (count / 16).clamp(MIN_BATCH, MAX_BATCH) }
 }
 
-/// Like [`pick_with`], without a second list.
-pub fn pick<T: Send>(items: &mut [T], picked: &mut Vec<u32>, work: impl Fn(&mut T) -> bool + Sync + Send) {
-    pick_with(items, &mut vec![(); items.len()], picked, |_, item, ()| work(item));
+/// Calls `work` for every batch. The numbers that it adds to its list end up in `picked`, in no particular order.
+pub fn pick_in_batches<B: Send>(
+    batches: impl ExactSizeIterator<Item = B> + Send,
+    picked: &mut Vec<u32>,
+    work: impl Fn(B, &mut Vec<u32>) + Sync + Send,
+) {
+    #[cfg(feature = "threads")]
+    if batches.len() > 1 {
+        let batches = Vec::from_iter(batches).into_par_iter().with_max_len(1);
+        let lists = batches.fold(Vec::new, |mut list, batch| {
+            work(batch, &mut list);
+            list
+        });
+        return picked.par_extend(lists.flatten_iter());
+    }
+    for batch in batches {
+        work(batch, picked);
+    }
+}
+
+/// Calls `work` for every item, with its index. It is for work that takes a few nanoseconds an item.
+pub fn for_each_in_parallel<T: Send>(items: &mut [T], work: impl Fn(usize, &mut T) + Sync + Send) {
+    #[cfg(feature = "threads")]
+    if items.len() >= 4 * MAX_BATCH {
+        return items
+            .par_iter_mut()
+            .enumerate()
+            .with_min_len(2 * MAX_BATCH)
+            .for_each(|(index, item)| work(index, item));
+    }
+    for (index, item) in items.iter_mut().enumerate() {
+        work(index, item);
+    }
 }
 
 /// Runs `work` inside the thread pool, if `count` items are enough to use the pool. That keeps the threads awake
 /// between the parallel passes that `work` makes.
 pub fn among_threads(count: usize, work: impl FnOnce() + Send) {
     #[cfg(feature = "threads")]
-    if count >= 2 * BATCH {
+    if count >= 2 * MIN_BATCH {
         return rayon::scope(|_| work());
     }
     _ = count;

@@ -53,7 +53,7 @@ pub fn wander(yaw: &mut f32, speed: f32, drift: f32, dt: f32, random: &mut Rando
 /// Moves away from the `others` within `radius`, at up to `speed`. Nearer ones push harder.
 ///
 /// A position equal to `position` is treated as the entity itself. In a world,
-/// [`Agent::tagged`](crate::sim::Agent::tagged) lists the entities with a tag.
+/// [`Agent::tagged_within`](crate::sim::Agent::tagged_within) lists the nearby entities with a tag.
 pub fn separation(position: Vec3, others: impl IntoIterator<Item = Vec3>, radius: f32, speed: f32) -> Vec3 {
     let near = others
         .into_iter()

@@ -1,6 +1,7 @@
 //! Recordings of a Prowl world, and the tools built on them: the debugger, Why, scenarios and the debug link. Games use
 //! `prowl-runtime`, whose API is stable; this one is not.
 
+mod bits;
 mod brains;
 mod breakpoint;
 mod debugger;
@@ -9,6 +10,7 @@ mod frame;
 mod framing;
 #[cfg(feature = "link")]
 pub mod link;
+mod moves;
 mod notes;
 mod observer;
 mod part;

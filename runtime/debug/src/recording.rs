@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use prowl_core::logic::{AssetPath, EntityId};
 use prowl_core::project::{Assets, ProjectError};
@@ -12,6 +12,7 @@ use prowl_core::trace::TraceLine;
 use prowl_core::world::{Input, World};
 use serde::{Deserialize, Serialize};
 
+use super::moves::{MovePacker, MoveUnpacker, PackedMoves};
 use super::notes::{Note, NoteWriter, TimelineEvent};
 use super::rays::{step_logging_rays, step_with_logged_rays};
 
@@ -19,6 +20,8 @@ use super::rays::{step_logging_rays, step_with_logged_rays};
 const SNAPSHOT_INTERVAL: RangeInclusive<f32> = 1.0..=4.0;
 /// The target for a segment's length in seconds times its number of entities.
 const SEGMENT_WORK: f32 = 80.0;
+/// While a recording grows by more bytes per second than this, its snapshots are further apart, up to the longest interval.
+const MODEST_GROWTH: f32 = 1.5e6;
 const DEFAULT_LIMIT: usize = 256 << 20;
 /// The estimated bytes of a project's compiled logic, for the memory limit.
 const TEMPLATE_BYTES: usize = 256 << 10;
@@ -71,7 +74,10 @@ pub struct Bookmark {
 #[serde(default)]
 pub struct TickInputs {
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub inputs: Vec<Input>,
+    inputs: Vec<Input>,
+    /// If there are many moves, they are here and not in `inputs`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moves: Option<PackedMoves>,
     /// Sorted hashes of the rays that the game's ray cast answered. The lowest bit is the answer.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     rays: Vec<u64>,
@@ -82,7 +88,7 @@ pub struct TickInputs {
 
 impl TickInputs {
     pub fn is_empty(&self) -> bool {
-        self.inputs.is_empty() && self.rays.is_empty() && self.journal.is_none()
+        self.inputs.is_empty() && self.moves.is_none() && self.rays.is_empty() && self.journal.is_none()
     }
 }
 
@@ -115,6 +121,10 @@ pub struct Recording {
     /// The memory limit in bytes. Over the limit, the oldest ticks are dropped.
     pub limit: usize,
     note_writer: NoteWriter,
+    /// It starts afresh with each segment.
+    move_packer: MovePacker,
+    /// Keeps its place, so that a replay unpacks each step once.
+    move_unpacker: Arc<Mutex<MoveUnpacker>>,
 }
 
 impl std::fmt::Debug for Recording {
@@ -146,6 +156,7 @@ impl Segment {
 
     pub fn add(&mut self, tick: u64, tick_inputs: TickInputs) {
         if !tick_inputs.is_empty() {
+            self.bytes_used += tick_inputs.moves.as_ref().map_or(0, PackedMoves::size);
             self.bytes_used += tick_inputs.journal.as_deref().map_or(0, Journal::size);
             self.bytes_used +=
                 2 * size_of::<TickInputs>() + size_of_val(&tick_inputs.inputs[..]) + size_of_val(&tick_inputs.rays[..]);
@@ -165,9 +176,9 @@ impl Segment {
     }
 }
 
-fn is_snapshot_due(world: &World, last: u64) -> bool {
-    let (clock, entities) = (world.clock(), world.population());
-    clock.has_passed((SEGMENT_WORK / entities as f32).clamp(*SNAPSHOT_INTERVAL.start(), *SNAPSHOT_INTERVAL.end()), last)
+fn is_snapshot_due(world: &World, last: &Segment) -> bool {
+    let seconds = (SEGMENT_WORK / world.population() as f32).max(last.size() as f32 / MODEST_GROWTH);
+    world.clock().has_passed(seconds.clamp(*SNAPSHOT_INTERVAL.start(), *SNAPSHOT_INTERVAL.end()), last.tick)
 }
 
 impl Recording {
@@ -183,6 +194,8 @@ impl Recording {
             bookmark: None,
             limit: DEFAULT_LIMIT,
             note_writer: NoteWriter::default(),
+            move_packer: MovePacker::default(),
+            move_unpacker: Arc::default(),
         }
     }
 
@@ -193,12 +206,12 @@ impl Recording {
         let clock = world.clock();
         if clock.tick != self.end || world.level != self.last().template.level {
             *self = Self { limit: self.limit, ..Self::new(world) };
-        } else if is_snapshot_due(world, self.last().tick) {
+        } else if is_snapshot_due(world, self.last()) {
             self.last_mut().notes.shrink_to_fit();
             self.push_segment(Segment::of(world, Some(self.last())));
             self.trim_to_limit();
         }
-        let inputs = world.inputs.get(&clock.tick).cloned().unwrap_or_default();
+        let (moves, inputs) = self.move_packer.pack(world.next_inputs());
         let open =
             if world.registry.has_game_code() { Some(Arc::new(OpenJournal::Writing(Mutex::default()))) } else { None };
         let rays = with_journal(world, open.clone(), |world| match world.view.ray_cast.clone() {
@@ -210,7 +223,7 @@ impl Recording {
         });
         let journal = open.map(|open| open.close()).filter(|journal| !journal.is_empty()).map(Arc::new);
         let last = self.segments.back_mut().expect("there is always a segment");
-        last.add(clock.tick, TickInputs { inputs, rays, journal });
+        last.add(clock.tick, TickInputs { inputs, moves, rays, journal });
         self.note_writer.after_step(world, &mut last.notes);
         self.end += 1;
     }
@@ -220,6 +233,7 @@ impl Recording {
             segment.bytes_used -= TEMPLATE_BYTES;
         }
         self.segments.push_back(segment);
+        self.move_packer = MovePacker::default();
     }
 
     pub(super) fn trim_to_limit(&mut self) {
@@ -307,12 +321,13 @@ impl Recording {
     /// Steps a world with the inputs that were recorded for its tick.
     pub(super) fn replay_step(&self, world: &mut World) {
         let tick = world.clock().tick;
-        let Some(tick_inputs) = self.segments[self.segment_index(tick)].inputs_by_tick.get(&tick) else {
+        let segment = &self.segments[self.segment_index(tick)];
+        let Some(tick_inputs) = segment.inputs_by_tick.get(&tick) else {
             return world.step();
         };
-        for input in &tick_inputs.inputs {
+        for input in self.inputs_of(segment, tick) {
             // A damaged file can hold an invalid input. The world refuses it, and the replay goes on.
-            _ = world.send(input.clone());
+            _ = world.send(input);
         }
         let open = tick_inputs.journal.clone().map(|journal| Arc::new(OpenJournal::Reading(journal, Mutex::default())));
         with_journal(world, open, |world| step_with_logged_rays(world, &tick_inputs.rays));
@@ -334,10 +349,33 @@ impl Recording {
         Ok(world)
     }
 
-    /// Each input, with the tick of its step.
-    pub(crate) fn inputs(&self) -> impl Iterator<Item = (u64, &Input)> {
-        let tick_inputs = self.segments.iter().flat_map(|segment| &segment.inputs_by_tick);
-        tick_inputs.flat_map(|(tick, tick_inputs)| tick_inputs.inputs.iter().map(|input| (*tick, input)))
+    /// The inputs of one of a segment's steps.
+    fn inputs_of(&self, segment: &Segment, tick: u64) -> Vec<Input> {
+        let Some(TickInputs { inputs, moves, .. }) = segment.inputs_by_tick.get(&tick) else { return Vec::new() };
+        let Some(moves) = moves else { return inputs.clone() };
+        let mut unpacker = self.move_unpacker.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut missed = Vec::new();
+        let mut later = moves;
+        for earlier in segment.inputs_by_tick.range(..tick).rev().filter_map(|(_, step)| step.moves.as_ref()) {
+            if later.is_first || unpacker.is_after(earlier) {
+                break;
+            }
+            missed.push(earlier);
+            later = earlier;
+        }
+        for earlier in missed.into_iter().rev() {
+            unpacker.unpack(earlier, &[]);
+        }
+        unpacker.unpack(moves, inputs)
+    }
+
+    /// Each input from a tick on, with the tick of its step.
+    pub(crate) fn inputs_from(&self, first: u64) -> impl Iterator<Item = (u64, Input)> {
+        let steps = self
+            .segments
+            .iter()
+            .flat_map(move |segment| segment.inputs_by_tick.range(first..).map(move |(&tick, _)| (segment, tick)));
+        steps.flat_map(|(segment, tick)| self.inputs_of(segment, tick).into_iter().map(move |input| (tick, input)))
     }
 
     /// Drops everything after `tick`.
@@ -348,6 +386,7 @@ impl Recording {
         last.notes.retain(|note| note.tick <= tick);
         self.end = tick;
         self.note_writer = NoteWriter::default();
+        self.move_packer = MovePacker::default();
         self.bookmark = None;
     }
 

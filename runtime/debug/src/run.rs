@@ -65,8 +65,8 @@ impl Run {
     /// Discards everything after the current tick, and plans to send its inputs again.
     pub fn branch(&mut self) {
         let now = self.tick();
-        for (tick, input) in self.recording.inputs().filter(|(tick, _)| *tick >= now) {
-            self.planned.entry(tick).or_default().push(input.clone());
+        for (tick, input) in self.recording.inputs_from(now) {
+            self.planned.entry(tick).or_default().push(input);
         }
         self.recording.truncate(now);
     }

@@ -2,17 +2,13 @@
 
 use std::cmp::Reverse;
 
-use glam::{Vec2, Vec3};
-use prowl_base::grid::Grid;
+use glam::Vec3;
 use prowl_base::math::{Pose, ground};
 use serde::{Deserialize, Serialize};
 
-use super::avoid::Body;
+use super::avoid::{Bodies, Body, Presence};
 use super::traffic::{LaneIndex, Turns};
 use super::{NavAgent, NavEvent, NavMesh};
-
-/// The width of a grid square, as a multiple of the mean agent radius.
-const SQUARE_SIZE_IN_RADII: f32 = 5.0;
 
 /// The data that a crowd stores in each of its agents.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -35,6 +31,13 @@ impl CrowdSlot {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+struct PathRequest {
+    number: u32,
+    /// In frames.
+    waited: u32,
+}
+
 /// Makes agents avoid each other, take turns in narrow places and on links, and share goals. It also limits
 /// the number of path searches per frame.
 ///
@@ -46,15 +49,12 @@ pub struct Crowd {
     /// The maximum number of path searches per frame, or 0 for no limit. The agents that have waited longest go
     /// first.
     pub path_budget: usize,
-    /// Indexed by agent. An empty slot holds [`Body::ABSENT`].
-    pub(super) bodies: Vec<Body>,
+    pub(super) bodies: Bodies,
     pub(super) is_anyone_pushing: bool,
-    pub(super) largest_radius: f32,
-    pub(super) grid: Grid,
     pub(super) turns: Turns,
     pub(super) lanes: LaneIndex,
-    /// The sorted indices of the agents that may search for a path in this frame.
-    queue: Vec<u32>,
+    /// The agents that may search for a path in this frame, sorted by number.
+    queue: Vec<PathRequest>,
     /// The indices of the agents that have any request in this frame.
     requesting: Vec<u32>,
 }
@@ -63,10 +63,8 @@ impl Default for Crowd {
     fn default() -> Self {
         Self {
             path_budget: 8,
-            bodies: Vec::new(),
+            bodies: Bodies::default(),
             is_anyone_pushing: false,
-            largest_radius: 0.0,
-            grid: Grid::default(),
             turns: Turns::default(),
             lanes: LaneIndex::default(),
             queue: Vec::new(),
@@ -79,53 +77,68 @@ impl Crowd {
     /// Records the position and velocity of every agent. Pass the agents in the same order each frame, because the
     /// order breaks ties.
     pub fn gather<'a>(&mut self, agents: impl IntoIterator<Item = (&'a mut NavAgent, &'a Pose)>) {
-        self.bodies.clear();
+        self.bodies.rows.clear();
         self.forget_requests();
         for ((agent, pose), number) in agents.into_iter().zip(0..) {
-            self.bodies.push(agent.assign_slot(number, pose));
-            if agent.has_requests() {
-                self.take_requests(agent.acting());
-            }
+            let body = self.take_requests(agent, number, pose);
+            self.bodies.rows.push(Presence(body));
         }
+        self.bodies.index(|_| {});
         self.finish_gathering();
     }
 
-    /// Like [`gather`](Self::gather), but in parallel. `agent_in` returns an item's agent, if it has one.
+    /// Like [`gather`](Self::gather), but it touches only the agents that have a request. `agent_in` finds one by its
+    /// number.
+    ///
+    /// `presences` can be in any order, and each number must be below its length. It is swapped for the list of the last
+    /// frame.
     #[doc(hidden)]
-    pub fn gather_from<T: Send>(
+    pub fn gather_presences<T>(
         &mut self,
-        items: &mut [T],
-        agent_in: impl Fn(&mut T) -> Option<(&mut NavAgent, &Pose)> + Sync + Send,
+        presences: &mut Vec<Presence>,
+        agents: &mut T,
+        agent_in: impl Fn(&mut T, u32) -> Option<(&mut NavAgent, &Pose)>,
     ) {
-        self.bodies.resize(items.len(), Body::ABSENT);
-        prowl_base::parallel::pick_with(items, &mut self.bodies, &mut self.requesting, |number, item, body| {
-            let Some((agent, pose)) = agent_in(item) else {
-                *body = Body::ABSENT;
-                return false;
-            };
-            *body = agent.assign_slot(number, pose);
-            agent.has_requests()
-        });
+        std::mem::swap(&mut self.bodies.rows, presences);
         self.forget_requests();
-        for index in 0..self.requesting.len() {
-            if let Some((agent, _)) = agent_in(&mut items[self.requesting[index] as usize]) {
-                self.take_requests(agent.acting());
+        let mut requesting = std::mem::take(&mut self.requesting);
+        requesting.clear();
+        let mut is_anyone_pushing = false;
+        self.bodies.index(|body| {
+            if body.has_requests {
+                requesting.push(body.number);
+            } else {
+                is_anyone_pushing |= body.is_pushing();
+            }
+        });
+        self.is_anyone_pushing = is_anyone_pushing;
+        requesting.sort_unstable();
+        for &number in &requesting {
+            let Some((agent, pose)) = agent_in(agents, number) else { continue };
+            let body = self.take_requests(agent, number, pose);
+            if let Some(stored) = self.bodies.get_mut(number as usize) {
+                *stored = body;
             }
         }
+        self.requesting = requesting;
         self.finish_gathering();
     }
 
     fn forget_requests(&mut self) {
+        self.is_anyone_pushing = false;
         self.queue.clear();
         self.turns.clear();
         self.lanes.clear();
     }
 
-    fn take_requests(&mut self, agent: &NavAgent) {
-        let number = agent.crowd_slot.number;
-        let at = self.bodies[number as usize].at;
+    /// Returns the agent's body for this frame.
+    fn take_requests(&mut self, agent: &mut NavAgent, number: u32, pose: &Pose) -> Body {
+        let body = agent.assign_slot(number, pose);
+        self.is_anyone_pushing |= body.is_pushing();
+        let agent = agent.acting();
+        let at = body.at;
         if agent.needs_path_search() {
-            self.queue.push(number);
+            self.queue.push(PathRequest { number, waited: agent.crowd_slot.waited.unwrap_or(0) });
         }
         if let Some((request, gates, onward)) = agent.request_for_turn(at) {
             self.turns.add(request, gates, onward);
@@ -136,32 +149,22 @@ impl Crowd {
         if let Some(lane) = &agent.right_of_way.lane {
             self.lanes.add(number, at, lane);
         }
+        body
     }
 
     fn finish_gathering(&mut self) {
         if self.path_budget > 0 && self.queue.len() > self.path_budget {
-            let longest_wait_first = |&number: &u32| (Reverse(self.bodies[number as usize].waited), number);
+            let longest_wait_first = |request: &PathRequest| (Reverse(request.waited), request.number);
             self.queue.select_nth_unstable_by_key(self.path_budget, longest_wait_first);
             self.queue.truncate(self.path_budget);
-            self.queue.sort_unstable();
+            self.queue.sort_unstable_by_key(|request| request.number);
         }
-        let present = || self.bodies.iter().zip(0..).filter(|(body, _)| body.is_present());
-        let mut count = 0;
-        let mut radii = 0.0;
-        let mut largest = 0.0f32;
-        let mut is_anyone_pushing = false;
-        for (body, _) in present() {
-            count += 1;
-            radii += body.radius;
-            largest = largest.max(body.radius);
-            is_anyone_pushing |= body.push != Vec2::ZERO || body.is_urgent;
-        }
-        self.largest_radius = largest;
-        self.is_anyone_pushing = is_anyone_pushing;
-        let side = (SQUARE_SIZE_IN_RADII * radii / count as f32).max(0.25);
-        self.grid.fill(present().map(|(body, number)| (body.at, number)), count, side);
-        self.lanes.finish(side);
-        self.turns.decide(|agent, queue| self.bodies[agent as usize].queue = Some(queue));
+        self.lanes.finish(self.bodies.square_size);
+        self.turns.decide(|agent, queue| {
+            if let Some(body) = self.bodies.get_mut(agent as usize) {
+                body.queue = Some(queue);
+            }
+        });
     }
 
     /// The first agent other than `number` that it would overlap if its feet were at a point. Agents overlap within
@@ -169,12 +172,10 @@ impl Crowd {
     pub(super) fn overlapping(&self, number: u32, feet: Vec3, separation: f32) -> Option<u32> {
         let moved = Body { at: ground(feet), floor: feet.y, ..self.bodies[number as usize] };
         let mut first = None;
-        self.grid.for_each_within(moved.at, separation * (moved.radius + self.largest_radius), |other| {
-            if other != number
-                && first.is_none_or(|first| other < first)
-                && moved.overlaps(&self.bodies[other as usize], separation)
-            {
-                first = Some(other);
+        self.bodies.for_each_within(moved.at, separation * (moved.radius + self.bodies.largest_radius), |other| {
+            let is_first = other.number != number && first.is_none_or(|first| other.number < first);
+            if is_first && moved.overlaps(other, separation) {
+                first = Some(other.number);
             }
         });
         first
@@ -183,8 +184,9 @@ impl Crowd {
     /// Like [`NavAgent::update`], but with avoidance. The agent must have been gathered in this frame.
     pub fn advance(&self, agent: &mut NavAgent, mesh: Option<&NavMesh>, pose: &mut Pose, dt: f32) -> Option<NavEvent> {
         let number = agent.crowd_slot.number;
-        agent.crowd_slot.may_plan = agent.crowd_slot.waited.is_some() && self.queue.binary_search(&number).is_ok();
-        agent.step(mesh, ((number as usize) < self.bodies.len()).then_some(self), pose, dt)
+        agent.crowd_slot.may_plan = agent.crowd_slot.waited.is_some()
+            && self.queue.binary_search_by_key(&number, |request| request.number).is_ok();
+        agent.step(mesh, self.bodies.get(number as usize).and(Some(self)), pose, dt)
     }
 }
 
@@ -196,9 +198,26 @@ impl NavAgent {
     }
 
     #[inline]
-    fn has_requests(&self) -> bool {
-        let agent = self.acting();
-        agent.needs_path_search() || agent.queueing.is_active() || agent.right_of_way.lane.is_some()
+    pub(super) fn has_requests(&self) -> bool {
+        self.needs_path_search()
+            || self.queueing.is_active()
+            || self.right_of_way.lane.is_some()
+            || self.is_on_excursion()
+    }
+
+    /// What the agent shows to a crowd, for [`Crowd::gather_presences`]. It is valid until the agent or its pose changes.
+    #[doc(hidden)]
+    pub fn presence(&mut self, number: u32, pose: &Pose) -> Presence {
+        self.crowd_slot.number = number;
+        Presence(self.body(pose))
+    }
+
+    /// Starts to load what an update reads from outside the agent itself into the CPU's cache.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch(&self) {
+        self.prefetch_path();
+        self.queueing.prefetch();
     }
 
     #[inline]

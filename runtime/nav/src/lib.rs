@@ -13,6 +13,8 @@ mod traffic;
 pub use agent::{Mover, NavAgent, NavEvent, NavSettings, NavStatus, OrderId, Wait, WaitReason};
 #[doc(hidden)]
 pub use agent::{PathState, SavedNavAgent};
+#[doc(hidden)]
+pub use avoid::Presence;
 pub use bake::{BakeError, BakeProgress, BakeSettings, BakeSource, NearMiss, NearMissKind, TileBaker};
 #[doc(hidden)]
 pub use bake::{BakeStages, Barrier, CutOff, FloorPatch, Verdict};

@@ -28,13 +28,10 @@ impl Brain {
     /// A brain that runs `logic`. With no logic it is only a blackboard. Returns `None` if the library cannot run that
     /// asset.
     pub fn new<H: Host>(library: &Library<H>, logic: Option<&AssetPath>, random: Random) -> Option<Self> {
-        let mut blackboard = Blackboard::with_room(library.names.key_count());
+        let mut blackboard = library.defaults.clone();
         // These are the values for no target, so that "nearer than" is also false for an agent that has no senses.
         blackboard.set(Key::TARGET_DISTANCE, f32::MAX);
         blackboard.set(Key::TARGET_AGE, f32::MAX);
-        for (key, value) in &library.defaults {
-            blackboard.set(*key, value.clone());
-        }
         Some(Self {
             blackboard,
             random,
@@ -121,11 +118,18 @@ impl Brain {
     }
 
     /// Clears each reference to an entity that has left the world.
-    pub(crate) fn forget(&mut self, entity: EntityId) {
-        self.blackboard.forget(entity);
+    pub(crate) fn forget(&mut self, has_left: impl Fn(EntityId) -> bool) {
+        self.blackboard.forget_all(&has_left);
         for run in &mut self.runs {
-            run.state.forget_entity(entity);
+            run.state.forget_entities(&has_left);
         }
+    }
+
+    /// Starts to load what a think reads first into the CPU's cache.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        self.blackboard.prefetch();
+        prowl_base::prefetch::prefetch(&self.runs[..self.runs.len().min(1)]);
     }
 
     pub(crate) fn parts_for_script(&mut self) -> (&mut Blackboard, &mut Random) {

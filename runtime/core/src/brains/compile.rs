@@ -6,8 +6,8 @@ use super::library::{Entry, Library};
 use super::tree::{TreeLinker, assets_used_by_trees};
 use super::{CompileContext, Definition, Program};
 use crate::logic::{
-    AssetPath, Compiler, FindingCode, Host, KeyDeclaration, LogicId, MAX_NESTING, Names, Place, Problem, Registry,
-    Severity,
+    AssetPath, Blackboard, Compiler, FindingCode, Host, KeyDeclaration, LogicId, MAX_NESTING, Names, Place, Problem,
+    Registry, Severity,
 };
 
 impl<H: Host> Library<H> {
@@ -23,7 +23,7 @@ impl<H: Host> Library<H> {
             entries: definitions.keys().map(|path| Entry::new(path, None)).collect(),
             asset_count: definitions.len(),
             names: Names::default(),
-            defaults: Vec::new(),
+            defaults: Blackboard::default(),
             shared_keys: Vec::new(),
         };
 
@@ -42,14 +42,16 @@ impl<H: Host> Library<H> {
         library.measure_nesting(compiler);
         linker.inline_subtrees(&mut library, compiler);
 
+        let mut defaults = Vec::new();
         for key in declared_keys {
             // The check of the settings reports a default of the wrong type.
             if let Some(default) = &key.default
                 && let Ok(value) = compiler.value_for(&key.name, default)
             {
-                library.defaults.push((compiler.names.key(&key.name), value));
+                defaults.push((compiler.names.key(&key.name), value));
             }
         }
+        library.defaults = Blackboard::with_defaults(defaults);
         library
     }
 

@@ -164,9 +164,9 @@ macro_rules! define_run_states {
                 }
             }
 
-            pub(super) fn forget_entity(&mut self, entity: EntityId) {
+            pub(super) fn forget_entities(&mut self, has_left: &dyn Fn(EntityId) -> bool) {
                 match self {
-                    $(Self::$kind(state) => <$type>::forget_entity(state, entity),)*
+                    $(Self::$kind(state) => <$type>::forget_entities(state, has_left),)*
                 }
             }
 

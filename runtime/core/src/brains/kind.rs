@@ -88,7 +88,7 @@ pub trait BrainKind: LogicAsset {
     fn can_force<H: Host>(program: &Self::Program<H>, name: &str) -> bool;
 
     /// Clears each reference to an entity that has left the world.
-    fn forget_entity(state: &mut Self::State, entity: EntityId);
+    fn forget_entities(state: &mut Self::State, has_left: &dyn Fn(EntityId) -> bool);
 
     /// Adds what it is doing to the report that games and the debugger read.
     fn report<H: Host>(

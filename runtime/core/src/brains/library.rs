@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::tree::{Origin, Tree, TreeProgram};
 use super::utility::Archetype;
 use super::{Downcast, Program};
-use crate::logic::{AssetKind, AssetPath, Host, Key, LogicId, Names, NodeRef, Place, Scope, Value};
+use crate::logic::{AssetKind, AssetPath, Blackboard, Host, Key, LogicId, Names, NodeRef, Place, Scope};
 
 /// An asset, or a list of tasks that an asset holds.
 pub(super) struct Entry<H: Host> {
@@ -34,8 +34,8 @@ pub struct Library<H: Host> {
     pub(super) entries: Vec<Entry<H>>,
     pub(super) asset_count: usize,
     pub(crate) names: Names,
-    /// The values that every blackboard starts with.
-    pub(crate) defaults: Vec<(Key, Value)>,
+    /// What every blackboard starts as.
+    pub(crate) defaults: Blackboard,
     /// The keys that some condition reads on another entity.
     pub(crate) shared_keys: Vec<Key>,
 }

@@ -1,7 +1,7 @@
 //! A brain's state in a form that does not depend on how its logic was compiled. Saved games and reloads both use it.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use prowl_base::math::Random;
 use serde::{Deserialize, Serialize};
@@ -9,13 +9,17 @@ use serde::{Deserialize, Serialize};
 use super::runner::Runner;
 use super::{Brain, BrainKind, DynamicSubtree, Library, Run, RunState};
 use crate::logic::{
-    AssetPath, Blackboard, BrainTickState, Clock, Context, EventQueue, Forced, Host, Names, Scope, Value,
+    AssetPath, BrainTickState, Clock, Context, DefaultsChange, EventQueue, Forced, Host, Names, Scope, Value,
 };
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedBrain<'a> {
     pub logic: Option<AssetPath>,
+    /// The keys that differ from the saved world's defaults.
     keys: BTreeMap<Cow<'a, str>, Value>,
+    /// The keys that have a default there, but are unset.
+    #[serde(default)]
+    unset_keys: BTreeSet<Cow<'a, str>>,
     events: Vec<Cow<'a, str>>,
     /// The tick on which each of the events was fired.
     #[serde(default)]
@@ -54,9 +58,20 @@ impl SavedBrain<'_> {
 
 impl Brain {
     pub(crate) fn save<'a, H: Host>(&'a self, library: &Library<H>, names: &'a Names) -> SavedBrain<'a> {
+        let mut keys = BTreeMap::new();
+        let mut unset_keys = BTreeSet::new();
+        for (key, value) in self.blackboard.differences_from(&library.defaults) {
+            let name = Cow::from(names.key_name(key));
+            if let Some(value) = value {
+                keys.insert(name, value.clone());
+            } else {
+                unset_keys.insert(name);
+            }
+        }
         SavedBrain {
             logic: self.logic(library).cloned(),
-            keys: self.blackboard.iter().map(|(key, value)| (names.key_name(key).into(), value.clone())).collect(),
+            keys,
+            unset_keys,
             events: self.tick_state.events.waiting().iter().map(|fired| names.event_name(fired.event).into()).collect(),
             event_ticks: self.tick_state.events.waiting().iter().map(|fired| fired.tick).collect(),
             cooldowns: self.tick_state.cooldowns.as_slice().into(),
@@ -76,11 +91,20 @@ impl Brain {
             dynamic_subtree.run().map_or(0, |(_, tree, state)| tree.running_uninterruptible_count(state));
     }
 
-    pub(crate) fn restore<H: Host>(saved: &SavedBrain, library: &Library<H>, names: &mut Names) -> Self {
-        let mut blackboard = Blackboard::with_room(names.key_count());
+    pub(crate) fn restore<H: Host>(
+        saved: &SavedBrain,
+        library: &Library<H>,
+        names: &mut Names,
+        defaults: &DefaultsChange,
+    ) -> Self {
+        let mut blackboard = defaults.blank();
         for (name, value) in &saved.keys {
             blackboard.set(names.key(name), value.clone());
         }
+        for name in &saved.unset_keys {
+            blackboard.remove(names.key(name));
+        }
+        defaults.apply(&mut blackboard);
         let mut events = EventQueue::default();
         for (index, name) in saved.events.iter().enumerate() {
             events.fire(names.event(name), saved.event_ticks.get(index).copied().unwrap_or(0));

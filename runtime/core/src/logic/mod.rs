@@ -31,6 +31,7 @@ pub use asset_kind::AssetKind;
 pub(crate) use asset_kind::{AssetFormat, Needed, read_ron, ron_options, ron_style, write_ron};
 pub use asset_path::AssetPath;
 pub use blackboard::Blackboard;
+pub(crate) use blackboard::DefaultsChange;
 pub use call::{Arg, Call};
 pub(crate) use call::{CallReader, Name};
 pub(crate) use compiler::{Compiler, Expected, Problem};
@@ -55,6 +56,7 @@ pub use param::{Choice, Param, ParamKind};
 pub(crate) use project_names::ProjectNames;
 pub use registry::Registry;
 pub(crate) use registry::{Builder, ConditionFn, Entry, Flow, InputFn, Outcomes};
+pub(crate) use spelling::Speller;
 pub use spelling::{did_you_mean, is_identifier};
 pub(crate) use trace::Trace;
 pub use trace::{

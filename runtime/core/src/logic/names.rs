@@ -60,7 +60,7 @@ impl EventId {
     }
 }
 
-/// A blackboard grows to hold the highest key that is written, so made-up bits must not give a huge key.
+/// No project has this many keys, so higher bits are made up.
 const MAX_KEY_BITS: u64 = 1 << 20;
 
 impl Key {
@@ -158,7 +158,7 @@ impl Interner {
 pub struct Names {
     keys: Interner,
     events: Interner,
-    /// The keys that are declared as Floats.
+    /// The keys that are declared as Floats. Sorted.
     floats: Vec<Key>,
 }
 
@@ -185,22 +185,19 @@ impl Names {
 
     pub(super) fn declare_floats<'a>(&mut self, names: impl Iterator<Item = &'a str>) {
         self.floats = names.map(|name| self.key(name)).collect();
+        self.floats.sort_unstable();
     }
 
     /// Converts an Int to a Float if the key is declared as a Float.
     pub(crate) fn typed_for(&self, key: Key, value: Value) -> Value {
         match value {
-            Value::Int(whole) if self.floats.contains(&key) => Value::Float(whole as f32),
+            Value::Int(whole) if self.floats.binary_search(&key).is_ok() => Value::Float(whole as f32),
             other => other,
         }
     }
 
     pub(crate) fn all_keys(&self) -> &[Arc<str>] {
         self.keys.all()
-    }
-
-    pub(crate) fn key_count(&self) -> usize {
-        self.keys.names.len()
     }
 
     /// A key's name.

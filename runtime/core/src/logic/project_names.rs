@@ -1,9 +1,9 @@
 //! The keys and events that a project declares or uses.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{Compiler, EventHandle, Key, KeyHandle, Value, ValueType, did_you_mean};
+use super::{Compiler, EventHandle, Key, KeyHandle, Speller, Value, ValueType};
 
 /// What inputs are checked against. [`Names`](super::Names) cannot serve for that, because it also keeps the names of
 /// earlier reloads, and so differs between a run and its replay.
@@ -13,6 +13,9 @@ pub struct ProjectNames {
     events: BTreeMap<EventHandle, Arc<str>>,
     /// A script computes the name of a key, so any name may be in use.
     pub(crate) has_computed_keys: bool,
+    /// Made for the first hint, when all names have been added.
+    key_speller: OnceLock<Speller>,
+    event_speller: OnceLock<Speller>,
 }
 
 pub(crate) struct ProjectKey {
@@ -65,10 +68,10 @@ impl ProjectNames {
     }
 
     pub(crate) fn suggest_key(&self, name: &str) -> Option<String> {
-        did_you_mean(name, self.keys.values().map(|key| &*key.name))
+        self.key_speller.get_or_init(|| Speller::new(self.keys.values().map(|key| &*key.name))).did_you_mean(name)
     }
 
     pub(crate) fn suggest_event(&self, name: &str) -> Option<String> {
-        did_you_mean(name, self.events.values().map(|event| &**event))
+        self.event_speller.get_or_init(|| Speller::new(self.events.values().map(|event| &**event))).did_you_mean(name)
     }
 }

@@ -8,18 +8,105 @@ pub fn is_identifier(name: &str) -> bool {
 
 /// " Did you mean `x`?", if one of the names is close enough to be a typo.
 pub fn did_you_mean<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
-    let name: String = name.to_lowercase().chars().take(100).collect();
-    let (most, letters) = ((name.len() / 3).clamp(1, 3), name.chars().count());
-    // Paths often share a long prefix and suffix. Skipping those gives the same distance faster.
-    let distance = |other: &str| {
-        let (own, other) = (Vec::from_iter(name.chars()), Vec::from_iter(other.to_lowercase().chars()));
-        let start = own.iter().zip(&other).take_while(|(a, b)| a == b).count();
-        let end = own[start..].iter().rev().zip(other[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-        let middle = |letters: &[char]| String::from_iter(&letters[start..letters.len() - end]);
-        strsim::osa_distance(&middle(&own), &middle(&other))
-    };
-    let distances =
-        known.filter(|other| other.chars().count().abs_diff(letters) <= most).map(|other| (distance(other), other));
-    let (_, nearest) = distances.filter(|(distance, _)| *distance <= most).min()?;
-    Some(format!(" Did you mean `{nearest}`?"))
+    Speller::new(known).did_you_mean(name)
+}
+
+/// Longer names are compared by their first letters.
+const MAX_LETTERS: usize = 100;
+
+fn letters_of(name: &str) -> Vec<char> {
+    name.to_lowercase().chars().take(MAX_LETTERS).collect()
+}
+
+struct Word {
+    letters: Vec<char>,
+    name: String,
+}
+
+/// Finds hints for many misspelled names among the same known ones, without comparing each with all.
+pub(crate) struct Speller {
+    /// Sorted by their letters, so words that begin alike are together, as in a trie.
+    words: Vec<Word>,
+}
+
+impl Speller {
+    pub fn new<'a>(known: impl Iterator<Item = &'a str>) -> Self {
+        let mut words = Vec::from_iter(known.map(|name| Word { letters: letters_of(name), name: name.to_owned() }));
+        words.sort_unstable_by(|a, b| a.letters.cmp(&b.letters));
+        Self { words }
+    }
+
+    /// Works like [`did_you_mean`].
+    pub fn did_you_mean(&self, name: &str) -> Option<String> {
+        let letters = letters_of(name);
+        let most = (letters.iter().map(|letter| letter.len_utf8()).sum::<usize>() / 3).clamp(1, 3);
+        let nearest = (0..=most).find_map(|edits| self.within(&letters, edits).into_iter().min())?;
+        Some(format!(" Did you mean `{nearest}`?"))
+    }
+
+    /// The names that differ from these letters by at most this many insertions, deletions, changes and swaps.
+    fn within(&self, letters: &[char], edits: usize) -> Vec<&str> {
+        let width = letters.len() + 1;
+        // Row `n` has the distances from the first `n` letters of the current word to each prefix of `letters`.
+        let mut rows = Vec::from_iter(0..width);
+        let mut found = Vec::new();
+        let mut previous: &[char] = &[];
+        let mut rest = &self.words[..];
+        while let Some(Word { letters: word, name }) = rest.first() {
+            let mut depth = word.iter().zip(previous).take_while(|(a, b)| a == b).count();
+            rows.truncate((depth + 1) * width);
+            let mut is_hopeless = false;
+            while depth < word.len() && !is_hopeless {
+                depth += 1;
+                push_row(&mut rows, &word[..depth], letters);
+                is_hopeless = rows[depth * width..].iter().all(|&distance| distance > edits);
+            }
+            previous = &word[..depth];
+            if is_hopeless {
+                rest = &rest[rest.partition_point(|other| other.letters.starts_with(previous))..];
+                continue;
+            }
+            if rows[rows.len() - 1] <= edits {
+                found.push(name.as_str());
+            }
+            rest = &rest[1..];
+        }
+        found
+    }
+}
+
+/// Adds the row for the last letter of `prefix` to a table of optimal string alignment distances.
+fn push_row(rows: &mut Vec<usize>, prefix: &[char], letters: &[char]) {
+    let width = letters.len() + 1;
+    let letter = prefix[prefix.len() - 1];
+    rows.push(prefix.len());
+    for column in 1..width {
+        let here = rows.len();
+        let changed = rows[here - width - 1] + usize::from(letters[column - 1] != letter);
+        let mut distance = changed.min(rows[here - 1] + 1).min(rows[here - width] + 1);
+        if column > 1 && prefix.ends_with(&[letters[column - 1], letters[column - 2]]) {
+            distance = distance.min(rows[here - 2 * width - 2] + 1);
+        }
+        rows.push(distance);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use prowl_base::math::Random;
+
+    use super::*;
+
+    #[test]
+    fn a_hint_is_the_nearest_name_that_comparing_all_finds() {
+        let mut random = Random::new(1, 0);
+        let mut word = || String::from_iter((0..2 + random.below(9)).map(|_| ['a', 'b', 'c', '_'][random.below(4)]));
+        let known = Vec::from_iter((0..200).map(|_| word()));
+        let speller = Speller::new(known.iter().map(String::as_str));
+        for name in (0..300).map(|_| word()) {
+            let nearest = known.iter().map(|other| (strsim::osa_distance(&name, other), other)).min();
+            let nearest = nearest.filter(|(distance, _)| *distance <= (name.len() / 3).clamp(1, 3));
+            assert_eq!(speller.did_you_mean(&name), nearest.map(|(_, other)| format!(" Did you mean `{other}`?")));
+        }
+    }
 }

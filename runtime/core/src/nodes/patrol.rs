@@ -69,7 +69,7 @@ impl Patrol {
 
     /// The number of the leg that goes on from an interruption, if the agent is still near it.
     fn leg_to_resume(&self, leg: InterruptedLeg, cx: &Context<Sim>) -> Option<u64> {
-        let route = &cx.agent.body.route;
+        let route = &cx.agent.body.cold.route;
         let from = route.get(leg.from as usize)?.position;
         let to = route.get(leg.to as usize)?.position;
         if !is_near_leg(from, to, leg.left_at, cx) {
@@ -86,7 +86,7 @@ impl Patrol {
     }
 
     fn interrupted(&self, leg: &Leg, cx: &Context<Sim>) -> Option<InterruptedLeg> {
-        let count = cx.agent.body.route.len();
+        let count = cx.agent.body.cold.route.len();
         let from = self.point(leg.number.saturating_sub(1), count)? as u32;
         let to = self.point(leg.number, count)? as u32;
         let is_backward = matches!(self.mode, Mode::PingPong) && to < from;
@@ -129,7 +129,7 @@ impl Task<Sim> for Patrol {
     type State = Leg;
 
     fn enter(&self, cx: &mut Context<Sim>) -> Leg {
-        if let Some(number) = cx.agent.body.interrupted_leg.take().and_then(|leg| self.leg_to_resume(leg, cx)) {
+        if let Some(number) = cx.agent.body.cold.interrupted_leg.take().and_then(|leg| self.leg_to_resume(leg, cx)) {
             return self.start_leg(number, cx);
         }
         let here = cx.agent.pose().position;
@@ -139,13 +139,13 @@ impl Task<Sim> for Patrol {
     }
 
     fn tick(&self, leg: &mut Leg, cx: &mut Context<Sim>) -> Status {
-        let count = cx.agent.body.route.len();
+        let count = cx.agent.body.cold.route.len();
         if leg.leave_at == 0 {
             let status = leg.order.status(cx);
             if status != Status::Succeeded {
                 return status;
             }
-            let wait = self.point(leg.number, count).map_or(0.0, |point| cx.agent.body.route[point].wait);
+            let wait = self.point(leg.number, count).map_or(0.0, |point| cx.agent.body.cold.route[point].wait);
             leg.leave_at = cx.clock.tick.saturating_add(cx.clock.ticks_in(wait));
         }
         if cx.clock.tick >= leg.leave_at {
@@ -159,7 +159,7 @@ impl Task<Sim> for Patrol {
 
     fn exit(&self, leg: Leg, cx: &mut Context<Sim>, ending: Ending) {
         if ending == Ending::Aborted {
-            cx.agent.body.interrupted_leg = self.interrupted(&leg, cx);
+            cx.agent.body.cold.interrupted_leg = self.interrupted(&leg, cx);
         }
         leg.order.withdraw(cx);
     }

@@ -72,7 +72,7 @@ fn distant_point(at_least: f32, radius: f32, cx: &mut Context<Sim>) -> Option<Ve
 
 /// Advances along the route by `step` meters, or to the next waypoint if `step` is `None`.
 fn along_route(step: Option<f32>, cx: &mut Context<Sim>) -> Option<Vec3> {
-    let (here, before) = (cx.agent.pose().position, cx.agent.body.route_progress);
+    let (here, before) = (cx.agent.pose().position, cx.agent.body.cold.route_progress);
     let route = cx.agent.route();
     let distances = route.iter().map(|point| point.position.distance_squared(here));
     let (_, nearest) = distances.zip(0..).min_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -85,7 +85,7 @@ fn along_route(step: Option<f32>, cx: &mut Context<Sim>) -> Option<Vec3> {
         }
     } % route.len() as f32;
     let point = on_curve(route, progress);
-    cx.agent.body.route_progress = Some(progress);
+    cx.agent.body.cold.route_progress = Some(progress);
     Some(cx.agent.query().and_then(|query| query.closest_point(point).ok()?).map_or(point, |on_mesh| on_mesh.position))
 }
 

@@ -146,6 +146,12 @@ impl Awareness {
         self.attention.update(&self.targets, clock);
     }
 
+    /// Every entity that is named here. One may come several times.
+    pub(crate) fn entities(&self) -> impl Iterator<Item = EntityId> {
+        let suspects = self.suspicions.iter().map(|suspicion| suspicion.entity);
+        self.targets.iter().map(|target| target.entity).chain(suspects).chain(self.chosen).chain(self.preferred)
+    }
+
     /// Forgets an entity at once. Returns true if it was a target.
     pub fn forget(&mut self, entity: EntityId) -> bool {
         self.chosen.take_if(|chosen| *chosen == entity);

@@ -133,10 +133,10 @@ impl AgentClaims {
     }
 
     /// Drops the claims and requests that refer to a removed entity.
-    pub fn forget(&mut self, entity: EntityId) {
+    pub fn forget(&mut self, has_left: impl Fn(EntityId) -> bool) {
         self.release_where(|held_claim| match &held_claim.ask {
-            Some(ClaimRequest::Ring(target, ..)) if *target == entity => true,
-            _ => held_claim.claim.and_then(Claim::entity) == Some(entity),
+            Some(ClaimRequest::Ring(target, ..)) if has_left(*target) => true,
+            _ => held_claim.claim.and_then(Claim::entity).is_some_and(&has_left),
         });
     }
 }

@@ -11,13 +11,13 @@ use serde::{Deserialize, Serialize};
 use super::object_parts::SavedObjectParts;
 use crate::brains::tree::SavedTree;
 use crate::brains::{Brain, DynamicSubtree, SavedBrain};
-use crate::logic::{AssetPath, EntityId, Scope, Value};
+use crate::logic::{AssetPath, DefaultsChange, EntityId, Scope, Value};
 use crate::perception::Footsteps;
 use crate::places::{AgentClaims, InterruptedLeg};
 use crate::project::Entity;
 use crate::sim::saved::{SavedClaim, SavedScript, SavedSenses, SavedTactics};
-use crate::sim::{Body, EventKind, Input, RequestId, Tag, WaitingFor, Warning, WarningCode, Waypoint};
-use crate::world::{BrainComponent, EntityData, World};
+use crate::sim::{Body, ColdState, EventKind, Input, RequestId, Tag, WaitingFor, Warning, WarningCode, Waypoint};
+use crate::world::{BrainComponent, EntityData, World, shared_sight};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -118,7 +118,7 @@ struct SavedSubtree {
 impl<'a> SavedEntity<'a> {
     /// Adds the path state of its nav agent to `paths`.
     pub fn of(data: &'a EntityData, world: &'a World, paths: &mut Vec<PathState>) -> Self {
-        let EntityData { body, controller, is_player, color, spawned_as } = data;
+        let EntityData { body, controller, color, spawned_as } = data;
         let Body {
             id,
             name,
@@ -126,6 +126,8 @@ impl<'a> SavedEntity<'a> {
             tags,
             team,
             is_agent,
+            is_player,
+            departures_seen: _,
             squad,
             threat,
             visibility,
@@ -139,21 +141,24 @@ impl<'a> SavedEntity<'a> {
             waiting_for,
             tracking,
             senses,
+            focus,
+            turning_to,
+            script,
+            commands,
+            outbox,
+            cold,
+        } = body;
+        let ColdState {
             route,
             route_progress,
             interrupted_leg,
-            focus,
-            turning_to,
             wander_heading,
             requests_made,
             awaited,
             entered_state_at,
             behavior,
-            script,
-            commands,
             warnings,
-            outbox,
-        } = body;
+        } = &**cold;
         let (nav, path) = nav.as_ref().map(NavAgent::save).unzip();
         paths.extend(path);
         let brain = controller.as_ref().map(|&BrainComponent { ref brain, enabled, interval, is_new, is_swapped }| {
@@ -216,14 +221,28 @@ impl<'a> SavedEntity<'a> {
         world: &mut World,
         paths: &mut impl Iterator<Item = PathState>,
         edited_level: Option<&BTreeMap<&str, &Entity>>,
+        defaults: &DefaultsChange,
     ) -> EntityData {
-        let body = Body {
+        let cold = ColdState {
+            route: self.route,
+            route_progress: self.route_progress,
+            interrupted_leg: self.interrupted_leg,
+            wander_heading: self.wander_heading,
+            requests_made: self.requests_made,
+            awaited: self.awaited_requests.into_iter().map(|saved| (saved.request, saved.answer)).collect(),
+            entered_state_at: self.entered_state_at,
+            behavior: self.behavior,
+            warnings: self.warnings,
+        };
+        let mut body = Body {
             id: EntityId::new(self.id.index, self.id.generation),
             name: self.name,
             pose: self.pose,
             tags: self.tags.into_iter().map(Tag).collect(),
             team: self.team,
             is_agent: self.is_agent,
+            is_player: self.is_player,
+            departures_seen: 0,
             squad: self.squad,
             threat: self.threat,
             visibility: self.visibility,
@@ -240,27 +259,22 @@ impl<'a> SavedEntity<'a> {
             waiting_for: self.waiting_for,
             tracking: self.tracked.map(|tracked| (tracked.order, tracked.entity)),
             senses: self.senses.map(Into::into),
-            route: self.route,
-            route_progress: self.route_progress,
-            interrupted_leg: self.interrupted_leg,
             focus: self.focus,
             turning_to: self.turning_to,
-            wander_heading: self.wander_heading,
-            requests_made: self.requests_made,
-            awaited: self.awaited_requests.into_iter().map(|saved| (saved.request, saved.answer)).collect(),
-            entered_state_at: self.entered_state_at,
-            behavior: self.behavior,
             script: self.script.map(|saved| {
                 let compiled = world.logic.scripts.get(&saved.file).cloned();
                 Box::new(saved.load(compiled))
             }),
             commands: self.commands,
-            warnings: self.warnings,
+            cold: cold.into(),
             outbox: self.unsent_events,
         };
+        if let Some(sight) = body.senses.as_mut().and_then(|senses| senses.sight.as_mut()) {
+            *sight = shared_sight(&mut world.latest_sights, sight);
+        }
         let spawned_as =
             self.spawned_as.and_then(|spawned_as| world.shared_definition(Arc::unwrap_or_clone(spawned_as)));
-        let mut data = EntityData { body, controller: None, is_player: self.is_player, color: self.color, spawned_as };
+        let mut data = EntityData { body, controller: None, color: self.color, spawned_as };
         if let Some(mut brain) = self.brain {
             let saved_logic = brain.state.logic.clone();
             if let Some(placed) = edited_level {
@@ -276,7 +290,7 @@ impl<'a> SavedEntity<'a> {
                     format!("The saved game gives it the logic `{logic}`, which is now missing or has errors.");
                 data.body.warn_once(Warning::new(WarningCode::UnknownLogic, message).about(logic));
             }
-            data.controller = Some(brain.load(&mut data.body, self.dynamic_subtree, world));
+            data.controller = Some(brain.load(&mut data.body, self.dynamic_subtree, world, defaults));
         }
         data
     }
@@ -294,9 +308,15 @@ impl SavedBrainComponent<'_> {
         }
     }
 
-    fn load(self, body: &mut Body, subtree: Option<SavedSubtree>, world: &mut World) -> BrainComponent {
+    fn load(
+        self,
+        body: &mut Body,
+        subtree: Option<SavedSubtree>,
+        world: &mut World,
+        defaults: &DefaultsChange,
+    ) -> BrainComponent {
         let library = &world.logic.library;
-        let mut brain = Brain::restore(&self.state, library, &mut Arc::make_mut(&mut world.view).names);
+        let mut brain = Brain::restore(&self.state, library, &mut Arc::make_mut(&mut world.view).names, defaults);
         let mut running: Vec<Scope> = Vec::new();
         for (_, tree, state) in brain.trees(library) {
             running.extend(tree.running_nodes(state).into_iter().map(|index| tree.origins[index as usize].scope));

@@ -94,11 +94,14 @@ impl World {
     #[doc(alias = "save")]
     pub fn snapshot(&self) -> Vec<u8> {
         let mut file = SavedGameFile::new(WorldState::of(self));
+        if !self.promised.is_empty() {
+            file.inputs.insert(self.clock.tick, self.promised.clone());
+        }
         for (&tick, inputs) in &self.inputs {
             let kept = inputs.iter().filter(|input| !matches!(input, Input::Reload(_) | Input::SetStage(_)));
-            file.inputs.insert(tick, kept.cloned().collect());
+            file.inputs.entry(tick).or_default().extend(kept.cloned());
         }
-        file.promised_spawns = self.promised;
+        file.promised_spawns = self.promised.len();
         file.level_obstacles = self.assets.level(&self.level).map(|level| level.obstacles.clone());
         file.to_bytes()
     }

@@ -1,5 +1,6 @@
 //! The saved form of a world.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -10,14 +11,14 @@ use serde::{Deserialize, Serialize};
 use super::SnapshotError;
 use super::entity::SavedEntity;
 use super::state_hash::{combine, hash_by_name, hash_of_values};
-use crate::logic::{AssetPath, Blackboard, Clock, EntityId, Interner, Value};
+use crate::logic::{AssetPath, Blackboard, Clock, DefaultsChange, EntityId, Interner, Value};
 use crate::perception::Noise;
 use crate::places::{Claim, Squad};
 use crate::project::MAX_AGENTS;
 use crate::sim::saved::SavedRings;
 use crate::sim::{EventKind, SquadState};
 use crate::spawn::LevelOfDetail;
-use crate::world::{Hit, PendingMerges, Seed, Slot, Stimuli, ThinkSettings, World, by_name};
+use crate::world::{Hit, PendingMerges, Seed, Stimuli, ThinkSettings, World, by_name};
 
 /// All the state of a world, but for its waiting inputs.
 #[derive(Serialize, Deserialize)]
@@ -53,6 +54,8 @@ pub(super) struct SavedWorld<'a> {
     has_queries: bool,
     /// How many spawns have been given each name.
     spawn_counts: BTreeMap<String, u64>,
+    /// Each blackboard is saved as its differences from these.
+    key_defaults: BTreeMap<Cow<'a, str>, Value>,
     /// Entities refer to tags and to squads by their positions in these lists.
     tags: Vec<Arc<str>>,
     squads: Vec<SavedSquad>,
@@ -153,8 +156,7 @@ impl<'a> SavedWorld<'a> {
             level,
             seed,
             clock,
-            slots,
-            free,
+            store,
             view,
             nav_overrides,
             crowd,
@@ -174,7 +176,10 @@ impl<'a> SavedWorld<'a> {
             events: _,
             picked: _,
             latest_spawns: _,
-            are_outboxes_empty: _,
+            latest_sights: _,
+            rosters: _,
+            placed: _,
+            unseen_spawns: _,
             watch: _,
             step_trace: _,
         } = world;
@@ -190,9 +195,10 @@ impl<'a> SavedWorld<'a> {
             let shared = |&key| Some((view.names.key_name(key).to_owned(), squad.blackboard.value(key)?.clone()));
             SavedSquad { settings: squad.settings.clone(), keys: logic.squad_keys.iter().filter_map(shared).collect() }
         });
-        let slots = slots.iter().map(|Slot { generation, data }| SavedSlot {
-            generation: *generation,
-            entity: data.as_ref().map(|data| Box::new(SavedEntity::of(data, world, paths))),
+        let defaults = logic.library.defaults.iter();
+        let slots = store.slots().map(|(generation, data)| SavedSlot {
+            generation,
+            entity: data.map(|data| Box::new(SavedEntity::of(data, world, paths))),
         });
         Self {
             level: level.clone(),
@@ -217,11 +223,12 @@ impl<'a> SavedWorld<'a> {
             has_claim_changes: claims,
             has_queries: queries,
             spawn_counts: spawn_counts.clone(),
+            key_defaults: defaults.map(|(key, value)| (view.names.key_name(key).into(), value.clone())).collect(),
             tags: view.tags.all().to_vec(),
             squads: squads.collect(),
             claims: view.claim_table.holders.clone(),
             rings: view.claim_table.rings.iter().map(|(&target, rings)| (target, rings.into())).collect(),
-            free_slots: free.clone(),
+            free_slots: store.free.clone(),
             slots: slots.collect(),
         }
     }
@@ -275,11 +282,10 @@ impl<'a> SavedWorld<'a> {
             queries: self.has_queries,
         };
         world.spawn_counts = self.spawn_counts;
-        world.free = self.free_slots;
+        world.store.free = self.free_slots;
 
         let view = Arc::make_mut(&mut world.view);
         view.game_answers = self.game_answers;
-        view.entities = Vec::new();
         view.tags = Interner::default();
         for tag in &self.tags {
             view.tags.number(tag);
@@ -297,23 +303,26 @@ impl<'a> SavedWorld<'a> {
             }
             view.squads.push(SquadState { settings, blackboard, members: Vec::new(), sightings: Vec::new() });
         }
+        let saved_defaults = self.key_defaults.into_iter().map(|(name, value)| (view.names.key(&name), value));
+        let saved_defaults = Blackboard::with_defaults(saved_defaults);
+        let library = world.logic.library.clone();
+        let defaults = DefaultsChange::between(&saved_defaults, &library.defaults);
         world.declare_squads();
 
         let assets = world.assets.clone();
         let edited_level = have_assets_changed.then(|| by_name(assets.level(&world.level)));
-        let compiler = world.compiler();
         let mut paths = paths.into_iter();
         for SavedSlot { generation, entity } in self.slots {
-            let mut data = entity.map(|entity| entity.load(world, &mut paths, edited_level.as_ref()));
-            if let (Some(data), Some(placed)) = (&mut data, &edited_level) {
-                world.reapply_definition(data, placed, &compiler);
+            world.store.push_slot(generation);
+            let Some(entity) = entity else { continue };
+            let mut data = entity.load(world, &mut paths, edited_level.as_ref(), &defaults);
+            if let Some(placed) = &edited_level {
+                world.reapply_definition(&mut data, placed);
             }
-            if let Some(data) = &mut data {
-                data.body.measure_paths_on(&world.view.stage);
-            }
-            world.slots.push(Slot { generation, data });
+            data.body.measure_paths_on(&world.view.stage);
+            world.store.put(Box::new(data));
         }
-        world.update_view_of_bodies();
+        world.update_view_of_changes();
         Ok(())
     }
 }

@@ -56,11 +56,11 @@ impl Agent<'_> {
 
     /// The agent's patrol route. If it has none, a warning event is raised once.
     pub fn route(&mut self) -> &[Waypoint] {
-        if self.body.route.is_empty() {
+        if self.body.cold.route.is_empty() {
             let message = "It was told to patrol, but has no route. Add waypoints for it in the level.";
             self.body.warn_once(Warning::new(WarningCode::NoRoute, message));
         }
-        &self.body.route
+        &self.body.cold.route
     }
 
     /// The entity or the position that the agent looks at, even while it walks.
@@ -92,7 +92,17 @@ impl Agent<'_> {
 
     /// Every entity that has a brain or movement, including this agent.
     pub fn agents(&self) -> impl Iterator<Item = &EntitySnapshot> {
-        self.view.agents()
+        self.view.members(self.view.team(None))
+    }
+
+    /// The agents within a radius of a point, in the order of their ids. It does not look at the others.
+    pub fn agents_within(&self, center: Vec3, radius: f32) -> impl Iterator<Item = &EntitySnapshot> {
+        self.view.members_within(self.view.team(None), center, radius)
+    }
+
+    /// The nearest other agent. With `None` for the team, it can be of any team.
+    pub fn nearest_agent(&self, team: Option<u32>) -> Option<&EntitySnapshot> {
+        self.view.nearest_agent(team, self.pose().position, self.id())
     }
 
     /// An entity's pose.
@@ -103,6 +113,11 @@ impl Agent<'_> {
     /// Every entity with a tag, and its pose.
     pub fn tagged(&self, tag: &str) -> impl Iterator<Item = (EntityId, Pose)> + '_ {
         self.view.with_tag(tag).map(|entity| (entity.id, entity.pose))
+    }
+
+    /// The entities with a tag within a radius of a point, in the order of their ids. It does not look at the others.
+    pub fn tagged_within(&self, tag: &str, center: Vec3, radius: f32) -> impl Iterator<Item = (EntityId, Pose)> + '_ {
+        self.view.with_tag_within(tag, center, radius).map(|entity| (entity.id, entity.pose))
     }
 
     /// The position in a value, or the position of the entity in it.

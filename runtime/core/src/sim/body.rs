@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use prowl_base::math::Pose;
-use prowl_nav::{Filter, NavAgent, OrderId, Query};
+use prowl_nav::{Filter, NavAgent, OrderId, Presence, Query};
+use smallvec::SmallVec;
 
+use super::cold::Cold;
 use super::senses::DEFAULT_LAYERS;
-use super::{EventKind, Input, RequestId, Scripted, Senses, Stage, TacticsState, View, WaitingFor};
+use super::{EventKind, Input, Scripted, Senses, Stage, TacticsState, View, WaitingFor};
 use crate::logic::{EntityId, Scope, Signal, Target, Value};
 use crate::perception::{Footsteps, Noise};
-use crate::places::{AgentClaims, BODY_HEIGHT, CoverHeight, EYE_HEIGHT, InterruptedLeg, SmartObject, Waypoint};
+use crate::places::{AgentClaims, BODY_HEIGHT, CoverHeight, EYE_HEIGHT, SmartObject};
 use crate::spawn::{DirectorState, SpawnerRun};
 
 /// A tag's number in its world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tag(pub u32);
+
+pub type Tags = SmallVec<[Tag; 2]>;
 
 /// The parts that make an entity a cover point, a smart object, a spawner or a tension director. Cloning is cheap.
 #[derive(Clone, Default)]
@@ -26,97 +30,89 @@ pub struct WorldObjectParts {
     pub director: Option<Arc<DirectorState>>,
 }
 
+/// The fields are in a fixed order, by the phases that read them.
 #[derive(Clone)]
+#[repr(C)]
 pub struct Body {
+    // Perception.
+    pub senses: Option<Senses>,
+
+    // Every phase.
     pub id: EntityId,
-    pub name: Arc<str>,
-    pub pose: Pose,
-    pub tags: Vec<Tag>,
-    pub team: u32,
-    /// The entity has a brain or movement.
-    pub is_agent: bool,
     /// The squad's number in the world.
     pub squad: Option<u32>,
-    pub threat: f32,
-    pub visibility: f32,
-    /// The visibility that the entity's definition gives.
-    pub defined_visibility: f32,
-    pub nav: Option<NavAgent>,
-    /// With the meters walked since the last footstep.
-    pub footsteps: Option<(Footsteps, f32)>,
-    pub object_parts: Option<Box<WorldObjectParts>>,
+    /// The events that the entity has raised. The world collects them at the end of each phase.
+    pub outbox: Vec<EventKind>,
+    /// The inputs that the entity's nodes and script have sent.
+    pub commands: Vec<Input>,
+    pub claims: AgentClaims,
     /// Created on first use.
     pub tactics: Option<Box<TacticsState>>,
-    pub claims: AgentClaims,
+    pub object_parts: Option<Box<WorldObjectParts>>,
+    /// How many entities had left the world when this one last removed its references to them.
+    pub departures_seen: u32,
+
+    // Movement.
     /// The velocity from [`Input::Drive`], which replaces path following.
     pub driven: Option<Vec3>,
+    pub pose: Pose,
     /// Whom the agent waited for when it last moved.
     pub waiting_for: Option<WaitingFor>,
     /// The entity that a move order follows or flees from.
     pub tracking: Option<(OrderId, EntityId)>,
-    pub senses: Option<Senses>,
-    pub route: Vec<Waypoint>,
-    /// How far along the route Pick Patrol Point is, in waypoints.
-    pub route_progress: Option<f32>,
-    pub interrupted_leg: Option<InterruptedLeg>,
+    /// With the meters walked since the last footstep.
+    pub footsteps: Option<(Footsteps, f32)>,
     /// The entity or the position that the agent looks at.
     pub focus: Option<Value>,
     /// Overrides the focus while a node turns the agent.
     pub turning_to: Option<Value>,
-    /// The yaw of a script's `steer_wander`.
-    pub wander_heading: Option<f32>,
-    pub requests_made: u64,
-    /// The requests that nodes wait for, each with the game's answer.
-    pub awaited: Vec<(RequestId, Option<bool>)>,
-    /// The tick on which the brain last entered a state. It is kept only for a script to read.
-    pub entered_state_at: Option<u64>,
-    /// The running utility behavior. It is kept only for a script to read.
-    pub behavior: Option<Arc<str>>,
+    pub nav: Option<NavAgent>,
+
+    // No phase reads these for every entity.
+    pub name: Arc<str>,
+    pub tags: Tags,
     pub script: Option<Box<Scripted>>,
-    /// The inputs that the entity's nodes and script have sent.
-    pub commands: Vec<Input>,
-    /// A hash of the code and the subject of each warning that the entity has raised.
-    pub warnings: Vec<u64>,
-    /// The events that the entity has raised. The world collects them at the end of each phase.
-    pub outbox: Vec<EventKind>,
+    pub cold: Cold,
+    pub team: u32,
+    pub threat: f32,
+    pub visibility: f32,
+    /// The visibility that the entity's definition gives.
+    pub defined_visibility: f32,
+    /// The entity has a brain or movement.
+    pub is_agent: bool,
+    pub is_player: bool,
 }
 
 impl Body {
     pub fn new(id: EntityId, name: Arc<str>, pose: Pose) -> Self {
         Self {
+            senses: None,
             id,
-            name,
-            pose,
-            tags: Vec::new(),
-            team: 0,
-            is_agent: false,
             squad: None,
+            outbox: Vec::new(),
+            commands: Vec::new(),
+            claims: AgentClaims::default(),
+            tactics: None,
+            object_parts: None,
+            departures_seen: 0,
+            driven: None,
+            pose,
+            waiting_for: None,
+            tracking: None,
+            footsteps: None,
+            focus: None,
+            turning_to: None,
+            nav: None,
+            name,
+            tags: Tags::new(),
+            script: None,
+            cold: Cold::default(),
+            team: 0,
             threat: 1.0,
             visibility: 1.0,
             defined_visibility: 1.0,
-            nav: None,
-            footsteps: None,
-            object_parts: None,
-            tactics: None,
-            claims: AgentClaims::default(),
-            driven: None,
-            waiting_for: None,
-            tracking: None,
-            senses: None,
-            route: Vec::new(),
-            route_progress: None,
-            interrupted_leg: None,
-            focus: None,
-            turning_to: None,
-            wander_heading: None,
-            requests_made: 0,
-            awaited: Vec::new(),
-            entered_state_at: None,
-            behavior: None,
-            script: None,
-            commands: Vec::new(),
-            warnings: Vec::new(),
-            outbox: Vec::new(),
+            is_agent: false,
+            is_player: false,
         }
     }
 
@@ -126,6 +122,7 @@ impl Body {
         !self.outbox.is_empty() || !self.commands.is_empty() || self.claims.has_changed || self.has_running_query()
     }
 
+    #[inline]
     pub fn has_running_query(&self) -> bool {
         self.tactics.as_ref().is_some_and(|tactics| tactics.searches.iter().any(|search| !search.is_done))
     }
@@ -134,9 +131,9 @@ impl Body {
     pub fn notify_script(&mut self, event: &EventKind, tick: u64) {
         let Some(script) = &mut self.script else { return };
         match event {
-            EventKind::Brain(Signal::StateEntered(_)) => self.entered_state_at = Some(tick),
-            EventKind::Brain(Signal::BehaviorStarted(name)) => self.behavior = Some(name.clone()),
-            EventKind::Brain(Signal::BehaviorEnded(..)) => self.behavior = None,
+            EventKind::Brain(Signal::StateEntered(_)) => self.cold.entered_state_at = Some(tick),
+            EventKind::Brain(Signal::BehaviorStarted(name)) => self.cold.behavior = Some(name.clone()),
+            EventKind::Brain(Signal::BehaviorEnded(..)) => self.cold.behavior = None,
             // A message goes to the receiver's script, not to the sender's.
             EventKind::Message { .. } => return,
             _ => {}
@@ -144,29 +141,35 @@ impl Body {
         script.queue_callback(self.id, event);
     }
 
-    /// Removes every reference to an entity that has left the world.
-    pub fn forget(&mut self, entity: EntityId) {
+    /// Removes every reference to the entities that have left the world. Returns true if its senses knew of one.
+    pub fn forget(&mut self, has_left: impl Fn(EntityId) -> bool + Copy) -> bool {
         for target in [&mut self.focus, &mut self.turning_to] {
-            if *target == Some(Value::Entity(entity)) {
+            if matches!(*target, Some(Value::Entity(entity)) if has_left(entity)) {
                 *target = None;
             }
         }
+        let mut has_lost_track = false;
         if let Some(senses) = &mut self.senses {
-            let was_target = senses.awareness.forget(entity);
-            if was_target {
-                self.outbox.push(EventKind::TargetLost(entity));
+            loop {
+                let Some(entity) = senses.awareness.entities().find(|&entity| has_left(entity)) else { break };
+                has_lost_track = true;
+                let was_target = senses.awareness.forget(entity);
+                if was_target {
+                    self.outbox.push(EventKind::TargetLost(entity));
+                }
             }
         }
-        if self.waiting_for.is_some_and(|wait| wait.entity == entity) {
+        if self.waiting_for.is_some_and(|wait| has_left(wait.entity)) {
             self.waiting_for = None;
         }
-        self.claims.forget(entity);
+        self.claims.forget(has_left);
         if let Some(tactics) = &mut self.tactics {
-            tactics.forget(entity);
+            tactics.forget(has_left);
         }
         if let Some(spawner) = self.spawner_mut() {
-            spawner.forget(entity);
+            spawner.forget(has_left);
         }
+        has_lost_track
     }
 
     /// Ends what these nodes started, because they no longer exist and cannot end it themselves.
@@ -186,7 +189,7 @@ impl Body {
 
     /// Tells the game that no node waits for its requests any more.
     pub fn cancel_requests(&mut self) {
-        for (request, answer) in std::mem::take(&mut self.awaited) {
+        for (request, answer) in std::mem::take(&mut self.cold.awaited) {
             if answer.is_none() {
                 self.outbox.push(EventKind::RequestCancelled(request));
             }
@@ -197,8 +200,26 @@ impl Body {
         self.tactics.get_or_insert_default()
     }
 
+    #[inline]
     pub fn targets(&self) -> &[Target] {
         self.senses.as_ref().map_or(&[], |senses| senses.awareness.targets())
+    }
+
+    /// The current target.
+    #[inline]
+    pub fn target(&self) -> Option<EntityId> {
+        Some(self.senses.as_ref()?.awareness.current()?.entity)
+    }
+
+    #[inline]
+    pub fn velocity(&self) -> Vec3 {
+        self.nav.as_ref().map_or(Vec3::ZERO, NavAgent::velocity)
+    }
+
+    /// What the entity shows to the crowd.
+    #[inline]
+    pub fn presence(&mut self) -> Presence {
+        self.nav.as_mut().map_or(Presence::ABSENT, |nav| nav.presence(self.id.index, &self.pose))
     }
 
     pub fn spawner_mut(&mut self) -> Option<&mut SpawnerRun> {
@@ -214,6 +235,7 @@ impl Body {
     }
 
     /// The pose without the nav agent's feet offset. Brains and senses use only this pose.
+    #[inline]
     pub fn feet(&self) -> Pose {
         Pose { position: self.nav.as_ref().map_or(self.pose.position, |nav| nav.feet_of(&self.pose)), ..self.pose }
     }

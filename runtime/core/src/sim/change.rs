@@ -61,15 +61,15 @@ fn current_parts(cx: &Context<Sim>) -> [Option<Change>; 11] {
         driven_velocity: body.driven,
         tracked: body.tracking,
         turning_to: body.turning_to.clone(),
-        wander_heading: body.wander_heading,
+        wander_heading: body.cold.wander_heading,
     };
     let claims = body.claims.list.iter().map(SavedClaim::from).collect();
     [
         Some(Change::Random(cx.random.clone())),
         body.nav.as_ref().map(Change::of_nav),
         Some(Change::Focus(body.focus.clone())),
-        Some(Change::RequestsMade(body.requests_made)),
-        Some(Change::AwaitedRequests(body.awaited.clone())),
+        Some(Change::RequestsMade(body.cold.requests_made)),
+        Some(Change::AwaitedRequests(body.cold.awaited.clone())),
         Some(Change::Cooldowns(cx.tick_state.cooldowns.clone())),
         Some(Change::Motion(Box::new(motion))),
         Some(Change::Claims { list: claims, has_changed: body.claims.has_changed }),
@@ -101,7 +101,7 @@ impl Before {
             fired_count: cx.tick_state.events.waiting().len(),
             event_count: body.outbox.len(),
             command_count: body.commands.len(),
-            warning_count: body.warnings.len(),
+            warning_count: body.cold.warnings.len(),
         }
     }
 
@@ -110,15 +110,8 @@ impl Before {
         let body = &cx.agent.body;
         let names = &cx.agent.view.names;
         let mut changes = Vec::new();
-        for (key, _) in self.blackboard.iter() {
-            if !cx.blackboard.has(key) {
-                changes.push(Change::Key(names.key_name(key).to_owned(), None));
-            }
-        }
-        for (key, value) in cx.blackboard.iter() {
-            if self.blackboard.value(key) != Some(value) {
-                changes.push(Change::Key(names.key_name(key).to_owned(), Some(value.clone())));
-            }
+        for (key, value) in cx.blackboard.differences_from(&self.blackboard) {
+            changes.push(Change::Key(names.key_name(key).to_owned(), value.cloned()));
         }
         for fired in cx.tick_state.events.waiting().iter().skip(self.fired_count) {
             changes.push(Change::Fired(names.event_name(fired.event).to_owned()));
@@ -130,7 +123,7 @@ impl Before {
         changes.extend(new_signals.iter().cloned().map(Change::Signal));
         changes.extend(body.outbox.iter().skip(self.event_count).cloned().map(Change::Event));
         changes.extend(body.commands.iter().skip(self.command_count).cloned().map(Change::Command));
-        changes.extend(body.warnings.iter().skip(self.warning_count).copied().map(Change::Warned));
+        changes.extend(body.cold.warnings.iter().skip(self.warning_count).copied().map(Change::Warned));
         for (part, hash_before) in current_parts(cx).into_iter().zip(self.part_hashes) {
             if hash::of(&part) != hash_before {
                 changes.extend(part);
@@ -178,15 +171,15 @@ impl Change {
             Self::SignalsSent => cx.tick_state.signals.clear(),
             Self::Event(event) => body.outbox.push(event),
             Self::Command(input) => body.commands.push(input),
-            Self::Warned(warning) => body.warnings.push(warning),
+            Self::Warned(warning) => body.cold.warnings.push(warning),
             Self::Random(random) => *cx.random = random,
             Self::Nav { agent, path } => {
                 body.nav = Some(NavAgent::restore(*agent, path.read().pop()));
                 body.measure_paths_on(&cx.agent.view.stage);
             }
             Self::Focus(focus) => body.focus = focus,
-            Self::RequestsMade(count) => body.requests_made = count,
-            Self::AwaitedRequests(requests) => body.awaited = requests,
+            Self::RequestsMade(count) => body.cold.requests_made = count,
+            Self::AwaitedRequests(requests) => body.cold.awaited = requests,
             Self::Cooldowns(cooldowns) => cx.tick_state.cooldowns = cooldowns,
             Self::Motion(motion) => {
                 // A damaged recording must not put an agent nowhere.
@@ -196,7 +189,7 @@ impl Change {
                 body.driven = motion.driven_velocity;
                 body.tracking = motion.tracked;
                 body.turning_to = motion.turning_to;
-                body.wander_heading = motion.wander_heading;
+                body.cold.wander_heading = motion.wander_heading;
             }
             Self::Claims { list, has_changed } => {
                 body.claims = AgentClaims { list: list.into_iter().map(Into::into).collect(), has_changed };

@@ -4,20 +4,33 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use prowl_base::math::Pose;
+use prowl_base::grid::Grid;
+use prowl_base::math::{Pose, ground};
 
-use super::{Tag, View};
+use super::View;
+use super::senses::GRID_CELL_SIZE;
 use crate::logic::EntityId;
 use crate::places::{Claim, CoverId, CoverPoint, Slot};
 use crate::tactics::SurroundRing;
 
 #[derive(Clone, Default)]
 pub struct ClaimTable {
-    pub generated_cover: Arc<[CoverPoint]>,
+    generated_cover: Arc<[CoverPoint]>,
+    /// Holds indices into `generated_cover`.
+    cover_grid: Option<Arc<Grid>>,
     /// The holder of each claim, except ring slots.
     pub holders: BTreeMap<Claim, EntityId>,
     /// The rings around each target, while any agent holds one of their slots.
     pub rings: BTreeMap<EntityId, SurroundRing<EntityId>>,
+}
+
+impl ClaimTable {
+    pub fn set_generated_cover(&mut self, points: Vec<CoverPoint>) {
+        let mut grid = Grid::default();
+        grid.fill(points.iter().map(|point| ground(point.position)).zip(0..), points.len(), GRID_CELL_SIZE);
+        self.generated_cover = points.into();
+        self.cover_grid = Some(Arc::new(grid));
+    }
 }
 
 impl View {
@@ -65,7 +78,14 @@ impl View {
         center: Vec3,
         radius: f32,
     ) -> impl Iterator<Item = (CoverId, CoverPoint)> + '_ {
-        self.cover_points().filter(move |(id, point)| {
+        let placed = self.members_within(Some(&self.directory.objects), center, radius);
+        let mut generated = Vec::new();
+        if let Some(grid) = &self.claim_table.cover_grid {
+            grid.for_each_within(ground(center), radius, |index| generated.push(index));
+        }
+        generated.sort_unstable();
+        let near = placed.map(|object| CoverId::Placed(object.id)).chain(generated.into_iter().map(CoverId::Generated));
+        near.filter_map(|id| Some((id, self.cover(id)?))).filter(move |(id, point)| {
             point.position.distance(center) <= radius && self.is_free_for(Claim::Cover(*id), agent)
         })
     }
@@ -84,9 +104,9 @@ impl View {
         center: Vec3,
         radius: f32,
     ) -> impl Iterator<Item = (Claim, Vec3)> + '_ {
-        let matches_all = tag.is_empty();
-        let tagged = self.tags.find(tag).map_or(&[][..], |tag| self.tagged(Tag(tag)));
-        let objects = self.objects.iter().filter(move |object| matches_all || tagged.binary_search(&object.id).is_ok());
+        let group = if tag.is_empty() { Some(&self.directory.objects) } else { self.group_of_tag(tag) };
+        let near = self.members_within(group, center, (radius + self.farthest_slot) * 1.001);
+        let objects = near.filter_map(|entity| self.object(entity.id));
         let slots = objects.flat_map(|object| {
             let slots = object.parts.object.iter().flat_map(|smart_object| &smart_object.slots).zip(0..);
             slots.map(|(slot, index)| (Claim::Slot(object.id, index), slot.pose(&object.pose).position))

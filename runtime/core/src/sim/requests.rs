@@ -7,8 +7,8 @@ use crate::logic::{Context, Status};
 
 impl Body {
     pub(crate) fn request(&mut self, kind: RequestKind, name: Arc<str>) -> RequestId {
-        self.requests_made += 1;
-        let id = RequestId(self.requests_made);
+        self.cold.requests_made += 1;
+        let id = RequestId(self.cold.requests_made);
         self.outbox.push(EventKind::Request(id, kind, name));
         id
     }
@@ -47,7 +47,7 @@ impl PendingRequest {
     ) -> Self {
         let id = name.map_or(RequestId(0), |name| cx.agent.body.request(kind, name));
         let Some(seconds) = stand_in_seconds else { return Self { id, succeeds_at: 0 } };
-        cx.agent.body.awaited.push((id, None));
+        cx.agent.body.cold.awaited.push((id, None));
         Self { id, succeeds_at: if cx.agent.view.game_answers { u64::MAX } else { cx.clock.after(seconds) } }
     }
 
@@ -56,7 +56,7 @@ impl PendingRequest {
         if self.id == RequestId(0) {
             return Status::Failed;
         }
-        let answer = cx.agent.body.awaited.iter().find(|(id, _)| *id == self.id).and_then(|(_, answer)| *answer);
+        let answer = cx.agent.body.cold.awaited.iter().find(|(id, _)| *id == self.id).and_then(|(_, answer)| *answer);
         match answer {
             Some(has_succeeded) => has_succeeded.into(),
             None if cx.clock.tick >= self.succeeds_at => Status::Succeeded,
@@ -71,7 +71,7 @@ impl PendingRequest {
     }
 
     pub(crate) fn end(self, cx: &mut Context<Sim>, is_canceled: bool) {
-        cx.agent.body.awaited.retain(|(id, _)| *id != self.id);
+        cx.agent.body.cold.awaited.retain(|(id, _)| *id != self.id);
         if is_canceled {
             cx.agent.body.outbox.push(EventKind::RequestCancelled(self.id));
         }

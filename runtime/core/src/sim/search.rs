@@ -56,11 +56,11 @@ impl QueryReport {
         self.candidates.get(self.chosen?)
     }
 
-    pub(super) fn forget(&mut self, entity: EntityId) {
-        if self.answer().is_none_or(|answer| answer.entity == Some(entity)) {
+    pub(super) fn forget(&mut self, has_left: impl Fn(EntityId) -> bool + Copy) {
+        if self.answer().is_none_or(|answer| answer.entity.is_some_and(has_left)) {
             self.chosen = None;
         }
-        for gone in self.candidates.iter_mut().filter(|candidate| candidate.entity == Some(entity)) {
+        for gone in self.candidates.iter_mut().filter(|candidate| candidate.entity.is_some_and(has_left)) {
             gone.entity = None;
             gone.status = CandidateStatus::Unusable;
         }
@@ -198,8 +198,8 @@ fn measure(what: Measure, from: Pose, point: Vec3, Scene { body, view, mesh }: S
         }
         Measure::Facing => from.degrees_to(point),
         Measure::AllyDistance => {
-            let allies = view.agents_of(Some(body.team)).filter(|other| other.id != body.id);
-            allies.map(|ally| ally.pose.position.distance(point)).fold(f32::MAX, f32::min)
+            let ally = view.nearest_agent(Some(body.team), point, body.id);
+            ally.map_or(f32::MAX, |ally| ally.pose.position.distance(point).min(f32::MAX))
         }
     }
 }
@@ -224,8 +224,7 @@ fn generate(generator: &Generator, center: Vec3, agent: EntityId, view: &View) -
             view.free_slots(agent, tag, center, radius).map(|(claim, position)| (position, claim.entity())).collect()
         }
         Generator::Tagged { ref tag, radius } => {
-            let others =
-                view.with_tag(tag).filter(|other| other.id != agent && other.pose.position.distance(center) <= radius);
+            let others = view.with_tag_within(tag, center, radius).filter(|other| other.id != agent);
             others.map(|other| (other.pose.position, Some(other.id))).collect()
         }
     }

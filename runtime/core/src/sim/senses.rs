@@ -1,11 +1,14 @@
 //! Runs one agent's sight and hearing.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use prowl_base::grid::Grid;
 use prowl_base::math::{Pose, ground};
 use prowl_nav::DEFAULT_SIGHT_LAYER;
 use smallvec::SmallVec;
 
+use super::body::Tags;
 use super::{Agent, Body, EventKind, Tag, View};
 use crate::logic::{Blackboard, Clock, EntityId, Key, Sense, Target, Value};
 use crate::perception::{Awareness, DEFAULT_MEMORY, Hearing, Noise, Sight};
@@ -26,9 +29,9 @@ pub(super) static DEFAULT_LAYERS: std::sync::LazyLock<[String; 1]> =
 /// An agent with neither sight nor hearing still learns of targets from damage and from its squad.
 #[derive(Clone, Default)]
 pub struct Senses {
-    pub sight: Option<Sight>,
-    pub hearing: Option<Hearing>,
-    pub target_tags: Vec<Tag>,
+    pub sight: Option<Arc<Sight>>,
+    pub hearing: Option<Box<Hearing>>,
+    pub target_tags: Tags,
     pub awareness: Awareness,
     pub last_noise: AlertMemory,
     /// The blackboard's revision when its keys last said that nothing is known.
@@ -69,7 +72,7 @@ impl NoiseIndex {
 
 impl Senses {
     fn has_any_tag(tags: &[Tag], entity: EntityId, view: &View) -> bool {
-        tags.iter().any(|&tag| view.tagged(tag).binary_search(&entity).is_ok())
+        tags.iter().any(|&tag| view.has_tag(entity, tag))
     }
 
     /// One sight check, which counts as `dt` seconds of looking.
@@ -84,7 +87,9 @@ impl Senses {
             let known = visible.chain(awareness.suspicions().iter().map(|suspicion| suspicion.entity));
             let mut candidates: SmallVec<[EntityId; 64]> =
                 known.filter(|&entity| Self::has_any_tag(&[tag], entity, view)).collect();
-            view.add_tagged_near(tag, feet.position, sight.range, &mut candidates);
+            if let Some(group) = view.tagged(tag) {
+                group.for_each_near(&view.entities, feet.position, sight.range, |other| candidates.push(other.id));
+            }
             candidates.sort_unstable();
             candidates.dedup();
             for other in candidates.iter().filter_map(|&other| view.entity(other)) {
@@ -151,14 +156,24 @@ impl Senses {
             .unwrap_or(DEFAULT_MEMORY)
     }
 
+    #[inline]
+    fn is_blank(&self) -> bool {
+        self.awareness.targets().is_empty()
+            && self.awareness.suspicions().is_empty()
+            && self.last_noise.point().is_none()
+    }
+
+    /// Whether nothing is sensed, and the keys already say so.
+    #[inline]
+    pub fn is_at_rest(&self, blackboard: &Blackboard) -> bool {
+        self.is_blank() && self.blank_at == Some(blackboard.revision())
+    }
+
     /// Skips the writes while nothing is sensed and the keys already say so, which is most of the time for most agents.
     pub fn keep_keys_written(&mut self, blackboard: &mut Blackboard, clock: Clock) {
-        let is_blank = self.awareness.targets().is_empty()
-            && self.awareness.suspicions().is_empty()
-            && self.last_noise.point().is_none();
-        if !is_blank || self.blank_at != Some(blackboard.revision()) {
+        if !self.is_at_rest(blackboard) {
             self.write_keys(blackboard, clock);
-            self.blank_at = is_blank.then_some(blackboard.revision());
+            self.blank_at = self.is_blank().then_some(blackboard.revision());
         }
     }
 

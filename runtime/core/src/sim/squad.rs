@@ -25,11 +25,15 @@ pub struct Sighting {
 }
 
 impl SquadState {
-    pub fn add_member(&mut self, body: &Body) {
-        self.members.push(body.id);
-        if !self.settings.shares_sightings {
-            return;
+    pub fn set_member(&mut self, id: EntityId, is_member: bool) {
+        match self.members.binary_search(&id) {
+            Err(place) if is_member => self.members.insert(place, id),
+            Ok(place) if !is_member => _ = self.members.remove(place),
+            _ => {}
         }
+    }
+
+    pub fn add_sightings_of(&mut self, body: &Body) {
         for target in body.targets().iter().filter(|target| target.visible) {
             let sighting = Sighting { entity: target.entity, position: target.position, tick: target.sensed_at };
             match self.sightings.iter_mut().find(|known| known.entity == target.entity) {

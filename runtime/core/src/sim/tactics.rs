@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Agent, Body, EventKind, QueryReport, RequestedTree, Search, Sim, Tag};
+use super::{Agent, Body, EventKind, QueryReport, RequestedTree, Search, Sim};
 use crate::brains::DynamicSubtree;
 use crate::logic::{Clock, Context, EntityId, Scope};
 use crate::places::{BODY_HEIGHT, EYE_HEIGHT};
@@ -87,13 +87,13 @@ impl TacticsState {
         self.forced_states.iter().find(|state| !forced_before.contains(state)).cloned()
     }
 
-    pub fn forget(&mut self, entity: EntityId) {
-        self.aggro.remove(entity);
-        if self.pain.attacker() == Some(entity) {
+    pub fn forget(&mut self, has_left: impl Fn(EntityId) -> bool + Copy) {
+        self.aggro.retain(|source, _| !has_left(source));
+        if self.pain.attacker().is_some_and(has_left) {
             self.pain.clear();
         }
         for report in self.searches.iter_mut().map(|search| &mut search.report).chain(&mut self.last_query) {
-            report.forget(entity);
+            report.forget(has_left);
         }
     }
 }
@@ -198,9 +198,8 @@ impl Agent<'_> {
     /// The nearest other entity with a tag that is in range, in the cone and not hidden.
     pub fn nearest_visible(&self, tag: &str, range: f32, degrees: f32) -> Option<EntityId> {
         let pose = self.pose();
-        let tag = Tag(self.view.tags.find(tag)?);
-        let others = self.view.tagged(tag).iter().filter(|&&other| other != self.id());
-        let candidates = others.filter_map(|&other| Some((other, self.pose_of(other)?.position)));
+        let others = self.view.with_tag_within(tag, pose.position, range).filter(|other| other.id != self.id());
+        let candidates = others.map(|other| (other.id, other.pose.position));
         let from = Viewpoint { eye: pose.position, forward: pose.forward(), range, angle: 360.0 };
         nearest_visible(from, candidates, |_, feet| self.faces(feet, degrees) && self.has_line_of_sight(feet))
     }

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use prowl_base::grid::Grid;
-use prowl_base::math::{Pose, ground};
+use prowl_base::math::Pose;
+use prowl_base::parallel::for_each_in_parallel;
 
-use super::senses::{GRID_CELL_SIZE, MAX_WITHOUT_GRID};
-use super::{Body, ClaimTable, Sim, SquadState, Stage, Tag, Warning, WarningCode, WorldObjectParts};
+use super::directory::Directory;
+use super::shared_keys::SharedKeys;
+use super::{Body, ClaimTable, Sim, SquadState, Stage, Warning, WarningCode, WorldObjectParts};
 use crate::brains::Library;
-use crate::logic::{AssetPath, Blackboard, EntityId, Interner, Key, Names, ProjectNames, Value};
+use crate::logic::{AssetPath, Blackboard, EntityId, Interner, Names, ProjectNames, Value};
 use crate::places::QueryProgram;
 use crate::spawn::{DirectorState, SpawnerRun};
 use crate::tactics::{Threat, threat_score};
@@ -45,25 +46,41 @@ pub struct EntitySnapshot {
     pub target: Option<EntityId>,
 }
 
+/// The part of a snapshot that the parallel phases can change.
+#[derive(Clone, Copy, Default)]
+pub struct Motion {
+    pub feet: Pose,
+    pub velocity: Vec3,
+    pub hearing: Option<f32>,
+    pub target: Option<EntityId>,
+}
+
+impl Motion {
+    pub fn of(body: &Body) -> Self {
+        Self {
+            feet: body.feet(),
+            velocity: body.velocity(),
+            hearing: body.senses.as_ref().and_then(|senses| Some(senses.hearing.as_ref()?.range)),
+            target: body.target(),
+        }
+    }
+}
+
 impl EntitySnapshot {
-    #[inline]
     fn of(body: &Body, previous: Option<Self>) -> Self {
-        let senses = body.senses.as_ref();
+        let Motion { feet, velocity, hearing, target } = Motion::of(body);
         Self {
             id: body.id,
             // Reusing the name saves an atomic update of its reference count.
-            name: match previous {
-                Some(previous) if previous.id == body.id => previous.name,
-                _ => body.name.clone(),
-            },
-            pose: body.feet(),
-            velocity: body.nav.as_ref().map_or(Vec3::ZERO, |nav| nav.velocity()),
+            name: previous.map_or_else(|| body.name.clone(), |previous| previous.name),
+            pose: feet,
+            velocity,
             team: body.team,
             is_agent: body.is_agent,
             threat: body.threat,
             visibility: body.visibility,
-            hearing: senses.and_then(|senses| Some(senses.hearing.as_ref()?.range)),
-            target: senses.and_then(|senses| Some(senses.awareness.current()?.entity)),
+            hearing,
+            target,
         }
     }
 }
@@ -74,15 +91,6 @@ pub struct WorldObject {
     pub id: EntityId,
     pub pose: Pose,
     pub parts: WorldObjectParts,
-}
-
-/// The entities that have one tag.
-#[derive(Clone, Default)]
-struct TagIndex {
-    /// Sorted.
-    ids: Vec<EntityId>,
-    /// Holds indices into `ids`. It is filled only if there are more than [`MAX_WITHOUT_GRID`].
-    grid: Grid,
 }
 
 #[derive(Clone)]
@@ -106,10 +114,11 @@ pub struct View {
     pub tags: Interner,
     /// Indexed by slot.
     pub entities: Vec<Option<EntitySnapshot>>,
-    /// Indexed by tag.
-    tagged: Vec<TagIndex>,
-    /// The keys that some logic reads on other entities. Sorted.
-    shared_keys: Vec<((EntityId, Key), Value)>,
+    pub directory: Directory,
+    /// No smart object's slot is more meters than this from the object.
+    pub(super) farthest_slot: f32,
+    /// Indexed by slot. It is empty if no logic reads a key on another entity.
+    pub(super) shared_keys: Vec<SharedKeys>,
 }
 
 impl View {
@@ -128,73 +137,90 @@ impl View {
             objects: Vec::new(),
             game_answers: false,
             entities: Vec::new(),
-            tagged: Vec::new(),
+            directory: Directory::default(),
+            farthest_slot: 0.0,
             shared_keys: Vec::new(),
         }
     }
 
-    /// Copies what agents can see of each slot of the world. `picked` is scratch space.
-    pub fn copy_bodies<S: Send>(
-        &mut self,
-        slots: &mut [S],
-        picked: &mut Vec<u32>,
-        body_in: impl Fn(&S) -> Option<&Body> + Sync + Send,
-    ) {
-        self.entities.resize(slots.len(), None);
-        prowl_base::parallel::pick_with(slots, &mut self.entities, picked, |_, slot, snapshot| {
-            let body = body_in(slot);
-            *snapshot = body.map(|body| EntitySnapshot::of(body, snapshot.take()));
-            body.is_some_and(|body| !body.tags.is_empty() || body.object_parts.is_some() || body.squad.is_some())
-        });
-
-        self.objects.clear();
-        for index in &mut self.tagged {
-            index.ids.clear();
-        }
+    pub fn clear_entities(&mut self) {
+        self.entities = Vec::new();
+        self.objects = Vec::new();
+        self.shared_keys = Vec::new();
+        self.directory = Directory::default();
         for squad in &mut self.squads {
             squad.members.clear();
-            squad.sightings.clear();
-        }
-        for body in picked.iter().filter_map(|&slot| body_in(&slots[slot as usize])) {
-            if let Some(parts) = body.object_parts.as_deref() {
-                self.objects.push(WorldObject { id: body.id, pose: body.feet(), parts: parts.clone() });
-            }
-            if let Some(squad) = body.squad.and_then(|squad| self.squads.get_mut(squad as usize)) {
-                squad.add_member(body);
-            }
-            for &Tag(tag) in &body.tags {
-                self.tagged.resize_with(self.tagged.len().max(tag as usize + 1), TagIndex::default);
-                self.tagged[tag as usize].ids.push(body.id);
-            }
-        }
-        for TagIndex { ids, grid } in self.tagged.iter_mut().filter(|index| index.ids.len() > MAX_WITHOUT_GRID) {
-            let position_of = |id: &EntityId| Some(ground(self.entities[id.index as usize].as_ref()?.pose.position));
-            grid.fill(ids.iter().filter_map(position_of).zip(0..), ids.len(), GRID_CELL_SIZE);
         }
     }
 
-    /// Copies these keys from every blackboard. The keys and the blackboards must be sorted.
-    pub fn copy_keys<'a>(&mut self, keys: &[Key], blackboards: impl Iterator<Item = (EntityId, &'a Blackboard)>) {
-        self.shared_keys.clear();
-        if keys.is_empty() {
-            return;
+    /// Adds an entity, or copies it again.
+    pub fn publish(&mut self, body: &Body, blackboard: Option<&Blackboard>) {
+        let slot = body.id.index as usize;
+        self.entities.resize(self.entities.len().max(slot + 1), None);
+        let previous = self.entities[slot].take();
+        if previous.is_none() {
+            self.set_listed(body, true);
         }
-        for (id, blackboard) in blackboards {
-            self.shared_keys.extend(keys.iter().filter_map(|&key| Some(((id, key), blackboard.value(key)?.clone()))));
+        self.entities[slot] = Some(EntitySnapshot::of(body, previous));
+        if let Some(parts) = body.object_parts.as_deref() {
+            let slots = parts.object.iter().flat_map(|object| &object.slots);
+            self.farthest_slot = slots.map(|slot| slot.position.length()).fold(self.farthest_slot, f32::max);
+            let object = WorldObject { id: body.id, pose: body.feet(), parts: parts.clone() };
+            match self.objects.binary_search_by_key(&body.id, |object| object.id) {
+                Ok(index) => self.objects[index] = object,
+                Err(index) => self.objects.insert(index, object),
+            }
+        }
+        if !self.library.shared_keys.is_empty() {
+            self.shared_keys.resize_with(self.entities.len(), SharedKeys::default);
+            self.shared_keys[slot].copy(blackboard, &self.library);
         }
     }
 
-    /// Removes an entity that has left the world since the view was made.
-    pub fn forget(&mut self, entity: EntityId) {
-        if self.entity(entity).is_some() {
-            self.entities[entity.index as usize] = None;
+    fn set_listed(&mut self, body: &Body, is_listed: bool) {
+        self.directory.set_listed(body, is_listed);
+        if let Some(squad) = body.squad.and_then(|squad| self.squads.get_mut(squad as usize)) {
+            squad.set_member(body.id, is_listed);
         }
-        self.objects.retain(|object| object.id != entity);
+    }
+
+    /// Copies the motion of the entity in each slot.
+    pub fn copy_motion<'a>(&mut self, motion_in: impl Fn(usize) -> &'a Motion + Sync + Send) {
+        for_each_in_parallel(&mut self.entities, |slot, snapshot| {
+            if let Some(snapshot) = snapshot {
+                let motion = motion_in(slot);
+                snapshot.pose = motion.feet;
+                snapshot.velocity = motion.velocity;
+                snapshot.hearing = motion.hearing;
+                snapshot.target = motion.target;
+            }
+        });
+        for object in &mut self.objects {
+            object.pose = motion_in(object.id.index as usize).feet;
+        }
+        self.directory.forget_positions();
+    }
+
+    /// Copies the shared keys of the blackboard in each slot.
+    pub fn copy_keys<'a>(&mut self, blackboard_in: impl Fn(usize) -> Option<&'a Blackboard> + Sync + Send) {
+        for_each_in_parallel(&mut self.shared_keys, |slot, keys| keys.copy(blackboard_in(slot), &self.library));
+    }
+
+    /// Removes an entity that has left the world.
+    pub fn forget(&mut self, body: &Body) {
+        if self.entity(body.id).is_some() {
+            self.entities[body.id.index as usize] = None;
+            self.set_listed(body, false);
+        }
+        if let Ok(index) = self.objects.binary_search_by_key(&body.id, |object| object.id) {
+            self.objects.remove(index);
+        }
         for squad in &mut self.squads {
-            squad.blackboard.forget(entity);
+            squad.blackboard.forget(body.id);
         }
     }
 
+    #[inline]
     pub fn entity(&self, id: EntityId) -> Option<&EntitySnapshot> {
         self.entities.get(id.index as usize)?.as_ref().filter(|entity| entity.id == id)
     }
@@ -217,38 +243,6 @@ impl View {
         }
     }
 
-    pub fn tagged(&self, Tag(tag): Tag) -> &[EntityId] {
-        self.tagged.get(tag as usize).map_or(&[], |index| &index.ids)
-    }
-
-    /// Adds the entities with a tag that are within a range, and possibly others, in no particular order.
-    pub fn add_tagged_near(&self, Tag(tag): Tag, position: Vec3, range: f32, found: &mut impl Extend<EntityId>) {
-        let Some(TagIndex { ids, grid }) = self.tagged.get(tag as usize) else { return };
-        if ids.len() > MAX_WITHOUT_GRID {
-            grid.for_each_within(ground(position), range, |index| found.extend([ids[index as usize]]));
-        } else {
-            found.extend(ids.iter().copied());
-        }
-    }
-
-    pub fn with_tag(&self, tag: &str) -> impl Iterator<Item = &EntitySnapshot> + use<'_> {
-        let tagged = self.tags.find(tag).map_or(&[][..], |number| self.tagged(Tag(number)));
-        tagged.iter().filter_map(|&entity| self.entity(entity))
-    }
-
-    pub fn agents(&self) -> impl Iterator<Item = &EntitySnapshot> {
-        self.entities.iter().flatten().filter(|entity| entity.is_agent)
-    }
-
-    /// The agents of one team, or with `None` of all teams.
-    pub fn agents_of(&self, team: Option<u32>) -> impl Iterator<Item = &EntitySnapshot> {
-        self.agents().filter(move |agent| team.is_none_or(|team| agent.team == team))
-    }
-
-    pub fn named(&self, name: &str) -> Option<&EntitySnapshot> {
-        self.entities.iter().flatten().find(|entity| *entity.name == *name)
-    }
-
     pub fn is_clear(&self, from: Vec3, to: Vec3, layers: &[String]) -> bool {
         match &self.ray_cast {
             Some(games_test) => games_test(from, to, layers),
@@ -263,23 +257,19 @@ impl View {
     /// The tension director with this name, or with `None` the first one.
     pub fn director(&self, name: Option<&str>) -> Option<(EntityId, &DirectorState)> {
         let mut directors =
-            self.objects.iter().filter_map(|object| Some((object.id, object.parts.director.as_deref()?)));
+            self.directory.directors.iter().filter_map(|&id| Some((id, self.object(id)?.parts.director.as_deref()?)));
         directors.find(|(id, _)| name.is_none_or(|name| self.entity(*id).is_some_and(|entity| *entity.name == *name)))
     }
 
     /// The threat score of the agents of other teams. An agent counts as engaged if the subject is its target.
     pub fn threat_to(&self, subject: &EntitySnapshot, range: f32) -> f32 {
-        let enemies = self.agents().filter(|other| other.team != subject.team).map(|enemy| Threat {
+        let near = self.members_within(self.team(None), subject.pose.position, range);
+        let enemies = near.filter(|other| other.team != subject.team).map(|enemy| Threat {
             weight: enemy.threat,
             distance: enemy.pose.position.distance(subject.pose.position),
             is_engaged: enemy.target == Some(subject.id),
         });
         threat_score(enemies, range)
-    }
-
-    pub fn key_of(&self, entity: EntityId, key: Key) -> Option<&Value> {
-        let index = self.shared_keys.binary_search_by_key(&(entity, key), |(owner_and_key, _)| *owner_and_key).ok()?;
-        Some(&self.shared_keys[index].1)
     }
 
     /// Whether a value may be written to a key.

@@ -121,10 +121,10 @@ impl Body {
     /// Whether a warning should be raised. If so, it is remembered as raised.
     pub(crate) fn is_new_warning(&mut self, warning: &Warning) -> bool {
         let id = prowl_base::hash::of(&(warning.code.number(), warning.subject));
-        if self.warnings.contains(&id) || self.warnings.len() >= MAX_WARNINGS {
+        if self.cold.warnings.contains(&id) || self.cold.warnings.len() >= MAX_WARNINGS {
             return false;
         }
-        self.warnings.push(id);
+        self.cold.warnings.push(id);
         true
     }
 }

@@ -182,8 +182,8 @@ impl SpawnerRun {
         self.living.push(spawn);
     }
 
-    pub(crate) fn forget(&mut self, entity: EntityId) {
-        self.living.retain(|&spawn| spawn != entity);
+    pub(crate) fn forget(&mut self, has_left: impl Fn(EntityId) -> bool) {
+        self.living.retain(|&spawn| !has_left(spawn));
     }
 
     /// Whether the spawner has finished since the last call.

@@ -121,7 +121,7 @@ impl<Id: Copy + Ord> AggroTable<Id> {
         counted.reduce(|top, other| if other.1 > top.1 { other } else { top }).map(|(id, _)| id)
     }
 
-    fn retain(&mut self, keeps: impl Fn(Id, f32) -> bool) {
+    pub(crate) fn retain(&mut self, keeps: impl Fn(Id, f32) -> bool) {
         self.entries.retain(|&(id, total)| keeps(id, total));
         self.focus = self.focus.filter(|(focus, _)| self.entries.iter().any(|(id, _)| id == focus));
     }

@@ -32,16 +32,18 @@ impl World {
     /// Applies the inputs that agents have sent, in the order of the agents' ids.
     pub(super) fn apply_commands(&mut self) {
         if std::mem::take(&mut self.pending.commands) {
-            for slot in 0..self.slots.len() {
-                self.apply_commands_of(slot);
+            let mut senders = std::mem::take(&mut self.rosters.with_commands);
+            senders.sort_unstable();
+            for sender in senders {
+                self.apply_commands_of(sender);
             }
             self.nav_overrides.apply_to(&mut Arc::make_mut(&mut self.view).stage);
         }
     }
 
-    pub(super) fn apply_commands_of(&mut self, slot: usize) {
-        let Some(EntityData { body, .. }) = &mut self.slots[slot].data else { return };
-        let sender = Sender::Agent(body.id);
+    pub(super) fn apply_commands_of(&mut self, id: EntityId) {
+        let Some(EntityData { body, .. }) = self.store.get_quietly(id) else { return };
+        let sender = Sender::Agent(id);
         for input in std::mem::take(&mut body.commands) {
             match self.check_input(&input) {
                 Ok(()) => self.apply(input, sender),
@@ -63,7 +65,7 @@ impl World {
     pub(super) fn warn(&mut self, sender: Sender, about: Option<EntityId>, warning: Warning) {
         match sender {
             Sender::Agent(id) => {
-                if let Some(data) = Self::data_mut(&mut self.slots, id) {
+                if let Some(data) = self.store.get_mut(id) {
                     data.body.warn_once(warning);
                 }
             }
@@ -78,7 +80,7 @@ impl World {
     fn apply_unchecked(&mut self, input: Input, sender: Sender) -> Result<(), Warning> {
         match input {
             Input::Spawn(entity) => {
-                self.spawn_new(*entity, &self.compiler());
+                self.spawn_new(*entity);
             }
             Input::SpawnBatch(batch) => {
                 self.spawn_batch(sender, &batch, &[]);
@@ -117,7 +119,7 @@ impl World {
 
     /// The inputs that change nothing but their own entity.
     fn apply_to_entity(&mut self, input: Input) {
-        let Some(data) = input.entity().and_then(|id| Self::data_mut(&mut self.slots, id)) else { return };
+        let Some(data) = input.entity().and_then(|id| self.store.get_mut(id)) else { return };
         let (library, clock) = (&*self.logic.library, self.clock);
         let body = &mut data.body;
         match (input, &mut body.nav, &mut data.controller) {
@@ -132,7 +134,7 @@ impl World {
                 body.outbox.push(EventKind::Message { to, name: name.into(), value });
             }
             (Input::Answer(_, request, has_succeeded), ..) => {
-                if let Some((_, answer)) = body.awaited.iter_mut().find(|(awaited, _)| *awaited == request) {
+                if let Some((_, answer)) = body.cold.awaited.iter_mut().find(|(awaited, _)| *awaited == request) {
                     answer.get_or_insert(has_succeeded);
                 }
             }
@@ -183,7 +185,7 @@ impl World {
 
     fn write_key(&mut self, id: EntityId, name: &str, value: Option<Value>) {
         let value = self.without_missing_entity(value);
-        let Some(EntityData { controller: Some(controller), .. }) = Self::data_mut(&mut self.slots, id) else { return };
+        let Some(EntityData { controller: Some(controller), .. }) = self.store.get_mut(id) else { return };
         let blackboard = &mut controller.brain.blackboard;
         if let Some(value) = value {
             let key = Arc::make_mut(&mut self.view).names.key(name);

@@ -2,16 +2,11 @@
 
 use std::sync::Arc;
 
-use super::World;
-use super::entities::Slot;
+use super::{EntityData, World};
 use crate::logic::EntityId;
 use crate::places::{Claim, ClaimKind, ClaimRequest, CoverId, CoverPoint};
 use crate::sim::{Body, View};
 use crate::tactics::{Ring, RingSlot, SurroundRing};
-
-fn bodies(slots: &mut [Slot]) -> impl Iterator<Item = &mut Body> {
-    slots.iter_mut().filter_map(|slot| Some(&mut slot.data.as_mut()?.body))
-}
 
 impl World {
     /// Every cover point, placed or generated.
@@ -37,12 +32,13 @@ impl World {
         let stage = &self.nav_overrides.baked;
         let settings = self.assets.level(&self.level).and_then(|level| level.cover.as_ref());
         let points = settings.zip(stage.mesh(None)).map(|(settings, mesh)| settings.generate(mesh, stage.rays()));
-        Arc::make_mut(&mut self.view).claim_table.generated_cover = points.unwrap_or_default().into();
+        Arc::make_mut(&mut self.view).claim_table.set_generated_cover(points.unwrap_or_default());
         self.revoke(|claim| matches!(claim, Claim::Cover(CoverId::Generated(_))));
     }
 
     pub(super) fn revoke(&mut self, should_revoke: impl Fn(Claim) -> bool) {
-        for body in bodies(&mut self.slots) {
+        for id in self.store.ids() {
+            let Some(EntityData { body, .. }) = self.store.get_quietly(id) else { continue };
             body.claims.release_where(|held_claim| match &held_claim.ask {
                 Some(ClaimRequest::FirstOf(choices, _)) => choices.iter().copied().any(&should_revoke),
                 _ => held_claim.claim.is_some_and(&should_revoke),
@@ -60,7 +56,8 @@ impl World {
         let mut requests = Vec::new();
         let mut ring_holders = Vec::new();
         view.claim_table.holders.clear();
-        for body in bodies(&mut self.slots) {
+        self.rosters.with_claims.retain(|&id| {
+            let Some(EntityData { body, .. }) = self.store.get_quietly(id) else { return false };
             body.claims.has_changed = false;
             for held_claim in &mut body.claims.list {
                 let is_of_own_squad = |claim| !matches!(claim, Claim::Token(squad, _) if Some(squad) != body.squad);
@@ -80,7 +77,8 @@ impl World {
                     requests.push((body.id, held_claim.kind, ask));
                 }
             }
-        }
+            !body.claims.list.is_empty()
+        });
         for (&target, ring) in &mut view.claim_table.rings {
             let gone: Vec<_> =
                 ring.holders().filter(|(id, _)| ring_holders.binary_search(&(*id, target)).is_err()).collect();
@@ -92,7 +90,7 @@ impl World {
         requests.sort_by(|(.., a), (.., b)| b.weight().total_cmp(&a.weight()));
         let settings = self.assets.settings();
         for (id, kind, ask) in requests {
-            let Some(data) = Self::data_mut(&mut self.slots, id) else { continue };
+            let Some(data) = self.store.get_quietly(id) else { continue };
             let granted = grant(&data.body, ask, view, &settings.rings);
             for held_claim in data.body.claims.list.iter_mut().filter(|held_claim| held_claim.kind == kind) {
                 held_claim.claim = granted;
@@ -101,7 +99,7 @@ impl World {
         view.claim_table.rings.retain(|_, ring| ring.holders().next().is_some());
         for (id, target) in ring_holders {
             let has_lost_slot = view.claim_table.rings.get(&target).is_none_or(|ring| ring.slot_of(id).is_none());
-            if has_lost_slot && let Some(data) = Self::data_mut(&mut self.slots, id) {
+            if has_lost_slot && let Some(data) = self.store.get_quietly(id) {
                 data.body
                     .claims
                     .list

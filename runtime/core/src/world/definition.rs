@@ -4,9 +4,13 @@ use std::sync::Arc;
 
 use super::World;
 use super::entities::EntityData;
+use crate::perception::Sight;
 use crate::project::Entity;
 use crate::sim::{Scripted, Senses, Tag, WorldObjectParts};
 use crate::spawn::{DirectorState, SpawnerRun};
+
+/// How many kinds of sight are remembered for sharing.
+const SHARED_SIGHTS: usize = 16;
 
 impl World {
     /// The prefab of `entity` must be resolved. The entity keeps what it is doing and what it knows.
@@ -19,11 +23,13 @@ impl World {
         let mut tags = |names: &[String]| names.iter().map(|name| Tag(view.tags.number(name))).collect();
 
         let body = &mut data.body;
-        data.is_player = entity.player;
+        body.is_player = entity.player;
         data.color = entity.color;
         body.team = entity.team;
         body.tags = tags(&entity.tags);
-        body.route = entity.route.clone();
+        if body.cold.route != entity.route {
+            body.cold.route = entity.route.clone();
+        }
         body.is_agent = entity.is_agent();
         body.threat = entity.threat;
         // A visibility that an input has set stays, unless the definition's has changed.
@@ -47,8 +53,8 @@ impl World {
         if sight.is_some() || hearing.is_some() || entity.squad.is_some() || body.senses.is_some() {
             let target_tags = sight.map(|sight| &sight.target_tags).or(hearing.map(|hearing| &hearing.target_tags));
             body.senses = Some(Senses {
-                sight: sight.cloned(),
-                hearing: hearing.cloned(),
+                sight: sight.map(|sight| shared_sight(&mut self.latest_sights, sight)),
+                hearing: hearing.cloned().map(Box::new),
                 target_tags: tags(target_tags.map_or(&[], |names| names)),
                 blank_at: None,
                 ..body.senses.take().unwrap_or_default()
@@ -58,6 +64,19 @@ impl World {
         body.squad = squad.map(|number| number as u32);
         body.object_parts = object_parts_of(entity, body.object_parts.take().unwrap_or_default().as_ref());
     }
+}
+
+/// Equal agents share one copy of their sight.
+pub(crate) fn shared_sight(latest: &mut Vec<Arc<Sight>>, sight: &Sight) -> Arc<Sight> {
+    if let Some(known) = latest.iter().find(|known| ***known == *sight) {
+        return known.clone();
+    }
+    if latest.len() == SHARED_SIGHTS {
+        latest.remove(0);
+    }
+    let shared = Arc::new(sight.clone());
+    latest.push(shared.clone());
+    shared
 }
 
 fn object_parts_of(entity: &Entity, before: &WorldObjectParts) -> Option<Box<WorldObjectParts>> {

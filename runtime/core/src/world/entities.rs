@@ -1,34 +1,27 @@
-//! Stores, adds and removes entities.
+//! An entity's data, and adding and removing entities.
 
+use std::mem::offset_of;
+use std::ops::Range;
 use std::sync::Arc;
 
 use prowl_base::math::Random;
+use prowl_base::prefetch::{prefetch, prefetch_part};
 
 use super::spawning::point_near;
+use super::store::Departures;
 use super::{EntityRef, World};
 use crate::brains::tree::{TreeProgram, TreeState};
 use crate::brains::{Brain, Library};
-use crate::logic::{Clock, Compiler, EntityId, Key, LogicId};
-use crate::project::{Entity, MAX_AGENTS};
+use crate::logic::{Blackboard, EntityId, Key, LogicId};
+use crate::project::Entity;
 use crate::sim::{Agent, Body, EventKind, Sim, View};
 
-#[derive(Clone, Default)]
-pub(crate) struct Slot {
-    pub generation: u32,
-    pub data: Option<EntityData>,
-}
-
-impl Slot {
-    pub fn body(&self) -> Option<&Body> {
-        Some(&self.data.as_ref()?.body)
-    }
-}
-
+/// The fields are in a fixed order, so that each phase reads one run of bytes.
 #[derive(Clone)]
+#[repr(C)]
 pub struct EntityData {
-    pub body: Body,
     pub controller: Option<BrainComponent>,
-    pub is_player: bool,
+    pub body: Body,
     pub color: Option<[u8; 3]>,
     /// For a spawn of a prefab, its definition without the position. A reload applies this again.
     pub spawned_as: Option<Arc<Entity>>,
@@ -46,7 +39,52 @@ pub struct BrainComponent {
     pub is_swapped: bool,
 }
 
+// Every agent pays for each byte, in memory and in time. State that few agents have belongs in `ColdState`.
+const _: () = assert!(size_of::<EntityData>() <= 2048);
+
 impl EntityData {
+    pub(super) const READ_BY_PERCEPTION: Range<usize> = 0..offset_of!(Self, body.driven);
+    pub(super) const READ_BY_MOVEMENT: Range<usize> = offset_of!(Self, body.id)..offset_of!(Self, body.name);
+
+    /// Starts to load the brain and the senses into the CPU's cache.
+    #[inline]
+    pub(super) fn prefetch_mind(&self) {
+        prefetch_part(self, 0..offset_of!(Self, body.id));
+    }
+
+    /// Starts to load what they point to.
+    #[inline]
+    pub(super) fn prefetch_memories(&self) {
+        prefetch(self.body.targets());
+        if let Some(controller) = &self.controller {
+            controller.brain.prefetch();
+        }
+    }
+
+    pub(super) fn blackboard(&self) -> Option<&Blackboard> {
+        Some(&self.controller.as_ref()?.brain.blackboard)
+    }
+
+    /// Whether the perception phase has work for the entity, even if it neither looks nor hears a noise.
+    #[inline]
+    pub(super) fn is_alert(&self) -> bool {
+        let has_work = |senses: &crate::sim::Senses| self.blackboard().is_none_or(|keys| !senses.is_at_rest(keys));
+        self.body.tactics.is_some() || self.body.squad.is_some() || self.body.senses.as_ref().is_some_and(has_work)
+    }
+
+    /// Removes every reference to the entities that have left the world.
+    pub(super) fn forget(&mut self, departures: Departures) {
+        self.body.departures_seen = departures.count;
+        let has_left = |entity| departures.include(entity);
+        let has_lost_track = self.body.forget(has_left);
+        if let Some(controller) = &mut self.controller {
+            controller.brain.forget(has_left);
+            if has_lost_track && let Some(senses) = &self.body.senses {
+                senses.write_keys(&mut controller.brain.blackboard, departures.clock);
+            }
+        }
+    }
+
     /// Each of the entity's trees with its state, including the tree of a smart object.
     pub fn trees<'a>(
         &'a self,
@@ -65,35 +103,14 @@ impl EntityData {
     }
 }
 
-/// Spreads the agents that have the same interval evenly over its ticks.
-pub(super) fn is_turn_of(agent: EntityId, interval: u64, clock: Clock) -> bool {
-    (clock.tick + u64::from(agent.index)).is_multiple_of(interval.max(1))
-}
-
 impl World {
-    pub(super) fn data_mut(slots: &mut [Slot], id: EntityId) -> Option<&mut EntityData> {
-        slots.get_mut(id.index as usize)?.data.as_mut().filter(|data| data.body.id == id)
-    }
-
-    /// For checking the values in inputs, and converting them to their keys' types.
-    pub(crate) fn compiler(&self) -> Compiler {
-        Compiler::new(crate::logic::Names::default(), &self.assets.settings().keys)
-    }
-
-    /// The id that an entity gets, if this many others are added before it and none leaves.
-    pub(super) fn future_id(&self, others: usize) -> EntityId {
-        let reused = self.free.iter().rev().nth(others).copied();
-        let index = reused.unwrap_or_else(|| (self.slots.len() + others - self.free.len()) as u32);
-        EntityId { index, generation: self.slots.get(index as usize).map_or(0, |slot| slot.generation) }
-    }
-
     /// `None` if the world is full, or cannot run the entity's logic.
-    pub(super) fn insert_entity(&mut self, entity: &Entity, compiler: &Compiler) -> Option<EntityId> {
-        let id = self.future_id(0);
+    pub(super) fn insert_entity(&mut self, entity: &Entity) -> Option<EntityId> {
+        let id = self.store.future_id(0);
         let name = self.name_for(entity);
         let entity = &*self.assets.resolve_entity(entity);
         let body = Body { outbox: vec![EventKind::Spawned], ..Body::new(id, name, entity.pose()) };
-        let mut data = EntityData { body, controller: None, is_player: false, color: None, spawned_as: None };
+        let mut data = EntityData { body, controller: None, color: None, spawned_as: None };
         self.apply_definition(&mut data, entity);
         let mesh = self.view.stage.mesh(data.body.profile());
         let mut start = entity.position;
@@ -108,28 +125,16 @@ impl World {
             }
         }
         if entity.has_blackboard() {
-            data.controller = Some(self.new_brain_component(&data.body, entity, compiler)?);
+            data.controller = Some(self.new_brain_component(&data.body, entity)?);
         }
 
-        if self.free.pop().is_none() {
-            // Slots are large, so doubling the capacity would waste a quarter of a crowd's memory.
-            if self.slots.len() == self.slots.capacity() {
-                self.slots.reserve_exact(self.slots.len() / 8 + 8);
-            }
-            if self.slots.len() < MAX_AGENTS {
-                self.slots.push(Slot::default());
-            }
+        if data.body.is_agent {
+            self.unseen_spawns.push(data.body.feet().position);
         }
-        self.slots.get_mut(id.index as usize)?.data = Some(data);
-        Some(id)
+        if self.store.insert(data) { Some(id) } else { None }
     }
 
-    pub(super) fn new_brain_component(
-        &mut self,
-        body: &Body,
-        entity: &Entity,
-        compiler: &Compiler,
-    ) -> Option<BrainComponent> {
+    pub(super) fn new_brain_component(&mut self, body: &Body, entity: &Entity) -> Option<BrainComponent> {
         if !entity.has_blackboard() {
             return None;
         }
@@ -144,10 +149,8 @@ impl World {
             }
         }
         for (name, value) in &controller.blackboard {
-            brain.blackboard.set(
-                Arc::make_mut(&mut self.view).names.key(name),
-                compiler.value_for(name, value).unwrap_or_else(|_| value.clone()),
-            );
+            let key = Arc::make_mut(&mut self.view).names.key(name);
+            brain.blackboard.set(key, self.view.names.typed_for(key, value.clone()));
         }
         brain.set_trace_options(self.watch.of(body.id));
         Some(BrainComponent {
@@ -164,43 +167,46 @@ impl World {
         self.clock.ticks_in(own.unwrap_or_else(|| self.assets.settings().think_interval))
     }
 
-    /// Aborts what the entity was doing, and removes it from every blackboard, memory, claim and list.
+    /// Aborts what the entity was doing, and removes it. By the end of the step, no blackboard, memory, claim or list
+    /// has it.
     pub(super) fn despawn(&mut self, id: EntityId) {
-        let Some(data) = Self::data_mut(&mut self.slots, id) else { return };
+        let Some(data) = self.store.get_mut(id) else { return };
         data.with_brain(&self.view, |brain, agent| brain.abort::<Sim>(&self.logic.library, agent, self.clock));
         data.body.outbox.push(EventKind::Despawned);
-        self.departed.push((id, data.body.name.clone()));
+        self.departed.insert(id, data.body.name.clone());
         self.collect_outboxes();
-        self.slots[id.index as usize] = Slot { generation: id.generation.wrapping_add(1), data: None };
-        self.free.push(id.index);
-        for other in self.slots.iter_mut().filter_map(|slot| slot.data.as_mut()) {
-            other.body.forget(id);
-            if let Some(controller) = &mut other.controller {
-                controller.brain.forget(id);
-                if let Some(senses) = &other.body.senses {
-                    senses.write_keys(&mut controller.brain.blackboard, self.clock);
-                }
-            }
+        if let Some(data) = self.store.remove(id, self.clock) {
+            Arc::make_mut(&mut self.view).forget(&data.body);
         }
-        Arc::make_mut(&mut self.view).forget(id);
-        self.stimuli.forget(id);
+        self.rosters.with_scripts.remove(&id);
         self.think_settings.forget(id);
         self.pending.claims = true;
     }
 
+    /// The movement phase has made every entity forget the others that have left, unless some left after it.
+    pub(super) fn finish_despawns(&mut self, have_any_left_late: bool) {
+        if !self.departed.is_empty() {
+            self.stimuli.forget(|entity| self.departed.contains_key(&entity));
+        }
+        if have_any_left_late {
+            for id in self.store.ids() {
+                self.store.get_quietly(id);
+            }
+        }
+    }
+
     /// Every entity, in the order of their ids.
     pub fn entities(&self) -> impl Iterator<Item = EntityRef<'_>> {
-        self.slots.iter().filter_map(|slot| Some(EntityRef { world: self, data: slot.data.as_ref()? }))
+        self.store.iter().map(|data| EntityRef { world: self, data })
     }
 
     /// The entity with this id, if it is still in the world.
     pub fn entity(&self, id: EntityId) -> Option<EntityRef<'_>> {
-        let data = self.slots.get(id.index as usize)?.data.as_ref()?;
-        (data.body.id == id).then_some(EntityRef { world: self, data })
+        Some(EntityRef { world: self, data: self.store.get(id)? })
     }
 
     /// The first entity with this name.
     pub fn find(&self, name: &str) -> Option<EntityRef<'_>> {
-        self.entities().find(|entity| **entity.name() == *name)
+        self.entity(self.view.named(name)?.id)
     }
 }

@@ -40,7 +40,7 @@ impl<'a> EntityRef<'a> {
     pub fn prefab(self) -> Option<&'a AssetPath> {
         let placed = || {
             let level = self.world.assets.level(&self.world.level)?;
-            level.entities.iter().find(|placed| *placed.name == **self.name())
+            level.entities.get(*self.world.placed.get(self.name())?)
         };
         self.data.spawned_as.as_deref().or_else(placed)?.prefab.as_ref()
     }
@@ -63,7 +63,7 @@ impl<'a> EntityRef<'a> {
 
     /// Whether the level marks the entity as the player.
     pub fn is_player(self) -> bool {
-        self.data.is_player
+        self.data.body.is_player
     }
 
     /// Whether the entity has a brain that is enabled.
@@ -112,12 +112,12 @@ impl<'a> EntityRef<'a> {
 
     /// The entity's sight settings.
     pub fn sight(self) -> Option<&'a Sight> {
-        self.data.body.senses.as_ref()?.sight.as_ref()
+        self.data.body.senses.as_ref()?.sight.as_deref()
     }
 
     /// The entity's hearing settings.
     pub fn hearing(self) -> Option<&'a Hearing> {
-        self.data.body.senses.as_ref()?.hearing.as_ref()
+        self.data.body.senses.as_ref()?.hearing.as_deref()
     }
 
     /// The entity's targets and suspicions.

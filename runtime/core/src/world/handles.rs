@@ -73,7 +73,7 @@ impl World {
     }
 
     fn obstacle_name(&self, handle: ObstacleHandle) -> Result<&str, InputError> {
-        let being_added = self.inputs.get(&self.clock.tick).into_iter().flatten().filter_map(|input| match input {
+        let being_added = self.next_inputs().filter_map(|input| match input {
             Input::SetObstacle(name, Some(_)) => Some(name),
             _ => None,
         });

@@ -36,9 +36,8 @@ impl World {
     /// Works like [`spawn`](Self::spawn), for an entity that you define.
     pub fn spawn_entity(&mut self, entity: Entity) -> Result<EntityId, InputError> {
         self.check_spawn(&entity).map_err(InputError::CannotSpawn)?;
-        let id = self.future_id(self.promised);
-        self.inputs.entry(self.clock.tick).or_default().insert(self.promised, Input::Spawn(Box::new(entity)));
-        self.promised += 1;
+        let id = self.store.future_id(self.promised.len());
+        self.promised.push(Input::Spawn(Box::new(entity)));
         Ok(id)
     }
 
@@ -51,7 +50,15 @@ impl World {
     /// Removes the inputs that have not been applied yet, and returns them by tick.
     #[doc(hidden)]
     pub fn take_inputs(&mut self) -> BTreeMap<u64, Vec<Input>> {
-        self.promised = 0;
+        if !self.promised.is_empty() {
+            self.inputs.entry(self.clock.tick).or_default().splice(..0, self.promised.drain(..));
+        }
         std::mem::take(&mut self.inputs)
+    }
+
+    /// The inputs of the next step, in the order in which it applies them.
+    #[doc(hidden)]
+    pub fn next_inputs(&self) -> impl Iterator<Item = &Input> + Clone {
+        self.promised.iter().chain(self.inputs.get(&self.clock.tick).into_iter().flatten())
     }
 }

@@ -5,7 +5,7 @@
 
 use super::entities::EntityData;
 use super::{Input, InputError, NavOrder, World};
-use crate::logic::{AssetPath, EntityId, EventHandle, KeyHandle, Value, did_you_mean};
+use crate::logic::{AssetPath, Compiler, EntityId, EventHandle, KeyHandle, Value, did_you_mean};
 use crate::project::{Entity, MAX_AGENTS};
 use crate::sim::{Warning, WarningCode};
 use crate::spawn::{Spawner, SpawnerOrder};
@@ -44,7 +44,7 @@ impl World {
     }
 
     pub(super) fn check_spawn(&self, entity: &Entity) -> Result<(), String> {
-        if self.population() + self.promised >= MAX_AGENTS {
+        if self.population() + self.promised.len() >= MAX_AGENTS {
             return Err("The world has 1,000,000 agents, which is the limit.".to_owned());
         }
         if let Some(prefab) = &entity.prefab
@@ -66,7 +66,7 @@ impl World {
         {
             return Err(format!("`{}` is not a script that can run.", script.file));
         }
-        let mut compiler = self.compiler();
+        let mut compiler = Compiler::default();
         entity.check_numbers(&mut compiler);
         compiler.problems.pop().map_or(Ok(()), |problem| Err(problem.message))
     }
@@ -84,8 +84,7 @@ impl World {
     }
 
     fn check_has_existed(&self, id: EntityId) -> Result<(), Warning> {
-        let has_left = self.slots.get(id.index as usize).is_some_and(|slot| id.generation < slot.generation);
-        if has_left || self.entity(id).is_some() {
+        if self.store.departures().include(id) || self.entity(id).is_some() {
             return Ok(());
         }
         let message = "An input names an entity that this world has never had. Is the id from another world?";

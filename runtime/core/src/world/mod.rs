@@ -2,6 +2,7 @@
 
 mod apply;
 mod claims;
+mod columns;
 mod definition;
 mod engine_sync;
 mod entities;
@@ -11,6 +12,7 @@ mod input;
 mod input_check;
 mod nav_overrides;
 mod orders;
+mod phases;
 mod queries;
 mod reload;
 mod schedule;
@@ -18,20 +20,27 @@ mod scripts;
 mod spawning;
 mod squads;
 mod stimuli;
+mod store;
 mod think_settings;
+mod viewing;
 mod watch;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::Vec3;
+use prowl_base::hash::ByName;
 use prowl_nav::Crowd;
 
-pub(crate) use entities::{BrainComponent, EntityData, Slot};
+pub(crate) use definition::shared_sight;
+pub(crate) use entities::{BrainComponent, EntityData};
 pub use entity_ref::EntityRef;
 use nav_overrides::NavOverrides;
 pub(crate) use reload::by_name;
 pub(crate) use schedule::PendingMerges;
+use schedule::Rosters;
 pub(crate) use stimuli::{Hit, Stimuli};
+use store::Store;
 pub(crate) use think_settings::ThinkSettings;
 use watch::StepTrace;
 pub use watch::{Phase, Watch};
@@ -61,9 +70,7 @@ pub struct World {
     /// Its tick is the next one to run.
     pub(crate) clock: Clock,
 
-    pub(crate) slots: Vec<Slot>,
-    /// The empty slots. The last is the next to be used.
-    pub(crate) free: Vec<u32>,
+    pub(crate) store: Store,
     /// Shared with a script during a call, and with a clone of the world until either one steps.
     #[doc(hidden)]
     pub view: Arc<View>,
@@ -73,21 +80,25 @@ pub struct World {
     pub(crate) stimuli: Stimuli,
     pub(crate) think_settings: ThinkSettings,
     pub(crate) pending: PendingMerges,
+    pub(crate) rosters: Rosters,
+    /// The index of each entity in the level's list.
+    pub(crate) placed: Arc<ByName<usize>>,
     /// For each base name, the last number that was appended to it to name a spawn.
     pub(crate) spawn_counts: BTreeMap<String, u64>,
     /// The entities that left in the last step, with their names.
-    pub(crate) departed: Vec<(EntityId, Arc<str>)>,
-    #[doc(hidden)]
-    pub inputs: BTreeMap<u64, Vec<Input>>,
-    /// How many of the next step's inputs are spawns whose ids have been given out. They come first.
-    pub(crate) promised: usize,
+    pub(crate) departed: BTreeMap<EntityId, Arc<str>>,
+    pub(crate) inputs: BTreeMap<u64, Vec<Input>>,
+    /// The next step's spawns whose ids have been given out. They come before its other inputs.
+    pub(crate) promised: Vec<Input>,
+    /// The feet of the agents that have spawned since the view was updated.
+    pub(crate) unseen_spawns: Vec<Vec3>,
     pub(crate) events: Vec<Event>,
     /// Scratch space for the slots that a parallel phase selects.
     pub(crate) picked: Vec<u32>,
     /// The definition of each prefab's last spawn, which equal spawns share.
     pub(crate) latest_spawns: BTreeMap<AssetPath, Arc<crate::project::Entity>>,
-    /// True only if that is certain, so that a step can skip the outboxes.
-    pub(crate) are_outboxes_empty: bool,
+    /// The most recent kinds of sight, which equal agents share.
+    pub(crate) latest_sights: Vec<Arc<crate::perception::Sight>>,
     pub(crate) watch: Watch,
     #[doc(hidden)]
     pub step_trace: StepTrace,
@@ -103,39 +114,41 @@ impl World {
     /// Puts a level's entities on geometry that is already loaded.
     pub fn on_stage(project: &Project, level: &AssetPath, stage: Stage, seed: Seed) -> Result<Self, ProjectError> {
         let definition = project.require_playable(level)?;
+        let clock = Clock { tick: 0, rate: project.assets.settings().tick_rate };
         let mut world = Self {
             assets: project.assets.clone(),
             registry: project.registry.clone(),
             logic: project.checked.clone(),
             level: level.clone(),
             seed,
-            clock: Clock { tick: 0, rate: project.assets.settings().tick_rate },
+            clock,
 
-            slots: Vec::new(),
-            free: Vec::new(),
+            store: Store::new(clock),
             nav_overrides: NavOverrides::new(stage.clone(), definition),
             view: Arc::new(View::new(stage, project.checked.library.clone())),
             crowd: Crowd::default(),
             stimuli: Stimuli::default(),
             think_settings: ThinkSettings { detail: definition.detail, ..ThinkSettings::default() },
             pending: PendingMerges::default(),
+            rosters: Rosters::default(),
+            placed: Arc::default(),
             spawn_counts: BTreeMap::new(),
-            departed: Vec::new(),
+            departed: BTreeMap::new(),
             inputs: BTreeMap::new(),
-            promised: 0,
+            promised: Vec::new(),
+            unseen_spawns: Vec::new(),
             events: Vec::new(),
             picked: Vec::new(),
             latest_spawns: BTreeMap::new(),
-            are_outboxes_empty: false,
+            latest_sights: Vec::new(),
             watch: Watch::default(),
             step_trace: StepTrace::default(),
         };
         world.crowd.path_budget = project.assets.settings().path_budget as usize;
         world.publish_logic();
         world.update_view();
-        let compiler = world.compiler();
         for entity in &definition.entities {
-            world.insert_entity(entity, &compiler);
+            world.insert_entity(entity);
         }
         world.update_view();
         Ok(world)
@@ -152,8 +165,7 @@ impl World {
 
     /// An entity's name, if it is in the world or left it in the last step.
     pub fn name_of(&self, id: EntityId) -> Option<&Arc<str>> {
-        let departed = || self.departed.iter().find(|(gone, _)| *gone == id).map(|(_, name)| name);
-        self.entity(id).map(EntityRef::name).or_else(departed)
+        self.entity(id).map(EntityRef::name).or_else(|| self.departed.get(&id))
     }
 
     /// The world's time. Its tick is the number of steps so far.
@@ -174,20 +186,22 @@ impl World {
     /// How many entities the world has.
     #[doc(hidden)]
     pub fn population(&self) -> usize {
-        self.slots.len() - self.free.len()
+        self.store.population()
     }
 
     /// A world with the same assets and geometry, and no entities.
     #[doc(hidden)]
     pub fn emptied(&self) -> Self {
+        let mut view = View::clone(&self.view);
+        view.clear_entities();
         Self {
-            slots: Vec::new(),
-            free: Vec::new(),
+            store: Store::new(self.clock),
             inputs: BTreeMap::new(),
-            promised: 0,
-            are_outboxes_empty: false,
+            promised: Vec::new(),
+            rosters: Rosters::default(),
+            view: Arc::new(view),
             events: Vec::new(),
-            departed: Vec::new(),
+            departed: BTreeMap::new(),
             step_trace: Default::default(),
             ..self.clone()
         }

@@ -8,7 +8,7 @@ use crate::sim::{Body, EventKind, View, Warning, WarningCode};
 
 impl World {
     pub(super) fn give_order(&mut self, id: EntityId, order: NavOrder) -> Result<(), Warning> {
-        let Some(data) = Self::data_mut(&mut self.slots, id) else { return Ok(()) };
+        let Some(data) = self.store.get_mut(id) else { return Ok(()) };
         let body = &mut data.body;
         let here = body.feet().position;
         let Some(nav) = &mut body.nav else { return Ok(()) };

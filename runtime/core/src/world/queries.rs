@@ -1,6 +1,6 @@
 //! Runs environment queries within the budget of a tick.
 
-use super::World;
+use super::{EntityData, World};
 use crate::logic::{AssetPath, EntityId, Key};
 use crate::sim::{QueryReport, Search};
 
@@ -11,7 +11,10 @@ impl World {
             return;
         }
         let mut waiting = Vec::new();
-        for body in self.slots.iter().filter_map(|slot| Some(&slot.data.as_ref()?.body)) {
+        self.rosters.with_queries.sort_unstable();
+        self.rosters.with_queries.dedup();
+        for id in self.rosters.with_queries.drain(..) {
+            let Some(EntityData { body, .. }) = self.store.get_quietly(id) else { continue };
             let searches = body.tactics.iter().flat_map(|tactics| &tactics.searches).enumerate();
             waiting.extend(
                 searches.filter(|(_, search)| !search.is_done).map(|(index, search)| (search.asked_at, body.id, index)),
@@ -26,7 +29,7 @@ impl World {
             if budget == 0 {
                 return;
             }
-            let Some(data) = Self::data_mut(&mut self.slots, id) else { return };
+            let Some(data) = self.store.get_quietly(id) else { return };
             let mut searches = std::mem::take(&mut data.body.tactics().searches);
             searches[index].advance(&data.body, &self.view, &mut budget);
             data.body.tactics().searches = searches;

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use prowl_base::hash::ByName;
+
 use super::World;
 use super::entities::EntityData;
-use crate::logic::{AssetPath, Compiler, Context, Scope};
+use crate::logic::{AssetPath, Context, DefaultsChange, Scope};
 use crate::places::Claim;
 use crate::project::{Assets, Entity, Level, check};
 use crate::sim::Sim;
@@ -31,9 +33,9 @@ impl World {
                 .filter(|new| logic_in(&self.assets, &before).as_ref() != Some(new))
                 .unwrap_or(running)
         };
-        let wanted: Vec<_> = self.slots.iter().map(|slot| slot.data.as_ref().and_then(logic_of)).collect();
+        let wanted: Vec<_> = self.store.iter().map(logic_of).collect();
         let mut needed = assets.needs_of(&self.level, &fresh.library).files;
-        needed.extend(self.slots.iter().filter_map(|slot| slot.data.as_ref()?.spawned_as.as_ref()?.prefab.clone()));
+        needed.extend(self.store.iter().filter_map(|data| data.spawned_as.as_ref()?.prefab.clone()));
         needed.extend(assets.paths().filter(|path| path.is_project_wide()).cloned());
         if fresh.has_errors(&self.level)
             || needed.iter().any(|file| fresh.blocks_reload(&assets, file))
@@ -58,9 +60,9 @@ impl World {
             Arc::make_mut(&mut self.view).claim_table.rings.clear();
         }
         self.revoke(|claim| have_rings_changed && matches!(claim, Claim::Ring(_)));
-        let compiler = self.compiler();
-        for (index, logic) in wanted.into_iter().enumerate() {
-            let Some(mut data) = self.slots[index].data.take() else { continue };
+        let defaults = DefaultsChange::between(&old.library.defaults, &fresh.library.defaults);
+        for (id, logic) in self.store.ids().into_iter().zip(wanted) {
+            let Some(mut data) = self.store.take(id) else { continue };
             let reload_subtree = |cx: &mut Context<Sim>| {
                 if let Some(dynamic_subtree) =
                     cx.agent.body.tactics.as_mut().and_then(|tactics| tactics.dynamic_subtree.take())
@@ -69,6 +71,7 @@ impl World {
                 }
             };
             data.with_brain(&self.view, |brain, agent| {
+                defaults.apply(&mut brain.blackboard);
                 brain.reload::<Sim>((&old.library, &fresh.library), logic.as_ref(), agent, self.clock, reload_subtree);
             });
             let is_unedited =
@@ -76,28 +79,28 @@ impl World {
             if let Some(tactics) = &mut data.body.tactics {
                 tactics.searches.retain(|search| is_unedited(&search.report.query));
             }
-            self.reapply_definition(&mut data, &after, &compiler);
-            self.slots[index].data = Some(data);
+            self.reapply_definition(&mut data, &after);
+            self.store.put(data);
         }
+        // Tags, teams and squads may all have changed.
+        Arc::make_mut(&mut self.view).clear_entities();
+        self.update_view_of_changes();
     }
 
     /// Gives an entity the parts that its definition now has.
-    pub(crate) fn reapply_definition(
-        &mut self,
-        data: &mut EntityData,
-        placed: &BTreeMap<&str, &Entity>,
-        compiler: &Compiler,
-    ) {
+    pub(crate) fn reapply_definition(&mut self, data: &mut EntityData, placed: &BTreeMap<&str, &Entity>) {
         let open: Vec<Scope> =
             data.trees(self.library()).flat_map(|(_, tree, state)| tree.open_scopes(state)).collect();
         data.body.claims.leave(|scope| scope != Scope::default() && !open.contains(&scope));
         let Some(entity) = &data.definition(&self.assets, placed).map(Cow::into_owned) else { return };
         self.apply_definition(data, entity);
         // The edit may have been meant to fix a warning, so it is raised again if it still applies.
-        data.body.warnings.clear();
+        if !data.body.cold.warnings.is_empty() {
+            data.body.cold.warnings.clear();
+        }
         match &mut data.controller {
             Some(controller) => controller.interval = self.think_interval(entity),
-            None => data.controller = self.new_brain_component(&data.body, entity, compiler),
+            None => data.controller = self.new_brain_component(&data.body, entity),
         }
     }
 
@@ -108,6 +111,13 @@ impl World {
         view.queries = self.logic.queries.clone();
         view.project_names = self.logic.names.clone();
         self.declare_squads();
+
+        let mut placed = ByName::default();
+        let entities = self.assets.level(&self.level).map_or(&[][..], |level| &level.entities);
+        for (index, entity) in entities.iter().enumerate().rev() {
+            placed.insert(entity.name.as_str(), index);
+        }
+        self.placed = Arc::new(placed);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::logic::Scope;
-use crate::sim::{Agent, Expect, Field, ScriptContext, Warning, WarningCode};
+use crate::sim::{Agent, Expect, Field, ScriptContext, Scripted, Warning, WarningCode};
 
 /// An entity gets no more callbacks than this in a tick, so messages that cause more messages cannot grow without limit.
 const MAX_CALLBACKS: usize = 64;
@@ -14,11 +14,22 @@ impl World {
         if self.logic.scripts.is_empty() {
             return;
         }
+        let scripted = Vec::from_iter(self.rosters.with_scripts.iter().copied());
+        if !self.departed.is_empty() {
+            // A script hears in this tick that its target has left.
+            for &id in &scripted {
+                self.store.get_quietly(id);
+            }
+            self.collect_outboxes();
+        }
         self.update_view();
-        self.update_view_of_keys();
         let update = ("on_update".into(), vec![Field::Number(1.0 / f64::from(self.clock.rate))]);
-        for index in 0..self.slots.len() {
-            let Some(data) = &mut self.slots[index].data else { continue };
+        for id in scripted {
+            let has_work = |scripted: &Scripted| !scripted.inbox.is_empty() || scripted.has("on_update");
+            if !self.store.get(id).and_then(|data| data.body.script.as_deref()).is_some_and(has_work) {
+                continue;
+            }
+            let Some(data) = self.store.get_mut(id) else { continue };
             let Some((scripted, controller)) = data.body.script.as_mut().zip(data.controller.as_mut()) else {
                 continue;
             };
@@ -48,7 +59,7 @@ impl World {
                     Expect::Anything,
                 );
             }
-            self.apply_commands_of(index);
+            self.apply_commands_of(id);
         }
         self.collect_outboxes();
     }

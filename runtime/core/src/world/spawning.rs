@@ -8,7 +8,7 @@ use prowl_nav::NavMesh;
 
 use super::apply::Sender;
 use super::{EntityData, InputError, World};
-use crate::logic::{Compiler, EntityId};
+use crate::logic::EntityId;
 use crate::project::Entity;
 use crate::sim::{EventKind, SpawnBatch, Warning, WarningCode, Waypoint};
 
@@ -22,8 +22,8 @@ const MAX_NEIGHBORS: usize = 64;
 impl World {
     pub(super) fn run_directors(&mut self) {
         let dt = 1.0 / self.clock.rate as f32;
-        for object in self.view.objects.iter().filter(|object| object.parts.director.is_some()) {
-            let Some(EntityData { body, .. }) = Self::data_mut(&mut self.slots, object.id) else { continue };
+        for &id in &self.view.directory.directors {
+            let Some(EntityData { body, .. }) = self.store.get_mut(id) else { continue };
             let Some(director) = body.director_mut() else { continue };
             let settings = &director.settings;
             if !settings.watches.is_empty() {
@@ -40,19 +40,17 @@ impl World {
     }
 
     pub(super) fn run_spawners(&mut self) {
-        let spawners = self.view.objects.iter().filter(|object| object.parts.spawner.is_some());
-        for (id, center) in Vec::from_iter(spawners.map(|object| (object.id, object.pose.position))) {
+        let spawners = self.view.directory.spawners.iter().filter_map(|&id| self.view.entity(id));
+        for (id, center) in Vec::from_iter(spawners.map(|spawner| (spawner.id, spawner.pose.position))) {
             self.run_spawner(id, center);
         }
     }
 
     fn run_spawner(&mut self, id: EntityId, center: Vec3) {
-        let Some(EntityData { body, .. }) = Self::data_mut(&mut self.slots, id) else { return };
+        let Some(EntityData { body, .. }) = self.store.get_mut(id) else { return };
         let Some(spawner) = body.spawner_mut() else { return };
         let is_anyone_near = spawner.settings.needs.as_ref().is_none_or(|needs| {
-            self.view
-                .with_tag(&needs.tag)
-                .any(|other| other.id != id && other.pose.position.distance(center) <= needs.within)
+            self.view.with_tag_within(&needs.tag, center, needs.within).any(|other| other.id != id)
         });
         let director = spawner.settings.director.as_deref().and_then(|name| self.view.director(Some(name)));
         let phase = director.map(|(_, director)| director.tension.phase());
@@ -62,11 +60,11 @@ impl World {
             let Some(prefab) = spawner.prefab().cloned() else { return };
             let batch =
                 SpawnBatch { prefab, count, center, radius: spawner.settings.radius, team: spawner.settings.team };
-            let route = body.route.clone();
+            let route = body.cold.route.clone();
             spawns = self.spawn_batch(Sender::Agent(id), &batch, &route);
         }
 
-        let Some(EntityData { body, .. }) = Self::data_mut(&mut self.slots, id) else { return };
+        let Some(EntityData { body, .. }) = self.store.get_mut(id) else { return };
         let Some(spawner) = body.spawner_mut() else { return };
         for &spawn in &spawns {
             spawner.adopt(spawn);
@@ -97,10 +95,12 @@ impl World {
             entity.route = route.to_vec();
         }
 
-        let agents = self.agents().map(|agent| agent.feet().position);
-        let mut taken = Vec::from_iter(agents.filter(|feet| feet.distance(batch.center) <= batch.radius + MIN_SPACING));
-        let compiler = self.compiler();
-        let mut random = self.rng_for((spawner, self.slots.len(), self.free.len()));
+        let reach = batch.radius + MIN_SPACING;
+        let near = self.view.members_within(self.view.team(None), batch.center, reach);
+        let mut taken = Vec::from_iter(near.map(|agent| agent.pose.position));
+        let latest = &self.unseen_spawns[self.unseen_spawns.len().saturating_sub(4 * MAX_NEIGHBORS)..];
+        taken.extend(latest.iter().filter(|feet| feet.distance(batch.center) <= reach));
+        let mut random = self.rng_for((spawner, self.store.slot_count(), self.store.free.len()));
         for _ in 0..batch.count {
             let mesh =
                 self.view.stage.mesh(resolved.movement.as_ref().and_then(|movement| movement.profile.as_deref()));
@@ -116,16 +116,16 @@ impl World {
                 break;
             };
             taken.push(position);
-            spawns.extend(self.spawn_new(Entity { position, ..entity.clone() }, &compiler));
+            spawns.extend(self.spawn_new(Entity { position, ..entity.clone() }));
         }
         spawns
     }
 
     /// Spawns an entity that the level does not place.
-    pub(super) fn spawn_new(&mut self, entity: Entity, compiler: &Compiler) -> Option<EntityId> {
-        let id = self.insert_entity(&entity, compiler)?;
+    pub(super) fn spawn_new(&mut self, entity: Entity) -> Option<EntityId> {
+        let id = self.insert_entity(&entity)?;
         let spawned_as = self.shared_definition(Entity { position: Vec3::ZERO, ..entity });
-        Self::data_mut(&mut self.slots, id)?.spawned_as = spawned_as;
+        self.store.get_mut(id)?.spawned_as = spawned_as;
         Some(id)
     }
 
@@ -146,12 +146,11 @@ impl World {
         };
         let given = self.assets.prefab(prefab).map(|prefab| prefab.parts.name.as_str()).filter(|name| !name.is_empty());
         let base = given.unwrap_or(prefab.name());
-        let placed = self.assets.level(&self.level).map_or(&[][..], |level| &level.entities);
         let count = self.spawn_counts.entry(base.to_owned()).or_default();
         loop {
             *count += 1;
             let name = format!("{base} {count}");
-            if placed.iter().all(|other| other.name != name) {
+            if self.placed.get(&name).is_none() {
                 return name.into();
             }
         }

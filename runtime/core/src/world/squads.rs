@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::World;
-use crate::logic::{Blackboard, Value};
+use crate::logic::Value;
 use crate::sim::SquadState;
 
 impl World {
@@ -21,11 +21,23 @@ impl World {
                 known.settings = settings;
                 continue;
             }
-            let mut blackboard = Blackboard::default();
-            for (key, value) in &self.logic.library.defaults {
-                blackboard.set(*key, value.clone());
-            }
+            let blackboard = self.logic.library.defaults.clone();
             squads.push(SquadState { settings, blackboard, members: Vec::new(), sightings: Vec::new() });
+        }
+    }
+
+    /// Notes what the members of each squad see, for the perception phase.
+    pub(super) fn share_sightings(&mut self) {
+        for squad in &mut Arc::make_mut(&mut self.view).squads {
+            squad.sightings.clear();
+            if !squad.settings.shares_sightings {
+                continue;
+            }
+            for index in 0..squad.members.len() {
+                if let Some(data) = self.store.get_quietly(squad.members[index]) {
+                    squad.add_sightings_of(&data.body);
+                }
+            }
         }
     }
 
@@ -34,14 +46,12 @@ impl World {
         for &key in &self.logic.squad_keys {
             for SquadState { members, blackboard, .. } in &mut Arc::make_mut(&mut self.view).squads {
                 let written = members.iter().find_map(|&member| {
-                    let own = Self::data_mut(&mut self.slots, member)?.controller.as_ref()?.brain.blackboard.value(key);
+                    let own = self.store.get_quietly(member)?.controller.as_ref()?.brain.blackboard.value(key);
                     if own == blackboard.value(key) { None } else { Some(own.cloned()) }
                 });
                 let Some(value) = written else { continue };
                 for &member in &*members {
-                    if let Some(controller) =
-                        Self::data_mut(&mut self.slots, member).and_then(|data| data.controller.as_mut())
-                    {
+                    if let Some(controller) = self.store.get_mut(member).and_then(|data| data.controller.as_mut()) {
                         controller.brain.blackboard.put(key, value.clone());
                     }
                 }

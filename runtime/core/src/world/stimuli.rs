@@ -21,12 +21,12 @@ pub(crate) struct Stimuli {
 }
 
 impl Stimuli {
-    pub fn forget(&mut self, entity: EntityId) {
-        self.hits.retain(|hit| hit.victim != entity);
+    pub fn forget(&mut self, has_left: impl Fn(EntityId) -> bool) {
+        self.hits.retain(|hit| !has_left(hit.victim));
         let instigators = self.made.iter_mut().chain(&mut self.heard).map(|noise| &mut noise.instigator);
         let attackers = self.hits.iter_mut().map(|hit| &mut hit.attacker);
         for source in instigators.chain(attackers) {
-            if *source == Some(entity) {
+            if source.is_some_and(&has_left) {
                 *source = None;
             }
         }
@@ -60,7 +60,7 @@ impl World {
     }
 
     fn apply_hit(&mut self, Hit { victim, attacker, amount }: Hit, damage_key: Option<Key>, pain_memory: f32) {
-        let Some(data) = Self::data_mut(&mut self.slots, victim) else { return };
+        let Some(data) = self.store.get_mut(victim) else { return };
         let body = &mut data.body;
         let attacker = attacker.and_then(|attacker| self.view.entity(attacker));
         body.outbox.push(EventKind::Damaged { attacker: attacker.map(|attacker| attacker.id), amount });

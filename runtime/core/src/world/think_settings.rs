@@ -29,15 +29,13 @@ impl World {
 
     /// How many agents a team has.
     pub fn count_team(&self, team: u32) -> usize {
-        self.agents().filter(|agent| agent.team() == team).count()
+        self.view.count_agents(Some(team))
     }
 
     /// The nearest other agent to an entity. With `None` for the team, it can be of any team.
     pub fn nearest_agent(&self, asker: EntityId, team: Option<u32>) -> Option<EntityRef<'_>> {
         let here = self.entity(asker)?.feet().position;
-        let distance = |other: &EntityRef| other.feet().position.distance_squared(here);
-        let others = self.agents().filter(|other| other.id() != asker && team.is_none_or(|team| other.team() == team));
-        others.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        self.entity(self.view.nearest_agent(team, here, asker)?.id)
     }
 
     /// Whether [`Input::FreezeBrains`](super::Input::FreezeBrains) has paused every brain.
@@ -57,7 +55,7 @@ impl World {
         match &self.think_settings.viewer {
             _ if far_distance == 0.0 && sleep_distance == 0.0 => None,
             Some(viewer) => self.view.position_of(viewer),
-            None => self.entities().find(|entity| entity.is_player()).map(|player| player.feet().position),
+            None => Some(self.entity(*self.view.directory.players.first()?)?.feet().position),
         }
     }
 }

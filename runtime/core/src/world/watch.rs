@@ -82,12 +82,22 @@ impl World {
     /// Works like [`watch`](Self::watch), with options.
     #[doc(hidden)]
     pub fn set_watch(&mut self, watch: Watch) {
-        for data in self.slots.iter_mut().filter_map(|slot| slot.data.as_mut()) {
-            if let Some(controller) = &mut data.controller {
-                controller.brain.set_trace_options(watch.of(data.body.id));
+        let before = std::mem::replace(&mut self.watch, watch);
+        for id in [self.watched_by(&before), self.watched_by(&self.watch)].concat() {
+            if let Some(controller) = self.store.get_quietly(id).and_then(|data| data.controller.as_mut()) {
+                controller.brain.set_trace_options(self.watch.of(id));
             }
         }
-        self.watch = watch;
+    }
+
+    /// In the order of their ids.
+    fn watched_by(&self, watch: &Watch) -> Vec<EntityId> {
+        if watch.is_of_all {
+            return self.store.ids();
+        }
+        let mut agents = watch.agents.clone();
+        agents.sort_unstable();
+        agents
     }
 
     /// The nodes of watched agents that were entered or ended in the last step.
@@ -100,10 +110,9 @@ impl World {
     }
 
     pub(super) fn collect_traces(&mut self) {
-        if self.watch.is_of_all || !self.watch.agents.is_empty() {
-            for data in self.slots.iter_mut().filter_map(|slot| slot.data.as_mut()) {
-                let entries = data.controller.iter_mut().flat_map(|controller| controller.brain.take_trace());
-                self.step_trace.traced.extend(entries.map(|entry| (data.body.id, entry)));
+        for id in self.watched_by(&self.watch) {
+            if let Some(controller) = self.store.get_quietly(id).and_then(|data| data.controller.as_mut()) {
+                self.step_trace.traced.extend(controller.brain.take_trace().map(|entry| (id, entry)));
             }
         }
     }

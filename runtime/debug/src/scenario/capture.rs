@@ -62,7 +62,8 @@ impl Recording {
         let time = |tick: u64| (tick * 1000 / u64::from(start.rate)) as f32 / 1000.0;
         let mut thinking = BTreeMap::new();
         let mut happenings = Vec::<TimedAction>::new();
-        for (tick, input) in self.inputs().take_while(|(tick, _)| *tick < until) {
+        for (tick, input) in self.inputs_from(0).take_while(|(tick, _)| *tick < until) {
+            let input = &input;
             if let (Input::SetPace(_, factor), Some(TimedAction { action: Action::Walk { pace, .. }, .. })) =
                 (input, happenings.last_mut())
             {

@@ -104,8 +104,7 @@ impl NavAgent {
         let center = ground(end);
         let (bearing, distance) = (own.at - center).normalize_and_length();
         let mut members: SmallVec<[Member; 32]> = SmallVec::new();
-        crowd.grid.for_each_within(center, distance + 4.0 * own.radius, |number| {
-            let body = &crowd.bodies[number as usize];
+        crowd.bodies.for_each_within(center, distance + 4.0 * own.radius, |body| {
             if body.is_at_rest() && body.has_goal_of(own) && body.is_level_with(own) {
                 members.push(Member { offset: body.at - center, radii: own.radius + body.radius });
             }

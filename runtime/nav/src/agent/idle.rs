@@ -263,8 +263,7 @@ impl NavAgent {
 /// Whether another agent nearby has yet to pass `place` on the way to its own. In a passage, it must go in first.
 fn belongs_farther_in(crowd: &Crowd, own: &Body, place: Vec3) -> bool {
     let mut is_any = false;
-    crowd.grid.for_each_within(own.at, 10.0 * own.radius, |number| {
-        let other = &crowd.bodies[number as usize];
+    crowd.bodies.for_each_within(own.at, 10.0 * own.radius, |other| {
         let Some(theirs) = other.place else { return };
         let is_beyond = |from: Vec3| from.distance(theirs) > from.distance(place) + 0.8 * place.distance(theirs);
         let is_ahead = other.feet().distance(theirs) < own.feet().distance(theirs) - 3.0 * own.radius;

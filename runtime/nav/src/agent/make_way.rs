@@ -191,7 +191,7 @@ impl NavAgent {
             0.0
         };
         let mut best = None;
-        crowd.lanes.for_each_near(own.at, CLEARANCE * (own.radius + crowd.largest_radius) + margin, |point| {
+        crowd.lanes.for_each_near(own.at, CLEARANCE * (own.radius + crowd.bodies.largest_radius) + margin, |point| {
             let asker = &crowd.bodies[point.lane.agent as usize];
             let clearance = CLEARANCE * (own.radius + asker.radius);
             let offset = own.at - ground(point.position());

@@ -8,6 +8,7 @@ use crate::avoid::{Body, Homing, Motion};
 
 impl NavAgent {
     /// The state that other agents use to avoid this one.
+    #[inline]
     pub(crate) fn body(&self, pose: &Pose) -> Body {
         let feet = self.feet_of(pose);
         let motion = self.motion(feet);
@@ -23,6 +24,7 @@ impl NavAgent {
             && self.stuck_detector.is_impatient()
             && self.right_of_way.lane.as_ref().is_some_and(|lane| lane.is_urgent);
         Body {
+            number: self.crowd_slot.number,
             at: ground(feet),
             floor: feet.y,
             height: self.settings.height(),
@@ -48,7 +50,7 @@ impl NavAgent {
             queue: None,
             to_entry: self.queueing.to_entry().unwrap_or(0.0),
             is_in_file: self.queueing.is_in_file(),
-            waited: self.crowd_slot.waited.unwrap_or(0),
+            has_requests: self.has_requests(),
         }
     }
 

@@ -53,6 +53,13 @@ impl Queueing {
         }
     }
 
+    #[inline]
+    pub fn prefetch(&self) {
+        if let Some(wide) = &self.wide {
+            prowl_base::prefetch::prefetch(&**wide);
+        }
+    }
+
     /// The bottleneck that the agent deals with now.
     #[inline]
     pub fn bottleneck(&self) -> Option<&Bottleneck> {
@@ -285,7 +292,7 @@ impl NavAgent {
             path: &route.path,
             forbidden: route.forbidden,
             // All on one navmesh must agree on which places have one lane.
-            radius: radius.max(crowd.largest_radius.min(self.wall_distance)),
+            radius: radius.max(crowd.bodies.largest_radius.min(self.wall_distance)),
             feet,
             next_corner: route.next,
             left,

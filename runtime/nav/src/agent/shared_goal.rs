@@ -134,10 +134,9 @@ impl NavAgent {
     /// How many rest at the agent's goal, nearer to it than the agent is.
     fn resting_within(&self, crowd: &Crowd, end: Vec3, to_end: f32) -> f32 {
         let mut resting = 0.0;
-        crowd.grid.for_each_within(ground(end), to_end, |number| {
-            let body = &crowd.bodies[number as usize];
+        crowd.bodies.for_each_within(ground(end), to_end, |body| {
             let has_same_goal = body.goal.is_some_and(|goal| goal.distance(end) < self.settings.radius);
-            if number != self.crowd_slot.number && body.is_at_rest() && has_same_goal {
+            if body.number != self.crowd_slot.number && body.is_at_rest() && has_same_goal {
                 resting += 1.0;
             }
         });

@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use prowl_base::math::{Pose, from_ground, ground, turn_toward, yaw_of};
+use prowl_base::prefetch::prefetch;
 
 use super::arrival::GAME_TOLERANCE;
 use super::crossing::Boarding;
@@ -109,6 +110,14 @@ impl NavAgent {
             self.face_while_displaced(pose, dt);
         }
         event
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_path(&self) {
+        let points = &self.route.path.points;
+        let ahead = self.route.next.saturating_sub(1)..points.len().min(self.route.next + 2);
+        prefetch(points.get(ahead).unwrap_or_default());
+        prefetch(&points[points.len().saturating_sub(2)..]);
     }
 
     fn direction_to_face(&self, pose: &Pose) -> Vec3 {

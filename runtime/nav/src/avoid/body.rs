@@ -30,6 +30,8 @@ pub(crate) enum Homing {
 /// The state of an agent that its neighbors can read during a frame.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Body {
+    /// The agent's number in this frame.
+    pub number: u32,
     pub at: Vec2,
     pub floor: f32,
     pub height: f32,
@@ -62,12 +64,13 @@ pub(crate) struct Body {
     pub to_entry: f32,
     /// The agent has the turn in a place with one lane, and is inside it.
     pub is_in_file: bool,
-    /// How many frames the agent has waited for a path.
-    pub waited: u32,
+    /// The agent wants a path, a turn or a lane, so the crowd must look at the agent itself.
+    pub has_requests: bool,
 }
 
 impl Body {
     pub const ABSENT: Self = Self {
+        number: u32::MAX,
         at: Vec2::ZERO,
         floor: 0.0,
         height: 0.0,
@@ -89,11 +92,16 @@ impl Body {
         queue: None,
         to_entry: 0.0,
         is_in_file: false,
-        waited: 0,
+        has_requests: false,
     };
 
     pub fn is_present(&self) -> bool {
         !self.radius.is_nan()
+    }
+
+    #[inline]
+    pub fn is_pushing(&self) -> bool {
+        (self.push != Vec2::ZERO) | self.is_urgent
     }
 
     /// How much nearer to a wall the other agent can get, on its own navmesh. Negative if it cannot get as near.

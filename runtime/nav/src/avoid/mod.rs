@@ -11,6 +11,7 @@
 //! Blocked agents keep to their right, which turns a jam into a roundabout. They also push on the agents in their way.
 //! The pressure adds up along a queue, so a single agent that blocks many gives way.
 
+mod bodies;
 mod body;
 mod neighbors;
 mod pressure;
@@ -22,6 +23,8 @@ use smallvec::SmallVec;
 
 use super::Crowd;
 use super::crowd::CrowdSlot;
+pub(super) use bodies::Bodies;
+pub use bodies::Presence;
 pub(super) use body::{Body, Homing, Motion};
 pub(super) use neighbors::Neighbor;
 use neighbors::{NEIGHBORS, Neighbors, Picked};
@@ -62,7 +65,7 @@ impl<'a> Avoidance<'a> {
     #[inline]
     pub fn new(crowd: &'a Crowd, slot: &mut CrowdSlot, preferred_velocity: Vec2, dt: f32) -> Self {
         let own = &crowd.bodies[slot.number as usize];
-        let range = TOUCH_DISTANCE * (own.radius + crowd.largest_radius)
+        let range = TOUCH_DISTANCE * (own.radius + crowd.bodies.largest_radius)
             + preferred_velocity.length() * TIME_HORIZON.max(2.0 * dt);
         let mut avoidance = Self { own, neighbors: Neighbors::new(), preferred_velocity, dt, walls: SmallVec::new() };
         neighbors::find(crowd, slot.number, range, slot.likely_range, &mut avoidance.neighbors);

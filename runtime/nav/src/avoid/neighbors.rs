@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use glam::{Vec2, Vec4, Vec4Swizzles};
 use smallvec::SmallVec;
 
-use super::Body;
+use super::{Bodies, Body};
 use crate::Crowd;
 
 /// How many of the nearest neighbors are avoided. At most six agents of the same size can touch an agent.
@@ -34,15 +34,16 @@ pub(crate) struct Neighbor<'a> {
 pub(super) fn find<'a>(crowd: &'a Crowd, number: u32, range: f32, likely_range: f32, neighbors: &mut Neighbors<'a>) {
     let own = &crowd.bodies[number as usize];
     // Searching the full range is most expensive in a dense crowd, where a small range finds enough neighbors.
-    let mut nearest = Nearest::new(crowd, number);
+    let mut nearest = Nearest::new(&crowd.bodies, number);
     let mut searched = if likely_range > 0.0 { likely_range.min(range) } else { range };
     nearest.search(searched);
     while !nearest.is_full() && searched < range {
         searched = (1.5 * searched).max(2.0 * own.radius).max(range / 4.0).min(range);
         nearest.search(searched);
     }
-    for other in nearest.numbers() {
-        let body = &crowd.bodies[other as usize];
+    for row in nearest.rows() {
+        let body = &crowd.bodies.rows[row as usize].0;
+        let other = body.number;
         let distance = own.at.distance(body.at);
         let direction = if distance > 1e-6 { (body.at - own.at) / distance } else { parting(number, other) };
         let order = body.order_with(own).map(|order| order.then(other.cmp(&number)));
@@ -71,28 +72,30 @@ const SLOT_BITS: u32 = CANDIDATES as u32 - 1;
 
 /// Selects the nearest agents without a branch for each one, which the CPU could not predict.
 struct Nearest<'a> {
-    crowd: &'a Crowd,
-    number: u32,
+    bodies: &'a Bodies,
+    own: &'a Body,
+    own_row: u32,
     candidates: [u32; CANDIDATES],
     /// In rising order. A key is a gap, with an index into `candidates` in its lowest bits. Unused keys are infinite.
     keys: [Vec4; NEIGHBORS / 4],
 }
 
 impl<'a> Nearest<'a> {
-    fn new(crowd: &'a Crowd, number: u32) -> Self {
-        Self { crowd, number, candidates: [0; CANDIDATES], keys: [Vec4::INFINITY; 2] }
+    fn new(bodies: &'a Bodies, number: u32) -> Self {
+        let own = &bodies[number as usize];
+        Self { bodies, own, own_row: bodies.row_of(number), candidates: [0; CANDIDATES], keys: [Vec4::INFINITY; 2] }
     }
 
     #[inline]
     fn search(&mut self, range: f32) {
-        let crowd = self.crowd;
-        let own_at = crowd.bodies[self.number as usize].at;
-        let number = self.number;
+        let bodies = self.bodies;
+        let own_at = self.own.at;
+        let own_row = self.own_row;
         let mut count = 0;
-        crowd.grid.visit_near(own_at, range, |near| {
+        bodies.grid.visit_near(own_at, range, |near| {
             for &(at, other) in near {
                 self.candidates[count % CANDIDATES] = other;
-                count += usize::from((at.distance_squared(own_at) <= range * range) & (other != number));
+                count += usize::from((at.distance_squared(own_at) <= range * range) & (other != own_row));
                 if count == CANDIDATES {
                     count = self.keep_only_nearest();
                 }
@@ -105,19 +108,19 @@ impl<'a> Nearest<'a> {
     #[cold]
     fn keep_only_nearest(&mut self) -> usize {
         self.rank(CANDIDATES);
-        let kept: SmallVec<[u32; NEIGHBORS]> = self.numbers().collect();
+        let kept: SmallVec<[u32; NEIGHBORS]> = self.rows().collect();
         self.candidates[..kept.len()].copy_from_slice(&kept);
         kept.len()
     }
 
     #[inline]
     fn rank(&mut self, count: usize) {
-        let own = &self.crowd.bodies[self.number as usize];
+        let own = self.own;
         let [mut low, mut high] = [Vec4::INFINITY; 2];
         for (&other, slot) in self.candidates[..count].iter().zip(0..) {
-            let body = &self.crowd.bodies[other as usize];
+            let body = &self.bodies.rows[other as usize].0;
             // The offset keeps a key from being subnormal, which some games tell the CPU to treat as zero.
-            let gap = body.at.distance(own.at) + (self.crowd.largest_radius - body.radius) + 1.0;
+            let gap = body.at.distance(own.at) + (self.bodies.largest_radius - body.radius) + 1.0;
             let is_neighbor = own.is_level_with(body) & (gap < f32::MAX);
             let key = Vec4::splat(f32::from_bits(if is_neighbor {
                 gap.to_bits() & !SLOT_BITS | slot
@@ -135,7 +138,7 @@ impl<'a> Nearest<'a> {
         self.keys[1].w.is_finite()
     }
 
-    fn numbers(&self) -> impl Iterator<Item = u32> {
+    fn rows(&self) -> impl Iterator<Item = u32> {
         let keys: [f32; NEIGHBORS] = bytemuck::cast(self.keys);
         keys.into_iter()
             .take_while(|key| key.is_finite())

@@ -118,7 +118,7 @@ impl BrainKind for Machine {
         machine.states.iter().any(|state| *state.name == *name)
     }
 
-    fn forget_entity(_: &mut MachineState, _: EntityId) {}
+    fn forget_entities(_: &mut MachineState, _: &dyn Fn(EntityId) -> bool) {}
 
     fn report<H: Host>(
         machine: &MachineProgram,

@@ -90,7 +90,7 @@ impl BrainKind for Tree {
         false
     }
 
-    fn forget_entity(_: &mut TreeState, _: EntityId) {}
+    fn forget_entities(_: &mut TreeState, _: &dyn Fn(EntityId) -> bool) {}
 
     fn report<H: Host>(
         tree: &TreeProgram<H>,

@@ -144,8 +144,8 @@ impl BrainKind for Archetype {
         archetype.behaviors.iter().any(|(behavior, _)| *behavior.name == *name)
     }
 
-    fn forget_entity(state: &mut ArchetypeState, entity: EntityId) {
-        state.forget(entity);
+    fn forget_entities(state: &mut ArchetypeState, has_left: &dyn Fn(EntityId) -> bool) {
+        state.forget(has_left);
     }
 
     fn report<H: Host>(

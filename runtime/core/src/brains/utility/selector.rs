@@ -33,9 +33,9 @@ pub struct ArchetypeState {
 }
 
 impl ArchetypeState {
-    pub(super) fn forget(&mut self, entity: EntityId) {
+    pub(super) fn forget(&mut self, has_left: &dyn Fn(EntityId) -> bool) {
         for target in self.behaviors.iter_mut().map(|behavior| &mut behavior.target).chain([&mut self.target]) {
-            if *target == Some(entity) {
+            if target.is_some_and(has_left) {
                 *target = None;
             }
         }

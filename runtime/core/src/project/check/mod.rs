@@ -12,12 +12,13 @@ pub(super) mod scripts;
 mod settings;
 mod stage;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use crate::brains::{Definition, Library};
 use crate::logic::{
-    AssetPath, Compiler, FindingCode, Host, Key, KeyDeclaration, Names, ProjectNames, Registry, Severity, did_you_mean,
+    AssetPath, Compiler, FindingCode, Host, Key, KeyDeclaration, Names, ProjectNames, Registry, Severity, Speller,
 };
 use crate::places::QueryProgram;
 use crate::project::{Assets, Finding, Settings};
@@ -149,8 +150,9 @@ pub(super) fn written_keys(settings: &Settings, compiler: &Compiler) -> BTreeSet
 
 fn warn_of_unwritten_keys(settings: &Settings, compiler: &mut Compiler) {
     let written = written_keys(settings, compiler);
+    let speller = LazyCell::new(|| Speller::new(written.iter().map(String::as_str)));
     for read in compiler.reads.iter().filter(|read| !written.contains(&read.name)) {
-        let hint = did_you_mean(&read.name, written.iter().map(String::as_str));
+        let hint = speller.did_you_mean(&read.name);
         let hint = hint.unwrap_or_else(|| " Give it a default, or declare that the game supplies it.".to_owned());
         let message = format!("{} reads the key `{}`, which nothing writes.{hint}", read.user, read.name);
         compiler.problems.push(read.problem(Severity::Warning, FindingCode::KeyNeverWritten, message));
@@ -174,8 +176,9 @@ fn report_mistyped_keys(compiler: &mut Compiler) {
 fn warn_of_unfired_events(settings: &Settings, compiler: &mut Compiler) {
     let mut fired = std::mem::take(&mut compiler.fired_events);
     fired.extend(settings.events.iter().filter(|event| event.from_game).map(|event| event.name.clone()));
+    let speller = LazyCell::new(|| Speller::new(fired.iter().map(String::as_str)));
     for wait in compiler.awaited_events.iter().filter(|wait| !fired.contains(&wait.name)) {
-        let hint = did_you_mean(&wait.name, fired.iter().map(String::as_str));
+        let hint = speller.did_you_mean(&wait.name);
         let hint = hint.unwrap_or_else(|| " Fire it, or declare that the game does.".to_owned());
         let message = format!("{} waits for the event `{}`, which nothing fires.{hint}", wait.user, wait.name);
         compiler.problems.push(wait.problem(Severity::Warning, FindingCode::EventNeverFired, message));

@@ -1,19 +1,20 @@
 //! Warns of unknown names in scripts: functions, fields, keys, states, behaviors, events and assets.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::written_keys;
-use crate::logic::{AssetKind, AssetPath, Compiler, FindingCode, ProjectNames, did_you_mean};
+use crate::logic::{AssetKind, AssetPath, Compiler, FindingCode, ProjectNames, Speller, did_you_mean};
 use crate::project::{Assets, Finding};
 use crate::script::{Reference, Review, Usage};
 
 /// The names in the project that a script can refer to.
 struct KnownNames<'a> {
     assets: &'a Assets,
-    keys: BTreeSet<String>,
-    states: BTreeSet<String>,
-    behaviors: BTreeSet<String>,
-    events: BTreeSet<String>,
+    keys: NameSet,
+    states: NameSet,
+    behaviors: NameSet,
+    events: NameSet,
 }
 
 /// Adds the keys that scripts read or write.
@@ -93,6 +94,21 @@ fn computes_name<'a>(mut references: impl Iterator<Item = &'a Reference>, usage:
     references.any(|reference| reference.usage == usage && reference.name.is_none())
 }
 
+struct NameSet {
+    all: BTreeSet<String>,
+    speller: OnceCell<Speller>,
+}
+
+impl NameSet {
+    fn new(all: BTreeSet<String>) -> Self {
+        Self { all, speller: OnceCell::new() }
+    }
+
+    fn did_you_mean(&self, name: &str) -> Option<String> {
+        self.speller.get_or_init(|| Speller::new(self.all.iter().map(String::as_str))).did_you_mean(name)
+    }
+}
+
 impl<'a> KnownNames<'a> {
     fn of<'b>(assets: &'a Assets, compiler: &Compiler, references: impl Iterator<Item = &'b Reference>) -> Self {
         let settings = assets.settings();
@@ -103,6 +119,7 @@ impl<'a> KnownNames<'a> {
         events.extend(settings.events.iter().map(|event| event.name.clone()));
         let states = assets.state_names().into_iter().map(str::to_owned).collect();
         let behaviors = assets.behavior_names().into_iter().map(str::to_owned).collect();
+        let [keys, events, states, behaviors] = [keys, events, states, behaviors].map(NameSet::new);
         Self { assets, keys, events, states, behaviors }
     }
 
@@ -120,10 +137,10 @@ impl<'a> KnownNames<'a> {
                 (&self.events, "no transition waits for that event", " Add one, or declare the event.")
             }
         };
-        if names.contains(name) {
+        if names.all.contains(name) {
             return None;
         }
-        let hint = did_you_mean(name, names.iter().map(String::as_str)).unwrap_or_else(|| advice.to_owned());
+        let hint = names.did_you_mean(name).unwrap_or_else(|| advice.to_owned());
         Some(format!("`{function}` names `{name}`, but {problem}.{hint}"))
     }
 

@@ -38,7 +38,7 @@ fn write(call: &mut CallState, entity: crate::logic::EntityId, name: String, val
             }
         },
         (Some(key), None) if entity == call.body.id => done(call.blackboard.remove(key)),
-        (None, _) if call.view.names.key_count() >= MAX_KEYS => {
+        (None, _) if call.view.names.all_keys().len() >= MAX_KEYS => {
             Err(format!("The world has {MAX_KEYS} keys, which is the limit for scripts."))
         }
         // Only the world can number a new key.
@@ -96,10 +96,10 @@ pub const CONTROL: &[Function] = &[
         send(call, Input::ForceBehavior(args.entity(1, call)?, args.optional_text(0)?))
     }),
     ("time_in_state()", "Returns the seconds since a state was last entered, or `()`.", |call, _| {
-        maybe(call.body.entered_state_at.map(|tick| call.clock.seconds_since(tick)))
+        maybe(call.body.cold.entered_state_at.map(|tick| call.clock.seconds_since(tick)))
     }),
     ("behavior()", "Returns the name of the running utility behavior, or `()`.", |call, _| {
-        maybe(call.body.behavior.clone())
+        maybe(call.body.cold.behavior.clone())
     }),
     ("last_task()", "Returns the kind of the task that ran last, such as `\"Move To\"`, or `()`.", |call, _| {
         maybe(call.last_task.and_then(|task| Some(call.view.library.origin(task)?.1.title.clone())))

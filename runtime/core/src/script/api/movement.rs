@@ -147,14 +147,14 @@ pub const ORDERS: &[Function] = &[
         reply(steering::evade(here(call), args.place(0, call)?, velocity_of(call, args), args.number(1)?))
     }),
     ("steer_wander(speed, drift, dt)", "Returns a velocity whose direction changes randomly, by about `drift` degrees per second.", |call, args| {
-        let heading = call.body.wander_heading.get_or_insert(call.body.pose.yaw);
+        let heading = call.body.cold.wander_heading.get_or_insert(call.body.pose.yaw);
         reply(steering::wander(heading, args.number(0)?, args.number(1)?.to_radians(), args.number(2)?, &mut call.random))
     }),
     ("steer_separation(tag, radius, speed)", "Returns a velocity away from nearby entities with a tag.", |call, args| {
         call.spend(1)?;
-        let (feet, agent) = (here(call), call.agent());
-        let others = agent.tagged(&args.text(0)?).map(|(_, pose)| pose.position);
-        reply(steering::separation(feet, others, args.number(1)?, args.number(2)?))
+        let (feet, tag, radius) = (here(call), args.text(0)?, args.number(1)?);
+        let others = call.view.with_tag_within(&tag, feet, radius).map(|other| other.pose.position);
+        reply(steering::separation(feet, others, radius, args.number(2)?))
     }),
     ("steer_avoid(velocity, look_ahead)", "Returns the velocity, turned to slide along any geometry ahead.", |call, args| {
         call.spend(1)?;

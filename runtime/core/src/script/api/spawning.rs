@@ -82,14 +82,12 @@ pub const MANAGER: &[Function] = &[
     ("agents(team?)", "Returns the entities that have a brain or movement, of one team or of all teams.", |call, args| {
         call.spend(1)?;
         let team = team(args)?;
-        list(call.view.agents_of(team).map(|agent| agent.id))
+        list(call.view.members(call.view.team(team)).map(|agent| agent.id))
     }),
-    ("agent_count(team?)", "Returns the number of agents, of one team or of all teams.", |call, args| { call.spend(1)?; reply(call.view.agents_of(team(args)?).count() as i64) }),
+    ("agent_count(team?)", "Returns the number of agents, of one team or of all teams.", |call, args| { call.spend(1)?; reply(call.view.count_agents(team(args)?) as i64) }),
     ("nearest_agent(team?)", "Returns the nearest other agent, or `()`.", |call, args| {
         call.spend(1)?;
-        let others = call.view.agents_of(team(args)?).filter(|other| other.id != call.body.id);
-        let distances = others.map(|other| (other.pose.position.distance_squared(call.body.feet().position), other.id));
-        maybe(distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, nearest)| nearest))
+        maybe(call.agent().nearest_agent(team(args)?).map(|nearest| nearest.id))
     }),
     ("freeze_brains(on)", "Pauses or resumes every brain. Script callbacks still run.", |call, args| {
         send(call, Input::FreezeBrains(args.flag(0)?))

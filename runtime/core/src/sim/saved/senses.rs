@@ -1,5 +1,7 @@
 //! The saved form of what an entity sees, hears and remembers.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -11,8 +13,8 @@ use crate::sim::{Senses, Tag};
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct SavedSenses {
-    sight: Option<Sight>,
-    hearing: Option<Hearing>,
+    sight: Option<Arc<Sight>>,
+    hearing: Option<Box<Hearing>>,
     target_tags: Vec<u32>,
     targets: Vec<SavedTarget>,
     suspicions: Vec<SavedSuspicion>,
