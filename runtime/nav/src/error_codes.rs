@@ -2,7 +2,7 @@
 
 use prowl_base::codes::ErrorCode;
 
-use crate::{BakeError, MeshError, NavMeshError, NotFinite};
+use crate::{BakeError, ChangeError, MeshError, NavMeshError, NotFinite};
 
 impl NotFinite {
     /// The stable code for this error.
@@ -30,13 +30,23 @@ impl BakeError {
     }
 }
 
+impl ChangeError {
+    /// The stable code for this error.
+    pub fn code(&self) -> ErrorCode {
+        match self {
+            Self::OtherSettings(_) | Self::InvalidVolume(_) | Self::InvalidLink(_) => ErrorCode::InvalidBakeSettings,
+            Self::TooFar(_) | Self::TooManyAreaTypes(_) => ErrorCode::LevelTooLarge,
+        }
+    }
+}
+
 impl NavMeshError {
     /// The stable code for this error.
     pub fn code(&self) -> ErrorCode {
         match self {
             Self::NotANavMesh => ErrorCode::NotANavMesh,
             Self::Newer(_) => ErrorCode::NavMeshTooNew,
-            Self::Damaged => ErrorCode::NavMeshDamaged,
+            Self::Damaged | Self::DamagedTile { .. } | Self::Unreadable(_) => ErrorCode::NavMeshDamaged,
         }
     }
 }

@@ -29,7 +29,9 @@ pub use geometry::{
 #[doc(hidden)]
 pub use geometry::{HeightmapFormat, MAX_TRIANGLES, Terrain};
 pub use glam::Vec3;
-pub use mesh::{Face, LinkId, NavMesh, NavMeshError, Surface};
+pub use mesh::{
+    ChangeError, Changes, Face, LinkId, NavMesh, NavMeshError, NavMeshFile, NavTile, Surface, TilePosition,
+};
 pub use prowl_base::math::{Pose, Random};
 pub use query::{
     AreaRule, Crossing, DEFAULT_SNAP_RANGE, Filter, Location, NotFinite, Path, PathStatus, PathTest, Query, Raycast,

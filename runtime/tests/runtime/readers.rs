@@ -162,15 +162,34 @@ fn read_mesh(name: &str, bytes: &[u8]) -> Option<()> {
     Some(())
 }
 
+/// A file has a checksum for its index and one for each tile, so an example is one of these parts.
 fn navmeshes() -> Vec<Vec<u8>> {
     let format_1 = std::fs::read(frozen_examples().join("v1-samples/crossings/river.navmesh")).unwrap();
-    let files = WORLDS.iter().filter_map(|(_, world)| world.stage().mesh(None)?.to_bytes()).chain([format_1]);
-    files.map(|file| file[HEADER_SIZE..].to_vec()).collect()
+    let mut parts = vec![format_1];
+    for mesh in WORLDS.iter().filter_map(|(_, world)| world.stage().mesh(None)) {
+        let mut file = mesh.to_bytes().unwrap();
+        file.truncate(file.len() - mesh.tiles().map(|tile| tile.to_bytes().len()).sum::<usize>());
+        parts.push(file);
+        parts.extend(mesh.tiles().map(nav::NavTile::to_bytes).max_by_key(Vec::len));
+    }
+    parts.iter().map(|part| part[HEADER_SIZE..].to_vec()).collect()
+}
+
+fn with_tile(bytes: &[u8]) -> Option<NavMesh> {
+    let tile = nav::NavTile::from_bytes(&with_header(b"PROWLTIL", 2, bytes)).ok()?;
+    let mut meshes = WORLDS.iter().filter_map(|(_, world)| world.stage().mesh(None).cloned());
+    meshes.find_map(|mut mesh| {
+        mesh.change(|changes| changes.add_tile(tile.clone())).ok()?;
+        Some(mesh)
+    })
 }
 
 fn read_navmesh(bytes: &[u8]) -> Option<()> {
-    let read = |version| NavMesh::from_bytes(&with_header(b"PROWLNAV", version, bytes)).ok();
-    let mesh = read(2).or_else(|| read(1))?;
+    let open = |version| nav::NavMeshFile::open(std::io::Cursor::new(with_header(b"PROWLNAV", version, bytes))).ok();
+    let mesh = with_tile(bytes).or_else(|| Some(open(2).or_else(|| open(1))?.read_all().0))?;
+    if mesh.polygon_count() == 0 {
+        return Some(());
+    }
     let (mut random, mut path) = (Random::new(0, 0), nav::Path::default());
     for _ in 0..3 {
         let [from, to] = [mesh.random_point(&mut random)?.position, mesh.random_point(&mut random)?.position];

@@ -66,6 +66,10 @@ impl NavAgent {
         self.mesh.set(mesh);
         self.wall_distance = mesh.agent_dimensions().radius;
         let is_new_mesh = std::mem::replace(&mut self.revision, mesh.revision) != mesh.revision;
+        if is_new_mesh {
+            // Area types that come and go can renumber others.
+            self.route.forbidden = mesh.query(&self.settings.filter).forbidden;
+        }
         if self.destination().is_some() && (!self.has_path() || (is_new_mesh && !self.route.is_still_valid(mesh))) {
             self.crowd_slot.request_path();
             // The agent must not use a disabled link while it waits for the new path.
@@ -73,14 +77,14 @@ impl NavAgent {
                 self.route.clear();
             }
         }
-        self.route.has_strayed |= was_moved || is_new_mesh;
+        self.route.has_strayed |= was_moved || (is_new_mesh && !self.route.has_same_tiles(mesh));
 
         if self.is_trapped() && !is_new_mesh && !was_moved {
             return None;
         }
         let trap = std::mem::take(&mut self.trap);
 
-        let known = match self.feet.filter(|feet| !is_new_mesh && mesh.is_current(feet)) {
+        let known = match self.feet.filter(|feet| mesh.is_valid(feet)) {
             Some(feet) if !was_moved && self.mover == Mover::Itself => Some(feet),
             Some(feet) if feet.position.distance(here) < 0.5 => {
                 // Sliding keeps the agent on the same story, and on the same side of a thin wall.

@@ -82,7 +82,7 @@ impl NavAgent {
     /// A door with two lanes needs no turn, but a group could shut it all the same. Returns true if the agent is in one.
     fn note_wide_door(&mut self, footing: Footing) -> bool {
         let (Footing::Mesh(mesh, feet), Some(end)) = (footing, self.route.path.points.last()) else { return false };
-        if !(self.queueing.is_near_walls() && mesh.is_current(end)) {
+        if !(self.queueing.is_near_walls() && mesh.is_valid(end)) {
             return false;
         }
         let Some(door) = self.measure_corridor(mesh, &feet) else { return false };

@@ -68,9 +68,20 @@ impl Route {
 
     /// Whether this path is still valid on a navmesh that has changed.
     pub fn is_still_valid(&self, mesh: &NavMesh) -> bool {
+        let is_open = |(_, crossing): &(usize, Crossing)| {
+            let mut edges = mesh.edges_of_link(crossing.link);
+            edges.any(|it| {
+                it.kind == crossing.kind && it.from.position == crossing.from && it.to.position == crossing.to
+            })
+        };
         self.path.status() == PathStatus::Complete
-            && self.path.crossings().is_empty()
-            && mesh.version_along(self.path.corners()) == self.version
+            && self.path.crossings().iter().all(is_open)
+            && self.has_same_tiles(mesh)
+    }
+
+    /// Whether the tiles that the path crosses are as they were when it was planned.
+    pub fn has_same_tiles(&self, mesh: &NavMesh) -> bool {
+        mesh.version_along(self.path.corners()) == self.version
     }
 
     fn head_for(&mut self, corner: usize) {
@@ -140,7 +151,7 @@ impl Route {
             && self.next > 0
             && self.remaining(feet.position) < within + TRACKING_DISTANCE
             && ground(goal - end.position).length() < MAX_END_MOVE
-            && mesh.is_current(&end);
+            && mesh.is_valid(&end);
         if !can_move {
             return;
         }
@@ -195,7 +206,7 @@ impl Route {
             if length > stride {
                 return mesh.slide(&feet, feet.position + leg * (stride / length), self.forbidden);
             }
-            let is_in_line = mesh.is_current(&corner) && !self.has_strayed;
+            let is_in_line = mesh.is_valid(&corner) && !self.has_strayed;
             feet = if is_in_line { corner } else { mesh.slide(&feet, corner.position, self.forbidden) };
             stride -= length;
             let is_blocked = ground(corner.position - feet.position).length() > 0.01;

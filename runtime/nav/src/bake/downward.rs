@@ -48,8 +48,9 @@ impl NavMesh {
             return Ok(Vec::new());
         }
         let flipped_mesh = self.rebake(flipped, settings, progress)?;
+        let islands = flipped_mesh.number_islands();
         let island_at =
-            |point| flipped_mesh.closest(point, HEIGHT_ERROR).map(|at| flipped_mesh.polygon(at.polygon).island);
+            |point| flipped_mesh.closest(point, HEIGHT_ERROR).map(|at| islands[&flipped_mesh.island_of(at.polygon)]);
 
         let surface = self.surface();
         let centers = surface.faces.iter().map(|face| {
@@ -57,8 +58,9 @@ impl NavMesh {
                 / face.corners.len() as f32
         });
         let mut walked_islands: BTreeSet<u32> = centers.filter_map(island_at).collect();
-        let island_near =
-            |point| flipped_mesh.closest(point, DEFAULT_SNAP_RANGE).map(|at| flipped_mesh.polygon(at.polygon).island);
+        let island_near = |point| {
+            flipped_mesh.closest(point, DEFAULT_SNAP_RANGE).map(|at| islands[&flipped_mesh.island_of(at.polygon)])
+        };
         let links =
             flipped_mesh.links().filter_map(|(link, _)| Some([island_near(link.start)?, island_near(link.end)?]));
         let linked: Vec<_> = links.filter(|ends| ends.iter().any(|end| walked_islands.contains(end))).collect();

@@ -6,19 +6,18 @@ use glam::Vec3;
 use prowl_base::math::{from_ground, ground};
 
 use super::{BakeProgress, BakeSettings};
-use crate::mesh::NONE;
-use crate::{Geometry, Link, LinkKind, Location, NavMesh, Path, PathStatus};
+use crate::{Geometry, Link, LinkKind, Location, NavMesh, NavTile, Path, PathStatus};
 
 /// A link is generated only if the walk around is this many times as long.
 const MIN_DETOUR_RATIO: f32 = 2.0;
 
-/// Returns `None` if the bake was canceled.
+/// The tiles in which links start, with those links. Returns `None` if the bake was canceled.
 pub(super) fn find_links(
     mesh: &NavMesh,
     geometry: &Geometry,
     settings: &BakeSettings,
     progress: &BakeProgress,
-) -> Option<Vec<Link>> {
+) -> Option<Vec<NavTile>> {
     if settings.max_drop == 0.0 && settings.max_jump == 0.0 {
         return Some(Vec::new());
     }
@@ -33,25 +32,32 @@ pub(super) fn find_links(
             if !finder.is_shortcut(start.position, end, path) {
                 return None;
             }
-            Some(Link { kind, start: start.position, end, two_way: false, ..Link::default() })
+            let link = Link { kind, start: start.position, end, two_way: false, ..Link::default() };
+            Some((start.polygon.tile, link))
         },
     );
     if progress.canceled.load(Relaxed) {
         return None;
     }
-    Some(found.into_iter().flatten().collect())
+    let found = Vec::from_iter(found.into_iter().flatten());
+    let tiles = found.chunk_by(|a, b| a.0 == b.0).filter_map(|own| {
+        let baked = mesh.tile(own[0].0).source.baked.as_ref()?;
+        Some(baked.with_links(own.iter().map(|(_, link)| link.clone()).collect()))
+    });
+    Some(tiles.collect())
 }
 
 /// Takeoff points along the navmesh boundary, each with the direction that leads off the navmesh.
 pub(super) fn takeoff_points(mesh: &NavMesh, spacing: f32) -> Vec<(Location, Vec3)> {
     let mut found = Vec::new();
-    for edge in mesh.edges.iter().filter(|edge| edge.twin == NONE) {
-        let side = mesh.edge(edge.next).at - edge.at;
+    for wall in mesh.wall_ids() {
+        let [start, end] = mesh.ends(wall);
+        let side = end - start;
         let outward = -side.perp().normalize().as_vec2();
         // A wall much shorter than the spacing is the bevel of a corner.
         let count = (side.length() / f64::from(spacing) + 0.6) as u32;
-        let points = (0..count).map(|index| edge.at + side * ((f64::from(index) + 0.5) / f64::from(count)));
-        found.extend(points.map(|at| (mesh.location(edge.polygon, at), from_ground(outward))));
+        let points = (0..count).map(|index| start + side * ((f64::from(index) + 0.5) / f64::from(count)));
+        found.extend(points.map(|at| (mesh.location(mesh.polygon_of(wall), at), from_ground(outward))));
     }
     found
 }

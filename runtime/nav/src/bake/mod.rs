@@ -36,11 +36,10 @@ mod treads;
 mod voxels;
 mod walls;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use super::mesh::{BakeMethod, Tile, TileSet};
-use super::{Geometry, NavMesh};
+use super::mesh::{BakeInfo, BakeMethod};
+use super::{ChangeError, Geometry, NavMesh, NavTile};
 pub use audit::{Barrier, CutOff, NearMiss, NearMissKind};
 pub use settings::{BakeSettings, BakeSource};
 pub use stages::{BakeStages, FloorPatch, Verdict};
@@ -109,33 +108,27 @@ impl NavMesh {
         settings: &BakeSettings,
         progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
-        let reusable = self.tiles().filter(|set| set.method == BakeMethod::Exact);
-        let earlier = reusable.map_or(&[][..], |set| &set.tiles);
         let baker = TileBaker::new(geometry, settings)?;
         let source = &baker.source;
         source.check_links()?;
-        let area_names = baker.area_names();
         let positions = baker.tiles_under_level()?;
         progress.done.store(0, Relaxed);
         progress.total.store(positions.len(), Relaxed);
 
         let bake_or_reuse = |bin: bins::Bin| {
             let inputs = bin.hash(&source.config);
-            match earlier.binary_search_by_key(&(bin.tile.y, bin.tile.x), |tile| (tile.at.y, tile.at.x)) {
-                Ok(index) if earlier[index].inputs == inputs => {
-                    with_area_numbers(earlier[index].clone(), &self.area_names, &area_names)
+            match self.tile_at(bin.tile.into()) {
+                Some(earlier) if earlier.tile.inputs == inputs && !self.is_from_older_bake() => {
+                    NavTile::new(earlier.tile.clone(), &baker.info())
                 }
-                _ => {
-                    let baked = baker.bake_bin(&bin, inputs);
-                    with_area_numbers(Arc::new(baked.tile), &baked.area_names, &area_names)
-                }
+                _ => baker.bake_bin(&bin, inputs),
             }
         };
         let tiles = prowl_base::parallel::map_with_scratch(&positions, |(), &position| {
             if progress.canceled.load(Relaxed) {
                 return None;
             }
-            let tile = baker.bin(position).map(bake_or_reuse);
+            let tile = baker.bin(position.into()).map(bake_or_reuse);
             progress.done.fetch_add(1, Relaxed);
             tile
         });
@@ -144,49 +137,45 @@ impl NavMesh {
             return Err(BakeError::Cancelled);
         }
 
-        let had_floor = tiles.iter().any(|tile| !tile.polygons.is_empty());
-        let mut mesh = Self::from_tiles(TileSet {
-            method: BakeMethod::Exact,
-            inputs: baker.combine_hashes(tiles.iter().map(|tile| tile.inputs)),
-            grid: source.config.grid,
-            agent: settings.agent_dimensions(),
-            min_island: settings.min_island_area,
-            tiles,
-        });
+        let had_floor = tiles.iter().any(|baked| !baked.tile.polygons.is_empty());
+        let inputs = tiles.iter().map(|baked| baked.tile.inputs);
+        let info = BakeInfo {
+            inputs: baker.combine_hashes(inputs.clone()),
+            tile_inputs: BakeInfo::sum_of_inputs(inputs),
+            ..baker.info()
+        };
+        let mut mesh = Self::without_tiles(info, baker.area_names(), Vec::new());
+        mesh.add_tiles(tiles)?;
         if mesh.polygon_count() == 0 {
             return Err(BakeError::NothingWalkable(diagnose::likely_cause(source, had_floor)));
         }
-        let generated = link_finder::find_links(&mesh, geometry, settings, progress).ok_or(BakeError::Cancelled)?;
-        mesh.area_names = area_names;
-        mesh.attach_links([geometry.links(), &generated].concat());
+        let linked = link_finder::find_links(&mesh, geometry, settings, progress).ok_or(BakeError::Cancelled)?;
+        mesh.change(|changes| changes.place_links(geometry.links().to_vec()));
+        mesh.add_tiles(linked)?;
         Ok(mesh)
     }
 
     /// Whether an older release baked this navmesh, with a less exact method. It still works, but a new bake may
     /// open doors and stairs that it lacks.
     pub fn is_from_older_bake(&self) -> bool {
-        self.tiles().is_some_and(|set| set.method != BakeMethod::Exact)
+        self.info.method == BakeMethod::WholeCells
     }
 
     /// Whether this navmesh was baked from this geometry with these settings. If not, the navmesh is out of date. A
     /// navmesh is not out of date only because an older release baked it.
     pub fn is_bake_of(&self, geometry: &Geometry, settings: &BakeSettings) -> bool {
-        let Some(tiles) = self.tiles() else { return false };
-        let wanted = match tiles.method {
-            BakeMethod::WholeCells => format1_hash::input_hash(geometry, settings, tiles.grid),
-            BakeMethod::Exact => TileBaker::new(geometry, settings).and_then(|baker| baker.level_hash()),
+        let Some(inputs) = self.baked_inputs() else { return false };
+        let wanted = if self.is_from_older_bake() {
+            format1_hash::input_hash(geometry, settings, self.info.grid)
+        } else {
+            TileBaker::new(geometry, settings).and_then(|baker| baker.level_hash())
         };
-        wanted == Ok(tiles.inputs)
+        wanted == Ok(inputs)
     }
 }
 
-/// Converts a tile's area types from their numbers in one sorted list of names to those in another.
-fn with_area_numbers(mut tile: Arc<Tile>, from: &[String], to: &[String]) -> Arc<Tile> {
-    if from != to {
-        for polygon in &mut Arc::make_mut(&mut tile).polygons {
-            let name = usize::from(polygon.area.0).checked_sub(1).map(|index| from[index].as_str());
-            polygon.area = bins::area_number(to, name);
-        }
+impl From<ChangeError> for BakeError {
+    fn from(error: ChangeError) -> Self {
+        Self::TooLarge(error.to_string())
     }
-    tile
 }

@@ -76,7 +76,8 @@ impl NavMesh {
         let config = baker.source.config;
         let Some(level) = geometry.bounds() else { return Ok(BakeStages::default()) };
         let region = Bounds { min: region.min.max(level.min), max: region.max.min(level.max) };
-        let bins = CellRange::under(&region, &config).baked(&config).tiles(&config).filter_map(|tile| baker.bin(tile));
+        let bins =
+            CellRange::under(&region, &config).baked(&config).tiles(&config).filter_map(|tile| baker.bin(tile.into()));
 
         let mut scratch = Scratch::default();
         let mut recorder = Recorder { mesh: self, config, stages: BakeStages::default(), layers: 0 };

@@ -1,7 +1,7 @@
 //! Bakes the tiles of a level one by one.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::IVec2;
 use prowl_base::parallel::map_with_scratch;
@@ -11,8 +11,8 @@ use super::pipeline::{Scratch, bake_tile};
 use super::source::SelectedGeometry;
 use super::tile_range::{CellRange, tiles_of_level};
 use super::{BakeError, BakeSettings};
-use crate::mesh::Tile;
-use crate::{Bounds, Geometry};
+use crate::mesh::{BakeInfo, BakeMethod, Tile};
+use crate::{Bounds, Geometry, NavMesh, NavTile, TilePosition};
 
 /// Bakes one tile of a level at a time, at the cost of that tile. Each is exactly as in a bake of the whole level.
 ///
@@ -22,12 +22,6 @@ pub struct TileBaker {
     pub(super) source: SelectedGeometry,
     /// The buffers of bakes that have ended, for later ones to reuse.
     spare_scratch: Mutex<Vec<Scratch>>,
-}
-
-/// A tile whose polygons count their area types in the tile's own list.
-pub struct BakedTile {
-    pub(crate) tile: Tile,
-    pub(crate) area_names: Vec<String>,
 }
 
 impl TileBaker {
@@ -58,62 +52,79 @@ impl TileBaker {
     }
 
     /// Every tile that the level covers, sorted by row and then column. Fails if the level is too large to bake whole.
-    pub fn tiles(&self) -> Result<Vec<IVec2>, BakeError> {
-        let mut tiles = self.tiles_under_level()?;
-        tiles.retain(|&position| self.covers(position));
-        Ok(tiles)
+    pub fn tiles(&self) -> Result<Vec<TilePosition>, BakeError> {
+        let under_level = self.tiles_under_level()?.into_iter().map(TilePosition::from);
+        Ok(under_level.filter(|&position| self.covers(position)).collect())
     }
 
     /// Whether any geometry to bake is over a tile.
-    pub fn covers(&self, position: IVec2) -> bool {
+    pub fn covers(&self, position: TilePosition) -> bool {
         self.bin(position).is_some()
     }
 
     /// The tiles that geometry inside a box can affect, sorted by row and then column. The level need not cover them.
-    pub fn tiles_affected_by(&self, bounds: Bounds) -> impl Iterator<Item = IVec2> + use<> {
+    pub fn tiles_affected_by(&self, bounds: Bounds) -> impl Iterator<Item = TilePosition> + use<> {
         let config = &self.source.config;
-        CellRange::under(&bounds, config).padded(config).baked(config).tiles(config)
+        CellRange::under(&bounds, config).padded(config).baked(config).tiles(config).map(TilePosition::from)
     }
 
     /// The tiles that the pieces with this name can affect, sorted by row and then column.
     ///
     /// Ask a baker whose geometry has the pieces: one made after adding them, or one made before removing them.
-    pub fn tiles_affected_by_piece(&self, name: &str) -> Vec<IVec2> {
+    pub fn tiles_affected_by_piece(&self, name: &str) -> Vec<TilePosition> {
         let parts = self.geometry().pieces.named(name).flat_map(|piece| &piece.parts);
         let baked = parts.filter(|part| self.settings().includes(part));
-        let tiles: BTreeSet<_> =
-            baked.flat_map(|part| self.tiles_affected_by(part.bounds)).map(|at| (at.y, at.x)).collect();
-        tiles.into_iter().map(|(z, x)| IVec2::new(x, z)).collect()
+        let tiles: BTreeSet<_> = baked.flat_map(|part| self.tiles_affected_by(part.bounds)).collect();
+        tiles.into_iter().collect()
     }
 
     /// A hash of all that a tile is baked from, or `None` if the level does not cover the tile. While the hash is the
     /// same, the tile need not be baked again. It costs a small fraction of a bake.
-    pub fn input_hash(&self, position: IVec2) -> Option<u64> {
+    pub fn input_hash(&self, position: TilePosition) -> Option<u64> {
         Some(self.bin(position)?.hash(&self.source.config))
     }
 
     /// A hash of all that the whole navmesh is baked from. It hashes every tile.
     pub fn level_hash(&self) -> Result<u64, BakeError> {
-        let hashes = map_with_scratch(&self.tiles_under_level()?, |(), &position| self.input_hash(position));
+        let hashes = map_with_scratch(&self.tiles_under_level()?, |(), &position| self.input_hash(position.into()));
         Ok(self.combine_hashes(hashes.into_iter().flatten()))
     }
 
     /// Bakes one tile. Returns `None` if the level does not cover it.
-    pub fn bake(&self, position: IVec2) -> Option<BakedTile> {
+    pub fn bake(&self, position: TilePosition) -> Option<NavTile> {
         let bin = self.bin(position)?;
         Some(self.bake_bin(&bin, bin.hash(&self.source.config)))
     }
 
-    pub(super) fn bin(&self, position: IVec2) -> Option<Bin<'_>> {
-        Bin::of_covered(&self.source, position)
+    /// A navmesh with the level's area types and placed links, but with no tiles. Add tiles with [`NavMesh::change`].
+    pub fn empty_mesh(&self) -> Result<NavMesh, BakeError> {
+        self.source.check_links()?;
+        Ok(NavMesh::without_tiles(self.info(), self.area_names(), self.geometry().links().to_vec()))
     }
 
-    pub(super) fn bake_bin(&self, bin: &Bin, inputs: u64) -> BakedTile {
+    /// The hashes are left at 0, because they cost a visit to every tile.
+    pub(crate) fn info(&self) -> BakeInfo {
+        BakeInfo {
+            method: BakeMethod::Exact,
+            inputs: 0,
+            tile_inputs: 0,
+            grid: self.source.config.grid,
+            agent: self.settings().agent_dimensions(),
+            min_island: self.settings().min_island_area,
+        }
+    }
+
+    pub(super) fn bin(&self, position: TilePosition) -> Option<Bin<'_>> {
+        Bin::of_covered(&self.source, position.into())
+    }
+
+    pub(super) fn bake_bin(&self, bin: &Bin, inputs: u64) -> NavTile {
         let spare = || self.spare_scratch.lock().unwrap_or_else(PoisonError::into_inner);
         let mut scratch = spare().pop().unwrap_or_default();
-        let tile = Tile { inputs, ..bake_tile(bin, &self.source.config, &mut scratch) };
+        let area_names = bin.area_names.iter().map(|&name| name.to_owned()).collect();
+        let tile = Tile { inputs, area_names, ..bake_tile(bin, &self.source.config, &mut scratch) };
         spare().push(scratch);
-        BakedTile { tile, area_names: bin.area_names.iter().map(|&name| name.to_owned()).collect() }
+        NavTile::new(Arc::new(tile), &self.info())
     }
 
     /// The tiles that the level may cover.

@@ -7,7 +7,7 @@ use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
 
 /// How an agent crosses an off-mesh link.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum LinkKind {
     /// The agent moves in an arc.

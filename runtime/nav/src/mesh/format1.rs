@@ -1,12 +1,13 @@
 //! Reads version 1 of the `.navmesh` file. Its types are frozen copies: never change them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{IVec2, U16Vec2, Vec3};
 use serde::Deserialize;
 
-use super::file::Contents;
-use super::tile as live;
+use super::file::Index;
+use super::{NavTile, TilePosition, tile as live};
 
 #[derive(Deserialize)]
 struct File {
@@ -81,12 +82,13 @@ enum LinkKind {
     Teleport,
 }
 
-/// Converts the body of a file. The caller must still validate the result.
-pub(super) fn read(body: &[u8]) -> Option<Contents> {
+/// Converts the body of a file to an index and the bytes of its tiles. The caller must still validate the result.
+pub(super) fn read(body: &[u8]) -> Option<(Index, Vec<u8>)> {
     let file: File = postcard::from_bytes(body).ok()?;
-    let tiles = live::TileSet {
+    let info = live::BakeInfo {
         method: live::BakeMethod::WholeCells,
         inputs: file.inputs,
+        tile_inputs: live::BakeInfo::sum_of_inputs(file.tiles.iter().map(|tile| tile.inputs)),
         grid: live::Grid {
             cell_size: file.cell_size,
             cell_height: file.cell_height,
@@ -95,9 +97,17 @@ pub(super) fn read(body: &[u8]) -> Option<Contents> {
         },
         agent: live::AgentDimensions { radius: file.agent_radius, height: file.agent_height, step: file.agent_step },
         min_island: file.min_island,
-        tiles: file.tiles.into_iter().map(|tile| convert_tile(tile).map(Arc::new)).collect::<Option<_>>()?,
     };
-    Some((tiles, file.area_names, file.links.into_iter().map(convert_link).collect()))
+    let mut tiles = BTreeMap::<TilePosition, NavTile>::new();
+    for tile in file.tiles {
+        let tile = NavTile::new(Arc::new(convert_tile(tile)?.with_area_names(&file.area_names)?), &info);
+        tiles.insert(tile.position(), tile);
+    }
+    // The generated links stay in the list, because saved games and recordings refer to links by their index.
+    let links = file.links.into_iter().map(convert_link).collect();
+    let mut index = Index { info, area_names: file.area_names, links, ..Index::default() };
+    let bytes = index.add_tiles(tiles.values());
+    Some((index, bytes))
 }
 
 fn convert_tile(tile: Tile) -> Option<live::Tile> {
@@ -115,6 +125,7 @@ fn convert_tile(tile: Tile) -> Option<live::Tile> {
         inputs: tile.inputs,
         polygons: tile.polygons.into_iter().map(polygon).collect(),
         corners: tile.corners.into_iter().map(corner).collect(),
+        area_names: Vec::new(),
         floors: tile.floors.into_iter().map(convert_floor).collect::<Option<_>>()?,
     })
 }

@@ -5,7 +5,10 @@ use prowl_base::math::ground;
 
 use super::Polygon;
 
-/// A grid over the navmesh that lists, for each square, the polygons whose boxes touch it.
+/// A tile with at most this many polygons has only one square.
+const FEW_POLYGONS: usize = 4;
+
+/// A grid over a tile that lists, for each square, the polygons whose boxes touch it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PolygonIndex {
     origin: Vec2,
@@ -20,6 +23,10 @@ impl PolygonIndex {
         let Some(bounds) = crate::Bounds::around(polygons.iter().flat_map(|p| [p.bounds.min, p.bounds.max])) else {
             return Self::default();
         };
+        if polygons.len() <= FEW_POLYGONS {
+            let count = polygons.len() as u32;
+            return Self { starts: vec![0, count], polygons: (0..count).collect(), ..Self::default() };
+        }
         let size = ground(bounds.size());
         let count = polygons.len() as f32;
         let mut side =

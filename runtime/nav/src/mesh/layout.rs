@@ -1,228 +1,186 @@
-//! Turns joined polygons into the arrays that queries run on: islands, regions, edges and vertices.
+//! Turns a tile's faces into the arrays that queries run on. The edges on its border are split to match its
+//! neighbors, but are not joined to them yet.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DVec2, Vec3};
+use prowl_base::math::ground;
 
+use super::area::AreaTypes;
+use super::faces::Faces;
 use super::index::PolygonIndex;
-use super::tile::TileSet;
-use super::{Area, Edge, Heights, NONE, NavMesh, Polygon, Region, Vertex};
+use super::mesh_tile::{Exit, Patch};
+use super::regions::RegionId;
+use super::seams::{self, SeamSide};
+use super::source::TileSource;
+use super::{
+    Area, BakeInfo, Corner, CornerId, Edge, EdgeId, MeshTile, NONE, Polygon, Side, TileId, TilePosition, TileSide,
+};
 use crate::Bounds;
 
-/// A navmesh under construction: convex polygons, counter-clockwise in (x, z), with only their adjacency.
-#[derive(Default)]
-pub(super) struct Draft {
-    pub polygons: Vec<DraftPolygon>,
-    pub corners: Vec<DraftCorner>,
-}
+pub(super) const NO_EDGE: EdgeId = EdgeId { tile: TileId(0), index: NONE };
+pub(super) const NO_CORNER: CornerId = CornerId { tile: TileId(0), index: NONE };
 
-pub(super) struct DraftPolygon {
-    pub corners: Range<usize>,
-    pub heights: Heights,
-    pub area: Area,
-    pub generation: u32,
-}
-
-/// A corner, and the side that starts at it.
-pub(super) struct DraftCorner {
-    pub at: DVec2,
-    /// Used if the polygon has no height grid.
-    pub height: f32,
-    pub twin: u32,
-}
-
-impl DraftCorner {
-    pub fn at(at: DVec2) -> Self {
-        Self { at, height: 0.0, twin: NONE }
+/// `neighbors` is in the order of [`TileSide::ALL`].
+pub(super) fn lay_out(
+    position: TilePosition,
+    source: &TileSource,
+    neighbors: [Option<&TileSource>; 4],
+    info: &BakeInfo,
+    area_types: &AreaTypes,
+) -> MeshTile {
+    let mut overlaps = Vec::new();
+    let mut sides = Vec::new();
+    for (side, neighbor) in TileSide::ALL.into_iter().zip(neighbors) {
+        let Some(neighbor) = neighbor else { continue };
+        let (Some(own_tile), Some(other_tile)) = (source.baked_tile(), neighbor.baked_tile()) else { continue };
+        let own = SeamSide { tile: own_tile, seams: source.border.on(side) };
+        let other = SeamSide { tile: other_tile, seams: neighbor.border.on(side.opposite()) };
+        overlaps.extend(seams::across_border(own, other, side, info).into_iter().map(|[own, _]| own));
+        sides.resize(overlaps.len(), side);
     }
-}
+    let (faces, exit_edges) = source.carved.split_at(&overlaps);
+    let mut is_exit = vec![false; faces.corners.len()];
+    for &edge in &exit_edges {
+        is_exit[edge as usize] = true;
+    }
 
-impl Draft {
-    /// Makes two sides each other's twin, if the second exists yet.
-    pub fn join(&mut self, side: u32, other: u32) {
-        if other != NONE {
-            self.corners[side as usize].twin = other;
-            self.corners[other as usize].twin = side;
+    let areas: Vec<Area> = faces.area_names.iter().map(|name| area_types.number(name).unwrap_or(Area::PLAIN)).collect();
+    let polygons = polygons_of(&faces, &is_exit, &areas, source, info);
+    let mut patches = Vec::new();
+    for polygon in &polygons {
+        if polygon.patch as usize == patches.len() {
+            patches.push(Patch { region: RegionId::UNKNOWN });
         }
     }
+    let id = TileId::from(position);
+    let mut tile = MeshTile {
+        edges: edges_of(&faces, &polygons, id),
+        corners: Box::default(),
+        id,
+        generation: source.hash as u32,
+        position,
+        bounds: Bounds::union(polygons.iter().map(|polygon| polygon.bounds)),
+        index: Arc::new(PolygonIndex::new(&polygons)),
+        polygons,
+        patches: patches.into(),
+        exits: sides.into_iter().zip(exit_edges).map(|(side, edge)| Exit { side, edge }).collect(),
+        link_edges: Vec::new(),
+        edges_hash: 0,
+        sightlines: Arc::default(),
+        source: source.clone(),
+    };
+    number_corners(&mut tile, &is_exit, info);
+    tile
+}
 
-    fn area_of(&self, polygon: usize) -> f64 {
-        let ring = &self.corners[self.polygons[polygon].corners.clone()];
-        ring.windows(2).map(|side| (side[0].at - ring[0].at).perp_dot(side[1].at - ring[0].at) / 2.0).sum()
+fn polygons_of(
+    faces: &Faces,
+    is_exit: &[bool],
+    areas: &[Area],
+    source: &TileSource,
+    info: &BakeInfo,
+) -> Box<[Polygon]> {
+    let patches = faces.components(|a, b| a.area == b.area);
+    let mut area_up_to = 0.0;
+    let polygons = faces.polygons.iter().enumerate().map(|(index, face)| {
+        let mut bounds = Bounds { min: Vec3::MAX, max: Vec3::MIN };
+        let mut portals = 0;
+        for (corner, edge) in faces.ring(index).iter().zip(face.corners.clone()) {
+            let point = Vec3::new(corner.at.x as f32, corner.height, corner.at.y as f32);
+            bounds = Bounds { min: bounds.min.min(point), max: bounds.max.max(point) };
+            portals += u32::from(matches!(corner.side, Side::Inner(_)) || is_exit[edge as usize]);
+        }
+        if let Some(tile) = source.baked_tile() {
+            let [from, to] = [bounds.min, bounds.max].map(|corner| tile.in_cells(ground(corner).into(), info.grid));
+            let heights = tile.floors[face.floor as usize].range_within(from, to);
+            bounds.min.y = *heights.start() as f32 * info.grid.cell_height;
+            bounds.max.y = *heights.end() as f32 * info.grid.cell_height;
+        }
+        area_up_to += faces.area_of(index);
+        Polygon {
+            edges: face.corners.clone(),
+            patch: patches[index],
+            area: face.area.name_index().map_or(Area::PLAIN, |name| areas[name]),
+            is_dead_end: portals <= 1,
+            floor: face.floor,
+            bounds,
+            area_up_to,
+        }
+    });
+    polygons.collect()
+}
+
+fn edges_of(faces: &Faces, polygons: &[Polygon], tile: TileId) -> Box<[Edge]> {
+    let owners = faces.owners();
+    let edges = faces.corners.iter().zip(&owners).zip(0..).map(|((corner, &polygon), index)| {
+        let area = polygons[polygon as usize].area;
+        let mut edge = Edge {
+            at: corner.at,
+            twin: NO_EDGE,
+            corner: NO_CORNER,
+            next: faces.polygons[polygon as usize].next(index),
+            polygon,
+            polygon_beyond: NONE,
+            area,
+            area_beyond: area,
+            leads_to_dead_end: false,
+        };
+        if let Side::Inner(twin) = corner.side {
+            let beyond = owners[twin as usize];
+            edge.join(EdgeId { tile, index: twin }, beyond, &polygons[beyond as usize]);
+        }
+        edge
+    });
+    edges.collect()
+}
+
+impl Edge {
+    pub(super) fn join(&mut self, twin: EdgeId, polygon_beyond: u32, beyond: &Polygon) {
+        self.twin = twin;
+        self.polygon_beyond = polygon_beyond;
+        self.area_beyond = beyond.area;
+        self.leads_to_dead_end = beyond.is_dead_end;
     }
+}
 
-    /// Labels each polygon with the first polygon of its connected component. Only portals that `joins` accepts
-    /// connect polygons.
-    fn components(&self, joins: impl Fn(&DraftPolygon, &DraftPolygon) -> bool) -> Vec<usize> {
-        let owners =
-            self.polygons.iter().enumerate().flat_map(|(index, polygon)| polygon.corners.clone().map(move |_| index));
-        let owners: Vec<usize> = owners.collect();
-        let (mut labels, mut pending) = (vec![usize::MAX; self.polygons.len()], Vec::new());
-        for first in 0..self.polygons.len() {
-            pending.push(first);
-            while let Some(index) = pending.pop() {
-                if labels[index] == usize::MAX {
-                    labels[index] = first;
-                    let polygon = &self.polygons[index];
-                    let beyond = self.corners[polygon.corners.clone()]
-                        .iter()
-                        .filter_map(|corner| owners.get(corner.twin as usize));
-                    pending.extend(beyond.filter(|&&other| joins(polygon, &self.polygons[other])));
-                }
+impl MeshTile {
+    /// Whether a point of the tile is on its border.
+    pub(super) fn is_on_border(&self, at: DVec2, info: &BakeInfo) -> bool {
+        let [min, max] = info.grid.tile_corners(self.position);
+        self.source.baked.is_some() && (at.cmpeq(min) | at.cmpeq(max)).any()
+    }
+}
+
+/// Finds the corners inside the tile, and keeps a place for each possible one on its border. A corner belongs to one
+/// fan of polygons around a point. So overlapping stories, and walls that only touch, have separate corners.
+fn number_corners(tile: &mut MeshTile, is_exit: &[bool], info: &BakeInfo) {
+    let mut corners = Vec::new();
+    let mut fan = Vec::new();
+    for wall_out in 0..tile.edges.len() as u32 {
+        let Edge { at, next, polygon, .. } = tile.edges[wall_out as usize];
+        if !tile.edges[wall_out as usize].is_wall() || is_exit[wall_out as usize] {
+            continue;
+        }
+        let mut walls = [tile.edges[next as usize].at - at, DVec2::ZERO];
+        let mut wall_in = NO_EDGE;
+        if !tile.is_on_border(at, info) {
+            fan.clear();
+            let mut outgoing = Some(tile.edge_id(wall_out));
+            while let Some(edge) = outgoing {
+                fan.push(edge.index);
+                wall_in = tile.edge_id(tile.previous(edge.index));
+                outgoing = tile.edges[wall_in.index as usize].twin();
+            }
+            walls[1] = tile.edges[wall_in.index as usize].at - at;
+            if walls[0].perp_dot(walls[1]) >= 0.0 {
+                continue;
+            }
+            for &edge in &fan {
+                tile.edges[edge as usize].corner = CornerId { tile: tile.id, index: corners.len() as u32 };
             }
         }
-        labels
+        corners.push(Corner { at, walls, height: tile.height_at(polygon, at, info.grid), wall_out, wall_in });
     }
-
-    /// A sort key along a Z-order curve. Imported polygons come in any order, and this puts neighbors together in
-    /// memory, as they are in tiles.
-    fn z_order_key(&self, polygon: usize) -> u64 {
-        let DraftPolygon { ref corners, heights: Heights::Corners, .. } = self.polygons[polygon] else { return 0 };
-        let meters = (self.corners[corners.start].at + f64::from(1 << 24)).as_u64vec2();
-        (0..25).map(|bit| ((meters.x >> bit & 1) | (meters.y >> bit & 1) << 1) << (2 * bit)).sum()
-    }
-
-    /// `[island, region, polygon]` for each polygon on an island of at least `min_area`, sorted.
-    fn sorted(&self, min_area: f32) -> Vec<[usize; 3]> {
-        let islands = self.components(|_, _| true);
-        let regions = self.components(|a, b| a.area == b.area);
-        let mut sizes = vec![0.0; self.polygons.len()];
-        for (polygon, &island) in islands.iter().enumerate() {
-            sizes[island] += self.area_of(polygon);
-        }
-        let all = (0..self.polygons.len()).map(|polygon| [islands[polygon], regions[polygon], polygon]);
-        let mut kept: Vec<_> = all.filter(|&[island, ..]| sizes[island] >= min_area.into()).collect();
-        kept.sort_by_cached_key(|&[island, region, polygon]| (island, region, self.z_order_key(polygon), polygon));
-        kept
-    }
-
-    pub fn lay_out(self, tiles: Option<TileSet>, min_island: f32) -> NavMesh {
-        let mut mesh = NavMesh { tiles, ..NavMesh::default() };
-        let mut edge_of = vec![NONE; self.corners.len()];
-        let mut heights = Vec::new();
-        let mut edges: Vec<Edge> = Vec::new();
-        let mut polygons: Vec<Polygon> = Vec::new();
-        let sorted = self.sorted(min_island);
-        let islands = sorted.chunk_by(|a, b| a[0] == b[0]).zip(0..);
-        for (members, island) in
-            islands.flat_map(|(all, island)| all.chunk_by(|a, b| a[1] == b[1]).map(move |part| (part, island)))
-        {
-            let region = mesh.regions.len() as u32;
-            let area = self.polygons[members[0][2]].area;
-            let range = polygons.len() as u32..(polygons.len() + members.len()) as u32;
-            mesh.regions.push(Region { polygons: range, area, neighbors: Vec::new() });
-            for &[.., member] in members {
-                let DraftPolygon { ref corners, heights: source, generation, .. } = self.polygons[member];
-                let first = edges.len() as u32;
-                let polygon = polygons.len() as u32;
-                for corner in corners.clone() {
-                    let DraftCorner { at, height, twin } = self.corners[corner];
-                    edge_of[corner] = edges.len() as u32;
-                    let next = if corner + 1 == corners.end { first } else { edge_of[corner] + 1 };
-                    edges.push(Edge { at, vertex: NONE, twin, next, polygon });
-                    heights.push(mesh.floor_height(source, at).unwrap_or(height));
-                }
-                let area_up_to = polygons.last().map_or(0.0, |last| last.area_up_to) + self.area_of(member);
-                let bounds = mesh.bounds_of(&edges[first as usize..], source, &heights[first as usize..]);
-                polygons.push(Polygon {
-                    edges: first..edges.len() as u32,
-                    island,
-                    region,
-                    area,
-                    heights: source,
-                    generation,
-                    bounds,
-                    area_up_to,
-                });
-            }
-        }
-        for edge in edges.iter_mut().filter(|edge| edge.twin != NONE) {
-            edge.twin = edge_of[edge.twin as usize];
-        }
-        mesh.edges = edges.into();
-        mesh.polygons = polygons.into();
-        let is_dead_end =
-            |edge: &Edge| mesh.ring(edge.polygon).iter().filter(|side| side.twin != NONE).nth(1).is_none();
-        mesh.is_dead_end = mesh.edges.iter().map(is_dead_end).collect();
-        mesh.number_vertices(&heights);
-        mesh.join_regions();
-        mesh.sightlines = mesh.vertices.iter().map(|_| Default::default()).collect();
-        mesh.index = Arc::new(PolygonIndex::new(&mesh.polygons));
-        mesh.tile_versions = mesh.version_tiles();
-        mesh.rebuild_link_edges();
-        mesh
-    }
-}
-
-impl NavMesh {
-    fn join_regions(&mut self) {
-        let region_of = |edge: &Edge| self.polygon(edge.polygon).region;
-        let portals = self
-            .edges
-            .iter()
-            .filter_map(|edge| Some((region_of(edge), region_of(self.edges.get(edge.twin as usize)?))));
-        let borders: std::collections::BTreeSet<(u32, u32)> = portals.filter(|(from, to)| from != to).collect();
-        for (from, to) in borders {
-            self.regions[from as usize].neighbors.push(to);
-        }
-    }
-
-    /// The bounding box of a polygon.
-    fn bounds_of(&self, ring: &[Edge], source: Heights, heights: &[f32]) -> Bounds {
-        let corners = ring.iter().zip(heights);
-        let mut min = Vec3::MAX;
-        let mut max = Vec3::MIN;
-        for point in corners.map(|(edge, &height)| Vec3::new(edge.at.x as f32, height, edge.at.y as f32)) {
-            min = min.min(point);
-            max = max.max(point);
-        }
-        if let (Heights::Floor { tile, floor }, Some(set)) = (source, &self.tiles) {
-            let tile = &set.tiles[tile as usize];
-            let [from, to] = [min, max].map(|corner| {
-                let at = glam::DVec2::new(corner.x.into(), corner.z.into());
-                at / f64::from(set.grid.cell_size) - (tile.at * set.grid.tile_size).as_dvec2()
-            });
-            let heights = tile.floors[floor as usize].range_within(from, to);
-            min.y = *heights.start() as f32 * set.grid.cell_height;
-            max.y = *heights.end() as f32 * set.grid.cell_height;
-        }
-        Bounds { min, max }
-    }
-
-    /// Creates one vertex for each fan of corners that are connected through portals. So overlapping stories, and
-    /// walls that only touch, get separate vertices at the same position.
-    fn number_vertices(&mut self, heights: &[f32]) {
-        // Walk the fans that end at walls first, each from its first wall. Every remaining fan is a full circle.
-        let walls: Vec<usize> = (0..self.edges.len()).filter(|&edge| self.edges[edge].twin == NONE).collect();
-        let mut vertices = Vec::new();
-        let mut vertex_of = vec![NONE; self.edges.len()];
-        for first in walls.into_iter().chain(0..self.edges.len()) {
-            let id = vertices.len() as u32;
-            let mut edge = first as u32;
-            let mut incoming = NONE;
-            while vertex_of.get(edge as usize) == Some(&NONE) {
-                vertex_of[edge as usize] = id;
-                incoming = self.previous(edge);
-                edge = self.edge(incoming).twin;
-            }
-            if incoming != NONE {
-                let Edge { at, next, twin, .. } = self.edges[first];
-                let walls = [self.edge(next).at - at, self.edge(incoming).at - at];
-                let is_corner = twin == NONE && walls[0].perp_dot(walls[1]) < 0.0;
-                vertices.push(Vertex {
-                    at,
-                    walls,
-                    height: heights[first],
-                    wall_out: first as u32,
-                    wall_in: incoming,
-                    is_corner,
-                });
-            }
-        }
-        for (edge, vertex) in Arc::make_mut(&mut self.edges).iter_mut().zip(vertex_of) {
-            edge.vertex = vertex;
-        }
-        self.vertices = vertices.into();
-    }
+    tile.corners = corners.into();
 }

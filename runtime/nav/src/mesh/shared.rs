@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::NavMesh;
 
-/// A navmesh without its links, or none. It shares the large arrays with the navmesh that it came from.
+/// A copy of a navmesh, or none. All handles to one version of a navmesh share that copy.
 #[derive(Clone, Default)]
 pub(crate) struct SharedMesh(Option<Arc<NavMesh>>);
 
@@ -38,21 +38,7 @@ impl std::fmt::Debug for SharedMesh {
 
 impl NavMesh {
     #[inline]
-    pub(super) fn shared(&self) -> &Arc<NavMesh> {
-        self.shared.get_or_init(|| {
-            Arc::new(Self {
-                tiles: self.tiles.clone(),
-                polygons: self.polygons.clone(),
-                edges: self.edges.clone(),
-                is_dead_end: self.is_dead_end.clone(),
-                vertices: self.vertices.clone(),
-                sightlines: self.sightlines.clone(),
-                regions: self.regions.clone(),
-                area_names: self.area_names.clone(),
-                index: self.index.clone(),
-                solids: self.solids.clone(),
-                ..Self::default()
-            })
-        })
+    fn shared(&self) -> &Arc<NavMesh> {
+        self.shared.get_or_init(|| Arc::new(self.clone()))
     }
 }

@@ -3,9 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
-use prowl_base::math::ground;
 
-use super::NavMesh;
+use super::{NavMesh, Rectangle};
 use crate::geometry::DEFAULT_IGNORE_TAG;
 use crate::{Motion, RayCaster, RayHit, Volume};
 
@@ -14,33 +13,20 @@ const LARGEST_SOLID: f32 = 30.0;
 /// A ray that goes on from a surface starts this many meters beyond it.
 const SURFACE_GAP: f32 = 0.01;
 
-/// The level's geometry, and the obstacles that were carved out of a navmesh.
+/// The level's geometry, if the navmesh knows it.
 #[derive(Clone, Default)]
-pub(crate) struct Solids {
-    pub geometry: Option<Arc<RayCaster>>,
-    pub carving: Option<Arc<Carving>>,
-}
+pub(crate) struct LevelGeometry(pub Option<Arc<RayCaster>>);
 
-pub(crate) struct Carving {
-    /// The navmesh without any obstacle.
-    pub base: Arc<NavMesh>,
-    pub obstacles: Vec<Volume>,
-}
-
-impl std::fmt::Debug for Solids {
+impl std::fmt::Debug for LevelGeometry {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("Solids")
+        f.write_str("LevelGeometry")
     }
 }
 
-impl Solids {
-    pub fn obstacles(&self) -> &[Volume] {
-        self.carving.as_ref().map_or(&[], |carving| &carving.obstacles)
-    }
-
+impl NavMesh {
     /// The first surface on a line that an agent could not pass. Glass counts, and what a bake skips does not.
     fn first_hit(&self, from: Vec3, to: Vec3) -> Option<RayHit> {
-        let rays = self.geometry.as_ref()?;
+        let rays = self.level_geometry()?;
         rays.geometry().first_hit(from, to, |part| {
             let traits = &part.traits;
             traits.motion.unwrap_or_default() == Motion::Static && !traits.has_tag(DEFAULT_IGNORE_TAG)
@@ -48,19 +34,15 @@ impl Solids {
     }
 
     /// Whether no geometry is on a line.
-    pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+    pub(crate) fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         from == to || self.first_hit(from, to).is_none()
     }
 
     /// Whether a wall or an obstacle is between a point and a target. A solid that holds the target does not count,
     /// so an agent can walk up to a statue.
-    pub fn has_wall_between(&self, from: Vec3, target: Vec3) -> bool {
-        let reach = from.distance(target);
-        let blocks = |obstacle: &Volume| {
-            let is_near = ground(obstacle.position - from).length() <= reach + ground(obstacle.size()).length();
-            is_near && obstacle.bars(from, target, 0.0) && !obstacle.bars(target, target, 0.0)
-        };
-        if self.obstacles().iter().any(blocks) {
+    pub(crate) fn has_solid_between(&self, from: Vec3, target: Vec3) -> bool {
+        let blocks = |obstacle: &Volume| obstacle.bars(from, target, 0.0) && !obstacle.bars(target, target, 0.0);
+        if self.obstacles_near(Rectangle::around(&[from, target], 0.0)).any(blocks) {
             return true;
         }
         let Some(outward) = (from - target).try_normalize() else { return false };
@@ -71,24 +53,16 @@ impl Solids {
                 .is_some_and(|behind| behind.normal.dot(outward) < 0.0);
         !is_inside_solid || !self.is_clear(hit.position + outward * SURFACE_GAP, from)
     }
-}
 
-impl NavMesh {
     /// A copy of this navmesh that knows the level's geometry. The copy shares the polygons, so it is cheap.
     ///
     /// For a point that is off the navmesh, queries and agents then test for walls and floors with rays. Without
     /// the geometry, they judge from the polygons alone. A `Stage` does this for each of its navmeshes.
     pub fn with_geometry(&self, geometry: Arc<RayCaster>) -> Self {
         let mut mesh = self.clone();
-        mesh.solids.geometry = Some(geometry);
+        mesh.geometry = LevelGeometry(Some(geometry));
+        mesh.derived = Arc::default();
         mesh.shared = OnceLock::new();
         mesh
-    }
-
-    /// The solids of a navmesh that is this one with obstacles cut out.
-    pub(super) fn solids_with(&self, obstacles: &[Volume]) -> Solids {
-        let base = self.solids.carving.as_ref().map_or_else(|| self.shared(), |carving| &carving.base).clone();
-        let obstacles = [self.solids.obstacles(), obstacles].concat();
-        Solids { geometry: self.solids.geometry.clone(), carving: Some(Arc::new(Carving { base, obstacles })) }
     }
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use glam::{DVec2, Vec3};
 use prowl_base::math::ground;
 
-use super::{NONE, NavMesh, Triangulation};
+use super::{EdgeId, IdMap, NavMesh, PolygonId, Triangulation};
 
 /// Each round at most splits every triangle, so this bounds the work for one polygon.
 const REFINEMENT_ROUNDS: usize = 12;
@@ -58,38 +58,28 @@ impl Surface {
 impl NavMesh {
     /// Builds a detail mesh that follows the floor to within about one and a half voxel heights.
     pub fn surface(&self) -> Surface {
-        let grid = self.tiles().map(|tiles| tiles.grid);
+        let grid = self.info.grid;
         let mut builder = DetailMeshBuilder {
             mesh: self,
-            tolerance: grid.map_or(f32::INFINITY, |grid| 1.5 * grid.cell_height),
-            spacing: grid.map_or(f64::INFINITY, |grid| grid.cell_size.into()),
-            surface: Surface { vertices: self.vertices.iter().map(|v| v.position()).collect(), ..Surface::default() },
+            tolerance: if self.is_baked() { 1.5 * grid.cell_height } else { f32::INFINITY },
+            spacing: if self.is_baked() { grid.cell_size.into() } else { f64::INFINITY },
+            surface: Surface::default(),
+            vertex_numbers: IdMap::default(),
+            inner_points: BTreeMap::new(),
         };
-        // Each edge is subdivided once, so that both of its polygons get the same points.
-        let mut points_along: Vec<Vec<u32>> = Vec::with_capacity(self.edges.len());
-        for edge in self.edges.iter() {
-            let end = self.edge(edge.next);
-            let mut points = vec![edge.vertex];
-            if let Some(twin) = points_along.get(edge.twin as usize) {
-                points.extend(twin[1..].iter().rev());
-            } else {
-                builder.split_edge(edge.polygon, [edge.vertex, end.vertex], [edge.at, end.at], &mut points);
-                let lines = if edge.twin == NONE { &mut builder.surface.walls } else { &mut builder.surface.portals };
-                lines.extend(points.iter().zip(points[1..].iter().chain([&end.vertex])).map(|(&a, &b)| [a, b]));
+        let islands = self.number_islands();
+        for (id, number) in self.polygon_ids().zip(0..) {
+            let polygon = self.polygon(id);
+            let mut ring = Vec::new();
+            for edge in self.edge_ids(id) {
+                builder.add_edge(edge, &mut ring);
             }
-            points_along.push(points);
-        }
-        for (id, polygon) in self.polygons.iter().enumerate() {
-            let ring = points_along[polygon.edges.start as usize..polygon.edges.end as usize].concat();
             let is_flat = polygon.bounds.size().y <= builder.tolerance && ring.len() == polygon.edges.len();
-            let faces = if is_flat { None } else { builder.triangles(id as u32, &ring) };
-            let area = usize::from(polygon.area.0).checked_sub(1);
-            let upward = |ring: Vec<u32>| Face {
-                corners: ring.into_iter().rev().collect(),
-                polygon: id as u32,
-                island: polygon.island,
-                area,
-            };
+            let faces = if is_flat { None } else { builder.triangles(id, &ring) };
+            let area = self.area_types.name_index(polygon.area);
+            let island = islands[&self.island_of(id)];
+            let upward =
+                |ring: Vec<u32>| Face { corners: ring.into_iter().rev().collect(), polygon: number, island, area };
             builder.surface.faces.extend(faces.unwrap_or_else(|| vec![ring]).into_iter().map(upward));
         }
         builder.surface
@@ -102,23 +92,62 @@ struct DetailMeshBuilder<'a> {
     /// The minimum distance between points.
     spacing: f64,
     surface: Surface,
+    /// By the edge that stands for a vertex of the navmesh.
+    vertex_numbers: IdMap<EdgeId, Option<u32>>,
+    /// The points that were added along a portal, until its twin takes them.
+    inner_points: BTreeMap<EdgeId, Vec<u32>>,
 }
 
 impl DetailMeshBuilder<'_> {
+    fn vertex_at_start(&mut self, edge: EdgeId) -> u32 {
+        let vertex = self.mesh.vertex_of(edge);
+        *self.vertex_numbers.entry(vertex).get_or_insert_with(|| {
+            self.surface.vertices.push(self.mesh.vertex_position(vertex));
+            self.surface.vertices.len() as u32 - 1
+        })
+    }
+
+    /// Appends the points of an edge to a ring, but for its end. Each edge is subdivided once, so that both of its
+    /// polygons get the same points.
+    fn add_edge(&mut self, edge: EdgeId, ring: &mut Vec<u32>) {
+        let mesh = self.mesh;
+        let first = ring.len();
+        ring.push(self.vertex_at_start(edge));
+        let twin = mesh.edge(edge).twin();
+        if let Some(points) = twin.and_then(|twin| self.inner_points.remove(&twin)) {
+            ring.extend(points.into_iter().rev());
+            return;
+        }
+        let end = self.vertex_at_start(mesh.next(edge));
+        self.split_edge(mesh.polygon_of(edge), [ring[first], end], mesh.ends(edge), ring);
+        let points = &ring[first..];
+        let lines = points.iter().zip(points[1..].iter().chain([&end])).map(|(&a, &b)| [a, b]);
+        if twin.is_some() {
+            self.surface.portals.extend(lines);
+            self.inner_points.insert(edge, points[1..].to_vec());
+        } else {
+            self.surface.walls.extend(lines);
+        }
+    }
+
     fn vertex(&self, id: u32) -> Vec3 {
         self.surface.vertices[id as usize]
     }
 
     /// Adds a vertex at the sample with the largest height error, if that error is above the tolerance. Each sample
     /// is a position with the height that the detail mesh has there so far.
-    fn add_worst_sample(&mut self, polygon: u32, samples: impl Iterator<Item = (DVec2, f32)>) -> Option<(u32, DVec2)> {
+    fn add_worst_sample(
+        &mut self,
+        polygon: PolygonId,
+        samples: impl Iterator<Item = (DVec2, f32)>,
+    ) -> Option<(u32, DVec2)> {
         let misses = samples.map(|(at, height)| (at, (self.mesh.with_height(polygon, at).y - height).abs()));
         let (at, _) = misses.filter(|&(_, miss)| miss > self.tolerance).max_by(|a, b| a.1.total_cmp(&b.1))?;
         self.surface.vertices.push(self.mesh.with_height(polygon, at));
         Some((self.surface.vertices.len() as u32 - 1, at))
     }
 
-    fn split_edge(&mut self, polygon: u32, ends: [u32; 2], at: [DVec2; 2], points: &mut Vec<u32>) {
+    fn split_edge(&mut self, polygon: PolygonId, ends: [u32; 2], at: [DVec2; 2], points: &mut Vec<u32>) {
         let steps = (at[0].distance(at[1]) / self.spacing) as usize;
         let [from, to] = ends.map(|end| self.vertex(end).y);
         let parts = (1..steps).map(|step| step as f64 / steps as f64);
@@ -130,7 +159,7 @@ impl DetailMeshBuilder<'_> {
         }
     }
 
-    fn triangles(&mut self, polygon: u32, ring: &[u32]) -> Option<Vec<Vec<u32>>> {
+    fn triangles(&mut self, polygon: PolygonId, ring: &[u32]) -> Option<Vec<Vec<u32>>> {
         let key = |at: DVec2| at.to_array().map(f64::to_bits);
         let outline: Vec<DVec2> = ring.iter().map(|&id| ground(self.vertex(id)).as_dvec2()).collect();
         let mut ids: BTreeMap<_, _> = outline.iter().zip(ring).map(|(&at, &id)| (key(at), id)).collect();

@@ -1,13 +1,14 @@
 //! Finds the nearest point on the navmesh.
 
-use std::ops::Range;
-
 use glam::Vec3;
 use prowl_base::math::ground;
 
 use super::{Location, NotFinite, Query, flat, require_finite};
-use crate::NavMesh;
-use crate::mesh::Polygon;
+use crate::mesh::{MeshTile, Polygon, PolygonId, Rectangle};
+use crate::{Bounds, NavMesh};
+
+/// If no polygon is right at a point, the search goes on within this many meters, and then doubles its radius.
+const FIRST_RADIUS: f32 = 1.0;
 
 impl Query<'_> {
     /// Like [`NavMesh::closest_point`] with the snap range, but the point is not in a forbidden area.
@@ -18,8 +19,7 @@ impl Query<'_> {
         if snapped.is_none_or(|snapped| !self.forbidden.has(self.mesh.polygon(snapped.polygon).area)) {
             return Ok(snapped);
         }
-        let all = std::iter::once(0..self.mesh.polygons.len() as u32);
-        Ok(self.mesh.closest_among(point, self.range, all, |polygon| !self.forbidden.has(polygon.area)))
+        Ok(self.mesh.closest_among(point, self.range, |_| true, |_, polygon| !self.forbidden.has(polygon.area)))
     }
 }
 
@@ -39,40 +39,53 @@ impl NavMesh {
     }
 
     /// Whether two locations are on the same island. This needs no search, and ignores off-mesh links and filters.
+    /// It is false if a location is no longer [valid](Self::is_valid).
     pub fn are_connected(&self, a: &Location, b: &Location) -> bool {
-        self.is_current(a) && self.is_current(b) && self.polygon(a.polygon).island == self.polygon(b.polygon).island
+        if !(self.is_valid(a) && self.is_valid(b)) {
+            return false;
+        }
+        self.region_of(a.polygon) == self.region_of(b.polygon) || self.island_of(a.polygon) == self.island_of(b.polygon)
     }
 
     pub(crate) fn closest(&self, point: Vec3, range: f32) -> Option<Location> {
-        self.closest_among(point, range, std::iter::once(0..self.polygons.len() as u32), |_| true)
+        self.closest_among(point, range, |_| true, |_, _| true)
     }
 
-    /// `range` may be infinite. `candidates` must contain every polygon that `is_wanted` accepts.
+    /// `range` may be infinite. `may_have` must accept every tile that has a polygon that `is_wanted` accepts.
     pub(super) fn closest_among(
         &self,
         point: Vec3,
         range: f32,
-        candidates: impl Iterator<Item = Range<u32>> + Clone,
-        is_wanted: impl Fn(&Polygon) -> bool,
+        may_have: impl Fn(&MeshTile) -> bool,
+        is_wanted: impl Fn(&MeshTile, &Polygon) -> bool,
     ) -> Option<Location> {
         let mut nearest =
             Nearest { mesh: self, point, best: None, limit: f64::from(range.max(0.0)) * f64::from(range) };
 
         // Widen the search until the best point so far is nearer than any unchecked polygon can be.
-        let count: usize = candidates.clone().map(|some| some.len()).sum();
         let mut radius = 0.0;
         loop {
-            let squares_across = 2.0 * radius / self.index.spacing();
-            if squares_across * squares_across >= count as f32 {
-                candidates.flatten().for_each(|id| nearest.consider(id, &is_wanted));
-                return nearest.best;
+            let mut has_checked_all = true;
+            for tile in self.tiles_near(ground(point), radius) {
+                if !tile.bounds.is_some_and(|bounds| nearest.may_be_in(bounds)) || !may_have(tile) {
+                    continue;
+                }
+                let squares_across = 2.0 * radius / tile.index.spacing();
+                let consider = |index| nearest.consider(tile, index, &is_wanted);
+                if squares_across * squares_across >= tile.polygons.len() as f32 {
+                    (0..tile.polygons.len() as u32).for_each(consider);
+                } else {
+                    tile.index.near(ground(point), radius).for_each(consider);
+                    has_checked_all &= tile.index.spacing().is_infinite();
+                }
             }
-            self.index.near(ground(point), radius).for_each(|id| nearest.consider(id, &is_wanted));
             let needed = nearest.limit.sqrt() as f32;
-            if needed <= radius {
+            if needed <= radius
+                || (has_checked_all && self.tile_range(Rectangle::around(&[point], radius)).contains(self.extent()))
+            {
                 return nearest.best;
             }
-            radius = needed.min((2.0 * radius).max(self.index.spacing()));
+            radius = needed.min((2.0 * radius).max(FIRST_RADIUS));
         }
     }
 }
@@ -88,19 +101,23 @@ struct Nearest<'a> {
 
 impl Nearest<'_> {
     #[inline(always)]
-    fn consider(&mut self, id: u32, is_wanted: &impl Fn(&Polygon) -> bool) {
-        let polygon = self.mesh.polygon(id);
-        let in_bounds = self.point.clamp(polygon.bounds.min, polygon.bounds.max);
-        if is_wanted(polygon) && self.distance_squared(in_bounds) <= self.limit {
-            self.measure(id);
+    fn may_be_in(&self, bounds: Bounds) -> bool {
+        self.distance_squared(self.point.clamp(bounds.min, bounds.max)) <= self.limit
+    }
+
+    #[inline(always)]
+    fn consider(&mut self, tile: &MeshTile, index: u32, is_wanted: &impl Fn(&MeshTile, &Polygon) -> bool) {
+        let polygon = &tile.polygons[index as usize];
+        if self.may_be_in(polygon.bounds) && is_wanted(tile, polygon) {
+            self.measure(tile.polygon_id(index));
         }
     }
 
     #[inline(never)]
-    fn measure(&mut self, id: u32) {
+    fn measure(&mut self, id: PolygonId) {
         let found = self.mesh.location(id, self.mesh.clamp_into(id, flat(self.point)));
         let distance = self.distance_squared(found.position);
-        if distance < self.limit || (distance == self.limit && self.best.is_none()) {
+        if distance < self.limit || (distance == self.limit && self.best.is_none_or(|best| id < best.polygon)) {
             self.best = Some(found);
             self.limit = distance;
         }

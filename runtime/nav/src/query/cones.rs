@@ -6,7 +6,7 @@
 use glam::DVec2;
 
 use crate::NavMesh;
-use crate::mesh::{NONE, Sightline, Vertex};
+use crate::mesh::{Corner, CornerId, Edge, EdgeId, PolygonId, Sightline, Sightlines};
 
 /// Two directions are in line if their cross product is within this many square meters. Carving splits a straight wall
 /// at points that are rounded, and the wall's ends must still see each other.
@@ -20,7 +20,7 @@ const GRAZING: f64 = 1e-2;
 #[derive(Clone, Copy)]
 pub(super) struct Cone {
     /// The portal, as an edge of the polygon on its far side.
-    pub edge: u32,
+    pub edge: EdgeId,
     /// Directions from the eye. The cone runs counter-clockwise from `right` to `left`.
     pub right: DVec2,
     pub left: DVec2,
@@ -35,9 +35,9 @@ impl Cone {
     /// A lower bound on the length of any path from `eye` through this cone's portal to `target`.
     #[inline(always)]
     pub fn min_path_length(&self, mesh: &NavMesh, eye: DVec2, target: DVec2) -> f64 {
-        let portal = mesh.edge(self.edge);
-        let from = portal.at - eye;
-        let side = mesh.edge(portal.next).at - portal.at;
+        let [start, end] = mesh.ends(self.edge);
+        let from = start - eye;
+        let side = end - start;
         let mut target = target - eye;
         // A target on this side of the portal can only be reached by going through and coming back.
         let beyond = side.perp_dot(target - from);
@@ -54,10 +54,11 @@ impl Cone {
     }
 }
 
-/// A vertex or portal that is visible inside a cone.
-pub(super) enum Visible {
-    Vertex(u32),
-    Portal(Cone),
+/// A corner or portal that is visible inside a cone.
+pub(super) enum Visible<'a> {
+    Corner(CornerId),
+    /// The portal, as an edge of the polygon on its near side.
+    Portal(&'a Edge, Cone),
 }
 
 /// The direction in which a shortest path turns at a corner.
@@ -71,30 +72,33 @@ impl Turn {
     /// The turn toward the side that both walls are on. `None` if a shortest path with this heading cannot turn
     /// here.
     #[inline]
-    pub fn at(vertex: &Vertex, heading: DVec2) -> Option<Self> {
+    pub fn at(corner: &Corner, heading: DVec2) -> Option<Self> {
         // One branch, because each of these would be hard to predict.
-        let [out, back] = vertex.walls.map(|wall| heading.perp_dot(wall));
+        let [out, back] = corner.walls.map(|wall| heading.perp_dot(wall));
         let is_left = (back > IN_LINE) & (out >= -IN_LINE);
         let is_right = (out < -IN_LINE) & (back <= IN_LINE);
-        if !(vertex.is_corner & (is_left | is_right)) {
+        if !(is_left | is_right) {
             return None;
         }
         Some(if is_left { Self::Left } else { Self::Right })
     }
 }
 
+#[inline(always)]
+fn report_start<'a>(edge: &Edge, report: &mut impl FnMut(Visible<'a>)) {
+    if let Some(corner) = edge.corner() {
+        report(Visible::Corner(corner));
+    }
+}
+
 impl NavMesh {
-    /// Reports every vertex and portal of a polygon, as seen from a point strictly inside it.
+    /// Reports every corner and portal of a polygon, as seen from a point strictly inside it.
     #[inline(always)]
-    pub(super) fn look_around(&self, eye: DVec2, polygon: u32, mut report: impl FnMut(Visible)) {
-        for edge in self.ring(polygon) {
-            report(Visible::Vertex(edge.vertex));
-            if edge.twin != NONE {
-                report(Visible::Portal(Cone {
-                    edge: edge.twin,
-                    right: edge.at - eye,
-                    left: self.edge(edge.next).at - eye,
-                }));
+    pub(super) fn look_around(&self, eye: DVec2, polygon: PolygonId, mut report: impl FnMut(Visible)) {
+        for (from, to, edge) in self.sides(polygon) {
+            report_start(edge, &mut report);
+            if let Some(twin) = edge.twin() {
+                report(Visible::Portal(edge, Cone { edge: twin, right: from - eye, left: to - eye }));
             }
         }
     }
@@ -102,19 +106,19 @@ impl NavMesh {
     /// Reports what a cone sees of the polygon that it enters, but for the ends of its portal.
     #[inline(always)]
     pub(super) fn look_through(&self, eye: DVec2, cone: Cone, report: impl FnMut(Visible)) {
-        self.scan(eye, self.edge(cone.edge).next, cone, report);
+        let edges = &self.tile(cone.edge.tile).edges;
+        Self::scan(edges, eye, edges[cone.edge.index as usize].next, cone, report);
     }
 
-    /// Looks at a polygon's sides from `first` up to the cone's own edge, and at the vertices between them.
+    /// Looks at a polygon's sides from `first` up to the cone's own edge, and at the corners between them.
     ///
     /// The polygon is convex, so its sides pass through the cone once, from right to left.
     #[inline(always)]
-    fn scan(&self, eye: DVec2, first: u32, cone: Cone, mut report: impl FnMut(Visible)) {
-        let edges = &self.edges[..];
+    fn scan(edges: &[Edge], eye: DVec2, first: u32, cone: Cone, mut report: impl FnMut(Visible)) {
         let mut edge = &edges[first as usize];
         let mut next = &edges[edge.next as usize];
         while cone.right.perp_dot(next.at - eye) < -IN_LINE {
-            if edge.next == cone.edge {
+            if edge.next == cone.edge.index {
                 return;
             }
             edge = next;
@@ -127,18 +131,20 @@ impl NavMesh {
             let to = next.at - eye;
             let spare = to.perp_dot(cone.left);
             let advances = right.perp_dot(to) > 0.0;
-            let mut is_last = edge.next == cone.edge;
+            let mut is_last = edge.next == cone.edge.index;
             if spare < -IN_LINE {
                 is_last |= -spare > GRAZING * to.dot(cone.left).abs();
             } else if !is_last && (advances || cone.right.perp_dot(to) >= -IN_LINE) {
-                report(Visible::Vertex(next.vertex));
+                report_start(next, &mut report);
             }
             if advances {
-                if edge.twin != NONE && (edge.at - eye).perp_dot(to) > 0.0 {
+                if let Some(twin) = edge.twin()
+                    && (edge.at - eye).perp_dot(to) > 0.0
+                {
                     if spare > 0.0 {
-                        report(Visible::Portal(Cone { edge: edge.twin, right, left: to }));
+                        report(Visible::Portal(edge, Cone { edge: twin, right, left: to }));
                     } else if right.perp_dot(cone.left) > 0.0 {
-                        report(Visible::Portal(Cone { edge: edge.twin, right, left: cone.left }));
+                        report(Visible::Portal(edge, Cone { edge: twin, right, left: cone.left }));
                     }
                 }
                 right = to;
@@ -151,71 +157,91 @@ impl NavMesh {
         }
     }
 
-    /// The corners at which a shortest path can turn next, after this turn at `corner`. The sharpest turn comes
-    /// first. The list is computed on first use, and is the same whichever query or thread computes it.
-    pub(super) fn sightlines(&self, corner: u32, turn: Turn) -> &[Sightline] {
-        self.sightlines[corner as usize][turn as usize].get_or_init(|| {
-            let vertex = &self.vertices[corner as usize];
-            let mut seen = Vec::new();
-            let mut cones = Vec::new();
-            let mut note = |visible, cones: &mut Vec<(Cone, usize)>, depth: usize| match visible {
-                Visible::Vertex(id) => seen.push(id),
-                // No straight line enters a convex polygon twice. The bound guards against faces that overlap.
-                Visible::Portal(cone) if depth < self.polygons.len() => cones.push((cone, depth + 1)),
-                Visible::Portal(_) => {}
-            };
-            self.look_around_corner(vertex, turn, |visible| note(visible, &mut cones, 0));
-            while let Some((cone, depth)) = cones.pop() {
-                self.look_through(vertex.at, cone, |visible| note(visible, &mut cones, depth));
+    /// Calls `read` with the corners at which a shortest path can turn next, after this turn at `corner`. The sharpest
+    /// turn comes first. The list is computed on first use, and is the same whichever query or thread computes it.
+    #[inline(always)]
+    pub(super) fn with_sightlines<T>(&self, corner: CornerId, turn: Turn, read: impl FnOnce(&[Sightline]) -> T) -> T {
+        self.with_cached_sightlines(corner, turn as usize, || self.find_sightlines(corner, turn), read)
+    }
+
+    fn find_sightlines(&self, id: CornerId, turn: Turn) -> Sightlines {
+        let corner = self.corner(id);
+        let mut seen = Vec::new();
+        let mut cones = Vec::new();
+        let mut tiles = vec![id.tile];
+        let mut note = |visible: Visible, cones: &mut Vec<(Cone, usize)>, depth: usize| match visible {
+            Visible::Corner(id) => seen.push(id),
+            // No straight line enters a convex polygon twice. The bound guards against faces that overlap.
+            Visible::Portal(_, cone) if depth < self.polygon_count() => cones.push((cone, depth + 1)),
+            Visible::Portal(..) => {}
+        };
+        self.look_around_corner(id, turn, |edge| tiles.push(edge.tile), |visible| note(visible, &mut cones, 0));
+        while let Some((cone, depth)) = cones.pop() {
+            if tiles.last() != Some(&cone.edge.tile) {
+                tiles.push(cone.edge.tile);
             }
-            seen.sort_unstable();
-            seen.dedup();
-            let line = |id: u32| {
-                let other = &self.vertices[id as usize];
-                Turn::at(other, other.at - vertex.at).map(|_| Sightline {
-                    corner: id,
-                    offset: (other.at - vertex.at).as_vec2(),
-                    length: other.at.distance(vertex.at) as f32,
-                })
-            };
-            let mut lines: Box<[Sightline]> = seen.into_iter().filter_map(line).collect();
-            // All lie within half a turn of the wall, where the cosine orders them.
-            let wall = vertex.walls[1 - turn as usize];
-            let cosine = |line: &Sightline| wall.dot((self.vertices[line.corner as usize].at - vertex.at).normalize());
-            lines.sort_by(|a, b| cosine(b).total_cmp(&cosine(a)));
-            lines
-        })
+            self.look_through(corner.at, cone, |visible| note(visible, &mut cones, depth));
+        }
+        seen.sort_unstable();
+        seen.dedup();
+        tiles.extend(seen.iter().map(|other| other.tile));
+        tiles.sort_unstable();
+        tiles.dedup();
+
+        // All lie within half a turn of the wall, where the cosine orders them.
+        let wall = corner.walls[1 - turn as usize];
+        let line = |id: CornerId| {
+            let other = self.corner(id);
+            let offset = other.at - corner.at;
+            Turn::at(other, offset)?;
+            Some((
+                wall.dot(offset.normalize()),
+                Sightline { corner: id, offset: offset.as_vec2(), length: offset.length() as f32 },
+            ))
+        };
+        let mut lines = Vec::from_iter(seen.into_iter().filter_map(line));
+        lines.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Sightlines { lines: lines.iter().map(|&(_, line)| line).collect(), tiles: tiles.into() }
     }
 
     /// Reports what is visible in the polygons around a corner, from the wall that the path turns toward to the
-    /// line of the other wall.
-    fn look_around_corner(&self, vertex: &Vertex, turn: Turn, mut report: impl FnMut(Visible)) {
-        let limit = -vertex.walls[turn as usize];
-        let mut outgoing = if turn == Turn::Left { self.edge(vertex.wall_in).next } else { vertex.wall_out };
-        while outgoing != NONE {
-            let first = self.edge(outgoing).next;
+    /// line of the other wall. `enter` gets an edge of each of those polygons.
+    fn look_around_corner(
+        &self,
+        id: CornerId,
+        turn: Turn,
+        mut enter: impl FnMut(EdgeId),
+        mut report: impl FnMut(Visible),
+    ) {
+        let corner = self.corner(id);
+        let limit = -corner.walls[turn as usize];
+        let wall_out = EdgeId { tile: id.tile, index: corner.wall_out };
+        let mut next_outgoing = Some(if turn == Turn::Left { self.next(corner.wall_in) } else { wall_out });
+        while let Some(outgoing) = next_outgoing {
+            enter(outgoing);
+            let first = self.next(outgoing);
             let incoming = self.previous(outgoing);
-            let to_first = self.edge(first).at - vertex.at;
-            let mut cone = Cone { edge: incoming, right: to_first, left: self.edge(incoming).at - vertex.at };
-            outgoing = match turn {
+            let to_first = self.edge(first).at - corner.at;
+            let mut cone = Cone { edge: incoming, right: to_first, left: self.edge(incoming).at - corner.at };
+            next_outgoing = match turn {
                 Turn::Left if limit.perp_dot(cone.right) > 0.0 => {
-                    self.edges.get(self.edge(outgoing).twin as usize).map_or(NONE, |twin| twin.next)
+                    self.edge(outgoing).twin().map(|twin| self.next(twin))
                 }
-                Turn::Right if limit.perp_dot(cone.left) < 0.0 => self.edge(incoming).twin,
+                Turn::Right if limit.perp_dot(cone.left) < 0.0 => self.edge(incoming).twin(),
                 _ => {
                     match turn {
                         Turn::Left => cone.right = limit,
                         Turn::Right => cone.left = limit,
                     }
-                    NONE
+                    None
                 }
             };
             if cone.right.perp_dot(to_first) >= 0.0 {
-                report(Visible::Vertex(self.edge(first).vertex));
+                report_start(self.edge(first), &mut report);
             }
-            self.scan(vertex.at, first, cone, &mut report);
-            if cone.contains(self.edge(incoming).at - vertex.at) {
-                report(Visible::Vertex(self.edge(incoming).vertex));
+            Self::scan(&self.tile(first.tile).edges, corner.at, first.index, cone, &mut report);
+            if cone.contains(self.edge(incoming).at - corner.at) {
+                report_start(self.edge(incoming), &mut report);
             }
         }
     }

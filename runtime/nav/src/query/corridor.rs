@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::{Location, Query, flat};
 use crate::LinkKind;
-use crate::mesh::NONE;
+use crate::mesh::{EdgeId, IdMap, LinkEdgeId, NONE, PolygonId, Slot};
 
 /// A portal has a point at each end, and up to this many in all.
 const POINTS: u32 = 8;
@@ -18,19 +18,42 @@ const SPACING: f64 = 1.5;
 #[derive(Clone, Copy)]
 pub(super) enum Passage {
     /// The edge of the polygon that is entered, and the fraction along the edge at which the search crossed it.
-    Portal(u32, f64),
-    /// An index into the navmesh's link edges.
-    LinkEdge(usize),
+    Portal(EdgeId, f64),
+    LinkEdge(LinkEdgeId),
 }
 
-/// A node is a sample point on an edge, or the far end of a link edge. Link nodes are numbered after all edge
-/// nodes.
+/// A sample point on an edge, or the far end of a link edge.
+#[derive(Clone, Copy)]
+struct Node(u64);
+
+impl Node {
+    const LINK: u64 = 1 << 31;
+
+    fn on_edge(edge: EdgeId, step: u32) -> Self {
+        Self(EdgeId { index: edge.index * POINTS + step, ..edge }.into())
+    }
+
+    fn at_end_of(link_edge: LinkEdgeId) -> Self {
+        Self(u64::from(link_edge) | Self::LINK)
+    }
+}
+
+impl From<u64> for Node {
+    fn from(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
+impl From<Node> for u64 {
+    fn from(node: Node) -> Self {
+        node.0
+    }
+}
+
 #[derive(Default)]
 pub(super) struct CorridorSearch {
     open: BinaryHeap<Reverse<u64>>,
-    /// Indexed by node.
-    visits: Vec<Visit>,
-    touched: Vec<u32>,
+    visits: IdMap<Node, Visit>,
     /// The cheapest corridor, from start to goal.
     pub passages: Vec<Passage>,
 }
@@ -39,15 +62,21 @@ pub(super) struct CorridorSearch {
 struct Visit {
     /// The lowest cost so far. It is negated when the node is closed.
     cost: f32,
-    parent: u32,
+    parent: Slot,
 }
 
-const UNVISITED: Visit = Visit { cost: f32::INFINITY, parent: NONE };
+const START: Slot = Slot(NONE);
+
+impl Default for Visit {
+    fn default() -> Self {
+        Self { cost: f32::INFINITY, parent: START }
+    }
+}
 
 impl Query<'_> {
     /// A lower bound on the cost of any path from `start` to `goal` that uses a link.
     pub(super) fn min_cost_by_link(&self, start: DVec2, goal: DVec2) -> f64 {
-        let link_edges = || self.mesh.link_edges.iter().filter(|link_edge| self.allows_link(link_edge));
+        let link_edges = || self.mesh.link_edges().iter().filter(|link_edge| self.allows_link(link_edge));
         let to_teleport = self.nearest_teleport(start, 0);
         let from_teleport = self.nearest_teleport(goal, 1);
         let through = |link_edge: &crate::mesh::LinkEdge| {
@@ -63,7 +92,7 @@ impl Query<'_> {
     fn nearest_teleport(&self, point: DVec2, end: usize) -> f64 {
         let teleports = self
             .mesh
-            .link_edges
+            .link_edges()
             .iter()
             .filter(|link_edge| link_edge.kind == LinkKind::Teleport && self.allows_link(link_edge));
         teleports
@@ -73,31 +102,30 @@ impl Query<'_> {
 
     /// The ends of an edge, and the number of steps between its points.
     #[inline]
-    fn sample_points(&self, edge: u32) -> (DVec2, DVec2, u32) {
-        let from = self.mesh.edge(edge).at;
-        let to = self.mesh.edge(self.mesh.edge(edge).next).at;
+    fn sample_points(&self, edge: EdgeId) -> (DVec2, DVec2, u32) {
+        let [from, to] = self.mesh.ends(edge);
         (from, to, ((from.distance(to) / SPACING) as u32 + 1).min(POINTS - 1))
     }
 
-    fn passage_to(&self, node: u32) -> Passage {
-        match (node as usize).checked_sub(self.mesh.edges.len() * POINTS as usize) {
-            Some(link_edge) => Passage::LinkEdge(link_edge),
-            None => Passage::Portal(
-                node / POINTS,
-                f64::from(node % POINTS) / f64::from(self.sample_points(node / POINTS).2),
-            ),
+    fn passage_to(&self, Node(bits): Node) -> Passage {
+        if bits & Node::LINK != 0 {
+            return Passage::LinkEdge((bits ^ Node::LINK).into());
         }
+        let point = EdgeId::from(bits);
+        let edge = EdgeId { index: point.index / POINTS, ..point };
+        Passage::Portal(edge, f64::from(point.index % POINTS) / f64::from(self.sample_points(edge).2))
     }
 
     /// The polygon that a passage leads into, and the point where it does.
-    pub(super) fn entry_point(&self, passage: Passage) -> (u32, DVec2) {
+    pub(super) fn entry_point(&self, passage: Passage) -> (PolygonId, DVec2) {
         match passage {
             Passage::LinkEdge(link_edge) => {
-                (self.mesh.link_edges[link_edge].to.polygon, flat(self.mesh.link_edges[link_edge].to.position))
+                let end = self.mesh.link_edge(link_edge).to;
+                (end.polygon, flat(end.position))
             }
             Passage::Portal(edge, part) => {
-                let edge = self.mesh.edge(edge);
-                (edge.polygon, edge.at.lerp(self.mesh.edge(edge.next).at, part))
+                let [from, to] = self.mesh.ends(edge);
+                (self.mesh.polygon_of(edge), from.lerp(to, part))
             }
         }
     }
@@ -108,18 +136,15 @@ impl CorridorSearch {
     pub fn run(&mut self, query: &Query, start: &Location, goal: &Location, limit: f64) -> bool {
         let mesh = query.mesh;
         let target = flat(goal.position);
-        let first_link_node = mesh.edges.len() * POINTS as usize;
         self.open.clear();
-        for node in self.touched.drain(..) {
-            self.visits[node as usize] = UNVISITED;
-        }
-        self.visits.resize(self.visits.len().max(first_link_node + mesh.link_edges.len()), UNVISITED);
+        self.visits.clear();
         let from_teleport = query.nearest_teleport(target, 1);
         let heuristic = |at: DVec2| at.distance(target).min(from_teleport) * f64::from(query.min_cost);
 
         let mut best_cost = limit;
         let mut best_node = None;
-        let mut node = NONE;
+        let mut node = START;
+        let mut came_through = None;
         let mut cost = 0.0;
         let mut polygon = start.polygon;
         let mut at = flat(start.position);
@@ -129,58 +154,60 @@ impl CorridorSearch {
                 best_cost = cost + rate * at.distance(target);
                 best_node = Some(node);
             }
-            for edge in mesh.polygon(polygon).edges.clone().filter(|&edge| edge != node / POINTS) {
-                let Some(twin) = mesh.open_twin(mesh.edge(edge), query.forbidden) else { continue };
+            for edge in mesh.edge_ids(polygon).filter(|&edge| Some(edge) != came_through) {
+                let Some(twin) = mesh.edge(edge).open_twin(query.forbidden) else { continue };
                 let (from, to, steps) = query.sample_points(twin);
                 for step in 0..=steps {
                     let point = from.lerp(to, f64::from(step) / f64::from(steps));
-                    self.relax(twin * POINTS + step, cost + rate * at.distance(point), node, || heuristic(point));
+                    self.relax(Node::on_edge(twin, step), cost + rate * at.distance(point), node, || heuristic(point));
                 }
             }
-            for (index, link_edge) in
-                mesh.link_edges_from(polygon..polygon + 1).map(|index| (index, &mesh.link_edges[index]))
-            {
+            for (id, link_edge) in mesh.link_edges_from(polygon) {
                 if query.allows_link(link_edge) {
                     let cost = cost + rate * at.distance(flat(link_edge.from.position)) + link_edge.cost;
-                    self.relax((first_link_node + index) as u32, cost, node, || heuristic(flat(link_edge.to.position)));
+                    self.relax(Node::at_end_of(id), cost, node, || heuristic(flat(link_edge.to.position)));
                 }
             }
             let Some(next) = self.close_next(best_cost) else { break };
             (node, cost) = next;
-            (polygon, at) = query.entry_point(query.passage_to(node));
+            let passage = query.passage_to(self.visits.id_of(node));
+            came_through = if let Passage::Portal(edge, _) = passage { Some(edge) } else { None };
+            (polygon, at) = query.entry_point(passage);
         }
 
-        let nodes = std::iter::successors(best_node, |&node| Some(self.visits.get(node as usize)?.parent));
         self.passages.clear();
-        self.passages.extend(nodes.take_while(|&node| node != NONE).map(|node| query.passage_to(node)));
+        let mut node = best_node.unwrap_or(START);
+        while node != START {
+            self.passages.push(query.passage_to(self.visits.id_of(node)));
+            node = self.visits[node].parent;
+        }
         self.passages.reverse();
         best_node.is_some()
     }
 
     #[inline]
-    fn relax(&mut self, node: u32, cost: f64, parent: u32, heuristic: impl FnOnce() -> f64) {
-        let visit = &mut self.visits[node as usize];
+    fn relax(&mut self, node: Node, cost: f64, parent: Slot, heuristic: impl FnOnce() -> f64) {
+        let slot = self.visits.slot(node);
+        let visit = &mut self.visits[slot];
         if (cost as f32) < visit.cost {
-            if *visit == UNVISITED {
-                self.touched.push(node);
-            }
             *visit = Visit { cost: cost as f32, parent };
-            self.open.push(Reverse(u64::from(((cost + heuristic()) as f32).to_bits()) << 32 | u64::from(node)));
+            self.open.push(Reverse(u64::from(((cost + heuristic()) as f32).to_bits()) << 32 | u64::from(slot.0)));
         }
     }
 
     /// Closes the best open node, and returns it with its cost. `None` if no open node can beat `limit`.
-    fn close_next(&mut self, limit: f64) -> Option<(u32, f64)> {
+    fn close_next(&mut self, limit: f64) -> Option<(Slot, f64)> {
         loop {
             let Reverse(key) = self.open.pop()?;
             let can_beat_limit = f64::from(f32::from_bits((key >> 32) as u32)) < limit;
             if !can_beat_limit {
                 return None;
             }
-            let cost = &mut self.visits[key as u32 as usize].cost;
+            let slot = Slot(key as u32);
+            let cost = &mut self.visits[slot].cost;
             if cost.is_sign_positive() {
                 *cost = -*cost;
-                return Some((key as u32, f64::from(-*cost)));
+                return Some((slot, f64::from(-*cost)));
             }
         }
     }

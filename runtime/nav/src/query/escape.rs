@@ -6,11 +6,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use glam::{DVec2, Vec3};
+use glam::Vec3;
 use prowl_base::math::{Pose, ground, yaw_of};
 
 use super::{Location, Path, Query, flat};
 use crate::DEFAULT_SNAP_RANGE;
+use crate::mesh::{EdgeId, LinkEdgeId};
 
 /// The goal is this many meters beyond the safe distance, so that the agent gets there at full speed.
 const OVERSHOOT: f32 = 1.0;
@@ -33,10 +34,10 @@ pub(crate) fn straight_away(here: Vec3, threat: Vec3, distance: f32) -> Vec3 {
 enum Point {
     Start,
     OnSide {
-        edge: u32,
+        edge: EdgeId,
         step: u32,
     },
-    LinkEnd(usize),
+    LinkEnd(LinkEdgeId),
     /// A point that is far enough from the threat.
     Safe,
 }
@@ -124,22 +125,21 @@ impl Escape<'_> {
         if beyond.position.distance(self.threat) >= self.distance + MIN_GAIN {
             self.offer(index, Point::Safe, beyond, beyond);
         }
-        for id in mesh.polygon(polygon).edges.clone() {
+        for id in mesh.edge_ids(polygon) {
             // A point on a portal belongs to the polygon beyond. Points on walls let a way bend around the threat.
-            let edge = mesh.open_twin(mesh.edge(id), self.query.forbidden).unwrap_or(id);
-            let side = mesh.edge(edge);
-            let end: DVec2 = mesh.edge(side.next).at;
-            let gaps = ((side.at.distance(end) / SPACING) as u32 + 1).min(MAX_GAPS);
+            let edge = mesh.edge(id).open_twin(self.query.forbidden).unwrap_or(id);
+            let [start, end] = mesh.ends(edge);
+            let gaps = ((start.distance(end) / SPACING) as u32 + 1).min(MAX_GAPS);
             for step in 0..=gaps {
                 let point = Point::OnSide { edge, step };
                 if !self.visited.contains(&point) {
-                    let location = mesh.location(side.polygon, side.at.lerp(end, f64::from(step) / f64::from(gaps)));
+                    let location =
+                        mesh.location(mesh.polygon_of(edge), start.lerp(end, f64::from(step) / f64::from(gaps)));
                     self.offer(index, point, location, location);
                 }
             }
         }
-        for link in mesh.link_edges_from(polygon..polygon + 1) {
-            let link_edge = &mesh.link_edges[link];
+        for (link, link_edge) in mesh.link_edges_from(polygon) {
             if self.query.allows_link(link_edge) {
                 self.offer(index, Point::LinkEnd(link), link_edge.from, link_edge.to);
             }

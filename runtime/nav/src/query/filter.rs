@@ -6,7 +6,7 @@ use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
 
 use super::DEFAULT_SNAP_RANGE;
-use crate::mesh::{Area, AreaSet, LinkEdge, MAX_AREAS};
+use crate::mesh::{AreaSet, LinkEdge, MAX_AREAS, PolygonId};
 use crate::{LinkKind, NavMesh};
 
 /// How a [`Filter`] treats one area type.
@@ -77,15 +77,15 @@ impl NavMesh {
             allowed_link_kinds,
         };
         for (name, &rule) in &filter.areas {
-            let Ok(place) = self.area_names.binary_search(name) else { continue };
+            let Some(area) = self.area_types.number(name) else { continue };
             let cost = match rule {
                 AreaRule::Cost(cost) => cost.max(*AreaRule::COSTS.start()).min(*AreaRule::COSTS.end()),
                 AreaRule::Forbidden => {
-                    query.forbidden |= AreaSet::of(Area(place as u8 + 1));
+                    query.forbidden |= AreaSet::of(area);
                     *AreaRule::COSTS.end()
                 }
             };
-            query.costs[place + 1] = cost;
+            query.costs[usize::from(area.0)] = cost;
             query.min_cost = query.min_cost.min(cost);
             query.max_cost = query.max_cost.max(cost);
         }
@@ -106,12 +106,16 @@ impl Query<'_> {
 
     /// The cost per meter in a polygon.
     #[inline]
-    pub(super) fn cost_of(&self, polygon: u32) -> f64 {
+    pub(super) fn cost_of(&self, polygon: PolygonId) -> f64 {
         self.costs[usize::from(self.mesh.polygon(polygon).area.0)].into()
     }
 
+    pub(super) fn allows_kind(&self, kind: LinkKind) -> bool {
+        self.allowed_link_kinds[kind as usize]
+    }
+
     pub(super) fn allows_link(&self, link_edge: &LinkEdge) -> bool {
-        self.allowed_link_kinds[link_edge.kind as usize]
+        self.allows_kind(link_edge.kind)
             && self.forbidden.allows_step(
                 self.mesh.polygon(link_edge.from.polygon).area,
                 self.mesh.polygon(link_edge.to.polygon).area,

@@ -11,7 +11,30 @@ use glam::Vec4;
 
 use super::cones::Turn;
 use crate::NavMesh;
-use crate::mesh::{LANDMARKS, LandmarkDistances};
+use crate::mesh::{CornerId, IdMap};
+
+const LANDMARKS: usize = 16;
+
+/// The distances from a corner to each landmark of its connected group of corners. They fill one cache line.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(super) struct LandmarkDistances([Vec4; LANDMARKS / 4]);
+
+impl Default for LandmarkDistances {
+    fn default() -> Self {
+        NO_LANDMARKS
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Landmarks(IdMap<CornerId, LandmarkDistances>);
+
+impl Landmarks {
+    #[inline(always)]
+    pub(super) fn of(&self, corner: CornerId) -> Option<&LandmarkDistances> {
+        self.0.get(corner)
+    }
+}
 
 /// A connected group with fewer corners than this gets no landmarks, because they would only weaken the bounds of
 /// neighboring groups.
@@ -28,13 +51,25 @@ impl NavMesh {
     /// Path lengths do not change, but a different path of equal length may be chosen. Call this again after you
     /// carve or rebake the navmesh.
     pub fn prepare_for_long_paths(&mut self) {
-        let mut graph = vec![Vec::new(); self.vertices.len()];
-        for corner in (0..self.vertices.len() as u32).filter(|&id| self.vertices[id as usize].is_corner) {
-            for line in [Turn::Left, Turn::Right].into_iter().flat_map(|turn| self.sightlines(corner, turn)) {
-                // The bounds are valid only if every line exists in both directions, and rounding does not
-                // guarantee that.
-                graph[corner as usize].push((line.corner, f64::from(line.length)));
-                graph[line.corner as usize].push((corner, f64::from(line.length)));
+        self.derived.landmarks.get_or_init(|| self.find_landmarks());
+    }
+
+    fn find_landmarks(&self) -> Landmarks {
+        let corners = Vec::from_iter(self.wall_ids().filter_map(|wall| self.edge(wall).corner()));
+        let mut numbers: IdMap<CornerId, u32> = IdMap::default();
+        for (&corner, number) in corners.iter().zip(0..) {
+            *numbers.entry(corner) = number;
+        }
+        let mut graph = vec![Vec::new(); corners.len()];
+        for (&corner, number) in corners.iter().zip(0..) {
+            for turn in [Turn::Left, Turn::Right] {
+                for line in self.with_sightlines(corner, turn, <[_]>::to_vec) {
+                    // The bounds are valid only if every line exists in both directions, and rounding does not
+                    // guarantee that.
+                    let other = *numbers.entry(line.corner);
+                    graph[number as usize].push((other, f64::from(line.length)));
+                    graph[other as usize].push((number, f64::from(line.length)));
+                }
             }
         }
         for lines in &mut graph {
@@ -42,7 +77,7 @@ impl NavMesh {
             lines.dedup_by_key(|line| line.0);
         }
 
-        self.landmark_distances = vec![NO_LANDMARKS; graph.len()];
+        let mut landmarks = Landmarks::default();
         let (mut distances, mut nearest) = (vec![f64::INFINITY; graph.len()], vec![f64::INFINITY; graph.len()]);
         for first in 0..graph.len() {
             if distances[first].is_finite() {
@@ -57,12 +92,13 @@ impl NavMesh {
                     distances[corner] = f64::INFINITY;
                 }
                 for corner in dijkstra(&graph, landmark, &mut distances) {
-                    self.landmark_distances[corner].0[slot / 4][slot % 4] = distances[corner] as f32;
+                    landmarks.0.entry(corners[corner]).0[slot / 4][slot % 4] = distances[corner] as f32;
                     nearest[corner] = nearest[corner].min(distances[corner]);
                 }
                 landmark = group.iter().copied().max_by(|&a, &b| nearest[a].total_cmp(&nearest[b])).unwrap_or(first);
             }
         }
+        landmarks
     }
 }
 

@@ -5,7 +5,7 @@ use prowl_base::math::{from_ground, ground};
 
 use super::{Location, flat};
 use crate::NavMesh;
-use crate::mesh::AreaSet;
+use crate::mesh::{AreaSet, PolygonId};
 
 /// The meters between the heights that a length is measured through. Closer samples would measure the steps of the
 /// voxels, and the treads of a stair, instead of the slope.
@@ -82,12 +82,12 @@ pub(crate) fn length_through(
 impl NavMesh {
     /// The same point on this navmesh, for a location that may be from an older version of it.
     pub(crate) fn refreshed(&self, location: &Location) -> Option<Location> {
-        if self.is_current(location) { Some(*location) } else { self.snap(location.position, 0.5) }
+        if self.is_valid(location) { Some(*location) } else { self.snap(location.position, 0.5) }
     }
 
     /// Whether a polygon is level all over.
     #[inline]
-    pub(crate) fn is_level(&self, polygon: u32) -> bool {
+    pub(crate) fn is_level(&self, polygon: PolygonId) -> bool {
         let bounds = &self.polygon(polygon).bounds;
         bounds.min.y == bounds.max.y
     }

@@ -24,9 +24,10 @@ use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
 
 use super::NavMesh;
-use super::mesh::Edge;
+use super::mesh::{Edge, PolygonId};
 pub(crate) use escape::straight_away;
 pub use filter::{AreaRule, Filter, Query};
+pub(crate) use landmarks::Landmarks;
 pub(crate) use length::length_through;
 pub use path::{Crossing, Path, PathStatus};
 pub(crate) use place::GoalPlace;
@@ -53,7 +54,7 @@ fn require_finite(points: &[Vec3], distance: f32) -> Result<(), NotFinite> {
 pub struct Location {
     /// The point, at the height of the floor.
     pub position: Vec3,
-    pub(crate) polygon: u32,
+    pub(crate) polygon: PolygonId,
     generation: u32,
 }
 
@@ -69,24 +70,30 @@ pub(crate) fn nearest_on_segment(from: DVec2, to: DVec2, point: DVec2) -> DVec2 
 }
 
 impl NavMesh {
-    pub(crate) fn location(&self, polygon: u32, at: DVec2) -> Location {
-        Location { position: self.with_height(polygon, at), polygon, generation: self.polygon(polygon).generation }
+    #[inline]
+    pub(crate) fn location(&self, polygon: PolygonId, at: DVec2) -> Location {
+        Location { position: self.with_height(polygon, at), polygon, generation: self.tile(polygon.tile).generation }
     }
 
-    /// Whether a location belongs to this navmesh, and not to an older version of it.
-    pub(crate) fn is_current(&self, location: &Location) -> bool {
-        self.polygons.get(location.polygon as usize).is_some_and(|polygon| polygon.generation == location.generation)
+    /// Whether a location is on this navmesh as it is now. A location stays valid until the polygons of its own tile
+    /// change. Use [`closest_point`](Self::closest_point) to get a new one then.
+    #[doc(alias = "isValidPolyRef")]
+    #[inline]
+    pub fn is_valid(&self, location: &Location) -> bool {
+        let Some(tile) = self.tiles.get(location.polygon.tile) else { return false };
+        tile.generation == location.generation && (location.polygon.index as usize) < tile.polygons.len()
     }
 
     /// The two ends of each side of a polygon, with the edge.
     #[inline]
-    fn sides(&self, polygon: u32) -> impl Iterator<Item = (DVec2, DVec2, &Edge)> + '_ {
-        self.ring(polygon).iter().map(|edge| (edge.at, self.edge(edge.next).at, edge))
+    fn sides(&self, polygon: PolygonId) -> impl Iterator<Item = (DVec2, DVec2, &Edge)> + '_ {
+        let tile = self.tile(polygon.tile);
+        tile.ring(polygon.index).iter().map(|edge| (edge.at, tile.edges[edge.next as usize].at, edge))
     }
 
     /// Whether a point is in a polygon or on its boundary, as seen from above.
     #[inline]
-    fn contains(&self, polygon: u32, point: DVec2) -> bool {
+    fn contains(&self, polygon: PolygonId, point: DVec2) -> bool {
         let ring = self.ring(polygon);
         let Some(mut from) = ring.last().map(|edge| edge.at) else { return false };
         for to in ring.iter().map(|edge| edge.at) {
@@ -99,7 +106,7 @@ impl NavMesh {
     }
 
     /// The point of a polygon that is nearest to `point`, as seen from above.
-    fn clamp_into(&self, polygon: u32, point: DVec2) -> DVec2 {
+    fn clamp_into(&self, polygon: PolygonId, point: DVec2) -> DVec2 {
         let mut best = (f64::INFINITY, point);
         for (from, to, _) in self.sides(polygon).filter(|&(from, to, _)| (to - from).perp_dot(point - from) < 0.0) {
             let nearest = nearest_on_segment(from, to, point);
@@ -117,14 +124,15 @@ impl NavMesh {
         self.nudge_into(polygon, if self.contains(polygon, at) { at } else { self.clamp_into(polygon, at) })
     }
 
-    fn nudge_into(&self, polygon: u32, at: DVec2) -> DVec2 {
+    fn nudge_into(&self, polygon: PolygonId, at: DVec2) -> DVec2 {
         // The weights are uneven, so that the nudge does not follow the symmetry of a blockout level.
         let mut pull = DVec2::ZERO;
         let mut weight = 1.0;
-        for edge in self.ring(polygon) {
+        let ring = self.ring(polygon);
+        for edge in ring {
             pull += (edge.at - at) * weight;
             weight = 0.4 + (weight * 0.737);
         }
-        at + pull * (1e-7 / self.ring(polygon).len() as f64)
+        at + pull * (1e-7 / ring.len() as f64)
     }
 }

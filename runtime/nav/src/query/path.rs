@@ -110,13 +110,11 @@ impl NavMesh {
         // The search reports the corners from last to first.
         let first = points.len();
         points.push(end);
-        let found = search::shortest_path(self, &start, &end, |vertex| {
-            let polygon = self.edge(vertex.wall_out).polygon;
-            push_turn(
-                points,
-                first,
-                Location { position: vertex.position(), polygon, generation: self.polygon(polygon).generation },
-            );
+        let found = search::shortest_path(self, &start, &end, |id| {
+            let tile = self.tile(id.tile);
+            let corner = &tile.corners[id.index as usize];
+            let polygon = tile.polygon_id(tile.edges[corner.wall_out as usize].polygon);
+            push_turn(points, first, Location { position: corner.position(), polygon, generation: tile.generation });
         });
         if !found {
             points.truncate(first);
@@ -168,7 +166,7 @@ impl Query<'_> {
         path.points.push(start);
         let mut found = self.mesh.are_connected(&start, &end) && self.mesh.append_shortest_path(&mut path.points, end);
 
-        if !(self.has_uniform_cost() && self.mesh.link_edges.is_empty()) {
+        if !(self.has_uniform_cost() && self.mesh.links.is_empty()) {
             let length = if found { ground_length(&path.points) } else { f64::INFINITY };
             let cost = if found && !self.has_uniform_cost() {
                 path.points.windows(2).map(|leg| self.straight_cost(&leg[0], &leg[1]).unwrap_or(f64::INFINITY)).sum()
@@ -210,7 +208,7 @@ impl Query<'_> {
             };
             let mut rest = &mut search.passages[..];
             while let Some((place, link_edge)) = rest.iter().enumerate().find_map(|(place, passage)| match *passage {
-                Passage::LinkEdge(link_edge) => Some((place, self.mesh.link_edges[link_edge])),
+                Passage::LinkEdge(link_edge) => Some((place, *self.mesh.link_edge(link_edge))),
                 Passage::Portal(..) => None,
             }) {
                 cost += walk(from, link_edge.from, &mut rest[..place], &mut path.points) + link_edge.cost;

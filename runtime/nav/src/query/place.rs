@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::f32::consts::SQRT_2;
 
-use glam::{DVec2, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 
 use super::{Location, flat, nearest_on_segment};
-use crate::mesh::{AreaSet, NONE};
+use crate::mesh::{AreaSet, Rectangle};
 use crate::{Bounds, NavMesh};
 
 /// A point within this many meters of the navmesh is simply on it.
@@ -98,7 +98,7 @@ impl NavMesh {
         if self.has_wall_between(feet.position, point) {
             return false;
         }
-        if self.solids.geometry.is_some() {
+        if self.level_geometry().is_some() {
             return true;
         }
         // The polygons alone show only whether the agent can walk straight to the floor that is nearest to the point.
@@ -124,20 +124,22 @@ impl NavMesh {
     #[doc(hidden)]
     pub fn has_wall_between(&self, feet: Vec3, point: Vec3) -> bool {
         let height = self.agent_dimensions().height;
-        self.solids.has_wall_between(feet + Vec3::Y * (0.9 * height), point + Vec3::Y * (0.5 * height))
+        self.has_solid_between(feet + Vec3::Y * (0.9 * height), point + Vec3::Y * (0.5 * height))
     }
 
     /// The width of the floor that the bake left out along walls and ledges.
     fn margin(&self) -> f32 {
-        if self.tiles().is_some() { self.agent_dimensions().radius } else { IMPORTED_MARGIN }
+        if self.is_baked() { self.agent_dimensions().radius } else { IMPORTED_MARGIN }
     }
 
     /// The usual case, which needs no search: the point is straight above or below a polygon, at about its height.
-    fn floor_at_feet(&self, point: Vec3, range: f32) -> Option<Location> {
+    pub(super) fn floor_at_feet(&self, point: Vec3, range: f32) -> Option<Location> {
         let tolerance = SUNK.min(self.agent_dimensions().step).min(range);
         let at = flat(point);
-        for &polygon in self.index.at(ground(point)) {
-            let Bounds { min, max } = self.polygon(polygon).bounds;
+        let tile = self.tiles.at(self.position_at(at))?;
+        for &index in tile.index.at(ground(point)) {
+            let polygon = tile.polygon_id(index);
+            let Bounds { min, max } = tile.polygons[index as usize].bounds;
             let is_in_bounds = ground(point).cmpge(ground(min)).all()
                 && ground(point).cmple(ground(max)).all()
                 && min.y - point.y <= tolerance
@@ -178,7 +180,7 @@ impl NavMesh {
             best
         })?;
         let is_far_below = point.y - floor.position.y > self.agent_dimensions().height;
-        if is_far_below && self.solids.geometry.is_none() && self.is_over_hole(point, floor.position.y) {
+        if is_far_below && self.level_geometry().is_none() && self.is_over_hole(point, floor.position.y) {
             return None;
         }
         Some(floor)
@@ -188,13 +190,10 @@ impl NavMesh {
     fn is_open_above(&self, floor: &Location, point: Vec3) -> bool {
         let knee = floor.position.y + self.agent_dimensions().step + ON_MESH;
         let landing = point.with_y(knee);
-        let is_on_obstacle = |obstacle: &crate::Volume| {
-            let is_near = ground(obstacle.position - point).length() <= ground(obstacle.size()).length();
-            is_near && obstacle.bars(point.with_y(point.y.max(knee)), landing, 0.0)
-        };
-        !self.solids.obstacles().iter().any(is_on_obstacle)
-            && (point.y <= knee || self.solids.is_clear(point + Vec3::Y * ON_MESH, landing))
-            && self.solids.is_clear(landing, floor.position.with_y(knee))
+        let is_on_obstacle = |obstacle: &crate::Volume| obstacle.bars(point.with_y(point.y.max(knee)), landing, 0.0);
+        !self.obstacles_near(Rectangle::around(&[point], 0.0)).any(is_on_obstacle)
+            && (point.y <= knee || self.is_clear(point + Vec3::Y * ON_MESH, landing))
+            && self.is_clear(landing, floor.position.with_y(knee))
     }
 
     /// Whether a higher story has floor on two opposite sides of a point. The point is then on something that stands
@@ -225,7 +224,7 @@ impl NavMesh {
             // A polygon can be in view although its nearest point is not.
             for index in 0..candidates.len() {
                 let polygon = candidates[index].location.polygon;
-                for (a, b, _) in self.sides(polygon).filter(|(.., edge)| edge.twin == NONE) {
+                for (a, b, _) in self.sides(polygon).filter(|(.., edge)| edge.is_wall()) {
                     let middle = nearest_on_segment(a, b, flat(point));
                     let step = (b - a).normalize_or_zero() * f64::from(range) / f64::from(WALL_SAMPLES);
                     for count in -WALL_SAMPLES..=WALL_SAMPLES {
@@ -247,7 +246,7 @@ impl NavMesh {
     /// Lists the polygons near a point to which `measure` gives a distance, nearest first.
     fn gather(&self, point: Vec3, reach: f32, found: &mut Vec<Candidate>, measure: impl Fn(&Location) -> Option<f32>) {
         found.clear();
-        for polygon in self.index.near(ground(point), reach) {
+        for polygon in self.polygons_near(ground(point), reach) {
             let bounds = &self.polygon(polygon).bounds;
             if ground(point.clamp(bounds.min, bounds.max) - point).length() <= reach {
                 let location = self.location(polygon, self.clamp_into(polygon, flat(point)));
@@ -264,13 +263,15 @@ impl NavMesh {
     /// room, it is the distance beyond either edge, because the margin there is square and not round.
     fn distance_outside(&self, nearest: &Location, point: Vec3) -> f32 {
         let distance = ground(nearest.position - point).length();
-        let at_vertex = self.ring(nearest.polygon).iter().find(|edge| edge.at.as_vec2() == ground(nearest.position));
-        let Some(vertex) = at_vertex.map(|edge| &self.vertices[edge.vertex as usize]) else { return distance };
-        if vertex.is_corner || self.edge(vertex.wall_out).twin != NONE {
+        let at_vertex =
+            self.edge_ids(nearest.polygon).find(|&edge| self.edge(edge).at.as_vec2() == ground(nearest.position));
+        let Some(fan) = at_vertex.and_then(|edge| self.fan_at(edge)) else { return distance };
+        if self.edge(fan.wall_out).corner().is_some() {
             return distance;
         }
-        let offset = flat(point) - vertex.at;
-        let [out, back] = vertex.walls.map(DVec2::normalize_or_zero);
+        let [vertex, wall_end] = self.ends(fan.wall_out);
+        let offset = flat(point) - vertex;
+        let [out, back] = [wall_end, self.edge(fan.wall_in).at].map(|end| (end - vertex).normalize_or_zero());
         (offset.perp_dot(out).max(back.perp_dot(offset)) as f32).max(distance / SQRT_2)
     }
 }

@@ -5,7 +5,7 @@ use prowl_base::math::Random;
 
 use super::{Filter, Location, NotFinite, Query, flat, require_finite};
 use crate::NavMesh;
-use crate::mesh::AreaSet;
+use crate::mesh::{AreaSet, PolygonId};
 
 /// The limit for rejection sampling. It is reached only if just a sliver of navmesh is inside the radius.
 const TRIES: usize = 256;
@@ -31,12 +31,11 @@ impl NavMesh {
     /// A random point anywhere on the navmesh, uniformly distributed by area.
     #[doc(alias = "findRandomPoint")]
     pub fn random_point(&self, random: &mut Random) -> Option<Location> {
+        // The sums of areas are rounded, so a pick very near the end can find nothing.
         let pick = f64::from(random.unit()) * self.area();
-        let polygon = self.polygons.partition_point(|polygon| polygon.area_up_to <= pick);
-        if polygon >= self.polygons.len() {
-            return None;
-        }
-        Some(self.location(polygon as u32, self.point_in(polygon as u32, random)))
+        let (tile, pick) = self.tiles.tile_at_area(pick).or_else(|| self.tiles.tile_at_area(0.0))?;
+        let polygon = tile.polygon_id(tile.polygons.partition_point(|polygon| polygon.area_up_to <= pick) as u32);
+        Some(self.location(polygon, self.point_in(polygon, random)))
     }
 
     /// [`Query::random_point_near`] with no filter.
@@ -66,7 +65,7 @@ impl NavMesh {
         // For each polygon, sample the smaller of two shapes that cover its part of the circle: the polygon or the
         // circle. Choosing by their areas and rejecting misses is uniform, and is fast whichever shape is larger.
         let disc = std::f64::consts::PI * radius * radius;
-        let offered = |polygon: u32| self.area_of(polygon).min(disc);
+        let offered = |polygon: PolygonId| self.area_of(polygon).min(disc);
         Some(self.flood(start.polygon, middle, radius, forbidden, |polygons| {
             let total: f64 = polygons.iter().map(|&polygon| offered(polygon)).sum();
             let attempt = |_| {
@@ -83,11 +82,12 @@ impl NavMesh {
         }))
     }
 
-    fn area_of(&self, polygon: u32) -> f64 {
-        self.polygon(polygon).area_up_to - polygon.checked_sub(1).map_or(0.0, |before| self.polygon(before).area_up_to)
+    pub(crate) fn area_of(&self, polygon: PolygonId) -> f64 {
+        let area_up_to = |index: u32| self.tile(polygon.tile).polygons[index as usize].area_up_to;
+        area_up_to(polygon.index) - polygon.index.checked_sub(1).map_or(0.0, area_up_to)
     }
 
-    fn point_in(&self, polygon: u32, random: &mut Random) -> DVec2 {
+    fn point_in(&self, polygon: PolygonId, random: &mut Random) -> DVec2 {
         let ring = self.ring(polygon);
         let fan = ring[1..].windows(2).map(|side| [side[0].at - ring[0].at, side[1].at - ring[0].at]);
         let weighted = fan.map(|[b, c]| ([b, c], b.perp_dot(c) / 2.0));

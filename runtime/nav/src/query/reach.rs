@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::frontier::Frontier;
 use super::{GoalPlace, Location, NotFinite, Query, flat, require_finite};
-use crate::mesh::AreaSet;
+use crate::mesh::{AreaSet, MeshTile, Polygon, RegionEdge, RegionId};
 
 /// How thoroughly [`Query::path_exists`] searches. No test reports a path that does not exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub enum PathTest {
 }
 
 thread_local! {
-    static REGIONS: RefCell<Frontier> = RefCell::default();
+    static REGIONS: RefCell<Frontier<RegionId>> = RefCell::default();
 }
 
 impl Query<'_> {
@@ -47,9 +47,11 @@ impl Query<'_> {
         let mesh = self.mesh;
         let snapped = place.location();
         let goal = if let GoalPlace::Floor(place) = place { goal.with_y(place.position.y) } else { goal };
-        let closest_of = |regions: &Frontier| {
-            let polygons = regions.reached().iter().map(|&region| mesh.regions[region as usize].polygons.clone());
-            mesh.closest_among(goal, f32::INFINITY, polygons, |polygon| regions.has(polygon.region))
+        let closest_of = |regions: &Frontier<RegionId>| {
+            let may_have = |tile: &MeshTile| tile.patches.iter().any(|patch| regions.has(patch.region));
+            let is_wanted =
+                |tile: &MeshTile, polygon: &Polygon| regions.has(tile.patches[polygon.patch as usize].region);
+            mesh.closest_among(goal, f32::INFINITY, may_have, is_wanted)
         };
         match self.explore(start, snapped.as_ref(), usize::MAX, closest_of) {
             None => snapped.ok_or(*start),
@@ -64,31 +66,37 @@ impl Query<'_> {
         start: &Location,
         goal: Option<&Location>,
         budget: usize,
-        read: impl FnOnce(&Frontier) -> T,
+        read: impl FnOnce(&Frontier<RegionId>) -> T,
     ) -> Option<T> {
         let mesh = self.mesh;
         if goal.is_some_and(|goal| self.forbidden == AreaSet::EMPTY && mesh.are_connected(start, goal)) {
             return None;
         }
-        let region_of = |location: &Location| mesh.polygon(location.polygon).region;
+        let wanted = goal.map(|goal| mesh.region_of(goal.polygon));
         REGIONS.with_borrow_mut(|regions| {
-            regions.restart(mesh.regions.len(), region_of(start));
-            for _ in 0..budget {
-                let Some(id) = regions.next() else { break };
-                if Some(id) == goal.map(region_of) {
+            regions.restart(mesh.region_of(start.polygon));
+            // The budget is checked after each whole ring of regions, because the order within a ring depends on the
+            // navmesh's history.
+            let mut done = 0;
+            while done < regions.reached().len() && done < budget {
+                if wanted.is_some_and(|wanted| regions.has(wanted)) {
                     return None;
                 }
-                let region = &mesh.regions[id as usize];
-                let is_open = |beyond: &&u32| !self.forbidden.has(mesh.regions[**beyond as usize].area);
-                for &beyond in region.neighbors.iter().filter(is_open) {
-                    regions.add(beyond);
+                let ring_end = regions.reached().len();
+                for index in done..ring_end {
+                    for edge in mesh.region_graph.edges_from(regions.reached()[index]) {
+                        if self.allows(edge) && !regions.has(edge.to) {
+                            regions.add(edge.to);
+                        }
+                    }
                 }
-                let link_edges = mesh.link_edges[mesh.link_edges_from(region.polygons.clone())].iter();
-                for link_edge in link_edges.filter(|link_edge| self.allows_link(link_edge)) {
-                    regions.add(region_of(&link_edge.to));
-                }
+                done = ring_end;
             }
             Some(read(regions))
         })
+    }
+
+    fn allows(&self, edge: &RegionEdge) -> bool {
+        self.forbidden.allows_step(edge.from_area, edge.to_area) && edge.link.is_none_or(|kind| self.allows_kind(kind))
     }
 }

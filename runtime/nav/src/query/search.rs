@@ -10,13 +10,13 @@ use glam::DVec2;
 
 use super::Location;
 use super::cones::{Cone, Turn, Visible};
-use super::landmarks::GoalBounds;
+use super::landmarks::{GoalBounds, Landmarks};
 use super::open_list::OpenList;
 use crate::NavMesh;
-use crate::mesh::{NONE, Vertex};
+use crate::mesh::{CornerId, Edge, IdMap, NONE, PolygonId, Slot};
 
 /// The parent of a corner that the start sees.
-const START: u32 = NONE;
+const START: Slot = Slot(NONE);
 /// This bit marks an open-list entry as a cone. Other entries are corners.
 const CONE: u32 = 1 << 31;
 
@@ -25,12 +25,16 @@ const CONE: u32 = 1 << 31;
 struct Visit {
     /// The length of the best path to the corner so far.
     distance: f64,
-    parent: u32,
+    parent: Slot,
     sees_goal: bool,
     closed: bool,
 }
 
-const UNVISITED: Visit = Visit { distance: f64::INFINITY, parent: START, sees_goal: false, closed: false };
+impl Default for Visit {
+    fn default() -> Self {
+        Self { distance: f64::INFINITY, parent: START, sees_goal: false, closed: false }
+    }
+}
 
 /// The end of the path that a cone spreads from.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,12 +45,10 @@ enum End {
 
 #[derive(Default)]
 struct Scratch {
-    /// Each entry is a corner, or an index into `cones`.
+    /// Each entry is a corner's slot, or an index into `cones`.
     open: OpenList,
     cones: Vec<(End, Cone)>,
-    /// Indexed by vertex. The entries in `touched` are reset before each search.
-    visits: Vec<Visit>,
-    touched: Vec<u32>,
+    visits: IdMap<CornerId, Visit>,
 }
 
 thread_local! {
@@ -55,17 +57,14 @@ thread_local! {
 
 /// Calls `turn` for each corner of the shortest path, from the last to the first. Returns false if there is no
 /// path.
-pub(super) fn shortest_path(mesh: &NavMesh, start: &Location, goal: &Location, mut turn: impl FnMut(&Vertex)) -> bool {
+pub(super) fn shortest_path(mesh: &NavMesh, start: &Location, goal: &Location, mut turn: impl FnMut(CornerId)) -> bool {
     if start.polygon == goal.polygon {
         return true;
     }
     SCRATCH.with_borrow_mut(|scratch| {
         scratch.open.clear();
         scratch.cones.clear();
-        for corner in scratch.touched.drain(..) {
-            scratch.visits[corner as usize] = UNVISITED;
-        }
-        scratch.visits.resize(scratch.visits.len().max(mesh.vertices.len()), UNVISITED);
+        scratch.visits.clear();
 
         let ends = [mesh.strictly_inside(start), mesh.strictly_inside(goal)];
         let mut goal_bounds = GoalBounds::EMPTY;
@@ -75,13 +74,14 @@ pub(super) fn shortest_path(mesh: &NavMesh, start: &Location, goal: &Location, m
             ends,
             goal_polygon: goal.polygon,
             best: BestPath { length: f64::INFINITY, last_corner: START },
+            landmarks: mesh.derived.landmarks.get(),
             goal_bounds: &mut goal_bounds,
         };
         search.run([start.polygon, goal.polygon]);
         let BestPath { length, last_corner: mut corner } = search.best;
         while corner != START {
-            turn(&mesh.vertices[corner as usize]);
-            corner = scratch.visits[corner as usize].parent;
+            turn(scratch.visits.id_of(corner));
+            corner = scratch.visits[corner].parent;
         }
         length.is_finite()
     })
@@ -91,7 +91,7 @@ pub(super) fn shortest_path(mesh: &NavMesh, start: &Location, goal: &Location, m
 #[derive(Clone, Copy)]
 struct BestPath {
     length: f64,
-    last_corner: u32,
+    last_corner: Slot,
 }
 
 struct Search<'a> {
@@ -99,23 +99,24 @@ struct Search<'a> {
     scratch: &'a mut Scratch,
     /// Indexed by [`End`].
     ends: [DVec2; 2],
-    goal_polygon: u32,
+    goal_polygon: PolygonId,
     best: BestPath,
+    landmarks: Option<&'a Landmarks>,
     /// A reference, so that the compiler does not copy the bounds before each loop that may read them.
     goal_bounds: &'a mut GoalBounds,
 }
 
 impl Search<'_> {
-    fn run(&mut self, polygons: [u32; 2]) {
+    fn run(&mut self, polygons: [PolygonId; 2]) {
         for end in [End::Goal, End::Start] {
             self.mesh.look_around(
                 self.ends[end as usize],
                 polygons[end as usize],
                 #[inline(always)]
                 |visible| match visible {
-                    Visible::Vertex(id) => self.add_visible_vertex(end, id),
-                    Visible::Portal(cone) if self.is_dead_end(cone) => {}
-                    Visible::Portal(cone) => self.queue_cone(end, cone),
+                    Visible::Corner(id) => self.add_visible_corner(end, id),
+                    Visible::Portal(edge, _) if self.is_dead_end(edge) => {}
+                    Visible::Portal(_, cone) => self.queue_cone(end, cone),
                 },
             );
             while self.expands_cones_at_once()
@@ -126,7 +127,7 @@ impl Search<'_> {
         }
         while let Some(entry) = self.scratch.open.pop_below(self.best.length as f32) {
             match entry {
-                corner if corner & CONE == 0 => self.expand_corner(corner),
+                corner if corner & CONE == 0 => self.expand_corner(Slot(corner)),
                 place => self.expand_cone(self.scratch.cones[(place ^ CONE) as usize]),
             }
         }
@@ -143,13 +144,13 @@ impl Search<'_> {
     /// visible from the goal, and a cone from the start would be ahead of nearly every corner in the open list
     /// anyway.
     fn expands_cones_at_once(&self) -> bool {
-        !self.mesh.landmark_distances.is_empty()
+        self.landmarks.is_some()
     }
 
-    /// Whether a cone can see nothing that matters: neither a new corner, nor the goal.
+    /// Whether a cone through a portal can see nothing that matters: neither a new corner, nor the goal.
     #[inline]
-    fn is_dead_end(&self, cone: Cone) -> bool {
-        self.mesh.is_dead_end[cone.edge as usize] && self.mesh.edge(cone.edge).polygon != self.goal_polygon
+    fn is_dead_end(&self, portal: &Edge) -> bool {
+        portal.leads_to_dead_end && portal.beyond() != Some(self.goal_polygon)
     }
 
     #[inline(always)]
@@ -166,8 +167,10 @@ impl Search<'_> {
         let mesh = self.mesh;
         let [start, goal] = self.ends;
         // No straight line enters a convex polygon twice. The bound guards against faces that overlap.
-        for _ in 0..mesh.polygons.len() {
-            if end == End::Start && mesh.edge(cone.edge).polygon == self.goal_polygon && cone.contains(goal - start) {
+        for _ in 0..mesh.polygon_count() {
+            let is_at_goal =
+                cone.edge.tile == self.goal_polygon.tile && mesh.polygon_of(cone.edge) == self.goal_polygon;
+            if end == End::Start && is_at_goal && cone.contains(goal - start) {
                 self.best = BestPath { length: start.distance(goal), last_corner: START };
                 self.scratch.cones.clear();
                 return self.scratch.open.clear();
@@ -179,9 +182,9 @@ impl Search<'_> {
                 cone,
                 #[inline(always)]
                 |visible| match visible {
-                    Visible::Vertex(id) => self.add_visible_vertex(end, id),
-                    Visible::Portal(next) if self.is_dead_end(next) => {}
-                    Visible::Portal(next) => {
+                    Visible::Corner(id) => self.add_visible_corner(end, id),
+                    Visible::Portal(edge, _) if self.is_dead_end(edge) => {}
+                    Visible::Portal(_, next) => {
                         if let Some(earlier) = latest.replace(next) {
                             self.queue_cone(end, earlier);
                             has_forked = true;
@@ -197,41 +200,33 @@ impl Search<'_> {
         }
     }
 
-    #[inline]
-    fn visit(&mut self, corner: u32) -> &mut Visit {
-        let visit = &mut self.scratch.visits[corner as usize];
-        if visit.distance == f64::INFINITY && !visit.sees_goal {
-            self.scratch.touched.push(corner);
-        }
-        visit
-    }
-
-    /// Records that a vertex is visible from one end of the path.
+    /// Records that a corner is visible from one end of the path.
     #[inline(always)]
-    fn add_visible_vertex(&mut self, end: End, id: u32) {
-        let vertex = &self.mesh.vertices[id as usize];
-        let heading = vertex.at - self.ends[end as usize];
-        if Turn::at(vertex, heading).is_none() {
+    fn add_visible_corner(&mut self, end: End, id: CornerId) {
+        let corner = self.mesh.corner(id);
+        let heading = corner.at - self.ends[end as usize];
+        if Turn::at(corner, heading).is_none() {
             return;
         }
+        let slot = self.scratch.visits.slot(id);
         if end == End::Start {
-            return self.relax(id, vertex.at, heading.length(), START);
+            return self.relax(id, slot, corner.at, heading.length(), START);
         }
-        if let Some(distances) = self.mesh.landmark_distances.get(id as usize) {
+        if let Some(distances) = self.landmarks.and_then(|landmarks| landmarks.of(id)) {
             self.goal_bounds.add_corner(distances, heading.length() as f32);
         }
-        let visit = self.visit(id);
+        let visit = &mut self.scratch.visits[slot];
         visit.sees_goal = true;
         let length = visit.distance + heading.length();
         if length < self.best.length {
-            self.best = BestPath { length, last_corner: id };
+            self.best = BestPath { length, last_corner: slot };
         }
     }
 
     #[inline(always)]
-    fn relax(&mut self, corner: u32, at: DVec2, distance: f64, parent: u32) {
+    fn relax(&mut self, corner: CornerId, slot: Slot, at: DVec2, distance: f64, parent: Slot) {
         let goal = self.ends[End::Goal as usize];
-        let visit = self.visit(corner);
+        let visit = &mut self.scratch.visits[slot];
         if visit.closed || visit.distance <= distance {
             return;
         }
@@ -239,40 +234,46 @@ impl Search<'_> {
         visit.distance = distance;
         visit.parent = parent;
         if visit.sees_goal && estimate < self.best.length {
-            self.best = BestPath { length: estimate, last_corner: corner };
+            self.best = BestPath { length: estimate, last_corner: slot };
         }
-        let estimate = match self.mesh.landmark_distances.get(corner as usize) {
+        let estimate = match self.landmarks.and_then(|landmarks| landmarks.of(corner)) {
             Some(distances) => estimate.max(distance + self.goal_bounds.lower_bound_from(distances)),
             None => estimate,
         };
-        self.queue(estimate, corner);
+        self.queue(estimate, slot.0);
     }
 
     /// Expands a corner. Its successors are the corners that it hides from its parent: those between the incoming
     /// direction and the wall.
     #[inline(never)]
-    fn expand_corner(&mut self, corner: u32) {
-        let visit = &mut self.scratch.visits[corner as usize];
+    fn expand_corner(&mut self, slot: Slot) {
+        let visit = &mut self.scratch.visits[slot];
         if std::mem::replace(&mut visit.closed, true) {
             return;
         }
         let mesh = self.mesh;
         let Visit { distance, parent, .. } = *visit;
-        let vertex = &mesh.vertices[corner as usize];
-        let heading =
-            vertex.at - mesh.vertices.get(parent as usize).map_or(self.ends[End::Start as usize], |from| from.at);
-        let Some(turn) = Turn::at(vertex, heading) else { return };
+        let id = self.scratch.visits.id_of(slot);
+        let corner = mesh.corner(id);
+        let from = if parent == START {
+            self.ends[End::Start as usize]
+        } else {
+            mesh.corner(self.scratch.visits.id_of(parent)).at
+        };
+        let heading = corner.at - from;
+        let Some(turn) = Turn::at(corner, heading) else { return };
         // Past the incoming direction, a path would bend away from the corner. `slack` allows for rounding in the
         // order of the lines.
         let outward = heading.perp().as_vec2() * [-1.0, 1.0][turn as usize];
         let slack = 2e-6 * heading.abs().element_sum() as f32;
-        for line in
-            mesh.sightlines(corner, turn).iter().take_while(|line| outward.dot(line.offset) <= slack * line.length)
-        {
-            let further = distance + f64::from(line.length);
-            if further < self.scratch.visits[line.corner as usize].distance {
-                self.relax(line.corner, vertex.at + line.offset.as_dvec2(), further, corner);
+        mesh.with_sightlines(id, turn, |lines| {
+            for line in lines.iter().take_while(|line| outward.dot(line.offset) <= slack * line.length) {
+                let further = distance + f64::from(line.length);
+                let next = self.scratch.visits.slot(line.corner);
+                if further < self.scratch.visits[next].distance {
+                    self.relax(line.corner, next, corner.at + line.offset.as_dvec2(), further, slot);
+                }
             }
-        }
+        });
     }
 }

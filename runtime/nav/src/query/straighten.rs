@@ -5,6 +5,7 @@ use glam::DVec2;
 
 use super::corridor::Passage;
 use super::{Location, Query, flat};
+use crate::mesh::PolygonId;
 
 /// Each round moves the points on cost borders to their best positions, and then straightens the rest again.
 const ROUNDS: usize = 4;
@@ -12,7 +13,7 @@ const ROUNDS: usize = 4;
 /// A point of the path.
 #[derive(Clone, Copy)]
 pub(super) struct Bend {
-    polygon: u32,
+    polygon: PolygonId,
     at: DVec2,
     /// The index in the corridor of the cost border that the path crosses here, if any.
     border: Option<usize>,
@@ -79,7 +80,7 @@ impl Query<'_> {
     fn string_pull(&self, start: DVec2, goal: DVec2, portals: &[Passage], bends: &mut Vec<Bend>) {
         // The portal's left and right ends, in the direction of travel.
         let ends = |index: usize| match portals.get(index) {
-            Some(&Passage::Portal(edge, _)) => [edge, self.mesh.edge(edge).next].map(|edge| self.mesh.edge(edge).at),
+            Some(&Passage::Portal(edge, _)) => self.mesh.ends(edge),
             _ => [goal; 2],
         };
         let (mut apex, mut sides, mut index) = (start, [(start, 0); 2], 0);

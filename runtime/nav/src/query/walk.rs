@@ -8,7 +8,7 @@ use prowl_base::math::from_ground;
 use super::frontier::Frontier;
 use super::{Filter, Location, NotFinite, Query, flat, nearest_on_segment, require_finite};
 use crate::NavMesh;
-use crate::mesh::{AreaSet, Edge};
+use crate::mesh::{AreaSet, Edge, PolygonId};
 
 /// A walk that ends less than this many meters beyond a wall counts as arriving, because positions are only `f32`.
 const WALL_TOLERANCE: f64 = 1e-3;
@@ -24,7 +24,7 @@ pub struct Raycast {
 }
 
 thread_local! {
-    static FLOOD: RefCell<Frontier> = RefCell::default();
+    static FLOOD: RefCell<Frontier<PolygonId>> = RefCell::default();
 }
 
 impl Query<'_> {
@@ -57,13 +57,13 @@ impl NavMesh {
         start: &Location,
         goal: DVec2,
         forbidden: AreaSet,
-        mut cross: impl FnMut(u32, f64),
+        mut cross: impl FnMut(PolygonId, f64),
     ) -> Raycast {
         let from = self.strictly_inside(start);
         let mut polygon = start.polygon;
         let mut done = 0.0;
         let ray = goal - from;
-        for _ in 0..self.polygons.len() {
+        for _ in 0..self.polygon_count() {
             let leaves_by =
                 |&(a, b, _): &(DVec2, DVec2, &Edge)| ray.perp_dot(a - from) <= 0.0 && ray.perp_dot(b - from) > 0.0;
             let Some((a, b, edge)) = self.sides(polygon).find(leaves_by) else { break };
@@ -74,9 +74,9 @@ impl NavMesh {
                 break;
             }
             let share = start_side / (start_side - goal_side);
-            if let Some(twin) = self.open_twin(edge, forbidden) {
+            if let Some(beyond) = edge.open_beyond(forbidden) {
                 cross(polygon, share - done);
-                polygon = self.edge(twin).polygon;
+                polygon = beyond;
                 done = share;
                 continue;
             }
@@ -132,10 +132,7 @@ impl NavMesh {
                 let length = a.distance(b);
                 let along = (b - a).normalize();
                 let is_alongside = (WALL_TOLERANCE..length - WALL_TOLERANCE).contains(&along.dot(point - a));
-                if is_alongside
-                    && along.perp_dot(point - a) > -WALL_TOLERANCE
-                    && self.open_twin(edge, forbidden).is_none()
-                {
+                if is_alongside && along.perp_dot(point - a) > -WALL_TOLERANCE && edge.open_twin(forbidden).is_none() {
                     report(along.perp(), along.perp_dot(point - a).max(0.0));
                 }
             }
@@ -145,17 +142,17 @@ impl NavMesh {
     /// Calls `read` with the polygons that can be reached from `start` through portals that touch a circle.
     pub(super) fn flood<T>(
         &self,
-        start: u32,
+        start: PolygonId,
         center: DVec2,
         radius: f64,
         forbidden: AreaSet,
-        read: impl FnOnce(&[u32]) -> T,
+        read: impl FnOnce(&[PolygonId]) -> T,
     ) -> T {
         FLOOD.with_borrow_mut(|polygons| {
-            polygons.restart(self.polygons.len(), start);
+            polygons.restart(start);
             while let Some(polygon) = polygons.next() {
                 for (a, b, edge) in self.sides(polygon) {
-                    let Some(beyond) = self.open_twin(edge, forbidden).map(|twin| self.edge(twin).polygon) else {
+                    let Some(beyond) = edge.open_beyond(forbidden) else {
                         continue;
                     };
                     if !polygons.has(beyond)

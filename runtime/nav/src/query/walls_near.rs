@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::{Location, flat, nearest_on_segment};
 use crate::NavMesh;
-use crate::mesh::AreaSet;
+use crate::mesh::{AreaSet, EdgeId};
 
 /// A location that is nearer to a wall than this many meters is on the wall.
 const ON_WALL: f64 = 1e-3;
@@ -12,8 +12,7 @@ const ON_WALL: f64 = 1e-3;
 /// A wall, as seen from a location.
 #[derive(Clone, Copy)]
 pub(crate) struct NearWall {
-    /// The numbers of the vertices at its ends.
-    pub vertices: [u32; 2],
+    pub edge: EdgeId,
     pub nearest: Vec2,
     /// The unit vector from the nearest point to the location.
     pub away: Vec2,
@@ -32,8 +31,9 @@ impl NavMesh {
         let point = flat(location.position);
         let reach = f64::from(reach);
         self.flood(location.polygon, point, reach, forbidden, |polygons| {
-            for (a, b, edge) in polygons.iter().flat_map(|&polygon| self.sides(polygon)) {
-                if self.open_twin(edge, forbidden).is_some() {
+            let sides_of = |&polygon| self.sides(polygon).zip(self.edge_ids(polygon));
+            for ((a, b, edge), id) in polygons.iter().flat_map(sides_of) {
+                if edge.open_twin(forbidden).is_some() {
                     continue;
                 }
                 let nearest = nearest_on_segment(a, b, point);
@@ -47,7 +47,7 @@ impl NavMesh {
                 let distance = nearest.distance(point);
                 let away = if distance < ON_WALL { inward } else { (point - nearest) / distance };
                 report(NearWall {
-                    vertices: [edge.vertex, self.edge(edge.next).vertex],
+                    edge: id,
                     nearest: nearest.as_vec2(),
                     away: away.as_vec2(),
                     distance: distance as f32,

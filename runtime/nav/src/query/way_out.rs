@@ -4,7 +4,7 @@ use glam::{DVec2, Vec3};
 use prowl_base::math::{ground, sides_of};
 
 use super::{Filter, Location, Path, PathStatus, flat, nearest_on_segment};
-use crate::mesh::NONE;
+use crate::mesh::Rectangle;
 use crate::{DEFAULT_SNAP_RANGE, NavMesh, Volume};
 
 /// The meters between the points that are tried along the edge of an obstacle.
@@ -13,6 +13,11 @@ const SPACING: f64 = 0.25;
 const MAX_POINTS: f64 = 64.0;
 /// A point within this many meters of an obstacle's outline is on the outline.
 const TOLERANCE: f64 = 0.01;
+
+/// An agent can be covered only by an obstacle whose outline comes within this many meters.
+const NEAR: f32 = 1.0;
+/// A way out is looked for within this many meters.
+const MAX_REACH: f32 = 200.0;
 
 pub(crate) enum WayOut {
     /// No obstacle covers the point.
@@ -39,14 +44,19 @@ impl NavMesh {
     /// Finds the nearest free floor for an agent that may be under an obstacle. The walk there is on the floor as it
     /// would be without the obstacles that cover the agent. So walls, ledges and other obstacles all block it.
     pub(crate) fn way_out(&self, feet: Vec3, filter: &Filter) -> WayOut {
-        let Some(carving) = &self.solids.carving else { return WayOut::NotCovered };
         let agent = self.agent_dimensions();
-        let reach_of = |obstacle: &Volume| ground(obstacle.size()).length() / 2.0 + 2.0 * agent.radius + 0.5;
-        let is_near = |obstacle: &&Volume| ground(obstacle.position - feet).length() <= 1.2 * reach_of(obstacle);
-        if !carving.obstacles.iter().any(|obstacle| is_near(&obstacle)) {
+        let near = self.obstacles_near(Rectangle::around(&[feet], NEAR));
+        if near.clone().next().is_none() {
             return WayOut::NotCovered;
         }
-        let Some(start) = carving.base.snap(feet, DEFAULT_SNAP_RANGE) else { return WayOut::NotCovered };
+        if self.floor_at_feet(feet, DEFAULT_SNAP_RANGE).is_some() {
+            return WayOut::NotCovered;
+        }
+        let reach_of = |obstacle: &Volume| ground(obstacle.size()).length() / 2.0 + 2.0 * agent.radius + 0.5;
+        // This holds all that the obstacles cover, and room for a walk around a wall.
+        let reach = near.clone().map(|it| ground(it.position - feet).length() + 2.0 * reach_of(it)).fold(0.0, f32::max);
+        let uncarved = self.uncarved_around(Rectangle::around(&[feet], reach.min(MAX_REACH)));
+        let Some(start) = uncarved.snap(feet, DEFAULT_SNAP_RANGE) else { return WayOut::NotCovered };
         if self.closest(start.position, TOLERANCE as f32 / 10.0).is_some() {
             return WayOut::NotCovered;
         }
@@ -56,7 +66,7 @@ impl NavMesh {
             outline.depth(flat(start.position)) > -TOLERANCE && heights.contains(&start.position.y)
         };
         let outline_of = |obstacle| Outline { obstacle, corners: obstacle.footprint(agent.radius) };
-        let covering: Vec<Outline> = carving.obstacles.iter().filter(is_near).map(outline_of).filter(covers).collect();
+        let covering: Vec<Outline> = near.map(outline_of).filter(covers).collect();
         if covering.is_empty() {
             return WayOut::NotCovered;
         }
@@ -64,10 +74,10 @@ impl NavMesh {
         let is_other = |obstacle: &&Volume| !covering.iter().any(|outline| outline.obstacle == *obstacle);
         let is_blocked = |from: Vec3, to: Vec3| {
             let knee = Vec3::Y * agent.step;
-            let mut others = carving.obstacles.iter().filter(is_other);
+            let mut others = self.obstacles_near(Rectangle::around(&[from, to], 0.0)).filter(is_other);
             others.any(|obstacle| obstacle.bars(from + knee, to + knee, agent.height - agent.step))
         };
-        let query = carving.base.query(filter);
+        let query = uncarved.query(filter);
         let mut exits: Vec<Location> = Vec::new();
         for outline in &covering {
             self.add_exits(outline, 1.2 * reach_of(outline.obstacle), flat(start.position), &mut exits);
@@ -94,12 +104,12 @@ impl NavMesh {
 
     /// Adds points on the walls that an obstacle has cut.
     fn add_exits(&self, outline: &Outline, reach: f32, start: DVec2, exits: &mut Vec<Location>) {
-        let mut polygons: Vec<u32> = self.index.near(ground(outline.obstacle.position), reach).collect();
+        let mut polygons = Vec::from_iter(self.polygons_near(ground(outline.obstacle.position), reach));
         polygons.sort_unstable();
         polygons.dedup();
         for polygon in polygons {
             for (a, b, edge) in self.sides(polygon) {
-                if edge.twin != NONE || outline.depth(a.midpoint(b)).abs() > TOLERANCE {
+                if !edge.is_wall() || outline.depth(a.midpoint(b)).abs() > TOLERANCE {
                     continue;
                 }
                 let steps = (a.distance(b) / SPACING).ceil().clamp(1.0, MAX_POINTS);

@@ -126,7 +126,7 @@ impl Bottleneck {
         self.exit_left = cursor.left.min(self.entry_left);
         for (wall, side) in [(gap.left, false), (gap.right, true)] {
             // A long wall has gates at even steps along it, so that two who start in one passage share some.
-            let [start, end] = wall.vertices.map(|vertex| mesh.vertices[vertex as usize].position());
+            let [start, end] = [wall.edge, mesh.next(wall.edge)].map(|edge| mesh.vertex_position(edge));
             let length = ground(end - start).length();
             let parts = (length / (width.max_width() * radius)).ceil().max(1.0);
             let before = (wall.nearest.distance(ground(start)) / length * parts).floor().min(parts - 1.0);

@@ -74,9 +74,9 @@ impl OpenPlaceSearch<'_> {
                 }
             }
             for edge in self.mesh.ring(entry.polygon) {
-                let Some(twin) = self.mesh.open_twin(edge, self.forbidden) else { continue };
-                let side = self.mesh.edge(twin);
-                let portal = self.mesh.location(side.polygon, side.at.midpoint(self.mesh.edge(side.next).at));
+                let Some(twin) = edge.open_twin(self.forbidden) else { continue };
+                let [start, end] = self.mesh.ends(twin);
+                let portal = self.mesh.location(self.mesh.polygon_of(twin), start.midpoint(end));
                 let (step, length) = self.walk(from, portal);
                 let cost = so_far + length;
                 if cost.is_finite() {

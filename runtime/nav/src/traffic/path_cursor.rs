@@ -55,7 +55,7 @@ impl PathCursor {
         let step = step.min(self.to_corner);
         self.to_corner -= step;
         self.left -= step;
-        self.at = if self.to_corner <= 0.0 && mesh.is_current(corner) {
+        self.at = if self.to_corner <= 0.0 && mesh.is_valid(corner) {
             *corner
         } else {
             mesh.slide(&self.at, corner.position - from_ground(self.heading * self.to_corner), forbidden)
@@ -66,5 +66,5 @@ impl PathCursor {
 
 /// A path outlives changes to the navmesh that do not touch it, but its locations may not.
 fn current(mesh: &NavMesh, location: &Location) -> Option<Location> {
-    if mesh.is_current(location) { Some(*location) } else { mesh.closest(location.position, crate::DEFAULT_SNAP_RANGE) }
+    if mesh.is_valid(location) { Some(*location) } else { mesh.closest(location.position, crate::DEFAULT_SNAP_RANGE) }
 }

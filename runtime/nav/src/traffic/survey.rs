@@ -52,7 +52,7 @@ impl Survey {
 
     /// Whether the navmesh is unchanged where the survey has got to.
     pub fn is_on(&self, mesh: &NavMesh) -> bool {
-        mesh.is_current(&self.cursor.at)
+        mesh.is_valid(&self.cursor.at)
     }
 
     /// Whether it has passed near a wall less than `left` meters before the path's end, or just before that.

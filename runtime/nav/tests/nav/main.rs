@@ -33,4 +33,5 @@ mod shared_links;
 mod square_gltf;
 mod throng;
 mod tile_baker;
+mod tiles;
 mod walls_and_floors;

@@ -284,7 +284,7 @@ fn near_misses_lead_to_every_floor_that_a_thinner_agent_can_reach() {
         let thinner =
             NavMesh::bake(&yard.level, &BakeSettings { agent_radius: 0.25, ..yard.settings.clone() }).unwrap();
         let main = mesh.main_floor(&[]).unwrap();
-        for _ in 0..40 {
+        for _ in 0..80 {
             let point = mesh.random_point(&mut yard.random).unwrap().position;
             let is_open = thinner.query(&Filter::default()).path_length(main, point).unwrap().is_some();
             if is_open && let Some(cut_off) = mesh.cut_off(&yard.level, &yard.settings, &misses, main, point) {

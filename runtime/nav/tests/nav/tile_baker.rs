@@ -13,7 +13,7 @@ fn baker(level: &Geometry) -> TileBaker {
 }
 
 /// The tiles whose inputs differ between two levels.
-fn changed_tiles(before: &TileBaker, after: &TileBaker) -> Vec<glam::IVec2> {
+fn changed_tiles(before: &TileBaker, after: &TileBaker) -> Vec<prowl_nav::TilePosition> {
     let mut tiles = before.tiles().unwrap();
     tiles.extend(after.tiles().unwrap().into_iter().filter(|&tile| !before.covers(tile)));
     tiles.retain(|&tile| before.input_hash(tile) != after.input_hash(tile));

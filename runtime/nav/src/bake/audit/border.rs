@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::mesh::NONE;
+use crate::mesh::{EdgeId, IdMap};
 use crate::{Location, NavMesh};
 
 /// How far the points are moved into the navmesh, as a fraction of their spacing.
@@ -26,26 +26,25 @@ impl Border {
     pub fn new(mesh: &NavMesh, spacing: f32) -> Self {
         let mut border = Self { points: Vec::new(), spacing, rings: Vec::new() };
         let spacing = f64::from(spacing);
-        let mut is_visited = vec![false; mesh.edges.len()];
-        for first in 0..mesh.edges.len() {
+        let mut is_visited = IdMap::<EdgeId, bool>::default();
+        for first in mesh.wall_ids() {
             let first_point = border.points.len();
             let mut wall = first;
             let mut along = 0.0;
-            while mesh.edges[wall].twin == NONE && !is_visited[wall] {
-                is_visited[wall] = true;
-                let edge = &mesh.edges[wall];
-                let end = mesh.edge(edge.next);
-                let length = edge.at.distance(end.at);
-                let direction = (end.at - edge.at).normalize_or_zero();
-                let center = mesh.center(edge.polygon);
+            while !std::mem::replace(is_visited.entry(wall), true) {
+                let [start, end] = mesh.ends(wall);
+                let polygon = mesh.polygon_of(wall);
+                let length = start.distance(end);
+                let direction = (end - start).normalize_or_zero();
+                let center = mesh.center(polygon);
                 while along < length {
-                    let at = (edge.at + direction * along).move_towards(center, INSET * spacing);
-                    let location = mesh.location(edge.polygon, at);
+                    let at = (start + direction * along).move_towards(center, INSET * spacing);
+                    let location = mesh.location(polygon, at);
                     border.points.push(BorderPoint { location, ring: border.rings.len() });
                     along += spacing;
                 }
                 along -= length;
-                wall = mesh.vertices[end.vertex as usize].wall_out as usize;
+                wall = mesh.vertex_of(mesh.next(wall));
             }
             if border.points.len() > first_point {
                 border.rings.push(first_point..border.points.len());

@@ -57,7 +57,7 @@ impl NavMesh {
         }
         let main = (0..votes.len())
             .max_by(|&a, &b| votes[a].cmp(&votes[b]).then(groups.areas[a].total_cmp(&groups.areas[b])))?;
-        let centers = (0..self.polygons.len() as u32).map(|polygon| self.location(polygon, self.center(polygon)));
+        let centers = self.polygon_ids().map(|polygon| self.location(polygon, self.center(polygon)));
         starts.into_iter().chain(centers).find(|location| groups.of(location) == main).map(|main| main.position)
     }
 

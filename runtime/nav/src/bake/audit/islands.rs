@@ -1,10 +1,10 @@
 //! Groups of islands between which agents can travel both ways, over links.
 
+use crate::mesh::{IdMap, LinkEdge, PolygonId};
 use crate::{Location, NavMesh};
 
 pub(super) struct IslandGroups {
-    /// Indexed by polygon.
-    group_of: Vec<usize>,
+    group_of: IdMap<PolygonId, usize>,
     /// In square meters.
     pub areas: Vec<f32>,
     /// For each group, the other groups that its one-way links lead to.
@@ -13,17 +13,19 @@ pub(super) struct IslandGroups {
 
 impl IslandGroups {
     pub fn new(mesh: &NavMesh) -> Self {
-        let island_of = |location: &Location| mesh.polygon(location.polygon).island as usize;
-        let links: Vec<_> = mesh.link_edges.iter().map(|link| [island_of(&link.from), island_of(&link.to)]).collect();
-        let components = strongly_connected_components(mesh.island_count(), &links);
+        let islands = mesh.number_islands();
+        let island_of = |polygon: PolygonId| islands[&mesh.island_of(polygon)] as usize;
+        let ends_of = |link: &LinkEdge| [link.from, link.to].map(|end| island_of(end.polygon));
+        let links: Vec<_> = mesh.link_edges().iter().map(ends_of).collect();
+        let components = strongly_connected_components(islands.len(), &links);
         let count = components.iter().max().map_or(0, |last| last + 1);
 
-        let group_of: Vec<_> = mesh.polygons.iter().map(|polygon| components[polygon.island as usize]).collect();
+        let mut group_of = IdMap::default();
         let mut areas = vec![0.0; count];
-        let mut area_before = 0.0;
-        for (polygon, &group) in mesh.polygons.iter().zip(&group_of) {
-            areas[group] += (polygon.area_up_to - area_before) as f32;
-            area_before = polygon.area_up_to;
+        for polygon in mesh.polygon_ids() {
+            let group = components[island_of(polygon)];
+            *group_of.entry(polygon) = group;
+            areas[group] += mesh.area_of(polygon) as f32;
         }
         let mut exits = vec![Vec::new(); count];
         for [from, to] in links.into_iter().map(|ends| ends.map(|island| components[island])) {
@@ -35,7 +37,7 @@ impl IslandGroups {
     }
 
     pub fn of(&self, location: &Location) -> usize {
-        self.group_of[location.polygon as usize]
+        self.group_of.get(location.polygon).copied().unwrap_or_default()
     }
 
     pub fn of_ends(&self, ends: [Location; 2]) -> [usize; 2] {

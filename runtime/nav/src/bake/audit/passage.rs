@@ -11,7 +11,7 @@ use prowl_base::math::ground;
 
 use super::border::Border;
 use super::trial::Trial;
-use crate::mesh::{AreaSet, NONE};
+use crate::mesh::{AreaSet, IdMap, NONE};
 use crate::{Location, NavMesh};
 
 /// Longer passages are not looked for.
@@ -88,21 +88,23 @@ impl Search<'_> {
 
     fn add_nodes(&mut self) {
         let Self { border, trial, .. } = *self;
+        let mesh = &trial.mesh;
+        let mut numbers = IdMap::default();
+        for (polygon, number) in mesh.polygon_ids().zip(0..) {
+            *numbers.entry(polygon) = number;
+        }
         for (source, point) in border.points.iter().enumerate() {
             if let Some(Location { position, polygon, .. }) = trial.locate(point.location.position) {
-                self.add(Node { position, polygons: [polygon, NONE], source, distance: 0.0 });
+                self.add(Node { position, polygons: [*numbers.entry(polygon), NONE], source, distance: 0.0 });
             }
         }
-        let mesh = &trial.mesh;
-        for (index, edge) in mesh.edges.iter().enumerate() {
-            if edge.twin as usize > index {
-                continue;
-            }
-            let end = mesh.edge(edge.next).at;
-            let polygons = [edge.polygon, mesh.edge(edge.twin).polygon];
-            let pieces = (edge.at.distance(end) / f64::from(border.spacing)).ceil().max(1.0);
+        for edge in mesh.polygon_ids().flat_map(|polygon| mesh.edge_ids(polygon)) {
+            let Some(twin) = mesh.edge(edge).twin().filter(|&twin| twin < edge) else { continue };
+            let [start, end] = mesh.ends(edge);
+            let polygons = [edge, twin].map(|side| *numbers.entry(mesh.polygon_of(side)));
+            let pieces = (start.distance(end) / f64::from(border.spacing)).ceil().max(1.0);
             for piece in 0..=pieces as u32 {
-                let position = mesh.with_height(edge.polygon, edge.at.lerp(end, f64::from(piece) / pieces));
+                let position = mesh.with_height(mesh.polygon_of(edge), start.lerp(end, f64::from(piece) / pieces));
                 self.add(Node { position, polygons, source: 0, distance: f32::INFINITY });
             }
         }

@@ -1,14 +1,13 @@
 //! Bakes part of the level with one setting changed.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use glam::Vec3;
 use prowl_base::math::ground;
 
 use super::{Audit, NearMissKind};
 use crate::bake::{BakeError, TileBaker};
-use crate::mesh::{BakeMethod, TileSet};
+use crate::mesh::BakeInfo;
 use crate::{Location, NavMesh, Path, PathStatus};
 
 /// A navmesh of some whole tiles. Each is exactly as in a full bake with the same settings.
@@ -47,19 +46,13 @@ impl Audit<'_> {
             if self.is_canceled() {
                 return None;
             }
-            Some(Arc::new(baker.bake(position)?.tile))
+            baker.bake(position.into())
         });
         if self.is_canceled() {
             return Err(BakeError::Cancelled);
         }
-        let mesh = NavMesh::from_tiles(TileSet {
-            method: BakeMethod::Exact,
-            inputs: 0,
-            grid: baker.source.config.grid,
-            agent: settings.agent_dimensions(),
-            min_island: 0.0,
-            tiles: tiles.into_iter().flatten().collect(),
-        });
+        let mut mesh = NavMesh::without_tiles(BakeInfo { min_island: 0.0, ..baker.info() }, Vec::new(), Vec::new());
+        mesh.add_tiles(tiles.into_iter().flatten())?;
         Ok(Some(Trial { mesh, tolerance: self.settings.effective_cell_size() + 2.0 * settings.cell_height }))
     }
 }

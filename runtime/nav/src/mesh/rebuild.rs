@@ -1,0 +1,192 @@
+//! Builds again the tiles that a batch of changes has touched.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::changes::Pending;
+use super::layout::lay_out;
+use super::small_islands::IslandJudge;
+use super::source::TileSource;
+use super::{MeshTile, NavMesh, NavTile, Rectangle, TilePosition, TileRange, TileSide};
+
+/// With fewer tiles, waking threads costs more than it saves.
+const MANY_TILES: usize = 128;
+
+/// The new sources of the tiles that may have changed. `None` for a tile that goes.
+pub(super) type Sources = BTreeMap<TilePosition, Option<TileSource>>;
+
+fn map_tiles<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
+    if items.len() < MANY_TILES {
+        return items.iter().map(work).collect();
+    }
+    prowl_base::parallel::map_with_scratch(items, |(), item| work(item))
+}
+
+impl NavMesh {
+    pub(super) fn rebuild(&mut self, mut pending: Pending) {
+        // The cached copy would keep the pages shared, and so make the change copy them.
+        self.shared.take();
+        self.derived = Arc::default();
+        let renumbered = self.area_types.renumber();
+        let mut sources = self.read_tiles(std::mem::take(&mut pending.tiles));
+        self.drop_small_islands(&mut sources);
+
+        let mut to_mark: BTreeSet<TilePosition> = sources.keys().copied().collect();
+        to_mark.extend(self.positions_touching(&pending.changed_areas));
+        let mut to_carve = to_mark.clone();
+        to_carve.extend(self.positions_touching(&pending.changed_obstacles));
+        let to_carve = Vec::from_iter(to_carve);
+        let carved = map_tiles(&to_carve, |&position| {
+            let mut source = self.source_at(position, &sources)?.clone();
+            if to_mark.contains(&position) {
+                source.marked = self.mark_areas(position, &source);
+            }
+            source.set_carved(self.cut_obstacles(position, &source), position, self.info.grid);
+            Some(source)
+        });
+        let mut sources: Sources = to_carve.into_iter().zip(carved).collect();
+
+        for &position in sources.keys() {
+            pending.links.snap_again.push(self.tile_rectangle(position));
+        }
+        pending.links.snap_again.append(&mut pending.changed_obstacles);
+        let mut changed = self.keep_unchanged(&mut sources, &renumbered);
+        changed.extend(self.install(sources));
+        changed.extend(self.update_links(pending.links));
+        for position in changed {
+            self.update_region_edges(position);
+        }
+        self.revision =
+            prowl_base::hash::of(&(self.tiles.totals.polygons_hash, self.area_types.hash(), self.links.hash()));
+    }
+
+    fn source_at<'a>(&'a self, position: TilePosition, sources: &'a Sources) -> Option<&'a TileSource> {
+        match sources.get(&position) {
+            Some(source) => source.as_ref(),
+            None => self.tiles.at(position).map(|tile| &tile.source),
+        }
+    }
+
+    fn positions_touching<'a>(&'a self, places: &'a [Rectangle]) -> impl Iterator<Item = TilePosition> + 'a {
+        places.iter().flat_map(|&place| self.tiles.within(self.tile_range(place))).map(|tile| tile.position)
+    }
+
+    fn read_tiles(&self, tiles: BTreeMap<TilePosition, Option<NavTile>>) -> Sources {
+        let read = |(position, tile): &(TilePosition, Option<NavTile>)| {
+            (*position, tile.clone().map(|tile| TileSource::of_baked(tile, &self.info)))
+        };
+        map_tiles(&Vec::from_iter(tiles), read).into_iter().collect()
+    }
+
+    /// Also adds the neighbors in which an island has become large enough, or too small.
+    fn drop_small_islands(&self, sources: &mut Sources) {
+        let around = |position: TilePosition| TileSide::ALL.map(|side| position.beside(side));
+        let mut to_judge: BTreeSet<TilePosition> = sources.keys().flat_map(|&position| around(position)).collect();
+        to_judge.extend(sources.keys());
+        let mut judge = IslandJudge::new(self.info);
+        while let Some(position) = to_judge.pop_first() {
+            let is_dropped = judge.judge(position, |position| self.source_at(position, sources));
+            let Some(source) = self.source_at(position, sources) else { continue };
+            if source.is_dropped != is_dropped {
+                let kept = source.fragments.without(&is_dropped);
+                sources.insert(position, Some(TileSource { is_dropped, kept, ..source.clone() }));
+                to_judge.extend(around(position));
+            }
+        }
+    }
+
+    /// Takes out of `sources` the tiles whose polygons have stayed the same, and adds those that have a renumbered area
+    /// type. Returns the positions that it took out.
+    fn keep_unchanged(&mut self, sources: &mut Sources, renumbered: &[String]) -> BTreeSet<TilePosition> {
+        let is_renumbered = |source: &TileSource| source.carved.area_names.iter().any(|name| renumbered.contains(name));
+        if !renumbered.is_empty() {
+            for tile in self.tiles.iter().filter(|tile| is_renumbered(&tile.source)) {
+                sources.entry(tile.position).or_insert_with(|| Some(tile.source.clone()));
+            }
+        }
+        let mut kept = BTreeSet::new();
+        sources.retain(|&position, source| match (self.tiles.at(position), source) {
+            (None, None) => false,
+            (Some(tile), Some(source)) if has_same_polygons(tile, source) && !is_renumbered(source) => {
+                self.tiles.update(tile.id, |tile| tile.source = source.clone());
+                kept.insert(position);
+                false
+            }
+            _ => true,
+        });
+        kept
+    }
+
+    /// Lays out the tiles, joins them to their neighbors and labels their regions. Returns the tiles whose ways
+    /// between regions may have changed.
+    pub(super) fn install(&mut self, sources: Sources) -> BTreeSet<TilePosition> {
+        let mut to_lay_out: BTreeSet<TilePosition> = sources.keys().copied().collect();
+        for (&position, source) in &sources {
+            let before = self.tiles.at(position).map(|tile| &tile.source);
+            let changed_sides =
+                TileSide::ALL.into_iter().filter(|&side| !has_same_seams(before, source.as_ref(), side));
+            to_lay_out.extend(changed_sides.map(|side| position.beside(side)));
+        }
+        let to_lay_out = Vec::from_iter(to_lay_out);
+        let tiles = map_tiles(&to_lay_out, |&position| {
+            let neighbors = TileSide::ALL.map(|side| self.source_at(position.beside(side), &sources));
+            Some(lay_out(position, self.source_at(position, &sources)?, neighbors, &self.info, &self.area_types))
+        });
+
+        for (&position, source) in &sources {
+            if source.is_none() && self.tiles.at(position).is_some() {
+                self.tiles.remove(position.into());
+            }
+        }
+        if let Some(range) = tiles.iter().flatten().map(|tile| TileRange::of(tile.position)).reduce(TileRange::union) {
+            self.tiles.reserve(range);
+        }
+        for mut tile in tiles.into_iter().flatten() {
+            // A neighbor has only had its edges split again.
+            if let Some(before) = self.tiles.at(tile.position)
+                && !sources.contains_key(&tile.position)
+            {
+                tile.patches = before.patches.clone();
+                tile.link_edges = before.link_edges.clone();
+            }
+            self.tiles.insert(tile);
+        }
+
+        let mut near = Vec::from_iter(to_lay_out.iter().flat_map(|position| position.with_neighbors()));
+        near.sort_unstable();
+        near.dedup();
+        for &position in &near {
+            self.join_portals(position);
+        }
+        for &position in &near {
+            self.join_corners(position);
+        }
+
+        let mut changed: BTreeSet<TilePosition> = sources.into_keys().collect();
+        changed.append(&mut self.label_regions(&changed));
+        let mut affected = changed.clone();
+        for position in changed {
+            affected.extend(TileSide::ALL.map(|side| position.beside(side)));
+            affected.extend(self.links.tiles_linked_with(self.tile_rectangle(position)));
+        }
+        affected
+    }
+}
+
+fn has_same_bake(a: &TileSource, b: &TileSource) -> bool {
+    a.baked_tile().map(std::ptr::from_ref) == b.baked_tile().map(std::ptr::from_ref)
+}
+
+fn has_same_polygons(tile: &MeshTile, source: &TileSource) -> bool {
+    has_same_bake(&tile.source, source) && tile.source.hash == source.hash
+}
+
+fn has_same_seams(before: Option<&TileSource>, after: Option<&TileSource>, side: TileSide) -> bool {
+    let [old, new] = [before, after].map(|source| source.map_or(&[][..], |source| source.border.on(side)));
+    if old.is_empty() && new.is_empty() {
+        return true;
+    }
+    before.zip(after).is_some_and(|(before, after)| has_same_bake(before, after))
+        && old.len() == new.len()
+        && old.iter().zip(new).all(|(old, new)| old.is_same_line_as(new))
+}
