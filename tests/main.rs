@@ -18,6 +18,7 @@ mod exporting;
 mod fights;
 mod formats;
 mod game_view;
+mod heightmaps;
 mod layering;
 mod level_editing;
 mod mutate;

@@ -146,6 +146,13 @@ impl Camera {
             * self.distance.max(6.0);
     }
 
+    /// Changes the orbit distance without moving the eye.
+    pub fn focus_at(&mut self, distance: f32) {
+        let distance = distance.clamp(6.0, 1e6);
+        self.target = self.eye() + self.forward() * distance;
+        self.distance = distance;
+    }
+
     pub fn pan(&mut self, drag: Vec2, rect: Rect) {
         self.target += (self.up() * drag.y - self.right() * drag.x) * self.distance * Self::meters_per_point(rect);
     }

@@ -50,7 +50,7 @@ impl Viewport {
         {
             self.click(ui, pointer, rect, session, ui_state);
         }
-        self.fly(ui, response);
+        self.fly(ui, response, session);
         self.drive_player(ui, session, ui_state);
     }
 
@@ -148,13 +148,22 @@ impl Viewport {
         }
     }
 
-    fn fly(&mut self, ui: &Ui, response: &Response) {
+    fn fly(&mut self, ui: &Ui, response: &Response, session: &Session) {
         self.is_flying = response.is_pointer_button_down_on() && ui.input(|input| input.pointer.secondary_down());
         if self.is_flying {
             self.is_following = false;
         }
         let direction = held_keys(ui);
         if self.is_flying && direction != Vec3::ZERO {
+            // Speed and the near plane follow the orbit distance. Over terrain, they must suit a descent from kilometers
+            // up to the height of a house.
+            let eye = self.camera.eye();
+            if let Some(stage) = &session.open_level.baker.staged.stage
+                && stage.geometry().terrains().next().is_some()
+                && let Some(ground) = stage.rays().first_hit(eye, eye - Vec3::Y * self.camera.far(), |_| true)
+            {
+                self.camera.focus_at(3.0 * (eye.y - ground.position.y));
+            }
             self.camera.fly(
                 direction * ui.input(|input| input.stable_dt.min(0.1) * if input.modifiers.shift { 1.5 } else { 0.5 }),
             );

@@ -30,6 +30,7 @@ fn a_damaged_mesh_file() {
     try_damaged(&readers::OBJ, 5000);
     try_damaged(&readers::GLTF, 9000);
     try_damaged(&readers::FBX, 3000);
+    try_damaged(&readers::HEIGHTMAP, 3000);
 }
 
 #[test]

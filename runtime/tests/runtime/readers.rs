@@ -31,6 +31,7 @@ pub const ASSET: Reader = Reader { name: "asset", examples: assets, read: read_a
 pub const OBJ: Reader = Reader { name: "obj", examples: || vec![FLOOR.into()], read: |it| read_mesh("a.obj", it) };
 pub const GLTF: Reader = Reader { name: "gltf", examples: scenes, read: |it| read_mesh("a.glb", it) };
 pub const FBX: Reader = Reader { name: "fbx", examples: fbx_files, read: |it| read_mesh("a.fbx", it) };
+pub const HEIGHTMAP: Reader = Reader { name: "heightmap", examples: heightmaps, read: read_heightmap };
 pub const NAVMESH: Reader = Reader { name: "navmesh", examples: navmeshes, read: read_navmesh };
 pub const SNAPSHOT: Reader = Reader { name: "snapshot", examples: snapshots, read: |bytes| read_snapshot(2, bytes) };
 pub const SNAPSHOT_1: Reader =
@@ -159,6 +160,19 @@ fn read_mesh(name: &str, bytes: &[u8]) -> Option<()> {
     let (mesh, mut level) = (TriangleMesh::decode(Path::new(name), bytes).ok()?, Geometry::default());
     level.add_mesh(name, &mesh.double_sided(), &Transform::default());
     nav::RayCaster::new(level.into()).first_hit(Vec3::ONE, Vec3::NEG_Y, |_| true);
+    Some(())
+}
+
+fn heightmaps() -> Vec<Vec<u8>> {
+    vec![export("hill.png"), (0..50).collect()]
+}
+
+fn read_heightmap(bytes: &[u8]) -> Option<()> {
+    let heightmap =
+        ["a.png", "a.raw"].iter().find_map(|name| nav::Heightmap::decode(Path::new(name), bytes, None).ok())?;
+    let mut level = Geometry::default();
+    level.add_heightmap("a", &heightmap, Vec3::splat(4.0), &Transform::default(), &Default::default());
+    nav::RayCaster::new(level.into()).first_hit(Vec3::splat(5.0), Vec3::NEG_Y, |_| true);
     Some(())
 }
 

@@ -11,7 +11,8 @@ use std::sync::LazyLock;
 use readers::*;
 
 static READER: LazyLock<Reader> = LazyLock::new(|| {
-    let all = [ASSET, OBJ, GLTF, FBX, NAVMESH, SNAPSHOT, SNAPSHOT_1, RECORDING, RECORDING_1, INPUT, trees::XML];
+    let all =
+        [ASSET, OBJ, GLTF, FBX, HEIGHTMAP, NAVMESH, SNAPSHOT, SNAPSHOT_1, RECORDING, RECORDING_1, INPUT, trees::XML];
     let (names, wanted) = (all.each_ref().map(|it| it.name).join(", "), std::env::var("PROWL_READER").unwrap());
     all.into_iter().find(|reader| reader.name == wanted).unwrap_or_else(|| panic!("the readers are {names}"))
 });

@@ -1,5 +1,6 @@
 //! Ray casts against a level's triangles, for sight and for picking.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
@@ -53,8 +54,17 @@ impl RayCaster {
 
     /// The nearest hit between two points for which `accept` returns true.
     pub fn first_hit(&self, from: Vec3, to: Vec3, accept: impl Fn(&RayHit) -> bool) -> Option<RayHit> {
-        let describe = |hit: &Hit| self.geometry.describe(from, to, hit);
-        self.geometry.cast(from, to, Wanted::NearestHit, |hit| accept(&describe(hit))).map(|hit| describe(&hit))
+        // Each hit that is accepted is nearer than those before it.
+        let nearest = Cell::new(None);
+        self.geometry.cast(from, to, Wanted::NearestHit, |hit| {
+            let hit = self.geometry.describe(from, to, hit);
+            let is_accepted = accept(&hit);
+            if is_accepted {
+                nearest.set(Some(hit));
+            }
+            is_accepted
+        });
+        nearest.get()
     }
 }
 
