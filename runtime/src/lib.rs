@@ -74,3 +74,7 @@ struct Readme;
 #[cfg(all(doctest, feature = "link"))]
 #[doc = concat!(include_str!("../../docs/embedding.md"), include_str!("../../docs/attaching.md"))]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/levels-in-code.md")]
+struct LevelsInCode;

@@ -4,6 +4,7 @@ mod bake;
 mod crowd;
 mod data;
 mod flow;
+mod geometry;
 mod large_crowd;
 mod paths;
 mod recast;
@@ -17,10 +18,11 @@ static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let wanted = std::env::args().nth(1);
-    let tables: [(&str, fn()); 11] = [
+    let tables: [(&str, fn()); 12] = [
         ("bake", bake::compare),
         ("rebake", bake::move_a_crate),
         ("scaling", scaling::bake),
+        ("geometry", geometry::costs),
         ("paths", paths::compare_with_detour),
         ("optimal", paths::compare_with_polyanya),
         ("partial", scaling::partial_paths),

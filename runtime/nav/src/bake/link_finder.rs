@@ -1,51 +1,13 @@
 //! Generates drop and jump links from the ledges of a baked navmesh.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use glam::Vec3;
 use prowl_base::math::{from_ground, ground};
 
-use super::{BakeProgress, BakeSettings};
-use crate::{Geometry, Link, LinkKind, Location, NavMesh, NavTile, Path, PathStatus};
+use super::BakeSettings;
+use crate::{Geometry, Link, LinkKind, Location, NavMesh, Path, PathStatus, TilePosition};
 
 /// A link is generated only if the walk around is this many times as long.
 const MIN_DETOUR_RATIO: f32 = 2.0;
-
-/// The tiles in which links start, with those links. Returns `None` if the bake was canceled.
-pub(super) fn find_links(
-    mesh: &NavMesh,
-    geometry: &Geometry,
-    settings: &BakeSettings,
-    progress: &BakeProgress,
-) -> Option<Vec<NavTile>> {
-    if settings.max_drop == 0.0 && settings.max_jump == 0.0 {
-        return Some(Vec::new());
-    }
-    let finder = LinkFinder { mesh, geometry, settings };
-    let found = prowl_base::parallel::map_with_scratch(
-        &takeoff_points(mesh, settings.link_spacing),
-        |path, &(start, outward)| {
-            if progress.canceled.load(Relaxed) {
-                return None;
-            }
-            let (kind, end) = finder.find_landing(start.position, outward)?;
-            if !finder.is_shortcut(start.position, end, path) {
-                return None;
-            }
-            let link = Link { kind, start: start.position, end, two_way: false, ..Link::default() };
-            Some((start.polygon.tile, link))
-        },
-    );
-    if progress.canceled.load(Relaxed) {
-        return None;
-    }
-    let found = Vec::from_iter(found.into_iter().flatten());
-    let tiles = found.chunk_by(|a, b| a.0 == b.0).filter_map(|own| {
-        let baked = mesh.tile(own[0].0).source.baked.as_ref()?;
-        Some(baked.with_links(own.iter().map(|(_, link)| link.clone()).collect()))
-    });
-    Some(tiles.collect())
-}
 
 /// Takeoff points along the navmesh boundary, each with the direction that leads off the navmesh.
 pub(super) fn takeoff_points(mesh: &NavMesh, spacing: f32) -> Vec<(Location, Vec3)> {
@@ -69,6 +31,23 @@ pub(super) struct LinkFinder<'a> {
 }
 
 impl LinkFinder<'_> {
+    /// The links that start in one tile.
+    pub fn links_from(&self, tile: TilePosition) -> Vec<Link> {
+        let takeoffs = takeoff_points(self.mesh, self.settings.link_spacing);
+        let mut links = Vec::new();
+        let mut path = Path::default();
+        for (start, outward) in
+            takeoffs.into_iter().filter(|(start, _)| self.mesh.tile(start.polygon.tile).position == tile)
+        {
+            if let Some((kind, end)) = self.find_landing(start.position, outward)
+                && self.is_shortcut(start.position, end, &mut path)
+            {
+                links.push(Link { kind, start: start.position, end, two_way: false, ..Link::default() });
+            }
+        }
+        links
+    }
+
     fn first_hit(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
         let hit = self.geometry.first_hit(from, to, |part| self.settings.includes(part));
         hit.map(|hit| hit.position)

@@ -31,6 +31,7 @@ mod simplify;
 mod source;
 mod stages;
 mod tile_baker;
+mod tile_links;
 mod tile_range;
 mod treads;
 mod voxels;
@@ -38,8 +39,10 @@ mod walls;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+use prowl_base::parallel::map_with_scratch;
+
 use super::mesh::{BakeInfo, BakeMethod};
-use super::{ChangeError, Geometry, NavMesh, NavTile};
+use super::{ChangeError, Geometry, NavMesh, NavTile, TilePosition};
 pub use audit::{Barrier, CutOff, NearMiss, NearMissKind};
 pub use settings::{BakeSettings, BakeSource};
 pub use stages::{BakeStages, FloorPatch, Verdict};
@@ -115,16 +118,15 @@ impl NavMesh {
         progress.done.store(0, Relaxed);
         progress.total.store(positions.len(), Relaxed);
 
-        let bake_or_reuse = |bin: bins::Bin| {
-            let inputs = bin.hash(&source.config);
-            match self.tile_at(bin.tile.into()) {
-                Some(earlier) if earlier.tile.inputs == inputs && !self.is_from_older_bake() => {
-                    NavTile::new(earlier.tile.clone(), &baker.info())
-                }
-                _ => baker.bake_bin(&bin, inputs),
-            }
+        let polygon_hashes = baker.polygon_hashes_for_links(&positions);
+        let earlier = |position: TilePosition, inputs: u64| {
+            self.tile_at(position).filter(|earlier| earlier.tile.inputs == inputs && !self.is_from_older_bake())
         };
-        let tiles = prowl_base::parallel::map_with_scratch(&positions, |(), &position| {
+        let bake_or_reuse = |bin: bins::Bin| {
+            let inputs = baker.hash_with_links(&bin, |position| polygon_hashes.get(&position).copied());
+            earlier(bin.tile.into(), inputs).cloned().unwrap_or_else(|| baker.bake_bin(&bin, inputs))
+        };
+        let tiles = map_with_scratch(&positions, |(), &position| {
             if progress.canceled.load(Relaxed) {
                 return None;
             }
@@ -132,7 +134,17 @@ impl NavMesh {
             progress.done.fetch_add(1, Relaxed);
             tile
         });
-        let tiles: Vec<_> = tiles.into_iter().flatten().collect();
+        let mut tiles: Vec<_> = tiles.into_iter().flatten().collect();
+        if baker.link_rings() > 0 {
+            let tile_at =
+                |position| Some(tiles[tiles.binary_search_by_key(&position, NavTile::position).ok()?].clone());
+            tiles = map_with_scratch(&tiles, |(), baked| {
+                if progress.canceled.load(Relaxed) || earlier(baked.position(), baked.tile.inputs).is_some() {
+                    return baked.clone();
+                }
+                baker.add_links(baked, tile_at)
+            });
+        }
         if progress.canceled.load(Relaxed) {
             return Err(BakeError::Cancelled);
         }
@@ -144,14 +156,11 @@ impl NavMesh {
             tile_inputs: BakeInfo::sum_of_inputs(inputs),
             ..baker.info()
         };
-        let mut mesh = Self::without_tiles(info, baker.area_names(), Vec::new());
+        let mut mesh = Self::without_tiles(info, baker.area_names(), geometry.links().to_vec());
         mesh.add_tiles(tiles)?;
         if mesh.polygon_count() == 0 {
             return Err(BakeError::NothingWalkable(diagnose::likely_cause(source, had_floor)));
         }
-        let linked = link_finder::find_links(&mesh, geometry, settings, progress).ok_or(BakeError::Cancelled)?;
-        mesh.change(|changes| changes.place_links(geometry.links().to_vec()));
-        mesh.add_tiles(linked)?;
         Ok(mesh)
     }
 

@@ -1,6 +1,6 @@
 //! Bakes the tiles of a level one by one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::IVec2;
@@ -14,6 +14,9 @@ use super::{BakeError, BakeSettings};
 use crate::mesh::{BakeInfo, BakeMethod, Tile};
 use crate::{Bounds, Geometry, NavMesh, NavTile, TilePosition};
 
+/// How many tiles a baker keeps for the links of their neighbors.
+const MAX_RECENT_TILES: usize = 256;
+
 /// Bakes one tile of a level at a time, at the cost of that tile. Each is exactly as in a bake of the whole level.
 ///
 /// Making a baker is cheap in a level of any size, so make a new one whenever the geometry changes. Several threads
@@ -22,12 +25,18 @@ pub struct TileBaker {
     pub(super) source: SelectedGeometry,
     /// The buffers of bakes that have ended, for later ones to reuse.
     spare_scratch: Mutex<Vec<Scratch>>,
+    /// Tiles without their links. It is used only if links are generated.
+    recent_tiles: Mutex<BTreeMap<TilePosition, NavTile>>,
 }
 
 impl TileBaker {
     /// A baker for the geometry as it is now. Fails if a setting is invalid, or if the level exceeds a limit.
     pub fn new(geometry: &Geometry, settings: &BakeSettings) -> Result<Self, BakeError> {
-        Ok(Self { source: SelectedGeometry::select(geometry, settings)?, spare_scratch: Mutex::default() })
+        Ok(Self {
+            source: SelectedGeometry::select(geometry, settings)?,
+            spare_scratch: Mutex::default(),
+            recent_tiles: Mutex::default(),
+        })
     }
 
     /// The geometry that is baked.
@@ -65,7 +74,12 @@ impl TileBaker {
     /// The tiles that geometry inside a box can affect, sorted by row and then column. The level need not cover them.
     pub fn tiles_affected_by(&self, bounds: Bounds) -> impl Iterator<Item = TilePosition> + use<> {
         let config = &self.source.config;
-        CellRange::under(&bounds, config).padded(config).baked(config).tiles(config).map(TilePosition::from)
+        CellRange::under(&bounds, config)
+            .padded(config)
+            .grown(self.link_rings() * config.grid.tile_size)
+            .baked(config)
+            .tiles(config)
+            .map(TilePosition::from)
     }
 
     /// The tiles that the pieces with this name can affect, sorted by row and then column.
@@ -81,19 +95,69 @@ impl TileBaker {
     /// A hash of all that a tile is baked from, or `None` if the level does not cover the tile. While the hash is the
     /// same, the tile need not be baked again. It costs a small fraction of a bake.
     pub fn input_hash(&self, position: TilePosition) -> Option<u64> {
-        Some(self.bin(position)?.hash(&self.source.config))
+        Some(self.hash_with_links(&self.bin(position)?, |other| self.polygon_hash(other)))
     }
 
     /// A hash of all that the whole navmesh is baked from. It hashes every tile.
     pub fn level_hash(&self) -> Result<u64, BakeError> {
-        let hashes = map_with_scratch(&self.tiles_under_level()?, |(), &position| self.input_hash(position.into()));
+        let positions = self.tiles_under_level()?;
+        let known = self.polygon_hashes_for_links(&positions);
+        let hashes = map_with_scratch(&positions, |(), &position| {
+            Some(self.hash_with_links(&self.bin(position.into())?, |other| known.get(&other).copied()))
+        });
         Ok(self.combine_hashes(hashes.into_iter().flatten()))
     }
 
-    /// Bakes one tile. Returns `None` if the level does not cover it.
+    /// Bakes one tile, with the generated links that start in it. Returns `None` if the level does not cover it.
     pub fn bake(&self, position: TilePosition) -> Option<NavTile> {
+        if self.link_rings() == 0 {
+            return self.bake_polygons(position);
+        }
+        Some(self.add_links(&self.recent_polygons(position)?, |other| self.recent_polygons(other)))
+    }
+
+    /// Bakes one tile, without its links.
+    pub(crate) fn bake_polygons(&self, position: TilePosition) -> Option<NavTile> {
         let bin = self.bin(position)?;
-        Some(self.bake_bin(&bin, bin.hash(&self.source.config)))
+        Some(self.bake_bin(&bin, self.hash_with_links(&bin, |other| self.polygon_hash(other))))
+    }
+
+    fn recent_polygons(&self, position: TilePosition) -> Option<NavTile> {
+        let recent = || self.recent_tiles.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = recent().get(&position) {
+            return Some(known.clone());
+        }
+        let tile = self.bake_polygons(position)?;
+        let mut recent = recent();
+        if recent.len() >= MAX_RECENT_TILES {
+            recent.clear();
+        }
+        recent.insert(position, tile.clone());
+        Some(tile)
+    }
+
+    /// A hash of what a tile's polygons are baked from.
+    fn polygon_hash(&self, position: TilePosition) -> Option<u64> {
+        Some(self.bin(position)?.hash(&self.source.config))
+    }
+
+    /// The polygon hashes of many tiles, each computed once. It is empty if no links are generated.
+    pub(super) fn polygon_hashes_for_links(&self, positions: &[IVec2]) -> BTreeMap<TilePosition, u64> {
+        if self.link_rings() == 0 {
+            return BTreeMap::new();
+        }
+        let hashes =
+            map_with_scratch(positions, |(), &position| Some((position.into(), self.polygon_hash(position.into())?)));
+        hashes.into_iter().flatten().collect()
+    }
+
+    /// A hash of what a tile's polygons and links are made from.
+    pub(super) fn hash_with_links(&self, bin: &Bin, polygon_hash: impl Fn(TilePosition) -> Option<u64>) -> u64 {
+        if self.link_rings() == 0 {
+            return bin.hash(&self.source.config);
+        }
+        let around = Vec::from_iter(self.link_neighborhood(bin.tile.into()).map(polygon_hash));
+        prowl_base::hash::of(&(self.settings(), around))
     }
 
     /// A navmesh with the level's area types and placed links, but with no tiles. Add tiles with [`NavMesh::change`].

@@ -31,7 +31,11 @@ impl CellRange {
 
     /// With the columns around it whose triangles can affect it.
     pub fn padded(self, config: &VoxelConfig) -> Self {
-        let reach = IVec2::splat(config.padding + 1);
+        self.grown(config.padding + 1)
+    }
+
+    pub fn grown(self, cells: i32) -> Self {
+        let reach = IVec2::splat(cells);
         Self { first: self.first.saturating_sub(reach), last: self.last.saturating_add(reach) }
     }
 

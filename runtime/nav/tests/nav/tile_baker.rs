@@ -70,3 +70,29 @@ fn a_changed_sample_of_a_heightmap_changes_only_the_tiles_around_it() {
         assert!((1..=6).contains(&changed.len()), "sample {index}: {changed:?}");
     }
 }
+
+#[test]
+fn a_tile_that_is_baked_alone_has_the_links_of_a_full_bake_and_its_hash_tells_when_they_change() {
+    let settings = BakeSettings { max_drop: 3.0, max_jump: 2.5, ..settings() };
+    let mut level = Geometry::default();
+    (0..40).for_each(|seed| add_random_piece(&mut level, &format!("piece {seed}"), seed));
+    let mut mesh = NavMesh::default();
+    let mut before = TileBaker::new(&level, &settings).unwrap();
+    for removed in ["none", "piece 3", "piece 11"] {
+        level.remove(removed);
+        mesh = mesh.rebake(&level, &settings, &BakeProgress::default()).unwrap();
+        let fresh = NavMesh::bake(&level, &settings).unwrap();
+        assert!(mesh.to_bytes() == fresh.to_bytes() && fresh.is_bake_of(&level, &settings));
+        let tile_of = |point| fresh.tile_position(point);
+        assert!(fresh.links().filter(|(link, _)| tile_of(link.start) != tile_of(link.end)).count() > 5);
+
+        let after = TileBaker::new(&level, &settings).unwrap();
+        for position in after.tiles().unwrap() {
+            let alone = after.bake(position).unwrap().to_bytes();
+            assert!(alone == fresh.tile_at(position).unwrap().to_bytes(), "tile {position}");
+        }
+        let affected = before.tiles_affected_by_piece(removed);
+        assert!(changed_tiles(&before, &after).iter().all(|tile| affected.contains(tile)));
+        before = after;
+    }
+}

@@ -46,7 +46,7 @@ impl Audit<'_> {
             if self.is_canceled() {
                 return None;
             }
-            baker.bake(position.into())
+            baker.bake_polygons(position.into())
         });
         if self.is_canceled() {
             return Err(BakeError::Cancelled);
