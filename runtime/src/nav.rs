@@ -17,9 +17,10 @@
 //! ```
 
 pub use prowl_nav::{
-    AreaRule, BakeError, BakeProgress, BakeSettings, BakeSource, Bounds, ChangeError, Changes, Collider, Crossing,
-    Crowd, DEFAULT_SIGHT_LAYER, DEFAULT_SNAP_RANGE, Face, Filter, Geometry, Heightmap, Link, LinkId, LinkKind,
-    Location, MeshError, Motion, Mover, NavAgent, NavEvent, NavMesh, NavMeshError, NavMeshFile, NavSettings, NavStatus,
-    NavTile, NearMiss, NearMissKind, NotFinite, OrderId, Path, PathStatus, PathTest, Query, RayCaster, RayHit, Raycast,
-    Surface, TileBaker, TilePosition, Traits, Transform, TriangleMesh, Volume, VolumeShape, Wait, WaitReason,
+    AreaCrossing, AreaRule, BakeError, BakeProgress, BakeSettings, BakeSource, Bounds, ChangeError, Changes, Collider,
+    Crossing, Crowd, DEFAULT_SIGHT_LAYER, DEFAULT_SNAP_RANGE, Face, Filter, Geometry, Heightmap, Link, LinkId,
+    LinkKind, Location, MeshError, Motion, Mover, NavAgent, NavEvent, NavMesh, NavMeshError, NavMeshFile, NavSettings,
+    NavStatus, NavTile, NearMiss, NearMissKind, NearPolygon, NotFinite, OrderId, Path, PathStatus, PathTest,
+    PolygonRef, Query, RayCaster, RayHit, Raycast, Surface, TileBaker, TilePosition, Traits, Transform, TriangleMesh,
+    Volume, VolumeShape, Wait, WaitReason, Wall,
 };

@@ -62,6 +62,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
                 "If no up-to-date navmesh is saved, bake one when the level loads instead of failing.",
                 &mut level.bake_on_load,
             );
+            form.words(
+                "Added area types",
+                "Area types that only a script or the game adds while the world runs. Filters can then have rules for them.",
+                &mut level.added_area_types,
+            );
             filter_fields::show(form, &mut level.filter, &session.navigation().area_names(), filter_fields::PLAIN);
         });
         if let Some(name) = edit {

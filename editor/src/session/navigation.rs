@@ -30,7 +30,7 @@ impl<'a> Navigation<'a> {
         let Some(level) = self.level else { return BTreeSet::new() };
         let of_pieces = level.geometry.iter().flat_map(|piece| piece.parts.values().chain([&piece.traits]));
         let baked = self.open_level.baker.staged.bakes.values().flat_map(|baked| baked.mesh.area_names());
-        let names = of_pieces.filter_map(|traits| traits.area.as_ref()).chain(baked);
+        let names = of_pieces.filter_map(|traits| traits.area.as_ref()).chain(baked).chain(&level.added_area_types);
         names.chain(level.areas.iter().map(|volume| &volume.area)).map(String::as_str).collect()
     }
 

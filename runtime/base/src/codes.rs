@@ -66,6 +66,10 @@ codes! {
         CannotSpawn = 104 "cannot_spawn",
         /// A handle names nothing in this world.
         UnknownHandle = 105 "unknown_handle",
+        /// An area has no size, or is too far away.
+        InvalidArea = 110 "invalid_area",
+        /// An off-mesh link has no name, or has a number that makes no sense.
+        InvalidLink = 111 "invalid_link",
         /// A project has errors. Each of its findings has a code of its own.
         InvalidProject = 200 "invalid_project",
         /// An engine's asset system could not load the project.

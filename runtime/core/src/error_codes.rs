@@ -21,6 +21,8 @@ impl InputError {
             Self::Negative => ErrorCode::Negative,
             Self::InThePast => ErrorCode::TickInThePast,
             Self::UnsoundObstacle => ErrorCode::InvalidObstacle,
+            Self::InvalidArea => ErrorCode::InvalidArea,
+            Self::InvalidLink => ErrorCode::InvalidLink,
             Self::CannotSpawn(_) => ErrorCode::CannotSpawn,
             Self::UnknownHandle => ErrorCode::UnknownHandle,
         }

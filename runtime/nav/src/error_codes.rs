@@ -34,7 +34,10 @@ impl ChangeError {
     /// The stable code for this error.
     pub fn code(&self) -> ErrorCode {
         match self {
-            Self::OtherSettings(_) | Self::InvalidVolume(_) | Self::InvalidLink(_) => ErrorCode::InvalidBakeSettings,
+            Self::OtherSettings(_) => ErrorCode::InvalidBakeSettings,
+            Self::InvalidObstacle(_) => ErrorCode::InvalidObstacle,
+            Self::InvalidArea(_) => ErrorCode::InvalidArea,
+            Self::InvalidLink(_) => ErrorCode::InvalidLink,
             Self::TooFar(_) | Self::TooManyAreaTypes(_) => ErrorCode::LevelTooLarge,
         }
     }

@@ -29,10 +29,13 @@ pub use geometry::{
 #[doc(hidden)]
 pub use geometry::{HeightmapFormat, MAX_TRIANGLES, Terrain};
 pub use glam::Vec3;
+#[doc(hidden)]
+pub use mesh::MAX_AREA_TYPES;
 pub use mesh::{
     ChangeError, Changes, Face, LinkId, NavMesh, NavMeshError, NavMeshFile, NavTile, Surface, TilePosition,
 };
 pub use prowl_base::math::{Pose, Random};
 pub use query::{
-    AreaRule, Crossing, DEFAULT_SNAP_RANGE, Filter, Location, NotFinite, Path, PathStatus, PathTest, Query, Raycast,
+    AreaCrossing, AreaRule, Crossing, DEFAULT_SNAP_RANGE, Filter, Location, NearPolygon, NotFinite, Path, PathStatus,
+    PathTest, PolygonRef, Query, Raycast, Wall,
 };

@@ -20,6 +20,7 @@ mod large_crowd;
 mod levels;
 mod limits;
 mod machine;
+mod mesh_edits;
 #[path = "../../../tests/mutate.rs"]
 mod mutate;
 mod mutations;

@@ -162,6 +162,19 @@ fn an_obstacle_that_traps_the_agent() {
 }
 
 #[test]
+fn an_added_area_that_the_filter_forbids() {
+    let level = r#"added_area_types: ["fire"], filter: (areas: {"fire": Forbidden}),
+        entities: [(name: "A", movement: (), brain: (logic: "a.tree.ron"), script: (file: "a.rhai"))]"#;
+    let script = r#"fn on_start() {
+        set_area("Blaze", "fire", vec3(0.0, 0.0, 2.0), vec3(500.0, 1.0, 2.0));
+        set("goal", vec3(0.0, 0.0, 15.0));
+    }"#;
+    let tree = r#"(root: Selector(children: [MoveTo(target: Key("goal")), Wait(seconds: 99)]))"#;
+    let mut run = Run::of(Sandbox::new(level, &[("a.tree.ron", tree), ("a.rhai", script)]).0);
+    assert_says(run.to(120).why("A", "Move"), &["The area “Blaze”", "forbids fire"]);
+}
+
+#[test]
 fn a_wall_that_stops_a_blow() {
     let wall = r#"(name: "Wall", shape: Box(6, 3, 0.1), position: (0, 1.5, 0))"#;
     let level = r#"entities: [(name: "A", position: (0, 0, 1), brain: (logic: "a.tree.ron"), script: (file: "a.rhai")),

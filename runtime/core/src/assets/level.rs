@@ -31,6 +31,8 @@ sparse_struct! {
         pub geometry: Vec<Piece> = Vec::new(),
         /// Volumes that give the floor an area type. Where they overlap, the last one counts.
         pub areas: Vec<AreaVolume> = Vec::new(),
+        /// Area types that only a script or the game adds while the world runs. A filter can then have rules for them.
+        pub added_area_types: Vec<String> = Vec::new(),
         /// The default cost of each area type. An agent's own filter overrides it.
         pub filter: Filter = Filter::default(),
         /// Off-mesh links: jumps, drops, ladders and teleports.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::Vec3;
-use prowl_nav::{PathState, Volume};
+use prowl_nav::{Link, PathState, Volume};
 use serde::{Deserialize, Serialize};
 
 use super::SnapshotError;
@@ -14,7 +14,7 @@ use super::state_hash::{combine, hash_by_name, hash_of_values};
 use crate::logic::{AssetPath, Blackboard, Clock, DefaultsChange, EntityId, Interner, Value};
 use crate::perception::Noise;
 use crate::places::{Claim, Squad};
-use crate::project::MAX_AGENTS;
+use crate::project::{AreaVolume, MAX_AGENTS};
 use crate::sim::saved::SavedRings;
 use crate::sim::{EventKind, SquadState};
 use crate::spawn::LevelOfDetail;
@@ -40,6 +40,9 @@ pub(super) struct SavedWorld<'a> {
     obstacles: BTreeMap<String, SavedObstacle>,
     /// The off-mesh links that an input has switched.
     links: BTreeMap<String, bool>,
+    /// The links that an input has added or replaced, or with `None` removed.
+    edited_links: BTreeMap<String, Option<Link>>,
+    added_areas: BTreeMap<String, AreaVolume>,
     needs_cover: bool,
     path_budget: usize,
     game_answers: bool,
@@ -188,7 +191,8 @@ impl<'a> SavedWorld<'a> {
         let PendingMerges { commands, claims, queries } = *pending;
 
         let obstacles = nav_overrides
-            .obstacles
+            .edits
+            .obstacles()
             .iter()
             .map(|(name, &(volume, enabled))| (name.clone(), SavedObstacle { volume, enabled }));
         let squads = view.squads.iter().map(|squad| {
@@ -210,7 +214,9 @@ impl<'a> SavedWorld<'a> {
                 .cloned()
                 .map(|(vertices, triangles)| SavedTriangles { vertices, triangles }),
             obstacles: obstacles.collect(),
-            links: nav_overrides.links.clone(),
+            links: nav_overrides.edits.link_switches().clone(),
+            edited_links: nav_overrides.edits.links().clone(),
+            added_areas: nav_overrides.edits.areas().clone(),
             needs_cover: nav_overrides.needs_cover,
             path_budget: crowd.path_budget,
             game_answers: view.game_answers,
@@ -257,6 +263,8 @@ impl<'a> SavedWorld<'a> {
             && self.clock.tick < 1 << 53
             && self.slots.len() <= MAX_AGENTS
             && self.obstacles.values().all(|obstacle| obstacle.volume.is_valid())
+            && self.added_areas.values().all(|area| area.volume.is_valid())
+            && self.edited_links.values().flatten().all(Link::is_valid)
             && self.free_slots.len() == empty_slots.len()
             && BTreeSet::from_iter(self.free_slots.iter().copied()) == empty_slots
     }
@@ -266,7 +274,8 @@ impl<'a> SavedWorld<'a> {
         let added = self.added_triangles.map(|added| Arc::new((added.vertices, added.triangles)));
         world.restore_added_triangles(added).map_err(|_| SnapshotError::Damaged)?;
         let obstacles = self.obstacles.into_iter().map(|(name, saved)| (name, (saved.volume, saved.enabled)));
-        world.restore_obstacles_and_links(obstacles.collect(), self.links);
+        world.nav_overrides.edits.restore(obstacles.collect(), self.added_areas, self.edited_links, self.links);
+        world.nav_overrides.apply_to(&mut Arc::make_mut(&mut world.view).stage);
         world.nav_overrides.needs_cover = self.needs_cover;
 
         world.clock = Clock { tick: self.clock.tick, rate: self.clock.rate };

@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 use prowl_base::math::Pose;
-use prowl_nav::{Mover, Volume};
+use prowl_nav::{Link, Mover, Volume};
 use serde::{Deserialize, Serialize};
 
 use super::{RequestId, Stage};
-use crate::assets::{Assets, Entity};
+use crate::assets::{AreaVolume, Assets, Entity};
 use crate::logic::{AssetPath, EntityId, Value};
 use crate::perception::Noise;
 use crate::spawn::{LevelOfDetail, SpawnerOrder};
@@ -99,6 +99,13 @@ pub enum Input {
     EnableObstacle(String, bool),
     /// Turns the off-mesh links with this name on or off.
     EnableLink(String, bool),
+    /// Gives an area type to the floor in a volume, with no bake, or moves the area with this name. `None` removes it.
+    /// An empty area type makes the floor plain.
+    SetArea(String, Option<AreaVolume>),
+    /// Adds an off-mesh link, with no bake. It replaces every link with its name, so this also moves or changes a link.
+    SetLink(Box<Link>),
+    /// Removes the off-mesh links with this name.
+    RemoveLink(String),
     /// Sets the maximum number of path searches per tick. 0 means no limit.
     SetPathBudget(u32),
     /// Replaces the geometry and the navmeshes, such as after a bake at run time. Obstacles and links stay on or off.
@@ -196,6 +203,12 @@ pub enum InputError {
     #[error("An obstacle needs a size above 0, and numbers within ten million.")]
     #[doc(alias = "InvalidObstacle")]
     UnsoundObstacle,
+    /// The area has no size, or is too far away.
+    #[error("An area needs a size above 0, and numbers within ten million.")]
+    InvalidArea,
+    /// The link has no name, or has a number that makes no sense.
+    #[error("A link needs a name, finite ends, a cost of 0 or more, and a capacity of 1 or more if it has one.")]
+    InvalidLink,
     /// The entity to spawn is not valid, or the world is full.
     #[error("{0}")]
     CannotSpawn(String),
@@ -225,6 +238,9 @@ impl Input {
             Self::Place(_, pose) => require_finite(pose.position.is_finite() && pose.yaw.is_finite()),
             Self::Order(_, order) => require_finite(order.is_finite()),
             Self::SetObstacle(_, Some(volume)) => require(volume.is_valid(), InputError::UnsoundObstacle),
+            Self::SetArea(_, Some(area)) => require(area.volume.is_valid(), InputError::InvalidArea),
+            Self::SetLink(link) => require(link.is_valid() && !link.name.is_empty(), InputError::InvalidLink),
+            Self::RemoveLink(name) => require(!name.is_empty(), InputError::InvalidLink),
             Self::Drive(_, velocity) => require_finite(velocity.length_squared().is_finite()),
             Self::MakeNoise(noise) => {
                 require_sizes(&[noise.reach])?;
@@ -282,6 +298,9 @@ impl Input {
             | Self::SetObstacle(..)
             | Self::EnableObstacle(..)
             | Self::EnableLink(..)
+            | Self::SetArea(..)
+            | Self::SetLink(_)
+            | Self::RemoveLink(_)
             | Self::SetPathBudget(_)
             | Self::SetStage(_)
             | Self::Reload(_)

@@ -52,6 +52,10 @@ impl Stage {
         self.geometry().links().iter().chain(baked).map(|link| link.name.as_str())
     }
 
+    pub(crate) fn has_link(&self, name: &str) -> bool {
+        self.meshes.iter().any(|(_, mesh)| mesh.has_link_named(name)) || self.link_names().any(|known| known == name)
+    }
+
     /// A number for each profile that changes whenever its navmesh does.
     #[doc(hidden)]
     pub fn revisions(&self) -> impl Iterator<Item = (Option<&str>, u64)> {

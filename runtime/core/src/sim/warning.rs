@@ -43,6 +43,8 @@ codes! {
         UnknownQuery = 2108 "unknown_query",
         /// A node names a spawner that the world does not have.
         UnknownSpawner = 2109 "unknown_spawner",
+        /// An input names an area that no input has added.
+        UnknownArea = 2150 "unknown_area",
         /// A declared key was given a value of a different type.
         WrongType = 2200 "wrong_type",
         /// A node gave NaN or infinity.

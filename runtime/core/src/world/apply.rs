@@ -94,10 +94,16 @@ impl World {
                 self.stimuli.hits.push(Hit { victim, attacker: attacker.or(sender.agent()), amount });
             }
             Input::SetObstacle(name, volume) => {
-                self.nav_overrides.set_obstacle(&name, volume.map(|volume| (volume, true)));
+                self.nav_overrides.edits.set_obstacle(&name, volume.map(|volume| (volume, true)));
             }
-            Input::EnableObstacle(name, enabled) => self.nav_overrides.enable_obstacle(&name, enabled),
-            Input::EnableLink(name, enabled) => self.nav_overrides.enable_link(name, enabled),
+            Input::EnableObstacle(name, enabled) => self.nav_overrides.edits.enable_obstacle(&name, enabled),
+            Input::EnableLink(name, enabled) => self.nav_overrides.edits.enable_link(&name, enabled),
+            Input::SetArea(name, area) => self.nav_overrides.edits.set_area(&name, area),
+            Input::SetLink(link) => self.nav_overrides.edits.set_link(&link.name.clone(), Some(*link), false),
+            Input::RemoveLink(name) => {
+                let is_in_level = self.nav_overrides.baked.has_link(&name);
+                self.nav_overrides.edits.set_link(&name, None, is_in_level);
+            }
             Input::SetPathBudget(budget) => self.crowd.path_budget = budget as usize,
             Input::SetStage(stage) => {
                 self.nav_overrides.original = stage.clone();

@@ -77,12 +77,12 @@ impl World {
             Input::SetObstacle(name, Some(_)) => Some(name),
             _ => None,
         });
-        let mut names = self.nav_overrides.obstacles.keys().chain(being_added).map(String::as_str);
+        let mut names = self.nav_overrides.edits.obstacles().keys().chain(being_added).map(String::as_str);
         names.find(|name| ObstacleHandle::of(name) == handle).ok_or(InputError::UnknownHandle)
     }
 
     fn link_name(&self, handle: LinkHandle) -> Result<&str, InputError> {
-        let mut names = self.nav_overrides.baked.link_names();
+        let mut names = self.nav_overrides.link_names();
         names.find(|name| LinkHandle::of(name) == handle).ok_or(InputError::UnknownHandle)
     }
 }

@@ -3,10 +3,12 @@
 //! Numbers and prefabs are checked when an input is sent, and give an error. Names can only be checked when the input is
 //! applied, because an earlier input may add them, so they give a warning.
 
+use prowl_nav::ChangeError;
+
 use super::entities::EntityData;
 use super::{Input, InputError, NavOrder, World};
 use crate::logic::{AssetPath, Compiler, EntityId, EventHandle, KeyHandle, Value, did_you_mean};
-use crate::project::{Entity, MAX_AGENTS};
+use crate::project::{AreaVolume, Entity, MAX_AGENTS};
 use crate::sim::{Warning, WarningCode};
 use crate::spawn::{Spawner, SpawnerOrder};
 
@@ -92,15 +94,28 @@ impl World {
     }
 
     fn check_level_names(&self, input: &Input) -> Result<(), Warning> {
-        let obstacles = &self.nav_overrides.obstacles;
-        let links = || self.nav_overrides.baked.link_names();
+        let edits = &self.nav_overrides.edits;
+        let obstacles = edits.obstacles();
         match input {
             Input::EnableObstacle(name, _) | Input::SetObstacle(name, None) if !obstacles.contains_key(name) => {
                 let hint = did_you_mean(name, obstacles.keys().map(String::as_str));
                 Err(unknown(WarningCode::UnknownObstacle, "obstacle", name, hint))
             }
-            Input::EnableLink(name, _) if links().all(|link| link != name) => {
-                Err(unknown(WarningCode::UnknownLink, "link", name, did_you_mean(name, links())))
+            Input::EnableLink(name, _) | Input::RemoveLink(name) if !self.nav_overrides.has_link(name) => Err(unknown(
+                WarningCode::UnknownLink,
+                "link",
+                name,
+                did_you_mean(name, self.nav_overrides.link_names()),
+            )),
+            Input::SetArea(name, None) if !edits.areas().contains_key(name) => {
+                let hint = did_you_mean(name, edits.areas().keys().map(String::as_str));
+                Err(unknown(WarningCode::UnknownArea, "added area", name, hint))
+            }
+            Input::SetArea(_, Some(AreaVolume { area, .. }))
+                if !self.stage().meshes.iter().all(|(_, mesh)| edits.has_room_for(area, mesh)) =>
+            {
+                let error = ChangeError::TooManyAreaTypes(area.clone());
+                Err(Warning::new(WarningCode::InvalidInput, error.to_string()).about(area))
             }
             Input::SetViewer(Some(viewer)) if !matches!(viewer, Value::Entity(_) | Value::Vec3(_)) => {
                 Err(Warning::new(WarningCode::WrongType, "The viewer must be an entity or a position."))

@@ -10,6 +10,7 @@ mod entity_ref;
 mod handles;
 mod input;
 mod input_check;
+mod mesh_edits;
 mod nav_overrides;
 mod orders;
 mod phases;

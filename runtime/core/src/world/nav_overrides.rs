@@ -1,13 +1,13 @@
-//! The obstacles, disabled links and added triangles that make a world's navmeshes differ from the level's.
+//! The obstacles, areas, links and added triangles that make a world's navmeshes differ from the level's.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
 use prowl_nav::{BakeProgress, Geometry, NavMesh, Transform, TriangleMesh, Volume};
 
 use super::World;
-use crate::project::{Level, Obstacle};
+use super::mesh_edits::MeshEdits;
+use crate::project::{AreaVolume, Level, Obstacle};
 use crate::sim::Stage;
 
 /// The vertices and the triangles that `Input::Bake` has added.
@@ -20,14 +20,11 @@ pub struct NavOverrides {
     /// The stage without the added triangles.
     pub original: Stage,
     pub(crate) added: Option<AddedTriangles>,
-    /// By name, each with whether it is enabled.
-    pub obstacles: BTreeMap<String, (Volume, bool)>,
-    /// Only the links that an input has enabled or disabled.
-    pub links: BTreeMap<String, bool>,
+    pub edits: MeshEdits,
     /// The generated cover points are out of date.
     pub needs_cover: bool,
-    needs_carving: bool,
-    needs_link_update: bool,
+    /// The stage that agents walk on must start again from `baked`.
+    is_stage_replaced: bool,
 }
 
 impl NavOverrides {
@@ -36,11 +33,9 @@ impl NavOverrides {
             original: baked.clone(),
             added: None,
             baked,
-            obstacles: BTreeMap::new(),
-            links: BTreeMap::new(),
+            edits: MeshEdits::default(),
             needs_cover: true,
-            needs_carving: true,
-            needs_link_update: false,
+            is_stage_replaced: true,
         };
         nav_overrides.apply_edit(&Level::default(), level);
         nav_overrides
@@ -49,26 +44,22 @@ impl NavOverrides {
     pub fn replace_stage(&mut self, baked: Stage, added: Option<AddedTriangles>) {
         self.baked = baked;
         self.added = added;
-        self.needs_carving = true;
+        self.is_stage_replaced = true;
         self.needs_cover = true;
     }
 
-    pub fn set_obstacle(&mut self, name: &str, obstacle: Option<(Volume, bool)>) {
-        let before = match obstacle {
-            Some(obstacle) => self.obstacles.insert(name.to_owned(), obstacle),
-            None => self.obstacles.remove(name),
-        };
-        self.needs_carving |= before != obstacle;
+    /// The names of the links that the world has now. A name can repeat.
+    pub(crate) fn link_names(&self) -> impl Iterator<Item = &str> {
+        let edited = self.edits.links();
+        let added = edited.values().flatten().map(|link| link.name.as_str());
+        added.chain(self.baked.link_names().filter(|&name| !edited.contains_key(name)))
     }
 
-    pub fn enable_obstacle(&mut self, name: &str, enabled: bool) {
-        if let Some(&(volume, _)) = self.obstacles.get(name) {
-            self.set_obstacle(name, Some((volume, enabled)));
+    pub(crate) fn has_link(&self, name: &str) -> bool {
+        match self.edits.links().get(name) {
+            Some(edit) => edit.is_some(),
+            None => self.baked.has_link(name),
         }
-    }
-
-    pub fn enable_link(&mut self, name: String, enabled: bool) {
-        self.needs_link_update |= self.links.insert(name, enabled) != Some(enabled);
     }
 
     /// Applies the edits to a level's obstacles. The other obstacles stay as the game has set them.
@@ -79,31 +70,21 @@ impl NavOverrides {
 
     fn apply_obstacle_edit(&mut self, before: &[Obstacle], after: &[Obstacle]) {
         for gone in before.iter().filter(|obstacle| !after.contains(obstacle)) {
-            self.set_obstacle(&gone.name, None);
+            self.edits.set_obstacle(&gone.name, None);
         }
         for new in after.iter().filter(|obstacle| !before.contains(obstacle)) {
-            self.set_obstacle(&new.name, Some((new.volume, new.enabled)));
+            self.edits.set_obstacle(&new.name, Some((new.volume, new.enabled)));
         }
     }
 
     /// Updates the stage that agents walk on. Any number of changes cost one update.
     pub fn apply_to(&mut self, stage: &mut Stage) {
-        if std::mem::take(&mut self.needs_carving) {
+        if std::mem::take(&mut self.is_stage_replaced) {
             *stage = self.baked.clone();
-            self.needs_link_update = true;
-            let blocking = self.obstacles.values().filter_map(|&(volume, enabled)| enabled.then_some(volume));
-            if blocking.clone().next().is_some() {
-                for (_, mesh) in &mut stage.meshes {
-                    *mesh = Arc::new(mesh.carve(blocking.clone()));
-                }
-            }
+            self.edits.mark_all_changed();
         }
-        if std::mem::take(&mut self.needs_link_update) {
-            for (_, mesh) in &mut stage.meshes {
-                for (name, &enabled) in &self.links {
-                    Arc::make_mut(mesh).set_link_enabled(name, enabled);
-                }
-            }
+        if self.edits.has_changes() {
+            self.edits.apply_to(stage.meshes.iter_mut().map(|(_, mesh)| Arc::make_mut(mesh)));
         }
     }
 }
@@ -150,20 +131,13 @@ impl World {
         }
     }
 
-    pub(crate) fn restore_obstacles_and_links(
-        &mut self,
-        obstacles: BTreeMap<String, (Volume, bool)>,
-        links: BTreeMap<String, bool>,
-    ) {
-        let overrides = &mut self.nav_overrides;
-        overrides.needs_carving |= overrides.obstacles != obstacles || overrides.links != links;
-        overrides.obstacles = obstacles;
-        overrides.links = links;
-        overrides.apply_to(&mut Arc::make_mut(&mut self.view).stage);
-    }
-
     /// The name and the volume of each obstacle, and whether it is enabled.
     pub fn obstacles(&self) -> impl Iterator<Item = (&str, Volume, bool)> {
-        self.nav_overrides.obstacles.iter().map(|(name, &(volume, enabled))| (name.as_str(), volume, enabled))
+        self.nav_overrides.edits.obstacles().iter().map(|(name, &(volume, enabled))| (name.as_str(), volume, enabled))
+    }
+
+    /// The areas that [`Input::SetArea`](crate::Input::SetArea) has added, with their names.
+    pub fn added_areas(&self) -> impl Iterator<Item = (&str, &AreaVolume)> {
+        self.nav_overrides.edits.areas().iter().map(|(name, area)| (name.as_str(), area))
     }
 }

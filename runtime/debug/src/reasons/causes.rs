@@ -5,7 +5,7 @@ use prowl_core::logic::{Comparison, Key, KeyDeclaration, Reading, Sense, Value, 
 use prowl_core::perception::Sight;
 use prowl_core::tactics::TrackerState;
 use prowl_core::world::EntityRef;
-use prowl_nav::{DEFAULT_SNAP_RANGE, NavMesh, PathTest, Volume};
+use prowl_nav::{Changes, DEFAULT_SNAP_RANGE, NavMesh, PathTest, Volume};
 
 use super::Reason;
 use super::words::{number, point, shown};
@@ -203,26 +203,37 @@ pub(crate) fn of_path_to(goal: Vec3, agent: EntityRef) -> Option<String> {
             number(gap(here))
         ));
     }
-    let baked = world.nav_overrides.baked.mesh(body.profile())?;
     let goal_text = point(goal);
     let blocking = Vec::from_iter(world.obstacles().filter(|(.., blocks)| *blocks));
-    let without = |name: &str| baked.carve(blocking.iter().filter(|other| other.0 != name).map(|other| other.1));
-    let closed = Vec::from_iter(mesh.links().filter(|(link, _)| !link.enabled).map(|(link, _)| link.name.as_str()));
-    let with_link = |name: &str| {
+    let has_path_after = |change: &dyn Fn(&mut Changes) -> bool| {
         let mut mesh = mesh.clone();
-        mesh.set_link_enabled(name, true) && has_path(&mesh)
+        mesh.change(change) && has_path(&mesh)
     };
+    let remove_all =
+        |changes: &mut Changes| blocking.iter().filter(|(name, ..)| changes.remove_obstacle(name)).count() > 0;
+    let closed = Vec::from_iter(mesh.links().filter(|(link, _)| !link.enabled).map(|(link, _)| link.name.as_str()));
+    let with_link = |name: &str| has_path_after(&|changes| changes.set_link_enabled(name, true));
     Some(if let Some(link) = closed.iter().take(MAX_TRIED).find(|name| with_link(name)) {
         format!("The link “{link}” on the way to {goal_text} is switched off.")
-    } else if has_path(baked) {
-        match blocking.iter().take(MAX_TRIED).find(|(name, ..)| has_path(&without(name))) {
+    } else if has_path_after(&remove_all) {
+        match blocking
+            .iter()
+            .take(MAX_TRIED)
+            .find(|(name, ..)| has_path_after(&|changes| changes.remove_obstacle(name)))
+        {
             Some((name, ..)) => format!("The obstacle “{name}” blocks the way to {goal_text}."),
             None => format!("Obstacles block the way to {goal_text}."),
         }
     } else if gap(goal) > DEFAULT_SNAP_RANGE {
         format!("Its goal {goal_text} is off the navmesh, {} m from the nearest floor.", number(gap(goal)))
     } else if mesh.query(&Default::default()).path_exists(here, goal, PathTest::Exact) == Ok(true) {
-        format!("Its filter forbids an area or a link on every way to {goal_text}.")
+        match world.added_areas().take(MAX_TRIED).find(|(name, _)| has_path_after(&|changes| changes.remove_area(name)))
+        {
+            Some((name, area)) => {
+                format!("The area “{name}” is on every way to {goal_text}, and its filter forbids {}.", area.area)
+            }
+            None => format!("Its filter forbids an area or a link on every way to {goal_text}."),
+        }
     } else {
         format!("No floor or link connects its position to its goal {goal_text}.")
     })

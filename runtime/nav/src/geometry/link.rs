@@ -79,7 +79,9 @@ sparse_struct! {
 }
 
 impl Link {
-    pub(crate) fn is_valid(&self) -> bool {
+    /// Whether its numbers make sense.
+    #[doc(hidden)]
+    pub fn is_valid(&self) -> bool {
         self.start.is_finite() && self.end.is_finite() && (0.0..=1e7).contains(&self.cost) && self.capacity != Some(0)
     }
 }

@@ -9,6 +9,8 @@ use super::ChangeError;
 
 /// The most area types in a navmesh, including plain floor.
 pub(crate) const MAX_AREAS: usize = 64;
+/// The most area types with a name.
+pub const MAX_AREA_TYPES: usize = MAX_AREAS - 1;
 
 /// The number of an area type, or 0 for plain floor. A tile has its own numbers until it is laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -63,8 +65,8 @@ impl AreaTypes {
     }
 
     pub(super) fn add_uses(&mut self, names: &[String]) -> Result<(), ChangeError> {
-        let undeclared = names.iter().filter(|name| self.declared.binary_search(name).is_err());
-        let room = MAX_AREAS - 1 - self.declared.len() - self.added.len();
+        let undeclared = names.iter().filter(|name| !name.is_empty() && self.declared.binary_search(name).is_err());
+        let room = MAX_AREA_TYPES - self.declared.len() - self.added.len();
         if let Some(name) = undeclared.clone().filter(|name| !self.added.contains_key(*name)).nth(room) {
             return Err(ChangeError::TooManyAreaTypes(name.clone()));
         }

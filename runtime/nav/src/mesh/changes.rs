@@ -7,7 +7,7 @@ use super::carve::Cutter;
 use super::links::{LinkUpdate, Links};
 use super::store::{MAX_RECTANGLE, MAX_SPAN};
 use super::volumes::{AddedArea, AreaVolume, Obstacle, ObstacleKey};
-use super::{MAX_AREAS, NavMesh, NavTile, Rectangle, TilePosition, TileRange};
+use super::{MAX_AREA_TYPES, NavMesh, NavTile, Rectangle, TilePosition, TileRange};
 use crate::{Link, Volume};
 
 /// Why a change to a navmesh was refused.
@@ -24,11 +24,14 @@ pub enum ChangeError {
     )]
     TooFar(TilePosition),
     /// There is no room for this area type.
-    #[error("There is no room for the area type `{0}`. A navmesh has at most {limit} area types.", limit = MAX_AREAS - 1)]
+    #[error("There is no room for the area type `{0}`. A navmesh has at most {MAX_AREA_TYPES} area types.")]
     TooManyAreaTypes(String),
-    /// The volume with this name is not valid.
-    #[error("The volume of `{0}` needs a size above 0, and no number beyond ten million.")]
-    InvalidVolume(String),
+    /// The obstacle with this name is not valid.
+    #[error("The obstacle `{0}` needs a size above 0, and numbers within ten million.")]
+    InvalidObstacle(String),
+    /// The area with this name is not valid.
+    #[error("The area `{0}` needs a size above 0, and numbers within ten million.")]
+    InvalidArea(String),
     /// The link with this name is not valid.
     #[error(
         "The link `{0}` needs a name, finite ends, a cost of 0 or more, and a capacity of 1 or more if it has one."
@@ -141,7 +144,7 @@ impl Changes<'_> {
     #[doc(alias("addObstacle", "addBoxObstacle"))]
     pub fn set_obstacle(&mut self, name: &str, volume: Volume) -> Result<(), ChangeError> {
         if !volume.is_valid() {
-            return Err(ChangeError::InvalidVolume(name.to_owned()));
+            return Err(ChangeError::InvalidObstacle(name.to_owned()));
         }
         self.insert_obstacle(ObstacleKey::Named(name.into()), volume);
         Ok(())
@@ -168,11 +171,11 @@ impl Changes<'_> {
     }
 
     /// Gives an area type to the floor inside a volume, or changes the area with this name. It covers the baked area
-    /// types. Where two such areas overlap, the smaller one counts.
+    /// types. Where two such areas overlap, the smaller one counts. An empty area type is plain floor.
     #[doc(alias("setPolyArea", "setPolyFlags"))]
     pub fn set_area(&mut self, name: &str, area_type: &str, volume: Volume) -> Result<(), ChangeError> {
         if !volume.is_valid() {
-            return Err(ChangeError::InvalidVolume(name.to_owned()));
+            return Err(ChangeError::InvalidArea(name.to_owned()));
         }
         let definition = AreaVolume { area_type: area_type.to_owned(), volume };
         if self.mesh.areas.get(&name.into()).is_some_and(|present| present.definition == definition) {

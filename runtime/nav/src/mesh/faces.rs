@@ -92,8 +92,11 @@ impl Faces {
         self.polygons.push(FacePolygon { corners: start..self.corners.len() as u32, floor, area });
     }
 
-    /// The number of an area type, which is added if it is new.
+    /// The number of an area type, which is added if it is new. The empty name is plain floor.
     pub fn area_named(&mut self, name: &str) -> Area {
+        if name.is_empty() {
+            return Area::PLAIN;
+        }
         let known = self.area_names.iter().position(|known| known == name);
         let index = known.unwrap_or_else(|| {
             self.area_names.push(name.to_owned());

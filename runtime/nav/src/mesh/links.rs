@@ -212,6 +212,12 @@ impl NavMesh {
         self.links.attached.get(&id).map(|attached| &attached.link)
     }
 
+    /// Whether the navmesh has a link with this name, enabled or not.
+    #[doc(hidden)]
+    pub fn has_link_named(&self, name: &str) -> bool {
+        self.links.ids_of(name).into_iter().any(|id| self.link(id).is_some())
+    }
+
     /// The directions in which a link can be crossed now.
     pub(crate) fn edges_of_link(&self, id: LinkId) -> impl Iterator<Item = LinkEdge> {
         self.links.attached.get(&id).into_iter().flat_map(move |attached| attached.edges(id))

@@ -44,6 +44,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, Vec3};
 
+pub use area::MAX_AREA_TYPES;
 pub(crate) use area::{Area, AreaSet, MAX_AREAS};
 pub use changes::{ChangeError, Changes};
 pub use file::{NavMeshError, NavMeshFile};

@@ -11,11 +11,15 @@ mod length;
 mod open_list;
 mod path;
 mod place;
+mod polygon_ref;
 mod random;
 mod reach;
 mod search;
 mod straighten;
+mod surroundings;
+mod trace;
 mod walk;
+mod walking_range;
 mod walls_near;
 mod way_out;
 
@@ -31,7 +35,10 @@ pub(crate) use landmarks::Landmarks;
 pub(crate) use length::length_through;
 pub use path::{Crossing, Path, PathStatus};
 pub(crate) use place::GoalPlace;
+pub use polygon_ref::PolygonRef;
 pub use reach::PathTest;
+pub use surroundings::{NearPolygon, Wall};
+pub use trace::AreaCrossing;
 pub use walk::Raycast;
 pub(crate) use walls_near::NearWall;
 pub(crate) use way_out::WayOut;
@@ -50,7 +57,6 @@ fn require_finite(points: &[Vec3], distance: f32) -> Result<(), NotFinite> {
 
 /// A point on the navmesh together with its polygon, so that overlapping stories can be told apart.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[doc(alias = "dtPolyRef")]
 pub struct Location {
     /// The point, at the height of the floor.
     pub position: Vec3,

@@ -7,10 +7,27 @@ use super::{Filter, Location, NotFinite, Query, flat, require_finite};
 use crate::NavMesh;
 use crate::mesh::{AreaSet, PolygonId};
 
-/// The limit for rejection sampling. It is reached only if just a sliver of navmesh is inside the radius.
+/// The limit for rejection sampling. It is reached only if just a sliver of the sampled floor is wanted.
 const TRIES: usize = 256;
 
 impl Query<'_> {
+    /// A random point on the navmesh that is not in a forbidden area, uniformly distributed by area.
+    #[doc(alias = "findRandomPoint")]
+    pub fn random_point(&self, random: &mut Random) -> Option<Location> {
+        let mesh = self.mesh;
+        let is_allowed = |polygon: PolygonId| !self.forbidden.has(mesh.polygon(polygon).area);
+        for _ in 0..TRIES {
+            let point = mesh.random_point(random)?;
+            if is_allowed(point.polygon) {
+                return Some(point);
+            }
+        }
+        // Nearly all of the floor is forbidden.
+        let allowed = mesh.polygon_ids().filter(|&id| is_allowed(id)).map(|id| (id, mesh.area_of(id)));
+        let polygon = pick_weighted(allowed.clone(), allowed.map(|(_, area)| area).sum(), random)?;
+        Some(mesh.location(polygon, mesh.point_in(polygon, random)))
+    }
+
     /// A random point within `radius` of `center` as seen from above, uniformly distributed by area. The point can
     /// be reached from `center` through polygons that touch the circle. `None` if `center` is not near the navmesh.
     #[doc(alias = "findRandomPointAroundCircle")]

@@ -31,6 +31,7 @@ mod query;
 mod shared_goals;
 mod shared_links;
 mod square_gltf;
+mod surroundings;
 mod throng;
 mod tile_baker;
 mod tiles;

@@ -139,10 +139,11 @@ impl Assets {
             }
         }
         warnings.extend(stage.geometry().doubts().map(|(piece, doubt)| (item("geometry", piece), doubt.clone())));
-        warnings.extend(unknown_area(&level.filter, stage).map(|message| (vec![Step::Field("filter")], message)));
+        warnings
+            .extend(unknown_area(&level.filter, level, stage).map(|message| (vec![Step::Field("filter")], message)));
         let stage = &with_links_open(stage, level);
         for (index, entity) in level.entities.iter().enumerate() {
-            let unknown = entity.movement.as_ref().and_then(|own| unknown_area(&own.filter, stage));
+            let unknown = entity.movement.as_ref().and_then(|own| unknown_area(&own.filter, level, stage));
             let resolved = self.resolve_with_archetype(entity);
             let off_mesh = resolved
                 .movement
@@ -204,10 +205,11 @@ fn is_near(mesh: &NavMesh, point: Vec3) -> bool {
     mesh.is_on_mesh(point, DEFAULT_SNAP_RANGE) == Ok(true)
 }
 
-fn unknown_area(filter: &Filter, stage: &Stage) -> Option<String> {
-    let known = stage.mesh(None)?.area_names();
+fn unknown_area(filter: &Filter, level: &Level, stage: &Stage) -> Option<String> {
+    let known = [stage.mesh(None)?.area_names(), &level.added_area_types].concat();
     let name = filter.areas.keys().find(|name| !known.contains(name))?;
-    let hint = did_you_mean(name, known.iter().map(String::as_str)).unwrap_or_else(|| " Remove its rule.".to_owned());
+    let hint = did_you_mean(name, known.iter().map(String::as_str))
+        .unwrap_or_else(|| " Remove its rule, or list it in `added_area_types` if it is added at run time.".to_owned());
     Some(format!("No floor of this level has the area type `{name}`.{hint}"))
 }
 

@@ -11,6 +11,9 @@ use crate::script::call_state::CallState;
 use crate::sim::Input;
 use crate::steering;
 
+/// In meters. It limits the work of a script's query.
+const MAX_QUERY_RANGE: f32 = 100.0;
+
 fn nav(call: &mut CallState) -> Result<&mut NavAgent, String> {
     call.body
         .nav
@@ -180,9 +183,9 @@ pub const QUERIES: &[Function] = &[
         let (point, range) = (args.place(0, call)?, args.number_or(1, 0.2)?);
         reply(ask(call, |query, _| query.snapping_within(range).closest_point(point))?.is_some())
     }),
-    ("random_point()", "Returns a random point on the navmesh, or `()`.", |call, _| {
-        let mesh = call.view.stage.mesh(call.body.profile());
-        maybe(mesh.and_then(|mesh| mesh.random_point(&mut call.random)).map(|found| found.position))
+    ("random_point()", "Returns a random point on the navmesh that is not in a forbidden area, or `()`.", |call, _| {
+        let query = call.body.query(&call.view.stage);
+        maybe(query.and_then(|query| query.random_point(&mut call.random)).map(|found| found.position))
     }),
     ("random_point_near(place, radius)", "Returns a random point that can be reached from a place, or `()`.", |call, args| {
         let (center, radius) = (args.place(0, call)?, args.number(1)?);
@@ -206,6 +209,32 @@ pub const QUERIES: &[Function] = &[
     ("path_length(from, to)", "Returns the walking distance along the ground, or `()` if there is no path.", |call, args| {
         let (from, to) = (args.place(0, call)?, args.place(1, call)?);
         maybe(ask(call, |query, _| query.path_length(from, to))?)
+    }),
+    ("path_cost(from, to)", "Returns the cost of the cheapest path, in meters of plain floor, or `()` if there is no path.", |call, args| {
+        let (from, to, mut path) = (args.place(0, call)?, args.place(1, call)?, Path::default());
+        maybe(ask(call, |query, _| {
+            query.find_path(from, to, &mut path)?;
+            Ok(if path.status() == PathStatus::Complete { Some(query.path_cost(&path)) } else { None })
+        })?)
+    }),
+    ("move_along_surface(from, to)", "Returns where a short move ends if it slides along walls, or `()`.", |call, args| {
+        let (from, to) = (args.place(0, call)?, args.place(1, call)?);
+        maybe(ask(call, |query, _| match query.closest_point(from)? {
+            Some(start) => query.move_along_surface(&start, from.move_towards(to, MAX_QUERY_RANGE)),
+            None => Ok(None),
+        })?.map(|end| end.position))
+    }),
+    ("nearest_wall(place, range?)", "Returns the nearest edge of the navmesh as `#{position, distance, normal}`, or `()`. The range is 10 m by default, and at most 100 m.", |call, args| {
+        let (point, range) = (args.place(0, call)?, args.size_or(1, 10.0)?.min(MAX_QUERY_RANGE));
+        ask(call, |query, _| query.nearest_wall(point, range))?.map_or(done(()), |wall| {
+            map([("position", reply(wall.nearest)), ("distance", reply(wall.distance)), ("normal", reply(wall.normal))])
+        })
+    }),
+    ("area_at(place)", "Returns the area type of the floor at a place, or `()` for plain floor.", |call, args| {
+        let point = args.place(0, call)?;
+        call.spend(1)?;
+        let mesh = call.view.stage.mesh(call.body.profile());
+        maybe(mesh.and_then(|mesh| mesh.area_at(&mesh.closest_point(point, DEFAULT_SNAP_RANGE).ok()??)))
     }),
     ("path_exists(from, to, test?)", "Returns true if there is a path. `test` can be `\"straight\"`, or a whole number that limits the search.", path_exists),
 ];

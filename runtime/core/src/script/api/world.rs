@@ -1,10 +1,11 @@
 //! What a script can know of other entities, and do to the world.
 
 use glam::Vec3;
-use prowl_nav::{Bounds, Volume, VolumeShape};
+use prowl_nav::{Bounds, Link, LinkKind, Volume, VolumeShape};
 use rhai::Dynamic;
 
 use super::{Arguments, CallResult, Function, done, list, maybe, reply, send};
+use crate::assets::AreaVolume;
 use crate::script::call_state::CallState;
 use crate::sim::Input;
 use crate::sim::RequestKind;
@@ -15,6 +16,31 @@ const MAX_BAKE_SIZE: f32 = 500.0;
 fn ask(call: &mut CallState, args: Arguments, kind: RequestKind) -> CallResult {
     call.spend(1)?;
     done(call.body.request(kind, args.text(0)?.into()))
+}
+
+/// A box from the arguments `position, size, yaw?`, which start at the index `first`.
+fn box_from(call: &CallState, args: Arguments, first: usize) -> Result<Volume, String> {
+    let size = args.vector(first + 1)?;
+    Ok(Volume {
+        shape: VolumeShape::Box(size.x, size.y, size.z),
+        position: args.place(first, call)?,
+        yaw: args.number_or(first + 2, 0.0)?,
+        ..Default::default()
+    })
+}
+
+fn set_link(call: &mut CallState, args: Arguments) -> CallResult {
+    let mut link =
+        Link { name: args.text(0)?, start: args.place(1, call)?, end: args.place(2, call)?, ..Link::default() };
+    if args.optional(3).is_some() {
+        let names = LinkKind::ALL.map(|kind| kind.to_string());
+        link.kind = args.one_of(3, &Vec::from_iter(names.iter().map(String::as_str).zip(LinkKind::ALL)))?;
+    }
+    if args.optional(4).is_some() {
+        link.two_way = args.flag(4)?;
+    }
+    link.cost = args.size_or(5, link.cost)?;
+    send(call, Input::SetLink(Box::new(link)))
 }
 
 fn bake(call: &mut CallState, args: Arguments) -> CallResult {
@@ -95,8 +121,7 @@ pub const WORLD: &[Function] = &[
         send(call, Input::EnableObstacle(args.text(0)?, args.flag(1)?))
     }),
     ("set_obstacle(name, position, size, yaw?)", "Adds or moves a box-shaped obstacle.", |call, args| {
-        let (size, position) = (args.vector(2)?, args.place(1, call)?);
-        let volume = Volume { shape: VolumeShape::Box(size.x, size.y, size.z), position, yaw: args.number_or(3, 0.0)?, ..Default::default() };
+        let volume = box_from(call, args, 1)?;
         if !volume.is_valid() {
             return Err("An obstacle needs a size above 0.".to_owned());
         }
@@ -106,5 +131,12 @@ pub const WORLD: &[Function] = &[
     ("enable_link(name, on)", "Turns an off-mesh link on or off.", |call, args| {
         send(call, Input::EnableLink(args.text(0)?, args.flag(1)?))
     }),
+    ("set_link(name, from, to, kind?, two_way?, cost?)", "Adds or moves an off-mesh link. `kind` is `\"jump\"` (the default), `\"drop\"`, `\"ladder\"` or `\"teleport\"`.", set_link),
+    ("remove_link(name)", "Removes an off-mesh link.", |call, args| send(call, Input::RemoveLink(args.text(0)?))),
+    ("set_area(name, area_type, position, size, yaw?)", "Gives an area type to the floor in a box, or moves the area with this name. `\"\"` is plain floor.", |call, args| {
+        let area = AreaVolume { area: args.text(1)?, volume: box_from(call, args, 2)?, ..Default::default() };
+        send(call, Input::SetArea(args.text(0)?, Some(area)))
+    }),
+    ("remove_area(name)", "Removes an area that `set_area` has added.", |call, args| send(call, Input::SetArea(args.text(0)?, None))),
     ("bake(vertices, indices)", "Bakes the navmesh again with these triangles added. They replace any triangles from an earlier call.", bake),
 ];

@@ -1,0 +1,186 @@
+//! The polygons and walls within a walking distance.
+//!
+//! A shortest walk is straight but for bends at the ends of walls. So this is Dijkstra's search over those points, and
+//! each one looks around with cones. Unlike the search for a path, it treats a forbidden area as a wall with corners.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use glam::{DVec2, Vec3};
+
+use super::{NearPolygon, NotFinite, Query, Wall, nearest_on_segment, require_finite};
+use crate::mesh::{AreaSet, EdgeId, PolygonId};
+
+/// A point within this many meters of a cone counts as inside it.
+const TOLERANCE: f64 = 1e-7;
+/// Two directions are in line if their cross product is within this many square meters.
+const IN_LINE: f64 = 1e-11;
+
+/// A point, and the walking distance to it.
+#[derive(Clone, Copy)]
+struct Reach {
+    at: DVec2,
+    distance: f64,
+}
+
+/// What can be seen through a portal. The portal is an edge of the polygon on its far side.
+struct Cone {
+    portal: EdgeId,
+    /// The visible part of the portal, from right to left.
+    window: [DVec2; 2],
+    depth: usize,
+}
+
+struct Search<'a> {
+    query: &'a Query<'a>,
+    limit: f64,
+    polygons: BTreeMap<PolygonId, Reach>,
+    walls: BTreeMap<EdgeId, Reach>,
+    /// The distance to each bend, by the first edge that starts at it.
+    bends: BTreeMap<EdgeId, f64>,
+    /// The bits of a distance, and a bend.
+    open: BinaryHeap<Reverse<(u64, EdgeId)>>,
+    cones: Vec<Cone>,
+}
+
+impl Query<'_> {
+    /// The polygons that have a point within a walk of `distance` meters, as seen from above. The nearest comes first.
+    /// The walk uses no links, and area costs do not change its length.
+    pub fn polygons_within_walk(&self, start: Vec3, distance: f32) -> Result<Vec<NearPolygon>, NotFinite> {
+        let describe = |(polygon, reach): (PolygonId, Reach)| NearPolygon {
+            nearest: self.mesh.location(polygon, reach.at),
+            distance: reach.distance as f32,
+        };
+        let mut found = Vec::from_iter(self.spread(start, distance)?.polygons.into_iter().map(describe));
+        found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        Ok(found)
+    }
+
+    /// The walls that have a point within a walk of `distance` meters. The nearest comes first. See
+    /// [`polygons_within_walk`](Self::polygons_within_walk).
+    pub fn walls_within_walk(&self, start: Vec3, distance: f32) -> Result<Vec<Wall>, NotFinite> {
+        let walls = self.spread(start, distance)?.walls.into_iter();
+        let mut found = Vec::from_iter(walls.map(|(edge, reach)| self.mesh.wall(edge, reach.at, reach.distance)));
+        found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        Ok(found)
+    }
+
+    fn spread(&self, start: Vec3, distance: f32) -> Result<Search<'_>, NotFinite> {
+        require_finite(&[], distance)?;
+        let mut search = Search {
+            query: self,
+            limit: distance.max(0.0).into(),
+            polygons: BTreeMap::new(),
+            walls: BTreeMap::new(),
+            bends: BTreeMap::new(),
+            open: BinaryHeap::new(),
+            cones: Vec::new(),
+        };
+        let Some(start) = self.start_at(start)? else { return Ok(search) };
+        search.look_from(Reach { at: self.mesh.strictly_inside(&start), distance: 0.0 }, start.polygon);
+        while let Some(Reverse((bits, bend))) = search.open.pop() {
+            let eye = Reach { at: self.mesh.edge(bend).at, distance: f64::from_bits(bits) };
+            if search.bends[&bend] == eye.distance {
+                for edge in search.fan(bend).0 {
+                    search.look_from(eye, self.mesh.polygon_of(edge));
+                }
+            }
+        }
+        Ok(search)
+    }
+}
+
+fn keep_nearer<K: Ord>(found: &mut BTreeMap<K, Reach>, key: K, reach: Reach) {
+    let known = found.entry(key).or_insert(reach);
+    if reach.distance < known.distance {
+        *known = reach;
+    }
+}
+
+/// The part of a side that is on the left of the line from `from` to `to`.
+fn clip([a, b]: [DVec2; 2], from: DVec2, to: DVec2) -> Option<[DVec2; 2]> {
+    let direction = (to - from).normalize_or_zero();
+    let [left_a, left_b] = [a, b].map(|point| direction.perp_dot(point - from));
+    let crossing = || a.lerp(b, (left_a / (left_a - left_b)).clamp(0.0, 1.0));
+    match [left_a, left_b].map(|left| left >= -TOLERANCE) {
+        [true, true] => Some([a, b]),
+        [true, false] => Some([a, crossing()]),
+        [false, true] => Some([crossing(), b]),
+        [false, false] => None,
+    }
+}
+
+impl Search<'_> {
+    /// The edges that start at the same point as this one and that an agent can get to around that point, and whether
+    /// a wall ends the turn.
+    fn fan(&self, start: EdgeId) -> (Vec<EdgeId>, bool) {
+        let Query { mesh, forbidden, .. } = *self.query;
+        let mut edges = vec![start];
+        let mut edge = start;
+        while let Some(twin) = mesh.edge(edge).open_twin(forbidden) {
+            edge = mesh.next(twin);
+            if edge == start {
+                return (edges, false);
+            }
+            edges.push(edge);
+        }
+        edge = start;
+        while let Some(twin) = mesh.edge(mesh.previous(edge)).open_twin(forbidden)
+            && !edges.contains(&twin)
+        {
+            edge = twin;
+            edges.push(edge);
+        }
+        (edges, true)
+    }
+
+    /// The eye is in the polygon, or on its boundary.
+    fn look_from(&mut self, eye: Reach, polygon: PolygonId) {
+        let mesh = self.query.mesh;
+        keep_nearer(&mut self.polygons, polygon, eye);
+        for edge in mesh.edge_ids(polygon) {
+            self.see(eye, edge, mesh.ends(edge), 0);
+        }
+        while let Some(Cone { portal, window: [right, left], depth }) = self.cones.pop() {
+            for edge in mesh.edge_ids(mesh.polygon_of(portal)).filter(|&edge| edge != portal) {
+                if let Some(part) = clip(mesh.ends(edge), eye.at, right).and_then(|part| clip(part, left, eye.at)) {
+                    self.see(eye, edge, part, depth);
+                }
+            }
+        }
+    }
+
+    /// Notes a part of a side that the eye can see.
+    fn see(&mut self, eye: Reach, edge: EdgeId, [from, to]: [DVec2; 2], depth: usize) {
+        let Query { mesh, forbidden, .. } = *self.query;
+        let at = if from == to { from } else { nearest_on_segment(from, to, eye.at) };
+        let reach = Reach { at, distance: eye.distance + at.distance(eye.at) };
+        if reach.distance > self.limit {
+            return;
+        }
+        if from.distance(mesh.edge(edge).at) <= TOLERANCE {
+            self.offer_bend(edge, eye.distance + mesh.edge(edge).at.distance(eye.at));
+        }
+        let Some(twin) = mesh.edge(edge).open_twin(forbidden) else { return keep_nearer(&mut self.walls, edge, reach) };
+        keep_nearer(&mut self.polygons, mesh.polygon_of(twin), reach);
+        // No straight line enters a convex polygon twice. The bound guards against faces that overlap.
+        let faces_eye = (from - eye.at).perp_dot(to - eye.at) > IN_LINE;
+        if faces_eye && depth < mesh.polygon_count() {
+            self.cones.push(Cone { portal: twin, window: [from, to], depth: depth + 1 });
+        }
+    }
+
+    fn offer_bend(&mut self, edge: EdgeId, distance: f64) {
+        let Query { mesh, forbidden, .. } = *self.query;
+        let is_corner = mesh.edge(edge).corner().is_some();
+        if distance > self.limit || (!is_corner && forbidden == AreaSet::EMPTY) {
+            return;
+        }
+        let (edges, has_wall) = self.fan(edge);
+        let Some(bend) = edges.into_iter().min() else { return };
+        if has_wall && self.bends.get(&bend).is_none_or(|&known| distance < known - TOLERANCE) {
+            self.bends.insert(bend, distance);
+            self.open.push(Reverse((distance.to_bits(), bend)));
+        }
+    }
+}
