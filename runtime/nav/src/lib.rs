@@ -3,6 +3,7 @@
 mod agent;
 mod avoid;
 mod bake;
+mod coarse;
 mod crowd;
 mod error_codes;
 mod geometry;

@@ -58,6 +58,9 @@ impl NavAgent {
         here: Vec3,
         was_moved: bool,
     ) -> Option<Footing<'a>> {
+        if !mesh.is_some_and(NavMesh::has_coarse_graph) {
+            self.travel = None;
+        }
         let Some(mesh) = mesh else {
             self.route.clear();
             self.trap = Trap::Free;
@@ -65,6 +68,9 @@ impl NavAgent {
         };
         self.mesh.set(mesh);
         self.wall_distance = mesh.agent_dimensions().radius;
+        if mesh.has_coarse_graph() && self.change_ground(mesh, here, was_moved) {
+            return Some(Footing::Open(here));
+        }
         let is_new_mesh = std::mem::replace(&mut self.revision, mesh.revision) != mesh.revision;
         if is_new_mesh {
             // Area types that come and go can renumber others.
@@ -73,7 +79,7 @@ impl NavAgent {
         if self.destination().is_some() && (!self.has_path() || (is_new_mesh && !self.route.is_still_valid(mesh))) {
             self.crowd_slot.request_path();
             // The agent must not use a disabled link while it waits for the new path.
-            if self.route.has_link_ahead() {
+            if self.route.has_exact_link_ahead() {
                 self.route.clear();
             }
         }

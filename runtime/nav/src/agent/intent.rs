@@ -91,7 +91,11 @@ impl NavAgent {
                 query.random_point_near(*center, *radius, random).ok().flatten().map(|point| point.position)
             }
             (&mut Intent::Flee { threat, distance }, None) => Some(straight_away(here, threat, distance)),
-            (&mut Intent::Flee { threat, distance }, Some((query, feet))) => query.escape_goal(feet, threat, distance),
+            (&mut Intent::Flee { threat, distance }, Some((query, feet))) => {
+                let on_tiles = if feet.is_coarse() { None } else { query.escape_goal(feet, threat, distance) };
+                // The border of the loaded tiles does not corner an agent.
+                on_tiles.or_else(|| query.coarse_escape(feet, threat, distance))
+            }
             (Intent::Reach | Intent::Follow, _) => Some(self.goal),
         };
         let Some(goal) = chosen else { return false };

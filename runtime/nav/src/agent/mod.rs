@@ -25,6 +25,7 @@ mod shared_goal;
 mod steering;
 mod step;
 mod stuck_detector;
+mod travel;
 mod turn;
 mod waiting;
 
@@ -49,6 +50,7 @@ pub use saved::{PathState, SavedNavAgent};
 pub use settings::NavSettings;
 use shared_goal::Rest;
 use stuck_detector::StuckDetector;
+use travel::Travel;
 pub use waiting::{Wait, WaitReason};
 
 /// The status of an agent's latest order.
@@ -147,6 +149,8 @@ pub struct NavAgent {
     place: Option<Place>,
     #[serde(default)]
     excursion: Option<Box<Excursion>>,
+    #[serde(default)]
+    travel: Option<Box<Travel>>,
     #[serde(default)]
     rest: Option<Rest>,
     #[serde(default)]

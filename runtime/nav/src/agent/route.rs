@@ -51,18 +51,31 @@ impl Route {
 
     pub fn plan(&mut self, mesh: &NavMesh, query: &Query, feet: Location, goal: Vec3) {
         self.clear();
-        match query.path_from(feet, goal, &mut self.path) {
+        let place = query.path_from(feet, goal, &mut self.path);
+        self.set_goal(goal, place);
+        self.start_following(mesh, query);
+    }
+
+    /// Notes how the end of a new path relates to its goal.
+    pub fn set_goal(&mut self, goal: Vec3, place: GoalPlace) {
+        self.goal_margin = 0.0;
+        self.unreached_goal = None;
+        match place {
             GoalPlace::Floor(place) if self.path.status() == PathStatus::Complete => {
                 self.goal_margin = ground(place.position - goal).length();
             }
             GoalPlace::Floor(place) => self.unreached_goal = Some(goal.with_y(place.position.y)),
             GoalPlace::Beside(_) | GoalPlace::Nowhere => self.unreached_goal = Some(goal),
         }
+    }
+
+    /// Starts at the beginning of a new path.
+    pub fn start_following(&mut self, mesh: &NavMesh, query: &Query) {
         self.age = 0.0;
         self.forbidden = query.forbidden;
         self.has_uniform_cost = query.has_uniform_cost();
         self.has_strayed = false;
-        self.version = mesh.version_along(self.path.corners());
+        self.version = mesh.version_along(self.exact_corners());
         self.head_for(1.min(self.path.points.len() - 1));
     }
 
@@ -74,14 +87,27 @@ impl Route {
                 it.kind == crossing.kind && it.from.position == crossing.from && it.to.position == crossing.to
             })
         };
-        self.path.status() == PathStatus::Complete
-            && self.path.crossings().iter().all(is_open)
+        (self.path.status() == PathStatus::Complete || self.path.has_coarse_part())
+            && self.exact_crossings().all(is_open)
             && self.has_same_tiles(mesh)
     }
 
     /// Whether the tiles that the path crosses are as they were when it was planned.
     pub fn has_same_tiles(&self, mesh: &NavMesh) -> bool {
-        mesh.version_along(self.path.corners()) == self.version
+        mesh.version_along(self.exact_corners()) == self.version
+    }
+
+    /// The corners before the coarse part of the path. That part is watched in another way.
+    fn exact_corners(&self) -> impl Iterator<Item = Vec3> + Clone + '_ {
+        self.path.points.iter().take_while(|corner| !corner.is_coarse()).map(|corner| corner.position)
+    }
+
+    fn exact_crossings(&self) -> impl Iterator<Item = &(usize, Crossing)> {
+        self.path.crossings().iter().take_while(|(corner, _)| !self.path.is_coarse_at(corner + 1))
+    }
+
+    pub fn has_exact_link_ahead(&self) -> bool {
+        self.exact_crossings().any(|&(corner, _)| corner >= self.next)
     }
 
     fn head_for(&mut self, corner: usize) {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Excursion, Gait, Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Place, Queueing, Rest, RightOfWay,
-    Route, StuckDetector, Trap, Wait,
+    Route, StuckDetector, Trap, Travel, Wait,
 };
 use crate::avoid::CrowdPressure;
 use crate::crowd::CrowdSlot;
@@ -88,6 +88,8 @@ pub struct PathState {
     waiting: Option<Wait>,
     #[serde(default)]
     gait: Gait,
+    #[serde(default)]
+    travel: Option<Box<Travel>>,
 }
 
 impl NavAgent {
@@ -127,6 +129,7 @@ impl NavAgent {
             was_moved_on_link,
             gait,
             trap,
+            ref travel,
             mesh: _,
             has_refused: _,
         } = *self;
@@ -173,6 +176,7 @@ impl NavAgent {
             rest,
             waiting,
             gait,
+            travel: travel.clone(),
         };
         (agent, path)
     }
@@ -218,6 +222,7 @@ impl NavAgent {
                 agent.rest = path.rest;
                 agent.waiting = path.waiting;
                 agent.gait = path.gait;
+                agent.travel = path.travel;
                 agent.wall_distance = path.wall_distance;
                 agent.revision = path.mesh_revision;
                 agent.preferred_velocity = path.preferred_velocity;

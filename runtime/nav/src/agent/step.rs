@@ -13,7 +13,7 @@ use super::shared_goal::Rest;
 use super::steering::{Course, Steering};
 use super::stuck_detector::StuckAction;
 use super::{Mover, NavAgent, NavEvent, NavStatus};
-use crate::{Crowd, NavMesh};
+use crate::{Crowd, Location, NavMesh};
 
 /// Distances below this many meters are treated as rounding errors.
 pub(super) const ROUNDING: f32 = 1e-3;
@@ -151,6 +151,9 @@ impl NavAgent {
         let Some(footing) = self.find_footing(mesh, here, was_moved) else {
             return (here, self.fail_without_footing());
         };
+        if self.is_dormant() {
+            return (here, None);
+        }
         if self.destination().is_none() {
             // An agent that was placed off the navmesh stays there until it gets an order.
             let is_on_mesh = !was_moved && self.feet.is_some();
@@ -163,6 +166,11 @@ impl NavAgent {
         }
 
         self.route.age += dt;
+        if let Some(mesh) = mesh
+            && self.travel.is_some()
+        {
+            self.watch_route(mesh, here, dt);
+        }
         if self.has_tracked_point_moved() {
             self.stuck_detector.allow_for_moving_goal();
             if self.route.age >= self.settings.repath_interval {
@@ -172,7 +180,7 @@ impl NavAgent {
         let needs_turn = crowd.is_some_and(|crowd| crowd.path_budget > 0) && mesh.is_some();
         let plans_now = self.crowd_slot.waited.is_some() && (!needs_turn || self.crowd_slot.may_plan);
         if plans_now {
-            let has_goal = self.plan(footing);
+            let has_goal = self.plan(mesh, footing);
             if !has_goal {
                 return (here, Some(self.finish(false)));
             }
@@ -182,22 +190,25 @@ impl NavAgent {
             self.desired = Vec3::ZERO;
             return (footing.position(), None);
         }
-        self.follow_path(footing, crowd, dt)
+        match mesh {
+            Some(mesh) if self.is_off_tiles() => self.travel_on(mesh, here, dt),
+            _ => self.follow_path(footing, crowd, dt),
+        }
     }
 
     /// Plans a path. Returns false if there is nowhere to go.
-    fn plan(&mut self, footing: Footing) -> bool {
+    fn plan(&mut self, mesh: Option<&NavMesh>, footing: Footing) -> bool {
         let here = footing.position();
-        let query = if let Footing::Mesh(mesh, feet) = footing {
-            Some((mesh, mesh.query(&self.settings.filter), feet))
-        } else {
-            None
-        };
+        let feet = if let Footing::Mesh(_, feet) = footing { feet } else { Location::coarse(here) };
+        let query = mesh.map(|mesh| (mesh, mesh.query(&self.settings.filter), feet));
         if !self.choose_goal(here, query.as_ref().map(|(_, query, feet)| (query, feet))) {
             return false;
         }
-        if let Some((mesh, query, feet)) = &query {
+        if let Some((mesh, query, feet)) = &query
+            && !self.plan_coarse_path(mesh, query, *feet)
+        {
             self.route.plan(mesh, query, *feet, self.goal);
+            self.consider_way_outside(mesh, query);
         }
         self.route.planned_for = self.tracked_point();
         self.route.age = 0.0;
@@ -211,9 +222,9 @@ impl NavAgent {
 
     fn heading(&self, footing: Footing) -> Vec3 {
         match footing {
-            Footing::Open(here) => (self.goal - here).normalize_or_zero(),
-            Footing::Mesh(_, feet) => {
-                let ways = self.route.corners_ahead().map(|corner| (corner - feet.position).with_y(0.0));
+            Footing::Open(here) if !self.has_path() => (self.goal - here).normalize_or_zero(),
+            Footing::Open(here) | Footing::Mesh(_, Location { position: here, .. }) => {
+                let ways = self.route.corners_ahead().map(|corner| (corner - here).with_y(0.0));
                 ways.into_iter()
                     .find(|way| way.length_squared() > ROUNDING * ROUNDING)
                     .unwrap_or_default()

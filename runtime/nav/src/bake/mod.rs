@@ -10,6 +10,7 @@ mod barriers;
 mod bevel;
 mod bins;
 mod clip;
+mod coarse;
 mod columns;
 mod compact_heightfield;
 mod diagnose;

@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::DVec2;
-use prowl_base::math::sides_of;
+use glam::{DVec2, Vec3};
+use prowl_base::math::{ground, sides_of};
 
 use super::faces::{FaceCorner, Faces};
 use super::{AgentDimensions, Area, Grid, NONE, Side, Tile};
@@ -52,6 +52,27 @@ impl Cutter {
         // As in the bake, a volume on a slope still covers the floor at its base.
         let bottom = volume.position.y;
         Self::new(&volume.footprint(0.0), bottom - agent.step..bottom + volume.size().y)
+    }
+
+    /// Whether a straight walk passes through the covered floor. Its heights may be off by `error` meters.
+    pub fn crosses(&self, from: Vec3, to: Vec3, error: f32) -> bool {
+        let mut enters = 0.0_f64;
+        let mut leaves = 1.0_f64;
+        for cut in &self.cuts {
+            let [first, last] = [from, to].map(|point| cut.clearance(ground(point).as_dvec2()) + CUT_TOLERANCE);
+            match (first < 0.0, last < 0.0) {
+                (false, false) => return false,
+                (false, true) => enters = enters.max(first / (first - last)),
+                (true, false) => leaves = leaves.min(first / (first - last)),
+                (true, true) => {}
+            }
+        }
+        enters < leaves && from.y.min(to.y) < self.heights.end + error && self.heights.start - error < from.y.max(to.y)
+    }
+
+    /// The same cutter, reaching this many meters farther down and up.
+    pub fn taller(&self, down: f32, up: f32) -> Self {
+        Self { heights: self.heights.start - down..self.heights.end + up, ..self.clone() }
     }
 
     fn new(footprint: &[DVec2], heights: Range<f32>) -> Self {

@@ -1,6 +1,6 @@
 //! The `.navmesh` file: a signature, a format version, a checksum, the length of the index, the index, and the tiles.
 //!
-//! The checksum covers the index. Each tile has its own, so that one tile can be read, or be damaged, alone.
+//! The index ends with the coarse graph, if there is one. The checksum covers the index. Each tile has its own, so that one tile can be read, or be damaged, alone.
 
 use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -136,9 +136,15 @@ impl<R: Read + Seek> NavMeshFile<R> {
         }
         let size = u64::from_le_bytes(*rest.last_chunk().ok_or(NavMeshError::Damaged)?);
         read_up_to(&mut reader, size, &mut bytes)?;
-        let index = HEADER.open(&bytes)?.1.get(size_of::<u64>()..).and_then(|index| postcard::from_bytes(index).ok());
+        let body = HEADER.open(&bytes)?.1.get(size_of::<u64>()..);
+        let (index, graph) = body.and_then(|body| postcard::take_from_bytes(body).ok()).ok_or(NavMeshError::Damaged)?;
         let first_tile = reader.stream_position().map_err(unreadable)?;
-        Self::new(reader, index.ok_or(NavMeshError::Damaged)?, first_tile)
+        let mut file = Self::new(reader, index, first_tile)?;
+        if graph.is_empty() || file.empty.load_coarse_graph(graph.to_vec()) {
+            Ok(file)
+        } else {
+            Err(NavMeshError::Damaged)
+        }
     }
 
     fn new(reader: R, index: Index, mut offset: u64) -> Result<Self, NavMeshError> {
@@ -164,7 +170,7 @@ impl<R: Read + Seek> NavMeshFile<R> {
         Ok(Self { reader, empty, tiles, converted: None })
     }
 
-    /// The navmesh with its settings, area types and links, but with no tiles. Add tiles with [`NavMesh::change`].
+    /// The navmesh with its settings, area types, links and coarse graph, but with no tiles. Add tiles with [`NavMesh::change`].
     pub fn empty_mesh(&self) -> NavMesh {
         self.empty.clone()
     }
@@ -236,7 +242,8 @@ impl NavMesh {
             index.ready_polygons = Some(ReadyPolygons::of(&self.tiles.at(self.tile_position(Vec3::ZERO))?.source.kept));
         }
         let tiles = index.add_tiles(self.tiles());
-        let index = prowl_base::hash::bytes_of(&index);
+        let mut index = prowl_base::hash::bytes_of(&index);
+        index.extend(self.coarse.iter().flat_map(|graph| &graph.bytes));
         let mut bytes = HEADER.around(&[&(index.len() as u64).to_le_bytes(), &index[..]].concat());
         bytes.extend(tiles);
         Some(bytes)

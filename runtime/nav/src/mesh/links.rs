@@ -19,7 +19,7 @@ impl LinkId {
     /// The ids below this are the indices of the level's placed links. The others are hashes. All fit in a JSON number.
     const FIRST_HASH: u64 = 1 << 51;
 
-    fn of(value: &impl Serialize) -> Self {
+    pub(crate) fn of(value: &impl Serialize) -> Self {
         Self(Self::FIRST_HASH + prowl_base::hash::of(value) % Self::FIRST_HASH)
     }
 
@@ -54,6 +54,26 @@ struct AttachedLink {
     tiles: Option<[TilePosition; 2]>,
 }
 
+/// A link, whether or not the tiles of its ends are loaded.
+#[derive(Clone, Copy)]
+pub(crate) struct LevelLink<'a> {
+    pub id: LinkId,
+    pub link: &'a Link,
+    pub ends: Option<[Location; 2]>,
+}
+
+impl Link {
+    /// The cost of a crossing between these ends, in meters of plain floor.
+    pub(crate) fn cost_between(&self, from: glam::Vec3, to: glam::Vec3) -> f64 {
+        let length = match self.kind {
+            LinkKind::Teleport => 0.0,
+            LinkKind::Ladder => ground(to - from).length() + (to.y - from.y).abs(),
+            LinkKind::Jump | LinkKind::Drop => from.distance(to),
+        };
+        (length + self.cost).into()
+    }
+}
+
 impl AttachedLink {
     fn hash(&self) -> u64 {
         prowl_base::hash::of(&(&self.link, self.ends))
@@ -62,15 +82,12 @@ impl AttachedLink {
     fn edges(&self, id: LinkId) -> impl Iterator<Item = LinkEdge> + use<> {
         let link = &self.link;
         let ends = if link.enabled { self.ends } else { None };
-        let forward = ends.map(|[from, to]| {
-            let length = match link.kind {
-                LinkKind::Teleport => 0.0,
-                LinkKind::Ladder => {
-                    ground(to.position - from.position).length() + (to.position.y - from.position.y).abs()
-                }
-                LinkKind::Jump | LinkKind::Drop => from.position.distance(to.position),
-            };
-            LinkEdge { link: id, kind: link.kind, from, to, cost: (length + link.cost).into() }
+        let forward = ends.map(|[from, to]| LinkEdge {
+            link: id,
+            kind: link.kind,
+            from,
+            to,
+            cost: link.cost_between(from.position, to.position),
         });
         let back =
             if link.two_way { forward.map(|edge| LinkEdge { from: edge.to, to: edge.from, ..edge }) } else { None };
@@ -114,6 +131,10 @@ impl Links {
 
     pub fn is_empty(&self) -> bool {
         self.attached.is_empty()
+    }
+
+    pub fn touching(&self, place: Rectangle) -> impl Iterator<Item = LevelLink<'_>> {
+        self.attached.touching(place).into_iter().map(|(&id, it)| LevelLink { id, link: &it.link, ends: it.ends })
     }
 
     /// The links that belong to no tile.

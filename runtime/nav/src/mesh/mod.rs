@@ -47,16 +47,17 @@ use glam::{DVec2, Vec3};
 pub use area::MAX_AREA_TYPES;
 pub(crate) use area::{Area, AreaSet, MAX_AREAS};
 pub use changes::{ChangeError, Changes};
+pub(crate) use faces::{FaceCorner, Faces};
 pub use file::{NavMeshError, NavMeshFile};
 pub(crate) use floor::Floor;
 pub(crate) use id_map::{IdMap, Slot};
 pub use ids::TilePosition;
 pub(crate) use ids::{CornerId, EdgeId, LinkEdgeId, PatchId, PolygonId, TileId, TileSide};
-pub(crate) use links::LinkEdge;
 pub use links::LinkId;
+pub(crate) use links::{LevelLink, LinkEdge};
 pub(crate) use mesh_tile::{Corner, Edge, MeshTile, Polygon};
 pub use nav_tile::NavTile;
-pub(crate) use placed::Rectangle;
+pub(crate) use placed::{Placed, Rectangle};
 pub(crate) use region_graph::RegionEdge;
 pub(crate) use regions::RegionId;
 pub(crate) use shared::SharedMesh;
@@ -92,6 +93,7 @@ pub struct NavMesh {
     pub(crate) region_graph: region_graph::RegionGraph,
     last_region: RegionId,
     geometry: solids::LevelGeometry,
+    pub(crate) coarse: Option<Arc<crate::coarse::CoarseGraph>>,
     pub(crate) derived: Arc<Derived>,
     /// What a [`SharedMesh`] points to. It is made on first use.
     shared: OnceLock<Arc<NavMesh>>,
@@ -106,6 +108,7 @@ pub(crate) struct Derived {
     island_count: OnceLock<usize>,
     link_edges: OnceLock<Vec<LinkEdge>>,
     uncarved: uncarved::UncarvedCache,
+    pub teleports: OnceLock<crate::coarse::Teleports>,
     pub landmarks: OnceLock<crate::query::Landmarks>,
 }
 
@@ -127,10 +130,12 @@ impl NavMesh {
         self.info.method != BakeMethod::ReadyPolygons
     }
 
-    /// The hash of the geometry and the settings, if the navmesh has exactly the tiles that they give.
+    /// The hash of the geometry and the settings, if the navmesh has exactly the tiles that they give, or only their
+    /// coarse graph.
     pub(crate) fn baked_inputs(&self) -> Option<u64> {
         let is_whole = self.is_baked() && self.tiles.totals.inputs_hash == self.info.tile_inputs;
-        if is_whole { Some(self.info.inputs) } else { None }
+        let is_only_graph = self.coarse.is_some() && self.tiles.totals.tiles == 0;
+        if is_whole || is_only_graph { Some(self.info.inputs) } else { None }
     }
 
     /// The agent that the navmesh was baked for. Imported polygons are assumed to be eroded by the agent's radius

@@ -83,7 +83,7 @@ impl NavMesh {
         let around = |position: TilePosition| TileSide::ALL.map(|side| position.beside(side));
         let mut to_judge: BTreeSet<TilePosition> = sources.keys().flat_map(|&position| around(position)).collect();
         to_judge.extend(sources.keys());
-        let mut judge = IslandJudge::new(self.info);
+        let mut judge = IslandJudge::new(self.info, self.coarse.as_deref());
         while let Some(position) = to_judge.pop_first() {
             let is_dropped = judge.judge(position, |position| self.source_at(position, sources));
             let Some(source) = self.source_at(position, sources) else { continue };

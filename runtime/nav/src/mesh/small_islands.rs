@@ -8,6 +8,7 @@ use super::faces::Faces;
 use super::seams::{self, Border, SeamSide};
 use super::source::TileSource;
 use super::{BakeInfo, Grid, TilePosition, TileSide, UNITS_PER_CELL};
+use crate::coarse::CoarseGraph;
 
 /// A baked tile's polygons in connected groups.
 #[derive(Debug, Default)]
@@ -53,21 +54,26 @@ impl Fragments {
         Arc::new(self.faces.select(kept))
     }
 
+    fn has_seam(&self, fragment: u32, side: TileSide) -> bool {
+        self.border.on(side).iter().any(|seam| self.at_corner(seam.corner) == fragment)
+    }
+
     fn at_corner(&self, corner: u32) -> u32 {
         self.of_polygon[self.faces.polygons.partition_point(|polygon| polygon.corners.end <= corner)]
     }
 }
 
 /// Remembers its verdicts, so the tiles must not change while it is in use.
-pub(super) struct IslandJudge {
+pub(super) struct IslandJudge<'g> {
     info: BakeInfo,
+    coarse: Option<&'g CoarseGraph>,
     min_area: f64,
     is_small: BTreeMap<(TilePosition, u32), bool>,
 }
 
-impl IslandJudge {
-    pub fn new(info: BakeInfo) -> Self {
-        Self { info, min_area: f64::from(info.min_island) / area_unit(info.grid), is_small: BTreeMap::new() }
+impl<'g> IslandJudge<'g> {
+    pub fn new(info: BakeInfo, coarse: Option<&'g CoarseGraph>) -> Self {
+        Self { info, coarse, min_area: f64::from(info.min_island) / area_unit(info.grid), is_small: BTreeMap::new() }
     }
 
     /// For each fragment of a tile, whether its island is too small.
@@ -108,7 +114,12 @@ impl IslandJudge {
             }
             for side in TileSide::ALL {
                 let beside = position.beside(side);
-                let Some(neighbor) = source_at(beside) else { continue };
+                let Some(neighbor) = source_at(beside) else {
+                    // Floor that goes on into a tile that is not loaded may be the only bridge.
+                    let is_unloaded = self.coarse.is_some_and(|graph| graph.has_tile(beside));
+                    is_small &= !(is_unloaded && source.fragments.has_seam(fragment, side));
+                    continue;
+                };
                 for other in self.fragments_beyond(source, fragment, side, neighbor) {
                     match self.is_small.get(&(beside, other)) {
                         Some(&known) => is_small &= known,
@@ -131,7 +142,7 @@ impl IslandJudge {
             return Vec::new();
         };
         let own = SeamSide { tile: own_tile, seams: source.fragments.border.on(side) };
-        if !own.seams.iter().any(|seam| source.fragments.at_corner(seam.corner) == fragment) {
+        if !source.fragments.has_seam(fragment, side) {
             return Vec::new();
         }
         let other = SeamSide { tile: other_tile, seams: neighbor.fragments.border.on(side.opposite()) };

@@ -20,7 +20,7 @@ pub(crate) struct TileSource {
     /// With the areas that were added at run time.
     pub(super) marked: Arc<Faces>,
     /// With the obstacles cut out.
-    pub(super) carved: Arc<Faces>,
+    pub carved: Arc<Faces>,
     /// The seams of `carved`.
     pub(super) border: Arc<Border>,
     /// A hash of `carved` and its heights.

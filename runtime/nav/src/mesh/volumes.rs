@@ -37,8 +37,23 @@ pub(crate) struct AddedArea {
     pub(super) cutter: Arc<Cutter>,
 }
 
+/// An obstacle or an area.
+#[derive(Clone, Copy)]
+pub(crate) struct PlacedVolume<'a> {
+    pub cutter: &'a Cutter,
+    volume: &'a Volume,
+    /// `None` for an obstacle.
+    pub area_type: Option<&'a str>,
+}
+
+impl PlacedVolume<'_> {
+    pub fn hash(&self) -> u64 {
+        prowl_base::hash::of(&(self.volume, self.area_type))
+    }
+}
+
 impl Cutter {
-    pub(super) fn rectangle(&self) -> Rectangle {
+    pub fn rectangle(&self) -> Rectangle {
         Rectangle { min: self.min, max: self.max }
     }
 }
@@ -49,33 +64,61 @@ impl NavMesh {
         self.obstacles.touching(place).into_iter().map(|(_, obstacle)| &obstacle.volume)
     }
 
-    /// A tile's kept faces with the areas cut in.
-    pub(super) fn mark_areas(&self, position: TilePosition, source: &TileSource) -> Arc<Faces> {
-        let mut areas = self.areas.touching(self.tile_rectangle(position));
-        if areas.is_empty() {
-            return source.kept.clone();
-        }
-        // The smallest is cut last, and so it counts where they overlap.
+    /// The areas that may touch a rectangle. The smallest is last, and so it counts where they overlap.
+    fn areas_in_order(&self, place: Rectangle) -> impl Iterator<Item = PlacedVolume<'_>> {
+        let mut areas = self.areas.touching(place);
         let size = |area: &AddedArea| area.definition.volume.size().x * area.definition.volume.size().z;
         areas.sort_by(|a, b| size(b.1).total_cmp(&size(a.1)));
-        let mut carver = Carver::new(&source.kept, source.baked_tile(), self.info.grid);
-        for (_, area) in areas {
-            carver.cut(&area.cutter, Some(&area.definition.area_type));
-        }
-        carver.finish().map_or_else(|| source.kept.clone(), Arc::new)
+        areas.into_iter().map(|(_, AddedArea { definition, cutter })| PlacedVolume {
+            cutter,
+            volume: &definition.volume,
+            area_type: Some(&definition.area_type),
+        })
+    }
+
+    fn obstacles_in_order(&self, place: Rectangle) -> impl Iterator<Item = PlacedVolume<'_>> {
+        let mut obstacles = self.obstacles.touching(place);
+        obstacles.sort_by_key(|(_, obstacle)| obstacle.hash);
+        obstacles.into_iter().map(|(_, it)| PlacedVolume { cutter: &it.cutter, volume: &it.volume, area_type: None })
+    }
+
+    /// The areas and then the obstacles that may touch a rectangle, in the order in which they are cut.
+    pub(crate) fn volumes_touching(&self, place: Rectangle) -> impl Iterator<Item = PlacedVolume<'_>> {
+        self.areas_in_order(place).chain(self.obstacles_in_order(place))
+    }
+
+    /// A tile's kept faces with the areas cut in.
+    pub(super) fn mark_areas(&self, position: TilePosition, source: &TileSource) -> Arc<Faces> {
+        self.cut_into(&source.kept, source, self.areas_in_order(self.tile_rectangle(position)))
     }
 
     /// A tile's marked faces with the obstacles cut out.
     pub(super) fn cut_obstacles(&self, position: TilePosition, source: &TileSource) -> Arc<Faces> {
-        let mut obstacles = self.obstacles.touching(self.tile_rectangle(position));
-        if obstacles.is_empty() {
-            return source.marked.clone();
+        self.cut_into(&source.marked, source, self.obstacles_in_order(self.tile_rectangle(position)))
+    }
+
+    fn cut_into<'a>(
+        &self,
+        faces: &Arc<Faces>,
+        source: &TileSource,
+        volumes: impl Iterator<Item = PlacedVolume<'a>>,
+    ) -> Arc<Faces> {
+        let mut carver = None;
+        for volume in volumes {
+            let carver = carver.get_or_insert_with(|| Carver::new(faces, source.baked_tile(), self.info.grid));
+            carver.cut(volume.cutter, volume.area_type);
         }
-        obstacles.sort_by_key(|(_, obstacle)| obstacle.hash);
-        let mut carver = Carver::new(&source.marked, source.baked_tile(), self.info.grid);
-        for (_, obstacle) in obstacles {
-            carver.cut(&obstacle.cutter, None);
+        carver.and_then(Carver::finish).map_or_else(|| faces.clone(), Arc::new)
+    }
+
+    /// Cuts the areas and obstacles into a tile of the coarse graph, whose heights may be off by `error` meters.
+    pub(crate) fn cut_volumes(&self, faces: Faces, position: TilePosition, error: f32) -> Faces {
+        let mut carver = Carver::new(&faces, None, self.info.grid);
+        for volume in self.volumes_touching(self.tile_rectangle(position)) {
+            // An obstacle reaches down by the agent's height already. A raised gate must not reach the floor.
+            let down = if volume.area_type.is_some() { error } else { 0.0 };
+            carver.cut(&volume.cutter.taller(down, error), volume.area_type);
         }
-        carver.finish().map_or_else(|| source.marked.clone(), Arc::new)
+        carver.finish().unwrap_or(faces)
     }
 }

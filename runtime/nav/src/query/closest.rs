@@ -15,6 +15,9 @@ impl Query<'_> {
     #[doc(alias("findNearestPoly", "snap"))]
     pub fn closest_point(&self, point: Vec3) -> Result<Option<Location>, NotFinite> {
         require_finite(&[point], self.range)?;
+        if self.mesh.is_unloaded(point) {
+            return Ok(self.coarse_closest(point));
+        }
         let snapped = self.mesh.snap(point, self.range);
         if snapped.is_none_or(|snapped| !self.forbidden.has(self.mesh.polygon(snapped.polygon).area)) {
             return Ok(snapped);
@@ -26,15 +29,20 @@ impl Query<'_> {
 impl NavMesh {
     /// The nearest point on the navmesh, if any navmesh is within `range` meters. Walls and floors count: a point in
     /// the air gives the floor beneath it, even if a ledge is nearer, and a point beside a wall gives its own side.
+    ///
+    /// Where the tile is [not loaded](Self::is_unloaded), the location is [coarse](Location::is_coarse).
     #[doc(alias("findNearestPoly", "snap", "SamplePosition"))]
     pub fn closest_point(&self, point: Vec3, range: f32) -> Result<Option<Location>, NotFinite> {
         require_finite(&[point], range)?;
-        Ok(self.snap(point, range))
+        Ok(if self.is_unloaded(point) { self.coarse_snap(point, range) } else { self.snap(point, range) })
     }
 
     /// Whether the navmesh comes within `tolerance` meters of a point.
     pub fn is_on_mesh(&self, point: Vec3, tolerance: f32) -> Result<bool, NotFinite> {
         require_finite(&[point], tolerance)?;
+        if self.is_unloaded(point) {
+            return Ok(self.coarse_snap(point, tolerance).is_some());
+        }
         Ok(self.closest(point, tolerance).is_some())
     }
 

@@ -6,7 +6,7 @@ use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
 
 use super::DEFAULT_SNAP_RANGE;
-use crate::mesh::{AreaSet, LinkEdge, MAX_AREAS, PolygonId};
+use crate::mesh::{Area, AreaSet, LinkEdge, MAX_AREAS, PolygonId};
 use crate::{LinkKind, NavMesh};
 
 /// How a [`Filter`] treats one area type.
@@ -51,13 +51,13 @@ impl Filter {
 #[derive(Clone, Copy, Debug)]
 #[doc(alias = "dtNavMeshQuery")]
 pub struct Query<'a> {
-    pub(super) mesh: &'a NavMesh,
-    pub(super) range: f32,
+    pub(crate) mesh: &'a NavMesh,
+    pub(crate) range: f32,
     costs: [f32; MAX_AREAS],
     pub(crate) forbidden: AreaSet,
     /// The lowest and highest cost per meter.
-    pub(super) min_cost: f32,
-    pub(super) max_cost: f32,
+    pub(crate) min_cost: f32,
+    pub(crate) max_cost: f32,
     /// Indexed by [`LinkKind`].
     allowed_link_kinds: [bool; 4],
 }
@@ -107,10 +107,15 @@ impl Query<'_> {
     /// The cost per meter in a polygon.
     #[inline]
     pub(super) fn cost_of(&self, polygon: PolygonId) -> f64 {
-        self.costs[usize::from(self.mesh.polygon(polygon).area.0)].into()
+        self.cost_in(self.mesh.polygon(polygon).area)
     }
 
-    pub(super) fn allows_kind(&self, kind: LinkKind) -> bool {
+    #[inline]
+    pub(crate) fn cost_in(&self, area: Area) -> f64 {
+        self.costs[usize::from(area.0)].into()
+    }
+
+    pub(crate) fn allows_kind(&self, kind: LinkKind) -> bool {
         self.allowed_link_kinds[kind as usize]
     }
 

@@ -64,7 +64,7 @@ pub(crate) fn length_through(
     let mut odometer = Odometer { total: 0.0, run: 0.0, height: first.position.y };
     let mut last = first;
     for (index, to) in corners.skip(1).enumerate() {
-        let walked = if is_link(index) { None } else { mesh };
+        let walked = if is_link(index) || to.is_coarse() { None } else { mesh };
         match walked.and_then(|mesh| Some((mesh, mesh.refreshed(&last)?))) {
             Some((mesh, from)) => odometer.walk(mesh, &from, &to),
             None => {

@@ -28,7 +28,7 @@ use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
 
 use super::NavMesh;
-use super::mesh::{Edge, PolygonId};
+use super::mesh::{Edge, NONE, PolygonId};
 pub(crate) use escape::straight_away;
 pub use filter::{AreaRule, Filter, Query};
 pub(crate) use landmarks::Landmarks;
@@ -62,6 +62,19 @@ pub struct Location {
     pub position: Vec3,
     pub(crate) polygon: PolygonId,
     generation: u32,
+}
+
+impl Location {
+    /// Whether the point is on the navmesh's coarse graph, and not on a loaded tile. It is then approximate, and is
+    /// never [valid](NavMesh::is_valid).
+    #[inline]
+    pub fn is_coarse(&self) -> bool {
+        self.polygon.index == NONE
+    }
+
+    pub(crate) fn coarse(position: Vec3) -> Self {
+        Self { position, polygon: PolygonId { index: NONE, ..PolygonId::default() }, generation: 0 }
+    }
 }
 
 fn flat(point: Vec3) -> DVec2 {

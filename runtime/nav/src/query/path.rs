@@ -40,9 +40,9 @@ pub struct Crossing {
 /// A path between two points. Reuse a `Path`, so that searches do not allocate.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Path {
-    status: PathStatus,
+    pub(crate) status: PathStatus,
     pub(crate) points: Vec<Location>,
-    crossings: Vec<(usize, Crossing)>,
+    pub(crate) crossings: Vec<(usize, Crossing)>,
     /// The navmesh that [`length`](Self::length) measures on.
     #[serde(skip)]
     mesh: SharedMesh,
@@ -137,8 +137,8 @@ impl Query<'_> {
     fn find_corners(&self, start: Vec3, goal: Vec3, path: &mut Path) -> Result<(), NotFinite> {
         path.clear();
         require_finite(&[start, goal], self.range)?;
-        if let Some(start) = self.mesh.snap(start, self.range) {
-            self.path_from(start, goal, path);
+        if let Some(start) = self.snap_start(start) {
+            self.path_across_level(start, goal, path);
         }
         Ok(())
     }

@@ -90,6 +90,9 @@ impl NavMesh {
     /// Whether a goal has a place on the floor. A goal on top of a crate or inside a wall has none.
     #[doc(hidden)]
     pub fn has_floor_for(&self, goal: Vec3) -> bool {
+        if self.is_unloaded(goal) {
+            return self.has_coarse_floor_for(goal);
+        }
         goal.is_finite() && matches!(self.place_goal(goal, crate::DEFAULT_SNAP_RANGE), GoalPlace::Floor(_))
     }
 

@@ -38,9 +38,11 @@ impl Query<'_> {
         random: &mut Random,
     ) -> Result<Option<Location>, NotFinite> {
         require_finite(&[], radius)?;
-        Ok(self
-            .closest_point(center)?
-            .and_then(|start| self.mesh.point_around(start, center, radius, self.forbidden, random)))
+        let Some(start) = self.closest_point(center)? else { return Ok(None) };
+        if start.is_coarse() {
+            return Ok(self.coarse_point_around(start, center, radius, random));
+        }
+        Ok(self.mesh.point_around(start, center, radius, self.forbidden, random))
     }
 }
 

@@ -28,17 +28,27 @@ impl Query<'_> {
     /// Whether `goal` can be reached from `start`.
     pub fn path_exists(&self, start: Vec3, goal: Vec3, test: PathTest) -> Result<bool, NotFinite> {
         require_finite(&[start, goal], self.range)?;
+        let has_loaded_ends = !(self.mesh.is_unloaded(start) || self.mesh.is_unloaded(goal));
+        Ok((has_loaded_ends && self.has_path_in_tiles(start, goal, test)) || self.coarse_path_exists(start, goal, test))
+    }
+
+    /// Whether there is a way within the loaded tiles.
+    pub(crate) fn reaches(&self, start: &Location, goal: &Location) -> bool {
+        self.explore(start, Some(goal), usize::MAX, |_| ()).is_none()
+    }
+
+    fn has_path_in_tiles(&self, start: Vec3, goal: Vec3, test: PathTest) -> bool {
         let goal = self.mesh.place_goal(goal, self.range).location();
         let Some((start, goal)) = self.mesh.snap(start, self.range).zip(goal) else {
-            return Ok(false);
+            return false;
         };
-        Ok(match test {
+        match test {
             PathTest::Straight => {
                 self.mesh.ends_at(&self.mesh.walk(&start, flat(goal.position), self.forbidden, |_, _| {}), &goal)
             }
             PathTest::Within(budget) => self.explore(&start, Some(&goal), budget, |_| ()).is_none(),
-            PathTest::Exact => self.explore(&start, Some(&goal), usize::MAX, |_| ()).is_none(),
-        })
+            PathTest::Exact => self.reaches(&start, &goal),
+        }
     }
 
     /// Returns `Ok` with the goal's location if it can be reached, or else `Err` with the closest reachable

@@ -2,6 +2,9 @@
 
 mod areas;
 mod bake;
+mod coarse_agents;
+mod coarse_paths;
+mod country;
 mod crowd;
 mod double_sided;
 mod errands;

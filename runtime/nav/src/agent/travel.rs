@@ -1,0 +1,256 @@
+//! What an agent does beyond the loaded tiles: it travels on the coarse graph, or is dormant.
+//!
+//! A path to a far goal is exact at its start and coarse after that. The agent plans only the start again as it goes.
+//! It searches the whole level again only if something has come in its way, or if the goal has moved far.
+
+use glam::{Vec2, Vec3};
+use prowl_base::math::{from_ground, ground};
+use serde::{Deserialize, Serialize};
+
+use super::arrival::GAME_TOLERANCE;
+use super::footing::{Footing, Trap};
+use super::step::ROUNDING;
+use super::stuck_detector::StuckDetector;
+use super::{Mover, NavAgent, NavEvent};
+use crate::coarse::Refine;
+use crate::query::GoalPlace;
+use crate::{Location, NavMesh, PathStatus, Query};
+
+/// An agent leaves the loaded tiles this many meters before their border, which is a wall to it.
+const LEAVING_DISTANCE: f32 = 1.0;
+/// The seconds between checks of the coarse part of a path.
+const CHECK_INTERVAL: f32 = 0.5;
+/// The seconds between searches for a way to a goal that could not be reached.
+const RETRY_INTERVAL: f32 = 10.0;
+/// The next coarse part of a path is made exact when it is within this many tile widths.
+const REFINING_DISTANCE: f32 = 1.5;
+/// A route is kept until its goal has moved by this share of the distance that is left.
+const GOAL_DRIFT: f32 = 0.1;
+
+/// An agent has this only while its path has a coarse part, or while its ground is not loaded.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Travel {
+    is_off_tiles: bool,
+    /// The goal of the last search through the whole level, and the seconds since then.
+    searched_for: Vec3,
+    since_search: f32,
+    since_check: f32,
+    /// The obstacles and areas that the path crossed when it was planned.
+    known_volumes: Vec<u64>,
+}
+
+impl NavAgent {
+    /// Whether the agent's ground is not loaded, and it has nowhere to go. It stays where it is, and costs almost
+    /// nothing.
+    pub fn is_dormant(&self) -> bool {
+        self.is_off_tiles() && self.destination().is_none()
+    }
+
+    /// Whether the agent's ground is not loaded, and it follows its order on the navmesh's coarse graph. It does not
+    /// avoid other agents there.
+    pub fn is_on_coarse_graph(&self) -> bool {
+        self.is_off_tiles() && self.destination().is_some()
+    }
+
+    /// How many of the [remaining corners](Self::remaining_corners) come before the coarse part of the path.
+    pub fn exact_corners_left(&self) -> usize {
+        self.route.path.points.iter().skip(self.route.next).take_while(|corner| !corner.is_coarse()).count()
+    }
+
+    #[inline]
+    pub(super) fn is_off_tiles(&self) -> bool {
+        self.travel.as_ref().is_some_and(|travel| travel.is_off_tiles)
+    }
+
+    /// Takes the agent off the loaded tiles, or puts it back on them. Returns whether it is off them now.
+    pub(super) fn change_ground(&mut self, mesh: &NavMesh, here: Vec3, was_moved: bool) -> bool {
+        let has_floor = !was_moved && self.feet.is_some_and(|feet| mesh.is_valid(&feet));
+        let is_off = (!has_floor && mesh.is_unloaded(here)) || (self.travel.is_some() && self.is_leaving(mesh, here));
+        if is_off && was_moved && self.mover == Mover::Itself {
+            self.route.clear();
+        }
+        if is_off == self.is_off_tiles() {
+            return is_off;
+        }
+        let travel =
+            self.travel.get_or_insert_with(|| Box::new(Travel { searched_for: self.goal, ..Travel::default() }));
+        travel.is_off_tiles = is_off;
+        self.stuck_detector = StuckDetector::default();
+        self.route.has_strayed = true;
+        self.feet = None;
+        if is_off {
+            self.leave_traffic();
+            self.trap = Trap::Free;
+            return true;
+        }
+        if self.destination().is_some() {
+            self.crowd_slot.request_path();
+        } else {
+            self.travel = None;
+        }
+        if !was_moved && self.mover == Mover::Itself {
+            self.feet = mesh.query(&self.settings.filter).coarse_footing(here).filter(|feet| !feet.is_coarse());
+        }
+        false
+    }
+
+    /// Whether the path leaves the loaded tiles just ahead.
+    fn is_leaving(&self, mesh: &NavMesh, here: Vec3) -> bool {
+        let path = &self.route.path;
+        let mut meters = 0.0;
+        let mut at = here;
+        for (corner, point) in path.points.iter().enumerate().skip(self.route.next) {
+            if point.is_coarse() && mesh.is_leg_unloaded(path, corner) {
+                return true;
+            }
+            meters += point.position.distance(at);
+            at = point.position;
+            if meters > LEAVING_DISTANCE.max(2.0 * self.settings.radius) {
+                break;
+            }
+        }
+        false
+    }
+
+    /// Asks for a path if the coarse part of the present one has come near, or is out of date.
+    pub(super) fn watch_route(&mut self, mesh: &NavMesh, here: Vec3, dt: f32) {
+        let Some(travel) = &mut self.travel else { return };
+        travel.since_search += dt;
+        travel.since_check += dt;
+        let is_due = travel.since_check >= CHECK_INTERVAL;
+        if is_due {
+            travel.since_check = 0.0;
+        }
+        let needs_path = !self.has_path()
+            || (is_due
+                && (self.can_refine(mesh, here) || self.needs_search(mesh, &mesh.query(&self.settings.filter), here)));
+        if needs_path {
+            self.crowd_slot.request_path();
+        }
+    }
+
+    fn can_refine(&self, mesh: &NavMesh, here: Vec3) -> bool {
+        let path = &self.route.path;
+        let corner = self.route.next + self.exact_corners_left();
+        let Some(start) = path.points.get(corner.wrapping_sub(1)) else { return false };
+        let is_near = ground(start.position - here).length() < REFINING_DISTANCE * mesh.tile_width();
+        !self.is_off_tiles() && is_near && path.is_coarse_at(corner) && !mesh.is_leg_unloaded(path, corner)
+    }
+
+    /// Whether the whole route must be searched for again.
+    fn needs_search(&self, mesh: &NavMesh, query: &Query, here: Vec3) -> bool {
+        let Some(travel) = &self.travel else { return true };
+        let path = &self.route.path;
+        let next = self.route.next;
+        let Some(ahead) = path.points.get(next.saturating_sub(1)..) else { return true };
+        let mut links = path.crossings().iter().filter(|&&(corner, _)| corner >= next);
+        let drift = (GOAL_DRIFT * (self.route.remaining(here) - 2.0 * mesh.tile_width())).max(0.0);
+        self.goal.distance(travel.searched_for) > drift.max(self.settings.radius)
+            || (path.status() != PathStatus::Complete && travel.since_search > RETRY_INTERVAL)
+            || links.any(|(_, crossing)| !mesh.has_coarse_link(crossing))
+            || mesh.volumes_along(ahead).iter().any(|volume| travel.known_volumes.binary_search(volume).is_err())
+            || !query.agrees_with_tiles(path, next)
+    }
+
+    /// Plans a path that has a coarse part. Returns false if both ends are on loaded tiles, and no such path is kept.
+    pub(super) fn plan_coarse_path(&mut self, mesh: &NavMesh, query: &Query, feet: Location) -> bool {
+        let is_renewed = self.travel.is_some()
+            && self.route.path.has_coarse_part()
+            && !self.needs_search(mesh, query, feet.position)
+            && query.renew_start(feet, self.route.next, &mut self.route.path);
+        if is_renewed {
+            self.route.start_following(mesh, query);
+            self.note_volumes(mesh);
+        } else if self.is_off_tiles() || query.has_unloaded_end(&feet, self.goal) {
+            self.route.clear();
+            let place = query.coarse_path(feet, self.goal, Refine::Start, &mut self.route.path);
+            self.start_travel(mesh, query, place);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// Checks a new path within the loaded tiles against the ways that leave them.
+    pub(super) fn consider_way_outside(&mut self, mesh: &NavMesh, query: &Query) {
+        match query.take_way_outside(self.goal, Refine::Start, &mut self.route.path) {
+            Some(place) => self.start_travel(mesh, query, place),
+            None => self.travel = None,
+        }
+    }
+
+    fn start_travel(&mut self, mesh: &NavMesh, query: &Query, place: GoalPlace) {
+        self.route.set_goal(self.goal, place);
+        self.route.start_following(mesh, query);
+        let travel = self.travel.get_or_insert_default();
+        travel.searched_for = self.goal;
+        travel.since_search = 0.0;
+        self.note_volumes(mesh);
+    }
+
+    fn note_volumes(&mut self, mesh: &NavMesh) {
+        self.travel.get_or_insert_default().known_volumes = mesh.volumes_along(&self.route.path.points);
+    }
+
+    /// Moves along the path with no floor to slide on. Returns the new position of the feet, and any event.
+    pub(super) fn travel_on(&mut self, mesh: &NavMesh, here: Vec3, dt: f32) -> (Vec3, Option<NavEvent>) {
+        let is_moved_by_game = self.mover == Mover::Game;
+        let reach = if is_moved_by_game { self.settings.radius.max(0.1) } else { ROUNDING };
+        while let Some(corner) = self.route.next_corner()
+            && ground(corner.position - here).length() <= reach
+        {
+            if let Some(crossing) = self.route.link_at_next() {
+                if !mesh.has_coarse_link(&crossing) {
+                    self.route.clear();
+                    return (here, None);
+                }
+                self.route.pass_corner();
+                self.crossing = Some((crossing, 0.0));
+                return (here, Some(NavEvent::LinkEntered(crossing)));
+            }
+            if !self.route.pass_corner() {
+                break;
+            }
+        }
+
+        let heading = self.route.next_corner().map_or(Vec2::ZERO, |it| ground(it.position - here).normalize_or_zero());
+        let stride = self.choose_stride(Footing::Open(here), from_ground(heading), self.coarse_distance_left(here), dt);
+        self.preferred_velocity = heading * (stride / dt);
+        self.desired = from_ground(self.preferred_velocity);
+        let feet = if is_moved_by_game { here } else { self.stride_along(mesh, here, stride) };
+        self.queueing.left = self.route.remaining(feet);
+        let tolerance = if is_moved_by_game { GAME_TOLERANCE } else { ROUNDING };
+        if self.coarse_distance_left(feet) > tolerance {
+            return (feet, None);
+        }
+        (feet, self.reach_end(Footing::Open(feet), false))
+    }
+
+    fn coarse_distance_left(&self, feet: Vec3) -> f32 {
+        let remaining = self.route.remaining(feet);
+        if self.route.has_link_ahead() {
+            return remaining + 1.0;
+        }
+        if self.route.ends_at_goal() { (remaining - self.arrival_distance()).max(0.0) } else { remaining }
+    }
+
+    /// `stride` is measured along the ground. The move stops at a link.
+    fn stride_along(&mut self, mesh: &NavMesh, mut feet: Vec3, mut stride: f32) -> Vec3 {
+        while let Some(corner) = self.route.next_corner() {
+            let leg = corner.position - feet;
+            // Close to a corner, an error of the height must not count as a slope.
+            let length = leg.length().min(1.5 * ground(leg).length());
+            if length > stride {
+                feet += leg * (stride / length);
+                break;
+            }
+            feet = corner.position;
+            stride -= length;
+            if self.route.link_at_next().is_some() || !self.route.pass_corner() {
+                break;
+            }
+        }
+        feet.with_y(mesh.coarse_height(feet).unwrap_or(feet.y))
+    }
+}

@@ -1,0 +1,104 @@
+//! Off-mesh links between the cells of a view.
+
+use glam::{DVec2, Vec3};
+
+use super::shape::flat;
+use super::view::{Spot, View};
+use crate::mesh::{LevelLink, Rectangle};
+use crate::{Crossing, DEFAULT_SNAP_RANGE, LinkKind, NavMesh, Query};
+
+/// One direction of a link that the query may use.
+#[derive(Clone, Copy)]
+pub(super) struct LinkStep {
+    pub crossing: Crossing,
+    pub from: Spot,
+    pub to: Spot,
+    pub cost: f64,
+    /// Whether the loaded tiles have this link too.
+    pub is_attached: bool,
+}
+
+/// Both ends of each enabled teleport. Only a teleport can cost less than the distance that it covers.
+#[derive(Debug)]
+pub(crate) struct Teleports(Vec<DVec2>);
+
+impl Query<'_> {
+    /// A lower bound on the meters from a point to any end of a teleport.
+    pub(super) fn distance_to_teleports(&self, point: DVec2) -> f64 {
+        if !self.allows_kind(LinkKind::Teleport) {
+            return f64::INFINITY;
+        }
+        let Teleports(ends) = self.mesh.derived.teleports.get_or_init(|| {
+            let links = self.mesh.links().filter(|(link, _)| link.enabled && link.kind == LinkKind::Teleport);
+            Teleports(links.flat_map(|(link, _)| [link.start, link.end].map(flat)).collect())
+        });
+        let nearest = ends.iter().map(|end| end.distance(point)).fold(f64::INFINITY, f64::min);
+        (nearest - f64::from(DEFAULT_SNAP_RANGE)).max(0.0)
+    }
+}
+
+impl NavMesh {
+    /// The enabled links near a place, with the generated links of the tiles that are not loaded.
+    pub(super) fn links_of_level(&self, place: Rectangle) -> impl Iterator<Item = LevelLink<'_>> {
+        let generated = self.coarse.iter().flat_map(move |graph| graph.links.touching(place));
+        let unloaded = generated.filter(|(_, (tile, _))| self.tiles.at(*tile).is_none());
+        let unloaded = unloaded.map(|(&id, (_, link))| LevelLink { id, link, ends: None });
+        self.links.touching(place).chain(unloaded).filter(|it| it.link.enabled)
+    }
+}
+
+impl View<'_> {
+    /// The links that start or end in a tile.
+    pub fn links_in(&mut self, tile: u32) -> &[LinkStep] {
+        if self.tiles[tile as usize].links.is_none() {
+            let mesh = self.mesh;
+            let mut steps = Vec::new();
+            for link in mesh.links_of_level(mesh.tile_rectangle(self.tiles[tile as usize].position)) {
+                let Some([start, end]) = self.ends_of(link) else { continue };
+                if start.cell.tile != tile && end.cell.tile != tile {
+                    continue;
+                }
+                let step = |from: Spot, to: Spot| LinkStep {
+                    crossing: Crossing { link: link.id, kind: link.link.kind, from: from.position, to: to.position },
+                    from,
+                    to,
+                    cost: link.link.cost_between(from.position, to.position),
+                    is_attached: link.ends.is_some(),
+                };
+                steps.push(step(start, end));
+                if link.link.two_way {
+                    steps.push(step(end, start));
+                }
+            }
+            steps.retain(|step| self.allows_step(step.from.cell, step.to.cell));
+            self.tiles[tile as usize].links = Some(steps);
+        }
+        self.tiles[tile as usize].links.as_deref().unwrap_or_default()
+    }
+
+    fn ends_of(&mut self, LevelLink { link, ends, .. }: LevelLink) -> Option<[Spot; 2]> {
+        let mesh = self.mesh;
+        if !self.query.allows_kind(link.kind) {
+            return None;
+        }
+        if let Some([start, end]) = ends {
+            return Some([self.spot_of(&start, 0.0)?, self.spot_of(&end, 0.0)?]);
+        }
+        if !(mesh.is_unloaded(link.start) || mesh.is_unloaded(link.end)) {
+            return None;
+        }
+        // As among loaded tiles, an end does not move out from under an obstacle, and only a generated link is blocked
+        // between its ends.
+        let is_blocked = |from: Vec3, to: Vec3| {
+            let mut volumes = mesh.volumes_touching(Rectangle::around(&[from, to], 0.0));
+            volumes.any(|volume| volume.area_type.is_none() && volume.cutter.crosses(from, to, 0.0))
+        };
+        if is_blocked(link.start, link.start)
+            || is_blocked(link.end, link.end)
+            || (link.name.is_empty() && is_blocked(link.start, link.end))
+        {
+            return None;
+        }
+        Some([self.snap(link.start, DEFAULT_SNAP_RANGE, |_| true)?, self.snap(link.end, DEFAULT_SNAP_RANGE, |_| true)?])
+    }
+}

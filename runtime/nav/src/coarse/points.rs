@@ -1,0 +1,125 @@
+//! Nearest points, random points and escapes where tiles are not loaded.
+
+use std::collections::BTreeSet;
+use std::f32::consts::TAU;
+
+use glam::Vec3;
+use prowl_base::math::{Pose, Random, yaw_of};
+
+use super::shape::flat;
+use super::simplify::LARGEST_FILLED_HOLE;
+use super::view::{CellId, Spot, View};
+use crate::mesh::Area;
+use crate::query::nearest_on_segment;
+use crate::{Filter, Location, NavMesh, Query};
+
+/// The limit for rejection sampling.
+const TRIES: usize = 256;
+const ESCAPE_DIRECTIONS: u32 = 16;
+/// An escape goes this many meters farther than it must, and is of use only if it gains as many.
+const ESCAPE_MARGIN: f32 = 1.0;
+
+impl View<'_> {
+    /// The nearest spot within `range` meters of a point, allowing for the error of its height.
+    pub fn snap(&mut self, point: Vec3, range: f32, is_wanted: impl Fn(Area) -> bool) -> Option<Spot> {
+        let spot = self.locate(point, range, is_wanted)?;
+        let is_near = (spot.position.y - point.y).abs() <= range + self.shape(spot.cell).height_error();
+        if is_near { Some(spot) } else { None }
+    }
+
+    fn location_of(&self, spot: Spot) -> Location {
+        self.location(spot.cell, flat(spot.position))
+    }
+}
+
+impl Query<'_> {
+    /// The nearest point that is not in a forbidden area, on the coarse graph or on a loaded tile.
+    pub(crate) fn coarse_closest(&self, point: Vec3) -> Option<Location> {
+        let mut view = View::new(self)?;
+        let spot = view.snap(point, self.range, |area| !self.forbidden.has(area))?;
+        Some(view.location_of(spot))
+    }
+
+    /// Where an agent that has been on the coarse graph stands. It may be inside a hole that the graph leaves out.
+    pub(crate) fn coarse_footing(&self, feet: Vec3) -> Option<Location> {
+        let mut view = View::new(self)?;
+        let spot = view.snap(feet, LARGEST_FILLED_HOLE, |_| true)?;
+        Some(view.location_of(spot))
+    }
+
+    pub(crate) fn coarse_point_around(
+        &self,
+        start: Location,
+        center: Vec3,
+        radius: f32,
+        random: &mut Random,
+    ) -> Option<Location> {
+        let mut view = View::new(self)?;
+        let first = view.spot_of(&start, self.range)?.cell;
+        let middle = flat(center);
+        if flat(start.position).distance(middle) > f64::from(radius) {
+            return None;
+        }
+        let mut reached = BTreeSet::from([first]);
+        let mut pending = vec![first];
+        let mut portals = Vec::new();
+        let mut extent = 0.0f64;
+        while let Some(cell) = pending.pop() {
+            let corners = view.shape(cell).ring(cell.index).iter();
+            extent = corners.map(|corner| flat(corner.at).distance(middle)).fold(extent, f64::max);
+            view.portals(cell, &mut portals);
+            for portal in &portals {
+                let is_near =
+                    nearest_on_segment(portal.ends[0], portal.ends[1], middle).distance(middle) <= f64::from(radius);
+                if is_near && view.allows_step(cell, portal.to) && reached.insert(portal.to) {
+                    pending.push(portal.to);
+                }
+            }
+        }
+        for _ in 0..TRIES {
+            let point = center + random.in_disc(radius.min(extent as f32));
+            let tile = view.tile_at(self.mesh.tile_position(point));
+            let mut cells = reached.range(CellId { tile, index: 0 }..=CellId { tile, index: u32::MAX });
+            if let Some(&cell) =
+                cells.find(|cell| view.shape(**cell).clamp_into(cell.index, flat(point)) == flat(point))
+            {
+                return Some(view.location(cell, flat(point)));
+            }
+        }
+        Some(start)
+    }
+
+    /// The end of the straight run that leads farthest from a threat. `None` if no run leads away. From a loaded
+    /// tile, only the runs that leave the loaded tiles count.
+    pub(crate) fn coarse_escape(&self, feet: &Location, threat: Vec3, distance: f32) -> Option<Vec3> {
+        let mut view = View::new(self)?;
+        let start = view.spot_of(feet, LARGEST_FILLED_HOLE)?;
+        let present = start.position.distance(threat);
+        let run = (distance - present).max(ESCAPE_MARGIN) + ESCAPE_MARGIN;
+        let away = yaw_of(start.position - threat, 0.0);
+        let mut steps = Vec::new();
+        let mut best = None;
+        let mut farthest = (present + ESCAPE_MARGIN / 4.0).min(distance);
+        for index in 0..ESCAPE_DIRECTIONS {
+            let direction =
+                Pose { position: start.position, yaw: away + TAU * index as f32 / ESCAPE_DIRECTIONS as f32 };
+            view.walk(start.cell, flat(start.position), flat(start.position + direction.forward() * run), &mut steps);
+            if !feet.is_coarse() && steps.iter().all(|step| view.is_loaded(step.cell)) {
+                continue;
+            }
+            let end = steps.last().map(|step| view.location(step.cell, step.at).position)?;
+            if end.distance(threat) > farthest {
+                farthest = end.distance(threat);
+                best = Some(end);
+            }
+        }
+        best
+    }
+}
+
+impl NavMesh {
+    /// [`Query::coarse_closest`] with no filter.
+    pub(crate) fn coarse_snap(&self, point: Vec3, range: f32) -> Option<Location> {
+        self.query(&Filter::default()).snapping_within(range).coarse_closest(point)
+    }
+}

@@ -1,0 +1,92 @@
+//! Straight walks through a view, and the shortcuts that they give a route.
+
+use glam::DVec2;
+
+use super::search::Step;
+use super::shape::flat;
+use super::view::{CellId, Portal, View};
+
+/// A point within this many meters of a cell is in it.
+const TOUCHING: f64 = 2e-3;
+/// A shortcut must save this many meters of plain floor.
+const LEAST_SAVING: f64 = 0.01;
+
+impl View<'_> {
+    /// Walks straight from a point of a cell, and writes a step for each cell on the way. Returns false if a wall or a
+    /// forbidden area stops it. The last step is then at that wall.
+    pub fn walk(&mut self, mut cell: CellId, from: DVec2, to: DVec2, steps: &mut Vec<Step>) -> bool {
+        steps.clear();
+        let ray = to - from;
+        let mut portals = Vec::new();
+        // A straight line enters no cell twice, except in a graph that is damaged.
+        while steps.len() <= self.cell_count as usize {
+            if self.shape(cell).clamp_into(cell.index, to).distance(to) <= TOUCHING {
+                steps.push(Step { at: to, cell, link: None });
+                return true;
+            }
+            let exit_by = |[right, left]: [DVec2; 2]| {
+                let [first, second] = [right, left].map(|end| ray.perp_dot(end - from));
+                if first <= 0.0 && second > 0.0 { Some(right.lerp(left, first / (first - second))) } else { None }
+            };
+            self.portals(cell, &mut portals);
+            let open = portals.iter().filter(|portal| self.allows_step(cell, portal.to));
+            let Some((at, next)) = open.filter_map(|&Portal { to, ends }| Some((exit_by(ends)?, to))).next() else {
+                let shape = self.shape(cell);
+                let wall = shape.ring(cell.index).iter().find_map(|corner| exit_by(shape.ends(corner).map(flat)));
+                let at = wall.or(steps.last().map(|step| step.at)).unwrap_or(from);
+                steps.push(Step { at, cell, link: None });
+                return false;
+            };
+            steps.push(Step { at, cell, link: None });
+            cell = next;
+        }
+        false
+    }
+
+    /// The cost of going from a point through some steps.
+    pub fn cost_from(&self, mut at: DVec2, steps: &[Step]) -> f64 {
+        let mut cost = 0.0;
+        for step in steps {
+            cost += step.link.map_or_else(|| self.rate(step.cell) * at.distance(step.at), |link| link.cost);
+            at = step.at;
+        }
+        cost
+    }
+
+    /// Replaces ever longer parts of a route by straight lines, where those are cheaper.
+    pub fn smooth(&mut self, steps: &mut Vec<Step>) {
+        let mut straight = Vec::new();
+        let mut span = 2;
+        loop {
+            let mut first = 0;
+            while first + 2 < steps.len() {
+                self.take_shortcut(steps, first, (first + span).min(steps.len() - 1), &mut straight);
+                first += span / 2;
+            }
+            if span >= steps.len() {
+                return;
+            }
+            span *= 2;
+        }
+    }
+
+    fn take_shortcut(&mut self, steps: &mut Vec<Step>, first: usize, last: usize, straight: &mut Vec<Step>) {
+        let part = &steps[first..=last];
+        let from = steps[first].at;
+        let to = steps[last].at;
+        let length: f64 = part.windows(2).map(|leg| leg[0].at.distance(leg[1].at)).sum();
+        if length < from.distance(to) + LEAST_SAVING || part[1..].iter().any(|step| step.link.is_some()) {
+            return;
+        }
+        if !self.walk(part[1].cell, from, to, straight) {
+            return;
+        }
+        // The line may have come to another story.
+        let mut cells_at_end =
+            steps[last..].iter().take(2).take_while(|step| step.link.is_none()).map(|step| step.cell);
+        let has_arrived = cells_at_end.any(|cell| straight.last().is_some_and(|end| end.cell == cell));
+        if has_arrived && self.cost_from(from, straight) < self.cost_from(from, &part[1..]) - LEAST_SAVING {
+            steps.splice(first + 1..=last, straight.drain(..));
+        }
+    }
+}

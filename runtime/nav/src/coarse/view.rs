@@ -1,0 +1,313 @@
+//! The whole level as one query sees it: loaded tiles as they are, and the coarse graph everywhere else.
+//!
+//! A view reads tiles as the query comes to them, so it costs what the query visits.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use glam::{DVec2, IVec2, Vec3};
+
+use super::links::LinkStep;
+use super::shape::{Beyond, CellCorner, Shape, flat};
+use super::{BLOCK_SIDE, BLOCK_TILES, CoarseGraph, block_of};
+use crate::mesh::{Area, Faces, MeshTile, NONE, Rectangle, TileSide};
+use crate::{DEFAULT_SNAP_RANGE, Location, NavMesh, Query, TilePosition};
+
+/// Two seams that share fewer meters than this only touch.
+const SHORTEST_PORTAL: f32 = 1e-3;
+/// The search for the nearest cell goes at most this many tiles from a point.
+const WIDEST_SEARCH: f32 = 4.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct CellId {
+    /// An index into the view's tiles.
+    pub tile: u32,
+    pub index: u32,
+}
+
+/// A point in a cell.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub cell: CellId,
+    pub position: Vec3,
+}
+
+/// A way from one cell into another.
+#[derive(Clone, Copy)]
+pub(super) struct Portal {
+    pub to: CellId,
+    /// The right and the left end, for someone who goes through it.
+    pub ends: [DVec2; 2],
+}
+
+pub(super) struct ViewTile<'a> {
+    pub shape: Cow<'a, Shape>,
+    pub position: TilePosition,
+    pub loaded: Option<&'a MeshTile>,
+    /// The number of cells in the tiles before it.
+    pub first_cell: u32,
+    /// The links that start or end here. `None` until they are needed.
+    pub links: Option<Vec<LinkStep>>,
+    block: u32,
+    /// By [`TileSide`], or [`NONE`] until it is needed.
+    neighbors: [u32; 4],
+}
+
+struct Block<'a> {
+    position: TilePosition,
+    shapes: Option<&'a [u32; BLOCK_TILES]>,
+    /// Indices into the view's tiles, or [`NONE`].
+    tiles: [u32; BLOCK_TILES],
+    /// A bit for each tile that a volume may touch, and for each that a link may start or end in.
+    has_volumes: u64,
+    has_links: u64,
+}
+
+pub(super) struct View<'a> {
+    pub query: &'a Query<'a>,
+    pub mesh: &'a NavMesh,
+    pub tiles: Vec<ViewTile<'a>>,
+    pub cell_count: u32,
+    graph: &'a CoarseGraph,
+    blocks: Vec<Block<'a>>,
+    block_at: BTreeMap<TilePosition, u32>,
+}
+
+impl<'a> View<'a> {
+    /// `None` if the navmesh has no coarse graph.
+    pub fn new(query: &'a Query<'a>) -> Option<Self> {
+        let mesh = query.mesh;
+        let graph = mesh.coarse.as_deref()?;
+        Some(Self {
+            query,
+            mesh,
+            graph,
+            tiles: Vec::new(),
+            cell_count: 0,
+            blocks: Vec::new(),
+            block_at: BTreeMap::new(),
+        })
+    }
+
+    #[inline]
+    pub fn shape(&self, cell: CellId) -> &Shape {
+        &self.tiles[cell.tile as usize].shape
+    }
+
+    #[inline]
+    pub fn area(&self, cell: CellId) -> Area {
+        self.shape(cell).cells[cell.index as usize].area
+    }
+
+    #[inline]
+    pub fn center(&self, cell: CellId) -> DVec2 {
+        self.shape(cell).cells[cell.index as usize].center.as_dvec2()
+    }
+
+    /// The cost per meter.
+    #[inline]
+    pub fn rate(&self, cell: CellId) -> f64 {
+        self.query.cost_in(self.area(cell))
+    }
+
+    #[inline]
+    pub fn allows_step(&self, from: CellId, to: CellId) -> bool {
+        self.query.forbidden.allows_step(self.area(from), self.area(to))
+    }
+
+    pub fn is_loaded(&self, cell: CellId) -> bool {
+        self.tiles[cell.tile as usize].loaded.is_some()
+    }
+
+    /// The location is coarse unless the cell is a polygon of a loaded tile.
+    pub fn location(&self, cell: CellId, at: DVec2) -> Location {
+        match self.tiles[cell.tile as usize].loaded {
+            Some(tile) => self.mesh.location(tile.polygon_id(cell.index), at),
+            None => Location::coarse(self.shape(cell).with_height(cell.index, at)),
+        }
+    }
+
+    /// Where a location is. One that is not valid is looked for within `range` meters.
+    pub fn spot_of(&mut self, location: &Location, range: f32) -> Option<Spot> {
+        if !self.mesh.is_valid(location) {
+            return self.locate(location.position, range, |_| true);
+        }
+        let tile = self.tile_at(self.mesh.tile(location.polygon.tile).position);
+        Some(Spot { cell: CellId { tile, index: location.polygon.index }, position: location.position })
+    }
+
+    /// The cell that best stands for a point, among those within `range` meters as seen from above.
+    pub fn locate(&mut self, point: Vec3, range: f32, is_wanted: impl Fn(Area) -> bool) -> Option<Spot> {
+        let range = range.min(DEFAULT_SNAP_RANGE.max(WIDEST_SEARCH * self.mesh.tile_width())).max(SHORTEST_PORTAL);
+        let own = self.mesh.tile_position(point);
+        let reach = (range / self.mesh.tile_width()).ceil().min(16.0) as i32;
+        let around = (-reach..=reach).flat_map(|z| (-reach..=reach).map(move |x| own.offset(IVec2::new(x, z))));
+        let mut best = None;
+        let mut least = f32::INFINITY;
+        for position in [own].into_iter().chain(around.filter(|&position| position != own)) {
+            let Rectangle { min, max } = self.mesh.tile_rectangle(position);
+            if flat(point).clamp(min, max).distance(flat(point)) as f32 > range.min(least) {
+                continue;
+            }
+            let tile = self.tile_at(position);
+            let Some(nearest) = self.tiles[tile as usize].shape.nearest(point, &is_wanted) else { continue };
+            if nearest.distance < least && flat(nearest.position).distance(flat(point)) as f32 <= range {
+                least = nearest.distance;
+                let cell = CellId { tile, index: nearest.cell };
+                best = Some(Spot { cell, position: self.location(cell, flat(nearest.position)).position });
+            }
+        }
+        best
+    }
+
+    /// Lists the ways out of a cell, whatever the filter says.
+    pub fn portals(&mut self, cell: CellId, portals: &mut Vec<Portal>) {
+        portals.clear();
+        for index in self.shape(cell).cells[cell.index as usize].corners.clone() {
+            let shape = self.shape(cell);
+            let corner = shape.corners[index as usize];
+            match corner.beyond {
+                Beyond::Wall => {}
+                Beyond::Corner(twin) => {
+                    let to = CellId { index: shape.corners[twin as usize].cell, ..cell };
+                    portals.push(Portal { to, ends: shape.ends(&corner).map(flat) });
+                }
+                Beyond::Seam(side) => {
+                    let neighbor = self.neighbor(cell.tile, side);
+                    self.cross_seam(cell.tile, &corner, side, neighbor, portals);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn cross_seam(&self, tile: u32, corner: &CellCorner, side: TileSide, neighbor: u32, portals: &mut Vec<Portal>) {
+        let [own, other] = [tile, neighbor].map(|tile| &*self.tiles[tile as usize].shape);
+        let axis = axis_along(side);
+        let ends = own.ends(corner);
+        for candidate in other.corners.iter().filter(|it| it.beyond == Beyond::Seam(side.opposite())) {
+            let other_ends = other.ends(candidate);
+            let low = other_ends[0][axis].min(other_ends[1][axis]);
+            let high = other_ends[0][axis].max(other_ends[1][axis]);
+            let shared = ends.map(|mut end| {
+                end[axis] = end[axis].max(low).min(high);
+                end
+            });
+            if (shared[0][axis] - shared[1][axis]).abs() < SHORTEST_PORTAL {
+                continue;
+            }
+            // Among stories, two seams belong together if each is the nearest to the other.
+            let middle = shared[0][axis].midpoint(shared[1][axis]);
+            let is_nearest = |shape: &Shape, seam: &CellCorner, to: [Vec3; 2]| {
+                let gap =
+                    |it: &CellCorner| (height_on(shape.ends(it), axis, middle) - height_on(to, axis, middle)).abs();
+                let covers = |it: &CellCorner| (it.at[axis] < middle) != (shape.ends(it)[1][axis] < middle);
+                !shape.corners.iter().any(|it| it.beyond == seam.beyond && covers(it) && gap(it) < gap(seam))
+            };
+            let has_stories = own.has_stories || other.has_stories;
+            if !has_stories || (is_nearest(other, candidate, ends) && is_nearest(own, corner, other_ends)) {
+                portals.push(Portal { to: CellId { tile: neighbor, index: candidate.cell }, ends: shared.map(flat) });
+            }
+        }
+    }
+
+    #[inline]
+    fn neighbor(&mut self, tile: u32, side: TileSide) -> u32 {
+        let ViewTile { position, block, neighbors, .. } = self.tiles[tile as usize];
+        if neighbors[side as usize] != NONE {
+            return neighbors[side as usize];
+        }
+        let position = position.beside(side);
+        let is_in_block = block_of(position).0 == self.blocks[block as usize].position;
+        let neighbor = if is_in_block { self.tile_in(block, position) } else { self.tile_at(position) };
+        self.tiles[tile as usize].neighbors[side as usize] = neighbor;
+        self.tiles[neighbor as usize].neighbors[side.opposite() as usize] = tile;
+        neighbor
+    }
+
+    /// A position with no tile gets an empty shape.
+    pub fn tile_at(&mut self, position: TilePosition) -> u32 {
+        let (at, _) = block_of(position);
+        let block = self.block_at.get(&at).copied().unwrap_or_else(|| self.read_block(at));
+        self.tile_in(block, position)
+    }
+
+    fn read_block(&mut self, position: TilePosition) -> u32 {
+        let mesh = self.mesh;
+        let first = IVec2::from(position) * BLOCK_SIDE;
+        let last = first + (BLOCK_SIDE - 1);
+        let place = Rectangle { min: mesh.tile_rectangle(first.into()).min, max: mesh.tile_rectangle(last.into()).max };
+        let bits_under = |place: Rectangle| {
+            let range = mesh.tile_range(place);
+            let from = range.first.max(first);
+            let to = range.last.min(last);
+            let tiles = (from.y..=to.y).flat_map(|z| (from.x..=to.x).map(move |x| TilePosition { x, z }));
+            tiles.fold(0u64, |bits, tile| bits | 1 << block_of(tile).1)
+        };
+        let link_ends = mesh.links_of_level(place).flat_map(|it| [it.link.start, it.link.end]);
+        self.blocks.push(Block {
+            position,
+            shapes: self.graph.blocks.get(&position),
+            tiles: [NONE; BLOCK_TILES],
+            has_volumes: mesh.volumes_touching(place).fold(0, |bits, it| bits | bits_under(it.cutter.rectangle())),
+            has_links: link_ends.fold(0, |bits, end| bits | bits_under(Rectangle::around(&[end], DEFAULT_SNAP_RANGE))),
+        });
+        let index = self.blocks.len() as u32 - 1;
+        self.block_at.insert(position, index);
+        index
+    }
+
+    fn tile_in(&mut self, block: u32, position: TilePosition) -> u32 {
+        let (_, index) = block_of(position);
+        let Block { shapes, ref tiles, has_volumes, has_links, .. } = self.blocks[block as usize];
+        if tiles[index] != NONE {
+            return tiles[index];
+        }
+        let loaded = self.mesh.tiles.at(position);
+        let stand_in = shapes.and_then(|shapes| self.graph.shapes.get(shapes[index] as usize));
+        let shape = match (loaded, stand_in) {
+            (Some(tile), _) => Cow::Owned(self.shape_of_loaded(tile)),
+            (None, Some(shape)) if has_volumes >> index & 1 == 1 => Cow::Owned(self.with_volumes(shape, position)),
+            (None, Some(shape)) => Cow::Borrowed(shape),
+            (None, None) => Cow::Owned(Shape::default()),
+        };
+        let links = if has_links >> index & 1 == 1 { None } else { Some(Vec::new()) };
+        let first_cell = self.cell_count;
+        self.cell_count += shape.cells.len() as u32;
+        let tile = self.tiles.len() as u32;
+        self.tiles.push(ViewTile { shape, position, loaded, first_cell, links, block, neighbors: [NONE; 4] });
+        self.blocks[block as usize].tiles[index] = tile;
+        tile
+    }
+
+    fn number_of(&self, faces: &Faces, area: Area) -> Area {
+        let name = area.name_index().map(|index| &faces.area_names[index]);
+        name.and_then(|name| self.mesh.area_types.number(name)).unwrap_or(Area::PLAIN)
+    }
+
+    fn shape_of_loaded(&self, tile: &MeshTile) -> Shape {
+        let faces = &*tile.source.carved;
+        let height_of = |polygon, corner: usize| tile.height_at(polygon, faces.corners[corner].at, self.mesh.info.grid);
+        Shape::new(faces, self.mesh.tile_rectangle(tile.position), true, |area| self.number_of(faces, area), height_of)
+    }
+
+    fn with_volumes(&self, shape: &Shape, position: TilePosition) -> Shape {
+        let faces = shape.to_faces(self.mesh.area_types.declared());
+        let faces = self.mesh.cut_volumes(faces, position, shape.height_error());
+        let area_of = |area| self.number_of(&faces, area);
+        let height_of = |_, corner: usize| faces.corners[corner].height;
+        Shape::new(&faces, self.mesh.tile_rectangle(position), shape.has_stories, area_of, height_of)
+    }
+}
+
+/// The index of the coordinate that changes along a side of a tile.
+fn axis_along(side: TileSide) -> usize {
+    match side {
+        TileSide::LowX | TileSide::HighX => 2,
+        TileSide::LowZ | TileSide::HighZ => 0,
+    }
+}
+
+fn height_on([from, to]: [Vec3; 2], axis: usize, along: f32) -> f32 {
+    from.y + (to.y - from.y) * (along - from[axis]) / (to[axis] - from[axis])
+}
