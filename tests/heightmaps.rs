@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use eframe::egui::{Key, Modifiers, Vec2};
+use eframe::egui::{Key, Modifiers};
 use prowl_core::project::Shape;
 use prowl_runtime::Vec3;
 
@@ -49,12 +49,11 @@ fn a_levels_navmesh_goes_stale_when_its_heightmap_changes_and_its_recording_hold
     assert!(json(folder.path(), &["check", "."], 1).to_string().contains("field.raw"));
 }
 
-fn fill_size(editor: &mut Driver, numbers: [&str; 3]) {
-    // Only the first of the three fields has the label.
-    let first = editor.rect_of("Size (m)");
-    for (place, number) in numbers.into_iter().enumerate() {
-        let field = first.center() + Vec2::X * (first.width() + 3.0) * place as f32;
-        editor.click_at(field).press(Modifiers::COMMAND, Key::A).enter(number);
+/// Fills the three fields of the size, and any that follow. Enter would close a dialog.
+fn fill_from_size(editor: &mut Driver, numbers: &[&str]) {
+    editor.click("Size (m)");
+    for number in numbers {
+        editor.press(Modifiers::COMMAND, Key::A).write(number).press(Modifiers::NONE, Key::Tab);
     }
 }
 
@@ -64,14 +63,13 @@ fn a_dropped_heightmap_is_imported_and_can_be_picked_and_edited() {
     let file = folder.path().join("field.raw");
     write_field(&file, true);
     let mut editor = Driver::open(folder.path());
-    editor.drop_file(&file).fill("Samples per row", "21");
-    fill_size(&mut editor, ["40", "9", "20"]);
+    fill_from_size(editor.drop_file(&file), &["40", "9", "20", "21"]);
     editor.click("Import file");
     assert!(editor.click("Bake").shows("2 islands"));
 
     editor.click("Top view").click("Frame level").click_in_view([60.0, 0.0].into()).click("Inspector tab");
     assert!(editor.shows("21 × 11 samples, 2.00 m apart"));
-    fill_size(&mut editor, ["40", "1", "20"]);
+    fill_from_size(&mut editor, &["40", "1"]);
     let shape = &editor.assets().level(&asset("field.level.ron")).unwrap().geometry[0].shape;
     assert_eq!(
         *shape,
