@@ -77,4 +77,5 @@ struct Manual;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/levels-in-code.md")]
+#[doc = include_str!("../../docs/large-worlds.md")]
 struct LevelsInCode;

@@ -3,6 +3,6 @@
 //! A node gets a [`Context`](crate::logic::Context) of [`Sim`], whose `agent` is an [`Agent`].
 
 pub use prowl_core::sim::{
-    Agent, CoverFilter, EntitySnapshot, Event, EventKind, PendingRequest, QueryResult, RayCast, RequestId, RequestKind,
-    Sim, Stage, WarningCode, Waypoint,
+    AddedGeometry, Agent, CoverFilter, EntitySnapshot, Event, EventKind, PendingRequest, QueryResult, RayCast,
+    RequestId, RequestKind, Sim, Stage, WarningCode, Waypoint,
 };

@@ -1,4 +1,6 @@
 //! A small deterministic world: the same project, seed and inputs give the same state, bit for bit.
 
 pub use prowl_core::save::SnapshotError;
-pub use prowl_core::world::{EntityRef, Input, InputError, NavOrder, Seed, SpawnBatch, WaitingFor, World};
+pub use prowl_core::world::{
+    BackgroundJob, EntityRef, Input, InputError, NavOrder, Seed, SpawnBatch, Threads, TileTiming, WaitingFor, World,
+};

@@ -92,6 +92,13 @@ pub(super) struct Bake {
     output: Output,
 }
 
+/// A level, or a mesh file or a heightmap by itself.
+struct BakeInput<'a> {
+    name: &'a AssetPath,
+    level: Option<&'a Level>,
+    geometry: &'a Geometry,
+}
+
 /// The statistics of one baked navmesh.
 #[derive(Serialize)]
 struct BakeStats {
@@ -186,7 +193,8 @@ impl Bake {
         }
         let settings = self.with_overrides(BakeSettings::default());
         let mut outputs = self.force.outputs([file.to_owned()]);
-        self.bake(&name, None, &geometry, &settings, Some(file.with_extension("navmesh")), &mut outputs)
+        let input = BakeInput { name: &name, level: None, geometry: &geometry };
+        self.bake(input, None, &settings, Some(file.with_extension("navmesh")), &mut outputs)
     }
 
     fn bake_levels(&self) -> Result<Vec<BakeStats>, Failure> {
@@ -243,7 +251,8 @@ impl Bake {
             {
                 check_link_target(file, project.storage()).map_err(|reason| format!("{}: {reason}", file.display()))?;
             }
-            self.bake(path, profile, &geometry, &settings, default_file, outputs)
+            let input = BakeInput { name: path, level: Some(level), geometry: &geometry };
+            self.bake(input, profile, &settings, default_file, outputs)
         };
         wanted.into_iter().map(bake_profile).collect()
     }
@@ -268,9 +277,8 @@ impl Bake {
 
     fn bake(
         &self,
-        input: &AssetPath,
+        BakeInput { name: input, level, geometry }: BakeInput,
         profile: Option<&str>,
-        geometry: &Geometry,
         settings: &BakeSettings,
         default_file: Option<PathBuf>,
         outputs: &mut OutputFiles,
@@ -290,7 +298,12 @@ impl Bake {
         let mesh = mesh.map_err(|error| Level::bake_error(input, profile, &error))?;
 
         if let Some(file) = &file {
-            let bytes = if is_obj { mesh.surface().to_obj().into_bytes() } else { mesh.to_bytes().unwrap_or_default() };
+            let bytes = match level {
+                _ if is_obj => mesh.surface().to_obj().into_bytes(),
+                Some(level) => with_progress_bar(|progress| level.navmesh_bytes(&mesh, geometry, settings, progress))
+                    .map_err(|error| Level::bake_error(input, profile, &error))?,
+                None => mesh.to_bytes().unwrap_or_default(),
+            };
             crate::files::write_atomically(file, &bytes)?;
         }
         let started = Instant::now();

@@ -156,6 +156,15 @@ struct ThreadArgs {
 }
 
 impl ThreadArgs {
+    /// Steps use the global pool, which `start` sets up. Tiles get half as many threads.
+    fn of_world(&self) -> prowl_core::world::Threads {
+        let threads = prowl_core::world::Threads::default();
+        match self.threads {
+            Some(count) => threads.with_background_threads(usize::from(count.get()).div_ceil(2)),
+            None => threads,
+        }
+    }
+
     fn start(&self) -> Result<(), Failure> {
         let threads = self.threads.map_or(0, |threads| usize::from(threads.get()).min(256));
         Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?)

@@ -1,13 +1,14 @@
 //! `prowl run`.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::ProgressBar;
 use prowl_core::logic::AssetPath;
 use prowl_core::sim::TraceEvent;
 use prowl_core::trace::TraceLine;
+use prowl_core::world::TileTiming;
 use prowl_core::{Seed, World};
 use prowl_debug::{Recording, RecordingFile, RecordingWriter};
 use serde::Serialize;
@@ -38,6 +39,9 @@ pub(super) struct Run {
     /// Write a recording, for `prowl replay`, `prowl why` and the editor
     #[arg(long, value_name = "FILE.recording")]
     record: Option<PathBuf>,
+    /// Run at the speed of life, and never wait for a tile. In a level whose tiles change, the hash then varies
+    #[arg(long)]
+    real_time: bool,
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
@@ -58,7 +62,9 @@ struct Report {
     agents: usize,
     hash: String,
     mean_tick_ms: f64,
+    median_tick_ms: f64,
     p99_tick_ms: f64,
+    worst_tick_ms: f64,
 }
 
 impl Run {
@@ -71,6 +77,10 @@ impl Run {
             );
         }
         let mut world = self.load()?;
+        world.set_threads(self.threads.of_world());
+        if self.real_time {
+            world.set_tile_timing(TileTiming::WhenReady);
+        }
         let trace_error = |error| WriteError::Io(self.trace.clone().unwrap_or_default(), error);
         let mut file = self.trace_file().map(TraceFile::create).transpose().map_err(trace_error)?;
 
@@ -83,7 +93,12 @@ impl Run {
         let mut omitted = 0;
         let ticks = world.clock().ticks_in(self.seconds);
         let bar = if traces_to_output { ProgressBar::hidden() } else { ProgressBar::new(ticks) };
-        for _ in bar.wrap_iter(0..ticks) {
+        let run_started = Instant::now();
+        for tick in bar.wrap_iter(0..ticks) {
+            if self.real_time {
+                let due = Duration::from_secs_f64(tick as f64 / f64::from(world.clock().rate));
+                std::thread::sleep(due.saturating_sub(run_started.elapsed()));
+            }
             let started = Instant::now();
             match &mut recorder {
                 Some(recorder) => recorder.recording.step(&mut world),
@@ -116,18 +131,23 @@ impl Run {
         }
 
         tick_ms.sort_by(f32::total_cmp);
+        let percentile = |percent: usize| {
+            tick_ms.get(tick_ms.len() * percent / 100).or(tick_ms.last()).map_or(0.0, |&ms| f64::from(ms))
+        };
         let report = Report {
             ticks: world.clock().tick,
             agents: world.agents().count(),
             hash: format!("{:016x}", world.hash()),
             mean_tick_ms: tick_ms.iter().fold(0.0, |sum, &ms| sum + f64::from(ms)) / tick_ms.len().max(1) as f64,
-            p99_tick_ms: tick_ms.get(tick_ms.len() * 99 / 100).map_or(0.0, |&ms| ms.into()),
+            median_tick_ms: percentile(50),
+            p99_tick_ms: percentile(99),
+            worst_tick_ms: percentile(100),
         };
         if traces_to_output {
-            output::message(summary(&report));
+            output::message(summary(&report, self.real_time));
             return Ok(());
         }
-        self.output.print(&report, |report| describe(&timeline, omitted) + summary(report).as_str())
+        self.output.print(&report, |report| describe(&timeline, omitted) + summary(report, self.real_time).as_str())
     }
 
     fn trace_file(&self) -> Option<&Path> {
@@ -163,7 +183,10 @@ fn describe(timeline: &[TraceLine], omitted: usize) -> String {
     text
 }
 
-fn summary(report: &Report) -> String {
+fn summary(report: &Report, shows_spread: bool) -> String {
     let (ticks, agents) = (count(report.ticks as usize, "tick"), count(report.agents, "agent"));
-    format!("{ticks}, {agents}, {:.4} ms per tick, hash {}", report.mean_tick_ms, report.hash)
+    let Report { mean_tick_ms: mean, median_tick_ms: median, p99_tick_ms: p99, worst_tick_ms: worst, hash, .. } =
+        report;
+    let spread = format!(" (median {median:.4}, 99th percentile {p99:.4}, worst {worst:.4})");
+    format!("{ticks}, {agents}, {mean:.4} ms per tick{}, hash {hash}", if shows_spread { &spread } else { "" })
 }

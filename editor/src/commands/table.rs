@@ -233,6 +233,7 @@ fn view(t: &mut Table, parts: &TableParts) {
     t.add(Layer(DebugShapes), "Show senses, paths and places", icon::EYE, "View cones, hearing ranges, noises, paths, queues, cover points and slots.");
     t.add(Layer(Edges), "Polygon edges", icon::LINE_SEGMENTS, "The edges between the navmesh's polygons.");
     t.add(Layer(Tiles), "Tiles", icon::GRID_FOUR, "The borders of the navmesh's tiles.");
+    t.add(Layer(LoadedTiles), "Loaded tiles", icon::SQUARES_FOUR, "The tiles that a streamed level has loaded, and the tiles that are on their way.");
     t.add(Layer(Links), "Links", icon::ARROW_ARC_RIGHT, "Off-mesh links: jumps, drops, ladders and teleports.");
     t.add(Layer(Volumes), "Area and obstacle volumes", icon::CUBE_TRANSPARENT, "The outlines of areas and obstacles.");
     t.add(Layer(Bounds), "Bake bounds", icon::BOUNDING_BOX, "The box that is baked, if the level sets one.");

@@ -55,6 +55,7 @@ pub enum Layer {
     DebugShapes,
     Edges,
     Tiles,
+    LoadedTiles,
     Links,
     Volumes,
     Bounds,

@@ -43,7 +43,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             }
         });
 
-        super::near_misses::show(ui, session, ui_state);
+        if session.level().is_some_and(|(_, level)| level.streaming.is_none()) {
+            super::near_misses::show(ui, session, ui_state);
+        }
 
         let Some(mut level) = session.level().map(|(_, level)| level.clone()) else { return };
         let whole = session
@@ -82,6 +84,7 @@ fn summary(ui: &mut Ui, session: &Session) {
         None => {
             ui.label("Not baked yet. Set the agent's size below, and bake.");
         }
+        Some(_) if staged.ready.as_ref().is_some_and(|stage| stage.is_streamed()) => streamed_summary(ui, session),
         Some(baked) => {
             let (icon, color, words) = if session.open_level.baker.is_showing_game() {
                 (icon::PLUGS_CONNECTED, palette.accent, "This is the game's navmesh")
@@ -111,6 +114,21 @@ fn summary(ui: &mut Ui, session: &Session) {
         let (icon, color) = theme::severity_look(ui, finding.severity);
         ui.colored_label(color, format!("{icon} {}", crate::text::with_quotes(&finding.message)));
     }
+}
+
+fn streamed_summary(ui: &mut Ui, session: &Session) {
+    let palette = palette(ui);
+    let (icon, color, words) = match session.open_level.baker.staged.staleness {
+        None => (icon::CHECK_CIRCLE, palette.good, "The navmesh is streamed"),
+        Some(_) => (icon::WARNING, palette.caution, "Streamed. Bake, to update the paths beyond the loaded tiles"),
+    };
+    ui.colored_label(color, format!("{icon} {words}"));
+    let overlay = session.open_level.overlay_builder.overlay.as_ref();
+    let tiles = count(overlay.map_or(0, |overlay| overlay.mesh.tiles().count()), "tile");
+    ui.weak(match session.play {
+        Some(_) => format!("{tiles} loaded, {} on the way", session.navigation().pending_tiles().len()),
+        None => format!("Showing {tiles} around the camera"),
+    });
 }
 
 /// Chooses the navmesh that is shown and edited, and adds, renames and removes profiles.

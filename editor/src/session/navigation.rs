@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use prowl_core::Input;
 use prowl_core::project::{Level, Obstacle};
-use prowl_nav::{BakeSettings, Link, Volume};
+use prowl_nav::{BakeSettings, Link, TilePosition, Volume};
 
 use super::{OpenLevel, Play, Selection};
 use crate::workers::audit::AuditInput;
-use crate::workers::overlay::OverlayInput;
+use crate::workers::overlay::{OverlayInput, ShownMesh};
 use crate::workers::reachability::ReachabilityInput;
 
 /// A view of the open level, as the run has changed it if there is a run.
@@ -88,10 +88,11 @@ impl<'a> Navigation<'a> {
             && shown.is_some_and(|baked| baked.mesh.is_from_older_bake())
     }
 
-    /// `None` if the navmesh is out of date or from an older bake, or is a game's, whose bake settings are not known.
+    /// `None` if the navmesh is streamed, out of date or from an older bake, or is a game's, whose bake settings are not
+    /// known.
     pub(super) fn audit_input(self) -> Option<AuditInput> {
         let baker = &self.open_level.baker;
-        if baker.is_showing_game() || self.is_from_older_bake() {
+        if baker.is_showing_game() || self.is_from_older_bake() || self.level?.streaming.is_some() {
             return None;
         }
         let baked = baker.staged.bake_of(self.shown_bake()?.0)?.clone();
@@ -109,16 +110,32 @@ impl<'a> Navigation<'a> {
         }
     }
 
+    /// The tiles of the shown navmesh that are on their way in the run.
+    pub fn pending_tiles(self) -> &'a [TilePosition] {
+        let profile = self.shown_bake().and_then(|(profile, _)| profile).map(str::to_owned);
+        self.play.and_then(|play| play.frame.pending_tiles.get(&profile)).map_or(&[], Vec::as_slice)
+    }
+
     pub(super) fn overlay_input(self) -> Option<OverlayInput> {
         let level = self.level?;
         let staged = &self.open_level.baker.staged;
         let blocking = self.shown_obstacles().into_iter().filter(|(_, volume, blocks)| volume.is_valid() && *blocks);
-        let switched = level.links.iter().filter(|link| self.is_open(link) != link.enabled);
+        let obstacles = || blocking.map(|(_, volume, _)| volume).collect();
+        let profile = self.shown_bake()?.0;
+        let shown = match (self.play, &staged.ready, &level.streaming) {
+            (Some(play), ..) => {
+                ShownMesh::Playing { stage: play.frame.stage.clone(), pending: self.pending_tiles().to_vec() }
+            }
+            (None, Some(stage), Some(streaming)) => {
+                ShownMesh::AroundCamera { stage: stage.clone(), radius: streaming.radius, obstacles: obstacles() }
+            }
+            (None, ..) => ShownMesh::Baked { obstacles: obstacles() },
+        };
         Some(OverlayInput {
-            baked: staged.bake_of(self.shown_bake()?.0)?.clone(),
+            baked: staged.bake_of(profile)?.clone(),
             geometry: staged.ready.as_ref().map(|stage| stage.geometry().clone()),
-            obstacles: blocking.map(|(_, volume, _)| volume).collect(),
-            switched_links: switched.map(|link| (link.name.clone(), !link.enabled)).collect(),
+            profile: profile.map(str::to_owned),
+            shown,
             reachability: self.reachability_input(level),
         })
     }

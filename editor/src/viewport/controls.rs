@@ -9,6 +9,7 @@ use crate::commands::{Command, Gait, GizmoMode, Layer, ProbeKind, StimulusKind, 
 use crate::session::Session;
 use crate::theme::{self, icon, palette};
 use crate::widgets::{Form, heading, named};
+use crate::workers::overlay_shapes::OverlayCategory;
 
 /// What can be shown or hidden.
 pub struct Layers {
@@ -16,6 +17,7 @@ pub struct Layers {
     pub debug_shapes: bool,
     pub edges: bool,
     pub tiles: bool,
+    pub loaded_tiles: bool,
     pub links: bool,
     pub volumes: bool,
     pub bounds: bool,
@@ -29,6 +31,7 @@ impl Default for Layers {
             debug_shapes: true,
             edges: true,
             tiles: false,
+            loaded_tiles: true,
             links: true,
             volumes: true,
             bounds: true,
@@ -42,12 +45,24 @@ fn floating_panel(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 }
 
 impl Layers {
-    fn each(&mut self) -> [(Layer, &mut bool); 8] {
+    /// The lines of the navmesh overlay that are left out.
+    pub(super) fn hidden_categories(&self) -> Vec<OverlayCategory> {
+        let switches = [
+            (OverlayCategory::Portal, self.edges),
+            (OverlayCategory::Tile, self.tiles),
+            (OverlayCategory::LoadedTile, self.loaded_tiles),
+            (OverlayCategory::PendingTile, self.loaded_tiles),
+        ];
+        switches.into_iter().filter(|(_, is_shown)| !is_shown).map(|(category, _)| category).collect()
+    }
+
+    fn each(&mut self) -> [(Layer, &mut bool); 9] {
         [
             (Layer::Navmesh, &mut self.navmesh),
             (Layer::DebugShapes, &mut self.debug_shapes),
             (Layer::Edges, &mut self.edges),
             (Layer::Tiles, &mut self.tiles),
+            (Layer::LoadedTiles, &mut self.loaded_tiles),
             (Layer::Links, &mut self.links),
             (Layer::Volumes, &mut self.volumes),
             (Layer::Bounds, &mut self.bounds),
@@ -129,7 +144,7 @@ impl Viewport {
             });
         }
         if self.layers.navmesh {
-            legend(ui, session, self.marked_near_misses(session).next().is_some());
+            legend(ui, session, &self.layers.hidden_categories(), self.marked_near_misses(session).next().is_some());
         }
     }
 
@@ -186,9 +201,10 @@ impl Viewport {
     }
 }
 
-fn legend(ui: &mut Ui, session: &Session, has_near_misses: bool) {
-    let shown = session.open_level.overlay_builder.overlay.iter().flat_map(|overlay| overlay.faces.keys());
+fn legend(ui: &mut Ui, session: &Session, hidden: &[OverlayCategory], has_near_misses: bool) {
+    let shown = session.open_level.overlay_builder.overlay.iter().flat_map(|overlay| overlay.categories());
     let mut entries: Vec<_> = shown
+        .filter(|category| !hidden.contains(category))
         .filter_map(|category| Some((overlay_colors::name_of(category)?, overlay_colors::color_of(category).0)))
         .collect();
     if has_near_misses {

@@ -36,7 +36,6 @@ use crate::commands::{Gait, GizmoMode, Placeable, UiState};
 use crate::editors::level::edits::selected_position;
 use crate::session::{Selection, Session};
 use crate::theme::scene as colors;
-use crate::workers::overlay::OverlayCategory;
 use camera::Camera;
 pub use overlay_colors::area_color;
 use probe::Probe;
@@ -188,7 +187,7 @@ impl Viewport {
 
     fn frame(&self, session: &Session, visible: &VisibleAgents, rect: Rect) -> SceneFrame {
         let staged = &session.open_level.baker.staged;
-        let hidden = [(OverlayCategory::Portal, self.layers.edges), (OverlayCategory::Tile, self.layers.tiles)];
+        let edited = session.play.as_ref().filter(|play| play.frame.has_added_geometry).map(|play| &play.frame.stage);
         let cut_off = self.cut_off.unwrap_or(f32::MAX);
         let agents = visible.agents.iter().filter(|agent| agent.has_model && agent.pose.position.y <= cut_off);
         let (instances, distant_instances) = agent_model::by_distance(agents, &self.camera, rect);
@@ -209,11 +208,11 @@ impl Viewport {
         let shadows = shadows.collect();
         SceneFrame {
             camera: self.camera,
-            geometry: staged.stage.as_ref().map(|stage| stage.geometry().clone()),
+            geometry: edited.or(staged.stage.as_ref()).map(|stage| stage.geometry().clone()),
             overlay: if self.layers.navmesh { session.open_level.overlay_builder.overlay.clone() } else { None },
             hidden_triangles: session.open_level.hidden_triangles(&session.docs),
             is_stale: staged.ready.is_none(),
-            hidden: hidden.into_iter().filter(|(_, is_shown)| !is_shown).map(|(category, _)| category).collect(),
+            hidden: self.layers.hidden_categories(),
             cut_off,
             ground_height: staged.bounds().map_or(0.0, |bounds| bounds.min.y - 0.05),
             instances,

@@ -4,7 +4,7 @@ use eframe::egui::Color32;
 use prowl_nav::Verdict;
 
 use crate::theme::scene::*;
-use crate::workers::overlay::{NUMBERED_COLORS, OverlayCategory};
+use crate::workers::overlay_shapes::{NUMBERED_COLORS, OverlayCategory};
 
 const NUMBERED: [Color32; NUMBERED_COLORS as usize] = [NAVMESH, ORANGE, VIOLET, GREEN, PINK, YELLOW, BLUE, RED];
 
@@ -50,6 +50,8 @@ pub fn color_of(category: &OverlayCategory) -> (Color32, f32) {
         OverlayCategory::Wall => (NAVMESH_EDGE, 0.8),
         OverlayCategory::Outline => (PATH, 1.0),
         OverlayCategory::Tile => (TILE, 0.5),
+        OverlayCategory::LoadedTile => (VELOCITY, 0.7),
+        OverlayCategory::PendingTile => (YELLOW, 1.0),
     }
 }
 
@@ -58,6 +60,8 @@ pub fn name_of(category: &OverlayCategory) -> Option<&str> {
     match category {
         OverlayCategory::Area(name) => Some(name),
         OverlayCategory::Verdict(verdict) => Some(verdict_look(*verdict).1),
+        OverlayCategory::LoadedTile => Some("Loaded tile"),
+        OverlayCategory::PendingTile => Some("Tile on its way"),
         _ => None,
     }
 }

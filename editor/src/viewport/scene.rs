@@ -1,5 +1,5 @@
-//! Draws the 3D scene with three-d. Level geometry and the navmesh are uploaded once, heightmaps are uploaded in chunks
-//! as they come into view, and agents are instanced.
+//! Draws the 3D scene with three-d. Level geometry is uploaded once, the navmesh in chunks as they change, and
+//! heightmaps in chunks as they come into view. Agents are instanced.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -18,7 +18,8 @@ use super::overlay_colors::color_of;
 use super::terrain_buffers::TerrainBuffers;
 use super::terrain_chunks::{View, chunk_indices};
 use crate::theme::scene as colors;
-use crate::workers::overlay::{NavMeshOverlay, OverlayCategory};
+use crate::workers::overlay::NavMeshOverlay;
+use crate::workers::overlay_shapes::{OverlayCategory, OverlayShapes};
 
 type GpuVec3 = three_d::Vec3;
 type GpuVec4 = three_d::Vec4;
@@ -61,7 +62,7 @@ struct Lines {
 }
 
 struct NavmeshBuffers {
-    source: Arc<NavMeshOverlay>,
+    source: Arc<OverlayShapes>,
     faces: Vec<(OverlayCategory, VertexBuffer<GpuVec3>)>,
     lines: Vec<(OverlayCategory, Lines)>,
 }
@@ -83,7 +84,7 @@ pub struct Scene {
     hidden_triangles: Vec<Range<usize>>,
     terrains: Vec<TerrainBuffers>,
     chunk_indices: ElementBuffer<u32>,
-    navmesh: Option<NavmeshBuffers>,
+    navmesh: Vec<NavmeshBuffers>,
 }
 
 fn gpu(point: Vec3) -> GpuVec3 {
@@ -123,7 +124,7 @@ impl Scene {
             hidden_triangles: Vec::new(),
             terrains: Vec::new(),
             chunk_indices: ElementBuffer::new_with_data(&context, &chunk_indices()),
-            navmesh: None,
+            navmesh: Vec::new(),
             context,
         })
     }
@@ -149,26 +150,29 @@ impl Scene {
                 });
             }
         }
-        if let Some(overlay) = &frame.overlay
-            && self.navmesh.as_ref().is_none_or(|known| !Arc::ptr_eq(&known.source, overlay))
-        {
-            let ends = |lines: &[[Vec3; 2]], end: usize| {
-                InstanceBuffer::new_with_data(
-                    &self.context,
-                    &lines.iter().map(|line| gpu(line[end])).collect::<Vec<_>>(),
-                )
-            };
-            let faces = overlay
-                .faces
-                .iter()
-                .map(|(category, corners)| (category.clone(), self.upload(corners.iter().copied())));
-            let lines = overlay
-                .lines
-                .iter()
-                .map(|(category, lines)| (category.clone(), Lines { from: ends(lines, 0), to: ends(lines, 1) }));
-            self.navmesh =
-                Some(NavmeshBuffers { source: overlay.clone(), faces: faces.collect(), lines: lines.collect() });
+        if let Some(overlay) = &frame.overlay {
+            let mut earlier = std::mem::take(&mut self.navmesh);
+            for chunk in &overlay.chunks {
+                let buffers = match earlier.iter().position(|known| Arc::ptr_eq(&known.source, chunk)) {
+                    Some(unchanged) => earlier.swap_remove(unchanged),
+                    None => self.upload_chunk(chunk),
+                };
+                self.navmesh.push(buffers);
+            }
         }
+    }
+
+    fn upload_chunk(&self, chunk: &Arc<OverlayShapes>) -> NavmeshBuffers {
+        let ends = |lines: &[[Vec3; 2]], end: usize| {
+            InstanceBuffer::new_with_data(&self.context, &lines.iter().map(|line| gpu(line[end])).collect::<Vec<_>>())
+        };
+        let faces =
+            chunk.faces.iter().map(|(category, corners)| (category.clone(), self.upload(corners.iter().copied())));
+        let lines = chunk
+            .lines
+            .iter()
+            .map(|(category, lines)| (category.clone(), Lines { from: ends(lines, 0), to: ends(lines, 1) }));
+        NavmeshBuffers { source: chunk.clone(), faces: faces.collect(), lines: lines.collect() }
     }
 
     pub fn paint(&mut self, frame: &SceneFrame, info: &PaintCallbackInfo) {
@@ -218,7 +222,7 @@ impl Pass<'_> {
     fn draw(&self) {
         let Self { scene, frame, .. } = *self;
         let solid = RenderStates { cull: Cull::Back, ..RenderStates::default() };
-        let navmesh = if frame.overlay.is_some() { scene.navmesh.as_ref() } else { None };
+        let navmesh = if frame.overlay.is_some() { &scene.navmesh[..] } else { &[] };
         let faces = || navmesh.iter().flat_map(|buffers| &buffers.faces);
         // Culling lets the camera see into closed rooms, as it would in a game.
         if let Some((_, voxels)) = faces().find(|(category, _)| *category == OverlayCategory::Voxel) {

@@ -4,6 +4,7 @@ pub mod audit;
 pub mod background;
 pub mod bake;
 pub mod overlay;
+pub mod overlay_shapes;
 pub mod preview;
 pub mod reachability;
 pub mod scenarios;

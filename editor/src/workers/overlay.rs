@@ -1,19 +1,21 @@
 //! Turns a navmesh, or a stage of its bake, into triangles and lines to draw, on a thread of its own.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Vec3;
-use prowl_nav::{BakeStages, Bounds, Geometry, NavMesh, Verdict, Volume};
+use prowl_core::sim::Stage;
+use prowl_nav::{BakeStages, Bounds, Geometry, NavMesh, TilePosition, Verdict, Volume};
 
 use super::background::{Background, Waker};
 use super::bake::Baked;
+use super::overlay_shapes::{NUMBERED_COLORS, OverlayCategory, OverlayChunks, OverlayShapes};
 use super::reachability::{ReachabilityInput, Unreachable};
 
 /// In a level that is wider than this many cells, the bake stages are shown only around the camera.
 const MAX_CELLS: f32 = 768.0;
-/// Islands and sheets cycle through this many colors.
-pub const NUMBERED_COLORS: u32 = 8;
+/// At most this many of the tiles that are on their way are outlined.
+const MAX_PENDING: usize = 512;
 
 /// What is shown of a bake.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,27 +43,12 @@ impl OverlayView {
     ];
 }
 
-/// What some triangles or lines stand for.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum OverlayCategory {
-    Floor,
-    Area(String),
-    Numbered(u32),
-    Verdict(Verdict),
-    Voxel,
-    Portal,
-    Wall,
-    Outline,
-    Tile,
-}
-
 /// A navmesh as it is shown.
 pub struct NavMeshOverlay {
     /// With the obstacles carved out, and the links switched.
     pub mesh: Arc<NavMesh>,
-    /// The corners of triangles.
-    pub faces: BTreeMap<OverlayCategory, Vec<Vec3>>,
-    pub lines: BTreeMap<OverlayCategory, Vec<[Vec3; 2]>>,
+    /// A chunk that has not changed is shared with the overlay before.
+    pub chunks: Vec<Arc<OverlayShapes>>,
     /// The point that was asked about, and why the bake kept or removed the floor there.
     pub verdict: Option<(Vec3, Option<Verdict>)>,
     /// If the floor there is walkable: why agents cannot get to it, if they cannot.
@@ -83,9 +70,36 @@ pub struct OverlayInput {
     pub baked: Arc<Baked>,
     /// What it was baked from, unless it is stale.
     pub geometry: Option<Arc<Geometry>>,
-    pub obstacles: Vec<Volume>,
-    pub switched_links: Vec<(String, bool)>,
+    pub profile: Option<String>,
+    pub shown: ShownMesh,
     pub reachability: ReachabilityInput,
+}
+
+/// Which navmesh an overlay shows.
+#[derive(Clone)]
+pub enum ShownMesh {
+    /// The bake, with these obstacles carved out.
+    Baked { obstacles: Vec<Volume> },
+    /// The tiles of a streamed level that are within a radius of where the camera looks.
+    AroundCamera { stage: Arc<Stage>, radius: f32, obstacles: Vec<Volume> },
+    /// That of a playing world, and the tiles that are on their way.
+    Playing { stage: Stage, pending: Vec<TilePosition> },
+}
+
+impl PartialEq for ShownMesh {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Baked { obstacles }, Self::Baked { obstacles: others }) => obstacles == others,
+            (
+                Self::AroundCamera { stage, radius, obstacles },
+                Self::AroundCamera { stage: other_stage, radius: other_radius, obstacles: others },
+            ) => Arc::ptr_eq(stage, other_stage) && radius == other_radius && obstacles == others,
+            (Self::Playing { stage, pending }, Self::Playing { stage: other_stage, pending: other_pending }) => {
+                stage.revisions().eq(other_stage.revisions()) && pending == other_pending
+            }
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -93,6 +107,8 @@ struct Request {
     input: OverlayInput,
     view: OverlayView,
     region: Option<Bounds>,
+    /// The middle of the tile that the camera looks at, if the overlay depends on that.
+    center: Vec3,
     asked_about: Option<Vec3>,
 }
 
@@ -109,72 +125,88 @@ impl Request {
             }
             _ => None,
         };
-        Self { input, view, region, asked_about }
+        let width = input.baked.settings.tile_width();
+        let center = match input.shown {
+            ShownMesh::AroundCamera { .. } => ((around / width).floor() + 0.5).with_y(0.0) * width,
+            ShownMesh::Baked { .. } | ShownMesh::Playing { .. } => Vec3::ZERO,
+        };
+        Self { input, view, region, center, asked_about }
     }
 
     fn key(&self) -> impl PartialEq + '_ {
-        let OverlayInput { baked, geometry, obstacles, switched_links, reachability } = &self.input;
-        let sources = (Arc::as_ptr(baked), geometry.as_ref().map(Arc::as_ptr), obstacles, switched_links);
-        (sources, reachability, self.view, self.region, self.asked_about)
+        let OverlayInput { baked, geometry, profile, shown, reachability } = &self.input;
+        let sources = (Arc::as_ptr(baked), geometry.as_ref().map(Arc::as_ptr), profile, shown);
+        (sources, reachability, self.view, self.region, self.center, self.asked_about)
     }
 
-    fn stages(&self, region: Bounds) -> Option<BakeStages> {
-        let OverlayInput { baked, geometry, .. } = &self.input;
-        baked.mesh.bake_stages(geometry.as_ref()?, &baked.settings, region).ok()
-    }
-
-    fn build_overlay(&self) -> NavMeshOverlay {
-        let OverlayInput { baked, geometry, obstacles, switched_links, reachability } = &self.input;
-        let mut mesh = if obstacles.is_empty() {
-            baked.mesh.clone()
-        } else {
-            Arc::new(baked.mesh.carve(obstacles.iter().copied()))
-        };
-        for (name, enabled) in switched_links {
-            Arc::make_mut(&mut mesh).set_link_enabled(name, *enabled);
+    /// The stage that the navmesh is from, unless it is the bake itself.
+    fn stage(&self) -> Option<&Stage> {
+        match &self.input.shown {
+            ShownMesh::Baked { .. } => None,
+            ShownMesh::AroundCamera { stage, .. } => Some(stage),
+            ShownMesh::Playing { stage, .. } => Some(stage),
         }
-        let verdict =
-            self.asked_about.and_then(|at| Some((at, self.stages(Bounds { min: at, max: at })?.verdict_at(at))));
+    }
+
+    fn mesh(&self) -> NavMesh {
+        let OverlayInput { baked, profile, shown, .. } = &self.input;
+        let profile = profile.as_deref();
+        match shown {
+            ShownMesh::Baked { obstacles } => baked.mesh.carve(obstacles.iter().copied()),
+            ShownMesh::AroundCamera { stage, radius, obstacles } => {
+                let loaded = stage.with_tiles_near(profile, &[self.center], *radius).ok();
+                let mesh = loaded.as_ref().and_then(|(stage, _)| stage.mesh(profile)).unwrap_or(&baked.mesh);
+                mesh.carve(obstacles.iter().copied())
+            }
+            ShownMesh::Playing { stage, .. } => stage.mesh(profile).unwrap_or(&baked.mesh).clone(),
+        }
+    }
+
+    fn build_overlay(&self, chunks: &mut OverlayChunks) -> NavMeshOverlay {
+        let OverlayInput { baked, geometry, shown, reachability, .. } = &self.input;
+        let mesh = Arc::new(self.mesh());
+        let streamed = self.stage().filter(|stage| stage.is_streamed()).map(Stage::rays);
+        // The bake of a streamed level has no tiles.
+        let staged_mesh = if streamed.is_some() { &mesh } else { &baked.mesh };
+        let stages = |region| staged_mesh.bake_stages(geometry.as_ref()?, &baked.settings, region).ok();
+
+        let verdict = self.asked_about.and_then(|at| Some((at, stages(Bounds { min: at, max: at })?.verdict_at(at))));
         let unreachable = match (verdict, geometry) {
-            (Some((at, Some(Verdict::Walkable))), Some(geometry)) => reachability.check(baked, &mesh, geometry, at),
+            (Some((at, Some(Verdict::Walkable))), Some(geometry)) if streamed.is_none() => {
+                reachability.check(baked, &mesh, geometry, at)
+            }
             _ => None,
         };
-        let mut overlay = NavMeshOverlay { mesh, faces: BTreeMap::new(), lines: BTreeMap::new(), verdict, unreachable };
-        match self.region.and_then(|region| self.stages(region)) {
-            Some(stages) => overlay.add_stage(stages, self.view),
-            None => overlay.add_polygons(self.view),
+        let mut shown_chunks = match self.region.and_then(stages) {
+            Some(stages) => vec![Arc::new(OverlayShapes::of_stage(stages, self.view))],
+            None if self.view == OverlayView::Islands => {
+                vec![Arc::new(OverlayShapes::of_surface(&mesh.surface(), &mesh, true))]
+            }
+            None => chunks.update(&mesh, streamed),
+        };
+
+        let mut tiles = OverlayShapes::default();
+        let sides = mesh.tile_outlines().flat_map(|ring| [0, 1, 2, 3].map(|side| [ring[side], ring[(side + 1) % 4]]));
+        tiles.lines.insert(OverlayCategory::Tile, sides.collect());
+        if let ShownMesh::Playing { stage, pending } = shown {
+            let pending = &pending[..pending.len().min(MAX_PENDING)];
+            tiles.add_outlines(OverlayCategory::PendingTile, pending, mesh.tile_width(), stage.rays());
         }
-        let sides =
-            baked.mesh.tile_outlines().flat_map(|ring| [0, 1, 2, 3].map(|side| [ring[side], ring[(side + 1) % 4]]));
-        overlay.lines.insert(OverlayCategory::Tile, sides.collect());
-        overlay
+        shown_chunks.push(Arc::new(tiles));
+        NavMeshOverlay { mesh, chunks: shown_chunks, verdict, unreachable }
     }
 }
 
 impl NavMeshOverlay {
-    fn add_face(&mut self, category: OverlayCategory, corners: &[Vec3]) {
-        let fan = corners[1..].windows(2).flat_map(|side| [corners[0], side[0], side[1]]);
-        self.faces.entry(category).or_default().extend(fan);
+    /// What the overlay has triangles or lines for.
+    pub fn categories(&self) -> BTreeSet<&OverlayCategory> {
+        self.chunks.iter().flat_map(|chunk| chunk.faces.keys().chain(chunk.lines.keys())).collect()
     }
+}
 
-    fn add_polygons(&mut self, view: OverlayView) {
-        let surface = self.mesh.surface();
-        let at = |vertex: u32| surface.vertices[vertex as usize];
-        for face in &surface.faces {
-            let category = match face.area {
-                _ if view == OverlayView::Islands => OverlayCategory::Numbered(face.island % NUMBERED_COLORS),
-                Some(area) => OverlayCategory::Area(self.mesh.area_names()[area].clone()),
-                None => OverlayCategory::Floor,
-            };
-            self.add_face(category, &face.corners.iter().copied().map(at).collect::<Vec<_>>());
-        }
-        for (category, lines) in [(OverlayCategory::Wall, &surface.walls), (OverlayCategory::Portal, &surface.portals)]
-        {
-            self.lines.insert(category, lines.iter().map(|ends| ends.map(at)).collect());
-        }
-    }
-
-    fn add_stage(&mut self, stages: BakeStages, view: OverlayView) {
+impl OverlayShapes {
+    fn of_stage(stages: BakeStages, view: OverlayView) -> Self {
+        let mut shapes = Self::default();
         for patch in &stages.patches {
             let Bounds { min, max } = patch.bounds;
             let ring = |y: f32| {
@@ -184,25 +216,26 @@ impl NavMeshOverlay {
             let bottom = ring(min.y);
             match (view, patch.layer) {
                 (OverlayView::Voxels, _) => {
-                    self.add_face(OverlayCategory::Voxel, &top);
+                    shapes.add_face(OverlayCategory::Voxel, &top);
                     for (a, b) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
-                        self.add_face(OverlayCategory::Voxel, &[top[a], bottom[a], bottom[b], top[b]]);
+                        shapes.add_face(OverlayCategory::Voxel, &[top[a], bottom[a], bottom[b], top[b]]);
                     }
                 }
-                (OverlayView::Floors, _) => self.add_face(OverlayCategory::Verdict(patch.verdict), &top),
+                (OverlayView::Floors, _) => shapes.add_face(OverlayCategory::Verdict(patch.verdict), &top),
                 (OverlayView::Sheets, Some(layer)) => {
-                    self.add_face(OverlayCategory::Numbered(layer % NUMBERED_COLORS), &top)
+                    shapes.add_face(OverlayCategory::Numbered(layer % NUMBERED_COLORS), &top)
                 }
-                (_, Some(_)) => self.add_face(OverlayCategory::Floor, &top),
+                (_, Some(_)) => shapes.add_face(OverlayCategory::Floor, &top),
                 (_, None) => {}
             }
         }
         let lines = match view {
             OverlayView::Outlines => stages.outlines,
             OverlayView::Straightened => stages.straightened,
-            _ => return,
+            _ => return shapes,
         };
-        self.lines.insert(OverlayCategory::Outline, lines);
+        shapes.lines.insert(OverlayCategory::Outline, lines);
+        shapes
     }
 }
 
@@ -215,7 +248,8 @@ pub struct NavMeshOverlayBuilder {
 
 impl NavMeshOverlayBuilder {
     pub fn new(wake: Waker) -> Self {
-        let thread = Background::new(wake, |request: Request, _| Arc::new(request.build_overlay()));
+        let mut chunks = OverlayChunks::default();
+        let thread = Background::new(wake, move |request: Request, _| Arc::new(request.build_overlay(&mut chunks)));
         Self { thread, last_request: None, options: OverlayOptions::default(), overlay: None }
     }
 

@@ -70,6 +70,8 @@ codes! {
         InvalidArea = 110 "invalid_area",
         /// An off-mesh link has no name, or has a number that makes no sense.
         InvalidLink = 111 "invalid_link",
+        /// Geometry for a running world is not finite, or has areas or links.
+        InvalidGeometry = 112 "invalid_geometry",
         /// A project has errors. Each of its findings has a code of its own.
         InvalidProject = 200 "invalid_project",
         /// An engine's asset system could not load the project.
@@ -100,6 +102,12 @@ codes! {
         SnapshotDamaged = 502 "snapshot_damaged",
         /// The snapshot is of a different level.
         SnapshotOfOtherLevel = 503 "snapshot_of_other_level",
+        /// The snapshot needs geometry that the game has not given back.
+        SnapshotGeometryMissing = 504 "snapshot_geometry_missing",
+        /// The game has given back other geometry than the snapshot was saved with.
+        SnapshotGeometryWrong = 505 "snapshot_geometry_wrong",
+        /// The snapshot's geometry cannot be baked into the level.
+        SnapshotGeometryNotBaked = 506 "snapshot_geometry_not_baked",
         /// The data is not a recording.
         NotARecording = 600 "not_a_recording",
         /// A later release wrote the recording.

@@ -7,6 +7,7 @@ pub mod grid;
 pub mod hash;
 pub mod math;
 pub mod parallel;
+pub mod pool;
 pub mod prefetch;
 pub mod sparse;
 pub mod text;

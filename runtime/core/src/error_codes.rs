@@ -24,6 +24,7 @@ impl InputError {
             Self::InvalidArea => ErrorCode::InvalidArea,
             Self::InvalidLink => ErrorCode::InvalidLink,
             Self::CannotSpawn(_) => ErrorCode::CannotSpawn,
+            Self::InvalidGeometry => ErrorCode::InvalidGeometry,
             Self::UnknownHandle => ErrorCode::UnknownHandle,
         }
     }
@@ -37,6 +38,9 @@ impl SnapshotError {
             Self::Newer(_) => ErrorCode::SnapshotTooNew,
             Self::Damaged => ErrorCode::SnapshotDamaged,
             Self::OtherLevel(_) => ErrorCode::SnapshotOfOtherLevel,
+            Self::MissingGeometry(_) => ErrorCode::SnapshotGeometryMissing,
+            Self::WrongGeometry(_) => ErrorCode::SnapshotGeometryWrong,
+            Self::BakeFailed(_) => ErrorCode::SnapshotGeometryNotBaked,
         }
     }
 }

@@ -9,9 +9,9 @@ use prowl_core::brains::tree::NodeId;
 use prowl_core::draw::{Ink, Shape};
 use prowl_core::logic::{AssetPath, Clock, Ending, EntityId, Target, Value};
 use prowl_core::places::Claim;
-use prowl_core::sim::{QueryReport, WaitingFor};
+use prowl_core::sim::{QueryReport, Stage, WaitingFor};
 use prowl_core::tactics::{TensionPhase, TrackerState};
-use prowl_nav::{NavStatus, Volume};
+use prowl_nav::{NavStatus, TilePosition, Volume};
 
 use super::{Part, Profile, Timeline};
 
@@ -28,6 +28,12 @@ pub struct Frame {
     pub obstacles: BTreeMap<String, (Volume, bool)>,
     /// The named links that are switched off.
     pub closed_links: Vec<String>,
+    /// The geometry and the navmeshes.
+    pub stage: Stage,
+    /// Whether inputs have changed the geometry.
+    pub has_added_geometry: bool,
+    /// The tiles that are on their way, by profile.
+    pub pending_tiles: BTreeMap<Option<String>, Vec<TilePosition>>,
     /// Every spawner.
     pub spawners: Vec<SpawnerSummary>,
     /// The recent tension of each tension director.

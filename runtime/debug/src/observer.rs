@@ -1,6 +1,7 @@
 //! Makes frames of a world.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use prowl_core::brains::tree::NodeId;
 use prowl_core::logic::{AssetPath, EntityId, Value};
@@ -101,12 +102,17 @@ impl Observer {
                 total: spawner.total(),
             })
         });
+        let stage = world.stage();
+        let pending_of = |profile: Option<&str>| (profile.map(str::to_owned), world.pending_tiles(profile).collect());
         Frame {
             clock: world.clock(),
             agents,
             shapes,
             obstacles,
             closed_links,
+            stage: stage.clone(),
+            has_added_geometry: !Arc::ptr_eq(stage.geometry(), world.nav_overrides.original.geometry()),
+            pending_tiles: stage.revisions().map(|(profile, _)| pending_of(profile)).collect(),
             spawners: spawners.collect(),
             tension: BTreeMap::new(),
             are_brains_frozen: world.are_brains_frozen(),

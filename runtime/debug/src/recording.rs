@@ -211,6 +211,7 @@ impl Recording {
             self.push_segment(Segment::of(world, Some(self.last())));
             self.trim_to_limit();
         }
+        world.send_tile_arrivals(|_| false);
         let (moves, inputs) = self.move_packer.pack(world.next_inputs());
         let open =
             if world.registry.has_game_code() { Some(Arc::new(OpenJournal::Writing(Mutex::default()))) } else { None };
@@ -322,6 +323,10 @@ impl Recording {
     pub(super) fn replay_step(&self, world: &mut World) {
         let tick = world.clock().tick;
         let segment = &self.segments[self.segment_index(tick)];
+        if segment.rules == RULES_VERSION && tick < self.end {
+            // Tiles arrive only at the recorded ticks.
+            world.send_tile_arrivals(|_| true);
+        }
         let Some(tick_inputs) = segment.inputs_by_tick.get(&tick) else {
             return world.step();
         };

@@ -1,11 +1,12 @@
 //! A recording as a series of chunks, for files and for the debug link.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use prowl_core::logic::{AssetKind, AssetPath, EntityId, GameCode, Kinds, Registry};
 use prowl_core::project::{Asset, Assets, Project, Storage};
 use prowl_core::save::Snapshot;
-use prowl_core::sim::{Journal, Sim, Stage};
+use prowl_core::sim::{AddedGeometry, Journal, Sim, Stage};
 use prowl_core::world::{Seed, World};
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,11 @@ pub enum Chunk {
         /// The version of the rules that ran the steps after it.
         #[serde(default)]
         rules: u32,
+        /// The snapshot's added geometry: what the snapshot before did not have, and the hashes of the rest.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        new_geometry: Vec<AddedGeometry>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        kept_geometry: Vec<u64>,
     },
     /// One step.
     Tick {
@@ -100,12 +106,23 @@ impl Cursor {
                 stage: template.nav_overrides.original.clone(),
             });
         }
+        let written = self.position.iter().flat_map(|position| position.snapshot.geometry.iter());
+        let written = BTreeSet::from_iter(written.map(AddedGeometry::hash));
+        let (kept, new_geometry): (Vec<_>, _) =
+            segment.snapshot.geometry.iter().cloned().partition(|geometry| written.contains(&geometry.hash()));
+        let kept_geometry = kept.iter().map(AddedGeometry::hash).collect();
         self.position = Some(CursorPosition {
             snapshot: segment.snapshot.clone(),
             snapshot_tick: segment.tick,
             next_tick: segment.tick,
         });
-        chunks.push(Chunk::Snapshot { tick: segment.tick, snapshot: segment.snapshot.clone(), rules: segment.rules });
+        chunks.push(Chunk::Snapshot {
+            tick: segment.tick,
+            snapshot: segment.snapshot.clone(),
+            rules: segment.rules,
+            new_geometry,
+            kept_geometry,
+        });
         chunks
     }
 }
@@ -135,11 +152,13 @@ pub(crate) struct Assembler {
     game_code: GameCode,
     template: Option<Arc<World>>,
     journal: Option<Arc<Journal>>,
+    /// The added geometry of the last snapshot, by hash.
+    geometry: BTreeMap<u64, AddedGeometry>,
 }
 
 impl Assembler {
     pub fn new(registry: Arc<Registry<Sim>>) -> Self {
-        Self { registry, game_code: GameCode::default(), template: None, journal: None }
+        Self { registry, game_code: GameCode::default(), template: None, journal: None, geometry: BTreeMap::new() }
     }
 
     /// `at` is the chunk's offset in the file, for the error if the chunk is out of order.
@@ -154,7 +173,10 @@ impl Assembler {
                 let project = Project::from_assets(assets, Storage::default(), Arc::new(registry));
                 self.template = Some(Arc::new(World::on_stage(&project, &level, stage, Seed(0))?.emptied()));
             }
-            Chunk::Snapshot { tick, snapshot, rules } => {
+            Chunk::Snapshot { tick, mut snapshot, rules, new_geometry, kept_geometry } => {
+                snapshot.geometry =
+                    kept_geometry.iter().filter_map(|hash| self.geometry.remove(hash)).chain(new_geometry).collect();
+                self.geometry = snapshot.geometry.iter().map(|geometry| (geometry.hash(), geometry.clone())).collect();
                 let template = match &self.template {
                     Some(template) if tick < 1 << 53 => template.clone(),
                     _ => return Err(RecordingError::Corrupt(at)),

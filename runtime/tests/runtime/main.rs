@@ -1,5 +1,6 @@
 //! The runtime, tested through its public interface.
 
+mod added_geometry;
 mod assets;
 mod checker;
 #[path = "../../../tests/comments.rs"]
@@ -24,6 +25,7 @@ mod mesh_edits;
 #[path = "../../../tests/mutate.rs"]
 mod mutate;
 mod mutations;
+mod open_field;
 mod perception;
 mod places;
 mod prefabs;
@@ -49,6 +51,7 @@ mod spawning;
 #[path = "../../nav/tests/nav/square_gltf.rs"]
 mod square_gltf;
 mod steering;
+mod streaming;
 mod tactics;
 mod tree;
 mod tree_model;

@@ -100,6 +100,7 @@ fn route(form: &mut Form, entity: &mut Entity, session: &Session, ui_state: &mut
 
 /// The settings of a whole level, other than its bake settings.
 pub fn settings(form: &mut Form, level: &mut Level, session: &Session) {
+    let is_streamed = level.streaming.is_some();
     let tip = "Generates cover points along the walls of the navmesh.";
     form.part("Generate cover", tip, &mut level.cover, CoverSettings::default, |form, cover| {
         let tip = "The maximum distance between cover points on the same wall.";
@@ -125,8 +126,10 @@ pub fn settings(form: &mut Form, level: &mut Level, session: &Session) {
             .ready
             .as_ref()
             .map(|_| count(session.open_level.preview.result.cover.len(), "cover point"));
+        let made = if is_streamed { Some("Each tile gets its points when it loads.".to_owned()) } else { made };
         hint(form.ui, &made.unwrap_or_else(|| "Bake the level to see the points.".to_owned()));
     });
+    super::streaming_fields::show(form, level);
     form.ui.separator();
     form.heading("Level of detail");
     let detail = &mut level.detail;

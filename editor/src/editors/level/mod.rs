@@ -8,6 +8,7 @@ mod navigation_fields;
 mod parts;
 pub mod piece_fields;
 pub mod placement;
+mod streaming_fields;
 
 use eframe::egui::Ui;
 use prowl_core::logic::{AssetPath, Registry, Step};

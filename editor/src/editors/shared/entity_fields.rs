@@ -120,6 +120,10 @@ pub fn show(
         );
         world_object_fields(form, entity, session, true);
     }
+    if entity.streaming_source || session.level().is_some_and(|(_, level)| level.streaming.is_some()) {
+        let tip = "A streamed level loads the navmesh tiles around this entity, as it does around a player.";
+        form.flag("Streaming source", tip, &mut entity.streaming_source);
+    }
     world_object_fields(form, entity, session, false);
 }
 

@@ -40,7 +40,7 @@ impl BakeGoal {
 pub struct Baked {
     pub mesh: Arc<NavMesh>,
     pub settings: BakeSettings,
-    /// `None` if it was read from its file.
+    /// `None` if it was read from its file, or is streamed.
     pub took: Option<Duration>,
 }
 
@@ -78,7 +78,8 @@ fn have_same_geometry(a: &Level, b: &Level) -> bool {
 
 /// Whether two levels make the same navmeshes.
 pub fn have_same_bake_inputs(a: &Level, b: &Level) -> bool {
-    have_same_geometry(a, b) && a.bakes().eq(b.bakes())
+    let origin = |level: &Level| level.streaming.as_ref().map(|streaming| streaming.tiles);
+    have_same_geometry(a, b) && a.bakes().eq(b.bakes()) && origin(a) == origin(b)
 }
 
 pub struct Baker {

@@ -49,10 +49,14 @@ pub struct Worker {
     level: Level,
     /// Why the last bakes failed, until the level changes.
     failures: Vec<Finding>,
-    /// Why the last bakes were not saved.
-    save_failures: Vec<Finding>,
+    /// Why the last bakes were not saved, and which tiles of the saved ones are damaged.
+    file_problems: Vec<Finding>,
     /// The warnings about floors that face down, once the navmesh has been checked for them.
     downward_floors: Option<Vec<Finding>>,
+    /// Why the file of a streamed navmesh is not up to date.
+    stale_file: Option<Finding>,
+    /// The file of each streamed navmesh that was baked, but is not on the disk.
+    unsaved_files: BTreeMap<AssetPath, Storage>,
     /// The latest request whose bakes have all ended.
     finished_request: u64,
     was_canceled: bool,
@@ -90,8 +94,9 @@ impl Worker {
         if has_new_mesh || job.goal.saves() || !have_same_bake_inputs(&self.level, &job.level) {
             self.staged.ready = None;
             self.failures.clear();
-            self.save_failures.clear();
+            self.file_problems.clear();
             self.downward_floors = None;
+            self.stale_file = None;
         }
         self.level = job.level.clone();
         self.staged.bakes.retain(|known, _| job.level.bakes().any(|(profile, _)| profile == known.as_deref()));
@@ -110,10 +115,13 @@ impl Worker {
                 .unit_hint()
                 .map(|hint| Finding::warning(&job.path, hint).with_code(FindingCode::SuspectGeometry)),
         );
-        if self.staged.ready.is_none() {
+        if self.staged.ready.is_none() && job.level.streaming.is_some() {
+            self.prepare_streamed(job, stage, early);
+        } else if self.staged.ready.is_none() {
             self.prepare_navmeshes(job, &stage, job.goal > BakeGoal::LoadOnly || was_exported_again, early);
         }
         if self.downward_floors.is_none()
+            && job.level.streaming.is_none()
             && let Some(ready) = &self.staged.ready
         {
             // This can take as long as the bake, so the navmesh is shown first.
@@ -128,8 +136,11 @@ impl Worker {
                     .with_code(FindingCode::NavMeshNotBaked),
             );
         }
+        if self.stale_file.is_some() {
+            self.staged.staleness.clone_from(&self.stale_file);
+        }
         self.staged.findings.extend_from_slice(&self.failures);
-        self.staged.findings.extend_from_slice(&self.save_failures);
+        self.staged.findings.extend_from_slice(&self.file_problems);
         if !job.level.quiet {
             self.staged.findings.extend(self.downward_floors.iter().flatten().cloned());
         }
@@ -184,6 +195,46 @@ impl Worker {
         self.staged.ready = ready.map(Arc::new);
     }
 
+    /// A streamed level is ready at once. Only a job that saves bakes the whole of it.
+    fn prepare_streamed(&mut self, job: &Job, mut stage: Stage, early: &dyn Fn(Staged)) {
+        if !job.level.geometry_files().all(|file| self.staged.files.0.contains_key(&file)) {
+            return;
+        }
+        self.failures.clear();
+        let geometry = stage.geometry().clone();
+        for ((profile, settings), progress) in job.level.bakes().zip(job.progress.iter()) {
+            let bake = Bake { job, profile, settings, geometry: &geometry };
+            if job.goal.saves() {
+                early(self.staged.clone());
+                self.bake_streamed_file(&bake, progress);
+            }
+            let storage = self.unsaved_files.get(&bake.file()).unwrap_or(&job.storage);
+            let opened = match storage.stream_navmesh(&stage, &job.path, &job.level, (profile, settings)) {
+                Ok(opened) => opened,
+                Err(failure) => {
+                    self.failures = vec![failure];
+                    return;
+                }
+            };
+            stage = opened.stage;
+            self.stale_file = self.stale_file.take().or(opened.problem.map(Finding::into_warning));
+            self.store_bake(&bake, stage.mesh(profile).cloned().unwrap_or_default(), None);
+        }
+        self.staged.ready = Some(Arc::new(stage));
+    }
+
+    fn bake_streamed_file(&mut self, bake: &Bake, progress: &BakeProgress) {
+        let result = NavMesh::bake_with_progress(bake.geometry, bake.settings, progress);
+        let result =
+            result.and_then(|mesh| bake.job.level.navmesh_bytes(&mesh, bake.geometry, bake.settings, progress));
+        let Some(bytes) = self.note_failure(bake, result) else { return };
+        if self.save(bake, &bytes) {
+            self.unsaved_files.remove(&bake.file());
+        } else {
+            self.unsaved_files.insert(bake.file(), Storage::memory([(bake.file().as_str(), bytes)]));
+        }
+    }
+
     fn find_up_to_date(&mut self, bake: &Bake) -> Option<Arc<NavMesh>> {
         let known =
             self.staged.bake_of(bake.profile).filter(|known| known.mesh.is_bake_of(bake.geometry, bake.settings));
@@ -191,7 +242,8 @@ impl Worker {
             return Some(known.mesh.clone());
         }
         let saved = bake.job.storage.read_navmesh(&bake.file(), bake.geometry, bake.settings).ok()?;
-        Some(self.store_bake(bake, saved, None))
+        self.file_problems.extend(saved.damage);
+        Some(self.store_bake(bake, saved.mesh, None))
     }
 
     fn bake(&mut self, bake: &Bake, progress: &BakeProgress) -> Option<Arc<NavMesh>> {
@@ -202,24 +254,29 @@ impl Worker {
             _ => NavMesh::bake_with_progress(bake.geometry, bake.settings, progress),
         };
         let took = started.elapsed();
-        let mesh = match result {
-            Ok(mesh) => mesh,
-            Err(BakeError::Cancelled) => {
-                self.was_canceled = true;
-                return None;
-            }
-            Err(error) => {
-                self.failures.push(Level::bake_error(&job.path, bake.profile, &error));
-                return None;
-            }
-        };
-        if job.goal.saves()
-            && let Some(disk) = job.storage.disk_path(&bake.file())
-            && let Err(error) = save_navmesh(&disk, &mesh.to_bytes()?, &job.storage, job.goal)
-        {
-            self.save_failures.push(Finding::warning(&bake.file(), error).with_code(FindingCode::FileUnwritable));
+        let mesh = self.note_failure(bake, result)?;
+        if job.goal.saves() {
+            self.save(bake, &mesh.to_bytes()?);
         }
         Some(self.store_bake(bake, mesh, Some(took)))
+    }
+
+    fn note_failure<T>(&mut self, bake: &Bake, result: Result<T, BakeError>) -> Option<T> {
+        match result {
+            Ok(baked) => return Some(baked),
+            Err(BakeError::Cancelled) => self.was_canceled = true,
+            Err(error) => self.failures.push(Level::bake_error(&bake.job.path, bake.profile, &error)),
+        }
+        None
+    }
+
+    /// Returns whether the file is on the disk now.
+    fn save(&mut self, bake: &Bake, bytes: &[u8]) -> bool {
+        let job = bake.job;
+        let Some(disk) = job.storage.disk_path(&bake.file()) else { return false };
+        let Err(error) = save_navmesh(&disk, bytes, &job.storage, job.goal) else { return true };
+        self.file_problems.push(Finding::warning(&bake.file(), error).with_code(FindingCode::FileUnwritable));
+        false
     }
 
     fn store_bake(&mut self, bake: &Bake, mesh: NavMesh, took: Option<Duration>) -> Arc<NavMesh> {

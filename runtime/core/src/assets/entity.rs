@@ -74,6 +74,8 @@ sparse_struct! {
         pub visibility: f32 = 1.0,
         /// Whether the user can control it while playing in the editor.
         pub player: bool = false,
+        /// Whether a streamed level loads the tiles around it, as it does around a player.
+        pub streaming_source: bool = false,
         /// Its brain.
         pub brain: Option<Controller> = None,
         /// Its script. An entity with a script has a blackboard, even if it has no brain.

@@ -26,6 +26,12 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// The same finding, as a warning.
+    #[doc(hidden)]
+    pub fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
     /// An error about a whole file, with the code [`FindingCode::Other`].
     pub fn error(file: &AssetPath, message: impl fmt::Display) -> Self {
         Problem {

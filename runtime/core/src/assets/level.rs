@@ -8,8 +8,8 @@ use prowl_nav::{BakeSettings, Collider, Filter, Link, Traits, Transform, Volume}
 use ron::error::SpannedError;
 use serde::{Deserialize, Serialize};
 
-use super::Entity;
 use super::locate::{items_in, step_into};
+use super::{Entity, Streaming};
 use crate::logic::{AssetFormat, AssetPath, FormatVersion, Step, read_ron, write_ron};
 use crate::places::CoverSettings;
 use crate::spawn::LevelOfDetail;
@@ -27,6 +27,8 @@ sparse_struct! {
         /// Whether to bake the navmesh on load if no up-to-date one is saved. If this is false, a missing or stale
         /// navmesh is an error.
         pub bake_on_load: bool = true,
+        /// With `Some`, only the tiles near players and other streaming sources are loaded.
+        pub streaming: Option<Streaming> = None,
         /// The meshes, heightmaps and colliders, which agents walk on and which block sight.
         pub geometry: Vec<Piece> = Vec::new(),
         /// Volumes that give the floor an area type. Where they overlap, the last one counts.

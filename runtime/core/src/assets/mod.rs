@@ -16,6 +16,7 @@ mod rewrite;
 mod scenario;
 mod settings;
 mod storage;
+mod streaming;
 mod trace_event;
 
 pub use asset::{Asset, AssetType};
@@ -26,5 +27,7 @@ pub use level::{AreaVolume, Level, Obstacle, Piece, Profile, Shape};
 pub use prefab::Prefab;
 pub use scenario::{Action, Expectation, Fact, MAX_SCENARIO_SECONDS, Rule, Scenario, Spot, TimedAction, is_named};
 pub use settings::Settings;
+pub(crate) use storage::FileReader;
 pub use storage::Storage;
+pub use streaming::{Streaming, TileOrigin};
 pub use trace_event::TraceEvent;

@@ -105,11 +105,16 @@ impl Storage {
         Ok(text.into_owned())
     }
 
+    /// A file that is read in parts.
+    pub(crate) fn open(&self, path: &AssetPath) -> Result<Box<dyn FileReader>, Finding> {
+        if self.memory.contains_key(path) {
+            return Ok(Box::new(io::Cursor::new(FileInMemory { storage: self.clone(), path: path.clone() })));
+        }
+        let (file, _) = self.ordinary_file(path)?;
+        Ok(Box::new(fs::File::open(file).map_err(|error| unreadable(path, &error))?))
+    }
+
     fn read_up_to(&self, path: &AssetPath, limit: u64) -> Result<Cow<'_, [u8]>, Finding> {
-        let unreadable = |error: io::Error| {
-            Finding::error(path, format!("Cannot read the file: {}.", cause(&error)))
-                .with_code(FindingCode::FileUnreadable)
-        };
         let within_limit = |size: u64| match size <= limit {
             true => Ok(()),
             false => Err(Finding::error(path, "The file is over 64 MiB, which is the limit for a text asset.")
@@ -118,15 +123,41 @@ impl Storage {
         if let Some(bytes) = self.memory.get(path) {
             return within_limit(bytes.len() as u64).map(|()| Cow::Borrowed(&bytes[..]));
         }
-        let file = self.disk_path(path).ok_or_else(|| unreadable(io::ErrorKind::NotFound.into()))?;
-        let metadata = fs::metadata(&file).map_err(unreadable)?;
+        let (file, size) = self.ordinary_file(path)?;
+        within_limit(size)?;
+        fs::read(file).map(Cow::Owned).map_err(|error| unreadable(path, &error))
+    }
+
+    /// Where a file is on the disk, and its size.
+    fn ordinary_file(&self, path: &AssetPath) -> Result<(PathBuf, u64), Finding> {
+        let file = self.disk_path(path).ok_or_else(|| unreadable(path, &io::ErrorKind::NotFound.into()))?;
+        let metadata = fs::metadata(&file).map_err(|error| unreadable(path, &error))?;
         // Reading a pipe or a device may never end.
         if !metadata.is_file() {
             return Err(Finding::error(path, "This is not an ordinary file.").with_code(FindingCode::FileUnreadable));
         }
-        within_limit(metadata.len())?;
-        fs::read(file).map(Cow::Owned).map_err(unreadable)
+        Ok((file, metadata.len()))
     }
+}
+
+/// A file on the disk or in memory.
+pub(crate) trait FileReader: io::Read + io::Seek + Send {}
+
+impl<T: io::Read + io::Seek + Send> FileReader for T {}
+
+struct FileInMemory {
+    storage: Storage,
+    path: AssetPath,
+}
+
+impl AsRef<[u8]> for FileInMemory {
+    fn as_ref(&self) -> &[u8] {
+        self.storage.memory.get(&self.path).map_or(&[], |bytes| bytes)
+    }
+}
+
+fn unreadable(path: &AssetPath, error: &io::Error) -> Finding {
+    Finding::error(path, format!("Cannot read the file: {}.", cause(error))).with_code(FindingCode::FileUnreadable)
 }
 
 /// Each folder is listed once, however many links lead to it. A folder inside the project is listed under its real

@@ -37,7 +37,7 @@ pub enum CoverHeight {
 pub enum CoverId {
     /// A cover point that is an entity in the level.
     Placed(EntityId),
-    /// The index of a generated cover point.
+    /// The number of a generated cover point.
     Generated(u32),
 }
 
@@ -117,24 +117,40 @@ impl CoverSettings {
     /// The minimum spacing. A smaller value is raised to this.
     pub const CLOSEST: f32 = 0.5;
 
+    /// How far from a point the geometry that gives it cover can be.
+    pub(crate) fn reach(agent_radius: f32) -> f32 {
+        agent_radius + WALL_REACH
+    }
+
     /// Generates points along each navmesh edge that is next to tall enough geometry on the default sight layer.
     pub fn generate(&self, mesh: &NavMesh, rays: &RayCaster) -> Vec<CoverPoint> {
+        self.generate_where(mesh, rays, |_| true)
+    }
+
+    /// Like [`generate`](Self::generate), but only at the positions that `is_wanted` accepts.
+    pub(crate) fn generate_where(
+        &self,
+        mesh: &NavMesh,
+        rays: &RayCaster,
+        is_wanted: impl Fn(Vec3) -> bool,
+    ) -> Vec<CoverPoint> {
         let (layers, spacing) = ([DEFAULT_SIGHT_LAYER.to_owned()], self.spacing.max(Self::CLOSEST));
-        let reach = mesh.agent_dimensions().radius + WALL_REACH;
+        let reach = Self::reach(mesh.agent_dimensions().radius);
         // Tiles cut walls into short pieces, each of which would get a point.
         let mut taken = BTreeSet::new();
-        let points = mesh.along_walls(spacing).filter_map(|(position, facing)| {
-            let is_wall_at = |height: f32| {
-                let from = position + Vec3::Y * height;
-                !rays.is_clear(from, from + facing * reach, &layers)
-            };
-            let cell = [(position * 2.0 / spacing).floor(), facing.round()].map(|part| part.as_ivec3().to_array());
-            if !is_wall_at(self.low) || !taken.insert(cell) {
-                return None;
-            }
-            let height = if is_wall_at(self.high) { CoverHeight::High } else { CoverHeight::Low };
-            Some(CoverPoint { position, facing, height })
-        });
+        let points =
+            mesh.along_walls(spacing).filter(|&(position, _)| is_wanted(position)).filter_map(|(position, facing)| {
+                let is_wall_at = |height: f32| {
+                    let from = position + Vec3::Y * height;
+                    !rays.is_clear(from, from + facing * reach, &layers)
+                };
+                let cell = [(position * 2.0 / spacing).floor(), facing.round()].map(|part| part.as_ivec3().to_array());
+                if !is_wall_at(self.low) || !taken.insert(cell) {
+                    return None;
+                }
+                let height = if is_wall_at(self.high) { CoverHeight::High } else { CoverHeight::Low };
+                Some(CoverPoint { position, facing, height })
+            });
         points.collect()
     }
 }

@@ -4,6 +4,7 @@ mod check;
 mod geometry_files;
 mod staging;
 mod starting_navmesh;
+mod streamed_stage;
 mod without_world;
 
 use std::path::Path;
@@ -14,6 +15,8 @@ pub use check::scenario::MAX_SEEDS;
 pub use check::scripts::{ScriptOutline, script_functions};
 pub(crate) use check::{MAX_AGENTS, check};
 pub use geometry_files::{FileGeometry, GeometryFile, GeometryFiles};
+pub use staging::SavedNavMesh;
+pub use streamed_stage::OpenedStage;
 
 pub use crate::assets::*;
 use crate::logic::{AssetKind, AssetPath, FindingCode, GAME_NAMESPACE, Registry, Severity, Step};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use prowl_nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh};
+use prowl_nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh, NavMeshFile};
 
 use super::{Asset, Finding, Level, Project, ProjectError, Storage};
 use crate::logic::{AssetKind, AssetPath, FindingCode};
@@ -15,7 +15,19 @@ pub(super) struct LoadedNavMesh {
     pub was_baked: bool,
     /// The problem with the saved navmesh, if there is one.
     pub problem: Option<Finding>,
+    pub damage: Vec<Finding>,
 }
+
+/// A navmesh from its file.
+pub struct SavedNavMesh {
+    /// Any tile that is damaged in the file has been baked.
+    pub mesh: NavMesh,
+    /// A warning for each of those tiles.
+    pub damage: Vec<Finding>,
+}
+
+/// A file that is cut short can have thousands of damaged tiles. This many are listed.
+const MAX_LISTED_TILES: usize = 20;
 
 impl Storage {
     /// The files, other than text assets, that the project's levels read: meshes, heightmaps, and navmeshes that may
@@ -32,24 +44,36 @@ impl Storage {
         files
     }
 
-    /// The navmesh saved in `file`, or why it cannot be used: it is missing, damaged or stale.
+    /// The navmesh saved in `file`, or why it cannot be used: it is missing or stale, or its index is damaged.
     #[doc(hidden)]
     pub fn read_navmesh(
         &self,
         file: &AssetPath,
         geometry: &Geometry,
         settings: &BakeSettings,
-    ) -> Result<NavMesh, Finding> {
+    ) -> Result<SavedNavMesh, Finding> {
         let bytes = self.read(file).map_err(|problem| {
             Finding::error(file, format!("{} Bake the level.", problem.message)).with_code(FindingCode::NavMeshNotBaked)
         })?;
-        let mesh = NavMesh::from_bytes(&bytes)
-            .map_err(|error| Finding::error(file, error).with_code(FindingCode::NavMeshNotBaked))?;
-        if !mesh.is_bake_of(geometry, settings) {
-            return Err(Finding::error(file, "The level has changed since this was baked. Bake it again.")
-                .with_code(FindingCode::NavMeshNotBaked));
+        let not_baked = |message: String| Finding::error(file, message).with_code(FindingCode::NavMeshNotBaked);
+        let opened = NavMeshFile::open(std::io::Cursor::new(&bytes[..]));
+        let (mesh, errors) = opened.map_err(|error| not_baked(error.to_string()))?.read_all();
+        let is_up_to_date = if errors.is_empty() {
+            mesh.is_bake_of(geometry, settings)
+        } else {
+            mesh.is_part_of_bake(geometry, settings)
+        };
+        if !is_up_to_date {
+            return Err(not_baked("The level has changed since this was baked. Bake it again.".to_owned()));
         }
-        Ok(mesh)
+        let Some(first) = errors.first() else { return Ok(SavedNavMesh { mesh, damage: Vec::new() }) };
+        let mesh =
+            mesh.rebake(geometry, settings, &BakeProgress::default()).map_err(|_| not_baked(first.to_string()))?;
+        let mut messages = Vec::from_iter(errors.iter().take(MAX_LISTED_TILES).map(ToString::to_string));
+        if errors.len() > MAX_LISTED_TILES {
+            messages.push(format!("{} more tiles are cut short or corrupt.", errors.len() - MAX_LISTED_TILES));
+        }
+        Ok(SavedNavMesh { mesh, damage: messages.into_iter().map(|text| not_baked(text).into_warning()).collect() })
     }
 }
 
@@ -64,6 +88,8 @@ impl Level {
 impl Project {
     /// Loads a level's geometry and navmeshes. A saved navmesh is used if it is up to date, and is otherwise baked
     /// again. A level with no geometry has no navmesh. The second value says whether anything was baked.
+    ///
+    /// The navmeshes of a streamed level have no tiles. A world loads those.
     #[doc(alias = "load_navmesh", alias = "load_geometry")]
     pub fn load_stage(&self, path: &AssetPath) -> Result<(Stage, bool), ProjectError> {
         let level = self.require_playable(path)?;
@@ -71,11 +97,15 @@ impl Project {
         if level.geometry.is_empty() {
             return Ok((stage, false));
         }
+        if level.streaming.is_some() {
+            let (stage, warnings) = self.storage.stream_stage(stage, path, level, level.bake_on_load)?;
+            return Ok((stage.with_warnings(warnings), false));
+        }
         let mut baked = false;
         for (profile, settings) in level.bakes() {
             let loaded = self.load_navmesh(path, level, (profile, settings), stage.geometry())?;
             baked |= loaded.was_baked;
-            stage = stage.with_mesh(profile, Arc::new(loaded.mesh));
+            stage = stage.with_mesh(profile, Arc::new(loaded.mesh)).with_warnings(loaded.damage);
         }
         Ok((stage, baked))
     }
@@ -101,15 +131,25 @@ impl Project {
         if level.geometry.is_empty() && !has_added_geometry {
             return Ok(stage);
         }
+        if level.streaming.is_some() {
+            let may_bake = level.bake_on_load || has_added_geometry;
+            let (stage, warnings) = self.storage.stream_stage(stage, path, level, may_bake)?;
+            // No bake of the level would make its file fit the game's geometry.
+            return Ok(if has_added_geometry { stage } else { stage.with_warnings(warnings) });
+        }
         for (profile, settings) in level.bakes() {
             let geometry = stage.geometry();
             let mut before = earlier.into_iter().flat_map(|earlier| &earlier.meshes);
             let before = before.find(|(name, _)| name.as_deref() == profile).map(|(_, mesh)| mesh);
             let saved = || self.storage.read_navmesh(&Level::navmesh_path(path, profile), geometry, settings);
+            let mut damage = Vec::new();
             let mesh = match before.filter(|mesh| mesh.is_bake_of(geometry, settings)) {
                 Some(fresh) => fresh.clone(),
                 None => Arc::new(match saved() {
-                    Ok(saved) => saved,
+                    Ok(saved) => {
+                        damage = saved.damage;
+                        saved.mesh
+                    }
                     Err(_) if !level.bake_on_load && !has_added_geometry => {
                         self.load_navmesh(path, level, (profile, settings), geometry)?.mesh
                     }
@@ -119,7 +159,7 @@ impl Project {
                         .map_err(|error| Level::bake_error(path, profile, &error))?,
                 }),
             };
-            stage = stage.with_mesh(profile, mesh);
+            stage = stage.with_mesh(profile, mesh).with_warnings(damage);
         }
         Ok(stage)
     }
@@ -134,18 +174,22 @@ impl Project {
     ) -> Result<LoadedNavMesh, Finding> {
         let file = Level::navmesh_path(path, profile);
         let problem = match self.storage.read_navmesh(&file, geometry, settings) {
-            Ok(mesh) => return Ok(LoadedNavMesh { mesh, was_baked: false, problem: None }),
+            Ok(SavedNavMesh { mesh, damage }) => {
+                return Ok(LoadedNavMesh { mesh, was_baked: false, problem: None, damage });
+            }
             Err(problem) => problem,
         };
-        if level.bake_on_load {
+        // The file of a streamed level may have no tiles.
+        if level.bake_on_load || level.streaming.is_some() {
             let mesh = NavMesh::bake(geometry, settings).map_err(|error| Level::bake_error(path, profile, &error))?;
-            return Ok(LoadedNavMesh { mesh, was_baked: true, problem: Some(problem) });
+            return Ok(LoadedNavMesh { mesh, was_baked: true, problem: Some(problem), damage: Vec::new() });
         }
         // Release 0.1.0 read no materials, and the navmeshes that it saved must still load.
         let single_sided = level.build_geometry(&level.read_geometry_files(&self.storage)?.single_sided())?;
-        let mesh = self.storage.read_navmesh(&file, &single_sided, settings).map_err(|_| problem)?;
+        let SavedNavMesh { mesh, damage } =
+            self.storage.read_navmesh(&file, &single_sided, settings).map_err(|_| problem)?;
         let problem = Finding::warning(&file, "This was baked without the level's double-sided floors. Bake it again.")
             .with_code(FindingCode::NavMeshNotBaked);
-        Ok(LoadedNavMesh { mesh, was_baked: false, problem: Some(problem) })
+        Ok(LoadedNavMesh { mesh, was_baked: false, problem: Some(problem), damage })
     }
 }

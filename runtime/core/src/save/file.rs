@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use prowl_base::file_header::{FileHeader, HeaderError};
+use prowl_nav::Geometry;
 use serde::{Deserialize, Serialize};
 
 use super::world::{SavedWorld, WorldState};
 use super::{encoding, format1};
 use crate::logic::AssetPath;
 use crate::project::{Entity, Obstacle};
-use crate::sim::SavedPaths;
+use crate::sim::{AddedGeometry, SavedPaths};
 use crate::world::{Input, InputError, World};
 
 const VERSION: u32 = 2;
@@ -31,6 +32,15 @@ pub enum SnapshotError {
     /// It was saved on this other level.
     #[error("This snapshot is of the level `{0}`. Restore it into a world on that level.")]
     OtherLevel(AssetPath),
+    /// It was saved with [unsaved](AddedGeometry::unsaved) geometry of this name, which the game has not given back.
+    #[error("This snapshot needs the geometry `{0}`, which it does not hold. Give it back with `World::restore_with`.")]
+    MissingGeometry(String),
+    /// The geometry that the game has given back for this name is not what the snapshot was saved with.
+    #[error("This snapshot was saved with other geometry named `{0}`. Give back exactly the geometry that was added.")]
+    WrongGeometry(String),
+    /// Its geometry cannot be baked into the level as the level is now, for this reason.
+    #[error("This snapshot's geometry cannot be baked. {0}")]
+    BakeFailed(String),
 }
 
 /// All that follows the header of a saved game.
@@ -49,6 +59,8 @@ pub struct SavedGameFile<'a> {
     inputs: BTreeMap<u64, Vec<Input>>,
     /// The next tick's inputs start with this many spawns whose ids the game already has.
     promised_spawns: usize,
+    /// The geometry that inputs have added, unless it is unsaved. The world refers to it by hash.
+    geometry: Vec<AddedGeometry>,
 }
 
 impl<'a> SavedGameFile<'a> {
@@ -80,6 +92,25 @@ impl<'a> SavedGameFile<'a> {
     }
 }
 
+pub(super) fn by_hash<'a>(geometry: impl Iterator<Item = &'a AddedGeometry>) -> BTreeMap<u64, AddedGeometry> {
+    geometry.map(|geometry| (geometry.hash(), geometry.clone())).collect()
+}
+
+/// Looks among the `known` geometry first.
+pub(super) fn geometry_finder(
+    known: BTreeMap<u64, AddedGeometry>,
+    mut give_back: impl FnMut(&str, u64) -> Option<Geometry>,
+) -> impl FnMut(&str, u64) -> Result<AddedGeometry, SnapshotError> {
+    move |name, hash| {
+        if let Some(geometry) = known.get(&hash) {
+            return Ok(geometry.clone());
+        }
+        let given = give_back(name, hash).ok_or_else(|| SnapshotError::MissingGeometry(name.to_owned()))?;
+        let given = AddedGeometry::unsaved(given);
+        if given.hash() == hash { Ok(given) } else { Err(SnapshotError::WrongGeometry(name.to_owned())) }
+    }
+}
+
 impl World {
     /// A hash of the world's state. Two runs that have the same hash are in the same state.
     ///
@@ -90,7 +121,8 @@ impl World {
 
     /// Saves the world's state, with the inputs that were sent but not yet applied. Every later release can restore it.
     ///
-    /// It holds no assets and no geometry, so it leaves out a waiting [`Input::Reload`] or [`Input::SetStage`].
+    /// It holds the geometry that inputs have added. It holds no assets and none of the level's geometry, so it leaves out
+    /// a waiting [`Input::Reload`] or [`Input::SetStage`].
     #[doc(alias = "save")]
     pub fn snapshot(&self) -> Vec<u8> {
         let mut file = SavedGameFile::new(WorldState::of(self));
@@ -103,6 +135,7 @@ impl World {
         }
         file.promised_spawns = self.promised.len();
         file.level_obstacles = self.assets.level(&self.level).map(|level| level.obstacles.clone());
+        file.geometry = by_hash(self.added_geometry().filter(|geometry| geometry.is_saved())).into_values().collect();
         file.to_bytes()
     }
 
@@ -114,9 +147,32 @@ impl World {
     /// reload.
     #[doc(alias = "load")]
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), SnapshotError> {
+        self.restore_with(snapshot, |_, _| None)
+    }
+
+    /// Like [`restore`](Self::restore), for a snapshot with [unsaved](AddedGeometry::unsaved) geometry. `give_back` gets
+    /// the name and the [hash](AddedGeometry::hash) of each one that the world does not have now, and returns it.
+    ///
+    /// While tiles are baked again, a snapshot also needs the geometry that was just replaced or removed.
+    pub fn restore_with(
+        &mut self,
+        snapshot: &[u8],
+        give_back: impl FnMut(&str, u64) -> Option<Geometry>,
+    ) -> Result<(), SnapshotError> {
+        self.restore_saved_game(snapshot, &[], give_back)
+    }
+
+    pub(super) fn restore_saved_game(
+        &mut self,
+        snapshot: &[u8],
+        geometry: &[AddedGeometry],
+        give_back: impl FnMut(&str, u64) -> Option<Geometry>,
+    ) -> Result<(), SnapshotError> {
         let file = SavedGameFile::from_bytes(snapshot)?;
+        let mut find =
+            geometry_finder(by_hash(file.geometry.iter().chain(geometry).chain(self.added_geometry())), give_back);
         let state = WorldState { assets_hash: file.assets_hash, world: file.world, paths: file.paths.read() };
-        let mut restored = state.load_into(self)?;
+        let mut restored = state.load_into(self, &mut find)?;
         if let Some(obstacles) = file.level_obstacles {
             restored.follow_patched_obstacles(obstacles);
         }

@@ -4,17 +4,21 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
+use super::file::{by_hash, geometry_finder};
 use super::world::WorldState;
 use super::{SavedGameFile, SnapshotError, encoding};
+use crate::sim::AddedGeometry;
 use crate::world::World;
 
 /// A world's state at one tick, without the inputs that wait, since a recording logs those. Cloning one is cheap.
 ///
-/// It is serialized as a saved game.
+/// It is serialized as a saved game without its added geometry, since many snapshots share that.
 #[derive(Clone)]
 pub struct Snapshot {
     form: Form,
     bytes: Arc<[u8]>,
+    /// What inputs have added to the level.
+    pub geometry: Arc<[AddedGeometry]>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,7 +33,11 @@ impl Snapshot {
     /// The state of a world as it is now.
     pub fn of(world: &World) -> Self {
         let bytes = encoding::compress(&prowl_base::hash::bytes_of(&WorldState::of(world)));
-        Self { form: Form::InMemory, bytes: bytes.into() }
+        Self {
+            form: Form::InMemory,
+            bytes: bytes.into(),
+            geometry: by_hash(world.added_geometry()).into_values().collect(),
+        }
     }
 
     fn state_in_memory(&self) -> Result<WorldState<'static>, SnapshotError> {
@@ -40,8 +48,11 @@ impl Snapshot {
     /// Puts a world in this state. After an error, nothing has changed.
     pub fn restore(&self, world: &mut World) -> Result<(), SnapshotError> {
         match self.form {
-            Form::InMemory => *world = self.state_in_memory()?.load_into(world)?,
-            Form::SavedGame => world.restore(&self.bytes)?,
+            Form::InMemory => {
+                let mut find = geometry_finder(by_hash(self.geometry.iter()), |_, _| None);
+                *world = self.state_in_memory()?.load_into(world, &mut find)?;
+            }
+            Form::SavedGame => world.restore_saved_game(&self.bytes, &self.geometry, |_, _| None)?,
         }
         Ok(())
     }
@@ -88,6 +99,6 @@ impl Serialize for Snapshot {
 impl<'de> Deserialize<'de> for Snapshot {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let bytes = serde_bytes::ByteBuf::deserialize(deserializer)?;
-        Ok(Self { form: Form::SavedGame, bytes: bytes.into_vec().into() })
+        Ok(Self { form: Form::SavedGame, bytes: bytes.into_vec().into(), geometry: Arc::default() })
     }
 }

@@ -18,7 +18,7 @@ use crate::project::{AreaVolume, MAX_AGENTS};
 use crate::sim::saved::SavedRings;
 use crate::sim::{EventKind, SquadState};
 use crate::spawn::LevelOfDetail;
-use crate::world::{Hit, PendingMerges, Seed, Stimuli, ThinkSettings, World, by_name};
+use crate::world::{FindGeometry, Hit, PendingMerges, SavedTiles, Seed, Stimuli, ThinkSettings, World, by_name};
 
 /// All the state of a world, but for its waiting inputs.
 #[derive(Serialize, Deserialize)]
@@ -35,8 +35,10 @@ pub(super) struct SavedWorld<'a> {
     level: AssetPath,
     clock: SavedClock,
     seed: u64,
-    /// What a script has added to the level. Carved tiles and generated cover are made again, and not saved.
+    /// What a script had added to the level, in format 1.
     added_triangles: Option<SavedTriangles>,
+    /// Tiles and generated cover are made again, and not saved.
+    tiles: SavedTiles,
     obstacles: BTreeMap<String, SavedObstacle>,
     /// The off-mesh links that an input has switched.
     links: BTreeMap<String, bool>,
@@ -132,7 +134,7 @@ impl<'a> WorldState<'a> {
     }
 
     /// A world in this state, with the assets and the geometry of `world`.
-    pub fn load_into(self, world: &World) -> Result<World, SnapshotError> {
+    pub fn load_into(self, world: &World, find: FindGeometry<SnapshotError>) -> Result<World, SnapshotError> {
         if !self.world.is_valid() {
             return Err(SnapshotError::Damaged);
         }
@@ -141,7 +143,7 @@ impl<'a> WorldState<'a> {
         }
         let mut restored = world.emptied();
         let have_assets_changed = self.assets_hash != assets_hash(world);
-        self.world.load(&mut restored, self.paths, have_assets_changed)?;
+        self.world.load(&mut restored, self.paths, have_assets_changed, find)?;
         Ok(restored)
     }
 }
@@ -174,6 +176,8 @@ impl<'a> SavedWorld<'a> {
             // `SavedGameFile` holds these.
             inputs: _,
             promised: _,
+            // `SavedTiles` holds its state.
+            tiles: _,
             // These describe the last step, or are caches.
             departed: _,
             events: _,
@@ -208,11 +212,8 @@ impl<'a> SavedWorld<'a> {
             level: level.clone(),
             clock: SavedClock { tick: clock.tick, rate: clock.rate },
             seed: seed.0,
-            added_triangles: nav_overrides
-                .added
-                .as_deref()
-                .cloned()
-                .map(|(vertices, triangles)| SavedTriangles { vertices, triangles }),
+            added_triangles: None,
+            tiles: SavedTiles::of(world),
             obstacles: obstacles.collect(),
             links: nav_overrides.edits.link_switches().clone(),
             edited_links: nav_overrides.edits.links().clone(),
@@ -261,6 +262,7 @@ impl<'a> SavedWorld<'a> {
         }
         (1..=1000).contains(&self.clock.rate)
             && self.clock.tick < 1 << 53
+            && self.tiles.is_valid()
             && self.slots.len() <= MAX_AGENTS
             && self.obstacles.values().all(|obstacle| obstacle.volume.is_valid())
             && self.added_areas.values().all(|area| area.volume.is_valid())
@@ -270,9 +272,19 @@ impl<'a> SavedWorld<'a> {
     }
 
     /// `world` has no entities yet.
-    fn load(self, world: &mut World, paths: Vec<PathState>, have_assets_changed: bool) -> Result<(), SnapshotError> {
-        let added = self.added_triangles.map(|added| Arc::new((added.vertices, added.triangles)));
-        world.restore_added_triangles(added).map_err(|_| SnapshotError::Damaged)?;
+    fn load(
+        mut self,
+        world: &mut World,
+        paths: Vec<PathState>,
+        have_assets_changed: bool,
+        find: FindGeometry<SnapshotError>,
+    ) -> Result<(), SnapshotError> {
+        let mut baked = None;
+        if let Some(SavedTriangles { vertices, triangles }) = self.added_triangles {
+            baked = Some(self.tiles.set_baked_triangles(vertices, triangles).ok_or(SnapshotError::Damaged)?);
+        }
+        let mut find = |name: &str, hash| baked.clone().map_or_else(|| find(name, hash), Ok);
+        self.tiles.load_into(world, &mut find)?.map_err(SnapshotError::BakeFailed)?;
         let obstacles = self.obstacles.into_iter().map(|(name, saved)| (name, (saved.volume, saved.enabled)));
         world.nav_overrides.edits.restore(obstacles.collect(), self.added_areas, self.edited_links, self.links);
         world.nav_overrides.apply_to(&mut Arc::make_mut(&mut world.view).stage);

@@ -159,8 +159,8 @@ impl Agent<'_> {
     /// An input that fails the world's checks raises a warning event once, and does nothing. So do [`Input::Reload`] and
     /// [`Input::SetStage`], which only the game can send.
     pub fn send(&mut self, input: Input) {
-        if matches!(input, Input::Reload(_) | Input::SetStage(_)) {
-            let message = "It sent Reload or SetStage, which only the game can send.";
+        if matches!(input, Input::Reload(_) | Input::SetStage(_) | Input::TileArrived { .. }) {
+            let message = "It sent Reload, SetStage or TileArrived, which only the game can send.";
             self.body.warn_once(Warning::new(WarningCode::InvalidInput, message));
         } else {
             self.body.commands.push(input);

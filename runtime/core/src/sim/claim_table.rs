@@ -1,36 +1,23 @@
 //! The cover points and slots of a world, and the agents that hold them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use glam::Vec3;
-use prowl_base::grid::Grid;
-use prowl_base::math::{Pose, ground};
+use prowl_base::math::Pose;
 
 use super::View;
-use super::senses::GRID_CELL_SIZE;
+use super::generated_cover::GeneratedCover;
 use crate::logic::EntityId;
 use crate::places::{Claim, CoverId, CoverPoint, Slot};
 use crate::tactics::SurroundRing;
 
 #[derive(Clone, Default)]
 pub struct ClaimTable {
-    generated_cover: Arc<[CoverPoint]>,
-    /// Holds indices into `generated_cover`.
-    cover_grid: Option<Arc<Grid>>,
+    pub(crate) generated_cover: GeneratedCover,
     /// The holder of each claim, except ring slots.
     pub holders: BTreeMap<Claim, EntityId>,
     /// The rings around each target, while any agent holds one of their slots.
     pub rings: BTreeMap<EntityId, SurroundRing<EntityId>>,
-}
-
-impl ClaimTable {
-    pub fn set_generated_cover(&mut self, points: Vec<CoverPoint>) {
-        let mut grid = Grid::default();
-        grid.fill(points.iter().map(|point| ground(point.position)).zip(0..), points.len(), GRID_CELL_SIZE);
-        self.generated_cover = points.into();
-        self.cover_grid = Some(Arc::new(grid));
-    }
 }
 
 impl View {
@@ -52,7 +39,7 @@ impl View {
 
     pub fn cover(&self, id: CoverId) -> Option<CoverPoint> {
         match id {
-            CoverId::Generated(index) => self.claim_table.generated_cover.get(index as usize).copied(),
+            CoverId::Generated(number) => self.claim_table.generated_cover.get(number),
             CoverId::Placed(entity) => {
                 let object = self.object(entity)?;
                 Some(CoverPoint {
@@ -67,7 +54,7 @@ impl View {
     /// The placed cover points, and then the generated ones.
     pub fn cover_points(&self) -> impl Iterator<Item = (CoverId, CoverPoint)> + '_ {
         let placed = self.objects.iter().map(|object| CoverId::Placed(object.id));
-        let generated = (0..self.claim_table.generated_cover.len() as u32).map(CoverId::Generated);
+        let generated = self.claim_table.generated_cover.ids().map(CoverId::Generated);
         placed.chain(generated).filter_map(|id| Some((id, self.cover(id)?)))
     }
 
@@ -79,11 +66,7 @@ impl View {
         radius: f32,
     ) -> impl Iterator<Item = (CoverId, CoverPoint)> + '_ {
         let placed = self.members_within(Some(&self.directory.objects), center, radius);
-        let mut generated = Vec::new();
-        if let Some(grid) = &self.claim_table.cover_grid {
-            grid.for_each_within(ground(center), radius, |index| generated.push(index));
-        }
-        generated.sort_unstable();
+        let generated = self.claim_table.generated_cover.ids_near(center, radius);
         let near = placed.map(|object| CoverId::Placed(object.id)).chain(generated.into_iter().map(CoverId::Generated));
         near.filter_map(|id| Some((id, self.cover(id)?))).filter(move |(id, point)| {
             point.position.distance(center) <= radius && self.is_free_for(Claim::Cover(*id), agent)

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 use prowl_base::math::Pose;
-use prowl_nav::{Link, Mover, Volume};
+use prowl_nav::{Link, Mover, TilePosition, Volume};
 use serde::{Deserialize, Serialize};
 
-use super::{RequestId, Stage};
+use super::{AddedGeometry, RequestId, Stage};
 use crate::assets::{AreaVolume, Assets, Entity};
 use crate::logic::{AssetPath, EntityId, Value};
 use crate::perception::Noise;
@@ -108,7 +108,8 @@ pub enum Input {
     RemoveLink(String),
     /// Sets the maximum number of path searches per tick. 0 means no limit.
     SetPathBudget(u32),
-    /// Replaces the geometry and the navmeshes, such as after a bake at run time. Obstacles and links stay on or off.
+    /// Replaces the geometry and the navmeshes, such as after a bake at run time. Obstacles and links stay on or off,
+    /// and geometry that inputs have added stays too.
     SetStage(Stage),
     /// Hot reloads the project's assets. Agents keep their blackboards, timers and cooldowns. They abort only the nodes
     /// that were removed, moved or changed in kind. If the level or any running logic has errors, the world keeps its old
@@ -116,12 +117,30 @@ pub enum Input {
     Reload(Assets),
     /// Spawns instances of a prefab on the navmesh around a point.
     SpawnBatch(SpawnBatch),
-    /// Bakes the navmeshes again with these triangles added. They replace the triangles of an earlier `Bake`.
+    /// Adds triangles to the level. They replace the triangles of an earlier `Bake`. Their tiles all arrive in the next
+    /// tick, so with fixed timing that step waits for them. Prefer [`Input::SetGeometry`].
     Bake {
         /// The corners of the triangles.
         vertices: Vec<Vec3>,
         /// Three indices into `vertices` for each triangle.
         triangles: Vec<[u32; 3]>,
+    },
+    /// Adds or replaces the geometry with this name. `None` removes it. The name can be that of one of the level's own
+    /// pieces.
+    ///
+    /// Sight follows at once. The tiles that it touches are baked again in the background, and arrive over the next ticks.
+    #[doc(alias("AddGeometry", "RemoveGeometry", "Rebake"))]
+    SetGeometry(String, Option<AddedGeometry>),
+    /// Sets whether a streamed level loads the tiles around an entity.
+    #[doc(alias("NavigationInvoker", "SetAnchor"))]
+    SetStreamingSource(EntityId, bool),
+    /// Puts a tile that is on its way into its navmesh. The world sends this to itself, so that a recording has the tick
+    /// of each arrival. If a game sends it, the step waits for the tile. It does nothing for a tile that is not on its way.
+    TileArrived {
+        /// The navmesh's profile, or `None` for the main navmesh.
+        profile: Option<String>,
+        /// Which tile it is.
+        position: TilePosition,
     },
 }
 
@@ -215,6 +234,9 @@ pub enum InputError {
     /// The world has nothing with the name that a handle stands for.
     #[error("The handle names nothing in this world. Its name may have been removed, or be from another project.")]
     UnknownHandle,
+    /// The geometry has a vertex that is not finite or is too far away, or has areas or links.
+    #[error("Added geometry needs numbers within ten million, and can have only meshes, colliders and heightmaps.")]
+    InvalidGeometry,
 }
 
 fn require(condition: bool, error: InputError) -> Result<(), InputError> {
@@ -260,6 +282,9 @@ impl Input {
                 require_finite(keys.chain(fields).all(Value::is_finite))
             }
             Self::SpawnBatch(batch) => require_sizes(&[batch.radius, batch.center.length_squared()]),
+            Self::SetGeometry(_, Some(added)) => {
+                require(added.geometry().is_finite() && added.geometry().has_only_pieces(), InputError::InvalidGeometry)
+            }
             Self::Bake { vertices, .. } => require_finite(vertices.iter().all(|vertex| vertex.is_finite())),
             _ => Ok(()),
         }
@@ -288,6 +313,7 @@ impl Input {
             | Self::OrderSpawner(id, _)
             | Self::SetThreat(id, _)
             | Self::ResetTension(id)
+            | Self::SetStreamingSource(id, _)
             | Self::Answer(id, ..) => Some(id),
             Self::Spawn(_)
             | Self::MakeNoise(_)
@@ -305,6 +331,8 @@ impl Input {
             | Self::SetStage(_)
             | Self::Reload(_)
             | Self::SpawnBatch(_)
+            | Self::SetGeometry(..)
+            | Self::TileArrived { .. }
             | Self::Bake { .. } => None,
         }
     }

@@ -1,5 +1,6 @@
 //! What a node can access in Prowl's world: its own agent, a read-only view of everything else, and inputs and events.
 
+mod added_geometry;
 mod agent;
 mod body;
 mod change;
@@ -10,6 +11,7 @@ mod directory;
 mod event;
 mod field;
 mod finite;
+mod generated_cover;
 mod group;
 mod host;
 mod input;
@@ -26,10 +28,12 @@ mod shared_keys;
 mod squad;
 mod stage;
 mod tactics;
+mod tiles;
 mod view;
 mod waiting;
 mod warning;
 
+pub use added_geometry::AddedGeometry;
 pub use agent::Agent;
 pub(crate) use body::{Body, Tag, WorldObjectParts};
 use claim_table::ClaimTable;
@@ -37,6 +41,7 @@ pub use claiming::CoverFilter;
 pub(crate) use cold::ColdState;
 pub use event::{Event, EventKind, RequestId, RequestKind};
 pub(crate) use field::{Field, Fields};
+pub(crate) use generated_cover::{SavedCoverNumbers, TilePlace};
 pub use host::Sim;
 pub use input::{Input, InputError, NavOrder, SpawnBatch};
 pub use journal::{Journal, OpenJournal};
@@ -52,6 +57,7 @@ pub(crate) use senses::{NoiseIndex, Senses, is_in_contact};
 pub(crate) use squad::{Sighting, SquadState};
 pub use stage::Stage;
 pub(crate) use tactics::{ActiveGate, TacticsState};
+pub(crate) use tiles::{MadeTile, StreamedMesh, TileCache, TileFile, TileMaker, TileReach, make_all, square_around};
 pub use view::{EntitySnapshot, RayCast};
 pub(crate) use view::{Motion, View};
 pub use waiting::WaitingFor;

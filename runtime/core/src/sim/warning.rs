@@ -45,6 +45,8 @@ codes! {
         UnknownSpawner = 2109 "unknown_spawner",
         /// An input names an area that no input has added.
         UnknownArea = 2150 "unknown_area",
+        /// An input names geometry that the world does not have.
+        UnknownGeometry = 2151 "unknown_geometry",
         /// A declared key was given a value of a different type.
         WrongType = 2200 "wrong_type",
         /// A node gave NaN or infinity.
@@ -77,6 +79,8 @@ codes! {
         TooManyCallbacks = 2403 "too_many_callbacks",
         /// A smart object's tree, or another tree that was chosen at run time, tried to start a second such tree.
         NestedObjectTree = 2404 "nested_object_tree",
+        /// A navmesh file or a tile in it is missing, damaged or out of date, or a tile could not be loaded.
+        TileProblem = 2410 "tile_problem",
     }
 }
 

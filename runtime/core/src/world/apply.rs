@@ -86,7 +86,11 @@ impl World {
                 self.spawn_batch(sender, &batch, &[]);
             }
             Input::Despawn(id) => self.despawn(id),
-            Input::Reload(assets) => self.apply_reload(assets),
+            Input::Reload(assets) => {
+                let before = self.assets.clone();
+                self.apply_reload(assets);
+                self.follow_reload(&before)?;
+            }
             Input::Order(id, order) => self.give_order(id, order)?,
             Input::SetKey(id, name, value) => self.write_key(id, &name, value),
             Input::MakeNoise(noise) => self.stimuli.made.push(noise),
@@ -105,15 +109,13 @@ impl World {
                 self.nav_overrides.edits.set_link(&name, None, is_in_level);
             }
             Input::SetPathBudget(budget) => self.crowd.path_budget = budget as usize,
-            Input::SetStage(stage) => {
-                self.nav_overrides.original = stage.clone();
-                self.nav_overrides.replace_stage(stage, None);
+            Input::SetStage(stage) => self.set_stage(stage)?,
+            Input::Bake { vertices, triangles } => self.bake_with(vertices, triangles)?,
+            Input::SetGeometry(name, geometry) => self.set_geometry(name, geometry)?,
+            Input::SetStreamingSource(id, is_source) if self.entity(id).is_some() => {
+                self.tiles.sources.set(id, is_source)
             }
-            Input::Bake { vertices, triangles } => {
-                if let Err(error) = self.bake_with(Arc::new((vertices, triangles))) {
-                    return Err(Warning::new(WarningCode::BakeFailed, format!("The bake failed. {error}")));
-                }
-            }
+            Input::TileArrived { profile, position } => self.note_arrival(profile.as_deref(), position),
             Input::FreezeBrains(is_frozen) => self.think_settings.is_frozen = is_frozen,
             Input::SetLevelOfDetail(detail) => self.think_settings.detail = detail,
             Input::SetViewer(viewer) => self.think_settings.viewer = self.without_missing_entity(viewer),

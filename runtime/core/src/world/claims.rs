@@ -32,7 +32,7 @@ impl World {
         let stage = &self.nav_overrides.baked;
         let settings = self.assets.level(&self.level).and_then(|level| level.cover.as_ref());
         let points = settings.zip(stage.mesh(None)).map(|(settings, mesh)| settings.generate(mesh, stage.rays()));
-        Arc::make_mut(&mut self.view).claim_table.set_generated_cover(points.unwrap_or_default());
+        Arc::make_mut(&mut self.view).claim_table.generated_cover.set_level_points(points.unwrap_or_default());
         self.revoke(|claim| matches!(claim, Claim::Cover(CoverId::Generated(_))));
     }
 

@@ -24,6 +24,7 @@ impl World {
 
         let body = &mut data.body;
         body.is_player = entity.player;
+        self.tiles.sources.define(body.id, entity);
         data.color = entity.color;
         body.team = entity.team;
         body.tags = tags(&entity.tags);

@@ -180,6 +180,7 @@ impl World {
         }
         self.rosters.with_scripts.remove(&id);
         self.think_settings.forget(id);
+        self.tiles.sources.forget(id);
         self.pending.claims = true;
     }
 

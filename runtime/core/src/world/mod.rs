@@ -23,6 +23,7 @@ mod squads;
 mod stimuli;
 mod store;
 mod think_settings;
+mod tiles;
 mod viewing;
 mod watch;
 
@@ -43,12 +44,14 @@ use schedule::Rosters;
 pub(crate) use stimuli::{Hit, Stimuli};
 use store::Store;
 pub(crate) use think_settings::ThinkSettings;
+pub use tiles::{BackgroundJob, Threads, TileTiming};
+pub(crate) use tiles::{FindGeometry, SavedTiles};
 use watch::StepTrace;
 pub use watch::{Phase, Watch};
 
 use crate::brains::Library;
 use crate::logic::{AssetPath, Clock, EntityId, Registry};
-use crate::project::{Assets, Checked, Project, ProjectError};
+use crate::project::{Assets, Checked, Level, Project, ProjectError};
 use crate::sim::{Event, RayCast, Sim, Stage, View};
 pub use crate::sim::{Input, InputError, NavOrder, SpawnBatch, WaitingFor};
 
@@ -77,6 +80,7 @@ pub struct World {
     pub view: Arc<View>,
     #[doc(hidden)]
     pub nav_overrides: NavOverrides,
+    pub(crate) tiles: tiles::Tiles,
     pub(crate) crowd: Crowd,
     pub(crate) stimuli: Stimuli,
     pub(crate) think_settings: ThinkSettings,
@@ -106,7 +110,8 @@ pub struct World {
 }
 
 impl World {
-    /// Loads a level by its name or path. It bakes the navmesh if the level needs that.
+    /// Loads a level by its name or path. It bakes the navmesh if the level needs that. A streamed level loads only the
+    /// tiles around its streaming sources.
     pub fn new(project: &Project, level: &str, seed: Seed) -> Result<Self, ProjectError> {
         let level = project.find_level(Some(level))?;
         Self::on_stage(project, &level, project.load_stage(&level)?.0, seed)
@@ -127,6 +132,7 @@ impl World {
             store: Store::new(clock),
             nav_overrides: NavOverrides::new(stage.clone(), definition),
             view: Arc::new(View::new(stage, project.checked.library.clone())),
+            tiles: Default::default(),
             crowd: Crowd::default(),
             stimuli: Stimuli::default(),
             think_settings: ThinkSettings { detail: definition.detail, ..ThinkSettings::default() },
@@ -148,6 +154,7 @@ impl World {
         world.crowd.path_budget = project.assets.settings().path_budget as usize;
         world.publish_logic();
         world.update_view();
+        world.start_tiles(definition).map_err(|error| Level::bake_error(level, None, &error))?;
         for entity in &definition.entities {
             world.insert_entity(entity);
         }

@@ -1,25 +1,20 @@
-//! The obstacles, areas, links and added triangles that make a world's navmeshes differ from the level's.
+//! The obstacles, areas and links that make a world's navmeshes differ from the level's.
 
 use std::sync::Arc;
 
-use glam::Vec3;
-use prowl_nav::{BakeProgress, Geometry, NavMesh, Transform, TriangleMesh, Volume};
+use prowl_nav::Volume;
 
 use super::World;
 use super::mesh_edits::MeshEdits;
 use crate::project::{AreaVolume, Level, Obstacle};
 use crate::sim::Stage;
 
-/// The vertices and the triangles that `Input::Bake` has added.
-type AddedTriangles = Arc<(Vec<Vec3>, Vec<[u32; 3]>)>;
-
 #[derive(Clone)]
 pub struct NavOverrides {
-    /// The stage with the added triangles, but without obstacles.
+    /// What the world's navmeshes start from. It is `original`, unless that had to be baked again to take new tiles.
     pub baked: Stage,
-    /// The stage without the added triangles.
+    /// The stage as the world was given it.
     pub original: Stage,
-    pub(crate) added: Option<AddedTriangles>,
     pub edits: MeshEdits,
     /// The generated cover points are out of date.
     pub needs_cover: bool,
@@ -31,7 +26,6 @@ impl NavOverrides {
     pub fn new(baked: Stage, level: &Level) -> Self {
         let mut nav_overrides = Self {
             original: baked.clone(),
-            added: None,
             baked,
             edits: MeshEdits::default(),
             needs_cover: true,
@@ -41,9 +35,8 @@ impl NavOverrides {
         nav_overrides
     }
 
-    pub fn replace_stage(&mut self, baked: Stage, added: Option<AddedTriangles>) {
+    pub fn replace_stage(&mut self, baked: Stage) {
         self.baked = baked;
-        self.added = added;
         self.is_stage_replaced = true;
         self.needs_cover = true;
     }
@@ -90,38 +83,6 @@ impl NavOverrides {
 }
 
 impl World {
-    /// Bakes the level with these triangles, in place of any that were added before.
-    pub(super) fn bake_with(&mut self, added: AddedTriangles) -> Result<(), Box<dyn std::error::Error>> {
-        let mut geometry = Geometry::clone(self.nav_overrides.original.geometry());
-        let mesh = TriangleMesh::new(added.0.clone(), added.1.clone())?;
-        geometry.add_mesh("the script's triangles", &mesh, &Transform::default());
-        let mut stage = Stage::new(geometry);
-        let empty = NavMesh::default();
-        for (profile, settings) in self.assets.level(&self.level).into_iter().flat_map(|level| level.bakes()) {
-            let before = self.nav_overrides.baked.mesh(profile).unwrap_or(&empty);
-            stage = stage
-                .with_mesh(profile, Arc::new(before.rebake(stage.geometry(), settings, &BakeProgress::default())?));
-        }
-        self.nav_overrides.replace_stage(stage, Some(added));
-        Ok(())
-    }
-
-    /// Bakes again if these are not the triangles that are added now.
-    pub(crate) fn restore_added_triangles(
-        &mut self,
-        added: Option<AddedTriangles>,
-    ) -> Result<(), Box<dyn std::error::Error>> {
-        match added {
-            added if added == self.nav_overrides.added => {}
-            Some(added) => self.bake_with(added)?,
-            None => self.nav_overrides.replace_stage(self.nav_overrides.original.clone(), None),
-        }
-        if self.nav_overrides.needs_cover {
-            self.generate_cover();
-        }
-        Ok(())
-    }
-
     /// Applies the changes from a saved game's level, which had these obstacles, to the present level.
     pub(crate) fn follow_patched_obstacles(&mut self, obstacles: Vec<Obstacle>) {
         let Some(level) = self.assets.level(&self.level) else { return };

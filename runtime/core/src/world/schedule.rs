@@ -34,7 +34,11 @@ impl World {
     /// Runs one tick: inputs and scripts, noises and hits, perception, brains, spawners, movement. An order given in a
     /// tick is acted on in that tick.
     pub fn step(&mut self) {
-        prowl_base::parallel::among_threads(self.store.slot_count(), || self.run_phases());
+        self.send_tile_arrivals(|_| false);
+        match self.tiles.threads.step.clone() {
+            Some(pool) => pool.run(|| self.run_phases()),
+            None => prowl_base::parallel::among_threads(self.store.slot_count(), || self.run_phases()),
+        }
     }
 
     fn run_phases(&mut self) {
@@ -45,6 +49,7 @@ impl World {
         for input in promised.into_iter().chain(self.inputs.remove(&self.clock.tick).unwrap_or_default()) {
             self.apply(input, Sender::Game);
         }
+        self.exchange_tiles();
         self.collect_outboxes();
         self.step_trace.lap(Phase::Inputs);
         self.run_callbacks();
@@ -71,6 +76,7 @@ impl World {
         self.apply_commands();
         self.finish_despawns(self.departed.len() > departed_before);
         self.update_view_of_changes();
+        self.request_tiles();
         self.step_trace.lap(Phase::Requests);
         self.collect_traces();
         self.clock.tick += 1;

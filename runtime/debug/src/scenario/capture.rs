@@ -78,7 +78,7 @@ impl Recording {
             // The name of a spawned entity is known only in a world that has it.
             let mut action = action_of(input, &world);
             if action.is_none()
-                && !matches!(input, Input::Reload(_) | Input::SetPace(..))
+                && !matches!(input, Input::Reload(_) | Input::SetPace(..) | Input::TileArrived { .. })
                 && let Ok(later) = self.world_at(tick)
             {
                 world = later;

@@ -24,7 +24,7 @@ pub(super) enum Purpose {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Excursion {
-    stand_in: NavAgent,
+    pub stand_in: NavAgent,
     purpose: Purpose,
     seconds: f32,
 }

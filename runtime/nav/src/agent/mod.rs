@@ -257,6 +257,10 @@ impl NavAgent {
     #[doc(hidden)]
     pub fn measure_on(&mut self, mesh: &NavMesh) {
         self.mesh.set(mesh);
+        self.route.path.measure_on(mesh);
+        if let Some(excursion) = &mut self.excursion {
+            excursion.stand_in.measure_on(mesh);
+        }
     }
 
     /// The position of the agent's feet when it has this pose.

@@ -31,6 +31,7 @@ mod settings;
 mod simplify;
 mod source;
 mod stages;
+mod streaming;
 mod tile_baker;
 mod tile_links;
 mod tile_range;
@@ -112,6 +113,15 @@ impl NavMesh {
         settings: &BakeSettings,
         progress: &BakeProgress,
     ) -> Result<Self, BakeError> {
+        prowl_base::pool::apart_from_steps(|| self.bake_changed_tiles(geometry, settings, progress))
+    }
+
+    fn bake_changed_tiles(
+        &self,
+        geometry: &Geometry,
+        settings: &BakeSettings,
+        progress: &BakeProgress,
+    ) -> Result<Self, BakeError> {
         let baker = TileBaker::new(geometry, settings)?;
         let source = &baker.source;
         source.check_links()?;
@@ -174,13 +184,18 @@ impl NavMesh {
     /// Whether this navmesh was baked from this geometry with these settings. If not, the navmesh is out of date. A
     /// navmesh is not out of date only because an older release baked it.
     pub fn is_bake_of(&self, geometry: &Geometry, settings: &BakeSettings) -> bool {
-        let Some(inputs) = self.baked_inputs() else { return false };
+        self.baked_inputs().is_some() && self.is_part_of_bake(geometry, settings)
+    }
+
+    /// Like [`is_bake_of`](Self::is_bake_of), for a navmesh from a file of which some tiles are not loaded.
+    #[doc(hidden)]
+    pub fn is_part_of_bake(&self, geometry: &Geometry, settings: &BakeSettings) -> bool {
         let wanted = if self.is_from_older_bake() {
             format1_hash::input_hash(geometry, settings, self.info.grid)
         } else {
             TileBaker::new(geometry, settings).and_then(|baker| baker.level_hash())
         };
-        wanted == Ok(inputs)
+        wanted == Ok(self.info.inputs) || streaming::source_hash(geometry, settings) == self.info.inputs
     }
 }
 

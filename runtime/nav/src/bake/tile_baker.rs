@@ -100,6 +100,10 @@ impl TileBaker {
 
     /// A hash of all that the whole navmesh is baked from. It hashes every tile.
     pub fn level_hash(&self) -> Result<u64, BakeError> {
+        prowl_base::pool::apart_from_steps(|| self.hash_every_tile())
+    }
+
+    fn hash_every_tile(&self) -> Result<u64, BakeError> {
         let positions = self.tiles_under_level()?;
         let known = self.polygon_hashes_for_links(&positions);
         let hashes = map_with_scratch(&positions, |(), &position| {

@@ -11,7 +11,8 @@ use crate::{NavMesh, NavTile, TilePosition};
 
 impl TileBaker {
     /// How many tiles away a change can alter a tile's links. It is 0 if no links are generated.
-    pub(super) fn link_rings(&self) -> i32 {
+    #[doc(hidden)]
+    pub fn link_rings(&self) -> i32 {
         let settings = self.settings();
         if settings.max_drop == 0.0 && settings.max_jump == 0.0 {
             return 0;

@@ -5,6 +5,7 @@ mod bounds;
 mod bvh;
 mod closed_shapes;
 mod collider;
+mod content;
 mod extras;
 mod heightmap;
 #[cfg(feature = "import")]

@@ -1,6 +1,7 @@
 //! One mesh, collider or heightmap of a level, in world space. A piece never changes.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::Vec3;
 
@@ -8,6 +9,7 @@ use super::indexed_mesh::IndexedMesh;
 use super::spatial_index::Placed;
 use super::{Bounds, Terrain, Traits};
 
+#[derive(Clone)]
 pub(crate) struct Piece {
     /// Pieces that were added later have higher ids.
     pub(super) id: u64,
@@ -23,9 +25,9 @@ pub(crate) struct Piece {
     pub(super) doubts: Vec<String>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum PieceShape {
-    Mesh(IndexedMesh),
+    Mesh(Arc<IndexedMesh>),
     Terrain(Box<Terrain>),
 }
 
@@ -53,7 +55,7 @@ impl Piece {
         });
         let parts = parts.collect();
         let is_finite = mesh.vertices.iter().all(|vertex| vertex.is_finite());
-        Self::new(name, PieceShape::Mesh(mesh), parts, is_finite)
+        Self::new(name, PieceShape::Mesh(Arc::new(mesh)), parts, is_finite)
     }
 
     pub(super) fn of_terrain(name: &str, terrain: Terrain, traits: Traits) -> Self {

@@ -231,6 +231,10 @@ impl NavMesh {
     /// The contents of a `.navmesh` file, with the navmesh's tiles, areas and links. Obstacles are not saved. `None`
     /// for the default navmesh, which holds nothing.
     pub fn to_bytes(&self) -> Option<Vec<u8>> {
+        self.file_bytes(true)
+    }
+
+    pub(crate) fn file_bytes(&self, has_tiles: bool) -> Option<Vec<u8>> {
         let mut index = Index {
             info: self.info,
             area_names: self.area_types.declared().to_vec(),
@@ -241,7 +245,7 @@ impl NavMesh {
         if !self.is_baked() {
             index.ready_polygons = Some(ReadyPolygons::of(&self.tiles.at(self.tile_position(Vec3::ZERO))?.source.kept));
         }
-        let tiles = index.add_tiles(self.tiles());
+        let tiles = if has_tiles { index.add_tiles(self.tiles()) } else { Vec::new() };
         let mut index = prowl_base::hash::bytes_of(&index);
         index.extend(self.coarse.iter().flat_map(|graph| &graph.bytes));
         let mut bytes = HEADER.around(&[&(index.len() as u64).to_le_bytes(), &index[..]].concat());

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use glam::{DVec2, Vec3};
 use prowl_base::math::ground;
 
-use super::{EdgeId, IdMap, NavMesh, PolygonId, Triangulation};
+use super::{EdgeId, IdMap, NavMesh, PolygonId, TilePosition, Triangulation};
 
 /// Each round at most splits every triangle, so this bounds the work for one polygon.
 const REFINEMENT_ROUNDS: usize = 12;
@@ -58,6 +58,30 @@ impl Surface {
 impl NavMesh {
     /// Builds a detail mesh that follows the floor to within about one and a half voxel heights.
     pub fn surface(&self) -> Surface {
+        let islands = self.number_islands();
+        self.surface_of(self.polygon_ids(), |polygon| islands[&self.island_of(polygon)])
+    }
+
+    /// The part of the detail mesh that is in these tiles, at the cost of those tiles. Every face is in island 0.
+    #[doc(hidden)]
+    pub fn surface_of_tiles(&self, positions: &[TilePosition]) -> Surface {
+        let tiles = positions.iter().filter_map(|&position| self.tiles.at(position));
+        self.surface_of(
+            tiles.flat_map(|tile| (0..tile.polygons.len() as u32).map(|index| tile.polygon_id(index))),
+            |_| 0,
+        )
+    }
+
+    /// Each tile, with a number that changes whenever its part of the detail mesh does.
+    #[doc(hidden)]
+    pub fn tile_revisions(&self) -> impl Iterator<Item = (TilePosition, u64)> {
+        self.tiles.iter().map(|tile| {
+            let inputs = tile.source.baked.as_ref().map(|baked| baked.tile.inputs);
+            (tile.position, prowl_base::hash::of(&(inputs, tile.source.hash, tile.edges_hash)))
+        })
+    }
+
+    fn surface_of(&self, polygons: impl Iterator<Item = PolygonId>, island_of: impl Fn(PolygonId) -> u32) -> Surface {
         let grid = self.info.grid;
         let mut builder = DetailMeshBuilder {
             mesh: self,
@@ -67,8 +91,7 @@ impl NavMesh {
             vertex_numbers: IdMap::default(),
             inner_points: BTreeMap::new(),
         };
-        let islands = self.number_islands();
-        for (id, number) in self.polygon_ids().zip(0..) {
+        for (id, number) in polygons.zip(0..) {
             let polygon = self.polygon(id);
             let mut ring = Vec::new();
             for edge in self.edge_ids(id) {
@@ -77,7 +100,7 @@ impl NavMesh {
             let is_flat = polygon.bounds.size().y <= builder.tolerance && ring.len() == polygon.edges.len();
             let faces = if is_flat { None } else { builder.triangles(id, &ring) };
             let area = self.area_types.name_index(polygon.area);
-            let island = islands[&self.island_of(id)];
+            let island = island_of(id);
             let upward =
                 |ring: Vec<u32>| Face { corners: ring.into_iter().rev().collect(), polygon: number, island, area };
             builder.surface.faces.extend(faces.unwrap_or_else(|| vec![ring]).into_iter().map(upward));

@@ -49,6 +49,11 @@ pub struct Path {
 }
 
 impl Path {
+    /// Lets go of the version of the navmesh that the path was found on.
+    pub(crate) fn measure_on(&mut self, mesh: &NavMesh) {
+        self.mesh.set(mesh);
+    }
+
     /// Whether the path reaches its goal.
     pub fn status(&self) -> PathStatus {
         self.status

@@ -132,6 +132,7 @@ fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
     }
     compiler.require_unique("entities", "entity", &level.entities, |entity| &entity.name);
     check_cover_and_detail(level, compiler);
+    super::streaming::check_settings(level, assets, compiler);
     let entities: Vec<_> =
         level.entities.iter().map(|entity| (entity, assets.resolve_with_archetype(entity))).collect();
     let spawners = entities.iter().filter_map(|(_, resolved)| resolved.spawner.as_ref());

@@ -11,6 +11,7 @@ mod script_names;
 pub(super) mod scripts;
 mod settings;
 mod stage;
+mod streaming;
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};

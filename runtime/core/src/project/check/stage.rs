@@ -40,10 +40,14 @@ impl Project {
             Ok(geometry) => Stage::new(geometry),
             Err(problem) => return vec![problem],
         };
+        if level.streaming.is_some() {
+            return self.check_streamed_stage(path, level, stage);
+        }
         let is_saved = |problem: &Finding| storage.disk_path(&problem.file).is_some_and(|file| file.exists());
         for (profile, settings) in level.bakes() {
             match self.load_navmesh(path, level, (profile, settings), stage.geometry()) {
-                Ok(LoadedNavMesh { mesh, problem, .. }) => {
+                Ok(LoadedNavMesh { mesh, problem, damage, .. }) => {
+                    findings.extend(damage);
                     findings.extend(problem.filter(is_saved).map(|problem| {
                         Finding::warning(&problem.file, problem.message).with_code(FindingCode::NavMeshNotBaked)
                     }));
@@ -126,7 +130,7 @@ impl Assets {
             let mesh_name = profile.map_or("the navmesh".to_owned(), |name| format!("the navmesh of `{name}`"));
             for (index, link) in level.links.iter().enumerate() {
                 if let Some((end, _)) =
-                    [("start", link.start), ("end", link.end)].into_iter().find(|(_, at)| !is_near(mesh, *at))
+                    [("start", link.start), ("end", link.end)].into_iter().find(|(_, at)| !is_near(stage, mesh, *at))
                 {
                     warnings.push((
                         item("links", index),
@@ -166,9 +170,9 @@ impl Assets {
         let mesh = stage.mesh(None)?;
         let off = |what: String| Some(format!("{what} is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it."));
         let mut slots = entity.smart_object.iter().flat_map(|object| &object.slots);
-        if (entity.spawner.is_some() || entity.cover.is_some()) && !is_near(mesh, entity.position) {
+        if (entity.spawner.is_some() || entity.cover.is_some()) && !is_near(stage, mesh, entity.position) {
             return off(format!("The {} {name}", if entity.spawner.is_some() { "spawner" } else { "cover point" }));
-        } else if let Some(slot) = slots.position(|slot| !is_near(mesh, slot.pose(&entity.pose()).position)) {
+        } else if let Some(slot) = slots.position(|slot| !is_near(stage, mesh, slot.pose(&entity.pose()).position)) {
             return off(format!("Slot {} of {name}", slot + 1));
         }
         let spawn = Entity {
@@ -201,8 +205,12 @@ fn with_links_open(stage: &Stage, level: &Level) -> Stage {
     opened
 }
 
-fn is_near(mesh: &NavMesh, point: Vec3) -> bool {
-    mesh.is_on_mesh(point, DEFAULT_SNAP_RANGE) == Ok(true)
+/// In a streamed level, a point whose tile is not loaded passes, unless it is beyond all geometry.
+fn is_near(stage: &Stage, mesh: &NavMesh, point: Vec3) -> bool {
+    let is_over_level =
+        || stage.geometry().bounds().is_some_and(|it| point.clamp(it.min, it.max).with_y(point.y) == point);
+    let is_unknown = stage.is_streamed() && mesh.tile_at(mesh.tile_position(point)).is_none() && is_over_level();
+    is_unknown || mesh.is_on_mesh(point, DEFAULT_SNAP_RANGE) == Ok(true)
 }
 
 fn unknown_area(filter: &Filter, level: &Level, stage: &Stage) -> Option<String> {
@@ -218,7 +226,7 @@ fn unknown_area(filter: &Filter, level: &Level, stage: &Stage) -> Option<String>
 fn check_agent_placement(entity: &Entity, movement: &NavSettings, level: &Level, stage: &Stage) -> Option<String> {
     let name = &entity.name;
     let mesh = stage.mesh(movement.profile.as_deref())?;
-    if !is_near(mesh, entity.position) {
+    if !is_near(stage, mesh, entity.position) {
         return Some(format!(
             "{name} is over {DEFAULT_SNAP_RANGE} m from the navmesh, so it cannot move. Put it on the floor."
         ));
@@ -241,12 +249,12 @@ fn check_agent_placement(entity: &Entity, movement: &NavSettings, level: &Level,
 
     let mut from = entity.position;
     for (waypoint, number) in entity.route.iter().zip(1..) {
-        if !is_near(mesh, waypoint.position) {
+        if !is_near(stage, mesh, waypoint.position) {
             return Some(format!(
                 "Waypoint {number} of {name} is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it."
             ));
         }
-        if query.path_exists(from, waypoint.position, PathTest::Exact) == Ok(false) {
+        if !stage.is_streamed() && query.path_exists(from, waypoint.position, PathTest::Exact) == Ok(false) {
             return Some(format!(
                 "{name} cannot get to waypoint {number} of its route. Move that waypoint, or add a link."
             ));

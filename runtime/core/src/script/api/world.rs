@@ -1,7 +1,7 @@
 //! What a script can know of other entities, and do to the world.
 
 use glam::Vec3;
-use prowl_nav::{Bounds, Link, LinkKind, Volume, VolumeShape};
+use prowl_nav::{Bounds, Geometry, Link, LinkKind, Transform, TriangleMesh, Volume, VolumeShape};
 use rhai::Dynamic;
 
 use super::{Arguments, CallResult, Function, done, list, maybe, reply, send};
@@ -43,9 +43,9 @@ fn set_link(call: &mut CallState, args: Arguments) -> CallResult {
     send(call, Input::SetLink(Box::new(link)))
 }
 
-fn bake(call: &mut CallState, args: Arguments) -> CallResult {
-    call.spend(200)?;
-    let (vertices, indices) = (args.items(0)?, args.items(1)?);
+/// Reads a list of vertices and a list of indices.
+fn triangles_in(args: &Arguments, first: usize) -> Result<(Vec<Vec3>, Vec<[u32; 3]>), String> {
+    let (vertices, indices) = (args.items(first)?, args.items(first + 1)?);
     let vertices =
         (0..vertices.len()).map(|place| Arguments(&vertices).vector(place)).collect::<Result<Vec<Vec3>, _>>()?;
     let index = |value: &Dynamic| {
@@ -62,7 +62,36 @@ fn bake(call: &mut CallState, args: Arguments) -> CallResult {
     if Bounds::around(vertices.iter().copied()).is_some_and(|bounds| bounds.size().max_element() > MAX_BAKE_SIZE) {
         return Err(format!("The triangles must lie within {MAX_BAKE_SIZE} m of each other."));
     }
-    send(call, Input::Bake { vertices, triangles: triangles.to_vec() })
+    Ok((vertices, triangles.to_vec()))
+}
+
+fn bake(call: &mut CallState, args: Arguments) -> CallResult {
+    call.spend(200)?;
+    let (vertices, triangles) = triangles_in(&args, 0)?;
+    send(call, Input::Bake { vertices, triangles })
+}
+
+fn set_geometry_mesh(call: &mut CallState, args: Arguments) -> CallResult {
+    call.spend(20)?;
+    let name = args.text(0)?;
+    let (vertices, triangles) = triangles_in(&args, 1)?;
+    let mesh = TriangleMesh::new(vertices, triangles).map_err(|error| error.to_string())?;
+    let mut geometry = Geometry::default();
+    geometry.add_mesh(&name, &mesh, &Transform::default());
+    send(call, Input::SetGeometry(name, Some(geometry.into())))
+}
+
+fn set_geometry_box(call: &mut CallState, args: Arguments) -> CallResult {
+    call.spend(20)?;
+    let name = args.text(0)?;
+    let size = args.vector(2)?;
+    if size.min_element() <= 0.0 || size.max_element() > MAX_BAKE_SIZE {
+        return Err(format!("A box needs a size above 0, and of at most {MAX_BAKE_SIZE} m."));
+    }
+    let transform = Transform { rotation: Vec3::Y * args.number_or(3, 0.0)?, ..Transform::at(args.place(1, call)?) };
+    let mut geometry = Geometry::default();
+    geometry.add_box(&name, size, &transform);
+    send(call, Input::SetGeometry(name, Some(geometry.into())))
 }
 
 #[rustfmt::skip]
@@ -138,5 +167,20 @@ pub const WORLD: &[Function] = &[
         send(call, Input::SetArea(args.text(0)?, Some(area)))
     }),
     ("remove_area(name)", "Removes an area that `set_area` has added.", |call, args| send(call, Input::SetArea(args.text(0)?, None))),
-    ("bake(vertices, indices)", "Bakes the navmesh again with these triangles added. They replace any triangles from an earlier call.", bake),
+    ("set_geometry_box(name, center, size, yaw?)", "Adds or replaces a solid box of level geometry. Its tiles are baked again in the background.", set_geometry_box),
+    ("set_geometry_mesh(name, vertices, indices)", "Adds or replaces triangles of level geometry. Their tiles are baked again in the background.", set_geometry_mesh),
+    ("remove_geometry(name)", "Removes geometry that was added, or a piece of the level.", |call, args| {
+        call.spend(20)?;
+        send(call, Input::SetGeometry(args.text(0)?, None))
+    }),
+    ("set_streaming_source(on, entity?)", "Sets whether a streamed level loads the tiles around an entity.", |call, args| {
+        send(call, Input::SetStreamingSource(args.entity(1, call)?, args.flag(0)?))
+    }),
+    ("is_loaded(place)", "Returns true if the navmesh's tile at a place is loaded. It always is, unless the level is streamed.", |call, args| {
+        let point = args.place(0, call)?;
+        let stage = &call.view.stage;
+        let mesh = stage.mesh(call.body.profile());
+        reply(!stage.is_streamed() || mesh.is_some_and(|mesh| mesh.tile_at(mesh.tile_position(point)).is_some()))
+    }),
+    ("bake(vertices, indices)", "Bakes the navmesh again with these triangles added. They replace any triangles from an earlier call. The next tick waits for the bake.", bake),
 ];

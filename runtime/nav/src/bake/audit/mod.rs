@@ -45,6 +45,15 @@ impl NavMesh {
         settings: &BakeSettings,
         progress: &BakeProgress,
     ) -> Result<Vec<NearMiss>, BakeError> {
+        prowl_base::pool::apart_from_steps(|| self.find_near_misses(geometry, settings, progress))
+    }
+
+    fn find_near_misses(
+        &self,
+        geometry: &Geometry,
+        settings: &BakeSettings,
+        progress: &BakeProgress,
+    ) -> Result<Vec<NearMiss>, BakeError> {
         if self.is_from_older_bake() {
             // Trial bakes would differ from this navmesh in more than the one setting.
             let present = Self::bake_with_progress(geometry, settings, progress)?;

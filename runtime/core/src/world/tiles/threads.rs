@@ -1,0 +1,77 @@
+//! The threads that a world works on.
+
+use std::num::NonZeroUsize;
+use std::sync::{Arc, LazyLock};
+
+use prowl_base::pool::Pool;
+
+/// A piece of background work. See [`Threads::with_background_pool`].
+pub type BackgroundJob = Box<dyn FnOnce() + Send>;
+
+/// Which threads run a world's steps, and which read and bake its tiles. No result depends on this.
+///
+/// By default, a step uses the current rayon pool, and the tiles of all worlds share a thread for every two cores. The two
+/// never take on each other's work. Worlds that have clones of one `Threads` share its threads.
+#[derive(Clone, Default)]
+#[doc(alias("ThreadPool", "JobSystem", "TaskPool"))]
+pub struct Threads {
+    pub(crate) step: Option<Pool>,
+    background: Background,
+}
+
+#[derive(Clone, Default)]
+enum Background {
+    #[default]
+    Shared,
+    /// With no pool, a tile is made in the step in which it arrives.
+    Own(Option<Pool>),
+    OfGame(Arc<dyn Fn(BackgroundJob) + Send + Sync>),
+}
+
+const MAX_THREADS: usize = 256;
+
+static SHARED: LazyLock<Option<Pool>> = LazyLock::new(|| {
+    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    Pool::new("prowl tiles", cores.div_ceil(2))
+});
+
+impl Threads {
+    /// Runs steps on this many threads of their own. With 0, steps use the current rayon pool. Without the `threads`
+    /// feature, this does nothing.
+    pub fn with_step_threads(self, count: usize) -> Self {
+        Self { step: Pool::new("prowl step", count.min(MAX_THREADS)), ..self }
+    }
+
+    /// Reads and bakes tiles on this many threads of their own. With 0, or without the `threads` feature, a tile is made
+    /// in the step in which it arrives.
+    pub fn with_background_threads(self, count: usize) -> Self {
+        Self { background: Background::Own(Pool::new("prowl tiles", count.min(MAX_THREADS))), ..self }
+    }
+
+    /// Reads and bakes tiles on the game's own threads. `spawn` must queue the job and return, and the game must run
+    /// every job. This works without the `threads` feature too.
+    pub fn with_background_pool(self, spawn: impl Fn(BackgroundJob) + Send + Sync + 'static) -> Self {
+        Self { background: Background::OfGame(Arc::new(spawn)), ..self }
+    }
+
+    /// Returns false, and drops the job, if there are no background threads.
+    pub(super) fn spawn(&self, job: impl FnOnce() + Send + 'static) -> bool {
+        let pool = match &self.background {
+            Background::Shared => &*SHARED,
+            Background::Own(pool) => pool,
+            Background::OfGame(spawn) => {
+                spawn(Box::new(job));
+                return true;
+            }
+        };
+        let Some(pool) = pool else { return false };
+        pool.spawn(job);
+        true
+    }
+}
+
+impl std::fmt::Debug for Threads {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("Threads")
+    }
+}
