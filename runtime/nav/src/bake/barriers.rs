@@ -7,10 +7,12 @@ use std::collections::VecDeque;
 use glam::{DVec2, IVec2};
 
 use super::clip::sides_touched;
-use super::columns::{Columns, Surface};
+use super::columns::{Columns, List};
 use super::compact_heightfield::{Cell, CompactHeightfield, SIDE_STARTS, SIDES};
-use super::fast_math::floor;
+use super::fast_math::round;
+use super::key_set::KeySet;
 use super::ledges::LedgeFinder;
+use super::rim;
 use super::segment::Segment;
 use super::walls::WallFinder;
 use crate::mesh::NONE;
@@ -20,9 +22,9 @@ const LEDGE_REACH: u8 = 2;
 
 /// A cell, with the position of its column in the padded tile.
 #[derive(Clone, Copy)]
-pub(super) struct PlacedCell {
-    pub index: u32,
-    pub at: IVec2,
+struct PlacedCell {
+    index: u32,
+    at: IVec2,
 }
 
 /// A cell beside a segment, from which erosion spreads.
@@ -30,7 +32,7 @@ pub(super) struct PlacedCell {
 pub(super) struct Seed {
     /// An index into [`Barriers::segments`].
     pub segment: u32,
-    pub cell: PlacedCell,
+    pub cell: u32,
 }
 
 /// The straight parts of walls and ledges, and the cells that they were found from.
@@ -51,7 +53,7 @@ pub(super) struct Barriers {
 /// The part of a barrier that one cell has found.
 struct Piece {
     segment: Segment,
-    seed: PlacedCell,
+    seed: u32,
     height: f32,
     passable_below: f32,
 }
@@ -63,39 +65,39 @@ pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barri
         columns,
         walls: WallFinder::new(columns),
         ledges: LedgeFinder::new(columns),
-        pieces: Vec::with_capacity(1024),
+        pieces: Vec::with_capacity(2048),
         ledges_known: vec![false; heightfield.cells.len()],
         along_ledges: VecDeque::new(),
     };
-    let mut rim = Vec::with_capacity(1024);
     let cells = &heightfield.cells;
     // The cells that are wholly within the radius of a drop. This spares the tops of walls all further work.
     let mut is_too_narrow = vec![false; cells.len()];
     let mut barriers = Barriers::default();
     let whole_cells = (columns.config.radius + 1e-3) as usize;
-    // The outermost cells are skipped: they are too far out to affect the tile.
-    let inner = 1..columns.width as i32 - 1;
     let inward = |from: u32, side: usize| {
         std::iter::successors(Some(from), move |&cell| {
             Some(cells[cell as usize].links[side]).filter(|&link| link != NONE)
         })
     };
-    for (index, cell) in cells.iter().enumerate() {
+    barriers.rim = rim::find(cells);
+    if whole_cells >= rim::MIN_RADIUS_FOR_THIN_FLOORS {
+        barriers.too_narrow = rim::take_thin_floors(&mut barriers.rim, cells);
+    }
+    // The outermost cells are skipped: they are too far out to affect the tile.
+    let inner = 1..columns.width as u16 - 1;
+    barriers.rim.retain(|&index| cells[index as usize].at.to_array().iter().all(|at| inner.contains(at)));
+    let mut rim = Vec::with_capacity(barriers.rim.len());
+    for &index in &barriers.rim {
+        let cell = &cells[index as usize];
         let at = cell.at.as_ivec2();
-        if cell.links.iter().fold(false, |any, &link| any | (link == NONE))
-            && inner.contains(&at.x)
-            && inner.contains(&at.y)
-        {
-            let mut has_drop = false;
-            for side in (0..4).filter(|&side| cell.links[side] == NONE && is_drop(cell, at + SIDES[side], columns)) {
-                has_drop = true;
-                for near in inward(index as u32, (side + 2) % 4).take(whole_cells) {
-                    is_too_narrow[near as usize] = true;
-                }
+        let mut has_drop = false;
+        for side in sides_in(cell.missing_links()).filter(|&side| is_drop(cell, at + SIDES[side], columns)) {
+            has_drop = true;
+            for near in inward(index, (side + 2) % 4).take(whole_cells) {
+                is_too_narrow[near as usize] = true;
             }
-            barriers.rim.push(index as u32);
-            rim.push((PlacedCell { index: index as u32, at }, has_drop));
         }
+        rim.push((PlacedCell { index, at }, has_drop));
     }
     for (cell, has_drop) in rim {
         let has_room =
@@ -103,8 +105,7 @@ pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barri
         if !is_too_narrow[cell.index as usize] || (0..4).any(has_room) {
             finder.examine(cell, has_drop);
         } else {
-            let lacks_neighbor = |side: &usize| cells[cell.index as usize].links[*side] == NONE;
-            for side in (0..4).filter(lacks_neighbor) {
+            for side in sides_in(cells[cell.index as usize].missing_links()) {
                 barriers.too_narrow.extend(inward(cell.index, (side + 2) % 4).take(whole_cells));
             }
         }
@@ -118,13 +119,21 @@ pub(super) fn find(heightfield: &CompactHeightfield, columns: &Columns) -> Barri
     barriers
 }
 
+/// The sides whose bits are set.
+#[inline]
+fn sides_in(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let side = std::num::NonZero::new(bits)?.trailing_zeros() as usize % 4;
+        bits &= bits - 1;
+        Some(side)
+    })
+}
+
 /// Whether an agent could walk off `cell` into a column and fall more than a step.
 fn is_drop(cell: &Cell, column: IVec2, columns: &Columns) -> bool {
     let config = columns.config;
-    columns.summary(column).highest < cell.top - config.step
-        || !columns
-            .fragments(column)
-            .any(|part| part.high >= cell.top - config.step && part.low < cell.top + config.height)
+    let body = cell.top - config.step..=(cell.top + config.height).next_down();
+    !columns.has(column, List::Others, body.clone()) && !columns.has(column, List::Floors, body)
 }
 
 struct Finder<'a> {
@@ -141,7 +150,12 @@ struct Finder<'a> {
 impl Piece {
     fn new(ends: [DVec2; 2], seed: PlacedCell, cell: &Cell) -> Self {
         let [start, end] = ends.map(|end| end + seed.at.as_dvec2());
-        Self { segment: Segment::new(start, end), seed, height: cell.top, passable_below: f32::NEG_INFINITY }
+        Self {
+            segment: Segment::new(start, end),
+            seed: seed.index,
+            height: cell.top,
+            passable_below: f32::NEG_INFINITY,
+        }
     }
 }
 
@@ -152,16 +166,12 @@ impl Finder<'_> {
         let mut is_unexplained = [false; 4];
         let mut may_end_here = has_drop;
         let mut has_ledges = false;
-        for side in (0..4).filter(|&side| cell.links[side] == NONE) {
+        for side in sides_in(cell.missing_links()) {
             let beside = seed.at + SIDES[side];
-            let mut has_floor = false;
-            let mut has_slope = false;
-            for part in self.columns.fragments(beside) {
-                let is_level = (part.high >= cell.floor - step) & (part.low <= cell.floor + step);
-                has_floor |= is_level & part.is_walkable();
-                has_slope |= is_level & matches!(part.surface, Surface::Steep);
-            }
-            let has_anything = self.columns.summary(beside).highest > cell.floor + step;
+            let level = cell.floor - step..=cell.floor + step;
+            let has_floor = self.columns.has(beside, List::Floors, level.clone());
+            let has_slope = has_floor && self.columns.has_steep(beside, level);
+            let has_anything = self.columns.highest(beside) > cell.floor + step;
             is_unexplained[side] = !(has_anything && self.add_walls(seed, SIDES[side]));
             // If this cell's own ceiling is too low over the treads ahead, that is a barrier only for an agent on them.
             if is_unexplained[side]
@@ -171,7 +181,7 @@ impl Finder<'_> {
                 is_unexplained[side] = false;
             }
             may_end_here |= is_unexplained[side] || !has_floor || has_slope;
-            if has_floor && has_slope {
+            if has_slope {
                 // The floor ends at the foot of a steep slope, in whichever column that is.
                 let before = self.pieces.len();
                 self.ledges.find(self.columns, cell, beside, |ends| {
@@ -181,7 +191,7 @@ impl Finder<'_> {
             }
             let next = (side + 1) % 4;
             let diagonal = SIDES[side] + SIDES[next];
-            if cell.links[next] == NONE && self.columns.summary(seed.at + diagonal).highest > cell.floor + step {
+            if cell.links[next] == NONE && self.columns.highest(seed.at + diagonal) > cell.floor + step {
                 self.add_walls(seed, diagonal);
             }
         }
@@ -226,23 +236,34 @@ impl Finder<'_> {
 }
 
 /// Joins the pieces that continue each other, so that erosion visits the cells along a wall only once.
+#[inline(never)]
 fn join(pieces: &[Piece], max_rise: f32, barriers: &mut Barriers) {
     // Pieces are on the same line if their directions and their distances from the origin round to the same numbers.
-    let key = |(index, piece): (usize, &Piece)| {
+    let line_of = |piece: &Piece| {
         let Segment { start, direction, .. } = piece.segment;
         let line =
             [(direction.x + 1.0) * 8192.0, (direction.y + 1.0) * 8192.0, (direction.perp_dot(start) + 2048.0) * 256.0];
-        let line = line.into_iter().fold(0, |key, number| key << 21 | floor(number + 0.5) as u64);
-        let along = ((direction.dot(start) + 2048.0) * 1024.0) as u32;
-        u128::from(line) << 64 | u128::from(along) << 32 | index as u128
+        line.into_iter().fold(1, |key, number| key << 21 | round(number).0 as u64)
     };
-    let mut order: Vec<u128> = pieces.iter().enumerate().map(key).collect();
-    order.sort_unstable();
+    let mut lines = KeySet::with_room_for(pieces.len());
+    // The pieces on each line are a linked list.
+    let mut latest = vec![NONE; lines.slot_count()];
+    let link = |(piece, index): (&Piece, u32)| std::mem::replace(&mut latest[lines.insert(line_of(piece))], index);
+    let previous: Vec<u32> = pieces.iter().zip(0..).map(link).collect();
+    latest.retain(|&piece| piece != NONE);
     barriers.seeds.reserve(pieces.len());
 
     // The segments that the next piece may continue, with the height at their ends. There is one for each story.
     let mut open: Vec<(usize, f32)> = Vec::new();
-    for on_line in order.chunk_by(|a, b| a >> 64 == b >> 64) {
+    let mut on_line = Vec::new();
+    for mut index in latest {
+        on_line.clear();
+        while let Some(Piece { segment, .. }) = pieces.get(index as usize) {
+            let along = round((segment.direction.dot(segment.start) + 2048.0) * 1024.0).0;
+            on_line.push((along as u64) << 32 | u64::from(index));
+            index = previous[index as usize];
+        }
+        on_line.sort_unstable();
         open.clear();
         let first_seed = barriers.seeds.len();
         for piece in on_line.iter().map(|&key| &pieces[key as u32 as usize]) {

@@ -8,7 +8,7 @@ use prowl_base::math::sides_of;
 use smallvec::{SmallVec, smallvec};
 
 use super::outline::{EdgeKind, Outline, OutlineVertex};
-use super::segment::{Segment, line_crossing};
+use super::segment::line_crossing;
 use super::settings::VoxelConfig;
 use super::simplify::{Tolerance, is_shared, segments_intersect};
 use crate::mesh::UNITS_PER_CELL;
@@ -145,13 +145,19 @@ impl Merger<'_> {
         let [outward, inward] = [self.tolerance.outward, self.tolerance.inward].map(f64::from);
         let chain: SmallVec<[DVec2; 4]> = chain.iter().map(|at| at.as_dvec2()).collect();
         let is_within = |points: &[DVec2], line: &[DVec2], on_left: f64, on_right: f64| {
-            let edges: SmallVec<[Segment; 32]> = line.windows(2).map(|ends| Segment::new(ends[0], ends[1])).collect();
+            // Each point is nearly always near the same edge as the point before it, or near the next edge.
+            let mut latest = 0;
             points.iter().all(|&point| {
-                edges.iter().any(|edge| {
-                    let offset = edge.offset_to(point);
-                    let allowed = if edge.direction.perp_dot(offset) > 0.0 { on_left } else { on_right };
+                let is_near = |&edge: &usize| {
+                    let [along, offset] = [line[edge + 1] - line[edge], point - line[edge]];
+                    let part = offset.dot(along) / (along.length_squared() + 1e-30);
+                    let offset = offset - along * part.clamp(0.0, 1.0);
+                    let allowed = if along.perp_dot(offset) > 0.0 { on_left } else { on_right };
                     offset.length_squared() <= allowed * allowed
-                })
+                };
+                let Some(edge) = (latest..line.len() - 1).chain(0..latest).find(is_near) else { return false };
+                latest = edge;
+                true
             })
         };
         is_within(&curve[1..curve.len() - 1], &chain, outward, inward)
@@ -165,9 +171,9 @@ impl Merger<'_> {
         let low = chain.iter().copied().fold(IVec2::MAX, IVec2::min);
         let high = chain.iter().copied().fold(IVec2::MIN, IVec2::max);
         let crosses = |(a, b): (&Corner, &Corner)| {
-            a.vertex.at.max(b.vertex.at).cmpge(low).all()
-                && a.vertex.at.min(b.vertex.at).cmple(high).all()
-                && chain.windows(2).any(|ends| segments_intersect([ends[0], ends[1]], [a.vertex.at, b.vertex.at]))
+            let [a, b] = [a.vertex.at, b.vertex.at];
+            !((a.cmplt(low) & b.cmplt(low)) | (a.cmpgt(high) & b.cmpgt(high))).any()
+                && chain.windows(2).any(|ends| segments_intersect([ends[0], ends[1]], [a, b]))
         };
         let replaced = |ring: usize| if ring == own { count + 1 } else { 0 };
         chain[1..chain.len() - 1].iter().all(is_inside)

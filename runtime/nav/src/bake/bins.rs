@@ -1,5 +1,6 @@
 //! Collects the triangles and area volumes that can affect one tile.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use glam::{DVec2, IVec2, Vec3};
@@ -59,6 +60,14 @@ pub(super) fn area_number(names: &[impl AsRef<str>], name: Option<&str>) -> Area
 }
 
 impl BinnedPart<'_> {
+    /// The same as [`triangles`](Self::triangles), for a loop over all of them.
+    pub fn triangle_list(&self) -> Cow<'_, [[Vec3; 3]]> {
+        match &self.faces {
+            Faces::Triangles(triangles) => triangles.into(),
+            Faces::Cells(..) => self.triangles().collect(),
+        }
+    }
+
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
         let (stored, cells) = match self.faces {
             Faces::Triangles(ref triangles) => (&triangles[..], None),

@@ -1,13 +1,17 @@
 //! The triangles in each column of a tile. Recast keeps only their voxels, in what it calls a heightfield.
+//!
+//! Four columns that follow each other along x are a group, and are worked on at once with SIMD.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use glam::{DVec3, IVec2, Vec4};
 
-use super::fast_math::{higher, lower};
-use super::sections::Extent;
+use super::sections::Extents;
 use super::settings::VoxelConfig;
 use crate::mesh::{Area, NONE};
+
+/// The number of columns in a group.
+pub(super) const LANES: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Surface {
@@ -29,116 +33,134 @@ pub(super) struct Fragment {
     pub surface: Surface,
     pub low: f32,
     pub high: f32,
-    next: u32,
 }
 
-impl Fragment {
-    /// `low`, `high`, and `high` again if the surface is walkable or else infinity.
-    #[inline]
-    pub fn heights(&self) -> Vec4 {
-        let as_floor = self.high + [f32::INFINITY, 0.0][usize::from(self.is_walkable())];
-        Vec4::new(self.low, self.high, as_floor, as_floor)
-    }
-
-    #[inline]
-    pub fn is_walkable(&self) -> bool {
-        matches!(self.surface, Surface::Walkable(_))
-    }
+/// The fragments that one triangle has in a group of columns.
+pub(super) struct GroupFragments {
+    /// Empty for a column that the triangle is not in.
+    pub heights: Extents,
+    pub triangle: u32,
+    pub surface: Surface,
+    /// The index of its group.
+    group: u32,
 }
 
-/// What most questions about a column can be answered from, without a walk through its fragments.
-#[derive(Clone, Copy)]
-pub(super) struct Summary {
-    /// The height of the highest walkable surface, or negative infinity.
-    pub highest_floor: f32,
-    /// The height of the lowest walkable surface, or infinity.
-    pub lowest_floor: f32,
-    /// The top of the highest fragment, or negative infinity.
-    pub highest: f32,
-    latest: u32,
-}
-
-impl Summary {
-    const EMPTY: Self = Self {
-        highest_floor: f32::NEG_INFINITY,
-        lowest_floor: f32::INFINITY,
-        highest: f32::NEG_INFINITY,
-        latest: NONE,
-    };
-
-    /// Whether two columns are known to have the same fragments.
-    #[inline]
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        self.latest == other.latest
-    }
-
-    /// Puts a fragment, which will have this index in the pool, at the front of the column's list.
+impl GroupFragments {
     #[inline(always)]
-    fn prepend(&mut self, index: u32, triangle: u32, surface: Surface, heights: Extent) -> Fragment {
-        let [low, high] = [heights.low as f32, heights.high as f32];
-        self.highest = higher(self.highest, high);
-        if matches!(surface, Surface::Walkable(_)) {
-            self.highest_floor = higher(self.highest_floor, high);
-            self.lowest_floor = lower(self.lowest_floor, high);
-        }
-        Fragment { triangle, surface, low, high, next: std::mem::replace(&mut self.latest, index) }
+    fn in_lane(&self, lane: usize) -> Fragment {
+        let [low, high] = [self.heights.low.as_ref()[lane], self.heights.high.as_ref()[lane]];
+        Fragment { triangle: self.triangle, surface: self.surface, low, high }
     }
 }
 
-/// A list of fragments for each column. Columns can share a list, or the end of one.
+/// Each group has two lists of fragments, because many questions are only about floors.
+#[derive(Clone, Copy)]
+pub(super) enum List {
+    /// The walkable surfaces.
+    Floors,
+    Others,
+}
+
+impl List {
+    #[inline]
+    fn of(surface: Surface) -> Self {
+        if matches!(surface, Surface::Walkable(_)) { Self::Floors } else { Self::Others }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Group {
+    /// For each list, the top of the highest fragment in each column, or negative infinity.
+    highest: [Vec4; 2],
+    /// Where each list begins in [`Fragments::lists`], and where the last one ends. While fragments are being added, the
+    /// length of each list.
+    starts: [u32; 3],
+    has_steep: bool,
+}
+
+impl Group {
+    const EMPTY: Self = Self { highest: [Vec4::NEG_INFINITY; 2], starts: [0; 3], has_steep: false };
+
+    #[inline]
+    pub fn highest(&self, list: List) -> Vec4 {
+        self.highest[list as usize]
+    }
+
+    #[inline]
+    pub fn has_floors(&self) -> bool {
+        self.starts[0] != self.starts[1]
+    }
+}
+
+/// The lists of fragments of all groups, row after row.
 #[derive(Default)]
 pub(super) struct Fragments {
-    heads: Vec<Summary>,
-    pool: Vec<Fragment>,
+    groups: Vec<Group>,
+    groups_per_row: usize,
+    pool: Vec<GroupFragments>,
+    /// Indices into `pool`. Linked lists would be slower, because each step would wait for the one before it.
+    lists: Vec<u32>,
     /// The ranges of x and z outside which all columns are empty.
     pub used: [Range<usize>; 2],
 }
 
 impl Fragments {
-    pub fn reset(&mut self, width: usize) {
+    pub fn reset(&mut self, width: usize, triangles: usize) {
         let [across, rows] = std::mem::take(&mut self.used);
-        if self.heads.len() == width * width {
+        self.groups_per_row = width.div_ceil(LANES);
+        if self.groups.len() == self.groups_per_row * width {
             for z in rows {
-                self.heads[z * width..][across.clone()].fill(Summary::EMPTY);
+                self.groups[z * self.groups_per_row..][across.start / LANES..across.end.div_ceil(LANES)]
+                    .fill(Group::EMPTY);
             }
         } else {
-            self.heads = vec![Summary::EMPTY; width * width];
+            self.groups = vec![Group::EMPTY; self.groups_per_row * width];
         }
         self.pool.clear();
+        self.pool.reserve(2 * self.groups.len() + 4 * triangles);
     }
 
-    /// Adds a triangle's fragments to columns that follow each other.
-    #[inline(always)]
-    pub fn add_row(
-        &mut self,
-        first_column: usize,
-        triangle: u32,
-        surface: Surface,
-        heights: impl ExactSizeIterator<Item = Extent>,
-    ) {
-        let heads = &mut self.heads[first_column..][..heights.len()];
-        let first = self.pool.len();
-        let parts = heads.iter_mut().zip(heights).enumerate();
-        self.pool.extend(
-            parts.map(|(step, (head, heights))| head.prepend((first + step) as u32, triangle, surface, heights)),
-        );
+    pub fn group_count(&self) -> usize {
+        self.groups.len()
     }
 
-    /// Like `add_row`, but neighbors that have the same list go on sharing one. So a wide, level floor takes only a
-    /// few fragments for each row, and its columns are known to be alike.
+    /// Returns a function that adds the triangle's fragments to a group.
     #[inline(always)]
-    pub fn add_flat_row(&mut self, columns: Range<usize>, triangle: u32, surface: Surface, heights: Extent) {
-        let mut rest = &mut self.heads[columns];
-        while let Some(&before) = rest.first() {
-            let mut after = before;
-            self.pool.push(after.prepend(self.pool.len() as u32, triangle, surface, heights));
-            let mut alike = 0;
-            for head in rest.iter_mut().take_while(|head| head.is_same_as(&before)) {
-                *head = after;
-                alike += 1;
-            }
-            rest = &mut rest[alike..];
+    pub fn adder(&mut self, triangle: u32, surface: Surface) -> impl FnMut(usize, Extents) {
+        let list = List::of(surface) as usize;
+        let is_steep = surface == Surface::Steep;
+        let groups = &mut self.groups[..];
+        let pool = &mut self.pool;
+        #[inline(always)]
+        move |index, heights| {
+            let group = &mut groups[index];
+            group.highest[list] = group.highest[list].max(heights.high);
+            group.has_steep |= is_steep;
+            group.starts[list] += 1;
+            pool.push(GroupFragments { heights, triangle, surface, group: index as u32 });
         }
+    }
+
+    /// Makes the lists, with the latest fragments first. `used` has all the columns that are not empty.
+    pub fn sort_into_lists(&mut self, used: [Range<usize>; 2]) {
+        let [across, rows] = &used;
+        let mut end = 0;
+        for z in rows.clone() {
+            for group in &mut self.groups[z * self.groups_per_row..][across.start / LANES..across.end.div_ceil(LANES)] {
+                let floors_end = end + group.starts[0];
+                end = floors_end + group.starts[1];
+                group.starts = [floors_end, end, end];
+            }
+        }
+        self.lists.resize(self.pool.len(), 0);
+        let lists = &mut self.lists[..];
+        let groups = &mut self.groups[..];
+        for (parts, index) in self.pool.iter().zip(0..) {
+            let start = &mut groups[parts.group as usize].starts[List::of(parts.surface) as usize];
+            *start -= 1;
+            lists[*start as usize] = index;
+        }
+        self.used = used;
     }
 }
 
@@ -147,6 +169,8 @@ pub(super) struct Columns<'a> {
     pub fragments: &'a Fragments,
     /// In cells from the first column's corner, with heights in meters.
     pub triangles: &'a [[DVec3; 3]],
+    /// The indices of the walkable triangles.
+    pub floor_triangles: &'a [u32],
     /// The first column, in cells from the world's origin.
     pub origin: IVec2,
     pub width: usize,
@@ -156,37 +180,76 @@ pub(super) struct Columns<'a> {
 }
 
 impl Columns<'_> {
+    /// The groups of one row.
     #[inline]
-    pub fn index(&self, at: IVec2) -> usize {
-        at.y as usize * self.width + at.x as usize
+    pub fn row(&self, z: usize) -> &[Group] {
+        &self.fragments.groups[z * self.fragments.groups_per_row..][..self.fragments.groups_per_row]
     }
 
     #[inline]
-    pub fn fragments(&self, at: IVec2) -> impl Iterator<Item = &Fragment> + Clone {
+    fn group(&self, at: IVec2) -> &Group {
+        &self.fragments.groups[at.y as usize * self.fragments.groups_per_row + at.x as usize / LANES]
+    }
+
+    #[inline]
+    pub fn list(&self, group: &Group, list: List) -> impl Iterator<Item = &GroupFragments> + Clone + use<'_> {
         let pool = &self.fragments.pool[..];
-        let mut next = self.fragments.heads[self.index(at)].latest;
-        std::iter::from_fn(move || {
-            let fragment = pool.get(next as usize)?;
-            next = fragment.next;
-            Some(fragment)
-        })
+        let [start, end] = [group.starts[list as usize], group.starts[list as usize + 1]];
+        self.fragments.lists[start as usize..end as usize].iter().map(move |&index| &pool[index as usize])
     }
 
+    /// The fragments in a column that reach into a range of heights. Its ends must be finite.
     #[inline]
-    pub fn summary(&self, at: IVec2) -> &Summary {
-        &self.fragments.heads[self.index(at)]
+    pub fn within(
+        &self,
+        at: IVec2,
+        list: List,
+        heights: RangeInclusive<f32>,
+    ) -> impl Iterator<Item = Fragment> + Clone {
+        let lane = at.x as usize % LANES;
+        let (bottom, top) = heights.into_inner();
+        self.list(self.group(at), list)
+            .map(move |parts| parts.in_lane(lane))
+            .filter(move |part| (part.high >= bottom) & (part.low <= top))
     }
 
-    /// The summaries of the columns in one row.
+    /// Whether any fragment of a list reaches into a range of heights.
     #[inline]
-    pub fn row(&self, z: usize) -> &[Summary] {
-        &self.fragments.heads[z * self.width..][..self.width]
+    pub fn has(&self, at: IVec2, list: List, heights: RangeInclusive<f32>) -> bool {
+        let highest = self.group(at).highest(list).as_ref()[at.x as usize % LANES];
+        highest >= *heights.start() && (highest <= *heights.end() || self.within(at, list, heights).next().is_some())
+    }
+
+    /// Whether a surface that is too steep reaches into a range of heights.
+    #[inline]
+    pub fn has_steep(&self, at: IVec2, heights: RangeInclusive<f32>) -> bool {
+        self.group(at).has_steep && self.within(at, List::Others, heights).any(|part| part.surface == Surface::Steep)
+    }
+
+    /// Like [`within`](Self::within), but only for triangles, and without a branch on each, which would be hard to predict.
+    #[inline]
+    pub fn collect(&self, at: IVec2, list: List, heights: RangeInclusive<f32>, found: &mut Vec<Fragment>) {
+        let lane = at.x as usize % LANES;
+        let (bottom, top) = heights.into_inner();
+        for parts in self.list(self.group(at), list) {
+            let part = parts.in_lane(lane);
+            let before = found.len();
+            found.push(part);
+            found.truncate(before + usize::from((part.high >= bottom) & (part.low <= top) & (part.triangle != NONE)));
+        }
+    }
+
+    /// The top of the highest fragment in a column, or negative infinity.
+    #[inline]
+    pub fn highest(&self, at: IVec2) -> f32 {
+        let [floors, others] = self.group(at).highest;
+        floors.max(others).as_ref()[at.x as usize % LANES]
     }
 
     /// The height of the highest walkable surface in a column, or negative infinity.
     #[inline]
     pub fn highest_floor(&self, at: IVec2) -> f32 {
-        self.fragments.heads[self.index(at)].highest_floor
+        self.group(at).highest[List::Floors as usize].as_ref()[at.x as usize % LANES]
     }
 
     /// A triangle's corners, in cells from a column's corner. Heights stay in meters.

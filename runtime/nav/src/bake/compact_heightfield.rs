@@ -1,12 +1,15 @@
 //! The second stage: finds the floors where an agent has headroom, and connects them to their neighbors.
 //! Recast calls the result a compact heightfield.
 
-use glam::{DVec2, IVec2, U16Vec2, Vec4, Vec4Swizzles};
+use std::ops::Range;
+
+use glam::{DVec2, IVec2, U16Vec2, Vec4};
 use prowl_base::math::{ground, sides_of};
 
 use super::bins::AreaVolume;
-use super::columns::{Columns, Summary, Surface};
+use super::columns::{Columns, LANES, List, Surface};
 use super::fast_math::{floor, higher, lower};
+use super::headroom::{Limits, Story, add_stories};
 use super::settings::VoxelConfig;
 use super::voxels::voxel_top;
 use crate::mesh::{Area, NONE};
@@ -23,118 +26,134 @@ pub(super) const SIDE_STARTS: [IVec2; 4] = [IVec2::X, IVec2::ONE, IVec2::Y, IVec
 
 /// A floor in one column where an agent can stand.
 #[derive(Clone, Copy)]
+#[repr(C, align(16))]
 pub(super) struct Cell {
     /// The neighbor that an agent can step to in each direction of [`SIDES`].
     pub links: [u32; 4],
-    /// `top`, rounded up to cell heights.
-    pub height: i32,
     /// In meters, like the other heights.
     pub top: f32,
     /// The height of the walkable surface. It is below `top` under a curb or a low pipe.
     pub floor: f32,
     pub ceiling: f32,
-    pub area: Area,
     /// The position of its column in the padded tile.
     pub at: U16Vec2,
 }
 
-/// The heights and the column of a cell that is not linked yet.
-#[derive(Clone, Copy)]
-struct Level {
-    top: f32,
-    floor: f32,
-    ceiling: f32,
-    at: IVec2,
+const _: () = assert!(size_of::<Cell>() == 32);
+
+/// The stories of the groups of columns in one row.
+#[derive(Default)]
+struct RowStories {
+    stories: Vec<Story>,
+    /// For each group, a range of `stories`. An empty group comes first.
+    groups: Vec<Range<u32>>,
+}
+
+impl RowStories {
+    fn reset(&mut self, groups: usize) {
+        self.stories.clear();
+        self.groups.clear();
+        self.groups.resize(groups + 1, 0..0);
+    }
+
+    /// `place` is an index into `groups`.
+    #[inline]
+    fn at(&self, place: usize) -> &[Story] {
+        &self.stories[self.groups[place].start as usize..self.groups[place].end as usize]
+    }
 }
 
 /// The cells of a padded tile, column after column.
 #[derive(Default)]
 pub(super) struct CompactHeightfield {
     pub cells: Vec<Cell>,
-    /// Whether any cell may have an area type.
-    pub has_areas: bool,
+    /// For each cell. Empty if no cell can have an area type.
+    pub areas: Vec<Area>,
     /// The index of each column's first cell, followed by the total number of cells. An empty row comes first.
     starts: Vec<u32>,
-    width: usize,
+    /// The length of a row of `starts`, which is a whole number of groups.
+    stride: usize,
+    /// The current row, and the one north of it.
+    rows: [RowStories; 2],
 }
 
 impl CompactHeightfield {
     /// The cells of one column.
     #[inline]
-    pub fn column(&self, column: usize) -> std::ops::Range<usize> {
-        self.starts[self.width + column] as usize..self.starts[self.width + column + 1] as usize
+    pub fn column(&self, at: IVec2) -> Range<usize> {
+        let index = (at.y as usize + 1) * self.stride + at.x as usize;
+        self.starts[index] as usize..self.starts[index + 1] as usize
     }
 
-    /// Whether a cell has any floor left. Erosion removes all the links of a cell that has none.
     #[inline]
-    pub fn is_walkable(&self, cell: u32) -> bool {
-        self.cells.get(cell as usize).is_some_and(|cell| cell.links != [NONE; 4])
+    pub fn area(&self, cell: u32) -> Area {
+        self.areas.get(cell as usize).copied().unwrap_or(Area::PLAIN)
     }
 
     #[inline(never)]
     pub fn rebuild(&mut self, columns: &Columns) {
-        let &Columns { origin, width, has_areas, .. } = columns;
         // Copies stay in registers while cells are written.
         let config = *columns.config;
-        let mut cells = std::mem::take(&mut self.cells);
-        let in_bounds = |axis: usize, value: i32| (config.min[axis]..=config.max[axis]).contains(&value);
-        let offset = |x: i32| (i64::from(x) - i64::from(origin.x)).clamp(0, width as i64) as usize;
+        let limits = Limits::new(columns);
+        let Self { cells, areas, starts, stride, rows: [row, north_row] } = self;
         let [across, rows] = &columns.fragments.used;
-        let baked = offset(config.min[0]).max(across.start)..offset(config.max[0].saturating_add(1)).min(across.end);
+        *stride = columns.width.next_multiple_of(LANES);
+        let stride = *stride;
         cells.clear();
-        self.has_areas = has_areas;
-        self.starts.resize(width * (width + 1) + 1, 0);
-        self.starts[..=width].fill(0);
-        for z in 0..width {
-            let row = columns.row(z);
-            let has_floor = |&x: &usize| row[x].highest_floor > f32::NEG_INFINITY;
-            let is_baked = rows.contains(&z) && in_bounds(2, origin.y + z as i32);
-            let first = if is_baked { baked.clone().find(has_floor) } else { None };
-            let floors = first.map_or(0..0, |first| first..baked.clone().rfind(has_floor).unwrap_or(first) + 1);
-            let (above, ends) = self.starts[z * width..][..2 * width + 1].split_at_mut(width + 1);
-            ends[..floors.start].fill(cells.len() as u32);
+        cells.reserve(across.len() * rows.len());
+        starts.resize(stride * (columns.width + 1) + 1, 0);
+        starts[..=stride].fill(0);
+        row.reset(stride / LANES);
+        for z in 0..columns.width {
+            std::mem::swap(row, north_row);
+            row.reset(stride / LANES);
+            let is_baked =
+                rows.contains(&z) && (config.min[2]..=config.max[2]).contains(&(columns.origin.y + z as i32));
+            let groups = if is_baked { across.start / LANES..across.end.div_ceil(LANES) } else { 0..0 };
+            let (above, ends) = starts[z * stride..][..2 * stride + 1].split_at_mut(stride + 1);
+            ends[..groups.start * LANES].fill(cells.len() as u32);
             let mut west_start = cells.len();
-            for x in floors.clone() {
-                let summary = &row[x];
-                let west = std::mem::replace(&mut west_start, cells.len())..cells.len();
-                let north = || above[x] as usize..above[x + 1] as usize;
-                let at = IVec2::new(x as i32, z as i32);
-                let mut floor = summary.highest_floor;
-                if x > floors.start && summary.is_same_as(&row[x - 1]) {
-                    for west in west {
-                        let cell = cells[west];
-                        cells[west].links[EAST] = cells.len() as u32;
-                        let level = Level { top: cell.top, floor: cell.floor, ceiling: cell.ceiling, at };
-                        let north = link(&mut cells, level, north(), SOUTH, columns, &config);
-                        cells.push(Cell { links: [NONE, NONE, west as u32, north], at: at.as_u16vec2(), ..cell });
-                    }
-                    ends[x] = cells.len() as u32;
+            let group_ends = &mut ends.as_chunks_mut::<LANES>().0[groups.clone()];
+            for ((group, ends), index) in columns.row(z)[groups.clone()].iter().zip(group_ends).zip(groups.clone()) {
+                if !group.has_floors() {
+                    west_start = cells.len();
+                    ends.fill(west_start as u32);
                     continue;
                 }
-                while floor > f32::NEG_INFINITY {
-                    let (level, next_floor) = measure(floor, at, summary, columns, &config);
-                    let Level { top, ceiling, .. } = level;
-                    let height = voxel_top(f64::from(top) * config.voxels_per_meter);
-                    if (top <= floor + config.step) & (ceiling - top >= config.height) && in_bounds(1, height) {
-                        let west = link(&mut cells, level, west.clone(), EAST, columns, &config);
-                        let north = link(&mut cells, level, north(), SOUTH, columns, &config);
-                        let area = if has_areas { area_of(floor, at, columns) } else { Area::PLAIN };
-                        let links = [NONE, NONE, west, north];
-                        cells.push(Cell { links, height, top, floor, ceiling, area, at: at.as_u16vec2() });
-                    }
-                    floor = next_floor;
+                let first = row.stories.len() as u32;
+                add_stories(group, index, columns, &config, &limits, &mut row.stories);
+                row.groups[index + 1] = first..row.stories.len() as u32;
+                let stories = row.at(index + 1);
+                let above = &above[index * LANES..][..=LANES];
+                let at = U16Vec2::new((index * LANES) as u16, z as u16);
+                if is_open_floor(stories, row.at(index), north_row.at(index + 1), &config) {
+                    *ends = add_open_floor(cells, stories, at, above[0]);
+                    west_start = cells.len() - stories.len();
+                    continue;
                 }
-                ends[x] = cells.len() as u32;
+                for lane in 0..LANES {
+                    let west = std::mem::replace(&mut west_start, cells.len())..cells.len();
+                    for story in stories.iter().filter(|story| story.top.as_ref()[lane] < f32::INFINITY) {
+                        let mut cell = Cell::new(story, at, lane, [NONE; 4]);
+                        let north = above[lane] as usize..above[lane + 1] as usize;
+                        let west = link(cells, &cell, west.clone(), EAST, columns, &config);
+                        cell.links = [NONE, NONE, west, link(cells, &cell, north, SOUTH, columns, &config)];
+                        cells.push(cell);
+                    }
+                    ends[lane] = cells.len() as u32;
+                }
             }
-            ends[floors.end..].fill(cells.len() as u32);
+            ends[groups.end * LANES..].fill(cells.len() as u32);
         }
-        self.cells = cells;
-        self.width = width;
+        areas.clear();
+        if columns.has_areas {
+            areas.extend(cells.iter().map(|cell| area_of(cell, columns)));
+        }
     }
 
     /// Assigns a volume's area type to the cells whose centers are inside it.
     pub fn mark_area(&mut self, area_volume: &AreaVolume, origin: IVec2, config: &VoxelConfig) {
-        self.has_areas = true;
+        self.areas.resize(self.cells.len(), Area::PLAIN);
         let size = f64::from(config.grid.cell_size);
         let last = config.width() as i32 - 1;
         let [from, to] = [area_volume.bounds.min, area_volume.bounds.max].map(|corner| {
@@ -146,10 +165,10 @@ impl CompactHeightfield {
         let heights = area_volume.bounds.min.y..=area_volume.bounds.max.y + config.grid.cell_height;
         for at in (from.y..=to.y).flat_map(|z| (from.x..=to.x).map(move |x| IVec2::new(x, z))) {
             if contains(((origin + at).as_dvec2() + 0.5) * size) {
-                let column = self.column(at.y as usize * config.width() + at.x as usize);
-                for cell in &mut self.cells[column] {
-                    if heights.contains(&(cell.height as f32 * config.grid.cell_height)) {
-                        cell.area = area_volume.area;
+                for cell in self.column(at) {
+                    let height = voxel_top(f64::from(self.cells[cell].top) * config.voxels_per_meter);
+                    if heights.contains(&(height as f32 * config.grid.cell_height)) {
+                        self.areas[cell] = area_volume.area;
                     }
                 }
             }
@@ -157,37 +176,77 @@ impl CompactHeightfield {
     }
 }
 
-/// Measures the room on the walkable surface at the height `floor`. Also returns the height of the next surface
-/// below that may have room.
-#[inline(always)]
-fn measure(floor: f32, at: IVec2, summary: &Summary, columns: &Columns, config: &VoxelConfig) -> (Level, f32) {
-    // A curb or a low pipe counts as floor if a walkable surface lies within one step below it.
-    let knees = floor + config.step;
-    let story_below = floor - config.height;
-    let [top, ceiling, next_floor] = if (summary.highest <= knees) & (summary.lowest_floor >= story_below) {
-        [summary.highest, f32::INFINITY, f32::NEG_INFINITY]
-    } else {
-        // The three are found as the greatest values of one vector, without branches that would be hard to predict.
-        // So the ceiling is negated.
-        let limits = Vec4::new(knees.next_up(), -knees, story_below, 0.0);
-        let mut found = Vec4::new(floor, f32::NEG_INFINITY, f32::NEG_INFINITY, 0.0);
-        for part in columns.fragments(at) {
-            let heights = part.heights();
-            let signs = Vec4::new(1.0, -1.0, 1.0, 1.0);
-            let counts = (heights.xxzz() * signs).cmplt(limits);
-            found = Vec4::select(counts, heights.yxzz() * signs, Vec4::NEG_INFINITY).max(found);
+impl Cell {
+    /// A bit for each side that has no link.
+    #[inline]
+    pub fn missing_links(&self) -> u32 {
+        // Only `NONE` has its highest bit set, which SIMD gathers in one instruction.
+        Vec4::from_array(self.links.map(f32::from_bits)).is_negative_bitmask()
+    }
+
+    /// Whether the cell has any floor left. Erosion removes all the links of a cell that has none.
+    #[inline]
+    pub fn has_floor(&self) -> bool {
+        self.missing_links() != 0b1111
+    }
+
+    /// `first` is the position of the group's first column.
+    #[inline(always)]
+    fn new(story: &Story, first: U16Vec2, lane: usize, links: [u32; 4]) -> Self {
+        Self {
+            links,
+            top: story.top.as_ref()[lane],
+            floor: story.floor.as_ref()[lane],
+            ceiling: story.ceiling.as_ref()[lane],
+            at: U16Vec2::new(first.x + lane as u16, first.y),
         }
-        [found.x, -found.y, found.z]
+    }
+}
+
+/// Whether every story of a group is in all its columns, and continues to the west and the north.
+#[inline(always)]
+fn is_open_floor(stories: &[Story], west: &[Story], north: &[Story], config: &VoxelConfig) -> bool {
+    let continues = |((own, west), north): ((&Story, &Story), &Story)| {
+        own.leads_to(&own.western(west), config) & own.leads_to(north, config)
     };
-    (Level { top, floor, ceiling, at }, next_floor)
+    stories.len() == west.len() && stories.len() == north.len() && stories.iter().zip(west).zip(north).all(continues)
+}
+
+/// Adds the cells of such a group, whose links need no search. `north` is the first cell of the group to the north.
+/// Returns where the cells of each column end.
+#[inline(always)]
+fn add_open_floor(cells: &mut Vec<Cell>, stories: &[Story], at: U16Vec2, north: u32) -> [u32; LANES] {
+    let count = stories.len() as u32;
+    let first = cells.len() as u32;
+    for (cell, index) in cells[(first - count) as usize..].iter_mut().zip(first..) {
+        cell.links[EAST] = index;
+    }
+    for (cell, index) in cells[north as usize..][..LANES * stories.len()].iter_mut().zip(first..) {
+        cell.links[SOUTH] = index;
+    }
+    let cell = |story: &Story, lane: usize, place: u32| {
+        let east = if lane + 1 < LANES { first + place + count } else { NONE };
+        Cell::new(story, at, lane, [east, NONE, first + place - count, north + place])
+    };
+    // The usual case has code of its own, without loops.
+    if let [story] = stories {
+        cells.extend_from_slice(&[cell(story, 0, 0), cell(story, 1, 1), cell(story, 2, 2), cell(story, 3, 3)]);
+    } else {
+        for lane in 0..LANES {
+            let start = lane as u32 * count;
+            cells.extend(stories.iter().enumerate().map(|(index, story)| cell(story, lane, start + index as u32)));
+        }
+    }
+    [first + count, first + 2 * count, first + 3 * count, first + 4 * count]
 }
 
 /// Of the surfaces in a floor's voxel, the one with the highest area type decides.
-#[inline(never)]
-fn area_of(floor: f32, at: IVec2, columns: &Columns) -> Area {
+fn area_of(cell: &Cell, columns: &Columns) -> Area {
     let in_voxels = |meters: f32| voxel_top(f64::from(meters) * columns.config.voxels_per_meter);
+    let reach = 2.0 * columns.config.grid.cell_height;
+    let near = columns.within(cell.at.as_ivec2(), List::Floors, cell.floor - reach..=cell.floor + reach);
     let mut area = Area::PLAIN;
-    for part in columns.fragments(at).filter(|part| in_voxels(part.high) == in_voxels(floor)) {
+    for part in near.filter(|part| in_voxels(part.high) == in_voxels(cell.floor)) {
         if let Surface::Walkable(own) = part.surface {
             area = area.max(own);
         }
@@ -199,8 +258,8 @@ fn area_of(floor: f32, at: IVec2, columns: &Columns) -> Area {
 #[inline(always)]
 fn link(
     cells: &mut [Cell],
-    new: Level,
-    column: std::ops::Range<usize>,
+    new: &Cell,
+    column: Range<usize>,
     back: usize,
     columns: &Columns,
     config: &VoxelConfig,
@@ -210,7 +269,7 @@ fn link(
         let neighbor = &mut cells[other];
         let has_headroom = lower(neighbor.ceiling, new.ceiling) - higher(neighbor.top, new.top) >= config.height;
         let rise = (neighbor.top - new.top).abs();
-        if has_headroom && (rise <= config.step || is_stair(new.top, new.floor, new.at, neighbor, columns)) {
+        if has_headroom && (rise <= config.step || is_stair(new.top, new.floor, new.at.as_ivec2(), neighbor, columns)) {
             neighbor.links[back] = index;
             return other as u32;
         }

@@ -1,5 +1,23 @@
 //! Rounding and comparing for the bake's inner loops, for numbers that are known to be in range.
 
+use glam::Vec4;
+
+/// Adding this to an `f32` of less than four million leaves the nearest integer in the low bits.
+const LANE_SHIFT: f32 = (3 << 22) as f32;
+
+/// Rounds to the nearest integers. On baseline x86-64, `Vec4::round` takes many instructions.
+#[inline(always)]
+pub(super) fn round_lanes(values: Vec4) -> Vec4 {
+    (values + LANE_SHIFT) - LANE_SHIFT
+}
+
+/// Converts whole numbers from 0 to 65,535.
+#[inline(always)]
+pub(super) fn small_integers(values: Vec4) -> [u32; 4] {
+    let [a, b, c, d]: [u32; 4] = bytemuck::cast(values + LANE_SHIFT);
+    [a & 0xffff, b & 0xffff, c & 0xffff, d & 0xffff]
+}
+
 /// Rounds to the nearest integer, which is also returned as a float. The value must fit an `i32`.
 ///
 /// Adding this constant leaves the integer in the low bits. On baseline x86-64, `f64::floor` is a library call and a

@@ -6,7 +6,9 @@
 use glam::IVec2;
 
 use super::compact_heightfield::{Cell, CompactHeightfield, EAST, NORTH, SIDES, WEST};
+use super::fast_math::{higher, lower};
 use super::settings::VoxelConfig;
+use super::voxels::voxel_top;
 use crate::mesh::{AreaSet, Floor, NONE};
 
 /// A layer stores heights one cell past its edge. Two parts of a layer that are this many cells apart would share
@@ -23,8 +25,9 @@ struct Run {
     /// Where its cells begin in [`Runs::cells`].
     offset: usize,
     areas: AreaSet,
-    low: i32,
-    high: i32,
+    /// The range of its cells' tops.
+    low: f32,
+    high: f32,
 }
 
 /// A connected piece of floor with at most one cell in any column.
@@ -36,8 +39,9 @@ pub(super) struct Layer {
     /// The first cell of each run, relative to `origin`, and the run's length.
     pub runs: Vec<(IVec2, i32)>,
     pub areas: AreaSet,
-    low: i32,
-    high: i32,
+    /// The range of its cells' tops.
+    low: f32,
+    high: f32,
 }
 
 impl Layer {
@@ -48,23 +52,30 @@ impl Layer {
 
     /// The layer's heights, with those of the cells just beyond its seams, so that both sides of a seam agree.
     pub fn heights(&self, heightfield: &CompactHeightfield, config: &VoxelConfig) -> Floor {
-        if self.low == self.high {
-            return Floor::flat(self.low);
+        let [low, high] = [self.low, self.high].map(|top| voxel_top(f64::from(top) * config.voxels_per_meter));
+        if low == high {
+            return Floor::flat(low);
         }
-        let height_of = |cell: &Cell| (f64::from(cell.top) * config.voxels_per_meter - f64::from(self.low)) as f32;
+        let height_of = |cell: &Cell| (f64::from(cell.top) * config.voxels_per_meter - f64::from(low)) as f32;
         let mut heights = vec![f32::NAN; self.cells.len()];
         let steps = SIDES.map(|side| (side.y * self.size.x + side.x) as isize);
         let width = self.size.x as usize;
         for &(start, length) in &self.runs {
             let run = self.index(start)..self.index(start) + length as usize;
+            let cells = &self.cells[run.clone()];
+            for (height, &cell) in heights[run.clone()].iter_mut().zip(cells) {
+                *height = height_of(&heightfield.cells[cell as usize]);
+            }
             let north = &self.cells[run.start - width..run.end - width];
             let south = &self.cells[run.start + width..run.end + width];
-            for ((index, &north), &south) in run.clone().zip(north).zip(south) {
-                let cell = &heightfield.cells[self.cells[index] as usize];
-                heights[index] = height_of(cell);
-                if north != NONE && south != NONE && index != run.start && index + 1 != run.end {
+            let is_enclosed =
+                !north.iter().zip(south).fold(false, |any, (&north, &south)| any | (north.max(south) == NONE));
+            for along in (0..cells.len()).step_by(if is_enclosed { cells.len().max(2) - 1 } else { 1 }) {
+                if north[along] != NONE && south[along] != NONE && along != 0 && along + 1 != cells.len() {
                     continue;
                 }
+                let index = run.start + along;
+                let cell = &heightfield.cells[cells[along] as usize];
                 for (step, link) in steps.into_iter().zip(cell.links) {
                     let beside = index.wrapping_add_signed(step);
                     if link != NONE && self.cells[beside] == NONE && heights[beside].is_nan() {
@@ -73,7 +84,7 @@ impl Layer {
                 }
             }
         }
-        Floor::above_surface(self.origin, width, self.low, &heights)
+        Floor::above_surface(self.origin, width, low, &heights)
     }
 }
 
@@ -88,13 +99,12 @@ pub(super) fn split(heightfield: &CompactHeightfield, config: &VoxelConfig) -> V
     members.chunk_by(|a, b| a.0 == b.0).map(|group| runs.layer(group.iter().map(|&(_, run)| &runs.runs[run]))).collect()
 }
 
-#[derive(Default)]
 struct Runs {
     /// Sorted by row.
     runs: Vec<Run>,
     cells: Vec<u32>,
     /// For each of `cells`.
-    heights: Vec<i32>,
+    tops: Vec<f32>,
     /// Pairs of runs in neighboring rows that can be stepped between.
     touching: Vec<(usize, usize)>,
 }
@@ -103,20 +113,28 @@ impl Runs {
     fn find(heightfield: &CompactHeightfield, config: &VoxelConfig) -> Self {
         let size = config.grid.tile_size;
         let count = heightfield.cells.len();
-        let mut found =
-            Self { cells: Vec::with_capacity(count), heights: Vec::with_capacity(count), ..Self::default() };
+        let usual = 4 * size as usize;
+        let mut found = Self {
+            runs: Vec::with_capacity(usual),
+            cells: vec![0; count],
+            tops: vec![0.0; count],
+            touching: Vec::with_capacity(usual),
+        };
         let mut run_of = vec![NONE; count];
-        for (index, cell) in heightfield.cells.iter().enumerate() {
-            if cell.links[WEST] == NONE || i32::from(cell.at.x) == config.padding {
-                let at = cell.at.as_ivec2() - config.padding;
-                if at.min_element() >= 0 && at.max_element() < size && heightfield.is_walkable(index as u32) {
-                    found.add_run(index as u32, at, size, heightfield, &mut run_of);
+        let inner = config.padding..config.padding + size;
+        for z in inner.clone() {
+            let first_column = heightfield.column(IVec2::new(inner.start, z));
+            let row = first_column.start..heightfield.column(IVec2::new(inner.end, z)).start;
+            for (cell, index) in heightfield.cells[row.clone()].iter().zip(row) {
+                if (cell.links[WEST] == NONE || index < first_column.end) && cell.has_floor() {
+                    found.add_run(index as u32, cell.at.as_ivec2() - config.padding, size, heightfield, &mut run_of);
                 }
             }
         }
         found
     }
 
+    #[inline(never)]
     fn add_run(
         &mut self,
         mut index: u32,
@@ -125,32 +143,50 @@ impl Runs {
         heightfield: &CompactHeightfield,
         run_of: &mut [u32],
     ) {
-        let mut run =
-            Run { start, length: 0, offset: self.cells.len(), areas: AreaSet::EMPTY, low: i32::MAX, high: i32::MIN };
+        let offset = self.runs.last().map_or(0, |run| run.offset + run.length as usize);
+        let number = self.runs.len();
+        let cells = &heightfield.cells[..run_of.len()];
+        let mut length = 0;
+        let mut low = f32::INFINITY;
+        let mut high = f32::NEG_INFINITY;
         let mut last_touched = NONE;
-        while start.x + run.length < size && index != NONE {
-            let cell = &heightfield.cells[index as usize];
-            run.length += 1;
-            run.low = run.low.min(cell.height);
-            run.high = run.high.max(cell.height);
-            run.areas |= AreaSet::of(cell.area);
-            run_of[index as usize] = self.runs.len() as u32;
-            self.cells.push(index);
-            self.heights.push(cell.height);
-            let north = run_of.get(cell.links[NORTH] as usize).copied().unwrap_or(NONE);
-            if north != NONE && north != last_touched {
-                self.touching.push((north as usize, self.runs.len()));
+        let slots = self.cells[offset..].iter_mut().zip(&mut self.tops[offset..]);
+        let mut stride = 1;
+        for (slot, top) in slots.take((size - start.x) as usize) {
+            let Some(cell) = cells.get(index as usize) else { break };
+            length += 1;
+            low = lower(low, cell.top);
+            high = higher(high, cell.top);
+            run_of[index as usize] = number as u32;
+            *slot = index;
+            *top = cell.top;
+            if let Some(&north) = run_of.get(cell.links[NORTH] as usize)
+                && north != last_touched
+                && north != NONE
+            {
+                self.touching.push((north as usize, number));
                 last_touched = north;
             }
-            index = cell.links[EAST];
+            // The next cell is nearly always as far on as the last was. Then reading it need not wait for this one.
+            if cell.links[EAST] != index.wrapping_add(stride) {
+                std::hint::cold_path();
+                stride = cell.links[EAST].wrapping_sub(index);
+            }
+            index = index.wrapping_add(stride);
         }
-        self.runs.push(run);
+        let mut areas = AreaSet::of(heightfield.area(self.cells[offset]));
+        if !heightfield.areas.is_empty() {
+            for &cell in &self.cells[offset..][..length as usize] {
+                areas |= AreaSet::of(heightfield.area(cell));
+            }
+        }
+        self.runs.push(Run { start, length, offset, areas, low, high });
     }
 
     fn conflicts(&self, config: &VoxelConfig) -> Vec<Conflicts> {
         let mut conflicts = vec![Conflicts::new(); self.runs.len()];
         // A steep stair rises by a step and the width of a cell from one cell to the next.
-        let per_cell = ((config.step + config.grid.cell_size) / config.grid.cell_height) as i32 + 1;
+        let per_cell = config.step + config.grid.cell_size + config.grid.cell_height;
         let mut first_near = 0;
         for (later, b) in self.runs.iter().enumerate() {
             while b.start.y - self.runs[first_near].start.y > CONFLICT_RANGE {
@@ -171,7 +207,7 @@ impl Runs {
     }
 
     #[inline]
-    fn runs_conflict(&self, a: &Run, b: &Run, per_cell: i32, config: &VoxelConfig) -> bool {
+    fn runs_conflict(&self, a: &Run, b: &Run, per_cell: f32, config: &VoxelConfig) -> bool {
         let last = |run: &Run| run.start.x + run.length - 1;
         let from = a.start.x.max(b.start.x);
         let to = last(a).min(last(b));
@@ -180,13 +216,14 @@ impl Runs {
         if columns_apart + rows_apart == 0 {
             return true;
         }
-        let allowed = (per_cell * (columns_apart + rows_apart)).min(config.grid.step);
-        if a.high.max(b.high) - a.low.min(b.low) <= allowed {
+        let steepest = (config.grid.step as f32 + 0.5) * config.grid.cell_height;
+        let allowed = lower(per_cell * (columns_apart + rows_apart) as f32, steepest);
+        if higher(a.high, b.high) - lower(a.low, b.low) <= allowed {
             return false;
         }
         let heights = |run: &Run| {
             let [first, last] = [from.min(to), to].map(|x| (x - run.start.x).clamp(0, run.length - 1) as usize);
-            &self.heights[run.offset + first..=run.offset + last]
+            &self.tops[run.offset + first..=run.offset + last]
         };
         heights(a).iter().zip(heights(b)).fold(false, |any, (a, b)| any | ((a - b).abs() > allowed))
     }
@@ -196,8 +233,15 @@ impl Runs {
         let end = runs.clone().fold(IVec2::MIN, |max, run| max.max(run.start + IVec2::new(run.length, 1))) + 1;
         let size = end - origin;
         let cells = vec![NONE; size.element_product() as usize];
-        let mut layer =
-            Layer { origin, size, cells, runs: Vec::new(), areas: AreaSet::EMPTY, low: i32::MAX, high: i32::MIN };
+        let mut layer = Layer {
+            origin,
+            size,
+            cells,
+            runs: Vec::with_capacity(size.y as usize),
+            areas: AreaSet::EMPTY,
+            low: f32::MAX,
+            high: f32::MIN,
+        };
         for run in runs {
             let start = layer.index(run.start - origin);
             let length = run.length as usize;

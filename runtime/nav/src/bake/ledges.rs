@@ -3,9 +3,11 @@
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use super::clip::Interval;
-use super::columns::Columns;
+use super::columns::{Columns, LANES, List};
 use super::compact_heightfield::Cell;
 use super::fast_math::floor;
+use super::sections::Extents;
+use super::shared_edges::SharedEdges;
 
 /// How far beyond an edge to look for more floor, in cells. Voxels bridge any crack that is narrower than a cell.
 const PROBE_DISTANCES: [f64; 3] = [0.005, 0.25, 0.9];
@@ -13,42 +15,27 @@ const PROBE_DISTANCES: [f64; 3] = [0.005, 0.25, 0.9];
 const SHORTEST_LEDGE: f64 = 0.02;
 
 pub(super) struct LedgeFinder {
-    /// For each triangle, a bit for each edge that another walkable triangle is known to share.
-    shared_edges: Vec<u8>,
+    shared_edges: SharedEdges,
     /// For each triangle, the number of the last edge that it was tested against.
     tested_for: Vec<u32>,
     edge_number: u32,
-    /// The walkable triangles in the current column.
-    floors: Vec<usize>,
     /// The parts of the current edge that no floor has been found beyond.
     open: Vec<Interval>,
 }
 
 impl LedgeFinder {
     pub fn new(columns: &Columns) -> Self {
-        let count = columns.triangles.len();
-        Self {
-            shared_edges: vec![0; count],
-            tested_for: vec![0; count],
-            edge_number: 0,
-            floors: Vec::new(),
-            open: Vec::new(),
-        }
+        let tested_for = vec![0; columns.triangles.len()];
+        Self { shared_edges: SharedEdges::default(), tested_for, edge_number: 0, open: Vec::new() }
     }
 
     /// Reports the ledges in a column that are at the height of `cell`, in cells from the column's corner.
     pub fn find(&mut self, columns: &Columns, cell: &Cell, at: IVec2, mut report: impl FnMut([DVec2; 2])) {
         let step = columns.config.step;
-        let mut floors = std::mem::take(&mut self.floors);
-        floors.clear();
-        for part in columns.fragments(at) {
-            if part.is_walkable() & (part.high >= cell.floor - step) & (part.low <= cell.top + step) {
-                floors.push(part.triangle as usize);
-            }
-        }
-        for &own in &floors {
+        for part in columns.within(at, List::Floors, cell.floor - step..=cell.top + step) {
+            let own = part.triangle as usize;
             let corners = &columns.triangles[own];
-            let mut unknown = !self.shared_edges[own] & 0b111;
+            let mut unknown = self.shared_edges.unshared_sides(own, columns);
             while unknown != 0 {
                 let index = unknown.trailing_zeros() as usize;
                 unknown &= unknown - 1;
@@ -56,45 +43,20 @@ impl LedgeFinder {
                 let Some(inside) = Interval::in_cell(start.xz() - at.as_dvec2(), end.xz() - at.as_dvec2()) else {
                     continue;
                 };
-                if floors.iter().any(|&other| self.note_if_shared(columns, own, index, other)) {
-                    continue;
-                }
                 let edge = [start + (end - start) * inside.from, start + (end - start) * inside.to];
                 self.edge_number += 1;
                 self.tested_for[own] = self.edge_number;
-                self.find_open_parts(columns, cell, own, index, edge);
+                self.find_open_parts(columns, cell, edge);
                 let [from, along] = [edge[0].xz() - at.as_dvec2(), (edge[1] - edge[0]).xz()];
                 for open in &self.open {
                     report([from + along * open.from, from + along * open.to]);
                 }
             }
         }
-        self.floors = floors;
     }
 
-    /// Whether the walkable triangle `other` has side `side` of the triangle `own` too.
-    #[inline(always)]
-    fn note_if_shared(&mut self, columns: &Columns, own: usize, side: usize, other: usize) -> bool {
-        let corners = &columns.triangles[own];
-        let [start, end] = [&corners[side], &corners[(side + 1) % 3]];
-        let others = &columns.triangles[other];
-        // Nearly every triangle fails this test, which has no branches.
-        let key = |corner: &DVec3| corner.x.to_bits() ^ corner.z.to_bits().rotate_left(32);
-        let [a, b, c] = [key(&others[0]), key(&others[1]), key(&others[2])];
-        let is_reverse = |from: u64, to: u64| (from == key(end)) & (to == key(start));
-        if !(is_reverse(a, b) | is_reverse(b, c) | is_reverse(c, a)) {
-            return false;
-        }
-        let found = (0..3).find(|&corner| others[corner] == *end && others[(corner + 1) % 3] == *start);
-        if let Some(other_side) = found {
-            self.shared_edges[own] |= 1 << side;
-            self.shared_edges[other] |= 1 << other_side;
-        }
-        found.is_some()
-    }
-
-    /// `edge` is a part of side `side` of the walkable triangle `own`. Those are clockwise in (x, z).
-    fn find_open_parts(&mut self, columns: &Columns, cell: &Cell, own: usize, side: usize, edge: [DVec3; 2]) {
+    /// `edge` is a part of a side of a walkable triangle. Those are clockwise in (x, z).
+    fn find_open_parts(&mut self, columns: &Columns, cell: &Cell, edge: [DVec3; 2]) {
         let config = columns.config;
         let along = (edge[1] - edge[0]).xz();
         let length = along.length();
@@ -114,23 +76,26 @@ impl LedgeFinder {
         let column = |at: DVec2| IVec2::new(floor(at.x), floor(at.y));
         let first = column(ends[0].min(ends[1]) + near.min(far)).max(IVec2::ZERO);
         let last = column(ends[0].max(ends[1]) + near.max(far)).min(IVec2::splat(config.width() as i32 - 1));
-        let lowest = edge[0].y.min(edge[1].y);
+        let near = Extents::splat(edge[0].y.min(edge[1].y) as f32 - config.step, cell.top + config.step);
+        if first.cmpgt(last).any() {
+            return;
+        }
+        let [first, last] = [first, last].map(IVec2::as_usizevec2);
         for z in first.y..last.y + 1 {
-            for x in first.x..last.x + 1 {
-                if f64::from(columns.highest_floor(IVec2::new(x, z)) + config.step) < lowest {
+            for index in first.x / LANES..last.x / LANES + 1 {
+                let group = &columns.row(z)[index];
+                let from_first = 0b1111 << first.x.saturating_sub(index * LANES);
+                let lanes = from_first & 0b1111 >> ((index + 1) * LANES - 1).saturating_sub(last.x);
+                if group.highest(List::Floors).cmpge(near.low).bitmask() & lanes == 0 {
                     continue;
                 }
-                for part in columns.fragments(IVec2::new(x, z)) {
-                    let is_near = (f64::from(part.high + config.step) >= lowest) & (part.low <= cell.top + config.step);
-                    let is_new = self.tested_for.get(part.triangle as usize) != Some(&self.edge_number);
-                    if !(part.is_walkable() & is_near & is_new) {
+                for parts in columns.list(group, List::Floors) {
+                    let tested_for = &mut self.tested_for[parts.triangle as usize];
+                    if (parts.heights.overlaps(near) & lanes == 0) | (*tested_for == self.edge_number) {
                         continue;
                     }
-                    self.tested_for[part.triangle as usize] = self.edge_number;
-                    if self.note_if_shared(columns, own, side, part.triangle as usize) {
-                        return self.open.clear();
-                    }
-                    let triangle = &columns.triangles[part.triangle as usize];
+                    *tested_for = self.edge_number;
+                    let triangle = &columns.triangles[parts.triangle as usize];
                     let [a, b, c] = [0, 1, 2].map(|corner| outward.dot(triangle[corner].xz() - edge[0].xz()));
                     // Most triangles are behind the edge, or beyond an end of it.
                     let ahead = [0, 1, 2].map(|corner| along.dot(triangle[corner].xz() - edge[0].xz()));

@@ -7,8 +7,9 @@ use glam::{DVec2, IVec2};
 use prowl_base::math::sides_of;
 
 use super::compact_heightfield::{SIDE_STARTS, SIDES};
-use super::erosion::{ErodedTile, Openings};
+use super::erosion::ErodedTile;
 use super::layers::Layer;
+use super::openings::Openings;
 use super::segment::{Segment, line_crossing};
 use crate::mesh::{Area, NONE, UNITS_PER_CELL};
 
@@ -63,14 +64,13 @@ pub(super) fn trace(layer: &Layer, tile: &ErodedTile) -> Vec<Outline> {
     let mut outlines = Vec::new();
     let has_borders = layer.areas.len() > 1;
     for &(run_start, length) in &layer.runs {
-        for (step, &cell) in layer.cells[layer.index(run_start)..][..length as usize].iter().enumerate() {
-            // Every outline passes a cell that starts a run, is eroded, or is at a border between areas.
-            if step > 0 && !has_borders && tile.erosion.openings[cell as usize] == Openings::WHOLE {
-                continue;
-            }
+        let cells = &layer.cells[layer.index(run_start)..][..length as usize];
+        // Every outline passes a cell that starts a run, is eroded, or is at a border between areas.
+        let may_be_passed = |&cell: &u32| has_borders || tile.erosion.openings[cell as usize] != Openings::WHOLE;
+        let next = |&step: &usize| Some(step + 1 + cells[step + 1..].iter().position(may_be_passed)?);
+        for step in std::iter::successors(Some(0), next) {
             let at = run_start + IVec2::X * step as i32;
-            let links = tracer.links(at);
-            let open = (0..4).fold(0, |open, side| open | u8::from(links[side] != NONE) << side);
+            let open = tile.heightfield.cells[cells[step] as usize].missing_links() as u8 ^ 0b1111;
             let mut sides = open & !tracer.sides_done[layer.index(at)];
             while sides != 0 {
                 let side = sides.trailing_zeros() as usize % 4;
@@ -106,7 +106,7 @@ impl Tracer<'_> {
 
     #[inline]
     fn area_at(&self, at: IVec2) -> Option<Area> {
-        self.tile.heightfield.cells.get(self.cell(at) as usize).map(|cell| cell.area)
+        if self.cell(at) == NONE { None } else { Some(self.tile.heightfield.area(self.cell(at))) }
     }
 
     /// What lies beyond an opening, or `None` if the same area of the layer does.
@@ -123,12 +123,13 @@ impl Tracer<'_> {
     }
 
     /// The next open side of a cell, and the line from the end of the opening on `side` to the start of that one.
-    #[inline]
+    #[inline(always)]
     fn wall_after(&self, at: IVec2, side: usize) -> (usize, [IVec2; 2]) {
-        let links = self.links(at);
-        let next = (1..4).map(|turns| (side + turns) % 4).find(|&next| links[next] != NONE).unwrap_or(side);
-        let openings = &self.tile.erosion.openings[self.cell(at) as usize];
-        (next, [openings.ends(side)[1], openings.ends(next)[0]])
+        let cell = self.cell(at) as usize;
+        let open = self.tile.heightfield.cells[cell].missing_links() ^ 0b1111;
+        let next = (side + 1 + ((open | open << 4 | 1 << (side + 4)) >> (side + 1)).trailing_zeros() as usize) % 4;
+        let openings = self.tile.erosion.openings[cell];
+        (next, [openings.end(side), openings.start(next)])
     }
 
     #[inline]
@@ -155,7 +156,7 @@ impl Tracer<'_> {
     }
 
     fn trace_outline(&mut self, start: IVec2, start_side: usize) -> Outline {
-        let mut vertices: Vec<OutlineVertex> = Vec::new();
+        let mut vertices: Vec<OutlineVertex> = Vec::with_capacity(64);
         let mut at = start;
         let mut side = start_side;
         let mut last_edge = None;

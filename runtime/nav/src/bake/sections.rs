@@ -1,183 +1,129 @@
-//! Cuts a triangle by the lines of the grid: into rows along z, and into strips along x.
+//! Cuts a triangle by the lines of the grid, into four rows or four strips at a time.
 
-use std::ops::Range;
+use glam::{Vec4, Vec4Swizzles};
 
-use glam::{DVec2, DVec3};
-
-/// Heights from `low` to `high`.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Extent {
-    pub low: f64,
-    pub high: f64,
+/// Four ranges, each from `low` to `high`.
+#[derive(Clone, Copy)]
+pub(super) struct Extents {
+    pub low: Vec4,
+    pub high: Vec4,
 }
 
-impl Extent {
-    pub const EMPTY: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
+impl Extents {
+    pub const EMPTY: Self = Self { low: Vec4::INFINITY, high: Vec4::NEG_INFINITY };
 
-    #[inline]
-    pub fn of<const N: usize>(values: [f64; N]) -> Self {
-        let first = Self { low: values[0], high: values[0] };
-        values[1..].iter().fold(first, |extent, &value| extent.union(Self { low: value, high: value }))
+    #[inline(always)]
+    pub fn between(a: Vec4, b: Vec4) -> Self {
+        Self { low: a.min(b), high: a.max(b) }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn splat(low: f32, high: f32) -> Self {
+        Self { low: Vec4::splat(low), high: Vec4::splat(high) }
+    }
+
+    /// One of the ranges, four times.
+    #[inline(always)]
+    pub fn repeat(&self, lane: usize) -> Self {
+        Self::splat(self.low.as_ref()[lane], self.high.as_ref()[lane])
+    }
+
+    #[inline(always)]
     pub fn intersection(self, other: Self) -> Self {
-        Self {
-            low: if other.low > self.low { other.low } else { self.low },
-            high: if other.high < self.high { other.high } else { self.high },
-        }
+        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
     }
 
-    // Comparisons compile to single instructions, where `f64::min` must also handle NaN.
-    #[inline]
+    #[inline(always)]
     pub fn union(self, other: Self) -> Self {
-        Self {
-            low: if other.low < self.low { other.low } else { self.low },
-            high: if other.high > self.high { other.high } else { self.high },
-        }
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
-}
 
-/// The part of a triangle that is in one row.
-pub(super) struct Row {
-    pub z: i32,
-    /// The z of its two sides.
-    pub lines: [f64; 2],
-    pub across: Extent,
-    pub heights: Extent,
-}
-
-/// A triangle as two paths from its first corner to its last: straight, and by the corner between them.
-#[derive(Clone, Copy)]
-struct Paths {
-    first: f64,
-    middle: f64,
-    long_slope: f64,
-    short_slopes: [f64; 2],
-}
-
-impl Paths {
-    /// `per_length` is one over the lengths of the long side and of the two short ones.
+    /// Empties the ranges of the columns whose `x` is not within `across`.
     #[inline(always)]
-    fn new([a, b, c]: [f64; 3], per_length: [f64; 3]) -> Self {
-        let short_slopes = [(b - a) * per_length[1], (c - b) * per_length[2]];
-        Self { first: a, middle: b, long_slope: (c - a) * per_length[0], short_slopes }
+    pub fn only(self, x: Vec4, across: Self) -> Self {
+        let is_inside = x.cmpge(across.low) & x.cmple(across.high);
+        let kept = |heights: Vec4, empty: Vec4| Vec4::select(is_inside, heights, empty);
+        Self { low: kept(self.low, Self::EMPTY.low), high: kept(self.high, Self::EMPTY.high) }
     }
 
-    /// The values on both paths, at these distances past the first and the middle corner.
+    /// A bit for each range that overlaps that of `other`. An empty range never overlaps a finite one.
     #[inline(always)]
-    fn at(&self, past_first: f64, past_middle: f64) -> Extent {
-        let short = self.middle + self.short_slopes[usize::from(past_middle >= 0.0)] * past_middle;
-        Extent::of([self.first + self.long_slope * past_first, short])
+    pub fn overlaps(&self, other: Self) -> u32 {
+        (self.high.cmpge(other.low) & self.low.cmple(other.high)).bitmask()
     }
 }
 
-/// One over the lengths of the long side and of the two short ones. The positions are sorted.
+/// A triangle that is in several cells along one axis, with its corners sorted along it. It is two paths from its first corner to its last: straight,
+/// and by the corner between them.
+pub(super) struct Profile<const AXIS: usize> {
+    corners: [Vec4; 3],
+    /// How x, y and z change along the axis: on the straight path, and before and after the middle corner.
+    slopes: [Vec4; 3],
+}
+
+/// Four bands across a triangle.
+pub(super) struct Bands {
+    /// Where the triangle enters and leaves each band, past its first corner.
+    past_first: [Vec4; 2],
+    /// The same, past its middle corner.
+    past_middle: [Vec4; 2],
+}
+
+/// One coordinate of a vector, four times.
 #[inline(always)]
-fn per_length([a, b, c]: [f64; 3]) -> [f64; 3] {
-    [c - a, b - a, c - b].map(|length| 1.0 / (length + 1e-30))
-}
-
-/// Cuts a triangle into rows.
-pub(super) struct Rows {
-    /// Sorted by z.
-    corners: [DVec3; 3],
-    last_row: i32,
-    remaining: Range<i32>,
-    across: Paths,
-    heights: Paths,
-    /// The cut at the near side of the next row.
-    near: Cut,
-}
-
-#[derive(Clone, Copy)]
-struct Cut {
-    z: f64,
-    across: Extent,
-    heights: Extent,
-}
-
-impl Cut {
-    #[inline(always)]
-    fn at_corner(corner: DVec3) -> Self {
-        Self { z: corner.z, across: Extent::of([corner.x]), heights: Extent::of([corner.y]) }
+fn coordinate<const AXIS: usize>(vector: Vec4) -> Vec4 {
+    match AXIS {
+        0 => vector.xxxx(),
+        1 => vector.yyyy(),
+        _ => vector.zzzz(),
     }
 }
 
-impl Rows {
+impl<const AXIS: usize> Profile<AXIS> {
     #[inline(always)]
-    pub fn new(corners: [DVec3; 3], [first_row, last_row]: [i32; 2], wanted: Range<i32>) -> Self {
-        let per_length = per_length(corners.map(|corner| corner.z));
-        let across = Paths::new(corners.map(|corner| corner.x), per_length);
-        let heights = Paths::new(corners.map(|corner| corner.y), per_length);
-        let mut rows = Self { corners, last_row, remaining: wanted, across, heights, near: Cut::at_corner(corners[0]) };
-        if rows.remaining.start > first_row {
-            rows.near = rows.cut(rows.remaining.start.into());
-        }
-        rows
-    }
-
-    #[inline(always)]
-    fn cut(&self, z: f64) -> Cut {
-        let [past_first, past_middle] = [z - self.corners[0].z, z - self.corners[1].z];
-        Cut { z, across: self.across.at(past_first, past_middle), heights: self.heights.at(past_first, past_middle) }
-    }
-}
-
-impl Iterator for Rows {
-    type Item = Row;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Row> {
-        let z = self.remaining.next()?;
-        let [_, middle, last] = self.corners;
-        let far = if z == self.last_row { Cut::at_corner(last) } else { self.cut(f64::from(z + 1)) };
-        let near = std::mem::replace(&mut self.near, far);
-        let mut across = near.across.union(far.across);
-        let mut heights = near.heights.union(far.heights);
-        if (near.z <= middle.z) & (middle.z <= far.z) {
-            across = across.union(Extent::of([middle.x]));
-            heights = heights.union(Extent::of([middle.y]));
-        }
-        Some(Row { z, lines: [near.z, far.z], across, heights })
-    }
-}
-
-/// A triangle as seen along z. Its corners are (x, height).
-pub(super) struct Profile {
-    /// The x of the first corner and of the middle one.
-    starts: [f64; 2],
-    heights: Paths,
-    lowest: DVec2,
-    highest: DVec2,
-}
-
-impl Profile {
-    #[inline(always)]
-    pub fn new([mut a, mut b, mut c]: [DVec2; 3]) -> Self {
-        if a.x > b.x {
-            (a, b) = (b, a);
-        }
-        if b.x > c.x {
-            (b, c) = (c, b);
-        }
-        if a.x > b.x {
-            (a, b) = (b, a);
-        }
-        let lower = |a: DVec2, b: DVec2| if a.y < b.y { a } else { b };
-        let higher = |a: DVec2, b: DVec2| if a.y > b.y { a } else { b };
-        let heights = Paths::new([a.y, b.y, c.y], per_length([a.x, b.x, c.x]));
-        Self { starts: [a.x, b.x], heights, lowest: lower(lower(a, b), c), highest: higher(higher(a, b), c) }
-    }
-
-    /// A triangle is convex. So between two lines it is highest at the x that is nearest to its highest corner.
-    #[inline(always)]
-    pub fn between(&self, left: f64, right: f64) -> Extent {
-        let nearest_to = |corner: DVec2| {
-            let x = if corner.x > left { corner.x } else { left };
-            let x = if x < right { x } else { right };
-            if x == corner.x { Extent::of([corner.y]) } else { self.heights.at(x - self.starts[0], x - self.starts[1]) }
+    pub fn new(corners: [Vec4; 3]) -> Self {
+        // Without branches, which would be hard to predict.
+        let sorted = |a: Vec4, b: Vec4| {
+            let is_reversed = coordinate::<AXIS>(a).cmpgt(coordinate::<AXIS>(b));
+            [Vec4::select(is_reversed, b, a), Vec4::select(is_reversed, a, b)]
         };
-        Extent { low: nearest_to(self.lowest).low, high: nearest_to(self.highest).high }
+        let [a, b, c] = corners;
+        let [a, b] = sorted(a, b);
+        let [b, c] = sorted(b, c);
+        let [a, b] = sorted(a, b);
+        let slope = |side: Vec4| side / (coordinate::<AXIS>(side) + 1e-20);
+        Self { corners: [a, b, c], slopes: [slope(c - a), slope(b - a), slope(c - b)] }
+    }
+
+    /// The bands of four cells, each grown by `margin`. Cell 0 and the cell `last` take all that lies beyond them.
+    #[inline(always)]
+    pub fn bands(&self, cells: Vec4, last: Vec4, margin: f32) -> Bands {
+        let [a, b, c] = self.corners;
+        let [a, b, c] = [coordinate::<AXIS>(a), coordinate::<AXIS>(b), coordinate::<AXIS>(c)];
+        let near = Vec4::select(cells.cmpgt(Vec4::ZERO), cells - margin, a);
+        let far = Vec4::select(cells.cmplt(last), cells + (1.0 + margin), c);
+        Bands { past_first: [near - a, far - a], past_middle: [near - b, far - b] }
+    }
+
+    /// The range of the coordinate `OF` in each band.
+    #[inline(always)]
+    pub fn extents<const OF: usize>(&self, bands: &Bands) -> Extents {
+        let [first, middle] = [coordinate::<OF>(self.corners[0]), coordinate::<OF>(self.corners[1])];
+        let [long, before, after] = self.slopes;
+        let [long, before, after] = [coordinate::<OF>(long), coordinate::<OF>(before), coordinate::<OF>(after)];
+        let straight = |past: Vec4| first + long * past;
+        let bent = |past: Vec4| middle + (before * past.min(Vec4::ZERO) + after * past.max(Vec4::ZERO));
+        let [near, far] = bands.past_middle;
+        let nearest_to_middle = bent(near.max(far.min(Vec4::ZERO)));
+        Extents::between(straight(bands.past_first[0]), straight(bands.past_first[1]))
+            .union(Extents::between(bent(near), bent(far)))
+            .union(Extents { low: nearest_to_middle, high: nearest_to_middle })
+    }
+
+    /// How much a plane rises along the axis, from `start` to each band.
+    #[inline(always)]
+    pub fn rise(&self, bands: &Bands, start: Vec4, slope: f32) -> Extents {
+        let first = coordinate::<AXIS>(self.corners[0] - start);
+        Extents::between((first + bands.past_first[0]) * slope, (first + bands.past_first[1]) * slope)
     }
 }

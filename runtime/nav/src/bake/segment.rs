@@ -1,6 +1,6 @@
 //! Line segments on the ground plane, and the points within a radius of them.
 
-use glam::{DVec2, Vec4};
+use glam::DVec2;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Segment {
@@ -27,23 +27,6 @@ impl Segment {
         let along = offset.dot(self.direction);
         let along = if along > 0.0 { along } else { 0.0 };
         offset - self.direction * if along < self.length { along } else { self.length }
-    }
-
-    /// A bit for each corner of a cell that is within `radius`, in the order of `SIDE_STARTS`. `first` is the cell's
-    /// position.
-    #[inline]
-    pub fn corners_within(&self, radius: f64, first: DVec2) -> u32 {
-        let offset = first - self.start;
-        let along = offset.dot(self.direction);
-        // These are small wherever the answer depends on them, so `f32` is exact enough.
-        let [past_start, past_end, across] =
-            [along, along - self.length, self.direction.perp_dot(offset)].map(|cells| cells as f32);
-        let [x, z] = [Vec4::new(1.0, 1.0, 0.0, 0.0), Vec4::new(0.0, 1.0, 1.0, 0.0)];
-        let direction = self.direction.as_vec2();
-        let ahead = x * direction.x + z * direction.y;
-        let across = z * direction.x - x * direction.y + across;
-        let beyond = (-ahead - past_start).max(ahead + past_end).max(Vec4::ZERO);
-        (beyond * beyond + across * across).cmplt(Vec4::splat((radius * radius) as f32)).bitmask()
     }
 
     /// How far a ray goes before it is within `radius` of the segment. `heading` is a unit vector.

@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2, Vec3};
 use prowl_base::math::sides_of;
 
-use super::columns::Columns;
+use super::columns::{Columns, List};
 use super::erosion::ErodedTile;
 use super::fast_math::floor;
 use super::outline::{EdgeKind, Outline};
@@ -145,9 +145,9 @@ impl Recorder<'_> {
         for z in inner.clone() {
             let row = self.stages.patches.len();
             for x in inner.clone() {
-                let column = z as usize * config.width() + x as usize;
-                let at = columns.origin + IVec2::new(x, z);
-                for (span, ceiling) in spans(columns, IVec2::new(x, z)) {
+                let column = IVec2::new(x, z);
+                let at = columns.origin + column;
+                for (span, ceiling) in spans(columns, column) {
                     let top = voxel_top(in_voxels(span.top));
                     let bottom = floor(in_voxels(span.bottom) + 1e-3).min(top);
                     let cell = heightfield.column(column).find(|&cell| heightfield.cells[cell].top == span.top);
@@ -195,7 +195,9 @@ struct Span {
 
 /// Each span of a column from the lowest up, with the height of the ceiling over it.
 fn spans(columns: &Columns, at: IVec2) -> Vec<(Span, f32)> {
-    let mut spans: Vec<Span> = columns.fragments(at).map(|part| Span { bottom: part.low, top: part.high }).collect();
+    let fragments =
+        [List::Floors, List::Others].into_iter().flat_map(|list| columns.within(at, list, f32::MIN..=f32::MAX));
+    let mut spans: Vec<Span> = fragments.map(|part| Span { bottom: part.low, top: part.high }).collect();
     spans.sort_by(|a, b| a.bottom.total_cmp(&b.bottom));
     spans.dedup_by(|above, below| {
         let touches = above.bottom < below.top + columns.config.grid.cell_height;

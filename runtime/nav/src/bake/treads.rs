@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::clip::ClippedTriangle;
-use super::columns::{Columns, Fragment};
+use super::columns::{Columns, Fragment, List};
 use crate::mesh::MIN_TREAD_DEPTH;
 use crate::query::nearest_on_segment;
 
@@ -42,15 +42,15 @@ impl Columns<'_> {
         let mut has_turned_back = false;
         loop {
             let before = reached;
-            for tread in self.fragments(at) {
-                if !(tread.is_walkable() & (tread.high > reached) & (tread.low <= reached + self.config.step)) {
+            for tread in self.within(at, List::Floors, before.next_up()..=f32::MAX) {
+                if !((tread.high > reached) & (tread.low <= reached + self.config.step)) {
                     continue;
                 }
                 // Treads that turn back within one column wind around a pole, which must remain a wall.
                 if has_turned_back && tread.low > from + self.config.max_rise {
                     continue;
                 }
-                match self.exposure(tread, at) {
+                match self.exposure(&tread, at) {
                     Exposure::Covered => continue,
                     Exposure::Tread(direction) => {
                         has_turned_back |= first_direction.get_or_insert(direction).dot(direction) < -PARALLEL;
@@ -66,6 +66,9 @@ impl Columns<'_> {
     }
 
     fn exposure(&self, tread: &Fragment, at: IVec2) -> Exposure {
+        if tread.high == self.highest_floor(at) {
+            return Exposure::Top;
+        }
         let covers: SmallVec<[Footprint; 8]> = self.covers(tread, at, at).collect();
         if covers.is_empty() {
             return Exposure::Top;
@@ -103,7 +106,8 @@ impl Columns<'_> {
     /// The walkable triangles in a column that leave no headroom over a tread, in cells from the corner of `at`.
     fn covers(&self, tread: &Fragment, column: IVec2, at: IVec2) -> impl Iterator<Item = Footprint> {
         let above = tread.high + self.config.grid.cell_height / 2.0..tread.high + self.config.height;
-        let covers = self.fragments(column).filter(move |cover| cover.is_walkable() && above.contains(&cover.low));
+        let covers = self.within(column, List::Floors, above.start..=above.end);
+        let covers = covers.filter(move |cover| above.contains(&cover.low));
         covers.map(move |cover| self.triangle(cover.triangle, at).map(|corner| corner.xz()))
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use super::clip::{CELL_MARGIN, Interval, sides_touched};
-use super::columns::{Columns, Fragment, Surface};
+use super::columns::{Columns, Fragment, List, Surface};
 use super::compact_heightfield::{Cell, SIDE_STARTS};
 use super::fast_math::{higher, lower};
 use crate::mesh::NONE;
@@ -174,24 +174,27 @@ impl WallFinder {
     /// the spiral stair under it only because it is low over a few treads beside the pole.
     fn gather_points(&mut self, columns: &Columns, cell: &Cell, at: IVec2) -> f32 {
         let config = columns.config;
-        let highest_tread = columns.climb(at, cell.floor);
-        let mut lowest_tread = cell.top;
+        // Only a floor that is less than the agent's height below its knees counts as a tread.
+        let knees = cell.floor + config.step;
+        let deepest_tread = knees + config.grid.cell_height - config.height;
         self.blocking.clear();
-        for part in columns.fragments(at) {
-            if part.is_walkable() && part.high + config.height > cell.floor + config.step + config.grid.cell_height {
-                lowest_tread = lower(lowest_tread, part.high);
-            }
-            let is_in_reach =
-                part.high > highest_tread + config.step && part.low < higher(cell.top, highest_tread) + config.height;
-            if is_in_reach && part.surface != Surface::Inside {
-                self.blocking.push(*part);
-            }
+        columns.collect(at, List::Floors, lower(deepest_tread, cell.floor)..=f32::MAX, &mut self.blocking);
+        let mut lowest_tread = cell.top;
+        let mut can_climb = false;
+        for part in &self.blocking {
+            lowest_tread = lower(lowest_tread, if part.high > deepest_tread { part.high } else { f32::INFINITY });
+            can_climb |= (part.high > cell.floor) & (part.low <= knees);
         }
+        let highest_tread = if can_climb { columns.climb(at, cell.floor) } else { cell.floor };
+        let bottom = (highest_tread + config.step).next_up();
+        let top = (higher(cell.top, highest_tread) + config.height).next_down();
+        self.blocking.retain(|part| (part.high >= bottom) & (part.low <= top));
+        columns.collect(at, List::Others, bottom..=top, &mut self.blocking);
         self.points.clear();
         let underside = self.blocking.iter().fold(f32::INFINITY, |lowest, part| lower(lowest, part.low));
         let heads = [lowest_tread, cell.top, highest_tread].map(|feet| feet + config.height);
         let Some(head) = heads.into_iter().find(|&head| underside < head) else { return f32::NEG_INFINITY };
-        let heights = [cell.floor + config.step, head];
+        let heights = [knees, head];
         for part in self.blocking.iter().filter(|part| part.low < head) {
             let latest = &mut self.latest_slice[part.triangle as usize];
             if self.slices.get(*latest as usize).is_none_or(|slice| slice.heights != limited(heights, slice.limits)) {
@@ -207,6 +210,9 @@ impl WallFinder {
 
     /// Quickhull, which needs no sorting and ends at once for the usual case of a flat wall.
     fn wrap_points(&mut self) {
+        if let [first, second] = self.points[..] {
+            return self.hulls.extend([first, second]);
+        }
         let Some([first, second]) = far_apart(&self.points) else { return };
         let thickness = HULL_TOLERANCE * first.distance(second);
         if self.points.iter().all(|&point| (point - first).perp_dot(second - first).abs() <= thickness) {
@@ -239,12 +245,12 @@ fn far_apart(points: &[DVec2]) -> Option<[DVec2; 2]> {
 
 #[inline]
 fn farthest(points: &[DVec2], distance: impl Fn(DVec2) -> f64) -> DVec2 {
-    let mut best = points[0];
-    let mut greatest = distance(best);
-    for &point in &points[1..] {
+    let mut best = 0;
+    let mut greatest = f64::NEG_INFINITY;
+    for (index, &point) in points.iter().enumerate() {
         let distance = distance(point);
-        best = std::hint::select_unpredictable(distance > greatest, point, best);
+        best = std::hint::select_unpredictable(distance > greatest, index, best);
         greatest = if distance > greatest { distance } else { greatest };
     }
-    best
+    points[best]
 }

@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::Bounds;
 use super::bvh::{Bvh, Item, Slabs};
@@ -32,6 +32,8 @@ struct Regions {
 
 struct Region {
     triangles: Box<[u32]>,
+    /// For each triangle, the least x and z, and the greatest negated. So a search need not read its vertices.
+    footprints: OnceLock<Box<[Vec4]>>,
     ray_index: OnceLock<RayIndex>,
 }
 
@@ -44,7 +46,8 @@ struct RayIndex {
 impl IndexedMesh {
     #[inline]
     pub fn triangle(&self, index: usize) -> [Vec3; 3] {
-        self.indices[index].map(|vertex| self.vertices[vertex as usize])
+        let [a, b, c] = self.indices[index];
+        [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
     }
 
     /// A triangle that is not finite is left out, because nothing can hit it.
@@ -65,7 +68,7 @@ impl IndexedMesh {
             let tree = Bvh::new(&mut self.items(0..self.indices.len() as u32), REGION_SIZE, |items| {
                 let mut triangles: Box<[u32]> = items.iter().map(|item| item.index).collect();
                 triangles.sort_unstable();
-                list.push(Region { triangles, ray_index: OnceLock::new() });
+                list.push(Region { triangles, footprints: OnceLock::new(), ray_index: OnceLock::new() });
                 list.len() as u32 - 1
             });
             list.shrink_to_fit();
@@ -85,15 +88,33 @@ impl IndexedMesh {
         })
     }
 
-    /// Calls `visit` with each triangle that touches a box, and with some others near it.
-    pub(super) fn for_each_near(&self, bounds: &Bounds, mut visit: impl FnMut(u32)) {
+    /// The triangles that touch a box, and some others near it, in ascending order.
+    pub(super) fn near(&self, bounds: &Bounds) -> Vec<u32> {
         if self.indices.len() <= MAX_UNINDEXED {
-            return (0..self.indices.len() as u32).for_each(visit);
+            return (0..self.indices.len() as u32).collect();
         }
         let regions = self.regions();
+        let Bounds { min, max } = Bounds { min: bounds.min.with_y(0.0), max: bounds.max.with_y(0.0) }.padded();
+        let limits = Vec4::new(max.x, max.z, -min.x, -min.z);
+        let mut found = Vec::new();
         regions.tree.for_each_touching(bounds, &mut |region| {
-            regions.list[region as usize].triangles.iter().copied().for_each(&mut visit);
+            let Region { triangles, footprints, .. } = &regions.list[region as usize];
+            let footprint = |&index: &u32| {
+                let Bounds { min, max } = Bounds::of_triangle(self.triangle(index as usize));
+                Vec4::new(min.x, min.z, -max.x, -max.z)
+            };
+            let footprints = footprints.get_or_init(|| triangles.iter().map(footprint).collect());
+            // Without a branch, which would be hard to predict.
+            let mut count = found.len();
+            found.resize(count + triangles.len(), 0);
+            for (&index, footprint) in triangles.iter().zip(footprints) {
+                found[count] = index;
+                count += usize::from(footprint.cmple(limits).all());
+            }
+            found.truncate(count);
         });
+        sort_distinct(&mut found);
+        found
     }
 
     /// Calls `test` with each triangle that a segment may hit no later than `limit`. `test` returns the new limit.
@@ -116,6 +137,25 @@ impl IndexedMesh {
                 limit
             })
         });
+    }
+}
+
+/// Sorts numbers that are all different. They are usually close together, and then a set of bits is the fastest way.
+fn sort_distinct(numbers: &mut Vec<u32>) {
+    let (Some(&least), Some(&most)) = (numbers.iter().min(), numbers.iter().max()) else { return };
+    let words = (most - least) as usize / 64 + 1;
+    if words > 4 * numbers.len() {
+        return numbers.sort();
+    }
+    let mut bits = vec![0_u64; words];
+    for number in numbers.drain(..) {
+        bits[(number - least) as usize / 64] |= 1 << ((number - least) % 64);
+    }
+    for (mut word, index) in bits.into_iter().zip(0..) {
+        while word != 0 {
+            numbers.push(least + 64 * index + word.trailing_zeros());
+            word &= word - 1;
+        }
     }
 }
 

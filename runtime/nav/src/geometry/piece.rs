@@ -107,18 +107,15 @@ impl Piece {
 
     /// The indices of the triangles near a box for whose own boxes `keep` returns true, in ascending order.
     pub fn triangles_near(&self, bounds: &Bounds, keep: impl Fn(&Bounds) -> bool) -> Vec<u32> {
-        let mut found = Vec::new();
-        let visit = |index: u32| {
-            if keep(&Bounds::of_triangle(self.triangle(index as usize))) {
-                found.push(index);
+        let mut found = match &self.shape {
+            PieceShape::Mesh(mesh) => mesh.near(bounds),
+            PieceShape::Terrain(terrain) => {
+                let mut found = Vec::from_iter(terrain.triangles_in(terrain.cells_near(bounds)));
+                found.sort();
+                found
             }
         };
-        match &self.shape {
-            PieceShape::Mesh(mesh) => mesh.for_each_near(bounds, visit),
-            PieceShape::Terrain(terrain) => terrain.triangles_in(terrain.cells_near(bounds)).for_each(visit),
-        }
-        // The list is a few ascending runs, which a stable sort merges quickly.
-        found.sort();
+        found.retain(|&index| keep(&Bounds::of_triangle(self.triangle(index as usize))));
         found
     }
 }

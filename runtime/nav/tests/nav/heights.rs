@@ -2,7 +2,7 @@
 
 use prowl_nav::{BakeSettings, Geometry, NavMesh, Random, Transform, TriangleMesh, Vec3};
 
-use crate::levels::{add, at, floor};
+use crate::levels::{add, at, floor, volume};
 
 /// Square ground with a height at every `spacing` meters, and two triangles between four heights.
 struct Ground {
@@ -114,6 +114,33 @@ fn level_floors_stay_level_beside_a_step_and_a_ramp() {
             } else if to_step > 3.5 && to_ramp > 3.0 {
                 assert!(point.y.abs() < 3e-3, "seed {seed}: {point}");
             }
+        }
+    }
+}
+
+/// Tiles of open ground take a shortcut through the bake, unless they have an area volume.
+#[test]
+fn an_area_volume_in_the_air_changes_no_tile_of_open_ground() {
+    for seed in 0..6 {
+        let mut random = Random::new(seed, 4);
+        let ground = Ground::new(&mut random, 30.0, 2.0, 0.1 * seed as f32);
+        let mut level = ground.level();
+        let center = ground.corner + at(15.0, 0.0, 15.0);
+        let under_ground = center.with_y(ground.height_at(center) - 6.0);
+        add(&mut level, at(4.0, 0.2, 4.0), under_ground, Vec3::ZERO);
+        let settings = BakeSettings { tile_size: 16 + seed as u32, ..BakeSettings::default() };
+        let plain = NavMesh::bake(&level, &settings).unwrap();
+        level.add_area("sky", volume(center.with_y(100.0), at(40.0, 1.0, 40.0), 0.0));
+        let marked = NavMesh::bake(&level, &settings).unwrap();
+        assert_eq!((plain.polygon_count(), plain.island_count()), (marked.polygon_count(), marked.island_count()));
+        assert!((plain.area() - marked.area()).abs() < 0.01, "seed {seed}");
+        assert!(plain.is_on_mesh(under_ground, 0.3).unwrap(), "seed {seed}");
+        for _ in 0..500 {
+            let point = marked.random_point(&mut random).unwrap().position;
+            assert!(
+                height_of(&plain, point).is_some_and(|height| (height - point.y).abs() < 0.1),
+                "seed {seed}: {point}"
+            );
         }
     }
 }

@@ -48,6 +48,8 @@ struct Node {
     /// The nearest border point, and the distance to it. The distance is infinite if the search did not get here.
     source: usize,
     distance: f32,
+    /// `None` until it is needed.
+    is_on_navmesh: Option<bool>,
 }
 
 /// Two border points whose regions meet.
@@ -95,7 +97,13 @@ impl Search<'_> {
         }
         for (source, point) in border.points.iter().enumerate() {
             if let Some(Location { position, polygon, .. }) = trial.locate(point.location.position) {
-                self.add(Node { position, polygons: [*numbers.entry(polygon), NONE], source, distance: 0.0 });
+                self.add(Node {
+                    position,
+                    polygons: [*numbers.entry(polygon), NONE],
+                    source,
+                    distance: 0.0,
+                    is_on_navmesh: Some(true),
+                });
             }
         }
         for edge in mesh.polygon_ids().flat_map(|polygon| mesh.edge_ids(polygon)) {
@@ -105,7 +113,7 @@ impl Search<'_> {
             let pieces = (start.distance(end) / f64::from(border.spacing)).ceil().max(1.0);
             for piece in 0..=pieces as u32 {
                 let position = mesh.with_height(mesh.polygon_of(edge), start.lerp(end, f64::from(piece) / pieces));
-                self.add(Node { position, polygons, source: 0, distance: f32::INFINITY });
+                self.add(Node { position, polygons, source: 0, distance: f32::INFINITY, is_on_navmesh: None });
             }
         }
     }
@@ -115,42 +123,53 @@ impl Search<'_> {
         // All border points go first and bypass the queue, which saves most of its entries.
         let mut is_expanded: Vec<_> = self.nodes.iter().map(|node| node.distance == 0.0).collect();
         for index in (0..is_expanded.len()).filter(|&index| is_expanded[index]) {
-            self.expand(index, longest, |_, _| {});
+            self.expand(index, longest, |_| {});
         }
-        // The bits of floats that are not negative have the same order as the floats.
-        let reached =
-            self.nodes.iter().zip(0..).filter(|&(node, index)| node.distance.is_finite() && !is_expanded[index]);
-        let mut open: BinaryHeap<_> = reached.map(|(node, index)| Reverse((node.distance.to_bits(), index))).collect();
-        while let Some(Reverse((bits, index))) = open.pop() {
-            let Node { position, distance, .. } = self.nodes[index];
-            if bits != distance.to_bits() || (distance > 2.0 * self.border.spacing && self.is_on_navmesh(position)) {
-                continue;
+        // Only nodes that lead on are queued. Most do not, and on a large level they would make the queue very slow.
+        let mut improved: Vec<_> = (0..self.nodes.len())
+            .filter(|&index| self.nodes[index].distance.is_finite() && !is_expanded[index])
+            .collect();
+        let mut open = BinaryHeap::new();
+        loop {
+            for index in improved.drain(..) {
+                if self.leads_on(index) {
+                    // The bits of floats that are not negative have the same order as the floats.
+                    open.push(Reverse((self.nodes[index].distance.to_bits(), index)));
+                }
             }
-            is_expanded[index] = true;
-            self.expand(index, longest, |distance, other| open.push(Reverse((distance.to_bits(), other))));
+            let Some(Reverse((bits, index))) = open.pop() else { break };
+            if bits == self.nodes[index].distance.to_bits() {
+                is_expanded[index] = true;
+                self.expand(index, longest, |other| improved.push(other));
+            }
         }
         for nodes in &mut self.nodes_in {
             nodes.retain(|&node| is_expanded[node]);
         }
     }
 
-    /// Gives a node's border point to the neighbors for which it is nearer, and reports each with its new distance.
-    fn expand(&mut self, index: usize, longest: f32, mut report: impl FnMut(f32, usize)) {
-        let Node { position, polygons, source, distance } = self.nodes[index];
+    /// Gives a node's border point to the neighbors for which it is nearer, and reports each.
+    fn expand(&mut self, index: usize, longest: f32, mut report: impl FnMut(usize)) {
+        let Node { position, polygons, source, distance, .. } = self.nodes[index];
         for &other in polygons.iter().filter_map(|&polygon| self.nodes_in.get(polygon as usize)).flatten() {
             let node = &mut self.nodes[other];
             let through_here = distance + position.distance(node.position);
             if through_here < node.distance && through_here <= longest / 2.0 {
                 node.distance = through_here;
                 node.source = source;
-                report(through_here, other);
+                report(other);
             }
         }
     }
 
-    fn is_on_navmesh(&self, point: Vec3) -> bool {
-        let nearest = self.mesh.closest(point, self.trial.tolerance);
-        nearest.is_some_and(|nearest| ground(nearest.position - point).length() < 0.01)
+    /// Whether the search goes on from a node: it is near the border, or off the navmesh.
+    fn leads_on(&mut self, index: usize) -> bool {
+        let Node { position, distance, ref mut is_on_navmesh, .. } = self.nodes[index];
+        distance <= 2.0 * self.border.spacing
+            || !*is_on_navmesh.get_or_insert_with(|| {
+                let nearest = self.mesh.closest(position, self.trial.tolerance);
+                nearest.is_some_and(|nearest| ground(nearest.position - position).length() < 0.01)
+            })
     }
 
     /// The shortest way from a node's border point, through that node and one of `others`, to an unrelated point.

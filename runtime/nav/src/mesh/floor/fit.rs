@@ -1,9 +1,9 @@
 //! Finds the fewest samples for each block of a floor that keep all its cells within their tolerances.
 
-use glam::{DVec2, IVec2, UVec2, Vec4};
+use glam::{IVec2, UVec2, Vec4};
 
 use super::targets::Targets;
-use super::{BLOCK, Detail, Floor};
+use super::{BLOCK, Detail, Floor, Patches};
 
 /// A block that is halved this often has a sample for each cell.
 const MAX_HALVINGS: u32 = BLOCK.ilog2();
@@ -11,30 +11,43 @@ const MAX_HALVINGS: u32 = BLOCK.ilog2();
 const FINEST_UNIT: f32 = 1.0 / 32.0;
 /// A sample outside the layer continues its slope, and so can be this many cell heights beyond the layer's range.
 const OVERSHOOT: f32 = 32.0;
+/// A block whose corners miss a cell by this many times its tolerance has a step in it, and needs every sample.
+const HOPELESS: f32 = 16.0;
 
-/// The heights at the cells of one block, with those on its far sides.
-type BlockHeights = [[f32; BLOCK + 1]; BLOCK + 1];
+/// A row of a block, with the cell on its far side, is covered by four cells from each of these.
+const QUARTETS: [usize; 3] = [0, 4, BLOCK - 3];
+
+/// The least and the greatest height of some cells. `least` is the greater if none has a height.
+#[derive(Clone, Copy)]
+struct HeightRange {
+    least: f32,
+    most: f32,
+}
 
 /// The targets are heights above `base`.
 pub(super) fn fit(origin: IVec2, base: i32, targets: &Targets) -> Floor {
-    let Some([least, most]) = range_of(&targets.heights) else { return Floor::flat(base) };
-    let [low, high] = [least.floor(), most.ceil()];
-    if low == high {
-        return Floor::flat(base + low as i32);
+    let blocks = targets.blocks;
+    let mut ranges = Vec::with_capacity(blocks.element_product() as usize);
+    grid(blocks).for_each(|block| ranges.push(range_in(targets, block)));
+    let low = ranges.iter().map(|range| range.least).fold(f32::INFINITY, f32::min).floor();
+    let high = ranges.iter().map(|range| range.most).fold(f32::NEG_INFINITY, f32::max).ceil();
+    if low >= high {
+        return Floor::flat(if low == high { base + low as i32 } else { base });
     }
     let mut unit = FINEST_UNIT;
     while high - low + 2.0 * OVERSHOOT > unit * f32::from(u16::MAX) {
         unit *= 2.0;
     }
-    let blocks = targets.blocks;
     let mut fitter = Fitter {
         targets,
         zero: low - OVERSHOOT,
         unit,
-        samples: Vec::with_capacity((blocks + 1).element_product() as usize),
-        fitted: vec![None; blocks.element_product() as usize],
+        per_unit: unit.recip(),
+        samples: Vec::new(),
+        fitted: vec![None; ranges.len()],
     };
-    fitter.fit_blocks();
+    fitter.add_corners(&ranges);
+    fitter.fit_blocks(&ranges);
     let has_details = fitter.fitted.iter().any(|&detail| detail != Some(Detail::NONE));
     Floor {
         low: base + low as i32,
@@ -48,17 +61,20 @@ pub(super) fn fit(origin: IVec2, base: i32, targets: &Targets) -> Floor {
     }
 }
 
-/// The least and the greatest of the heights that are not NaN.
-fn range_of(heights: &[f32]) -> Option<[f32; 2]> {
-    let (groups, rest) = heights.as_chunks::<4>();
+#[inline]
+fn range_in(targets: &Targets, block: UVec2) -> HeightRange {
     let mut least = Vec4::INFINITY;
     let mut most = Vec4::NEG_INFINITY;
-    for group in groups.iter().copied().map(Vec4::from).chain(rest.iter().copied().map(Vec4::splat)) {
-        least = Vec4::select(group.cmplt(least), group, least);
-        most = Vec4::select(group.cmpgt(most), group, most);
+    for z in 0..BLOCK + 1 {
+        let row = &targets.heights[targets.first_cell_of(block) + z * targets.width..][..BLOCK + 1];
+        for x in QUARTETS {
+            let heights = Vec4::from_slice(&row[x..]);
+            // A comparison with NaN is false.
+            least = Vec4::select(heights.cmplt(least), heights, least);
+            most = Vec4::select(heights.cmpgt(most), heights, most);
+        }
     }
-    let [least, most] = [least.min_element(), most.max_element()];
-    if least <= most { Some([least, most]) } else { None }
+    HeightRange { least: least.min_element(), most: most.max_element() }
 }
 
 struct Fitter<'a> {
@@ -66,119 +82,148 @@ struct Fitter<'a> {
     /// The height that the sample 0 stands for.
     zero: f32,
     unit: f32,
+    per_unit: f32,
     samples: Vec<u16>,
     /// For each block, if it has its samples yet.
     fitted: Vec<Option<Detail>>,
 }
 
 impl Fitter<'_> {
-    /// Coarse blocks come first, because their finer neighbors must follow their sides.
-    fn fit_blocks(&mut self) {
+    /// Only the corners of a block that has cells are worth an estimate.
+    fn add_corners(&mut self, ranges: &[HeightRange]) {
         let blocks = self.targets.blocks;
-        for corner in grid(blocks + 1) {
-            self.samples.push(self.sample_of(self.estimate(corner * BLOCK as u32, BLOCK)));
-        }
-        let mut pending = Vec::new();
-        for (index, block) in grid(blocks).enumerate() {
-            if self.is_close_enough(block, &self.corners_of(block), 1) {
-                self.fitted[index] = Some(Detail::NONE);
-            } else {
-                pending.push(block);
+        let mut is_needed = vec![false; (blocks + 1).element_product() as usize];
+        for (block, range) in grid(blocks).zip(ranges) {
+            if range.least <= range.most {
+                self.corners_of(block).into_iter().for_each(|corner| is_needed[corner] = true);
             }
         }
-        for halvings in 1..=MAX_HALVINGS {
-            pending.retain(|&block| !self.try_detail(block, halvings));
+        self.samples = vec![self.sample_of(f32::NAN); is_needed.len()];
+        for (index, corner) in grid(blocks + 1).enumerate() {
+            if is_needed[index] {
+                self.samples[index] = self.sample_of(self.targets.estimate(corner * BLOCK as u32, BLOCK));
+            }
         }
     }
 
-    fn try_detail(&mut self, block: UVec2, halvings: u32) -> bool {
-        let count = 1 << halvings;
-        let spacing = BLOCK >> halvings;
+    /// Coarse blocks come first, because their finer neighbors must follow their sides.
+    fn fit_blocks(&mut self, ranges: &[HeightRange]) {
+        let mut pending = Vec::new();
+        let mut hopeless = Vec::new();
+        for (index, (block, range)) in grid(self.targets.blocks).zip(ranges).enumerate() {
+            let corners = self.corners_of(block).map(|corner| self.samples[corner]);
+            let is_level = range.least == range.most && corners == [self.sample_of(range.least); 4];
+            if range.least > range.most || is_level || self.is_close_enough::<1>(block, &corners, 1.0) {
+                self.fitted[index] = Some(Detail::NONE);
+            } else if self.is_close_enough::<1>(block, &corners, HOPELESS) {
+                pending.push(block);
+            } else {
+                hopeless.push(block);
+            }
+        }
+        pending.retain(|&block| !self.try_detail::<2>(block));
+        pending.retain(|&block| !self.try_detail::<4>(block));
+        for block in pending.into_iter().chain(hopeless) {
+            let detail = self.add_samples(block, MAX_HALVINGS);
+            self.set_fitted(block, detail);
+        }
+    }
+
+    /// Keeps `COUNT` patches along each side of a block, if that is enough.
+    fn try_detail<const COUNT: usize>(&mut self, block: UVec2) -> bool {
         let first = self.samples.len();
-        for place in grid(UVec2::splat(count + 1)) {
-            let cell = block * BLOCK as u32 + place * spacing as u32;
-            let is_on_side = place.min_element() == 0 || place.max_element() == count;
-            let shared = if is_on_side { self.fitted_sample(cell) } else { None };
-            self.samples.push(shared.unwrap_or_else(|| self.sample_of(self.estimate(cell, spacing))));
-        }
-        if halvings < MAX_HALVINGS && !self.is_close_enough(block, &self.samples[first..], count as usize) {
+        let detail = self.add_samples(block, COUNT.ilog2());
+        let is_enough = self.is_close_enough::<COUNT>(block, &self.samples[first..], 1.0);
+        if is_enough {
+            self.set_fitted(block, detail);
+        } else {
             self.samples.truncate(first);
-            return false;
         }
-        self.fitted[(block.y * self.targets.blocks.x + block.x) as usize] = Some(Detail::new(first, halvings));
-        true
+        is_enough
     }
 
+    fn set_fitted(&mut self, block: UVec2, detail: Detail) {
+        self.fitted[(block.y * self.targets.blocks.x + block.x) as usize] = Some(detail);
+    }
+
+    #[inline(always)]
+    fn add_samples(&mut self, block: UVec2, halvings: u32) -> Detail {
+        let detail = Detail::new(self.samples.len(), halvings);
+        let Patches { first, count, stride } = detail.patches();
+        let spacing = BLOCK / count;
+        self.samples.resize(first + stride * stride, 0);
+        for z in 0..stride {
+            let row = self.targets.first_cell_of(block) + z * spacing * self.targets.width;
+            let row = &self.targets.heights[row..][..BLOCK + 1];
+            for x in 0..stride {
+                let cell = block * BLOCK as u32 + UVec2::new(x as u32, z as u32) * spacing as u32;
+                let height = if spacing == 1 { row[x] } else { self.targets.estimate(cell, spacing) };
+                self.samples[first + z * stride + x] = self.sample_of(height);
+            }
+        }
+        for (own, corner) in [0, count, count * stride, count * stride + count].into_iter().zip(self.corners_of(block))
+        {
+            self.samples[first + own] = self.samples[corner];
+        }
+        for axis in 0..2 {
+            self.follow_neighbor(block, detail.patches(), axis, false);
+            self.follow_neighbor(block, detail.patches(), axis, true);
+        }
+        detail
+    }
+
+    /// Puts one side of a block on that of the block beyond it, if that one is fitted and coarser.
     #[inline]
-    fn corners_of(&self, block: UVec2) -> [u16; 4] {
-        let stride = self.targets.blocks.x as usize + 1;
-        let first = block.y as usize * stride + block.x as usize;
-        [0, 1, stride, stride + 1].map(|offset| self.samples[first + offset])
-    }
-
-    /// The sample that a cell on the side of a block has in any block that is fitted already.
-    fn fitted_sample(&self, cell: UVec2) -> Option<u16> {
+    fn follow_neighbor(&mut self, block: UVec2, own: Patches, axis: usize, is_far_side: bool) {
         let blocks = self.targets.blocks;
-        let first = cell.saturating_sub(UVec2::ONE) / BLOCK as u32;
-        let last = (cell / BLOCK as u32).min(blocks - 1);
-        let mut around = [first, last, UVec2::new(first.x, last.y), UVec2::new(last.x, first.y)].into_iter();
-        around.find_map(|block| {
-            let detail = self.fitted[(block.y * blocks.x + block.x) as usize]?;
-            let patches = detail.patches();
-            let at = (cell - block * BLOCK as u32).as_dvec2() * (patches.count as f64 / BLOCK as f64);
-            let patch = at.as_uvec2().min(UVec2::splat(patches.count as u32 - 1));
-            let part: DVec2 = at - patch.as_dvec2();
-            let samples = if detail == Detail::NONE { &self.corners_of(block) } else { &self.samples[..] };
-            Some((patches.interpolate(samples, patch, part) + 0.5) as u16)
-        })
+        let mut beyond = block;
+        beyond[axis] = if is_far_side { block[axis] + 1 } else { block[axis].wrapping_sub(1) };
+        if beyond[axis] >= blocks[axis] {
+            return;
+        }
+        let Some(detail) = self.fitted[(beyond.y * blocks.x + beyond.x) as usize] else { return };
+        let other = if detail == Detail::NONE { Patches::of_corners(beyond, blocks) } else { detail.patches() };
+        if other.count >= own.count {
+            return;
+        }
+        let on_side = |patches: Patches, is_far_side: bool, along: usize| {
+            let across = if is_far_side { patches.count } else { 0 };
+            patches.first + if axis == 0 { along * patches.stride + across } else { across * patches.stride + along }
+        };
+        let halvings = own.count.ilog2() - other.count.ilog2();
+        for along in 1..own.count {
+            let patch = along >> halvings;
+            let part = (along - (patch << halvings)) as i32;
+            let [from, to] = [patch, patch + 1].map(|end| i32::from(self.samples[on_side(other, !is_far_side, end)]));
+            let rise = ((to - from) * part + (1 << (halvings - 1))) >> halvings;
+            self.samples[on_side(own, is_far_side, along)] = (from + rise) as u16;
+        }
     }
 
+    /// Indices into `samples`.
+    #[inline]
+    fn corners_of(&self, block: UVec2) -> [usize; 4] {
+        let Patches { first, stride, .. } = Patches::of_corners(block, self.targets.blocks);
+        [first, first + 1, first + stride, first + stride + 1]
+    }
+
+    /// Nothing depends on a sample whose height is NaN, or else its block is found to need more samples.
     #[inline]
     fn sample_of(&self, height: f32) -> u16 {
-        ((height - self.zero) / self.unit + 0.5) as u16
+        let above_zero = if height.is_nan() { OVERSHOOT } else { height - self.zero };
+        (above_zero * self.per_unit + 0.5) as u16
     }
 
-    /// The height for a sample. Outside the layer, it continues the slope of the nearest cells that its patches cover.
-    #[inline]
-    fn estimate(&self, cell: UVec2, spacing: usize) -> f32 {
-        let index = cell.y as usize * self.targets.width + cell.x as usize;
-        let own = self.targets.heights[index];
-        let height = if spacing == 1 { own } else { self.targets.measured(index).unwrap_or(f32::NAN) };
-        let height =
-            if height.is_nan() && spacing > 1 { self.extrapolate(cell, spacing).unwrap_or(own) } else { height };
-        // Nothing depends on such a sample, or its block is found to need more of them.
-        if height.is_nan() { self.zero + OVERSHOOT } else { height }
-    }
-
-    fn extrapolate(&self, cell: UVec2, spacing: usize) -> Option<f32> {
-        const HEADINGS: [[i32; 2]; 8] = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]];
-        let size = self.targets.blocks * BLOCK as u32 + 1;
-        let measured = |heading: IVec2, distance: i32| {
-            let at = (cell.as_ivec2() + heading * distance).as_uvec2();
-            if at.cmplt(size).all() { self.targets.measured((at.y * size.x + at.x) as usize) } else { None }
-        };
-        // One more than the spacing, because the margin of the layer is not measured.
-        for distance in 1..=spacing as i32 + 1 {
-            for heading in HEADINGS.map(IVec2::from) {
-                if let Some(near) = measured(heading, distance) {
-                    let far = measured(heading, distance + 1).unwrap_or(near);
-                    return Some(near + (near - far) * distance as f32);
-                }
-            }
-        }
-        None
-    }
-
-    /// Whether a block with `count` patches along each side keeps every cell within its tolerance.
-    #[inline(always)]
-    fn is_close_enough(&self, block: UVec2, samples: &[u16], count: usize) -> bool {
-        let spacing = BLOCK / count;
+    /// Whether a block with `COUNT` patches along each side keeps every cell within `slack` times its tolerance.
+    #[inline(never)]
+    fn is_close_enough<const COUNT: usize>(&self, block: UVec2, samples: &[u16], slack: f32) -> bool {
+        let spacing = BLOCK / COUNT;
         let weights = |cell: usize| {
-            let patch = (cell / spacing).min(count - 1);
+            let patch = (cell / spacing).min(COUNT - 1);
             (patch, (cell - patch * spacing) as f32 / spacing as f32)
         };
-        let mut rows: BlockHeights = [[0.0; BLOCK + 1]; BLOCK + 1];
-        for (row, samples) in rows.iter_mut().zip(samples.chunks_exact(count + 1)) {
+        let mut rows = [[0.0; BLOCK + 1]; BLOCK / 2 + 1];
+        for (row, samples) in rows.iter_mut().zip(samples[..(COUNT + 1) * (COUNT + 1)].chunks_exact(COUNT + 1)) {
             for (x, height) in row.iter_mut().enumerate() {
                 let (patch, part) = weights(x);
                 let [from, to] = [samples[patch], samples[patch + 1]].map(f32::from);
@@ -186,17 +231,17 @@ impl Fitter<'_> {
             }
         }
         let Targets { width, heights, tolerances, .. } = self.targets;
-        let first = (block.y as usize * width + block.x as usize) * BLOCK;
-        (0..=BLOCK).all(|z| {
+        let first = self.targets.first_cell_of(block);
+        (0..BLOCK + 1).all(|z| {
             let (patch, part) = weights(z);
-            let [heights, tolerances] = [heights, tolerances].map(|cells| &cells[first + z * width..][..=BLOCK]);
+            let [heights, tolerances] = [heights, tolerances].map(|cells| &cells[first + z * width..][..BLOCK + 1]);
             // A comparison with NaN is false, so a cell without a height is never too far.
             let is_too_far = |x: usize| {
                 let [near, far, height, tolerance] =
                     [&rows[patch], &rows[patch + 1], heights, tolerances].map(|row| Vec4::from_slice(&row[x..]));
-                (near + (far - near) * part - height).abs().cmpgt(tolerance)
+                (near + (far - near) * part - height).abs().cmpgt(tolerance * slack)
             };
-            !(is_too_far(0) | is_too_far(4) | is_too_far(BLOCK - 3)).any()
+            !(is_too_far(QUARTETS[0]) | is_too_far(QUARTETS[1]) | is_too_far(QUARTETS[2])).any()
         })
     }
 }

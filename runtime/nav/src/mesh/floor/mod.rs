@@ -70,6 +70,13 @@ struct Patches {
 }
 
 impl Patches {
+    /// The one patch of a block that has only its corners.
+    #[inline]
+    fn of_corners(block: UVec2, blocks: UVec2) -> Self {
+        let stride = blocks.x as usize + 1;
+        Self { first: block.y as usize * stride + block.x as usize, count: 1, stride }
+    }
+
     #[inline]
     fn interpolate(self, samples: &[u16], patch: UVec2, part: DVec2) -> f64 {
         let near = self.first + patch.y as usize * self.stride + patch.x as usize;
@@ -138,7 +145,7 @@ impl Floor {
         let index = block.y as usize * self.blocks.x as usize + block.x as usize;
         match self.details.get(index) {
             Some(&detail) if detail != Detail::NONE => detail.patches(),
-            _ => Patches { first: index + block.y as usize, count: 1, stride: self.blocks.x as usize + 1 },
+            _ => Patches::of_corners(block, self.blocks),
         }
     }
 

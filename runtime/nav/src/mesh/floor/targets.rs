@@ -1,6 +1,6 @@
 //! The height that a floor should have at the center of each cell, and how far from it the floor may be.
 
-use glam::UVec2;
+use glam::{IVec2, UVec2, Vec4};
 
 use super::BLOCK;
 
@@ -8,9 +8,9 @@ use super::BLOCK;
 const EXACT: f32 = 0.02;
 /// The tolerance of a cell on a slope. Its target is this much above the surface.
 const HALF_A_VOXEL: f32 = 0.5;
-/// A cell that is next to the layer takes a neighbor's height, which is not quite its own on a slope. So it has this many
-/// times that neighbor's tolerance.
-const MARGIN_SLACK: f32 = 5.0;
+/// A cell that is next to the layer takes a neighbor's height, which is not quite its own on a slope. So it has a wider
+/// tolerance.
+const BESIDE_A_SLOPE: f32 = 2.5;
 /// Neighbors whose heights differ by less than this many cell heights are level.
 const LEVEL: f32 = 5e-4;
 
@@ -66,21 +66,89 @@ impl Targets {
 
     /// Gives heights to the cells that touch the layer, since a point at its edge is between their centers and its own.
     fn add_margin(&mut self) {
-        let width = self.width;
-        let mut wide = [vec![f32::NAN; self.heights.len() + 2 * width], vec![EXACT; self.heights.len() + 2 * width]];
-        let mut padded = [vec![f32::NAN; width + 2], vec![EXACT; width + 2]];
-        for first in (0..self.heights.len()).step_by(width) {
-            padded[0][1..=width].copy_from_slice(&self.heights[first..][..width]);
-            padded[1][1..=width].copy_from_slice(&self.tolerances[first..][..width]);
-            let [heights, tolerances] = wide.each_mut().map(|cells| &mut cells[width + first..][..width]);
-            spread(&padded, 1, heights, tolerances);
+        let mut added = Vec::new();
+        for step in [1, self.width] {
+            for first in (0..self.heights.len()).step_by(4) {
+                let unknown = self.unknown_among_four(first);
+                if unknown != 0 {
+                    let before = self.unknown_among_four(first.wrapping_sub(step));
+                    let mut touching = unknown & !(before & self.unknown_among_four(first + step));
+                    while touching != 0 {
+                        let lane = touching.trailing_zeros() as usize;
+                        touching &= touching - 1;
+                        let to = first + lane;
+                        added.push([to, if before >> lane & 1 == 0 { to - step } else { to + step }]);
+                    }
+                }
+            }
+            for [to, from] in added.drain(..) {
+                let wraps_around = step == 1 && to.max(from).is_multiple_of(self.width);
+                if to < self.heights.len() && !wraps_around {
+                    self.heights[to] = self.heights[from];
+                    self.tolerances[to] = if self.tolerances[from] < HALF_A_VOXEL { EXACT } else { BESIDE_A_SLOPE };
+                }
+            }
         }
-        spread(&wide, width, &mut self.heights, &mut self.tolerances);
+    }
+
+    /// A bit for each of four cells that has no height, or is outside the grid.
+    #[inline(always)]
+    fn unknown_among_four(&self, first: usize) -> u32 {
+        let four = match self.heights.get(first..first.wrapping_add(4)) {
+            Some(four) => Vec4::from_slice(four),
+            None => self.four_at_an_end(first),
+        };
+        four.is_nan_mask().bitmask()
+    }
+
+    #[inline(never)]
+    fn four_at_an_end(&self, first: usize) -> Vec4 {
+        Vec4::from_array(
+            [0, 1, 2, 3].map(|lane| self.heights.get(first.wrapping_add(lane)).copied().unwrap_or(f32::NAN)),
+        )
+    }
+
+    #[inline]
+    pub fn first_cell_of(&self, block: UVec2) -> usize {
+        (block.y as usize * self.width + block.x as usize) * BLOCK
+    }
+
+    /// The height for a sample that has `spacing` cells to the next. Outside the layer, it continues the nearest slope.
+    /// NaN if there is none.
+    #[inline]
+    pub fn estimate(&self, cell: UVec2, spacing: usize) -> f32 {
+        let index = cell.y as usize * self.width + cell.x as usize;
+        self.measured(index).unwrap_or_else(|| {
+            let own = self.heights[index];
+            let continued = self.extrapolate(cell, spacing).unwrap_or(own);
+            // `max` and `min` ignore NaN.
+            continued.max(own - BESIDE_A_SLOPE).min(own + BESIDE_A_SLOPE)
+        })
+    }
+
+    #[inline(never)]
+    fn extrapolate(&self, cell: UVec2, spacing: usize) -> Option<f32> {
+        const HEADINGS: [[i32; 2]; 8] = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]];
+        let size = self.blocks * BLOCK as u32 + 1;
+        let measured = |heading: IVec2, distance: i32| {
+            let at = (cell.as_ivec2() + heading * distance).as_uvec2();
+            if at.cmplt(size).all() { self.measured((at.y * size.x + at.x) as usize) } else { None }
+        };
+        // One more than the spacing, because the margin of the layer is not measured.
+        for distance in 1..spacing as i32 + 2 {
+            for heading in HEADINGS.map(IVec2::from) {
+                if let Some(near) = measured(heading, distance) {
+                    let far = measured(heading, distance + 1).unwrap_or(near);
+                    return Some(near + (near - far) * distance as f32);
+                }
+            }
+        }
+        None
     }
 
     /// The height of a cell, unless the cell is outside the layer or took its height from a neighbor on a slope.
     #[inline]
-    pub fn measured(&self, index: usize) -> Option<f32> {
+    fn measured(&self, index: usize) -> Option<f32> {
         let height = self.heights[index];
         if !height.is_nan() && self.tolerances[index] <= HALF_A_VOXEL { Some(height) } else { None }
     }
@@ -98,23 +166,4 @@ fn is_sloped(before: f32, own: f32, after: f32) -> bool {
 fn voxel_top(height: f32) -> f32 {
     const SHIFT: f32 = (3 << 22) as f32;
     (height + 0.498 + SHIFT) - SHIFT
-}
-
-/// Copies heights and tolerances, and gives each cell without a height that of the cell `step` before or after it.
-/// `from` has `step` more cells at each end.
-#[inline]
-fn spread(from: &[Vec<f32>; 2], step: usize, heights: &mut [f32], tolerances: &mut [f32]) {
-    let count = heights.len();
-    let tolerances = &mut tolerances[..count];
-    let [before, own, after] = [0, step, 2 * step].map(|first| &from[0][first..][..count]);
-    let [slack_before, slack, slack_after] = [0, step, 2 * step].map(|first| &from[1][first..][..count]);
-    for index in 0..count {
-        let [before, own, after] = [before[index], own[index], after[index]];
-        let [slack_before, slack, slack_after] = [slack_before[index], slack[index], slack_after[index]];
-        let beside = if before.is_nan() { after } else { before };
-        let slack_beside = if before.is_nan() { slack_after } else { slack_before };
-        let slack_beside = if slack_beside < HALF_A_VOXEL { EXACT } else { MARGIN_SLACK * HALF_A_VOXEL };
-        heights[index] = if own.is_nan() { beside } else { own };
-        tolerances[index] = if own.is_nan() { slack_beside } else { slack };
-    }
 }
