@@ -1,9 +1,9 @@
 //! Compares navmesh baking with Recast.
 
 use prowl_runtime::math::Random;
-use prowl_runtime::nav::{BakeProgress, NavMesh, Transform};
+use prowl_runtime::nav::{BakeProgress, BakeSettings, Geometry, NavMesh, Transform};
 
-use crate::{MEMORY, data, median_times, recast, seconds_of};
+use crate::{MEMORY, data, geometry, median_times, recast, seconds_of};
 
 const LEVELS: [&str; 6] = [
     "recast/dungeon.obj",
@@ -23,17 +23,22 @@ pub fn compare() {
     let mut products = [1.0, 1.0];
     for name in LEVELS {
         let (level, settings) = (data::level(name), data::settings());
-        let bake = |pool: usize| pools[pool].install(|| NavMesh::bake(&level, &settings).unwrap());
+        let bake = |pool: usize, level: &Geometry| pools[pool].install(|| NavMesh::bake(level, &settings).unwrap());
+        // A level keeps the index of its triangles that its first bake builds, so each timed bake gets a new one.
+        let time_first_bake = |pool: usize| {
+            let level = data::level(name);
+            seconds_of(|| bake(pool, &level))
+        };
         let [peer, one, two] = median_times([
             &mut || recast::Baked::new(&level, &settings).seconds,
-            &mut || seconds_of(|| bake(0)),
-            &mut || seconds_of(|| bake(1)),
+            &mut || time_first_bake(0),
+            &mut || time_first_bake(1),
         ]);
         products = [products[0] * peer / one, products[1] * peer / two];
 
         MEMORY.reset_peak_usage();
         let before = MEMORY.current_usage();
-        let (ours, peak) = (bake(1), MEMORY.peak_usage() - before);
+        let (ours, peak) = (bake(1, &level), MEMORY.peak_usage() - before);
         let theirs = recast::Baked::new(&level, &settings);
         let timing = |seconds: f64| format!("{:.1} ms, {:.1}×", seconds * 1e3, peer / seconds);
         println!(
@@ -51,6 +56,23 @@ pub fn compare() {
     }
     let [one, two] = products.map(|product: f64| product.powf(1.0 / LEVELS.len() as f64));
     println!("| Geometric mean | | {one:.2}× | {two:.2}× | | | |\n");
+}
+
+/// Times the bake of terrain on one thread, and gives the size of its file.
+pub fn terrain() {
+    const SIDE: u32 = 400;
+    let square_kilometers = f64::from(SIDE * SIDE) / 1e6;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    println!("| Terrain | Bake per km² | File per km² |\n| --- | --- | --- |");
+    for (name, level) in
+        [("Bare hills", geometry::bare_hills(SIDE)), ("With a crate per 400 m²", geometry::hills(SIDE))]
+    {
+        let bake = || pool.install(|| NavMesh::bake(&level, &BakeSettings::default()).unwrap());
+        let [seconds] = median_times([&mut || seconds_of(bake)]);
+        let megabytes = bake().to_bytes().unwrap().len() as f64 / 1e6;
+        println!("| {name} | {:.2} s | {:.1} MB |", seconds / square_kilometers, megabytes / square_kilometers);
+    }
+    println!();
 }
 
 /// Times an incremental rebake after a crate moves, at random places, on one thread.

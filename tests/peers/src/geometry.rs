@@ -20,8 +20,8 @@ fn on_ground(point: Vec3) -> Vec3 {
     point.with_y(height(point.x, point.z))
 }
 
-/// Rolling hills with a sample every 4 m, and a crate on every 400 m².
-fn hills(side: u32) -> Geometry {
+/// Rolling hills with a sample every 4 m.
+pub fn bare_hills(side: u32) -> Geometry {
     let count = side / 4 + 1;
     let half = side as f32 / 2.0;
     let meters = |index: u32| index as f32 * 4.0 - half;
@@ -31,6 +31,13 @@ fn hills(side: u32) -> Geometry {
     let size = Vec3::new(side as f32, f32::from(u16::MAX) / 4000.0, side as f32);
     let mut level = Geometry::default();
     level.add_heightmap("land", &heightmap, size, &Transform::default(), &Traits::default());
+    level
+}
+
+/// The same hills with a crate on every 400 m².
+pub fn hills(side: u32) -> Geometry {
+    let half = side as f32 / 2.0;
+    let mut level = bare_hills(side);
     let mut random = Random::new(0, 0);
     for number in 0..side * side / 400 {
         let position = on_ground(Vec3::new(random.between(-half, half), 0.0, random.between(-half, half)));

@@ -18,8 +18,9 @@ static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let wanted = std::env::args().nth(1);
-    let tables: [(&str, fn()); 12] = [
+    let tables: [(&str, fn()); 13] = [
         ("bake", bake::compare),
+        ("terrain", bake::terrain),
         ("rebake", bake::move_a_crate),
         ("scaling", scaling::bake),
         ("geometry", geometry::costs),

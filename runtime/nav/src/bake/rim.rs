@@ -27,7 +27,7 @@ pub(super) fn find(cells: &[Cell]) -> Vec<u32> {
 }
 
 /// Takes out the cells of the floors that are all rim, such as the top of a railing or the inside of a hollow wall.
-/// They are often a third of the rim, and erosion would leave nothing of them.
+/// Erosion would leave nothing of them, so their walls and ledges need not be measured.
 #[inline(never)]
 pub(super) fn take_thin_floors(rim: &mut Vec<u32>, cells: &[Cell]) -> Vec<u32> {
     // One more entry stands in for a missing neighbor.
