@@ -1,6 +1,6 @@
 //! A bounding volume hierarchy (BVH) with four children to a node, whose boxes a ray tests all at once.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::Bounds;
 
@@ -187,12 +187,20 @@ impl<F: FnMut(&[Item]) -> u32> Builder<F> {
 /// Splits two or more items in the middle of their longest extent. Returns how many are in the first half, which is
 /// neither none nor all.
 fn partition(items: &mut [Item]) -> usize {
-    let Some(centers) = Bounds::around(items.iter().map(|item| item.bounds.center())) else { return 0 };
-    let axis = centers.size().max_position();
-    let middle = centers.center()[axis];
+    // These are twice the centers, which saves halving each one.
+    let mut least = Vec3A::INFINITY;
+    let mut most = Vec3A::NEG_INFINITY;
+    for Item { bounds, .. } in items.iter() {
+        let center = Vec3A::from(bounds.min) + Vec3A::from(bounds.max);
+        least = least.min(center);
+        most = most.max(center);
+    }
+    let axis = (most - least).max_position();
+    let middle = least[axis].midpoint(most[axis]);
     let mut count = 0;
     for index in 0..items.len() {
-        let is_first = items[index].bounds.center()[axis] < middle;
+        let Bounds { min, max } = &items[index].bounds;
+        let is_first = min.as_ref()[axis] + max.as_ref()[axis] < middle;
         // Swapping every item is faster than a branch that cannot be predicted.
         items.swap(count, index);
         count += usize::from(is_first);

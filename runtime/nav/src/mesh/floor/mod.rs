@@ -200,9 +200,15 @@ impl Floor {
         for z in first.y..=last.y {
             for x in first.x..=last.x {
                 let Patches { first, count, stride } = self.patches(UVec2::new(x, z));
-                for &sample in (0..=count).flat_map(|row| &self.samples[first + row * stride..][..=count]) {
-                    least = least.min(sample);
-                    most = most.max(sample);
+                // Only the corners of a block are not all in one piece.
+                let rows = if stride == count + 1 {
+                    [&self.samples[first..][..stride * stride], &[]]
+                } else {
+                    [&self.samples[first..][..2], &self.samples[first + stride..][..2]]
+                };
+                for samples in rows {
+                    least = samples.iter().copied().fold(least, u16::min);
+                    most = samples.iter().copied().fold(most, u16::max);
                 }
             }
         }
