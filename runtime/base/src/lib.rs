@@ -6,6 +6,7 @@ pub mod files;
 pub mod grid;
 pub mod hash;
 pub mod math;
+pub mod memory;
 pub mod parallel;
 pub mod pool;
 pub mod prefetch;

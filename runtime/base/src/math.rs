@@ -1,6 +1,7 @@
 //! Positions, headings and random numbers that are the same on every machine.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::hint::select_unpredictable;
 
 use glam::{Vec2, Vec3};
 use rand_pcg::Pcg32;
@@ -30,21 +31,63 @@ impl Pose {
 }
 
 /// The yaw that faces along `direction`, or `fallback` if it has no length on the ground plane.
+#[inline]
 pub fn yaw_of(direction: Vec3, fallback: f32) -> f32 {
     if ground(direction).length_squared() < 1e-12 { fallback } else { libm::atan2f(-direction.x, -direction.z) }
 }
 
+/// Works like [`yaw_of`], and is within a millionth of a radian of it. It is faster, because it has no branches that
+/// depend on the direction.
+#[inline]
+#[doc(hidden)]
+pub fn rough_yaw_of(direction: Vec3, fallback: f32) -> f32 {
+    /// The arctangent from 0 to 1 is `x` times a polynomial in `x²` (Abramowitz and Stegun, 4.4.49).
+    const TERMS: [f32; 9] = [
+        1.0,
+        -0.333_331_45,
+        0.199_935_51,
+        -0.142_089,
+        0.106_562_64,
+        -0.075_289_64,
+        0.042_909_614,
+        -0.016_165_737,
+        0.002_866_225_7,
+    ];
+    if ground(direction).length_squared() < 1e-12 {
+        return fallback;
+    }
+    let (across, along) = (direction.x.abs(), direction.z.abs());
+    let ratio = across.min(along) / across.max(along);
+    let square = ratio * ratio;
+    let fourth = square * square;
+    let pair = |index: usize| TERMS[index] + TERMS[index + 1] * square;
+    let sum = (pair(0) + pair(2) * fourth) + (pair(4) + (pair(6) + TERMS[8] * fourth) * fourth) * (fourth * fourth);
+    let from_axis = ratio * sum;
+    let from_z = select_unpredictable(across > along, FRAC_PI_2 - from_axis, from_axis);
+    select_unpredictable(direction.z > 0.0, PI - from_z, from_z).copysign(-direction.x)
+}
+
 /// Turns `yaw` toward `goal` by at most `step` radians, in the shorter direction.
+#[inline]
 pub fn turn_toward(yaw: f32, goal: f32, step: f32) -> f32 {
     wrap_angle(yaw + wrap_angle(goal - yaw).min(step).max(-step))
 }
 
 /// The same angle, in the range from -π to π.
+#[inline]
 pub fn wrap_angle(angle: f32) -> f32 {
-    angle - TAU * libm::floorf((angle + PI) / TAU)
+    let turns = (angle + PI) / TAU;
+    // `floorf` is slow, and nearly all angles are within a turn of the range.
+    let whole_turns = if (-1.0..2.0).contains(&turns) {
+        f32::from(turns >= 1.0) - f32::from(turns < 0.0)
+    } else {
+        libm::floorf(turns)
+    };
+    angle - TAU * whole_turns
 }
 
 /// Projects a point onto the ground plane, as (x, z).
+#[inline]
 pub fn ground(point: Vec3) -> Vec2 {
     Vec2::new(point.x, point.z)
 }
@@ -93,5 +136,19 @@ impl Random {
     #[doc(hidden)]
     pub fn in_disc(&mut self, radius: f32) -> Vec3 {
         Pose { position: Vec3::ZERO, yaw: self.between(0.0, TAU) }.forward() * radius * self.unit().sqrt()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rough_yaw_is_within_a_millionth_of_a_radian() {
+        let mut random = Random::new(0, 0);
+        let axes = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::ONE];
+        for direction in (0..10_000).map(|_| random.in_disc(50.0)).chain(axes) {
+            assert!((rough_yaw_of(direction, 0.0) - yaw_of(direction, 0.0)).abs() < 1e-6, "{direction}");
+        }
     }
 }

@@ -181,6 +181,15 @@ impl Crowd {
         first
     }
 
+    /// Starts to load what [`advance`](Self::advance) reads from outside the agent itself into the CPU's cache.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch(&self, agent: &NavAgent) {
+        self.bodies.prefetch_row_of(agent.crowd_slot.number);
+        agent.prefetch_path();
+        agent.queueing.prefetch();
+    }
+
     /// Like [`NavAgent::update`], but with avoidance. The agent must have been gathered in this frame.
     pub fn advance(&self, agent: &mut NavAgent, mesh: Option<&NavMesh>, pose: &mut Pose, dt: f32) -> Option<NavEvent> {
         let number = agent.crowd_slot.number;
@@ -210,14 +219,6 @@ impl NavAgent {
     pub fn presence(&mut self, number: u32, pose: &Pose) -> Presence {
         self.crowd_slot.number = number;
         Presence(self.body(pose))
-    }
-
-    /// Starts to load what an update reads from outside the agent itself into the CPU's cache.
-    #[doc(hidden)]
-    #[inline]
-    pub fn prefetch(&self) {
-        self.prefetch_path();
-        self.queueing.prefetch();
     }
 
     #[inline]

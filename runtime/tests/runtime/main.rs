@@ -21,6 +21,7 @@ mod large_crowd;
 mod levels;
 mod limits;
 mod machine;
+mod many_agents;
 mod mesh_edits;
 #[path = "../../../tests/mutate.rs"]
 mod mutate;

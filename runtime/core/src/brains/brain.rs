@@ -3,7 +3,8 @@
 use prowl_base::math::Random;
 
 use super::runner::Runner;
-use super::{Library, Run};
+use super::tree::Tree;
+use super::{Downcast, Library, Run};
 use crate::logic::{
     AssetPath, Blackboard, BrainTickState, Children, Clock, Context, EntityId, EventId, Forced, Host, Key, Signal,
     Status,
@@ -130,6 +131,14 @@ impl Brain {
     pub(crate) fn prefetch(&self) {
         self.blackboard.prefetch();
         prowl_base::prefetch::prefetch(&self.runs[..self.runs.len().min(1)]);
+    }
+
+    /// Starts to load the state of the root, if that is a tree. It reads what [`prefetch`](Self::prefetch) loads.
+    #[inline]
+    pub(crate) fn prefetch_root(&self) {
+        if let Some(state) = self.runs.first().and_then(|run| Tree::state(&run.state)) {
+            state.prefetch();
+        }
     }
 
     pub(crate) fn parts_for_script(&mut self) -> (&mut Blackboard, &mut Random) {

@@ -24,7 +24,9 @@ impl Run {
         bodies.sort_unstable();
         let can_run = |id: &LogicId| *id == root || bodies.binary_search(id).is_ok();
         let new_run = |logic: LogicId| Some(Self { logic, state: library.program(logic)?.new_state()? });
-        Some(reachable.into_iter().filter(can_run).filter_map(new_run).collect())
+        let mut runs: Vec<Self> = reachable.into_iter().filter(can_run).filter_map(new_run).collect();
+        runs.shrink_to_fit();
+        Some(runs)
     }
 
     /// The state or the behavior that is running.

@@ -83,7 +83,7 @@ impl Blackboard {
     #[cold]
     fn insert(&mut self, key: Key, value: Option<Value>) {
         if self.entries.len() == self.entries.capacity() {
-            self.entries.reserve_exact(4 + self.entries.len() / 8);
+            self.entries.reserve_exact(2 + self.entries.len() / 8);
         }
         let (Ok(first_moved) | Err(first_moved)) = self.search(key);
         self.entries.insert(first_moved, Entry { key, value });

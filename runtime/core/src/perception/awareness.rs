@@ -1,7 +1,7 @@
 //! The memory of what was sensed.
 
 use glam::Vec3;
-use prowl_base::math::Pose;
+use prowl_base::math::{Pose, rough_yaw_of, wrap_angle};
 use serde::{Deserialize, Serialize};
 
 use super::Attention;
@@ -119,6 +119,10 @@ impl Awareness {
 
     fn add(&mut self, place: usize, target: Target) {
         self.suspicions.retain(|suspicion| suspicion.entity != target.entity);
+        // Most agents know of one target, and a vector would make room for four.
+        if self.targets.capacity() == 0 {
+            self.targets.reserve_exact(1);
+        }
         self.targets.insert(place, target);
     }
 
@@ -140,7 +144,8 @@ impl Awareness {
             }
             target.confidence = if target.visible { 1.0 } else { 1.0 - clock.seconds_since(target.sensed_at) / memory };
             target.distance = pose.position.distance(target.position);
-            target.angle = pose.degrees_to(target.position);
+            target.angle =
+                wrap_angle(rough_yaw_of(target.position - pose.position, pose.yaw) - pose.yaw).abs().to_degrees();
             true
         });
         self.attention.update(&self.targets, clock);

@@ -113,7 +113,6 @@ impl Group {
         let at = ground(point);
         // From far outside the group, only the part of the circle that reaches into it is searched.
         let outside = (*min - at).max(at - *max).max(Vec2::ZERO);
-        let mut nearest: Option<&EntitySnapshot> = None;
         let mut depth = GRID_CELL_SIZE / 4.0;
         loop {
             let range = outside.length() + depth;
@@ -121,19 +120,14 @@ impl Group {
             let reach = Vec2::new(half_chord(outside.y), half_chord(outside.x));
             let low = Vec2::select((at - reach).cmpgt(*min), at - reach, *min).min(*max);
             let high = Vec2::select((at + reach).cmplt(*max), at + reach, *max).max(low);
-            let mut least = nearest.map_or(f32::INFINITY, distance_squared);
-            grid.visit_rectangle(low, high, |near| {
-                for &(other_at, slot) in near {
-                    if other_at.distance_squared(at) <= least
-                        && let Some(member) = all[slot as usize].as_ref().filter(|member| member.id != except)
-                        && nearest.is_none_or(|nearest| order(&member, &nearest).is_lt())
-                    {
-                        nearest = Some(member);
-                        least = distance_squared(member);
-                    }
-                }
+            let covers_all = low == *min && high == *max;
+            let mut nearest: Option<&EntitySnapshot> = None;
+            let radius = if covers_all { f32::INFINITY } else { range * 1.001 };
+            grid.visit_within_rectangle(at, radius, [low, high], |slot| {
+                let member = all[slot as usize].as_ref().filter(|member| member.id != except);
+                nearest = nearest.into_iter().chain(member).min_by(order);
             });
-            if least < range * range || (low == *min && high == *max) {
+            if covers_all || nearest.is_some_and(|nearest| distance_squared(nearest) < range * range) {
                 return nearest;
             }
             depth *= 2.0;

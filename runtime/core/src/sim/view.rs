@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use prowl_base::math::Pose;
+use prowl_base::memory::grow_gently;
 use prowl_base::parallel::for_each_in_parallel;
 
 use super::directory::Directory;
@@ -156,7 +157,10 @@ impl View {
     /// Adds an entity, or copies it again.
     pub fn publish(&mut self, body: &Body, blackboard: Option<&Blackboard>) {
         let slot = body.id.index as usize;
-        self.entities.resize(self.entities.len().max(slot + 1), None);
+        while self.entities.len() <= slot {
+            grow_gently(&mut self.entities);
+            self.entities.push(None);
+        }
         let previous = self.entities[slot].take();
         if previous.is_none() {
             self.set_listed(body, true);

@@ -83,7 +83,10 @@ pub(super) trait ParallelPhase: Sync {
     fn prefetch(data: &EntityData);
 
     /// Starts to load what those parts point to.
-    fn prefetch_indirect(data: &EntityData);
+    fn prefetch_indirect(&self, data: &EntityData);
+
+    /// Starts to load what that points to in turn, for the next entity.
+    fn prefetch_last(_: &EntityData) {}
 
     fn run(&self, visit: Visit);
 }
@@ -118,10 +121,13 @@ impl Columns<'_> {
                 }
             }
             if let Some(data) = index_behind(P::LOOK_AHEAD).and_then(|index| self.rows[index].data.as_deref()) {
-                P::prefetch_indirect(data);
+                phase.prefetch_indirect(data);
                 if have_any_left {
                     data.prefetch_memories();
                 }
+            }
+            if let Some(data) = index_behind(2 * P::LOOK_AHEAD - 1).and_then(|index| self.rows[index].data.as_deref()) {
+                P::prefetch_last(data);
             }
             let Some(index) = index_behind(2 * P::LOOK_AHEAD) else { continue };
             let Row { data: Some(data), schedule } = &mut self.rows[index] else { continue };

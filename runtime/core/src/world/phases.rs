@@ -38,7 +38,7 @@ impl ParallelPhase for Perception<'_> {
     }
 
     #[inline]
-    fn prefetch_indirect(data: &EntityData) {
+    fn prefetch_indirect(&self, data: &EntityData) {
         prefetch(data.body.targets());
         if let Some(controller) = &data.controller {
             controller.brain.blackboard.prefetch();
@@ -111,9 +111,15 @@ impl ParallelPhase for Thinking<'_> {
     }
 
     #[inline]
-    fn prefetch_indirect(data: &EntityData) {
+    fn prefetch_indirect(&self, data: &EntityData) {
         data.prefetch_memories();
-        Movement::prefetch_indirect(data);
+    }
+
+    #[inline]
+    fn prefetch_last(data: &EntityData) {
+        if let Some(controller) = &data.controller {
+            controller.brain.prefetch_root();
+        }
     }
 
     fn run(&self, Visit { data, schedule, motion, presence }: Visit) {
@@ -160,9 +166,9 @@ impl ParallelPhase for Movement<'_> {
     }
 
     #[inline]
-    fn prefetch_indirect(data: &EntityData) {
+    fn prefetch_indirect(&self, data: &EntityData) {
         if let Some(nav) = &data.body.nav {
-            nav.prefetch();
+            self.crowd.prefetch(nav);
         }
     }
 

@@ -42,6 +42,10 @@ impl World {
     }
 
     fn run_phases(&mut self) {
+        // The step in which a crowd spawns has far more events than any other.
+        if self.events.capacity() > 1024.max(8 * self.events.len()) {
+            self.events.shrink_to(2 * self.events.len());
+        }
         self.events.clear();
         self.step_trace.begin(&self.watch);
         self.departed.clear();

@@ -4,6 +4,7 @@
 //! so it touches the entities themselves only if they have work. Rows are sorted by position now and then, so that an
 //! agent finds its neighbors and its part of the navmesh in the CPU's cache. The order of rows never affects a result.
 
+use prowl_base::memory::grow_gently;
 use prowl_nav::{Crowd, Presence};
 
 use super::columns::{Row, Schedule};
@@ -16,7 +17,7 @@ use crate::sim::Motion;
 const FEWEST_TO_SORT: usize = 512;
 const TICKS_BETWEEN_SORTS: u64 = 64;
 /// Rows go through the level in bands that are this many meters wide.
-const BAND_WIDTH: f32 = 16.0;
+const BAND_WIDTH: f32 = 32.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
@@ -132,6 +133,9 @@ impl Store {
     /// Adds an empty slot that is not on the free list.
     pub fn push_slot(&mut self, generation: u32) {
         let index = self.slots.len() as u32;
+        grow_gently(&mut self.rows);
+        grow_gently(&mut self.motions);
+        grow_gently(&mut self.presences);
         self.slots.push(Slot { generation, row: index });
         self.rows.push(Row::empty(index));
         self.motions.push(Motion::default());
@@ -254,6 +258,7 @@ impl Store {
             Some((body.nav.as_mut()?, &body.pose))
         });
         self.presences = presences;
+        self.presences.reserve_exact(self.rows.len().saturating_sub(self.presences.len()));
         self.presences.resize(self.rows.len(), Presence::ABSENT);
 
         let is_time = clock.tick.is_multiple_of(TICKS_BETWEEN_SORTS) || self.added_since_sort > self.rows.len() / 8;

@@ -30,7 +30,7 @@ impl World {
         if has_changed {
             view.directory.forget_positions();
         }
-        self.unseen_spawns.clear();
+        self.unseen_spawns = Vec::new();
     }
 
     /// Shows what the parallel phases of this tick have done.

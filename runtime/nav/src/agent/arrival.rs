@@ -32,6 +32,7 @@ impl NavAgent {
     }
 
     /// The horizontal distance to the end of the path.
+    #[inline(always)]
     pub(super) fn distance_to_end(&self, footing: Footing) -> f32 {
         match footing {
             Footing::Open(here) => here.distance(self.goal),
@@ -40,6 +41,7 @@ impl NavAgent {
     }
 
     /// The distance until the agent should stop, in meters.
+    #[inline(always)]
     pub(super) fn distance_left(&self, footing: Footing) -> f32 {
         let remaining = self.distance_to_end(footing);
         let stop_at = self.arrival_distance();

@@ -52,6 +52,7 @@ impl Footing<'_> {
 impl NavAgent {
     /// Locates the agent on the navmesh, or returns `None` if it is off the navmesh. Also handles a changed
     /// navmesh, and an agent that the game has moved.
+    #[inline(always)]
     pub(super) fn find_footing<'a>(
         &mut self,
         mesh: Option<&'a NavMesh>,
@@ -144,6 +145,7 @@ impl NavAgent {
     }
 
     /// Moves the feet, sliding along walls.
+    #[inline(always)]
     pub(super) fn slide_by(&mut self, footing: Footing, by: Vec2) -> Vec3 {
         let mut after = footing.after_step(by, self.route.forbidden);
         // Around a corner, the nearest point of the navmesh can be farther away than the step is long.

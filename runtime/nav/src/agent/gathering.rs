@@ -3,7 +3,7 @@
 //!
 //! The group's outline is measured along rays from the goal.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -56,10 +56,12 @@ impl NavAgent {
     #[inline]
     pub(super) fn look_at_group(&mut self, footing: Footing, crowd: &Crowd, avoidance: &Avoidance, dt: f32) {
         let own = avoidance.own();
+        let neighbors = avoidance.neighbors();
+        let with_near_goal = || neighbors.picked(neighbors.with_goal_near(own.goal.unwrap_or(Vec3::NAN)));
         let is_near_group = self.rest.is_none()
             && self.queueing.left < FARTHEST_LOOK * own.radius
-            && avoidance.neighbors().iter().any(|other| other.body.has_goal_of(own));
-        let is_member = |other: &Neighbor| other.body.is_at_rest() && other.body.has_goal_of(own);
+            && with_near_goal().any(|other| other.body.has_goal_of(own));
+        let is_member = |other: Neighbor| other.body.is_at_rest() && other.body.has_goal_of(own);
         let Gathering { approach, circled_for } = self.right_of_way.gathering;
         let is_circling = matches!(approach, Approach::Around { .. });
         if is_circling {
@@ -73,7 +75,7 @@ impl NavAgent {
         } else if self.right_of_way.seniority.is_multiple_of(COUNT_INTERVAL) {
             if !is_circling && self.note_wide_door(footing) {
                 self.right_of_way.gathering.approach = Approach::Unknown;
-            } else if is_circling || avoidance.neighbors().iter().any(is_member) {
+            } else if is_circling || with_near_goal().any(is_member) {
                 self.right_of_way.gathering.approach = self.choose_approach(footing, crowd).unwrap_or_default();
             }
         }

@@ -13,7 +13,7 @@ use super::right_of_way::RightOfWay;
 use super::step::ROUNDING;
 use super::{Mover, NavAgent};
 use crate::Crowd;
-use crate::avoid::{Avoidance, Body, CrowdPressure, Homing, MIN_SEPARATION, Motion};
+use crate::avoid::{Avoidance, Body, CrowdPressure, Homing, MIN_SEPARATION, Motion, Neighbor};
 
 /// The seconds for which the way must have been free before the agent goes back.
 const RETURN_AFTER: f32 = 1.0;
@@ -130,8 +130,13 @@ impl NavAgent {
         avoidance.update_pressure(&mut self.pressure, self.settings.speed);
         let stands_firm = self.insists_on_place() && self.right_of_way.has_no_open_place;
         let pushed = if stands_firm { Vec2::ZERO } else { self.pressure.velocity(self.settings.speed) };
-        let overlapping = avoidance.neighbors().iter().filter(|other| other.distance < MIN_SEPARATION * other.radii);
-        let apart = if place.is_shoved { overlapping.map(|other| -other.direction).sum() } else { Vec2::ZERO };
+        let neighbors = avoidance.neighbors();
+        let away = |other: Neighbor| -other.direction;
+        let apart = if place.is_shoved {
+            neighbors.picked(neighbors.within(MIN_SEPARATION)).map(away).sum()
+        } else {
+            Vec2::ZERO
+        };
         // In the frame of the shove, the crowd still has the agent where it stood before.
         let was_just_shoved =
             place.is_shoved && self.mover == Mover::Itself && avoidance.own().at.distance(ground(here)) > ROUNDING;

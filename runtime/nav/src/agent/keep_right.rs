@@ -22,6 +22,8 @@ const KEEP_RIGHT_TIME: f32 = 1.0;
 const LANE_CHANGE_TIME: f32 = 1.0;
 /// A cross section is used for this many radii after the walls are lost.
 const MEMORY: f32 = 2.5;
+/// In the open, an agent looks for a corridor only once in this many frames.
+const OPEN_MEASURE_INTERVAL: u32 = 6;
 /// The tangent of the steepest angle at which an agent changes lanes.
 const LANE_CHANGE_SLOPE: f32 = 1.0;
 
@@ -91,6 +93,14 @@ impl NavAgent {
             offset.length() < MEMORY * radius + known.width / 2.0
                 && offset.dot(known.across).abs() < known.width / 2.0 + 0.1 * radius
         };
+        // The search for walls is expensive. In a crowd, the survey of the path would have found a corridor ahead.
+        let is_in_the_open = self.right_of_way.is_in_crowd
+            && !is_warned
+            && self.queueing.bottleneck().is_none()
+            && self.right_of_way.corridor.is_none();
+        if is_in_the_open && !self.right_of_way.seniority.is_multiple_of(OPEN_MEASURE_INTERVAL) {
+            return None;
+        }
         let remembered = self.right_of_way.corridor.filter(is_still_in);
         self.right_of_way.corridor = self.measure_corridor(mesh, &feet).or(remembered);
         let CrossSection { middle, across, width } = self.right_of_way.corridor?;
@@ -134,7 +144,7 @@ impl NavAgent {
     /// How the agent ahead in the same lane limits the agent.
     pub(super) fn lane_limit(&self, corridor: Corridor, avoidance: &Avoidance, dt: f32) -> Option<QueueLimit> {
         let mut limit: Option<QueueLimit> = None;
-        for other in avoidance.neighbors() {
+        for other in avoidance.neighbors().iter() {
             let is_in_traffic = matches!(other.body.motion, Motion::Walking | Motion::Waiting);
             let is_ahead = other.direction.dot(corridor.along) > 0.5 && !other.is_behind;
             if !(is_in_traffic && is_ahead && other.body.heading.dot(corridor.along) > 0.3) {
@@ -143,9 +153,9 @@ impl NavAgent {
             // One that is still in the other lane must not walk up beside the queue, and push in at its head.
             let is_queueing = other.body.motion == Motion::Waiting && other.body.is_in_queue_of(avoidance.own());
             let speed = if is_queueing && corridor.off_lane > 0.5 * self.settings.radius {
-                speed_in_file(other, corridor.along)
+                speed_in_file(&other, corridor.along)
             } else {
-                self.speed_behind(other, corridor.along, dt)
+                self.speed_behind(&other, corridor.along, dt)
             };
             let Some(speed) = speed else { continue };
             if limit.as_ref().is_none_or(|limit| speed < limit.speed) {

@@ -45,6 +45,7 @@ pub(super) struct Gait {
 
 impl NavAgent {
     /// Accelerates or brakes. Returns the meters to move in this step, as seen from above.
+    #[inline(always)]
     pub(super) fn choose_stride(&mut self, footing: Footing, heading: Vec3, distance_left: f32, dt: f32) -> f32 {
         let acceleration = self.settings.acceleration;
         let cosine = self.slope_cosine(footing, ground(heading));
@@ -86,6 +87,7 @@ impl NavAgent {
     }
 
     /// Slows a horizontal velocity, so that it is no more than `speed` along the ground.
+    #[inline(always)]
     pub(super) fn limit_on_slope(&mut self, footing: Footing, velocity: Vec2, speed: f32) -> Vec2 {
         let cosine = self.slope_cosine(footing, velocity);
         if cosine < 1.0 { velocity.clamp_length_max(speed * cosine) } else { velocity }

@@ -89,11 +89,12 @@ impl NavAgent {
                 });
             }
         }
-        for other in avoidance.neighbors().iter().filter(|other| other.is_ahead && other.body.is_in_line_with(own)) {
+        let neighbors = avoidance.neighbors();
+        for other in neighbors.picked(neighbors.ahead).filter(|other| other.body.is_in_line_with(own)) {
             let speed = if own.is_in_file && other.body.is_in_file {
-                speed_in_file(other, heading)
+                speed_in_file(&other, heading)
             } else {
-                self.speed_behind(other, heading, dt)
+                self.speed_behind(&other, heading, dt)
             };
             let Some(speed) = speed else { continue };
             let limit = limit.get_or_insert(QueueLimit {

@@ -75,13 +75,14 @@ impl NavAgent {
         let mut distance = f32::MAX;
         let mut touches_group = false;
         let mut is_room_full = approach == Approach::NoRoom;
-        for other in avoidance.neighbors() {
+        let neighbors = avoidance.neighbors();
+        for other in neighbors.picked(neighbors.halted | neighbors.with_goal_near(end)) {
             let body = other.body;
             let between_goals = body.goal.map_or(f32::MAX, |goal| goal.distance(end));
             let has_same_goal = between_goals < own.radius;
             let resting_distance = RESTING_DISTANCE * other.radii;
             // Goals that are too near each other for two bodies are shared as well.
-            if between_goals < MIN_SEPARATION * other.radii && body.motion == Motion::Walking && is_nearer(other) {
+            if between_goals < MIN_SEPARATION * other.radii && body.motion == Motion::Walking && is_nearer(&other) {
                 distance = distance.min(to_end - resting_distance + between_goals);
             }
             // One that has backed out of this agent's way as far as it can has the goal too.
@@ -96,7 +97,7 @@ impl NavAgent {
             {
                 let to_touch = (other.distance - resting_distance).max(to_end - resting_distance - from_goal);
                 distance = distance.min(if was_resting { to_touch - own.radius } else { to_touch });
-            } else if has_same_goal && from_goal < to_end && self.is_beside(footing, other, was_resting) {
+            } else if has_same_goal && from_goal < to_end && self.is_beside(footing, &other, was_resting) {
                 touches_group = true;
                 is_room_full |= body.closes_doorway;
             }

@@ -54,14 +54,15 @@ struct Rules {
 }
 
 impl NavAgent {
-    #[inline]
+    #[inline(always)]
     pub(super) fn steer(&mut self, footing: Footing, crowd: &Crowd, mut course: Course, dt: f32) -> Steering {
         self.right_of_way.heading = course.heading;
         let mut avoidance = Avoidance::new(crowd, &mut self.crowd_slot, self.preferred_velocity, dt);
         avoidance.update_pressure(&mut self.pressure, self.settings.speed);
+        let neighbors = avoidance.neighbors();
         self.right_of_way.is_near_queue =
-            avoidance.neighbors().iter().any(|other| other.body.motion == Motion::Waiting);
-        self.right_of_way.is_in_crowd = avoidance.neighbors().len() >= CROWD;
+            neighbors.picked(neighbors.halted).any(|other| other.body.motion == Motion::Waiting);
+        self.right_of_way.is_in_crowd = neighbors.len() >= CROWD;
 
         self.look_at_group(footing, crowd, &avoidance, dt);
         let to_rest = self.distance_to_rest(footing, crowd, &avoidance);
@@ -112,11 +113,11 @@ impl NavAgent {
         let mut is_in_traffic = false;
         if self.stuck_detector.is_impeded() {
             let is_in_the_way =
-                |other: &&Neighbor| other.distance < 2.0 * other.radii && other.direction.dot(heading) > -0.3;
+                |other: &Neighbor| other.distance < 2.0 * other.radii && other.direction.dot(heading) > -0.3;
             let mut blockers = avoidance.neighbors().iter().filter(is_in_the_way).peekable();
             self.waiting = blockers.peek().map(|other| Wait::new(other.number, WaitReason::Blocked));
             // One that still stands right ahead has been asked to move, and will not.
-            let is_immovable = |other: &Neighbor| {
+            let is_immovable = |other: Neighbor| {
                 other.body.motion == Motion::Standing
                     && other.direction.dot(heading) > 0.5
                     && other.distance < 1.1 * other.radii
@@ -128,7 +129,7 @@ impl NavAgent {
     }
 
     /// Turns and slows the preferred velocity, to keep right and to keep the agent's place in its queue.
-    #[inline]
+    #[inline(always)]
     fn follow_traffic_rules(
         &mut self,
         footing: Footing,
@@ -208,14 +209,15 @@ impl NavAgent {
             return None;
         }
         let beside = |other: &Neighbor| heading.perp_dot(other.direction) * other.distance;
-        let other = avoidance.neighbors().iter().find(|other| {
+        let neighbors = avoidance.neighbors();
+        let other = neighbors.picked(neighbors.halted).find(|other| {
             let is_near = other.distance < distance_left.min(3.0 * other.radii);
             other.body.motion == Motion::Standing
                 && is_near
                 && other.direction.dot(heading) > 0.0
                 && beside(other).abs() < other.radii
         })?;
-        let nearer_side = heading.perp() * -beside(other).signum() * other.radii;
+        let nearer_side = heading.perp() * -beside(&other).signum() * other.radii;
         let has_room =
             |side: Vec2| footing.reach(other.body.at + side * MIN_SEPARATION, self.route.forbidden).is_some();
         if has_room(nearer_side) || !has_room(-nearer_side) {
@@ -261,7 +263,7 @@ impl NavAgent {
         self.pressure.swerve = Vec2::ZERO;
         let mut velocity = wanted + self.pressure.velocity(self.settings.speed);
         // A queue that is packed tight could not let its first agent turn toward the mouth.
-        for other in avoidance.neighbors() {
+        for other in avoidance.neighbors().iter() {
             let is_in_front = other.direction.dot(heading) > 0.0 && !other.is_behind;
             let room = if is_in_front { ELBOW_ROOM } else { MIN_SEPARATION };
             velocity -= other.direction * (room * other.radii - other.distance).max(0.0) / dt.max(0.1);
@@ -271,7 +273,7 @@ impl NavAgent {
     }
 
     /// The velocity that avoids the neighbors, or `None` if the preferred velocity does.
-    #[inline]
+    #[inline(always)]
     pub(super) fn avoid(
         &mut self,
         footing: Footing,

@@ -1,7 +1,7 @@
 //! One update of an agent: planning a path, and moving along it.
 
 use glam::{Vec2, Vec3};
-use prowl_base::math::{Pose, from_ground, ground, turn_toward, yaw_of};
+use prowl_base::math::{Pose, from_ground, ground, rough_yaw_of, turn_toward};
 use prowl_base::prefetch::prefetch;
 
 use super::arrival::GAME_TOLERANCE;
@@ -19,6 +19,9 @@ use crate::{Crowd, Location, NavMesh};
 pub(super) const ROUNDING: f32 = 1e-3;
 /// The seconds between visibility checks for an agent that is off its path.
 const LOOK_INTERVAL: f32 = 0.1;
+/// The same in a crowd, if no wall is near and the next corner is over `FAR_CORNER` radii away. Such checks cost the most.
+const OPEN_LOOK_INTERVAL: f32 = 0.5;
+const FAR_CORNER: f32 = 15.0;
 
 /// The seconds after which an agent that has shuffled off its path in a queue plans again.
 const QUEUE_REPLAN_INTERVAL: f32 = 2.0;
@@ -130,13 +133,16 @@ impl NavAgent {
         self.desired + 0.2 * from_ground(self.preferred_velocity)
     }
 
+    #[inline(always)]
     pub(super) fn face(&self, direction: Vec3, pose: &mut Pose, dt: f32) {
         if self.settings.face_movement {
-            pose.yaw = turn_toward(pose.yaw, yaw_of(direction, pose.yaw), self.settings.turn_speed.to_radians() * dt);
+            pose.yaw =
+                turn_toward(pose.yaw, rough_yaw_of(direction, pose.yaw), self.settings.turn_speed.to_radians() * dt);
         }
     }
 
     /// Updates an agent that is not on a link. Returns the new position of its feet, and any event.
+    #[inline(always)]
     fn update_on_floor(
         &mut self,
         mesh: Option<&NavMesh>,
@@ -220,6 +226,7 @@ impl NavAgent {
         true
     }
 
+    #[inline(always)]
     fn heading(&self, footing: Footing) -> Vec3 {
         match footing {
             Footing::Open(here) if !self.has_path() => (self.goal - here).normalize_or_zero(),
@@ -233,6 +240,7 @@ impl NavAgent {
         }
     }
 
+    #[inline(always)]
     fn follow_path(&mut self, footing: Footing, crowd: Option<&Crowd>, dt: f32) -> (Vec3, Option<NavEvent>) {
         let here = footing.position();
         let crowd = if self.settings.avoidance { crowd } else { None };
@@ -248,8 +256,7 @@ impl NavAgent {
             self.leave_traffic();
         }
         if let Footing::Mesh(mesh, feet) = footing {
-            let is_time_to_look = self.route.age % LOOK_INTERVAL < dt || self.mover == Mover::Game;
-            if self.route.has_strayed && is_time_to_look {
+            if self.route.has_strayed && self.is_time_to_look(here, dt) {
                 let sees_a_corner = self.route.look_ahead(mesh, &feet, self.settings.radius);
                 if !sees_a_corner {
                     self.crowd_slot.request_path();
@@ -329,6 +336,17 @@ impl NavAgent {
             StuckAction::GiveUp => return (feet, Some(self.finish(false))),
         }
         (feet, None)
+    }
+
+    /// Whether an agent that is off its path should check now which corners it can see.
+    #[inline]
+    fn is_time_to_look(&self, here: Vec3, dt: f32) -> bool {
+        let far = FAR_CORNER * self.settings.radius;
+        let is_in_the_open = self.right_of_way.is_in_crowd
+            && !self.queueing.is_near_walls()
+            && self.route.next_corner().is_some_and(|corner| corner.position.distance_squared(here) > far * far);
+        let interval = if is_in_the_open { OPEN_LOOK_INTERVAL } else { LOOK_INTERVAL };
+        self.mover == Mover::Game || self.route.age % interval < dt
     }
 
     /// Sets the desired velocity, and returns the new position of the feet.

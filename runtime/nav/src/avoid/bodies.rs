@@ -2,11 +2,13 @@
 
 use glam::Vec2;
 use prowl_base::grid::Grid;
+use prowl_base::prefetch::{prefetch, prefetch_start};
 
 use super::Body;
 
 /// The width of a grid square, as a multiple of the mean agent radius.
 const SQUARE_SIZE_IN_RADII: f32 = 5.0;
+const ROWS_AHEAD: usize = 32;
 
 /// What an agent shows to the others in a crowd.
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +87,22 @@ impl Bodies {
     #[inline]
     pub fn row_of(&self, number: u32) -> u32 {
         self.spots[number as usize].row
+    }
+
+    /// Starts to load where an agent's body is into the CPU's cache.
+    #[inline]
+    pub fn prefetch_row_of(&self, number: u32) {
+        if let Some(spot) = self.spots.get(number as usize) {
+            prefetch_start(spot);
+        }
+    }
+
+    /// Starts to load a body that the agents in the next rows will probably have as a neighbor.
+    #[inline]
+    pub fn prefetch_after(&self, row: u32) {
+        if let Some(later) = self.rows.get(row as usize + ROWS_AHEAD) {
+            prefetch(later);
+        }
     }
 
     /// Visits the bodies within `range` of a position, and some just outside it.

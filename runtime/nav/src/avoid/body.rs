@@ -27,41 +27,42 @@ pub(crate) enum Homing {
     Quietly,
 }
 
-/// The state of an agent that its neighbors can read during a frame.
+/// The state of an agent that its neighbors can read during a frame. The numbers that they load together come first.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Body {
-    /// The agent's number in this frame.
-    pub number: u32,
     pub at: Vec2,
-    pub floor: f32,
-    pub height: f32,
-    pub radius: f32,
-    /// How far its navmesh keeps it from walls.
-    pub wall_distance: f32,
     pub velocity: Vec2,
     pub preferred_velocity: Vec2,
-    /// The avoidance weight, or `None` if the agent is not avoiding others now.
-    pub weight: Option<f32>,
     /// How the agent pushes others because it is blocked or is being pushed, in meters per second.
     pub push: Vec2,
-    /// The agent is blocked, and asks all that touch it for room.
-    pub is_urgent: bool,
+    pub radius: f32,
     pub right_bias: f32,
-    pub motion: Motion,
-    /// The direction of the agent's path, also while it waits. Zero without a path.
-    pub heading: Vec2,
+    pub floor: f32,
+    pub height: f32,
+    /// The avoidance weight, or `None` if the agent is not avoiding others now.
+    pub weight: Option<f32>,
+    /// The agent's number in this frame.
+    pub number: u32,
+    /// How far its navmesh keeps it from walls.
+    pub wall_distance: f32,
     /// Where the agent's way ends, or where it ended if the agent has arrived.
     pub goal: Option<Vec3>,
-    /// It has come to rest in or before a door, because the room around its goal was full.
-    pub closes_doorway: bool,
-    /// The meters to there, while it walks.
-    pub to_goal: f32,
     /// Where an idle agent will go back to.
     pub place: Option<Vec3>,
-    pub homing: Homing,
+    /// The direction of the agent's path, also while it waits. Zero without a path.
+    pub heading: Vec2,
+    /// The meters to there, while it walks.
+    pub to_goal: f32,
     /// The queue for a bottleneck that the agent is in, and the meters to the bottleneck's entry.
     pub queue: Option<u32>,
     pub to_entry: f32,
+    pub motion: Motion,
+    pub homing: Homing,
+    /// The agent is blocked, and asks all that touch it for room.
+    pub is_urgent: bool,
+    /// It has come to rest in or before a door, because the room around its goal was full.
+    pub closes_doorway: bool,
     /// The agent has the turn in a place with one lane, and is inside it.
     pub is_in_file: bool,
     /// The agent wants a path, a turn or a lane, so the crowd must look at the agent itself.

@@ -13,12 +13,13 @@
 
 mod bodies;
 mod body;
+mod nearest;
 mod neighbors;
 mod pressure;
 mod solve;
 mod swerve;
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 use smallvec::SmallVec;
 
 use super::Crowd;
@@ -27,7 +28,7 @@ pub(super) use bodies::Bodies;
 pub use bodies::Presence;
 pub(super) use body::{Body, Homing, Motion};
 pub(super) use neighbors::Neighbor;
-use neighbors::{NEIGHBORS, Neighbors, Picked};
+use neighbors::{Four, Neighbors, Vectors};
 pub(super) use pressure::CrowdPressure;
 use solve::{HalfPlane, Solver};
 
@@ -62,15 +63,14 @@ pub(super) struct Avoidance<'a> {
 }
 
 impl<'a> Avoidance<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(crowd: &'a Crowd, slot: &mut CrowdSlot, preferred_velocity: Vec2, dt: f32) -> Self {
         let own = &crowd.bodies[slot.number as usize];
         let range = TOUCH_DISTANCE * (own.radius + crowd.bodies.largest_radius)
             + preferred_velocity.length() * TIME_HORIZON.max(2.0 * dt);
-        let mut avoidance = Self { own, neighbors: Neighbors::new(), preferred_velocity, dt, walls: SmallVec::new() };
-        neighbors::find(crowd, slot.number, range, slot.likely_range, &mut avoidance.neighbors);
-        slot.likely_range = avoidance.neighbors.get(NEIGHBORS - 1).map_or(0.0, |last| RANGE_MARGIN * last.distance);
-        avoidance
+        let neighbors = Neighbors::find(&crowd.bodies, own, range, slot.likely_range);
+        slot.likely_range = neighbors.farthest_of_many().map_or(0.0, |distance| RANGE_MARGIN * distance);
+        Self { own, neighbors, preferred_velocity, dt, walls: SmallVec::new() }
     }
 
     pub fn own(&self) -> &'a Body {
@@ -78,7 +78,7 @@ impl<'a> Avoidance<'a> {
     }
 
     /// Nearest first.
-    pub fn neighbors(&self) -> &[Neighbor<'a>] {
+    pub fn neighbors(&self) -> &Neighbors<'a> {
         &self.neighbors
     }
 
@@ -129,10 +129,10 @@ impl<'a> Avoidance<'a> {
         let way = self.preferred_velocity + self.preferred_velocity.perp() * (pressure.right_bias * blockage);
         add_walls(self);
         let mut solver = self.solver_for((way * RESOLVE + pressure.swerve + pressure.pushed).clamp_length_max(speed));
-        for other in self.neighbors.iter().filter(|other| other.distance < other.radii) {
-            if other.body.weight.is_some() && !other.is_behind {
-                solver.add(self.separation(other));
-            }
+        for other in
+            self.neighbors.picked(self.neighbors.within(1.0) & self.neighbors.avoiding & !self.neighbors.behind)
+        {
+            solver.add(self.separation(&other));
         }
         Some(solver.best)
     }
@@ -154,7 +154,10 @@ impl<'a> Avoidance<'a> {
 
     fn contact_half_planes(&self) -> impl Iterator<Item = HalfPlane> + '_ {
         let speed = self.top_speed();
-        self.neighbors.iter().filter_map(move |other| {
+        let reach = Vec4::splat(2.01 * self.dt * speed);
+        let within_reach =
+            self.neighbors.pick(|four| (four.distance - MIN_SEPARATION * four.radii).cmple(reach).bitmask());
+        self.neighbors.picked(within_reach).filter_map(move |other| {
             let is_squeezing = self.own.is_urgent && matches!(other.body.motion, Motion::MakingWay | Motion::Waiting);
             let separation = if is_squeezing { SQUEEZED_SEPARATION } else { MIN_SEPARATION };
             let may_close = (other.distance - separation * other.radii).max(0.0) / (2.0 * self.dt);

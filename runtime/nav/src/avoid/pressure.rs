@@ -1,9 +1,9 @@
 //! What spreads through a dense crowd from agent to agent: pushes, and the habit of keeping right.
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::{Avoidance, Motion, Neighbor, Picked, TOUCH_DISTANCE};
+use super::{Avoidance, Four, Motion, Neighbor, TOUCH_DISTANCE, Vectors};
 
 /// The fraction of a push that an agent passes on.
 const PUSH_TRANSFER: f32 = 0.5;
@@ -41,14 +41,11 @@ impl CrowdPressure {
     }
 }
 
-impl<'a> Avoidance<'a> {
-    fn touching(&self) -> impl Iterator<Item = &Neighbor<'a>> {
-        self.neighbors.iter().filter(|other| other.distance < TOUCH_DISTANCE * other.radii)
-    }
-
+impl Avoidance<'_> {
     /// Updates the push and the right bias from the neighbors. `top_speed` limits the push.
+    #[inline(always)]
     pub fn update_pressure(&self, CrowdPressure { pushed, right_bias, .. }: &mut CrowdPressure, top_speed: f32) {
-        let push_from = |other: &Neighbor| {
+        let push_from = |other: Neighbor| {
             let push = other.body.push;
             // Push sideways as well as away, so that the agent is not driven along in front of the pusher.
             let aside = push.perp().normalize_or_zero() * -push.perp_dot(other.direction).signum();
@@ -62,20 +59,18 @@ impl<'a> Avoidance<'a> {
             let is_its_goal = other.body.goal.is_some_and(|goal| goal.distance(self.own.feet()) < self.own.radius);
             self.own.motion == Motion::Standing && (is_its_goal || other.body.has_goal_of(self.own))
         };
-        let mut strongest = 0.0f32;
-        let mut pushers = Picked::default();
-        for (index, other) in self.neighbors.iter().enumerate() {
-            let is_touching = other.distance < TOUCH_DISTANCE * other.radii;
-            strongest = strongest.max(if is_touching { other.body.push.length_squared() } else { 0.0 });
-            pushers.add(index, is_touching & (other.body.push.dot(other.direction) < 0.0));
-        }
-        let pushers = pushers.map(|index| &self.neighbors[index]).filter(|other| !is_joining(other));
-        let total = pushers.map(push_from).sum::<Vec2>();
+        let neighbors = &self.neighbors;
+        let touching = neighbors.within(TOUCH_DISTANCE);
+        let strongest = neighbors.greatest(|four| {
+            Vec4::select(four.distance.cmplt(TOUCH_DISTANCE * four.radii), four.push.length_squared(), Vec4::ZERO)
+        });
+        let pushers = touching & neighbors.pick(|four| four.push.dot(four.direction).cmplt(Vec4::ZERO).bitmask());
+        let total = neighbors.picked(pushers).filter(|other| !is_joining(other)).map(push_from).sum::<Vec2>();
         let limit = (MAX_PUSH_TRANSFER * strongest.sqrt()).min(3.0 * top_speed);
         let mut wanted = (total * PUSH_TRANSFER).clamp_length_max(limit);
         if self.own.motion != Motion::Walking {
             // Two that are each clear of an agent's lane may still pinch it between them.
-            for other in self.touching().filter(|other| other.body.is_urgent && !is_joining(other)) {
+            for other in neighbors.picked(touching).filter(|other| other.body.is_urgent && !is_joining(other)) {
                 wanted -= other.direction * (top_speed / 2.0);
             }
         }
@@ -85,19 +80,18 @@ impl<'a> Avoidance<'a> {
         }
 
         let heading = self.preferred_velocity.normalize_or_zero();
-        let mut in_the_way = Picked::default();
-        let mut inherited = 0.0f32;
-        for (index, other) in self.neighbors.iter().enumerate() {
-            let is_avoiding = other.body.weight.is_some();
-            let ahead = other.direction.dot(heading);
-            let is_oncoming = other.body.preferred_velocity.dot(heading) < 0.0;
-            let is_in_line = (other.direction.perp_dot(heading) * other.distance).abs() < other.radii;
-            in_the_way.add(index, is_avoiding & is_oncoming & is_in_line & (ahead > 0.0));
-            let leads = is_avoiding & !is_oncoming & (ahead > 0.3);
-            inherited = inherited.max(other.body.right_bias * RIGHT_BIAS_TRANSFER * f32::from(leads));
-        }
+        let headings = Vectors::splat(heading);
+        let is_oncoming = |four: &Four| four.preferred_velocity.dot(headings).cmplt(Vec4::ZERO);
+        let in_the_way = neighbors.pick(|four| {
+            let is_in_line = (four.direction.perp_dot(headings) * four.distance).abs().cmplt(four.radii);
+            (is_oncoming(four) & is_in_line & four.direction.dot(headings).cmpgt(Vec4::ZERO)).bitmask()
+        });
+        let inherited = neighbors.greatest(|four| {
+            let leads = !is_oncoming(four) & four.direction.dot(headings).cmpgt(Vec4::splat(0.3));
+            Vec4::select(leads, four.right_bias * RIGHT_BIAS_TRANSFER, Vec4::ZERO)
+        });
         let mut oncoming = 0.0;
-        for other in in_the_way.map(|index| &self.neighbors[index]) {
+        for other in neighbors.picked(in_the_way & neighbors.avoiding) {
             let nearness = other.radii / other.distance.max(other.radii);
             oncoming += 2.0 * self.responsibility(other.body) * other.direction.dot(heading) * nearness;
         }

@@ -1,8 +1,8 @@
 //! How an agent turns aside from the neighbors that it would meet soon.
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
-use super::{Avoidance, Neighbor, Picked, TIME_HORIZON};
+use super::{Avoidance, Four, Neighbor, TIME_HORIZON, Vectors};
 
 // These were fitted together, for headway and smoothness among 1,000 crossing agents, 200 on a circle and 100 at a door.
 
@@ -23,13 +23,9 @@ impl Avoidance<'_> {
         let horizon = (distance_left / speed).min(TIME_HORIZON.max(2.0 * self.dt));
         let velocity = self.own.velocity.lerp(self.preferred_velocity, INTENT);
         let mut swerve = Vec2::ZERO;
-        let mut too_near = Picked::default();
-        let mut on_course = Picked::default();
-        for (index, other) in self.neighbors.iter().enumerate() {
-            let is_too_near = other.body.weight.is_some() & (other.distance < PERSONAL_SPACE * other.radii);
-            too_near.add(index, is_too_near & !other.is_behind);
-            on_course.add(index, Encounter::new(other, velocity).is_collision() & !other.is_behind);
-        }
+        let neighbors = &self.neighbors;
+        let too_near = neighbors.within(PERSONAL_SPACE) & neighbors.avoiding & !neighbors.behind;
+        let on_course = neighbors.pick(|four| would_collide(four, velocity)) & !neighbors.behind;
         let share = |other: &Neighbor| {
             if other.body.weight.is_some() && !other.is_ahead {
                 2.0 * self.responsibility(other.body)
@@ -37,12 +33,12 @@ impl Avoidance<'_> {
                 SWERVE_ALONE
             }
         };
-        for other in too_near.map(|index| &self.neighbors[index]) {
+        for other in neighbors.picked(too_near) {
             let intrusion = PERSONAL_SPACE - other.distance / other.radii;
-            swerve -= other.direction * (share(other) * intrusion * speed.min(distance_left / TIME_HORIZON));
+            swerve -= other.direction * (share(&other) * intrusion * speed.min(distance_left / TIME_HORIZON));
         }
-        for other in on_course.map(|index| &self.neighbors[index]) {
-            let Encounter { offset, relative, approach, radii, discriminant } = Encounter::new(other, velocity);
+        for other in neighbors.picked(on_course) {
+            let Encounter { offset, relative, approach, radii, discriminant } = Encounter::new(&other, velocity);
             let root = discriminant.sqrt();
             let time_to_collision = (approach - root) / relative.length_squared();
             // Two that meet exactly head on both go right.
@@ -50,7 +46,7 @@ impl Avoidance<'_> {
             let side = (0.05 * radii - right.dot(offset)).signum();
             let closing_speed = root / radii;
             let urgency = if time_to_collision > horizon { 0.0 } else { URGENT_TIME / (time_to_collision + 0.02) };
-            swerve += right * (side * share(other) * closing_speed * urgency);
+            swerve += right * (side * share(&other) * closing_speed * urgency);
         }
         swerve.clamp_length_max(MAX_SWERVE * speed)
     }
@@ -77,9 +73,15 @@ impl Encounter {
             approach * approach - relative.length_squared() * (other.distance * other.distance - radii * radii);
         Self { offset, relative, approach, radii, discriminant }
     }
+}
 
-    #[inline]
-    fn is_collision(&self) -> bool {
-        (self.approach > 0.0) & (self.discriminant > 0.0)
-    }
+/// One bit for each [`Encounter`] that is a collision.
+#[inline(always)]
+fn would_collide(four: &Four, velocity: Vec2) -> u32 {
+    let relative = Vectors::splat(velocity).minus(four.velocity);
+    let approach = four.direction.times(four.distance).dot(relative);
+    let radii = four.radii.min(0.99 * four.distance);
+    let discriminant =
+        approach * approach - relative.length_squared() * (four.distance * four.distance - radii * radii);
+    (approach.cmpgt(Vec4::ZERO) & discriminant.cmpgt(Vec4::ZERO)).bitmask()
 }

@@ -57,11 +57,13 @@ fn require_finite(points: &[Vec3], distance: f32) -> Result<(), NotFinite> {
 
 /// A point on the navmesh together with its polygon, so that overlapping stories can be told apart.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[repr(C)]
 pub struct Location {
-    /// The point, at the height of the floor.
-    pub position: Vec3,
     pub(crate) polygon: PolygonId,
     generation: u32,
+    // It is last, or the compiler would load an integer along with it, on which arithmetic can be very slow.
+    /// The point, at the height of the floor.
+    pub position: Vec3,
 }
 
 impl Location {
@@ -86,6 +88,13 @@ fn flat(point: Vec3) -> DVec2 {
 pub(crate) fn nearest_on_segment(from: DVec2, to: DVec2, point: DVec2) -> DVec2 {
     let side = to - from;
     from + side * ((point - from).dot(side) / side.length_squared()).clamp(0.0, 1.0)
+}
+
+/// Whether a point is certainly farther than `distance` from the line through two others. It needs no division.
+#[inline]
+fn is_far_from_line(from: DVec2, to: DVec2, point: DVec2, distance: f64) -> bool {
+    let area = (to - from).perp_dot(point - from);
+    area * area > (distance * distance + 1e-6) * from.distance_squared(to)
 }
 
 impl NavMesh {

@@ -6,7 +6,7 @@ use glam::{DVec2, Vec3};
 use prowl_base::math::from_ground;
 
 use super::frontier::Frontier;
-use super::{Filter, Location, NotFinite, Query, flat, nearest_on_segment, require_finite};
+use super::{Filter, Location, NotFinite, Query, flat, is_far_from_line, nearest_on_segment, require_finite};
 use crate::NavMesh;
 use crate::mesh::{AreaSet, Edge, PolygonId};
 
@@ -95,7 +95,7 @@ impl NavMesh {
     pub(crate) fn slide(&self, from: &Location, to: Vec3, forbidden: AreaSet) -> Location {
         let start = flat(from.position);
         let goal = flat(to);
-        if self.clamp_into(from.polygon, goal) == goal {
+        if self.contains(from.polygon, goal) || self.clamp_into(from.polygon, goal) == goal {
             return self.location(from.polygon, goal);
         }
         self.flood(
@@ -155,7 +155,8 @@ impl NavMesh {
                     let Some(beyond) = edge.open_beyond(forbidden) else {
                         continue;
                     };
-                    if !polygons.has(beyond)
+                    if !is_far_from_line(a, b, center, radius)
+                        && !polygons.has(beyond)
                         && nearest_on_segment(a, b, center).distance_squared(center) <= radius * radius
                     {
                         polygons.add(beyond);

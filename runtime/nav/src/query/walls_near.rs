@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{Location, flat, nearest_on_segment};
+use super::{Location, flat, is_far_from_line, nearest_on_segment};
 use crate::NavMesh;
 use crate::mesh::{AreaSet, EdgeId};
 
@@ -33,7 +33,7 @@ impl NavMesh {
         self.flood(location.polygon, point, reach, forbidden, |polygons| {
             let sides_of = |&polygon| self.sides(polygon).zip(self.edge_ids(polygon));
             for ((a, b, edge), id) in polygons.iter().flat_map(sides_of) {
-                if edge.open_twin(forbidden).is_some() {
+                if edge.open_twin(forbidden).is_some() || is_far_from_line(a, b, point, reach) {
                     continue;
                 }
                 let nearest = nearest_on_segment(a, b, point);

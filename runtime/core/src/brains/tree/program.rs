@@ -129,6 +129,11 @@ impl TreeState {
         self.running
     }
 
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        prowl_base::prefetch::prefetch_part(&*self.bytes, 0..self.bytes.len().min(256));
+    }
+
     pub(crate) fn size(&self) -> usize {
         size_of::<Self>() + self.bytes.len()
     }
