@@ -155,9 +155,9 @@ impl Fitter<'_> {
         for z in 0..stride {
             let row = self.targets.first_cell_of(block) + z * spacing * self.targets.width;
             let row = &self.targets.heights[row..][..BLOCK + 1];
-            for x in 0..stride {
+            for (x, &own) in row.iter().step_by(spacing).enumerate() {
                 let cell = block * BLOCK as u32 + UVec2::new(x as u32, z as u32) * spacing as u32;
-                let height = if spacing == 1 { row[x] } else { self.targets.estimate(cell, spacing) };
+                let height = if spacing == 1 { own } else { self.targets.estimate(cell, spacing) };
                 self.samples[first + z * stride + x] = self.sample_of(height);
             }
         }
