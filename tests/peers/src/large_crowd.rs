@@ -20,7 +20,7 @@ const PROGRESS_SPEED: f32 = 0.5;
 const DENSITY: f32 = 10_000.0 / (320.0 * 320.0);
 const WALL_SPACING: f32 = 32.0;
 
-fn pool(threads: usize) -> ThreadPool {
+pub fn pool(threads: usize) -> ThreadPool {
     ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
 }
 
@@ -70,13 +70,17 @@ pub fn compare_with_dtcrowd() {
     }
     assert_eq!(worlds[0].hash(), worlds[1].hash());
 
-    println!("| 10,000 agents | Mean tick | 99th percentile | Speedup over dtCrowd |\n|{}", " --- |".repeat(4));
+    println!(
+        "| 10,000 agents | Mean tick | 99th percentile | Worst tick | Speedup over dtCrowd |\n|{}",
+        " --- |".repeat(5)
+    );
     let means = times.each_ref().map(|times| mean(&times[WARM_UP..]));
     let names = ["dtCrowd, movement alone", "Prowl, whole tick, 1 thread", "Prowl, whole tick, 2 threads"];
     for ((name, times), mean) in names.into_iter().zip(&mut times).zip(means) {
         let timed = &mut times[WARM_UP..];
         timed.sort_by(f64::total_cmp);
-        println!("| {name} | {mean:.2} ms | {:.2} ms | {:.1}× |", timed[timed.len() * 99 / 100], means[0] / mean);
+        let [nearly_worst, worst] = [timed[timed.len() * 99 / 100], timed[timed.len() - 1]];
+        println!("| {name} | {mean:.2} ms | {nearly_worst:.2} ms | {worst:.2} ms | {:.1}× |", means[0] / mean);
     }
     let progress = &progress[WARM_UP / TICKS_PER_TURN..];
     let least = progress.iter().copied().fold(1.0, f64::min);
@@ -86,7 +90,7 @@ pub fn compare_with_dtcrowd() {
 
 /// The sample's agents, on a similar level that is sized for the same density. Also returns the world's memory in
 /// bytes.
-fn world_of(agents: usize) -> (World, usize) {
+pub fn world_of(agents: usize) -> (World, usize) {
     let (side, mut random) = ((agents as f32 / DENSITY).sqrt(), Random::new(0, 0));
     let mut level = format!("(geometry: [(name: \"Ground\", shape: Box({side}, 1, {side}), position: (0, -0.5, 0)),");
     let across = (side / WALL_SPACING).round() as usize;
@@ -123,13 +127,14 @@ pub fn growth() {
         }
     }
     println!(
-        "| Agents | Time per agent per tick, 1 thread | 2 threads | Memory per agent | Making progress |\n|{}",
-        " --- |".repeat(5)
+        "| Agents | Time per agent per tick, 1 thread | 2 threads | Mean and worst tick, 2 threads | Memory per agent | Making progress |\n|{}",
+        " --- |".repeat(6)
     );
     for ((agents, (world, bytes)), times) in sizes.into_iter().zip(&worlds).zip(&times) {
         let [one, two] = times.each_ref().map(|times| mean(times) * 1e6 / agents as f64);
         let progress = fraction_making_progress(world) * 100.0;
-        println!("| {agents} | {one:.0} ns | {two:.0} ns | {} B | {progress:.1}% |", bytes / agents);
+        let ticks = format!("{:.2} ms, {:.2} ms", mean(&times[1]), times[1].iter().copied().fold(0.0, f64::max));
+        println!("| {agents} | {one:.0} ns | {two:.0} ns | {ticks} | {} B | {progress:.1}% |", bytes / agents);
     }
     println!();
 }

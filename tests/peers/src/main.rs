@@ -6,6 +6,7 @@ mod data;
 mod flow;
 mod geometry;
 mod large_crowd;
+mod many_agents;
 mod paths;
 mod recast;
 mod scaling;
@@ -18,7 +19,7 @@ static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let wanted = std::env::args().nth(1);
-    let tables: [(&str, fn()); 13] = [
+    let tables: [(&str, fn()); 15] = [
         ("bake", bake::compare),
         ("terrain", bake::terrain),
         ("rebake", bake::move_a_crate),
@@ -32,6 +33,8 @@ fn main() {
         ("one_lane", flow::one_lane),
         ("large_crowd", large_crowd::compare_with_dtcrowd),
         ("growth", large_crowd::growth),
+        ("spawning", many_agents::spawning),
+        ("recording", many_agents::recording),
     ];
     for (name, print) in tables {
         if wanted.as_deref().is_none_or(|wanted| wanted == name) {
