@@ -86,6 +86,7 @@ pub(super) struct Thinking<'a> {
     pub library: &'a Library<Sim>,
     pub detail: LevelOfDetail,
     pub viewer: Option<Vec3>,
+    pub crowd: &'a Crowd,
     pub view: &'a Arc<View>,
     pub clock: Clock,
 }
@@ -113,6 +114,9 @@ impl ParallelPhase for Thinking<'_> {
     #[inline]
     fn prefetch_indirect(&self, data: &EntityData) {
         data.prefetch_memories();
+        if let Some(nav) = &data.body.nav {
+            self.crowd.prefetch(nav);
+        }
     }
 
     #[inline]

@@ -104,6 +104,7 @@ impl World {
             library: &self.logic.library,
             detail: self.think_settings.detail,
             viewer: self.viewer(),
+            crowd: &self.crowd,
             view: &self.view,
             clock: self.clock,
         };
