@@ -18,7 +18,7 @@ pub(crate) struct Piece {
     pub(super) file: Option<String>,
     pub shape: PieceShape,
     /// In the order of their triangles. None is empty.
-    pub parts: Vec<Part>,
+    pub parts: Box<[Part]>,
     pub bounds: Option<Bounds>,
     extent: Bounds,
     /// Warnings about likely mistakes.
@@ -74,7 +74,16 @@ impl Piece {
             Some(bounds) if is_finite => bounds.padded(),
             _ => Bounds::EVERYWHERE,
         };
-        Self { id: 0, name: name.to_owned(), file: None, shape, parts, bounds, extent, doubts: Vec::new() }
+        Self {
+            id: 0,
+            name: name.to_owned(),
+            file: None,
+            shape,
+            parts: parts.into(),
+            bounds,
+            extent,
+            doubts: Vec::new(),
+        }
     }
 
     /// What messages call it.
