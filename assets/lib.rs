@@ -61,6 +61,13 @@ pub static DOORWAYS: Sample = Sample {
     folder: &include_dir!("$CARGO_MANIFEST_DIR/doorways"),
 };
 
+/// Shows a large world: a heightmap, streaming, and paths across the whole map.
+pub static FRONTIER: Sample = Sample {
+    name: "frontier",
+    description: "Four kilometers of hills and hamlets, streamed around the player, and caravans that cross it all.",
+    folder: &include_dir!("$CARGO_MANIFEST_DIR/frontier"),
+};
+
 /// Shows scripts, subtrees and a game's own nodes.
 pub static GATEHOUSE: Sample = Sample {
     name: "gatehouse",
@@ -76,7 +83,8 @@ pub static STARTER: Sample = Sample {
 };
 
 /// Every sample.
-pub static ALL: &[&Sample] = &[&GUARD, &HUNTERS, &ARENA, &VILLAGE, &CROWD, &CROSSINGS, &DOORWAYS, &GATEHOUSE, &STARTER];
+pub static ALL: &[&Sample] =
+    &[&GUARD, &HUNTERS, &ARENA, &VILLAGE, &CROWD, &CROSSINGS, &DOORWAYS, &FRONTIER, &GATEHOUSE, &STARTER];
 
 impl Sample {
     /// The sample with this name, in any letter case.

@@ -116,6 +116,7 @@ fn file(t: &mut Table, parts: &TableParts) {
     sample(&prowl_samples::CROWD, "Open the crowd sample", icon::USERS_FOUR);
     sample(&prowl_samples::CROSSINGS, "Open the crossings sample", icon::PATH);
     sample(&prowl_samples::DOORWAYS, "Open the doorways sample", icon::DOOR_OPEN);
+    sample(&prowl_samples::FRONTIER, "Open the frontier sample", icon::MOUNTAINS);
     sample(&prowl_samples::GATEHOUSE, "Open the gatehouse sample", icon::CODE);
     t.separator();
     t.submenu("New asset");

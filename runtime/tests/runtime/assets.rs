@@ -20,7 +20,7 @@ fn every_sample_is_sound_and_saves_back_byte_for_byte() {
     for sample in prowl_samples::ALL {
         let project = Project::open(Storage::memory(sample.files()), Arc::new(Registry::standard())).unwrap();
         assert_eq!(project.findings(), []);
-        for (path, bytes) in sample.files() {
+        for (path, bytes) in sample.files().into_iter().filter(|(path, _)| AssetPath::new(path).kind().is_some()) {
             assert_eq!(
                 project.assets().get(&AssetPath::new(path)).unwrap().to_ron().unwrap().as_bytes(),
                 bytes,

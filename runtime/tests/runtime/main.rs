@@ -10,6 +10,7 @@ mod debugger;
 mod downward_floors;
 mod embedding;
 mod fighting;
+mod frontier;
 mod game_node_api;
 mod game_nodes;
 mod game_numbers;

@@ -13,23 +13,26 @@ use prowl_runtime::spawn::SpawnerOrder;
 use prowl_runtime::tactics::TrackerState;
 use prowl_runtime::world::EntityRef;
 use prowl_runtime::{Input, Project, Seed, Vec3, World};
-use prowl_samples::{ALL, ARENA, CROWD, DOORWAYS, HUNTERS, Sample, VILLAGE};
+use prowl_samples::{ALL, ARENA, CROWD, DOORWAYS, FRONTIER, HUNTERS, Sample, VILLAGE};
 
 use crate::watchdog::{Watchdog, references};
 
 /// A sample, with some text replaced in one of its files.
 pub fn edited(sample: &Sample, (file, old, new): (&str, &str, &str)) -> Project {
     let files = sample.files().into_iter().map(|(path, bytes)| {
+        if path != file {
+            return (path, bytes.to_vec());
+        }
         let text = String::from_utf8_lossy(bytes);
-        assert!(path != file || text.contains(old), "{file} has no `{old}`");
-        (path, if path == file { text.replace(old, new) } else { text.into_owned() }.into_bytes())
+        assert!(text.contains(old), "{file} has no `{old}`");
+        (path, text.replace(old, new).into_bytes())
     });
     Project::open(Storage::memory(files), Arc::new(Registry::standard())).unwrap()
 }
 
 /// Those that can be run for minutes.
 pub fn small() -> impl Iterator<Item = &'static Sample> {
-    ALL.iter().copied().filter(|sample| sample.name != CROWD.name)
+    ALL.iter().copied().filter(|sample| ![CROWD.name, FRONTIER.name].contains(&sample.name))
 }
 
 pub fn open(sample: &Sample) -> Project {

@@ -52,7 +52,11 @@ fn run_to(world: &mut World, tick: u64, seed: u64) -> u64 {
 fn every_sample_restored_at_a_random_tick_ends_as_the_unbroken_run_does() {
     for sample in ALL {
         let (project, other) = (open(sample), start(&open(sample), 99));
-        let (seeds, stops, last) = if sample.name == CROWD.name { (1, 2, 130) } else { (3, 8, 3300) };
+        let (seeds, stops, last) = match sample.name {
+            "crowd" => (1, 2, 130),
+            "frontier" => (1, 3, 1200),
+            _ => (3, 8, 3300),
+        };
         for seed in 0..seeds {
             let (mut unbroken, mut random) = (start(&project, seed), Random::new(seed, 7));
             let mut stops = Vec::from_iter(
