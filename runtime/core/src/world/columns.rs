@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use prowl_base::parallel::{MAX_BATCH, batch_size, pick_in_batches};
+use prowl_base::prefetch::prefetch_start;
 use prowl_nav::Presence;
 
 use super::entities::EntityData;
@@ -112,6 +113,11 @@ impl Columns<'_> {
             count += usize::from(row.data.is_some() & phase.is_due(&row.schedule));
         }
         let due = &due[..count];
+        // The CPU looks up the memory pages of several entities at once here. In the loop below, it would wait for each.
+        for data in due.iter().filter_map(|&index| self.rows[usize::from(index)].data.as_deref()) {
+            prefetch_start(&data.body.id);
+            prefetch_start(&data.body.name);
+        }
         for step in 0..count + 2 * P::LOOK_AHEAD {
             let index_behind = |lag: usize| Some(usize::from(*due.get(step.checked_sub(lag)?)?));
             if let Some(data) = index_behind(0).and_then(|index| self.rows[index].data.as_deref()) {
