@@ -51,7 +51,7 @@ fn a_run_in_real_time_reports_the_spread_of_its_ticks_and_replays() {
 fn the_editor_turns_streaming_on_shows_the_loaded_tiles_and_saves_the_file() {
     let folder = project("");
     let mut editor = Driver::open(folder.path());
-    editor.click("Stream tiles").fill("Load radius", "20");
+    editor.click("Level settings").click("Stream tiles").fill("Load radius", "20");
     let streaming = editor.assets().level(&asset("a.level.ron")).unwrap().streaming.clone();
     assert_eq!(streaming.unwrap().radius, 20.0);
     editor.click("Navigation");

@@ -307,7 +307,7 @@ impl Bake {
             crate::files::write_atomically(file, &bytes)?;
         }
         let started = Instant::now();
-        let near_misses = if self.no_audit {
+        let near_misses = if self.no_audit || level.is_some_and(|level| level.streaming.is_some()) {
             Vec::new()
         } else {
             with_progress_bar(|progress| mesh.near_misses_with_progress(geometry, settings, progress))

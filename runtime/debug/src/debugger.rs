@@ -74,6 +74,12 @@ impl Debugger {
     pub fn step(&mut self) -> Option<Hit> {
         let before = Breakpoint::keys_before(&self.breakpoints, &self.run.world);
         if let Some((ghost, _)) = &mut self.ghost {
+            if ghost.is_in_past() && !self.run.is_in_past() {
+                // A tile that the old run waits for too arrives when it did there, or the runs would differ for that alone.
+                self.run
+                    .world
+                    .send_tile_arrivals(|profile, tile| ghost.world.pending_tiles(profile).any(|it| it == tile));
+            }
             // The old run gets the same new inputs, except the edits that are being tried out.
             let mut shared = Vec::new();
             if !self.run.is_in_past() {

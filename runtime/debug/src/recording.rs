@@ -211,7 +211,7 @@ impl Recording {
             self.push_segment(Segment::of(world, Some(self.last())));
             self.trim_to_limit();
         }
-        world.send_tile_arrivals(|_| false);
+        world.send_tile_arrivals(|_, _| false);
         let (moves, inputs) = self.move_packer.pack(world.next_inputs());
         let open =
             if world.registry.has_game_code() { Some(Arc::new(OpenJournal::Writing(Mutex::default()))) } else { None };
@@ -325,7 +325,7 @@ impl Recording {
         let segment = &self.segments[self.segment_index(tick)];
         if segment.rules == RULES_VERSION && tick < self.end {
             // Tiles arrive only at the recorded ticks.
-            world.send_tile_arrivals(|_| true);
+            world.send_tile_arrivals(|_, _| true);
         }
         let Some(tick_inputs) = segment.inputs_by_tick.get(&tick) else {
             return world.step();

@@ -9,8 +9,6 @@ use super::{Recording, RecordingError};
 /// Seconds for which a frame shows how nodes ended. With few agents, a seek replays this long before its target.
 const RESULT_DISPLAY_TIME: f32 = 1.5;
 const FEW_AGENTS: usize = 32;
-/// In a what-if, a tile waits for at most this many seconds for the tick at which it arrived in the old run.
-const PLANNED_ARRIVAL_TIME: f32 = 2.0;
 
 #[derive(Clone)]
 pub(super) struct Run {
@@ -35,10 +33,6 @@ impl Run {
             self.recording.replay_step(&mut self.world);
             return self.correct_drift();
         }
-        // A what-if keeps the old run's arrivals, or the two runs would differ for that reason alone.
-        let soon = self.tick()..=self.tick() + self.world.clock().ticks_in(PLANNED_ARRIVAL_TIME);
-        let upcoming = self.planned.range(soon).flat_map(|(_, inputs)| inputs);
-        self.world.send_tile_arrivals(|arrival| upcoming.clone().any(|input| input == arrival));
         let planned = self.planned.remove(&self.tick()).unwrap_or_default();
         for input in planned.into_iter().chain(sent.drain(..)) {
             _ = self.world.send(input);

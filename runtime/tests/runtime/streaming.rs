@@ -123,7 +123,7 @@ fn a_run_whose_tiles_come_when_they_are_ready_replays_rewinds_and_restores() {
             saved.push((world.snapshot(), world.hash(), world.stage().mesh(None).unwrap().revision));
         }
         send_journey(&mut world);
-        for _ in 0..random.below(3) {
+        for _ in 0..random.below(8) {
             pool.run_one(&mut random);
         }
         recording.step(&mut world);
@@ -282,4 +282,40 @@ fn agents_that_are_left_behind_keep_no_old_tiles_alive() {
     };
     let growth = memory_after_journey(30) - memory_after_journey(0);
     assert!(growth < 30 * 2000, "{growth}");
+}
+
+#[test]
+fn a_navmesh_that_is_joined_in_the_background_is_the_one_that_a_replay_makes() {
+    for changes_every_tick in [false, true] {
+        let mut world = start(&baked_project(STREAMED));
+        world.set_threads(Threads::default().with_background_pool(|job| job()));
+        world.set_tile_timing(TileTiming::WhenReady);
+        let mut recording = Recording::new(&world);
+        for tick in 0..150 {
+            send_journey(&mut world);
+            if changes_every_tick {
+                let volume = Volume { position: START + Vec3::X * tick as f32, ..Volume::default() };
+                world.send(Input::SetObstacle("Cart".to_owned(), Some(volume))).unwrap();
+            }
+            recording.step(&mut world);
+        }
+        let replayed = recording.verify().unwrap();
+        assert!(replayed.stage() == world.stage() && replayed.hash() == world.hash());
+        assert!(world.is_loaded_at(START + Vec3::X * 75.0, None) && !world.is_loaded_at(START, None));
+    }
+}
+
+#[test]
+fn why_says_that_an_agent_is_waiting_for_its_tile() {
+    let mut world = start(&baked_project(STREAMED));
+    let far = Entity { name: "Far".to_owned(), movement: Some(Default::default()), ..Entity::default() };
+    let far = world.spawn_entity(far).unwrap();
+    let mut recording = Recording::new(&world);
+    recording.step(&mut world);
+    world.send(Input::SetStreamingSource(far, true)).unwrap();
+    (0..60).for_each(|_| recording.step(&mut world));
+    let [alone, waiting, loaded] = [1, 3, 61].map(|tick| recording.why_not_moving(tick, far).unwrap());
+    assert!(alone.contains("No player or streaming source is near its tile (0, 0)"), "{alone}");
+    assert!(waiting.contains("Far is waiting for its tile (0, 0)"), "{waiting}");
+    assert!(!loaded.contains("tile"), "{loaded}");
 }

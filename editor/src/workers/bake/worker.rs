@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use prowl_core::logic::{AssetPath, FindingCode};
-use prowl_core::project::{Finding, GeometryFile, Level, Storage};
+use prowl_core::project::{Finding, GeometryFile, Level, Storage, TileOrigin};
 use prowl_core::sim::Stage;
-use prowl_nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh};
+use prowl_nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh, TileBaker};
 
 use super::saving::save_navmesh;
 use super::{BakeGoal, Baked, Staged, have_same_bake_inputs, have_same_geometry};
@@ -224,9 +224,13 @@ impl Worker {
     }
 
     fn bake_streamed_file(&mut self, bake: &Bake, progress: &BakeProgress) {
-        let result = NavMesh::bake_with_progress(bake.geometry, bake.settings, progress);
-        let result =
-            result.and_then(|mesh| bake.job.level.navmesh_bytes(&mesh, bake.geometry, bake.settings, progress));
+        let Bake { job, geometry, settings, .. } = *bake;
+        let result = if job.level.streaming.as_ref().is_some_and(|streaming| streaming.tiles == TileOrigin::Bake) {
+            TileBaker::new(geometry, settings).and_then(|baker| baker.bake_file_without_tiles(progress))
+        } else {
+            let mesh = NavMesh::bake_with_progress(geometry, settings, progress);
+            mesh.and_then(|mesh| job.level.navmesh_bytes(&mesh, geometry, settings, progress))
+        };
         let Some(bytes) = self.note_failure(bake, result) else { return };
         if self.save(bake, &bytes) {
             self.unsaved_files.remove(&bake.file());

@@ -70,8 +70,12 @@ impl Stage {
     }
 
     /// Only the navmesh of exactly this profile.
-    pub(crate) fn mesh_mut(&mut self, profile: Option<&str>) -> Option<&mut NavMesh> {
-        self.meshes.iter_mut().find(|(name, _)| name.as_deref() == profile).map(|(_, mesh)| Arc::make_mut(mesh))
+    pub(crate) fn own_mesh(&self, profile: Option<&str>) -> Option<&Arc<NavMesh>> {
+        self.meshes.iter().find(|(name, _)| name.as_deref() == profile).map(|(_, mesh)| mesh)
+    }
+
+    pub(crate) fn own_mesh_mut(&mut self, profile: Option<&str>) -> Option<&mut Arc<NavMesh>> {
+        self.meshes.iter_mut().find(|(name, _)| name.as_deref() == profile).map(|(_, mesh)| mesh)
     }
 
     /// Changes what blocks sight, and leaves the polygons as they are.

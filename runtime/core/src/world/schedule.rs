@@ -34,7 +34,7 @@ impl World {
     /// Runs one tick: inputs and scripts, noises and hits, perception, brains, spawners, movement. An order given in a
     /// tick is acted on in that tick.
     pub fn step(&mut self) {
-        self.send_tile_arrivals(|_| false);
+        self.send_tile_arrivals(|_, _| false);
         match self.tiles.threads.step.clone() {
             Some(pool) => pool.run(|| self.run_phases()),
             None => prowl_base::parallel::among_threads(self.store.slot_count(), || self.run_phases()),

@@ -2,6 +2,7 @@
 
 pub(crate) mod causes;
 pub(crate) mod movement;
+mod tiles;
 pub(crate) mod words;
 
 pub(crate) const NOT_IN_WORLD: &str = "That agent is not in the world at this time.";

@@ -16,7 +16,10 @@ impl Recording {
     #[doc(hidden)]
     pub fn why_not_moving(&self, tick: u64, agent: EntityId) -> Result<String, RecordingError> {
         let world = self.world_at(tick)?;
-        Ok(world.entity(agent).map_or(super::NOT_IN_WORLD.to_owned(), explain))
+        let Some(agent) = world.entity(agent) else { return Ok(super::NOT_IN_WORLD.to_owned()) };
+        let mut answer = explain(agent);
+        answer.extend(super::tiles::of_tile(agent).map(|tile| format!(" {tile}")));
+        Ok(answer)
     }
 }
 

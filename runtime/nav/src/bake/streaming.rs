@@ -57,6 +57,14 @@ impl NavMesh {
 }
 
 impl TileBaker {
+    /// Like [`NavMesh::to_streaming_bytes`] with no tiles, but it never has the whole navmesh in memory.
+    #[doc(hidden)]
+    pub fn bake_file_without_tiles(&self, progress: &BakeProgress) -> Result<Vec<u8>, BakeError> {
+        let mut mesh = prowl_base::pool::apart_from_steps(|| self.coarse_mesh(progress))?;
+        mesh.info.inputs = source_hash(self.geometry(), self.settings());
+        Ok(mesh.file_bytes(false).unwrap_or_default())
+    }
+
     /// Whether this baker's tiles can be added to a navmesh, and would match its other tiles.
     #[doc(hidden)]
     pub fn fits(&self, mesh: &NavMesh) -> bool {

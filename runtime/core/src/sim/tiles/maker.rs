@@ -19,7 +19,7 @@ const MAX_COVER_RINGS: f32 = 4.0;
 /// Where the level's own tiles are, which need no bake.
 #[derive(Clone)]
 enum LevelTiles {
-    Mesh(NavMesh),
+    Mesh(Arc<NavMesh>),
     File(Arc<TileFile>),
     None,
 }
@@ -57,7 +57,7 @@ impl TileMaker {
     ) -> Result<Self, BakeError> {
         let level_tiles = match stage.streamed_mesh(profile) {
             Some(streamed) => streamed.file.clone().map_or(LevelTiles::None, LevelTiles::File),
-            None => stage.mesh(profile).cloned().map_or(LevelTiles::None, LevelTiles::Mesh),
+            None => stage.own_mesh(profile).cloned().map_or(LevelTiles::None, LevelTiles::Mesh),
         };
         Ok(Self {
             baker: TileBaker::new(stage.geometry(), settings)?,
@@ -93,7 +93,6 @@ impl TileMaker {
         (reach / self.baker.tile_width()).ceil().min(MAX_COVER_RINGS) as i32
     }
 
-    /// This must start no parallel work. A thread that waited for such work could pick up a job that waits for this one.
     pub fn make(&self, position: TilePosition) -> MadeTile {
         let mut made = MadeTile::default();
         match &self.level_tiles {

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use prowl_nav::{NavMesh, TilePosition};
 
+use super::TileTiming;
+use super::prepared::{Exchange, PreparedMesh, apply_changes};
 use super::profile_tiles::TileChange;
 use super::queue::FIXED_DELAY;
 use super::window::MAX_LOADED;
@@ -21,15 +23,23 @@ impl World {
     /// Sends an input for each tile that arrives in the next step, unless `is_planned` says that its arrival will come
     /// from elsewhere. A step does this itself if it has not been done.
     #[doc(hidden)]
-    pub fn send_tile_arrivals(&mut self, is_planned: impl Fn(&Input) -> bool) {
+    pub fn send_tile_arrivals(&mut self, is_planned: impl Fn(Option<&str>, TilePosition) -> bool) {
         if std::mem::replace(&mut self.tiles.are_arrivals_sent, true) {
             return;
         }
         for tiles in &self.tiles.profiles {
             tiles.queue.start_jobs(&self.tiles.threads);
-            for position in tiles.queue.due(self.clock.tick, self.clock.ticks_in(FIXED_DELAY), self.tiles.timing) {
-                let arrival = Input::TileArrived { profile: tiles.profile.clone(), position };
-                if !is_planned(&arrival) {
+            let mesh = self.view.stage.own_mesh(tiles.profile.as_deref());
+            let due = match tiles.prepared.as_ref().zip(mesh) {
+                Some((prepared, mesh)) if prepared.is_worth_waiting_for(mesh, self.clock.tick) => Vec::new(),
+                Some((prepared, _)) => prepared.arrivals().collect(),
+                // The step that first finds a tile ready prepares the navmesh for it.
+                None if self.tiles.prepares_meshes() => Vec::new(),
+                None => tiles.queue.due(self.clock.tick, self.clock.ticks_in(FIXED_DELAY), self.tiles.timing),
+            };
+            for position in due {
+                if !is_planned(tiles.profile.as_deref(), position) {
+                    let arrival = Input::TileArrived { profile: tiles.profile.clone(), position };
                     self.inputs.entry(self.clock.tick).or_default().push(arrival);
                 }
             }
@@ -48,14 +58,19 @@ impl World {
         for index in 0..self.tiles.profiles.len() {
             let tiles = &mut self.tiles.profiles[index];
             let own = arrived.iter().filter(|&&(profile, _)| profile == index);
-            let mut changes = Vec::from_iter(own.filter_map(|&(_, position)| tiles.arrive(position, self.clock.tick)));
-            changes.append(&mut tiles.unload_some(!arrived.is_empty()));
-            if changes.is_empty() {
+            let exchanges = tiles.exchanges(own.map(|&(_, position)| position).collect());
+            if exchanges.is_empty() {
                 continue;
+            }
+            for exchange in &exchanges {
+                tiles.note_exchange(exchange, self.clock.tick);
             }
             let profile = tiles.profile.clone();
             let width = tiles.tile_width();
-            self.change_mesh(profile.as_deref(), &changes);
+            let prepared = tiles.prepared.take().zip(self.view.stage.own_mesh(profile.as_deref()));
+            let prepared = prepared.and_then(|(prepared, mesh)| prepared.result_for(mesh, &exchanges));
+            let changes = Vec::from_iter(exchanges.iter().map(Exchange::change));
+            self.change_mesh(profile.as_deref(), &changes, prepared);
             if profile.is_none() {
                 self.change_cover(changes, width);
             }
@@ -63,11 +78,35 @@ impl World {
         self.report_tile_problems();
     }
 
-    pub(super) fn change_mesh(&mut self, profile: Option<&str>, tiles: &[TileChange]) {
-        let Some(mesh) = Arc::make_mut(&mut self.view).stage.mesh_mut(profile) else { return };
-        let refusals = apply_changes(mesh, tiles);
-        for message in tiles.iter().filter_map(|tile| Some(tile.made.problem.as_ref()?.to_string())).chain(refusals) {
+    /// `prepared` is the navmesh with these changes, if that has been made already.
+    pub(super) fn change_mesh(&mut self, profile: Option<&str>, tiles: &[TileChange], prepared: Option<Arc<NavMesh>>) {
+        let Some(mesh) = Arc::make_mut(&mut self.view).stage.own_mesh_mut(profile) else { return };
+        let mut problems =
+            Vec::from_iter(tiles.iter().filter_map(|tile| Some(tile.made.problem.as_ref()?.to_string())));
+        match prepared {
+            Some(prepared) => *mesh = prepared,
+            None => problems.append(&mut apply_changes(Arc::make_mut(mesh), tiles)),
+        }
+        for message in problems {
             self.tiles.note_problem(message);
+        }
+    }
+
+    fn prepare_meshes(&mut self) {
+        let is_wanted = self.tiles.prepares_meshes();
+        for tiles in &mut self.tiles.profiles {
+            let Some(mesh) = self.view.stage.own_mesh(tiles.profile.as_deref()) else { continue };
+            if is_wanted && tiles.prepared.as_ref().is_some_and(|prepared| prepared.is_for(mesh, tiles)) {
+                continue;
+            }
+            let since = tiles.prepared.take().map_or(self.clock.tick, |outdated| outdated.since);
+            if is_wanted {
+                let ready = tiles.queue.due(self.clock.tick, 0, TileTiming::WhenReady);
+                let exchanges = tiles.exchanges(ready.into_iter().collect());
+                if !exchanges.is_empty() {
+                    tiles.prepared = Some(PreparedMesh::start(mesh, exchanges, since, &self.tiles.threads));
+                }
+            }
         }
     }
 
@@ -114,6 +153,7 @@ impl World {
                  streaming radius, fewer streaming sources or larger tiles."
             ));
         }
+        self.prepare_meshes();
         self.release_old_meshes();
         if !self.tiles.edits.replaced.is_empty() {
             let requests = self.tiles.profiles.iter().flat_map(|tiles| tiles.queue.requests());
@@ -141,20 +181,4 @@ pub(super) fn centers_of(points: &[Vec3], mesh: &NavMesh) -> Vec<TilePosition> {
     centers.sort_unstable();
     centers.dedup();
     centers
-}
-
-/// Returns a message for each tile that the navmesh refused.
-fn apply_changes(mesh: &mut NavMesh, tiles: &[TileChange]) -> Vec<String> {
-    let mut refusals = Vec::new();
-    mesh.change(|changes| {
-        for TileChange { position, made } in tiles {
-            changes.remove_tile(*position);
-            if let Some(tile) = &made.tile
-                && let Err(error) = changes.add_tile(tile.clone())
-            {
-                refusals.push(format!("Tile {position} was left out. {error}"));
-            }
-        }
-    });
-    refusals
 }

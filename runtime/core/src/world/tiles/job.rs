@@ -23,16 +23,16 @@ impl Job {
 
     /// Hands the job to the background threads, if there are any and they do not have it yet.
     pub fn start(self: &Arc<Self>, threads: &Threads) {
-        if self.is_queued.load(Relaxed) {
+        if self.is_queued.load(Relaxed) || !threads.has_background() {
             return;
         }
         let job = Arc::downgrade(self);
-        let is_queued = threads.spawn(move || {
+        threads.spawn(move || {
             if let Some(job) = job.upgrade() {
                 job.wait();
             }
         });
-        self.is_queued.store(is_queued, Relaxed);
+        self.is_queued.store(true, Relaxed);
     }
 
     /// Whether a background thread has the job, and has not finished it.

@@ -73,7 +73,7 @@ impl World {
         }
         for (profile, settings) in self.assets.level(&self.level).into_iter().flat_map(Level::bakes) {
             let baker = TileBaker::new(stage.geometry(), settings)?;
-            if stage.meshes.iter().any(|(name, mesh)| name.as_deref() == profile && baker.fits(mesh)) {
+            if stage.own_mesh(profile).is_some_and(|mesh| baker.fits(mesh)) {
                 continue;
             }
             let mesh = match NavMesh::bake(stage.geometry(), settings) {
@@ -192,7 +192,7 @@ impl World {
             changes.push(TileChange { position, made: MadeTile { tile, ..MadeTile::default() } });
         }
         if !changes.is_empty() {
-            self.change_mesh(profile, &changes);
+            self.change_mesh(profile, &changes, None);
         }
 
         if let (None, Some((tiles, _))) = (profile, after) {

@@ -8,6 +8,7 @@ mod edits;
 mod geometry;
 mod job;
 mod loading;
+mod prepared;
 mod profile_tiles;
 mod queue;
 mod saved;
@@ -61,6 +62,11 @@ pub(crate) struct Tiles {
 }
 
 impl Tiles {
+    /// With fixed timing, a step may follow the last at once, so there is no time to prepare a navmesh for it.
+    fn prepares_meshes(&self) -> bool {
+        self.timing == TileTiming::WhenReady && self.threads.has_background()
+    }
+
     fn note_problem(&mut self, message: String) {
         if self.known_problems.insert(message.clone()) {
             self.unreported.push(message);

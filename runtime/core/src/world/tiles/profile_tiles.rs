@@ -7,6 +7,7 @@ use prowl_nav::{Geometry, TilePosition};
 
 use super::edits::{Edit, LEVEL, Version};
 use super::job::Job;
+use super::prepared::{Exchange, PreparedMesh};
 use super::queue::{Queue, Request, Urgency};
 use super::window::{MAX_LOADED, Window};
 use crate::assets::Streaming;
@@ -28,6 +29,8 @@ pub(super) struct ProfileTiles {
     /// `None` if the level is not streamed. Every tile is loaded then.
     pub window: Option<Window>,
     pub queue: Queue,
+    /// It is not part of the state.
+    pub prepared: Option<Arc<PreparedMesh>>,
 }
 
 /// Unlike a version, this can be compared with that of another run.
@@ -61,6 +64,7 @@ impl ProfileTiles {
             edited: BTreeMap::new(),
             window: None,
             queue: Queue::default(),
+            prepared: None,
         }
     }
 
@@ -160,24 +164,26 @@ impl ProfileTiles {
         true
     }
 
-    /// Takes a tile out of the queue, and waits for it if it is not made yet. `None` if it was not asked for.
-    pub fn arrive(&mut self, position: TilePosition, tick: u64) -> Option<TileChange> {
-        let (request, job) = self.queue.remove(position)?;
-        if let Some(window) = &mut self.window {
-            window.loaded.insert(position);
-        }
-        if request.is_outdated {
-            self.request(position, Some(request.version), Urgency::Edit, tick);
-        }
-        Some(TileChange { position, made: job.wait().clone() })
+    /// What a step does in which these tiles are announced: those that were asked for arrive, and some others go.
+    pub fn exchanges(&self, announced: BTreeSet<TilePosition>) -> Vec<Exchange> {
+        let arrival = |position| Some(Exchange { position, job: Some(self.queue.job_of(position)?) });
+        let mut exchanges = Vec::from_iter(announced.into_iter().filter_map(arrival));
+        let unloaded = self.window.as_ref().map_or(Vec::new(), |window| window.next_to_unload(!exchanges.is_empty()));
+        exchanges.extend(unloaded.into_iter().map(|position| Exchange { position, job: None }));
+        exchanges
     }
 
-    pub fn unload_some(&mut self, has_arrivals: bool) -> Vec<TileChange> {
-        let unloaded = self.window.as_mut().map_or(Vec::new(), |window| window.unload_some(has_arrivals));
-        for &position in &unloaded {
-            self.queue.remove(position);
+    pub fn note_exchange(&mut self, exchange: &Exchange, tick: u64) {
+        let position = exchange.position;
+        let request = self.queue.remove(position);
+        match &mut self.window {
+            Some(window) if exchange.job.is_none() => return window.unload(position),
+            Some(window) => _ = window.loaded.insert(position),
+            None => {}
         }
-        unloaded.into_iter().map(|position| TileChange { position, made: MadeTile::default() }).collect()
+        if let Some(request) = request.filter(|request| request.is_outdated) {
+            self.request(position, Some(request.version), Urgency::Edit, tick);
+        }
     }
 
     /// Each tile that the navmesh has in place of the stage's.

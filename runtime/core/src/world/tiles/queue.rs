@@ -63,8 +63,12 @@ impl Queue {
         self.in_order.insert(place, (request, job));
     }
 
-    pub fn remove(&mut self, position: TilePosition) -> Option<(Request, Arc<Job>)> {
-        self.in_order.remove(&self.places.remove(&position)?)
+    pub fn remove(&mut self, position: TilePosition) -> Option<Request> {
+        self.in_order.remove(&self.places.remove(&position)?).map(|(request, _)| request)
+    }
+
+    pub fn job_of(&self, position: TilePosition) -> Option<Arc<Job>> {
+        self.in_order.get(self.places.get(&position)?).map(|(_, job)| job.clone())
     }
 
     pub fn contains(&self, position: TilePosition) -> bool {

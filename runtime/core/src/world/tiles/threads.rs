@@ -54,19 +54,24 @@ impl Threads {
         Self { background: Background::OfGame(Arc::new(spawn)), ..self }
     }
 
-    /// Returns false, and drops the job, if there are no background threads.
-    pub(super) fn spawn(&self, job: impl FnOnce() + Send + 'static) -> bool {
+    pub(super) fn has_background(&self) -> bool {
+        match &self.background {
+            Background::Shared => SHARED.is_some(),
+            Background::Own(pool) => pool.is_some(),
+            Background::OfGame(_) => true,
+        }
+    }
+
+    /// If there are no background threads, the job is dropped.
+    pub(super) fn spawn(&self, job: impl FnOnce() + Send + 'static) {
         let pool = match &self.background {
             Background::Shared => &*SHARED,
             Background::Own(pool) => pool,
-            Background::OfGame(spawn) => {
-                spawn(Box::new(job));
-                return true;
-            }
+            Background::OfGame(spawn) => return spawn(Box::new(job)),
         };
-        let Some(pool) = pool else { return false };
-        pool.spawn(job);
-        true
+        if let Some(pool) = pool {
+            pool.spawn(job);
+        }
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) struct Window {
     keep_reach: f32,
     /// It includes positions at which the level has no tile.
     pub loaded: BTreeSet<TilePosition>,
-    /// The loaded tiles that were out of reach when they were last looked at.
+    /// The loaded tiles that are out of reach.
     leaving: BTreeSet<TilePosition>,
 }
 
@@ -81,7 +81,8 @@ impl Window {
             }
         }
         doubtful.retain(|&position| !self.keeps(position));
-        self.leaving.extend(doubtful);
+        let still_leaving = self.leaving.iter().copied().filter(|&position| !self.keeps(position));
+        self.leaving = still_leaving.chain(doubtful).collect();
 
         let mut wanted = Vec::new();
         for &center in self.centers.iter().filter(|center| is_reach_new || !before.contains(center)) {
@@ -96,18 +97,15 @@ impl Window {
         Shift { wanted: wanted.into_iter().map(|(_, position)| position).collect(), has_shrunk }
     }
 
-    /// Unloads this tick's share of the tiles that are out of reach, and returns them.
-    pub fn unload_some(&mut self, has_arrivals: bool) -> Vec<TilePosition> {
+    /// A tick's share of the tiles that are out of reach.
+    pub fn next_to_unload(&self, has_arrivals: bool) -> Vec<TilePosition> {
         let count = self.leaving.len() / MANY_LEAVING + usize::from(!has_arrivals);
-        let mut unloaded = Vec::new();
-        while unloaded.len() < count
-            && let Some(position) = self.leaving.pop_first()
-        {
-            if !self.keeps(position) && self.loaded.remove(&position) {
-                unloaded.push(position);
-            }
-        }
-        unloaded
+        self.leaving.iter().copied().take(count).collect()
+    }
+
+    pub fn unload(&mut self, position: TilePosition) {
+        self.leaving.remove(&position);
+        self.loaded.remove(&position);
     }
 }
 
