@@ -62,6 +62,8 @@ fn movement(ui: &mut Ui, agent: &AgentDetail, is_waiting: bool) {
         Some(_) if agent.is_trapped => "Trapped by an obstacle, with no way out".to_owned(),
         Some(_) if agent.is_on_link && agent.is_held_on_link => "Held on a link".to_owned(),
         Some(_) if agent.is_on_link => "Crossing a link".to_owned(),
+        Some((NavStatus::Moving, left)) if agent.is_unloaded => format!("On the coarse graph, {left:.0} m to go"),
+        Some((NavStatus::Idle | NavStatus::Arrived, _)) if agent.is_unloaded => "Dormant: tile not loaded".to_owned(),
         Some((NavStatus::Moving, left)) if is_waiting => format!("On its way, {left:.1} m to go"),
         Some((NavStatus::Moving, left)) => format!("Walking, {left:.1} m to go"),
         Some((NavStatus::Pending, _)) => "Waiting for a path".to_owned(),

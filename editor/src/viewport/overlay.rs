@@ -27,6 +27,7 @@ impl Canvas {
                 Ink::Sight => (1.6, colors::SIGHT.gamma_multiply(0.5)),
                 Ink::Memory | Ink::Suspicion => (1.6, colors::MEMORY),
                 Ink::Velocity => (1.6, colors::VELOCITY),
+                Ink::CoarsePath => (1.6, colors::ORANGE),
                 Ink::Hearing => (1.4, colors::HEARING.gamma_multiply(0.8)),
                 Ink::Noise => (1.2, colors::NOISE.gamma_multiply(0.5)),
                 Ink::Place => (1.2, colors::PLACE.gamma_multiply(0.65)),

@@ -124,6 +124,9 @@ fn path(query: &Query, start: Vec3, goal: Vec3) -> Option<Answer> {
     if !path.crossings().is_empty() {
         words += &format!(", {}", count(path.crossings().len(), "link"));
     }
+    if path.has_coarse_part() {
+        words += ", on the coarse graph where tiles are not loaded";
+    }
     Some(Answer { words, is_yes: path.status() == PathStatus::Complete, lines: vec![line] })
 }
 

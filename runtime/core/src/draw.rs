@@ -47,6 +47,8 @@ pub enum Ink {
     Spawner,
     /// A spawner's activation range, or a level of detail distance.
     Reach,
+    /// The part of an agent's path that is on the coarse graph.
+    CoarsePath,
 }
 
 /// One thing to draw, in world space.
@@ -175,10 +177,16 @@ impl World {
             canvas.draw(Shape::Circle(at, 0.6), Ink::Claim);
             canvas.draw(Shape::Line(vec![pose.position, at]), Ink::Claim);
         }
-        if let Some(corners) = agent.nav().map(|nav| nav.remaining_corners())
-            && let Some(end) = corners.clone().last()
+        if let Some(nav) = agent.nav()
+            && let Some(end) = nav.remaining_corners().last()
         {
-            canvas.draw(Shape::Line(std::iter::once(pose.position).chain(corners).collect()), Ink::Path);
+            let corners = Vec::from_iter(std::iter::once(pose.position).chain(nav.remaining_corners()));
+            let last_exact = nav.exact_corners_left();
+            for (part, ink) in [(&corners[..=last_exact], Ink::Path), (&corners[last_exact..], Ink::CoarsePath)] {
+                if part.len() > 1 {
+                    canvas.draw(Shape::Line(part.to_vec()), ink);
+                }
+            }
             canvas.draw(Shape::Marker(end), Ink::Path);
         }
         if let Some(velocity) = agent.nav().map(|nav| nav.velocity()).filter(|&velocity| velocity != Vec3::ZERO) {

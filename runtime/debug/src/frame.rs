@@ -135,6 +135,8 @@ pub struct AgentDetail {
     pub nav: Option<(NavStatus, f32)>,
     /// Whether an obstacle covers it, and it has no way out.
     pub is_trapped: bool,
+    /// Whether its tile is not loaded, so that it is dormant or travels on the coarse graph.
+    pub is_unloaded: bool,
     /// Whether it is crossing an off-mesh link.
     pub is_on_link: bool,
     /// Whether the game holds it on its link, or will hold it on the next one.

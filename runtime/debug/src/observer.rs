@@ -79,6 +79,7 @@ impl Observer {
             fields: agent.fields().map(|(name, value)| (name.to_owned(), value)).collect(),
             nav: agent.nav().map(|nav| (nav.status(), nav.remaining_distance(agent.feet().position))),
             is_trapped: agent.nav().is_some_and(|nav| nav.is_trapped()),
+            is_unloaded: agent.nav().is_some_and(|nav| nav.is_dormant() || nav.is_on_coarse_graph()),
             is_on_link: agent.nav().is_some_and(|nav| nav.crossing().is_some()),
             is_held_on_link: agent.nav().is_some_and(|nav| nav.is_held_on_link()),
             targets: agent.awareness().map_or(Vec::new(), |awareness| awareness.targets().to_vec()),

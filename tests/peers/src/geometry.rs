@@ -16,7 +16,7 @@ fn height(x: f32, z: f32) -> f32 {
     8.0 + 6.0 * (x / 47.0).sin() * (z / 59.0).cos() + 1.5 * (x / 13.0 + 1.0).sin() * (z / 17.0).sin()
 }
 
-fn on_ground(point: Vec3) -> Vec3 {
+pub fn on_ground(point: Vec3) -> Vec3 {
     point.with_y(height(point.x, point.z))
 }
 

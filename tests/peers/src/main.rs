@@ -1,6 +1,7 @@
 //! Benchmarks Prowl against other libraries, and prints Markdown tables. An argument selects one table by name.
 
 mod bake;
+mod coarse;
 mod crowd;
 mod data;
 mod flow;
@@ -19,7 +20,7 @@ static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let wanted = std::env::args().nth(1);
-    let tables: [(&str, fn()); 15] = [
+    let tables: [(&str, fn()); 16] = [
         ("bake", bake::compare),
         ("terrain", bake::terrain),
         ("rebake", bake::move_a_crate),
@@ -28,6 +29,7 @@ fn main() {
         ("paths", paths::compare_with_detour),
         ("optimal", paths::compare_with_polyanya),
         ("partial", scaling::partial_paths),
+        ("coarse", coarse::costs),
         ("crowd", crowd::compare),
         ("flow", flow::compare_with_jupedsim),
         ("one_lane", flow::one_lane),

@@ -67,6 +67,9 @@ struct FoundPath {
     corners: Vec<Vec3>,
     length: f32,
     links: Vec<LinkCrossing>,
+    /// The index of each corner that is reached on the coarse graph.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    coarse: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -110,6 +113,7 @@ impl FindPaths {
                 corners: path.corners().collect(),
                 length: path.length(),
                 links: links.collect(),
+                coarse: (0..path.corners().len()).filter(|&corner| path.is_coarse_at(corner)).collect(),
             });
         }
         let (started, mut searches) = (Instant::now(), 0);
@@ -165,7 +169,8 @@ fn describe(report: &Report) -> String {
                 None => crate::text::point(corner),
             };
             let corners: Vec<_> = corners.iter().enumerate().map(describe).collect();
-            format!("{}, {:.2} m: {}", found.status, found.length, corners.join(" → "))
+            let how = if found.coarse.is_empty() { "" } else { " over the coarse graph" };
+            format!("{}, {:.2} m{how}: {}", found.status, found.length, corners.join(" → "))
         }
     });
     let summary = format!("{}, {:.1} µs each", count(report.paths.len(), "path"), report.mean_us);

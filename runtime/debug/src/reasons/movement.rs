@@ -40,7 +40,7 @@ fn explain(agent: EntityRef) -> String {
     }
     let goal = nav.last_goal();
     let obstruction = || causes::of_path_to(goal, agent);
-    match nav.status() {
+    let mut answer = match nav.status() {
         _ if nav.is_trapped() => obstruction().unwrap_or_else(|| format!("{name} is trapped by an obstacle.")),
         NavStatus::Pending => format!("{name} is waiting for a path to {}.", point(goal)),
         NavStatus::Moving => of_walking(agent, nav),
@@ -50,6 +50,20 @@ fn explain(agent: EntityRef) -> String {
             format!("{name} has given up its move order. {cause}")
         }
         _ => format!("{name} has no move order."),
+    };
+    answer.extend(of_ground(agent).map(|ground| format!(" {ground}")));
+    answer
+}
+
+/// Says what the agent does because its ground is not loaded. `None` if it is loaded.
+pub(crate) fn of_ground(agent: EntityRef) -> Option<String> {
+    let nav = agent.nav()?;
+    if nav.is_dormant() {
+        Some("Its tile is not loaded, so it is dormant until it gets a move order.".to_owned())
+    } else if nav.is_on_coarse_graph() {
+        Some("Its tile is not loaded, so it travels on the coarse graph, and does not avoid other agents.".to_owned())
+    } else {
+        None
     }
 }
 

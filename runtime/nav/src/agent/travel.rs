@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::arrival::GAME_TOLERANCE;
 use super::footing::{Footing, Trap};
+use super::idle::Place;
 use super::step::ROUNDING;
 use super::stuck_detector::StuckDetector;
 use super::{Mover, NavAgent, NavEvent};
@@ -91,6 +92,10 @@ impl NavAgent {
         }
         if !was_moved && self.mover == Mover::Itself {
             self.feet = mesh.query(&self.settings.filter).coarse_footing(here).filter(|feet| !feet.is_coarse());
+        }
+        if self.destination().is_none() {
+            // Agents pass through each other on the coarse graph, so several may have stopped at one point.
+            self.place = self.feet.map(|feet| Place::after_shove(feet.position));
         }
         false
     }

@@ -7,9 +7,12 @@
 //!
 //! Nothing is remembered between queries, so a result depends only on what the navmesh holds.
 
+mod label;
 mod links;
 mod paths;
 mod points;
+mod portals;
+mod relief;
 mod search;
 mod shape;
 mod simplify;
@@ -23,7 +26,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{IVec2, Vec3};
-use prowl_base::math::ground;
 
 use crate::mesh::{NONE, Placed, TileRange};
 use crate::{Link, LinkId, NavMesh, TilePosition};
@@ -124,9 +126,9 @@ impl NavMesh {
         }
     }
 
-    /// The walls of the coarse graph, and its borders between area types, within `radius` of a point.
+    /// The walls of the coarse graph, and its borders between area types.
     #[doc(hidden)]
-    pub fn coarse_outlines(&self, center: Vec3, radius: f32) -> Vec<[Vec3; 2]> {
+    pub fn coarse_outlines(&self) -> Vec<[Vec3; 2]> {
         let mut lines = Vec::new();
         for shape in self.coarse.iter().flat_map(|graph| &graph.shapes) {
             for corner in &shape.corners {
@@ -136,7 +138,7 @@ impl NavMesh {
                     Beyond::Seam(_) => false,
                     Beyond::Corner(twin) => area_of(corner.cell) > area_of(shape.corners[twin as usize].cell),
                 };
-                if is_outline && ground(corner.at - center).length() <= radius {
+                if is_outline {
                     lines.push([corner.at, shape.corners[corner.next as usize].at]);
                 }
             }

@@ -1,17 +1,18 @@
-//! Nearest points, random points and escapes where tiles are not loaded.
+//! Nearest points, raycasts, random points and escapes where tiles are not loaded.
 
 use std::collections::BTreeSet;
 use std::f32::consts::TAU;
 
-use glam::Vec3;
-use prowl_base::math::{Pose, Random, yaw_of};
+use glam::{DVec2, Vec3};
+use prowl_base::math::{Pose, Random, from_ground, yaw_of};
 
+use super::search::Step;
 use super::shape::flat;
 use super::simplify::LARGEST_FILLED_HOLE;
 use super::view::{CellId, Spot, View};
 use crate::mesh::Area;
 use crate::query::nearest_on_segment;
-use crate::{Filter, Location, NavMesh, Query};
+use crate::{Filter, Location, NavMesh, Path, Query, Raycast};
 
 /// The limit for rejection sampling.
 const TRIES: usize = 256;
@@ -45,6 +46,37 @@ impl Query<'_> {
         let mut view = View::new(self)?;
         let spot = view.snap(feet, LARGEST_FILLED_HOLE, |_| true)?;
         Some(view.location_of(spot))
+    }
+
+    pub(crate) fn coarse_raycast(&self, from: Vec3, to: Vec3) -> Option<Raycast> {
+        let mut view = View::new(self)?;
+        let start = view.spot_of(&self.snap_start(from)?, self.range)?;
+        let mut steps = Vec::new();
+        let is_clear = view.walk(start.cell, flat(start.position), flat(to), &mut steps);
+        let &Step { cell, at, .. } = steps.last()?;
+        let shape = view.shape(cell);
+        let gap = |[a, b]: &[DVec2; 2]| nearest_on_segment(*a, *b, at).distance(at);
+        let sides = shape.ring(cell.index).iter().map(|corner| shape.ends(corner).map(flat));
+        let [a, b] = sides.min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+        let wall_normal = if is_clear { None } else { Some(from_ground((b - a).perp().normalize_or_zero().as_vec2())) };
+        Some(Raycast { end: view.location(cell, at), wall_normal })
+    }
+
+    /// What the area types add to the length of a path's legs in tiles that are not loaded.
+    pub(crate) fn coarse_surcharge(&self, path: &Path) -> f64 {
+        let Some(mut view) = View::new(self) else { return 0.0 };
+        let mut surcharge = 0.0;
+        for (corner, leg) in path.points.windows(2).enumerate() {
+            let middle = leg[0].position.midpoint(leg[1].position);
+            if leg[1].is_coarse()
+                && !path.has_link_at(corner)
+                && self.mesh.is_unloaded(middle)
+                && let Some(spot) = view.locate(middle, 0.0, |_| true)
+            {
+                surcharge += (view.rate(spot.cell) - 1.0) * flat(leg[0].position).distance(flat(leg[1].position));
+            }
+        }
+        surcharge
     }
 
     pub(crate) fn coarse_point_around(

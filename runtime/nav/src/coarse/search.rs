@@ -8,11 +8,12 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use glam::{DVec2, Vec3};
 
+use super::label::{Label, crossing_of};
 use super::links::LinkStep;
+use super::portals::Portal;
 use super::shape::flat;
-use super::view::{CellId, Portal, Spot, View};
+use super::view::{CellId, Spot, View};
 use crate::mesh::NONE;
-use crate::query::nearest_on_segment;
 
 /// Routes keep this many meters from the ends of a portal, so that no turn lies exactly on the next portal.
 const INSET: f64 = 0.01;
@@ -46,73 +47,6 @@ pub(super) struct Request {
     pub accepts_partial: bool,
     /// Whether any route will do.
     pub is_greedy: bool,
-}
-
-/// A way into a cell.
-#[derive(Clone, Copy)]
-struct Label {
-    cell: CellId,
-    parent: u32,
-    /// An index into the search's links, or [`NONE`] for a way on foot.
-    link: u32,
-    /// The last turn, and the cost up to it.
-    turn: DVec2,
-    cost: f64,
-    /// The right and the left end of the part of the portal that can be seen from the turn. `None` if the turn is the
-    /// point at which the cell is entered.
-    window: Option<[DVec2; 2]>,
-}
-
-impl Label {
-    /// The end of the window that the way to a point of the cell turns around, if the point is hidden.
-    #[inline]
-    fn turn_toward(&self, point: DVec2) -> Option<DVec2> {
-        let [right, left] = self.window?;
-        let line = point - self.turn;
-        if (right - self.turn).perp_dot(line) >= 0.0 && line.perp_dot(left - self.turn) >= 0.0 {
-            return None;
-        }
-        let length_by = |end: DVec2| self.turn.distance(end) + end.distance(point);
-        Some(if length_by(right) <= length_by(left) { right } else { left })
-    }
-
-    #[inline]
-    fn cost_to(&self, point: DVec2, rate: f64) -> f64 {
-        let by = |end: DVec2| self.turn.distance(end) + end.distance(point);
-        self.cost + rate * self.turn_toward(point).map_or_else(|| self.turn.distance(point), by)
-    }
-
-    /// Where the way to a point of the cell enters it.
-    fn entry_toward(&self, point: DVec2) -> DVec2 {
-        let Some(window) = self.window else { return self.turn };
-        self.turn_toward(point).unwrap_or_else(|| crossing_of(window, self.turn, point))
-    }
-
-    /// The part of a portal that can be seen through the window.
-    #[inline]
-    fn visible_part(&self, mut ends: [DVec2; 2]) -> Option<[DVec2; 2]> {
-        let Some([right, left]) = self.window else { return Some(ends) };
-        for border in [right - self.turn, self.turn - left] {
-            let [first, second] = ends.map(|end| border.perp_dot(end - self.turn));
-            if first <= 0.0 && second <= 0.0 {
-                return None;
-            }
-            if first < 0.0 || second < 0.0 {
-                ends[usize::from(second < 0.0)] = ends[0].lerp(ends[1], first / (first - second));
-            }
-        }
-        Some(ends)
-    }
-}
-
-/// The point of a segment that is nearest to the line through two points.
-fn crossing_of([a, b]: [DVec2; 2], from: DVec2, to: DVec2) -> DVec2 {
-    let [first, second] = [a, b].map(|end| (to - from).perp_dot(end - from));
-    if first == second {
-        nearest_on_segment(a, b + f64::EPSILON, to)
-    } else {
-        a.lerp(b, (first / (first - second)).clamp(0.0, 1.0))
-    }
 }
 
 /// The reached point that is closest to a goal.
@@ -190,6 +124,7 @@ impl Search<'_, '_> {
         let mut closest = Closest { label: 0, at: turn, distance: f32::INFINITY, estimate: 0.0 };
         let mut enclosure = None;
         let mut closed = 0;
+        let mut unmeasured = Vec::new();
         let mut portals = Vec::new();
         while let Some(Reverse(key)) = self.open.pop() {
             let index = key as u32;
@@ -204,20 +139,14 @@ impl Search<'_, '_> {
                 return Some(self.route_to(index, flat(goal), true));
             }
 
-            if self.view.center(label.cell).distance(flat(goal)) - 1.5 * tile_width < f64::from(closest.distance) {
-                let shape = self.view.shape(label.cell);
-                let at = shape.clamp_into(label.cell.index, flat(goal));
-                let distance = shape.with_height(label.cell.index, at).distance(goal);
-                if distance < closest.distance {
-                    closest = Closest { label: index, at, distance, estimate };
-                }
-            }
+            unmeasured.push((index, estimate));
             closed += 1;
             if closed == ENCLOSURE_CELLS {
                 enclosure = goal_cell.and_then(|cell| self.view.enclosure_around(cell, &self.request));
             }
             // The rest of the level need not be searched once the route has come up to the enclosure.
             if let Some(radius) = enclosure {
+                self.find_closest(&mut unmeasured, &mut closest);
                 let is_beside = closest.at.distance(flat(goal)) <= radius + tile_width;
                 if !self.request.accepts_partial
                     || (is_beside && estimate > closest.estimate + 4.0 * (radius + tile_width))
@@ -234,10 +163,27 @@ impl Search<'_, '_> {
             }
             self.offer_links(&label, index);
         }
-        if self.request.accepts_partial && closed > 0 {
-            Some(self.route_to(closest.label, closest.at, false))
-        } else {
-            None
+        if !self.request.accepts_partial || closed == 0 {
+            return None;
+        }
+        self.find_closest(&mut unmeasured, &mut closest);
+        Some(self.route_to(closest.label, closest.at, false))
+    }
+
+    /// `closed` has labels with their estimates. A search that reaches its goal never needs to measure them.
+    fn find_closest(&self, closed: &mut Vec<(u32, f64)>, closest: &mut Closest) {
+        let goal = self.request.goal;
+        let widest_cell = 1.5 * f64::from(self.view.mesh.tile_width());
+        for (label, estimate) in closed.drain(..) {
+            let cell = self.labels[label as usize].cell;
+            if self.view.center(cell).distance(flat(goal)) - widest_cell < f64::from(closest.distance) {
+                let shape = self.view.shape(cell);
+                let at = shape.clamp_into(cell.index, flat(goal));
+                let distance = shape.with_height(cell.index, at).distance(goal);
+                if distance < closest.distance {
+                    *closest = Closest { label, at, distance, estimate };
+                }
+            }
         }
     }
 

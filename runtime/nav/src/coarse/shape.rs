@@ -1,15 +1,17 @@
 //! The convex cells of one tile, in the form that coarse queries run on.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DVec2, Vec2, Vec3};
 use prowl_base::math::ground;
 
-use crate::mesh::{Area, Faces, NONE, Rectangle, Side, TileSide};
+use super::relief::Relief;
+use crate::mesh::{Area, Faces, Rectangle, Side, TileSide};
 use crate::query::nearest_on_segment;
 
 /// The most meters by which simplifying changes a height, in a tile with one story and in a tile with several.
-const HEIGHT_TOLERANCE: f32 = 1.0;
+const HEIGHT_TOLERANCE: f32 = 0.75;
 const HEIGHT_TOLERANCE_OF_STORIES: f32 = 0.4;
 
 pub(super) fn height_tolerance(has_stories: bool) -> f32 {
@@ -34,6 +36,7 @@ pub(super) struct Cell {
     pub corners: Range<u32>,
     pub center: Vec2,
     pub area: Area,
+    pub relief: Option<Arc<Relief>>,
 }
 
 /// A corner, and the side that starts at it.
@@ -93,12 +96,12 @@ impl Shape {
                 sum += corner.at;
             }
             let center = (sum / polygon.corners.len() as f64).as_vec2();
-            cells.push(Cell { corners: polygon.corners.clone(), center, area: area_of(polygon.area) });
+            cells.push(Cell { corners: polygon.corners.clone(), center, area: area_of(polygon.area), relief: None });
         }
         Self { cells: cells.into(), corners: corners.into(), has_stories }
     }
 
-    /// The cells in the form that volumes are cut into.
+    /// The cells in the form that volumes are cut into. Each has its index in place of a floor, and its pieces keep that.
     pub fn to_faces(&self, area_names: &[String]) -> Faces {
         let mut faces = Faces { area_names: area_names.to_vec(), ..Faces::default() };
         for (cell, index) in self.cells.iter().zip(0..) {
@@ -110,7 +113,7 @@ impl Shape {
                 };
                 faces.corners.push(crate::mesh::FaceCorner { at: flat(corner.at), height: corner.at.y, side });
             }
-            faces.close_polygon(NONE, cell.area);
+            faces.close_polygon(index, cell.area);
         }
         faces
     }
@@ -144,9 +147,12 @@ impl Shape {
         best
     }
 
-    /// Each side counts by how near it is, so that two cells agree along the side between them.
+    /// Without a relief, each side counts by how near it is, so that two cells agree along the side between them.
     pub fn with_height(&self, cell: u32, at: DVec2) -> Vec3 {
         let point = at.as_vec2();
+        if let Some(relief) = &self.cells[cell as usize].relief {
+            return Vec3::new(point.x, relief.height_at(point), point.y);
+        }
         let mut sum = 0.0;
         let mut weights = 0.0;
         let base = self.ring(cell)[0].at.y;
@@ -162,9 +168,9 @@ impl Shape {
         Vec3::new(point.x, base + sum / weights, point.y)
     }
 
-    /// How far the heights can be from those of the real floor. A hill between the corners adds to the tolerance.
+    /// How far the heights can be from those of the real floor. A bump between the samples adds to the tolerance.
     pub fn height_error(&self) -> f32 {
-        1.5 * height_tolerance(self.has_stories)
+        2.0 * height_tolerance(self.has_stories)
     }
 
     /// A floor beneath the point is preferred to one that is as far above it.

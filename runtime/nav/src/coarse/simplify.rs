@@ -5,13 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, Vec3};
 use prowl_base::math::sides_of;
 
-use super::shape::height_tolerance;
+use super::relief;
+use super::shape::{Shape, flat, height_tolerance};
 use super::triangles::{LineKind, Tolerance, Triangles, Vertex};
 use crate::NavTile;
-use crate::mesh::{Area, BakeInfo, Faces, NONE, Side, UNITS_PER_CELL};
+use crate::mesh::{Area, BakeInfo, Faces, NONE, Rectangle, Side, UNITS_PER_CELL};
 
 /// A hole in the floor of up to this many meters across, as around a tree, is left out.
 pub(super) const LARGEST_FILLED_HOLE: f32 = 4.0;
@@ -33,6 +34,8 @@ pub(super) struct OutlineCell {
     /// By the number that the level gives it.
     pub area: Area,
     pub corners: Vec<OutlineCorner>,
+    /// The heights of its relief, if it needs one.
+    pub relief: Vec<f32>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,7 +61,9 @@ pub(crate) fn simplify(baked: &NavTile, info: &BakeInfo, level_areas: &[String])
     fill_holes(&mut triangles, walls, largest_hole, info.grid.tile_size * UNITS_PER_CELL);
     let has_stories = has_stories(&faces);
     let aside = f64::from(WALL_TOLERANCE * info.agent.radius) * units_per_meter;
-    triangles.reduce(Tolerance { aside, height: height_tolerance(has_stories) });
+    // Only among stories must the corners follow the floor, to tell which story a cell is on.
+    let height = if has_stories { height_tolerance(has_stories) } else { f32::INFINITY };
+    triangles.reduce(Tolerance { aside, height });
 
     let mut outline = Outline { has_stories, ..Outline::default() };
     let mut numbers = BTreeMap::new();
@@ -71,9 +76,39 @@ pub(crate) fn simplify(baked: &NavTile, info: &BakeInfo, level_areas: &[String])
             });
             corners.push(OutlineCorner { vertex, is_wall: triangles.line_between(start, end) == Some(LineKind::Wall) });
         }
-        outline.cells.push(OutlineCell { area: ring.area, corners });
+        outline.cells.push(OutlineCell { area: ring.area, corners, relief: Vec::new() });
     }
+    add_reliefs(&mut outline, &faces, baked);
     outline
+}
+
+fn add_reliefs(outline: &mut Outline, faces: &Faces, baked: &NavTile) {
+    let NavTile { tile, grid, .. } = baked;
+    let shape = outline.to_shape(baked.position(), *grid);
+    let [min, max] = grid.tile_corners(baked.position());
+    let polygons = Shape::new(faces, Rectangle { min, max }, outline.has_stories, |area| area, |_, _| 0.0);
+    // A sample is on the polygon under it. Among stories, it is on the one at about its height.
+    let floor_at = |guess: Vec3| {
+        let mut best = guess.y;
+        let mut least = f64::INFINITY;
+        for (polygon, index) in faces.polygons.iter().zip(0..) {
+            let at = polygons.clamp_into(index, flat(guess));
+            let aside = at.distance(flat(guess));
+            if aside < least {
+                let height = tile.height_at(polygon.floor, at, *grid);
+                let distance = aside + if outline.has_stories { f64::from((height - guess.y).abs()) } else { 0.0 };
+                if distance < least {
+                    least = distance;
+                    best = height;
+                }
+            }
+        }
+        best
+    };
+    let reliefs = Vec::from_iter((0..shape.cells.len() as u32).map(|cell| relief::fit(&shape, cell, floor_at)));
+    for (cell, relief) in outline.cells.iter_mut().zip(reliefs) {
+        cell.relief = relief;
+    }
 }
 
 /// An island that reaches a seam is kept, because only the neighbors could tell its size.

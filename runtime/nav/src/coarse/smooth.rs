@@ -2,9 +2,10 @@
 
 use glam::DVec2;
 
+use super::portals::Portal;
 use super::search::Step;
 use super::shape::flat;
-use super::view::{CellId, Portal, View};
+use super::view::{CellId, View};
 
 /// A point within this many meters of a cell is in it.
 const TOUCHING: f64 = 2e-3;

@@ -1,11 +1,13 @@
-//! The coarse graph as a file stores it. Most tiles of open country take six bytes.
+//! The coarse graph as a file stores it. A tile of level, open ground takes seven bytes.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{IVec2, UVec2};
 use serde::{Deserialize, Serialize};
 
 use super::CoarseGraph;
+use super::relief::Relief;
 use super::shape::Shape;
 use super::simplify::{Outline, OutlineCell, OutlineCorner};
 use super::triangles::Vertex;
@@ -34,6 +36,7 @@ enum StoredTile {
     Open {
         area: Area,
         rises: [i32; 4],
+        relief: Vec<i32>,
     },
     Shaped {
         vertices: Vec<StoredVertex>,
@@ -53,6 +56,7 @@ struct StoredCell {
     area: Area,
     /// Twice the index of each vertex, plus 1 if a wall starts there.
     corners: Vec<u32>,
+    relief: Vec<i32>,
 }
 
 fn tile_corners(grid: Grid) -> [IVec2; 4] {
@@ -83,8 +87,8 @@ impl GraphWriter {
     }
 
     fn pack(&mut self, outline: &Outline, grid: Grid) -> StoredTile {
-        let mut rise_to = |vertex: &Vertex| {
-            let height = (vertex.height / HEIGHT_STEP).round() as i32;
+        let mut rise_to = |height: f32| {
+            let height = (height / HEIGHT_STEP).round() as i32;
             height.wrapping_sub(std::mem::replace(&mut self.height, height))
         };
         if let [cell] = &outline.cells[..]
@@ -93,14 +97,19 @@ impl GraphWriter {
             && let [Some(a), Some(b), Some(c), Some(d)] =
                 tile_corners(grid).map(|at| outline.vertices.iter().find(|vertex| vertex.at == at))
         {
-            return StoredTile::Open { area: cell.area, rises: [a, b, c, d].map(rise_to) };
+            let rises = [a, b, c, d].map(|vertex| rise_to(vertex.height));
+            let relief = cell.relief.iter().copied().map(rise_to).collect();
+            return StoredTile::Open { area: cell.area, rises, relief };
         }
-        let vertices = outline.vertices.iter().map(|it| StoredVertex { at: it.at.as_uvec2(), rise: rise_to(it) });
+        let vertices =
+            outline.vertices.iter().map(|it| StoredVertex { at: it.at.as_uvec2(), rise: rise_to(it.height) });
+        let vertices = vertices.collect();
         let cells = outline.cells.iter().map(|cell| StoredCell {
             area: cell.area,
             corners: cell.corners.iter().map(|corner| 2 * corner.vertex + u32::from(corner.is_wall)).collect(),
+            relief: cell.relief.iter().copied().map(&mut rise_to).collect(),
         });
-        StoredTile::Shaped { vertices: vertices.collect(), cells: cells.collect(), has_stories: outline.has_stories }
+        StoredTile::Shaped { vertices, cells: cells.collect(), has_stories: outline.has_stories }
     }
 }
 
@@ -120,10 +129,7 @@ pub(super) fn read(bytes: Vec<u8>, mesh: &NavMesh) -> Option<CoarseGraph> {
             if !(is_in_reach && is_valid(&outline, grid, mesh.area_types.declared().len())) {
                 return None;
             }
-            let faces = to_faces(&outline, position, grid);
-            let height_of = |_, corner: usize| faces.corners[corner].height;
-            let shape = Shape::new(&faces, mesh.tile_rectangle(position), outline.has_stories, |area| area, height_of);
-            graph.insert(position, shape);
+            graph.insert(position, outline.to_shape(position, grid));
         }
     }
     for (position, links) in stored.links {
@@ -139,32 +145,31 @@ pub(super) fn read(bytes: Vec<u8>, mesh: &NavMesh) -> Option<CoarseGraph> {
 }
 
 fn unpack(tile: StoredTile, grid: Grid, height: &mut i32) -> Outline {
-    let mut vertex = |at: IVec2, rise: i32| {
+    let mut height_after = |rise: i32| {
         *height = height.wrapping_add(rise);
-        Vertex { at, height: *height as f32 * HEIGHT_STEP }
+        *height as f32 * HEIGHT_STEP
     };
-    let corner = |bits: u32| OutlineCorner { vertex: bits / 2, is_wall: bits % 2 == 1 };
-    match tile {
-        StoredTile::Open { area, rises } => Outline {
-            vertices: tile_corners(grid).into_iter().zip(rises).map(|(at, rise)| vertex(at, rise)).collect(),
-            cells: vec![OutlineCell { area, corners: [0, 2, 4, 6].map(corner).into() }],
-            has_stories: false,
-        },
-        StoredTile::Shaped { vertices, cells, has_stories } => {
-            let cell =
-                |it: StoredCell| OutlineCell { area: it.area, corners: it.corners.into_iter().map(corner).collect() };
-            Outline {
-                vertices: vertices.into_iter().map(|it| vertex(it.at.as_ivec2(), it.rise)).collect(),
-                cells: cells.into_iter().map(cell).collect(),
-                has_stories,
-            }
+    let (vertices, cells, has_stories) = match tile {
+        StoredTile::Open { area, rises, relief } => {
+            let corners = tile_corners(grid).into_iter().zip(rises);
+            let vertices = corners.map(|(at, rise)| StoredVertex { at: at.as_uvec2(), rise }).collect();
+            (vertices, vec![StoredCell { area, corners: vec![0, 2, 4, 6], relief }], false)
         }
-    }
+        StoredTile::Shaped { vertices, cells, has_stories } => (vertices, cells, has_stories),
+    };
+    let vertices =
+        vertices.into_iter().map(|it| Vertex { at: it.at.as_ivec2(), height: height_after(it.rise) }).collect();
+    let cells = cells.into_iter().map(|cell| OutlineCell {
+        area: cell.area,
+        corners: cell.corners.iter().map(|bits| OutlineCorner { vertex: bits / 2, is_wall: bits % 2 == 1 }).collect(),
+        relief: cell.relief.into_iter().map(&mut height_after).collect(),
+    });
+    Outline { vertices, cells: cells.collect(), has_stories }
 }
 
 fn is_valid(outline: &Outline, grid: Grid, area_types: usize) -> bool {
     let size = IVec2::splat(grid.tile_size * UNITS_PER_CELL);
-    let is_valid_cell = |OutlineCell { area, corners }: &OutlineCell| {
+    let is_valid_cell = |OutlineCell { area, corners, .. }: &OutlineCell| {
         let at = |index: usize| outline.vertices[corners[index % corners.len()].vertex as usize].at;
         usize::from(area.0) <= area_types
             && corners.len() >= 3
@@ -173,6 +178,19 @@ fn is_valid(outline: &Outline, grid: Grid, area_types: usize) -> bool {
     };
     outline.vertices.iter().all(|vertex| vertex.at.clamp(IVec2::ZERO, size) == vertex.at)
         && outline.cells.iter().all(is_valid_cell)
+}
+
+impl Outline {
+    pub(super) fn to_shape(&self, position: TilePosition, grid: Grid) -> Shape {
+        let faces = to_faces(self, position, grid);
+        let [min, max] = grid.tile_corners(position);
+        let height_of = |_, corner: usize| faces.corners[corner].height;
+        let mut shape = Shape::new(&faces, Rectangle { min, max }, self.has_stories, |area| area, height_of);
+        for (index, cell) in self.cells.iter().enumerate() {
+            shape.cells[index].relief = Relief::new(&shape, index as u32, &cell.relief).map(Arc::new);
+        }
+        shape
+    }
 }
 
 /// Two open sides between the same vertices are twins. Any other open side on the tile's border is a seam.

@@ -8,13 +8,13 @@ use std::collections::BTreeMap;
 use glam::{DVec2, IVec2, Vec3};
 
 use super::links::LinkStep;
-use super::shape::{Beyond, CellCorner, Shape, flat};
+use super::shape::{Shape, flat};
 use super::{BLOCK_SIDE, BLOCK_TILES, CoarseGraph, block_of};
-use crate::mesh::{Area, Faces, MeshTile, NONE, Rectangle, TileSide};
+use crate::mesh::{Area, Carver, Faces, MeshTile, NONE, Rectangle, TileSide};
 use crate::{DEFAULT_SNAP_RANGE, Location, NavMesh, Query, TilePosition};
 
-/// Two seams that share fewer meters than this only touch.
-const SHORTEST_PORTAL: f32 = 1e-3;
+/// A point may be this many meters outside its cell, because it is only `f32`.
+const ROUNDING: f32 = 1e-3;
 /// The search for the nearest cell goes at most this many tiles from a point.
 const WIDEST_SEARCH: f32 = 4.0;
 
@@ -30,14 +30,6 @@ pub(super) struct CellId {
 pub(super) struct Spot {
     pub cell: CellId,
     pub position: Vec3,
-}
-
-/// A way from one cell into another.
-#[derive(Clone, Copy)]
-pub(super) struct Portal {
-    pub to: CellId,
-    /// The right and the left end, for someone who goes through it.
-    pub ends: [DVec2; 2],
 }
 
 pub(super) struct ViewTile<'a> {
@@ -138,7 +130,7 @@ impl<'a> View<'a> {
 
     /// The cell that best stands for a point, among those within `range` meters as seen from above.
     pub fn locate(&mut self, point: Vec3, range: f32, is_wanted: impl Fn(Area) -> bool) -> Option<Spot> {
-        let range = range.min(DEFAULT_SNAP_RANGE.max(WIDEST_SEARCH * self.mesh.tile_width())).max(SHORTEST_PORTAL);
+        let range = range.min(DEFAULT_SNAP_RANGE.max(WIDEST_SEARCH * self.mesh.tile_width())).max(ROUNDING);
         let own = self.mesh.tile_position(point);
         let reach = (range / self.mesh.tile_width()).ceil().min(16.0) as i32;
         let around = (-reach..=reach).flat_map(|z| (-reach..=reach).map(move |x| own.offset(IVec2::new(x, z))));
@@ -160,59 +152,8 @@ impl<'a> View<'a> {
         best
     }
 
-    /// Lists the ways out of a cell, whatever the filter says.
-    pub fn portals(&mut self, cell: CellId, portals: &mut Vec<Portal>) {
-        portals.clear();
-        for index in self.shape(cell).cells[cell.index as usize].corners.clone() {
-            let shape = self.shape(cell);
-            let corner = shape.corners[index as usize];
-            match corner.beyond {
-                Beyond::Wall => {}
-                Beyond::Corner(twin) => {
-                    let to = CellId { index: shape.corners[twin as usize].cell, ..cell };
-                    portals.push(Portal { to, ends: shape.ends(&corner).map(flat) });
-                }
-                Beyond::Seam(side) => {
-                    let neighbor = self.neighbor(cell.tile, side);
-                    self.cross_seam(cell.tile, &corner, side, neighbor, portals);
-                }
-            }
-        }
-    }
-
     #[inline]
-    fn cross_seam(&self, tile: u32, corner: &CellCorner, side: TileSide, neighbor: u32, portals: &mut Vec<Portal>) {
-        let [own, other] = [tile, neighbor].map(|tile| &*self.tiles[tile as usize].shape);
-        let axis = axis_along(side);
-        let ends = own.ends(corner);
-        for candidate in other.corners.iter().filter(|it| it.beyond == Beyond::Seam(side.opposite())) {
-            let other_ends = other.ends(candidate);
-            let low = other_ends[0][axis].min(other_ends[1][axis]);
-            let high = other_ends[0][axis].max(other_ends[1][axis]);
-            let shared = ends.map(|mut end| {
-                end[axis] = end[axis].max(low).min(high);
-                end
-            });
-            if (shared[0][axis] - shared[1][axis]).abs() < SHORTEST_PORTAL {
-                continue;
-            }
-            // Among stories, two seams belong together if each is the nearest to the other.
-            let middle = shared[0][axis].midpoint(shared[1][axis]);
-            let is_nearest = |shape: &Shape, seam: &CellCorner, to: [Vec3; 2]| {
-                let gap =
-                    |it: &CellCorner| (height_on(shape.ends(it), axis, middle) - height_on(to, axis, middle)).abs();
-                let covers = |it: &CellCorner| (it.at[axis] < middle) != (shape.ends(it)[1][axis] < middle);
-                !shape.corners.iter().any(|it| it.beyond == seam.beyond && covers(it) && gap(it) < gap(seam))
-            };
-            let has_stories = own.has_stories || other.has_stories;
-            if !has_stories || (is_nearest(other, candidate, ends) && is_nearest(own, corner, other_ends)) {
-                portals.push(Portal { to: CellId { tile: neighbor, index: candidate.cell }, ends: shared.map(flat) });
-            }
-        }
-    }
-
-    #[inline]
-    fn neighbor(&mut self, tile: u32, side: TileSide) -> u32 {
+    pub fn neighbor(&mut self, tile: u32, side: TileSide) -> u32 {
         let ViewTile { position, block, neighbors, .. } = self.tiles[tile as usize];
         if neighbors[side as usize] != NONE {
             return neighbors[side as usize];
@@ -292,22 +233,38 @@ impl<'a> View<'a> {
     }
 
     fn with_volumes(&self, shape: &Shape, position: TilePosition) -> Shape {
-        let faces = shape.to_faces(self.mesh.area_types.declared());
-        let faces = self.mesh.cut_volumes(faces, position, shape.height_error());
-        let area_of = |area| self.number_of(&faces, area);
+        let tile = self.mesh.tile_rectangle(position);
+        let whole = shape.to_faces(self.mesh.area_types.declared());
+        let mut carver = Carver::new(&whole, None, self.mesh.info.grid);
+        for volume in self.mesh.volumes_touching(tile) {
+            // The carver knows only the heights of the corners, so the volume moves by what a relief adds to them.
+            let Rectangle { min, max } = volume.cutter.rectangle();
+            let [min, max] = [min, max].map(|corner| corner.clamp(tile.min, tile.max));
+            let mut down = 0.0f32;
+            let mut up = 0.0f32;
+            for (_, cell) in shape.cells.iter().zip(0..).filter(|(cell, _)| cell.relief.is_some()) {
+                for at in [min, max, min.with_x(max.x), max.with_x(min.x), min.midpoint(max)] {
+                    let at = shape.clamp_into(cell, at);
+                    if at.clamp(min, max).distance(at) < 1.0 {
+                        let rise = shape.with_height(cell, at).y
+                            - whole.height_at(cell as usize, at, None, self.mesh.info.grid);
+                        down = down.max(rise);
+                        up = up.max(-rise);
+                    }
+                }
+            }
+            // An obstacle reaches down by the agent's height already. A raised gate must not reach the floor.
+            if volume.area_type.is_some() {
+                down += shape.height_error();
+            }
+            carver.cut(&volume.cutter.taller(down, up + shape.height_error()), volume.area_type);
+        }
+        let Some(faces) = carver.finish() else { return shape.clone() };
         let height_of = |_, corner: usize| faces.corners[corner].height;
-        Shape::new(&faces, self.mesh.tile_rectangle(position), shape.has_stories, area_of, height_of)
+        let mut cut = Shape::new(&faces, tile, shape.has_stories, |area| self.number_of(&faces, area), height_of);
+        for (cell, polygon) in cut.cells.iter_mut().zip(&faces.polygons) {
+            cell.relief = shape.cells[polygon.floor as usize].relief.clone();
+        }
+        cut
     }
-}
-
-/// The index of the coordinate that changes along a side of a tile.
-fn axis_along(side: TileSide) -> usize {
-    match side {
-        TileSide::LowX | TileSide::HighX => 2,
-        TileSide::LowZ | TileSide::HighZ => 0,
-    }
-}
-
-fn height_on([from, to]: [Vec3; 2], axis: usize, along: f32) -> f32 {
-    from.y + (to.y - from.y) * (along - from[axis]) / (to[axis] - from[axis])
 }

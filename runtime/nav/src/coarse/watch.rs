@@ -12,13 +12,15 @@ const LEGS_AT_ONCE: usize = 16;
 impl NavMesh {
     /// The sorted hashes of the obstacles and areas that a line through these points crosses.
     pub(crate) fn volumes_along(&self, points: &[Location]) -> Vec<u64> {
+        // The floor may rise or sink between the ends of a leg.
+        let height_error = |leg: &[Vec3]| height_tolerance(false) + leg[0].distance(leg[1]) / 4.0;
         let mut hashes = Vec::new();
         let mut corners = Vec::new();
         for first in (0..points.len()).step_by(LEGS_AT_ONCE) {
             corners.clear();
             corners.extend(points[first..].iter().take(LEGS_AT_ONCE + 1).map(|point| point.position));
             for volume in self.volumes_touching(Rectangle::around(&corners, 0.0)) {
-                if corners.windows(2).any(|leg| volume.cutter.crosses(leg[0], leg[1], height_tolerance(false))) {
+                if corners.windows(2).any(|leg| volume.cutter.crosses(leg[0], leg[1], height_error(leg))) {
                     hashes.push(volume.hash());
                 }
             }

@@ -101,7 +101,7 @@ struct Piece {
     area: Area,
 }
 
-pub(super) struct Carver<'a> {
+pub(crate) struct Carver<'a> {
     base: &'a Faces,
     tile: Option<&'a Tile>,
     grid: Grid,

@@ -46,6 +46,7 @@ use glam::{DVec2, Vec3};
 
 pub use area::MAX_AREA_TYPES;
 pub(crate) use area::{Area, AreaSet, MAX_AREAS};
+pub(crate) use carve::Carver;
 pub use changes::{ChangeError, Changes};
 pub(crate) use faces::{FaceCorner, Faces};
 pub use file::{NavMeshError, NavMeshFile};

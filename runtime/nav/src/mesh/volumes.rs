@@ -110,15 +110,4 @@ impl NavMesh {
         }
         carver.and_then(Carver::finish).map_or_else(|| faces.clone(), Arc::new)
     }
-
-    /// Cuts the areas and obstacles into a tile of the coarse graph, whose heights may be off by `error` meters.
-    pub(crate) fn cut_volumes(&self, faces: Faces, position: TilePosition, error: f32) -> Faces {
-        let mut carver = Carver::new(&faces, None, self.info.grid);
-        for volume in self.volumes_touching(self.tile_rectangle(position)) {
-            // An obstacle reaches down by the agent's height already. A raised gate must not reach the floor.
-            let down = if volume.area_type.is_some() { error } else { 0.0 };
-            carver.cut(&volume.cutter.taller(down, error), volume.area_type);
-        }
-        carver.finish().unwrap_or(faces)
-    }
 }

@@ -57,7 +57,7 @@ impl<'a> Query<'a> {
             cost += link_edge.map_or(flat(leg[0].position).distance(flat(leg[1].position)), |edge| edge.cost);
         }
         self.trace(path, |_, _, stay| cost += (self.cost_of(stay.polygon) - 1.0) * (stay.to - stay.from));
-        cost as f32
+        (cost + self.coarse_surcharge(path)) as f32
     }
 
     /// The points at which a path's area type changes, in order. The start is not one of them.

@@ -32,6 +32,9 @@ impl Query<'_> {
     /// area counts as a wall. `None` if `from` is not near the navmesh.
     pub fn raycast(&self, from: Vec3, to: Vec3) -> Result<Option<Raycast>, NotFinite> {
         require_finite(&[from, to], self.range)?;
+        if self.mesh.is_unloaded(from) || self.mesh.is_unloaded(to) {
+            return Ok(self.coarse_raycast(from, to));
+        }
         Ok(self.mesh.snap(from, self.range).map(|start| self.mesh.walk(&start, flat(to), self.forbidden, |_, _| {})))
     }
 }

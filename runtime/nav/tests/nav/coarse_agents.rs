@@ -252,3 +252,22 @@ fn a_restored_agent_goes_on_bit_for_bit() {
         restored.step(mesh);
     });
 }
+
+#[test]
+fn agents_that_have_stopped_at_one_point_step_apart_when_their_tile_arrives() {
+    let whole = bake_whole(&banks());
+    let unloaded = window(&whole, |_| false);
+    let mut walkers = [0.0, 3.0, 6.0].map(|z| Walker::going(WEST + at(9.0, 0.0, z), WEST));
+    let mut crowd = Crowd::default();
+    for tick in 0..200 {
+        let mesh = if tick < 100 { &unloaded } else { &whole };
+        crowd.gather(walkers.iter_mut().map(|walker| (&mut walker.agent, &walker.pose)));
+        for walker in &mut walkers {
+            walker.events.extend(crowd.advance(&mut walker.agent, Some(mesh), &mut walker.pose, DT));
+        }
+    }
+    for (index, walker) in walkers.iter().enumerate() {
+        assert!(walker.events == [NavEvent::DestinationReached] && walker.pose.position.distance(WEST) < 2.0);
+        assert!(walkers[..index].iter().all(|other| other.pose.position.distance(walker.pose.position) > 0.7));
+    }
+}

@@ -1,3 +1,4 @@
+use prowl_base::file_header::FileHeader;
 use prowl_nav::{
     AreaRule, BakeError, BakeProgress, BakeSettings, Filter, Link, LinkKind, NavMesh, Path, PathStatus, PathTest,
     Random, TileBaker, Vec3,
@@ -6,6 +7,7 @@ use prowl_nav::{
 use crate::country::{
     FAR_BRIDGE, NEAR_BRIDGE, bake_whole, banks, barricade, country, crossing_of, filter, on_a_bank, settings, window,
 };
+use crate::heightmaps::{hills, level_of};
 use crate::houses::{Doors, House};
 use crate::levels::{add, at, path, volume};
 
@@ -60,6 +62,10 @@ fn paths_exist_as_on_the_whole_navmesh_and_cost_nearly_the_same_whichever_tiles_
             if is_complete && exact.length() > 40.0 {
                 let ratio = cost_on(&whole, filter, &coarse) / cost_on(&whole, filter, &exact);
                 ratios[round % 3].push(ratio);
+                if round % 3 == 1 {
+                    let reported = mesh.query(filter).path_cost(&coarse) / whole.query(filter).path_cost(&exact);
+                    assert!((0.85..1.1).contains(&reported), "{case}: {reported}");
+                }
             }
         }
     }
@@ -180,6 +186,8 @@ fn points_are_found_on_their_own_side_of_the_river_where_no_tile_is_loaded() {
         assert!(near.x < -4.0 && near.distance(at(-6.0, 0.0, 10.0)) <= 25.0);
     }
     assert_eq!([0.0, -6.0].map(|x| mesh.is_on_mesh(at(x, 0.0, 10.0), 2.0)), [Ok(false), Ok(true)]);
+    let cast = mesh.raycast(at(-20.0, 0.0, 10.0), at(20.0, 0.0, 10.0)).unwrap().unwrap();
+    assert!(cast.end.position.distance(at(-4.4, 0.0, 10.0)) < 0.4 && cast.wall_normal.unwrap().x < -0.99);
     let is_straight = |goal| mesh.query(&Filter::default()).path_exists(WEST, goal, PathTest::Straight).unwrap();
     assert!(is_straight(at(-10.0, 0.0, 60.0)) && !is_straight(at(60.0, 0.0, 60.0)));
 }
@@ -200,4 +208,42 @@ fn a_file_without_tiles_has_the_graph_of_a_whole_bake_and_knows_its_level() {
     assert_eq!(path(&mesh, WEST, EAST).status(), PathStatus::Complete);
     progress.cancel();
     assert_eq!(baker.coarse_mesh(&progress).unwrap_err(), BakeError::Cancelled);
+}
+
+#[test]
+fn heights_and_obstacles_follow_hills_that_are_smaller_than_a_tile() {
+    let land = hills(65, 65, &mut Random::new(0, 0));
+    let level = level_of(&land, at(150.0, 12.0, 150.0), &Default::default());
+    let whole = NavMesh::bake(&level, &BakeSettings { tile_size: 160, ..settings() }).unwrap();
+    let mesh = window(&whole.with_coarse_graph(&BakeProgress::default()).unwrap(), |_| false);
+    let mut random = Random::new(0, 0);
+    for _ in 0..200 {
+        let point = whole.random_point(&mut random).unwrap().position;
+        let found = mesh.closest_point(point, 2.0).unwrap().unwrap().position;
+        assert!(found.distance(point) < 1.5, "{point}: {found}");
+        let with_crate = mesh.carve([volume(point, at(2.0, 1.0, 2.0), 0.0)]);
+        assert_eq!(with_crate.is_on_mesh(point, 1.0), Ok(false), "{point}");
+    }
+}
+
+#[test]
+fn a_damaged_graph_is_refused_or_can_be_queried() {
+    let header = FileHeader { signature: b"PROWLNAV", version: 2 };
+    let bytes = window(&bake_whole(&country(0)), |_| false).to_bytes().unwrap();
+    let body = header.open(&bytes).ok().unwrap().1;
+    let mut random = Random::new(0, 0);
+    let mut accepted = 0;
+    for _ in 0..600 {
+        let mut damaged = body.to_vec();
+        for _ in 0..=random.below(2) {
+            damaged[100 + random.below(body.len() - 100)] ^= 1 << random.below(8);
+        }
+        let Ok(mesh) = NavMesh::from_bytes(&header.around(&damaged)) else { continue };
+        accepted += 1;
+        let [start, goal] = [(); 2].map(|()| on_a_bank(&mut random));
+        let mesh = mesh.carve([volume(start.midpoint(goal), at(30.0, 2.0, 3.0), 20.0)]);
+        assert!(path(&mesh, start, goal).length().is_finite());
+        assert!(mesh.raycast(start, goal).is_ok() && mesh.random_point_near(start, 20.0, &mut random).is_ok());
+    }
+    assert!((50..550).contains(&accepted), "{accepted}");
 }

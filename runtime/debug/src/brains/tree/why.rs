@@ -201,6 +201,7 @@ impl NodeInstance<'_> {
         let goal = self.inquiry.agent.nav().filter(|nav| nav.is_path_partial()).and_then(|nav| nav.destination());
         reason.causes.extend(goal.and_then(|goal| causes::of_path_to(goal, self.inquiry.agent)));
         reason.causes.extend(movement::of_delay(self.inquiry.agent));
+        reason.causes.extend(movement::of_ground(self.inquiry.agent));
         reason.after(&entered.map_or(format!("{label} is running"), |index| {
             format!("{label} has run since {}", self.inquiry.time(changes[index].tick))
         }))
