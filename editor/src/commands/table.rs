@@ -235,6 +235,7 @@ fn view(t: &mut Table, parts: &TableParts) {
     t.add(Layer(Edges), "Polygon edges", icon::LINE_SEGMENTS, "The edges between the navmesh's polygons.");
     t.add(Layer(Tiles), "Tiles", icon::GRID_FOUR, "The borders of the navmesh's tiles.");
     t.add(Layer(LoadedTiles), "Loaded tiles", icon::SQUARES_FOUR, "The tiles that a streamed level has loaded, and the tiles that are on their way.");
+    t.add(Layer(CoarseGraph), "Coarse graph", icon::MAP_TRIFOLD, "The walls and area borders that paths follow where a streamed level's tiles are not loaded.");
     t.add(Layer(Links), "Links", icon::ARROW_ARC_RIGHT, "Off-mesh links: jumps, drops, ladders and teleports.");
     t.add(Layer(Volumes), "Area and obstacle volumes", icon::CUBE_TRANSPARENT, "The outlines of areas and obstacles.");
     t.add(Layer(Bounds), "Bake bounds", icon::BOUNDING_BOX, "The box that is baked, if the level sets one.");

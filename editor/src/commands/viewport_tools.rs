@@ -56,6 +56,7 @@ pub enum Layer {
     Edges,
     Tiles,
     LoadedTiles,
+    CoarseGraph,
     Links,
     Volumes,
     Bounds,

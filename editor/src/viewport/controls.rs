@@ -18,6 +18,7 @@ pub struct Layers {
     pub edges: bool,
     pub tiles: bool,
     pub loaded_tiles: bool,
+    pub coarse_graph: bool,
     pub links: bool,
     pub volumes: bool,
     pub bounds: bool,
@@ -32,6 +33,7 @@ impl Default for Layers {
             edges: true,
             tiles: false,
             loaded_tiles: true,
+            coarse_graph: true,
             links: true,
             volumes: true,
             bounds: true,
@@ -52,17 +54,19 @@ impl Layers {
             (OverlayCategory::Tile, self.tiles),
             (OverlayCategory::LoadedTile, self.loaded_tiles),
             (OverlayCategory::PendingTile, self.loaded_tiles),
+            (OverlayCategory::CoarseGraph, self.coarse_graph),
         ];
         switches.into_iter().filter(|(_, is_shown)| !is_shown).map(|(category, _)| category).collect()
     }
 
-    fn each(&mut self) -> [(Layer, &mut bool); 9] {
+    fn each(&mut self) -> [(Layer, &mut bool); 10] {
         [
             (Layer::Navmesh, &mut self.navmesh),
             (Layer::DebugShapes, &mut self.debug_shapes),
             (Layer::Edges, &mut self.edges),
             (Layer::Tiles, &mut self.tiles),
             (Layer::LoadedTiles, &mut self.loaded_tiles),
+            (Layer::CoarseGraph, &mut self.coarse_graph),
             (Layer::Links, &mut self.links),
             (Layer::Volumes, &mut self.volumes),
             (Layer::Bounds, &mut self.bounds),

@@ -51,6 +51,7 @@ pub fn color_of(category: &OverlayCategory) -> (Color32, f32) {
         OverlayCategory::Outline => (PATH, 1.0),
         OverlayCategory::Tile => (TILE, 0.5),
         OverlayCategory::LoadedTile => (VELOCITY, 0.7),
+        OverlayCategory::CoarseGraph => (VIOLET, 0.9),
         OverlayCategory::PendingTile => (YELLOW, 1.0),
     }
 }
@@ -61,6 +62,7 @@ pub fn name_of(category: &OverlayCategory) -> Option<&str> {
         OverlayCategory::Area(name) => Some(name),
         OverlayCategory::Verdict(verdict) => Some(verdict_look(*verdict).1),
         OverlayCategory::LoadedTile => Some("Loaded tile"),
+        OverlayCategory::CoarseGraph => Some("Coarse graph"),
         OverlayCategory::PendingTile => Some("Tile on its way"),
         _ => None,
     }

@@ -13,6 +13,8 @@ const MAX_CHUNKS: usize = 128;
 const SMALLEST_CHUNK: i32 = 4;
 /// Each side of a tile's outline follows the ground in this many lines.
 const OUTLINE_STEPS: u32 = 4;
+/// The coarse graph is drawn this many meters up, because its heights may be a little under the ground.
+const COARSE_LIFT: f32 = 1.0;
 
 /// What some triangles or lines stand for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +30,7 @@ pub enum OverlayCategory {
     Tile,
     LoadedTile,
     PendingTile,
+    CoarseGraph,
 }
 
 #[derive(Default)]
@@ -117,6 +120,14 @@ impl OverlayChunks {
                 Arc::new(shapes)
             };
             self.0.insert(key, earlier.remove(&key).unwrap_or_else(make));
+        }
+        if let Some(hash) = mesh.coarse_graph_hash() {
+            let make = || {
+                let lines = mesh.coarse_outlines().into_iter().map(|ends| ends.map(|end| end + Vec3::Y * COARSE_LIFT));
+                let lines = BTreeMap::from([(OverlayCategory::CoarseGraph, lines.collect())]);
+                Arc::new(OverlayShapes { lines, ..OverlayShapes::default() })
+            };
+            self.0.insert(hash, earlier.remove(&hash).unwrap_or_else(make));
         }
         self.0.values().cloned().collect()
     }

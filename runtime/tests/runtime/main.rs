@@ -2,6 +2,7 @@
 
 mod added_geometry;
 mod assets;
+mod beyond_tiles;
 mod checker;
 #[path = "../../../tests/comments.rs"]
 mod comments;

@@ -126,6 +126,12 @@ impl NavMesh {
         }
     }
 
+    /// It changes whenever the coarse graph does. `None` without one.
+    #[doc(hidden)]
+    pub fn coarse_graph_hash(&self) -> Option<u64> {
+        self.coarse.as_ref().map(|graph| xxhash_rust::xxh3::xxh3_64(&graph.bytes))
+    }
+
     /// The walls of the coarse graph, and its borders between area types.
     #[doc(hidden)]
     pub fn coarse_outlines(&self) -> Vec<[Vec3; 2]> {

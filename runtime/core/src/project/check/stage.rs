@@ -247,6 +247,7 @@ fn check_agent_placement(entity: &Entity, movement: &NavSettings, level: &Level,
     }
     let query = mesh.query(&movement.filter.over(&level.filter));
 
+    let can_test_routes = !stage.is_streamed() || mesh.has_coarse_graph();
     let mut from = entity.position;
     for (waypoint, number) in entity.route.iter().zip(1..) {
         if !is_near(stage, mesh, waypoint.position) {
@@ -254,7 +255,7 @@ fn check_agent_placement(entity: &Entity, movement: &NavSettings, level: &Level,
                 "Waypoint {number} of {name} is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it."
             ));
         }
-        if !stage.is_streamed() && query.path_exists(from, waypoint.position, PathTest::Exact) == Ok(false) {
+        if can_test_routes && query.path_exists(from, waypoint.position, PathTest::Exact) == Ok(false) {
             return Some(format!(
                 "{name} cannot get to waypoint {number} of its route. Move that waypoint, or add a link."
             ));

@@ -142,6 +142,9 @@ impl World {
                 tiles.window = Some(own.and_then(|own| own.window.clone()).unwrap_or_else(fresh));
             }
             makers.push(tiles.resume(own, &edits, &geometries)?);
+            if own.is_none_or(|own| own.window.is_none()) {
+                tiles.add_pinned_to_window();
+            }
         }
 
         let level_geometry = stage.geometry().clone();

@@ -16,6 +16,9 @@ use crate::sim::{MadeTile, TileMaker, square_around};
 /// The most tiles that the geometry of one name can touch.
 pub(super) const MAX_EDITED: usize = 65_536;
 
+/// The coarse graph does not know of edits, so their tiles stay loaded, unless there are more than this.
+const MAX_PINNED: usize = 4096;
+
 /// A loaded tile that is not in the queue is as a bake of the present geometry would make it.
 #[derive(Clone)]
 pub(super) struct ProfileTiles {
@@ -50,6 +53,10 @@ pub(super) struct HeldTile {
 pub(super) struct TileChange {
     pub position: TilePosition,
     pub made: MadeTile,
+}
+
+fn is_pinned(edited: &BTreeMap<TilePosition, TouchingEdits>, position: TilePosition) -> bool {
+    edited.len() <= MAX_PINNED && edited.contains_key(&position)
 }
 
 impl ProfileTiles {
@@ -132,12 +139,25 @@ impl ProfileTiles {
     /// Asks again for a tile whose geometry has changed. It was of version `before`, unless it is in the queue.
     pub fn refresh(&mut self, position: TilePosition, before: Version, urgency: Urgency, tick: u64) {
         let is_loaded = self.is_loaded(position);
+        let held = self.window.as_ref().map_or(0, |window| window.loaded.len()) + self.queue.requests().len();
+        let must_load = is_pinned(&self.edited, position) && held < MAX_LOADED;
         match self.queue.get_mut(position) {
             // To start again each time would keep a tile from ever arriving under geometry that moves all the time.
             Some(request) if request.tick < tick && urgency != Urgency::NextTick => request.is_outdated = true,
             Some(&mut request) => self.request(position, request.present, urgency.min(request.urgency), tick),
             None if is_loaded => self.request(position, Some(before), urgency, tick),
+            None if must_load => self.request(position, None, Urgency::Streaming, tick),
             None => {}
+        }
+    }
+
+    /// For a new window, whose tiles are all made at once.
+    pub fn add_pinned_to_window(&mut self) {
+        let Some(window) = &mut self.window else { return };
+        let pinned = self.edited.keys().filter(|&&position| is_pinned(&self.edited, position));
+        let room = MAX_LOADED.saturating_sub(window.loaded.len());
+        for &position in pinned.take(room) {
+            window.load(position);
         }
     }
 
@@ -148,7 +168,8 @@ impl ProfileTiles {
         let shift = window.move_to(centers, settings, tile_width);
         if shift.has_shrunk {
             let loading = self.queue.requests().filter(|request| request.present.is_none());
-            for position in Vec::from_iter(loading.map(|it| it.position).filter(|&position| !window.keeps(position))) {
+            let is_needless = |&position: &TilePosition| !window.keeps(position) && !is_pinned(&self.edited, position);
+            for position in Vec::from_iter(loading.map(|it| it.position).filter(is_needless)) {
                 self.queue.remove(position);
             }
         }
@@ -168,7 +189,9 @@ impl ProfileTiles {
     pub fn exchanges(&self, announced: BTreeSet<TilePosition>) -> Vec<Exchange> {
         let arrival = |position| Some(Exchange { position, job: Some(self.queue.job_of(position)?) });
         let mut exchanges = Vec::from_iter(announced.into_iter().filter_map(arrival));
-        let unloaded = self.window.as_ref().map_or(Vec::new(), |window| window.next_to_unload(!exchanges.is_empty()));
+        let stays = |position: TilePosition| is_pinned(&self.edited, position);
+        let unloaded =
+            self.window.as_ref().map_or(Vec::new(), |window| window.next_to_unload(!exchanges.is_empty(), stays));
         exchanges.extend(unloaded.into_iter().map(|position| Exchange { position, job: None }));
         exchanges
     }
@@ -178,7 +201,7 @@ impl ProfileTiles {
         let request = self.queue.remove(position);
         match &mut self.window {
             Some(window) if exchange.job.is_none() => return window.unload(position),
-            Some(window) => _ = window.loaded.insert(position),
+            Some(window) => window.load(position),
             None => {}
         }
         if let Some(request) = request.filter(|request| request.is_outdated) {

@@ -97,10 +97,19 @@ impl Window {
         Shift { wanted: wanted.into_iter().map(|(_, position)| position).collect(), has_shrunk }
     }
 
-    /// A tick's share of the tiles that are out of reach.
-    pub fn next_to_unload(&self, has_arrivals: bool) -> Vec<TilePosition> {
-        let count = self.leaving.len() / MANY_LEAVING + usize::from(!has_arrivals);
-        self.leaving.iter().copied().take(count).collect()
+    /// A pinned tile may be out of reach from the start.
+    pub fn load(&mut self, position: TilePosition) {
+        self.loaded.insert(position);
+        if !self.keeps(position) {
+            self.leaving.insert(position);
+        }
+    }
+
+    /// A tick's share of the tiles that are out of reach and not pinned.
+    pub fn next_to_unload(&self, has_arrivals: bool, is_pinned: impl Fn(TilePosition) -> bool) -> Vec<TilePosition> {
+        let mut free = Vec::from_iter(self.leaving.iter().copied().filter(|&position| !is_pinned(position)));
+        free.truncate(free.len() / MANY_LEAVING + usize::from(!has_arrivals));
+        free
     }
 
     pub fn unload(&mut self, position: TilePosition) {
