@@ -23,6 +23,9 @@ const LEAVING_DISTANCE: f32 = 1.0;
 const CHECK_INTERVAL: f32 = 0.5;
 /// The seconds between searches for a way to a goal that could not be reached.
 const RETRY_INTERVAL: f32 = 10.0;
+/// An agent that is as close to such a goal as it can get waits this many seconds before it searches for it again. That
+/// search may visit the whole level, and a brain may repeat a failed order in every tick.
+const DEAD_END_PAUSE: f32 = 2.0;
 /// The next coarse part of a path is made exact when it is within this many tile widths.
 const REFINING_DISTANCE: f32 = 1.5;
 /// A route is kept until its goal has moved by this share of the distance that is left.
@@ -37,6 +40,8 @@ pub(super) struct Travel {
     searched_for: Vec3,
     since_search: f32,
     since_check: f32,
+    /// Where that search started, if it found no way from there that leads closer to the goal.
+    dead_end: Option<Vec3>,
     /// The obstacles and areas that the path crossed when it was planned.
     known_volumes: Vec<u64>,
 }
@@ -169,12 +174,23 @@ impl NavAgent {
             self.note_volumes(mesh);
         } else if self.is_off_tiles() || query.has_unloaded_end(&feet, self.goal) {
             self.route.clear();
+            if self.is_pausing_at_dead_end(feet.position) {
+                return true;
+            }
             let place = query.coarse_path(feet, self.goal, Refine::Start, &mut self.route.path);
             self.start_travel(mesh, query, place);
         } else {
             return false;
         }
         true
+    }
+
+    fn is_pausing_at_dead_end(&self, here: Vec3) -> bool {
+        self.travel.as_ref().is_some_and(|travel| {
+            travel.since_search < DEAD_END_PAUSE
+                && travel.searched_for.distance(self.goal) < 1.0
+                && travel.dead_end.is_some_and(|end| end.distance(here) < 2.0)
+        })
     }
 
     /// Checks a new path within the loaded tiles against the ways that leave them.
@@ -191,6 +207,9 @@ impl NavAgent {
         let travel = self.travel.get_or_insert_default();
         travel.searched_for = self.goal;
         travel.since_search = 0.0;
+        let is_partial = self.route.path.status() == PathStatus::Partial;
+        let start = self.route.path.points[0].position;
+        travel.dead_end = if is_partial && self.route.remaining(start) < 1.0 { Some(start) } else { None };
         self.note_volumes(mesh);
     }
 

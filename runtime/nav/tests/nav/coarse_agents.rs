@@ -271,3 +271,24 @@ fn agents_that_have_stopped_at_one_point_step_apart_when_their_tile_arrives() {
         assert!(walkers[..index].iter().all(|other| other.pose.position.distance(walker.pose.position) > 0.7));
     }
 }
+
+#[test]
+fn an_order_that_is_repeated_on_each_failure_fails_seldom_and_succeeds_once_a_bridge_opens() {
+    let whole = bake_whole(&banks());
+    for loaded_up_to in [-100.0, 10.0] {
+        let mut mesh = window(&whole, |tile| tile.x < loaded_up_to).carve([barricade(FAR_BRIDGE)]);
+        mesh.change(|changes| changes.set_obstacle("near", barricade(NEAR_BRIDGE))).unwrap();
+        let mut walker = Walker::at(WEST);
+        while !walker.events.contains(&NavEvent::DestinationReached) {
+            if walker.agent.destination().is_none() {
+                walker.agent.go_to(EAST, 0.0);
+            }
+            if walker.ticks == 600 {
+                mesh.change(|changes| changes.remove_obstacle("near"));
+            }
+            walker.step(&mesh);
+            assert!(walker.ticks < 1500);
+        }
+        assert!((3..12).contains(&walker.events.len()), "{:?}", walker.events);
+    }
+}
