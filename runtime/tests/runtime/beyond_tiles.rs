@@ -22,7 +22,8 @@ fn project() -> Project {
             (name: "Stroller", position: (20, 0, -10), movement: (), brain: (logic: "a.tree.ron")),
             (name: "Sleeper", position: (20, 0, 10), movement: ()),
         ])"#;
-    let mut files = baked_files(level);
+    // The project that bakes has only the one tree.
+    let mut files = baked_files(&level.replace("b.tree", "a.tree"));
     files.push(("b.tree.ron".to_owned(), b"(root: Patrol())".to_vec()));
     project_with(level, files)
 }
