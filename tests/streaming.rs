@@ -54,12 +54,12 @@ fn the_editor_turns_streaming_on_shows_the_loaded_tiles_and_saves_the_file() {
     editor.click("Level settings").click("Stream tiles").fill("Load radius", "20");
     let streaming = editor.assets().level(&asset("a.level.ron")).unwrap().streaming.clone();
     assert_eq!(streaming.unwrap().radius, 20.0);
-    editor.click("Navigation");
+    editor.click("Navigation tab");
     assert!(editor.shows("tiles around the camera") && editor.shows("Loaded tile"));
     assert!(editor.shows("Bake, to update the paths"));
 
     editor.click("Bake now");
     assert!(editor.shows("The navmesh is streamed") && folder.path().join("a.navmesh").exists());
-    editor.command("Play").play_for(0.5).click("Navigation");
+    editor.click("Play").play_for(0.5).click("Navigation tab");
     assert!(editor.shows("tiles loaded"));
 }
