@@ -79,3 +79,7 @@ struct Manual;
 #[doc = include_str!("../../docs/levels-in-code.md")]
 #[doc = include_str!("../../docs/large-worlds.md")]
 struct LevelsInCode;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/detour.md")]
+struct ComingFromDetour;

@@ -7,10 +7,11 @@ mod data;
 mod flow;
 mod geometry;
 mod large_crowd;
-mod many_agents;
+mod obstacles;
 mod paths;
 mod recast;
 mod scaling;
+mod tile_cache;
 mod timing;
 
 use timing::{median_times, seconds_of};
@@ -20,12 +21,14 @@ static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let wanted = std::env::args().nth(1);
-    let tables: [(&str, fn()); 16] = [
+    let tables: &[(&str, fn())] = &[
         ("bake", bake::compare),
         ("terrain", bake::terrain),
         ("rebake", bake::move_a_crate),
         ("scaling", scaling::bake),
         ("geometry", geometry::costs),
+        ("obstacles", obstacles::compare_with_tile_cache),
+        ("tiles", obstacles::growth),
         ("paths", paths::compare_with_detour),
         ("optimal", paths::compare_with_polyanya),
         ("partial", scaling::partial_paths),
@@ -38,7 +41,7 @@ fn main() {
         ("spawning", many_agents::spawning),
         ("recording", many_agents::recording),
     ];
-    for (name, print) in tables {
+    for &(name, print) in tables {
         if wanted.as_deref().is_none_or(|wanted| wanted == name) {
             print();
         }

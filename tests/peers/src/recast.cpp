@@ -13,6 +13,7 @@
 #include "DetourNavMeshQuery.h"
 #include "Recast.h"
 #include "RecastAlloc.h"
+#include "settings.h"
 
 namespace {
 
@@ -45,11 +46,6 @@ double area_from_above(const rcPolyMesh& mesh) {
 }
 
 } // namespace
-
-struct Settings {
-    float cell_size, cell_height, height, radius, step, slope;
-    int min_region_side;
-};
 
 struct Baked {
     dtNavMesh* mesh;

@@ -8,7 +8,7 @@ use prowl_runtime::Vec3;
 use prowl_runtime::nav::{BakeSettings, Geometry, NavSettings};
 
 #[repr(C)]
-struct Settings {
+pub struct Settings {
     cell_size: f32,
     cell_height: f32,
     height: f32,
@@ -16,6 +16,21 @@ struct Settings {
     step: f32,
     slope: f32,
     min_region_side: i32,
+}
+
+impl Settings {
+    pub fn of(settings: &BakeSettings) -> Self {
+        let cell_size = settings.effective_cell_size();
+        Self {
+            cell_size,
+            cell_height: settings.cell_height,
+            height: settings.agent_height,
+            radius: settings.agent_radius,
+            step: settings.max_step,
+            slope: settings.max_slope,
+            min_region_side: (settings.min_island_area.sqrt() / cell_size).round() as i32,
+        }
+    }
 }
 
 /// A mesh that Recast baked. It owns Detour's mesh and query.
@@ -58,16 +73,7 @@ impl Baked {
     pub fn new(level: &Geometry, settings: &BakeSettings) -> Self {
         let vertices: Vec<f32> = level.triangles().flatten().flat_map(|corner| corner.to_array()).collect();
         let indices: Vec<i32> = (0..vertices.len() as i32 / 3).collect();
-        let cell_size = settings.effective_cell_size();
-        let settings = Settings {
-            cell_size,
-            cell_height: settings.cell_height,
-            height: settings.agent_height,
-            radius: settings.agent_radius,
-            step: settings.max_step,
-            slope: settings.max_slope,
-            min_region_side: (settings.min_island_area.sqrt() / cell_size).round() as i32,
-        };
+        let settings = Settings::of(settings);
         let (count, mut baked) = (indices.len() as i32, MaybeUninit::uninit());
         // SAFETY: the counts are those of the two lists, every index is in range, and success fills in all of `baked`.
         unsafe {
